@@ -39,6 +39,15 @@ test('one outage, rare losses, and TCP bring none', () => {
   expect(changes(60, (_, tick, lanes) => lossy(tick, lanes), 'tcp')).toEqual([])
 })
 
+test('a machine that stalls again and again brings none, and does not keep them', () => {
+  const stalling = (tick) => (tick % 50 < 6 ? 'lost' : tick % 50 === 8 && 'up')
+  expect(changes(60, (_, tick) => stalling(tick))).toEqual([])
+  expect(changes(60, (seconds, tick, lanes) => (seconds < 1 ? lossy(tick, lanes) : stalling(tick)))).toEqual([
+    [1, 6],
+    [21, 1],
+  ])
+})
+
 test('a link that is clean only with lanes is tried without them less and less often', () => {
   const drops = changes(400, (_, tick, lanes) => lanes === 1 && lossy(tick, lanes)).filter(
     ([, lanes]) => lanes === 1,

@@ -27,6 +27,7 @@ export class Graph {
   // No rate is forced: Firefox refuses one that differs from the microphone's. We resample instead.
   readonly #context: RoutableContext = new AudioContext({ latencyHint: 'interactive' })
   readonly #meter = new AnalyserNode(this.#context, { fftSize: 1024 })
+  readonly #metered = new Float32Array(this.#meter.fftSize)
   readonly #output = new GainNode(this.#context)
   readonly #processor: Promise<AudioWorkletNode>
   #source: MediaStreamAudioSourceNode | undefined
@@ -46,7 +47,7 @@ export class Graph {
 
   /** The microphone's loudness, from 0 to 1. */
   level(): number {
-    const samples = new Float32Array(this.#meter.fftSize)
+    const samples = this.#metered
     this.#meter.getFloatTimeDomainData(samples)
     const power = samples.reduce((sum, sample) => sum + sample * sample, 0) / samples.length
     return Math.max(0, 1 - (10 * Math.log10(power)) / METER_FLOOR_DB)

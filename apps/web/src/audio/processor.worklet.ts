@@ -14,8 +14,8 @@ declare class AudioWorkletProcessor {
   readonly port: MessagePort
 }
 
-/** About 5 ms: fewer messages than one for each quantum, at no delay that matters. */
-const CAPTURE_BLOCK = 256
+/** About 10 ms, which is how sound cards deliver it. Each message wakes a thread, and that is most of its cost. */
+const CAPTURE_BLOCK = 512
 
 /** The audio thread. It talks straight to the workers, so no sample passes through the page. */
 class Processor extends AudioWorkletProcessor {

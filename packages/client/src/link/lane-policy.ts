@@ -1,7 +1,9 @@
-/** So many losses within this time call for lanes. A stall of either machine keeps frames in order, and is no loss. */
+/** So many losses within this time call for lanes. */
 const TROUBLE = { losses: 2, withinMs: 6000 }
 /** Losses this close together are one. */
 const SAME_LOSS_MS = 150
+/** What is missed around a stall or an outage is not the kind of loss that lanes mend, and they would add to the load. */
+const AFTER_PAUSE_MS = 200
 /** Lanes go when fewer than this share of frames has needed them, over a time that doubles if they are soon back. */
 const CLEAN = { share: 0.02, firstMs: 20_000, longestMs: 320_000 }
 /** If more than this share of frames is lost with them, the line is too slow, and parity only makes it worse. */
@@ -13,6 +15,8 @@ export interface Sighting {
   skipped: number
   /** Parity was needed, or the mixer reports loss on the way up. */
   damaged: boolean
+  /** Before it, nothing at all had come for longer than a frame may live. */
+  afterPause?: boolean
 }
 
 /** Decides whether a link should have more than one lane. Its time is counted in the mixer's ticks. */
@@ -22,6 +26,7 @@ export class LanePolicy {
   #nowMs = 0
   #lossesAt: number[] = []
   #notBefore = 0
+  #pausedAt = -Infinity
   #cleanMs = CLEAN.firstMs
   #droppedAt = -Infinity
   #spell = { frames: 0, skipped: 0, damaged: 0 }
@@ -30,12 +35,14 @@ export class LanePolicy {
     this.#batchMs = batchMs
   }
 
-  see({ skipped, damaged }: Sighting): void {
+  see({ skipped, damaged, afterPause }: Sighting): void {
     // An outage is one loss, however long.
     const gap = Math.min(skipped, 5)
     this.#nowMs += (1 + gap) * this.#batchMs
-    if (this.wantsLanes) this.#review(gap, damaged)
-    else if (skipped > 0 || damaged) this.#noteLoss()
+    if (afterPause) this.#pausedAt = this.#nowMs
+    const lost = this.#nowMs - this.#pausedAt > AFTER_PAUSE_MS ? gap + Number(damaged) : 0
+    if (this.wantsLanes) this.#review(gap, lost)
+    else if (lost > 0) this.#noteLoss()
   }
 
   #noteLoss(): void {
@@ -48,11 +55,11 @@ export class LanePolicy {
     this.#switch(true)
   }
 
-  #review(skipped: number, damaged: boolean): void {
+  #review(skipped: number, lost: number): void {
     const spell = this.#spell
     spell.frames += 1 + skipped
     spell.skipped += skipped
-    spell.damaged += skipped + Number(damaged)
+    spell.damaged += lost
     const spellMs = spell.frames * this.#batchMs
     if (spellMs >= FUTILE.afterMs && spell.skipped > FUTILE.share * spell.frames) {
       this.#notBefore = this.#nowMs + FUTILE.pauseMs

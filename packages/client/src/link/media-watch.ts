@@ -1,4 +1,4 @@
-import { type FrameHeader, lanesFor, type Settings, type Transport } from '@sotto/protocol'
+import { type FrameHeader, lanesFor, LIMITS, type Settings, type Transport } from '@sotto/protocol'
 import { LanePolicy } from './lane-policy.ts'
 import type { Arrival } from './network.ts'
 
@@ -32,6 +32,7 @@ export class MediaWatch {
   #frameBytes = 0
   #newestTick: number | undefined
   #lossShare = 0
+  #paused = false
   #lastFrameAt: number | undefined
   /** When this channel last showed that it works: both ways, if it has ever done so. */
   #provedAt: number | undefined
@@ -65,6 +66,7 @@ export class MediaWatch {
   ): void {
     const totals = this.#totals
     this.#frameBytes = frameBytes
+    this.#paused ||= now - (this.#lastFrameAt ?? now) > this.#batchMs + LIMITS.staleMs
     this.#lastFrameAt = now
     this.#bothWays ||= leadMs !== undefined
     if (leadMs !== undefined || !this.#bothWays) [this.#provedAt, this.#suspectSince] = [now, undefined]
@@ -79,7 +81,9 @@ export class MediaWatch {
     totals.framesMissed += skipped
     const share = this.#batchMs / LOSS_MEMORY_MS
     this.#lossShare = (this.#lossShare + share * Math.min(skipped, 5) * (1 - this.#lossShare)) * (1 - share)
-    this.#policy?.see({ skipped, damaged: upLoss === true || arrival?.damaged === true })
+    const damaged = upLoss === true || arrival?.damaged === true
+    this.#policy?.see({ skipped, damaged, afterPause: this.#paused })
+    this.#paused = false
   }
 
   /** Call when the socket shows that the server can be reached. Two calls must agree, in case the page had stalled. */

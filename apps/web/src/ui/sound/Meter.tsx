@@ -2,12 +2,15 @@ import { type ReactNode, useEffect, useRef } from 'react'
 import type { Devices } from '../../audio/devices.ts'
 
 const METER_MS = 80
+/** A steady level then causes no painting. */
+const STEPS = 24
 
 export function Meter({ devices, muted }: { devices: Devices; muted: boolean }): ReactNode {
   const meter = useRef<HTMLMeterElement>(null)
   useEffect(() => {
     const timer = setInterval(() => {
-      if (meter.current) meter.current.value = muted ? 0 : devices.level()
+      const level = muted ? 0 : Math.round(STEPS * devices.level()) / STEPS
+      if (meter.current && meter.current.value !== level) meter.current.value = level
     }, METER_MS)
     return () => clearInterval(timer)
   }, [devices, muted])
