@@ -1,5 +1,8 @@
+import { mkdir } from 'node:fs/promises'
 import { cpus } from 'node:os'
+import { join } from 'node:path'
 import { Command, InvalidArgumentError } from 'commander'
+import { checkWritable, replaceFile } from '../apps/cli/src/files.ts'
 import { UserError } from '../apps/cli/src/terminal.ts'
 
 /** Each benchmark's module exports `run`, which gives its figures. Progress goes to stderr. */
@@ -9,7 +12,13 @@ interface Benchmark {
   options?: Record<string, [about: string, usual: number]>
   /** What its arguments are, if it takes any. */
   files?: string
-  load(): Promise<{ run(options: never, files: string[]): Promise<object> }>
+  /** It can do without them. */
+  filesOptional?: boolean
+  load(): Promise<{
+    run(options: never, files: string[]): Promise<object>
+    /** Draws what `run` gave, with plot.ts. The keys name the files that `--plots` writes, without `.svg`. */
+    plots?(figures: never): Record<string, string>
+  }>
 }
 
 const BENCHMARKS: Record<string, Benchmark> = {
@@ -81,23 +90,44 @@ function lines(figures: object, indent = ''): string[] {
   )
 }
 
+/** Fails before the benchmark runs, instead of after it. */
+async function preparePlots(folder: string, name: string): Promise<void> {
+  await mkdir(folder, { recursive: true }).catch((error: NodeJS.ErrnoException) => {
+    const inTheWay = error.code === 'EEXIST' || error.code === 'ENOTDIR'
+    throw new UserError(
+      `Cannot make the folder ${folder}: ${inTheWay ? 'a file is in the way' : error.message}.`,
+    )
+  })
+  await checkWritable(join(folder, `${name}.svg`))
+}
+
 const bench = new Command('npm run -s bench --').description("Sotto's benchmarks")
 for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
   const command: Command = bench
     .command(name)
     .description(benchmark.about)
     .option('--json', 'print one JSON object, and nothing else, on stdout')
+    .option('--plots <folder>', "write the benchmark's plots there as SVG, if it draws any")
     .action(async () => {
-      const { json, ...options } = command.opts<{ json?: boolean }>()
+      const { json, plots: folder, ...options } = command.opts<{ json?: boolean; plots?: string }>()
+      const module = await benchmark.load()
+      if (folder !== undefined) {
+        if (!module.plots) throw new UserError(`The benchmark ${name} draws no plots.`)
+        await preparePlots(folder, name)
+      }
       const machine = { cpu: cpus()[0]?.model, cores: cpus().length, node: process.version }
       const figures = {
         benchmark: name,
         machine,
-        ...(await (await benchmark.load()).run(options as never, command.args)),
+        ...(await module.run(options as never, command.args)),
       }
       console.log(json ? JSON.stringify(figures) : lines(figures).join('\n'))
+      if (folder === undefined) return
+      for (const [plot, svg] of Object.entries(module.plots!(figures as never)))
+        await replaceFile(join(folder, `${plot}.svg`), Buffer.from(svg))
     })
-  if (benchmark.files) command.argument('<files...>', benchmark.files)
+  if (benchmark.files)
+    command.argument(benchmark.filesOptional ? '[files...]' : '<files...>', benchmark.files)
   for (const [flag, [about, usual]] of Object.entries(benchmark.options ?? {}))
     command.option(`--${flag} <N>`, about, wholeNumber, usual)
 }
