@@ -97,6 +97,14 @@ test('settings change devices on one track, and push to talk opens the microphon
     echoCancellation: true,
     deviceId: { exact: await page.getByLabel('Microphone', { exact: true }).inputValue() },
   })
+  await test.step('a chosen microphone that was unplugged is used again when it is back', async () => {
+    await page.evaluate(() => {
+      const track = window.soundCard.tracks.at(-1)
+      track.getSettings = () => ({ deviceId: 'built-in' })
+      navigator.mediaDevices.dispatchEvent(new Event('devicechange'))
+    })
+    await expect.poll(() => ada.microphones()).toEqual(['ended', 'ended', 'live'])
+  })
   const [speaker] = await page.getByLabel('Speaker').selectOption({ index: 1 })
   await expect.poll(() => page.evaluate(() => window.soundCard.speaker.context.sinkId)).toBe(speaker)
   await ben.hears('Ada')

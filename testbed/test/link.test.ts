@@ -1,6 +1,6 @@
 import { LinkProbe } from '@sotto/client'
 import { Sender } from '@sotto/client/voice'
-import { DEFAULT_SETTINGS } from '@sotto/protocol'
+import { decodeFrame, DEFAULT_SETTINGS, encodeFrame, FRAME_HEADER_BYTES, STAMPS } from '@sotto/protocol'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { kindOf } from '../packets.ts'
 import { Wire } from '../wire.ts'
@@ -52,6 +52,23 @@ test('a channel that stays stuck after an outage is replaced within two seconds,
   await sim.run(2000)
   expect([gapsIn(ada, 'Ben', since[0]), gapsIn(ben, 'Ada', since[1])]).toEqual([0, 0])
   expect(sim.traffic.filter((packet) => packet.actor === ben && kindOf(packet) === 'up join')).toHaveLength(1)
+})
+
+test('an outage of the uplink is reported once, even if the stamps have wrapped halfway', async () => {
+  const sim = rehearsal()
+  const [, ben] = await sim.meeting(['Ada', 'Ben'])
+  let reports = 0
+  let jump = 0
+  ben.wire.tamper = ({ channel, direction, bytes }) => {
+    if (channel !== 'media') return [bytes]
+    const frame = decodeFrame(bytes, bytes.length - FRAME_HEADER_BYTES)
+    if (frame.upLoss) reports++
+    return [direction === 'up' ? encodeFrame({ ...frame, stamp: (frame.stamp + jump) % STAMPS }) : bytes]
+  }
+  await sim.run(200)
+  jump = STAMPS / 2 + 10
+  await sim.run(1500)
+  expect(reports).toBe(1)
 })
 
 test('a device that falls behind sends nothing stale, says so, and recovers in step', async () => {

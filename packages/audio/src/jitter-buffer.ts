@@ -19,8 +19,8 @@ const MAX_WAIT_MS = 120
 const MAX_DELAY_MS = 300
 /** Jitter beyond this is not covered: the usual frame waits no longer. */
 const MAX_COVER_MS = 110
-/** Frames that stay equally stale for this long have a longer path, and are not a backlog. */
-const NEW_PATH_MS = 1000
+/** Frames that stay equally stale for this long have a longer path. The staler, the likelier a slow backlog is. */
+const NEW_PATH = { leastMs: 1000, timesLateness: 4 }
 /** Spare delay up to the first is left to the speed, and up to the second is cut only in a pause. */
 const TOLERATED_MS = { inPause: 4, inSound: 10 }
 const PAUSE_LEVEL = 0.004
@@ -150,7 +150,7 @@ export class JitterBuffer {
       this.#staleSinceMs = this.#nowMs
       this.#staleByMs = lateMs
     }
-    return this.#nowMs - this.#staleSinceMs > NEW_PATH_MS
+    return this.#nowMs - this.#staleSinceMs > Math.max(NEW_PATH.leastMs, NEW_PATH.timesLateness * lateMs)
   }
 
   #restartAt(position: number): void {

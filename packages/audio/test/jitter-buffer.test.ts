@@ -74,6 +74,12 @@ test('after five dead seconds, a backlog that takes a while to drain is never pl
   expect(delayMs).toBeLessThan(30)
 })
 
+test('nor is a backlog that drains only a twentieth faster than it grows', () => {
+  const arrival = (tick) => (tick < 25 ? 40 * tick : 6000 + 38 * (tick - 25))
+  const { outcomes } = play(12, arrival)
+  expect(outcomes.played).toBeLessThan(26 * 20)
+})
+
 test('a path that has become longer is followed', () => {
   expect(play(8, (tick) => 40 * tick + (tick > 25 ? 200 : 0)).delayMs).toBe(210)
 })

@@ -62,6 +62,19 @@ test('on a line that is too slow, parity is given up', () => {
   ])
 })
 
+test('so are lanes that jam the channel twice running', () => {
+  const watch = new MediaWatch()
+  watch.begin(DEFAULT_SETTINGS)
+  const lanesAfter = [0, 3000].map((start) => {
+    for (let tick = 0; tick < 20; tick += 2)
+      watch.see({ tick: start / 40 + tick, leadMs: 9 }, DOWN_BYTES, undefined, start + 40 * tick)
+    expect([watch.isStuck(start + 2400), watch.isStuck(start + 2900)]).toEqual([false, true])
+    watch.begin(DEFAULT_SETTINGS)
+    return watch.lanesWanted
+  })
+  expect(lanesAfter).toEqual([6, 1])
+})
+
 test('a channel is stuck if the socket works and it does not, in either direction, but not after a stall of the page', () => {
   for (const downlinkWorks of [false, true]) {
     const watch = new MediaWatch()

@@ -18,7 +18,7 @@ interface Line {
   lastAdded: number
   frames: number
   lastBody: Uint8Array
-  newestStamp: number | undefined
+  newest: Pick<Frame, 'stamp' | 'tick'> | undefined
   /** About the frames since the last tick. */
   upLoss: boolean
   stamp: number
@@ -73,7 +73,7 @@ export class Mixer {
       lastAdded: -1,
       frames: 0,
       lastBody: new Uint8Array(),
-      newestStamp: undefined,
+      newest: undefined,
       upLoss: false,
       stamp: 0,
       leadMs: undefined,
@@ -97,8 +97,9 @@ export class Mixer {
 
     const leadMs = this.#closingTime(frame.tick) - now
     if (leadMs < (line.leadMs ?? Infinity)) [line.leadMs, line.stamp] = [leadMs, frame.stamp]
-    const advance = (frame.stamp - (line.newestStamp ?? frame.stamp - 1) + STAMPS) % STAMPS
-    if (advance < STAMPS / 2) line.newestStamp = frame.stamp
+    const advance = (frame.stamp - (line.newest?.stamp ?? frame.stamp - 1) + STAMPS) % STAMPS
+    // Stamps wrap within an outage of seconds, and ticks go back when a sender steps.
+    if (advance < STAMPS / 2 || frame.tick > line.newest!.tick) line.newest = frame
     line.upLoss ||= damaged || advance > 1
 
     if (frame.tick < this.#tick) return stats.dropFrame('late')

@@ -143,7 +143,11 @@ export class Devices extends Observable<DevicesState> {
   async #followPlugs(): Promise<void> {
     await this.#list()
     const { microphone, choices, available } = this.view
-    if (microphone === 'missing') await this.openMicrophone()
+    const isBack =
+      available.some(({ kind, deviceId }) => kind === 'audioinput' && deviceId === choices.microphone) &&
+      this.#stream?.getAudioTracks()[0]?.getSettings().deviceId !== choices.microphone
+    if (microphone === 'missing' || (microphone === 'on' && choices.microphone && isBack))
+      await this.openMicrophone()
     if (!choices.speaker || available.some(({ deviceId }) => deviceId === choices.speaker))
       return this.#routeSpeaker()
     await this.#graph.playOn('').catch(() => {})

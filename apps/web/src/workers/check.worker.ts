@@ -5,7 +5,10 @@ import type { Settings } from '@sotto/protocol'
 
 const FRAMES = 25
 
-onmessage = async ({ data: settings }: MessageEvent<Settings>) => {
+// A rejection alone would never reach the page.
+onmessage = ({ data }: MessageEvent<Settings>) => void measure(data).catch(reportError)
+
+async function measure(settings: Settings): Promise<void> {
   const { frameSamples, overlapSamples, downBytes } = suiteOf(settings)
   const cryptosystem = (await loadCryptosystems())(settings)
   const cipher = cryptosystem.open(cryptosystem.createSecret())!

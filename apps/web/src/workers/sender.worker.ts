@@ -44,7 +44,14 @@ serve<SenderCommand | CarrierCommand | WorkletLine>(({ sibling }, cryptosystems)
       case 'start':
         downBytes = suiteOf(command.settings).downBytes
         sender?.close()
-        sender = new Sender({ cryptosystems, settings: command.settings, lead: LEAD, levelling: true, emit })
+        sender = new Sender({
+          cryptosystems,
+          settings: command.settings,
+          lead: LEAD,
+          levelling: true,
+          now: Date.now,
+          emit,
+        })
         return
       default:
         return sender?.handle(command)

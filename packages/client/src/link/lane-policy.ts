@@ -30,6 +30,7 @@ export class LanePolicy {
   #cleanMs = CLEAN.firstMs
   #droppedAt = -Infinity
   #spell = { frames: 0, skipped: 0, damaged: 0 }
+  #jammedAt = -Infinity
 
   constructor(batchMs: number) {
     this.#batchMs = batchMs
@@ -43,6 +44,13 @@ export class LanePolicy {
     const lost = this.#nowMs - this.#pausedAt > AFTER_PAUSE_MS ? gap + Number(damaged) : 0
     if (this.wantsLanes) this.#review(gap, lost)
     else if (lost > 0) this.#noteLoss()
+  }
+
+  /** The channel had to be replaced. Lanes that let no frame through show themselves only in this way. */
+  jammed(): void {
+    if (!this.wantsLanes) return
+    if (this.#nowMs - this.#jammedAt < FUTILE.afterMs) this.#giveUp()
+    this.#jammedAt = this.#nowMs
   }
 
   #noteLoss(): void {
@@ -62,11 +70,15 @@ export class LanePolicy {
     spell.damaged += lost
     const spellMs = spell.frames * this.#batchMs
     if (spellMs >= FUTILE.afterMs && spell.skipped > FUTILE.share * spell.frames) {
-      this.#notBefore = this.#nowMs + FUTILE.pauseMs
-      this.#switch(false)
+      this.#giveUp()
     } else if (spellMs >= this.#cleanMs) {
       this.#switch(spell.damaged >= CLEAN.share * spell.frames)
     }
+  }
+
+  #giveUp(): void {
+    this.#notBefore = this.#nowMs + FUTILE.pauseMs
+    this.#switch(false)
   }
 
   #switch(wantsLanes: boolean): void {

@@ -54,6 +54,7 @@ export class MediaWatch {
   begin({ batchMs }: Settings): void {
     this.#batchMs = batchMs
     this.#policy ??= new LanePolicy(batchMs)
+    if (this.#suspectSince !== undefined) this.#policy.jammed()
     this.#newestTick = this.#provedAt = this.#suspectSince = undefined
     this.#bothWays = false
   }

@@ -5,7 +5,7 @@ import type { EpochKeys } from '@sotto/protocol'
  * An older key is dropped after this much sound, counted from the next one's announcement. Otherwise a server could
  * keep it in use, for the benefit of someone who was removed, by never letting the announced tick come.
  */
-const OVERLAP_MS = 3000
+export const OVERLAP_MS = 3000
 const MAX_KEYS = 4
 
 /** The keys of the epoch in force, and of those that have been announced. */

@@ -2,9 +2,12 @@ import { Framer, Leveller, Resampler, toInt16, VoiceActivity } from '@sotto/audi
 import { suiteOf } from '@sotto/he-wasm'
 import type { Cryptosystems } from '@sotto/he-wasm/member'
 import { encodeFrame, type FrameHeader, type Settings } from '@sotto/protocol'
-import { Keyring } from './keyring.ts'
+import { Keyring, OVERLAP_MS } from './keyring.ts'
 import { type LeadGoal, LeadTracker } from './lead.ts'
 import type { SenderCommand, VoiceEvent } from './voice.ts'
+
+/** The mixer's reports of lateness reach only so far. A sender further behind than this has been asleep. */
+const ASLEEP_MS = 10_000
 
 export interface SenderOptions {
   cryptosystems: Cryptosystems
@@ -12,6 +15,8 @@ export interface SenderOptions {
   lead: LeadGoal
   /** Level the voice and gate its noise. A file is sent as it is. */
   levelling?: boolean
+  /** For a microphone that can pause, and so is no measure of time. */
+  now?: () => number
   emit(event: VoiceEvent): void
 }
 
@@ -27,7 +32,7 @@ export class Sender {
   readonly #activity: VoiceActivity
   readonly #lead: LeadTracker
   #input: { rate: number; resampler: Resampler } | undefined
-  #announced: { epoch: number; startsAt: number }[] = []
+  #announced: { epoch: number; startsAt: number; at: number }[] = []
   #tick: number | undefined
   #member = 0
   #gain = 0
@@ -53,7 +58,7 @@ export class Sender {
   handle(command: Exclude<SenderCommand, { type: 'start' }>): void {
     switch (command.type) {
       case 'keys':
-        this.#announced.push({ epoch: command.keys.epoch, startsAt: command.startsAt })
+        this.#announced.push({ epoch: command.keys.epoch, startsAt: command.startsAt, at: this.#now() })
         return this.#keyring.add(command.keys)
       case 'speak':
         this.#member = command.member
@@ -75,7 +80,7 @@ export class Sender {
     resampler.speed = 1 - this.#lead.rate
     this.#stale = stale
     for (const sample of samples) {
-      resampler.push(sample)
+      resampler.push(Number.isFinite(sample) ? sample : 0)
       while (!resampler.hungry) {
         const raw = resampler.next()
         const voice = this.#leveller?.process(raw) ?? raw
@@ -89,9 +94,13 @@ export class Sender {
     this.#keyring.close()
   }
 
+  #now(): number {
+    return this.#options.now?.() ?? 0
+  }
+
   #keepTime({ tick, stamp, leadMs }: FrameHeader): void {
     const { batchMs, sampleRate } = this.#options.settings
-    this.#tick ??= tick + 2
+    if (this.#tick === undefined || (tick - this.#tick) * batchMs > ASLEEP_MS) this.#tick = tick + 2
     const loopMs = (this.#tick - tick) * batchMs + (1000 * this.#framer.filled) / sampleRate
     this.#loopMs += (loopMs - this.#loopMs) / 8
     if (leadMs === undefined) return
@@ -113,7 +122,10 @@ export class Sender {
 
   #send(samples: Int16Array, tick: number): void {
     // Once an epoch has begun there is no way back to an older key, whatever ticks the server names.
-    this.#keyring.dropBefore(this.#announced.findLast(({ startsAt }) => startsAt <= tick)?.epoch ?? 0)
+    const begun = this.#announced.findLast(
+      ({ startsAt, at }) => startsAt <= tick || this.#now() - at > OVERLAP_MS,
+    )
+    this.#keyring.dropBefore(begun?.epoch ?? 0)
     this.#keyring.age(this.#options.settings.batchMs)
     const epoch = this.#keyring.oldestEpoch
     this.#announced = this.#announced.filter((later) => later.epoch > epoch)
