@@ -19,8 +19,16 @@ const SIGMA = memory.data<u8>([
   10, 2, 8, 4, 7, 6, 1, 5, 15, 11, 9, 14, 3, 12, 13, 0,
 ])
 const ROUNDS = 12
+/** Rotations by three bytes and by two. A relaxed swizzle is one instruction, and is exact for indexes in range. */
+// prettier-ignore
+const BYTE_TURNS = memory.data<u8>([
+  3, 4, 5, 6, 7, 0, 1, 2, 11, 12, 13, 14, 15, 8, 9, 10,
+  2, 3, 4, 5, 6, 7, 0, 1, 10, 11, 12, 13, 14, 15, 8, 9,
+], 16)
 
 const STATE = memory.data(8 * 16, 16)
+const KEPT_STATE = memory.data(8 * 16, 16)
+const BLOCK = memory.data(16 * 16, 16)
 /** The message's words in the order that the rounds read them, so that many hashes of it permute it once. */
 const SCHEDULE = memory.data(ROUNDS * 16 * 16, 16)
 
@@ -32,12 +40,21 @@ export function begin(word0: u64, word1: u64, word2: u64): void {
   fold(2, i64x2.splat(word2))
 }
 
-/** Sets the block that both hashes take in next: `words` words, then zeros. */
+export function keepState(): void {
+  memory.copy(KEPT_STATE, STATE, 8 * 16)
+}
+
+export function restoreState(): void {
+  memory.copy(STATE, KEPT_STATE, 8 * 16)
+}
+
+/** Sets the block that both hashes take in next: up to eight words, then zeros. */
 export function setBlock(block: usize, words: i32): void {
-  for (let i = 0; i < ROUNDS * 16; i++) {
-    const word = i32(load<u8>(SIGMA + (i % 160)))
-    v128.store(SCHEDULE + i * 16, i64x2.splat(word < words ? load<u64>(block + word * 8) : 0))
-  }
+  for (let i = 0; i < 8; i++)
+    v128.store(BLOCK + i * 16, i64x2.splat(i < words ? load<u64>(block + i * 8) : 0))
+  for (let i = 0; i < 10 * 16; i++)
+    v128.store(SCHEDULE + i * 16, v128.load(BLOCK + 16 * i32(load<u8>(SIGMA + i))))
+  memory.copy(SCHEDULE + 10 * 256, SCHEDULE, (ROUNDS - 10) * 256)
 }
 
 /** Writes the two digests, one after the other. */
@@ -104,13 +121,11 @@ function turn32(x: v128, y: v128): v128 {
 }
 
 function turn24(x: v128, y: v128): v128 {
-  const z = v128.xor(x, y)
-  return v128.or(i64x2.shr_u(z, 24), i64x2.shl(z, 40))
+  return v128.relaxed_swizzle(v128.xor(x, y), v128.load(BYTE_TURNS))
 }
 
 function turn16(x: v128, y: v128): v128 {
-  const z = v128.xor(x, y)
-  return i16x8.shuffle(z, z, 1, 2, 3, 0, 5, 6, 7, 4)
+  return v128.relaxed_swizzle(v128.xor(x, y), v128.load(BYTE_TURNS, 16))
 }
 
 function turn63(x: v128, y: v128): v128 {

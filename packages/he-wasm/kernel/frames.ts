@@ -1,11 +1,10 @@
 import { n, readField, used } from './ring'
 import { sampleUniform, SEED_BYTES } from './sampler'
 
-/** Turns an uplink frame into a ciphertext. Zeros in the rest of c0 garble only positions that nobody reads. */
+/** Turns an uplink frame into a ciphertext. No step reads the rest of c0. */
 export function readFrame(frame: usize, bits: i32, out: usize): void {
-  for (let i = 0; i < used; i++)
+  for (let i = 0, count = used; i < count; i++)
     store<u64>(out + i * 8, readField(frame + SEED_BYTES, i, bits) << (64 - bits))
-  memory.fill(out + used * 8, 0, (n - used) * 8)
   sampleUniform(frame, out + n * 8)
 }
 

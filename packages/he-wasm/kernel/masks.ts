@@ -3,10 +3,11 @@
 //
 // Digits are two runs of n quads: the high and low digit of c0, and those of c1.
 // A mask is four such runs: the c0 of the rows that meet each run of digits, and then their c1.
+// Four streams from memory are quicker than one, so a mask's runs are not interleaved.
 // A product is one run, of c0 and c1.
 import { forward, inverse } from './ntt'
 import { highHalves, P1, P2, perPrime, power, primes, reduce, times } from './residues'
-import { multiplyHigh, n, readField, toFraction } from './ring'
+import { multiplyHigh, n, readField, toFraction, used } from './ring'
 import { sampleUniform, SEED_BYTES } from './sampler'
 
 const ROWS = 4
@@ -20,7 +21,7 @@ export function readMask(wire: usize, qBits: i32, scratch: usize, mask: usize): 
     sampleUniform(wire, scratch)
     for (let i = 0; i < n; i++) switchModulus(load<u64>(scratch + 8 * i), c0 + 2 * run + 16 * i)
   }
-  for (let i = 0; i < ROWS; i++) forward(mask + i * run)
+  for (let i = 0; i < ROWS; i++) forward(mask + i * run, n)
 
   const p = primes()
   const scale1 = laterFactors(P1, P2)
@@ -33,26 +34,12 @@ export function readMask(wire: usize, qBits: i32, scratch: usize, mask: usize): 
 
 /** Splits the top bits of each coefficient into two signed digits, and transforms them. */
 export function decompose(cipher: usize, digitBits: i32, digits: usize): void {
-  const p = primes()
-  const rounding = i64x2.splat(u64(1) << (63 - 2 * digitBits))
-  // A low digit that reads as negative borrows one from the high digit.
-  const borrow = i64x2.splat(u64(1) << (63 - digitBits))
-  for (let i = 0; i < 2 * n; i += 2) {
-    const rounded = i64x2.add(v128.load(cipher + 8 * i), rounding)
-    const high = i64x2.add(rounded, borrow)
-    const low = i64x2.shl(rounded, digitBits)
-    v128.store(
-      digits + 16 * i,
-      i32x4.add(i32x4.shr_s(i32x4.shuffle(high, low, 1, 1, 5, 5), 32 - digitBits), p),
-    )
-    v128.store(
-      digits + 16 * i,
-      i32x4.add(i32x4.shr_s(i32x4.shuffle(high, low, 3, 3, 7, 7), 32 - digitBits), p),
-      16,
-    )
-  }
-  forward(digits)
-  forward(digits + 16 * n)
+  // The rest of c0 reaches only positions that nobody reads, and would add noise to all.
+  split(cipher, used, digitBits, digits)
+  memory.fill(digits + 16 * used, 0, 16 * (n - used))
+  forward(digits, used)
+  split(cipher + 8 * n, n, digitBits, digits + 16 * n)
+  forward(digits + 16 * n, n)
 }
 
 /** product += digits × mask */
@@ -75,6 +62,13 @@ export function accumulate(product: usize, digits: usize, mask: usize): void {
   }
 }
 
+/** product += another */
+export function addProduct(product: usize, another: usize): void {
+  const twoP = i32x4.add(primes(), primes())
+  for (let i = 0; i < 16 * n; i += 16)
+    v128.store(product + i, reduce(i32x4.add(v128.load(product + i), v128.load(another + i)), twoP))
+}
+
 /** Turns a product into a ciphertext, and leaves the product at zero. */
 export function recompose(product: usize, cipher: usize): void {
   inverse(product)
@@ -95,6 +89,21 @@ export function recompose(product: usize, cipher: usize): void {
     v128.store64_lane(cipher + 8 * (n + i), both, 1)
   }
   memory.fill(product, 0, 16 * n)
+}
+
+function split(words: usize, count: i32, digitBits: i32, quads: usize): void {
+  const p = primes()
+  const rounding = i64x2.splat(u64(1) << (63 - 2 * digitBits))
+  // A low digit that reads as negative borrows one from the high digit.
+  const borrow = i64x2.splat(u64(1) << (63 - digitBits))
+  for (let i = 0; i < count; i += 2) {
+    const rounded = i64x2.add(v128.load(words + 8 * i), rounding)
+    const high = i64x2.add(rounded, borrow)
+    const low = i64x2.shl(rounded, digitBits)
+    const at = quads + 16 * i
+    v128.store(at, i32x4.add(i32x4.shr_s(i32x4.shuffle(high, low, 1, 1, 5, 5), 32 - digitBits), p))
+    v128.store(at, i32x4.add(i32x4.shr_s(i32x4.shuffle(high, low, 3, 3, 7, 7), 32 - digitBits), p), 16)
+  }
 }
 
 /** Stores round(fraction × Q) as two residues. */

@@ -13,11 +13,12 @@ export function prepareNtt(): void {
   fillTables(P2, 4)
 }
 
-/** Takes and gives residues below 4P. */
-export function forward(quads: usize): void {
+/** Takes and gives residues below 4P. After the first `filled`, those it takes are zeros. */
+export function forward(quads: usize, filled: i32): void {
   let blocks = 1
   if (ctz(n) & 1) {
-    forwardLayer(quads)
+    if (2 * filled <= n) memory.copy(quads + 8 * n, quads, 8 * n)
+    else forwardLayer(quads)
     blocks = 2
   }
   for (; blocks < n; blocks *= 4) forwardLayers(quads, blocks)

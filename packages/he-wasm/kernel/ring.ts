@@ -33,6 +33,24 @@ export function toFraction(x: u64): u64 {
   return x * inverseWhole + multiplyHigh(x, inverseFraction)
 }
 
+/** The same for n words in place, to within 2^-63: it leaves out the product of the two low halves. */
+export function toFractions(words: usize): void {
+  const whole = i64x2.splat(inverseWhole)
+  const high = i32x4.splat(u32(inverseFraction >> 32))
+  const low = i32x4.splat(u32(inverseFraction))
+  const carry = i64x2.splat(1)
+  for (let at = words, end = words + n * 8; at < end; at += 16) {
+    const x = v128.load(at)
+    const halves = i32x4.shuffle(x, x, 1, 3, 0, 2)
+    const middle = i64x2.add(
+      i64x2.shr_u(i64x2.extmul_low_i32x4_u(halves, low), 32),
+      i64x2.shr_u(i64x2.extmul_high_i32x4_u(halves, high), 32),
+    )
+    const top = i64x2.add(i64x2.extmul_low_i32x4_u(halves, high), i64x2.add(middle, carry))
+    v128.store(at, i64x2.add(i64x2.mul(x, whole), top))
+  }
+}
+
 /** The `index`th field of a little-endian bit string. A field must lie within 8 bytes. */
 export function readField(packed: usize, index: i32, bits: i32): u64 {
   const at = index * bits

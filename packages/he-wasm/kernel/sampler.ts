@@ -1,7 +1,7 @@
 // Expands a seed into the polynomial c1, exactly as SEAL does when it loads a seeded ciphertext.
 // SEAL's generator is BLAKE2Xb, keyed with the seed, giving one 4096-byte page for each value of a counter.
-import { begin, compress, setBlock, writeDigests } from './blake2b'
-import { n, q, toFraction } from './ring'
+import { begin, compress, keepState, restoreState, setBlock, writeDigests } from './blake2b'
+import { n, q, toFractions } from './ring'
 
 export const SEED_BYTES = 64
 const PAGE_BYTES = 4096
@@ -11,12 +11,19 @@ const COUNTER = memory.data(8, 8)
 const ROOT = memory.data(128, 16)
 const SPARE_PAGE = memory.data(PAGE_BYTES, 16)
 
-/** BLAKE2X, section 2: one root hash, and then one hash of the root for each 64 bytes of output. */
-function writePage(seed: usize, counter: u64, out: usize): void {
-  const outputLength = u64(PAGE_BYTES) << 32
-  begin(0x01014040, outputLength, 0) // depth 1, fanout 1, key of 64 bytes, digest of 64 bytes
+const OUTPUT_LENGTH = u64(PAGE_BYTES) << 32
+
+/** Every page's root hash begins with the key. */
+function takeKey(seed: usize): void {
+  begin(0x01014040, OUTPUT_LENGTH, 0) // depth 1, fanout 1, key of 64 bytes, digest of 64 bytes
   setBlock(seed, SEED_BYTES / 8)
   compress(128, false)
+  keepState()
+}
+
+/** BLAKE2X, section 2: one root hash, and then one hash of the root for each 64 bytes of output. */
+function writePage(counter: u64, out: usize): void {
+  restoreState()
   store<u64>(COUNTER, counter)
   setBlock(COUNTER, 1)
   compress(136, true)
@@ -24,25 +31,34 @@ function writePage(seed: usize, counter: u64, out: usize): void {
 
   setBlock(ROOT, 8)
   for (let node = 0; node < PAGE_BYTES / 64; node += 2) {
-    begin(0x40_00000040, outputLength + node, 0x4000) // leaf, digest and inner lengths of 64 bytes
+    begin(0x40_00000040, OUTPUT_LENGTH + node, 0x4000) // leaf, digest and inner lengths of 64 bytes
     compress(64, true)
     writeDigests(out + node * 64)
   }
 }
 
 export function sampleUniform(seed: usize, out: usize): void {
-  const pages = n / PAGE_WORDS
-  for (let page = 0; page < pages; page++) writePage(seed, page, out + page * PAGE_BYTES)
-
-  // A word from the last, partial multiple of q would bias the result. The stream's next word replaces it.
+  takeKey(seed)
+  for (let page = 0; page < n / PAGE_WORDS; page++) writePage(page, out + page * PAGE_BYTES)
   const bound = u64.MAX_VALUE - (u64.MAX_VALUE % q) - 1
+  if (highestHalf(out) >= u32(bound >> 32)) replaceFrom(bound, out)
+  toFractions(out)
+}
+
+/** The largest of the words' upper 32 bits. */
+function highestHalf(words: usize): u32 {
+  let most = i32x4.splat(0)
+  for (let at = words, end = words + n * 8; at < end; at += 16) most = i32x4.max_u(most, v128.load(at))
+  return max<u32>(i32x4.extract_lane(most, 1), i32x4.extract_lane(most, 3))
+}
+
+/** A word from the last, partial multiple of q would bias the result. The stream's next word replaces it. */
+function replaceFrom(bound: u64, words: usize): void {
   let spare = 0
-  for (let at = out, end = out + n * 8; at < end; at += 8) {
-    let word = load<u64>(at)
-    for (; word >= bound; spare++) {
-      if (spare % PAGE_WORDS == 0) writePage(seed, pages + spare / PAGE_WORDS, SPARE_PAGE)
-      word = load<u64>(SPARE_PAGE + (spare % PAGE_WORDS) * 8)
+  for (let at = words; at < words + n * 8; at += 8) {
+    for (; load<u64>(at) >= bound; spare++) {
+      if (spare % PAGE_WORDS == 0) writePage((n + spare) / PAGE_WORDS, SPARE_PAGE)
+      store<u64>(at, load<u64>(SPARE_PAGE + (spare % PAGE_WORDS) * 8))
     }
-    store<u64>(at, toFraction(word))
   }
 }

@@ -2,6 +2,9 @@
 import type { Circuit } from '../suite.ts'
 import { DOWN_C0_BITS, DOWN_C1_BITS, MASK_ROWS, PLAIN_MODULUS, type Ring, UP_BITS } from './parameters.ts'
 
+/** The kernel takes digits from all of c1, and from the `used` coefficients of c0. */
+type FilledRing = Ring & { readonly used: number }
+
 /** Half a sample unit must be this many standard deviations: one wrong sample in 4 × 10^11. */
 const MARGIN = 7
 
@@ -17,16 +20,16 @@ const rounding = (bits: number): number => (PLAIN_MODULUS / 2 ** bits) ** 2 / 12
 const keyWeight = ({ n }: Ring): number => (2 * n) / 3
 
 /** What one mask adds: its rows' own errors times the digits, and the bits below the digits. */
-function maskVariance(ring: Ring): number {
-  const { n, q, digitBits } = ring
+function maskVariance(ring: FilledRing): number {
+  const { n, used, q, digitBits } = ring
   const weight = keyWeight(ring) + 1
   const rowError = FRESH_VARIANCE + (weight / 12) * (Number(q) / KERNEL_MODULUS) ** 2
-  const products = MASK_ROWS * n * (4 ** digitBits / 12) * rowError * (PLAIN_MODULUS / Number(q)) ** 2
+  const products = (MASK_ROWS / 2) * (used + n) * (4 ** digitBits / 12) * rowError * (PLAIN_MODULUS / Number(q)) ** 2
   return products + weight * rounding(2 * digitBits)
 }
 
 /** At its worst: when every sender is unmuted and in the listener's room. */
-export function noiseVariance(ring: Ring, senders: number, { mutes, roomSlots }: Circuit): number {
+export function noiseVariance(ring: FilledRing, senders: number, { mutes, roomSlots }: Circuit): number {
   const rooms = roomSlots > 1
   const masksOnTheWayIn = Number(mutes) + Number(rooms)
   // On the way out there is one mask for each slot. The leader's voice passes one more, on two paths.
@@ -37,7 +40,9 @@ export function noiseVariance(ring: Ring, senders: number, { mutes, roomSlots }:
   )
 }
 
+/** For full frames, so that it does not depend on the rate or the batch time. */
 export function capacity(ring: Ring, circuit: Circuit): number {
-  const floor = noiseVariance(ring, 0, circuit)
-  return Math.floor(((0.5 / MARGIN) ** 2 - floor) / (noiseVariance(ring, 1, circuit) - floor))
+  const full = { ...ring, used: ring.n }
+  const floor = noiseVariance(full, 0, circuit)
+  return Math.floor(((0.5 / MARGIN) ** 2 - floor) / (noiseVariance(full, 1, circuit) - floor))
 }

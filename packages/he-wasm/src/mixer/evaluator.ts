@@ -33,6 +33,12 @@ export interface Evaluator {
   add(seat: number, body: Uint8Array, masks?: SeatMasks): void
   /** Writes the downlink body of what a seat hears. */
   render(seat: number, out: Uint8Array, masks?: SeatMasks): void
+  /**
+   * With these two, several evaluators can share a meeting's seats. After its last `add` each gives its sums, and
+   * before its first `render` takes those of all the others.
+   */
+  sums?(): Uint8Array<ArrayBuffer>
+  addSums?(sums: Uint8Array): void
   clear(): void
   close(): void
 }

@@ -49,7 +49,7 @@ export class KernelEvaluator implements Evaluator {
 
   loadMask(bytes: Uint8Array): KernelMask {
     const at = this.#masks.take()
-    this.#kernel.bytes(this.#wire, MASK_ROWS * this.#parameters.maskRowBytes).set(bytes)
+    this.#kernel.write(this.#wire, bytes)
     this.#kernel.call.readMask(this.#wire, this.#parameters.qBits, this.#scratch, at)
     return { at, bytes: MASK_ROWS * this.#unit, free: () => this.#masks.give(at) }
   }
@@ -58,7 +58,7 @@ export class KernelEvaluator implements Evaluator {
     const { call } = this.#kernel
     const own = this.#ciphertexts.take()
     this.#own.set(seat, own)
-    this.#kernel.bytes(this.#wire, this.#parameters.upBytes).set(body)
+    this.#kernel.write(this.#wire, body)
     call.readFrame(this.#wire, UP_BITS, own)
     if (masks.live) this.#apply(masks.live, own, own)
     if (!masks.in) return call.add(this.#common, own)
@@ -83,6 +83,25 @@ export class KernelEvaluator implements Evaluator {
     const heard = masks.in ? this.#scratch : this.#common
     call.writeDifference(heard, this.#own.get(seat) ?? this.#zero, DOWN_C0_BITS, DOWN_C1_BITS, this.#wire)
     out.set(this.#kernel.bytes(this.#wire, this.#parameters.downBytes))
+  }
+
+  /** What everyone hears, and then each room's product. */
+  sums(): Uint8Array<ArrayBuffer> {
+    const parts = [this.#common, ...this.#rooms.slice(0, this.#roomsFilled).map(({ product }) => product)]
+    const sums = new Uint8Array(parts.length * this.#unit)
+    parts.forEach((part, i) => sums.set(this.#kernel.bytes(part, this.#unit), i * this.#unit))
+    return sums
+  }
+
+  addSums(sums: Uint8Array): void {
+    const { call } = this.#kernel
+    const rooms = sums.length / this.#unit - 1
+    for (let r = -1; r < rooms; r++) {
+      this.#kernel.write(this.#scratch, sums.subarray((r + 1) * this.#unit, (r + 2) * this.#unit))
+      if (r < 0) call.add(this.#common, this.#scratch)
+      else call.addProduct(this.#room(r).product, this.#scratch)
+    }
+    this.#roomsFilled = Math.max(this.#roomsFilled, rooms)
   }
 
   clear(): void {

@@ -17,6 +17,7 @@ interface Exports {
   readMask(wire: Pointer, qBits: number, scratch: Pointer, mask: Pointer): void
   decompose(cipher: Pointer, digitBits: number, digits: Pointer): void
   accumulate(product: Pointer, digits: Pointer, mask: Pointer): void
+  addProduct(product: Pointer, another: Pointer): void
   recompose(product: Pointer, cipher: Pointer): void
   writeDifference(sum: Pointer, own: Pointer, c0Bits: number, c1Bits: number, frame: Pointer): void
 }
@@ -28,6 +29,7 @@ export async function compileKernel(): Promise<WebAssembly.Module> {
 /** One instance of the kernel, set up for one ring. */
 export class Kernel {
   readonly call: Exports
+  #heap = new Uint8Array()
 
   constructor(module: WebAssembly.Module, { n, used, q }: Pick<Parameters, 'n' | 'used' | 'q'>) {
     this.call = new WebAssembly.Instance(module).exports as unknown as Exports
@@ -37,16 +39,22 @@ export class Kernel {
 
   /** New memory, which is zeros. */
   allocate(bytes: number): Pointer {
-    return this.call.allocate(bytes) >>> 0
+    const at = this.call.allocate(bytes) >>> 0
+    this.#heap = new Uint8Array(this.call.memory.buffer)
+    return at
+  }
+
+  write(at: Pointer, bytes: Uint8Array): void {
+    this.#heap.set(bytes, at)
   }
 
   zero(at: Pointer, length: number): void {
-    this.bytes(at, length).fill(0)
+    this.#heap.fill(0, at, at + length)
   }
 
   /** A view that holds only until the next allocation, which may move the memory. */
   bytes(at: Pointer, length: number): Uint8Array {
-    return new Uint8Array(this.call.memory.buffer, at, length)
+    return this.#heap.subarray(at, at + length)
   }
 }
 
