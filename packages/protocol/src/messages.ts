@@ -164,7 +164,8 @@ export const ServerMessage = z.discriminatedUnion('type', [
   message('beat', {}),
   message('snapshot', snapshot),
   message('record', { record: ServerRecord }),
-  message('closed', { reason: CloseReason, limit: PassedLimit.optional() }),
+  /** With `busy`, it is the server that is full, and not the meeting. */
+  message('closed', { reason: CloseReason, limit: PassedLimit.optional(), busy: z.boolean().optional() }),
   /** Refuses a claim to lead, or ends a lead. */
   message('not-leading', {}),
   /** The newest that the server has seen. */

@@ -5,7 +5,7 @@ import type { WebSocket } from 'ws'
 import type { Hub } from '../core/index.ts'
 import { ClientLanes } from './client-lanes.ts'
 import type { Clock } from './clock.ts'
-import type { MediaKeeper } from './media-keeper.ts'
+import type { MediaPool } from './media-pool.ts'
 
 /** A socket that has not answered one ping by the next is dead. */
 const PING_MS = 15_000
@@ -16,7 +16,7 @@ const NO_MESSAGE = new Uint8Array()
 export interface Bridged {
   hub: Hub
   clock: Clock
-  media: MediaKeeper
+  media: MediaPool
   limits: ServerLimits
   log: Logger
   /** Sees every message and frame that arrives. */
@@ -45,6 +45,7 @@ export function bridge(
       connection.receiveFrame(bytes, performance.now())
     },
     tell: (message) => socket.send(encodeMessage(message)),
+    lost: () => connection.loseMedia(),
   })
 
   const connection = hub.connect(

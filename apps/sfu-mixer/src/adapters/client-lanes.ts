@@ -1,10 +1,12 @@
 import { Dealer, type Fingerprint, type Lane, type ServerMessage } from '@sotto/protocol'
 import type { Channel } from './media.ts'
-import type { MediaKeeper } from './media-keeper.ts'
+import type { Berth, MediaPool } from './media-pool.ts'
 
 export interface LaneEvents {
   received: (bytes: Uint8Array) => void
   tell: (message: ServerMessage) => void
+  /** Its worker has died, and every lane with it. */
+  lost: () => void
 }
 
 /** A place for one lane. Its channel comes a moment later, unless it has been closed by then. */
@@ -15,24 +17,26 @@ interface Slot {
 
 /** One client's data channels. A lane that fails is left out: it is for the client to ask for another. */
 export class ClientLanes {
-  readonly #media: MediaKeeper
+  readonly #media: MediaPool
   readonly #events: LaneEvents
   readonly #slots = new Map<number, Slot>()
   readonly #dealer = new Dealer()
+  #berth: Berth | undefined
 
-  constructor(media: MediaKeeper, events: LaneEvents) {
+  constructor(media: MediaPool, events: LaneEvents) {
     this.#media = media
     this.#events = events
   }
 
   async open(lane: number, fingerprint: Fingerprint): Promise<void> {
-    const { received, tell } = this.#events
+    const { received, tell, lost } = this.#events
     if (lane === 0) this.close()
     this.#drop(lane)
     const slot: Slot = { inUse: true }
     const isCurrent = (): boolean => this.#slots.get(lane) === slot
     this.#slots.set(lane, slot)
-    const channel = await this.#media.open(fingerprint, {
+    this.#berth ??= this.#media.enter(lost)
+    const channel = await this.#berth.keeper.open(fingerprint, {
       frame: received,
       routed: (protocol) => lane === 0 && tell({ type: 'route', protocol }),
       failed: () => isCurrent() && this.#drop(lane),
@@ -56,6 +60,8 @@ export class ClientLanes {
 
   close(): void {
     for (const lane of this.#slots.keys()) this.#drop(lane)
+    this.#berth?.leave()
+    this.#berth = undefined
   }
 
   #drop(lane: number): void {

@@ -38,6 +38,10 @@ export class MediaKeeper {
     })
   }
 
+  async cpuMs(): Promise<number> {
+    return (await (await this.#media)?.cpuMs().catch(() => 0)) ?? 0
+  }
+
   async close(): Promise<void> {
     this.#closed = true
     ;(await this.#media)?.close()

@@ -96,6 +96,11 @@ export class Media {
     }
   }
 
+  async cpuMs(): Promise<number> {
+    const usage = await this.#worker.getResourceUsage()
+    return usage.ru_utime + usage.ru_stime
+  }
+
   close(): void {
     this.#worker.close()
   }

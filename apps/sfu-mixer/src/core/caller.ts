@@ -112,6 +112,13 @@ export class Caller implements Connection {
     this.close()
   }
 
+  refuseForLoad(): void {
+    if (this.#closed) return
+    this.#options.stats.refusedForLoad++
+    this.tell({ type: 'closed', reason: 'full', busy: true })
+    this.close()
+  }
+
   close(reason?: CloseReason): void {
     if (this.#closed) return
     this.#closed = true

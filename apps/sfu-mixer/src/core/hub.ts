@@ -19,6 +19,8 @@ import { Caller, type Connection } from './caller.ts'
 import type { Claim } from './chair.ts'
 import type { Client } from './client.ts'
 import { Endings } from './endings.ts'
+import type { Engine } from './engine.ts'
+import { Load, type Machine, type Shape } from './load.ts'
 import type { MaskBudget } from './mask-store.ts'
 import { Meeting } from './meeting.ts'
 import { Porch } from './porch.ts'
@@ -28,17 +30,21 @@ import { type MessageDrop, Stats } from './stats.ts'
 const SWEEP_MS = 1000
 
 export interface HubOptions {
-  createEvaluator(settings: Settings): Evaluator
+  /** An engine calls `failed`, later and once, if it has lost its work. */
+  createEvaluator(settings: Settings, failed: () => void): Evaluator | Engine
   limits: ServerLimits
   /** Milliseconds since 1970. Only certificates need it. */
   date: () => number
   /** With one, only a leader who has a permit made from it can open a meeting. */
   token?: string
+  /** With one, nobody is let in who would take it beyond `share` of what it can do. */
+  machine?: Machine & { share: number }
 }
 
 /** All of a server's meetings, and the way into them. */
 export class Hub {
   readonly stats = new Stats()
+  readonly load: Load | undefined
   readonly #options: HubOptions
   readonly #meetings = new Map<string, Meeting>()
   readonly #addresses: Addresses
@@ -55,6 +61,8 @@ export class Hub {
     this.#options = options
     this.#addresses = new Addresses(options.limits)
     this.#masks = { bytesLeft: options.limits.allMaskBytes, refusal: 'server-memory' }
+    const shapes = (): Shape[] => [...this.#meetings.values()].map(({ shape }) => shape)
+    this.load = options.machine && new Load(options.machine, options.machine.share, shapes)
   }
 
   get meetingCount(): number {
@@ -207,6 +215,7 @@ export class Hub {
     if (token !== undefined && !equalBytes(permit, permitFor(token, meetingIdOf(charter.meetingKey))))
       return caller.close('token')
     if (this.#meetings.size >= limits.meetings) return caller.refuse('meetings')
+    if (this.load && this.load.peopleFor(charter.settings, 1) < 2) return caller.refuseForLoad()
     const share = this.#addresses.openMeeting(caller.client.network)
     if (!share) return caller.refuse('meetingsPerAddress')
 
@@ -215,9 +224,10 @@ export class Hub {
       this.#meetings.delete(id)
       if (ended) this.#endings.add(id, meeting.charter.version, this.#now)
     }
-    const evaluator = this.#options.createEvaluator(charter.settings)
+    // Its people come back by themselves, as after a restart.
+    const evaluator = this.#options.createEvaluator(charter.settings, () => meeting.close('shutdown'))
     const shared = { limits, date, stats: this.stats, sharedBudgets: [share.masks, this.#masks] }
-    const meeting = new Meeting({ ...shared, charter, evaluator, onClose }, now)
+    const meeting: Meeting = new Meeting({ ...shared, load: this.load, charter, evaluator, onClose }, now)
     this.#meetings.set(id, meeting)
     this.#endings.delete(id)
     return meeting

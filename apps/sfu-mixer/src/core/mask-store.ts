@@ -1,6 +1,7 @@
 import type { Suite } from '@sotto/he-wasm'
-import type { Evaluator, Mask } from '@sotto/he-wasm/mixer'
+import type { Mask } from '@sotto/he-wasm/mixer'
 import type { MaskRefusal } from '@sotto/protocol'
+import type { Engine } from './engine.ts'
 
 /** Memory that one or more meetings' masks may take. A kernel's never shrinks, so each meeting counts with its peak. */
 export interface MaskBudget {
@@ -14,19 +15,19 @@ export class MaskStore {
   bytes = 0
   peakBytes = 0
   readonly #suite: Suite
-  readonly #evaluator: Evaluator
+  readonly #engine: Engine
   readonly #budgets: readonly MaskBudget[]
 
-  constructor(suite: Suite, evaluator: Evaluator, budgets: readonly MaskBudget[]) {
+  constructor(suite: Suite, engine: Engine, budgets: readonly MaskBudget[]) {
     this.wireBytes = suite.maskBytes
     this.#suite = suite
-    this.#evaluator = evaluator
+    this.#engine = engine
     this.#budgets = budgets
   }
 
-  load(wire: Uint8Array): Mask | MaskRefusal {
+  load(wire: Uint8Array, seat: number): Mask | MaskRefusal {
     if (!this.#suite.isMask(wire)) return 'range'
-    const mask = this.#evaluator.loadMask(wire)
+    const mask = this.#engine.loadMask(wire, seat)
     this.bytes += mask.bytes
     const growth = Math.max(0, this.bytes - this.peakBytes)
     const spent = this.#budgets.find(({ bytesLeft }) => growth > bytesLeft)

@@ -40,9 +40,10 @@ export class MaskUpdate {
     this.#assembly.set(piece, within)
     this.#offset += piece.length
 
-    const masks = this.masks.get(this.header.seats[Math.floor(offset / wireBytes / this.#perSeat)]!)
+    const seat = this.header.seats[Math.floor(offset / wireBytes / this.#perSeat)]!
+    const masks = this.masks.get(seat)
     if (within + piece.length < wireBytes || !masks) return undefined
-    const mask = this.#store.load(this.#assembly)
+    const mask = this.#store.load(this.#assembly, seat)
     if (typeof mask === 'string') return mask
     masks.push(mask)
     return undefined

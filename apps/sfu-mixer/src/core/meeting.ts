@@ -14,6 +14,7 @@ import {
 import type { Caller } from './caller.ts'
 import { Chair, type Claim } from './chair.ts'
 import { Journal } from './journal.ts'
+import type { Load, Shape } from './load.ts'
 import { type Seat, Seats, tell } from './seats.ts'
 import { Sound, type SoundOptions } from './sound.ts'
 import type { MessageDrop } from './stats.ts'
@@ -21,9 +22,10 @@ import type { MessageDrop } from './stats.ts'
 /** Each goes out to everyone. A leader sends one for the cue, and one for each removal. */
 const SNAPSHOTS_PER_CUE = 16
 
-export interface MeetingOptions extends Omit<SoundOptions, 'settings' | 'tellLeader' | 'record'> {
+export interface MeetingOptions extends Omit<SoundOptions, 'settings' | 'canCarry' | 'tellLeader' | 'record'> {
   charter: Charter
   date(): number
+  load: Load | undefined
   /** Called once, when the last seat is empty. */
   onClose(ended: boolean): void
 }
@@ -50,6 +52,7 @@ export class Meeting {
       {
         ...options,
         settings: this.settings,
+        canCarry: (roomSlots) => this.#canCarry(0, roomSlots),
         tellLeader: (message) => tell(this.#chair.seat, message),
         record: (event) => this.#journal.add(event),
       },
@@ -68,6 +71,10 @@ export class Meeting {
 
   get deadline(): number {
     return Math.min(this.#sound.mixer.deadline, this.#nextHalfBeat)
+  }
+
+  get shape(): Shape {
+    return { settings: this.settings, roomSlots: this.#sound.roomSlots, people: this.#seats.admitted.length }
   }
 
   get waiting(): Caller[] {
@@ -270,9 +277,16 @@ export class Meeting {
     const people = seat.host || seat === this.#chair.seat ? 0 : this.#seats.admitted.length
     if (people >= this.#options.limits.people) seat.caller.refuse('people', 'full')
     else if (people >= this.#sound.capacity()) seat.caller.close('full')
+    else if (people > 0 && !this.#canCarry(1)) seat.caller.refuseForLoad()
     else seat.admitted = true
     if (seat.admitted) this.#note('admitted', seat)
     return seat.admitted
+  }
+
+  #canCarry(morePeople: number, roomSlots = this.#sound.roomSlots): boolean {
+    const { load } = this.#options
+    const { shape } = this
+    return !load || shape.people + morePeople <= load.peopleFor(this.settings, roomSlots, shape)
   }
 
   #checkChair(): void {

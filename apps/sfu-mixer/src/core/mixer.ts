@@ -1,14 +1,15 @@
 import type { Suite } from '@sotto/he-wasm'
-import type { Evaluator } from '@sotto/he-wasm/mixer'
 import {
   decodeFrame,
   type Frame,
   FRAME_HEADER_BYTES,
+  type FrameHeader,
   LIMITS,
   NO_EPOCH,
   STAMPS,
   writeFrameHeader,
 } from '@sotto/protocol'
+import type { Engine, Listener } from './engine.ts'
 import type { Epochs } from './epochs.ts'
 import type { Stats } from './stats.ts'
 
@@ -27,7 +28,7 @@ interface Line {
 
 export interface MixerOptions {
   suite: Suite
-  evaluator: Evaluator
+  engine: Engine
   epochs: Epochs
   batchMs: number
   stats: Stats
@@ -112,7 +113,7 @@ export class Mixer {
   advance(now: number): void {
     while (this.deadline <= now) {
       // After a stall of the server itself, old ticks are not worth sending.
-      if (now - this.deadline <= LIMITS.staleMs) this.#sendTick()
+      this.#options.engine.finish(now - this.deadline <= LIMITS.staleMs ? this.#closeTick() : [])
       this.#openNextTick()
     }
   }
@@ -122,41 +123,41 @@ export class Mixer {
   }
 
   #add(seat: number, line: Line, frame: Frame): void {
-    const { evaluator, epochs, stats } = this.#options
+    const { engine, epochs, stats } = this.#options
     const epoch = epochs.current
     if (frame.epoch !== epoch?.number) return stats.dropFrame('epoch')
     const masks = epoch.masksOf(seat)
     if (!masks) return stats.dropFrame('unmixed')
-    evaluator.add(seat, frame.body, masks)
+    engine.add(seat, frame.body, masks)
     line.lastAdded = frame.tick
     stats.framesMixed++
   }
 
-  #sendTick(): void {
-    const body = this.#downlink.subarray(FRAME_HEADER_BYTES)
+  /** Gives those who have a mix to wait for. The others get their zeros at once. */
+  #closeTick(): Listener[] {
     const { current } = this.#options.epochs
+    const listeners: Listener[] = []
     for (const [seat, line] of this.#lines) {
       const masks = current?.masksOf(seat)
-      const epoch = masks && current
-      if (masks) this.#options.evaluator.render(seat, body, masks)
-      else body.fill(0)
       const { stamp, upLoss, leadMs } = line
-      writeFrameHeader(this.#downlink, {
-        epoch: epoch?.number ?? NO_EPOCH,
-        tick: this.#tick,
-        stamp,
-        upLoss,
-        leadMs,
-      })
-      line.send(this.#downlink)
+      const header = { epoch: masks ? current!.number : NO_EPOCH, tick: this.#tick, stamp, upLoss, leadMs }
+      if (masks) listeners.push({ seat, masks, hear: (body) => this.#send(seat, header, body) })
+      else this.#send(seat, header)
       line.leadMs = undefined
       line.upLoss = false
     }
     this.#options.stats.ticks++
+    return listeners
+  }
+
+  #send(seat: number, header: FrameHeader, body?: Uint8Array): void {
+    writeFrameHeader(this.#downlink, header)
+    if (body) this.#downlink.set(body, FRAME_HEADER_BYTES)
+    else this.#downlink.fill(0, FRAME_HEADER_BYTES)
+    this.#lines.get(seat)?.send(this.#downlink)
   }
 
   #openNextTick(): void {
-    this.#options.evaluator.clear()
     this.#options.epochs.beginTick(++this.#tick)
     for (const [seat, line] of this.#lines) {
       const frame = line.early.get(this.#tick)

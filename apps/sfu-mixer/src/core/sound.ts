@@ -10,6 +10,7 @@ import {
   type ServerMessage,
   type Settings,
 } from '@sotto/protocol'
+import { type Engine, engineOf } from './engine.ts'
 import { Epochs } from './epochs.ts'
 import { type MaskBudget, MaskStore } from './mask-store.ts'
 import type { UpdateHeader } from './mask-update.ts'
@@ -18,11 +19,13 @@ import type { Stats } from './stats.ts'
 
 export interface SoundOptions {
   settings: Settings
-  evaluator: Evaluator
+  evaluator: Evaluator | Engine
   limits: ServerLimits
   /** Besides the meeting's own. */
   sharedBudgets: readonly MaskBudget[]
   stats: Stats
+  /** Whether the machine could carry the meeting with so many room slots. */
+  canCarry?(roomSlots: number): boolean
   tellLeader(message: ServerMessage): void
   record(event: RecordedEvent): void
 }
@@ -36,12 +39,14 @@ export class Sound {
   readonly masks: MaskStore
   readonly #options: SoundOptions
   readonly #suite: Suite
+  readonly #engine: Engine
 
   constructor(options: SoundOptions, now: number) {
     const { settings, evaluator, limits, stats } = options
     const suite = (this.#suite = suiteOf(settings))
+    const engine = (this.#engine = engineOf(evaluator, suite.downBytes))
     this.#options = options
-    this.masks = new MaskStore(suite, evaluator, [
+    this.masks = new MaskStore(suite, engine, [
       { bytesLeft: limits.maskBytes, refusal: 'memory' },
       ...options.sharedBudgets,
     ])
@@ -55,17 +60,23 @@ export class Sound {
         this.#record('masks', update)
       },
     })
-    this.mixer = new Mixer({ suite, evaluator, epochs: this.epochs, batchMs: settings.batchMs, stats }, now)
+    this.mixer = new Mixer({ suite, engine, epochs: this.epochs, batchMs: settings.batchMs, stats }, now)
+  }
+
+  /** An epoch that is being prepared may not have its rooms yet. */
+  get roomSlots(): number {
+    return Math.max(this.epochs.current?.roomSlots ?? 1, this.epochs.newest?.roomSlots ?? 1)
   }
 
   /** How many people can be mixed exactly. */
-  capacity(roomSlots: number = this.epochs.newest?.roomSlots ?? 1): number {
+  capacity(roomSlots: number = this.roomSlots): number {
     return this.#suite.capacity({ mutes: this.#options.settings.muteMasks, roomSlots })
   }
 
   remove(seat: number): void {
     this.mixer.remove(seat)
     this.epochs.remove(seat)
+    this.#engine.remove(seat)
   }
 
   /** The caller has checked that this comes from the leader. */
@@ -80,7 +91,7 @@ export class Sound {
 
   close(): void {
     this.masks.close()
-    this.#options.evaluator.close()
+    this.#engine.close()
   }
 
   #takeMasks(message: MaskMessage): MaskRefusal | void {
@@ -89,7 +100,7 @@ export class Sound {
     if (message.type === 'mask-piece') return epoch.append(message, message.offset, message.bytes)
     if (message.type === 'commit-masks') return epoch.commit(message)
 
-    if (message.kind === 'rooms' && epoch.seats.size > this.capacity(message.roomSlots)) return 'capacity'
+    if (message.kind === 'rooms' && !this.#hasRoomFor(epoch.seats.size, message.roomSlots)) return 'capacity'
     const name = { epoch: epoch.number, kind: message.kind, version: message.version }
     const progress = epoch.begin(message)
     if (progress === 0) this.#record('upload', message)
@@ -97,6 +108,11 @@ export class Sound {
       return this.#options.tellLeader({ type: 'masks-staged', ...name, count: progress })
     if (progress === 'applied') return this.#options.tellLeader({ type: 'masks-applied', ...name })
     if (progress !== 'committed') return progress
+  }
+
+  #hasRoomFor(people: number, roomSlots: number): boolean {
+    if (people > this.capacity(roomSlots)) return false
+    return roomSlots <= this.roomSlots || (this.#options.canCarry?.(roomSlots) ?? true)
   }
 
   #record(type: 'upload' | 'masks', { kind, roomSlots, seats }: UpdateHeader): void {

@@ -15,6 +15,10 @@ export class Stats {
   readonly masksRefused: Partial<Record<MaskRefusal, number>> = {}
   readonly limitsPassed: Partial<Record<LimitName, number>> = {}
   workerRestarts = 0
+  threadRestarts = 0
+  /** Ticks left out because the mixing threads had fallen behind. */
+  ticksSkipped = 0
+  refusedForLoad = 0
 
   passLimit(name: LimitName): void {
     this.limitsPassed[name] = (this.limitsPassed[name] ?? 0) + 1

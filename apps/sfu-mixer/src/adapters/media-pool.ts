@@ -1,0 +1,51 @@
+import { MediaKeeper } from './media-keeper.ts'
+import type { MediaOptions } from './media.ts'
+
+export interface PoolEvents {
+  restarting(): void
+  gaveUp(cause: unknown): void
+}
+
+export interface Berth {
+  readonly keeper: MediaKeeper
+  leave(): void
+}
+
+/** The mediasoup workers, each on ports of its own. All of a client's lanes end at one of them. */
+export class MediaPool {
+  /** With what to call for each of its clients if it dies. */
+  readonly #workers: { keeper: MediaKeeper; clients: Set<() => void> }[]
+
+  constructor(workers: readonly MediaOptions[], events: PoolEvents) {
+    this.#workers = workers.map((options) => {
+      const clients = new Set<() => void>()
+      const lost = (): void => {
+        events.restarting()
+        for (const tell of clients) tell()
+      }
+      return { clients, keeper: new MediaKeeper(options, { lost, gaveUp: (cause) => events.gaveUp(cause) }) }
+    })
+  }
+
+  /** In turn, so that a failure names the first port that is at fault. */
+  async start(): Promise<void> {
+    for (const { keeper } of this.#workers) await keeper.start()
+  }
+
+  /** Gives a client the worker that has the fewest. */
+  enter(lost: () => void): Berth {
+    const { keeper, clients } = this.#workers.reduce((a, b) => (b.clients.size < a.clients.size ? b : a))
+    clients.add(lost)
+    return { keeper, leave: () => void clients.delete(lost) }
+  }
+
+  /** The processor time of the workers that are running now. */
+  async cpuMs(): Promise<number> {
+    const times = await Promise.all(this.#workers.map(({ keeper }) => keeper.cpuMs()))
+    return times.reduce((sum, ms) => sum + ms)
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#workers.map(({ keeper }) => keeper.close()))
+  }
+}

@@ -1,0 +1,35 @@
+// What passes between the main thread and a mixing thread. A *part* is one meeting's evaluator on one thread.
+import type { SeatMasks } from '@sotto/he-wasm/mixer'
+import type { Settings } from '@sotto/protocol'
+
+/** A seat's masks, each by its number. */
+export type MaskNumbers = Partial<Record<keyof SeatMasks, number | number[]>>
+
+export type Command = { part: number } & (
+  | { type: 'open'; settings: Settings }
+  | { type: 'mask'; mask: number; bytes: Uint8Array }
+  | { type: 'free'; mask: number }
+  | { type: 'add'; seat: number; body: Uint8Array; masks: MaskNumbers }
+  | { type: 'sum' }
+  /** Takes the other parts' sums, answers with a body for each listener, and ends the tick. */
+  | { type: 'render'; sums: Uint8Array[]; listeners: { seat: number; masks: MaskNumbers }[] }
+  | { type: 'close' }
+)
+
+export type Reply = { part: number } & (
+  | { type: 'sums'; sums: Uint8Array }
+  /** The next listeners' bodies, end to end. */
+  | { type: 'bodies'; bodies: Uint8Array; last: boolean }
+)
+
+export function mapMasks<From, To>(
+  masks: Partial<Record<keyof SeatMasks, From | readonly From[]>>,
+  map: (mask: From) => To,
+): Partial<Record<keyof SeatMasks, To | To[]>> {
+  const mapped: Partial<Record<keyof SeatMasks, To | To[]>> = {}
+  for (const kind of Object.keys(masks) as (keyof SeatMasks)[]) {
+    const some = masks[kind]
+    if (some !== undefined) mapped[kind] = Array.isArray(some) ? some.map(map) : map(some as From)
+  }
+  return mapped
+}

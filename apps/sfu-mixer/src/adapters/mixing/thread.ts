@@ -1,0 +1,54 @@
+import { Worker } from 'node:worker_threads'
+import type { Command, Reply } from './commands.ts'
+
+export interface Tenant {
+  /** The cores that it expects to take of this thread. */
+  load(): number
+  receive(reply: Reply): void
+  lost(): void
+}
+
+/** The main thread's end of a mixing thread. Commands of one turn of the event loop cross as one message. */
+export class Thread {
+  /** By part. */
+  readonly tenants = new Map<number, Tenant>()
+  readonly started: Promise<void>
+  ready = false
+  readonly #worker = new Worker(new URL('worker.ts', import.meta.url))
+  #outbox: Command[] = []
+
+  constructor(onFailure: (error: Error) => void) {
+    const started = Promise.withResolvers<void>()
+    this.started = started.promise
+    this.#worker.on('message', (reply: Reply | 'ready') => {
+      if (reply !== 'ready') return this.tenants.get(reply.part)?.receive(reply)
+      this.ready = true
+      started.resolve()
+    })
+    this.#worker.once('error', (error: Error) => {
+      started.reject(error)
+      onFailure(error)
+      for (const tenant of this.tenants.values()) tenant.lost()
+    })
+    // Only the first thread's start is waited for.
+    this.started.catch(() => {})
+  }
+
+  get load(): number {
+    return this.tenants.values().reduce((sum, tenant) => sum + tenant.load(), 0)
+  }
+
+  send(command: Command): void {
+    if (this.#outbox.push(command) === 1) setImmediate(() => this.flush())
+  }
+
+  flush(): void {
+    // oxlint-disable-next-line unicorn/require-post-message-target-origin
+    if (this.#outbox.length > 0) this.#worker.postMessage(this.#outbox)
+    this.#outbox = []
+  }
+
+  async close(): Promise<void> {
+    await this.#worker.terminate()
+  }
+}
