@@ -1,7 +1,7 @@
 import { resample } from '@sotto/audio'
 import { type MeetingView, Participant } from '@sotto/client'
 import { type LocalAudio, nodePlatform } from '@sotto/client/node'
-import { type Invite, InviteError, nameProblem, parseInvite } from '@sotto/protocol'
+import { type Invite, InviteError, nameProblem, parseInvite, type SuiteName } from '@sotto/protocol'
 import { checkWritable, readSound, type Sound } from './files.ts'
 import { Recording } from './recording.ts'
 import { onInterrupt, say, UserError } from './terminal.ts'
@@ -15,11 +15,12 @@ export interface BotOptions {
   record?: string
   loop?: boolean
   duration?: number
+  suite?: SuiteName
 }
 
 export async function bot(
   link: string,
-  { name, play, record, loop = false, duration }: BotOptions,
+  { name, play, record, loop = false, duration, suite }: BotOptions,
 ): Promise<void> {
   const invite = readInvite(link)
   const problem = nameProblem(name)
@@ -42,7 +43,9 @@ export async function bot(
   narrate(participant)
   let admitted = false
   participant.subscribe(() => {
-    const { phase } = participant.view
+    const { phase, settings } = participant.view
+    if (suite && settings && settings.suite !== suite)
+      return done.reject(new UserError(`This meeting uses the suite ${settings.suite}, not ${suite}.`))
     if (phase === 'over') done.resolve()
     if (phase !== 'joined' || admitted) return
     admitted = true

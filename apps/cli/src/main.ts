@@ -1,5 +1,5 @@
 import {
-  BATCH_TIMES_MS,
+  ALL_BATCH_TIMES_MS,
   DEFAULT_SETTINGS,
   LIMIT_NAMES,
   type LimitName,
@@ -7,6 +7,7 @@ import {
   SAMPLE_RATES,
   SECURITY_LEVELS,
   SERVER_LIMITS,
+  SUITES,
 } from '@sotto/protocol'
 import { Command, InvalidArgumentError, Option } from 'commander'
 import type { BotOptions } from './bot.ts'
@@ -14,7 +15,7 @@ import type { MixOptions } from './mix.ts'
 import type { ServeOptions } from './serve.ts'
 import { say, UserError } from './terminal.ts'
 
-function oneOf(flags: string, description: string, values: readonly number[], fallback: number): Option {
+function oneOf(flags: string, description: string, values: readonly number[], fallback?: number): Option {
   const choices = values.join(', ')
   return new Option(flags, `${description}: ${choices}`).default(fallback).argParser((text) => {
     if (!values.includes(Number(text))) throw new InvalidArgumentError(`Choose one of ${choices}.`)
@@ -77,6 +78,7 @@ sotto
   .option('--record <out.wav>', 'write what the others say, until stopped')
   .option('--loop', 'play the file again and again')
   .option('--duration <seconds>', 'leave this long after joining', seconds)
+  .addOption(new Option('--suite <name>', 'join only if the host has chosen this suite').choices(SUITES))
   .action(async (link: string, options: BotOptions) => (await import('./bot.ts')).bot(link, options))
 
 sotto
@@ -85,8 +87,26 @@ sotto
   .argument('<files...>', 'WAV files, or - for standard input')
   .requiredOption('-o, --output <out.wav>', 'where to write the mix, as 16-bit mono')
   .addOption(oneOf('--rate <Hz>', "the meeting's rate", SAMPLE_RATES, DEFAULT_SETTINGS.sampleRate))
-  .addOption(oneOf('--batch <ms>', 'batch time', BATCH_TIMES_MS, DEFAULT_SETTINGS.batchMs))
-  .addOption(oneOf('--level <bits>', 'security level', SECURITY_LEVELS, DEFAULT_SETTINGS.level))
+  .addOption(
+    oneOf(
+      '--batch <ms>',
+      'batch time, over 40 in classic suites only',
+      ALL_BATCH_TIMES_MS,
+      DEFAULT_SETTINGS.batchMs,
+    ),
+  )
+  .addOption(
+    oneOf(
+      '--level <bits>',
+      "security level, if the suite's name has none (128 unless given)",
+      SECURITY_LEVELS,
+    ),
+  )
+  .addOption(
+    new Option('--suite <name>', 'how the sound is encrypted')
+      .choices(SUITES)
+      .default(DEFAULT_SETTINGS.suite),
+  )
   .action(async (files: string[], options: MixOptions) => (await import('./mix.ts')).mix(files, options))
 
 try {

@@ -1,7 +1,13 @@
 import { FULL_SCALE, resample, toInt16 } from '@sotto/audio'
 import { encodeWav } from '@sotto/audio/wav'
 import { suiteOf } from '@sotto/he-wasm'
-import { DEFAULT_SETTINGS, FRAME_HEADER_BYTES, type Settings } from '@sotto/protocol'
+import {
+  DEFAULT_SETTINGS,
+  FRAME_HEADER_BYTES,
+  type Settings,
+  settingsProblem,
+  withSuite,
+} from '@sotto/protocol'
 import { type EncryptedSum, encryptedSum } from './encrypted-sum.ts'
 import { checkWritable, readSound, replaceFile } from './files.ts'
 import { progress, say, UserError } from './terminal.ts'
@@ -10,11 +16,13 @@ export interface MixOptions {
   output: string
   rate: Settings['sampleRate']
   batch: Settings['batchMs']
-  level: Settings['level']
+  level?: Settings['level']
+  suite?: Settings['suite']
 }
 
-export async function mix(paths: string[], { output, rate, batch, level }: MixOptions): Promise<void> {
-  const settings = { ...DEFAULT_SETTINGS, sampleRate: rate, batchMs: batch, level }
+export async function mix(paths: string[], options: MixOptions): Promise<void> {
+  const { output, rate } = options
+  const settings = settingsFor(options)
   const capacity = suiteOf(settings).capacity({ mutes: false, roomSlots: 1 })
   if (paths.length > capacity) throw new UserError(`At most ${capacity} files can be mixed exactly.`)
   await checkWritable(output)
@@ -42,6 +50,14 @@ export async function mix(paths: string[], { output, rate, batch, level }: MixOp
   console.log(summary(paths.length, output, settings, sum))
 }
 
+function settingsFor({ suite = DEFAULT_SETTINGS.suite, rate, batch, level }: MixOptions): Settings {
+  const usual = withSuite(DEFAULT_SETTINGS, suite)
+  const settings = { ...usual, sampleRate: rate, batchMs: batch, level: level ?? usual.level }
+  const problem = settingsProblem(settings)
+  if (problem) throw new UserError(problem)
+  return settings
+}
+
 function peakOf(samples: Iterable<number>): number {
   let peak = 0
   for (const sample of samples) peak = Math.max(peak, Math.abs(sample))
@@ -54,7 +70,7 @@ function mapToInt16(samples: ArrayLike<number>, gain: number): Int16Array {
 
 function summary(files: number, output: string, settings: Settings, sum: EncryptedSum): string {
   const { upBytes, downBytes } = suiteOf(settings)
-  const { sampleRate, batchMs, level } = settings
+  const { suite, sampleRate, batchMs, level } = settings
   const size = (frames: number, bodyBytes: number): string => {
     const bytes = FRAME_HEADER_BYTES + bodyBytes
     return `${bytes} bytes a frame, ${frames} frames, ${((frames * bytes) / 1e6).toFixed(2)} MB`
@@ -62,7 +78,7 @@ function summary(files: number, output: string, settings: Settings, sum: Encrypt
   const time = (ms: number, frames: number): string =>
     `${(ms / frames).toFixed(3)} ms a frame, ${ms.toFixed(0)} ms in all`
   return [
-    `Wrote ${output}: ${(sum.samples.length / sampleRate).toFixed(2)} s from ${files} ${files === 1 ? 'file' : 'files'}, at ${sampleRate} Hz, ${batchMs} ms and ${level} bits.`,
+    `Wrote ${output}: ${(sum.samples.length / sampleRate).toFixed(2)} s from ${files} ${files === 1 ? 'file' : 'files'}, at ${sampleRate} Hz, ${batchMs} ms and ${level} bits${suite === 'compact' ? '' : `, with ${suite}`}.`,
     `  up       ${size(sum.framesUp, upBytes)}`,
     `  down     ${size(sum.framesDown, downBytes)}`,
     `  encrypt  ${time(sum.ms.encrypt, sum.framesUp)}`,

@@ -1,5 +1,5 @@
 // What everyone may know about a suite. `member` adds what needs the key, and `mixer` what needs none.
-import type { Settings } from '@sotto/protocol'
+import { isClassic, type Settings } from '@sotto/protocol'
 import { compactSuite } from './compact/suite.ts'
 
 /** Which masks a frame passes. With one room slot there are no room masks. */
@@ -21,6 +21,8 @@ export interface Suite {
   readonly maskBytes: number
   /** How many senders the noise allows. */
   capacity(circuit: Circuit): number
+  /** The mixer's work for one participant in one tick, in microseconds on the reference core. */
+  workMicros(circuit: Circuit): number
   /** Whether these bytes are an uplink body. No evaluator may be given any others. */
   isUplink(body: Uint8Array): boolean
   /** The same for a mask. */
@@ -28,5 +30,6 @@ export interface Suite {
 }
 
 export function suiteOf(settings: Settings): Suite {
+  if (isClassic(settings.suite)) throw new Error(`No suite ${settings.suite} yet`)
   return compactSuite(settings)
 }

@@ -1,19 +1,42 @@
 import { z } from 'zod'
+import { isClassic, type SuiteName, SUITES, traitsOf } from './suites.ts'
 
 export const SAMPLE_RATES = [8000, 16_000, 32_000, 48_000] as const
 export const BATCH_TIMES_MS = [10, 20, 30, 40] as const
+/** A classic suite's frame costs the same however little it holds, so these may use longer batches. */
+export const ALL_BATCH_TIMES_MS = [
+  ...BATCH_TIMES_MS,
+  50,
+  60,
+  70,
+  80,
+  90,
+  100,
+  110,
+  120,
+  130,
+  140,
+  150,
+] as const
 export const SECURITY_LEVELS = [128, 256] as const
 
-/** What the host chooses for a meeting. All of it is public, because the mixer needs it. */
-export const Settings = z.object({
-  suite: z.literal('compact'),
+/** How far a frame overlaps the next. */
+export const OVERLAP_MS = 2
+/** The slots that a classic frame keeps for what follows its samples. */
+const TRAILER_SLOTS = 32
+
+const Choices = z.object({
+  suite: z.literal(SUITES),
   level: z.literal(SECURITY_LEVELS),
   sampleRate: z.literal(SAMPLE_RATES),
-  batchMs: z.literal(BATCH_TIMES_MS),
+  batchMs: z.literal(ALL_BATCH_TIMES_MS),
   /** Whether the mixer enforces the host's mutes. Without, a mute is a request that honest clients follow. */
   muteMasks: z.boolean(),
 })
-export type Settings = z.infer<typeof Settings>
+export type Settings = z.infer<typeof Choices>
+
+/** What the host chooses for a meeting. All of it is public, because the mixer needs it. */
+export const Settings = Choices.refine((settings) => settingsProblem(settings) === undefined)
 
 export const DEFAULT_SETTINGS: Settings = {
   suite: 'compact',
@@ -21,4 +44,35 @@ export const DEFAULT_SETTINGS: Settings = {
   sampleRate: 16_000,
   batchMs: 40,
   muteMasks: true,
+}
+
+/** Those whose samples fit in one of the suite's frames. */
+export function batchTimesFor({
+  suite,
+  sampleRate,
+}: Pick<Settings, 'suite' | 'sampleRate'>): readonly Settings['batchMs'][] {
+  if (!isClassic(suite)) return BATCH_TIMES_MS
+  const room = traitsOf(suite).slots - TRAILER_SLOTS
+  return ALL_BATCH_TIMES_MS.filter((ms) => (sampleRate * (ms + OVERLAP_MS)) / 1000 <= room)
+}
+
+/** Why these choices do not go together, if they do not. */
+export function settingsProblem(settings: Settings): string | undefined {
+  const { suite, sampleRate } = settings
+  const fitting = withSuite(settings, suite)
+  if (settings.level !== fitting.level)
+    return `The suite ${suite} has a security level of ${fitting.level} bits.`
+  if (settings.muteMasks !== fitting.muteMasks)
+    return `The suite ${suite} ${fitting.muteMasks ? 'always has' : 'has no'} mute masks.`
+  if (settings.batchMs !== fitting.batchMs)
+    return `At ${sampleRate} Hz, the suite ${suite} takes batches of at most ${fitting.batchMs} ms.`
+  return undefined
+}
+
+/** The nearest settings that the suite allows. A classic suite's name fixes its level and whether it has mute masks. */
+export function withSuite(settings: Settings, suite: SuiteName): Settings {
+  const batchMs = batchTimesFor({ ...settings, suite }).findLast((ms) => ms <= settings.batchMs)!
+  if (!isClassic(suite)) return { ...settings, suite, batchMs }
+  const { level, feature } = traitsOf(suite)
+  return { ...settings, suite, batchMs, level, muteMasks: feature !== 'basic' }
 }

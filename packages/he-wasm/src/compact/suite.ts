@@ -1,8 +1,16 @@
 import type { Settings } from '@sotto/protocol'
-import type { Suite } from '../suite.ts'
+import type { Circuit, Suite } from '../suite.ts'
 import { isMask } from './mask-format.ts'
 import { capacity } from './noise.ts'
 import { MASK_ROWS, parametersOf, PLAIN_MODULUS, UP_BITS } from './parameters.ts'
+
+/** The kernel's time at 128 bits. The ring of 256 bits is twice as large. */
+const MICROS = { frame: 55, mute: 80, rooms: 65, roomSlot: 32 }
+
+function workMicros(level: Settings['level'], { mutes, roomSlots }: Circuit): number {
+  const rooms = roomSlots > 1 ? MICROS.rooms + MICROS.roomSlot * roomSlots : 0
+  return ((MICROS.frame + (mutes ? MICROS.mute : 0) + rooms) * level) / 128
+}
 
 export function compactSuite(settings: Settings): Suite {
   const parameters = parametersOf(settings)
@@ -16,6 +24,7 @@ export function compactSuite(settings: Settings): Suite {
     downBytes,
     maskBytes: MASK_ROWS * parameters.maskRowBytes,
     capacity: (circuit) => capacity(parameters, circuit),
+    workMicros: (circuit) => workMicros(settings.level, circuit),
     isMask: (bytes) => isMask(parameters, bytes),
     // Every seed and every field is valid, so only the padding can be out of range.
     isUplink: (body) => body.length === upBytes && body[upBytes - 1]! >> bitsInLastByte === 0,

@@ -1,5 +1,5 @@
 // The side of a suite that holds the key. Nothing on the server may import this.
-import type { Settings } from '@sotto/protocol'
+import { isClassic, type Settings } from '@sotto/protocol'
 import { loadSeal } from '../compact/seal-context.ts'
 import type { Cryptosystem } from './cipher.ts'
 import { compactCryptosystem } from './compact-cipher.ts'
@@ -12,5 +12,8 @@ export type Cryptosystems = (settings: Settings) => Cryptosystem
 /** Loads node-seal once. The result serves any number of meetings and epochs. */
 export async function loadCryptosystems(): Promise<Cryptosystems> {
   const seal = await loadSeal()
-  return (settings) => compactCryptosystem(seal, settings)
+  return (settings) => {
+    if (isClassic(settings.suite)) throw new Error(`No suite ${settings.suite} yet`)
+    return compactCryptosystem(seal, settings)
+  }
 }
