@@ -1,5 +1,6 @@
 // What everyone may know about a suite. `member` adds what needs the key, and `mixer` what needs none.
 import { isClassic, type Settings } from '@sotto/protocol'
+import { classicSuite } from './classic/suite.ts'
 import { compactSuite } from './compact/suite.ts'
 
 /** Which masks a frame passes. With one room slot there are no room masks. */
@@ -13,13 +14,15 @@ export interface Suite {
   readonly frameSamples: number
   /** The samples after those, which overlap the next frame. */
   readonly overlapSamples: number
-  /** A sum of samples comes out exact up to this size. Beyond it, it wraps. */
+  /** A sum of samples comes out right up to this size. Beyond it, it wraps. */
   readonly maxSum: number
   /** The size of a frame's body, from a client and to one. */
   readonly upBytes: number
   readonly downBytes: number
   readonly maskBytes: number
-  /** How many senders the noise allows. */
+  /** The public keys that a mixer needs for each epoch before it can apply a mask, if it needs any. */
+  readonly keys?: { bytes: number; accepts(bytes: Uint8Array): boolean }
+  /** How many senders the noise allows. None, if the suite cannot run that circuit. */
   capacity(circuit: Circuit): number
   /** The mixer's work for one participant in one tick, in microseconds on the reference core. */
   workMicros(circuit: Circuit): number
@@ -30,6 +33,6 @@ export interface Suite {
 }
 
 export function suiteOf(settings: Settings): Suite {
-  if (isClassic(settings.suite)) throw new Error(`No suite ${settings.suite} yet`)
+  if (isClassic(settings.suite)) return classicSuite(settings.suite, settings)
   return compactSuite(settings)
 }

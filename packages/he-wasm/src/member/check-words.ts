@@ -1,6 +1,6 @@
 import { shake256 } from '@noble/hashes/sha3.js'
 import { transcript, viewOf } from '@sotto/protocol'
-import { CHECK_WORDS, PLAIN_MODULUS as t } from '../compact/parameters.ts'
+import { CHECK_WORDS, PLAIN_MODULUS } from '../compact/parameters.ts'
 
 /**
  * Secret linear forms mod t over a plaintext's other coefficients. Sums of valid frames stay valid.
@@ -9,8 +9,10 @@ import { CHECK_WORDS, PLAIN_MODULUS as t } from '../compact/parameters.ts'
 export class CheckWords {
   readonly #forms: Float64Array[]
   readonly #covered: number
+  readonly #t: number
 
-  constructor(seed: Uint8Array, used: number) {
+  constructor(seed: Uint8Array, used: number, t: number = PLAIN_MODULUS) {
+    this.#t = t
     const covered = (this.#covered = used - CHECK_WORDS)
     const stream = viewOf(shake256(transcript('check words', seed), { dkLen: 8 * CHECK_WORDS * covered }))
     this.#forms = Array.from({ length: CHECK_WORDS }, (_, form) =>
@@ -21,15 +23,15 @@ export class CheckWords {
   }
 
   append(values: Float64Array): void {
-    this.#forms.forEach((form, i) => (values[this.#covered + i] = dot(form, values) % t))
+    this.#forms.forEach((form, i) => (values[this.#covered + i] = dot(form, values) % this.#t))
   }
 
   holdFor(values: Float64Array): boolean {
-    return this.#forms.every((form, i) => (dot(form, values) - values[this.#covered + i]!) % t === 0)
+    return this.#forms.every((form, i) => (dot(form, values) - values[this.#covered + i]!) % this.#t === 0)
   }
 }
 
-/** Exact in doubles: at most 2^11 terms, each below 2^40. */
+/** Exact in doubles: fewer than 2^13 terms, each below 2^40. */
 function dot(form: Float64Array, values: Float64Array): number {
   let sum = 0
   for (let i = 0; i < form.length; i++) sum += form[i]! * values[i]!

@@ -5,7 +5,7 @@ export interface EpochSecret {
 }
 
 export interface Heard {
-  /** A frame and its overlap: the exact sum of what the others sent. */
+  /** A frame and its overlap: the sum of what the others sent, exact except in CKKS. */
   samples: Int32Array
   /** For `speakersIn`. */
   hint: Float64Array
@@ -19,6 +19,8 @@ export interface Cipher {
   decrypt(body: Uint8Array): Heard | undefined
   /** An encrypted 1 that lets sound through, or an encrypted 0 that stops it. Nobody without the key can tell. */
   createMask(open: boolean): Uint8Array
+  /** In a suite that has `keys`: those, for the mixer. They multiply, and cannot decrypt. */
+  createKeys?(): Uint8Array
   close(): void
 }
 

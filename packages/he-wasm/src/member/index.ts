@@ -1,7 +1,9 @@
 // The side of a suite that holds the key. Nothing on the server may import this.
 import { isClassic, type Settings } from '@sotto/protocol'
+import { contextOf } from '../classic/context.ts'
 import { loadSeal } from '../compact/seal-context.ts'
 import type { Cryptosystem } from './cipher.ts'
+import { classicCryptosystem } from './classic/cipher.ts'
 import { compactCryptosystem } from './compact-cipher.ts'
 
 export type { Cipher, Cryptosystem, EpochSecret, Heard } from './cipher.ts'
@@ -13,7 +15,7 @@ export type Cryptosystems = (settings: Settings) => Cryptosystem
 export async function loadCryptosystems(): Promise<Cryptosystems> {
   const seal = await loadSeal()
   return (settings) => {
-    if (isClassic(settings.suite)) throw new Error(`No suite ${settings.suite} yet`)
+    if (isClassic(settings.suite)) return classicCryptosystem(contextOf(seal, settings.suite), settings)
     return compactCryptosystem(seal, settings)
   }
 }

@@ -1,0 +1,26 @@
+import type { Circuit } from '../suite.ts'
+import { type ClassicRing, SAMPLE_SCALE } from './parameters.ts'
+
+export const FULL_SCALE = 32_768
+
+/** One sender leaves 9 bits of noise budget in the tightest BFV suite, and each fourfold of senders takes one. */
+const BFV_CAPACITY = 4 ** (9 - 2)
+
+/** CKKS is never exact. A meeting is full when the error reaches this many steps of a 16-bit sample, rms. */
+export const CKKS_MOST_ERROR = 4
+
+/** Of the error in a fresh SEAL encryption. */
+const FRESH_VARIANCE = 10.5
+
+/** What one sender adds to each sample, in squared steps. Most of it is the rounding after its mute. */
+function ckksVariance({ ringSize, scales }: ClassicRing, mutes: boolean): number {
+  const inSlot = (variance: number, scale: number): number => variance * (ringSize / 2) * (FULL_SCALE / scale) ** 2
+  const rounding = (1 + (2 * ringSize) / 3) / 12
+  return inSlot(FRESH_VARIANCE, SAMPLE_SCALE) + (mutes ? inSlot(rounding, scales.muted) : 0)
+}
+
+/** Nobody, if the suite has too few primes for the circuit. */
+export function capacity(ring: ClassicRing, { mutes, roomSlots }: Circuit): number {
+  if ((mutes && ring.feature === 'basic') || (roomSlots > 1 && ring.feature !== 'brp')) return 0
+  return ring.scheme === 'bfv' ? BFV_CAPACITY : Math.floor(CKKS_MOST_ERROR ** 2 / ckksVariance(ring, mutes))
+}

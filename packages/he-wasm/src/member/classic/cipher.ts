@@ -1,0 +1,108 @@
+import type { Settings } from '@sotto/protocol'
+import type { Ciphertext, Decryptor, Encryptor, Plaintext, SecretKey } from 'node-seal/allows'
+import { type ClassicContext, scoped } from '../../classic/context.ts'
+import { frameShapeOf } from '../../classic/parameters.ts'
+import { downLayout, fits } from '../../classic/wire-format.ts'
+import { CHECK_WORDS } from '../../compact/parameters.ts'
+import type { Cipher, Cryptosystem, Heard } from '../cipher.ts'
+import { packKey, unpackKey } from '../key-format.ts'
+import { hintOf } from '../speaker-hint.ts'
+import { type Encoding, encodingOf } from './encodings.ts'
+import { digitsOf, HINT_SLOTS, hintFrom } from './hint-digits.ts'
+import { keysOf } from './keys.ts'
+
+export function classicCryptosystem(context: ClassicContext, settings: Settings): Cryptosystem {
+  const keys = keysOf(context)
+  const { frameSamples, overlapSamples } = frameShapeOf(settings)
+  return {
+    createSecret: () => ({ audioKey: packKey(keys.create()), seed: crypto.getRandomValues(new Uint8Array(32)) }),
+    open({ audioKey, seed }) {
+      const key = unpackKey(audioKey, context.ring.ringSize)
+      return key && new ClassicCipher(context, keys.open(key), seed, frameSamples + overlapSamples)
+    },
+  }
+}
+
+/** A plaintext's slots hold the samples, then the digits of the speaker hint, then the check words. */
+class ClassicCipher implements Cipher {
+  readonly #context: ClassicContext
+  readonly #key: SecretKey
+  readonly #encryptor: Encryptor
+  readonly #decryptor: Decryptor
+  readonly #encoding: Encoding
+  readonly #checkWords: ReturnType<Encoding['checkWords']>
+  readonly #plain: Plaintext
+  readonly #cipher: Ciphertext
+  readonly #sampleCount: number
+  readonly #used: number
+
+  /** It takes over the key. */
+  constructor(context: ClassicContext, key: SecretKey, seed: Uint8Array, sampleCount: number) {
+    const { seal, ring } = context
+    this.#sampleCount = sampleCount
+    this.#used = sampleCount + HINT_SLOTS + CHECK_WORDS
+    // node-seal would throw, and be of no use afterwards.
+    if (this.#used > ring.slots) throw new RangeError(`${sampleCount} samples do not fit a frame of ${ring.name}`)
+    this.#context = context
+    this.#key = key
+    this.#encryptor = new seal.Encryptor(context.context, keysOf(context).unusedPublicKey, key)
+    this.#decryptor = new seal.Decryptor(context.context, key)
+    this.#encoding = encodingOf(context)
+    this.#checkWords = this.#encoding.checkWords(seed, this.#used)
+    this.#plain = new seal.Plaintext()
+    this.#cipher = new seal.Ciphertext()
+  }
+
+  encrypt(samples: Int16Array, member: number, speaking: boolean): Uint8Array {
+    if (samples.length !== this.#sampleCount) throw new RangeError(`A frame has ${this.#sampleCount} samples`)
+    const values = new Float64Array(this.#used)
+    values.set(samples)
+    values.set(digitsOf(hintOf(member, speaking), this.#encoding.hintUnit), this.#sampleCount)
+    this.#checkWords.append(values)
+    this.#encoding.write(values, this.#plain)
+    return this.#encryptPlain()
+  }
+
+  decrypt(body: Uint8Array): Heard | undefined {
+    const { ring } = this.#context
+    if (!fits(downLayout(ring), body)) return undefined
+    const cipher = this.#context.load(body, { primes: 1, scale: ring.scales.down })
+    this.#decryptor.decrypt(cipher, this.#plain)
+    cipher.delete()
+    const values = this.#encoding.read(this.#plain, this.#used)
+    if (!this.#checkWords.holdFor(values)) return undefined
+    return {
+      samples: new Int32Array(values.subarray(0, this.#sampleCount).map(Math.round)),
+      hint: hintFrom(values.subarray(this.#sampleCount), this.#encoding.hintUnit),
+    }
+  }
+
+  createMask(open: boolean): Uint8Array {
+    this.#requireMasks()
+    this.#encoding.writeMask(Number(open), this.#plain)
+    return this.#encryptPlain()
+  }
+
+  createKeys(): Uint8Array {
+    this.#requireMasks()
+    const { seal, context } = this.#context
+    return scoped((temporary) =>
+      this.#context.coefficientsOfKeys(temporary(temporary(new seal.KeyGenerator(context, this.#key)).createRelinKeys())),
+    )
+  }
+
+  close(): void {
+    this.#encoding.close()
+    for (const object of [this.#cipher, this.#plain, this.#decryptor, this.#encryptor, this.#key]) object.delete()
+  }
+
+  #encryptPlain(): Uint8Array {
+    this.#encryptor.encryptSymmetric(this.#plain, this.#cipher)
+    return this.#context.coefficientsOf(this.#cipher)
+  }
+
+  #requireMasks(): void {
+    const { feature, name } = this.#context.ring
+    if (feature === 'basic') throw new TypeError(`${name} has no masks`)
+  }
+}

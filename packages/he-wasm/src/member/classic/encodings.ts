@@ -1,0 +1,64 @@
+// How each scheme puts numbers in a plaintext's slots. The numbers count steps of a 16-bit sample.
+import type { Plaintext } from 'node-seal/allows'
+import type { ClassicContext } from '../../classic/context.ts'
+import { FULL_SCALE } from '../../classic/noise.ts'
+import { SAMPLE_SCALE } from '../../classic/parameters.ts'
+import { CheckWords } from '../check-words.ts'
+import { NearCheckWords } from './near-check-words.ts'
+
+export interface Encoding {
+  /** The step between two values of a hint's digit. */
+  readonly hintUnit: number
+  checkWords(seed: Uint8Array, used: number): Pick<CheckWords, 'append' | 'holdFor'>
+  write(values: Float64Array, plain: Plaintext): void
+  /** The same bit in every slot. */
+  writeMask(bit: number, plain: Plaintext): void
+  read(plain: Plaintext, count: number): Float64Array
+  close(): void
+}
+
+export function encodingOf(context: ClassicContext): Encoding {
+  return context.ring.scheme === 'bfv' ? bfvEncoding(context) : ckksEncoding(context)
+}
+
+function bfvEncoding({ seal, context, ring }: ClassicContext): Encoding {
+  const encoder = new seal.BatchEncoder(context)
+  const t = ring.plainModulus
+  // Slots are 64 bits wide. Their low words are enough, and far quicker to reach than bigints.
+  function write(values: Float64Array, plain: Plaintext): void {
+    const slots = new BigUint64Array(values.length)
+    const words = new Uint32Array(slots.buffer)
+    for (let i = 0; i < values.length; i++) words[2 * i] = ((values[i]! | 0) + t) % t
+    encoder.encode(slots, plain)
+  }
+  return {
+    hintUnit: 1,
+    checkWords: (seed, used) => new CheckWords(seed, used, t),
+    write,
+    writeMask: (bit, plain) => write(new Float64Array(ring.slots).fill(bit), plain),
+    read(plain, count) {
+      const words = new Int32Array((encoder.decodeBigInt64(plain) as BigInt64Array).buffer)
+      return new Float64Array(count).map((_, i) => words[2 * i]!)
+    },
+    close: () => encoder.delete(),
+  }
+}
+
+/** Samples go in as −1 to 1. As whole numbers, they could be recovered from what an encrypted 0 leaves of them. */
+function ckksEncoding({ seal, context, ring }: ClassicContext): Encoding {
+  const encoder = new seal.CKKSEncoder(context)
+  return {
+    hintUnit: 128,
+    checkWords: (seed, used) => new NearCheckWords(seed, used),
+    write: (values, plain) =>
+      encoder.encode(
+        values.map((value) => value / FULL_SCALE),
+        SAMPLE_SCALE,
+        plain,
+      ),
+    writeMask: (bit, plain) => encoder.encode(new Float64Array(ring.slots).fill(bit), ring.scales.mask, plain),
+    read: (plain, count) =>
+      (encoder.decodeFloat64(plain) as Float64Array).subarray(0, count).map((value) => value * FULL_SCALE),
+    close: () => encoder.delete(),
+  }
+}

@@ -1,0 +1,22 @@
+// A speaker hint is summed mod the compact suite's prime, which no classic suite has. So each word goes as small
+// digits, which are summed as whole numbers. In CKKS they stand far enough apart to be rounded back.
+import { HINT_WORDS, PLAIN_MODULUS } from '../../compact/parameters.ts'
+
+const BASE = 128
+const DIGITS = 3
+
+export const HINT_SLOTS = HINT_WORDS * DIGITS
+
+export function digitsOf(hint: Float64Array, unit: number): Float64Array {
+  return Float64Array.from(
+    { length: HINT_SLOTS },
+    (_, i) => unit * (Math.floor(hint[Math.floor(i / DIGITS)]! / BASE ** (i % DIGITS)) % BASE),
+  )
+}
+
+export function hintFrom(digits: Float64Array, unit: number): Float64Array {
+  return Float64Array.from({ length: HINT_WORDS }, (_, word) => {
+    const own = digits.subarray(word * DIGITS, (word + 1) * DIGITS)
+    return own.reduceRight((value, digit) => value * BASE + Math.round(digit / unit), 0) % PLAIN_MODULUS
+  })
+}

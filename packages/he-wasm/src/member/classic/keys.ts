@@ -1,0 +1,81 @@
+// SEAL holds a secret key in NTT form, with a residue for each prime. It travels as its coefficients: −1, 0 and 1.
+import type { PublicKey, SecretKey } from 'node-seal/allows'
+import { ClassicContext, scoped } from '../../classic/context.ts'
+import { Polynomial } from '../../compact/polynomial.ts'
+
+const all = new WeakMap<ClassicContext, ClassicKeys>()
+
+/** It lasts as long as its context. */
+export function keysOf(context: ClassicContext): ClassicKeys {
+  if (!all.has(context)) all.set(context, new ClassicKeys(context))
+  return all.get(context)!
+}
+
+/** Makes and opens one ring's secret keys. It keeps none. */
+export class ClassicKeys {
+  /** node-seal has no encryptor without a public key. This one belongs to no epoch, and is never used. */
+  readonly unusedPublicKey: PublicKey
+  readonly #context: ClassicContext
+  /** SEAL transforms no ciphertext by the prime that only keys have, so that gets a ring of its own. */
+  readonly #rings: ClassicContext[]
+  readonly #header: Uint8Array
+
+  constructor(context: ClassicContext) {
+    const { seal, ring } = context
+    const primes = ring.keyPrimes.slice(ring.primes.length)
+    this.#context = context
+    this.#rings = [context, ...primes.map(() => new ClassicContext(seal, { ...ring, primes, keyPrimes: primes }))]
+    const generator = new seal.KeyGenerator(context.context)
+    this.unusedPublicKey = generator.createPublicKey()
+    this.#header = scoped((temporary) => context.save(temporary(generator.secretKey()))).slice(0, -this.#keyBytes)
+    generator.delete()
+  }
+
+  /** Has node-seal make a key, and gives its coefficients. */
+  create(): Float64Array {
+    const context = this.#context
+    const { ringSize } = context.ring
+    return scoped((temporary) => {
+      const key = temporary(temporary(new context.seal.KeyGenerator(context.context)).secretKey())
+      const pair = new Uint8Array(16 * ringSize)
+      pair.set(context.save(key).subarray(this.#header.length).subarray(0, 8 * ringSize))
+      const cipher = temporary(context.load(pair, { primes: 1, scale: 1, ntt: true }))
+      context.evaluator.cipherTransformFromNttInplace(cipher)
+      const residues = new Polynomial(context.coefficientsOf(cipher))
+      return Float64Array.from({ length: ringSize }, (_, i) => (residues.get(i) > 1 ? -1 : residues.get(i)))
+    })
+  }
+
+  open(coefficients: Int8Array): SecretKey {
+    const saved = new Uint8Array(this.#header.length + this.#keyBytes)
+    saved.set(this.#header)
+    let at = this.#header.length
+    for (const ring of this.#rings) {
+      const residues = transformed(ring, coefficients)
+      saved.set(residues, at)
+      at += residues.length
+    }
+    const key = new this.#context.seal.SecretKey()
+    key.loadFromArray(this.#context.context, saved)
+    return key
+  }
+
+  get #keyBytes(): number {
+    return 8 * this.#context.ring.ringSize * this.#context.ring.keyPrimes.length
+  }
+}
+
+/** The key's residues in NTT form, as the first half of a pair. */
+function transformed(context: ClassicContext, key: Int8Array): Uint8Array {
+  const { primes, ringSize } = context.ring
+  const pair = new BigUint64Array(2 * primes.length * ringSize)
+  primes.forEach((prime, p) => {
+    const residues = BigUint64Array.of(prime - 1n, 0n, 1n)
+    key.forEach((coefficient, i) => (pair[p * ringSize + i] = residues[coefficient + 1]!))
+  })
+  return scoped((temporary) => {
+    const cipher = temporary(context.load(new Uint8Array(pair.buffer), { primes: primes.length, scale: 1, ntt: false }))
+    context.evaluator.cipherTransformToNttInplace(cipher)
+    return context.coefficientsOf(cipher).subarray(0, pair.byteLength / 2)
+  })
+}
