@@ -6,7 +6,13 @@ export default {
       'server-holds-no-key',
       'By no chain of imports may the server reach code that handles keys or plaintext.',
       { path: '^(apps/sfu-mixer/src|packages/he-wasm/src/mixer)/' },
-      { path: '^packages/(he-wasm/src/member|client|audio)/|node_modules/node-seal/', reachable: true },
+      { path: '^packages/(he-wasm/src/member|client|audio)/', reachable: true },
+    ),
+    rule(
+      'seal-stays-in-the-suites',
+      "Only the suites call node-seal, and they check a peer's bytes first.",
+      { pathNot: '^packages/he-wasm/src/' },
+      { path: 'node_modules/node-seal/' },
     ),
     rule(
       'leaves-stand-alone',

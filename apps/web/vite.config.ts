@@ -20,6 +20,8 @@ const precompress: Plugin = {
   },
 }
 
+const server = process.env.SOTTO_SERVER ?? 'http://localhost:3000'
+
 export default defineConfig({
   // Relative, so that the files work from any folder of any host.
   base: './',
@@ -29,5 +31,5 @@ export default defineConfig({
   build: { assetsInlineLimit: 0 },
   // Bundled ahead of time, node-seal would look for its `.wasm` in the wrong place.
   optimizeDeps: { exclude: ['node-seal'], entries: ['index.html', 'src/workers/*.worker.ts'] },
-  server: { proxy: { '/ws': { target: process.env.SOTTO_SERVER ?? 'http://localhost:3000', ws: true } } },
+  server: { proxy: { '/ws': { target: server, ws: true }, '/capacity': server } },
 })

@@ -1,4 +1,4 @@
-import { type Invite, LIMITS, MAIN_ROOM, slotsFor } from '@sotto/protocol'
+import { hasRooms, type Invite, isClassic, LIMITS, MAIN_ROOM, slotsFor } from '@sotto/protocol'
 import { describeConsole, type HostView } from './host-view.ts'
 import { JamSearch } from './session/leader/jam-search.ts'
 import type { Leader } from './session/leader/leader.ts'
@@ -88,6 +88,10 @@ export class Host {
         throw new RangeError(
           'This meeting has no mute masks, so a jammer cannot be silenced. Move or remove people.',
         )
+      if (isClassic(settings.suite))
+        throw new RangeError(
+          `In the suite ${settings.suite}, a mute does not stop garbage, so it cannot show who sends it. Remove people instead.`,
+        )
       const room = roster.leader?.known.roomNow
       const suspects = roster.present.filter(
         ({ leads, known }) => !leads && !known.muted && known.roomNow === room,
@@ -138,7 +142,9 @@ export class Host {
 
   /** Gives the new room's number. */
   addRoom(name?: string): number {
-    return this.#do(({ breakouts }) => {
+    return this.#do(({ breakouts, settings }) => {
+      if (!hasRooms(settings.suite))
+        throw new RangeError(`The suite ${settings.suite} has no breakout rooms.`)
       if (breakouts.open) this.#checkCapacity(Math.min(LIMITS.rooms, breakouts.names.length + 1))
       return breakouts.add(name)
     })

@@ -3,6 +3,7 @@
 import { PROTOCOL_VERSION, viewOf } from './encoding.ts'
 import { LIMITS } from './limits.ts'
 import { restoreData, writeParity } from './parity.ts'
+import { isPart, Joiner, partsIn, split } from './parts.ts'
 
 const SHARD_MARK = 0x80 | PROTOCOL_VERSION
 const HEADER_BYTES = 8
@@ -28,18 +29,26 @@ export function lanesFor(frameBytes: number): number {
   return Math.min(LIMITS.lanes, Math.ceil(cutOf(frameBytes).all / SHARDS_PER_LANE))
 }
 
+/** Above this, which is every classic suite, all the lanes together could not carry a frame and its parity under loss. */
+const MAX_STRIPED_BYTES = 24 * 1024
+
+export function lanesHelp(frameBytes: number): boolean {
+  return frameBytes <= MAX_STRIPED_BYTES
+}
+
 export function isShard(bytes: Uint8Array): boolean {
   return bytes[0] === SHARD_MARK
 }
 
 export type Lane = (bytes: Uint8Array<ArrayBuffer>) => void
 
-/** The sending end. On one lane a frame goes whole. */
+/** The sending end. On one lane a frame goes whole, and one too large for that goes in parts. */
 export class Dealer {
   #sequence = 0
 
   /** Gives the number of bytes sent. */
   send(frame: Uint8Array<ArrayBuffer>, lanes: readonly Lane[]): number {
+    if (partsIn(frame.length) > 1) return this.#sendParts(frame, lanes[0])
     if (lanes.length <= 1) {
       lanes[0]?.(frame)
       return frame.length * lanes.length
@@ -59,6 +68,14 @@ export class Dealer {
     }
     return all * (HEADER_BYTES + shardBytes)
   }
+
+  #sendParts(frame: Uint8Array, lane: Lane | undefined): number {
+    if (!lane) return 0
+    this.#sequence = (this.#sequence + 1) & 0xffff
+    const parts = split(frame, this.#sequence)
+    for (const part of parts) lane(part)
+    return parts.reduce((sum, part) => sum + part.length, 0)
+  }
 }
 
 interface Gathering {
@@ -71,6 +88,7 @@ interface Gathering {
 /** The receiving end. It takes any bytes, and gives each frame once, as soon as enough of it is there. */
 export class Gatherer {
   readonly #frames = new Map<number, Gathering>()
+  readonly #joiner = new Joiner()
   #newest: Gathering | undefined
   #damaged = false
 
@@ -81,10 +99,15 @@ export class Gatherer {
     return damaged
   }
 
-  /** Whatever is not a well-formed shard comes back as it is, for the frame's own checks. It keeps the bytes. */
-  receive(bytes: Uint8Array): Uint8Array | undefined {
+  /**
+   * Whatever is not a well-formed shard or part comes back as it is, for the frame's own checks. It keeps the bytes.
+   * With `onlyBytes`, it does no work for a frame of any other size, nor for shards that no client would send.
+   */
+  receive(bytes: Uint8Array, onlyBytes?: number): Uint8Array | undefined {
+    if (isPart(bytes)) return this.#joiner.receive(bytes, onlyBytes)
     if (!isShard(bytes) || bytes.length <= HEADER_BYTES) return bytes
     const [index, sequence, frameBytes] = [bytes[1]!, viewOf(bytes).getUint16(2), viewOf(bytes).getUint32(4)]
+    if (onlyBytes !== undefined && (frameBytes !== onlyBytes || !lanesHelp(frameBytes))) return bytes
     const { data, all, shardBytes } = cutOf(frameBytes)
     if (frameBytes > LIMITS.frameBytes || index >= all || bytes.length !== HEADER_BYTES + shardBytes)
       return bytes

@@ -30,7 +30,12 @@ export const LIMITS = {
   keyFileBytes: 16 * MiB,
   /** One WebSocket message. The largest real one is the snapshot of a full meeting. */
   messageBytes: 128 * KiB,
+  /** One message on a data channel. A larger frame goes in parts. */
   frameBytes: 64 * KiB,
+  /** The largest suite's ciphertext, and a header. */
+  splitFrameBytes: MiB + 12,
+  /** Frames of one sender whose parts are kept while some are missing. */
+  splitFrames: 4,
   /** Data channels for one client, each on a connection of its own. */
   lanes: 8,
   /** Frames that a server answers in one check of a link. */

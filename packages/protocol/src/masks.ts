@@ -4,6 +4,13 @@ import { z } from 'zod'
 export const MaskKind = z.enum(['live', 'rooms', 'all'])
 export type MaskKind = z.infer<typeof MaskKind>
 
+/** A classic suite's relinearisation `keys` go up as masks do: once in each epoch, as the one mask of `WHOLE_EPOCH`. */
+export const UploadKind = z.enum([...MaskKind.options, 'keys'])
+export type UploadKind = z.infer<typeof UploadKind>
+
+/** No connection has this seat. */
+export const WHOLE_EPOCH = 0
+
 /** The main room's number, and its slot. Breakout rooms count from 1. */
 export const MAIN_ROOM = 0
 
@@ -15,7 +22,7 @@ export function slotsFor(breakoutRooms: number): RoomSlots {
   return ROOM_SLOTS.find((slots) => slots > breakoutRooms)!
 }
 
-export function masksPerSeat(kind: MaskKind, roomSlots: number): number {
+export function masksPerSeat(kind: UploadKind, roomSlots: number): number {
   if (kind !== 'rooms') return 1
   return roomSlots === 1 ? 0 : roomSlots
 }

@@ -4,7 +4,7 @@ import { Charter } from './charter.ts'
 import { bytes, type Fault, list, pack, PROTOCOL_VERSION, u32, unpack } from './encoding.ts'
 import { MEETING_ID_BYTES, Permit, SessionId, Signature, SigningKey } from './identity.ts'
 import { LIMITS, PassedLimit, SERVER_LIMITS, TextLimits } from './limits.ts'
-import { MASK_PIECE_BYTES, MaskKind, MaskRefusal, ROOM_SLOTS } from './masks.ts'
+import { MASK_PIECE_BYTES, MaskRefusal, ROOM_SLOTS, UploadKind } from './masks.ts'
 import { CloseReason, Dismissal } from './reasons.ts'
 import { KNOCK_BYTES, snapshotBytes, STATUS_BYTES, WELCOME_BYTES } from './sealed.ts'
 import { ServerRecord } from './server-record.ts'
@@ -67,7 +67,7 @@ const status = { body: bytes(STATUS_BYTES) }
 const snapshot = { epoch, body: bytes(snapshotBytes(0), LIMITS.messageBytes) }
 
 /** Names one update of masks. Versions rise, for each kind in each epoch. */
-const update = { epoch, kind: MaskKind, version: u32.min(1) }
+const update = { epoch, kind: UploadKind, version: u32.min(1) }
 
 /**
  * On what ground someone asks to lead. `resume`: they led in that term, and nobody has since. `vacancy`: nobody

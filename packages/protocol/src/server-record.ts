@@ -1,7 +1,7 @@
 // What a server knows about one meeting. Members can ask for it, to see for themselves.
 import { z } from 'zod'
 import { bytes, u32 } from './encoding.ts'
-import { MaskKind } from './masks.ts'
+import { UploadKind } from './masks.ts'
 import { Settings } from './settings.ts'
 
 /** A record lists at most so many seats, events, and seats in one event. It always gives the full counts. */
@@ -15,7 +15,7 @@ export const RecordedEvent = z.discriminatedUnion('type', [
   z.object({
     type: z.enum(['upload', 'masks']),
     tick: u32,
-    kind: MaskKind,
+    kind: UploadKind,
     roomSlots: u32,
     seatCount: u32,
     seats: z.array(u32),

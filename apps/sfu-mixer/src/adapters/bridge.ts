@@ -58,8 +58,8 @@ export function bridge(
         hub.stats.passLimit('backlogBytes')
         socket.terminate()
       },
-      openMedia(lane, fingerprint) {
-        lanes.open(lane, fingerprint).catch((error: unknown) => {
+      openMedia(lane, fingerprint, frameBytes) {
+        lanes.open(lane, fingerprint, frameBytes).catch((error: unknown) => {
           if (!closed) log.warn({ err: error }, 'a data channel could not be set up')
           connection.close('media-failed')
         })

@@ -1,4 +1,5 @@
 import { Dealer, type Fingerprint, type Lane, type ServerMessage } from '@sotto/protocol'
+import type { FrameBytes } from '../core/client.ts'
 import type { Channel } from './media.ts'
 import type { MediaKeeper } from './media-keeper.ts'
 
@@ -25,14 +26,14 @@ export class ClientLanes {
     this.#events = events
   }
 
-  async open(lane: number, fingerprint: Fingerprint): Promise<void> {
+  async open(lane: number, fingerprint: Fingerprint, frameBytes: FrameBytes): Promise<void> {
     const { received, tell } = this.#events
     if (lane === 0) this.close()
     this.#drop(lane)
     const slot: Slot = { inUse: true }
     const isCurrent = (): boolean => this.#slots.get(lane) === slot
     this.#slots.set(lane, slot)
-    const channel = await this.#media.open(fingerprint, {
+    const channel = await this.#media.open(fingerprint, frameBytes, {
       frame: received,
       routed: (protocol) => lane === 0 && tell({ type: 'route', protocol }),
       failed: () => isCurrent() && this.#drop(lane),

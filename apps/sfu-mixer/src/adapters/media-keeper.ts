@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Fingerprint } from '@sotto/protocol'
-import { type Channel, type ChannelEvents, Media, type MediaOptions } from './media.ts'
+import { type Channel, Media, type MediaOptions } from './media.ts'
 
 const RESTART_TRIES = 5
 const RETRY_MS = 500
@@ -30,9 +29,9 @@ export class MediaKeeper {
   }
 
   /** Gives nothing if the worker dies meanwhile: `lost` has said so. */
-  async open(fingerprint: Fingerprint, events: ChannelEvents): Promise<Channel | undefined> {
+  async open(...request: Parameters<Media['open']>): Promise<Channel | undefined> {
     const media = await this.#media
-    return media?.open(fingerprint, events).catch((error: unknown) => {
+    return media?.open(...request).catch((error: unknown) => {
       if (media.closed) return undefined
       throw error
     })

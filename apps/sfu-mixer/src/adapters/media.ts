@@ -1,5 +1,6 @@
 import { AUDIO_CHANNEL, type Fingerprint, LIMITS, type MediaAnswer, type Transport } from '@sotto/protocol'
 import { createWorker, type types } from 'mediasoup'
+import type { FrameBytes } from '../core/client.ts'
 
 /** At the system's default size, 50 senders in step overflow the socket. */
 const SOCKET_BUFFER_BYTES = 4 * 1024 * 1024
@@ -12,7 +13,7 @@ export interface MediaOptions {
   /** For clients whose UDP is blocked. */
   tcpPort: number
   announcedAddress: string | undefined
-  /** What each direction of a channel may hold for a stalled client. The rest is dropped. */
+  /** What each direction of a channel may hold for a stalled client, or two frames if that is more. The rest is dropped. */
   queueBytes: number
 }
 
@@ -76,15 +77,15 @@ export class Media {
     return this.#worker.closed
   }
 
-  async open(fingerprint: Fingerprint, events: ChannelEvents): Promise<Channel> {
+  async open(fingerprint: Fingerprint, frameBytes: FrameBytes, events: ChannelEvents): Promise<Channel> {
     const transport = await this.#router.createWebRtcTransport({
       webRtcServer: this.#server,
       enableTcp: true,
       preferUdp: true,
       enableSctp: true,
       maxReceiveMessageSize: LIMITS.frameBytes,
-      sctpMaxReceiverWindowBufferSize: this.#queueBytes,
-      sctpSendBufferSize: this.#queueBytes,
+      sctpMaxReceiverWindowBufferSize: Math.max(this.#queueBytes, 2 * frameBytes.up),
+      sctpSendBufferSize: Math.max(this.#queueBytes, 2 * frameBytes.down),
     })
     try {
       const channel = await this.#wire(transport, fingerprint, events)

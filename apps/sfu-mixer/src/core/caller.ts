@@ -8,8 +8,10 @@ import {
   type EntryMessage,
   Gatherer,
   isLeaderMessage,
+  isPart,
   isShard,
   type LimitName,
+  partsIn,
   type ServerLimits,
   type ServerMessage,
 } from '@sotto/protocol'
@@ -92,8 +94,11 @@ export class Caller implements Connection {
 
   receiveFrame(bytes: Uint8Array, now: number): void {
     if (this.#closed) return
-    if (!this.#frames.take(now, isShard(bytes) ? COST.shard : 1)) return this.refuse('framesPerSecond')
-    const frame = this.#gatherer.receive(bytes)
+    const expected = (this.place?.meeting ?? this.probe)?.frameBytes.up
+    const cost = isShard(bytes) ? COST.shard : isPart(bytes) ? 1 / partsIn(expected ?? 0) : 1
+    if (!this.#frames.take(now, cost)) return this.refuse('framesPerSecond')
+    // Restoring a frame from parity is slow, so it is done only for the one size that can be of use.
+    const frame = expected === undefined ? undefined : this.#gatherer.receive(bytes, expected)
     if (!frame) return
     this.place?.meeting.receiveFrame(this.place.seat, frame, now, this.#gatherer.takeDamage())
     const answer = this.probe?.answer(frame)
@@ -124,7 +129,9 @@ export class Caller implements Connection {
 
   #handle(message: ClientMessage, now: number): MessageDrop | void {
     if (this.probe)
-      return message.type === 'media' ? this.client.openMedia(message.lane, message.fingerprint) : 'forbidden'
+      return message.type === 'media'
+        ? this.client.openMedia(message.lane, message.fingerprint, this.probe.frameBytes)
+        : 'forbidden'
     if (
       message.type === 'peek' ||
       message.type === 'probe' ||

@@ -1,5 +1,11 @@
 import type { Fingerprint } from '@sotto/protocol'
 
+/** The one size of a meeting's frames in each direction, header included. */
+export interface FrameBytes {
+  up: number
+  down: number
+}
+
 /** What the core can do to a connected client. No call may block, throw or call back into the core. */
 export interface Client {
   readonly address: string
@@ -7,7 +13,7 @@ export interface Client {
   readonly network: string
   send(message: Uint8Array): void
   /** Sets up a data channel and answers with a `media` message. */
-  openMedia(lane: number, fingerprint: Fingerprint): void
+  openMedia(lane: number, fingerprint: Fingerprint, frameBytes: FrameBytes): void
   useOneLane(): void
   /** The bytes are reused after the call. A frame that cannot leave soon is dropped. */
   sendFrame(frame: Uint8Array): void

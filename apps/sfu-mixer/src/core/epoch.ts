@@ -1,5 +1,5 @@
 import type { Mask, SeatMasks } from '@sotto/he-wasm/mixer'
-import { MaskKind, type MaskRefusal } from '@sotto/protocol'
+import { type MaskRefusal, UploadKind, WHOLE_EPOCH } from '@sotto/protocol'
 import type { MaskStore } from './mask-store.ts'
 import { MaskUpdate, type UpdateHeader } from './mask-update.ts'
 
@@ -23,7 +23,12 @@ export class Epoch {
   roomSlots = 1
   readonly #muteMasks: boolean
   readonly #store: MaskStore
-  readonly #tracks: Record<MaskKind, Track> = { live: newTrack(), rooms: newTrack(), all: newTrack() }
+  readonly #tracks: Record<UploadKind, Track> = {
+    live: newTrack(),
+    rooms: newTrack(),
+    all: newTrack(),
+    keys: newTrack(),
+  }
 
   constructor(number: number, muteMasks: boolean, store: MaskStore) {
     this.number = number
@@ -37,20 +42,27 @@ export class Epoch {
     const rooms = this.roomSlots > 1 ? this.#tracks.rooms.inForce.get(seat) : undefined
     if (!this.seats.has(seat) || (this.#muteMasks && !live) || (this.roomSlots > 1 && !rooms))
       return undefined
-    return { live, in: rooms, all: this.#tracks.all.inForce.get(seat)?.[0] }
+    const keys = this.#tracks.keys.inForce.get(WHOLE_EPOCH)?.[0]
+    if (this.#store.needsKeys && !keys) return undefined
+    return { live, in: rooms, all: this.#tracks.all.inForce.get(seat)?.[0], keys }
   }
 
   /** Starts an update or takes it up again. Gives the number of its masks that are there, or how far it has got. */
   begin(header: UpdateHeader): number | 'committed' | 'applied' | MaskRefusal {
     const track = this.#tracks[header.kind]
     if (header.kind === 'live' && !this.#muteMasks) return 'kind'
+    if (header.kind === 'keys' && !this.#store.needsKeys) return 'kind'
     if (new Set(header.seats).size < header.seats.length) return 'size'
     if (header.version === track.staged?.header.version) return track.staged.resume()
     if (header.version === track.committed?.header.version) return 'committed'
     if (header.version === track.appliedVersion) return 'applied'
     if (header.version <= track.lastVersion) return 'version'
     track.staged?.discard()
-    track.staged = new MaskUpdate(header, this.seats, this.#store)
+    track.staged = new MaskUpdate(
+      header,
+      header.kind === 'keys' ? new Set([WHOLE_EPOCH]) : this.seats,
+      this.#store,
+    )
     track.lastVersion = header.version
     return 0
   }
@@ -78,7 +90,7 @@ export class Epoch {
 
   /** Called between two ticks, so that one version serves the whole of each. Gives what it applied. */
   applyCommitted(): UpdateHeader[] {
-    return MaskKind.options.flatMap((kind) => {
+    return UploadKind.options.flatMap((kind) => {
       const track = this.#tracks[kind]
       if (!track.committed) return []
       const { header, masks } = track.committed
@@ -100,7 +112,7 @@ export class Epoch {
 
   remove(seat: number): void {
     this.seats.delete(seat)
-    this.#drop(seat, ...MaskKind.options)
+    this.#drop(seat, ...UploadKind.options)
     for (const { staged, committed } of Object.values(this.#tracks)) {
       staged?.remove(seat)
       committed?.remove(seat)
@@ -108,17 +120,17 @@ export class Epoch {
   }
 
   close(): void {
-    for (const seat of this.seats) this.remove(seat)
+    for (const seat of [...this.seats, WHOLE_EPOCH]) this.remove(seat)
   }
 
-  #drop(seat: number, ...kinds: MaskKind[]): void {
+  #drop(seat: number, ...kinds: UploadKind[]): void {
     for (const kind of kinds) {
       this.#store.free(this.#tracks[kind].inForce.get(seat))
       this.#tracks[kind].inForce.delete(seat)
     }
   }
 
-  #abandon(kind: MaskKind): void {
+  #abandon(kind: UploadKind): void {
     this.#tracks[kind].staged?.discard()
     this.#tracks[kind].staged = undefined
   }

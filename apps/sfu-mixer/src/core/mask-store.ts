@@ -1,6 +1,6 @@
 import type { Suite } from '@sotto/he-wasm'
 import type { Evaluator, Mask } from '@sotto/he-wasm/mixer'
-import type { MaskRefusal } from '@sotto/protocol'
+import type { MaskRefusal, UploadKind } from '@sotto/protocol'
 
 /** Memory that one or more meetings' masks may take. A kernel's never shrinks, so each meeting counts with its peak. */
 export interface MaskBudget {
@@ -10,7 +10,6 @@ export interface MaskBudget {
 
 /** The only way from bytes to masks. It checks them, and keeps one meeting's masks within its memory. */
 export class MaskStore {
-  readonly wireBytes: number
   bytes = 0
   peakBytes = 0
   readonly #suite: Suite
@@ -18,15 +17,23 @@ export class MaskStore {
   readonly #budgets: readonly MaskBudget[]
 
   constructor(suite: Suite, evaluator: Evaluator, budgets: readonly MaskBudget[]) {
-    this.wireBytes = suite.maskBytes
     this.#suite = suite
     this.#evaluator = evaluator
     this.#budgets = budgets
   }
 
-  load(wire: Uint8Array): Mask | MaskRefusal {
-    if (!this.#suite.isMask(wire)) return 'range'
-    const mask = this.#evaluator.loadMask(wire)
+  /** Whether masks are of no use without the epoch's keys. */
+  get needsKeys(): boolean {
+    return this.#suite.keys !== undefined
+  }
+
+  wireBytes(kind: UploadKind): number {
+    return kind === 'keys' ? (this.#suite.keys?.bytes ?? 0) : this.#suite.maskBytes
+  }
+
+  load(kind: UploadKind, wire: Uint8Array): Mask | MaskRefusal {
+    if (!(kind === 'keys' ? this.#suite.keys?.accepts(wire) : this.#suite.isMask(wire))) return 'range'
+    const mask = kind === 'keys' ? this.#evaluator.loadKeys!(wire) : this.#evaluator.loadMask(wire)
     this.bytes += mask.bytes
     const growth = Math.max(0, this.bytes - this.peakBytes)
     const spent = this.#budgets.find(({ bytesLeft }) => growth > bytesLeft)

@@ -19,22 +19,22 @@ export class MaskUpdate {
     this.masks = new Map(header.seats.filter((seat) => present.has(seat)).map((seat) => [seat, []]))
     this.#store = store
     this.#perSeat = masksPerSeat(header.kind, header.roomSlots)
-    this.#assembly = new Uint8Array(store.wireBytes)
+    this.#assembly = new Uint8Array(store.wireBytes(header.kind))
   }
 
   get complete(): boolean {
-    return this.#offset === this.header.seats.length * this.#perSeat * this.#store.wireBytes
+    return this.#offset === this.header.seats.length * this.#perSeat * this.#assembly.length
   }
 
   /** Forgets a mask that was cut off, and gives the number of whole ones. */
   resume(): number {
-    const count = Math.floor(this.#offset / this.#store.wireBytes)
-    this.#offset = count * this.#store.wireBytes
+    const count = Math.floor(this.#offset / this.#assembly.length)
+    this.#offset = count * this.#assembly.length
     return count
   }
 
   append(offset: number, piece: Uint8Array): MaskRefusal | undefined {
-    const { wireBytes } = this.#store
+    const wireBytes = this.#assembly.length
     const within = offset % wireBytes
     if (offset !== this.#offset || this.complete || within + piece.length > wireBytes) return 'size'
     this.#assembly.set(piece, within)
@@ -42,7 +42,7 @@ export class MaskUpdate {
 
     const masks = this.masks.get(this.header.seats[Math.floor(offset / wireBytes / this.#perSeat)]!)
     if (within + piece.length < wireBytes || !masks) return undefined
-    const mask = this.#store.load(this.#assembly)
+    const mask = this.#store.load(this.header.kind, this.#assembly)
     if (typeof mask === 'string') return mask
     masks.push(mask)
     return undefined

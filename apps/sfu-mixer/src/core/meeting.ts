@@ -13,6 +13,8 @@ import {
 } from '@sotto/protocol'
 import type { Caller } from './caller.ts'
 import { Chair, type Claim } from './chair.ts'
+import type { FrameBytes } from './client.ts'
+import { frameBytesOf } from './frame-bytes.ts'
 import { Journal } from './journal.ts'
 import { type Seat, Seats, tell } from './seats.ts'
 import { Sound, type SoundOptions } from './sound.ts'
@@ -31,6 +33,7 @@ export interface MeetingOptions extends Omit<SoundOptions, 'settings' | 'tellLea
 /** Who is connected to one meeting. It relays sealed messages, and keeps their beat. */
 export class Meeting {
   readonly settings: Settings
+  readonly frameBytes: FrameBytes
   readonly #options: MeetingOptions
   readonly #sound: Sound
   readonly #chair: Chair
@@ -44,6 +47,7 @@ export class Meeting {
 
   constructor(options: MeetingOptions, now: number) {
     this.settings = options.charter.settings
+    this.frameBytes = frameBytesOf(this.settings)
     this.#options = options
     this.#chair = new Chair(options.charter)
     this.#sound = new Sound(
@@ -131,7 +135,7 @@ export class Meeting {
         if (!seat.admitted) return 'forbidden'
         if (!mixer.has(seat.number))
           mixer.connect(seat.number, (frame) => seat.caller.client.sendFrame(frame))
-        return seat.caller.client.openMedia(message.lane, message.fingerprint)
+        return seat.caller.client.openMedia(message.lane, message.fingerprint, this.frameBytes)
       case 'one-lane':
         return seat.caller.client.useOneLane()
       case 'show-record':

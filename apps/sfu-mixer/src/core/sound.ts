@@ -1,6 +1,7 @@
 import { type Suite, suiteOf } from '@sotto/he-wasm'
 import type { Evaluator } from '@sotto/he-wasm/mixer'
 import {
+  hasRooms,
   type LeaderMessage,
   type MaskRefusal,
   type OfType,
@@ -89,6 +90,8 @@ export class Sound {
     if (message.type === 'mask-piece') return epoch.append(message, message.offset, message.bytes)
     if (message.type === 'commit-masks') return epoch.commit(message)
 
+    const forRooms = message.kind === 'rooms' || message.kind === 'all'
+    if (forRooms && !hasRooms(this.#options.settings.suite)) return 'kind'
     if (message.kind === 'rooms' && epoch.seats.size > this.capacity(message.roomSlots)) return 'capacity'
     const name = { epoch: epoch.number, kind: message.kind, version: message.version }
     const progress = epoch.begin(message)

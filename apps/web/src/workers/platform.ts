@@ -17,11 +17,12 @@ export function tabPlatform(devices: Devices): Platform {
 /** Keys and masks are made in a worker of their own, so that they never hold up the sound. */
 function openKeyMaker(): KeyMaker {
   const worker = new KeyMakerWorker()
-  const remote = wrap<KeyMaker>(worker)
+  const remote = wrap<Required<KeyMaker>>(worker)
   const unloadable = new Promise<never>((_, reject) => (worker.onerror = () => reject(new Error(NOT_LOADED))))
   return {
     createSecret: (settings) => Promise.race([remote.createSecret(settings), unloadable]),
     createMask: (settings, secret, open) => remote.createMask(settings, secret, open),
+    createKeys: (settings, secret) => remote.createKeys(settings, secret),
     close: () => worker.terminate(),
   }
 }

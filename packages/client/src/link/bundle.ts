@@ -1,4 +1,4 @@
-import { Dealer, Gatherer, type Lane } from '@sotto/protocol'
+import { Dealer, Gatherer, type Lane, partsIn } from '@sotto/protocol'
 import type { Arrival } from './network.ts'
 
 /** With this many messages still unsent on a lane, the next would be late anyway. */
@@ -39,7 +39,14 @@ export class Bundle implements Carrier {
   }
 
   send(frame: Uint8Array<ArrayBuffer>): void {
-    this.#bytesUp += this.#dealer.send(frame, this.#open().map(laneOf))
+    // A frame in parts is of no use without all of them, so it goes or stays as one.
+    const lanes =
+      partsIn(frame.length) > 1
+        ? this.#open().flatMap((channel) =>
+            channel.bufferedAmount <= frame.length ? laneOf(channel, Infinity) : [],
+          )
+        : this.#open().map((channel) => laneOf(channel, MAX_QUEUED))
+    this.#bytesUp += this.#dealer.send(frame, lanes)
   }
 
   #open(): RTCDataChannel[] {
@@ -56,10 +63,10 @@ export class Bundle implements Carrier {
   }
 }
 
-function laneOf(channel: RTCDataChannel): Lane {
+function laneOf(channel: RTCDataChannel, maxQueued: number): Lane {
   return (bytes) => {
     try {
-      if (channel.bufferedAmount <= MAX_QUEUED * bytes.length) channel.send(bytes)
+      if (channel.bufferedAmount <= maxQueued * bytes.length) channel.send(bytes)
     } catch {
       // The channel has just closed. The connection will notice if frames have stopped.
     }

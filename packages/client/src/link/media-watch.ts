@@ -1,4 +1,4 @@
-import { type FrameHeader, lanesFor, LIMITS, type Settings, type Transport } from '@sotto/protocol'
+import { type FrameHeader, lanesFor, lanesHelp, LIMITS, type Settings, type Transport } from '@sotto/protocol'
 import { LanePolicy } from './lane-policy.ts'
 import type { Arrival } from './network.ts'
 
@@ -41,7 +41,8 @@ export class MediaWatch {
 
   /** TCP loses nothing, so it needs no lanes. */
   get lanesWanted(): number {
-    return this.#policy?.wantsLanes && this.transport !== 'tcp' ? lanesFor(this.#frameBytes) : 1
+    const useful = this.transport !== 'tcp' && lanesHelp(this.#frameBytes)
+    return this.#policy?.wantsLanes && useful ? lanesFor(this.#frameBytes) : 1
   }
 
   view(now: number): LinkView {

@@ -4,6 +4,7 @@ import {
   encodeFrame,
   FRAME_HEADER_BYTES,
   lanesFor,
+  lanesHelp,
   type Settings,
   type Transport,
 } from '@sotto/protocol'
@@ -71,8 +72,9 @@ export class LinkProbe {
     if (this.#roundTrips.size === 0) return { verdict: this.#end ?? (this.#greeted ? 'blocked' : 'unknown') }
     let verdict: 'good' | 'lossy' | 'slow' = 'good'
     if (!(await this.#keepsUp())) {
-      if (this.#transport !== 'tcp' && !this.#end)
-        this.#link.setLanes(lanesFor(FRAME_HEADER_BYTES + suiteOf(this.#settings).downBytes))
+      const frameBytes = FRAME_HEADER_BYTES + suiteOf(this.#settings).downBytes
+      if (this.#transport !== 'tcp' && lanesHelp(frameBytes) && !this.#end)
+        this.#link.setLanes(lanesFor(frameBytes))
       await this.#send(WARM_UP_MS)
       verdict = (await this.#keepsUp()) ? 'lossy' : 'slow'
     }

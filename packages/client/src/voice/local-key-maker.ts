@@ -1,4 +1,4 @@
-import type { Cipher, Cryptosystems, EpochSecret } from '@sotto/he-wasm/member'
+import type { Cipher, Cryptosystem, Cryptosystems, EpochSecret } from '@sotto/he-wasm/member'
 import type { Settings } from '@sotto/protocol'
 import { equalBytes } from '../session/crypto.ts'
 import type { KeyMaker } from './key-maker.ts'
@@ -20,15 +20,22 @@ export class LocalKeyMaker implements KeyMaker {
   }
 
   async createMask(settings: Settings, secret: EpochSecret, open: boolean): Promise<Uint8Array> {
-    const cryptosystem = (await this.#cryptosystems)(settings)
-    let key = this.#open.find(({ seed }) => equalBytes(seed, secret.seed))
-    if (!key) this.#open.push((key = { seed: secret.seed, cipher: cryptosystem.open(secret)! }))
-    if (this.#open.length > KEYS_KEPT) this.#open.shift()!.cipher.close()
-    return key.cipher.createMask(open)
+    return this.#cipherFor((await this.#cryptosystems)(settings), secret).createMask(open)
+  }
+
+  async createKeys(settings: Settings, secret: EpochSecret): Promise<Uint8Array> {
+    return this.#cipherFor((await this.#cryptosystems)(settings), secret).createKeys!()
   }
 
   close(): void {
     for (const { cipher } of this.#open) cipher.close()
     this.#open = []
+  }
+
+  #cipherFor(cryptosystem: Cryptosystem, secret: EpochSecret): Cipher {
+    let key = this.#open.find(({ seed }) => equalBytes(seed, secret.seed))
+    if (!key) this.#open.push((key = { seed: secret.seed, cipher: cryptosystem.open(secret)! }))
+    if (this.#open.length > KEYS_KEPT) this.#open.shift()!.cipher.close()
+    return key.cipher
   }
 }

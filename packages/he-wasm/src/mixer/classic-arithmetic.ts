@@ -7,27 +7,28 @@ export const LAST_PRODUCT = 2
 
 /** The steps of the classic circuit, with what differs between BFV and CKKS. Each changes its first argument. */
 export class ClassicArithmetic {
-  readonly #context: ClassicContext
+  readonly context: ClassicContext
   readonly #evaluator: Evaluator
   readonly #rescales: boolean
   /** The constants that lift a CKKS ciphertext to the downlink's scale, by their value. There are at most three. */
   readonly #lifts = new Map<number, Plaintext>()
 
   constructor(context: ClassicContext) {
-    this.#context = context
+    this.context = context
     this.#evaluator = context.evaluator
     this.#rescales = context.ring.scheme === 'ckks'
   }
 
   /** Every later step is cheaper with fewer primes, so each is dropped as soon as the noise allows. */
   lower(cipher: Ciphertext, primes: number): Ciphertext {
-    if (cipher.coeffModulusSize() > primes) this.#evaluator.cipherModSwitchToInplace(cipher, this.#context.level(primes))
+    if (cipher.coeffModulusSize() > primes)
+      this.#evaluator.cipherModSwitchToInplace(cipher, this.context.level(primes))
     return cipher
   }
 
   /** Adds a·b to a sum, or starts one. Products stay in three parts, so that a sum is relinearised only once. */
   addProduct(sum: Ciphertext | undefined, a: Ciphertext, b: Ciphertext): Ciphertext {
-    const product = new this.#context.seal.Ciphertext()
+    const product = new this.context.seal.Ciphertext()
     this.#evaluator.multiply(a, b, product)
     if (!sum) return product
     this.#evaluator.addInplace(sum, product)
@@ -68,7 +69,7 @@ export class ClassicArithmetic {
   toDownlink(cipher: Ciphertext): Ciphertext {
     this.lower(cipher, 1)
     if (!this.#rescales) return cipher
-    const { down } = this.#context.ring.scales
+    const { down } = this.context.ring.scales
     const gain = Math.round(down / cipher.scale())
     if (gain > 1) this.#evaluator.multiplyPlainInplace(cipher, this.#lift(gain))
     cipher.setScale(down)
@@ -83,10 +84,12 @@ export class ClassicArithmetic {
   #lift(gain: number): Plaintext {
     const known = this.#lifts.get(gain)
     if (known) return known
-    const { seal, context, ring } = this.#context
+    const { seal, context, ring } = this.context
     const lift = new seal.Plaintext()
-    scoped((temporary) => temporary(new seal.CKKSEncoder(context)).encode(new Float64Array(ring.slots).fill(1), gain, lift))
-    this.#evaluator.plainModSwitchToInplace(lift, this.#context.level(1))
+    scoped((temporary) =>
+      temporary(new seal.CKKSEncoder(context)).encode(new Float64Array(ring.slots).fill(1), gain, lift),
+    )
+    this.#evaluator.plainModSwitchToInplace(lift, this.context.level(1))
     this.#lifts.set(gain, lift)
     return lift
   }

@@ -14,8 +14,8 @@ interface ClassicKeys extends Mask {
  * beside them, which is the same to a listener who is in exactly one.
  */
 export class ClassicEvaluator implements Evaluator {
-  readonly #context: ClassicContext
-  readonly #arithmetic: ClassicArithmetic
+  readonly #openContext: () => ClassicContext
+  #opened: ClassicArithmetic | undefined
   /** x_i, in the downlink's form: what each seat added in this tick, as it is after its mute. */
   readonly #own = new Map<number, Ciphertext>()
   /** The sum of a meeting without rooms. */
@@ -23,14 +23,17 @@ export class ClassicEvaluator implements Evaluator {
   #rooms: Ciphertext[] = []
   #roomsClosed = false
 
-  constructor(context: ClassicContext) {
-    this.#context = context
-    this.#arithmetic = new ClassicArithmetic(context)
+  /** A context is slow to make. It waits for the first ciphertext, so that opening a meeting costs nothing. */
+  constructor(openContext: () => ClassicContext) {
+    this.#openContext = openContext
   }
 
   loadMask(bytes: Uint8Array): Mask {
     const { primes, scales } = this.#context.ring
-    return new ClassicMask(this.#context.load(bytes, { primes: primes.length, scale: scales.mask }), this.#arithmetic)
+    return new ClassicMask(
+      this.#context.load(bytes, { primes: primes.length, scale: scales.mask }),
+      this.#arithmetic,
+    )
   }
 
   loadKeys(bytes: Uint8Array): ClassicKeys {
@@ -77,7 +80,15 @@ export class ClassicEvaluator implements Evaluator {
 
   close(): void {
     this.clear()
-    this.#arithmetic.close()
+    this.#opened?.close()
+  }
+
+  get #context(): ClassicContext {
+    return this.#arithmetic.context
+  }
+
+  get #arithmetic(): ClassicArithmetic {
+    return (this.#opened ??= new ClassicArithmetic(this.#openContext()))
   }
 
   /** Nothing if nobody has sent. The first listener of a tick closes the rooms. */

@@ -14,7 +14,8 @@ export type { Evaluator, Mask, SeatMasks } from './evaluator.ts'
 export async function loadEvaluators(): Promise<(settings: Settings) => Evaluator> {
   const [module, takeSeal] = await Promise.all([compileKernel(), sealSupply()])
   return (settings) => {
-    if (isClassic(settings.suite)) return new ClassicEvaluator(contextOf(takeSeal(), settings.suite))
+    const { suite } = settings
+    if (isClassic(suite)) return new ClassicEvaluator(() => contextOf(takeSeal(), suite))
     return new KernelEvaluator(module, parametersOf(settings))
   }
 }

@@ -1,15 +1,24 @@
-import { suiteOf } from '@sotto/he-wasm'
 import {
-  BATCH_TIMES_MS,
-  LIMITS,
+  batchTimesFor,
+  hasRooms,
+  isClassic,
   SAMPLE_RATES,
   SECURITY_LEVELS,
+  type ServerCapacity,
   type Settings,
   slotsFor,
+  SUITES,
+  withSuite,
 } from '@sotto/protocol'
-import { type ReactNode, useId } from 'react'
+import { type ReactNode, useId, useState } from 'react'
+import { appUrl } from '../../state/app.ts'
+import { fetchCapacity, mostPeople } from '../../state/capacity.ts'
 import { bandwidthOf } from '../sound/bandwidth.ts'
 import { Switch } from '../Switch.tsx'
+import { suiteCaveats, suiteTitle } from './suite-words.ts'
+
+/** The cost of rooms grows with their number, so the figure is for a usual one. */
+const ROOMS_SHOWN = 4
 
 interface Props {
   settings: Settings
@@ -17,53 +26,100 @@ interface Props {
 }
 
 export function Advanced({ settings, onChange }: Props): ReactNode {
-  const suite = suiteOf(settings)
+  const [server, setServer] = useState<ServerCapacity>()
   const { up, down } = bandwidthOf(settings)
-  const capacity = (roomSlots: number): string =>
-    suite.capacity({ mutes: settings.muteMasks, roomSlots }).toLocaleString('en')
+  const classic = isClassic(settings.suite)
+  const change = (choice: Partial<Settings>): void =>
+    onChange(withSuite({ ...settings, ...choice }, choice.suite ?? settings.suite))
   return (
-    <details className="advanced">
+    <details
+      className="advanced"
+      onToggle={({ currentTarget }) => currentTarget.open && void fetchCapacity(appUrl()).then(setServer)}
+    >
       <summary>Advanced</summary>
       <div className="card stack">
+        <Choice
+          label="Suite"
+          options={SUITES}
+          value={settings.suite}
+          show={suiteTitle}
+          // Mutes that a Basic suite turned off must not stay off unnoticed.
+          onChange={(suite) => change({ suite, muteMasks: true })}
+        />
         <div className="choices">
           <Choice
             label="Sample rate"
             options={SAMPLE_RATES}
             value={settings.sampleRate}
             show={(rate) => `${rate / 1000} kHz`}
-            onChange={(sampleRate) => onChange({ ...settings, sampleRate })}
+            onChange={(sampleRate) => change({ sampleRate })}
           />
           <Choice
             label="Batch time"
-            options={BATCH_TIMES_MS}
+            options={batchTimesFor(settings)}
             value={settings.batchMs}
             show={(ms) => `${ms} ms`}
-            onChange={(batchMs) => onChange({ ...settings, batchMs })}
+            onChange={(batchMs) => change({ batchMs })}
           />
           <Choice
             label="Security level"
             options={SECURITY_LEVELS}
             value={settings.level}
             show={(bits) => `${bits} bits`}
-            onChange={(level) => onChange({ ...settings, level })}
+            fixed={classic}
+            onChange={(level) => change({ level })}
           />
         </div>
         <output>
-          Each person needs <strong>{up} Mbit/s</strong> up and <strong>{down} Mbit/s</strong> down.
+          Each person needs <strong>{up} Mbit/s</strong> up and <strong>{down} Mbit/s</strong> down.{' '}
+          <Headcount settings={settings} server={server} />
         </output>
-        <p className="quiet">
-          A higher rate sounds clearer. A shorter batch means less delay. Both cost bandwidth.
-        </p>
-        <Switch on={settings.muteMasks} onChange={(muteMasks) => onChange({ ...settings, muteMasks })}>
-          The server enforces the host’s mutes
-        </Switch>
-        <p className="quiet">
-          Turn this off only for a very large meeting: a mute is then a request, which an altered client can
-          ignore. As set, the encryption allows {capacity(1)} people, or {capacity(slotsFor(LIMITS.rooms))}{' '}
-          with breakout rooms. A server may carry fewer.
-        </p>
+        {classic ? (
+          <p className="quiet">{suiteCaveats(settings.suite)}</p>
+        ) : (
+          <>
+            <p className="quiet">
+              A higher rate sounds clearer. A shorter batch means less delay. Both cost bandwidth.
+            </p>
+            <Switch on={settings.muteMasks} onChange={(muteMasks) => change({ muteMasks })}>
+              The server enforces the host’s mutes
+            </Switch>
+            <p className="quiet">
+              Turn this off only for a very large meeting: a mute is then a request, which an altered client
+              can ignore.
+            </p>
+          </>
+        )}
       </div>
     </details>
+  )
+}
+
+function Headcount({
+  settings,
+  server,
+}: {
+  settings: Settings
+  server: ServerCapacity | undefined
+}): ReactNode {
+  const together = mostPeople(settings, 1, server)
+  if (together < 2)
+    return (
+      <strong className="problem">
+        This server is too slow for two people. Choose a longer batch or a lighter suite.
+      </strong>
+    )
+  const inRooms = mostPeople(settings, slotsFor(ROOMS_SHOWN), server)
+  const rooms =
+    inRooms < 2
+      ? `, but is too slow for ${ROOMS_SHOWN} breakout rooms`
+      : `, or ${inRooms.toLocaleString('en')} with ${ROOMS_SHOWN} breakout rooms`
+  return (
+    <>
+      {server ? 'This server can carry about' : 'The encryption allows'}{' '}
+      <strong>{together.toLocaleString('en')} people</strong>
+      {hasRooms(settings.suite) && rooms}.{!server && ' A server may carry far fewer.'}
+    </>
   )
 }
 
@@ -72,15 +128,28 @@ interface ChoiceProps<T> {
   options: readonly T[]
   value: T
   show: (option: T) => string
+  fixed?: boolean
   onChange: (option: T) => void
 }
 
-function Choice<T extends number>({ label, options, value, show, onChange }: ChoiceProps<T>): ReactNode {
+function Choice<T extends number | string>({
+  label,
+  options,
+  value,
+  show,
+  fixed,
+  onChange,
+}: ChoiceProps<T>): ReactNode {
   const id = useId()
   return (
     <div className="field">
       <label htmlFor={id}>{label}</label>
-      <select id={id} value={value} onChange={(event) => onChange(options[event.target.selectedIndex]!)}>
+      <select
+        id={id}
+        value={value}
+        disabled={fixed}
+        onChange={(event) => onChange(options[event.target.selectedIndex]!)}
+      >
         {options.map((option) => (
           <option key={option} value={option}>
             {show(option)}

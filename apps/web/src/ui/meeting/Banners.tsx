@@ -1,4 +1,5 @@
 import type { MeetingView, Participant } from '@sotto/client'
+import { isClassic } from '@sotto/protocol'
 import type { ReactNode } from 'react'
 import type { Call } from '../../state/call.ts'
 import { NOT_STORED } from '../../state/host-keys.ts'
@@ -88,11 +89,10 @@ function SoundBanners({ participant, view }: Props): ReactNode {
   const [problem, attempt] = useAttempt()
   const { host } = participant
   const { me, muted, hushed, sound } = view
-  const remedy: Record<string, () => void> = host
-    ? { 'Find the jammer': () => attempt(() => host.findJammer()) }
-    : me?.help
-      ? {}
-      : { 'Tell the host': () => participant.askForHelp() }
+  const classic = view.settings !== undefined && isClassic(view.settings.suite)
+  const remedy: Record<string, () => void> = {}
+  if (host && !classic) remedy['Find the jammer'] = () => attempt(() => host.findJammer())
+  if (!host && !me?.help) remedy['Tell the host'] = () => participant.askForHelp()
   return (
     <>
       {me?.hostMuted && (
@@ -117,7 +117,9 @@ function SoundBanners({ participant, view }: Props): ReactNode {
       {sound === 'garbled' && !view.host?.jamSearch && (
         <Notice actions={remedy}>
           The sound that arrives fails its checks, so it is not played. Someone may be jamming your room, or
-          the server may be altering it. {problem}
+          the server may be altering it.{' '}
+          {host && classic && 'In this suite a mute does not stop a jammer. Only removing them does.'}{' '}
+          {problem}
         </Notice>
       )}
     </>

@@ -1,4 +1,5 @@
 import type { MeetingView, Participant } from '@sotto/client'
+import { hasRooms } from '@sotto/protocol'
 import { lazy, type ReactNode, Suspense, useState } from 'react'
 import { type Key, Tab, TabList, TabPanel, Tabs } from 'react-aria-components'
 import type { Telemetry } from '../../state/telemetry.ts'
@@ -20,6 +21,7 @@ interface Props {
 
 export function Panels({ participant, view, telemetry, withChat, hostRecognised }: Props): ReactNode {
   const { host } = participant
+  const withRooms = host && view.settings && hasRooms(view.settings.suite)
   const newest = view.chat.findLast(({ mine }) => !mine)?.key
   const [chosen, setChosen] = useState<Key>('people')
   const [lastRead, setLastRead] = useState(newest)
@@ -41,7 +43,7 @@ export function Panels({ participant, view, telemetry, withChat, hostRecognised 
             Chat {selected !== 'chat' && newest !== lastRead && <span className="tag">new</span>}
           </Tab>
         )}
-        {host && <Tab id="rooms">Rooms</Tab>}
+        {withRooms && <Tab id="rooms">Rooms</Tab>}
         <Tab id="connection">Connection</Tab>
         <Tab id="server">What the server sees</Tab>
       </TabList>
@@ -54,7 +56,7 @@ export function Panels({ participant, view, telemetry, withChat, hostRecognised 
           <Chat participant={participant} view={view} />
         </TabPanel>
       )}
-      {host && view.host && (
+      {withRooms && view.host && (
         <TabPanel id="rooms">
           <Rooms host={host} view={view} rooms={view.host.rooms} />
         </TabPanel>

@@ -22,6 +22,8 @@ interface Props extends Person {
   movingTo: string | undefined
   /** Whether this meeting has mute masks. */
   enforceable: boolean
+  /** A classic suite's mask stops speech, but not all that an altered client can send. */
+  classic: boolean
   /** This browser has met their key before. */
   recognised: boolean
   /** Present in the leader's tab. `byHost` is false in a co-host's. */
@@ -125,10 +127,12 @@ function activityOf({
   silenced,
   held,
   enforceable,
+  classic,
   movingTo,
   speaking,
   muted,
 }: Props): [LucideIcon, string] | undefined {
+  if (hostMuted && silenced && classic) return [MicOff, 'muted by the host, at the server']
   if (hostMuted && silenced) return [ShieldCheck, 'muted by the host, enforced']
   if (hostMuted) return enforceable ? [Clock, 'mute asked for…'] : [MicOff, 'mute asked for, not enforced']
   if (held) return [Search, 'silent during the search']

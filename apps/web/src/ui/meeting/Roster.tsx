@@ -1,4 +1,5 @@
 import type { Host, MeetingView } from '@sotto/client'
+import { isClassic } from '@sotto/protocol'
 import { Mic, MicOff } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Problem } from '../Field.tsx'
@@ -59,6 +60,7 @@ export function Roster({ view, host, hostRecognised }: Props): ReactNode {
                 {...person}
                 movingTo={person.nextRoom === room ? undefined : roomName(rooms, person.nextRoom)}
                 enforceable={settings?.muteMasks ?? true}
+                classic={settings !== undefined && isClassic(settings.suite)}
                 recognised={person.host && hostRecognised}
                 console={host}
                 byHost={view.host?.isHost ?? false}

@@ -45,7 +45,7 @@ export class Epoch {
 
     // An epoch begins with one slot. Starting it like that would put the breakout rooms together.
     const { planner } = this.masks
-    if (planner.roomSlots !== wanted.rooms.roomSlots) return undefined
+    if (planner.roomSlots !== wanted.rooms.roomSlots || this.masks.lacksKeys) return undefined
     // With no epoch in force there is no sound to keep whole.
     if (cue.epoch === 0) return (this.startsAt = cue.tick)
 

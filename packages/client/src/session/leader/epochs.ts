@@ -1,3 +1,4 @@
+import { suiteOf } from '@sotto/he-wasm'
 import { type LeaderMessage, LIMITS, MAIN_ROOM } from '@sotto/protocol'
 import type { KeyMaker } from '../../voice/key-maker.ts'
 import { credibleEpoch } from '../ledger.ts'
@@ -119,8 +120,8 @@ export class Epochs {
     const secret = await opening
     if (opening !== this.#opening) return
 
-    const make = async (open: boolean, done: (mask: Uint8Array) => void): Promise<void> => {
-      done(await keyMaker.createMask(context.settings, secret, open))
+    const deliver = async (making: Promise<Uint8Array>, done: (bytes: Uint8Array) => void): Promise<void> => {
+      done(await making)
       this.#pump()
     }
     const masks = new Masks({
@@ -130,7 +131,10 @@ export class Epochs {
       pacer: () => this.#pacer,
       now,
       send,
-      make: (open, done) => track(make(open, done)),
+      make: (open, done) => track(deliver(keyMaker.createMask(context.settings, secret, open), done)),
+      makeKeys:
+        suiteOf(context.settings).keys &&
+        ((done) => track(deliver(keyMaker.createKeys!(context.settings, secret), done))),
     })
     this.#list = this.#list.filter(({ startsAt }) => startsAt !== undefined)
     for (const outgoing of this.#list) outgoing.masks.retire()

@@ -22,7 +22,8 @@ export function RecordView({ record }: { record: ServerRecord }): ReactNode {
       <dl className="facts">
         <dt>Settings</dt>
         <dd>
-          {settings.sampleRate / 1000} kHz, {settings.batchMs} ms, {settings.level} bits, key number {epoch}
+          {settings.suite} suite, {settings.sampleRate / 1000} kHz, {settings.batchMs} ms, {settings.level}{' '}
+          bits, key number {epoch}
         </dd>
         <dt>Each frame</dt>
         <dd>
@@ -93,6 +94,10 @@ function describe(event: RecordedEvent): string {
   if ('seat' in event) return `Seat ${event.seat} ${SEAT_EVENTS[event.type]}.`
   if (event.type === 'epoch') return `Key number ${event.epoch} came into use.`
   const { type, kind, roomSlots, seats, seatCount } = event
+  if (kind === 'keys')
+    return type === 'masks'
+      ? 'Public keys for multiplying took effect.'
+      : 'An upload began: public keys for multiplying.'
   if (kind === 'rooms' && roomSlots === 1)
     return type === 'masks' ? 'Back to one room slot.' : 'One room slot was asked for.'
   const whose = `${seatCount === 1 ? 'seat' : 'seats'} ${ranges(seats)}${seatCount > seats.length ? ` and ${seatCount - seats.length} more` : ''}`

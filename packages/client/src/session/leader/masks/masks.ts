@@ -1,11 +1,20 @@
-import type { LeaderMessage, MaskKind, MaskRefusal, OfType, ServerMessage } from '@sotto/protocol'
+import {
+  type LeaderMessage,
+  type MaskKind,
+  type MaskRefusal,
+  type OfType,
+  type ServerMessage,
+  type UploadKind,
+  WHOLE_EPOCH,
+} from '@sotto/protocol'
 import type { Cohorts } from './cohorts.ts'
 import type { Pacer } from './pacer.ts'
 import { Planner } from './planner.ts'
-import { type Arrangement, Upload } from './upload.ts'
+import { type Arrangement, type Plan, Upload } from './upload.ts'
 
-/** A mute never waits behind the rooms' far larger upload. */
-const BY_URGENCY: readonly MaskKind[] = ['live', 'all', 'rooms']
+/** No mask works without the keys, and a mute never waits behind the rooms' far larger upload. */
+const BY_URGENCY: readonly UploadKind[] = ['keys', 'live', 'all', 'rooms']
+const KEYS_PLAN: Plan = { roomSlots: 1, values: new Map([[WHOLE_EPOCH, 1]]), disturbs: false }
 /** Nobody changes room before so many snapshots have said so: a second in which to stop talking. */
 const NOTICE_SNAPSHOTS = 3
 const RETRY_SNAPSHOTS = 10
@@ -24,6 +33,8 @@ export interface MasksOptions {
   pacer: () => Pacer
   now: () => number
   make: (open: boolean, done: (mask: Uint8Array) => void) => void
+  /** Only in a suite whose mixer needs keys. */
+  makeKeys?: (done: (keys: Uint8Array) => void) => void
   send: (message: LeaderMessage) => void
 }
 
@@ -32,9 +43,11 @@ export type MaskAnswer = OfType<ServerMessage, 'masks-staged' | 'masks-applied' 
 /** Brings one epoch's masks at the mixer to what the leader wants, with one update of each kind under way at a time. */
 export class Masks {
   readonly planner: Planner
-  readonly uploads: Partial<Record<MaskKind, Upload>> = {}
+  readonly uploads: Partial<Record<UploadKind, Upload>> = {}
   /** Until an update of that kind succeeds, or is no longer wanted. */
-  readonly refusals: Partial<Record<MaskKind, MaskRefusal>> = {}
+  readonly refusals: Partial<Record<UploadKind, MaskRefusal>> = {}
+  /** Until the mixer has confirmed the keys that it needs, it can mix nobody in this epoch. */
+  lacksKeys: boolean
   readonly #options: MasksOptions
   #version = 0
   #outgoing = false
@@ -45,6 +58,7 @@ export class Masks {
 
   constructor(options: MasksOptions) {
     this.#options = options
+    this.lacksKeys = options.makeKeys !== undefined
     this.planner = new Planner(options.cohorts)
   }
 
@@ -54,6 +68,7 @@ export class Masks {
     this.planner.keepOnly(wanted.seats)
     this.#observe('live', wanted.live)
     this.#observe('all', wanted.all)
+    this.#startKeys()
     this.#start('live', wanted.live)
     if (!this.#outgoing) this.#pursueRooms(wanted, afterSnapshot)
     if (this.planner.roomSlots > 1) this.#start('all', { ...wanted.all, roomSlots: this.planner.roomSlots })
@@ -81,8 +96,9 @@ export class Masks {
     if (answer.type === 'masks-staged') return upload.resumeAt(answer.count)
     this.uploads[kind] = undefined
     this.refusals[kind] = answer.type === 'masks-refused' ? answer.reason : undefined
-    if (answer.type === 'masks-applied') this.planner.applied(kind, upload.delivered, answer.version)
-    else this.#retryAt = this.#snapshots + RETRY_SNAPSHOTS
+    if (answer.type === 'masks-refused') this.#retryAt = this.#snapshots + RETRY_SNAPSHOTS
+    else if (kind === 'keys') this.lacksKeys = false
+    else this.planner.applied(kind, upload.delivered, answer.version)
   }
 
   /** Whether a seat's bit is 1 at the mixer, or may have become so with the answer still on its way. */
@@ -147,15 +163,28 @@ export class Masks {
     if (!this.uploads[kind]?.committed) this.uploads[kind] = undefined
   }
 
+  #mayStart(kind: UploadKind): boolean {
+    return !this.uploads[kind] && !(this.refusals[kind] && this.#snapshots < this.#retryAt)
+  }
+
+  #startKeys(): void {
+    if (this.lacksKeys && this.#mayStart('keys'))
+      this.#upload('keys', KEYS_PLAN, (_, done) => this.#options.makeKeys!(done))
+  }
+
   #start(kind: MaskKind, wanted: Arrangement): void {
-    if (this.uploads[kind] || (this.refusals[kind] && this.#snapshots < this.#retryAt)) return
+    if (!this.#mayStart(kind)) return
     const arrangement = this.planner.plan(kind, wanted, this.#version + 1)
     if (!arrangement) {
       this.refusals[kind] = undefined
       return
     }
-    const { epoch, make, send } = this.#options
-    const upload = new Upload({ epoch, kind, version: ++this.#version }, arrangement, make)
+    this.#upload(kind, arrangement, this.#options.make)
+  }
+
+  #upload(kind: UploadKind, plan: Plan, make: MasksOptions['make']): void {
+    const { epoch, send } = this.#options
+    const upload = new Upload({ epoch, kind, version: ++this.#version }, plan, make)
     this.uploads[kind] = upload
     send(upload.begin())
   }

@@ -1,9 +1,9 @@
 import {
   type LeaderMessage,
   MASK_PIECE_BYTES,
-  type MaskKind,
   masksPerSeat,
   type RoomSlots,
+  type UploadKind,
 } from '@sotto/protocol'
 
 /** Masks are made this far ahead of the one being sent. */
@@ -22,7 +22,7 @@ export interface Plan extends Arrangement {
 
 export interface UpdateName {
   epoch: number
-  kind: MaskKind
+  kind: UploadKind
   version: number
 }
 

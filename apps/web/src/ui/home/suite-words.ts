@@ -1,0 +1,29 @@
+import { type ClassicTraits, isClassic, type SuiteName, traitsOf } from '@sotto/protocol'
+
+const FEATURES: Record<ClassicTraits['feature'], { name: string; gives: string }> = {
+  basic: {
+    name: 'Basic',
+    gives: 'It has no breakout rooms, and a mute is a request, which an altered client can ignore.',
+  },
+  ssm: { name: 'SSM', gives: 'The server applies the host’s mutes. There are no breakout rooms.' },
+  brp: { name: 'BRP', gives: 'The server applies the host’s mutes and breakout rooms.' },
+}
+
+const SCHEMES: Record<ClassicTraits['scheme'], string> = {
+  bfv: 'A member who sends garbage jams everyone, muted or not.',
+  ckks: 'CKKS is approximate, so a faint trace of muted people and other rooms remains, and a member can get round a mute.',
+}
+
+export function suiteTitle(suite: SuiteName): string {
+  if (!isClassic(suite)) return 'Compact (recommended)'
+  const { scheme, level, feature } = traitsOf(suite)
+  return `${scheme.toUpperCase()}-${level} ${FEATURES[feature].name}`
+}
+
+/** What a host should know before choosing it. */
+export function suiteCaveats(suite: SuiteName): string | undefined {
+  if (!isClassic(suite)) return undefined
+  const { scheme, feature } = traitsOf(suite)
+  const caveat = feature === 'basic' ? '' : SCHEMES[scheme]
+  return `A classic suite is a published design, here for comparison, and needs a fast local network. ${FEATURES[feature].gives} ${caveat}`
+}
