@@ -26,6 +26,11 @@ const BENCHMARKS: Record<string, Benchmark> = {
     about: "the mixer's time for one tick, and its memory over 10,000",
     load: () => import('./mixer.ts'),
   },
+  load: {
+    about: 'whether a large meeting of bots on real WebRTC gets every frame, right and on time',
+    options: { people: ['how many', 64], seconds: ['how long to measure', 60] },
+    load: () => import('./load.ts'),
+  },
   noise: {
     about: 'exactness and noise with 1,024 senders, mutes and rooms',
     load: () => import('./noise.ts'),

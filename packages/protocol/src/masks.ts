@@ -4,6 +4,13 @@ import { z } from 'zod'
 export const MaskKind = z.enum(['live', 'rooms', 'all'])
 export type MaskKind = z.infer<typeof MaskKind>
 
+/** A classic suite's relinearisation `keys` go up as masks do: once in each epoch, as the one mask of `WHOLE_EPOCH`. */
+export const UploadKind = z.enum([...MaskKind.options, 'keys'])
+export type UploadKind = z.infer<typeof UploadKind>
+
+/** No connection has this seat. */
+export const WHOLE_EPOCH = 0
+
 /** The main room's number, and its slot. Breakout rooms count from 1. */
 export const MAIN_ROOM = 0
 
@@ -15,7 +22,7 @@ export function slotsFor(breakoutRooms: number): RoomSlots {
   return ROOM_SLOTS.find((slots) => slots > breakoutRooms)!
 }
 
-export function masksPerSeat(kind: MaskKind, roomSlots: number): number {
+export function masksPerSeat(kind: UploadKind, roomSlots: number): number {
   if (kind !== 'rooms') return 1
   return roomSlots === 1 ? 0 : roomSlots
 }
@@ -43,7 +50,7 @@ export const MASK_REFUSALS: Record<MaskRefusal, string> = {
   epoch: 'they were made for another key',
   version: 'they were out of date',
   kind: 'this meeting does not use masks of that kind',
-  capacity: 'with rooms, this many people would not mix exactly',
+  capacity: 'with rooms, this many people are more than the encryption or the server can take',
   memory: "they would pass this server's limit on memory for one meeting's masks",
   'address-memory': "they would pass this server's limit on memory for the masks of one address's meetings",
   'server-memory': "they would pass this server's limit on memory for all meetings' masks",

@@ -1,4 +1,5 @@
 import { Dealer, type Fingerprint, type Lane, type ServerMessage } from '@sotto/protocol'
+import type { FrameBytes } from '../core/client.ts'
 import type { Channel } from './media.ts'
 import type { Berth, MediaPool } from './media-pool.ts'
 
@@ -28,7 +29,7 @@ export class ClientLanes {
     this.#events = events
   }
 
-  async open(lane: number, fingerprint: Fingerprint): Promise<void> {
+  async open(lane: number, fingerprint: Fingerprint, frameBytes: FrameBytes): Promise<void> {
     const { received, tell, lost } = this.#events
     if (lane === 0) this.close()
     this.#drop(lane)
@@ -36,7 +37,7 @@ export class ClientLanes {
     const isCurrent = (): boolean => this.#slots.get(lane) === slot
     this.#slots.set(lane, slot)
     this.#berth ??= this.#media.enter(lost)
-    const channel = await this.#berth.keeper.open(fingerprint, {
+    const channel = await this.#berth.keeper.open(fingerprint, frameBytes, {
       frame: received,
       routed: (protocol) => lane === 0 && tell({ type: 'route', protocol }),
       failed: () => isCurrent() && this.#drop(lane),

@@ -1,4 +1,4 @@
-import type { Demand } from '../core/index.ts'
+import type { Demand } from '@sotto/he-wasm/cost'
 
 const PERIOD_MS = 2000
 

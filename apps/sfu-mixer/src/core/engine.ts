@@ -11,6 +11,7 @@ export interface Listener {
 export interface Engine {
   /** The mask may be used for this seat only. */
   loadMask(bytes: Uint8Array, seat: number): Mask
+  loadKeys(bytes: Uint8Array): Mask
   add(seat: number, body: Uint8Array, masks: SeatMasks): void
   /** Ends a tick. An engine that has fallen behind leaves whole ticks out. */
   finish(listeners: readonly Listener[]): void
@@ -25,6 +26,7 @@ export function engineOf(evaluator: Evaluator | Engine, downBytes: number): Engi
   const body = new Uint8Array(downBytes)
   return {
     loadMask: (bytes) => evaluator.loadMask(bytes),
+    loadKeys: (bytes) => evaluator.loadKeys!(bytes),
     add: (seat, frame, masks) => evaluator.add(seat, frame, masks),
     finish(listeners) {
       for (const listener of listeners) {

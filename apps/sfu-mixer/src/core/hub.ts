@@ -1,10 +1,12 @@
 import { bytesToHex, equalBytes } from '@noble/curves/utils.js'
+import type { Shape } from '@sotto/he-wasm/cost'
 import type { Evaluator } from '@sotto/he-wasm/mixer'
 import {
   type Charter,
   type EntryMessage,
   isCharterOf,
   leadTranscript,
+  type Machine,
   mayLead,
   meetingIdOf,
   type OfType,
@@ -20,7 +22,7 @@ import type { Claim } from './chair.ts'
 import type { Client } from './client.ts'
 import { Endings } from './endings.ts'
 import type { Engine } from './engine.ts'
-import { Load, type Machine, type Shape } from './load.ts'
+import { Load } from './load.ts'
 import type { MaskBudget } from './mask-store.ts'
 import { Meeting } from './meeting.ts'
 import { Porch } from './porch.ts'
@@ -37,8 +39,8 @@ export interface HubOptions {
   date: () => number
   /** With one, only a leader who has a permit made from it can open a meeting. */
   token?: string
-  /** With one, nobody is let in who would take it beyond `share` of what it can do. */
-  machine?: Machine & { share: number }
+  /** With one, nobody is let in who would overload it. */
+  machine?: Machine
 }
 
 /** All of a server's meetings, and the way into them. */
@@ -62,7 +64,7 @@ export class Hub {
     this.#addresses = new Addresses(options.limits)
     this.#masks = { bytesLeft: options.limits.allMaskBytes, refusal: 'server-memory' }
     const shapes = (): Shape[] => [...this.#meetings.values()].map(({ shape }) => shape)
-    this.load = options.machine && new Load(options.machine, options.machine.share, shapes)
+    this.load = options.machine && new Load(options.machine, shapes)
   }
 
   get meetingCount(): number {

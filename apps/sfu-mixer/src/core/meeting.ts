@@ -1,3 +1,4 @@
+import type { Shape } from '@sotto/he-wasm/cost'
 import {
   BEAT_MS,
   type Charter,
@@ -13,8 +14,10 @@ import {
 } from '@sotto/protocol'
 import type { Caller } from './caller.ts'
 import { Chair, type Claim } from './chair.ts'
+import type { FrameBytes } from './client.ts'
+import { frameBytesOf } from './frame-bytes.ts'
 import { Journal } from './journal.ts'
-import type { Load, Shape } from './load.ts'
+import type { Load } from './load.ts'
 import { type Seat, Seats, tell } from './seats.ts'
 import { Sound, type SoundOptions } from './sound.ts'
 import type { MessageDrop } from './stats.ts'
@@ -22,7 +25,10 @@ import type { MessageDrop } from './stats.ts'
 /** Each goes out to everyone. A leader sends one for the cue, and one for each removal. */
 const SNAPSHOTS_PER_CUE = 16
 
-export interface MeetingOptions extends Omit<SoundOptions, 'settings' | 'canCarry' | 'tellLeader' | 'record'> {
+export interface MeetingOptions extends Omit<
+  SoundOptions,
+  'settings' | 'canCarry' | 'tellLeader' | 'record'
+> {
   charter: Charter
   date(): number
   load: Load | undefined
@@ -33,6 +39,7 @@ export interface MeetingOptions extends Omit<SoundOptions, 'settings' | 'canCarr
 /** Who is connected to one meeting. It relays sealed messages, and keeps their beat. */
 export class Meeting {
   readonly settings: Settings
+  readonly frameBytes: FrameBytes
   readonly #options: MeetingOptions
   readonly #sound: Sound
   readonly #chair: Chair
@@ -46,6 +53,7 @@ export class Meeting {
 
   constructor(options: MeetingOptions, now: number) {
     this.settings = options.charter.settings
+    this.frameBytes = frameBytesOf(this.settings)
     this.#options = options
     this.#chair = new Chair(options.charter)
     this.#sound = new Sound(
@@ -138,7 +146,7 @@ export class Meeting {
         if (!seat.admitted) return 'forbidden'
         if (!mixer.has(seat.number))
           mixer.connect(seat.number, (frame) => seat.caller.client.sendFrame(frame))
-        return seat.caller.client.openMedia(message.lane, message.fingerprint)
+        return seat.caller.client.openMedia(message.lane, message.fingerprint, this.frameBytes)
       case 'one-lane':
         return seat.caller.client.useOneLane()
       case 'show-record':

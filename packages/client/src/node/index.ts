@@ -20,7 +20,7 @@ export async function nodePlatform(audio: LocalAudio = {}): Promise<Platform> {
 }
 
 /** After a late timer it catches up, so it never drifts. */
-function every(ms: number, pump: () => void): () => void {
+export function every(ms: number, pump: () => void): () => void {
   let due = performance.now()
   const timer = setInterval(() => {
     for (const now = performance.now(); due <= now; due += ms) pump()

@@ -1,7 +1,9 @@
 // The side of a suite that holds the key. Nothing on the server may import this.
-import type { Settings } from '@sotto/protocol'
+import { isClassic, type Settings } from '@sotto/protocol'
+import { contextOf } from '../classic/context.ts'
 import { loadSeal } from '../compact/seal-context.ts'
 import type { Cryptosystem } from './cipher.ts'
+import { classicCryptosystem } from './classic/cipher.ts'
 import { compactCryptosystem } from './compact-cipher.ts'
 
 export type { Cipher, Cryptosystem, EpochSecret, Heard } from './cipher.ts'
@@ -12,5 +14,8 @@ export type Cryptosystems = (settings: Settings) => Cryptosystem
 /** Loads node-seal once. The result serves any number of meetings and epochs. */
 export async function loadCryptosystems(): Promise<Cryptosystems> {
   const seal = await loadSeal()
-  return (settings) => compactCryptosystem(seal, settings)
+  return (settings) => {
+    if (isClassic(settings.suite)) return classicCryptosystem(contextOf(seal, settings.suite), settings)
+    return compactCryptosystem(seal, settings)
+  }
 }

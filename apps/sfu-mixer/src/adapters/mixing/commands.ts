@@ -7,7 +7,7 @@ export type MaskNumbers = Partial<Record<keyof SeatMasks, number | number[]>>
 
 export type Command = { part: number } & (
   | { type: 'open'; settings: Settings }
-  | { type: 'mask'; mask: number; bytes: Uint8Array }
+  | { type: 'mask' | 'keys'; mask: number; bytes: Uint8Array }
   | { type: 'free'; mask: number }
   | { type: 'add'; seat: number; body: Uint8Array; masks: MaskNumbers }
   | { type: 'sum' }

@@ -35,7 +35,7 @@ export class Thread {
   }
 
   get load(): number {
-    return this.tenants.values().reduce((sum, tenant) => sum + tenant.load(), 0)
+    return [...this.tenants.values()].reduce((sum, tenant) => sum + tenant.load(), 0)
   }
 
   send(command: Command): void {

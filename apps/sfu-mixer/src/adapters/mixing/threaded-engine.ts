@@ -1,7 +1,8 @@
 import { type Suite, suiteOf } from '@sotto/he-wasm'
+import { demandOf } from '@sotto/he-wasm/cost'
 import type { Mask, SeatMasks } from '@sotto/he-wasm/mixer'
 import { LIMITS, type Settings } from '@sotto/protocol'
-import { demandOf, type Engine, type Listener } from '../../core/index.ts'
+import type { Engine, Listener } from '../../core/index.ts'
 import { type Command, mapMasks, type MaskNumbers, type Reply } from './commands.ts'
 import type { Pool } from './pool.ts'
 import type { Thread } from './thread.ts'
@@ -59,15 +60,13 @@ export class ThreadedEngine implements Engine {
     this.#events = events
   }
 
-  loadMask(bytes: Uint8Array, seat: number): NumberedMask {
-    const part = this.#partFor(seat)
-    const mask = ++lastNumber
-    this.#send(part, { type: 'mask', part: part.number, mask, bytes: new Uint8Array(bytes) })
-    return {
-      number: mask,
-      bytes: this.#suite.maskMemory,
-      free: () => this.#send(part, { type: 'free', part: part.number, mask }),
-    }
+  loadMask(bytes: Uint8Array, seat: number): Mask {
+    return this.#load('mask', this.#partFor(seat), bytes, this.#suite.maskMemory)
+  }
+
+  /** A suite that has keys is not divisible, so its one part holds them. */
+  loadKeys(bytes: Uint8Array): Mask {
+    return this.#load('keys', this.#parts[0] ?? this.#open(this.#pool.choose()), bytes, bytes.length)
   }
 
   add(seat: number, body: Uint8Array, masks: SeatMasks): void {
@@ -75,7 +74,13 @@ export class ThreadedEngine implements Engine {
     const part = this.#partFor(seat)
     this.#roomSlots = masks.in?.length ?? 1
     // A view would cross with the whole of its buffer.
-    this.#send(part, { type: 'add', part: part.number, seat, body: new Uint8Array(body), masks: numbersOf(masks) })
+    this.#send(part, {
+      type: 'add',
+      part: part.number,
+      seat,
+      body: new Uint8Array(body),
+      masks: numbersOf(masks),
+    })
   }
 
   finish(listeners: readonly Listener[]): void {
@@ -95,6 +100,16 @@ export class ThreadedEngine implements Engine {
     for (const { thread, number } of this.#parts.splice(0)) {
       thread.send({ type: 'close', part: number })
       thread.tenants.delete(number)
+    }
+  }
+
+  #load(type: 'mask' | 'keys', part: Part, bytes: Uint8Array, memory: number): NumberedMask {
+    const mask = ++lastNumber
+    this.#send(part, { type, part: part.number, mask, bytes: new Uint8Array(bytes) })
+    return {
+      number: mask,
+      bytes: memory,
+      free: () => this.#send(part, { type: 'free', part: part.number, mask }),
     }
   }
 
@@ -141,7 +156,7 @@ export class ThreadedEngine implements Engine {
   #takeSums(part: Part, sums: Uint8Array): void {
     const { listeners, held } = this.#closing!
     part.sums = sums
-    if (listeners.keys().some((one) => !one.sums)) return
+    if ([...listeners.keys()].some((one) => !one.sums)) return
     this.#closing = undefined
     this.#render(listeners)
     for (const step of held) this.#inTurn(step)
@@ -182,4 +197,5 @@ export class ThreadedEngine implements Engine {
   }
 }
 
-const numbersOf = (masks: SeatMasks): MaskNumbers => mapMasks(masks, (mask: Mask) => (mask as NumberedMask).number)
+const numbersOf = (masks: SeatMasks): MaskNumbers =>
+  mapMasks(masks, (mask: Mask) => (mask as NumberedMask).number)

@@ -31,6 +31,8 @@ function obey(command: Command): void {
   switch (command.type) {
     case 'mask':
       return void masks.set(command.mask, evaluator.loadMask(command.bytes))
+    case 'keys':
+      return void masks.set(command.mask, evaluator.loadKeys!(command.bytes))
     case 'free':
       masks.get(command.mask)!.free()
       return void masks.delete(command.mask)
@@ -53,7 +55,7 @@ function render(part: Part, command: Extract<Command, { type: 'render' }>): void
   const { evaluator, downBytes } = part
   const { listeners } = command
   for (const sums of command.sums) evaluator.addSums!(sums)
-  for (let last = false; !last; ) {
+  for (let last = false; !last;) {
     const batch = listeners.splice(0, Math.ceil(BATCH_BYTES / downBytes))
     const bodies = new Uint8Array(batch.length * downBytes)
     batch.forEach(({ seat, masks }, i) =>

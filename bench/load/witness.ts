@@ -1,0 +1,64 @@
+import type { Platform } from '@sotto/client'
+import { every, nodePlatform } from '@sotto/client/node'
+import type { Cryptosystems } from '@sotto/he-wasm/member'
+import { LocalVoice } from '@sotto/client/voice'
+import { type Judge, writePattern } from './patterns.ts'
+
+const LEAD_MS = 80
+
+export interface Sighting {
+  tick: number
+  at: number
+  missing: number
+}
+
+/** A whole client, which encrypts its pattern afresh for every frame, and decrypts and judges all that it gets. */
+export class Witness {
+  judge: Judge | undefined
+  sightings: Sighting[] = []
+  wrongFrames = 0
+  readonly #person: number
+  #missing: number | undefined
+
+  constructor(person: number) {
+    this.#person = person
+  }
+
+  async platform(real: Cryptosystems): Promise<Platform> {
+    const cryptosystems: Cryptosystems = (settings) => ({
+      ...real(settings),
+      open: (secret) => {
+        const cipher = real(settings).open(secret)!
+        return {
+          createMask: (open) => cipher.createMask(open),
+          close: () => cipher.close(),
+          encrypt: (samples, member) => {
+            const pattern = new Int16Array(samples.length)
+            writePattern(pattern, this.#person)
+            return cipher.encrypt(pattern, member, false)
+          },
+          decrypt: (body) => {
+            const heard = cipher.decrypt(body)
+            this.#missing = heard && this.judge?.missingFrom(heard.samples)
+            if (this.#missing === undefined) this.wrongFrames++
+            return heard
+          },
+        }
+      },
+    })
+    const speaker = (tick: number): void => {
+      if (this.#missing !== undefined)
+        this.sightings.push({ tick, at: performance.now(), missing: this.#missing })
+    }
+    const audio = { leadMs: LEAD_MS, speaker }
+    return {
+      ...(await nodePlatform()),
+      openVoice: (emit) => new LocalVoice({ cryptosystems, audio, emit, every }),
+    }
+  }
+
+  forget(): void {
+    this.sightings = []
+    this.wrongFrames = 0
+  }
+}
