@@ -23,7 +23,7 @@ interface Benchmark {
 
 const BENCHMARKS: Record<string, Benchmark> = {
   mixer: {
-    about: "the mixer's time for one tick, and its memory over 10,000",
+    about: 'the mixer beside its baselines, how many people fit a core, and its growth in time and memory',
     load: () => import('./mixer.ts'),
   },
   load: {

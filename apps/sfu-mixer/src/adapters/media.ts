@@ -1,6 +1,7 @@
 import { AUDIO_CHANNEL, type Fingerprint, LIMITS, type MediaAnswer, type Transport } from '@sotto/protocol'
-import { createWorker, type types } from 'mediasoup'
+import type { types } from 'mediasoup'
 import type { FrameBytes } from '../core/client.ts'
+import { type PipedWorker, startWorker } from './worker-pipe.ts'
 
 /** At the system's default size, 50 senders in step overflow the socket. */
 const SOCKET_BUFFER_BYTES = 4 * 1024 * 1024
@@ -33,19 +34,21 @@ export interface Channel {
 /** A mediasoup worker that ends every client's data channel on one UDP port, or failing that on one TCP port. */
 export class Media {
   readonly #worker: types.Worker
+  readonly #send: PipedWorker['send']
   readonly #server: types.WebRtcServer
   readonly #router: types.Router
   readonly #direct: types.DirectTransport
   readonly #queueBytes: number
 
   private constructor(
-    worker: types.Worker,
+    { worker, send }: PipedWorker,
     server: types.WebRtcServer,
     router: types.Router,
     direct: types.DirectTransport,
     queueBytes: number,
   ) {
     this.#worker = worker
+    this.#send = send
     this.#server = server
     this.#router = router
     this.#direct = direct
@@ -54,7 +57,8 @@ export class Media {
 
   static async start(options: MediaOptions, onDeath: () => void): Promise<Media> {
     const { workerBin, ip, port, tcpPort, announcedAddress, queueBytes } = options
-    const worker = await createWorker({ workerBin, logLevel: 'none' })
+    const piped = await startWorker(workerBin)
+    const { worker } = piped
     try {
       const buffers = { recvBufferSize: SOCKET_BUFFER_BYTES, sendBufferSize: SOCKET_BUFFER_BYTES }
       const server = await worker.createWebRtcServer({
@@ -66,7 +70,7 @@ export class Media {
       const router = await worker.createRouter()
       const direct = await router.createDirectTransport()
       worker.on('died', onDeath)
-      return new Media(worker, server, router, direct, queueBytes)
+      return new Media(piped, server, router, direct, queueBytes)
     } catch (error) {
       worker.close()
       throw error
@@ -141,7 +145,7 @@ export class Media {
         })),
       },
       isOpen: () => !transport.closed && transport.sctpState === 'connected',
-      send: (bytes) => downlink.send(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)),
+      send: (bytes) => this.#send(downlink, bytes),
       close: () => transport.close(),
     }
   }

@@ -1,13 +1,17 @@
 // The mixer's circuit in plain node-seal calls. Tests and benchmarks hold the kernel against it.
 import type { Settings } from '@sotto/protocol'
 import { parametersOf } from '../compact/parameters.ts'
-import { loadSeal } from '../compact/seal-context.ts'
+import { loadSeal, type Seal } from '../compact/seal-context.ts'
 import type { Evaluator } from '../mixer/evaluator.ts'
 import { ReferenceEvaluator } from './reference-evaluator.ts'
 
 export { NoiseMeter } from './noise-meter.ts'
 
-export async function loadReferenceEvaluators(): Promise<(settings: Settings) => Evaluator> {
+/** `inspect` is given their instance of node-seal, so that a benchmark can time its calls. */
+export async function loadReferenceEvaluators(
+  inspect?: (seal: Seal) => void,
+): Promise<(settings: Settings) => Evaluator> {
   const seal = await loadSeal()
+  inspect?.(seal)
   return (settings) => new ReferenceEvaluator(seal, parametersOf(settings))
 }

@@ -14,13 +14,15 @@ export class Pool {
     this.#onFailure = onFailure
   }
 
-  start(): Promise<void> {
-    return this.#add().started
+  async start(threads = 1): Promise<void> {
+    await Promise.all(Array.from({ length: threads }, () => this.#add().started))
   }
 
   /** The thread for some more work, which would rather join what is already on `familiar`. */
   choose(familiar?: Thread): Thread {
-    const byLoad = this.#threads.map((thread) => ({ thread, load: thread.load })).sort((a, b) => a.load - b.load)
+    const byLoad = this.#threads
+      .map((thread) => ({ thread, load: thread.load }))
+      .sort((a, b) => a.load - b.load)
     const least = byLoad[0]?.load ?? Infinity
     if (least > LIGHT_LOAD / 2 && this.#threads.length < this.#most) this.#add()
     // A tick would have to wait for a thread that is still starting.

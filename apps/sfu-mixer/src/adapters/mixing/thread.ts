@@ -1,6 +1,9 @@
 import { Worker } from 'node:worker_threads'
 import type { Command, Reply } from './commands.ts'
 
+/** Waking a thread costs more than adding a frame, so commands wait this long for others, unless a tick ends. */
+const GATHER_MS = 2
+
 export interface Tenant {
   /** The cores that it expects to take of this thread. */
   load(): number
@@ -8,7 +11,7 @@ export interface Tenant {
   lost(): void
 }
 
-/** The main thread's end of a mixing thread. Commands of one turn of the event loop cross as one message. */
+/** The main thread's end of a mixing thread. */
 export class Thread {
   /** By part. */
   readonly tenants = new Map<number, Tenant>()
@@ -39,7 +42,7 @@ export class Thread {
   }
 
   send(command: Command): void {
-    if (this.#outbox.push(command) === 1) setImmediate(() => this.flush())
+    if (this.#outbox.push(command) === 1) setTimeout(() => this.flush(), GATHER_MS)
   }
 
   flush(): void {

@@ -1,0 +1,89 @@
+import { loadEvaluators } from '@sotto/he-wasm/mixer'
+import { loadReferenceEvaluators } from '@sotto/he-wasm/reference'
+import { DEFAULT_SETTINGS, type Settings, slotsFor, SUITES, withSuite } from '@sotto/protocol'
+import { round, spread } from '../figures.ts'
+import { type Lineup, MixerRig, timeTicks } from './rig.ts'
+
+const PEOPLE = 32
+/** Enough to tell which of the classic suites is the fastest. */
+const FEW_PEOPLE = 5
+const ROUNDS = 5
+const KERNEL_TICKS_A_ROUND = 20
+
+export interface Baselines {
+  timesFasterThanReference: number
+  timesFasterThanClassicBrp: number
+  fastestClassicBrp: string
+  microsForEachParticipant: { kernel: number; reference: number; classicBrp: number }
+}
+
+const inRooms = (settings: Settings, people: number): Lineup => ({ settings, people, roomSlots: slotsFor(4) })
+
+/** The same meeting with mutes and 4 rooms, three ways. They take turns, so that a slow spell meets all three. */
+export async function compare(): Promise<Baselines> {
+  const inside = { ms: 0 }
+  const createReference = await loadReferenceEvaluators((seal) => {
+    for (const { prototype } of [seal.Evaluator, seal.Ciphertext, seal.Plaintext])
+      timeMethods(prototype as object, inside)
+  })
+  const createEvaluator = await loadEvaluators()
+  const rigFor = (settings: Settings, people: number, create = createEvaluator): MixerRig =>
+    new MixerRig(inRooms(settings, people), create(settings))
+
+  let fastest = { ms: Infinity, settings: DEFAULT_SETTINGS }
+  for (const suite of SUITES.filter((name) => name.endsWith('-brp'))) {
+    console.error(`Trying ${suite}`)
+    const rig = rigFor(withSuite(DEFAULT_SETTINGS, suite), FEW_PEOPLE)
+    const ms = Math.min(...(await timeTicks(rig, 1)))
+    if (ms < fastest.ms) fastest = { ms, settings: rig.lineup.settings }
+    rig.close()
+  }
+
+  const kernel = rigFor(DEFAULT_SETTINGS, PEOPLE)
+  const reference = rigFor(DEFAULT_SETTINGS, PEOPLE, createReference)
+  const classic = rigFor(fastest.settings, PEOPLE)
+  const times: Record<'kernel' | 'reference' | 'classic', number[]> = {
+    kernel: [],
+    reference: [],
+    classic: [],
+  }
+  for (const rig of [kernel, reference, classic]) await timeTicks(rig, 0)
+  for (let turn = 0; turn < ROUNDS; turn++) {
+    times.kernel.push(...(await timeTicks(kernel, KERNEL_TICKS_A_ROUND)))
+    inside.ms = 0
+    await reference.tick()
+    times.reference.push(inside.ms)
+    times.classic.push(await classic.tick())
+  }
+  for (const rig of [kernel, reference, classic]) {
+    rig.verify()
+    rig.close()
+  }
+  const micros = (ticks: number[]): number => round((1000 * spread(ticks).median) / PEOPLE, 0)
+  const each = {
+    kernel: micros(times.kernel),
+    reference: micros(times.reference),
+    classicBrp: micros(times.classic),
+  }
+  return {
+    timesFasterThanReference: round(each.reference / each.kernel, 1),
+    timesFasterThanClassicBrp: round(each.classicBrp / each.kernel, 1),
+    fastestClassicBrp: fastest.settings.suite,
+    microsForEachParticipant: each,
+  }
+}
+
+/** Making and deleting objects is left out, which can only flatter the reference. */
+function timeMethods(prototype: object, total: { ms: number }): void {
+  const methods = prototype as Record<string, (...args: unknown[]) => unknown>
+  for (const [name, method] of Object.entries(methods)) {
+    function timed(this: unknown, ...args: unknown[]): unknown {
+      const start = performance.now()
+      const result = method.apply(this, args)
+      total.ms += performance.now() - start
+      return result
+    }
+    // node-seal finds a method's overloads among its properties.
+    methods[name] = Object.assign(timed, method)
+  }
+}

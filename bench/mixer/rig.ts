@@ -1,0 +1,144 @@
+import assert from 'node:assert/strict'
+import { type Suite, suiteOf } from '@sotto/he-wasm'
+import { type Cipher, loadCryptosystems } from '@sotto/he-wasm/member'
+import type { Evaluator } from '@sotto/he-wasm/mixer'
+import {
+  DEFAULT_SERVER_LIMITS,
+  encodeFrame,
+  FRAME_HEADER_BYTES,
+  type RoomSlots,
+  type Settings,
+  type UploadKind,
+  WHOLE_EPOCH,
+  writeFrameHeader,
+} from '@sotto/protocol'
+import { type Engine, Sound, Stats } from '@sotto/sfu-mixer/core'
+
+const CHECKED_LISTENERS = 16
+/** CKKS is not exact. A wrong voice in a mix would be off by at least `LEAST_LEVEL`. */
+const CKKS_TOLERANCE = 20
+const LEAST_LEVEL = 100
+
+const cryptosystems = await loadCryptosystems()
+const levelOf = (seat: number): number => LEAST_LEVEL + (seat % 100)
+
+export interface Lineup {
+  settings: Settings
+  people: number
+  roomSlots: RoomSlots
+}
+
+/** The server's own mixer with no network around it. Each seat sends a constant, encrypted beforehand. */
+export class MixerRig {
+  readonly lineup: Lineup
+  readonly #suite: Suite
+  readonly #cipher: Cipher
+  readonly #sound: Sound
+  readonly #seats: number[]
+  readonly #stats = new Stats()
+  readonly #uplinks: Uint8Array[]
+  readonly #downlinks: Uint8Array[]
+  #awaited = 0
+  #allHeard = (): void => {}
+
+  constructor(lineup: Lineup, evaluator: Evaluator | Engine) {
+    const { settings, people } = (this.lineup = lineup)
+    const suite = (this.#suite = suiteOf(settings))
+    const cryptosystem = cryptosystems(settings)
+    this.#cipher = cryptosystem.open(cryptosystem.createSecret())!
+    const quiet = { sharedBudgets: [], tellLeader() {}, record() {} }
+    this.#sound = new Sound(
+      { ...quiet, settings, evaluator, limits: DEFAULT_SERVER_LIMITS, stats: this.#stats },
+      0,
+    )
+    this.#seats = Array.from({ length: people }, (_, i) => i + 1)
+    this.#uplinks = this.#seats.map((seat) => {
+      const samples = new Int16Array(suite.frameSamples + suite.overlapSamples).fill(levelOf(seat))
+      return encodeFrame({ epoch: 1, tick: 0, stamp: 0, body: this.#cipher.encrypt(samples, 0, false) })
+    })
+    this.#downlinks = this.#seats
+      .slice(0, CHECKED_LISTENERS)
+      .map(() => new Uint8Array(FRAME_HEADER_BYTES + suite.downBytes))
+    this.#open()
+  }
+
+  /** Runs one tick, from wire bytes to wire bytes, and gives the milliseconds that it took. */
+  async tick(): Promise<number> {
+    const { mixer } = this.#sound
+    const { tick, deadline } = mixer
+    for (const uplink of this.#uplinks) writeFrameHeader(uplink, { epoch: 1, tick, stamp: 0 })
+    this.#awaited = this.#seats.length
+    const heard = new Promise<void>((resolve) => (this.#allHeard = resolve))
+    const start = performance.now()
+    this.#uplinks.forEach((uplink, i) => mixer.receive(i + 1, uplink, deadline - 1))
+    mixer.advance(deadline)
+    await heard
+    return performance.now() - start
+  }
+
+  /** Throws unless the first listeners heard the others in their room in the last tick, and nobody else. */
+  verify(): void {
+    assert.deepEqual([this.#stats.framesDropped, this.#stats.masksRefused], [{}, {}])
+    const { settings, roomSlots } = this.lineup
+    const tolerance = settings.suite.startsWith('ckks') ? CKKS_TOLERANCE : 0
+    this.#downlinks.forEach((downlink, i) => {
+      const audible = this.#seats.filter((seat) => seat !== i + 1 && seat % roomSlots === (i + 1) % roomSlots)
+      const sum = audible.reduce((total, seat) => total + levelOf(seat), 0)
+      const heard = this.#cipher.decrypt(downlink.subarray(FRAME_HEADER_BYTES))
+      assert(
+        heard?.samples.every((sample) => Math.abs(sample - sum) <= tolerance),
+        'A mix is wrong',
+      )
+    })
+  }
+
+  close(): void {
+    this.#cipher.close()
+    this.#sound.close()
+  }
+
+  #open(): void {
+    const { settings, roomSlots } = this.lineup
+    const { epochs, mixer } = this.#sound
+    epochs.open(1)
+    for (const seat of this.#seats) {
+      mixer.connect(seat, (frame) => {
+        this.#downlinks[seat - 1]?.set(frame)
+        if (--this.#awaited === 0) this.#allHeard()
+      })
+      epochs.newest!.seats.add(seat)
+    }
+    if (this.#suite.keys) this.#upload('keys', [WHOLE_EPOCH], [this.#cipher.createKeys!()])
+    if (settings.muteMasks) {
+      // Two masks are made, and the mixer loads a copy for each use.
+      const [shut, open] = [this.#cipher.createMask(false), this.#cipher.createMask(true)]
+      const roomsOf = (seat: number): Uint8Array[] =>
+        Array.from({ length: roomSlots }, (_, slot) => (slot === seat % roomSlots ? open : shut))
+      this.#upload(
+        'live',
+        this.#seats,
+        this.#seats.map(() => open),
+      )
+      if (roomSlots > 1) this.#upload('rooms', this.#seats, this.#seats.flatMap(roomsOf))
+    }
+    epochs.announce(1, 0)
+    mixer.advance(mixer.deadline)
+  }
+
+  #upload(kind: UploadKind, seats: number[], masks: Uint8Array[]): void {
+    const update = { epoch: 1, kind, version: 1 }
+    this.#sound.receiveMasks({ type: 'begin-masks', ...update, roomSlots: this.lineup.roomSlots, seats })
+    masks.forEach((bytes, i) =>
+      this.#sound.receiveMasks({ type: 'mask-piece', ...update, offset: i * bytes.length, bytes }),
+    )
+    this.#sound.receiveMasks({ type: 'commit-masks', ...update })
+  }
+}
+
+/** Runs a meeting for some ticks, checks the last, and gives the time of each after the first. */
+export async function timeTicks(rig: MixerRig, ticks: number): Promise<number[]> {
+  const times = []
+  for (let tick = 0; tick <= ticks; tick++) times.push(await rig.tick())
+  rig.verify()
+  return times.slice(1)
+}

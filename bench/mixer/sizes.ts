@@ -1,0 +1,61 @@
+import { loadEvaluators } from '@sotto/he-wasm/mixer'
+import { DEFAULT_SETTINGS, slotsFor } from '@sotto/protocol'
+import { heldMegabytes, round, spread } from '../figures.ts'
+import { type Lineup, MixerRig, timeTicks } from './rig.ts'
+
+export type Circuit = Omit<Lineup, 'people'>
+
+export const CIRCUITS = {
+  noMasks: { settings: { ...DEFAULT_SETTINGS, muteMasks: false }, roomSlots: 1 },
+  mute: { settings: DEFAULT_SETTINGS, roomSlots: 1 },
+  fourRooms: { settings: DEFAULT_SETTINGS, roomSlots: slotsFor(4) },
+  sixteenRooms: { settings: DEFAULT_SETTINGS, roomSlots: slotsFor(16) },
+} satisfies Record<string, Circuit>
+
+export const SIZES = [16, 32, 64, 128, 256, 512, 1024, 2048]
+
+export interface Growth {
+  tickMs: number[]
+  memoryMB: number[]
+}
+
+const createEvaluator = await loadEvaluators()
+
+export function kernelRig(circuit: Circuit, people: number): MixerRig {
+  return new MixerRig({ ...circuit, people }, createEvaluator(circuit.settings))
+}
+
+async function medianTick(circuit: Circuit, people: number, ticks: number): Promise<number> {
+  const rig = kernelRig(circuit, people)
+  const { median } = spread(await timeTicks(rig, ticks))
+  rig.close()
+  return median
+}
+
+/** A meeting that was run, and whose median tick fitted its batch time. */
+export async function perCore(circuit: Circuit): Promise<number> {
+  const { batchMs } = circuit.settings
+  let people = Math.floor((64 * batchMs) / (await medianTick(circuit, 64, 50)))
+  for (let ms; (ms = await medianTick(circuit, people, 50)) > batchMs;)
+    people = Math.floor((0.99 * people * batchMs) / ms)
+  return people
+}
+
+export async function growth(circuit: Circuit): Promise<Growth> {
+  const points = []
+  for (const people of SIZES) {
+    const before = heldMegabytes()
+    const { tickMs, held } = await measure(circuit, people)
+    points.push({ tickMs, memoryMB: round(held - before, 1) })
+  }
+  return { tickMs: points.map(({ tickMs }) => tickMs), memoryMB: points.map(({ memoryMB }) => memoryMB) }
+}
+
+/** A function of its own, so that nothing holds the rig afterwards. */
+async function measure(circuit: Circuit, people: number): Promise<{ tickMs: number; held: number }> {
+  const rig = kernelRig(circuit, people)
+  const tickMs = spread(await timeTicks(rig, 9)).median
+  const held = heldMegabytes()
+  rig.close()
+  return { tickMs, held }
+}

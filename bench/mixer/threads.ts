@@ -1,0 +1,33 @@
+import { availableParallelism } from 'node:os'
+import { Pool } from '../../apps/sfu-mixer/src/adapters/mixing/pool.ts'
+import { ThreadedEngine } from '../../apps/sfu-mixer/src/adapters/mixing/threaded-engine.ts'
+import { spread } from '../figures.ts'
+import { MixerRig, timeTicks } from './rig.ts'
+import { CIRCUITS } from './sizes.ts'
+
+const PEOPLE = 256
+
+/** One meeting with mutes and 4 rooms on the server's mixing threads: on one, and on one for each core. */
+export async function onThreads(): Promise<object> {
+  const cores = availableParallelism()
+  return {
+    people: PEOPLE,
+    oneThreadTickMs: await medianTick(1),
+    threads: cores,
+    tickMs: await medianTick(cores),
+  }
+}
+
+async function medianTick(threads: number): Promise<number> {
+  const pool = new Pool(threads, (error) => {
+    throw error
+  })
+  await pool.start(threads)
+  const { settings } = CIRCUITS.fourRooms
+  const engine = new ThreadedEngine(pool, settings, { skipped() {}, failed() {} })
+  const rig = new MixerRig({ ...CIRCUITS.fourRooms, people: PEOPLE }, engine)
+  const { median } = spread(await timeTicks(rig, 50))
+  rig.close()
+  await pool.close()
+  return median
+}
