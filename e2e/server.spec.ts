@@ -5,12 +5,12 @@ import { expect, test } from './support/fixtures.ts'
 
 const TOKEN = 'a token of some length'
 
-test('tabs come back by themselves after a dead worker and a restart, to the same rooms and mutes', async ({
+test('tabs come back by themselves after one of two workers dies and after a restart, to the same rooms and mutes', async ({
   serve,
   openTab,
   admitBot,
 }) => {
-  const server = await serve(0, '--token', TOKEN)
+  const server = await serve(0, '--token', TOKEN, '--media-workers', '2')
   const [ada, ben] = [await openTab('Ada'), await openTab('Ben')]
   await ada.page.goto(server.url)
   await ada.button('New meeting').click()

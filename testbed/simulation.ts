@@ -16,6 +16,7 @@ import {
   DEFAULT_SETTINGS,
   type Invite,
   parseInvite,
+  type Machine,
   type ServerLimits,
   type Settings,
 } from '@sotto/protocol'
@@ -39,6 +40,8 @@ export interface SimulationOptions {
   cryptography?: Cryptography
   /** Whether to keep `traffic`, which grows by megabytes a second. */
   recordTraffic?: boolean
+  /** Without one, the server is never too busy. */
+  machine?: Machine
 }
 
 const REAL: Cryptography = {
@@ -74,12 +77,14 @@ export class Simulation {
   readonly #token: string | undefined
   readonly #cryptography: Cryptography
   readonly #recordTraffic: boolean
+  readonly #machine: Machine | undefined
 
   constructor(limits: Partial<ServerLimits> = {}, token?: string, options: SimulationOptions = {}) {
     this.#cryptography = options.cryptography ?? REAL
     this.#recordTraffic = options.recordTraffic ?? true
     this.#limits = { ...DEFAULT_SERVER_LIMITS, ...limits }
     this.#token = token
+    this.#machine = options.machine
     this.startServer()
     this.scheduler.every(5, () => {
       for (const hub of new Set([this, ...this.actors].map((owner) => owner.hub)))
@@ -91,7 +96,13 @@ export class Simulation {
 
   createHub(date: () => number = this.date): Hub {
     const { createEvaluator } = this.#cryptography
-    return new Hub({ createEvaluator, limits: this.#limits, token: this.#token, date })
+    return new Hub({
+      createEvaluator,
+      limits: this.#limits,
+      token: this.#token,
+      machine: this.#machine,
+      date,
+    })
   }
 
   startServer(): void {
