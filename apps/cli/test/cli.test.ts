@@ -59,6 +59,23 @@ describe('mix', () => {
     expect(stderr).not.toContain('scaled')
   })
 
+  test('takes a classic suite, at a batch that only those allow', () => {
+    const track = wave(3000, 12_000, 0.1)
+    const inputs = [write('a.wav', track), 'a.wav']
+    const { stdout } = sotto([
+      'mix',
+      ...inputs,
+      '-o',
+      'out.wav',
+      '--suite',
+      'bfv-256-basic',
+      '--batch',
+      '100',
+    ])
+    expect(stdout).toMatch(/256 bits, with bfv-256-basic[^]*up +65548 bytes a frame/)
+    expect(integers('out.wav')).toEqual(Array.from(track, (sample) => 2 * sample))
+  })
+
   test('scales the whole file with a notice, also when the sum is more than a ciphertext holds', () => {
     const track = wave(2000, 32_767, 0.05)
     const { stderr } = sotto(['mix', ...Array(40).fill(write('loud.wav', track)), '-o', 'out.wav'])
@@ -81,6 +98,7 @@ describe('mix', () => {
     [['good.wav', 'absent.wav', '-o', 'out.wav'], /Cannot read absent.wav: there is no such file/],
     [['good.wav', '-o', 'nowhere/out.wav'], /Cannot write nowhere\/out.wav/],
     [['good.wav', '-o', 'out.wav', '--rate', '44100'], /Choose one of 8000, 16000/],
+    [['good.wav', '-o', 'out.wav', '--suite', 'ckks-128-ssm', '--level', '256'], /level of 128 bits/],
   ])('names the cause, and leaves the output as it was: %j', (args, cause) => {
     write('good.wav', wave(100, 100, 1))
     writeFileSync(join(folder, 'notes.txt'), 'Minutes of the last meeting')

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { Dealer, Gatherer, lanesFor } from '../src/index.ts'
+import { Dealer, Gatherer, lanesFor, LIMITS } from '../src/index.ts'
 
 function deal(frame, lanes, dealer = new Dealer()) {
   const sent = Array.from({ length: lanes }, () => [])
@@ -57,4 +57,47 @@ test('a shard that parity made up for still counts as damage', () => {
     return gatherer.takeDamage()
   })
   expect(damage).toEqual([false, false, true, false])
+})
+
+const patterned = (length) => Uint8Array.from({ length }, (_, i) => (i * 7) % 251)
+const same = (a, b) => Buffer.compare(a, b) === 0
+
+test.each([LIMITS.frameBytes + 1, 131_084, LIMITS.splitFrameBytes])(
+  'a frame of %i bytes goes in parts that fit a data channel, and comes back once in any order',
+  (length) => {
+    const frame = patterned(length)
+    const [parts, unused] = deal(frame, 2)
+    expect([unused, parts.filter((part) => part.length > LIMITS.frameBytes)]).toEqual([[], []])
+    const gatherer = new Gatherer()
+    const given = [parts.at(-1), ...parts.toReversed(), ...parts].map((part) =>
+      gatherer.receive(part, length),
+    )
+    expect(given.flatMap((one, i) => (one ? i : []))).toEqual([parts.length])
+    expect(same(given[parts.length], frame)).toBe(true)
+  },
+)
+
+test('only a few unfinished frames are kept, and none above the largest size', () => {
+  const [dealer, gatherer] = [new Dealer(), new Gatherer()]
+  const frames = Array.from({ length: LIMITS.splitFrames + 1 }, () => deal(patterned(70_000), 1, dealer)[0])
+  for (const [first] of frames) gatherer.receive(first)
+  expect(frames.toReversed().map(([, last]) => gatherer.receive(last)?.length)).toEqual([
+    ...Array(LIMITS.splitFrames).fill(70_000),
+    undefined,
+  ])
+  const [[tooLarge]] = deal(new Uint8Array(LIMITS.splitFrameBytes + 1), 1)
+  expect(gatherer.receive(tooLarge)).toBe(tooLarge)
+})
+
+test('told what size to expect, a gatherer takes up no shard or part of another', () => {
+  for (const [length, expected] of [
+    [LIMITS.frameBytes, 2556],
+    [131_084, 2556],
+    [131_084, 262_156],
+    [32_780, 32_780],
+  ]) {
+    const gatherer = new Gatherer()
+    const pieces = deal(patterned(length), 2).flat()
+    expect(pieces.every((piece) => gatherer.receive(piece, expected) === piece)).toBe(true)
+  }
 })

@@ -22,6 +22,7 @@ export function Roster({ view, host, hostRecognised }: Props): ReactNode {
   const absentCoHosts = view.host?.isHost ? view.host.coHosts.filter(({ present }) => !present) : []
   const { people, speakers, rooms, settings } = view
   const speaking = people.filter((person) => person.speaking && !person.me)
+  const classic = settings !== undefined && isClassic(settings.suite)
   return (
     <section className="roster stack" aria-label="People">
       {host && view.host && (
@@ -60,7 +61,7 @@ export function Roster({ view, host, hostRecognised }: Props): ReactNode {
                 {...person}
                 movingTo={person.nextRoom === room ? undefined : roomName(rooms, person.nextRoom)}
                 enforceable={settings?.muteMasks ?? true}
-                classic={settings !== undefined && isClassic(settings.suite)}
+                classic={classic}
                 recognised={person.host && hostRecognised}
                 console={host}
                 byHost={view.host?.isHost ?? false}
@@ -73,7 +74,7 @@ export function Roster({ view, host, hostRecognised }: Props): ReactNode {
       {people.length === 1 && <p className="quiet">You are the only one here.</p>}
       {host && (
         <div className="row">
-          {people.length > 1 && !view.host?.jamSearch && (
+          {people.length > 1 && !classic && !view.host?.jamSearch && (
             <button className="plain" onClick={() => attempt(() => host.findJammer())}>
               Look for a jammer
             </button>

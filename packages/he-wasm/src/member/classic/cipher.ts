@@ -15,7 +15,10 @@ export function classicCryptosystem(context: ClassicContext, settings: Settings)
   const keys = keysOf(context)
   const { frameSamples, overlapSamples } = frameShapeOf(settings)
   return {
-    createSecret: () => ({ audioKey: packKey(keys.create()), seed: crypto.getRandomValues(new Uint8Array(32)) }),
+    createSecret: () => ({
+      audioKey: packKey(keys.create()),
+      seed: crypto.getRandomValues(new Uint8Array(32)),
+    }),
     open({ audioKey, seed }) {
       const key = unpackKey(audioKey, context.ring.ringSize)
       return key && new ClassicCipher(context, keys.open(key), seed, frameSamples + overlapSamples)
@@ -23,7 +26,13 @@ export function classicCryptosystem(context: ClassicContext, settings: Settings)
   }
 }
 
-/** A plaintext's slots hold the samples, then the digits of the speaker hint, then the check words. */
+/**
+ * SEAL encrypts a plaintext of zeros up to twice as fast as any other, which would tell the server who is silent.
+ * Any slot spreads over all the coefficients, so a few random ones that nobody reads make silence look like sound.
+ */
+const BALLAST_SLOTS = 2
+
+/** A plaintext's slots hold the samples, then the digits of the speaker hint, the check words and the ballast. */
 class ClassicCipher implements Cipher {
   readonly #context: ClassicContext
   readonly #key: SecretKey
@@ -35,6 +44,8 @@ class ClassicCipher implements Cipher {
   readonly #cipher: Ciphertext
   readonly #sampleCount: number
   readonly #used: number
+  /** A 0 and a 1. Both are encoded at once, so that the pace of an upload says nothing of its bits. */
+  #bits: Plaintext[] | undefined
 
   /** It takes over the key. */
   constructor(context: ClassicContext, key: SecretKey, seed: Uint8Array, sampleCount: number) {
@@ -42,7 +53,8 @@ class ClassicCipher implements Cipher {
     this.#sampleCount = sampleCount
     this.#used = sampleCount + HINT_SLOTS + CHECK_WORDS
     // node-seal would throw, and be of no use afterwards.
-    if (this.#used > ring.slots) throw new RangeError(`${sampleCount} samples do not fit a frame of ${ring.name}`)
+    if (this.#used + BALLAST_SLOTS > ring.slots)
+      throw new RangeError(`${sampleCount} samples do not fit a frame of ${ring.name}`)
     this.#context = context
     this.#key = key
     this.#encryptor = new seal.Encryptor(context.context, keysOf(context).unusedPublicKey, key)
@@ -55,12 +67,16 @@ class ClassicCipher implements Cipher {
 
   encrypt(samples: Int16Array, member: number, speaking: boolean): Uint8Array {
     if (samples.length !== this.#sampleCount) throw new RangeError(`A frame has ${this.#sampleCount} samples`)
-    const values = new Float64Array(this.#used)
+    const values = new Float64Array(this.#used + BALLAST_SLOTS)
     values.set(samples)
     values.set(digitsOf(hintOf(member, speaking), this.#encoding.hintUnit), this.#sampleCount)
     this.#checkWords.append(values)
+    values.set(
+      crypto.getRandomValues(new Int16Array(BALLAST_SLOTS)).map((value) => value | 1),
+      this.#used,
+    )
     this.#encoding.write(values, this.#plain)
-    return this.#encryptPlain()
+    return this.#encrypt(this.#plain)
   }
 
   decrypt(body: Uint8Array): Heard | undefined {
@@ -79,25 +95,33 @@ class ClassicCipher implements Cipher {
 
   createMask(open: boolean): Uint8Array {
     this.#requireMasks()
-    this.#encoding.writeMask(Number(open), this.#plain)
-    return this.#encryptPlain()
+    this.#bits ??= [0, 1].map((bit) => {
+      const plain = new this.#context.seal.Plaintext()
+      this.#encoding.writeMask(bit, plain)
+      return plain
+    })
+    return this.#encrypt(this.#bits[Number(open)]!)
   }
 
   createKeys(): Uint8Array {
     this.#requireMasks()
     const { seal, context } = this.#context
     return scoped((temporary) =>
-      this.#context.coefficientsOfKeys(temporary(temporary(new seal.KeyGenerator(context, this.#key)).createRelinKeys())),
+      this.#context.coefficientsOfKeys(
+        temporary(temporary(new seal.KeyGenerator(context, this.#key)).createRelinKeys()),
+      ),
     )
   }
 
   close(): void {
     this.#encoding.close()
-    for (const object of [this.#cipher, this.#plain, this.#decryptor, this.#encryptor, this.#key]) object.delete()
+    for (const plain of this.#bits ?? []) plain.delete()
+    for (const object of [this.#cipher, this.#plain, this.#decryptor, this.#encryptor, this.#key])
+      object.delete()
   }
 
-  #encryptPlain(): Uint8Array {
-    this.#encryptor.encryptSymmetric(this.#plain, this.#cipher)
+  #encrypt(plain: Plaintext): Uint8Array {
+    this.#encryptor.encryptSymmetric(plain, this.#cipher)
     return this.#context.coefficientsOf(this.#cipher)
   }
 

@@ -1,0 +1,194 @@
+import { batchTimesFor, CLASSIC_SUITES, DEFAULT_SETTINGS, traitsOf, viewOf, withSuite } from '@sotto/protocol'
+import { describe, expect, test, vi } from 'vitest'
+import { contextOf } from '../src/classic/context.ts'
+import { CKKS_MOST_ERROR } from '../src/classic/noise.ts'
+import { ringOf } from '../src/classic/parameters.ts'
+import { loadSeal } from '../src/compact/seal-context.ts'
+import { classicCryptosystem } from '../src/member/classic/cipher.ts'
+import { speakersIn } from '../src/member/index.ts'
+import { ClassicEvaluator } from '../src/mixer/classic-evaluator.ts'
+import { sealSupply } from '../src/mixer/seal-supply.ts'
+import { suiteOf } from '../src/suite.ts'
+import { noise, open, render, sum } from './signals.ts'
+
+// Both sides share one instance here, because its contexts are slow to make.
+const seal = await loadSeal()
+const MEMBERS = [3, 700, 41_000, 65_535]
+
+/** The paper's kilobytes a frame. */
+const PUBLISHED = [33, 131, 524, 66, 262, 1049, 66, 262, 393, 131, 524, 786]
+
+/** At the longest batch and the highest rate, which fill the most slots. */
+function rig(name) {
+  const settings = withSuite({ ...DEFAULT_SETTINGS, sampleRate: 48_000, batchMs: 150 }, name)
+  const suite = suiteOf(settings)
+  const system = classicCryptosystem(contextOf(seal, name), settings)
+  const secret = system.createSecret()
+  const [cipher, listener] = [system.open(secret), system.open(secret)]
+  const evaluator = new ClassicEvaluator(() => contextOf(seal, name))
+  const voices = MEMBERS.map((member) => noise(suite, member, 32_767))
+  const bodies = voices.map((voice, seat) => cipher.encrypt(voice, MEMBERS[seat], true))
+  const keys = suite.keys && evaluator.loadKeys(cipher.createKeys())
+  const bits = suite.keys && [false, true].map((bit) => evaluator.loadMask(cipher.createMask(bit)))
+  const mask = (bit) => bits[Number(bit)]
+
+  /** Runs a tick in which each seat with masks sends, and checks the seats that each listener hears. */
+  function expectTick(masks, hearing) {
+    masks.forEach((own, seat) => evaluator.add(seat, bodies[seat], { ...own, keys }))
+    for (const [seat, others] of Object.entries(hearing)) {
+      const heard = listener.decrypt(render(evaluator, suite, Number(seat), { ...masks[seat], keys }))
+      const exact = sum(
+        suite,
+        others.map((other) => voices[other]),
+      )
+      const error = Math.sqrt(
+        exact.reduce((all, x, i) => all + (x - heard.samples[i]) ** 2, 0) / exact.length,
+      )
+      expect(error).toBeLessThanOrEqual(traitsOf(name).scheme === 'bfv' ? 0 : CKKS_MOST_ERROR / 2)
+      expect(speakersIn(heard.hint, MEMBERS).members).toEqual(others.map((other) => MEMBERS[other]))
+    }
+    evaluator.clear()
+  }
+
+  function close() {
+    for (const loaded of [keys, ...(bits ?? [])]) loaded?.free()
+    for (const part of [cipher, listener, evaluator]) part.close()
+  }
+  return { suite, system, secret, cipher, evaluator, bodies, keys, mask, expectTick, close }
+}
+
+describe.each(CLASSIC_SUITES)('%s', (name) => {
+  const { feature } = traitsOf(name)
+  const { suite, cipher, evaluator, bodies, mask, expectTick } = rig(name)
+
+  test('mixes everyone but the listener, in frames of the published size', () => {
+    expect(Math.round(bodies[0].length / 1000)).toBe(PUBLISHED[CLASSIC_SUITES.indexOf(name)])
+    expect(suite.isUplink(bodies[0])).toBe(true)
+    expectTick([{}, {}, {}], { 0: [1, 2], 3: [0, 1, 2] })
+    expectTick([{}], { 0: [] })
+    expectTick([], { 0: [] })
+    expect(suite.capacity({ mutes: true, roomSlots: 1 }) > 0).toBe(feature !== 'basic')
+    expect(suite.capacity({ mutes: true, roomSlots: 3 }) > 0).toBe(feature === 'brp')
+  })
+
+  if (feature !== 'basic')
+    test('mutes, and gives whoever is muted no echo', () => {
+      expectTick([{ live: mask(true) }, { live: mask(false) }], { 0: [], 1: [0] })
+    })
+
+  if (feature === 'brp')
+    test('keeps rooms apart, unless someone speaks to all', () => {
+      const inRoom = (room, more) => ({ live: mask(true), in: [mask(room === 0), mask(room === 1)], ...more })
+      const others = [inRoom(0), inRoom(1), inRoom(0, { live: mask(false) })]
+      expectTick([...others, inRoom(1, { all: mask(true) })], { 0: [3], 1: [3], 2: [0, 3], 3: [1] })
+      expectTick([others[0], inRoom(1, { all: mask(false) })], { 0: [], 1: [] })
+    })
+
+  test('takes no bytes of another length, and no coefficient as large as its prime', () => {
+    const { primes, keyPrimes } = ringOf(name)
+    const checks = [
+      [suite.isUplink, suite.upBytes, primes],
+      ...(suite.keys
+        ? [
+            [suite.isMask, suite.maskBytes, primes],
+            [suite.keys.accepts, suite.keys.bytes, keyPrimes],
+          ]
+        : []),
+    ]
+    for (const [accepts, length, moduli] of checks) {
+      const bytes = new Uint8Array(length + 1)
+      const withLast = (value) => (viewOf(bytes).setBigUint64(length - 7, value, true), bytes.subarray(1))
+      expect([bytes, bytes.subarray(2), new Uint8Array()].map(accepts)).toEqual([false, false, false])
+      expect([moduli.at(-1) - 1n, moduli.at(-1), 2n ** 63n].map((value) => accepts(withLast(value)))).toEqual(
+        [true, false, false],
+      )
+    }
+    expect(suite.isMask(bodies[0])).toBe(feature !== 'basic')
+  })
+
+  test('plays nothing that is out of range, altered, or under another key', () => {
+    evaluator.add(0, bodies[0])
+    const body = render(evaluator, suite, 1)
+    evaluator.clear()
+    expect(cipher.decrypt(body)).toBeDefined()
+    expect(cipher.decrypt(body.subarray(8))).toBeUndefined()
+    expect(cipher.decrypt(new Uint8Array(body.length).fill(0xff))).toBeUndefined()
+    expect(cipher.decrypt(body.slice().copyWithin(0, 8, 800))).toBeUndefined()
+    const stranger = open(classicCryptosystem(contextOf(seal, name), withSuite(DEFAULT_SETTINGS, name)))
+    expect(stranger.decrypt(body)).toBeUndefined()
+  })
+})
+
+test.each(['bfv-128-ssm', 'ckks-128-ssm'])('in %s, garbage from someone muted still jams', (name) => {
+  const { suite, cipher, evaluator, bodies, keys, mask } = rig(name)
+  evaluator.add(0, bodies[0].slice().copyWithin(0, 8, 800), { live: mask(false), keys })
+  expect(cipher.decrypt(render(evaluator, suite, 1))).toBeUndefined()
+})
+
+test('a key of the wrong length or with a bad coefficient is refused', () => {
+  const { system, secret } = rig('bfv-128-basic')
+  expect(system.open({ ...secret, audioKey: secret.audioKey.subarray(1) })).toBeUndefined()
+  expect(system.open({ ...secret, audioKey: secret.audioKey.with(9, 0xff) })).toBeUndefined()
+})
+
+test('silence is not encrypted as a plaintext of zeros, which SEAL would be quicker with', () => {
+  const { suite, cipher } = rig('bfv-128-basic')
+  const { encryptSymmetric } = seal.Encryptor.prototype
+  let nonzero
+  const spy = vi
+    .spyOn(seal.Encryptor.prototype, 'encryptSymmetric')
+    .mockImplementation(function (plain, out) {
+      nonzero = plain.nonzeroCoeffCount()
+      encryptSymmetric.call(this, plain, out)
+    })
+  cipher.encrypt(new Int16Array(suite.frameSamples + suite.overlapSamples), 1, false)
+  spy.mockRestore()
+  expect(nonzero).toBeGreaterThan(1000)
+})
+
+test('every ciphertext that a meeting with rooms makes is freed', () => {
+  const made = []
+  const { Ciphertext } = seal
+  const { copy } = Ciphertext.prototype
+  seal.Ciphertext = new Proxy(Ciphertext, {
+    construct: (_, given) => made[made.push(new Ciphertext(...given)) - 1],
+  })
+  const spy = vi.spyOn(Ciphertext.prototype, 'copy').mockImplementation(function () {
+    return made[made.push(copy.call(this)) - 1]
+  })
+  const { mask, expectTick, close } = rig('ckks-128-brp')
+  const masks = { live: mask(true), in: [mask(true), mask(false)] }
+  expectTick([masks, { ...masks, all: mask(true) }], { 0: [1] })
+  expectTick([masks, { ...masks, all: mask(false) }], { 0: [1] })
+  expectTick([{ live: mask(true) }], { 1: [0] })
+  close()
+  seal.Ciphertext = Ciphertext
+  spy.mockRestore()
+  expect(made.length).toBeGreaterThan(20)
+  expect(made.filter((cipher) => !cipher.isDeleted())).toHaveLength(0)
+})
+
+test('the primes are those that SEAL picks', () => {
+  for (const { scheme, level, ringSize, keyPrimes, plainModulus } of CLASSIC_SUITES.map(ringOf)) {
+    const bits = keyPrimes.map((_, i) => (i === 0 || i === keyPrimes.length - 1 ? 60 : 30))
+    const picked =
+      scheme === 'bfv'
+        ? seal.CoeffModulus.BFVDefault(ringSize, seal.SecLevelType[`tc${level}`])
+        : seal.CoeffModulus.Create(ringSize, Int32Array.from(bits))
+    expect(keyPrimes).toEqual(Array.from({ length: picked.size() }, (_, i) => picked.get(i).value()))
+    expect(BigInt(plainModulus)).toBe(seal.PlainModulus.Batching(ringSize, 20).value())
+  }
+})
+
+test('a batch is offered only if its samples fit the slots', () => {
+  expect(batchTimesFor({ suite: 'bfv-128-basic', sampleRate: 48_000 }).at(-1)).toBe(40)
+  expect(batchTimesFor({ suite: 'bfv-128-basic', sampleRate: 16_000 }).at(-1)).toBe(120)
+  expect(batchTimesFor({ suite: 'ckks-256-brp', sampleRate: 48_000 }).at(-1)).toBe(150)
+})
+
+test('mixers get an instance of node-seal each, once the next has loaded', async () => {
+  const take = await sealSupply()
+  const first = take()
+  expect(take()).toBe(first)
+  await expect.poll(() => take() !== first, { timeout: 60_000 }).toBe(true)
+})

@@ -1,0 +1,94 @@
+import assert from 'node:assert/strict'
+import { suiteOf } from '@sotto/he-wasm'
+import { loadCryptosystems } from '@sotto/he-wasm/member'
+import { loadEvaluators, type SeatMasks } from '@sotto/he-wasm/mixer'
+import { type ClassicName, Dealer, DEFAULT_SETTINGS, Gatherer, LIMITS, withSuite } from '@sotto/protocol'
+import { subject, type Target } from '../fuzzer.ts'
+import { mutateBytes } from '../mutate-bytes.ts'
+import { filled } from '../samples.ts'
+
+const [cryptosystems, createEvaluator] = await Promise.all([loadCryptosystems(), loadEvaluators()])
+
+type Kind = 'uplink' | 'mask' | 'keys' | 'downlink'
+
+interface Rig {
+  samples: Record<Kind, Uint8Array>
+  /** Each runs the check, and then hands whatever passes it to node-seal, which throws if the check was too weak. */
+  feeds: Record<Kind, (bytes: Uint8Array) => boolean>
+}
+
+function rigFor(name: ClassicName): Rig {
+  const settings = withSuite(DEFAULT_SETTINGS, name)
+  const [suite, cryptosystem, evaluator] = [
+    suiteOf(settings),
+    cryptosystems(settings),
+    createEvaluator(settings),
+  ]
+  const cipher = cryptosystem.open(cryptosystem.createSecret())!
+  const uplink = cipher.encrypt(new Int16Array(suite.frameSamples + suite.overlapSamples).fill(9), 2, true)
+  const [mask, keys] = [cipher.createMask(true), cipher.createKeys!()]
+  const good = { live: evaluator.loadMask(mask), keys: evaluator.loadKeys!(keys) }
+
+  function mix(body: Uint8Array, masks: SeatMasks): Uint8Array {
+    const downlink = new Uint8Array(suite.downBytes)
+    evaluator.add(1, body, { ...good, ...masks })
+    evaluator.render(2, downlink, { ...good, ...masks })
+    evaluator.clear()
+    masks.live?.free()
+    masks.keys?.free()
+    return downlink
+  }
+
+  return {
+    samples: { uplink, mask, keys, downlink: mix(uplink, {}) },
+    feeds: {
+      uplink: (body) => suite.isUplink(body) && Boolean(mix(body, {})),
+      mask: (bytes) => suite.isMask(bytes) && Boolean(mix(uplink, { live: evaluator.loadMask(bytes) })),
+      keys: (bytes) =>
+        suite.keys!.accepts(bytes) && Boolean(mix(uplink, { keys: evaluator.loadKeys!(bytes) })),
+      downlink: (body) => cipher.decrypt(body) !== undefined,
+    },
+  }
+}
+
+let rigs: Rig[] | undefined
+
+const mutants = (kind: Kind): Target => ({
+  name: `a classic ${kind}, then SEAL`,
+  oneIn: 500,
+  open(random) {
+    const all = (rigs ??= [rigFor('bfv-128-ssm'), rigFor('ckks-128-ssm')])
+    return subject({
+      next() {
+        const rig = random.below(all.length)
+        const sample = all[rig]!.samples[kind]
+        return { rig, bytes: random.oneIn(8) ? sample : mutateBytes(sample, random) }
+      },
+      feed: ({ rig, bytes }) => all[rig]!.feeds[kind](bytes),
+    })
+  },
+})
+
+export const CLASSIC_TARGETS: Target[] = [
+  ...(['uplink', 'mask', 'keys', 'downlink'] as const).map(mutants),
+  {
+    name: 'Gatherer, with parts',
+    oneIn: 4,
+    open(random) {
+      const [dealer, gatherer] = [new Dealer(), new Gatherer()]
+      const parts: Uint8Array[] = []
+      return subject({
+        next() {
+          if (parts.length === 0)
+            dealer.send(filled(LIMITS.frameBytes + 1 + random.size(17)), [(part) => parts.push(part)])
+          return random.oneIn(3) ? mutateBytes(parts.shift()!, random) : parts.shift()!
+        },
+        feed(part) {
+          const frame = gatherer.receive(part)
+          assert.ok(frame === part || (frame?.length ?? 0) <= LIMITS.splitFrameBytes)
+          return frame !== part
+        },
+      })
+    },
+  },
+]
