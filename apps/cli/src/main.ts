@@ -42,6 +42,14 @@ function port(text: string): number {
   return Number(text)
 }
 
+function between(least: number, most: number): (text: string) => number {
+  return (text) => {
+    if (!/^\d+$/.test(text) || Number(text) < least || Number(text) > most)
+      throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`)
+    return Number(text)
+  }
+}
+
 function seconds(text: string): number {
   if (!(Number(text) > 0 && Number(text) <= 86_400))
     throw new InvalidArgumentError('Give seconds, up to 86400.')
@@ -64,6 +72,9 @@ const serve = sotto
   )
   .option('--host <address>', 'address to listen on', 'localhost')
   .option('--announce <address>', 'address that clients send sound to, if it is not --host')
+  .option('--mixing-threads <N>', 'the most threads that mix (default: one for each core)', between(1, 256))
+  .option('--media-workers <N>', 'mediasoup workers, each on the next two ports', between(1, 64), 1)
+  .option('--max-load-percent <N>', 'how busy to get before refusing newcomers', between(1, 10_000), 80)
   .option('--allow-origin <origins...>', "origins whose pages may connect, besides the server's own")
   .addOption(new Option('--token <secret>', 'let only hosts who know this open meetings').env('SOTTO_TOKEN'))
   .action(async (options: ServeOptions) => (await import('./serve.ts')).serve(options))

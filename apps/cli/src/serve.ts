@@ -10,6 +10,9 @@ export interface ServeOptions extends Record<`max${Capitalize<LimitName>}`, numb
   host: string
   announce?: string
   token?: string
+  mixingThreads?: number
+  mediaWorkers?: number
+  maxLoadPercent?: number
   allowOrigin?: string[]
 }
 
@@ -24,6 +27,9 @@ export async function serve(options: ServeOptions): Promise<void> {
     host,
     announcedAddress: announce,
     webRoot,
+    mixingThreads: options.mixingThreads,
+    mediaWorkers: options.mediaWorkers,
+    maxLoadPercent: options.maxLoadPercent,
     limits,
     token,
     origins,

@@ -3,10 +3,15 @@ import { z } from 'zod'
 /** Where a server says how much it can carry, relative to the app's address. */
 export const CAPACITY_PATH = 'capacity'
 
-export const ServerCapacity = z.object({
-  version: z.literal(1),
-  /** The work that it can do in a second, in microseconds of the reference core. */
-  microsPerSecond: z.number().min(0),
-  maxPeople: z.number().min(0),
+export const Machine = z.object({
+  cores: z.number().positive(),
+  mixingThreads: z.int().positive(),
+  mediaWorkers: z.int().positive(),
+  /** How much of each of these the server will promise to meetings. */
+  share: z.number().positive(),
 })
+export type Machine = z.infer<typeof Machine>
+
+/** It does not change with the meetings that are running, and so tells nothing about them. */
+export const ServerCapacity = Machine.extend({ version: z.literal(1), maxPeople: z.int().min(0) })
 export type ServerCapacity = z.infer<typeof ServerCapacity>

@@ -1,4 +1,5 @@
 import { suiteOf } from '@sotto/he-wasm'
+import { peopleOn } from '@sotto/he-wasm/cost'
 import { CAPACITY_PATH, ServerCapacity, type Settings } from '@sotto/protocol'
 
 const PATIENCE_MS = 5000
@@ -22,8 +23,5 @@ export function mostPeople(
   const suite = suiteOf(settings)
   const circuit = { mutes: settings.muteMasks, roomSlots }
   if (!server) return suite.capacity(circuit)
-  const microsPerTick = (server.microsPerSecond * settings.batchMs) / 1000
-  return Math.floor(
-    Math.min(server.maxPeople, suite.capacity(circuit), microsPerTick / suite.workMicros(circuit)),
-  )
+  return Math.min(server.maxPeople, suite.capacity(circuit), peopleOn(server, settings, roomSlots) || 0)
 }

@@ -87,7 +87,7 @@ export class Link {
     if (message === 'version' && !this.#answered) return this.#end('version')
     if (typeof message === 'string') return this.#events.dropped(message)
     this.#answered = true
-    if (message.type === 'closed') this.#end(message.reason, message.limit)
+    if (message.type === 'closed') this.#end(message.busy ? 'busy' : message.reason, message.limit)
     else if (message.type === 'media') this.#media?.answer(message.lane, message)
     else this.#events.message(message)
   }

@@ -33,7 +33,9 @@ export function contextOf(seal: Seal, name: ClassicName): ClassicContext {
 }
 
 /** Runs `work`, and then frees all that it passed to `temporary`. */
-export function scoped<Result>(work: (temporary: <T extends { delete(): void }>(object: T) => T) => Result): Result {
+export function scoped<Result>(
+  work: (temporary: <T extends { delete(): void }>(object: T) => T) => Result,
+): Result {
   const objects: { delete(): void }[] = []
   const result = work((object) => (objects.push(object), object))
   for (const object of objects.reverse()) object.delete()

@@ -14,7 +14,8 @@ const FRESH_VARIANCE = 10.5
 
 /** What one sender adds to each sample, in squared steps. Most of it is the rounding after its mute. */
 function ckksVariance({ ringSize, scales }: ClassicRing, mutes: boolean): number {
-  const inSlot = (variance: number, scale: number): number => variance * (ringSize / 2) * (FULL_SCALE / scale) ** 2
+  const inSlot = (variance: number, scale: number): number =>
+    variance * (ringSize / 2) * (FULL_SCALE / scale) ** 2
   const rounding = (1 + (2 * ringSize) / 3) / 12
   return inSlot(FRESH_VARIANCE, SAMPLE_SCALE) + (mutes ? inSlot(rounding, scales.muted) : 0)
 }

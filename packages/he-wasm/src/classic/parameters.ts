@@ -26,6 +26,9 @@ const PRIMES: Record<ClassicName, readonly bigint[]> = {
  */
 export const BRP_MASK_SHRINK = 4
 
+/** The fewest primes with which a ciphertext can be multiplied and still decrypt. */
+export const LAST_PRODUCT = 2
+
 export interface ClassicRing extends ClassicTraits {
   readonly name: ClassicName
   /** A fresh ciphertext has a residue for each. Every multiplication leaves it with fewer. */
@@ -50,6 +53,16 @@ export function ringOf(name: ClassicName): ClassicRing {
   return { ...traits, name, primes, keyPrimes, plainModulus, scales: { mask, muted, down } }
 }
 
-export function frameShapeOf({ sampleRate, batchMs }: Settings): { frameSamples: number; overlapSamples: number } {
+/** Of a mask with so many primes, in every form that it may come to hold. */
+export function maskMemoryOf(ringSize: number, primes: number): number {
+  let residues = primes > LAST_PRODUCT ? primes - 1 : 0
+  for (let count = LAST_PRODUCT; count <= primes; count++) residues += count
+  return 16 * ringSize * residues
+}
+
+export function frameShapeOf({ sampleRate, batchMs }: Settings): {
+  frameSamples: number
+  overlapSamples: number
+} {
   return { frameSamples: (sampleRate * batchMs) / 1000, overlapSamples: (sampleRate * OVERLAP_MS) / 1000 }
 }

@@ -1,7 +1,7 @@
 import type { Ciphertext, RelinKeys } from 'node-seal/allows'
 import type { ClassicContext } from '../classic/context.ts'
-import { SAMPLE_SCALE } from '../classic/parameters.ts'
-import { ClassicArithmetic, LAST_PRODUCT } from './classic-arithmetic.ts'
+import { LAST_PRODUCT, SAMPLE_SCALE } from '../classic/parameters.ts'
+import { ClassicArithmetic } from './classic-arithmetic.ts'
 import { ClassicMask } from './classic-mask.ts'
 import type { Evaluator, Mask, SeatMasks } from './evaluator.ts'
 
