@@ -22,7 +22,8 @@ const COMMANDS = {
   setup: () => prepare(EVERYTHING),
 
   async sotto(args) {
-    await prepare(subcommandIn(args) === 'serve' ? SERVER : BASICS)
+    const needsWorker = subcommandIn(args) === 'serve' || args.join() === 'doctor'
+    await prepare(needsWorker ? SERVER : BASICS)
     await launch('apps/cli/src/main.ts', args)
   },
 

@@ -35,23 +35,23 @@ export function workerOf(serverPid: number): number {
 /** `sotto serve` in a process of its own, on loopback. It does not outlive this one. */
 export async function spawnServer(port = 0, ...flags: string[]): Promise<ServerProcess> {
   const main = fileURLToPath(new URL('../apps/cli/src/main.ts', import.meta.url))
-  const env = { ...process.env, MEDIASOUP_WORKER_BIN: workerPath() }
+  const env = { ...process.env, MEDIASOUP_WORKER_BIN: workerPath(), SOTTO_LOG_LEVEL: 'warn' }
   const child = spawn(process.execPath, [main, 'serve', '--port', String(port), ...flags], {
     env,
     stdio: ['ignore', 'pipe', 'inherit'],
   })
   const exited = once(child, 'exit')
-  const kill = (): boolean => child.kill()
+  const kill = (): boolean => child.kill('SIGINT')
   process.once('exit', kill)
   child.once('exit', () => process.off('exit', kill))
   const [output] = await Promise.race([once(child.stdout, 'data'), exited])
-  const url = /http:\S+/.exec(String(output))?.[0]
+  const url = /https?:\S+/.exec(String(output))?.[0]
   if (!url) throw new Error('The server did not start')
   return {
     url,
     port: Number(new URL(url).port),
     pid: child.pid!,
-    async stop(signal) {
+    async stop(signal = 'SIGINT') {
       child.kill(signal)
       await exited
     },

@@ -100,6 +100,8 @@ export const CLIENT_MESSAGES = oneOfEach<ClientMessage>({
 export const SERVER_MESSAGES = oneOfEach<ServerMessage>({
   hello: { challenge: filled(16), limits: { nameLength: 64, chatLength: 1000 } },
   presence: { presence: 'hosted', term: 1 },
+  relay: { relay: { urls: ['turn:turn.example.org:3478?transport=udp'], username: '1:a', credential: 'b' } },
+  draining: { seconds: 5 },
   seated: { seat },
   greet,
   welcome: WELCOME_BODY,

@@ -1,18 +1,9 @@
-import {
-  ALL_BATCH_TIMES_MS,
-  DEFAULT_SETTINGS,
-  LIMIT_NAMES,
-  type LimitName,
-  limitProblem,
-  SAMPLE_RATES,
-  SECURITY_LEVELS,
-  SERVER_LIMITS,
-  SUITES,
-} from '@sotto/protocol'
+import { ALL_BATCH_TIMES_MS, DEFAULT_SETTINGS, SAMPLE_RATES, SECURITY_LEVELS, SUITES } from '@sotto/protocol'
 import { Command, InvalidArgumentError, Option } from 'commander'
 import type { BotOptions } from './bot.ts'
+import type { DoctorOptions } from './doctor/index.ts'
 import type { MixOptions } from './mix.ts'
-import type { ServeOptions } from './serve.ts'
+import { addServeFlags, type ServeOptions } from './serve-flags.ts'
 import { say, UserError } from './terminal.ts'
 
 function oneOf(flags: string, description: string, values: readonly number[], fallback?: number): Option {
@@ -21,33 +12,6 @@ function oneOf(flags: string, description: string, values: readonly number[], fa
     if (!values.includes(Number(text))) throw new InvalidArgumentError(`Choose one of ${choices}.`)
     return Number(text)
   })
-}
-
-function limit(name: LimitName): Option {
-  const { of, usual } = SERVER_LIMITS[name]
-  const flag = `--max-${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)} <N>`
-  return new Option(flag, of)
-    .helpGroup('Limits:')
-    .default(usual)
-    .argParser((text) => {
-      const problem = limitProblem(name, /^\d+$/.test(text) ? Number(text) : NaN)
-      if (problem) throw new InvalidArgumentError(problem)
-      return Number(text)
-    })
-}
-
-function port(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65_535)
-    throw new InvalidArgumentError('A port is a number up to 65535.')
-  return Number(text)
-}
-
-function between(least: number, most: number): (text: string) => number {
-  return (text) => {
-    if (!/^\d+$/.test(text) || Number(text) < least || Number(text) > most)
-      throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`)
-    return Number(text)
-  }
 }
 
 function seconds(text: string): number {
@@ -64,21 +28,17 @@ const sotto = new Command('sotto')
 const serve = sotto
   .command('serve')
   .description('serve the app and the mixer')
-  .option('--port <N>', 'TCP port of the app, and UDP port of the sound; 0 picks a free one', port, 3000)
-  .option(
-    '--tcp-port <N>',
-    'TCP port of the sound, for clients whose UDP is blocked (default: --port + 10000)',
-    port,
-  )
-  .option('--host <address>', 'address to listen on', 'localhost')
-  .option('--announce <address>', 'address that clients send sound to, if it is not --host')
-  .option('--mixing-threads <N>', 'the most threads that mix (default: one for each core)', between(1, 256))
-  .option('--media-workers <N>', 'mediasoup workers, each on the next two ports', between(1, 64), 1)
-  .option('--max-load-percent <N>', 'how busy to get before refusing newcomers', between(1, 10_000), 80)
-  .option('--allow-origin <origins...>', "origins whose pages may connect, besides the server's own")
-  .addOption(new Option('--token <secret>', 'let only hosts who know this open meetings').env('SOTTO_TOKEN'))
   .action(async (options: ServeOptions) => (await import('./serve.ts')).serve(options))
-for (const name of LIMIT_NAMES) serve.addOption(limit(name))
+addServeFlags(serve)
+
+sotto
+  .command('doctor')
+  .description('check a server with a short meeting, and say how to mend what fails')
+  .argument('[url]', "the app's address; without it, only this machine's installation is checked")
+  .addOption(new Option('--token <secret>', "the server's token, if it has one").env('SOTTO_TOKEN'))
+  .action(async (url: string | undefined, options: DoctorOptions) =>
+    (await import('./doctor/index.ts')).doctor(url, options),
+  )
 
 sotto
   .command('bot')

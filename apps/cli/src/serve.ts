@@ -1,47 +1,87 @@
+import { homedir, hostname } from 'node:os'
+import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { LIMIT_NAMES, type LimitName } from '@sotto/protocol'
-import { StartError, startServer } from '@sotto/sfu-mixer'
+import { LIMIT_NAMES } from '@sotto/protocol'
+import {
+  isWildcard,
+  ownAddresses,
+  selfSigned,
+  type Server,
+  type ServerOptions,
+  StartError,
+  startServer,
+} from '@sotto/sfu-mixer'
 import { destination, pino } from 'pino'
-import { onInterrupt, UserError } from './terminal.ts'
+import { announceReady } from './ready.ts'
+import type { ServeOptions } from './serve-flags.ts'
+import { UserError } from './terminal.ts'
 
-export interface ServeOptions extends Record<`max${Capitalize<LimitName>}`, number> {
-  port: number
-  tcpPort?: number
-  host: string
-  announce?: string
-  token?: string
-  mixingThreads?: number
-  mediaWorkers?: number
-  maxLoadPercent?: number
-  allowOrigin?: string[]
-}
+export type { ServeOptions }
 
 export async function serve(options: ServeOptions): Promise<void> {
-  const { port, tcpPort, host, announce, token, allowOrigin: origins } = options
-  const limits = Object.fromEntries(LIMIT_NAMES.map((name) => [name, options[`max${capitalised(name)}`]]))
-  const webRoot = fileURLToPath(new URL('../../web/dist', import.meta.url))
-  const log = pino({ base: undefined }, destination(process.stderr.fd))
-  const server = await startServer({
-    port,
-    tcpPort,
-    host,
-    announcedAddress: announce,
-    webRoot,
-    mixingThreads: options.mixingThreads,
-    mediaWorkers: options.mediaWorkers,
-    maxLoadPercent: options.maxLoadPercent,
-    limits,
-    token,
-    origins,
-    log,
-  }).catch((error: unknown) => {
+  const { settings, server } = await start(options).catch((error: unknown) => {
     throw error instanceof StartError ? new UserError(error.message) : error
   })
-  onInterrupt(() => void server.close())
-  console.log(`Sotto is ready. Open ${server.url}`)
+  // The handlers stay, because a signal arrives twice under npm.
+  for (const signal of ['SIGINT', 'SIGHUP']) process.on(signal, () => void server.close())
+  process.on('SIGTERM', () => void server.drain(options.drainSeconds ?? 0).catch(() => {}))
+  announceReady(server, settings, options.selfSigned ?? false)
   await server.stopped.catch((error: Error) => {
     throw new UserError(error.message)
   })
+}
+
+async function start(options: ServeOptions): Promise<{ settings: ServerOptions; server: Server }> {
+  const { port, tcpPort, host, mediaHost, token, mixingThreads, mediaWorkers, maxLoadPercent } = options
+  const { cert, key, turn, turnSecret, metricsPort, metricsHost } = options
+  needs('--cert', cert, '--key', key)
+  needs('--key', key, '--cert', cert)
+  needs('--turn', turn, '--turn-secret', turnSecret)
+  needs('--turn-secret', turnSecret, '--turn', turn)
+  needs('--metrics-host', metricsHost, '--metrics-port', metricsPort)
+  if (options.selfSigned && cert) throw new UserError('Give either --self-signed, or --cert and --key.')
+  const settings: ServerOptions = {
+    port,
+    tcpPort,
+    host,
+    mediaHost,
+    token,
+    mixingThreads,
+    mediaWorkers,
+    maxLoadPercent,
+    announcedAddress: options.announce,
+    trustedProxies: options.trustProxy,
+    origins: options.allowOrigin,
+    tls: cert && key ? { cert, key } : undefined,
+    turn: turn && { urls: turn, secret: turnSecret! },
+    metrics: metricsPort === undefined ? undefined : { port: metricsPort, host: metricsHost },
+    limits: Object.fromEntries(LIMIT_NAMES.map((name) => [name, options[`max${capitalised(name)}`]])),
+    webRoot: fileURLToPath(new URL('../../web/dist', import.meta.url)),
+    log: pino({ base: undefined, level: options.logLevel ?? 'info' }, destination(process.stderr.fd)),
+    ...(options.selfSigned && (await forLan(options))),
+  }
+  return { settings, server: await startServer(settings) }
+}
+
+/** Unless told otherwise, it listens on every IPv4 address, and announces them all. */
+async function forLan(options: ServeOptions): Promise<Partial<ServerOptions>> {
+  const { host = '0.0.0.0', mediaHost = host, stateDir = usualStateDir() } = options
+  const own = ownAddresses().filter((address) => mediaHost === '::' || !address.includes(':'))
+  const announced = options.announce ?? (isWildcard(mediaHost) ? own : [])
+  if (isWildcard(mediaHost) && announced.length === 0)
+    throw new UserError(
+      'This machine is on no network. Connect it to the LAN, or leave out --self-signed and use localhost.',
+    )
+  const names = ['localhost', '127.0.0.1', hostname(), ...announced, ...(isWildcard(host) ? [] : [host])]
+  return { host, announcedAddress: announced, tls: await selfSigned(stateDir, [...new Set(names)]) }
+}
+
+function usualStateDir(): string {
+  return join(process.env.XDG_STATE_HOME || join(homedir(), '.local/state'), 'sotto')
+}
+
+function needs(flag: string, value: unknown, other: string, otherValue: unknown): void {
+  if (value !== undefined && otherValue === undefined) throw new UserError(`${flag} needs ${other} too.`)
 }
 
 function capitalised<Word extends string>(word: Word): Capitalize<Word> {

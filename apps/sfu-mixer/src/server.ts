@@ -1,80 +1,53 @@
-import { lookup } from 'node:dns/promises'
 import type { AddressInfo } from 'node:net'
-import { availableParallelism } from 'node:os'
-import {
-  DEFAULT_SERVER_LIMITS,
-  LIMIT_NAMES,
-  limitProblem,
-  type Machine,
-  type ServerLimits,
-} from '@sotto/protocol'
-import { type Logger, pino } from 'pino'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { DEFAULT_SERVER_LIMITS } from '@sotto/protocol'
+import { pino } from 'pino'
+import { inUrl, isWildcard, mediaAddresses } from './adapters/addresses.ts'
 import { bridge } from './adapters/bridge.ts'
 import { Clock } from './adapters/clock.ts'
 import { gauge } from './adapters/gauge.ts'
 import { createHttp } from './adapters/http.ts'
 import { MediaPool } from './adapters/media-pool.ts'
+import type { Metrics } from './adapters/metrics.ts'
 import { Pool } from './adapters/mixing/pool.ts'
 import { ThreadedEngine } from './adapters/mixing/threaded-engine.ts'
-import { freeTcpPort, freeUdpPort, usualTcpPort } from './adapters/ports.ts'
+import { mediaPorts, type Ports } from './adapters/ports.ts'
+import { Tls } from './adapters/tls.ts'
+import { relayFor } from './adapters/turn.ts'
 import { Hub, type Stats } from './core/index.ts'
+import { checkOptions, explainListening, machineFor, type ServerOptions } from './options.ts'
+
+export { isLoopback, isWildcard, ownAddresses } from './adapters/addresses.ts'
+export { readCertificate } from './adapters/certificate.ts'
+export { selfSigned } from './adapters/self-signed.ts'
+export { type ServerOptions, StartError } from './options.ts'
 
 const STATS_LOG_MS = 60_000
-/** A co-host holds a permit, and could try guesses against it. */
-const MIN_TOKEN_LENGTH = 16
-const USUAL_LOAD_PERCENT = 80
-
-export interface ServerOptions {
-  /** The TCP port of the app and the UDP port of the sound. 0 picks a free one. */
-  port: number
-  /** For sound when a client's UDP is blocked. By default it follows from `port`. */
-  tcpPort?: number
-  /** The address to listen on. By default only this machine can connect. */
-  host?: string
-  /** The address that clients send sound to, if it is not `host`. */
-  announcedAddress?: string
-  /** The built web app. Without it, only the mixer is served. */
-  webRoot?: string
-  workerBin?: string
-  /** The most threads that mix. By default, one for each core. */
-  mixingThreads?: number
-  /** Each further mediasoup worker takes the next UDP port and the next TCP port. By default there is one. */
-  mediaWorkers?: number
-  /** How much of the processor meetings may take before newcomers are refused. */
-  maxLoadPercent?: number
-  limits?: Partial<ServerLimits>
-  /** With one, a meeting can be opened only by a host who knows it. */
-  token?: string
-  /** Origins whose pages may connect, besides the server's own. */
-  origins?: readonly string[]
-  log?: Logger
-  /** Sees every message and frame that the server receives, for audits. */
-  tap?: (bytes: Uint8Array) => void
-}
+const DRAIN_POLL_MS = 100
 
 export interface Server {
   readonly url: string
   readonly tcpPort: number
+  /** Those of each mediasoup worker: UDP, and TCP. */
+  readonly mediaPorts: readonly Ports[]
+  /** Where clients are told to send sound. */
+  readonly announced: readonly string[]
+  readonly metricsUrl: string | undefined
   readonly stats: Stats
   /** Settles when the server has stopped. It rejects if that was not asked for. */
   readonly stopped: Promise<void>
+  /** Tells the clients, and closes once no meeting is left, or after so many seconds. */
+  drain(seconds: number): Promise<void>
   close(): Promise<void>
 }
 
-interface Ports {
-  port: number
-  tcpPort: number
-}
-
-/** A reason for not starting that the operator can mend. */
-export class StartError extends Error {}
-
 export async function startServer(options: ServerOptions): Promise<Server> {
-  const { host = 'localhost', announcedAddress, workerBin, tap, log = pino({ enabled: false }) } = options
-  const { webRoot, token, origins = [] } = options
+  const { host = 'localhost', mediaHost = host, workerBin, tap, log = pino({ enabled: false }) } = options
+  const { webRoot, token, turn, origins = [], trustedProxies = [] } = options
   const limits = { ...DEFAULT_SERVER_LIMITS, ...options.limits }
-  checkSettings(limits, token, origins)
-  const ip = await mediaAddress(host, announcedAddress)
+  checkOptions(options, limits)
+  const addresses = await mediaAddresses(mediaHost, [options.announcedAddress ?? []].flat())
+  const tls = options.tls && new Tls(options.tls, log)
   const machine = machineFor(options)
   const threads = new Pool(machine.mixingThreads, (error) => {
     log.error({ err: error }, 'a mixing thread failed, and its meetings are being opened again')
@@ -83,6 +56,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const hub: Hub = new Hub({
     createEvaluator: (settings, failed) =>
       new ThreadedEngine(threads, settings, { failed, skipped: () => void hub.stats.ticksSkipped++ }),
+    relay: turn && (() => relayFor(turn, Date.now())),
     limits,
     machine,
     token,
@@ -92,9 +66,12 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const stopped = Promise.withResolvers<void>()
 
   let media: MediaPool | undefined
+  let metrics: Metrics | undefined
   const capacity = { version: 1, ...machine, maxPeople: limits.people } as const
+  const unready = (): string | undefined =>
+    hub.draining ? 'draining' : media?.running ? undefined : 'no mediasoup worker'
   const http = await createHttp(
-    { webRoot, origins, messageBytes: limits.messageBytes, capacity },
+    { webRoot, origins, messageBytes: limits.messageBytes, capacity, tls, trustedProxies, unready, log },
     (socket, address) =>
       media ? bridge(socket, address, { hub, clock, media, limits, log, tap }) : socket.terminate(),
   )
@@ -107,33 +84,39 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     (used) => hub.load?.measured(used),
   )
 
-  async function close(failure?: Error): Promise<void> {
+  let closing: Promise<void> | undefined
+  const close = (failure?: Error): Promise<void> => (closing ??= shutDown(failure))
+
+  async function shutDown(failure?: Error): Promise<void> {
     hub.close()
     clock.stop()
     clearInterval(statsTimer)
     stopGauge()
+    tls?.close()
+    metrics?.close()
     await Promise.all([media?.close(), http.close(), threads.close()])
+    if (hub.stats.ticks > 0) log.info({ meetings: 0, stats: hub.stats }, 'totals')
     if (failure) stopped.reject(failure)
     else stopped.resolve()
   }
 
+  async function drain(seconds: number): Promise<void> {
+    if (hub.draining) return stopped.promise
+    const start = performance.now()
+    log.info({ meetings: hub.meetingCount, seconds }, 'draining')
+    hub.drain(1000 * seconds, start)
+    while (hub.meetingCount > 0 && performance.now() - start < 1000 * seconds) await sleep(DRAIN_POLL_MS)
+    await close()
+  }
+
   let { port } = options
-  let tcpPort: number
+  let ports: Ports[]
   try {
     await http.listen({ host, port })
     port = (http.server.address() as AddressInfo).port
-    tcpPort = await chooseTcpPort(ip, options, port, log)
-    const ports = [{ port, tcpPort }]
-    while (ports.length < machine.mediaWorkers)
-      ports.push(await portsAfter(ip, ports.at(-1)!, options.port === 0))
+    ports = await mediaPorts(addresses.listen[0]!, port, options, log)
     media = new MediaPool(
-      ports.map((pair) => ({
-        ...pair,
-        workerBin,
-        ip,
-        announcedAddress,
-        queueBytes: limits.frameBacklogBytes,
-      })),
+      ports.map((pair) => ({ ...pair, workerBin, addresses, queueBytes: limits.frameBacklogBytes })),
       {
         restarting() {
           log.error('a mediasoup worker died, and is being started again')
@@ -144,86 +127,25 @@ export async function startServer(options: ServerOptions): Promise<Server> {
       },
     )
     await Promise.all([media.start(), threads.start()])
+    if (options.metrics)
+      metrics = await (await import('./adapters/metrics.ts')).serveMetrics(options.metrics, hub, tls)
   } catch (error) {
-    const protocol = http.server.listening ? 'UDP' : 'TCP'
+    const [protocol, address] = http.server.listening ? ['UDP', mediaHost] : ['TCP', host]
     await close()
-    throw explain(error, `${protocol} port ${port}`, host)
+    throw explainListening(error, `${protocol} port ${port}`, address)
   }
-  const shownHost = isWildcard(ip) ? 'localhost' : host.includes(':') ? `[${host}]` : host
+  const url = `${tls ? 'https' : 'http'}://${isWildcard(host) ? 'localhost' : inUrl(host)}:${port}/`
+  const { announced } = addresses
+  log.info({ port, mediaPorts: ports, announced, tls: Boolean(tls), turn: Boolean(turn) }, 'listening')
   return {
-    url: `http://${shownHost}:${port}/`,
-    tcpPort,
+    url,
+    tcpPort: ports[0]!.tcpPort,
+    mediaPorts: ports,
+    announced,
+    metricsUrl: metrics?.url,
     stats: hub.stats,
     stopped: stopped.promise,
+    drain,
     close: () => close(),
   }
-}
-
-function machineFor({
-  mixingThreads,
-  mediaWorkers = 1,
-  maxLoadPercent = USUAL_LOAD_PERCENT,
-}: ServerOptions): Machine {
-  const cores = availableParallelism()
-  return { cores, mixingThreads: mixingThreads ?? cores, mediaWorkers, share: maxLoadPercent / 100 }
-}
-
-async function portsAfter(ip: string, last: Ports, any: boolean): Promise<Ports> {
-  const wanted = any ? { port: 0, tcpPort: 0 } : { port: last.port + 1, tcpPort: last.tcpPort + 1 }
-  const [port, tcpPort] = [await freeUdpPort(ip, wanted.port), await freeTcpPort(ip, wanted.tcpPort)]
-  if (port && tcpPort) return { port, tcpPort }
-  const taken = port ? `TCP port ${wanted.tcpPort}` : `UDP port ${wanted.port}`
-  throw new StartError(
-    `${taken} is not free. Each of --media-workers takes the next UDP port and the next TCP port.`,
-  )
-}
-
-async function chooseTcpPort(ip: string, options: ServerOptions, port: number, log: Logger): Promise<number> {
-  const wanted = options.tcpPort ?? (options.port === 0 ? 0 : usualTcpPort(port))
-  const tcpPort = (await freeTcpPort(ip, wanted)) ?? (options.tcpPort ? undefined : await freeTcpPort(ip, 0))
-  if (!tcpPort) throw new StartError(`TCP port ${wanted} is not free. Choose another with --tcp-port.`)
-  if (wanted && tcpPort !== wanted)
-    log.warn({ wanted, tcpPort }, 'the usual port for sound over TCP was not free')
-  return tcpPort
-}
-
-function checkSettings(limits: ServerLimits, token: string | undefined, origins: readonly string[]): void {
-  const problem = LIMIT_NAMES.map((name) => limitProblem(name, limits[name])).find(Boolean)
-  if (problem) throw new StartError(problem)
-  if (token !== undefined && (token.length < MIN_TOKEN_LENGTH || token !== token.trim()))
-    throw new StartError(`A token needs at least ${MIN_TOKEN_LENGTH} characters, and no space at either end.`)
-  const stray = origins.find((origin) => URL.parse(origin)?.origin !== origin)
-  if (stray !== undefined)
-    throw new StartError(`"${stray}" is not an origin. Write it like https://meet.example.org, with no path.`)
-}
-
-const isWildcard = (ip: string): boolean => ip === '0.0.0.0' || ip === '::'
-
-async function mediaAddress(host: string, announcedAddress: string | undefined): Promise<string> {
-  const { address } = await lookup(host, { order: 'ipv4first' }).catch(() => {
-    throw new StartError(`${host} is not an address of this machine.`)
-  })
-  if (isWildcard(address) && !announcedAddress) {
-    throw new StartError(
-      `Listening on ${host} needs --announce, with the address that clients reach this machine at.`,
-    )
-  }
-  return address
-}
-
-function explain(error: unknown, port: string, host: string): unknown {
-  if (error instanceof StartError) return error
-  const text = String(error)
-  if (/EADDRINUSE|already in use/i.test(text)) {
-    return new StartError(`${port} is already in use. Stop what is using it, or choose another with --port.`)
-  }
-  if (/EADDRNOTAVAIL/.test(text)) return new StartError(`${host} is not an address of this machine.`)
-  if (/listen EACCES/.test(text))
-    return new StartError(`Only root may use ${port}. Choose one above 1023 with --port.`)
-  if (/spawn .*(ENOENT|EACCES)/.test(text)) {
-    return new StartError(
-      'The mediasoup worker is missing or cannot run. Run `npm run setup`, or set MEDIASOUP_WORKER_BIN.',
-    )
-  }
-  return error
 }

@@ -155,6 +155,7 @@ export class Participant {
       early: this.#liveness.presence === 'no-meeting',
       hostKey: this.#authority.hostKey,
       outOfTouch: this.#outOfTouch,
+      serverStopping: this.#connection.draining,
       link: this.linkStats,
       host: this.host?.view,
       ...describeMeeting(this.#member, this.#sound, this.#office.leader),
@@ -324,8 +325,10 @@ export class Participant {
   }
 
   #checkSilences(): void {
-    const [{ hostAway, link }, { state, transport }] = [this.view, this.linkStats]
-    if (hostAway !== this.#hostAway() || link.state !== state || link.transport !== transport) this.#changed()
+    const [{ hostAway, link, serverStopping }, { state, transport }] = [this.view, this.linkStats]
+    const linkChanged = link.state !== state || link.transport !== transport
+    if (linkChanged || hostAway !== this.#hostAway() || serverStopping !== this.#connection.draining)
+      this.#changed()
   }
 
   #hostAway(): boolean {

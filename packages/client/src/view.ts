@@ -33,6 +33,8 @@ export interface MeetingView {
   limits: TextLimits
   /** In a breakout room, with no news from the server. The microphone is closed until there is some. */
   outOfTouch: boolean
+  /** The server is about to stop. If it starts again within minutes, the meeting comes back by itself. */
+  serverStopping: boolean
   /**
    * `on` once the mixer includes this person. `garbled` while what arrives fails its check words. `no-key` while it
    * is under a key that this person was not given.
@@ -65,7 +67,10 @@ export function describeMeeting(
   self: Member,
   sound: Sound,
   leader: Leader | undefined,
-): Omit<MeetingView, 'phase' | 'ending' | 'hostAway' | 'early' | 'hostKey' | 'outOfTouch' | 'link' | 'host'> {
+): Omit<
+  MeetingView,
+  'phase' | 'ending' | 'hostAway' | 'early' | 'hostKey' | 'outOfTouch' | 'serverStopping' | 'link' | 'host'
+> {
   const { directory, muted, hushed, hand, help, chat, seen, limits } = self
   const { status, epoch, speaking, talkingMuted, tooSlow, speakers } = sound.state
   const names = leader?.roster.present.map(({ name }) => name)

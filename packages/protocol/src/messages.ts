@@ -6,6 +6,7 @@ import { MEETING_ID_BYTES, Permit, SessionId, Signature, SigningKey } from './id
 import { LIMITS, PassedLimit, SERVER_LIMITS, TextLimits } from './limits.ts'
 import { MASK_PIECE_BYTES, MaskRefusal, ROOM_SLOTS, UploadKind } from './masks.ts'
 import { CloseReason, Dismissal } from './reasons.ts'
+import { Relay } from './relay.ts'
 import { KNOCK_BYTES, snapshotBytes, STATUS_BYTES, WELCOME_BYTES } from './sealed.ts'
 import { ServerRecord } from './server-record.ts'
 import { Settings } from './settings.ts'
@@ -148,7 +149,10 @@ export const Presence = z.enum(['hosted', 'co-hosted', 'host-away', 'ended', 'no
 export type Presence = z.infer<typeof Presence>
 
 export const ServerMessage = z.discriminatedUnion('type', [
-  message('hello', { challenge: bytes(16), limits: TextLimits }),
+  message('hello', { challenge: bytes(16), limits: TextLimits, relay: Relay.optional() }),
+  message('relay', { relay: Relay }),
+  /** The server will stop in at most so long. */
+  message('draining', { seconds: u32 }),
   /** `term` counts the changes of leader. */
   message('presence', { presence: Presence, term: u32, settings: Settings.optional() }),
   message('seated', { seat }),

@@ -1,8 +1,15 @@
 import fastifyStatic from '@fastify/static'
 import fastifyWebsocket from '@fastify/websocket'
 import { CAPACITY_PATH, type ServerCapacity, SIGNALLING_PATH } from '@sotto/protocol'
-import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify'
+import Fastify, {
+  type FastifyServerFactory,
+  type FastifyInstance,
+  type FastifyReply,
+  type FastifyRequest,
+} from 'fastify'
+import type { Logger } from 'pino'
 import type { WebSocket } from 'ws'
+import type { Tls } from './tls.ts'
 
 const HEADERS = {
   'content-security-policy': [
@@ -33,15 +40,22 @@ export interface HttpOptions {
   origins: readonly string[]
   messageBytes: number
   capacity: ServerCapacity
+  tls: Tls | undefined
+  trustedProxies: readonly string[]
+  /** Why the server should be given no new clients, if it should not. */
+  unready: () => string | undefined
+  log: Logger
 }
 
 /** The app's files and the WebSocket. No request is logged: a mangled link can carry its secret in the path. */
 export async function createHttp(
-  { webRoot, origins, messageBytes, capacity }: HttpOptions,
+  { webRoot, origins, messageBytes, capacity, tls, trustedProxies, unready, log }: HttpOptions,
   onSocket: (socket: WebSocket, address: string) => void,
 ): Promise<FastifyInstance> {
   const http = Fastify({
     logger: false,
+    trustProxy: trustedProxies.length > 0 && [...trustedProxies],
+    serverFactory: tls && secureFactory(tls),
     forceCloseConnections: true,
     requestTimeout: REQUEST_MS,
     // Fastify's own answer to a bad address would repeat it.
@@ -49,6 +63,13 @@ export async function createHttp(
       void (reply as FastifyReply).code(400).type('text/plain').send(NO_SUCH_PAGE),
   })
   http.addHook('onRequest', async (_, reply) => void reply.headers(HEADERS))
+
+  let advised = false
+  function adviseOnce(): void {
+    if (!advised)
+      log.warn('a client came through a proxy, so all count as one address until --trust-proxy names it')
+    advised = true
+  }
 
   await http.register(fastifyWebsocket, {
     // A message that is only somewhat too long is read, so that the refusal can name the limit. One message at a
@@ -68,10 +89,16 @@ export async function createHttp(
           .send('This server takes no pages from that origin. See --allow-origin.')
       },
     },
-    (socket, request) => onSocket(socket, request.ip),
+    (socket, { ip, headers, socket: { remoteAddress } }) => {
+      if (headers['x-forwarded-for'] && ip === remoteAddress && trustedProxies.length === 0) adviseOnce()
+      onSocket(socket, ip)
+    },
   )
 
   http.get(`/${CAPACITY_PATH}`, () => capacity)
+
+  http.get('/healthz', () => 'alive\n')
+  http.get('/readyz', (_, reply) => reply.code(unready() ? 503 : 200).send(`${unready() ?? 'ready'}\n`))
 
   if (webRoot) await http.register(fastifyStatic, { root: webRoot, preCompressed: true })
   // An asset's name holds its hash. Three workers load the same `.wasm`.
@@ -95,4 +122,8 @@ function isWelcome({ headers: { origin, host } }: FastifyRequest, origins: reado
     origins.includes(origin) ||
     (URL.parse(origin)?.host ?? '') === host?.toLowerCase()
   )
+}
+
+function secureFactory(tls: Tls): FastifyServerFactory {
+  return (handler) => Object.assign(tls.createServer(handler), { requestTimeout: REQUEST_MS })
 }

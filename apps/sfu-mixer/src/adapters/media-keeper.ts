@@ -16,6 +16,7 @@ export class MediaKeeper {
   readonly #events: KeeperEvents
   #media: Promise<Media | undefined> = Promise.resolve(undefined)
   #closed = false
+  running = false
 
   constructor(options: MediaOptions, events: KeeperEvents) {
     this.#options = options
@@ -46,11 +47,14 @@ export class MediaKeeper {
     ;(await this.#media)?.close()
   }
 
-  #spawn(): Promise<Media> {
-    return Media.start(this.#options, () => {
+  async #spawn(): Promise<Media> {
+    const media = await Media.start(this.#options, () => {
+      this.running = false
       this.#media = this.#restart()
       this.#events.lost()
     })
+    this.running = true
+    return media
   }
 
   async #restart(): Promise<Media | undefined> {

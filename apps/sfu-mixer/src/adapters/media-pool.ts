@@ -27,6 +27,10 @@ export class MediaPool {
     })
   }
 
+  get running(): boolean {
+    return this.#workers.every(({ keeper }) => keeper.running)
+  }
+
   /** In turn, so that a failure names the first port that is at fault. */
   async start(): Promise<void> {
     for (const { keeper } of this.#workers) await keeper.start()

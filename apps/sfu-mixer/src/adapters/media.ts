@@ -1,6 +1,7 @@
 import { AUDIO_CHANNEL, type Fingerprint, LIMITS, type MediaAnswer, type Transport } from '@sotto/protocol'
 import type { types } from 'mediasoup'
 import type { FrameBytes } from '../core/client.ts'
+import type { MediaAddresses } from './addresses.ts'
 import { type PipedWorker, startWorker } from './worker-pipe.ts'
 
 /** At the system's default size, 50 senders in step overflow the socket. */
@@ -9,11 +10,10 @@ const CONNECT_TIMEOUT_MS = 20_000
 
 export interface MediaOptions {
   workerBin: string | undefined
-  ip: string
+  addresses: MediaAddresses
   port: number
   /** For clients whose UDP is blocked. */
   tcpPort: number
-  announcedAddress: string | undefined
   /** What each direction of a channel may hold for a stalled client, or two frames if that is more. The rest is dropped. */
   queueBytes: number
 }
@@ -38,39 +38,39 @@ export class Media {
   readonly #server: types.WebRtcServer
   readonly #router: types.Router
   readonly #direct: types.DirectTransport
-  readonly #queueBytes: number
+  readonly #options: MediaOptions
 
   private constructor(
     { worker, send }: PipedWorker,
     server: types.WebRtcServer,
     router: types.Router,
     direct: types.DirectTransport,
-    queueBytes: number,
+    options: MediaOptions,
   ) {
     this.#worker = worker
     this.#send = send
     this.#server = server
     this.#router = router
     this.#direct = direct
-    this.#queueBytes = queueBytes
+    this.#options = options
   }
 
   static async start(options: MediaOptions, onDeath: () => void): Promise<Media> {
-    const { workerBin, ip, port, tcpPort, announcedAddress, queueBytes } = options
+    const { workerBin, addresses, port, tcpPort } = options
     const piped = await startWorker(workerBin)
     const { worker } = piped
     try {
       const buffers = { recvBufferSize: SOCKET_BUFFER_BYTES, sendBufferSize: SOCKET_BUFFER_BYTES }
       const server = await worker.createWebRtcServer({
-        listenInfos: [
-          { protocol: 'udp', ip, port, announcedAddress, ...buffers },
-          { protocol: 'tcp', ip, port: tcpPort, announcedAddress },
-        ],
+        listenInfos: addresses.listen.flatMap((ip) => [
+          { protocol: 'udp', ip, port, flags: { ipv6Only: ip === '::' }, ...buffers },
+          { protocol: 'tcp', ip, port: tcpPort, flags: { ipv6Only: ip === '::' } },
+        ]),
       })
       const router = await worker.createRouter()
       const direct = await router.createDirectTransport()
       worker.on('died', onDeath)
-      return new Media(piped, server, router, direct, queueBytes)
+      return new Media(piped, server, router, direct, options)
     } catch (error) {
       worker.close()
       throw error
@@ -88,8 +88,8 @@ export class Media {
       preferUdp: true,
       enableSctp: true,
       maxReceiveMessageSize: LIMITS.frameBytes,
-      sctpMaxReceiverWindowBufferSize: Math.max(this.#queueBytes, 2 * frameBytes.up),
-      sctpSendBufferSize: Math.max(this.#queueBytes, 2 * frameBytes.down),
+      sctpMaxReceiverWindowBufferSize: Math.max(this.#options.queueBytes, 2 * frameBytes.up),
+      sctpSendBufferSize: Math.max(this.#options.queueBytes, 2 * frameBytes.down),
     })
     try {
       const channel = await this.#wire(transport, fingerprint, events)
@@ -138,17 +138,21 @@ export class Media {
           value: transport.dtlsParameters.fingerprints.find(({ algorithm }) => algorithm === 'sha-256')!
             .value,
         },
-        candidates: transport.iceCandidates.map(({ protocol, address, port }) => ({
-          protocol,
-          address,
-          port,
-        })),
+        candidates: candidatesOf(this.#options),
       },
       isOpen: () => !transport.closed && transport.sctpState === 'connected',
       send: (bytes) => this.#send(downlink, bytes),
       close: () => transport.close(),
     }
   }
+}
+
+/** mediasoup would announce one address for each socket. A client may need any of several, and tries them in order. */
+function candidatesOf({ addresses: { announced }, port, tcpPort }: MediaOptions): MediaAnswer['candidates'] {
+  return [
+    ...announced.map((address) => ({ protocol: 'udp' as const, address, port })),
+    ...announced.map((address) => ({ protocol: 'tcp' as const, address, port: tcpPort })),
+  ]
 }
 
 function watch(transport: types.WebRtcTransport, events: ChannelEvents): void {

@@ -1,4 +1,4 @@
-// Every frame crosses a pipe to mediasoup's worker. Its library offers no way to make that cheap, so these two reach
+// Every frame crosses a pipe to mediasoup's worker. Its library offers no way to make that cheap, so this reaches
 // inside the pinned version. If another version moves what they reach for, the server does not start.
 import type { ChildProcess } from 'node:child_process'
 import { subscribe, unsubscribe } from 'node:diagnostics_channel'
@@ -34,6 +34,8 @@ export async function startWorker(workerBin: string | undefined): Promise<PipedW
   const worker = await createWorker({ workerBin, logLevel: 'none' }).finally(() =>
     unsubscribe('child_process', note),
   )
+  // It would close the worker at SIGTERM, when meetings still have to drain.
+  process.off('SIGTERM', (worker as unknown as { onSignal: () => void }).onSignal)
   const pipe = children.find(({ pid }) => pid === worker.pid)!.stdio[WORKER_INPUT] as Socket
   return {
     worker,

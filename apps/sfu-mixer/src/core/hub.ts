@@ -12,6 +12,8 @@ import {
   type OfType,
   pack,
   permitFor,
+  type Relay,
+  RELAY_LIFE_MS,
   type ServerLimits,
   type Settings,
   verify,
@@ -41,6 +43,8 @@ export interface HubOptions {
   token?: string
   /** With one, nobody is let in who would overload it. */
   machine?: Machine
+  /** Makes one client's credentials for TURN. */
+  relay?: () => Relay
 }
 
 /** All of a server's meetings, and the way into them. */
@@ -58,6 +62,8 @@ export class Hub {
   readonly #masks: MaskBudget
   #now = 0
   #nextSweep = 0
+  #nextRelays = 0
+  #stopsAt: number | undefined
 
   constructor(options: HubOptions) {
     this.#options = options
@@ -69,6 +75,18 @@ export class Hub {
 
   get meetingCount(): number {
     return this.#meetings.size
+  }
+
+  get peopleCount(): number {
+    return [...this.#meetings.values()].reduce((sum, { shape }) => sum + shape.people, 0)
+  }
+
+  get connectionCount(): number {
+    return this.#callers.size
+  }
+
+  get draining(): boolean {
+    return this.#stopsAt !== undefined
   }
 
   /** When `advance` next has work to do. */
@@ -102,7 +120,13 @@ export class Hub {
     } else {
       const { nameLength, chatLength } = limits
       this.#callers.set(caller, now)
-      caller.tell({ type: 'hello', challenge: caller.challenge, limits: { nameLength, chatLength } })
+      caller.tell({
+        type: 'hello',
+        challenge: caller.challenge,
+        limits: { nameLength, chatLength },
+        relay: this.#options.relay?.(),
+      })
+      this.#warn(caller, now)
     }
     return caller
   }
@@ -112,12 +136,32 @@ export class Hub {
     for (const caller of this.#callers.keys()) caller.loseMedia()
   }
 
+  /** Tells everyone when the server will stop. Running meetings go on until then, and no new one opens. */
+  drain(ms: number, now: number): void {
+    this.#stopsAt = now + ms
+    for (const caller of this.#callers.keys()) this.#warn(caller, now)
+  }
+
   close(): void {
     for (const meeting of this.#meetings.values()) meeting.close('shutdown')
     for (const caller of this.#callers.keys()) caller.close('shutdown')
   }
 
+  #warn(caller: Caller, now: number): void {
+    if (this.#stopsAt !== undefined)
+      caller.tell({ type: 'draining', seconds: Math.max(0, Math.round((this.#stopsAt - now) / 1000)) })
+  }
+
+  /** A new lane needs credentials that still hold. */
+  #renewRelays(now: number): void {
+    const { relay } = this.#options
+    if (!relay || now < this.#nextRelays) return
+    this.#nextRelays = now + RELAY_LIFE_MS / 2
+    for (const caller of this.#callers.keys()) caller.tell({ type: 'relay', relay: relay() })
+  }
+
   #sweep(now: number): void {
+    this.#renewRelays(now)
     this.#nextSweep = now + SWEEP_MS
     this.#addresses.sweep(now)
     this.#endings.sweep(now)
@@ -212,6 +256,7 @@ export class Hub {
   #open(caller: Caller, id: string, claim: Claim, now: number): Meeting | void {
     const { limits, token, date } = this.#options
     const { charter, key, permit = new Uint8Array(), evenIfEnded } = claim
+    if (this.draining) return caller.close('shutdown')
     const reopens = evenIfEnded && equalBytes(key, charter.meetingKey)
     if (!reopens && this.#endings.has(id, charter.version)) return caller.close('ended')
     if (token !== undefined && !equalBytes(permit, permitFor(token, meetingIdOf(charter.meetingKey))))

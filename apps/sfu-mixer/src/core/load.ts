@@ -6,6 +6,7 @@ import type { Machine, Settings } from '@sotto/protocol'
  * what is measured beyond the plan counts too: a slower core, say, or people who need lanes.
  */
 export class Load {
+  used = NO_DEMAND
   readonly #machine: Machine
   readonly #meetings: () => Shape[]
   #unplanned = NO_DEMAND
@@ -20,6 +21,7 @@ export class Load {
   }
 
   measured(used: Demand): void {
+    this.used = used
     this.#unplanned = combine(used, this.planned, (real, planned) => Math.max(0, real - planned))
   }
 

@@ -18,7 +18,7 @@ import { Retries } from './reconnect.ts'
 const SILENCE_MS = 10_000
 const WATCH_MS = 1000
 
-export type SessionMessage = Exclude<LinkMessage, { type: 'media-lost' | 'route' }>
+export type SessionMessage = Exclude<LinkMessage, { type: 'media-lost' | 'route' | 'draining' }>
 
 export interface ConnectionEvents {
   /** `link` stays the same for all messages of one connection. */
@@ -35,6 +35,8 @@ export interface ConnectionEvents {
 /** Keeps a link to the server up: it notices one that has died, and opens another. */
 export class Connection {
   link: Link | undefined
+  /** The server has said that it is about to stop. */
+  draining = false
   readonly media = new MediaWatch()
   readonly #platform: Platform
   readonly #appUrl: string
@@ -83,6 +85,7 @@ export class Connection {
         if (message.type === 'beat') this.#retries.seated()
         if (message.type === 'beat' && this.media.isStuck(this.#platform.now())) this.#renewMedia(link)
         if (message.type === 'media-lost') this.#renewMedia(link)
+        else if (message.type === 'draining') this.#noteDraining()
         else if (message.type === 'route') this.media.transport = message.protocol
         else this.#events.message(message, link)
       },
@@ -91,6 +94,7 @@ export class Connection {
       ended: (why, limit) => this.#lose(why, limit),
     })
     this.link = link
+    this.draining = false
     this.#watched = {}
     this.#heard('socket', 'unreachable')
     this.#watch()
@@ -104,6 +108,11 @@ export class Connection {
     this.media.see(frame, bytes.length, arrival, this.#platform.now())
     link.setLanes(this.media.lanesWanted)
     this.#events.frame(frame)
+  }
+
+  #noteDraining(): void {
+    this.draining = true
+    this.#events.pulse()
   }
 
   #renewMedia(link: Link): void {

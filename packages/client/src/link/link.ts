@@ -6,13 +6,14 @@ import {
   type Invite,
   type PassedLimit,
   type Presence,
+  type Relay,
   ServerMessage,
   type Settings,
 } from '@sotto/protocol'
 import { type Ending, endingFor, type LinkEnd } from '../ending.ts'
 import type { Arrival, MediaPipe, Network, Pipe } from './network.ts'
 
-export type LinkMessage = Exclude<ServerMessage, { type: 'media' | 'closed' }>
+export type LinkMessage = Exclude<ServerMessage, { type: 'media' | 'relay' | 'closed' }>
 
 export interface LinkEvents {
   message(message: LinkMessage): void
@@ -27,6 +28,7 @@ export class Link {
   readonly #events: LinkEvents
   readonly #socket: Pipe
   #media: MediaPipe | undefined
+  #relay: Relay | undefined
   #lanes = 1
   #answered = false
 
@@ -47,6 +49,7 @@ export class Link {
     let heard = false
     this.#media ??= this.#network.openMedia({
       offered: (lane, fingerprint) => this.send({ type: 'media', lane, fingerprint }),
+      relay: () => this.#relay,
       received: (bytes, arrival) => {
         heard = true
         this.#events.frame(bytes, arrival)
@@ -87,9 +90,10 @@ export class Link {
     if (message === 'version' && !this.#answered) return this.#end('version')
     if (typeof message === 'string') return this.#events.dropped(message)
     this.#answered = true
+    if (message.type === 'hello' || message.type === 'relay') this.#relay = message.relay
     if (message.type === 'closed') this.#end(message.busy ? 'busy' : message.reason, message.limit)
     else if (message.type === 'media') this.#media?.answer(message.lane, message)
-    else this.#events.message(message)
+    else if (message.type !== 'relay') this.#events.message(message)
   }
 
   #end(why: LinkEnd, limit?: PassedLimit): void {

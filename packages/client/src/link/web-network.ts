@@ -72,7 +72,8 @@ class PeerLanes implements MediaPipe {
   }
 
   #addLane(): void {
-    const peer = new this.#PeerConnection()
+    const relay = this.#events.relay?.()
+    const peer = new this.#PeerConnection({ iceServers: relay ? [relay] : [] })
     const slot = { peer, offer: '' }
     const lane = this.#lanes.push(slot) - 1
     this.#carrier.attach(lane, peer.createDataChannel('audio', { negotiated: true, ...AUDIO_CHANNEL }))

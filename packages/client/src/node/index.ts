@@ -1,11 +1,12 @@
 // The platform for scripts and bots: real WebRTC from node-datachannel, and everything on one thread.
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
-import { RTCPeerConnection as NodePeerConnection } from 'node-datachannel/polyfill'
 import { webNetwork } from '../link/web-network.ts'
 import { type Platform, realTime } from '../platform.ts'
 import { type LocalAudio, LocalKeyMaker, LocalVoice } from '../voice/index.ts'
+import { peerConnectionWith } from './peer-connection.ts'
 
 export type { LocalAudio }
+export { peerConnectionWith }
 
 let loading: Promise<Cryptosystems> | undefined
 
@@ -13,7 +14,7 @@ export async function nodePlatform(audio: LocalAudio = {}): Promise<Platform> {
   const cryptosystems = await (loading ??= loadCryptosystems())
   return {
     ...realTime,
-    network: webNetwork(NodePeerConnection as unknown as typeof RTCPeerConnection),
+    network: webNetwork(peerConnectionWith()),
     openVoice: (emit) => new LocalVoice({ cryptosystems, audio, emit, every }),
     openKeyMaker: () => new LocalKeyMaker(Promise.resolve(cryptosystems)),
   }

@@ -54,6 +54,12 @@ function ConnectionBanners({ view }: Props): ReactNode {
   const successor = people.some(({ coHost, leader }) => coHost && !leader)
   return (
     <>
+      {view.serverStopping && (
+        <Notice>
+          The server is about to stop. Keep this tab open: if it is a restart, the meeting comes back by
+          itself.
+        </Notice>
+      )}
       {link.state === 'down' && (
         <Notice>No sound is getting through. Check your network. Sotto keeps trying.</Notice>
       )}

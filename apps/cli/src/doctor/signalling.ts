@@ -1,0 +1,84 @@
+import { decodeMessage, type OfType, ServerMessage, SIGNALLING_PATH } from '@sotto/protocol'
+import { unreachable } from './certificate.ts'
+import { failed, type Finding, ok, PATIENCE_MS } from './finding.ts'
+
+export type Hello = OfType<ServerMessage, 'hello'>
+
+export async function checkWorker(mixer: URL): Promise<Finding> {
+  try {
+    const response = await fetch(new URL('readyz', mixer), { signal: AbortSignal.timeout(PATIENCE_MS) })
+    const said = await startOf(response)
+    if (said === 'ready') return ok('worker', 'The server and its mediasoup worker are running.')
+    if (said === 'draining')
+      return failed('worker', 'The server is stopping.', 'Try again once it has restarted.')
+    if (said === 'no mediasoup worker')
+      return failed(
+        'worker',
+        'The mediasoup worker is not running.',
+        "See the server's log, and run `sotto doctor` on its machine, with no address.",
+      )
+    if (response.status >= 502 && response.status <= 504)
+      return failed(
+        'server',
+        `A proxy answers, and Sotto behind it does not (${response.status}).`,
+        "Start Sotto, and check the port in the proxy's settings.",
+      )
+    return failed(
+      'server',
+      `What answers at ${mixer.href} is not Sotto (${response.status}).`,
+      'Check the address. Under a sub-path, the proxy must take that path off each request.',
+    )
+  } catch (error) {
+    return unreachable(mixer, error)
+  }
+}
+
+async function startOf({ body }: Response): Promise<string> {
+  for await (const chunk of body ?? []) return new TextDecoder().decode(chunk).trim()
+  return ''
+}
+
+/** A page names its origin, and a script does not, so trying both tells two faults apart. */
+export async function checkSocket(app: URL, mixer: URL): Promise<{ finding: Finding; hello?: Hello }> {
+  const CHECK = 'websocket'
+  const asPage = await greetingAt(mixer, app.origin)
+  const first = asPage ?? (await greetingAt(mixer))
+  if (first === 'version')
+    return {
+      finding: failed(
+        CHECK,
+        'The server speaks another version of the protocol.',
+        "Use the server's own `sotto doctor`.",
+      ),
+    }
+  if (!first)
+    return {
+      finding: failed(
+        CHECK,
+        'Pages load, but no WebSocket opens.',
+        'The proxy must pass on the headers Upgrade and Connection, over HTTP/1.1.',
+      ),
+    }
+  if (asPage) return { finding: ok(CHECK, `It opens for pages from ${app.origin}.`), hello: first }
+  const remedy = `Start the server with --allow-origin ${app.origin}${app.origin === mixer.origin ? ', or have the proxy pass on the Host header' : ''}.`
+  return { finding: failed(CHECK, `The server refuses pages from ${app.origin}.`, remedy), hello: first }
+}
+
+function greetingAt(mixer: URL, origin?: string): Promise<Hello | 'version' | undefined> {
+  // Node's WebSocket takes headers, which the DOM's types do not know.
+  const init = { headers: origin ? { origin } : {} } as never
+  const socket = new WebSocket(new URL(SIGNALLING_PATH, mixer).href.replace(/^http/, 'ws'), init)
+  socket.binaryType = 'arraybuffer'
+  return new Promise<Hello | 'version' | undefined>((resolve) => {
+    setTimeout(() => resolve(undefined), PATIENCE_MS).unref()
+    socket.onclose = socket.onerror = () => resolve(undefined)
+    socket.onmessage = ({ data }) => {
+      const message = decodeMessage(ServerMessage, new Uint8Array(data as ArrayBuffer))
+      resolve(
+        message === 'version' || (typeof message !== 'string' && message.type === 'hello')
+          ? message
+          : undefined,
+      )
+    }
+  }).finally(() => socket.close())
+}

@@ -1,0 +1,104 @@
+import { lookup } from 'node:dns/promises'
+import type { Transport } from '@sotto/protocol'
+import ipaddr from 'ipaddr.js'
+import { hostOf } from './certificate.ts'
+import { failed, type Finding, ok, skipped, warning } from './finding.ts'
+import { meet, type Outcome } from './meeting.ts'
+import { tunnelTo } from './turn-tunnel.ts'
+
+const HEARD = 'Two bots heard each other'
+const REACH = { loopback: 0, network: 1, internet: 2 }
+
+/** One meeting by each way that sound can take, all at once. */
+export async function checkSound(
+  app: URL,
+  mixer: URL,
+  token: string | undefined,
+  turnUrls: string[],
+): Promise<Finding[]> {
+  const [udp, tcp, ...relayed] = await Promise.all([
+    meet(app.href, token, { protocol: 'udp' }),
+    meet(app.href, token, { protocol: 'tcp' }),
+    ...turnUrls.map(async (url) => {
+      using tunnel = await tunnelTo(url)
+      return turnFinding(
+        url,
+        await meet(app.href, token, { protocol: 'udp', turn: tunnel.url }),
+        tunnel.failure,
+      )
+    }),
+  ])
+  const ending = udp.ending ?? tcp.ending
+  if (ending) {
+    const remedy =
+      ending.reason === 'token'
+        ? 'Give it to `sotto doctor` in --token or SOTTO_TOKEN.'
+        : "See the server's log, and its limits."
+    return [failed('meeting', ending.message, remedy)]
+  }
+  return [
+    await checkAddress(mixer, udp),
+    routeFinding('udp', udp),
+    routeFinding('tcp', tcp),
+    ...(relayed.length > 0
+      ? relayed
+      : [skipped('TURN', 'None is set. Guests who can reach only port 443 will get no sound.')]),
+  ]
+}
+
+async function checkAddress(mixer: URL, { candidates }: Outcome): Promise<Finding> {
+  const CHECK = 'address'
+  const announced = [...new Set(candidates.map(({ address }) => address))]
+  if (announced.length === 0)
+    return failed(CHECK, 'The server offered no address for sound.', "See the server's log.")
+  const reached = (await lookup(hostOf(mixer), { all: true, order: 'ipv4first' })).map(
+    ({ address }) => address,
+  )
+  const ips = announced.filter((address) => ipaddr.isValid(address))
+  const says = `Sound goes to ${announced.join(' and ')}`
+  if (ips.length === 0)
+    return warning(
+      CHECK,
+      `${says}, which the server could not look up. Firefox takes no name.`,
+      'Give --announce an address.',
+    )
+  const remedy = `Start the server with --announce ${reached[0]}. Behind a proxy it also needs --media-host 0.0.0.0.`
+  if (Math.max(...ips.map(reachOf)) < Math.min(...reached.map(reachOf)))
+    return failed(CHECK, `${says}, which guests who come by ${mixer.hostname} cannot reach.`, remedy)
+  if (!ips.some((ip) => reached.includes(ip)) && reached.every((ip) => reachOf(ip) === REACH.internet))
+    return warning(
+      CHECK,
+      `${says}, but ${mixer.hostname} is ${reached.join(' and ')}.`,
+      `That is right if a proxy has a machine of its own. If not: ${remedy}`,
+    )
+  return ok(CHECK, `${says}.`)
+}
+
+function reachOf(ip: string): number {
+  const range = ipaddr.process(ip).range()
+  if (range === 'loopback') return REACH.loopback
+  return ['private', 'carrierGradeNat', 'uniqueLocal', 'linkLocal'].includes(range)
+    ? REACH.network
+    : REACH.internet
+}
+
+function routeFinding(protocol: Transport, { heard, candidates }: Outcome): Finding {
+  const name = protocol.toUpperCase()
+  const port = candidates.find((one) => one.protocol === protocol)?.port
+  if (heard) return ok(name, `${HEARD} by port ${port}.`)
+  const remedy = `Let ${name} port ${port} through the firewall, the provider's and any NAT. Check --announce, and --media-host behind a proxy.`
+  return failed(name, `No sound came by port ${port}.`, remedy)
+}
+
+function turnFinding(url: string, { heard }: Outcome, failure: string | undefined): Finding {
+  if (heard) return ok('TURN', `${HEARD} through ${url}.`)
+  if (failure)
+    return failed(
+      'TURN',
+      `${url} cannot be reached (${failure}).`,
+      'Start coturn, open its port, and for turns: give it a certificate for that name.',
+    )
+  const remedy =
+    'Check that coturn runs and its port is open, that its static-auth-secret is --turn-secret, that its allowed-peer-ip is the announced address, and that the two clocks agree.'
+  return failed('TURN', `No sound came through ${url}.`, remedy)
+}

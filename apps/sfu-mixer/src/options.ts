@@ -1,0 +1,121 @@
+import { isIP } from 'node:net'
+import { availableParallelism } from 'node:os'
+import {
+  LIMIT_NAMES,
+  limitProblem,
+  type Machine,
+  RelayUrl,
+  MAX_RELAY_URLS,
+  type ServerLimits,
+} from '@sotto/protocol'
+import ipaddr from 'ipaddr.js'
+import type { Logger } from 'pino'
+
+/** A co-host holds a permit made from the token, and any client a password made from TURN's secret. Both allow guesses. */
+const MIN_SECRET_LENGTH = 16
+const USUAL_LOAD_PERCENT = 80
+
+export interface ServerOptions {
+  /** The TCP port of the app and the UDP port of the sound. 0 picks a free one. */
+  port: number
+  /** For sound when a client's UDP is blocked. By default it follows from `port`. */
+  tcpPort?: number
+  /** The address to listen on. By default only this machine can connect. */
+  host?: string
+  /** The address to listen on for sound, if it is not `host`. Sound never goes through a proxy. */
+  mediaHost?: string
+  /** Where clients send sound to, if not to the address that is listened on. */
+  announcedAddress?: string | readonly string[]
+  /** PEM files, which are read again when they change. */
+  tls?: { cert: string; key: string }
+  /** Addresses or ranges of proxies whose X-Forwarded-For is believed. */
+  trustedProxies?: readonly string[]
+  /** TURN servers, and the secret that they share with this one. */
+  turn?: { urls: readonly string[]; secret: string }
+  /** Where Prometheus can read `/metrics`. By default nowhere, and without a host only this machine can. */
+  metrics?: { port: number; host?: string }
+  /** The built web app. Without it, only the mixer is served. */
+  webRoot?: string
+  workerBin?: string
+  /** The most threads that mix. By default, one for each core. */
+  mixingThreads?: number
+  /** Each further mediasoup worker takes the next UDP port and the next TCP port. By default there is one. */
+  mediaWorkers?: number
+  /** How much of the processor meetings may take before newcomers are refused. */
+  maxLoadPercent?: number
+  limits?: Partial<ServerLimits>
+  /** With one, a meeting can be opened only by a host who knows it. */
+  token?: string
+  /** Origins whose pages may connect, besides the server's own. */
+  origins?: readonly string[]
+  log?: Logger
+  /** Sees every message and frame that the server receives, for audits. */
+  tap?: (bytes: Uint8Array) => void
+}
+
+/** A reason for not starting that the operator can mend. */
+export class StartError extends Error {}
+
+export function checkOptions(options: ServerOptions, limits: ServerLimits): void {
+  const { token, origins = [], trustedProxies = [], turn } = options
+  const problem = LIMIT_NAMES.map((name) => limitProblem(name, limits[name])).find(Boolean)
+  if (problem) throw new StartError(problem)
+  if (token !== undefined) checkSecret(token, 'A token')
+  const stray = origins.find((origin) => URL.parse(origin)?.origin !== origin)
+  if (stray !== undefined)
+    throw new StartError(`"${stray}" is not an origin. Write it like https://meet.example.org, with no path.`)
+  const proxy = trustedProxies.find((range) => !isIP(range) && !ipaddr.isValidCIDR(range))
+  if (proxy !== undefined)
+    throw new StartError(`"${proxy}" is not an address of a proxy. Write it like 127.0.0.1 or 10.0.0.0/8.`)
+  if (!turn) return
+  checkSecret(turn.secret, 'The secret for TURN')
+  const url = turn.urls.find((one) => !RelayUrl.safeParse(one).success)
+  if (url !== undefined)
+    throw new StartError(
+      `"${url}" is not the address of a TURN server. Write it like turn:turn.example.org:3478 or turns:turn.example.org:443?transport=tcp.`,
+    )
+  if (turn.urls.length < 1 || turn.urls.length > MAX_RELAY_URLS)
+    throw new StartError(`Give from 1 to ${MAX_RELAY_URLS} addresses of TURN servers.`)
+}
+
+function checkSecret(secret: string, what: string): void {
+  if (secret.length < MIN_SECRET_LENGTH || secret !== secret.trim())
+    throw new StartError(
+      `${what} needs at least ${MIN_SECRET_LENGTH} characters, and no space at either end. Make one with: openssl rand -hex 16`,
+    )
+}
+
+export function machineFor({
+  mixingThreads,
+  mediaWorkers = 1,
+  maxLoadPercent = USUAL_LOAD_PERCENT,
+}: ServerOptions): Machine {
+  const cores = availableParallelism()
+  return { cores, mixingThreads: mixingThreads ?? cores, mediaWorkers, share: maxLoadPercent / 100 }
+}
+
+/** Turns a failure to listen into words. `flag` is the one that chooses the port. */
+export function explainListening(error: unknown, port: string, host: string, flag = '--port'): unknown {
+  if (error instanceof StartError) return error
+  const text = String(error)
+  if (/EADDRINUSE|already in use/i.test(text))
+    return new StartError(`${port} is already in use. Stop what is using it, or choose another with ${flag}.`)
+  if (/EADDRNOTAVAIL|ENOTFOUND|EAI_AGAIN|address not available/.test(text)) return notOurs(host)
+  if (/EAFNOSUPPORT|address family not supported/.test(text))
+    return new StartError('This machine has no IPv6. Listen on 0.0.0.0, and announce no IPv6 address.')
+  if (/listen EACCES|bind.*permission denied/.test(text))
+    return new StartError(
+      `Only root may use ${port}. Choose one above 1023 with ${flag}, or grant CAP_NET_BIND_SERVICE.`,
+    )
+  if (/spawn .*(ENOENT|EACCES)/.test(text))
+    return new StartError(
+      'The mediasoup worker is missing or cannot run. Run `npm run setup`, or set MEDIASOUP_WORKER_BIN.',
+    )
+  return error
+}
+
+export function notOurs(host: string): StartError {
+  return new StartError(
+    `${host} is not an address of this machine. Behind a NAT, listen on 0.0.0.0 and give the public address to --announce.`,
+  )
+}

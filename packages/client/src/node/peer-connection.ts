@@ -1,0 +1,21 @@
+import { RTCPeerConnection as NodePeerConnection } from 'node-datachannel/polyfill'
+
+/** Standard WebRTC on node-datachannel. `overrides` may also hold that library's own settings. */
+export function peerConnectionWith(overrides: RTCConfiguration = {}): typeof RTCPeerConnection {
+  class PeerConnection extends NodePeerConnection {
+    constructor(configuration: RTCConfiguration = {}) {
+      const iceServers = (configuration.iceServers ?? []).flatMap(usable)
+      super({ ...configuration, ...overrides, iceServers } as ConstructorParameters<
+        typeof NodePeerConnection
+      >[0])
+    }
+  }
+  return PeerConnection as unknown as typeof RTCPeerConnection
+}
+
+/** The library reaches TURN by UDP only, and pastes the credentials into a URL as they are. */
+function usable({ urls, username = '', credential = '' }: RTCIceServer): RTCIceServer[] {
+  const byUdp = [urls].flat().filter((url) => /^turn:[^?]*(\?transport=udp)?$/i.test(url))
+  if (byUdp.length === 0) return []
+  return [{ urls: byUdp, username: encodeURIComponent(username), credential: encodeURIComponent(credential) }]
+}
