@@ -20,8 +20,9 @@ export function isDebianFamily() {
 /**
  * Installs those of the packages that are missing, or tells the user how to.
  * @param {string[]} packages
+ * @param {{ areServers?: boolean }} [options] Debian starts a server that it installs. These are stopped again.
  */
-export async function aptInstall(packages) {
+export async function aptInstall(packages, { areServers = false } = {}) {
   const missing = packages.filter((name) => !isInstalled(name))
   if (missing.length === 0) return
   const install = ['install', '-y', '--no-install-recommends', ...missing]
@@ -37,10 +38,13 @@ export async function aptInstall(packages) {
     throw new SetupError(`System packages are missing. Install them, then try again:\n\n  ${command}\n`)
   }
 
-  for (const args of [['update'], install]) {
-    const aptGet = ['DEBIAN_FRONTEND=noninteractive', 'apt-get', '-q', ...WAIT_FOR_OTHER_INSTALLS, ...args]
-    await (consent === 'with-sudo' ? run('sudo', ['env', ...aptGet]) : run('env', aptGet))
-  }
+  /** @type {(...command: string[]) => Promise<unknown>} */
+  const asRoot = (...command) =>
+    consent === 'with-sudo' ? run('sudo', ['env', ...command]) : run('env', command)
+  for (const args of [['update'], install])
+    await asRoot('DEBIAN_FRONTEND=noninteractive', 'apt-get', '-q', ...WAIT_FOR_OTHER_INSTALLS, ...args)
+  if (areServers && existsSync('/run/systemd/system'))
+    await asRoot('systemctl', 'disable', '--now', ...missing)
 }
 
 /**

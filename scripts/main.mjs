@@ -9,12 +9,13 @@ import { mediasoupWorker } from './mediasoup-worker/step.mjs'
 import { prepare } from './prepare.mjs'
 import { run } from './processes.mjs'
 import { report, SetupError } from './report.mjs'
+import { testServers } from './test-servers.mjs'
 
 const BASICS = [packages, pinnedNode, kernel]
 const BUILD = [...BASICS, webApp]
 const SERVER = [...BUILD, mediasoupWorker]
 const WITH_CHROMIUM = [...SERVER, browser]
-const EVERYTHING = [...WITH_CHROMIUM, firefox]
+const EVERYTHING = [...WITH_CHROMIUM, firefox, testServers]
 
 /** @type {Record<string, (args: string[]) => Promise<void>>} */
 const COMMANDS = {

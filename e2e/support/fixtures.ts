@@ -102,7 +102,7 @@ export const test = base.extend({
       children.push(run)
       return run
     })
-    for (const { child } of children) child.kill()
+    for (const { child } of children) child.kill('SIGINT')
     await Promise.all(children.map(({ exited }) => exited))
   },
 })

@@ -8,11 +8,14 @@ import {
 } from '@sotto/client'
 import { nodePlatform, peerConnectionWith } from '@sotto/client/node'
 import { DEFAULT_SETTINGS, type MediaAnswer, parseInvite, type Transport } from '@sotto/protocol'
-import { PATIENCE_MS } from './finding.ts'
+import { LOOPBACK, tunnelToMixer } from './tunnel.ts'
 
 /** Each of the two says one constant, and must hear exactly the other's. */
 const LEVELS = [1 / 8, 1 / 16]
 const FRAMES = 25
+const LONGEST_MS = 30_000
+
+type Candidate = MediaAnswer['candidates'][number]
 
 /** The one way that a meeting's sound may take. */
 export interface Route {
@@ -22,7 +25,7 @@ export interface Route {
 
 export interface Outcome {
   heard: boolean
-  candidates: MediaAnswer['candidates']
+  candidates: Candidate[]
   /** If the server sent them away. */
   ending?: Ending
 }
@@ -32,7 +35,8 @@ export async function meet(appUrl: string, token: string | undefined, route: Rou
   const outcome: Outcome = { heard: false, candidates: [] }
   const done = Promise.withResolvers<void>()
   const counts = [0, 0]
-  const network = networkBy(route, (candidates) => (outcome.candidates = candidates))
+  using tunnels = new DisposableStack()
+  const network = networkBy(route, outcome, tunnels)
   const [first, second] = await Promise.all(
     LEVELS.map(async (level, me) => {
       function speaker(_: number, samples: Float32Array): void {
@@ -48,7 +52,8 @@ export async function meet(appUrl: string, token: string | undefined, route: Rou
   host.host!.setWaitingRoom(false)
   const guest = Participant.join(second!, parseInvite(host.host!.view.inviteLink), { name: 'Patient' })
   for (const one of [host, guest]) one.subscribe(() => one.view.ending && done.resolve())
-  const timer = setTimeout(done.resolve, PATIENCE_MS + FRAMES * DEFAULT_SETTINGS.batchMs)
+  // Where no sound comes at all, the bots give up by themselves well before this.
+  const timer = setTimeout(done.resolve, LONGEST_MS)
   await done.promise
   clearTimeout(timer)
   const ending = host.view.ending ?? guest.view.ending
@@ -57,9 +62,13 @@ export async function meet(appUrl: string, token: string | undefined, route: Rou
   return { ...outcome, ending: ending?.reason === 'media-failed' ? undefined : ending }
 }
 
-function networkBy({ protocol, turn }: Route, see: (candidates: MediaAnswer['candidates']) => void): Network {
-  const overrides = { enableIceTcp: protocol === 'tcp', iceTransportPolicy: turn ? 'relay' : 'all' } as const
-  const real = webNetwork(peerConnectionWith(overrides))
+function networkBy({ protocol, turn }: Route, outcome: Outcome, tunnels: DisposableStack): Network {
+  const real = webNetwork(peerConnectionWith({ iceTransportPolicy: turn ? 'relay' : 'all' }))
+  async function asUdp(candidate: Candidate): Promise<Candidate> {
+    if (protocol === 'udp') return candidate
+    const { port } = tunnels.use(await tunnelToMixer(candidate.address, candidate.port))
+    return { protocol: 'udp', address: LOOPBACK, port }
+  }
   return {
     ...real,
     openMedia(events) {
@@ -68,9 +77,10 @@ function networkBy({ protocol, turn }: Route, see: (candidates: MediaAnswer['can
         relay: () => (turn ? { ...events.relay!()!, urls: [turn] } : undefined),
       })
       const answer = pipe.answer.bind(pipe)
-      pipe.answer = (lane, { candidates, ...rest }) => {
-        see(candidates)
-        answer(lane, { ...rest, candidates: candidates.filter((one) => one.protocol === protocol) })
+      pipe.answer = (lane, offered) => {
+        outcome.candidates = offered.candidates
+        const chosen = offered.candidates.filter((one) => one.protocol === protocol)
+        void Promise.all(chosen.map(asUdp)).then((candidates) => answer(lane, { ...offered, candidates }))
       }
       return pipe
     },

@@ -4,7 +4,7 @@ import ipaddr from 'ipaddr.js'
 import { hostOf } from './certificate.ts'
 import { failed, type Finding, ok, skipped, warning } from './finding.ts'
 import { meet, type Outcome } from './meeting.ts'
-import { tunnelTo } from './turn-tunnel.ts'
+import { LOOPBACK, tunnelToTurn } from './tunnel.ts'
 
 const HEARD = 'Two bots heard each other'
 const REACH = { loopback: 0, network: 1, internet: 2 }
@@ -20,12 +20,9 @@ export async function checkSound(
     meet(app.href, token, { protocol: 'udp' }),
     meet(app.href, token, { protocol: 'tcp' }),
     ...turnUrls.map(async (url) => {
-      using tunnel = await tunnelTo(url)
-      return turnFinding(
-        url,
-        await meet(app.href, token, { protocol: 'udp', turn: tunnel.url }),
-        tunnel.failure,
-      )
+      using tunnel = await tunnelToTurn(url)
+      const turn = tunnel ? `turn:${LOOPBACK}:${tunnel.port}` : url
+      return turnFinding(url, await meet(app.href, token, { protocol: 'udp', turn }), tunnel?.failure)
     }),
   ])
   const ending = udp.ending ?? tcp.ending
@@ -36,6 +33,8 @@ export async function checkSound(
         : "See the server's log, and its limits."
     return [failed('meeting', ending.message, remedy)]
   }
+  if (udp.candidates.length === 0)
+    return [failed('meeting', 'A meeting did not get as far as its sound.', "See the server's log.")]
   return [
     await checkAddress(mixer, udp),
     routeFinding('udp', udp),
@@ -49,8 +48,6 @@ export async function checkSound(
 async function checkAddress(mixer: URL, { candidates }: Outcome): Promise<Finding> {
   const CHECK = 'address'
   const announced = [...new Set(candidates.map(({ address }) => address))]
-  if (announced.length === 0)
-    return failed(CHECK, 'The server offered no address for sound.', "See the server's log.")
   const reached = (await lookup(hostOf(mixer), { all: true, order: 'ipv4first' })).map(
     ({ address }) => address,
   )

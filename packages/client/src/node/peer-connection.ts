@@ -1,6 +1,6 @@
 import { RTCPeerConnection as NodePeerConnection } from 'node-datachannel/polyfill'
 
-/** Standard WebRTC on node-datachannel. `overrides` may also hold that library's own settings. */
+/** Standard WebRTC on node-datachannel. */
 export function peerConnectionWith(overrides: RTCConfiguration = {}): typeof RTCPeerConnection {
   class PeerConnection extends NodePeerConnection {
     constructor(configuration: RTCConfiguration = {}) {

@@ -1,0 +1,87 @@
+// Browsers send sound over TCP too, and reach TURN over TCP and TLS. A bot's WebRTC does both well only over UDP.
+// So it sends to a port on loopback, and a tunnel puts each packet into the stream as a browser would.
+import { createSocket } from 'node:dgram'
+import { once } from 'node:events'
+import { connect, isIP, type Socket } from 'node:net'
+import { connect as connectTls } from 'node:tls'
+
+export const LOOPBACK = '127.0.0.1'
+const LEAST_BYTES = 4
+
+export interface Tunnel extends Disposable {
+  port: number
+  /** Why a connection failed, if one has. */
+  failure?: string
+}
+
+interface Framing {
+  wrap(packet: Buffer): Buffer
+  /** Where the first packet lies in a stream. */
+  find(stream: Buffer): { start: number; end: number }
+}
+
+/** RFC 4571: two bytes of length, and the packet. */
+const ICE: Framing = {
+  wrap: (packet) => Buffer.concat([Buffer.of(packet.length >> 8, packet.length & 0xff), packet]),
+  find: (stream) => ({ start: 2, end: 2 + stream.readUInt16BE(0) }),
+}
+
+/** RFC 8656, section 12.5: a STUN message or channel data says its own length, and is padded to four bytes. */
+const TURN: Framing = {
+  wrap: (packet) => Buffer.concat([packet], padded(packet.length)),
+  find: (stream) => ({ start: 0, end: (stream[0]! < 0x40 ? 20 : 4) + padded(stream.readUInt16BE(2)) }),
+}
+
+const padded = (bytes: number): number => 4 * Math.ceil(bytes / 4)
+
+export function tunnelToMixer(host: string, port: number): Promise<Tunnel> {
+  return openTunnel(() => connect({ host, port }), ICE)
+}
+
+/** Takes an address that `RelayUrl` accepts. One for UDP needs none. */
+export async function tunnelToTurn(url: string): Promise<Tunnel | undefined> {
+  const secure = /^turns:/i.test(url)
+  if (!secure && !/=tcp$/i.test(url)) return undefined
+  const { hostname, port } = new URL(url.replace(':', '://'))
+  const host = hostname.replace(/^\[|\]$/g, '')
+  const target = {
+    host,
+    port: Number(port || (secure ? 5349 : 3478)),
+    servername: isIP(host) ? undefined : host,
+  }
+  return openTunnel(() => (secure ? connectTls(target) : connect(target)), TURN)
+}
+
+async function openTunnel(dial: () => Socket, framing: Framing): Promise<Tunnel> {
+  const streams = new Map<number, Socket>()
+  const local = createSocket('udp4')
+
+  function streamFor(sender: number): Socket {
+    const stream = dial().setNoDelay()
+    let unread: Buffer = Buffer.alloc(0)
+    stream.on('data', (chunk: Buffer) => {
+      unread = Buffer.concat([unread, chunk])
+      while (unread.length >= LEAST_BYTES) {
+        const { start, end } = framing.find(unread)
+        if (unread.length < end) return
+        local.send(unread.subarray(start, end), sender, LOOPBACK, () => {})
+        unread = unread.subarray(end)
+      }
+    })
+    streams.set(sender, stream)
+    return stream.on('error', (error: NodeJS.ErrnoException) => (tunnel.failure = error.code))
+  }
+
+  local.on('message', (packet, { port }) =>
+    (streams.get(port) ?? streamFor(port)).write(framing.wrap(packet)),
+  )
+  await once(local.bind(0, LOOPBACK), 'listening')
+  const tunnel: Tunnel = {
+    port: local.address().port,
+    [Symbol.dispose]() {
+      for (const stream of streams.values()) stream.destroy()
+      local.close()
+    },
+  }
+  return tunnel
+}

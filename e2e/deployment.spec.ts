@@ -1,0 +1,150 @@
+import { readFileSync } from 'node:fs'
+import { networkInterfaces } from 'node:os'
+import { getCACertificates, setDefaultCACertificates } from 'node:tls'
+import { parseInvite } from '@sotto/protocol'
+import { selfSigned } from '@sotto/sfu-mixer'
+import { findServer } from '../scripts/test-servers.mjs'
+import { disguisesOf } from '../testbed/packets.ts'
+import { expect, test } from './support/fixtures.ts'
+import { freePort, startCoturn, startNginx } from './support/neighbours.ts'
+
+const SECRET = 'a-secret-for-turn-alone'
+const TOKEN = 'a-token-for-the-hosts'
+
+/** Bots and commands trust it from here on. */
+async function certificateIn(folder) {
+  const files = await selfSigned(folder, ['localhost', '127.0.0.1'])
+  setDefaultCACertificates([...getCACertificates(), readFileSync(files.cert, 'utf8')])
+  process.env.NODE_EXTRA_CA_CERTS = files.cert
+  return files
+}
+
+test.afterEach(() => void delete process.env.NODE_EXTRA_CA_CERTS)
+
+async function ready(run) {
+  await expect.poll(() => run.output, { intervals: [50] }).toContain('Sotto is ready')
+  return new URL(/Open (\S+)/.exec(run.output)[1])
+}
+
+/** What `sotto doctor` said of each check. */
+async function verdicts(run) {
+  await run.exited
+  return [...run.output.matchAll(/^(ok|FAILED|warning|skipped) +(\w+)/gm)].map(
+    ([, state, check]) => `${check} ${state}`,
+  )
+}
+
+test('a meeting works through nginx with TLS under a sub-path, leaves nothing in logs or metrics, and is told of a stop', async ({
+  sotto,
+  openTab,
+  admitBot,
+}, info) => {
+  test.skip(!findServer('nginx'), 'nginx is not installed')
+  const metricsPort = await freePort()
+  const flags = `--host 127.0.0.1 --trust-proxy 127.0.0.1 --metrics-port ${metricsPort} --drain-seconds 600`
+  const server = sotto('serve', '--port', '0', '--token', TOKEN, ...flags.split(' '))
+  const direct = await ready(server)
+  const folder = info.outputPath()
+  await using nginx = await startNginx(folder, await certificateIn(folder), direct.port, [
+    ['location / {\n        proxy_pass', 'location /meet/ {\n        proxy_pass'],
+  ])
+  const url = `https://localhost:${nginx.port}/meet`
+  expect(await verdicts(sotto('doctor', url, '--token', TOKEN))).toEqual([
+    ...['certificate', 'worker', 'websocket', 'address', 'UDP', 'TCP'].map((check) => `${check} ok`),
+    'TURN skipped',
+  ])
+
+  const ada = await openTab('Ada', { ignoreHTTPSErrors: true })
+  ada.name = 'Augusta Lovelace'
+  await ada.page.addInitScript(
+    (token) => (localStorage['sotto.token'] = JSON.stringify({ version: 1, token })),
+    TOKEN,
+  )
+  const link = await ada.host(url)
+  expect(link).toContain(`${url}/join#`)
+  const [cleo, dev] = [await admitBot('Cleo', link, ada), await admitBot('Dev', link, ada)]
+  await ada.hears('Cleo', 'Dev')
+  await ada.button('Mute Dev').click()
+  await ada.panel('Rooms').click()
+  for (const name of ['Add a room', 'Fill at random', 'Open the rooms']) await ada.button(name).click()
+  await dev.hears('Cleo')
+  await cleo.hears()
+
+  const metrics = await (await fetch(`http://127.0.0.1:${metricsPort}/metrics`)).text()
+  expect(metrics).toMatch(/^sotto_people 3$[^]*^sotto_frames_mixed_total [1-9]/m)
+  expect((await fetch(`${url}/metrics`)).status).toBe(404)
+  // With no label for a meeting or a seat, a figure has nobody to be about.
+  const labels = [...metrics.matchAll(/^sotto_\w+\{(.*)\}/gm)].map(([, label]) => label)
+  expect(labels.filter((label) => !/^(part|cause|limit)="[a-zA-Z-]+"$/.test(label))).toEqual([])
+
+  server.child.kill('SIGTERM')
+  await expect(ada.notices).toContainText('The server is about to stop')
+  expect((await fetch(`${url}/readyz`)).status).toBe(503)
+  expect((await fetch(`${url}/healthz`)).status).toBe(200)
+  const { ticks } = dev
+  await expect.poll(() => dev.ticks).toBeGreaterThan(ticks + 10)
+  await dev.hears('Cleo')
+  for (const bot of [cleo, dev]) bot.participant.leave()
+  await ada.page.close()
+  expect(await server.exited).toBe(0)
+
+  const lines = server.output
+    .split('\n')
+    .filter((line) => line.startsWith('{'))
+    .map((line) => JSON.parse(line))
+  expect(lines.map(({ msg }) => msg).filter((msg) => msg !== 'totals')).toEqual(['listening', 'draining'])
+  const { meeting, secret } = parseInvite(link)
+  const told = Buffer.from(server.output + metrics)
+  const secrets = [ada.name, TOKEN, link.slice(-32), meeting, secret]
+  expect(String(told)).not.toMatch(/Cleo|Dev|room|mute|speak/i)
+  expect(secrets.filter((one) => disguisesOf(one).some((disguise) => told.includes(disguise)))).toEqual([])
+})
+
+test('with no direct path, a meeting works through coturn, and the doctor says which ways are shut', async ({
+  sotto,
+  openTab,
+  admitBot,
+}, info) => {
+  test.skip(!findServer('turnserver'), 'coturn is not installed')
+  // Nothing listens at this address.
+  const announced = '127.0.0.77'
+  await using coturn = await startCoturn(
+    info.outputPath(),
+    await certificateIn(info.outputPath()),
+    SECRET,
+    announced,
+  )
+  const turn = [
+    `turn:127.0.0.1:${coturn.port}`,
+    `turn:127.0.0.1:${coturn.port}?transport=tcp`,
+    `turns:localhost:${coturn.tlsPort}`,
+  ]
+  const flags = ['--host', '127.0.0.1', '--announce', announced, '--turn-secret', SECRET, '--turn', ...turn]
+  const { href } = await ready(sotto('serve', '--port', '0', ...flags))
+  const doctor = sotto('doctor', href)
+  expect((await verdicts(doctor)).slice(-5)).toEqual([
+    'UDP FAILED',
+    'TCP FAILED',
+    'TURN ok',
+    'TURN ok',
+    'TURN ok',
+  ])
+  expect(doctor.output).toMatch(/Let UDP port \d+ through the firewall/)
+  expect(await doctor.exited).toBe(1)
+
+  const ada = await openTab('Ada')
+  const ben = await admitBot('Ben', await ada.host(href), ada)
+  await ada.hears('Ben')
+  await ben.hears('Ada')
+})
+
+test('a meeting works over IPv6 with a certificate of the server’s own', async ({ sotto }, info) => {
+  const addresses = Object.values(networkInterfaces()).flat()
+  test.skip(!addresses.some(({ address }) => address === '::1'), 'This machine has no IPv6')
+  const url = await ready(
+    sotto('serve', '--port', '0', '--host', '::1', '--self-signed', '--state-dir', info.outputPath()),
+  )
+  const doctor = sotto('doctor', url.href)
+  expect(await verdicts(doctor)).toEqual(expect.arrayContaining(['certificate warning', 'UDP ok', 'TCP ok']))
+  expect(doctor.output).toContain('Sound goes to ::1.')
+})

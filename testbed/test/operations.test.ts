@@ -1,0 +1,47 @@
+import { DEFAULT_SERVER_LIMITS, RELAY_LIFE_MS } from '@sotto/protocol'
+import { expect, test } from 'vitest'
+import { relayFor } from '../../apps/sfu-mixer/src/adapters/turn.ts'
+import { Hub } from '../../apps/sfu-mixer/src/core/index.ts'
+import { Link } from '../../packages/client/src/link/link.ts'
+import { inviteFrom } from '../simulation.ts'
+import { endingOf, rehearsal } from './stage.ts'
+
+test('a draining server tells everyone, keeps their sound, opens no meeting, and is forgotten after the restart', async () => {
+  const sim = rehearsal()
+  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+  ada.participant.host.setWaitingRoom(false)
+  sim.hub.drain(60_000, sim.scheduler.now)
+  const { participant: late } = sim.guest('Cleo', inviteFrom(ada))
+  await sim.until(() => late.view.sound === 'on')
+  const stopping = () => [ada.participant, ben.participant, late].map(({ view }) => view.serverStopping)
+  expect(stopping()).toEqual([true, true, true])
+  expect(await endingOf(sim, sim.host('Dev'))).toBe('shutdown')
+  expect((await sim.listen(1500)).Ben).toBe('Ada Cleo')
+
+  sim.hub.close()
+  sim.startServer()
+  await sim.run(3000)
+  expect(stopping()).toEqual([false, false, false])
+  expect((await sim.listen()).Ben).toBe('Ada Cleo')
+})
+
+test('for hours on end, a new lane has credentials for TURN with minutes left', () => {
+  let now = 0
+  const turn = { urls: ['turn:turn.example.org'], secret: 'a secret of some length' }
+  const limits = { ...DEFAULT_SERVER_LIMITS, entrySeconds: 1e6 }
+  const hub = new Hub({ limits, date: () => now, relay: () => relayFor(turn, now) })
+  let socket, media
+  const network = {
+    openSocket: (_, events) => ((socket = events), {}),
+    openMedia: (events) => ((media = events), {}),
+  }
+  new Link(network, '', { message() {} }).openMedia()
+  hub.connect({ network: 'a', send: (bytes) => socket.received(bytes) }, now)
+  let leastMs = Infinity
+  for (; now < 3 * 3_600_000; now += 1000) {
+    hub.advance(now)
+    leastMs = Math.min(leastMs, 1000 * parseInt(media.relay().username, 10) - now)
+  }
+  expect(leastMs).toBeGreaterThan(RELAY_LIFE_MS / 3)
+  expect(leastMs).toBeLessThan(RELAY_LIFE_MS)
+})
