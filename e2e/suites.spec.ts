@@ -1,6 +1,6 @@
 import { expect, test } from './support/fixtures.ts'
 
-const SERVER = { version: 1, microsPerSecond: 800_000, maxPeople: 2048 }
+const SERVER = { version: 1, cores: 2, mixingThreads: 2, mediaWorkers: 1, share: 0.8, maxPeople: 2048 }
 
 /** The longest batch, since a classic frame costs the same however much it holds. */
 async function choose(page, suite) {
@@ -43,7 +43,7 @@ test('a CKKS suite carries a meeting, and keeps a room apart', async ({ server, 
   await ada.page.route('**/capacity', (route) => route.abort())
   const link = await ada.host(server.url, async (page) => {
     await choose(page, 'CKKS-128 BRP')
-    await expect(page.getByRole('status')).toContainText('The encryption allows 575 people')
+    await expect(page.getByRole('status')).toContainText('The encryption allows 399,457 people')
   })
   await ben.enter(link, ada)
   await ada.hears('Ben')

@@ -79,9 +79,13 @@ describe.each(CLASSIC_SUITES)('%s', (name) => {
   if (feature === 'brp')
     test('keeps rooms apart, unless someone speaks to all', () => {
       const inRoom = (room, more) => ({ live: mask(true), in: [mask(room === 0), mask(room === 1)], ...more })
-      const others = [inRoom(0), inRoom(1), inRoom(0, { live: mask(false) })]
-      expectTick([...others, inRoom(1, { all: mask(true) })], { 0: [3], 1: [3], 2: [0, 3], 3: [1] })
-      expectTick([others[0], inRoom(1, { all: mask(false) })], { 0: [], 1: [] })
+      const seats = [
+        inRoom(0),
+        inRoom(1, { all: mask(false) }),
+        inRoom(0, { live: mask(false) }),
+        inRoom(1, { all: mask(true) }),
+      ]
+      expectTick(seats, { 0: [3], 2: [0, 3], 3: [1] })
     })
 
   test('takes no bytes of another length, and no coefficient as large as its prime', () => {

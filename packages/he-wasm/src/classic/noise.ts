@@ -12,12 +12,10 @@ export const CKKS_MOST_ERROR = 4
 /** Of the error in a fresh SEAL encryption. */
 const FRESH_VARIANCE = 10.5
 
-/** What one sender adds to each sample, in squared steps. Most of it is the rounding after its mute. */
-function ckksVariance({ ringSize, scales }: ClassicRing, mutes: boolean): number {
-  const inSlot = (variance: number, scale: number): number =>
-    variance * (ringSize / 2) * (FULL_SCALE / scale) ** 2
-  const rounding = (1 + (2 * ringSize) / 3) / 12
-  return inSlot(FRESH_VARIANCE, SAMPLE_SCALE) + (mutes ? inSlot(rounding, scales.muted) : 0)
+/** What one sender adds to each sample, in squared steps. In SSM most of it is the rounding after its mute. */
+function ckksVariance({ ringSize, feature }: ClassicRing, mutes: boolean): number {
+  const rounding = mutes && feature === 'ssm' ? (1 + (2 * ringSize) / 3) / 12 : 0
+  return (FRESH_VARIANCE + rounding) * (ringSize / 2) * (FULL_SCALE / SAMPLE_SCALE) ** 2
 }
 
 /** Nobody, if the suite has too few primes for the circuit. */

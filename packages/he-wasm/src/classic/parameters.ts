@@ -21,8 +21,8 @@ const PRIMES: Record<ClassicName, readonly bigint[]> = {
 }
 
 /**
- * A frame meets three masks in BRP (mute, room in, room out), and 120 bits cannot hold four factors of 2^30.
- * So there a mask's scale is the prime divided by this.
+ * In BRP one prime goes on joining the mute to the room masks. The other 90 bits cannot hold three factors of 2^30
+ * and a sum of voices, so there a mask's scale is the prime divided by this.
  */
 export const BRP_MASK_SHRINK = 4
 
@@ -37,8 +37,8 @@ export interface ClassicRing extends ClassicTraits {
   readonly keyPrimes: readonly bigint[]
   /** BFV only: the largest prime of 20 bits that allows batching. */
   readonly plainModulus: number
-  /** CKKS only: the scale of a mask, of a frame after its mute, and of what a listener gets. */
-  readonly scales: { mask: number; muted: number; down: number }
+  /** CKKS only: the scale of a mask, and of what a listener gets. */
+  readonly scales: { mask: number; down: number }
 }
 
 export function ringOf(name: ClassicName): ClassicRing {
@@ -47,10 +47,9 @@ export function ringOf(name: ClassicName): ClassicRing {
   const primes = traits.feature === 'basic' ? keyPrimes : keyPrimes.slice(0, -1)
   const shrink = traits.feature === 'brp' ? BRP_MASK_SHRINK : 1
   const mask = traits.feature === 'basic' ? SAMPLE_SCALE : Number(primes.at(-1)) / shrink
-  const muted = SAMPLE_SCALE / shrink
-  const down = traits.feature === 'brp' ? (muted * mask * mask) / Number(primes[1]) : muted
+  const down = traits.feature === 'brp' ? (SAMPLE_SCALE * mask * mask) / Number(primes[1]) : SAMPLE_SCALE
   const plainModulus = traits.ringSize > 8192 ? 786_433 : 1_032_193
-  return { ...traits, name, primes, keyPrimes, plainModulus, scales: { mask, muted, down } }
+  return { ...traits, name, primes, keyPrimes, plainModulus, scales: { mask, down } }
 }
 
 /** Of a mask with so many primes, in every form that it may come to hold. */

@@ -5,8 +5,8 @@ import { frameShapeOf, maskMemoryOf, ringOf } from './parameters.ts'
 import { bytesIn, downLayout, fits, freshLayout, keysLayout } from './wire-format.ts'
 import { workMicros } from './work.ts'
 
-/** Half of what the last prime holds at the largest scale. */
-const CKKS_MAX_SUM = 16 * FULL_SCALE
+/** The last prime holds just 8 at the largest scale, which is BRP's. */
+const CKKS_MAX_SUM = 7 * FULL_SCALE
 
 export function classicSuite(name: ClassicName, settings: Settings): Suite {
   const ring = ringOf(name)

@@ -7,18 +7,18 @@ import type { Circuit } from '../suite.ts'
  */
 const MICROS: Record<ClassicName, { plain: number; muted?: number; rooms?: [fixed: number, slot: number] }> =
   {
-    'bfv-128-basic': { plain: 0 },
-    'bfv-128-ssm': { plain: 0 },
-    'bfv-128-brp': { plain: 0 },
-    'bfv-256-basic': { plain: 0 },
-    'bfv-256-ssm': { plain: 0 },
-    'bfv-256-brp': { plain: 0 },
-    'ckks-128-basic': { plain: 0 },
-    'ckks-128-ssm': { plain: 0 },
-    'ckks-128-brp': { plain: 0 },
-    'ckks-256-basic': { plain: 0 },
-    'ckks-256-ssm': { plain: 0 },
-    'ckks-256-brp': { plain: 0 },
+    'bfv-128-basic': { plain: 70 },
+    'bfv-128-ssm': { plain: 225, muted: 8800 },
+    'bfv-128-brp': { plain: 1200, muted: 19_000, rooms: [23_000, 35_000] },
+    'bfv-256-basic': { plain: 95 },
+    'bfv-256-ssm': { plain: 400, muted: 19_000 },
+    'bfv-256-brp': { plain: 2500, muted: 37_000, rooms: [44_000, 74_000] },
+    'ckks-128-basic': { plain: 65 },
+    'ckks-128-ssm': { plain: 200, muted: 4700 },
+    'ckks-128-brp': { plain: 620, muted: 5200, rooms: [5700, 1450] },
+    'ckks-256-basic': { plain: 120 },
+    'ckks-256-ssm': { plain: 390, muted: 10_000 },
+    'ckks-256-brp': { plain: 1400, muted: 11_000, rooms: [12_000, 3000] },
   }
 
 /** Endless, if the suite cannot run the circuit. */

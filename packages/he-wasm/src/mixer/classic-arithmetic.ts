@@ -2,18 +2,20 @@ import type { Ciphertext, Evaluator, Plaintext, RelinKeys } from 'node-seal/allo
 import { type ClassicContext, scoped } from '../classic/context.ts'
 import { BRP_MASK_SHRINK, LAST_PRODUCT } from '../classic/parameters.ts'
 
-/** The steps of the classic circuit, with what differs between BFV and CKKS. Each changes its first argument. */
+/** The steps of the classic circuit, with what differs between BFV and CKKS. Most change their first argument. */
 export class ClassicArithmetic {
   readonly context: ClassicContext
   readonly #evaluator: Evaluator
   readonly #rescales: boolean
-  /** The constants that lift a CKKS ciphertext to the downlink's scale, by their value. There are at most three. */
-  readonly #lifts = new Map<number, Plaintext>()
+  readonly #scratch: Ciphertext
+  /** The gains that `align` needs, by the number of primes: one for a bare frame, and one for a frame after its mute. */
+  readonly #lifts: (Plaintext | undefined)[] = []
 
   constructor(context: ClassicContext) {
     this.context = context
     this.#evaluator = context.evaluator
     this.#rescales = context.ring.scheme === 'ckks'
+    this.#scratch = new context.seal.Ciphertext()
   }
 
   /** Every later step is cheaper with fewer primes, so each is dropped as soon as the noise allows. */
@@ -25,12 +27,10 @@ export class ClassicArithmetic {
 
   /** Adds a·b to a sum, or starts one. Products stay in three parts, so that a sum is relinearised only once. */
   addProduct(sum: Ciphertext | undefined, a: Ciphertext, b: Ciphertext): Ciphertext {
-    const product = new this.context.seal.Ciphertext()
+    const product = sum ? this.#scratch : new this.context.seal.Ciphertext()
     this.#evaluator.multiply(a, b, product)
-    if (!sum) return product
-    this.#evaluator.addInplace(sum, product)
-    product.delete()
-    return sum
+    if (sum) this.#evaluator.addInplace(sum, product)
+    return sum ?? product
   }
 
   /** Makes a product a pair again, with one prime fewer. */
@@ -48,46 +48,52 @@ export class ClassicArithmetic {
     this.#evaluator.relinearizeInplace(this.lower(sum, LAST_PRODUCT), keys)
   }
 
-  /** A new mask for a + b − a·b, from two fresh ones. It has one prime fewer. */
-  either(a: Ciphertext, b: Ciphertext, keys: RelinKeys): Ciphertext {
-    const evaluator = this.#evaluator
+  /** A new pair for a·b, from a fresh ciphertext and a fresh mask. It has one prime fewer, and the scale of `a`. */
+  both(a: Ciphertext, b: Ciphertext, keys: RelinKeys): Ciphertext {
     const both = this.addProduct(undefined, a, b)
-    // Rescaling would leave the product at a smaller scale than a mask's.
-    if (this.#rescales) for (let gain = 1; gain < BRP_MASK_SHRINK; gain *= 2) evaluator.addInplace(both, both)
+    if (this.#rescales)
+      for (let gain = 1; gain < BRP_MASK_SHRINK; gain *= 2) this.#evaluator.addInplace(both, both)
     this.settle(both, keys).setScale(a.scale())
+    return both
+  }
+
+  /** The same for a + b − a·b, from two fresh masks. */
+  either(a: Ciphertext, b: Ciphertext, keys: RelinKeys): Ciphertext {
+    const both = this.both(a, b, keys)
     const either = a.copy()
-    evaluator.addInplace(either, b)
-    evaluator.subInplace(this.lower(either, both.coeffModulusSize()), both)
+    this.#evaluator.addInplace(either, b)
+    this.#evaluator.subInplace(this.lower(either, both.coeffModulusSize()), both)
     both.delete()
     return either
   }
 
-  /** One prime, and in CKKS the one scale that listeners expect, whichever masks it has passed. */
-  toDownlink(cipher: Ciphertext): Ciphertext {
-    this.lower(cipher, 1)
+  /**
+   * Brings a CKKS ciphertext of one or two primes to the scale that ends as the downlink's. Listeners expect that one,
+   * whichever masks a frame has passed.
+   */
+  align(cipher: Ciphertext): Ciphertext {
     if (!this.#rescales) return cipher
-    const { down } = this.context.ring.scales
-    const gain = Math.round(down / cipher.scale())
-    if (gain > 1) this.#evaluator.multiplyPlainInplace(cipher, this.#lift(gain))
-    cipher.setScale(down)
+    const { scales, primes } = this.context.ring
+    const count = cipher.coeffModulusSize()
+    const scale = scales.down * (count > 1 ? Number(primes[1]) : 1)
+    const gain = Math.round(scale / cipher.scale())
+    if (gain > 1)
+      this.#evaluator.multiplyPlainInplace(cipher, (this.#lifts[count] ??= this.#constant(gain, count)))
+    cipher.setScale(scale)
     return cipher
   }
 
   close(): void {
-    for (const lift of this.#lifts.values()) lift.delete()
-    this.#lifts.clear()
+    for (const object of [this.#scratch, ...this.#lifts.splice(0)]) object?.delete()
   }
 
-  #lift(gain: number): Plaintext {
-    const known = this.#lifts.get(gain)
-    if (known) return known
+  #constant(value: number, primes: number): Plaintext {
     const { seal, context, ring } = this.context
-    const lift = new seal.Plaintext()
+    const plain = new seal.Plaintext()
     scoped((temporary) =>
-      temporary(new seal.CKKSEncoder(context)).encode(new Float64Array(ring.slots).fill(1), gain, lift),
+      temporary(new seal.CKKSEncoder(context)).encode(new Float64Array(ring.slots).fill(1), value, plain),
     )
-    this.#evaluator.plainModSwitchToInplace(lift, this.context.level(1))
-    this.#lifts.set(gain, lift)
-    return lift
+    this.#evaluator.plainModSwitchToInplace(plain, this.context.level(primes))
+    return plain
   }
 }

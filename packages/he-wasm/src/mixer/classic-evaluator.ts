@@ -10,13 +10,14 @@ interface ClassicKeys extends Mask {
 }
 
 /**
- * The circuit by ciphertext multiplication. To save a level, whoever speaks to all is added to every room instead of
- * beside them, which is the same to a listener who is in exactly one.
+ * The circuit by ciphertext multiplication. A seat's mute is joined to its room masks when either changes, so that
+ * a frame passes two products in a row and only its listener's sum is relinearised. Whoever speaks to all is added to
+ * every room instead of beside them, which is the same to a listener who is in exactly one.
  */
 export class ClassicEvaluator implements Evaluator {
   readonly #openContext: () => ClassicContext
   #opened: ClassicArithmetic | undefined
-  /** x_i, in the downlink's form: what each seat added in this tick, as it is after its mute. */
+  /** x_i: what each seat added in this tick, as it is after its mute. With rooms it is still a product. */
   readonly #own = new Map<number, Ciphertext>()
   /** The sum of a meeting without rooms. */
   #common: Ciphertext | undefined
@@ -42,21 +43,17 @@ export class ClassicEvaluator implements Evaluator {
   }
 
   add(seat: number, body: Uint8Array, masks: SeatMasks = {}): void {
-    const { evaluator, ring } = this.#context
-    if (masks.in && !masks.live) throw new TypeError('In a classic suite, rooms come with mutes')
+    const [arithmetic, { evaluator, ring }] = [this.#arithmetic, this.#context]
     const own = this.#context.load(body, { primes: ring.primes.length, scale: SAMPLE_SCALE })
     this.#own.set(seat, own)
-    if (masks.live) {
-      const primes = masks.in ? ring.primes.length : LAST_PRODUCT
-      evaluator.multiplyInplace(this.#arithmetic.lower(own, primes), classic(masks.live).at(primes))
-      this.#arithmetic.settle(own, keysIn(masks))
-    }
-    masks.in?.map(classic).forEach((mask, r) => {
-      const gate = masks.all ? mask.or(classic(masks.all), keysIn(masks)) : mask.at(own.coeffModulusSize())
-      this.#rooms[r] = this.#arithmetic.addProduct(this.#rooms[r], own, gate)
-    })
-    this.#arithmetic.toDownlink(own)
+    if (masks.in) this.#addToRooms(own, masks.in, masks)
+    if (masks.live)
+      evaluator.multiplyInplace(arithmetic.lower(own, LAST_PRODUCT), classic(masks.live).at(LAST_PRODUCT))
+    else arithmetic.lower(own, 1)
+    arithmetic.align(own)
     if (masks.in) return
+
+    if (masks.live) arithmetic.settle(own, keysIn(masks))
     if (this.#common) evaluator.addInplace(this.#common, own)
     else this.#common = own.copy()
   }
@@ -66,6 +63,7 @@ export class ClassicEvaluator implements Evaluator {
     if (!heard) return void out.fill(0)
     const own = this.#own.get(seat)
     if (own) this.#context.evaluator.subInplace(heard, own)
+    if (masks.in) this.#arithmetic.settle(heard, keysIn(masks))
     out.set(this.#context.coefficientsOf(heard))
     heard.delete()
   }
@@ -81,6 +79,7 @@ export class ClassicEvaluator implements Evaluator {
   close(): void {
     this.clear()
     this.#opened?.close()
+    this.#opened = undefined
   }
 
   get #context(): ClassicContext {
@@ -91,7 +90,23 @@ export class ClassicEvaluator implements Evaluator {
     return (this.#opened ??= new ClassicArithmetic(this.#openContext()))
   }
 
-  /** Nothing if nobody has sent. The first listener of a tick closes the rooms. */
+  /** It may lower the frame. */
+  #addToRooms(frame: Ciphertext, choice: readonly Mask[], masks: SeatMasks): void {
+    const [arithmetic, keys, { live, all }] = [this.#arithmetic, keysIn(masks), masks]
+    if (!live) throw new TypeError('In a classic suite, rooms come with mutes')
+    const primes = frame.coeffModulusSize()
+    // There are primes for joining only two masks, so beside `all` the mute goes on the frame itself.
+    const voice = all
+      ? arithmetic.both(frame, classic(live).at(primes), keys)
+      : arithmetic.lower(frame, primes - 1)
+    choice.forEach((mask, r) => {
+      const gate = classic(mask).join(all ? 'either' : 'both', classic(all ?? live), keys)
+      this.#rooms[r] = arithmetic.addProduct(this.#rooms[r], voice, gate)
+    })
+    if (voice !== frame) voice.delete()
+  }
+
+  /** A product, or nothing if nobody has sent. The first listener of a tick closes the rooms. */
   #roomOf(choice: readonly Mask[], keys: RelinKeys): Ciphertext | undefined {
     const arithmetic = this.#arithmetic
     if (!this.#roomsClosed) for (const room of this.#rooms) arithmetic.closeRoom(room, keys)
@@ -100,7 +115,7 @@ export class ClassicEvaluator implements Evaluator {
       (sum, room, r) => arithmetic.addProduct(sum, room, classic(choice[r]!).at(LAST_PRODUCT)),
       undefined,
     )
-    return heard && arithmetic.toDownlink(arithmetic.settle(heard, keys))
+    return heard && arithmetic.align(heard)
   }
 }
 

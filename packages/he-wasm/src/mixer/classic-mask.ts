@@ -3,13 +3,15 @@ import { maskMemoryOf } from '../classic/parameters.ts'
 import type { ClassicArithmetic } from './classic-arithmetic.ts'
 import type { Mask } from './evaluator.ts'
 
+type Join = 'both' | 'either'
+
 /** A ciphertext with the same bit in every slot, and the forms of it that ticks have needed so far. */
 export class ClassicMask implements Mask {
   readonly bytes: number
   readonly #arithmetic: ClassicArithmetic
   readonly #fresh: Ciphertext
   readonly #forms = new Map<number, Ciphertext>()
-  #widened: { by: ClassicMask; cipher: Ciphertext } | undefined
+  #joined: { how: Join; other: ClassicMask; cipher: Ciphertext } | undefined
 
   constructor(fresh: Ciphertext, arithmetic: ClassicArithmetic) {
     const primes = fresh.coeffModulusSize()
@@ -24,19 +26,19 @@ export class ClassicMask implements Mask {
     return this.#forms.get(primes)!
   }
 
-  /** Open if either is, with one prime fewer than a fresh mask. */
-  or(other: ClassicMask, keys: RelinKeys): Ciphertext {
-    if (this.#widened?.by !== other) {
-      this.#widened?.cipher.delete()
-      this.#widened = { by: other, cipher: this.#arithmetic.either(this.#fresh, other.#fresh, keys) }
+  /** Open if `both` or `either` is, with one prime fewer than a fresh mask. It is kept until the other mask changes. */
+  join(how: Join, other: ClassicMask, keys: RelinKeys): Ciphertext {
+    if (this.#joined?.other !== other || this.#joined.how !== how) {
+      this.#joined?.cipher.delete()
+      this.#joined = { how, other, cipher: this.#arithmetic[how](this.#fresh, other.#fresh, keys) }
     }
-    return this.#widened.cipher
+    return this.#joined.cipher
   }
 
   free(): void {
     for (const form of this.#forms.values()) form.delete()
     this.#forms.clear()
-    this.#widened?.cipher.delete()
-    this.#widened = undefined
+    this.#joined?.cipher.delete()
+    this.#joined = undefined
   }
 }
