@@ -34,6 +34,7 @@ test('a BFV suite carries a meeting, and its host is told what it costs and lack
   await expect(ada.button('Look for a jammer')).toHaveCount(0)
 
   const bot = sotto('bot', link, '--suite', 'compact')
+  await ada.button('Admit Bot').click()
   expect(await bot.exited).toBe(1)
   expect(bot.output).toContain('This meeting uses the suite bfv-128-ssm, not compact.')
 })
