@@ -91,11 +91,11 @@ describe.each(CLASSIC_SUITES)('%s', (name) => {
   test('takes no bytes of another length, and no coefficient as large as its prime', () => {
     const { primes, keyPrimes } = ringOf(name)
     const checks = [
-      [suite.isUplink, suite.upBytes, primes],
+      [(bytes) => suite.isUplink(bytes), suite.upBytes, primes],
       ...(suite.keys
         ? [
-            [suite.isMask, suite.maskBytes, primes],
-            [suite.keys.accepts, suite.keys.bytes, keyPrimes],
+            [(bytes) => suite.isMask(bytes), suite.maskBytes, primes],
+            [(bytes) => suite.keys.accepts(bytes), suite.keys.bytes, keyPrimes],
           ]
         : []),
     ]

@@ -5,7 +5,6 @@ import { loadEvaluators, type SeatMasks } from '@sotto/he-wasm/mixer'
 import { type ClassicName, Dealer, DEFAULT_SETTINGS, Gatherer, LIMITS, withSuite } from '@sotto/protocol'
 import { subject, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
-import { filled } from '../samples.ts'
 
 const [cryptosystems, createEvaluator] = await Promise.all([loadCryptosystems(), loadEvaluators()])
 
@@ -80,7 +79,7 @@ export const CLASSIC_TARGETS: Target[] = [
       return subject({
         next() {
           if (parts.length === 0)
-            dealer.send(filled(LIMITS.frameBytes + 1 + random.size(17)), [(part) => parts.push(part)])
+            dealer.send(new Uint8Array(LIMITS.frameBytes + 1 + random.size(17)), [(part) => parts.push(part)])
           return random.oneIn(3) ? mutateBytes(parts.shift()!, random) : parts.shift()!
         },
         feed(part) {
