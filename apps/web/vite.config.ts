@@ -20,13 +20,16 @@ const precompress: Plugin = {
   },
 }
 
+/** Some pages services leave out a file whose name starts with an underscore. */
+const chunkFileNames = ({ name }: { name: string }): string => `assets/${name.replace(/^_+/, '')}-[hash].js`
+
 const server = process.env.SOTTO_SERVER ?? 'http://localhost:3000'
 
 export default defineConfig({
   // Relative, so that the files work from any folder of any host.
   base: './',
   plugins: [react(), precompress],
-  worker: { format: 'es' },
+  worker: { format: 'es', rolldownOptions: { output: { chunkFileNames } } },
   // The content security policy allows no data: URLs.
   build: { assetsInlineLimit: 0 },
   // Bundled ahead of time, node-seal would look for its `.wasm` in the wrong place.

@@ -19,7 +19,7 @@ const CAUSES: Record<string, string> = {
   ERR_FS_FILE_TOO_LARGE: 'it is larger than 2 GiB',
 }
 
-function fileError(verb: 'read' | 'write', path: string, error: unknown): UserError {
+export function fileError(verb: 'read' | 'write', path: string, error: unknown): UserError {
   const { code = '', message } = error as NodeJS.ErrnoException
   return new UserError(`Cannot ${verb} ${path}: ${CAUSES[code] ?? message}.`)
 }

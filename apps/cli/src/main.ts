@@ -11,6 +11,8 @@ import {
 } from '@sotto/protocol'
 import { Command, InvalidArgumentError, Option } from 'commander'
 import type { BotOptions } from './bot.ts'
+import type { CheckOptions } from './check-web.ts'
+import type { ExportOptions } from './export-web.ts'
 import type { MixOptions } from './mix.ts'
 import type { ServeOptions } from './serve.ts'
 import { say, UserError } from './terminal.ts'
@@ -119,6 +121,25 @@ sotto
       .default(DEFAULT_SETTINGS.suite),
   )
   .action(async (files: string[], options: MixOptions) => (await import('./mix.ts')).mix(files, options))
+
+sotto
+  .command('export-web')
+  .description('write the app as static files, for a host apart from the mixer')
+  .argument('<folder>', 'a new or empty folder, or an earlier export')
+  .option('--mixer <url>', "the mixer's address (default: the app's own)")
+  .option('--app <url>', 'where the files will be served, to check it and to print the flag for the mixer')
+  .action(async (folder: string, options: ExportOptions) =>
+    (await import('./export-web.ts')).exportWeb(folder, options),
+  )
+
+sotto
+  .command('check-web')
+  .description("work out an exported app's hash, and compare it")
+  .argument('<folder or url>', "the files, or the app's address")
+  .option('--expect <hash>', 'the hash that it must have (default: that of the app in this copy of Sotto)')
+  .action(async (place: string, options: CheckOptions) =>
+    (await import('./check-web.ts')).checkWeb(place, options),
+  )
 
 try {
   await sotto.parseAsync()

@@ -17,6 +17,10 @@ const MESSAGES: Record<Exclude<Ending['reason'], 'failed'>, string> = {
   left: 'You left the meeting.',
 }
 
-export function endingFor(reason: keyof typeof MESSAGES, limit?: PassedLimit): Ending {
-  return { reason, message: limit ? `${MESSAGES[reason]} ${explainLimit(limit)}` : MESSAGES[reason] }
+/** The limit that was passed, or words of this client's own that say more than the usual ones. */
+export type EndDetail = PassedLimit | string
+
+export function endingFor(reason: keyof typeof MESSAGES, detail?: EndDetail): Ending {
+  if (typeof detail === 'string') return { reason, message: detail }
+  return { reason, message: detail ? `${MESSAGES[reason]} ${explainLimit(detail)}` : MESSAGES[reason] }
 }

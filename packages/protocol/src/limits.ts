@@ -28,6 +28,8 @@ export const LIMITS = {
   epochStep: 4096,
   linkLength: 4000,
   keyFileBytes: 16 * MiB,
+  /** The file that names an app's mixer, and a mixer's description of itself. */
+  jsonBytes: 4 * KiB,
   /** One WebSocket message. The largest real one is the snapshot of a full meeting. */
   messageBytes: 128 * KiB,
   /** One message on a data channel. A larger frame goes in parts. */

@@ -6,6 +6,7 @@ import { MEETING_ID_BYTES, Permit, SessionId, Signature, SigningKey } from './id
 import { LIMITS, PassedLimit, SERVER_LIMITS, TextLimits } from './limits.ts'
 import { MASK_PIECE_BYTES, MaskRefusal, ROOM_SLOTS, UploadKind } from './masks.ts'
 import { CloseReason, Dismissal } from './reasons.ts'
+import { revisionFor } from './revisions.ts'
 import { KNOCK_BYTES, snapshotBytes, STATUS_BYTES, WELCOME_BYTES } from './sealed.ts'
 import { ServerRecord } from './server-record.ts'
 import { Settings } from './settings.ts'
@@ -150,7 +151,12 @@ export type Presence = z.infer<typeof Presence>
 export const ServerMessage = z.discriminatedUnion('type', [
   message('hello', { challenge: bytes(16), limits: TextLimits }),
   /** `term` counts the changes of leader. */
-  message('presence', { presence: Presence, term: u32, settings: Settings.optional() }),
+  message('presence', {
+    presence: Presence,
+    term: u32,
+    settings: Settings.optional(),
+    laterSettings: Settings.optional(),
+  }).transform(({ laterSettings, ...rest }) => (laterSettings ? { ...rest, settings: laterSettings } : rest)),
   message('seated', { seat }),
   message('greet', greet),
   message('welcome', welcome),
@@ -197,8 +203,14 @@ export type ServerMessage = z.infer<typeof ServerMessage>
 /** The message of one type, out of a union of messages. */
 export type OfType<Union, Type> = Extract<Union, { type: Type }>
 
+/** Settings that revision 0 cannot read go in a field that it passes over, so that it gets as far as knocking. */
+function onTheWire(message: ClientMessage | ServerMessage): object {
+  if (message.type !== 'presence' || !message.settings || revisionFor(message.settings) === 0) return message
+  return { ...message, settings: undefined, laterSettings: message.settings }
+}
+
 export function encodeMessage(message: ClientMessage | ServerMessage): Uint8Array<ArrayBuffer> {
-  const packed = pack(message)
+  const packed = pack(onTheWire(message))
   const encoded = new Uint8Array(1 + packed.length)
   encoded[0] = PROTOCOL_VERSION
   encoded.set(packed, 1)

@@ -1,7 +1,16 @@
 import { z } from 'zod'
 
 /** Why a leader sends someone away. */
-export const Dismissal = z.enum(['denied', 'removed', 'locked', 'wrong-link', 'old-link', 'replaced', 'full'])
+export const Dismissal = z.enum([
+  'denied',
+  'removed',
+  'locked',
+  'wrong-link',
+  'old-link',
+  'replaced',
+  'full',
+  'version',
+])
 export type Dismissal = z.infer<typeof Dismissal>
 
 /** Why a server closes a connection. */
@@ -12,7 +21,6 @@ export const CloseReason = z.enum([
   'other-settings',
   'token',
   'limit',
-  'version',
   'media-failed',
   'shutdown',
 ])

@@ -18,6 +18,8 @@ export const Knock = z.object({
   /** X25519 + ML-KEM-768, fresh for each knock. */
   hpkeKey: bytes(1216),
   signature: Signature,
+  /** It is outside the signature, which leaders of revision 0 must still be able to check. */
+  revision: u32.optional(),
 })
 export type Knock = z.infer<typeof Knock>
 export const KNOCK_BYTES = 1792

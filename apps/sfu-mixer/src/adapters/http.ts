@@ -71,7 +71,11 @@ export async function createHttp(
     (socket, request) => onSocket(socket, request.ip),
   )
 
-  http.get(`/${CAPACITY_PATH}`, () => capacity)
+  http.get(`/${CAPACITY_PATH}`, ({ headers: { origin } }, reply) => {
+    reply.header('vary', 'origin')
+    if (origin && origins.includes(origin)) reply.header('access-control-allow-origin', origin)
+    return capacity
+  })
 
   if (webRoot) await http.register(fastifyStatic, { root: webRoot, preCompressed: true })
   // An asset's name holds its hash. Three workers load the same `.wasm`.

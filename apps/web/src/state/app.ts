@@ -15,6 +15,7 @@ import {
   parseInvite,
   type Settings,
 } from '@sotto/protocol'
+import { APP_URL, isAtJoinPage } from './address.ts'
 import { Call } from './call.ts'
 import { Checkup } from './checkup.ts'
 import { HostKeys } from './host-keys.ts'
@@ -29,8 +30,6 @@ export type Screen =
   | { name: 'ended'; message: string; invite: Invite }
   | { name: 'lobby'; call: Call; checkup: Checkup }
   | { name: 'meeting'; call: Call; participant: Participant; recognition: Recognition }
-
-export const appUrl = (): string => new URL('.', location.href).href
 
 /** Which screen is shown. It follows the address, so that Back and a reload do what they should. */
 export class App extends Observable<Screen> {
@@ -47,7 +46,7 @@ export class App extends Observable<Screen> {
   }
 
   start(record: HostRecord): void {
-    const link = inviteLinkOf(record, appUrl())
+    const link = inviteLinkOf(record, APP_URL)
     const invite = parseInvite(link)
     const place = hostRecordOf(invite.meeting)
     const newest = place.read() ?? record
@@ -75,7 +74,7 @@ export class App extends Observable<Screen> {
   }
 
   goHome(): void {
-    history.pushState(null, '', appUrl())
+    history.pushState(null, '', APP_URL)
     this.route()
   }
 
@@ -90,7 +89,7 @@ export class App extends Observable<Screen> {
     if ('checkup' in this.view) this.view.checkup.cancel()
     const lack = unsupported()
     if (lack) return this.set({ name: 'unsupported', message: lack })
-    if (!/\/join[^/]*$/.test(location.pathname)) {
+    if (!isAtJoinPage()) {
       this.keys.refresh()
       return this.set({ name: 'home' })
     }

@@ -1,18 +1,6 @@
 import { suiteOf } from '@sotto/he-wasm'
 import { peopleOn } from '@sotto/he-wasm/cost'
-import { CAPACITY_PATH, ServerCapacity, type Settings } from '@sotto/protocol'
-
-const PATIENCE_MS = 5000
-
-/** Nothing if the server does not say. */
-export async function fetchCapacity(appUrl: string): Promise<ServerCapacity | undefined> {
-  try {
-    const response = await fetch(new URL(CAPACITY_PATH, appUrl), { signal: AbortSignal.timeout(PATIENCE_MS) })
-    return ServerCapacity.safeParse(await response.json()).data
-  } catch {
-    return undefined
-  }
-}
+import type { ServerCapacity, Settings } from '@sotto/protocol'
 
 /** How many people one meeting can have. With no word from the server, only the encryption's noise bounds it. */
 export function mostPeople(

@@ -11,12 +11,18 @@ const EXCEPTIONS_PROBE = Uint8Array.of(
 )
 
 const UPDATE = 'Use a current version of Chrome, Edge, Firefox or Safari.'
+const FRAMED =
+  'This page is inside another page, which could trick you into pressing its buttons. Open the link in a tab of its own.'
+const PLAIN_HTTP = [
+  'This page was opened over plain HTTP, where browsers give no microphone. Ask whoever invited you for a link that starts with https://.',
+  'If you run this server: start it with --cert and --key, or with --self-signed on a local network, or put it behind a proxy that has HTTPS. On the server’s own machine, localhost works as it is.',
+].join('\n')
 
-/** Why Sotto cannot run in this tab, if it cannot. */
+/** Why Sotto cannot run in this tab, if it cannot. Each line is a paragraph. */
 export function unsupported(): string | undefined {
-  if (!isSecureContext) {
-    return 'This page was opened over plain HTTP, where browsers give no microphone. Open it over HTTPS, or at localhost.'
-  }
+  // A static host may send no header that forbids frames, and a meta tag cannot.
+  if (window.top !== window.self) return FRAMED
+  if (!isSecureContext) return PLAIN_HTTP
   if (typeof WebAssembly === 'undefined' || !WebAssembly.validate(SIMD_PROBE)) {
     return `This browser has no WebAssembly SIMD, which Sotto needs to encrypt your voice. ${UPDATE} A lockdown mode may also have turned it off.`
   }

@@ -1,9 +1,10 @@
 import { type ReactNode, useEffect, useRef } from 'react'
+import { APP_URL } from '../state/address.ts'
 
 export function Wordmark(): ReactNode {
   return (
     <span className="wordmark">
-      <img src="./icon.svg" alt="" width="26" height="26" />
+      <img src={`${APP_URL}icon.svg`} alt="" width="26" height="26" />
       Sotto
     </span>
   )

@@ -18,7 +18,11 @@ export function Screens({ app }: { app: App }): ReactNode {
     case 'unsupported':
       return (
         <Page title="Sotto cannot run here">
-          <p role="alert">{screen.message}</p>
+          <div role="alert" className="stack">
+            {screen.message.split('\n').map((paragraph) => (
+              <p key={paragraph}>{paragraph}</p>
+            ))}
+          </div>
         </Page>
       )
     case 'bad-link':

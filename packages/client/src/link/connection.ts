@@ -1,13 +1,6 @@
 import { suiteOf } from '@sotto/he-wasm'
-import {
-  type ClientMessage,
-  decodeFrame,
-  type Fault,
-  type Frame,
-  type PassedLimit,
-  type Settings,
-} from '@sotto/protocol'
-import { type Ending, endingFor, type LinkEnd } from '../ending.ts'
+import { type ClientMessage, decodeFrame, type Fault, type Frame, type Settings } from '@sotto/protocol'
+import { type EndDetail, type Ending, endingFor, type LinkEnd } from '../ending.ts'
 import type { Platform } from '../platform.ts'
 import { Link, type LinkMessage } from './link.ts'
 import { MediaWatch } from './media-watch.ts'
@@ -88,7 +81,7 @@ export class Connection {
       },
       frame: (bytes, arrival) => this.#takeFrame(link, bytes, arrival),
       dropped: (fault) => this.#events.dropped(fault),
-      ended: (why, limit) => this.#lose(why, limit),
+      ended: (why, detail) => this.#lose(why, detail),
     })
     this.link = link
     this.#watched = {}
@@ -125,10 +118,10 @@ export class Connection {
     })
   }
 
-  #lose(why: LinkEnd, limit?: PassedLimit): void {
+  #lose(why: LinkEnd, detail?: EndDetail): void {
     this.close()
     const delay = this.#retries.delayAfter(why)
-    if (delay === undefined) return this.#events.ended(endingFor(why, limit))
+    if (delay === undefined) return this.#events.ended(endingFor(why, detail))
     this.#cancelTimer = this.#platform.after(delay, () => this.#open())
     this.#events.interrupted()
   }

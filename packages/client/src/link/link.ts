@@ -4,12 +4,11 @@ import {
   encodeMessage,
   type Fault,
   type Invite,
-  type PassedLimit,
   type Presence,
   ServerMessage,
   type Settings,
 } from '@sotto/protocol'
-import { type Ending, endingFor, type LinkEnd } from '../ending.ts'
+import { type EndDetail, type Ending, endingFor, type LinkEnd } from '../ending.ts'
 import type { Arrival, MediaPipe, Network, Pipe } from './network.ts'
 
 export type LinkMessage = Exclude<ServerMessage, { type: 'media' | 'closed' }>
@@ -18,7 +17,7 @@ export interface LinkEvents {
   message(message: LinkMessage): void
   frame(bytes: Uint8Array, arrival: Arrival | undefined): void
   dropped(fault: Fault): void
-  ended(why: LinkEnd, limit?: PassedLimit): void
+  ended(why: LinkEnd, detail?: EndDetail): void
 }
 
 /** One connection to a server: its socket and its data channels, which end together. */
@@ -35,7 +34,7 @@ export class Link {
     this.#events = events
     this.#socket = network.openSocket(appUrl, {
       received: (bytes) => this.#receive(bytes),
-      closed: () => this.#end(this.#answered ? 'lost' : 'unreachable'),
+      closed: (cause) => this.#end(this.#answered ? 'lost' : 'unreachable', cause),
     })
   }
 
@@ -92,9 +91,9 @@ export class Link {
     else this.#events.message(message)
   }
 
-  #end(why: LinkEnd, limit?: PassedLimit): void {
+  #end(why: LinkEnd, detail?: EndDetail): void {
     this.close()
-    this.#events.ended(why, limit)
+    this.#events.ended(why, detail)
   }
 }
 
@@ -116,7 +115,7 @@ export function peek(network: Network, { appUrl, meeting }: Invite): Promise<Gli
       },
       frame() {},
       dropped() {},
-      ended: (why, limit) => resolve(endingFor(why, limit)),
+      ended: (why, detail) => resolve(endingFor(why, detail)),
     })
   })
 }

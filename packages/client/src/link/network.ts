@@ -9,7 +9,8 @@ export interface Pipe {
 
 export interface PipeEvents {
   received(bytes: Uint8Array): void
-  closed(): void
+  /** `cause` says in words for the user why it never opened, where that is known. */
+  closed(cause?: string): void
 }
 
 /** How a frame came, and what has crossed the lanes since the one before. */

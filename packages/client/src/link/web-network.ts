@@ -1,7 +1,8 @@
-import { AUDIO_CHANNEL, type MediaAnswer, SIGNALLING_PATH } from '@sotto/protocol'
-import { Bundle, bytesOf, type Carrier } from './bundle.ts'
-import type { MediaEvents, MediaPipe, Network, Pipe, PipeEvents } from './network.ts'
+import { AUDIO_CHANNEL, type MediaAnswer } from '@sotto/protocol'
+import { Bundle, type Carrier } from './bundle.ts'
+import type { MediaEvents, MediaPipe, Network } from './network.ts'
 import { answerTo, fingerprintIn } from './sdp.ts'
+import { socketOpener } from './web-socket.ts'
 
 /** Time for the server to hear that lanes are given up, and for what is on them to arrive. */
 const DRAIN_MS = 2000
@@ -11,22 +12,9 @@ export type FindCarrier = (received: MediaEvents['received']) => Carrier | undef
 
 /** WebSocket and WebRTC by their standard interfaces, which both browsers and Node provide. */
 export function webNetwork(PeerConnection: typeof RTCPeerConnection, findCarrier?: FindCarrier): Network {
-  return { openSocket, openMedia: (events) => new PeerLanes(PeerConnection, events, findCarrier) }
-}
-
-function openSocket(appUrl: string, events: PipeEvents): Pipe {
-  const socket = new WebSocket(new URL(SIGNALLING_PATH, appUrl).href.replace(/^http/, 'ws'))
-  socket.binaryType = 'arraybuffer'
-  socket.onmessage = ({ data }) => events.received(bytesOf(data))
-  socket.onclose = () => events.closed()
   return {
-    send(bytes) {
-      if (socket.readyState === WebSocket.OPEN) socket.send(bytes)
-    },
-    close() {
-      socket.onmessage = socket.onclose = null
-      socket.close()
-    },
+    openSocket: socketOpener(),
+    openMedia: (events) => new PeerLanes(PeerConnection, events, findCarrier),
   }
 }
 

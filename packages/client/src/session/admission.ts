@@ -7,6 +7,7 @@ import {
   KNOCK_BYTES,
   type OfType,
   packPadded,
+  PROTOCOL_REVISION,
   type ServerMessage,
   transcript,
   unpackPadded,
@@ -53,7 +54,14 @@ export async function createKnock(
   const hpkeKey = new Uint8Array(await hpke.kem.serializePublicKey(hpkeKeys.publicKey))
   const handshake = { meeting: invite.meeting, nonce, signingKey: signer.publicKey, hpkeKey }
   const signature = signer.sign(bound('knock', handshake, name, bot))
-  const knock: Knock = { name, bot, signingKey: signer.publicKey, hpkeKey, signature }
+  const knock: Knock = {
+    name,
+    bot,
+    signingKey: signer.publicKey,
+    hpkeKey,
+    signature,
+    revision: PROTOCOL_REVISION,
+  }
   return { ...handshake, hpkeKeys, body: knockKey(invite, nonce).seal(knock, KNOCK_BYTES) }
 }
 

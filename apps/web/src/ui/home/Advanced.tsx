@@ -1,3 +1,4 @@
+import { fetchCapacity } from '@sotto/client'
 import {
   batchTimesFor,
   hasRooms,
@@ -11,8 +12,8 @@ import {
   withSuite,
 } from '@sotto/protocol'
 import { type ReactNode, useId, useState } from 'react'
-import { appUrl } from '../../state/app.ts'
-import { fetchCapacity, mostPeople } from '../../state/capacity.ts'
+import { APP_URL } from '../../state/address.ts'
+import { mostPeople } from '../../state/capacity.ts'
 import { bandwidthOf } from '../sound/bandwidth.ts'
 import { Switch } from '../Switch.tsx'
 import { suiteCaveats, suiteTitle } from './suite-words.ts'
@@ -34,7 +35,7 @@ export function Advanced({ settings, onChange }: Props): ReactNode {
   return (
     <details
       className="advanced"
-      onToggle={({ currentTarget }) => currentTarget.open && void fetchCapacity(appUrl()).then(setServer)}
+      onToggle={({ currentTarget }) => currentTarget.open && void fetchCapacity(APP_URL).then(setServer)}
     >
       <summary>Advanced</summary>
       <div className="card stack">

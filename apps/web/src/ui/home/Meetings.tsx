@@ -1,7 +1,8 @@
 import { type HostRecord, inviteLinkOf } from '@sotto/client'
 import { LIMITS, type Settings } from '@sotto/protocol'
 import { memo, type ReactNode, useState } from 'react'
-import { type App, appUrl } from '../../state/app.ts'
+import { APP_URL } from '../../state/address.ts'
+import type { App } from '../../state/app.ts'
 import { Choices, DialogButton } from '../Dialog.tsx'
 import { Field, Problem, submitted } from '../Field.tsx'
 import { useAttempt, useView } from '../hooks.ts'
@@ -57,7 +58,7 @@ const Standing = memo(function Standing({ app, record }: { app: App; record: Hos
   const title = record.title || (record.created ? `Meeting of ${when.format(record.created)}` : 'Meeting')
   return (
     <li className="field">
-      <LinkField label={<bdi>{title}</bdi>} link={inviteLinkOf(record, appUrl())} />
+      <LinkField label={<bdi>{title}</bdi>} link={inviteLinkOf(record, APP_URL)} />
       <div className="row">
         <button aria-label={`Start ${title}`} onClick={() => app.start(record)}>
           Start

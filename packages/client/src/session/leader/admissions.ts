@@ -1,4 +1,11 @@
-import { cleanLine, type Dismissal, type LeaderMessage, type TextLimits, type Welcome } from '@sotto/protocol'
+import {
+  cleanLine,
+  type Dismissal,
+  type LeaderMessage,
+  revisionFor,
+  type TextLimits,
+  type Welcome,
+} from '@sotto/protocol'
 import { createWelcome } from '../admission.ts'
 import type { Authority } from '../authority.ts'
 import { bytesToHex, equalBytes, randomBytes, type Signer } from '../crypto.ts'
@@ -71,6 +78,7 @@ export class Admissions {
     const { host, leads } = this.#rolesOf(visitor)
     const known = this.#options.roster.recognise(visitor.signingKey)
     if (host || leads) return 'enter'
+    if ((visitor.revision ?? 0) < revisionFor(this.#options.terms().charter.settings)) return 'version'
     if (known) return known.removed ? 'removed' : 'enter'
     if (visitor.secret !== this.door.links.secrets[0]) return 'old-link'
     if (this.locked) return 'locked'

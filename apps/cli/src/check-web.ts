@@ -1,0 +1,27 @@
+import { parseBaseUrl } from '@sotto/protocol'
+import { assembleSite } from './site/assemble.ts'
+import { inspectFolder, inspectHost } from './site/inspect.ts'
+import { readUrl } from './site/read-url.ts'
+import { UserError } from './terminal.ts'
+import { WEB_ROOT } from './web-root.ts'
+
+export interface CheckOptions {
+  expect?: string
+}
+
+export async function checkWeb(place: string, { expect }: CheckOptions): Promise<void> {
+  if (expect !== undefined && !/^[0-9a-f]{64}$/i.test(expect))
+    throw new UserError('--expect takes a hash of 64 hexadecimal digits.')
+  const { hash, mixer } = place.includes('://')
+    ? await inspectHost(readUrl("The app's address", place, parseBaseUrl))
+    : await inspectFolder(place)
+  console.log(`Hash: ${hash}\nMixer: ${mixer?.href ?? "at the app's own address"}`)
+
+  const wanted = expect?.toLowerCase() ?? (await assembleSite(WEB_ROOT)).hash
+  const standard = expect ? 'the one that you expect' : 'the one in this copy of Sotto'
+  if (hash !== wanted)
+    throw new UserError(
+      `This app is not ${standard}, whose hash is ${wanted}. It is another version, or altered.`,
+    )
+  console.log(`This app is ${standard}.`)
+}

@@ -1,0 +1,48 @@
+// An invite link names the app. The mixer is at the same address, unless a file beside the app names another.
+import { CAPACITY_PATH, LIMITS, MIXER_FILE, parseMixerFile, ServerCapacity } from '@sotto/protocol'
+import { fetchText } from './fetch-text.ts'
+
+/** Rejects with a RangeError, in words for the user, if the file is there and cannot be used. */
+export async function findMixer(appUrl: string): Promise<string> {
+  const url = new URL(MIXER_FILE, appUrl)
+  const file = await fetchText(url)
+  // Some hosts answer every unknown address with a page.
+  if (file?.status !== 200 || file.contentType.includes('html')) return appUrl
+  try {
+    if (file.text === undefined) throw new RangeError(`It is longer than ${LIMITS.jsonBytes} bytes.`)
+    const mixer = parseMixerFile(file.text)
+    if (mixer?.protocol === 'http:' && url.protocol === 'https:')
+      throw new RangeError('It names a mixer on plain HTTP, which an app on HTTPS must not use.')
+    return mixer?.href ?? appUrl
+  } catch (cause) {
+    const problem = `${url.href} should say where the mixer is. ${(cause as Error).message}`
+    throw new RangeError(`${problem} Ask whoever hosts the app.`, { cause })
+  }
+}
+
+/** Nothing if the mixer does not say. */
+export async function fetchCapacity(appUrl: string): Promise<ServerCapacity | undefined> {
+  try {
+    const answer = await fetchText(new URL(CAPACITY_PATH, await findMixer(appUrl)), { redirect: 'error' })
+    return ServerCapacity.parse(JSON.parse(answer?.text ?? ''))
+  } catch {
+    return undefined
+  }
+}
+
+/**
+ * Why a socket to a mixer apart from the app would not open. A browser hides the status of a refused socket. But
+ * it lets a page read the mixer's capacity only if the origin is allowed, and tells it anyway that there was an answer.
+ */
+export async function explainRefusal(mixerUrl: string): Promise<string> {
+  const capacity = new URL(CAPACITY_PATH, mixerUrl)
+  const [readable, opaque] = await Promise.all([
+    fetchText(capacity),
+    fetchText(capacity, { mode: 'no-cors' }),
+  ])
+  if (readable?.status === 200)
+    return `The mixer at ${mixerUrl} answers, but no WebSocket gets through to it. A proxy or a firewall may be in the way.`
+  if (opaque && !readable && typeof location !== 'undefined')
+    return `The mixer at ${mixerUrl} did not accept this page. Ask its operator to check that it is running, with --allow-origin ${location.origin}`
+  return `The mixer at ${mixerUrl} could not be reached. Check your connection, that the mixer is running, and that its certificate is trusted.`
+}

@@ -1,0 +1,58 @@
+// The file beside the app that says where its mixer is. It comes from the app's host, so the mixer has no say in it.
+import { z } from 'zod'
+
+/** Relative to the app's address. */
+export const MIXER_FILE = 'mixer.json'
+const VERSION = 1
+
+/** What a content security policy can name: no IPv6 literal, and no character that means something in HTML. */
+const HOST_NAME = /^[a-z0-9-]+(\.[a-z0-9-]+)*$/
+const MAX_URL_LENGTH = 1000
+
+const MixerFile = z.object({ version: z.literal(VERSION), url: z.string().optional() })
+const NewerFile = z.object({ version: z.number().gt(VERSION) })
+
+/** Gives the address with a slash at its end. The error never repeats the text, which may be an invite link. */
+export function parseBaseUrl(text: string): URL {
+  if (text.length > MAX_URL_LENGTH) throw new RangeError(`It is longer than ${MAX_URL_LENGTH} characters.`)
+  if (!/^https?:\/\//i.test(text) || !URL.canParse(text))
+    throw new RangeError('It is not a URL that starts with https:// or http://.')
+  const url = new URL(text)
+  if (url.username || url.password) throw new RangeError('It must not hold a user name or a password.')
+  if (/[?#]/.test(text)) throw new RangeError('It must not have a ? or a # in it.')
+  return new URL(url.origin + url.pathname.replace(/\/?$/, '/'))
+}
+
+export function parseMixerUrl(text: string): URL {
+  const url = parseBaseUrl(text)
+  if (HOST_NAME.test(url.hostname)) return url
+  throw new RangeError(
+    'Its host must be an IPv4 address, or a name of letters, digits, hyphens and dots. A content security policy can name no other.',
+  )
+}
+
+/** With no address, the mixer is at the app's own. */
+export function formatMixerFile(mixer: URL | undefined): string {
+  return `${JSON.stringify({ version: VERSION, url: mixer?.href }, undefined, 2)}\n`
+}
+
+/** Throws a RangeError that says what is wrong with the file. */
+export function parseMixerFile(text: string): URL | undefined {
+  const json = parseJson(text)
+  if (NewerFile.safeParse(json).success) throw new RangeError('It was made by a newer version of Sotto.')
+  const file = MixerFile.safeParse(json).data
+  if (!file) throw new RangeError('It is damaged.')
+  try {
+    return file.url === undefined ? undefined : parseMixerUrl(file.url)
+  } catch (cause) {
+    throw new RangeError(`The address in it is wrong. ${(cause as Error).message}`, { cause })
+  }
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
