@@ -35,6 +35,20 @@ test('a browser without WebAssembly SIMD is told so', async ({ server, openTab }
   await expect(page.getByRole('alert')).toContainText('no WebAssembly SIMD')
 })
 
+test('a page opened over plain HTTP from another machine names the remedies', async ({ server, page }) => {
+  // The browser takes this for another machine, and every request goes to the test's server.
+  const elsewhere = 'http://meet.test/'
+  await page.route(`${elsewhere}**`, async (route) =>
+    route.fulfill({
+      response: await route.fetch({ url: route.request().url().replace(elsewhere, server.url) }),
+    }),
+  )
+  await page.goto(`${elsewhere}join`)
+  await expect(page.getByRole('alert')).toContainText(
+    /plain HTTP.*https:\/\/.*--cert and --key.*--self-signed/,
+  )
+})
+
 test('someone whose microphone is refused is told how to mend it, and can listen', async ({
   server,
   openTab,

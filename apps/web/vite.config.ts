@@ -25,13 +25,20 @@ const chunkFileNames = ({ name }: { name: string }): string => `assets/${name.re
 
 const server = process.env.SOTTO_SERVER ?? 'http://localhost:3000'
 
+// An inherited value would bundle React's development build, with this machine's paths in it.
+if (process.argv.includes('build')) process.env.NODE_ENV = 'production'
+
 export default defineConfig({
   // Relative, so that the files work from any folder of any host.
   base: './',
   plugins: [react(), precompress],
   worker: { format: 'es', rolldownOptions: { output: { chunkFileNames } } },
-  // The content security policy allows no data: URLs.
-  build: { assetsInlineLimit: 0 },
+  build: {
+    // The content security policy allows no data: URLs.
+    assetsInlineLimit: 0,
+    // Comments with each module's path are dropped from the code, but would still count in the files' names.
+    rolldownOptions: { experimental: { attachDebugInfo: 'none' } },
+  },
   // Bundled ahead of time, node-seal would look for its `.wasm` in the wrong place.
   optimizeDeps: { exclude: ['node-seal'], entries: ['index.html', 'src/workers/*.worker.ts'] },
   server: { proxy: { '/ws': { target: server, ws: true }, '/capacity': server } },

@@ -1,0 +1,49 @@
+import { execFile } from 'node:child_process'
+import { cp, mkdir, mkdtemp, readdir, readFile, rm, symlink } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { basename, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { promisify } from 'node:util'
+import { expect, onTestFinished, test } from 'vitest'
+import { assembleSite } from '../src/site/assemble.ts'
+import { listFiles } from '../src/site/folder.ts'
+import { sha256 } from '../src/site/sums.ts'
+
+const ROOT = fileURLToPath(new URL('../../..', import.meta.url))
+const SOURCES = ['apps/web', 'packages', 'package.json', 'package-lock.json', 'tsconfig.base.json']
+
+/** A copy of the sources, with new dates, whose packages of ours are its own. Gives its built app. */
+async function buildIn(folder, env) {
+  const filter = (path) => !['node_modules', 'dist'].includes(basename(path))
+  for (const path of SOURCES) await cp(join(ROOT, path), join(folder, path), { recursive: true, filter })
+  await mkdir(join(folder, 'node_modules/@sotto'), { recursive: true })
+  for (const name of await readdir(join(ROOT, 'node_modules')))
+    if (name !== '@sotto') await symlink(join(ROOT, 'node_modules', name), join(folder, 'node_modules', name))
+  for (const name of await readdir(join(folder, 'packages')))
+    await symlink(join(folder, 'packages', name), join(folder, 'node_modules/@sotto', name))
+  await promisify(execFile)(process.execPath, [join(ROOT, 'node_modules/vite/bin/vite.js'), 'build'], {
+    cwd: join(folder, 'apps/web'),
+    env: { ...process.env, ...env },
+  })
+  return join(folder, 'apps/web/dist')
+}
+
+async function hashesIn(folder) {
+  const paths = await listFiles(folder)
+  return new Map(
+    await Promise.all(paths.map(async (path) => [path, sha256(await readFile(join(folder, path)))])),
+  )
+}
+
+test('two builds, in different folders and at different times, give the same bytes and one hash', async () => {
+  const scratch = await mkdtemp(join(tmpdir(), 'sotto-'))
+  onTestFinished(() => rm(scratch, { recursive: true }))
+  const first = await buildIn(join(scratch, 'one'), { NODE_ENV: 'production', TZ: 'UTC' })
+  const second = await buildIn(join(scratch, 'some where/else'), {
+    NODE_ENV: 'development',
+    TZ: 'Asia/Tokyo',
+  })
+
+  expect(await hashesIn(second)).toEqual(await hashesIn(first))
+  expect((await assembleSite(second)).hash).toBe((await assembleSite(first)).hash)
+})
