@@ -33,12 +33,8 @@ export default defineConfig({
   base: './',
   plugins: [react(), precompress],
   worker: { format: 'es', rolldownOptions: { output: { chunkFileNames } } },
-  build: {
-    // The content security policy allows no data: URLs.
-    assetsInlineLimit: 0,
-    // Comments with each module's path are dropped from the code, but would still count in the files' names.
-    rolldownOptions: { experimental: { attachDebugInfo: 'none' } },
-  },
+  // The content security policy allows no data: URLs.
+  build: { assetsInlineLimit: 0 },
   // Bundled ahead of time, node-seal would look for its `.wasm` in the wrong place.
   optimizeDeps: { exclude: ['node-seal'], entries: ['index.html', 'src/workers/*.worker.ts'] },
   server: { proxy: { '/ws': { target: server, ws: true }, '/capacity': server } },

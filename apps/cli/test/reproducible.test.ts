@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process'
-import { cp, mkdir, mkdtemp, readdir, readFile, rm, symlink } from 'node:fs/promises'
+import { cp, mkdtemp, readFile, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -9,19 +9,18 @@ import { assembleSite } from '../src/site/assemble.ts'
 import { listFiles } from '../src/site/folder.ts'
 import { sha256 } from '../src/site/sums.ts'
 
+const run = promisify(execFile)
 const ROOT = fileURLToPath(new URL('../../..', import.meta.url))
 const SOURCES = ['apps/web', 'packages', 'package.json', 'package-lock.json', 'tsconfig.base.json']
 
-/** A copy of the sources, with new dates, whose packages of ours are its own. Gives its built app. */
+/** Another checkout, whose sources have new dates. Gives its built app. */
 async function buildIn(folder, env) {
   const filter = (path) => !['node_modules', 'dist'].includes(basename(path))
   for (const path of SOURCES) await cp(join(ROOT, path), join(folder, path), { recursive: true, filter })
-  await mkdir(join(folder, 'node_modules/@sotto'), { recursive: true })
-  for (const name of await readdir(join(ROOT, 'node_modules')))
-    if (name !== '@sotto') await symlink(join(ROOT, 'node_modules', name), join(folder, 'node_modules', name))
-  for (const name of await readdir(join(folder, 'packages')))
-    await symlink(join(folder, 'packages', name), join(folder, 'node_modules/@sotto', name))
-  await promisify(execFile)(process.execPath, [join(ROOT, 'node_modules/vite/bin/vite.js'), 'build'], {
+  // Vite's names depend on where the dependencies lie in the checkout, so a symbolic link will not do.
+  const dependencies = [join(ROOT, 'node_modules'), folder]
+  await run('cp', ['-al', ...dependencies]).catch(() => run('cp', ['-af', ...dependencies]))
+  await run(process.execPath, [join(folder, 'node_modules/vite/bin/vite.js'), 'build'], {
     cwd: join(folder, 'apps/web'),
     env: { ...process.env, ...env },
   })

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 
-/** Where a server says how much it can carry, relative to the app's address. */
+/** Where a server says how much it can carry, relative to its address. */
 export const CAPACITY_PATH = 'capacity'
 
 export const Machine = z.object({

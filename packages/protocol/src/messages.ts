@@ -11,7 +11,7 @@ import { KNOCK_BYTES, snapshotBytes, STATUS_BYTES, WELCOME_BYTES } from './seale
 import { ServerRecord } from './server-record.ts'
 import { Settings } from './settings.ts'
 
-/** The WebSocket's address, relative to the app's. */
+/** The WebSocket's address, relative to the mixer's. */
 export const SIGNALLING_PATH = 'ws'
 
 /** The time between two statuses, and between two snapshots. */

@@ -28,7 +28,8 @@ export function ExportKeys({ keys }: { keys: HostKeys }): ReactNode {
     >
       <SlowForm action="Save the file" work={save}>
         <p className="quiet">
-          Whoever has the file and its passphrase can host as you. A lost passphrase cannot be recovered.
+          Whoever has the file and its passphrase can host as you. Use at least {PASSPHRASE_LENGTH.least}{' '}
+          characters. A lost passphrase cannot be recovered.
         </p>
         <Field label="Passphrase" name="passphrase" autoComplete="new-password" {...secret} />
         <Field label="The same again" name="again" autoComplete="new-password" {...secret} />

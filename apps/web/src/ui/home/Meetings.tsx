@@ -45,7 +45,7 @@ export function Meetings({ app, settings }: { app: App; settings: Settings }): R
         <p className="quiet">
           Only this browser has the keys to host these. Export them to keep a copy, or to host from elsewhere.
         </p>
-        <div className="row">
+        <div className="row filled">
           <ExportKeys keys={app.keys} />
           <ImportKeys keys={app.keys} />
         </div>

@@ -51,6 +51,7 @@ export function Over({ app, call, ending }: { app: App; call: Call; ending: Endi
           <p className="quiet">This browser keeps it for your next meetings. Guests do not need it.</p>
           <button className="primary large">Open the meeting</button>
         </form>
+        <button onClick={() => app.goHome()}>Back to the start</button>
       </Page>
     )
   }
