@@ -1,8 +1,7 @@
 import { execFile } from 'node:child_process'
 import { cp, mkdtemp, readFile, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { basename, join } from 'node:path'
-import { fileURLToPath } from 'node:url'
+import { basename, join, resolve } from 'node:path'
 import { promisify } from 'node:util'
 import { expect, onTestFinished, test } from 'vitest'
 import { assembleSite } from '../src/site/assemble.ts'
@@ -10,13 +9,13 @@ import { listFiles } from '../src/site/folder.ts'
 import { sha256 } from '../src/site/sums.ts'
 
 const run = promisify(execFile)
-const ROOT = fileURLToPath(new URL('../../..', import.meta.url))
-const SOURCES = ['apps/web', 'packages', 'package.json', 'package-lock.json', 'tsconfig.base.json']
+const ROOT = resolve(import.meta.dirname, '../../..')
+const NOT_SOURCES = /^(\..*|node_modules|dist|test-results)$/
 
 /** Another checkout, whose sources have new dates. Gives its built app. */
 async function buildIn(folder, env) {
-  const filter = (path) => !['node_modules', 'dist'].includes(basename(path))
-  for (const path of SOURCES) await cp(join(ROOT, path), join(folder, path), { recursive: true, filter })
+  const filter = (path) => path === ROOT || !NOT_SOURCES.test(basename(path))
+  await cp(ROOT, folder, { recursive: true, filter })
   // Vite's names depend on where the dependencies lie in the checkout, so a symbolic link will not do.
   const dependencies = [join(ROOT, 'node_modules'), folder]
   await run('cp', ['-al', ...dependencies]).catch(() => run('cp', ['-af', ...dependencies]))
