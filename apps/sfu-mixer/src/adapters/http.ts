@@ -95,7 +95,11 @@ export async function createHttp(
     },
   )
 
-  http.get(`/${CAPACITY_PATH}`, () => capacity)
+  http.get(`/${CAPACITY_PATH}`, ({ headers: { origin } }, reply) => {
+    reply.header('vary', 'origin')
+    if (origin && origins.includes(origin)) reply.header('access-control-allow-origin', origin)
+    return capacity
+  })
 
   http.get('/healthz', () => 'alive\n')
   http.get('/readyz', (_, reply) => reply.code(unready() ? 503 : 200).send(`${unready() ?? 'ready'}\n`))

@@ -4,13 +4,12 @@ import {
   encodeMessage,
   type Fault,
   type Invite,
-  type PassedLimit,
   type Presence,
   type Relay,
   ServerMessage,
   type Settings,
 } from '@sotto/protocol'
-import { type Ending, endingFor, type LinkEnd } from '../ending.ts'
+import { type EndDetail, type Ending, endingFor, type LinkEnd } from '../ending.ts'
 import type { Arrival, MediaPipe, Network, Pipe } from './network.ts'
 
 export type LinkMessage = Exclude<ServerMessage, { type: 'media' | 'relay' | 'closed' }>
@@ -19,7 +18,7 @@ export interface LinkEvents {
   message(message: LinkMessage): void
   frame(bytes: Uint8Array, arrival: Arrival | undefined): void
   dropped(fault: Fault): void
-  ended(why: LinkEnd, limit?: PassedLimit): void
+  ended(why: LinkEnd, detail?: EndDetail): void
 }
 
 /** One connection to a server: its socket and its data channels, which end together. */
@@ -37,7 +36,7 @@ export class Link {
     this.#events = events
     this.#socket = network.openSocket(appUrl, {
       received: (bytes) => this.#receive(bytes),
-      closed: () => this.#end(this.#answered ? 'lost' : 'unreachable'),
+      closed: (cause) => this.#end(this.#answered ? 'lost' : 'unreachable', cause),
     })
   }
 
@@ -96,9 +95,9 @@ export class Link {
     else if (message.type !== 'relay') this.#events.message(message)
   }
 
-  #end(why: LinkEnd, limit?: PassedLimit): void {
+  #end(why: LinkEnd, detail?: EndDetail): void {
     this.close()
-    this.#events.ended(why, limit)
+    this.#events.ended(why, detail)
   }
 }
 
@@ -120,7 +119,7 @@ export function peek(network: Network, { appUrl, meeting }: Invite): Promise<Gli
       },
       frame() {},
       dropped() {},
-      ended: (why, limit) => resolve(endingFor(why, limit)),
+      ended: (why, detail) => resolve(endingFor(why, detail)),
     })
   })
 }
