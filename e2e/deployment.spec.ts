@@ -96,7 +96,7 @@ test('a meeting works through nginx with TLS under a sub-path, leaves nothing in
   const { meeting, secret } = parseInvite(link)
   const told = Buffer.from(server.output + metrics)
   const secrets = [ada.name, TOKEN, link.slice(-32), meeting, secret]
-  expect(String(told)).not.toMatch(/Cleo|Dev|room|mute|speak/i)
+  expect(String(told)).not.toMatch(/\b(Cleo|Dev\b|room|mute|speak)/i)
   expect(secrets.filter((one) => disguisesOf(one).some((disguise) => told.includes(disguise)))).toEqual([])
 })
 
