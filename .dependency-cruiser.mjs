@@ -9,6 +9,18 @@ export default {
       { path: '^packages/(he-wasm/src/member|client|audio)/|node_modules/node-seal/', reachable: true },
     ),
     rule(
+      'elgamal-stays-offline',
+      'It cannot keep real time, so nothing that takes part in a meeting may load it.',
+      { path: '^(apps/(sfu-mixer|web)|packages/client)/src/' },
+      { path: '^packages/he-wasm/src/(offline|elgamal)/|node_modules/mcl-wasm/', reachable: true },
+    ),
+    rule(
+      'elgamal-mixer-holds-no-key',
+      "Its evaluator keeps a server's rule, though no server runs it.",
+      { path: '^packages/he-wasm/src/elgamal/' },
+      { path: '^packages/he-wasm/src/member/', reachable: true },
+    ),
+    rule(
       'leaves-stand-alone',
       'The protocol and the DSP import nothing else of ours.',
       { path: '^packages/(protocol|audio)/src/' },

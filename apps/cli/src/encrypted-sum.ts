@@ -1,8 +1,5 @@
 import { Framer } from '@sotto/audio'
-import { suiteOf } from '@sotto/he-wasm'
-import { loadCryptosystems } from '@sotto/he-wasm/member'
-import { loadEvaluators } from '@sotto/he-wasm/mixer'
-import type { Settings } from '@sotto/protocol'
+import { loadBothSides, type OfflineSettings, offlineSuiteOf } from '@sotto/he-wasm/offline'
 
 type Step = 'encrypt' | 'mix' | 'decrypt'
 
@@ -16,13 +13,12 @@ export interface EncryptedSum {
 /** Adds tracks as a meeting would, with one sender for each and one listener. */
 export async function encryptedSum(
   tracks: readonly Int16Array[],
-  settings: Settings,
+  settings: OfflineSettings,
   onProgress: (share: number) => void,
 ): Promise<EncryptedSum> {
-  const suite = suiteOf(settings)
-  const cryptosystem = (await loadCryptosystems())(settings)
+  const suite = offlineSuiteOf(settings)
+  const { cryptosystem, evaluator } = await loadBothSides(settings)
   const cipher = cryptosystem.open(cryptosystem.createSecret())!
-  const evaluator = (await loadEvaluators())(settings)
 
   const length = Math.max(...tracks.map((track) => track.length))
   const ticks = Math.ceil(length / suite.frameSamples)

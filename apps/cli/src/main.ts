@@ -1,6 +1,8 @@
 import {
   ALL_BATCH_TIMES_MS,
   DEFAULT_SETTINGS,
+  ELGAMAL_SUITES,
+  isElGamal,
   LIMIT_NAMES,
   type LimitName,
   limitProblem,
@@ -34,6 +36,17 @@ function limit(name: LimitName): Option {
       if (problem) throw new InvalidArgumentError(problem)
       return Number(text)
     })
+}
+
+function meetingSuite(description: string): Option {
+  const option = new Option('--suite <name>', description).choices(SUITES)
+  const choose = option.parseArg!.bind(option)
+  return option.argParser((name, previous) => {
+    if (!isElGamal(name)) return choose(name, previous)
+    throw new InvalidArgumentError(
+      'ElGamal decrypts more slowly than people speak, so no meeting uses it. It works in `sotto mix`.',
+    )
+  })
 }
 
 function port(text: string): number {
@@ -78,7 +91,7 @@ sotto
   .option('--record <out.wav>', 'write what the others say, until stopped')
   .option('--loop', 'play the file again and again')
   .option('--duration <seconds>', 'leave this long after joining', seconds)
-  .addOption(new Option('--suite <name>', 'join only if the host has chosen this suite').choices(SUITES))
+  .addOption(meetingSuite('join only if the host has chosen this suite'))
   .action(async (link: string, options: BotOptions) => (await import('./bot.ts')).bot(link, options))
 
 sotto
@@ -104,7 +117,7 @@ sotto
   )
   .addOption(
     new Option('--suite <name>', 'how the sound is encrypted')
-      .choices(SUITES)
+      .choices([...SUITES, ...ELGAMAL_SUITES])
       .default(DEFAULT_SETTINGS.suite),
   )
   .action(async (files: string[], options: MixOptions) => (await import('./mix.ts')).mix(files, options))

@@ -1,11 +1,12 @@
 import { FULL_SCALE, resample, toInt16 } from '@sotto/audio'
 import { encodeWav } from '@sotto/audio/wav'
-import { suiteOf } from '@sotto/he-wasm'
+import { levelOf, offlineProblem, type OfflineSettings, offlineSuiteOf } from '@sotto/he-wasm/offline'
 import {
   DEFAULT_SETTINGS,
+  type ElGamalName,
   FRAME_HEADER_BYTES,
+  isElGamal,
   type Settings,
-  settingsProblem,
   withSuite,
 } from '@sotto/protocol'
 import { type EncryptedSum, encryptedSum } from './encrypted-sum.ts'
@@ -17,13 +18,15 @@ export interface MixOptions {
   rate: Settings['sampleRate']
   batch: Settings['batchMs']
   level?: Settings['level']
-  suite?: Settings['suite']
+  suite?: Settings['suite'] | ElGamalName
 }
 
 export async function mix(paths: string[], options: MixOptions): Promise<void> {
   const { output, rate } = options
   const settings = settingsFor(options)
-  const capacity = suiteOf(settings).capacity({ mutes: false, roomSlots: 1 })
+  const problem = offlineProblem(settings)
+  if (problem) throw new UserError(problem)
+  const capacity = offlineSuiteOf(settings).capacity({ mutes: false, roomSlots: 1 })
   if (paths.length > capacity) throw new UserError(`At most ${capacity} files can be mixed exactly.`)
   await checkWritable(output)
 
@@ -50,12 +53,10 @@ export async function mix(paths: string[], options: MixOptions): Promise<void> {
   console.log(summary(paths.length, output, settings, sum))
 }
 
-function settingsFor({ suite = DEFAULT_SETTINGS.suite, rate, batch, level }: MixOptions): Settings {
+function settingsFor({ suite = DEFAULT_SETTINGS.suite, rate, batch, level }: MixOptions): OfflineSettings {
+  if (isElGamal(suite)) return { suite, sampleRate: rate, batchMs: batch, level }
   const usual = withSuite(DEFAULT_SETTINGS, suite)
-  const settings = { ...usual, sampleRate: rate, batchMs: batch, level: level ?? usual.level }
-  const problem = settingsProblem(settings)
-  if (problem) throw new UserError(problem)
-  return settings
+  return { ...usual, sampleRate: rate, batchMs: batch, level: level ?? usual.level }
 }
 
 function peakOf(samples: Iterable<number>): number {
@@ -68,9 +69,9 @@ function mapToInt16(samples: ArrayLike<number>, gain: number): Int16Array {
   return new Int16Array(samples.length).map((_, i) => toInt16(samples[i]! * gain))
 }
 
-function summary(files: number, output: string, settings: Settings, sum: EncryptedSum): string {
-  const { upBytes, downBytes } = suiteOf(settings)
-  const { suite, sampleRate, batchMs, level } = settings
+function summary(files: number, output: string, settings: OfflineSettings, sum: EncryptedSum): string {
+  const { upBytes, downBytes } = offlineSuiteOf(settings)
+  const { suite, sampleRate, batchMs } = settings
   const size = (frames: number, bodyBytes: number): string => {
     const bytes = FRAME_HEADER_BYTES + bodyBytes
     return `${bytes} bytes a frame, ${frames} frames, ${((frames * bytes) / 1e6).toFixed(2)} MB`
@@ -78,7 +79,7 @@ function summary(files: number, output: string, settings: Settings, sum: Encrypt
   const time = (ms: number, frames: number): string =>
     `${(ms / frames).toFixed(3)} ms a frame, ${ms.toFixed(0)} ms in all`
   return [
-    `Wrote ${output}: ${(sum.samples.length / sampleRate).toFixed(2)} s from ${files} ${files === 1 ? 'file' : 'files'}, at ${sampleRate} Hz, ${batchMs} ms and ${level} bits${suite === 'compact' ? '' : `, with ${suite}`}.`,
+    `Wrote ${output}: ${(sum.samples.length / sampleRate).toFixed(2)} s from ${files} ${files === 1 ? 'file' : 'files'}, at ${sampleRate} Hz, ${batchMs} ms and ${levelOf(settings)} bits${suite === 'compact' ? '' : `, with ${suite}`}.`,
     `  up       ${size(sum.framesUp, upBytes)}`,
     `  down     ${size(sum.framesDown, downBytes)}`,
     `  encrypt  ${time(sum.ms.encrypt, sum.framesUp)}`,

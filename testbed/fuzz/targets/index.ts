@@ -1,5 +1,6 @@
 import type { Target } from '../fuzzer.ts'
 import { CIPHERTEXT_TARGETS } from './ciphertexts.ts'
+import { ELGAMAL_TARGETS } from './elgamal.ts'
 import { HUB_TARGET } from './hub.ts'
 import { PROTOCOL_TARGETS } from './protocol.ts'
 import { RECORD_TARGETS } from './records.ts'
@@ -14,6 +15,7 @@ export const TARGETS: Target[] = [
   ...SIGNATURE_TARGETS,
   WAV_TARGET,
   ...CIPHERTEXT_TARGETS,
+  ...ELGAMAL_TARGETS,
   ...RECORD_TARGETS,
   ...SESSION_TARGETS,
   HUB_TARGET,

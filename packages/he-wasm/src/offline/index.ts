@@ -1,0 +1,61 @@
+// Both sides of any suite in one process, for mixing files and for benchmarks. Only this entry has ElGamal.
+import { BATCH_TIMES_MS, type ElGamalName, isElGamal, type Settings, settingsProblem } from '@sotto/protocol'
+import { CURVES } from '../elgamal/curves.ts'
+import { ElGamalEvaluator } from '../elgamal/evaluator.ts'
+import { Group } from '../elgamal/group.ts'
+import { type Framing, layoutOf } from '../elgamal/layout.ts'
+import { elGamalSuite } from '../elgamal/suite.ts'
+import { elGamalCryptosystem } from '../member/elgamal/cipher.ts'
+import { type Cryptosystem, loadCryptosystems } from '../member/index.ts'
+import { type Evaluator, loadEvaluators } from '../mixer/index.ts'
+import { type Suite, suiteOf } from '../suite.ts'
+
+export interface ElGamalSettings extends Framing {
+  suite: ElGamalName
+  /** It follows from the curve. */
+  level?: number
+}
+
+export type OfflineSettings = Settings | ElGamalSettings
+
+export interface BothSides {
+  cryptosystem: Cryptosystem
+  /** It shares no memory with the cryptosystem. */
+  evaluator: Evaluator
+}
+
+const usesElGamal = (settings: OfflineSettings): settings is ElGamalSettings => isElGamal(settings.suite)
+
+export function offlineSuiteOf(settings: OfflineSettings): Suite {
+  return usesElGamal(settings) ? elGamalSuite(CURVES[settings.suite], settings) : suiteOf(settings)
+}
+
+/** In bits. A curve's is half the size of its field. */
+export function levelOf(settings: OfflineSettings): number {
+  return usesElGamal(settings) ? 4 * CURVES[settings.suite].coordinateBytes : settings.level
+}
+
+/** Why these choices do not go together, if they do not. */
+export function offlineProblem(settings: OfflineSettings): string | undefined {
+  if (!usesElGamal(settings)) return settingsProblem(settings)
+  const { suite, level, batchMs } = settings
+  if (level !== undefined && level !== levelOf(settings))
+    return `The suite ${suite} has a security level of ${levelOf(settings)} bits.`
+  // Its cost is for each sample, so a longer batch would save nothing.
+  const longest = Math.max(...BATCH_TIMES_MS)
+  return batchMs > longest ? `The suite ${suite} takes batches of at most ${longest} ms.` : undefined
+}
+
+export async function loadBothSides(settings: OfflineSettings): Promise<BothSides> {
+  if (!usesElGamal(settings)) {
+    const [cryptosystems, createEvaluator] = await Promise.all([loadCryptosystems(), loadEvaluators()])
+    return { cryptosystem: cryptosystems(settings), evaluator: createEvaluator(settings) }
+  }
+  const curve = CURVES[settings.suite]
+  const layout = layoutOf(curve, settings)
+  const [members, mixers] = await Promise.all([Group.load(curve), Group.load(curve)])
+  return {
+    cryptosystem: elGamalCryptosystem(members, layout),
+    evaluator: new ElGamalEvaluator(mixers, layout),
+  }
+}

@@ -1,0 +1,81 @@
+import assert from 'node:assert/strict'
+import type { Suite } from '@sotto/he-wasm'
+import type { Cipher } from '@sotto/he-wasm/member'
+import type { Evaluator } from '@sotto/he-wasm/mixer'
+import { loadBothSides, offlineSuiteOf } from '@sotto/he-wasm/offline'
+import type { ElGamalName } from '@sotto/protocol'
+import { CURVES } from '../../../packages/he-wasm/src/elgamal/curves.ts'
+import type { Random } from '../../random.ts'
+import { subject, type Target } from '../fuzzer.ts'
+import { mutateBytes } from '../mutate-bytes.ts'
+
+interface Rig {
+  suite: Suite
+  cipher: Cipher
+  evaluator: Evaluator
+  body: Uint8Array
+  pointBytes: number
+}
+
+async function rigFor(name: ElGamalName): Promise<Rig> {
+  const settings = { suite: name, sampleRate: 8000, batchMs: 10 } as const
+  const [suite, { cryptosystem, evaluator }] = [offlineSuiteOf(settings), await loadBothSides(settings)]
+  const cipher = cryptosystem.open(cryptosystem.createSecret())!
+  const body = cipher.encrypt(new Int16Array(suite.frameSamples + suite.overlapSamples).fill(9), 2, true)
+  return { suite, cipher, evaluator, body, pointBytes: 2 * CURVES[name].coordinateBytes }
+}
+
+/** Both kinds of curve, and both kinds of length: a coordinate of 28 bytes is no whole number of 64-bit words. */
+const RIGS = await Promise.all([rigFor('elgamal-secp256k1'), rigFor('elgamal-p224')])
+
+/** Changed bytes are almost never on the curve, so whole points are also repeated, or made infinite. */
+function mutant({ body, pointBytes }: Rig, random: Random): Uint8Array {
+  if (!random.oneIn(4)) return mutateBytes(body, random)
+  const bytes = body.slice()
+  const somePoint = (): number => pointBytes * random.below(body.length / pointBytes)
+  for (let left = random.below(3); left > 0; left--) {
+    const [to, from] = [somePoint(), somePoint()]
+    if (random.oneIn(2)) bytes.fill(0, to, to + pointBytes)
+    else bytes.copyWithin(to, from, from + pointBytes)
+  }
+  return bytes
+}
+
+const mutants = (name: string, feed: (bytes: Uint8Array, rig: Rig) => boolean, oneIn: number): Target => ({
+  name,
+  oneIn,
+  open: (random) =>
+    subject({
+      next() {
+        const rig = random.below(RIGS.length)
+        return { rig, bytes: mutant(RIGS[rig]!, random) }
+      },
+      feed: ({ rig, bytes }) => feed(bytes, RIGS[rig]!),
+    }),
+})
+
+/** Whatever passes the check must leave the sum just as it went in, beside any other frame. */
+function mixUplink(bytes: Uint8Array, { suite, evaluator, body }: Rig): boolean {
+  if (!suite.isUplink(bytes)) return false
+  const out = new Uint8Array(suite.downBytes)
+  evaluator.add(1, bytes)
+  evaluator.add(2, body)
+  evaluator.render(2, out)
+  evaluator.clear()
+  assert.equal(Buffer.compare(out, bytes), 0)
+  return true
+}
+
+function decrypt(bytes: Uint8Array, { cipher, body }: Rig): boolean {
+  const heard = cipher.decrypt(bytes)
+  assert.equal(
+    heard !== undefined,
+    Buffer.compare(bytes, body) === 0 || (bytes.length === body.length && !bytes.some(Boolean)),
+  )
+  return heard !== undefined
+}
+
+export const ELGAMAL_TARGETS: Target[] = [
+  mutants('ElGamal points, then the sum', mixUplink, 10),
+  mutants('ElGamal points, then decrypt', decrypt, 500),
+]
