@@ -1,0 +1,162 @@
+// How small can the compact suite's downlink be, at the same security and with every word exact?
+import { suiteOf } from '@sotto/he-wasm'
+import { loadBothSides } from '@sotto/he-wasm/offline'
+import { DEFAULT_SETTINGS } from '@sotto/protocol'
+import { PLAIN_MODULUS, SEED_BYTES, UP_BITS } from '../packages/he-wasm/src/compact/parameters.ts'
+import { loadSeal } from '../packages/he-wasm/src/compact/seal-context.ts'
+import { KeyedContext } from '../packages/he-wasm/src/member/keyed-context.ts'
+import { onCpu, quantile, threeDigits } from './cpu.ts'
+import { round } from './figures.ts'
+import { KeySwitch, SMALL_RING } from './ring-switch/key-switch.ts'
+import { Listener, type Mix, type Verdict, WIDEST } from './ring-switch/listener.ts'
+import { type Bits, bytesOf, pack, plus, unpack, zeros } from './ring-switch/pair.ts'
+import { PARITY, UNCODED } from './ring-switch/parity.ts'
+import { LARGE_RING, Senders, type Uplink } from './ring-switch/senders.ts'
+
+const TICKS = 8
+const LISTENERS = 16
+/** The product's rule for exactness: one wrong word in 4 × 10^11. */
+const MARGIN = 7
+
+const TODAY: Uplink = {
+  plainModulus: PLAIN_MODULUS,
+  words: LARGE_RING.used,
+  code: UNCODED,
+  spacing: 1,
+  upBits: UP_BITS,
+}
+/** With their parity, 682 words fill the small ring. That is today's frame less two samples of its overlap. */
+const CODED: Uplink = { ...TODAY, words: 682, code: PARITY, upBits: 23 }
+const EVERY_SIZE = [16, 128, 1024, 2048]
+
+/** A spacing of 2 means that the mix is switched to the small ring. */
+const DESIGNS: Record<string, [Uplink, people: number[]]> = {
+  rounding: [TODAY, EVERY_SIZE],
+  sumsOf16Bits: [{ ...TODAY, plainModulus: 65_521, upBits: 25 }, [128]],
+  parity: [CODED, [128]],
+  smallRing: [{ ...TODAY, spacing: 2 }, [128]],
+  smallRingAndSumsOf13Bits: [{ ...TODAY, spacing: 2, plainModulus: 8191, upBits: 22 }, [128]],
+  smallRingAndParity: [{ ...CODED, spacing: 2 }, EVERY_SIZE],
+}
+
+const seal = await loadSeal()
+const key = new KeyedContext(seal, LARGE_RING, PLAIN_MODULUS).keyCoefficients()
+const keySwitch = new KeySwitch(seal, key)
+
+export async function run(): Promise<object> {
+  const designs = Object.entries(DESIGNS).map(([name, [uplink, people]]) => {
+    console.error(`Trying ${name}`)
+    return [name, tryDesign(uplink, people)] as const
+  })
+  return {
+    today: { upBytes: LARGE_RING.upBytes, downBytes: LARGE_RING.downBytes },
+    ...Object.fromEntries(designs),
+    seedsWithoutMasks: Object.fromEntries(
+      [16, 46, 128].map((people) => [`${people} people`, trySeeds(people)]),
+    ),
+    switchingKeyBytes: keySwitch.keyBytes,
+    switchInNodeSealMs: switchMs(),
+    maskInKernelMs: await maskMs(),
+  }
+}
+
+/** One meeting grows through the sizes. Every tenth person is muted. */
+function tryDesign(uplink: Uplink, sizes: number[]): object {
+  const { plainModulus, code, spacing, upBits } = uplink
+  const senders = new Senders(seal, key, uplink)
+  const used = code.encode(senders.silence().words).length
+  const [ring, ringKey] = spacing === 2 ? [SMALL_RING, keySwitch.smallKey] : [LARGE_RING, key]
+  const listener = new Listener(seal, ring, ringKey, plainModulus, code, used)
+  const figures: Record<string, unknown> = { upBytes: SEED_BYTES + Math.ceil((used * upBits) / 8) }
+
+  let sums = Array.from({ length: TICKS }, () => senders.silence())
+  const listenersFrames: Mix[][] = []
+  for (let people = 1; people <= Math.max(...sizes); people++) {
+    const frames = senders.maskedFrames(TICKS, people % 10 !== 0)
+    sums = sums.map((sum, tick) => senders.add(sum, frames[tick]!))
+    if (people <= LISTENERS) listenersFrames.push(frames)
+    if (!sizes.includes(people)) continue
+    const mixes = listenersFrames
+      .flatMap((own) => sums.map((sum, tick) => senders.add(sum, own[tick]!, -1)))
+      .map((mix) => (spacing === 2 ? { ...mix, pair: keySwitch.apply(mix.pair) } : mix))
+    figures[`${people} people`] = smallestExact(mixes, listener, used, ring.n, ring.qBits)
+  }
+  senders.close()
+  listener.close()
+  return figures
+}
+
+/** Tries every pair of widths, from the smallest frame up. If none is exact, gives the figures of the widest. */
+function smallestExact(mixes: Mix[], listener: Listener, used: number, n: number, qBits: number): object {
+  const upTo = (most: number): number[] => Array.from({ length: Math.min(most, qBits) }, (_, i) => i + 1)
+  const widths = upTo(WIDEST.c1)
+    .flatMap((c1) => upTo(WIDEST.c0).map((c0) => ({ c0, c1 })))
+    .sort((x, y) => bytesOf(used, n, x) - bytesOf(used, n, y))
+  const judge = (some: Mix[], bits: Bits): Verdict =>
+    listener.judge(some.map((mix) => ({ ...mix, pair: unpack(pack(mix.pair, used, bits), used, n, bits) })))
+  const isExact = ({ wrongWords, marginInSigmas }: Verdict): boolean =>
+    wrongWords === 0 && marginInSigmas >= MARGIN
+  // One frame is enough to rule out most.
+  const hopeful = (bits: Bits): boolean => judge(mixes.slice(0, 1), bits).marginInSigmas > MARGIN - 1
+
+  const bits = widths.find((one) => hopeful(one) && isExact(judge(mixes, one))) ?? widths.at(-1)!
+  const verdict = judge(mixes, bits)
+  return {
+    exact: isExact(verdict),
+    downBytes: pack(mixes[0]!.pair, used, bits).length,
+    c0Bits: bits.c0,
+    c1Bits: bits.c1,
+    ...verdict,
+    marginInSigmas: round(verdict.marginInSigmas, 1),
+  }
+}
+
+/** With no masks, c1 is the sum of what the others' seeds stand for, so the listener can be sent those instead. */
+function trySeeds(people: number): object {
+  const { used, n, downC0Bytes } = LARGE_RING
+  const senders = new Senders(seal, key, TODAY)
+  const listener = new Listener(seal, LARGE_RING, key, PLAIN_MODULUS, UNCODED, used)
+  const mixes = Array.from({ length: TICKS }, () => {
+    const frames = Array.from({ length: people - 1 }, () => senders.frame())
+    const { pair, words } = frames.reduce((sum: Mix, frame) => senders.add(sum, frame), senders.silence())
+    const c1 = frames.reduce(
+      (sum, { seed }) => plus(sum, { ...sum, c1: senders.gadget.expand(seed) }),
+      zeros(n),
+    ).c1
+    return { words, pair: { c0: pair.c0, c1 } }
+  })
+  const { wrongWords, words } = listener.judge(mixes)
+  senders.close()
+  listener.close()
+  return { downBytes: downC0Bytes + (people - 1) * SEED_BYTES, words, wrongWords }
+}
+
+const medianMs = (work: () => unknown): number =>
+  quantile(
+    Array.from({ length: 200 }, () => onCpu(work)[1]),
+    0.5,
+  )
+
+function switchMs(): number {
+  const senders = new Senders(seal, key, { ...CODED, spacing: 2 })
+  const { pair } = senders.frame()
+  senders.close()
+  return threeDigits(medianMs(() => keySwitch.apply(pair)))
+}
+
+/** A yardstick for a switch in the kernel, which would have about as many butterflies, and half again the products. */
+async function maskMs(): Promise<number> {
+  const { frameSamples, overlapSamples } = suiteOf(DEFAULT_SETTINGS)
+  const { cryptosystem, evaluator } = await loadBothSides(DEFAULT_SETTINGS)
+  const cipher = cryptosystem.open(cryptosystem.createSecret())!
+  const body = cipher.encrypt(new Int16Array(frameSamples + overlapSamples), 0, false)
+  const live = evaluator.loadMask(cipher.createMask(true))
+  const addMs = (masks: object): number =>
+    medianMs(() => {
+      evaluator.add(0, body, masks)
+      evaluator.clear()
+    })
+  // The first round warms the kernel up.
+  addMs({ live })
+  return threeDigits(addMs({ live }) - addMs({}))
+}

@@ -1,0 +1,86 @@
+import type { Ciphertext, Evaluator } from 'node-seal/allows'
+import type { Ring } from '../../packages/he-wasm/src/compact/parameters.ts'
+import type { Polynomial } from '../../packages/he-wasm/src/compact/polynomial.ts'
+import { type Seal, SealContext } from '../../packages/he-wasm/src/compact/seal-context.ts'
+import { SeededLoader } from '../../packages/he-wasm/src/reference/seeded-loader.ts'
+import type { Pair } from './pair.ts'
+
+export interface Seeded {
+  seed: Uint8Array
+  c0: Polynomial
+}
+
+/** Digits times encrypted rows, in node-seal's calls. A mask and a switch of key are both that. It holds no key. */
+export class Gadget {
+  readonly #bfv: SealContext
+  readonly #loader: SeededLoader
+  readonly #evaluator: Evaluator
+  readonly #digits: number
+
+  constructor(seal: Seal, ring: Ring, digits: number) {
+    this.#bfv = new SealContext(seal, ring, 2 ** (digits * ring.digitBits))
+    this.#loader = new SeededLoader(this.#bfv)
+    this.#evaluator = new seal.Evaluator(this.#bfv.context)
+    this.#digits = digits
+  }
+
+  /** The c1 that a seed stands for. */
+  expand(seed: Uint8Array): Float64Array {
+    return this.#toPair(this.#loader.load(seed, (c0) => c0.bytes.fill(0))).c1
+  }
+
+  /** The caller deletes it. */
+  loadRow({ seed, c0 }: Seeded): Ciphertext {
+    const row = this.#loader.load(seed, (to) => to.bytes.set(c0.bytes))
+    this.#evaluator.cipherTransformToNttInplace(row)
+    return row
+  }
+
+  /** There is a row for each digit of each polynomial, from the high digit down. */
+  multiply(polynomials: Float64Array[], rows: Ciphertext[]): Pair {
+    const { seal, context } = this.#bfv
+    using plain = new seal.Plaintext()
+    using term = new seal.Ciphertext()
+    using parmsId = context.firstParmsId()
+    const sum = new seal.Ciphertext()
+    polynomials
+      .flatMap((polynomial) => this.#decompose(polynomial))
+      .forEach((digit, i) => {
+        this.#bfv.writePlain(plain, digit)
+        this.#evaluator.plainTransformToNttInplace(plain, parmsId)
+        this.#evaluator.multiplyPlain(rows[i]!, plain, i === 0 ? sum : term)
+        if (i > 0) this.#evaluator.addInplace(sum, term)
+      })
+    this.#evaluator.cipherTransformFromNttInplace(sum)
+    return this.#toPair(sum)
+  }
+
+  #decompose(polynomial: Float64Array): Float64Array[] {
+    const base = 2 ** this.#bfv.ring.digitBits
+    const digits = Array.from({ length: this.#digits }, () => new Float64Array(polynomial.length))
+    polynomial.forEach((fraction, i) => {
+      let rest = Math.round(fraction * this.#bfv.plainModulus)
+      for (let d = digits.length - 1; d >= 0; d--) {
+        const digit = rest % base
+        rest = (rest - digit) / base
+        // Half the base can take either sign. The one that shrinks the next digit gives the least noise.
+        const borrow = Number(digit > base / 2 || (digit === base / 2 && rest % base >= base / 2))
+        digits[d]![i] = digit - borrow * base
+        rest += borrow
+      }
+    })
+    return digits
+  }
+
+  /** Deletes the ciphertext. */
+  #toPair(cipher: Ciphertext): Pair {
+    const [c0, c1] = this.#bfv.readCipher(cipher)
+    cipher.delete()
+    return { c0: fractionsOf(c0, this.#bfv.ring), c1: fractionsOf(c1, this.#bfv.ring) }
+  }
+}
+
+export function fractionsOf(polynomial: Polynomial, { n, q }: Ring): Float64Array {
+  const modulus = Number(q)
+  return new Float64Array(n).map((_, i) => polynomial.get(i) / modulus)
+}

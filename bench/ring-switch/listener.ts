@@ -1,0 +1,71 @@
+import {
+  DOWN_C0_BITS,
+  DOWN_C1_BITS,
+  type Parameters,
+  parametersOf,
+  type Ring,
+} from '../../packages/he-wasm/src/compact/parameters.ts'
+import type { Seal } from '../../packages/he-wasm/src/compact/seal-context.ts'
+import { KeyedContext } from '../../packages/he-wasm/src/member/keyed-context.ts'
+import { DEFAULT_SETTINGS } from '@sotto/protocol'
+import { type Bits, pack, type Pair } from './pair.ts'
+import { centred, type Code } from './parity.ts'
+
+/** The product's own widths, which no design here exceeds. */
+export const WIDEST: Bits = { c0: DOWN_C0_BITS, c1: DOWN_C1_BITS }
+
+/** A mix on its way to one listener, and the words that they should get. */
+export interface Mix {
+  pair: Pair
+  words: Float64Array
+}
+
+export interface Verdict {
+  words: number
+  wrongWords: number
+  /** The error that decoding removes, over the standard deviation of the error that there is. */
+  marginInSigmas: number
+}
+
+/** Decrypts with the product's code, and measures the error. */
+export class Listener {
+  readonly #parameters: Parameters
+  readonly #code: Code
+  readonly #real: KeyedContext
+  /** Decrypting under so fine a plain modulus shows the error that the real one rounds away. */
+  readonly #fine: KeyedContext
+
+  constructor(seal: Seal, ring: Ring, key: Float64Array, plainModulus: number, code: Code, used: number) {
+    this.#parameters = {
+      ...parametersOf(DEFAULT_SETTINGS),
+      ...ring,
+      used,
+      downC0Bytes: (used * WIDEST.c0) / 8,
+    }
+    this.#code = code
+    this.#real = new KeyedContext(seal, ring, plainModulus, key)
+    this.#fine = new KeyedContext(seal, ring, 2 ** Math.min(34, ring.qBits - 3), key)
+  }
+
+  judge(mixes: Mix[]): Verdict {
+    const t = this.#real.plainModulus
+    let [words, wrongWords, squares] = [0, 0, 0]
+    for (const mix of mixes) {
+      const body = pack(mix.pair, this.#parameters.used, WIDEST)
+      const heard = this.#code.decode(this.#real.decryptDownlink(this.#parameters, body))
+      words += heard.length
+      wrongWords += heard.filter((word, i) => word !== mix.words[i]).length
+      const sent = this.#code.encode(mix.words)
+      this.#fine.decryptDownlink(this.#parameters, body).forEach((fine, i) => {
+        squares += centred((fine * t) / this.#fine.plainModulus - sent[i]!, t) ** 2
+      })
+    }
+    const deviation = Math.sqrt(squares / (mixes.length * this.#parameters.used))
+    return { words, wrongWords, marginInSigmas: this.#code.tolerance / deviation }
+  }
+
+  close(): void {
+    this.#real.close()
+    this.#fine.close()
+  }
+}

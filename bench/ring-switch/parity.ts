@@ -1,0 +1,43 @@
+// A third coefficient for each two words, which lets all three be off by 50 and still gives the words exactly.
+// It is linear mod t, so a mix of coded frames is a coded mix.
+import { PLAIN_MODULUS as t } from '../../packages/he-wasm/src/compact/parameters.ts'
+
+/** The largest whose cube is below t. */
+const RADIX = 101
+
+/** How a frame's words become a plaintext's coefficients, and back. */
+export interface Code {
+  /** The error in a coefficient that decoding removes. */
+  readonly tolerance: number
+  encode(words: Float64Array): Float64Array
+  decode(coefficients: Float64Array): Float64Array
+}
+
+export const centred = (x: number, modulus: number): number => x - modulus * Math.round(x / modulus)
+
+export const UNCODED: Code = { tolerance: 0.5, encode: (words) => words, decode: (words) => words }
+
+const parityOf = (a: number, b: number): number => centred(RADIX * a + RADIX ** 2 * b, t)
+
+export const PARITY: Code = {
+  tolerance: RADIX / 2,
+  encode(words) {
+    const coded = new Float64Array((3 * words.length) / 2)
+    for (let i = 0; i < words.length; i += 2) {
+      const [a, b] = [words[i]!, words[i + 1]!]
+      coded.set([a, b, parityOf(a, b)], (3 * i) / 2)
+    }
+    return coded
+  },
+  decode(coded) {
+    const words = new Float64Array((2 * coded.length) / 3)
+    for (let i = 0; i < coded.length; i += 3) {
+      const [a, b, parity] = [coded[i]!, coded[i + 1]!, coded[i + 2]!]
+      // The words cancel, which leaves the three errors as the signed digits of one number.
+      const errors = Math.round(centred(parityOf(a, b) - parity, t) / RADIX)
+      const errorOfB = Math.round(errors / RADIX)
+      words.set([centred(a - (errors - RADIX * errorOfB), t), centred(b - errorOfB, t)], (2 * i) / 3)
+    }
+    return words
+  },
+}

@@ -1,0 +1,80 @@
+import { randomInt } from 'node:crypto'
+import { DEFAULT_SETTINGS } from '@sotto/protocol'
+import { rowsOf } from '../../packages/he-wasm/src/compact/mask-format.ts'
+import { parametersOf } from '../../packages/he-wasm/src/compact/parameters.ts'
+import { Polynomial } from '../../packages/he-wasm/src/compact/polynomial.ts'
+import type { Seal } from '../../packages/he-wasm/src/compact/seal-context.ts'
+import { KeyedContext } from '../../packages/he-wasm/src/member/keyed-context.ts'
+import { MaskMaker } from '../../packages/he-wasm/src/member/mask-maker.ts'
+import { fractionsOf, Gadget } from './gadget.ts'
+import type { Mix } from './listener.ts'
+import { plus, zeros } from './pair.ts'
+import { centred, type Code } from './parity.ts'
+
+export const LARGE_RING = parametersOf(DEFAULT_SETTINGS)
+
+export interface Uplink {
+  plainModulus: number
+  words: number
+  code: Code
+  /** A switch of ring keeps only the even coefficients, so the words must be there. */
+  spacing: 1 | 2
+  upBits: number
+}
+
+/** Encrypts random words, which is harder than any sound, and passes them through the product's mute masks. */
+export class Senders {
+  readonly gadget: Gadget
+  readonly #uplink: Uplink
+  readonly #context: KeyedContext
+  readonly #masks: MaskMaker
+
+  constructor(seal: Seal, key: Float64Array, uplink: Uplink) {
+    this.gadget = new Gadget(seal, LARGE_RING, 2)
+    this.#uplink = uplink
+    this.#context = new KeyedContext(seal, LARGE_RING, uplink.plainModulus, key)
+    this.#masks = new MaskMaker(seal, LARGE_RING, Int8Array.from(key))
+  }
+
+  silence(): Mix {
+    return { pair: zeros(LARGE_RING.n), words: new Float64Array(this.#uplink.words) }
+  }
+
+  /** As the mixer has it from the wire: rounded, and with zeros where c0 carries nothing. */
+  frame(): Mix & { seed: Uint8Array } {
+    const { plainModulus: t, code, spacing, upBits } = this.#uplink
+    const words = this.silence().words.map(() => centred(randomInt(t), t))
+    const coded = code.encode(words)
+    const carries = (i: number): boolean => i % spacing === 0 && i / spacing < coded.length
+    const values = new Float64Array(LARGE_RING.n).map((_, i) => (carries(i) ? coded[i / spacing]! : 0))
+    const { c0, seed } = this.#context.encrypt(values)
+    const steps = 2 ** upBits
+    const sent = fractionsOf(c0, LARGE_RING).map((x, i) => (carries(i) ? Math.round(x * steps) / steps : 0))
+    return { words, seed, pair: { c0: sent, c1: this.gadget.expand(seed) } }
+  }
+
+  /** One new person's frames, after their mask. */
+  maskedFrames(count: number, open: boolean): Mix[] {
+    const c0 = new Polynomial(new Uint8Array(8 * LARGE_RING.n))
+    const rows = rowsOf(LARGE_RING, this.#masks.create(open)).map((row) => {
+      c0.unpack(LARGE_RING.qBits, row.c0)
+      return this.gadget.loadRow({ seed: row.seed, c0 })
+    })
+    const frames = Array.from({ length: count }, () => {
+      const { pair, words } = this.frame()
+      return { pair: this.gadget.multiply([pair.c0, pair.c1], rows), words: open ? words : words.fill(0) }
+    })
+    for (const row of rows) row.delete()
+    return frames
+  }
+
+  add(x: Mix, y: Mix, sign: 1 | -1 = 1): Mix {
+    const words = x.words.map((word, i) => centred(word + sign * y.words[i]!, this.#uplink.plainModulus))
+    return { pair: plus(x.pair, y.pair, sign), words }
+  }
+
+  close(): void {
+    this.#context.close()
+    this.#masks.close()
+  }
+}
