@@ -14,6 +14,8 @@ interface Benchmark {
   files?: string
   /** It can do without them. */
   filesOptional?: boolean
+  /** What the help calls them, if they are not files. */
+  filesName?: string
   load(): Promise<{
     run(options: never, files: string[]): Promise<object>
     /** Draws what `run` gave, with plot.ts. The keys name the files that `--plots` writes, without `.svg`. */
@@ -25,6 +27,14 @@ const BENCHMARKS: Record<string, Benchmark> = {
   mixer: {
     about: "the mixer's time for one tick, and its memory over 10,000",
     load: () => import('./mixer.ts'),
+  },
+  suites: {
+    about: 'bytes, time, error, delay and largest meeting of every suite, beside the papers and AES',
+    options: { seconds: ['how long to time each suite, from 1 to 120', 7] },
+    files: 'measure only the suites whose names contain one of these, such as compact-128 or brp',
+    filesOptional: true,
+    filesName: 'words',
+    load: () => import('./suites.ts'),
   },
   noise: {
     about: 'exactness and noise with 1,024 senders, mutes and rooms',
@@ -130,8 +140,8 @@ for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
       for (const [plot, svg] of Object.entries(module.plots!(figures as never)))
         await replaceFile(join(folder, `${plot}.svg`), Buffer.from(svg))
     })
-  if (benchmark.files)
-    command.argument(benchmark.filesOptional ? '[files...]' : '<files...>', benchmark.files)
+  const { files, filesOptional, filesName = 'files' } = benchmark
+  if (files) command.argument(filesOptional ? `[${filesName}...]` : `<${filesName}...>`, files)
   for (const [flag, [about, usual]] of Object.entries(benchmark.options ?? {}))
     command.option(`--${flag} <N>`, about, wholeNumber, usual)
 }

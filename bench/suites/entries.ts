@@ -1,0 +1,60 @@
+import type { Circuit } from '@sotto/he-wasm'
+import type { OfflineSettings } from '@sotto/he-wasm/offline'
+import {
+  CLASSIC_SUITES,
+  DEFAULT_SETTINGS,
+  ELGAMAL_SUITES,
+  SECURITY_LEVELS,
+  slotsFor,
+  traitsOf,
+  withSuite,
+} from '@sotto/protocol'
+import { UserError } from '../../apps/cli/src/terminal.ts'
+
+/** A suite, with the masks that it is measured with. */
+export interface Entry {
+  name: string
+  settings: OfflineSettings
+  circuit: Circuit
+}
+
+export const ROOMS = 4
+
+const CIRCUITS = {
+  basic: { mutes: false, roomSlots: 1 },
+  ssm: { mutes: true, roomSlots: 1 },
+  brp: { mutes: true, roomSlots: slotsFor(ROOMS) },
+} satisfies Record<string, Circuit>
+
+const { sampleRate, batchMs } = DEFAULT_SETTINGS
+
+/** The compact suite runs each of the three circuits, and is named here as the classic ones are. */
+const ENTRIES: Entry[] = [
+  ...SECURITY_LEVELS.flatMap((level) =>
+    Object.entries(CIRCUITS).map(([feature, circuit]) => ({
+      name: `compact-${level}-${feature}`,
+      settings: { ...DEFAULT_SETTINGS, level, muteMasks: circuit.mutes },
+      circuit,
+    })),
+  ),
+  ...CLASSIC_SUITES.map((name) => ({
+    name,
+    settings: withSuite(DEFAULT_SETTINGS, name),
+    circuit: CIRCUITS[traitsOf(name).feature],
+  })),
+  ...ELGAMAL_SUITES.map((name) => ({
+    name,
+    settings: { suite: name, sampleRate, batchMs },
+    circuit: CIRCUITS.basic,
+  })),
+]
+
+/** Those whose names contain any of the words, or all if there are no words. */
+export function entriesFor(words: string[]): Entry[] {
+  const unknown = words.find((word) => !ENTRIES.some(({ name }) => name.includes(word)))
+  if (unknown !== undefined)
+    throw new UserError(
+      `No suite has "${unknown}" in its name. They are ${ENTRIES.map(({ name }) => name).join(', ')}.`,
+    )
+  return ENTRIES.filter(({ name }) => words.length === 0 || words.some((word) => name.includes(word)))
+}

@@ -1,0 +1,123 @@
+import assert from 'node:assert/strict'
+import type { Circuit, Suite } from '@sotto/he-wasm'
+import type { Cipher } from '@sotto/he-wasm/member'
+import type { Evaluator, Mask, SeatMasks } from '@sotto/he-wasm/mixer'
+import type { BothSides } from '@sotto/he-wasm/offline'
+import { onCpu } from '../cpu.ts'
+import { speech } from './voices.ts'
+
+export const STEPS = ['encrypt', 'check', 'add', 'render', 'decrypt'] as const
+export type Step = (typeof STEPS)[number]
+
+export interface Tick {
+  /** One time for each of the subjects. */
+  ms: Record<Step, number[]>
+  /** What the mixer does once, whatever the number of people. */
+  onceMs: number
+  /** What the subjects heard, less the plain sum. */
+  errors: number[]
+}
+
+const SUBJECTS = 3
+/** With this many people's masks, no seat's are still in the processor's nearer caches at its next turn. */
+const MOST_PEOPLE = 64
+
+interface Seat {
+  seat: number
+  masks: SeatMasks
+}
+
+/**
+ * Three subjects encrypt and decrypt every frame, and each of their steps is timed. A crowd goes before them in each
+ * tick with frames made beforehand. Where there are masks, its first is loud, and must be kept out by them.
+ */
+export class TimedMeeting {
+  readonly people: number
+  readonly #suite: Suite
+  readonly #sampleRate: number
+  readonly #cipher: Cipher
+  readonly #evaluator: Evaluator
+  readonly #crowd: (Seat & { body: Uint8Array })[]
+  readonly #subjects: Seat[]
+  readonly #downlink: Uint8Array
+  #position = 0
+
+  constructor(suite: Suite, { cryptosystem, evaluator }: BothSides, circuit: Circuit, sampleRate: number) {
+    const cipher = (this.#cipher = cryptosystem.open(cryptosystem.createSecret())!)
+    this.#suite = suite
+    this.#sampleRate = sampleRate
+    this.#evaluator = evaluator
+    this.#downlink = new Uint8Array(suite.downBytes)
+    const fitting = Math.floor((1e6 * suite.frameSamples) / sampleRate / suite.workMicros(circuit))
+    this.people = Math.max(SUBJECTS + 1, Math.min(fitting, MOST_PEOPLE))
+
+    const { mutes, roomSlots } = circuit
+    const keys = mutes && suite.keys ? evaluator.loadKeys!(cipher.createKeys!()) : undefined
+    const mask = (open: boolean): Mask => evaluator.loadMask(cipher.createMask(open))
+    const masksFor = (audible: boolean): SeatMasks => {
+      if (roomSlots === 1) return mutes ? { keys, live: mask(audible) } : {}
+      const room = audible ? 1 : 2
+      return {
+        keys,
+        live: mask(true),
+        in: Array.from({ length: roomSlots }, (_, slot) => mask(slot === room)),
+      }
+    }
+    const [loud, quiet] = [true, false].map((speaking) =>
+      cipher.encrypt(this.#frameOf(SUBJECTS, speaking), 0, false),
+    )
+    const seats = Array.from({ length: this.people }, (_, seat) => ({ seat, masks: masksFor(seat > 0) }))
+    this.#subjects = seats.splice(-SUBJECTS)
+    this.#crowd = seats.map((one) => ({ ...one, body: mutes && one.seat === 0 ? loud! : quiet! }))
+  }
+
+  /** All three subjects speak, or none does. */
+  tick(speaking: boolean): Tick {
+    const [cipher, evaluator, downlink] = [this.#cipher, this.#evaluator, this.#downlink]
+    const ms: Tick['ms'] = { encrypt: [], check: [], add: [], render: [], decrypt: [] }
+    function timed<T>(step: Step, work: () => T): T {
+      const [result, time] = onCpu(work)
+      ms[step].push(time)
+      return result
+    }
+
+    const frames = this.#subjects.map((_, i) => this.#frameOf(i, speaking))
+    this.#position += this.#suite.frameSamples
+    const bodies = frames.map((frame, i) => timed('encrypt', () => cipher.encrypt(frame, i + 1, speaking)))
+
+    for (const { seat, body, masks } of this.#crowd) evaluator.add(seat, body, masks)
+    this.#subjects.forEach(({ seat, masks }, i) => {
+      assert.ok(timed('check', () => this.#suite.isUplink(bodies[i]!)))
+      timed('add', () => evaluator.add(seat, bodies[i]!, masks))
+    })
+    // The first listener of a tick closes the rooms.
+    const [firstMs] = this.#crowd.map(
+      ({ seat, masks }) => onCpu(() => evaluator.render(seat, downlink, masks))[1],
+    )
+    const downlinks = this.#subjects.map(({ seat, masks }) => {
+      timed('render', () => evaluator.render(seat, downlink, masks))
+      return downlink.slice()
+    })
+    const [, clearMs] = onCpu(() => evaluator.clear())
+
+    const errors = downlinks.flatMap((body, me) => {
+      const heard = timed('decrypt', () => cipher.decrypt(body))
+      assert.ok(heard, 'A mix failed its check words')
+      const others = frames.filter((_, i) => i !== me)
+      return Array.from(heard.samples, (sample, at) =>
+        others.reduce((rest, frame) => rest - frame[at]!, sample),
+      )
+    })
+    return { ms, errors, onceMs: Math.max(0, firstMs! - ms.render[0]!) + clearMs }
+  }
+
+  close(): void {
+    this.#evaluator.close()
+    this.#cipher.close()
+  }
+
+  #frameOf(speaker: number, speaking: boolean): Int16Array {
+    const length = this.#suite.frameSamples + this.#suite.overlapSamples
+    return speaking ? speech(speaker, this.#position, length, this.#sampleRate) : new Int16Array(length)
+  }
+}

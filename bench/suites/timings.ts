@@ -1,0 +1,78 @@
+import { loadBothSides, type OfflineSettings, offlineSuiteOf } from '@sotto/he-wasm/offline'
+import type { Circuit } from '@sotto/he-wasm'
+import { quantile, threeDigits } from '../cpu.ts'
+import { type Step, STEPS, type Tick, TimedMeeting } from './timed-meeting.ts'
+
+/** Of the time given, for the compiler to settle. */
+const WARM_UP_SHARE = 0.2
+
+export interface Spread {
+  median: number
+  p99: number
+}
+
+export interface Timings {
+  people: number
+  /** Of each step, in each of speech and silence. */
+  timesTaken: number
+  speechMs: Record<Step, Spread>
+  silenceMs: Record<Step, Spread>
+  /** Medians over both. */
+  typicalMs: Record<Step | 'once', number>
+  /** In steps of a 16-bit sample. */
+  error: { samples: number; rms: number; largest: number }
+}
+
+export const spreadOf = (times: number[]): Spread => ({
+  median: threeDigits(quantile(times, 0.5)),
+  p99: threeDigits(quantile(times, 0.99)),
+})
+
+const byStep = <T>(figure: (step: Step) => T): Record<Step, T> =>
+  Object.fromEntries(STEPS.map((step) => [step, figure(step)])) as Record<Step, T>
+
+/** Ticks of speech and of silence take turns, so that a change in the machine meets both alike. */
+export async function timingsOf(
+  settings: OfflineSettings,
+  circuit: Circuit,
+  seconds: number,
+): Promise<Timings> {
+  const suite = offlineSuiteOf(settings)
+  const meeting = new TimedMeeting(suite, await loadBothSides(settings), circuit, settings.sampleRate)
+  repeatFor(WARM_UP_SHARE * seconds, () => meeting.tick(true))
+
+  const [speech, silence]: [Tick['ms'][], Tick['ms'][]] = [[], []]
+  const once: number[] = []
+  let [samples, squares, largest] = [0, 0, 0]
+  repeatFor((1 - WARM_UP_SHARE) * seconds, () => {
+    for (const ticks of [speech, silence]) {
+      const { ms, onceMs, errors } = meeting.tick(ticks === speech)
+      ticks.push(ms)
+      once.push(onceMs)
+      samples += errors.length
+      for (const error of errors)
+        [squares, largest] = [squares + error ** 2, Math.max(largest, Math.abs(error))]
+    }
+  })
+  meeting.close()
+
+  const timesOf = (ticks: Tick['ms'][], step: Step): number[] => ticks.flatMap((ms) => ms[step])
+  return {
+    people: meeting.people,
+    timesTaken: timesOf(speech, 'add').length,
+    speechMs: byStep((step) => spreadOf(timesOf(speech, step))),
+    silenceMs: byStep((step) => spreadOf(timesOf(silence, step))),
+    typicalMs: {
+      ...byStep((step) => spreadOf(timesOf([...speech, ...silence], step)).median),
+      once: spreadOf(once).median,
+    },
+    error: { samples, rms: threeDigits(Math.sqrt(squares / samples)), largest },
+  }
+}
+
+/** At least once. */
+function repeatFor(seconds: number, work: () => unknown): void {
+  const end = performance.now() + 1000 * seconds
+  do work()
+  while (performance.now() < end)
+}
