@@ -30,7 +30,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   },
   suites: {
     about: 'bytes, time, error, delay and largest meeting of every suite, beside the papers and AES',
-    options: { seconds: ['how long to time each suite, from 1 to 120', 7] },
+    options: { seconds: ['how long to time each suite, from 1 to 120', 6] },
     files: 'measure only the suites whose names contain one of these, such as compact-128 or brp',
     filesOptional: true,
     filesName: 'words',

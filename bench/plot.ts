@@ -36,7 +36,7 @@ export interface LineChart {
 const WIDTH = 760
 const MARGIN = 16
 /** There is no font to measure with, so this is a generous average. */
-const LETTER = 7
+const LETTER = 7.5
 const LINE = 20
 const BAR = 12
 const AXIS_HEIGHT = 52

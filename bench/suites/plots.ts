@@ -27,7 +27,7 @@ export function plots({ suites, aes, batchMs }: Figures): Record<string, string>
   return {
     'suites-bytes': barChart({
       title: `One frame of ${batchMs} ms`,
-      axis: { label: 'KB (log scale)', log: true },
+      axis: { label: 'KB (log scale)', log: true, ticks: [1, 10, 100, 1000] },
       categories,
       series: [
         series('Up', ({ upBytes }) => upBytes / 1000),

@@ -6,7 +6,7 @@ import { arePoints } from './point-format.ts'
 export const NO_MASKS = 'ElGamal can add but not multiply, so it has no masks for mutes or rooms'
 
 /** To check, add, subtract and write one, on the slowest curve. */
-const MICROS_A_POINT = 3.7
+const MICROS_A_POINT = 4
 
 export function elGamalSuite(curve: Curve, framing: Framing): Suite {
   const { frameSamples, overlapSamples, points, bytes } = layoutOf(curve, framing)
