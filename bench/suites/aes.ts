@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto'
+import { createCipheriv, createDecipheriv, generateKeySync } from 'node:crypto'
 import { OVERLAP_MS, type Settings } from '@sotto/protocol'
 import { onCpu } from '../cpu.ts'
 import { type Spread, spreadOf } from './timings.ts'
@@ -23,7 +23,8 @@ export interface AesFigures {
 /** Node's native AES-GCM on the same frames. A server cannot mix these, so a listener would get everyone's. */
 export function aesFigures({ level, sampleRate, batchMs }: Settings): AesFigures {
   const algorithm = `aes-${level}-gcm` as const
-  const key = randomBytes(level / 8)
+  // A key given as bytes would be imported again for each frame, which takes longer than the rest.
+  const key = generateKeySync('aes', { length: level })
   const length = (sampleRate * (batchMs + OVERLAP_MS)) / 1000
   let counter = 0
 
