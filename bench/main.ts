@@ -36,6 +36,11 @@ const BENCHMARKS: Record<string, Benchmark> = {
     filesName: 'words',
     load: () => import('./suites.ts'),
   },
+  load: {
+    about: 'whether a large meeting of bots on real WebRTC gets every frame, right and on time',
+    options: { people: ['how many', 64], seconds: ['how long to measure', 60] },
+    load: () => import('./load.ts'),
+  },
   noise: {
     about: 'exactness and noise with 1,024 senders, mutes and rooms',
     load: () => import('./noise.ts'),

@@ -29,6 +29,7 @@ const COMMANDS = {
   async bench(args) {
     const name = subcommandIn(args)
     if (name === undefined || ['mixer', 'noise', 'meetings', 'fuzz'].includes(name)) await prepare(BASICS)
+    else if (name === 'load') await prepare(SERVER)
     else await prepare(name === 'echo' ? EVERYTHING : WITH_CHROMIUM)
     await launch('bench/main.ts', args)
   },

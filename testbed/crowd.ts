@@ -4,7 +4,14 @@ import { suiteOf } from '@sotto/he-wasm'
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
 import { encodeFrame, type Invite, type Settings, snapshotBytes, STAMPS } from '@sotto/protocol'
 
-const TICKS_AHEAD = 6
+export interface Script {
+  /** How many ticks after the last one to arrive a guest's next frame is for. */
+  ticksAhead: number
+  /** What guest number `index` says in every frame, written into silence. */
+  say(samples: Int16Array, index: number): void
+}
+
+const SILENCE: Script = { ticksAhead: 6, say() {} }
 
 /** A key is used only once a snapshot has confirmed it. */
 interface News {
@@ -14,24 +21,34 @@ interface News {
 let loading: Promise<Cryptosystems> | undefined
 
 /**
- * Guests on real connections, who send one encrypted silence over and over, and read no frame and few snapshots. They
+ * Guests on real connections, who send one encrypted frame over and over, and read no frame and few snapshots. They
  * cost the server what anyone does, and cost this machine so little that two cores can carry dozens.
  */
-export async function crowd(invite: Invite, names: readonly string[]): Promise<Participant[]> {
+export async function crowd(
+  invite: Invite,
+  names: readonly string[],
+  script = SILENCE,
+): Promise<Participant[]> {
   const cryptosystems = await (loading ??= loadCryptosystems())
   const real = await nodePlatform()
-  return names.map((name) => {
+  return names.map((name, index) => {
     const news = { needed: true }
     const platform: Platform = {
       ...real,
       network: withFewSnapshots(real.network, news),
-      openVoice: (emit) => cannedVoice(cryptosystems, emit, news),
+      openVoice: (emit) => cannedVoice(cryptosystems, emit, news, script, index),
     }
     return Participant.join(platform, invite, { name })
   })
 }
 
-function cannedVoice(cryptosystems: Cryptosystems, emit: (event: VoiceEvent) => void, news: News): Voice {
+function cannedVoice(
+  cryptosystems: Cryptosystems,
+  emit: (event: VoiceEvent) => void,
+  news: News,
+  script: Script,
+  index: number,
+): Voice {
   const bodies = new Map<number, Uint8Array>()
   let settings: Settings
   return {
@@ -43,10 +60,9 @@ function cannedVoice(cryptosystems: Cryptosystems, emit: (event: VoiceEvent) => 
       if (command.type === 'keys') {
         const { frameSamples, overlapSamples } = suiteOf(settings)
         const cipher = cryptosystems(settings).open(command.keys)!
-        bodies.set(
-          command.keys.epoch,
-          cipher.encrypt(new Int16Array(frameSamples + overlapSamples), 0, false),
-        )
+        const samples = new Int16Array(frameSamples + overlapSamples)
+        script.say(samples, index)
+        bodies.set(command.keys.epoch, cipher.encrypt(samples, 0, false))
         cipher.close()
       }
       if (command.type !== 'arrival') return
@@ -56,7 +72,7 @@ function cannedVoice(cryptosystems: Cryptosystems, emit: (event: VoiceEvent) => 
       if (body)
         emit({
           type: 'frame',
-          frame: encodeFrame({ epoch, tick: tick + TICKS_AHEAD, stamp: tick % STAMPS, body }),
+          frame: encodeFrame({ epoch, tick: tick + script.ticksAhead, stamp: tick % STAMPS, body }),
           epoch,
           speaking: false,
           talking: false,

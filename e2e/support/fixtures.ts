@@ -23,6 +23,8 @@ export const test = base.extend({
       port: 0,
       webRoot: fromRoot('apps/web/dist'),
       workerBin: workerPath(),
+      // This process also runs the bots, whose work the server would take for its own.
+      maxLoadPercent: 1000,
       tap: (bytes) => received.push(Buffer.from(bytes)),
     })
     await provide({ ...server, received })

@@ -1,18 +1,28 @@
 import { lookup } from 'node:dns/promises'
 import type { AddressInfo } from 'node:net'
-import { loadEvaluators } from '@sotto/he-wasm/mixer'
-import { DEFAULT_SERVER_LIMITS, LIMIT_NAMES, limitProblem, type ServerLimits } from '@sotto/protocol'
+import { availableParallelism } from 'node:os'
+import {
+  DEFAULT_SERVER_LIMITS,
+  LIMIT_NAMES,
+  limitProblem,
+  type Machine,
+  type ServerLimits,
+} from '@sotto/protocol'
 import { type Logger, pino } from 'pino'
 import { bridge } from './adapters/bridge.ts'
 import { Clock } from './adapters/clock.ts'
+import { gauge } from './adapters/gauge.ts'
 import { createHttp } from './adapters/http.ts'
-import { MediaKeeper } from './adapters/media-keeper.ts'
-import { freeTcpPort, usualTcpPort } from './adapters/ports.ts'
+import { MediaPool } from './adapters/media-pool.ts'
+import { Pool } from './adapters/mixing/pool.ts'
+import { ThreadedEngine } from './adapters/mixing/threaded-engine.ts'
+import { freeTcpPort, freeUdpPort, usualTcpPort } from './adapters/ports.ts'
 import { Hub, type Stats } from './core/index.ts'
 
 const STATS_LOG_MS = 60_000
 /** A co-host holds a permit, and could try guesses against it. */
 const MIN_TOKEN_LENGTH = 16
+const USUAL_LOAD_PERCENT = 80
 
 export interface ServerOptions {
   /** The TCP port of the app and the UDP port of the sound. 0 picks a free one. */
@@ -26,6 +36,12 @@ export interface ServerOptions {
   /** The built web app. Without it, only the mixer is served. */
   webRoot?: string
   workerBin?: string
+  /** The most threads that mix. By default, one for each core. */
+  mixingThreads?: number
+  /** Each further mediasoup worker takes the next UDP port and the next TCP port. By default there is one. */
+  mediaWorkers?: number
+  /** How much of the processor meetings may take before newcomers are refused. */
+  maxLoadPercent?: number
   limits?: Partial<ServerLimits>
   /** With one, a meeting can be opened only by a host who knows it. */
   token?: string
@@ -45,6 +61,11 @@ export interface Server {
   close(): Promise<void>
 }
 
+interface Ports {
+  port: number
+  tcpPort: number
+}
+
 /** A reason for not starting that the operator can mend. */
 export class StartError extends Error {}
 
@@ -54,24 +75,44 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const limits = { ...DEFAULT_SERVER_LIMITS, ...options.limits }
   checkSettings(limits, token, origins)
   const ip = await mediaAddress(host, announcedAddress)
-  const hub = new Hub({ createEvaluator: await loadEvaluators(), limits, token, date: Date.now })
+  const machine = machineFor(options)
+  const threads = new Pool(machine.mixingThreads, (error) => {
+    log.error({ err: error }, 'a mixing thread failed, and its meetings are being opened again')
+    hub.stats.threadRestarts++
+  })
+  const hub: Hub = new Hub({
+    createEvaluator: (settings, failed) =>
+      new ThreadedEngine(threads, settings, { failed, skipped: () => void hub.stats.ticksSkipped++ }),
+    limits,
+    machine,
+    token,
+    date: Date.now,
+  })
   const clock = new Clock(hub)
   const stopped = Promise.withResolvers<void>()
 
-  let media: MediaKeeper | undefined
-  const http = await createHttp({ webRoot, origins, messageBytes: limits.messageBytes }, (socket, address) =>
-    media ? bridge(socket, address, { hub, clock, media, limits, log, tap }) : socket.terminate(),
+  let media: MediaPool | undefined
+  const capacity = { version: 1, ...machine, maxPeople: limits.people } as const
+  const http = await createHttp(
+    { webRoot, origins, messageBytes: limits.messageBytes, capacity },
+    (socket, address) =>
+      media ? bridge(socket, address, { hub, clock, media, limits, log, tap }) : socket.terminate(),
   )
   const statsTimer = setInterval(
     () => hub.meetingCount && log.info({ meetings: hub.meetingCount, stats: hub.stats }, 'totals'),
     STATS_LOG_MS,
+  )
+  const stopGauge = gauge(
+    async () => (await media?.cpuMs()) ?? 0,
+    (used) => hub.load?.measured(used),
   )
 
   async function close(failure?: Error): Promise<void> {
     hub.close()
     clock.stop()
     clearInterval(statsTimer)
-    await Promise.all([media?.close(), http.close()])
+    stopGauge()
+    await Promise.all([media?.close(), http.close(), threads.close()])
     if (failure) stopped.reject(failure)
     else stopped.resolve()
   }
@@ -82,19 +123,27 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     await http.listen({ host, port })
     port = (http.server.address() as AddressInfo).port
     tcpPort = await chooseTcpPort(ip, options, port, log)
-    media = new MediaKeeper(
-      { workerBin, ip, port, tcpPort, announcedAddress, queueBytes: limits.frameBacklogBytes },
+    const ports = [{ port, tcpPort }]
+    while (ports.length < machine.mediaWorkers)
+      ports.push(await portsAfter(ip, ports.at(-1)!, options.port === 0))
+    media = new MediaPool(
+      ports.map((pair) => ({
+        ...pair,
+        workerBin,
+        ip,
+        announcedAddress,
+        queueBytes: limits.frameBacklogBytes,
+      })),
       {
-        lost() {
-          log.error('the mediasoup worker died, and is being started again')
+        restarting() {
+          log.error('a mediasoup worker died, and is being started again')
           hub.stats.workerRestarts++
-          hub.loseMedia()
         },
         gaveUp: (cause) =>
           void close(new Error('The mediasoup worker died, and would not start again.', { cause })),
       },
     )
-    await media.start()
+    await Promise.all([media.start(), threads.start()])
   } catch (error) {
     const protocol = http.server.listening ? 'UDP' : 'TCP'
     await close()
@@ -108,6 +157,25 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     stopped: stopped.promise,
     close: () => close(),
   }
+}
+
+function machineFor({
+  mixingThreads,
+  mediaWorkers = 1,
+  maxLoadPercent = USUAL_LOAD_PERCENT,
+}: ServerOptions): Machine {
+  const cores = availableParallelism()
+  return { cores, mixingThreads: mixingThreads ?? cores, mediaWorkers, share: maxLoadPercent / 100 }
+}
+
+async function portsAfter(ip: string, last: Ports, any: boolean): Promise<Ports> {
+  const wanted = any ? { port: 0, tcpPort: 0 } : { port: last.port + 1, tcpPort: last.tcpPort + 1 }
+  const [port, tcpPort] = [await freeUdpPort(ip, wanted.port), await freeTcpPort(ip, wanted.tcpPort)]
+  if (port && tcpPort) return { port, tcpPort }
+  const taken = port ? `TCP port ${wanted.tcpPort}` : `UDP port ${wanted.port}`
+  throw new StartError(
+    `${taken} is not free. Each of --media-workers takes the next UDP port and the next TCP port.`,
+  )
 }
 
 async function chooseTcpPort(ip: string, options: ServerOptions, port: number, log: Logger): Promise<number> {

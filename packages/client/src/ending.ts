@@ -1,7 +1,7 @@
 import { type CloseReason, explainLimit, EXPLANATIONS, type PassedLimit } from '@sotto/protocol'
 
 /** `unreachable` means that no server answered, and `lost` that one did and then went. */
-export type LinkEnd = CloseReason | 'unreachable' | 'lost'
+export type LinkEnd = CloseReason | 'busy' | 'unreachable' | 'lost'
 
 export interface Ending {
   reason: LinkEnd | 'left' | 'failed'
@@ -11,6 +11,7 @@ export interface Ending {
 
 const MESSAGES: Record<Exclude<Ending['reason'], 'failed'>, string> = {
   ...EXPLANATIONS,
+  busy: 'This server is too busy to take more without spoiling the sound. Try again later, or ask its operator.',
   unreachable: 'The server could not be reached. Check your connection, and that the server is running.',
   lost: 'The connection to the server was lost.',
   left: 'You left the meeting.',

@@ -20,6 +20,10 @@ export interface Suite {
   readonly upBytes: number
   readonly downBytes: number
   readonly maskBytes: number
+  /** The memory that a mask takes once it is loaded. */
+  readonly maskMemory: number
+  /** Whether its evaluators have `sums`, so that several can share one meeting. */
+  readonly divisible: boolean
   /** The public keys that a mixer needs for each epoch before it can apply a mask, if it needs any. */
   readonly keys?: { bytes: number; accepts(bytes: Uint8Array): boolean }
   /** How many senders the noise allows. None, if the suite cannot run that circuit. */

@@ -50,7 +50,7 @@ export const MASK_REFUSALS: Record<MaskRefusal, string> = {
   epoch: 'they were made for another key',
   version: 'they were out of date',
   kind: 'this meeting does not use masks of that kind',
-  capacity: 'with rooms, this many people would not mix exactly',
+  capacity: 'with rooms, this many people are more than the encryption or the server can take',
   memory: "they would pass this server's limit on memory for one meeting's masks",
   'address-memory': "they would pass this server's limit on memory for the masks of one address's meetings",
   'server-memory': "they would pass this server's limit on memory for all meetings' masks",

@@ -1,6 +1,7 @@
 import type { Target } from '../fuzzer.ts'
 import { CIPHERTEXT_TARGETS } from './ciphertexts.ts'
 import { ELGAMAL_TARGETS } from './elgamal.ts'
+import { CLASSIC_TARGETS } from './classic.ts'
 import { HUB_TARGET } from './hub.ts'
 import { PROTOCOL_TARGETS } from './protocol.ts'
 import { RECORD_TARGETS } from './records.ts'
@@ -16,6 +17,7 @@ export const TARGETS: Target[] = [
   WAV_TARGET,
   ...CIPHERTEXT_TARGETS,
   ...ELGAMAL_TARGETS,
+  ...CLASSIC_TARGETS,
   ...RECORD_TARGETS,
   ...SESSION_TARGETS,
   HUB_TARGET,

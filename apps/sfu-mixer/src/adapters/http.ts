@@ -1,6 +1,6 @@
 import fastifyStatic from '@fastify/static'
 import fastifyWebsocket from '@fastify/websocket'
-import { SIGNALLING_PATH } from '@sotto/protocol'
+import { CAPACITY_PATH, type ServerCapacity, SIGNALLING_PATH } from '@sotto/protocol'
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify'
 import type { WebSocket } from 'ws'
 
@@ -32,11 +32,12 @@ export interface HttpOptions {
   /** Besides the server's own. */
   origins: readonly string[]
   messageBytes: number
+  capacity: ServerCapacity
 }
 
 /** The app's files and the WebSocket. No request is logged: a mangled link can carry its secret in the path. */
 export async function createHttp(
-  { webRoot, origins, messageBytes }: HttpOptions,
+  { webRoot, origins, messageBytes, capacity }: HttpOptions,
   onSocket: (socket: WebSocket, address: string) => void,
 ): Promise<FastifyInstance> {
   const http = Fastify({
@@ -69,6 +70,8 @@ export async function createHttp(
     },
     (socket, request) => onSocket(socket, request.ip),
   )
+
+  http.get(`/${CAPACITY_PATH}`, () => capacity)
 
   if (webRoot) await http.register(fastifyStatic, { root: webRoot, preCompressed: true })
   // An asset's name holds its hash. Three workers load the same `.wasm`.

@@ -1,5 +1,6 @@
+import { createSocket } from 'node:dgram'
 import { once } from 'node:events'
-import { type AddressInfo, createServer } from 'node:net'
+import { type AddressInfo, createServer, isIPv6 } from 'node:net'
 
 /** Far enough that servers on neighbouring ports do not meet. */
 const TCP_OFFSET = 10_000
@@ -19,5 +20,18 @@ export async function freeTcpPort(host: string, port: number): Promise<number | 
     return undefined
   } finally {
     await new Promise((resolve) => listener.close(resolve))
+  }
+}
+
+export async function freeUdpPort(address: string, port: number): Promise<number | undefined> {
+  if (port > 0xffff) return undefined
+  const socket = createSocket(isIPv6(address) ? 'udp6' : 'udp4')
+  try {
+    await once(socket.bind({ address, port }), 'listening')
+    return socket.address().port
+  } catch {
+    return undefined
+  } finally {
+    await socket[Symbol.asyncDispose]()
   }
 }

@@ -1,7 +1,7 @@
 import type { ClassicName, Settings } from '@sotto/protocol'
 import type { Suite } from '../suite.ts'
 import { capacity, FULL_SCALE } from './noise.ts'
-import { frameShapeOf, ringOf } from './parameters.ts'
+import { frameShapeOf, maskMemoryOf, ringOf } from './parameters.ts'
 import { bytesIn, downLayout, fits, freshLayout, keysLayout } from './wire-format.ts'
 import { workMicros } from './work.ts'
 
@@ -18,6 +18,8 @@ export function classicSuite(name: ClassicName, settings: Settings): Suite {
     upBytes: bytesIn(fresh),
     downBytes: bytesIn(downLayout(ring)),
     maskBytes: multiplies ? bytesIn(fresh) : 0,
+    maskMemory: maskMemoryOf(ring.ringSize, ring.primes.length),
+    divisible: false,
     keys: multiplies ? { bytes: bytesIn(keys), accepts: (bytes) => fits(keys, bytes) } : undefined,
     capacity: (circuit) => capacity(ring, circuit),
     workMicros: (circuit) => workMicros(name, circuit),

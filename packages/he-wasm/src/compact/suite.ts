@@ -5,7 +5,7 @@ import { capacity } from './noise.ts'
 import { MASK_ROWS, parametersOf, PLAIN_MODULUS, UP_BITS } from './parameters.ts'
 
 /** The kernel's time at 128 bits. The ring of 256 bits is twice as large. */
-const MICROS = { frame: 55, mute: 80, rooms: 65, roomSlot: 32 }
+const MICROS = { frame: 40, mute: 70, rooms: 60, roomSlot: 24 }
 
 function workMicros(level: Settings['level'], { mutes, roomSlots }: Circuit): number {
   const rooms = roomSlots > 1 ? MICROS.rooms + MICROS.roomSlot * roomSlots : 0
@@ -23,6 +23,8 @@ export function compactSuite(settings: Settings): Suite {
     upBytes,
     downBytes,
     maskBytes: MASK_ROWS * parameters.maskRowBytes,
+    maskMemory: MASK_ROWS * 16 * parameters.n,
+    divisible: true,
     capacity: (circuit) => capacity(parameters, circuit),
     workMicros: (circuit) => workMicros(settings.level, circuit),
     isMask: (bytes) => isMask(parameters, bytes),

@@ -1,9 +1,6 @@
 import type { Ciphertext, Evaluator, Plaintext, RelinKeys } from 'node-seal/allows'
 import { type ClassicContext, scoped } from '../classic/context.ts'
-import { BRP_MASK_SHRINK } from '../classic/parameters.ts'
-
-/** The fewest primes with which a ciphertext can be multiplied and still decrypt. */
-export const LAST_PRODUCT = 2
+import { BRP_MASK_SHRINK, LAST_PRODUCT } from '../classic/parameters.ts'
 
 /** The steps of the classic circuit, with what differs between BFV and CKKS. Each changes its first argument. */
 export class ClassicArithmetic {

@@ -1,10 +1,10 @@
 import type { Ciphertext, RelinKeys } from 'node-seal/allows'
-import { type ClassicArithmetic, LAST_PRODUCT } from './classic-arithmetic.ts'
+import { maskMemoryOf } from '../classic/parameters.ts'
+import type { ClassicArithmetic } from './classic-arithmetic.ts'
 import type { Mask } from './evaluator.ts'
 
 /** A ciphertext with the same bit in every slot, and the forms of it that ticks have needed so far. */
 export class ClassicMask implements Mask {
-  /** With every form that it may come to hold. */
   readonly bytes: number
   readonly #arithmetic: ClassicArithmetic
   readonly #fresh: Ciphertext
@@ -13,9 +13,7 @@ export class ClassicMask implements Mask {
 
   constructor(fresh: Ciphertext, arithmetic: ClassicArithmetic) {
     const primes = fresh.coeffModulusSize()
-    let residues = primes > LAST_PRODUCT ? primes - 1 : 0
-    for (let count = LAST_PRODUCT; count <= primes; count++) residues += count
-    this.bytes = 16 * fresh.polyModulusDegree() * residues
+    this.bytes = maskMemoryOf(fresh.polyModulusDegree(), primes)
     this.#arithmetic = arithmetic
     this.#forms.set(primes, (this.#fresh = fresh))
   }

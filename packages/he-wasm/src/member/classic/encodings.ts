@@ -56,7 +56,8 @@ function ckksEncoding({ seal, context, ring }: ClassicContext): Encoding {
         SAMPLE_SCALE,
         plain,
       ),
-    writeMask: (bit, plain) => encoder.encode(new Float64Array(ring.slots).fill(bit), ring.scales.mask, plain),
+    writeMask: (bit, plain) =>
+      encoder.encode(new Float64Array(ring.slots).fill(bit), ring.scales.mask, plain),
     read: (plain, count) =>
       (encoder.decodeFloat64(plain) as Float64Array).subarray(0, count).map((value) => value * FULL_SCALE),
     close: () => encoder.delete(),

@@ -24,10 +24,16 @@ export class ClassicKeys {
     const { seal, ring } = context
     const primes = ring.keyPrimes.slice(ring.primes.length)
     this.#context = context
-    this.#rings = [context, ...primes.map(() => new ClassicContext(seal, { ...ring, primes, keyPrimes: primes }))]
+    this.#rings = [
+      context,
+      ...primes.map(() => new ClassicContext(seal, { ...ring, primes, keyPrimes: primes })),
+    ]
     const generator = new seal.KeyGenerator(context.context)
     this.unusedPublicKey = generator.createPublicKey()
-    this.#header = scoped((temporary) => context.save(temporary(generator.secretKey()))).slice(0, -this.#keyBytes)
+    this.#header = scoped((temporary) => context.save(temporary(generator.secretKey()))).slice(
+      0,
+      -this.#keyBytes,
+    )
     generator.delete()
   }
 
@@ -38,7 +44,12 @@ export class ClassicKeys {
     return scoped((temporary) => {
       const key = temporary(temporary(new context.seal.KeyGenerator(context.context)).secretKey())
       const pair = new Uint8Array(16 * ringSize)
-      pair.set(context.save(key).subarray(this.#header.length).subarray(0, 8 * ringSize))
+      pair.set(
+        context
+          .save(key)
+          .subarray(this.#header.length)
+          .subarray(0, 8 * ringSize),
+      )
       const cipher = temporary(context.load(pair, { primes: 1, scale: 1, ntt: true }))
       context.evaluator.cipherTransformFromNttInplace(cipher)
       const residues = new Polynomial(context.coefficientsOf(cipher))
@@ -74,7 +85,9 @@ function transformed(context: ClassicContext, key: Int8Array): Uint8Array {
     key.forEach((coefficient, i) => (pair[p * ringSize + i] = residues[coefficient + 1]!))
   })
   return scoped((temporary) => {
-    const cipher = temporary(context.load(new Uint8Array(pair.buffer), { primes: primes.length, scale: 1, ntt: false }))
+    const cipher = temporary(
+      context.load(new Uint8Array(pair.buffer), { primes: primes.length, scale: 1, ntt: false }),
+    )
     context.evaluator.cipherTransformToNttInplace(cipher)
     return context.coefficientsOf(cipher).subarray(0, pair.byteLength / 2)
   })

@@ -18,7 +18,10 @@ export class NearCheckWords {
     const covered = (this.#covered = used - CHECK_WORDS)
     const stream = shake256(transcript('near check words', seed), { dkLen: CHECK_WORDS * covered })
     this.#forms = Array.from({ length: CHECK_WORDS }, (_, form) => {
-      const weights = Float64Array.from(stream.subarray(form * covered, (form + 1) * covered), (byte) => byte - 127.5)
+      const weights = Float64Array.from(
+        stream.subarray(form * covered, (form + 1) * covered),
+        (byte) => byte - 127.5,
+      )
       const length = Math.sqrt(dot(weights, weights))
       return weights.map((weight) => weight / length)
     })
@@ -29,7 +32,9 @@ export class NearCheckWords {
   }
 
   holdFor(values: Float64Array): boolean {
-    return this.#forms.every((form, i) => Math.abs(dot(form, values) - values[this.#covered + i]!) <= TOLERANCE)
+    return this.#forms.every(
+      (form, i) => Math.abs(dot(form, values) - values[this.#covered + i]!) <= TOLERANCE,
+    )
   }
 }
 
