@@ -17,6 +17,8 @@ export function elGamalSuite(curve: Curve, framing: Framing): Suite {
     upBytes: bytes,
     downBytes: bytes,
     maskBytes: 0,
+    maskMemory: 0,
+    divisible: false,
     capacity: ({ mutes, roomSlots }) => (mutes || roomSlots > 1 ? 0 : MAX_SENDERS),
     workMicros: () => points * MICROS_A_POINT,
     isMask: () => false,
