@@ -1,4 +1,12 @@
-import { ALL_BATCH_TIMES_MS, DEFAULT_SETTINGS, SAMPLE_RATES, SECURITY_LEVELS, SUITES } from '@sotto/protocol'
+import {
+  ALL_BATCH_TIMES_MS,
+  DEFAULT_SETTINGS,
+  ELGAMAL_SUITES,
+  isElGamal,
+  SAMPLE_RATES,
+  SECURITY_LEVELS,
+  SUITES,
+} from '@sotto/protocol'
 import { Command, InvalidArgumentError, Option } from 'commander'
 import type { BotOptions } from './bot.ts'
 import type { CheckOptions } from './check-web.ts'
@@ -13,6 +21,17 @@ function oneOf(flags: string, description: string, values: readonly number[], fa
   return new Option(flags, `${description}: ${choices}`).default(fallback).argParser((text) => {
     if (!values.includes(Number(text))) throw new InvalidArgumentError(`Choose one of ${choices}.`)
     return Number(text)
+  })
+}
+
+function meetingSuite(description: string): Option {
+  const option = new Option('--suite <name>', description).choices(SUITES)
+  const choose = option.parseArg!.bind(option)
+  return option.argParser((name, previous) => {
+    if (!isElGamal(name)) return choose(name, previous)
+    throw new InvalidArgumentError(
+      'ElGamal decrypts more slowly than people speak, so no meeting uses it. It works in `sotto mix`.',
+    )
   })
 }
 
@@ -51,7 +70,7 @@ sotto
   .option('--record <out.wav>', 'write what the others say, until stopped')
   .option('--loop', 'play the file again and again')
   .option('--duration <seconds>', 'leave this long after joining', seconds)
-  .addOption(new Option('--suite <name>', 'join only if the host has chosen this suite').choices(SUITES))
+  .addOption(meetingSuite('join only if the host has chosen this suite'))
   .action(async (link: string, options: BotOptions) => (await import('./bot.ts')).bot(link, options))
 
 sotto
@@ -77,7 +96,7 @@ sotto
   )
   .addOption(
     new Option('--suite <name>', 'how the sound is encrypted')
-      .choices(SUITES)
+      .choices([...SUITES, ...ELGAMAL_SUITES])
       .default(DEFAULT_SETTINGS.suite),
   )
   .action(async (files: string[], options: MixOptions) => (await import('./mix.ts')).mix(files, options))

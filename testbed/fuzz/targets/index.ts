@@ -1,5 +1,6 @@
 import type { Target } from '../fuzzer.ts'
 import { CIPHERTEXT_TARGETS } from './ciphertexts.ts'
+import { ELGAMAL_TARGETS } from './elgamal.ts'
 import { CLASSIC_TARGETS } from './classic.ts'
 import { HUB_TARGET } from './hub.ts'
 import { PROTOCOL_TARGETS } from './protocol.ts'
@@ -15,6 +16,7 @@ export const TARGETS: Target[] = [
   ...SIGNATURE_TARGETS,
   WAV_TARGET,
   ...CIPHERTEXT_TARGETS,
+  ...ELGAMAL_TARGETS,
   ...CLASSIC_TARGETS,
   ...RECORD_TARGETS,
   ...SESSION_TARGETS,
