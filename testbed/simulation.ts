@@ -20,7 +20,7 @@ import {
   type ServerLimits,
   type Settings,
 } from '@sotto/protocol'
-import { Hub } from '@sotto/sfu-mixer/core'
+import { Hub, type HubOptions } from '@sotto/sfu-mixer/core'
 import { alterable } from './altered.ts'
 import { markedIn, markerOf } from './markers.ts'
 import { Scheduler } from './scheduler.ts'
@@ -69,6 +69,8 @@ export class Simulation {
   /** All that has crossed the server's edge. */
   readonly traffic: (Packet & { actor: Actor; at: number })[] = []
   hub: Hub | undefined
+  /** Where a new connection ends. */
+  route = (actor: Actor, _nodeUrl?: string): Hub | undefined => actor.hub ?? this.hub
   /** How far the calendar has been put forward, beyond the time that has run. */
   skippedMs = 0
   /** Where the next actor connects from. */
@@ -94,7 +96,7 @@ export class Simulation {
 
   readonly date = (): number => FIRST_DATE + this.skippedMs + this.scheduler.now
 
-  createHub(date: () => number = this.date): Hub {
+  createHub(date: () => number = this.date, more: Partial<HubOptions> = {}): Hub {
     const { createEvaluator } = this.#cryptography
     return new Hub({
       createEvaluator,
@@ -102,6 +104,7 @@ export class Simulation {
       token: this.#token,
       machine: this.#machine,
       date,
+      ...more,
     })
   }
 
@@ -178,7 +181,7 @@ export class Simulation {
     const { scheduler } = this
     const wire = new Wire({
       scheduler,
-      hub: () => actor.hub ?? this.hub,
+      hub: (nodeUrl) => this.route(actor, nodeUrl),
       observe: (packet) => this.#recordTraffic && this.traffic.push({ ...packet, actor, at: scheduler.now }),
       settle: () => actor.participant.idle(),
     })

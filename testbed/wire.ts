@@ -21,7 +21,7 @@ export interface Packet {
 
 export interface WireOptions {
   scheduler: Scheduler
-  hub(): Hub | undefined
+  hub(nodeUrl: string | undefined): Hub | undefined
   /** Sees each packet at the server's end. */
   observe(packet: Packet): void
   /** Waits for the client to deal with what it was given. */
@@ -47,6 +47,8 @@ export class Wire implements Network {
   uplinkMbits = Infinity
   /** Decides what arrives in a packet's place. It can play a lossy path, a cheating server or an altered client. */
   tamper = (packet: Packet): Uint8Array[] => [packet.bytes]
+  /** The one that it last connected to. */
+  hub: Hub | undefined
   readonly #options: WireOptions
   #uplinkFreeAt = 0
   #open: Open | undefined
@@ -55,9 +57,9 @@ export class Wire implements Network {
     this.#options = options
   }
 
-  openSocket(_: string, events: PipeEvents): Pipe {
+  openSocket(_: string, events: PipeEvents, nodeUrl?: string): Pipe {
     const { scheduler } = this.#options
-    const hub = this.offline ? undefined : this.#options.hub()
+    const hub = this.offline ? undefined : this.#options.hub(nodeUrl)
     if (!hub) return { send() {}, close: scheduler.after(this.delayMs, () => events.closed()) }
 
     const down = (channel: Packet['channel'], bytes: Uint8Array): void => {
@@ -87,6 +89,7 @@ export class Wire implements Network {
       severed: false,
     }
     this.#open = open
+    this.hub = hub
     return {
       send: (bytes) => open.socket && this.inject('socket', bytes),
       close: () => {
@@ -123,6 +126,13 @@ export class Wire implements Network {
         else open.connection.receiveFrame(arriving, scheduler.now)
       })
     }
+  }
+
+  /** As when a server's process dies: its sockets close, and it hears nothing more. */
+  reset(): void {
+    const open = this.#open!
+    open.severed = true
+    this.#options.scheduler.after(this.delayMs, () => open.socket?.closed())
   }
 
   /** Breaks the connection, and loses all that is on its way. */

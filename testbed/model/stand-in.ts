@@ -101,7 +101,7 @@ class PlainEvaluator implements Evaluator {
     for (const { seat, samples, masks } of this.#frames) {
       const toAll = masks.in ? bitOf(masks.all, 0) : 1
       const sharedRooms = (masks.in ?? []).reduce(
-        (n, mask, r) => n + bitOf(mask, 0) * bitOf(own.in?.[r], 0),
+        (n, mask, r) => n + bitOf(mask, 0) * bitOf(own.in?.[r], Number(r === 0)),
         0,
       )
       const times = bitOf(masks.live, 1) * (toAll + (1 - toAll) * sharedRooms - Number(seat === listener))

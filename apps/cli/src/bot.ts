@@ -77,11 +77,19 @@ function narrate(participant: Participant): void {
   })
 }
 
-function describe({ phase, hostAway, early, sound, serverStopping }: MeetingView): string | undefined {
+function describe({
+  phase,
+  hostAway,
+  early,
+  sound,
+  serverStopping,
+  cutOff,
+}: MeetingView): string | undefined {
   if (phase === 'waiting' && early) return 'This meeting is not running. Waiting for its host to open it.'
   if (phase === 'waiting') return hostAway ? 'Waiting for the host to come back.' : 'Waiting to be admitted.'
   if (phase === 'reconnecting') return 'The connection was lost. Trying again.'
   if (phase !== 'joined' || sound === 'connecting') return undefined
+  if (cutOff) return 'This server has lost touch with the others, and mixes only its own people.'
   if (serverStopping) return 'The server is about to stop.'
   if (sound === 'no-key') return "The meeting's current key has not arrived, so nothing can be heard."
   return sound === 'garbled' ? 'The sound that arrives fails its checks, and is left out.' : 'In the meeting.'

@@ -17,6 +17,14 @@ export interface ServeOptions extends Record<`max${Capitalize<LimitName>}`, numb
   stateDir?: string
   turn?: string[]
   turnSecret?: string
+  cluster?: string[]
+  nodeUrl?: string
+  clusterName?: string
+  clusterReplicas?: number
+  clusterCreds?: string
+  clusterCa?: string
+  clusterCert?: string
+  clusterKey?: string
   token?: string
   mixingThreads?: number
   mediaWorkers?: number
@@ -55,6 +63,24 @@ const GROUPS: Record<string, Option[]> = {
     flag('--key <file>', 'its private key, as PEM', text),
     flag('--self-signed', 'serve a LAN with a certificate made here, and show a QR code'),
     flag('--state-dir <folder>', 'where that certificate is kept (default: ~/.local/state/sotto)', text),
+  ],
+  'Cluster:': [
+    flag(
+      '--cluster <urls...>',
+      'join the nodes on this NATS: nats://user:password@host:4222, or tls://…',
+      list,
+    ),
+    flag('--node-url <url>', 'where clients reach this very node (default: the address listened on)', text),
+    flag('--cluster-name <name>', 'keeps clusters on one NATS apart (default: sotto)', text),
+    flag(
+      '--cluster-replicas <N>',
+      'how many NATS servers hold the key-value store (default: 1)',
+      between(1, 5),
+    ),
+    flag('--cluster-creds <file>', 'NATS credentials', text),
+    flag('--cluster-ca <file>', "the authority of NATS's certificate, as PEM", text),
+    flag('--cluster-cert <file>', "this node's certificate for NATS", text),
+    flag('--cluster-key <file>', 'its private key', text),
   ],
   'Running:': [
     flag('--token <secret>', 'let only hosts who know this open meetings'),

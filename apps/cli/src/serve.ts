@@ -54,6 +54,7 @@ async function start(options: ServeOptions): Promise<{ settings: ServerOptions; 
     origins: options.allowOrigin,
     tls: cert && key ? { cert, key } : undefined,
     turn: turn && { urls: turn, secret: turnSecret! },
+    cluster: clusterOf(options),
     metrics: metricsPort === undefined ? undefined : { port: metricsPort, host: metricsHost },
     limits: Object.fromEntries(LIMIT_NAMES.map((name) => [name, options[`max${capitalised(name)}`]])),
     webRoot: WEB_ROOT,
@@ -61,6 +62,20 @@ async function start(options: ServeOptions): Promise<{ settings: ServerOptions; 
     ...(options.selfSigned && (await forLan(options))),
   }
   return { settings, server: await startServer(settings) }
+}
+
+function clusterOf(options: ServeOptions): ServerOptions['cluster'] {
+  const { cluster: urls, nodeUrl, clusterName: name, clusterReplicas: replicas } = options
+  const { clusterCreds: creds, clusterCa: ca, clusterCert: cert, clusterKey: key } = options
+  needs(
+    'A setting for a cluster',
+    nodeUrl ?? name ?? replicas ?? creds ?? ca ?? cert ?? key,
+    '--cluster',
+    urls,
+  )
+  needs('--cluster-cert', cert, '--cluster-key', key)
+  needs('--cluster-key', key, '--cluster-cert', cert)
+  return urls && { urls, nodeUrl, name, replicas, creds, ca, cert, key }
 }
 
 /** Unless told otherwise, it listens on every IPv4 address, and announces them all. */

@@ -4,6 +4,7 @@ import {
   LIMIT_NAMES,
   limitProblem,
   type Machine,
+  NodeUrl,
   RelayUrl,
   MAX_RELAY_URLS,
   type ServerLimits,
@@ -34,6 +35,22 @@ export interface ServerOptions {
   turn?: { urls: readonly string[]; secret: string }
   /** Where Prometheus can read `/metrics`. By default nowhere, and without a host only this machine can. */
   metrics?: { port: number; host?: string }
+  /** Makes this one node of several. */
+  cluster?: {
+    /** Of NATS. The first may hold a user and a password, or a token. */
+    urls: readonly string[]
+    /** Where clients reach this very node. By default, the address that it listens on. */
+    nodeUrl?: string
+    /** Keeps clusters on one NATS apart. */
+    name?: string
+    /** How many NATS servers hold the key-value store. */
+    replicas?: number
+    /** Files: NATS credentials, the authority of its certificate, and this node's certificate and key. */
+    creds?: string
+    ca?: string
+    cert?: string
+    key?: string
+  }
   /** The built web app. Without it, only the mixer is served. */
   webRoot?: string
   workerBin?: string
@@ -67,6 +84,15 @@ export function checkOptions(options: ServerOptions, limits: ServerLimits): void
   const proxy = trustedProxies.find((range) => !isIP(range) && !ipaddr.isValidCIDR(range))
   if (proxy !== undefined)
     throw new StartError(`"${proxy}" is not an address of a proxy. Write it like 127.0.0.1 or 10.0.0.0/8.`)
+  const nodeUrl = options.cluster?.nodeUrl
+  if (nodeUrl !== undefined && !NodeUrl.safeParse(withSlash(nodeUrl)).success)
+    throw new StartError(
+      `"${nodeUrl}" is not the address of a node. Write it like https://two.meet.example.org/.`,
+    )
+  if (options.cluster && nodeUrl === undefined && ['0.0.0.0', '::'].includes(options.host ?? ''))
+    throw new StartError(
+      'In a cluster, a node that listens on every address needs --node-url, at which clients reach it.',
+    )
   if (!turn) return
   checkSecret(turn.secret, 'The secret for TURN')
   const url = turn.urls.find((one) => !RelayUrl.safeParse(one).success)
@@ -77,6 +103,8 @@ export function checkOptions(options: ServerOptions, limits: ServerLimits): void
   if (turn.urls.length < 1 || turn.urls.length > MAX_RELAY_URLS)
     throw new StartError(`Give from 1 to ${MAX_RELAY_URLS} addresses of TURN servers.`)
 }
+
+export const withSlash = (url: string): string => url.replace(/\/?$/, '/')
 
 function checkSecret(secret: string, what: string): void {
   if (secret.length < MIN_SECRET_LENGTH || secret !== secret.trim())

@@ -11,11 +11,12 @@ import { MediaPool } from './adapters/media-pool.ts'
 import type { Metrics } from './adapters/metrics.ts'
 import { Pool } from './adapters/mixing/pool.ts'
 import { ThreadedEngine } from './adapters/mixing/threaded-engine.ts'
+import type { Nats } from './adapters/nats.ts'
 import { mediaPorts, type Ports } from './adapters/ports.ts'
 import { Tls } from './adapters/tls.ts'
 import { relayFor } from './adapters/turn.ts'
 import { Hub, type Stats } from './core/index.ts'
-import { checkOptions, explainListening, machineFor, type ServerOptions } from './options.ts'
+import { checkOptions, explainListening, machineFor, type ServerOptions, withSlash } from './options.ts'
 
 export { isLoopback, isWildcard, ownAddresses } from './adapters/addresses.ts'
 export { readCertificate } from './adapters/certificate.ts'
@@ -24,6 +25,7 @@ export { type ServerOptions, StartError } from './options.ts'
 
 const STATS_LOG_MS = 60_000
 const DRAIN_POLL_MS = 100
+const JOIN_MS = 2000
 
 export interface Server {
   readonly url: string
@@ -49,6 +51,14 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const addresses = await mediaAddresses(mediaHost, [options.announcedAddress ?? []].flat())
   const tls = options.tls && new Tls(options.tls, log)
   const machine = machineFor(options)
+  const nats = options.cluster && (await (await import('./adapters/nats.ts')).Nats.join(options.cluster, log))
+  // Its own address is known once it listens.
+  const membership = nats && {
+    node: nats.node,
+    url: '',
+    bus: nats,
+    warn: (problem: string, about: object) => log.warn(about, problem),
+  }
   const threads = new Pool(machine.mixingThreads, (error) => {
     log.error({ err: error }, 'a mixing thread failed, and its meetings are being opened again')
     hub.stats.threadRestarts++
@@ -56,6 +66,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const hub: Hub = new Hub({
     createEvaluator: (settings, failed) =>
       new ThreadedEngine(threads, settings, { failed, skipped: () => void hub.stats.ticksSkipped++ }),
+    cluster: membership,
     relay: turn && (() => relayFor(turn, Date.now())),
     limits,
     machine,
@@ -71,7 +82,17 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const unready = (): string | undefined =>
     hub.draining ? 'draining' : media?.running ? undefined : 'no mediasoup worker'
   const http = await createHttp(
-    { webRoot, origins, messageBytes: limits.messageBytes, capacity, tls, trustedProxies, unready, log },
+    {
+      webRoot,
+      origins,
+      nodeOrigins: () => hub.cluster?.members.origins ?? [],
+      messageBytes: limits.messageBytes,
+      capacity,
+      tls,
+      trustedProxies,
+      unready,
+      log,
+    },
     (socket, address) =>
       media ? bridge(socket, address, { hub, clock, media, limits, log, tap }) : socket.terminate(),
   )
@@ -94,7 +115,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     stopGauge()
     tls?.close()
     metrics?.close()
-    await Promise.all([media?.close(), http.close(), threads.close()])
+    await Promise.all([media?.close(), http.close(), threads.close(), nats?.close()])
     if (hub.stats.ticks > 0) log.info({ meetings: 0, stats: hub.stats }, 'totals')
     if (failure) stopped.reject(failure)
     else stopped.resolve()
@@ -105,15 +126,19 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     const start = performance.now()
     log.info({ meetings: hub.meetingCount, seconds }, 'draining')
     hub.drain(1000 * seconds, start)
+    clock.rewind()
     while (hub.meetingCount > 0 && performance.now() - start < 1000 * seconds) await sleep(DRAIN_POLL_MS)
     await close()
   }
 
+  const urlOf = (port: number): string =>
+    `${tls ? 'https' : 'http'}://${isWildcard(host) ? 'localhost' : inUrl(host)}:${port}/`
   let { port } = options
   let ports: Ports[]
   try {
     await http.listen({ host, port })
     port = (http.server.address() as AddressInfo).port
+    if (membership) membership.url = withSlash(options.cluster!.nodeUrl ?? urlOf(port))
     ports = await mediaPorts(addresses.listen[0]!, port, options, log)
     media = new MediaPool(
       ports.map((pair) => ({ ...pair, workerBin, addresses, queueBytes: limits.frameBacklogBytes })),
@@ -127,6 +152,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
       },
     )
     await Promise.all([media.start(), threads.start()])
+    if (nats) await joinCluster(nats, hub, clock)
     if (options.metrics)
       metrics = await (await import('./adapters/metrics.ts')).serveMetrics(options.metrics, hub, tls)
   } catch (error) {
@@ -134,9 +160,12 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     await close()
     throw explainListening(error, `${protocol} port ${port}`, address)
   }
-  const url = `${tls ? 'https' : 'http'}://${isWildcard(host) ? 'localhost' : inUrl(host)}:${port}/`
+  const url = urlOf(port)
   const { announced } = addresses
-  log.info({ port, mediaPorts: ports, announced, tls: Boolean(tls), turn: Boolean(turn) }, 'listening')
+  log.info(
+    { port, mediaPorts: ports, announced, tls: Boolean(tls), turn: Boolean(turn), node: nats?.node },
+    'listening',
+  )
   return {
     url,
     tcpPort: ports[0]!.tcpPort,
@@ -148,4 +177,13 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     drain,
     close: () => close(),
   }
+}
+
+/** A node is ready once it has heard its own heartbeat, and with it, those from before. */
+async function joinCluster(nats: Nats, hub: Hub, clock: Clock): Promise<void> {
+  const cluster = hub.cluster!
+  await nats.serve(cluster, () => clock.rewind())
+  clock.rewind()
+  for (const end = performance.now() + JOIN_MS; cluster.members.cutOff && performance.now() < end;)
+    await sleep(10)
 }

@@ -43,15 +43,17 @@ function play(engine) {
     }))
     for (const { seat, masks } of present) if (seat !== 6 - tick) engine.add(seat, frames[seat - 1], masks)
     const hearing = present.map((one) => ({ ...one, ...Promise.withResolvers() }))
-    engine.finish(
-      hearing.map(({ seat, masks, resolve }) => ({
+    engine.finish({
+      roomSlots: tick === 1 ? 1 : 3,
+      listeners: hearing.map(({ seat, masks, resolve }) => ({
         seat,
         masks,
         hear: (body) => resolve(cipher.decrypt(body)?.samples[0]),
       })),
-    )
+    })
     heard.push(Promise.all(hearing.map(({ promise }) => promise)))
-    for (const { masks } of present) for (const mask of Object.values(masks).flat()) mask?.free()
+    for (const { masks } of present)
+      for (const mask of Object.values(masks).flat()) if (mask) engine.free(mask)
     if (tick === 2) engine.remove(1)
   }
   return Promise.all(heard)
@@ -70,7 +72,10 @@ test('threads that fall behind leave ticks out, and then mix exactly again', asy
   const heard = []
   function tick() {
     for (const seat of [1, 2, 3]) engine.add(seat, frames[seat - 1], {})
-    engine.finish([{ seat: 1, masks: {}, hear: (body) => heard.push(cipher.decrypt(body)?.samples[0]) }])
+    engine.finish({
+      roomSlots: 1,
+      listeners: [{ seat: 1, masks: {}, hear: (body) => heard.push(cipher.decrypt(body)?.samples[0]) }],
+    })
   }
   for (let i = 0; i < 50; i++) tick()
   expect(events.skipped).toHaveBeenCalledTimes(45)

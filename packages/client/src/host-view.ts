@@ -31,6 +31,7 @@ export interface HostView {
   inviteLink: string
   waitingRoom: boolean
   muteOnEntry: boolean
+  audienceOnEntry: boolean
   locked: boolean
   /** `ticket` is what `admit` and `deny` take. */
   waiting: { ticket: number; name: string; bot: boolean }[]
@@ -52,6 +53,7 @@ export function describeConsole(leader: Leader, invite: Invite, now: number): Ho
     inviteLink: formatInvite({ ...invite, secret: hexToBytes(door.links.secrets[0]!) }),
     waitingRoom,
     muteOnEntry,
+    audienceOnEntry: admissions.audienceOnEntry,
     locked,
     waiting: door.waiting.map(({ seat, name, bot }) => ({ ticket: seat, name, bot })),
     isHost: authority.meetingKey !== undefined,

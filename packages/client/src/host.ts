@@ -116,7 +116,11 @@ export class Host {
 
   /** Lifts the host's mute. A microphone that its owner has closed stays closed. */
   unmute(member: number): void {
-    this.#do(({ roster }) => (roster.require(member).known.muted = false))
+    this.#do(({ roster }) => {
+      const { known } = roster.require(member)
+      if (known.audience) throw new RangeError('Someone in the audience has to be invited to speak.')
+      known.muted = false
+    })
   }
 
   /** Everyone but the leader, those who are just reloading included. */
@@ -125,11 +129,30 @@ export class Host {
   }
 
   unmuteAll(): void {
-    this.#do(({ roster }) => roster.known.forEach((known) => (known.muted = false)))
+    this.#do(({ roster }) => roster.known.forEach((known) => (known.muted = known.audience ?? false)))
   }
 
   setMuteOnEntry(on: boolean): void {
     this.#do(({ admissions }) => (admissions.muteOnEntry = on))
+  }
+
+  /** Someone in the audience only listens, to the main room. They cost no masks, and the server knows who they are. */
+  setAudience(member: number, on: boolean): void {
+    this.#do((leader) => {
+      const attendee = leader.roster.require(member)
+      this.#checkAudience(on)
+      if (on && (attendee.leads || attendee.host))
+        throw new RangeError('Neither the host nor whoever leads can be in the audience.')
+      const capacity = leader.capacity(leader.breakouts.roomSlots)
+      if (!on && attendee.known.audience && leader.roster.speakerCount >= capacity)
+        throw new RangeError(`The encryption's noise allows at most ${capacity} speakers.`)
+      leader.setAudience(attendee, on)
+    })
+  }
+
+  setAudienceOnEntry(on: boolean): void {
+    this.#checkAudience(on)
+    this.#do(({ admissions }) => (admissions.audienceOnEntry = on))
   }
 
   lowerHand(member: number): void {
@@ -226,9 +249,14 @@ export class Host {
     })
   }
 
+  #checkAudience(wanted: boolean): void {
+    const { suite } = this.#leader.settings
+    if (wanted && isClassic(suite)) throw new RangeError(`The suite ${suite} has no audience.`)
+  }
+
   #checkCapacity(rooms: number): void {
     const capacity = this.#leader.capacity(slotsFor(rooms))
-    if (this.#leader.roster.present.length <= capacity) return
+    if (this.#leader.roster.speakerCount <= capacity) return
     throw new RangeError(`With breakout rooms, the encryption's noise allows at most ${capacity} people.`)
   }
 

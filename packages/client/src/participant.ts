@@ -95,7 +95,7 @@ export class Participant {
     const changed = (): void => this.#changed()
 
     this.#sound = new Sound(platform, {
-      send: (frame) => this.#connection.link?.sendFrame(frame),
+      send: (frame) => void (this.#member.row?.audience || this.#connection.link?.sendFrame(frame)),
       dropped: (why) => this.#count(why),
       changed,
       failed: (message) => this.#fail(message),
@@ -156,6 +156,7 @@ export class Participant {
       hostKey: this.#authority.hostKey,
       outOfTouch: this.#outOfTouch,
       serverStopping: this.#connection.draining,
+      cutOff: this.#connection.cutOff,
       link: this.linkStats,
       host: this.host?.view,
       ...describeMeeting(this.#member, this.#sound, this.#office.leader),
@@ -298,6 +299,9 @@ export class Participant {
     this.#phase = 'joined'
     this.#liveness.lastSnapshotAt = this.#platform.now()
     this.#office.follow(snapshot, keys, pair)
+    // Being invited to speak must not open a microphone.
+    this.#member.muted ||= this.#member.row.audience ?? false
+    this.#connection.media.listenOnly = this.#member.row.audience ?? false
     this.#applyMute()
     this.#sound.takeKeys(keys, snapshot.startsAt)
     this.#sound.setRoster(
@@ -325,10 +329,10 @@ export class Participant {
   }
 
   #checkSilences(): void {
-    const [{ hostAway, link, serverStopping }, { state, transport }] = [this.view, this.linkStats]
+    const [{ hostAway, link, serverStopping, cutOff }, { state, transport }] = [this.view, this.linkStats]
+    const serverChanged = serverStopping !== this.#connection.draining || cutOff !== this.#connection.cutOff
     const linkChanged = link.state !== state || link.transport !== transport
-    if (linkChanged || hostAway !== this.#hostAway() || serverStopping !== this.#connection.draining)
-      this.#changed()
+    if (linkChanged || hostAway !== this.#hostAway() || serverChanged) this.#changed()
   }
 
   #hostAway(): boolean {

@@ -35,6 +35,8 @@ export interface MeetingView {
   outOfTouch: boolean
   /** The server is about to stop. If it starts again within minutes, the meeting comes back by itself. */
   serverStopping: boolean
+  /** This person's node has lost touch with the rest of its cluster, and mixes only its own people. */
+  cutOff: boolean
   /**
    * `on` once the mixer includes this person. `garbled` while what arrives fails its check words. `no-key` while it
    * is under a key that this person was not given.
@@ -69,7 +71,16 @@ export function describeMeeting(
   leader: Leader | undefined,
 ): Omit<
   MeetingView,
-  'phase' | 'ending' | 'hostAway' | 'early' | 'hostKey' | 'outOfTouch' | 'serverStopping' | 'link' | 'host'
+  | 'phase'
+  | 'ending'
+  | 'hostAway'
+  | 'early'
+  | 'hostKey'
+  | 'outOfTouch'
+  | 'serverStopping'
+  | 'cutOff'
+  | 'link'
+  | 'host'
 > {
   const { directory, muted, hushed, hand, help, chat, seen, limits } = self
   const { status, epoch, speaking, talkingMuted, tooSlow, speakers } = sound.state

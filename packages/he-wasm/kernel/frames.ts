@@ -26,6 +26,22 @@ export function writeDifference(sum: usize, own: usize, c0Bits: i32, c1Bits: i32
   packDifference(sum + n * 8, own + n * 8, n, c1Bits, c1)
 }
 
+/** Rounds a ciphertext to 48 bits a coefficient, for another evaluator. */
+export function writePacked(cipher: usize, out: usize): void {
+  for (let i = 0, count = used + n; i < count; i++)
+    store<u64>(out + 6 * i, (load<u64>(wordAt(cipher, i)) + 0x8000) >> 16)
+}
+
+export function addPacked(sum: usize, packed: usize): void {
+  for (let i = 0, count = used + n; i < count; i++)
+    store<u64>(wordAt(sum, i), load<u64>(wordAt(sum, i)) + (load<u64>(packed + 6 * i) << 16))
+}
+
+/** Counts through the used part of c0, and then c1. */
+function wordAt(cipher: usize, index: i32): usize {
+  return cipher + 8 * (index < used ? index : index - used + n)
+}
+
 function addWords(sum: usize, term: usize, count: i32): void {
   for (let i = 0; i < count * 8; i += 16)
     v128.store(sum + i, i64x2.add(v128.load(sum + i), v128.load(term + i)))

@@ -4,6 +4,6 @@
 // to the top bits is a shift. A ciphertext is c0 and then c1, n such words each.
 export { allocate, configure } from './ring'
 export { sampleUniform } from './sampler'
-export { add, readFrame, subtract, writeDifference } from './frames'
+export { add, addPacked, readFrame, subtract, writeDifference, writePacked } from './frames'
 export { prepareNtt } from './ntt'
-export { accumulate, addProduct, decompose, readMask, recompose } from './masks'
+export { accumulate, decompose, readMask, recompose } from './masks'

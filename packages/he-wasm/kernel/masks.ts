@@ -62,13 +62,6 @@ export function accumulate(product: usize, digits: usize, mask: usize): void {
   }
 }
 
-/** product += another */
-export function addProduct(product: usize, another: usize): void {
-  const twoP = i32x4.add(primes(), primes())
-  for (let i = 0; i < 16 * n; i += 16)
-    v128.store(product + i, reduce(i32x4.add(v128.load(product + i), v128.load(another + i)), twoP))
-}
-
 /** Turns a product into a ciphertext, and leaves the product at zero. */
 export function recompose(product: usize, cipher: usize): void {
   inverse(product)

@@ -13,6 +13,8 @@ export interface Shape {
   settings: Settings
   roomSlots: number
   people: number
+  /** Those of them who only listen, and cost no mixing. */
+  audience?: number
 }
 
 export const NO_DEMAND: Demand = { mixing: 0, media: 0, main: 0 }
@@ -20,13 +22,14 @@ export const NO_DEMAND: Demand = { mixing: 0, media: 0, main: 0 }
 /** Microseconds to carry one participant's two frames of a tick. `bench load` sets them beside what it measures. */
 const TRANSPORT = { media: { each: 40, perKilobyte: 12 }, main: { each: 50, perKilobyte: 4 } }
 
-export function demandOf({ settings, roomSlots, people }: Shape): Demand {
+export function demandOf({ settings, roomSlots, people, audience = 0 }: Shape): Demand {
   const suite = suiteOf(settings)
   const cores = (micros: number): number => (people * micros) / (1000 * settings.batchMs)
   const kilobytes = (suite.upBytes + suite.downBytes) / 1000
   const { media, main } = TRANSPORT
   return {
-    mixing: cores(suite.workMicros({ mutes: settings.muteMasks, roomSlots })),
+    mixing:
+      cores(suite.workMicros({ mutes: settings.muteMasks, roomSlots })) * (1 - audience / (people || 1)),
     media: cores(media.each + kilobytes * media.perKilobyte),
     main: cores(main.each + kilobytes * main.perKilobyte),
   }
@@ -39,16 +42,23 @@ export function peopleOn(
   roomSlots: number,
   others = NO_DEMAND,
 ): number {
-  const { cores, mixingThreads, mediaWorkers, share } = machine
-  const each = demandOf({ settings, roomSlots, people: 1 })
-  const people = Math.min(
-    (share * cores - totalOf(others)) / totalOf(each),
-    (share * mixingThreads - others.mixing) / each.mixing,
-    (share * mediaWorkers - others.media) / each.media,
-    (share - others.main) / each.main,
-    suiteOf(settings).divisible ? Infinity : share / each.mixing,
+  return Math.max(0, Math.floor(timesOver(machine, { settings, roomSlots, people: 1 }, others)))
+}
+
+/** By what factor a meeting could grow before it filled the machine. */
+export function timesOver(
+  { cores, mixingThreads, mediaWorkers, share }: Machine,
+  shape: Shape,
+  others: Demand,
+): number {
+  const own = demandOf(shape)
+  return Math.min(
+    (share * cores - totalOf(others)) / totalOf(own),
+    (share * mixingThreads - others.mixing) / own.mixing,
+    (share * mediaWorkers - others.media) / own.media,
+    (share - others.main) / own.main,
+    suiteOf(shape.settings).divisible ? Infinity : share / own.mixing,
   )
-  return Math.max(0, Math.floor(people))
 }
 
 const totalOf = ({ mixing, media, main }: Demand): number => mixing + media + main

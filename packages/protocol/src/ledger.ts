@@ -28,6 +28,8 @@ export const LedgerPage = z.object({
   waitingRoom: z.boolean(),
   muteOnEntry: z.boolean(),
   locked: z.boolean(),
+  /** Newcomers are seated in the audience. */
+  audience: z.boolean().optional(),
   rooms: RoomNumber,
   open: z.boolean(),
   entries: z.array(LedgerEntry),

@@ -73,7 +73,7 @@ export const SERVER_LIMITS = {
   entrySeconds: limit('seconds for a new connection to name its meeting', 15),
   probes: limit('checks of a link at once', 20, 0),
   // A suite's noise may set a lower bound.
-  people: limit('people in one meeting', 2048, 1, 8192),
+  people: limit('people in one meeting', 2048, 1, 16_384),
   waiting: limit('people waiting for one meeting', 500, 1, 2048),
   waitingPerAddress: limit('people from one address waiting for one meeting', 250),
   messageBytes: limit('bytes in one message', LIMITS.messageBytes, 64 * KiB, LIMITS.messageBytes),

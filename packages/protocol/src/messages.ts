@@ -42,6 +42,14 @@ const Fingerprint = z.object({
 })
 export type Fingerprint = z.infer<typeof Fingerprint>
 
+export const MAX_NODE_URLS = 8
+/** Where one node of a cluster is reached, with a slash at the end. It goes into a content security policy. */
+export const NodeUrl = z
+  .string()
+  .max(256)
+  .regex(/^https?:\/\/([a-z\d.-]+|\[[a-f\d:]+\])(:\d{1,5})?\/([\w.~-]+\/)*$/)
+  .refine((url) => URL.canParse(url))
+
 export const Transport = z.enum(['udp', 'tcp'])
 export type Transport = z.infer<typeof Transport>
 
@@ -111,7 +119,9 @@ const MemberMessages = [
 
 const LeaderMessages = [
   message('greet', { seat, ...greet }),
-  message('welcome', { seat, ...welcome }),
+  message('welcome', { seat, ...welcome, audience: z.boolean().optional() }),
+  /** A seat in the audience is not mixed, needs no masks, and hears the main room. */
+  message('audience', { seat, on: z.boolean() }),
   message('dismiss', { seat, reason: Dismissal }),
   message('open-epoch', { epoch }),
   message('keys', { seat, ...keys }),
@@ -152,6 +162,8 @@ export type Presence = z.infer<typeof Presence>
 export const ServerMessage = z.discriminatedUnion('type', [
   message('hello', { challenge: bytes(16), limits: TextLimits, relay: Relay.optional() }),
   message('relay', { relay: Relay }),
+  /** Other nodes of the cluster, in the order to try them, and whether this one has lost touch with the rest. */
+  message('nodes', { urls: z.array(NodeUrl).max(MAX_NODE_URLS), cutOff: z.boolean() }),
   /** The server will stop in at most so long. */
   message('draining', { seconds: u32 }),
   /** `term` counts the changes of leader. */
@@ -170,8 +182,8 @@ export const ServerMessage = z.discriminatedUnion('type', [
   message('route', { protocol: Transport }),
   /** The data channel is gone. The seat stays, and may ask for another. */
   message('media-lost', {}),
-  /** Asks a member for a status, and shows anyone that the socket is alive. The server keeps the beat, because a hidden tab's timers cannot. */
-  message('beat', {}),
+  /** Asks a member for a status, and shows anyone that the socket is alive. The server keeps the beat, because a hidden tab's timers cannot. In a large meeting some beats are `quiet`, and ask for nothing. */
+  message('beat', { quiet: z.boolean().optional() }),
   message('snapshot', snapshot),
   message('record', { record: ServerRecord }),
   /** With `busy`, it is the server that is full, and not the meeting. */

@@ -26,6 +26,8 @@ export interface Row {
   help: boolean
   /** They are, or may be at any moment, heard in every room. */
   toAll: boolean
+  /** They only listen, to the main room. The server knows it. */
+  audience?: boolean
   /** The room in which the mixer has them. */
   room: number
   /** The room that they are on their way to. Otherwise the same as `room`. */
@@ -45,31 +47,41 @@ const FLAGS = [
   'coHost',
   'leader',
   'held',
+  'audience',
 ] as const
 
 export const ROW_BYTES = 6
 
 export function packRows(rows: readonly Row[]): Uint8Array {
   const packed = new Uint8Array(rows.length * ROW_BYTES)
+  const view = viewOf(packed)
   rows.forEach((row, i) => {
-    const view = viewOf(packed.subarray(i * ROW_BYTES))
-    view.setUint16(0, row.member)
+    const at = i * ROW_BYTES
+    view.setUint16(at, row.member)
     view.setUint16(
-      2,
-      FLAGS.reduce((bits, flag, bit) => bits | (Number(row[flag]) << bit), 0),
+      at + 2,
+      FLAGS.reduce((bits, flag, bit) => bits | (Number(row[flag] ?? false) << bit), 0),
     )
-    view.setUint8(4, row.room)
-    view.setUint8(5, row.nextRoom)
+    view.setUint8(at + 4, row.room)
+    view.setUint8(at + 5, row.nextRoom)
   })
   return packed
 }
 
+/** Every client does this twice a second, for up to thousands of rows, of which few differ in their flags. */
 export function unpackRows(packed: Uint8Array): Row[] {
+  const view = viewOf(packed)
+  const flagsBy = new Map<number, object>()
   return Array.from({ length: Math.floor(packed.length / ROW_BYTES) }, (_, i) => {
-    const view = viewOf(packed.subarray(i * ROW_BYTES))
-    const flags = Object.fromEntries(
-      FLAGS.map((flag, bit) => [flag, Boolean((view.getUint16(2) >> bit) & 1)]),
-    )
-    return { member: view.getUint16(0), ...flags, room: view.getUint8(4), nextRoom: view.getUint8(5) } as Row
+    const at = i * ROW_BYTES
+    const bits = view.getUint16(at + 2)
+    if (!flagsBy.has(bits))
+      flagsBy.set(bits, Object.fromEntries(FLAGS.map((flag, bit) => [flag, Boolean((bits >> bit) & 1)])))
+    return {
+      ...flagsBy.get(bits),
+      member: view.getUint16(at),
+      room: view.getUint8(at + 4),
+      nextRoom: view.getUint8(at + 5),
+    } as Row
   })
 }

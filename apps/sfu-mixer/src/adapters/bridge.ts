@@ -90,7 +90,7 @@ export function bridge(
     if (closed) return socket.pause()
     const meetings = hub.meetingCount
     connection.receive(bytes, performance.now())
-    if (hub.meetingCount > meetings) clock.rewind()
+    if (hub.cluster || hub.meetingCount > meetings) clock.rewind()
   }
 
   socket.on('message', (bytes: Buffer) => {

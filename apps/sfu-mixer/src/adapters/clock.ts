@@ -10,7 +10,7 @@ export class Clock {
     this.#hub = hub
   }
 
-  /** Call when the hub may have a new meeting. */
+  /** Call when the hub may have an earlier deadline. */
   rewind(): void {
     const { deadline } = this.#hub
     if (deadline >= this.#wakesAt) return
@@ -24,10 +24,12 @@ export class Clock {
   }
 
   stop(): void {
+    this.#wakesAt = -Infinity
     clearTimeout(this.#timer)
   }
 
   #wake(): void {
+    if (this.#wakesAt === -Infinity) return
     this.#wakesAt = Infinity
     this.#hub.advance(performance.now())
     this.rewind()

@@ -11,18 +11,21 @@ import type { Logger } from 'pino'
 import type { WebSocket } from 'ws'
 import type { Tls } from './tls.ts'
 
-const HEADERS = {
-  'content-security-policy': [
+/** A page may connect to the other nodes of a cluster, so that it can outlive its own. */
+const policyFor = (nodeOrigins: Iterable<string>): string =>
+  [
     "default-src 'none'",
     "script-src 'self' 'wasm-unsafe-eval'",
     "worker-src 'self'",
     "style-src 'self'",
     "img-src 'self'",
-    "connect-src 'self'",
+    ["connect-src 'self'", ...[...nodeOrigins].map((origin) => origin.replace('http', 'ws'))].join(' '),
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",
-  ].join('; '),
+  ].join('; ')
+
+const HEADERS = {
   'cross-origin-opener-policy': 'same-origin',
   'permissions-policy': 'microphone=(self), camera=(), geolocation=()',
   'referrer-policy': 'no-referrer',
@@ -38,6 +41,7 @@ export interface HttpOptions {
   webRoot: string | undefined
   /** Besides the server's own. */
   origins: readonly string[]
+  nodeOrigins: () => Iterable<string>
   messageBytes: number
   capacity: ServerCapacity
   tls: Tls | undefined
@@ -49,7 +53,7 @@ export interface HttpOptions {
 
 /** The app's files and the WebSocket. No request is logged: a mangled link can carry its secret in the path. */
 export async function createHttp(
-  { webRoot, origins, messageBytes, capacity, tls, trustedProxies, unready, log }: HttpOptions,
+  { webRoot, origins, nodeOrigins, messageBytes, capacity, tls, trustedProxies, unready, log }: HttpOptions,
   onSocket: (socket: WebSocket, address: string) => void,
 ): Promise<FastifyInstance> {
   const http = Fastify({
@@ -62,7 +66,11 @@ export async function createHttp(
     frameworkErrors: (_, __, reply) =>
       void (reply as FastifyReply).code(400).type('text/plain').send(NO_SUCH_PAGE),
   })
-  http.addHook('onRequest', async (_, reply) => void reply.headers(HEADERS))
+  http.addHook(
+    'onRequest',
+    async (_, reply) =>
+      void reply.headers({ ...HEADERS, 'content-security-policy': policyFor(nodeOrigins()) }),
+  )
 
   let advised = false
   function adviseOnce(): void {
@@ -82,7 +90,7 @@ export async function createHttp(
     {
       websocket: true,
       onRequest(request, reply, proceed) {
-        if (isWelcome(request, origins)) return proceed()
+        if (isWelcome(request, [...origins, ...nodeOrigins()])) return proceed()
         reply
           .code(403)
           .type('text/plain')

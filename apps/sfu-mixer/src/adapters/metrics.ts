@@ -78,6 +78,17 @@ function registryFor(hub: Hub, tls: Tls | undefined): Registry {
       'When the certificate expires',
       () => tls.certificate.leaf.validToDate.getTime() / 1000,
     )
+  const { cluster } = hub
+  if (cluster) {
+    add(
+      Gauge,
+      'cluster_nodes',
+      'Nodes that this one can hear, itself included',
+      () => cluster.members.others.length + Number(!cluster.members.cutOff),
+    )
+    add(Counter, 'cluster_sent_bytes_total', 'Bytes sent to other nodes', () => stats.clusterBytes, 'part')
+    add(Counter, 'sums_dropped_total', "Other nodes' partial sums left out", () => stats.sumsDropped, 'cause')
+  }
   add(Counter, 'ticks_total', 'Ticks mixed', () => stats.ticks)
   add(Counter, 'ticks_skipped_total', 'Ticks left out because mixing fell behind', () => stats.ticksSkipped)
   add(Counter, 'frames_mixed_total', 'Frames added to a mix', () => stats.framesMixed)

@@ -1,8 +1,16 @@
-import { bytesToHex, equalBytes } from '@noble/curves/utils.js'
-import { type Charter, type EntryMessage, mayLead, type OfType, type Presence } from '@sotto/protocol'
+import { equalBytes } from '@noble/curves/utils.js'
+import { type Charter, type EntryMessage, mayLead, type OfType, type Presence, viewOf } from '@sotto/protocol'
 import type { Seat } from './seats.ts'
 
 export type Claim = OfType<EntryMessage, 'lead'>
+
+export interface ChairState {
+  charter: Charter
+  term: number
+  presence: Presence
+  holder: Pick<Claim, 'key' | 'session'>
+  seized: boolean
+}
 
 /** A leader who has let so many cues go by counts as away, though its socket may take far longer to time out. */
 const PATIENCE_CUES = 8
@@ -20,12 +28,35 @@ export class Chair {
   #holder: Pick<Claim, 'key' | 'session'> | undefined
   #seized = false
   #missedCues = 0
+  /** Set once another node has had the chair, to that node's word on the leader. */
+  #elsewhere: Presence | undefined
 
   constructor(charter: Charter) {
     this.charter = charter
   }
 
+  /** What another node needs in order to judge a claim. */
+  get state(): ChairState {
+    const { charter, term, presence } = this
+    return { charter, term, presence, holder: this.#holder!, seized: this.#seized }
+  }
+
+  /** Tells apart the epochs of leaders who know nothing of each other. */
+  get sessionTag(): number {
+    return viewOf(this.#holder!.session).getUint32(0)
+  }
+
+  /** Takes the word of the node that has the chair. */
+  follow({ term, presence, holder, seized }: ChairState): void {
+    this.seat = undefined
+    this.term = term
+    this.#holder = holder
+    this.#seized = seized
+    this.#elsewhere = presence
+  }
+
   get presence(): Presence {
+    if (this.#elsewhere) return this.#elsewhere
     if (!this.seat || this.#missedCues > PATIENCE_CUES) return 'host-away'
     return this.isHost(this.#holder!.key) ? 'hosted' : 'co-hosted'
   }
@@ -51,9 +82,10 @@ export class Chair {
     return ground === 'seize' ? this.isHost(key) : vacant
   }
 
-  /** Gives whether that session was the last to lead. */
+  /** Gives whether that session was the last to lead, and did so here. */
   take(seat: Seat, { key, session, ground, term }: Claim): boolean {
-    const resumed = bytesToHex(session) === bytesToHex(this.#holder?.session ?? new Uint8Array())
+    const resumed = !this.#elsewhere && equalBytes(session, this.#holder?.session ?? new Uint8Array())
+    this.#elsewhere = undefined
     this.#seized = this.isHost(key) && (ground === 'seize' || (this.#seized && this.isHeldBy(key)))
     this.term = Math.min(LAST_TERM, Math.max(this.term, term) + Number(ground !== 'resume'))
     // Copies, which do not keep the whole of a socket's buffer alive.

@@ -1,5 +1,5 @@
 import type { Mask, SeatMasks } from '@sotto/he-wasm/mixer'
-import { type MaskRefusal, UploadKind, WHOLE_EPOCH } from '@sotto/protocol'
+import { MaskKind, type MaskRefusal, UploadKind, WHOLE_EPOCH } from '@sotto/protocol'
 import type { MaskStore } from './mask-store.ts'
 import { MaskUpdate, type UpdateHeader } from './mask-update.ts'
 
@@ -10,17 +10,30 @@ interface Track {
   lastVersion: number
   staged?: MaskUpdate
   committed?: MaskUpdate
+  /** The tick from which the committed update is in force. In a cluster it is unknown until every node has its part. */
+  dueAt: number
 }
 
-type UpdateName = Pick<UpdateHeader, 'kind' | 'version'>
+export type UpdateName = Pick<UpdateHeader, 'kind' | 'version'>
 
-const newTrack = (): Track => ({ inForce: new Map(), appliedVersion: 0, lastVersion: 0 })
+const newTrack = (): Track => ({ inForce: new Map(), appliedVersion: 0, lastVersion: 0, dueAt: 0 })
+
+/** What all nodes of a meeting must agree on. Two leaders who are cut off from each other may use one number. */
+export interface EpochState {
+  number: number
+  /** From the session of the leader who opened it. */
+  owner: number
+  /** That of each kind of mask. */
+  versions: number[]
+  roomSlots: number
+}
 
 /** The time of one key. The mixer knows its number, who was sent the key, and the masks made with it. */
 export class Epoch {
   readonly number: number
+  readonly owner: number
   readonly seats = new Set<number>()
-  roomSlots = 1
+  roomSlots: number
   readonly #muteMasks: boolean
   readonly #store: MaskStore
   readonly #tracks: Record<UploadKind, Track> = {
@@ -30,10 +43,26 @@ export class Epoch {
     keys: newTrack(),
   }
 
-  constructor(number: number, muteMasks: boolean, store: MaskStore) {
+  constructor({ number, owner, versions, roomSlots }: EpochState, muteMasks: boolean, store: MaskStore) {
     this.number = number
+    this.owner = owner
+    this.roomSlots = roomSlots
+    MaskKind.options.forEach(
+      (kind, i) => (this.#tracks[kind].appliedVersion = this.#tracks[kind].lastVersion = versions[i] ?? 0),
+    )
     this.#muteMasks = muteMasks
     this.#store = store
+  }
+
+  /** As it will be at that tick, by what is known now. */
+  stateAt(tick: number): EpochState {
+    const due = (kind: MaskKind): UpdateHeader | undefined => this.#dueBy(kind, tick)?.header
+    return {
+      number: this.number,
+      owner: this.owner,
+      versions: MaskKind.options.map((kind) => due(kind)?.version ?? this.#tracks[kind].appliedVersion),
+      roomSlots: due('rooms')?.roomSlots ?? this.roomSlots,
+    }
   }
 
   /** Nothing for a seat that lacks the key or a mask. Such a seat neither hears nor is heard. */
@@ -54,6 +83,9 @@ export class Epoch {
     if (header.kind === 'keys' && !this.#store.needsKeys) return 'kind'
     if (new Set(header.seats).size < header.seats.length) return 'size'
     if (header.version === track.staged?.header.version) return track.staged.resume()
+    // Beginning another would leave that one waiting for ever.
+    if (track.committed && track.dueAt === Infinity && header.version !== track.committed.header.version)
+      return 'version'
     if (header.version === track.committed?.header.version) return 'committed'
     if (header.version === track.appliedVersion) return 'applied'
     if (header.version <= track.lastVersion) return 'version'
@@ -67,6 +99,10 @@ export class Epoch {
     return 0
   }
 
+  isStaged({ kind, version }: UpdateName): boolean {
+    return this.#tracks[kind].staged?.header.version === version
+  }
+
   append({ kind, version }: UpdateName, offset: number, piece: Uint8Array): MaskRefusal | undefined {
     const { staged } = this.#tracks[kind]
     if (staged?.header.version !== version) return 'version'
@@ -75,7 +111,7 @@ export class Epoch {
     return refusal
   }
 
-  commit({ kind, version }: UpdateName): MaskRefusal | undefined {
+  commit({ kind, version }: UpdateName, dueAt = 0): MaskRefusal | undefined {
     const track = this.#tracks[kind]
     if (version === track.committed?.header.version || version === track.appliedVersion) return undefined
     if (track.staged?.header.version !== version || track.committed) return 'version'
@@ -83,35 +119,47 @@ export class Epoch {
       this.#abandon(kind)
       return 'size'
     }
+    track.dueAt = dueAt
     track.committed = track.staged
     track.staged = undefined
     return undefined
   }
 
-  /** Called between two ticks, so that one version serves the whole of each. Gives what it applied. */
-  applyCommitted(): UpdateHeader[] {
-    return UploadKind.options.flatMap((kind) => {
+  /** Sets the tick of a committed update. A node that has missed the update follows it with no masks for those seats. */
+  schedule(header: UpdateHeader, tick: number): void {
+    const track = this.#tracks[header.kind]
+    if (track.committed?.header.version !== header.version) {
+      this.#applyBy(header.kind, Number.MAX_SAFE_INTEGER)
+      track.committed?.discard()
+      track.committed = new MaskUpdate(header, this.seats, this.#store)
+      track.lastVersion = Math.max(track.lastVersion, header.version)
+    }
+    track.dueAt = tick
+  }
+
+  /** Drops the updates of these kinds that have no tick yet. */
+  withdraw(kinds: readonly UploadKind[]): void {
+    for (const kind of kinds) {
       const track = this.#tracks[kind]
-      if (!track.committed) return []
-      const { header, masks } = track.committed
-      if (kind === 'rooms' && header.roomSlots !== this.roomSlots) {
-        const staysOpen = this.roomSlots > 1 && header.roomSlots > 1
-        this.roomSlots = header.roomSlots
-        for (const seat of this.seats) this.#drop(seat, 'rooms')
-        if (!staysOpen) for (const seat of this.seats) this.#drop(seat, 'all')
-      }
-      for (const [seat, own] of masks) {
-        this.#drop(seat, kind)
-        if (own.length > 0) track.inForce.set(seat, own)
-      }
-      track.appliedVersion = header.version
+      this.#abandon(kind)
+      if (track.dueAt < Infinity) continue
+      track.committed?.discard()
       track.committed = undefined
-      return [header]
-    })
+    }
+  }
+
+  /** Called between two ticks, so that one version serves the whole of each. Gives what it applied. */
+  applyCommitted(tick: number): UpdateHeader[] {
+    return UploadKind.options.flatMap((kind) => this.#applyBy(kind, tick) ?? [])
   }
 
   remove(seat: number): void {
     this.seats.delete(seat)
+    this.unmask(seat)
+  }
+
+  /** The seat keeps the key. */
+  unmask(seat: number): void {
     this.#drop(seat, ...UploadKind.options)
     for (const { staged, committed } of Object.values(this.#tracks)) {
       staged?.remove(seat)
@@ -121,6 +169,31 @@ export class Epoch {
 
   close(): void {
     for (const seat of [...this.seats, WHOLE_EPOCH]) this.remove(seat)
+  }
+
+  #dueBy(kind: UploadKind, tick: number): MaskUpdate | undefined {
+    const { committed, dueAt } = this.#tracks[kind]
+    return dueAt <= tick ? committed : undefined
+  }
+
+  #applyBy(kind: UploadKind, tick: number): UpdateHeader | undefined {
+    const update = this.#dueBy(kind, tick)
+    if (!update) return undefined
+    const { header, masks } = update
+    const track = this.#tracks[kind]
+    if (kind === 'rooms' && header.roomSlots !== this.roomSlots) {
+      const staysOpen = this.roomSlots > 1 && header.roomSlots > 1
+      this.roomSlots = header.roomSlots
+      for (const seat of this.seats) this.#drop(seat, 'rooms')
+      if (!staysOpen) for (const seat of this.seats) this.#drop(seat, 'all')
+    }
+    for (const [seat, own] of masks) {
+      this.#drop(seat, kind)
+      if (own.length > 0) track.inForce.set(seat, own)
+    }
+    track.appliedVersion = header.version
+    track.committed = undefined
+    return header
   }
 
   #drop(seat: number, ...kinds: UploadKind[]): void {

@@ -1,5 +1,5 @@
-import { LIMITS } from '@sotto/protocol'
-import { Epoch } from './epoch.ts'
+import { LIMITS, UploadKind } from '@sotto/protocol'
+import { Epoch, type EpochState } from './epoch.ts'
 import type { MaskStore } from './mask-store.ts'
 import type { UpdateHeader } from './mask-update.ts'
 
@@ -9,6 +9,12 @@ export interface EpochsOptions {
   onStarted(epoch: number): void
   onApplied(update: UpdateHeader): void
 }
+
+/** `startsAt` is 0 for the one in force, and missing for one that is being prepared. */
+export type EpochPlan = (EpochState & { startsAt?: number })[]
+
+/** Later than any tick that has been named. */
+const EVENTUALLY = Number.MAX_SAFE_INTEGER
 
 /** A new leader may announce an epoch before the last one's has begun. Senders have been told of both. */
 const MAX_ANNOUNCED = 2
@@ -33,11 +39,41 @@ export class Epochs {
     return this.#all().find((epoch) => epoch.number === number)
   }
 
-  open(number: number): boolean {
+  get plan(): EpochPlan {
+    return this.#all().map((epoch) => ({
+      ...epoch.stateAt(EVENTUALLY),
+      startsAt: epoch === this.current ? 0 : this.#announced.find((one) => one.epoch === epoch)?.startsAt,
+    }))
+  }
+
+  /** Takes on the plan of the leader's node. False if people here hold a key or masks that it has left behind. */
+  follow(plan: EpochPlan): boolean {
+    const own = this.#all()
+    const kept = plan.map((state) => own.find((epoch) => sameState(epoch.stateAt(EVENTUALLY), state)))
+    const outdated = own.filter((epoch) => !kept.includes(epoch))
+    if (outdated.some((epoch) => epoch !== this.#preparing && epoch.seats.size > 0)) return false
+    for (const epoch of outdated) epoch.close()
+    this.current = this.#preparing = undefined
+    this.#announced.length = 0
+    plan.forEach((state, i) => {
+      const epoch = kept[i] ?? new Epoch(state, this.#options.muteMasks, this.#options.store)
+      epoch.withdraw(UploadKind.options)
+      if (state.startsAt === undefined) this.#preparing = epoch
+      else if (state.startsAt === 0 && !this.current) this.current = epoch
+      else this.#announced.push({ epoch, startsAt: state.startsAt })
+    })
+    return true
+  }
+
+  open(number: number, owner = 0): boolean {
     const last = this.newest?.number
     if (number <= (last ?? 0) || number > (last ?? LIMITS.firstEpoch) + LIMITS.epochStep) return false
     this.#preparing?.close()
-    this.#preparing = new Epoch(number, this.#options.muteMasks, this.#options.store)
+    this.#preparing = new Epoch(
+      { number, owner, versions: [], roomSlots: 1 },
+      this.#options.muteMasks,
+      this.#options.store,
+    )
     return true
   }
 
@@ -52,7 +88,7 @@ export class Epochs {
   /** Called between two ticks, so that one epoch and one version of its masks serve the whole of each. */
   beginTick(tick: number): void {
     for (const epoch of this.#all())
-      for (const update of epoch.applyCommitted()) this.#options.onApplied(update)
+      for (const update of epoch.applyCommitted(tick)) this.#options.onApplied(update)
     const due = this.#announced.findLastIndex(({ startsAt }) => startsAt <= tick)
     for (const { epoch } of this.#announced.splice(0, due + 1)) {
       this.current?.close()
@@ -65,9 +101,17 @@ export class Epochs {
     for (const epoch of this.#all()) epoch.remove(seat)
   }
 
+  unmask(seat: number): void {
+    for (const epoch of this.#all()) epoch.unmask(seat)
+  }
+
   #all(): Epoch[] {
     return [this.current, ...this.#announced.map(({ epoch }) => epoch), this.#preparing].filter(
       (epoch) => epoch !== undefined,
     )
   }
+}
+
+export function sameState(a: EpochState, b: EpochState): boolean {
+  return a.number === b.number && a.owner === b.owner && a.versions.join() === b.versions.join()
 }

@@ -1,8 +1,10 @@
 import { bytesToHex, equalBytes } from '@noble/curves/utils.js'
+import { suiteOf } from '@sotto/he-wasm'
 import type { Shape } from '@sotto/he-wasm/cost'
 import type { Evaluator } from '@sotto/he-wasm/mixer'
 import {
   type Charter,
+  DEFAULT_SETTINGS,
   type EntryMessage,
   isCharterOf,
   leadTranscript,
@@ -22,6 +24,8 @@ import { Addresses } from './addresses.ts'
 import { Caller, type Connection } from './caller.ts'
 import type { Claim } from './chair.ts'
 import type { Client } from './client.ts'
+import { Cluster, type ClusterOptions } from './cluster/cluster.ts'
+import type { Lease } from './cluster/messages.ts'
 import { Endings } from './endings.ts'
 import type { Engine } from './engine.ts'
 import { Load } from './load.ts'
@@ -32,12 +36,13 @@ import { Probe } from './probe.ts'
 import { type MessageDrop, Stats } from './stats.ts'
 
 const SWEEP_MS = 1000
+const LEAST_MOVED = 20
 
 export interface HubOptions {
   /** An engine calls `failed`, later and once, if it has lost its work. */
   createEvaluator(settings: Settings, failed: () => void): Evaluator | Engine
   limits: ServerLimits
-  /** Milliseconds since 1970. Only certificates need it. */
+  /** Milliseconds since 1970. For certificates, and in a cluster for the ticks. */
   date: () => number
   /** With one, only a leader who has a permit made from it can open a meeting. */
   token?: string
@@ -45,12 +50,15 @@ export interface HubOptions {
   machine?: Machine
   /** Makes one client's credentials for TURN. */
   relay?: () => Relay
+  /** With one, this is a node among others. */
+  cluster?: ClusterOptions
 }
 
 /** All of a server's meetings, and the way into them. */
 export class Hub {
   readonly stats = new Stats()
   readonly load: Load | undefined
+  readonly cluster: Cluster | undefined
   readonly #options: HubOptions
   readonly #meetings = new Map<string, Meeting>()
   readonly #addresses: Addresses
@@ -71,6 +79,20 @@ export class Hub {
     this.#masks = { bytesLeft: options.limits.allMaskBytes, refusal: 'server-memory' }
     const shapes = (): Shape[] => [...this.#meetings.values()].map(({ shape }) => shape)
     this.load = options.machine && new Load(options.machine, shapes)
+    this.cluster =
+      options.cluster &&
+      new Cluster(options.cluster, {
+        stats: this.stats,
+        date: options.date,
+        status: () => ({
+          room: this.load?.roomFor(DEFAULT_SETTINGS) ?? options.limits.people,
+          draining: this.draining,
+        }),
+        leased: (...news) => this.#followLease(...news),
+        regrouped: () => {
+          for (const caller of this.#callers.keys()) this.#showNodes(caller)
+        },
+      })
   }
 
   get meetingCount(): number {
@@ -91,7 +113,10 @@ export class Hub {
 
   /** When `advance` next has work to do. */
   get deadline(): number {
-    let deadline = this.#addresses.size > 0 ? this.#nextSweep : Infinity
+    let deadline = Math.min(
+      this.#addresses.size > 0 ? this.#nextSweep : Infinity,
+      this.cluster?.deadline ?? Infinity,
+    )
     for (const meeting of this.#meetings.values()) deadline = Math.min(deadline, meeting.deadline)
     return deadline
   }
@@ -99,6 +124,7 @@ export class Hub {
   advance(now: number): void {
     this.#now = now
     for (const meeting of this.#meetings.values()) meeting.advance(now)
+    this.cluster?.advance(now)
     if (now >= this.#nextSweep) this.#sweep(now)
   }
 
@@ -126,6 +152,7 @@ export class Hub {
         limits: { nameLength, chatLength },
         relay: this.#options.relay?.(),
       })
+      this.#showNodes(caller)
       this.#warn(caller, now)
     }
     return caller
@@ -136,15 +163,40 @@ export class Hub {
     for (const caller of this.#callers.keys()) caller.loseMedia()
   }
 
-  /** Tells everyone when the server will stop. Running meetings go on until then, and no new one opens. */
+  /** Tells everyone when the server will stop. Running meetings go on until then, and no new one opens. In a cluster, people are sent to other nodes. */
   drain(ms: number, now: number): void {
     this.#stopsAt = now + ms
+    this.cluster?.changed()
     for (const caller of this.#callers.keys()) this.#warn(caller, now)
   }
 
   close(): void {
     for (const meeting of this.#meetings.values()) meeting.close('shutdown')
     for (const caller of this.#callers.keys()) caller.close('shutdown')
+  }
+
+  #showNodes(caller: Caller): void {
+    if (this.cluster)
+      caller.tell({ type: 'nodes', urls: this.cluster.alternatives(), cutOff: this.cluster.members.cutOff })
+  }
+
+  /** Some at each sweep, so that a leader is not asked for everyone's masks at once. All have gone a second before the end. */
+  #moveOut(now: number): void {
+    if (this.#stopsAt === undefined || !this.cluster?.roomElsewhere) return
+    const sweeps = Math.max(1, Math.floor((this.#stopsAt - now) / SWEEP_MS))
+    const callers = [...this.#callers.keys()]
+    for (const caller of callers.slice(0, Math.max(LEAST_MOVED, Math.ceil(callers.length / sweeps))))
+      caller.close('shutdown')
+  }
+
+  #followLease(id: string, { chair }: Lease, now: number): void {
+    if (chair.presence === 'ended') {
+      if (!this.#meetings.has(id) && !this.#endings.has(id)) this.#endings.add(id, chair.charter.version, now)
+    } else if (this.cluster!.running(id)) {
+      this.#endings.delete(id)
+      for (const [caller, charter] of new Map(this.#porch.waitingFor(id)))
+        this.#join(caller, id, { charter }, now)
+    }
   }
 
   #warn(caller: Caller, now: number): void {
@@ -162,6 +214,7 @@ export class Hub {
 
   #sweep(now: number): void {
     this.#renewRelays(now)
+    this.#moveOut(now)
     this.#nextSweep = now + SWEEP_MS
     this.#addresses.sweep(now)
     this.#endings.sweep(now)
@@ -178,12 +231,12 @@ export class Hub {
     if (message.type === 'probe') return this.#probe(caller, message.settings)
     const id = bytesToHex(message.meeting)
     if (message.type === 'peek') {
-      const meeting = this.#meetings.get(id)
-      const presence = meeting?.presence ?? (this.#endings.has(id) ? 'ended' : 'no-meeting')
-      return caller.tell({ type: 'presence', presence, term: 0, settings: meeting?.settings })
+      const chair = this.#meetings.get(id)?.chair ?? this.cluster?.running(id)?.chair
+      const presence = chair?.presence ?? (this.#endings.has(id) ? 'ended' : 'no-meeting')
+      return caller.tell({ type: 'presence', presence, term: 0, settings: chair?.charter.settings })
     }
     if (message.charter && !isCharterOf(message.meeting, message.charter)) return caller.close('not-the-host')
-    this.#join(caller, id, message)
+    if (!this.#sendsOn(caller, id)) this.#join(caller, id, message, now)
   }
 
   /** It never takes a seat, so `entrySeconds` ends it. */
@@ -199,10 +252,13 @@ export class Hub {
     caller: Caller,
     id: string,
     { charter, evenIfEnded }: Omit<OfType<EntryMessage, 'join'>, 'type' | 'meeting'>,
+    now: number,
   ): void {
-    const meeting = this.#meetings.get(id)
     this.#porch.remove(caller)
     if (!evenIfEnded && this.#endings.has(id, charter?.version)) return caller.close('ended')
+    const lease = this.#meetings.has(id) ? undefined : this.cluster?.running(id)
+    const meeting = lease ? this.#branchOut(caller, id, lease, now) : this.#meetings.get(id)
+    if (lease && !meeting) return
     if (charter) meeting?.amend(charter)
     const { limits } = this.#options
     const waiting = meeting?.waiting ?? [...this.#porch.waitingFor(id).keys()]
@@ -224,24 +280,57 @@ export class Hub {
     const id = bytesToHex(meetingId)
     const running = this.#meetings.get(id)
     if (caller.place && caller.place.meeting !== running) return 'forbidden'
-    if (running && !equalBytes(pack(running.settings), pack(charter.settings)))
+    if (!caller.place && this.#sendsOn(caller, id, true)) return
+    const lease = running ? undefined : this.cluster?.running(id)
+    const known = running?.charter ?? lease?.chair.charter
+    if (known && !equalBytes(pack(known.settings), pack(charter.settings)))
       return caller.close('other-settings')
     running?.amend(charter)
 
-    const newest = running?.charter ?? this.#newestCharter(id, charter)
+    const newest =
+      running?.charter ?? this.#newestCharter(id, known && known.version > charter.version ? known : charter)
     if (newest.version > charter.version) caller.tell({ type: 'charter', charter: newest })
     if (!mayLead(newest, key, this.#options.date())) {
       caller.tell({ type: 'not-leading' })
-      return caller.place ? undefined : this.#join(caller, id, claim)
+      return caller.place ? undefined : this.#join(caller, id, claim, now)
     }
-    const meeting = running ?? this.#open(caller, id, { ...claim, charter: newest }, now)
+    const meeting =
+      running ??
+      (lease
+        ? this.#branchOut(caller, id, lease, now)
+        : this.#open(caller, id, { ...claim, charter: newest }, now))
     if (!meeting) return
+    meeting.amend(newest)
     this.#porch.remove(caller)
     meeting.claim(caller, claim)
     for (const [early] of this.#porch.waitingFor(id)) {
       this.#porch.remove(early)
       meeting.join(early)
     }
+  }
+
+  /** Sends a newcomer to another node if this one is stopping or full. A client tries the nodes that it has been shown. */
+  #sendsOn(caller: Caller, id: string, leads = false): boolean {
+    if (!this.cluster?.roomElsewhere) return false
+    const settings = this.#meetings.get(id)?.settings ?? DEFAULT_SETTINGS
+    const full = !leads && suiteOf(settings).divisible && this.load?.roomFor(settings) === 0
+    if (this.draining) caller.close('shutdown')
+    else if (full) caller.refuseForLoad()
+    return this.draining || full
+  }
+
+  /** Takes up a meeting that is running on other nodes, or sends the caller to where it can be joined. */
+  #branchOut(caller: Caller, id: string, lease: Lease, now: number): Meeting | void {
+    const { charter } = lease.chair
+    if (suiteOf(charter.settings).divisible) return this.#create(caller, id, charter, now, lease)
+    caller.tell({
+      type: 'nodes',
+      urls: this.cluster!.members.in(id)
+        .map(({ url }) => url)
+        .slice(0, 1),
+      cutOff: false,
+    })
+    caller.refuseForLoad()
   }
 
   /** Members who wait may know of a revocation that whoever comes to lead does not mention. */
@@ -254,27 +343,37 @@ export class Hub {
 
   /** Or sends the caller away, with the reason. */
   #open(caller: Caller, id: string, claim: Claim, now: number): Meeting | void {
-    const { limits, token, date } = this.#options
+    const { token } = this.#options
     const { charter, key, permit = new Uint8Array(), evenIfEnded } = claim
     if (this.draining) return caller.close('shutdown')
     const reopens = evenIfEnded && equalBytes(key, charter.meetingKey)
     if (!reopens && this.#endings.has(id, charter.version)) return caller.close('ended')
     if (token !== undefined && !equalBytes(permit, permitFor(token, meetingIdOf(charter.meetingKey))))
       return caller.close('token')
+    if (this.load && this.load.roomFor(charter.settings) < 2) return caller.refuseForLoad()
+    return this.#create(caller, id, charter, now)
+  }
+
+  #create(caller: Caller, id: string, charter: Charter, now: number, lease?: Lease): Meeting | void {
+    const { limits, date } = this.#options
     if (this.#meetings.size >= limits.meetings) return caller.refuse('meetings')
-    if (this.load && this.load.peopleFor(charter.settings, 1) < 2) return caller.refuseForLoad()
     const share = this.#addresses.openMeeting(caller.client.network)
     if (!share) return caller.refuse('meetingsPerAddress')
 
     const onClose = (ended: boolean): void => {
       share.giveBack()
       this.#meetings.delete(id)
+      this.cluster?.close(id, ended)
       if (ended) this.#endings.add(id, meeting.charter.version, this.#now)
     }
     // Its people come back by themselves, as after a restart.
     const evaluator = this.#options.createEvaluator(charter.settings, () => meeting.close('shutdown'))
     const shared = { limits, date, stats: this.stats, sharedBudgets: [share.masks, this.#masks] }
-    const meeting: Meeting = new Meeting({ ...shared, load: this.load, charter, evaluator, onClose }, now)
+    const cluster = this.cluster && { of: this.cluster, id, lease }
+    const meeting: Meeting = new Meeting(
+      { ...shared, load: this.load, cluster, charter, evaluator, onClose },
+      now,
+    )
     this.#meetings.set(id, meeting)
     this.#endings.delete(id)
     return meeting

@@ -1,4 +1,4 @@
-import { type Demand, demandOf, NO_DEMAND, peopleOn, type Shape } from '@sotto/he-wasm/cost'
+import { type Demand, demandOf, NO_DEMAND, peopleOn, type Shape, timesOver } from '@sotto/he-wasm/cost'
 import type { Machine, Settings } from '@sotto/protocol'
 
 /**
@@ -25,11 +25,19 @@ export class Load {
     this.#unplanned = combine(used, this.planned, (real, planned) => Math.max(0, real - planned))
   }
 
-  /** How many people a meeting could have. `present` is that meeting as it stands, if it is running. */
-  peopleFor(settings: Settings, roomSlots: number, present?: Shape): number {
-    const all = combine(this.planned, this.#unplanned, (planned, more) => planned + more)
-    const others = combine(all, present ? demandOf(present) : NO_DEMAND, (whole, own) => whole - own)
-    return peopleOn(this.#machine, settings, roomSlots, others)
+  /** How many more people could come, in a new meeting with no rooms. */
+  roomFor(settings: Settings): number {
+    return peopleOn(this.#machine, settings, 1, this.#taken)
+  }
+
+  /** Whether a meeting that is running as `present` could become `wanted`. */
+  fits(wanted: Shape, present: Shape): boolean {
+    const others = combine(this.#taken, demandOf(present), (whole, own) => whole - own)
+    return wanted.people === 0 || timesOver(this.#machine, wanted, others) >= 1
+  }
+
+  get #taken(): Demand {
+    return combine(this.planned, this.#unplanned, (planned, more) => planned + more)
   }
 }
 

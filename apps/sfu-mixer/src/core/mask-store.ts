@@ -50,7 +50,7 @@ export class MaskStore {
   free(masks: readonly Mask[] = []): void {
     for (const mask of masks) {
       this.bytes -= mask.bytes
-      mask.free()
+      this.#engine.free(mask)
     }
   }
 

@@ -10,96 +10,136 @@ import {
   meetingIdOf,
   type Presence,
   type RecordedEvent,
+  type ServerMessage,
   type Settings,
 } from '@sotto/protocol'
 import type { Caller } from './caller.ts'
 import { Chair, type Claim } from './chair.ts'
 import type { FrameBytes } from './client.ts'
+import type { Branch } from './cluster/branch.ts'
+import type { Cluster } from './cluster/cluster.ts'
+import type { Lease } from './cluster/messages.ts'
+import type { Site } from './cluster/site.ts'
 import { frameBytesOf } from './frame-bytes.ts'
 import { Journal } from './journal.ts'
 import type { Load } from './load.ts'
+import { Orders, SNAPSHOTS_PER_CUE } from './orders.ts'
 import { type Seat, Seats, tell } from './seats.ts'
 import { Sound, type SoundOptions } from './sound.ts'
 import type { MessageDrop } from './stats.ts'
 
-/** Each goes out to everyone. A leader sends one for the cue, and one for each removal. */
-const SNAPSHOTS_PER_CUE = 16
+const HALF_BEAT_MS = BEAT_MS / 2
+/** About the most statuses that a leader gets at one beat from speakers, and from the audience. The rest take turns. */
+const STATUSES_PER_BEAT = 256
+const MOST_TURNS = { speakers: 4, audience: 16 }
 
 export interface MeetingOptions extends Omit<
   SoundOptions,
-  'settings' | 'canCarry' | 'tellLeader' | 'record'
+  'settings' | 'canCarry' | 'speakersElsewhere' | 'tradeFor' | 'tellLeader' | 'record'
 > {
   charter: Charter
   date(): number
   load: Load | undefined
+  /** With `lease`, the meeting is running on other nodes already. */
+  cluster?: { of: Cluster; id: string; lease: Lease | undefined }
   /** Called once, when the last seat is empty. */
   onClose(ended: boolean): void
 }
 
 /** Who is connected to one meeting. It relays sealed messages, and keeps their beat. */
-export class Meeting {
+export class Meeting implements Site {
   readonly settings: Settings
   readonly frameBytes: FrameBytes
+  readonly sound: Sound
+  readonly chair: Chair
+  readonly seats: Seats
   readonly #options: MeetingOptions
-  readonly #sound: Sound
-  readonly #chair: Chair
-  readonly #seats = new Seats()
+  readonly #orders: Orders
+  readonly #branch: Branch | undefined
   readonly #journal = new Journal()
   #announced = ''
-  #halfBeats = 0
+  #halfBeats: number
   #nextHalfBeat: number
-  #snapshots = 0
   #closing: CloseReason | undefined
 
   constructor(options: MeetingOptions, now: number) {
     this.settings = options.charter.settings
     this.frameBytes = frameBytesOf(this.settings)
     this.#options = options
-    this.#chair = new Chair(options.charter)
-    this.#sound = new Sound(
+    const { cluster } = options
+    const date = options.date()
+    const origin = cluster?.lease?.origin ?? date
+    let dealt = 0
+    this.chair = new Chair(options.charter)
+    this.seats = new Seats(() => cluster?.of.dealSeat() ?? ++dealt)
+    this.sound = new Sound(
       {
         ...options,
         settings: this.settings,
-        canCarry: (roomSlots) => this.#canCarry(0, roomSlots),
-        tellLeader: (message) => tell(this.#chair.seat, message),
-        record: (event) => this.#journal.add(event),
+        canCarry: (roomSlots) => this.#canCarry({ people: 0, audience: 0 }, roomSlots),
+        speakersElsewhere: () => this.#elsewhere.speakers,
+        tradeFor: (tick, closedAt) => this.#branch?.tradeFor(tick, closedAt),
+        tellLeader: (message) => tell(this.chair.seat, message),
+        record: (event) => {
+          this.#journal.add(event)
+          this.#branch?.changed()
+        },
       },
       now,
+      now + origin - date,
     )
-    this.#nextHalfBeat = now + BEAT_MS / 2
+    this.#orders = new Orders(this, {
+      people: options.limits.people,
+      elsewhere: () => this.#elsewhere,
+      canCarry: (more) => this.#canCarry(more),
+      note: (type, seat) => this.#note(type, seat),
+    })
+    // Counted from tick 0, so that all nodes keep one beat.
+    this.#halfBeats = Math.max(0, Math.floor((date - origin) / HALF_BEAT_MS))
+    this.#nextHalfBeat = this.sound.mixer.origin + (this.#halfBeats + 1) * HALF_BEAT_MS
+    this.#branch = cluster?.of.open(cluster.id, this, origin)
+    if (!cluster?.lease) return
+    this.sound.epochs.follow(cluster.lease.epochs)
+    this.#branch!.follow(cluster.lease, now)
   }
 
   get presence(): Presence {
-    return this.#chair.presence
+    return this.chair.presence
   }
 
   get charter(): Charter {
-    return this.#chair.charter
+    return this.chair.charter
   }
 
   get deadline(): number {
-    return Math.min(this.#sound.mixer.deadline, this.#nextHalfBeat)
+    return Math.min(this.sound.mixer.deadline, this.#nextHalfBeat, this.#branch?.deadline ?? Infinity)
   }
 
   get shape(): Shape {
-    return { settings: this.settings, roomSlots: this.#sound.roomSlots, people: this.#seats.admitted.length }
+    const { roomSlots, mixer } = this.sound
+    return {
+      settings: this.settings,
+      roomSlots,
+      people: this.seats.admitted.length,
+      audience: mixer.audience.size,
+    }
   }
 
   get waiting(): Caller[] {
-    return this.#seats.all.filter(({ admitted }) => !admitted).map(({ caller }) => caller)
+    return this.seats.all.filter(({ admitted }) => !admitted).map(({ caller }) => caller)
   }
 
   join(caller: Caller): Seat {
     const seat = this.#seat(caller)
-    tell(seat, { type: 'presence', presence: this.presence, term: this.#chair.term })
-    tell(this.#chair.seat, { type: 'arrived', seat: seat.number })
+    tell(seat, { type: 'presence', presence: this.presence, term: this.chair.term })
+    this.tellLeader({ type: 'arrived', seat: seat.number })
     return seat
   }
 
   /** For a caller who has proved a key that the charter allows. */
   claim(caller: Caller, claim: Claim): void {
-    const chair = this.#chair
-    const granted = chair.grants(claim)
+    const chair = this.chair
+    const granted = chair.grants(claim) && (this.#branch?.allows(claim) ?? true)
     if (!granted) caller.tell({ type: 'not-leading' })
     const seat = caller.place?.seat ?? (granted ? this.#seat(caller) : this.join(caller))
     seat.host = chair.isHost(claim.key)
@@ -109,39 +149,41 @@ export class Meeting {
     chair.seat = undefined
     if (chair.isHeldBy(claim.key)) previous?.caller.close('replaced')
     else tell(previous, { type: 'not-leading' })
+    this.#branch?.takeChair()
     const resumed = chair.take(seat, claim)
     seat.hasLed = true
-    this.#seats.voidGreetings()
+    this.seats.voidGreetings()
     this.#note('leads', seat)
     tell(seat, {
       type: 'leading',
       resumed,
       term: chair.term,
-      lastEpoch: this.#sound.epochs.newest?.number ?? 0,
-      seats: this.#seats.all.map(({ number, admitted }) => ({ seat: number, admitted })),
+      lastEpoch: this.sound.epochs.newest?.number ?? 0,
+      seats: this.seats.all.map(({ number, admitted }) => ({ seat: number, admitted })),
     })
     this.#announced = ''
-    this.#announcePresence()
+    this.announcePresence()
   }
 
   /** Takes a charter whose signature has been checked. */
   amend(charter: Charter): void {
     if (charter.version <= this.charter.version) return
-    this.#chair.charter = charter
-    this.#seats.tellAdmitted({ type: 'charter', charter })
+    this.chair.charter = charter
+    this.seats.tellAdmitted({ type: 'charter', charter })
+    this.#branch?.amended()
     this.#checkChair()
   }
 
   receive(seat: Seat, message: Exclude<ClientMessage, EntryMessage>): MessageDrop | void {
-    const leader = this.#chair.seat
-    const { mixer } = this.#sound
+    const leader = this.chair.seat
+    const { mixer } = this.sound
     switch (message.type) {
       case 'knock':
         return this.#relayKnock(seat, message.body)
       case 'status':
         if (!seat.admitted) return 'forbidden'
         seat.statuses++
-        return tell(leader, { type: 'reported', seat: seat.number, body: message.body })
+        return this.tellLeader({ type: 'reported', seat: seat.number, body: message.body })
       case 'media':
         if (!seat.admitted) return 'forbidden'
         if (!mixer.has(seat.number))
@@ -154,68 +196,95 @@ export class Meeting {
         seat.sawRecord = true
         return tell(seat, {
           type: 'record',
-          record: this.#journal.show(seat, this.#seats.all, this.#chair, this.#sound),
+          record: this.#journal.show(seat, this.seats.all, this.chair, this.sound),
         })
       case 'charter':
         if (!isCharterOf(meetingIdOf(this.charter.meetingKey), message.charter)) return 'forbidden'
         return this.amend(message.charter)
       default:
         if (seat !== leader) return 'forbidden'
-        this.#chair.answered()
-        return this.#obey(message)
+        this.chair.answered()
+        return this.#branch ? this.#branch.obey(message) : this.obey(message)
     }
   }
 
+  obey(message: LeaderMessage, owner = 0): MessageDrop | void {
+    return this.#orders.obey(message, owner)
+  }
+
+  tellLeader(message: ServerMessage): void {
+    if (this.chair.seat) tell(this.chair.seat, message)
+    else this.#branch?.tellLeader(message)
+  }
+
   receiveFrame(seat: Seat, bytes: Uint8Array, now: number, damaged: boolean): void {
-    this.#sound.mixer.receive(seat.number, bytes, now, damaged)
+    this.sound.mixer.receive(seat.number, bytes, now, damaged)
   }
 
   loseMedia(seat: Seat): void {
-    if (!this.#sound.mixer.has(seat.number)) return
-    this.#sound.mixer.remove(seat.number)
+    if (!this.sound.mixer.has(seat.number)) return
+    this.sound.mixer.remove(seat.number)
     tell(seat, { type: 'media-lost' })
   }
 
   advance(now: number): void {
-    const { mixer, epochs } = this.#sound
+    const { mixer, epochs } = this.sound
     mixer.advance(now)
+    this.#branch?.advance(now)
     if (now < this.#nextHalfBeat) return
-    this.#nextHalfBeat += (BEAT_MS / 2) * (1 + Math.floor((now - this.#nextHalfBeat) / (BEAT_MS / 2)))
-    if (this.#halfBeats++ % 2 === 0) {
-      this.#snapshots = 0
-      this.#checkChair()
-      this.#chair.cued()
-      return tell(this.#chair.seat, { type: 'cue', tick: mixer.tick, epoch: epochs.current?.number ?? 0 })
-    }
-    for (const seat of this.#seats.all) {
-      seat.sawRecord = false
-      tell(seat, { type: 'beat' })
-    }
+    const missed = Math.floor((now - this.#nextHalfBeat) / HALF_BEAT_MS)
+    this.#nextHalfBeat += HALF_BEAT_MS * (1 + missed)
+    this.#halfBeats += this.#branch ? missed : 0
+    if (this.#halfBeats++ % 2 === 1) return this.#beat()
+    this.#orders.snapshotsLeft = SNAPSHOTS_PER_CUE
+    this.#checkChair()
+    if (this.#branch?.gathering) return
+    this.chair.cued()
+    tell(this.chair.seat, { type: 'cue', tick: mixer.tick, epoch: epochs.current?.number ?? 0 })
   }
 
   /** Called by the seat's caller, once, as it closes. */
   leave(seat: Seat): void {
-    this.#seats.delete(seat)
+    this.seats.delete(seat)
     this.#note('left', seat)
-    this.#sound.remove(seat.number)
-    if (seat === this.#chair.seat) {
-      this.#chair.seat = undefined
-      this.#announcePresence()
+    this.sound.remove(seat.number)
+    if (seat === this.chair.seat) {
+      this.chair.seat = undefined
+      this.announcePresence()
     }
-    tell(this.#chair.seat, { type: 'left', seat: seat.number })
-    if (this.#seats.size > 0) return
-    this.#sound.close()
+    this.tellLeader({ type: 'left', seat: seat.number })
+    if (this.seats.size > 0) return
+    this.sound.close()
     this.#options.onClose(this.#closing === 'ended')
   }
 
   close(reason: CloseReason): void {
     this.#closing = reason
-    this.#chair.seat = undefined
-    for (const { caller } of this.#seats.all) caller.close(reason)
+    this.chair.seat = undefined
+    for (const { caller } of this.seats.all) caller.close(reason)
+  }
+
+  get #elsewhere(): Branch['elsewhere'] {
+    return this.#branch?.elsewhere ?? { people: 0, speakers: 0 }
+  }
+
+  /** Whose turn it is to send a status follows from seat numbers and head counts alone. */
+  #beat(): void {
+    const { audience } = this.sound.mixer
+    const people = this.seats.admitted.length + this.#elsewhere.people
+    const speakers = this.seats.admitted.length - audience.size + this.#elsewhere.speakers
+    const turnsFor = (count: number, most: number): number =>
+      Math.min(most, Math.ceil(count / STATUSES_PER_BEAT) || 1)
+    const turns = [turnsFor(speakers, MOST_TURNS.speakers), turnsFor(people - speakers, MOST_TURNS.audience)]
+    for (const seat of this.seats.all) {
+      const quiet = (seat.number + (this.#halfBeats >> 1)) % turns[Number(audience.has(seat.number))]! !== 0
+      seat.sawRecord = false
+      tell(seat, { type: 'beat', quiet: quiet || undefined })
+    }
   }
 
   #seat(caller: Caller): Seat {
-    const seat = this.#seats.add(caller)
+    const seat = this.seats.add(caller)
     caller.place = { meeting: this, seat }
     this.#note('connected', seat)
     tell(seat, { type: 'seated', seat: seat.number })
@@ -229,92 +298,45 @@ export class Meeting {
       return
     }
     seat.greeted = false
-    tell(this.#chair.seat, { type: 'knocked', seat: seat.number, body })
+    this.tellLeader({ type: 'knocked', seat: seat.number, body })
   }
 
-  #obey(message: LeaderMessage): MessageDrop | void {
-    const { epochs } = this.#sound
-    switch (message.type) {
-      case 'open-epoch':
-        return epochs.open(message.epoch) ? undefined : 'epoch'
-      case 'start-epoch':
-        return epochs.announce(message.epoch, message.tick) ? undefined : 'epoch'
-      case 'snapshot':
-        if (!epochs.find(message.epoch)) return 'epoch'
-        return ++this.#snapshots > SNAPSHOTS_PER_CUE ? 'forbidden' : this.#seats.tellAdmitted(message)
-      case 'begin-masks':
-      case 'mask-piece':
-      case 'commit-masks':
-        return this.#sound.receiveMasks(message)
-      case 'end':
-        return this.close('ended')
-      default: {
-        const seat = this.#seats.get(message.seat)
-        return seat ? this.#obeyFor(seat, message) : 'gone'
-      }
-    }
-  }
-
-  #obeyFor(
-    seat: Seat,
-    { seat: _, ...message }: Extract<LeaderMessage, { seat: number }>,
-  ): MessageDrop | void {
-    switch (message.type) {
-      case 'greet':
-        seat.greeted = true
-        return tell(seat, message)
-      case 'welcome':
-        return this.#admit(seat) ? tell(seat, message) : undefined
-      case 'keys': {
-        const epoch = this.#sound.epochs.newest
-        if (message.epoch !== epoch?.number) return 'epoch'
-        if (!seat.admitted) return 'forbidden'
-        epoch.seats.add(seat.number)
-        return tell(seat, message)
-      }
-      case 'dismiss':
-        if (seat.host) return 'forbidden'
-        this.#note('sent-away', seat)
-        return seat.caller.close(message.reason)
-    }
-  }
-
-  /** Or sends it away, if the meeting is full. There is always a place for whoever leads, and for the host. */
-  #admit(seat: Seat): boolean {
-    if (seat.admitted) return true
-    const people = seat.host || seat === this.#chair.seat ? 0 : this.#seats.admitted.length
-    if (people >= this.#options.limits.people) seat.caller.refuse('people', 'full')
-    else if (people >= this.#sound.capacity()) seat.caller.close('full')
-    else if (people > 0 && !this.#canCarry(1)) seat.caller.refuseForLoad()
-    else seat.admitted = true
-    if (seat.admitted) this.#note('admitted', seat)
-    return seat.admitted
-  }
-
-  #canCarry(morePeople: number, roomSlots = this.#sound.roomSlots): boolean {
+  #canCarry(more: { people: number; audience: number }, roomSlots = this.sound.roomSlots): boolean {
     const { load } = this.#options
     const { shape } = this
-    return !load || shape.people + morePeople <= load.peopleFor(this.settings, roomSlots, shape)
+    return (
+      !load ||
+      load.fits(
+        {
+          ...shape,
+          roomSlots,
+          people: shape.people + more.people,
+          audience: shape.audience! + more.audience,
+        },
+        shape,
+      )
+    )
   }
 
   #checkChair(): void {
-    const chair = this.#chair
+    const chair = this.chair
     if (chair.hasLapsed(this.#options.date())) {
       tell(chair.seat, { type: 'not-leading' })
       chair.seat = undefined
     }
-    this.#announcePresence()
+    this.announcePresence()
   }
 
   /** If it has changed. */
-  #announcePresence(): void {
-    const { presence, term } = this.#chair
-    if (presence === this.#announced) return
-    this.#announced = presence
-    for (const seat of this.#seats.all) tell(seat, { type: 'presence', presence, term })
+  announcePresence(): void {
+    const { presence, term } = this.chair
+    if (`${presence} ${term}` === this.#announced) return
+    this.#announced = `${presence} ${term}`
+    this.#branch?.changed()
+    for (const seat of this.seats.all) tell(seat, { type: 'presence', presence, term })
   }
 
   #note(type: Extract<RecordedEvent, { seat: number }>['type'], seat: Seat): void {
-    this.#journal.add({ type, tick: this.#sound.mixer.tick, seat: seat.number })
+    this.#journal.add({ type, tick: this.sound.mixer.tick, seat: seat.number })
   }
 }

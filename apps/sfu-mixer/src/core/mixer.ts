@@ -9,9 +9,12 @@ import {
   STAMPS,
   writeFrameHeader,
 } from '@sotto/protocol'
-import type { Engine, Listener } from './engine.ts'
+import type { Engine, Listener, Trade } from './engine.ts'
 import type { Epochs } from './epochs.ts'
 import type { Stats } from './stats.ts'
+
+/** No connection has this seat. The audience's one mix is rendered for it. */
+const AUDIENCE = 0
 
 interface Line {
   send(frame: Uint8Array): void
@@ -32,19 +35,25 @@ export interface MixerOptions {
   epochs: Epochs
   batchMs: number
   stats: Stats
+  /** How that tick's sums are exchanged, if other nodes share the meeting. */
+  tradeFor?(tick: number, closedAt: number): Trade | undefined
 }
 
 /** One meeting's sound. One tick is open at a time: frames are added as they arrive, and it closes on the clock. */
 export class Mixer {
+  /** When tick 0 began. */
+  origin: number
+  /** Those who only listen, and to the main room. They need no masks. */
+  readonly audience = new Set<number>()
   readonly #options: MixerOptions
-  readonly #origin: number
   readonly #lines = new Map<number, Line>()
   readonly #downlink: Uint8Array
-  #tick = 0
+  #tick: number
 
-  constructor(options: MixerOptions, now: number) {
+  constructor(options: MixerOptions, now: number, origin = now) {
     this.#options = options
-    this.#origin = now
+    this.origin = origin
+    this.#tick = Math.max(0, Math.floor((now - origin) / options.batchMs))
     this.#downlink = new Uint8Array(FRAME_HEADER_BYTES + options.suite.downBytes)
   }
 
@@ -88,7 +97,7 @@ export class Mixer {
   receive(seat: number, bytes: Uint8Array, now: number, damaged = false): void {
     const { suite, batchMs, stats } = this.#options
     const line = this.#lines.get(seat)
-    if (!line) return stats.dropFrame('unmixed')
+    if (!line || this.audience.has(seat)) return stats.dropFrame('unmixed')
     const frame = decodeFrame(bytes, suite.upBytes)
     if (typeof frame === 'string') return stats.dropFrame(frame)
     if (!suite.isUplink(frame.body)) return stats.dropFrame('range')
@@ -113,20 +122,28 @@ export class Mixer {
   advance(now: number): void {
     while (this.deadline <= now) {
       // After a stall of the server itself, old ticks are not worth sending.
-      this.#options.engine.finish(now - this.deadline <= LIMITS.staleMs ? this.#closeTick() : [])
+      const { engine, epochs } = this.#options
+      const roomSlots = epochs.current?.roomSlots ?? 1
+      if (now - this.deadline > LIMITS.staleMs) engine.finish({ listeners: [], roomSlots })
+      else
+        engine.finish({
+          listeners: this.#closeTick(),
+          roomSlots,
+          trade: this.#options.tradeFor?.(this.#tick, this.deadline),
+        })
       this.#openNextTick()
     }
   }
 
   #closingTime(tick: number): number {
-    return this.#origin + (tick + 1) * this.#options.batchMs
+    return this.origin + (tick + 1) * this.#options.batchMs
   }
 
   #add(seat: number, line: Line, frame: Frame): void {
     const { engine, epochs, stats } = this.#options
     const epoch = epochs.current
     if (frame.epoch !== epoch?.number) return stats.dropFrame('epoch')
-    const masks = epoch.masksOf(seat)
+    const masks = this.audience.has(seat) ? undefined : epoch.masksOf(seat)
     if (!masks) return stats.dropFrame('unmixed')
     engine.add(seat, frame.body, masks)
     line.lastAdded = frame.tick
@@ -137,15 +154,27 @@ export class Mixer {
   #closeTick(): Listener[] {
     const { current } = this.#options.epochs
     const listeners: Listener[] = []
+    const audience: Listener['hear'][] = []
     for (const [seat, line] of this.#lines) {
-      const masks = current?.masksOf(seat)
+      const listens = this.audience.has(seat) && current?.seats.has(seat)
+      const masks = listens ? undefined : current?.masksOf(seat)
       const { stamp, upLoss, leadMs } = line
-      const header = { epoch: masks ? current!.number : NO_EPOCH, tick: this.#tick, stamp, upLoss, leadMs }
-      if (masks) listeners.push({ seat, masks, hear: (body) => this.#send(seat, header, body) })
-      else this.#send(seat, header)
+      const header = {
+        epoch: masks || listens ? current!.number : NO_EPOCH,
+        tick: this.#tick,
+        stamp,
+        upLoss,
+        leadMs,
+      }
+      const hear = (body?: Uint8Array): void => this.#send(seat, header, body)
+      if (masks) listeners.push({ seat, masks, hear })
+      else if (listens) audience.push(hear)
+      else hear()
       line.leadMs = undefined
       line.upLoss = false
     }
+    if (audience.length > 0)
+      listeners.push({ seat: AUDIENCE, masks: {}, hear: (body) => audience.forEach((hear) => hear(body)) })
     this.#options.stats.ticks++
     return listeners
   }

@@ -23,7 +23,11 @@ export function tell(seat: Seat | undefined, message: ServerMessage): void {
 
 export class Seats {
   readonly #byNumber = new Map<number, Seat>()
-  #dealt = 0
+  readonly #deal: () => number
+
+  constructor(deal: () => number) {
+    this.#deal = deal
+  }
 
   get size(): number {
     return this.#byNumber.size
@@ -43,7 +47,7 @@ export class Seats {
 
   add(caller: Caller): Seat {
     const seat = {
-      number: ++this.#dealt,
+      number: this.#deal(),
       caller,
       admitted: false,
       hasLed: false,

@@ -15,16 +15,18 @@ import { type Engine, engineOf } from './engine.ts'
 import { Epochs } from './epochs.ts'
 import { type MaskBudget, MaskStore } from './mask-store.ts'
 import type { UpdateHeader } from './mask-update.ts'
-import { Mixer } from './mixer.ts'
+import { Mixer, type MixerOptions } from './mixer.ts'
 import type { Stats } from './stats.ts'
 
-export interface SoundOptions {
+export interface SoundOptions extends Pick<MixerOptions, 'tradeFor'> {
   settings: Settings
   evaluator: Evaluator | Engine
   limits: ServerLimits
   /** Besides the meeting's own. */
   sharedBudgets: readonly MaskBudget[]
   stats: Stats
+  /** How many of the meeting's speakers other nodes have. */
+  speakersElsewhere?(): number
   /** Whether the machine could carry the meeting with so many room slots. */
   canCarry?(roomSlots: number): boolean
   tellLeader(message: ServerMessage): void
@@ -42,7 +44,7 @@ export class Sound {
   readonly #suite: Suite
   readonly #engine: Engine
 
-  constructor(options: SoundOptions, now: number) {
+  constructor(options: SoundOptions, now: number, origin = now) {
     const { settings, evaluator, limits, stats } = options
     const suite = (this.#suite = suiteOf(settings))
     const engine = (this.#engine = engineOf(evaluator, suite.downBytes))
@@ -61,7 +63,11 @@ export class Sound {
         this.#record('masks', update)
       },
     })
-    this.mixer = new Mixer({ suite, engine, epochs: this.epochs, batchMs: settings.batchMs, stats }, now)
+    this.mixer = new Mixer(
+      { suite, engine, epochs: this.epochs, batchMs: settings.batchMs, stats, tradeFor: options.tradeFor },
+      now,
+      origin,
+    )
   }
 
   /** An epoch that is being prepared may not have its rooms yet. */
@@ -76,16 +82,30 @@ export class Sound {
 
   remove(seat: number): void {
     this.mixer.remove(seat)
+    this.mixer.audience.delete(seat)
     this.epochs.remove(seat)
     this.#engine.remove(seat)
   }
 
-  /** The caller has checked that this comes from the leader. */
-  receiveMasks(message: MaskMessage): void {
+  /** Masks from before are dropped, so that none can come back into force with the right to speak. */
+  setAudience(seat: number, on: boolean): void {
+    if (!on || !this.#suite.divisible) return void this.mixer.audience.delete(seat)
+    this.mixer.audience.add(seat)
+    this.epochs.unmask(seat)
+  }
+
+  /** The caller has checked that this comes from the leader. A commit that is `held` waits until it is given a tick. */
+  receiveMasks(message: MaskMessage, held = false): MaskRefusal | undefined {
     if (message.type === 'mask-piece') this.#options.tellLeader({ type: 'piece-taken' })
-    const reason = this.#takeMasks(message)
-    if (!reason) return
-    const { epoch, kind, version } = message
+    const reason = this.#takeMasks(message, held) ?? undefined
+    if (reason) this.refuse(message, reason)
+    return reason
+  }
+
+  refuse(
+    { epoch, kind, version }: Pick<UpdateHeader, 'epoch' | 'kind' | 'version'>,
+    reason: MaskRefusal,
+  ): void {
     this.#options.stats.refuseMasks(reason)
     this.#options.tellLeader({ type: 'masks-refused', epoch, kind, version, reason })
   }
@@ -95,15 +115,15 @@ export class Sound {
     this.#engine.close()
   }
 
-  #takeMasks(message: MaskMessage): MaskRefusal | void {
+  #takeMasks(message: MaskMessage, held: boolean): MaskRefusal | void {
     const epoch = this.epochs.find(message.epoch)
     if (!epoch) return 'epoch'
     if (message.type === 'mask-piece') return epoch.append(message, message.offset, message.bytes)
-    if (message.type === 'commit-masks') return epoch.commit(message)
+    if (message.type === 'commit-masks') return epoch.commit(message, held ? Infinity : 0)
 
     const forRooms = message.kind === 'rooms' || message.kind === 'all'
     if (forRooms && !hasRooms(this.#options.settings.suite)) return 'kind'
-    if (message.kind === 'rooms' && !this.#hasRoomFor(epoch.seats.size, message.roomSlots)) return 'capacity'
+    if (message.kind === 'rooms' && !this.#hasRoomFor(epoch.seats, message.roomSlots)) return 'capacity'
     const name = { epoch: epoch.number, kind: message.kind, version: message.version }
     const progress = epoch.begin(message)
     if (progress === 0) this.#record('upload', message)
@@ -113,8 +133,9 @@ export class Sound {
     if (progress !== 'committed') return progress
   }
 
-  #hasRoomFor(people: number, roomSlots: number): boolean {
-    if (people > this.capacity(roomSlots)) return false
+  #hasRoomFor(seats: ReadonlySet<number>, roomSlots: number): boolean {
+    const speakers = [...seats].filter((seat) => !this.mixer.audience.has(seat)).length
+    if (speakers + (this.#options.speakersElsewhere?.() ?? 0) > this.capacity(roomSlots)) return false
     return roomSlots <= this.roomSlots || (this.#options.canCarry?.(roomSlots) ?? true)
   }
 

@@ -6,6 +6,9 @@ export type FrameDrop = Fault | 'range' | 'epoch' | 'late' | 'early' | 'duplicat
 /** `forbidden` is from someone who may not send it. `gone` is for a seat that has left. */
 export type MessageDrop = Fault | 'forbidden' | 'epoch' | 'gone'
 
+/** For another node's partial sums. `version` is that of the masks. `duplicate` would count some node twice. */
+export type SumsDrop = 'size' | 'tick' | 'late' | 'epoch' | 'version' | 'duplicate' | 'meeting'
+
 /** Counts for the whole server. None of them depends on what anybody says. */
 export class Stats {
   ticks = 0
@@ -14,6 +17,9 @@ export class Stats {
   readonly messagesDropped: Partial<Record<MessageDrop, number>> = {}
   readonly masksRefused: Partial<Record<MaskRefusal, number>> = {}
   readonly limitsPassed: Partial<Record<LimitName, number>> = {}
+  readonly sumsDropped: Partial<Record<SumsDrop, number>> = {}
+  /** Sent to other nodes: partial sums, and all else. */
+  readonly clusterBytes = { sums: 0, control: 0 }
   workerRestarts = 0
   threadRestarts = 0
   /** Ticks left out because the mixing threads had fallen behind. */
@@ -30,6 +36,10 @@ export class Stats {
 
   dropFrame(why: FrameDrop): void {
     this.framesDropped[why] = (this.framesDropped[why] ?? 0) + 1
+  }
+
+  dropSums(why: SumsDrop): void {
+    this.sumsDropped[why] = (this.sumsDropped[why] ?? 0) + 1
   }
 
   dropMessage(why: MessageDrop): void {

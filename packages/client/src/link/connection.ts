@@ -2,6 +2,7 @@ import { suiteOf } from '@sotto/he-wasm'
 import { type ClientMessage, decodeFrame, type Fault, type Frame, type Settings } from '@sotto/protocol'
 import { type EndDetail, type Ending, endingFor, type LinkEnd } from '../ending.ts'
 import type { Platform } from '../platform.ts'
+import { Itinerary } from './itinerary.ts'
 import { Link, type LinkMessage } from './link.ts'
 import { MediaWatch } from './media-watch.ts'
 import type { Arrival } from './network.ts'
@@ -9,9 +10,14 @@ import { Retries } from './reconnect.ts'
 
 /** With no word from the server for this long, the link counts as lost. */
 const SILENCE_MS = 10_000
+/** Where there is another node to go to, less will do, if neither socket nor channel brings anything. */
+const SILENT_NODE_MS = 2500
 const WATCH_MS = 1000
+/** Another node may do better. A link that was `lost` first tries the same one, where a leader keeps its session. */
+const OF_ONE_NODE: readonly LinkEnd[] = ['unreachable', 'shutdown', 'busy', 'media-failed']
+const HOP_MS = 50
 
-export type SessionMessage = Exclude<LinkMessage, { type: 'media-lost' | 'route' | 'draining' }>
+export type SessionMessage = Exclude<LinkMessage, { type: 'media-lost' | 'route' | 'draining' | 'nodes' }>
 
 export interface ConnectionEvents {
   /** `link` stays the same for all messages of one connection. */
@@ -30,11 +36,14 @@ export class Connection {
   link: Link | undefined
   /** The server has said that it is about to stop. */
   draining = false
+  /** This node has lost touch with the rest of its cluster. */
+  cutOff = false
   readonly media = new MediaWatch()
   readonly #platform: Platform
   readonly #appUrl: string
   readonly #events: ConnectionEvents
   readonly #retries = new Retries()
+  readonly #itinerary: Itinerary
   #format: { settings: Settings; downBytes: number } | undefined
   /** When the socket and the channel were last heard from, and what it would mean if they fell silent. */
   #watched: Partial<Record<'socket' | 'media', { at: number; failure: LinkEnd }>> = {}
@@ -44,6 +53,7 @@ export class Connection {
     this.#platform = platform
     this.#appUrl = appUrl
     this.#events = events
+    this.#itinerary = new Itinerary(appUrl)
     this.#open()
   }
 
@@ -72,22 +82,28 @@ export class Connection {
   }
 
   #open(): void {
-    const link = new Link(this.#platform.network, this.#appUrl, {
-      message: (message) => {
-        this.#heard('socket', 'lost')
-        if (message.type === 'beat') this.#retries.seated()
-        if (message.type === 'beat' && this.media.isStuck(this.#platform.now())) this.#renewMedia(link)
-        if (message.type === 'media-lost') this.#renewMedia(link)
-        else if (message.type === 'draining') this.#noteDraining()
-        else if (message.type === 'route') this.media.transport = message.protocol
-        else this.#events.message(message, link)
+    const link = new Link(
+      this.#platform.network,
+      this.#appUrl,
+      {
+        message: (message) => {
+          this.#heard('socket', 'lost')
+          if (message.type === 'beat') this.#retries.seated()
+          if (message.type === 'beat' && this.media.isStuck(this.#platform.now())) this.#renewMedia(link)
+          if (message.type === 'media-lost') this.#renewMedia(link)
+          else if (message.type === 'nodes') this.#noteNodes(message)
+          else if (message.type === 'draining') this.#noteDraining()
+          else if (message.type === 'route') this.media.transport = message.protocol
+          else this.#events.message(message, link)
+        },
+        frame: (bytes, arrival) => this.#takeFrame(link, bytes, arrival),
+        dropped: (fault) => this.#events.dropped(fault),
+        ended: (why, detail) => this.#lose(why, detail),
       },
-      frame: (bytes, arrival) => this.#takeFrame(link, bytes, arrival),
-      dropped: (fault) => this.#events.dropped(fault),
-      ended: (why, detail) => this.#lose(why, detail),
-    })
+      this.#itinerary.current,
+    )
     this.link = link
-    this.draining = false
+    this.draining = this.cutOff = false
     this.#watched = {}
     this.#heard('socket', 'unreachable')
     this.#watch()
@@ -97,10 +113,17 @@ export class Connection {
     const frame = decodeFrame(bytes, this.#format!.downBytes)
     if (typeof frame === 'string') return this.#events.dropped(frame)
     this.#retries.heardSound()
+    this.#itinerary.arrived()
     this.#heard('media', 'lost')
     this.media.see(frame, bytes.length, arrival, this.#platform.now())
     link.setLanes(this.media.lanesWanted)
     this.#events.frame(frame)
+  }
+
+  #noteNodes({ urls, cutOff }: Extract<LinkMessage, { type: 'nodes' }>): void {
+    this.#itinerary.learn(urls)
+    this.cutOff = cutOff
+    this.#events.pulse()
   }
 
   #noteDraining(): void {
@@ -120,7 +143,14 @@ export class Connection {
 
   #watch(): void {
     this.#cancelTimer = this.#platform.after(WATCH_MS, () => {
-      const silent = Object.values(this.#watched).find(({ at }) => this.#platform.now() - at > SILENCE_MS)
+      const parts = Object.values(this.#watched)
+      const silentFor =
+        (ms: number) =>
+        ({ at }: { at: number }) =>
+          this.#platform.now() - at > ms
+      if (this.#itinerary.hasOthers && parts.every(silentFor(SILENT_NODE_MS)))
+        return this.#lose('unreachable')
+      const silent = parts.find(silentFor(SILENCE_MS))
       if (silent) return this.#lose(silent.failure)
       this.#watch()
       this.#events.pulse()
@@ -129,7 +159,8 @@ export class Connection {
 
   #lose(why: LinkEnd, detail?: EndDetail): void {
     this.close()
-    const delay = this.#retries.delayAfter(why)
+    const delay =
+      OF_ONE_NODE.includes(why) && this.#itinerary.moveOn() ? HOP_MS : this.#retries.delayAfter(why)
     if (delay === undefined) return this.#events.ended(endingFor(why, detail))
     this.#cancelTimer = this.#platform.after(delay, () => this.#open())
     this.#events.interrupted()

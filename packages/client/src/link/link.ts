@@ -31,13 +31,17 @@ export class Link {
   #lanes = 1
   #answered = false
 
-  constructor(network: Network, appUrl: string, events: LinkEvents) {
+  constructor(network: Network, appUrl: string, events: LinkEvents, nodeUrl?: string) {
     this.#network = network
     this.#events = events
-    this.#socket = network.openSocket(appUrl, {
-      received: (bytes) => this.#receive(bytes),
-      closed: (cause) => this.#end(this.#answered ? 'lost' : 'unreachable', cause),
-    })
+    this.#socket = network.openSocket(
+      appUrl,
+      {
+        received: (bytes) => this.#receive(bytes),
+        closed: (cause) => this.#end(this.#answered ? 'lost' : 'unreachable', cause),
+      },
+      nodeUrl,
+    )
   }
 
   send(message: ClientMessage): void {

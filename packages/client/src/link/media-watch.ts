@@ -26,6 +26,8 @@ export interface LinkView {
 /** Follows the frames of one link, and says how many lanes it should have and when its channel should be replaced. */
 export class MediaWatch {
   transport: Transport | undefined
+  /** No frames go up, so the mixer has none to report on. */
+  listenOnly = false
   readonly #totals = { lanes: 1, frames: 0, framesMissed: 0, bytesUp: 0, bytesDown: 0 }
   #batchMs = 0
   #policy: LanePolicy | undefined
@@ -70,7 +72,7 @@ export class MediaWatch {
     this.#frameBytes = frameBytes
     this.#paused ||= now - (this.#lastFrameAt ?? now) > this.#batchMs + LIMITS.staleMs
     this.#lastFrameAt = now
-    this.#bothWays ||= leadMs !== undefined
+    this.#bothWays = !this.listenOnly && (this.#bothWays || leadMs !== undefined)
     if (leadMs !== undefined || !this.#bothWays) [this.#provedAt, this.#suspectSince] = [now, undefined]
     totals.lanes = arrival?.lanes ?? 1
     totals.bytesUp += arrival?.bytesUp ?? 0

@@ -40,6 +40,7 @@ export interface MediaEvents {
 
 /** How a client reaches a server: a reliable socket for messages, and an unreliable channel for frames. */
 export interface Network {
-  openSocket(appUrl: string, events: PipeEvents): Pipe
+  /** With `nodeUrl`, to that node of the app's cluster. */
+  openSocket(appUrl: string, events: PipeEvents, nodeUrl?: string): Pipe
   openMedia(events: MediaEvents): MediaPipe
 }

@@ -7,7 +7,7 @@ import type { Network, Pipe, PipeEvents } from './network.ts'
 export function socketOpener(): Network['openSocket'] {
   const answered = new Map<string, string>()
 
-  return (appUrl: string, events: PipeEvents): Pipe => {
+  return (appUrl: string, events: PipeEvents, nodeUrl?: string): Pipe => {
     let socket: WebSocket | undefined
     let wanted = true
     const report = (cause?: string): void => void (wanted && events.closed(cause))
@@ -16,14 +16,14 @@ export function socketOpener(): Network['openSocket'] {
       if (!wanted) return
       socket = new WebSocket(new URL(SIGNALLING_PATH, mixerUrl).href.replace(/^http/, 'ws'))
       socket.binaryType = 'arraybuffer'
-      socket.onopen = () => answered.set(appUrl, mixerUrl)
+      socket.onopen = () => nodeUrl ?? answered.set(appUrl, mixerUrl)
       socket.onmessage = ({ data }) => events.received(bytesOf(data))
       socket.onclose = () => {
         if (mixerUrl === appUrl || answered.has(appUrl)) report()
         else void explainRefusal(mixerUrl).then(report)
       }
     }
-    Promise.resolve(answered.get(appUrl) ?? findMixer(appUrl))
+    Promise.resolve(nodeUrl ?? answered.get(appUrl) ?? findMixer(appUrl))
       .then(connect)
       .catch((error: Error) => report(error.message))
 

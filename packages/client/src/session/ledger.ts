@@ -10,6 +10,8 @@ export const Acquaintance = z.object({
   member: MemberId,
   /** By the host. */
   muted: z.boolean(),
+  /** They only listen. They are also `muted`, which is all that a leader of an earlier release knows. */
+  audience: z.boolean().optional(),
   /** Their place in the plan, and the room in which the mixer last had them. */
   room: RoomNumber,
   roomNow: RoomNumber,
@@ -30,6 +32,7 @@ export const Ledger = z.object({
   permit: hex(32).optional(),
   waitingRoom: z.boolean(),
   muteOnEntry: z.boolean(),
+  audienceOnEntry: z.boolean().optional(),
   locked: z.boolean(),
   breakouts: z.object({
     names: z.array(RoomName).max(LIMITS.rooms),

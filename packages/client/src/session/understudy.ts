@@ -73,6 +73,7 @@ export class Understudy {
       ...this.#links,
       waitingRoom: page.waitingRoom || forgotten,
       muteOnEntry: page.muteOnEntry,
+      audienceOnEntry: page.audience,
       locked: page.locked,
       breakouts: {
         names: Array.from({ length: page.rooms }, (_, i) => this.#names[i] ?? `Room ${i + 1}`),
@@ -114,6 +115,7 @@ export class Understudy {
       const row = this.#told.has(person.signingKey) ? byMember.get(person.member) : undefined
       if (!row) continue
       person.muted = row.hostMuted
+      person.audience = row.audience || undefined
       person.roomNow = row.room
       if (open) person.room = row.nextRoom
     }

@@ -10,6 +10,9 @@ export const UP_BITS = 29
 export const DOWN_C0_BITS = 24
 export const DOWN_C1_BITS = 29
 
+/** The bytes of a coefficient in a sum that passes between mixers. */
+export const SUM_BYTES = 6
+
 // What follows the samples in a plaintext.
 export const NAMED_SPEAKERS = 8
 export const HINT_WORDS = NAMED_SPEAKERS + 1

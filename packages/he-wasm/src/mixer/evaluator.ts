@@ -35,13 +35,14 @@ export interface Evaluator {
   loadKeys?(bytes: Uint8Array): Mask
   /** Adds a body that `Suite.isUplink` has accepted. A seat adds at most one in a tick. */
   add(seat: number, body: Uint8Array, masks?: SeatMasks): void
-  /** Writes the downlink body of what a seat hears. */
+  /** Writes the downlink body of what a seat hears. In a divisible suite, one with no room masks hears the main room. */
   render(seat: number, out: Uint8Array, masks?: SeatMasks): void
   /**
-   * With these two, several evaluators can share a meeting's seats. After its last `add` each gives its sums, and
-   * before its first `render` takes those of all the others.
+   * With these two, several evaluators share a meeting. `sums` ends a tick's adding and gives what was added, as
+   * `sums.ts` lays it out. Later frames belong to the next tick. `addSums`, `render` and `clear` are then about the
+   * oldest tick that has been summed.
    */
-  sums?(): Uint8Array<ArrayBuffer>
+  sums?(roomSlots: number): Uint8Array<ArrayBuffer>
   addSums?(sums: Uint8Array): void
   clear(): void
   close(): void

@@ -1,4 +1,11 @@
-import { DOWN_C0_BITS, DOWN_C1_BITS, MASK_ROWS, type Parameters, UP_BITS } from '../compact/parameters.ts'
+import {
+  DOWN_C0_BITS,
+  DOWN_C1_BITS,
+  MASK_ROWS,
+  type Parameters,
+  SUM_BYTES,
+  UP_BITS,
+} from '../compact/parameters.ts'
 import type { Evaluator, Mask, SeatMasks } from './evaluator.ts'
 import { Kernel, type Pointer, Pool } from './kernel.ts'
 
@@ -6,11 +13,13 @@ interface KernelMask extends Mask {
   readonly at: Pointer
 }
 
-interface Room {
-  /** The room's sum while frames are added, in the NTT domain. */
-  readonly product: Pointer
-  /** The same sum, ready to meet the listeners' masks. */
-  readonly digits: Pointer
+interface Tick {
+  /** Σ b_j: what everyone hears. */
+  readonly common: Pointer
+  /** room_r, once the adding has ended. */
+  readonly rooms: Pointer[]
+  /** x_i: what each seat added, as it is after its mute. */
+  readonly own: Map<number, Pointer>
 }
 
 export class KernelEvaluator implements Evaluator {
@@ -18,6 +27,7 @@ export class KernelEvaluator implements Evaluator {
   readonly #kernel: Kernel
   /** The size of a ciphertext or a product. Digits take two of these, and a mask four. */
   readonly #unit: number
+  readonly #packedBytes: number
   readonly #ciphertexts: Pool
   readonly #masks: Pool
   readonly #wire: Pointer
@@ -25,18 +35,20 @@ export class KernelEvaluator implements Evaluator {
   readonly #scratch: Pointer
   readonly #digits: Pointer
   readonly #product: Pointer
-  /** Σ b_j: what everyone hears. */
-  readonly #common: Pointer
-  readonly #rooms: Room[] = []
-  /** x_i: what each seat added in this tick, as it is after its mute. */
-  readonly #own = new Map<number, Pointer>()
+  /** Each room's sum while frames are added, in the NTT domain, and how many are in use. */
+  readonly #roomProducts: Pointer[] = []
   #roomsFilled = 0
+  /** Each room's sum, ready to meet the listeners' masks, and how many are. */
+  readonly #roomDigits: Pointer[] = []
   #roomsReady = 0
+  #open: Tick
+  readonly #ended: Tick[] = []
 
   constructor(module: WebAssembly.Module, parameters: Parameters) {
     const kernel = (this.#kernel = new Kernel(module, parameters))
     const unit = (this.#unit = 16 * parameters.n)
     this.#parameters = parameters
+    this.#packedBytes = SUM_BYTES * (parameters.used + parameters.n)
     this.#ciphertexts = new Pool(kernel, unit)
     this.#masks = new Pool(kernel, MASK_ROWS * unit)
     this.#wire = kernel.allocate(MASK_ROWS * parameters.maskRowBytes)
@@ -44,7 +56,7 @@ export class KernelEvaluator implements Evaluator {
     this.#zero = kernel.allocate(unit)
     this.#scratch = kernel.allocate(unit)
     this.#product = kernel.allocate(unit)
-    this.#common = kernel.allocate(unit)
+    this.#open = this.#newTick()
   }
 
   loadMask(bytes: Uint8Array): KernelMask {
@@ -56,67 +68,72 @@ export class KernelEvaluator implements Evaluator {
 
   add(seat: number, body: Uint8Array, masks: SeatMasks = {}): void {
     const { call } = this.#kernel
+    const { common } = this.#open
     const own = this.#ciphertexts.take()
-    this.#own.set(seat, own)
+    this.#open.own.set(seat, own)
     this.#kernel.write(this.#wire, body)
     call.readFrame(this.#wire, UP_BITS, own)
     if (masks.live) this.#apply(masks.live, own, own)
-    if (!masks.in) return call.add(this.#common, own)
+    if (!masks.in) return call.add(common, own)
 
     if (masks.all) {
       this.#apply(masks.all, own, this.#scratch)
-      call.add(this.#common, this.#scratch)
+      call.add(common, this.#scratch)
       call.subtract(own, this.#scratch, this.#scratch)
     }
     call.decompose(masks.all ? this.#scratch : own, this.#parameters.digitBits, this.#digits)
-    masks.in.forEach((mask, r) => call.accumulate(this.#room(r).product, this.#digits, pointerTo(mask)))
+    masks.in.forEach((mask, r) => {
+      call.accumulate(
+        (this.#roomProducts[r] ??= this.#kernel.allocate(this.#unit)),
+        this.#digits,
+        pointerTo(mask),
+      )
+    })
     this.#roomsFilled = masks.in.length
   }
 
-  render(seat: number, out: Uint8Array, masks: SeatMasks = {}): void {
-    const { call } = this.#kernel
-    if (masks.in) {
-      masks.in.forEach((mask, r) => call.accumulate(this.#product, this.#digitsOfRoom(r), pointerTo(mask)))
-      call.recompose(this.#product, this.#scratch)
-      call.add(this.#scratch, this.#common)
+  sums(roomSlots: number): Uint8Array<ArrayBuffer> {
+    const tick = this.#endAdding()
+    const sums = new Uint8Array((roomSlots > 1 ? 1 + roomSlots : 1) * this.#packedBytes)
+    for (const [i, sum] of [tick.common, ...tick.rooms].entries()) {
+      this.#kernel.call.writePacked(sum, this.#wire)
+      sums.set(this.#kernel.bytes(this.#wire, this.#packedBytes), i * this.#packedBytes)
     }
-    const heard = masks.in ? this.#scratch : this.#common
-    call.writeDifference(heard, this.#own.get(seat) ?? this.#zero, DOWN_C0_BITS, DOWN_C1_BITS, this.#wire)
-    out.set(this.#kernel.bytes(this.#wire, this.#parameters.downBytes))
-  }
-
-  /** What everyone hears, and then each room's product. */
-  sums(): Uint8Array<ArrayBuffer> {
-    const parts = [this.#common, ...this.#rooms.slice(0, this.#roomsFilled).map(({ product }) => product)]
-    const sums = new Uint8Array(parts.length * this.#unit)
-    parts.forEach((part, i) => sums.set(this.#kernel.bytes(part, this.#unit), i * this.#unit))
     return sums
   }
 
   addSums(sums: Uint8Array): void {
-    const { call } = this.#kernel
-    const rooms = sums.length / this.#unit - 1
-    for (let r = -1; r < rooms; r++) {
-      this.#kernel.write(this.#scratch, sums.subarray((r + 1) * this.#unit, (r + 2) * this.#unit))
-      if (r < 0) call.add(this.#common, this.#scratch)
-      else call.addProduct(this.#room(r).product, this.#scratch)
+    const { common, rooms } = this.#oldest()
+    for (let at = 0, r = -1; at < sums.length; at += this.#packedBytes, r++) {
+      const sum = r < 0 ? common : (rooms[r] ??= this.#emptySum())
+      this.#kernel.write(this.#wire, sums.subarray(at, at + this.#packedBytes))
+      this.#kernel.call.addPacked(sum, this.#wire)
     }
-    this.#roomsFilled = Math.max(this.#roomsFilled, rooms)
+  }
+
+  render(seat: number, out: Uint8Array, masks: SeatMasks = {}): void {
+    const { call } = this.#kernel
+    const { common, rooms, own } = this.#oldest()
+    if (rooms.length > 0 && masks.in) {
+      masks.in.forEach((mask, r) => call.accumulate(this.#product, this.#digitsOf(rooms, r), pointerTo(mask)))
+      call.recompose(this.#product, this.#scratch)
+    } else if (rooms.length > 0) {
+      call.subtract(rooms[0]!, this.#zero, this.#scratch)
+    }
+    if (rooms.length > 0) call.add(this.#scratch, common)
+    const heard = rooms.length > 0 ? this.#scratch : common
+    call.writeDifference(heard, own.get(seat) ?? this.#zero, DOWN_C0_BITS, DOWN_C1_BITS, this.#wire)
+    out.set(this.#kernel.bytes(this.#wire, this.#parameters.downBytes))
   }
 
   clear(): void {
-    for (const own of this.#own.values()) this.#ciphertexts.give(own)
-    this.#own.clear()
-    this.#kernel.zero(this.#common, this.#unit)
-    // A room that was rendered is at zero already.
-    for (let r = this.#roomsReady; r < this.#roomsFilled; r++)
-      this.#kernel.zero(this.#room(r).product, this.#unit)
-    this.#roomsFilled = this.#roomsReady = 0
+    const { common, rooms, own } = this.#oldest()
+    for (const sum of [common, ...rooms, ...own.values()]) this.#ciphertexts.give(sum)
+    this.#ended.shift()
+    this.#roomsReady = 0
   }
 
-  close(): void {
-    this.clear()
-  }
+  close(): void {}
 
   #apply(mask: Mask, cipher: Pointer, out: Pointer): void {
     const { call } = this.#kernel
@@ -125,20 +142,37 @@ export class KernelEvaluator implements Evaluator {
     call.recompose(this.#product, out)
   }
 
-  #room(r: number): Room {
-    const kernel = this.#kernel
-    return (this.#rooms[r] ??= {
-      product: kernel.allocate(this.#unit),
-      digits: kernel.allocate(2 * this.#unit),
-    })
+  #oldest(): Tick {
+    return this.#ended[0] ?? this.#endAdding()
   }
 
-  /** The first listener of a tick closes the rooms, in order. */
-  #digitsOfRoom(r: number): Pointer {
-    const { product, digits } = this.#room(r)
+  #endAdding(): Tick {
+    const tick = this.#open
+    for (const product of this.#roomProducts.slice(0, this.#roomsFilled)) {
+      tick.rooms.push(this.#ciphertexts.take())
+      this.#kernel.call.recompose(product, tick.rooms.at(-1)!)
+    }
+    this.#roomsFilled = 0
+    this.#open = this.#newTick()
+    this.#ended.push(tick)
+    return tick
+  }
+
+  #newTick(): Tick {
+    return { common: this.#emptySum(), rooms: [], own: new Map() }
+  }
+
+  #emptySum(): Pointer {
+    const sum = this.#ciphertexts.take()
+    this.#kernel.zero(sum, this.#unit)
+    return sum
+  }
+
+  /** The first listener of a tick makes them, in order. */
+  #digitsOf(rooms: readonly Pointer[], r: number): Pointer {
+    const digits = (this.#roomDigits[r] ??= this.#kernel.allocate(2 * this.#unit))
     if (r === this.#roomsReady) {
-      this.#kernel.call.recompose(product, this.#scratch)
-      this.#kernel.call.decompose(this.#scratch, this.#parameters.digitBits, digits)
+      this.#kernel.call.decompose(rooms[r]!, this.#parameters.digitBits, digits)
       this.#roomsReady++
     }
     return digits

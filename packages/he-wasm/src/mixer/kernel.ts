@@ -13,11 +13,12 @@ interface Exports {
   readFrame(frame: Pointer, bits: number, out: Pointer): void
   add(sum: Pointer, term: Pointer): void
   subtract(x: Pointer, y: Pointer, difference: Pointer): void
+  writePacked(cipher: Pointer, out: Pointer): void
+  addPacked(sum: Pointer, packed: Pointer): void
   prepareNtt(): void
   readMask(wire: Pointer, qBits: number, scratch: Pointer, mask: Pointer): void
   decompose(cipher: Pointer, digitBits: number, digits: Pointer): void
   accumulate(product: Pointer, digits: Pointer, mask: Pointer): void
-  addProduct(product: Pointer, another: Pointer): void
   recompose(product: Pointer, cipher: Pointer): void
   writeDifference(sum: Pointer, own: Pointer, c0Bits: number, c1Bits: number, frame: Pointer): void
 }

@@ -10,9 +10,9 @@ export type Command = { part: number } & (
   | { type: 'mask' | 'keys'; mask: number; bytes: Uint8Array }
   | { type: 'free'; mask: number }
   | { type: 'add'; seat: number; body: Uint8Array; masks: MaskNumbers }
-  | { type: 'sum' }
-  /** Takes the other parts' sums, answers with a body for each listener, and ends the tick. */
-  | { type: 'render'; sums: Uint8Array[]; listeners: { seat: number; masks: MaskNumbers }[] }
+  | { type: 'sum'; roomSlots: number }
+  /** Takes the total of all other sums, answers with a body for each listener, and ends the tick. */
+  | { type: 'render'; sums: Uint8Array | undefined; listeners: { seat: number; masks: MaskNumbers }[] }
   | { type: 'close' }
 )
 

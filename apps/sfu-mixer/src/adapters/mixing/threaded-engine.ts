@@ -1,8 +1,9 @@
 import { type Suite, suiteOf } from '@sotto/he-wasm'
 import { demandOf } from '@sotto/he-wasm/cost'
 import type { Mask, SeatMasks } from '@sotto/he-wasm/mixer'
+import { sumsBytes, totalOf } from '@sotto/he-wasm/sums'
 import { LIMITS, type Settings } from '@sotto/protocol'
-import type { Engine, Listener } from '../../core/index.ts'
+import { Backlog, type Engine, type Listener, type TickEnd } from '../../core/index.ts'
 import { type Command, mapMasks, type MaskNumbers, type Reply } from './commands.ts'
 import type { Pool } from './pool.ts'
 import type { Thread } from './thread.ts'
@@ -14,18 +15,12 @@ interface Part {
   seats: number
   /** Those whose bodies have been asked for, in order. */
   readonly waiting: Listener[]
-  sums?: Uint8Array
+  /** What is to be done with the sums that have been asked for, in order. */
+  readonly summing: ((sums: Uint8Array) => void)[]
 }
 
 interface NumberedMask extends Mask {
   readonly number: number
-}
-
-/** A tick that has ended, whose parts have yet to exchange their sums. */
-interface Closing {
-  listeners: Map<Part, Listener[]>
-  /** What came after it. */
-  held: (() => void)[]
 }
 
 export interface EngineEvents {
@@ -46,7 +41,7 @@ export class ThreadedEngine implements Engine {
   readonly #events: EngineEvents
   readonly #parts: Part[] = []
   readonly #partOfSeat = new Map<number, Part>()
-  #closing: Closing | undefined
+  readonly #backlog = new Backlog()
   /** For each tick that has ended and is not yet rendered, how many parts are still at it. */
   readonly #unfinished: Set<Part>[] = []
   #skipping = false
@@ -83,9 +78,13 @@ export class ThreadedEngine implements Engine {
     })
   }
 
-  finish(listeners: readonly Listener[]): void {
+  free(mask: Mask): void {
+    this.#backlog.free(mask)
+  }
+
+  finish(tick: TickEnd): void {
     if (this.#skipping) this.#events.skipped()
-    else this.#endTick(Map.groupBy(listeners, ({ seat }) => this.#partFor(seat)))
+    else this.#endTick(tick)
     this.#skipping = this.#unfinished.length > Math.ceil(LIMITS.staleMs / this.#settings.batchMs)
   }
 
@@ -113,37 +112,50 @@ export class ThreadedEngine implements Engine {
     }
   }
 
-  #endTick(some: Map<Part, Listener[]>): void {
-    const listeners = new Map(this.#parts.map((part) => [part, some.get(part) ?? []]))
-    if (listeners.size === 0) return
-    this.#unfinished.push(new Set(listeners.keys()))
-    const end = (): void => {
-      if (listeners.size === 1 || some.size === 0) return this.#render(listeners)
-      this.#closing = { listeners, held: [] }
-      for (const { thread, number } of listeners.keys()) {
-        thread.send({ type: 'sum', part: number })
-        thread.flush()
+  #endTick({ listeners, roomSlots, trade }: TickEnd): void {
+    const byPart = Map.groupBy(listeners, ({ seat }) => this.#partFor(seat))
+    const parts = [...this.#parts]
+    const render = (othersOf: (i: number) => Uint8Array | undefined): void =>
+      parts.forEach((part, i) => this.#render(part, byPart.get(part) ?? [], othersOf(i)))
+    if (parts.length > 0) this.#unfinished.push(new Set(parts))
+    if (!trade && parts.length <= 1 && this.#backlog.empty) return render(() => undefined)
+
+    const bytes = sumsBytes(this.#settings, roomSlots)
+    const proceed = this.#backlog.enter()
+    this.#gatherSums(parts, roomSlots, (sums) => {
+      const own = sums.length === 1 ? sums[0]! : totalOf(sums, bytes)
+      const finish = (foreign?: Uint8Array): void => {
+        const all = foreign ? [own, foreign] : [own]
+        proceed(() => render((i) => (sums.length === 1 ? foreign : totalOf(all, bytes, sums[i]))))
       }
-    }
-    this.#inTurn(end)
+      if (trade) trade(own, finish)
+      else finish()
+    })
   }
 
-  #render(listeners: Map<Part, Listener[]>): void {
-    for (const [part, own] of listeners) {
-      part.waiting.push(...own)
-      part.thread.send({
-        type: 'render',
-        part: part.number,
-        sums: this.#parts.flatMap((other) => (other !== part && other.sums ? [other.sums] : [])),
-        listeners: own.map(({ seat, masks }) => ({ seat, masks: numbersOf(masks) })),
+  #gatherSums(parts: readonly Part[], roomSlots: number, done: (sums: Uint8Array[]) => void): void {
+    const sums: Uint8Array[] = []
+    let missing = parts.length
+    if (missing === 0) done(sums)
+    parts.forEach((part, i) => {
+      part.summing.push((own) => {
+        sums[i] = own
+        if (--missing === 0) done(sums)
       })
+      this.#send(part, { type: 'sum', part: part.number, roomSlots })
       part.thread.flush()
-    }
-    for (const part of this.#parts) part.sums = undefined
+    })
+  }
+
+  #render(part: Part, own: readonly Listener[], sums: Uint8Array | undefined): void {
+    const listeners = own.map(({ seat, masks }) => ({ seat, masks: numbersOf(masks) }))
+    part.waiting.push(...own)
+    this.#send(part, { type: 'render', part: part.number, sums, listeners })
+    part.thread.flush()
   }
 
   #receive(part: Part, reply: Reply): void {
-    if (reply.type === 'sums') return this.#takeSums(part, reply.sums)
+    if (reply.type === 'sums') return part.summing.shift()!(reply.sums)
     const { downBytes } = this.#suite
     part.waiting
       .splice(0, reply.bodies.length / downBytes)
@@ -153,23 +165,8 @@ export class ThreadedEngine implements Engine {
     if (this.#unfinished[0]!.size === 0) this.#unfinished.shift()
   }
 
-  #takeSums(part: Part, sums: Uint8Array): void {
-    const { listeners, held } = this.#closing!
-    part.sums = sums
-    if ([...listeners.keys()].some((one) => !one.sums)) return
-    this.#closing = undefined
-    this.#render(listeners)
-    for (const step of held) this.#inTurn(step)
-  }
-
   #send(part: Part, command: Command): void {
-    if (!this.#closed) this.#inTurn(() => part.thread.send(command))
-  }
-
-  /** The next tick's frames must not reach an evaluator that has yet to render this one. */
-  #inTurn(step: () => void): void {
-    if (this.#closing) this.#closing.held.push(step)
-    else step()
+    if (!this.#closed) part.thread.send(command)
   }
 
   #partFor(seat: number): Part {
@@ -185,7 +182,7 @@ export class ThreadedEngine implements Engine {
 
   #open(thread: Thread): Part {
     const settings = this.#settings
-    const part: Part = { number: ++lastNumber, thread, seats: 0, waiting: [] }
+    const part: Part = { number: ++lastNumber, thread, seats: 0, waiting: [], summing: [] }
     this.#parts.push(part)
     thread.tenants.set(part.number, {
       load: () => demandOf({ settings, roomSlots: this.#roomSlots, people: part.seats }).mixing,

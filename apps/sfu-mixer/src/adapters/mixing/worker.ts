@@ -39,7 +39,7 @@ function obey(command: Command): void {
     case 'add':
       return evaluator.add(command.seat, command.body, masksOf(part, command.masks))
     case 'sum': {
-      const sums = evaluator.sums!()
+      const sums = evaluator.sums!(command.roomSlots)
       return port.postMessage({ type: 'sums', part: command.part, sums } satisfies Reply, [sums.buffer])
     }
     case 'render':
@@ -54,7 +54,7 @@ function obey(command: Command): void {
 function render(part: Part, command: Extract<Command, { type: 'render' }>): void {
   const { evaluator, downBytes } = part
   const { listeners } = command
-  for (const sums of command.sums) evaluator.addSums!(sums)
+  if (command.sums) evaluator.addSums!(command.sums)
   for (let last = false; !last;) {
     const batch = listeners.splice(0, Math.ceil(BATCH_BYTES / downBytes))
     const bodies = new Uint8Array(batch.length * downBytes)

@@ -60,11 +60,17 @@ function ConnectionBanners({ view }: Props): ReactNode {
           itself.
         </Notice>
       )}
+      {view.cutOff && (
+        <Notice>
+          Your server has lost touch with the others that carry this meeting. Until it is back, you and the
+          people on it hear only each other.
+        </Notice>
+      )}
       {link.state === 'down' && (
         <Notice>No sound is getting through. Check your network. Sotto keeps trying.</Notice>
       )}
       {link.state === 'poor' && <Notice>The connection is losing much of the sound. {SLOW_LINK}</Notice>}
-      {hostAway && !host && (
+      {hostAway && !host && !view.cutOff && (
         <Notice>
           The host is away{successor && ', and a co-host should take over'}. You can keep talking, but nobody
           can join. With no news from the host, you may have missed that someone was removed.
@@ -101,7 +107,10 @@ function SoundBanners({ participant, view }: Props): ReactNode {
   if (!host && !me?.help) remedy['Tell the host'] = () => participant.askForHelp()
   return (
     <>
-      {me?.hostMuted && (
+      {me?.audience && (
+        <Notice>You are in the audience, where nobody hears you. Raise your hand to ask to speak.</Notice>
+      )}
+      {me?.hostMuted && !me.audience && (
         <Notice>
           The host has muted you. When they lift it, your microphone{' '}
           {muted ? 'stays off, as you set it' : 'is on again'}.

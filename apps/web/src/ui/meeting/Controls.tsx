@@ -20,10 +20,10 @@ export function Controls({ participant, view, devices }: Props): ReactNode {
   const raised = view.me?.hand ?? false
   return (
     <footer className="controls">
-      {view.talkingMuted && (
+      {view.talkingMuted && !view.me?.audience && (
         <output className="chip muted-hint">You are talking, but nobody hears you: you are muted.</output>
       )}
-      {pushToTalk ? (
+      {view.me?.audience ? null : pushToTalk ? (
         <PushToTalk participant={participant} muted={muted} />
       ) : (
         <button className={muted ? 'large warning' : 'large'} onClick={() => participant.setMuted(!muted)}>

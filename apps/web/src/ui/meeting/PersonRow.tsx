@@ -6,6 +6,8 @@ import {
   Bot,
   Clock,
   Hand,
+  Headphones,
+  Speech,
   type LucideIcon,
   Mic,
   MicOff,
@@ -29,6 +31,7 @@ interface Props extends Person {
   /** Present in the leader's tab. `byHost` is false in a co-host's. */
   console: Host | undefined
   byHost: boolean
+  audienceInUse: boolean
   attempt: (command: () => void) => void
 }
 
@@ -84,11 +87,21 @@ export const PersonRow = memo(function PersonRow(person: Props): ReactNode {
 })
 
 function Orders({ console, attempt, byHost, ...person }: Props & { console: Host }): ReactNode {
-  const { member, name, me, host, coHost, hostMuted } = person
+  const { member, name, me, host, coHost, hostMuted, audience, audienceInUse } = person
   const mayJudge = !me && !host && (byHost || !coHost)
   return (
     <span className="orders">
-      {(!me || hostMuted) && (
+      {mayJudge && audienceInUse && (
+        <button
+          className={audience ? 'icon' : 'icon plain'}
+          aria-label={audience ? `Invite ${name} to speak` : `Seat ${name} in the audience`}
+          title={audience ? 'Invite to speak' : 'Seat in the audience'}
+          onClick={() => attempt(() => console.setAudience(member, !audience))}
+        >
+          {audience ? <Speech /> : <Headphones />}
+        </button>
+      )}
+      {(!me || hostMuted) && !audience && (
         <button
           className={hostMuted ? 'icon warning' : 'icon'}
           aria-label={`${hostMuted ? 'Unmute' : 'Mute'} ${name}`}
@@ -123,6 +136,7 @@ function Orders({ console, attempt, byHost, ...person }: Props & { console: Host
 }
 
 function activityOf({
+  audience,
   hostMuted,
   silenced,
   held,
@@ -132,6 +146,7 @@ function activityOf({
   speaking,
   muted,
 }: Props): [LucideIcon, string] | undefined {
+  if (audience) return [Headphones, 'in the audience']
   if (hostMuted && silenced && classic) return [MicOff, 'muted by the host, at the server']
   if (hostMuted && silenced) return [ShieldCheck, 'muted by the host, enforced']
   if (hostMuted) return enforceable ? [Clock, 'mute asked for…'] : [MicOff, 'mute asked for, not enforced']

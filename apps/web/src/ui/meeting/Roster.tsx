@@ -1,11 +1,12 @@
 import type { Host, MeetingView } from '@sotto/client'
 import { isClassic } from '@sotto/protocol'
 import { Mic, MicOff } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useState } from 'react'
 import { Problem } from '../Field.tsx'
 import { useAttempt } from '../hooks.ts'
 import { Switch } from '../Switch.tsx'
 import { PersonRow } from './PersonRow.tsx'
+import { PeopleSearch, shortlist } from './PeopleSearch.tsx'
 import { byRoom, namesOf, roomName } from './words.ts'
 
 /** Beyond this, a speaker's row may be out of view, or there may be too many speakers to name. */
@@ -23,6 +24,10 @@ export function Roster({ view, host, hostRecognised }: Props): ReactNode {
   const { people, speakers, rooms, settings } = view
   const speaking = people.filter((person) => person.speaking && !person.me)
   const classic = settings !== undefined && isClassic(settings.suite)
+  const [sought, setSought] = useState('')
+  const { shown, more } = shortlist(people, sought)
+  const listeners = people.filter(({ audience }) => audience).length
+  const audienceInUse = listeners > 0 || (view.host?.audienceOnEntry ?? false)
   return (
     <section className="roster stack" aria-label="People">
       {host && view.host && (
@@ -30,7 +35,7 @@ export function Roster({ view, host, hostRecognised }: Props): ReactNode {
           <button onClick={() => host.muteAll()}>
             <MicOff /> Mute all
           </button>
-          {people.some(({ hostMuted }) => hostMuted) && (
+          {people.some(({ hostMuted, audience }) => hostMuted && !audience) && (
             <button onClick={() => host.unmuteAll()}>
               <Mic /> Lift all mutes
             </button>
@@ -39,7 +44,21 @@ export function Roster({ view, host, hostRecognised }: Props): ReactNode {
           <Switch on={view.host.muteOnEntry} onChange={(on) => host.setMuteOnEntry(on)}>
             Mute on entry
           </Switch>
+          {!classic && (
+            <Switch on={view.host.audienceOnEntry} onChange={(on) => host.setAudienceOnEntry(on)}>
+              Audience on entry
+            </Switch>
+          )}
         </div>
+      )}
+      {host && audienceInUse && (
+        <p className="quiet">
+          {listeners.toLocaleString('en')} in the audience. They only listen, to the main room. The server
+          knows which connections they are, and that they do not speak.
+        </p>
+      )}
+      {(people.length > SEEN_AT_A_GLANCE || sought) && (
+        <PeopleSearch value={sought} count={people.length} onChange={setSought} />
       )}
       <Problem>{problem}</Problem>
       {people.length > SEEN_AT_A_GLANCE && (
@@ -55,22 +74,27 @@ export function Roster({ view, host, hostRecognised }: Props): ReactNode {
             </h2>
           )}
           <ul>
-            {inside.map((person) => (
-              <PersonRow
-                key={person.member}
-                {...person}
-                movingTo={person.nextRoom === room ? undefined : roomName(rooms, person.nextRoom)}
-                enforceable={settings?.muteMasks ?? true}
-                classic={classic}
-                recognised={person.host && hostRecognised}
-                console={host}
-                byHost={view.host?.isHost ?? false}
-                attempt={attempt}
-              />
-            ))}
+            {inside
+              .filter(({ member }) => shown.has(member))
+              .map((person) => (
+                <PersonRow
+                  key={person.member}
+                  {...person}
+                  movingTo={person.nextRoom === room ? undefined : roomName(rooms, person.nextRoom)}
+                  enforceable={settings?.muteMasks ?? true}
+                  classic={classic}
+                  recognised={person.host && hostRecognised}
+                  console={host}
+                  byHost={view.host?.isHost ?? false}
+                  audienceInUse={audienceInUse}
+                  attempt={attempt}
+                />
+              ))}
           </ul>
         </div>
       ))}
+      {more > 0 && <p className="quiet">And {more.toLocaleString('en')} more. Type a name to find them.</p>}
+      {shown.size === 0 && sought && <p className="quiet">Nobody here has that name.</p>}
       {people.length === 1 && <p className="quiet">You are the only one here.</p>}
       {host && (
         <div className="row">

@@ -1,6 +1,7 @@
 import type { Host, HostView } from '@sotto/client'
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { MOST_SHOWN } from './PeopleSearch.tsx'
 
 export function WaitingList({ host, view: { waiting } }: { host: Host; view: HostView }): ReactNode {
   const count = `${waiting.length} ${waiting.length === 1 ? 'person is' : 'people are'} waiting`
@@ -15,7 +16,7 @@ export function WaitingList({ host, view: { waiting } }: { host: Host; view: Hos
             {waiting.length > 1 && <button onClick={() => host.admitAll()}>Let everyone in</button>}
           </div>
           <ul>
-            {waiting.map(({ ticket, name, bot }) => (
+            {waiting.slice(0, MOST_SHOWN).map(({ ticket, name, bot }) => (
               <li key={ticket}>
                 <bdi className="name">{name}</bdi>
                 {bot && <span className="tag">bot</span>}
@@ -33,6 +34,7 @@ export function WaitingList({ host, view: { waiting } }: { host: Host; view: Hos
               </li>
             ))}
           </ul>
+          {waiting.length > MOST_SHOWN && <p className="quiet">And {waiting.length - MOST_SHOWN} more.</p>}
         </section>
       )}
     </>

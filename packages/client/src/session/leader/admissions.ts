@@ -36,6 +36,7 @@ export class Admissions {
   readonly door: Door
   waitingRoom: boolean
   muteOnEntry: boolean
+  audienceOnEntry: boolean
   /** Nobody new gets as far as the waiting room. */
   locked: boolean
   readonly #options: AdmissionsOptions
@@ -46,6 +47,7 @@ export class Admissions {
     this.door = new Door(options.meeting, options.ledger.links, options.send)
     this.waitingRoom = options.ledger.waitingRoom
     this.muteOnEntry = options.ledger.muteOnEntry
+    this.audienceOnEntry = options.ledger.audienceOnEntry ?? false
     this.locked = options.ledger.locked
   }
 
@@ -94,12 +96,15 @@ export class Admissions {
     const { roster, send } = this.#options
     const { seat, name, bot, signingKey } = visitor
     const { host, leads } = this.#rolesOf(visitor)
-    if (!host && !leads && roster.present.length >= this.#options.capacity())
+    const guest = !host && !leads
+    const returning = roster.recognise(signingKey)
+    const audience = guest && (returning ? returning.audience : this.audienceOnEntry)
+    if (guest && !audience && roster.speakerCount >= this.#options.capacity())
       return send({ type: 'dismiss', seat, reason: 'full' })
 
-    const known =
-      roster.recognise(signingKey) ?? roster.enrol(signingKey, this.muteOnEntry && !host && !leads)
+    const known = returning ?? roster.enrol(signingKey, guest && (this.muteOnEntry || this.audienceOnEntry))
     known.removed = false
+    known.audience = audience || undefined
     const pairKey = randomBytes(32)
     const attendee: Attendee = {
       known,
@@ -132,7 +137,7 @@ export class Admissions {
     )
     if (roster.at(seat) !== attendee) return
     if (!welcome) return send({ type: 'dismiss', seat, reason: 'denied' })
-    send({ type: 'welcome', seat, ...welcome })
+    send({ type: 'welcome', seat, ...welcome, audience: known.audience })
     attendee.welcomed = true
     this.#options.onWelcomed(attendee)
   }

@@ -47,16 +47,19 @@ export class Breakouts {
 
   assign(member: number, room: number): void {
     if (room !== MAIN_ROOM) this.#indexOf(room)
-    this.#roster.require(member).known.room = room
+    const { known } = this.#roster.require(member)
+    if (known.audience)
+      throw new RangeError('The audience stays in the main room. Invite them to speak first.')
+    known.room = room
     this.drafting = !this.open
   }
 
-  /** Deals everyone but the leader into rooms whose sizes differ by at most one. */
+  /** Deals everyone but the leader and the audience into rooms whose sizes differ by at most one. */
   shuffle(): void {
     this.#indexOf(1)
     this.#forgetTheAbsent()
     const lots = this.#roster.present
-      .filter(({ leads }) => !leads)
+      .filter(({ leads, known }) => !leads && !known.audience)
       .map(({ known }) => ({ known, lot: crypto.getRandomValues(new Uint32Array(1))[0]! }))
     lots.sort((a, b) => a.lot - b.lot).forEach(({ known }, i) => (known.room = 1 + (i % this.names.length)))
     this.drafting = !this.open

@@ -43,6 +43,7 @@ export class Briefing {
       waitingRoom,
       muteOnEntry,
       locked,
+      audience: ledger.audienceOnEntry,
       rooms: breakouts.names.length,
       open: breakouts.open,
       entries,

@@ -12,7 +12,7 @@ export function wantedMasks(
   { muteMasks }: Settings,
   search: JamSearch | undefined,
 ): Wanted {
-  const seated = present.filter(({ welcomed }) => welcomed)
+  const seated = present.filter(({ welcomed, known }) => welcomed && !known.audience)
   const arrange = (
     roomSlots: RoomSlots,
     people: Attendee[],
@@ -51,6 +51,7 @@ export function rowOf(attendee: Attendee, breakouts: Breakouts, more: Pick<Row, 
     bot,
     muted: status.muted,
     hostMuted: known.muted,
+    audience: known.audience ?? false,
     silenced,
     hand: raised('hand'),
     help: raised('help'),

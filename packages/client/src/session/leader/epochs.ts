@@ -90,6 +90,11 @@ export class Epochs {
     }
   }
 
+  /** The mixer drops that seat's masks, those under way included. */
+  unmask(seat: number): void {
+    for (const { masks } of this.#list) masks.forget(seat)
+  }
+
   pursue(wanted: Wanted, afterSnapshot: boolean): void {
     this.#cohorts.update(wanted.seats)
     for (const epoch of this.#list) epoch.pursue(wanted, afterSnapshot)
@@ -154,6 +159,10 @@ export class Epochs {
     if (!planner) return
     for (const attendee of this.#options.roster.present) {
       const { seat, known } = attendee
+      if (known.audience) {
+        attendee.silenced = true
+        continue
+      }
       const mayBeOpen = (kind: 'live' | 'all'): boolean =>
         this.#list.some(({ masks }) => masks.mayBeOpen(kind, seat))
       attendee.silenced = planner.valueOf('live', seat) === 0 && !mayBeOpen('live')

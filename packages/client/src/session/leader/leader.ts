@@ -24,7 +24,9 @@ import { Epochs } from './epochs.ts'
 import { Herald } from './herald.ts'
 import type { JamSearch } from './jam-search.ts'
 import type { MaskAnswer, Masks, Wanted } from './masks/masks.ts'
-import { Roster } from './roster.ts'
+import { type Attendee, Roster } from './roster.ts'
+
+const FEW = 100
 
 export interface LeaderOptions {
   ledger: Ledger
@@ -61,6 +63,7 @@ export class Leader {
   readonly #herald: Herald
   readonly #chat: ChatRelay
   readonly #departures = new Departures()
+  #audienceUsed = false
 
   constructor(options: LeaderOptions) {
     const { ledger, meeting, session, authority, signer, limits } = options
@@ -89,7 +92,8 @@ export class Leader {
       onWelcomed: (attendee) => {
         this.#departures.returned(attendee.known)
         this.epochs.hand(attendee)
-        this.reconcile()
+        // This takes time for everyone present, so a crowd leaves it to the next cue.
+        if (roster.present.length <= FEW) this.reconcile()
       },
     })
   }
@@ -101,6 +105,7 @@ export class Leader {
       permit: this.#options.ledger.permit,
       waitingRoom,
       muteOnEntry,
+      audienceOnEntry: this.admissions.audienceOnEntry || undefined,
       locked,
       breakouts: this.breakouts.record,
       lastEpoch: this.epochs.lastNumber,
@@ -172,6 +177,17 @@ export class Leader {
     this.epochs.renew()
   }
 
+  /** Someone in the audience is muted, is in the main room, and has no masks. */
+  setAudience({ known, seat, welcomed }: Attendee, on: boolean): void {
+    if ((known.audience ?? false) === on) return
+    this.#audienceUsed = true
+    known.audience = on || undefined
+    known.muted = on
+    known.room = known.roomNow = MAIN_ROOM
+    this.epochs.unmask(seat)
+    if (welcomed) this.#options.send({ type: 'audience', seat, on })
+  }
+
   proclaim(charter: Charter): void {
     this.#options.send({ type: 'charter', charter })
   }
@@ -197,6 +213,9 @@ export class Leader {
       if (!stillIn.has(seat) || !welcomed) this.#vacate(seat)
     door.clear()
     for (const { seat } of seats) if (!this.roster.at(seat)) door.greet(seat)
+    // The order may have been lost with the connection.
+    for (const { seat, known } of this.roster.present)
+      if (this.#audienceUsed) this.#options.send({ type: 'audience', seat, on: known.audience ?? false })
     this.#herald.briefAgain()
     this.epochs.connect(resumed, lastEpoch)
     if (this.authority.meetingKey) this.#revokeStrays()

@@ -30,6 +30,8 @@ export interface Attendee {
 export class Roster {
   readonly #known: Map<string, Acquaintance>
   readonly #bySeat = new Map<number, Attendee>()
+  readonly #byPerson = new Map<Acquaintance, Attendee>()
+  #present: readonly Attendee[] | undefined
 
   constructor(known: readonly Acquaintance[]) {
     this.#known = new Map(known.map((person) => [person.signingKey, { ...person }]))
@@ -40,14 +42,17 @@ export class Roster {
   }
 
   /** In the order of their seats, which the server dealt, so the order tells it nothing. */
-  get present(): Attendee[] {
-    return [...this.#bySeat.values()].sort((a, b) => a.seat - b.seat)
+  get present(): readonly Attendee[] {
+    return (this.#present ??= [...this.#bySeat.values()].sort((a, b) => a.seat - b.seat))
+  }
+
+  get speakerCount(): number {
+    return this.present.filter(({ known }) => !known.audience).length
   }
 
   /** Whoever has been away longest comes first. */
   get absent(): Acquaintance[] {
-    const here = new Set(this.present.map(({ known }) => known))
-    return this.known.filter((known) => !here.has(known))
+    return this.known.filter((known) => !this.#byPerson.has(known))
   }
 
   get leader(): Attendee | undefined {
@@ -90,7 +95,9 @@ export class Roster {
 
   /** Gives the same person's earlier connection, if it was still there. */
   seat(attendee: Attendee): Attendee | undefined {
-    const earlier = this.present.find(({ known }) => known === attendee.known)
+    const earlier = this.#byPerson.get(attendee.known)
+    this.#byPerson.set(attendee.known, attendee)
+    this.#present = undefined
     if (earlier) this.#bySeat.delete(earlier.seat)
     this.#bySeat.set(attendee.seat, attendee)
     return earlier
@@ -101,6 +108,8 @@ export class Roster {
     const attendee = this.#bySeat.get(seat)
     if (!attendee) return undefined
     this.#bySeat.delete(seat)
+    this.#byPerson.delete(attendee.known)
+    this.#present = undefined
     this.#known.delete(attendee.known.signingKey)
     this.#known.set(attendee.known.signingKey, attendee.known)
     if (this.#known.size - this.#bySeat.size > LIMITS.absent) this.#known.delete(this.absent[0]!.signingKey)
@@ -108,10 +117,12 @@ export class Roster {
   }
 
   #freeNumber(): number {
+    let highest = 0
+    for (const { member } of this.#known.values()) highest = Math.max(highest, member)
+    if (highest < MAX_MEMBER) return highest + 1
     const taken = new Set(this.known.map(({ member }) => member))
-    let member = Math.max(0, ...taken)
-    do member = (member % MAX_MEMBER) + 1
-    while (taken.has(member))
+    let member = 1
+    while (taken.has(member)) member++
     return member
   }
 }

@@ -85,7 +85,7 @@ export class Member {
       case 'keys':
         return this.#takeKeys(message.body)
       case 'beat':
-        return this.#report()
+        return message.quiet ?? this.#report()
       case 'snapshot':
         return this.#takeSnapshot(message.epoch, message.body)
     }

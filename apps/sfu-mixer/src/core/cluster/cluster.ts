@@ -1,0 +1,223 @@
+import { MAX_NODE_URLS } from '@sotto/protocol'
+import type { Stats } from '../stats.ts'
+import { Branch } from './branch.ts'
+import { Leases, type UpdateLease } from './leases.ts'
+import { HEARTBEAT_MS, Members } from './members.ts'
+import { type Body, decode, encode, Envelope, Heartbeat, Lease, SEATS_PER_NODE } from './messages.ts'
+import type { Site } from './site.ts'
+
+/** Changes that come together make one write. */
+const SOON_MS = 10
+
+/** The way to the other nodes. Anything may be lost, and no call may block, throw or call back at once. */
+export interface Bus {
+  send(node: number, bytes: Uint8Array): void
+  /** Puts this node's entry into the bucket of heartbeats. */
+  beat(bytes: Uint8Array): void
+  updateLease: UpdateLease
+}
+
+export interface ClusterOptions {
+  /** No other live node has this number. */
+  node: number
+  /** Where clients reach this node itself. */
+  url: string
+  bus: Bus
+  warn?(problem: string, about: object): void
+}
+
+/** What a cluster needs of the hub that it is part of. */
+export interface Host {
+  stats: Stats
+  date(): number
+  status(): Pick<Heartbeat, 'room' | 'draining'>
+  /** A meeting has opened, changed or ended somewhere. */
+  leased(meeting: string, lease: Lease, now: number): void
+  /** The nodes that clients could go to have changed, or whether this one is cut off. */
+  regrouped(): void
+}
+
+/** This node among the others. Adapters give it what NATS brings. */
+export class Cluster {
+  readonly members: Members
+  readonly #options: ClusterOptions
+  readonly #host: Host
+  readonly #leases: Leases
+  readonly #branches = new Map<string, Branch>()
+  readonly #warned = new Set<string>()
+  #nextPulse = 0
+  #now = 0
+  #grouping = ''
+  #turn = 0
+  #seats = 0
+  #links = 0
+
+  constructor(options: ClusterOptions, host: Host) {
+    this.#options = options
+    this.#host = host
+    this.members = new Members(options.node)
+    this.#leases = new Leases((...update) => options.bus.updateLease(...update))
+  }
+
+  get deadline(): number {
+    return this.#nextPulse
+  }
+
+  /** Whether another node could take someone. */
+  get roomElsewhere(): boolean {
+    return this.members.others.some(({ room, draining }) => room > 0 && !draining)
+  }
+
+  /** Where a client can go if this node fails or is full. Those with room come first, and take turns. */
+  alternatives(): string[] {
+    const open = this.members.others.filter(({ draining }) => !draining)
+    const first = this.#turn++ % Math.max(1, open.length)
+    const inTurn = [...open.slice(first), ...open.slice(0, first)]
+    return inTurn
+      .sort((a, b) => Math.sign(b.room) - Math.sign(a.room))
+      .map(({ url }) => url)
+      .slice(0, MAX_NODE_URLS)
+  }
+
+  /** The lease of a meeting that is running on another node. */
+  running(meeting: string): Lease | undefined {
+    const lease = this.#leases.get(meeting)
+    if (!lease || lease.chair.presence === 'ended') return undefined
+    const led =
+      lease.node !== this.#options.node &&
+      this.members.get(lease.node) &&
+      lease.chair.presence !== 'host-away'
+    if (led) return lease
+    return this.members.in(meeting).length > 0
+      ? { ...lease, chair: { ...lease.chair, presence: 'host-away' } }
+      : undefined
+  }
+
+  /** No two seats of the cluster have one number, not even after a meeting has left this node and come back. */
+  dealSeat(): number {
+    return this.#options.node * SEATS_PER_NODE + (++this.#seats % SEATS_PER_NODE)
+  }
+
+  open(meeting: string, site: Site, origin: number): Branch {
+    const { node } = this.#options
+    const branch = new Branch(
+      {
+        node,
+        meeting,
+        members: this.members,
+        stats: this.#host.stats,
+        date: () => this.#host.date(),
+        send: (to, body) => this.#send(to, meeting, body),
+        newLink: () => ++this.#links,
+        changed: () => this.changed(),
+      },
+      site,
+      origin,
+    )
+    this.#branches.set(meeting, branch)
+    // At once, so that no other node hears from this one before it knows that it is in the meeting.
+    this.#beat()
+    return branch
+  }
+
+  close(meeting: string, ended: boolean): void {
+    const branch = this.#branches.get(meeting)!
+    const { claim } = branch
+    this.#branches.delete(meeting)
+    if (claim) {
+      const last: Lease = { ...claim, chair: { ...claim.chair, presence: ended ? 'ended' : 'host-away' } }
+      this.#leases.note(meeting, last, this.#now)
+      this.#leases.write(meeting, branch, last)
+    }
+    this.#beat()
+  }
+
+  changed(): void {
+    this.#nextPulse = Math.min(this.#nextPulse, this.#now + SOON_MS)
+  }
+
+  advance(now: number): void {
+    this.#now = now
+    if (now < this.#nextPulse) return
+    this.#nextPulse = now + HEARTBEAT_MS
+    this.members.sweep(now)
+    this.#beat()
+    this.#leases.sweep(now, (meeting) => this.#branches.has(meeting))
+    for (const [meeting, branch] of this.#branches) {
+      this.#weigh(meeting, now)
+      if (this.#branches.has(meeting)) branch.pulse(now)
+      if (this.#branches.has(meeting)) this.#leases.maintain(meeting, branch, now)
+    }
+    this.#regroup()
+  }
+
+  receive(bytes: Uint8Array, now: number): void {
+    const envelope = decode(Envelope, bytes)
+    if (typeof envelope === 'string') return this.#host.stats.dropMessage(envelope)
+    const { from, meeting, body } = envelope
+    const branch = this.#branches.get(meeting)
+    if (branch) branch.receive(from, body, now)
+    else if (body.type === 'sums') this.#host.stats.dropSums('meeting')
+    else if (body.type === 'report') this.#send([from], meeting, { type: 'detach', link: body.link })
+  }
+
+  hearNode(key: string, bytes: Uint8Array, now: number): void {
+    const heartbeat = decode(Heartbeat, bytes)
+    if (typeof heartbeat === 'string')
+      return this.#warnOnce('a node speaks another version of the cluster protocol, and is left out', key, {
+        version: bytes[0],
+      })
+    const skewMs = this.members.hear(heartbeat, now, this.#host.date())
+    if (skewMs !== undefined)
+      this.#warnOnce("a node's clock differs from this one's: run NTP on both", key, { skewMs })
+    this.#regroup()
+  }
+
+  hearLease(meeting: string, bytes: Uint8Array, now: number): void {
+    const lease = decode(Lease, bytes)
+    if (typeof lease === 'string') return this.#host.stats.dropMessage(lease)
+    this.#leases.note(meeting, lease, now)
+    this.#weigh(meeting, now)
+    this.#host.leased(meeting, lease, now)
+  }
+
+  reconnected(): void {
+    this.#leases.distrust()
+    this.changed()
+  }
+
+  #weigh(meeting: string, now: number): void {
+    const [branch, lease] = [this.#branches.get(meeting), this.#leases.get(meeting)]
+    if (lease && branch?.yieldsTo(lease) && !branch.follows(lease)) branch.follow(lease, now)
+  }
+
+  #beat(): void {
+    const { node, url, bus } = this.#options
+    const meetings = Object.fromEntries(
+      [...this.#branches].map(([meeting, { headcount }]) => [meeting, headcount]),
+    )
+    bus.beat(encode({ node, url, date: this.#host.date(), ...this.#host.status(), meetings }))
+  }
+
+  #send(to: readonly number[], meeting: string, body: Body): void {
+    const bytes = encode({ from: this.#options.node, meeting, body })
+    this.#host.stats.clusterBytes[body.type === 'sums' ? 'sums' : 'control'] += to.length * bytes.length
+    for (const node of to) this.#options.bus.send(node, bytes)
+  }
+
+  #regroup(): void {
+    const grouping = [
+      this.members.cutOff,
+      ...this.members.others.map(({ url, draining }) => !draining && url),
+    ].join()
+    if (grouping === this.#grouping) return
+    this.#grouping = grouping
+    this.#host.regrouped()
+  }
+
+  #warnOnce(problem: string, node: string, about: object): void {
+    if (this.#warned.has(problem + node)) return
+    this.#warned.add(problem + node)
+    this.#options.warn?.(problem, { node, ...about })
+  }
+}

@@ -1,0 +1,19 @@
+import type { Charter, CloseReason, LeaderMessage, ServerMessage } from '@sotto/protocol'
+import type { Chair } from '../chair.ts'
+import type { Seats } from '../seats.ts'
+import type { Sound } from '../sound.ts'
+import type { MessageDrop } from '../stats.ts'
+
+/** A meeting on this node, as its ties to the other nodes see it. */
+export interface Site {
+  readonly chair: Chair
+  readonly seats: Seats
+  readonly sound: Sound
+  /** Carries out an order as far as this node goes. `owner` is the leader's `sessionTag`. */
+  obey(message: LeaderMessage, owner: number): MessageDrop | void
+  /** To the leader, if that is here, or else towards its node. */
+  tellLeader(message: ServerMessage): void
+  amend(charter: Charter): void
+  announcePresence(): void
+  close(reason: CloseReason): void
+}

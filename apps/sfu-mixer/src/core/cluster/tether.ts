@@ -1,0 +1,83 @@
+import type { Body, Order, Report } from './messages.ts'
+import type { Site } from './site.ts'
+
+const RETRY_MS = 250
+
+/** A node's link to the one where the leader is. It carries out the orders that come, and passes on what its seats say. */
+export class Tether {
+  /** The lease that it follows. */
+  readonly node: number
+  readonly since: number
+  readonly #site: Site
+  readonly #send: (body: Body) => void
+  readonly #newLink: () => number
+  #link = 0
+  #counts: { sent: number; received: number } | undefined
+  #retryAt = 0
+
+  constructor(
+    lease: { node: number; since: number },
+    site: Site,
+    send: (body: Body) => void,
+    newLink: () => number,
+  ) {
+    this.node = lease.node
+    this.since = lease.since
+    this.#site = site
+    this.#send = send
+    this.#newLink = newLink
+  }
+
+  /** With no link it is lost. The next link begins by naming every seat again. */
+  report(report: Report): void {
+    if (this.#counts) this.#send({ type: 'report', link: this.#link, count: this.#counts.sent++, report })
+  }
+
+  /** Call a few times a second. A message that says nothing still shows a gap before it. */
+  pulse(now: number): void {
+    if (this.#counts) return this.report({ type: 'nothing' })
+    if (now < this.#retryAt) return
+    this.#retryAt = now + RETRY_MS
+    this.#send({ type: 'attach', link: (this.#link = this.#newLink()) })
+  }
+
+  receive(body: Extract<Body, { type: 'order' | 'detach' }>, now: number): void {
+    if (body.link !== this.#link) return
+    if (body.type === 'order' && body.count === 0) this.#counts ??= { sent: 0, received: 0 }
+    if (body.type === 'order' && body.count === this.#counts?.received) {
+      this.#counts.received++
+      return this.#obey(body.order)
+    }
+    this.#counts = undefined
+    this.pulse(now)
+  }
+
+  #obey(order: Order): void {
+    const site = this.#site
+    const { epochs } = site.sound
+    switch (order.type) {
+      case 'plan':
+        // They come back by themselves, and start afresh.
+        if (!epochs.follow(order.epochs)) return site.close('shutdown')
+        site.seats.voidGreetings()
+        this.report({ type: 'charter', charter: site.chair.charter })
+        for (const { number } of site.seats.all) site.tellLeader({ type: 'arrived', seat: number })
+        return
+      case 'leader':
+        return this.#obeyLeader(order)
+      case 'apply':
+        return epochs.find(order.epoch)?.schedule(order, order.tick)
+      case 'withdraw':
+        return epochs.find(order.epoch)?.withdraw([order.kind])
+      case 'nothing':
+    }
+  }
+
+  #obeyLeader({ message, owner }: Extract<Order, { type: 'leader' }>): void {
+    if (!('kind' in message)) return void this.#site.obey(message, owner)
+    const { epoch, kind, version } = message
+    const reason = this.#site.sound.receiveMasks(message, true)
+    if (reason) this.report({ type: 'refused', epoch, kind, version, reason })
+    else if (message.type === 'commit-masks') this.report({ type: 'ready', epoch, kind, version })
+  }
+}

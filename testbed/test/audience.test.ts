@@ -1,0 +1,75 @@
+import { expect, test } from 'vitest'
+import { SimulatedCluster } from '../cluster.ts'
+import { kindOf, messageIn } from '../packets.ts'
+import { inviteFrom, memberOf, Simulation } from '../simulation.ts'
+import { appoint, ignoreMutes, openRooms, rehearsal, settle, takesOver } from './stage.ts'
+
+test('an audience on two nodes hears the main room in one shared sum, sends no sound, and needs no masks', async () => {
+  const sim = new Simulation()
+  const cluster = new SimulatedCluster(sim, 2)
+  const [ada, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
+  const { host } = ada.participant
+  await openRooms(sim, ada, [ben])
+  host.setWaitingRoom(false)
+  host.setAudienceOnEntry(true)
+  const since = sim.traffic.length
+  const audience = ['Dev', 'Eve', 'Flo'].map(
+    (name, i) => ((cluster.entry = Math.min(i, 1)), sim.guest(name, inviteFrom(ada))),
+  )
+  await sim.until(() => audience.every(({ participant }) => participant.view.sound === 'on'))
+  await sim.run(600)
+  expect(await sim.listen()).toEqual({
+    Ada: 'Cleo',
+    Ben: '',
+    Cleo: 'Ada',
+    Dev: 'Ada Cleo',
+    Eve: 'Ada Cleo',
+    Flo: 'Ada Cleo',
+  })
+
+  const later = sim.traffic.slice(since)
+  expect(later.filter((packet) => kindOf(packet) === 'up begin-masks').map(messageIn)).toEqual([])
+  const framesOf = (actor, direction) =>
+    later.filter((one) => one.actor === actor && one.channel === 'media' && one.direction === direction)
+  expect(audience.flatMap((actor) => framesOf(actor, 'up'))).toEqual([])
+  expect(framesOf(audience[1], 'down').at(-1).bytes).toEqual(framesOf(audience[2], 'down').at(-1).bytes)
+  expect(() => host.move(memberOf(audience[0]), 1)).toThrow('The audience stays in the main room')
+})
+
+test('someone in the audience cannot be heard, whatever their client does, until they are invited and unmute', async () => {
+  const sim = rehearsal()
+  const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
+  const { host } = ada.participant
+  await openRooms(sim, ada, [ben, cleo])
+  // Ben's client never learns of it.
+  ben.wire.tamper = (packet) => (kindOf(packet) === 'down snapshot' ? [] : [packet.bytes])
+  host.setAudience(memberOf(ben), true)
+  host.unmuteAll()
+  await sim.run(300)
+  expect(await sim.listen()).toEqual({ Ada: '', Ben: 'Ada', Cleo: '' })
+
+  ben.wire.tamper = (packet) => [packet.bytes]
+  ben.participant.raiseHand()
+  await sim.until(() => ada.participant.view.people[1].hand && ben.participant.view.me.audience)
+  host.setAudience(memberOf(ben), false)
+  await settle(sim, ada)
+  expect(await sim.listen()).toEqual({ Ada: '', Ben: 'Ada', Cleo: '' })
+  ben.participant.setMuted(false)
+  await sim.run(1500)
+  expect(await sim.listen()).toEqual({ Ada: 'Ben', Ben: 'Ada', Cleo: '' })
+})
+
+test('the audience outlasts a reload and a change of leader', async () => {
+  ignoreMutes()
+  const sim = rehearsal()
+  const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
+  ada.participant.host.setAudience(memberOf(cleo), true)
+  ada.participant.host.setAudienceOnEntry(true)
+  await appoint(sim, ada, ben)
+  sim.reload(cleo, inviteFrom(ada))
+  await sim.run(2000)
+  ada.participant.leave()
+  await takesOver(sim, ben)
+  expect([cleo.participant.view.me.audience, ben.participant.host.view.audienceOnEntry]).toEqual([true, true])
+  expect(await sim.listen()).toMatchObject({ Ben: '', Cleo: 'Ben' })
+})
