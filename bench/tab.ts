@@ -56,6 +56,7 @@ export async function run({ minutes }: { minutes: number }): Promise<object> {
     tabCpuPercent: percentOf(after.filter(({ type }) => type === 'renderer')),
     browserCpuPercent: percentOf(after),
     pageHeapMB: memory.map(({ pageHeapMB }) => pageHeapMB),
+    workerHeapsMB: memory.map(({ workerHeapsMB }) => workerHeapsMB),
     rendererMB: memory.map(({ rendererMB }) => rendererMB),
   }
 }
@@ -74,15 +75,33 @@ async function processesOf(browser: Browser): Promise<Process[]> {
   return processInfo
 }
 
-/** The renderer's private memory, swapped or not, includes the workers, the worklet and WebRTC. This needs Linux. */
-async function memoryOf(browser: Browser, page: Page): Promise<{ pageHeapMB: number; rendererMB: number }> {
+interface Memory {
+  pageHeapMB: number
+  workerHeapsMB: number
+  rendererMB: number
+}
+
+/**
+ * What is held once every heap has been collected, since a browser with memory to spare lets garbage lie for an hour.
+ * The renderer's private memory, swapped or not, includes the workers, the worklet and WebRTC. This needs Linux.
+ */
+async function memoryOf(browser: Browser, page: Page): Promise<Memory> {
   const session = await page.createCDPSession()
-  await session.send('HeapProfiler.collectGarbage')
-  const { usedSize } = await session.send('Runtime.getHeapUsage')
+  const heaps = []
+  for (const target of [session, ...page.workers().map(({ client }) => client)]) {
+    await target.send('HeapProfiler.collectGarbage')
+    heaps.push((await target.send('Runtime.getHeapUsage')).usedSize)
+  }
+  await session.send('Memory.simulatePressureNotification', { level: 'critical' })
   await session.detach()
+  await sleep(1000)
   const renderers = (await processesOf(browser)).filter(({ type }) => type === 'renderer')
   const { id } = renderers.sort((a, b) => b.cpuTime - a.cpuTime)[0]!
   const sizes = readFileSync(`/proc/${id}/status`, 'utf8').matchAll(/(?:RssAnon|VmSwap):\s+(\d+)/g)
   const kibibytes = [...sizes].reduce((sum, [, size]) => sum + Number(size), 0)
-  return { pageHeapMB: round(usedSize / 1e6), rendererMB: round((1024 * kibibytes) / 1e6, 1) }
+  return {
+    pageHeapMB: round(heaps[0]! / 1e6),
+    workerHeapsMB: round(heaps.slice(1).reduce((sum, bytes) => sum + bytes, 0) / 1e6),
+    rendererMB: round((1024 * kibibytes) / 1e6, 1),
+  }
 }
