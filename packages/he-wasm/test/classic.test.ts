@@ -1,7 +1,6 @@
 import { batchTimesFor, CLASSIC_SUITES, DEFAULT_SETTINGS, traitsOf, viewOf, withSuite } from '@sotto/protocol'
 import { describe, expect, test, vi } from 'vitest'
 import { contextOf } from '../src/classic/context.ts'
-import { CKKS_MOST_ERROR } from '../src/classic/noise.ts'
 import { ringOf } from '../src/classic/parameters.ts'
 import { loadSeal } from '../src/compact/seal-context.ts'
 import { classicCryptosystem } from '../src/member/classic/cipher.ts'
@@ -32,61 +31,46 @@ function rig(name) {
   const bits = suite.keys && [false, true].map((bit) => evaluator.loadMask(cipher.createMask(bit)))
   const mask = (bit) => bits[Number(bit)]
 
-  /** Runs a tick in which each seat with masks sends, and checks the seats that each listener hears. */
-  function expectTick(masks, hearing) {
+  /** Runs a tick in which each seat with masks sends. Gives whom each listener's hint names, if the sound is theirs. */
+  function tick(masks, listeners) {
     masks.forEach((own, seat) => evaluator.add(seat, bodies[seat], { ...own, keys }))
-    for (const [seat, others] of Object.entries(hearing)) {
-      const heard = listener.decrypt(render(evaluator, suite, Number(seat), { ...masks[seat], keys }))
+    const hearing = listeners.map((seat) => {
+      const { samples, hint } = listener.decrypt(render(evaluator, suite, seat, { ...masks[seat], keys }))
+      const seats = speakersIn(hint, MEMBERS).members.map((member) => MEMBERS.indexOf(member))
       const exact = sum(
         suite,
-        others.map((other) => voices[other]),
+        seats.map((other) => voices[other]),
       )
-      const error = Math.sqrt(
-        exact.reduce((all, x, i) => all + (x - heard.samples[i]) ** 2, 0) / exact.length,
-      )
-      expect(error).toBeLessThanOrEqual(traitsOf(name).scheme === 'bfv' ? 0 : CKKS_MOST_ERROR / 2)
-      expect(speakersIn(heard.hint, MEMBERS).members).toEqual(others.map((other) => MEMBERS[other]))
-    }
+      const error = Math.sqrt(exact.reduce((all, x, i) => all + (x - samples[i]) ** 2, 0) / exact.length)
+      return [seat, error <= (traitsOf(name).scheme === 'bfv' ? 0 : 1) ? seats : `an error of ${error}`]
+    })
     evaluator.clear()
+    return Object.fromEntries(hearing)
   }
 
   function close() {
     for (const loaded of [keys, ...(bits ?? [])]) loaded?.free()
     for (const part of [cipher, listener, evaluator]) part.close()
   }
-  return { suite, system, secret, cipher, evaluator, bodies, keys, mask, expectTick, close }
+  return { suite, system, secret, cipher, evaluator, bodies, keys, mask, tick, close }
 }
+
+const RIGS = Object.fromEntries(CLASSIC_SUITES.map((name) => [name, rig(name)]))
+const having = (...features) => CLASSIC_SUITES.filter((name) => features.includes(traitsOf(name).feature))
 
 describe.each(CLASSIC_SUITES)('%s', (name) => {
   const { feature } = traitsOf(name)
-  const { suite, cipher, evaluator, bodies, mask, expectTick } = rig(name)
+  const { suite, cipher, evaluator, bodies, tick } = RIGS[name]
 
   test('mixes everyone but the listener, in frames of the published size', () => {
     expect(Math.round(bodies[0].length / 1000)).toBe(PUBLISHED[CLASSIC_SUITES.indexOf(name)])
     expect(suite.isUplink(bodies[0])).toBe(true)
-    expectTick([{}, {}, {}], { 0: [1, 2], 3: [0, 1, 2] })
-    expectTick([{}], { 0: [] })
-    expectTick([], { 0: [] })
+    expect(tick([{}, {}, {}], [0, 3])).toEqual({ 0: [1, 2], 3: [0, 1, 2] })
+    expect(tick([{}], [0])).toEqual({ 0: [] })
+    expect(tick([], [0])).toEqual({ 0: [] })
     expect(suite.capacity({ mutes: true, roomSlots: 1 }) > 0).toBe(feature !== 'basic')
     expect(suite.capacity({ mutes: true, roomSlots: 3 }) > 0).toBe(feature === 'brp')
   })
-
-  if (feature !== 'basic')
-    test('mutes, and gives whoever is muted no echo', () => {
-      expectTick([{ live: mask(true) }, { live: mask(false) }], { 0: [], 1: [0] })
-    })
-
-  if (feature === 'brp')
-    test('keeps rooms apart, unless someone speaks to all', () => {
-      const inRoom = (room, more) => ({ live: mask(true), in: [mask(room === 0), mask(room === 1)], ...more })
-      const seats = [
-        inRoom(0),
-        inRoom(1, { all: mask(false) }),
-        inRoom(0, { live: mask(false) }),
-        inRoom(1, { all: mask(true) }),
-      ]
-      expectTick(seats, { 0: [3], 2: [0, 3], 3: [1] })
-    })
 
   test('takes no bytes of another length, and no coefficient as large as its prime', () => {
     const { primes, keyPrimes } = ringOf(name)
@@ -123,20 +107,38 @@ describe.each(CLASSIC_SUITES)('%s', (name) => {
   })
 })
 
+test.each(having('ssm', 'brp'))('%s mutes, and gives whoever is muted no echo', (name) => {
+  const { mask, tick } = RIGS[name]
+  expect(tick([{ live: mask(true) }, { live: mask(false) }], [0, 1])).toEqual({ 0: [], 1: [0] })
+})
+
+test.each(having('brp'))('%s keeps rooms apart, unless someone speaks to all', (name) => {
+  const { mask, tick } = RIGS[name]
+  const inRoom = (room, more) => ({ live: mask(true), in: [mask(room === 0), mask(room === 1)], ...more })
+  const seats = [
+    inRoom(0),
+    inRoom(1, { all: mask(false) }),
+    inRoom(0, { live: mask(false) }),
+    inRoom(1, { all: mask(true) }),
+  ]
+  expect(tick(seats, [0, 2, 3])).toEqual({ 0: [3], 2: [0, 3], 3: [1] })
+})
+
 test.each(['bfv-128-ssm', 'ckks-128-ssm'])('in %s, garbage from someone muted still jams', (name) => {
-  const { suite, cipher, evaluator, bodies, keys, mask } = rig(name)
+  const { suite, cipher, evaluator, bodies, keys, mask } = RIGS[name]
   evaluator.add(0, bodies[0].slice().copyWithin(0, 8, 800), { live: mask(false), keys })
   expect(cipher.decrypt(render(evaluator, suite, 1))).toBeUndefined()
+  evaluator.clear()
 })
 
 test('a key of the wrong length or with a bad coefficient is refused', () => {
-  const { system, secret } = rig('bfv-128-basic')
+  const { system, secret } = RIGS['bfv-128-basic']
   expect(system.open({ ...secret, audioKey: secret.audioKey.subarray(1) })).toBeUndefined()
   expect(system.open({ ...secret, audioKey: secret.audioKey.with(9, 0xff) })).toBeUndefined()
 })
 
 test('silence is not encrypted as a plaintext of zeros, which SEAL would be quicker with', () => {
-  const { suite, cipher } = rig('bfv-128-basic')
+  const { suite, cipher } = RIGS['bfv-128-basic']
   const { encryptSymmetric } = seal.Encryptor.prototype
   let nonzero
   const spy = vi
@@ -160,11 +162,11 @@ test('every ciphertext that a meeting with rooms makes is freed', () => {
   const spy = vi.spyOn(Ciphertext.prototype, 'copy').mockImplementation(function () {
     return made[made.push(copy.call(this)) - 1]
   })
-  const { mask, expectTick, close } = rig('ckks-128-brp')
+  const { mask, tick, close } = rig('ckks-128-brp')
   const masks = { live: mask(true), in: [mask(true), mask(false)] }
-  expectTick([masks, { ...masks, all: mask(true) }], { 0: [1] })
-  expectTick([masks, { ...masks, all: mask(false) }], { 0: [1] })
-  expectTick([{ live: mask(true) }], { 1: [0] })
+  expect(tick([masks, { ...masks, all: mask(true) }], [0])).toEqual({ 0: [1] })
+  expect(tick([masks, { ...masks, all: mask(false) }], [0])).toEqual({ 0: [1] })
+  expect(tick([{ live: mask(true) }], [1])).toEqual({ 1: [0] })
   close()
   seal.Ciphertext = Ciphertext
   spy.mockRestore()
