@@ -1,6 +1,5 @@
 import { homedir, hostname } from 'node:os'
 import { join } from 'node:path'
-import { fileURLToPath } from 'node:url'
 import { LIMIT_NAMES } from '@sotto/protocol'
 import {
   isWildcard,
@@ -15,6 +14,7 @@ import { destination, pino } from 'pino'
 import { announceReady } from './ready.ts'
 import type { ServeOptions } from './serve-flags.ts'
 import { UserError } from './terminal.ts'
+import { WEB_ROOT } from './web-root.ts'
 
 export type { ServeOptions }
 
@@ -56,7 +56,7 @@ async function start(options: ServeOptions): Promise<{ settings: ServerOptions; 
     turn: turn && { urls: turn, secret: turnSecret! },
     metrics: metricsPort === undefined ? undefined : { port: metricsPort, host: metricsHost },
     limits: Object.fromEntries(LIMIT_NAMES.map((name) => [name, options[`max${capitalised(name)}`]])),
-    webRoot: fileURLToPath(new URL('../../web/dist', import.meta.url)),
+    webRoot: WEB_ROOT,
     log: pino({ base: undefined, level: options.logLevel ?? 'info' }, destination(process.stderr.fd)),
     ...(options.selfSigned && (await forLan(options))),
   }
