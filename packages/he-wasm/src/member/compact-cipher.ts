@@ -56,7 +56,15 @@ class CompactCipher implements Cipher {
     values.set(hintOf(member, speaking), this.#sampleCount)
     this.#checkWords.append(values)
 
-    const { c0, seed } = this.#audio.encrypt(values)
+    // SEAL scales a zero faster than any other value, which would show in when a frame leaves. So it is given
+    // random values, and the difference is taken from c0 afterwards. The pad need not be secret.
+    const pad = crypto.getRandomValues(new Uint32Array(used)).map((word) => word % PLAIN_MODULUS)
+    const { c0, seed } = this.#audio.encrypt(values.map((value, i) => value + pad[i]!))
+    const modulus = Number(q)
+    pad.forEach((word, i) => {
+      const rest = c0.get(i) - (word * modulus) / PLAIN_MODULUS
+      c0.set(i, rest + modulus * Number(rest < 0))
+    })
     const body = new Uint8Array(upBytes)
     body.set(seed)
     c0.packTop(q, used, UP_BITS, body.subarray(SEED_BYTES))
