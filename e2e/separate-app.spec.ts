@@ -45,10 +45,9 @@ test('a meeting works with the app on a static host of another origin, and a bot
     await expect(page.getByText('This server can carry about 7 people')).toBeVisible()
   })
   expect(link).toMatch(`${appUrl}join#`)
-  await ben.enter(link, ada)
   const cleo = await admitBot('Cleo', link, ada)
-  await cleo.hears('Ada', 'Ben')
-  await ben.hears('Ada', 'Cleo')
+  await ben.enter(link, ada)
+  await Promise.all([cleo.hears('Ada', 'Ben'), ben.hears('Ada', 'Cleo')])
   expect({ fromMixer: [...fromMixer], missing }).toEqual({ fromMixer: [`${mixer.url}capacity`], missing: [] })
 
   await ben.button('Leave').click()

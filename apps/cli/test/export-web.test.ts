@@ -1,5 +1,13 @@
 import { execFileSync } from 'node:child_process'
-import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  appendFileSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest'
@@ -31,6 +39,7 @@ async function printed(command, ...args) {
 
 const hashIn = (text) => /\b[0-9a-f]{64}\b/.exec(text)[0]
 const read = (path) => readFileSync(join(site, path), 'utf8')
+const firstScript = () => readdirSync(join(site, 'assets')).find((name) => name.endsWith('.js'))
 const edit = (path, old, text) => writeFileSync(join(site, path), read(path).replace(old, text))
 
 test('the hash is the same for any mixer or none, and each export says what to do next', async () => {
@@ -61,17 +70,7 @@ test('check-web, on the folder or on a host, and the docs’ shell commands all 
 })
 
 test.each([
-  [
-    'a script',
-    async () =>
-      appendFileSync(
-        join(
-          site,
-          (await listFiles(site)).find((path) => path.endsWith('.js')),
-        ),
-        ';',
-      ),
-  ],
+  ['a script', () => appendFileSync(join(site, 'assets', firstScript()), ';')],
   ['a page', () => edit('join.html', '<title>', '<script src="x.js"></script><title>')],
   ['the policy, beside the mixer', () => edit('index.html', ':8443;', ':8443; script-src-elem *;')],
   ['the mixer in one page', () => edit('join/index.html', /mix\.example/g, 'other.example')],
@@ -81,7 +80,7 @@ test.each([
   ['a path that leads out', () => appendFileSync(join(site, 'SHA256SUMS'), `${'0'.repeat(64)}  ../x\n`)],
 ])('a change is found, and is not written over: %s', async (_, change) => {
   await printed(exportWeb, site, { mixer })
-  await change()
+  change()
   await expect(checkWeb(site, {})).rejects.toThrow(/has been changed|no part of the app|is damaged/)
   await expect(exportWeb(site, { mixer })).rejects.toThrow('Nothing was written')
 })

@@ -10,7 +10,10 @@ export function socketOpener(): Network['openSocket'] {
   return (appUrl: string, events: PipeEvents): Pipe => {
     let socket: WebSocket | undefined
     let wanted = true
-    const report = (cause?: string): void => void (wanted && events.closed(cause))
+
+    function report(cause?: string): void {
+      if (wanted) events.closed(cause)
+    }
 
     function connect(mixerUrl: string): void {
       if (!wanted) return
