@@ -1,6 +1,6 @@
 import { expect, test } from './support/fixtures.ts'
 
-const SERVER = { version: 1, microsPerSecond: 800_000, maxPeople: 2048 }
+const SERVER = { version: 1, cores: 2, mixingThreads: 2, mediaWorkers: 1, share: 0.8, maxPeople: 2048 }
 
 /** The longest batch, since a classic frame costs the same however much it holds. */
 async function choose(page, suite) {
@@ -34,6 +34,7 @@ test('a BFV suite carries a meeting, and its host is told what it costs and lack
   await expect(ada.button('Look for a jammer')).toHaveCount(0)
 
   const bot = sotto('bot', link, '--suite', 'compact')
+  await ada.button('Admit Bot').click()
   expect(await bot.exited).toBe(1)
   expect(bot.output).toContain('This meeting uses the suite bfv-128-ssm, not compact.')
 })
@@ -43,7 +44,7 @@ test('a CKKS suite carries a meeting, and keeps a room apart', async ({ server, 
   await ada.page.route('**/capacity', (route) => route.abort())
   const link = await ada.host(server.url, async (page) => {
     await choose(page, 'CKKS-128 BRP')
-    await expect(page.getByRole('status')).toContainText('The encryption allows 575 people')
+    await expect(page.getByRole('status')).toContainText('The encryption allows 399,457 people')
   })
   await ben.enter(link, ada)
   await ada.hears('Ben')
