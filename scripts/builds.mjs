@@ -16,9 +16,15 @@ export const kernel = cachedStep({
 
 export const webApp = cachedStep({
   title: 'Building the web app',
-  inputs: ['apps/web', ...packageSources(), KERNEL, 'package-lock.json', 'tsconfig.base.json'].map(
-    inCheckout,
-  ),
+  inputs: [
+    'apps/web',
+    ...packageSources(),
+    KERNEL,
+    'package-lock.json',
+    'tsconfig.base.json',
+    'LICENSE',
+    'scripts/notices',
+  ].map(inCheckout),
   output: inCheckout('apps/web/dist/index.html'),
   stamp: join(STATE, 'web'),
   build: () => buildWorkspace('apps/web'),

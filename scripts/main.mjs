@@ -6,9 +6,12 @@ import { packages, pinnedNode } from './dependencies.mjs'
 import { firefox } from './firefox.mjs'
 import { launch, preparedEnvironment } from './launch.mjs'
 import { mediasoupWorker } from './mediasoup-worker/step.mjs'
+import { forgetOuterNpm, isInstallInCheckout } from './npm-context.mjs'
+import { PINNED_NODE } from './paths.mjs'
 import { prepare } from './prepare.mjs'
 import { run } from './processes.mjs'
-import { report, SetupError } from './report.mjs'
+import { reportingFailure, SetupError } from './report.mjs'
+import { needsWorker, subcommandIn } from './subcommand.mjs'
 
 const BASICS = [packages, pinnedNode, kernel]
 const BUILD = [...BASICS, webApp]
@@ -21,8 +24,16 @@ const COMMANDS = {
   build: () => prepare(BUILD),
   setup: () => prepare(EVERYTHING),
 
+  // npm's `prepare` script, which is the only one that it runs both to pack and to install from git.
+  async package() {
+    if (isInstallInCheckout()) return
+    forgetOuterNpm()
+    await prepare(BUILD)
+    await run(PINNED_NODE, ['scripts/package/build.ts'])
+  },
+
   async sotto(args) {
-    await prepare(subcommandIn(args) === 'serve' ? SERVER : BASICS)
+    await prepare(needsWorker(args) ? SERVER : BASICS)
     await launch('apps/cli/src/main.ts', args)
   },
 
@@ -42,24 +53,17 @@ const COMMANDS = {
     await run('vitest', ['run'], options)
     await run('playwright', ['test'], options)
   },
+
+  async 'test:package'(args) {
+    await prepare(WITH_CHROMIUM)
+    const options = /** @type {const} */ ({ env: preparedEnvironment(), stdio: 'inherit' })
+    await run('playwright', ['test', '--config', 'e2e/package', ...args], options)
+  },
 }
 
-/**
- * @param {string[]} args
- * @returns {string | undefined} The subcommand that will run. None does when help is asked for.
- */
-function subcommandIn(args) {
-  if (args[0] === 'help' || args.includes('--help') || args.includes('-h')) return undefined
-  return args.find((arg) => !arg.startsWith('-'))
-}
-
-try {
+await reportingFailure(async () => {
   const [name = '', ...args] = process.argv.slice(2)
   const command = COMMANDS[name]
   if (!command) throw new SetupError(`Expected one of: ${Object.keys(COMMANDS).join(', ')}.`)
   await command(args)
-} catch (error) {
-  if (!(error instanceof SetupError)) throw error
-  report(error.message)
-  process.exitCode = error.exitCode
-}
+})

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
+import { writableCache } from './cache.mjs'
 import { withLock } from './lock.mjs'
-import { STATE } from './paths.mjs'
+import { IS_CHECKOUT, STATE } from './paths.mjs'
 import { report } from './report.mjs'
 
 /**
@@ -16,7 +17,7 @@ import { report } from './report.mjs'
  */
 export async function prepare(steps) {
   if (steps.every((step) => step.isDone())) return
-  await withLock(join(STATE, 'lock'), async () => {
+  await withLock(join(IS_CHECKOUT ? STATE : writableCache(), 'lock'), async () => {
     for (const step of steps) {
       if (step.isDone()) continue
       report(`${step.title}…`)

@@ -14,3 +14,17 @@ export class SetupError extends Error {
     this.exitCode = exitCode
   }
 }
+
+/**
+ * Runs a script's work, and ends with the message and the code of a SetupError.
+ * @param {() => Promise<void>} work
+ */
+export async function reportingFailure(work) {
+  try {
+    await work()
+  } catch (error) {
+    if (!(error instanceof SetupError)) throw error
+    report(error.message)
+    process.exitCode = error.exitCode
+  }
+}

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { brotliCompressSync, constants, gzipSync } from 'node:zlib'
 import react from '@vitejs/plugin-react'
 import { defineConfig, type Plugin } from 'vite'
+import { notices } from '../../scripts/notices/vite-plugin.ts'
 
 /** The server sends these copies, so that it never spends the mixer's time on compressing. */
 const precompress: Plugin = {
@@ -25,7 +26,7 @@ const server = process.env.SOTTO_SERVER ?? 'http://localhost:3000'
 export default defineConfig({
   // Relative, so that the files work from any folder of any host.
   base: './',
-  plugins: [react(), precompress],
+  plugins: [react(), notices(), precompress],
   worker: { format: 'es' },
   // The content security policy allows no data: URLs.
   build: { assetsInlineLimit: 0 },

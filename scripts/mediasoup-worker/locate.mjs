@@ -1,15 +1,14 @@
 import { readFileSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { ROOT, USER_DIRECTORY } from '../paths.mjs'
+import { cacheDirectory, CARRIED, IS_CHECKOUT, ROOT, USER_DIRECTORY } from '../paths.mjs'
 
-export const MEDIASOUP = join(ROOT, 'node_modules/mediasoup')
+export const MEDIASOUP = join(IS_CHECKOUT ? join(ROOT, 'node_modules') : CARRIED, 'mediasoup')
 
 /** @returns {string} Where the worker is once setup has run. The cache is shared between checkouts. */
 export function workerPath() {
   const chosen = process.env.MEDIASOUP_WORKER_BIN
   if (chosen) return resolve(USER_DIRECTORY, chosen)
-  return resolve(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'sotto', workerName())
+  return join(cacheDirectory(), workerName())
 }
 
 /** @returns {string} */

@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process'
-import { copyFileSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs'
+import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
+import { addToCache, writableCache } from '../cache.mjs'
 import { report, SetupError } from '../report.mjs'
 import { compileWorker } from './compile.mjs'
 import { downloadWorker } from './download.mjs'
@@ -24,9 +25,10 @@ export const mediasoupWorker = {
         `MEDIASOUP_WORKER_BIN names ${workerPath()}, which is not a worker that runs here.`,
       )
     }
+    writableCache()
     const scratch = mkdtempSync(join(tmpdir(), 'sotto-worker-'))
     try {
-      addToCache(await obtainWorker(scratch))
+      addToCache(await obtainWorker(scratch), workerPath())
     } finally {
       rmSync(scratch, { recursive: true, force: true })
     }
@@ -47,18 +49,6 @@ async function obtainWorker(scratch) {
   const compiled = await compileWorker(join(scratch, 'build'))
   if (!runsHere(compiled)) throw new SetupError(`The worker compiled, but does not run from ${tmpdir()}.`)
   return compiled
-}
-
-/**
- * Copies and then renames, so that another checkout never sees half a binary.
- * @param {string} binary
- */
-function addToCache(binary) {
-  const cached = workerPath()
-  const partial = `${cached}.${process.pid}`
-  mkdirSync(dirname(cached), { recursive: true })
-  copyFileSync(binary, partial)
-  renameSync(partial, cached)
 }
 
 /**

@@ -120,6 +120,15 @@ sotto
   )
   .action(async (files: string[], options: MixOptions) => (await import('./mix.ts')).mix(files, options))
 
+// The launcher in scripts/ has done the fetching by now, since this file cannot run before it.
+sotto
+  .command('prepare')
+  .description('fetch now what a first start would fetch, and say where it is')
+  .action(() => {
+    console.log(`Node: ${process.execPath}`)
+    console.log(`mediasoup's worker: ${process.env.MEDIASOUP_WORKER_BIN}`)
+  })
+
 try {
   await sotto.parseAsync()
 } catch (error) {
