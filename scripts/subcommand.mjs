@@ -12,5 +12,6 @@ export function subcommandIn(args) {
  * @returns {boolean} Whether mediasoup's worker must be fetched first.
  */
 export function needsWorker(args) {
-  return ['serve', 'prepare'].includes(subcommandIn(args) ?? '')
+  // With no address, `doctor` starts a server of its own.
+  return ['serve', 'prepare'].includes(subcommandIn(args) ?? '') || args.join() === 'doctor'
 }

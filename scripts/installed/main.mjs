@@ -7,7 +7,9 @@ import { CARRIED } from '../paths.mjs'
 import { prepare } from '../prepare.mjs'
 import { reportingFailure } from '../report.mjs'
 import { needsWorker } from '../subcommand.mjs'
+import { stopWithNpx } from './follow-npx.mjs'
 
+stopWithNpx()
 await reportingFailure(async () => {
   if (needsWorker(process.argv.slice(2))) await prepare([mediasoupWorker])
   process.env.MEDIASOUP_WORKER_BIN = workerPath()
