@@ -97,7 +97,7 @@ export class Machine {
   async stopAll() {
     const started = this.#started.splice(0)
     for (const { child } of started) child.kill()
-    await Promise.all(started.map(({ closed }) => closed))
+    for (const { closed } of started) await closed
   }
 
   remove() {

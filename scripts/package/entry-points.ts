@@ -1,4 +1,5 @@
-// The library: one small module for each of `exports` in the top package.json. `sotto/x` is the workspace `@sotto/x`.
+// The library: one small module for each of `exports` in the top package.json.
+// `sotto/x` is the workspace `@sotto/x`, unless it is renamed below.
 import { dirname, join, relative } from 'node:path'
 import { ROOT } from '../paths.mjs'
 import { manifestIn } from './manifest.ts'
@@ -11,6 +12,7 @@ export interface EntryPoint {
   types: string
 }
 
+const RENAMED: Record<string, string> = { './server': '@sotto/sfu-mixer', './suites': '@sotto/he-wasm' }
 const PREPARE_SERVER = join(ROOT, 'scripts/installed/prepare-server.mjs')
 const REQUIRE_NODE = join(ROOT, 'scripts/installed/require-node.mjs')
 
@@ -20,7 +22,7 @@ export function entryPoints(): EntryPoint[] {
     .map(([subpath, target]) => {
       const file = join(ROOT, target)
       const isServer = subpath === './server'
-      const workspace = isServer ? '@sotto/sfu-mixer' : join('@sotto', subpath)
+      const workspace = RENAMED[subpath] ?? join('@sotto', subpath)
       const types =
         `export * from '${workspace}'\n` +
         (isServer ? `export * from '${relative(dirname(file), PREPARE_SERVER)}'\n` : '')
