@@ -1,4 +1,4 @@
-import { execFile, spawn } from 'node:child_process'
+import { type ChildProcess, execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { chmodSync, copyFileSync, cpSync, existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
@@ -14,7 +14,7 @@ const OURS =
 /** A user's machine: folders outside the checkout, the system's own Node and npm, and a new cache. */
 export class Machine {
   home = mkdtempSync(join(tmpdir(), 'sotto-package-'))
-  #started = []
+  #started: { child: ChildProcess; closed: Promise<unknown> }[] = []
 
   constructor() {
     chmodSync(this.home, 0o755)
