@@ -123,11 +123,9 @@ test('installed into a prefix with no scripts, it runs as a user who can write n
   }
 })
 
-test('every subcommand is there, doctor is content, and mix adds two files', async ({ machine, project }) => {
+test('every subcommand is there, and mix adds two files', async ({ machine, project }) => {
   const help = async (...command) => (await machine.succeed(project, [...command, '--help'])).stdout
   expect(await help('npx', 'sotto')).toBe(await help(process.execPath, join(ROOT, 'apps/cli/src/main.ts')))
-
-  await machine.succeed(project, ['npx', 'sotto', 'doctor'])
 
   for (const name of ['Ada', 'Ben']) writeTone(join(project, `${name}.wav`), name)
   await machine.succeed(project, ['npx', 'sotto', 'mix', 'Ada.wav', 'Ben.wav', '-o', 'sum.wav'])
@@ -136,6 +134,11 @@ test('every subcommand is there, doctor is content, and mix adds two files', asy
 
   for (const file of ['LICENSE', 'dist/THIRD-PARTY-NOTICES.txt'])
     expect(existsSync(join(project, 'node_modules/sotto', file)), file).toBe(true)
+})
+
+test('doctor finds nothing wrong with the install', async ({ machine, project }) => {
+  const { stdout } = await machine.run(project, ['npx', 'sotto', 'doctor'])
+  expect(stdout).toContain('Sotto works on this machine.')
 })
 
 test('a copy that was packed with scripts off says so', async ({ machine }) => {
