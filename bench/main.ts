@@ -14,6 +14,8 @@ interface Benchmark {
   files?: string
   /** It can do without them. */
   filesOptional?: boolean
+  /** What the help calls them, if they are not files. */
+  filesName?: string
   load(): Promise<{
     run(options: never, files: string[]): Promise<object>
     /** Draws what `run` gave, with plot.ts. The keys name the files that `--plots` writes, without `.svg`. */
@@ -26,6 +28,14 @@ const BENCHMARKS: Record<string, Benchmark> = {
     about: 'the mixer beside its baselines, how many people fit a core, and its growth in time and memory',
     load: () => import('./mixer.ts'),
   },
+  suites: {
+    about: 'bytes, time, error, delay and largest meeting of every suite, beside the papers and AES',
+    options: { seconds: ['how long to time each suite, from 1 to 120', 6] },
+    files: 'measure only the suites whose names contain one of these, such as compact-128 or brp',
+    filesOptional: true,
+    filesName: 'words',
+    load: () => import('./suites.ts'),
+  },
   load: {
     about: 'whether a large meeting of bots on real WebRTC gets every frame, right and on time',
     options: { people: ['how many', 64], seconds: ['how long to measure', 60] },
@@ -34,6 +44,10 @@ const BENCHMARKS: Record<string, Benchmark> = {
   noise: {
     about: 'exactness and noise with 1,024 senders, mutes and rooms',
     load: () => import('./noise.ts'),
+  },
+  'ring-switch': {
+    about: 'the smallest exact downlink, by rounding, by a smaller ring and by other means',
+    load: () => import('./ring-switch.ts'),
   },
   console: {
     about: 'how soon mutes and rooms take effect, for 30 people on a 20 Mbit/s uplink',
@@ -131,8 +145,8 @@ for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
       for (const [plot, svg] of Object.entries(module.plots!(figures as never)))
         await replaceFile(join(folder, `${plot}.svg`), Buffer.from(svg))
     })
-  if (benchmark.files)
-    command.argument(benchmark.filesOptional ? '[files...]' : '<files...>', benchmark.files)
+  const { files, filesOptional, filesName = 'files' } = benchmark
+  if (files) command.argument(filesOptional ? `[${filesName}...]` : `<${filesName}...>`, files)
   for (const [flag, [about, usual]] of Object.entries(benchmark.options ?? {}))
     command.option(`--${flag} <N>`, about, wholeNumber, usual)
 }

@@ -12,12 +12,13 @@ import { prepare } from './prepare.mjs'
 import { run } from './processes.mjs'
 import { reportingFailure, SetupError } from './report.mjs'
 import { needsWorker, subcommandIn } from './subcommand.mjs'
+import { testServers } from './test-servers.mjs'
 
 const BASICS = [packages, pinnedNode, kernel]
 const BUILD = [...BASICS, webApp]
 const SERVER = [...BUILD, mediasoupWorker]
 const WITH_CHROMIUM = [...SERVER, browser]
-const EVERYTHING = [...WITH_CHROMIUM, firefox]
+const EVERYTHING = [...WITH_CHROMIUM, firefox, testServers]
 
 /** @type {Record<string, (args: string[]) => Promise<void>>} */
 const COMMANDS = {

@@ -21,13 +21,19 @@ const precompress: Plugin = {
   },
 }
 
+/** Some pages services leave out a file whose name starts with an underscore. */
+const chunkFileNames = ({ name }: { name: string }): string => `assets/${name.replace(/^_+/, '')}-[hash].js`
+
 const server = process.env.SOTTO_SERVER ?? 'http://localhost:3000'
+
+// An inherited value would bundle React's development build, with this machine's paths in it.
+if (process.argv.includes('build')) process.env.NODE_ENV = 'production'
 
 export default defineConfig({
   // Relative, so that the files work from any folder of any host.
   base: './',
   plugins: [react(), notices(), precompress],
-  worker: { format: 'es' },
+  worker: { format: 'es', rolldownOptions: { output: { chunkFileNames } } },
   // The content security policy allows no data: URLs.
   build: { assetsInlineLimit: 0 },
   // Bundled ahead of time, node-seal would look for its `.wasm` in the wrong place.

@@ -132,8 +132,31 @@ test('every subcommand is there, and mix adds two files', async ({ machine, proj
   const { samples, sampleRate } = decodeWav(readFileSync(join(project, 'sum.wav')))
   expect(voicesIn(samples, sampleRate)).toEqual(['Ada', 'Ben'])
 
+  writeFileSync(join(project, 'short.wav'), encodeWav(new Int16Array(160).fill(100), 16_000))
+  // Its library is loaded by this suite alone.
+  await machine.succeed(project, [
+    'npx',
+    'sotto',
+    'mix',
+    'short.wav',
+    '--suite',
+    'elgamal-p224',
+    '--rate',
+    '8000',
+    '--batch',
+    '10',
+    '-o',
+    'sum.wav',
+  ])
+
   for (const file of ['LICENSE', 'dist/THIRD-PARTY-NOTICES.txt'])
     expect(existsSync(join(project, 'node_modules/sotto', file)), file).toBe(true)
+})
+
+test('it exports the app that the checkout builds, with the notices', async ({ machine, project }) => {
+  await machine.succeed(project, ['npx', 'sotto', 'export-web', 'site'])
+  expect(readFileSync(join(project, 'site/THIRD-PARTY-NOTICES.txt'), 'utf8')).toContain('Microsoft SEAL')
+  await machine.succeed(project, [process.execPath, join(ROOT, 'apps/cli/src/main.ts'), 'check-web', 'site'])
 })
 
 test('doctor finds nothing wrong with the install', async ({ machine, project }) => {

@@ -1,7 +1,17 @@
-import { ALL_BATCH_TIMES_MS, DEFAULT_SETTINGS, SAMPLE_RATES, SECURITY_LEVELS, SUITES } from '@sotto/protocol'
+import {
+  ALL_BATCH_TIMES_MS,
+  DEFAULT_SETTINGS,
+  ELGAMAL_SUITES,
+  isElGamal,
+  SAMPLE_RATES,
+  SECURITY_LEVELS,
+  SUITES,
+} from '@sotto/protocol'
 import { Command, InvalidArgumentError, Option } from 'commander'
 import type { BotOptions } from './bot.ts'
+import type { CheckOptions } from './check-web.ts'
 import type { DoctorOptions } from './doctor/index.ts'
+import type { ExportOptions } from './export-web.ts'
 import type { MixOptions } from './mix.ts'
 import { addServeFlags, type ServeOptions } from './serve-flags.ts'
 import { say, UserError } from './terminal.ts'
@@ -11,6 +21,17 @@ function oneOf(flags: string, description: string, values: readonly number[], fa
   return new Option(flags, `${description}: ${choices}`).default(fallback).argParser((text) => {
     if (!values.includes(Number(text))) throw new InvalidArgumentError(`Choose one of ${choices}.`)
     return Number(text)
+  })
+}
+
+function meetingSuite(description: string): Option {
+  const option = new Option('--suite <name>', description).choices(SUITES)
+  const choose = option.parseArg!.bind(option)
+  return option.argParser((name, previous) => {
+    if (!isElGamal(name)) return choose(name, previous)
+    throw new InvalidArgumentError(
+      'ElGamal decrypts more slowly than people speak, so no meeting uses it. It works in `sotto mix`.',
+    )
   })
 }
 
@@ -49,7 +70,7 @@ sotto
   .option('--record <out.wav>', 'write what the others say, until stopped')
   .option('--loop', 'play the file again and again')
   .option('--duration <seconds>', 'leave this long after joining', seconds)
-  .addOption(new Option('--suite <name>', 'join only if the host has chosen this suite').choices(SUITES))
+  .addOption(meetingSuite('join only if the host has chosen this suite'))
   .action(async (link: string, options: BotOptions) => (await import('./bot.ts')).bot(link, options))
 
 sotto
@@ -75,10 +96,29 @@ sotto
   )
   .addOption(
     new Option('--suite <name>', 'how the sound is encrypted')
-      .choices(SUITES)
+      .choices([...SUITES, ...ELGAMAL_SUITES])
       .default(DEFAULT_SETTINGS.suite),
   )
   .action(async (files: string[], options: MixOptions) => (await import('./mix.ts')).mix(files, options))
+
+sotto
+  .command('export-web')
+  .description('write the app as static files, for a host apart from the mixer')
+  .argument('<folder>', 'a new or empty folder, or an earlier export')
+  .option('--mixer <url>', "the mixer's address (default: the app's own)")
+  .option('--app <url>', 'where the files will be served, to check it and to print the flag for the mixer')
+  .action(async (folder: string, options: ExportOptions) =>
+    (await import('./export-web.ts')).exportWeb(folder, options),
+  )
+
+sotto
+  .command('check-web')
+  .description("work out an exported app's hash, and compare it")
+  .argument('<folder or url>', "the files, or the app's address")
+  .option('--expect <hash>', 'the hash that it must have (default: that of the app in this copy of Sotto)')
+  .action(async (place: string, options: CheckOptions) =>
+    (await import('./check-web.ts')).checkWeb(place, options),
+  )
 
 // The launcher in scripts/ has done the fetching by now, since this file cannot run before it.
 sotto

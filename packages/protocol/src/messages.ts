@@ -7,11 +7,12 @@ import { LIMITS, PassedLimit, SERVER_LIMITS, TextLimits } from './limits.ts'
 import { MASK_PIECE_BYTES, MaskRefusal, ROOM_SLOTS, UploadKind } from './masks.ts'
 import { CloseReason, Dismissal } from './reasons.ts'
 import { Relay } from './relay.ts'
+import { revisionFor } from './revisions.ts'
 import { KNOCK_BYTES, snapshotBytes, STATUS_BYTES, WELCOME_BYTES } from './sealed.ts'
 import { ServerRecord } from './server-record.ts'
 import { Settings } from './settings.ts'
 
-/** The WebSocket's address, relative to the app's. */
+/** The WebSocket's address, relative to the mixer's. */
 export const SIGNALLING_PATH = 'ws'
 
 /** The time between two statuses, and between two snapshots. */
@@ -154,7 +155,12 @@ export const ServerMessage = z.discriminatedUnion('type', [
   /** The server will stop in at most so long. */
   message('draining', { seconds: u32 }),
   /** `term` counts the changes of leader. */
-  message('presence', { presence: Presence, term: u32, settings: Settings.optional() }),
+  message('presence', {
+    presence: Presence,
+    term: u32,
+    settings: Settings.optional(),
+    laterSettings: Settings.optional(),
+  }).transform(({ laterSettings, ...rest }) => (laterSettings ? { ...rest, settings: laterSettings } : rest)),
   message('seated', { seat }),
   message('greet', greet),
   message('welcome', welcome),
@@ -201,8 +207,14 @@ export type ServerMessage = z.infer<typeof ServerMessage>
 /** The message of one type, out of a union of messages. */
 export type OfType<Union, Type> = Extract<Union, { type: Type }>
 
+/** Settings that revision 0 cannot read go in a field that it passes over, so that it gets as far as knocking. */
+function onTheWire(message: ClientMessage | ServerMessage): object {
+  if (message.type !== 'presence' || !message.settings || revisionFor(message.settings) === 0) return message
+  return { ...message, settings: undefined, laterSettings: message.settings }
+}
+
 export function encodeMessage(message: ClientMessage | ServerMessage): Uint8Array<ArrayBuffer> {
-  const packed = pack(message)
+  const packed = pack(onTheWire(message))
   const encoded = new Uint8Array(1 + packed.length)
   encoded[0] = PROTOCOL_VERSION
   encoded.set(packed, 1)
