@@ -34,7 +34,8 @@ const COMMANDS = {
   },
 
   async sotto(args) {
-    await prepare(needsWorker(args) ? SERVER : BASICS)
+    const needsApp = ['export-web', 'check-web'].includes(subcommandIn(args) ?? '')
+    await prepare(needsWorker(args) ? SERVER : needsApp ? BUILD : BASICS)
     await launch('apps/cli/src/main.ts', args)
   },
 

@@ -29,12 +29,5 @@ export const EMBEDDED: Record<string, EmbeddedWork[]> = {
     { name: 'zlib', notice: 'Copyright (c) Jean-loup Gailly and Mark Adler, under the zlib licence.' },
     ...EMSCRIPTEN,
   ],
-  'mcl-wasm': [
-    {
-      name: 'mcl',
-      terms: 'BSD-3-Clause',
-      notice: 'Copyright (c) 2015 MITSUNARI Shigeo. All rights reserved.',
-    },
-    ...EMSCRIPTEN,
-  ],
+  'mcl-wasm': [{ name: 'mcl', terms: 'BSD-3-Clause', notice: 'Copyright (c) MITSUNARI Shigeo' }],
 }
