@@ -6,7 +6,7 @@ import { packages, pinnedNode } from './dependencies.mjs'
 import { firefox } from './firefox.mjs'
 import { launch, preparedEnvironment } from './launch.mjs'
 import { mediasoupWorker } from './mediasoup-worker/step.mjs'
-import { forgetOuterNpm, isInstallInCheckout } from './npm-context.mjs'
+import { forgetOuterNpm, isInstallInCheckout, refuseGlobalInstallFromGit } from './npm-context.mjs'
 import { PINNED_NODE } from './paths.mjs'
 import { prepare } from './prepare.mjs'
 import { run } from './processes.mjs'
@@ -27,6 +27,7 @@ const COMMANDS = {
 
   // npm's `prepare` script, which is the only one that it runs both to pack and to install from git.
   async package() {
+    refuseGlobalInstallFromGit()
     if (isInstallInCheckout()) return
     forgetOuterNpm()
     await prepare(BUILD)

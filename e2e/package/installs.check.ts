@@ -164,6 +164,22 @@ test('doctor finds nothing wrong with the install', async ({ machine, project })
   expect(stdout).toContain('Sotto works on this machine.')
 })
 
+test('a global install from git, which npm would leave broken, is refused with a remedy', async ({
+  machine,
+}) => {
+  const url = `git+file://${await machine.copyOfCheckout('repository-for-prefix')}`
+  const prefix = machine.folder('prefix-from-git')
+  const { code, stderr } = await machine.run(machine.home, [
+    'npm',
+    'install',
+    '--global',
+    '--prefix',
+    prefix,
+    url,
+  ])
+  expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining('Pack it first') })
+})
+
 test('a copy that was packed with scripts off says so', async ({ machine }) => {
   const clone = await machine.copyOfCheckout('unbuilt')
   // Not `npm pack --ignore-scripts`, because npm 10 runs `prepare` even so.
