@@ -1,3 +1,4 @@
+import { findMixer } from '@sotto/client'
 import { StartError, startServer } from '@sotto/sfu-mixer'
 import { UserError } from '../terminal.ts'
 import { checkCertificate } from './certificate.ts'
@@ -27,10 +28,20 @@ export async function doctor(address: string | undefined, { token }: DoctorOptio
 
 /** It stops at a failure that would make all later checks fail too. */
 async function* examine(app: URL, token: string | undefined): AsyncGenerator<Finding> {
-  const mixer = app
-  const certificate = await checkCertificate(mixer)
-  yield certificate
-  if (certificate.state === 'failed' && mixer.protocol === 'https:') return
+  const appCertificate = await checkCertificate(app)
+  yield appCertificate
+  if (appCertificate.state === 'failed' && app.protocol === 'https:') return
+  const mixer = await findMixer(app.href).then(
+    (url) => new URL(url),
+    (error: Error) => error,
+  )
+  if (mixer instanceof Error)
+    return yield failed('app', mixer.message, 'Export the app again, with `sotto export-web`.')
+  if (mixer.origin !== app.origin) {
+    const certificate = await checkCertificate(mixer)
+    yield certificate
+    if (certificate.state === 'failed' && mixer.protocol === 'https:') return
+  }
   const worker = await checkWorker(mixer)
   yield worker
   if (worker.state === 'failed') return
