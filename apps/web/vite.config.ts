@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { brotliCompressSync, constants, gzipSync } from 'node:zlib'
 import react from '@vitejs/plugin-react'
 import { defineConfig, type Plugin } from 'vite'
+import { notices } from '../../scripts/notices/vite-plugin.ts'
 
 /** The server sends these copies, so that it never spends the mixer's time on compressing. */
 const precompress: Plugin = {
@@ -31,7 +32,7 @@ if (process.argv.includes('build')) process.env.NODE_ENV = 'production'
 export default defineConfig({
   // Relative, so that the files work from any folder of any host.
   base: './',
-  plugins: [react(), precompress],
+  plugins: [react(), notices(), precompress],
   worker: { format: 'es', rolldownOptions: { output: { chunkFileNames } } },
   // The content security policy allows no data: URLs.
   build: { assetsInlineLimit: 0 },

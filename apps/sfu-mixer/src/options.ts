@@ -137,7 +137,7 @@ export function explainListening(error: unknown, port: string, host: string, fla
     )
   if (/spawn .*(ENOENT|EACCES)/.test(text))
     return new StartError(
-      'The mediasoup worker is missing or cannot run. Run `npm run setup`, or set MEDIASOUP_WORKER_BIN.',
+      'The mediasoup worker is missing or cannot run. Run `sotto prepare`, or set MEDIASOUP_WORKER_BIN.',
     )
   return error
 }
