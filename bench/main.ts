@@ -41,6 +41,22 @@ const BENCHMARKS: Record<string, Benchmark> = {
     options: { people: ['how many', 64], seconds: ['how long to measure', 60] },
     load: () => import('./load.ts'),
   },
+  cluster: {
+    about:
+      'a meeting across real nodes and NATS: wrong frames, added delay, traffic, and recovery from a dead node',
+    options: { nodes: ['how many nodes', 3] },
+    load: () => import('./cluster.ts'),
+  },
+  hops: {
+    about: 'a message through 1 and 50 hops that compute on it, under CKKS, AES and the compact suite',
+    options: { repeats: ['runs for each length', 3] },
+    load: () => import('./hops.ts'),
+  },
+  plan: {
+    about: 'a simulation of a very large meeting on the real cores: nodes, bandwidth, load, noise and delay',
+    options: { people: ['how many', 10_000] },
+    load: () => import('./plan.ts'),
+  },
   noise: {
     about: 'exactness and noise with 1,024 senders, mutes and rooms',
     load: () => import('./noise.ts'),

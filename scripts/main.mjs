@@ -19,6 +19,7 @@ const BUILD = [...BASICS, webApp]
 const SERVER = [...BUILD, mediasoupWorker]
 const WITH_CHROMIUM = [...SERVER, browser]
 const EVERYTHING = [...WITH_CHROMIUM, firefox, testServers]
+const WITHOUT_NETWORK = ['mixer', 'suites', 'ring-switch', 'noise', 'hops', 'plan', 'meetings', 'fuzz']
 
 /** @type {Record<string, (args: string[]) => Promise<void>>} */
 const COMMANDS = {
@@ -42,8 +43,9 @@ const COMMANDS = {
 
   async bench(args) {
     const name = subcommandIn(args)
-    if (name === undefined || ['mixer', 'noise', 'meetings', 'fuzz'].includes(name)) await prepare(BASICS)
+    if (name === undefined || WITHOUT_NETWORK.includes(name)) await prepare(BASICS)
     else if (name === 'load') await prepare(SERVER)
+    else if (name === 'cluster') await prepare([...SERVER, testServers])
     else await prepare(name === 'echo' ? EVERYTHING : WITH_CHROMIUM)
     await launch('bench/main.ts', args)
   },

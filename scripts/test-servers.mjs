@@ -4,7 +4,7 @@ import { findProgram, isExecutable } from './processes.mjs'
 /** @import { Step } from './prepare.mjs' */
 
 /** Programs that tests start for themselves, by Debian's package. */
-const PROGRAMS = { nginx: 'nginx', coturn: 'turnserver' }
+const PROGRAMS = { nginx: 'nginx', coturn: 'turnserver', 'nats-server': 'nats-server' }
 
 /**
  * @param {string} program

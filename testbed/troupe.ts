@@ -18,6 +18,8 @@ export interface TroupeOptions {
   /** These keep their microphones open whatever the host says, so that only the masks stop them. */
   altered?: readonly string[]
   leadMs?: number
+  /** In a cluster, the node by which guest number `index` comes in. */
+  entryOf?(index: number): string
 }
 
 /** A meeting of scripts on a real server, with its waiting room off. Each has a marker for a voice. */
@@ -46,7 +48,11 @@ export async function gatherTroupe(url: string, options: TroupeOptions): Promise
   const host = leader.host!
   host.setWaitingRoom(false)
   const invite = parseInvite(host.view.inviteLink)
-  const guests = names.slice(1).map((name, i) => Participant.join(platforms[i + 1]!, invite, { name }))
+  const guests = names
+    .slice(1)
+    .map((name, i) =>
+      Participant.join(platforms[i + 1]!, { ...invite, appUrl: options.entryOf?.(i + 1) ?? url }, { name }),
+    )
   const participants = [leader, ...guests]
   await Promise.all(participants.map((one) => one.until(({ sound }) => sound === 'on')))
   return {

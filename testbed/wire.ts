@@ -47,6 +47,8 @@ export class Wire implements Network {
   uplinkMbits = Infinity
   /** Decides what arrives in a packet's place. It can play a lossy path, a cheating server or an altered client. */
   tamper = (packet: Packet): Uint8Array[] => [packet.bytes]
+  /** The real time that the client has spent on what it was given. */
+  busyMs = 0
   /** The one that it last connected to. */
   hub: Hub | undefined
   readonly #options: WireOptions
@@ -67,8 +69,10 @@ export class Wire implements Network {
       this.#options.observe(packet)
       for (const arriving of this.tamper(packet)) {
         scheduler.after(this.delayMs, async () => {
+          const start = performance.now()
           if (!open.severed) open[channel]?.received(arriving)
           if (channel === 'socket') await this.#options.settle()
+          this.busyMs += performance.now() - start
         })
       }
     }

@@ -1,6 +1,6 @@
-import { Participant } from '@sotto/client'
+import { createHostRecord, Participant } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
-import { parseInvite } from '@sotto/protocol'
+import { DEFAULT_SETTINGS, parseInvite } from '@sotto/protocol'
 import { toneSource } from '../../testbed/tones.ts'
 import { Listener, TONES, voicesIn } from './listener.ts'
 
@@ -11,7 +11,27 @@ export class Bot extends Listener {
   #frames = []
 
   /** `alter` changes each frame on its way out. */
-  async join(link, profile, alter = (frame) => frame) {
+  async join(link, profile, alter) {
+    this.participant = Participant.join(await this.#platform(alter), parseInvite(link), {
+      name: this.name,
+      bot: true,
+      ...profile,
+    })
+  }
+
+  /** Opens a meeting that anyone can walk into, and gives its link. */
+  async host(url) {
+    this.participant = Participant.host(
+      await this.#platform(),
+      url,
+      { name: this.name },
+      createHostRecord(DEFAULT_SETTINGS),
+    )
+    this.participant.host.setWaitingRoom(false)
+    return this.participant.host.view.inviteLink
+  }
+
+  async #platform(alter = (frame) => frame) {
     const platform = await nodePlatform({
       microphone: toneSource(TONES[this.name], 0.1),
       speaker: (_, samples) => {
@@ -21,11 +41,7 @@ export class Bot extends Listener {
     })
     const openVoice = (emit) =>
       platform.openVoice((event) => emit(event.frame ? { ...event, frame: alter(event.frame) } : event))
-    this.participant = Participant.join({ ...platform, openVoice }, parseInvite(link), {
-      name: this.name,
-      bot: true,
-      ...profile,
-    })
+    return { ...platform, openVoice }
   }
 
   voices() {

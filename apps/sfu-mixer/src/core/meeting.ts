@@ -258,7 +258,7 @@ export class Meeting implements Site {
     this.#options.onClose(this.#closing === 'ended')
   }
 
-  close(reason: CloseReason): void {
+  close(reason?: CloseReason): void {
     this.#closing = reason
     this.chair.seat = undefined
     for (const { caller } of this.seats.all) caller.close(reason)

@@ -191,7 +191,7 @@ export class Branch {
     const { chair } = site
     if (lease.chair.presence === 'ended') return site.close('ended')
     // It was opened twice, while two nodes could not see each other.
-    if (lease.origin !== this.origin) return site.close('shutdown')
+    if (lease.origin !== this.origin) return site.close()
 
     const deposed = chair.seat
     const replaced = deposed && equalBytes(chair.state.holder.key, lease.chair.holder.key)

@@ -15,5 +15,6 @@ export interface Site {
   tellLeader(message: ServerMessage): void
   amend(charter: Charter): void
   announcePresence(): void
-  close(reason: CloseReason): void
+  /** With no reason, people come straight back to this node. */
+  close(reason?: CloseReason): void
 }

@@ -58,7 +58,7 @@ export class Tether {
     switch (order.type) {
       case 'plan':
         // They come back by themselves, and start afresh.
-        if (!epochs.follow(order.epochs)) return site.close('shutdown')
+        if (!epochs.follow(order.epochs)) return site.close()
         site.seats.voidGreetings()
         this.report({ type: 'charter', charter: site.chair.charter })
         for (const { number } of site.seats.all) site.tellLeader({ type: 'arrived', seat: number })

@@ -1,0 +1,156 @@
+// A simulation. The cores, the leader and the arithmetic are real, and time is virtual. No packet crosses a network.
+import assert from 'node:assert/strict'
+import { suiteOf } from '@sotto/he-wasm'
+import { NO_DEMAND, timesOver } from '@sotto/he-wasm/cost'
+import {
+  DEFAULT_SETTINGS as SETTINGS,
+  FRAME_HEADER_BYTES,
+  SERVER_LIMITS,
+  snapshotBytes,
+} from '@sotto/protocol'
+import { UserError } from '../apps/cli/src/terminal.ts'
+import { placeOf } from '../apps/sfu-mixer/src/core/cluster/tree.ts'
+import { noiseVariance } from '../packages/he-wasm/src/compact/noise.ts'
+import { parametersOf } from '../packages/he-wasm/src/compact/parameters.ts'
+import { SimulatedCluster } from '../testbed/cluster.ts'
+import { type Actor, inviteFrom, Simulation } from '../testbed/simulation.ts'
+import { quantile } from './cpu.ts'
+import { round } from './figures.ts'
+import { Extra } from './plan/extra.ts'
+
+const SPEAKERS = 50
+const NODE = { cores: 8, mixingThreads: 4, mediaWorkers: 3, share: 0.8, mbits: 1000 }
+const HOP_MS = 1
+const ARRIVALS = { each: 250, everyMs: 250 }
+const STEADY_MS = 4000
+
+const mbits = (bytes: number, ms: number): number => round((8 * bytes) / ms / 1000)
+
+export async function run({ people }: { people: number }): Promise<object> {
+  if (people < 2 * SPEAKERS || people > SERVER_LIMITS.people.most)
+    throw new UserError(`Give from ${2 * SPEAKERS} to ${SERVER_LIMITS.people.most} people.`)
+  const perNode = peoplePerNode(people)
+  const count = Math.ceil(people / Math.min(perNode.byProcessor, perNode.byNetwork))
+  const sim = new Simulation({ people }, undefined, { recordTraffic: false })
+  const cluster = new SimulatedCluster(sim, count)
+  cluster.delayMs = HOP_MS
+  await sim.run(100)
+  const host = sim.host('Host', { sampleRate: SETTINGS.sampleRate })
+  const leader = meterOf(host)
+  host.participant.host!.setWaitingRoom(false)
+  const invite = inviteFrom(host)
+  cluster.entry = count - 1
+  const extras: Extra[] = []
+  const arrive = (upTo: number): void => {
+    while (extras.length < upTo)
+      extras.push(new Extra(cluster.nodes[extras.length % count]!.hub, sim.scheduler, invite, extras.length))
+  }
+  await sim.until(() => host.participant.view.sound === 'on')
+  arrive(SPEAKERS - 1)
+  await sim.until(() => extras.every(({ hears }) => hears))
+  host.participant.host!.setAudienceOnEntry(true)
+  const listener = sim.guest('Listener', invite)
+
+  leader.read()
+  while (extras.length < people - 2) {
+    arrive(Math.min(people - 2, extras.length + ARRIVALS.each))
+    await sim.run(ARRIVALS.everyMs)
+    if (extras.length % 1000 < ARRIVALS.each) console.error(`${extras.length} have come`)
+  }
+  await sim.until(() => extras.every(({ hears }) => hears))
+  const admission = leader.read()
+
+  const sent = (): number[] =>
+    cluster.nodes.map(({ hub }) => hub.stats.clusterBytes.sums + hub.stats.clusterBytes.control)
+  const [sentBefore, downBefore, listenerBefore, since] = [
+    sent(),
+    extras.at(-1)!.bytesDown,
+    listener.wire.busyMs,
+    listener.heard.length,
+  ]
+  await sim.run(STEADY_MS)
+  const steady = leader.read()
+  const betweenNodes = sent().map((bytes, i) => bytes - sentBefore[i]!)
+  const heard = listener.heard.slice(since)
+  assert(
+    heard.length > 0 && heard.every(({ voices }) => voices.join() === 'Host'),
+    'The farthest listener missed the host',
+  )
+  const arrivalsOf = ({ heard: frames }: Actor): number =>
+    quantile(
+      frames.slice(-50).map(({ at, tick }) => at - tick * SETTINGS.batchMs),
+      0.5,
+    )
+  const { levels } = placeOf(
+    1,
+    cluster.nodes.map(({ number }) => number),
+  )
+  const marginFor = (speakers: number): number =>
+    round(0.5 / Math.sqrt(noiseVariance(parametersOf(SETTINGS), speakers, { mutes: true, roomSlots: 1 })), 1)
+  const suite = suiteOf(SETTINGS)
+  return {
+    simulated: true,
+    people: host.participant.view.people.length,
+    speakers: SPEAKERS,
+    node: NODE,
+    peoplePerNode: perNode,
+    nodes: count,
+    treeLevels: levels,
+    bandwidthMbits: {
+      toEachPerson: mbits(extras.at(-1)!.bytesDown - downBefore, STEADY_MS),
+      toAllPeople: round(people * mbits(extras.at(-1)!.bytesDown - downBefore, STEADY_MS), 0),
+      fromBusiestNodeToOthers: mbits(Math.max(...betweenNodes), STEADY_MS),
+      throughNats: mbits(
+        betweenNodes.reduce((sum, bytes) => sum + bytes),
+        STEADY_MS,
+      ),
+    },
+    leader: {
+      admissionSeconds: round(admission.busyMs / 1000, 1),
+      admissionUpMB: round(admission.up / 1e6, 1),
+      steadyPercentOfCore: round((100 * steady.busyMs) / STEADY_MS, 1),
+      steadyUpMbits: mbits(steady.up, STEADY_MS),
+      steadyDownMbits: mbits(steady.down, STEADY_MS),
+    },
+    listenerPercentOfCore: round((100 * (listener.wire.busyMs - listenerBefore)) / STEADY_MS, 1),
+    noiseMarginSigmas: marginFor(SPEAKERS),
+    delay: {
+      hopMs: HOP_MS,
+      mostHops: 2 * levels - 1,
+      farthestLaterThanHostMs: arrivalsOf(listener) - arrivalsOf(host),
+    },
+    ifAllCouldSpeak: {
+      noiseMarginSigmas: marginFor(people),
+      mostSpeakers: suite.capacity({ mutes: true, roomSlots: 1 }),
+      masksMBForEachKey: round((people * suite.maskBytes) / 1e6, 0),
+    },
+  }
+}
+
+/** By the costs that `bench load` checks, and by the bytes of frames and snapshots. */
+function peoplePerNode(people: number): { byProcessor: number; byNetwork: number } {
+  const shape = { settings: SETTINGS, roomSlots: 1, people, audience: people - SPEAKERS }
+  const bytesPerSecond =
+    ((FRAME_HEADER_BYTES + suiteOf(SETTINGS).downBytes) * 1000) / SETTINGS.batchMs + 2 * snapshotBytes(people)
+  return {
+    byProcessor: Math.floor(people * timesOver(NODE, shape, NO_DEMAND)),
+    byNetwork: Math.floor((NODE.share * NODE.mbits) / mbits(bytesPerSecond, 1000)),
+  }
+}
+
+/** `read` gives what has crossed the socket, and the time spent on it, since the last reading. */
+function meterOf({ wire }: Actor): { read(): { up: number; down: number; busyMs: number } } {
+  let bytes = { up: 0, down: 0 }
+  wire.tamper = (packet) => {
+    if (packet.channel === 'socket') bytes[packet.direction] += packet.bytes.length
+    return [packet.bytes]
+  }
+  return {
+    read() {
+      const reading = { ...bytes, busyMs: wire.busyMs }
+      bytes = { up: 0, down: 0 }
+      wire.busyMs = 0
+      return reading
+    },
+  }
+}

@@ -1,0 +1,70 @@
+import {
+  type ClientMessage,
+  decodeMessage,
+  encodeMessage,
+  type Invite,
+  ServerMessage,
+  Signer,
+  snapshotBytes,
+  STATUS_BYTES,
+} from '@sotto/protocol'
+import type { Connection, Hub } from '@sotto/sfu-mixer/core'
+import { createKnock } from '../../packages/client/src/session/admission.ts'
+import type { Scheduler } from '../../testbed/scheduler.ts'
+
+const FINGERPRINT = { algorithm: 'sha-256', value: Array(32).fill('00').join(':') } as const
+const STATUS = encodeMessage({ type: 'status', body: new Uint8Array(STATUS_BYTES) })
+const ONE_WAY_MS = 10
+
+/**
+ * One of a crowd that costs its node and the leader what a person does, and this machine next to nothing. It knocks in
+ * earnest, and opens nothing that it is sent. So its statuses are of the right size, and the leader fails to open them.
+ */
+export class Extra {
+  bytesDown = 0
+  hears = false
+  readonly #connection: Connection
+  readonly #scheduler: Scheduler
+  #admitted = false
+
+  constructor(hub: Hub, scheduler: Scheduler, invite: Invite, number: number) {
+    this.#scheduler = scheduler
+    const address = String(number)
+    const send = (bytes: Uint8Array): void => {
+      this.bytesDown += bytes.length
+      if (bytes.length < snapshotBytes(0))
+        this.#read(decodeMessage(ServerMessage, bytes) as ServerMessage, invite, `Member number ${number}`)
+    }
+    const sendFrame = (frame: Uint8Array): void => {
+      this.bytesDown += frame.length
+      this.hears = frame[7] !== 0
+    }
+    const idle = { openMedia() {}, useOneLane() {}, pause() {}, close() {} }
+    this.#connection = hub.connect({ ...idle, address, network: address, send, sendFrame }, scheduler.now)
+    this.#say({ type: 'join', meeting: invite.meeting })
+  }
+
+  #read(message: ServerMessage, invite: Invite, name: string): void {
+    const scheduler = this.#scheduler
+    if (message.type === 'beat' && this.#admitted && !message.quiet)
+      scheduler.after(2 * ONE_WAY_MS, () => this.#connection.receive(STATUS, scheduler.now))
+    if (message.type === 'welcome') {
+      this.#admitted = true
+      this.#say({ type: 'media', lane: 0, fingerprint: FINGERPRINT })
+    }
+    if (message.type !== 'greet') return
+    scheduler.after(ONE_WAY_MS, async () => {
+      const signer = new Signer(crypto.getRandomValues(new Uint8Array(32)))
+      this.#say({
+        type: 'knock',
+        body: (await createKnock(invite, message.nonce, signer, { name, bot: false })).body,
+      })
+    })
+  }
+
+  #say(message: ClientMessage): void {
+    this.#scheduler.after(ONE_WAY_MS, () =>
+      this.#connection.receive(encodeMessage(message), this.#scheduler.now),
+    )
+  }
+}

@@ -1,0 +1,78 @@
+import { findServer } from '../scripts/test-servers.mjs'
+import { lineTo, startNats } from '../testbed/nats.ts'
+import { Bot } from './support/bot.ts'
+import { expect, test } from './support/fixtures.ts'
+
+test.skip(!findServer('nats-server'), 'nats-server is not installed')
+
+const by = (node, link) => node.url + link.split('/').at(-1)
+
+test('tabs on two nodes share a breakout room, and one moves over when its node dies', async ({
+  serve,
+  openTab,
+  admitBot,
+}) => {
+  await using nats = await startNats()
+  const [one, two] = await Promise.all([serve(0, '--cluster', nats.url), serve(0, '--cluster', nats.url)])
+  const [ada, ben] = [await openTab('Ada'), await openTab('Ben')]
+  const link = await ada.host(one.url)
+  await ben.enter(by(two, link), ada)
+  const cleo = await admitBot('Cleo', link, ada)
+  await ben.hears('Ada', 'Cleo')
+
+  await ada.page.getByLabel('Audience on entry').check()
+  await expect(ada.page.getByRole('region', { name: 'People' })).toContainText(
+    'The server knows which connections',
+  )
+  await ada.button('Seat Cleo in the audience').click()
+  await ada.panel('Rooms').click()
+  for (const name of ['Add a room', 'Fill at random', 'Open the rooms']) await ada.button(name).click()
+  await ben.hears()
+  await cleo.hears('Ada')
+  await ada.page
+    .getByRole('button', { name: /^Visit/ })
+    .first()
+    .click()
+  await ben.hears('Ada')
+  await ada.hears('Ben')
+  await cleo.hears()
+
+  await two.stop('SIGKILL')
+  await expect(ben.notices).toContainText('The connection was lost')
+  await expect(ben.notices).not.toContainText('The connection was lost')
+  await ben.hears('Ada')
+  await ada.hears('Ben')
+  await cleo.hears()
+})
+
+test('through a partition and a restart of NATS, each node mixes its own people and says so', async ({
+  serve,
+}) => {
+  let nats = await startNats()
+  using line = await lineTo(nats)
+  const [ada, ben, cleo] = ['Ada', 'Ben', 'Cleo'].map((name) => new Bot(name))
+  const cutOff = () => [ada, ben].map(({ participant }) => participant.view.cutOff)
+  async function expectApartUntil(mend, told) {
+    await expect.poll(cutOff).toEqual(told)
+    await ben.hears('Cleo')
+    await ada.hears()
+    await mend()
+    await ada.hears('Ben', 'Cleo')
+    await ben.hears('Ada', 'Cleo')
+    expect(cutOff()).toEqual([false, false])
+  }
+  try {
+    const [one, two] = await Promise.all([serve(0, '--cluster', nats.url), serve(0, '--cluster', line.url)])
+    const link = await ada.host(one.url)
+    for (const guest of [ben, cleo]) await guest.join(by(two, link))
+    await ada.hears('Ben', 'Cleo')
+
+    line.cut = true
+    await expectApartUntil(() => (line.cut = false), [false, true])
+    await nats.stop()
+    await expectApartUntil(async () => (nats = await startNats(nats.port)), [true, true])
+  } finally {
+    for (const { participant } of [ada, ben, cleo]) participant?.leave()
+    await nats.stop()
+  }
+})
