@@ -19,7 +19,9 @@ async function certificateIn(folder) {
   return files
 }
 
-test.afterEach(() => void delete process.env.NODE_EXTRA_CA_CERTS)
+test.afterEach(() => {
+  delete process.env.NODE_EXTRA_CA_CERTS
+})
 
 async function ready(run) {
   await expect.poll(() => run.output, { intervals: [50] }).toContain('Sotto is ready')

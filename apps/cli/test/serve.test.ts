@@ -28,7 +28,10 @@ function sotto(args, variables = {}) {
   const child = spawn(process.execPath, [main, ...args], { env })
   const run = { output: '', status: once(child, 'close').then(([status]) => status) }
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (run.output += text))
-  onTestFinished(async () => void (child.kill('SIGINT'), await run.status))
+  onTestFinished(async () => {
+    child.kill('SIGINT')
+    await run.status
+  })
   return run
 }
 

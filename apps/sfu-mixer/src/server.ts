@@ -65,7 +65,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   })
   const hub: Hub = new Hub({
     createEvaluator: (settings, failed) =>
-      new ThreadedEngine(threads, settings, { failed, skipped: () => void hub.stats.ticksSkipped++ }),
+      new ThreadedEngine(threads, settings, { failed, skipped: () => hub.stats.ticksSkipped++ }),
     cluster: membership,
     relay: turn && (() => relayFor(turn, Date.now())),
     limits,

@@ -14,8 +14,8 @@ interface Builder {
   createByteVector(bytes: Uint8Array): number
 }
 
-const require = createRequire(import.meta.resolve('mediasoup'))
-const { SendNotification } = require('./fbs/data-producer/send-notification.js') as {
+const fromMediasoup = createRequire(import.meta.resolve('mediasoup'))
+const { SendNotification } = fromMediasoup('./fbs/data-producer/send-notification.js') as {
   SendNotification: { createDataVector(builder: Builder, bytes: Uint8Array): number }
 }
 // The generated code copies a byte at a time, which was the largest cost of the main thread.

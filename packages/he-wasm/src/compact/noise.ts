@@ -24,7 +24,8 @@ function maskVariance(ring: FilledRing): number {
   const { n, used, q, digitBits } = ring
   const weight = keyWeight(ring) + 1
   const rowError = FRESH_VARIANCE + (weight / 12) * (Number(q) / KERNEL_MODULUS) ** 2
-  const products = (MASK_ROWS / 2) * (used + n) * (4 ** digitBits / 12) * rowError * (PLAIN_MODULUS / Number(q)) ** 2
+  const products =
+    (MASK_ROWS / 2) * (used + n) * (4 ** digitBits / 12) * rowError * (PLAIN_MODULUS / Number(q)) ** 2
   return products + weight * rounding(2 * digitBits)
 }
 
