@@ -76,8 +76,9 @@ export class SimulatedCluster {
   }
 
   #busOf(self: () => Node): Bus {
-    const atNats = (step: () => void): void =>
-      void (self().linked && this.#sim.scheduler.after(this.delayMs / 2, step))
+    const atNats = (step: () => void): void => {
+      if (self().linked) this.#sim.scheduler.after(this.delayMs / 2, step)
+    }
     return {
       send: (number, sent) => {
         const to = this.nodes[number - 1]!
@@ -102,6 +103,7 @@ export class SimulatedCluster {
 
   #deliver(to: Node, news: (now: number) => void, laterMs = 0): void {
     const { scheduler } = this.#sim
-    if (to.linked) scheduler.after(this.delayMs / 2 + laterMs, () => void (to.linked && news(scheduler.now)))
+    if (to.linked)
+      scheduler.after(this.delayMs / 2 + laterMs, () => (to.linked ? news(scheduler.now) : undefined))
   }
 }

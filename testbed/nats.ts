@@ -56,7 +56,11 @@ export async function lineTo({ port }: NatsServer): Promise<Line> {
     ] as const) {
       sockets.add(from.setNoDelay())
       // A stream that has lost bytes cannot go on.
-      from.on('data', (bytes) => ((broken ||= line.cut) ? line.cut || from.destroy() : to.write(bytes)))
+      from.on('data', (bytes) => {
+        broken ||= line.cut
+        if (!broken) to.write(bytes)
+        else if (!line.cut) from.destroy()
+      })
       from.on('close', () => to.destroy()).on('error', () => {})
     }
   })

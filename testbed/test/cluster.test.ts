@@ -196,6 +196,7 @@ test('when the host is cut off a co-host leads the rest, and the two halves beco
   cluster.link(cluster.nodes[0])
   await sim.until(() => ada.participant.host && !cleo.participant.host, 20_000)
   await hears(sim, { Ada: 'Ben Cleo', Ben: 'Ada Cleo', Dev: 'Ada Ben Cleo' })
+  expect(dev.participant.view.me.hostMuted).toBe(true)
 })
 
 test('after a short outage of NATS nobody has to reconnect, and a node that comes later finds the meeting', async () => {

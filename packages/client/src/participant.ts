@@ -95,7 +95,9 @@ export class Participant {
     const changed = (): void => this.#changed()
 
     this.#sound = new Sound(platform, {
-      send: (frame) => void (this.#member.row?.audience || this.#connection.link?.sendFrame(frame)),
+      send: (frame) => {
+        if (!this.#member.row?.audience) this.#connection.link?.sendFrame(frame)
+      },
       dropped: (why) => this.#count(why),
       changed,
       failed: (message) => this.#fail(message),

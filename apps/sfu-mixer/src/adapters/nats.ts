@@ -68,8 +68,9 @@ export class Nats implements Bus {
       woken()
     }
     this.#connection.subscribe(this.#subjectOf(this.node), {
-      callback: (error, message) =>
-        void (error || tell(() => cluster.receive(message.data, performance.now()))),
+      callback: (error, message) => {
+        if (!error) tell(() => cluster.receive(message.data, performance.now()))
+      },
     })
     const watch = async (): Promise<void> => {
       const [nodes, leases] = await Promise.all([this.#buckets.nodes.watch(), this.#buckets.leases.watch()])

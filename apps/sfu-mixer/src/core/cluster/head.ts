@@ -100,11 +100,9 @@ export class Head {
     if (report.type === 'nothing') return
     if (report.type === 'charter') {
       const isNewer = report.charter.version > site.chair.charter.version
-      return void (
-        isNewer &&
-        isCharterOf(meetingIdOf(site.chair.charter.meetingKey), report.charter) &&
+      if (isNewer && isCharterOf(meetingIdOf(site.chair.charter.meetingKey), report.charter))
         site.amend(report.charter)
-      )
+      return
     }
     if (report.type === 'seat') {
       const { message } = report
