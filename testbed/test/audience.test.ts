@@ -59,17 +59,19 @@ test('someone in the audience cannot be heard, whatever their client does, until
   expect(await sim.listen()).toEqual({ Ada: 'Ben', Ben: 'Ada', Cleo: '' })
 })
 
-test('the audience outlasts a reload and a change of leader', async () => {
+test('the audience outlasts a change of leader, even for someone who is away for it', async () => {
   ignoreMutes()
   const sim = rehearsal()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   ada.participant.host.setAudience(memberOf(cleo), true)
   ada.participant.host.setAudienceOnEntry(true)
+  const invite = inviteFrom(ada)
+  cleo.participant.leave()
   await appoint(sim, ada, ben)
-  sim.reload(cleo, inviteFrom(ada))
-  await sim.run(2000)
   ada.participant.leave()
   await takesOver(sim, ben)
+  sim.reload(cleo, invite)
+  await sim.until(() => cleo.participant.view.sound === 'on')
   expect([cleo.participant.view.me.audience, ben.participant.host.view.audienceOnEntry]).toEqual([true, true])
   expect(await sim.listen()).toMatchObject({ Ben: '', Cleo: 'Ben' })
 })

@@ -1,9 +1,10 @@
 import { demandOf } from '@sotto/he-wasm/cost'
-import { DEFAULT_SETTINGS } from '@sotto/protocol'
+import { DEFAULT_SETTINGS, encodeMessage, signCharter, Signer } from '@sotto/protocol'
 import { expect, test } from 'vitest'
 import { decode, encode, Envelope } from '../../apps/sfu-mixer/src/core/cluster/messages.ts'
 import { placeOf } from '../../apps/sfu-mixer/src/core/cluster/tree.ts'
 import { SimulatedCluster } from '../cluster.ts'
+import { kindOf } from '../packets.ts'
 import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation.ts'
 import { appoint, endingOf, gapsIn, ignoreMutes, openRooms, settle, takesOver } from './stage.ts'
 
@@ -263,4 +264,61 @@ test('a guest who waits on one node is let in when the meeting opens on another,
   await allOn(sim, [ada, ben])
   await hears(sim, { Ben: 'Ada' })
   expect(cluster.whereIs(ben)).toBe(0)
+  cluster.kill(cluster.nodes[0])
+  await sim.run(500)
+  await hears(sim, { Ben: 'Ada' })
+})
+
+test('a client that ignores the greeting after a relink is soon heard no more', async () => {
+  const { sim, cluster, actors } = await meetingOn(2, { Ada: 0, Eve: 1 }, { muteMasks: false })
+  actors[1].wire.tamper = (packet) => (kindOf(packet) === 'down greet' ? [] : [packet.bytes])
+  let lost = 0
+  cluster.tamper = (bytes) =>
+    decode(Envelope, bytes).body.type === 'order' && lost++ === 0 ? [] : [{ bytes }]
+  await sim.run(4000)
+  expect([actors[0].participant.view.people.length, (await sim.listen()).Ada]).toEqual([1, ''])
+})
+
+test('a host who was cut off leads again if the co-host has come and gone', async () => {
+  const { sim, cluster, actors } = await meetingOn(2, { Ada: 0, Cleo: 1, Dev: 1 }, { muteMasks: false })
+  const [ada, cleo] = actors
+  await appoint(sim, ada, cleo)
+  cluster.nodes[0].linked = false
+  await takesOver(sim, cleo)
+  cleo.participant.leave()
+  await sim.run(500)
+  cluster.link(cluster.nodes[0])
+  expect(await hears(sim, { Ada: 'Dev', Dev: 'Ada' })).toBeLessThan(5000)
+})
+
+test('a co-host takes over from a host who left while NATS was away', async () => {
+  const { sim, cluster, actors } = await meetingOn(2, { Ada: 0, Cleo: 1 }, { muteMasks: false })
+  await appoint(sim, ...actors)
+  cluster.stopNats()
+  actors[0].participant.leave()
+  await sim.run(500)
+  for (const node of cluster.nodes) cluster.link(node)
+  await takesOver(sim, actors[1])
+  expect(actors[1].participant.view.me.leader).toBe(true)
+})
+
+test('no sums are traded for someone who only waits, and no charter changes a running meeting’s settings', async () => {
+  const { sim, cluster, actors } = await meetingOn(2, { Ada: 0 }, { muteMasks: false })
+  const [{ participant, wire }] = actors
+  const settings = { ...DEFAULT_SETTINGS, level: 256 }
+  const charter = signCharter(new Signer(Buffer.from(participant.hostRecord.meetingKey, 'hex')), {
+    settings,
+    version: 9,
+    coHosts: [],
+  })
+  wire.inject('socket', encodeMessage({ type: 'charter', charter }))
+  participant.host.setWaitingRoom(true)
+  await sim.run(500)
+  cluster.entry = 1
+  const ben = sim.guest('Ben', inviteFrom(actors[0]))
+  await sim.run(1000)
+  expect(cluster.nodes.map(({ hub }) => hub.stats.clusterBytes.sums)).toEqual([0, 0])
+  participant.host.admitAll()
+  await allOn(sim, [ben])
+  await hears(sim, { Ben: 'Ada' })
 })

@@ -21,7 +21,7 @@ test('the manual gives every limit’s flag, with the default that it has', () =
 })
 
 test.each([
-  [['--max-people', '0'], 'people in one meeting is a whole number from 1 to 8192'],
+  [['--max-people', '0'], 'people in one meeting is a whole number from 1 to 16384'],
   [['--max-mask-bytes', '1e3'], 'is a whole number'],
   [['--token', 'short'], 'at least 16 characters'],
   [['--allow-origin', 'app.example/'], 'is not an origin'],

@@ -1,6 +1,7 @@
 // What a meeting takes of a server, by figures from the reference core. Servers admit by it, and hosts plan by it.
 import type { Machine, Settings } from '@sotto/protocol'
 import { suiteOf } from './suite.ts'
+import { sumsBytes } from './sums.ts'
 
 /** In cores: of the mixing threads, of the mediasoup workers, and of the one thread that joins the two. */
 export interface Demand {
@@ -15,6 +16,8 @@ export interface Shape {
   people: number
   /** Those of them who only listen, and cost no mixing. */
   audience?: number
+  /** Whether it has sums to trade with other nodes. */
+  trades?: boolean
 }
 
 export const NO_DEMAND: Demand = { mixing: 0, media: 0, main: 0 }
@@ -22,16 +25,21 @@ export const NO_DEMAND: Demand = { mixing: 0, media: 0, main: 0 }
 /** Microseconds to carry one participant's two frames of a tick. `bench load` sets them beside what it measures. */
 const TRANSPORT = { media: { each: 40, perKilobyte: 12 }, main: { each: 50, perKilobyte: 4 } }
 
-export function demandOf({ settings, roomSlots, people, audience = 0 }: Shape): Demand {
+/** An estimate, for sending a tick's sums to three other nodes and adding theirs. */
+const TRADE_PER_KILOBYTE = 15
+
+export function demandOf({ settings, roomSlots, people, audience = 0, trades }: Shape): Demand {
   const suite = suiteOf(settings)
   const cores = (micros: number): number => (people * micros) / (1000 * settings.batchMs)
   const kilobytes = (suite.upBytes + suite.downBytes) / 1000
   const { media, main } = TRANSPORT
+  const tradeMicros =
+    trades && suite.divisible ? (TRADE_PER_KILOBYTE * sumsBytes(settings, roomSlots)) / 1000 : 0
   return {
     mixing:
       cores(suite.workMicros({ mutes: settings.muteMasks, roomSlots })) * (1 - audience / (people || 1)),
     media: cores(media.each + kilobytes * media.perKilobyte),
-    main: cores(main.each + kilobytes * main.perKilobyte),
+    main: cores(main.each + kilobytes * main.perKilobyte) + tradeMicros / (1000 * settings.batchMs),
   }
 }
 

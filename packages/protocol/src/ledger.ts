@@ -33,9 +33,11 @@ export const LedgerPage = z.object({
   rooms: RoomNumber,
   open: z.boolean(),
   entries: z.array(LedgerEntry),
+  /** Those in `entries` who are in the audience. A co-host of an earlier release could not read a longer entry. */
+  listeners: z.array(MemberId).optional(),
 })
 export type LedgerPage = z.infer<typeof LedgerPage>
 
 export const LEDGER_PAGE_BYTES = 1024
 /** What a page's seal and its other fields leave. */
-export const LEDGER_ENTRIES_BYTES = 896
+export const LEDGER_ENTRIES_BYTES = 816

@@ -330,7 +330,7 @@ export class Hub {
         .slice(0, 1),
       cutOff: false,
     })
-    caller.refuseForLoad()
+    caller.close('shutdown')
   }
 
   /** Members who wait may know of a revocation that whoever comes to lead does not mention. */
@@ -368,7 +368,13 @@ export class Hub {
     }
     // Its people come back by themselves, as after a restart.
     const evaluator = this.#options.createEvaluator(charter.settings, () => meeting.close('shutdown'))
-    const shared = { limits, date, stats: this.stats, sharedBudgets: [share.masks, this.#masks] }
+    // Whoever comes first to a branch may be any guest, whose address must not bound the meeting's masks.
+    const shared = {
+      limits,
+      date,
+      stats: this.stats,
+      sharedBudgets: lease ? [this.#masks] : [share.masks, this.#masks],
+    }
     const cluster = this.cluster && { of: this.cluster, id, lease }
     const meeting: Meeting = new Meeting(
       { ...shared, load: this.load, cluster, charter, evaluator, onClose },

@@ -1,3 +1,4 @@
+import { equalBytes } from '@noble/curves/utils.js'
 import type { Shape } from '@sotto/he-wasm/cost'
 import {
   BEAT_MS,
@@ -8,6 +9,7 @@ import {
   isCharterOf,
   type LeaderMessage,
   meetingIdOf,
+  pack,
   type Presence,
   type RecordedEvent,
   type ServerMessage,
@@ -122,6 +124,7 @@ export class Meeting implements Site {
       roomSlots,
       people: this.seats.admitted.length,
       audience: mixer.audience.size,
+      trades: this.#elsewhere.people > 0,
     }
   }
 
@@ -165,9 +168,13 @@ export class Meeting implements Site {
     this.announcePresence()
   }
 
+  hasSettings(settings: Settings): boolean {
+    return equalBytes(pack(settings), pack(this.settings))
+  }
+
   /** Takes a charter whose signature has been checked. */
   amend(charter: Charter): void {
-    if (charter.version <= this.charter.version) return
+    if (charter.version <= this.charter.version || !this.hasSettings(charter.settings)) return
     this.chair.charter = charter
     this.seats.tellAdmitted({ type: 'charter', charter })
     this.#branch?.amended()
@@ -338,5 +345,6 @@ export class Meeting implements Site {
 
   #note(type: Extract<RecordedEvent, { seat: number }>['type'], seat: Seat): void {
     this.#journal.add({ type, tick: this.sound.mixer.tick, seat: seat.number })
+    this.#branch?.changed()
   }
 }

@@ -61,12 +61,10 @@ export class Orders {
         return tell(seat, message)
       case 'welcome': {
         const { audience = false, ...welcome } = message
-        if (!this.#admit(seat, audience)) return
-        sound.setAudience(seat.number, audience)
-        return tell(seat, welcome)
+        return this.#place(seat, audience) ? tell(seat, welcome) : undefined
       }
       case 'audience':
-        return seat.admitted ? sound.setAudience(seat.number, message.on) : 'forbidden'
+        return seat.admitted ? void this.#place(seat, message.on) : 'forbidden'
       case 'keys': {
         const epoch = sound.epochs.newest
         if (message.epoch !== epoch?.number) return 'epoch'
@@ -81,19 +79,30 @@ export class Orders {
     }
   }
 
-  /** Or sends it away, if the meeting is full. There is always a place for whoever leads, and for the host. */
-  #admit(seat: Seat, audience: boolean): boolean {
-    if (seat.admitted) return true
+  /**
+   * Lets a seat in, or moves it between the audience and the speakers. If there is no room, it is sent away. There is
+   * always a place for whoever leads, and for the host.
+   */
+  #place(seat: Seat, wantsAudience: boolean): boolean {
     const { seats, sound, chair } = this.#site
     const options = this.#options
+    const { audience } = sound.mixer
+    const listens = wantsAudience && sound.allowsAudience
+    const more = {
+      people: Number(!seat.admitted),
+      audience: Number(listens) - Number(audience.has(seat.number)),
+    }
     const [here, elsewhere] = [seats.admitted.length, options.elsewhere()]
-    const speakers = here - sound.mixer.audience.size + elsewhere.speakers
-    if (seat.host || seat === chair.seat) seat.admitted = true
-    else if (here + elsewhere.people >= options.people) seat.caller.refuse('people', 'full')
-    else if (!audience && speakers >= sound.capacity()) seat.caller.close('full')
-    else if (!options.canCarry({ people: 1, audience: Number(audience) })) seat.caller.refuseForLoad()
-    else seat.admitted = true
-    if (seat.admitted) options.note('admitted', seat)
-    return seat.admitted
+    const asksMore = !seat.host && seat !== chair.seat && (more.people > 0 || more.audience < 0)
+    if (asksMore && more.people > 0 && here + elsewhere.people >= options.people)
+      seat.caller.refuse('people', 'full')
+    else if (asksMore && !listens && here - audience.size + elsewhere.speakers >= sound.capacity())
+      seat.caller.close('full')
+    else if (asksMore && !options.canCarry(more)) seat.caller.refuseForLoad()
+    if (!seat.caller.place) return false
+    if (!seat.admitted) options.note('admitted', seat)
+    seat.admitted = true
+    sound.setAudience(seat.number, listens)
+    return true
   }
 }

@@ -46,8 +46,11 @@ export class Seats {
   }
 
   add(caller: Caller): Seat {
+    // A node's numbers come round again after a million.
+    let number = this.#deal()
+    while (this.#byNumber.has(number)) number = this.#deal()
     const seat = {
-      number: this.#deal(),
+      number,
       caller,
       admitted: false,
       hasLed: false,

@@ -75,6 +75,10 @@ export class Sound {
     return Math.max(this.epochs.current?.roomSlots ?? 1, this.epochs.newest?.roomSlots ?? 1)
   }
 
+  get allowsAudience(): boolean {
+    return this.#suite.divisible
+  }
+
   /** How many people can be mixed exactly. */
   capacity(roomSlots: number = this.roomSlots): number {
     return this.#suite.capacity({ mutes: this.#options.settings.muteMasks, roomSlots })
@@ -89,7 +93,7 @@ export class Sound {
 
   /** Masks from before are dropped, so that none can come back into force with the right to speak. */
   setAudience(seat: number, on: boolean): void {
-    if (!on || !this.#suite.divisible) return void this.mixer.audience.delete(seat)
+    if (!on) return void this.mixer.audience.delete(seat)
     this.mixer.audience.add(seat)
     this.epochs.unmask(seat)
   }

@@ -19,8 +19,8 @@ export class Itinerary {
 
   learn(urls: readonly string[]): void {
     const usable = urls.filter((url) => !this.#secure || url.startsWith('https:'))
-    // A node that is cut off knows of no other, and they may be there all the same.
-    if (usable.length > 0) this.#others = usable
+    // Those that this node does not name may be there all the same, so they only move to the end.
+    this.#others = [...new Set([...usable, ...this.#others])].slice(0, MOST_HOPS)
   }
 
   arrived(): void {

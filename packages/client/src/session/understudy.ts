@@ -63,7 +63,7 @@ export class Understudy {
     const page = ledgerKeyOf(this.#secret).open(LedgerPage, snapshot.ledger)
     if (!page) return
 
-    for (const entry of page.entries) this.#enter(entry)
+    for (const entry of page.entries) this.#enter(entry, page.listeners ?? [])
     this.#followRows(snapshot, page.open)
     this.whole ||= page.whole
     if (!this.#links || !(this.#rest || this.whole)) return
@@ -84,7 +84,7 @@ export class Understudy {
     }
   }
 
-  #enter(entry: LedgerEntry): void {
+  #enter(entry: LedgerEntry, listeners: readonly number[]): void {
     if (entry[0] === 'room') {
       this.#names[entry[1] - 1] = entry[2]
     } else if (entry[0] === 'link') {
@@ -102,7 +102,8 @@ export class Understudy {
         const outdated = other.member === member && other.signingKey !== signingKey
         if (outdated && (!other.removed || this.#told.has(other.signingKey))) this.#forget(other)
       }
-      this.#people.set(signingKey, { signingKey, member, muted, room, roomNow, removed })
+      const audience = listeners.includes(member) || undefined
+      this.#people.set(signingKey, { signingKey, member, muted, room, roomNow, removed, audience })
       this.#told.set(signingKey, toldRemoved)
       if (this.#people.size > MOST_PEOPLE) this.#forget(this.#people.values().next().value!)
     }

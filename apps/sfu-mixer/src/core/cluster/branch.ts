@@ -1,4 +1,5 @@
 import { equalBytes } from '@noble/curves/utils.js'
+import { suiteOf } from '@sotto/he-wasm'
 import { type LeaderMessage, type ServerMessage, UploadKind } from '@sotto/protocol'
 import type { Claim } from '../chair.ts'
 import type { Trade } from '../engine.ts'
@@ -39,6 +40,7 @@ export class Branch {
   readonly #options: BranchOptions
   readonly #site: Site
   readonly #exchange: Exchange
+  readonly #divisible: boolean
   #role: { head: Head; since: number } | { tether: Tether; lease: Lease } | undefined
 
   constructor(options: BranchOptions, site: Site, origin: number) {
@@ -47,6 +49,7 @@ export class Branch {
     this.#options = options
     this.#site = site
     this.origin = origin
+    this.#divisible = suiteOf(site.chair.charter.settings).divisible
     this.#exchange = new Exchange({ node, batchMs, stats, send: (to, sums) => options.send(to, sums) })
   }
 
@@ -137,8 +140,10 @@ export class Branch {
   tradeFor(tick: number, closedAt: number): Trade | undefined {
     const { node, members, meeting } = this.#options
     const epoch = this.#site.sound.epochs.current?.stateAt(-1)
-    const nodes = [node, ...members.in(meeting).map((other) => other.node)]
-    return epoch && nodes.length > 1
+    // A node where people only wait has nothing to give, and nobody to give it to.
+    const others = members.in(meeting).filter(({ meetings }) => meetings[meeting]![0] > 0)
+    const nodes = [node, ...others.map((other) => other.node)]
+    return epoch && this.#divisible && nodes.length > 1 && this.headcount[0] > 0
       ? this.#exchange.tradeFor(tick, closedAt, epoch, placeOf(node, nodes))
       : undefined
   }
@@ -165,20 +170,21 @@ export class Branch {
     const drift = this.origin - this.#options.date() + now - mixer.origin
     if (Math.abs(drift) > DRIFT_MS.most) return this.#site.close('shutdown')
     if (Math.abs(drift) > DRIFT_MS.least) mixer.origin += drift
-    this.#head?.pulse((node) => meeting in (members.get(node)?.meetings ?? {}))
+    this.#head?.pulse((node) => members.holds(node, meeting))
     if (this.#role && 'lease' in this.#role) this.follow(this.#role.lease, now)
   }
 
   /** Whether a lease in the store counts for more than what this node has. */
   yieldsTo(lease: Lease): boolean {
-    const { node, members } = this.#options
+    const { node, members, meeting } = this.#options
     const own = this.claim
     // An end that this node has already seen undone is old news.
     if (!own) return lease.chair.presence !== 'ended' || lease.since >= (this.#tether?.since ?? 0)
     if (lease.node === node) return false
     if (lease.chair.presence === 'ended') return lease.since > own.since
-    if (!members.get(lease.node) || lease.chair.presence === 'host-away') return false
-    if (own.chair.presence === 'host-away' && lease.since > own.since) return true
+    if (!members.holds(lease.node, meeting)) return false
+    const [theirsAway, ownAway] = [lease, own].map(({ chair }) => chair.presence === 'host-away')
+    if (theirsAway !== ownAway) return ownAway!
     return (lease.chair.term - own.chair.term || lease.since - own.since || lease.node - node) > 0
   }
 
@@ -197,7 +203,8 @@ export class Branch {
     const replaced = deposed && equalBytes(chair.state.holder.key, lease.chair.holder.key)
     chair.seat = undefined
     this.#head?.dropAll()
-    const reachable = lease.node !== this.#options.node && this.#options.members.get(lease.node) !== undefined
+    const reachable =
+      lease.node !== this.#options.node && this.#options.members.holds(lease.node, this.#options.meeting)
     const tether =
       this.#tether?.node === lease.node && this.#tether.since === lease.since
         ? this.#tether

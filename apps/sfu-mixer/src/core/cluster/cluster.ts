@@ -85,7 +85,7 @@ export class Cluster {
     if (!lease || lease.chair.presence === 'ended') return undefined
     const led =
       lease.node !== this.#options.node &&
-      this.members.get(lease.node) &&
+      this.members.holds(lease.node, meeting) &&
       lease.chair.presence !== 'host-away'
     if (led) return lease
     return this.members.in(meeting).length > 0
@@ -93,7 +93,7 @@ export class Cluster {
       : undefined
   }
 
-  /** No two seats of the cluster have one number, not even after a meeting has left this node and come back. */
+  /** One count serves all meetings, so that one which leaves this node and comes back gets new numbers. */
   dealSeat(): number {
     return this.#options.node * SEATS_PER_NODE + (++this.#seats % SEATS_PER_NODE)
   }

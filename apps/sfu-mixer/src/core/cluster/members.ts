@@ -41,6 +41,11 @@ export class Members {
     return this.#members.get(node)?.heartbeat
   }
 
+  /** Whether that node is alive and has the meeting. */
+  holds(node: number, meeting: string): boolean {
+    return meeting in (this.get(node)?.meetings ?? {})
+  }
+
   in(meeting: string): Heartbeat[] {
     return this.others.filter(({ meetings }) => meeting in meetings)
   }

@@ -38,6 +38,9 @@ export class Briefing {
   nextPage(ledger: Ledger): Uint8Array {
     const { waitingRoom, muteOnEntry, locked, breakouts } = ledger
     const entries = this.#bulletin.next(entriesOf(ledger))
+    const audience = new Set(
+      ledger.people.flatMap(({ member, audience: listens }) => (listens ? member : [])),
+    )
     const page: LedgerPage = {
       whole: this.#bulletin.whole,
       waitingRoom,
@@ -47,6 +50,9 @@ export class Briefing {
       rooms: breakouts.names.length,
       open: breakouts.open,
       entries,
+      listeners: entries.flatMap(([member]) =>
+        typeof member === 'number' && audience.has(member) ? member : [],
+      ),
     }
     return this.#key.seal(page, LEDGER_PAGE_BYTES)
   }
@@ -57,8 +63,8 @@ function entriesOf({ links, permit, breakouts, people }: Ledger): Map<string, Le
   const personal = (removed: boolean): [string, LedgerEntry][] =>
     people
       .filter((person) => person.removed === removed)
-      .map(({ member, signingKey, muted, room, roomNow }) => [
-        [member, signingKey, muted, room, roomNow, removed].join(),
+      .map(({ member, signingKey, muted, room, roomNow, audience }) => [
+        [member, signingKey, muted, room, roomNow, removed, audience].join(),
         [member, hexToBytes(signingKey), muted, room, roomNow, removed],
       ])
   return new Map<string, LedgerEntry>([
