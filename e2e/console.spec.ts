@@ -32,7 +32,7 @@ test('a muted person is heard by nobody, hears the others, and stays muted throu
   await expect(ada.row('Ben')).toContainText('muted by the host, enforced')
   for (const reload of [false, true]) {
     if (reload) await ben.page.reload()
-    await expect(ben.page.getByRole('alert')).toContainText('The host has muted you')
+    await expect(ben.notices).toContainText('The host has muted you')
     await ben.hears('Ada', 'Cleo')
     await ada.hears('Cleo')
     await cleo.hears('Ada')
@@ -65,7 +65,7 @@ test('the masks alone silence a client altered to ignore its mute, or to send ga
 
   await ben.page.evaluate(() => (window.sendGarbage = true))
   await ada.button('Unmute Ben').click()
-  await expect(ada.page.getByRole('alert')).toContainText('fails its checks')
+  await expect(ada.notices).toContainText('fails its checks')
   await ada.hears()
   await ada.button('Mute Ben').click()
   await ada.hears('Cleo')

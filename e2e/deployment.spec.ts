@@ -124,7 +124,7 @@ test('with no direct path, a meeting works through coturn, and the doctor says w
   const flags = ['--host', '127.0.0.1', '--announce', announced, '--turn-secret', SECRET, '--turn', ...turn]
   const { href } = await ready(sotto('serve', '--port', '0', ...flags))
   const doctor = sotto('doctor', href)
-  expect((await verdicts(doctor)).slice(-5)).toEqual([
+  expect((await verdicts(doctor)).slice(-5), doctor.output).toEqual([
     'UDP FAILED',
     'TCP FAILED',
     'TURN ok',

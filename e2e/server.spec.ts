@@ -42,7 +42,7 @@ test('tabs come back by themselves after one of two workers dies and after a res
   process.kill(workerOf(server.pid), 'SIGKILL')
   await expectAsBefore()
   await server.stop('SIGKILL')
-  await expect(ben.page.getByRole('alert')).toContainText('The connection was lost')
+  await expect(ben.notices).toContainText('The connection was lost')
   await serve(server.port, '--token', TOKEN)
   await expectAsBefore()
 })

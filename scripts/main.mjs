@@ -53,8 +53,7 @@ const COMMANDS = {
   async test() {
     await prepare(EVERYTHING)
     const options = /** @type {const} */ ({ env: preparedEnvironment(), stdio: 'inherit' })
-    await run('npm', ['run', 'lint'], options)
-    await run('npm', ['run', 'typecheck'], options)
+    await Promise.all(['lint', 'typecheck'].map((script) => run('npm', ['run', script], options)))
     await run('vitest', ['run'], options)
     await run('playwright', ['test'], options)
   },

@@ -2,6 +2,7 @@ import { encodeMessage, FRAME_HEADER_BYTES, viewOf } from '@sotto/protocol'
 import { expect, test } from 'vitest'
 import { kindOf } from '../packets.ts'
 import { inviteFrom, Simulation } from '../simulation.ts'
+import { rehearsal } from './stage.ts'
 
 const onFrames = (direction, change) => (packet) =>
   packet.channel === 'media' && packet.direction === direction ? change(packet.bytes) : [packet.bytes]
@@ -35,7 +36,7 @@ test.each([
   ['late', (bytes) => edited(bytes, (view) => view.setUint32(8, view.getUint32(8) - 8))],
   ['early', (bytes) => edited(bytes, (view) => view.setUint32(8, 0xffff_ffff))],
 ])('a frame is dropped and counted as %s, and the others hear no gap', async (why, spoil) => {
-  const sim = new Simulation()
+  const sim = rehearsal()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'], { sampleRate: 16_000 })
   let spoilt = 0
   ben.wire.tamper = onFrames('up', (bytes) => [spoilt++ < 2 ? spoil(bytes) : bytes])
@@ -47,7 +48,7 @@ test.each([
 })
 
 test('a frame that comes twice is added once', async () => {
-  const sim = new Simulation()
+  const sim = rehearsal()
   const [, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   ben.wire.tamper = onFrames('up', (bytes) => [bytes, bytes])
   // Twice Ben's bit would be Cleo's.
@@ -58,7 +59,7 @@ test('a frame that comes twice is added once', async () => {
 })
 
 test('a bad message is dropped and counted, and its sender stays', async () => {
-  const sim = new Simulation()
+  const sim = rehearsal()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   ben.wire.inject('socket', Uint8Array.of(2, 0x80))
   ben.wire.inject('socket', new Uint8Array(1))
@@ -69,7 +70,7 @@ test('a bad message is dropped and counted, and its sender stays', async () => {
 })
 
 test('a client of another version is told so', async () => {
-  const sim = new Simulation()
+  const sim = rehearsal()
   const [ada] = await sim.meeting(['Ada'])
   const ben = sim.guest('Ben', inviteFrom(ada))
   ben.wire.tamper = ({ direction, bytes }) => [direction === 'up' ? bytes.with(0, 2) : bytes]
@@ -78,7 +79,7 @@ test('a client of another version is told so', async () => {
 })
 
 test('a stalled client delays nobody, and a longer path is followed', async () => {
-  const sim = new Simulation()
+  const sim = rehearsal()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const since = ada.heard.length
   const passThrough = ben.wire.tamper

@@ -135,7 +135,9 @@ describe.each(SECURITY_LEVELS)('at %i bits', (level) => {
     const cipher = cryptosystem(settings).open(secret)
     const meter = await NoiseMeter.open(settings, secret)
     const evaluator = kernel(settings)
-    const masks = Array.from({ length: 200 }, () => load(evaluator, masksFor(cipher, { room: 1 }, circuit)))
+    // A mask's error meets other digits in every frame, so senders can share masks and still add up independently.
+    const sets = Array.from({ length: 10 }, () => load(evaluator, masksFor(cipher, { room: 1 }, circuit)))
+    const masks = Array.from({ length: 200 }, (_, seat) => sets[seat % sets.length])
     // Twenty ticks put the estimate's own error near 1%.
     for (let tick = 0; tick < 20; tick++) {
       const frames = masks.map((_, seat) => noise(suite, seat, seat < 8 ? 32_767 : 100))

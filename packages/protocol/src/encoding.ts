@@ -2,9 +2,6 @@ import { decode, Encoder } from '@msgpack/msgpack'
 import { z } from 'zod'
 import { holdsWhatItAnnounces } from './announced-size.ts'
 
-// zod's compiler probes `new Function`, which the app's content security policy forbids.
-z.config({ jitless: true })
-
 /** The first byte of every message and frame, and part of everything that is signed. */
 export const PROTOCOL_VERSION = 1
 

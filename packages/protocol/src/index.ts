@@ -1,3 +1,6 @@
+// oxlint-disable-next-line import/no-unassigned-import
+import './no-eval.ts'
+
 export * from '#ed25519'
 export * from './capacity.ts'
 export * from './charter.ts'

@@ -29,9 +29,10 @@ const ICE: Framing = {
 /** RFC 8656, section 12.5: a STUN message or channel data says its own length, and is padded to four bytes. */
 const TURN: Framing = {
   wrap: (packet) => Buffer.concat([packet], padded(packet.length)),
-  find: (stream) => ({ start: 0, end: (stream[0]! < 0x40 ? 20 : 4) + padded(stream.readUInt16BE(2)) }),
+  find: (stream) => ({ start: 0, end: (isStun(stream) ? 20 : 4) + padded(stream.readUInt16BE(2)) }),
 }
 
+const isStun = (packet: Buffer): boolean => packet[0]! < 0x40
 const padded = (bytes: number): number => 4 * Math.ceil(bytes / 4)
 
 export function tunnelToMixer(host: string, port: number): Promise<Tunnel> {
@@ -54,6 +55,7 @@ export async function tunnelToTurn(url: string): Promise<Tunnel | undefined> {
 
 async function openTunnel(dial: () => Socket, framing: Framing): Promise<Tunnel> {
   const streams = new Map<number, Socket>()
+  const stunSent = new Set<string>()
   const local = createSocket('udp4')
 
   function streamFor(sender: number): Socket {
@@ -72,9 +74,14 @@ async function openTunnel(dial: () => Socket, framing: Framing): Promise<Tunnel>
     return stream.on('error', (error: NodeJS.ErrnoException) => (tunnel.failure = error.code))
   }
 
-  local.on('message', (packet, { port }) =>
-    (streams.get(port) ?? streamFor(port)).write(framing.wrap(packet)),
-  )
+  local.on('message', (packet, { port }) => {
+    // A stream loses nothing, and TURN takes a request that is sent twice on one for two.
+    const transaction = framing === TURN && isStun(packet) ? packet.toString('hex', 0, 20) : undefined
+    if (transaction && stunSent.has(transaction)) return
+    if (transaction) stunSent.add(transaction)
+    const stream = streams.get(port) ?? streamFor(port)
+    stream.write(framing.wrap(packet))
+  })
   await once(local.bind(0, LOOPBACK), 'listening')
   const tunnel: Tunnel = {
     port: local.address().port,

@@ -76,7 +76,8 @@ export class LinkProbe {
       if (this.#transport !== 'tcp' && lanesHelp(frameBytes) && !this.#end)
         this.#link.setLanes(lanesFor(frameBytes))
       await this.#send(WARM_UP_MS)
-      verdict = (await this.#keepsUp()) ? 'lossy' : 'slow'
+      // TCP loses nothing, so there the first round was only a slow start.
+      verdict = (await this.#keepsUp()) ? (this.#transport === 'tcp' ? 'good' : 'lossy') : 'slow'
     }
     if (this.#end) return { verdict: 'unknown' }
     const roundTripMs = Math.round(this.#quickestMs)
