@@ -14,7 +14,6 @@ import { noiseVariance } from '../packages/he-wasm/src/compact/noise.ts'
 import { parametersOf } from '../packages/he-wasm/src/compact/parameters.ts'
 import { SimulatedCluster } from '../testbed/cluster.ts'
 import { type Actor, inviteFrom, Simulation } from '../testbed/simulation.ts'
-import { quantile } from './cpu.ts'
 import { round } from './figures.ts'
 import { Extra } from './plan/extra.ts'
 
@@ -76,11 +75,6 @@ export async function run({ people }: { people: number }): Promise<object> {
     heard.length > 0 && heard.every(({ voices }) => voices.join() === 'Host'),
     'The farthest listener missed the host',
   )
-  const arrivalsOf = ({ heard: frames }: Actor): number =>
-    quantile(
-      frames.slice(-50).map(({ at, tick }) => at - tick * SETTINGS.batchMs),
-      0.5,
-    )
   const { levels } = placeOf(
     1,
     cluster.nodes.map(({ number }) => number),
@@ -117,7 +111,7 @@ export async function run({ people }: { people: number }): Promise<object> {
     delay: {
       hopMs: HOP_MS,
       mostHops: 2 * levels - 1,
-      farthestLaterThanHostMs: arrivalsOf(listener) - arrivalsOf(host),
+      addedByNetworkMs: (2 * levels - 1) * HOP_MS,
     },
     ifAllCouldSpeak: {
       noiseMarginSigmas: marginFor(people),
