@@ -35,7 +35,10 @@ async function medianTick(circuit: Circuit, people: number, ticks: number): Prom
 /** A meeting that was run, and whose median tick fitted its batch time. */
 export async function perCore(circuit: Circuit): Promise<number> {
   const { batchMs } = circuit.settings
-  let people = Math.floor((64 * batchMs) / (await medianTick(circuit, 64, 50)))
+  // The search only goes down, so it starts from the quickest of a few small meetings.
+  const small = []
+  for (let i = 0; i < 4; i++) small.push(await medianTick(circuit, 64, 25))
+  let people = Math.floor((64 * batchMs) / Math.min(...small))
   for (let ms; (ms = await medianTick(circuit, people, 50)) > batchMs;)
     people = Math.floor((0.99 * people * batchMs) / ms)
   return people
