@@ -1,3 +1,10 @@
+import { existsSync, readFileSync } from 'node:fs'
+
+/** The time for which a virtual machine's host has withheld its cores, where Linux tells it. It spoils any run in real time. */
+export function stolenMs(): number {
+  return existsSync('/proc/stat') ? 10 * Number(readFileSync('/proc/stat', 'utf8').split(/ +/)[8]) : 0
+}
+
 /** Gives what the work gave, and the processor time that it took. Other processes add nothing to that. */
 export function onCpu<T>(work: () => T): [result: T, ms: number] {
   const before = process.cpuUsage()

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { Command, InvalidArgumentError } from 'commander'
 import { checkWritable, replaceFile } from '../apps/cli/src/files.ts'
 import { UserError } from '../apps/cli/src/terminal.ts'
+import { stolenMs } from './cpu.ts'
 
 /** Each benchmark's module exports `run`, which gives its figures. Progress goes to stderr. */
 interface Benchmark {
@@ -56,6 +57,12 @@ const BENCHMARKS: Record<string, Benchmark> = {
     about: 'a simulation of a very large meeting on the real cores: nodes, bandwidth, load, noise and delay',
     options: { people: ['how many', 10_000] },
     load: () => import('./plan.ts'),
+  },
+  'private-line': {
+    about:
+      'delay on private lines between bots, and the three methods of retrieval from 32 to 32,768 mailboxes',
+    options: { clients: ['how many, all in calls', 32], seconds: ['how long to measure', 30] },
+    load: () => import('./private-line.ts'),
   },
   noise: {
     about: 'exactness and noise with 1,024 senders, mutes and rooms',
@@ -151,10 +158,12 @@ for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
         await preparePlots(folder, name)
       }
       const machine = { cpu: cpus()[0]?.model, cores: cpus().length, node: process.version }
+      const stolenBefore = stolenMs()
+      const measured = await module.run(options as never, command.args)
       const figures = {
         benchmark: name,
-        machine,
-        ...(await module.run(options as never, command.args)),
+        machine: { ...machine, stolenMs: stolenMs() - stolenBefore },
+        ...measured,
       }
       console.log(json ? JSON.stringify(figures) : lines(figures).join('\n'))
       if (folder === undefined) return

@@ -6,6 +6,7 @@ export function alterable(ignoresMutes: () => boolean | undefined, voice: Voice)
     toSender: (command) =>
       voice.toSender(command.type === 'speak' && ignoresMutes() ? { ...command, muted: false } : command),
     toReceiver: (command) => voice.toReceiver(command),
+    toLine: voice.toLine?.bind(voice),
     close: () => voice.close(),
   }
 }

@@ -14,6 +14,21 @@ export function kindOf(packet: Packet): string {
   return `${packet.direction} ${packet.channel === 'media' ? 'frame' : messageIn(packet)?.type}`
 }
 
+/** Everything that the server can read: all of a frame's header, and every field that is not sealed. */
+export function readableTraffic(
+  traffic: readonly (Packet & { actor: { name: string }; at: number })[],
+): string[] {
+  const readable = (_: string, value: unknown): unknown =>
+    value instanceof Uint8Array ? `${value.length} bytes` : value
+  return traffic.map((packet) => {
+    const clear =
+      packet.channel === 'media'
+        ? packet.bytes.subarray(0, 12).join()
+        : JSON.stringify(messageIn(packet), readable)
+    return `${packet.at} ${packet.actor.name} ${kindOf(packet)} ${packet.bytes.length} ${clear}`
+  })
+}
+
 /** The forms in which a secret might leak: raw, and as text in the usual encodings, at any alignment. */
 export function disguisesOf(secret: Uint8Array | string): Buffer[] {
   const raw = Buffer.from(secret)

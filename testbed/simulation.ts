@@ -8,9 +8,10 @@ import {
   type Platform,
   type Profile,
 } from '@sotto/client'
-import { LocalKeyMaker, LocalVoice } from '@sotto/client/voice'
+import { LocalKeyMaker, LocalVoice, LocalWorkshop } from '@sotto/client/voice'
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
 import { type Evaluator, loadEvaluators } from '@sotto/he-wasm/mixer'
+import { loadResponders } from '@sotto/he-wasm/mixer/lines'
 import {
   DEFAULT_SERVER_LIMITS,
   DEFAULT_SETTINGS,
@@ -49,6 +50,8 @@ const REAL: Cryptography = {
   createEvaluator: await loadEvaluators(),
 }
 
+const createResponder = await loadResponders()
+
 /** Someone at a device. Their participant is replaced when they reload. */
 export interface Actor {
   readonly name: string
@@ -59,6 +62,10 @@ export interface Actor {
   talking: boolean
   /** Their client is altered to keep its microphone open, whoever mutes it. */
   ignoresMutes?: boolean
+  /** In place of their marker, which a private line's codec would not carry. */
+  microphone?: (block: Float32Array, settings: Settings) => void
+  /** Every packet that came to them on a private line. */
+  readonly heardOnLine: { at: number; samples: Float32Array }[]
   /** Every frame that they decrypted, with the names of those who were in it. */
   readonly heard: { tick: number; at: number; voices: string[] }[]
 }
@@ -100,6 +107,7 @@ export class Simulation {
     const { createEvaluator } = this.#cryptography
     return new Hub({
       createEvaluator,
+      createResponder,
       limits: this.#limits,
       token: this.#token,
       machine: this.#machine,
@@ -186,7 +194,7 @@ export class Simulation {
       settle: () => actor.participant.idle(),
     })
     wire.address = this.address
-    const actor = { name, wire, talking: true, heard: [] } as unknown as Actor
+    const actor = { name, wire, talking: true, heard: [], heardOnLine: [] } as unknown as Actor
     this.actors.push(actor)
     actor.participant = start(this.#platform(actor))
     return actor
@@ -196,7 +204,12 @@ export class Simulation {
     const { scheduler, actors } = this
     const { cryptosystems } = this.#cryptography
     const index = actors.indexOf(actor)
-    const microphone = (block: Float32Array): void => void block.fill(actor.talking ? markerOf(index) : 0)
+    const microphone = (block: Float32Array, settings: Settings): void =>
+      actor.microphone
+        ? actor.microphone(block, settings)
+        : void block.fill(actor.talking ? markerOf(index) : 0)
+    const lineSpeaker = (_: number, samples: Float32Array): void =>
+      void actor.heardOnLine.push({ at: scheduler.now, samples })
     const speaker = (tick: number, samples: Float32Array, settings: Settings): void => {
       const names = actors.map(({ name }) => name)
       actor.heard.push({ tick, at: scheduler.now, voices: markedIn(samples, settings, names) })
@@ -207,12 +220,13 @@ export class Simulation {
       date: this.date,
       after: (ms, callback) => scheduler.after(ms, callback),
       openKeyMaker: () => new LocalKeyMaker(Promise.resolve(cryptosystems)),
+      openWorkshop: () => new LocalWorkshop(),
       openVoice: (emit) =>
         alterable(
           () => actor.ignoresMutes,
           new LocalVoice({
             cryptosystems,
-            audio: { microphone, speaker },
+            audio: { microphone, speaker, lineSpeaker },
             emit,
             every: (ms, pump) => scheduler.every(ms, pump),
           }),

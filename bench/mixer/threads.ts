@@ -1,6 +1,5 @@
 import { availableParallelism } from 'node:os'
-import { Pool } from '../../apps/sfu-mixer/src/adapters/mixing/pool.ts'
-import { ThreadedEngine } from '../../apps/sfu-mixer/src/adapters/mixing/threaded-engine.ts'
+import { mixingPool, ThreadedEngine } from '../../apps/sfu-mixer/src/adapters/mixing/threaded-engine.ts'
 import { spread } from '../figures.ts'
 import { MixerRig, timeTicks } from './rig.ts'
 import { CIRCUITS } from './sizes.ts'
@@ -19,7 +18,7 @@ export async function onThreads(): Promise<object> {
 }
 
 async function medianTick(threads: number): Promise<number> {
-  const pool = new Pool(threads, (error) => {
+  const pool = mixingPool(threads, (error) => {
     throw error
   })
   await pool.start(threads)

@@ -29,5 +29,14 @@ export const EMBEDDED: Record<string, EmbeddedWork[]> = {
     { name: 'zlib', notice: 'Copyright (c) Jean-loup Gailly and Mark Adler, under the zlib licence.' },
     ...EMSCRIPTEN,
   ],
+  'libopus-wasm': [
+    {
+      name: 'libopus',
+      terms: 'BSD-3-Clause',
+      notice:
+        'Copyright 2001-2023 Xiph.Org, Skype Limited, Octasic, Jean-Marc Valin, Timothy B. Terriberry, CSIRO, Gregory Maxwell, Mark Borgerding, Erik de Castro Lopo, Mozilla, Amazon',
+    },
+    ...EMSCRIPTEN,
+  ],
   'mcl-wasm': [{ name: 'mcl', terms: 'BSD-3-Clause', notice: 'Copyright (c) MITSUNARI Shigeo' }],
 }

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { Cohorts } from '../../packages/client/src/session/leader/masks/cohorts.ts'
-import { kindOf, messageIn } from '../packets.ts'
+import { readableTraffic } from '../packets.ts'
 import { inviteFrom, memberOf } from '../simulation.ts'
 import { openRooms, rehearsal } from './stage.ts'
 
@@ -35,19 +35,7 @@ async function serverRecordOf({ speakers, muted, rooms, moved, visited, writer, 
     heard.push(await sim.listen(200))
   }
 
-  return { record: readableTraffic(sim), heard }
-}
-
-/** Everything that the server can read: all of a frame's header, and every field that is not sealed. */
-function readableTraffic(sim) {
-  const readable = (_, value) => (value instanceof Uint8Array ? `${value.length} bytes` : value)
-  return sim.traffic.map((packet) => {
-    const clear =
-      packet.channel === 'media'
-        ? packet.bytes.subarray(0, 12).join()
-        : JSON.stringify(messageIn(packet), readable)
-    return `${packet.at} ${packet.actor.name} ${kindOf(packet)} ${packet.bytes.length} ${clear}`
-  })
+  return { record: readableTraffic(sim.traffic), heard }
 }
 
 const ONE = {
@@ -93,7 +81,7 @@ test('nor does it show whether a move was for a newcomer, or for someone who the
     await sim.run(800)
     ben.participant.leave()
     await sim.run(2000)
-    return readableTraffic(sim)
+    return readableTraffic(sim.traffic)
   }
   const bystander = await recordOf('Cleo')
   for (const moved of ['Dev', 'Ben'])

@@ -7,10 +7,10 @@ import { bridge } from './adapters/bridge.ts'
 import { Clock } from './adapters/clock.ts'
 import { gauge } from './adapters/gauge.ts'
 import { createHttp } from './adapters/http.ts'
+import { linePool, ThreadedClerk } from './adapters/lines/threaded-clerk.ts'
 import { MediaPool } from './adapters/media-pool.ts'
 import type { Metrics } from './adapters/metrics.ts'
-import { Pool } from './adapters/mixing/pool.ts'
-import { ThreadedEngine } from './adapters/mixing/threaded-engine.ts'
+import { mixingPool, ThreadedEngine } from './adapters/mixing/threaded-engine.ts'
 import type { Nats } from './adapters/nats.ts'
 import { mediaPorts, type Ports } from './adapters/ports.ts'
 import { Tls } from './adapters/tls.ts'
@@ -59,13 +59,16 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     bus: nats,
     warn: (problem: string, about: object) => log.warn(about, problem),
   }
-  const threads = new Pool(machine.mixingThreads, (error) => {
+  const threadFailed = (error: Error): void => {
     log.error({ err: error }, 'a mixing thread failed, and its meetings are being opened again')
     hub.stats.threadRestarts++
-  })
+  }
+  const threads = mixingPool(machine.mixingThreads, threadFailed)
+  const lineThreads = linePool(machine.mixingThreads, threadFailed)
   const hub: Hub = new Hub({
     createEvaluator: (settings, failed) =>
       new ThreadedEngine(threads, settings, { failed, skipped: () => hub.stats.ticksSkipped++ }),
+    createResponder: (method, failed) => new ThreadedClerk(lineThreads, method, failed),
     cluster: membership,
     relay: turn && (() => relayFor(turn, Date.now())),
     limits,
@@ -115,7 +118,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     stopGauge()
     tls?.close()
     metrics?.close()
-    await Promise.all([media?.close(), http.close(), threads.close(), nats?.close()])
+    await Promise.all([media?.close(), http.close(), threads.close(), lineThreads.close(), nats?.close()])
     if (hub.stats.ticks > 0) log.info({ meetings: 0, stats: hub.stats }, 'totals')
     if (failure) stopped.reject(failure)
     else stopped.resolve()

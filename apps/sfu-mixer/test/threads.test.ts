@@ -3,8 +3,7 @@ import { loadCryptosystems } from '@sotto/he-wasm/member'
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { Pool } from '../src/adapters/mixing/pool.ts'
-import { ThreadedEngine } from '../src/adapters/mixing/threaded-engine.ts'
+import { mixingPool, ThreadedEngine } from '../src/adapters/mixing/threaded-engine.ts'
 import { engineOf } from '../src/core/engine.ts'
 
 const suite = suiteOf(DEFAULT_SETTINGS)
@@ -17,7 +16,7 @@ const frames = SEATS.map((seat) => cipher.encrypt(new Int16Array(672).fill(2 ** 
 /** Seats are dealt to the threads in turn. */
 async function threaded(threads) {
   const events = { skipped: vi.fn(), failed: vi.fn(), threadFailed: vi.fn() }
-  const pool = new Pool(threads, events.threadFailed)
+  const pool = mixingPool(threads, events.threadFailed)
   onTestFinished(() => pool.close())
   await pool.start(threads)
   const choose = pool.choose.bind(pool)

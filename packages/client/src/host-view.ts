@@ -1,4 +1,4 @@
-import { formatInvite, type Invite, MAIN_ROOM, MASK_REFUSALS } from '@sotto/protocol'
+import { formatInvite, type Invite, LINE_REFUSALS, MAIN_ROOM, MASK_REFUSALS } from '@sotto/protocol'
 import { bytesToHex, hexToBytes } from './session/crypto.ts'
 import type { JamSearch } from './session/leader/jam-search.ts'
 import type { Leader } from './session/leader/leader.ts'
@@ -32,6 +32,7 @@ export interface HostView {
   waitingRoom: boolean
   muteOnEntry: boolean
   audienceOnEntry: boolean
+  privateLines: boolean
   locked: boolean
   /** `ticket` is what `admit` and `deny` take. */
   waiting: { ticket: number; name: string; bot: boolean }[]
@@ -54,6 +55,7 @@ export function describeConsole(leader: Leader, invite: Invite, now: number): Ho
     waitingRoom,
     muteOnEntry,
     audienceOnEntry: admissions.audienceOnEntry,
+    privateLines: leader.lines !== undefined,
     locked,
     waiting: door.waiting.map(({ seat, name, bot }) => ({ ticket: seat, name, bot })),
     isHost: authority.meetingKey !== undefined,
@@ -61,7 +63,9 @@ export function describeConsole(leader: Leader, invite: Invite, now: number): Ho
     rooms: describeRooms(leader),
     jamSearch: search && describeSearch(search, now),
     problem:
-      refusal && `The mixer refused the new masks: ${MASK_REFUSALS[refusal]}. The old ones stay in force.`,
+      (refusal &&
+        `The mixer refused the new masks: ${MASK_REFUSALS[refusal]}. The old ones stay in force.`) ??
+      (leader.linesRefused ? `Private lines are off: ${LINE_REFUSALS.busy}.` : undefined),
   }
 }
 

@@ -1,4 +1,12 @@
-import { hasRooms, type Invite, isClassic, LIMITS, MAIN_ROOM, slotsFor } from '@sotto/protocol'
+import {
+  hasRooms,
+  type Invite,
+  isClassic,
+  LIMITS,
+  MAIN_ROOM,
+  type RetrievalMethod,
+  slotsFor,
+} from '@sotto/protocol'
 import { describeConsole, type HostView } from './host-view.ts'
 import { JamSearch } from './session/leader/jam-search.ts'
 import type { Leader } from './session/leader/leader.ts'
@@ -155,6 +163,14 @@ export class Host {
     this.#do(({ admissions }) => (admissions.audienceOnEntry = on))
   }
 
+  /** Gives everyone a mailbox, or ends all calls. A `method` is for trials: without one the server takes the cheapest. */
+  setPrivateLines(on: boolean, method?: RetrievalMethod): void {
+    this.#do((leader) => {
+      if (!on && leader.settings.switchboard) throw new RangeError('A switchboard always has its lines on.')
+      leader.setLines(on ? { method } : undefined)
+    })
+  }
+
   lowerHand(member: number): void {
     this.#clear(member, 'hand')
   }
@@ -166,6 +182,7 @@ export class Host {
   /** Gives the new room's number. */
   addRoom(name?: string): number {
     return this.#do(({ breakouts, settings }) => {
+      if (settings.switchboard) throw new RangeError('A switchboard has no rooms.')
       if (!hasRooms(settings.suite))
         throw new RangeError(`The suite ${settings.suite} has no breakout rooms.`)
       if (breakouts.open) this.#checkCapacity(Math.min(LIMITS.rooms, breakouts.names.length + 1))

@@ -13,6 +13,8 @@ import {
 } from '@sotto/protocol'
 import { type Ending, endingFor } from './ending.ts'
 import { Host } from './host.ts'
+import { Extension } from './lines/extension.ts'
+import { Lines } from './lines/lines.ts'
 import { Connection, type SessionMessage } from './link/connection.ts'
 import type { LinkView } from './link/media-watch.ts'
 import type { Platform } from './platform.ts'
@@ -26,6 +28,7 @@ import { createGuestRecord, type GuestRecord, type HostRecord, inviteOf } from '
 import { Sound } from './sound.ts'
 import { Tasks } from './tasks.ts'
 import { describeMeeting, type MeetingView } from './view.ts'
+import type { Workshop } from './voice/workshop.ts'
 
 /** After this long without the key in use, coming in again is the way to be sent it. */
 const KEYLESS_RESTART_MS = 10_000
@@ -37,12 +40,17 @@ export interface Profile {
   muted?: boolean
   /** If the meeting has just ended, wait for it to open again. */
   evenIfEnded?: boolean
+  /** Take no part in sound, and open no data channel. Chat, polls and leading still work. */
+  deaf?: boolean
+  /** From `createIdentity`. Whoever passes the same one in each meeting is recognised on private lines. */
+  contactKey?: string
 }
 
 /** One person in one meeting, from knocking to leaving. The same class runs in a tab and in a bot. */
 export class Participant {
   /** What came from the server and was thrown away, by cause. It is never reported to anyone. */
   readonly dropped: Record<string, number> = {}
+  readonly lines: Lines
 
   readonly #platform: Platform
   readonly #name: string
@@ -51,11 +59,13 @@ export class Participant {
   readonly #office: Office
   readonly #host: Host
   readonly #sound: Sound
+  readonly #extension: Extension
   readonly #connection: Connection
   readonly #liveness = new Liveness()
   readonly #tasks = new Tasks((error) => this.#fail(String(error)))
   readonly #listeners = new Set<() => void>()
   #phase: MeetingView['phase'] = 'connecting'
+  #workshop: Workshop | undefined
   #evenIfEnded: boolean
   #ending: Ending | undefined
   #view: MeetingView | undefined
@@ -93,11 +103,14 @@ export class Participant {
     const send = (message: ClientMessage): void => this.#connection.send(message)
     const now = (): number => platform.now()
     const changed = (): void => this.#changed()
+    const track = (work: Promise<void>): void => void this.#tasks.track(work)
+    const workshop = (): Workshop => (this.#workshop ??= platform.openWorkshop!())
 
     this.#sound = new Sound(platform, {
       send: (frame) => {
         if (!this.#member.row?.audience) this.#connection.link?.sendFrame(frame)
       },
+      sendPacket: (frame) => this.#connection.link?.sendFrame(frame),
       dropped: (why) => this.#count(why),
       changed,
       failed: (message) => this.#fail(message),
@@ -112,6 +125,7 @@ export class Participant {
       send,
       on: {
         welcomed: (settings) => {
+          if (profile.deaf) return
           this.#sound.start(settings)
           this.#connection.openMedia(settings)
         },
@@ -126,8 +140,29 @@ export class Participant {
       self: this.#member,
       now,
       send,
-      track: (work) => void this.#tasks.track(work),
+      track,
       openKeyMaker: () => platform.openKeyMaker(),
+    })
+    this.#extension = new Extension({
+      meeting: invite.meeting,
+      name: this.#name,
+      signer: profile.contactKey ? new Signer(hexToBytes(profile.contactKey)) : identity,
+      self: this.#member,
+      workshop,
+      now,
+      send,
+      track,
+      toLine: (command) => this.#sound.toLine(command),
+    })
+    this.lines = new Lines({
+      extension: this.#extension,
+      directory: this.#member.directory,
+      me: () => this.#member.member,
+      changed: () => {
+        this.#applyMute()
+        this.#extension.tune()
+        changed()
+      },
     })
     this.#host = new Host({ leader: () => this.#office.leader, invite, now, changed })
     this.#connection = new Connection(platform, invite.appUrl, {
@@ -137,6 +172,7 @@ export class Participant {
         this.#sound.receive(frame)
         this.#checkTouch()
       },
+      lineFrame: (frame) => this.#sound.toLine({ type: 'frame', frame }),
       dropped: (fault) => this.#count(fault),
       pulse: () => this.#checkSilences(),
       interrupted: () => this.#interrupt(),
@@ -160,6 +196,7 @@ export class Participant {
       serverStopping: this.#connection.draining,
       cutOff: this.#connection.cutOff,
       link: this.linkStats,
+      lines: this.lines.view,
       host: this.host?.view,
       ...describeMeeting(this.#member, this.#sound, this.#office.leader),
     })
@@ -245,6 +282,7 @@ export class Participant {
         return this.#enter(message)
       case 'seated':
         this.#evenIfEnded = false
+        this.#extension.seat = message.seat
         return
       case 'presence':
         this.#liveness.presence = message.presence
@@ -267,6 +305,11 @@ export class Participant {
       case 'keys':
       case 'snapshot':
         if (!(await this.#member.receive(message))) this.#count('refused')
+        return
+      case 'round':
+      case 'dials':
+      case 'ask-query':
+        if (!this.#extension.receive(message)) this.#count('refused')
         return
       case 'beat':
         await this.#member.receive(message)
@@ -293,6 +336,8 @@ export class Participant {
     this.#office.consider(this.#liveness.vacant)
     this.#checkSilences()
     this.#sound.allowRedraws()
+    // A snapshot shows what hellos have changed. With the host away there is none.
+    if (this.#member.directory.linesOn && this.#hostAway()) this.#changed()
     if (this.#sound.keylessMs > KEYLESS_RESTART_MS && !this.#liveness.vacant) this.#connection.restart()
   }
 
@@ -305,6 +350,7 @@ export class Participant {
     this.#member.muted ||= this.#member.row.audience ?? false
     this.#connection.media.listenOnly = this.#member.row.audience ?? false
     this.#applyMute()
+    if (this.#platform.openWorkshop && this.#sound.hasLine) this.#extension.follow(snapshot.lines ?? false)
     this.#sound.takeKeys(keys, snapshot.startsAt)
     this.#sound.setRoster(
       this.#member.directory.rows.map(({ member }) => member),
@@ -317,6 +363,7 @@ export class Participant {
   /** Until a snapshot says that the host has not muted us, we are muted. */
   #applyMute(): void {
     const { row, muted } = this.#member
+    this.#sound.stepAside(this.#extension.own?.dialler.call !== undefined)
     this.#sound.speak(row?.member ?? 0, muted || !row || row.hostMuted || this.#outOfTouch)
   }
 
@@ -343,6 +390,7 @@ export class Participant {
 
   #interrupt(): void {
     this.#sound.stop()
+    this.#extension.disconnect()
     this.#office.disconnect()
     // A step that is under way finishes first, so that it cannot bring the old admission back.
     this.#tasks.queue(async () => this.#member.disconnect())
@@ -357,7 +405,9 @@ export class Participant {
   #finish(ending: Ending): void {
     if (this.#ending) return
     this.#connection.close()
+    this.#extension.disconnect()
     this.#sound.close()
+    this.#workshop?.close()
     this.#office.close(ending.reason === 'ended' || ending.reason === 'removed')
     this.#record?.resolve(undefined)
     this.#phase = 'over'

@@ -1,12 +1,15 @@
 import type { Network } from './link/network.ts'
 import type { KeyMaker } from './voice/key-maker.ts'
 import type { Voice, VoiceEvent } from './voice/voice.ts'
+import type { Workshop } from './voice/workshop.ts'
 
 /** All that differs between a tab, a script and a simulation. */
 export interface Platform {
   network: Network
   openVoice(emit: (event: VoiceEvent) => void): Voice
   openKeyMaker(): KeyMaker
+  /** A platform without this takes no part in private lines or polls. */
+  openWorkshop?(): Workshop
   /** Milliseconds on a steady clock, which still holds after a reload. */
   now(): number
   /** Milliseconds since 1970, by the calendar. Only certificates need it. */

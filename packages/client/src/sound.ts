@@ -2,10 +2,11 @@ import type { Speakers } from '@sotto/he-wasm/member'
 import { type EpochKeys, type Frame, NO_EPOCH, type Settings } from '@sotto/protocol'
 import type { Platform } from './platform.ts'
 import type { MeetingView } from './view.ts'
-import type { Voice, VoiceEvent } from './voice/voice.ts'
+import type { LineCommand, Voice, VoiceEvent } from './voice/voice.ts'
 
 export interface SoundEvents {
   send(frame: Uint8Array<ArrayBuffer>): void
+  sendPacket(frame: Uint8Array<ArrayBuffer>): void
   dropped(why: 'epoch' | 'check'): void
   changed(): void
   failed(message: string): void
@@ -35,6 +36,9 @@ const TALKING_MUTED_MS = 1200
 /** The share of frames given up, as a mean over about so many, at which a device is too slow. */
 const TOO_SLOW = { share: 0.15, frames: 200 }
 
+/** The meeting under a private call: 18 dB down. */
+const ASIDE_GAIN = 1 / 8
+
 const SILENT: SoundState = {
   status: 'connecting',
   epoch: NO_EPOCH,
@@ -49,6 +53,8 @@ export class Sound {
   state = SILENT
   settings: Settings | undefined
   loopMs = 0
+  /** This person is on a private line, or has not yet come back from one. */
+  aside = false
   readonly #platform: Platform
   readonly #voice: Voice
   readonly #events: SoundEvents
@@ -77,6 +83,7 @@ export class Sound {
     this.#started = true
     this.#voice.toSender({ type: 'start', settings })
     this.#voice.toReceiver({ type: 'start', settings })
+    if (this.aside) this.#sendVolume()
   }
 
   stop(): void {
@@ -106,7 +113,26 @@ export class Sound {
   }
 
   speak(member: number, muted: boolean): void {
-    this.#voice.toSender({ type: 'speak', member, muted })
+    this.#voice.toSender({ type: 'speak', member, muted: muted || this.aside })
+  }
+
+  get hasLine(): boolean {
+    return this.#started && this.#voice.toLine !== undefined
+  }
+
+  toLine(command: LineCommand): void {
+    this.#voice.toLine?.(command)
+  }
+
+  /** Follow it with `speak`. */
+  stepAside(aside: boolean): void {
+    if (aside === this.aside) return
+    this.aside = aside
+    this.#sendVolume()
+  }
+
+  #sendVolume(): void {
+    this.#voice.toReceiver({ type: 'volume', gain: this.aside ? ASIDE_GAIN : 1 })
   }
 
   setRoster(members: number[], leading: boolean): void {
@@ -155,6 +181,7 @@ export class Sound {
   #hear(event: VoiceEvent): void {
     if (event.type === 'failed') return this.#events.failed(event.message)
     if (!this.#started) return
+    if (event.type === 'packet') return this.#events.sendPacket(event.frame)
     this.#behindShare += (Number(event.type === 'behind') - this.#behindShare) / TOO_SLOW.frames
     this.#latest = { ...this.#latest, tooSlow: this.#behindShare > TOO_SLOW.share }
     if (event.type === 'behind') return

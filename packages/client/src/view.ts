@@ -1,6 +1,7 @@
 import { NO_EPOCH, type Row, type Settings, type TextLimits } from '@sotto/protocol'
 import type { Ending } from './ending.ts'
 import type { HostView } from './host-view.ts'
+import type { LinesView } from './lines/lines.ts'
 import type { LinkView } from './link/media-watch.ts'
 import type { Leader } from './session/leader/leader.ts'
 import type { ChatMessage } from './session/member/chat.ts'
@@ -11,6 +12,8 @@ export interface Person extends Row {
   name: string
   me: boolean
   speaking: boolean
+  /** Their lasting public key in hex, while they can be called on a private line. */
+  contactKey?: string
 }
 
 /** Everything that a screen or a script needs. Each change makes a new one. */
@@ -60,6 +63,7 @@ export interface MeetingView {
   chat: ChatMessage[]
   /** How many others are speaking. Beyond eight, no person is marked. */
   speakers: number
+  lines: LinesView
   /** While this person leads. */
   host: HostView | undefined
 }
@@ -80,6 +84,7 @@ export function describeMeeting(
   | 'serverStopping'
   | 'cutOff'
   | 'link'
+  | 'lines'
   | 'host'
 > {
   const { directory, muted, hushed, hand, help, chat, seen, limits } = self
@@ -88,6 +93,7 @@ export function describeMeeting(
   const people = (leader?.rows ?? directory.rows).map((row, i) => ({
     ...row,
     name: names?.[i] ?? directory.nameOf(row.member),
+    contactKey: directory.contactKeyOf(row.member),
     ...(row.member === self.member
       ? { me: true, muted, speaking, hand: hand.value !== 0, help: help.value !== 0 }
       : { me: false, speaking: speakers.members.includes(row.member) }),
@@ -96,7 +102,7 @@ export function describeMeeting(
     settings: sound.settings,
     sound: status,
     tooSlow,
-    talkingMuted,
+    talkingMuted: talkingMuted && !sound.aside,
     securityCode: seen?.securityCode,
     epoch,
     changingKeys: epoch !== NO_EPOCH && epoch < Math.max(seen?.epoch ?? 0, leader?.epochs.lastNumber ?? 0),

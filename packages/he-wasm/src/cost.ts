@@ -1,5 +1,6 @@
 // What a meeting takes of a server, by figures from the reference core. Servers admit by it, and hosts plan by it.
-import type { Machine, Settings } from '@sotto/protocol'
+import { type Machine, type RetrievalMethod, type Settings, subroundMsOf } from '@sotto/protocol'
+import { costOf, methodFor, RETRIEVALS } from './lines/retrieval.ts'
 import { suiteOf } from './suite.ts'
 import { sumsBytes } from './sums.ts'
 
@@ -18,6 +19,8 @@ export interface Shape {
   audience?: number
   /** Whether it has sums to trade with other nodes. */
   trades?: boolean
+  /** With private lines on: the people on other nodes, who have mailboxes too, and the method that the host wants. */
+  lines?: { elsewhere: number; method?: RetrievalMethod }
 }
 
 export const NO_DEMAND: Demand = { mixing: 0, media: 0, main: 0 }
@@ -28,7 +31,30 @@ const TRANSPORT = { media: { each: 40, perKilobyte: 12 }, main: { each: 50, perK
 /** An estimate, for sending a tick's sums to three other nodes and adding theirs. */
 const TRADE_PER_KILOBYTE = 15
 
-export function demandOf({ settings, roomSlots, people, audience = 0, trades }: Shape): Demand {
+export function demandOf(shape: Shape): Demand {
+  const [room, lines] = [roomDemand(shape), linesDemand(shape)]
+  return { mixing: room.mixing + lines.mixing, media: room.media + lines.media, main: room.main + lines.main }
+}
+
+function linesDemand({ settings, people, lines }: Shape): Demand {
+  if (!lines && !settings.switchboard) return NO_DEMAND
+  const mailboxes = Math.max(1, people + (lines?.elsewhere ?? 0))
+  const method = methodFor(mailboxes, lines?.method)
+  const subroundMicros = 1000 * subroundMsOf(method)
+  const kilobytes = RETRIEVALS[method].answerBytes(mailboxes) / 1000
+  const carrying = ({ each, perKilobyte }: typeof TRANSPORT.main): number =>
+    (people * (each + kilobytes * perKilobyte)) / subroundMicros
+  return {
+    mixing:
+      people * costOf(method, mailboxes).cores +
+      RETRIEVALS[method].workMicros(mailboxes).stock / subroundMicros,
+    media: carrying(TRANSPORT.media),
+    main: carrying(TRANSPORT.main),
+  }
+}
+
+function roomDemand({ settings, roomSlots, people, audience = 0, trades }: Shape): Demand {
+  if (settings.switchboard) return NO_DEMAND
   const suite = suiteOf(settings)
   const cores = (micros: number): number => (people * micros) / (1000 * settings.batchMs)
   const kilobytes = (suite.upBytes + suite.downBytes) / 1000
@@ -66,6 +92,8 @@ export function timesOver(
     (share * mediaWorkers - others.media) / own.media,
     (share - others.main) / own.main,
     suiteOf(shape.settings).divisible ? Infinity : share / own.mixing,
+    // A meeting's lines stay on one thread.
+    share / linesDemand(shape).mixing,
   )
 }
 

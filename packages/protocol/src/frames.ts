@@ -50,6 +50,11 @@ export function encodeFrame(frame: Frame): Uint8Array<ArrayBuffer> {
 export function decodeFrame(encoded: Uint8Array, bodyBytes: number): Frame | Fault {
   if (encoded.length > 0 && encoded[0] !== PROTOCOL_VERSION) return 'version'
   if (encoded.length !== FRAME_HEADER_BYTES + bodyBytes) return 'size'
+  return readFrame(encoded)
+}
+
+/** The header must be whole. */
+export function readFrame(encoded: Uint8Array): Frame {
   const view = viewOf(encoded)
   const leadMs = view.getInt16(2)
   return {

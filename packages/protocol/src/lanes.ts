@@ -2,6 +2,7 @@
 // added, and they are dealt over several connections, the lanes.
 import { PROTOCOL_VERSION, viewOf } from './encoding.ts'
 import { LIMITS } from './limits.ts'
+import { LINE_UP_BYTES } from './lines.ts'
 import { restoreData, writeParity } from './parity.ts'
 import { isPart, Joiner, partsIn, split } from './parts.ts'
 
@@ -30,7 +31,7 @@ export function lanesFor(frameBytes: number): number {
 }
 
 /** Above this, which is every classic suite, all the lanes together could not carry a frame and its parity under loss. */
-const MAX_STRIPED_BYTES = 24 * 1024
+export const MAX_STRIPED_BYTES = 24 * 1024
 
 export function lanesHelp(frameBytes: number): boolean {
   return frameBytes <= MAX_STRIPED_BYTES
@@ -89,7 +90,6 @@ interface Gathering {
 export class Gatherer {
   readonly #frames = new Map<number, Gathering>()
   readonly #joiner = new Joiner()
-  #newest: Gathering | undefined
   #damaged = false
 
   /** Whether, since the last call, a shard had still not come when the next frame began. */
@@ -101,13 +101,14 @@ export class Gatherer {
 
   /**
    * Whatever is not a well-formed shard or part comes back as it is, for the frame's own checks. It keeps the bytes.
-   * With `onlyBytes`, it does no work for a frame of any other size, nor for shards that no client would send.
+   * With `onlyBytes`, it does no work for a frame of any other size but a mailbox's, nor for shards that no client would send.
    */
   receive(bytes: Uint8Array, onlyBytes?: number): Uint8Array | undefined {
     if (isPart(bytes)) return this.#joiner.receive(bytes, onlyBytes)
     if (!isShard(bytes) || bytes.length <= HEADER_BYTES) return bytes
     const [index, sequence, frameBytes] = [bytes[1]!, viewOf(bytes).getUint16(2), viewOf(bytes).getUint32(4)]
-    if (onlyBytes !== undefined && (frameBytes !== onlyBytes || !lanesHelp(frameBytes))) return bytes
+    const expected = frameBytes === LINE_UP_BYTES || (frameBytes === onlyBytes && lanesHelp(frameBytes))
+    if (onlyBytes !== undefined && !expected) return bytes
     const { data, all, shardBytes } = cutOf(frameBytes)
     if (frameBytes > LIMITS.frameBytes || index >= all || bytes.length !== HEADER_BYTES + shardBytes)
       return bytes
@@ -124,10 +125,12 @@ export class Gatherer {
   }
 
   #begin(sequence: number, frameBytes: number, all: number): Gathering {
-    this.#damaged ||= (this.#newest?.outstanding ?? 0) > 0
-    this.#newest = { frameBytes, shards: new Map(), outstanding: all }
-    this.#frames.set(sequence, this.#newest)
+    // A private line's frame leaves together with the meeting's, so their shards mingle with nothing lost.
+    const before = [...this.#frames.values()].findLast((other) => other.frameBytes === frameBytes)
+    this.#damaged ||= (before?.outstanding ?? 0) > 0
+    const gathering = { frameBytes, shards: new Map(), outstanding: all }
+    this.#frames.set(sequence, gathering)
     if (this.#frames.size > FRAMES_KEPT) this.#frames.delete(this.#frames.keys().next().value!)
-    return this.#newest
+    return gathering
   }
 }

@@ -30,6 +30,7 @@ export const LedgerPage = z.object({
   locked: z.boolean(),
   /** Newcomers are seated in the audience. */
   audience: z.boolean().optional(),
+  lines: z.boolean().optional(),
   rooms: RoomNumber,
   open: z.boolean(),
   entries: z.array(LedgerEntry),

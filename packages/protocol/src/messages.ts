@@ -4,6 +4,14 @@ import { Charter } from './charter.ts'
 import { bytes, type Fault, list, pack, PROTOCOL_VERSION, u32, unpack } from './encoding.ts'
 import { MEETING_ID_BYTES, Permit, SessionId, Signature, SigningKey } from './identity.ts'
 import { LIMITS, PassedLimit, SERVER_LIMITS, TextLimits } from './limits.ts'
+import {
+  HELLO_BYTES,
+  HELLOS_PER_MESSAGE,
+  LineRefusal,
+  MOST_MAILBOXES,
+  QueryPart,
+  RetrievalMethod,
+} from './lines.ts'
 import { MASK_PIECE_BYTES, MaskRefusal, ROOM_SLOTS, UploadKind } from './masks.ts'
 import { CloseReason, Dismissal } from './reasons.ts'
 import { Relay } from './relay.ts'
@@ -79,6 +87,9 @@ const snapshot = { epoch, body: bytes(snapshotBytes(0), LIMITS.messageBytes) }
 /** Names one update of masks. Versions rise, for each kind in each epoch. */
 const update = { epoch, kind: UploadKind, version: u32.min(1) }
 
+/** Names one piece of a private line's query for that round, or of its rotation keys. */
+const piece = { round: u32, part: QueryPart, index: u32 }
+
 /**
  * On what ground someone asks to lead. `resume`: they led in that term, and nobody has since. `vacancy`: nobody
  * leads. `seize`: they are the host.
@@ -115,6 +126,10 @@ const MemberMessages = [
   message('status', status),
   message('show-record', {}),
   message('charter', { charter: Charter }),
+  /** Asks for a mailbox for as long as lines are on, or gives it up. */
+  message('mailbox', { on: z.boolean() }),
+  message('dial', { body: bytes(HELLO_BYTES) }),
+  message('query', { ...piece, body: bytes(1, LIMITS.frameBytes) }),
 ] as const
 
 const LeaderMessages = [
@@ -136,6 +151,8 @@ const LeaderMessages = [
   /** `offset` counts bytes, through the masks of each seat in turn. A piece lies within one mask. */
   message('mask-piece', { ...update, offset: z.int().min(0), bytes: bytes(1, MASK_PIECE_BYTES) }),
   message('commit-masks', update),
+  /** A `method` is used in place of the cheapest, for as long as it can serve that many mailboxes. */
+  message('lines', { on: z.boolean(), method: RetrievalMethod.optional() }),
   message('end', {}),
 ] as const
 
@@ -192,6 +209,14 @@ export const ServerMessage = z.discriminatedUnion('type', [
   message('not-leading', {}),
   /** The newest that the server has seen. */
   message('charter', { charter: Charter }),
+
+  // To those who have a mailbox.
+  /** Describes the next round as this one begins, and asks for a hello. */
+  message('round', { round: u32, method: RetrievalMethod, seats: bytes(4, 4 * MOST_MAILBOXES) }),
+  /** Hellos, end to end. */
+  message('dials', { hellos: bytes(HELLO_BYTES, HELLOS_PER_MESSAGE * HELLO_BYTES) }),
+  message('ask-query', piece),
+  message('line-refused', { reason: LineRefusal }),
 
   // To the leader only.
   message('leading', {

@@ -6,6 +6,6 @@ import type { Settings } from './settings.ts'
 export const PROTOCOL_REVISION = 1
 
 /** The oldest revision whose clients can take part in such a meeting. */
-export function revisionFor({ suite }: Settings): number {
-  return suite === 'compact' ? 0 : 1
+export function revisionFor({ suite, switchboard }: Settings): number {
+  return suite === 'compact' && !switchboard ? 0 : 1
 }

@@ -4,6 +4,7 @@ import { Charter } from './charter.ts'
 import { bytes, u32 } from './encoding.ts'
 import { Endorsement, SessionId, Signature, SigningKey } from './identity.ts'
 import { LEDGER_PAGE_BYTES } from './ledger.ts'
+import { Card } from './lines.ts'
 import { MemberId, RoomNumber, ROW_BYTES } from './rows.ts'
 import { ChatText, Name, RoomName } from './text.ts'
 
@@ -68,13 +69,15 @@ export const Status = z.object({
   hand: u32,
   help: u32,
   chat: ChatPiece.optional(),
+  /** While lines are on. There is no room for it beside chat. */
+  card: Card.optional(),
 })
 export type Status = z.infer<typeof Status>
 export const STATUS_BYTES = 512
 
 /** What is too long to repeat in every snapshot. Notes fill the space that the rows leave. */
 export const Note = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('name'), member: MemberId, name: Name }),
+  z.object({ type: z.literal('name'), member: MemberId, name: Name, card: Card.optional() }),
   z.object({ type: z.literal('room'), room: RoomNumber, name: RoomName }),
   z.object({ type: z.literal('charter'), charter: Charter }),
   /** For someone who may have to take over. */
@@ -102,6 +105,8 @@ export const Snapshot = z.object({
   /** How many breakout rooms are open, and when they close by themselves. */
   rooms: RoomNumber,
   secondsLeft: u32.optional(),
+  /** Whether private lines are on. */
+  lines: z.boolean().optional(),
   rows: bytes(0, 0xffff * ROW_BYTES),
   notes: z.array(Note),
   ledger: bytes(LEDGER_PAGE_BYTES).optional(),

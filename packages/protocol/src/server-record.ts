@@ -1,6 +1,7 @@
 // What a server knows about one meeting. Members can ask for it, to see for themselves.
 import { z } from 'zod'
 import { bytes, u32 } from './encoding.ts'
+import { RetrievalMethod } from './lines.ts'
 import { UploadKind } from './masks.ts'
 import { Settings } from './settings.ts'
 
@@ -33,6 +34,8 @@ export const ServerRecord = z.object({
   /** The memory that this meeting's masks take now, and the most that they have taken. */
   maskBytes: count,
   peakMaskBytes: count,
+  /** While private lines are on. */
+  lines: z.object({ method: RetrievalMethod, mailboxes: u32 }).optional(),
   /** The server has everyone's address, and shows each member only their own. */
   you: z.object({ seat: u32, address: z.string().max(64) }),
   seatCount: u32,

@@ -32,6 +32,8 @@ const Choices = z.object({
   batchMs: z.literal(ALL_BATCH_TIMES_MS),
   /** Whether the mixer enforces the host's mutes. Without, a mute is a request that honest clients follow. */
   muteMasks: z.boolean(),
+  /** Private lines only, with no common room. The other choices then have no effect on sound. */
+  switchboard: z.literal(true).optional(),
 })
 export type Settings = z.infer<typeof Choices>
 
@@ -45,6 +47,8 @@ export const DEFAULT_SETTINGS: Settings = {
   batchMs: 40,
   muteMasks: true,
 }
+
+export const SWITCHBOARD_SETTINGS: Settings = { ...DEFAULT_SETTINGS, muteMasks: false, switchboard: true }
 
 /** Those whose samples fit in one of the suite's frames. */
 export function batchTimesFor({
@@ -60,6 +64,8 @@ export function batchTimesFor({
 export function settingsProblem(settings: Settings): string | undefined {
   const { suite, sampleRate } = settings
   const fitting = withSuite(settings, suite)
+  if (settings.switchboard && (suite !== 'compact' || settings.muteMasks))
+    return 'A switchboard mixes nothing, so it has the compact suite and no mute masks.'
   if (settings.level !== fitting.level)
     return `The suite ${suite} has a security level of ${fitting.level} bits.`
   if (settings.muteMasks !== fitting.muteMasks)

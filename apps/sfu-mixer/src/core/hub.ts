@@ -2,6 +2,7 @@ import { bytesToHex, equalBytes } from '@noble/curves/utils.js'
 import { suiteOf } from '@sotto/he-wasm'
 import type { Shape } from '@sotto/he-wasm/cost'
 import type { Evaluator } from '@sotto/he-wasm/mixer'
+import type { QueriedMethod, Responder } from '@sotto/he-wasm/mixer/lines'
 import {
   type Charter,
   DEFAULT_SETTINGS,
@@ -28,6 +29,7 @@ import { Cluster, type ClusterOptions } from './cluster/cluster.ts'
 import type { Lease } from './cluster/messages.ts'
 import { Endings } from './endings.ts'
 import type { Engine } from './engine.ts'
+import { type Clerk, clerkOf } from './lines/clerk.ts'
 import { Load } from './load.ts'
 import type { MaskBudget } from './mask-store.ts'
 import { Meeting } from './meeting.ts'
@@ -41,6 +43,8 @@ const LEAST_MOVED = 20
 export interface HubOptions {
   /** An engine calls `failed`, later and once, if it has lost its work. */
   createEvaluator(settings: Settings, failed: () => void): Evaluator | Engine
+  /** The same for private lines. Without it there are none. */
+  createResponder?: (method: QueriedMethod, failed: () => void) => Responder | Clerk
   limits: ServerLimits
   /** Milliseconds since 1970. For certificates, and in a cluster for the ticks. */
   date: () => number
@@ -355,7 +359,7 @@ export class Hub {
   }
 
   #create(caller: Caller, id: string, charter: Charter, now: number, lease?: Lease): Meeting | void {
-    const { limits, date } = this.#options
+    const { limits, date, createResponder } = this.#options
     if (this.#meetings.size >= limits.meetings) return caller.refuse('meetings')
     const share = this.#addresses.openMeeting(caller.client.network)
     if (!share) return caller.refuse('meetingsPerAddress')
@@ -367,7 +371,10 @@ export class Hub {
       if (ended) this.#endings.add(id, meeting.charter.version, this.#now)
     }
     // Its people come back by themselves, as after a restart.
-    const evaluator = this.#options.createEvaluator(charter.settings, () => meeting.close('shutdown'))
+    const failed = (): void => meeting.close('shutdown')
+    const evaluator = this.#options.createEvaluator(charter.settings, failed)
+    const hireClerk =
+      createResponder && ((method: QueriedMethod) => clerkOf(createResponder(method, failed), method))
     // Whoever comes first to a branch may be any guest, whose address must not bound the meeting's masks.
     const shared = {
       limits,
@@ -377,7 +384,7 @@ export class Hub {
     }
     const cluster = this.cluster && { of: this.cluster, id, lease }
     const meeting: Meeting = new Meeting(
-      { ...shared, load: this.load, cluster, charter, evaluator, onClose },
+      { ...shared, load: this.load, cluster, charter, evaluator, hireClerk, onClose },
       now,
     )
     this.#meetings.set(id, meeting)

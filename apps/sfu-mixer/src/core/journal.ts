@@ -1,7 +1,6 @@
 import { RECORD_BOUNDS, type RecordedEvent, type ServerRecord } from '@sotto/protocol'
-import type { Chair } from './chair.ts'
+import type { Site } from './cluster/site.ts'
 import type { Seat } from './seats.ts'
-import type { Sound } from './sound.ts'
 
 /** All that the server knows of one meeting, as its members can ask to see it. */
 export class Journal {
@@ -11,7 +10,8 @@ export class Journal {
     if (this.#events.push(event) > RECORD_BOUNDS.events) this.#events.shift()
   }
 
-  show(you: Seat, seats: readonly Seat[], chair: Chair, { mixer, epochs, masks }: Sound): ServerRecord {
+  show(you: Seat, { chair, sound, lines: { current }, seats: { all: seats } }: Site): ServerRecord {
+    const { mixer, epochs, masks } = sound
     return {
       settings: chair.charter.settings,
       tick: mixer.tick,
@@ -20,6 +20,7 @@ export class Journal {
       coHosts: chair.charter.coHosts.length,
       maskBytes: masks.bytes,
       peakMaskBytes: masks.peakBytes,
+      lines: current && { method: current.method, mailboxes: current.seats.size },
       you: { seat: you.number, address: you.caller.client.address },
       seatCount: seats.length,
       seats: seats.slice(0, RECORD_BOUNDS.seats).map((seat) => ({

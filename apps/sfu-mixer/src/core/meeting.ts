@@ -1,5 +1,6 @@
 import { equalBytes } from '@noble/curves/utils.js'
 import type { Shape } from '@sotto/he-wasm/cost'
+import type { QueriedMethod } from '@sotto/he-wasm/mixer/lines'
 import {
   BEAT_MS,
   type Charter,
@@ -7,6 +8,7 @@ import {
   type CloseReason,
   type EntryMessage,
   isCharterOf,
+  isLineFrame,
   type LeaderMessage,
   meetingIdOf,
   pack,
@@ -24,6 +26,8 @@ import type { Lease } from './cluster/messages.ts'
 import type { Site } from './cluster/site.ts'
 import { frameBytesOf } from './frame-bytes.ts'
 import { Journal } from './journal.ts'
+import type { Clerk } from './lines/clerk.ts'
+import { type LineMessage, PostOffice } from './lines/post-office.ts'
 import type { Load } from './load.ts'
 import { Orders, SNAPSHOTS_PER_CUE } from './orders.ts'
 import { type Seat, Seats, tell } from './seats.ts'
@@ -42,6 +46,8 @@ export interface MeetingOptions extends Omit<
   charter: Charter
   date(): number
   load: Load | undefined
+  /** Without this, the server offers no private lines. */
+  hireClerk: ((method: QueriedMethod) => Clerk) | undefined
   /** With `lease`, the meeting is running on other nodes already. */
   cluster?: { of: Cluster; id: string; lease: Lease | undefined }
   /** Called once, when the last seat is empty. */
@@ -53,6 +59,7 @@ export class Meeting implements Site {
   readonly settings: Settings
   readonly frameBytes: FrameBytes
   readonly sound: Sound
+  readonly lines: PostOffice
   readonly chair: Chair
   readonly seats: Seats
   readonly #options: MeetingOptions
@@ -78,7 +85,7 @@ export class Meeting implements Site {
       {
         ...options,
         settings: this.settings,
-        canCarry: (roomSlots) => this.#canCarry({ people: 0, audience: 0 }, roomSlots),
+        canCarry: (roomSlots) => this.#canBecome({ roomSlots }),
         speakersElsewhere: () => this.#elsewhere.speakers,
         tradeFor: (tick, closedAt) => this.#branch?.tradeFor(tick, closedAt),
         tellLeader: (message) => tell(this.chair.seat, message),
@@ -90,10 +97,23 @@ export class Meeting implements Site {
       now,
       now + origin - date,
     )
+    this.lines = new PostOffice({
+      stats: options.stats,
+      origin: () => this.sound.mixer.origin,
+      hireClerk: (method) => options.hireClerk!(method),
+      tellOtherNodes: cluster && ((news) => this.#branch!.tellOtherNodes(news)),
+    })
     this.#orders = new Orders(this, {
       people: options.limits.people,
       elsewhere: () => this.#elsewhere,
-      canCarry: (more) => this.#canCarry(more),
+      canCarry: (more) =>
+        this.#canBecome({
+          people: this.shape.people + more.people,
+          audience: this.shape.audience! + more.audience,
+        }),
+      canCarryLines: (method) =>
+        options.hireClerk !== undefined &&
+        this.#canBecome({ lines: { method, elsewhere: this.#elsewhere.people } }),
       note: (type, seat) => this.#note(type, seat),
     })
     // Counted from tick 0, so that all nodes keep one beat.
@@ -114,7 +134,12 @@ export class Meeting implements Site {
   }
 
   get deadline(): number {
-    return Math.min(this.sound.mixer.deadline, this.#nextHalfBeat, this.#branch?.deadline ?? Infinity)
+    return Math.min(
+      this.sound.mixer.deadline,
+      this.lines.deadline,
+      this.#nextHalfBeat,
+      this.#branch?.deadline ?? Infinity,
+    )
   }
 
   get shape(): Shape {
@@ -125,6 +150,7 @@ export class Meeting implements Site {
       people: this.seats.admitted.length,
       audience: mixer.audience.size,
       trades: this.#elsewhere.people > 0,
+      lines: this.lines.wanted && { ...this.lines.wanted, elsewhere: this.#elsewhere.people },
     }
   }
 
@@ -193,17 +219,22 @@ export class Meeting implements Site {
         return this.tellLeader({ type: 'reported', seat: seat.number, body: message.body })
       case 'media':
         if (!seat.admitted) return 'forbidden'
-        if (!mixer.has(seat.number))
+        seat.hasMedia = true
+        if (!mixer.has(seat.number) && !this.settings.switchboard)
           mixer.connect(seat.number, (frame) => seat.caller.client.sendFrame(frame))
         return seat.caller.client.openMedia(message.lane, message.fingerprint, this.frameBytes)
       case 'one-lane':
         return seat.caller.client.useOneLane()
+      case 'mailbox':
+      case 'dial':
+      case 'query':
+        return seat.admitted ? this.#takeForLines(seat, message) : 'forbidden'
       case 'show-record':
         if (!seat.admitted || seat.sawRecord) return 'forbidden'
         seat.sawRecord = true
         return tell(seat, {
           type: 'record',
-          record: this.#journal.show(seat, this.seats.all, this.chair, this.sound),
+          record: this.#journal.show(seat, this),
         })
       case 'charter':
         if (!isCharterOf(meetingIdOf(this.charter.meetingKey), message.charter)) return 'forbidden'
@@ -225,11 +256,13 @@ export class Meeting implements Site {
   }
 
   receiveFrame(seat: Seat, bytes: Uint8Array, now: number, damaged: boolean): void {
-    this.sound.mixer.receive(seat.number, bytes, now, damaged)
+    if (isLineFrame(bytes)) this.lines.receiveFrame(seat.number, bytes, now, damaged)
+    else this.sound.mixer.receive(seat.number, bytes, now, damaged)
   }
 
   loseMedia(seat: Seat): void {
-    if (!this.sound.mixer.has(seat.number)) return
+    if (!seat.hasMedia) return
+    seat.hasMedia = false
     this.sound.mixer.remove(seat.number)
     tell(seat, { type: 'media-lost' })
   }
@@ -237,6 +270,7 @@ export class Meeting implements Site {
   advance(now: number): void {
     const { mixer, epochs } = this.sound
     mixer.advance(now)
+    this.lines.advance(now)
     this.#branch?.advance(now)
     if (now < this.#nextHalfBeat) return
     const missed = Math.floor((now - this.#nextHalfBeat) / HALF_BEAT_MS)
@@ -255,6 +289,7 @@ export class Meeting implements Site {
     this.seats.delete(seat)
     this.#note('left', seat)
     this.sound.remove(seat.number)
+    this.lines.remove(seat.number)
     if (seat === this.chair.seat) {
       this.chair.seat = undefined
       this.announcePresence()
@@ -262,6 +297,7 @@ export class Meeting implements Site {
     this.tellLeader({ type: 'left', seat: seat.number })
     if (this.seats.size > 0) return
     this.sound.close()
+    this.lines.turnOff()
     this.#options.onClose(this.#closing === 'ended')
   }
 
@@ -308,21 +344,16 @@ export class Meeting implements Site {
     this.tellLeader({ type: 'knocked', seat: seat.number, body })
   }
 
-  #canCarry(more: { people: number; audience: number }, roomSlots = this.sound.roomSlots): boolean {
-    const { load } = this.#options
+  #takeForLines(seat: Seat, message: LineMessage): MessageDrop | void {
+    const reason = this.lines.receive(seat, message)
+    if (!reason) return
+    tell(seat, { type: 'line-refused', reason })
+    return reason === 'turn' ? 'forbidden' : 'malformed'
+  }
+
+  #canBecome(change: Partial<Shape>): boolean {
     const { shape } = this
-    return (
-      !load ||
-      load.fits(
-        {
-          ...shape,
-          roomSlots,
-          people: shape.people + more.people,
-          audience: shape.audience! + more.audience,
-        },
-        shape,
-      )
-    )
+    return this.#options.load?.fits({ ...shape, ...change }, shape) ?? true
   }
 
   #checkChair(): void {

@@ -6,27 +6,23 @@ import {
   type FrameHeader,
   LIMITS,
   NO_EPOCH,
-  STAMPS,
   writeFrameHeader,
 } from '@sotto/protocol'
 import type { Engine, Listener, Trade } from './engine.ts'
 import type { Epochs } from './epochs.ts'
+import { Punctuality } from './punctuality.ts'
 import type { Stats } from './stats.ts'
 
 /** No connection has this seat. The audience's one mix is rendered for it. */
 const AUDIENCE = 0
 
-interface Line {
+interface Channel {
   send(frame: Uint8Array): void
   readonly early: Map<number, Frame>
   lastAdded: number
   frames: number
   lastBody: Uint8Array
-  newest: Pick<Frame, 'stamp' | 'tick'> | undefined
-  /** About the frames since the last tick. */
-  upLoss: boolean
-  stamp: number
-  leadMs: number | undefined
+  readonly punctuality: Punctuality
 }
 
 export interface MixerOptions {
@@ -46,7 +42,7 @@ export class Mixer {
   /** Those who only listen, and to the main room. They need no masks. */
   readonly audience = new Set<number>()
   readonly #options: MixerOptions
-  readonly #lines = new Map<number, Line>()
+  readonly #channels = new Map<number, Channel>()
   readonly #downlink: Uint8Array
   #tick: number
 
@@ -67,56 +63,47 @@ export class Mixer {
   }
 
   has(seat: number): boolean {
-    return this.#lines.has(seat)
+    return this.#channels.has(seat)
   }
 
   /** For the record that members can ask for. */
   trafficOf(seat: number): { frames: number; lastBytes: Uint8Array } {
-    const line = this.#lines.get(seat)
-    return { frames: line?.frames ?? 0, lastBytes: line?.lastBody.subarray(-9, -1) ?? new Uint8Array() }
+    const channel = this.#channels.get(seat)
+    return { frames: channel?.frames ?? 0, lastBytes: channel?.lastBody.subarray(-9, -1) ?? new Uint8Array() }
   }
 
-  connect(seat: number, send: Line['send']): void {
-    this.#lines.set(seat, {
+  connect(seat: number, send: Channel['send']): void {
+    this.#channels.set(seat, {
       send,
       early: new Map(),
       lastAdded: -1,
       frames: 0,
       lastBody: new Uint8Array(),
-      newest: undefined,
-      upLoss: false,
-      stamp: 0,
-      leadMs: undefined,
+      punctuality: new Punctuality(),
     })
   }
 
   remove(seat: number): void {
-    this.#lines.delete(seat)
+    this.#channels.delete(seat)
   }
 
   receive(seat: number, bytes: Uint8Array, now: number, damaged = false): void {
     const { suite, batchMs, stats } = this.#options
-    const line = this.#lines.get(seat)
-    if (!line || this.audience.has(seat)) return stats.dropFrame('unmixed')
+    const channel = this.#channels.get(seat)
+    if (!channel || this.audience.has(seat)) return stats.dropFrame('unmixed')
     const frame = decodeFrame(bytes, suite.upBytes)
     if (typeof frame === 'string') return stats.dropFrame(frame)
     if (!suite.isUplink(frame.body)) return stats.dropFrame('range')
 
-    line.frames++
-    line.lastBody = frame.body
-
-    const leadMs = this.#closingTime(frame.tick) - now
-    if (leadMs < (line.leadMs ?? Infinity)) [line.leadMs, line.stamp] = [leadMs, frame.stamp]
-    const advance = (frame.stamp - (line.newest?.stamp ?? frame.stamp - 1) + STAMPS) % STAMPS
-    // Stamps wrap within an outage of seconds, and ticks go back when a sender steps.
-    if (advance < STAMPS / 2 || frame.tick > line.newest!.tick) line.newest = frame
-    line.upLoss ||= damaged || advance > 1
+    channel.frames++
+    channel.lastBody = frame.body
+    channel.punctuality.note(frame, this.#closingTime(frame.tick) - now, damaged)
 
     if (frame.tick < this.#tick) return stats.dropFrame('late')
     if ((frame.tick - this.#tick) * batchMs > LIMITS.earlyMs) return stats.dropFrame('early')
-    if (frame.tick === line.lastAdded || line.early.has(frame.tick)) return stats.dropFrame('duplicate')
-    if (frame.tick === this.#tick) this.#add(seat, line, frame)
-    else line.early.set(frame.tick, frame)
+    if (frame.tick === channel.lastAdded || channel.early.has(frame.tick)) return stats.dropFrame('duplicate')
+    if (frame.tick === this.#tick) this.#add(seat, channel, frame)
+    else channel.early.set(frame.tick, frame)
   }
 
   advance(now: number): void {
@@ -139,14 +126,14 @@ export class Mixer {
     return this.origin + (tick + 1) * this.#options.batchMs
   }
 
-  #add(seat: number, line: Line, frame: Frame): void {
+  #add(seat: number, channel: Channel, frame: Frame): void {
     const { engine, epochs, stats } = this.#options
     const epoch = epochs.current
     if (frame.epoch !== epoch?.number) return stats.dropFrame('epoch')
     const masks = this.audience.has(seat) ? undefined : epoch.masksOf(seat)
     if (!masks) return stats.dropFrame('unmixed')
     engine.add(seat, frame.body, masks)
-    line.lastAdded = frame.tick
+    channel.lastAdded = frame.tick
     stats.framesMixed++
   }
 
@@ -155,23 +142,18 @@ export class Mixer {
     const { current } = this.#options.epochs
     const listeners: Listener[] = []
     const audience: Listener['hear'][] = []
-    for (const [seat, line] of this.#lines) {
+    for (const [seat, channel] of this.#channels) {
       const listens = this.audience.has(seat) && current?.seats.has(seat)
       const masks = listens ? undefined : current?.masksOf(seat)
-      const { stamp, upLoss, leadMs } = line
       const header = {
         epoch: masks || listens ? current!.number : NO_EPOCH,
         tick: this.#tick,
-        stamp,
-        upLoss,
-        leadMs,
+        ...channel.punctuality.take(),
       }
       const hear = (body?: Uint8Array): void => this.#send(seat, header, body)
       if (masks) listeners.push({ seat, masks, hear })
       else if (listens) audience.push(hear)
       else hear()
-      line.leadMs = undefined
-      line.upLoss = false
     }
     if (audience.length > 0)
       listeners.push({ seat: AUDIENCE, masks: {}, hear: (body) => audience.forEach((hear) => hear(body)) })
@@ -183,15 +165,15 @@ export class Mixer {
     writeFrameHeader(this.#downlink, header)
     if (body) this.#downlink.set(body, FRAME_HEADER_BYTES)
     else this.#downlink.fill(0, FRAME_HEADER_BYTES)
-    this.#lines.get(seat)?.send(this.#downlink)
+    this.#channels.get(seat)?.send(this.#downlink)
   }
 
   #openNextTick(): void {
     this.#options.epochs.beginTick(++this.#tick)
-    for (const [seat, line] of this.#lines) {
-      const frame = line.early.get(this.#tick)
-      line.early.delete(this.#tick)
-      if (frame) this.#add(seat, line, frame)
+    for (const [seat, channel] of this.#channels) {
+      const frame = channel.early.get(this.#tick)
+      channel.early.delete(this.#tick)
+      if (frame) this.#add(seat, channel, frame)
     }
   }
 }

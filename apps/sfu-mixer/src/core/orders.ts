@@ -1,4 +1,4 @@
-import type { LeaderMessage, RecordedEvent } from '@sotto/protocol'
+import type { LeaderMessage, OfType, RecordedEvent, RetrievalMethod } from '@sotto/protocol'
 import type { Site } from './cluster/site.ts'
 import { type Seat, tell } from './seats.ts'
 import type { MessageDrop } from './stats.ts'
@@ -12,6 +12,7 @@ export interface OrdersOptions {
   /** On other nodes. */
   elsewhere(): { people: number; speakers: number }
   canCarry(more: { people: number; audience: number }): boolean
+  canCarryLines(method: RetrievalMethod | undefined): boolean
   note(type: Extract<RecordedEvent, { seat: number }>['type'], seat: Seat): void
 }
 
@@ -41,6 +42,8 @@ export class Orders {
       case 'mask-piece':
       case 'commit-masks':
         return void sound.receiveMasks(message)
+      case 'lines':
+        return this.#setLines(message)
       case 'end':
         return this.#site.close('ended')
       default: {
@@ -48,6 +51,16 @@ export class Orders {
         return seat ? this.#obeyFor(seat, message) : 'gone'
       }
     }
+  }
+
+  /** A leader says it again for each newcomer, who may be on a node that has not heard. Only its own node refuses. */
+  #setLines({ on, method }: OfType<LeaderMessage, 'lines'>): MessageDrop | void {
+    const { lines, chair } = this.#site
+    if (!on) return lines.turnOff()
+    if (lines.wanted && lines.wanted.method === method) return
+    if (!chair.seat || this.#options.canCarryLines(method)) return void (lines.wanted = { method })
+    tell(chair.seat, { type: 'line-refused', reason: 'busy' })
+    return 'forbidden'
   }
 
   #obeyFor(

@@ -7,6 +7,7 @@ export interface Seat {
   readonly caller: Caller
   admitted: boolean
   hasLed: boolean
+  hasMedia: boolean
   /** It has proved that it holds the meeting's key, so no co-host may send it away. */
   host: boolean
   /** Whether the leader's greeting awaits its knock, and how many knocks are still due to earlier leaders. */
@@ -54,6 +55,7 @@ export class Seats {
       caller,
       admitted: false,
       hasLed: false,
+      hasMedia: false,
       host: false,
       greeted: false,
       staleKnocks: 0,

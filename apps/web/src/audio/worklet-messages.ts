@@ -17,6 +17,8 @@ export interface Captured {
 
 /** From the receiver's worker to the worklet. Ticks count afresh in each stream. */
 export interface Playback {
+  /** From a private line, which plays over the meeting. */
+  line?: true
   stream: number
   shape: FrameShape
   sampleRate: number

@@ -9,6 +9,7 @@ import {
 import type { Invite } from '@sotto/protocol'
 import { Devices } from '../audio/devices.ts'
 import { tabPlatform } from '../workers/platform.ts'
+import { Contacts, ownContactKey } from './contacts.ts'
 import { Telemetry } from './telemetry.ts'
 import { keepAwake } from './wake-lock.ts'
 import { hostRecordOf, preferences, serverToken, type Visit, visitOf } from './storage.ts'
@@ -16,6 +17,7 @@ import { hostRecordOf, preferences, serverToken, type Visit, visitOf } from './s
 /** This tab's part in one meeting, from the lobby on. It owns the devices, and remembers enough for a reload. */
 export class Call {
   readonly devices = new Devices()
+  readonly contacts = new Contacts()
   readonly invite: Invite
   /** The meeting was not running when this tab looked, and its user has chosen to wait. */
   readonly early: boolean
@@ -51,7 +53,8 @@ export class Call {
     const platform = tabPlatform(this.devices)
     const token = serverToken.read()?.token
     // A host's reload is no wish to open again what a co-host has ended.
-    const profile = { name, muted, evenIfEnded: record ? !this.#visit.joined : this.early }
+    const evenIfEnded = record ? !this.#visit.joined : this.early
+    const profile = { name, muted, evenIfEnded, contactKey: ownContactKey() }
     const participant = record
       ? Participant.host(platform, invite.appUrl, profile, token ? withToken(record, token) : record)
       : Participant.join(platform, invite, profile, this.#visit.guest)

@@ -1,4 +1,5 @@
 import { type Participant, UNNAMED } from '@sotto/client'
+import { likeness } from './likeness.ts'
 import { Observable } from './observable.ts'
 import { knownHosts } from './storage.ts'
 
@@ -9,13 +10,6 @@ export interface HostVerdict {
   verdict: 'new' | 'recognised' | 'changed'
   name: string
 }
-
-/** Names that look alike count as one. */
-const likeness = (name: string): string =>
-  name
-    .normalize('NFKD')
-    .replace(/[^\p{L}\p{N}\p{So}]/gu, '')
-    .toLowerCase()
 
 /** Whether this browser has met a meeting's host before. The first key under a name is trusted. */
 export class Recognition extends Observable<HostVerdict | undefined> {

@@ -31,6 +31,13 @@ export type SoundChoices = z.infer<typeof SoundChoices>
 /** The last one met comes last. */
 const KnownHosts = z.object({ version, hosts: z.array(z.object({ key: z.string(), name: z.string() })) })
 
+/** The same order. `compared` means that the two have read their code to each other. */
+const Pins = z.object({
+  version,
+  pins: z.array(z.object({ key: z.string(), name: z.string(), compared: z.boolean() })),
+})
+export type Pin = z.infer<typeof Pins>['pins'][number]
+
 const idOf = (meeting: Uint8Array): string =>
   Array.from(meeting, (byte) => byte.toString(16).padStart(2, '0')).join('')
 
@@ -38,6 +45,12 @@ export const preferences = slot('localStorage', 'sotto.preferences', z.object({ 
 export const soundChoices = slot('localStorage', 'sotto.sound', SoundChoices)
 export const hostIdentity = slot('localStorage', 'sotto.identity', z.object({ version, identity: Identity }))
 export const serverToken = slot('localStorage', 'sotto.token', z.object({ version, token: z.string() }))
+export const contactIdentity = slot(
+  'localStorage',
+  'sotto.contact-key',
+  z.object({ version, identity: Identity }),
+)
+export const pinnedContacts = slot('localStorage', 'sotto.contacts', Pins)
 export const knownHosts = slot('localStorage', 'sotto.known-hosts', KnownHosts)
 
 export const hostRecordOf = (meeting: Uint8Array): Slot<HostRecord> =>

@@ -1,4 +1,4 @@
-import type { Arrival, ReceiverCommand, VoiceEvent } from '@sotto/client'
+import type { Arrival, LineCommand, ReceiverCommand, VoiceEvent } from '@sotto/client'
 
 /** The first message to the sender's and the receiver's worker: its line to the other. */
 export interface Setup {
@@ -14,8 +14,13 @@ export interface WorkletLine {
 /** Hands the data channels to the sender's worker. */
 export type CarrierCommand = { type: 'lane'; lane: number; channel: RTCDataChannel } | { type: 'one-lane' }
 
+export interface ForLine {
+  type: 'line'
+  command: LineCommand
+}
+
 /** `at` is when it was posted, by `Date.now()`. */
-export type Dated = ReceiverCommand & { at: number }
+export type Dated = (ReceiverCommand | ForLine) & { at: number }
 
 /** `received` is the page's copy of a frame that came on channels which the worker holds. */
 export type SenderEvent = VoiceEvent | { type: 'received'; bytes: Uint8Array; arrival: Arrival }

@@ -1,8 +1,9 @@
-import { type KeyMaker, type Platform, realTime, webNetwork } from '@sotto/client'
+import { type KeyMaker, type Platform, realTime, webNetwork, type Workshop } from '@sotto/client'
 import { wrap } from 'comlink'
 import type { Devices } from '../audio/devices.ts'
 import KeyMakerWorker from './key-maker.worker.ts?worker'
 import { NOT_LOADED, WorkerVoice } from './worker-voice.ts'
+import WorkshopWorker from './workshop.worker.ts?worker'
 
 export function tabPlatform(devices: Devices): Platform {
   let voice: WorkerVoice | undefined
@@ -11,18 +12,37 @@ export function tabPlatform(devices: Devices): Platform {
     network: webNetwork(RTCPeerConnection, (received) => voice?.carrier(received)),
     openVoice: (emit) => (voice = new WorkerVoice(devices, emit)),
     openKeyMaker,
+    openWorkshop,
   }
+}
+
+/** A call to a worker that could not be loaded would otherwise wait for ever. */
+function guardFor(worker: Worker): <T>(call: Promise<T>) => Promise<T> {
+  const failed = Promise.withResolvers<never>()
+  worker.onerror = () => failed.reject(new Error(NOT_LOADED))
+  let loaded = false
+  // Each race leaves a little on the promise that never settles, so only the first calls run one.
+  return (call) => (loaded ? call : Promise.race([call.finally(() => (loaded = true)), failed.promise]))
 }
 
 /** Keys and masks are made in a worker of their own, so that they never hold up the sound. */
 function openKeyMaker(): KeyMaker {
   const worker = new KeyMakerWorker()
-  const remote = wrap<Required<KeyMaker>>(worker)
-  const unloadable = new Promise<never>((_, reject) => (worker.onerror = () => reject(new Error(NOT_LOADED))))
+  const [remote, guard] = [wrap<Required<KeyMaker>>(worker), guardFor(worker)]
   return {
-    createSecret: (settings) => Promise.race([remote.createSecret(settings), unloadable]),
+    createSecret: (settings) => guard(remote.createSecret(settings)),
     createMask: (settings, secret, open) => remote.createMask(settings, secret, open),
     createKeys: (settings, secret) => remote.createKeys(settings, secret),
+    close: () => worker.terminate(),
+  }
+}
+
+function openWorkshop(): Workshop {
+  const worker = new WorkshopWorker()
+  const [remote, guard] = [wrap<Workshop>(worker), guardFor(worker)]
+  return {
+    createLineKey: (method) => guard(remote.createLineKey(method)),
+    createQuery: (...wanted) => guard(remote.createQuery(...wanted)),
     close: () => worker.terminate(),
   }
 }

@@ -1,4 +1,4 @@
-import { Receiver } from '@sotto/client/voice'
+import { LineReceiver, type LineStream, Receiver } from '@sotto/client/voice'
 import { suiteOf } from '@sotto/he-wasm'
 import type { Settings } from '@sotto/protocol'
 import type { Playback } from '../audio/worklet-messages.ts'
@@ -9,6 +9,23 @@ serve<Dated | WorkletLine>(({ sibling }, cryptosystems) => {
   let receiver: Receiver | undefined
   let worklet: MessagePort | undefined
   let streams = 0
+  let lineStream: { of: LineStream; number: number } | undefined
+
+  const line = new LineReceiver({
+    emit,
+    play(tick, samples, of) {
+      if (lineStream?.of !== of) lineStream = { of, number: ++streams }
+      const { shape, sampleRate } = of
+      worklet?.postMessage({
+        line: true,
+        stream: lineStream.number,
+        shape,
+        sampleRate,
+        tick,
+        samples,
+      } satisfies Playback)
+    },
+  })
 
   function start(settings: Settings): void {
     const { frameSamples, overlapSamples } = suiteOf(settings)
@@ -26,7 +43,9 @@ serve<Dated | WorkletLine>(({ sibling }, cryptosystems) => {
   function handle(command: Dated | WorkletLine): void {
     if (command.type === 'worklet') worklet = command.port
     else if (command.type === 'start') start(command.settings)
-    else if (command.type === 'frame' && isStale(command.at)) emit({ type: 'behind' })
+    else if (command.type === 'line') {
+      if (command.command.type !== 'frame' || !isStale(command.at)) line.handle(command.command)
+    } else if (command.type === 'frame' && isStale(command.at)) emit({ type: 'behind' })
     else receiver?.handle(command)
   }
 

@@ -1,22 +1,26 @@
 import type { SenderCommand, VoiceEvent } from '@sotto/client'
-import { Bundle, Sender } from '@sotto/client/voice'
+import { Bundle, LineSender, Sender } from '@sotto/client/voice'
 import { suiteOf } from '@sotto/he-wasm'
-import { decodeFrame } from '@sotto/protocol'
+import { decodeFrame, decodeLineFrame, isLineFrame } from '@sotto/protocol'
 import type { Captured } from '../audio/worklet-messages.ts'
-import type { CarrierCommand, Dated, SenderEvent, WorkletLine } from './messages.ts'
+import type { CarrierCommand, Dated, ForLine, SenderEvent, WorkletLine } from './messages.ts'
 import { isStale, serve } from './serve.ts'
 
 const LEAD = { marginMs: 6 }
 
 const report = (event: SenderEvent): void => postMessage(event)
 
-serve<SenderCommand | CarrierCommand | WorkletLine>(({ sibling }, cryptosystems) => {
+serve<SenderCommand | CarrierCommand | ForLine | WorkletLine>(({ sibling }, cryptosystems) => {
   let sender: Sender | undefined
   let downBytes = 0
+  const line = new LineSender({ lead: LEAD, levelling: true, emit })
 
   const bundle = new Bundle((bytes, arrival) => {
-    const frame = decodeFrame(bytes, downBytes)
-    if (typeof frame !== 'string') {
+    const frame = isLineFrame(bytes) ? decodeLineFrame(bytes) : decodeFrame(bytes, downBytes)
+    if (typeof frame !== 'string' && isLineFrame(bytes)) {
+      sibling.postMessage({ type: 'line', command: { type: 'frame', frame }, at: Date.now() } satisfies Dated)
+      line.handle({ type: 'frame', frame })
+    } else if (typeof frame !== 'string') {
       sibling.postMessage({ type: 'frame', frame, at: Date.now() } satisfies Dated)
       sender?.handle({ type: 'arrival', header: frame })
     }
@@ -24,12 +28,14 @@ serve<SenderCommand | CarrierCommand | WorkletLine>(({ sibling }, cryptosystems)
   })
 
   function emit(event: VoiceEvent): void {
-    if (event.type === 'frame') bundle.send(event.frame)
+    if (event.type === 'frame' || event.type === 'packet') bundle.send(event.frame)
     report(event)
   }
 
   function capture({ data: { samples, sampleRate, at } }: MessageEvent<Captured>): void {
+    line.release()
     sender?.push(samples, sampleRate, isStale(at))
+    line.push(samples, sampleRate, isStale(at))
   }
 
   return (command) => {
@@ -41,9 +47,13 @@ serve<SenderCommand | CarrierCommand | WorkletLine>(({ sibling }, cryptosystems)
         return bundle.attach(command.lane, command.channel)
       case 'one-lane':
         return bundle.useOne()
+      case 'line':
+        return line.handle(command.command)
       case 'start':
         downBytes = suiteOf(command.settings).downBytes
         sender?.close()
+        sender = undefined
+        if (command.settings.switchboard) return
         sender = new Sender({
           cryptosystems,
           settings: command.settings,

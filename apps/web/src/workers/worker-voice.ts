@@ -1,6 +1,7 @@
 import {
   Bundle,
   type Carrier,
+  type LineCommand,
   type MediaEvents,
   type ReceiverCommand,
   type SenderCommand,
@@ -8,7 +9,7 @@ import {
   type VoiceEvent,
 } from '@sotto/client'
 import type { Devices } from '../audio/devices.ts'
-import type { CarrierCommand, Dated, SenderEvent, Setup, WorkletLine } from './messages.ts'
+import type { CarrierCommand, Dated, ForLine, SenderEvent, Setup, WorkletLine } from './messages.ts'
 import ReceiverWorker from './receiver.worker.ts?worker'
 import SenderWorker from './sender.worker.ts?worker'
 
@@ -68,6 +69,12 @@ export class WorkerVoice implements Voice {
   toReceiver(command: ReceiverCommand): void {
     if (!this.#received || command.type !== 'frame')
       this.#receiver.postMessage({ ...command, at: Date.now() } satisfies Dated)
+  }
+
+  toLine(command: LineCommand): void {
+    if (this.#received && command.type === 'frame') return
+    this.#sender.postMessage({ type: 'line', command } satisfies ForLine)
+    this.#receiver.postMessage({ type: 'line', command, at: Date.now() } satisfies Dated)
   }
 
   close(): void {

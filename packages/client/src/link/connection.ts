@@ -1,5 +1,13 @@
 import { suiteOf } from '@sotto/he-wasm'
-import { type ClientMessage, decodeFrame, type Fault, type Frame, type Settings } from '@sotto/protocol'
+import {
+  type ClientMessage,
+  decodeFrame,
+  decodeLineFrame,
+  type Fault,
+  type Frame,
+  isLineFrame,
+  type Settings,
+} from '@sotto/protocol'
 import { type EndDetail, type Ending, endingFor, type LinkEnd } from '../ending.ts'
 import type { Platform } from '../platform.ts'
 import { Itinerary } from './itinerary.ts'
@@ -23,6 +31,7 @@ export interface ConnectionEvents {
   /** `link` stays the same for all messages of one connection. */
   message(message: SessionMessage, link: Link): void
   frame(frame: Frame): void
+  lineFrame(frame: Frame): void
   dropped(fault: Fault): void
   /** About once a second, or less often in a hidden tab. */
   pulse(): void
@@ -110,14 +119,19 @@ export class Connection {
   }
 
   #takeFrame(link: Link, bytes: Uint8Array, arrival: Arrival | undefined): void {
-    const frame = decodeFrame(bytes, this.#format!.downBytes)
+    const { settings, downBytes } = this.#format!
+    const ofLine = isLineFrame(bytes)
+    const frame = ofLine ? decodeLineFrame(bytes) : decodeFrame(bytes, downBytes)
     if (typeof frame === 'string') return this.#events.dropped(frame)
+    if (ofLine) this.#events.lineFrame(frame)
+    // A link is judged by one stream of frames: the common room's, if there is one.
+    if (ofLine && !settings.switchboard) return this.media.count(bytes.length, arrival)
     this.#retries.heardSound()
     this.#itinerary.arrived()
     this.#heard('media', 'lost')
     this.media.see(frame, bytes.length, arrival, this.#platform.now())
     link.setLanes(this.media.lanesWanted)
-    this.#events.frame(frame)
+    if (!ofLine) this.#events.frame(frame)
   }
 
   #noteNodes({ urls, cutOff }: Extract<LinkMessage, { type: 'nodes' }>): void {

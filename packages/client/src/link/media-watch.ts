@@ -1,4 +1,12 @@
-import { type FrameHeader, lanesFor, lanesHelp, LIMITS, type Settings, type Transport } from '@sotto/protocol'
+import {
+  type FrameHeader,
+  lanesFor,
+  lanesHelp,
+  LIMITS,
+  LINE_STEP_MS,
+  type Settings,
+  type Transport,
+} from '@sotto/protocol'
 import { LanePolicy } from './lane-policy.ts'
 import type { Arrival } from './network.ts'
 
@@ -30,11 +38,14 @@ export class MediaWatch {
   listenOnly = false
   readonly #totals = { lanes: 1, frames: 0, framesMissed: 0, bytesUp: 0, bytesDown: 0 }
   #batchMs = 0
+  #switchboard = false
+  #round = 0
   #policy: LanePolicy | undefined
   #frameBytes = 0
   #newestTick: number | undefined
   #lossShare = 0
   #paused = false
+  #damaged = false
   #lastFrameAt: number | undefined
   /** When this channel last showed that it works: both ways, if it has ever done so. */
   #provedAt: number | undefined
@@ -54,16 +65,26 @@ export class MediaWatch {
   }
 
   /** For each new channel. What has been learned about the link stays. */
-  begin({ batchMs }: Settings): void {
-    this.#batchMs = batchMs
-    this.#policy ??= new LanePolicy(batchMs)
+  begin({ batchMs, switchboard }: Settings): void {
+    this.#switchboard = switchboard ?? false
+    this.#batchMs = switchboard ? LINE_STEP_MS : batchMs
+    this.#policy ??= new LanePolicy(this.#batchMs)
     if (this.#suspectSince !== undefined) this.#policy.jammed()
     this.#newestTick = this.#provedAt = this.#suspectSince = undefined
     this.#bothWays = false
   }
 
+  /** For a frame of another stream on the same lanes. */
+  count(frameBytes: number, arrival: Arrival | undefined): void {
+    const totals = this.#totals
+    totals.lanes = arrival?.lanes ?? 1
+    totals.bytesUp += arrival?.bytesUp ?? 0
+    totals.bytesDown += arrival?.bytesDown ?? frameBytes
+    this.#damaged ||= arrival?.damaged === true
+  }
+
   see(
-    { tick, upLoss, leadMs }: FrameHeader,
+    { epoch, tick, upLoss, leadMs }: FrameHeader,
     frameBytes: number,
     arrival: Arrival | undefined,
     now: number,
@@ -74,10 +95,10 @@ export class MediaWatch {
     this.#lastFrameAt = now
     this.#bothWays = !this.listenOnly && (this.#bothWays || leadMs !== undefined)
     if (leadMs !== undefined || !this.#bothWays) [this.#provedAt, this.#suspectSince] = [now, undefined]
-    totals.lanes = arrival?.lanes ?? 1
-    totals.bytesUp += arrival?.bytesUp ?? 0
-    totals.bytesDown += arrival?.bytesDown ?? frameBytes
+    this.count(frameBytes, arrival)
 
+    // A line's ticks change their length with a round's method.
+    if (this.#switchboard && epoch !== this.#round) [this.#round, this.#newestTick] = [epoch, undefined]
     const skipped = tick - (this.#newestTick ?? tick - 1) - 1
     if (skipped < 0) return
     this.#newestTick = tick
@@ -85,9 +106,8 @@ export class MediaWatch {
     totals.framesMissed += skipped
     const share = this.#batchMs / LOSS_MEMORY_MS
     this.#lossShare = (this.#lossShare + share * Math.min(skipped, 5) * (1 - this.#lossShare)) * (1 - share)
-    const damaged = upLoss === true || arrival?.damaged === true
-    this.#policy?.see({ skipped, damaged, afterPause: this.#paused })
-    this.#paused = false
+    this.#policy?.see({ skipped, damaged: upLoss === true || this.#damaged, afterPause: this.#paused })
+    this.#paused = this.#damaged = false
   }
 
   /** Call when the socket shows that the server can be reached. Two calls must agree, in case the page had stalled. */

@@ -1,6 +1,7 @@
 // The few primitives that the session is built from. All of them come from libraries.
 import { xchacha20poly1305 } from '@noble/ciphers/chacha.js'
 import { managedNonce } from '@noble/ciphers/utils.js'
+import { bytesToNumberBE } from '@noble/curves/utils.js'
 import { hkdf } from '@noble/hashes/hkdf.js'
 import { sha256 } from '@noble/hashes/sha2.js'
 import { packPadded, transcript, unpackPadded } from '@sotto/protocol'
@@ -13,12 +14,24 @@ export { Signer, verify } from '@sotto/protocol'
 const SEAL_OVERHEAD = 40
 const aead = managedNonce(xchacha20poly1305)
 
+export function deriveKey(secret: Uint8Array, label: string, ...context: unknown[]): Uint8Array {
+  return hkdf(sha256, secret, undefined, transcript(label, ...context), 32)
+}
+
+/** Twenty digits for people to compare, in groups of five. */
+export function digitsOf(digest: Uint8Array): string {
+  return bytesToNumberBE(digest)
+    .toString()
+    .slice(-20)
+    .replace(/\d{5}(?!$)/g, '$& ')
+}
+
 /** A key for one use. Each use has its own label. */
 export class SealingKey {
   readonly #key: Uint8Array
 
   constructor(secret: Uint8Array, label: string, ...context: unknown[]) {
-    this.#key = hkdf(sha256, secret, undefined, transcript(label, ...context), 32)
+    this.#key = deriveKey(secret, label, ...context)
   }
 
   /** The result is exactly `size` bytes, whatever the value. */

@@ -33,6 +33,8 @@ export const Ledger = z.object({
   waitingRoom: z.boolean(),
   muteOnEntry: z.boolean(),
   audienceOnEntry: z.boolean().optional(),
+  /** Whether private lines are on. */
+  lines: z.boolean().optional(),
   locked: z.boolean(),
   breakouts: z.object({
     names: z.array(RoomName).max(LIMITS.rooms),

@@ -12,7 +12,7 @@ import {
   unpack,
 } from '@sotto/protocol'
 import { z } from 'zod'
-import { bytesToHex, SealingKey, type Signer, verify } from './crypto.ts'
+import { digitsOf, SealingKey, type Signer, verify } from './crypto.ts'
 
 const Signed = z.object({ content: bytes(1, LIMITS.messageBytes), signature: Signature })
 
@@ -42,10 +42,7 @@ export class SnapshotChannel {
     this.#leaderKey = leaderKey
     this.#context = [meeting, settings, session, epoch]
     const digest = sha256(transcript('security code', ...this.#context, leaderKey, seed, audioKey))
-    this.securityCode = BigInt(`0x${bytesToHex(digest)}`)
-      .toString()
-      .slice(-20)
-      .replace(/\d{5}(?!$)/g, '$& ')
+    this.securityCode = digitsOf(digest)
   }
 
   seal(snapshot: Snapshot, people: number, leader: Signer): Uint8Array {

@@ -74,6 +74,7 @@ export class Understudy {
       waitingRoom: page.waitingRoom || forgotten,
       muteOnEntry: page.muteOnEntry,
       audienceOnEntry: page.audience,
+      lines: page.lines,
       locked: page.locked,
       breakouts: {
         names: Array.from({ length: page.rooms }, (_, i) => this.#names[i] ?? `Room ${i + 1}`),

@@ -1,9 +1,11 @@
 import type { Cryptosystems } from '@sotto/he-wasm/member'
 import { NO_EPOCH, type Settings } from '@sotto/protocol'
 import type { LeadGoal } from './lead.ts'
+import { LineReceiver, type LineStream } from './line/line-receiver.ts'
+import { LineSender } from './line/line-sender.ts'
 import { Receiver } from './receiver.ts'
 import { Sender } from './sender.ts'
-import type { ReceiverCommand, SenderCommand, Voice, VoiceEvent } from './voice.ts'
+import type { LineCommand, ReceiverCommand, SenderCommand, Voice, VoiceEvent } from './voice.ts'
 
 /** Nobody waits on a script's sound, so it can afford to be early and never drop any. */
 const LEAD: LeadGoal = { marginMs: 100, slackMs: 150 }
@@ -19,6 +21,8 @@ export interface LocalAudio {
   microphone?(samples: Float32Array, settings: Settings): void
   /** Takes a decrypted frame and its overlap, in order of arrival. */
   speaker?(tick: number, samples: Float32Array, settings: Settings): void
+  /** The same for the other end of a private line, which has a rate and ticks of its own. */
+  lineSpeaker?(tick: number, samples: Float32Array, stream: LineStream): void
 }
 
 export interface LocalVoiceOptions {
@@ -36,6 +40,10 @@ export class LocalVoice implements Voice {
   readonly #emit: (event: VoiceEvent) => void
   readonly #stopClock: () => void
   readonly #inbox: ReceiverCommand[] = []
+  readonly #lineInbox: LineCommand[] = []
+  readonly #lead: LeadGoal
+  readonly #lineSender: LineSender
+  readonly #lineReceiver: LineReceiver
   #running: { settings: Settings; sender: Sender } | undefined
   #receiver: Receiver | undefined
   #mixed = false
@@ -44,6 +52,12 @@ export class LocalVoice implements Voice {
     this.#cryptosystems = options.cryptosystems
     this.#audio = options.audio
     this.#emit = options.emit
+    this.#lead = { ...LEAD, marginMs: options.audio.leadMs ?? LEAD.marginMs }
+    this.#lineSender = new LineSender({ lead: this.#lead, emit: options.emit })
+    this.#lineReceiver = new LineReceiver({
+      play: (...sound) => options.audio.lineSpeaker?.(...sound),
+      emit: options.emit,
+    })
     this.#stopClock = options.every(PUMP_MS, () => this.#pump())
   }
 
@@ -51,11 +65,7 @@ export class LocalVoice implements Voice {
     if (command.type === 'arrival') this.#mixed = command.header.epoch !== NO_EPOCH
     if (command.type !== 'start') return this.#running?.sender.handle(command)
     const { settings } = command
-    const options = {
-      settings,
-      lead: { ...LEAD, marginMs: this.#audio.leadMs ?? LEAD.marginMs },
-      emit: this.#emit,
-    }
+    const options = { settings, lead: this.#lead, emit: this.#emit }
     this.#running?.sender.close()
     this.#running = { settings, sender: new Sender({ cryptosystems: this.#cryptosystems, ...options }) }
   }
@@ -64,18 +74,27 @@ export class LocalVoice implements Voice {
     if (command.type !== 'frame' || this.#inbox.length < MAX_INBOX) this.#inbox.push(command)
   }
 
+  toLine(command: LineCommand): void {
+    this.#lineSender.handle(command)
+    if (command.type !== 'frame' || this.#lineInbox.length < MAX_INBOX) this.#lineInbox.push(command)
+  }
+
   /** Encrypts first, so that no frame waits behind a decryption. */
   #pump(): void {
+    this.#lineSender.release()
     if (this.#running) {
       const { settings, sender } = this.#running
       const samples = new Float32Array((settings.sampleRate * PUMP_MS) / 1000)
-      if (this.#mixed && sender.settled) this.#audio.microphone?.(samples, settings)
-      sender.push(samples, settings.sampleRate)
+      const heard = settings.switchboard ? this.#lineSender.settled : this.#mixed && sender.settled
+      if (heard) this.#audio.microphone?.(samples, settings)
+      if (!settings.switchboard) sender.push(samples, settings.sampleRate)
+      this.#lineSender.push(samples, settings.sampleRate)
     }
     for (let command; (command = this.#inbox.shift());) {
       if (command.type === 'start') this.#startReceiver(command.settings)
       else this.#receiver?.handle(command)
     }
+    for (const command of this.#lineInbox.splice(0)) this.#lineReceiver.handle(command)
   }
 
   close(): void {
@@ -83,7 +102,9 @@ export class LocalVoice implements Voice {
     this.#running?.sender.close()
     this.#receiver?.close()
     this.#running = this.#receiver = undefined
-    this.#inbox.length = 0
+    this.#lineSender.close()
+    this.#lineReceiver.close()
+    this.#inbox.length = this.#lineInbox.length = 0
   }
 
   #startReceiver(settings: Settings): void {

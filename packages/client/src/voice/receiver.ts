@@ -25,6 +25,7 @@ export class Receiver {
   readonly #options: ReceiverOptions
   readonly #keyring: Keyring
   #roster: number[] = []
+  #gain = 1
   #failedMs = 0
   #restMs = 0
   #garbled = false
@@ -37,6 +38,7 @@ export class Receiver {
   handle(command: Exclude<ReceiverCommand, { type: 'start' }>): void {
     if (command.type === 'keys') this.#keyring.add(command.keys)
     else if (command.type === 'roster') this.#roster = command.members
+    else if (command.type === 'volume') this.#gain = command.gain
     else this.#receive(command.frame)
   }
 
@@ -64,7 +66,7 @@ export class Receiver {
     this.#garbled = false
     this.#options.play(
       tick,
-      new Float32Array(heard.samples).map((sample) => sample / FULL_SCALE),
+      new Float32Array(heard.samples).map((sample) => (this.#gain * sample) / FULL_SCALE),
     )
     this.#report(speakersIn(heard.hint, this.#roster), undefined)
   }

@@ -1,58 +1,43 @@
-import { Framer, Leveller, Resampler, toInt16, VoiceActivity } from '@sotto/audio'
 import { suiteOf } from '@sotto/he-wasm'
 import type { Cryptosystems } from '@sotto/he-wasm/member'
-import { encodeFrame, type FrameHeader, type Settings } from '@sotto/protocol'
+import { encodeFrame, type Settings } from '@sotto/protocol'
+import { Cadence, type CadenceOptions } from './cadence.ts'
 import { Keyring, OVERLAP_MS } from './keyring.ts'
-import { type LeadGoal, LeadTracker } from './lead.ts'
 import type { SenderCommand, VoiceEvent } from './voice.ts'
 
-/** The mixer's reports of lateness reach only so far. A sender further behind than this has been asleep. */
-const ASLEEP_MS = 10_000
-
-export interface SenderOptions {
+export interface SenderOptions extends Pick<CadenceOptions, 'lead' | 'levelling'> {
   cryptosystems: Cryptosystems
   settings: Settings
-  lead: LeadGoal
-  /** Level the voice and gate its noise. A file is sent as it is. */
-  levelling?: boolean
   /** For a microphone that can pause, and so is no measure of time. */
   now?: () => number
   emit(event: VoiceEvent): void
 }
 
-/**
- * From a microphone's samples to encrypted frames. The microphone's clock and the mixer's reports decide when
- * a frame leaves. What the samples hold, and whether they are muted, decide nothing.
- */
+/** From a microphone's samples to the meeting's encrypted frames. */
 export class Sender {
   readonly #options: SenderOptions
   readonly #keyring: Keyring
-  readonly #leveller: Leveller | undefined
-  readonly #framer: Framer
-  readonly #activity: VoiceActivity
-  readonly #lead: LeadTracker
-  #input: { rate: number; resampler: Resampler } | undefined
+  readonly #cadence: Cadence
   #announced: { epoch: number; startsAt: number; at: number }[] = []
-  #tick: number | undefined
   #member = 0
-  #gain = 0
-  #samplesToSkip = 0
   #stale = false
-  #loopMs = 0
 
   constructor(options: SenderOptions) {
     const { cryptosystems, settings, lead, levelling } = options
     this.#options = options
     this.#keyring = new Keyring(cryptosystems(settings))
-    this.#leveller = levelling ? new Leveller(settings.sampleRate) : undefined
-    this.#framer = new Framer(suiteOf(settings))
-    this.#activity = new VoiceActivity(settings.sampleRate)
-    this.#lead = new LeadTracker(lead, settings.batchMs)
+    this.#cadence = new Cadence({
+      shape: suiteOf(settings),
+      sampleRate: settings.sampleRate,
+      lead,
+      levelling,
+      onFrame: (samples, tick) => this.#send(samples, tick),
+    })
   }
 
   /** Whether frames have found their place in the mixer's time. */
   get settled(): boolean {
-    return this.#lead.settled
+    return this.#cadence.lead.settled
   }
 
   handle(command: Exclude<SenderCommand, { type: 'start' }>): void {
@@ -62,32 +47,20 @@ export class Sender {
         return this.#keyring.add(command.keys)
       case 'speak':
         this.#member = command.member
-        this.#gain = Number(!command.muted)
+        this.#cadence.muted = command.muted
         return
       case 'reserve':
-        this.#lead.reserveMs = command.ms
+        this.#cadence.lead.reserveMs = command.ms
         return
       case 'arrival':
-        return this.#keepTime(command.header)
+        return this.#cadence.keepTime(command.header)
     }
   }
 
   /** `stale` samples have waited too long to be heard. They keep the count of ticks, and cost no encryption. */
   push(samples: Float32Array, rate: number, stale = false): void {
-    if (this.#input?.rate !== rate)
-      this.#input = { rate, resampler: new Resampler(rate, this.#options.settings.sampleRate) }
-    const { resampler } = this.#input
-    resampler.speed = 1 - this.#lead.rate
     this.#stale = stale
-    for (const sample of samples) {
-      resampler.push(Number.isFinite(sample) ? sample : 0)
-      while (!resampler.hungry) {
-        const raw = resampler.next()
-        const voice = this.#leveller?.process(raw) ?? raw
-        this.#activity.push(voice)
-        this.#pushSample(toInt16(voice * this.#gain))
-      }
-    }
+    this.#cadence.push(samples, rate)
   }
 
   close(): void {
@@ -96,28 +69,6 @@ export class Sender {
 
   #now(): number {
     return this.#options.now?.() ?? 0
-  }
-
-  #keepTime({ tick, stamp, leadMs }: FrameHeader): void {
-    const { batchMs, sampleRate } = this.#options.settings
-    if (this.#tick === undefined || (tick - this.#tick) * batchMs > ASLEEP_MS) this.#tick = tick + 2
-    const loopMs = (this.#tick - tick) * batchMs + (1000 * this.#framer.filled) / sampleRate
-    this.#loopMs += (loopMs - this.#loopMs) / 8
-    if (leadMs === undefined) return
-    const stepMs = this.#lead.report(stamp, leadMs)
-    this.#tick = Math.max(0, this.#tick + Math.trunc(stepMs / batchMs))
-    const samples = ((stepMs % batchMs) * sampleRate) / 1000
-    this.#samplesToSkip += Math.max(0, -samples)
-    for (let i = 0; i < samples; i++) this.#pushSample(0)
-  }
-
-  #pushSample(sample: number): void {
-    if (this.#samplesToSkip > 0) {
-      this.#samplesToSkip--
-      return
-    }
-    const frame = this.#framer.push(sample)
-    if (frame && this.#tick !== undefined) this.#send(frame, this.#tick++)
   }
 
   #send(samples: Int16Array, tick: number): void {
@@ -133,10 +84,11 @@ export class Sender {
     if (!cipher) return
     if (this.#stale) return this.#options.emit({ type: 'behind' })
 
-    const talking = this.#activity.speaking
-    const speaking = talking && this.#gain > 0
+    const { activity, muted, lead, loopMs } = this.#cadence
+    const talking = activity.speaking
+    const speaking = talking && !muted
     const body = cipher.encrypt(samples, this.#member, speaking)
-    const frame = encodeFrame({ epoch, tick, stamp: this.#lead.stamp(), body })
-    this.#options.emit({ type: 'frame', frame, epoch, speaking, talking, loopMs: this.#loopMs })
+    const frame = encodeFrame({ epoch, tick, stamp: lead.stamp(), body })
+    this.#options.emit({ type: 'frame', frame, epoch, speaking, talking, loopMs })
   }
 }

@@ -1,6 +1,6 @@
 // The messages between a participant and its sender and receiver, which may be on other threads.
 import type { Speakers } from '@sotto/he-wasm/member'
-import type { EpochKeys, Frame, FrameHeader, Settings } from '@sotto/protocol'
+import type { EpochKeys, Frame, FrameHeader, RetrievalMethod, Settings } from '@sotto/protocol'
 
 /** Forgets all keys and timing. */
 type Start = { type: 'start'; settings: Settings }
@@ -16,7 +16,28 @@ export type SenderCommand =
   | { type: 'arrival'; header: FrameHeader }
 
 export type ReceiverCommand =
-  Start | Keys | { type: 'roster'; members: number[] } | { type: 'frame'; frame: Frame }
+  | Start
+  | Keys
+  | { type: 'roster'; members: number[] }
+  | { type: 'volume'; gain: number }
+  | { type: 'frame'; frame: Frame }
+
+/** Each direction of a call has its own. */
+export interface CallKeys {
+  send: Uint8Array
+  receive: Uint8Array
+}
+
+/** Both ends of a private line get each of these, and take what they need. */
+export type LineCommand =
+  /** Forgets all rounds and timing. A call outlasts it. */
+  | { type: 'stop' }
+  | { type: 'round'; round: number; method: RetrievalMethod; mailboxes: number }
+  /** Which mailbox that round's answers are read for, and the key of its query. */
+  | { type: 'aim'; round: number; mailbox: number; key: Uint8Array }
+  /** With no keys, the line is idle. */
+  | { type: 'call'; keys: CallKeys | undefined; muted: boolean }
+  | { type: 'frame'; frame: Frame }
 
 export type VoiceEvent =
   /**
@@ -31,6 +52,8 @@ export type VoiceEvent =
       talking: boolean
       loopMs: number
     }
+  /** For one's own mailbox. */
+  | { type: 'packet'; frame: Uint8Array<ArrayBuffer> }
   /** A frame was given up, because this device had not got to it in time. */
   | { type: 'behind' }
   /** One for each frame that came in. `garbled` means that a run of them failed their check words. */
@@ -40,5 +63,7 @@ export type VoiceEvent =
 export interface Voice {
   toSender(command: SenderCommand): void
   toReceiver(command: ReceiverCommand): void
+  /** A voice without this takes no part in private lines. */
+  toLine?(command: LineCommand): void
   close(): void
 }

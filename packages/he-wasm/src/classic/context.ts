@@ -1,6 +1,6 @@
 // The door between a classic suite's bytes and node-seal. SEAL's parser only ever reads our own headers, followed by
 // coefficients that `fits` has accepted.
-import type { Ciphertext, Evaluator, ParmsIdType, RelinKeys, SEALContext } from 'node-seal/allows'
+import type { Ciphertext, Evaluator, GaloisKeys, ParmsIdType, RelinKeys, SEALContext } from 'node-seal/allows'
 import { type ClassicName, viewOf } from '@sotto/protocol'
 import type { Seal } from '../compact/seal-context.ts'
 import { type ClassicRing, ringOf } from './parameters.ts'
@@ -8,8 +8,16 @@ import { bytesIn, keysLayout } from './wire-format.ts'
 
 /** Where things are in SEAL's uncompressed form. Every object starts with a mark and its length. */
 const SAVED = { length: 8, isNtt: 48, scale: 73, cipherHeader: 113 }
-/** A key set has two counts where a ciphertext has its NTT flag: of keys, and of ciphertexts in the one key. */
-const SAVED_KEYS = { count: 48, ciphertexts: 56, header: 64 }
+/** Where a ciphertext has its NTT flag, a key set has a count of places. Each place is a count of pairs, and the pairs. */
+const SAVED_KEYS = { places: 48, countBytes: 8 }
+
+/** All that a context is made from. Private lines and polls have rings of this kind too. */
+export interface SealRing extends Pick<
+  ClassicRing,
+  'scheme' | 'level' | 'ringSize' | 'primes' | 'keyPrimes' | 'plainModulus'
+> {
+  readonly name: string
+}
 
 export interface Form {
   primes: number
@@ -43,15 +51,15 @@ export function scoped<Result>(
 }
 
 /** One suite's ring. It holds no key. Whoever gets an object from it must delete that. */
-export class ClassicContext {
+export class ClassicContext<Ring extends SealRing = ClassicRing> {
   readonly seal: Seal
-  readonly ring: ClassicRing
+  readonly ring: Ring
   readonly context: SEALContext
   readonly evaluator: Evaluator
   readonly #levels = new Map<number, ParmsIdType>()
   readonly #templates = new Map<number, Uint8Array>()
 
-  constructor(seal: Seal, ring: ClassicRing) {
+  constructor(seal: Seal, ring: Ring) {
     this.seal = seal
     this.ring = ring
     this.context = scoped((temporary) => {
@@ -98,37 +106,70 @@ export class ClassicContext {
 
   /** The coefficients must fit `keysLayout`. */
   loadKeys(coefficients: Uint8Array): RelinKeys {
+    return this.#loadKeySet(new this.seal.RelinKeys(), coefficients, [0])
+  }
+
+  coefficientsOfKeys(keys: RelinKeys): Uint8Array {
+    return this.#coefficientsOfKeySet(keys, [0])
+  }
+
+  /** One key of `keysLayout` for each rotation to the left, in their order. */
+  loadRotationKeys(coefficients: Uint8Array, steps: readonly number[]): GaloisKeys {
+    return this.#loadKeySet(new this.seal.GaloisKeys(), coefficients, this.#placesOf(steps))
+  }
+
+  coefficientsOfRotationKeys(keys: GaloisKeys, steps: readonly number[]): Uint8Array {
+    return this.#coefficientsOfKeySet(keys, this.#placesOf(steps))
+  }
+
+  /** SEAL files the key for a step under the Galois element 3^step. */
+  #placesOf(steps: readonly number[]): number[] {
+    return steps.map((step) => Number(3n ** BigInt(step) % BigInt(2 * this.ring.ringSize)) >> 1)
+  }
+
+  #loadKeySet<Keys extends RelinKeys | GaloisKeys>(
+    keys: Keys,
+    coefficients: Uint8Array,
+    places: number[],
+  ): Keys {
     const pair = this.#template({ primes: this.ring.keyPrimes.length, scale: 1, ntt: true })
-    const count = this.ring.primes.length
-    const saved = new Uint8Array(SAVED_KEYS.header + count * pair.length)
-    saved.set(pair.subarray(0, SAVED_KEYS.count))
+    const pairs = this.#pairsInKeys(places)
+    const saved = new Uint8Array(Math.max(...pairs.map(({ start }) => start)) + pair.length)
+    saved.set(pair.subarray(0, SAVED_KEYS.places))
     viewOf(saved).setUint32(SAVED.length, saved.length, true)
-    viewOf(saved).setUint32(SAVED_KEYS.count, 1, true)
-    viewOf(saved).setUint32(SAVED_KEYS.ciphertexts, count, true)
-    for (const { start, onWire, bytes } of this.#pairsInKeys()) {
+    viewOf(saved).setUint32(SAVED_KEYS.places, Math.max(...places) + 1, true)
+    for (const { count, start, onWire, bytes } of pairs) {
+      viewOf(saved).setUint32(count, this.ring.primes.length, true)
       saved.set(pair.subarray(0, SAVED.cipherHeader), start)
       saved.set(coefficients.subarray(onWire, onWire + bytes), start + SAVED.cipherHeader)
     }
-    const keys = new this.seal.RelinKeys()
     keys.loadFromArray(this.context, saved)
     return keys
   }
 
-  coefficientsOfKeys(keys: RelinKeys): Uint8Array {
+  #coefficientsOfKeySet(keys: Saveable, places: number[]): Uint8Array {
     const saved = this.save(keys)
-    const coefficients = new Uint8Array(bytesIn(keysLayout(this.ring)))
-    for (const { start, onWire, bytes } of this.#pairsInKeys())
+    const coefficients = new Uint8Array(places.length * bytesIn(keysLayout(this.ring)))
+    for (const { start, onWire, bytes } of this.#pairsInKeys(places))
       coefficients.set(saved.subarray(start + SAVED.cipherHeader).subarray(0, bytes), onWire)
     return coefficients
   }
 
-  #pairsInKeys(): { start: number; onWire: number; bytes: number }[] {
-    const bytes = bytesIn(keysLayout(this.ring)) / this.ring.primes.length
-    return this.ring.primes.map((_, i) => ({
-      start: SAVED_KEYS.header + i * (SAVED.cipherHeader + bytes),
-      onWire: i * bytes,
-      bytes,
-    }))
+  /** Where each pair is in the saved form, with its place's count, and where its coefficients are on the wire. */
+  #pairsInKeys(places: number[]): { count: number; start: number; onWire: number; bytes: number }[] {
+    const { length } = this.ring.primes
+    const bytes = bytesIn(keysLayout(this.ring)) / length
+    const savedBytes = SAVED.cipherHeader + bytes
+    return places.flatMap((place, key) => {
+      const keysBefore = places.filter((other) => other < place).length
+      const count = SAVED_KEYS.places + SAVED_KEYS.countBytes * (1 + place) + keysBefore * length * savedBytes
+      return this.ring.primes.map((_, i) => ({
+        count,
+        start: count + SAVED_KEYS.countBytes + i * savedBytes,
+        onWire: (key * length + i) * bytes,
+        bytes,
+      }))
+    })
   }
 
   /** An empty pair as SEAL itself saved it, with our flags. */

@@ -18,7 +18,11 @@ export function downLayout({ ringSize, primes }: ClassicRing): Layout {
 }
 
 /** A relinearisation key is one pair for each prime of a fresh ciphertext. */
-export function keysLayout({ ringSize, primes, keyPrimes }: ClassicRing): Layout {
+export function keysLayout({
+  ringSize,
+  primes,
+  keyPrimes,
+}: Pick<ClassicRing, 'ringSize' | 'primes' | 'keyPrimes'>): Layout {
   return { ringSize, polynomials: 2 * primes.length, primes: keyPrimes }
 }
 

@@ -42,3 +42,15 @@ export class BitReader {
     return (value << (32 - bits)) >>> (32 - bits)
   }
 }
+
+/** Whether every field is below the bound. These fields have more than 32 bits. */
+export function allBelow(bound: bigint, bits: number, packed: Uint8Array): boolean {
+  const [boundHigh, boundLow] = [Number(bound >> 32n), Number(bound & 0xffff_ffffn)]
+  const reader = new BitReader(packed)
+  for (let left = Math.floor((8 * packed.length) / bits); left > 0; left--) {
+    const low = reader.read(32)
+    const high = reader.read(bits - 32)
+    if (high > boundHigh || (high === boundHigh && low >= boundLow)) return false
+  }
+  return true
+}

@@ -33,7 +33,7 @@ export interface Ring {
   readonly digitBits: number
 }
 
-const RINGS: Record<Settings['level'], Ring> = {
+export const RINGS: Record<Settings['level'], Ring> = {
   128: { level: 128, n: 2048, q: 18_014_398_509_404_161n, qBits: 54, digitBits: 17 },
   256: { level: 256, n: 4096, q: 288_230_376_151_130_113n, qBits: 58, digitBits: 18 },
 }

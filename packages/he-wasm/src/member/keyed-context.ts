@@ -33,7 +33,10 @@ export class KeyedContext extends SealContext {
   }
 
   /** The body must have a downlink's length. Its bytes may be anything. */
-  decryptDownlink({ n, q, used, downC0Bytes }: Parameters, body: Uint8Array): Float64Array {
+  decryptDownlink(
+    { n, q, used, downC0Bytes }: Pick<Parameters, 'n' | 'q' | 'used' | 'downC0Bytes'>,
+    body: Uint8Array,
+  ): Float64Array {
     return this.#decrypt(used, (c0, c1) => {
       c0.unpackTop(q, used, DOWN_C0_BITS, body)
       c1.unpackTop(q, n, DOWN_C1_BITS, body.subarray(downC0Bytes))

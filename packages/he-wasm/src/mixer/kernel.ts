@@ -18,6 +18,7 @@ interface Exports {
   prepareNtt(): void
   readMask(wire: Pointer, qBits: number, scratch: Pointer, mask: Pointer): void
   decompose(cipher: Pointer, digitBits: number, digits: Pointer): void
+  readPlaintexts(packed: Pointer, fields: number, bits: number, digits: Pointer): void
   accumulate(product: Pointer, digits: Pointer, mask: Pointer): void
   recompose(product: Pointer, cipher: Pointer): void
   writeDifference(sum: Pointer, own: Pointer, c0Bits: number, c1Bits: number, frame: Pointer): void

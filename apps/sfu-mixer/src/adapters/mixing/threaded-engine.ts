@@ -5,13 +5,13 @@ import { sumsBytes, totalOf } from '@sotto/he-wasm/sums'
 import { LIMITS, type Settings } from '@sotto/protocol'
 import { Backlog, type Engine, type Listener, type TickEnd } from '../../core/index.ts'
 import { type Command, mapMasks, type MaskNumbers, type Reply } from './commands.ts'
-import type { Pool } from './pool.ts'
-import type { Thread } from './thread.ts'
+import { Pool } from '../threads/pool.ts'
+import type { Thread } from '../threads/thread.ts'
 
 /** The share of a meeting's seats that one thread has. */
 interface Part {
   readonly number: number
-  readonly thread: Thread
+  readonly thread: Thread<Command, Reply>
   seats: number
   /** Those whose bodies have been asked for, in order. */
   readonly waiting: Listener[]
@@ -35,7 +35,7 @@ let lastNumber = 0
  * and takes the others', and then renders its own seats.
  */
 export class ThreadedEngine implements Engine {
-  readonly #pool: Pool
+  readonly #pool: Pool<Command, Reply>
   readonly #settings: Settings
   readonly #suite: Suite
   readonly #events: EngineEvents
@@ -48,7 +48,7 @@ export class ThreadedEngine implements Engine {
   #roomSlots = 1
   #closed = false
 
-  constructor(pool: Pool, settings: Settings, events: EngineEvents) {
+  constructor(pool: Pool<Command, Reply>, settings: Settings, events: EngineEvents) {
     this.#pool = pool
     this.#settings = settings
     this.#suite = suiteOf(settings)
@@ -180,7 +180,7 @@ export class ThreadedEngine implements Engine {
     return part
   }
 
-  #open(thread: Thread): Part {
+  #open(thread: Thread<Command, Reply>): Part {
     const settings = this.#settings
     const part: Part = { number: ++lastNumber, thread, seats: 0, waiting: [], summing: [] }
     this.#parts.push(part)
@@ -196,3 +196,7 @@ export class ThreadedEngine implements Engine {
 
 const numbersOf = (masks: SeatMasks): MaskNumbers =>
   mapMasks(masks, (mask: Mask) => (mask as NumberedMask).number)
+
+export function mixingPool(most: number, onFailure: (error: Error) => void): Pool<Command, Reply> {
+  return new Pool(new URL('worker.ts', import.meta.url), most, onFailure)
+}

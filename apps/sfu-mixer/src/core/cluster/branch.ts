@@ -8,7 +8,7 @@ import type { MessageDrop, Stats } from '../stats.ts'
 import { Exchange } from './exchange.ts'
 import { Head } from './head.ts'
 import type { Members } from './members.ts'
-import type { Body, Lease } from './messages.ts'
+import { type Body, type Lease, nodeOf } from './messages.ts'
 import type { Site } from './site.ts'
 import { Tether } from './tether.ts'
 import { placeOf } from './tree.ts'
@@ -40,16 +40,17 @@ export class Branch {
   readonly #options: BranchOptions
   readonly #site: Site
   readonly #exchange: Exchange
-  readonly #divisible: boolean
+  readonly #tradesSums: boolean
   #role: { head: Head; since: number } | { tether: Tether; lease: Lease } | undefined
 
   constructor(options: BranchOptions, site: Site, origin: number) {
     const { node, stats } = options
-    const { batchMs } = site.chair.charter.settings
+    const { settings } = site.chair.charter
+    const { batchMs } = settings
     this.#options = options
     this.#site = site
     this.origin = origin
-    this.#divisible = suiteOf(site.chair.charter.settings).divisible
+    this.#tradesSums = suiteOf(settings).divisible && !settings.switchboard
     this.#exchange = new Exchange({ node, batchMs, stats, send: (to, sums) => options.send(to, sums) })
   }
 
@@ -127,6 +128,12 @@ export class Branch {
     this.#tether?.report({ type: 'seat', message })
   }
 
+  tellOtherNodes(body: Body): void {
+    const { members, meeting } = this.#options
+    const nodes = members.in(meeting).map(({ node }) => node)
+    if (nodes.length > 0) this.#options.send(nodes, body)
+  }
+
   /** Something here has changed that the other nodes should know of. */
   changed(): void {
     this.#options.changed()
@@ -143,13 +150,16 @@ export class Branch {
     // A node where people only wait has nothing to give, and nobody to give it to.
     const others = members.in(meeting).filter(({ meetings }) => meetings[meeting]![0] > 0)
     const nodes = [node, ...others.map((other) => other.node)]
-    return epoch && this.#divisible && nodes.length > 1 && this.headcount[0] > 0
+    return epoch && this.#tradesSums && nodes.length > 1 && this.headcount[0] > 0
       ? this.#exchange.tradeFor(tick, closedAt, epoch, placeOf(node, nodes))
       : undefined
   }
 
   receive(from: number, body: Body, now: number): void {
     if (body.type === 'sums') return this.#exchange.receive(from, body, this.#site.sound.mixer.tick, now)
+    if (body.type === 'parcel' && body.seats.some((seat) => nodeOf(seat) !== from))
+      return this.#options.stats.dropMessage('forbidden')
+    if (body.type === 'parcel' || body.type === 'dials') return this.#site.lines.hear(from, body)
     if (body.type === 'order' || body.type === 'detach') {
       if (this.#tether?.node === from) this.#tether.receive(body, now)
     } else if (this.#head) {

@@ -8,6 +8,7 @@ import {
   type LeaderMessage,
   list,
   MaskRefusal,
+  MOST_MAILBOXES,
   NodeUrl,
   pack,
   Presence,
@@ -111,6 +112,8 @@ export type Sums = z.infer<typeof Sums>
 /** NATS may lose a message. So those of one `link` are counted, and a gap ends it. */
 const Body = z.discriminatedUnion('type', [
   Sums,
+  some('parcel', { endedAt: z.int().min(0), seats: list(u32, MOST_MAILBOXES), packets: bytes(0, 2 ** 20) }),
+  some('dials', { hellos: bytes(0, 2 ** 20) }),
   some('attach', { link: u32 }),
   some('detach', { link: u32 }),
   some('order', { link: u32, count: u32, order: Order }),

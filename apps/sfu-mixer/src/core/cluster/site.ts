@@ -1,5 +1,6 @@
 import type { Charter, CloseReason, LeaderMessage, ServerMessage } from '@sotto/protocol'
 import type { Chair } from '../chair.ts'
+import type { PostOffice } from '../lines/post-office.ts'
 import type { Seats } from '../seats.ts'
 import type { Sound } from '../sound.ts'
 import type { MessageDrop } from '../stats.ts'
@@ -9,6 +10,7 @@ export interface Site {
   readonly chair: Chair
   readonly seats: Seats
   readonly sound: Sound
+  readonly lines: PostOffice
   /** Carries out an order as far as this node goes. `owner` is the leader's `sessionTag`. */
   obey(message: LeaderMessage, owner: number): MessageDrop | void
   /** To the leader, if that is here, or else towards its node. */

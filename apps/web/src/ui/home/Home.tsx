@@ -1,5 +1,5 @@
-import { DEFAULT_SETTINGS } from '@sotto/protocol'
-import { Plus } from 'lucide-react'
+import { DEFAULT_SETTINGS, SWITCHBOARD_SETTINGS } from '@sotto/protocol'
+import { Phone, Plus } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { App } from '../../state/app.ts'
 import { LinkForm } from '../LinkForm.tsx'
@@ -17,6 +17,12 @@ export function Home({ app }: { app: App }): ReactNode {
       </p>
       <button className="primary large" onClick={() => app.newMeeting(settings)}>
         <Plus /> New meeting
+      </button>
+      <button
+        onClick={() => app.newMeeting(SWITCHBOARD_SETTINGS)}
+        title="Private lines only, with no common room"
+      >
+        <Phone /> New switchboard
       </button>
       <Advanced settings={settings} onChange={setSettings} />
       <Meetings app={app} settings={settings} />

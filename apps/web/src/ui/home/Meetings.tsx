@@ -55,7 +55,8 @@ export function Meetings({ app, settings }: { app: App; settings: Settings }): R
 }
 
 const Standing = memo(function Standing({ app, record }: { app: App; record: HostRecord }): ReactNode {
-  const title = record.title || (record.created ? `Meeting of ${when.format(record.created)}` : 'Meeting')
+  const kind = record.settings.switchboard ? 'Switchboard' : 'Meeting'
+  const title = record.title || (record.created ? `${kind} of ${when.format(record.created)}` : kind)
   return (
     <li className="field">
       <LinkField label={<bdi>{title}</bdi>} link={inviteLinkOf(record, APP_URL)} />

@@ -16,23 +16,30 @@ interface Props {
 export function Controls({ participant, view, devices }: Props): ReactNode {
   const { pushToTalk } = useView(devices).choices
   const { host } = participant
-  const { muted } = view
+  const { call } = view.lines
+  const switchboard = view.settings?.switchboard ?? false
+  // During a call the button is the line's, so that the roster shows nothing of it.
+  const [microphone, muted] = call ? [participant.lines, call.muted] : [participant, view.muted]
+  const unheard = call ? call.end !== undefined : switchboard || view.me?.audience
   const raised = view.me?.hand ?? false
   return (
     <footer className="controls">
       {view.talkingMuted && !view.me?.audience && (
         <output className="chip muted-hint">You are talking, but nobody hears you: you are muted.</output>
       )}
-      {view.me?.audience ? null : pushToTalk ? (
-        <PushToTalk participant={participant} muted={muted} />
+      {unheard ? null : pushToTalk ? (
+        <PushToTalk key={call?.contactKey} microphone={microphone} muted={muted} />
       ) : (
-        <button className={muted ? 'large warning' : 'large'} onClick={() => participant.setMuted(!muted)}>
+        <button className={muted ? 'large warning' : 'large'} onClick={() => microphone.setMuted(!muted)}>
           {muted ? <MicOff /> : <Mic />} {muted ? 'Unmute' : 'Mute'}
+          {call && ' the line'}
         </button>
       )}
-      <button className={raised ? 'large warning' : 'large'} onClick={() => participant.raiseHand(!raised)}>
-        <Hand /> {raised ? 'Lower hand' : 'Raise hand'}
-      </button>
+      {!switchboard && (
+        <button className={raised ? 'large warning' : 'large'} onClick={() => participant.raiseHand(!raised)}>
+          <Hand /> {raised ? 'Lower hand' : 'Raise hand'}
+        </button>
+      )}
       <SoundSettings devices={devices} className="large" />
       <button className="large danger" onClick={() => participant.leave()}>
         <LogOut /> Leave

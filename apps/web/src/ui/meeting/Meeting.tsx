@@ -11,6 +11,8 @@ import { Chat } from './Chat.tsx'
 import { Controls } from './Controls.tsx'
 import { HostNotices } from './HostNotices.tsx'
 import { Invitation } from './Invitation.tsx'
+import { LineNotices } from './lines/LineNotices.tsx'
+import { LinesSwitch } from './lines/LinesSwitch.tsx'
 import { Over, Waiting } from './Outside.tsx'
 import { Panels } from './Panels.tsx'
 import { ChangedKeyWarning, SecurityCode } from './Security.tsx'
@@ -29,6 +31,7 @@ export function Meeting({ app, call, participant, recognition }: Props): ReactNo
   const verdict = useView(recognition)
   const wide = useMediaQuery('(width >= 56rem)')
   const { host } = participant
+  const switchboard = view.settings?.switchboard ?? false
   if (view.ending) return <Over app={app} call={call} ending={view.ending} />
   if (view.phase === 'connecting' || view.phase === 'waiting')
     return <Waiting view={view} participant={participant} />
@@ -41,20 +44,23 @@ export function Meeting({ app, call, participant, recognition }: Props): ReactNo
       </header>
       <section className="pinned" aria-label="Notices">
         <ChangedKeyWarning host={verdict} recognition={recognition} leave={() => participant.leave()} />
+        <LineNotices call={call} participant={participant} view={view} />
         <Banners call={call} participant={participant} view={view} />
         {host && <HostNotices host={host} view={view} />}
         <Whereabouts participant={participant} view={view} />
       </section>
       <main>
-        <Heading unseen>The meeting</Heading>
+        <Heading unseen>{switchboard ? 'The switchboard' : 'The meeting'}</Heading>
         <div className="side">
           {host && view.host && (
             <>
               <WaitingList host={host} view={view.host} />
               <Invitation host={host} view={view.host} />
+              {!switchboard && <LinesSwitch host={host} view={view} />}
             </>
           )}
-          {wide && (
+          {switchboard && <AboutSwitchboard />}
+          {wide && !switchboard && (
             <div className="card chat-card">
               <h2>Chat</h2>
               <Chat participant={participant} view={view} />
@@ -65,7 +71,8 @@ export function Meeting({ app, call, participant, recognition }: Props): ReactNo
           participant={participant}
           view={view}
           telemetry={call.telemetry!}
-          withChat={!wide}
+          contacts={call.contacts}
+          withChat={!wide && !switchboard}
           hostRecognised={verdict?.verdict === 'recognised'}
         />
       </main>
@@ -74,7 +81,27 @@ export function Meeting({ app, call, participant, recognition }: Props): ReactNo
   )
 }
 
+function AboutSwitchboard(): ReactNode {
+  return (
+    <div className="card field">
+      <h2>Switchboard</h2>
+      <p className="quiet">
+        There is no common room: nobody hears you until you call or answer. Everyone here sends and receives
+        the same all the time, so a call hides among those who are connected. Leave this tab open.
+      </p>
+    </div>
+  )
+}
+
 function SoundStatus({ view }: { view: MeetingView }): ReactNode {
+  if (view.settings?.switchboard) {
+    const ready = view.phase === 'joined' && view.lines.service
+    return (
+      <output className={ready ? 'chip good' : 'chip'}>
+        <Lock /> {ready ? 'Your line is ready' : 'Connecting your line…'}
+      </output>
+    )
+  }
   const live = view.phase === 'joined' && view.sound !== 'connecting' && view.sound !== 'no-key'
   const words = view.changingKeys ? 'Changing the key…' : `Sound is encrypted · ${view.settings?.level} bits`
   return (

@@ -2,6 +2,7 @@ import type { MeetingView, Participant } from '@sotto/client'
 import { hasRooms } from '@sotto/protocol'
 import { lazy, type ReactNode, Suspense, useState } from 'react'
 import { type Key, Tab, TabList, TabPanel, Tabs } from 'react-aria-components'
+import type { Contacts } from '../../state/contacts.ts'
 import type { Telemetry } from '../../state/telemetry.ts'
 import { Chat } from './Chat.tsx'
 import { Rooms } from './rooms/Rooms.tsx'
@@ -12,6 +13,7 @@ const Connection = lazy(() => import('./connection/Connection.tsx'))
 
 interface Props {
   telemetry: Telemetry
+  contacts: Contacts
   participant: Participant
   view: MeetingView
   /** On a narrow screen the chat has no column of its own. */
@@ -19,9 +21,17 @@ interface Props {
   hostRecognised: boolean
 }
 
-export function Panels({ participant, view, telemetry, withChat, hostRecognised }: Props): ReactNode {
+export function Panels({
+  participant,
+  view,
+  telemetry,
+  contacts,
+  withChat,
+  hostRecognised,
+}: Props): ReactNode {
   const { host } = participant
-  const withRooms = host && view.settings && hasRooms(view.settings.suite)
+  const withSound = !view.settings?.switchboard
+  const withRooms = host && withSound && view.settings && hasRooms(view.settings.suite)
   const newest = view.chat.findLast(({ mine }) => !mine)?.key
   const [chosen, setChosen] = useState<Key>('people')
   const [lastRead, setLastRead] = useState(newest)
@@ -44,11 +54,11 @@ export function Panels({ participant, view, telemetry, withChat, hostRecognised 
           </Tab>
         )}
         {withRooms && <Tab id="rooms">Rooms</Tab>}
-        <Tab id="connection">Connection</Tab>
+        {withSound && <Tab id="connection">Connection</Tab>}
         <Tab id="server">What the server sees</Tab>
       </TabList>
       <TabPanel id="people">
-        <Roster view={view} host={host} hostRecognised={hostRecognised} />
+        <Roster participant={participant} view={view} contacts={contacts} hostRecognised={hostRecognised} />
       </TabPanel>
       {withChat && (
         // It stays mounted, so that a draft outlasts a look at another panel.

@@ -1,4 +1,4 @@
-import type { Host, Person } from '@sotto/client'
+import type { Host, Party, Person } from '@sotto/client'
 import {
   ArrowRight,
   AudioLines,
@@ -11,12 +11,15 @@ import {
   type LucideIcon,
   Mic,
   MicOff,
+  Phone,
   Search,
+  ShieldAlert,
   ShieldCheck,
   Star,
   UserX,
 } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
+import type { ContactVerdict } from '../../state/contacts.ts'
 
 const AVATAR_TINTS = 6
 
@@ -28,6 +31,10 @@ interface Props extends Person {
   classic: boolean
   /** This browser has met their key before. */
   recognised: boolean
+  /** Present if they have a private line, and `dial` while one can call. */
+  contact: ContactVerdict | undefined
+  dial: ((party: Party) => void) | undefined
+  switchboard: boolean
   /** Present in the leader's tab. `byHost` is false in a co-host's. */
   console: Host | undefined
   byHost: boolean
@@ -38,7 +45,8 @@ interface Props extends Person {
 /** Its props are all plain values, so that of sixty rows only those that change are drawn again. */
 export const PersonRow = memo(function PersonRow(person: Props): ReactNode {
   const { member, name, me, host, coHost, leader, recognised, bot, speaking, hand, console } = person
-  const [Icon, doing] = activityOf(person) ?? []
+  const { contact, contactKey, dial } = person
+  const [Icon, doing] = (person.switchboard ? undefined : activityOf(person)) ?? []
   return (
     <li className={speaking ? 'person speaking' : 'person'}>
       <span className={`avatar tint-${member % AVATAR_TINTS}`} aria-hidden>
@@ -55,6 +63,16 @@ export const PersonRow = memo(function PersonRow(person: Props): ReactNode {
           {recognised && (
             <span className="tag good" title="This browser has met this host’s key before">
               <BadgeCheck /> recognised
+            </span>
+          )}
+          {contact === 'compared' && (
+            <span className="tag good" title="You have compared your code with this key’s owner">
+              <BadgeCheck /> code compared
+            </span>
+          )}
+          {contact === 'changed' && (
+            <span className="tag bad" title="This browser knows this name with another key">
+              <ShieldAlert /> key changed
             </span>
           )}
           {bot && <span className="tag">bot</span>}
@@ -81,6 +99,17 @@ export const PersonRow = memo(function PersonRow(person: Props): ReactNode {
           </span>
         )
       )}
+      {contact && contactKey && (
+        <button
+          className="icon"
+          aria-label={`Call ${name} privately`}
+          title="Call privately"
+          disabled={!dial}
+          onClick={() => dial?.({ member, name, contactKey })}
+        >
+          <Phone />
+        </button>
+      )}
       {console && <Orders {...person} console={console} />}
     </li>
   )
@@ -101,7 +130,7 @@ function Orders({ console, attempt, byHost, ...person }: Props & { console: Host
           {audience ? <Speech /> : <Headphones />}
         </button>
       )}
-      {(!me || hostMuted) && !audience && (
+      {(!me || hostMuted) && !audience && !person.switchboard && (
         <button
           className={hostMuted ? 'icon warning' : 'icon'}
           aria-label={`${hostMuted ? 'Unmute' : 'Mute'} ${name}`}

@@ -6,30 +6,39 @@ import { type ReactNode, useEffect, useRef } from 'react'
 const CONTROLS = 'input, textarea, select, button, summary, [role=menuitem], dialog'
 
 /** Whatever takes the release away, such as another window, closes the microphone. */
-export function PushToTalk({ participant, muted }: { participant: Participant; muted: boolean }): ReactNode {
+export function PushToTalk({
+  microphone,
+  muted,
+}: {
+  microphone: Pick<Participant, 'setMuted'>
+  muted: boolean
+}): ReactNode {
   const button = useRef<HTMLButtonElement>(null)
   useEffect(() => {
     const unmounted = new AbortController()
     const { signal } = unmounted
-    const release = (): void => participant.setMuted(true)
+    const release = (): void => microphone.setMuted(true)
     function press(event: KeyboardEvent): void {
       const control = (event.target as Element).closest(CONTROLS)
       if (event.code !== 'Space' || (control && control !== button.current)) return
       event.preventDefault()
-      if (!event.repeat) participant.setMuted(false)
+      if (!event.repeat) microphone.setMuted(false)
     }
     addEventListener('keydown', press, { signal })
     addEventListener('keyup', ({ code }) => code === 'Space' && release(), { signal })
     for (const type of ['blur', 'pointerup', 'pointercancel']) addEventListener(type, release, { signal })
     release()
-    return () => unmounted.abort()
-  }, [participant])
+    return () => {
+      unmounted.abort()
+      release()
+    }
+  }, [microphone])
   return (
     <button
       ref={button}
       className={muted ? 'large hold' : 'large hold primary'}
       aria-pressed={!muted}
-      onPointerDown={(event) => event.button === 0 && participant.setMuted(false)}
+      onPointerDown={(event) => event.button === 0 && microphone.setMuted(false)}
       onContextMenu={(event) => event.preventDefault()}
     >
       {muted ? <MicOff /> : <Mic />} Hold to talk

@@ -1,9 +1,10 @@
-import type { Host, MeetingView } from '@sotto/client'
+import type { MeetingView, Participant, Party } from '@sotto/client'
 import { isClassic } from '@sotto/protocol'
 import { Mic, MicOff } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useCallback, useState } from 'react'
+import { type Contacts, verdictOn } from '../../state/contacts.ts'
 import { Problem } from '../Field.tsx'
-import { useAttempt } from '../hooks.ts'
+import { useAttempt, useView } from '../hooks.ts'
 import { Switch } from '../Switch.tsx'
 import { PersonRow } from './PersonRow.tsx'
 import { PeopleSearch, shortlist } from './PeopleSearch.tsx'
@@ -13,13 +14,26 @@ import { byRoom, namesOf, roomName } from './words.ts'
 const SEEN_AT_A_GLANCE = 9
 
 interface Props {
+  participant: Participant
   view: MeetingView
-  host: Host | undefined
+  contacts: Contacts
   hostRecognised: boolean
 }
 
-export function Roster({ view, host, hostRecognised }: Props): ReactNode {
+export function Roster({ participant, view, contacts, hostRecognised }: Props): ReactNode {
+  const { host, lines } = participant
   const [problem, attempt] = useAttempt()
+  const pins = useView(contacts)
+  const dial = useCallback(
+    (party: Party) =>
+      attempt(() => {
+        lines.call(party.member)
+        contacts.meet(party)
+      }),
+    [attempt, lines, contacts],
+  )
+  const mayDial = view.lines.service && (!view.lines.call || view.lines.call.end)
+  const switchboard = view.settings?.switchboard ?? false
   const absentCoHosts = view.host?.isHost ? view.host.coHosts.filter(({ present }) => !present) : []
   const { people, speakers, rooms, settings } = view
   const speaking = people.filter((person) => person.speaking && !person.me)
@@ -30,7 +44,7 @@ export function Roster({ view, host, hostRecognised }: Props): ReactNode {
   const audienceInUse = listeners > 0 || (view.host?.audienceOnEntry ?? false)
   return (
     <section className="roster stack" aria-label="People">
-      {host && view.host && (
+      {host && view.host && !switchboard && (
         <div className="row">
           <button onClick={() => host.muteAll()}>
             <MicOff /> Mute all
@@ -61,7 +75,7 @@ export function Roster({ view, host, hostRecognised }: Props): ReactNode {
         <PeopleSearch value={sought} count={people.length} onChange={setSought} />
       )}
       <Problem>{problem}</Problem>
-      {people.length > SEEN_AT_A_GLANCE && (
+      {people.length > SEEN_AT_A_GLANCE && !switchboard && (
         <p className="quiet speakers">
           Speaking: {namesOf(speaking) || (speakers > 0 ? `${speakers} people at once` : 'nobody else')}
         </p>
@@ -84,6 +98,9 @@ export function Roster({ view, host, hostRecognised }: Props): ReactNode {
                   enforceable={settings?.muteMasks ?? true}
                   classic={classic}
                   recognised={person.host && hostRecognised}
+                  contact={person.contactKey && !person.me ? verdictOn(pins, person as Party) : undefined}
+                  dial={mayDial ? dial : undefined}
+                  switchboard={switchboard}
                   console={host}
                   byHost={view.host?.isHost ?? false}
                   audienceInUse={audienceInUse}
@@ -98,7 +115,7 @@ export function Roster({ view, host, hostRecognised }: Props): ReactNode {
       {people.length === 1 && <p className="quiet">You are the only one here.</p>}
       {host && (
         <div className="row">
-          {people.length > 1 && !classic && !view.host?.jamSearch && (
+          {people.length > 1 && !classic && !switchboard && !view.host?.jamSearch && (
             <button className="plain" onClick={() => attempt(() => host.findJammer())}>
               Look for a jammer
             </button>

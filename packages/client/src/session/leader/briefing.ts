@@ -47,6 +47,7 @@ export class Briefing {
       muteOnEntry,
       locked,
       audience: ledger.audienceOnEntry,
+      lines: ledger.lines,
       rooms: breakouts.names.length,
       open: breakouts.open,
       entries,

@@ -61,12 +61,18 @@ export function rowOf(attendee: Attendee, breakouts: Breakouts, more: Pick<Row, 
   }
 }
 
-export function standingNotes(present: readonly Attendee[], roomNames: readonly string[]): Map<string, Note> {
+export function standingNotes(
+  present: readonly Attendee[],
+  roomNames: readonly string[],
+  lines: boolean,
+): Map<string, Note> {
   return new Map<string, Note>([
     ...roomNames.map((name, i) => [`room ${i} ${name}`, { type: 'room', room: i + 1, name }] as const),
     // By seat, so that someone who comes back counts as news.
-    ...present.map(
-      ({ seat, known, name }) => [`seat ${seat}`, { type: 'name', member: known.member, name }] as const,
+    ...present.map(({ seat, known: { member }, name, card }) =>
+      lines && card
+        ? ([`card ${seat}`, { type: 'name', member, name, card }] as const)
+        : ([`seat ${seat}`, { type: 'name', member, name }] as const),
     ),
   ])
 }

@@ -6,7 +6,7 @@ import { Bulletin } from './bulletin.ts'
 import type { Epoch } from './epoch.ts'
 import type { Attendee } from './roster.ts'
 
-export interface News extends Pick<Snapshot, 'rooms' | 'secondsLeft' | 'rows'> {
+export interface News extends Pick<Snapshot, 'rooms' | 'secondsLeft' | 'rows' | 'lines'> {
   people: number
   charter: Charter
   notes: ReadonlyMap<string, Note>

@@ -6,6 +6,7 @@ import {
   type MaskRefusal,
   type OfType,
   packRows,
+  type RetrievalMethod,
   type Row,
   type ServerMessage,
   type Settings,
@@ -45,7 +46,10 @@ export interface LeaderOptions {
 }
 
 export type LeaderInput =
-  | OfType<ServerMessage, 'leading' | 'arrived' | 'left' | 'knocked' | 'reported' | 'cue' | 'piece-taken'>
+  | OfType<
+      ServerMessage,
+      'leading' | 'arrived' | 'left' | 'knocked' | 'reported' | 'cue' | 'piece-taken' | 'line-refused'
+    >
   | MaskAnswer
 
 /** The side of the session that lets people in and out, and keeps keys, masks and snapshots as the host wants them. */
@@ -59,6 +63,9 @@ export class Leader {
   search: JamSearch | undefined
   /** Why the mixer would not open the rooms, when last asked. */
   roomsRefused: MaskRefusal | undefined
+  /** While private lines are on. */
+  lines: { method?: RetrievalMethod } | undefined
+  linesRefused = false
   readonly #options: LeaderOptions
   readonly #herald: Herald
   readonly #chat: ChatRelay
@@ -71,6 +78,7 @@ export class Leader {
     const settings = (this.settings = authority.credentials!.charter.settings)
     this.#options = options
     this.authority = authority
+    this.lines = ledger.lines || settings.switchboard ? {} : undefined
     this.breakouts = new Breakouts(ledger.breakouts, roster)
     this.#herald = new Herald(signer)
     this.#chat = new ChatRelay(roster, this.#herald.bulletin.queue, () => limits().chatLength)
@@ -92,6 +100,7 @@ export class Leader {
       onWelcomed: (attendee) => {
         this.#departures.returned(attendee.known)
         this.epochs.hand(attendee)
+        if (this.lines) this.#announceLines()
         // This takes time for everyone present, so a crowd leaves it to the next cue.
         if (roster.present.length <= FEW) this.reconcile()
       },
@@ -106,6 +115,7 @@ export class Leader {
       waitingRoom,
       muteOnEntry,
       audienceOnEntry: this.admissions.audienceOnEntry || undefined,
+      lines: this.lines && true,
       locked,
       breakouts: this.breakouts.record,
       lastEpoch: this.epochs.lastNumber,
@@ -155,6 +165,8 @@ export class Leader {
         return this.#onCue(message)
       case 'piece-taken':
         return this.epochs.pieceTaken()
+      case 'line-refused':
+        return message.reason === 'busy' ? this.#giveUpLines() : undefined
       default:
         return this.#takeAnswer(message)
     }
@@ -188,12 +200,27 @@ export class Leader {
     if (welcomed) this.#options.send({ type: 'audience', seat, on })
   }
 
+  setLines(lines: Leader['lines']): void {
+    this.lines = lines
+    this.linesRefused = false
+    this.#announceLines()
+  }
+
   proclaim(charter: Charter): void {
     this.#options.send({ type: 'charter', charter })
   }
 
   end(): void {
     this.#options.send({ type: 'end' })
+  }
+
+  #announceLines(): void {
+    this.#options.send({ type: 'lines', on: this.lines !== undefined, ...this.lines })
+  }
+
+  #giveUpLines(): void {
+    this.setLines(undefined)
+    this.linesRefused = true
   }
 
   #wanted(): Wanted {
@@ -216,6 +243,7 @@ export class Leader {
     // The order may have been lost with the connection.
     for (const { seat, known } of this.roster.present)
       if (this.#audienceUsed) this.#options.send({ type: 'audience', seat, on: known.audience ?? false })
+    this.#announceLines()
     this.#herald.briefAgain()
     this.epochs.connect(resumed, lastEpoch)
     if (this.authority.meetingKey) this.#revokeStrays()
@@ -234,6 +262,7 @@ export class Leader {
     const status = attendee?.pair.openStatus(body)
     if (!attendee || !status) return
     attendee.status = status
+    attendee.card ??= status.card
     if (status.chat) this.#chat.take(attendee, status.chat)
   }
 
@@ -271,9 +300,10 @@ export class Leader {
       rooms: shownRooms.length,
       secondsLeft: breakouts.closesAt && Math.max(0, Math.ceil((breakouts.closesAt - now()) / 1000)),
       rows: packRows(rows),
+      lines: this.lines && true,
       people: rows.length,
       charter: authority.credentials!.charter,
-      notes: standingNotes(roster.present, shownRooms),
+      notes: standingNotes(roster.present, shownRooms, this.lines !== undefined),
       understudies: roster.present.filter(
         ({ host, leads, welcomed }, i) => welcomed && !leads && (host || rows[i]!.coHost),
       ),

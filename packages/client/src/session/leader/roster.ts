@@ -1,4 +1,4 @@
-import { LIMITS, MAIN_ROOM, type Status } from '@sotto/protocol'
+import { type Card, LIMITS, MAIN_ROOM, type Status } from '@sotto/protocol'
 import { bytesToHex } from '../crypto.ts'
 import type { Acquaintance } from '../ledger.ts'
 import type { PairChannel } from '../pair-channel.ts'
@@ -19,6 +19,8 @@ export interface Attendee {
   welcomed: boolean
   /** What they last reported. */
   status: Pick<Status, 'muted' | 'hand' | 'help'>
+  /** The first that they reported. */
+  card?: Card
   /** The raisings that the host has dealt with. */
   readonly cleared: { hand: number; help: number }
   /** What the masks in force do. */

@@ -1,4 +1,6 @@
-import { type Row, type Snapshot, unpackRows } from '@sotto/protocol'
+import { type Card, type Row, type Snapshot, unpackRows } from '@sotto/protocol'
+import { bytesToHex } from '../crypto.ts'
+import type { Contact } from '../lines/contact.ts'
 
 export const UNNAMED = '…'
 
@@ -8,17 +10,34 @@ export class Directory {
   /** The open breakout rooms. Room r is at index r − 1. */
   rooms: readonly string[] = []
   secondsLeft: number | undefined
+  linesOn = false
+  readonly #cards = new Map<number, { card: Card; key: string } | undefined>()
   readonly #names = new Map<number, string>()
 
-  update({ rows, rooms, secondsLeft, notes }: Snapshot): void {
+  update({ rows, rooms, secondsLeft, notes, lines = false }: Snapshot): void {
     const roomNames = Array.from({ length: rooms }, (_, i) => this.rooms[i] ?? `Room ${i + 1}`)
     for (const note of notes) {
-      if (note.type === 'name') this.#names.set(note.member, note.name)
+      if (note.type === 'name') {
+        this.#names.set(note.member, note.name)
+        this.#cards.set(note.member, note.card && { card: note.card, key: bytesToHex(note.card.key) })
+      }
       if (note.type === 'room' && note.room >= 1 && note.room <= rooms) roomNames[note.room - 1] = note.name
     }
     this.rows = unpackRows(rows)
     this.rooms = roomNames
     this.secondsLeft = secondsLeft
+    this.linesOn = lines
+  }
+
+  contactKeyOf(member: number): string | undefined {
+    return this.linesOn ? this.#cards.get(member)?.key : undefined
+  }
+
+  /** Its card is the leader's word, and has not been checked. */
+  contactOf(member: number): Contact | undefined {
+    const card = this.#cards.get(member)?.card
+    const present = this.linesOn && this.rows.some((row) => row.member === member)
+    return card && present ? { member, name: this.nameOf(member), card } : undefined
   }
 
   /** In a large meeting a name may come a few snapshots after its row. It outlasts the row, for chat that is under way. */

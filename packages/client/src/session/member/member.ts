@@ -1,4 +1,5 @@
 import {
+  type Card,
   type ClientMessage,
   type EpochKeys,
   type Invite,
@@ -55,6 +56,8 @@ export class Member {
   /** Whether `muted` was turned on because a new leader knew less than the last. */
   hushed = false
   limits: TextLimits = LIMITS
+  /** For private lines, once they have been on. */
+  card: Card | undefined
   /** From the last snapshot. */
   seen: { session: Uint8Array; epoch: number; securityCode: string } | undefined
   /** This person's number on the roster, from the last welcome. */
@@ -146,12 +149,9 @@ export class Member {
 
   #report(): boolean {
     if (!this.#admission) return true
-    const status = {
-      muted: this.muted,
-      hand: this.hand.value,
-      help: this.help.value,
-      chat: this.chat.nextPiece(),
-    }
+    const chat = this.chat.nextPiece()
+    const card = this.directory.linesOn && !chat ? this.card : undefined
+    const status = { muted: this.muted, hand: this.hand.value, help: this.help.value, chat, card }
     this.#options.send({ type: 'status', body: this.#admission.pair.sealStatus(status) })
     return true
   }

@@ -1,12 +1,14 @@
 // SEAL holds a secret key in NTT form, with a residue for each prime. It travels as its coefficients: −1, 0 and 1.
 import type { PublicKey, SecretKey } from 'node-seal/allows'
-import { ClassicContext, scoped } from '../../classic/context.ts'
+import { ClassicContext, scoped, type SealRing } from '../../classic/context.ts'
 import { Polynomial } from '../../compact/polynomial.ts'
 
-const all = new WeakMap<ClassicContext, ClassicKeys>()
+type Context = ClassicContext<SealRing>
+
+const all = new WeakMap<Context, ClassicKeys>()
 
 /** It lasts as long as its context. */
-export function keysOf(context: ClassicContext): ClassicKeys {
+export function keysOf(context: Context): ClassicKeys {
   if (!all.has(context)) all.set(context, new ClassicKeys(context))
   return all.get(context)!
 }
@@ -15,12 +17,12 @@ export function keysOf(context: ClassicContext): ClassicKeys {
 export class ClassicKeys {
   /** node-seal has no encryptor without a public key. This one belongs to no epoch, and is never used. */
   readonly unusedPublicKey: PublicKey
-  readonly #context: ClassicContext
+  readonly #context: Context
   /** SEAL transforms no ciphertext by the prime that only keys have, so that gets a ring of its own. */
-  readonly #rings: ClassicContext[]
+  readonly #rings: Context[]
   readonly #header: Uint8Array
 
-  constructor(context: ClassicContext) {
+  constructor(context: Context) {
     const { seal, ring } = context
     const primes = ring.keyPrimes.slice(ring.primes.length)
     this.#context = context
@@ -77,7 +79,7 @@ export class ClassicKeys {
 }
 
 /** The key's residues in NTT form, as the first half of a pair. */
-function transformed(context: ClassicContext, key: Int8Array): Uint8Array {
+function transformed(context: Context, key: Int8Array): Uint8Array {
   const { primes, ringSize } = context.ring
   const pair = new BigUint64Array(2 * primes.length * ringSize)
   primes.forEach((prime, p) => {

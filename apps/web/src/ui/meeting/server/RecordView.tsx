@@ -12,6 +12,11 @@ const SEAT_EVENTS = {
   left: 'left',
 }
 const MASK_KINDS = { live: 'mute masks', rooms: 'room masks', all: 'speak-to-all mask' }
+const RETRIEVAL_WORDS = {
+  all: 'all sent to everyone',
+  packed: 'read by packed selection',
+  fastpir: 'read by FastPIR',
+}
 
 export function RecordView({ record }: { record: ServerRecord }): ReactNode {
   const { settings, epoch, roomSlots, coHosts, maskBytes, you, seats, seatCount, events } = record
@@ -27,7 +32,9 @@ export function RecordView({ record }: { record: ServerRecord }): ReactNode {
         </dd>
         <dt>Each frame</dt>
         <dd>
-          {FRAME_HEADER_BYTES + upBytes} bytes up and {FRAME_HEADER_BYTES + downBytes} down, spoken or silent
+          {settings.switchboard
+            ? 'none: this is a switchboard'
+            : `${FRAME_HEADER_BYTES + upBytes} bytes up and ${FRAME_HEADER_BYTES + downBytes} down, spoken or silent`}
         </dd>
         <dt>Each status</dt>
         <dd>{STATUS_BYTES} sealed bytes</dd>
@@ -37,6 +44,14 @@ export function RecordView({ record }: { record: ServerRecord }): ReactNode {
         <dd>{coHosts === 0 ? 'none' : `${coHosts}, with no seat known until one asks to lead`}</dd>
         <dt>Masks held</dt>
         <dd>{(maskBytes / 1e6).toFixed(1)} MB</dd>
+        {record.lines && (
+          <>
+            <dt>Private lines</dt>
+            <dd>
+              {record.lines.mailboxes} mailboxes, {RETRIEVAL_WORDS[record.lines.method]}, in a call or not
+            </dd>
+          </>
+        )}
         <dt>You</dt>
         <dd>
           seat {you.seat}, from {you.address}

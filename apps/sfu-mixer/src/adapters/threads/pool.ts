@@ -1,15 +1,17 @@
-import { Thread } from './thread.ts'
+import { type OfPart, Thread } from './thread.ts'
 
 /** In cores. Below this a thread is not worth sparing: sharing a meeting costs an exchange of sums in every tick. */
 const LIGHT_LOAD = 0.1
 
-/** The mixing threads. Each takes memory, so the next is started only when all the others have work. */
-export class Pool {
+/** Threads of one kind. Each takes memory, so the next is started only when all the others have work. */
+export class Pool<Command, Reply extends OfPart> {
+  readonly #script: URL
   readonly #most: number
   readonly #onFailure: (error: Error) => void
-  #threads: Thread[] = []
+  #threads: Thread<Command, Reply>[] = []
 
-  constructor(most: number, onFailure: (error: Error) => void) {
+  constructor(script: URL, most: number, onFailure: (error: Error) => void) {
+    this.#script = script
     this.#most = most
     this.#onFailure = onFailure
   }
@@ -19,7 +21,7 @@ export class Pool {
   }
 
   /** The thread for some more work, which would rather join what is already on `familiar`. */
-  choose(familiar?: Thread): Thread {
+  choose(familiar?: Thread<Command, Reply>): Thread<Command, Reply> {
     const byLoad = this.#threads
       .map((thread) => ({ thread, load: thread.load }))
       .sort((a, b) => a.load - b.load)
@@ -35,8 +37,8 @@ export class Pool {
     await Promise.all(this.#threads.splice(0).map((thread) => thread.close()))
   }
 
-  #add(): Thread {
-    const thread: Thread = new Thread((error) => {
+  #add(): Thread<Command, Reply> {
+    const thread: Thread<Command, Reply> = new Thread(this.#script, (error) => {
       this.#threads = this.#threads.filter((other) => other !== thread)
       this.#onFailure(error)
     })

@@ -1,26 +1,31 @@
 import { Worker } from 'node:worker_threads'
-import type { Command, Reply } from './commands.ts'
 
 /** Waking a thread costs more than adding a frame, so commands wait this long for others, unless a tick ends. */
 const GATHER_MS = 2
 
-export interface Tenant {
+/** Commands and replies name their *part*: one tenant's work on one thread. */
+export interface OfPart {
+  part: number
+}
+
+export interface Tenant<Reply> {
   /** The cores that it expects to take of this thread. */
   load(): number
   receive(reply: Reply): void
   lost(): void
 }
 
-/** The main thread's end of a mixing thread. */
-export class Thread {
+/** The main thread's end of a worker thread. */
+export class Thread<Command, Reply extends OfPart> {
   /** By part. */
-  readonly tenants = new Map<number, Tenant>()
+  readonly tenants = new Map<number, Tenant<Reply>>()
   readonly started: Promise<void>
   ready = false
-  readonly #worker = new Worker(new URL('worker.ts', import.meta.url))
+  readonly #worker: Worker
   #outbox: Command[] = []
 
-  constructor(onFailure: (error: Error) => void) {
+  constructor(script: URL, onFailure: (error: Error) => void) {
+    this.#worker = new Worker(script)
     const started = Promise.withResolvers<void>()
     this.started = started.promise
     this.#worker.on('message', (reply: Reply | 'ready') => {

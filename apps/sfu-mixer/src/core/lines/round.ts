@@ -1,0 +1,30 @@
+import { methodFor } from '@sotto/he-wasm/lines'
+import { type RetrievalMethod, roundMsOf, subroundMsOf } from '@sotto/protocol'
+
+/** A stretch of time with one set of mailboxes. Times count from the meeting's tick 0. */
+export interface Round {
+  readonly number: number
+  readonly method: RetrievalMethod
+  readonly subroundMs: number
+  /** Mailbox i is the ith seat's. */
+  readonly seats: ReadonlySet<number>
+  readonly startsAt: number
+}
+
+/** A round starts at a multiple of its length, so that the nodes of a cluster fall into step by themselves. */
+export function planRound(
+  number: number,
+  seats: number[],
+  wanted: RetrievalMethod | undefined,
+  at: number,
+): Round {
+  const method = methodFor(seats.length, wanted)
+  const lengthMs = roundMsOf(seats.length)
+  return {
+    number,
+    method,
+    subroundMs: subroundMsOf(method),
+    seats: new Set(seats.toSorted((a, b) => a - b)),
+    startsAt: Math.ceil(at / lengthMs + 1) * lengthMs,
+  }
+}

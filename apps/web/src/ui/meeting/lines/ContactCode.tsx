@@ -1,0 +1,44 @@
+import type { CallView } from '@sotto/client'
+import { BadgeCheck, Fingerprint } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { ContactVerdict } from '../../../state/contacts.ts'
+import { DialogButton } from '../../Dialog.tsx'
+
+interface Props {
+  call: CallView
+  verdict: ContactVerdict
+  confirm: () => void
+}
+
+export function ContactCode({ call, verdict, confirm }: Props): ReactNode {
+  const face =
+    verdict === 'compared' ? (
+      <>
+        <BadgeCheck /> Code compared
+      </>
+    ) : (
+      <>
+        <Fingerprint /> Compare code
+      </>
+    )
+  return (
+    <DialogButton face={face} title="Compare this code">
+      <p className="read-aloud">
+        <code className="security-code">{call.code}</code>
+      </p>
+      <p>
+        Read the first half to <bdi>{call.name}</bdi>, and have them read the second. If you see the same
+        digits, nobody is between you, not even the host. If they differ, hang up.
+      </p>
+      <p className="quiet">It stays the same while you both use these browsers, so once is enough.</p>
+      <form method="dialog" className="row">
+        <button>Close</button>
+        {verdict !== 'compared' && (
+          <button className="primary" onClick={confirm}>
+            The codes match
+          </button>
+        )}
+      </form>
+    </DialogButton>
+  )
+}

@@ -1,0 +1,4 @@
+import { LocalWorkshop } from '@sotto/client/voice'
+import { expose } from 'comlink'
+
+expose(new LocalWorkshop())

@@ -1,0 +1,159 @@
+// The three methods of retrieval on one thread, with no network. Every answer is read and compared.
+import assert from 'node:assert/strict'
+import { randomFillSync, randomInt } from 'node:crypto'
+import { canServe, methodFor, packedMarginSigmas, RETRIEVALS } from '@sotto/he-wasm/lines'
+import { loadRetrievers } from '@sotto/he-wasm/member/lines'
+import { loadResponders, type Responder } from '@sotto/he-wasm/mixer/lines'
+import { MAILBOX_BYTES, MOST_MAILBOXES, RetrievalMethod } from '@sotto/protocol'
+import { onCpu, quantile, threeDigits } from '../cpu.ts'
+import { heldMegabytes } from '../figures.ts'
+
+export const MAILBOXES = [32, 128, 512, 2048, 8192, 32_768]
+const REPEATS = 9
+/** Answers that are timed together take at least this long, since the processor's clock is coarse. */
+const BATCH_MS = 20
+
+/** Ahmad and others, for 32,768 mailboxes, in native code. Their mailboxes hold 96 bytes. */
+export const PAPER = {
+  delayP99Ms: 726,
+  users: 32_768,
+  machines: 80,
+  answerMs: 41,
+  queryKB: 1049,
+  answerKB: 65.5,
+  queryMs: 21.3,
+  readMs: 0.36,
+}
+
+interface Row {
+  /** The server's: once in a subround, and once for each client. */
+  stockMs: number
+  answerMs: number
+  /** The client's. */
+  queryMs: number
+  readMs: number
+  /** What the server holds for the mailboxes and one client. */
+  memoryMB: number
+  queryKB: number
+  answerKB: number
+  wrongAnswers: number
+}
+export type Sizes = Record<keyof Row, number[]> & { keysKB: number }
+
+const [retrievers, createResponder] = await Promise.all([loadRetrievers(), loadResponders()])
+const kilobytes = (pieces: Uint8Array[]): number =>
+  threeDigits(pieces.reduce((sum, { length }) => sum + length, 0) / 1000)
+
+export async function measureMethods(): Promise<Record<RetrievalMethod, Sizes>> {
+  const all = {} as Record<RetrievalMethod, Sizes>
+  for (const method of RetrievalMethod.options) {
+    console.error(`Timing ${method}`)
+    await measure(method, 128, REPEATS)
+    const rows: Row[] = []
+    for (const count of MAILBOXES) rows.push(await measure(method, count, REPEATS))
+    const columns = Object.keys(rows[0]!).map((key) => [key, rows.map((row) => row[key as keyof Row])])
+    const { keyPieces, pieceBytes } = RETRIEVALS[method]
+    all[method] = {
+      ...Object.fromEntries(columns),
+      keysKB: Math.round((keyPieces * pieceBytes) / 1000),
+    } as Sizes
+  }
+  return all
+}
+
+/** The formula's bound, the size at which another method takes over, and what is really wrong far beyond both. */
+export async function noiseLimit(): Promise<object> {
+  console.error('Taking packed selection past its noise')
+  const sizes = Array.from({ length: MOST_MAILBOXES }, (_, i) => i + 1)
+  const trials = []
+  for (const [mailboxes, answers] of [
+    [32_768, 60],
+    [65_536, 40],
+    [131_072, 20],
+  ] as const) {
+    const { wrongAnswers } = await measure('packed', mailboxes, answers)
+    trials.push({
+      mailboxes,
+      marginSigmas: threeDigits(packedMarginSigmas(mailboxes)),
+      answers,
+      wrongAnswers,
+    })
+  }
+  return {
+    mostMailboxesAtSevenSigmas: RETRIEVALS.packed.mostMailboxes,
+    chosenFrom: sizes.find((count) => methodFor(count) === 'packed'),
+    chosenUpTo: sizes.findLast((count) => canServe('packed', count) && methodFor(count) === 'packed'),
+    trials: Object.fromEntries(trials.map(({ mailboxes, ...trial }) => [mailboxes, trial])),
+  }
+}
+
+async function measure(method: RetrievalMethod, count: number, repeats: number): Promise<Row> {
+  const retriever = retrievers[method].open(retrievers[method].createKey())
+  const wanted = randomInt(count)
+  const [query, queryMs] = onCpu(() => retriever.query(wanted, count))
+  const mailboxes = new Uint8Array(count * MAILBOX_BYTES)
+  const answer = new Uint8Array(RETRIEVALS[method].answerBytes(count))
+  const responder = method === 'all' ? copier() : createResponder(method)
+  // FastPIR's responder takes an instance of node-seal that was loaded ahead, and starts to load the next.
+  await new Promise((resolve) => setTimeout(resolve, 300))
+  const before = heldMegabytes()
+  retriever.rotationKeys().forEach((piece, i) => responder.take(1, 'keys', i, piece))
+  query.forEach((piece, i) => responder.take(1, 'query', i, piece))
+  responder.commit(1)
+
+  const runs = Array.from({ length: repeats }, () => {
+    randomFillSync(mailboxes)
+    const [, stockMs] = onCpu(() => responder.stock(mailboxes))
+    const answerMs = perCall(() => responder.answer(1, answer))
+    const [read, readMs] = onCpu(() => retriever.read(answer, wanted))
+    const right = Buffer.from(read).equals(
+      mailboxes.subarray(wanted * MAILBOX_BYTES, (wanted + 1) * MAILBOX_BYTES),
+    )
+    return { stockMs, answerMs, readMs, right }
+  })
+  const memoryMB = Math.max(0, heldMegabytes() - before)
+  responder.close()
+  retriever.close()
+  const wrongAnswers = runs.filter(({ right }) => !right).length
+  assert(wrongAnswers === 0 || count > RETRIEVALS[method].mostMailboxes, `${method} gave a wrong mailbox`)
+  const median = (key: 'stockMs' | 'answerMs' | 'readMs'): number =>
+    threeDigits(
+      quantile(
+        runs.map((one) => one[key]),
+        0.5,
+      ),
+    )
+  return {
+    stockMs: median('stockMs'),
+    answerMs: median('answerMs'),
+    queryMs: threeDigits(queryMs),
+    readMs: median('readMs'),
+    memoryMB: threeDigits(memoryMB),
+    queryKB: kilobytes(query),
+    answerKB: kilobytes([answer]),
+    wrongAnswers,
+  }
+}
+
+function perCall(work: () => void): number {
+  let [calls, totalMs] = [0, 0]
+  for (let batch = 1; totalMs < BATCH_MS; calls += batch, batch *= 2)
+    totalMs += onCpu(() => {
+      for (let i = 0; i < batch; i++) work()
+    })[1]
+  return totalMs / calls
+}
+
+/** Sending all mailboxes is one copy for each client. */
+function copier(): Responder {
+  let stocked: Uint8Array = new Uint8Array()
+  const nothing = (): void => {}
+  return {
+    take: nothing,
+    commit: nothing,
+    remove: nothing,
+    close: nothing,
+    stock: (mailboxes) => (stocked = mailboxes.slice()),
+    answer: (_, out) => out.set(stocked),
+  }
+}

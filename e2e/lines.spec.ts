@@ -1,0 +1,116 @@
+import { amplitudeAt } from '../testbed/tones.ts'
+import { expect, test, TONES } from './support/fixtures.ts'
+
+const lineOf = ({ page }) => page.getByRole('region', { name: 'Private line' })
+
+async function connect(caller, callee) {
+  await caller.button(`Call ${callee.name} privately`).click()
+  await callee.button(`Answer ${caller.name}`).click()
+  await expect(lineOf(caller)).toContainText(`You are on a private line with ${callee.name}`)
+  await expect(lineOf(callee)).toContainText(`You are on a private line with ${caller.name}`)
+}
+
+/** Each tone at a tab's speaker, as `full`, `quiet` or `none`. Opus spreads a little of a tone around it. */
+async function levels(tab, ...names) {
+  const { samples, sampleRate } = await tab.speaker()
+  return names.map((name) => {
+    const amplitude = amplitudeAt(TONES[name], samples, sampleRate)
+    return amplitude > 0.05
+      ? 'full'
+      : amplitude > 0.008 && amplitude < 0.02
+        ? 'quiet'
+        : amplitude < 0.003
+          ? 'none'
+          : '?'
+  })
+}
+
+async function codeOf(tab) {
+  await tab.button('Compare code').click()
+  return tab.page.getByRole('dialog').locator('code').textContent()
+}
+
+test('two of four tabs talk on a line, and the others hear and see nothing of it', async ({
+  server,
+  openTab,
+}) => {
+  const [ada, ben, cleo, dev] = await Promise.all(['Ada', 'Ben', 'Cleo', 'Dev'].map((name) => openTab(name)))
+  const link = await ada.host(server.url)
+  await ada.page.getByLabel('Private lines').check()
+  for (const guest of [ben, cleo, dev]) await guest.enter(link, ada)
+  await ada.hears('Ben', 'Cleo', 'Dev')
+
+  // What the others see of two people who are merely silent.
+  const screens = () => Promise.all([ada, dev].map(({ page }) => page.locator('main').ariaSnapshot()))
+  const play = (on) =>
+    Promise.all(
+      [ben, cleo].map(({ page }) =>
+        page.evaluate((enabled) => window.soundCard.tracks.forEach((track) => (track.enabled = enabled)), on),
+      ),
+    )
+  await play(false)
+  for (const tab of [ada, dev]) {
+    for (const name of ['Ada', 'Ben', 'Cleo', 'Dev'].filter((other) => other !== tab.name))
+      await expect(tab.button(`Call ${name} privately`)).toBeEnabled()
+    for (const name of ['Ben', 'Cleo']) await expect(tab.row(name)).not.toContainText('speaking')
+  }
+  await expect(ada.page.getByText('Everyone downloads 0.08 Mbit/s more')).toBeVisible()
+  const steady = (snapshots) => snapshots.map((text) => text.replaceAll(' speaking', ''))
+  const silent = steady(await screens())
+  await play(true)
+
+  await connect(ben, cleo)
+  await expect
+    .poll(() => levels(ben, 'Ada', 'Ben', 'Cleo', 'Dev'))
+    .toEqual(['quiet', 'none', 'full', 'quiet'])
+  await expect
+    .poll(() => levels(cleo, 'Ada', 'Ben', 'Cleo', 'Dev'))
+    .toEqual(['quiet', 'full', 'none', 'quiet'])
+  await ada.hears('Dev')
+  await dev.hears('Ada')
+  expect(steady(await screens())).toEqual(silent)
+  for (const tab of [ada, dev]) {
+    for (const name of ['Ben', 'Cleo']) await expect(tab.row(name)).not.toContainText('speaking')
+    await expect(tab.notices).not.toContainText(/private|calling/i)
+  }
+
+  expect(await codeOf(ben)).toBe(await codeOf(cleo))
+  for (const tab of [ben, cleo]) await tab.button('The codes match').click()
+  await ben.button('Hang up').click()
+  await expect(lineOf(cleo)).toContainText('Ben has hung up. The meeting does not hear you.')
+  await ada.hears('Ben', 'Dev')
+  await cleo.button('Back to the meeting').click()
+  await ada.hears('Ben', 'Cleo', 'Dev')
+})
+
+test('a switchboard has lines only, and warns when a contact’s key changes', async ({ server, openTab }) => {
+  const [ada, ben] = [await openTab('Ada'), await openTab('Ben', { viewport: { width: 360, height: 700 } })]
+  await ada.page.goto(server.url)
+  await ada.button('New switchboard').click()
+  await ada.join()
+  const link = await ada.page.getByLabel('Invite link').inputValue()
+  await ben.enter(link, ada)
+  await expect(ben.page.getByText('Your line is ready')).toBeVisible()
+  await ada.hears()
+
+  await connect(ada, ben)
+  await expect.poll(() => levels(ada, 'Ada', 'Ben')).toEqual(['none', 'full'])
+  await ben.expectAccessible()
+  await ben.button('Mute the line').click()
+  await expect.poll(() => levels(ada, 'Ben')).toEqual(['none'])
+  await ada.button('Hang up').click()
+
+  await ben.page.reload()
+  await expect(ben.button('Call Ada privately')).toBeEnabled()
+  await expect(ada.button('Call Ben privately')).toBeEnabled()
+  await expect(ada.row('Ben')).not.toContainText('key changed')
+  await ben.button('Leave').click()
+  const impostor = await openTab('Ben')
+  await impostor.enter(link, ada)
+  await expect(ada.row('Ben')).toContainText('key changed')
+  await impostor.button('Call Ada privately').click()
+  await expect(ada.notices).toContainText('This is not the key that Ben had before.')
+  await ada.expectAccessible()
+  await ada.button('Decline Ben').click()
+  await expect(lineOf(impostor)).toContainText('Ada has declined.')
+})

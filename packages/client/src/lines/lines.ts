@@ -1,0 +1,120 @@
+import type { RetrievalMethod } from '@sotto/protocol'
+import { bytesToHex } from '../session/crypto.ts'
+import { codeFor } from '../session/lines/contact.ts'
+import type { Call, CallEnd, Dialler } from '../session/lines/dialler.ts'
+import type { Directory } from '../session/member/directory.ts'
+import type { Extension } from './extension.ts'
+
+export interface Party {
+  member: number
+  name: string
+  /** Their lasting public key, in hex. */
+  contactKey: string
+}
+
+export interface CallView extends Party {
+  /** `connecting` is also a call whose hellos have stopped coming. Until `hangUp`, an `ended` call keeps one's voice from the meeting. */
+  state: 'ringing' | 'connecting' | 'talking' | 'ended'
+  end: CallEnd | undefined
+  /** The same at both ends, unless someone is between them. */
+  code: string
+  muted: boolean
+}
+
+export interface LinesView {
+  /** Whether the host has turned them on. */
+  on: boolean
+  /** Present once this person has a mailbox, and others can find them. */
+  service: { method: RetrievalMethod; mailboxes: number } | undefined
+  /** Those who are calling this person. */
+  incoming: Party[]
+  call: CallView | undefined
+}
+
+export interface LinesOptions {
+  extension: Extension
+  directory: Directory
+  me(): number | undefined
+  changed(): void
+}
+
+/** What a person can do with their private line. A call that cannot be met throws a RangeError that says why. */
+export class Lines {
+  readonly #options: LinesOptions
+
+  constructor(options: LinesOptions) {
+    this.#options = options
+  }
+
+  get view(): LinesView {
+    const { extension, directory } = this.#options
+    const { round, own } = extension
+    const listed = directory.contactOf(this.#options.me() ?? 0) !== undefined
+    const call = own?.dialler.call
+    return {
+      on: directory.linesOn,
+      service: round && listed ? { method: round.method, mailboxes: round.seats.length } : undefined,
+      incoming: own?.dialler.ringing.map(partyOf) ?? [],
+      call: call && {
+        ...partyOf(call),
+        state: this.#stateOf(call, own.dialler),
+        end: call.end,
+        code: codeFor(own.card.key, call.peer.card.key),
+        muted: extension.muted,
+      },
+    }
+  }
+
+  /** From now until `hangUp`, the meeting hears nothing of this person. */
+  call(member: number): void {
+    this.#begin((dialler) => {
+      const contact = member === this.#options.me() ? undefined : this.#options.directory.contactOf(member)
+      if (!contact) throw new RangeError('That person has no private line yet.')
+      dialler.dial(contact)
+    })
+  }
+
+  /** It hangs up any other call. */
+  answer(member: number): void {
+    this.#begin((dialler) => dialler.answer(member))
+  }
+
+  decline(member: number): void {
+    this.#dialler.decline(member)
+    this.#options.changed()
+  }
+
+  /** Ends the call, or leaves one that has ended. The meeting then hears this person again, unless they are muted there. */
+  hangUp(): void {
+    this.#options.extension.own?.dialler.hangUp()
+    this.#options.changed()
+  }
+
+  /** The line's own mute. The meeting's mutes, the host's included, do not reach the line. */
+  setMuted(muted: boolean): void {
+    this.#options.extension.muted = muted
+    this.#options.changed()
+  }
+
+  get #dialler(): Dialler {
+    const { extension, directory } = this.#options
+    if (!directory.linesOn || !extension.own)
+      throw new RangeError('Private lines are not on in this meeting.')
+    return extension.own.dialler
+  }
+
+  #begin(start: (dialler: Dialler) => void): void {
+    start(this.#dialler)
+    this.setMuted(false)
+  }
+
+  #stateOf(call: Call, dialler: Dialler): CallView['state'] {
+    if (call.end) return 'ended'
+    if (!dialler.live) return 'ringing'
+    return call.joined && !dialler.interrupted && this.#options.extension.hearsPeer ? 'talking' : 'connecting'
+  }
+}
+
+function partyOf({ peer: { member, name, card } }: Call): Party {
+  return { member, name, contactKey: bytesToHex(card.key) }
+}

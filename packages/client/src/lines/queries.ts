@@ -1,0 +1,49 @@
+import { RETRIEVALS } from '@sotto/he-wasm/lines'
+import type { ClientMessage, OfType, RetrievalMethod, ServerMessage } from '@sotto/protocol'
+import type { Workshop } from '../voice/workshop.ts'
+
+export interface Round {
+  number: number
+  method: RetrievalMethod
+  seats: number[]
+}
+
+type LineKey = Awaited<ReturnType<Workshop['createLineKey']>>
+
+/** One connection's retrieval keys and queries. A query is made when its first piece is asked for. */
+export class Queries {
+  readonly #workshop: () => Workshop
+  readonly #keys = new Map<RetrievalMethod, Promise<LineKey>>()
+  #query: { round: Round; pieces: Promise<Uint8Array[]> } | undefined
+
+  constructor(workshop: () => Workshop) {
+    this.#workshop = workshop
+  }
+
+  keyFor(method: RetrievalMethod): Promise<LineKey> {
+    if (RETRIEVALS[method].pieceBytes === 0)
+      return Promise.resolve({ key: new Uint8Array(), rotationKeys: [] })
+    if (!this.#keys.has(method)) this.#keys.set(method, this.#workshop().createLineKey(method))
+    return this.#keys.get(method)!
+  }
+
+  has(round: Round): boolean {
+    return this.#query?.round === round
+  }
+
+  make(round: Round, mailbox: number): void {
+    const { method, seats } = round
+    const pieces = this.keyFor(method).then(({ key }) =>
+      this.#workshop().createQuery(method, key, mailbox, seats.length),
+    )
+    this.#query = { round, pieces }
+  }
+
+  /** Nothing if there is no such piece. */
+  async piece(round: Round, ask: OfType<ServerMessage, 'ask-query'>): Promise<ClientMessage | undefined> {
+    const pieces =
+      ask.part === 'keys' ? (await this.keyFor(round.method)).rotationKeys : await this.#query?.pieces
+    const body = pieces?.[ask.index]
+    return body && { ...ask, type: 'query', body }
+  }
+}

@@ -1,0 +1,32 @@
+import { loadRetrievers } from '@sotto/he-wasm/member/lines'
+import type { RetrievalMethod } from '@sotto/protocol'
+import { OpenKey } from './line/open-key.ts'
+import type { Workshop } from './workshop.ts'
+
+/** Does the work on the calling thread. */
+export class LocalWorkshop implements Workshop {
+  #lineKey: OpenKey | undefined
+
+  async createLineKey(method: RetrievalMethod): ReturnType<Workshop['createLineKey']> {
+    const key = (await loadRetrievers())[method].createKey()
+    return { key, rotationKeys: (await this.#openKey()).retriever(method, key).rotationKeys() }
+  }
+
+  async createQuery(
+    method: RetrievalMethod,
+    key: Uint8Array,
+    mailbox: number,
+    mailboxes: number,
+  ): Promise<Uint8Array[]> {
+    return (await this.#openKey()).retriever(method, key).query(mailbox, mailboxes)
+  }
+
+  close(): void {
+    this.#lineKey?.close()
+  }
+
+  async #openKey(): Promise<OpenKey> {
+    const retrievers = await loadRetrievers()
+    return (this.#lineKey ??= new OpenKey(retrievers))
+  }
+}

@@ -1,0 +1,14 @@
+import type { RetrievalMethod } from '@sotto/protocol'
+
+/** A member's homomorphic work apart from sound. A tab does it in a worker, which it starts when first needed. */
+export interface Workshop {
+  createLineKey(method: RetrievalMethod): Promise<{ key: Uint8Array; rotationKeys: Uint8Array[] }>
+  /** All pieces at once, so that the time that one of them takes says nothing. */
+  createQuery(
+    method: RetrievalMethod,
+    key: Uint8Array,
+    mailbox: number,
+    mailboxes: number,
+  ): Promise<Uint8Array[]>
+  close(): void
+}

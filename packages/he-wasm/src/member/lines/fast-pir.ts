@@ -1,0 +1,101 @@
+import { MAILBOX_BYTES } from '@sotto/protocol'
+import type { BatchEncoder, Decryptor, Encryptor, SecretKey } from 'node-seal/allows'
+import { ClassicContext, scoped, type SealRing } from '../../classic/context.ts'
+import { BitWriter } from '../../compact/bits.ts'
+import type { Seal } from '../../compact/seal-context.ts'
+import {
+  ANSWER_BITS,
+  ANSWER_C0_BYTES,
+  CELL_BITS,
+  COLUMN_PAIRS,
+  FAST_PIR_RING,
+  halvesOf,
+  ROTATIONS,
+  ROWS,
+  toPieces,
+} from '../../lines/fast-pir.ts'
+import { keysOf } from '../classic/keys.ts'
+import { packKey, unpackKey } from '../key-format.ts'
+import type { Retriever, Retrievers } from './retriever.ts'
+
+const { ringSize, primes } = FAST_PIR_RING
+
+export function fastPirRetrievers(seal: Seal): Retrievers {
+  let made: ClassicContext<SealRing> | undefined
+  const context = (): ClassicContext<SealRing> => (made ??= new ClassicContext(seal, FAST_PIR_RING))
+  return {
+    createKey: () => packKey(keysOf(context()).create()),
+    open: (key) => new FastPirRetriever(context(), unpackKey(key, ringSize)!),
+  }
+}
+
+class FastPirRetriever implements Retriever {
+  readonly #context: ClassicContext<SealRing>
+  readonly #key: SecretKey
+  readonly #encoder: BatchEncoder
+  readonly #encryptor: Encryptor
+  readonly #decryptor: Decryptor
+
+  constructor(context: ClassicContext<SealRing>, key: Int8Array) {
+    const { seal } = context
+    const keys = keysOf(context)
+    this.#context = context
+    this.#key = keys.open(key)
+    this.#encoder = new seal.BatchEncoder(context.context)
+    this.#encryptor = new seal.Encryptor(context.context, keys.unusedPublicKey, this.#key)
+    this.#decryptor = new seal.Decryptor(context.context, this.#key)
+  }
+
+  rotationKeys(): Uint8Array[] {
+    const context = this.#context
+    return scoped((temporary) => {
+      const generator = temporary(new context.seal.KeyGenerator(context.context, this.#key))
+      const keys = temporary(generator.createGaloisKeysWithSteps(Int32Array.from(ROTATIONS)))
+      return toPieces(context.coefficientsOfRotationKeys(keys, ROTATIONS))
+    })
+  }
+
+  /** The one-hot vector stands in both halves, so that one product picks from two columns (section 4.4). */
+  query(mailbox: number, mailboxes: number): Uint8Array[] {
+    const context = this.#context
+    return scoped((temporary) => {
+      const [plain, cipher] = [
+        temporary(new context.seal.Plaintext()),
+        temporary(new context.seal.Ciphertext()),
+      ]
+      return Array.from({ length: Math.ceil(mailboxes / ROWS) }, (_, block) => {
+        const slots = new BigUint64Array(ringSize)
+        slots[mailbox % ROWS] = slots[ROWS + (mailbox % ROWS)] = BigInt(block === Math.floor(mailbox / ROWS))
+        this.#encoder.encode(slots, plain)
+        this.#encryptor.encryptSymmetric(plain, cipher)
+        return toPieces(context.coefficientsOf(cipher))
+      }).flat()
+    })
+  }
+
+  read(answer: Uint8Array, mailbox: number): Uint8Array {
+    const context = this.#context
+    const pair = new Uint8Array(16 * ringSize)
+    const [c0, c1] = halvesOf(pair)
+    c0.unpackTop(primes[0]!, ringSize, ANSWER_BITS.c0, answer)
+    c1.unpackTop(primes[0]!, ringSize, ANSWER_BITS.c1, answer.subarray(ANSWER_C0_BYTES))
+    const slots = scoped((temporary) => {
+      const plain = temporary(new context.seal.Plaintext())
+      this.#decryptor.decrypt(temporary(context.load(pair, { primes: 1, scale: 1 })), plain)
+      return this.#encoder.decodeBigUint64(plain) as BigUint64Array
+    })
+
+    const cells = new Uint8Array(Math.ceil((2 * COLUMN_PAIRS * CELL_BITS) / 8))
+    const writer = new BitWriter(cells)
+    for (let columns = 0; columns < COLUMN_PAIRS; columns++) {
+      const slot = (mailbox - columns + ROWS) % ROWS
+      writer.write(Number(slots[slot]), CELL_BITS)
+      writer.write(Number(slots[ROWS + slot]), CELL_BITS)
+    }
+    return cells.subarray(0, MAILBOX_BYTES)
+  }
+
+  close(): void {
+    for (const object of [this.#decryptor, this.#encryptor, this.#encoder, this.#key]) object.delete()
+  }
+}

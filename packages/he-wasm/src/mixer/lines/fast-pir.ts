@@ -1,0 +1,135 @@
+import { MAILBOX_BYTES, type QueryPart } from '@sotto/protocol'
+import type { BatchEncoder, Ciphertext, GaloisKeys, Plaintext } from 'node-seal/allows'
+import { ClassicContext, type SealRing } from '../../classic/context.ts'
+import { BitReader } from '../../compact/bits.ts'
+import type { Seal } from '../../compact/seal-context.ts'
+import {
+  ANSWER_BITS,
+  ANSWER_C0_BYTES,
+  CELL_BITS,
+  COLUMN_PAIRS,
+  FAST_PIR,
+  FAST_PIR_RING,
+  fromPieces,
+  halvesOf,
+  ROTATIONS,
+  ROWS,
+} from '../../lines/fast-pir.ts'
+import type { Responder } from './responder.ts'
+
+const { ringSize, primes } = FAST_PIR_RING
+
+interface Client {
+  keys?: GaloisKeys
+  inForce: Ciphertext[]
+  staged: Ciphertext[]
+  /** Those that do not yet make a whole. */
+  pieces: Record<QueryPart, Uint8Array[]>
+}
+
+export class FastPirResponder implements Responder {
+  readonly #context: ClassicContext<SealRing>
+  readonly #encoder: BatchEncoder
+  readonly #clients = new Map<number, Client>()
+  readonly #sums: Ciphertext[]
+  readonly #product: Ciphertext
+  /** For each block of rows, each pair of columns, in NTT form. */
+  #blocks: Plaintext[][] = []
+
+  constructor(seal: Seal) {
+    this.#context = new ClassicContext(seal, FAST_PIR_RING)
+    this.#encoder = new seal.BatchEncoder(this.#context.context)
+    this.#sums = Array.from({ length: COLUMN_PAIRS }, () => new seal.Ciphertext())
+    this.#product = new seal.Ciphertext()
+  }
+
+  take(id: number, part: QueryPart, index: number, piece: Uint8Array): void {
+    const context = this.#context
+    const client = this.#clients.get(id) ?? { inForce: [], staged: [], pieces: { keys: [], query: [] } }
+    this.#clients.set(id, client)
+    if (index === 0) client.pieces[part] = []
+    if (index === 0 && part === 'query') free(client.staged)
+    const pieces = client.pieces[part]
+    if (pieces.push(piece) < (part === 'keys' ? FAST_PIR.keyPieces : 2)) return
+    const coefficients = fromPieces(pieces.splice(0))
+    if (part === 'keys') {
+      client.keys = context.loadRotationKeys(coefficients, ROTATIONS)
+    } else {
+      client.staged.push(context.load(coefficients, { primes: 1, scale: 1 }))
+      context.evaluator.cipherTransformToNttInplace(client.staged.at(-1)!)
+    }
+  }
+
+  commit(id: number): void {
+    const client = this.#clients.get(id)!
+    free(client.inForce)
+    client.inForce = client.staged.splice(0)
+  }
+
+  stock(mailboxes: Uint8Array): void {
+    const context = this.#context
+    const blockBytes = ROWS * MAILBOX_BYTES
+    free(this.#blocks.flat())
+    this.#blocks = Array.from({ length: Math.ceil(mailboxes.length / blockBytes) }, (_, block) =>
+      columnsOf(mailboxes.subarray(block * blockBytes, (block + 1) * blockBytes)).map((slots) => {
+        const plain = new context.seal.Plaintext()
+        this.#encoder.encode(slots, plain)
+        context.evaluator.plainTransformToNttInplace(plain, context.level(1))
+        return plain
+      }),
+    )
+  }
+
+  answer(id: number, out: Uint8Array): void {
+    const { evaluator } = this.#context
+    const { keys, inForce } = this.#clients.get(id)!
+    const sums = this.#sums
+    sums.forEach((sum, columns) => {
+      inForce.slice(0, this.#blocks.length).forEach((query, block) => {
+        evaluator.multiplyPlain(query, this.#blocks[block]![columns]!, block === 0 ? sum : this.#product)
+        if (block > 0) evaluator.addInplace(sum, this.#product)
+      })
+      evaluator.cipherTransformFromNttInplace(sum)
+    })
+    // A tree, so that each rotation is by a power of two, and takes one key switch (section 4.3).
+    for (const step of ROTATIONS) {
+      for (let left = 0; left + step < COLUMN_PAIRS; left += 2 * step) {
+        evaluator.rotateRowsInplace(sums[left + step]!, step, keys!)
+        evaluator.addInplace(sums[left]!, sums[left + step]!)
+      }
+    }
+    const [c0, c1] = halvesOf(this.#context.coefficientsOf(sums[0]!))
+    out.fill(0)
+    c0.packTop(primes[0]!, ringSize, ANSWER_BITS.c0, out)
+    c1.packTop(primes[0]!, ringSize, ANSWER_BITS.c1, out.subarray(ANSWER_C0_BYTES))
+  }
+
+  remove(id: number): void {
+    const client = this.#clients.get(id)
+    if (client) free([...client.inForce, ...client.staged])
+    client?.keys?.delete()
+    this.#clients.delete(id)
+  }
+
+  close(): void {
+    for (const id of this.#clients.keys()) this.remove(id)
+    free([...this.#blocks.flat(), ...this.#sums, this.#product, this.#encoder])
+  }
+}
+
+/** The slots of each plaintext of one block. */
+function columnsOf(mailboxes: Uint8Array): BigUint64Array[] {
+  const words = Array.from({ length: COLUMN_PAIRS }, () => new Uint32Array(2 * ringSize))
+  for (let row = 0; row * MAILBOX_BYTES < mailboxes.length; row++) {
+    const reader = new BitReader(mailboxes.subarray(row * MAILBOX_BYTES, (row + 1) * MAILBOX_BYTES))
+    for (const slots of words) {
+      slots[2 * row] = reader.read(CELL_BITS)
+      slots[2 * (ROWS + row)] = reader.read(CELL_BITS)
+    }
+  }
+  return words.map(({ buffer }) => new BigUint64Array(buffer))
+}
+
+function free(objects: { delete(): void }[]): void {
+  for (const object of objects.splice(0)) object.delete()
+}

@@ -1,0 +1,96 @@
+// Private lines: mailboxes, rounds and hellos, after Ahmad and others, "Addra" (OSDI 2021).
+import { z } from 'zod'
+import { bytes, type Fault, PROTOCOL_VERSION, u32, viewOf } from './encoding.ts'
+import { encodeFrame, type Frame, FRAME_HEADER_BYTES, readFrame } from './frames.ts'
+import { Signature, SigningKey } from './identity.ts'
+import { SERVER_LIMITS } from './limits.ts'
+import { MemberId } from './rows.ts'
+
+/** How a client gets one mailbox without saying which. */
+export const RetrievalMethod = z.enum(['all', 'packed', 'fastpir'])
+export type RetrievalMethod = z.infer<typeof RetrievalMethod>
+
+export const MAILBOX_BYTES = 200
+export const MOST_MAILBOXES = SERVER_LIMITS.people.most
+export const LINE_SAMPLE_RATE = 16_000
+
+/** Everything about lines happens at a multiple of this, counted from the meeting's tick 0. */
+export const LINE_STEP_MS = 80
+
+/** FastPIR's answer costs tens of milliseconds, so its mailboxes hold three times as long a stretch of sound. */
+export function subroundMsOf(method: RetrievalMethod): number {
+  return method === 'fastpir' ? 3 * LINE_STEP_MS : LINE_STEP_MS
+}
+
+const ROUND = { leastMs: 1920, mostMs: 30_720, mailboxesAtLeast: 150 }
+
+/** Hellos and queries grow with the mailboxes. A round doubles when they do, so that their rate stays the same. */
+export function roundMsOf(mailboxes: number): number {
+  const doublings = Math.max(0, Math.ceil(Math.log2(mailboxes / ROUND.mailboxesAtLeast)))
+  return Math.min(ROUND.mostMs, ROUND.leastMs * 2 ** doublings)
+}
+
+/** FastPIR's rotation `keys` go up once. A `query` goes up in every round. */
+export const QueryPart = z.enum(['keys', 'query'])
+export type QueryPart = z.infer<typeof QueryPart>
+
+export const LineRefusal = z.enum(['size', 'range', 'turn', 'busy'])
+export type LineRefusal = z.infer<typeof LineRefusal>
+
+export const LINE_REFUSALS: Record<LineRefusal, string> = {
+  size: 'a piece of a query had the wrong size',
+  range: 'a piece of a query was not a ciphertext',
+  turn: 'a hello or a piece of a query came twice, late, or without being asked for',
+  busy: 'the server has too little time to spare for them',
+}
+
+/** Mailbox i of a round belongs to the ith seat. */
+export function packSeats(seats: readonly number[]): Uint8Array {
+  const packed = new Uint8Array(4 * seats.length)
+  seats.forEach((seat, i) => viewOf(packed).setUint32(4 * i, seat))
+  return packed
+}
+
+export function unpackSeats(packed: Uint8Array): number[] {
+  const view = viewOf(packed)
+  return Array.from({ length: packed.length >> 2 }, (_, i) => view.getUint32(4 * i))
+}
+
+/** What others need in order to call someone. Their lasting `key` signs their name and this visit's `hpkeKey`. */
+export const Card = z.object({ key: SigningKey, hpkeKey: bytes(32), signature: Signature })
+export type Card = z.infer<typeof Card>
+
+/** Sealed to one card. A tuple, since everyone receives everyone's. */
+export const Hello = z.tuple([
+  z.enum(['ring', 'talk', 'end']),
+  /** The sender's count of this call's rounds, their number on the roster, and their seat, which names their mailbox. */
+  u32,
+  MemberId,
+  u32,
+  /** The call's key, and the caller's signature on it. */
+  bytes(32),
+  Signature,
+])
+export type Hello = z.infer<typeof Hello>
+export const HELLO_BYTES = 176
+export const HELLOS_PER_MESSAGE = 512
+
+const LINE_MARK = 0x40 | PROTOCOL_VERSION
+export const LINE_UP_BYTES = FRAME_HEADER_BYTES + MAILBOX_BYTES
+
+export function isLineFrame(encoded: Uint8Array): boolean {
+  return encoded[0] === LINE_MARK
+}
+
+/** A frame's header with another mark. Its `epoch` is the round, and its `tick` the subround. */
+export function encodeLineFrame(frame: Frame): Uint8Array<ArrayBuffer> {
+  const encoded = encodeFrame(frame)
+  encoded[0] = LINE_MARK
+  return encoded
+}
+
+/** The body's size is for the caller to check. */
+export function decodeLineFrame(encoded: Uint8Array): Frame | Fault {
+  if (!isLineFrame(encoded)) return 'version'
+  return encoded.length < FRAME_HEADER_BYTES ? 'size' : readFrame(encoded)
+}
