@@ -64,6 +64,11 @@ const BENCHMARKS: Record<string, Benchmark> = {
     options: { clients: ['how many, all in calls', 32], seconds: ['how long to measure', 30] },
     load: () => import('./private-line.ts'),
   },
+  poll: {
+    about: 'whole polls with 3 to 8 trustees: time to make the key and to open, error, sizes and flooding',
+    options: { voters: ['how many', 100] },
+    load: () => import('./poll.ts'),
+  },
   noise: {
     about: 'exactness and noise with 1,024 senders, mutes and rooms',
     load: () => import('./noise.ts'),

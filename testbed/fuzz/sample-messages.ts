@@ -3,9 +3,11 @@ import {
   type ClientMessage,
   DEFAULT_SETTINGS,
   type Fingerprint,
+  HELLO_BYTES,
   KNOCK_BYTES,
   type MediaAnswer,
   type OfType,
+  packSeats,
   type ServerMessage,
   type ServerRecord,
   snapshotBytes,
@@ -65,6 +67,9 @@ const record: ServerRecord = {
   ],
 }
 
+const piece = { round: 1, part: 'query', index: 0 } as const
+const sealed = { body: filled(96) }
+
 export const CLIENT_MESSAGES = oneOfEach<ClientMessage>({
   peek: { meeting },
   join: { meeting, evenIfEnded: true, charter },
@@ -95,6 +100,18 @@ export const CLIENT_MESSAGES = oneOfEach<ClientMessage>({
   'begin-masks': { ...update, roomSlots: 3, seats: [1, 2, 3] },
   'mask-piece': { ...update, offset: 0, bytes: filled(200) },
   'commit-masks': update,
+  mailbox: { on: true },
+  dial: { body: filled(HELLO_BYTES) },
+  query: { ...piece, body: filled(200) },
+  lines: { on: true, method: 'packed' },
+  reply: sealed,
+  ballot: { voter: 0, ...sealed },
+  'fetch-ballots': { voters: [0, 1] },
+  'poll-key': { seat, ...sealed, replyBytes: 1000, ballots: 3 },
+  post: { seats: [seat], ...sealed },
+  'open-box': { poll: filled(32), slots: 20, digests: [filled(32)] },
+  'close-box': {},
+  'drop-box': {},
   end: {},
 })
 
@@ -125,6 +142,17 @@ export const SERVER_MESSAGES = oneOfEach<ServerMessage>({
   cue: { tick: 9, epoch: 1 },
   'masks-staged': { ...update, count: 1 },
   'piece-taken': {},
+  round: { round: 1, method: 'packed', seats: packSeats([1, seat]) },
+  dials: { hellos: filled(2 * HELLO_BYTES) },
+  'ask-query': piece,
+  'line-refused': { reason: 'turn' },
+  'poll-key': sealed,
+  post: sealed,
+  ballot: { voter: 0, ...sealed },
+  'ballot-refused': { reason: 'late' },
+  replied: { seat, ...sealed },
+  'box-total': { voters: [0, 1, 2], sum: filled(200) },
+  'box-refused': {},
   'masks-applied': update,
   'masks-refused': { ...update, reason: 'range' },
 })

@@ -1,8 +1,9 @@
 import { resample } from '@sotto/audio'
 import { type MeetingView, Participant } from '@sotto/client'
 import { type LocalAudio, nodePlatform } from '@sotto/client/node'
-import { type Invite, InviteError, nameProblem, parseInvite, type SuiteName } from '@sotto/protocol'
+import { nameProblem, type SuiteName } from '@sotto/protocol'
 import { checkWritable, readSound, type Sound } from './files.ts'
+import { readInvite } from './read-invite.ts'
 import { Recording } from './recording.ts'
 import { onInterrupt, say, UserError } from './terminal.ts'
 
@@ -59,14 +60,6 @@ export async function bot(
   const { reason, message } = participant.view.ending!
   if (reason !== 'left' && !(reason === 'ended' && admitted)) throw new UserError(message)
   say(message)
-}
-
-function readInvite(link: string): Invite {
-  try {
-    return parseInvite(link)
-  } catch (error) {
-    throw error instanceof InviteError ? new UserError(error.message) : error
-  }
 }
 
 function narrate(participant: Participant): void {

@@ -1,7 +1,7 @@
 import { parseBaseUrl } from '@sotto/protocol'
 import { assembleSite } from './site/assemble.ts'
 import { inspectFolder, inspectHost } from './site/inspect.ts'
-import { readUrl } from './site/read-url.ts'
+import { readUrl } from './read-url.ts'
 import { UserError } from './terminal.ts'
 import { WEB_ROOT } from './web-root.ts'
 

@@ -2,7 +2,7 @@ import { parseBaseUrl, parseMixerUrl } from '@sotto/protocol'
 import { assembleSite } from './site/assemble.ts'
 import { listFiles, replaceFiles } from './site/folder.ts'
 import { inspectFolder } from './site/inspect.ts'
-import { readUrl } from './site/read-url.ts'
+import { readUrl } from './read-url.ts'
 import { UserError } from './terminal.ts'
 import { WEB_ROOT } from './web-root.ts'
 

@@ -29,10 +29,15 @@ export interface Sound {
   samples: Float32Array
 }
 
-export async function readSound(path: string): Promise<Sound> {
-  const bytes = await (path === '-' ? buffer(process.stdin) : readFile(path)).catch((error: unknown) => {
+/** The path `-` is standard input. */
+export function readBytes(path: string): Promise<Buffer> {
+  return (path === '-' ? buffer(process.stdin) : readFile(path)).catch((error: unknown) => {
     throw fileError('read', path, error)
   })
+}
+
+export async function readSound(path: string): Promise<Sound> {
+  const bytes = await readBytes(path)
   try {
     const { warnings, ...sound } = decodeWav(bytes)
     for (const warning of warnings) say(`Warning: ${path}: ${warning}`)

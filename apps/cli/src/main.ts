@@ -8,6 +8,8 @@ import {
   SUITES,
 } from '@sotto/protocol'
 import { Command, InvalidArgumentError, Option } from 'commander'
+import { addAverageFlags } from './average/flags.ts'
+import type { AverageOptions } from './average/index.ts'
 import type { BotOptions } from './bot.ts'
 import type { CheckOptions } from './check-web.ts'
 import type { DoctorOptions } from './doctor/index.ts'
@@ -100,6 +102,14 @@ sotto
       .default(DEFAULT_SETTINGS.suite),
   )
   .action(async (files: string[], options: MixOptions) => (await import('./mix.ts')).mix(files, options))
+
+const average = sotto
+  .command('average')
+  .description("average several parties' numbers under a joint key, which opens nothing else")
+  .action(async (files: string[], options: AverageOptions) =>
+    (await import('./average/index.ts')).average(files, options),
+  )
+addAverageFlags(average)
 
 sotto
   .command('export-web')

@@ -7,6 +7,7 @@ import './styles/pages.css'
 import './styles/meeting.css'
 import './styles/roster.css'
 import './styles/panels.css'
+import './styles/polls.css'
 import './styles/sound.css'
 import { Screens } from './ui/Screens.tsx'
 

@@ -2,6 +2,7 @@ import { formatInvite, type Invite, LINE_REFUSALS, MAIN_ROOM, MASK_REFUSALS } fr
 import { bytesToHex, hexToBytes } from './session/crypto.ts'
 import type { JamSearch } from './session/leader/jam-search.ts'
 import type { Leader } from './session/leader/leader.ts'
+import { canVote } from './session/leader/poll-office.ts'
 
 /** After the masks are in place, a receiver may still be resting from the last failures. */
 const LISTEN_MS = 3000
@@ -40,6 +41,8 @@ export interface HostView {
   isHost: boolean
   /** Those who have left included. `expires` is in milliseconds since 1970. */
   coHosts: { member: number; expires: number; present: boolean }[]
+  /** Members whose client is too old to take part in a poll. */
+  cannotVote: number[]
   rooms: RoomsView
   jamSearch: JamView | undefined
   /** Why the mixer has not done as it was asked. */
@@ -60,6 +63,7 @@ export function describeConsole(leader: Leader, invite: Invite, now: number): Ho
     waiting: door.waiting.map(({ seat, name, bot }) => ({ ticket: seat, name, bot })),
     isHost: authority.meetingKey !== undefined,
     coHosts: describeCoHosts(leader),
+    cannotVote: leader.roster.present.filter((one) => !canVote(one)).map(({ known }) => known.member),
     rooms: describeRooms(leader),
     jamSearch: search && describeSearch(search, now),
     problem:

@@ -10,6 +10,7 @@ import {
 import { describeConsole, type HostView } from './host-view.ts'
 import { JamSearch } from './session/leader/jam-search.ts'
 import type { Leader } from './session/leader/leader.ts'
+import type { PollPlan } from './session/leader/poll-office.ts'
 
 const CO_HOST_HOURS = 12
 
@@ -169,6 +170,23 @@ export class Host {
       if (!on && leader.settings.switchboard) throw new RangeError('A switchboard always has its lines on.')
       leader.setLines(on ? { method } : undefined)
     })
+  }
+
+  /** Shows everyone the question and the roll, and has the trustees make a key. Follow `view.polls`. */
+  startPoll(plan: PollPlan): void {
+    this.#do(({ polls }) => polls.begin(plan))
+  }
+
+  /** Every voter's client then hands in a ballot, and the trustees open the total. */
+  closePoll(): void {
+    this.#do(({ polls: { convener } }) => {
+      if (!convener) throw new RangeError('No poll is open.')
+      convener.close()
+    })
+  }
+
+  cancelPoll(): void {
+    this.#do(({ polls }) => polls.convener?.abandon('cancelled'))
   }
 
   lowerHand(member: number): void {

@@ -10,6 +10,11 @@ export type { Arrival, MediaEvents, MediaPipe, Network, Pipe, PipeEvents } from 
 export { webNetwork } from './link/web-network.ts'
 export { Participant, type Profile } from './participant.ts'
 export { type Platform, realTime } from './platform.ts'
+export type { PollView } from './polls/poll-view.ts'
+export { type PollPlan, USUAL_TRUSTEES } from './session/leader/poll-office.ts'
+export { type Exposure, exposureOf } from './session/polls/exposure.ts'
+export { optionsOf, rounded, type Tally, tallyOf, valuesOf, type Vote } from './session/polls/tally.ts'
+export { COUNTED_SLOTS, longestVector, majorityOf } from './session/polls/terms.ts'
 export {
   type HostKeys,
   KeyFileError,

@@ -18,12 +18,14 @@ import { Lines } from './lines/lines.ts'
 import { Connection, type SessionMessage } from './link/connection.ts'
 import type { LinkView } from './link/media-watch.ts'
 import type { Platform } from './platform.ts'
+import { Polls } from './polls/polls.ts'
 import { Authority } from './session/authority.ts'
 import { hexToBytes, Signer } from './session/crypto.ts'
 import { Liveness } from './session/member/liveness.ts'
 import { Member } from './session/member/member.ts'
 import { Office } from './session/office.ts'
 import type { PairChannel } from './session/pair-channel.ts'
+import type { Vote } from './session/polls/tally.ts'
 import { createGuestRecord, type GuestRecord, type HostRecord, inviteOf } from './session/records.ts'
 import { Sound } from './sound.ts'
 import { Tasks } from './tasks.ts'
@@ -60,6 +62,7 @@ export class Participant {
   readonly #host: Host
   readonly #sound: Sound
   readonly #extension: Extension
+  readonly #polls: Polls
   readonly #connection: Connection
   readonly #liveness = new Liveness()
   readonly #tasks = new Tasks((error) => this.#fail(String(error)))
@@ -164,6 +167,7 @@ export class Participant {
         changed()
       },
     })
+    this.#polls = new Polls({ signer: identity, self: this.#member, workshop, send, track, changed })
     this.#host = new Host({ leader: () => this.#office.leader, invite, now, changed })
     this.#connection = new Connection(platform, invite.appUrl, {
       message: (message, link) =>
@@ -197,6 +201,7 @@ export class Participant {
       cutOff: this.#connection.cutOff,
       link: this.linkStats,
       lines: this.lines.view,
+      polls: this.#polls.view,
       host: this.host?.view,
       ...describeMeeting(this.#member, this.#sound, this.#office.leader),
     })
@@ -267,6 +272,12 @@ export class Participant {
     this.#changed()
   }
 
+  /** In the poll that is open, until it closes. With nothing, the ballot is blank. Throws a RangeError that says why. */
+  vote(vote: Vote | undefined): void {
+    this.#polls.vote(vote)
+    this.#changed()
+  }
+
   /** What the server knows about this meeting, by its own account. Nothing if the meeting is over first. */
   async serverRecord(): Promise<ServerRecord | undefined> {
     return this.#ending ? undefined : (this.#record ??= Promise.withResolvers()).promise
@@ -311,10 +322,17 @@ export class Participant {
       case 'ask-query':
         if (!this.#extension.receive(message)) this.#count('refused')
         return
+      case 'poll-key':
+      case 'post':
+      case 'ballot':
+      case 'ballot-refused':
+        if (!this.#platform.openWorkshop || !this.#polls.receive(message)) this.#count('refused')
+        return
       case 'beat':
         await this.#member.receive(message)
         return this.#onBeat()
       case 'reported':
+      case 'replied':
       case 'piece-taken':
         // These come by the hundred. The next cue shows what they changed.
         return this.#office.leader?.receive(message)
@@ -351,6 +369,7 @@ export class Participant {
     this.#connection.media.listenOnly = this.#member.row.audience ?? false
     this.#applyMute()
     if (this.#platform.openWorkshop && this.#sound.hasLine) this.#extension.follow(snapshot.lines ?? false)
+    this.#polls.follow()
     this.#sound.takeKeys(keys, snapshot.startsAt)
     this.#sound.setRoster(
       this.#member.directory.rows.map(({ member }) => member),

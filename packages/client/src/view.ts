@@ -3,6 +3,7 @@ import type { Ending } from './ending.ts'
 import type { HostView } from './host-view.ts'
 import type { LinesView } from './lines/lines.ts'
 import type { LinkView } from './link/media-watch.ts'
+import type { PollView } from './polls/poll-view.ts'
 import type { Leader } from './session/leader/leader.ts'
 import type { ChatMessage } from './session/member/chat.ts'
 import type { Member } from './session/member/member.ts'
@@ -64,6 +65,8 @@ export interface MeetingView {
   /** How many others are speaking. Beyond eight, no person is marked. */
   speakers: number
   lines: LinesView
+  /** The newest comes last. */
+  polls: PollView[]
   /** While this person leads. */
   host: HostView | undefined
 }
@@ -85,6 +88,7 @@ export function describeMeeting(
   | 'cutOff'
   | 'link'
   | 'lines'
+  | 'polls'
   | 'host'
 > {
   const { directory, muted, hushed, hand, help, chat, seen, limits } = self

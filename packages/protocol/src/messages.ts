@@ -13,6 +13,7 @@ import {
   RetrievalMethod,
 } from './lines.ts'
 import { MASK_PIECE_BYTES, MaskRefusal, ROOM_SLOTS, UploadKind } from './masks.ts'
+import { BallotRefusal, POLL_LIMITS } from './polls.ts'
 import { CloseReason, Dismissal } from './reasons.ts'
 import { Relay } from './relay.ts'
 import { revisionFor } from './revisions.ts'
@@ -84,6 +85,9 @@ const keys = { epoch, body: bytes(1, 8192) }
 const status = { body: bytes(STATUS_BYTES) }
 const snapshot = { epoch, body: bytes(snapshotBytes(0), LIMITS.messageBytes) }
 
+const sealed = { body: bytes(1, LIMITS.messageBytes) }
+const ballot = { voter: u32, body: bytes(0, LIMITS.messageBytes) }
+
 /** Names one update of masks. Versions rise, for each kind in each epoch. */
 const update = { epoch, kind: UploadKind, version: u32.min(1) }
 
@@ -130,6 +134,10 @@ const MemberMessages = [
   message('mailbox', { on: z.boolean() }),
   message('dial', { body: bytes(HELLO_BYTES) }),
   message('query', { ...piece, body: bytes(1, LIMITS.frameBytes) }),
+  /** To the leader, about a poll. */
+  message('reply', sealed),
+  message('ballot', ballot),
+  message('fetch-ballots', { voters: list(u32, POLL_LIMITS.fetch) }),
 ] as const
 
 const LeaderMessages = [
@@ -153,6 +161,18 @@ const LeaderMessages = [
   message('commit-masks', update),
   /** A `method` is used in place of the cheapest, for as long as it can serve that many mailboxes. */
   message('lines', { on: z.boolean(), method: RetrievalMethod.optional() }),
+  /** A poll's key. It also lets that seat reply with so many bytes, and fetch so many ballots. */
+  message('poll-key', { seat, ...sealed, replyBytes: u32, ballots: u32 }),
+  /** A poll's letter, to those seats or to everyone. */
+  message('post', { seats: list(seat, POLL_LIMITS.trustees.most).optional(), ...sealed }),
+  /** The box takes only ballots that have one of these hashes. */
+  message('open-box', {
+    poll: bytes(32),
+    slots: z.int().min(1).max(POLL_LIMITS.slots),
+    digests: list(bytes(32), POLL_LIMITS.voters.most),
+  }),
+  message('close-box', {}),
+  message('drop-box', {}),
   message('end', {}),
 ] as const
 
@@ -209,6 +229,11 @@ export const ServerMessage = z.discriminatedUnion('type', [
   message('not-leading', {}),
   /** The newest that the server has seen. */
   message('charter', { charter: Charter }),
+  message('poll-key', sealed),
+  message('post', sealed),
+  /** One that a trustee has asked for. It is empty if the box has none from that voter. */
+  message('ballot', ballot),
+  message('ballot-refused', { reason: BallotRefusal }),
 
   // To those who have a mailbox.
   /** Describes the next round as this one begins, and asks for a hello. */
@@ -236,6 +261,11 @@ export const ServerMessage = z.discriminatedUnion('type', [
   message('masks-staged', { ...update, count: u32 }),
   /** Answers every `mask-piece`, good or bad. The leader paces itself by these. */
   message('piece-taken', {}),
+  message('replied', { seat, ...sealed }),
+  /** Once every ballot is in, or the box has been closed. */
+  message('box-total', { voters: list(u32, POLL_LIMITS.voters.most), sum: bytes(1, LIMITS.messageBytes) }),
+  /** The server has no memory to spare for the ballots. */
+  message('box-refused', {}),
   message('masks-applied', update),
   message('masks-refused', { ...update, reason: MaskRefusal }),
 ])

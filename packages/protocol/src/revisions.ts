@@ -5,6 +5,9 @@ import type { Settings } from './settings.ts'
 /** A knock carries this. One without it is from revision 0. */
 export const PROTOCOL_REVISION = 1
 
+/** The first whose clients can vote. */
+export const POLLS_REVISION = 1
+
 /** The oldest revision whose clients can take part in such a meeting. */
 export function revisionFor({ suite, switchboard }: Settings): number {
   return suite === 'compact' && !switchboard ? 0 : 1

@@ -24,8 +24,10 @@ export function cleanText(text: string): string {
 const userText = (limit: number, clean: (text: string) => string): z.ZodType<string> =>
   z.string().max(limit).transform(clean).pipe(z.string().min(1))
 
-export const Name = userText(LIMITS.nameLength, cleanLine)
-export const RoomName = userText(LIMITS.roomNameLength, cleanLine)
+export const lineOfText = (limit: number): z.ZodType<string> => userText(limit, cleanLine)
+
+export const Name = lineOfText(LIMITS.nameLength)
+export const RoomName = lineOfText(LIMITS.roomNameLength)
 export const ChatText = userText(LIMITS.chatLength, cleanText)
 
 /** Why a name cannot be used, if it cannot. */

@@ -3,6 +3,7 @@ import { CIPHERTEXT_TARGETS } from './ciphertexts.ts'
 import { ELGAMAL_TARGETS } from './elgamal.ts'
 import { CLASSIC_TARGETS } from './classic.ts'
 import { HUB_TARGET } from './hub.ts'
+import { LINE_AND_POLL_TARGETS } from './lines-and-polls.ts'
 import { PROTOCOL_TARGETS } from './protocol.ts'
 import { RECORD_TARGETS } from './records.ts'
 import { SESSION_TARGETS } from './session.ts'
@@ -18,6 +19,7 @@ export const TARGETS: Target[] = [
   ...CIPHERTEXT_TARGETS,
   ...ELGAMAL_TARGETS,
   ...CLASSIC_TARGETS,
+  ...LINE_AND_POLL_TARGETS,
   ...RECORD_TARGETS,
   ...SESSION_TARGETS,
   HUB_TARGET,

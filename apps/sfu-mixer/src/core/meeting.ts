@@ -30,6 +30,7 @@ import type { Clerk } from './lines/clerk.ts'
 import { type LineMessage, PostOffice } from './lines/post-office.ts'
 import type { Load } from './load.ts'
 import { Orders, SNAPSHOTS_PER_CUE } from './orders.ts'
+import { PollingStation } from './polls/polling-station.ts'
 import { type Seat, Seats, tell } from './seats.ts'
 import { Sound, type SoundOptions } from './sound.ts'
 import type { MessageDrop } from './stats.ts'
@@ -60,6 +61,7 @@ export class Meeting implements Site {
   readonly frameBytes: FrameBytes
   readonly sound: Sound
   readonly lines: PostOffice
+  readonly polls: PollingStation
   readonly chair: Chair
   readonly seats: Seats
   readonly #options: MeetingOptions
@@ -102,6 +104,10 @@ export class Meeting implements Site {
       origin: () => this.sound.mixer.origin,
       hireClerk: (method) => options.hireClerk!(method),
       tellOtherNodes: cluster && ((news) => this.#branch!.tellOtherNodes(news)),
+    })
+    this.polls = new PollingStation(this, {
+      budgets: options.sharedBudgets,
+      tellOtherNodes: (ballot) => this.#branch?.tellOtherNodes(ballot),
     })
     this.#orders = new Orders(this, {
       people: options.limits.people,
@@ -229,6 +235,10 @@ export class Meeting implements Site {
       case 'dial':
       case 'query':
         return seat.admitted ? this.#takeForLines(seat, message) : 'forbidden'
+      case 'reply':
+      case 'ballot':
+      case 'fetch-ballots':
+        return this.polls.receive(seat, message)
       case 'show-record':
         if (!seat.admitted || seat.sawRecord) return 'forbidden'
         seat.sawRecord = true
@@ -278,6 +288,7 @@ export class Meeting implements Site {
     this.#halfBeats += this.#branch ? missed : 0
     if (this.#halfBeats++ % 2 === 1) return this.#beat()
     this.#orders.snapshotsLeft = SNAPSHOTS_PER_CUE
+    this.polls.cued()
     this.#checkChair()
     if (this.#branch?.gathering) return
     this.chair.cued()
@@ -298,6 +309,7 @@ export class Meeting implements Site {
     if (this.seats.size > 0) return
     this.sound.close()
     this.lines.turnOff()
+    this.polls.dropBox()
     this.#options.onClose(this.#closing === 'ended')
   }
 

@@ -44,6 +44,12 @@ export class Orders {
         return void sound.receiveMasks(message)
       case 'lines':
         return this.#setLines(message)
+      case 'poll-key':
+      case 'post':
+      case 'open-box':
+      case 'close-box':
+      case 'drop-box':
+        return this.#site.polls.obey(message)
       case 'end':
         return this.#site.close('ended')
       default: {
@@ -65,7 +71,7 @@ export class Orders {
 
   #obeyFor(
     seat: Seat,
-    { seat: _, ...message }: Extract<LeaderMessage, { seat: number }>,
+    { seat: _, ...message }: Exclude<Extract<LeaderMessage, { seat: number }>, { type: 'poll-key' }>,
   ): MessageDrop | void {
     const { sound } = this.#site
     switch (message.type) {

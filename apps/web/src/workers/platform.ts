@@ -43,6 +43,9 @@ function openWorkshop(): Workshop {
   return {
     createLineKey: (method) => guard(remote.createLineKey(method)),
     createQuery: (...wanted) => guard(remote.createQuery(...wanted)),
+    dealShares: (...wanted) => guard(remote.dealShares(...wanted)),
+    encryptBallot: (...given) => guard(remote.encryptBallot(...given)),
+    decryptPartly: (...given) => guard(remote.decryptPartly(...given)),
     close: () => worker.terminate(),
   }
 }

@@ -1,6 +1,4 @@
 // The handshake: the leader greets with a nonce, the guest knocks, and the leader welcomes.
-import { Aes256Gcm, CipherSuite, HkdfSha256 } from '@hpke/core'
-import { XWing } from '@hpke/hybridkem-x-wing'
 import {
   type Invite,
   Knock,
@@ -15,9 +13,7 @@ import {
   WELCOME_BYTES,
 } from '@sotto/protocol'
 import { SealingKey, type Signer, verify } from './crypto.ts'
-
-const hpke = new CipherSuite({ kem: new XWing(), kdf: new HkdfSha256(), aead: new Aes256Gcm() })
-const HPKE_TAG_BYTES = 16
+import { createHpkeKeys, HPKE_TAG_BYTES, openWith, sealTo } from './hpke.ts'
 
 type Secrets = Pick<Invite, 'meeting' | 'secret'>
 export type WelcomeMessage = Omit<OfType<ServerMessage, 'welcome'>, 'type'>
@@ -50,8 +46,7 @@ export async function createKnock(
   signer: Signer,
   { name, bot }: Pick<Knock, 'name' | 'bot'>,
 ): Promise<OwnKnock> {
-  const hpkeKeys = await hpke.kem.generateKeyPair()
-  const hpkeKey = new Uint8Array(await hpke.kem.serializePublicKey(hpkeKeys.publicKey))
+  const { hpkeKey, hpkeKeys } = await createHpkeKeys()
   const handshake = { meeting: invite.meeting, nonce, signingKey: signer.publicKey, hpkeKey }
   const signature = signer.sign(bound('knock', handshake, name, bot))
   const knock: Knock = {
@@ -84,33 +79,17 @@ export async function createWelcome(
   welcome: Welcome,
   leader: Signer,
 ): Promise<WelcomeMessage | undefined> {
-  try {
-    const recipientPublicKey = await hpke.kem.deserializePublicKey(knock.hpkeKey.slice())
-    const info = bound('welcome key', knock)
-    const sealed = await hpke.seal(
-      { recipientPublicKey, info },
-      packPadded(welcome, WELCOME_BYTES - HPKE_TAG_BYTES),
-    )
-    const [encapsulation, body] = [new Uint8Array(sealed.enc), new Uint8Array(sealed.ct)]
-    const signature = leader.sign(bound('welcome', knock, encapsulation, body))
-    return { leaderKey: leader.publicKey, encapsulation, body, signature }
-  } catch {
-    return undefined
-  }
+  const plain = packPadded(welcome, WELCOME_BYTES - HPKE_TAG_BYTES)
+  const sealed = await sealTo(knock.hpkeKey, bound('welcome key', knock), plain)
+  if (!sealed) return undefined
+  const signature = leader.sign(bound('welcome', knock, sealed.encapsulation, sealed.body))
+  return { leaderKey: leader.publicKey, ...sealed, signature }
 }
 
 /** Whether its signer may lead is for the caller to check, with the credentials that it holds. */
 export async function openWelcome(knock: OwnKnock, message: WelcomeMessage): Promise<Welcome | undefined> {
   const { leaderKey, encapsulation, body, signature } = message
   if (!verify(signature, bound('welcome', knock, encapsulation, body), leaderKey)) return undefined
-  try {
-    const recipient = {
-      recipientKey: knock.hpkeKeys,
-      enc: new Uint8Array(encapsulation),
-      info: bound('welcome key', knock),
-    }
-    return unpackPadded(Welcome, new Uint8Array(await hpke.open(recipient, new Uint8Array(body))))
-  } catch {
-    return undefined
-  }
+  const plain = await openWith(knock.hpkeKeys, bound('welcome key', knock), message)
+  return plain && unpackPadded(Welcome, plain)
 }

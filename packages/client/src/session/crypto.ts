@@ -11,11 +11,15 @@ export { bytesToHex, equalBytes, hexToBytes, randomBytes } from '@noble/curves/u
 export { Signer, verify } from '@sotto/protocol'
 
 /** A random nonce of 24 bytes, and a tag of 16. */
-const SEAL_OVERHEAD = 40
+export const SEAL_OVERHEAD = 40
 const aead = managedNonce(xchacha20poly1305)
 
 export function deriveKey(secret: Uint8Array, label: string, ...context: unknown[]): Uint8Array {
   return hkdf(sha256, secret, undefined, transcript(label, ...context), 32)
+}
+
+export function digestOf(label: string, ...parts: unknown[]): Uint8Array {
+  return sha256(transcript(label, ...parts))
 }
 
 /** Twenty digits for people to compare, in groups of five. */

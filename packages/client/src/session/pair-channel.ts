@@ -1,8 +1,14 @@
 import { bytes, EpochKeys, Status, STATUS_BYTES } from '@sotto/protocol'
+import { z } from 'zod'
 import { SealingKey } from './crypto.ts'
 
 const KEYS_ENVELOPE_BYTES = 128
 const SEALED_KEY_BYTES = 80
+
+/** `late` is for someone who comes in while the poll is under way. */
+const PollKey = z.object({ key: bytes(32), late: z.boolean() })
+export type PollKey = z.infer<typeof PollKey>
+const POLL_KEY_BYTES = 96
 
 /** Who shares a key that is fewer than all: the people in one room, or those who may lead. */
 type Group = 'room' | 'ledger'
@@ -14,12 +20,14 @@ type Group = 'room' | 'ledger'
 export class PairChannel {
   readonly #statuses: SealingKey
   readonly #epochKeys: SealingKey
+  readonly #pollKeys: SealingKey
   readonly #groupKeys: Record<Group, SealingKey>
   #counter = 0
 
   constructor(pairKey: Uint8Array) {
     this.#statuses = new SealingKey(pairKey, 'status key')
     this.#epochKeys = new SealingKey(pairKey, 'epoch delivery key')
+    this.#pollKeys = new SealingKey(pairKey, 'poll delivery key')
     this.#groupKeys = {
       room: new SealingKey(pairKey, 'room delivery key'),
       ledger: new SealingKey(pairKey, 'ledger delivery key'),
@@ -48,6 +56,14 @@ export class PairChannel {
 
   openGroupKey(group: Group, body: Uint8Array): Uint8Array | undefined {
     return this.#groupKeys[group].open(bytes(32), body)
+  }
+
+  sealPollKey(key: PollKey): Uint8Array {
+    return this.#pollKeys.seal(key, POLL_KEY_BYTES)
+  }
+
+  openPollKey(body: Uint8Array): PollKey | undefined {
+    return this.#pollKeys.open(PollKey, body)
   }
 
   openKeys(body: Uint8Array): EpochKeys | undefined {

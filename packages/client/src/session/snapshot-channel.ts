@@ -1,4 +1,3 @@
-import { sha256 } from '@noble/hashes/sha2.js'
 import {
   bytes,
   type EpochKeys,
@@ -12,7 +11,7 @@ import {
   unpack,
 } from '@sotto/protocol'
 import { z } from 'zod'
-import { digitsOf, SealingKey, type Signer, verify } from './crypto.ts'
+import { digestOf, digitsOf, SealingKey, type Signer, verify } from './crypto.ts'
 
 const Signed = z.object({ content: bytes(1, LIMITS.messageBytes), signature: Signature })
 
@@ -41,7 +40,7 @@ export class SnapshotChannel {
     this.#key = new SealingKey(seed, 'snapshot key', audioKey)
     this.#leaderKey = leaderKey
     this.#context = [meeting, settings, session, epoch]
-    const digest = sha256(transcript('security code', ...this.#context, leaderKey, seed, audioKey))
+    const digest = digestOf('security code', ...this.#context, leaderKey, seed, audioKey)
     this.securityCode = digitsOf(digest)
   }
 

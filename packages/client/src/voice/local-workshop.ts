@@ -1,4 +1,6 @@
 import { loadRetrievers } from '@sotto/he-wasm/member/lines'
+import { type JointKey, loadPollCipher } from '@sotto/he-wasm/member/polls'
+import type { Scaling } from '@sotto/he-wasm/polls'
 import type { RetrievalMethod } from '@sotto/protocol'
 import { OpenKey } from './line/open-key.ts'
 import type { Workshop } from './workshop.ts'
@@ -19,6 +21,22 @@ export class LocalWorkshop implements Workshop {
     mailboxes: number,
   ): Promise<Uint8Array[]> {
     return (await this.#openKey()).retriever(method, key).query(mailbox, mailboxes)
+  }
+
+  async dealShares(commonSeed: Uint8Array, count: number): ReturnType<Workshop['dealShares']> {
+    return (await loadPollCipher()).deal(commonSeed, count)
+  }
+
+  async encryptBallot(key: JointKey, values: readonly number[], scaling: Scaling): Promise<Uint8Array> {
+    return (await loadPollCipher()).encrypt(key, values, scaling)
+  }
+
+  async decryptPartly(
+    shares: readonly Uint8Array[],
+    total: Uint8Array,
+    scaling: Scaling,
+  ): Promise<Uint8Array[]> {
+    return (await loadPollCipher()).partials(shares, total, scaling)
   }
 
   close(): void {

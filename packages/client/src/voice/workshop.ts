@@ -1,3 +1,5 @@
+import type { JointKey } from '@sotto/he-wasm/member/polls'
+import type { Scaling } from '@sotto/he-wasm/polls'
 import type { RetrievalMethod } from '@sotto/protocol'
 
 /** A member's homomorphic work apart from sound. A tab does it in a worker, which it starts when first needed. */
@@ -10,5 +12,8 @@ export interface Workshop {
     mailbox: number,
     mailboxes: number,
   ): Promise<Uint8Array[]>
+  dealShares(commonSeed: Uint8Array, count: number): Promise<{ shares: Uint8Array[]; publicKey: Uint8Array }>
+  encryptBallot(key: JointKey, values: readonly number[], scaling: Scaling): Promise<Uint8Array>
+  decryptPartly(shares: readonly Uint8Array[], total: Uint8Array, scaling: Scaling): Promise<Uint8Array[]>
   close(): void
 }

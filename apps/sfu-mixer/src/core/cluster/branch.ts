@@ -160,6 +160,7 @@ export class Branch {
     if (body.type === 'parcel' && body.seats.some((seat) => nodeOf(seat) !== from))
       return this.#options.stats.dropMessage('forbidden')
     if (body.type === 'parcel' || body.type === 'dials') return this.#site.lines.hear(from, body)
+    if (body.type === 'ballot') return this.#site.polls.hear(body)
     if (body.type === 'order' || body.type === 'detach') {
       if (this.#tether?.node === from) this.#tether.receive(body, now)
     } else if (this.#head) {

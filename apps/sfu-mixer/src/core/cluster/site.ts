@@ -1,6 +1,7 @@
 import type { Charter, CloseReason, LeaderMessage, ServerMessage } from '@sotto/protocol'
 import type { Chair } from '../chair.ts'
 import type { PostOffice } from '../lines/post-office.ts'
+import type { PollingStation } from '../polls/polling-station.ts'
 import type { Seats } from '../seats.ts'
 import type { Sound } from '../sound.ts'
 import type { MessageDrop } from '../stats.ts'
@@ -11,6 +12,7 @@ export interface Site {
   readonly seats: Seats
   readonly sound: Sound
   readonly lines: PostOffice
+  readonly polls: PollingStation
   /** Carries out an order as far as this node goes. `owner` is the leader's `sessionTag`. */
   obey(message: LeaderMessage, owner: number): MessageDrop | void
   /** To the leader, if that is here, or else towards its node. */

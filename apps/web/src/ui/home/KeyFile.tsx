@@ -2,6 +2,7 @@ import { KeyFileError, PASSPHRASE_LENGTH } from '@sotto/client'
 import { LIMITS } from '@sotto/protocol'
 import { Download, Upload } from 'lucide-react'
 import { type ReactNode, type SubmitEvent, useState } from 'react'
+import { download } from '../../state/download.ts'
 import type { HostKeys } from '../../state/host-keys.ts'
 import { DialogButton } from '../Dialog.tsx'
 import { Field, Problem, submitted } from '../Field.tsx'
@@ -12,9 +13,7 @@ const secret = { type: 'password', required: true, maxLength: PASSPHRASE_LENGTH.
 export function ExportKeys({ keys }: { keys: HostKeys }): ReactNode {
   async function save(field: (name: string) => string): Promise<string> {
     if (field('passphrase') !== field('again')) throw new RangeError('The two passphrases differ.')
-    const file = new Blob([await keys.export(field('passphrase'))], { type: 'application/json' })
-    const href = URL.createObjectURL(file)
-    Object.assign(document.createElement('a'), { href, download: FILE_NAME }).click()
+    download(FILE_NAME, await keys.export(field('passphrase')), 'application/json')
     return `Saved as ${FILE_NAME}.`
   }
   return (

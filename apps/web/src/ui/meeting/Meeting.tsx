@@ -1,6 +1,7 @@
 import type { MeetingView, Participant } from '@sotto/client'
 import { Lock } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useState } from 'react'
+import type { Key } from 'react-aria-components'
 import type { App } from '../../state/app.ts'
 import type { Call } from '../../state/call.ts'
 import type { Recognition } from '../../state/recognition.ts'
@@ -15,6 +16,7 @@ import { LineNotices } from './lines/LineNotices.tsx'
 import { LinesSwitch } from './lines/LinesSwitch.tsx'
 import { Over, Waiting } from './Outside.tsx'
 import { Panels } from './Panels.tsx'
+import { PollNotice } from './polls/PollNotice.tsx'
 import { ChangedKeyWarning, SecurityCode } from './Security.tsx'
 import { WaitingList } from './WaitingList.tsx'
 import { Whereabouts } from './Whereabouts.tsx'
@@ -30,7 +32,9 @@ export function Meeting({ app, call, participant, recognition }: Props): ReactNo
   const view = useView(participant)
   const verdict = useView(recognition)
   const wide = useMediaQuery('(width >= 56rem)')
+  const [panel, setPanel] = useState<Key>('people')
   const { host } = participant
+  const poll = view.polls.at(-1)
   const switchboard = view.settings?.switchboard ?? false
   if (view.ending) return <Over app={app} call={call} ending={view.ending} />
   if (view.phase === 'connecting' || view.phase === 'waiting')
@@ -47,6 +51,9 @@ export function Meeting({ app, call, participant, recognition }: Props): ReactNo
         <LineNotices call={call} participant={participant} view={view} />
         <Banners call={call} participant={participant} view={view} />
         {host && <HostNotices host={host} view={view} />}
+        {poll && (
+          <PollNotice key={poll.id} poll={poll} inView={panel === 'polls'} show={() => setPanel('polls')} />
+        )}
         <Whereabouts participant={participant} view={view} />
       </section>
       <main>
@@ -72,6 +79,8 @@ export function Meeting({ app, call, participant, recognition }: Props): ReactNo
           view={view}
           telemetry={call.telemetry!}
           contacts={call.contacts}
+          chosen={panel}
+          onChoose={setPanel}
           withChat={!wide && !switchboard}
           hostRecognised={verdict?.verdict === 'recognised'}
         />

@@ -10,6 +10,7 @@ import { Roster } from './Roster.tsx'
 import { ServerSees } from './server/ServerSees.tsx'
 
 const Connection = lazy(() => import('./connection/Connection.tsx'))
+const Polls = lazy(() => import('./polls/Polls.tsx'))
 
 interface Props {
   telemetry: Telemetry
@@ -19,6 +20,8 @@ interface Props {
   /** On a narrow screen the chat has no column of its own. */
   withChat: boolean
   hostRecognised: boolean
+  chosen: Key
+  onChoose: (panel: Key) => void
 }
 
 export function Panels({
@@ -28,18 +31,22 @@ export function Panels({
   contacts,
   withChat,
   hostRecognised,
+  chosen,
+  onChoose,
 }: Props): ReactNode {
   const { host } = participant
   const withSound = !view.settings?.switchboard
   const withRooms = host && withSound && view.settings && hasRooms(view.settings.suite)
+  const withPolls = (host && withSound) || view.polls.length > 0
   const newest = view.chat.findLast(({ mine }) => !mine)?.key
-  const [chosen, setChosen] = useState<Key>('people')
   const [lastRead, setLastRead] = useState(newest)
   const selected = chosen === 'chat' && !withChat ? 'people' : chosen
+  const [visitedPolls, setVisitedPolls] = useState(false)
+  if (selected === 'polls' && !visitedPolls) setVisitedPolls(true)
 
   function choose(key: Key): void {
     if (selected === 'chat') setLastRead(newest)
-    setChosen(key)
+    onChoose(key)
   }
 
   return (
@@ -54,6 +61,7 @@ export function Panels({
           </Tab>
         )}
         {withRooms && <Tab id="rooms">Rooms</Tab>}
+        {withPolls && <Tab id="polls">Polls</Tab>}
         {withSound && <Tab id="connection">Connection</Tab>}
         <Tab id="server">What the server sees</Tab>
       </TabList>
@@ -69,6 +77,14 @@ export function Panels({
       {withRooms && view.host && (
         <TabPanel id="rooms">
           <Rooms host={host} view={view} rooms={view.host.rooms} />
+        </TabPanel>
+      )}
+      {withPolls && (
+        // It stays mounted too, since a roll with weights takes a while to fill in.
+        <TabPanel id="polls" shouldForceMount={visitedPolls}>
+          <Suspense>
+            <Polls participant={participant} view={view} />
+          </Suspense>
         </TabPanel>
       )}
       <TabPanel id="connection">

@@ -8,7 +8,7 @@ export function roomName(rooms: readonly string[], room: number): string {
   return room === MAIN_ROOM ? 'Main room' : (rooms[room - 1] ?? `Room ${room}`)
 }
 
-export function namesOf(people: readonly Person[]): string {
+export function namesOf(people: readonly Pick<Person, 'name'>[]): string {
   const names = people.map(({ name }) => `\u2068${name}\u2069`)
   const others = names.length > NAMES_SHOWN + 1 ? [`${names.splice(NAMES_SHOWN).length} others`] : []
   return list.format([...names, ...others])

@@ -111,6 +111,7 @@ export class Admissions {
       seat,
       name,
       bot,
+      revision: visitor.revision ?? 0,
       host,
       leads,
       pair: new PairChannel(pairKey),

@@ -25,6 +25,7 @@ import { Epochs } from './epochs.ts'
 import { Herald } from './herald.ts'
 import type { JamSearch } from './jam-search.ts'
 import type { MaskAnswer, Masks, Wanted } from './masks/masks.ts'
+import { type PollInput, PollOffice } from './poll-office.ts'
 import { type Attendee, Roster } from './roster.ts'
 
 const FEW = 100
@@ -50,6 +51,7 @@ export type LeaderInput =
       ServerMessage,
       'leading' | 'arrived' | 'left' | 'knocked' | 'reported' | 'cue' | 'piece-taken' | 'line-refused'
     >
+  | PollInput
   | MaskAnswer
 
 /** The side of the session that lets people in and out, and keeps keys, masks and snapshots as the host wants them. */
@@ -58,6 +60,7 @@ export class Leader {
   readonly admissions: Admissions
   readonly breakouts: Breakouts
   readonly epochs: Epochs
+  readonly polls: PollOffice
   readonly authority: Authority
   readonly settings: Settings
   search: JamSearch | undefined
@@ -80,6 +83,7 @@ export class Leader {
     this.authority = authority
     this.lines = ledger.lines || settings.switchboard ? {} : undefined
     this.breakouts = new Breakouts(ledger.breakouts, roster)
+    this.polls = new PollOffice({ ...options, roster })
     this.#herald = new Herald(signer)
     this.#chat = new ChatRelay(roster, this.#herald.bulletin.queue, () => limits().chatLength)
     this.epochs = new Epochs({
@@ -101,6 +105,7 @@ export class Leader {
         this.#departures.returned(attendee.known)
         this.epochs.hand(attendee)
         if (this.lines) this.#announceLines()
+        this.polls.brief(attendee)
         // This takes time for everyone present, so a crowd leaves it to the next cue.
         if (roster.present.length <= FEW) this.reconcile()
       },
@@ -165,6 +170,10 @@ export class Leader {
         return this.#onCue(message)
       case 'piece-taken':
         return this.epochs.pieceTaken()
+      case 'replied':
+      case 'box-total':
+      case 'box-refused':
+        return this.polls.receive(message)
       case 'line-refused':
         return message.reason === 'busy' ? this.#giveUpLines() : undefined
       default:
@@ -285,6 +294,7 @@ export class Leader {
     const wanted = this.#wanted()
     epochs.onCue(cue, wanted, this.admissions.door.expectsKnock)
     this.#publish()
+    this.polls.convener?.advance()
     epochs.pursue(wanted, true)
     const busy = this.masks?.busy ?? false
     if (search && epochs.settled && !busy && !this.masks?.refusals.live) search.enforcedAt ??= now

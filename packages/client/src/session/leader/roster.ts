@@ -11,6 +11,8 @@ export interface Attendee {
   readonly seat: number
   readonly name: string
   readonly bot: boolean
+  /** Of the protocol, as their client speaks it. */
+  readonly revision: number
   readonly host: boolean
   /** This is the leader's own seat. */
   readonly leads: boolean

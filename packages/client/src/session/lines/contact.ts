@@ -1,8 +1,7 @@
 // Who is at the other end of a line. A contact is a lasting signing key, which the host passes on and could replace.
 import { x25519 } from '@noble/curves/ed25519.js'
-import { sha256 } from '@noble/hashes/sha2.js'
 import { type Card, transcript } from '@sotto/protocol'
-import { digitsOf, type Signer, verify } from '../crypto.ts'
+import { digestOf, digitsOf, type Signer, verify } from '../crypto.ts'
 
 export interface Contact {
   member: number
@@ -30,7 +29,7 @@ export function isGenuine(meeting: Uint8Array, { name, card }: Contact): boolean
 /** Twenty digits for each key. One hash of both would let whoever chose two false keys search for a collision. */
 export function codeFor(...keys: [Uint8Array, Uint8Array]): string {
   return keys
-    .map((key) => digitsOf(sha256(transcript('contact code', key))))
+    .map((key) => digitsOf(digestOf('contact code', key)))
     .sort()
     .join(' ')
 }

@@ -29,6 +29,10 @@ export class Directory {
     this.linesOn = lines
   }
 
+  has(member: number): boolean {
+    return this.rows.some((row) => row.member === member)
+  }
+
   contactKeyOf(member: number): string | undefined {
     return this.linesOn ? this.#cards.get(member)?.key : undefined
   }
@@ -36,8 +40,7 @@ export class Directory {
   /** Its card is the leader's word, and has not been checked. */
   contactOf(member: number): Contact | undefined {
     const card = this.#cards.get(member)?.card
-    const present = this.linesOn && this.rows.some((row) => row.member === member)
-    return card && present ? { member, name: this.nameOf(member), card } : undefined
+    return card && this.linesOn && this.has(member) ? { member, name: this.nameOf(member), card } : undefined
   }
 
   /** In a large meeting a name may come a few snapshots after its row. It outlasts the row, for chat that is under way. */

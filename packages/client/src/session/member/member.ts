@@ -78,6 +78,11 @@ export class Member {
     return this.directory.rows.find(({ member }) => member === this.member)
   }
 
+  /** What the last welcome gave, while its connection lasts. */
+  get admission(): Pick<Admission, 'welcome' | 'leaderKey' | 'pair'> | undefined {
+    return this.#admission
+  }
+
   /** Takes one message at a time. False means that it was forged, stale or out of place, and changed nothing. */
   async receive(message: MemberInput): Promise<boolean> {
     switch (message.type) {

@@ -1,6 +1,6 @@
 // The side of private retrieval that holds a key. Nothing on the server may import this.
 import { MAILBOX_BYTES, type RetrievalMethod } from '@sotto/protocol'
-import { loadSeal } from '../../compact/seal-context.ts'
+import { sharedSeal } from '../shared-seal.ts'
 import { fastPirRetrievers } from './fast-pir.ts'
 import { packedRetrievers } from './packed.ts'
 import type { Retrievers } from './retriever.ts'
@@ -20,9 +20,8 @@ const ALL_MAILBOXES: Retrievers = {
 
 let loading: Promise<RetrieversByMethod> | undefined
 
-/** Loads node-seal once for each thread. */
 export function loadRetrievers(): Promise<RetrieversByMethod> {
-  return (loading ??= loadSeal().then((seal) => ({
+  return (loading ??= sharedSeal().then((seal) => ({
     all: ALL_MAILBOXES,
     packed: packedRetrievers(seal),
     fastpir: fastPirRetrievers(seal),

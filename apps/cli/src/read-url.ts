@@ -1,4 +1,4 @@
-import { UserError } from '../terminal.ts'
+import { UserError } from './terminal.ts'
 
 /** Commander's own error would repeat the text, which may be an invite link or hold a password. */
 export function readUrl(what: string, text: string, parse: (text: string) => URL): URL {

@@ -1,0 +1,53 @@
+import { POLL_LIMITS } from '@sotto/protocol'
+import { type Command, InvalidArgumentError, Option } from 'commander'
+
+function positive(most: number, least = 0): (text: string) => number {
+  return (text) => {
+    const value = Number(text)
+    const whole = least > 0
+    if (value > 0 && value >= least && value <= most && (!whole || Number.isInteger(value))) return value
+    throw new InvalidArgumentError(
+      `Give ${whole ? `a whole number from ${least}` : 'a number above 0, up'} to ${most.toLocaleString('en')}.`,
+    )
+  }
+}
+
+export function addAverageFlags(command: Command): void {
+  const { voters, totalWeight, magnitude } = POLL_LIMITS
+  const forHost = (flags: string, about: string, parse: (text: string) => number): Option =>
+    new Option(flags, `with --host: ${about}`).argParser(parse).conflicts('join')
+  command
+    .argument('<files...>', 'CSV files with one column or one row of numbers, or - for standard input')
+    .option('--weights <list>', 'one for each file, such as 120,80,45', (text) =>
+      text.split(',').map(positive(totalWeight)),
+    )
+    .option('--column <name>', 'its heading or its number, if a file has several')
+    .addOption(new Option('--decimal <mark>', 'if a file leaves it open').choices(['.', ',']))
+    .option('-o, --output <out.csv>', 'where to write the averages (default: standard output)')
+    .option('--json', 'write one JSON object, with the precision too')
+    .addOption(
+      new Option('--host <url>', 'meet the other parties on this server, and print their link').conflicts(
+        'join',
+      ),
+    )
+    .option('--join <link>', 'take part in an average that someone else hosts')
+    .option('--name <X>', 'how the other parties see you', 'Party')
+    .addOption(forHost('--parties <N>', 'how many, yourself included', positive(voters.most, voters.least)))
+    .addOption(
+      forHost(
+        '--max <N>',
+        "the most that anyone's number can be, either way (default: 1000000)",
+        positive(magnitude),
+      ),
+    )
+    .addOption(
+      forHost(
+        '--max-weight <N>',
+        "the most that anyone's weight can be (default: 1, or 1000 with --weights)",
+        positive(totalWeight, 1),
+      ),
+    )
+    .addOption(
+      new Option('--token <secret>', "with --host: the server's token, if it has one").env('SOTTO_TOKEN'),
+    )
+}

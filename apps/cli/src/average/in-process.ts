@@ -1,0 +1,53 @@
+// Every party's steps of a poll, in one process and with no network.
+import { COUNTED_SLOTS, longestVector, tallyOf, valuesOf } from '@sotto/client'
+import { loadPollCipher } from '@sotto/he-wasm/member/polls'
+import { ballotLayout, openTotal, PUBLIC_KEY, scalingFor } from '@sotto/he-wasm/polls'
+import { POLL_LIMITS, type Question } from '@sotto/protocol'
+import type { Bounds, Party, Tallies } from './party.ts'
+
+export async function averageInProcess(
+  parties: readonly Party[],
+  { max, maxWeight }: Bounds,
+): Promise<Tallies> {
+  const cipher = await loadPollCipher()
+  const trustees = Math.min(parties.length, POLL_LIMITS.trustees.most)
+  const block = longestVector(trustees, trustees)
+  const tallies: Tallies = []
+  for (let at = 0; at < parties[0]!.values.length; at += block) {
+    const length = Math.min(block, parties[0]!.values.length - at)
+    const question: Question = { kind: 'vector', text: 'Average', min: -max, max, length }
+    const slots = length + COUNTED_SLOTS
+    const scaling = scalingFor({
+      slots,
+      bound: parties.length * maxWeight,
+      ballots: parties.length,
+      shares: trustees,
+    })
+
+    const seed = crypto.getRandomValues(new Uint8Array(32))
+    const deals = Array.from({ length: trustees }, () => cipher.deal(seed, 1))
+    const key = { seed, publicKey: PUBLIC_KEY.sum(deals.map(({ publicKey }) => publicKey))! }
+    const ballots = parties.map(({ values, weight }) =>
+      cipher.encrypt(
+        key,
+        valuesOf(question, slots, { values: values.slice(at, at + length), weight }, maxWeight),
+        scaling,
+      ),
+    )
+    const total = ballotLayout(slots).sum(ballots)!
+    const sums = openTotal(
+      total,
+      deals.flatMap(({ shares }) => cipher.partials(shares, total, scaling)),
+      scaling,
+    )!
+    tallies.push(
+      tallyOf(
+        question,
+        sums,
+        parties.map(() => maxWeight),
+        scaling.tolerance,
+      )!,
+    )
+  }
+  return tallies
+}

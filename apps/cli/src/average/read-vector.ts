@@ -1,0 +1,25 @@
+import { isUtf8 } from 'node:buffer'
+import { readBytes } from '../files.ts'
+import { UserError } from '../terminal.ts'
+import { type SheetOptions, vectorIn } from './sheet.ts'
+
+const MOST_BYTES = 16 * 1024 * 1024
+/** By their first four bytes: Excel's and LibreOffice's own formats, and Excel's old one. */
+const WORKBOOKS = ['504b0304', 'd0cf11e0']
+const ENCODINGS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' }
+
+export async function readVector(path: string, options: SheetOptions): Promise<number[]> {
+  const bytes = await readBytes(path)
+  const start = bytes.subarray(0, 4).toString('hex')
+  try {
+    if (bytes.length > MOST_BYTES) throw new UserError('it is larger than 16 MiB.')
+    if (WORKBOOKS.includes(start)) throw new UserError('it is a workbook. Save the sheet as CSV.')
+    const text = new TextDecoder(
+      ENCODINGS[start.slice(0, 4)] ?? (isUtf8(bytes) ? 'utf-8' : 'windows-1252'),
+    ).decode(bytes)
+    if (text.includes('\0')) throw new UserError('it is not text. Save the sheet as CSV.')
+    return vectorIn(text, options)
+  } catch (error) {
+    throw error instanceof UserError ? new UserError(`${path}: ${error.message}`) : error
+  }
+}

@@ -1,0 +1,47 @@
+import { bytesToHex } from '@noble/curves/utils.js'
+import { ballotLayout, type Layout, type Runs } from '@sotto/he-wasm/polls'
+import { ballotDigest, type BallotRefusal, type LeaderMessage, type OfType } from '@sotto/protocol'
+
+/** Adds the ballots of one poll as they come. It keeps them too, since every trustee adds them again. */
+export class BallotBox {
+  closed = false
+  readonly #poll: Uint8Array
+  readonly #layout: Layout
+  readonly #awaited: Set<string>
+  readonly #ballots = new Map<number, Uint8Array>()
+  readonly #sum: Runs
+
+  constructor({ poll, slots, digests }: OfType<LeaderMessage, 'open-box'>) {
+    this.#poll = poll
+    this.#layout = ballotLayout(slots)
+    this.#awaited = new Set(digests.map(bytesToHex))
+    this.#sum = this.#layout.zeros()
+  }
+
+  /** What it will hold once it is full. */
+  get bytes(): number {
+    return (this.#awaited.size + this.#ballots.size) * this.#layout.bytes
+  }
+
+  get full(): boolean {
+    return this.#awaited.size === 0
+  }
+
+  get total(): { voters: number[]; sum: Uint8Array } {
+    return { voters: [...this.#ballots.keys()].sort((a, b) => a - b), sum: this.#layout.write(this.#sum) }
+  }
+
+  ballotOf(voter: number): Uint8Array | undefined {
+    return this.#ballots.get(voter)
+  }
+
+  take(voter: number, ballot: Uint8Array, evenIfClosed = false): BallotRefusal | void {
+    if (this.#ballots.has(voter)) return 'second'
+    if (this.closed && !evenIfClosed) return 'late'
+    const term = this.#layout.read(ballot)
+    if (!term) return 'malformed'
+    if (!this.#awaited.delete(bytesToHex(ballotDigest(this.#poll, voter, ballot)))) return 'unsigned'
+    this.#ballots.set(voter, new Uint8Array(ballot))
+    this.#layout.add(this.#sum, term)
+  }
+}

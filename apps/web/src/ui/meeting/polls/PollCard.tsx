@@ -1,0 +1,112 @@
+import { majorityOf, type Participant, type PollView } from '@sotto/client'
+import type { ReactNode } from 'react'
+import { isWeighted } from '../../../state/minutes.ts'
+import { Choices, DialogButton } from '../../Dialog.tsx'
+import { Problem } from '../../Field.tsx'
+import { useAttempt } from '../../hooks.ts'
+import { Ballot } from './Ballot.tsx'
+import { ExposureWarning } from './ExposureWarning.tsx'
+import { Result } from './Result.tsx'
+
+const STAGES: Record<PollView['stage'], string> = {
+  keys: 'The trustees are making a key…',
+  voting: 'Voting is open.',
+  collecting: 'Collecting the ballots…',
+  opening: 'The trustees are opening the total…',
+  result: 'The result is in.',
+  failed: 'No result.',
+}
+/** A longer roll is folded away. */
+const SHORT_ROLL = 12
+
+export const isRunning = ({ stage }: PollView): boolean => stage !== 'result' && stage !== 'failed'
+
+export function PollCard({ participant, poll }: { participant: Participant; poll: PollView }): ReactNode {
+  const { host } = participant
+  const { question, stage, mine, roll, trustees, threshold, failure } = poll
+  const [problem, attempt] = useAttempt()
+  const open = stage === 'keys' || stage === 'voting'
+  const weighted = isWeighted(poll)
+  return (
+    <article className="stack poll" aria-label={question.text}>
+      <div className="row spread">
+        <h2>
+          <bdi>{question.text}</bdi>
+        </h2>
+        <output className={open || stage === 'result' ? 'chip good' : 'chip'}>{STAGES[stage]}</output>
+      </div>
+      {failure && <Problem>{`${failure.message} It can be run again.`}</Problem>}
+      {open && <ExposureWarning roll={roll} />}
+      {open &&
+        (mine ? (
+          <Ballot participant={participant} question={question} mine={mine} />
+        ) : (
+          <p>You are not on the roll.</p>
+        ))}
+      {poll.tally && <Result poll={poll} />}
+      {host && isRunning(poll) && (
+        <div className="row">
+          <button
+            className="primary"
+            disabled={stage !== 'voting'}
+            onClick={() => attempt(() => host.closePoll())}
+          >
+            Close and count
+          </button>
+          <DialogButton face="Cancel the poll" title="Cancel this poll?">
+            <p>No ballot is opened, and nobody learns any result.</p>
+            <Choices cancel="Keep it" confirm="Cancel it" onConfirm={() => host.cancelPoll()} />
+          </DialogButton>
+        </div>
+      )}
+      <Problem>{problem}</Problem>
+      <details open={open && roll.length <= SHORT_ROLL}>
+        <summary>
+          {roll.length} on the roll, and {trustees.length} trustees, of whom any {threshold} open the result
+        </summary>
+        <dl className="facts">
+          <dt>Roll</dt>
+          <dd>
+            {roll
+              .map(
+                ({ name, weight }) =>
+                  `\u2068${name}\u2069${weighted ? ` (${weight.toLocaleString('en')})` : ''}`,
+              )
+              .join(', ')}
+          </dd>
+          <dt>Trustees</dt>
+          <dd>
+            {trustees.map(({ name, present }) => `\u2068${name}\u2069${present ? '' : ' (gone)'}`).join(', ')}
+          </dd>
+          <dt>Poll code</dt>
+          <dd>
+            <code className="security-code">{poll.code ?? '…'}</code>
+          </dd>
+        </dl>
+      </details>
+      <details>
+        <summary>How secret is my vote?</summary>
+        <ul className="stack quiet">
+          <li>
+            Only the total is opened. It takes {threshold} trustees to decrypt anything, and together with the
+            server they could read each ballot.
+            {threshold < majorityOf(trustees.length) &&
+              ' That is no majority, so two groups of them could open two totals.'}
+          </li>
+          <li>
+            Your vote hides only among the honest voters who really voted. If they all agree, it shows. A host
+            and a server together can shrink that group, by whom they put on the roll and whose ballots they
+            drop.
+          </li>
+          <li>
+            Nothing proves that a ballot is well formed. A cheating voter can void the poll unseen, or give
+            one choice more than their weight by taking as much from another.
+          </li>
+          <li>
+            Have a trustee read out the poll code. If yours is the same, the host has not swapped their key.
+          </li>
+        </ul>
+      </details>
+    </article>
+  )
+}

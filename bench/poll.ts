@@ -1,0 +1,110 @@
+import { type ChildProcess, fork } from 'node:child_process'
+import { once } from 'node:events'
+import { createHostRecord, Participant, type PollPlan, type Tally } from '@sotto/client'
+import { nodePlatform } from '@sotto/client/node'
+import { DEFAULT_SETTINGS, POLL_LIMITS } from '@sotto/protocol'
+import { UserError } from '../apps/cli/src/terminal.ts'
+import { spawnServer } from '../testbed/processes.ts'
+import { round, until } from './figures.ts'
+import { keyFigures, PAPER } from './poll/keys.ts'
+import { OPTIONS, RANGE, voteOf, weightOf } from './poll/votes.ts'
+
+const PROCESSES = 2
+const TRUSTEES = 8
+
+interface Outcome {
+  setupSeconds: number
+  openSeconds: number
+  tallies: Tally[]
+}
+
+/** Whole polls on a real server. Each voter is a whole client on a socket of its own, with no sound. */
+export async function run({ voters }: { voters: number }): Promise<object> {
+  if (voters < TRUSTEES || voters > POLL_LIMITS.voters.most)
+    throw new UserError(`Give from ${TRUSTEES} to ${POLL_LIMITS.voters.most} voters.`)
+  await using stack = new AsyncDisposableStack()
+  // The server would plan for their sound, of which there is none.
+  const server = stack.adopt(await spawnServer(0, '--max-load-percent', '10000'), (started) => started.stop())
+  const record = createHostRecord({ ...DEFAULT_SETTINGS, muteMasks: false })
+  const leader = Participant.host(await nodePlatform(), server.url, { name: 'Host', deaf: true }, record)
+  stack.defer(() => leader.leave())
+  await leader.until(({ phase }) => phase === 'joined')
+  const host = leader.host!
+  host.setWaitingRoom(false)
+  const children = Array.from({ length: PROCESSES }, (_, first) => {
+    const given = [host.view.inviteLink, first, PROCESSES, voters].map(String)
+    return stack.adopt(
+      fork(new URL('poll/voters-process.ts', import.meta.url), given),
+      (child) => void child.kill(),
+    )
+  })
+  console.error(`Waiting for ${voters} voters`)
+  await reports(children)
+  await until(() => leader.view.people.length === voters + 1)
+  const people = leader.view.people
+    .filter(({ me }) => !me)
+    .toSorted((a, b) => Number(a.name) - Number(b.name))
+  const members = people.map(({ member }) => member)
+
+  async function poll(question: PollPlan['question'], trustees: number): Promise<Outcome> {
+    console.error(`A ${question.kind} poll with ${trustees} trustees`)
+    const weights = new Map(members.map((member, voter) => [member, weightOf(voter)]))
+    const began = performance.now()
+    host.startPoll({ question, voters: members, weights, trustees: members.slice(0, trustees) })
+    await reports(children)
+    const closed = performance.now()
+    host.closePoll()
+    const tallies = (await reports(children)).flat() as Tally[]
+    const seconds = (ms: number): number => round(ms / 1000)
+    return {
+      setupSeconds: seconds(closed - began),
+      openSeconds: seconds(performance.now() - closed),
+      tallies,
+    }
+  }
+
+  const choice = { kind: 'choice', text: 'Which?', options: OPTIONS } as const
+  // The first poll also loads node-seal in each process.
+  const first = await poll(choice, TRUSTEES)
+  const number = await poll({ kind: 'number', text: 'How much?', ...RANGE }, TRUSTEES)
+  const byTrustees: Record<number, object> = {}
+  const choices = [first]
+  for (let trustees = POLL_LIMITS.trustees.least; trustees <= TRUSTEES; trustees++) {
+    const { tallies: _, ...times } = choices[choices.push(await poll(choice, trustees)) - 1]!
+    byTrustees[trustees] = { ...times, ...(await keyFigures(trustees, voters)) }
+  }
+
+  const weighed = (of: (voter: number) => number): number =>
+    members.reduce((sum, _, voter) => sum + weightOf(voter) * of(voter), 0)
+  const counts = OPTIONS.map((_, option) => weighed((voter) => Number(voteOf('choice', voter) === option)))
+  const average =
+    weighed((voter) => voteOf('number', voter) ?? 0) /
+    weighed((voter) => Number(voteOf('number', voter) !== undefined))
+  const withEight = [first, number, choices.at(-1)!]
+  return {
+    voters,
+    trustees: TRUSTEES,
+    keySetupSeconds: Math.max(...withEight.map(({ setupSeconds }) => setupSeconds)),
+    openSeconds: Math.max(...withEight.map(({ openSeconds }) => openSeconds)),
+    maxError: Math.max(...number.tallies.map(({ averages }) => Math.abs(averages![0]! - average))),
+    countsExact: choices.every(
+      ({ tallies }) =>
+        tallies.length === voters && tallies.every((tally) => tally.counts!.join() === counts.join()),
+    ),
+    range: RANGE,
+    totalWeight: weighed(() => 1),
+    byTrustees,
+    paper: PAPER,
+  }
+}
+
+/** The next message of each. */
+function reports(children: ChildProcess[]): Promise<unknown[]> {
+  return Promise.all(
+    children.map(async (child) => {
+      const [report] = (await once(child, 'message')) as [unknown]
+      if (typeof report === 'string') throw new Error(report)
+      return report
+    }),
+  )
+}

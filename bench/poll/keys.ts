@@ -1,0 +1,50 @@
+// A poll's cryptography alone, on one thread: sizes, each step's time, and the noise.
+import { majorityOf } from '@sotto/client'
+import { loadPollCipher } from '@sotto/he-wasm/member/polls'
+import { ballotLayout, openTotal, PUBLIC_KEY, scalingFor, SHARE_BYTES, sharesFor } from '@sotto/he-wasm/polls'
+import { onCpu, threeDigits } from '../cpu.ts'
+
+/** Boudko and others, with OpenFHE. Their keys allow five multiplications, and a poll needs none. */
+export const PAPER = {
+  multiplications: 5,
+  keySeconds: { 3: 12.28, 4: 14.98, 5: 18.23, 6: 21.52, 7: 25.11, 8: 28.55 },
+  jointKeyMB: 41,
+  secretKeyMB: 14,
+}
+
+/** More than a poll has, so that the noise is measured well. */
+const SLOTS = 1024
+
+const rms = (values: number[]): number =>
+  Math.sqrt(values.reduce((sum, value) => sum + value ** 2, 0) / values.length)
+
+export async function keyFigures(trustees: number, ballots: number): Promise<object> {
+  const cipher = await loadPollCipher()
+  const threshold = majorityOf(trustees)
+  const sharing = sharesFor(trustees, threshold)
+  const held = sharing.filter(({ holders }) => holders.includes(0)).length
+  const seed = crypto.getRandomValues(new Uint8Array(32))
+  const [{ shares, publicKey }, dealMs] = onCpu(() => cipher.deal(seed, sharing.length))
+  const scaling = { ...scalingFor({ slots: SLOTS, bound: 1, ballots, shares: shares.length }), scaleBits: 0 }
+  const [all, encryptMs] = onCpu(() =>
+    Array.from({ length: ballots }, () => cipher.encrypt({ seed, publicKey }, [], scaling)),
+  )
+  const total = ballotLayout(SLOTS).sum(all)!
+  const [bare, partialsMs] = onCpu(() => cipher.partials(shares, total, { ...scaling, floodBits: 0 }))
+  const flooded = bare.with(0, cipher.partials(shares.slice(0, 1), total, scaling)[0]!)
+  const [noise, flood] = [bare, flooded].map((partials) => rms(openTotal(total, partials, scaling)!)) as [
+    number,
+    number,
+  ]
+  return {
+    threshold,
+    shares: shares.length,
+    jointKeyKB: threeDigits((PUBLIC_KEY.bytes + seed.length) / 1000),
+    secretKB: threeDigits((held * SHARE_BYTES) / 1000),
+    allSharesMs: threeDigits(dealMs),
+    ballotMs: threeDigits(encryptMs / ballots),
+    partialsMs: threeDigits((partialsMs * held) / shares.length),
+    noiseBits: threeDigits(Math.log2(noise)),
+    floodOverNoiseBits: threeDigits(Math.log2(flood / noise)),
+  }
+}

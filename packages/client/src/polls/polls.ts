@@ -1,0 +1,117 @@
+import type { ClientMessage, OfType, ServerMessage } from '@sotto/protocol'
+import { bytesToHex, equalBytes, type Signer } from '../session/crypto.ts'
+import type { Member } from '../session/member/member.ts'
+import { Elector } from '../session/polls/elector.ts'
+import { Letters } from '../session/polls/letters.ts'
+import type { Vote } from '../session/polls/tally.ts'
+import { noticeProblem } from '../session/polls/terms.ts'
+import type { Workshop } from '../voice/workshop.ts'
+import { describePoll, type PollView } from './poll-view.ts'
+
+/** A client keeps the results of so many. */
+const POLLS_KEPT = 100
+
+export type PollInput = OfType<ServerMessage, 'poll-key' | 'post' | 'ballot' | 'ballot-refused'>
+
+export interface PollsOptions {
+  signer: Signer
+  self: Member
+  workshop: () => Workshop
+  send: (message: ClientMessage) => void
+  track(work: Promise<void>): void
+  changed(): void
+}
+
+interface Current {
+  readonly key: string
+  readonly session: Uint8Array
+  readonly letters: Letters
+  readonly late: boolean
+  elector?: Elector
+}
+
+/** One member's polls: the one that is running, and what became of the earlier ones. */
+export class Polls {
+  readonly #options: PollsOptions
+  /** So that a server cannot bring an earlier poll back. */
+  readonly #keysSeen = new Set<string>()
+  #past: PollView[] = []
+  #current: Current | undefined
+
+  constructor(options: PollsOptions) {
+    this.#options = options
+  }
+
+  /** The newest comes last. */
+  get view(): PollView[] {
+    const elector = this.#current?.elector
+    return elector ? [...this.#past, describePoll(elector, this.#options.self.directory)] : this.#past
+  }
+
+  vote(vote: Vote | undefined): void {
+    const elector = this.#current?.elector
+    if (!elector) throw new RangeError('No poll is open.')
+    elector.choose(vote)
+  }
+
+  /** False means that it was forged, stale or out of place, and changed nothing. */
+  receive(message: PollInput): boolean {
+    if (message.type === 'poll-key') return this.#takeKey(message.body)
+    const current = this.#current
+    if (!current) return false
+    if (message.type === 'post' && !this.#takeLetter(current, message.body)) return false
+    if (message.type === 'ballot') current.elector?.trustee?.takeBallot(message.voter, message.body)
+    if (message.type === 'ballot-refused') current.elector?.take({ type: 'refused', reason: message.reason })
+    this.#advance()
+    // A trustee gets hundreds of ballots, and none changes what is shown.
+    if (message.type !== 'ballot') this.#options.changed()
+    return true
+  }
+
+  /** Call after each snapshot, which says who leads and which trustees are there. */
+  follow(): void {
+    const [current, { seen }] = [this.#current, this.#options.self]
+    if (current?.elector && seen && !equalBytes(seen.session, current.session))
+      current.elector.dossier.failure ??= { reason: 'leader-changed' }
+    this.#advance()
+  }
+
+  #advance(): void {
+    const elector = this.#current?.elector
+    if (elector) this.#options.track(elector.advance())
+  }
+
+  #takeKey(body: Uint8Array): boolean {
+    const { admission } = this.#options.self
+    const given = admission?.pair.openPollKey(body)
+    if (!admission || !given) return false
+    const key = bytesToHex(given.key)
+    if (key === this.#current?.key) this.#current.elector?.repeat()
+    if (this.#keysSeen.has(key)) return key === this.#current?.key
+    const last = this.#current?.elector
+    if (last) last.dossier.failure ??= { reason: 'cancelled' }
+    this.#keysSeen.add(key)
+    this.#past = this.view.slice(1 - POLLS_KEPT)
+    const letters = new Letters(given.key, admission.leaderKey)
+    this.#current = { key, session: admission.welcome.session, letters, late: given.late }
+    return true
+  }
+
+  #takeLetter(current: Current, body: Uint8Array): boolean {
+    const letter = current.letters.open(body)
+    if (letter?.type !== 'notice') {
+      if (letter) current.elector?.take(letter)
+      return letter !== undefined
+    }
+    if (noticeProblem(letter.notice)) return false
+    const { signer, self, workshop, send } = this.#options
+    current.elector ??= new Elector(letter.notice, current.late, {
+      signer,
+      workshop,
+      isPresent: (member) => self.directory.has(member),
+      send,
+      reply: (reply) => send({ type: 'reply', body: current.letters.sealReply(reply) }),
+    })
+    return true
+  }
+}

@@ -1,0 +1,168 @@
+import { ballotLayout, PUBLIC_KEY } from '@sotto/he-wasm/polls'
+import {
+  type Abandonment,
+  type Announcement,
+  type Commitment,
+  type Letter,
+  type Notice,
+  Objection,
+  type OfType,
+  type Statement,
+  type Step,
+  transcript,
+  unpack,
+} from '@sotto/protocol'
+import { digestOf, equalBytes, type Signer, verify } from '../crypto.ts'
+import { type Terms, termsOf } from './terms.ts'
+
+/** The announcements that trustees sign, by the step in which they do. */
+interface Signed {
+  key: OfType<Announcement, 'joint-key'>
+  list: OfType<Announcement, 'list'>
+  set: OfType<Announcement, 'total'>
+}
+const STEP_FOR = { 'joint-key': 'key', list: 'list', total: 'set' } as const
+
+export interface Failure {
+  reason: Abandonment | Objection | 'leader-changed' | 'partials-differ' | 'totals-disagree'
+  /** The one who objected. */
+  trustee?: number
+}
+
+export const digestOfLetter = (letter: Announcement): Uint8Array => digestOf('announcement', letter)
+
+/** All that one party has been told of one poll, with every signature checked. Of two versions, the first counts. */
+export class Dossier {
+  readonly notice: Notice
+  readonly id: Uint8Array
+  readonly terms: Terms
+  closed = false
+  /** The leader has announced two different lists or totals. */
+  contradicted = false
+  failure: Failure | undefined
+  readonly #isPresent: (member: number) => boolean
+  readonly #announced: { [Name in keyof Signed]?: { letter: Signed[Name]; digest: Uint8Array } } = {}
+  readonly #statements = new Map<string, Uint8Array>()
+
+  constructor(notice: Notice, isPresent: (member: number) => boolean) {
+    this.notice = notice
+    this.id = digestOf('poll', notice)
+    this.terms = termsOf(notice)
+    this.#isPresent = isPresent
+  }
+
+  get trustees(): number[] {
+    return [...this.notice.trustees.keys()]
+  }
+
+  /** Those who are on the roster, and still have their shares. */
+  get remaining(): number[] {
+    const { trustees } = this.notice
+    return this.trustees.filter((one) => this.#isPresent(trustees[one]![0]) && !this.said('resignation', one))
+  }
+
+  announced<Name extends keyof Signed>(step: Name): Signed[Name] | undefined {
+    return this.#announced[step]?.letter
+  }
+
+  digestFor(step: keyof Signed): Uint8Array | undefined {
+    return this.#announced[step]?.digest
+  }
+
+  said(step: Step, trustee: number): Uint8Array | undefined {
+    return this.#statements.get(`${step} ${trustee}`)
+  }
+
+  allSaid(step: Step): Uint8Array[] | undefined {
+    const bodies = this.trustees.flatMap((trustee) => this.said(step, trustee) ?? [])
+    return bodies.length === this.trustees.length ? bodies : undefined
+  }
+
+  signers(step: keyof Signed): number[] {
+    const digest = this.digestFor(step)
+    return this.trustees.filter(
+      (trustee) => digest && equalBytes(this.said(step, trustee) ?? new Uint8Array(), digest),
+    )
+  }
+
+  /** Whether some trustee has signed another version than the one that this party was shown. */
+  isDisputed(step: keyof Signed): boolean {
+    const speakers = this.trustees.filter((trustee) => this.said(step, trustee))
+    return this.digestFor(step) !== undefined && speakers.length > this.signers(step).length
+  }
+
+  /** The key needs every trustee. A list or a set needs all who remain, and enough to open it. */
+  isAgreed(step: keyof Signed): boolean {
+    const signers = this.signers(step)
+    const needed = step === 'key' ? this.trustees : this.remaining
+    const enough =
+      signers.length >= this.notice.threshold && needed.every((trustee) => signers.includes(trustee))
+    return enough && !this.isDisputed(step)
+  }
+
+  /** False means that it was forged, malformed or known already, and changed nothing. */
+  take(letter: Letter): boolean {
+    switch (letter.type) {
+      case 'statement':
+        return this.#takeStatement(letter)
+      case 'close':
+        return (this.closed = true)
+      case 'abandoned':
+        this.failure ??= { reason: letter.reason }
+        return true
+      case 'joint-key':
+        return PUBLIC_KEY.read(letter.publicKey) !== undefined && this.#keep(letter)
+      case 'total':
+        return ballotLayout(this.terms.scaling.slots).read(letter.sum) !== undefined && this.#keep(letter)
+      case 'list':
+        return this.#keep(letter)
+      default:
+        return false
+    }
+  }
+
+  state(signer: Signer, trustee: number, step: Step, body: Uint8Array): Statement {
+    return {
+      type: 'statement',
+      trustee,
+      step,
+      body,
+      signature: signer.sign(this.#statementPart(trustee, step, body)),
+    }
+  }
+
+  commit(signer: Signer, voter: number, digest: Uint8Array): Commitment {
+    return { type: 'commitment', voter, digest, signature: signer.sign(this.#commitmentPart(voter, digest)) }
+  }
+
+  isSigned({ voter, digest, signature }: Omit<Commitment, 'type'>): boolean {
+    const key = this.notice.roll[voter]?.[1]
+    return key !== undefined && verify(signature, this.#commitmentPart(voter, digest), key)
+  }
+
+  #keep(letter: Signed[keyof Signed]): boolean {
+    const [step, digest] = [STEP_FOR[letter.type], digestOfLetter(letter)]
+    const first = this.digestFor(step)
+    if (first) this.contradicted ||= !equalBytes(first, digest)
+    else Object.assign(this.#announced, { [step]: { letter, digest } })
+    return !first
+  }
+
+  #takeStatement({ trustee, step, body, signature }: Statement): boolean {
+    const key = this.notice.trustees[trustee]?.[1]
+    if (!key || this.said(step, trustee) || !verify(signature, this.#statementPart(trustee, step, body), key))
+      return false
+    this.#statements.set(`${step} ${trustee}`, body)
+    const reason = step === 'refusal' && unpack(Objection, body)
+    if (reason) this.failure ??= { reason, trustee }
+    return true
+  }
+
+  #statementPart(trustee: number, step: Step, body: Uint8Array): Uint8Array {
+    return transcript('poll statement', this.id, trustee, step, body)
+  }
+
+  #commitmentPart(voter: number, digest: Uint8Array): Uint8Array {
+    return transcript('poll commitment', this.id, voter, digest)
+  }
+}

@@ -1,0 +1,180 @@
+// The side of a poll that handles keys. node-seal makes each share, encrypts each ballot, and decrypts with each share.
+// Only the sharing and the flooding are done here. Nothing on the server may import this.
+import { shake256 } from '@noble/hashes/sha3.js'
+import { sha256 } from '@noble/hashes/sha2.js'
+import { concatBytes } from '@noble/hashes/utils.js'
+import { transcript, viewOf } from '@sotto/protocol'
+import { ClassicContext, scoped, type SealRing } from '../classic/context.ts'
+import { Polynomial } from '../compact/polynomial.ts'
+import type { Seal } from '../compact/seal-context.ts'
+import { SHARE_BYTES, SHARE_KEY_BYTES } from '../polls/index.ts'
+import { N, POLL_RING, PRIMES, type Scaling } from '../polls/parameters.ts'
+import { ballotLayout, partialLayout, PUBLIC_KEY, residuesOf, type Runs } from '../polls/residues.ts'
+import { keysOf } from './classic/keys.ts'
+import { packKey, unpackKey } from './key-format.ts'
+import { sharedSeal } from './shared-seal.ts'
+
+type Context = ClassicContext<SealRing>
+
+export interface JointKey {
+  /** The common polynomial is drawn from this. */
+  seed: Uint8Array
+  publicKey: Uint8Array
+}
+
+let loading: Promise<PollCipher> | undefined
+
+export function loadPollCipher(): Promise<PollCipher> {
+  return (loading ??= sharedSeal().then((seal) => new PollCipher(seal)))
+}
+
+/** It keeps no secret between calls. Whatever came from a peer must have been checked against its layout. */
+export class PollCipher {
+  readonly #ring: Context
+  /** SEAL decrypts nothing by the prime that only keys have, so that gets a ring of its own. */
+  readonly #special: Context
+  readonly #savedKey: Uint8Array
+  readonly #savedPlain: Uint8Array
+
+  constructor(seal: Seal) {
+    const primes = POLL_RING.keyPrimes.slice(PRIMES.length)
+    const ring = (this.#ring = new ClassicContext(seal, POLL_RING))
+    this.#special = new ClassicContext(seal, { ...POLL_RING, primes, keyPrimes: primes })
+    this.#savedKey = ring.save(keysOf(ring).unusedPublicKey)
+    this.#savedPlain = scoped((temporary) => {
+      const plain = temporary(new seal.Plaintext())
+      temporary(new seal.CKKSEncoder(ring.context)).encode(Float64Array.of(0), 1, plain)
+      return ring.save(plain)
+    })
+  }
+
+  /** Makes so many shares, and gives their part of the joint public key. */
+  deal(seed: Uint8Array, count: number): { shares: Uint8Array[]; publicKey: Uint8Array } {
+    const common = commonPolynomial(seed)
+    const sum = PUBLIC_KEY.zeros()
+    const shares = Array.from({ length: count }, () => {
+      const key = keysOf(this.#ring).create()
+      PUBLIC_KEY.add(sum, this.#publicKeyOver(common, Int8Array.from(key)))
+      return concatBytes(packKey(key), crypto.getRandomValues(new Uint8Array(SHARE_BYTES - SHARE_KEY_BYTES)))
+    })
+    return { shares, publicKey: PUBLIC_KEY.write(sum) }
+  }
+
+  encrypt(
+    { seed, publicKey }: JointKey,
+    values: readonly number[],
+    { slots, scaleBits }: Scaling,
+  ): Uint8Array {
+    const ring = this.#ring
+    const { seal, context } = ring
+    const message = residuesOf(values.map((value) => BigInt(Math.round(value * 2 ** scaleBits))))
+    return scoped((temporary) => {
+      const [key, plain, cipher] = [new seal.PublicKey(), new seal.Plaintext(), new seal.Ciphertext()]
+      for (const object of [key, plain, cipher]) temporary(object)
+      key.loadFromArray(
+        context,
+        endingWith(this.#savedKey, [...PUBLIC_KEY.read(publicKey)!, ...commonPolynomial(seed)]),
+      )
+      plain.loadFromArray(context, endingWith(this.#savedPlain, transform(ring, message, 'to')))
+      temporary(new seal.Encryptor(context, key)).encrypt(plain, cipher)
+      const pair = runsIn(ring.save(cipher), 2 * PRIMES.length)
+      const c0 = transform(ring, pair.slice(0, PRIMES.length), 'from')
+      return ballotLayout(slots).write([...c0, ...pair.slice(PRIMES.length)])
+    })
+  }
+
+  /**
+   * One for each share. The flooding follows from the share's seed and the total, so all its holders give the same bytes.
+   * Noise of their own could be averaged away, and would hide a holder who lies.
+   */
+  partials(shares: readonly Uint8Array[], total: Uint8Array, { slots, floodBits }: Scaling): Uint8Array[] {
+    const c1 = ballotLayout(slots).read(total)!.slice(PRIMES.length)
+    const [layout, zeros, digest] = [
+      partialLayout(slots),
+      PRIMES.map(() => new Float64Array()),
+      sha256(total),
+    ]
+    return shares.map((share) => {
+      const key = unpackKey(share.subarray(0, SHARE_KEY_BYTES), N)!
+      const product = transform(this.#ring, decrypt(this.#ring, key, zeros, c1), 'from')
+      const stream = shake256(transcript('flooding', share.subarray(SHARE_KEY_BYTES), digest), {
+        dkLen: 8 * slots,
+      })
+      const flood = Array.from({ length: slots }, (_, i) =>
+        BigInt.asIntN(floodBits + 1, viewOf(stream).getBigUint64(8 * i)),
+      )
+      return layout.write(layout.add(product, residuesOf(flood)))
+    })
+  }
+
+  /** SEAL's own public key is (b′, a′), with b′ = −a′s − e. Decrypting (b′, a′ − a) gives −as − e. */
+  #publicKeyOver(common: Runs, key: Int8Array): Runs {
+    const ring = this.#ring
+    const own = scoped((temporary) => {
+      const generator = temporary(new ring.seal.KeyGenerator(ring.context, temporary(keysOf(ring).open(key))))
+      return runsIn(ring.save(temporary(generator.createPublicKey())), 2 * common.length)
+    })
+    const [b, a] = [own.slice(0, common.length), PUBLIC_KEY.add(own.slice(common.length), common, -1)]
+    const { length } = PRIMES
+    return [
+      ...decrypt(ring, key, b.slice(0, length), a.slice(0, length)),
+      ...decrypt(this.#special, key, b.slice(length), a.slice(length)),
+    ]
+  }
+}
+
+/** Uniform for each prime, by rejection. */
+function commonPolynomial(seed: Uint8Array): Runs {
+  return POLL_RING.keyPrimes.map((prime, p) => {
+    const stream = shake256.create().update(transcript('common polynomial', seed, p))
+    const [bound, bits] = [Number(prime), prime.toString(2).length]
+    const [run, width] = [new Float64Array(N), Math.ceil(bits / 8)]
+    for (let filled = 0; filled < N;) {
+      const bytes = stream.xof(width * (N - filled))
+      for (let at = 0; at < bytes.length; at += width) {
+        let value = bytes[at]! >> (8 * width - bits)
+        for (let i = 1; i < width; i++) value = 256 * value + bytes[at + i]!
+        if (value < bound) run[filled++] = value
+      }
+    }
+    return run
+  })
+}
+
+/** CKKS's decryption gives the polynomial c0 + c1·s itself. All three are in NTT form. */
+function decrypt(ring: Context, key: Int8Array, c0: Runs, c1: Runs): Runs {
+  return scoped((temporary) => {
+    const cipher = temporary(ring.load(bytesOf([...c0, ...c1]), { primes: c1.length, scale: 1 }))
+    const plain = temporary(new ring.seal.Plaintext())
+    temporary(new ring.seal.Decryptor(ring.context, temporary(keysOf(ring).open(key)))).decrypt(cipher, plain)
+    return runsIn(ring.save(plain), c1.length)
+  })
+}
+
+/** SEAL transforms only pairs, so the polynomial goes as the first half of one. */
+function transform(ring: Context, runs: Runs, way: 'to' | 'from'): Runs {
+  const pair = bytesOf([...runs, ...runs.map(() => new Float64Array())])
+  return scoped((temporary) => {
+    const cipher = temporary(ring.load(pair, { primes: runs.length, scale: 1, ntt: way === 'from' }))
+    if (way === 'to') ring.evaluator.cipherTransformToNttInplace(cipher)
+    else ring.evaluator.cipherTransformFromNttInplace(cipher)
+    return runsIn(ring.save(cipher).subarray(0, -pair.length / 2), runs.length)
+  })
+}
+
+/** In SEAL's form. A short run is filled with zeros. */
+function bytesOf(runs: Runs): Uint8Array {
+  const all = new Polynomial(new Uint8Array(8 * N * runs.length))
+  runs.forEach((run, r) => run.forEach((residue, i) => all.set(r * N + i, residue)))
+  return all.bytes
+}
+
+/** In SEAL's uncompressed form, an object's coefficients come last. */
+function runsIn(saved: Uint8Array, count: number): Runs {
+  const all = new Polynomial(saved.subarray(-8 * N * count))
+  return Array.from({ length: count }, (_, r) => new Float64Array(N).map((_zero, i) => all.get(r * N + i)))
+}
+
+function endingWith(saved: Uint8Array, runs: Runs): Uint8Array {
+  return concatBytes(saved.subarray(0, -8 * N * runs.length), bytesOf(runs))
+}
