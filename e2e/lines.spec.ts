@@ -95,6 +95,7 @@ test('a switchboard has lines only, and warns when a contact’s key changes', a
 
   await connect(ada, ben)
   await expect.poll(() => levels(ada, 'Ada', 'Ben')).toEqual(['none', 'full'])
+  await expect(lineOf(ben)).toContainText('has not met their key before')
   await ben.expectAccessible()
   await ben.button('Mute the line').click()
   await expect.poll(() => levels(ada, 'Ben')).toEqual(['none'])

@@ -40,7 +40,9 @@ test('five tabs vote, a trustee closes its tab during the opening, and all see t
   await ada.page.getByLabel('Weight of Cleo').fill('10')
   await expect(ada.page.getByRole('form', { name: 'New poll' })).toContainText(/will show how .Cleo. voted/)
   await ada.page.getByLabel('Weight of Ben').fill('10')
-  await expect(ada.page.getByText('give votes away')).toHaveCount(0)
+  await expect(ada.page.getByText('give votes away')).toContainText(
+    /votes away. They may show how .Ben. and .Cleo./,
+  )
   await ada.expectAccessible()
   await ada.button('Start the poll').click()
 
@@ -59,6 +61,7 @@ test('five tabs vote, a trustee closes its tab during the opening, and all see t
   for (const tab of [ada, ben, cleo, dev]) {
     await expect(resultIn(tab)).toHaveText([/Yes\s*11 50%/, /No\s*10 45.5%/, /Abstain\s*1 4.5%/])
     await expect(pollIn(tab)).toContainText('4 of 5 voted, with a weight of 22.')
+    await expect(pollIn(tab)).toContainText('Cross-checked:')
     await expect(pollIn(tab)).toContainText(
       tab === dev ? 'Your blank ballot was counted' : 'Your ballot was counted',
     )

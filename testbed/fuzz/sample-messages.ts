@@ -109,7 +109,7 @@ export const CLIENT_MESSAGES = oneOfEach<ClientMessage>({
   'fetch-ballots': { voters: [0, 1] },
   'poll-key': { seat, ...sealed, replyBytes: 1000, ballots: 3 },
   post: { seats: [seat], ...sealed },
-  'open-box': { poll: filled(32), slots: 20, digests: [filled(32)] },
+  'open-box': { poll: filled(32), slots: 20, digests: [[0, filled(32)]] },
   'close-box': {},
   'drop-box': {},
   end: {},

@@ -114,6 +114,16 @@ test('in a meeting, a voice goes to the line alone until its owner comes back', 
   expect((await sim.listen()).Ada).toBe('Ben')
 })
 
+test('a call works with a round trip of 600 ms, though its queries come late', async () => {
+  const sim = rehearsal()
+  const [, ben, cleo] = await switchboard(sim, ['Ada', 'Ben', 'Cleo'], 'packed')
+  ben.wire.delayMs = 300
+  await sim.run(3000)
+  await connect(sim, ben, cleo)
+  await sim.run(1000)
+  expect(await onLines(sim)).toEqual({ Ada: '', Ben: 'Cleo', Cleo: 'Ben' })
+})
+
 describe('dialling', () => {
   test('a callee chooses among several calls, and the others are told', async () => {
     const sim = rehearsal()
@@ -122,7 +132,11 @@ describe('dialling', () => {
     expect(linesOf(dev).incoming.map(({ name }) => name)).toEqual(['Ada', 'Ben', 'Cleo'])
     dev.participant.lines.answer(memberOf(ben))
     dev.participant.lines.decline(memberOf(ada))
-    await sim.until(() => linesOf(ada).call.end === 'declined' && linesOf(dev).call.state === 'talking')
+    await sim.until(
+      () =>
+        linesOf(ada).call.end === 'declined' &&
+        [ben, dev].every((one) => linesOf(one).call.state === 'talking'),
+    )
     expect(await onLines(sim)).toEqual({ Ada: '', Ben: 'Dev', Cleo: '', Dev: 'Ben' })
 
     dev.participant.lines.answer(memberOf(cleo))
@@ -281,6 +295,21 @@ describe('bad input', () => {
       expect(played).toBeLessThanOrEqual(1)
       expect(rest).toEqual({ sent: clean.sent, state: 'talking' })
     }
+  })
+
+  test('switching lines off and on begins no more rounds than leaving them on', async () => {
+    const sim = rehearsal()
+    const [ada] = await switchboard(sim, ['Ada', 'Ben'])
+    const since = sim.traffic.length
+    for (let i = 0; i < 40; i++) {
+      for (const on of [false, true])
+        ada.wire.inject('socket', encodeMessage({ type: 'lines', on, method: 'packed' }))
+      await sim.run(90)
+    }
+    const rounds = sim.traffic
+      .slice(since)
+      .filter((packet) => packet.actor === ada && kindOf(packet) === 'down round')
+    expect(rounds.length).toBeOneOf([1, 2])
   })
 
   test('a replayed hello does not ring again', async () => {

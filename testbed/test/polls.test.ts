@@ -130,6 +130,30 @@ describe('when people leave', () => {
     expect((await close(sim, actors)).tally.counts).toEqual([2, 3, 0])
   })
 
+  test.each(['down replied', 'up open-box', 'down box-total'])(
+    'nor does the host’s own, at "%s"',
+    async (kind) => {
+      const [sim, actors] = await meeting()
+      const { wire } = actors[0]
+      await begin(sim, actors, [0, 0, 1, 1, 1])
+      wire.tamper = (packet) => {
+        if (kindOf(packet) !== kind) return [packet.bytes]
+        wire.tamper = ({ bytes }) => [bytes]
+        wire.reset()
+        return []
+      }
+      expect((await close(sim, actors)).tally.counts).toEqual([2, 3, 0])
+    },
+  )
+
+  test('nor a trustee’s, while the key is being made', async () => {
+    const [sim, actors] = await meeting()
+    let replies = 0
+    onUplink(actors[2], 'reply', (message) => (++replies === 2 ? (actors[2].wire.reset(), []) : [message]))
+    await begin(sim, actors, [0, 0, 1, 1, 1])
+    expect((await close(sim, actors)).tally.counts).toEqual([2, 3, 0])
+  })
+
   test('a poll ends with its leader', async () => {
     const [sim, actors] = await meeting()
     await appoint(sim, actors[0], actors[1])
@@ -224,6 +248,13 @@ test('a server with no memory for the ballots says so', async () => {
   const actors = await sim.meeting(FIVE, { muteMasks: false })
   await begin(sim, actors, [0, 0, 0, 0, 1])
   expect((await close(sim, actors)).failure.reason).toBe('no-memory')
+})
+
+test('so does one whose limit on messages is too low for a key', async () => {
+  const [, [ada]] = await meeting({ messageBytes: 65_536 })
+  expect(() => ada.participant.host.startPoll({ question: MOTION })).toThrow(
+    'at most 65,536 bytes in one message',
+  )
 })
 
 test('in a cluster, voters and trustees can be on any node', async () => {

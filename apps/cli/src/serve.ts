@@ -11,6 +11,7 @@ import {
   startServer,
 } from '@sotto/sfu-mixer'
 import { destination, pino } from 'pino'
+import { collectLessOften } from './heap.ts'
 import { announceReady } from './ready.ts'
 import type { ServeOptions } from './serve-flags.ts'
 import { UserError } from './terminal.ts'
@@ -19,6 +20,7 @@ import { WEB_ROOT } from './web-root.ts'
 export type { ServeOptions }
 
 export async function serve(options: ServeOptions): Promise<void> {
+  collectLessOften()
   const { settings, server } = await start(options).catch((error: unknown) => {
     throw error instanceof StartError ? new UserError(error.message) : error
   })

@@ -63,6 +63,8 @@ describe('files of numbers', () => {
       [2029, 2030],
     ])
     expect(await readVector(file('"1,234"\n"5,678"\n'), { decimal: '.' })).toEqual([1234, 5678])
+    expect(await readVector(file('Item,2024\n# of members,1\nB,2\n'), { column: '2024' })).toEqual([1, 2])
+    expect(await readVector(file('100,200,300'), {})).toEqual([100, 200, 300])
     expect(await readVector(file('1,5\n2,5\n'), { decimal: ',' })).toEqual([1.5, 2.5])
   })
 
@@ -83,6 +85,14 @@ describe('files of numbers', () => {
     ['A;1.5\nB;2,5\n', 'row 2: "2,5" is not a number with "." as its decimal mark'],
     ['1\n"2\n3\n', 'row 2: a quotation mark is not closed'],
     ['1\n1e999\n', 'row 2'],
+    ['100 200 300', 'could be one number or several'],
+    ['1,100.5\n2,200.5\n', 'more than one column'],
+    ['#N/A,2,3', '"#N/A" is not a number'],
+    ['a,b,c\n1,2,\n', 'row 2: a number is missing'],
+    ['Name,Pay\nA,unpaid\nB,2\nC,3\n', 'row 2 has no number'],
+    ['Pay\n<0.01\n2\n3\n', 'row 2: "<0.01" is not a number'],
+    ['Item,2024\nA,1\nB,2\n', 'row 1: 2024 looks like a heading'],
+    ['A,1\nSubtotal,1\nB,2\n', 'row 2 looks like a total'],
     ['', 'it has no numbers'],
     ['PK\x03\x04', 'Save the sheet as CSV'],
     ['1\n'.repeat(100_001), 'more than 100,000'],

@@ -186,7 +186,7 @@ export class Host {
   }
 
   cancelPoll(): void {
-    this.#do(({ polls }) => polls.convener?.abandon('cancelled'))
+    this.#do(({ polls }) => polls.convener?.cancel())
   }
 
   lowerHand(member: number): void {

@@ -26,6 +26,7 @@ export {
 export type { ChatMessage } from './session/member/chat.ts'
 export { UNNAMED } from './session/member/directory.ts'
 export {
+  contactKeyFor,
   createGuestRecord,
   createHostRecord,
   createIdentity,

@@ -3,6 +3,7 @@ import { loadPollCipher } from '@sotto/he-wasm/member/polls'
 import { ballotLayout, openTotal, partialLayout } from '@sotto/he-wasm/polls'
 import { ballotDigest, pack, Signer } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
+import { isCrossChecked } from '../src/session/polls/count.ts'
 import { Dossier } from '../src/session/polls/dossier.ts'
 import { Elector } from '../src/session/polls/elector.ts'
 import { exposureOf } from '../src/session/polls/exposure.ts'
@@ -290,8 +291,22 @@ describe('a poll is void', () => {
           )
         : statement
     await rig.announce(rig.total())
-    expect(rig.failures).toEqual(['partials-differ'])
+    expect(rig.electors.slice(1).map(({ failure }) => failure.reason)).toEqual(
+      Array(4).fill('partials-differ'),
+    )
   })
+})
+
+test('a result from just enough trustees is not cross-checked, and one whose word was withheld sees a lie in it', async () => {
+  const rig = await withBallotsIn()
+  const lie = ({ body }) => rig.dossier.state(rig.signers[0], 0, 'partials', body.with(0, body[0] ^ 1))
+  rig.relay = (statement) => {
+    if (statement.step !== 'partials') return statement
+    return [lie(statement), undefined, undefined, statement, statement][statement.trustee]
+  }
+  await rig.announce(rig.total())
+  expect([isCrossChecked(rig.electors[3].dossier), rig.electors[3].failure]).toEqual([false, undefined])
+  expect(rig.electors[1].failure).toEqual({ reason: 'partials-differ', trustees: [0, 1] })
 })
 
 test('what the checks cannot see: weight taken from one option and given to another', () => {
@@ -303,9 +318,10 @@ test('what the checks cannot see: weight taken from one option and given to anot
 
 test.each([
   [[1, 1, 1], [], []],
-  [[5, 5, 20, 20], [], []],
-  [[1, 1, 3], [2], []],
-  [[100, 100, 200, 200, 7], [4], []],
+  [[5, 5, 5, 20, 20, 20], [], []],
+  [[1000, 1000, 1, 1, 1], [], [0, 1]],
+  [[1, 1, 1, 4], [3], []],
+  [[100, 100, 100, 7], [3], []],
   [[1, 1, 1, 2], [], [3]],
 ])('the weights %j give away %j, and may give away %j', (weights, certain, possible) => {
   expect(exposureOf(weights)).toEqual({ certain, possible })

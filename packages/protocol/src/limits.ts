@@ -113,6 +113,8 @@ export function limitProblem(name: LimitName, value: number): string | undefined
 export const TextLimits = z.object({
   nameLength: z.int().min(1).max(LIMITS.nameLength),
   chatLength: z.int().min(1).max(LIMITS.chatLength),
+  /** Present if the operator has lowered it. */
+  messageBytes: z.int().min(1).max(LIMITS.messageBytes).optional(),
 })
 export type TextLimits = z.infer<typeof TextLimits>
 

@@ -165,11 +165,11 @@ const LeaderMessages = [
   message('poll-key', { seat, ...sealed, replyBytes: u32, ballots: u32 }),
   /** A poll's letter, to those seats or to everyone. */
   message('post', { seats: list(seat, POLL_LIMITS.trustees.most).optional(), ...sealed }),
-  /** The box takes only ballots that have one of these hashes. */
+  /** The box takes from each of these voters only the ballot that has that hash. */
   message('open-box', {
     poll: bytes(32),
     slots: z.int().min(1).max(POLL_LIMITS.slots),
-    digests: list(bytes(32), POLL_LIMITS.voters.most),
+    digests: list(z.tuple([u32, bytes(32)]), POLL_LIMITS.voters.most),
   }),
   message('close-box', {}),
   message('drop-box', {}),

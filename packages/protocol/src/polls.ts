@@ -3,7 +3,6 @@ import { sha256 } from '@noble/hashes/sha2.js'
 import { z } from 'zod'
 import { bytes, list, transcript, u32 } from './encoding.ts'
 import { Signature, SigningKey } from './identity.ts'
-import { LIMITS } from './limits.ts'
 import { MemberId } from './rows.ts'
 import { lineOfText } from './text.ts'
 
@@ -66,7 +65,8 @@ export const Step = z.enum([
 ])
 export type Step = z.infer<typeof Step>
 
-const body = bytes(0, LIMITS.messageBytes)
+/** A deal, a total or a trustee's partial decryptions. With all that is wrapped around it, it still fits one message. */
+const body = bytes(0, 110_000)
 const Digest = bytes(32)
 
 export const Statement = z.object({
@@ -141,11 +141,11 @@ export type Letter = Announcement | Statement
 export const Reply = z.discriminatedUnion('type', [Statement, Commitment])
 export type Reply = z.infer<typeof Reply>
 
-/** What a voter commits to. It names the voter, so that nobody can sign a copy of another's. */
+/** A voter commits to the SHA-256 of this. It names the voter, so that nobody can sign a copy of another's. */
+export function ballotTranscript(poll: Uint8Array, voter: number, ballot: Uint8Array): Uint8Array {
+  return transcript('ballot', poll, voter, ballot)
+}
+
 export function ballotDigest(poll: Uint8Array, voter: number, ballot: Uint8Array): Uint8Array {
-  return sha256
-    .create()
-    .update(transcript('ballot', poll, voter))
-    .update(ballot)
-    .digest()
+  return sha256(ballotTranscript(poll, voter, ballot))
 }

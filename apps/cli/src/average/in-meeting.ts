@@ -77,12 +77,13 @@ async function takePart(self: Participant, party: Party, lead?: () => Promise<vo
     for (let at = 0; at < party.values.length;) {
       await until(self, () => self.view.polls[tallies.length])
       const values = partFor(self.view.polls[tallies.length]!, party, at)
+      if (at === 0) say(describe(self.view.polls[0]!))
       self.vote({ values, weight: party.weight })
       await until(self, () => self.view.polls[tallies.length]!.tally)
       const { tally, roll, code } = self.view.polls[tallies.length]!
       if (tally!.voted < roll.length)
         throw new UserError(`Only ${tally!.voted} of ${roll.length} parties gave their numbers.`)
-      if (at === 0) say(`Parties: ${roll.map(({ name }) => name).join(', ')}. Poll code: ${code}`)
+      if (at === 0) say(`Poll code: ${code}`)
       tallies.push(tally!)
       at += values.length
     }
@@ -97,11 +98,23 @@ async function takePart(self: Participant, party: Party, lead?: () => Promise<vo
   }
 }
 
-function partFor({ question, mine }: PollView, { values, weight }: Party, at: number): number[] {
+function describe({ roll, trustees }: PollView): string {
+  const names = (people: { name: string }[]): string => people.map(({ name }) => name).join(', ')
+  return `Parties: ${names(roll)}.${trustees.length < roll.length ? ` The key is held by ${names(trustees)}.` : ''}`
+}
+
+function partFor(
+  { question, mine, roll, trustees, threshold }: PollView,
+  { values, weight }: Party,
+  at: number,
+): number[] {
   const [, first, length] = PART.exec(question.text) ?? []
   if (question.kind !== 'vector' || Number(first) !== at + 1)
     throw new UserError('That link is not for an average.')
   if (!mine) throw new UserError('The host began without you.')
+  const holders = trustees.filter(({ member }) => roll.some((party) => party.member === member)).length
+  if (threshold < trustees.length || holders < Math.min(roll.length, POLL_LIMITS.trustees.most))
+    throw new UserError('The host has not shared the key among the parties, so your numbers were not sent.')
   if (Number(length) !== values.length)
     throw new UserError(`The host has ${length} numbers, and you have ${values.length}.`)
   if (weight > mine.weight)

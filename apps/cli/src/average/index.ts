@@ -8,7 +8,7 @@ import { hostAverage, joinAverage } from './in-meeting.ts'
 import { averageInProcess } from './in-process.ts'
 import type { Party, Tallies } from './party.ts'
 import { readVector } from './read-vector.ts'
-import type { SheetOptions } from './sheet.ts'
+import type { SheetOptions } from './rows.ts'
 
 /** Bounds that parties have not seen each other's numbers to choose. */
 const USUAL = { max: 1e6, maxWeight: 1000 }

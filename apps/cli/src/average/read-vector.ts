@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer'
 import { readBytes } from '../files.ts'
 import { UserError } from '../terminal.ts'
-import { type SheetOptions, vectorIn } from './sheet.ts'
+import type { SheetOptions } from './rows.ts'
+import { vectorIn } from './sheet.ts'
 
 const MOST_BYTES = 16 * 1024 * 1024
 /** By their first four bytes: Excel's and LibreOffice's own formats, and Excel's old one. */

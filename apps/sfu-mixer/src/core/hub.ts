@@ -9,6 +9,7 @@ import {
   type EntryMessage,
   isCharterOf,
   leadTranscript,
+  LIMITS,
   type Machine,
   mayLead,
   meetingIdOf,
@@ -149,11 +150,12 @@ export class Hub {
       caller.refuse(passed)
     } else {
       const { nameLength, chatLength } = limits
+      const messageBytes = limits.messageBytes < LIMITS.messageBytes ? limits.messageBytes : undefined
       this.#callers.set(caller, now)
       caller.tell({
         type: 'hello',
         challenge: caller.challenge,
-        limits: { nameLength, chatLength },
+        limits: { nameLength, chatLength, messageBytes },
         relay: this.#options.relay?.(),
       })
       this.#showNodes(caller)

@@ -54,13 +54,15 @@ export class Call {
     const token = serverToken.read()?.token
     // A host's reload is no wish to open again what a co-host has ended.
     const evenIfEnded = record ? !this.#visit.joined : this.early
-    const profile = { name, muted, evenIfEnded, contactKey: ownContactKey() }
+    const profile = { name, muted, evenIfEnded, contactKey: ownContactKey(name) }
     const participant = record
       ? Participant.host(platform, invite.appUrl, profile, token ? withToken(record, token) : record)
       : Participant.join(platform, invite, profile, this.#visit.guest)
 
     const remember = (): void => {
-      const { muted: mutedNow, ending, host } = participant.view
+      const { ending, host, lines } = participant.view
+      // A reload ends a private call, and must not put its speaker into the meeting.
+      const mutedNow = participant.view.muted || lines.call !== undefined
       // Each of these getters builds the whole record, so only the one that this tab has is read.
       this.record = record && participant.hostRecord
       const guest = record ? this.#visit.guest : participant.guestRecord!

@@ -1,4 +1,4 @@
-import { createIdentity, type Party } from '@sotto/client'
+import { contactKeyFor, createIdentity, type Party } from '@sotto/client'
 import { likeness } from './likeness.ts'
 import { Observable } from './observable.ts'
 import { contactIdentity, type Pin, pinnedContacts } from './storage.ts'
@@ -12,11 +12,11 @@ export type Pins = ReadonlyMap<string, Pin[]>
 const stored = (): Pin[] => pinnedContacts.read()?.pins ?? []
 const byName = (pins: Pin[]): Pins => Map.groupBy(pins, ({ name }) => likeness(name))
 
-/** The key by which contacts know this browser's owner. It is sent only in meetings that have private lines. */
-export function ownContactKey(): string {
+/** The key by which contacts know this browser's owner. Each name has its own, so that a host cannot link two. */
+export function ownContactKey(name: string): string {
   const kept = contactIdentity.read() ?? { version: 1, identity: createIdentity() }
   contactIdentity.write(kept)
-  return kept.identity
+  return contactKeyFor(kept.identity, likeness(name))
 }
 
 export function verdictOn(pins: Pins, { name, contactKey }: Omit<Party, 'member'>): ContactVerdict {
@@ -28,6 +28,9 @@ export function verdictOn(pins: Pins, { name, contactKey }: Omit<Party, 'member'
 
 /** The keys of those whom this browser has had a call with. The first key under a name is trusted. */
 export class Contacts extends Observable<Pins> {
+  /** Keys that were pinned in this visit. A name that only looks like a contact's gives itself away by being new. */
+  readonly justMet = new Set<string>()
+
   constructor() {
     super(byName(stored()))
   }
@@ -35,7 +38,9 @@ export class Contacts extends Observable<Pins> {
   /** A key that has changed is not pinned until the two have compared their code. */
   meet(party: Party): void {
     this.set(byName(stored()))
-    if (verdictOn(this.view, party) === 'new') this.#pin(party, false)
+    if (verdictOn(this.view, party) !== 'new') return
+    this.justMet.add(party.contactKey)
+    this.#pin(party, false)
   }
 
   confirm(party: Party): void {

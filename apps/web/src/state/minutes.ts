@@ -30,6 +30,8 @@ export function minutesAsJson(poll: PollView, exportedAt: Date): string {
     roll: roll.map(({ name, weight: onRoll }) => ({ name, weight: onRoll })),
     trustees: trustees.map(({ name }) => name),
     threshold,
+    crossChecked: poll.crossChecked,
+    precision: poll.tally!.precision,
     ballots,
     voted,
     weightVoted: weight,
@@ -64,6 +66,7 @@ export function minutesAsCsv(poll: PollView, exportedAt: Date): string {
     ...roll.map((voter): (typeof rows)[number] => ['On the roll', asText(voter.name), voter.weight]),
     ...trustees.map(({ name }): (typeof rows)[number] => ['Trustee', asText(name)]),
     ['Trustees needed', '', poll.threshold],
+    ['Cross-checked', poll.crossChecked ? 'yes' : 'no'],
     ['Poll code', asText(poll.code ?? '')],
   ]
   const quotes = [true, true, false]

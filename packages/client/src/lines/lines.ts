@@ -16,6 +16,8 @@ export interface CallView extends Party {
   /** `connecting` is also a call whose hellos have stopped coming. Until `hangUp`, an `ended` call keeps one's voice from the meeting. */
   state: 'ringing' | 'connecting' | 'talking' | 'ended'
   end: CallEnd | undefined
+  /** When it began to ring, on the platform's steady clock. */
+  since: number
   /** The same at both ends, unless someone is between them. */
   code: string
   muted: boolean
@@ -59,6 +61,7 @@ export class Lines {
         ...partyOf(call),
         state: this.#stateOf(call, own.dialler),
         end: call.end,
+        since: call.since.ms,
         code: codeFor(own.card.key, call.peer.card.key),
         muted: extension.muted,
       },

@@ -1,6 +1,7 @@
 import { BALLOT_REFUSALS, type Question } from '@sotto/protocol'
-import { bytesToHex, digitsOf } from '../session/crypto.ts'
+import { bytesToHex, digestOf, digitsOf } from '../session/crypto.ts'
 import type { Directory } from '../session/member/directory.ts'
+import { isCrossChecked } from '../session/polls/count.ts'
 import type { Failure } from '../session/polls/dossier.ts'
 import type { Elector } from '../session/polls/elector.ts'
 import type { Tally, Vote } from '../session/polls/tally.ts'
@@ -14,11 +15,13 @@ export interface PollView {
   threshold: number
   /** One can vote during `keys` too. */
   stage: 'keys' | 'voting' | 'collecting' | 'opening' | 'result' | 'failed'
-  /** Twenty digits, once there is a key. Whoever sees the same as a trustee has that trustee's share in their key. */
+  /** Twenty digits, once there is a key. Whoever sees the same as a trustee has that trustee's question, roll and key. */
   code: string | undefined
   /** Present if this person is on the roll. `counted` is known once there is a result. */
   mine: { weight: number; vote: Vote | undefined; counted: boolean; problem: string | undefined } | undefined
   tally: Tally | undefined
+  /** Whether every share was decrypted alike by two trustees. If not, one trustee could have shifted the result. */
+  crossChecked: boolean
   failure: { reason: Failure['reason']; message: string } | undefined
 }
 
@@ -54,10 +57,12 @@ export function describePoll(elector: Elector, directory: Directory): PollView {
       : keyed
         ? 'voting'
         : 'keys'
-  const objector =
-    failure?.trustee === undefined
-      ? ''
-      : ` ${directory.nameOf(trustees[failure.trustee]![0])}’s device refused to go on.`
+  const named = (failure?.trustees ?? []).map((trustee) => directory.nameOf(trustees[trustee]![0]))
+  const afterword = [
+    named.length === 1 && `${named[0]}’s device refused to go on.`,
+    named.length === 2 && `They are ${named.join(' and ')}.`,
+    named.length === 0 && dossier.isAgreed('set') && 'The host may have seen the total.',
+  ].find(Boolean)
   const problem =
     refusal && !counted && (tally || failure)
       ? `Your ballot was refused: ${BALLOT_REFUSALS[refusal]}.`
@@ -73,9 +78,13 @@ export function describePoll(elector: Elector, directory: Directory): PollView {
     })),
     threshold,
     stage: failure ? 'failed' : tally ? 'result' : underWay,
-    code: keyed ? digitsOf(dossier.digestFor('key')!) : undefined,
+    code: keyed ? digitsOf(digestOf('poll code', dossier.id, dossier.digestFor('key'))) : undefined,
     mine: voter === undefined ? undefined : { weight: roll[voter]![2], vote, counted, problem },
     tally,
-    failure: failure && { reason: failure.reason, message: FAILURES[failure.reason] + objector },
+    crossChecked: tally !== undefined && isCrossChecked(dossier),
+    failure: failure && {
+      reason: failure.reason,
+      message: [FAILURES[failure.reason], afterword].join(' ').trim(),
+    },
   }
 }

@@ -1,7 +1,7 @@
 // What a person keeps in order to come back to a meeting, as JSON.
 import { formatInvite, type Invite, LIMITS, meetingIdOf, permitFor, Settings, u32 } from '@sotto/protocol'
 import { z } from 'zod'
-import { bytesToHex, hexToBytes, randomBytes, Signer } from './crypto.ts'
+import { bytesToHex, deriveKey, hexToBytes, randomBytes, Signer } from './crypto.ts'
 import { createLedger, hex, Ledger, newerLinks } from './ledger.ts'
 
 /** A secret signing key, in hex. Whoever keeps it is recognised when they come back. */
@@ -9,6 +9,11 @@ export const Identity = hex(32)
 
 export function createIdentity(): string {
   return bytesToHex(randomBytes(32))
+}
+
+/** One identity gives a key for each name, and nobody can tell that two of them belong together. */
+export function contactKeyFor(identity: string, name: string): string {
+  return bytesToHex(deriveKey(hexToBytes(identity), 'contact key', name))
 }
 
 /** All that a host needs in order to lead the same meeting again. */

@@ -17,6 +17,8 @@ const MAX_INBOX = 256
 export interface LocalAudio {
   /** How long before its tick a frame should reach the mixer. Less means less delay, and more risk of loss. */
   leadMs?: number
+  /** Keep that lead as a tab does, by resampling. Delay stays low, and samples are no longer sent exactly. */
+  live?: boolean
   /** Fills a block of silence with the next samples. Called only while they can be heard without a gap. */
   microphone?(samples: Float32Array, settings: Settings): void
   /** Takes a decrypted frame and its overlap, in order of arrival. */
@@ -52,7 +54,8 @@ export class LocalVoice implements Voice {
     this.#cryptosystems = options.cryptosystems
     this.#audio = options.audio
     this.#emit = options.emit
-    this.#lead = { ...LEAD, marginMs: options.audio.leadMs ?? LEAD.marginMs }
+    const { leadMs = LEAD.marginMs, live } = options.audio
+    this.#lead = { marginMs: leadMs, slackMs: live ? undefined : LEAD.slackMs }
     this.#lineSender = new LineSender({ lead: this.#lead, emit: options.emit })
     this.#lineReceiver = new LineReceiver({
       play: (...sound) => options.audio.lineSpeaker?.(...sound),

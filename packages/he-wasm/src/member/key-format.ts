@@ -1,5 +1,5 @@
 // A key travels as two bits for each coefficient, so that checking it is checking every field.
-import { BitReader, BitWriter } from '../compact/bits.ts'
+import { BitWriter } from '../compact/bits.ts'
 
 export function packKey(coefficients: Float64Array): Uint8Array {
   const packed = new Uint8Array(coefficients.length / 4)
@@ -10,7 +10,7 @@ export function packKey(coefficients: Float64Array): Uint8Array {
 
 export function unpackKey(packed: Uint8Array, n: number): Int8Array | undefined {
   if (packed.length !== n / 4) return undefined
-  const reader = new BitReader(packed)
-  const coefficients = Int8Array.from({ length: n }, () => reader.read(2) - 1)
+  const coefficients = new Int8Array(n)
+  for (let i = 0; i < n; i++) coefficients[i] = ((packed[i >> 2]! >> (2 * (i & 3))) & 3) - 1
   return coefficients.includes(2) ? undefined : coefficients
 }

@@ -5,7 +5,6 @@ import { sha256 } from '@noble/hashes/sha2.js'
 import { concatBytes } from '@noble/hashes/utils.js'
 import { transcript, viewOf } from '@sotto/protocol'
 import { ClassicContext, scoped, type SealRing } from '../classic/context.ts'
-import { Polynomial } from '../compact/polynomial.ts'
 import type { Seal } from '../compact/seal-context.ts'
 import { SHARE_BYTES, SHARE_KEY_BYTES } from '../polls/index.ts'
 import { N, POLL_RING, PRIMES, type Scaling } from '../polls/parameters.ts'
@@ -15,6 +14,8 @@ import { packKey, unpackKey } from './key-format.ts'
 import { sharedSeal } from './shared-seal.ts'
 
 type Context = ClassicContext<SealRing>
+
+const WORD = 2 ** 32
 
 export interface JointKey {
   /** The common polynomial is drawn from this. */
@@ -164,15 +165,25 @@ function transform(ring: Context, runs: Runs, way: 'to' | 'from'): Runs {
 
 /** In SEAL's form. A short run is filled with zeros. */
 function bytesOf(runs: Runs): Uint8Array {
-  const all = new Polynomial(new Uint8Array(8 * N * runs.length))
-  runs.forEach((run, r) => run.forEach((residue, i) => all.set(r * N + i, residue)))
-  return all.bytes
+  const words = new Uint32Array(2 * N * runs.length)
+  for (const [r, run] of runs.entries()) {
+    for (let i = 0, at = 2 * N * r; i < run.length; i++, at += 2) {
+      const high = Math.floor(run[i]! / WORD)
+      words[at] = run[i]! - high * WORD
+      words[at + 1] = high
+    }
+  }
+  return new Uint8Array(words.buffer)
 }
 
 /** In SEAL's uncompressed form, an object's coefficients come last. */
 function runsIn(saved: Uint8Array, count: number): Runs {
-  const all = new Polynomial(saved.subarray(-8 * N * count))
-  return Array.from({ length: count }, (_, r) => new Float64Array(N).map((_zero, i) => all.get(r * N + i)))
+  const words = new Uint32Array(saved.slice(-8 * N * count).buffer)
+  return Array.from({ length: count }, (_, r) => {
+    const run = new Float64Array(N)
+    for (let i = 0, at = 2 * N * r; i < N; i++, at += 2) run[i] = words[at]! + words[at + 1]! * WORD
+    return run
+  })
 }
 
 function endingWith(saved: Uint8Array, runs: Runs): Uint8Array {

@@ -19,7 +19,15 @@ export class Signer {
   }
 }
 
+/** Reading a key takes a quarter of a check, and a leader's or a trustee's is checked again and again. */
+const lastRead = new WeakMap<Uint8Array, { x: string; key: crypto.KeyObject }>()
+
 export function verify(signature: Uint8Array, message: Uint8Array, publicKey: Uint8Array): boolean {
-  const key = { kty: 'OKP', crv: 'Ed25519', x: Buffer.from(publicKey).toString('base64url') }
-  return crypto.verify(null, message, { key, format: 'jwk' }, signature)
+  const x = Buffer.from(publicKey).toString('base64url')
+  if (lastRead.get(publicKey)?.x !== x)
+    lastRead.set(publicKey, {
+      x,
+      key: crypto.createPublicKey({ key: { kty: 'OKP', crv: 'Ed25519', x }, format: 'jwk' }),
+    })
+  return crypto.verify(null, message, lastRead.get(publicKey)!.key, signature)
 }

@@ -37,6 +37,8 @@ export type LineNews = ({ type: 'parcel' } & Parcel) | { type: 'dials'; hellos: 
 interface Owner {
   readonly seat: Seat
   readonly punctuality: Punctuality
+  /** The last round that was announced to them. */
+  toldOf?: Round
   mayDial: boolean
 }
 
@@ -55,6 +57,8 @@ export class PostOffice {
   current: Round | undefined
   #next: Round | undefined
   #rounds = 0
+  /** It outlasts `turnOff`, so that switching lines off and on cannot hire clerk after clerk. */
+  #nextRoundAt = 0
   readonly #options: PostOfficeOptions
   readonly #owners = new Map<number, Owner>()
   readonly #desks = new Map<RetrievalMethod, Desk>()
@@ -92,8 +96,9 @@ export class PostOffice {
     }
     if (!owner || !this.#next) return 'turn'
     if (message.type === 'query') {
-      const desk = this.#desks.get(this.#next.method)
-      return desk ? desk.take(seat.number, this.#next, message) : 'turn'
+      const { method } = this.current?.number === message.round ? this.current : this.#next
+      const desk = this.#desks.get(method)
+      return desk ? desk.take(seat.number, message) : 'turn'
     }
     if (!owner.mayDial) return 'turn'
     owner.mayDial = false
@@ -158,12 +163,14 @@ export class PostOffice {
     this.#waiting = false
     if (at % (this.current?.subroundMs ?? LINE_STEP_MS) === 0) this.#answer()
     if (at % DIALLING_MS === 0) this.#sendHellos()
-    if (at >= (this.#next?.startsAt ?? 0)) this.#beginRound()
+    if (at >= this.#nextRoundAt) this.#beginRound()
     const next = this.#next
     const desk = next && this.#desks.get(next.method)
     if (!desk) return
-    for (const [number, { seat }] of this.#owners)
-      if (next.seats.has(number)) for (const ask of desk.asks(number, next, at)) tell(seat, ask)
+    for (const [number, { seat, toldOf }] of this.#owners) {
+      const ask = toldOf === next && desk.askOf(number, next, at)
+      if (ask) tell(seat, ask)
+    }
   }
 
   /** Whoever cannot be answered yet still gets a header, which shows that their channel works and sets their clock. */
@@ -201,10 +208,11 @@ export class PostOffice {
     if (current) this.#desks.get(current.method)?.begin(current)
     this.#closeUnusedDesks()
     if (!next) return
+    this.#nextRoundAt = next.startsAt
     const { method } = next
     if (method !== 'all' && !this.#desks.has(method))
       this.#desks.set(method, new Desk(method, this.#options.hireClerk(method)))
-    for (const owner of this.#owners.values()) owner.mayDial = true
+    for (const owner of this.#owners.values()) Object.assign(owner, { toldOf: next, mayDial: true })
     this.#tellOwners({ type: 'round', round: next.number, method, seats: packSeats([...next.seats]) })
   }
 

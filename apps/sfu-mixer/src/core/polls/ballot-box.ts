@@ -1,4 +1,4 @@
-import { bytesToHex } from '@noble/curves/utils.js'
+import { equalBytes } from '@noble/curves/utils.js'
 import { ballotLayout, type Layout, type Runs } from '@sotto/he-wasm/polls'
 import { ballotDigest, type BallotRefusal, type LeaderMessage, type OfType } from '@sotto/protocol'
 
@@ -7,14 +7,14 @@ export class BallotBox {
   closed = false
   readonly #poll: Uint8Array
   readonly #layout: Layout
-  readonly #awaited: Set<string>
+  readonly #awaited: Map<number, Uint8Array>
   readonly #ballots = new Map<number, Uint8Array>()
   readonly #sum: Runs
 
   constructor({ poll, slots, digests }: OfType<LeaderMessage, 'open-box'>) {
     this.#poll = poll
     this.#layout = ballotLayout(slots)
-    this.#awaited = new Set(digests.map(bytesToHex))
+    this.#awaited = new Map(digests)
     this.#sum = this.#layout.zeros()
   }
 
@@ -40,7 +40,9 @@ export class BallotBox {
     if (this.closed && !evenIfClosed) return 'late'
     const term = this.#layout.read(ballot)
     if (!term) return 'malformed'
-    if (!this.#awaited.delete(bytesToHex(ballotDigest(this.#poll, voter, ballot)))) return 'unsigned'
+    const digest = this.#awaited.get(voter)
+    if (!digest || !equalBytes(digest, ballotDigest(this.#poll, voter, ballot))) return 'unsigned'
+    this.#awaited.delete(voter)
     this.#ballots.set(voter, new Uint8Array(ballot))
     this.#layout.add(this.#sum, term)
   }

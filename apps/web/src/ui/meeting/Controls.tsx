@@ -28,7 +28,7 @@ export function Controls({ participant, view, devices }: Props): ReactNode {
         <output className="chip muted-hint">You are talking, but nobody hears you: you are muted.</output>
       )}
       {unheard ? null : pushToTalk ? (
-        <PushToTalk key={call?.contactKey} microphone={microphone} muted={muted} />
+        <PushToTalk key={call?.since} microphone={microphone} muted={muted} />
       ) : (
         <button className={muted ? 'large warning' : 'large'} onClick={() => microphone.setMuted(!muted)}>
           {muted ? <MicOff /> : <Mic />} {muted ? 'Unmute' : 'Mute'}

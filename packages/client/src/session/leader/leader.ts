@@ -253,6 +253,7 @@ export class Leader {
     for (const { seat, known } of this.roster.present)
       if (this.#audienceUsed) this.#options.send({ type: 'audience', seat, on: known.audience ?? false })
     this.#announceLines()
+    this.polls.resume()
     this.#herald.briefAgain()
     this.epochs.connect(resumed, lastEpoch)
     if (this.authority.meetingKey) this.#revokeStrays()

@@ -1,4 +1,5 @@
 import {
+  explainLimit,
   type LeaderMessage,
   type Letter,
   type Notice,
@@ -7,6 +8,7 @@ import {
   POLLS_REVISION,
   Question,
   type ServerMessage,
+  type TextLimits,
 } from '@sotto/protocol'
 import { hexToBytes, randomBytes, type Signer } from '../crypto.ts'
 import { Convener } from '../polls/convener.ts'
@@ -36,16 +38,22 @@ export type PollInput = OfType<ServerMessage, 'replied' | 'box-total' | 'box-ref
 export interface PollOfficeOptions {
   roster: Roster
   signer: Signer
+  limits: () => TextLimits
   now: () => number
   send: (message: LeaderMessage) => void
+}
+
+interface Posted {
+  body: Uint8Array
+  to: 'all' | 'trustees'
 }
 
 interface Poll {
   readonly key: Uint8Array
   readonly letters: Letters
   readonly convener: Convener
-  /** All that has gone to everyone, for whoever comes in later. */
-  readonly posted: Uint8Array[]
+  /** All that has gone out, for whoever comes in later. */
+  readonly posted: Posted[]
 }
 
 export const canVote = ({ welcomed, revision }: Attendee): boolean => welcomed && revision >= POLLS_REVISION
@@ -66,6 +74,11 @@ export class PollOffice {
   begin(plan: PollPlan): void {
     const { roster, signer, now, send } = this.#options
     if (this.convener?.over === false) throw new RangeError('Close or cancel the poll that is running first.')
+    const { messageBytes } = this.#options.limits()
+    if (messageBytes)
+      throw new RangeError(
+        `Polls need larger messages. ${explainLimit({ name: 'messageBytes', value: messageBytes })}`,
+      )
     const notice = this.#noticeFor(plan)
     const key = randomBytes(32)
     const convener = new Convener(notice, {
@@ -92,7 +105,18 @@ export class PollOffice {
     if (poll.convener.over && ![...roll, ...trustees].some(([member]) => member === attendee.known.member))
       return
     this.#handKey(poll, attendee, true)
-    for (const body of poll.posted) this.#options.send({ type: 'post', seats: [attendee.seat], body })
+    const makesKey = isTrustee(poll, attendee) && !poll.convener.dossier.isAgreed('key')
+    for (const { body, to } of poll.posted)
+      if (to === 'all' || makesKey) this.#options.send({ type: 'post', seats: [attendee.seat], body })
+  }
+
+  /** After the leader's own connection was lost. */
+  resume(): void {
+    const poll = this.#poll
+    if (!poll) return
+    if (!poll.convener.over) poll.convener.resume()
+    for (const attendee of this.#options.roster.present) this.#handKey(poll, attendee, true)
+    for (const letter of poll.posted) this.#send(poll, letter)
   }
 
   receive(message: PollInput): void {
@@ -138,30 +162,30 @@ export class PollOffice {
     return notice
   }
 
-  #handKey({ key, convener }: Poll, attendee: Attendee, late: boolean): void {
+  #handKey(poll: Poll, attendee: Attendee, late: boolean): void {
     if (!canVote(attendee)) return
-    const { seat, pair, known } = attendee
-    const { roll, trustees } = convener.dossier.notice
-    const isTrustee = trustees.some(([member]) => member === known.member)
+    const trustee = isTrustee(poll, attendee)
     this.#options.send({
       type: 'poll-key',
-      seat,
-      body: pair.sealPollKey({ key, late }),
-      replyBytes: REPLY_BYTES[isTrustee ? 'trustee' : 'voter'],
-      ballots: isTrustee ? roll.length : 0,
+      seat: attendee.seat,
+      body: attendee.pair.sealPollKey({ key: poll.key, late }),
+      replyBytes: REPLY_BYTES[trustee ? 'trustee' : 'voter'],
+      ballots: trustee ? poll.convener.dossier.notice.roll.length : 0,
     })
   }
 
-  #post({ letters, convener, posted }: Poll, letter: Letter, to: 'all' | 'trustees'): void {
-    const { roster, signer, send } = this.#options
-    const body = letters.seal(letter, signer)
-    if (to === 'all') posted.push(body)
-    const isTrustee = ({ known }: Attendee): boolean =>
-      convener.dossier.notice.trustees.some(([member]) => member === known.member)
-    send({
-      type: 'post',
-      seats: to === 'all' ? undefined : roster.present.filter(isTrustee).map(({ seat }) => seat),
-      body,
-    })
+  #post(poll: Poll, letter: Letter, to: Posted['to']): void {
+    poll.posted.push({ body: poll.letters.seal(letter, this.#options.signer), to })
+    this.#send(poll, poll.posted.at(-1)!)
   }
+
+  #send(poll: Poll, { body, to }: Posted): void {
+    const { roster, send } = this.#options
+    const trustees = roster.present.filter((attendee) => isTrustee(poll, attendee))
+    send({ type: 'post', seats: to === 'all' ? undefined : trustees.map(({ seat }) => seat), body })
+  }
+}
+
+function isTrustee({ convener }: Poll, { known }: Attendee): boolean {
+  return convener.dossier.notice.trustees.some(([member]) => member === known.member)
 }

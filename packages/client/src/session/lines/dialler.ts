@@ -34,7 +34,7 @@ export interface DiallerOptions {
 }
 
 /**
- * Who calls whom. Each round it has one hello to spend, and repeats it, so none has to arrive. A call's key is known to
+ * Who calls whom. Each round it has one hello to spend, and a call whose hellos stop coming ends by itself. A call's key is known to
  * its two ends alone, so only the first hello needs its signature checked.
  */
 export class Dialler {
@@ -42,8 +42,9 @@ export class Dialler {
   call: Call | undefined
   ringing: Call[] = []
   readonly #options: DiallerOptions
-  /** By key. A hello for one of these is answered with an end, and never rings again. */
+  /** By key, so that a replayed hello does not ring again. */
   readonly #ended = new Map<string, Call>()
+  /** Ends that are yet to be sent. No hello may add to these: the pace of such replies would show who is in a call. */
   readonly #owed = new Set<Call>()
   #round = 0
   #lastWasEnd = false
@@ -113,10 +114,12 @@ export class Dialler {
       known ?? this.#ended.get(bytesToHex(key)) ?? (kind === 'ring' && this.#ring(member, key, signature))
     if (!call || count <= call.heard.count) return
     call.heard = { seat, count, round: this.#round }
-    if (call.end && kind !== 'end') this.#owed.add(call)
-    else if (kind === 'talk') call.joined = true
-    else if (kind === 'end' && !call.end)
-      this.#end(call, call.outgoing && !call.joined ? 'declined' : 'hung-up')
+    if (kind === 'talk') call.joined = true
+    if (kind === 'end' && !call.end) this.#end(call, call.outgoing && !call.joined ? 'declined' : 'hung-up')
+    const onlyLost = kind === 'ring' && call.end === 'no-answer' && !call.outgoing
+    if (!onlyLost || this.ringing.some(({ peer }) => peer.member === call.peer.member)) return
+    call.end = undefined
+    this.ringing = [...this.ringing, call]
   }
 
   #ring(member: number, key: Uint8Array, signature: Uint8Array): Call | undefined {
@@ -142,8 +145,7 @@ export class Dialler {
 
   #expire(): void {
     const silentFor = ({ heard }: Call): number => this.#round - heard.round
-    // These are not ended, so that they ring again if their hellos were only lost.
-    this.ringing = this.ringing.filter((call) => silentFor(call) <= SILENT_ROUNDS.ring)
+    for (const ring of this.ringing) if (silentFor(ring) > SILENT_ROUNDS.ring) this.#end(ring, 'no-answer')
     const { call } = this
     if (!call || call.end) return
     const waited = this.#options.now() - call.since.ms > UNANSWERED.ms && silentFor(call) > UNANSWERED.rounds

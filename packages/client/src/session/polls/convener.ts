@@ -17,7 +17,7 @@ import { jointKeyOf } from './joint-key.ts'
 /** Only trustees need these. */
 const SETUP: readonly Step[] = ['offer', 'seed', 'pledge', 'deal']
 /** How long a trustee may be away, how long voters have to commit or hand in, and how long nothing may happen. */
-const PATIENCE_MS = { away: 8000, voters: 8000, eachVoter: 10, stalled: 45_000 }
+const PATIENCE_MS = { away: 8000, voters: 8000, eachVoter: 10, resumed: 2000, stalled: 45_000 }
 
 export interface ConvenerOptions {
   isPresent: (member: number) => boolean
@@ -35,6 +35,7 @@ export class Convener {
   #movedAt: number
   #shortSince: number | undefined
   #votersUntil = Infinity
+  #restUntil = 0
 
   constructor(notice: Notice, options: ConvenerOptions) {
     this.dossier = new Dossier(notice, options.isPresent)
@@ -52,6 +53,23 @@ export class Convener {
     if (!this.dossier.isAgreed('key')) throw new RangeError('The trustees are still making this poll’s key.')
     this.#announce({ type: 'close' })
     this.#giveVotersTime()
+  }
+
+  /** Once the trustees have the total, they open it whatever the leader says. */
+  cancel(): void {
+    if (!this.over && this.dossier.announced('set'))
+      throw new RangeError('The trustees are already opening the total.')
+    this.abandon('cancelled')
+  }
+
+  /** After the leader's own connection was lost, with whatever was on its way. Everyone is about to send theirs again. */
+  resume(): void {
+    const { dossier } = this
+    this.#movedAt = this.#options.now()
+    this.#restUntil = this.#movedAt + PATIENCE_MS.resumed
+    this.#shortSince = undefined
+    if (!dossier.announced('list')) this.#giveVotersTime()
+    else if (!dossier.announced('set')) this.#openBox([...this.#commitments.values()])
   }
 
   abandon(reason: Abandonment): void {
@@ -91,8 +109,8 @@ export class Convener {
   /** Call at each cue too. */
   advance(): void {
     const { dossier } = this
-    if (this.over) return
     const now = this.#options.now()
+    if (this.over || now < this.#restUntil) return
     const keyed = dossier.isAgreed('key')
     const able = new Set([...dossier.remaining, ...this.#opened]).size
     const short = able < (keyed ? dossier.notice.threshold : dossier.trustees.length)
@@ -118,20 +136,21 @@ export class Convener {
   }
 
   #fixList(): void {
-    const { id, terms } = this.dossier
+    const { terms } = this.dossier
     const commitments = [...this.#commitments.values()].sort((a, b) => a.voter - b.voter)
     if (commitments.length < terms.quorum) return this.abandon('too-few-ballots')
-    this.#votersUntil = Infinity
-    this.#options.send({
-      type: 'open-box',
-      poll: id,
-      slots: terms.scaling.slots,
-      digests: commitments.map(({ digest }) => digest),
-    })
+    this.#openBox(commitments)
     this.#announce({
       type: 'list',
       commitments: commitments.map(({ voter, digest, signature }) => [voter, digest, signature]),
     })
+  }
+
+  #openBox(commitments: readonly Commitment[]): void {
+    const { id: poll, terms } = this.dossier
+    const digests = commitments.map(({ voter, digest }): [number, Uint8Array] => [voter, digest])
+    this.#votersUntil = Infinity
+    this.#options.send({ type: 'open-box', poll, slots: terms.scaling.slots, digests })
   }
 
   #giveVotersTime(): void {
@@ -140,7 +159,7 @@ export class Convener {
   }
 
   #announce(letter: Letter): void {
-    this.dossier.take(letter)
+    if (!this.dossier.take(letter)) return
     this.#movedAt = this.#options.now()
     this.#options.post(letter, 'all')
   }

@@ -3,25 +3,43 @@ import { equalBytes } from '../crypto.ts'
 import type { Dossier, Failure } from './dossier.ts'
 import { type Tally, tallyOf } from './tally.ts'
 
-/** Each member opens the total for itself, from what the trustees have signed. Nothing until enough of them have. */
-export function countOf(dossier: Dossier): Tally | Failure | undefined {
+const giversIn = (dossier: Dossier): number[] =>
+  dossier.signers('set').filter((trustee) => dossier.said('partials', trustee))
+
+/** With one more than it takes, every share has been decrypted twice. Until then, one trustee could have shifted the result. */
+export function isCrossChecked(dossier: Dossier): boolean {
+  return giversIn(dossier).length > dossier.notice.threshold
+}
+
+/**
+ * Each member opens the total for itself, from what the trustees have signed. Nothing until enough of them have.
+ * Once it has a tally, later partial decryptions are only compared.
+ */
+export function countOf(dossier: Dossier, tally: Tally | undefined): Tally | Failure | undefined {
   const { notice, terms } = dossier
-  const givers = dossier.signers('set').filter((trustee) => dossier.said('partials', trustee))
+  const givers = giversIn(dossier)
   if (givers.length < notice.threshold) return undefined
 
   const { bytes } = partialLayout(terms.scaling.slots)
-  const partials = new Map<number, Uint8Array>()
+  const partials = new Map<number, { partial: Uint8Array; from: number }>()
   for (const trustee of givers) {
     const given = dossier.said('partials', trustee)!
     const held = terms.shares.flatMap(({ holders }, number) => (holders.includes(trustee) ? number : []))
     for (const [i, number] of held.entries()) {
       const partial = given.subarray(i * bytes, (i + 1) * bytes)
-      if (!equalBytes(partials.get(number) ?? partial, partial)) return { reason: 'partials-differ' }
-      partials.set(number, partial)
+      const first = partials.get(number) ?? { partial, from: trustee }
+      if (!equalBytes(first.partial, partial))
+        return { reason: 'partials-differ', trustees: [first.from, trustee] }
+      partials.set(number, first)
     }
   }
+  if (tally) return tally
   const { voters, sum } = dossier.announced('set')!
-  const sums = openTotal(sum, [...partials.values()], terms.scaling)
+  const sums = openTotal(
+    sum,
+    [...partials.values()].map(({ partial }) => partial),
+    terms.scaling,
+  )
   const weights = voters.map((voter) => notice.roll[voter]?.[2] ?? NaN)
   return (
     (sums && tallyOf(notice.question, sums, weights, terms.scaling.tolerance)) ?? {

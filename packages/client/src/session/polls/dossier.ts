@@ -25,8 +25,8 @@ const STEP_FOR = { 'joint-key': 'key', list: 'list', total: 'set' } as const
 
 export interface Failure {
   reason: Abandonment | Objection | 'leader-changed' | 'partials-differ' | 'totals-disagree'
-  /** The one who objected. */
-  trustee?: number
+  /** The one who objected, or the two whose partial decryptions differ. */
+  trustees?: number[]
 }
 
 export const digestOfLetter = (letter: Announcement): Uint8Array => digestOf('announcement', letter)
@@ -154,7 +154,7 @@ export class Dossier {
       return false
     this.#statements.set(`${step} ${trustee}`, body)
     const reason = step === 'refusal' && unpack(Objection, body)
-    if (reason) this.failure ??= { reason, trustee }
+    if (reason) this.failure ??= { reason, trustees: [trustee] }
     return true
   }
 

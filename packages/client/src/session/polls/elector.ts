@@ -90,16 +90,16 @@ export class Elector {
   take(letter: Letter): void {
     if (letter.type === 'refused') this.refusal ??= letter.reason
     if (!this.dossier.take(letter) || letter.type !== 'statement' || letter.step !== 'partials') return
-    const outcome = countOf(this.dossier)
+    const outcome = countOf(this.dossier, this.tally)
     if (outcome && 'reason' in outcome) [this.#void, this.tally] = [outcome, undefined]
-    else if (!this.#void) this.tally ??= outcome
+    else if (!this.#void) this.tally = outcome
   }
 
   /** After a lost connection. Whoever has had one of these already ignores it. */
   repeat(): void {
-    if (this.tally || this.failure) return
+    if (this.failure) return
     for (const reply of this.#replies) this.#options.reply(reply)
-    if (this.#ballot?.sent) this.#options.send(this.#ballot.message)
+    if (this.#ballot?.sent && !this.dossier.announced('set')) this.#options.send(this.#ballot.message)
     this.trustee?.askAgain()
   }
 
@@ -133,5 +133,7 @@ export class Elector {
   #reply(reply: Reply): void {
     this.#replies.push(reply)
     this.#options.reply(reply)
+    // A leader could withhold it, if it would show up another's.
+    if (reply.type === 'statement' && reply.step === 'partials') this.take(reply)
   }
 }

@@ -101,5 +101,5 @@ export function tallyOf(
 /** Leaves out the digits that are only noise. */
 export function rounded(average: number, precision: number): number {
   const decimals = Math.floor(-Math.log10(2 * precision))
-  return Number(average.toFixed(Math.max(0, Math.min(12, decimals)))) + 0
+  return Number(average.toFixed(Math.max(0, Math.min(100, decimals)))) + 0
 }

@@ -1,7 +1,7 @@
 import { concatBytes } from '@noble/hashes/utils.js'
 import { ballotLayout, isShare, SHARE_BYTES } from '@sotto/he-wasm/polls'
 import {
-  ballotDigest,
+  ballotTranscript,
   type Objection,
   pack,
   POLL_LIMITS,
@@ -167,10 +167,12 @@ export class Trustee {
       yield () => [...this.#ballots.values()].every(Boolean)
       for (const [voter, ballot] of this.#ballots) {
         const term = layout.read(ballot!)
-        insist(
-          term && equalBytes(ballotDigest(dossier.id, voter, ballot!), digests.get(voter)!),
-          'wrong-ballot',
+        // The platform's hash, since these come to megabytes.
+        const digest = await crypto.subtle.digest(
+          'SHA-256',
+          new Uint8Array(ballotTranscript(dossier.id, voter, ballot!)),
         )
+        insist(term && equalBytes(new Uint8Array(digest), digests.get(voter)!), 'wrong-ballot')
         layout.add(sum, term)
       }
     }

@@ -77,14 +77,17 @@ export class LineReceiver {
     if (!sound) return
 
     if (this.#stream?.shape.frameSamples !== frameSamples) this.#stream = streamOf(frameSamples)
-    for (const sample of sound.flatMap((frame) => [...frame])) {
-      const frame = this.#stream.framer.push(sample)
-      if (frame)
-        this.#options.play(
-          tick,
-          Float32Array.from(frame, (value) => value / FULL_SCALE),
-          this.#stream,
-        )
+    const stream = this.#stream
+    for (const samples of sound) {
+      for (const sample of samples) {
+        const frame = stream.framer.push(sample)
+        if (frame)
+          this.#options.play(
+            tick,
+            new Float32Array(frame).map((value) => value / FULL_SCALE),
+            stream,
+          )
+      }
     }
   }
 }

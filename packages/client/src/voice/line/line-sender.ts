@@ -31,6 +31,8 @@ export class LineSender {
   #round = 0
   #count = 0
   #stale = false
+  /** The frame that is being filled has sound from before this call, which its peer must not get. */
+  #spansCalls = false
 
   constructor(options: LineSenderOptions) {
     this.#options = options
@@ -46,6 +48,7 @@ export class LineSender {
     if (command.type === 'call') {
       // A count that ran on would tell a peer how long one's earlier calls were.
       if (!command.keys) this.#count = 0
+      this.#spansCalls ||= !this.#call?.keys
       this.#call = command
     }
     if (command.type === 'frame') this.#keepTime(command.frame)
@@ -99,7 +102,8 @@ export class LineSender {
       Array.from({ length: OPUS_FRAMES }, (_, i) => samples.subarray(i * frameSize, (i + 1) * frameSize)),
       { frameSize, maxPacketBytes: OPUS_FRAME_BYTES },
     )
-    const key = this.#call?.keys?.send
+    const key = this.#spansCalls ? undefined : this.#call?.keys?.send
+    this.#spansCalls = false
     const body =
       key && frames ? sealPacket(key, { count: ++this.#count, frames }) : randomBytes(MAILBOX_BYTES)
     this.#held.push(encodeLineFrame({ epoch: this.#round, tick, stamp, body }))

@@ -6,7 +6,7 @@ export type { OpusDecoderHandle, OpusEncoderHandle }
 
 const MONO = { channels: 1, sampleRate: LINE_SAMPLE_RATE } as const
 /** Everyone encodes all the time, so this is well below libopus's 10. */
-const COMPLEXITY = 4
+const COMPLEXITY = 1
 
 export async function openEncoder(): Promise<OpusEncoderHandle> {
   const { Application, createEncoder, Signal } = await import('libopus-wasm')

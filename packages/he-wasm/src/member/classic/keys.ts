@@ -81,10 +81,13 @@ export class ClassicKeys {
 /** The key's residues in NTT form, as the first half of a pair. */
 function transformed(context: Context, key: Int8Array): Uint8Array {
   const { primes, ringSize } = context.ring
-  const pair = new BigUint64Array(2 * primes.length * ringSize)
+  const pair = new Uint32Array(4 * primes.length * ringSize)
   primes.forEach((prime, p) => {
-    const residues = BigUint64Array.of(prime - 1n, 0n, 1n)
-    key.forEach((coefficient, i) => (pair[p * ringSize + i] = residues[coefficient + 1]!))
+    const residues = new Uint32Array(BigUint64Array.of(prime - 1n, 0n, 1n).buffer)
+    for (let i = 0, at = 2 * p * ringSize; i < ringSize; i++, at += 2) {
+      pair[at] = residues[2 * key[i]! + 2]!
+      pair[at + 1] = residues[2 * key[i]! + 3]!
+    }
   })
   return scoped((temporary) => {
     const cipher = temporary(

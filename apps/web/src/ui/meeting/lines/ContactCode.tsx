@@ -33,11 +33,9 @@ export function ContactCode({ call, verdict, confirm }: Props): ReactNode {
       <p className="quiet">It stays the same while you both use these browsers, so once is enough.</p>
       <form method="dialog" className="row">
         <button>Close</button>
-        {verdict !== 'compared' && (
-          <button className="primary" onClick={confirm}>
-            The codes match
-          </button>
-        )}
+        <button className="primary" onClick={confirm}>
+          The codes match
+        </button>
       </form>
     </DialogButton>
   )

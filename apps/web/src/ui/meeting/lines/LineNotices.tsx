@@ -38,6 +38,11 @@ export function LineNotices({ call: { contacts, devices }, participant: { lines 
     return () => clearInterval(timer)
   }, [audible, devices])
 
+  function judge(party: Party): ContactVerdict {
+    const verdict = verdictOn(pins, party)
+    return verdict === 'known' && contacts.justMet.has(party.contactKey) ? 'new' : verdict
+  }
+
   function answer(party: Party): void {
     lines.answer(party.member)
     contacts.meet(party)
@@ -46,14 +51,14 @@ export function LineNotices({ call: { contacts, devices }, participant: { lines 
   return (
     <>
       {call && (
-        <section className={classOf(verdictOn(pins, call))} aria-label="Private line">
+        <section className={classOf(judge(call))} aria-label="Private line">
           {call.end ? <PhoneOff /> : <Phone />}
           <p aria-live="polite">
             <CallWords call={call} /> {!switchboard && 'The meeting does not hear you.'}
-            {verdictOn(pins, call) === 'changed' && <KeyChanged name={call.name} />}
+            {!call.end && <KeyWords name={call.name} verdict={judge(call)} />}
           </p>
           {!call.end && (
-            <ContactCode call={call} verdict={verdictOn(pins, call)} confirm={() => contacts.confirm(call)} />
+            <ContactCode call={call} verdict={judge(call)} confirm={() => contacts.confirm(call)} />
           )}
           <button className={call.end ? 'primary' : 'danger'} onClick={() => lines.hangUp()}>
             {!call.end ? 'Hang up' : switchboard ? 'Close' : 'Back to the meeting'}
@@ -61,11 +66,11 @@ export function LineNotices({ call: { contacts, devices }, participant: { lines 
         </section>
       )}
       {incoming.map((party) => (
-        <div key={party.member} className={classOf(verdictOn(pins, party))} role="alert">
+        <div key={party.member} className={classOf(judge(party))} role="alert">
           <PhoneIncoming />
           <p>
             <bdi>{party.name}</bdi> is calling you privately.
-            {verdictOn(pins, party) === 'changed' && <KeyChanged name={party.name} />}
+            <KeyWords name={party.name} verdict={judge(party)} />
           </p>
           <button
             className="primary"
@@ -101,7 +106,9 @@ function CallWords({ call: { name, state, end } }: { call: CallView }): ReactNod
   return state === 'connecting' ? <>Connecting to {who}…</> : <>You are on a private line with {who}.</>
 }
 
-function KeyChanged({ name }: { name: string }): ReactNode {
+function KeyWords({ name, verdict }: { name: string; verdict: ContactVerdict }): ReactNode {
+  if (verdict === 'new') return ' This browser has not met their key before, so compare the code.'
+  if (verdict !== 'changed') return null
   return (
     <>
       {' '}

@@ -13,7 +13,7 @@ export function ExposureWarning({ roll }: { roll: readonly { name: string; weigh
       These weights give votes away.
       {certain.length > 0 && ` The totals will show how ${names(certain)} voted.`}
       {possible.length > 0 &&
-        ` They may show how ${names(possible)} voted, since nobody else has the same weight.`}
+        ` They may show how ${names(possible)} voted, since hardly anyone else has the same weight.`}
     </Notice>
   )
 }

@@ -135,8 +135,8 @@ export function NewPoll({ host, view, last, done }: Props): ReactNode {
         required
       />
       <p className="quiet">
-        Fewer than that can read nothing, even with your help and the server’s. Choose people from different
-        sides, who will keep their tabs open.
+        Fewer than that cannot decrypt a ballot. The higher it is, the safer the votes, and the fewer trustees
+        may leave. Choose people from different sides, who will keep their tabs open.
       </p>
       <Problem>{problem}</Problem>
       <div className="row">

@@ -1,4 +1,4 @@
-import { majorityOf, type Participant, type PollView } from '@sotto/client'
+import { type Participant, type PollView } from '@sotto/client'
 import type { ReactNode } from 'react'
 import { isWeighted } from '../../../state/minutes.ts'
 import { Choices, DialogButton } from '../../Dialog.tsx'
@@ -27,6 +27,8 @@ export function PollCard({ participant, poll }: { participant: Participant; poll
   const [problem, attempt] = useAttempt()
   const open = stage === 'keys' || stage === 'voting'
   const weighted = isWeighted(poll)
+  /** How many trustees any two groups that can open have in common. */
+  const splitters = 2 * threshold - trustees.length
   return (
     <article className="stack poll" aria-label={question.text}>
       <div className="row spread">
@@ -53,10 +55,16 @@ export function PollCard({ participant, poll }: { participant: Participant; poll
           >
             Close and count
           </button>
-          <DialogButton face="Cancel the poll" title="Cancel this poll?">
-            <p>No ballot is opened, and nobody learns any result.</p>
-            <Choices cancel="Keep it" confirm="Cancel it" onConfirm={() => host.cancelPoll()} />
-          </DialogButton>
+          {stage !== 'opening' && (
+            <DialogButton face="Cancel the poll" title="Cancel this poll?">
+              <p>No ballot is opened, and nobody learns any result.</p>
+              <Choices
+                cancel="Keep it"
+                confirm="Cancel it"
+                onConfirm={() => attempt(() => host.cancelPoll())}
+              />
+            </DialogButton>
+          )}
         </div>
       )}
       <Problem>{problem}</Problem>
@@ -89,9 +97,9 @@ export function PollCard({ participant, poll }: { participant: Participant; poll
         <ul className="stack quiet">
           <li>
             Only the total is opened. It takes {threshold} trustees to decrypt anything, and together with the
-            server they could read each ballot.
-            {threshold < majorityOf(trustees.length) &&
-              ' That is no majority, so two groups of them could open two totals.'}
+            server they could read each ballot. A host and a server
+            {splitters > 0 && `, with ${splitters} of the trustees,`} could also have two totals opened that
+            differ by one ballot.
           </li>
           <li>
             Your vote hides only among the honest voters who really voted. If they all agree, it shows. A host
@@ -103,7 +111,8 @@ export function PollCard({ participant, poll }: { participant: Participant; poll
             one choice more than their weight by taking as much from another.
           </li>
           <li>
-            Have a trustee read out the poll code. If yours is the same, the host has not swapped their key.
+            Have a trustee read out the poll code. If yours is the same, the host has shown you the same poll
+            and key.
           </li>
         </ul>
       </details>

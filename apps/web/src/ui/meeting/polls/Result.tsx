@@ -5,7 +5,12 @@ import { download } from '../../../state/download.ts'
 import { averageOf, isWeighted, minutesAsCsv, minutesAsJson } from '../../../state/minutes.ts'
 import { Problem } from '../../Field.tsx'
 
-const figure = (value: number): string => value.toLocaleString('en', { maximumFractionDigits: 4 })
+const figure = (value: number): string =>
+  value.toLocaleString('en', {
+    maximumFractionDigits: 4,
+    maximumSignificantDigits: 4,
+    roundingPriority: 'morePrecision',
+  })
 const percent = new Intl.NumberFormat('en', { style: 'percent', maximumFractionDigits: 1 })
 
 export function Result({ poll }: { poll: PollView }): ReactNode {
@@ -36,6 +41,11 @@ export function Result({ poll }: { poll: PollView }): ReactNode {
       <p>
         {voted} of {roll.length} voted{isWeighted(poll) && `, with a weight of ${figure(weight)}`}.
         {ballots < roll.length && ` No ballot came from ${roll.length - ballots}.`}
+      </p>
+      <p className="quiet">
+        {poll.crossChecked
+          ? 'Cross-checked: each part of the key was used by two trustees, and they agree.'
+          : 'Not cross-checked: only as many trustees as it takes have answered, so one of them could have shifted this result.'}
       </p>
       {mine && !mine.counted && (
         <Problem>{mine.problem ?? 'This tab’s ballot is not among those that were counted.'}</Problem>
