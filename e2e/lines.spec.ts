@@ -1,4 +1,6 @@
+import { RetrievalMethod, SWITCHBOARD_SETTINGS } from '@sotto/protocol'
 import { amplitudeAt } from '../testbed/tones.ts'
+import { Bot } from './support/bot.ts'
 import { expect, test, TONES } from './support/fixtures.ts'
 
 const lineOf = ({ page }) => page.getByRole('region', { name: 'Private line' })
@@ -10,9 +12,9 @@ async function connect(caller, callee) {
   await expect(lineOf(callee)).toContainText(`You are on a private line with ${caller.name}`)
 }
 
-/** Each tone at a tab's speaker, as `full`, `quiet` or `none`. Opus spreads a little of a tone around it. */
-async function levels(tab, ...names) {
-  const { samples, sampleRate } = await tab.speaker()
+/** Each tone at a speaker, as `full`, `quiet` or `none`. Opus spreads a little of a tone around it. */
+async function levels(listener, ...names) {
+  const { samples, sampleRate } = listener.line ?? (await listener.speaker())
   return names.map((name) => {
     const amplitude = amplitudeAt(TONES[name], samples, sampleRate)
     return amplitude > 0.05
@@ -114,4 +116,33 @@ test('a switchboard has lines only, and warns when a contact’s key changes', a
   await ada.expectAccessible()
   await ada.button('Decline Ben').click()
   await expect(lineOf(impostor)).toContainText('Ada has declined.')
+})
+
+test('each method of retrieval carries a call between bots', async ({ serve }) => {
+  // The bots share the machine, and the server would refuse FastPIR for the time that they take from it.
+  const server = await serve(0, '--max-load-percent', '1000')
+  const [ada, ben, cleo] = ['Ada', 'Ben', 'Cleo'].map((name) => new Bot(name))
+  const link = await ada.host(server.url, SWITCHBOARD_SETTINGS)
+  await Promise.all([ben.join(link), cleo.join(link)])
+  const [caller, callee] = [ben.participant, cleo.participant]
+  try {
+    await caller.until(
+      ({ lines, people }) => lines.service && people.filter((one) => one.contactKey).length === 3,
+    )
+    caller.lines.call(callee.view.me.member)
+    await callee.until(({ lines }) => lines.incoming.length > 0)
+    callee.lines.answer(caller.view.me.member)
+
+    for (const method of RetrievalMethod.options) {
+      ada.participant.host.setPrivateLines(true, method)
+      for (const bot of [ben, cleo])
+        await bot.participant.until(({ lines }) => lines.service?.method === method)
+      for (const bot of [ben, cleo]) bot.line.samples.length = 0
+      await expect.poll(() => levels(ben, 'Ada', 'Ben', 'Cleo')).toEqual(['none', 'none', 'full'])
+      await expect.poll(() => levels(cleo, 'Ada', 'Ben', 'Cleo')).toEqual(['none', 'full', 'none'])
+    }
+    expect(ada.line.samples).toEqual([])
+  } finally {
+    for (const bot of [ada, ben, cleo]) bot.participant.leave()
+  }
 })

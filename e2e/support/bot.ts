@@ -9,6 +9,7 @@ export class Bot extends Listener {
   /** How many frames it has heard. */
   ticks = 0
   #frames = []
+  #line = []
 
   /** `alter` changes each frame on its way out. */
   async join(link, profile, alter) {
@@ -20,12 +21,12 @@ export class Bot extends Listener {
   }
 
   /** Opens a meeting that anyone can walk into, and gives its link. */
-  async host(url) {
+  async host(url, settings = DEFAULT_SETTINGS) {
     this.participant = Participant.host(
       await this.#platform(),
       url,
       { name: this.name },
-      createHostRecord(DEFAULT_SETTINGS),
+      createHostRecord(settings),
     )
     this.participant.host.setWaitingRoom(false)
     return this.participant.host.view.inviteLink
@@ -38,10 +39,18 @@ export class Bot extends Listener {
         this.ticks++
         this.#frames = [...this.#frames.slice(-7), samples]
       },
+      lineSpeaker: (_, samples, { shape }) => {
+        this.#line = [...this.#line, ...samples.subarray(0, shape.frameSamples)].slice(-5120)
+      },
     })
     const openVoice = (emit) =>
       platform.openVoice((event) => emit(event.frame ? { ...event, frame: alter(event.frame) } : event))
     return { ...platform, openVoice }
+  }
+
+  /** The last third of a second that came on its private line. */
+  get line() {
+    return { samples: this.#line, sampleRate: 16_000 }
   }
 
   voices() {

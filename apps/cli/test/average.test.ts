@@ -111,11 +111,11 @@ test('with several files it gives the plain or weighted average', async () => {
     totalWeight: 4,
     averages: [3.75, 52.5, -1.125],
   })
-  for (const [args, words] of [
-    [paths.slice(1), 'from 3 to 512 files'],
-    [[...paths, file('1\n')], 'has 3 numbers, and'],
-    [[...paths, '--weights', '1,2'], 'one weight for each file'],
-  ])
+  for (const [words, args] of Object.entries({
+    'from 3 to 512 files': paths.slice(1),
+    'has 3 numbers, and': [...paths, file('1\n')],
+    'one weight for each file': [...paths, '--weights', '1,2'],
+  }))
     expect(await average(...args).done).toMatchObject({
       status: 1,
       stdout: '',

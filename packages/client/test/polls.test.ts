@@ -127,10 +127,8 @@ async function withBallotsIn() {
   return rig
 }
 
-function expectRefused(rig, reason) {
-  expect(rig.failures).toEqual([reason])
-  expect(rig.said('partials')).toEqual([])
-}
+const outcomeOf = (rig) => ({ failures: rig.failures, partials: rig.said('partials') })
+const refusedAs = (reason) => ({ failures: [reason], partials: [] })
 
 test('an honest poll opens, and everyone finds their own ballot in it', async () => {
   const rig = await new Rig().close()
@@ -167,15 +165,15 @@ describe('trustees refuse', () => {
   test('a "total" that is one person’s ballot', async () => {
     const [disguised, open] = [await withBallotsIn(), await withBallotsIn()]
     await disguised.announce(disguised.total(EVERYONE, [2]))
-    expectRefused(disguised, 'wrong-total')
+    expect(outcomeOf(disguised)).toEqual(refusedAs('wrong-total'))
     await open.announce(open.total([2]))
-    expectRefused(open, 'too-few-ballots')
+    expect(outcomeOf(open)).toEqual(refusedAs('too-few-ballots'))
   })
 
   test('one person’s ballot three times', async () => {
     const rig = await withBallotsIn()
     await rig.announce(rig.total([2, 2, 2]))
-    expectRefused(rig, 'unsigned-ballot')
+    expect(outcomeOf(rig)).toEqual(refusedAs('unsigned-ballot'))
   })
 
   const cancelling = (rig) =>
@@ -191,7 +189,7 @@ describe('trustees refuse', () => {
     rig.ballots.set(4, cancelling(rig))
     expect(rig.total().sum).toEqual(rig.ballots.get(2))
     await rig.announce(rig.total())
-    expectRefused(rig, 'wrong-ballot')
+    expect(outcomeOf(rig)).toEqual(refusedAs('wrong-ballot'))
   })
 
   test('the same ballot, signed by its voter and put on a second list', async () => {
@@ -199,14 +197,14 @@ describe('trustees refuse', () => {
     rig.ballots.set(4, rig.forge(4, cancelling(rig)))
     await rig.announce(rig.list())
     await rig.announce(rig.total())
-    expectRefused(rig, 'wrong-ballot')
+    expect(outcomeOf(rig)).toEqual(refusedAs('wrong-ballot'))
   })
 
   test('a list with a ballot that its voter did not sign', async () => {
     const rig = await new Rig().close()
     rig.commitments[1] = rig.dossier.commit(rig.signers[0], 1, new Uint8Array(32))
     await rig.announce(rig.list())
-    expectRefused(rig, 'unsigned-ballot')
+    expect(outcomeOf(rig)).toEqual(refusedAs('unsigned-ballot'))
     expect(rig.ballots.size).toBe(0)
   })
 
@@ -214,7 +212,7 @@ describe('trustees refuse', () => {
     const rig = await withBallotsIn()
     await rig.announce(rig.total(), [0, 1, 2])
     await rig.announce(rig.total([0, 1, 3, 4]), [3, 4])
-    expectRefused(rig, 'differing-sets')
+    expect(outcomeOf(rig)).toEqual(refusedAs('differing-sets'))
   })
 
   test('a set that a trustee who is present has not signed, even if the other signatures are withheld', async () => {
@@ -246,7 +244,7 @@ describe('trustees refuse', () => {
         ? rig.dossier.state(rig.signers[4], 4, step, statement.body.with(20, statement.body[20] ^ 1))
         : statement
     await rig.settle()
-    expectRefused(rig, 'broken-pledge')
+    expect(outcomeOf(rig)).toEqual(refusedAs('broken-pledge'))
   })
 })
 

@@ -52,7 +52,7 @@ describe.each([
 ])('$method', ({ method, most, numRuns }) => {
   const pair = pairFor(method)
 
-  test('returns the wanted mailbox, and one query serves many subrounds', () => {
+  test('returns the wanted mailbox, and one query serves many subrounds', async () => {
     const wanted = fc
       .integer({ min: 1, max: most })
       .chain((count) => fc.tuple(fc.constant(count), fc.nat(count - 1)))
@@ -61,7 +61,7 @@ describe.each([
       [most, 0],
       [most, most - 1],
     ].map((edge) => [edge, 1])
-    fc.assert(
+    await fc.assert(
       fc.property(wanted, fc.integer(), ([count, index], seed) => {
         pair.ask(index, count)
         for (const mailboxes of [filled(count, seed), filled(count, seed + 2)])

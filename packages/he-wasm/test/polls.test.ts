@@ -36,7 +36,7 @@ test('any t trustees hold every share, and any t − 1 lack one', () => {
   }
 })
 
-test('sums of any weights open exactly', () => {
+test('sums of any weights open exactly', async () => {
   const { key, shares } = jointKey(10)
   const ballots = fc.array(fc.array(fc.nat(2e8), { minLength: 20, maxLength: 20 }), {
     minLength: 3,
@@ -45,7 +45,7 @@ test('sums of any weights open exactly', () => {
   // The flooding of the largest poll.
   const scaling = scalingFor({ slots: 20, bound: 1e9, ballots: 512, shares: 70 })
   expect(scaling.tolerance).toBeLessThan(0.5)
-  fc.assert(
+  await fc.assert(
     fc.property(ballots, (all) => {
       const total = ballotLayout(20).sum(all.map((values) => cipher.encrypt(key, values, scaling)))
       const sums = openTotal(total, cipher.partials(shares, total, scaling), scaling)

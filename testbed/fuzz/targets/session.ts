@@ -8,6 +8,7 @@ import {
   Note,
   NOTES_BYTES,
   pack,
+  PROTOCOL_REVISION,
   Snapshot,
 } from '@sotto/protocol'
 import { ChatRelay } from '../../../packages/client/src/session/leader/chat-relay.ts'
@@ -55,6 +56,7 @@ function attend(roster: Roster, seat: number): Attendee {
     leads: false,
     pair,
     welcomed: true,
+    revision: PROTOCOL_REVISION,
     status: { muted: false, hand: 0, help: 0 },
     cleared: { hand: 0, help: 0 },
     silenced: false,

@@ -27,9 +27,9 @@ export interface ExtensionOptions {
   self: Member
   workshop: () => Workshop
   now: () => number
-  send(message: ClientMessage): void
+  send: (message: ClientMessage) => void
   toLine(command: LineCommand): void
-  track(work: Promise<void>): void
+  track: (work: Promise<void>) => void
 }
 
 /** What one connection has of the server's rounds. */

@@ -45,7 +45,7 @@ interface Owner {
 export interface PostOfficeOptions {
   stats: Stats
   /** When the meeting's tick 0 began. */
-  origin(): number
+  origin: () => number
   hireClerk(method: QueriedMethod): Clerk
   tellOtherNodes?: ((news: LineNews) => void) | undefined
 }

@@ -21,7 +21,7 @@ export interface TrusteeOptions {
   /** This trustee's place in the notice. */
   me: number
   workshop: () => Workshop
-  say(step: Step, body: Uint8Array): void
+  say: (step: Step, body: Uint8Array) => void
   fetch(voters: number[]): void
 }
 

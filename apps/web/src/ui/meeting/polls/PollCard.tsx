@@ -96,8 +96,8 @@ export function PollCard({ participant, poll }: { participant: Participant; poll
         <summary>How secret is my vote?</summary>
         <ul className="stack quiet">
           <li>
-            Only the total is opened. It takes {threshold} trustees to decrypt anything, and together with the
-            server they could read each ballot. A host and a server
+            Only the total is opened. It takes {threshold} trustees to decrypt anything, and that many
+            together could read each ballot. A host and a server
             {splitters > 0 && `, with ${splitters} of the trustees,`} could also have two totals opened that
             differ by one ballot.
           </li>

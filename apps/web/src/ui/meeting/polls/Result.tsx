@@ -74,8 +74,8 @@ function Bar({ label, share, children }: { label: string; share: number; childre
       <th scope="row">
         <bdi>{label}</bdi>
       </th>
-      <td className="bar">
-        <meter value={share} aria-hidden />
+      <td className="bar" aria-hidden>
+        <meter value={share} />
       </td>
       <td>{children}</td>
     </tr>
