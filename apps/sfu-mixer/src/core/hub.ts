@@ -1,42 +1,28 @@
-import { bytesToHex, equalBytes } from '@noble/curves/utils.js'
-import { suiteOf } from '@sotto/he-wasm'
 import type { Shape } from '@sotto/he-wasm/cost'
 import type { Evaluator } from '@sotto/he-wasm/mixer'
 import type { QueriedMethod, Responder } from '@sotto/he-wasm/mixer/lines'
 import {
   type Charter,
   DEFAULT_SETTINGS,
-  type EntryMessage,
-  isCharterOf,
-  leadTranscript,
   LIMITS,
   type Machine,
-  mayLead,
-  meetingIdOf,
-  type OfType,
-  pack,
-  permitFor,
   type Relay,
   RELAY_LIFE_MS,
   type ServerLimits,
   type Settings,
-  verify,
 } from '@sotto/protocol'
 import { Addresses } from './addresses.ts'
 import { Caller, type Connection } from './caller.ts'
-import type { Claim } from './chair.ts'
 import type { Client } from './client.ts'
 import { Cluster, type ClusterOptions } from './cluster/cluster.ts'
 import type { Lease } from './cluster/messages.ts'
-import { Endings } from './endings.ts'
 import type { Engine } from './engine.ts'
 import { type Clerk, clerkOf } from './lines/clerk.ts'
 import { Load } from './load.ts'
 import type { MaskBudget } from './mask-store.ts'
 import { Meeting } from './meeting.ts'
-import { Porch } from './porch.ts'
-import { Probe } from './probe.ts'
-import { type MessageDrop, Stats } from './stats.ts'
+import { type House, Reception } from './reception.ts'
+import { Stats } from './stats.ts'
 
 const SWEEP_MS = 1000
 const LEAST_MOVED = 20
@@ -59,19 +45,17 @@ export interface HubOptions {
   cluster?: ClusterOptions
 }
 
-/** All of a server's meetings, and the way into them. */
-export class Hub {
+/** All of a server's connections and meetings, from its start to its drain. */
+export class Hub implements House {
   readonly stats = new Stats()
   readonly load: Load | undefined
   readonly cluster: Cluster | undefined
   readonly #options: HubOptions
   readonly #meetings = new Map<string, Meeting>()
   readonly #addresses: Addresses
-  readonly #porch = new Porch()
-  readonly #endings = new Endings()
+  readonly #reception: Reception
   /** Everyone who is connected, and since when. */
   readonly #callers = new Map<Caller, number>()
-  readonly #probing = new Set<Caller>()
   readonly #masks: MaskBudget
   #now = 0
   #nextSweep = 0
@@ -81,6 +65,11 @@ export class Hub {
   constructor(options: HubOptions) {
     this.#options = options
     this.#addresses = new Addresses(options.limits)
+    this.#reception = new Reception(this, {
+      ...options,
+      meetings: this.#meetings,
+      create: (...opening) => this.#create(...opening),
+    })
     this.#masks = { bytesLeft: options.limits.allMaskBytes, refusal: 'server-memory' }
     const shapes = (): Shape[] => [...this.#meetings.values()].map(({ shape }) => shape)
     this.load = options.machine && new Load(options.machine, shapes)
@@ -93,7 +82,7 @@ export class Hub {
           room: this.load?.roomFor(DEFAULT_SETTINGS) ?? options.limits.people,
           draining: this.draining,
         }),
-        leased: (...news) => this.#followLease(...news),
+        leased: (...news) => this.#reception.followLease(...news),
         regrouped: () => {
           for (const caller of this.#callers.keys()) this.#showNodes(caller)
         },
@@ -138,10 +127,9 @@ export class Hub {
     const caller = new Caller(client, {
       limits,
       stats: this.stats,
-      enter: (...entry) => this.#enter(...entry),
+      enter: (...entry) => this.#reception.enter(...entry),
       onClose: () => {
-        this.#porch.remove(caller)
-        this.#probing.delete(caller)
+        this.#reception.forget(caller)
         if (this.#callers.delete(caller)) this.#addresses.disconnect(client.network)
       },
     })
@@ -195,16 +183,6 @@ export class Hub {
       caller.close('shutdown')
   }
 
-  #followLease(id: string, { chair }: Lease, now: number): void {
-    if (chair.presence === 'ended') {
-      if (!this.#meetings.has(id) && !this.#endings.has(id)) this.#endings.add(id, chair.charter.version, now)
-    } else if (this.cluster!.running(id)) {
-      this.#endings.delete(id)
-      for (const [caller, charter] of new Map(this.#porch.waitingFor(id)))
-        this.#join(caller, id, { charter }, now)
-    }
-  }
-
   #warn(caller: Caller, now: number): void {
     if (this.#stopsAt !== undefined)
       caller.tell({ type: 'draining', seconds: Math.max(0, Math.round((this.#stopsAt - now) / 1000)) })
@@ -223,141 +201,11 @@ export class Hub {
     this.#moveOut(now)
     this.#nextSweep = now + SWEEP_MS
     this.#addresses.sweep(now)
-    this.#endings.sweep(now)
-    this.#porch.beat()
+    this.#reception.sweep(now)
     for (const [caller, since] of this.#callers) {
-      const idle = !caller.place && !this.#porch.has(caller)
+      const idle = !caller.place && !this.#reception.keeps(caller)
       if (idle && now - since > 1000 * this.#options.limits.entrySeconds) caller.refuse('entrySeconds')
     }
-  }
-
-  #enter(caller: Caller, message: EntryMessage, now: number): MessageDrop | void {
-    if (message.type === 'lead') return this.#lead(caller, message, now)
-    if (caller.place) return 'forbidden'
-    if (message.type === 'probe') return this.#probe(caller, message.settings)
-    const id = bytesToHex(message.meeting)
-    if (message.type === 'peek') {
-      const chair = this.#meetings.get(id)?.chair ?? this.cluster?.running(id)?.chair
-      const presence = chair?.presence ?? (this.#endings.has(id) ? 'ended' : 'no-meeting')
-      return caller.tell({ type: 'presence', presence, term: 0, settings: chair?.charter.settings })
-    }
-    if (message.charter && !isCharterOf(message.meeting, message.charter)) return caller.close('not-the-host')
-    if (!this.#sendsOn(caller, id)) this.#join(caller, id, message, now)
-  }
-
-  /** It never takes a seat, so `entrySeconds` ends it. */
-  #probe(caller: Caller, settings: Settings): void {
-    if (this.#probing.size >= this.#options.limits.probes) return caller.refuse('probes')
-    this.#porch.remove(caller)
-    this.#probing.add(caller)
-    caller.probe = new Probe(settings)
-  }
-
-  /** The charter has been checked. */
-  #join(
-    caller: Caller,
-    id: string,
-    { charter, evenIfEnded }: Omit<OfType<EntryMessage, 'join'>, 'type' | 'meeting'>,
-    now: number,
-  ): void {
-    this.#porch.remove(caller)
-    if (!evenIfEnded && this.#endings.has(id, charter?.version)) return caller.close('ended')
-    const lease = this.#meetings.has(id) ? undefined : this.cluster?.running(id)
-    const meeting = lease ? this.#branchOut(caller, id, lease, now) : this.#meetings.get(id)
-    if (lease && !meeting) return
-    if (charter) meeting?.amend(charter)
-    const { limits } = this.#options
-    const waiting = meeting?.waiting ?? [...this.#porch.waitingFor(id).keys()]
-    const neighbours = waiting.filter(({ client }) => client.network === caller.client.network)
-    if (waiting.length >= limits.waiting) return caller.refuse('waiting')
-    if (neighbours.length >= limits.waitingPerAddress) return caller.refuse('waitingPerAddress')
-    if (meeting) return void meeting.join(caller)
-    this.#porch.add(id, caller, charter)
-    caller.tell({ type: 'presence', presence: 'no-meeting', term: 0 })
-  }
-
-  #lead(caller: Caller, claim: Claim, now: number): MessageDrop | void {
-    const { charter, key, session, signature } = claim
-    const meetingId = meetingIdOf(charter.meetingKey)
-    const signed = leadTranscript(caller.challenge, meetingId, session)
-    if (!verify(signature, signed, key) || !isCharterOf(meetingId, charter))
-      return caller.close('not-the-host')
-
-    const id = bytesToHex(meetingId)
-    const running = this.#meetings.get(id)
-    if (caller.place && caller.place.meeting !== running) return 'forbidden'
-    if (!caller.place && this.#sendsOn(caller, id, true)) return
-    const lease = running ? undefined : this.cluster?.running(id)
-    const known = running?.charter ?? lease?.chair.charter
-    if (known && !equalBytes(pack(known.settings), pack(charter.settings)))
-      return caller.close('other-settings')
-    running?.amend(charter)
-
-    const newest =
-      running?.charter ?? this.#newestCharter(id, known && known.version > charter.version ? known : charter)
-    if (newest.version > charter.version) caller.tell({ type: 'charter', charter: newest })
-    if (!mayLead(newest, key, this.#options.date())) {
-      caller.tell({ type: 'not-leading' })
-      return caller.place ? undefined : this.#join(caller, id, claim, now)
-    }
-    const meeting =
-      running ??
-      (lease
-        ? this.#branchOut(caller, id, lease, now)
-        : this.#open(caller, id, { ...claim, charter: newest }, now))
-    if (!meeting) return
-    meeting.amend(newest)
-    this.#porch.remove(caller)
-    meeting.claim(caller, claim)
-    for (const [early] of this.#porch.waitingFor(id)) {
-      this.#porch.remove(early)
-      meeting.join(early)
-    }
-  }
-
-  /** Sends a newcomer to another node if this one is stopping or full. A client tries the nodes that it has been shown. */
-  #sendsOn(caller: Caller, id: string, leads = false): boolean {
-    if (!this.cluster?.roomElsewhere) return false
-    const settings = this.#meetings.get(id)?.settings ?? DEFAULT_SETTINGS
-    const full = !leads && suiteOf(settings).divisible && this.load?.roomFor(settings) === 0
-    if (this.draining) caller.close('shutdown')
-    else if (full) caller.refuseForLoad()
-    return this.draining || full
-  }
-
-  /** Takes up a meeting that is running on other nodes, or sends the caller to where it can be joined. */
-  #branchOut(caller: Caller, id: string, lease: Lease, now: number): Meeting | void {
-    const { charter } = lease.chair
-    if (suiteOf(charter.settings).divisible) return this.#create(caller, id, charter, now, lease)
-    caller.tell({
-      type: 'nodes',
-      urls: this.cluster!.members.in(id)
-        .map(({ url }) => url)
-        .slice(0, 1),
-      cutOff: false,
-    })
-    caller.close('shutdown')
-  }
-
-  /** Members who wait may know of a revocation that whoever comes to lead does not mention. */
-  #newestCharter(id: string, claimed: Charter): Charter {
-    return [...this.#porch.waitingFor(id).values()].reduce<Charter>(
-      (newest, brought) => (brought && brought.version > newest.version ? brought : newest),
-      claimed,
-    )
-  }
-
-  /** Or sends the caller away, with the reason. */
-  #open(caller: Caller, id: string, claim: Claim, now: number): Meeting | void {
-    const { token } = this.#options
-    const { charter, key, permit = new Uint8Array(), evenIfEnded } = claim
-    if (this.draining) return caller.close('shutdown')
-    const reopens = evenIfEnded && equalBytes(key, charter.meetingKey)
-    if (!reopens && this.#endings.has(id, charter.version)) return caller.close('ended')
-    if (token !== undefined && !equalBytes(permit, permitFor(token, meetingIdOf(charter.meetingKey))))
-      return caller.close('token')
-    if (this.load && this.load.roomFor(charter.settings) < 2) return caller.refuseForLoad()
-    return this.#create(caller, id, charter, now)
   }
 
   #create(caller: Caller, id: string, charter: Charter, now: number, lease?: Lease): Meeting | void {
@@ -370,7 +218,7 @@ export class Hub {
       share.giveBack()
       this.#meetings.delete(id)
       this.cluster?.close(id, ended)
-      if (ended) this.#endings.add(id, meeting.charter.version, this.#now)
+      if (ended) this.#reception.endings.add(id, meeting.charter.version, this.#now)
     }
     // Its people come back by themselves, as after a restart.
     const failed = (): void => meeting.close('shutdown')
@@ -390,7 +238,7 @@ export class Hub {
       now,
     )
     this.#meetings.set(id, meeting)
-    this.#endings.delete(id)
+    this.#reception.endings.delete(id)
     return meeting
   }
 }

@@ -2,7 +2,6 @@ import { equalBytes } from '@noble/curves/utils.js'
 import type { Shape } from '@sotto/he-wasm/cost'
 import type { QueriedMethod } from '@sotto/he-wasm/mixer/lines'
 import {
-  BEAT_MS,
   type Charter,
   type ClientMessage,
   type CloseReason,
@@ -29,16 +28,12 @@ import { Journal } from './journal.ts'
 import type { Clerk } from './lines/clerk.ts'
 import { type LineMessage, PostOffice } from './lines/post-office.ts'
 import type { Load } from './load.ts'
+import { Metronome } from './metronome.ts'
 import { Orders, SNAPSHOTS_PER_CUE } from './orders.ts'
 import { PollingStation } from './polls/polling-station.ts'
 import { type Seat, Seats, tell } from './seats.ts'
 import { Sound, type SoundOptions } from './sound.ts'
 import type { MessageDrop } from './stats.ts'
-
-const HALF_BEAT_MS = BEAT_MS / 2
-/** About the most statuses that a leader gets at one beat from speakers, and from the audience. The rest take turns. */
-const STATUSES_PER_BEAT = 256
-const MOST_TURNS = { speakers: 4, audience: 16 }
 
 export interface MeetingOptions extends Omit<
   SoundOptions,
@@ -68,9 +63,8 @@ export class Meeting implements Site {
   readonly #orders: Orders
   readonly #branch: Branch | undefined
   readonly #journal = new Journal()
+  readonly #metronome: Metronome
   #announced = ''
-  #halfBeats: number
-  #nextHalfBeat: number
   #closing: CloseReason | undefined
 
   constructor(options: MeetingOptions, now: number) {
@@ -122,9 +116,7 @@ export class Meeting implements Site {
         this.#canBecome({ lines: { method, elsewhere: this.#elsewhere.people } }),
       note: (type, seat) => this.#note(type, seat),
     })
-    // Counted from tick 0, so that all nodes keep one beat.
-    this.#halfBeats = Math.max(0, Math.floor((date - origin) / HALF_BEAT_MS))
-    this.#nextHalfBeat = this.sound.mixer.origin + (this.#halfBeats + 1) * HALF_BEAT_MS
+    this.#metronome = new Metronome(this.sound.mixer.origin, date - origin, cluster !== undefined)
     this.#branch = cluster?.of.open(cluster.id, this, origin)
     if (!cluster?.lease) return
     this.sound.epochs.follow(cluster.lease.epochs)
@@ -143,7 +135,7 @@ export class Meeting implements Site {
     return Math.min(
       this.sound.mixer.deadline,
       this.lines.deadline,
-      this.#nextHalfBeat,
+      this.#metronome.deadline,
       this.#branch?.deadline ?? Infinity,
     )
   }
@@ -278,21 +270,12 @@ export class Meeting implements Site {
   }
 
   advance(now: number): void {
-    const { mixer, epochs } = this.sound
-    mixer.advance(now)
+    this.sound.mixer.advance(now)
     this.lines.advance(now)
     this.#branch?.advance(now)
-    if (now < this.#nextHalfBeat) return
-    const missed = Math.floor((now - this.#nextHalfBeat) / HALF_BEAT_MS)
-    this.#nextHalfBeat += HALF_BEAT_MS * (1 + missed)
-    this.#halfBeats += this.#branch ? missed : 0
-    if (this.#halfBeats++ % 2 === 1) return this.#beat()
-    this.#orders.snapshotsLeft = SNAPSHOTS_PER_CUE
-    this.polls.cued()
-    this.#checkChair()
-    if (this.#branch?.gathering) return
-    this.chair.cued()
-    tell(this.chair.seat, { type: 'cue', tick: mixer.tick, epoch: epochs.current?.number ?? 0 })
+    const due = this.#metronome.advance(now)
+    if (due === 'beat') this.#beat()
+    if (due === 'cue') this.#cue()
   }
 
   /** Called by the seat's caller, once, as it closes. */
@@ -323,18 +306,26 @@ export class Meeting implements Site {
     return this.#branch?.elsewhere ?? { people: 0, speakers: 0 }
   }
 
-  /** Whose turn it is to send a status follows from seat numbers and head counts alone. */
+  #cue(): void {
+    const { mixer, epochs } = this.sound
+    this.#orders.snapshotsLeft = SNAPSHOTS_PER_CUE
+    this.polls.cued()
+    this.#checkChair()
+    if (this.#branch?.gathering) return
+    this.chair.cued()
+    tell(this.chair.seat, { type: 'cue', tick: mixer.tick, epoch: epochs.current?.number ?? 0 })
+  }
+
   #beat(): void {
     const { audience } = this.sound.mixer
     const people = this.seats.admitted.length + this.#elsewhere.people
     const speakers = this.seats.admitted.length - audience.size + this.#elsewhere.speakers
-    const turnsFor = (count: number, most: number): number =>
-      Math.min(most, Math.ceil(count / STATUSES_PER_BEAT) || 1)
-    const turns = [turnsFor(speakers, MOST_TURNS.speakers), turnsFor(people - speakers, MOST_TURNS.audience)]
     for (const seat of this.seats.all) {
-      const quiet = (seat.number + (this.#halfBeats >> 1)) % turns[Number(audience.has(seat.number))]! !== 0
+      const due = audience.has(seat.number)
+        ? this.#metronome.isTurnOf(seat.number, 'audience', people - speakers)
+        : this.#metronome.isTurnOf(seat.number, 'speakers', speakers)
       seat.sawRecord = false
-      tell(seat, { type: 'beat', quiet: quiet || undefined })
+      tell(seat, { type: 'beat', quiet: !due || undefined })
     }
   }
 
