@@ -6,7 +6,7 @@ import { UserError } from '../apps/cli/src/terminal.ts'
 import { decode, Lease } from '../apps/sfu-mixer/src/core/cluster/messages.ts'
 import { type NatsServer, startNats } from '../testbed/nats.ts'
 import { type ServerProcess, spawnServer } from '../testbed/processes.ts'
-import { gatherTroupe, type Heard } from '../testbed/troupe.ts'
+import { gatherTroupe, type Heard, openRooms } from '../testbed/troupe.ts'
 import { quantile } from './cpu.ts'
 import { round, until } from './figures.ts'
 
@@ -101,13 +101,7 @@ class Meeting {
       entryOf,
       onHeard,
     }))
-    const { host } = troupe
-    for (const name of MUTED) host.mute(troupe.memberOf(name))
-    for (const people of ROOMS.slice(1)) {
-      const room = host.addRoom()
-      for (const name of people) host.move(troupe.memberOf(name), room)
-    }
-    host.openRooms()
+    openRooms(troupe, ROOMS, MUTED)
     await meeting.secondsUntilWhole()
     await sleep(2000)
     return meeting

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { spawnServer, workerOf } from '../testbed/processes.ts'
-import { gatherTroupe, type Heard } from '../testbed/troupe.ts'
+import { gatherTroupe, type Heard, openRooms } from '../testbed/troupe.ts'
 import { round, until } from './figures.ts'
 
 /** The main room first. */
@@ -43,13 +43,7 @@ export async function run(): Promise<object> {
 
   const troupe = await gatherTroupe(server.url, { names: NAMES, altered: ['Hal'], onHeard })
   try {
-    const { host } = troupe
-    for (const name of MUTED) host.mute(troupe.memberOf(name))
-    for (const people of ROOMS.slice(1)) {
-      const room = host.addRoom()
-      for (const name of people) host.move(troupe.memberOf(name), room)
-    }
-    host.openRooms()
+    openRooms(troupe, ROOMS, MUTED)
     await secondsUntilSound(performance.now())
     await sleep(2000)
     checking = true

@@ -15,6 +15,15 @@ export class Random {
     return uniformInt(this.#generator, 0, Math.max(0, bound - 1))
   }
 
+  /** Both ends included. */
+  between(least: number, most: number): number {
+    return least + this.below(most - least + 1)
+  }
+
+  chance(share: number): boolean {
+    return this.below(1000) < 1000 * share
+  }
+
   oneIn(times: number): boolean {
     return this.below(times) === 0
   }

@@ -27,7 +27,7 @@ export interface Troupe {
   host: Host
   invite: Invite
   participants: Participant[]
-  memberOf(name: string): number
+  memberOf: (name: string) => number
   leave(): void
 }
 
@@ -62,6 +62,20 @@ export async function gatherTroupe(url: string, options: TroupeOptions): Promise
     memberOf: (name) => participants[names.indexOf(name)]!.view.me!.member,
     leave: () => participants.forEach((one) => one.leave()),
   }
+}
+
+/** The first of `rooms` is the main room. */
+export function openRooms(
+  { host, memberOf }: Troupe,
+  rooms: readonly string[][],
+  muted: readonly string[],
+): void {
+  for (const name of muted) host.mute(memberOf(name))
+  for (const people of rooms.slice(1)) {
+    const room = host.addRoom()
+    for (const name of people) host.move(memberOf(name), room)
+  }
+  host.openRooms()
 }
 
 /** Counts the ticks in which one listener should have heard one voice, and those in which they did. */

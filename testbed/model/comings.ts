@@ -39,7 +39,7 @@ export async function come(world: World, person: Person): Promise<string | void>
     await world.run(RETRY_MS + KNOCK_MS)
     return 'thaws'
   }
-  if (!person.known) person.link = world.dice.chance(0.8) ? world.model.link : 0
+  if (!person.known) person.link = world.random.chance(0.8) ? world.model.link : 0
   world.openTab(person)
   await world.run(KNOCK_MS)
 }

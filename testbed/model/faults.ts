@@ -26,7 +26,7 @@ export const FAULTS: readonly MeetingEvent[] = [
     weight: 2,
     subjects: ({ model }) => model.who('in'),
     happen(world, person) {
-      world.deviceOf(person).lossyUntil = world.now + world.dice.between(200, 2000)
+      world.deviceOf(person).lossyUntil = world.now + world.random.between(200, 2000)
       world.checker.excuseGaps(person)
     },
   },
@@ -74,7 +74,7 @@ export const FAULTS: readonly MeetingEvent[] = [
     weight: 2,
     subjects: (world) => (mayRestart(world) ? [world.model.host] : []),
     async happen(world) {
-      const downMs = world.dice.between(0, 1000)
+      const downMs = world.random.between(0, 1000)
       world.sim.killServer()
       for (const person of connected(world)) {
         world.model.disconnect(person)

@@ -89,7 +89,7 @@ function addRoom({ model, console }: Desk): void {
 }
 
 function move(desk: Desk, person: Person): string {
-  person.room = desk.world.dice.between(0, desk.model.rooms)
+  person.room = desk.world.random.between(0, desk.model.rooms)
   if (person === desk.leader) desk.console.visit(person.room)
   else desk.console.move(desk.member(person)!, person.room)
   return `${person.name} to room ${person.room}`
@@ -118,7 +118,7 @@ export const OPEN_ROOMS = order(
   leaderIf((desk) => !desk.model.roomsOpen && planIsStill(desk)),
   (desk) => {
     while (desk.model.rooms < 2) addRoom(desk)
-    const moves = listed(desk).flatMap((person) => (desk.world.dice.chance(0.6) ? move(desk, person) : []))
+    const moves = listed(desk).flatMap((person) => (desk.world.random.chance(0.6) ? move(desk, person) : []))
     desk.console.openRooms()
     desk.model.openRooms()
     return moves.join(', ')

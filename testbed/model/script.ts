@@ -2,7 +2,7 @@
 import type { Cryptography } from '../simulation.ts'
 import { Difference } from './checker.ts'
 import { come, COMINGS } from './comings.ts'
-import { Dice } from './dice.ts'
+import { Random } from '../random.ts'
 import type { MeetingEvent } from './event.ts'
 import { FAULTS } from './faults.ts'
 import { ADMIT, APPOINT, OPEN_ROOMS, ORDERS } from './orders.ts'
@@ -24,11 +24,11 @@ export async function playMeeting(
   tally: Tally,
   cryptography?: Cryptography,
 ): Promise<string | undefined> {
-  const world = new World(new Dice(seed), tally, cryptography)
+  const world = new World(new Random(seed), tally, cryptography)
   try {
     await gather(world, tally)
     for (let burst = 0; burst < BURSTS; burst++) {
-      for (let left = world.dice.between(2, MOST_IN_A_BURST); left > 0; left--) await playAny(world, tally)
+      for (let left = world.random.between(2, MOST_IN_A_BURST); left > 0; left--) await playAny(world, tally)
       await settle(world)
     }
     return undefined
@@ -61,29 +61,29 @@ function screensIn(world: World): string[] {
 }
 
 async function gather(world: World, tally: Tally): Promise<void> {
-  const { model, dice } = world
+  const { model, random } = world
   world.note(`mute masks are ${world.settings.muteMasks ? 'on' : 'off'}`)
   await come(world, model.host)
   world.copyInvite()
-  for (const guest of model.people.slice(1, dice.between(3, 5))) {
+  for (const guest of model.people.slice(1, random.between(3, 5))) {
     await come(world, guest)
     await play(world, tally, ADMIT)
   }
-  for (const share of [0.8, 0.3]) if (dice.chance(share)) await play(world, tally, APPOINT)
-  if (dice.chance(0.4)) await play(world, tally, OPEN_ROOMS)
+  for (const share of [0.8, 0.3]) if (random.chance(share)) await play(world, tally, APPOINT)
+  if (random.chance(0.4)) await play(world, tally, OPEN_ROOMS)
   await settle(world)
 }
 
 async function playAny(world: World, tally: Tally): Promise<void> {
   // The model lets people in the moment that somebody leads. Nothing happens until that has come true.
   while (world.now < world.ledSince + KNOCK_MS) await world.run(world.ledSince + KNOCK_MS - world.now)
-  while (!(await play(world, tally, world.dice.pick(DECK)!)));
-  await world.run(world.dice.pick(PAUSES_MS)!)
+  while (!(await play(world, tally, world.random.pick(DECK))));
+  await world.run(world.random.pick(PAUSES_MS))
 }
 
 /** False if the event cannot happen now. */
 async function play(world: World, tally: Tally, event: MeetingEvent): Promise<boolean> {
-  const subject = world.dice.pick(event.subjects(world))
+  const subject = world.random.pick(event.subjects(world))
   if (!subject) return false
   const line = world.log.length
   world.note(`${event.name}: ${subject.name}`)

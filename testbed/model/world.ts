@@ -4,7 +4,7 @@ import { messageIn } from '../packets.ts'
 import { type Actor, type Cryptography, inviteFrom, Simulation } from '../simulation.ts'
 import type { Packet } from '../wire.ts'
 import { Checker, type Clocks, Difference } from './checker.ts'
-import type { Dice } from './dice.ts'
+import type { Random } from '../random.ts'
 import { Model, type Person } from './model.ts'
 import { News } from './news.ts'
 import type { Tally } from './tally.ts'
@@ -51,17 +51,17 @@ export class World {
   readonly devices = new Map<Person, Device>()
   readonly sim: Simulation
   readonly checker: Checker
-  readonly dice: Dice
+  readonly random: Random
   readonly settings: Pick<Settings, 'muteMasks'>
   lastLeader = this.model.host
   ledSince = 0
   readonly #tally: Tally
 
-  constructor(dice: Dice, tally: Tally, cryptography: Cryptography | undefined) {
+  constructor(random: Random, tally: Tally, cryptography: Cryptography | undefined) {
     this.sim = new Simulation({}, undefined, { cryptography, recordTraffic: false })
     this.checker = new Checker(this.model, tally)
-    this.dice = dice
-    this.settings = { muteMasks: dice.chance(0.85) }
+    this.random = random
+    this.settings = { muteMasks: random.chance(0.85) }
     this.#tally = tally
   }
 
@@ -161,7 +161,7 @@ export class World {
       mayHush: false,
     }
     this.devices.set(person, device)
-    actor.ignoresMutes = this.settings.muteMasks && this.dice.chance(0.4)
+    actor.ignoresMutes = this.settings.muteMasks && this.random.chance(0.4)
     if (actor.ignoresMutes) this.note(`${person.name}'s client ignores mutes`)
     actor.wire.tamper = (packet) => (this.#passes(person, device, packet) ? [packet.bytes] : [])
   }
@@ -172,7 +172,7 @@ export class World {
     if (channel === 'media') {
       if (direction === 'down')
         device.epoch = (decodeFrame(bytes, bytes.length - FRAME_HEADER_BYTES) as Frame).epoch
-      return this.now >= device.lossyUntil || this.dice.chance(0.6)
+      return this.now >= device.lossyUntil || this.random.chance(0.6)
     }
     const mayName = direction === 'down' && bytes.length < SHORT_MESSAGE_BYTES && person.standing !== 'out'
     if (mayName && device.keepsLedger && messageIn(packet)?.type === 'leading') this.#lead(person)
