@@ -297,7 +297,14 @@ describe('a poll is void', () => {
 
 test('a result from just enough trustees is not cross-checked, and one whose word was withheld sees a lie in it', async () => {
   const rig = await withBallotsIn()
-  const lie = ({ body }) => rig.dossier.state(rig.signers[0], 0, 'partials', body.with(0, body[0] ^ 1))
+  const partial = partialLayout(20)
+  // The same step for each prime is a small shift, which leaves the totals possible.
+  const shifted = (body) => {
+    const ones = partial.zeros().map((run) => run.fill(1))
+    const first = partial.write(partial.add(partial.read(body.subarray(0, partial.bytes)), ones))
+    return Uint8Array.of(...first, ...body.subarray(partial.bytes))
+  }
+  const lie = ({ body }) => rig.dossier.state(rig.signers[0], 0, 'partials', shifted(body))
   rig.relay = (statement) => {
     if (statement.step !== 'partials') return statement
     return [lie(statement), undefined, undefined, statement, statement][statement.trustee]

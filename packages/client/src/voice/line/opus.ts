@@ -5,8 +5,8 @@ import type { OpusDecoderHandle, OpusEncoderHandle } from 'libopus-wasm'
 export type { OpusDecoderHandle, OpusEncoderHandle }
 
 const MONO = { channels: 1, sampleRate: LINE_SAMPLE_RATE } as const
-/** Everyone encodes all the time, so this is well below libopus's 10. */
-const COMPLEXITY = 1
+/** Everyone encodes all the time. libopus's 10 takes twice as long, for a tenth of a point of PESQ. */
+const COMPLEXITY = 5
 
 export async function openEncoder(): Promise<OpusEncoderHandle> {
   const { Application, createEncoder, Signal } = await import('libopus-wasm')
