@@ -45,7 +45,7 @@ test('tabs on two nodes share a breakout room, and one moves over when its node 
   await cleo.hears()
 })
 
-test('through a partition and a restart of NATS, each node mixes its own people and says so', async ({
+test('through a partition and a restart of NATS, each node mixes its own people and says so @long', async ({
   serve,
 }) => {
   let nats = await startNats()

@@ -158,7 +158,7 @@ for (const [colorScheme, width] of [
   ['dark', 1280],
   ['light', 360],
 ]) {
-  test(`the console works by keyboard alone and passes axe: ${colorScheme}, ${width} px`, async ({
+  test(`the console works by keyboard alone and passes axe: ${colorScheme}, ${width} px @long`, async ({
     server,
     openTab,
     admitBot,

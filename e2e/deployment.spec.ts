@@ -102,7 +102,7 @@ test('a meeting works through nginx with TLS under a sub-path, leaves nothing in
   expect(secrets.filter((one) => disguisesOf(one).some((disguise) => told.includes(disguise)))).toEqual([])
 })
 
-test('with no direct path, a meeting works through coturn, and the doctor says which ways are shut', async ({
+test('with no direct path, a meeting works through coturn, and the doctor says which ways are shut @long', async ({
   sotto,
   openTab,
   admitBot,

@@ -60,7 +60,7 @@ test('pitch and mute hold at any rate, through unplugging, a phone call and bloc
   })
 })
 
-test('settings change devices on one track, and push to talk opens the microphone only while held', async ({
+test('settings change devices on one track, and push to talk opens the microphone only while held @long', async ({
   server,
   openTab,
   admitBot,

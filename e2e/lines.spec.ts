@@ -32,7 +32,7 @@ async function codeOf(tab) {
   return tab.page.getByRole('dialog').locator('code').textContent()
 }
 
-test('two of four tabs talk on a line, and the others hear and see nothing of it', async ({
+test('two of four tabs talk on a line, and the others hear and see nothing of it @long', async ({
   server,
   openTab,
 }) => {
@@ -85,7 +85,10 @@ test('two of four tabs talk on a line, and the others hear and see nothing of it
   await ada.hears('Ben', 'Cleo', 'Dev')
 })
 
-test('a switchboard has lines only, and warns when a contact’s key changes', async ({ server, openTab }) => {
+test('a switchboard has lines only, and warns when a contact’s key changes @long', async ({
+  server,
+  openTab,
+}) => {
   const [ada, ben] = [await openTab('Ada'), await openTab('Ben', { viewport: { width: 360, height: 700 } })]
   await ada.page.goto(server.url)
   await ada.button('New switchboard').click()

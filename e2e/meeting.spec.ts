@@ -1,6 +1,6 @@
 import { expect, test } from './support/fixtures.ts'
 
-test('each tab hears the others and not itself, as people come and go beside a second meeting', async ({
+test('each tab hears the others and not itself, as people come and go beside a second meeting @long', async ({
   server,
   openTab,
   admitBot,
@@ -46,7 +46,7 @@ test('each tab hears the others and not itself, as people come and go beside a s
   })
 })
 
-test('a mute of one’s own holds through a reload, and nobody is admitted twice', async ({
+test('a mute of one’s own holds through a reload, and nobody is admitted twice @long', async ({
   server,
   openTab,
 }) => {

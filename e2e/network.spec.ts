@@ -44,7 +44,7 @@ test('with UDP blocked the meeting works over TCP, and says so', async ({ openTa
   await expect(ada.page.getByRole('banner')).toContainText('over TCP')
 })
 
-test('the check before joining names a line that is too slow, and Join still works', async ({
+test('the check before joining names a line that is too slow, and Join still works @long', async ({
   openTab,
   relayFor,
 }) => {
@@ -64,7 +64,7 @@ for (const [name, start] of Object.entries({
   'the dev server': async (config) => (await createServer(config)).listen(),
   'a plain host of the build': preview,
 })) {
-  test(`the WebAssembly loads under ${name}`, async ({ server, openTab }) => {
+  test(`the WebAssembly loads under ${name} @long`, async ({ server, openTab }) => {
     process.env.SOTTO_SERVER = server.url
     const root = fileURLToPath(new URL('../apps/web', import.meta.url))
     const vite = await start({ root, logLevel: 'error', server: { port: 0 }, preview: { port: 0 } })

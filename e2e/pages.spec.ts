@@ -75,7 +75,7 @@ for (const [colorScheme, width] of [
   ['light', 1280],
   ['dark', 360],
 ]) {
-  test(`every screen works by keyboard and passes axe: ${colorScheme}, ${width} px`, async ({
+  test(`every screen works by keyboard and passes axe: ${colorScheme}, ${width} px @long`, async ({
     server,
     openTab,
   }) => {

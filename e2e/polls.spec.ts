@@ -22,7 +22,7 @@ function stallAtOpening() {
   }
 }
 
-test('five tabs vote, a trustee closes its tab during the opening, and all see the result', async ({
+test('five tabs vote, a trustee closes its tab during the opening, and all see the result @long', async ({
   server,
   openTab,
 }) => {

@@ -43,7 +43,7 @@ test('the server receives no name, no invite secret and no key, and frames of on
       Buffer.from(hex, 'hex'),
     ),
   )
-  expect([keys.length, identities.length]).toEqual([4, 5])
+  expect([keys.length, identities.length]).toEqual([4, 7])
 
   const http = await Promise.all(
     requests.map(async (request) =>

@@ -47,7 +47,7 @@ test('tabs come back by themselves after one of two workers dies and after a res
   await expectAsBefore()
 })
 
-test('clients that stall, flood or die with a backlog are dropped, and a meeting beside them goes on', async ({
+test('clients that stall, flood or die with a backlog are dropped, and a meeting beside them goes on @long', async ({
   server,
   openTab,
   admitBot,
@@ -106,7 +106,7 @@ test('only the server’s own pages, and origins that the operator names, may co
   expect(policy).not.toMatch(/'unsafe-|\*/)
 })
 
-test('a link whose secret reached the server is not logged or echoed', async ({ sotto, openTab }) => {
+test('a link whose secret reached the server is not logged or echoed @long', async ({ sotto, openTab }) => {
   const run = sotto('serve', '--port', '0')
   await expect.poll(() => run.output).toContain('http:')
   const ada = await openTab('Ada')

@@ -48,7 +48,7 @@ test('someone who is removed is told, loses the microphone and stays out, and th
   for (const tab of [ada, ben]) expect(await tab.microphones()).not.toContain('live')
 })
 
-test('the host’s tab closes during breakouts: sound goes on, a co-host takes over, and the host recalls everyone', async ({
+test('the host’s tab closes during breakouts: sound goes on, a co-host takes over, and the host recalls everyone @long', async ({
   server,
   openTab,
   admitBot,
@@ -83,7 +83,7 @@ test('the host’s tab closes during breakouts: sound goes on, a co-host takes o
   await expect(ben.page.getByLabel('Invite link')).toHaveCount(0)
 })
 
-test('a standing meeting: guests wait, keys move by file, and a host is known by their key', async ({
+test('a standing meeting: guests wait, keys move by file, and a host is known by their key @long', async ({
   server,
   openTab,
 }) => {
@@ -156,7 +156,11 @@ test('a standing meeting: guests wait, keys move by file, and a host is known by
   })
 })
 
-test('the console leads the host to a member who jams the room', async ({ server, openTab, admitBot }) => {
+test('the console leads the host to a member who jams the room @long', async ({
+  server,
+  openTab,
+  admitBot,
+}) => {
   const ada = await openTab('Ada')
   const link = await ada.host(server.url)
   await admitBot('Ben', link, ada)

@@ -21,6 +21,8 @@ const WITH_CHROMIUM = [...SERVER, browser]
 const EVERYTHING = [...WITH_CHROMIUM, firefox, testServers]
 const WITHOUT_NETWORK = ['mixer', 'suites', 'ring-switch', 'noise', 'hops', 'plan', 'meetings', 'fuzz']
 
+const testOptions = () => /** @type {const} */ ({ env: preparedEnvironment(), stdio: 'inherit' })
+
 /** @type {Record<string, (args: string[]) => Promise<void>>} */
 const COMMANDS = {
   build: () => prepare(BUILD),
@@ -52,16 +54,20 @@ const COMMANDS = {
 
   async test() {
     await prepare(EVERYTHING)
-    const options = /** @type {const} */ ({ env: preparedEnvironment(), stdio: 'inherit' })
+    const options = testOptions()
     await Promise.all(['lint', 'typecheck'].map((script) => run('npm', ['run', script], options)))
     await run('vitest', ['run'], options)
-    await run('playwright', ['test'], options)
+    await run('playwright', ['test', '--grep-invert', '@long'], options)
+  },
+
+  async 'test:long'(args) {
+    await prepare(EVERYTHING)
+    await run('playwright', ['test', '--grep', '@long', ...args], testOptions())
   },
 
   async 'test:package'(args) {
     await prepare(WITH_CHROMIUM)
-    const options = /** @type {const} */ ({ env: preparedEnvironment(), stdio: 'inherit' })
-    await run('playwright', ['test', '--config', 'e2e/package', ...args], options)
+    await run('playwright', ['test', '--config', 'e2e/package', ...args], testOptions())
   },
 }
 

@@ -4,6 +4,8 @@ import type { ReactNode } from 'react'
 import type { ContactVerdict } from '../../../state/contacts.ts'
 import { DialogButton } from '../../Dialog.tsx'
 
+const FIRST_HALF = /^(.{23}) /
+
 interface Props {
   call: CallView
   verdict: ContactVerdict
@@ -23,11 +25,11 @@ export function ContactCode({ call, verdict, confirm }: Props): ReactNode {
     )
   return (
     <DialogButton face={face} title="Compare this code">
-      <p className="read-aloud">
-        <code className="security-code">{call.code}</code>
+      <p className="read-aloud halves">
+        <code className="security-code">{call.code.replace(FIRST_HALF, '$1\n')}</code>
       </p>
       <p>
-        Read the first half to <bdi>{call.name}</bdi>, and have them read the second. If you see the same
+        Read the first line to <bdi>{call.name}</bdi>, and have them read the second. If you see the same
         digits, nobody is between you, not even the host. If they differ, hang up.
       </p>
       <p className="quiet">It stays the same while you both use these browsers, so once is enough.</p>
