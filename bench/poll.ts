@@ -1,16 +1,21 @@
 import { type ChildProcess, fork } from 'node:child_process'
 import { once } from 'node:events'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { createHostRecord, Participant, type PollPlan, type Tally } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
 import { DEFAULT_SETTINGS, POLL_LIMITS } from '@sotto/protocol'
 import { UserError } from '../apps/cli/src/terminal.ts'
 import { spawnServer } from '../testbed/processes.ts'
-import { round, until } from './figures.ts'
+import { round, spread, until } from './figures.ts'
 import { keyFigures, PAPER } from './poll/keys.ts'
 import { OPTIONS, RANGE, voteOf, weightOf } from './poll/votes.ts'
 
 const PROCESSES = 2
 const TRUSTEES = 8
+/** Of a choice and a number. One more choice makes five polls with that many trustees. */
+const PAIRS = 2
+/** Between the key and the close. People take far longer. */
+const VOTING_MS = 2000
 
 interface Outcome {
   setupSeconds: number
@@ -52,23 +57,29 @@ export async function run({ voters }: { voters: number }): Promise<object> {
     const began = performance.now()
     host.startPoll({ question, voters: members, weights, trustees: members.slice(0, trustees) })
     await reports(children)
+    const keyed = performance.now()
+    await sleep(VOTING_MS)
     const closed = performance.now()
     host.closePoll()
     const tallies = (await reports(children)).flat() as Tally[]
     const seconds = (ms: number): number => round(ms / 1000)
     return {
-      setupSeconds: seconds(closed - began),
+      setupSeconds: seconds(keyed - began),
       openSeconds: seconds(performance.now() - closed),
       tallies,
     }
   }
 
   const choice = { kind: 'choice', text: 'Which?', options: OPTIONS } as const
-  // The first poll also loads node-seal in each process.
-  const first = await poll(choice, TRUSTEES)
-  const number = await poll({ kind: 'number', text: 'How much?', ...RANGE }, TRUSTEES)
+  const number = { kind: 'number', text: 'How much?', ...RANGE } as const
+  const choices: Outcome[] = []
+  const numbers: Outcome[] = []
+  for (let pair = 0; pair < PAIRS; pair++) {
+    choices.push(await poll(choice, TRUSTEES))
+    numbers.push(await poll(number, TRUSTEES))
+  }
+  const withEight = choices.flatMap((one, i) => [one, numbers[i]!])
   const byTrustees: Record<number, object> = {}
-  const choices = [first]
   for (let trustees = POLL_LIMITS.trustees.least; trustees <= TRUSTEES; trustees++) {
     const { tallies: _, ...times } = choices[choices.push(await poll(choice, trustees)) - 1]!
     byTrustees[trustees] = { ...times, ...(await keyFigures(trustees, voters)) }
@@ -80,13 +91,21 @@ export async function run({ voters }: { voters: number }): Promise<object> {
   const average =
     weighed((voter) => voteOf('number', voter) ?? 0) /
     weighed((voter) => Number(voteOf('number', voter) !== undefined))
-  const withEight = [first, number, choices.at(-1)!]
+  withEight.push(choices.at(-1)!)
+  const [setups, openings] = [
+    withEight.map((one) => one.setupSeconds),
+    withEight.map((one) => one.openSeconds),
+  ]
   return {
     voters,
     trustees: TRUSTEES,
-    keySetupSeconds: Math.max(...withEight.map(({ setupSeconds }) => setupSeconds)),
-    openSeconds: Math.max(...withEight.map(({ openSeconds }) => openSeconds)),
-    maxError: Math.max(...number.tallies.map(({ averages }) => Math.abs(averages![0]! - average))),
+    keySetupSeconds: spread(setups).median,
+    openSeconds: spread(openings).median,
+    // The first also loads node-seal and compiles the code, in every process.
+    eachPoll: { setupSeconds: setups, openSeconds: openings },
+    maxError: Math.max(
+      ...numbers.flatMap(({ tallies }) => tallies).map(({ averages }) => Math.abs(averages![0]! - average)),
+    ),
     countsExact: choices.every(
       ({ tallies }) =>
         tallies.length === voters && tallies.every((tally) => tally.counts!.join() === counts.join()),

@@ -44,6 +44,7 @@ function openWorkshop(): Workshop {
     createLineKey: (method) => guard(remote.createLineKey(method)),
     createQuery: (...wanted) => guard(remote.createQuery(...wanted)),
     dealShares: (...wanted) => guard(remote.dealShares(...wanted)),
+    prepareBallot: (key) => guard(remote.prepareBallot(key)),
     encryptBallot: (...given) => guard(remote.encryptBallot(...given)),
     decryptPartly: (...given) => guard(remote.decryptPartly(...given)),
     close: () => worker.terminate(),

@@ -61,7 +61,7 @@ export function describePoll(elector: Elector, directory: Directory): PollView {
   const afterword = [
     named.length === 1 && `${named[0]}’s device refused to go on.`,
     named.length === 2 && `They are ${named.join(' and ')}.`,
-    named.length === 0 && dossier.isAgreed('set') && 'The host may have seen the total.',
+    named.length === 0 && dossier.announced('set') && 'The host may have seen the total.',
   ].find(Boolean)
   const problem =
     refusal && !counted && (tally || failure)

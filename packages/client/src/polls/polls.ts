@@ -1,4 +1,4 @@
-import type { ClientMessage, OfType, ServerMessage } from '@sotto/protocol'
+import type { ClientMessage, Letter, OfType, ServerMessage } from '@sotto/protocol'
 import { bytesToHex, equalBytes, type Signer } from '../session/crypto.ts'
 import type { Member } from '../session/member/member.ts'
 import { Elector } from '../session/polls/elector.ts'
@@ -59,12 +59,16 @@ export class Polls {
     if (message.type === 'poll-key') return this.#takeKey(message.body)
     const current = this.#current
     if (!current) return false
-    if (message.type === 'post' && !this.#takeLetter(current, message.body)) return false
+    const letter = message.type === 'post' ? current.letters.open(message.body) : undefined
+    if (message.type === 'post' && !(letter && this.#takeLetter(current, letter))) return false
     if (message.type === 'ballot') current.elector?.trustee?.takeBallot(message.voter, message.body)
     if (message.type === 'ballot-refused') current.elector?.take({ type: 'refused', reason: message.reason })
     this.#advance()
-    // A trustee gets hundreds of ballots, and none changes what is shown.
-    if (message.type !== 'ballot') this.#options.changed()
+    // Ballots come by the hundred, and trustees' statements by the dozen. Few of them change what is shown.
+    const step = letter?.type === 'statement' && letter.step
+    const undecided = !current.elector?.tally && !current.elector?.failure
+    const unseen = step === 'list' || step === 'set' || (step === 'partials' && undecided)
+    if (message.type !== 'ballot' && !unseen) this.#options.changed()
     return true
   }
 
@@ -97,11 +101,10 @@ export class Polls {
     return true
   }
 
-  #takeLetter(current: Current, body: Uint8Array): boolean {
-    const letter = current.letters.open(body)
-    if (letter?.type !== 'notice') {
-      if (letter) current.elector?.take(letter)
-      return letter !== undefined
+  #takeLetter(current: Current, letter: Letter): boolean {
+    if (letter.type !== 'notice') {
+      current.elector?.take(letter)
+      return true
     }
     if (noticeProblem(letter.notice)) return false
     const { signer, self, workshop, send } = this.#options

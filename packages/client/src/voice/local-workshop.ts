@@ -27,6 +27,10 @@ export class LocalWorkshop implements Workshop {
     return (await loadPollCipher()).deal(commonSeed, count)
   }
 
+  async prepareBallot(key: JointKey): Promise<void> {
+    ;(await loadPollCipher()).prepare(key)
+  }
+
   async encryptBallot(key: JointKey, values: readonly number[], scaling: Scaling): Promise<Uint8Array> {
     return (await loadPollCipher()).encrypt(key, values, scaling)
   }

@@ -13,6 +13,8 @@ export interface Workshop {
     mailboxes: number,
   ): Promise<Uint8Array[]>
   dealShares(commonSeed: Uint8Array, count: number): Promise<{ shares: Uint8Array[]; publicKey: Uint8Array }>
+  /** Loads all that a ballot under this key needs, so that the close need not wait for it. */
+  prepareBallot(key: JointKey): Promise<void>
   encryptBallot(key: JointKey, values: readonly number[], scaling: Scaling): Promise<Uint8Array>
   decryptPartly(shares: readonly Uint8Array[], total: Uint8Array, scaling: Scaling): Promise<Uint8Array[]>
   close(): void

@@ -104,6 +104,24 @@ export class ClassicContext<Ring extends SealRing = ClassicRing> {
     return this.save(cipher).subarray(SAVED.cipherHeader)
   }
 
+  /** To or from NTT form, by the ring's primes. SEAL transforms only ciphertexts, so the polynomials go two at a time. */
+  transform(polynomials: readonly Uint8Array[], way: 'to' | 'from'): Uint8Array[] {
+    const primes = this.ring.primes.length
+    const bytes = 8 * primes * this.ring.ringSize
+    const done: Uint8Array[] = []
+    for (let i = 0; i < polynomials.length; i += 2) {
+      const pair = new Uint8Array(2 * bytes)
+      polynomials.slice(i, i + 2).forEach((polynomial, half) => pair.set(polynomial, half * bytes))
+      const cipher = this.load(pair, { primes, scale: 1, ntt: way === 'from' })
+      if (way === 'to') this.evaluator.cipherTransformToNttInplace(cipher)
+      else this.evaluator.cipherTransformFromNttInplace(cipher)
+      const both = this.coefficientsOf(cipher)
+      done.push(both.subarray(0, bytes), both.subarray(bytes))
+      cipher.delete()
+    }
+    return done.slice(0, polynomials.length)
+  }
+
   /** The coefficients must fit `keysLayout`. */
   loadKeys(coefficients: Uint8Array): RelinKeys {
     return this.#loadKeySet(new this.seal.RelinKeys(), coefficients, [0])

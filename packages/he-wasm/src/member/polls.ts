@@ -4,6 +4,7 @@ import { shake256 } from '@noble/hashes/sha3.js'
 import { sha256 } from '@noble/hashes/sha2.js'
 import { concatBytes } from '@noble/hashes/utils.js'
 import { transcript, viewOf } from '@sotto/protocol'
+import type { Encryptor } from 'node-seal/allows'
 import { ClassicContext, scoped, type SealRing } from '../classic/context.ts'
 import type { Seal } from '../compact/seal-context.ts'
 import { SHARE_BYTES, SHARE_KEY_BYTES } from '../polls/index.ts'
@@ -36,6 +37,7 @@ export class PollCipher {
   readonly #special: Context
   readonly #savedKey: Uint8Array
   readonly #savedPlain: Uint8Array
+  #prepared: { name: Uint8Array; encryptor: Encryptor } | undefined
 
   constructor(seal: Seal) {
     const primes = POLL_RING.keyPrimes.slice(PRIMES.length)
@@ -61,26 +63,34 @@ export class PollCipher {
     return { shares, publicKey: PUBLIC_KEY.write(sum) }
   }
 
-  encrypt(
-    { seed, publicKey }: JointKey,
-    values: readonly number[],
-    { slots, scaleBits }: Scaling,
-  ): Uint8Array {
+  /** Makes the next `encrypt` under this key quicker. */
+  prepare({ seed, publicKey }: JointKey): Encryptor {
+    const name = concatBytes(seed, publicKey)
+    const last = this.#prepared
+    if (last?.name.length === name.length && last.name.every((byte, i) => byte === name[i]))
+      return last.encryptor
+    const { seal, context } = this.#ring
+    const encryptor = scoped((temporary) => {
+      const key = temporary(new seal.PublicKey())
+      const runs = [...PUBLIC_KEY.read(publicKey)!, ...commonPolynomial(seed)]
+      key.loadFromArray(context, endingWith(this.#savedKey, bytesOf(runs)))
+      return new seal.Encryptor(context, key)
+    })
+    last?.encryptor.delete()
+    this.#prepared = { name, encryptor }
+    return encryptor
+  }
+
+  encrypt(key: JointKey, values: readonly number[], { slots, scaleBits }: Scaling): Uint8Array {
     const ring = this.#ring
-    const { seal, context } = ring
-    const message = residuesOf(values.map((value) => BigInt(Math.round(value * 2 ** scaleBits))))
+    const message = bytesOf(residuesOf(values.map((value) => BigInt(Math.round(value * 2 ** scaleBits)))))
     return scoped((temporary) => {
-      const [key, plain, cipher] = [new seal.PublicKey(), new seal.Plaintext(), new seal.Ciphertext()]
-      for (const object of [key, plain, cipher]) temporary(object)
-      key.loadFromArray(
-        context,
-        endingWith(this.#savedKey, [...PUBLIC_KEY.read(publicKey)!, ...commonPolynomial(seed)]),
-      )
-      plain.loadFromArray(context, endingWith(this.#savedPlain, transform(ring, message, 'to')))
-      temporary(new seal.Encryptor(context, key)).encrypt(plain, cipher)
-      const pair = runsIn(ring.save(cipher), 2 * PRIMES.length)
-      const c0 = transform(ring, pair.slice(0, PRIMES.length), 'from')
-      return ballotLayout(slots).write([...c0, ...pair.slice(PRIMES.length)])
+      const [plain, cipher] = [temporary(new ring.seal.Plaintext()), temporary(new ring.seal.Ciphertext())]
+      plain.loadFromArray(ring.context, endingWith(this.#savedPlain, ring.transform([message], 'to')[0]!))
+      this.prepare(key).encrypt(plain, cipher)
+      const pair = ring.coefficientsOf(cipher)
+      const [c0] = ring.transform([pair.subarray(0, pair.length / 2)], 'from')
+      return ballotLayout(slots).write([...runsIn(c0!, PRIMES.length, slots), ...runsIn(pair, PRIMES.length)])
     })
   }
 
@@ -89,15 +99,21 @@ export class PollCipher {
    * Noise of their own could be averaged away, and would hide a holder who lies.
    */
   partials(shares: readonly Uint8Array[], total: Uint8Array, { slots, floodBits }: Scaling): Uint8Array[] {
+    const ring = this.#ring
     const c1 = ballotLayout(slots).read(total)!.slice(PRIMES.length)
-    const [layout, zeros, digest] = [
-      partialLayout(slots),
-      PRIMES.map(() => new Float64Array()),
-      sha256(total),
-    ]
-    return shares.map((share) => {
-      const key = unpackKey(share.subarray(0, SHARE_KEY_BYTES), N)!
-      const product = transform(this.#ring, decrypt(this.#ring, key, zeros, c1), 'from')
+    const keys = shares.map((share) => unpackKey(share.subarray(0, SHARE_KEY_BYTES), N)!)
+    const products = ring.transform(
+      decrypt(
+        ring,
+        keys,
+        PRIMES.map(() => new Float64Array()),
+        c1,
+      ),
+      'from',
+    )
+    const [layout, digest] = [partialLayout(slots), sha256(total)]
+    return shares.map((share, s) => {
+      const product = runsIn(products[s]!, PRIMES.length, slots)
       const stream = shake256(transcript('flooding', share.subarray(SHARE_KEY_BYTES), digest), {
         dkLen: 8 * slots,
       })
@@ -118,8 +134,8 @@ export class PollCipher {
     const [b, a] = [own.slice(0, common.length), PUBLIC_KEY.add(own.slice(common.length), common, -1)]
     const { length } = PRIMES
     return [
-      ...decrypt(ring, key, b.slice(0, length), a.slice(0, length)),
-      ...decrypt(this.#special, key, b.slice(length), a.slice(length)),
+      ...runsIn(decrypt(ring, [key], b.slice(0, length), a.slice(0, length))[0]!, length),
+      ...runsIn(decrypt(this.#special, [key], b.slice(length), a.slice(length))[0]!, 1),
     ]
   }
 }
@@ -142,24 +158,17 @@ function commonPolynomial(seed: Uint8Array): Runs {
   })
 }
 
-/** CKKS's decryption gives the polynomial c0 + c1·s itself. All three are in NTT form. */
-function decrypt(ring: Context, key: Int8Array, c0: Runs, c1: Runs): Runs {
+/** CKKS's decryption gives the polynomial c0 + c1·s itself, here for each key s. All three are in NTT form. */
+function decrypt(ring: Context, keys: readonly Int8Array[], c0: Runs, c1: Runs): Uint8Array[] {
   return scoped((temporary) => {
     const cipher = temporary(ring.load(bytesOf([...c0, ...c1]), { primes: c1.length, scale: 1 }))
     const plain = temporary(new ring.seal.Plaintext())
-    temporary(new ring.seal.Decryptor(ring.context, temporary(keysOf(ring).open(key)))).decrypt(cipher, plain)
-    return runsIn(ring.save(plain), c1.length)
-  })
-}
-
-/** SEAL transforms only pairs, so the polynomial goes as the first half of one. */
-function transform(ring: Context, runs: Runs, way: 'to' | 'from'): Runs {
-  const pair = bytesOf([...runs, ...runs.map(() => new Float64Array())])
-  return scoped((temporary) => {
-    const cipher = temporary(ring.load(pair, { primes: runs.length, scale: 1, ntt: way === 'from' }))
-    if (way === 'to') ring.evaluator.cipherTransformToNttInplace(cipher)
-    else ring.evaluator.cipherTransformFromNttInplace(cipher)
-    return runsIn(ring.save(cipher).subarray(0, -pair.length / 2), runs.length)
+    return keysOf(ring)
+      .openAll(keys)
+      .map((key) => {
+        temporary(new ring.seal.Decryptor(ring.context, temporary(key))).decrypt(cipher, plain)
+        return ring.save(plain).subarray(-8 * N * c1.length)
+      })
   })
 }
 
@@ -176,16 +185,17 @@ function bytesOf(runs: Runs): Uint8Array {
   return new Uint8Array(words.buffer)
 }
 
-/** In SEAL's uncompressed form, an object's coefficients come last. */
-function runsIn(saved: Uint8Array, count: number): Runs {
-  const words = new Uint32Array(saved.slice(-8 * N * count).buffer)
+/** In SEAL's uncompressed form, an object's coefficients come last. This gives the start of so many runs of them. */
+function runsIn(saved: Uint8Array, count: number, length = N): Runs {
+  const view = viewOf(saved.subarray(-8 * N * count))
   return Array.from({ length: count }, (_, r) => {
-    const run = new Float64Array(N)
-    for (let i = 0, at = 2 * N * r; i < N; i++, at += 2) run[i] = words[at]! + words[at + 1]! * WORD
+    const run = new Float64Array(length)
+    for (let i = 0, at = 8 * N * r; i < length; i++, at += 8)
+      run[i] = view.getUint32(at, true) + view.getUint32(at + 4, true) * WORD
     return run
   })
 }
 
-function endingWith(saved: Uint8Array, runs: Runs): Uint8Array {
-  return concatBytes(saved.subarray(0, -8 * N * runs.length), bytesOf(runs))
+function endingWith(saved: Uint8Array, coefficients: Uint8Array): Uint8Array {
+  return concatBytes(saved.subarray(0, -coefficients.length), coefficients)
 }

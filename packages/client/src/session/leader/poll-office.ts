@@ -105,9 +105,11 @@ export class PollOffice {
     if (poll.convener.over && ![...roll, ...trustees].some(([member]) => member === attendee.known.member))
       return
     this.#handKey(poll, attendee, true)
-    const makesKey = isTrustee(poll, attendee) && !poll.convener.dossier.isAgreed('key')
+    const { dossier, over } = poll.convener
+    const atWork =
+      isTrustee(poll, attendee) && (!dossier.isAgreed('key') || (dossier.announced('set') && !over))
     for (const { body, to } of poll.posted)
-      if (to === 'all' || makesKey) this.#options.send({ type: 'post', seats: [attendee.seat], body })
+      if (to === 'all' || atWork) this.#options.send({ type: 'post', seats: [attendee.seat], body })
   }
 
   /** After the leader's own connection was lost. */

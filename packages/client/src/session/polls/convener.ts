@@ -14,8 +14,7 @@ import { equalBytes } from '../crypto.ts'
 import { Dossier } from './dossier.ts'
 import { jointKeyOf } from './joint-key.ts'
 
-/** Only trustees need these. */
-const SETUP: readonly Step[] = ['offer', 'seed', 'pledge', 'deal']
+const FOR_TRUSTEES: readonly Step[] = ['offer', 'seed', 'pledge', 'deal', 'set']
 /** How long a trustee may be away, how long voters have to commit or hand in, and how long nothing may happen. */
 const PATIENCE_MS = { away: 8000, voters: 8000, eachVoter: 10, resumed: 2000, stalled: 45_000 }
 
@@ -82,7 +81,7 @@ export class Convener {
     const { dossier, over } = this
     if (!dossier.take(statement)) return
     this.#movedAt = this.#options.now()
-    this.#options.post(statement, SETUP.includes(statement.step) ? 'trustees' : 'all')
+    this.#options.post(statement, FOR_TRUSTEES.includes(statement.step) ? 'trustees' : 'all')
     const jointKey = statement.step === 'deal' && jointKeyOf(dossier)
     if (jointKey) this.#announce(jointKey)
     if (this.over && !over) this.#options.send({ type: 'drop-box' })

@@ -4,7 +4,7 @@ import type { Dossier, Failure } from './dossier.ts'
 import { type Tally, tallyOf } from './tally.ts'
 
 const giversIn = (dossier: Dossier): number[] =>
-  dossier.signers('set').filter((trustee) => dossier.said('partials', trustee))
+  dossier.trustees.filter((trustee) => dossier.said('partials', trustee))
 
 /** With one more than it takes, every share has been decrypted twice. Until then, one trustee could have shifted the result. */
 export function isCrossChecked(dossier: Dossier): boolean {
@@ -27,10 +27,10 @@ export function countOf(dossier: Dossier, tally: Tally | undefined): Tally | Fai
     const held = terms.shares.flatMap(({ holders }, number) => (holders.includes(trustee) ? number : []))
     for (const [i, number] of held.entries()) {
       const partial = given.subarray(i * bytes, (i + 1) * bytes)
-      const first = partials.get(number) ?? { partial, from: trustee }
-      if (!equalBytes(first.partial, partial))
+      const first = partials.get(number)
+      if (!first) partials.set(number, { partial, from: trustee })
+      else if (!equalBytes(first.partial, partial))
         return { reason: 'partials-differ', trustees: [first.from, trustee] }
-      partials.set(number, first)
     }
   }
   if (tally) return tally

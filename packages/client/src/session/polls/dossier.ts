@@ -158,8 +158,10 @@ export class Dossier {
     return true
   }
 
+  /** Partial decryptions name their set, so whoever only reads the result needs no other signature on it. */
   #statementPart(trustee: number, step: Step, body: Uint8Array): Uint8Array {
-    return transcript('poll statement', this.id, trustee, step, body)
+    const set = step === 'partials' ? (this.digestFor('set') ?? null) : null
+    return transcript('poll statement', this.id, trustee, step, set, body)
   }
 
   #commitmentPart(voter: number, digest: Uint8Array): Uint8Array {

@@ -110,7 +110,10 @@ export class Elector {
   async *#handIn(voter: number): Steps {
     const { dossier } = this
     const { notice, terms } = dossier
-    yield () => dossier.closed && dossier.isAgreed('key')
+    yield () => dossier.isAgreed('key')
+    await this.#options.workshop().prepareBallot(dossier.announced('key')!)
+
+    yield () => dossier.closed
     const values = valuesOf(notice.question, terms.scaling.slots, this.vote, notice.roll[voter]![2])
     const body = await this.#options
       .workshop()

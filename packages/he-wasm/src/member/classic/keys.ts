@@ -1,4 +1,5 @@
 // SEAL holds a secret key in NTT form, with a residue for each prime. It travels as its coefficients: −1, 0 and 1.
+import { concatBytes } from '@noble/hashes/utils.js'
 import type { PublicKey, SecretKey } from 'node-seal/allows'
 import { ClassicContext, scoped, type SealRing } from '../../classic/context.ts'
 import { Polynomial } from '../../compact/polynomial.ts'
@@ -60,17 +61,23 @@ export class ClassicKeys {
   }
 
   open(coefficients: Int8Array): SecretKey {
-    const saved = new Uint8Array(this.#header.length + this.#keyBytes)
-    saved.set(this.#header)
-    let at = this.#header.length
-    for (const ring of this.#rings) {
-      const residues = transformed(ring, coefficients)
-      saved.set(residues, at)
-      at += residues.length
-    }
-    const key = new this.#context.seal.SecretKey()
-    key.loadFromArray(this.#context.context, saved)
-    return key
+    return this.openAll([coefficients])[0]!
+  }
+
+  /** Takes half as long for each key as `open`. */
+  openAll(keys: readonly Int8Array[]): SecretKey[] {
+    const { seal, context } = this.#context
+    const byRing = this.#rings.map((ring) =>
+      ring.transform(
+        keys.map((key) => residuesOf(ring.ring, key)),
+        'to',
+      ),
+    )
+    return keys.map((_, i) => {
+      const key = new seal.SecretKey()
+      key.loadFromArray(context, concatBytes(this.#header, ...byRing.map((residues) => residues[i]!)))
+      return key
+    })
   }
 
   get #keyBytes(): number {
@@ -78,22 +85,14 @@ export class ClassicKeys {
   }
 }
 
-/** The key's residues in NTT form, as the first half of a pair. */
-function transformed(context: Context, key: Int8Array): Uint8Array {
-  const { primes, ringSize } = context.ring
-  const pair = new Uint32Array(4 * primes.length * ringSize)
+function residuesOf({ primes, ringSize }: SealRing, key: Int8Array): Uint8Array {
+  const words = new Uint32Array(2 * primes.length * ringSize)
   primes.forEach((prime, p) => {
     const residues = new Uint32Array(BigUint64Array.of(prime - 1n, 0n, 1n).buffer)
     for (let i = 0, at = 2 * p * ringSize; i < ringSize; i++, at += 2) {
-      pair[at] = residues[2 * key[i]! + 2]!
-      pair[at + 1] = residues[2 * key[i]! + 3]!
+      words[at] = residues[2 * key[i]! + 2]!
+      words[at + 1] = residues[2 * key[i]! + 3]!
     }
   })
-  return scoped((temporary) => {
-    const cipher = temporary(
-      context.load(new Uint8Array(pair.buffer), { primes: primes.length, scale: 1, ntt: false }),
-    )
-    context.evaluator.cipherTransformToNttInplace(cipher)
-    return context.coefficientsOf(cipher).subarray(0, pair.byteLength / 2)
-  })
+  return new Uint8Array(words.buffer)
 }
