@@ -9,6 +9,8 @@ import { joinAs, launchBrowser, linkThrough } from './tabs.ts'
 
 const LINE = { upMbits: 10, downMbits: 10, oneWayMs: 15 }
 const SAMPLES = 12
+/** Processor time is measured first, since reading the memory forces collections and throws compiled code away. */
+const CPU_MS = 60_000
 
 /** A guest's tab: how soon it is at the door with an empty cache, and what it takes while in a meeting. */
 export async function run({ minutes }: { minutes: number }): Promise<object> {
@@ -35,20 +37,22 @@ export async function run({ minutes }: { minutes: number }): Promise<object> {
   await sleep(10_000)
 
   const [before, start] = [await processesOf(browser), performance.now()]
+  await sleep(CPU_MS)
+  const [after, elapsedMs] = [await processesOf(browser), performance.now() - start]
+  const percentOf = (processes: Process[]): number => {
+    const spent = processes.reduce(
+      (sum, { id, cpuTime }) => sum + cpuTime - (before.find((one) => one.id === id)?.cpuTime ?? 0),
+      0,
+    )
+    return round((100_000 * spent) / elapsedMs, 1)
+  }
+
   const memory = []
   for (let sample = 0; sample < SAMPLES; sample++) {
     await sleep((60_000 * minutes) / SAMPLES)
     memory.push(await memoryOf(browser, page))
     console.error(JSON.stringify(memory.at(-1)))
   }
-  const percentOf = (processes: Process[]): number => {
-    const spent = processes.reduce(
-      (sum, { id, cpuTime }) => sum + cpuTime - (before.find((one) => one.id === id)?.cpuTime ?? 0),
-      0,
-    )
-    return round((100_000 * spent) / (performance.now() - start), 1)
-  }
-  const after = await processesOf(browser)
   return {
     waitingRoomSeconds,
     minutes,

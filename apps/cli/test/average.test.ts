@@ -34,6 +34,7 @@ describe('files of numbers', () => {
   const WANTED = [1234.5, -0.25, 7]
   test.each([
     ['one column', '1234.5\n-0.25\n7\n'],
+    ['every cell quoted', '"Name","Pay"\n"A","1234.5"\n"B","-0.25"\n"C","7"\n'],
     ['one row', '1234.5,-0.25,7'],
     ['Excel’s UTF-8, with a heading and empty rows', '\ufeffPay\r\n"1,234.50"\r\n-0.25\r\n7\r\n\r\n,\r\n'],
     [
@@ -74,6 +75,9 @@ describe('files of numbers', () => {
     ['Pay\n#N/A\n2\n3\n', 'row 2: "#N/A" is not a number'],
     ['Name,Pay\nA,\nB,2\nC,3\n', 'row 2: a number is missing'],
     ['Name,Pay\nA,1\nB,\nC,3\n', 'row 3: a number is missing'],
+    ['Pay\n""\n2\n3\n', 'row 2: a number is missing'],
+    ['Pay\ninf\n2\n3\n', 'row 2: "inf" is not a number'],
+    ['Pay\nabout 1\n2\n3\n', 'row 2: "about 1" is not a number'],
     ['1\n\n3\n', 'row 2: a number is missing'],
     ['Name,Pay\nA,1\nB,2\nTotal,3\n', 'row 4 looks like a total'],
     [

@@ -9,7 +9,8 @@ export interface Cell {
   text: string
 }
 
-const NO_VALUE = /^(#\S+|n\/?a|nan|null|none|missing|tbd|[-?]+|[<>≤≥~]\s*\d.*)$/i
+const NO_VALUE =
+  /^(#\S+|n\/?a|nan|null|none|missing|tbd|-?inf(inity)?|[-?]+|([<>≤≥~]|about|approx\.?|ca\.)\s*\d.*)$/i
 const TOTAL = /^((grand|sub) ?)?(total|sum|average|mean):?$/i
 const YEAR = /^(19|20)\d\d$/
 
@@ -52,7 +53,7 @@ function split(rows: Row[], wanted: string | undefined): { headings: string[]; b
   const start = heading >= 0 ? heading + 1 : above.some(hasGap) ? above.findIndex(hasGap) : first
   const below = rows.slice(start)
   // In a table an empty row is only spacing. In a single column it is an empty cell.
-  const body = below.slice(below.findIndex(filled)).filter((row) => width === 1 || filled(row))
+  const body = below.filter((row) => width === 1 || filled(row))
   return { headings: rows[heading]?.cells ?? [], body }
 }
 

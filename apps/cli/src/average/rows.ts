@@ -38,7 +38,7 @@ export function rowsIn(whole: string, options: SheetOptions): { rows: Row[]; del
 /** A single column is saved with none, and where decimals have commas, they are then not quoted. */
 function delimiterOf(text: string, { column, decimal }: SheetOptions): string | undefined {
   const lines = text
-    .replace(/"[^"]*"/g, '0')
+    .replace(/"[^"]*"/g, '"0"')
     .split('\n')
     .filter((line) => line.trim())
   const inLine = (line = ''): string | undefined => DELIMITERS.find((candidate) => line.includes(candidate))
