@@ -12,6 +12,7 @@ import type { SheetOptions } from './rows.ts'
 
 /** Bounds that parties have not seen each other's numbers to choose. */
 const USUAL = { max: 1e6, maxWeight: 1000 }
+const FEW_DIGITS = 1e-4
 
 export interface AverageOptions extends SheetOptions {
   weights?: number[]
@@ -50,6 +51,7 @@ export async function average(files: string[], options: AverageOptions): Promise
   }
   const text = `${json ? JSON.stringify(figures) : averages.join('\n')}\n`
   say(`The average of ${voted} parties, to within ${precision.toPrecision(1)} before rounding.`)
+  if (options.host && precision > FEW_DIGITS) say('A lower --max or --max-weight gives more digits.')
   if (output) await replaceFile(output, Buffer.from(text))
   else process.stdout.write(text)
 }
