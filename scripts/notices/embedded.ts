@@ -38,5 +38,11 @@ export const EMBEDDED: Record<string, EmbeddedWork[]> = {
     },
     ...EMSCRIPTEN,
   ],
-  'mcl-wasm': [{ name: 'mcl', terms: 'BSD-3-Clause', notice: 'Copyright (c) MITSUNARI Shigeo' }],
+  'mcl-wasm': [
+    {
+      name: 'mcl',
+      terms: 'BSD-3-Clause',
+      notice: 'Copyright (c) 2015 MITSUNARI Shigeo. All rights reserved.',
+    },
+  ],
 }
