@@ -49,7 +49,7 @@ function cannedVoice(
   script: Script,
   index: number,
 ): Voice {
-  const bodies = new Map<number, Uint8Array>()
+  const bodies = new Map<number, { serial: number; body: Uint8Array }>()
   let settings: Settings
   return {
     toSender(command) {
@@ -62,18 +62,18 @@ function cannedVoice(
         const cipher = cryptosystems(settings).open(command.keys)!
         const samples = new Int16Array(frameSamples + overlapSamples)
         script.say(samples, index)
-        bodies.set(command.keys.epoch, cipher.encrypt(samples, 0, false))
+        bodies.set(command.keys.epoch, { serial: command.serial, body: cipher.encrypt(samples, 0, false) })
         cipher.close()
       }
       if (command.type !== 'arrival') return
       const { epoch, tick } = command.header
-      const body = bodies.get(epoch)
+      const { serial = 0, body } = bodies.get(epoch) ?? {}
       news.needed = !body
       if (body)
         emit({
           type: 'frame',
           frame: encodeFrame({ epoch, tick: tick + script.ticksAhead, stamp: tick % STAMPS, body }),
-          epoch,
+          serial,
           speaking: false,
           talking: false,
           loopMs: 0,

@@ -60,6 +60,7 @@ export class RawClient {
     const session = random(16)
     this.send({
       type: 'lead',
+      era: 1,
       charter: signCharter(signer, { settings: DEFAULT_SETTINGS, version: 0, coHosts: [] }),
       key: signer.publicKey,
       session,

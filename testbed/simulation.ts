@@ -55,6 +55,8 @@ const createResponder = await loadResponders()
 /** Someone at a device. Their participant is replaced when they reload. */
 export interface Actor {
   readonly name: string
+  /** A person is at their client, as in a tab. */
+  readonly attended: boolean | undefined
   readonly wire: Wire
   /** The server that they reach, if it is not the simulation's own. */
   hub?: Hub
@@ -139,9 +141,16 @@ export class Simulation {
     throw new Error(`Not within ${limitMs} ms: ${condition.toString()}`)
   }
 
-  host(name: string, settings: Partial<Settings> = {}, record?: HostRecord): Actor {
+  host(
+    name: string,
+    settings: Partial<Settings> = {},
+    record?: HostRecord,
+    profile: Partial<Profile> = {},
+  ): Actor {
     const hosted = record ?? createHostRecord({ ...DEFAULT_SETTINGS, sampleRate: 8000, ...settings })
-    return this.#cast(name, (platform) => Participant.host(platform, APP_URL, { name }, hosted))
+    return this.#cast(name, profile, (platform) =>
+      Participant.host(platform, APP_URL, { name, ...profile }, hosted),
+    )
   }
 
   guest(
@@ -151,16 +160,20 @@ export class Simulation {
     record: GuestRecord = createGuestRecord(),
     altered: Partial<Platform> = {},
   ): Actor {
-    return this.#cast(name, (platform) =>
+    return this.#cast(name, profile, (platform) =>
       Participant.join({ ...platform, ...altered }, invite, { name, ...profile }, record),
     )
   }
 
   /** A host and guests, all admitted and being mixed. */
-  async meeting(names: readonly string[], settings: Partial<Settings> = {}): Promise<Actor[]> {
-    const host = this.host(names[0]!, settings)
+  async meeting(
+    names: readonly string[],
+    settings: Partial<Settings> = {},
+    profile: Partial<Profile> = {},
+  ): Promise<Actor[]> {
+    const host = this.host(names[0]!, settings, undefined, profile)
     await this.until(() => host.participant.view.sound === 'on')
-    const actors = [host, ...names.slice(1).map((name) => this.guest(name, inviteFrom(host)))]
+    const actors = [host, ...names.slice(1).map((name) => this.guest(name, inviteFrom(host), profile))]
     await this.until(() => host.participant.view.host?.waiting.length === names.length - 1)
     host.participant.host!.admitAll()
     await this.until(() => actors.every(({ participant }) => participant.view.sound === 'on'))
@@ -171,7 +184,7 @@ export class Simulation {
   /** Closes someone's tab and opens it again, with what a browser would have kept. */
   reload(actor: Actor, invite: Invite): void {
     const { hostRecord, guestRecord, view } = actor.participant
-    const profile = { name: actor.name, muted: view.muted }
+    const profile = { name: actor.name, muted: view.muted, attended: actor.attended }
     actor.participant.leave()
     actor.participant = hostRecord
       ? Participant.host(this.#platform(actor), APP_URL, profile, hostRecord)
@@ -185,7 +198,7 @@ export class Simulation {
     return Object.fromEntries(this.actors.map((actor) => [actor.name, voicesSince(actor, since).join(' ')]))
   }
 
-  #cast(name: string, start: (platform: Platform) => Participant): Actor {
+  #cast(name: string, { attended }: Partial<Profile>, start: (platform: Platform) => Participant): Actor {
     const { scheduler } = this
     const wire = new Wire({
       scheduler,
@@ -194,7 +207,7 @@ export class Simulation {
       settle: () => actor.participant.idle(),
     })
     wire.address = this.address
-    const actor = { name, wire, talking: true, heard: [], heardOnLine: [] } as unknown as Actor
+    const actor = { name, attended, wire, talking: true, heard: [], heardOnLine: [] } as unknown as Actor
     this.actors.push(actor)
     actor.participant = start(this.#platform(actor))
     return actor
@@ -228,6 +241,7 @@ export class Simulation {
             cryptosystems,
             audio: { microphone, speaker, lineSpeaker },
             emit,
+            now: () => scheduler.now,
             every: (ms, pump) => scheduler.every(ms, pump),
           }),
         ),

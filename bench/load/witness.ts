@@ -53,7 +53,8 @@ export class Witness {
     const audio = { leadMs: LEAD_MS, speaker }
     return {
       ...(await nodePlatform()),
-      openVoice: (emit) => new LocalVoice({ cryptosystems, audio, emit, every }),
+      openVoice: (emit) =>
+        new LocalVoice({ cryptosystems, audio, emit, now: () => performance.now(), every }),
     }
   }
 

@@ -89,7 +89,9 @@ function addRoom({ model, console }: Desk): void {
 }
 
 function move(desk: Desk, person: Person): string {
+  const before = person.room
   person.room = desk.world.random.between(0, desk.model.rooms)
+  if (person === desk.model.speaksToAll && person.room !== before) desk.model.speaksToAll = undefined
   if (person === desk.leader) desk.console.visit(person.room)
   else desk.console.move(desk.member(person)!, person.room)
   return `${person.name} to room ${person.room}`

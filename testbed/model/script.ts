@@ -44,14 +44,14 @@ export async function playMeeting(
 
 function screensIn(world: World): string[] {
   return [...world.devices.keys()].map((person) => {
-    const { phase, ending, sound, epoch, muted, hushed, me } = world.viewOf(person)
+    const { phase, ending, sound, epoch, muted, mutedBy, me } = world.viewOf(person)
     const shown = {
       phase,
       ending: ending?.reason,
       sound,
       epoch,
       muted,
-      hushed,
+      mutedBy,
       hostMuted: me?.hostMuted,
       room: me?.room,
       nextRoom: me?.nextRoom,

@@ -42,10 +42,10 @@ export async function settle(world: World): Promise<void> {
 function wrongScreen(world: World): string | undefined {
   for (const [person, { frozen }] of world.devices) {
     if (frozen) continue
-    const { phase, ending, hushed } = world.viewOf(person)
+    const { phase, ending, mutedBy } = world.viewOf(person)
     if (ending?.reason === 'failed') return `${person.name} failed: ${ending.message}`
     if (!PHASES[person.standing].includes(phase)) return `${person.name} is ${phase}, not ${person.standing}`
-    if (hushed) return `${person.name} is hushed, though nothing was forgotten`
+    if (mutedBy) return `${person.name} is hushed, though nothing was forgotten`
   }
   return undefined
 }

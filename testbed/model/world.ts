@@ -122,7 +122,7 @@ export class World {
       checker.follow(clocks)
       for (const [person, { actor, epoch, mayHush }] of this.devices) {
         if (actor.heard.length > 0) checker.check(person, actor.heard.splice(0), epoch, clocks)
-        if (mayHush && actor.participant.view.hushed) this.#unhush(person)
+        if (mayHush && actor.participant.view.mutedBy) this.#unhush(person)
       }
     }
   }

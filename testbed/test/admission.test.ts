@@ -21,7 +21,7 @@ test('a guest waits, with no sound and no roster, until the host admits them', a
   ).toEqual(['down hello', 'up join', 'down seated', 'down presence', 'down greet', 'up knock'])
 
   const [{ ticket, ...waiting }] = ada.participant.view.host.waiting
-  expect(waiting).toEqual({ name: 'Ben', bot: true })
+  expect(waiting).toEqual({ name: 'Ben', bot: true, room: 0, renamed: false })
   ada.participant.host.admit(ticket)
   await sim.run(2000)
   expect(await sim.listen()).toEqual({ Ada: 'Ben', Ben: 'Ada' })
@@ -67,9 +67,11 @@ test('only the holder of the host’s key can lead', async () => {
   eve.wire.tamper = (packet) => [kindOf(packet) === 'up lead' ? claim.bytes : packet.bytes]
   expect(await endingOf(sim, eve)).toBe('not-the-host')
 
+  const { charter, key, signature } = messageIn(claim)
+  const signed = { charter, leaderKey: key, signature }
   for (const order of [
-    { type: 'end' },
-    { type: 'dismiss', seat: 1, reason: 'denied' },
+    { type: 'end', notice: { ...signed, era: 0, date: 0 } },
+    { type: 'dismiss', seat: 1, reason: 'denied', signed },
     { type: 'open-epoch', epoch: 9 },
   ]) {
     ben.wire.inject('socket', encodeMessage(order))
@@ -82,10 +84,10 @@ test('only the holder of the host’s key can lead', async () => {
 test('someone who comes back before their old connection is gone has one name and one voice', async () => {
   const sim = rehearsal()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  sim.guest('Ben again', inviteFrom(ada), {}, ben.participant.guestRecord)
+  sim.guest('Ben again', inviteFrom(ada), { name: 'Ben' }, ben.participant.guestRecord)
   expect(await endingOf(sim, ben)).toBe('replaced')
   await sim.run(2000)
-  expect(namesSeenBy(ada)).toEqual(['Ada', 'Ben again'])
+  expect(namesSeenBy(ada)).toEqual(['Ada', 'Ben'])
   expect(await sim.listen()).toMatchObject({ Ada: 'Ben again' })
 })
 

@@ -1,3 +1,4 @@
+import { pack } from '@sotto/protocol'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { Chat } from '../../packages/client/src/session/member/chat.ts'
 import { inviteFrom, memberOf } from '../simulation.ts'
@@ -19,9 +20,8 @@ test('chat reaches the room or everyone, and other rooms cannot read it even wit
   await sim.run(2000)
   const both = ['Ben to Room 1: We can go to 4%', 'Ben to all: <b>Lunch</b> at one']
   expect([ada, ben, cleo, dev].map(chatOf)).toEqual([[both[1]], both, both, [both[1]]])
-  const inSnapshots = JSON.stringify(notes.mock.calls.map(([note]) => note))
-  expect(inSnapshots).toContain('Lunch')
-  expect(inSnapshots).not.toContain('4%')
+  const inSnapshots = Buffer.from(pack(notes.mock.calls.map(([snapshot]) => snapshot)))
+  expect([inSnapshots.includes('Cleo'), inSnapshots.includes('go to 4%')]).toEqual([true, false])
 
   // Cleo takes the room's old key with her.
   ada.participant.host.move(memberOf(cleo), 2)

@@ -1,5 +1,12 @@
 // The wire plays a server that cheats. It has all that ever crossed it, and in some tests a member's help.
-import { DEFAULT_SETTINGS, encodeMessage, signCharter, Signer, snapshotBytes } from '@sotto/protocol'
+import {
+  DEFAULT_SETTINGS,
+  encodeMessage,
+  ROW_BYTES,
+  signCharter,
+  Signer,
+  snapshotBytes,
+} from '@sotto/protocol'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { createKnock, createWelcome, openKnock } from '../../packages/client/src/session/admission.ts'
 import { Authority } from '../../packages/client/src/session/authority.ts'
@@ -67,7 +74,7 @@ test('a forged snapshot is refused, even from a member who has the key that seal
   const seal = spy(SnapshotChannel.prototype, 'seal')
   const { sim, ben } = await withMutedGuest()
   const channel = seal.mock.contexts.at(-1)
-  const unmuting = seal.mock.calls.find(([{ rows }]) => rows.length === 12)[0]
+  const unmuting = seal.mock.calls.find(([{ rows }]) => rows.length === 2 * ROW_BYTES)[0]
   const forge = (signer) => channel.seal({ ...unmuting, counter: 1e6 }, 2, signer)
   const bodies = [
     random(snapshotBytes(2)),
@@ -139,7 +146,15 @@ test.each([
     new Signer(random(32)),
     new Authority(invite.meeting, ada.participant.hostRecord, sim.date),
   ]
-  const terms = { session: random(16), member: 2, pairKey: random(32), counter: 0 }
+  const [session, signature] = [random(16), random(64)]
+  const terms = {
+    session,
+    member: 2,
+    pairKey: random(32),
+    counter: 0,
+    membership: { session, member: 2, signature },
+    ticket: { id: random(16), leaderKey: forger.publicKey, signature },
+  }
   const welcome = { ...terms, ...credentialsFor(host.credentials, forger, host) }
   const forged = await createWelcome(openKnock(invite, nonce, body), welcome, forger)
   ben.wire.tamper = replacing('down beat', () => [encodeMessage({ type: 'welcome', ...forged })])
@@ -167,7 +182,9 @@ test('a server that swaps a joiner’s key is refused by the leader, or with the
 
   const ben = sim.guest('Ben', invite)
   await swapKnock(ben, { ...invite, secret: random(20) })
-  expect(await endingOf(sim, ben)).toBe('wrong-link')
+  await sim.until(() => sentTo(sim, ben, 'down closed').length > 0)
+  expect([ada.participant.view.people.length, welcomesTaken(sim, ben)]).toEqual([1, 0])
+  ben.participant.leave()
 
   // Whoever has the link can knock under any name. The real Cleo takes no part in that, and has no code to read out.
   const cleo = sim.guest('Cleo', invite)
@@ -184,7 +201,8 @@ test('a replayed knock lets nobody in', async () => {
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const eve = sim.guest('Eve', inviteFrom(ada))
   eve.wire.tamper = replacing('up knock', () => [sentTo(sim, ben, 'up knock')[0].bytes])
-  expect(await endingOf(sim, eve)).toBe('wrong-link')
+  await sim.until(() => sentTo(sim, eve, 'down closed').length > 0)
+  expect(messageIn(sentTo(sim, eve, 'down closed')[0]).reason).toBe('wrong-link')
   expect(ben.participant.view.phase).toBe('joined')
 })
 

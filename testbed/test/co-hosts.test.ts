@@ -2,6 +2,7 @@ import { HostRecord } from '@sotto/client'
 import { encodeMessage } from '@sotto/protocol'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { Briefing } from '../../packages/client/src/session/leader/briefing.ts'
+import { Door } from '../../packages/client/src/session/leader/door.ts'
 import { messageIn } from '../packets.ts'
 import { inviteFrom, memberOf, voicesSince } from '../simulation.ts'
 import { appoint, endingOf, gapsIn, ignoreMutes, openRooms, settle, takesOver, rehearsal } from './stage.ts'
@@ -119,6 +120,13 @@ test.each([
     sim.hub = sim.createHub(() => certifiedAt)
     const usurper = sim.guest('Usurper', invite, {}, kept, { date: () => certifiedAt })
     cleo.wire.tamper = (packet) => [withoutCharter(packet)]
+    // The usurper's client is altered to pass over the charter in a knock.
+    // oxlint-disable-next-line typescript/unbound-method
+    const { open } = Door.prototype
+    const spy = vi.spyOn(Door.prototype, 'open').mockImplementation(function (knock) {
+      return { ...open.call(this, knock), charter: undefined, offer: undefined }
+    })
+    onTestFinished(() => spy.mockRestore())
     await sim.run(5000)
     expect(usurper.participant.view.people.map(({ name }) => name)).toContain('Cleo')
     expect(cleo.participant.view).toMatchObject({ phase: 'reconnecting', sound: 'connecting' })
@@ -187,10 +195,20 @@ test('someone whose mute a stale leader has forgotten is not put on the air', as
   await settle(sim, ada)
   const since = sim.scheduler.now
   ada.participant.leave()
+  // The server keeps her from the new leader until it is too late to hand her snapshot over.
+  cleo.wire.offline = true
+  cleo.wire.cut()
   ben.wire.offline = false
   await takesOver(sim, ben)
-  await sim.run(2000)
-  expect(cleo.participant.view).toMatchObject({ muted: true, hushed: true, me: { hostMuted: false } })
+  await sim.run(30_000)
+  cleo.wire.offline = false
+  await sim.run(3000)
+  expect(cleo.participant.view).toMatchObject({
+    muted: true,
+    mutedBy: 'new-leader',
+    me: { hostMuted: false },
+  })
+  expect(ben.participant.view.host.mayBeLost).toEqual(['handover'])
   expect(voicesSince(ben, since)).toEqual([])
 })
 
@@ -201,10 +219,16 @@ test('a co-host cannot keep the host out', async () => {
   await appoint(sim, ada, ben)
   ada.participant.leave()
   await takesOver(sim, ben)
+  const { charter, key, signature } = sim.traffic
+    .map(messageIn)
+    .findLast((message) => message?.type === 'lead')
+  const signed = { charter, leaderKey: key, signature }
   ben.wire.tamper = (packet) => {
     const { type, seat } = messageIn(packet) ?? {}
     return [
-      type === 'greet' && seat ? encodeMessage({ type: 'dismiss', seat, reason: 'removed' }) : packet.bytes,
+      type === 'greet' && seat
+        ? encodeMessage({ type: 'dismiss', seat, reason: 'removed', signed })
+        : packet.bytes,
     ]
   }
   sim.reload(ada, invite)

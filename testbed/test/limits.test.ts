@@ -99,22 +99,25 @@ test('the operator’s limits on names and chat reach every client', async () =>
   expect(() => ben.participant.say('Eleven long')).toThrow('1 to 10 characters')
 
   // The leader holds an altered client to them.
-  const eve = sim.guest('Evangeline', inviteFrom(ada))
-  eve.wire.tamper = (packet) => {
-    const message = messageIn(packet)
-    return [
-      message?.type === 'hello'
-        ? encodeMessage({ ...message, limits: { nameLength: 64, chatLength: 1000 } })
-        : packet.bytes,
-    ]
+  const [eve, evangeline] = ['Eve', 'Evangeline'].map((name) => sim.guest(name, inviteFrom(ada)))
+  for (const altered of [eve, evangeline]) {
+    altered.wire.tamper = (packet) => {
+      const message = messageIn(packet)
+      return [
+        message?.type === 'hello'
+          ? encodeMessage({ ...message, limits: { nameLength: 64, chatLength: 1000 } })
+          : packet.bytes,
+      ]
+    }
+    sim.reload(altered, inviteFrom(ada))
   }
-  sim.reload(eve, inviteFrom(ada))
   await sim.run(500)
   ada.participant.host.admitAll()
   await sim.run(1000)
   eve.participant.say('Eleven long')
   await sim.run(1500)
-  expect(ben.participant.view.people.map(({ name }) => name)).toEqual(['Ada', 'Ben', 'Evang'])
+  expect(ben.participant.view.people.map(({ name }) => name)).toEqual(['Ada', 'Ben', 'Eve'])
+  expect(evangeline.participant.view.ending.reason).toBe('denied')
   expect([ben, eve].map(({ participant }) => participant.view.chat.map(({ state }) => state))).toEqual([
     [],
     ['refused'],

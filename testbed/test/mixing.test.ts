@@ -29,8 +29,8 @@ test('two meetings on one server stay apart, and lose no frame', async () => {
 })
 
 test.each([
-  ['size', (bytes) => bytes.subarray(1).with(0, 1)],
-  ['version', (bytes) => bytes.with(0, 2)],
+  ['size', (bytes) => bytes.subarray(0, -1)],
+  ['version', (bytes) => bytes.with(0, 1)],
   ['range', (bytes) => bytes.with(-1, 0xff)],
   ['epoch', (bytes) => edited(bytes, (view) => view.setUint32(4, 7))],
   ['late', (bytes) => edited(bytes, (view) => view.setUint32(8, view.getUint32(8) - 8))],
@@ -61,7 +61,7 @@ test('a frame that comes twice is added once', async () => {
 test('a bad message is dropped and counted, and its sender stays', async () => {
   const sim = rehearsal()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  ben.wire.inject('socket', Uint8Array.of(2, 0x80))
+  ben.wire.inject('socket', Uint8Array.of(1, 0x80))
   ben.wire.inject('socket', new Uint8Array(1))
   ben.wire.inject('socket', encodeMessage({ type: 'status', body: new Uint8Array(511) }))
   ada.wire.inject('socket', encodeMessage({ type: 'open-epoch', epoch: 1 }))
@@ -73,7 +73,7 @@ test('a client of another version is told so', async () => {
   const sim = rehearsal()
   const [ada] = await sim.meeting(['Ada'])
   const ben = sim.guest('Ben', inviteFrom(ada))
-  ben.wire.tamper = ({ direction, bytes }) => [direction === 'up' ? bytes.with(0, 2) : bytes]
+  ben.wire.tamper = ({ direction, bytes }) => [direction === 'up' ? bytes.with(0, 1) : bytes]
   await sim.run(200)
   expect(ben.participant.view.ending.message).toMatch(/another version/)
 })

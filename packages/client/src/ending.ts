@@ -1,4 +1,4 @@
-import { type CloseReason, explainLimit, EXPLANATIONS, type PassedLimit } from '@sotto/protocol'
+import { type CloseReason, Dismissal, explainLimit, EXPLANATIONS, type PassedLimit } from '@sotto/protocol'
 
 /** `unreachable` means that no server answered, and `lost` that one did and then went. */
 export type LinkEnd = CloseReason | 'busy' | 'unreachable' | 'lost'
@@ -15,6 +15,11 @@ const MESSAGES: Record<Exclude<Ending['reason'], 'failed'>, string> = {
   unreachable: 'The server could not be reached. Check your connection, and that the server is running.',
   lost: 'The connection to the server was lost.',
   left: 'You left the meeting.',
+}
+
+/** These are a leader's decisions, so the server's word is not enough. A server can be full by itself. */
+export function needsSignature(reason: LinkEnd): boolean {
+  return reason === 'ended' || (reason !== 'full' && Dismissal.safeParse(reason).success)
 }
 
 /** The limit that was passed, or words of this client's own that say more than the usual ones. */

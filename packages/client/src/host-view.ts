@@ -2,10 +2,11 @@ import { formatInvite, type Invite, LINE_REFUSALS, MAIN_ROOM, MASK_REFUSALS } fr
 import { bytesToHex, hexToBytes } from './session/crypto.ts'
 import type { JamSearch } from './session/leader/jam-search.ts'
 import type { Leader } from './session/leader/leader.ts'
-import { canVote } from './session/leader/poll-office.ts'
+import type { Doubt } from './session/leader/lineage.ts'
 
 /** After the masks are in place, a receiver may still be resting from the last failures. */
 const LISTEN_MS = 3000
+const ABSENT_SHOWN = 200
 
 export interface RoomsView {
   /** Room r is at index r − 1. Room 0 is the main room. */
@@ -28,6 +29,18 @@ export type JamView =
   /** `elsewhere`: it went on with everyone in the room held. `gone`: it has stopped. */
   | { state: 'elsewhere' | 'gone' }
 
+export interface WaitingPerson {
+  /** What `admit` and `deny` take. */
+  ticket: number
+  name: string
+  bot: boolean
+  /** The room that they will be in, if they are admitted now. */
+  room: number
+  /** They were let in before, under another name. */
+  renamed: boolean
+  formerName: string | undefined
+}
+
 export interface HostView {
   inviteLink: string
   waitingRoom: boolean
@@ -35,14 +48,15 @@ export interface HostView {
   audienceOnEntry: boolean
   privateLines: boolean
   locked: boolean
-  /** `ticket` is what `admit` and `deny` take. */
-  waiting: { ticket: number; name: string; bot: boolean }[]
+  waiting: WaitingPerson[]
+  /** Those who were let in and can come back without knocking, the last to leave first. Their names do not outlast a reload. */
+  absent: { member: number; name: string | undefined }[]
+  /** Why this leader may lack another's decisions. */
+  mayBeLost: Doubt[]
   /** False for a co-host, who cannot appoint or remove another. */
   isHost: boolean
   /** Those who have left included. `expires` is in milliseconds since 1970. */
   coHosts: { member: number; expires: number; present: boolean }[]
-  /** Members whose client is too old to take part in a poll. */
-  cannotVote: number[]
   rooms: RoomsView
   jamSearch: JamView | undefined
   /** Why the mixer has not done as it was asked. */
@@ -60,10 +74,15 @@ export function describeConsole(leader: Leader, invite: Invite, now: number): Ho
     audienceOnEntry: admissions.audienceOnEntry,
     privateLines: leader.lines !== undefined,
     locked,
-    waiting: door.waiting.map(({ seat, name, bot }) => ({ ticket: seat, name, bot })),
+    waiting: describeWaiting(leader),
+    absent: leader.roster.absent
+      .filter(({ removed, signingKey }) => !removed && signingKey !== authority.hostKey)
+      .slice(-ABSENT_SHOWN)
+      .reverse()
+      .map((known) => ({ member: known.member, name: leader.nameOf(known) })),
+    mayBeLost: leader.lineage.mayBeLost,
     isHost: authority.meetingKey !== undefined,
     coHosts: describeCoHosts(leader),
-    cannotVote: leader.roster.present.filter((one) => !canVote(one)).map(({ known }) => known.member),
     rooms: describeRooms(leader),
     jamSearch: search && describeSearch(search, now),
     problem:
@@ -71,6 +90,21 @@ export function describeConsole(leader: Leader, invite: Invite, now: number): Ho
         `The mixer refused the new masks: ${MASK_REFUSALS[refusal]}. The old ones stay in force.`) ??
       (leader.linesRefused ? `Private lines are off: ${LINE_REFUSALS.busy}.` : undefined),
   }
+}
+
+function describeWaiting(leader: Leader): WaitingPerson[] {
+  return leader.admissions.door.waiting.map(({ seat, name, bot, signingKey }) => {
+    const known = leader.roster.recognise(signingKey)
+    const room = known && leader.breakouts.open ? known.room : MAIN_ROOM
+    return {
+      ticket: seat,
+      name,
+      bot,
+      room,
+      renamed: known !== undefined,
+      formerName: known && leader.nameOf(known),
+    }
+  })
 }
 
 function describeCoHosts({ authority, roster }: Leader): HostView['coHosts'] {

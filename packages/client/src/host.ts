@@ -37,11 +37,11 @@ export class Host {
   }
 
   admit(ticket: number): void {
-    this.#do(({ admissions }) => admissions.admit(ticket))
+    this.#order(({ admissions }) => admissions.admit(ticket))
   }
 
   admitAll(): void {
-    this.#do(({ admissions }) => admissions.door.waiting.forEach(({ seat }) => admissions.admit(seat)))
+    this.#order(({ admissions }) => admissions.door.waiting.forEach(({ seat }) => admissions.admit(seat)))
   }
 
   deny(ticket: number): void {
@@ -50,22 +50,22 @@ export class Host {
 
   /** With the waiting room off, anyone who has the link walks in. Those who already wait still need admitting. */
   setWaitingRoom(on: boolean): void {
-    this.#do(({ admissions }) => (admissions.waitingRoom = on))
+    this.#order(({ admissions }) => (admissions.waitingRoom = on))
   }
 
   /** Nobody new can knock. Those who were let in can still come back, and those who wait can be admitted. */
   setLocked(on: boolean): void {
-    this.#do(({ admissions }) => (admissions.locked = on))
+    this.#order(({ admissions }) => (admissions.locked = on))
   }
 
   /** The old link then works only for those who were let in by it. */
   replaceLink(): void {
-    this.#do(({ admissions }) => admissions.replaceLink())
+    this.#order(({ admissions }) => admissions.replaceLink())
   }
 
-  /** Disconnects them, turns the waiting room on, and starts a new epoch. A co-host is also revoked. */
+  /** They need not be present. It disconnects them, turns the waiting room on, and starts a new epoch. A co-host is also revoked. */
   remove(member: number): void {
-    this.#do((leader) => {
+    this.#order((leader) => {
       const known = leader.roster.requireKnown(member)
       if (known.signingKey === leader.authority.hostKey || known === leader.roster.leader?.known)
         throw new RangeError('Neither the host nor whoever leads can be removed.')
@@ -112,7 +112,7 @@ export class Host {
   /** A person's answer, never a program's: acting on decrypted sound would tell a cheating server about the key. */
   answerJamSearch(stillJammed: boolean): void {
     if (this.view.jamSearch?.state !== 'listen') throw new RangeError('There is no trial to answer yet.')
-    this.#do(({ search }) => search!.answer(stillJammed))
+    this.#order(({ search }) => search!.answer(stillJammed))
   }
 
   endJamSearch(): void {
@@ -120,12 +120,12 @@ export class Host {
   }
 
   mute(member: number): void {
-    this.#do(({ roster }) => (roster.require(member).known.muted = true))
+    this.#order(({ roster }) => (roster.require(member).known.muted = true))
   }
 
   /** Lifts the host's mute. A microphone that its owner has closed stays closed. */
   unmute(member: number): void {
-    this.#do(({ roster }) => {
+    this.#order(({ roster }) => {
       const { known } = roster.require(member)
       if (known.audience) throw new RangeError('Someone in the audience has to be invited to speak.')
       known.muted = false
@@ -134,20 +134,22 @@ export class Host {
 
   /** Everyone but the leader, those who are just reloading included. */
   muteAll(): void {
-    this.#do(({ roster }) => roster.known.forEach((known) => (known.muted = known !== roster.leader?.known)))
+    this.#order(({ roster }) =>
+      roster.known.forEach((known) => (known.muted = known !== roster.leader?.known)),
+    )
   }
 
   unmuteAll(): void {
-    this.#do(({ roster }) => roster.known.forEach((known) => (known.muted = known.audience ?? false)))
+    this.#order(({ roster }) => roster.known.forEach((known) => (known.muted = known.audience ?? false)))
   }
 
   setMuteOnEntry(on: boolean): void {
-    this.#do(({ admissions }) => (admissions.muteOnEntry = on))
+    this.#order(({ admissions }) => (admissions.muteOnEntry = on))
   }
 
   /** Someone in the audience only listens, to the main room. They cost no masks, and the server knows who they are. */
   setAudience(member: number, on: boolean): void {
-    this.#do((leader) => {
+    this.#order((leader) => {
       const attendee = leader.roster.require(member)
       this.#checkAudience(on)
       if (on && (attendee.leads || attendee.host))
@@ -161,12 +163,12 @@ export class Host {
 
   setAudienceOnEntry(on: boolean): void {
     this.#checkAudience(on)
-    this.#do(({ admissions }) => (admissions.audienceOnEntry = on))
+    this.#order(({ admissions }) => (admissions.audienceOnEntry = on))
   }
 
   /** Gives everyone a mailbox, or ends all calls. A `method` is for trials: without one the server takes the cheapest. */
   setPrivateLines(on: boolean, method?: RetrievalMethod): void {
-    this.#do((leader) => {
+    this.#order((leader) => {
       if (!on && leader.settings.switchboard) throw new RangeError('A switchboard always has its lines on.')
       leader.setLines(on ? { method } : undefined)
     })
@@ -199,7 +201,7 @@ export class Host {
 
   /** Gives the new room's number. */
   addRoom(name?: string): number {
-    return this.#do(({ breakouts, settings }) => {
+    return this.#order(({ breakouts, settings }) => {
       if (settings.switchboard) throw new RangeError('A switchboard has no rooms.')
       if (!hasRooms(settings.suite))
         throw new RangeError(`The suite ${settings.suite} has no breakout rooms.`)
@@ -209,26 +211,26 @@ export class Host {
   }
 
   renameRoom(room: number, name: string): void {
-    this.#do(({ breakouts }) => breakouts.rename(room, name))
+    this.#order(({ breakouts }) => breakouts.rename(room, name))
   }
 
   /** Only while the rooms are closed. The rooms after it move up by one. */
   removeRoom(room: number): void {
-    this.#do(({ breakouts }) => breakouts.remove(room))
+    this.#order(({ breakouts }) => breakouts.remove(room))
   }
 
   /** While the rooms are closed, this changes only the plan. */
   move(member: number, room: number): void {
-    this.#do(({ breakouts }) => breakouts.assign(member, room))
+    this.#order(({ breakouts }) => breakouts.assign(member, room))
   }
 
-  /** Deals everyone but the leader evenly into the rooms, at random. */
-  shuffle(): void {
-    this.#do(({ breakouts }) => breakouts.shuffle())
+  /** Deals everyone but the leader evenly into the rooms, at random. With `bots: false`, bots stay where they are. */
+  shuffle({ bots = true }: { bots?: boolean } = {}): void {
+    this.#order(({ breakouts }) => breakouts.shuffle(bots))
   }
 
   openRooms(): void {
-    this.#do((leader) => {
+    this.#order((leader) => {
       this.#checkCapacity(leader.breakouts.names.length)
       leader.breakouts.start()
       leader.roomsRefused = undefined
@@ -236,12 +238,12 @@ export class Host {
   }
 
   closeRooms(): void {
-    this.#do(({ breakouts }) => breakouts.close())
+    this.#order(({ breakouts }) => breakouts.close())
   }
 
-  /** Moves the leader. Calls for help from that room count as answered. */
+  /** Moves the leader, who then no longer speaks to all rooms. Calls for help from that room count as answered. */
   visit(room: number = MAIN_ROOM): void {
-    this.#do(({ breakouts, roster }) => {
+    this.#order(({ breakouts, roster }) => {
       if (roster.leader) breakouts.assign(roster.leader.known.member, room)
       for (const { known, cleared, status } of roster.present)
         if (known.room === room) cleared.help = status.help
@@ -255,7 +257,7 @@ export class Host {
 
   /** Closes the open rooms after so long. With no argument, it cancels the timer. */
   setTimer(minutes?: number): void {
-    this.#do(({ breakouts }) => {
+    this.#order(({ breakouts }) => {
       if (minutes !== undefined && !(minutes > 0 && minutes <= LIMITS.timerMinutes)) {
         throw new RangeError(
           `A timer can run for at most ${LIMITS.timerMinutes} minutes, and must be more than none.`,
@@ -266,9 +268,9 @@ export class Host {
     })
   }
 
-  /** Ends the meeting for everyone. */
+  /** Ends the meeting for everyone. It is tried again until the server has done so. */
   end(): void {
-    this.#leader.end()
+    this.#do((leader) => leader.end())
   }
 
   get #leader(): Leader {
@@ -293,6 +295,11 @@ export class Host {
     const capacity = this.#leader.capacity(slotsFor(rooms))
     if (this.#leader.roster.speakerCount <= capacity) return
     throw new RangeError(`With breakout rooms, the encryption's noise allows at most ${capacity} people.`)
+  }
+
+  /** For a change to what the next leader must know. */
+  #order<T>(change: (leader: Leader) => T): T {
+    return this.#do((leader) => leader.order(() => change(leader)))
   }
 
   #do<T>(change: (leader: Leader) => T): T {

@@ -1,6 +1,6 @@
 export { type Ending, endingFor } from './ending.ts'
 export type { Host } from './host.ts'
-export type { HostView, JamView, RoomsView } from './host-view.ts'
+export type { HostView, JamView, RoomsView, WaitingPerson } from './host-view.ts'
 export type { CallView, Lines, LinesView, Party } from './lines/lines.ts'
 export { Bundle, type Carrier } from './link/bundle.ts'
 export { peek } from './link/link.ts'
@@ -8,6 +8,7 @@ export { fetchCapacity, findMixer } from './link/mixer-address.ts'
 export { LinkProbe, type LinkReport } from './link/probe.ts'
 export type { Arrival, MediaEvents, MediaPipe, Network, Pipe, PipeEvents } from './link/network.ts'
 export { webNetwork } from './link/web-network.ts'
+export type { MicrophoneState, MuteCause } from './microphone.ts'
 export { Participant, type Profile } from './participant.ts'
 export { type Platform, realTime } from './platform.ts'
 export type { PollView } from './polls/poll-view.ts'
@@ -23,6 +24,7 @@ export {
   readKeyFile,
   sealKeyFile,
 } from './session/key-file.ts'
+export type { OrderView } from './session/order-log.ts'
 export type { ChatMessage } from './session/member/chat.ts'
 export { UNNAMED } from './session/member/directory.ts'
 export {

@@ -1,7 +1,8 @@
 import {
+  BEAT_MS,
   type ClientMessage,
   cleanLine,
-  type EpochKeys,
+  type EndNotice,
   explainLimit,
   type Invite,
   MAIN_ROOM,
@@ -9,6 +10,7 @@ import {
   type OfType,
   type ServerMessage,
   type ServerRecord,
+  type Settings,
   type Snapshot,
 } from '@sotto/protocol'
 import { type Ending, endingFor } from './ending.ts'
@@ -16,13 +18,16 @@ import { Host } from './host.ts'
 import { Extension } from './lines/extension.ts'
 import { Lines } from './lines/lines.ts'
 import { Connection, type SessionMessage } from './link/connection.ts'
+import type { Closed } from './link/link.ts'
 import type { LinkView } from './link/media-watch.ts'
+import { Microphone } from './microphone.ts'
 import type { Platform } from './platform.ts'
 import { Polls } from './polls/polls.ts'
+import { ServerRecords } from './server-records.ts'
 import { Authority } from './session/authority.ts'
-import { hexToBytes, Signer } from './session/crypto.ts'
+import { equalBytes, hexToBytes, Signer } from './session/crypto.ts'
 import { Liveness } from './session/member/liveness.ts'
-import { Member } from './session/member/member.ts'
+import { type HeldKeys, Member } from './session/member/member.ts'
 import { Office } from './session/office.ts'
 import type { PairChannel } from './session/pair-channel.ts'
 import type { Vote } from './session/polls/tally.ts'
@@ -34,12 +39,21 @@ import type { Workshop } from './voice/workshop.ts'
 
 /** After this long without the key in use, coming in again is the way to be sent it. */
 const KEYLESS_RESTART_MS = 10_000
+/** The server keeps the beat, and this client's own clock limits how often a beat is acted on. */
+const LEAST_BEAT_GAP_MS = 0.6 * BEAT_MS
+/** In a larger meeting a view takes long to make, so only snapshots bring a new one. */
+const MOST_PEOPLE_REDRAWN_EACH_BEAT = 256
 
 export interface Profile {
   name: string
   bot?: boolean
   /** Join with the microphone off. */
   muted?: boolean
+  /**
+   * A person sits at this client, as in a tab. Their microphone then opens only by `setMuted(false)`: it stays closed
+   * after the host's mute and after a long absence. It is also held while its listeners change, until they pause.
+   */
+  attended?: boolean
   /** If the meeting has just ended, wait for it to open again. */
   evenIfEnded?: boolean
   /** Take no part in sound, and open no data channel. Chat, polls and leading still work. */
@@ -56,11 +70,14 @@ export class Participant {
 
   readonly #platform: Platform
   readonly #name: string
+  readonly #deaf: boolean
   readonly #authority: Authority
   readonly #member: Member
   readonly #office: Office
   readonly #host: Host
   readonly #sound: Sound
+  readonly #microphone: Microphone
+  readonly #records: ServerRecords
   readonly #extension: Extension
   readonly #polls: Polls
   readonly #connection: Connection
@@ -73,7 +90,9 @@ export class Participant {
   #ending: Ending | undefined
   #view: MeetingView | undefined
   #outOfTouch = false
-  #record: PromiseWithResolvers<ServerRecord | undefined> | undefined
+  #lastBeatTakenAt = -Infinity
+  /** That of the last snapshot. */
+  #session: Uint8Array | undefined
 
   /** A guest who passes their last `guestRecord` is let back in without asking. */
   static join(
@@ -101,6 +120,10 @@ export class Participant {
     this.#platform = platform
     this.#name = cleanLine(profile.name)
     this.#evenIfEnded = profile.evenIfEnded ?? false
+    this.#deaf = profile.deaf ?? false
+    const { muted = false, attended = false } = profile
+    this.#microphone = new Microphone(muted, attended, platform.now(), platform.date())
+    this.#records = new ServerRecords(attended)
     const identity = new Signer(hexToBytes(record.identity))
     const authority = (this.#authority = new Authority(invite.meeting, record, () => platform.date()))
     const send = (message: ClientMessage): void => this.#connection.send(message)
@@ -111,11 +134,11 @@ export class Participant {
 
     this.#sound = new Sound(platform, {
       send: (frame) => {
-        if (!this.#member.row?.audience) this.#connection.link?.sendFrame(frame)
+        if (!this.#checkAbsence(false)) this.#connection.link?.sendFrame(frame)
       },
       sendPacket: (frame) => this.#connection.link?.sendFrame(frame),
       dropped: (why) => this.#count(why),
-      changed,
+      rekeyed: changed,
       failed: (message) => this.#fail(message),
     })
     this.#member = new Member({
@@ -124,26 +147,27 @@ export class Participant {
       authority,
       name: this.#name,
       bot: profile.bot ?? false,
-      muted: profile.muted ?? false,
+      evidence: 'evidence' in record ? record.evidence : undefined,
+      muted: () => this.#microphone.muted,
+      now,
       send,
       on: {
-        welcomed: (settings) => {
-          if (profile.deaf) return
-          this.#sound.start(settings)
-          this.#connection.openMedia(settings)
-        },
+        welcomed: (settings) => this.#startSound(settings, false),
         snapshot: (...read) => this.#followSnapshot(...read),
       },
     })
     this.#office = new Office({
       meeting: invite.meeting,
       record,
+      chosen: this.#evenIfEnded,
       identity,
       authority,
       self: this.#member,
       now,
+      date: () => platform.date(),
       send,
       track,
+      superseded: () => this.#finish(endingFor('replaced')),
       openKeyMaker: () => platform.openKeyMaker(),
     })
     this.#extension = new Extension({
@@ -162,26 +186,40 @@ export class Participant {
       directory: this.#member.directory,
       me: () => this.#member.member,
       changed: () => {
-        this.#applyMute()
+        this.#applyMicrophone()
         this.#extension.tune()
         changed()
       },
     })
     this.#polls = new Polls({ signer: identity, self: this.#member, workshop, send, track, changed })
-    this.#host = new Host({ leader: () => this.#office.leader, invite, now, changed })
+    this.#host = new Host({
+      leader: () => this.#office.leader,
+      invite,
+      now,
+      changed: () => {
+        this.#applyMicrophone()
+        changed()
+      },
+    })
     this.#connection = new Connection(platform, invite.appUrl, {
       message: (message, link) =>
         this.#tasks.queue(async () => (this.#connection.link === link ? this.#receive(message) : undefined)),
       frame: (frame) => {
+        this.#checkAbsence(true)
         this.#sound.receive(frame)
         this.#checkTouch()
       },
-      lineFrame: (frame) => this.#sound.toLine({ type: 'frame', frame }),
+      lineFrame: (frame) => {
+        this.#checkAbsence(true)
+        this.#sound.toLine({ type: 'frame', frame })
+      },
       dropped: (fault) => this.#count(fault),
       pulse: () => this.#checkSilences(),
+      believes: (closed) => this.#believes(closed),
       interrupted: () => this.#interrupt(),
-      ended: (ending) => this.#finish(ending),
+      ended: (ending, closed) => this.#finish(ending, ending.reason === 'ended' ? closed?.notice : undefined),
     })
+    this.#applyMicrophone()
   }
 
   /** Present while this person leads, as the host or as a co-host who has taken over. */
@@ -202,8 +240,9 @@ export class Participant {
       link: this.linkStats,
       lines: this.lines.view,
       polls: this.#polls.view,
+      orders: this.#office.orders,
       host: this.host?.view,
-      ...describeMeeting(this.#member, this.#sound, this.#office.leader),
+      ...describeMeeting(this.#member, this.#sound, this.#microphone, this.#office.leader, this.#keysInUse()),
     })
   }
 
@@ -250,9 +289,8 @@ export class Participant {
 
   /** One's own mute. The host's is apart from it: the microphone is open only when neither is on. */
   setMuted(muted: boolean): void {
-    this.#member.muted = muted
-    this.#member.hushed = false
-    this.#applyMute()
+    this.#microphone.set(muted, this.#platform.now(), this.#platform.date())
+    this.#applyMicrophone()
     this.#changed()
   }
 
@@ -266,9 +304,14 @@ export class Participant {
     this.#changed()
   }
 
-  /** Throws a RangeError that says why, if the text cannot be sent. */
+  /** It reaches at most those whom `view` shows now. With no rooms open, the room is everyone. Throws a RangeError that says why, if the text cannot be sent. */
   say(text: string, to: 'room' | 'all' = 'room'): void {
-    this.#member.say(text, to)
+    const { me, people, rooms, limits } = this.view
+    if (!me) throw new RangeError('You can write once you are in the meeting.')
+    const room = to === 'room' && rooms.length > 0 ? me.room : undefined
+    const readers = people.filter((person) => room === undefined || person.room === room)
+    const names = new Map(readers.map(({ member, name }) => [member, name]))
+    this.#member.chat.write(me.member, text, { room, names }, limits.chatLength)
     this.#changed()
   }
 
@@ -280,7 +323,17 @@ export class Participant {
 
   /** What the server knows about this meeting, by its own account. Nothing if the meeting is over first. */
   async serverRecord(): Promise<ServerRecord | undefined> {
-    return this.#ending ? undefined : (this.#record ??= Promise.withResolvers()).promise
+    return this.#ending ? undefined : this.#records.next()
+  }
+
+  get lastServerRecord(): ServerRecord | undefined {
+    return this.#records.last
+  }
+
+  /** Clears the failed `orders`, and the host's `mayBeLost`. */
+  dismissNotices(): void {
+    this.#office.dismissNotices()
+    this.#changed()
   }
 
   leave(): void {
@@ -292,9 +345,7 @@ export class Participant {
       case 'hello':
         return this.#enter(message)
       case 'seated':
-        this.#evenIfEnded = false
-        this.#extension.seat = message.seat
-        return
+        return this.#takeSeat(message)
       case 'presence':
         this.#liveness.presence = message.presence
         if (this.#phase === 'connecting' && !this.#authority.meetingKey) this.#phase = 'waiting'
@@ -308,10 +359,9 @@ export class Participant {
         this.#authority.amend(message.charter)
         break
       case 'record':
-        this.#record?.resolve(message.record)
-        this.#record = undefined
-        return
+        return this.#records.take(message.record)
       case 'greet':
+      case 'ask-handover':
       case 'welcome':
       case 'keys':
       case 'snapshot':
@@ -329,17 +379,45 @@ export class Participant {
         if (!this.#platform.openWorkshop || !this.#polls.receive(message)) this.#count('refused')
         return
       case 'beat':
-        await this.#member.receive(message)
-        return this.#onBeat()
+        return this.#onBeat(message.quiet ?? false)
       case 'reported':
       case 'replied':
       case 'piece-taken':
         // These come by the hundred. The next cue shows what they changed.
-        return this.#office.leader?.receive(message)
+        return this.#office.deliver(message)
       default:
-        this.#office.leader?.receive(message)
+        this.#office.deliver(message)
     }
+    this.#applyMicrophone()
     this.#changed()
+  }
+
+  #takeSeat({ seat, token, restored }: OfType<ServerMessage, 'seated'>): void {
+    this.#evenIfEnded = false
+    this.#extension.seat = seat
+    this.#office.seated(token)
+    if (!restored || !this.#member.restore()) return
+    this.#startSound(this.#member.admission!.welcome.charter.settings, true)
+    this.#takePart()
+  }
+
+  #startSound(settings: Settings, restored: boolean): void {
+    if (this.#deaf) return
+    this.#sound.start(settings, restored)
+    this.#connection.openMedia(settings)
+  }
+
+  /** Someone who sends no frames has no key to wait for. */
+  #keysInUse(): HeldKeys | undefined {
+    if (this.#phase !== 'joined') return undefined
+    const sendsNothing = this.#deaf || this.#sound.settings?.switchboard
+    return sendsNothing ? this.#member.seen?.keys : this.#sound.keys.inUse
+  }
+
+  #believes(closed: Closed): boolean {
+    if (closed.reason === 'ended') return closed.notice !== undefined && this.#office.isEndedBy(closed.notice)
+    // Only the server sees two devices claim the lead with one key. A lie here costs no more than a dropped connection.
+    return (closed.reason === 'replaced' && this.#office.claims) || this.#member.isDismissedBy(closed)
   }
 
   #enter({ challenge, limits }: OfType<ServerMessage, 'hello'>): void {
@@ -348,42 +426,76 @@ export class Participant {
     this.#finish({ reason: 'limit', message: explainLimit({ name: 'nameLength', value: limits.nameLength }) })
   }
 
-  #onBeat(): void {
-    this.#liveness.lastBeatAt = this.#platform.now()
-    if (this.#record && this.#phase === 'joined') this.#connection.send({ type: 'show-record' })
+  #onBeat(quiet: boolean): void {
+    const now = (this.#liveness.lastBeatAt = this.#platform.now())
+    if (now - this.#lastBeatTakenAt < LEAST_BEAT_GAP_MS) return
+    this.#lastBeatTakenAt = now
+    if (!quiet) this.#member.report()
+    const people = this.#member.directory.rows.length
+    if (this.#phase === 'joined' && this.#records.isDue(now, people))
+      this.#connection.send({ type: 'show-record' })
     this.#office.consider(this.#liveness.vacant)
-    this.#checkSilences()
-    this.#sound.allowRedraws()
-    // A snapshot shows what hellos have changed. With the host away there is none.
-    if (this.#member.directory.linesOn && this.#hostAway()) this.#changed()
+    // The status has gone, and the next is not due, so this redraw holds up neither.
+    if (people <= MOST_PEOPLE_REDRAWN_EACH_BEAT || this.#hostAway()) this.#refresh()
     if (this.#sound.keylessMs > KEYLESS_RESTART_MS && !this.#liveness.vacant) this.#connection.restart()
   }
 
-  #followSnapshot(snapshot: Snapshot, keys: EpochKeys, pair: PairChannel): void {
-    if (!this.#member.row || !this.#connection.link) return
-    this.#phase = 'joined'
-    this.#liveness.lastSnapshotAt = this.#platform.now()
+  #followSnapshot(snapshot: Snapshot, keys: HeldKeys, pair: PairChannel): void {
+    const { row, directory, admission, seen } = this.#member
+    if (!row || !this.#connection.link) return
+    const now = this.#platform.now()
+    const newLeader = this.#session !== undefined && !equalBytes(this.#session, seen!.session)
+    this.#session = seen!.session
+    this.#checkAbsence(true)
+    this.#liveness.takeSnapshot(now, admission!.freshness.since, row, directory.rows.length)
     this.#office.follow(snapshot, keys, pair)
-    // Being invited to speak must not open a microphone.
-    this.#member.muted ||= this.#member.row.audience ?? false
-    this.#connection.media.listenOnly = this.#member.row.audience ?? false
-    this.#applyMute()
-    if (this.#platform.openWorkshop && this.#sound.hasLine) this.#extension.follow(snapshot.lines ?? false)
+    this.#microphone.follow(row, directory.rows, { movesDue: snapshot.movesDue ?? false, newLeader }, now)
     this.#polls.follow()
     this.#sound.takeKeys(keys, snapshot.startsAt)
+    this.#takePart()
+  }
+
+  /** Goes by the last snapshot. */
+  #takePart(): void {
+    const { row, directory } = this.#member
+    this.#phase = 'joined'
+    this.#connection.media.listenOnly = row!.audience ?? false
+    if (this.#platform.openWorkshop && this.#sound.hasLine) this.#extension.follow(directory.linesOn)
     this.#sound.setRoster(
-      this.#member.directory.rows.map(({ member }) => member),
+      directory.rows.map(({ member }) => member),
       this.#office.leader !== undefined,
     )
-    this.#sound.allowRedraws()
+    this.#refresh()
+  }
+
+  /** The only way by which what is heard or spoken reaches the screen. It is called at a fixed pace. */
+  #refresh(): void {
+    this.#sound.refresh()
+    this.#microphone.notePause(this.#sound.quietMs, this.#platform.now())
+    this.#applyMicrophone()
     this.#changed()
   }
 
   /** Until a snapshot says that the host has not muted us, we are muted. */
-  #applyMute(): void {
-    const { row, muted } = this.#member
-    this.#sound.stepAside(this.#extension.own?.dialler.call !== undefined)
-    this.#sound.speak(row?.member ?? 0, muted || !row || row.hostMuted || this.#outOfTouch)
+  #applyMicrophone(): void {
+    const { leader } = this.#office
+    const row = this.#phase === 'joined' ? this.#member.row : undefined
+    const onLine = this.#extension.own?.dialler.call !== undefined
+    const heardByAll = leader?.roster.leader?.heardByAll ?? row?.toAll ?? false
+    const leavingAllRooms = heardByAll && !leader?.breakouts.speakingToAll
+    this.#microphone.update({ row, onLine, outOfTouch: this.#outOfTouch, leavingAllRooms })
+    const { state } = this.#microphone
+    this.#sound.stepAside(onLine)
+    this.#sound.speak(row?.member ?? 0, state !== 'open', state === 'audience')
+  }
+
+  /** Gives whether this person has just been found to have been away for long. */
+  #checkAbsence(inContact: boolean): boolean {
+    const contact = inContact && this.#member.seen !== undefined
+    if (!this.#microphone.checkAbsence(contact, this.#platform.now(), this.#platform.date())) return false
+    // A private line's microphone closes too. This also tells the voice and the screen.
+    this.lines.setMuted(true)
+    return true
   }
 
   /** Someone in a breakout room who gets no news no longer knows who hears them. */
@@ -392,15 +504,19 @@ export class Participant {
     const outOfTouch = inBreakout && this.#liveness.outOfTouch(this.#platform.now())
     if (outOfTouch === this.#outOfTouch) return
     this.#outOfTouch = outOfTouch
-    this.#applyMute()
+    this.#applyMicrophone()
     this.#changed()
   }
 
+  /** Shows what has changed by time alone. Beats and snapshots do that too, but a server can withhold those. */
   #checkSilences(): void {
-    const [{ hostAway, link, serverStopping, cutOff }, { state, transport }] = [this.view, this.linkStats]
+    this.#checkAbsence(false)
+    const stalled = this.#platform.now() - this.#lastBeatTakenAt > 2 * BEAT_MS
+    const { link, serverStopping, cutOff } = this.view
+    const { state, transport } = this.linkStats
     const serverChanged = serverStopping !== this.#connection.draining || cutOff !== this.#connection.cutOff
-    const linkChanged = link.state !== state || link.transport !== transport
-    if (linkChanged || hostAway !== this.#hostAway() || serverChanged) this.#changed()
+    if (stalled) this.#refresh()
+    else if (serverChanged || link.state !== state || link.transport !== transport) this.#changed()
   }
 
   #hostAway(): boolean {
@@ -414,6 +530,7 @@ export class Participant {
     // A step that is under way finishes first, so that it cannot bring the old admission back.
     this.#tasks.queue(async () => this.#member.disconnect())
     if (this.#phase === 'joined') this.#phase = 'reconnecting'
+    this.#applyMicrophone()
     this.#changed()
   }
 
@@ -421,15 +538,16 @@ export class Participant {
     this.#finish({ reason: 'failed', message: `Sotto had to stop: ${cause}` })
   }
 
-  #finish(ending: Ending): void {
+  #finish(ending: Ending, end?: EndNotice): void {
     if (this.#ending) return
     this.#connection.close()
     this.#extension.disconnect()
     this.#sound.close()
     this.#workshop?.close()
-    this.#office.close(ending.reason === 'ended' || ending.reason === 'removed')
-    this.#record?.resolve(undefined)
+    this.#office.close(ending.reason === 'removed', end)
+    this.#records.take(undefined)
     this.#phase = 'over'
+    this.#microphone.update({ row: undefined, onLine: false, outOfTouch: false, leavingAllRooms: false })
     this.#ending = ending
     this.#changed()
   }

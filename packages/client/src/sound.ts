@@ -1,21 +1,22 @@
 import type { Speakers } from '@sotto/he-wasm/member'
-import { type EpochKeys, type Frame, NO_EPOCH, type Settings } from '@sotto/protocol'
+import { type Frame, NO_EPOCH, type Settings } from '@sotto/protocol'
 import type { Platform } from './platform.ts'
+import type { HeldKeys } from './session/member/member.ts'
 import type { MeetingView } from './view.ts'
+import { VoiceKeys } from './voice-keys.ts'
 import type { LineCommand, Voice, VoiceEvent } from './voice/voice.ts'
 
 export interface SoundEvents {
   send(frame: Uint8Array<ArrayBuffer>): void
   sendPacket(frame: Uint8Array<ArrayBuffer>): void
   dropped(why: 'epoch' | 'check'): void
-  changed(): void
+  /** The voice has begun to use another key. */
+  rekeyed(): void
   failed(message: string): void
 }
 
 export interface SoundState {
   status: MeetingView['sound']
-  /** The one that this person's own frames are under. Unlike a header, the server cannot make it up. */
-  epoch: number
   speaking: boolean
   /** Into a closed microphone, and for longer than a cough. */
   talkingMuted: boolean
@@ -28,10 +29,8 @@ export interface SoundState {
 const SMALL_MEETING = 8
 const LEADER_RESERVE_MS = 70
 
-const REDRAW_WINDOW_MS = 150
 /** A frame can overtake the snapshot that announces its epoch, but not by this much. */
 const KEYLESS_MS = 1500
-const UNANNOUNCED_KEPT = 3
 const TALKING_MUTED_MS = 1200
 /** The share of frames given up, as a mean over about so many, at which a device is too slow. */
 const TOO_SLOW = { share: 0.15, frames: 200 }
@@ -41,7 +40,6 @@ const ASIDE_GAIN = 1 / 8
 
 const SILENT: SoundState = {
   status: 'connecting',
-  epoch: NO_EPOCH,
   speaking: false,
   talkingMuted: false,
   tooSlow: false,
@@ -55,6 +53,9 @@ export class Sound {
   loopMs = 0
   /** This person is on a private line, or has not yet come back from one. */
   aside = false
+  /** For how long there has been no voice at the microphone, muted or not. */
+  quietMs = 0
+  readonly keys: VoiceKeys
   readonly #platform: Platform
   readonly #voice: Voice
   readonly #events: SoundEvents
@@ -63,33 +64,34 @@ export class Sound {
   #behindShare = 0
   #latest = SILENT
   #mixerEpoch = NO_EPOCH
-  /** The newest epoch that the voice has been given, and later ones whose first tick is not yet known. */
-  #given = NO_EPOCH
-  #unannounced: EpochKeys[] = []
   #keylessSince: number | undefined
-  #sending = false
-  #redrawUntil = 0
 
   constructor(platform: Platform, events: SoundEvents) {
     this.#platform = platform
     this.#events = events
     this.#voice = platform.openVoice((event) => this.#hear(event))
+    this.keys = new VoiceKeys((command) => {
+      this.#voice.toSender(command)
+      this.#voice.toReceiver(command)
+    })
   }
 
-  /** Starts with no keys, and muted. It does nothing while a start still holds. */
-  start(settings: Settings): void {
+  /** Starts muted, and with no keys unless the seat is `restored`. It does nothing while a start still holds. */
+  start(settings: Settings, restored = false): void {
     if (this.#started) return
     this.settings = settings
     this.#started = true
     this.#voice.toSender({ type: 'start', settings })
     this.#voice.toReceiver({ type: 'start', settings })
     if (this.aside) this.#sendVolume()
+    if (restored) this.keys.giveAgain(this.#platform.now())
+    else this.keys.clear()
   }
 
   stop(): void {
     this.#started = false
-    this.#mixerEpoch = this.#given = NO_EPOCH
-    this.#unannounced = []
+    this.#mixerEpoch = NO_EPOCH
+    this.quietMs = 0
     this.#keylessSince = undefined
     this.state = this.#latest = SILENT
   }
@@ -99,21 +101,12 @@ export class Sound {
     return this.#platform.now() - (this.#keylessSince ?? this.#platform.now())
   }
 
-  /** Takes keys under which a snapshot has opened. No others are ever used, since a wrong one would jam the room. */
-  takeKeys(keys: EpochKeys, startsAt: number | undefined): void {
-    if (keys.epoch <= this.#given) return
-    this.#unannounced = this.#unannounced.filter(({ epoch }) => epoch !== keys.epoch)
-    if (startsAt === undefined) {
-      this.#unannounced = [keys, ...this.#unannounced].slice(0, UNANNOUNCED_KEPT)
-      return
-    }
-    this.#given = keys.epoch
-    this.#voice.toSender({ type: 'keys', keys, startsAt })
-    this.#voice.toReceiver({ type: 'keys', keys, startsAt })
+  takeKeys(keys: HeldKeys, startsAt: number | undefined): void {
+    if (this.#started) this.keys.take(keys, startsAt, this.#platform.now())
   }
 
-  speak(member: number, muted: boolean): void {
-    this.#voice.toSender({ type: 'speak', member, muted: muted || this.aside })
+  speak(member: number, muted: boolean, listenOnly = false): void {
+    this.#voice.toSender({ type: 'speak', member, muted, listenOnly })
   }
 
   get hasLine(): boolean {
@@ -124,7 +117,6 @@ export class Sound {
     this.#voice.toLine?.(command)
   }
 
-  /** Follow it with `speak`. */
   stepAside(aside: boolean): void {
     if (aside === this.aside) return
     this.aside = aside
@@ -147,34 +139,28 @@ export class Sound {
     if (!this.#started) return
     const { body: _, ...header } = frame
     this.#mixerEpoch = header.epoch
-    // A leader's connection can break between starting an epoch and saying so.
-    const begun = this.#unannounced.find(({ epoch }) => epoch === header.epoch)
-    if (begun) this.takeKeys(begun, 0)
-    this.#keylessSince = header.epoch > this.#given ? (this.#keylessSince ?? this.#platform.now()) : undefined
+    const now = this.#platform.now()
+    const { inUse } = this.keys
+    this.keys.mixerUses(header.epoch, now)
+    if (this.keys.inUse !== inUse) this.#events.rekeyed()
+    const keyless = header.epoch !== NO_EPOCH && !this.keys.has(header.epoch)
+    this.#keylessSince = keyless ? (this.#keylessSince ?? now) : undefined
     this.#voice.toSender({ type: 'arrival', header })
     this.#voice.toReceiver({ type: 'frame', frame })
   }
 
   /**
-   * Redrawing who speaks takes time, and the server could see a message that was held up by it. So it is done
-   * only shortly after a beat or a snapshot, when no status is due, and only just after a frame has left.
+   * Brings `state` up to date. A redraw takes time, and a server could see a message that it holds up. So the caller
+   * does this at a fixed pace and redraws each time, whoever speaks and whatever has failed to decrypt.
    */
-  allowRedraws(): void {
-    this.#redrawUntil = this.#platform.now() + REDRAW_WINDOW_MS
-    // With no frames going out there would be no other occasion.
-    if (!this.#sending) this.#redraw()
-    this.#sending = false
-  }
-
-  #redraw(): void {
-    if (this.#platform.now() > this.#redrawUntil) return
-    if (JSON.stringify(this.state) === JSON.stringify(this.#latest)) return
+  refresh(): void {
     this.state = this.#latest
-    this.#events.changed()
+    if (this.#started) this.keys.expire(this.#platform.now())
   }
 
   close(): void {
     this.stop()
+    this.keys.clear()
     this.#voice.close()
   }
 
@@ -186,13 +172,14 @@ export class Sound {
     this.#latest = { ...this.#latest, tooSlow: this.#behindShare > TOO_SLOW.share }
     if (event.type === 'behind') return
     if (event.type === 'frame') {
-      const { frame, epoch, speaking, talking, loopMs } = event
+      const { frame, serial, speaking, talking, loopMs } = event
+      if (this.keys.sentUnder(serial)) this.#events.rekeyed()
       this.#events.send(frame)
+      this.quietMs = talking ? 0 : this.quietMs + this.settings!.batchMs
       this.loopMs = loopMs
       this.#mutedTalkMs = talking && !speaking ? this.#mutedTalkMs + this.settings!.batchMs : 0
-      this.#latest = { ...this.#latest, epoch, speaking, talkingMuted: this.#mutedTalkMs > TALKING_MUTED_MS }
-      this.#sending = true
-      return this.#redraw()
+      this.#latest = { ...this.#latest, speaking, talkingMuted: this.#mutedTalkMs > TALKING_MUTED_MS }
+      return
     }
     if (event.dropped) this.#events.dropped(event.dropped)
     const status = this.#statusWith(event.garbled)
@@ -202,6 +189,6 @@ export class Sound {
   #statusWith(garbled: boolean): SoundState['status'] {
     if (this.keylessMs > KEYLESS_MS) return 'no-key'
     if (garbled) return 'garbled'
-    return this.#mixerEpoch === NO_EPOCH || this.#given === NO_EPOCH ? 'connecting' : 'on'
+    return this.#mixerEpoch === NO_EPOCH || !this.keys.inUse ? 'connecting' : 'on'
   }
 }

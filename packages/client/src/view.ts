@@ -1,20 +1,22 @@
-import { NO_EPOCH, type Row, type Settings, type TextLimits } from '@sotto/protocol'
+import { NAMED_KEY_HOLDERS, NO_EPOCH, type Row, type Settings, type TextLimits } from '@sotto/protocol'
 import type { Ending } from './ending.ts'
 import type { HostView } from './host-view.ts'
 import type { LinesView } from './lines/lines.ts'
 import type { LinkView } from './link/media-watch.ts'
+import type { Microphone, MicrophoneState, MuteCause } from './microphone.ts'
 import type { PollView } from './polls/poll-view.ts'
 import type { Leader } from './session/leader/leader.ts'
 import type { ChatMessage } from './session/member/chat.ts'
-import type { Member } from './session/member/member.ts'
+import type { HeldKeys, Member } from './session/member/member.ts'
+import type { OrderView } from './session/order-log.ts'
 import type { Sound } from './sound.ts'
 
-export interface Person extends Row {
+export interface Person extends Omit<Row, 'echo'> {
   name: string
   me: boolean
   speaking: boolean
-  /** Their lasting public key in hex, while they can be called on a private line. */
-  contactKey?: string
+  /** They have a private line. */
+  callable: boolean
 }
 
 /** Everything that a screen or a script needs. Each change makes a new one. */
@@ -22,18 +24,20 @@ export interface MeetingView {
   phase: 'connecting' | 'waiting' | 'joined' | 'reconnecting' | 'over'
   ending: Ending | undefined
   settings: Settings | undefined
-  /** Sound goes on without a leader, but nobody can join, and a removal may have been missed. */
+  /** No leader has proved to be there lately. Sound goes on, but nobody can join, and a removal may have been missed. */
   hostAway: boolean
   /** The meeting is not open on the server, and this person waits until it is. */
   early: boolean
   /** The host's public key, in hex. It is the same in each of their meetings. */
   hostKey: string | undefined
-  /** The same for all who have the same leader and the same key. */
+  /** Of the key that this person's voice is under. It is the same for all who have the same leader and the same key. */
   securityCode: string | undefined
-  /** The epoch whose key this person's voice is under. */
+  /** The mixer's number for that key. */
   epoch: number
   /** A new key is on its way. Until this is false again, whoever has left holds the key to this person's voice. */
   changingKeys: boolean
+  /** Those who have left, and still hold the newest key. Only a few are named. */
+  absentKeyHolders: { count: number; names: string[] }
   limits: TextLimits
   /** In a breakout room, with no news from the server. The microphone is closed until there is some. */
   outOfTouch: boolean
@@ -53,8 +57,8 @@ export interface MeetingView {
   talkingMuted: boolean
   /** One's own mute. */
   muted: boolean
-  /** One's own mute was turned on, because a new leader had forgotten the host's mute or one's room. */
-  hushed: boolean
+  mutedBy: MuteCause | undefined
+  microphone: MicrophoneState
   people: Person[]
   me: Person | undefined
   /** The open breakout rooms. Room r is at index r − 1, and room 0 is the main room. */
@@ -67,15 +71,27 @@ export interface MeetingView {
   lines: LinesView
   /** The newest comes last. */
   polls: PollView[]
+  /** This person's orders as leader that are overdue, or have failed. */
+  orders: OrderView[]
   /** While this person leads. */
   host: HostView | undefined
 }
 
-/** A leader sees the leader's own state, without waiting for it to come back in a snapshot. */
+function absentByLeader(leader: Leader): MeetingView['absentKeyHolders'] {
+  const absent = leader.epochs.absentKeyHolders
+  return {
+    count: absent.length,
+    names: absent.slice(0, NAMED_KEY_HOLDERS).flatMap((known) => leader.nameOf(known) ?? []),
+  }
+}
+
+/** `keys` are those that the voice is under. A leader sees the leader's own state, without waiting for it to come back in a snapshot. */
 export function describeMeeting(
   self: Member,
   sound: Sound,
+  microphone: Microphone,
   leader: Leader | undefined,
+  keys: HeldKeys | undefined,
 ): Omit<
   MeetingView,
   | 'phase'
@@ -89,30 +105,42 @@ export function describeMeeting(
   | 'link'
   | 'lines'
   | 'polls'
+  | 'orders'
   | 'host'
 > {
-  const { directory, muted, hushed, hand, help, chat, seen, limits } = self
-  const { status, epoch, speaking, talkingMuted, tooSlow, speakers } = sound.state
+  const { directory, hand, help, chat, seen, limits } = self
+  const { muted, mutedBy } = microphone
+  const { status, speaking, talkingMuted, tooSlow, speakers } = sound.state
   const names = leader?.roster.present.map(({ name }) => name)
-  const people = (leader?.rows ?? directory.rows).map((row, i) => ({
+  const people = (leader?.rows ?? directory.rows).map(({ echo: _, ...row }, i) => ({
     ...row,
     name: names?.[i] ?? directory.nameOf(row.member),
-    contactKey: directory.contactKeyOf(row.member),
+    callable: directory.isCallable(row.member),
     ...(row.member === self.member
       ? { me: true, muted, speaking, hand: hand.value !== 0, help: help.value !== 0 }
       : { me: false, speaking: speakers.members.includes(row.member) }),
   }))
+  const newestCode = leader
+    ? !leader.epochs.renewing && leader.epochs.newest?.snapshots.securityCode
+    : seen?.keys.securityCode
   return {
     settings: sound.settings,
     sound: status,
     tooSlow,
     talkingMuted: talkingMuted && !sound.aside,
-    securityCode: seen?.securityCode,
-    epoch,
-    changingKeys: epoch !== NO_EPOCH && epoch < Math.max(seen?.epoch ?? 0, leader?.epochs.lastNumber ?? 0),
+    securityCode: keys?.securityCode,
+    epoch: keys?.epoch ?? NO_EPOCH,
+    changingKeys: keys !== undefined && keys.securityCode !== newestCode,
+    absentKeyHolders: leader
+      ? absentByLeader(leader)
+      : {
+          count: directory.absentKeyHolders.count,
+          names: directory.absentKeyHolders.members.flatMap((member) => directory.knownNameOf(member) ?? []),
+        },
     limits,
     muted,
-    hushed,
+    mutedBy,
+    microphone: microphone.state,
     people,
     me: people.find(({ me }) => me),
     speakers: speakers.count,

@@ -10,23 +10,28 @@ test('links can still be stored after a replacement, whatever count another lead
   expect(secrets).toEqual([expect.any(String), ...told.secrets])
 })
 
-test('a copy of the ledger has epochs left, whatever epoch another leader used', () => {
+test('a copy of the ledger has epochs and eras left, whatever numbers another leader used', () => {
   const [pair, secret] = [new PairChannel(new Uint8Array(32)), new Uint8Array(32)]
   const page = {
     whole: true,
     waitingRoom: true,
     muteOnEntry: false,
+    audienceOnEntry: false,
     locked: true,
+    endedEra: Number.MAX_SAFE_INTEGER,
     rooms: 0,
     open: false,
     entries: [],
   }
   const snapshot = {
+    clock: [Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER],
     rows: new Uint8Array(),
     notes: [{ type: 'ledger-key', member: 1, body: pair.sealGroupKey('ledger', secret) }],
     ledger: ledgerKeyOf(secret).seal(page, LEDGER_PAGE_BYTES),
   }
   const understudy = new Understudy(createLedger())
-  understudy.read(snapshot, { member: 1, pair, epoch: 0xffff_ffff, now: 0 })
+  understudy.read(snapshot, { member: 1, pair, epoch: 0xffff_ffff, now: 0, date: 0 })
   expect(understudy.ledger).toMatchObject({ locked: true, lastEpoch: 2 ** 31 })
+  const { clock, endedEra } = understudy.ledger
+  expect(Math.max(...clock, endedEra)).toBeLessThan(2 ** 40)
 })

@@ -1,7 +1,7 @@
 import { equalBytes } from '@noble/curves/utils.js'
 import { z } from 'zod'
 import { type Signer, verify } from '#ed25519'
-import { list, transcript } from './encoding.ts'
+import { list, storedTranscript } from './encoding.ts'
 import { meetingIdOf, Signature, SigningKey } from './identity.ts'
 import { LIMITS } from './limits.ts'
 import { Settings } from './settings.ts'
@@ -24,7 +24,7 @@ export type Charter = z.infer<typeof Charter>
 export type CharterTerms = Pick<Charter, 'settings' | 'version' | 'coHosts'>
 
 const signedPart = ({ settings, version, coHosts }: CharterTerms): Uint8Array =>
-  transcript('charter', settings, version, coHosts)
+  storedTranscript('charter', settings, version, coHosts)
 
 export function signCharter(meeting: Signer, terms: CharterTerms): Charter {
   const { settings, version, coHosts } = terms

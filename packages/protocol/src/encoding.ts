@@ -2,8 +2,11 @@ import { decode, Encoder } from '@msgpack/msgpack'
 import { z } from 'zod'
 import { holdsWhatItAnnounces } from './announced-size.ts'
 
-/** The first byte of every message and frame, and part of everything that is signed. */
-export const PROTOCOL_VERSION = 1
+/** The first byte of every message and frame. A server and its clients speak one version, and negotiate nothing. */
+export const PROTOCOL_VERSION = 2
+
+/** Stored keys and signatures depend on this, so it never follows the protocol's version. */
+const STORED_VERSION = 1
 
 /** Why bytes from a peer were not understood. */
 export type Fault = 'size' | 'version' | 'malformed'
@@ -60,6 +63,11 @@ export function unpackPadded<T>(schema: z.ZodType<T>, padded: Uint8Array): T | u
 /** The bytes that a signature or a seal is bound to. The label keeps each use apart from the others. */
 export function transcript(label: string, ...parts: unknown[]): Uint8Array {
   return pack(['sotto', PROTOCOL_VERSION, label, ...parts])
+}
+
+/** The same for what outlives a version of the protocol: charters, endorsements, contact keys and their codes. */
+export function storedTranscript(label: string, ...parts: unknown[]): Uint8Array {
+  return pack(['sotto', STORED_VERSION, label, ...parts])
 }
 
 export function viewOf(array: Uint8Array): DataView {

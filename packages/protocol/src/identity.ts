@@ -2,7 +2,7 @@ import { hmac } from '@noble/hashes/hmac.js'
 import { sha256 } from '@noble/hashes/sha2.js'
 import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import { z } from 'zod'
-import { bytes, transcript } from './encoding.ts'
+import { bytes, storedTranscript, transcript } from './encoding.ts'
 
 export const MEETING_ID_BYTES = 16
 
@@ -16,7 +16,7 @@ export const Permit = bytes(32)
 export const Endorsement = z.object({ key: SigningKey, byHost: Signature, byMeeting: Signature })
 export type Endorsement = z.infer<typeof Endorsement>
 
-// Links and stored records depend on these two, so they do not change with the protocol's version.
+// Links and stored records depend on these three, so they do not change with the protocol's version.
 
 /** A meeting is named after its own public key, so a server needs no records to know who may lead it. */
 export function meetingIdOf(meetingKey: Uint8Array): Uint8Array {
@@ -29,7 +29,7 @@ export function permitFor(token: string, meeting: Uint8Array): Uint8Array {
 }
 
 export function endorsementTranscript(meeting: Uint8Array, hostKey: Uint8Array): Uint8Array {
-  return transcript('endorsement', meeting, hostKey)
+  return storedTranscript('endorsement', meeting, hostKey)
 }
 
 /** What a leader signs to prove itself to a server. */

@@ -23,6 +23,8 @@ export const LIMITS = {
   inviteLinks: 16,
   /** People whom a leader remembers while they are away. */
   absent: 4000,
+  /** The latest removals that a member keeps for the next leader. */
+  carriedRemovals: 256,
   /** A session's first epoch is below this, and each later one at most `epochStep` on, so that numbers never run out. */
   firstEpoch: 2 ** 24,
   epochStep: 4096,

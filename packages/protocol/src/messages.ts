@@ -1,5 +1,6 @@
 // What travels on the WebSocket. The server can read all of this, except the sealed `body` fields.
 import { z } from 'zod'
+import { EndNotice, Era, LeaderSignature, Ticket } from './attestations.ts'
 import { Charter } from './charter.ts'
 import { bytes, type Fault, list, pack, PROTOCOL_VERSION, u32, unpack } from './encoding.ts'
 import { MEETING_ID_BYTES, Permit, SessionId, Signature, SigningKey } from './identity.ts'
@@ -16,7 +17,6 @@ import { MASK_PIECE_BYTES, MaskRefusal, ROOM_SLOTS, UploadKind } from './masks.t
 import { BallotRefusal, POLL_LIMITS } from './polls.ts'
 import { CloseReason, Dismissal } from './reasons.ts'
 import { Relay } from './relay.ts'
-import { revisionFor } from './revisions.ts'
 import { KNOCK_BYTES, snapshotBytes, STATUS_BYTES, WELCOME_BYTES } from './sealed.ts'
 import { ServerRecord } from './server-record.ts'
 import { Settings } from './settings.ts'
@@ -81,6 +81,8 @@ const welcome = {
   body: bytes(WELCOME_BYTES),
   signature: Signature,
 }
+const askHandover = { hpkeKey: bytes(1216), signed: LeaderSignature }
+const handover = { encapsulation: bytes(1120), body: bytes(1, LIMITS.messageBytes) }
 const keys = { epoch, body: bytes(1, 8192) }
 const status = { body: bytes(STATUS_BYTES) }
 const snapshot = { epoch, body: bytes(snapshotBytes(0), LIMITS.messageBytes) }
@@ -104,11 +106,20 @@ export type Ground = z.infer<typeof Ground>
 /** A person's own choice, never a reconnection's: wait for a meeting that has ended, or as its host open it again. */
 const evenIfEnded = z.boolean().optional()
 
+/** Random, from the server. Whoever shows it gets that seat back, if nobody has led since they lost it. */
+const seatToken = bytes(16)
+
 const EntryMessages = [
   message('peek', { meeting }),
   /** A check of the link. The server then answers each frame with one of a downlink's size. */
   message('probe', { settings: Settings }),
-  message('join', { meeting, evenIfEnded, charter: Charter.optional() }),
+  message('join', {
+    meeting,
+    evenIfEnded,
+    charter: Charter.optional(),
+    ticket: Ticket.optional(),
+    seatToken: seatToken.optional(),
+  }),
   /** It may also come from someone who has a seat. Whoever is refused is an ordinary member. */
   message('lead', {
     charter: Charter,
@@ -117,6 +128,8 @@ const EntryMessages = [
     signature: Signature,
     ground: Ground,
     term: u32,
+    /** Decides between two devices that hold one key. */
+    era: Era,
     evenIfEnded,
     permit: Permit.optional(),
   }),
@@ -124,6 +137,7 @@ const EntryMessages = [
 
 const MemberMessages = [
   message('knock', knock),
+  message('handover', handover),
   /** Lane 0 replaces all that were open. */
   message('media', { lane, fingerprint: Fingerprint }),
   message('one-lane', {}),
@@ -142,10 +156,11 @@ const MemberMessages = [
 
 const LeaderMessages = [
   message('greet', { seat, ...greet }),
+  message('ask-handover', { seat, ...askHandover }),
   message('welcome', { seat, ...welcome, audience: z.boolean().optional() }),
   /** A seat in the audience is not mixed, needs no masks, and hears the main room. */
   message('audience', { seat, on: z.boolean() }),
-  message('dismiss', { seat, reason: Dismissal }),
+  message('dismiss', { seat, reason: Dismissal, signed: LeaderSignature }),
   message('open-epoch', { epoch }),
   message('keys', { seat, ...keys }),
   message('start-epoch', { epoch, tick: u32 }),
@@ -173,7 +188,7 @@ const LeaderMessages = [
   }),
   message('close-box', {}),
   message('drop-box', {}),
-  message('end', {}),
+  message('end', { notice: EndNotice }),
 ] as const
 
 export const ClientMessage = z.discriminatedUnion('type', [
@@ -208,10 +223,13 @@ export const ServerMessage = z.discriminatedUnion('type', [
     presence: Presence,
     term: u32,
     settings: Settings.optional(),
-    laterSettings: Settings.optional(),
-  }).transform(({ laterSettings, ...rest }) => (laterSettings ? { ...rest, settings: laterSettings } : rest)),
-  message('seated', { seat }),
+    /** With `ended`. */
+    notice: EndNotice.optional(),
+  }),
+  /** `restored` means that this is the seat which the client had, still mixed under the same key. */
+  message('seated', { seat, token: seatToken, restored: z.boolean().optional() }),
   message('greet', greet),
+  message('ask-handover', askHandover),
   message('welcome', welcome),
   message('keys', keys),
   message('media', { lane, ...MediaAnswer.shape }),
@@ -223,8 +241,15 @@ export const ServerMessage = z.discriminatedUnion('type', [
   message('beat', { quiet: z.boolean().optional() }),
   message('snapshot', snapshot),
   message('record', { record: ServerRecord }),
-  /** With `busy`, it is the server that is full, and not the meeting. */
-  message('closed', { reason: CloseReason, limit: PassedLimit.optional(), busy: z.boolean().optional() }),
+  message('closed', {
+    reason: CloseReason,
+    limit: PassedLimit.optional(),
+    /** It is the server that is full, and not the meeting. */
+    busy: z.boolean().optional(),
+    /** The leader's word for a dismissal, and for the end. */
+    signed: LeaderSignature.optional(),
+    notice: EndNotice.optional(),
+  }),
   /** Refuses a claim to lead, or ends a lead. */
   message('not-leading', {}),
   /** The newest that the server has seen. */
@@ -248,12 +273,15 @@ export const ServerMessage = z.discriminatedUnion('type', [
     /** Whether this session was the last to lead, so that what it told the server still holds. */
     resumed: z.boolean(),
     term: u32,
+    /** That of whoever led here last, or 0. It can only make the leader warn of lost state. */
+    lastEra: Era,
     lastEpoch: u32,
     seats: z.array(z.object({ seat, admitted: z.boolean() })),
   }),
   message('arrived', { seat }),
   message('left', { seat }),
   message('knocked', { seat, ...knock }),
+  message('handed-over', { seat, ...handover }),
   message('reported', { seat, ...status }),
   /** Asks for a snapshot, half a beat after the statuses. `epoch` is the one in force. */
   message('cue', { tick: u32, epoch: u32 }),
@@ -274,14 +302,8 @@ export type ServerMessage = z.infer<typeof ServerMessage>
 /** The message of one type, out of a union of messages. */
 export type OfType<Union, Type> = Extract<Union, { type: Type }>
 
-/** Settings that revision 0 cannot read go in a field that it passes over, so that it gets as far as knocking. */
-function onTheWire(message: ClientMessage | ServerMessage): object {
-  if (message.type !== 'presence' || !message.settings || revisionFor(message.settings) === 0) return message
-  return { ...message, settings: undefined, laterSettings: message.settings }
-}
-
 export function encodeMessage(message: ClientMessage | ServerMessage): Uint8Array<ArrayBuffer> {
-  const packed = pack(onTheWire(message))
+  const packed = pack(message)
   const encoded = new Uint8Array(1 + packed.length)
   encoded[0] = PROTOCOL_VERSION
   encoded.set(packed, 1)

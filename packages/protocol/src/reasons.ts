@@ -1,16 +1,7 @@
 import { z } from 'zod'
 
-/** Why a leader sends someone away. */
-export const Dismissal = z.enum([
-  'denied',
-  'removed',
-  'locked',
-  'wrong-link',
-  'old-link',
-  'replaced',
-  'full',
-  'version',
-])
+/** Why a leader sends someone away. It signs each of these. */
+export const Dismissal = z.enum(['denied', 'removed', 'locked', 'wrong-link', 'old-link', 'replaced', 'full'])
 export type Dismissal = z.infer<typeof Dismissal>
 
 /** Why a server closes a connection. */
@@ -23,6 +14,7 @@ export const CloseReason = z.enum([
   'limit',
   'media-failed',
   'shutdown',
+  'version',
 ])
 export type CloseReason = z.infer<typeof CloseReason>
 
@@ -33,14 +25,14 @@ export const EXPLANATIONS: Record<CloseReason, string> = {
   'wrong-link':
     'This link is wrong: its secret does not open this meeting. Ask the host for the current link.',
   'old-link': 'The host has replaced this link. Ask them for the new one.',
-  replaced: 'You joined this meeting from another tab, so this one was closed.',
+  replaced: 'You joined this meeting from another tab or device, so this one has left it.',
   full: 'This meeting is full: it has as many people as it can mix.',
   ended: 'This meeting has ended.',
   'not-the-host': "The server did not accept this key as the meeting's host key.",
   'other-settings': 'This meeting is already running with other settings.',
   token: 'This server opens a meeting only with a token from its operator. Yours is missing or wrong.',
   limit: 'A limit was reached.',
-  version: 'The server speaks another version of the protocol. Reload the page, or update Sotto.',
+  version: 'The server runs another version of Sotto.',
   'media-failed':
     "The sound connection could not be made. A firewall may be blocking the server's ports for sound, both UDP and TCP. Try another network.",
   shutdown: 'The server was stopped.',

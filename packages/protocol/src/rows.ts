@@ -1,4 +1,4 @@
-// The table in every snapshot: six bytes for each person.
+// The table in every snapshot: seven bytes for each person.
 import { z } from 'zod'
 import { viewOf } from './encoding.ts'
 import { LIMITS } from './limits.ts'
@@ -32,6 +32,8 @@ export interface Row {
   room: number
   /** The room that they are on their way to. Otherwise the same as `room`. */
   nextRoom: number
+  /** The counter of their last status that the leader has read, modulo `ECHOES`. It proves a snapshot fresh. */
+  echo: number
 }
 
 /** Lowest bit first. */
@@ -50,7 +52,12 @@ const FLAGS = [
   'audience',
 ] as const
 
-export const ROW_BYTES = 6
+export const ROW_BYTES = 7
+export const ECHOES = 2 ** 16
+
+/** After the member's number and the echo come 24 bits: the flags, the next room and the room. */
+const ROOM_BITS = 5
+const ROOM_MASK = 2 ** ROOM_BITS - 1
 
 export function packRows(rows: readonly Row[]): Uint8Array {
   const packed = new Uint8Array(rows.length * ROW_BYTES)
@@ -58,12 +65,11 @@ export function packRows(rows: readonly Row[]): Uint8Array {
   rows.forEach((row, i) => {
     const at = i * ROW_BYTES
     view.setUint16(at, row.member)
-    view.setUint16(
-      at + 2,
-      FLAGS.reduce((bits, flag, bit) => bits | (Number(row[flag] ?? false) << bit), 0),
-    )
-    view.setUint8(at + 4, row.room)
-    view.setUint8(at + 5, row.nextRoom)
+    view.setUint16(at + 2, row.echo)
+    const flags = FLAGS.reduce((bits, flag, bit) => bits | (Number(row[flag] ?? false) << bit), 0)
+    const rest = (((flags << ROOM_BITS) | row.nextRoom) << ROOM_BITS) | row.room
+    view.setUint8(at + 4, rest >> 16)
+    view.setUint16(at + 5, rest)
   })
   return packed
 }
@@ -74,14 +80,16 @@ export function unpackRows(packed: Uint8Array): Row[] {
   const flagsBy = new Map<number, object>()
   return Array.from({ length: Math.floor(packed.length / ROW_BYTES) }, (_, i) => {
     const at = i * ROW_BYTES
-    const bits = view.getUint16(at + 2)
+    const rest = (view.getUint8(at + 4) << 16) | view.getUint16(at + 5)
+    const bits = rest >> (2 * ROOM_BITS)
     if (!flagsBy.has(bits))
       flagsBy.set(bits, Object.fromEntries(FLAGS.map((flag, bit) => [flag, Boolean((bits >> bit) & 1)])))
     return {
       ...flagsBy.get(bits),
       member: view.getUint16(at),
-      room: view.getUint8(at + 4),
-      nextRoom: view.getUint8(at + 5),
+      echo: view.getUint16(at + 2),
+      room: rest & ROOM_MASK,
+      nextRoom: (rest >> ROOM_BITS) & ROOM_MASK,
     } as Row
   })
 }

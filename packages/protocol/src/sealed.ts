@@ -1,9 +1,11 @@
 // What clients seal for each other. The server relays these, and knows only their sizes.
 import { z } from 'zod'
+import { Clock, Membership, Removal, Ticket } from './attestations.ts'
 import { Charter } from './charter.ts'
 import { bytes, u32 } from './encoding.ts'
+import { HandoverOffer } from './handover.ts'
 import { Endorsement, SessionId, Signature, SigningKey } from './identity.ts'
-import { LEDGER_PAGE_BYTES } from './ledger.ts'
+import { DOOR_STATE_BYTES, LEDGER_PAGE_BYTES } from './ledger.ts'
 import { Card } from './lines.ts'
 import { MemberId, RoomNumber, ROW_BYTES } from './rows.ts'
 import { ChatText, Name, RoomName } from './text.ts'
@@ -18,12 +20,14 @@ export const Knock = z.object({
   signingKey: SigningKey,
   /** X25519 + ML-KEM-768, fresh for each knock. */
   hpkeKey: bytes(1216),
+  /** The rest comes from someone who has been in before. */
+  charter: Charter.optional(),
+  membership: Membership.optional(),
+  offer: HandoverOffer.optional(),
   signature: Signature,
-  /** It is outside the signature, which leaders of revision 0 must still be able to check. */
-  revision: u32.optional(),
 })
 export type Knock = z.infer<typeof Knock>
-export const KNOCK_BYTES = 1792
+export const KNOCK_BYTES = 2816
 
 /** An admission, sealed to the knock's HPKE key. */
 export const Welcome = z.object({
@@ -35,12 +39,14 @@ export const Welcome = z.object({
   pairKey: bytes(32),
   /** The last snapshot before this welcome. None up to it will be accepted. */
   counter: u32,
+  membership: Membership,
+  ticket: Ticket,
 })
 export type Welcome = z.infer<typeof Welcome>
-export const WELCOME_BYTES = 1152
+export const WELCOME_BYTES = 1536
 
-/** An epoch's secrets, sealed under the pair key. */
 export const EpochKeys = z.object({
+  /** What frames and the mixer call this key. The server has a say in it, so it orders nothing. */
   epoch: u32.min(1),
   /** The homomorphic secret key, in its suite's form. */
   audioKey: bytes(1, 4096),
@@ -49,17 +55,32 @@ export const EpochKeys = z.object({
 })
 export type EpochKeys = z.infer<typeof EpochKeys>
 
+/** An epoch's secrets, sealed under the pair key. */
+export const KeyDelivery = EpochKeys.extend({
+  /** The leader's own count of this session's keys. */
+  generation: u32,
+  /** The chat's ratchet, from the next snapshot on. */
+  chat: z.object({ counter: u32, key: bytes(32) }),
+})
+export type KeyDelivery = z.infer<typeof KeyDelivery>
+
 export const CHAT_PIECE_BYTES = 320
 
 /** Part of a chat message's UTF-8. With no room, it is for everyone. */
 export const ChatPiece = z.object({
   id: ChatId,
   room: RoomNumber.optional(),
+  /** The snapshot whose people may read it. */
+  shownBy: u32,
   index: u32,
   last: z.boolean(),
   bytes: bytes(1, CHAT_PIECE_BYTES),
 })
 export type ChatPiece = z.infer<typeof ChatPiece>
+
+/** A whole message, as the leader seals it for its readers. */
+export const ChatBody = z.object({ member: MemberId, room: RoomNumber.optional(), text: ChatText })
+export type ChatBody = z.infer<typeof ChatBody>
 
 /** From each member to the leader, twice a second, sealed under the pair key. */
 export const Status = z.object({
@@ -82,31 +103,40 @@ export const Note = z.discriminatedUnion('type', [
   z.object({ type: z.literal('charter'), charter: Charter }),
   /** For someone who may have to take over. */
   z.object({ type: z.literal('ledger-key'), member: MemberId, body: bytes(1, 128) }),
-  z.object({ type: z.literal('chat'), id: ChatId, member: MemberId, text: ChatText }),
-  /** A room's chat is sealed again, under a key that only the people in it are sent. */
-  z.object({ type: z.literal('room-key'), room: RoomNumber, member: MemberId, body: bytes(1, 128) }),
-  z.object({
-    type: z.literal('room-chat'),
-    room: RoomNumber,
-    id: ChatId,
-    member: MemberId,
-    body: bytes(1, 4096),
-  }),
-  /** Its writer was no longer in the room that it was for. */
-  z.object({ type: z.literal('chat-refused'), id: ChatId, member: MemberId }),
+  /** Only its readers can tell who wrote it, and in which room. */
+  z.object({ type: z.literal('chat'), id: ChatId, shownBy: u32, body: bytes(1, 4096) }),
+  /** The key of that member's room. It is sent when the room's people change, whether or not anybody writes. */
+  z.object({ type: z.literal('room-key'), member: MemberId, body: bytes(1, 128) }),
+  /** It could no longer go to just those whom it was written for. */
+  z.object({ type: z.literal('chat-refused'), id: ChatId }),
 ])
 export type Note = z.infer<typeof Note>
+
+export const REMOVALS_PER_SNAPSHOT = 3
+export const NAMED_KEY_HOLDERS = 8
 
 /** From the leader to everyone, twice a second, signed, and sealed under the epoch's snapshot key. */
 export const Snapshot = z.object({
   counter: u32,
+  /** This state's place in the order of all states, and that of the state which this leader began from. */
+  clock: Clock,
+  base: Clock,
   /** The tick from which frames use this snapshot's epoch, once the leader has chosen it. */
   startsAt: u32.optional(),
-  /** How many breakout rooms are open, and when they close by themselves. */
+  /** How many breakout rooms are in use, whether they are to stay open, and when they close by themselves. */
   rooms: RoomNumber,
+  roomsOpen: z.boolean().optional(),
   secondsLeft: u32.optional(),
   /** Whether private lines are on. */
   lines: z.boolean().optional(),
+  /** Those whose row names another room may be there before the next snapshot. */
+  movesDue: z.boolean().optional(),
+  /** Those who hold this epoch's key, and have no row. */
+  absentKeyHolders: z.object({ count: u32, members: z.array(MemberId).max(NAMED_KEY_HOLDERS) }),
+  /** The latest ones, and one of the others in turn. */
+  removals: z.array(Removal).max(REMOVALS_PER_SNAPSHOT),
+  /** A `DoorState`, and the version of the charter whose door key seals it. */
+  door: z.object({ version: z.int().min(0), body: bytes(DOOR_STATE_BYTES) }).optional(),
   rows: bytes(0, 0xffff * ROW_BYTES),
   notes: z.array(Note),
   ledger: bytes(LEDGER_PAGE_BYTES).optional(),
@@ -118,6 +148,12 @@ export const NOTES_BYTES = 3840
 
 /** A snapshot's size on the wire. It follows the head count alone, in steps of 256 people. */
 export function snapshotBytes(people: number): number {
-  const envelope = 256
-  return envelope + NOTES_BYTES + LEDGER_PAGE_BYTES + ROW_BYTES * 256 * Math.max(1, Math.ceil(people / 256))
+  const smallFields = 1088
+  return (
+    smallFields +
+    DOOR_STATE_BYTES +
+    NOTES_BYTES +
+    LEDGER_PAGE_BYTES +
+    ROW_BYTES * 256 * Math.max(1, Math.ceil(people / 256))
+  )
 }

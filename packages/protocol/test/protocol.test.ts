@@ -214,7 +214,7 @@ describe('messages', () => {
   test('of random bytes are refused without a throw', async () => {
     await fc.assert(
       fc.property(fc.uint8Array({ minLength: 1 }), (noise) => {
-        expect(decodeMessage(ClientMessage, Uint8Array.of(1, ...noise))).toBe('malformed')
+        expect(decodeMessage(ClientMessage, Uint8Array.of(2, ...noise))).toBe('malformed')
         expect(unpackPadded(Knock, noise)).toBeUndefined()
       }),
       { numRuns: 2000 },

@@ -33,7 +33,7 @@ export async function hostAverage(name: string, party: Party, options: HostingOp
     say(
       `Waiting for ${parties - 1} more. Send each of them this link, and nobody else:\n${host.view.inviteLink}`,
     )
-    await until(self, () => self.view.people.length >= parties && host.view.cannotVote.length === 0)
+    await until(self, () => self.view.people.length >= parties)
     host.setLocked(true)
 
     const voters = self.view.people.slice(0, parties).map(({ member }) => member)

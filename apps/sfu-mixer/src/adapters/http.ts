@@ -112,7 +112,14 @@ export async function createHttp(
   http.get('/healthz', () => 'alive\n')
   http.get('/readyz', (_, reply) => reply.code(unready() ? 503 : 200).send(`${unready() ?? 'ready'}\n`))
 
-  if (webRoot) await http.register(fastifyStatic, { root: webRoot, preCompressed: true })
+  // Validators come from a file's size and date, and npm gives every packed file one date. After an upgrade they would match.
+  if (webRoot)
+    await http.register(fastifyStatic, {
+      root: webRoot,
+      preCompressed: true,
+      etag: false,
+      lastModified: false,
+    })
   // An asset's name holds its hash. Three workers load the same `.wasm`.
   http.addHook('onSend', async ({ url }, reply) => {
     if (url.startsWith('/assets/') && reply.statusCode === 200)

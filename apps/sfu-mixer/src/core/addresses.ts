@@ -1,11 +1,10 @@
-import { BURST_SECONDS, type LimitName, type ServerLimits } from '@sotto/protocol'
-import { Bucket } from './bucket.ts'
+import { BURST_SECONDS, type LimitName, type ServerLimits, TokenBucket } from '@sotto/protocol'
 import type { MaskBudget } from './mask-store.ts'
 
 interface Use {
   connections: number
   meetings: number
-  readonly arrivals: Bucket
+  readonly arrivals: TokenBucket
   readonly masks: MaskBudget
 }
 
@@ -30,7 +29,7 @@ export class Addresses {
     const use: Use = this.#uses.get(network) ?? {
       connections: 0,
       meetings: 0,
-      arrivals: new Bucket(connectionsPerSecond, BURST_SECONDS),
+      arrivals: new TokenBucket(connectionsPerSecond, BURST_SECONDS),
       masks: { bytesLeft: maskBytesPerAddress, refusal: 'address-memory' },
     }
     this.#uses.set(network, use)

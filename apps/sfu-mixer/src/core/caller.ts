@@ -11,11 +11,12 @@ import {
   isPart,
   isShard,
   type LimitName,
+  type OfType,
   partsIn,
   type ServerLimits,
   type ServerMessage,
+  TokenBucket,
 } from '@sotto/protocol'
-import { Bucket } from './bucket.ts'
 import type { Client } from './client.ts'
 import type { Meeting } from './meeting.ts'
 import type { Probe } from './probe.ts'
@@ -44,6 +45,9 @@ export interface Connection {
   close(reason?: CloseReason): void
 }
 
+/** A leader's signature for why a client is sent away. */
+export type CloseProof = Pick<OfType<ServerMessage, 'closed'>, 'signed' | 'notice'>
+
 export interface CallerOptions {
   limits: ServerLimits
   stats: Stats
@@ -57,20 +61,22 @@ export class Caller implements Connection {
   readonly challenge = randomBytes(16)
   place: { meeting: Meeting; seat: Seat } | undefined
   probe: Probe | undefined
+  /** The id of the ticket by which it has passed the queue. */
+  ticket: string | undefined
   readonly #options: CallerOptions
   readonly #gatherer = new Gatherer()
-  readonly #messages: Bucket
-  readonly #frames: Bucket
-  readonly #orders: Bucket
+  readonly #messages: TokenBucket
+  readonly #frames: TokenBucket
+  readonly #orders: TokenBucket
   #closed = false
 
   constructor(client: Client, options: CallerOptions) {
     const { messagesPerSecond, framesPerSecond, leaderBytesPerSecond } = options.limits
     this.client = client
     this.#options = options
-    this.#messages = new Bucket(messagesPerSecond, BURST_SECONDS)
-    this.#frames = new Bucket(framesPerSecond, BURST_SECONDS)
-    this.#orders = new Bucket(leaderBytesPerSecond, LEADER_BURST_SECONDS)
+    this.#messages = new TokenBucket(messagesPerSecond, BURST_SECONDS)
+    this.#frames = new TokenBucket(framesPerSecond, BURST_SECONDS)
+    this.#orders = new TokenBucket(leaderBytesPerSecond, LEADER_BURST_SECONDS)
   }
 
   tell(message: ServerMessage): void {
@@ -124,11 +130,11 @@ export class Caller implements Connection {
     this.close()
   }
 
-  close(reason?: CloseReason): void {
+  close(reason?: CloseReason, proof?: CloseProof): void {
     if (this.#closed) return
     this.#closed = true
-    if (reason) this.tell({ type: 'closed', reason })
-    this.place?.meeting.leave(this.place.seat)
+    if (reason) this.tell({ type: 'closed', reason, ...proof })
+    this.place?.meeting.leave(this.place.seat, proof !== undefined)
     this.place = undefined
     this.#options.onClose(this)
     this.client.close()

@@ -4,11 +4,13 @@ import type { Seat } from './seats.ts'
 
 export type Claim = OfType<EntryMessage, 'lead'>
 
+type Holder = Pick<Claim, 'key' | 'session' | 'era'>
+
 export interface ChairState {
   charter: Charter
   term: number
   presence: Presence
-  holder: Pick<Claim, 'key' | 'session'>
+  holder: Holder
   seized: boolean
 }
 
@@ -25,7 +27,7 @@ export class Chair {
   seat: Seat | undefined
   term = 0
   /** Whoever leads, or led last. */
-  #holder: Pick<Claim, 'key' | 'session'> | undefined
+  #holder: Holder | undefined
   #seized = false
   #missedCues = 0
   /** Set once another node has had the chair, to that node's word on the leader. */
@@ -39,6 +41,10 @@ export class Chair {
   get state(): ChairState {
     const { charter, term, presence } = this
     return { charter, term, presence, holder: this.#holder!, seized: this.#seized }
+  }
+
+  get lastEra(): number {
+    return this.#holder?.era ?? 0
   }
 
   /** Tells apart the epochs of leaders who know nothing of each other. */
@@ -74,6 +80,12 @@ export class Chair {
     return this.seat !== undefined && !mayLead(this.charter, this.#holder!.key, date)
   }
 
+  /** Whether it comes by itself from a device whose owner has since moved to another, and leads there. */
+  isSuperseded({ key, session, era, evenIfEnded }: Claim): boolean {
+    if (!this.isHeldBy(key) || evenIfEnded || this.presence === 'host-away') return false
+    return era < this.#holder!.era && !equalBytes(session, this.#holder!.session)
+  }
+
   /** For a claim by someone whom the charter allows. */
   grants({ key, ground, term }: Claim): boolean {
     const vacant = this.presence === 'host-away'
@@ -83,13 +95,13 @@ export class Chair {
   }
 
   /** Gives whether that session was the last to lead, and did so here. */
-  take(seat: Seat, { key, session, ground, term }: Claim): boolean {
+  take(seat: Seat, { key, session, ground, term, era }: Claim): boolean {
     const resumed = !this.#elsewhere && equalBytes(session, this.#holder?.session ?? new Uint8Array())
     this.#elsewhere = undefined
     this.#seized = this.isHost(key) && (ground === 'seize' || (this.#seized && this.isHeldBy(key)))
     this.term = Math.min(LAST_TERM, Math.max(this.term, term) + Number(ground !== 'resume'))
     // Copies, which do not keep the whole of a socket's buffer alive.
-    this.#holder = { key: Uint8Array.from(key), session: Uint8Array.from(session) }
+    this.#holder = { key: Uint8Array.from(key), session: Uint8Array.from(session), era }
     this.seat = seat
     this.#missedCues = 0
     return resumed

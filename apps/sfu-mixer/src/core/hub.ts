@@ -4,6 +4,7 @@ import type { QueriedMethod, Responder } from '@sotto/he-wasm/mixer/lines'
 import {
   type Charter,
   DEFAULT_SETTINGS,
+  type EndNotice,
   LIMITS,
   type Machine,
   type Relay,
@@ -214,11 +215,11 @@ export class Hub implements House {
     const share = this.#addresses.openMeeting(caller.client.network)
     if (!share) return caller.refuse('meetingsPerAddress')
 
-    const onClose = (ended: boolean): void => {
+    const onClose = (notice: EndNotice | undefined): void => {
       share.giveBack()
       this.#meetings.delete(id)
-      this.cluster?.close(id, ended)
-      if (ended) this.#reception.endings.add(id, meeting.charter.version, this.#now)
+      this.cluster?.close(id, notice)
+      if (notice) this.#reception.endings.add(id, meeting.charter.version, notice, this.#now)
     }
     // Its people come back by themselves, as after a restart.
     const failed = (): void => meeting.close('shutdown')

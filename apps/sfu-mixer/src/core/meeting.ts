@@ -5,6 +5,7 @@ import {
   type Charter,
   type ClientMessage,
   type CloseReason,
+  type EndNotice,
   type EntryMessage,
   isCharterOf,
   isLineFrame,
@@ -24,6 +25,7 @@ import type { Cluster } from './cluster/cluster.ts'
 import type { Lease } from './cluster/messages.ts'
 import type { Site } from './cluster/site.ts'
 import { frameBytesOf } from './frame-bytes.ts'
+import { HeldSeats } from './held-seats.ts'
 import { Journal } from './journal.ts'
 import type { Clerk } from './lines/clerk.ts'
 import { type LineMessage, PostOffice } from './lines/post-office.ts'
@@ -47,7 +49,7 @@ export interface MeetingOptions extends Omit<
   /** With `lease`, the meeting is running on other nodes already. */
   cluster?: { of: Cluster; id: string; lease: Lease | undefined }
   /** Called once, when the last seat is empty. */
-  onClose(ended: boolean): void
+  onClose(notice: EndNotice | undefined): void
 }
 
 /** Who is connected to one meeting. It relays sealed messages, and keeps their beat. */
@@ -64,8 +66,9 @@ export class Meeting implements Site {
   readonly #branch: Branch | undefined
   readonly #journal = new Journal()
   readonly #metronome: Metronome
+  readonly #held: HeldSeats
   #announced = ''
-  #closing: CloseReason | undefined
+  #endNotice: EndNotice | undefined
 
   constructor(options: MeetingOptions, now: number) {
     this.settings = options.charter.settings
@@ -93,6 +96,7 @@ export class Meeting implements Site {
       now,
       now + origin - date,
     )
+    this.#held = new HeldSeats(this.sound)
     this.lines = new PostOffice({
       stats: options.stats,
       origin: () => this.sound.mixer.origin,
@@ -156,8 +160,18 @@ export class Meeting implements Site {
     return this.seats.all.filter(({ admitted }) => !admitted).map(({ caller }) => caller)
   }
 
-  join(caller: Caller): Seat {
-    const seat = this.#seat(caller)
+  /** While nobody leads, gives a member the seat that they had. False if there is no such seat. */
+  restore(caller: Caller, token: Uint8Array): boolean {
+    if (this.presence !== 'host-away') return false
+    // The client may know before the server that its last connection is dead. Closing the only one would close the meeting.
+    if (this.seats.size > 1) this.seats.all.find((seat) => equalBytes(seat.token, token))?.caller.close()
+    const number = this.#held.take(token)
+    if (number !== undefined) this.join(caller, number)
+    return number !== undefined
+  }
+
+  join(caller: Caller, heldSeat?: number): Seat {
+    const seat = this.#seat(caller, heldSeat)
     tell(seat, { type: 'presence', presence: this.presence, term: this.chair.term })
     this.tellLeader({ type: 'arrived', seat: seat.number })
     return seat
@@ -166,6 +180,8 @@ export class Meeting implements Site {
   /** For a caller who has proved a key that the charter allows. */
   claim(caller: Caller, claim: Claim): void {
     const chair = this.chair
+    // Seated first, so that a meeting which this node opened just for it closes again.
+    if (chair.isSuperseded(claim)) return (caller.place?.seat ?? this.#seat(caller)).caller.close('replaced')
     const granted = chair.grants(claim) && (this.#branch?.allows(claim) ?? true)
     if (!granted) caller.tell({ type: 'not-leading' })
     const seat = caller.place?.seat ?? (granted ? this.#seat(caller) : this.join(caller))
@@ -177,6 +193,7 @@ export class Meeting implements Site {
     if (chair.isHeldBy(claim.key)) previous?.caller.close('replaced')
     else tell(previous, { type: 'not-leading' })
     this.#branch?.takeChair()
+    const { lastEra } = chair
     const resumed = chair.take(seat, claim)
     seat.hasLed = true
     this.seats.voidGreetings()
@@ -185,6 +202,7 @@ export class Meeting implements Site {
       type: 'leading',
       resumed,
       term: chair.term,
+      lastEra,
       lastEpoch: this.sound.epochs.newest?.number ?? 0,
       seats: this.seats.all.map(({ number, admitted }) => ({ seat: number, admitted })),
     })
@@ -211,6 +229,10 @@ export class Meeting implements Site {
     switch (message.type) {
       case 'knock':
         return this.#relayKnock(seat, message.body)
+      case 'handover':
+        if (!seat.owesHandover) return 'forbidden'
+        seat.owesHandover = false
+        return this.tellLeader({ ...message, type: 'handed-over', seat: seat.number })
       case 'status':
         if (!seat.admitted) return 'forbidden'
         seat.statuses++
@@ -279,10 +301,12 @@ export class Meeting implements Site {
   }
 
   /** Called by the seat's caller, once, as it closes. */
-  leave(seat: Seat): void {
+  leave(seat: Seat, dismissed: boolean): void {
     this.seats.delete(seat)
     this.#note('left', seat)
-    this.sound.remove(seat.number)
+    if (seat.admitted && !dismissed && this.presence === 'host-away')
+      this.#held.hold(seat, this.#options.date())
+    else this.sound.remove(seat.number)
     this.lines.remove(seat.number)
     if (seat === this.chair.seat) {
       this.chair.seat = undefined
@@ -290,16 +314,17 @@ export class Meeting implements Site {
     }
     this.tellLeader({ type: 'left', seat: seat.number })
     if (this.seats.size > 0) return
+    this.#held.release()
     this.sound.close()
     this.lines.turnOff()
     this.polls.dropBox()
-    this.#options.onClose(this.#closing === 'ended')
+    this.#options.onClose(this.#endNotice)
   }
 
-  close(reason?: CloseReason): void {
-    this.#closing = reason
+  close(reason?: CloseReason, notice?: EndNotice): void {
+    this.#endNotice = notice
     this.chair.seat = undefined
-    for (const { caller } of this.seats.all) caller.close(reason)
+    for (const { caller } of this.seats.all) caller.close(reason, { notice })
   }
 
   get #elsewhere(): Branch['elsewhere'] {
@@ -311,6 +336,7 @@ export class Meeting implements Site {
     this.#orders.snapshotsLeft = SNAPSHOTS_PER_CUE
     this.polls.cued()
     this.#checkChair()
+    this.#held.release(this.#options.date())
     if (this.#branch?.gathering) return
     this.chair.cued()
     tell(this.chair.seat, { type: 'cue', tick: mixer.tick, epoch: epochs.current?.number ?? 0 })
@@ -329,11 +355,12 @@ export class Meeting implements Site {
     }
   }
 
-  #seat(caller: Caller): Seat {
-    const seat = this.seats.add(caller)
+  #seat(caller: Caller, heldSeat?: number): Seat {
+    const seat = this.seats.add(caller, heldSeat)
+    seat.admitted = heldSeat !== undefined
     caller.place = { meeting: this, seat }
     this.#note('connected', seat)
-    tell(seat, { type: 'seated', seat: seat.number })
+    tell(seat, { type: 'seated', seat: seat.number, token: seat.token, restored: seat.admitted || undefined })
     return seat
   }
 
@@ -371,6 +398,7 @@ export class Meeting implements Site {
   /** If it has changed. */
   announcePresence(): void {
     const { presence, term } = this.chair
+    if (presence !== 'host-away') this.#held.release()
     if (`${presence} ${term}` === this.#announced) return
     this.#announced = `${presence} ${term}`
     this.#branch?.changed()

@@ -51,7 +51,7 @@ export class Orders {
       case 'drop-box':
         return this.#site.polls.obey(message)
       case 'end':
-        return this.#site.close('ended')
+        return this.#site.close('ended', message.notice)
       default: {
         const seat = seats.get(message.seat)
         return seat ? this.#obeyFor(seat, message) : 'gone'
@@ -78,6 +78,9 @@ export class Orders {
       case 'greet':
         seat.greeted = true
         return tell(seat, message)
+      case 'ask-handover':
+        seat.owesHandover = true
+        return tell(seat, message)
       case 'welcome': {
         const { audience = false, ...welcome } = message
         return this.#place(seat, audience) ? tell(seat, welcome) : undefined
@@ -94,7 +97,7 @@ export class Orders {
       case 'dismiss':
         if (seat.host) return 'forbidden'
         this.#options.note('sent-away', seat)
-        return seat.caller.close(message.reason)
+        return seat.caller.close(message.reason, { signed: message.signed })
     }
   }
 

@@ -5,6 +5,8 @@ import {
   DEFAULT_SETTINGS,
   type EntryMessage,
   isCharterOf,
+  isValidTicket,
+  type LimitName,
   leadTranscript,
   mayLead,
   meetingIdOf,
@@ -25,6 +27,9 @@ import type { Meeting } from './meeting.ts'
 import { Porch } from './porch.ts'
 import { Probe } from './probe.ts'
 import type { MessageDrop } from './stats.ts'
+
+/** A member's last connection may not have timed out yet. */
+const USES_PER_TICKET = 2
 
 /** The server that callers come to. */
 export interface House {
@@ -62,17 +67,18 @@ export class Reception {
     const id = bytesToHex(message.meeting)
     if (message.type === 'peek') {
       const chair = this.#options.meetings.get(id)?.chair ?? this.#house.cluster?.running(id)?.chair
-      const presence = chair?.presence ?? (this.endings.has(id) ? 'ended' : 'no-meeting')
-      return caller.tell({ type: 'presence', presence, term: 0, settings: chair?.charter.settings })
+      const notice = chair ? undefined : this.endings.noticeOf(id)
+      const presence = chair?.presence ?? (notice ? 'ended' : 'no-meeting')
+      return caller.tell({ type: 'presence', presence, term: 0, settings: chair?.charter.settings, notice })
     }
     if (message.charter && !isCharterOf(message.meeting, message.charter)) return caller.close('not-the-host')
     if (!this.#sendsOn(caller, id)) this.#join(caller, id, message, now)
   }
 
-  followLease(id: string, { chair }: Lease, now: number): void {
+  followLease(id: string, { chair, notice }: Lease, now: number): void {
     if (chair.presence === 'ended') {
-      if (!this.#options.meetings.has(id) && !this.endings.has(id))
-        this.endings.add(id, chair.charter.version, now)
+      if (notice && !this.#options.meetings.has(id) && !this.endings.noticeOf(id))
+        this.endings.add(id, chair.charter.version, notice, now)
     } else if (this.#house.cluster!.running(id)) {
       this.endings.delete(id)
       for (const [caller, charter] of new Map(this.#porch.waitingFor(id)))
@@ -107,23 +113,38 @@ export class Reception {
   #join(
     caller: Caller,
     id: string,
-    { charter, evenIfEnded }: Omit<OfType<EntryMessage, 'join'>, 'type' | 'meeting'>,
+    { charter, evenIfEnded, ticket, seatToken }: Omit<OfType<EntryMessage, 'join'>, 'type' | 'meeting'>,
     now: number,
   ): void {
     this.#porch.remove(caller)
-    if (!evenIfEnded && this.endings.has(id, charter?.version)) return caller.close('ended')
+    const notice = evenIfEnded ? undefined : this.endings.noticeOf(id, charter?.version)
+    if (notice) return caller.close('ended', { notice })
     const lease = this.#options.meetings.has(id) ? undefined : this.#house.cluster?.running(id)
     const meeting = lease ? this.#branchOut(caller, id, lease, now) : this.#options.meetings.get(id)
     if (lease && !meeting) return
     if (charter) meeting?.amend(charter)
-    const { limits } = this.#options
-    const waiting = meeting?.waiting ?? [...this.#porch.waitingFor(id).keys()]
-    const neighbours = waiting.filter(({ client }) => client.network === caller.client.network)
-    if (waiting.length >= limits.waiting) return caller.refuse('waiting')
-    if (neighbours.length >= limits.waitingPerAddress) return caller.refuse('waitingPerAddress')
+    if (seatToken && meeting?.restore(caller, seatToken)) return
+    const newest = meeting?.charter ?? charter
+    if (ticket && newest && isValidTicket(ticket, newest, this.#options.date()))
+      caller.ticket = bytesToHex(ticket.id)
+    const passed = this.#limitOnWaiting(caller, meeting?.waiting ?? [...this.#porch.waitingFor(id).keys()])
+    if (passed) return caller.refuse(passed)
     if (meeting) return void meeting.join(caller)
     this.#porch.add(id, caller, charter)
     caller.tell({ type: 'presence', presence: 'no-meeting', term: 0 })
+  }
+
+  /** Strangers cannot crowd out a member who has a ticket, and one ticket cannot crowd out the others. */
+  #limitOnWaiting(caller: Caller, waiting: readonly Caller[]): LimitName | undefined {
+    const { limits } = this.#options
+    const strangers = waiting.filter(({ ticket }) => !ticket)
+    const uses = waiting.filter(({ ticket }) => ticket === caller.ticket).length
+    if (caller.ticket && uses < USES_PER_TICKET && waiting.length - strangers.length < limits.people)
+      return undefined
+    caller.ticket = undefined
+    if (strangers.length >= limits.waiting) return 'waiting'
+    const neighbours = strangers.filter(({ client }) => client.network === caller.client.network)
+    return neighbours.length >= limits.waitingPerAddress ? 'waitingPerAddress' : undefined
   }
 
   #lead(caller: Caller, claim: Claim, now: number): MessageDrop | void {
@@ -204,7 +225,8 @@ export class Reception {
     const { charter, key, permit = new Uint8Array(), evenIfEnded } = claim
     if (this.#house.draining) return caller.close('shutdown')
     const reopens = evenIfEnded && equalBytes(key, charter.meetingKey)
-    if (!reopens && this.endings.has(id, charter.version)) return caller.close('ended')
+    const notice = reopens ? undefined : this.endings.noticeOf(id, charter.version)
+    if (notice) return caller.close('ended', { notice })
     if (token !== undefined && !equalBytes(permit, permitFor(token, meetingIdOf(charter.meetingKey))))
       return caller.close('token')
     if (this.#house.load && this.#house.load.roomFor(charter.settings) < 2) return caller.refuseForLoad()

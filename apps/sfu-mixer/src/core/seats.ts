@@ -1,9 +1,11 @@
+import { randomBytes } from '@noble/curves/utils.js'
 import { encodeMessage, type ServerMessage } from '@sotto/protocol'
 import type { Caller } from './caller.ts'
 
 /** One connection to a meeting. This is all that a server knows of a person. */
 export interface Seat {
   readonly number: number
+  readonly token: Uint8Array
   readonly caller: Caller
   admitted: boolean
   hasLed: boolean
@@ -13,6 +15,8 @@ export interface Seat {
   /** Whether the leader's greeting awaits its knock, and how many knocks are still due to earlier leaders. */
   greeted: boolean
   staleKnocks: number
+  /** The leader has asked it for a handover, so one is passed on. */
+  owesHandover: boolean
   statuses: number
   /** Whether it has been sent the record since the last beat. */
   sawRecord: boolean
@@ -46,12 +50,12 @@ export class Seats {
     return this.#byNumber.get(number)
   }
 
-  add(caller: Caller): Seat {
+  add(caller: Caller, number = this.#deal()): Seat {
     // A node's numbers come round again after a million.
-    let number = this.#deal()
     while (this.#byNumber.has(number)) number = this.#deal()
     const seat = {
       number,
+      token: randomBytes(16),
       caller,
       admitted: false,
       hasLed: false,
@@ -59,6 +63,7 @@ export class Seats {
       host: false,
       greeted: false,
       staleKnocks: 0,
+      owesHandover: false,
       statuses: 0,
       sawRecord: false,
     }

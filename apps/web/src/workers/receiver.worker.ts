@@ -37,7 +37,7 @@ serve<Dated | WorkletLine>(({ sibling }, cryptosystems) => {
     const play = (tick: number, samples: Float32Array): void =>
       worklet?.postMessage({ ...format, tick, samples } satisfies Playback)
     receiver?.close()
-    receiver = new Receiver({ cryptosystems, settings, emit, play })
+    receiver = new Receiver({ cryptosystems, settings, now: () => performance.now(), emit, play })
   }
 
   function handle(command: Dated | WorkletLine): void {

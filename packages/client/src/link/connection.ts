@@ -8,10 +8,10 @@ import {
   isLineFrame,
   type Settings,
 } from '@sotto/protocol'
-import { type EndDetail, type Ending, endingFor, type LinkEnd } from '../ending.ts'
+import { type EndDetail, type Ending, endingFor, type LinkEnd, needsSignature } from '../ending.ts'
 import type { Platform } from '../platform.ts'
 import { Itinerary } from './itinerary.ts'
-import { Link, type LinkMessage } from './link.ts'
+import { type Closed, Link, type LinkMessage } from './link.ts'
 import { MediaWatch } from './media-watch.ts'
 import type { Arrival } from './network.ts'
 import { Retries } from './reconnect.ts'
@@ -37,7 +37,9 @@ export interface ConnectionEvents {
   pulse(): void
   /** The link is gone, and another will be tried. */
   interrupted(): void
-  ended(ending: Ending): void
+  /** Whether a leader has signed what the server gives as a leader's decision. */
+  believes(closed: Closed): boolean
+  ended(ending: Ending, closed: Closed | undefined): void
 }
 
 /** Keeps a link to the server up: it notices one that has died, and opens another. */
@@ -107,7 +109,7 @@ export class Connection {
         },
         frame: (bytes, arrival) => this.#takeFrame(link, bytes, arrival),
         dropped: (fault) => this.#events.dropped(fault),
-        ended: (why, detail) => this.#lose(why, detail),
+        ended: (why, detail, closed) => this.#takeEnd(why, detail, closed),
       },
       this.#itinerary.current,
     )
@@ -171,11 +173,18 @@ export class Connection {
     })
   }
 
-  #lose(why: LinkEnd, detail?: EndDetail): void {
+  #takeEnd(why: LinkEnd, detail: EndDetail | undefined, closed: Closed | undefined): void {
+    if (!closed || !needsSignature(why) || this.#events.believes(closed))
+      return this.#lose(why, detail, closed)
+    this.#retries.disbelieved()
+    this.#lose('lost')
+  }
+
+  #lose(why: LinkEnd, detail?: EndDetail, closed?: Closed): void {
     this.close()
     const delay =
       OF_ONE_NODE.includes(why) && this.#itinerary.moveOn() ? HOP_MS : this.#retries.delayAfter(why)
-    if (delay === undefined) return this.#events.ended(endingFor(why, detail))
+    if (delay === undefined) return this.#events.ended(endingFor(why, detail), closed)
     this.#cancelTimer = this.#platform.after(delay, () => this.#open())
     this.#events.interrupted()
   }

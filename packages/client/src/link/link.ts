@@ -4,21 +4,27 @@ import {
   encodeMessage,
   type Fault,
   type Invite,
+  type OfType,
   type Presence,
+  PROTOCOL_VERSION,
   type Relay,
   ServerMessage,
   type Settings,
 } from '@sotto/protocol'
-import { type EndDetail, type Ending, endingFor, type LinkEnd } from '../ending.ts'
+import { type EndDetail, type Ending, endingFor, type LinkEnd, needsSignature } from '../ending.ts'
+import { isGenuineEnd } from '../session/end-notice.ts'
 import type { Arrival, MediaPipe, Network, Pipe } from './network.ts'
 
 export type LinkMessage = Exclude<ServerMessage, { type: 'media' | 'relay' | 'closed' }>
+
+export type Closed = OfType<ServerMessage, 'closed'>
 
 export interface LinkEvents {
   message(message: LinkMessage): void
   frame(bytes: Uint8Array, arrival: Arrival | undefined): void
   dropped(fault: Fault): void
-  ended(why: LinkEnd, detail?: EndDetail): void
+  /** `closed` is the server's last word, if it gave one. */
+  ended(why: LinkEnd, detail?: EndDetail, closed?: Closed): void
 }
 
 /** One connection to a server: its socket and its data channels, which end together. */
@@ -90,19 +96,25 @@ export class Link {
 
   #receive(bytes: Uint8Array): void {
     const message = decodeMessage(ServerMessage, bytes)
-    if (message === 'version' && !this.#answered) return this.#end('version')
+    if (message === 'version' && !this.#answered) return this.#end('version', explainVersion(bytes[0]!))
     if (typeof message === 'string') return this.#events.dropped(message)
     this.#answered = true
     if (message.type === 'hello' || message.type === 'relay') this.#relay = message.relay
-    if (message.type === 'closed') this.#end(message.busy ? 'busy' : message.reason, message.limit)
+    if (message.type === 'closed') this.#end(message.busy ? 'busy' : message.reason, message.limit, message)
     else if (message.type === 'media') this.#media?.answer(message.lane, message)
     else if (message.type !== 'relay') this.#events.message(message)
   }
 
-  #end(why: LinkEnd, detail?: EndDetail): void {
+  #end(why: LinkEnd, detail?: EndDetail, closed?: Closed): void {
     this.close()
-    this.#events.ended(why, detail)
+    this.#events.ended(why, detail, closed)
   }
+}
+
+function explainVersion(servers: number): string {
+  return servers > PROTOCOL_VERSION
+    ? 'The server runs a newer version of Sotto than this app or program. Reload the page, or update Sotto on this side.'
+    : 'The server runs an older version of Sotto than this app or program. Ask its operator to update Sotto there.'
 }
 
 export interface Glimpse {
@@ -119,11 +131,13 @@ export function peek(network: Network, { appUrl, meeting }: Invite): Promise<Gli
         if (message.type === 'hello') link.send({ type: 'peek', meeting })
         if (message.type !== 'presence') return
         link.close()
-        resolve({ presence: message.presence, settings: message.settings })
+        const { presence, notice, settings } = message
+        const unproved = presence === 'ended' && !(notice && isGenuineEnd(notice, meeting, Date.now()))
+        resolve({ presence: unproved ? 'no-meeting' : presence, settings })
       },
       frame() {},
       dropped() {},
-      ended: (why, detail) => resolve(endingFor(why, detail)),
+      ended: (why, detail) => resolve(needsSignature(why) ? endingFor('lost') : endingFor(why, detail)),
     })
   })
 }

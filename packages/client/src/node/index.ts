@@ -15,7 +15,7 @@ export async function nodePlatform(audio: LocalAudio = {}): Promise<Platform> {
   return {
     ...realTime,
     network: webNetwork(peerConnectionWith()),
-    openVoice: (emit) => new LocalVoice({ cryptosystems, audio, emit, every }),
+    openVoice: (emit) => new LocalVoice({ cryptosystems, audio, emit, now: realTime.now, every }),
     openKeyMaker: () => new LocalKeyMaker(Promise.resolve(cryptosystems)),
     openWorkshop: () => new LocalWorkshop(),
   }

@@ -5,14 +5,13 @@ import {
   KNOCK_BYTES,
   type OfType,
   packPadded,
-  PROTOCOL_REVISION,
   type ServerMessage,
   transcript,
   unpackPadded,
   Welcome,
   WELCOME_BYTES,
 } from '@sotto/protocol'
-import { SealingKey, type Signer, verify } from './crypto.ts'
+import { digestOf, SealingKey, type Signer, verify } from './crypto.ts'
 import { createHpkeKeys, HPKE_TAG_BYTES, openWith, sealTo } from './hpke.ts'
 
 type Secrets = Pick<Invite, 'meeting' | 'secret'>
@@ -28,6 +27,7 @@ export interface Handshake {
 
 export interface OwnKnock extends Handshake {
   body: Uint8Array
+  hash: Uint8Array
   hpkeKeys: CryptoKeyPair
 }
 
@@ -40,24 +40,26 @@ const bound = (
   ...rest: unknown[]
 ): Uint8Array => transcript(label, meeting, nonce, signingKey, hpkeKey, ...rest)
 
+/** What a leader's dismissal, or its call for a handover, names a knock by. It needs no key, so it fits a wrong link's too. */
+export const hashOfKnock = (body: Uint8Array): Uint8Array => digestOf('knock hash', body)
+
+type Claims = Omit<Knock, 'signingKey' | 'hpkeKey' | 'signature'>
+
+const signedPart = (handshake: Handshake, { name, bot, charter, membership, offer }: Claims): Uint8Array =>
+  bound('knock', handshake, { name, bot, charter, membership, offer })
+
 export async function createKnock(
   invite: Secrets,
   nonce: Uint8Array,
   signer: Signer,
-  { name, bot }: Pick<Knock, 'name' | 'bot'>,
+  claims: Claims,
 ): Promise<OwnKnock> {
   const { hpkeKey, hpkeKeys } = await createHpkeKeys()
   const handshake = { meeting: invite.meeting, nonce, signingKey: signer.publicKey, hpkeKey }
-  const signature = signer.sign(bound('knock', handshake, name, bot))
-  const knock: Knock = {
-    name,
-    bot,
-    signingKey: signer.publicKey,
-    hpkeKey,
-    signature,
-    revision: PROTOCOL_REVISION,
-  }
-  return { ...handshake, hpkeKeys, body: knockKey(invite, nonce).seal(knock, KNOCK_BYTES) }
+  const signature = signer.sign(signedPart(handshake, claims))
+  const knock: Knock = { ...claims, signingKey: signer.publicKey, hpkeKey, signature }
+  const body = knockKey(invite, nonce).seal(knock, KNOCK_BYTES)
+  return { ...handshake, hpkeKeys, body, hash: hashOfKnock(body) }
 }
 
 export function openKnock(
@@ -68,9 +70,7 @@ export function openKnock(
   const opened = knockKey(invite, nonce).open(Knock, body)
   if (!opened) return undefined
   const knock = { ...opened, meeting: invite.meeting, nonce }
-  return verify(knock.signature, bound('knock', knock, knock.name, knock.bot), knock.signingKey)
-    ? knock
-    : undefined
+  return verify(knock.signature, signedPart(knock, knock), knock.signingKey) ? knock : undefined
 }
 
 /** Gives nothing if the knock's HPKE key is not a key. */

@@ -5,6 +5,7 @@ import {
   Endorsement,
   endorsementTranscript,
   isCharterOf,
+  type LeaderSignature,
   LIMITS,
   mayLead,
   pack,
@@ -12,7 +13,7 @@ import {
   unpack,
 } from '@sotto/protocol'
 import { z } from 'zod'
-import { bytesToHex, hexToBytes, Signer, verify } from './crypto.ts'
+import { bytesToHex, deriveStoredKey, hexToBytes, Signer, verify } from './crypto.ts'
 import type { GuestRecord, HostRecord } from './records.ts'
 
 export const Credentials = z.object({ charter: Charter, endorsement: Endorsement })
@@ -28,6 +29,7 @@ export class Authority {
   readonly meetingKey: Signer | undefined
   readonly #meeting: Uint8Array
   readonly #date: () => number
+  readonly #meetingSecret: Uint8Array | undefined
 
   constructor(meeting: Uint8Array, record: HostRecord | GuestRecord, date: () => number) {
     this.#meeting = meeting
@@ -35,7 +37,8 @@ export class Authority {
     if ('meetingKey' in record) {
       const host = new Signer(hexToBytes(record.identity))
       const coHosts = record.charter.coHosts.map(({ key, expires }) => ({ key: hexToBytes(key), expires }))
-      this.meetingKey = new Signer(hexToBytes(record.meetingKey))
+      this.#meetingSecret = hexToBytes(record.meetingKey)
+      this.meetingKey = new Signer(this.#meetingSecret)
       const endorsed = endorsementTranscript(meeting, host.publicKey)
       this.credentials = {
         charter: signCharter(this.meetingKey, { ...record.charter, settings: record.settings, coHosts }),
@@ -67,6 +70,19 @@ export class Authority {
 
   mayLead(key: Uint8Array): boolean {
     return this.credentials !== undefined && mayLead(this.credentials.charter, key, this.#date())
+  }
+
+  /** Whether someone who may lead has signed that. It works for a guest who has no credentials yet. */
+  isLeadersWord({ charter, leaderKey, signature }: LeaderSignature, signed: Uint8Array): boolean {
+    if (!isCharterOf(this.#meeting, charter)) return false
+    this.amend(charter)
+    const newest = this.credentials?.charter ?? charter
+    return mayLead(newest, leaderKey, this.#date()) && verify(signature, signed, leaderKey)
+  }
+
+  /** The host can derive the one for any charter. A co-host is given the current one, and so none after a revocation. */
+  doorSecret(charterVersion: number): Uint8Array | undefined {
+    return this.#meetingSecret && deriveStoredKey(this.#meetingSecret, 'door secret', charterVersion)
   }
 
   /** False if they are forged, or for another meeting. */

@@ -4,7 +4,7 @@ import { managedNonce } from '@noble/ciphers/utils.js'
 import { bytesToNumberBE } from '@noble/curves/utils.js'
 import { hkdf } from '@noble/hashes/hkdf.js'
 import { sha256 } from '@noble/hashes/sha2.js'
-import { packPadded, transcript, unpackPadded } from '@sotto/protocol'
+import { packPadded, storedTranscript, transcript, unpackPadded } from '@sotto/protocol'
 import type { z } from 'zod'
 
 export { bytesToHex, equalBytes, hexToBytes, randomBytes } from '@noble/curves/utils.js'
@@ -16,6 +16,11 @@ const aead = managedNonce(xchacha20poly1305)
 
 export function deriveKey(secret: Uint8Array, label: string, ...context: unknown[]): Uint8Array {
   return hkdf(sha256, secret, undefined, transcript(label, ...context), 32)
+}
+
+/** For a key that is stored, or from which stored ones follow. */
+export function deriveStoredKey(secret: Uint8Array, label: string, ...context: unknown[]): Uint8Array {
+  return hkdf(sha256, secret, undefined, storedTranscript(label, ...context), 32)
 }
 
 export function digestOf(label: string, ...parts: unknown[]): Uint8Array {

@@ -1,4 +1,17 @@
-import { INVITE_SECRET_BYTES, LIMITS, MemberId, RoomName, RoomNumber, u32 } from '@sotto/protocol'
+import { sha256 } from '@noble/hashes/sha2.js'
+import {
+  Clock,
+  Era,
+  INVITE_SECRET_BYTES,
+  type Knock,
+  LIMITS,
+  MemberId,
+  NAME_HASH_BYTES,
+  RoomName,
+  RoomNumber,
+  storedTranscript,
+  u32,
+} from '@sotto/protocol'
 import { z } from 'zod'
 import { bytesToHex, randomBytes } from './crypto.ts'
 
@@ -8,9 +21,11 @@ export const hex = (bytes: number): z.ZodString => z.string().regex(new RegExp(`
 export const Acquaintance = z.object({
   signingKey: hex(32),
   member: MemberId,
+  /** Of the name that they were let in by. */
+  nameHash: hex(NAME_HASH_BYTES).optional(),
   /** By the host. */
   muted: z.boolean(),
-  /** They only listen. They are also `muted`, which is all that a leader of an earlier release knows. */
+  /** They only listen. They are also `muted`. */
   audience: z.boolean().optional(),
   /** Their place in the plan, and the room in which the mixer last had them. */
   room: RoomNumber,
@@ -18,6 +33,10 @@ export const Acquaintance = z.object({
   removed: z.boolean(),
 })
 export type Acquaintance = z.infer<typeof Acquaintance>
+
+export function nameHashOf({ signingKey, name, bot }: Pick<Knock, 'signingKey' | 'name' | 'bot'>): string {
+  return bytesToHex(sha256(storedTranscript('name', signingKey, name, bot)).subarray(0, NAME_HASH_BYTES))
+}
 
 export const Links = z.object({
   /** The current one first. */
@@ -28,7 +47,14 @@ export type Links = z.infer<typeof Links>
 
 /** What passes from one leader to the next. It holds no person's name and no audio key. */
 export const Ledger = z.object({
+  clock: Clock.optional(),
+  /** The era in which the meeting last ended. */
+  endedEra: Era.optional(),
+  /** Some of its holder's own changes never reached the next leader, and are gone from it. */
+  incomplete: z.boolean().optional(),
   links: Links,
+  /** A co-host's copy of the secret that seals the door's state, and the version of the charter that it goes with. */
+  doorKey: z.object({ version: z.int().min(0), secret: hex(32) }).optional(),
   permit: hex(32).optional(),
   waitingRoom: z.boolean(),
   muteOnEntry: z.boolean(),
@@ -41,6 +67,7 @@ export const Ledger = z.object({
     open: z.boolean(),
     closesAt: z.number().optional(),
   }),
+  /** The number of the last key, which the next one counts on from. */
   lastEpoch: u32,
   people: z.array(Acquaintance),
 })
@@ -80,7 +107,27 @@ export function newerLinks(a: Links, b: Links): Links {
 /** No meeting gets that far. Nobody's word may use up the numbers, past which a record could not be read back. */
 export const credibleEpoch = (told: number): number => Math.min(told, 2 ** 31)
 
+export const clockOf = ({ clock }: Pick<Ledger, 'clock'>): Clock => clock ?? [0, 0]
+
+const YEAR_MS = 365 * 24 * 3_600_000
+
+/** The same for a clock, which any leader's word can move on. */
+export function credibleClock([era, count]: Clock, date: number): Clock {
+  return [Math.min(era, Math.floor(date) + YEAR_MS), Math.min(count, 2 ** 31)]
+}
+
+/** With the date in it, a leader's era also follows those that it has never heard of. */
+export const eraAfter = (era: number, date: number): number => Math.max(era + 1, Math.floor(date))
+
 /** For the next time: the link, the choices and the rooms' names stay, and nobody is known any more. */
-export function afterEnding(ledger: Ledger): Ledger {
-  return { ...ledger, locked: false, breakouts: { names: ledger.breakouts.names, open: false }, people: [] }
+export function afterEnding(ledger: Ledger, endedEra: number): Ledger {
+  return {
+    ...ledger,
+    clock: [endedEra + 1, 0],
+    endedEra,
+    incomplete: undefined,
+    locked: false,
+    breakouts: { names: ledger.breakouts.names, open: false },
+    people: [],
+  }
 }

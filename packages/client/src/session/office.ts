@@ -1,7 +1,10 @@
 import {
   type ClientMessage,
+  type Clock,
+  type EndNotice,
   type EpochKeys,
   type Ground,
+  isLater,
   leadTranscript,
   type OfType,
   type ServerMessage,
@@ -9,10 +12,12 @@ import {
 } from '@sotto/protocol'
 import type { KeyMaker } from '../voice/key-maker.ts'
 import type { Authority } from './authority.ts'
-import { bytesToHex, hexToBytes, randomBytes, type Signer } from './crypto.ts'
-import { Leader, type LeaderOptions } from './leader/leader.ts'
-import { afterEnding, type Ledger } from './ledger.ts'
+import { bytesToHex, deriveStoredKey, equalBytes, hexToBytes, randomBytes, type Signer } from './crypto.ts'
+import { isGenuineEnd } from './end-notice.ts'
+import { Leader, type LeaderInput, type LeaderOptions } from './leader/leader.ts'
+import { afterEnding, clockOf, credibleClock, eraAfter, type Ledger } from './ledger.ts'
 import type { Member } from './member/member.ts'
+import { factsOf, OrderLog, type OrderView } from './order-log.ts'
 import type { PairChannel } from './pair-channel.ts'
 import type { GuestRecord, HostRecord } from './records.ts'
 import { Understudy } from './understudy.ts'
@@ -26,9 +31,11 @@ const BRIEFING_MS_EACH = 40
 
 export interface OfficeOptions extends Pick<
   LeaderOptions,
-  'meeting' | 'authority' | 'now' | 'send' | 'track'
+  'meeting' | 'authority' | 'now' | 'date' | 'send' | 'track' | 'superseded'
 > {
   record: HostRecord | GuestRecord
+  /** A person has just chosen to come in. It is no reload. */
+  chosen: boolean
   identity: Signer
   self: Member
   openKeyMaker(): KeyMaker
@@ -39,6 +46,7 @@ export class Office {
   leader: Leader | undefined
   readonly #options: OfficeOptions
   readonly #authority: Authority
+  readonly #orders = new OrderLog()
   #keyMaker: KeyMaker | undefined
   #understudy: Understudy
   #session = randomBytes(16)
@@ -50,6 +58,14 @@ export class Office {
   /** Since when there has been a reason to take over. */
   #waitingSince: number | undefined
   #asked = false
+  /** The era that the last claim named, for a leader who is yet to be installed. */
+  #era = 0
+  #chosen: boolean
+  #briefed = false
+  /** The state that this person last led with, until they have seen what the next leader began from. */
+  #ownClock: Clock | undefined
+  #incomplete = false
+  #seatToken: Uint8Array | undefined
 
   constructor(options: OfficeOptions) {
     const { record, authority } = options
@@ -57,7 +73,36 @@ export class Office {
     this.#authority = authority
     this.#term = this.#ledTerm = record.term ?? 0
     this.#understudy = new Understudy(record.ledger)
-    if (record.ledger && record.term !== undefined && this.#eligible) this.#install(record.ledger)
+    this.#chosen = options.chosen
+    if (!record.ledger || record.term === undefined || !this.#eligible) return
+    // A reload goes on in its era, so it cannot displace a device that its owner has moved to since.
+    const [era] = clockOf(record.ledger)
+    this.#era = options.chosen || era === 0 ? eraAfter(era, options.date()) : era
+    this.#install(record.ledger)
+  }
+
+  /** Whether this person leads, or has asked to. */
+  get claims(): boolean {
+    return this.leader !== undefined || this.#asked
+  }
+
+  get orders(): OrderView[] {
+    return this.#orders.view(this.#options.now(), this.leader?.attempts ?? [])
+  }
+
+  dismissNotices(): void {
+    this.#orders.dismissFailures()
+    this.leader?.lineage.dismissDoubts()
+  }
+
+  /** Whether a leader has signed this end, and it is not an earlier one's. */
+  isEndedBy(notice: EndNotice): boolean {
+    const { meeting, self, date } = this.#options
+    const seenEra = self.evidence.era
+    const era = seenEra ?? clockOf(this.#ledger ?? {})[0]
+    if (!isGenuineEnd(notice, meeting, date(), { era, present: seenEra !== undefined })) return false
+    this.#authority.amend(notice.charter)
+    return !this.#authority.credentials || this.#authority.mayLead(notice.leaderKey)
   }
 
   get record(): HostRecord | GuestRecord {
@@ -68,6 +113,7 @@ export class Office {
       return {
         ...record,
         credentials: this.#authority.packed,
+        evidence: this.#options.self.evidence.packed,
         ledger: this.#eligible ? ledger : undefined,
         term,
       }
@@ -82,16 +128,31 @@ export class Office {
 
   /** The first message on a new connection. */
   enter(challenge: Uint8Array, evenIfEnded: boolean): void {
-    const { meeting, send } = this.#options
+    const { meeting, self, send } = this.#options
     this.#challenge = challenge
     this.#waitingSince = undefined
     this.#asked = false
-    if (this.leader || this.#isHost) this.#claim('resume', evenIfEnded)
-    else send({ type: 'join', meeting, evenIfEnded, charter: this.#authority.credentials?.charter })
+    if (this.leader || this.#isHost) return this.#claim('resume', evenIfEnded)
+    const [charter, { ticket }] = [this.#authority.credentials?.charter, self.evidence]
+    send({ type: 'join', meeting, evenIfEnded, charter, ticket, seatToken: this.#seatToken })
+  }
+
+  seated(token: Uint8Array): void {
+    this.#seatToken = token
+  }
+
+  /** Passes a message to the leader, if this person is it. */
+  deliver(message: LeaderInput): void {
+    this.leader?.receive(message)
+    if (!this.leader || this.#eligible) return
+    // A member has shown a charter without this co-host, or their certificate has run out.
+    this.leader.proclaim(this.#authority.credentials!.charter)
+    this.#stepDown()
   }
 
   disconnect(): void {
     this.#challenge = undefined
+    this.#briefed = false
   }
 
   receive(message: OfType<ServerMessage, 'presence' | 'leading' | 'not-leading'>): void {
@@ -100,17 +161,30 @@ export class Office {
     if (message.type === 'presence') return
     // A server cannot make someone lead who has not asked to.
     const ledger = this.#ledger
-    if (!this.#asked || !ledger) return
+    if (!this.#asked || !ledger || !this.#eligible) return
     this.#asked = false
     this.#ledTerm = message.term
     ;(this.leader ?? this.#install(ledger)).receive(message)
   }
 
   follow(snapshot: Snapshot, { epoch }: EpochKeys, pair: PairChannel): void {
-    const { self, now } = this.#options
-    if (this.leader || !this.#eligible) return
-    this.#understudy.read(snapshot, { member: self.member!, pair, epoch, now: now() })
-    if (this.#understudy.whole) this.#briefedTerm = this.#term
+    const { self, now, date } = this.#options
+    if (this.leader) {
+      if (equalBytes(self.seen!.session, this.#session)) this.#orders.confirmed = snapshot.clock
+      return
+    }
+    if (!this.#eligible) return this.#orders.abandon()
+    // This person's last changes, from before a reload, never reached that leader.
+    const own = this.#ownClock
+    this.#incomplete ||= own !== undefined && own[0] !== snapshot.clock[0] && isLater(own, snapshot.base)
+    this.#ownClock = undefined
+    this.#understudy.read(snapshot, { member: self.member!, pair, epoch, now: now(), date: date() })
+    this.#briefed = this.#understudy.whole
+    if (!this.#briefed) return
+    this.#briefedTerm = this.#term
+    if (this.#orders.isEmpty) return
+    this.#orders.audit(factsOf(this.#understudy.ledger!))
+    this.#orders.clear()
   }
 
   /** Call at each beat. `vacant` is the server's word that nobody leads. */
@@ -122,13 +196,21 @@ export class Office {
     this.#claim(this.#isHost ? 'seize' : 'vacancy', false)
   }
 
-  /** `ended` clears the record for the next time. */
-  close(ended: boolean): void {
+  /** A signed end clears the record for the next time. So does a co-host's removal, for their copy of the ledger. */
+  close(removed: boolean, end: EndNotice | undefined): void {
+    const { self, date } = this.#options
     this.#keyMaker?.close()
-    if (!ended) return
+    if (end) this.#orders.clear()
+    else this.#orders.fail(this.leader?.attempts ?? [])
+    this.#orders.abandon()
+    this.leader?.giveUpAttempts()
+    if (!end && (!removed || this.#isHost)) return
     const ledger = this.#ledger
+    const [era] = credibleClock([Math.max(end?.era ?? 0, clockOf(ledger ?? {})[0]), 0], date())
     this.leader = undefined
-    this.#understudy = new Understudy(this.#isHost ? afterEnding(ledger!) : undefined)
+    this.#incomplete = false
+    this.#understudy = new Understudy(this.#isHost ? afterEnding(ledger!, era) : undefined)
+    self.evidence.clear()
     if (this.#isHost) this.#authority.revokeAll()
   }
 
@@ -145,7 +227,9 @@ export class Office {
   }
 
   get #ledger(): Ledger | undefined {
-    return this.leader?.ledger ?? this.#understudy.ledger
+    if (this.leader) return this.leader.ledger
+    const { ledger } = this.#understudy
+    return ledger && this.#incomplete ? { ...ledger, incomplete: true } : ledger
   }
 
   /** Whoever has the newest ledger goes first. */
@@ -161,8 +245,9 @@ export class Office {
   }
 
   #claim(ground: Ground, evenIfEnded: boolean): void {
-    const { meeting, send } = this.#options
-    const permit = this.#ledger?.permit
+    const { meeting, date, send } = this.#options
+    const { permit, clock } = this.#ledger!
+    if (!this.leader) this.#era = eraAfter(clockOf({ clock })[0], date())
     const claim: ClientMessage = {
       type: 'lead',
       charter: this.#authority.credentials!.charter,
@@ -171,6 +256,7 @@ export class Office {
       signature: this.#signer.sign(leadTranscript(this.#challenge!, meeting, this.#session)),
       ground,
       term: ground === 'resume' ? this.#ledTerm : this.#term,
+      era: this.leader?.lineage.era ?? this.#era,
       evenIfEnded,
       permit: permit ? hexToBytes(permit) : undefined,
     }
@@ -179,18 +265,26 @@ export class Office {
   }
 
   #install(ledger: Ledger): Leader {
-    const { identity, self, send } = this.#options
+    const { record, identity, self, send } = this.#options
     const leader: Leader = new Leader({
       ...this.#options,
       ledger,
       session: this.#session,
+      era: this.#era,
+      chosen: this.#chosen,
+      briefed: this.#briefed,
       signer: this.#signer,
       ownKey: identity.publicKey,
+      isOwnKnock: (hash) => self.isOwnKnock(hash),
+      ticketSecret: deriveStoredKey(hexToBytes(record.identity), 'ticket secret', this.#options.meeting),
+      orders: this.#orders,
+      earlierNameOf: (member) => self.directory.knownNameOf(member),
       keyMaker: (this.#keyMaker ??= this.#options.openKeyMaker()),
       limits: () => self.limits,
       // Work that was under way when it stepped down comes to nothing.
       send: (message) => this.leader === leader && send(message),
     })
+    this.#incomplete = false
     return (this.leader = leader)
   }
 
@@ -198,7 +292,12 @@ export class Office {
     this.#asked = false
     this.#waitingSince = undefined
     if (!this.leader) return
-    this.#understudy = new Understudy(this.leader.ledger)
+    const { ledger, attempts, lineage } = this.leader
+    this.#orders.fail(attempts)
+    // The log names the orders of a leader who has led in this visit.
+    this.#ownClock = lineage.hasLed ? undefined : lineage.base
+    this.#chosen &&= !lineage.hasLed
+    this.#understudy = new Understudy(ledger)
     this.leader = undefined
     this.#session = randomBytes(16)
   }

@@ -1,8 +1,8 @@
-import { bytes, EpochKeys, Status, STATUS_BYTES } from '@sotto/protocol'
+import { bytes, KeyDelivery, Status, STATUS_BYTES } from '@sotto/protocol'
 import { z } from 'zod'
 import { SealingKey } from './crypto.ts'
 
-const KEYS_ENVELOPE_BYTES = 128
+const KEYS_ENVELOPE_BYTES = 224
 const SEALED_KEY_BYTES = 80
 
 /** `late` is for someone who comes in while the poll is under way. */
@@ -34,6 +34,11 @@ export class PairChannel {
     }
   }
 
+  /** That of the last status that this end sealed or opened. */
+  get counter(): number {
+    return this.#counter
+  }
+
   sealStatus(status: Omit<Status, 'counter'>): Uint8Array {
     return this.#statuses.seal({ ...status, counter: ++this.#counter }, STATUS_BYTES)
   }
@@ -46,7 +51,7 @@ export class PairChannel {
     return status
   }
 
-  sealKeys(keys: EpochKeys): Uint8Array {
+  sealKeys(keys: KeyDelivery): Uint8Array {
     return this.#epochKeys.seal(keys, keys.audioKey.length + KEYS_ENVELOPE_BYTES)
   }
 
@@ -66,7 +71,7 @@ export class PairChannel {
     return this.#pollKeys.open(PollKey, body)
   }
 
-  openKeys(body: Uint8Array): EpochKeys | undefined {
-    return this.#epochKeys.open(EpochKeys, body)
+  openKeys(body: Uint8Array): KeyDelivery | undefined {
+    return this.#epochKeys.open(KeyDelivery, body)
   }
 }

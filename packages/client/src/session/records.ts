@@ -1,8 +1,18 @@
 // What a person keeps in order to come back to a meeting, as JSON.
-import { formatInvite, type Invite, LIMITS, meetingIdOf, permitFor, Settings, u32 } from '@sotto/protocol'
+import {
+  type Clock,
+  formatInvite,
+  type Invite,
+  isLater,
+  LIMITS,
+  meetingIdOf,
+  permitFor,
+  Settings,
+  u32,
+} from '@sotto/protocol'
 import { z } from 'zod'
-import { bytesToHex, deriveKey, hexToBytes, randomBytes, Signer } from './crypto.ts'
-import { createLedger, hex, Ledger, newerLinks } from './ledger.ts'
+import { bytesToHex, deriveStoredKey, hexToBytes, randomBytes, Signer } from './crypto.ts'
+import { clockOf, createLedger, hex, Ledger, newerLinks } from './ledger.ts'
 
 /** A secret signing key, in hex. Whoever keeps it is recognised when they come back. */
 export const Identity = hex(32)
@@ -13,7 +23,7 @@ export function createIdentity(): string {
 
 /** One identity gives a key for each name, and nobody can tell that two of them belong together. */
 export function contactKeyFor(identity: string, name: string): string {
-  return bytesToHex(deriveKey(hexToBytes(identity), 'contact key', name))
+  return bytesToHex(deriveStoredKey(hexToBytes(identity), 'contact key', name))
 }
 
 /** All that a host needs in order to lead the same meeting again. */
@@ -38,14 +48,15 @@ export const HostRecord = z.object({
 })
 export type HostRecord = z.infer<typeof HostRecord>
 
+const Packed = z.hex().refine(({ length }) => length % 2 === 0)
+
 export const GuestRecord = z.object({
   version: z.literal(1),
   identity: Identity,
   /** The newest charter that this guest has seen, packed, so that a reload forgets no revocation. */
-  credentials: z
-    .hex()
-    .refine(({ length }) => length % 2 === 0)
-    .optional(),
+  credentials: Packed.optional(),
+  /** Their ticket and membership, and the removals that they have seen, packed. */
+  evidence: Packed.optional(),
   /** A co-host's. */
   ledger: Ledger.optional(),
   /** While they lead. */
@@ -81,10 +92,14 @@ export function withToken(record: HostRecord, token: string): HostRecord {
   return { ...record, ledger: { ...record.ledger, permit } }
 }
 
+/** A record that was stored with no clock comes before all that have one, in the order of its epochs. */
+const orderOf = ({ ledger }: HostRecord): Clock => ledger.clock ?? [0, ledger.lastEpoch]
+
 /** Two copies of one meeting's record. Neither can undo the other's revocations, removals or new link. */
 export function mergeRecords(a: HostRecord, b: HostRecord): HostRecord {
-  const [later, earlier] = a.ledger.lastEpoch >= b.ledger.lastEpoch ? [a, b] : [b, a]
-  const removed = earlier.ledger.people.filter((person) => person.removed)
+  const [later, earlier] = isLater(orderOf(b), orderOf(a)) ? [b, a] : [a, b]
+  const endedSince = (later.ledger.endedEra ?? -1) >= clockOf(earlier.ledger)[0]
+  const removed = earlier.ledger.people.filter((person) => person.removed && !endedSince)
   const people = new Map([...later.ledger.people, ...removed].map((person) => [person.signingKey, person]))
   return {
     ...later,

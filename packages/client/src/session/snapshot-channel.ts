@@ -1,10 +1,11 @@
 import {
   bytes,
-  type EpochKeys,
+  type KeyDelivery,
   LIMITS,
   pack,
   type Settings,
   Signature,
+  type SignedSnapshot,
   Snapshot,
   snapshotBytes,
   transcript,
@@ -22,6 +23,25 @@ export interface SessionContext {
   leaderKey: Uint8Array
 }
 
+/** What a snapshot's signature covers, beside its content. */
+type Origin = Omit<SignedSnapshot, 'content' | 'signature'>
+type Meeting = Pick<SessionContext, 'meeting' | 'settings'>
+
+const contextOf = ({ meeting, settings }: Meeting, { session, epoch, generation }: Origin): unknown[] => [
+  meeting,
+  settings,
+  session,
+  epoch,
+  generation,
+]
+
+/** Whether its signer may lead is for the caller to check. */
+export function readSignedSnapshot(meeting: Meeting, signed: SignedSnapshot): Snapshot | undefined {
+  const { content, signature, leaderKey } = signed
+  const genuine = verify(signature, transcript('snapshot', ...contextOf(meeting, signed), content), leaderKey)
+  return genuine ? unpack(Snapshot, content) : undefined
+}
+
 /**
  * One epoch's snapshots. Every member can seal one, so the leader also signs it. Their key depends on the audio key,
  * so a snapshot that opens shows that this is the right one, with no frame decrypted.
@@ -30,36 +50,29 @@ export class SnapshotChannel {
   /** Twenty digits. They depend on the epoch's secrets, so a server cannot search for two that match. */
   readonly securityCode: string
   readonly #key: SealingKey
-  readonly #leaderKey: Uint8Array
-  readonly #context: unknown[]
+  readonly #meeting: Meeting
+  readonly #origin: Origin
 
-  constructor(
-    { meeting, settings, session, leaderKey }: SessionContext,
-    { epoch, seed, audioKey }: EpochKeys,
-  ) {
+  constructor(context: SessionContext, { epoch, generation, seed, audioKey }: Omit<KeyDelivery, 'chat'>) {
+    const { session, leaderKey } = context
     this.#key = new SealingKey(seed, 'snapshot key', audioKey)
-    this.#leaderKey = leaderKey
-    this.#context = [meeting, settings, session, epoch]
-    const digest = digestOf('security code', ...this.#context, leaderKey, seed, audioKey)
+    this.#meeting = context
+    this.#origin = { leaderKey, session, epoch, generation }
+    const digest = digestOf('security code', ...contextOf(context, this.#origin), leaderKey, seed, audioKey)
     this.securityCode = digitsOf(digest)
   }
 
   seal(snapshot: Snapshot, people: number, leader: Signer): Uint8Array {
     const content = pack(snapshot)
-    return this.#key.seal(
-      { content, signature: leader.sign(this.#signedPart(content)) },
-      snapshotBytes(people),
-    )
+    const signature = leader.sign(transcript('snapshot', ...contextOf(this.#meeting, this.#origin), content))
+    return this.#key.seal({ content, signature }, snapshotBytes(people))
   }
 
-  open(body: Uint8Array): Snapshot | undefined {
-    const signed = this.#key.open(Signed, body)
-    if (!signed || !verify(signed.signature, this.#signedPart(signed.content), this.#leaderKey))
-      return undefined
-    return unpack(Snapshot, signed.content)
-  }
-
-  #signedPart(content: Uint8Array): Uint8Array {
-    return transcript('snapshot', ...this.#context, content)
+  /** Gives it also in the form in which a later leader can check it. */
+  open(body: Uint8Array): { snapshot: Snapshot; signed: SignedSnapshot } | undefined {
+    const opened = this.#key.open(Signed, body)
+    const signed = opened && { ...this.#origin, ...opened }
+    const snapshot = signed && readSignedSnapshot(this.#meeting, signed)
+    return snapshot && { snapshot, signed }
   }
 }

@@ -1,4 +1,5 @@
 import {
+  isLater,
   type LedgerEntry,
   LedgerPage,
   LIMITS,
@@ -8,7 +9,15 @@ import {
   unpackRows,
 } from '@sotto/protocol'
 import { bytesToHex, equalBytes, SealingKey } from './crypto.ts'
-import { type Acquaintance, credibleEpoch, type Ledger, type Links, newerLinks } from './ledger.ts'
+import {
+  type Acquaintance,
+  clockOf,
+  credibleClock,
+  credibleEpoch,
+  type Ledger,
+  type Links,
+  newerLinks,
+} from './ledger.ts'
 import type { PairChannel } from './pair-channel.ts'
 
 /** More than an honest leader can know. */
@@ -16,12 +25,21 @@ const MOST_PEOPLE = LIMITS.absent + SERVER_LIMITS.people.most
 
 export const ledgerKeyOf = (secret: Uint8Array): SealingKey => new SealingKey(secret, 'ledger key')
 
+interface Reader {
+  member: number
+  pair: PairChannel
+  epoch: number
+  now: number
+  date: number
+}
+
 /** Keeps a copy of the leader's ledger, from the pages in its snapshots. */
 export class Understudy {
   /** Whether the copy is of the present leader's ledger, and all of it. */
   whole = false
   #rest: Omit<Ledger, 'people'> | undefined
   #links: Pick<Ledger, 'links' | 'permit'> | undefined
+  #doorKey: Ledger['doorKey']
   readonly #people: Map<string, Acquaintance>
   readonly #names: string[]
   #secret: Uint8Array = new Uint8Array()
@@ -31,6 +49,7 @@ export class Understudy {
   constructor(kept: Ledger | undefined) {
     this.#rest = kept
     this.#links = kept && { links: kept.links, permit: kept.permit }
+    this.#doorKey = kept?.doorKey
     this.#people = new Map(kept?.people.map((person) => [person.signingKey, { ...person }]))
     this.#names = [...(kept?.breakouts.names ?? [])]
   }
@@ -48,10 +67,7 @@ export class Understudy {
     return { ...this.#rest, people }
   }
 
-  read(
-    snapshot: Snapshot,
-    { member, pair, epoch, now }: { member: number; pair: PairChannel; epoch: number; now: number },
-  ): void {
+  read(snapshot: Snapshot, { member, pair, epoch, now, date }: Reader): void {
     const delivery = snapshot.notes.find((note) => note.type === 'ledger-key' && note.member === member)
     const secret = delivery && 'body' in delivery ? pair.openGroupKey('ledger', delivery.body) : undefined
     if (secret && !equalBytes(secret, this.#secret)) {
@@ -63,18 +79,23 @@ export class Understudy {
     const page = ledgerKeyOf(this.#secret).open(LedgerPage, snapshot.ledger)
     if (!page) return
 
-    for (const entry of page.entries) this.#enter(entry, page.listeners ?? [])
+    for (const entry of page.entries) this.#enter(entry)
     this.#followRows(snapshot, page.open)
     this.whole ||= page.whole
     if (!this.#links || !(this.#rest || this.whole)) return
     const forgotten = this.whole && this.#dropTheUntold()
     const { secondsLeft } = snapshot
+    const [own, told] = [clockOf(this.#rest ?? {}), credibleClock(snapshot.clock, date)]
     this.#rest = {
       ...this.#links,
+      // While changes are still to be told, the copy counts as old, and members' snapshots can fill it in.
+      clock: page.whole && isLater(told, own) ? told : own,
+      endedEra: Math.max(this.#rest?.endedEra ?? 0, Math.min(page.endedEra, told[0] - 1)),
+      doorKey: this.#doorKey,
       waitingRoom: page.waitingRoom || forgotten,
       muteOnEntry: page.muteOnEntry,
-      audienceOnEntry: page.audience,
-      lines: page.lines,
+      audienceOnEntry: page.audienceOnEntry,
+      lines: snapshot.lines,
       locked: page.locked,
       breakouts: {
         names: Array.from({ length: page.rooms }, (_, i) => this.#names[i] ?? `Room ${i + 1}`),
@@ -85,7 +106,7 @@ export class Understudy {
     }
   }
 
-  #enter(entry: LedgerEntry, listeners: readonly number[]): void {
+  #enter(entry: LedgerEntry): void {
     if (entry[0] === 'room') {
       this.#names[entry[1] - 1] = entry[2]
     } else if (entry[0] === 'link') {
@@ -95,16 +116,18 @@ export class Understudy {
         links: newerLinks(told, this.#links?.links ?? told),
         permit: permit ? bytesToHex(permit) : this.#links?.permit,
       }
+    } else if (entry[0] === 'door-key') {
+      this.#doorKey = { version: entry[1], secret: bytesToHex(entry[2]) }
     } else {
-      const [member, key, muted, room, roomNow, toldRemoved] = entry
+      const [member, key, hash, room, roomNow, muted, listens, toldRemoved] = entry
       const signingKey = bytesToHex(key)
       const removed = toldRemoved || (this.#people.get(signingKey)?.removed ?? false)
       for (const other of this.#people.values()) {
         const outdated = other.member === member && other.signingKey !== signingKey
         if (outdated && (!other.removed || this.#told.has(other.signingKey))) this.#forget(other)
       }
-      const audience = listeners.includes(member) || undefined
-      this.#people.set(signingKey, { signingKey, member, muted, room, roomNow, removed, audience })
+      const [nameHash, audience] = [hash ? bytesToHex(hash) : undefined, listens || undefined]
+      this.#people.set(signingKey, { signingKey, member, nameHash, muted, room, roomNow, removed, audience })
       this.#told.set(signingKey, toldRemoved)
       if (this.#people.size > MOST_PEOPLE) this.#forget(this.#people.values().next().value!)
     }

@@ -1,5 +1,5 @@
 import type { Cipher, Cryptosystem } from '@sotto/he-wasm/member'
-import type { EpochKeys } from '@sotto/protocol'
+import type { KeysCommand } from './voice.ts'
 
 /**
  * An older key is dropped after this much sound, counted from the next one's announcement. Otherwise a server could
@@ -8,41 +8,53 @@ import type { EpochKeys } from '@sotto/protocol'
 export const OVERLAP_MS = 3000
 const MAX_KEYS = 4
 
-/** The keys of the epoch in force, and of those that have been announced. */
+export interface Key extends Pick<KeysCommand, 'serial' | 'startsAt'> {
+  epoch: number
+  cipher: Cipher
+  ageMs: number
+}
+
+/** The keys of the epoch in force, and of those that have been announced, in the order that they were given. */
 export class Keyring {
   readonly #cryptosystem: Cryptosystem
-  /** The oldest first. */
-  readonly #keys: { epoch: number; cipher: Cipher; ageMs: number }[] = []
+  readonly #keys: Key[] = []
 
   constructor(cryptosystem: Cryptosystem) {
     this.#cryptosystem = cryptosystem
   }
 
-  get oldestEpoch(): number {
-    return this.#keys[0]?.epoch ?? 0
+  /** A server can have two keys share a number. The later one counts. */
+  get(epoch: number): Key | undefined {
+    return this.#keys.findLast((key) => key.epoch === epoch)
   }
 
-  get(epoch: number): Cipher | undefined {
-    return this.#keys.find((key) => key.epoch === epoch)?.cipher
+  /** For a sender. Once an epoch has begun there is no way back to an older key, whatever ticks the server names. */
+  at(tick: number): Key | undefined {
+    this.#dropBefore(this.#keys.findLastIndex(({ startsAt }) => startsAt <= tick))
+    return this.#keys[0]
   }
 
-  add(keys: EpochKeys): void {
+  /** A key that it has already only takes the new first tick. */
+  add({ keys, serial, startsAt }: KeysCommand): void {
+    const held = this.#keys.find((key) => key.serial === serial)
+    if (held) return void (held.startsAt = startsAt)
     const cipher = this.#cryptosystem.open(keys)
-    if (!cipher) return
-    this.#keys.push({ epoch: keys.epoch, cipher, ageMs: 0 })
-    this.dropBefore(this.#keys.at(-MAX_KEYS)?.epoch ?? 0)
+    // Even a key that does not open puts an end to the older ones.
+    if (!cipher) return this.close()
+    this.#keys.push({ epoch: keys.epoch, serial, startsAt, cipher, ageMs: 0 })
+    this.#dropBefore(this.#keys.length - MAX_KEYS)
   }
 
   age(ms: number): void {
     for (const key of this.#keys) key.ageMs += ms
-    this.dropBefore(this.#keys.findLast(({ ageMs }) => ageMs > OVERLAP_MS)?.epoch ?? 0)
-  }
-
-  dropBefore(epoch: number): void {
-    while (this.#keys[0] && this.#keys[0].epoch < epoch) this.#keys.shift()!.cipher.close()
+    this.#dropBefore(this.#keys.findLastIndex(({ ageMs }) => ageMs > OVERLAP_MS))
   }
 
   close(): void {
-    this.dropBefore(Infinity)
+    this.#dropBefore(this.#keys.length)
+  }
+
+  #dropBefore(index: number): void {
+    for (const { cipher } of this.#keys.splice(0, index)) cipher.close()
   }
 }

@@ -31,6 +31,7 @@ export interface LocalVoiceOptions {
   cryptosystems: Cryptosystems
   audio: LocalAudio
   emit: (event: VoiceEvent) => void
+  now: () => number
   /** Stands in for a sound card's clock. Gives a function that stops it. */
   every(ms: number, pump: () => void): () => void
 }
@@ -40,6 +41,7 @@ export class LocalVoice implements Voice {
   readonly #cryptosystems: Cryptosystems
   readonly #audio: LocalAudio
   readonly #emit: (event: VoiceEvent) => void
+  readonly #now: () => number
   readonly #stopClock: () => void
   readonly #inbox: ReceiverCommand[] = []
   readonly #lineInbox: LineCommand[] = []
@@ -54,6 +56,7 @@ export class LocalVoice implements Voice {
     this.#cryptosystems = options.cryptosystems
     this.#audio = options.audio
     this.#emit = options.emit
+    this.#now = options.now
     const { leadMs = LEAD.marginMs, live } = options.audio
     this.#lead = { marginMs: leadMs, slackMs: live ? undefined : LEAD.slackMs }
     this.#lineSender = new LineSender({ lead: this.#lead, emit: options.emit })
@@ -115,6 +118,7 @@ export class LocalVoice implements Voice {
     this.#receiver = new Receiver({
       cryptosystems: this.#cryptosystems,
       settings,
+      now: this.#now,
       play: (tick, samples) => this.#audio.speaker?.(tick, samples, settings),
       emit: this.#emit,
     })

@@ -1,6 +1,6 @@
 import { FULL_SCALE } from '@sotto/audio'
 import { type Cryptosystems, type Speakers, speakersIn } from '@sotto/he-wasm/member'
-import { type Frame, NO_EPOCH, type Settings } from '@sotto/protocol'
+import { type Frame, NO_EPOCH, type Settings, TokenBucket } from '@sotto/protocol'
 import { Keyring } from './keyring.ts'
 import type { ReceiverCommand, VoiceEvent } from './voice.ts'
 
@@ -10,11 +10,17 @@ const REST_MS = 2000
 /** A good frame makes up for this share of a failed one. */
 const FORGIVENESS = 0.05
 
+/** Frames are decrypted at little more than their real rate, with a burst for those that a stall has held up. */
+const PACE = { share: 1.25, burstSeconds: 10 }
+const TICKS_KEPT = 1024
+
 const NOBODY: Speakers = { count: 0, members: [] }
 
 export interface ReceiverOptions {
   cryptosystems: Cryptosystems
   settings: Settings
+  /** A steady clock. The server decides when frames come, so they are no measure of time. */
+  now(): number
   /** Takes a frame and its overlap. A sum may be beyond ±1. */
   play(tick: number, samples: Float32Array<ArrayBuffer>): void
   emit(event: VoiceEvent): void
@@ -24,19 +30,23 @@ export interface ReceiverOptions {
 export class Receiver {
   readonly #options: ReceiverOptions
   readonly #keyring: Keyring
+  readonly #pace: TokenBucket
+  /** The latest ticks that have been decrypted. None gets a second try. */
+  readonly #tried = new Set<number>()
   #roster: number[] = []
   #gain = 1
   #failedMs = 0
-  #restMs = 0
+  #restUntil = -Infinity
   #garbled = false
 
   constructor(options: ReceiverOptions) {
     this.#options = options
     this.#keyring = new Keyring(options.cryptosystems(options.settings))
+    this.#pace = new TokenBucket((PACE.share * 1000) / options.settings.batchMs, PACE.burstSeconds)
   }
 
   handle(command: Exclude<ReceiverCommand, { type: 'start' }>): void {
-    if (command.type === 'keys') this.#keyring.add(command.keys)
+    if (command.type === 'keys') this.#keyring.add(command)
     else if (command.type === 'roster') this.#roster = command.members
     else if (command.type === 'volume') this.#gain = command.gain
     else this.#receive(command.frame)
@@ -49,17 +59,18 @@ export class Receiver {
   #receive({ epoch, tick, body }: Frame): void {
     const { batchMs } = this.#options.settings
     this.#keyring.age(batchMs)
-    const cipher = this.#keyring.get(epoch)
+    const now = this.#options.now()
+    const cipher = this.#keyring.get(epoch)?.cipher
     if (!cipher) return this.#report(NOBODY, epoch === NO_EPOCH ? undefined : 'epoch')
-    if (this.#restMs > 0) {
-      this.#restMs -= batchMs
-      return this.#report(NOBODY, 'check')
-    }
+    if (now < this.#restUntil) return this.#report(NOBODY, 'check')
+    if (this.#tried.has(tick) || !this.#pace.take(now)) return
+    if (this.#tried.add(tick).size > TICKS_KEPT) this.#tried.delete(this.#tried.values().next().value!)
 
     const heard = cipher.decrypt(body)
     if (!heard) {
       this.#failedMs += batchMs
-      if (this.#failedMs >= FAILURES_MS) [this.#failedMs, this.#restMs, this.#garbled] = [0, REST_MS, true]
+      if (this.#failedMs >= FAILURES_MS)
+        [this.#failedMs, this.#restUntil, this.#garbled] = [0, now + REST_MS, true]
       return this.#report(NOBODY, 'check')
     }
     this.#failedMs = Math.max(0, this.#failedMs - FORGIVENESS * batchMs)

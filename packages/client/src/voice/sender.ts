@@ -3,12 +3,12 @@ import type { Cryptosystems } from '@sotto/he-wasm/member'
 import { encodeFrame, type Settings } from '@sotto/protocol'
 import { Cadence, type CadenceOptions } from './cadence.ts'
 import { Keyring, OVERLAP_MS } from './keyring.ts'
-import type { SenderCommand, VoiceEvent } from './voice.ts'
+import { ABSENCE_MS, type SenderCommand, type VoiceEvent } from './voice.ts'
 
 export interface SenderOptions extends Pick<CadenceOptions, 'lead' | 'levelling'> {
   cryptosystems: Cryptosystems
   settings: Settings
-  /** For a microphone that can pause, and so is no measure of time. */
+  /** For a device that can sleep. It must be a clock that goes on meanwhile. */
   now?: () => number
   emit(event: VoiceEvent): void
 }
@@ -18,13 +18,15 @@ export class Sender {
   readonly #options: SenderOptions
   readonly #keyring: Keyring
   readonly #cadence: Cadence
-  #announced: { epoch: number; startsAt: number; at: number }[] = []
   #member = 0
+  #listenOnly = false
+  #pushedAt: number
   #stale = false
 
   constructor(options: SenderOptions) {
     const { cryptosystems, settings, lead, levelling } = options
     this.#options = options
+    this.#pushedAt = options.now?.() ?? 0
     this.#keyring = new Keyring(cryptosystems(settings))
     this.#cadence = new Cadence({
       shape: suiteOf(settings),
@@ -43,10 +45,10 @@ export class Sender {
   handle(command: Exclude<SenderCommand, { type: 'start' }>): void {
     switch (command.type) {
       case 'keys':
-        this.#announced.push({ epoch: command.keys.epoch, startsAt: command.startsAt, at: this.#now() })
-        return this.#keyring.add(command.keys)
+        return this.#keyring.add(command)
       case 'speak':
         this.#member = command.member
+        this.#listenOnly = command.listenOnly ?? false
         this.#cadence.muted = command.muted
         return
       case 'reserve':
@@ -59,6 +61,12 @@ export class Sender {
 
   /** `stale` samples have waited too long to be heard. They keep the count of ticks, and cost no encryption. */
   push(samples: Float32Array, rate: number, stale = false): void {
+    const now = this.#options.now?.() ?? 0
+    const pauseMs = now - this.#pushedAt
+    if (pauseMs > OVERLAP_MS) this.#keyring.age(pauseMs)
+    // On waking, this thread can run before the page has noticed. It stays muted until the page says otherwise.
+    if (pauseMs > ABSENCE_MS) this.#cadence.muted = true
+    this.#pushedAt = now
     this.#stale = stale
     this.#cadence.push(samples, rate)
   }
@@ -67,21 +75,11 @@ export class Sender {
     this.#keyring.close()
   }
 
-  #now(): number {
-    return this.#options.now?.() ?? 0
-  }
-
   #send(samples: Int16Array, tick: number): void {
-    // Once an epoch has begun there is no way back to an older key, whatever ticks the server names.
-    const begun = this.#announced.findLast(
-      ({ startsAt, at }) => startsAt <= tick || this.#now() - at > OVERLAP_MS,
-    )
-    this.#keyring.dropBefore(begun?.epoch ?? 0)
     this.#keyring.age(this.#options.settings.batchMs)
-    const epoch = this.#keyring.oldestEpoch
-    this.#announced = this.#announced.filter((later) => later.epoch > epoch)
-    const cipher = this.#keyring.get(epoch)
-    if (!cipher) return
+    const key = this.#keyring.at(tick)
+    if (!key || this.#listenOnly) return
+    const { epoch, serial, cipher } = key
     if (this.#stale) return this.#options.emit({ type: 'behind' })
 
     const { activity, muted, lead, loopMs } = this.#cadence
@@ -89,6 +87,6 @@ export class Sender {
     const speaking = talking && !muted
     const body = cipher.encrypt(samples, this.#member, speaking)
     const frame = encodeFrame({ epoch, tick, stamp: lead.stamp(), body })
-    this.#options.emit({ type: 'frame', frame, epoch, speaking, talking, loopMs })
+    this.#options.emit({ type: 'frame', frame, serial, speaking, talking, loopMs })
   }
 }

@@ -2,22 +2,26 @@
 import type { Speakers } from '@sotto/he-wasm/member'
 import type { EpochKeys, Frame, FrameHeader, RetrievalMethod, Settings } from '@sotto/protocol'
 
+/** Someone who has been out of the meeting for this long, or asleep, may have forgotten that their microphone is on. */
+export const ABSENCE_MS = 30_000
+
 /** Forgets all keys and timing. */
 type Start = { type: 'start'; settings: Settings }
-/** An epoch that has been announced. Each is newer than the last. */
-type Keys = { type: 'keys'; keys: EpochKeys; startsAt: number }
+/** An epoch that has been announced. `serial` is this client's own count of them. */
+export type KeysCommand = { type: 'keys'; keys: EpochKeys; serial: number; startsAt: number }
 
 export type SenderCommand =
   | Start
-  | Keys
-  | { type: 'speak'; member: number; muted: boolean }
+  | KeysCommand
+  /** With `listenOnly`, no frame is made at all. */
+  | { type: 'speak'; member: number; muted: boolean; listenOnly?: boolean }
   | { type: 'reserve'; ms: number }
   /** The header of a frame from the mixer. The sender never learns what such a frame holds. */
   | { type: 'arrival'; header: FrameHeader }
 
 export type ReceiverCommand =
   | Start
-  | Keys
+  | KeysCommand
   | { type: 'roster'; members: number[] }
   | { type: 'volume'; gain: number }
   | { type: 'frame'; frame: Frame }
@@ -47,7 +51,8 @@ export type VoiceEvent =
   | {
       type: 'frame'
       frame: Uint8Array<ArrayBuffer>
-      epoch: number
+      /** That of its key. */
+      serial: number
       speaking: boolean
       talking: boolean
       loopMs: number

@@ -206,7 +206,7 @@ export class Branch {
   follow(lease: Lease, now: number): void {
     const site = this.#site
     const { chair } = site
-    if (lease.chair.presence === 'ended') return site.close('ended')
+    if (lease.chair.presence === 'ended') return site.close('ended', lease.notice)
     // It was opened twice, while two nodes could not see each other.
     if (lease.origin !== this.origin) return site.close()
 

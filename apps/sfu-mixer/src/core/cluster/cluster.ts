@@ -1,4 +1,4 @@
-import { MAX_NODE_URLS } from '@sotto/protocol'
+import { type EndNotice, MAX_NODE_URLS } from '@sotto/protocol'
 import type { Stats } from '../stats.ts'
 import { Branch } from './branch.ts'
 import { Leases, type UpdateLease } from './leases.ts'
@@ -120,12 +120,16 @@ export class Cluster {
     return branch
   }
 
-  close(meeting: string, ended: boolean): void {
+  close(meeting: string, notice: EndNotice | undefined): void {
     const branch = this.#branches.get(meeting)!
     const { claim } = branch
     this.#branches.delete(meeting)
     if (claim) {
-      const last: Lease = { ...claim, chair: { ...claim.chair, presence: ended ? 'ended' : 'host-away' } }
+      const last: Lease = {
+        ...claim,
+        notice,
+        chair: { ...claim.chair, presence: notice ? 'ended' : 'host-away' },
+      }
       this.#leases.note(meeting, last, this.#now)
       this.#leases.write(meeting, branch, last)
     }

@@ -3,6 +3,8 @@ import {
   bytes,
   Charter,
   ClientMessage,
+  EndNotice,
+  Era,
   type Fault,
   isLeaderMessage,
   type LeaderMessage,
@@ -24,7 +26,8 @@ import {
 } from '@sotto/protocol'
 import { z } from 'zod'
 
-export const CLUSTER_VERSION = 1
+/** Nodes pass clients' messages on, so this rises with the protocol's version too. */
+export const CLUSTER_VERSION = 2
 
 /** A seat's number begins with its node's. */
 export const MOST_NODES = 4095
@@ -64,10 +67,12 @@ export const Lease = z.object({
     charter: Charter,
     term: u32,
     presence: Presence,
-    holder: z.object({ key: SigningKey, session: SessionId }),
+    holder: z.object({ key: SigningKey, session: SessionId, era: Era }),
     seized: z.boolean(),
   }),
   epochs: EpochPlan,
+  /** Once the meeting has ended. */
+  notice: EndNotice.optional(),
 })
 export type Lease = z.infer<typeof Lease>
 

@@ -1,4 +1,4 @@
-import type { Charter, CloseReason, LeaderMessage, ServerMessage } from '@sotto/protocol'
+import type { Charter, CloseReason, EndNotice, LeaderMessage, ServerMessage } from '@sotto/protocol'
 import type { Chair } from '../chair.ts'
 import type { PostOffice } from '../lines/post-office.ts'
 import type { PollingStation } from '../polls/polling-station.ts'
@@ -20,5 +20,5 @@ export interface Site {
   amend(charter: Charter): void
   announcePresence(): void
   /** With no reason, people come straight back to this node. */
-  close(reason?: CloseReason): void
+  close(reason?: CloseReason, notice?: EndNotice): void
 }

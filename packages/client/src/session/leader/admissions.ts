@@ -1,32 +1,38 @@
-import {
-  cleanLine,
-  type Dismissal,
-  type LeaderMessage,
-  revisionFor,
-  type TextLimits,
-  type Welcome,
-} from '@sotto/protocol'
+import type { Dismissal, Handover, LeaderMessage, TextLimits, Welcome } from '@sotto/protocol'
 import { createWelcome } from '../admission.ts'
 import type { Authority } from '../authority.ts'
 import { bytesToHex, equalBytes, randomBytes, type Signer } from '../crypto.ts'
 import { type Ledger, withNewLink } from '../ledger.ts'
 import { PairChannel } from '../pair-channel.ts'
-import { Door, type Visitor } from './door.ts'
+import { Door, type SealedKnock, type Visitor } from './door.ts'
+import { HandoverRequests } from './handover-requests.ts'
+import type { Lineage } from './lineage.ts'
 import type { Attendee, Roster } from './roster.ts'
+import type { Signatory } from './signatory.ts'
+
+/** A denial that the server has not confirmed is repeated for as long as its guest may go on reconnecting. */
+const DENIAL_MS = 5 * 60_000
 
 export interface AdmissionsOptions {
   ledger: Ledger
   meeting: Uint8Array
   authority: Authority
   signer: Signer
+  signatory: Signatory
+  lineage: Lineage
   /** The key that the leader itself knocks with. */
   ownKey: Uint8Array
+  isOwnKnock(hash: Uint8Array): boolean
   limits(): TextLimits
   roster: Roster
   capacity(): number
   /** What every welcome says, as things stand. */
-  terms(): Omit<Welcome, 'member' | 'pairKey'>
+  terms(): Omit<Welcome, 'member' | 'pairKey' | 'membership' | 'ticket'>
+  onHandover(handover: Handover): void
+  /** Before a visitor is judged: an earlier leader may have let them in. */
+  onVisitor(visitor: Visitor): void
   onWelcomed(attendee: Attendee): void
+  now(): number
   send: (message: LeaderMessage) => void
   track(work: Promise<void>): void
 }
@@ -34,54 +40,131 @@ export interface AdmissionsOptions {
 /** Decides who comes from the door onto the roster, and welcomes them. */
 export class Admissions {
   readonly door: Door
+  readonly handovers: HandoverRequests
   waitingRoom: boolean
   muteOnEntry: boolean
   audienceOnEntry: boolean
   /** Nobody new gets as far as the waiting room. */
   locked: boolean
+  /** By signing key, until the server says that the seat has gone. */
+  readonly denials = new Map<string, { seat: number | undefined; name: string; at: number }>()
   readonly #options: AdmissionsOptions
   #welcoming = Promise.resolve()
 
   constructor(options: AdmissionsOptions) {
     this.#options = options
     this.door = new Door(options.meeting, options.ledger.links, options.send)
+    this.handovers = new HandoverRequests({
+      ...options,
+      isNews: (snapshot) => options.lineage.isNews(snapshot),
+      take: (handover) => options.onHandover(handover),
+      release: (knock) => this.#consider(knock, true),
+    })
     this.waitingRoom = options.ledger.waitingRoom
     this.muteOnEntry = options.ledger.muteOnEntry
     this.audienceOnEntry = options.ledger.audienceOnEntry ?? false
     this.locked = options.ledger.locked
   }
 
+  /** Whether someone's knock is still to come, or waits for a handover. */
+  get expectsKnock(): boolean {
+    return this.door.expectsKnock || this.handovers.pending
+  }
+
   answerKnock(seat: number, body: Uint8Array): void {
-    const visitor = this.door.answer(seat, body)
-    if (!visitor) return
-    visitor.name = cleanLine(visitor.name.slice(0, this.#options.limits().nameLength)) || '?'
-    const verdict = this.#judge(visitor)
-    if (verdict === 'enter') this.#letIn(visitor)
-    else if (verdict === 'wait') this.door.keepWaiting(visitor)
-    else this.#options.send({ type: 'dismiss', seat, reason: verdict })
+    const knock = this.door.answer(seat, body)
+    if (knock) this.#consider(knock, false)
+  }
+
+  /** On each new connection, before everyone who is not in is greeted again. */
+  reset(): void {
+    this.door.clear()
+    this.handovers.clear()
+    for (const denial of this.denials.values()) denial.seat = undefined
+  }
+
+  left(seat: number): void {
+    this.door.release(seat)
+    this.handovers.forget(seat)
+    for (const [key, denial] of this.denials) if (denial.seat === seat) this.denials.delete(key)
+  }
+
+  onCue(): void {
+    this.handovers.onCue()
+    for (const [key, { at }] of this.denials)
+      if (this.#options.now() - at > DENIAL_MS) this.denials.delete(key)
   }
 
   /** Those who wait came by the old link, and are sent away. Those who were let in can still use it. */
   replaceLink(): void {
     this.door.links = withNewLink(this.door.links)
-    for (const { seat } of this.door.waiting) this.deny(seat, 'old-link')
+    for (const visitor of this.door.waiting) this.#dismiss(visitor, 'old-link')
   }
 
-  admit(seat: number): void {
+  /** After the leader has learned of an earlier leader's decisions. Someone who already waits is not sent away by a lock. */
+  reconsiderWaiting(): void {
+    for (const visitor of this.door.waiting) {
+      this.#options.onVisitor(visitor)
+      const verdict = this.#judge(visitor)
+      const known = this.#options.roster.recognise(visitor.signingKey)
+      if (verdict === 'enter' && known) this.admit(visitor.seat)
+      else if (verdict === 'removed' || verdict === 'old-link') this.#dismiss(visitor, verdict)
+    }
+  }
+
+  /** False if nobody waits there any more. */
+  admit(seat: number): boolean {
     const visitor = this.door.release(seat)
     if (visitor) this.#letIn(visitor)
+    return visitor !== undefined
   }
 
-  deny(seat: number, reason: Dismissal = 'denied'): void {
-    if (this.door.release(seat)) this.#options.send({ type: 'dismiss', seat, reason })
+  deny(seat: number): boolean {
+    const visitor = this.door.release(seat)
+    if (!visitor) return false
+    this.denials.set(bytesToHex(visitor.signingKey), { seat, name: visitor.name, at: this.#options.now() })
+    this.#dismiss(visitor, 'denied')
+    return true
+  }
+
+  #consider(knock: SealedKnock, handedOver: boolean): void {
+    const { authority, roster, lineage } = this.#options
+    const visitor = this.door.open(knock)
+    if (!visitor && !handedOver) return this.handovers.hold(knock, undefined)
+    if (!visitor) {
+      lineage.doubts.add('link')
+      return this.#dismiss(knock, 'wrong-link')
+    }
+    const { charter, offer, signingKey, knockHash } = visitor
+    if (charter) authority.amend(charter)
+    const removed = roster.recognise(signingKey)?.removed
+    if (offer && !removed && this.handovers.isWanted(offer)) return this.handovers.hold(knock, offer)
+
+    this.#options.onVisitor(visitor)
+    const verdict = this.#judge(visitor)
+    if (verdict === 'enter' && offer?.snapshot && !this.#options.isOwnKnock(knockHash))
+      lineage.confirm(offer.snapshot)
+    const denial = this.denials.get(bytesToHex(signingKey))
+    if (denial) denial.seat = knock.seat
+    if (verdict === 'enter') return this.#letIn(visitor)
+    if (verdict !== 'wait') return this.#dismiss(visitor, verdict)
+    const earlier = this.door.keepWaiting(visitor)
+    if (earlier) this.#dismiss(earlier, 'replaced')
   }
 
   #judge(visitor: Visitor): 'enter' | 'wait' | Dismissal {
+    const { roster, limits } = this.#options
     const { host, leads } = this.#rolesOf(visitor)
-    const known = this.#options.roster.recognise(visitor.signingKey)
-    if (host || leads) return 'enter'
-    if ((visitor.revision ?? 0) < revisionFor(this.#options.terms().charter.settings)) return 'version'
-    if (known) return known.removed ? 'removed' : 'enter'
+    const known = roster.recognise(visitor.signingKey)
+    // Another device with the leader's own key must not take the leader's seat.
+    if (leads) return this.#options.isOwnKnock(visitor.knockHash) ? 'enter' : 'replaced'
+    if (host) return 'enter'
+    if (known?.removed) return 'removed'
+    if (known && (known.nameHash ?? visitor.nameHash) === visitor.nameHash) return 'enter'
+    // An honest client checks its own name against the limit. Cutting one short could make it another's.
+    if (this.denials.has(bytesToHex(visitor.signingKey)) || visitor.name.length > limits().nameLength)
+      return 'denied'
+    if (known) return 'wait'
     if (visitor.secret !== this.door.links.secrets[0]) return 'old-link'
     if (this.locked) return 'locked'
     return this.waitingRoom ? 'wait' : 'enter'
@@ -92,26 +175,34 @@ export class Admissions {
     return { host: bytesToHex(signingKey) === authority.hostKey, leads: equalBytes(signingKey, ownKey) }
   }
 
+  #dismiss(knock: Pick<SealedKnock, 'seat' | 'knockHash'>, reason: Dismissal): void {
+    this.door.release(knock.seat)
+    this.#options.send(this.#options.signatory.dismissal(knock, reason))
+  }
+
   #letIn(visitor: Visitor): void {
-    const { roster, send } = this.#options
-    const { seat, name, bot, signingKey } = visitor
+    const { roster, lineage } = this.#options
+    const { seat, name, nameHash, bot, signingKey, knockHash, membership } = visitor
     const { host, leads } = this.#rolesOf(visitor)
     const guest = !host && !leads
     const returning = roster.recognise(signingKey)
+    // They can be removed while they wait under a new name.
+    if (guest && returning?.removed) return this.#dismiss(visitor, 'removed')
     const audience = guest && (returning ? returning.audience : this.audienceOnEntry)
     if (guest && !audience && roster.speakerCount >= this.#options.capacity())
-      return send({ type: 'dismiss', seat, reason: 'full' })
+      return this.#dismiss(visitor, 'full')
 
     const known = returning ?? roster.enrol(signingKey, guest && (this.muteOnEntry || this.audienceOnEntry))
-    known.removed = false
-    known.audience = audience || undefined
+    if (known.nameHash !== nameHash) lineage.advance()
+    Object.assign(known, { nameHash, removed: false, audience: audience || undefined })
     const pairKey = randomBytes(32)
     const attendee: Attendee = {
       known,
       seat,
       name,
       bot,
-      revision: visitor.revision ?? 0,
+      knockHash,
+      membership,
       host,
       leads,
       pair: new PairChannel(pairKey),
@@ -122,22 +213,23 @@ export class Admissions {
       heardByAll: false,
     }
     const earlier = roster.seat(attendee)
-    if (earlier) send({ type: 'dismiss', seat: earlier.seat, reason: 'replaced' })
+    if (earlier) this.#dismiss(earlier, 'replaced')
     // One at a time, so that people come in in the order that they were admitted.
     this.#welcoming = this.#welcoming.then(() => this.#welcome(attendee, visitor, pairKey))
     this.#options.track(this.#welcoming)
   }
 
   async #welcome(attendee: Attendee, visitor: Visitor, pairKey: Uint8Array): Promise<void> {
-    const { roster, signer, send } = this.#options
+    const { roster, signer, signatory, send } = this.#options
     const { seat, known } = attendee
-    const welcome = await createWelcome(
-      visitor,
-      { ...this.#options.terms(), member: known.member, pairKey },
-      signer,
-    )
+    const own = {
+      member: known.member,
+      membership: signatory.membership(known),
+      ticket: signatory.ticket(known),
+    }
+    const welcome = await createWelcome(visitor, { ...this.#options.terms(), ...own, pairKey }, signer)
     if (roster.at(seat) !== attendee) return
-    if (!welcome) return send({ type: 'dismiss', seat, reason: 'denied' })
+    if (!welcome) return this.#dismiss(visitor, 'denied')
     send({ type: 'welcome', seat, ...welcome, audience: known.audience })
     attendee.welcomed = true
     this.#options.onWelcomed(attendee)

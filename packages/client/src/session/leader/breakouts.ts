@@ -2,9 +2,19 @@ import { cleanLine, LIMITS, MAIN_ROOM, type RoomSlots, slotsFor } from '@sotto/p
 import type { Ledger } from '../ledger.ts'
 import type { Roster } from './roster.ts'
 
+/** What screens call the main room, and all rooms together. */
+const RESERVED_NAMES = ['Main room', 'Everyone']
+
+/** Names that differ only in case, width, spaces or invisible characters count as one. */
+const folded = (name: string): string =>
+  name
+    .normalize('NFKC')
+    .replace(/[\s\p{Default_Ignorable_Code_Point}]/gu, '')
+    .toLowerCase()
+
 /** The host's plan for the rooms. It says what is wanted: the masks make it so. */
 export class Breakouts {
-  names: string[]
+  names: string[] = []
   open: boolean
   closesAt: number | undefined
   /** Whether the plan has been worked on since the rooms were last open. */
@@ -13,7 +23,7 @@ export class Breakouts {
   readonly #roster: Roster
 
   constructor({ names, open, closesAt }: Ledger['breakouts'], roster: Roster) {
-    this.names = [...names]
+    this.takeNames(names)
     this.open = open
     this.closesAt = closesAt
     this.#roster = roster
@@ -27,14 +37,25 @@ export class Breakouts {
     return this.open ? slotsFor(this.names.length) : 1
   }
 
+  /** Takes names that were stored, or that another leader chose. One that is there twice gets a number. */
+  takeNames(names: readonly string[]): void {
+    this.names = []
+    for (const name of names) {
+      let free = name
+      for (let copy = 2; this.#isTaken(free); copy++)
+        free = `${cleanLine(name.slice(0, LIMITS.roomNameLength - 3))} ${copy}`
+      this.names.push(free)
+    }
+  }
+
   add(name: string = this.#freeName()): number {
     if (this.names.length >= LIMITS.rooms)
       throw new RangeError(`A meeting can have at most ${LIMITS.rooms} breakout rooms.`)
-    return this.names.push(checked(name))
+    return this.names.push(this.#checked(name))
   }
 
   rename(room: number, name: string): void {
-    this.names[this.#indexOf(room)] = checked(name)
+    this.names[this.#indexOf(room)] = this.#checked(name, room)
   }
 
   /** Its people go to the main room, and the rooms after it move up. */
@@ -47,19 +68,20 @@ export class Breakouts {
 
   assign(member: number, room: number): void {
     if (room !== MAIN_ROOM) this.#indexOf(room)
-    const { known } = this.#roster.require(member)
+    const { known, leads } = this.#roster.require(member)
     if (known.audience)
       throw new RangeError('The audience stays in the main room. Invite them to speak first.')
+    if (leads && room !== known.room) this.speakingToAll = false
     known.room = room
     this.drafting = !this.open
   }
 
   /** Deals everyone but the leader and the audience into rooms whose sizes differ by at most one. */
-  shuffle(): void {
+  shuffle(bots: boolean): void {
     this.#indexOf(1)
     this.#forgetTheAbsent()
     const lots = this.#roster.present
-      .filter(({ leads, known }) => !leads && !known.audience)
+      .filter(({ leads, known, bot }) => !leads && !known.audience && (bots || !bot))
       .map(({ known }) => ({ known, lot: crypto.getRandomValues(new Uint32Array(1))[0]! }))
     lots.sort((a, b) => a.lot - b.lot).forEach(({ known }, i) => (known.room = 1 + (i % this.names.length)))
     this.drafting = !this.open
@@ -91,13 +113,21 @@ export class Breakouts {
 
   #freeName(): string {
     let number = this.names.length + 1
-    while (this.names.includes(`Room ${number}`)) number++
+    while (this.#isTaken(`Room ${number}`)) number++
     return `Room ${number}`
   }
-}
 
-function checked(name: string): string {
-  const line = cleanLine(name)
-  if (line && line.length <= LIMITS.roomNameLength) return line
-  throw new RangeError(`A room needs a name of 1 to ${LIMITS.roomNameLength} characters.`)
+  #isTaken(name: string, exceptRoom?: number): boolean {
+    const others = this.names.filter((_, i) => i + 1 !== exceptRoom)
+    return [...RESERVED_NAMES, ...others].some((other) => folded(other) === folded(name))
+  }
+
+  #checked(name: string, room?: number): string {
+    const line = cleanLine(name)
+    if (!line || line.length > LIMITS.roomNameLength)
+      throw new RangeError(`A room needs a name of 1 to ${LIMITS.roomNameLength} characters.`)
+    if (this.#isTaken(line, room))
+      throw new RangeError(`The name “${line}” is taken. Give each room its own.`)
+    return line
+  }
 }

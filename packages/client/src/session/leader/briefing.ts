@@ -36,37 +36,40 @@ export class Briefing {
   }
 
   nextPage(ledger: Ledger): Uint8Array {
-    const { waitingRoom, muteOnEntry, locked, breakouts } = ledger
+    const { waitingRoom, muteOnEntry, audienceOnEntry = false, locked, breakouts, endedEra = 0 } = ledger
     const entries = this.#bulletin.next(entriesOf(ledger))
-    const audience = new Set(
-      ledger.people.flatMap(({ member, audience: listens }) => (listens ? member : [])),
-    )
     const page: LedgerPage = {
       whole: this.#bulletin.whole,
       waitingRoom,
       muteOnEntry,
       locked,
-      audience: ledger.audienceOnEntry,
-      lines: ledger.lines,
+      audienceOnEntry,
+      endedEra,
       rooms: breakouts.names.length,
       open: breakouts.open,
       entries,
-      listeners: entries.flatMap(([member]) =>
-        typeof member === 'number' && audience.has(member) ? member : [],
-      ),
     }
     return this.#key.seal(page, LEDGER_PAGE_BYTES)
   }
 }
 
 /** The most urgent first. */
-function entriesOf({ links, permit, breakouts, people }: Ledger): Map<string, LedgerEntry> {
+function entriesOf({ links, permit, doorKey, breakouts, people }: Ledger): Map<string, LedgerEntry> {
   const personal = (removed: boolean): [string, LedgerEntry][] =>
     people
       .filter((person) => person.removed === removed)
-      .map(({ member, signingKey, muted, room, roomNow, audience }) => [
-        [member, signingKey, muted, room, roomNow, removed, audience].join(),
-        [member, hexToBytes(signingKey), muted, room, roomNow, removed],
+      .map(({ member, signingKey, nameHash, muted, room, roomNow, audience = false }) => [
+        [member, signingKey, nameHash, room, roomNow, muted, audience, removed].join(),
+        [
+          member,
+          hexToBytes(signingKey),
+          nameHash ? hexToBytes(nameHash) : null,
+          room,
+          roomNow,
+          muted,
+          audience,
+          removed,
+        ],
       ])
   return new Map<string, LedgerEntry>([
     [
@@ -74,6 +77,10 @@ function entriesOf({ links, permit, breakouts, people }: Ledger): Map<string, Le
       ['link', links.replaced, links.secrets.map(hexToBytes), permit ? hexToBytes(permit) : null],
     ],
     ...personal(true),
+    ...(doorKey ? [doorKey] : []).map(({ version, secret }): [string, LedgerEntry] => [
+      secret,
+      ['door-key', version, hexToBytes(secret)],
+    ]),
     ...breakouts.names.map((name, i): [string, LedgerEntry] => [`room ${i} ${name}`, ['room', i + 1, name]]),
     ...personal(false),
   ])

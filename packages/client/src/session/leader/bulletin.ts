@@ -2,10 +2,9 @@ import { pack } from '@sotto/protocol'
 
 /**
  * Fills a fixed space in each snapshot. Standing items take turns without end, so a newcomer learns them all
- * without asking. One with a new key goes first. Then comes the queue, which is said once and in order.
+ * without asking. One with a new key goes first. Then come the queues, which are said once and in order.
  */
 export class Bulletin<Item> {
-  readonly queue: Item[] = []
   /** Whether every standing item has been said. */
   whole = false
   readonly #bytes: number
@@ -16,8 +15,8 @@ export class Bulletin<Item> {
     this.#bytes = bytes
   }
 
-  /** An item's key must change whenever the item does. */
-  next(standing: ReadonlyMap<string, Item>): Item[] {
+  /** An item's key must change whenever the item does. A queue waits until those before it are empty. */
+  next(standing: ReadonlyMap<string, Item>, queues: readonly Item[][] = []): Item[] {
     const items: Item[] = []
     let space = this.#bytes
     const add = (item: Item): boolean => {
@@ -38,7 +37,10 @@ export class Bulletin<Item> {
     const unchanged = [...this.#said]
     for (const key of standing.keys()) if (!this.#said.has(key) && !say(key)) break
     this.whole = this.#said.size === standing.size
-    while (this.queue[0] && add(this.queue[0])) this.queue.shift()
+    for (const queue of queues) {
+      while (queue[0] && add(queue[0])) queue.shift()
+      if (queue.length > 0) break
+    }
     for (const key of unchanged) if (!say(key)) break
     return items
   }

@@ -7,23 +7,16 @@ const INTERVAL_MS = 60_000
 /** It gives way to a mute or a move for at most this long. */
 const PATIENCE_MS = 20_000
 
-/** Decides when those who have left with the key call for a new one. */
+/** Decides when those who have left with the key call for a new one, by the leader's own clock. */
 export class Departures {
   /** The earliest first. */
-  readonly #leftAt = new Map<Acquaintance, number>()
+  #leftAt = new Map<Acquaintance, number>()
   #notBefore = 0
 
-  left(person: Acquaintance, now: number): void {
-    this.#leftAt.set(person, now)
-  }
-
-  returned(person: Acquaintance): void {
-    this.#leftAt.delete(person)
-  }
-
-  /** A new key is being made, which none of them gets. */
-  clear(): void {
-    this.#leftAt.clear()
+  /** Takes those who hold the newest key, and are not here. */
+  follow(absent: readonly Acquaintance[], now: number): void {
+    const entries = absent.map((person) => [person, this.#leftAt.get(person) ?? now] as const)
+    this.#leftAt = new Map(entries.sort((a, b) => a[1] - b[1]))
   }
 
   /** True means that the caller makes one now. */

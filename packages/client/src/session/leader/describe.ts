@@ -1,5 +1,13 @@
 // The leader's state, as the masks and the snapshots need it.
-import { MAIN_ROOM, type Note, type RoomSlots, type Row, type Settings, slotsFor } from '@sotto/protocol'
+import {
+  ECHOES,
+  MAIN_ROOM,
+  type Note,
+  type RoomSlots,
+  type Row,
+  type Settings,
+  slotsFor,
+} from '@sotto/protocol'
 import type { Breakouts } from './breakouts.ts'
 import type { JamSearch } from './jam-search.ts'
 import type { Wanted } from './masks/masks.ts'
@@ -40,7 +48,7 @@ export function wantedMasks(
 }
 
 export function rowOf(attendee: Attendee, breakouts: Breakouts, more: Pick<Row, 'coHost' | 'held'>): Row {
-  const { known, host, leads, bot, status, cleared, silenced, heardByAll } = attendee
+  const { known, host, leads, bot, status, cleared, silenced, heardByAll, pair } = attendee
   const raised = (signal: 'hand' | 'help'): boolean =>
     status[signal] !== 0 && status[signal] !== cleared[signal]
   return {
@@ -56,6 +64,7 @@ export function rowOf(attendee: Attendee, breakouts: Breakouts, more: Pick<Row, 
     hand: raised('hand'),
     help: raised('help'),
     toAll: heardByAll || (leads && breakouts.speakingToAll),
+    echo: pair.counter % ECHOES,
     room: known.roomNow,
     nextRoom: breakouts.open ? known.room : MAIN_ROOM,
   }

@@ -1,10 +1,18 @@
 import type { Knock, LeaderMessage } from '@sotto/protocol'
-import { type Handshake, openKnock } from '../admission.ts'
+import { type Handshake, hashOfKnock, openKnock } from '../admission.ts'
 import { equalBytes, hexToBytes, randomBytes } from '../crypto.ts'
-import type { Links } from '../ledger.ts'
+import { type Links, nameHashOf } from '../ledger.ts'
 
-export interface Visitor extends Knock, Handshake {
+/** A knock that answers a greeting, and has yet to be opened. */
+export interface SealedKnock {
   seat: number
+  nonce: Uint8Array
+  body: Uint8Array
+  knockHash: Uint8Array
+}
+
+export interface Visitor extends Knock, Handshake, SealedKnock {
+  nameHash: string
   /** That of the link which they came by. */
   secret: string
 }
@@ -39,25 +47,31 @@ export class Door {
   }
 
   /** A greeting is good for one knock. */
-  answer(seat: number, body: Uint8Array): Visitor | undefined {
+  answer(seat: number, body: Uint8Array): SealedKnock | undefined {
     const nonce = this.#nonces.get(seat)
-    if (!nonce) return undefined
     this.#nonces.delete(seat)
+    return nonce && { seat, nonce, body, knockHash: hashOfKnock(body) }
+  }
+
+  /** Nothing if no link that this leader knows opens it. */
+  open(sealed: SealedKnock): Visitor | undefined {
     for (const secret of this.links.secrets) {
-      const knock = openKnock({ meeting: this.#meeting, secret: hexToBytes(secret) }, nonce, body)
-      if (knock) return { ...knock, seat, secret }
+      const knock = openKnock(
+        { meeting: this.#meeting, secret: hexToBytes(secret) },
+        sealed.nonce,
+        sealed.body,
+      )
+      if (knock) return { ...sealed, ...knock, secret, nameHash: nameHashOf(knock) }
     }
-    this.#send({ type: 'dismiss', seat, reason: 'wrong-link' })
     return undefined
   }
 
-  keepWaiting(visitor: Visitor): void {
-    for (const { seat, signingKey } of this.#waiting.values()) {
-      if (!equalBytes(signingKey, visitor.signingKey)) continue
-      this.#waiting.delete(seat)
-      this.#send({ type: 'dismiss', seat, reason: 'replaced' })
-    }
+  /** Gives the same person's earlier visit, if it was still waiting. */
+  keepWaiting(visitor: Visitor): Visitor | undefined {
+    const earlier = this.waiting.find(({ signingKey }) => equalBytes(signingKey, visitor.signingKey))
+    if (earlier) this.#waiting.delete(earlier.seat)
     this.#waiting.set(visitor.seat, visitor)
+    return earlier?.seat === visitor.seat ? undefined : earlier
   }
 
   /** Takes a seat away from the door, and gives whoever waited there. */

@@ -1,4 +1,5 @@
-import type { EpochKeys } from '@sotto/protocol'
+import type { KeyDelivery } from '@sotto/protocol'
+import type { Acquaintance } from '../ledger.ts'
 import { type SessionContext, SnapshotChannel } from '../snapshot-channel.ts'
 import type { Masks, Wanted } from './masks/masks.ts'
 import type { Arrangement } from './masks/upload.ts'
@@ -7,22 +8,31 @@ import type { Arrangement } from './masks/upload.ts'
 const NOTICE_MS = 1000
 /** For so many cues, the switch waits for members who are still knocking. */
 const PATIENCE_CUES = 4
+const LAST_TICK = 0xffff_ffff
+
+type Keys = Omit<KeyDelivery, 'chat'>
 
 /** One of the leader's epochs, from its key being made until another is in force. */
 export class Epoch {
-  readonly keys: EpochKeys
+  readonly keys: Keys
   readonly snapshots: SnapshotChannel
   readonly masks: Masks
+  readonly openedAt: number
+  /** Its first tick, and the leader's own time when it named that. */
   startsAt: number | undefined
+  announcedAt = Infinity
   /** The seats that were sent its key. */
   readonly holders = new Set<number>()
+  /** Everyone who was ever sent its key, whatever the server says of their seat. */
+  readonly people = new Set<Acquaintance>()
   readonly #noticeTicks: number
   /** The seats whose sound must not break at the switch. Later arrivals cannot hold it up. */
   #awaited = new Set<number>()
   #cues = 0
 
-  constructor(context: SessionContext, keys: EpochKeys, masks: Masks) {
+  constructor(context: SessionContext, keys: Keys, masks: Masks, now: number) {
     this.keys = keys
+    this.openedAt = now
     this.snapshots = new SnapshotChannel(context, keys)
     this.masks = masks
     this.#noticeTicks = Math.ceil(NOTICE_MS / context.settings.batchMs)
@@ -37,8 +47,8 @@ export class Epoch {
     this.masks.pursue({ ...wanted, live: held(wanted.live), all: held(wanted.all) }, afterSnapshot)
   }
 
-  /** Gives the first tick of this epoch, at the one cue at which it is chosen. */
-  onCue(cue: { tick: number; epoch: number }, wanted: Wanted, expectsKnock: boolean): number | undefined {
+  /** Gives the first tick of this epoch, at the one cue at which it can be chosen. */
+  firstTick(tick: number, audible: boolean, wanted: Wanted, expectsKnock: boolean): number | undefined {
     if (this.startsAt !== undefined) return undefined
     const patient = ++this.#cues <= PATIENCE_CUES
     if (patient) this.#awaited = new Set(wanted.seats)
@@ -47,13 +57,13 @@ export class Epoch {
     const { planner } = this.masks
     if (planner.roomSlots !== wanted.rooms.roomSlots || this.masks.lacksKeys) return undefined
     // With no epoch in force there is no sound to keep whole.
-    if (cue.epoch === 0) return (this.startsAt = cue.tick)
+    if (!audible) return tick
 
     const unmasked = (['live', 'rooms'] as const).some((kind) =>
       [...wanted[kind].values.keys()].some(
         (seat) => this.#awaited.has(seat) && planner.valueOf(kind, seat) === undefined,
       ),
     )
-    return unmasked || (patient && expectsKnock) ? undefined : (this.startsAt = cue.tick + this.#noticeTicks)
+    return unmasked || (patient && expectsKnock) ? undefined : Math.min(LAST_TICK, tick + this.#noticeTicks)
   }
 }

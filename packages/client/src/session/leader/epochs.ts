@@ -1,7 +1,8 @@
 import { suiteOf } from '@sotto/he-wasm'
-import { type LeaderMessage, LIMITS, MAIN_ROOM } from '@sotto/protocol'
+import { type LeaderMessage, LIMITS, MAIN_ROOM, NO_EPOCH } from '@sotto/protocol'
 import type { KeyMaker } from '../../voice/key-maker.ts'
-import { credibleEpoch } from '../ledger.ts'
+import type { ChatRatchet } from '../chat-keys.ts'
+import { type Acquaintance, credibleEpoch } from '../ledger.ts'
 import type { SessionContext } from '../snapshot-channel.ts'
 import { Epoch } from './epoch.ts'
 import { Cohorts } from './masks/cohorts.ts'
@@ -9,10 +10,16 @@ import { Masks, type Wanted } from './masks/masks.ts'
 import { Pacer } from './masks/pacer.ts'
 import type { Attendee, Roster } from './roster.ts'
 
+/** Members change key this long after the announcement, whatever the mixer does. */
+const SWITCH_MS = 3000
+/** An epoch whose masks take longer than this no longer holds up the next one. */
+const STALLED_MS = 120_000
+
 export interface EpochsOptions {
   context: SessionContext
   roster: Roster
   keyMaker: KeyMaker
+  chatKeys: ChatRatchet
   lastEpoch: number
   now: () => number
   send: (message: LeaderMessage) => void
@@ -20,15 +27,20 @@ export interface EpochsOptions {
   onOpened: () => void
 }
 
-/** The leader's epochs: it makes their keys, hands them out, and switches from one to the next. */
+/**
+ * The leader's epochs: it makes their keys, hands them out, and switches from one to the next. Their order is the order
+ * in which it made them. Their numbers are only what the mixer calls them.
+ */
 export class Epochs {
   lastNumber: number
+  inForce: Epoch | undefined
   readonly #options: EpochsOptions
   readonly #cohorts = new Cohorts()
   /** The oldest first. All but the last have been announced. */
   #list: Epoch[] = []
-  /** The mixer's word. It may be an earlier leader's epoch. */
-  #numberInForce = 0
+  /** By the mixer's word, some epoch is in force. It may be an earlier leader's. */
+  #mixing = false
+  #generation = 0
   #pacer = new Pacer()
   #opening: Promise<unknown> | undefined
 
@@ -41,17 +53,35 @@ export class Epochs {
     return this.#list.at(-1)
   }
 
-  get inForce(): Epoch | undefined {
-    return this.find(this.#numberInForce)
+  /** Whether a key is being made that is to replace the newest. */
+  get renewing(): boolean {
+    return this.#opening !== undefined
   }
 
   /** Whether no other epoch is on its way. */
   get settled(): boolean {
-    return this.#numberInForce === this.lastNumber
+    return !this.renewing && this.inForce !== undefined && this.inForce === this.newest
+  }
+
+  /** Whether a new key would now throw no upload away that may still succeed. */
+  get mayRenew(): boolean {
+    const { newest } = this
+    if (!newest || this.renewing) return false
+    return newest.startsAt !== undefined || this.#options.now() - newest.openedAt > STALLED_MS
+  }
+
+  /** Those who hold the newest key, and are not here. */
+  get absentKeyHolders(): Acquaintance[] {
+    return [...(this.newest?.people ?? [])].filter((known) => !this.#options.roster.attendeeOf(known))
+  }
+
+  /** Whether people may be in their next room before the next snapshot. */
+  get movesDue(): boolean {
+    return this.#announced.length > 0 || (this.inForce?.masks.movesDue ?? false)
   }
 
   find(number: number): Epoch | undefined {
-    return this.#list.find(({ keys }) => keys.epoch === number)
+    return this.#list.findLast(({ keys }) => keys.epoch === number)
   }
 
   /** On each new connection. If the server has not `resumed` this session, it holds none of its epochs. */
@@ -63,12 +93,14 @@ export class Epochs {
       lastEpoch > 0
         ? Math.max(credibleEpoch(lastEpoch), Math.min(own, lastEpoch + LIMITS.epochStep / 2))
         : own % LIMITS.firstEpoch
-    const kept = resumed ? this.inForce : undefined
-    this.#list = kept ? [kept] : []
+    if (!resumed) this.inForce = undefined
+    const { settled, inForce } = this
+    this.#list = resumed ? this.#list.filter(({ startsAt }) => startsAt !== undefined) : []
+    for (const epoch of this.#announced) this.#start(epoch)
     // Keys go first, since the mixer passes over the masks of a seat that has none.
-    if (kept && this.settled) for (const attendee of this.#options.roster.present) this.hand(attendee)
+    if (settled) for (const attendee of this.#options.roster.present) this.hand(attendee)
     else this.renew()
-    kept?.masks.resume()
+    inForce?.masks.resume()
   }
 
   renew(): void {
@@ -76,11 +108,13 @@ export class Epochs {
   }
 
   /** Sends someone the newest key. */
-  hand({ seat, pair, welcomed }: Attendee): void {
+  hand({ seat, pair, welcomed, known }: Attendee): void {
     const epoch = this.newest
-    if (!welcomed || epoch?.keys.epoch !== this.lastNumber) return
+    if (!welcomed || !epoch || this.renewing) return
     epoch.holders.add(seat)
-    this.#options.send({ type: 'keys', seat, epoch: epoch.keys.epoch, body: pair.sealKeys(epoch.keys) })
+    epoch.people.add(known)
+    const body = pair.sealKeys({ ...epoch.keys, chat: this.#options.chatKeys.next! })
+    this.#options.send({ type: 'keys', seat, epoch: epoch.keys.epoch, body })
   }
 
   forget(seat: number): void {
@@ -107,23 +141,46 @@ export class Epochs {
   }
 
   onCue(cue: { tick: number; epoch: number }, wanted: Wanted, expectsKnock: boolean): void {
-    this.#numberInForce = cue.epoch
-    this.#list = this.#list.filter(({ keys }) => keys.epoch >= cue.epoch)
+    const now = this.#options.now()
+    this.#mixing = cue.epoch !== NO_EPOCH
+    // The mixer's word can bring an announced epoch into force sooner, but cannot hold it back or undo it.
+    this.inForce =
+      this.#announced.findLast(
+        ({ keys, announcedAt }) => keys.epoch === cue.epoch || now - announcedAt > SWITCH_MS,
+      ) ?? this.inForce
+    if (this.inForce) this.#list = this.#list.slice(this.#list.indexOf(this.inForce))
     const { newest } = this
     // One announcement at a time, and none for a key that is already being replaced.
-    const waits = this.#list.some((epoch) => epoch !== newest && epoch !== this.inForce)
-    if (newest?.keys.epoch === this.lastNumber && !waits) {
-      const tick = newest.onCue(cue, wanted, expectsKnock)
-      if (tick !== undefined) this.#options.send({ type: 'start-epoch', epoch: this.lastNumber, tick })
+    if (newest && !this.renewing && this.#announced.length === 0) {
+      const tick = newest.firstTick(cue.tick, this.#audible, wanted, expectsKnock)
+      if (tick !== undefined) {
+        newest.startsAt = tick
+        newest.announcedAt = now
+        this.#start(newest)
+      }
     }
     this.#noteMasksInForce()
   }
 
+  /** Those that have a first tick, and are not yet in force. */
+  get #announced(): Epoch[] {
+    return this.#list.filter((epoch) => epoch !== this.inForce && epoch.startsAt !== undefined)
+  }
+
+  get #audible(): boolean {
+    return this.#mixing || this.inForce !== undefined
+  }
+
+  #start({ keys, startsAt }: Epoch): void {
+    this.#options.send({ type: 'start-epoch', epoch: keys.epoch, tick: startsAt! })
+  }
+
   async #open(epoch: number): Promise<void> {
-    const { context, roster, keyMaker, now, send, track, onOpened } = this.#options
+    const { context, roster, keyMaker, chatKeys, now, send, track, onOpened } = this.#options
     const opening = (this.#opening = keyMaker.createSecret(context.settings))
     const secret = await opening
     if (opening !== this.#opening) return
+    this.#opening = undefined
 
     const deliver = async (making: Promise<Uint8Array>, done: (bytes: Uint8Array) => void): Promise<void> => {
       done(await making)
@@ -132,7 +189,7 @@ export class Epochs {
     const masks = new Masks({
       epoch,
       cohorts: this.#cohorts,
-      audible: () => this.#numberInForce !== 0,
+      audible: () => this.#audible,
       pacer: () => this.#pacer,
       now,
       send,
@@ -143,7 +200,8 @@ export class Epochs {
     })
     this.#list = this.#list.filter(({ startsAt }) => startsAt !== undefined)
     for (const outgoing of this.#list) outgoing.masks.retire()
-    this.#list.push(new Epoch(context, { epoch, ...secret }, masks))
+    this.#list.push(new Epoch(context, { epoch, generation: ++this.#generation, ...secret }, masks, now()))
+    chatKeys.renew()
     send({ type: 'open-epoch', epoch })
     for (const attendee of roster.present) this.hand(attendee)
     onOpened()
@@ -155,8 +213,11 @@ export class Epochs {
 
   /** What people are shown follows what the mixer has confirmed, in this epoch and in any that may follow it. */
   #noteMasksInForce(): void {
-    const planner = this.inForce?.masks.planner
-    if (!planner) return
+    if (!this.inForce) return
+    const {
+      masks: { planner },
+      holders,
+    } = this.inForce
     for (const attendee of this.#options.roster.present) {
       const { seat, known } = attendee
       if (known.audience) {
@@ -167,6 +228,8 @@ export class Epochs {
         this.#list.some(({ masks }) => masks.mayBeOpen(kind, seat))
       attendee.silenced = planner.valueOf('live', seat) === 0 && !mayBeOpen('live')
       attendee.heardByAll = planner.roomSlots > 1 && mayBeOpen('all')
+      // Whoever has only the next epoch's key is in no room of this one.
+      if (!holders.has(seat)) continue
       known.roomNow = planner.roomSlots === 1 ? MAIN_ROOM : (planner.valueOf('rooms', seat) ?? known.roomNow)
     }
   }

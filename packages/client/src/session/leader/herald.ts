@@ -6,10 +6,11 @@ import { Bulletin } from './bulletin.ts'
 import type { Epoch } from './epoch.ts'
 import type { Attendee } from './roster.ts'
 
-export interface News extends Pick<Snapshot, 'rooms' | 'secondsLeft' | 'rows' | 'lines'> {
+export interface News extends Omit<Snapshot, 'counter' | 'startsAt' | 'notes' | 'ledger'> {
   people: number
   charter: Charter
   notes: ReadonlyMap<string, Note>
+  queues: readonly Note[][]
   /** Those present who may have to take over. */
   understudies: readonly Attendee[]
   ledger: () => Ledger
@@ -19,7 +20,7 @@ export interface News extends Pick<Snapshot, 'rooms' | 'secondsLeft' | 'rows' | 
 export class Herald {
   /** That of the last snapshot. */
   counter = 0
-  readonly bulletin = new Bulletin<Note>(NOTES_BYTES)
+  readonly #bulletin = new Bulletin<Note>(NOTES_BYTES)
   readonly #signer: Signer
   #briefing: Briefing | undefined
 
@@ -32,7 +33,10 @@ export class Herald {
     this.#briefing = undefined
   }
 
-  write(epoch: Epoch, { people, charter, notes, understudies, ledger, ...state }: News): LeaderMessage {
+  write(
+    epoch: Epoch,
+    { people, charter, notes, queues, understudies, ledger, ...state }: News,
+  ): LeaderMessage {
     if (!this.#briefing?.isFor(understudies)) this.#briefing = new Briefing(understudies)
     const standing = new Map<string, Note>([
       [`charter ${charter.version}`, { type: 'charter', charter }],
@@ -43,7 +47,7 @@ export class Herald {
       ...state,
       counter: ++this.counter,
       startsAt: epoch.startsAt,
-      notes: this.bulletin.next(standing),
+      notes: this.#bulletin.next(standing, queues),
       ledger: understudies.length > 0 ? this.#briefing.nextPage(ledger()) : undefined,
     }
     const body = epoch.snapshots.seal(snapshot, people, this.#signer)

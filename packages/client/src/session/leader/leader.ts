@@ -2,8 +2,10 @@ import { suiteOf } from '@sotto/he-wasm'
 import {
   type Charter,
   type ClientMessage,
+  type Handover,
   MAIN_ROOM,
   type MaskRefusal,
+  NAMED_KEY_HOLDERS,
   type OfType,
   packRows,
   type RetrievalMethod,
@@ -14,33 +16,47 @@ import {
 } from '@sotto/protocol'
 import type { KeyMaker } from '../../voice/key-maker.ts'
 import type { Authority } from '../authority.ts'
-import type { Signer } from '../crypto.ts'
-import type { Acquaintance, Ledger } from '../ledger.ts'
+import { hexToBytes, type Signer } from '../crypto.ts'
+import { type Acquaintance, type Ledger, nameHashOf } from '../ledger.ts'
+import { type Attempt, factsOf, type OrderLog } from '../order-log.ts'
 import { Admissions } from './admissions.ts'
+import { Adoption } from './adoption.ts'
 import { Breakouts } from './breakouts.ts'
 import { ChatRelay } from './chat-relay.ts'
 import { Departures } from './departures.ts'
 import { rowOf, standingNotes, wantedMasks } from './describe.ts'
+import { DoorSeal } from './door-seal.ts'
 import { Epochs } from './epochs.ts'
 import { Herald } from './herald.ts'
 import type { JamSearch } from './jam-search.ts'
+import { Lineage, type LineageOptions } from './lineage.ts'
 import type { MaskAnswer, Masks, Wanted } from './masks/masks.ts'
 import { type PollInput, PollOffice } from './poll-office.ts'
+import { RemovalNotices } from './removals.ts'
 import { type Attendee, Roster } from './roster.ts'
+import { Signatory } from './signatory.ts'
 
 const FEW = 100
+/** The notice of a move is counted in snapshots, so a server must not be able to hurry them. */
+const LEAST_CUE_GAP_MS = 300
 
-export interface LeaderOptions {
-  ledger: Ledger
+export interface LeaderOptions extends Omit<LineageOptions, 'now' | 'date'> {
   meeting: Uint8Array
-  session: Uint8Array
   authority: Authority
   /** The meeting's key for the host, and their own for a co-host. */
   signer: Signer
   ownKey: Uint8Array
+  isOwnKnock: (hash: Uint8Array) => boolean
+  ticketSecret: Uint8Array
   keyMaker: KeyMaker
+  orders: OrderLog
   limits: () => TextLimits
+  /** What an earlier leader's snapshots called that member. */
+  earlierNameOf: (member: number) => string | undefined
   now: () => number
+  date: () => number
+  /** The leader's key is in use on a device that its owner moved to later. */
+  superseded: () => void
   send: (message: ClientMessage) => void
   /** Takes charge of work that goes on after the call has returned. */
   track: (work: Promise<void>) => void
@@ -49,7 +65,15 @@ export interface LeaderOptions {
 export type LeaderInput =
   | OfType<
       ServerMessage,
-      'leading' | 'arrived' | 'left' | 'knocked' | 'reported' | 'cue' | 'piece-taken' | 'line-refused'
+      | 'leading'
+      | 'arrived'
+      | 'left'
+      | 'knocked'
+      | 'handed-over'
+      | 'reported'
+      | 'cue'
+      | 'piece-taken'
+      | 'line-refused'
     >
   | PollInput
   | MaskAnswer
@@ -61,6 +85,7 @@ export class Leader {
   readonly breakouts: Breakouts
   readonly epochs: Epochs
   readonly polls: PollOffice
+  readonly lineage: Lineage
   readonly authority: Authority
   readonly settings: Settings
   search: JamSearch | undefined
@@ -72,8 +97,15 @@ export class Leader {
   readonly #options: LeaderOptions
   readonly #herald: Herald
   readonly #chat: ChatRelay
+  readonly #signatory: Signatory
+  readonly #doorSeal: DoorSeal
+  readonly #adoption: Adoption
+  readonly #removals: RemovalNotices
   readonly #departures = new Departures()
   #audienceUsed = false
+  #lastCueAt = -Infinity
+  /** When the end was ordered. */
+  #endingSince: number | undefined
 
   constructor(options: LeaderOptions) {
     const { ledger, meeting, session, authority, signer, limits } = options
@@ -85,24 +117,29 @@ export class Leader {
     this.breakouts = new Breakouts(ledger.breakouts, roster)
     this.polls = new PollOffice({ ...options, roster })
     this.#herald = new Herald(signer)
-    this.#chat = new ChatRelay(roster, this.#herald.bulletin.queue, () => limits().chatLength)
+    this.lineage = new Lineage(options)
+    this.#chat = new ChatRelay(() => limits().chatLength)
+    this.#signatory = new Signatory(options)
+    this.#doorSeal = new DoorSeal(authority, ledger.doorKey)
+    this.#removals = new RemovalNotices(this.#signatory, roster.known)
     this.epochs = new Epochs({
       ...options,
       context: { meeting, settings, session, leaderKey: signer.publicKey },
       roster,
+      chatKeys: this.#chat.ratchet,
       lastEpoch: ledger.lastEpoch,
-      onOpened: () => {
-        this.#departures.clear()
-        this.reconcile()
-      },
+      onOpened: () => this.reconcile(),
     })
     this.admissions = new Admissions({
       ...options,
       roster,
+      signatory: this.#signatory,
+      lineage: this.lineage,
+      onHandover: (handover) => this.#takeHandover(handover),
+      onVisitor: (visitor) => this.#adoption.recognise(visitor),
       capacity: () => this.capacity(this.breakouts.roomSlots),
       terms: () => ({ session, ...authority.credentials!, counter: this.#herald.counter }),
       onWelcomed: (attendee) => {
-        this.#departures.returned(attendee.known)
         this.epochs.hand(attendee)
         if (this.lines) this.#announceLines()
         this.polls.brief(attendee)
@@ -110,12 +147,28 @@ export class Leader {
         if (roster.present.length <= FEW) this.reconcile()
       },
     })
+    this.#adoption = new Adoption({
+      ...options,
+      settings,
+      endedEra: ledger.endedEra ?? 0,
+      roster,
+      admissions: this.admissions,
+      breakouts: this.breakouts,
+      lineage: this.lineage,
+      doorSeal: this.#doorSeal,
+      remove: (known) => this.#expel(known),
+      setAudience: (attendee, on) => this.setAudience(attendee, on),
+      setLines: (on) => this.setLines(on || settings.switchboard ? (this.lines ?? {}) : undefined),
+    })
   }
 
   get ledger(): Ledger {
     const { waitingRoom, muteOnEntry, locked, door } = this.admissions
     return {
+      clock: this.lineage.clock,
+      endedEra: this.#options.ledger.endedEra,
       links: door.links,
+      doorKey: this.#doorSeal.record,
       permit: this.#options.ledger.permit,
       waitingRoom,
       muteOnEntry,
@@ -148,6 +201,40 @@ export class Leader {
     return inUse ? this.breakouts.names : []
   }
 
+  /** The orders that only the server can confirm. */
+  get attempts(): Attempt[] {
+    const denials = [...this.admissions.denials.values()].filter(({ seat }) => seat !== undefined)
+    const ending = this.#endingSince === undefined ? [] : [{ verb: 'End the meeting', at: this.#endingSince }]
+    return [...denials.map(({ name, at }) => ({ verb: 'Deny', name, at })), ...ending]
+  }
+
+  giveUpAttempts(): void {
+    this.admissions.denials.clear()
+    this.#endingSince = undefined
+  }
+
+  /** Present or not. A ledger holds no names, so there may be none. */
+  nameOf(known: Acquaintance): string | undefined {
+    const { signingKey, member, nameHash } = known
+    const seen = this.roster.lastNameOf(this.roster.recognise(hexToBytes(signingKey)) ?? known)
+    if (seen) return seen
+    const name = this.#options.earlierNameOf(member)
+    if (!name || !nameHash) return undefined
+    const hashes = [false, true].map((bot) => nameHashOf({ signingKey: hexToBytes(signingKey), name, bot }))
+    return hashes.includes(nameHash) ? name : undefined
+  }
+
+  /** Makes a change to the ledger, and notes it until a snapshot confirms it. */
+  order<T>(change: () => T): T {
+    const { orders, now } = this.#options
+    const before = factsOf(this.ledger)
+    this.lineage.advance()
+    const result = change()
+    const nameOf = (known: Acquaintance): string => this.nameOf(known) ?? 'someone who is away'
+    orders.record(before, factsOf(this.ledger), this.lineage.clock, now(), nameOf)
+    return result
+  }
+
   /** How many people can be mixed exactly. */
   capacity(roomSlots: number): number {
     return suiteOf(this.settings).capacity({ mutes: this.settings.muteMasks, roomSlots })
@@ -160,10 +247,12 @@ export class Leader {
       case 'arrived':
         return this.admissions.door.greet(message.seat)
       case 'left':
-        this.admissions.door.release(message.seat)
+        this.admissions.left(message.seat)
         return this.#vacate(message.seat)
       case 'knocked':
         return this.admissions.answerKnock(message.seat, message.body)
+      case 'handed-over':
+        return this.admissions.handovers.receive(message.seat, message)
       case 'reported':
         return this.#takeStatus(message.seat, message.body)
       case 'cue':
@@ -186,16 +275,10 @@ export class Leader {
     this.epochs.pursue(this.#wanted(), false)
   }
 
-  /** The snapshot goes first, so that no removal takes effect of which a co-host could not have heard. */
   remove(known: Acquaintance): void {
-    const seat = this.roster.present.find((attendee) => attendee.known === known)?.seat
     if (this.authority.coHosts.includes(known.signingKey))
       this.proclaim(this.authority.revoke(known.signingKey))
-    known.removed = this.admissions.waitingRoom = true
-    if (seat !== undefined) this.roster.vacate(seat)
-    this.#publish()
-    if (seat !== undefined) this.#options.send({ type: 'dismiss', seat, reason: 'removed' })
-    this.epochs.renew()
+    this.#expel(known)
   }
 
   /** Someone in the audience is muted, is in the main room, and has no masks. */
@@ -220,7 +303,21 @@ export class Leader {
   }
 
   end(): void {
-    this.#options.send({ type: 'end' })
+    this.#endingSince ??= this.#options.now()
+    const notice = this.#signatory.endNotice(this.lineage.era, Math.floor(this.#options.date()))
+    this.#options.send({ type: 'end', notice })
+  }
+
+  /** The snapshot goes first, so that no removal takes effect of which a co-host could not have heard. */
+  #expel(known: Acquaintance): void {
+    const attendee = this.roster.attendeeOf(known)
+    known.removed = this.admissions.waitingRoom = true
+    this.lineage.advance()
+    this.#removals.add(known)
+    if (attendee) this.roster.vacate(attendee.seat)
+    this.#publish()
+    if (attendee) this.#options.send(this.#signatory.dismissal(attendee, 'removed'))
+    this.epochs.renew()
   }
 
   #announceLines(): void {
@@ -228,7 +325,7 @@ export class Leader {
   }
 
   #giveUpLines(): void {
-    this.setLines(undefined)
+    this.order(() => this.setLines(undefined))
     this.linesRefused = true
   }
 
@@ -237,17 +334,20 @@ export class Leader {
   }
 
   #vacate(seat: number): void {
-    const attendee = this.roster.vacate(seat)
-    if (attendee) this.#departures.left(attendee.known, this.#options.now())
+    this.roster.vacate(seat)
     this.epochs.forget(seat)
   }
 
-  #takeCharge({ resumed, lastEpoch, seats }: OfType<LeaderInput, 'leading'>): void {
+  #takeCharge({ resumed, lastEra, lastEpoch, seats }: OfType<LeaderInput, 'leading'>): void {
     const { door } = this.admissions
+    const { meetingKey, credentials } = this.authority
+    if (this.#endingSince !== undefined) this.end()
+    this.lineage.lead(resumed, lastEra, !meetingKey || credentials!.charter.coHosts.length > 0)
+    this.#adoption.reconnected()
     const stillIn = new Set(resumed ? seats.filter(({ admitted }) => admitted).map(({ seat }) => seat) : [])
     for (const { seat, welcomed } of this.roster.present)
       if (!stillIn.has(seat) || !welcomed) this.#vacate(seat)
-    door.clear()
+    this.admissions.reset()
     for (const { seat } of seats) if (!this.roster.at(seat)) door.greet(seat)
     // The order may have been lost with the connection.
     for (const { seat, known } of this.roster.present)
@@ -255,8 +355,16 @@ export class Leader {
     this.#announceLines()
     this.polls.resume()
     this.#herald.briefAgain()
+    this.#chat.roomKeys.deliverAgain(this.#herald.counter + 1)
     this.epochs.connect(resumed, lastEpoch)
-    if (this.authority.meetingKey) this.#revokeStrays()
+    if (meetingKey) this.#revokeStrays()
+  }
+
+  #takeHandover(handover: Handover): void {
+    // Those who come in from now on must not be put into an epoch that was made for the old rooms.
+    if (this.#adoption.take(handover)) this.epochs.renew()
+    this.admissions.reconsiderWaiting()
+    this.reconcile()
   }
 
   /** A co-host who has led could have struck itself from the ledger, where the host would never see it again. */
@@ -283,7 +391,7 @@ export class Leader {
     if (masks?.refusals.rooms && epochs.inForce?.masks.planner.roomSlots === 1) {
       this.roomsRefused = masks.refusals.rooms
       masks.refusals.rooms = undefined
-      this.breakouts.close()
+      this.order(() => this.breakouts.close())
     }
     this.reconcile()
   }
@@ -291,24 +399,42 @@ export class Leader {
   #onCue(cue: OfType<LeaderInput, 'cue'>): void {
     const { breakouts, epochs, search } = this
     const now = this.#options.now()
-    if (now >= (breakouts.closesAt ?? Infinity)) breakouts.close()
+    if (now - this.#lastCueAt < LEAST_CUE_GAP_MS) return
+    this.#lastCueAt = now
+    if (this.#endingSince !== undefined) this.end()
+    if (now >= (breakouts.closesAt ?? Infinity)) this.order(() => breakouts.close())
+    this.admissions.onCue()
+    if (this.#adoption.isDueForAudit()) this.#options.orders.audit(factsOf(this.ledger))
     const wanted = this.#wanted()
-    epochs.onCue(cue, wanted, this.admissions.door.expectsKnock)
+    epochs.onCue(cue, wanted, this.admissions.expectsKnock)
     this.#publish()
     this.polls.convener?.advance()
     epochs.pursue(wanted, true)
     const busy = this.masks?.busy ?? false
     if (search && epochs.settled && !busy && !this.masks?.refusals.live) search.enforcedAt ??= now
-    if (epochs.settled && this.#departures.callForNewKey(now, busy)) epochs.renew()
+    this.#departures.follow(epochs.absentKeyHolders, now)
+    if (epochs.mayRenew && this.#departures.callForNewKey(now, busy)) epochs.renew()
   }
 
   #publish(): void {
     const { now, send } = this.#options
-    const { roster, rows, shownRooms, breakouts, authority } = this
-    const epoch = this.epochs.newest
+    const { roster, rows, shownRooms, breakouts, authority, lineage, epochs } = this
+    const epoch = epochs.newest
     if (!epoch) return
+    const absent = epochs.absentKeyHolders.map(({ member }) => member)
+    const counter = this.#herald.counter + 1
+    this.#chat.ratchet.advance(counter)
+    this.#chat.roomKeys.follow(counter, shownRooms.length > 0 ? roster.present : [])
     const snapshot = this.#herald.write(epoch, {
+      clock: lineage.clock,
+      base: lineage.base,
       rooms: shownRooms.length,
+      roomsOpen: breakouts.open,
+      movesDue: epochs.movesDue,
+      absentKeyHolders: { count: absent.length, members: absent.slice(0, NAMED_KEY_HOLDERS) },
+      removals: this.#removals.next(lineage.era),
+      door: this.#doorSeal.seal(this.admissions),
+      queues: this.#chat.queues,
       secondsLeft: breakouts.closesAt && Math.max(0, Math.ceil((breakouts.closesAt - now()) / 1000)),
       rows: packRows(rows),
       lines: this.lines && true,

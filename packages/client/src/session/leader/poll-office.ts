@@ -5,7 +5,6 @@ import {
   type Notice,
   type OfType,
   POLL_LIMITS,
-  POLLS_REVISION,
   Question,
   type ServerMessage,
   type TextLimits,
@@ -23,7 +22,7 @@ const REPLY_BYTES = { voter: 1024, trustee: 300_000 }
 /** People are named by their numbers on the roster. */
 export interface PollPlan {
   question: Question
-  /** Unless given, everyone who can vote, bots aside. */
+  /** Unless given, everyone but the bots. */
   voters?: readonly number[]
   /** Whoever is not in it has a weight of 1. */
   weights?: ReadonlyMap<number, number>
@@ -55,8 +54,6 @@ interface Poll {
   /** All that has gone out, for whoever comes in later. */
   readonly posted: Posted[]
 }
-
-export const canVote = ({ welcomed, revision }: Attendee): boolean => welcomed && revision >= POLLS_REVISION
 
 /** Begins the leader's polls, one at a time, and carries their letters. */
 export class PollOffice {
@@ -100,7 +97,7 @@ export class PollOffice {
   /** For someone who has just been welcomed. Only those whom the poll names are told of one that is over. */
   brief(attendee: Attendee): void {
     const poll = this.#poll
-    if (!poll || !canVote(attendee)) return
+    if (!poll) return
     const { roll, trustees } = poll.convener.dossier.notice
     if (poll.convener.over && ![...roll, ...trustees].some(([member]) => member === attendee.known.member))
       return
@@ -144,13 +141,9 @@ export class PollOffice {
       )
     }
     const withKey = (member: number): [number, Uint8Array] => {
-      const attendee = roster.require(member)
-      if (!canVote(attendee))
-        throw new RangeError(`${attendee.name} has an earlier version of Sotto, and has to reload.`)
-      return [member, hexToBytes(attendee.known.signingKey)]
+      return [member, hexToBytes(roster.require(member).known.signingKey)]
     }
-    const voters =
-      plan.voters ?? roster.present.filter((one) => canVote(one) && !one.bot).map(({ known }) => known.member)
+    const voters = plan.voters ?? roster.present.filter((one) => !one.bot).map(({ known }) => known.member)
     const trustees = plan.trustees ?? voters.slice(0, USUAL_TRUSTEES)
     const notice: Notice = {
       nonce: randomBytes(16),
@@ -165,7 +158,7 @@ export class PollOffice {
   }
 
   #handKey(poll: Poll, attendee: Attendee, late: boolean): void {
-    if (!canVote(attendee)) return
+    if (!attendee.welcomed) return
     const trustee = isTrustee(poll, attendee)
     this.#options.send({
       type: 'poll-key',

@@ -1,4 +1,4 @@
-import { type Card, LIMITS, MAIN_ROOM, type Status } from '@sotto/protocol'
+import { type Card, LIMITS, MAIN_ROOM, type Membership, type Status } from '@sotto/protocol'
 import { bytesToHex } from '../crypto.ts'
 import type { Acquaintance } from '../ledger.ts'
 import type { PairChannel } from '../pair-channel.ts'
@@ -11,8 +11,9 @@ export interface Attendee {
   readonly seat: number
   readonly name: string
   readonly bot: boolean
-  /** Of the protocol, as their client speaks it. */
-  readonly revision: number
+  /** The hash of the knock that they were let in by, and the membership that it showed. */
+  readonly knockHash: Uint8Array
+  readonly membership: Membership | undefined
   readonly host: boolean
   /** This is the leader's own seat. */
   readonly leads: boolean
@@ -35,6 +36,8 @@ export class Roster {
   readonly #known: Map<string, Acquaintance>
   readonly #bySeat = new Map<number, Attendee>()
   readonly #byPerson = new Map<Acquaintance, Attendee>()
+  /** They are in no ledger, so they last only as long as this leader. */
+  readonly #names = new WeakMap<Acquaintance, string>()
   #present: readonly Attendee[] | undefined
 
   constructor(known: readonly Acquaintance[]) {
@@ -63,6 +66,14 @@ export class Roster {
     return this.present.find(({ leads }) => leads)
   }
 
+  attendeeOf(known: Acquaintance): Attendee | undefined {
+    return this.#byPerson.get(known)
+  }
+
+  lastNameOf(known: Acquaintance): string | undefined {
+    return this.#names.get(known)
+  }
+
   at(seat: number): Attendee | undefined {
     return this.#bySeat.get(seat)
   }
@@ -84,10 +95,12 @@ export class Roster {
     return this.#known.get(bytesToHex(signingKey))
   }
 
-  enrol(signingKey: Uint8Array, muted: boolean): Acquaintance {
+  /** They keep the number that they had under an earlier leader, if it is free. */
+  enrol(signingKey: Uint8Array, muted: boolean, earlierNumber?: number): Acquaintance {
+    const free = earlierNumber !== undefined && !this.known.some(({ member }) => member === earlierNumber)
     const known = {
       signingKey: bytesToHex(signingKey),
-      member: this.#freeNumber(),
+      member: free ? earlierNumber : this.#freeNumber(),
       muted,
       room: MAIN_ROOM,
       roomNow: MAIN_ROOM,
@@ -99,7 +112,10 @@ export class Roster {
 
   /** Gives the same person's earlier connection, if it was still there. */
   seat(attendee: Attendee): Attendee | undefined {
+    // Only a server that cheats gives one seat to two people.
+    this.vacate(attendee.seat)
     const earlier = this.#byPerson.get(attendee.known)
+    this.#names.set(attendee.known, attendee.name)
     this.#byPerson.set(attendee.known, attendee)
     this.#present = undefined
     if (earlier) this.#bySeat.delete(earlier.seat)
@@ -116,8 +132,14 @@ export class Roster {
     this.#present = undefined
     this.#known.delete(attendee.known.signingKey)
     this.#known.set(attendee.known.signingKey, attendee.known)
-    if (this.#known.size - this.#bySeat.size > LIMITS.absent) this.#known.delete(this.absent[0]!.signingKey)
+    if (this.#known.size - this.#bySeat.size > LIMITS.absent) this.#forgetOne()
     return attendee
+  }
+
+  /** A removal is forgotten last. */
+  #forgetOne(): void {
+    const { absent } = this
+    this.#known.delete((absent.find(({ removed }) => !removed) ?? absent[0]!).signingKey)
   }
 
   #freeNumber(): number {

@@ -1,7 +1,8 @@
 // Who is at the other end of a line. A contact is a lasting signing key, which the host passes on and could replace.
 import { x25519 } from '@noble/curves/ed25519.js'
-import { type Card, transcript } from '@sotto/protocol'
-import { digestOf, digitsOf, type Signer, verify } from '../crypto.ts'
+import { sha256 } from '@noble/hashes/sha2.js'
+import { type Card, storedTranscript, transcript } from '@sotto/protocol'
+import { digitsOf, type Signer, verify } from '../crypto.ts'
 
 export interface Contact {
   member: number
@@ -29,7 +30,7 @@ export function isGenuine(meeting: Uint8Array, { name, card }: Contact): boolean
 /** Twenty digits for each key. One hash of both would let whoever chose two false keys search for a collision. */
 export function codeFor(...keys: [Uint8Array, Uint8Array]): string {
   return keys
-    .map((key) => digitsOf(digestOf('contact code', key)))
+    .map((key) => digitsOf(sha256(storedTranscript('contact code', key))))
     .sort()
     .join(' ')
 }

@@ -1,11 +1,22 @@
-import { CHAT_PIECE_BYTES, type ChatPiece, cleanText, LIMITS, MAIN_ROOM, type Note } from '@sotto/protocol'
+import {
+  CHAT_PIECE_BYTES,
+  type ChatBody,
+  type ChatPiece,
+  cleanText,
+  type KeyDelivery,
+  LIMITS,
+  MAIN_ROOM,
+  type Note,
+  type Snapshot,
+} from '@sotto/protocol'
+import { ChatRatchet } from '../chat-keys.ts'
 import { bytesToHex, randomBytes } from '../crypto.ts'
 import type { PairChannel } from '../pair-channel.ts'
-import { openRoomChat } from '../room-chat.ts'
 import type { Directory } from './directory.ts'
 
 /** A message that no snapshot has shown after so many statuses is sent again. */
 const RESEND_BEATS = 8
+const ROOM_KEYS_KEPT = 16
 
 export interface ChatMessage {
   key: string
@@ -14,23 +25,35 @@ export interface ChatMessage {
   text: string
   /** The name of the room that it was for. With none, it was for everyone. */
   room: string | undefined
-  /** `refused` means that its writer had left the room by the time that it arrived. */
+  /** `refused` means that it was not sent, because those who would read it had changed. */
   state: 'sending' | 'sent' | 'refused'
 }
 
-interface Outgoing {
-  id: string
+/** Whom a message is for: a room or everyone, and the names by member that its writer's screen showed there. */
+export interface Readers {
   room: number | undefined
+  names: ReadonlyMap<number, string>
+}
+
+interface Outgoing extends Readers {
+  id: string
   message: ChatMessage
   beats: number
+  /** The latest snapshot of this session that shows none but its readers. */
+  shownBy: number | undefined
+  /** Another leader may have given its readers' numbers to other people. */
+  ofEarlierSession: boolean
 }
 
 /** One person's chat: what they have yet to send, a piece in each status, and what snapshots have brought. */
 export class Chat {
   readonly #directory: Directory
-  readonly #outbox: Outgoing[] = []
-  readonly #roomKeys = new Map<number, Uint8Array>()
+  #outbox: Outgoing[] = []
+  #ratchet = new ChatRatchet()
+  #roomKeys: Uint8Array[] = []
   #history: ChatMessage[] = []
+  /** That of this session's last snapshot. */
+  #counter: number | undefined
 
   constructor(directory: Directory) {
     this.#directory = directory
@@ -40,58 +63,92 @@ export class Chat {
     return [...this.#history, ...this.#outbox.map(({ message }) => message)]
   }
 
-  write(member: number, draft: string, room: number | undefined, maxLength: number): void {
+  write(member: number, draft: string, readers: Readers, maxLength: number): void {
     const text = cleanText(draft)
     if (!text || text.length > maxLength) throw new RangeError(`A message has 1 to ${maxLength} characters.`)
     if (this.#outbox.length >= LIMITS.chatOutbox) {
       throw new RangeError(`${LIMITS.chatOutbox} of your messages are still waiting to be sent.`)
     }
     const id = bytesToHex(randomBytes(8))
-    this.#outbox.push({
-      id,
-      room,
-      beats: 0,
-      message: { ...this.#message({ member, id, room }, text, member), state: 'sending' },
-    })
+    const message = {
+      ...this.#message(id, { member, room: readers.room, text }, member),
+      state: 'sending',
+    } as const
+    const ofEarlierSession = this.#counter === undefined
+    const outgoing: Outgoing = { ...readers, id, beats: 0, message, shownBy: undefined, ofEarlierSession }
+    this.#outbox.push(outgoing)
+    // A leader's screen is ahead of the last snapshot, so its message may have to wait for the next.
+    if (this.#showsOnlyReaders(outgoing)) outgoing.shownBy = this.#counter
   }
 
   nextPiece(): ChatPiece | undefined {
     const [outgoing] = this.#outbox
-    if (!outgoing) return undefined
-    const utf8 = new TextEncoder().encode(outgoing.message.text)
+    if (outgoing?.shownBy === undefined) return undefined
+    const { id, room, shownBy, message } = outgoing
+    const utf8 = new TextEncoder().encode(message.text)
     const pieces = Math.ceil(utf8.length / CHAT_PIECE_BYTES)
     const index = outgoing.beats++ % (pieces + RESEND_BEATS)
     if (index >= pieces) return undefined
     const bytes = utf8.subarray(index * CHAT_PIECE_BYTES, (index + 1) * CHAT_PIECE_BYTES)
-    return { id: outgoing.id, room: outgoing.room, index, last: index === pieces - 1, bytes }
+    return { id, room, shownBy, index, last: index === pieces - 1, bytes }
   }
 
-  read(note: Note, me: number, pair: PairChannel): void {
+  /** Another leader's counters and keys have nothing to do with the last one's. */
+  beginSession(): void {
+    this.#ratchet = new ChatRatchet()
+    this.#roomKeys = []
+    this.#counter = undefined
+    for (const outgoing of this.#outbox)
+      Object.assign(outgoing, { beats: 0, shownBy: undefined, ofEarlierSession: true })
+  }
+
+  takeKey(link: KeyDelivery['chat']): void {
+    this.#ratchet.resumeFrom(link)
+  }
+
+  /** Call once the directory has taken the snapshot. */
+  read({ counter, notes, absentKeyHolders }: Snapshot, me: number, pair: PairChannel): void {
+    this.#ratchet.advance(counter)
+    this.#counter = counter
+    for (const note of notes) this.#readNote(note, me, pair)
+    for (const outgoing of this.#outbox) {
+      // Someone who has left can read what goes under this snapshot, and the writer's screen may not have said so.
+      if (absentKeyHolders.count > 0 && (outgoing.ofEarlierSession || outgoing.shownBy !== undefined))
+        continue
+      if (outgoing.ofEarlierSession && !this.#directory.hasAllNames) continue
+      if (this.#showsOnlyReaders(outgoing)) outgoing.shownBy = counter
+      else if (outgoing.shownBy === undefined) this.#settle(outgoing, 'refused')
+    }
+  }
+
+  #readNote(note: Note, me: number, pair: PairChannel): void {
     if (note.type === 'room-key' && note.member === me) {
       const key = pair.openGroupKey('room', note.body)
-      if (key) this.#roomKeys.set(note.room, key)
+      if (key) this.#roomKeys = [key, ...this.#roomKeys].slice(0, ROOM_KEYS_KEPT)
     }
     if (!('id' in note)) return
-
-    if (note.member === me && note.id === this.#outbox[0]?.id) {
-      this.#keep({
-        ...this.#outbox.shift()!.message,
-        state: note.type === 'chat-refused' ? 'refused' : 'sent',
-      })
-    } else if (note.type === 'chat') {
-      this.#keep(this.#message(note, note.text, me))
-    } else if (note.type === 'room-chat') {
-      const key = this.#roomKeys.get(note.room)
-      const text = key && openRoomChat(key, note.body)
-      if (text) this.#keep(this.#message(note, text, me))
-    }
+    const [own] = this.#outbox
+    if (note.id === own?.id) return this.#settle(own, note.type === 'chat' ? 'sent' : 'refused')
+    const body = note.type === 'chat' && this.#ratchet.open(note.body, note.shownBy, this.#roomKeys)
+    if (body) this.#keep(this.#message(note.id, body, me))
   }
 
-  #message(
-    { member, id, room }: { member: number; id: string; room?: number },
-    text: string,
-    me: number,
-  ): ChatMessage {
+  #showsOnlyReaders({ room, names, ofEarlierSession }: Outgoing): boolean {
+    const directory = this.#directory
+    if (room !== undefined && directory.rooms.length === 0) return false
+    return directory.rows.every(
+      (row) =>
+        (room !== undefined && row.room !== room) ||
+        (ofEarlierSession ? names.get(row.member) === directory.nameOf(row.member) : names.has(row.member)),
+    )
+  }
+
+  #settle(outgoing: Outgoing, state: ChatMessage['state']): void {
+    this.#outbox = this.#outbox.filter((other) => other !== outgoing)
+    this.#keep({ ...outgoing.message, state })
+  }
+
+  #message(id: string, { member, room, text }: ChatBody, me: number): ChatMessage {
     const roomName =
       room === MAIN_ROOM ? 'Main room' : room && (this.#directory.rooms[room - 1] ?? `Room ${room}`)
     return {

@@ -1,5 +1,4 @@
 import { type Card, type Row, type Snapshot, unpackRows } from '@sotto/protocol'
-import { bytesToHex } from '../crypto.ts'
 import type { Contact } from '../lines/contact.ts'
 
 export const UNNAMED = '…'
@@ -11,15 +10,27 @@ export class Directory {
   rooms: readonly string[] = []
   secondsLeft: number | undefined
   linesOn = false
-  readonly #cards = new Map<number, { card: Card; key: string } | undefined>()
+  absentKeyHolders: Snapshot['absentKeyHolders'] = { count: 0, members: [] }
+  readonly #cards = new Map<number, Card | undefined>()
   readonly #names = new Map<number, string>()
+  /** Those whom the present leader has named. An earlier one may have given a number to someone else. */
+  readonly #named = new Set<number>()
 
-  update({ rows, rooms, secondsLeft, notes, lines = false }: Snapshot): void {
+  get hasAllNames(): boolean {
+    return this.rows.every(({ member }) => this.#named.has(member))
+  }
+
+  beginSession(): void {
+    this.#named.clear()
+  }
+
+  update({ rows, rooms, secondsLeft, notes, absentKeyHolders, lines = false }: Snapshot): void {
     const roomNames = Array.from({ length: rooms }, (_, i) => this.rooms[i] ?? `Room ${i + 1}`)
     for (const note of notes) {
       if (note.type === 'name') {
         this.#names.set(note.member, note.name)
-        this.#cards.set(note.member, note.card && { card: note.card, key: bytesToHex(note.card.key) })
+        this.#cards.set(note.member, note.card)
+        this.#named.add(note.member)
       }
       if (note.type === 'room' && note.room >= 1 && note.room <= rooms) roomNames[note.room - 1] = note.name
     }
@@ -27,24 +38,29 @@ export class Directory {
     this.rooms = roomNames
     this.secondsLeft = secondsLeft
     this.linesOn = lines
+    this.absentKeyHolders = absentKeyHolders
   }
 
   has(member: number): boolean {
     return this.rows.some((row) => row.member === member)
   }
 
-  contactKeyOf(member: number): string | undefined {
-    return this.linesOn ? this.#cards.get(member)?.key : undefined
+  isCallable(member: number): boolean {
+    return this.linesOn && this.#cards.get(member) !== undefined
   }
 
   /** Its card is the leader's word, and has not been checked. */
   contactOf(member: number): Contact | undefined {
-    const card = this.#cards.get(member)?.card
+    const card = this.#cards.get(member)
     return card && this.linesOn && this.has(member) ? { member, name: this.nameOf(member), card } : undefined
   }
 
   /** In a large meeting a name may come a few snapshots after its row. It outlasts the row, for chat that is under way. */
   nameOf(member: number): string {
-    return this.#names.get(member) ?? UNNAMED
+    return this.knownNameOf(member) ?? UNNAMED
+  }
+
+  knownNameOf(member: number): string | undefined {
+    return this.#names.get(member)
   }
 }

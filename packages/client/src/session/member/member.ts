@@ -1,25 +1,41 @@
 import {
   type Card,
   type ClientMessage,
-  type EpochKeys,
+  Dismissal,
+  dismissalTranscript,
+  handoverTranscript,
   type Invite,
+  type KeyDelivery,
   LIMITS,
   type OfType,
+  packPadded,
   type Row,
   type ServerMessage,
   type Settings,
   type Snapshot,
   type TextLimits,
+  TokenBucket,
   type Welcome,
 } from '@sotto/protocol'
 import { createKnock, openWelcome, type OwnKnock, type WelcomeMessage } from '../admission.ts'
 import type { Authority } from '../authority.ts'
 import { equalBytes, type Signer } from '../crypto.ts'
+import { sealTo } from '../hpke.ts'
 import { PairChannel } from '../pair-channel.ts'
 import { SnapshotChannel } from '../snapshot-channel.ts'
 import { Chat } from './chat.ts'
 import { Directory } from './directory.ts'
+import { Evidence, type PreparedHandover } from './evidence.ts'
+import { Freshness } from './freshness.ts'
 import { Signal } from './signal.ts'
+
+/** The server asks for knocks and handovers, each of which costs a key exchange. This client's own clock limits them. */
+const HANDSHAKES = { perSecond: 2, burstSeconds: 8 }
+
+/** An epoch's secrets, with the code that people compare. */
+export interface HeldKeys extends KeyDelivery {
+  securityCode: string
+}
 
 export interface MemberOptions {
   invite: Invite
@@ -27,23 +43,34 @@ export interface MemberOptions {
   authority: Authority
   name: string
   bot: boolean
-  muted: boolean
+  /** From a guest's record. */
+  evidence: string | undefined
+  muted(): boolean
+  now(): number
   send(message: ClientMessage): void
   on: {
     welcomed(settings: Settings): void
-    /** With the keys under which it opened. */
-    snapshot(snapshot: Snapshot, keys: EpochKeys, pair: PairChannel): void
+    /** With the keys under which it opened. They are the newest that this member has. */
+    snapshot(snapshot: Snapshot, keys: HeldKeys, pair: PairChannel): void
   }
 }
 
-export type MemberInput = OfType<ServerMessage, 'greet' | 'welcome' | 'keys' | 'beat' | 'snapshot'>
+export type MemberInput = OfType<ServerMessage, 'greet' | 'ask-handover' | 'welcome' | 'keys' | 'snapshot'>
 
 interface Admission {
   welcome: Welcome
   leaderKey: Uint8Array
+  knockHash: Uint8Array
   pair: PairChannel
+  freshness: Freshness
   counter: number
-  epoch?: { keys: EpochKeys; snapshots: SnapshotChannel }
+  epoch?: { keys: HeldKeys; snapshots: SnapshotChannel }
+}
+
+interface PendingKnock extends OwnKnock, PreparedHandover {
+  sentAt: number
+  /** The session of a snapshot that has come since. The knock does not offer what that said. */
+  outdatedBy?: Uint8Array
 }
 
 /** One person's side of the session, the host's included: it knocks, takes keys, reports, and reads snapshots. */
@@ -52,34 +79,30 @@ export class Member {
   readonly chat = new Chat(this.directory)
   readonly hand = new Signal()
   readonly help = new Signal()
-  muted: boolean
-  /** Whether `muted` was turned on because a new leader knew less than the last. */
-  hushed = false
+  readonly evidence: Evidence
   limits: TextLimits = LIMITS
   /** For private lines, once they have been on. */
   card: Card | undefined
   /** From the last snapshot. */
-  seen: { session: Uint8Array; epoch: number; securityCode: string } | undefined
-  /** This person's number on the roster, from the last welcome. */
+  seen: { session: Uint8Array; keys: HeldKeys } | undefined
+  /** This person's number on the roster, and what the last snapshot said about them. */
   member: number | undefined
+  row: Row | undefined
   readonly #options: MemberOptions
-  #knock: OwnKnock | undefined
-  /** What was last said about this person before the latest welcome, until the first snapshot after it. */
-  #rowBefore: Row | undefined
+  readonly #handshakes = new TokenBucket(HANDSHAKES.perSecond, HANDSHAKES.burstSeconds)
+  #knock: PendingKnock | undefined
+  #lastKnockHash: Uint8Array | undefined
   #admission: Admission | undefined
+  /** The admission of a connection that was lost. */
+  #suspended: Admission | undefined
 
   constructor(options: MemberOptions) {
     this.#options = options
-    this.muted = options.muted
-  }
-
-  /** What the last snapshot said about this person. */
-  get row(): Row | undefined {
-    return this.directory.rows.find(({ member }) => member === this.member)
+    this.evidence = new Evidence(options.evidence)
   }
 
   /** What the last welcome gave, while its connection lasts. */
-  get admission(): Pick<Admission, 'welcome' | 'leaderKey' | 'pair'> | undefined {
+  get admission(): Pick<Admission, 'welcome' | 'leaderKey' | 'pair' | 'freshness'> | undefined {
     return this.#admission
   }
 
@@ -88,54 +111,108 @@ export class Member {
     switch (message.type) {
       case 'greet':
         return this.#knockWith(message.nonce)
+      case 'ask-handover':
+        return this.#handOver(message)
       case 'welcome':
         return this.#takeWelcome(message)
       case 'keys':
         return this.#takeKeys(message.body)
-      case 'beat':
-        return message.quiet ?? this.#report()
       case 'snapshot':
-        return this.#takeSnapshot(message.epoch, message.body)
+        return this.#takeSnapshot(message.body)
     }
   }
 
-  /** With no rooms open, the room is everyone. */
-  say(text: string, to: 'room' | 'all'): void {
-    const { row, directory } = this
-    if (!row) throw new RangeError('You can write once you are in the meeting.')
-    this.chat.write(
-      row.member,
-      text,
-      to === 'room' && directory.rooms.length > 0 ? row.room : undefined,
-      this.limits.chatLength,
+  /** Sends a status, if this person is in. */
+  report(): void {
+    if (!this.#admission) return
+    const { pair, freshness } = this.#admission
+    const chat = this.chat.nextPiece()
+    const card = this.directory.linesOn && !chat ? this.card : undefined
+    const status = { muted: this.#options.muted(), hand: this.hand.value, help: this.help.value, chat, card }
+    this.#options.send({ type: 'status', body: pair.sealStatus(status) })
+    freshness.sent(pair.counter, this.#options.now())
+  }
+
+  isOwnKnock(hash: Uint8Array): boolean {
+    return this.#lastKnockHash !== undefined && equalBytes(hash, this.#lastKnockHash)
+  }
+
+  /** Whether a leader has signed this dismissal, for this person and this visit. */
+  isDismissedBy({ reason, signed }: OfType<ServerMessage, 'closed'>): boolean {
+    const { authority, invite } = this.#options
+    const dismissal = Dismissal.safeParse(reason).data
+    const admitted = reason === 'removed' ? (this.#admission ?? this.#suspended)?.knockHash : undefined
+    return [this.#lastKnockHash, admitted].some(
+      (hash) =>
+        dismissal &&
+        signed &&
+        hash &&
+        authority.isLeadersWord(signed, dismissalTranscript(invite.meeting, dismissal, hash)),
     )
   }
 
-  /** After a lost connection, nothing is believed until the next welcome. */
+  /** After a lost connection, nothing is believed until the next welcome, or until the seat is restored. */
   disconnect(): void {
+    this.#suspended = this.#admission ?? this.#suspended
     this.#knock = this.#admission = undefined
   }
 
-  async #knockWith(nonce: Uint8Array): Promise<boolean> {
-    const { invite, signer, name, bot } = this.#options
-    this.#knock = await createKnock(invite, nonce, signer, { name, bot })
-    this.#options.send({ type: 'knock', body: this.#knock.body })
+  /** Goes on with the last admission. That is no more than a server could bring about by keeping the connection open. */
+  restore(): boolean {
+    if (this.#admission || !this.#suspended?.epoch || !this.row) return false
+    ;[this.#admission, this.#suspended] = [this.#suspended, undefined]
     return true
   }
 
+  async #knockWith(nonce: Uint8Array): Promise<boolean> {
+    const { invite, signer, authority, name, bot, now, send } = this.#options
+    if (!this.#handshakes.take(now())) return false
+    const { membership, offer, ...prepared } = this.evidence.prepare(
+      this.limits.messageBytes ?? LIMITS.messageBytes,
+    )
+    const charter = authority.credentials?.charter
+    const knock = await createKnock(invite, nonce, signer, { name, bot, charter, membership, offer })
+    this.#knock = { ...knock, ...prepared, sentAt: now() }
+    this.#lastKnockHash = knock.hash
+    send({ type: 'knock', body: knock.body })
+    return true
+  }
+
+  async #handOver({ hpkeKey, signed }: OfType<MemberInput, 'ask-handover'>): Promise<boolean> {
+    const { invite, authority, now, send } = this.#options
+    const knock = this.#knock
+    const asked = knock && handoverTranscript(invite.meeting, knock.hash, hpkeKey)
+    if (!asked || !authority.isLeadersWord(signed, asked) || !this.#handshakes.take(now())) return false
+    const sealed = await sealTo(hpkeKey, asked, packPadded(knock.handover, knock.size))
+    if (sealed) send({ type: 'handover', ...sealed })
+    return sealed !== undefined
+  }
+
   async #takeWelcome(message: WelcomeMessage): Promise<boolean> {
-    const welcome = this.#knock && (await openWelcome(this.#knock, message))
-    const { authority } = this.#options
+    const { authority, now, on } = this.#options
+    const knock = this.#knock
+    const welcome = knock && (await openWelcome(knock, message))
     if (!welcome || !authority.accept(welcome) || !authority.mayLead(message.leaderKey)) return false
-    const before = this.row
-    this.#knock = undefined
-    this.member = welcome.member
-    this.#rowBefore ??= before
+    if (knock.outdatedBy && !equalBytes(knock.outdatedBy, welcome.session)) return false
+    const before = (this.#admission ?? this.#suspended)?.welcome.session
+    if (!before || !equalBytes(before, welcome.session)) {
+      this.chat.beginSession()
+      this.directory.beginSession()
+    }
+    this.#knock = this.#suspended = undefined
+    this.evidence.takeWelcome(welcome)
     this.hand.forgetShown()
     this.help.forgetShown()
-    const pair = new PairChannel(welcome.pairKey)
-    this.#admission = { welcome, leaderKey: message.leaderKey, pair, counter: welcome.counter }
-    this.#options.on.welcomed(welcome.charter.settings)
+    this.#admission = {
+      welcome,
+      leaderKey: message.leaderKey,
+      knockHash: knock.hash,
+      pair: new PairChannel(welcome.pairKey),
+      // A newcomer may have waited at the door for long, and has seen nothing that could be out of date.
+      freshness: new Freshness(this.seen ? knock.sentAt : now()),
+      counter: welcome.counter,
+    }
+    on.welcomed(welcome.charter.settings)
     return true
   }
 
@@ -145,50 +222,36 @@ export class Member {
     if (!admission || !keys) return false
     // A leader that has reconnected sends the keys again, in case they were lost.
     const { welcome, leaderKey, epoch } = admission
-    if (epoch && keys.epoch <= epoch.keys.epoch) return keys.epoch === epoch.keys.epoch
+    if (epoch && keys.generation <= epoch.keys.generation) return keys.generation === epoch.keys.generation
     const { meeting } = this.#options.invite
     const context = { meeting, settings: welcome.charter.settings, session: welcome.session, leaderKey }
-    admission.epoch = { keys, snapshots: new SnapshotChannel(context, keys) }
+    const snapshots = new SnapshotChannel(context, keys)
+    admission.epoch = { keys: { ...keys, securityCode: snapshots.securityCode }, snapshots }
+    this.chat.takeKey(keys.chat)
     return true
   }
 
-  #report(): boolean {
-    if (!this.#admission) return true
-    const chat = this.chat.nextPiece()
-    const card = this.directory.linesOn && !chat ? this.card : undefined
-    const status = { muted: this.muted, hand: this.hand.value, help: this.help.value, chat, card }
-    this.#options.send({ type: 'status', body: this.#admission.pair.sealStatus(status) })
-    return true
-  }
-
-  #takeSnapshot(epoch: number, body: Uint8Array): boolean {
+  #takeSnapshot(body: Uint8Array): boolean {
     const admission = this.#admission
-    const { authority } = this.#options
-    if (admission?.epoch?.keys.epoch !== epoch || !authority.mayLead(admission.leaderKey)) return false
-    const { welcome, pair } = admission
+    const { authority, on } = this.#options
+    if (!admission?.epoch || !authority.mayLead(admission.leaderKey)) return false
+    const { welcome, pair, freshness } = admission
     const { keys, snapshots } = admission.epoch
-    const snapshot = snapshots.open(body)
-    if (!snapshot || snapshot.counter <= admission.counter) return false
+    const { snapshot, signed } = snapshots.open(body) ?? {}
+    if (!snapshot || !signed || snapshot.counter <= admission.counter) return false
     admission.counter = snapshot.counter
+    if (this.#knock) this.#knock.outdatedBy = welcome.session
+    this.evidence.takeSnapshot(signed, snapshot, welcome.charter.meetingKey)
     this.directory.update(snapshot)
-    for (const note of snapshot.notes) {
-      if (note.type === 'charter') authority.amend(note.charter)
-      else this.chat.read(note, welcome.member, pair)
-    }
-    if (this.seen && !equalBytes(this.seen.session, welcome.session)) this.#hushIfForgotten()
-    this.#rowBefore = undefined
-    this.seen = { session: welcome.session, epoch, securityCode: snapshots.securityCode }
+    this.member = welcome.member
+    this.row = this.directory.rows.find(({ member }) => member === welcome.member)
+    if (this.row) freshness.echoed(this.row.echo)
+    for (const note of snapshot.notes) if (note.type === 'charter') authority.amend(note.charter)
+    this.chat.read(snapshot, welcome.member, pair)
+    this.seen = { session: welcome.session, keys }
     this.hand.follow(this.row?.hand ?? false)
     this.help.follow(this.row?.help ?? false)
-    this.#options.on.snapshot(snapshot, keys, pair)
+    on.snapshot(snapshot, keys, pair)
     return true
-  }
-
-  /** A leader who was out of touch can take over with an old ledger. That must not put anyone on the air unawares. */
-  #hushIfForgotten(): void {
-    const [before, now] = [this.#rowBefore, this.row]
-    if (!before || !now || this.muted) return
-    const unmuted = before.hostMuted && !now.hostMuted
-    if (unmuted || ![before.room, before.nextRoom].includes(now.nextRoom)) this.muted = this.hushed = true
   }
 }

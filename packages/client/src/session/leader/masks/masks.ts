@@ -17,6 +17,8 @@ const BY_URGENCY: readonly UploadKind[] = ['keys', 'live', 'all', 'rooms']
 const KEYS_PLAN: Plan = { roomSlots: 1, values: new Map([[WHOLE_EPOCH, 1]]), disturbs: false }
 /** Nobody changes room before so many snapshots have said so: a second in which to stop talking. */
 const NOTICE_SNAPSHOTS = 3
+/** The last so many of them say that the move is due, so that clients can hold back whoever is speaking. */
+const DUE_SNAPSHOTS = 2
 const RETRY_SNAPSHOTS = 10
 
 export interface Wanted extends Record<MaskKind, Arrangement> {
@@ -55,6 +57,7 @@ export class Masks {
   #retryAt = 0
   /** When the rooms' upload may take effect. A draft never does. */
   #roomsDueAt = Infinity
+  #needsNotice = false
 
   constructor(options: MasksOptions) {
     this.#options = options
@@ -65,6 +68,9 @@ export class Masks {
   /** A draft is started only `afterSnapshot`, so that a run of edits makes one upload. */
   pursue(wanted: Wanted, afterSnapshot: boolean): void {
     if (afterSnapshot) this.#snapshots++
+    // The notice that a move is due can begin only once its upload is whole.
+    if (afterSnapshot && this.#needsNotice && (this.uploads.rooms?.progress ?? 1) < 1)
+      this.#roomsDueAt = Math.max(this.#roomsDueAt, this.#snapshots + DUE_SNAPSHOTS)
     this.planner.keepOnly(wanted.seats)
     this.#observe('live', wanted.live)
     this.#observe('all', wanted.all)
@@ -87,6 +93,13 @@ export class Masks {
       Boolean(this.uploads.live ?? this.uploads.all) ||
       (this.uploads.rooms !== undefined && this.#roomsDueAt < Infinity)
     )
+  }
+
+  /** Whether the next snapshot is one of the last before people change rooms. */
+  get movesDue(): boolean {
+    const upload = this.uploads.rooms
+    if (!upload?.arrangement.disturbs) return false
+    return upload.committed || (upload.progress === 1 && this.#roomsDueAt - this.#snapshots <= DUE_SNAPSHOTS)
   }
 
   receive(answer: MaskAnswer): void {
@@ -144,10 +157,9 @@ export class Masks {
     if (target && (afterSnapshot || !closed)) this.#start('rooms', target)
     const upload = this.uploads.rooms
     if (!upload || closed) return
-    this.#roomsDueAt = Math.min(
-      this.#roomsDueAt,
-      this.#snapshots + (upload.arrangement.disturbs && this.#options.audible() ? NOTICE_SNAPSHOTS : 0),
-    )
+    this.#needsNotice = upload.arrangement.disturbs && this.#options.audible()
+    if (this.#roomsDueAt === Infinity)
+      this.#roomsDueAt = this.#snapshots + (this.#needsNotice ? NOTICE_SNAPSHOTS : 0)
   }
 
   /**

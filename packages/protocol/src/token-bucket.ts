@@ -1,5 +1,5 @@
-/** A token bucket: it fills at a steady rate, up to a burst. */
-export class Bucket {
+/** It fills at a steady rate, up to a burst. */
+export class TokenBucket {
   readonly #perMs: number
   readonly #burst: number
   #level: number
@@ -28,7 +28,7 @@ export class Bucket {
   }
 
   #fill(now: number): number {
-    this.#level = Math.min(this.#burst, this.#level + (now - this.#at) * this.#perMs)
+    this.#level = Math.min(this.#burst, this.#level + Math.max(0, now - this.#at) * this.#perMs)
     this.#at = now
     return this.#level
   }

@@ -1,0 +1,60 @@
+import type { Note } from '@sotto/protocol'
+import { randomBytes } from '../crypto.ts'
+import type { Acquaintance } from '../ledger.ts'
+import type { Attendee } from './roster.ts'
+
+const ARRANGEMENTS_KEPT = 64
+
+interface RoomKey {
+  readonly key: Uint8Array
+  readonly people: Set<Acquaintance>
+  readonly sentTo: WeakSet<Attendee>
+}
+
+/**
+ * The key of each room's chat. It changes whenever someone moves in or out, and never because someone writes, so its
+ * deliveries tell other members nothing that the roster does not.
+ */
+export class RoomKeys {
+  readonly deliveries: Note[] = []
+  /** The keys of all rooms, from each snapshot at which one of them changed. The oldest first. */
+  #history: { from: number; rooms: Map<number, RoomKey> }[] = []
+  #roomOf = new Map<Acquaintance, number>()
+
+  /** Call before each snapshot, with everyone in it while rooms are shown, and with nobody otherwise. */
+  follow(counter: number, present: readonly Attendee[]): void {
+    const last = this.#history.at(-1)?.rooms ?? new Map<number, RoomKey>()
+    const rooms = new Map(present.length > 0 ? last : [])
+    if (present.length === 0) this.#roomOf = new Map()
+    for (const { known } of present) {
+      const before = this.#roomOf.get(known) ?? known.roomNow
+      if (before !== known.roomNow) for (const room of [before, known.roomNow]) rooms.delete(room)
+      this.#roomOf.set(known, known.roomNow)
+    }
+    for (const attendee of present) if (attendee.welcomed) this.#deliver(rooms, attendee)
+    const changed = rooms.size !== last.size || [...rooms].some(([room, key]) => key !== last.get(room))
+    if (changed) this.#history = [...this.#history, { from: counter, rooms }].slice(-ARRANGEMENTS_KEPT)
+  }
+
+  /** After a lost connection, in which deliveries may have been lost. */
+  deliverAgain(counter: number): void {
+    this.follow(counter, [])
+  }
+
+  /** The key that a room had at that snapshot, if the writer was in it. */
+  keyAt(counter: number, room: number, writer: Acquaintance): Uint8Array | undefined {
+    const found = this.#history.findLast(({ from }) => from <= counter)?.rooms.get(room)
+    return found?.people.has(writer) ? found.key : undefined
+  }
+
+  #deliver(rooms: Map<number, RoomKey>, attendee: Attendee): void {
+    const { known, pair } = attendee
+    if (!rooms.has(known.roomNow))
+      rooms.set(known.roomNow, { key: randomBytes(32), people: new Set(), sentTo: new WeakSet() })
+    const { key, people, sentTo } = rooms.get(known.roomNow)!
+    if (sentTo.has(attendee)) return
+    sentTo.add(attendee)
+    people.add(known)
+    this.deliveries.push({ type: 'room-key', member: known.member, body: pair.sealGroupKey('room', key) })
+  }
+}

@@ -1,0 +1,112 @@
+import {
+  type Handover,
+  type HandoverOffer,
+  type Knock,
+  LIMITS,
+  list,
+  Membership,
+  pack,
+  Removal,
+  type SignedSnapshot,
+  type Snapshot,
+  snapshotBytes,
+  Ticket,
+  unpack,
+  ROW_BYTES,
+  type Welcome,
+} from '@sotto/protocol'
+import { z } from 'zod'
+import { bytesToHex, digestOf, equalBytes, hexToBytes } from '../crypto.ts'
+
+/** A snapshot holds chat, so it is never stored. */
+const Stored = z.object({
+  version: z.literal(1),
+  ticket: Ticket.optional(),
+  membership: Membership.optional(),
+  removals: list(Removal, LIMITS.carriedRemovals),
+})
+
+/** What a packed removal takes, and all of a handover beside its snapshot's content and its removals. */
+const BYTES = { removal: 184, rest: 512, encapsulation: 1280 }
+
+/** A handover as it was when a knock described it, and the size that it is padded to. */
+export interface PreparedHandover {
+  handover: Handover
+  size: number
+}
+
+/** What leaders have signed, and this member can show to the next one. */
+export class Evidence {
+  ticket: Ticket | undefined
+  #membership: Membership | undefined
+  /** By the removed key, the latest last. */
+  readonly #removals = new Map<string, Removal>()
+  #last: { signed: SignedSnapshot; snapshot: Snapshot } | undefined
+  #packed: string | undefined
+
+  constructor(packed: string | undefined) {
+    const kept = unpack(Stored, hexToBytes(packed ?? ''))
+    this.ticket = kept?.ticket
+    this.#membership = kept?.membership
+    for (const removal of kept?.removals ?? []) this.#removals.set(bytesToHex(removal.key), removal)
+  }
+
+  get packed(): string {
+    const stored = { version: 1, ticket: this.ticket, membership: this.#membership }
+    return (this.#packed ??= bytesToHex(pack({ ...stored, removals: [...this.#removals.values()] })))
+  }
+
+  /** The era of the last snapshot. */
+  get era(): number | undefined {
+    return this.#last?.snapshot.clock[0]
+  }
+
+  takeWelcome({ ticket, membership }: Welcome): void {
+    this.ticket = ticket
+    this.#membership = membership
+    this.#packed = undefined
+  }
+
+  /** The host's signature is kept in preference to a co-host's, which a revocation would void. */
+  takeSnapshot(signed: SignedSnapshot, snapshot: Snapshot, meetingKey: Uint8Array): void {
+    this.#last = { signed, snapshot }
+    for (const removal of snapshot.removals) {
+      const key = bytesToHex(removal.key)
+      const kept = this.#removals.get(key)
+      const downgrades =
+        kept && equalBytes(kept.leaderKey, meetingKey) && !equalBytes(removal.leaderKey, meetingKey)
+      if (downgrades || (kept && equalBytes(kept.signature, removal.signature))) continue
+      // A copy, which does not keep the whole snapshot alive.
+      this.#removals.set(key, unpack(Removal, pack(removal))!)
+      if (this.#removals.size > LIMITS.carriedRemovals)
+        this.#removals.delete(this.#removals.keys().next().value!)
+      this.#packed = undefined
+    }
+  }
+
+  /** When the meeting has ended. */
+  clear(): void {
+    this.ticket = this.#membership = this.#last = this.#packed = undefined
+    this.#removals.clear()
+  }
+
+  /** Its size follows from the head count and the number of removals, which the server knows. */
+  prepare(messageBytes: number): PreparedHandover & Pick<Knock, 'membership' | 'offer'> {
+    const removals = [...this.#removals].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, removal]) => removal)
+    const leastSize = BYTES.rest + BYTES.removal * removals.length
+    const fullSize = leastSize + snapshotBytes((this.#last?.snapshot.rows.length ?? 0) / ROW_BYTES)
+    const last = fullSize + BYTES.encapsulation <= messageBytes ? this.#last : undefined
+    const handover = { snapshot: last?.signed, removals }
+    const offer: HandoverOffer = {
+      hash: digestOf('handover hash', handover),
+      snapshot: last && { session: last.signed.session, clock: last.snapshot.clock },
+      removals: removals.length > 0 ? digestOf('removals hash', removals) : undefined,
+    }
+    return {
+      handover,
+      size: Math.max(last ? fullSize : leastSize, pack(handover).length + 4),
+      membership: this.#membership,
+      offer: offer.snapshot || offer.removals ? offer : undefined,
+    }
+  }
+}

@@ -1,0 +1,26 @@
+import { ECHOES } from '@sotto/protocol'
+
+const STATUSES_KEPT = 64
+
+/** How recent one admission's snapshots are proved to be. Each echoes a status, and so was written after that was sent. */
+export class Freshness {
+  /** By this client's own clock, the last snapshot was written no earlier than this. */
+  since: number
+  readonly #sentAt = new Map<number, number>()
+  #echoed = 0
+
+  constructor(since: number) {
+    this.since = since
+  }
+
+  sent(counter: number, now: number): void {
+    this.#sentAt.set(counter, now)
+    this.#sentAt.delete(counter - STATUSES_KEPT)
+  }
+
+  /** Of the counters that an echo could stand for, the earliest is taken. */
+  echoed(echo: number): void {
+    this.#echoed += (echo - (this.#echoed % ECHOES) + ECHOES) % ECHOES
+    this.since = Math.max(this.since, this.#sentAt.get(this.#echoed) ?? -Infinity)
+  }
+}

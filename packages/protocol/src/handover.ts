@@ -1,0 +1,37 @@
+// What a member shows a new leader: the last snapshot that it accepted, and the removals that it has seen.
+import { z } from 'zod'
+import { Clock, Removal } from './attestations.ts'
+import { bytes, list, transcript, u32 } from './encoding.ts'
+import { SessionId, Signature, SigningKey } from './identity.ts'
+import { LIMITS } from './limits.ts'
+
+/** A packed `Snapshot`, with all that its signature covers. */
+export const SignedSnapshot = z.object({
+  leaderKey: SigningKey,
+  session: SessionId,
+  epoch: u32,
+  generation: u32,
+  content: bytes(1, LIMITS.messageBytes),
+  signature: Signature,
+})
+export type SignedSnapshot = z.infer<typeof SignedSnapshot>
+
+export const Handover = z.object({
+  snapshot: SignedSnapshot.optional(),
+  removals: list(Removal, LIMITS.carriedRemovals),
+})
+export type Handover = z.infer<typeof Handover>
+
+/** Describes a handover in a signed knock, so that the leader can tell whether to ask for it, and no server can swap it. */
+export const HandoverOffer = z.object({
+  hash: bytes(32),
+  snapshot: z.object({ session: SessionId, clock: Clock }).optional(),
+  /** The hash of the removals, if there are any. */
+  removals: bytes(32).optional(),
+})
+export type HandoverOffer = z.infer<typeof HandoverOffer>
+
+/** What a leader signs to ask for one. It also binds the answer's encryption. */
+export function handoverTranscript(meeting: Uint8Array, knock: Uint8Array, hpkeKey: Uint8Array): Uint8Array {
+  return transcript('handover', meeting, knock, hpkeKey)
+}
