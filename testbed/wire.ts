@@ -53,6 +53,7 @@ export class Wire implements Network {
   hub: Hub | undefined
   readonly #options: WireOptions
   #uplinkFreeAt = 0
+  #stalledUntil = 0
   #open: Open | undefined
 
   constructor(options: WireOptions) {
@@ -68,7 +69,9 @@ export class Wire implements Network {
       const packet = { direction: 'down', channel, bytes: bytes.slice() } as const
       this.#options.observe(packet)
       for (const arriving of this.tamper(packet)) {
-        scheduler.after(this.delayMs, async () => {
+        const heldMs = Math.max(0, this.#stalledUntil - scheduler.now)
+        if (heldMs > 0 && channel === 'media') continue
+        scheduler.after(heldMs + this.delayMs, async () => {
           const start = performance.now()
           if (!open.severed) open[channel]?.received(arriving)
           if (channel === 'socket') await this.#options.settle()
@@ -121,8 +124,10 @@ export class Wire implements Network {
     const { scheduler } = this.#options
     const open = this.#open!
     for (const arriving of this.tamper({ direction: 'up', channel, bytes })) {
+      if (scheduler.now < this.#stalledUntil && channel === 'media') continue
       this.#uplinkFreeAt =
-        Math.max(this.#uplinkFreeAt, scheduler.now) + (arriving.length * 8) / this.uplinkMbits / 1000
+        Math.max(this.#uplinkFreeAt, this.#stalledUntil, scheduler.now) +
+        (arriving.length * 8) / this.uplinkMbits / 1000
       scheduler.at(this.#uplinkFreeAt + this.delayMs, () => {
         if (open.severed) return
         this.#options.observe({ direction: 'up', channel, bytes: arriving })
@@ -130,6 +135,11 @@ export class Wire implements Network {
         else open.connection.receiveFrame(arriving, scheduler.now)
       })
     }
+  }
+
+  /** An outage: frames are lost, and messages wait for its end, as TCP's do. */
+  stall(ms: number): void {
+    this.#stalledUntil = this.#options.scheduler.now + ms
   }
 
   /** As when a server's process dies: its sockets close, and it hears nothing more. */

@@ -3,9 +3,7 @@ import { DEFAULT_SETTINGS, encodeMessage } from '@sotto/protocol'
 import { expect, test } from 'vitest'
 import { kindOf, messageIn } from '../packets.ts'
 import { inviteFrom } from '../simulation.ts'
-import { endingOf, rehearsal } from './stage.ts'
-
-const namesSeenBy = ({ participant }) => participant.view.people.map(({ name }) => name)
+import { endingOf, rehearsal, namesSeenBy } from './stage.ts'
 
 test('a guest waits, with no sound and no roster, until the host admits them', async () => {
   const sim = rehearsal()

@@ -1,8 +1,10 @@
-import { pack } from '@sotto/protocol'
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { createHostRecord } from '@sotto/client'
+import { DEFAULT_SETTINGS, pack } from '@sotto/protocol'
+import { describe, expect, test } from 'vitest'
 import { Chat } from '../../packages/client/src/session/member/chat.ts'
+import { Directory } from '../../packages/client/src/session/member/directory.ts'
 import { inviteFrom, memberOf } from '../simulation.ts'
-import { openRooms, settle, rehearsal } from './stage.ts'
+import { openRooms, rehearsal, settle, spyOn } from './stage.ts'
 
 const chatOf = ({ participant }) =>
   participant.view.chat.map(({ name, text, room }) => `${name} to ${room ?? 'all'}: ${text}`)
@@ -11,8 +13,7 @@ test('chat reaches the room or everyone, and other rooms cannot read it even wit
   const sim = rehearsal()
   const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   await openRooms(sim, ada, [ben, cleo], [dev])
-  const notes = vi.spyOn(Chat.prototype, 'read')
-  onTestFinished(() => notes.mockRestore())
+  const notes = spyOn(Chat.prototype, 'read')
 
   ben.participant.say('We can go to 4%')
   ben.participant.say('<b>Lunch</b> at one', 'all')
@@ -93,4 +94,103 @@ test('a hand and a call for help stay up until their owner or the host takes the
     [false, false],
     [false, false],
   ])
+})
+
+describe('a message reaches at most those whom its writer’s screen showed', () => {
+  const LONG = 'x'.repeat(1000)
+
+  test('when the rooms close while it is on its way', async () => {
+    const sim = rehearsal()
+    const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
+    await openRooms(sim, ada, [cleo])
+    ben.participant.say(LONG)
+    ada.participant.host.closeRooms()
+    await sim.run(5000)
+    expect([ada, ben, cleo].map((actor) => chatOf(actor).length)).toEqual([1, 1, 0])
+  })
+
+  test.each(['all', 'room'])('when someone is let in meanwhile, and it is to %s', async (to) => {
+    const sim = rehearsal()
+    const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
+    await openRooms(sim, ada, [cleo])
+    const dev = sim.guest('Dev', inviteFrom(ada))
+    await sim.run(500)
+    ben.participant.say(LONG, to)
+    ada.participant.host.admitAll()
+    await sim.run(5000)
+    expect([ada, dev].map((actor) => chatOf(actor).length)).toEqual([1, 0])
+    ben.participant.say('Welcome', to)
+    await sim.run(1500)
+    expect(chatOf(dev)).toHaveLength(1)
+  })
+
+  test.each([
+    ['nobody else has come', [], 'sent'],
+    ['someone else has come', ['Dev'], 'refused'],
+  ])('when it waits for another leader, and %s', async (_, newcomers, state) => {
+    const sim = rehearsal()
+    const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+    const invite = inviteFrom(ada)
+    ada.participant.host.setWaitingRoom(false)
+    await sim.run(600)
+    ada.participant.leave()
+    ben.participant.say('Between us')
+    const others = newcomers.map((name) => sim.guest(name, invite))
+    await sim.run(1000)
+    sim.reload(ada, invite)
+    await sim.run(5000)
+    expect(others.flatMap(chatOf)).toEqual([])
+    expect(ben.participant.view.chat).toMatchObject([{ state }])
+    expect(chatOf(ada)).toHaveLength(Number(state === 'sent'))
+  })
+
+  test('when its writer leads, and writes in the instant that the rooms open', async () => {
+    const sim = rehearsal()
+    const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
+    const { host } = ada.participant
+    host.addRoom()
+    for (const one of [ada, ben]) host.move(memberOf(one), 1)
+    host.openRooms()
+    await sim.until(() => ada.participant.view.me.room === 1)
+    ada.participant.say('For this room')
+    await sim.run(3000)
+    expect([ben, cleo].map(chatOf)).toEqual([['Ada to Room 1: For this room'], []])
+  })
+})
+
+test('an altered client learns neither who writes in another room, nor in which', async () => {
+  const read = spyOn(Directory.prototype, 'update')
+  async function notesSeen(writer, text) {
+    const sim = rehearsal()
+    const actors = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
+    const [ada, ben, cleo, dev] = actors
+    await openRooms(sim, ada, [ben, cleo], [dev])
+    read.mockClear()
+    actors[writer].participant.say(text)
+    await sim.run(2000)
+    expect(chatOf(actors[writer])).toHaveLength(1)
+    const readable = (key, value) =>
+      key === 'id' ? 'random' : value instanceof Uint8Array ? value.length : value
+    const notes = read.mock.calls.flatMap(([snapshot]) =>
+      snapshot.notes.filter(({ type }) => /chat|room-key/.test(type)),
+    )
+    return JSON.stringify(
+      notes.map((note) => Object.entries(note).map(([key, value]) => [key, readable(key, value)])),
+    )
+  }
+  const seen = await notesSeen(1, 'Yes')
+  expect(seen).toContain('chat')
+  expect(await notesSeen(3, 'We can go to four percent')).toBe(seen)
+})
+
+test('rooms have distinct names, and stored ones that were alike are told apart', async () => {
+  const sim = rehearsal()
+  const record = createHostRecord(DEFAULT_SETTINGS)
+  record.ledger.breakouts.names = ['Union', 'Union', 'Main room']
+  const { host } = sim.host('Ada', {}, record).participant
+  for (const name of ['union', ' Ｕnion', 'Uni\u200bon', 'Everyone'])
+    expect(() => host.addRoom(name)).toThrow('is taken')
+  expect(() => host.renameRoom(2, 'Union')).toThrow('is taken')
+  host.renameRoom(1, 'UNION')
+  expect(host.view.rooms.names).toEqual(['UNION', 'Union 2', 'Main room 2'])
 })

@@ -7,14 +7,14 @@ import {
   Signer,
   snapshotBytes,
 } from '@sotto/protocol'
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { expect, test } from 'vitest'
 import { createKnock, createWelcome, openKnock } from '../../packages/client/src/session/admission.ts'
 import { Authority } from '../../packages/client/src/session/authority.ts'
 import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
 import { SnapshotChannel } from '../../packages/client/src/session/snapshot-channel.ts'
 import { kindOf, messageIn } from '../packets.ts'
 import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation.ts'
-import { endingOf, gapsIn, settle, rehearsal } from './stage.ts'
+import { endingOf, gapsIn, rehearsal, settle, spyOn } from './stage.ts'
 
 const random = (bytes) => crypto.getRandomValues(new Uint8Array(bytes))
 const sentTo = (sim, actor, kind) =>
@@ -23,12 +23,6 @@ const replacing = (kind, replace) => (packet) => (kindOf(packet) === kind ? repl
 
 /** A client asks for a data channel when, and only when, it has taken a welcome. */
 const welcomesTaken = (sim, actor) => sentTo(sim, actor, 'up media').length
-
-function spy(...target) {
-  const mock = vi.spyOn(...target)
-  onTestFinished(() => mock.mockRestore())
-  return mock
-}
 
 /** Ben has been muted. Every snapshot from before would unmute him. */
 async function withMutedGuest() {
@@ -71,7 +65,7 @@ test('snapshots out of order are refused, and only the newest counts', async () 
 })
 
 test('a forged snapshot is refused, even from a member who has the key that seals it', async () => {
-  const seal = spy(SnapshotChannel.prototype, 'seal')
+  const seal = spyOn(SnapshotChannel.prototype, 'seal')
   const { sim, ben } = await withMutedGuest()
   const channel = seal.mock.contexts.at(-1)
   const unmuting = seal.mock.calls.find(([{ rows }]) => rows.length === 2 * ROW_BYTES)[0]
@@ -235,7 +229,7 @@ test.each([
       // oxlint-disable-next-line typescript/unbound-method
       const { sealKeys } = PairChannel.prototype
       let delivery = 0
-      spy(PairChannel.prototype, 'sealKeys').mockImplementation(function (keys) {
+      spyOn(PairChannel.prototype, 'sealKeys').mockImplementation(function (keys) {
         return sealKeys.call(
           this,
           ++delivery === 2 ? { ...keys, audioKey: keys.audioKey.toReversed() } : keys,

@@ -201,3 +201,18 @@ test('someone who left from a room comes back to the main room of a later plan, 
   expect(await sim.listen(7000)).toEqual({ Ada: 'Ben', Ben: 'Ada', Cleo: '' })
   expect([ben, cleo].map(({ participant }) => participant.view.chat.length)).toEqual([0, 1])
 })
+
+test('a shuffle can leave bots out, and places them unless asked to', async () => {
+  const sim = rehearsal()
+  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+  const { host } = ada.participant
+  host.setWaitingRoom(false)
+  const recorder = sim.guest('Recorder', inviteFrom(ada), { bot: true })
+  await sim.until(() => recorder.participant.view.me)
+  host.addRoom()
+  const roomsOf = () => [ben, recorder].map((one) => host.view.rooms.plan.get(memberOf(one)))
+  host.shuffle({ bots: false })
+  expect(roomsOf()).toEqual([1, 0])
+  host.shuffle()
+  expect(roomsOf()).toEqual([1, 1])
+})

@@ -1,10 +1,13 @@
 import { Sound } from '../../packages/client/src/sound.ts'
+import { encodeMessage } from '@sotto/protocol'
 import { onTestFinished, vi } from 'vitest'
 import { STAND_IN } from '../model/stand-in.ts'
+import { kindOf, messageIn } from '../packets.ts'
 import { memberOf, Simulation } from '../simulation.ts'
 
 /** For tests of the session, which the homomorphic arithmetic would only slow. */
-export const rehearsal = (limits = {}) => new Simulation(limits, undefined, { cryptography: STAND_IN })
+export const rehearsal = (limits = {}, options = {}) =>
+  new Simulation(limits, undefined, { cryptography: STAND_IN, ...options })
 
 /** Alters every client to keep its microphone open, whatever the host says. Only the masks then stop anyone. */
 export function ignoreMutes() {
@@ -65,3 +68,28 @@ export async function openRooms(sim, host, ...groups) {
   console.openRooms()
   await settle(sim, host)
 }
+
+/** Watches a method for the length of one test. */
+export function spyOn(...target) {
+  const spy = vi.spyOn(...target)
+  onTestFinished(() => spy.mockRestore())
+  return spy
+}
+
+/** Plays a server that cheats on one actor's wire. Each rule gives the messages that arrive in place of one of its kind. */
+export function cheat({ wire }, rules) {
+  wire.tamper = (packet) => {
+    const rule = rules[kindOf(packet)]
+    if (!rule) return [packet.bytes]
+    return rule(messageIn(packet) ?? packet.bytes).map((sent) => (sent.type ? encodeMessage(sent) : sent))
+  }
+}
+
+/** As when a device loses its network. Gives a function that brings it back. */
+export function unplug({ wire }) {
+  wire.offline = true
+  wire.cut()
+  return () => (wire.offline = false)
+}
+
+export const namesSeenBy = ({ participant }) => participant.view.people.map(({ name }) => name)

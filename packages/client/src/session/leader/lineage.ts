@@ -101,7 +101,7 @@ export class Lineage {
 
   /** For a snapshot that this leader's own key has signed: whether its owner has since moved to another device. */
   isSupersededBy([era]: Clock): boolean {
-    const justChosen = this.#options.chosen && this.#options.now() - this.#firstLedAt! < OPEN_MS
+    const justChosen = this.#options.chosen && this.#ledAt === this.#firstLedAt && this.isOpen
     return !justChosen && era > Math.max(this.base[0], this.#chosenEra)
   }
 

@@ -37,6 +37,7 @@ export interface Readers {
 
 interface Outgoing extends Readers {
   id: string
+  member: number
   message: ChatMessage
   beats: number
   /** The latest snapshot of this session that shows none but its readers. */
@@ -75,7 +76,15 @@ export class Chat {
       state: 'sending',
     } as const
     const ofEarlierSession = this.#counter === undefined
-    const outgoing: Outgoing = { ...readers, id, beats: 0, message, shownBy: undefined, ofEarlierSession }
+    const outgoing: Outgoing = {
+      ...readers,
+      id,
+      member,
+      beats: 0,
+      message,
+      shownBy: undefined,
+      ofEarlierSession,
+    }
     this.#outbox.push(outgoing)
     // A leader's screen is ahead of the last snapshot, so its message may have to wait for the next.
     if (this.#showsOnlyReaders(outgoing)) outgoing.shownBy = this.#counter
@@ -133,9 +142,11 @@ export class Chat {
     if (body) this.#keep(this.#message(note.id, body, me))
   }
 
-  #showsOnlyReaders({ room, names, ofEarlierSession }: Outgoing): boolean {
+  #showsOnlyReaders({ member, room, names, ofEarlierSession }: Outgoing): boolean {
     const directory = this.#directory
-    if (room !== undefined && directory.rooms.length === 0) return false
+    const isThere =
+      directory.rooms.length > 0 && directory.rows.some((row) => row.member === member && row.room === room)
+    if (room !== undefined && !isThere) return false
     return directory.rows.every(
       (row) =>
         (room !== undefined && row.room !== room) ||
