@@ -107,7 +107,7 @@ test('snapshots that are held, and given out one at a time, do not put off the w
   await sim.run(7000)
   expect(ben.participant.view.hostAway).toBe(false)
   let cues = 0
-  cheat(ben, { 'down snapshot': () => (++cues % 18 === 1 ? [held.shift()] : []) })
+  cheat(ben, { 'down snapshot': () => (++cues % 18 === 1 ? held.splice(0, 1) : []) })
   expect(await sim.until(() => ben.participant.view.hostAway, 120_000)).toBeLessThan(7000)
 })
 
