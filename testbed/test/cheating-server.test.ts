@@ -14,7 +14,7 @@ import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
 import { SnapshotChannel } from '../../packages/client/src/session/snapshot-channel.ts'
 import { kindOf, messageIn } from '../packets.ts'
 import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation.ts'
-import { endingOf, gapsIn, rehearsal, settle, spyOn } from './stage.ts'
+import { gapsIn, rehearsal, settle, spyOn } from './stage.ts'
 
 const random = (bytes) => crypto.getRandomValues(new Uint8Array(bytes))
 const sentTo = (sim, actor, kind) =>

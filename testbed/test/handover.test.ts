@@ -388,3 +388,44 @@ describe('a member who reconnects', () => {
     expect((await record).seats.filter(({ admitted }) => admitted)).toHaveLength(2)
   })
 })
+
+test('a host whose removal never went out shows it to the co-host who has taken over', async () => {
+  const sim = rehearsal()
+  const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
+  const invite = inviteFrom(ada)
+  await appoint(sim, ada, ben)
+  const plugIn = unplug(ada)
+  ada.participant.host.remove(memberOf(cleo))
+  await takesOver(sim, ben)
+  const since = sim.scheduler.now
+  plugIn()
+  sim.reload(ada, invite)
+  await sim.run(6000)
+  expect(cleo.participant.view.ending?.reason).toBe('removed')
+  expect(voicesSince(cleo, since)).not.toContain('Ada')
+})
+
+test('a leader who is made to step down goes on being warned, while their voice is under a key that they had replaced', async () => {
+  const sim = rehearsal()
+  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+  const stepDown = [{ type: 'not-leading' }]
+  cheat(ada, { 'down keys': () => [], 'down snapshot': () => stepDown.splice(0), 'up lead': () => [] })
+  ada.participant.host.remove(memberOf(ben))
+  await sim.run(2000)
+  expect(ada.participant.view).toMatchObject({ host: undefined, changingKeys: true })
+})
+
+test('a host is warned if the snapshot that is handed over says nothing of a guest who was away', async () => {
+  const sim = rehearsal()
+  const [ada, ben, , dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
+  await appoint(sim, ada, ben)
+  const plugIn = unplug(ben)
+  ada.participant.host.mute(memberOf(dev))
+  dev.participant.leave()
+  await sim.run(1500)
+  ada.participant.leave()
+  plugIn()
+  await takesOver(sim, ben)
+  await sim.run(4000)
+  expect(ben.participant.view.host.mayBeLost).toEqual(['handover'])
+})

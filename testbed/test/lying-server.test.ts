@@ -256,3 +256,16 @@ describe('verdicts', () => {
     expect(await endingOf(sim, sim.guest('Dev', invite))).toBe('ended')
   })
 })
+
+test('news from before a sleep is old, though the steady clock stood still', async () => {
+  const sim = rehearsal()
+  const [ada] = await sim.meeting(['Ada'])
+  ada.participant.host.setWaitingRoom(false)
+  let sleptMs = 0
+  const ben = sim.guest('Ben', inviteFrom(ada), {}, undefined, { date: () => sim.date() + sleptMs })
+  await sim.run(3000)
+  cheat(ben, { 'down snapshot': () => [] })
+  sleptMs = 12_000
+  await sim.run(600)
+  expect(ben.participant.view.hostAway).toBe(true)
+})

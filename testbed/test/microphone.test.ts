@@ -16,7 +16,7 @@ function speakLoudly(actor) {
 /** The tenth is the one who speaks loudly. The others listen. */
 async function withSpeaker() {
   const sim = rehearsal()
-  const actors = await sim.meeting(['Ada', 'Ben', 'Cleo', ...'456789', 'Zoe'], {}, IN_TABS)
+  const actors = await sim.meeting(['Ada', 'Ben', 'Cleo', 'D', 'E', 'F', 'G', 'H', 'I', 'Zoe'], {}, IN_TABS)
   const [ada, ben, cleo, ...rest] = actors
   const zoe = rest.pop()
   for (const { participant } of rest) participant.leave()
@@ -213,6 +213,6 @@ test('no microphone closes in an hour of an honest meeting on a lossy link', asy
     await sim.run(60_000)
     for (const { heard } of actors) heard.length = 0
   }
-  expect([...states].sort()).toEqual(['connecting', 'open'])
+  expect(states).toEqual(new Set(['connecting', 'open']))
   expect(await sim.listen()).toEqual({ Ada: 'Ben', Ben: 'Ada' })
 })

@@ -75,8 +75,7 @@ export function describeConsole(leader: Leader, invite: Invite, now: number): Ho
     privateLines: leader.lines !== undefined,
     locked,
     waiting: describeWaiting(leader),
-    absent: leader.roster.absent
-      .filter(({ removed, signingKey }) => !removed && signingKey !== authority.hostKey)
+    absent: leader.away
       .slice(-ABSENT_SHOWN)
       .reverse()
       .map((known) => ({ member: known.member, name: leader.nameOf(known) })),

@@ -45,39 +45,36 @@ export class Microphone {
   /** A person is at this client. A script has nobody to open its microphone again, or to pause. */
   readonly #attended: boolean
   #last: { row: Row; rooms: Map<number, number> } | undefined
-  #lastContact: { now: number; date: number }
+  #lastContactAt: number
   #held = false
   #moveDueUntil = 0
   /** Its owner has chosen to speak through the move that is due. */
   #released = false
 
-  constructor(muted: boolean, attended: boolean, now: number, date: number) {
+  constructor(muted: boolean, attended: boolean, now: number) {
     this.muted = muted
     this.#attended = attended
-    this.#lastContact = { now, date }
+    this.#lastContactAt = now
   }
 
   /** Its owner's act. */
-  set(muted: boolean, now: number, date: number): void {
+  set(muted: boolean, now: number): void {
     // Otherwise it would open by itself, whenever the host lifts their mute.
     if (!muted && this.#attended && this.#last?.row.hostMuted) return
     this.muted = muted
     this.mutedBy = undefined
-    this.#lastContact = { now, date }
+    this.#lastContactAt = now
     if (muted) return
     this.#released = now < this.#moveDueUntil
     this.#held = false
   }
 
-  /**
-   * Gives whether this person has been away for long, and mutes them if so. A steady clock can stop while a device
-   * sleeps, so the date counts too.
-   */
-  checkAbsence(inContact: boolean, now: number, date: number): boolean {
-    const awayMs = Math.max(now - this.#lastContact.now, date - this.#lastContact.date)
+  /** Gives whether this person has been away for long, and mutes them if so. */
+  checkAbsence(inContact: boolean, now: number): boolean {
+    const awayMs = now - this.#lastContactAt
     const absent = this.#attended && awayMs > (this.#last ? ABSENCE_MS : WAIT_MS)
     if (absent) this.#close('absence')
-    if (inContact || absent) this.#lastContact = { now, date }
+    if (inContact || absent) this.#lastContactAt = now
     return absent
   }
 

@@ -13,6 +13,7 @@ import {
   type Settings,
   type Snapshot,
 } from '@sotto/protocol'
+import { elapsedOn } from './elapsed.ts'
 import { type Ending, endingFor } from './ending.ts'
 import { Host } from './host.ts'
 import { Extension } from './lines/extension.ts'
@@ -69,6 +70,7 @@ export class Participant {
   readonly lines: Lines
 
   readonly #platform: Platform
+  readonly #elapsed: () => number
   readonly #name: string
   readonly #deaf: boolean
   readonly #authority: Authority
@@ -118,11 +120,12 @@ export class Participant {
     const problem = nameProblem(profile.name)
     if (problem) throw new RangeError(problem)
     this.#platform = platform
+    this.#elapsed = elapsedOn(platform)
     this.#name = cleanLine(profile.name)
     this.#evenIfEnded = profile.evenIfEnded ?? false
     this.#deaf = profile.deaf ?? false
     const { muted = false, attended = false } = profile
-    this.#microphone = new Microphone(muted, attended, platform.now(), platform.date())
+    this.#microphone = new Microphone(muted, attended, this.#elapsed())
     this.#records = new ServerRecords(attended)
     const identity = new Signer(hexToBytes(record.identity))
     const authority = (this.#authority = new Authority(invite.meeting, record, () => platform.date()))
@@ -149,7 +152,9 @@ export class Participant {
       bot: profile.bot ?? false,
       evidence: 'evidence' in record ? record.evidence : undefined,
       muted: () => this.#microphone.muted,
-      now,
+      ownRemovals: (lacks) => this.#office.signRemovals(lacks),
+      mayJoin: (session) => this.#office.mayJoin(session),
+      now: this.#elapsed,
       send,
       on: {
         welcomed: (settings) => this.#startSound(settings, false),
@@ -242,7 +247,7 @@ export class Participant {
       polls: this.#polls.view,
       orders: this.#office.orders,
       host: this.host?.view,
-      ...describeMeeting(this.#member, this.#sound, this.#microphone, this.#office.leader, this.#keysInUse()),
+      ...describeMeeting(this.#member, this.#sound, this.#microphone, this.#office, this.#keysInUse()),
     })
   }
 
@@ -289,7 +294,7 @@ export class Participant {
 
   /** One's own mute. The host's is apart from it: the microphone is open only when neither is on. */
   setMuted(muted: boolean): void {
-    this.#microphone.set(muted, this.#platform.now(), this.#platform.date())
+    this.#microphone.set(muted, this.#elapsed())
     this.#applyMicrophone()
     this.#changed()
   }
@@ -427,7 +432,7 @@ export class Participant {
   }
 
   #onBeat(quiet: boolean): void {
-    const now = (this.#liveness.lastBeatAt = this.#platform.now())
+    const now = (this.#liveness.lastBeatAt = this.#elapsed())
     if (now - this.#lastBeatTakenAt < LEAST_BEAT_GAP_MS) return
     this.#lastBeatTakenAt = now
     if (!quiet) this.#member.report()
@@ -442,8 +447,9 @@ export class Participant {
 
   #followSnapshot(snapshot: Snapshot, keys: HeldKeys, pair: PairChannel): void {
     const { row, directory, admission, seen } = this.#member
-    if (!row || !this.#connection.link) return
-    const now = this.#platform.now()
+    if (!this.#connection.link) return
+    if (!row) return this.#refresh()
+    const now = this.#elapsed()
     const newLeader = this.#session !== undefined && !equalBytes(this.#session, seen!.session)
     this.#session = seen!.session
     this.#checkAbsence(true)
@@ -458,6 +464,7 @@ export class Participant {
   /** Goes by the last snapshot. */
   #takePart(): void {
     const { row, directory } = this.#member
+    this.#checkAbsence(false)
     this.#phase = 'joined'
     this.#connection.media.listenOnly = row!.audience ?? false
     if (this.#platform.openWorkshop && this.#sound.hasLine) this.#extension.follow(directory.linesOn)
@@ -471,7 +478,7 @@ export class Participant {
   /** The only way by which what is heard or spoken reaches the screen. It is called at a fixed pace. */
   #refresh(): void {
     this.#sound.refresh()
-    this.#microphone.notePause(this.#sound.quietMs, this.#platform.now())
+    this.#microphone.notePause(this.#sound.quietMs, this.#elapsed())
     this.#applyMicrophone()
     this.#changed()
   }
@@ -492,7 +499,7 @@ export class Participant {
   /** Gives whether this person has just been found to have been away for long. */
   #checkAbsence(inContact: boolean): boolean {
     const contact = inContact && this.#member.seen !== undefined
-    if (!this.#microphone.checkAbsence(contact, this.#platform.now(), this.#platform.date())) return false
+    if (!this.#microphone.checkAbsence(contact, this.#elapsed())) return false
     // A private line's microphone closes too. This also tells the voice and the screen.
     this.lines.setMuted(true)
     return true
@@ -501,7 +508,7 @@ export class Participant {
   /** Someone in a breakout room who gets no news no longer knows who hears them. */
   #checkTouch(): void {
     const inBreakout = (this.#member.row?.room ?? MAIN_ROOM) !== MAIN_ROOM
-    const outOfTouch = inBreakout && this.#liveness.outOfTouch(this.#platform.now())
+    const outOfTouch = inBreakout && this.#liveness.outOfTouch(this.#elapsed())
     if (outOfTouch === this.#outOfTouch) return
     this.#outOfTouch = outOfTouch
     this.#applyMicrophone()
@@ -511,7 +518,7 @@ export class Participant {
   /** Shows what has changed by time alone. Beats and snapshots do that too, but a server can withhold those. */
   #checkSilences(): void {
     this.#checkAbsence(false)
-    const stalled = this.#platform.now() - this.#lastBeatTakenAt > 2 * BEAT_MS
+    const stalled = this.#elapsed() - this.#lastBeatTakenAt > 2 * BEAT_MS
     const { link, serverStopping, cutOff } = this.view
     const { state, transport } = this.linkStats
     const serverChanged = serverStopping !== this.#connection.draining || cutOff !== this.#connection.cutOff
@@ -520,7 +527,7 @@ export class Participant {
   }
 
   #hostAway(): boolean {
-    return this.#phase === 'joined' ? this.#liveness.leaderAway(this.#platform.now()) : this.#liveness.vacant
+    return this.#phase === 'joined' ? this.#liveness.leaderAway(this.#elapsed()) : this.#liveness.vacant
   }
 
   #interrupt(): void {

@@ -8,6 +8,7 @@ import type { PollView } from './polls/poll-view.ts'
 import type { Leader } from './session/leader/leader.ts'
 import type { ChatMessage } from './session/member/chat.ts'
 import type { HeldKeys, Member } from './session/member/member.ts'
+import type { Office } from './session/office.ts'
 import type { OrderView } from './session/order-log.ts'
 import type { Sound } from './sound.ts'
 
@@ -90,7 +91,7 @@ export function describeMeeting(
   self: Member,
   sound: Sound,
   microphone: Microphone,
-  leader: Leader | undefined,
+  { leader, newestCode }: Office,
   keys: HeldKeys | undefined,
 ): Omit<
   MeetingView,
@@ -108,7 +109,7 @@ export function describeMeeting(
   | 'orders'
   | 'host'
 > {
-  const { directory, hand, help, chat, seen, limits } = self
+  const { directory, hand, help, chat, limits } = self
   const { muted, mutedBy } = microphone
   const { status, speaking, talkingMuted, tooSlow, speakers } = sound.state
   const names = leader?.roster.present.map(({ name }) => name)
@@ -120,9 +121,6 @@ export function describeMeeting(
       ? { me: true, muted, speaking, hand: hand.value !== 0, help: help.value !== 0 }
       : { me: false, speaking: speakers.members.includes(row.member) }),
   }))
-  const newestCode = leader
-    ? !leader.epochs.renewing && leader.epochs.newest?.snapshots.securityCode
-    : seen?.keys.securityCode
   return {
     settings: sound.settings,
     sound: status,

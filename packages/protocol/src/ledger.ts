@@ -63,7 +63,12 @@ export const LEDGER_PAGE_BYTES = 1024
 export const LEDGER_ENTRIES_BYTES = 864
 
 /** Who can come in. It is in every snapshot, sealed for those who may lead, so that any member can carry it to the next leader. */
-export const DoorState = Switches.extend({ replaced: u32, secrets: InviteSecrets })
+export const DoorState = Switches.extend({
+  replaced: u32,
+  secrets: InviteSecrets,
+  /** How many guests can come back, and have no row to show their mute and room. */
+  away: u32,
+})
 export type DoorState = z.infer<typeof DoorState>
 
 export const DOOR_STATE_BYTES = 512

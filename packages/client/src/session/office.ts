@@ -2,11 +2,12 @@ import {
   type ClientMessage,
   type Clock,
   type EndNotice,
-  type EpochKeys,
   type Ground,
   isLater,
   leadTranscript,
+  LIMITS,
   type OfType,
+  type Removal,
   type ServerMessage,
   type Snapshot,
 } from '@sotto/protocol'
@@ -15,8 +16,9 @@ import type { Authority } from './authority.ts'
 import { bytesToHex, deriveStoredKey, equalBytes, hexToBytes, randomBytes, type Signer } from './crypto.ts'
 import { isGenuineEnd } from './end-notice.ts'
 import { Leader, type LeaderInput, type LeaderOptions } from './leader/leader.ts'
+import { signRemoval } from './leader/removals.ts'
 import { afterEnding, clockOf, credibleClock, eraAfter, type Ledger } from './ledger.ts'
-import type { Member } from './member/member.ts'
+import type { HeldKeys, Member } from './member/member.ts'
 import { factsOf, OrderLog, type OrderView } from './order-log.ts'
 import type { PairChannel } from './pair-channel.ts'
 import type { GuestRecord, HostRecord } from './records.ts'
@@ -66,6 +68,9 @@ export class Office {
   #ownClock: Clock | undefined
   #incomplete = false
   #seatToken: Uint8Array | undefined
+  #lastPair: PairChannel | undefined
+  /** What this person's own client had when they stepped down, if that was not the last key that they made. */
+  #outdated: { pair: PairChannel | undefined; session: Uint8Array; finalCode: string | undefined } | undefined
 
   constructor(options: OfficeOptions) {
     const { record, authority } = options
@@ -88,6 +93,28 @@ export class Office {
 
   get orders(): OrderView[] {
     return this.#orders.view(this.#options.now(), this.leader?.attempts ?? [])
+  }
+
+  /** The code of the newest key that this person knows of. Nothing if that is still being made, or has not reached them. */
+  get newestCode(): string | undefined {
+    if (!this.leader) return this.#outdated ? undefined : this.#options.self.seen?.keys.securityCode
+    const { renewing, newest } = this.leader.epochs
+    return renewing ? undefined : newest?.snapshots.securityCode
+  }
+
+  /** While this person leads, no other leader's welcome is taken. */
+  mayJoin(session: Uint8Array): boolean {
+    return !this.leader || equalBytes(session, this.#session)
+  }
+
+  signRemovals(wanted: (key: string) => boolean): Removal[] {
+    const ledger = this.#eligible ? this.#ledger : undefined
+    const removed = ledger?.people.filter((person) => person.removed).slice(-LIMITS.carriedRemovals) ?? []
+    const era = Math.max(clockOf(ledger ?? {})[0], (ledger?.endedEra ?? 0) + 1)
+    const remover = { meeting: this.#options.meeting, signer: this.#signer }
+    return removed
+      .filter(({ signingKey }) => wanted(signingKey))
+      .map((known) => signRemoval(remover, known, era))
   }
 
   dismissNotices(): void {
@@ -167,8 +194,13 @@ export class Office {
     ;(this.leader ?? this.#install(ledger)).receive(message)
   }
 
-  follow(snapshot: Snapshot, { epoch }: EpochKeys, pair: PairChannel): void {
+  follow(snapshot: Snapshot, { epoch, securityCode }: HeldKeys, pair: PairChannel): void {
     const { self, now, date } = this.#options
+    const outdated = this.#outdated
+    const admittedAnew =
+      outdated && pair !== outdated.pair && !equalBytes(self.seen!.session, outdated.session)
+    if (admittedAnew || securityCode === outdated?.finalCode) this.#outdated = undefined
+    this.#lastPair = pair
     if (this.leader) {
       if (equalBytes(self.seen!.session, this.#session)) this.#orders.confirmed = snapshot.clock
       return
@@ -293,6 +325,10 @@ export class Office {
     this.#waitingSince = undefined
     if (!this.leader) return
     const { ledger, attempts, lineage } = this.leader
+    const [{ self }, finalCode] = [this.#options, this.newestCode]
+    if (lineage.hasLed && (!finalCode || finalCode !== self.seen?.keys.securityCode))
+      this.#outdated = { pair: this.#lastPair, session: this.#session, finalCode }
+    self.withdrawKnock()
     this.#orders.fail(attempts)
     // The log names the orders of a leader who has led in this visit.
     this.#ownClock = lineage.hasLed ? undefined : lineage.base

@@ -23,7 +23,7 @@ export interface AdmissionsOptions {
   /** The key that the leader itself knocks with. */
   ownKey: Uint8Array
   isOwnKnock(hash: Uint8Array): boolean
-  limits(): TextLimits
+  limits: () => TextLimits
   roster: Roster
   capacity(): number
   /** What every welcome says, as things stand. */

@@ -43,7 +43,7 @@ export interface AdoptionOptions {
   lineage: Lineage
   doorSeal: DoorSeal
   orders: OrderLog
-  now(): number
+  now: () => number
   remove(known: Acquaintance): void
   setAudience(attendee: Attendee, on: boolean): void
   setLines(on: boolean): void
@@ -55,7 +55,7 @@ export interface AdoptionOptions {
 interface Adopted extends Pick<SignedSnapshot, 'session' | 'leaderKey'> {
   rows: Map<number, Row>
   withRooms: boolean
-  isOwn(fact: Fact): boolean
+  isOwn: (fact: Fact) => boolean
 }
 
 /** Brings a leader's state up to what members can prove that an earlier leader decided. */
@@ -123,13 +123,15 @@ export class Adoption {
   }
 
   #takeRemoval({ key, era, leaderKey, signature }: Removal): void {
-    const { meeting, authority, roster, ownKey, endedEra } = this.#options
+    const { meeting, authority, roster, lineage, ownKey, endedEra } = this.#options
     const signingKey = bytesToHex(key)
     if (era <= endedEra || roster.recognise(key)?.removed || !authority.mayLead(leaderKey)) return
-    if (equalBytes(key, ownKey) || signingKey === authority.hostKey || authority.coHosts.includes(signingKey))
-      return
-    if (verify(signature, removalTranscript(meeting, key, era), leaderKey))
-      this.#options.remove(roster.recognise(key) ?? roster.enrol(key, true))
+    if (!verify(signature, removalTranscript(meeting, key, era), leaderKey)) return
+    // It is the host alone who removes a co-host, as they may have done on another device.
+    const byAndToHost = authority.meetingKey && equalBytes(leaderKey, authority.meetingKey.publicKey)
+    const immune = equalBytes(key, ownKey) || signingKey === authority.hostKey
+    if (immune || (authority.coHosts.includes(signingKey) && !byAndToHost)) lineage.doubts.add('handover')
+    else this.#options.remove(roster.recognise(key) ?? roster.enrol(key, true))
   }
 
   #takeSnapshot(signed: SignedSnapshot): boolean {
@@ -168,7 +170,8 @@ export class Adoption {
   #takeDoor({ door }: Snapshot, isOwn: Adopted['isOwn']): void {
     const { admissions, lineage, doorSeal } = this.#options
     const state = door && doorSeal.keyFor(door.version)?.open(DoorState, door.body)
-    if (!state) return void lineage.doubts.add('handover')
+    if (!state || state.away > 0) lineage.doubts.add('handover')
+    if (!state) return
     const [own, told] = [admissions.door.links, { ...state, secrets: state.secrets.map(bytesToHex) }]
     // A link that this leader has only just made stays the current one.
     admissions.door.links = isOwn('link')

@@ -28,10 +28,18 @@ export class DoorSeal {
   }
 
   /** Nothing for a co-host who has missed the current charter's secret: someone who was revoked may hold the last. */
-  seal({ door: { links }, waitingRoom, muteOnEntry, audienceOnEntry, locked }: Admissions): Snapshot['door'] {
+  seal(
+    { door: { links }, waitingRoom, muteOnEntry, audienceOnEntry, locked }: Admissions,
+    away: number,
+  ): Snapshot['door'] {
     const { version } = this.#authority.credentials!.charter
     const switches = { waitingRoom, muteOnEntry, audienceOnEntry, locked }
-    const state: DoorState = { ...switches, replaced: links.replaced, secrets: links.secrets.map(hexToBytes) }
+    const state: DoorState = {
+      ...switches,
+      away,
+      replaced: links.replaced,
+      secrets: links.secrets.map(hexToBytes),
+    }
     const body = this.keyFor(version)?.seal(state, DOOR_STATE_BYTES)
     return body && { version, body }
   }

@@ -22,8 +22,8 @@ export interface HandoverRequestsOptions {
   take(handover: Handover): void
   /** The knock need wait no longer. */
   release(knock: SealedKnock): void
-  send(message: LeaderMessage): void
-  track(work: Promise<void>): void
+  send: (message: LeaderMessage) => void
+  track: (work: Promise<void>) => void
 }
 
 interface Held {
@@ -117,7 +117,7 @@ export class HandoverRequests {
     if (this.#taken.size > HASHES_KEPT) this.#taken.clear()
     this.#taken.add(bytesToHex(hash)).add(bytesToHex(digestOf('removals hash', handover.removals)))
     this.#options.take(handover)
-    for (const other of [...this.#held.values()])
+    for (const other of new Set(this.#held.values()))
       if (other === held || (other.offer && !this.isWanted(other.offer))) this.#release(other)
   }
 

@@ -121,7 +121,7 @@ export class Leader {
     this.#chat = new ChatRelay(() => limits().chatLength)
     this.#signatory = new Signatory(options)
     this.#doorSeal = new DoorSeal(authority, ledger.doorKey)
-    this.#removals = new RemovalNotices(this.#signatory, roster.known)
+    this.#removals = new RemovalNotices(options, roster.known)
     this.epochs = new Epochs({
       ...options,
       context: { meeting, settings, session, leaderKey: signer.publicKey },
@@ -156,7 +156,7 @@ export class Leader {
       breakouts: this.breakouts,
       lineage: this.lineage,
       doorSeal: this.#doorSeal,
-      remove: (known) => this.#expel(known),
+      remove: (known) => this.remove(known),
       setAudience: (attendee, on) => this.setAudience(attendee, on),
       setLines: (on) => this.setLines(on || settings.switchboard ? (this.lines ?? {}) : undefined),
     })
@@ -199,6 +199,12 @@ export class Leader {
   get shownRooms(): string[] {
     const inUse = this.breakouts.open || this.roster.present.some(({ known }) => known.roomNow !== MAIN_ROOM)
     return inUse ? this.breakouts.names : []
+  }
+
+  /** Guests who were let in and can come back, whoever has been away longest first. */
+  get away(): Acquaintance[] {
+    const { hostKey } = this.authority
+    return this.roster.absent.filter(({ removed, signingKey }) => !removed && signingKey !== hostKey)
   }
 
   /** The orders that only the server can confirm. */
@@ -275,10 +281,18 @@ export class Leader {
     this.epochs.pursue(this.#wanted(), false)
   }
 
+  /** The snapshot goes first, so that no removal takes effect of which a co-host could not have heard. */
   remove(known: Acquaintance): void {
     if (this.authority.coHosts.includes(known.signingKey))
       this.proclaim(this.authority.revoke(known.signingKey))
-    this.#expel(known)
+    const attendee = this.roster.attendeeOf(known)
+    known.removed = this.admissions.waitingRoom = true
+    this.lineage.advance()
+    this.#removals.add(known)
+    if (attendee) this.roster.vacate(attendee.seat)
+    this.#publish()
+    if (attendee) this.#options.send(this.#signatory.dismissal(attendee, 'removed'))
+    this.epochs.renew()
   }
 
   /** Someone in the audience is muted, is in the main room, and has no masks. */
@@ -306,18 +320,6 @@ export class Leader {
     this.#endingSince ??= this.#options.now()
     const notice = this.#signatory.endNotice(this.lineage.era, Math.floor(this.#options.date()))
     this.#options.send({ type: 'end', notice })
-  }
-
-  /** The snapshot goes first, so that no removal takes effect of which a co-host could not have heard. */
-  #expel(known: Acquaintance): void {
-    const attendee = this.roster.attendeeOf(known)
-    known.removed = this.admissions.waitingRoom = true
-    this.lineage.advance()
-    this.#removals.add(known)
-    if (attendee) this.roster.vacate(attendee.seat)
-    this.#publish()
-    if (attendee) this.#options.send(this.#signatory.dismissal(attendee, 'removed'))
-    this.epochs.renew()
   }
 
   #announceLines(): void {
@@ -433,7 +435,7 @@ export class Leader {
       movesDue: epochs.movesDue,
       absentKeyHolders: { count: absent.length, members: absent.slice(0, NAMED_KEY_HOLDERS) },
       removals: this.#removals.next(lineage.era),
-      door: this.#doorSeal.seal(this.admissions),
+      door: this.#doorSeal.seal(this.admissions, this.away.length),
       queues: this.#chat.queues,
       secondsLeft: breakouts.closesAt && Math.max(0, Math.ceil((breakouts.closesAt - now()) / 1000)),
       rows: packRows(rows),

@@ -1,17 +1,36 @@
-import { type Removal, REMOVALS_PER_SNAPSHOT } from '@sotto/protocol'
+import { type Removal, REMOVALS_PER_SNAPSHOT, removalTranscript } from '@sotto/protocol'
+import { hexToBytes, type Signer } from '../crypto.ts'
 import type { Acquaintance } from '../ledger.ts'
-import type { Signatory } from './signatory.ts'
+
+interface Remover {
+  meeting: Uint8Array
+  signer: Signer
+}
+
+export function signRemoval(
+  { meeting, signer }: Remover,
+  { signingKey }: Acquaintance,
+  era: number,
+): Removal {
+  const key = hexToBytes(signingKey)
+  return {
+    key,
+    era,
+    leaderKey: signer.publicKey,
+    signature: signer.sign(removalTranscript(meeting, key, era)),
+  }
+}
 
 /** The signed removals in snapshots. Each leader signs them all again, so they outlast a co-host's certificate. */
 export class RemovalNotices {
-  readonly #signatory: Signatory
+  readonly #remover: Remover
   /** The latest comes last. */
   readonly #removed: Acquaintance[]
   readonly #signed = new Map<Acquaintance, Removal>()
   #turn = 0
 
-  constructor(signatory: Signatory, known: readonly Acquaintance[]) {
-    this.#signatory = signatory
+  constructor(remover: Remover, known: readonly Acquaintance[]) {
+    this.#remover = remover
     this.#removed = known.filter(({ removed }) => removed)
   }
 
@@ -25,7 +44,7 @@ export class RemovalNotices {
     const earlier = this.#removed.length - latest.length
     const shown = earlier > 0 ? [this.#removed[this.#turn++ % earlier]!, ...latest] : latest
     return shown.map((known) => {
-      if (!this.#signed.has(known)) this.#signed.set(known, this.#signatory.removal(known, era))
+      if (!this.#signed.has(known)) this.#signed.set(known, signRemoval(this.#remover, known, era))
       return this.#signed.get(known)!
     })
   }

@@ -7,8 +7,6 @@ import {
   type LeaderSignature,
   type Membership,
   membershipTranscript,
-  type Removal,
-  removalTranscript,
   type Ticket,
   ticketTranscript,
 } from '@sotto/protocol'
@@ -49,17 +47,6 @@ export class Signatory {
 
   endNotice(era: number, date: number): EndNotice {
     return { ...this.sign(endTranscript(this.#options.meeting, era, date)), era, date }
-  }
-
-  removal({ signingKey }: Acquaintance, era: number): Removal {
-    const { meeting, signer } = this.#options
-    const key = hexToBytes(signingKey)
-    return {
-      key,
-      era,
-      leaderKey: signer.publicKey,
-      signature: signer.sign(removalTranscript(meeting, key, era)),
-    }
   }
 
   membership({ signingKey, member, nameHash }: Acquaintance): Membership {

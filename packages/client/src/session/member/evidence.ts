@@ -71,17 +71,24 @@ export class Evidence {
   takeSnapshot(signed: SignedSnapshot, snapshot: Snapshot, meetingKey: Uint8Array): void {
     this.#last = { signed, snapshot }
     for (const removal of snapshot.removals) {
-      const key = bytesToHex(removal.key)
-      const kept = this.#removals.get(key)
+      const kept = this.#removals.get(bytesToHex(removal.key))
       const downgrades =
         kept && equalBytes(kept.leaderKey, meetingKey) && !equalBytes(removal.leaderKey, meetingKey)
-      if (downgrades || (kept && equalBytes(kept.signature, removal.signature))) continue
       // A copy, which does not keep the whole snapshot alive.
-      this.#removals.set(key, unpack(Removal, pack(removal))!)
-      if (this.#removals.size > LIMITS.carriedRemovals)
-        this.#removals.delete(this.#removals.keys().next().value!)
-      this.#packed = undefined
+      if (!kept || !(downgrades || equalBytes(kept.signature, removal.signature)))
+        this.keep(unpack(Removal, pack(removal))!)
     }
+  }
+
+  hasRemoval(key: string): boolean {
+    return this.#removals.has(key)
+  }
+
+  keep(removal: Removal): void {
+    this.#removals.set(bytesToHex(removal.key), removal)
+    if (this.#removals.size > LIMITS.carriedRemovals)
+      this.#removals.delete(this.#removals.keys().next().value!)
+    this.#packed = undefined
   }
 
   /** When the meeting has ended. */

@@ -9,6 +9,7 @@ import {
   LIMITS,
   type OfType,
   packPadded,
+  type Removal,
   type Row,
   type ServerMessage,
   type Settings,
@@ -45,9 +46,12 @@ export interface MemberOptions {
   bot: boolean
   /** From a guest's record. */
   evidence: string | undefined
-  muted(): boolean
-  now(): number
-  send(message: ClientMessage): void
+  muted: () => boolean
+  /** The removals in this person's own ledger, for those keys that `lacks` picks. No snapshot of them may have come back. */
+  ownRemovals: (lacks: (key: string) => boolean) => Removal[]
+  mayJoin: (session: Uint8Array) => boolean
+  now: () => number
+  send: (message: ClientMessage) => void
   on: {
     welcomed(settings: Settings): void
     /** With the keys under which it opened. They are the newest that this member has. */
@@ -151,6 +155,11 @@ export class Member {
     )
   }
 
+  /** For a leader who steps down: the last knock does not offer what they have decided since. */
+  withdrawKnock(): void {
+    this.#knock = undefined
+  }
+
   /** After a lost connection, nothing is believed until the next welcome, or until the seat is restored. */
   disconnect(): void {
     this.#suspended = this.#admission ?? this.#suspended
@@ -167,6 +176,8 @@ export class Member {
   async #knockWith(nonce: Uint8Array): Promise<boolean> {
     const { invite, signer, authority, name, bot, now, send } = this.#options
     if (!this.#handshakes.take(now())) return false
+    for (const removal of this.#options.ownRemovals((key) => !this.evidence.hasRemoval(key)))
+      this.evidence.keep(removal)
     const { membership, offer, ...prepared } = this.evidence.prepare(
       this.limits.messageBytes ?? LIMITS.messageBytes,
     )
@@ -194,6 +205,7 @@ export class Member {
     const welcome = knock && (await openWelcome(knock, message))
     if (!welcome || !authority.accept(welcome) || !authority.mayLead(message.leaderKey)) return false
     if (knock.outdatedBy && !equalBytes(knock.outdatedBy, welcome.session)) return false
+    if (knock !== this.#knock || !this.#options.mayJoin(welcome.session)) return false
     const before = (this.#admission ?? this.#suspended)?.welcome.session
     if (!before || !equalBytes(before, welcome.session)) {
       this.chat.beginSession()
