@@ -1,8 +1,10 @@
 import { createHostRecord } from '@sotto/client'
 import { DEFAULT_SETTINGS, pack } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
+import { RoomKeys } from '../../packages/client/src/session/leader/room-keys.ts'
 import { Chat } from '../../packages/client/src/session/member/chat.ts'
 import { Directory } from '../../packages/client/src/session/member/directory.ts'
+import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
 import { inviteFrom, memberOf } from '../simulation.ts'
 import { openRooms, rehearsal, settle, spyOn } from './stage.ts'
 
@@ -193,4 +195,20 @@ test('rooms have distinct names, and stored ones that were alike are told apart'
   expect(() => host.renameRoom(2, 'Union')).toThrow('is taken')
   host.renameRoom(1, 'UNION')
   expect(host.view.rooms.names).toEqual(['UNION', 'Union 2', 'Main room 2'])
+})
+
+test('a room’s key is sent to someone only once they can open the snapshots, and one that is replaced is sent no further', () => {
+  const pair = new PairChannel(new Uint8Array(32))
+  const present = [1, 2, 3].map((seat) => ({ seat, pair, known: { member: seat, roomNow: 0 } }))
+  const keys = new RoomKeys()
+  const sentTo = () => keys.deliveries.map(({ member }) => member)
+  keys.follow(1, present, new Set([1, 2]))
+  expect(sentTo()).toEqual([1, 2])
+  keys.follow(2, present, new Set([1, 2, 3]))
+  expect(sentTo()).toEqual([1, 2, 3])
+
+  present[0].known.roomNow = 1
+  keys.follow(3, present, new Set([1, 2, 3]))
+  expect(sentTo()).toEqual([1, 2, 3])
+  expect([2, 3].map((counter) => keys.keyAt(counter, 0, present[1].known)?.length)).toEqual([undefined, 32])
 })

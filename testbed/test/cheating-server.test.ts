@@ -146,7 +146,7 @@ test.each([
     member: 2,
     pairKey: random(32),
     counter: 0,
-    membership: { session, member: 2, signature },
+    membership: { leaderKey: forger.publicKey, era: 0, session, member: 2, signature },
     ticket: { id: random(16), leaderKey: forger.publicKey, signature },
   }
   const welcome = { ...terms, ...credentialsFor(host.credentials, forger, host) }

@@ -3,7 +3,7 @@ import { DEFAULT_SETTINGS, encodeMessage } from '@sotto/protocol'
 import { expect, test } from 'vitest'
 import { kindOf, messageIn } from '../packets.ts'
 import { inviteFrom, memberOf, Simulation } from '../simulation.ts'
-import { appoint, endingOf, gapsIn, takesOver, rehearsal } from './stage.ts'
+import { appoint, openRooms, endingOf, gapsIn, takesOver, rehearsal } from './stage.ts'
 
 const refusalsOf = (sim, actor) =>
   sim.traffic
@@ -170,4 +170,20 @@ test('a dead worker costs no seat and no key, so sound is back even with no lead
   sim.hub.loseMedia()
   await sim.run(500)
   expect(await sim.listen()).toEqual({ Ada: '', Ben: 'Cleo', Cleo: 'Ben' })
+})
+
+test('the largest knock, welcome and snapshot fit', async () => {
+  const sim = rehearsal()
+  const names = Array.from({ length: 13 }, (_, i) => '語'.repeat(62) + String(i).padStart(2, '0'))
+  const [ada, ...rest] = await sim.meeting(names)
+  await appoint(sim, ada, ...rest.slice(0, 8))
+  for (let i = 0; i < 14; i++) ada.participant.host.replaceLink()
+  for (const one of rest.slice(8)) ada.participant.host.remove(memberOf(one))
+  await openRooms(sim, ada, [rest[0]])
+  ada.participant.host.setTimer(600)
+  for (const one of rest.slice(0, 8)) one.participant.say('語'.repeat(1000))
+  await sim.run(9000)
+  rest[0].wire.cut()
+  await sim.run(4000)
+  expect([ada, rest[0]].map(({ participant }) => participant.view.phase)).toEqual(['joined', 'joined'])
 })

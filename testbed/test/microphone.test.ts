@@ -4,7 +4,7 @@ import { LeadTracker } from '../../packages/client/src/voice/lead.ts'
 import { kindOf } from '../packets.ts'
 import { Random } from '../random.ts'
 import { inviteFrom, memberOf, voicesSince } from '../simulation.ts'
-import { gapsIn, openRooms, rehearsal, settle, spyOn, unplug } from './stage.ts'
+import { appoint, gapsIn, openRooms, rehearsal, settle, spyOn, takesOver, unplug } from './stage.ts'
 
 const IN_TABS = { attended: true }
 
@@ -215,4 +215,22 @@ test('no microphone closes in an hour of an honest meeting on a lossy link', asy
   }
   expect(states).toEqual(new Set(['connecting', 'open']))
   expect(await sim.listen()).toEqual({ Ada: 'Ben', Ben: 'Ada' })
+})
+
+test('a co-host who loses the lead is not heard in all rooms unawares', async () => {
+  const sim = rehearsal()
+  const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
+  const invite = inviteFrom(ada)
+  await appoint(sim, ada, ben)
+  ada.participant.leave()
+  await takesOver(sim, ben)
+  await openRooms(sim, ben, [cleo])
+  ben.participant.host.speakToAll(true)
+  await settle(sim, ben)
+  sim.reload(ada, invite)
+  await sim.until(() => !ben.participant.view.me.toAll && ben.participant.view.microphone === 'open')
+  const since = sim.scheduler.now + 300
+  await sim.run(6000)
+  const leaked = cleo.heard.filter(({ at, voices }) => at > since && voices.includes('Ben'))
+  expect(leaked).toEqual([])
 })

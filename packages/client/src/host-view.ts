@@ -79,7 +79,7 @@ export function describeConsole(leader: Leader, invite: Invite, now: number): Ho
       .slice(-ABSENT_SHOWN)
       .reverse()
       .map((known) => ({ member: known.member, name: leader.nameOf(known) })),
-    mayBeLost: leader.lineage.mayBeLost,
+    mayBeLost: [...leader.lineage.doubts],
     isHost: authority.meetingKey !== undefined,
     coHosts: describeCoHosts(leader),
     rooms: describeRooms(leader),

@@ -75,7 +75,7 @@ export class Host {
 
   /** Makes a member a co-host, who takes over when the leader is away. */
   appoint(member: number, hours: number = CO_HOST_HOURS): void {
-    this.#do((leader) => {
+    this.#order((leader) => {
       const { known, host } = leader.roster.require(member)
       if (host) throw new RangeError('The host needs no certificate.')
       leader.proclaim(leader.authority.certify(known.signingKey, hours))
@@ -84,7 +84,7 @@ export class Host {
 
   /** A co-host becomes an ordinary member again. They need not be present. */
   revoke(member: number): void {
-    this.#do((leader) =>
+    this.#order((leader) =>
       leader.proclaim(leader.authority.revoke(leader.roster.requireKnown(member).signingKey)),
     )
   }

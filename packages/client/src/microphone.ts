@@ -3,8 +3,6 @@ import { ABSENCE_MS } from './voice/voice.ts'
 
 /** Someone who has waited at the door for this long may have forgotten the tab. */
 const WAIT_MS = 120_000
-/** A snapshot that says that a move is due holds a microphone for at most this long, in case no other follows. */
-const MOVE_DUE_MS = 3000
 /** Quiet for this long, beyond the gaps between words, is a pause. */
 const PAUSE_MS = 300
 
@@ -47,7 +45,8 @@ export class Microphone {
   #last: { row: Row; rooms: Map<number, number> } | undefined
   #lastContactAt: number
   #held = false
-  #moveDueUntil = 0
+  /** By the last snapshot. If no other follows, nothing says whether it has happened. */
+  #moveDue = false
   /** Its owner has chosen to speak through the move that is due. */
   #released = false
 
@@ -65,7 +64,7 @@ export class Microphone {
     this.mutedBy = undefined
     this.#lastContactAt = now
     if (muted) return
-    this.#released = now < this.#moveDueUntil
+    this.#released = this.#moveDue
     this.#held = false
   }
 
@@ -83,7 +82,6 @@ export class Microphone {
     row: Row,
     rows: readonly Row[],
     { movesDue, newLeader }: { movesDue: boolean; newLeader: boolean },
-    now: number,
   ): void {
     const before = this.#last
     // A leader with an old ledger must not put anyone on the air unawares.
@@ -101,12 +99,12 @@ export class Microphone {
     const due = movesDue && (row.nextRoom !== row.room || rows.some(comes))
     this.#held ||= !this.#released && (due || rows.some(came))
     this.#released &&= due
-    this.#moveDueUntil = due ? now + MOVE_DUE_MS : 0
+    this.#moveDue = due
   }
 
   /** `quietMs` is for how long there has been no voice at the microphone. */
-  notePause(quietMs: number, now: number): void {
-    if (now >= this.#moveDueUntil && quietMs >= PAUSE_MS) this.#held = false
+  notePause(quietMs: number): void {
+    if (!this.#moveDue && quietMs >= PAUSE_MS) this.#held = false
   }
 
   update(circumstances: Circumstances): void {

@@ -141,7 +141,7 @@ export class Participant {
       },
       sendPacket: (frame) => this.#connection.link?.sendFrame(frame),
       dropped: (why) => this.#count(why),
-      rekeyed: changed,
+      rekeyed: () => this.#update(),
       failed: (message) => this.#fail(message),
     })
     this.#member = new Member({
@@ -172,6 +172,7 @@ export class Participant {
       date: () => platform.date(),
       send,
       track,
+      changed: () => this.#update(),
       superseded: () => this.#finish(endingFor('replaced')),
       openKeyMaker: () => platform.openKeyMaker(),
     })
@@ -201,10 +202,7 @@ export class Participant {
       leader: () => this.#office.leader,
       invite,
       now,
-      changed: () => {
-        this.#applyMicrophone()
-        changed()
-      },
+      changed: () => this.#update(),
     })
     this.#connection = new Connection(platform, invite.appUrl, {
       message: (message, link) =>
@@ -295,8 +293,7 @@ export class Participant {
   /** One's own mute. The host's is apart from it: the microphone is open only when neither is on. */
   setMuted(muted: boolean): void {
     this.#microphone.set(muted, this.#elapsed())
-    this.#applyMicrophone()
-    this.#changed()
+    this.#update()
   }
 
   raiseHand(up: boolean = true): void {
@@ -346,6 +343,7 @@ export class Participant {
   }
 
   async #receive(message: SessionMessage): Promise<void> {
+    this.#checkAbsence(false)
     switch (message.type) {
       case 'hello':
         return this.#enter(message)
@@ -393,17 +391,15 @@ export class Participant {
       default:
         this.#office.deliver(message)
     }
-    this.#applyMicrophone()
-    this.#changed()
+    this.#update()
   }
 
   #takeSeat({ seat, token, restored }: OfType<ServerMessage, 'seated'>): void {
     this.#evenIfEnded = false
     this.#extension.seat = seat
     this.#office.seated(token)
-    if (!restored || !this.#member.restore()) return
-    this.#startSound(this.#member.admission!.welcome.charter.settings, true)
-    this.#takePart()
+    if (restored && this.#member.restore())
+      this.#startSound(this.#member.admission!.welcome.charter.settings, true)
   }
 
   #startSound(settings: Settings, restored: boolean): void {
@@ -455,18 +451,11 @@ export class Participant {
     this.#checkAbsence(true)
     this.#liveness.takeSnapshot(now, admission!.freshness.since, row, directory.rows.length)
     this.#office.follow(snapshot, keys, pair)
-    this.#microphone.follow(row, directory.rows, { movesDue: snapshot.movesDue ?? false, newLeader }, now)
+    this.#microphone.follow(row, directory.rows, { movesDue: snapshot.movesDue ?? false, newLeader })
     this.#polls.follow()
     this.#sound.takeKeys(keys, snapshot.startsAt)
-    this.#takePart()
-  }
-
-  /** Goes by the last snapshot. */
-  #takePart(): void {
-    const { row, directory } = this.#member
-    this.#checkAbsence(false)
     this.#phase = 'joined'
-    this.#connection.media.listenOnly = row!.audience ?? false
+    this.#connection.media.listenOnly = row.audience ?? false
     if (this.#platform.openWorkshop && this.#sound.hasLine) this.#extension.follow(directory.linesOn)
     this.#sound.setRoster(
       directory.rows.map(({ member }) => member),
@@ -478,18 +467,20 @@ export class Participant {
   /** The only way by which what is heard or spoken reaches the screen. It is called at a fixed pace. */
   #refresh(): void {
     this.#sound.refresh()
-    this.#microphone.notePause(this.#sound.quietMs, this.#elapsed())
+    this.#microphone.notePause(this.#sound.quietMs)
+    this.#update()
+  }
+
+  #update(): void {
     this.#applyMicrophone()
     this.#changed()
   }
 
   /** Until a snapshot says that the host has not muted us, we are muted. */
   #applyMicrophone(): void {
-    const { leader } = this.#office
     const row = this.#phase === 'joined' ? this.#member.row : undefined
     const onLine = this.#extension.own?.dialler.call !== undefined
-    const heardByAll = leader?.roster.leader?.heardByAll ?? row?.toAll ?? false
-    const leavingAllRooms = heardByAll && !leader?.breakouts.speakingToAll
+    const leavingAllRooms = this.#office.isLeavingAllRooms(this.#sound.keys.inUse)
     this.#microphone.update({ row, onLine, outOfTouch: this.#outOfTouch, leavingAllRooms })
     const { state } = this.#microphone
     this.#sound.stepAside(onLine)
@@ -511,8 +502,7 @@ export class Participant {
     const outOfTouch = inBreakout && this.#liveness.outOfTouch(this.#elapsed())
     if (outOfTouch === this.#outOfTouch) return
     this.#outOfTouch = outOfTouch
-    this.#applyMicrophone()
-    this.#changed()
+    this.#update()
   }
 
   /** Shows what has changed by time alone. Beats and snapshots do that too, but a server can withhold those. */
@@ -537,8 +527,7 @@ export class Participant {
     // A step that is under way finishes first, so that it cannot bring the old admission back.
     this.#tasks.queue(async () => this.#member.disconnect())
     if (this.#phase === 'joined') this.#phase = 'reconnecting'
-    this.#applyMicrophone()
-    this.#changed()
+    this.#update()
   }
 
   #fail(cause: string): void {

@@ -43,17 +43,23 @@ export function removalTranscript(meeting: Uint8Array, key: Uint8Array, era: num
   return transcript('removal', meeting, key, era)
 }
 
-/** Shows a later leader which row of that session's snapshots was its holder's. */
-export const Membership = z.object({ session: SessionId, member: MemberId, signature: Signature })
+/** Shows a later leader that there was such a session, and which row of its snapshots was the holder's. */
+export const Membership = z.object({
+  leaderKey: SigningKey,
+  session: SessionId,
+  era: Era,
+  member: MemberId,
+  signature: Signature,
+})
 export type Membership = z.infer<typeof Membership>
 
 export function membershipTranscript(
   meeting: Uint8Array,
-  { session, member }: Omit<Membership, 'signature'>,
+  { session, era, member }: Omit<Membership, 'signature'>,
   signingKey: Uint8Array,
   nameHash: Uint8Array,
 ): Uint8Array {
-  return transcript('membership', meeting, session, member, signingKey, nameHash)
+  return transcript('membership', meeting, session, era, member, signingKey, nameHash)
 }
 
 /** Shows a server that its bearer was once let in, and so need not queue with strangers. It admits nobody. */

@@ -16,8 +16,12 @@ export const SignedSnapshot = z.object({
 })
 export type SignedSnapshot = z.infer<typeof SignedSnapshot>
 
+/** The member has been connected ever since that snapshot, or nearly, so by their word there has been no later one. */
+const current = z.boolean()
+
 export const Handover = z.object({
   snapshot: SignedSnapshot.optional(),
+  current,
   removals: list(Removal, LIMITS.carriedRemovals),
 })
 export type Handover = z.infer<typeof Handover>
@@ -25,7 +29,7 @@ export type Handover = z.infer<typeof Handover>
 /** Describes a handover in a signed knock, so that the leader can tell whether to ask for it, and no server can swap it. */
 export const HandoverOffer = z.object({
   hash: bytes(32),
-  snapshot: z.object({ session: SessionId, clock: Clock }).optional(),
+  snapshot: z.object({ session: SessionId, clock: Clock, current }).optional(),
   /** The hash of the removals, if there are any. */
   removals: bytes(32).optional(),
 })

@@ -116,7 +116,7 @@ export const TextLimits = z.object({
   nameLength: z.int().min(1).max(LIMITS.nameLength),
   chatLength: z.int().min(1).max(LIMITS.chatLength),
   /** Present if the operator has lowered it. */
-  messageBytes: z.int().min(1).max(LIMITS.messageBytes).optional(),
+  messageBytes: z.int().min(SERVER_LIMITS.messageBytes.least).max(LIMITS.messageBytes).optional(),
 })
 export type TextLimits = z.infer<typeof TextLimits>
 

@@ -161,6 +161,8 @@ const LeaderMessages = [
   /** A seat in the audience is not mixed, needs no masks, and hears the main room. */
   message('audience', { seat, on: z.boolean() }),
   message('dismiss', { seat, reason: Dismissal, signed: LeaderSignature }),
+  /** Takes the place of the claim's, when the leader has learned of a later one. */
+  message('era', { era: Era }),
   message('open-epoch', { epoch }),
   message('keys', { seat, ...keys }),
   message('start-epoch', { epoch, tick: u32 }),
@@ -226,7 +228,7 @@ export const ServerMessage = z.discriminatedUnion('type', [
     /** With `ended`. */
     notice: EndNotice.optional(),
   }),
-  /** `restored` means that this is the seat which the client had, still mixed under the same key. */
+  /** `restored` means that this is the seat which the client had, still mixed under the same key. The last snapshot follows. */
   message('seated', { seat, token: seatToken, restored: z.boolean().optional() }),
   message('greet', greet),
   message('ask-handover', askHandover),

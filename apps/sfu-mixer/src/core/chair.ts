@@ -17,6 +17,7 @@ export interface ChairState {
 /** A leader who has let so many cues go by counts as away, though its socket may take far longer to time out. */
 const PATIENCE_CUES = 8
 const LAST_TERM = 0xffff_ffff
+const LAST_ERA = Number.MAX_SAFE_INTEGER
 
 /**
  * Who leads one meeting. The server only keeps order here: members check for themselves that a leader has the right.
@@ -95,7 +96,11 @@ export class Chair {
   }
 
   /** Gives whether that session was the last to lead, and did so here. */
-  take(seat: Seat, { key, session, ground, term, era }: Claim): boolean {
+  take(seat: Seat, { key, session, ground, term, era: claimed, evenIfEnded }: Claim): boolean {
+    // A device that its owner has just chosen is the later one, even if its clock is slow.
+    const era = this.isHeldBy(key)
+      ? Math.max(claimed, Math.min(LAST_ERA, this.lastEra + Number(evenIfEnded ?? false)))
+      : claimed
     const resumed = !this.#elsewhere && equalBytes(session, this.#holder?.session ?? new Uint8Array())
     this.#elsewhere = undefined
     this.#seized = this.isHost(key) && (ground === 'seize' || (this.#seized && this.isHeldBy(key)))
@@ -105,6 +110,10 @@ export class Chair {
     this.seat = seat
     this.#missedCues = 0
     return resumed
+  }
+
+  raiseEra(era: number): void {
+    if (this.#holder) this.#holder = { ...this.#holder, era: Math.max(era, this.#holder.era) }
   }
 
   cued(): void {

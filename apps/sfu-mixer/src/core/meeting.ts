@@ -166,8 +166,10 @@ export class Meeting implements Site {
     // The client may know before the server that its last connection is dead. Closing the only one would close the meeting.
     if (this.seats.size > 1) this.seats.all.find((seat) => equalBytes(seat.token, token))?.caller.close()
     const number = this.#held.take(token)
-    if (number !== undefined) this.join(caller, number)
-    return number !== undefined
+    if (number === undefined) return false
+    const seat = this.join(caller, number)
+    if (this.#orders.lastSnapshot) tell(seat, this.#orders.lastSnapshot)
+    return true
   }
 
   join(caller: Caller, heldSeat?: number): Seat {

@@ -19,6 +19,8 @@ export interface OrdersOptions {
 /** Carries out the leader's orders for the seats of this node. */
 export class Orders {
   snapshotsLeft = SNAPSHOTS_PER_CUE
+  /** For a member who gets their seat back while nobody leads. */
+  lastSnapshot: OfType<LeaderMessage, 'snapshot'> | undefined
   readonly #site: Site
   readonly #options: OrdersOptions
 
@@ -31,12 +33,15 @@ export class Orders {
     const { sound, seats } = this.#site
     const { epochs } = sound
     switch (message.type) {
+      case 'era':
+        return this.#site.chair.raiseEra(message.era)
       case 'open-epoch':
         return epochs.open(message.epoch, owner) ? undefined : 'epoch'
       case 'start-epoch':
         return epochs.announce(message.epoch, message.tick) ? undefined : 'epoch'
       case 'snapshot':
         if (!epochs.find(message.epoch)) return 'epoch'
+        this.lastSnapshot = message
         return this.snapshotsLeft-- > 0 ? seats.tellAdmitted(message) : 'forbidden'
       case 'begin-masks':
       case 'mask-piece':

@@ -9,6 +9,7 @@ serve<Dated | WorkletLine>(({ sibling }, cryptosystems) => {
   let receiver: Receiver | undefined
   let worklet: MessagePort | undefined
   let streams = 0
+  let stream = 0
   let lineStream: { of: LineStream; number: number } | undefined
 
   const line = new LineReceiver({
@@ -29,15 +30,12 @@ serve<Dated | WorkletLine>(({ sibling }, cryptosystems) => {
 
   function start(settings: Settings): void {
     const { frameSamples, overlapSamples } = suiteOf(settings)
-    const format = {
-      stream: ++streams,
-      shape: { frameSamples, overlapSamples },
-      sampleRate: settings.sampleRate,
-    }
+    const format = { shape: { frameSamples, overlapSamples }, sampleRate: settings.sampleRate }
     const play = (tick: number, samples: Float32Array): void =>
-      worklet?.postMessage({ ...format, tick, samples } satisfies Playback)
+      worklet?.postMessage({ ...format, stream, tick, samples } satisfies Playback)
+    stream = ++streams
     receiver?.close()
-    receiver = new Receiver({ cryptosystems, settings, now: () => performance.now(), emit, play })
+    receiver ??= new Receiver({ cryptosystems, settings, now: () => performance.now(), emit, play })
   }
 
   function handle(command: Dated | WorkletLine): void {

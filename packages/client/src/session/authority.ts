@@ -72,6 +72,16 @@ export class Authority {
     return this.credentials !== undefined && mayLead(this.credentials.charter, key, this.#date())
   }
 
+  /** Whether the charter lists a certificate that has run out. */
+  get hasLapsed(): boolean {
+    return this.coHosts.length < (this.credentials?.charter.coHosts.length ?? 0)
+  }
+
+  /** Whether the charter names this key as a leader's, even in a certificate that has run out. */
+  isListed(key: Uint8Array): boolean {
+    return this.credentials !== undefined && mayLead(this.credentials.charter, key, -1)
+  }
+
   /** Whether someone who may lead has signed that. It works for a guest who has no credentials yet. */
   isLeadersWord({ charter, leaderKey, signature }: LeaderSignature, signed: Uint8Array): boolean {
     if (!isCharterOf(this.#meeting, charter)) return false
@@ -119,11 +129,15 @@ export class Authority {
     return this.#sign(this.#certificatesWithout(key))
   }
 
+  dropLapsed(): Charter {
+    return this.#sign(this.#certificatesWithout(undefined))
+  }
+
   revokeAll(): Charter {
     return this.#sign([])
   }
 
-  #certificatesWithout(left: string): CharterTerms['coHosts'] {
+  #certificatesWithout(left: string | undefined): CharterTerms['coHosts'] {
     const { coHosts } = this.credentials!.charter
     return coHosts.filter(({ key, expires }) => bytesToHex(key) !== left && expires > this.#date())
   }

@@ -48,9 +48,11 @@ export type Links = z.infer<typeof Links>
 /** What passes from one leader to the next. It holds no person's name and no audio key. */
 export const Ledger = z.object({
   clock: Clock.optional(),
+  /** The state that it comes from, for as long as its leader has been alone. A member may yet show a later one than that. */
+  base: Clock.optional(),
   /** The era in which the meeting last ended. */
   endedEra: Era.optional(),
-  /** Some of its holder's own changes never reached the next leader, and are gone from it. */
+  /** It may lack some leader's decisions, and its holder has yet to be told, or to dismiss that. */
   incomplete: z.boolean().optional(),
   links: Links,
   /** A co-host's copy of the secret that seals the door's state, and the version of the charter that it goes with. */
@@ -124,6 +126,7 @@ export function afterEnding(ledger: Ledger, endedEra: number): Ledger {
   return {
     ...ledger,
     clock: [endedEra + 1, 0],
+    base: undefined,
     endedEra,
     incomplete: undefined,
     locked: false,

@@ -19,7 +19,7 @@ import { Leader, type LeaderInput, type LeaderOptions } from './leader/leader.ts
 import { signRemoval } from './leader/removals.ts'
 import { afterEnding, clockOf, credibleClock, eraAfter, type Ledger } from './ledger.ts'
 import type { HeldKeys, Member } from './member/member.ts'
-import { factsOf, OrderLog, type OrderView } from './order-log.ts'
+import { OrderLog, type OrderView } from './order-log.ts'
 import type { PairChannel } from './pair-channel.ts'
 import type { GuestRecord, HostRecord } from './records.ts'
 import { Understudy } from './understudy.ts'
@@ -33,7 +33,7 @@ const BRIEFING_MS_EACH = 40
 
 export interface OfficeOptions extends Pick<
   LeaderOptions,
-  'meeting' | 'authority' | 'now' | 'date' | 'send' | 'track' | 'superseded'
+  'meeting' | 'authority' | 'now' | 'date' | 'send' | 'track' | 'changed' | 'superseded'
 > {
   record: HostRecord | GuestRecord
   /** A person has just chosen to come in. It is no reload. */
@@ -68,6 +68,8 @@ export class Office {
   #ownClock: Clock | undefined
   #incomplete = false
   #seatToken: Uint8Array | undefined
+  /** The session in which this person stepped down while speaking to all rooms. */
+  #allRoomsSession: Uint8Array | undefined
   #lastPair: PairChannel | undefined
   /** What this person's own client had when they stepped down, if that was not the last key that they made. */
   #outdated: { pair: PairChannel | undefined; session: Uint8Array; finalCode: string | undefined } | undefined
@@ -102,6 +104,13 @@ export class Office {
     return renewing ? undefined : newest?.snapshots.securityCode
   }
 
+  /** Whether a mask may still carry this person's voice, under those keys, to all rooms against their wish. */
+  isLeavingAllRooms(keys: HeldKeys | undefined): boolean {
+    const [{ leader }, session] = [this, this.#allRoomsSession]
+    if (session && keys && equalBytes(keys.session, session)) return true
+    return (leader?.roster.leader?.heardByAll ?? false) && !leader!.breakouts.speakingToAll
+  }
+
   /** While this person leads, no other leader's welcome is taken. */
   mayJoin(session: Uint8Array): boolean {
     return !this.leader || equalBytes(session, this.#session)
@@ -119,15 +128,14 @@ export class Office {
 
   dismissNotices(): void {
     this.#orders.dismissFailures()
-    this.leader?.lineage.dismissDoubts()
+    this.leader?.lineage.doubts.clear()
   }
 
   /** Whether a leader has signed this end, and it is not an earlier one's. */
   isEndedBy(notice: EndNotice): boolean {
     const { meeting, self, date } = this.#options
-    const seenEra = self.evidence.era
-    const era = seenEra ?? clockOf(this.#ledger ?? {})[0]
-    if (!isGenuineEnd(notice, meeting, date(), { era, present: seenEra !== undefined })) return false
+    const era = self.evidence.era ?? clockOf(this.#ledger ?? {})[0]
+    if (!isGenuineEnd(notice, meeting, date(), { era, present: self.seen !== undefined })) return false
     this.#authority.amend(notice.charter)
     return !this.#authority.credentials || this.#authority.mayLead(notice.leaderKey)
   }
@@ -215,7 +223,7 @@ export class Office {
     if (!this.#briefed) return
     this.#briefedTerm = this.#term
     if (this.#orders.isEmpty) return
-    this.#orders.audit(factsOf(this.#understudy.ledger!))
+    this.#orders.audit({ ledger: this.#understudy.ledger!, coHosts: this.#authority.coHosts })
     this.#orders.clear()
   }
 
@@ -324,15 +332,17 @@ export class Office {
     this.#asked = false
     this.#waitingSince = undefined
     if (!this.leader) return
-    const { ledger, attempts, lineage } = this.leader
+    const { ledger, attempts, lineage, breakouts, roster } = this.leader
     const [{ self }, finalCode] = [this.#options, this.newestCode]
     if (lineage.hasLed && (!finalCode || finalCode !== self.seen?.keys.securityCode))
       this.#outdated = { pair: this.#lastPair, session: this.#session, finalCode }
+    if (breakouts.speakingToAll || roster.leader?.heardByAll) this.#allRoomsSession = this.#session
     self.withdrawKnock()
     this.#orders.fail(attempts)
     // The log names the orders of a leader who has led in this visit.
-    this.#ownClock = lineage.hasLed ? undefined : lineage.base
+    this.#ownClock = lineage.hasLed ? undefined : lineage.start
     this.#chosen &&= !lineage.hasLed
+    this.#incomplete = ledger.incomplete ?? false
     this.#understudy = new Understudy(ledger)
     this.leader = undefined
     this.#session = randomBytes(16)

@@ -4,6 +4,7 @@ import type { Acquaintance, Ledger } from './ledger.ts'
 /** An order is normally in a snapshot within a second. */
 const OVERDUE_MS = 2000
 const NAMES_SHOWN = 3
+const PERSONAL = ['removed', 'muted', 'audience', 'room'] as const
 
 /** One thing that a leader can decide. Those about a person end in their signing key. */
 export type Fact =
@@ -16,15 +17,20 @@ export type Fact =
   | 'rooms'
   | 'roomNames'
   | 'timer'
-  | `${'removed' | 'muted' | 'audience' | 'room'} ${string}`
+  | `${'removed' | 'muted' | 'audience' | 'room' | 'coHost'} ${string}`
 
-export interface Decision {
+interface Decision {
   value: unknown
   /** The order in words, up to the name of its subject. */
   verb: string
   subject?: Acquaintance
 }
-export type Facts = ReadonlyMap<Fact, Decision>
+
+/** All that a leader decides. */
+export interface LeaderState {
+  ledger: Ledger
+  coHosts: readonly string[]
+}
 
 export interface OrderView {
   text: string
@@ -39,8 +45,9 @@ export interface Attempt {
   at: number
 }
 
-export function factsOf(ledger: Ledger): Facts {
-  const { links, locked, breakouts, people } = ledger
+/** Those about the meeting, and about these people. */
+function factsOf({ ledger, coHosts }: LeaderState, people = ledger.people): Map<Fact, Decision> {
+  const { links, locked, breakouts } = ledger
   const choice = (on: boolean | undefined, ifOn: string, ifOff: string): Decision => ({
     value: on ?? false,
     verb: on ? ifOn : ifOff,
@@ -68,6 +75,10 @@ export function factsOf(ledger: Ledger): Facts {
       subject,
     })
     facts.set(`room ${key}`, { value: room, verb: 'Move', subject })
+    facts.set(`coHost ${key}`, {
+      ...choice(coHosts.includes(key), 'Make a co-host:', 'Revoke the co-host'),
+      subject,
+    })
   }
   return facts
 }
@@ -90,13 +101,25 @@ export class OrderLog {
 
   /** Takes the state before and after an order. */
   record(
-    before: Facts,
-    after: Facts,
+    was: LeaderState,
+    is: LeaderState,
     clock: Clock,
     at: number,
     nameOf: (known: Acquaintance) => string,
   ): void {
-    for (const fact of this.#entries.keys()) if (!after.has(fact)) this.#entries.delete(fact)
+    // Few of thousands have changed, and only theirs are worth putting into words.
+    const earlier = new Map(was.ledger.people.map((person) => [person.signingKey, person]))
+    const touched = is.ledger.people.filter((person) => {
+      const old = earlier.get(person.signingKey)
+      const certified = [was, is].some(({ coHosts }) => coHosts.includes(person.signingKey))
+      return !old || certified || PERSONAL.some((field) => old[field] !== person[field])
+    })
+    const before = factsOf(
+      was,
+      touched.flatMap(({ signingKey }) => earlier.get(signingKey) ?? []),
+    )
+    const after = factsOf(is, touched)
+    for (const fact of before.keys()) if (!after.has(fact)) this.#entries.delete(fact)
     for (const [fact, { value, verb, subject }] of after) {
       const changed = before.has(fact) ? before.get(fact)!.value !== value : fact.startsWith('removed')
       if (changed) this.#entries.set(fact, { value, verb, name: subject && nameOf(subject), clock, at })
@@ -109,7 +132,8 @@ export class OrderLog {
   }
 
   /** Takes the state as another leader has left it. Whatever it lacks has failed, or been undone. */
-  audit(facts: Facts): void {
+  audit(state: LeaderState): void {
+    const facts = factsOf(state)
     for (const [fact, entry] of this.#entries) {
       if (facts.get(fact)?.value === entry.value) continue
       this.#entries.delete(fact)

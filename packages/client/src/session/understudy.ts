@@ -90,6 +90,7 @@ export class Understudy {
       ...this.#links,
       // While changes are still to be told, the copy counts as old, and members' snapshots can fill it in.
       clock: page.whole && isLater(told, own) ? told : own,
+      base: page.whole ? undefined : this.#rest?.base,
       endedEra: Math.max(this.#rest?.endedEra ?? 0, Math.min(page.endedEra, told[0] - 1)),
       doorKey: this.#doorKey,
       waitingRoom: page.waitingRoom || forgotten,

@@ -115,7 +115,7 @@ export class LocalVoice implements Voice {
 
   #startReceiver(settings: Settings): void {
     this.#receiver?.close()
-    this.#receiver = new Receiver({
+    this.#receiver ??= new Receiver({
       cryptosystems: this.#cryptosystems,
       settings,
       now: this.#now,

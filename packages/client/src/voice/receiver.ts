@@ -32,7 +32,7 @@ export class Receiver {
   readonly #keyring: Keyring
   readonly #pace: TokenBucket
   /** The latest ticks that have been decrypted. None gets a second try. */
-  readonly #tried = new Set<number>()
+  readonly #tried = new Set<string>()
   #roster: number[] = []
   #gain = 1
   #failedMs = 0
@@ -52,8 +52,11 @@ export class Receiver {
     else this.#receive(command.frame)
   }
 
+  /** It forgets its keys, and can be given others. The rest and the pace go on, so that a forced reconnection ends neither. */
   close(): void {
     this.#keyring.close()
+    this.#gain = 1
+    this.#garbled = false
   }
 
   #receive({ epoch, tick, body }: Frame): void {
@@ -63,8 +66,9 @@ export class Receiver {
     const cipher = this.#keyring.get(epoch)?.cipher
     if (!cipher) return this.#report(NOBODY, epoch === NO_EPOCH ? undefined : 'epoch')
     if (now < this.#restUntil) return this.#report(NOBODY, 'check')
-    if (this.#tried.has(tick) || !this.#pace.take(now)) return
-    if (this.#tried.add(tick).size > TICKS_KEPT) this.#tried.delete(this.#tried.values().next().value!)
+    const name = `${epoch} ${tick}`
+    if (this.#tried.has(name) || !this.#pace.take(now)) return
+    if (this.#tried.add(name).size > TICKS_KEPT) this.#tried.delete(this.#tried.values().next().value!)
 
     const heard = cipher.decrypt(body)
     if (!heard) {

@@ -28,11 +28,12 @@ export interface AdmissionsOptions {
   capacity(): number
   /** What every welcome says, as things stand. */
   terms(): Omit<Welcome, 'member' | 'pairKey' | 'membership' | 'ticket'>
-  onHandover(handover: Handover): void
+  onHandover(handover: Handover, fromMember: boolean): void
   /** Before a visitor is judged: an earlier leader may have let them in. */
   onVisitor(visitor: Visitor): void
   onWelcomed(attendee: Attendee): void
   now(): number
+  changed(): void
   send: (message: LeaderMessage) => void
   track(work: Promise<void>): void
 }
@@ -57,7 +58,14 @@ export class Admissions {
     this.handovers = new HandoverRequests({
       ...options,
       isNews: (snapshot) => options.lineage.isNews(snapshot),
-      take: (handover) => options.onHandover(handover),
+      charterVersion: () => options.authority.credentials!.charter.version,
+      take: (handover, knock) => {
+        const visitor = this.door.open(knock)
+        options.onHandover(
+          handover,
+          visitor !== undefined && options.roster.recognise(visitor.signingKey) !== undefined,
+        )
+      },
       release: (knock) => this.#consider(knock, true),
     })
     this.waitingRoom = options.ledger.waitingRoom
@@ -112,19 +120,16 @@ export class Admissions {
     }
   }
 
-  /** False if nobody waits there any more. */
-  admit(seat: number): boolean {
+  admit(seat: number): void {
     const visitor = this.door.release(seat)
     if (visitor) this.#letIn(visitor)
-    return visitor !== undefined
   }
 
-  deny(seat: number): boolean {
+  deny(seat: number): void {
     const visitor = this.door.release(seat)
-    if (!visitor) return false
+    if (!visitor) return
     this.denials.set(bytesToHex(visitor.signingKey), { seat, name: visitor.name, at: this.#options.now() })
     this.#dismiss(visitor, 'denied')
-    return true
   }
 
   #consider(knock: SealedKnock, handedOver: boolean): void {
@@ -135,15 +140,15 @@ export class Admissions {
       lineage.doubts.add('link')
       return this.#dismiss(knock, 'wrong-link')
     }
-    const { charter, offer, signingKey, knockHash } = visitor
+    const { charter, offer, signingKey } = visitor
     if (charter) authority.amend(charter)
     const removed = roster.recognise(signingKey)?.removed
     if (offer && !removed && this.handovers.isWanted(offer)) return this.handovers.hold(knock, offer)
 
+    const { confirmed } = lineage
     this.#options.onVisitor(visitor)
+    if (lineage.confirmed !== confirmed) this.reconsiderWaiting()
     const verdict = this.#judge(visitor)
-    if (verdict === 'enter' && offer?.snapshot && !this.#options.isOwnKnock(knockHash))
-      lineage.confirm(offer.snapshot)
     const denial = this.denials.get(bytesToHex(signingKey))
     if (denial) denial.seat = knock.seat
     if (verdict === 'enter') return this.#letIn(visitor)
@@ -220,11 +225,11 @@ export class Admissions {
   }
 
   async #welcome(attendee: Attendee, visitor: Visitor, pairKey: Uint8Array): Promise<void> {
-    const { roster, signer, signatory, send } = this.#options
+    const { roster, signer, signatory, lineage, send } = this.#options
     const { seat, known } = attendee
     const own = {
       member: known.member,
-      membership: signatory.membership(known),
+      membership: signatory.membership(known, lineage.era),
       ticket: signatory.ticket(known),
     }
     const welcome = await createWelcome(visitor, { ...this.#options.terms(), ...own, pairKey }, signer)

@@ -4,7 +4,6 @@ import {
   type Handover,
   isLater,
   MAIN_ROOM,
-  type Membership,
   membershipTranscript,
   type Removal,
   removalTranscript,
@@ -51,10 +50,13 @@ export interface AdoptionOptions {
   superseded(): void
 }
 
+type Person = Pick<Visitor, 'signingKey' | 'nameHash' | 'membership'>
+
 /** The last snapshot that was adopted. Each row waits for the member who can show that it is theirs. */
 interface Adopted extends Pick<SignedSnapshot, 'session' | 'leaderKey'> {
   rows: Map<number, Row>
-  withRooms: boolean
+  /** The arrangement of the rooms that its rows are about, unless this leader has one of its own. */
+  arrangement: number | undefined
   isOwn: (fact: Fact) => boolean
 }
 
@@ -76,8 +78,8 @@ export class Adoption {
   }
 
   /** Gives whether a snapshot was adopted. */
-  take({ snapshot, removals }: Handover): boolean {
-    const adopted = snapshot !== undefined && this.#takeSnapshot(snapshot)
+  take({ snapshot, current, removals }: Handover, fromMember: boolean): boolean {
+    const adopted = snapshot !== undefined && this.#takeSnapshot(snapshot, current, fromMember)
     for (const removal of removals) this.#takeRemoval(removal)
     this.#auditAt = Math.min(this.#auditAt, this.#options.now() + AUDIT_AFTER_MS)
     return adopted
@@ -90,43 +92,70 @@ export class Adoption {
     return due
   }
 
+  /** Takes what a knock shows, once any handover of its own has been taken. */
+  meet(visitor: Visitor, isOwn: boolean): void {
+    const { roster, lineage, signer } = this.#options
+    const { signingKey, membership, offer } = visitor
+    const known = roster.recognise(signingKey)
+    const isNews = membership && lineage.isNews({ ...membership, clock: [membership.era, 0] })
+    const isAdopted = membership && this.#adopted && equalBytes(membership.session, this.#adopted.session)
+    const genuine = (isNews || isAdopted) && this.#isGenuine(visitor)
+    // A membership outlasts a reload, and the snapshot that would say what that leader decided does not.
+    if (
+      genuine &&
+      isNews &&
+      equalBytes(membership.leaderKey, signer.publicKey) &&
+      lineage.isSupersededBy(membership.era)
+    )
+      return this.#options.superseded()
+    if (known?.removed || (!known && !genuine)) return
+    if ((genuine && isNews) || (offer?.snapshot && lineage.isNews(offer.snapshot)))
+      lineage.doubts.add('handover')
+    if (offer?.snapshot && !isOwn) lineage.confirm(offer.snapshot)
+    if (genuine && (known || lineage.confirmed)) this.#takeRow(visitor)
+  }
+
+  #isGenuine({ signingKey, nameHash, membership }: Person): boolean {
+    const { meeting, authority } = this.#options
+    if (!membership || !authority.mayLead(membership.leaderKey)) return false
+    const signed = membershipTranscript(meeting, membership, signingKey, hexToBytes(nameHash))
+    return verify(membership.signature, signed, membership.leaderKey)
+  }
+
   /** Lets someone in, with their mute and room, whom the adopted snapshot shows as having been in. */
-  recognise({
-    signingKey,
-    nameHash,
-    membership,
-  }: Pick<Visitor, 'signingKey' | 'nameHash' | 'membership'>): void {
+  #takeRow({ signingKey, nameHash, membership }: Person): void {
     const { roster, breakouts, lineage } = this.#options
-    const row = this.#rowOf(signingKey, nameHash, membership)
-    if (!row) return
-    const { rows, withRooms, isOwn } = this.#adopted!
-    const known = roster.recognise(signingKey) ?? roster.enrol(signingKey, true, row.member)
+    const adopted = this.#adopted
+    const { session, leaderKey, member } = membership!
+    const row = adopted?.rows.get(member)
+    if (
+      !adopted ||
+      !row ||
+      !equalBytes(session, adopted.session) ||
+      !equalBytes(leaderKey, adopted.leaderKey)
+    )
+      return
+    const { rows, arrangement, isOwn } = adopted
+    const known = roster.recognise(signingKey) ?? roster.enrol(signingKey, true, member)
     const key = known.signingKey
-    rows.delete(row.member)
+    rows.delete(member)
     lineage.advance()
     known.nameHash = nameHash
     if (!isOwn(`audience ${key}`)) this.#seatInAudience(known, row.audience ?? false)
     if (!isOwn(`muted ${key}`)) known.muted = row.hostMuted || (known.audience ?? false)
-    if (!withRooms || known.audience || isOwn(`room ${key}`)) return
+    if (arrangement !== breakouts.arrangement || known.audience || isOwn(`room ${key}`)) return
     const existing = (room: number): number => (room <= breakouts.names.length ? room : MAIN_ROOM)
     if (breakouts.open) known.room = existing(row.nextRoom)
     known.roomNow = existing(row.room)
   }
 
-  #rowOf(signingKey: Uint8Array, nameHash: string, membership: Membership | undefined): Row | undefined {
-    const adopted = this.#adopted
-    if (!adopted || !membership || !equalBytes(membership.session, adopted.session)) return undefined
-    const signed = membershipTranscript(this.#options.meeting, membership, signingKey, hexToBytes(nameHash))
-    const row = adopted.rows.get(membership.member)
-    const holds = row && this.#options.authority.mayLead(adopted.leaderKey)
-    return holds && verify(membership.signature, signed, adopted.leaderKey) ? row : undefined
-  }
-
   #takeRemoval({ key, era, leaderKey, signature }: Removal): void {
     const { meeting, authority, roster, lineage, ownKey, endedEra } = this.#options
     const signingKey = bytesToHex(key)
-    if (era <= endedEra || roster.recognise(key)?.removed || !authority.mayLead(leaderKey)) return
+    if (era <= endedEra || roster.recognise(key)?.removed || !authority.isListed(leaderKey)) return
     if (!verify(signature, removalTranscript(meeting, key, era), leaderKey)) return
+    // It is carried out however late it comes, or a server could keep a removed member in by delaying it.
+    if (!lineage.isOpen || !authority.mayLead(leaderKey)) lineage.doubts.add('handover')
     // It is the host alone who removes a co-host, as they may have done on another device.
     const byAndToHost = authority.meetingKey && equalBytes(leaderKey, authority.meetingKey.publicKey)
     const immune = equalBytes(key, ownKey) || signingKey === authority.hostKey
@@ -134,59 +163,62 @@ export class Adoption {
     else this.#options.remove(roster.recognise(key) ?? roster.enrol(key, true))
   }
 
-  #takeSnapshot(signed: SignedSnapshot): boolean {
+  #takeSnapshot(signed: SignedSnapshot, current: boolean, fromMember: boolean): boolean {
     const { authority, signer, lineage, orders } = this.#options
     const snapshot = readSignedSnapshot(this.#options, signed)
     if (!snapshot || !lineage.isNews({ ...signed, ...snapshot })) return false
     const trusted = authority.mayLead(signed.leaderKey)
-    if (!trusted || !lineage.isOpen) lineage.doubts.add('handover')
+    if (trusted ? !lineage.isOpen : fromMember) lineage.doubts.add('handover')
     if (!trusted) return false
-    if (equalBytes(signed.leaderKey, signer.publicKey) && lineage.isSupersededBy(snapshot.clock)) {
+    if (equalBytes(signed.leaderKey, signer.publicKey) && lineage.isSupersededBy(snapshot.clock[0])) {
       this.#options.superseded()
       return false
     }
     // A leader who came later had the chance to change what this one had published.
     const since: Clock = isLater(snapshot.clock, this.#published) ? this.#published : [0, 0]
     const isOwn = (fact: Fact): boolean => orders.decidedAfter(fact, since)
-    this.#takeDoor(snapshot, isOwn)
+    const isLast =
+      current && (lineage.confirmed || lineage.awaitsMembers) && isLater(snapshot.clock, lineage.start)
+    this.#takeDoor(snapshot, isOwn, isLast)
     // Otherwise a co-host could rearrange a meeting that the host is leading, by showing a snapshot of its own making.
     if (!lineage.isOpen) return false
 
     lineage.adopt(snapshot.clock)
     if (!isOwn('lines')) this.#options.setLines(snapshot.lines ?? false)
     const rows = new Map(unpackRows(snapshot.rows).map((row) => [row.member, row]))
-    const withRooms = !isOwn('rooms')
-    this.#adopted = { session: signed.session, leaderKey: signed.leaderKey, rows, withRooms, isOwn }
-    if (withRooms) this.#takeRooms(snapshot, [...rows.values()], isOwn)
+    if (!isOwn('rooms')) this.#takeRooms(snapshot, isOwn)
+    const arrangement = isOwn('rooms') ? undefined : this.#options.breakouts.arrangement
+    this.#adopted = { session: signed.session, leaderKey: signed.leaderKey, rows, arrangement, isOwn }
     // A mute holds even for someone who shows no membership. Those who show theirs get their own row.
     for (const known of this.#options.roster.known)
       if (!isOwn(`muted ${known.signingKey}`)) known.muted ||= rows.get(known.member)?.hostMuted ?? false
-    for (const { known, membership } of this.#options.roster.present)
-      this.recognise({ signingKey: hexToBytes(known.signingKey), nameHash: known.nameHash!, membership })
+    for (const { known, membership } of this.#options.roster.present) {
+      const person = { signingKey: hexToBytes(known.signingKey), nameHash: known.nameHash!, membership }
+      if (this.#isGenuine(person)) this.#takeRow(person)
+    }
     return true
   }
 
-  /** When it comes too late to be taken whole, it can still shut the door. */
-  #takeDoor({ door }: Snapshot, isOwn: Adopted['isOwn']): void {
+  /** A snapshot proves that a state was in force, and not that it was the last. Unless it `isLast`, it can only shut the door. */
+  #takeDoor({ door }: Snapshot, isOwn: Adopted['isOwn'], isLast: boolean): void {
     const { admissions, lineage, doorSeal } = this.#options
     const state = door && doorSeal.keyFor(door.version)?.open(DoorState, door.body)
     if (!state || state.away > 0) lineage.doubts.add('handover')
     if (!state) return
     const [own, told] = [admissions.door.links, { ...state, secrets: state.secrets.map(bytesToHex) }]
     // A link that this leader has only just made stays the current one.
-    admissions.door.links = isOwn('link')
-      ? newerLinks({ ...own, replaced: Math.max(own.replaced, told.replaced) }, told)
-      : newerLinks(told, own)
-    for (const name of SWITCHES)
-      if (!isOwn(name) && (lineage.isOpen || state[name])) admissions[name] = state[name]
+    if (lineage.isOpen)
+      admissions.door.links = isOwn('link')
+        ? newerLinks({ ...own, replaced: Math.max(own.replaced, told.replaced) }, told)
+        : newerLinks(told, own)
+    for (const name of SWITCHES.filter((one) => !isOwn(one) && state[one] !== admissions[one])) {
+      if (state[name] || (isLast && lineage.isOpen)) admissions[name] = state[name]
+      else lineage.doubts.add('handover')
+    }
     lineage.advance()
   }
 
-  #takeRooms(
-    { rooms, notes, secondsLeft, roomsOpen = false }: Snapshot,
-    rows: readonly Row[],
-    isOwn: Adopted['isOwn'],
-  ): void {
+  #takeRooms({ rooms, notes, secondsLeft, roomsOpen = false }: Snapshot, isOwn: Adopted['isOwn']): void {
     const { breakouts, roster, now } = this.#options
     if (rooms > 0) {
       const named = new Map(notes.flatMap((note) => (note.type === 'room' ? [[note.room, note.name]] : [])))
@@ -197,10 +229,8 @@ export class Adoption {
     }
     if (!roomsOpen || rooms === 0) return breakouts.close()
     // A number alone does not show whose row it is, so nobody is put into a room until they show their membership.
-    const present = new Set(rows.map(({ member }) => member))
     for (const known of roster.known)
-      if ((present.has(known.member) || !breakouts.open) && !isOwn(`room ${known.signingKey}`))
-        known.room = known.roomNow = MAIN_ROOM
+      if (!isOwn(`room ${known.signingKey}`)) known.room = known.roomNow = MAIN_ROOM
     breakouts.open = true
     breakouts.drafting = false
     if (!isOwn('timer'))

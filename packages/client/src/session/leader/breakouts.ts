@@ -20,6 +20,8 @@ export class Breakouts {
   /** Whether the plan has been worked on since the rooms were last open. */
   drafting = false
   speakingToAll = false
+  /** Rises whenever a room may stop meaning what it meant. */
+  arrangement = 0
   readonly #roster: Roster
 
   constructor({ names, open, closesAt }: Ledger['breakouts'], roster: Roster) {
@@ -98,11 +100,13 @@ export class Breakouts {
   close(): void {
     this.open = this.drafting = this.speakingToAll = false
     this.closesAt = undefined
+    this.arrangement++
     if (this.#roster.leader) this.#roster.leader.known.room = MAIN_ROOM
   }
 
   /** Whoever is away has a place in an older plan at best. Coming back must not put them in this one's caucus. */
   #forgetTheAbsent(): void {
+    this.arrangement++
     for (const known of this.#roster.absent) known.room = known.roomNow = MAIN_ROOM
   }
 

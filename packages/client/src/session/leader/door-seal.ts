@@ -27,7 +27,7 @@ export class DoorSeal {
     return secret && new SealingKey(secret, 'door key')
   }
 
-  /** Nothing for a co-host who has missed the current charter's secret: someone who was revoked may hold the last. */
+  /** Nothing while the only secret at hand may be held by someone whose certificate was revoked, or has run out. */
   seal(
     { door: { links }, waitingRoom, muteOnEntry, audienceOnEntry, locked }: Admissions,
     away: number,
@@ -40,6 +40,7 @@ export class DoorSeal {
       replaced: links.replaced,
       secrets: links.secrets.map(hexToBytes),
     }
+    if (this.#authority.hasLapsed) return undefined
     const body = this.keyFor(version)?.seal(state, DOOR_STATE_BYTES)
     return body && { version, body }
   }

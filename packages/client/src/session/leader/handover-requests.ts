@@ -19,9 +19,12 @@ export interface HandoverRequestsOptions {
   signatory: Signatory
   /** Whether that snapshot is later than what the leader began from. */
   isNews(snapshot: NonNullable<HandoverOffer['snapshot']>): boolean
-  take(handover: Handover): void
+  /** What a signature is worth depends on it, so what was taken under another is asked for again. */
+  charterVersion(): number
+  take(handover: Handover, knock: SealedKnock): void
   /** The knock need wait no longer. */
   release(knock: SealedKnock): void
+  changed(): void
   send: (message: LeaderMessage) => void
   track: (work: Promise<void>) => void
 }
@@ -54,9 +57,9 @@ export class HandoverRequests {
   }
 
   isWanted({ hash, snapshot, removals }: HandoverOffer): boolean {
-    if (this.#taken.has(bytesToHex(hash))) return false
+    if (this.#taken.has(this.#nameOf(hash))) return false
     return Boolean(
-      (snapshot && this.#options.isNews(snapshot)) || (removals && !this.#taken.has(bytesToHex(removals))),
+      (snapshot && this.#options.isNews(snapshot)) || (removals && !this.#taken.has(this.#nameOf(removals))),
     )
   }
 
@@ -94,6 +97,10 @@ export class HandoverRequests {
     this.#held.clear()
   }
 
+  #nameOf(hash: Uint8Array): string {
+    return `${this.#options.charterVersion()} ${bytesToHex(hash)}`
+  }
+
   #ask(held: Held): void {
     const { meeting, signatory, send, track } = this.#options
     const { seat, knockHash } = held.knock
@@ -115,10 +122,11 @@ export class HandoverRequests {
     const hash = digestOf('handover hash', handover)
     if (held.offer && !equalBytes(hash, held.offer.hash)) return
     if (this.#taken.size > HASHES_KEPT) this.#taken.clear()
-    this.#taken.add(bytesToHex(hash)).add(bytesToHex(digestOf('removals hash', handover.removals)))
-    this.#options.take(handover)
+    this.#taken.add(this.#nameOf(hash)).add(this.#nameOf(digestOf('removals hash', handover.removals)))
+    this.#options.take(handover, held.knock)
     for (const other of new Set(this.#held.values()))
       if (other === held || (other.offer && !this.isWanted(other.offer))) this.#release(other)
+    this.#options.changed()
   }
 
   #release({ knock }: Held): void {

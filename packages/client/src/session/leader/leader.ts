@@ -6,6 +6,7 @@ import {
   MAIN_ROOM,
   type MaskRefusal,
   NAMED_KEY_HOLDERS,
+  type Note,
   type OfType,
   packRows,
   type RetrievalMethod,
@@ -18,7 +19,7 @@ import type { KeyMaker } from '../../voice/key-maker.ts'
 import type { Authority } from '../authority.ts'
 import { hexToBytes, type Signer } from '../crypto.ts'
 import { type Acquaintance, type Ledger, nameHashOf } from '../ledger.ts'
-import { type Attempt, factsOf, type OrderLog } from '../order-log.ts'
+import { type Attempt, type LeaderState, type OrderLog } from '../order-log.ts'
 import { Admissions } from './admissions.ts'
 import { Adoption } from './adoption.ts'
 import { Breakouts } from './breakouts.ts'
@@ -57,6 +58,8 @@ export interface LeaderOptions extends Omit<LineageOptions, 'now' | 'date'> {
   date: () => number
   /** The leader's key is in use on a device that its owner moved to later. */
   superseded: () => void
+  /** For what changes between two messages. */
+  changed: () => void
   send: (message: ClientMessage) => void
   /** Takes charge of work that goes on after the call has returned. */
   track: (work: Promise<void>) => void
@@ -135,11 +138,12 @@ export class Leader {
       roster,
       signatory: this.#signatory,
       lineage: this.lineage,
-      onHandover: (handover) => this.#takeHandover(handover),
-      onVisitor: (visitor) => this.#adoption.recognise(visitor),
+      onHandover: (handover, fromMember) => this.#takeHandover(handover, fromMember),
+      onVisitor: (visitor) => this.#adoption.meet(visitor, options.isOwnKnock(visitor.knockHash)),
       capacity: () => this.capacity(this.breakouts.roomSlots),
       terms: () => ({ session, ...authority.credentials!, counter: this.#herald.counter }),
       onWelcomed: (attendee) => {
+        this.lineage.alone &&= attendee.leads
         this.epochs.hand(attendee)
         if (this.lines) this.#announceLines()
         this.polls.brief(attendee)
@@ -166,6 +170,8 @@ export class Leader {
     const { waitingRoom, muteOnEntry, locked, door } = this.admissions
     return {
       clock: this.lineage.clock,
+      base: this.lineage.alone ? this.lineage.base : undefined,
+      incomplete: this.lineage.doubts.has('handover') || undefined,
       endedEra: this.#options.ledger.endedEra,
       links: door.links,
       doorKey: this.#doorSeal.record,
@@ -233,11 +239,11 @@ export class Leader {
   /** Makes a change to the ledger, and notes it until a snapshot confirms it. */
   order<T>(change: () => T): T {
     const { orders, now } = this.#options
-    const before = factsOf(this.ledger)
+    const before = this.#state
     this.lineage.advance()
     const result = change()
     const nameOf = (known: Acquaintance): string => this.nameOf(known) ?? 'someone who is away'
-    orders.record(before, factsOf(this.ledger), this.lineage.clock, now(), nameOf)
+    orders.record(before, this.#state, this.lineage.clock, now(), nameOf)
     return result
   }
 
@@ -290,7 +296,8 @@ export class Leader {
     this.lineage.advance()
     this.#removals.add(known)
     if (attendee) this.roster.vacate(attendee.seat)
-    this.#publish()
+    // A server passes on only so many snapshots between two cues, so this one has nothing that is said only once.
+    this.#publish([])
     if (attendee) this.#options.send(this.#signatory.dismissal(attendee, 'removed'))
     this.epochs.renew()
   }
@@ -320,6 +327,10 @@ export class Leader {
     this.#endingSince ??= this.#options.now()
     const notice = this.#signatory.endNotice(this.lineage.era, Math.floor(this.#options.date()))
     this.#options.send({ type: 'end', notice })
+  }
+
+  get #state(): LeaderState {
+    return { ledger: this.ledger, coHosts: this.authority.coHosts }
   }
 
   #announceLines(): void {
@@ -362,9 +373,11 @@ export class Leader {
     if (meetingKey) this.#revokeStrays()
   }
 
-  #takeHandover(handover: Handover): void {
+  #takeHandover(handover: Handover, fromMember: boolean): void {
+    const { era } = this.lineage
     // Those who come in from now on must not be put into an epoch that was made for the old rooms.
-    if (this.#adoption.take(handover)) this.epochs.renew()
+    if (this.#adoption.take(handover, fromMember)) this.epochs.renew()
+    if (this.lineage.era !== era) this.#options.send({ type: 'era', era: this.lineage.era })
     this.admissions.reconsiderWaiting()
     this.reconcile()
   }
@@ -406,10 +419,14 @@ export class Leader {
     if (this.#endingSince !== undefined) this.end()
     if (now >= (breakouts.closesAt ?? Infinity)) this.order(() => breakouts.close())
     this.admissions.onCue()
-    if (this.#adoption.isDueForAudit()) this.#options.orders.audit(factsOf(this.ledger))
+    this.lineage.settle()
+    // A new charter has a new door secret. Until now, members could still show what a lapsed co-host had decided.
+    if (this.authority.meetingKey && this.authority.hasLapsed && !this.lineage.isOpen)
+      this.proclaim(this.authority.dropLapsed())
+    if (this.#adoption.isDueForAudit()) this.#options.orders.audit(this.#state)
     const wanted = this.#wanted()
     epochs.onCue(cue, wanted, this.admissions.expectsKnock)
-    this.#publish()
+    this.#publish(this.#chat.queues)
     this.polls.convener?.advance()
     epochs.pursue(wanted, true)
     const busy = this.masks?.busy ?? false
@@ -418,25 +435,31 @@ export class Leader {
     if (epochs.mayRenew && this.#departures.callForNewKey(now, busy)) epochs.renew()
   }
 
-  #publish(): void {
+  #publish(queues: Note[][]): void {
     const { now, send } = this.#options
     const { roster, rows, shownRooms, breakouts, authority, lineage, epochs } = this
     const epoch = epochs.newest
     if (!epoch) return
-    const absent = epochs.absentKeyHolders.map(({ member }) => member)
+    const absent = epochs.absentKeyHolders
+    // Whoever leads has made the key, even if the server has taken their seat away.
+    const self = roster.recognise(this.#options.ownKey)
+    const unseated = !roster.leader && !(self && absent.includes(self))
     const counter = this.#herald.counter + 1
     this.#chat.ratchet.advance(counter)
-    this.#chat.roomKeys.follow(counter, shownRooms.length > 0 ? roster.present : [])
+    this.#chat.roomKeys.follow(counter, shownRooms.length > 0 ? roster.present : [], epoch.holders)
     const snapshot = this.#herald.write(epoch, {
       clock: lineage.clock,
       base: lineage.base,
       rooms: shownRooms.length,
       roomsOpen: breakouts.open,
       movesDue: epochs.movesDue,
-      absentKeyHolders: { count: absent.length, members: absent.slice(0, NAMED_KEY_HOLDERS) },
+      absentKeyHolders: {
+        count: absent.length + Number(unseated),
+        members: absent.slice(0, NAMED_KEY_HOLDERS).map(({ member }) => member),
+      },
       removals: this.#removals.next(lineage.era),
       door: this.#doorSeal.seal(this.admissions, this.away.length),
-      queues: this.#chat.queues,
+      queues,
       secondsLeft: breakouts.closesAt && Math.max(0, Math.ceil((breakouts.closesAt - now()) / 1000)),
       rows: packRows(rows),
       lines: this.lines && true,

@@ -29,31 +29,37 @@ export interface LineageOptions {
 
 /** Where a leader's state stands in the order of all the meeting's states, and what it may have missed. */
 export class Lineage {
-  /** The state that it began from, or has since adopted. */
+  /** That of the ledger which it began with. */
+  readonly start: Clock
+  /** The last state that it is known to build on. */
   base: Clock
+  /** Nobody else has been let in, who could have shown a later state. */
+  alone = true
   era: number
+  /** Someone who has stayed in the meeting has shown that `base` was the last state. */
+  confirmed = false
   readonly doubts = new Set<Doubt>()
   readonly #options: LineageOptions
   readonly #chosenEra: number
   #count: number
   #firstLedAt: number | undefined
   #ledAt = -Infinity
-  /** Until someone who has stayed in the meeting shows the last state that there was. */
-  #unconfirmed = false
+  #othersMayHaveLed = false
   #serversEra = 0
 
   constructor(options: LineageOptions) {
     this.#options = options
-    this.base = clockOf(options.ledger)
+    this.start = clockOf(options.ledger)
+    this.base = options.ledger.base ?? this.start
     this.era = options.era
-    this.#count = this.base[1]
+    this.#count = this.start[1]
     this.#chosenEra = options.chosen ? options.era : 0
     if (options.ledger.incomplete) this.doubts.add('handover')
   }
 
   /** An era begins only when the lead is granted. */
   get clock(): Clock {
-    return [this.hasLed ? this.era : this.base[0], this.#count]
+    return [this.hasLed ? this.era : this.start[0], this.#count]
   }
 
   get hasLed(): boolean {
@@ -64,15 +70,17 @@ export class Lineage {
     return this.#options.now() - this.#ledAt < OPEN_MS
   }
 
-  get mayBeLost(): Doubt[] {
-    const settled = this.hasLed && this.#options.now() - this.#ledAt > SETTLE_MS
-    const behind = settled && (this.#unconfirmed || this.#serversEra > this.base[0])
-    return [...new Set<Doubt>([...(behind ? (['handover'] as const) : []), ...this.doubts])]
+  /** Whether a member who comes now can still show that the state which they hold was the last. */
+  get awaitsMembers(): boolean {
+    return this.#options.now() - this.#ledAt <= SETTLE_MS
   }
 
-  dismissDoubts(): void {
-    this.doubts.clear()
-    this.#unconfirmed = false
+  /** Call at each cue. A doubt, once raised, is for a person to dismiss. */
+  settle(): void {
+    if (this.awaitsMembers) return
+    if ((this.#othersMayHaveLed && !this.confirmed) || this.#serversEra > this.#latestEra)
+      this.doubts.add('handover')
+    this.#othersMayHaveLed = false
     this.#serversEra = 0
   }
 
@@ -83,26 +91,31 @@ export class Lineage {
   /** Each time that the lead is granted. `lastEra` is the server's word, which can only add a doubt. */
   lead(resumed: boolean, lastEra: number, othersMayHaveLed: boolean): void {
     const briefed = this.#options.briefed && !this.hasLed
+    if (resumed && this.hasLed) return
     this.#ledAt = this.#options.now()
     this.#firstLedAt ??= this.#ledAt
-    if (resumed) return
-    this.#unconfirmed = othersMayHaveLed && !briefed
-    this.#serversEra = lastEra === this.#options.era ? 0 : lastEra
+    this.confirmed = briefed
+    this.#othersMayHaveLed = othersMayHaveLed
+    this.#serversEra = lastEra === this.era ? 0 : lastEra
   }
 
-  isNews({ session, clock }: Offered): boolean {
-    return !equalBytes(session, this.#options.session) && isLater(clock, this.base)
+  isNews({ session, clock }: Omit<Offered, 'current'>): boolean {
+    const isOwn =
+      equalBytes(session, this.#options.session) ||
+      (clock[0] === this.start[0] && !isLater(clock, this.start))
+    return !isOwn && isLater(clock, this.base)
   }
 
-  /** Takes the last snapshot of another member who comes in. */
-  confirm({ clock }: Offered): void {
-    if (clock[0] >= this.base[0]) this.#unconfirmed = false
+  /** Takes the last snapshot of another member who comes in. One that is not current may be from before their removal. */
+  confirm({ clock: [era], current }: Offered): void {
+    const isOwn = era === this.era || era === this.start[0]
+    this.confirmed ||= this.awaitsMembers && era >= this.base[0] && (current || isOwn)
   }
 
-  /** For a snapshot that this leader's own key has signed: whether its owner has since moved to another device. */
-  isSupersededBy([era]: Clock): boolean {
+  /** For an era that this leader's own key has signed: whether its owner has since moved to another device. */
+  isSupersededBy(era: number): boolean {
     const justChosen = this.#options.chosen && this.#ledAt === this.#firstLedAt && this.isOpen
-    return !justChosen && era > Math.max(this.base[0], this.#chosenEra)
+    return !justChosen && era > Math.max(this.#latestEra, this.#chosenEra)
   }
 
   adopt(clock: Clock): void {
@@ -110,5 +123,9 @@ export class Lineage {
     this.base = credibleClock(clock, date)
     if (this.era <= this.base[0]) this.era = eraAfter(this.base[0], date)
     this.advance()
+  }
+
+  get #latestEra(): number {
+    return Math.max(this.start[0], this.base[0])
   }
 }

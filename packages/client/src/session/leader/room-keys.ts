@@ -9,6 +9,9 @@ interface RoomKey {
   readonly key: Uint8Array
   readonly people: Set<Acquaintance>
   readonly sentTo: WeakSet<Attendee>
+  readonly notes: WeakSet<Note>
+  /** A message has been sealed under it. */
+  used: boolean
 }
 
 /**
@@ -16,13 +19,13 @@ interface RoomKey {
  * deliveries tell other members nothing that the roster does not.
  */
 export class RoomKeys {
-  readonly deliveries: Note[] = []
+  deliveries: Note[] = []
   /** The keys of all rooms, from each snapshot at which one of them changed. The oldest first. */
   #history: { from: number; rooms: Map<number, RoomKey> }[] = []
   #roomOf = new Map<Acquaintance, number>()
 
-  /** Call before each snapshot, with everyone in it while rooms are shown, and with nobody otherwise. */
-  follow(counter: number, present: readonly Attendee[]): void {
+  /** Call before each snapshot, with everyone in it while rooms are shown, and with nobody otherwise. `readers` are the seats that can open it. */
+  follow(counter: number, present: readonly Attendee[], readers: ReadonlySet<number>): void {
     const last = this.#history.at(-1)?.rooms ?? new Map<number, RoomKey>()
     const rooms = new Map(present.length > 0 ? last : [])
     if (present.length === 0) this.#roomOf = new Map()
@@ -31,30 +34,47 @@ export class RoomKeys {
       if (before !== known.roomNow) for (const room of [before, known.roomNow]) rooms.delete(room)
       this.#roomOf.set(known, known.roomNow)
     }
-    for (const attendee of present) if (attendee.welcomed) this.#deliver(rooms, attendee)
+    for (const attendee of present) if (readers.has(attendee.seat)) this.#deliver(rooms, attendee)
+    for (const [room, key] of last) if (key !== rooms.get(room) && !key.used) this.#withdraw(key)
     const changed = rooms.size !== last.size || [...rooms].some(([room, key]) => key !== last.get(room))
     if (changed) this.#history = [...this.#history, { from: counter, rooms }].slice(-ARRANGEMENTS_KEPT)
   }
 
   /** After a lost connection, in which deliveries may have been lost. */
   deliverAgain(counter: number): void {
-    this.follow(counter, [])
+    this.follow(counter, [], new Set())
   }
 
   /** The key that a room had at that snapshot, if the writer was in it. */
   keyAt(counter: number, room: number, writer: Acquaintance): Uint8Array | undefined {
     const found = this.#history.findLast(({ from }) => from <= counter)?.rooms.get(room)
-    return found?.people.has(writer) ? found.key : undefined
+    if (!found?.people.has(writer)) return undefined
+    found.used = true
+    return found.key
+  }
+
+  /** A key that is replaced before it has reached everyone is given up, so that a run of moves builds no backlog. */
+  #withdraw({ notes, people }: RoomKey): void {
+    const others = this.deliveries.filter((note) => !notes.has(note))
+    if (others.length < this.deliveries.length) people.clear()
+    this.deliveries = others
   }
 
   #deliver(rooms: Map<number, RoomKey>, attendee: Attendee): void {
     const { known, pair } = attendee
     if (!rooms.has(known.roomNow))
-      rooms.set(known.roomNow, { key: randomBytes(32), people: new Set(), sentTo: new WeakSet() })
-    const { key, people, sentTo } = rooms.get(known.roomNow)!
+      rooms.set(known.roomNow, {
+        key: randomBytes(32),
+        people: new Set(),
+        sentTo: new WeakSet(),
+        notes: new WeakSet(),
+        used: false,
+      })
+    const { key, people, sentTo, notes } = rooms.get(known.roomNow)!
     if (sentTo.has(attendee)) return
     sentTo.add(attendee)
     people.add(known)
     this.deliveries.push({ type: 'room-key', member: known.member, body: pair.sealGroupKey('room', key) })
+    notes.add(this.deliveries.at(-1)!)
   }
 }

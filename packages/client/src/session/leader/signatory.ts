@@ -49,15 +49,16 @@ export class Signatory {
     return { ...this.sign(endTranscript(this.#options.meeting, era, date)), era, date }
   }
 
-  membership({ signingKey, member, nameHash }: Acquaintance): Membership {
+  membership({ signingKey, member, nameHash }: Acquaintance, era: number): Membership {
     const { meeting, session, signer } = this.#options
+    const leaderKey = signer.publicKey
     const signed = membershipTranscript(
       meeting,
-      { session, member },
+      { leaderKey, session, era, member },
       hexToBytes(signingKey),
       hexToBytes(nameHash!),
     )
-    return { session, member, signature: signer.sign(signed) }
+    return { leaderKey, session, era, member, signature: signer.sign(signed) }
   }
 
   /** One person gets the same one each time, so coming back again and again collects no more. */

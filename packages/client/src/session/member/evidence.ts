@@ -29,6 +29,9 @@ const Stored = z.object({
 /** What a packed removal takes, and all of a handover beside its snapshot's content and its removals. */
 const BYTES = { removal: 184, rest: 512, encapsulation: 1280 }
 
+/** No other leader can have taken over in so short a time. */
+const CURRENT_MS = 5000
+
 /** A handover as it was when a knock described it, and the size that it is padded to. */
 export interface PreparedHandover {
   handover: Handover
@@ -41,7 +44,7 @@ export class Evidence {
   #membership: Membership | undefined
   /** By the removed key, the latest last. */
   readonly #removals = new Map<string, Removal>()
-  #last: { signed: SignedSnapshot; snapshot: Snapshot } | undefined
+  #last: { signed: SignedSnapshot; snapshot: Snapshot; at: number; interrupted: boolean } | undefined
   #packed: string | undefined
 
   constructor(packed: string | undefined) {
@@ -56,9 +59,13 @@ export class Evidence {
     return (this.#packed ??= bytesToHex(pack({ ...stored, removals: [...this.#removals.values()] })))
   }
 
-  /** The era of the last snapshot. */
+  /** That of the last snapshot, or after a reload, of the last welcome. */
   get era(): number | undefined {
-    return this.#last?.snapshot.clock[0]
+    return this.#last?.snapshot.clock[0] ?? this.#membership?.era
+  }
+
+  interrupt(): void {
+    if (this.#last) this.#last.interrupted = true
   }
 
   takeWelcome({ ticket, membership }: Welcome): void {
@@ -68,8 +75,8 @@ export class Evidence {
   }
 
   /** The host's signature is kept in preference to a co-host's, which a revocation would void. */
-  takeSnapshot(signed: SignedSnapshot, snapshot: Snapshot, meetingKey: Uint8Array): void {
-    this.#last = { signed, snapshot }
+  takeSnapshot(signed: SignedSnapshot, snapshot: Snapshot, meetingKey: Uint8Array, now: number): void {
+    this.#last = { signed, snapshot, at: now, interrupted: false }
     for (const removal of snapshot.removals) {
       const kept = this.#removals.get(bytesToHex(removal.key))
       const downgrades =
@@ -98,20 +105,23 @@ export class Evidence {
   }
 
   /** Its size follows from the head count and the number of removals, which the server knows. */
-  prepare(messageBytes: number): PreparedHandover & Pick<Knock, 'membership' | 'offer'> {
+  prepare(messageBytes: number, now: number): PreparedHandover & Pick<Knock, 'membership' | 'offer'> {
     const removals = [...this.#removals].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, removal]) => removal)
     const leastSize = BYTES.rest + BYTES.removal * removals.length
     const fullSize = leastSize + snapshotBytes((this.#last?.snapshot.rows.length ?? 0) / ROW_BYTES)
-    const last = fullSize + BYTES.encapsulation <= messageBytes ? this.#last : undefined
-    const handover = { snapshot: last?.signed, removals }
+    const last = this.#last
+    const current = last !== undefined && (!last.interrupted || now - last.at < CURRENT_MS)
+    // One that does not fit is offered all the same, so that the leader knows what it lacks.
+    const snapshot = fullSize + BYTES.encapsulation <= messageBytes ? last?.signed : undefined
+    const handover = { snapshot, current, removals }
     const offer: HandoverOffer = {
       hash: digestOf('handover hash', handover),
-      snapshot: last && { session: last.signed.session, clock: last.snapshot.clock },
+      snapshot: last && { session: last.signed.session, clock: last.snapshot.clock, current },
       removals: removals.length > 0 ? digestOf('removals hash', removals) : undefined,
     }
     return {
       handover,
-      size: Math.max(last ? fullSize : leastSize, pack(handover).length + 4),
+      size: Math.max(snapshot ? fullSize : leastSize, pack(handover).length + 4),
       membership: this.#membership,
       offer: offer.snapshot || offer.removals ? offer : undefined,
     }

@@ -36,6 +36,7 @@ const HANDSHAKES = { perSecond: 2, burstSeconds: 8 }
 /** An epoch's secrets, with the code that people compare. */
 export interface HeldKeys extends KeyDelivery {
   securityCode: string
+  session: Uint8Array
 }
 
 export interface MemberOptions {
@@ -67,7 +68,9 @@ interface Admission {
   knockHash: Uint8Array
   pair: PairChannel
   freshness: Freshness
-  counter: number
+  /** The least that the next snapshot may have, and the last one's. */
+  nextCounter: number
+  lastCounter?: number
   epoch?: { keys: HeldKeys; snapshots: SnapshotChannel }
 }
 
@@ -162,14 +165,20 @@ export class Member {
 
   /** After a lost connection, nothing is believed until the next welcome, or until the seat is restored. */
   disconnect(): void {
+    this.evidence.interrupt()
     this.#suspended = this.#admission ?? this.#suspended
     this.#knock = this.#admission = undefined
   }
 
-  /** Goes on with the last admission. That is no more than a server could bring about by keeping the connection open. */
+  /**
+   * Goes on with the last admission, once the server has shown the last snapshot, which may be one that this person has
+   * seen. That is no more than a server could bring about by keeping the connection open.
+   */
   restore(): boolean {
-    if (this.#admission || !this.#suspended?.epoch || !this.row) return false
-    ;[this.#admission, this.#suspended] = [this.#suspended, undefined]
+    const suspended = this.#suspended
+    if (this.#admission || suspended?.lastCounter === undefined) return false
+    this.#admission = { ...suspended, nextCounter: suspended.lastCounter }
+    this.#suspended = undefined
     return true
   }
 
@@ -180,6 +189,7 @@ export class Member {
       this.evidence.keep(removal)
     const { membership, offer, ...prepared } = this.evidence.prepare(
       this.limits.messageBytes ?? LIMITS.messageBytes,
+      now(),
     )
     const charter = authority.credentials?.charter
     const knock = await createKnock(invite, nonce, signer, { name, bot, charter, membership, offer })
@@ -222,7 +232,7 @@ export class Member {
       pair: new PairChannel(welcome.pairKey),
       // A newcomer may have waited at the door for long, and has seen nothing that could be out of date.
       freshness: new Freshness(this.seen ? knock.sentAt : now()),
-      counter: welcome.counter,
+      nextCounter: welcome.counter + 1,
     }
     on.welcomed(welcome.charter.settings)
     return true
@@ -238,22 +248,26 @@ export class Member {
     const { meeting } = this.#options.invite
     const context = { meeting, settings: welcome.charter.settings, session: welcome.session, leaderKey }
     const snapshots = new SnapshotChannel(context, keys)
-    admission.epoch = { keys: { ...keys, securityCode: snapshots.securityCode }, snapshots }
+    admission.epoch = {
+      keys: { ...keys, securityCode: snapshots.securityCode, session: welcome.session },
+      snapshots,
+    }
     this.chat.takeKey(keys.chat)
     return true
   }
 
   #takeSnapshot(body: Uint8Array): boolean {
     const admission = this.#admission
-    const { authority, on } = this.#options
+    const { authority, now, on } = this.#options
     if (!admission?.epoch || !authority.mayLead(admission.leaderKey)) return false
     const { welcome, pair, freshness } = admission
     const { keys, snapshots } = admission.epoch
     const { snapshot, signed } = snapshots.open(body) ?? {}
-    if (!snapshot || !signed || snapshot.counter <= admission.counter) return false
-    admission.counter = snapshot.counter
+    if (!snapshot || !signed || snapshot.counter < admission.nextCounter) return false
+    admission.lastCounter = snapshot.counter
+    admission.nextCounter = snapshot.counter + 1
     if (this.#knock) this.#knock.outdatedBy = welcome.session
-    this.evidence.takeSnapshot(signed, snapshot, welcome.charter.meetingKey)
+    this.evidence.takeSnapshot(signed, snapshot, welcome.charter.meetingKey, now())
     this.directory.update(snapshot)
     this.member = welcome.member
     this.row = this.directory.rows.find(({ member }) => member === welcome.member)

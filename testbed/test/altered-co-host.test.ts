@@ -1,0 +1,128 @@
+// Altered clients that show a leader handovers of their own making.
+import { DOOR_STATE_BYTES, DoorState, pack, removalTranscript, transcript } from '@sotto/protocol'
+import { expect, test } from 'vitest'
+import {
+  digestOf,
+  hexToBytes,
+  randomBytes,
+  SealingKey,
+  Signer,
+} from '../../packages/client/src/session/crypto.ts'
+import { Evidence } from '../../packages/client/src/session/member/evidence.ts'
+import { SnapshotChannel } from '../../packages/client/src/session/snapshot-channel.ts'
+import { inviteFrom } from '../simulation.ts'
+import { appoint, rehearsal, spyOn } from './stage.ts'
+
+const keyOf = (actor) => new Signer(hexToBytes(actor.participant.guestRecord.identity))
+
+/** The next knock that anyone makes offers this handover. */
+function offerOnce(handover, snapshot) {
+  // oxlint-disable-next-line typescript/unbound-method
+  const { prepare } = Evidence.prototype
+  spyOn(Evidence.prototype, 'prepare').mockImplementationOnce(function (...given) {
+    const offer = { hash: digestOf('handover hash', handover), snapshot, removals: randomBytes(32) }
+    return { ...prepare.apply(this, given), handover, size: pack(handover).length + 4, offer }
+  })
+}
+
+function watchSnapshots() {
+  // oxlint-disable-next-line typescript/unbound-method
+  const { open } = SnapshotChannel.prototype
+  const seen = {}
+  spyOn(SnapshotChannel.prototype, 'open').mockImplementation(function (body) {
+    return (seen.last = open.call(this, body))
+  })
+  return seen
+}
+
+function forge(signer, { meeting }, settings, snapshot) {
+  const origin = { leaderKey: signer.publicKey, session: randomBytes(16), epoch: 1, generation: 1 }
+  const content = pack(snapshot)
+  return {
+    ...origin,
+    content,
+    signature: signer.sign(transcript('snapshot', meeting, settings, origin.session, 1, 1, content)),
+  }
+}
+
+test('what a co-host signs while the host leads can only shut people out, and the host is told', async () => {
+  const sim = rehearsal()
+  const seen = watchSnapshots()
+  const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
+  const invite = inviteFrom(ada)
+  await appoint(sim, ada, ben)
+  ada.participant.host.setLocked(true)
+  await sim.run(31_000)
+  const signer = keyOf(ben)
+  const key = keyOf(cleo).publicKey
+  const era = sim.date()
+  const removal = {
+    key,
+    era,
+    leaderKey: signer.publicKey,
+    signature: signer.sign(removalTranscript(invite.meeting, key, era)),
+  }
+  const { version, secret } = ben.participant.guestRecord.ledger.doorKey
+  const state = {
+    waitingRoom: true,
+    muteOnEntry: false,
+    audienceOnEntry: false,
+    locked: false,
+    replaced: 99,
+    away: 0,
+    secrets: Array.from({ length: 16 }, () => randomBytes(invite.secret.length)),
+  }
+  const door = { version, body: new SealingKey(hexToBytes(secret), 'door key').seal(state, DOOR_STATE_BYTES) }
+  const snapshot = forge(signer, invite, ada.participant.view.settings, {
+    ...seen.last.snapshot,
+    clock: [era, 0],
+    door,
+  })
+  offerOnce({ current: true, snapshot, removals: [removal] })
+  ben.wire.cut()
+  await sim.run(8000)
+  expect(inviteFrom(ada)).toEqual(invite)
+  expect(ada.participant.view.host).toMatchObject({ locked: true, mayBeLost: ['handover'] })
+  expect(cleo.participant.view.ending.reason).toBe('removed')
+})
+
+test('an expired co-host cannot read the new link', async () => {
+  const sim = rehearsal()
+  const seen = watchSnapshots()
+  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+  await appoint(sim, ada, ben)
+  const { secret } = ben.participant.guestRecord.ledger.doorKey
+  sim.skippedMs += 13 * 3_600_000
+  await sim.run(2000)
+  ada.participant.host.replaceLink()
+  await sim.run(2000)
+  expect(seen.last.snapshot.door).toBeUndefined()
+  await sim.run(30_000)
+  expect(
+    new SealingKey(hexToBytes(secret), 'door key').open(DoorState, seen.last.snapshot.door.body),
+  ).toBeUndefined()
+})
+
+test('a stranger with no link raises no warning of a lost handover', async () => {
+  const sim = rehearsal()
+  const [ada] = await sim.meeting(['Ada'])
+  const invite = inviteFrom(ada)
+  const made = {
+    counter: 1,
+    clock: [9e12, 0],
+    base: [0, 0],
+    rooms: 0,
+    absentKeyHolders: { count: 0, members: [] },
+    removals: [],
+    rows: new Uint8Array(),
+    notes: [],
+  }
+  offerOnce({
+    current: true,
+    snapshot: forge(new Signer(randomBytes(32)), invite, ada.participant.view.settings, made),
+    removals: [],
+  })
+  sim.guest('Eve', { ...invite, secret: randomBytes(invite.secret.length) })
+  await sim.run(2000)
+  expect(ada.participant.view.host.mayBeLost).not.toContain('handover')
+})
