@@ -1,5 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { decodeWav, encodeWav } from '@sotto/audio/wav'
+import { Bot } from './support/bot.ts'
 import { expect, test, TONES } from './support/fixtures.ts'
 
 const RATE = 16_000
@@ -39,4 +41,64 @@ test('a bot’s file is heard in a tab, and a second bot records it sample for s
   )
   const tenths = Array.from({ length: 80 }, (_, i) => Buffer.from(played.buffer, (i * RATE) / 5, RATE / 5))
   expect(tenths.filter((tenth) => recorded.includes(tenth)).length).toBeGreaterThanOrEqual(72)
+})
+
+const secondsIn = async (path) => decodeWav(await readFile(path)).samples.length / RATE
+
+test('no recording replaces another, and recorders leave when only bots are left', async ({
+  server,
+  sotto,
+}, info) => {
+  const ada = new Bot('Ada')
+  const link = await ada.host(server.url)
+  const paths = ['m.wav', 'm-2.wav', 'm-3.wav'].map((name) => info.outputPath(name))
+  const earlier = Buffer.from(encodeWav(new Int16Array(RATE).fill(7), RATE))
+  await writeFile(paths[0], earlier)
+  const bots = ['One', 'Two'].map((name) =>
+    sotto('bot', link, '--name', name, '--record', paths[0], '--alone', '2'),
+  )
+  try {
+    for (const path of paths.slice(1))
+      await expect.poll(() => secondsIn(path).catch(() => 0)).toBeGreaterThan(3)
+  } finally {
+    ada.participant.leave()
+  }
+  for (const bot of bots) {
+    expect(await bot.exited).toBe(0)
+    expect(bot.output).toMatch(/Recording to .*m-[23].wav, because .*m.wav already exists[^]*nobody but bots/)
+  }
+  expect(await readFile(paths[0])).toEqual(earlier)
+})
+
+test('a recording has a silence, and says so, for the time that its server was down @long', async ({
+  serve,
+  sotto,
+}, info) => {
+  const server = await serve(0, '--max-load-percent', '1000')
+  const ada = new Bot('Ada')
+  const link = await ada.host(server.url)
+  // Scripts make such an empty file with mktemp.
+  const path = info.outputPath('m.wav')
+  await writeFile(path, '')
+  const bot = sotto('bot', link, '--record', path)
+  const loudness = async () => decodeWav(await readFile(path)).samples.map(Math.abs)
+  try {
+    await expect.poll(() => secondsIn(path).catch(() => 0)).toBeGreaterThan(2)
+    await server.stop('SIGKILL')
+    await sleep(3000)
+    await serve(server.port, '--max-load-percent', '1000')
+    await expect.poll(() => bot.output, { timeout: 40_000 }).toMatch(/Trying again[^]*A gap of/)
+    await expect.poll(async () => (await loudness()).slice(-100).some((x) => x > 0.05)).toBe(true)
+  } finally {
+    bot.child.kill('SIGINT')
+    await bot.exited
+    ada.participant.leave()
+  }
+  const [seconds, from] = /Trying again[^]*?A gap of (\S+) s, from (\S+) s/
+    .exec(bot.output)
+    .slice(1)
+    .map(Number)
+  const gap = (await loudness()).slice((from + 0.2) * RATE, (from + seconds - 0.2) * RATE)
+  expect(gap.length).toBeGreaterThan(2 * RATE)
+  expect(gap.every((x) => x === 0)).toBe(true)
 })

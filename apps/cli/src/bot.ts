@@ -2,7 +2,9 @@ import { resample } from '@sotto/audio'
 import { type MeetingView, Participant } from '@sotto/client'
 import { type LocalAudio, nodePlatform } from '@sotto/client/node'
 import { nameProblem, type SuiteName } from '@sotto/protocol'
+import { whenAlone } from './alone.ts'
 import { checkWritable, readSound, type Sound } from './files.ts'
+import { freeName } from './growing-wav.ts'
 import { readInvite } from './read-invite.ts'
 import { Recording } from './recording.ts'
 import { onInterrupt, say, UserError } from './terminal.ts'
@@ -16,17 +18,18 @@ export interface BotOptions {
   record?: string
   loop?: boolean
   duration?: number
+  alone: number
   suite?: SuiteName
 }
 
 export async function bot(
   link: string,
-  { name, play, record, loop = false, duration, suite }: BotOptions,
+  { name, play, record, loop = false, duration, alone, suite }: BotOptions,
 ): Promise<void> {
   const invite = readInvite(link)
   const problem = nameProblem(name)
   if (problem) throw new UserError(problem)
-  if (record) await checkWritable(record)
+  if (record) await checkWritable(freeName(record))
 
   const done = Promise.withResolvers<void>()
   const recording = record ? new Recording(record, done.reject) : undefined
@@ -48,9 +51,15 @@ export async function bot(
     if (suite && settings && settings.suite !== suite)
       return done.reject(new UserError(`This meeting uses the suite ${settings.suite}, not ${suite}.`))
     if (phase === 'over') done.resolve()
+    if (phase !== 'joined') recording?.interrupt()
     if (phase !== 'joined' || admitted) return
     admitted = true
     if (duration) setTimeout(done.resolve, 1000 * duration).unref()
+    if (!record && !loop) return
+    whenAlone(platform, participant, 1000 * alone, () => {
+      say(`Leaving, because nobody but bots has been in the meeting for ${alone} s.`)
+      done.resolve()
+    })
   })
 
   await done.promise.finally(() => {

@@ -1,13 +1,11 @@
-import { closeSync, openSync, writeSync } from 'node:fs'
+import { copyFileSync } from 'node:fs'
 import { access, constants, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises'
-import { dirname } from 'node:path'
+import { dirname, extname } from 'node:path'
 import { buffer } from 'node:stream/consumers'
-import { decodeWav, WavError, wavHeader } from '@sotto/audio/wav'
+import { decodeWav, WavError } from '@sotto/audio/wav'
 import { say, UserError } from './terminal.ts'
 
 const MAX_HOURS = 4
-/** A WAV header counts bytes in 32 bits. */
-const MAX_RECORDED_SAMPLES = 2 ** 31 - 64
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'there is no such file or folder',
@@ -72,35 +70,29 @@ export async function replaceFile(path: string, bytes: Uint8Array): Promise<void
   }
 }
 
-/** A WAV file that is whole after every write, so that a recorder that is killed loses nothing. */
-export class GrowingWav {
-  samples = 0
-  readonly #path: string
-  readonly #sampleRate: number
-  #file: number | undefined
+/** The first that `accepts` takes of `path`, and then of the same with -2, -3 and so on before its extension. */
+export function firstNameLike(path: string, accepts: (name: string) => boolean): string {
+  const extension = extname(path)
+  let name = path
+  for (let number = 2; !accepts(name); number++)
+    name = `${path.slice(0, path.length - extension.length)}-${number}${extension}`
+  return name
+}
 
-  constructor(path: string, sampleRate: number) {
-    this.#path = path
-    this.#sampleRate = sampleRate
-  }
-
-  append(samples: Int16Array): void {
-    if (this.samples + samples.length > MAX_RECORDED_SAMPLES) {
-      throw new UserError(`${this.#path} has reached 4 GiB, which is all that a WAV file can hold.`)
-    }
+/** An output can be made again, and an input cannot. So if they are one file, a copy is kept under a free name. */
+export async function keepIfInput(output: string, inputs: readonly string[]): Promise<void> {
+  const [target, ...sources] = await Promise.all(
+    [output, ...inputs].map((path) => stat(path).catch(() => undefined)),
+  )
+  if (!target?.isFile() || !sources.some((one) => one?.dev === target.dev && one.ino === target.ino)) return
+  const copy = firstNameLike(output, (name) => {
     try {
-      // A recording of a confidential meeting is for its owner's eyes.
-      this.#file ??= openSync(this.#path, 'w', 0o600)
-      const header = wavHeader(this.samples + samples.length, this.#sampleRate)
-      writeSync(this.#file, samples, 0, samples.byteLength, header.length + 2 * this.samples)
-      writeSync(this.#file, header, 0, header.length, 0)
-      this.samples += samples.length
+      copyFileSync(output, name, constants.COPYFILE_EXCL)
+      return true
     } catch (error) {
-      throw fileError('write', this.#path, error)
+      if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false
+      throw fileError('write', name, error)
     }
-  }
-
-  close(): void {
-    if (this.#file !== undefined) closeSync(this.#file)
-  }
+  })
+  say(`Notice: ${output} is also an input. What it held is now in ${copy}.`)
 }

@@ -69,9 +69,15 @@ sotto
   .argument('<invite link>', 'the whole link, in quotes')
   .option('--name <X>', 'name on the roster', 'Bot')
   .option('--play <in.wav>', 'speak this file, and then leave unless recording')
-  .option('--record <out.wav>', 'write what the others say, until stopped')
+  .option('--record <out.wav>', 'write what the others say, until stopped; an earlier file is kept')
   .option('--loop', 'play the file again and again')
   .option('--duration <seconds>', 'leave this long after joining', seconds)
+  .option(
+    '--alone <seconds>',
+    'stop recording or looping after this long with nobody else but bots',
+    seconds,
+    300,
+  )
   .addOption(meetingSuite('join only if the host has chosen this suite'))
   .action(async (link: string, options: BotOptions) => (await import('./bot.ts')).bot(link, options))
 

@@ -10,7 +10,7 @@ import {
   withSuite,
 } from '@sotto/protocol'
 import { type EncryptedSum, encryptedSum } from './encrypted-sum.ts'
-import { checkWritable, readSound, replaceFile } from './files.ts'
+import { checkWritable, keepIfInput, readSound, replaceFile } from './files.ts'
 import { progress, say, UserError } from './terminal.ts'
 
 export interface MixOptions {
@@ -42,6 +42,7 @@ export async function mix(paths: string[], options: MixOptions): Promise<void> {
   const sum = await encryptedSum(tracks, settings, progress('Mixing under encryption:'))
   const fits = sum.samples.every((sample) => sample >= -FULL_SCALE && sample < FULL_SCALE)
   const outputGain = fits ? 1 : (FULL_SCALE - 1) / peakOf(sum.samples)
+  await keepIfInput(output, paths)
   await replaceFile(output, encodeWav(mapToInt16(sum.samples, outputGain / FULL_SCALE), rate))
 
   const gain = inputGain * outputGain

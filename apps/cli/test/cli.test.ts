@@ -59,6 +59,18 @@ describe('mix', () => {
     expect(stderr).not.toContain('scaled')
   })
 
+  test('keeps a copy of an input that is also the output', () => {
+    const track = wave(3000, 12_000, 0.1)
+    writeFileSync(join(folder, 'a-2.wav'), 'precious')
+    const { stderr } = sotto(['mix', write('a.wav', track), 'a.wav', '-o', './a.wav'])
+    expect(integers('a.wav')).toEqual(Array.from(track, (sample) => 2 * sample))
+    expect([integers('a-3.wav'), readFileSync(join(folder, 'a-2.wav'), 'utf8')]).toEqual([
+      [...track],
+      'precious',
+    ])
+    expect(stderr).toContain('What it held is now in ./a-3.wav')
+  })
+
   test('takes a classic suite, at a batch that only those allow', () => {
     const track = wave(3000, 12_000, 0.1)
     const inputs = [write('a.wav', track), 'a.wav']
@@ -120,6 +132,13 @@ test.each([
   const { status, stderr } = sotto(['serve', '--port', String(port)])
   expect(status).toBe(1)
   expect(stderr).toContain(`${protocol} port ${port} is already in use`)
+})
+
+test('average keeps a copy of an input that is also the output', () => {
+  const files = ['a.csv', 'b.csv', 'c.csv']
+  files.forEach((name, i) => writeFileSync(join(folder, name), `${i + 1}\n`))
+  expect(sotto(['average', ...files, '-o', 'a.csv']).status).toBe(0)
+  expect(['a.csv', 'a-2.csv'].map((name) => readFileSync(join(folder, name), 'utf8'))).toEqual(['2\n', '1\n'])
 })
 
 test('bot names what is wrong with a link, or with its server', async () => {

@@ -1,3 +1,4 @@
+export { ClockedRecorder, type Gap } from './clocked-recorder.ts'
 export { Framer, type FrameShape } from './framer.ts'
 export type { Outcome } from './jitter-buffer.ts'
 export { Leveller } from './leveller.ts'

@@ -16,15 +16,23 @@ export class Recorder {
   readonly #frameMs: number
   readonly #limiter: Limiter
   readonly #write: (samples: Int16Array) => void
+  readonly #missing: ((tick: number) => void) | undefined
   readonly #waiting = new Map<number, Float32Array>()
   #overlap: Float32Array = new Float32Array()
   #nextTick = -Infinity
 
-  constructor({ frameSamples }: FrameShape, sampleRate: number, write: (samples: Int16Array) => void) {
+  /** `missing` is told of each tick for which silence is written. */
+  constructor(
+    { frameSamples }: FrameShape,
+    sampleRate: number,
+    write: (samples: Int16Array) => void,
+    missing?: (tick: number) => void,
+  ) {
     this.#frameSamples = frameSamples
     this.#frameMs = (1000 * frameSamples) / sampleRate
     this.#limiter = new Limiter(sampleRate, 1)
     this.#write = write
+    this.#missing = missing
   }
 
   insert(tick: number, samples: Float32Array): void {
@@ -37,13 +45,19 @@ export class Recorder {
       this.#writeNext()
   }
 
+  /** Writes all that comes before a tick, however long the gap is. Nothing comes before the first frame. */
+  writeUntil(tick: number): void {
+    while (Number.isFinite(this.#nextTick) && this.#nextTick < tick) this.#writeNext()
+  }
+
   flush(): void {
     while (this.#waiting.size > 0) this.#writeNext()
   }
 
   #writeNext(): void {
     const frame = this.#waiting.get(this.#nextTick) ?? new Float32Array()
-    this.#waiting.delete(this.#nextTick++)
+    if (!this.#waiting.delete(this.#nextTick)) this.#missing?.(this.#nextTick)
+    this.#nextTick++
     this.#write(
       Int16Array.from({ length: this.#frameSamples }, (_, i) =>
         toInt16(this.#limiter.process((frame[i] ?? 0) + (this.#overlap[i] ?? 0))),

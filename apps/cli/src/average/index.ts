@@ -1,6 +1,6 @@
 import { rounded } from '@sotto/client'
 import { nameProblem, parseBaseUrl, POLL_LIMITS } from '@sotto/protocol'
-import { checkWritable, replaceFile } from '../files.ts'
+import { checkWritable, keepIfInput, replaceFile } from '../files.ts'
 import { readInvite } from '../read-invite.ts'
 import { readUrl } from '../read-url.ts'
 import { say, UserError } from '../terminal.ts'
@@ -52,8 +52,9 @@ export async function average(files: string[], options: AverageOptions): Promise
   const text = `${json ? JSON.stringify(figures) : averages.join('\n')}\n`
   say(`The average of ${voted} parties, to within ${precision.toPrecision(1)} before rounding.`)
   if (options.host && precision > FEW_DIGITS) say('A lower --max or --max-weight gives more digits.')
-  if (output) await replaceFile(output, Buffer.from(text))
-  else process.stdout.write(text)
+  if (!output) return void process.stdout.write(text)
+  await keepIfInput(output, files)
+  await replaceFile(output, Buffer.from(text))
 }
 
 function alone(parties: Party[], files: string[]): Promise<Tallies> {
