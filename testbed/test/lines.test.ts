@@ -1,3 +1,5 @@
+import { XWing } from '@hpke/hybridkem-x-wing'
+import { RETRIEVALS } from '@sotto/he-wasm/lines'
 import { loadRetrievers } from '@sotto/he-wasm/member/lines'
 import {
   decodeLineFrame,
@@ -7,9 +9,13 @@ import {
   isLineFrame,
   LINE_SAMPLE_RATE,
   RetrievalMethod,
+  Signer,
   SWITCHBOARD_SETTINGS,
 } from '@sotto/protocol'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { Hellos } from '../../packages/client/src/session/lines/hellos.ts'
+import { Directory } from '../../packages/client/src/session/member/directory.ts'
+import { OpenKey } from '../../packages/client/src/voice/line/open-key.ts'
 import { openEncoder } from '../../packages/client/src/voice/line/opus.ts'
 import { SimulatedCluster } from '../cluster.ts'
 import { STAND_IN } from '../model/stand-in.ts'
@@ -23,6 +29,12 @@ await Promise.all([loadRetrievers(), openEncoder()])
 
 const TONES = { Ada: 410, Ben: 670, Cleo: 950, Dev: 1490 }
 const linesOf = ({ participant }) => participant.view.lines
+
+function spyOn(object, method) {
+  const spy = vi.spyOn(object, method)
+  onTestFinished(() => spy.mockRestore())
+  return spy
+}
 
 async function ready(sim, actors) {
   await sim.until(() => actors.every((actor) => linesOf(actor).service?.mailboxes === actors.length), 30_000)
@@ -62,6 +74,8 @@ async function connect(sim, caller, callee) {
   await ring(sim, caller, callee)
   callee.participant.lines.answer(memberOf(caller))
   await sim.until(() => [caller, callee].every((actor) => linesOf(actor).call.state === 'talking'))
+  // The caller's voice sets out only now.
+  await sim.run(500)
 }
 
 /** Whose tones come down each actor's line over the next second. */
@@ -83,7 +97,6 @@ test.each(RetrievalMethod.options)('%s carries a call, and a bystander hears not
   const sim = rehearsal()
   const [ada, ben, cleo] = await switchboard(sim, ['Ada', 'Ben', 'Cleo'], method)
   await connect(sim, ben, cleo)
-  await sim.run(500)
   expect(await onLines(sim)).toEqual({ Ada: '', Ben: 'Cleo', Cleo: 'Ben' })
   expect(ada.heardOnLine).toEqual([])
   expect(linesOf(ben).service).toEqual({ method, mailboxes: 3 })
@@ -141,6 +154,7 @@ describe('dialling', () => {
 
     dev.participant.lines.answer(memberOf(cleo))
     await sim.until(() => linesOf(ben).call.end === 'hung-up' && linesOf(dev).call.state === 'talking')
+    await sim.run(500)
     expect(await onLines(sim)).toEqual({ Ada: '', Ben: '', Cleo: 'Dev', Dev: 'Cleo' })
     expect(() => dev.participant.lines.call(memberOf(ada))).toThrow('Hang up before')
     expect(() => dev.participant.lines.answer(memberOf(ada))).toThrow('no longer calling')
@@ -194,6 +208,168 @@ describe('dialling', () => {
   })
 })
 
+describe('keys', () => {
+  const SECRETS = { Ben: '0b'.repeat(32), Cleo: '0c'.repeat(32) }
+  const publicKeyOf = (name) => Buffer.from(new Signer(Buffer.from(SECRETS[name], 'hex')).publicKey)
+
+  async function withLastingKeys(sim) {
+    const [ada] = await switchboard(sim, ['Ada'])
+    const guests = Object.entries(SECRETS).map(([name, contactKey]) =>
+      sim.guest(name, inviteFrom(ada), { contactKey }),
+    )
+    for (const guest of guests) guest.microphone = toneSource(TONES[guest.name], 0.2)
+    return ready(sim, [ada, ...guests])
+  }
+
+  test('no snapshot holds a lasting key, and nothing on a card comes back in another meeting', async () => {
+    const snapshots = spyOn(Directory.prototype, 'update')
+    const cardsIn = async (sim) => {
+      snapshots.mockClear()
+      await withLastingKeys(sim)
+      const cards = snapshots.mock.calls.flatMap(([{ notes }]) => notes.flatMap(({ card }) => card ?? []))
+      return new Set(cards.flatMap(Object.values).map((field) => Buffer.from(field).toString('hex')))
+    }
+    const [first, second] = [await cardsIn(rehearsal()), await cardsIn(rehearsal())]
+    expect(first.size).toBe(9)
+    expect(first.intersection(second)).toEqual(new Set())
+    for (const name of ['Ben', 'Cleo']) expect(first).not.toContain(publicKeyOf(name).toString('hex'))
+  })
+
+  test('the callee sees the caller’s key, and the caller sees the callee’s only after an answer', async () => {
+    const sim = rehearsal()
+    const [, ben, cleo] = await withLastingKeys(sim)
+    await ring(sim, ben, cleo)
+    expect(linesOf(cleo).incoming[0].contactKey).toBe(publicKeyOf('Ben').toString('hex'))
+    cleo.participant.lines.decline(memberOf(ben))
+    await sim.until(() => linesOf(ben).call.end === 'declined')
+    expect(linesOf(ben).call).toMatchObject({ contactKey: undefined, code: undefined })
+    await connect(sim, ben, cleo)
+    expect(linesOf(ben).call.contactKey).toBe(publicKeyOf('Cleo').toString('hex'))
+    // People have compared these digits, so no version may change them.
+    for (const actor of [ben, cleo])
+      expect(linesOf(actor).call.code).toBe('27982 89309 53743 91526 33863 55831 14283 07692')
+  })
+
+  test('a caller who mutes the line on seeing the key has sent no voice, however late that is', async () => {
+    const sim = rehearsal()
+    const [, ben, cleo] = await withLastingKeys(sim)
+    await ring(sim, ben, cleo)
+    const stop = ben.participant.subscribe(() => {
+      if (!linesOf(ben).call.contactKey) return
+      stop()
+      ben.participant.lines.setMuted(true)
+    })
+    ben.wire.tamper = (packet) =>
+      ['down snapshot', 'down beat'].includes(kindOf(packet)) ? [] : [packet.bytes]
+    cleo.participant.lines.answer(memberOf(ben))
+    await sim.run(8000)
+    expect(linesOf(ben).call.muted).toBe(true)
+    expect(cleo.heardOnLine.length).toBeGreaterThan(20)
+    expect(
+      cleo.heardOnLine.filter(({ samples }) => amplitudeAt(TONES.Ben, samples, LINE_SAMPLE_RATE) > 0.001),
+    ).toEqual([])
+  })
+
+  test('the sound’s key rests on X-Wing: with another shared secret there is no call', async () => {
+    const sim = rehearsal()
+    const [, ben, cleo] = await withLastingKeys(sim)
+    await ring(sim, ben, cleo)
+    spyOn(XWing.prototype, 'decap').mockResolvedValue(new ArrayBuffer(32))
+    cleo.participant.lines.answer(memberOf(ben))
+    await sim.run(8000)
+    expect([ben.heardOnLine.length, cleo.heardOnLine.length]).toEqual([0, 0])
+    expect(linesOf(ben).call.end).toBe('unverified')
+  })
+})
+
+describe('a server that hurries', () => {
+  const sentSince = (sim, since, actor, kind) =>
+    sim.traffic.slice(since).filter((packet) => packet.actor === actor && kindOf(packet) === kind).length
+
+  /** Puts what `forge` gives after the next message of a kind that comes to the actor. Rounds then go on from the last. */
+  async function burst(sim, actor, kind, forge) {
+    let [done, skipped] = [false, 0]
+    actor.wire.tamper = (packet) => {
+      const message = packet.direction === 'down' && messageIn(packet)
+      if (done)
+        return [message?.round ? encodeMessage({ ...message, round: message.round + skipped }) : packet.bytes]
+      if (kindOf(packet) !== kind) return [packet.bytes]
+      const forged = forge(message)
+      ;[done, skipped] = [true, forged.filter(({ type }) => type === 'round').length]
+      return [packet.bytes, ...forged.map(encodeMessage)]
+    }
+    await sim.until(() => done)
+    await sim.run(200)
+  }
+
+  const rounds = (message) =>
+    Array.from({ length: 100 }, (_, i) => message.round + 1 + i).flatMap((round) => [
+      { ...message, round },
+      { type: 'ask-query', round, part: 'query', index: 0 },
+    ])
+
+  test('a burst of rounds ends no call and no ring, and draws few hellos and queries', async () => {
+    const sim = rehearsal()
+    const [ada, ben, cleo] = await switchboard(sim, ['Ada', 'Ben', 'Cleo'], 'packed')
+    await connect(sim, ben, cleo)
+    await ring(sim, ada, ben)
+    const since = sim.traffic.length
+    const seen = new Set()
+    ben.participant.subscribe(() => seen.add(`${linesOf(ben).call.end} ${linesOf(ben).incoming.length}`))
+    await burst(sim, ben, 'down round', rounds)
+    expect(sentSince(sim, since, ben, 'up dial')).toBeLessThanOrEqual(3)
+    expect(sentSince(sim, since, ben, 'up query')).toBeLessThanOrEqual(3)
+    await sim.run(4000)
+    expect([...seen]).toEqual(['undefined 1'])
+  })
+
+  test.each([
+    ['packed', 'query', 1],
+    ['fastpir', 'keys', RETRIEVALS.fastpir.keyPieces + 4],
+  ])('with %s, asking again and again for a piece of the %s draws few', async (method, part, most) => {
+    const sim = rehearsal()
+    const [, ben] = await switchboard(sim, ['Ada', 'Ben'], method)
+    await sim.run(3000)
+    let since
+    await burst(sim, ben, 'down round', ({ round }) => {
+      since = sim.traffic.length
+      return Array(100).fill({ type: 'ask-query', round, part, index: 0 })
+    })
+    expect(sentSince(sim, since, ben, 'up query')).toBeGreaterThan(0)
+    expect(sentSince(sim, since, ben, 'up query')).toBeLessThanOrEqual(most)
+  })
+
+  test('of a flood of hellos, a few rounds’ worth are tried', async () => {
+    const sim = rehearsal()
+    const [, ben] = await switchboard(sim, ['Ada', 'Ben'])
+    const opening = spyOn(Hellos.prototype, 'open').mockResolvedValue([])
+    const flood = Array(100).fill({ type: 'dials', hellos: new Uint8Array(50 * HELLO_BYTES) })
+    await burst(sim, ben, 'down dials', () => flood)
+    const tried = opening.mock.calls.reduce((sum, [sealed]) => sum + sealed.length / HELLO_BYTES, 0)
+    expect(tried).toBeGreaterThan(150)
+    expect(tried).toBeLessThan(450)
+  })
+
+  test('a flood of answers is decrypted at the client’s pace, and one of reports draws no more packets', async () => {
+    const sim = rehearsal()
+    const [, ben] = await switchboard(sim, ['Ada', 'Ben'], 'packed')
+    await sim.run(3000)
+    const [reading, since] = [spyOn(OpenKey.prototype, 'retriever'), sim.traffic.length]
+    ben.wire.tamper = ({ direction, channel, bytes }) => {
+      if (direction === 'up' || channel === 'socket') return [bytes]
+      const frame = decodeLineFrame(bytes)
+      return Array.from({ length: 100 }, (_, i) =>
+        encodeLineFrame({ ...frame, stamp: i % 2, leadMs: -1000 - 7 * i }),
+      )
+    }
+    await sim.run(2000)
+    // Two seconds have 25 subrounds, for each of the two people.
+    expect(reading.mock.calls.length).toBeGreaterThan(50)
+    expect(reading.mock.calls.length).toBeLessThan(75)
+    expect(sentSince(sim, since, ben, 'up frame')).toBeLessThan(45)
+  })
+})
+
 describe('nobody else sees a call', () => {
   /** One meeting, in which `calls` are dialled, answered, muted and hung up at fixed times. */
   async function recordOf(method, calls) {
@@ -218,7 +394,7 @@ describe('nobody else sees a call', () => {
     ]
     for (const scene of scenes) {
       for (const pair of pairs) scene(...pair)
-      await sim.run(3200)
+      await sim.run(6000)
       const { people, speakers, lines } = actors[0].participant.view
       hostSaw.push({ people: people.map(({ contactKey, ...person }) => person), speakers, lines })
     }
@@ -261,7 +437,6 @@ describe('bad input', () => {
     const sim = rehearsal()
     const [, ben, cleo] = await switchboard(sim, ['Ada', 'Ben', 'Cleo'])
     await connect(sim, ben, cleo)
-    await sim.run(500)
     const [heard, sent] = [ben.heardOnLine.length, sim.traffic.length]
     const earlier = sim.traffic.filter(
       ({ actor, direction, channel }) => actor === ben && direction === 'down' && channel === 'media',
@@ -316,9 +491,12 @@ describe('bad input', () => {
     const sim = rehearsal()
     const [ada, ben] = await switchboard(sim, ['Ada', 'Ben'])
     await ring(sim, ada, ben)
-    const hellos = sim.traffic.findLast((packet) => kindOf(packet) === 'down dials').bytes
+    const hellos = sim.traffic
+      .filter((packet) => packet.actor === ben && kindOf(packet) === 'down dials')
+      .map(({ bytes }) => bytes)
     ben.participant.lines.decline(memberOf(ada))
-    ben.wire.tamper = (packet) => (kindOf(packet) === 'down dials' ? [packet.bytes, hellos] : [packet.bytes])
+    ben.wire.tamper = (packet) =>
+      kindOf(packet) === 'down dials' ? [packet.bytes, ...hellos] : [packet.bytes]
     await sim.run(5000)
     expect(linesOf(ben).incoming).toEqual([])
   })

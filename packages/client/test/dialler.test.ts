@@ -1,57 +1,171 @@
 import { x25519 } from '@noble/curves/ed25519.js'
-import { Signer } from '@sotto/protocol'
+import { randomBytes } from '@noble/curves/utils.js'
+import { Hello, SHORTEST_ROUND_MS, Signer } from '@sotto/protocol'
 import { expect, test } from 'vitest'
 import { signCard } from '../src/session/lines/contact.ts'
 import { Dialler } from '../src/session/lines/dialler.ts'
+import { Hellos } from '../src/session/lines/hellos.ts'
 
 const meeting = new Uint8Array(16)
 
+/** Each has a `roster` of their own, which a cheating host could alter. `next` begins their next round. */
 function people(...names) {
   const all = names.map((name, i) => {
-    const signer = new Signer(new Uint8Array(32).fill(i + 1))
+    const [signer, lasting] = [new Signer(randomBytes(32)), new Signer(randomBytes(32))]
     const card = signCard(signer, meeting, name, x25519.keygen().publicKey)
-    const dialler = new Dialler({
+    const person = { member: i + 1, name, card, lasting, ms: 0, steps: Promise.resolve() }
+    person.dialler = new Dialler({
       meeting,
+      name,
+      lasting,
       signer,
       card,
-      contactOf: (member) => all[member - 1],
-      now: () => 0,
+      contactOf: (member) => person.roster[member - 1],
+      now: () => person.ms,
+      track: (step) => (person.steps = person.steps.then(() => step)),
     })
-    return { member: i + 1, name, card, dialler, next: () => dialler.nextHello(i + 1, i + 1) }
+    person.next = async (ms = SHORTEST_ROUND_MS) => {
+      await person.steps
+      person.ms += ms
+      return person.dialler.nextHello(i + 1, i + 1)?.hello
+    }
+    return person
   })
+  for (const person of all) person.roster = [...all]
   return all
 }
 
-test('no hello makes a client send one, so nobody can sound out who is in a call', () => {
-  const [ada, ben] = people('Ada', 'Ben')
-  ada.dialler.dial(ben)
-  const { hello } = ada.next()
-  ben.dialler.hear(hello)
-  ben.dialler.hear(hello.with(0, 'end').with(1, 2))
-  for (let count = 3; count < 10; count++) {
-    ben.dialler.hear(hello.with(1, count))
-    expect([ben.next(), ben.dialler.ringing]).toEqual([undefined, []])
+/** Passes on one person's hellos of two rounds, which are a whole offer or reply. */
+async function pass(from, to, alter = (hello) => hello) {
+  const hellos = [await from.next(), await from.next()]
+  for (const hello of hellos) to.dialler.hear(alter(hello))
+  await to.steps
+  return hellos
+}
+
+const flip = (index, at) => (hello) =>
+  hello[5] === index ? hello.with(6, hello[6].with(at, hello[6][at] ^ 1)) : hello
+
+test('both ends get one key and each other’s lasting key, whichever hellos are lost', async () => {
+  for (let lost = 0; lost < 64; lost += 5) {
+    const [ada, ben] = people('Ada', 'Ben')
+    ada.dialler.dial(ben)
+    for (let round = 0; round < 14; round++) {
+      const hellos = [await ada.next(), await ben.next()]
+      if (!((lost >> round) & 1) && hellos[0]) ben.dialler.hear(hellos[0])
+      if (!((lost >> (round - 2)) & 1) && hellos[1]) ada.dialler.hear(hellos[1])
+      if (ben.dialler.ringing.length > 0) ben.dialler.answer(ada.member)
+    }
+    const [caller, callee] = [ada, ben].map(({ dialler }) => dialler.call.handshake)
+    expect(caller.key).toHaveLength(32)
+    expect([caller.key, caller.peerKey, callee.peerKey]).toEqual([
+      callee.key,
+      ben.lasting.publicKey,
+      ada.lasting.publicKey,
+    ])
+    expect([(await ada.next())[0], (await ben.next())[0]]).toEqual(['talk', 'talk'])
   }
 })
 
-test('a ring that has lapsed comes back for a newer hello, and not for a replay', () => {
+test('the largest hello fits', async () => {
+  const hellos = await Hellos.create(meeting)
+  const most = 2 ** 32 - 1
+  const hello = Hello.parse([
+    'reply',
+    most,
+    Hello.def.items[2].maxValue,
+    most,
+    randomBytes(16),
+    2,
+    randomBytes(688),
+  ])
+  expect(await hellos.open(await hellos.seal({ to: hellos.publicKey, hello }))).toEqual([hello])
+})
+
+test('no hello makes a client send one, so nobody can sound out who is in a call', async () => {
   const [ada, ben] = people('Ada', 'Ben')
   ada.dialler.dial(ben)
-  const { hello } = ada.next()
-  ben.dialler.hear(hello)
-  for (let round = 0; round < 4; round++) ben.next()
-  ben.dialler.hear(hello)
+  const [hello] = await pass(ada, ben)
+  expect([await ben.next(), ben.dialler.ringing.length]).toEqual([undefined, 1])
+  ben.dialler.hear(hello.with(0, 'end').with(1, 3))
+  for (let count = 4; count < 10; count++) {
+    ben.dialler.hear(hello.with(1, count))
+    expect([await ben.next(), ben.dialler.ringing]).toEqual([undefined, []])
+  }
+})
+
+test('a ring that has lapsed comes back for a newer hello, and not for a replay', async () => {
+  const [ada, ben] = people('Ada', 'Ben')
+  ada.dialler.dial(ben)
+  const hellos = await pass(ada, ben)
+  for (let round = 0; round < 4; round++) await ben.next()
+  for (const hello of hellos) ben.dialler.hear(hello)
   expect(ben.dialler.ringing).toEqual([])
-  ben.dialler.hear(ada.next().hello)
+  ben.dialler.hear(await ada.next())
   expect(ben.dialler.ringing.map(({ peer }) => peer.name)).toEqual(['Ada'])
 })
 
-test('a ring in another’s name, a card under another name, and a key that is none are refused', () => {
+test('rounds that take no time end no ring and no call', async () => {
+  const [ada, ben, cleo] = people('Ada', 'Ben', 'Cleo')
+  for (const caller of [ada, cleo]) {
+    caller.dialler.dial(ben)
+    await pass(caller, ben)
+  }
+  ben.dialler.answer(ada.member)
+  for (let round = 0; round < 50; round++) await ben.next(1)
+  expect([ben.dialler.ringing.length, ben.dialler.call.end]).toEqual([1, undefined])
+  await ben.next(10 * SHORTEST_ROUND_MS)
+  expect([ben.dialler.ringing.length, ben.dialler.call.end]).toEqual([0, 'lost'])
+})
+
+test('a ring in another’s name, a card under another name, and a key that is none are refused', async () => {
   const [ada, ben, cleo] = people('Ada', 'Ben', 'Cleo')
   ada.dialler.dial(ben)
-  ben.dialler.hear(ada.next().hello.with(2, cleo.member))
+  await pass(ada, ben, (hello) => hello.with(2, cleo.member))
   expect(ben.dialler.ringing).toEqual([])
   const lowOrder = signCard(new Signer(new Uint8Array(32)), meeting, 'Ada', new Uint8Array(32))
   for (const card of [cleo.card, lowOrder])
     expect(() => ben.dialler.dial({ ...ada, card })).toThrow('would not be private')
+})
+
+test.each([
+  ['X-Wing key', 0, 0],
+  ['lasting key', 1, 530],
+  ['lasting key’s signature', 1, 570],
+  ['card’s signature', 1, 640],
+])('an offer whose %s was altered does not ring', async (_, index, at) => {
+  const [ada, ben] = people('Ada', 'Ben')
+  ada.dialler.dial(ben)
+  await pass(ada, ben, flip(index, at))
+  expect(ben.dialler.ringing).toEqual([])
+})
+
+test('a reply that was altered, or that claims another’s lasting key, gives no key', async () => {
+  for (const forged of [false, true]) {
+    const [ada, ben, cleo] = people('Ada', 'Ben', 'Cleo')
+    ada.dialler.dial(ben)
+    await pass(ada, ben)
+    if (forged) Object.defineProperty(ben.lasting, 'publicKey', { value: cleo.lasting.publicKey })
+    ben.dialler.answer(ada.member)
+    await pass(ben, ada, forged ? undefined : flip(0, 9))
+    expect(ada.dialler.call).toMatchObject({
+      end: 'unverified',
+      handshake: { key: undefined, peerKey: undefined },
+    })
+  }
+})
+
+test('a host in the middle cannot pass an offer on, and can only show keys of its own', async () => {
+  const [ada, ben, falseAda, falseBen] = people('Ada', 'Ben', 'Ada', 'Ben')
+  ada.dialler.dial(falseBen)
+  const offer = await pass(ada, falseBen)
+  for (const hello of offer) ben.dialler.hear(hello)
+  expect(ben.dialler.ringing).toEqual([])
+
+  falseBen.dialler.answer(ada.member)
+  await pass(falseBen, ada)
+  falseAda.dialler.dial(ben)
+  await pass(falseAda, ben)
+  expect(ada.dialler.call.handshake.peerKey).toEqual(falseBen.lasting.publicKey)
+  expect(ben.dialler.ringing[0].handshake.peerKey).toEqual(falseAda.lasting.publicKey)
 })

@@ -22,12 +22,18 @@ export function subroundMsOf(method: RetrievalMethod): number {
   return method === 'fastpir' ? 3 * LINE_STEP_MS : LINE_STEP_MS
 }
 
-const ROUND = { leastMs: 1920, mostMs: 30_720, mailboxesAtLeast: 150 }
+export const SHORTEST_ROUND_MS = 1920
+const ROUND = { mostMs: 30_720, mailboxesAtLeast: 150 }
 
 /** Hellos and queries grow with the mailboxes. A round doubles when they do, so that their rate stays the same. */
 export function roundMsOf(mailboxes: number): number {
   const doublings = Math.max(0, Math.ceil(Math.log2(mailboxes / ROUND.mailboxesAtLeast)))
-  return Math.min(ROUND.mostMs, ROUND.leastMs * 2 ** doublings)
+  return Math.min(ROUND.mostMs, SHORTEST_ROUND_MS * 2 ** doublings)
+}
+
+/** The time for each hello, when rounds of this length have as many mailboxes as they can. */
+export function helloEveryMs(mailboxes: number): number {
+  return Math.min(SHORTEST_ROUND_MS / ROUND.mailboxesAtLeast, ROUND.mostMs / mailboxes)
 }
 
 /** FastPIR's rotation `keys` go up once. A `query` goes up in every round. */
@@ -56,24 +62,32 @@ export function unpackSeats(packed: Uint8Array): number[] {
   return Array.from({ length: packed.length >> 2 }, (_, i) => view.getUint32(4 * i))
 }
 
-/** What others need in order to call someone. Their lasting `key` signs their name and this visit's `hpkeKey`. */
+/** What others need in order to call someone. Both keys are new in each visit. `key` signs their name and `hpkeKey`. */
 export const Card = z.object({ key: SigningKey, hpkeKey: bytes(32), signature: Signature })
 export type Card = z.infer<typeof Card>
 
+export const CALL_ID_BYTES = 16
+/** A call's offer and its reply each go in this many hellos. More would make hellos smaller, and a call slower to start. */
+export const HANDSHAKE_PIECES = 2
+export const PIECE_BYTES = 688
+
 /** Sealed to one card. A tuple, since everyone receives everyone's. */
 export const Hello = z.tuple([
-  z.enum(['ring', 'talk', 'end']),
+  /** A `ring` has a piece of the caller's offer, and a `reply` one of the callee's reply. The others have zeros. */
+  z.enum(['ring', 'reply', 'talk', 'end']),
   /** The sender's count of this call's rounds, their number on the roster, and their seat, which names their mailbox. */
   u32,
   MemberId,
   u32,
-  /** The call's key, and the caller's signature on it. */
-  bytes(32),
-  Signature,
+  /** Random, and known only to the call's two ends. */
+  bytes(CALL_ID_BYTES),
+  /** Which piece this is. In a caller's `talk`, how many pieces of the reply they have. */
+  z.int().min(0).max(HANDSHAKE_PIECES),
+  bytes(PIECE_BYTES),
 ])
 export type Hello = z.infer<typeof Hello>
-export const HELLO_BYTES = 176
-export const HELLOS_PER_MESSAGE = 512
+export const HELLO_BYTES = 784
+export const HELLOS_PER_MESSAGE = 64
 
 const LINE_MARK = 0x40 | PROTOCOL_VERSION
 export const LINE_UP_BYTES = FRAME_HEADER_BYTES + MAILBOX_BYTES

@@ -12,14 +12,16 @@ export interface Party {
   contactKey: string
 }
 
-export interface CallView extends Party {
+export interface CallView extends Omit<Party, 'contactKey'> {
+  /** Their lasting public key, in hex. A caller learns it from the answer, and sends no voice until it has been here. */
+  contactKey: string | undefined
   /** `connecting` is also a call whose hellos have stopped coming. Until `hangUp`, an `ended` call keeps one's voice from the meeting. */
   state: 'ringing' | 'connecting' | 'talking' | 'ended'
   end: CallEnd | undefined
   /** When it began to ring, on the platform's steady clock. */
   since: number
-  /** The same at both ends, unless someone is between them. */
-  code: string
+  /** The same at both ends, unless someone is between them. It comes with `contactKey`. */
+  code: string | undefined
   muted: boolean
 }
 
@@ -46,6 +48,7 @@ export class Lines {
 
   constructor(options: LinesOptions) {
     this.#options = options
+    options.extension.redraw = () => options.changed()
   }
 
   get view(): LinesView {
@@ -53,16 +56,19 @@ export class Lines {
     const { round, own } = extension
     const listed = directory.contactOf(this.#options.me() ?? 0) !== undefined
     const call = own?.dialler.call
+    const peerKey = call?.handshake.peerKey
     return {
       on: directory.linesOn,
       service: round && listed ? { method: round.method, mailboxes: round.seats.length } : undefined,
       incoming: own?.dialler.ringing.map(partyOf) ?? [],
       call: call && {
-        ...partyOf(call),
+        member: call.peer.member,
+        name: call.peer.name,
+        contactKey: peerKey && bytesToHex(peerKey),
         state: this.#stateOf(call, own.dialler),
         end: call.end,
         since: call.since.ms,
-        code: codeFor(own.card.key, call.peer.card.key),
+        code: peerKey && codeFor(own.lastingKey, peerKey),
         muted: extension.muted,
       },
     }
@@ -109,15 +115,16 @@ export class Lines {
   #begin(start: (dialler: Dialler) => void): void {
     start(this.#dialler)
     this.setMuted(false)
+    this.#options.extension.showKey()
   }
 
   #stateOf(call: Call, dialler: Dialler): CallView['state'] {
     if (call.end) return 'ended'
     if (!dialler.live) return 'ringing'
-    return call.joined && !dialler.interrupted && this.#options.extension.hearsPeer ? 'talking' : 'connecting'
+    return dialler.connected && this.#options.extension.hearsPeer ? 'talking' : 'connecting'
   }
 }
 
-function partyOf({ peer: { member, name, card } }: Call): Party {
-  return { member, name, contactKey: bytesToHex(card.key) }
+function partyOf({ peer: { member, name }, handshake }: Call): Party {
+  return { member, name, contactKey: bytesToHex(handshake.peerKey!) }
 }

@@ -14,7 +14,7 @@ type LineKey = Awaited<ReturnType<Workshop['createLineKey']>>
 export class Queries {
   readonly #workshop: () => Workshop
   readonly #keys = new Map<RetrievalMethod, Promise<LineKey>>()
-  #query: { round: Round; pieces: Promise<Uint8Array[]> } | undefined
+  #query: { round: Round; pieces: Promise<Uint8Array[]>; sent: Set<number> } | undefined
 
   constructor(workshop: () => Workshop) {
     this.#workshop = workshop
@@ -36,11 +36,21 @@ export class Queries {
     const pieces = this.keyFor(method).then(({ key }) =>
       this.#workshop().createQuery(method, key, mailbox, seats.length),
     )
-    this.#query = { round, pieces }
+    this.#query = { round, pieces, sent: new Set() }
   }
 
-  /** Nothing if there is no such piece. */
+  /** Nothing if there is no such piece. Each piece of a query is given once. */
   async piece(round: Round, ask: OfType<ServerMessage, 'ask-query'>): Promise<ClientMessage | undefined> {
+    if (ask.part === 'query') {
+      const sent = this.#query?.sent
+      if (
+        !sent ||
+        sent.has(ask.index) ||
+        ask.index >= RETRIEVALS[round.method].queryPieces(round.seats.length)
+      )
+        return undefined
+      sent.add(ask.index)
+    }
     const pieces =
       ask.part === 'keys' ? (await this.keyFor(round.method)).rotationKeys : await this.#query?.pieces
     const body = pieces?.[ask.index]

@@ -27,6 +27,8 @@ import { planRound, type Round } from './round.ts'
 
 /** Hellos are gathered for this long, and then go to everyone. */
 const DIALLING_MS = 6 * LINE_STEP_MS
+/** Everyone dials at the start of a round. In a large meeting, all their hellos at once would overflow a socket's queue. */
+const MESSAGES_AT_ONCE = 16
 /** A subround's answers wait this long for the other nodes' mailboxes. */
 const PARCELS_MS = 30
 const NO_ANSWER = new Uint8Array()
@@ -149,7 +151,8 @@ export class PostOffice {
     this.#at = at
     this.#mailboxes.close(at)
     this.#hellos.unsent.push(...hellos)
-    if (hellos.length > 0) tellOtherNodes?.({ type: 'dials', hellos: concatBytes(...hellos) })
+    while (tellOtherNodes && hellos.length > 0)
+      tellOtherNodes({ type: 'dials', hellos: concatBytes(...hellos.splice(0, HELLOS_PER_MESSAGE)) })
     if (tellOtherNodes && at % (this.current?.subroundMs ?? LINE_STEP_MS) === 0) {
       const seats = [...this.#owners.keys()]
       tellOtherNodes({ type: 'parcel', endedAt: at, seats, packets: this.#mailboxes.read(seats, at) })
@@ -196,7 +199,7 @@ export class PostOffice {
 
   #sendHellos(): void {
     const { unsent } = this.#hellos
-    while (unsent.length > 0)
+    for (let sent = 0; sent < MESSAGES_AT_ONCE && unsent.length > 0; sent++)
       this.#tellOwners({ type: 'dials', hellos: concatBytes(...unsent.splice(0, HELLOS_PER_MESSAGE)) })
   }
 

@@ -1,4 +1,4 @@
-// Who is at the other end of a line. A contact is a lasting signing key, which the host passes on and could replace.
+// Who is at the other end of a line. The host passes on each visit's card, and could replace it. Lasting keys show if it did.
 import { x25519 } from '@noble/curves/ed25519.js'
 import { sha256 } from '@noble/hashes/sha2.js'
 import { type Card, storedTranscript, transcript } from '@sotto/protocol'

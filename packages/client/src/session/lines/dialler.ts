@@ -1,48 +1,77 @@
-import { type Card, type Hello, transcript } from '@sotto/protocol'
-import { bytesToHex, equalBytes, randomBytes, type Signer, verify } from '../crypto.ts'
+import {
+  CALL_ID_BYTES,
+  type Card,
+  HANDSHAKE_PIECES,
+  type Hello,
+  PIECE_BYTES,
+  SHORTEST_ROUND_MS,
+} from '@sotto/protocol'
+import { bytesToHex, equalBytes, randomBytes, type Signer } from '../crypto.ts'
 import { type Contact, isGenuine } from './contact.ts'
+import { Handshake, Pieces } from './handshake.ts'
 import type { Outgoing } from './hellos.ts'
 
 /** In rounds with no hello: until a ring stops, a call shows as interrupted, and it is given up. */
 const SILENT_ROUNDS = { ring: 3, interrupted: 3, lost: 10 }
 /** A ring is given up after both of these. */
-const UNANSWERED = { ms: 45_000, rounds: 4 }
+const UNANSWERED = { ms: 45_000, rounds: 5 }
 const MOST_RINGING = 16
+const MOST_PARTIAL_OFFERS = 1024
 const ENDED_KEPT = 256
+const NO_PIECE = new Uint8Array(PIECE_BYTES)
 
-export type CallEnd = 'hung-up' | 'declined' | 'no-answer' | 'lost' | 'off'
+/** `unverified` means that the other end's part of the handshake failed its checks. */
+export type CallEnd = 'hung-up' | 'declined' | 'no-answer' | 'lost' | 'off' | 'unverified'
+
+/** A time by this client's clock, and by its count of rounds. */
+interface Moment {
+  ms: number
+  round: number
+}
 
 export interface Call {
   readonly peer: Contact
-  readonly key: Uint8Array
-  readonly signature: Uint8Array
+  readonly id: Uint8Array
   readonly outgoing: boolean
-  readonly since: { ms: number; round: number }
-  /** Whether the other end has said that it is on the line. */
-  joined: boolean
-  /** From the peer's last hello: their seat, their count of rounds, and the round in which it came. */
-  heard: { seat: number | undefined; count: number; round: number }
+  readonly since: Moment
+  readonly handshake: Handshake
+  /** At the caller's end, what has come of the reply. */
+  readonly reply: Pieces
+  /** At the callee's end, how many pieces of the reply the caller says it has. */
+  acknowledged: number
+  /** The round in which the last piece of this end's offer or reply first left. */
+  sentWholeIn?: number
+  /** From the peer's last hello: their seat, their count of rounds, and when it came. */
+  heard: Moment & { seat: number | undefined; count: number }
   end?: CallEnd
 }
 
 export interface DiallerOptions {
   meeting: Uint8Array
+  name: string
+  /** The key by which contacts know this person. */
+  lasting: Signer
+  /** This visit's key, which is on the `card`. */
   signer: Signer
   card: Card
   contactOf(member: number): Contact | undefined
   now(): number
+  /** Takes a step of a handshake. No hello waits for one, since its delay would show. */
+  track: (work: Promise<void>) => void
 }
 
 /**
- * Who calls whom. Each round it has one hello to spend, and a call whose hellos stop coming ends by itself. A call's key is known to
- * its two ends alone, so only the first hello needs its signature checked.
+ * Who calls whom. Each round it has one hello to spend, and a call whose hellos stop coming ends by itself. A call's id is
+ * known to its two ends alone, so only the offer and the reply are signed.
  */
 export class Dialler {
   /** It stays, once the other end has left it, until its user hangs up too. */
   call: Call | undefined
   ringing: Call[] = []
   readonly #options: DiallerOptions
-  /** By key, so that a replayed hello does not ring again. */
+  /** By id. Nothing rings until its offer is whole and checked. */
+  readonly #partialOffers = new Map<string, Pieces>()
+  /** By id, so that a replayed hello does not ring again. */
   readonly #ended = new Map<string, Call>()
   /** Ends that are yet to be sent. No hello may add to these: the pace of such replies would show who is in a call. */
   readonly #owed = new Set<Call>()
@@ -53,24 +82,28 @@ export class Dialler {
     this.#options = options
   }
 
-  /** The call that carries sound. */
+  /** The call that has been answered, and has not ended. */
   get live(): Call | undefined {
     const { call } = this
-    return call && !call.end && (call.joined || !call.outgoing) ? call : undefined
+    return call && !call.end && (!call.outgoing || call.reply.count > 0) ? call : undefined
   }
 
-  get interrupted(): boolean {
-    return this.#round - (this.call?.heard.round ?? 0) > SILENT_ROUNDS.interrupted
+  /** Whether both ends have the key, as far as this end can tell, and the peer's hellos still come. */
+  get connected(): boolean {
+    const call = this.live
+    if (!call?.handshake.key || this.#silentFor(call, SILENT_ROUNDS.interrupted)) return false
+    // The caller's word that they have the last piece would take another round. Their hello of that round stands for it.
+    return call.outgoing || (call.acknowledged > 0 && call.heard.round >= (call.sentWholeIn ?? Infinity))
   }
 
   dial(peer: Contact): void {
-    const { meeting, signer, card } = this.#options
+    const { meeting, lasting, signer, track } = this.#options
     if (this.ringing.some((call) => call.peer.member === peer.member)) return this.answer(peer.member)
     if (this.call && !this.call.end) throw new RangeError('Hang up before you make another call.')
     if (!isGenuine(meeting, peer))
       throw new RangeError('That person’s key does not match their name, so the call would not be private.')
-    const key = randomBytes(32)
-    this.call = this.#create(peer, key, signer.sign(this.#signedPart(card, peer.card, key)), true)
+    this.call = this.#create(peer, randomBytes(CALL_ID_BYTES), true)
+    track(this.call.handshake.offer(lasting, signer))
   }
 
   /** It hangs up any other call. */
@@ -78,6 +111,7 @@ export class Dialler {
     const call = this.#takeRinging(member)
     this.hangUp()
     this.call = call
+    this.#endUnless(call, call.handshake.reply(this.#options.lasting))
   }
 
   decline(member: number): void {
@@ -90,6 +124,7 @@ export class Dialler {
   }
 
   turnOff(): void {
+    this.#partialOffers.clear()
     for (const call of [...this.ringing.splice(0), this.call]) if (call && !call.end) this.#end(call, 'off')
   }
 
@@ -103,66 +138,104 @@ export class Dialler {
     this.#lastWasEnd = call !== current
     if (!call) return undefined
     this.#owed.delete(call)
-    const kind = call.end ? 'end' : call === this.live ? 'talk' : 'ring'
+    const kind = kindOf(call)
+    const piece: [number, Uint8Array] | undefined =
+      kind === 'ring' || kind === 'reply' ? call.handshake.nextPiece() : [call.reply.count, NO_PIECE]
+    if (call.handshake.sentWhole) call.sentWholeIn ??= this.#round
     const count = this.#round - call.since.round
-    return { to: call.peer.card.hpkeKey, hello: [kind, count, member, seat, call.key, call.signature] }
+    return piece && { to: call.peer.card.hpkeKey, hello: [kind, count, member, seat, call.id, ...piece] }
   }
 
-  hear([kind, count, member, seat, key, signature]: Hello): void {
-    const known = [this.call, ...this.ringing].find((call) => call && equalBytes(call.key, key))
+  hear([kind, count, member, seat, id, index, piece]: Hello): void {
+    const known = [this.call, ...this.ringing].find((call) => call && equalBytes(call.id, id))
     const call =
-      known ?? this.#ended.get(bytesToHex(key)) ?? (kind === 'ring' && this.#ring(member, key, signature))
+      known ?? this.#ended.get(bytesToHex(id)) ?? (kind === 'ring' && this.#ring(member, id, index, piece))
     if (!call || count <= call.heard.count) return
-    call.heard = { seat, count, round: this.#round }
-    if (kind === 'talk') call.joined = true
-    if (kind === 'end' && !call.end) this.#end(call, call.outgoing && !call.joined ? 'declined' : 'hung-up')
-    const onlyLost = kind === 'ring' && call.end === 'no-answer' && !call.outgoing
-    if (!onlyLost || this.ringing.some(({ peer }) => peer.member === call.peer.member)) return
-    call.end = undefined
-    this.ringing = [...this.ringing, call]
+    call.heard = { seat, count, ...this.#moment() }
+    if (call.end) {
+      if (kind === 'ring') this.#ringAgain(call)
+    } else if (kind === 'end') this.#end(call, call.outgoing && call !== this.live ? 'declined' : 'hung-up')
+    else if (kind === 'talk') call.acknowledged = index
+    else if (kind === 'reply' && call.outgoing) {
+      const reply = call.reply.add(index, piece)
+      if (reply) this.#endUnless(call, call.handshake.takeReply(reply))
+    }
   }
 
-  #ring(member: number, key: Uint8Array, signature: Uint8Array): Call | undefined {
-    const { meeting, card } = this.#options
+  #ring(member: number, id: Uint8Array, index: number, piece: Uint8Array): Call | undefined {
+    const offer = this.#gather(bytesToHex(id), index, piece)
     const peer = this.#options.contactOf(member)
     const earlier = this.ringing.find((call) => call.peer.member === member)
-    if (!peer || (!earlier && this.ringing.length >= MOST_RINGING)) return undefined
-    if (
-      !verify(signature, this.#signedPart(peer.card, card, key), peer.card.key) ||
-      !isGenuine(meeting, peer)
-    )
-      return undefined
+    if (!offer || !peer || (!earlier && this.ringing.length >= MOST_RINGING)) return undefined
+    const call = this.#create(peer, id, false)
+    if (!call.handshake.takeOffer(offer) || !isGenuine(this.#options.meeting, peer)) return undefined
     if (earlier) this.#end(earlier, 'hung-up')
-    const call = this.#create(peer, key, signature, false)
     const own = this.call
     const crossed = own && !own.end && !this.live && equalBytes(own.peer.card.key, peer.card.key)
-    // Two who call each other both take the call with the lower key.
-    if (crossed && bytesToHex(own.key) < bytesToHex(key)) return void this.#end(call, 'hung-up')
+    // Two who call each other both take the call with the lower id.
+    if (crossed && bytesToHex(own.id) < bytesToHex(id)) return void this.#end(call, 'hung-up')
     this.ringing = [...this.ringing, call]
     if (crossed) this.answer(member)
     return call
   }
 
+  #gather(id: string, index: number, piece: Uint8Array): Uint8Array | undefined {
+    const partial = this.#partialOffers
+    const pieces = partial.get(id) ?? new Pieces()
+    const offer = pieces.add(index, piece)
+    if (offer) partial.delete(id)
+    else if (partial.set(id, pieces).size > MOST_PARTIAL_OFFERS) partial.delete(partial.keys().next().value!)
+    return offer
+  }
+
+  /** A ring that stopped only because its hellos were lost. */
+  #ringAgain(call: Call): void {
+    if (call.end !== 'no-answer' || call.outgoing) return
+    if (this.ringing.some(({ peer }) => peer.member === call.peer.member)) return
+    call.end = undefined
+    this.ringing = [...this.ringing, call]
+  }
+
+  #endUnless(call: Call, step: Promise<boolean>): void {
+    this.#options.track(
+      step.then((passed) => {
+        if (!passed && !call.end) this.#end(call, 'unverified')
+      }),
+    )
+  }
+
   #expire(): void {
-    const silentFor = ({ heard }: Call): number => this.#round - heard.round
-    for (const ring of this.ringing) if (silentFor(ring) > SILENT_ROUNDS.ring) this.#end(ring, 'no-answer')
+    for (const ring of this.ringing)
+      if (this.#silentFor(ring, SILENT_ROUNDS.ring)) this.#end(ring, 'no-answer')
     const { call } = this
     if (!call || call.end) return
-    const waited = this.#options.now() - call.since.ms > UNANSWERED.ms && silentFor(call) > UNANSWERED.rounds
-    if (this.live ? silentFor(call) > SILENT_ROUNDS.lost : waited)
+    const waited =
+      this.#options.now() - call.since.ms > UNANSWERED.ms && this.#silentFor(call, UNANSWERED.rounds)
+    if (this.live ? this.#silentFor(call, SILENT_ROUNDS.lost) : waited)
       this.#owed.add(this.#end(call, this.live ? 'lost' : 'no-answer'))
   }
 
-  #create(peer: Contact, key: Uint8Array, signature: Uint8Array, outgoing: boolean): Call {
-    const round = this.#round
+  /** The server says when a round begins, so this client's clock must agree that so many have passed. */
+  #silentFor({ heard }: Call, rounds: number): boolean {
+    return this.#round - heard.round > rounds && this.#options.now() - heard.ms > rounds * SHORTEST_ROUND_MS
+  }
+
+  #moment(): Moment {
+    return { ms: this.#options.now(), round: this.#round }
+  }
+
+  #create(peer: Contact, id: Uint8Array, outgoing: boolean): Call {
+    const { meeting, name, card } = this.#options
+    const [caller, callee] = outgoing ? [{ name, card }, peer] : [peer, { name, card }]
     return {
       peer,
-      key,
-      signature,
+      id,
       outgoing,
-      since: { ms: this.#options.now(), round },
-      joined: false,
-      heard: { seat: undefined, count: 0, round },
+      since: this.#moment(),
+      handshake: new Handshake({ meeting, id, caller, callee }),
+      reply: new Pieces(),
+      acknowledged: 0,
+      heard: { seat: undefined, count: 0, ...this.#moment() },
     }
   }
 
@@ -176,15 +249,17 @@ export class Dialler {
   #end(call: Call, why: CallEnd): Call {
     call.end = why
     this.ringing = this.ringing.filter((other) => other !== call)
-    if (this.#ended.set(bytesToHex(call.key), call).size > ENDED_KEPT) {
-      const [key, oldest] = this.#ended.entries().next().value!
-      this.#ended.delete(key)
+    if (this.#ended.set(bytesToHex(call.id), call).size > ENDED_KEPT) {
+      const [id, oldest] = this.#ended.entries().next().value!
+      this.#ended.delete(id)
       this.#owed.delete(oldest)
     }
     return call
   }
+}
 
-  #signedPart(from: Card, to: Card, key: Uint8Array): Uint8Array {
-    return transcript('call', this.#options.meeting, from.key, from.hpkeKey, to.key, to.hpkeKey, key)
-  }
+function kindOf({ end, outgoing, reply, acknowledged }: Call): Hello[0] {
+  if (end) return 'end'
+  if (outgoing) return reply.count > 0 ? 'talk' : 'ring'
+  return acknowledged < HANDSHAKE_PIECES ? 'reply' : 'talk'
 }

@@ -1,8 +1,16 @@
 import { Aes256Gcm, CipherSuite, DhkemX25519HkdfSha256, HkdfSha256 } from '@hpke/core'
 import { concatBytes } from '@noble/hashes/utils.js'
-import { Hello, HELLO_BYTES, packPadded, transcript, unpackPadded } from '@sotto/protocol'
+import {
+  CALL_ID_BYTES,
+  Hello,
+  HELLO_BYTES,
+  packPadded,
+  PIECE_BYTES,
+  transcript,
+  unpackPadded,
+} from '@sotto/protocol'
 
-// X25519 alone. With ML-KEM a hello would be seven times as long, and everyone tries to open everyone's.
+// X25519 alone, since everyone fetches and tries everyone's. The handshake inside gives the sound a key under X-Wing.
 const hpke = new CipherSuite({
   kem: new DhkemX25519HkdfSha256(),
   kdf: new HkdfSha256(),
@@ -10,7 +18,7 @@ const hpke = new CipherSuite({
 })
 const ENCAPSULATION_BYTES = 32
 const TAG_BYTES = 16
-const NOTHING: Hello = ['end', 0, 1, 0, new Uint8Array(32), new Uint8Array(64)]
+const NOTHING: Hello = ['end', 0, 1, 0, new Uint8Array(CALL_ID_BYTES), 0, new Uint8Array(PIECE_BYTES)]
 
 export interface Outgoing {
   to: Uint8Array

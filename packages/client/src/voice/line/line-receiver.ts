@@ -1,15 +1,18 @@
 import { Framer, type FrameShape, FULL_SCALE } from '@sotto/audio'
 import { RETRIEVALS } from '@sotto/he-wasm/lines'
 import { loadRetrievers } from '@sotto/he-wasm/member/lines'
-import { type Frame, LINE_SAMPLE_RATE, OVERLAP_MS } from '@sotto/protocol'
+import { type Frame, LINE_SAMPLE_RATE, OVERLAP_MS, subroundMsOf } from '@sotto/protocol'
 import { equalBytes } from '../../session/crypto.ts'
 import type { LineCommand, VoiceEvent } from '../voice.ts'
 import { OpenKey } from './open-key.ts'
 import { openDecoder, type OpusDecoderHandle } from './opus.ts'
 import { openPacket, OPUS_FRAMES, packetSamplesOf } from './packet.ts'
+import { Pace } from './pace.ts'
 import { Rounds } from './rounds.ts'
 
 const OVERLAP_SAMPLES = (LINE_SAMPLE_RATE * OVERLAP_MS) / 1000
+/** After a stall, this much sound is decrypted at once. No jitter buffer would play more. */
+const BURST_MS = 1000
 
 /** Ticks count afresh whenever this is another object. */
 export interface LineStream {
@@ -21,15 +24,17 @@ export interface LineReceiverOptions {
   /** Takes a packet's sound and its overlap, as a jitter buffer does. */
   play(tick: number, samples: Float32Array<ArrayBuffer>, stream: LineStream): void
   emit(event: VoiceEvent): void
+  now(): number
 }
 
 /**
- * From the server's answers to sound. It reads every answer, in a call or not. What it finds goes to the speaker and
- * nowhere else: a packet that is forged, replayed or garbled leaves a gap, which the jitter buffer conceals.
+ * From the server's answers to sound. It reads one answer for each subround of its own clock, in a call or not. What it
+ * finds goes to the speaker and nowhere else: a packet that is forged, replayed or garbled leaves a gap, which the jitter buffer conceals.
  */
 export class LineReceiver {
   readonly #options: LineReceiverOptions
   readonly #rounds = new Rounds()
+  readonly #pace = new Pace()
   #tools: { key: OpenKey; decoder: OpusDecoderHandle } | undefined
   #opening: Promise<void> | undefined
   #call: { key: Uint8Array; count: number } | undefined
@@ -68,6 +73,7 @@ export class LineReceiver {
   #receive({ epoch, tick, body }: Frame): void {
     const [round, call, tools] = [this.#rounds.at(epoch), this.#call, this.#tools]
     if (!round?.aim || !tools || body.length !== RETRIEVALS[round.method].answerBytes(round.mailboxes)) return
+    if (!this.#pace.allows(this.#options.now(), subroundMsOf(round.method), BURST_MS)) return
     const mailbox = tools.key.retriever(round.method, round.aim.key).read(body, round.aim.mailbox)
     const packet = call && openPacket(call.key, mailbox)
     if (!packet || packet.count <= call.count) return

@@ -4,13 +4,18 @@ import {
   LINE_SAMPLE_RATE,
   MAILBOX_BYTES,
   type RetrievalMethod,
+  subroundMsOf,
 } from '@sotto/protocol'
 import { randomBytes } from '../../session/crypto.ts'
 import { Cadence, type CadenceOptions } from '../cadence.ts'
 import type { LineCommand, VoiceEvent } from '../voice.ts'
 import { openEncoder, type OpusEncoderHandle } from './opus.ts'
 import { OPUS_FRAME_BYTES, OPUS_FRAMES, opusBitrateOf, packetSamplesOf, sealPacket } from './packet.ts'
+import { Pace } from './pace.ts'
 import { Rounds } from './rounds.ts'
+
+/** The server's reports make a sender step forward. This much sound may be written ahead of the microphone. */
+const BURST_MS = 1000
 
 export interface LineSenderOptions extends Pick<CadenceOptions, 'lead' | 'levelling'> {
   emit(event: VoiceEvent): void
@@ -28,6 +33,9 @@ export class LineSender {
   #opening: Promise<void> | undefined
   #running: { method: RetrievalMethod; cadence: Cadence } | undefined
   #call: Extract<LineCommand, { type: 'call' }> | undefined
+  readonly #pace = new Pace()
+  /** The microphone's samples are this sender's clock. */
+  #capturedMs = 0
   #round = 0
   #count = 0
   #stale = false
@@ -66,6 +74,7 @@ export class LineSender {
 
   /** Call last of all, so that the meeting's frame does not wait for it. */
   push(samples: Float32Array, rate: number, stale = false): void {
+    this.#capturedMs += (1000 * samples.length) / rate
     if (!this.#running) return
     this.#stale = stale
     this.#running.cadence.muted = this.#call?.muted ?? false
@@ -95,6 +104,7 @@ export class LineSender {
   }
 
   #write(samples: Int16Array, tick: number, method: RetrievalMethod, stamp: number): void {
+    if (!this.#pace.allows(this.#capturedMs, subroundMsOf(method), BURST_MS)) return
     const encoder = this.#encoder
     const frameSize = samples.length / OPUS_FRAMES
     encoder?.setBitrate(opusBitrateOf(method))
