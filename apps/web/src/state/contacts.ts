@@ -1,56 +1,68 @@
-import { contactKeyFor, createIdentity, type Party } from '@sotto/client'
+import { contactKeyFor, createIdentity, type Lines, type LinesView, type Party } from '@sotto/client'
+import type { HiddenSet } from './hidden-set.ts'
 import { likeness } from './likeness.ts'
 import { Observable } from './observable.ts'
-import { contactIdentity, type Pin, pinnedContacts } from './storage.ts'
+import { type ContactVerdict, loadPins, type Pin, verdictOn } from './pins.ts'
+import { contactIdentity } from './storage.ts'
 
-const MOST_PINS = 2000
-
-/** `changed` means that this browser knows the name, with another key. */
-export type ContactVerdict = 'new' | 'known' | 'compared' | 'changed'
-export type Pins = ReadonlyMap<string, Pin[]>
-
-const stored = (): Pin[] => pinnedContacts.read()?.pins ?? []
-const byName = (pins: Pin[]): Pins => Map.groupBy(pins, ({ name }) => likeness(name))
-
-/** The key by which contacts know this browser's owner. Each name has its own, so that a host cannot link two. */
+/** The key by which contacts know this browser's owner. Each name has its own, so that a contact cannot link two. */
 export function ownContactKey(name: string): string {
   const kept = contactIdentity.read() ?? { version: 1, identity: createIdentity() }
   contactIdentity.write(kept)
   return contactKeyFor(kept.identity, likeness(name))
 }
 
-export function verdictOn(pins: Pins, { name, contactKey }: Omit<Party, 'member'>): ContactVerdict {
-  const underName = pins.get(likeness(name))
-  const pin = underName?.find(({ key }) => key === contactKey)
-  if (pin) return pin.compared ? 'compared' : 'known'
-  return underName ? 'changed' : 'new'
-}
-
 /** The keys of those whom this browser has had a call with. The first key under a name is trusted. */
-export class Contacts extends Observable<Pins> {
-  /** Keys that were pinned in this visit. A name that only looks like a contact's gives itself away by being new. */
-  readonly justMet = new Set<string>()
+export class Contacts extends Observable<HiddenSet | undefined> {
+  /** Keys that were first seen in this visit. A name that only looks like a contact's gives itself away by being new. */
+  readonly #justMet = new Set<string>()
+  /** This visit's pins, which hold until it ends even if the browser stores nothing. */
+  readonly #pinned = new Map<string, Pin>()
+  /** The call whose key has been dealt with. */
+  #judged: string | undefined
+  /** The key of the ring that was last answered. Its warning, if any, was on the screen. */
+  #answered: string | undefined
 
   constructor() {
-    super(byName(stored()))
+    super(undefined)
   }
 
-  /** A key that has changed is not pinned until the two have compared their code. */
-  meet(party: Party): void {
-    this.set(byName(stored()))
-    if (verdictOn(this.view, party) !== 'new') return
-    this.justMet.add(party.contactKey)
-    this.#pin(party, false)
+  verdictOn({ name, contactKey }: Party): ContactVerdict {
+    const verdict = this.view ? verdictOn(this.view, name, contactKey) : 'new'
+    return verdict === 'known' && this.#justMet.has(contactKey) ? 'new' : verdict
   }
 
-  confirm(party: Party): void {
-    this.#pin(party, true)
+  answer(lines: Lines, { member, contactKey }: Party): void {
+    this.#answered = contactKey
+    lines.answer(member)
   }
 
-  #pin({ name, contactKey: key }: Party, compared: boolean): void {
-    const others = stored().filter((pin) => pin.key !== key || pin.name !== name)
-    const pins = [...others, { key, name, compared }].slice(-MOST_PINS)
-    pinnedContacts.write({ version: 1, pins })
-    this.set(byName(pins))
+  /**
+   * Call at each change of the view. A caller sees the other's key only as the call begins, so one that has changed mutes
+   * the line before any voice has gone. It is not pinned until the two have compared their code.
+   */
+  follow(lines: Pick<Lines, 'setMuted'>, { on, call }: LinesView): void {
+    if (on && !this.view) this.set(loadPins())
+    if (!call?.contactKey || this.#judged === `${call.since} ${call.contactKey}`) return
+    const { name, contactKey: key, since } = call
+    const warned = this.#answered === key
+    this.#judged = `${since} ${key}`
+    this.#answered = undefined
+    // Another tab may have pinned a key since.
+    this.set(loadPins([...this.#pinned.values()]))
+    const verdict = verdictOn(this.view!, name, key)
+    if (verdict === 'new') this.#justMet.add(key)
+    // Pinning again restores any copies that later pins have written over.
+    if (verdict !== 'changed') this.#pin({ name, key, compared: verdict === 'compared' })
+    else if (!warned) lines.setMuted(true)
+  }
+
+  confirm({ name, contactKey: key }: Party): void {
+    this.#pin({ name, key, compared: true })
+  }
+
+  #pin(pin: Pin): void {
+    this.#pinned.set(`${pin.key} ${pin.name}`, pin)
+    this.set(loadPins([...this.#pinned.values()]))
   }
 }

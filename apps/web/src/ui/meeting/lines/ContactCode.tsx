@@ -1,18 +1,18 @@
-import type { CallView } from '@sotto/client'
 import { BadgeCheck, Fingerprint } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { ContactVerdict } from '../../../state/contacts.ts'
+import type { ContactVerdict } from '../../../state/pins.ts'
 import { DialogButton } from '../../Dialog.tsx'
 
 const FIRST_HALF = /^(.{23}) /
 
 interface Props {
-  call: CallView
+  name: string
+  code: string
   verdict: ContactVerdict
   confirm: () => void
 }
 
-export function ContactCode({ call, verdict, confirm }: Props): ReactNode {
+export function ContactCode({ name, code, verdict, confirm }: Props): ReactNode {
   const face =
     verdict === 'compared' ? (
       <>
@@ -26,11 +26,13 @@ export function ContactCode({ call, verdict, confirm }: Props): ReactNode {
   return (
     <DialogButton face={face} title="Compare this code">
       <p className="read-aloud halves">
-        <code className="security-code">{call.code.replace(FIRST_HALF, '$1\n')}</code>
+        <code className="security-code" translate="no">
+          {code.replace(FIRST_HALF, '$1\n')}
+        </code>
       </p>
       <p>
-        Read the first line to <bdi>{call.name}</bdi>, and have them read the second. If you see the same
-        digits, nobody is between you, not even the host. If they differ, hang up.
+        Read the first line to <bdi translate="no">{name}</bdi>, and have them read the second. If you see the
+        same digits, nobody is between you, not even the host. If they differ, hang up.
       </p>
       <p className="quiet">It stays the same while you both use these browsers, so once is enough.</p>
       <form method="dialog" className="row">

@@ -1,8 +1,8 @@
-import type { CallView, MeetingView, Participant, Party } from '@sotto/client'
+import type { CallView, MeetingView, Participant } from '@sotto/client'
 import { Phone, PhoneIncoming, PhoneOff } from 'lucide-react'
 import { type ReactNode, useEffect } from 'react'
 import type { Call } from '../../../state/call.ts'
-import { type ContactVerdict, verdictOn } from '../../../state/contacts.ts'
+import type { ContactVerdict } from '../../../state/pins.ts'
 import { Problem } from '../../Field.tsx'
 import { useAttempt, useView } from '../../hooks.ts'
 import { ContactCode } from './ContactCode.tsx'
@@ -15,6 +15,7 @@ const ENDS: Record<NonNullable<CallView['end']>, string> = {
   'no-answer': 'did not answer.',
   lost: 'can no longer be reached.',
   off: 'was cut off, because the host turned private lines off.',
+  unverified: 'sent a key that failed its checks, so the call was not connected.',
 }
 
 interface Props {
@@ -24,8 +25,9 @@ interface Props {
 }
 
 /** Who is calling, and the call that one is in. It stays in view, since it says who can hear. */
-export function LineNotices({ call: { contacts, devices }, participant: { lines }, view }: Props): ReactNode {
-  const pins = useView(contacts)
+export function LineNotices({ call: { contacts, devices }, participant, view }: Props): ReactNode {
+  const { lines } = participant
+  useView(contacts)
   const [problem, attempt] = useAttempt()
   const { incoming, call } = view.lines
   const switchboard = view.settings?.switchboard ?? false
@@ -38,27 +40,33 @@ export function LineNotices({ call: { contacts, devices }, participant: { lines 
     return () => clearInterval(timer)
   }, [audible, devices])
 
-  function judge(party: Party): ContactVerdict {
-    const verdict = verdictOn(pins, party)
-    return verdict === 'known' && contacts.justMet.has(party.contactKey) ? 'new' : verdict
-  }
+  // Not at a render, which may come after the line has opened.
+  useEffect(() => {
+    const follow = (): void => contacts.follow(lines, participant.view.lines)
+    follow()
+    return participant.subscribe(follow)
+  }, [contacts, lines, participant])
 
-  function answer(party: Party): void {
-    lines.answer(party.member)
-    contacts.meet(party)
-  }
+  const peer = call?.contactKey && !call.end ? { ...call, contactKey: call.contactKey } : undefined
+  const verdict = peer ? contacts.verdictOn(peer) : 'new'
 
   return (
     <>
       {call && (
-        <section className={classOf(judge(call))} aria-label="Private line">
+        <section className={classOf(verdict)} aria-label="Private line">
           {call.end ? <PhoneOff /> : <Phone />}
           <p aria-live="polite">
             <CallWords call={call} /> {!switchboard && 'The meeting does not hear you.'}
-            {!call.end && <KeyWords name={call.name} verdict={judge(call)} />}
+            {peer && <KeyWords name={peer.name} verdict={verdict} />}
+            {peer && verdict === 'changed' && call.muted && ' The line is muted until you unmute it.'}
           </p>
-          {!call.end && (
-            <ContactCode call={call} verdict={judge(call)} confirm={() => contacts.confirm(call)} />
+          {peer?.code && (
+            <ContactCode
+              name={peer.name}
+              code={peer.code}
+              verdict={verdict}
+              confirm={() => contacts.confirm(peer)}
+            />
           )}
           <button className={call.end ? 'primary' : 'danger'} onClick={() => lines.hangUp()}>
             {!call.end ? 'Hang up' : switchboard ? 'Close' : 'Back to the meeting'}
@@ -66,16 +74,16 @@ export function LineNotices({ call: { contacts, devices }, participant: { lines 
         </section>
       )}
       {incoming.map((party) => (
-        <div key={party.member} className={classOf(judge(party))} role="alert">
+        <div key={party.member} className={classOf(contacts.verdictOn(party))} role="alert">
           <PhoneIncoming />
           <p>
-            <bdi>{party.name}</bdi> is calling you privately.
-            <KeyWords name={party.name} verdict={judge(party)} />
+            <bdi translate="no">{party.name}</bdi> is calling you privately.
+            <KeyWords name={party.name} verdict={contacts.verdictOn(party)} />
           </p>
           <button
             className="primary"
             aria-label={`Answer ${party.name}`}
-            onClick={() => attempt(() => answer(party))}
+            onClick={() => attempt(() => contacts.answer(lines, party))}
           >
             {call && !call.end ? 'Hang up and answer' : 'Answer'}
           </button>
@@ -95,7 +103,7 @@ export function LineNotices({ call: { contacts, devices }, participant: { lines 
 const classOf = (verdict: ContactVerdict): string => (verdict === 'changed' ? 'notice grave' : 'notice line')
 
 function CallWords({ call: { name, state, end } }: { call: CallView }): ReactNode {
-  const who = <bdi>{name}</bdi>
+  const who = <bdi translate="no">{name}</bdi>
   if (end)
     return (
       <>
@@ -107,13 +115,13 @@ function CallWords({ call: { name, state, end } }: { call: CallView }): ReactNod
 }
 
 function KeyWords({ name, verdict }: { name: string; verdict: ContactVerdict }): ReactNode {
-  if (verdict === 'new') return ' This browser has not met their key before, so compare the code.'
+  if (verdict === 'new') return <> This browser has not met their key before, so compare the code.</>
   if (verdict !== 'changed') return null
   return (
     <>
       {' '}
       <strong>
-        This is not the key that <bdi>{name}</bdi> had before.
+        This is not the key that <bdi translate="no">{name}</bdi> had before.
       </strong>{' '}
       They may be on a new device, or someone may be listening in. Compare the code before you say anything
       else.
