@@ -147,7 +147,7 @@ test('each method of retrieval carries a call between bots', async ({ serve }) =
   const [caller, callee] = [ben.participant, cleo.participant]
   try {
     await caller.until(
-      ({ lines, people }) => lines.service && people.filter((one) => one.contactKey).length === 3,
+      ({ lines, people }) => lines.service && people.filter((one) => one.callable).length === 3,
     )
     caller.lines.call(callee.view.me.member)
     await callee.until(({ lines }) => lines.incoming.length > 0)

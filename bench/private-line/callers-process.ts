@@ -76,7 +76,7 @@ await Promise.all(
     one.until(
       ({ lines, people }) =>
         lines.service?.mailboxes === everyone &&
-        people.filter(({ contactKey }) => contactKey).length === everyone,
+        people.filter(({ callable }) => callable).length === everyone,
     ),
   ),
 )

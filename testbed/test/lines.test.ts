@@ -39,7 +39,7 @@ function spyOn(object, method) {
 async function ready(sim, actors) {
   await sim.until(() => actors.every((actor) => linesOf(actor).service?.mailboxes === actors.length), 30_000)
   await sim.until(() =>
-    actors.every(({ participant }) => participant.view.people.every((one) => one.contactKey)),
+    actors.every(({ participant }) => participant.view.people.every((one) => one.callable)),
   )
   return actors
 }
@@ -396,7 +396,7 @@ describe('nobody else sees a call', () => {
       for (const pair of pairs) scene(...pair)
       await sim.run(6000)
       const { people, speakers, lines } = actors[0].participant.view
-      hostSaw.push({ people: people.map(({ contactKey, ...person }) => person), speakers, lines })
+      hostSaw.push({ people, speakers, lines })
     }
     return {
       server: readableTraffic(sim.traffic),

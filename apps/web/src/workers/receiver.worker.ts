@@ -13,6 +13,7 @@ serve<Dated | WorkletLine>(({ sibling }, cryptosystems) => {
 
   const line = new LineReceiver({
     emit,
+    now: () => performance.now(),
     play(tick, samples, of) {
       if (lineStream?.of !== of) lineStream = { of, number: ++streams }
       const { shape, sampleRate } = of

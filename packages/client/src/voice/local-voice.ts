@@ -63,6 +63,7 @@ export class LocalVoice implements Voice {
     this.#lineReceiver = new LineReceiver({
       play: (...sound) => options.audio.lineSpeaker?.(...sound),
       emit: options.emit,
+      now: options.now,
     })
     this.#stopClock = options.every(PUMP_MS, () => this.#pump())
   }
