@@ -73,7 +73,11 @@ async function ring(sim, caller, callee) {
 async function connect(sim, caller, callee) {
   await ring(sim, caller, callee)
   callee.participant.lines.answer(memberOf(caller))
-  await sim.until(() => [caller, callee].every((actor) => linesOf(actor).call.state === 'talking'))
+  await talking(sim, caller, callee)
+}
+
+async function talking(sim, ...ends) {
+  await sim.until(() => ends.every((actor) => linesOf(actor).call.state === 'talking'))
   // The caller's voice sets out only now.
   await sim.run(500)
 }
@@ -145,16 +149,13 @@ describe('dialling', () => {
     expect(linesOf(dev).incoming.map(({ name }) => name)).toEqual(['Ada', 'Ben', 'Cleo'])
     dev.participant.lines.answer(memberOf(ben))
     dev.participant.lines.decline(memberOf(ada))
-    await sim.until(
-      () =>
-        linesOf(ada).call.end === 'declined' &&
-        [ben, dev].every((one) => linesOf(one).call.state === 'talking'),
-    )
+    await sim.until(() => linesOf(ada).call.end === 'declined')
+    await talking(sim, ben, dev)
     expect(await onLines(sim)).toEqual({ Ada: '', Ben: 'Dev', Cleo: '', Dev: 'Ben' })
 
     dev.participant.lines.answer(memberOf(cleo))
-    await sim.until(() => linesOf(ben).call.end === 'hung-up' && linesOf(dev).call.state === 'talking')
-    await sim.run(500)
+    await sim.until(() => linesOf(ben).call.end === 'hung-up')
+    await talking(sim, cleo, dev)
     expect(await onLines(sim)).toEqual({ Ada: '', Ben: '', Cleo: 'Dev', Dev: 'Cleo' })
     expect(() => dev.participant.lines.call(memberOf(ada))).toThrow('Hang up before')
     expect(() => dev.participant.lines.answer(memberOf(ada))).toThrow('no longer calling')
@@ -165,7 +166,7 @@ describe('dialling', () => {
     const [ada, ben, cleo] = await switchboard(sim, ['Ada', 'Ben', 'Cleo'])
     ada.participant.lines.call(memberOf(ben))
     ben.participant.lines.call(memberOf(ada))
-    await sim.until(() => [ada, ben].every((actor) => linesOf(actor).call.state === 'talking'))
+    await talking(sim, ada, ben)
     expect(await onLines(sim)).toEqual({ Ada: 'Ben', Ben: 'Ada', Cleo: '' })
     await ring(sim, cleo, ada)
     await sim.until(() => linesOf(cleo).call.end === 'no-answer', 60_000)
