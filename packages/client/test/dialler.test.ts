@@ -22,7 +22,7 @@ function people(...names) {
       card,
       contactOf: (member) => person.roster[member - 1],
       now: () => person.ms,
-      track: (step) => (person.steps = person.steps.then(() => step)),
+      track: (step) => void (person.steps = person.steps.then(() => step)),
     })
     person.next = async (ms = SHORTEST_ROUND_MS) => {
       await person.steps
