@@ -88,6 +88,34 @@ export const test = base.extend({
     for (const bot of bots) bot.participant?.leave()
   },
 
+  /** Gives a bot that has knocked, or with no link one that has yet to host. It leaves when the test is over. */
+  // oxlint-disable-next-line no-empty-pattern
+  startBot: async ({}, provide) => {
+    const bots = []
+    await provide(async (name, link, profile) => {
+      const bot = new Bot(name)
+      bots.push(bot)
+      if (link) await bot.join(link, profile)
+      return bot
+    })
+    for (const bot of bots) bot.participant?.leave()
+  },
+
+  /** Gives people who take no part in the sound, and cost next to nothing. With a `host`, its tab admits them. */
+  crowd: async ({ startBot }, provide) => {
+    await provide(async (names, link, host) => {
+      const people = []
+      for (const name of names) {
+        const { participant } = await startBot(name, link, { deaf: true, bot: false })
+        people.push(participant)
+        if (!host) continue
+        await host.button(`Admit ${name}`).click()
+        await participant.until(({ me }) => me)
+      }
+      return people
+    })
+  },
+
   /** Runs the `sotto` command. */
   // oxlint-disable-next-line no-empty-pattern
   sotto: async ({}, provide) => {

@@ -12,6 +12,16 @@ export function installSoundCard(hz) {
     return connect.call(this, target, ...rest)
   }
 
+  let missing = []
+  const list = navigator.mediaDevices.enumerateDevices.bind(navigator.mediaDevices)
+  navigator.mediaDevices.enumerateDevices = async () =>
+    (await list()).filter(({ deviceId }) => !missing.includes(deviceId))
+  /** Takes these devices away, and brings all others back. */
+  card.unplug = (ids) => {
+    missing = ids
+    navigator.mediaDevices.dispatchEvent(new Event('devicechange'))
+  }
+
   const realMicrophone = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices)
   function toneMicrophone() {
     const context = new AudioContext()
@@ -22,6 +32,7 @@ export function installSoundCard(hz) {
     return microphone.stream
   }
   navigator.mediaDevices.getUserMedia = async (constraints) => {
+    if (missing.includes(constraints.audio.deviceId?.exact)) throw new DOMException('', 'NotFoundError')
     // The real request is made all the same, since it is what lets a page play sound without a click.
     const real = await realMicrophone(constraints)
     card.asked.push(constraints.audio)

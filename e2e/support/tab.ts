@@ -50,6 +50,23 @@ export class Tab extends Listener {
     await expect(this.row(this.name)).toBeVisible()
   }
 
+  /** Into a meeting that has no waiting room. */
+  async walkIn(link) {
+    await this.page.goto(link)
+    await this.join()
+    await expect(this.row(this.name)).toBeVisible()
+  }
+
+  async remove(name) {
+    await this.button(`Remove ${name}`).click()
+    await this.button('Remove').click()
+  }
+
+  async closeRooms() {
+    await this.button('Close the rooms').click()
+    await this.button('Close now').click()
+  }
+
   async speaker() {
     const { samples, sampleRate } = await this.page.evaluate(readSpeaker)
     return { samples: samples.split(',').map(Number), sampleRate }

@@ -39,11 +39,17 @@ export const ServerRecord = z.object({
   /** The server has everyone's address, and shows each member only their own. */
   you: z.object({ seat: u32, address: z.string().max(64) }),
   seatCount: u32,
+  /** How many of the seats only listen. */
+  audience: u32,
   seats: z.array(
     z.object({
       seat: u32,
       leader: z.boolean(),
       admitted: z.boolean(),
+      /** Known once a seat has proved its right to lead. */
+      role: z.enum(['host', 'co-host']).optional(),
+      audience: z.boolean(),
+      mailbox: z.boolean(),
       frames: count,
       statuses: count,
       /** A few bytes of the last frame. */

@@ -1,3 +1,4 @@
+import type { PollView } from '@sotto/client'
 import { suiteOf } from '@sotto/he-wasm'
 import { FRAME_HEADER_BYTES, type RecordedEvent, type ServerRecord, STATUS_BYTES } from '@sotto/protocol'
 import { type ReactNode, useState } from 'react'
@@ -18,8 +19,14 @@ const RETRIEVAL_WORDS = {
   fastpir: 'read by FastPIR',
 }
 
-export function RecordView({ record }: { record: ServerRecord }): ReactNode {
-  const { settings, epoch, roomSlots, coHosts, maskBytes, you, seats, seatCount, events } = record
+interface Props {
+  record: ServerRecord
+  /** The record leaves polls out, but the server carries their messages. */
+  poll: PollView | undefined
+}
+
+export function RecordView({ record, poll }: Props): ReactNode {
+  const { settings, epoch, roomSlots, coHosts, maskBytes, you, seats, seatCount, audience, events } = record
   const [all, setAll] = useState(false)
   const { upBytes, downBytes } = suiteOf(settings)
   return (
@@ -40,6 +47,8 @@ export function RecordView({ record }: { record: ServerRecord }): ReactNode {
         <dd>{STATUS_BYTES} sealed bytes</dd>
         <dt>Room slots</dt>
         <dd>{roomSlots === 1 ? '1' : `${roomSlots}: the main room and up to ${roomSlots - 1} more`}</dd>
+        <dt>Audience</dt>
+        <dd>{audience === 0 ? 'none' : `${audience} of ${seatCount} seats, which do not speak`}</dd>
         <dt>Co-hosts</dt>
         <dd>{coHosts === 0 ? 'none' : `${coHosts}, with no seat known until one asks to lead`}</dd>
         <dt>Masks held</dt>
@@ -52,9 +61,18 @@ export function RecordView({ record }: { record: ServerRecord }): ReactNode {
             </dd>
           </>
         )}
+        {poll && (
+          <>
+            <dt>Last poll</dt>
+            <dd>
+              the seats of its {poll.roll.length} voters and {poll.trustees.length} trustees, and when it
+              began and closed
+            </dd>
+          </>
+        )}
         <dt>You</dt>
         <dd>
-          seat {you.seat}, from {you.address}
+          seat {you.seat}, from {you.address}, by a page of {location.origin}
         </dd>
       </dl>
       <h3>What happened, newest first</h3>
@@ -81,10 +99,10 @@ export function RecordView({ record }: { record: ServerRecord }): ReactNode {
           </tr>
         </thead>
         <tbody>
-          {seats.map(({ seat, leader, admitted, frames, statuses, lastBytes }) => (
+          {seats.map(({ seat, frames, statuses, lastBytes, ...known }) => (
             <tr key={seat}>
               <td>
-                {seat} {leader ? '(leads)' : !admitted && '(waits)'}
+                {seat} {rolesOf(known)}
               </td>
               <td>{frames}</td>
               <td>{statuses}</td>
@@ -103,6 +121,19 @@ export function RecordView({ record }: { record: ServerRecord }): ReactNode {
       {seatCount > seats.length && <p className="quiet">And {seatCount - seats.length} more seats.</p>}
     </>
   )
+}
+
+function rolesOf(
+  seat: Omit<ServerRecord['seats'][number], 'seat' | 'frames' | 'statuses' | 'lastBytes'>,
+): string {
+  const roles = [
+    seat.leader && 'leads',
+    !seat.admitted && 'waits',
+    seat.role,
+    seat.audience && 'audience',
+    seat.mailbox && 'mailbox',
+  ].filter(Boolean)
+  return roles.length > 0 ? `(${roles.join(', ')})` : ''
 }
 
 function describe(event: RecordedEvent): string {
