@@ -32,7 +32,8 @@ if (process.argv.includes('build')) process.env.NODE_ENV = 'production'
 export default defineConfig({
   // Relative, so that the files work from any folder of any host.
   base: './',
-  plugins: [react(), notices(), precompress],
+  // Our JSX runtime keeps a translated page true.
+  plugins: [react({ jsxImportSource: '@sotto/web' }), notices(), precompress],
   worker: { format: 'es', rolldownOptions: { output: { chunkFileNames } } },
   // The content security policy allows no data: URLs.
   build: { assetsInlineLimit: 0 },
