@@ -36,6 +36,7 @@ test('pitch and mute hold at any rate, through unplugging, a phone call and bloc
   ]) {
     await ada.button(button).click()
     await page.evaluate(() => window.soundCard.tracks.at(-1).dispatchEvent(new Event('ended')))
+    await ada.button('Turn sound on').click()
     await expect.poll(async () => (await ada.speaker()).sampleRate).toBe(sampleRate)
     await ada.hears('Ben')
     await ben.hears(...heard)
@@ -97,13 +98,17 @@ test('settings change devices on one track, and push to talk opens the microphon
     echoCancellation: true,
     deviceId: { exact: await page.getByLabel('Microphone', { exact: true }).inputValue() },
   })
-  await test.step('a chosen microphone that was unplugged is used again when it is back', async () => {
-    await page.evaluate(() => {
-      const track = window.soundCard.tracks.at(-1)
-      track.getSettings = () => ({ deviceId: 'built-in' })
-      navigator.mediaDevices.dispatchEvent(new Event('devicechange'))
-    })
-    await expect.poll(() => ada.microphones()).toEqual(['ended', 'ended', 'live'])
+  await test.step('a chosen microphone that was unplugged is used again, at a click, when it is back', async () => {
+    const chosen = await page.getByLabel('Microphone', { exact: true }).inputValue()
+    await ada.button('Done').click()
+    for (const missing of [[chosen], []]) {
+      await page.evaluate((ids) => window.soundCard.unplug(ids), missing)
+      await ada.button('Turn sound on').click()
+      await expect.poll(async () => (await ada.microphones()).at(-1)).toBe('live')
+    }
+    expect(await ada.microphones()).toEqual(['ended', 'ended', 'ended', 'live'])
+    expect(await page.evaluate(() => window.soundCard.asked.at(-1).deviceId)).toEqual({ exact: chosen })
+    await ada.button('Settings').click()
   })
   const [speaker] = await page.getByLabel('Speaker').selectOption({ index: 1 })
   await expect.poll(() => page.evaluate(() => window.soundCard.speaker.context.sinkId)).toBe(speaker)

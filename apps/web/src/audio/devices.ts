@@ -1,5 +1,6 @@
 import { Observable } from '../state/observable.ts'
 import { type SoundChoices, soundChoices } from '../state/storage.ts'
+import { deviceInUse } from './device-in-use.ts'
 import { Graph } from './graph.ts'
 import type { PlayoutReport } from './worklet-messages.ts'
 
@@ -9,6 +10,8 @@ export interface DevicesState {
   microphone: MicrophoneState
   /** The browser holds the sound back until someone presses a button. */
   paused: boolean
+  /** A device has gone, or another has taken its place. Nothing is captured or played until `accept`. */
+  changed: boolean
   choices: SoundChoices
   available: MediaDeviceInfo[]
   /** The chosen speaker could not be used, so the system's is. */
@@ -36,6 +39,7 @@ export class Devices extends Observable<DevicesState> {
     super({
       microphone: 'asking',
       paused: false,
+      changed: false,
       choices: soundChoices.read() ?? USUAL,
       available: [],
       speakerLost: false,
@@ -43,6 +47,7 @@ export class Devices extends Observable<DevicesState> {
     const { signal } = this.#closing
     navigator.mediaDevices.addEventListener('devicechange', () => void this.#followPlugs(), { signal })
     document.addEventListener('visibilitychange', () => this.resume(), { signal })
+    this.#graph.shut(this.view.choices.speaker !== '')
     void this.openMicrophone().then(() => this.#routeSpeaker())
   }
 
@@ -64,6 +69,7 @@ export class Devices extends Observable<DevicesState> {
 
   /** There is never more than one track: with two, browsers share their settings, and phones end the first. */
   async openMicrophone(): Promise<void> {
+    if (this.#closing.signal.aborted) return
     const request = ++this.#requests
     const { microphone, noiseSuppression } = this.view.choices
     stop(this.#stream)
@@ -72,14 +78,29 @@ export class Devices extends Observable<DevicesState> {
       const stream = await askFor(microphone, noiseSuppression)
       if (request !== this.#requests) return stop(stream)
       this.#stream = stream
-      stream.getAudioTracks()[0]?.addEventListener('ended', () => this.#replaceUnplugged())
+      stream.getAudioTracks()[0]?.addEventListener('ended', () => this.#holdBack())
       this.#listenTo(stream)
-      this.#update({ microphone: 'on' })
+      // The browser names the devices only once it has given one. That is no change of them.
+      await this.#list()
+      if (request === this.#requests) this.#update({ microphone: 'on' })
     } catch (error) {
+      await this.#list()
       if (request === this.#requests) this.#update({ microphone: troubleOf(error) })
     }
     this.resume()
-    await this.#list()
+  }
+
+  closeMicrophone(): void {
+    this.#requests++
+    stop(this.#stream)
+  }
+
+  /** Goes on with the devices that are there now. They may have another rate, which a context cannot follow. */
+  accept(): void {
+    if (!this.view.changed) return
+    this.#rebuild()
+    this.#update({ changed: false })
+    void this.openMicrophone()
   }
 
   resume(): void {
@@ -97,8 +118,7 @@ export class Devices extends Observable<DevicesState> {
   close(): void {
     if (this.#closing.signal.aborted) return
     this.#closing.abort()
-    this.#requests++
-    stop(this.#stream)
+    this.closeMicrophone()
     this.#graph.close()
   }
 
@@ -110,14 +130,16 @@ export class Devices extends Observable<DevicesState> {
   #rebuild(): void {
     this.#graph.close()
     this.#graph = this.#newGraph()
+    this.#graph.shut(true)
     this.#wire?.(this.#graph)
     void this.#routeSpeaker()
   }
 
-  /** The system's next choice takes over, perhaps at another rate, which a context cannot follow. */
-  #replaceUnplugged(): void {
-    this.#rebuild()
-    void this.openMicrophone()
+  /** What takes over from a headset may hear the whole room, and be heard by it. */
+  #holdBack(): void {
+    this.#graph.shut(true)
+    this.closeMicrophone()
+    this.#update({ changed: true })
   }
 
   #listenTo(stream: MediaStream): void {
@@ -129,6 +151,7 @@ export class Devices extends Observable<DevicesState> {
     }
   }
 
+  /** A new graph stays shut until it has its speaker. */
   async #routeSpeaker(): Promise<void> {
     const [graph, { speaker }] = [this.#graph, this.view.choices]
     try {
@@ -138,20 +161,18 @@ export class Devices extends Observable<DevicesState> {
       await graph.playOn('').catch(() => {})
       if (graph === this.#graph) this.#update({ speakerLost: speaker !== '' })
     }
+    graph.shut(this.view.changed)
   }
 
   async #followPlugs(): Promise<void> {
+    const before = this.view.available
     await this.#list()
-    const { microphone, choices, available } = this.view
-    const isBack =
-      available.some(({ kind, deviceId }) => kind === 'audioinput' && deviceId === choices.microphone) &&
-      this.#stream?.getAudioTracks()[0]?.getSettings().deviceId !== choices.microphone
-    if (microphone === 'missing' || (microphone === 'on' && choices.microphone && isBack))
-      await this.openMicrophone()
-    if (!choices.speaker || available.some(({ deviceId }) => deviceId === choices.speaker))
-      return this.#routeSpeaker()
-    await this.#graph.playOn('').catch(() => {})
-    this.#update({ speakerLost: true })
+    const { choices, available } = this.view
+    const differs = (kind: MediaDeviceKind, chosen: string): boolean =>
+      deviceInUse(before, kind, chosen) !== deviceInUse(available, kind, chosen)
+    // A list with no ids is from before the browser gave a microphone.
+    if (this.view.microphone === 'asking' && !before.some(({ deviceId }) => deviceId)) return
+    if (differs('audioinput', choices.microphone) || differs('audiooutput', choices.speaker)) this.#holdBack()
   }
 
   async #list(): Promise<void> {

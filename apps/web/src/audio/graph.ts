@@ -2,6 +2,8 @@ import processorUrl from './processor.worklet.ts?worker&url'
 import { type PlayoutReport, PROCESSOR_NAME, type Wiring } from './worklet-messages.ts'
 
 const METER_FLOOR_DB = -60
+/** A context that has not started by then is waiting for a click. */
+const START_MS = 1000
 /** A rising major triad, in Hz. */
 const CHIME = { notes: [523, 659, 784], gain: 0.2, seconds: 0.3 }
 
@@ -28,6 +30,7 @@ export class Graph {
   readonly #context: RoutableContext = new AudioContext({ latencyHint: 'interactive' })
   readonly #meter = new AnalyserNode(this.#context, { fftSize: 1024 })
   readonly #metered = new Float32Array(this.#meter.fftSize)
+  readonly #input = new GainNode(this.#context)
   readonly #output = new GainNode(this.#context)
   readonly #processor: Promise<AudioWorkletNode>
   #source: MediaStreamAudioSourceNode | undefined
@@ -43,6 +46,11 @@ export class Graph {
 
   get running(): boolean {
     return this.#context.state === 'running'
+  }
+
+  /** While shut, nothing is captured or played. The context runs on, so frames keep their size and timing. */
+  shut(on: boolean): void {
+    this.#input.gain.value = this.#output.gain.value = on ? 0 : 1
   }
 
   /** The microphone's loudness, from 0 to 1. */
@@ -62,7 +70,12 @@ export class Graph {
 
   /** The empty id is the system's choice. Where a context cannot choose, an element plays for it. */
   async playOn(speaker: string): Promise<void> {
-    if (this.#context.setSinkId) return this.#context.setSinkId(speaker)
+    if (this.#context.setSinkId) {
+      // Chromium can stall for good if the speaker changes while the context is starting.
+      if (speaker)
+        await Promise.race([this.#context.resume(), new Promise((done) => setTimeout(done, START_MS))])
+      return this.#context.setSinkId(speaker)
+    }
     if (!speaker && !this.#element) return
     this.#element?.pause()
     this.#element = speaker ? new Audio() : undefined
@@ -111,7 +124,7 @@ export class Graph {
       outputChannelCount: [1],
     })
     processor.port.onmessage = ({ data }: MessageEvent<PlayoutReport>) => events.reported(data)
-    this.#meter.connect(processor).connect(this.#output)
+    this.#meter.connect(this.#input).connect(processor).connect(this.#output)
     return processor
   }
 }

@@ -9,8 +9,18 @@ const TROUBLES = {
   busy: 'The microphone could not be opened. Another program may be using it.',
 }
 
-export function MicrophoneNotice({ devices }: { devices: Devices }): ReactNode {
-  const { microphone } = useView(devices)
+/** `unmuted` means that the microphone will be heard as soon as it works. */
+export function MicrophoneNotice({ devices, unmuted }: { devices: Devices; unmuted?: boolean }): ReactNode {
+  const { microphone, changed } = useView(devices)
+  if (changed) {
+    return (
+      <Notice actions={{ 'Turn sound on': () => devices.accept() }}>
+        A microphone or speaker was unplugged or changed, so your microphone is closed and the sound is
+        paused. Others near you may hear the meeting when you turn it on
+        {unmuted && ', and your microphone opens again'}.
+      </Notice>
+    )
+  }
   if (microphone === 'on' || microphone === 'asking') return null
   return (
     <Notice actions={{ 'Try again': () => void devices.openMicrophone() }}>

@@ -1,14 +1,12 @@
 import { Settings, Volume2 } from 'lucide-react'
 import { type ReactNode, useId } from 'react'
+import { ALIASES } from '../../audio/device-in-use.ts'
 import type { Devices } from '../../audio/devices.ts'
 import { CAN_CHOOSE_SPEAKER, CHOSEN_SPEAKER_MAY_ECHO } from '../../audio/graph.ts'
 import { Choices, DialogButton } from '../Dialog.tsx'
 import { useView } from '../hooks.ts'
 import { Switch } from '../Switch.tsx'
 import { Meter } from './Meter.tsx'
-
-/** Chromium lists the system's choice again under these ids. */
-const ALIASES = ['', 'default', 'communications']
 
 export function SoundSettings({ devices, className }: { devices: Devices; className?: string }): ReactNode {
   const { choices, available } = useView(devices)
