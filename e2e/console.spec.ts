@@ -150,7 +150,7 @@ test('six people in three rooms hear exactly their own, through moves, a visit a
 
   await ben.page.reload()
   await ben.hears('Fay')
-  await ada.button('Close the rooms').click()
+  await ada.closeRooms()
   await expectRooms([everyone])
 })
 
@@ -217,6 +217,8 @@ for (const [colorScheme, width] of [
 
     await openPanel('Rooms')
     await ada.press(ada.button('Close the rooms'))
+    await ada.expectAccessible()
+    await ada.press(ada.button('Close now'))
     await ada.hears('Ben', 'Cleo')
   })
 }

@@ -45,7 +45,7 @@ await expect(page.getByText('Room slots')).toBeVisible()
 await shoot('server')
 
 await host.panel('Rooms').click()
-await host.button('Close the rooms').click()
+await host.closeRooms()
 await host.panel('People').click()
 await page.getByLabel('Private lines').check()
 await host.button('Call Cleo privately').click()

@@ -21,7 +21,7 @@ test('someone who is removed is told, loses the microphone and stays out, and th
   await codeOf(ben).click()
   await ben.expectAccessible()
 
-  await ada.button('Remove Ben').click()
+  await ada.remove('Ben')
   await expect(ben.page.getByRole('alert')).toHaveText('The host removed you from the meeting.')
   expect(await ben.microphones()).toEqual(['ended'])
   await expect(ada.page.getByLabel('Waiting room')).toBeChecked()
@@ -78,7 +78,7 @@ test('the host’s tab closes during breakouts: sound goes on, a co-host takes o
   await back.page.goto(link)
   await back.join()
   await back.panel('Rooms').click()
-  await back.button('Close the rooms').click()
+  await back.closeRooms()
   await back.hears('Ben', 'Cleo')
   await expect(ben.page.getByLabel('Invite link')).toHaveCount(0)
 })
@@ -176,6 +176,7 @@ test('the console leads the host to a member who jams the room @long', async ({
   }
   await expect(ada.notices).toContainText('The jamming began when Cleo was let through')
   await ada.button('Remove them').click()
+  await ada.button('Remove').click()
   await expect(ada.row('Cleo')).toHaveCount(0)
   await ada.hears('Ben')
 })

@@ -1,5 +1,3 @@
-import { StrictMode } from 'react'
-import { createRoot } from 'react-dom/client'
 import { App } from './state/app.ts'
 import './styles/base.css'
 import './styles/controls.css'
@@ -9,11 +7,8 @@ import './styles/roster.css'
 import './styles/panels.css'
 import './styles/polls.css'
 import './styles/sound.css'
-import { Screens } from './ui/Screens.tsx'
+import { guardClicks } from './ui/click-guard.ts'
+import { mount } from './ui/mount.tsx'
 
-const app = new App()
-createRoot(document.getElementById('root')!).render(
-  <StrictMode>
-    <Screens app={app} />
-  </StrictMode>,
-)
+guardClicks()
+mount(new App())

@@ -21,12 +21,15 @@ import { Checkup } from './checkup.ts'
 import { HostKeys } from './host-keys.ts'
 import { Observable } from './observable.ts'
 import { Recognition } from './recognition.ts'
-import { hostRecordOf, serverToken, visitOf } from './storage.ts'
+import { isOutdated, LOADED_BY, reloadForUpgrade } from './reload.ts'
+import { isSeatHeld } from './seat-lock.ts'
+import { hostRecordOf, serverToken, type Visit, visitOf } from './storage.ts'
 import { unsupported } from './support.ts'
 
 export type Screen =
-  | { name: 'home' | 'looking' }
-  | { name: 'unsupported' | 'bad-link' | 'unavailable'; message: string }
+  | { name: 'home' | 'looking' | 'updating' }
+  | { name: 'unsupported' | 'bad-link' | 'unavailable' | 'outdated'; message: string }
+  | { name: 'duplicate'; invite: Invite; visit: Visit }
   | { name: 'ended'; message: string; invite: Invite }
   | { name: 'lobby'; call: Call; checkup: Checkup }
   | { name: 'meeting'; call: Call; participant: Participant; recognition: Recognition }
@@ -38,7 +41,10 @@ export class App extends Observable<Screen> {
   constructor() {
     super({ name: 'looking' })
     addEventListener('popstate', () => this.route())
-    this.route()
+    // The browser may keep this page alive in its history, and show it again as it was.
+    addEventListener('pagehide', ({ persisted }) => persisted && this.#leaveScreen())
+    addEventListener('pageshow', ({ persisted }) => persisted && this.route())
+    this.route(LOADED_BY)
   }
 
   newMeeting(settings: Settings): void {
@@ -82,11 +88,22 @@ export class App extends Observable<Screen> {
     if ('checkup' in this.view) this.view.checkup.cancel()
     const participant = call.join(name, muted)
     this.set({ name: 'meeting', call, participant, recognition: new Recognition(participant) })
+    const unsubscribe = participant.subscribe(() => {
+      const { ending } = participant.view
+      if (!ending) return
+      unsubscribe()
+      if (isOutdated(ending)) this.#upgrade(ending.message)
+    })
   }
 
-  route(): void {
-    if ('call' in this.view) this.view.call.close()
-    if ('checkup' in this.view) this.view.checkup.cancel()
+  /** Goes back to the seat that this tab had, or that the tab has of which it is a copy. */
+  takeSeat(invite: Invite, visit: Visit, muted: boolean): void {
+    const record = visit.host ? hostRecordOf(invite.meeting).read() : undefined
+    this.join(new Call(invite, record), visit.name, muted)
+  }
+
+  route(loadedBy: typeof LOADED_BY = 'other'): void {
+    this.#leaveScreen()
     const lack = unsupported()
     if (lack) return this.set({ name: 'unsupported', message: lack })
     if (!isAtJoinPage()) {
@@ -95,24 +112,41 @@ export class App extends Observable<Screen> {
     }
     const invite = readInvite(location.href)
     if (typeof invite === 'string') return this.set({ name: 'bad-link', message: invite })
-    void this.#approach(invite)
+    void this.#approach(invite, loadedBy)
   }
 
-  async #approach(invite: Invite): Promise<void> {
-    const record = hostRecordOf(invite.meeting).read()
-    const visit = visitOf(invite.meeting).read()
-    if (visit?.joined) {
-      return this.join(new Call(invite, visit.host ? record : undefined), visit.name, visit.muted)
-    }
+  #leaveScreen(): void {
+    if ('call' in this.view) this.view.call.close()
+    if ('checkup' in this.view) this.view.checkup.cancel()
+  }
 
+  #upgrade(message: string): void {
+    this.set(reloadForUpgrade() ? { name: 'updating' } : { name: 'outdated', message })
+  }
+
+  async #approach(invite: Invite, loadedBy: typeof LOADED_BY): Promise<void> {
     const looking: Screen = { name: 'looking' }
     this.set(looking)
+    const visit = visitOf(invite.meeting).read()
+    if (visit?.joined) {
+      const held = await isSeatHeld(visit)
+      if (this.view !== looking) return
+      if (held) return this.set({ name: 'duplicate', invite, visit })
+      if (loadedBy !== 'other')
+        return this.takeSeat(invite, visit, visit.muted || loadedBy !== 'brief-reload')
+      visitOf(invite.meeting).write({ ...visit, joined: false })
+    }
+
     const glimpse = await peek(webNetwork(RTCPeerConnection), invite)
     if (this.view !== looking) return
+    if ('message' in glimpse && isOutdated(glimpse)) return this.#upgrade(glimpse.message)
     if ('message' in glimpse) return this.set({ name: 'unavailable', message: glimpse.message })
+    const record = hostRecordOf(invite.meeting).read()
     const { presence, settings } = glimpse
     // A second tab in the host's own browser is a guest, so long as the first one is hosting.
-    const hosts = presence !== 'hosted' && (presence === 'host-away' || visit?.host !== false)
+    const vacant = presence !== 'hosted' && (presence === 'host-away' || visit?.host !== false)
+    // The server may not have noticed yet that this tab's last page has gone.
+    const hosts = vacant || (visit?.joined && visit.host)
     if (record && hosts) this.#enterLobby(invite, record)
     else if (presence === 'ended') this.set({ name: 'ended', message: endingFor(presence).message, invite })
     else this.#enterLobby(invite, undefined, presence === 'no-meeting', settings)

@@ -10,6 +10,8 @@ import type { Invite } from '@sotto/protocol'
 import { Devices } from '../audio/devices.ts'
 import { tabPlatform } from '../workers/platform.ts'
 import { Contacts, ownContactKey } from './contacts.ts'
+import { isOutdated, noteDeparture } from './reload.ts'
+import { holdSeat } from './seat-lock.ts'
 import { Telemetry } from './telemetry.ts'
 import { keepAwake } from './wake-lock.ts'
 import { hostRecordOf, preferences, serverToken, type Visit, visitOf } from './storage.ts'
@@ -29,6 +31,7 @@ export class Call {
   telemetry: Telemetry | undefined
   readonly #over = new AbortController()
   #visit: Visit
+  #participant: Participant | undefined
   #stop = (): void => {}
 
   constructor(invite: Invite, record: HostRecord | undefined, early = false) {
@@ -50,7 +53,11 @@ export class Call {
     const [visit, hostRecord] = [visitOf(invite.meeting), hostRecordOf(invite.meeting)]
     // Another tab may have hosted while this one sat in the lobby.
     const record = this.record && mergeRecords(hostRecord.read() ?? this.record, this.record)
-    const platform = tabPlatform(this.devices)
+    const onDemand = tabPlatform(this.devices)
+    // Every tab loads it now. On demand, its requests would tell the server who needs it, and when.
+    const workshop = onDemand.openWorkshop!()
+    this.#over.signal.addEventListener('abort', () => workshop.close())
+    const platform = { ...onDemand, openWorkshop: () => workshop }
     const token = serverToken.read()?.token
     // A host's reload is no wish to open again what a co-host has ended.
     const evenIfEnded = record ? !this.#visit.joined : this.early
@@ -61,33 +68,57 @@ export class Call {
 
     const remember = (): void => {
       const { ending, host, lines } = participant.view
-      // A reload ends a private call, and must not put its speaker into the meeting.
-      const mutedNow = participant.view.muted || lines.call !== undefined
+      const outdated = ending !== undefined && isOutdated(ending)
+      // A reload ends a private call, and must not put its speaker into the meeting. Nor may it accept another device.
+      const closed = ending ? this.#visit.muted : lines.call !== undefined || this.devices.view.changed
+      const mutedNow = participant.view.muted || closed
       // Each of these getters builds the whole record, so only the one that this tab has is read.
       this.record = record && participant.hostRecord
       const guest = record ? this.#visit.guest : participant.guestRecord!
       // Someone who was removed can ask again only as a stranger.
       const identity = ending?.reason === 'removed' ? createIdentity() : guest.identity
-      this.#visit = { ...this.#visit, name, muted: mutedNow, joined: !ending, guest: { ...guest, identity } }
+      this.#visit = {
+        ...this.#visit,
+        name,
+        muted: mutedNow,
+        joined: !ending || outdated,
+        guest: { ...guest, identity },
+      }
       visit.write(this.#visit)
       // The tab that has taken over has the newer record.
       if (this.record && ending?.reason !== 'replaced') this.unsaved = !hostRecord.write(this.record)
       if (host && !ending && location.href !== host.inviteLink)
         history.replaceState(null, '', host.inviteLink)
+      if (outdated) noteDeparture()
       if (ending) this.#release()
     }
+    const { signal } = this.#over
+    this.#participant = participant
+    this.devices.accept()
     remember()
-    const unsubscribe = participant.subscribe(remember)
+    const unsubscribes = [
+      participant.subscribe(remember),
+      this.devices.subscribe(() => signal.aborted || remember()),
+    ]
+    addEventListener('pagehide', noteDeparture, { signal })
+    void holdSeat(this.#visit, signal)
     preferences.write({ version: 1, name })
     this.devices.resume()
     this.devices.onReport = (report) => this.telemetry?.record(report)
     this.telemetry = new Telemetry(participant)
-    keepAwake(this.#over.signal)
+    keepAwake(signal)
     this.#stop = () => {
       participant.leave()
-      unsubscribe()
+      for (const unsubscribe of unsubscribes) unsubscribe()
     }
     return participant
+  }
+
+  /** Turns on both mutes, and lets go of the device. */
+  closeMicrophone(): void {
+    this.devices.closeMicrophone()
+    this.#participant?.setMuted(true)
+    this.#participant?.lines.setMuted(true)
   }
 
   close(): void {

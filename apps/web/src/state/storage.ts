@@ -53,6 +53,10 @@ export const contactIdentity = slot(
 export const pinnedContacts = slot('localStorage', 'sotto.contacts', Pins)
 export const knownHosts = slot('localStorage', 'sotto.known-hosts', KnownHosts)
 
+/** When this tab's last page left its meeting, and whether it reloaded itself for an upgrade. The next page takes both. */
+export const departure = slot('sessionStorage', 'sotto.departure', z.object({ version, at: z.number() }))
+export const upgradeAttempt = slot('sessionStorage', 'sotto.upgrade', z.object({ version }))
+
 export const hostRecordOf = (meeting: Uint8Array): Slot<HostRecord> =>
   slot('localStorage', HOST_PREFIX + idOf(meeting), HostRecord)
 export const visitOf = (meeting: Uint8Array): Slot<Visit> =>

@@ -1,13 +1,13 @@
 import { type ReactNode, useEffect, useId, useRef, useState } from 'react'
 
 interface DialogProps {
-  title: string
+  title: ReactNode
   children: ReactNode
   onClose: () => void
 }
 
 /** Modal from the moment that it is drawn. A `<form method="dialog">` inside closes it. */
-function Dialog({ title, children, onClose }: DialogProps): ReactNode {
+export function Dialog({ title, children, onClose }: DialogProps): ReactNode {
   const id = useId()
   const dialog = useRef<HTMLDialogElement>(null)
   useEffect(() => dialog.current?.showModal(), [])
@@ -44,14 +44,18 @@ export function Choices({
   cancel,
   confirm,
   onConfirm,
+  children,
 }: {
   cancel: string
   confirm?: string
   onConfirm?: () => void
+  /** More buttons. */
+  children?: ReactNode
 }): ReactNode {
   return (
     <form method="dialog" className="row">
       <button>{cancel}</button>
+      {children}
       {confirm && (
         <button className="danger" onClick={onConfirm}>
           {confirm}

@@ -20,7 +20,7 @@ export function LinkField({ label, link }: { label: ReactNode; link: string }): 
       <label htmlFor={id}>{label}</label>
       <div className="row joined">
         <input id={id} ref={field} readOnly value={link} onFocus={(event) => event.target.select()} />
-        <button onClick={copy} onBlur={() => setCopied(false)} aria-live="polite">
+        <button className="copy" onClick={copy} onBlur={() => setCopied(false)} aria-live="polite">
           {copied ? <Check /> : <Copy />} {copied ? 'Copied' : 'Copy'}
         </button>
       </div>

@@ -59,7 +59,9 @@ export function Lobby({ app, call, checkup }: { app: App; call: Call; checkup: C
             {muted ? <MicOff /> : <Mic />}
             <Meter devices={call.devices} muted={muted} />
           </div>
-          {microphone === 'asking' && <p className="quiet">Your browser is asking for the microphone.</p>}
+          <p className="quiet reserved">
+            {microphone === 'asking' && 'Your browser is asking for the microphone.'}
+          </p>
         </div>
         <MicrophoneNotice devices={call.devices} />
         <button className="primary large">Join</button>

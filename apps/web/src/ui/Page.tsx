@@ -1,10 +1,18 @@
 import { type ReactNode, useEffect, useRef } from 'react'
-import { APP_URL } from '../state/address.ts'
 
 export function Wordmark(): ReactNode {
   return (
-    <span className="wordmark">
-      <img src={`${APP_URL}icon.svg`} alt="" width="26" height="26" />
+    <span className="wordmark" translate="no">
+      {/* Drawn in place: an image could be fetched again with each screen, which would tell the server of it. */}
+      <svg viewBox="0 0 32 32" width="26" height="26" aria-hidden>
+        <rect width="32" height="32" rx="9" fill="#1d6b62" />
+        <path
+          d="M8.5 14v4M13.5 9v14M18.5 12v8M23.5 15v2"
+          stroke="#fff"
+          strokeWidth="2.6"
+          strokeLinecap="round"
+        />
+      </svg>
       Sotto
     </span>
   )

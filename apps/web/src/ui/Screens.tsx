@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import type { App } from '../state/app.ts'
+import { reloadAfresh } from '../state/reload.ts'
 import { Home } from './home/Home.tsx'
 import { useView } from './hooks.ts'
 import { LinkForm } from './LinkForm.tsx'
@@ -15,6 +16,28 @@ export function Screens({ app }: { app: App }): ReactNode {
       return <Home app={app} />
     case 'looking':
       return <Page title="Looking for the meeting…" busy />
+    case 'updating':
+      return <Page title="Loading the new version…" busy />
+    case 'outdated':
+      return (
+        <Stopped app={app} title="You are not in the meeting" message={screen.message}>
+          <button className="primary" onClick={() => void reloadAfresh()}>
+            Try again
+          </button>
+        </Stopped>
+      )
+    case 'duplicate':
+      return (
+        <Stopped
+          app={app}
+          title="You are in this meeting in another tab"
+          message="Only one tab can have your place. If you use this one, the other leaves, and you come in muted."
+        >
+          <button className="primary" onClick={() => app.takeSeat(screen.invite, screen.visit, true)}>
+            Use this tab instead
+          </button>
+        </Stopped>
+      )
     case 'unsupported':
       return (
         <Page title="Sotto cannot run here">

@@ -23,7 +23,7 @@ export function Banners({ call, ...props }: Props & { call: Call }): ReactNode {
           The browser has paused the sound.
         </Notice>
       )}
-      <MicrophoneNotice devices={devices} />
+      <MicrophoneNotice devices={devices} unmuted={!(props.view.lines.call ?? props.view).muted} />
       {speakerLost && (
         <Notice>
           The speaker that you chose is not there, so the sound is on the system’s. Others near you may hear

@@ -1,19 +1,72 @@
-import type { ChatMessage, MeetingView, Participant } from '@sotto/client'
+import type { ChatMessage, MeetingView, Participant, Person } from '@sotto/client'
 import { SendHorizontal } from 'lucide-react'
 import { memo, type ReactNode, type SubmitEvent, useEffect, useRef, useState } from 'react'
 import { useAttempt } from '../hooks.ts'
+import { Name, Names } from '../Name.tsx'
 import { roomName } from './words.ts'
 
 const STATES = { sending: 'sending…', sent: '', refused: 'not sent: you had left that room' }
 
-export function Chat({ participant, view }: { participant: Participant; view: MeetingView }): ReactNode {
+/** Who will read a message. Rooms go by number, since names can be changed. */
+interface Readers {
+  /** With none, it is for everyone. */
+  room: number | undefined
+  name: string
+  people: Person[]
+}
+
+function readersOf({ rooms, me, people }: MeetingView, toAll: boolean): Readers {
+  if (rooms.length === 0 || !me || toAll) return { room: undefined, name: 'Everyone', people: [] }
+  return {
+    room: me.room,
+    name: roomName(rooms, me.room),
+    people: people.filter(({ room }) => room === me.room),
+  }
+}
+
+/** Why a draft must not go without a second look, if so. */
+function changeBetween(begun: Readers, now: Readers): ReactNode {
+  if (begun.room !== now.room) {
+    return (
+      <>
+        You began this for <Name>{begun.name}</Name>. Send it again for <Name>{now.name}</Name> to read it.
+      </>
+    )
+  }
+  const known = new Set(begun.people.map(({ member }) => member))
+  const newcomers = now.people.filter(({ member }) => !known.has(member))
+  if (newcomers.length === 0) return undefined
+  return (
+    <>
+      <Names of={newcomers} /> came in after you began this. Send it again for them to read it too.
+    </>
+  )
+}
+
+/** Whether the next message is for everyone. The choice lapses when one is moved, and as rooms open or close. */
+export function useChatToAll({ rooms, me }: MeetingView): [boolean, (on: boolean) => void] {
+  const place = rooms.length > 0 && me ? `${me.room} ${me.nextRoom}` : undefined
+  const [chosenAt, setChosenAt] = useState<string>()
+  if (chosenAt !== undefined && chosenAt !== place) setChosenAt(undefined)
+  return [chosenAt !== undefined, (on) => setChosenAt(on ? place : undefined)]
+}
+
+interface Props {
+  participant: Participant
+  view: MeetingView
+  toAll: boolean
+  setToAll: (on: boolean) => void
+}
+
+export function Chat({ participant, view, toAll, setToAll }: Props): ReactNode {
   const { chat, rooms, me } = view
   const log = useRef<HTMLDivElement>(null)
   const [draft, setDraft] = useState('')
-  const [toAll, setToAll] = useState(false)
-  const [problem, attempt] = useAttempt()
-  const audience = rooms.length > 0 && me && !toAll ? roomName(rooms, me.room) : 'Everyone'
-  const [writtenFor, setWrittenFor] = useState(audience)
+  const [refusal, attempt] = useAttempt()
+  const readers = readersOf(view, toAll)
+  const [begunFor, setBegunFor] = useState(readers)
+  const [change, setChange] = useState<ReactNode>()
+  const problem = change ?? refusal
 
   const newest = chat.at(-1)?.key
   useEffect(() => {
@@ -23,14 +76,21 @@ export function Chat({ participant, view }: { participant: Participant; view: Me
   function send(event: SubmitEvent): void {
     event.preventDefault()
     if (!draft.trim()) return
+    const found = changeBetween(begunFor, readers)
+    setChange(found)
+    setBegunFor(readers)
+    if (found) return
     attempt(() => {
-      // Rooms can close in the middle of a sentence that was meant for one of them.
-      setWrittenFor(audience)
-      if (writtenFor !== audience)
-        throw new RangeError(`You began this for ${writtenFor}. Send it again for ${audience} to read it.`)
       participant.say(draft, toAll ? 'all' : 'room')
       setDraft('')
+      setToAll(false)
     })
+  }
+
+  function choose(all: boolean): void {
+    setToAll(all)
+    setBegunFor(readersOf(view, all))
+    setChange(undefined)
   }
 
   return (
@@ -44,26 +104,33 @@ export function Chat({ participant, view }: { participant: Participant; view: Me
           <Message key={message.key} message={message} />
         ))}
       </div>
-      <form className="field" onSubmit={send}>
+      <form className={toAll ? 'field to-all' : 'field'} onSubmit={send}>
+        {problem && (
+          <p className="problem" role="alert">
+            {problem}
+          </p>
+        )}
         {rooms.length > 0 && me && (
           <select
             aria-label="Send to"
             value={Number(toAll)}
-            onChange={(event) => setToAll(event.target.value === '1')}
+            onChange={(event) => choose(event.target.value === '1')}
           >
-            <option value={0}>To {roomName(rooms, me.room)}</option>
+            <option value={0} translate="no">
+              To {roomName(rooms, me.room)}
+            </option>
             <option value={1}>To everyone</option>
           </select>
         )}
         <div className="row joined">
           <input
             aria-label="Message"
-            placeholder="Write a message"
+            placeholder={toAll ? 'Write to everyone, in all rooms' : 'Write a message'}
             value={draft}
             maxLength={view.limits.chatLength}
             autoComplete="off"
             onChange={(event) => {
-              if (!draft) setWrittenFor(audience)
+              if (!draft) setBegunFor(readers)
               setDraft(event.target.value)
             }}
           />
@@ -71,11 +138,6 @@ export function Chat({ participant, view }: { participant: Participant; view: Me
             <SendHorizontal />
           </button>
         </div>
-        {problem && (
-          <p className="problem" role="alert">
-            {problem}
-          </p>
-        )}
       </form>
     </section>
   )
@@ -89,11 +151,13 @@ const Message = memo(function Message({
   return (
     <div className="message">
       <div className="row joined">
-        <bdi className="name">{name}</bdi>
-        {room && <bdi className="tag">{room}</bdi>}
+        <Name className="name">{name}</Name>
+        {room && <Name className="tag">{room}</Name>}
         <span className={state === 'refused' ? 'problem' : 'quiet'}>{STATES[state]}</span>
       </div>
-      <p dir="auto">{text}</p>
+      <p dir="auto" translate="no">
+        {text}
+      </p>
     </div>
   )
 })

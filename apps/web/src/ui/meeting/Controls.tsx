@@ -14,12 +14,17 @@ interface Props {
 }
 
 export function Controls({ participant, view, devices }: Props): ReactNode {
-  const { pushToTalk } = useView(devices).choices
+  const {
+    choices: { pushToTalk },
+    changed,
+  } = useView(devices)
   const { host } = participant
   const { call } = view.lines
   const switchboard = view.settings?.switchboard ?? false
   // During a call the button is the line's, so that the roster shows nothing of it.
-  const [microphone, muted] = call ? [participant.lines, call.muted] : [participant, view.muted]
+  const [microphone, muted] = call
+    ? [participant.lines, call.muted || changed]
+    : [participant, view.muted || changed]
   const unheard = call ? call.end !== undefined : switchboard || view.me?.audience
   const raised = view.me?.hand ?? false
   return (
@@ -30,13 +35,19 @@ export function Controls({ participant, view, devices }: Props): ReactNode {
       {unheard ? null : pushToTalk ? (
         <PushToTalk key={call?.since} microphone={microphone} muted={muted} />
       ) : (
-        <button className={muted ? 'large warning' : 'large'} onClick={() => microphone.setMuted(!muted)}>
+        <button
+          className={muted ? 'large toggle warning' : 'large toggle'}
+          onClick={() => (muted && devices.accept(), microphone.setMuted(!muted))}
+        >
           {muted ? <MicOff /> : <Mic />} {muted ? 'Unmute' : 'Mute'}
           {call && ' the line'}
         </button>
       )}
       {!switchboard && (
-        <button className={raised ? 'large warning' : 'large'} onClick={() => participant.raiseHand(!raised)}>
+        <button
+          className={raised ? 'large toggle warning' : 'large toggle'}
+          onClick={() => participant.raiseHand(!raised)}
+        >
           <Hand /> {raised ? 'Lower hand' : 'Raise hand'}
         </button>
       )}

@@ -1,8 +1,9 @@
 import type { Host, MeetingView } from '@sotto/client'
 import type { ReactNode } from 'react'
+import { Name, Names } from '../Name.tsx'
 import { Notice } from '../Notice.tsx'
 import { JamSearch } from './JamSearch.tsx'
-import { namesOf, roomName } from './words.ts'
+import { roomName } from './words.ts'
 
 export function HostNotices({ host, view }: { host: Host; view: MeetingView }): ReactNode {
   const calls = Map.groupBy(
@@ -21,8 +22,8 @@ export function HostNotices({ host, view }: { host: Host; view: MeetingView }): 
             Dismiss: () => people.forEach(({ member }) => host.dismissHelp(member)),
           }}
         >
-          {namesOf(people)} {people.length === 1 ? 'asks' : 'ask'} for help in{' '}
-          <bdi>{roomName(view.rooms, room)}</bdi>.
+          <Names of={people} /> {people.length === 1 ? 'asks' : 'ask'} for help in{' '}
+          <Name>{roomName(view.rooms, room)}</Name>.
         </Notice>
       ))}
     </>

@@ -1,7 +1,9 @@
 import type { Host, JamView, MeetingView } from '@sotto/client'
-import type { ReactNode } from 'react'
+import { type ReactNode, useState } from 'react'
 import { useAttempt } from '../hooks.ts'
+import { Name } from '../Name.tsx'
 import { Notice } from '../Notice.tsx'
+import { RemoveDialog } from './RemoveDialog.tsx'
 
 const DEAD_ENDS = {
   elsewhere:
@@ -19,17 +21,23 @@ export function JamSearch({
   view: MeetingView
 }): ReactNode {
   const [problem, attempt] = useAttempt()
+  const [asking, setAsking] = useState(false)
   const end = (): void => host.endJamSearch()
 
   if (search.state === 'found') {
     const suspect = view.people.find(({ member }) => member === search.member)
     const remove = (): void => attempt(() => (host.remove(search.member), end()))
     return (
-      <Notice actions={{ 'Remove them': remove, 'Keep them muted': end }}>
-        The jamming began when <bdi>{suspect?.name ?? 'someone who has now left'}</bdi> was let through, so
-        they are now muted. A jammer who stops and starts can shift the blame, so this is a lead and not a
-        proof. {problem}
-      </Notice>
+      <>
+        <Notice actions={{ 'Remove them': () => setAsking(true), 'Keep them muted': end }}>
+          The jamming began when <Name>{suspect?.name ?? 'someone who has now left'}</Name> was let through,
+          so they are now muted. A jammer who stops and starts can shift the blame, so this is a lead and not
+          a proof. {problem}
+        </Notice>
+        {asking && (
+          <RemoveDialog name={suspect?.name ?? 'them'} remove={remove} onClose={() => setAsking(false)} />
+        )}
+      </>
     )
   }
   if (!('trial' in search)) return <Notice actions={{ Close: end }}>{DEAD_ENDS[search.state]}</Notice>

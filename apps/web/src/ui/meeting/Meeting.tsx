@@ -8,7 +8,7 @@ import type { Recognition } from '../../state/recognition.ts'
 import { useMediaQuery, useView } from '../hooks.ts'
 import { Heading, Wordmark } from '../Page.tsx'
 import { Banners } from './Banners.tsx'
-import { Chat } from './Chat.tsx'
+import { Chat, useChatToAll } from './Chat.tsx'
 import { Controls } from './Controls.tsx'
 import { HostNotices } from './HostNotices.tsx'
 import { Invitation } from './Invitation.tsx'
@@ -17,6 +17,7 @@ import { LinesSwitch } from './lines/LinesSwitch.tsx'
 import { Over, Waiting } from './Outside.tsx'
 import { Panels } from './Panels.tsx'
 import { PollNotice } from './polls/PollNotice.tsx'
+import { ClosingNotice } from './rooms/Closing.tsx'
 import { ChangedKeyWarning, SecurityCode } from './Security.tsx'
 import { WaitingList } from './WaitingList.tsx'
 import { Whereabouts } from './Whereabouts.tsx'
@@ -33,12 +34,14 @@ export function Meeting({ app, call, participant, recognition }: Props): ReactNo
   const verdict = useView(recognition)
   const wide = useMediaQuery('(width >= 56rem)')
   const [panel, setPanel] = useState<Key>('people')
+  const [chatToAll, setChatToAll] = useChatToAll(view)
   const { host } = participant
   const poll = view.polls.at(-1)
   const switchboard = view.settings?.switchboard ?? false
   if (view.ending) return <Over app={app} call={call} ending={view.ending} />
   if (view.phase === 'connecting' || view.phase === 'waiting')
     return <Waiting view={view} participant={participant} />
+  const chat = <Chat participant={participant} view={view} toAll={chatToAll} setToAll={setChatToAll} />
   return (
     <div className="meeting">
       <header className="top-bar">
@@ -46,23 +49,13 @@ export function Meeting({ app, call, participant, recognition }: Props): ReactNo
         <SoundStatus view={view} />
         <SecurityCode view={view} host={verdict} />
       </header>
-      <section className="pinned" aria-label="Notices">
-        <ChangedKeyWarning host={verdict} recognition={recognition} leave={() => participant.leave()} />
-        <LineNotices call={call} participant={participant} view={view} />
-        <Banners call={call} participant={participant} view={view} />
-        {host && <HostNotices host={host} view={view} />}
-        {poll && (
-          <PollNotice key={poll.id} poll={poll} inView={panel === 'polls'} show={() => setPanel('polls')} />
-        )}
-        <Whereabouts participant={participant} view={view} />
-      </section>
       <main>
         <Heading unseen>{switchboard ? 'The switchboard' : 'The meeting'}</Heading>
         <div className="side">
           {host && view.host && (
             <>
-              <WaitingList host={host} view={view.host} />
               <Invitation host={host} view={view.host} />
+              <WaitingList host={host} view={view.host} rooms={view.rooms} />
               {!switchboard && <LinesSwitch host={host} view={view} />}
             </>
           )}
@@ -70,7 +63,7 @@ export function Meeting({ app, call, participant, recognition }: Props): ReactNo
           {wide && !switchboard && (
             <div className="card chat-card">
               <h2>Chat</h2>
-              <Chat participant={participant} view={view} />
+              {chat}
             </div>
           )}
         </div>
@@ -78,14 +71,27 @@ export function Meeting({ app, call, participant, recognition }: Props): ReactNo
           participant={participant}
           view={view}
           telemetry={call.telemetry!}
-          contacts={call.contacts}
           chosen={panel}
           onChoose={setPanel}
-          withChat={!wide && !switchboard}
+          chat={!wide && !switchboard && chat}
           hostRecognised={verdict?.verdict === 'recognised'}
         />
       </main>
-      <Controls participant={participant} view={view} devices={call.devices} />
+      {/* Notices come below all else, so that they move no control as they come and go. */}
+      <div className="dock">
+        <section className="pinned" aria-label="Notices">
+          <ChangedKeyWarning host={verdict} recognition={recognition} leave={() => participant.leave()} />
+          <LineNotices call={call} participant={participant} view={view} />
+          <Banners call={call} participant={participant} view={view} />
+          {host && <HostNotices host={host} view={view} />}
+          {poll && (
+            <PollNotice key={poll.id} poll={poll} inView={panel === 'polls'} show={() => setPanel('polls')} />
+          )}
+          <ClosingNotice host={host} view={view} devices={call.devices} />
+          <Whereabouts participant={participant} view={view} chatToAll={chatToAll} />
+        </section>
+        <Controls participant={participant} view={view} devices={call.devices} />
+      </div>
     </div>
   )
 }

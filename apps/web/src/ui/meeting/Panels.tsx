@@ -1,40 +1,37 @@
 import type { MeetingView, Participant } from '@sotto/client'
 import { hasRooms } from '@sotto/protocol'
-import { lazy, type ReactNode, Suspense, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import { type Key, Tab, TabList, TabPanel, Tabs } from 'react-aria-components'
-import type { Contacts } from '../../state/contacts.ts'
 import type { Telemetry } from '../../state/telemetry.ts'
-import { Chat } from './Chat.tsx'
+import { Connection } from './connection/Connection.tsx'
+import { Polls } from './polls/Polls.tsx'
 import { Rooms } from './rooms/Rooms.tsx'
 import { Roster } from './Roster.tsx'
 import { ServerSees } from './server/ServerSees.tsx'
 
-const Connection = lazy(() => import('./connection/Connection.tsx'))
-const Polls = lazy(() => import('./polls/Polls.tsx'))
-
 interface Props {
   telemetry: Telemetry
-  contacts: Contacts
   participant: Participant
   view: MeetingView
   /** On a narrow screen the chat has no column of its own. */
-  withChat: boolean
+  chat: ReactNode
   hostRecognised: boolean
   chosen: Key
   onChoose: (panel: Key) => void
 }
 
+/** No panel is loaded on demand: the request would tell the server who has opened it. */
 export function Panels({
   participant,
   view,
   telemetry,
-  contacts,
-  withChat,
+  chat,
   hostRecognised,
   chosen,
   onChoose,
 }: Props): ReactNode {
   const { host } = participant
+  const withChat = Boolean(chat)
   const withSound = !view.settings?.switchboard
   const withRooms = host && withSound && view.settings && hasRooms(view.settings.suite)
   const withPolls = (host && withSound) || view.polls.length > 0
@@ -66,12 +63,12 @@ export function Panels({
         <Tab id="server">What the server sees</Tab>
       </TabList>
       <TabPanel id="people">
-        <Roster participant={participant} view={view} contacts={contacts} hostRecognised={hostRecognised} />
+        <Roster participant={participant} view={view} hostRecognised={hostRecognised} />
       </TabPanel>
       {withChat && (
         // It stays mounted, so that a draft outlasts a look at another panel.
         <TabPanel id="chat" shouldForceMount>
-          <Chat participant={participant} view={view} />
+          {chat}
         </TabPanel>
       )}
       {withRooms && view.host && (
@@ -82,15 +79,11 @@ export function Panels({
       {withPolls && (
         // It stays mounted too, since a roll with weights takes a while to fill in.
         <TabPanel id="polls" shouldForceMount={visitedPolls}>
-          <Suspense>
-            <Polls participant={participant} view={view} />
-          </Suspense>
+          <Polls participant={participant} view={view} />
         </TabPanel>
       )}
       <TabPanel id="connection">
-        <Suspense>
-          <Connection telemetry={telemetry} link={view.link} />
-        </Suspense>
+        <Connection telemetry={telemetry} link={view.link} />
       </TabPanel>
       <TabPanel id="server">
         <ServerSees participant={participant} view={view} />

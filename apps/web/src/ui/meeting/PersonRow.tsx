@@ -1,4 +1,4 @@
-import type { Host, Party, Person } from '@sotto/client'
+import type { Host, Person } from '@sotto/client'
 import {
   ArrowRight,
   AudioLines,
@@ -13,13 +13,13 @@ import {
   MicOff,
   Phone,
   Search,
-  ShieldAlert,
   ShieldCheck,
   Star,
   UserX,
 } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
-import type { ContactVerdict } from '../../state/contacts.ts'
+import { Name } from '../Name.tsx'
+import type { Removal } from './RemoveDialog.tsx'
 
 const AVATAR_TINTS = 6
 
@@ -31,48 +31,39 @@ interface Props extends Person {
   classic: boolean
   /** This browser has met their key before. */
   recognised: boolean
-  /** Present if they have a private line, and `dial` while one can call. */
-  contact: ContactVerdict | undefined
-  dial: ((party: Party) => void) | undefined
+  callable: boolean
+  /** Present while one can call. */
+  dial: ((member: number) => void) | undefined
   switchboard: boolean
   /** Present in the leader's tab. `byHost` is false in a co-host's. */
   console: Host | undefined
   byHost: boolean
   audienceInUse: boolean
   attempt: (command: () => void) => void
+  askToRemove: (person: Removal) => void
 }
 
 /** Its props are all plain values, so that of sixty rows only those that change are drawn again. */
 export const PersonRow = memo(function PersonRow(person: Props): ReactNode {
   const { member, name, me, host, coHost, leader, recognised, bot, speaking, hand, console } = person
-  const { contact, contactKey, dial } = person
+  const { callable, dial } = person
   const [Icon, doing] = (person.switchboard ? undefined : activityOf(person)) ?? []
   return (
     <li className={speaking ? 'person speaking' : 'person'}>
-      <span className={`avatar tint-${member % AVATAR_TINTS}`} aria-hidden>
+      <span className={`avatar tint-${member % AVATAR_TINTS}`} aria-hidden translate="no">
         {bot ? <Bot /> : /\p{L}|\p{N}/u.exec(name)?.[0].toUpperCase()}
       </span>
       <span className="who">
         <span className="row names">
-          <bdi className="name" title={name}>
+          <Name className="name" title={name}>
             {name}
-          </bdi>
+          </Name>
           {me && <span className="tag">you</span>}
           {host && <span className="tag">host</span>}
           {coHost && <span className="tag">{leader ? 'co-host, leading' : 'co-host'}</span>}
           {recognised && (
             <span className="tag good" title="This browser has met this host’s key before">
               <BadgeCheck /> recognised
-            </span>
-          )}
-          {contact === 'compared' && (
-            <span className="tag good" title="You have compared your code with this key’s owner">
-              <BadgeCheck /> code compared
-            </span>
-          )}
-          {contact === 'changed' && (
-            <span className="tag bad" title="This browser knows this name with another key">
-              <ShieldAlert /> key changed
             </span>
           )}
           {bot && <span className="tag">bot</span>}
@@ -99,13 +90,13 @@ export const PersonRow = memo(function PersonRow(person: Props): ReactNode {
           </span>
         )
       )}
-      {contact && contactKey && (
+      {callable && !me && (
         <button
           className="icon"
           aria-label={`Call ${name} privately`}
           title="Call privately"
           disabled={!dial}
-          onClick={() => dial?.({ member, name, contactKey })}
+          onClick={() => dial?.(member)}
         >
           <Phone />
         </button>
@@ -115,7 +106,8 @@ export const PersonRow = memo(function PersonRow(person: Props): ReactNode {
   )
 })
 
-function Orders({ console, attempt, byHost, ...person }: Props & { console: Host }): ReactNode {
+/** Each order keeps its place in the row, whichever others apply. */
+function Orders({ console, attempt, askToRemove, byHost, ...person }: Props & { console: Host }): ReactNode {
   const { member, name, me, host, coHost, hostMuted, audience, audienceInUse } = person
   const mayJudge = !me && !host && (byHost || !coHost)
   return (
@@ -130,6 +122,7 @@ function Orders({ console, attempt, byHost, ...person }: Props & { console: Host
           {audience ? <Speech /> : <Headphones />}
         </button>
       )}
+      {audience && <span className="gap" />}
       {(!me || hostMuted) && !audience && !person.switchboard && (
         <button
           className={hostMuted ? 'icon warning' : 'icon'}
@@ -155,7 +148,7 @@ function Orders({ console, attempt, byHost, ...person }: Props & { console: Host
           className="icon plain danger"
           aria-label={`Remove ${name}`}
           title="Remove"
-          onClick={() => attempt(() => console.remove(member))}
+          onClick={() => askToRemove({ member, name })}
         >
           <UserX />
         </button>

@@ -3,6 +3,7 @@ import { Fingerprint } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { HostVerdict, Recognition } from '../../state/recognition.ts'
 import { Choices, DialogButton } from '../Dialog.tsx'
+import { Name } from '../Name.tsx'
 import { Notice } from '../Notice.tsx'
 
 export function SecurityCode({
@@ -12,7 +13,11 @@ export function SecurityCode({
   view: MeetingView
   host: HostVerdict | undefined
 }): ReactNode {
-  const code = <code className="security-code">{view.securityCode}</code>
+  const code = (
+    <code className="security-code" translate="no">
+      {view.securityCode}
+    </code>
+  )
   return (
     <DialogButton
       face={
@@ -33,7 +38,7 @@ export function SecurityCode({
       </p>
       {host?.verdict === 'new' && (
         <p className="quiet">
-          This browser had not met the host <bdi>{host.name}</bdi> before. It will know their key next time.
+          This browser had not met the host <Name>{host.name}</Name> before. It will know their key next time.
         </p>
       )}
       <Choices cancel="Close" />
@@ -51,7 +56,7 @@ export function ChangedKeyWarning({ host, recognition, leave }: WarningProps): R
   return (
     host?.verdict === 'changed' && (
       <Notice grave actions={{ 'Get out': leave, 'Trust the new key': () => recognition.accept() }}>
-        <strong>The host’s key has changed.</strong> This is not the key that <bdi>{host.name}</bdi> had
+        <strong>The host’s key has changed.</strong> This is not the key that <Name>{host.name}</Name> had
         before. They may be on a new device, or someone may be posing as them. Your microphone was turned off:
         ask them by another way before you speak.
       </Notice>

@@ -1,7 +1,8 @@
 import type { MeetingView, Participant } from '@sotto/client'
 import { DoorOpen, LifeBuoy, Megaphone, Timer } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { clock, namesOf, roomName } from './words.ts'
+import { Name, Names } from '../Name.tsx'
+import { clock, roomName } from './words.ts'
 
 const SPEAK_TO_ALL = {
   off: 'Speak to all rooms',
@@ -10,14 +11,14 @@ const SPEAK_TO_ALL = {
   stopping: 'Still heard in all rooms…',
 }
 
-/** Which room one is in and with whom. It stays in view, since it says who can hear. */
-export function Whereabouts({
-  participant,
-  view,
-}: {
+interface Props {
   participant: Participant
   view: MeetingView
-}): ReactNode {
+  chatToAll: boolean
+}
+
+/** Which room one is in and with whom. It stays in view, since it says who can hear. */
+export function Whereabouts({ participant, view, chatToAll }: Props): ReactNode {
   const { me, rooms, people, secondsLeft } = view
   const { host } = participant
   if (!me || rooms.length === 0) return null
@@ -26,22 +27,45 @@ export function Whereabouts({
   const coming = people.filter((person) => person.room !== me.room && person.nextRoom === me.room)
   const toAll = view.host?.rooms.speakingToAll ?? 'off'
   const asked = toAll === 'on' || toAll === 'starting'
+  const heardByAll = toAll !== 'off' || me.toAll
+  const tone = heardByAll || chatToAll ? 'grave' : moving || coming.length > 0 ? 'moving' : 'calm'
   return (
-    <section
-      className={moving || coming.length > 0 ? 'notice whereabouts moving' : 'notice whereabouts'}
-      aria-label="Your room"
-    >
-      <DoorOpen />
+    <section className={`notice whereabouts ${tone}`} aria-label="Your room">
+      {tone === 'grave' ? <Megaphone /> : <DoorOpen />}
       <p aria-live="polite">
-        You are in <bdi>{roomName(rooms, me.room)}</bdi>,{' '}
-        {others.length > 0 ? `with ${namesOf(others)}` : 'alone'}.
+        {chatToAll && <strong>Your next chat message goes to everyone, in all rooms. </strong>}
+        {heardByAll ? (
+          <>
+            <strong>
+              {toAll === 'starting' ? 'All rooms are about to hear you.' : 'You are speaking to all rooms.'}
+            </strong>{' '}
+            You hear only your own.
+          </>
+        ) : (
+          <>
+            You are in <Name>{roomName(rooms, me.room)}</Name>,{' '}
+            {others.length > 0 ? (
+              <>
+                with <Names of={others} />
+              </>
+            ) : (
+              'alone'
+            )}
+            .
+          </>
+        )}
         {moving && (
           <strong>
             {' '}
-            Moving to <bdi>{roomName(rooms, me.nextRoom)}</bdi>…
+            Moving to <Name>{roomName(rooms, me.nextRoom)}</Name>…
           </strong>
         )}
-        {!moving && coming.length > 0 && <strong> {namesOf(coming)} will be here in a moment.</strong>}
+        {!moving && coming.length > 0 && (
+          <strong>
+            {' '}
+            <Names of={coming} /> will be here in a moment.
+          </strong>
+        )}
         {people.some((person) => person.toAll && !person.me) && ' The host is speaking to all rooms.'}
       </p>
       {secondsLeft !== undefined && (
@@ -50,7 +74,7 @@ export function Whereabouts({
         </span>
       )}
       {host ? (
-        <button className={toAll === 'off' ? '' : 'warning'} onClick={() => host.speakToAll(!asked)}>
+        <button className={toAll === 'off' ? '' : 'danger'} onClick={() => host.speakToAll(!asked)}>
           <Megaphone /> {SPEAK_TO_ALL[toAll]}
         </button>
       ) : (

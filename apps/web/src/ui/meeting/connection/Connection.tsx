@@ -29,7 +29,7 @@ const CHARTS: Chart[] = [
   },
 ]
 
-export default function Connection({
+export function Connection({
   telemetry,
   link,
 }: {

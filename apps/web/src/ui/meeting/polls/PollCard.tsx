@@ -74,7 +74,7 @@ export function PollCard({ participant, poll }: { participant: Participant; poll
         </summary>
         <dl className="facts">
           <dt>Roll</dt>
-          <dd>
+          <dd translate="no">
             {roll
               .map(
                 ({ name, weight }) =>
@@ -83,12 +83,14 @@ export function PollCard({ participant, poll }: { participant: Participant; poll
               .join(', ')}
           </dd>
           <dt>Trustees</dt>
-          <dd>
+          <dd translate="no">
             {trustees.map(({ name, present }) => `\u2068${name}\u2069${present ? '' : ' (gone)'}`).join(', ')}
           </dd>
           <dt>Poll code</dt>
           <dd>
-            <code className="security-code">{poll.code ?? '…'}</code>
+            <code className="security-code" translate="no">
+              {poll.code ?? '…'}
+            </code>
           </dd>
         </dl>
       </details>

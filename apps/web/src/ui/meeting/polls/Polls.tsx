@@ -4,13 +4,7 @@ import { type ReactNode, useState } from 'react'
 import { NewPoll } from './NewPoll.tsx'
 import { isRunning, PollCard } from './PollCard.tsx'
 
-export default function Polls({
-  participant,
-  view,
-}: {
-  participant: Participant
-  view: MeetingView
-}): ReactNode {
+export function Polls({ participant, view }: { participant: Participant; view: MeetingView }): ReactNode {
   const { host } = participant
   const [drafting, setDrafting] = useState(false)
   const newest = view.polls.at(-1)

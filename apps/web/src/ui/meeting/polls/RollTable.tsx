@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { Name } from '../../Name.tsx'
 
 export interface Role {
   member: number
@@ -30,7 +31,7 @@ export function RollTable({ roles, weighted, change }: Props): ReactNode {
         {roles.map(({ member, name, votes, trustee, weight }) => (
           <tr key={member}>
             <th scope="row">
-              <bdi>{name}</bdi>
+              <Name>{name}</Name>
             </th>
             <td>
               <input

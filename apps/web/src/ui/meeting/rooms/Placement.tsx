@@ -3,6 +3,7 @@ import { MAIN_ROOM } from '@sotto/protocol'
 import { ChevronDown, GripVertical } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import { Button, Menu, MenuItem, MenuTrigger, Popover } from 'react-aria-components'
+import { Name } from '../../Name.tsx'
 import { roomName } from '../words.ts'
 
 export const DRAGGED_MEMBER = 'application/x-sotto-member'
@@ -30,7 +31,7 @@ export const Placement = memo(function Placement(props: Props): ReactNode {
       onDragStart={(event) => event.dataTransfer.setData(DRAGGED_MEMBER, String(member))}
     >
       <GripVertical />
-      <bdi className="name">{name}</bdi>
+      <Name className="name">{name}</Name>
       <MenuTrigger>
         <Button className="icon" aria-label={`Move ${name}`}>
           <ChevronDown />
@@ -48,8 +49,8 @@ function Destinations({ member, name, room, host, move }: Props): ReactNode {
   return (
     <Menu disabledKeys={[room]} onAction={(key) => move(member, name, Number(key))}>
       {[MAIN_ROOM, ...names.map((_, i) => i + 1)].map((other) => (
-        <MenuItem key={other} id={other}>
-          {roomName(names, other)}
+        <MenuItem key={other} id={other} textValue={roomName(names, other)}>
+          <Name>{roomName(names, other)}</Name>
         </MenuItem>
       ))}
     </Menu>

@@ -4,6 +4,7 @@ import { Plus, Shuffle } from 'lucide-react'
 import { type ReactNode, useCallback, useRef, useState } from 'react'
 import { useAttempt } from '../../hooks.ts'
 import { roomName } from '../words.ts'
+import { CloseRooms } from './Closing.tsx'
 import { RoomCard } from './RoomCard.tsx'
 import { TimerForm } from './TimerForm.tsx'
 
@@ -47,13 +48,17 @@ export function Rooms({ host, view, rooms }: { host: Host; view: MeetingView; ro
           <Shuffle /> Fill at random
         </button>
         <span className="spacer" />
-        <button
-          className="primary"
-          disabled={names.length === 0}
-          onClick={() => attempt(() => (open ? host.closeRooms() : host.openRooms()))}
-        >
-          {open ? 'Close the rooms' : 'Open the rooms'}
-        </button>
+        {open ? (
+          <CloseRooms host={host} secondsLeft={view.secondsLeft} attempt={attempt} />
+        ) : (
+          <button
+            className="primary"
+            disabled={names.length === 0}
+            onClick={() => attempt(() => host.openRooms())}
+          >
+            Open the rooms
+          </button>
+        )}
       </div>
       <div className="field">
         <output className={problem ? 'problem' : 'quiet'}>

@@ -1,8 +1,20 @@
 import type { MeetingView, Participant } from '@sotto/client'
 import type { ServerRecord } from '@sotto/protocol'
 import { type ReactNode, useEffect, useState } from 'react'
+import { Name } from '../../Name.tsx'
 import { byRoom } from '../words.ts'
 import { RecordView } from './RecordView.tsx'
+
+/** The rest of what the threat model says that an honest server learns. */
+const ALSO_KNOWN = [
+  'Each connection’s address and times, and which site’s page made it.',
+  'Whether someone was let in at once, and why they were sent away, removal included.',
+  'How well each link works, and when a tab’s sound has stopped altogether.',
+  'When co-hosts are appointed or revoked, and their public keys.',
+  'From the masks: that a mute or a move happened in a group of seats, when rooms are being planned, and when the leader speaks to all rooms.',
+  'When a seat is put in the audience, or invited to speak.',
+  'That there is a poll, which seats are its voters and trustees, and when it closes.',
+]
 
 export function ServerSees({
   participant,
@@ -32,19 +44,29 @@ export function ServerSees({
       <div className="two-sides">
         <section className="stack" aria-label="The server sees">
           <h2>The server sees</h2>
-          {record ? <RecordView record={record} /> : <p className="quiet">Asking the server…</p>}
+          {record ? (
+            <RecordView record={record} poll={view.polls.at(-1)} />
+          ) : (
+            <p className="quiet">Asking the server…</p>
+          )}
+          <h3>It also knows</h3>
+          <ul className="facts also">
+            {ALSO_KNOWN.map((fact) => (
+              <li key={fact}>{fact}</li>
+            ))}
+          </ul>
         </section>
         <section className="stack" aria-label="Members see">
           <h2>Members see</h2>
           {byRoom(view).map(({ room, name, people }) => (
             <div key={room}>
               <h3>
-                <bdi>{name}</bdi>
+                <Name>{name}</Name>
               </h3>
               <ul className="facts">
                 {people.map((person) => (
                   <li key={person.member} className="row joined">
-                    <bdi className="name">{person.name}</bdi>
+                    <Name className="name">{person.name}</Name>
                     {person.speaking && <span className="tag">speaking</span>}
                     {(person.muted || person.hostMuted) && <span className="tag">muted</span>}
                     {person.hand && <span className="tag">hand up</span>}
@@ -56,9 +78,8 @@ export function ServerSees({
         </section>
       </div>
       <p className="quiet">
-        The server also knows each connection’s address and how well it keeps time. It can guess from what it
-        sees: with only two people, a new mute is likely the guest’s. A dishonest server could leave things
-        out of this record, but it is sent no name and no key.
+        The server can guess from what it sees: with only two people, a new mute is likely the guest’s. A
+        dishonest server could leave things out of this record, but it is sent no name and no secret key.
       </p>
     </div>
   )

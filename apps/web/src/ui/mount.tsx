@@ -1,0 +1,27 @@
+import { type ReactNode, StrictMode } from 'react'
+import { createRoot } from 'react-dom/client'
+import type { App } from '../state/app.ts'
+import { Crashed } from './Crashed.tsx'
+import { Screens } from './Screens.tsx'
+
+/** Draws the app. Without a screen nobody can tell who hears them, so a crash closes the microphone first. */
+export function mount(app: App): void {
+  draw(<Screens app={app} />, (error) => {
+    const call = 'call' in app.view ? app.view.call : undefined
+    call?.closeMicrophone()
+    console.error(error)
+    const redraw = (): void => {
+      void call?.devices.openMicrophone()
+      mount(app)
+    }
+    const inMeeting = app.view.name === 'meeting' && !app.view.participant.view.ending
+    draw(<Crashed inMeeting={inMeeting} redraw={redraw} />)
+  })
+}
+
+/** Each tree gets a new element, since whatever broke the last one may have left that in any state. */
+function draw(content: ReactNode, onUncaughtError?: (error: unknown) => void): void {
+  const element = Object.assign(document.createElement('div'), { id: 'root' })
+  document.getElementById('root')!.replaceWith(element)
+  createRoot(element, { onUncaughtError }).render(<StrictMode>{content}</StrictMode>)
+}

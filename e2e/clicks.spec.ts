@@ -1,0 +1,127 @@
+import { expect, test } from './support/fixtures.ts'
+
+async function middleOf(control) {
+  await control.click({ trial: true })
+  const { x, y, width, height } = await control.boundingBox()
+  return [x + width / 2, y + height / 2]
+}
+
+/** Two presses at one spot, counted as a system counts them. */
+async function doubleClick({ page }, control, gapMs) {
+  await page.mouse.move(...(await middleOf(control)))
+  for (const clickCount of [1, 2]) {
+    await page.mouse.down({ clickCount })
+    await page.mouse.up({ clickCount })
+    if (clickCount === 1) await page.waitForTimeout(gapMs)
+  }
+}
+
+/** A hold is an animation. With those stopped, a test need not race its end. */
+async function withTimeStopped({ page }, act) {
+  const session = await page.context().newCDPSession(page)
+  await session.send('Animation.setPlaybackRate', { playbackRate: 0 })
+  await act()
+  await session.send('Animation.setPlaybackRate', { playbackRate: 1 })
+}
+
+const atTheDoor = ({ page }) => page.getByRole('region', { name: 'Waiting' }).locator('.name')
+
+async function knockInTurn(host, link, crowd, names) {
+  for (const name of names) {
+    await crowd([name], link)
+    await expect(host.button(`Admit ${name}`)).toBeVisible()
+  }
+}
+
+for (const gapMs of [30, 500]) {
+  test(`a double click of ${gapMs} ms does one thing, to one person @long`, async ({
+    server,
+    openTab,
+    crowd,
+  }) => {
+    const ada = await openTab('Ada')
+    const link = await ada.host(server.url)
+    await ada.page.getByLabel('Audience on entry').check()
+    await knockInTurn(ada, link, crowd, ['Ben', 'Cleo', 'Dev', 'Eli'])
+
+    await doubleClick(ada, ada.button('Admit Ben'), gapMs)
+    await expect(atTheDoor(ada)).toHaveText(['Cleo', 'Dev', 'Eli'])
+    await doubleClick(ada, ada.button('Deny Cleo'), gapMs)
+    await expect(atTheDoor(ada)).toHaveText(['Dev', 'Eli'])
+    await ada.button('Let everyone in').click()
+
+    await doubleClick(ada, ada.button('Invite Ben to speak'), gapMs)
+    await expect(ada.button('Mute Ben')).toBeVisible()
+
+    await doubleClick(ada, ada.button('Remove Ben'), gapMs)
+    await expect(ada.page.getByRole('dialog')).toContainText('Remove Ben?')
+    await ada.expectAccessible()
+    await ada.button('Keep them').click()
+    await ada.button('Remove Ben').click()
+    await doubleClick(ada, ada.button('Remove'), gapMs)
+    await expect(ada.row('').locator('.name')).toHaveText(['Ada', 'Dev', 'Eli'])
+    await expect(ada.page.getByRole('dialog')).toHaveCount(0)
+
+    await doubleClick(ada, ada.button('Mute'), gapMs)
+    await expect(ada.button('Unmute')).toBeVisible()
+    await doubleClick(ada, ada.page.getByLabel('Lock meeting'), gapMs)
+    await expect(ada.page.getByLabel('Lock meeting')).toBeChecked()
+  })
+}
+
+test('knocks, notices and departures move no control, and a held key presses once @long', async ({
+  server,
+  openTab,
+  crowd,
+}) => {
+  const ada = await openTab('Ada')
+  const { page } = ada
+  const link = await ada.host(server.url)
+  const [ben, cleo] = await crowd(['Ben', 'Cleo'], link, ada)
+  const places = () =>
+    Promise.all(
+      ['Copy', 'Mute all', 'Mute Cleo', 'Remove Cleo', 'Leave'].map((name) => ada.button(name).boundingBox()),
+    )
+  await ada.button('Mute Cleo').hover()
+  const before = await places()
+  await knockInTurn(ada, link, crowd, ['Dev', 'Eli'])
+  cleo.askForHelp()
+  await expect(ada.button('Go there')).toBeVisible()
+  ben.leave()
+  await expect(ada.row('Ben')).toHaveCount(0)
+  expect(await places()).toEqual(before)
+
+  await ada.button('Mute').focus()
+  for (let repeats = 0; repeats < 4; repeats++) await page.keyboard.down('Enter')
+  await page.keyboard.up('Enter')
+  await expect(ada.button('Unmute')).toBeVisible()
+  await ada.button('Remove Cleo').focus()
+  for (let repeats = 0; repeats < 4; repeats++) await page.keyboard.down('Enter')
+  await page.keyboard.up('Enter')
+  await expect(page.getByRole('dialog')).toContainText('Remove Cleo?')
+})
+
+test('a finger does not hit the control that has just taken another’s place @long', async ({
+  server,
+  openTab,
+  crowd,
+}) => {
+  const ada = await openTab('Ada', { hasTouch: true, viewport: { width: 360, height: 740 } })
+  const { page } = ada
+  const link = await ada.host(server.url)
+  const [ben] = await crowd(['Ben'], link)
+  await expect(ada.button('Admit Ben')).toBeVisible()
+  await knockInTurn(ada, link, crowd, ['Cleo', 'Dev'])
+  const spot = await middleOf(ada.button('Admit Ben'))
+  await page.mouse.move(0, 0)
+
+  await withTimeStopped(ada, async () => {
+    ben.leave()
+    await expect(atTheDoor(ada)).toHaveText(['Cleo', 'Dev'])
+    await page.touchscreen.tap(...spot)
+  })
+  await ada.button('Deny Dev').tap()
+  await expect(atTheDoor(ada)).toHaveText(['Cleo'])
+  await ada.button('Admit Cleo').tap()
+  await expect(ada.row('Cleo')).toBeVisible()
+})

@@ -1,0 +1,159 @@
+// A tab's microphone opens only by its owner's act.
+import { test as base, expect } from './support/fixtures.ts'
+
+const test = base.extend({
+  /** Ben's tab, heard by Ada, who hosts from Node. */
+  meeting: async ({ server, openTab, startBot }, provide) => {
+    const ada = await startBot('Ada')
+    const ben = await openTab('Ben', { permissions: ['microphone'] })
+    const link = await ada.host(server.url)
+    await ben.walkIn(link)
+    await ada.hears('Ben')
+    await provide({ ada, ben, link, page: ben.page })
+  },
+})
+
+test('only a prompt reload keeps the microphone open: the link and the history lead to the lobby @long', async ({
+  meeting: { ada, ben, link, page },
+}) => {
+  await page.reload()
+  await ben.hears('Ada')
+  await ada.hears('Ben')
+
+  const elsewhere = new URL('healthz', link).href
+  const waysBack = {
+    'the link': async () => (await page.goto(elsewhere), page.goto(link)),
+    Back: async () => (await page.goto(elsewhere), page.goBack()),
+    'a page that the browser kept alive': () =>
+      page.evaluate(() => {
+        for (const type of ['pagehide', 'pageshow'])
+          dispatchEvent(new PageTransitionEvent(type, { persisted: true }))
+      }),
+  }
+  for (const [way, comeBack] of Object.entries(waysBack)) {
+    await test.step(way, async () => {
+      await comeBack()
+      await expect(ben.button('Join')).toBeVisible()
+      await ada.participant.until(({ people }) => people.length === 1)
+      await ben.button('Join').click()
+      await ada.hears('Ben')
+    })
+  }
+})
+
+test('a reload after a long absence comes back muted @long', async ({ meeting: { ada, ben, page } }) => {
+  await page.evaluate(() => {
+    const earlier = Date.now() - 5 * 60_000
+    addEventListener('beforeunload', () => (Date.now = () => earlier))
+  })
+  await page.reload()
+  await ben.hears('Ada')
+  await expect(ben.button('Unmute')).toBeVisible()
+  await ada.hears()
+})
+
+test('a duplicated tab asks before it takes the seat, and comes in muted @long', async ({
+  meeting: { ada, ben, link, page },
+  openTab,
+}) => {
+  const copy = await openTab('Ben', { context: page.context() })
+  await copy.page.addInitScript(
+    (stored) => sessionStorage.length === 0 && Object.assign(sessionStorage, stored),
+    await page.evaluate(() => Object.fromEntries(Object.entries(sessionStorage))),
+  )
+  await copy.page.goto(link)
+  await expect(copy.page.getByRole('heading')).toHaveText('You are in this meeting in another tab')
+  await copy.page.reload()
+  await expect(copy.button('Use this tab instead')).toBeVisible()
+  await copy.expectAccessible()
+  expect(await copy.microphones()).toEqual([])
+  await ben.hears('Ada')
+
+  await copy.button('Use this tab instead').click()
+  await copy.hears('Ada')
+  await expect(page.getByRole('heading')).toHaveText('You are not in the meeting')
+  await ada.hears()
+  await copy.button('Unmute').click()
+  await ada.hears('Ben')
+})
+
+test('a device that goes or comes back closes the microphone and pauses the sound, until one click @long', async ({
+  meeting: { ada, ben, page },
+}) => {
+  const unplug = (...ids) => page.evaluate((gone) => window.soundCard.unplug(gone), ids)
+  const idsOf = (kind) =>
+    page.evaluate(
+      async (wanted) =>
+        (await navigator.mediaDevices.enumerateDevices())
+          .filter((device) => device.kind === wanted && device.deviceId !== 'default')
+          .map(({ deviceId }) => deviceId),
+      kind,
+    )
+  async function expectPauseAfter(change) {
+    await change()
+    await expect(ben.button('Unmute')).toBeVisible()
+    await ada.hears()
+    await ben.hears()
+    expect(await ben.microphones()).not.toContain('live')
+    await ben.button('Turn sound on').click()
+    await ada.hears('Ben')
+    await ben.hears('Ada')
+  }
+  const [speakers, microphones] = [await idsOf('audiooutput'), await idsOf('audioinput')]
+
+  await test.step('the system’s choice', async () => {
+    await expectPauseAfter(() =>
+      page.evaluate(() => window.soundCard.tracks.at(-1).dispatchEvent(new Event('ended'))),
+    )
+    await expectPauseAfter(() => unplug(...speakers))
+    await expectPauseAfter(() => unplug())
+  })
+
+  await ben.button('Settings').click()
+  await page.getByLabel('Speaker').selectOption(speakers[0])
+  await page.getByLabel('Microphone', { exact: true }).selectOption(microphones[0])
+  await ben.button('Done').click()
+  await test.step('chosen devices', async () => {
+    await expectPauseAfter(() => unplug(speakers[0]))
+    await expectPauseAfter(() => unplug(speakers[0], microphones[0]))
+    await expectPauseAfter(() => unplug(speakers[0]))
+  })
+
+  await test.step('a reload does not count as the click', async () => {
+    await unplug(speakers[0], microphones[0])
+    await expect(ben.button('Turn sound on')).toBeVisible()
+    await ben.expectAccessible()
+    await page.reload()
+    await ben.hears('Ada')
+    await expect(ben.button('Unmute')).toBeVisible()
+  })
+})
+
+test('a lost device closes a private line’s microphone too @long', async ({
+  meeting: { ada, ben, page },
+}) => {
+  const loudest = () => Math.max(...ada.line.samples)
+  ada.participant.host.setPrivateLines(true)
+  await ben.button('Call Ada privately').click()
+  const { lines } = await ada.participant.until((view) => view.lines.incoming.length > 0)
+  ada.participant.lines.answer(lines.incoming[0].member)
+  await expect.poll(loudest).toBeGreaterThan(0.05)
+
+  await page.evaluate(() => window.soundCard.tracks.at(-1).dispatchEvent(new Event('ended')))
+  await expect(ben.button('Unmute the line')).toBeVisible()
+  await expect.poll(loudest).toBeLessThan(0.003)
+  await ben.button('Turn sound on').click()
+  await expect.poll(loudest).toBeGreaterThan(0.05)
+})
+
+test('turning push to talk off leaves the microphone closed @long', async ({
+  meeting: { ada, ben, page },
+}) => {
+  await ben.button('Settings').click()
+  await page.getByLabel('Push to talk').check()
+  await ada.hears()
+  await page.getByLabel('Push to talk').uncheck()
+  await ben.button('Done').click()
+  await expect(ben.button('Unmute')).toBeVisible()
+  await ada.hears()
+})

@@ -1,0 +1,134 @@
+import { test as base, expect } from './support/fixtures.ts'
+
+async function place(host, name, room) {
+  await host.button(`Move ${name}`).click()
+  await host.page.getByRole('menuitem', { name: room }).click()
+}
+
+const test = base.extend({
+  /** Ada's tab mediates from the main room, between Ben in room 1 and Cleo in room 2. */
+  caucus: async ({ server, openTab, crowd }, provide) => {
+    const ada = await openTab('Ada')
+    const link = await ada.host(server.url)
+    await ada.button('Mute').click()
+    const [ben, cleo] = await crowd(['Ben', 'Cleo'], link, ada)
+    await ada.panel('Rooms').click()
+    for (const [i, name] of ['Ben', 'Cleo'].entries()) {
+      await ada.button('Add a room').click()
+      await place(ada, name, `Room ${i + 1}`)
+    }
+    await ada.button('Open the rooms').click()
+    await cleo.until(({ me }) => me.room === 2)
+    await provide({ ada, ben, cleo, link, page: ada.page, banner: ada.page.getByLabel('Your room') })
+  },
+})
+
+const textsOf = ({ view }) => view.chat.map(({ text }) => text)
+
+test('chat to everyone is announced, and lapses after one message and at a move @long', async ({
+  caucus: { ada, ben, cleo, page, banner },
+}) => {
+  const [to, message] = [page.getByLabel('Send to'), page.getByLabel('Message', { exact: true })]
+  await to.selectOption('To everyone')
+  await expect(banner).toContainText('Your next chat message goes to everyone')
+  await ada.expectAccessible()
+  await message.fill('Five more minutes')
+  await message.press('Enter')
+  await cleo.until(({ chat }) => chat.length === 1)
+  await expect(to.locator(':checked')).toHaveText('To Main room')
+  await expect(banner).not.toContainText('everyone')
+
+  await to.selectOption('To everyone')
+  await ada.button('Visit Room 1').click()
+  await expect(to.locator(':checked')).toHaveText('To Room 1')
+  await message.fill('They would take less')
+  await message.press('Enter')
+  await expect.poll(() => textsOf(ben)).toEqual(['Five more minutes', 'They would take less'])
+  expect(textsOf(cleo)).toEqual(['Five more minutes'])
+})
+
+test('a draft is held back when its room or its readers have changed @long', async ({
+  caucus: { ada, ben, cleo, page, banner },
+}) => {
+  const message = page.getByLabel('Message', { exact: true })
+  const warning = page.getByRole('region', { name: 'Chat' }).getByRole('alert')
+  const rename = async (room, name) => {
+    await page.getByLabel(`Name of room ${room}`).fill(name)
+    await page.keyboard.press('Enter')
+  }
+  await ada.button('Visit Room 1').click()
+  await expect(banner).toContainText(/You are in Room 1, with .Ben/)
+  await message.fill('For Ben alone')
+  await rename(1, 'Union')
+  await rename(2, 'Room 1')
+  await ada.button('Visit Room 1').click()
+  await expect(banner).toContainText(/You are in Room 1, with .Cleo/)
+  await message.press('Enter')
+  await expect(warning).toContainText('You began this for')
+  await expect(message).toHaveValue('For Ben alone')
+
+  await message.clear()
+  await message.fill('For Cleo alone')
+  await place(ada, 'Ben', 'Room 1')
+  await expect(banner).toContainText(/with .Ben. and .Cleo/)
+  await message.press('Enter')
+  await expect(warning).toContainText(/Ben. came in after you began this/)
+  await message.fill('For both')
+  await message.press('Enter')
+  for (const reader of [ben, cleo]) await expect.poll(() => textsOf(reader)).toEqual(['For both'])
+})
+
+test('while the host speaks to all rooms the banner says so, and names no room @long', async ({
+  caucus: { ada, banner },
+}) => {
+  await ada.button('Speak to all rooms').click()
+  await expect(banner).toContainText('You are speaking to all rooms.')
+  await expect(banner).not.toContainText('Main room')
+  await ada.expectAccessible()
+  await ada.button('Visit Room 1').click()
+  await expect(banner).toContainText('You are in Room 1')
+  await expect(ada.button('Speak to all rooms')).toBeVisible()
+})
+
+test('closing the rooms asks, and counts down on every screen until it is called off @long', async ({
+  caucus: { ada, ben, link, page },
+  openTab,
+}) => {
+  const dev = await openTab('Dev')
+  await dev.enter(link, ada)
+  await ada.button('Close the rooms').click()
+  await expect(page.getByRole('dialog')).toContainText('Close the rooms?')
+  await ada.button('Close in 30 seconds').click()
+  for (const tab of [ada, dev]) {
+    await expect(tab.notices).toContainText('The rooms are about to close')
+    await expect(tab.page.getByRole('timer')).toContainText(/0:[0-3]\d left/)
+  }
+  await ada.button('Keep the rooms open').click()
+  await expect(dev.notices).not.toContainText('about to close')
+  expect(ben.view.me.room).toBe(1)
+
+  await ada.closeRooms()
+  await ben.until(({ me }) => me.room === 0)
+})
+
+test('a timer warns before its end, and then closes the rooms @long', async ({
+  server,
+  openTab,
+  startBot,
+}) => {
+  const ada = await startBot('Ada')
+  const ben = await openTab('Ben')
+  await ben.walkIn(await ada.host(server.url))
+  const { host } = ada.participant
+  host.addRoom()
+  host.shuffle()
+  host.openRooms()
+  host.setTimer(10)
+  await expect(ben.page.getByRole('timer')).toBeVisible()
+  await expect(ben.notices).not.toContainText('about to close')
+  host.setTimer(0.9)
+  await expect(ben.notices).toContainText('The rooms are about to close')
+  host.setTimer(0.01)
+  await expect(ben.page.getByLabel('Your room')).toHaveCount(0)
+  await expect(ben.notices).not.toContainText('about to close')
+})

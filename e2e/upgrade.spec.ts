@@ -1,0 +1,107 @@
+import { cpSync, readFileSync, utimesSync, writeFileSync } from 'node:fs'
+import { PROTOCOL_VERSION } from '@sotto/protocol'
+import { startServer } from '@sotto/sfu-mixer'
+import { workerPath } from '../scripts/mediasoup-worker/locate.mjs'
+import { expect, test } from './support/fixtures.ts'
+
+/** Stands between a tab and the server, which seems to be of the next version to the pages that `isOld` picks. */
+async function interpose({ page }) {
+  const sockets = []
+  const proxy = {
+    loads: 0,
+    isOld: () => false,
+    restart: () => Promise.all(sockets.splice(0).map((socket) => socket.close())),
+  }
+  page.on('request', (request) => request.isNavigationRequest() && proxy.loads++)
+  await page.routeWebSocket(/./, (socket) => {
+    if (proxy.isOld(proxy.loads)) return socket.send(Buffer.of(PROTOCOL_VERSION + 1, 0x80))
+    sockets.push(socket, socket.connectToServer())
+  })
+  proxy.upgrade = () => {
+    const { loads } = proxy
+    proxy.isOld = (load) => load <= loads
+    return proxy.restart()
+  }
+  return proxy
+}
+
+test('tabs that are open during an upgrade come back with no click, and their microphones as they were @long', async ({
+  server,
+  openTab,
+}) => {
+  const tabs = [await openTab('Ada'), await openTab('Ben'), await openTab('Cleo')]
+  const [ada, ben, cleo] = tabs
+  const proxies = await Promise.all(tabs.map(interpose))
+  const link = await ada.host(server.url)
+  await ben.enter(link, ada)
+  await ben.button('Mute').click()
+  await cleo.page.goto(link)
+  await cleo.join()
+  await expect(ada.button('Admit Cleo')).toBeVisible()
+
+  await Promise.all(proxies.map((proxy) => proxy.upgrade()))
+  await expect.poll(() => proxies.map(({ loads }) => loads)).toEqual([2, 2, 2])
+  await ben.hears('Ada')
+  await expect(ben.button('Unmute')).toBeVisible()
+  await ada.button('Admit Cleo').click()
+  await ada.hears('Cleo')
+  expect(proxies.map(({ loads }) => loads)).toEqual([2, 2, 2])
+})
+
+test('if one reload does not help, the tab says which side to update, and reloads no more @long', async ({
+  server,
+  openTab,
+  startBot,
+}) => {
+  const link = await (await startBot('Ada')).host(server.url)
+  const ben = await openTab('Ben')
+  const proxy = await interpose(ben)
+  const alert = ben.page.getByRole('alert')
+
+  await test.step('before the lobby', async () => {
+    proxy.isOld = () => true
+    await ben.page.goto(link, { waitUntil: 'commit' })
+    await expect(alert).toContainText(/update/i)
+    expect(proxy.loads).toBe(2)
+    proxy.isOld = () => false
+    await ben.button('Try again').click()
+    await ben.join()
+    await ben.hears('Ada')
+  })
+
+  await test.step('in the meeting', async () => {
+    proxy.isOld = () => true
+    await proxy.restart()
+    await expect(alert).toContainText(/update/i)
+    expect(proxy.loads).toBe(4)
+    expect(await ben.microphones()).not.toContain('live')
+    proxy.isOld = () => false
+    await ben.button('Try again').click()
+    await ben.hears('Ada')
+  })
+})
+
+test('the reload gets the new page, even if that has the old one’s size and date @long', async ({
+  openTab,
+}, info) => {
+  const root = info.outputPath('app')
+  cpSync(new URL('../apps/web/dist', import.meta.url), root, { recursive: true })
+  function publish(title) {
+    const path = `${root}/index.html`
+    writeFileSync(path, readFileSync(path, 'utf8').replace(/<title>\w+/, `<title>${title}`))
+    // As npm dates every file in a package.
+    utimesSync(path, new Date('1985-10-26'), new Date('1985-10-26'))
+  }
+  publish('Older')
+  const server = await startServer({ port: 0, webRoot: root, workerBin: workerPath() })
+  await using cleanup = new AsyncDisposableStack()
+  cleanup.defer(() => server.close())
+  const ada = await openTab('Ada')
+  const proxy = await interpose(ada)
+  const link = await ada.host(server.url)
+  await ada.page.reload()
+  await expect(ada.page.getByLabel('Invite link')).toHaveValue(link)
+  publish('Newer')
+  await proxy.upgrade()
+  await expect(ada.page).toHaveTitle('Newer')
+})
