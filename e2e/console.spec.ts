@@ -33,12 +33,16 @@ test('a muted person is heard by nobody, hears the others, and stays muted throu
   for (const reload of [false, true]) {
     if (reload) await ben.page.reload()
     await expect(ben.notices).toContainText('The host has muted you')
+    await expect(ben.button('Muted by host')).toBeDisabled()
     await ben.hears('Ada', 'Cleo')
     await ada.hears('Cleo')
     await cleo.hears('Ada')
   }
 
   await ada.button('Unmute Ben').click()
+  await expect(ben.notices).toContainText('The host has lifted their mute')
+  await cleo.hears('Ada')
+  await ben.button('Unmute').click()
   await cleo.hears('Ada', 'Ben')
   await ada.button('Mute all').click()
   await ada.hears()
@@ -84,6 +88,7 @@ test('six people in three rooms hear exactly their own, through moves, a visit a
     await admitBot('Eli', link, ada),
     await admitBot('Fay', link, ada),
   ]
+  for (const tab of [ada, ben, cleo]) await tab.speakThroughMoves()
   const everyone = [ada, ben, cleo, dev, eli, fay]
   async function expectRooms(rooms, heardByAll = []) {
     for (const room of rooms) {
@@ -150,6 +155,7 @@ test('six people in three rooms hear exactly their own, through moves, a visit a
 
   await ben.page.reload()
   await ben.hears('Fay')
+  await ben.speakThroughMoves()
   await ada.closeRooms()
   await expectRooms([everyone])
 })

@@ -157,3 +157,67 @@ test('turning push to talk off leaves the microphone closed @long', async ({
   await expect(ben.button('Unmute')).toBeVisible()
   await ada.hears()
 })
+
+test('the host’s mute shows on the button, and lifting it opens nothing @long', async ({
+  meeting: { ada, ben },
+}) => {
+  const { host } = ada.participant
+  host.muteAll()
+  await expect(ben.button('Muted by host')).toBeDisabled()
+  await expect(ben.button('Muted by host').locator('svg')).toHaveClass(/mic-off/)
+  await ada.hears()
+  host.unmuteAll()
+  await expect(ben.notices).toContainText('Your microphone stays off until you unmute')
+  await ada.participant.until(({ people }) => people.every(({ silenced }) => !silenced))
+  await ada.hears()
+  await ben.button('Unmute').click()
+  await ada.hears('Ben')
+})
+
+test('someone who is speaking as their listeners change is held, until they pause or choose to go on @long', async ({
+  meeting: { ada, ben, page },
+}) => {
+  const { host } = ada.participant
+  const play = (on) => page.evaluate((enabled) => void (window.soundCard.tracks.at(-1).enabled = enabled), on)
+  async function expectHeldAfter(move) {
+    move()
+    await expect(ben.notices).toContainText('Your microphone is held until you pause')
+    await ada.participant.until(({ people }) => people.every(({ room, nextRoom }) => room === nextRoom))
+  }
+  host.addRoom()
+  host.shuffle()
+  await expectHeldAfter(() => host.openRooms())
+  await ben.hears()
+  await ben.button('Speak now').click()
+
+  await expectHeldAfter(() => host.visit(1))
+  await ben.hears('Ada')
+  await ada.hears()
+  await expect(ben.button('Mute').locator('svg')).toHaveClass(/mic-off/)
+  await ben.expectAccessible()
+  await ben.button('Speak now').click()
+  await ada.hears('Ben')
+
+  host.visit(0)
+  await ben.hears()
+  await expectHeldAfter(() => host.closeRooms())
+  await ben.hears('Ada')
+  await ada.hears()
+  await play(false)
+  await expect(ben.button('Speak now')).toHaveCount(0)
+  await play(true)
+  await ada.hears('Ben')
+})
+
+test('a laptop that wakes after five minutes is muted, and says why @long', async ({
+  meeting: { ada, ben, page },
+}) => {
+  await page.evaluate(() => {
+    const { now } = Date
+    Date.now = () => now() + 5 * 60_000
+  })
+  await ada.hears()
+  await expect(ben.notices).toContainText('You were away for a while')
+  await ben.button('Unmute').click()
+  await ada.hears('Ben')
+})

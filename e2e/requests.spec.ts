@@ -6,11 +6,15 @@ test('a tab fetches nothing once it is in, whatever its person does @long', asyn
   server,
   openTab,
   startBot,
+  crowd,
 }) => {
   const ada = await startBot('Ada')
   const ben = await openTab('Ben')
   const { page } = ben
-  await ben.walkIn(await ada.host(server.url))
+  const link = await ada.host(server.url)
+  await crowd(['Cleo'], link)
+  await ben.walkIn(link)
+  await ada.participant.until(({ people }) => people.length === 3)
   await ben.hears('Ada')
   for (const worker of page.workers()) await expect.poll(() => worker.evaluate(hasWasm)).toBe(true)
   const requests = []
@@ -19,12 +23,7 @@ test('a tab fetches nothing once it is in, whatever its person does @long', asyn
 
   const { host, view } = ada.participant
   const everyone = view.people.map(({ member }) => member)
-  host.startPoll({
-    question: { kind: 'motion', text: 'Accept?' },
-    voters: everyone,
-    trustees: everyone,
-    threshold: 2,
-  })
+  host.startPoll({ question: { kind: 'motion', text: 'Accept?' }, voters: everyone, trustees: everyone })
   await ben.button('Show the poll').click()
   await page.getByRole('radio', { name: 'Yes' }).check()
   await ada.participant.until(({ polls }) => polls[0].stage === 'voting')

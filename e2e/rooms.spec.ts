@@ -1,10 +1,5 @@
 import { test as base, expect } from './support/fixtures.ts'
 
-async function place(host, name, room) {
-  await host.button(`Move ${name}`).click()
-  await host.page.getByRole('menuitem', { name: room }).click()
-}
-
 const test = base.extend({
   /** Ada's tab mediates from the main room, between Ben in room 1 and Cleo in room 2. */
   caucus: async ({ server, openTab, crowd }, provide) => {
@@ -15,7 +10,7 @@ const test = base.extend({
     await ada.panel('Rooms').click()
     for (const [i, name] of ['Ben', 'Cleo'].entries()) {
       await ada.button('Add a room').click()
-      await place(ada, name, `Room ${i + 1}`)
+      await ada.place(name, `Room ${i + 1}`)
     }
     await ada.button('Open the rooms').click()
     await cleo.until(({ me }) => me.room === 2)
@@ -23,7 +18,14 @@ const test = base.extend({
   },
 })
 
-const textsOf = ({ view }) => view.chat.map(({ text }) => text)
+const textsOf = ({ view }) => view.chat.filter(({ mine }) => !mine).map(({ text }) => text)
+
+/** A leader's screen is a snapshot ahead of the others. This waits until a guest has seen the host in their room. */
+async function greet(guest, { page }) {
+  await guest.until(({ me, people }) => people.find(({ host }) => host).room === me.room)
+  guest.say('Hello')
+  await expect(page.getByRole('log')).toContainText('Hello')
+}
 
 test('chat to everyone is announced, and lapses after one message and at a move @long', async ({
   caucus: { ada, ben, cleo, page, banner },
@@ -41,6 +43,7 @@ test('chat to everyone is announced, and lapses after one message and at a move 
   await to.selectOption('To everyone')
   await ada.button('Visit Room 1').click()
   await expect(to.locator(':checked')).toHaveText('To Room 1')
+  await greet(ben, ada)
   await message.fill('They would take less')
   await message.press('Enter')
   await expect.poll(() => textsOf(ben)).toEqual(['Five more minutes', 'They would take less'])
@@ -69,13 +72,15 @@ test('a draft is held back when its room or its readers have changed @long', asy
 
   await message.clear()
   await message.fill('For Cleo alone')
-  await place(ada, 'Ben', 'Room 1')
+  await ada.place('Ben', 'Room 1')
   await expect(banner).toContainText(/with .Ben. and .Cleo/)
   await message.press('Enter')
   await expect(warning).toContainText(/Ben. came in after you began this/)
+  await greet(ben, ada)
   await message.fill('For both')
   await message.press('Enter')
-  for (const reader of [ben, cleo]) await expect.poll(() => textsOf(reader)).toEqual(['For both'])
+  for (const reader of [ben, cleo])
+    await expect.poll(() => textsOf(reader).filter((text) => text !== 'Hello')).toEqual(['For both'])
 })
 
 test('while the host speaks to all rooms the banner says so, and names no room @long', async ({
@@ -131,4 +136,21 @@ test('a timer warns before its end, and then closes the rooms @long', async ({
   host.setTimer(0.01)
   await expect(ben.page.getByLabel('Your room')).toHaveCount(0)
   await expect(ben.notices).not.toContainText('about to close')
+})
+
+test('Admit says which room, and Fill at random leaves a bot where it is @long', async ({
+  caucus: { ada, ben, link, page },
+  startBot,
+}) => {
+  await startBot('Recorder', link, { deaf: true })
+  await expect(ada.button('Admit Recorder')).toHaveText('Admit to Main room')
+  await ada.expectAccessible()
+  await ada.button('Admit Recorder').click()
+  await ada.place('Ben', 'Main room')
+  await ben.until(({ me }) => me.room === 0)
+  await ada.button('Fill at random').click()
+  await expect(page.getByRole('group', { name: 'Main room' }).getByRole('listitem')).toHaveText([
+    'Ada',
+    'Recorder',
+  ])
 })

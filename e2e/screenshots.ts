@@ -16,6 +16,7 @@ const shoot = (name) =>
   page.screenshot({ path: fileURLToPath(new URL(`../docs/images/${name}.png`, import.meta.url)) })
 
 const link = await host.host(server.url)
+await host.speakThroughMoves()
 const guests = ['Ben', 'Cleo', 'Dev', 'Eli', 'Fay'].map((name) => new Bot(name))
 for (const guest of guests) {
   await guest.join(link, { bot: false, muted: guest.name !== 'Ben' })

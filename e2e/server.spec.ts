@@ -27,7 +27,8 @@ test('tabs come back by themselves after one of two workers dies and after a res
   await ada.button('Mute Dev').click()
   await ada.panel('Rooms').click()
   await ada.button('Add a room').click()
-  await ada.button('Fill at random').click()
+  for (const name of ['Ben', 'Cleo', 'Dev']) await ada.place(name, 'Room 1')
+  await ben.speakThroughMoves()
   await ada.button('Open the rooms').click()
   async function expectAsBefore() {
     const { ticks } = dev

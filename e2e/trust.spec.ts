@@ -61,7 +61,8 @@ test('the host’s tab closes during breakouts: sound goes on, a co-host takes o
   await ada.button('Mute Dev').click()
   await ada.panel('Rooms').click()
   await ada.button('Add a room').click()
-  await ada.button('Fill at random').click()
+  for (const name of ['Ben', 'Cleo', 'Dev']) await ada.place(name, 'Room 1')
+  await ben.speakThroughMoves()
   await ada.button('Open the rooms').click()
   await dev.hears('Ben', 'Cleo')
 

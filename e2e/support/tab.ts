@@ -62,6 +62,22 @@ export class Tab extends Listener {
     await this.button('Remove').click()
   }
 
+  async place(name, room) {
+    await this.button(`Move ${name}`).click()
+    await this.page.getByRole('menuitem', { name: room }).click()
+  }
+
+  /** A tone never pauses, so a tab is held at each move. From now on this one presses Speak now, until it reloads. */
+  async speakThroughMoves() {
+    await this.page.evaluate(() => {
+      const press = () =>
+        [...document.querySelectorAll('button')]
+          .find(({ textContent }) => textContent === 'Speak now')
+          ?.click()
+      new MutationObserver(press).observe(document.body, { subtree: true, childList: true })
+    })
+  }
+
   async closeRooms() {
     await this.button('Close the rooms').click()
     await this.button('Close now').click()

@@ -41,6 +41,8 @@ export const ServerRecord = z.object({
   seatCount: u32,
   /** How many of the seats only listen. */
   audience: u32,
+  /** In a cluster, the people on other nodes. The seats are this node's alone. */
+  elsewhere: u32,
   seats: z.array(
     z.object({
       seat: u32,

@@ -10,7 +10,10 @@ export class Journal {
     if (this.#events.push(event) > RECORD_BOUNDS.events) this.#events.shift()
   }
 
-  show(you: Seat, { chair, sound, lines: { current }, seats: { all: seats } }: Site): ServerRecord {
+  show(
+    you: Seat,
+    { chair, sound, elsewhere, lines: { current }, seats: { all: seats } }: Site,
+  ): ServerRecord {
     const { mixer, epochs, masks } = sound
     return {
       settings: chair.charter.settings,
@@ -24,6 +27,7 @@ export class Journal {
       you: { seat: you.number, address: you.caller.client.address },
       seatCount: seats.length,
       audience: mixer.audience.size,
+      elsewhere: elsewhere.people,
       seats: seats.slice(0, RECORD_BOUNDS.seats).map((seat) => ({
         seat: seat.number,
         leader: seat === chair.seat,

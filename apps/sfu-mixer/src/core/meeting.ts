@@ -85,7 +85,7 @@ export class Meeting implements Site {
         ...options,
         settings: this.settings,
         canCarry: (roomSlots) => this.#canBecome({ roomSlots }),
-        speakersElsewhere: () => this.#elsewhere.speakers,
+        speakersElsewhere: () => this.elsewhere.speakers,
         tradeFor: (tick, closedAt) => this.#branch?.tradeFor(tick, closedAt),
         tellLeader: (message) => tell(this.chair.seat, message),
         record: (event) => {
@@ -109,7 +109,7 @@ export class Meeting implements Site {
     })
     this.#orders = new Orders(this, {
       people: options.limits.people,
-      elsewhere: () => this.#elsewhere,
+      elsewhere: () => this.elsewhere,
       canCarry: (more) =>
         this.#canBecome({
           people: this.shape.people + more.people,
@@ -117,7 +117,7 @@ export class Meeting implements Site {
         }),
       canCarryLines: (method) =>
         options.hireClerk !== undefined &&
-        this.#canBecome({ lines: { method, elsewhere: this.#elsewhere.people } }),
+        this.#canBecome({ lines: { method, elsewhere: this.elsewhere.people } }),
       note: (type, seat) => this.#note(type, seat),
     })
     this.#metronome = new Metronome(this.sound.mixer.origin, date - origin, cluster !== undefined)
@@ -151,8 +151,8 @@ export class Meeting implements Site {
       roomSlots,
       people: this.seats.admitted.length,
       audience: mixer.audience.size,
-      trades: this.#elsewhere.people > 0,
-      lines: this.lines.wanted && { ...this.lines.wanted, elsewhere: this.#elsewhere.people },
+      trades: this.elsewhere.people > 0,
+      lines: this.lines.wanted && { ...this.lines.wanted, elsewhere: this.elsewhere.people },
     }
   }
 
@@ -327,7 +327,7 @@ export class Meeting implements Site {
     for (const { caller } of this.seats.all) caller.close(reason, { notice })
   }
 
-  get #elsewhere(): Branch['elsewhere'] {
+  get elsewhere(): Branch['elsewhere'] {
     return this.#branch?.elsewhere ?? { people: 0, speakers: 0 }
   }
 
@@ -344,8 +344,8 @@ export class Meeting implements Site {
 
   #beat(): void {
     const { audience } = this.sound.mixer
-    const people = this.seats.admitted.length + this.#elsewhere.people
-    const speakers = this.seats.admitted.length - audience.size + this.#elsewhere.speakers
+    const people = this.seats.admitted.length + this.elsewhere.people
+    const speakers = this.seats.admitted.length - audience.size + this.elsewhere.speakers
     for (const seat of this.seats.all) {
       const due = audience.has(seat.number)
         ? this.#metronome.isTurnOf(seat.number, 'audience', people - speakers)

@@ -2,6 +2,7 @@ import {
   endingFor,
   type HostRecord,
   inviteLinkOf,
+  type OrderView,
   type Participant,
   peek,
   webNetwork,
@@ -28,7 +29,8 @@ import { unsupported } from './support.ts'
 
 export type Screen =
   | { name: 'home' | 'looking' | 'updating' }
-  | { name: 'unsupported' | 'bad-link' | 'unavailable' | 'outdated'; message: string }
+  | { name: 'unsupported' | 'bad-link' | 'unavailable'; message: string }
+  | { name: 'outdated'; message: string; orders: OrderView[] }
   | { name: 'duplicate'; invite: Invite; visit: Visit }
   | { name: 'ended'; message: string; invite: Invite }
   | { name: 'lobby'; call: Call; checkup: Checkup }
@@ -89,10 +91,10 @@ export class App extends Observable<Screen> {
     const participant = call.join(name, muted)
     this.set({ name: 'meeting', call, participant, recognition: new Recognition(participant) })
     const unsubscribe = participant.subscribe(() => {
-      const { ending } = participant.view
+      const { ending, orders } = participant.view
       if (!ending) return
       unsubscribe()
-      if (isOutdated(ending)) this.#upgrade(ending.message)
+      if (isOutdated(ending)) this.#upgrade(ending.message, orders)
     })
   }
 
@@ -120,8 +122,10 @@ export class App extends Observable<Screen> {
     if ('checkup' in this.view) this.view.checkup.cancel()
   }
 
-  #upgrade(message: string): void {
-    this.set(reloadForUpgrade() ? { name: 'updating' } : { name: 'outdated', message })
+  /** A reload would hide the orders that have failed, so with any it waits for a click. */
+  #upgrade(message: string, orders: OrderView[] = []): void {
+    const reloading = orders.length === 0 && reloadForUpgrade()
+    this.set(reloading ? { name: 'updating' } : { name: 'outdated', message, orders })
   }
 
   async #approach(invite: Invite, loadedBy: typeof LOADED_BY): Promise<void> {

@@ -61,7 +61,7 @@ export class Call {
     const token = serverToken.read()?.token
     // A host's reload is no wish to open again what a co-host has ended.
     const evenIfEnded = record ? !this.#visit.joined : this.early
-    const profile = { name, muted, evenIfEnded, contactKey: ownContactKey(name) }
+    const profile = { name, muted, attended: true, evenIfEnded, contactKey: ownContactKey(name) }
     const participant = record
       ? Participant.host(platform, invite.appUrl, profile, token ? withToken(record, token) : record)
       : Participant.join(platform, invite, profile, this.#visit.guest)

@@ -5,13 +5,15 @@ interface Props {
   children: ReactNode
   /** For what may mean an attack. */
   grave?: boolean
+  /** For what needs no answer, and should not interrupt a screen reader. */
+  polite?: boolean
   /** A button for each label. */
   actions?: Record<string, () => void>
 }
 
-export function Notice({ children, grave, actions = {} }: Props): ReactNode {
+export function Notice({ children, grave, polite, actions = {} }: Props): ReactNode {
   return (
-    <div className={grave ? 'notice grave' : 'notice'} role="alert">
+    <div className={grave ? 'notice grave' : 'notice'} role={polite ? 'status' : 'alert'}>
       {grave ? <ShieldAlert /> : <Info />}
       <p>{children}</p>
       {Object.entries(actions).map(([label, run]) => (

@@ -20,7 +20,7 @@ export function Screens({ app }: { app: App }): ReactNode {
       return <Page title="Loading the new version…" busy />
     case 'outdated':
       return (
-        <Stopped app={app} title="You are not in the meeting" message={screen.message}>
+        <Stopped app={app} title="You are not in the meeting" message={screen.message} orders={screen.orders}>
           <button className="primary" onClick={() => void reloadAfresh()}>
             Try again
           </button>

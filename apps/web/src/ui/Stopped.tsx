@@ -1,5 +1,7 @@
+import type { OrderView } from '@sotto/client'
 import type { ReactNode } from 'react'
 import type { App } from '../state/app.ts'
+import { FailedOrders } from './meeting/OrderNotices.tsx'
 import { Page } from './Page.tsx'
 
 interface Props {
@@ -7,14 +9,16 @@ interface Props {
   title: string
   message?: string
   retry?: string
+  orders?: OrderView[]
   /** More buttons. */
   children?: ReactNode
 }
 
-export function Stopped({ app, title, message, retry, children }: Props): ReactNode {
+export function Stopped({ app, title, message, retry, orders = [], children }: Props): ReactNode {
   return (
     <Page title={title}>
       {message && <p role="alert">{message}</p>}
+      <FailedOrders orders={orders} />
       <div className="row">
         {retry && (
           <button className="primary" onClick={() => app.route()}>

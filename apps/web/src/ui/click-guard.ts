@@ -97,7 +97,7 @@ function measure(): Map<Element, Place> {
 
 function meaningOf(control: Element): string {
   const input = control instanceof HTMLInputElement ? control : control.querySelector('input')
-  return `${control.ariaLabel ?? control.textContent} ${input?.type === 'checkbox' && input.checked}`
+  return `${control.ariaLabel} ${control.textContent} ${input?.type === 'checkbox' && input.checked}`
 }
 
 const isSame = (a: Place, b: Place | undefined): boolean =>

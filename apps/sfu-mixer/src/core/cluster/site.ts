@@ -13,6 +13,8 @@ export interface Site {
   readonly sound: Sound
   readonly lines: PostOffice
   readonly polls: PollingStation
+  /** Those who have been admitted on other nodes. */
+  readonly elsewhere: { people: number }
   /** Carries out an order as far as this node goes. `owner` is the leader's `sessionTag`. */
   obey(message: LeaderMessage, owner: number): MessageDrop | void
   /** To the leader, if that is here, or else towards its node. */

@@ -7,6 +7,7 @@ import { useAttempt, useView } from '../hooks.ts'
 import { Notice } from '../Notice.tsx'
 import { SLOW_DEVICE, SLOW_LINK } from '../sound/CheckupReport.tsx'
 import { MicrophoneNotice } from '../sound/MicrophoneNotice.tsx'
+import { KeyHolders, WhyUnheard } from './VoiceNotices.tsx'
 
 interface Props {
   participant: Participant
@@ -38,12 +39,13 @@ export function Banners({ call, ...props }: Props & { call: Call }): ReactNode {
       )}
       <ConnectionBanners {...props} />
       <SoundBanners {...props} />
+      <KeyHolders view={props.view} />
     </>
   )
 }
 
 function ConnectionBanners({ view }: Props): ReactNode {
-  const { phase, hostAway, outOfTouch, people, me, host, link } = view
+  const { phase, hostAway, people, me, host, link } = view
   if (phase !== 'joined') {
     return (
       <Notice>
@@ -87,12 +89,6 @@ function ConnectionBanners({ view }: Props): ReactNode {
       {me?.host && !host && (
         <Notice>A co-host is leading. You take over as soon as you have their latest state.</Notice>
       )}
-      {outOfTouch && (
-        <Notice>
-          News from the meeting is not getting through, so you could be moved without knowing. Your microphone
-          is closed until it does.
-        </Notice>
-      )}
     </>
   )
 }
@@ -100,29 +96,15 @@ function ConnectionBanners({ view }: Props): ReactNode {
 function SoundBanners({ participant, view }: Props): ReactNode {
   const [problem, attempt] = useAttempt()
   const { host } = participant
-  const { me, muted, hushed, sound } = view
+  const { me, sound } = view
   const classic = view.settings !== undefined && isClassic(view.settings.suite)
   const remedy: Record<string, () => void> = {}
   if (host && !classic) remedy['Find the jammer'] = () => attempt(() => host.findJammer())
   if (!host && !me?.help) remedy['Tell the host'] = () => participant.askForHelp()
   return (
     <>
-      {me?.audience && (
-        <Notice>You are in the audience, where nobody hears you. Raise your hand to ask to speak.</Notice>
-      )}
-      {me?.hostMuted && !me.audience && (
-        <Notice>
-          The host has muted you. When they lift it, your microphone{' '}
-          {muted ? 'stays off, as you set it' : 'is on again'}.
-        </Notice>
-      )}
+      <WhyUnheard participant={participant} view={view} />
       {me?.held && <Notice>The host is looking for a jammer. For a moment, nobody hears you.</Notice>}
-      {hushed && (
-        <Notice>
-          Another person leads now, and your mute or your room is not as it was. Your microphone was turned
-          off: see who can hear you before you unmute.
-        </Notice>
-      )}
       {sound === 'no-key' && (
         <Notice>
           You hear silence, and nobody hears you, because the meeting has a key that has not reached you.

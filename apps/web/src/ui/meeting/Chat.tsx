@@ -5,7 +5,7 @@ import { useAttempt } from '../hooks.ts'
 import { Name, Names } from '../Name.tsx'
 import { roomName } from './words.ts'
 
-const STATES = { sending: 'sending…', sent: '', refused: 'not sent: you had left that room' }
+const STATES = { sending: 'sending…', sent: '', refused: 'not sent: its readers had changed' }
 
 /** Who will read a message. Rooms go by number, since names can be changed. */
 interface Readers {

@@ -14,6 +14,7 @@ import { HostNotices } from './HostNotices.tsx'
 import { Invitation } from './Invitation.tsx'
 import { LineNotices } from './lines/LineNotices.tsx'
 import { LinesSwitch } from './lines/LinesSwitch.tsx'
+import { OrderNotices } from './OrderNotices.tsx'
 import { Over, Waiting } from './Outside.tsx'
 import { Panels } from './Panels.tsx'
 import { PollNotice } from './polls/PollNotice.tsx'
@@ -38,7 +39,7 @@ export function Meeting({ app, call, participant, recognition }: Props): ReactNo
   const { host } = participant
   const poll = view.polls.at(-1)
   const switchboard = view.settings?.switchboard ?? false
-  if (view.ending) return <Over app={app} call={call} ending={view.ending} />
+  if (view.ending) return <Over app={app} call={call} ending={view.ending} orders={view.orders} />
   if (view.phase === 'connecting' || view.phase === 'waiting')
     return <Waiting view={view} participant={participant} />
   const chat = <Chat participant={participant} view={view} toAll={chatToAll} setToAll={setChatToAll} />
@@ -55,8 +56,7 @@ export function Meeting({ app, call, participant, recognition }: Props): ReactNo
           {host && view.host && (
             <>
               <Invitation host={host} view={view.host} />
-              <WaitingList host={host} view={view.host} rooms={view.rooms} />
-              {!switchboard && <LinesSwitch host={host} view={view} />}
+              <WaitingList host={host} view={view.host} />
             </>
           )}
           {switchboard && <AboutSwitchboard />}
@@ -66,6 +66,7 @@ export function Meeting({ app, call, participant, recognition }: Props): ReactNo
               {chat}
             </div>
           )}
+          {host && !switchboard && <LinesSwitch host={host} view={view} />}
         </div>
         <Panels
           participant={participant}
@@ -83,6 +84,7 @@ export function Meeting({ app, call, participant, recognition }: Props): ReactNo
           <ChangedKeyWarning host={verdict} recognition={recognition} leave={() => participant.leave()} />
           <LineNotices call={call} participant={participant} view={view} />
           <Banners call={call} participant={participant} view={view} />
+          <OrderNotices participant={participant} view={view} />
           {host && <HostNotices host={host} view={view} />}
           {poll && (
             <PollNotice key={poll.id} poll={poll} inView={panel === 'polls'} show={() => setPanel('polls')} />
@@ -120,7 +122,9 @@ function SoundStatus({ view }: { view: MeetingView }): ReactNode {
   const live = view.phase === 'joined' && view.sound !== 'connecting' && view.sound !== 'no-key'
   const words = view.changingKeys ? 'Changing the key…' : `Sound is encrypted · ${view.settings?.level} bits`
   return (
-    <output className={live && !view.changingKeys ? 'chip good' : 'chip'}>
+    <output
+      className={live && !view.changingKeys && view.absentKeyHolders.count === 0 ? 'chip good' : 'chip'}
+    >
       <Lock /> {live ? words : 'Connecting the sound…'}
       {live && view.link.transport === 'tcp' && ' · over TCP'}
     </output>

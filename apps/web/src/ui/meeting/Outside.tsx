@@ -1,5 +1,5 @@
 // What someone sees before they are in the meeting, and after.
-import type { Ending, MeetingView, Participant } from '@sotto/client'
+import type { Ending, MeetingView, OrderView, Participant } from '@sotto/client'
 import type { ReactNode } from 'react'
 import type { App } from '../../state/app.ts'
 import type { Call } from '../../state/call.ts'
@@ -7,6 +7,7 @@ import { loopbackAdvice } from '../../state/support.ts'
 import { Field, submitted } from '../Field.tsx'
 import { Page } from '../Page.tsx'
 import { Stopped } from '../Stopped.tsx'
+import { OrderNotices } from './OrderNotices.tsx'
 
 const MAX_TOKEN_LENGTH = 1000
 /** Trying again would change nothing. */
@@ -18,6 +19,7 @@ export function Waiting({ view, participant }: { view: MeetingView; participant:
     <Page title={waiting ? 'Waiting for the host to let you in' : 'Connecting…'} busy>
       {waiting && <p className="lead">{whyWaiting(view)}</p>}
       <button onClick={() => participant.leave()}>Leave</button>
+      <OrderNotices participant={participant} view={view} />
     </Page>
   )
 }
@@ -31,10 +33,17 @@ function whyWaiting({ early, hostAway, sound }: MeetingView): string {
   return 'Nobody can hear you yet.'
 }
 
-export function Over({ app, call, ending }: { app: App; call: Call; ending: Ending }): ReactNode {
+interface OverProps {
+  app: App
+  call: Call
+  ending: Ending
+  orders: OrderView[]
+}
+
+export function Over({ app, call, ending, orders }: OverProps): ReactNode {
   const { reason, message } = ending
-  if (reason === 'left') return <Stopped app={app} title={message} retry="Rejoin" />
-  if (reason === 'ended') return <Stopped app={app} title={message} />
+  if (reason === 'left') return <Stopped app={app} title={message} orders={orders} retry="Rejoin" />
+  if (reason === 'ended') return <Stopped app={app} title={message} orders={orders} />
   if (reason === 'token' && call.record) {
     return (
       <Page title="This server needs a token">
@@ -60,6 +69,7 @@ export function Over({ app, call, ending }: { app: App; call: Call; ending: Endi
       app={app}
       title="You are not in the meeting"
       message={(reason === 'media-failed' && loopbackAdvice()) || message}
+      orders={orders}
       retry={FINAL.includes(reason) ? undefined : 'Try again'}
     />
   )

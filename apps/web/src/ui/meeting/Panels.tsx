@@ -3,6 +3,7 @@ import { hasRooms } from '@sotto/protocol'
 import { type ReactNode, useState } from 'react'
 import { type Key, Tab, TabList, TabPanel, Tabs } from 'react-aria-components'
 import type { Telemetry } from '../../state/telemetry.ts'
+import { Absent } from './Absent.tsx'
 import { Connection } from './connection/Connection.tsx'
 import { Polls } from './polls/Polls.tsx'
 import { Rooms } from './rooms/Rooms.tsx'
@@ -64,6 +65,7 @@ export function Panels({
       </TabList>
       <TabPanel id="people">
         <Roster participant={participant} view={view} hostRecognised={hostRecognised} />
+        {host && view.host && <Absent host={host} view={view.host} />}
       </TabPanel>
       {withChat && (
         // It stays mounted, so that a draft outlasts a look at another panel.

@@ -31,7 +31,6 @@ interface Props extends Person {
   classic: boolean
   /** This browser has met their key before. */
   recognised: boolean
-  callable: boolean
   /** Present while one can call. */
   dial: ((member: number) => void) | undefined
   switchboard: boolean

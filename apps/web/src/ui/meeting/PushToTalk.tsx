@@ -36,7 +36,7 @@ export function PushToTalk({
   return (
     <button
       ref={button}
-      className={muted ? 'large hold' : 'large hold primary'}
+      className={muted ? 'large toggle hold' : 'large toggle hold primary'}
       aria-pressed={!muted}
       onPointerDown={(event) => event.button === 0 && microphone.setMuted(false)}
       onContextMenu={(event) => event.preventDefault()}

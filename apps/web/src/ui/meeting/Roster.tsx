@@ -97,7 +97,6 @@ export function Roster({ participant, view, hostRecognised }: Props): ReactNode 
                       enforceable={settings?.muteMasks ?? true}
                       classic={classic}
                       recognised={person.host && hostRecognised}
-                      callable={person.contactKey !== undefined}
                       dial={mayDial ? dial : undefined}
                       switchboard={switchboard}
                       console={host}

@@ -15,7 +15,7 @@ export function SecurityCode({
 }): ReactNode {
   const code = (
     <code className="security-code" translate="no">
-      {view.securityCode}
+      {view.securityCode ?? '…'}
     </code>
   )
   return (

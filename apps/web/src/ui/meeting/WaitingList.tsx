@@ -1,32 +1,24 @@
-import type { Host, HostView } from '@sotto/client'
+import type { Host, HostView, WaitingPerson } from '@sotto/client'
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Name } from '../Name.tsx'
 import { SteadyList } from '../SteadyList.tsx'
 import { MOST_SHOWN } from './PeopleSearch.tsx'
+import { roomName } from './words.ts'
 
-interface Props {
-  host: Host
-  view: HostView
-  /** The open rooms. */
-  rooms: readonly string[]
-}
-
-export function WaitingList({ host, view: { waiting } }: Props): ReactNode {
+export function WaitingList({ host, view: { waiting, rooms } }: { host: Host; view: HostView }): ReactNode {
   const count = `${waiting.length} ${waiting.length === 1 ? 'person is' : 'people are'} waiting`
-  const rows = waiting.slice(0, MOST_SHOWN).map(({ ticket, name, bot }): [number, ReactNode] => [
-    ticket,
-    <li key={ticket}>
-      <Name className="name">{name}</Name>
-      {bot && <span className="tag">bot</span>}
-      <button className="primary" aria-label={`Admit ${name}`} onClick={() => host.admit(ticket)}>
-        Admit
-      </button>
-      <button className="icon" aria-label={`Deny ${name}`} title="Deny" onClick={() => host.deny(ticket)}>
-        <X />
-      </button>
-    </li>,
-  ])
+  const rows = waiting
+    .slice(0, MOST_SHOWN)
+    .map((person): [number, ReactNode] => [
+      person.ticket,
+      <Knocker
+        key={person.ticket}
+        host={host}
+        person={person}
+        room={rooms.open ? roomName(rooms.names, person.room) : undefined}
+      />,
+    ])
   return (
     <>
       {waiting.length > 0 && <title>{`(${waiting.length}) Sotto`}</title>}
@@ -42,5 +34,58 @@ export function WaitingList({ host, view: { waiting } }: Props): ReactNode {
         {waiting.length > MOST_SHOWN && <p className="quiet">And {waiting.length - MOST_SHOWN} more.</p>}
       </section>
     </>
+  )
+}
+
+interface KnockerProps {
+  host: Host
+  person: WaitingPerson
+  /** Where they will be, while rooms are open. */
+  room: string | undefined
+}
+
+function Knocker({
+  host,
+  person: { ticket, name, bot, renamed, formerName },
+  room,
+}: KnockerProps): ReactNode {
+  return (
+    <li>
+      <span className="knocker">
+        <Name className="name">{name}</Name>
+        {renamed && (
+          <span className="problem">
+            was here{' '}
+            {formerName ? (
+              <>
+                as <Name>{formerName}</Name>
+              </>
+            ) : (
+              'under another name'
+            )}
+          </span>
+        )}
+      </span>
+      {bot && <span className="tag">bot</span>}
+      <button
+        className="primary admit"
+        aria-label={`Admit ${name}`}
+        title={room && `Admit to ${room}`}
+        onClick={() => host.admit(ticket)}
+      >
+        Admit
+        {room && (
+          <>
+            {' '}
+            <small>
+              to <Name>{room}</Name>
+            </small>
+          </>
+        )}
+      </button>
+      <button className="icon" aria-label={`Deny ${name}`} title="Deny" onClick={() => host.deny(ticket)}>
+        <X />
+      </button>
+    </li>
   )
 }

@@ -27,10 +27,9 @@ export function NewPoll({ host, view, last, done }: Props): ReactNode {
   const [wantedThreshold, setThreshold] = useState<string>()
   const [problem, attempt] = useAttempt()
 
-  const able = view.people.filter(({ member }) => !view.host?.cannotVote.includes(member))
-  const usualTrustees = able.filter(({ bot }) => !bot).slice(0, USUAL_TRUSTEES)
+  const usualTrustees = view.people.filter(({ bot }) => !bot).slice(0, USUAL_TRUSTEES)
   const lastWeights = new Map(last?.roll.map(({ member, weight }) => [member, weight]))
-  const roles = able.map((person): Role => ({
+  const roles = view.people.map((person): Role => ({
     member: person.member,
     name: person.name,
     votes: !person.bot,
@@ -120,12 +119,6 @@ export function NewPoll({ host, view, last, done }: Props): ReactNode {
           setChanges(new Map(changes).set(member, { ...changes.get(member), ...change }))
         }
       />
-      {able.length < view.people.length && (
-        <p className="quiet">
-          {view.people.length - able.length} more cannot vote until they have come in, or have reloaded an
-          earlier version of Sotto.
-        </p>
-      )}
       {roll.every(({ weight }) => Number.isInteger(weight) && weight > 0) && <ExposureWarning roll={roll} />}
       <Field
         label={`Trustees needed to open the result, of ${trustees.length}`}

@@ -44,7 +44,7 @@ export function Rooms({ host, view, rooms }: { host: Host; view: MeetingView; ro
         <button disabled={names.length >= LIMITS.rooms} onClick={() => attempt(() => host.addRoom())}>
           <Plus /> Add a room
         </button>
-        <button disabled={names.length === 0} onClick={() => attempt(() => host.shuffle())}>
+        <button disabled={names.length === 0} onClick={() => attempt(() => host.shuffle({ bots: false }))}>
           <Shuffle /> Fill at random
         </button>
         <span className="spacer" />

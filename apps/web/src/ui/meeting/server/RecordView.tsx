@@ -118,6 +118,7 @@ export function RecordView({ record, poll }: Props): ReactNode {
           ))}
         </tbody>
       </table>
+      {record.elsewhere > 0 && <p className="quiet">And {record.elsewhere} people on other nodes.</p>}
       {seatCount > seats.length && <p className="quiet">And {seatCount - seats.length} more seats.</p>}
     </>
   )

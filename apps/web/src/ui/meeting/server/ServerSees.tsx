@@ -1,6 +1,5 @@
 import type { MeetingView, Participant } from '@sotto/client'
-import type { ServerRecord } from '@sotto/protocol'
-import { type ReactNode, useEffect, useState } from 'react'
+import type { ReactNode } from 'react'
 import { Name } from '../../Name.tsx'
 import { byRoom } from '../words.ts'
 import { RecordView } from './RecordView.tsx'
@@ -23,18 +22,7 @@ export function ServerSees({
   participant: Participant
   view: MeetingView
 }): ReactNode {
-  const [record, setRecord] = useState<ServerRecord>()
-  useEffect(() => {
-    let watching = true
-    async function watch(): Promise<void> {
-      for (let next; (next = await participant.serverRecord()) && watching;) setRecord(next)
-    }
-    void watch()
-    return () => {
-      watching = false
-    }
-  }, [participant])
-
+  const record = participant.lastServerRecord
   return (
     <div className="stack">
       <p className="quiet">

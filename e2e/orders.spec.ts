@@ -1,0 +1,184 @@
+// A screen shows what is in force, whatever the network or the server does.
+import { Participant } from '@sotto/client'
+import { nodePlatform } from '@sotto/client/node'
+import { parseInvite } from '@sotto/protocol'
+import { expect, test } from './support/fixtures.ts'
+import { tapWire } from './support/wire.ts'
+
+const storedIn = ({ page }) => page.evaluate(() => Object.fromEntries(Object.entries(localStorage)))
+
+/** Gives a tab in another browser that has these keys, in the lobby of their meeting. */
+async function otherDevice(openTab, stored, link) {
+  const tab = await openTab('Ada')
+  await tab.page.goto(new URL('healthz', link).href)
+  await tab.page.evaluate((items) => void Object.assign(localStorage, items), stored)
+  await tab.page.goto(link)
+  return tab
+}
+
+test('End during a reconnect is shown as waiting, and then carried out @long', async ({
+  server,
+  openTab,
+  crowd,
+}) => {
+  const ada = await openTab('Ada')
+  const wire = await tapWire(ada)
+  const [ben] = await crowd(['Ben'], await ada.host(server.url), ada)
+  await wire.cut()
+  await expect(ada.notices).toContainText('The connection was lost')
+  await ada.button('End').click()
+  await ada.button('End for everyone').click()
+  await expect(ada.notices).toContainText(/Not done yet: End/)
+  await ada.expectAccessible()
+  wire.down = false
+  await expect(ada.page.getByRole('heading')).toHaveText('This meeting has ended.')
+  await expect(ada.page.getByRole('alert')).toHaveCount(0)
+  await expect.poll(() => ben.view.ending?.reason).toBe('ended')
+})
+
+test('a host’s old device is told, stays out, and shows the order that it could not give @long', async ({
+  server,
+  openTab,
+  crowd,
+}) => {
+  const first = await openTab('Ada')
+  const wire = await tapWire(first)
+  const link = await first.host(server.url)
+  const [ben] = await crowd(['Ben'], link, first)
+  const stored = await storedIn(first)
+  await wire.cut()
+  await expect(first.notices).toContainText('The connection was lost')
+  await first.button('Mute Ben').click()
+
+  const second = await otherDevice(openTab, stored, link)
+  await second.join()
+  await expect(second.row('Ben')).toBeVisible()
+  await second.page.getByLabel('Lock meeting').check()
+  wire.down = false
+  await expect(first.page.getByRole('alert')).toContainText([
+    'You joined this meeting from another tab or device',
+    'Not known to be in force: Mute Ben',
+  ])
+  expect(await first.microphones()).not.toContain('live')
+  await first.expectAccessible()
+  await expect(second.page.getByLabel('Lock meeting')).toBeChecked()
+  expect(ben.view.me.hostMuted).toBe(false)
+})
+
+test('a host whose keys are older than the link is told what may be lost @long', async ({
+  server,
+  openTab,
+  crowd,
+}) => {
+  const first = await openTab('Ada')
+  const link = await first.host(server.url)
+  const stored = await storedIn(first)
+  await first.button('Replace link').click()
+  await first.button('Replace it').click()
+  await expect(first.page.getByLabel('Invite link')).not.toHaveValue(link)
+  const newLink = await first.page.getByLabel('Invite link').inputValue()
+  await first.button('Leave').click()
+
+  const second = await otherDevice(openTab, stored, link)
+  await second.join()
+  await expect(second.page.getByLabel('Invite link')).toBeVisible()
+  await crowd(['Ben'], newLink)
+  await expect(second.notices).toContainText('a link that this device does not know')
+  await second.expectAccessible()
+  await second.button('Dismiss').click()
+  await expect(second.notices).not.toContainText('does not know')
+})
+
+test('a known key under a new name knocks, and someone who is away can be removed @long', async ({
+  server,
+  openTab,
+  crowd,
+}) => {
+  const ada = await openTab('Ada')
+  const link = await ada.host(server.url)
+  const [ben, cleo] = await crowd(['Ben', 'Cleo'], link, ada)
+  const comeBack = async ({ guestRecord }, name) =>
+    Participant.join(await nodePlatform({}), parseInvite(link), { name, deaf: true }, guestRecord)
+  const away = ada.page.getByRole('region', { name: 'Away' }).getByRole('listitem')
+  ben.leave()
+  await expect(away).toHaveText(['Ben'])
+  cleo.leave()
+  await expect(away).toHaveText(['Cleo', 'Ben'])
+
+  const renamed = await comeBack(ben, 'Ada')
+  await expect(ada.page.getByRole('region', { name: 'Waiting' })).toContainText('was here as Ben')
+  await ada.expectAccessible()
+  renamed.leave()
+
+  await ada.remove('Cleo')
+  await expect(away).toHaveText(['Ben'])
+  const removed = await comeBack(cleo, 'Cleo')
+  await expect.poll(() => removed.view.ending?.reason).toBe('removed')
+})
+
+test('a guest sees who has left with the key, until their own voice has a new one @long', async ({
+  server,
+  openTab,
+  startBot,
+  crowd,
+}) => {
+  const ada = await startBot('Ada')
+  const ben = await openTab('Ben')
+  const link = await ada.host(server.url)
+  const [cleo] = await crowd(['Cleo'], link)
+  await ben.walkIn(link)
+  await ben.hears('Ada')
+  await expect(ben.row('Cleo')).toBeVisible()
+  const code = ben.page.getByRole('button', { name: 'Security code' })
+  const before = await code.textContent()
+  cleo.leave()
+  await expect(ben.notices).toContainText(/Cleo. has left, and still holds the key/)
+  await expect(ben.notices).not.toContainText('key')
+  await expect(code).not.toHaveText(before)
+})
+
+test('the server’s unsigned word that one was removed, or that it is over, is a lost connection @long', async ({
+  server,
+  openTab,
+  startBot,
+}) => {
+  const ada = await startBot('Ada')
+  const ben = await openTab('Ben')
+  const wire = await tapWire(ben)
+  await ben.walkIn(await ada.host(server.url))
+  for (const reason of ['removed', 'ended']) {
+    await ada.hears('Ben')
+    wire.down = true
+    wire.say({ type: 'closed', reason })
+    await expect(ben.notices).toContainText('The connection was lost')
+    await ada.hears()
+    wire.down = false
+  }
+  await ben.hears('Ada')
+})
+
+test('a message for a room that has closed on its way is marked as not sent @long', async ({
+  server,
+  openTab,
+  startBot,
+}) => {
+  const ada = await startBot('Ada')
+  const ben = await openTab('Ben')
+  const wire = await tapWire(ben)
+  await ben.walkIn(await ada.host(server.url))
+  const { host } = ada.participant
+  host.addRoom()
+  host.shuffle()
+  host.openRooms()
+  await expect(ben.page.getByLabel('Your room')).toContainText('You are in Room 1')
+
+  // A message goes up with the statuses, which follow the beats.
+  wire.passes = ({ type }) => type !== 'beat'
+  await ben.page.getByLabel('Message', { exact: true }).fill('For this room only. '.repeat(20))
+  await ben.button('Send').click()
+  host.closeRooms()
+  await expect(ben.page.getByLabel('Your room')).toHaveCount(0)
+  wire.passes = () => true
+  await expect(ben.page.getByRole('log')).toContainText('not sent: its readers had changed')
+  expect(ada.participant.view.chat).toEqual([])
+})
