@@ -146,20 +146,8 @@ test('a lost device closes a private line’s microphone too @long', async ({
   await expect.poll(loudest).toBeGreaterThan(0.05)
 })
 
-test('turning push to talk off leaves the microphone closed @long', async ({
+test('the host’s mute shows on the button, and neither its end nor that of push to talk opens anything @long', async ({
   meeting: { ada, ben, page },
-}) => {
-  await ben.button('Settings').click()
-  await page.getByLabel('Push to talk').check()
-  await ada.hears()
-  await page.getByLabel('Push to talk').uncheck()
-  await ben.button('Done').click()
-  await expect(ben.button('Unmute')).toBeVisible()
-  await ada.hears()
-})
-
-test('the host’s mute shows on the button, and lifting it opens nothing @long', async ({
-  meeting: { ada, ben },
 }) => {
   const { host } = ada.participant
   host.muteAll()
@@ -172,6 +160,13 @@ test('the host’s mute shows on the button, and lifting it opens nothing @long'
   await ada.hears()
   await ben.button('Unmute').click()
   await ada.hears('Ben')
+
+  await ben.button('Settings').click()
+  await page.getByLabel('Push to talk').check()
+  await page.getByLabel('Push to talk').uncheck()
+  await ben.button('Done').click()
+  await expect(ben.button('Unmute')).toBeVisible()
+  await ada.hears()
 })
 
 test('someone who is speaking as their listeners change is held, until they pause or choose to go on @long', async ({

@@ -28,7 +28,7 @@ test('End during a reconnect is shown as waiting, and then carried out @long', a
   await expect(ada.notices).toContainText('The connection was lost')
   await ada.button('End').click()
   await ada.button('End for everyone').click()
-  await expect(ada.notices).toContainText(/Not done yet: End/)
+  await expect(ada.notices).toContainText(/Not done yet: .*End the meeting/)
   await ada.expectAccessible()
   wire.down = false
   await expect(ada.page.getByRole('heading')).toHaveText('This meeting has ended.')
@@ -57,7 +57,7 @@ test('a host’s old device is told, stays out, and shows the order that it coul
   wire.down = false
   await expect(first.page.getByRole('alert')).toContainText([
     'You joined this meeting from another tab or device',
-    'Not known to be in force: Mute Ben',
+    /Not known to be in force: .*Mute Ben/,
   ])
   expect(await first.microphones()).not.toContain('live')
   await first.expectAccessible()

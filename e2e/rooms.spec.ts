@@ -100,7 +100,9 @@ test('closing the rooms asks, and counts down on every screen until it is called
   openTab,
 }) => {
   const dev = await openTab('Dev')
-  await dev.enter(link, ada)
+  await dev.page.goto(link)
+  await dev.join()
+  await ada.button('Admit Dev to Main room').click()
   await ada.button('Close the rooms').click()
   await expect(page.getByRole('dialog')).toContainText('Close the rooms?')
   await ada.button('Close in 30 seconds').click()
@@ -143,9 +145,10 @@ test('Admit says which room, and Fill at random leaves a bot where it is @long',
   startBot,
 }) => {
   await startBot('Recorder', link, { deaf: true })
-  await expect(ada.button('Admit Recorder')).toHaveText('Admit to Main room')
+  const admit = ada.button('Admit Recorder to Main room')
+  await expect(admit.getByText('to Main room')).toBeVisible()
   await ada.expectAccessible()
-  await ada.button('Admit Recorder').click()
+  await admit.click()
   await ada.place('Ben', 'Main room')
   await ben.until(({ me }) => me.room === 0)
   await ada.button('Fill at random').click()

@@ -69,14 +69,14 @@ function Knocker({
       {bot && <span className="tag">bot</span>}
       <button
         className="primary admit"
-        aria-label={`Admit ${name}`}
-        title={room && `Admit to ${room}`}
+        aria-label={room ? undefined : `Admit ${name}`}
         onClick={() => host.admit(ticket)}
       >
         Admit
         {room && (
           <>
             {' '}
+            <Name className="unseen">{name}</Name>{' '}
             <small>
               to <Name>{room}</Name>
             </small>
