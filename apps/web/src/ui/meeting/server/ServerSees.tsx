@@ -6,10 +6,10 @@ import { RecordView } from './RecordView.tsx'
 
 /** The rest of what the threat model says that an honest server learns. */
 const ALSO_KNOWN = [
-  'Each connection’s address and times, and which site’s page made it.',
+  'Each connection’s address and times, which site’s page made it, and which earlier connections were the same person’s.',
   'Whether someone was let in at once, and why they were sent away, removal included.',
   'How well each link works, and when a tab’s sound has stopped altogether.',
-  'When co-hosts are appointed or revoked, and their public keys.',
+  'When co-hosts are appointed or revoked, and their public keys. When a new leader asks a member for what it missed.',
   'From the masks: that a mute or a move happened in a group of seats, when rooms are being planned, and when the leader speaks to all rooms.',
   'When a seat is put in the audience, or invited to speak.',
   'That there is a poll, which seats are its voters and trustees, and when it closes.',
