@@ -8,15 +8,17 @@ import type { Recognition } from '../../state/recognition.ts'
 import { useMediaQuery, useView } from '../hooks.ts'
 import { Heading, Wordmark } from '../Page.tsx'
 import { Banners } from './Banners.tsx'
-import { Chat } from './Chat.tsx'
+import { Chat, useChatToAll } from './Chat.tsx'
 import { Controls } from './Controls.tsx'
 import { HostNotices } from './HostNotices.tsx'
 import { Invitation } from './Invitation.tsx'
 import { LineNotices } from './lines/LineNotices.tsx'
 import { LinesSwitch } from './lines/LinesSwitch.tsx'
+import { OrderNotices } from './OrderNotices.tsx'
 import { Over, Waiting } from './Outside.tsx'
 import { Panels } from './Panels.tsx'
 import { PollNotice } from './polls/PollNotice.tsx'
+import { ClosingNotice } from './rooms/Closing.tsx'
 import { ChangedKeyWarning, SecurityCode } from './Security.tsx'
 import { WaitingList } from './WaitingList.tsx'
 import { Whereabouts } from './Whereabouts.tsx'
@@ -33,12 +35,14 @@ export function Meeting({ app, call, participant, recognition }: Props): ReactNo
   const verdict = useView(recognition)
   const wide = useMediaQuery('(width >= 56rem)')
   const [panel, setPanel] = useState<Key>('people')
+  const [chatToAll, setChatToAll] = useChatToAll(view)
   const { host } = participant
   const poll = view.polls.at(-1)
   const switchboard = view.settings?.switchboard ?? false
-  if (view.ending) return <Over app={app} call={call} ending={view.ending} />
+  if (view.ending) return <Over app={app} call={call} ending={view.ending} orders={view.orders} />
   if (view.phase === 'connecting' || view.phase === 'waiting')
     return <Waiting view={view} participant={participant} />
+  const chat = <Chat participant={participant} view={view} toAll={chatToAll} setToAll={setChatToAll} />
   return (
     <div className="meeting">
       <header className="top-bar">
@@ -46,46 +50,50 @@ export function Meeting({ app, call, participant, recognition }: Props): ReactNo
         <SoundStatus view={view} />
         <SecurityCode view={view} host={verdict} />
       </header>
-      <section className="pinned" aria-label="Notices">
-        <ChangedKeyWarning host={verdict} recognition={recognition} leave={() => participant.leave()} />
-        <LineNotices call={call} participant={participant} view={view} />
-        <Banners call={call} participant={participant} view={view} />
-        {host && <HostNotices host={host} view={view} />}
-        {poll && (
-          <PollNotice key={poll.id} poll={poll} inView={panel === 'polls'} show={() => setPanel('polls')} />
-        )}
-        <Whereabouts participant={participant} view={view} />
-      </section>
       <main>
         <Heading unseen>{switchboard ? 'The switchboard' : 'The meeting'}</Heading>
         <div className="side">
           {host && view.host && (
             <>
-              <WaitingList host={host} view={view.host} />
               <Invitation host={host} view={view.host} />
-              {!switchboard && <LinesSwitch host={host} view={view} />}
+              <WaitingList host={host} view={view.host} />
             </>
           )}
           {switchboard && <AboutSwitchboard />}
           {wide && !switchboard && (
             <div className="card chat-card">
               <h2>Chat</h2>
-              <Chat participant={participant} view={view} />
+              {chat}
             </div>
           )}
+          {host && !switchboard && <LinesSwitch host={host} view={view} />}
         </div>
         <Panels
           participant={participant}
           view={view}
           telemetry={call.telemetry!}
-          contacts={call.contacts}
           chosen={panel}
           onChoose={setPanel}
-          withChat={!wide && !switchboard}
+          chat={!wide && !switchboard && chat}
           hostRecognised={verdict?.verdict === 'recognised'}
         />
       </main>
-      <Controls participant={participant} view={view} devices={call.devices} />
+      {/* Notices come below all else, so that they move no control as they come and go. */}
+      <div className="dock">
+        <section className="pinned" aria-label="Notices">
+          <ChangedKeyWarning host={verdict} recognition={recognition} leave={() => participant.leave()} />
+          <LineNotices call={call} participant={participant} view={view} />
+          <Banners call={call} participant={participant} view={view} />
+          <OrderNotices participant={participant} view={view} />
+          {host && <HostNotices host={host} view={view} />}
+          {poll && (
+            <PollNotice key={poll.id} poll={poll} inView={panel === 'polls'} show={() => setPanel('polls')} />
+          )}
+          <ClosingNotice host={host} view={view} devices={call.devices} />
+          <Whereabouts participant={participant} view={view} chatToAll={chatToAll} />
+        </section>
+        <Controls participant={participant} view={view} devices={call.devices} />
+      </div>
     </div>
   )
 }
@@ -114,7 +122,9 @@ function SoundStatus({ view }: { view: MeetingView }): ReactNode {
   const live = view.phase === 'joined' && view.sound !== 'connecting' && view.sound !== 'no-key'
   const words = view.changingKeys ? 'Changing the key…' : `Sound is encrypted · ${view.settings?.level} bits`
   return (
-    <output className={live && !view.changingKeys ? 'chip good' : 'chip'}>
+    <output
+      className={live && !view.changingKeys && view.absentKeyHolders.count === 0 ? 'chip good' : 'chip'}
+    >
       <Lock /> {live ? words : 'Connecting the sound…'}
       {live && view.link.transport === 'tcp' && ' · over TCP'}
     </output>
