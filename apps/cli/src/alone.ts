@@ -22,7 +22,9 @@ export function whenAlone(
   async function count(): Promise<void> {
     askedAt = clock.now()
     const record = await participant.serverRecord()
-    if (record) connected = record.seatCount - record.seats.filter(({ admitted }) => !admitted).length
+    if (!record) return
+    const waiting = record.seats.filter(({ admitted }) => !admitted).length
+    connected = record.seatCount - waiting + record.elsewhere
   }
 
   function hasCompany(): boolean {

@@ -1,15 +1,16 @@
 import { expect, test } from 'vitest'
-import { inviteFrom } from '../../../testbed/simulation.ts'
+import { SimulatedCluster } from '../../../testbed/cluster.ts'
+import { inviteFrom, Simulation } from '../../../testbed/simulation.ts'
 import { rehearsal } from '../../../testbed/test/stage.ts'
 import { whenAlone } from '../src/alone.ts'
 
 const ALONE_MS = 20_000
 
 /** Ada hosts Ben and two bots, of which one watches. */
-async function meeting() {
-  const sim = rehearsal()
+async function meeting(sim = rehearsal(), beforeBots = () => {}) {
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   ada.participant.host.setWaitingRoom(false)
+  beforeBots()
   const [clerk] = ['Clerk', 'Reader'].map((name) => sim.guest(name, inviteFrom(ada), { bot: true }))
   await sim.until(() => clerk.participant.view.people.length === 4)
   const { scheduler } = sim
@@ -27,6 +28,18 @@ test('a bot stays while a silent guest does, also with no host, and stops when o
   expect(watch.alone).toBe(false)
   ben.participant.leave()
   expect(await timeUntilAlone()).toBeGreaterThanOrEqual(ALONE_MS - 1000)
+})
+
+test('with no host, a guest on another node of a cluster is company too', async () => {
+  const sim = new Simulation()
+  const cluster = new SimulatedCluster(sim, 2)
+  const { ada, ben, watch, timeUntilAlone } = await meeting(sim, () => (cluster.entry = 1))
+  expect([ben, sim.actors[2]].map((actor) => cluster.whereIs(actor))).toEqual([0, 1])
+  ada.participant.leave()
+  await sim.run(2 * ALONE_MS)
+  expect(watch.alone).toBe(false)
+  ben.participant.leave()
+  await timeUntilAlone()
 })
 
 test('someone who comes back starts the time afresh', async () => {

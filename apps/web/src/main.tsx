@@ -1,4 +1,5 @@
 import { App } from './state/app.ts'
+import { migratePins } from './state/pins.ts'
 import './styles/base.css'
 import './styles/controls.css'
 import './styles/pages.css'
@@ -10,5 +11,6 @@ import './styles/sound.css'
 import { guardClicks } from './ui/click-guard.ts'
 import { mount } from './ui/mount.tsx'
 
+migratePins()
 guardClicks()
 mount(new App())

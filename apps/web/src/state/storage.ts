@@ -31,13 +31,6 @@ export type SoundChoices = z.infer<typeof SoundChoices>
 /** The last one met comes last. */
 const KnownHosts = z.object({ version, hosts: z.array(z.object({ key: z.string(), name: z.string() })) })
 
-/** The same order. `compared` means that the two have read their code to each other. */
-const Pins = z.object({
-  version,
-  pins: z.array(z.object({ key: z.string(), name: z.string(), compared: z.boolean() })),
-})
-export type Pin = z.infer<typeof Pins>['pins'][number]
-
 const idOf = (meeting: Uint8Array): string =>
   Array.from(meeting, (byte) => byte.toString(16).padStart(2, '0')).join('')
 
@@ -50,7 +43,6 @@ export const contactIdentity = slot(
   'sotto.contact-key',
   z.object({ version, identity: Identity }),
 )
-export const pinnedContacts = slot('localStorage', 'sotto.contacts', Pins)
 export const knownHosts = slot('localStorage', 'sotto.known-hosts', KnownHosts)
 
 /** When this tab's last page left its meeting, and whether it reloaded itself for an upgrade. The next page takes both. */
