@@ -56,7 +56,7 @@ test('two of four tabs talk on a line, and the others hear and see nothing of it
       await expect(tab.button(`Call ${name} privately`)).toBeEnabled()
     for (const name of ['Ben', 'Cleo']) await expect(tab.row(name)).not.toContainText('speaking')
   }
-  await expect(ada.page.getByText('Everyone downloads 0.08 Mbit/s more')).toBeVisible()
+  await expect(ada.page.getByText('Everyone downloads 0.09 Mbit/s more')).toBeVisible()
   const steady = (snapshots) => snapshots.map((text) => text.replaceAll(' speaking', ''))
   const silent = steady(await screens())
   await play(true)
@@ -109,11 +109,28 @@ test('a switchboard has lines only, and warns when a contact’s key changes @lo
   await ben.page.reload()
   await expect(ben.button('Call Ada privately')).toBeEnabled()
   await expect(ada.button('Call Ben privately')).toBeEnabled()
-  await expect(ada.row('Ben')).not.toContainText('key changed')
+  await connect(ada, ben)
+  await expect(lineOf(ben)).not.toContainText(/not met their key|not the key/)
+  await expect(lineOf(ada)).not.toContainText('not the key')
+  await ada.button('Hang up').click()
+  const stored = await ben.page.evaluate(() =>
+    JSON.stringify(Object.entries(localStorage).filter(([key]) => key.includes('contact'))),
+  )
+  expect(stored).toContain('sotto.contact-table')
+  expect(stored).not.toContain('"Ada')
   await ben.button('Leave').click()
   const impostor = await openTab('Ben')
   await impostor.enter(link, ada)
-  await expect(ada.row('Ben')).toContainText('key changed')
+
+  await connect(ada, impostor)
+  await expect(lineOf(ada)).toContainText(/This is not the key that Ben had before.*The line is muted/)
+  await expect.poll(() => levels(ada, 'Ben')).toEqual(['full'])
+  expect(await levels(impostor, 'Ada')).toEqual(['none'])
+  await ada.button('Unmute the line').click()
+  await expect.poll(() => levels(impostor, 'Ada')).toEqual(['full'])
+  await ada.button('Hang up').click()
+  await impostor.button('Close').click()
+
   await impostor.button('Call Ada privately').click()
   await expect(ada.notices).toContainText('This is not the key that Ben had before.')
   await ada.expectAccessible()
@@ -130,7 +147,7 @@ test('each method of retrieval carries a call between bots', async ({ serve }) =
   const [caller, callee] = [ben.participant, cleo.participant]
   try {
     await caller.until(
-      ({ lines, people }) => lines.service && people.filter((one) => one.contactKey).length === 3,
+      ({ lines, people }) => lines.service && people.filter((one) => one.callable).length === 3,
     )
     caller.lines.call(callee.view.me.member)
     await callee.until(({ lines }) => lines.incoming.length > 0)

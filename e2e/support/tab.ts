@@ -50,6 +50,39 @@ export class Tab extends Listener {
     await expect(this.row(this.name)).toBeVisible()
   }
 
+  /** Into a meeting that has no waiting room. */
+  async walkIn(link) {
+    await this.page.goto(link)
+    await this.join()
+    await expect(this.row(this.name)).toBeVisible()
+  }
+
+  async remove(name) {
+    await this.button(`Remove ${name}`).click()
+    await this.button('Remove').click()
+  }
+
+  async place(name, room) {
+    await this.button(`Move ${name}`).click()
+    await this.page.getByRole('menuitem', { name: room }).click()
+  }
+
+  /** A tone never pauses, so a tab is held at each move. From now on this one presses Speak now, until it reloads. */
+  async speakThroughMoves() {
+    await this.page.evaluate(() => {
+      const press = () =>
+        [...document.querySelectorAll('button')]
+          .find(({ textContent }) => textContent === 'Speak now')
+          ?.click()
+      new MutationObserver(press).observe(document.body, { subtree: true, childList: true })
+    })
+  }
+
+  async closeRooms() {
+    await this.button('Close the rooms').click()
+    await this.button('Close now').click()
+  }
+
   async speaker() {
     const { samples, sampleRate } = await this.page.evaluate(readSpeaker)
     return { samples: samples.split(',').map(Number), sampleRate }

@@ -1,42 +1,91 @@
-import type { Host, HostView } from '@sotto/client'
+import type { Host, HostView, WaitingPerson } from '@sotto/client'
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { Name } from '../Name.tsx'
+import { SteadyList } from '../SteadyList.tsx'
 import { MOST_SHOWN } from './PeopleSearch.tsx'
+import { roomName } from './words.ts'
 
-export function WaitingList({ host, view: { waiting } }: { host: Host; view: HostView }): ReactNode {
+export function WaitingList({ host, view: { waiting, rooms } }: { host: Host; view: HostView }): ReactNode {
   const count = `${waiting.length} ${waiting.length === 1 ? 'person is' : 'people are'} waiting`
+  const rows = waiting
+    .slice(0, MOST_SHOWN)
+    .map((person): [number, ReactNode] => [
+      person.ticket,
+      <Knocker
+        key={person.ticket}
+        host={host}
+        person={person}
+        room={rooms.open ? roomName(rooms.names, person.room) : undefined}
+      />,
+    ])
   return (
     <>
       {waiting.length > 0 && <title>{`(${waiting.length}) Sotto`}</title>}
       <output className="unseen">{waiting.length > 0 && count}</output>
-      {waiting.length > 0 && (
-        <section className="card waiting" aria-label="Waiting">
-          <div className="card-head">
-            <h2>At the door</h2>
-            {waiting.length > 1 && <button onClick={() => host.admitAll()}>Let everyone in</button>}
-          </div>
-          <ul>
-            {waiting.slice(0, MOST_SHOWN).map(({ ticket, name, bot }) => (
-              <li key={ticket}>
-                <bdi className="name">{name}</bdi>
-                {bot && <span className="tag">bot</span>}
-                <button className="primary" aria-label={`Admit ${name}`} onClick={() => host.admit(ticket)}>
-                  Admit
-                </button>
-                <button
-                  className="icon"
-                  aria-label={`Deny ${name}`}
-                  title="Deny"
-                  onClick={() => host.deny(ticket)}
-                >
-                  <X />
-                </button>
-              </li>
-            ))}
-          </ul>
-          {waiting.length > MOST_SHOWN && <p className="quiet">And {waiting.length - MOST_SHOWN} more.</p>}
-        </section>
-      )}
+      {/* It is there when empty too, so that a knock moves nothing. */}
+      <section className={waiting.length > 0 ? 'card waiting' : 'card waiting empty'} aria-label="Waiting">
+        <div className="card-head">
+          <h2>At the door</h2>
+          {waiting.length > 1 && <button onClick={() => host.admitAll()}>Let everyone in</button>}
+        </div>
+        <SteadyList rows={new Map(rows)} />
+        {waiting.length === 0 && <p className="quiet nobody">Nobody is waiting.</p>}
+        {waiting.length > MOST_SHOWN && <p className="quiet">And {waiting.length - MOST_SHOWN} more.</p>}
+      </section>
     </>
+  )
+}
+
+interface KnockerProps {
+  host: Host
+  person: WaitingPerson
+  /** Where they will be, while rooms are open. */
+  room: string | undefined
+}
+
+function Knocker({
+  host,
+  person: { ticket, name, bot, renamed, formerName },
+  room,
+}: KnockerProps): ReactNode {
+  return (
+    <li>
+      <span className="knocker">
+        <Name className="name">{name}</Name>
+        {renamed && (
+          <span className="problem">
+            was here{' '}
+            {formerName ? (
+              <>
+                as <Name>{formerName}</Name>
+              </>
+            ) : (
+              'under another name'
+            )}
+          </span>
+        )}
+      </span>
+      {bot && <span className="tag">bot</span>}
+      <button
+        className="primary admit"
+        aria-label={room ? undefined : `Admit ${name}`}
+        onClick={() => host.admit(ticket)}
+      >
+        Admit
+        {room && (
+          <>
+            {' '}
+            <Name className="unseen">{name}</Name>{' '}
+            <small>
+              to <Name>{room}</Name>
+            </small>
+          </>
+        )}
+      </button>
+      <button className="icon" aria-label={`Deny ${name}`} title="Deny" onClick={() => host.deny(ticket)}>
+        <X />
+      </button>
+    </li>
   )
 }
