@@ -25,6 +25,7 @@ test('tabs on two nodes share a breakout room, and one moves over when its node 
     'The server knows which connections',
   )
   await ada.button('Seat Cleo in the audience').click()
+  for (const tab of [ada, ben]) await tab.speakThroughMoves()
   await ada.panel('Rooms').click()
   for (const name of ['Add a room', 'Fill at random', 'Open the rooms']) await ada.button(name).click()
   await ben.hears()

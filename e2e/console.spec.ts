@@ -40,7 +40,7 @@ test('a muted person is heard by nobody, hears the others, and stays muted throu
   }
 
   await ada.button('Unmute Ben').click()
-  await expect(ben.notices).toContainText('The host has lifted their mute')
+  await expect(ben.button('Unmute')).toBeVisible()
   await cleo.hears('Ada')
   await ben.button('Unmute').click()
   await cleo.hears('Ada', 'Ben')

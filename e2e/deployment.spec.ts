@@ -68,7 +68,9 @@ test('a meeting works through nginx with TLS under a sub-path, leaves nothing in
   await ada.hears('Cleo', 'Dev')
   await ada.button('Mute Dev').click()
   await ada.panel('Rooms').click()
-  for (const name of ['Add a room', 'Fill at random', 'Open the rooms']) await ada.button(name).click()
+  await ada.button('Add a room').click()
+  for (const name of ['Cleo', 'Dev']) await ada.place(name, 'Room 1')
+  await ada.button('Open the rooms').click()
   await dev.hears('Cleo')
   await cleo.hears()
 

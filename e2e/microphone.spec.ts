@@ -62,7 +62,9 @@ test('a duplicated tab asks before it takes the seat, and comes in muted @long',
     await page.evaluate(() => Object.fromEntries(Object.entries(sessionStorage))),
   )
   await copy.page.goto(link)
-  await expect(copy.page.getByRole('heading')).toHaveText('You are in this meeting in another tab')
+  await expect(copy.page.getByRole('heading', { level: 1 })).toHaveText(
+    'You are in this meeting in another tab',
+  )
   await copy.page.reload()
   await expect(copy.button('Use this tab instead')).toBeVisible()
   await copy.expectAccessible()
@@ -71,7 +73,7 @@ test('a duplicated tab asks before it takes the seat, and comes in muted @long',
 
   await copy.button('Use this tab instead').click()
   await copy.hears('Ada')
-  await expect(page.getByRole('heading')).toHaveText('You are not in the meeting')
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('You are not in the meeting')
   await ada.hears()
   await copy.button('Unmute').click()
   await ada.hears('Ben')
@@ -213,6 +215,28 @@ test('a laptop that wakes after five minutes is muted, and says why @long', asyn
   })
   await ada.hears()
   await expect(ben.notices).toContainText('You were away for a while')
+  await ben.button('Unmute').click()
+  await ada.hears('Ben')
+})
+
+test('a tab in the audience uploads no sound, and stays muted when invited to speak @long', async ({
+  meeting: { ada, ben },
+  server,
+}) => {
+  const { host, view } = ada.participant
+  const { member } = view.people.find(({ me }) => !me)
+  async function afterASecondOfSound() {
+    const { ticks } = ada
+    await expect.poll(() => ada.ticks).toBeGreaterThan(ticks + 25)
+    return server.stats.framesDropped.unmixed ?? 0
+  }
+  host.setAudience(member, true)
+  await expect(ben.notices).toContainText('You are in the audience')
+  const dropped = await afterASecondOfSound()
+  expect(await afterASecondOfSound()).toBe(dropped)
+  await expect(ben.button('Listening')).toBeDisabled()
+
+  host.setAudience(member, false)
   await ben.button('Unmute').click()
   await ada.hears('Ben')
 })

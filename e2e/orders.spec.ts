@@ -31,7 +31,7 @@ test('End during a reconnect is shown as waiting, and then carried out @long', a
   await expect(ada.notices).toContainText(/Not done yet: .*End the meeting/)
   await ada.expectAccessible()
   wire.down = false
-  await expect(ada.page.getByRole('heading')).toHaveText('This meeting has ended.')
+  await expect(ada.page.getByRole('heading', { level: 1 })).toHaveText('This meeting has ended.')
   await expect(ada.page.getByRole('alert')).toHaveCount(0)
   await expect.poll(() => ben.view.ending?.reason).toBe('ended')
 })

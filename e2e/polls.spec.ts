@@ -40,7 +40,7 @@ test('five tabs vote, a trustee closes its tab during the opening, and all see t
   await ada.page.getByLabel('Weight of Cleo').fill('10')
   await expect(ada.page.getByRole('form', { name: 'New poll' })).toContainText(/will show how .Cleo. voted/)
   await ada.page.getByLabel('Weight of Ben').fill('10')
-  await expect(ada.page.getByText('give votes away')).toContainText(
+  await expect(ada.page.getByRole('alert').filter({ hasText: 'give votes away' })).toContainText(
     /votes away. They may show how .Ben. and .Cleo./,
   )
   await ada.expectAccessible()

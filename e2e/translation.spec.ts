@@ -71,14 +71,14 @@ test('a crash of the screen closes the microphone, and offers a way back @long',
   await ada.hears('Ben')
 
   // The roster is drawn with this.
-  await ben.page.evaluate(() => (([window.groupBy, Map.groupBy] = [Map.groupBy, undefined]), true))
+  await ben.page.evaluate(() => (([window.groupBy, Object.groupBy] = [Object.groupBy, undefined]), true))
   ada.participant.raiseHand()
   await ada.hears()
   await expect(ben.page.getByRole('alert')).toContainText('Your microphone is off')
   expect(await ben.microphones()).toEqual(['ended'])
   await ben.expectAccessible()
 
-  await ben.page.evaluate(() => void (Map.groupBy = window.groupBy))
+  await ben.page.evaluate(() => void (Object.groupBy = window.groupBy))
   await ben.button('Back to the meeting').click()
   await ben.hears('Ada')
   await ada.hears()

@@ -34,7 +34,8 @@ export function guardClicks(): void {
       const old = before.get(control)
       if (isSame(place, old)) continue
       const onlyMoved = old?.meaning === meaning
-      if (onlyMoved && press?.down && press.control === control) continue
+      // A press that has begun was aimed well, and the browser drops it if it ends on something else.
+      if (onlyMoved && press?.down && control.contains(press.control)) continue
       const expected = !old && at - actedAt < RESULT_MS
       const cameUnderPointer = pointer && overlap(box, pointer) && !(onlyMoved && overlap(old.box, pointer))
       const tookPlace = vacated.some(

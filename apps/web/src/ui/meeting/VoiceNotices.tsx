@@ -40,8 +40,7 @@ export function WhyUnheard({
     case 'listeners-changed':
       return (
         <Notice actions={{ 'Speak now': () => participant.setMuted(false) }}>
-          <strong>Other people can hear you now, or are about to.</strong> Your microphone is held until you
-          pause.
+          <strong>Your listeners are changing.</strong> Your microphone is held until you pause.
         </Notice>
       )
     case 'leaving-all-rooms':
