@@ -73,7 +73,7 @@ test('a mute of one’s own holds through a reload, and nobody is admitted twice
 
   await ada.button('End').click()
   await ada.button('End for everyone').click()
-  await expect(ben.page.getByRole('heading')).toHaveText('This meeting has ended.')
+  await expect(ben.page.getByRole('heading', { level: 1 })).toHaveText('This meeting has ended.')
   await ben.page.reload()
   await expect(ben.page.getByRole('alert')).toHaveText('This meeting has ended.')
 })

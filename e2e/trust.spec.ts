@@ -44,7 +44,7 @@ test('someone who is removed is told, loses the microphone and stays out, and th
 
   await ada.button('End').click()
   await ada.button('End for everyone').click()
-  await expect(ben.page.getByRole('heading')).toHaveText('This meeting has ended.')
+  await expect(ben.page.getByRole('heading', { level: 1 })).toHaveText('This meeting has ended.')
   for (const tab of [ada, ben]) expect(await tab.microphones()).not.toContain('live')
 })
 
