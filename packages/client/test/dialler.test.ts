@@ -13,7 +13,16 @@ function people(...names) {
   const all = names.map((name, i) => {
     const [signer, lasting] = [new Signer(randomBytes(32)), new Signer(randomBytes(32))]
     const card = signCard(signer, meeting, name, x25519.keygen().publicKey)
-    const person = { member: i + 1, name, card, lasting, ms: 0, steps: Promise.resolve() }
+    const person = {
+      member: i + 1,
+      name,
+      card,
+      signer,
+      lasting,
+      late: false,
+      ms: 0,
+      steps: Promise.resolve(),
+    }
     person.dialler = new Dialler({
       meeting,
       name,
@@ -22,6 +31,7 @@ function people(...names) {
       card,
       contactOf: (member) => person.roster[member - 1],
       now: () => person.ms,
+      connectsLate: () => void (person.late = true),
       track: (step) => void (person.steps = person.steps.then(() => step)),
     })
     person.next = async (ms = SHORTEST_ROUND_MS) => {
@@ -168,4 +178,42 @@ test('a host in the middle cannot pass an offer on, and can only show keys of it
   await pass(falseAda, ben)
   expect(ada.dialler.call.handshake.peerKey).toEqual(falseBen.lasting.publicKey)
   expect(ben.dialler.ringing[0].handshake.peerKey).toEqual(falseAda.lasting.publicKey)
+})
+
+test('a ring from another row with the same card is not taken for a crossed call', async () => {
+  for (let attempt = 0; attempt < 8; attempt++) {
+    const [ada, ben, other] = people('Ada', 'Ben', 'Bеn')
+    ada.roster[1] = { ...ben, card: signCard(other.signer, meeting, 'Ben', other.card.hpkeKey) }
+    ada.dialler.dial(ada.roster[1])
+    other.dialler.dial(ada)
+    await pass(other, ada)
+    expect([ada.dialler.call.peer.member, ada.dialler.ringing.length]).toEqual([ben.member, 1])
+  }
+})
+
+test.each(['talk', 'reply'])(
+  'hellos of kind %s that bring no key do not keep a call ringing',
+  async (kind) => {
+    const [ada, ben] = people('Ada', 'Ben')
+    ada.dialler.dial(ben)
+    const hello = await ada.next()
+    for (let count = 1; count < 50; count++) {
+      ada.dialler.hear(hello.with(0, kind).with(1, count))
+      await ada.next()
+    }
+    expect(ada.dialler.call.end).toBe('no-answer')
+  },
+)
+
+test.each([
+  [10_000, false],
+  [600_000, true],
+])('an answer that the server holds back for %i ms is late: %s', async (ms, late) => {
+  const [ada, ben] = people('Ada', 'Ben')
+  ada.dialler.dial(ben)
+  await pass(ada, ben)
+  ben.dialler.answer(ada.member)
+  ada.ms += ms
+  await pass(ben, ada)
+  expect([ada.dialler.call.handshake.key.length, ada.late]).toEqual([32, late])
 })

@@ -120,3 +120,15 @@ test('two tabs keep each other’s pins', async () => {
     'known',
   ])
 })
+
+test('a first key is no longer trusted once another has been compared in its place', async () => {
+  const [impostor, ben] = [party('Ben', 1), party('Ben', 2)]
+  const first = await visit()
+  first.talk(impostor)
+  first.talk(ben)
+  first.contacts.confirm(ben)
+  const { contacts, lines, talk } = await visit()
+  talk(impostor)
+  expect([impostor, ben].map((one) => contacts.verdictOn(one))).toEqual(['changed', 'compared'])
+  expect(lines.setMuted).toHaveBeenCalledWith(true)
+})

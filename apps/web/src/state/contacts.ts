@@ -2,7 +2,7 @@ import { contactKeyFor, createIdentity, type Lines, type LinesView, type Party }
 import type { HiddenSet } from './hidden-set.ts'
 import { likeness } from './likeness.ts'
 import { Observable } from './observable.ts'
-import { type ContactVerdict, loadPins, type Pin, verdictOn } from './pins.ts'
+import { type ContactVerdict, isDisputed, type Pin, readPins, storePins, verdictOn } from './pins.ts'
 import { contactIdentity } from './storage.ts'
 
 /** The key by which contacts know this browser's owner. Each name has its own, so that a contact cannot link two. */
@@ -42,27 +42,37 @@ export class Contacts extends Observable<HiddenSet | undefined> {
    * the line before any voice has gone. It is not pinned until the two have compared their code.
    */
   follow(lines: Pick<Lines, 'setMuted'>, { on, call }: LinesView): void {
-    if (on && !this.view) this.set(loadPins())
+    // Everyone stores a table, so that having one shows no call.
+    if (on && !this.view) this.set(storePins(readPins()))
     if (!call?.contactKey || this.#judged === `${call.since} ${call.contactKey}`) return
     const { name, contactKey: key, since } = call
     const warned = this.#answered === key
     this.#judged = `${since} ${key}`
     this.#answered = undefined
     // Another tab may have pinned a key since.
-    this.set(loadPins([...this.#pinned.values()]))
-    const verdict = verdictOn(this.view!, name, key)
+    const pins = readPins([...this.#pinned.values()])
+    const verdict = verdictOn(pins, name, key)
     if (verdict === 'new') this.#justMet.add(key)
     // Pinning again restores any copies that later pins have written over.
-    if (verdict !== 'changed') this.#pin({ name, key, compared: verdict === 'compared' })
-    else if (!warned) lines.setMuted(true)
+    if (verdict !== 'changed')
+      return this.#pin(pins, {
+        name,
+        key,
+        compared: verdict === 'compared',
+        disputed: isDisputed(pins, name),
+      })
+    this.set(pins)
+    if (!warned) lines.setMuted(true)
   }
 
   confirm({ name, contactKey: key }: Party): void {
-    this.#pin({ name, key, compared: true })
+    const pins = readPins([...this.#pinned.values()])
+    const disputed = isDisputed(pins, name) || verdictOn(pins, name, key) === 'changed'
+    this.#pin(pins, { name, key, compared: true, disputed })
   }
 
-  #pin(pin: Pin): void {
+  #pin(pins: HiddenSet, pin: Pin): void {
     this.#pinned.set(`${pin.key} ${pin.name}`, pin)
-    this.set(loadPins([...this.#pinned.values()]))
+    this.set(storePins(pins, [pin]))
   }
 }

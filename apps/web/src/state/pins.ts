@@ -13,6 +13,8 @@ export interface Pin {
   key: string
   /** The two have read their code to each other. */
   compared: boolean
+  /** A key that had changed has passed that test, so any other under this name must pass it too. */
+  disputed?: boolean
 }
 
 const table = slot(
@@ -33,30 +35,36 @@ const namedPins = slot(
 
 const itemOf = (name: string, ...more: string[]): string => JSON.stringify([likeness(name), ...more])
 
-const itemsOf = ({ name, key, compared }: Pin): string[] => [
+const itemsOf = ({ name, key, compared, disputed }: Pin): string[] => [
   itemOf(name),
   itemOf(name, key, compared ? 'compared' : 'known'),
+  ...(disputed ? [itemOf(name, 'disputed')] : []),
 ]
 
 export function verdictOn(pins: HiddenSet, name: string, key: string): ContactVerdict {
-  const pinned = (['compared', 'known'] as const).find((verdict) => pins.has(itemOf(name, key, verdict)))
-  return pinned ?? (pins.has(itemOf(name)) ? 'changed' : 'new')
+  if (pins.has(itemOf(name, key, 'compared'))) return 'compared'
+  if (pins.has(itemOf(name, key, 'known'))) return isDisputed(pins, name) ? 'changed' : 'known'
+  return pins.has(itemOf(name)) ? 'changed' : 'new'
 }
 
-/**
- * The stored table, with the `added` pins. It is made if there is none, so that having one shows no call. A list with names
- * moves into it, and is erased once the table is safely stored.
- */
-export function loadPins(added: readonly Pin[] = []): HiddenSet {
-  const [stored, named] = [table.read(), namedPins.read()]
+export const isDisputed = (pins: HiddenSet, name: string): boolean => pins.has(itemOf(name, 'disputed'))
+
+/** The stored table, or a new one. It is given the pins of any list with names, and the `unsaved`. */
+export function readPins(unsaved: readonly Pin[] = []): HiddenSet {
+  const stored = table.read()
   const pins = stored ? new HiddenSet(base64.decode(stored.table)) : HiddenSet.empty()
-  pins.add([...(named?.pins ?? []), ...added].flatMap(itemsOf))
-  if (stored && !named && added.length === 0) return pins
-  if (table.write({ version: 1, table: base64.encode(pins.bytes) }) && named) namedPins.remove()
+  pins.add([...(namedPins.read()?.pins ?? []), ...unsaved].flatMap(itemsOf))
+  return pins
+}
+
+/** Takes what `readPins` gave. A list with names is erased once the table is safely stored. */
+export function storePins(pins: HiddenSet, added: readonly Pin[] = []): HiddenSet {
+  pins.add(added.flatMap(itemsOf))
+  if (table.write({ version: 1, table: base64.encode(pins.bytes) }) && namedPins.read()) namedPins.remove()
   return pins
 }
 
 /** Call as the app starts, so that names do not wait for the next meeting to be erased. */
 export function migratePins(): void {
-  if (namedPins.read()) loadPins()
+  if (namedPins.read()) storePins(readPins())
 }

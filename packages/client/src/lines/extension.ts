@@ -157,7 +157,8 @@ export class Extension {
     const card = (self.card = signCard(signer, meeting, name, hellos.publicKey))
     const contactOf = self.directory.contactOf.bind(self.directory)
     const track = (step: Promise<void>): void => this.#options.track(step.then(() => this.tune()))
-    const dialler = new Dialler({ meeting, name, lasting, signer, card, contactOf, now, track })
+    const connectsLate = (): void => void (this.muted = true)
+    const dialler = new Dialler({ meeting, name, lasting, signer, card, contactOf, now, track, connectsLate })
     this.own = { lastingKey: lasting.publicKey, hellos, dialler }
   }
 

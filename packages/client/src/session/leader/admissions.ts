@@ -29,8 +29,8 @@ export interface AdmissionsOptions {
   /** What every welcome says, as things stand. */
   terms(): Omit<Welcome, 'member' | 'pairKey' | 'membership' | 'ticket'>
   onHandover(handover: Handover, fromMember: boolean): void
-  /** Before a visitor is judged: an earlier leader may have let them in. */
-  onVisitor(visitor: Visitor): void
+  /** Before a visitor is judged: gives whether an earlier leader let them in. */
+  onVisitor(visitor: Visitor): boolean
   onWelcomed(attendee: Attendee): void
   now(): number
   changed(): void
@@ -112,8 +112,7 @@ export class Admissions {
   /** After the leader has learned of an earlier leader's decisions. Someone who already waits is not sent away by a lock. */
   reconsiderWaiting(): void {
     for (const visitor of this.door.waiting) {
-      this.#options.onVisitor(visitor)
-      const verdict = this.#judge(visitor)
+      const verdict = this.#judge(visitor, this.#options.onVisitor(visitor))
       const known = this.#options.roster.recognise(visitor.signingKey)
       if (verdict === 'enter' && known) this.admit(visitor.seat)
       else if (verdict === 'removed' || verdict === 'old-link') this.#dismiss(visitor, verdict)
@@ -146,9 +145,9 @@ export class Admissions {
     if (offer && !removed && this.handovers.isWanted(offer)) return this.handovers.hold(knock, offer)
 
     const { confirmed } = lineage
-    this.#options.onVisitor(visitor)
+    const wasIn = this.#options.onVisitor(visitor)
     if (lineage.confirmed !== confirmed) this.reconsiderWaiting()
-    const verdict = this.#judge(visitor)
+    const verdict = this.#judge(visitor, wasIn)
     const denial = this.denials.get(bytesToHex(signingKey))
     if (denial) denial.seat = knock.seat
     if (verdict === 'enter') return this.#letIn(visitor)
@@ -157,7 +156,7 @@ export class Admissions {
     if (earlier) this.#dismiss(earlier, 'replaced')
   }
 
-  #judge(visitor: Visitor): 'enter' | 'wait' | Dismissal {
+  #judge(visitor: Visitor, wasIn: boolean): 'enter' | 'wait' | Dismissal {
     const { roster, limits } = this.#options
     const { host, leads } = this.#rolesOf(visitor)
     const known = roster.recognise(visitor.signingKey)
@@ -169,7 +168,8 @@ export class Admissions {
     // An honest client checks its own name against the limit. Cutting one short could make it another's.
     if (this.denials.has(bytesToHex(visitor.signingKey)) || visitor.name.length > limits().nameLength)
       return 'denied'
-    if (known) return 'wait'
+    const admissible = visitor.secret === this.door.links.secrets[0] && !this.locked
+    if (known || (wasIn && !admissible)) return 'wait'
     if (visitor.secret !== this.door.links.secrets[0]) return 'old-link'
     if (this.locked) return 'locked'
     return this.waitingRoom ? 'wait' : 'enter'

@@ -92,27 +92,26 @@ export class Adoption {
     return due
   }
 
-  /** Takes what a knock shows, once any handover of its own has been taken. */
-  meet(visitor: Visitor, isOwn: boolean): void {
+  /** Takes what a knock shows, once any handover of its own has been taken. Gives whether a leader that this one missed let them in. */
+  meet(visitor: Visitor, isOwn: boolean): boolean {
     const { roster, lineage, signer } = this.#options
     const { signingKey, membership, offer } = visitor
     const known = roster.recognise(signingKey)
     const isNews = membership && lineage.isNews({ ...membership, clock: [membership.era, 0] })
     const isAdopted = membership && this.#adopted && equalBytes(membership.session, this.#adopted.session)
-    const genuine = (isNews || isAdopted) && this.#isGenuine(visitor)
+    const genuine = Boolean(isNews || isAdopted) && this.#isGenuine(visitor)
     // A membership outlasts a reload, and the snapshot that would say what that leader decided does not.
-    if (
-      genuine &&
-      isNews &&
-      equalBytes(membership.leaderKey, signer.publicKey) &&
-      lineage.isSupersededBy(membership.era)
-    )
-      return this.#options.superseded()
-    if (known?.removed || (!known && !genuine)) return
-    if ((genuine && isNews) || (offer?.snapshot && lineage.isNews(offer.snapshot)))
-      lineage.doubts.add('handover')
+    const missed = genuine && isNews ? membership : undefined
+    if (missed && equalBytes(missed.leaderKey, signer.publicKey) && lineage.isSupersededBy(missed.era)) {
+      this.#options.superseded()
+      return genuine
+    }
+    if (known?.removed || (!known && !genuine)) return false
+    if (missed) lineage.hearOf(missed.era)
+    if (offer?.snapshot && lineage.isNews(offer.snapshot)) lineage.doubts.add('handover')
     if (offer?.snapshot && !isOwn) lineage.confirm(offer.snapshot)
     if (genuine && (known || lineage.confirmed)) this.#takeRow(visitor)
+    return genuine
   }
 
   #isGenuine({ signingKey, nameHash, membership }: Person): boolean {
@@ -178,12 +177,15 @@ export class Adoption {
     const since: Clock = isLater(snapshot.clock, this.#published) ? this.#published : [0, 0]
     const isOwn = (fact: Fact): boolean => orders.decidedAfter(fact, since)
     const isLast =
-      current && (lineage.confirmed || lineage.awaitsMembers) && isLater(snapshot.clock, lineage.start)
+      current &&
+      fromMember &&
+      (lineage.confirmed || lineage.awaitsMembers) &&
+      isLater(snapshot.clock, lineage.start)
     this.#takeDoor(snapshot, isOwn, isLast)
     // Otherwise a co-host could rearrange a meeting that the host is leading, by showing a snapshot of its own making.
     if (!lineage.isOpen) return false
 
-    lineage.adopt(snapshot.clock)
+    lineage.adopt(snapshot.clock, current)
     if (!isOwn('lines')) this.#options.setLines(snapshot.lines ?? false)
     const rows = new Map(unpackRows(snapshot.rows).map((row) => [row.member, row]))
     if (!isOwn('rooms')) this.#takeRooms(snapshot, isOwn)

@@ -46,6 +46,7 @@ export class Lineage {
   #ledAt = -Infinity
   #othersMayHaveLed = false
   #serversEra = 0
+  #membersEra = 0
 
   constructor(options: LineageOptions) {
     this.#options = options
@@ -78,10 +79,10 @@ export class Lineage {
   /** Call at each cue. A doubt, once raised, is for a person to dismiss. */
   settle(): void {
     if (this.awaitsMembers) return
-    if ((this.#othersMayHaveLed && !this.confirmed) || this.#serversEra > this.#latestEra)
-      this.doubts.add('handover')
+    const missedEra = this.#serversEra > this.#latestEra || this.#membersEra > this.base[0]
+    if (missedEra || (this.#othersMayHaveLed && !this.confirmed)) this.doubts.add('handover')
     this.#othersMayHaveLed = false
-    this.#serversEra = 0
+    this.#serversEra = this.#membersEra = 0
   }
 
   advance(): void {
@@ -106,10 +107,14 @@ export class Lineage {
     return !isOwn && isLater(clock, this.base)
   }
 
-  /** Takes the last snapshot of another member who comes in. One that is not current may be from before their removal. */
+  /** Takes the last snapshot of another member who comes in. One who was disconnected may have missed a whole era. */
   confirm({ clock: [era], current }: Offered): void {
-    const isOwn = era === this.era || era === this.start[0]
-    this.confirmed ||= this.awaitsMembers && era >= this.base[0] && (current || isOwn)
+    this.confirmed ||= this.awaitsMembers && era >= this.base[0] && current
+  }
+
+  /** A member has shown that somebody led in that era. Another may yet show what was decided in it. */
+  hearOf(era: number): void {
+    this.#membersEra = Math.max(this.#membersEra, era)
   }
 
   /** For an era that this leader's own key has signed: whether its owner has since moved to another device. */
@@ -118,8 +123,9 @@ export class Lineage {
     return !justChosen && era > Math.max(this.#latestEra, this.#chosenEra)
   }
 
-  adopt(clock: Clock): void {
+  adopt(clock: Clock, current: boolean): void {
     const date = this.#options.date()
+    this.confirmed &&= current
     this.base = credibleClock(clock, date)
     if (this.era <= this.base[0]) this.era = eraAfter(this.base[0], date)
     this.advance()

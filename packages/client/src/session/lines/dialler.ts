@@ -15,6 +15,8 @@ import type { Outgoing } from './hellos.ts'
 const SILENT_ROUNDS = { ring: 3, interrupted: 3, lost: 10 }
 /** A ring is given up after both of these. */
 const UNANSWERED = { ms: 45_000, rounds: 5 }
+/** Someone whose call connects later than this may no longer be at the device. */
+const LATE_MS = 60_000
 const MOST_RINGING = 16
 const MOST_PARTIAL_OFFERS = 1024
 const ENDED_KEPT = 256
@@ -56,6 +58,8 @@ export interface DiallerOptions {
   card: Card
   contactOf(member: number): Contact | undefined
   now(): number
+  /** This person's call is about to connect, long after they made it. */
+  connectsLate(): void
   /** Takes a step of a handshake. No hello waits for one, since its delay would show. */
   track: (work: Promise<void>) => void
 }
@@ -158,7 +162,9 @@ export class Dialler {
     else if (kind === 'talk') call.acknowledged = index
     else if (kind === 'reply' && call.outgoing) {
       const reply = call.reply.add(index, piece)
-      if (reply) this.#endUnless(call, call.handshake.takeReply(reply))
+      if (!reply) return
+      if (this.#options.now() - call.since.ms > LATE_MS) this.#options.connectsLate()
+      this.#endUnless(call, call.handshake.takeReply(reply))
     }
   }
 
@@ -171,7 +177,7 @@ export class Dialler {
     if (!call.handshake.takeOffer(offer) || !isGenuine(this.#options.meeting, peer)) return undefined
     if (earlier) this.#end(earlier, 'hung-up')
     const own = this.call
-    const crossed = own && !own.end && !this.live && equalBytes(own.peer.card.key, peer.card.key)
+    const crossed = own && !own.end && !this.live && isSame(own.peer, peer)
     // Two who call each other both take the call with the lower id.
     if (crossed && bytesToHex(own.id) < bytesToHex(id)) return void this.#end(call, 'hung-up')
     this.ringing = [...this.ringing, call]
@@ -209,10 +215,15 @@ export class Dialler {
       if (this.#silentFor(ring, SILENT_ROUNDS.ring)) this.#end(ring, 'no-answer')
     const { call } = this
     if (!call || call.end) return
-    const waited =
-      this.#options.now() - call.since.ms > UNANSWERED.ms && this.#silentFor(call, UNANSWERED.rounds)
-    if (this.live ? this.#silentFor(call, SILENT_ROUNDS.lost) : waited)
-      this.#owed.add(this.#end(call, this.live ? 'lost' : 'no-answer'))
+    // Hellos that bring no key do not keep a call ringing. An answer that has begun gets as long again.
+    const allowed = this.live ? 2 : 1
+    const unanswered =
+      call.outgoing &&
+      !call.handshake.key &&
+      this.#options.now() - call.since.ms > allowed * UNANSWERED.ms &&
+      this.#round - call.since.round > allowed * UNANSWERED.rounds
+    if (unanswered) this.#owed.add(this.#end(call, 'no-answer'))
+    else if (this.live && this.#silentFor(call, SILENT_ROUNDS.lost)) this.#owed.add(this.#end(call, 'lost'))
   }
 
   /** The server says when a round begins, so this client's clock must agree that so many have passed. */
@@ -256,6 +267,11 @@ export class Dialler {
     }
     return call
   }
+}
+
+/** A host can put one card on two rows, so the card alone does not say who it is. */
+function isSame(one: Contact, other: Contact): boolean {
+  return one.member === other.member && one.name === other.name && equalBytes(one.card.key, other.card.key)
 }
 
 function kindOf({ end, outgoing, reply, acknowledged }: Call): Hello[0] {
