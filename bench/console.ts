@@ -117,7 +117,7 @@ async function timeMutes(page: Page, heard: Heard[], name: Speaker): Promise<num
   return seconds
 }
 
-/** Opens a plan with no time to prepare it. The host stays in the main room, so the listener stops hearing them. */
+/** Opens a plan with no time to prepare it. The host's voice is held just before, so the listener's screen says when it opened. */
 async function timeOpening(
   page: Page,
   listener: Participant,
@@ -129,9 +129,10 @@ async function timeOpening(
   const clickedAt = await press(page, 'Fill at random')
   await press(page, 'Open the rooms')
   await listener.until(({ me }) => me?.room)
+  const openSeconds = round((Date.now() - clickedAt) / 1000)
   await sleep(500)
   const together = heard.findLastIndex(({ voices }) => voices.includes('Host'))
-  return { openSeconds: round((heard[together + 1]!.at - clickedAt) / 1000), together }
+  return { openSeconds, together }
 }
 
 async function timeMove(

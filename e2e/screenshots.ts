@@ -42,7 +42,7 @@ await expect(page.getByText('The rooms are open')).toBeVisible()
 await shoot('rooms')
 
 await host.panel('What the server sees').click()
-await expect(page.getByText('Room slots')).toBeVisible()
+await expect(page.getByText('the main room and up to 2 more')).toBeVisible()
 await shoot('server')
 
 await host.panel('Rooms').click()

@@ -59,6 +59,27 @@ test('a message for a room that has closed is not passed to everyone, and its wr
   expect(ben.participant.view.chat).toMatchObject([{ state: 'refused' }])
 })
 
+test('a leader’s message to the room that they have just entered waits for the snapshot that shows them there', async () => {
+  const sim = rehearsal()
+  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+  await openRooms(sim, ada, [ben])
+  const { read } = Chat.prototype
+  let [written, late] = [false, undefined]
+  spyOn(Chat.prototype, 'read').mockImplementation(function (snapshot, me, pair) {
+    read.call(this, snapshot, me, pair)
+    if (me === memberOf(ada)) late = () => read.call(this, snapshot, me, pair)
+  })
+  ada.participant.host.visit(1)
+  ada.participant.subscribe(() => {
+    if (written || ada.participant.view.me.room !== 1) return
+    written = true
+    ada.participant.say('I am here')
+    late()
+  })
+  await sim.run(8000)
+  expect(chatOf(ben)).toEqual(['Ada to Room 1: I am here'])
+})
+
 test('a hand and a call for help stay up until their owner or the host takes them down', async () => {
   const sim = rehearsal()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])

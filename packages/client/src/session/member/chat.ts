@@ -16,6 +16,8 @@ import type { Directory } from './directory.ts'
 
 /** A message that no snapshot has shown after so many statuses is sent again. */
 const RESEND_BEATS = 8
+/** Snapshots that were on their way as a message was written may be older than its writer's screen. */
+const SNAPSHOTS_WAITED = 3
 const ROOM_KEYS_KEPT = 16
 
 export interface ChatMessage {
@@ -40,6 +42,7 @@ interface Outgoing extends Readers {
   member: number
   message: ChatMessage
   beats: number
+  waited: number
   /** The latest snapshot of this session that shows none but its readers. */
   shownBy: number | undefined
   /** Another leader may have given its readers' numbers to other people. */
@@ -81,6 +84,7 @@ export class Chat {
       id,
       member,
       beats: 0,
+      waited: 0,
       message,
       shownBy: undefined,
       ofEarlierSession,
@@ -126,7 +130,8 @@ export class Chat {
         continue
       if (outgoing.ofEarlierSession && !this.#directory.hasAllNames) continue
       if (this.#showsOnlyReaders(outgoing)) outgoing.shownBy = counter
-      else if (outgoing.shownBy === undefined) this.#settle(outgoing, 'refused')
+      else if (outgoing.shownBy === undefined && ++outgoing.waited >= SNAPSHOTS_WAITED)
+        this.#settle(outgoing, 'refused')
     }
   }
 
