@@ -17,7 +17,7 @@ interface Figures {
 export async function run({ count, seed }: { count: number; seed: number }): Promise<object> {
   const targets: Record<string, Figures> = {}
   for (const target of TARGETS) {
-    const figures = (targets[target.name] = measure(
+    const figures = (targets[target.name] = await measure(
       target,
       Math.max(1, Math.ceil(count / (target.oneIn ?? 1))),
       seed,
@@ -38,12 +38,12 @@ export async function run({ count, seed }: { count: number; seed: number }): Pro
   }
 }
 
-function measure(target: Target, inputs: number, seed: number): Figures {
+async function measure(target: Target, inputs: number, seed: number): Promise<Figures> {
   const fuzzer = new Fuzzer(target, seed)
   const start = cpuMs()
-  const slowestEarly = slowestUpTo(fuzzer, WARM_UP_SHARE * inputs)
+  const slowestEarly = await slowestUpTo(fuzzer, WARM_UP_SHARE * inputs)
   const warmMB = heldMegabytes()
-  const slowestLate = slowestUpTo(fuzzer, inputs)
+  const slowestLate = await slowestUpTo(fuzzer, inputs)
   const memoryGrowthMB = round(heldMegabytes() - warmMB)
   if (fuzzer.firstCrash) console.error(fuzzer.firstCrash)
   return {
@@ -57,10 +57,10 @@ function measure(target: Target, inputs: number, seed: number): Figures {
 }
 
 /** The time includes making the input, and any collection of garbage that fell on it. */
-function slowestUpTo(fuzzer: Fuzzer, inputs: number): number {
+async function slowestUpTo(fuzzer: Fuzzer, inputs: number): Promise<number> {
   let slowest = 0
   for (let before = cpuMs(); fuzzer.inputs < inputs;) {
-    fuzzer.step()
+    await fuzzer.step()
     const after = cpuMs()
     slowest = Math.max(slowest, after - before)
     before = after

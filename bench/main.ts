@@ -117,8 +117,14 @@ const BENCHMARKS: Record<string, Benchmark> = {
     options: { count: ['how many meetings', 500], seed: ['the seed of the first', 1] },
     load: () => import('./meetings.ts'),
   },
+  cheating: {
+    about:
+      'random meetings on a server that cheats, with altered members and old devices, held to four promises',
+    options: { count: ['how many meetings', 1000], seed: ['the seed of the first', 1] },
+    load: () => import('./cheating.ts'),
+  },
   fuzz: {
-    about: 'crashes, hangs and growth in memory of every parser, on mutated inputs',
+    about: 'crashes, hangs and growth in memory of every parser and of a whole client, on mutated inputs',
     options: { count: ['inputs for each parser', 100_000], seed: ['chooses the inputs', 1] },
     load: () => import('./fuzz.ts'),
   },

@@ -19,7 +19,17 @@ const BUILD = [...BASICS, webApp]
 const SERVER = [...BUILD, mediasoupWorker]
 const WITH_CHROMIUM = [...SERVER, browser]
 const EVERYTHING = [...WITH_CHROMIUM, firefox, testServers]
-const WITHOUT_NETWORK = ['mixer', 'suites', 'ring-switch', 'noise', 'hops', 'plan', 'meetings', 'fuzz']
+const WITHOUT_NETWORK = [
+  'mixer',
+  'suites',
+  'ring-switch',
+  'noise',
+  'hops',
+  'plan',
+  'meetings',
+  'cheating',
+  'fuzz',
+]
 
 const testOptions = () => /** @type {const} */ ({ env: preparedEnvironment(), stdio: 'inherit' })
 

@@ -3,9 +3,9 @@ import { Random } from '../random.ts'
 
 /** A parser, with whatever it keeps from one input to the next. */
 export interface Subject<Input> {
-  next(): Input
+  next(): Input | Promise<Input>
   /** Gives whether the input was accepted. */
-  feed(input: Input): boolean
+  feed(input: Input): boolean | Promise<boolean>
 }
 
 export interface Target {
@@ -38,11 +38,11 @@ export class Fuzzer {
     this.#subject = target.open(new Random(seed))
   }
 
-  step(): void {
-    const input = this.#subject.next()
+  async step(): Promise<void> {
+    const input = await this.#subject.next()
     this.inputs++
     try {
-      if (this.#subject.feed(input)) this.accepted++
+      if (await this.#subject.feed(input)) this.accepted++
     } catch (error) {
       if (this.#refusal && error instanceof this.#refusal) return
       this.crashes++

@@ -35,6 +35,15 @@ export function mutateValue(value: unknown, random: Random): unknown {
   return typeof value === 'object' && value !== null ? mutateObject(value, random) : random.pick(ODD_VALUES)
 }
 
+/** A mutation if the schema takes it, and otherwise the sample. */
+export function mutateWithin<T>(
+  schema: { safeParse(value: unknown): { data?: T } },
+  sample: T,
+  random: Random,
+): T {
+  return schema.safeParse(mutateValue(sample, random)).data ?? sample
+}
+
 /** MessagePack with a changed value, changed bytes, or both. */
 export function mutatePacked(sample: unknown, random: Random): Uint8Array {
   return mutateEncoded(sample, pack, mutateBytes, random)

@@ -9,6 +9,7 @@ export class Peer implements Client {
   readonly connection: Connection
   challenge: Uint8Array = new Uint8Array()
   seat: number | undefined
+  seatToken: Uint8Array | undefined
   leads = false
   lastEpoch = 0
   /** As the last frame from the mixer had them. */
@@ -24,7 +25,7 @@ export class Peer implements Client {
     const message = decodeMessage(ServerMessage, bytes)
     assert.ok(typeof message !== 'string', 'The server sends only what its clients can read')
     if (message.type === 'hello') this.challenge = message.challenge
-    if (message.type === 'seated') this.seat = message.seat
+    if (message.type === 'seated') [this.seat, this.seatToken] = [message.seat, message.token]
     if (message.type === 'not-leading') this.leads = false
     if (message.type === 'leading') [this.leads, this.lastEpoch] = [true, message.lastEpoch]
   }

@@ -14,7 +14,16 @@ import {
   STATUS_BYTES,
   WELCOME_BYTES,
 } from '@sotto/protocol'
-import { CHARTER as charter, filled, HOST, MEETING as meeting } from './samples.ts'
+import {
+  CHARTER as charter,
+  DATE,
+  END_NOTICE as notice,
+  filled,
+  HOST,
+  LEADER_SIGNATURE as signed,
+  MEETING as meeting,
+  TICKET as ticket,
+} from './samples.ts'
 
 function oneOfEach<Message extends { type: string }>(bodies: {
   [Type in Message['type']]: Omit<OfType<Message, Type>, 'type'>
@@ -44,6 +53,8 @@ export const WELCOME_BODY = {
 const seat = 2
 const greet = { nonce: filled(16) }
 const knock = { body: filled(KNOCK_BYTES) }
+const askHandover = { hpkeKey: filled(1216), signed }
+const handover = { encapsulation: filled(1120), body: filled(200) }
 const status = { body: filled(STATUS_BYTES) }
 const keys = { epoch: 1, body: filled(640) }
 const snapshot = { epoch: 1, body: filled(snapshotBytes(2)) }
@@ -59,7 +70,21 @@ const record: ServerRecord = {
   peakMaskBytes: 0,
   you: { seat, address: '192.0.2.1' },
   seatCount: 1,
-  seats: [{ seat, leader: false, admitted: true, frames: 4, statuses: 1, lastBytes: filled(8) }],
+  audience: 0,
+  elsewhere: 0,
+  seats: [
+    {
+      seat,
+      leader: false,
+      role: 'co-host',
+      audience: false,
+      mailbox: false,
+      admitted: true,
+      frames: 4,
+      statuses: 1,
+      lastBytes: filled(8),
+    },
+  ],
   events: [
     { type: 'admitted', tick: 1, seat },
     { type: 'epoch', tick: 2, epoch: 1 },
@@ -72,7 +97,7 @@ const sealed = { body: filled(96) }
 
 export const CLIENT_MESSAGES = oneOfEach<ClientMessage>({
   peek: { meeting },
-  join: { meeting, evenIfEnded: true, charter },
+  join: { meeting, evenIfEnded: true, charter, ticket, seatToken: filled(16) },
   lead: {
     charter,
     key: HOST.publicKey,
@@ -80,9 +105,11 @@ export const CLIENT_MESSAGES = oneOfEach<ClientMessage>({
     signature: filled(64),
     ground: 'seize',
     term: 1,
+    era: DATE,
     permit: filled(32),
   },
   knock,
+  handover,
   media: { lane: 0, fingerprint: FINGERPRINT },
   'one-lane': {},
   probe: { settings: DEFAULT_SETTINGS },
@@ -90,9 +117,10 @@ export const CLIENT_MESSAGES = oneOfEach<ClientMessage>({
   'show-record': {},
   charter: { charter },
   greet: { seat, ...greet },
+  'ask-handover': { seat, ...askHandover },
   welcome: { seat, ...WELCOME_BODY },
   audience: { seat: 2, on: true },
-  dismiss: { seat, reason: 'removed' },
+  dismiss: { seat, reason: 'removed', signed },
   'open-epoch': { epoch: 1 },
   keys: { seat, ...keys },
   'start-epoch': { epoch: 1, tick: 5 },
@@ -110,19 +138,21 @@ export const CLIENT_MESSAGES = oneOfEach<ClientMessage>({
   'poll-key': { seat, ...sealed, replyBytes: 1000, ballots: 3 },
   post: { seats: [seat], ...sealed },
   'open-box': { poll: filled(32), slots: 20, digests: [[0, filled(32)]] },
+  era: { era: DATE },
   'close-box': {},
   'drop-box': {},
-  end: {},
+  end: { notice },
 })
 
 export const SERVER_MESSAGES = oneOfEach<ServerMessage>({
   hello: { challenge: filled(16), limits: { nameLength: 64, chatLength: 1000 } },
-  presence: { presence: 'hosted', term: 1 },
+  presence: { presence: 'hosted', term: 1, notice },
   relay: { relay: { urls: ['turn:turn.example.org:3478?transport=udp'], username: '1:a', credential: 'b' } },
   nodes: { urls: ['https://two.example.org/meet/'], cutOff: false },
   draining: { seconds: 5 },
-  seated: { seat },
+  seated: { seat, token: filled(16), restored: true },
   greet,
+  'ask-handover': askHandover,
   welcome: WELCOME_BODY,
   keys,
   media: { lane: 0, ...MEDIA_ANSWER },
@@ -131,13 +161,14 @@ export const SERVER_MESSAGES = oneOfEach<ServerMessage>({
   beat: {},
   snapshot,
   record: { record },
-  closed: { reason: 'limit', limit: { name: 'people', value: 10 } },
+  closed: { reason: 'limit', limit: { name: 'people', value: 10 }, signed, notice },
   'not-leading': {},
   charter: { charter },
-  leading: { resumed: false, term: 1, lastEpoch: 0, seats: [{ seat, admitted: true }] },
+  leading: { resumed: false, term: 1, lastEra: 0, lastEpoch: 0, seats: [{ seat, admitted: true }] },
   arrived: { seat },
   left: { seat },
   knocked: { seat, ...knock },
+  'handed-over': { seat, ...handover },
   reported: { seat, ...status },
   cue: { tick: 9, epoch: 1 },
   'masks-staged': { ...update, count: 1 },

@@ -1,13 +1,24 @@
 // Valid values of what clients seal, for mutations to start from.
 import {
   DEFAULT_SETTINGS,
-  type EpochKeys,
+  CALL_ID_BYTES,
+  type Card,
+  type ChatBody,
+  DOOR_STATE_BYTES,
+  type DoorState,
   endorsementTranscript,
+  type Handover,
+  type Hello,
+  type KeyDelivery,
   type Knock,
   LEDGER_PAGE_BYTES,
   type LedgerPage,
   meetingIdOf,
+  NAME_HASH_BYTES,
   type Note,
+  packRows,
+  PIECE_BYTES,
+  type Row,
   signCharter,
   Signer,
   type Snapshot,
@@ -31,24 +42,56 @@ export const CHARTER = signCharter(HOST, {
 const endorsed = HOST.sign(endorsementTranscript(MEETING, HOST.publicKey))
 export const ENDORSEMENT = { key: HOST.publicKey, byHost: endorsed, byMeeting: endorsed }
 
+const signed = { leaderKey: HOST.publicKey, signature: filled(64) }
+const session = filled(16)
+
+export const LEADER_SIGNATURE = { charter: CHARTER, ...signed }
+export const END_NOTICE = { ...LEADER_SIGNATURE, era: DATE, date: DATE }
+export const TICKET = { id: filled(16), ...signed }
+const MEMBERSHIP = { session, era: DATE, member: 2, ...signed }
+const REMOVAL = { key: filled(32, 3), era: DATE, ...signed }
+
 export const KNOCK: Knock = {
   name: 'Zoë 李',
   bot: false,
   signingKey: filled(32),
   hpkeKey: filled(1216),
+  charter: CHARTER,
+  membership: MEMBERSHIP,
+  offer: { hash: filled(32), snapshot: { session, clock: [DATE, 4], current: true }, removals: filled(32) },
   signature: filled(64),
 }
 
 export const WELCOME: Welcome = {
-  session: filled(16),
+  session,
   charter: CHARTER,
   endorsement: ENDORSEMENT,
   member: 2,
   pairKey: filled(32),
   counter: 9,
+  membership: MEMBERSHIP,
+  ticket: TICKET,
 }
 
-export const EPOCH_KEYS: EpochKeys = { epoch: 1, audioKey: filled(512, 0x19), seed: filled(32) }
+export const KEY_DELIVERY: KeyDelivery = {
+  epoch: 1,
+  generation: 1,
+  audioKey: filled(512, 0x19),
+  seed: filled(32),
+  chat: { counter: 1, key: filled(32) },
+}
+
+export const HANDOVER: Handover = {
+  snapshot: { session, epoch: 1, generation: 1, content: filled(200), ...signed },
+  current: true,
+  removals: [REMOVAL, { ...REMOVAL, key: filled(32, 4) }],
+}
+
+export const HELLO: Hello = ['ring', 1, 2, 3, filled(CALL_ID_BYTES), 1, filled(PIECE_BYTES)]
+
+const CARD: Card = { key: filled(32), hpkeKey: filled(32), signature: filled(64) }
+
+export const CHAT_BODY: ChatBody = { member: 2, room: 1, text: 'One\n\ntwo' }
 
 const id = '0123456789abcdef'
 
@@ -57,45 +100,73 @@ export const STATUS: Status = {
   muted: false,
   hand: 1,
   help: 0,
-  chat: { id, room: 1, index: 0, last: true, bytes: filled(40, 0x61) },
+  card: CARD,
+  chat: { id, room: 1, shownBy: 2, index: 0, last: true, bytes: filled(40, 0x61) },
 }
 
-export const ROWS = Uint8Array.of(0, 1, 2, 1, 0, 0, 0, 2, 1, 8, 1, 2, 0, 3, 0, 4, 2, 2)
+export const ROWS = packRows([
+  { member: 1, echo: 3, host: true, leader: true, room: 0, nextRoom: 0 },
+  { member: 2, echo: 3, coHost: true, hostMuted: true, room: 1, nextRoom: 2 },
+  { member: 3, echo: 2, muted: true, room: 2, nextRoom: 2 },
+] as Partial<Row>[] as Row[])
 
 const NOTES: Note[] = [
-  { type: 'name', member: 2, name: 'Zoë 李' },
+  { type: 'name', member: 2, name: 'Zoë 李', card: CARD },
   { type: 'room', room: 2, name: 'Garden' },
   { type: 'charter', charter: CHARTER },
   { type: 'ledger-key', member: 2, body: filled(80) },
-  { type: 'chat', id, member: 2, text: 'One\n\ntwo' },
-  { type: 'room-key', room: 1, member: 2, body: filled(80) },
-  { type: 'room-chat', room: 1, id, member: 2, body: filled(60) },
-  { type: 'chat-refused', id, member: 2 },
+  { type: 'chat', id, shownBy: 2, body: filled(296) },
+  { type: 'room-key', member: 2, body: filled(80) },
+  { type: 'chat-refused', id },
 ]
 
+export const BARE_SNAPSHOT: Snapshot = {
+  counter: 1,
+  clock: [DATE, 4],
+  base: [DATE - 1, 2],
+  rooms: 2,
+  absentKeyHolders: { count: 0, members: [] },
+  removals: [],
+  rows: ROWS,
+  notes: [],
+}
+
 export const SNAPSHOTS: Snapshot[] = [
-  { counter: 1, rooms: 2, rows: ROWS, notes: NOTES.slice(0, 2), ledger: filled(LEDGER_PAGE_BYTES) },
+  {
+    ...BARE_SNAPSHOT,
+    notes: NOTES.slice(0, 2),
+    door: { version: 1, body: filled(DOOR_STATE_BYTES) },
+    ledger: filled(LEDGER_PAGE_BYTES),
+  },
   ...NOTES.map((note) => ({
+    ...BARE_SNAPSHOT,
     counter: 2,
     startsAt: 50,
-    rooms: 2,
+    roomsOpen: true,
     secondsLeft: 60,
-    rows: ROWS,
+    movesDue: true,
+    absentKeyHolders: { count: 2, members: [4] },
+    removals: [REMOVAL],
     notes: [note],
   })),
 ]
 
+const switches = { waitingRoom: true, muteOnEntry: false, audienceOnEntry: false, locked: false }
+const secrets = [filled(20, 1), filled(20, 2)]
+
+export const DOOR_STATE: DoorState = { ...switches, replaced: 1, secrets, away: 1 }
+
 export const LEDGER_PAGE: LedgerPage = {
+  ...switches,
   whole: true,
-  waitingRoom: true,
-  muteOnEntry: false,
-  locked: false,
   rooms: 2,
   open: true,
+  endedEra: 0,
   entries: [
-    ['link', 1, [filled(20, 1), filled(20, 2)], filled(32)],
+    ['link', 1, secrets, filled(32)],
     ['room', 1, 'Garden'],
-    [2, filled(32, 2), false, 1, 2, false],
-    [3, filled(32, 3), true, 0, 0, true],
+    ['door-key', 1, filled(32)],
+    [2, filled(32, 2), filled(NAME_HASH_BYTES), 1, 2, false, false, false],
+    [3, filled(32, 3), null, 0, 0, true, true, true],
   ],
 }

@@ -14,11 +14,12 @@ import {
   type RoomSlots,
   signCharter,
   Signer,
+  ticketTranscript,
 } from '@sotto/protocol'
 import type { Peer } from './peer.ts'
 import type { Random } from '../random.ts'
 import { CLIENT_MESSAGES, FINGERPRINT, WELCOME_BODY } from './sample-messages.ts'
-import { CO_HOST, DATE, filled } from './samples.ts'
+import { CO_HOST, DATE, END_NOTICE, filled } from './samples.ts'
 
 export type Move = { peer: Peer; message: ClientMessage } | { peer: Peer; frame: Uint8Array }
 type Scene = Generator<Move, void>
@@ -39,6 +40,8 @@ export class Troupe {
   readonly #host: Signer
   /** The second revokes the co-host. */
   readonly #charters: Charter[]
+  /** Those who have gone too, since anyone may show the token of their seat. */
+  readonly #everyone: Peer[] = []
   #peers: Peer[] = []
   #version = 0
 
@@ -59,7 +62,7 @@ export class Troupe {
       yield* leader ? this.#scene(leader) : this.#withoutLeader()
     }
     const leader = this.#peers.find(({ leads }) => leads)
-    if (leader && this.#random.oneIn(2)) yield { peer: leader, message: { type: 'end' } }
+    if (leader && this.#random.oneIn(2)) yield { peer: leader, message: { type: 'end', notice: END_NOTICE } }
   }
 
   #scene(leader: Peer): Scene {
@@ -79,6 +82,7 @@ export class Troupe {
   #newcomer(): Peer {
     const peer = this.#connect()
     this.#peers.push(peer)
+    this.#everyone.push(peer)
     return peer
   }
 
@@ -96,7 +100,11 @@ export class Troupe {
 
   *#join(peer: Peer): Scene {
     const charter = this.#random.oneIn(4) ? this.#charter() : undefined
-    yield { peer, message: { type: 'join', meeting: this.#meeting, charter } }
+    const id = filled(16, this.#random.below(3))
+    const signature = this.#host.sign(ticketTranscript(this.#meeting, id))
+    const ticket = this.#random.oneIn(2) ? { id, leaderKey: this.#host.publicKey, signature } : undefined
+    const seatToken = this.#random.pick(this.#everyone)?.seatToken
+    yield { peer, message: { type: 'join', meeting: this.#meeting, charter, ticket, seatToken } }
   }
 
   *#lead(): Scene {
@@ -104,7 +112,12 @@ export class Troupe {
     const peer = random.below(MOST_PEERS) < this.#peers.length ? random.pick(this.#peers) : this.#newcomer()
     const [signer, session] = [random.pick([this.#host, CO_HOST]), filled(16, random.below(2))]
     const signature = signer.sign(leadTranscript(peer.challenge, this.#meeting, session))
-    const terms = { ground: random.pick(Ground.options), term: random.size(4), evenIfEnded: random.oneIn(2) }
+    const terms = {
+      ground: random.pick(Ground.options),
+      term: random.size(4),
+      era: DATE + random.below(2),
+      evenIfEnded: random.oneIn(2),
+    }
     yield {
       peer,
       message: {

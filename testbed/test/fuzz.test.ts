@@ -1,10 +1,14 @@
 import { decodeFrame, encodeFrame, viewOf } from '@sotto/protocol'
 import * as fc from 'fast-check'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { Authority } from '../../packages/client/src/session/authority.ts'
+import { Leader } from '../../packages/client/src/session/leader/leader.ts'
+import { patch } from '../cheating/patch.ts'
 import { Fuzzer } from '../fuzz/fuzzer.ts'
 import { mutateBytes } from '../fuzz/mutate-bytes.ts'
 import { Random } from '../random.ts'
 import { HubSubject } from '../fuzz/targets/hub.ts'
+import { ParticipantSubject } from '../fuzz/targets/participant.ts'
 import { TARGETS } from '../fuzz/targets/index.ts'
 
 const { seed } = fc.readConfigureGlobal()
@@ -12,15 +16,15 @@ const INPUTS = 2000
 /** Enough for an expensive step to meet both outcomes. */
 const LEAST_INPUTS = 100
 
-function fuzz(target, inputs, from = seed) {
+async function fuzz(target, inputs, from = seed) {
   const fuzzer = new Fuzzer(target, from)
-  while (fuzzer.inputs < inputs) fuzzer.step()
+  while (fuzzer.inputs < inputs) await fuzzer.step()
   return fuzzer
 }
 
 describe('mutated inputs', () => {
-  test.each(TARGETS.map((target) => [target.name, target]))('do not crash %s', (_, target) => {
-    const { firstCrash, accepted, inputs } = fuzz(
+  test.each(TARGETS.map((target) => [target.name, target]))('do not crash %s', async (_, target) => {
+    const { firstCrash, accepted, inputs } = await fuzz(
       target,
       Math.max(LEAST_INPUTS, INPUTS / (target.oneIn ?? 1)),
     )
@@ -29,9 +33,9 @@ describe('mutated inputs', () => {
     expect(accepted === inputs).toBe(target.takesAll ?? false)
   })
 
-  test('reach the masks and the mixer of a hub', () => {
+  test('reach the masks and the mixer of a hub', async () => {
     const subject = new HubSubject(new Random(seed))
-    expect(fuzz({ open: () => subject }, 5 * INPUTS).firstCrash).toBeUndefined()
+    expect((await fuzz({ open: () => subject }, 5 * INPUTS)).firstCrash).toBeUndefined()
     expect(subject.hub.stats.framesMixed).toBeGreaterThan(0)
     expect(subject.hub.stats.masksRefused).toHaveProperty('size')
   })
@@ -48,31 +52,58 @@ describe('the fuzzer', () => {
     (bytes) => viewOf(bytes).getUint32(8) > 0 && bytes.length === frame.length,
   )
 
-  test('catches a parser that reads before it checks the length', () => {
-    expect(fuzz(readsBeforeChecking, INPUTS).firstCrash).toMatch(/^Input \d+: Uint8Array.*RangeError/s)
+  test('catches a parser that reads before it checks the length', async () => {
+    expect((await fuzz(readsBeforeChecking, INPUTS)).firstCrash).toMatch(
+      /^Input \d+: Uint8Array.*RangeError/s,
+    )
   })
 
-  test('counts the documented error as a refusal', () => {
+  async function firstCrashAs(role) {
+    const fuzzer = new Fuzzer({ open: (random) => new ParticipantSubject(random, role) }, seed)
+    while (fuzzer.inputs < INPUTS && !fuzzer.firstCrash) await fuzzer.step()
+    return fuzzer.firstCrash
+  }
+
+  test('catches a guest who takes a charter that the host has not signed', async () => {
+    onTestFinished(
+      patch(Authority.prototype, 'amend', function (_, charter) {
+        this.credentials &&= { ...this.credentials, charter }
+      }),
+    )
+    expect(await firstCrashAs('guest')).toMatch(/strictly deep-equal.*authority/s)
+  })
+
+  test('catches a leader who fails at a message about a seat that nobody has', async () => {
+    onTestFinished(
+      patch(Leader.prototype, 'receive', function (receive, message) {
+        if (message.type === 'replied') this.roster.at(message.seat).status.hand = 0
+        receive(message)
+      }),
+    )
+    expect(await firstCrashAs('host')).toMatch(/Sotto had to stop: TypeError/)
+  })
+
+  test('counts the documented error as a refusal', async () => {
     const strict = framesInto((bytes) => {
       if (typeof decodeFrame(bytes, 4) === 'string') throw new FrameError()
       return true
     })
-    const { crashes, accepted } = fuzz(strict, INPUTS)
+    const { crashes, accepted } = await fuzz(strict, INPUTS)
     expect(crashes).toBe(0)
     expect(accepted).toBeLessThan(INPUTS)
   })
 
-  test('repeats its inputs for one seed, and not for another', () => {
-    const inputsFor = (from) => {
+  test('repeats its inputs for one seed, and not for another', async () => {
+    const inputsFor = async (from) => {
       const inputs = []
-      fuzz(
+      await fuzz(
         framesInto((bytes) => inputs.push(bytes)),
         20,
         from,
       )
       return inputs
     }
-    expect(inputsFor(seed)).toEqual(inputsFor(seed))
-    expect(inputsFor(seed)).not.toEqual(inputsFor(seed + 1))
+    expect(await inputsFor(seed)).toEqual(await inputsFor(seed))
+    expect(await inputsFor(seed)).not.toEqual(await inputsFor(seed + 1))
   })
 })

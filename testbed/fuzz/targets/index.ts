@@ -1,9 +1,11 @@
 import type { Target } from '../fuzzer.ts'
+import { CHAT_TARGETS } from './chat.ts'
 import { CIPHERTEXT_TARGETS } from './ciphertexts.ts'
 import { ELGAMAL_TARGETS } from './elgamal.ts'
 import { CLASSIC_TARGETS } from './classic.ts'
 import { HUB_TARGET } from './hub.ts'
 import { LINE_AND_POLL_TARGETS } from './lines-and-polls.ts'
+import { PARTICIPANT_TARGETS } from './participant.ts'
 import { PROTOCOL_TARGETS } from './protocol.ts'
 import { RECORD_TARGETS } from './records.ts'
 import { SESSION_TARGETS } from './session.ts'
@@ -22,5 +24,7 @@ export const TARGETS: Target[] = [
   ...LINE_AND_POLL_TARGETS,
   ...RECORD_TARGETS,
   ...SESSION_TARGETS,
+  ...CHAT_TARGETS,
   HUB_TARGET,
+  ...PARTICIPANT_TARGETS,
 ]

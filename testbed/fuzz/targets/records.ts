@@ -10,13 +10,14 @@ import {
   mergeRecords,
   readKeyFile,
 } from '@sotto/client'
-import { DEFAULT_SETTINGS, pack } from '@sotto/protocol'
+import { DEFAULT_SETTINGS, Handover, LIMITS, NAME_HASH_BYTES, pack } from '@sotto/protocol'
 import { Authority } from '../../../packages/client/src/session/authority.ts'
 import { bytesToHex } from '../../../packages/client/src/session/crypto.ts'
+import { Evidence } from '../../../packages/client/src/session/member/evidence.ts'
 import { subject, type Target } from '../fuzzer.ts'
 import { mutateJson, mutatePacked } from '../mutate-value.ts'
 import type { Random } from '../../random.ts'
-import { CHARTER, CO_HOST, DATE, ENDORSEMENT, filled, MEETING } from '../samples.ts'
+import { CHARTER, CO_HOST, DATE, ENDORSEMENT, filled, HANDOVER, MEETING, WELCOME } from '../samples.ts'
 
 const hex = (length: number, byte?: number): string => bytesToHex(filled(length, byte))
 
@@ -29,6 +30,10 @@ const HOST_RECORD: HostRecord = {
   charter: { version: 1, coHosts: [{ key: bytesToHex(CO_HOST.publicKey), expires: 2 * DATE }] },
   term: 1,
   ledger: {
+    clock: [DATE, 4],
+    base: [DATE - 1, 2],
+    endedEra: DATE - 9,
+    doorKey: { version: 1, secret: hex(32) },
     links: { secrets: [hex(20)], replaced: 0 },
     permit: hex(32),
     waitingRoom: true,
@@ -36,15 +41,32 @@ const HOST_RECORD: HostRecord = {
     locked: false,
     breakouts: { names: ['Garden'], open: true, closesAt: 1000 },
     lastEpoch: 1,
-    people: [{ signingKey: hex(32), member: 2, muted: false, room: 1, roomNow: 1, removed: false }],
+    people: [
+      {
+        signingKey: hex(32),
+        member: 2,
+        nameHash: hex(NAME_HASH_BYTES),
+        muted: false,
+        room: 1,
+        roomNow: 1,
+        removed: false,
+      },
+    ],
   },
 }
 
 const CREDENTIALS = { charter: CHARTER, endorsement: ENDORSEMENT }
+const EVIDENCE = {
+  version: 1,
+  ticket: WELCOME.ticket,
+  membership: WELCOME.membership,
+  removals: HANDOVER.removals,
+}
 const GUEST_RECORD: GuestRecord = {
   version: 1,
   identity: hex(32, 2),
   credentials: bytesToHex(pack(CREDENTIALS)),
+  evidence: bytesToHex(pack(EVIDENCE)),
   term: 1,
 }
 
@@ -115,6 +137,21 @@ export const RECORD_TARGETS: Target[] = [
         feed(text) {
           assert.deepEqual(readKeyFile(text), { salt: filled(16), sealed: filled(100) })
           return true
+        },
+      }),
+  },
+  {
+    name: 'Evidence',
+    oneIn: 2,
+    open: (random) =>
+      subject({
+        next: () => Buffer.from(mutatePacked(EVIDENCE, random)).toString('hex'),
+        feed(packed) {
+          const evidence = new Evidence(packed)
+          const { handover, size } = evidence.prepare(LIMITS.messageBytes, 0)
+          assert.ok(pack(Handover.parse(handover)).length < size, 'What was stored can be handed over')
+          assert.equal(new Evidence(evidence.packed).packed, evidence.packed)
+          return handover.removals.length > 0
         },
       }),
   },

@@ -1,0 +1,42 @@
+import { Coverage } from '../testbed/cheating/coverage.ts'
+import { PLANTED_FAULTS, search } from '../testbed/cheating/planted.ts'
+import { playMeeting } from '../testbed/cheating/script.ts'
+import { round } from './figures.ts'
+
+const PROGRESS_EVERY = 100
+/** Each report is some hundred lines long. The seeds of all violations are in the figures. */
+const REPORTS_PRINTED = 3
+
+/** Meeting k has the seed `seed + k`, so any one can be played again alone. */
+export async function run({ count, seed }: { count: number; seed: number }): Promise<object> {
+  const start = performance.now()
+  const coverage = new Coverage()
+  const violatingSeeds: number[] = []
+  for (let played = 0; played < count;) {
+    const finding = await playMeeting(seed + played, coverage)
+    if (finding && violatingSeeds.push(seed + played) <= REPORTS_PRINTED) console.error(finding.report)
+    if (++played % PROGRESS_EVERY === 0) console.error(`${played} of ${count} meetings`)
+  }
+  const meetingSeconds = round((performance.now() - start) / 1000, 1)
+
+  const planted: Record<string, object> = {}
+  let plantedFound = true
+  for (const fault of PLANTED_FAULTS) {
+    const found = await search(fault, seed)
+    plantedFound &&= found !== undefined
+    planted[fault.name] = { invariant: fault.invariant, found: found !== undefined, seed: found?.seed }
+    console.error(`Planted: ${fault.name}. ${found ? `Found with seed ${found.seed}.` : 'Not found.'}`)
+  }
+  if (violatingSeeds.length > 0 || !plantedFound) process.exitCode = 1
+  return {
+    seed,
+    meetings: count,
+    violations: violatingSeeds.length,
+    plantedFound,
+    violatingSeeds,
+    planted,
+    ...coverage.figures,
+    meetingSeconds,
+    seconds: round((performance.now() - start) / 1000, 1),
+  }
+}

@@ -1,0 +1,40 @@
+// What an altered member's client does, beside ignoring mutes. They also come back with old records and other names.
+import { Status } from '@sotto/protocol'
+import { Authority } from '../../packages/client/src/session/authority.ts'
+import { Evidence } from '../../packages/client/src/session/member/evidence.ts'
+import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
+import { mutateValue } from '../fuzz/mutate-value.ts'
+import type { Random } from '../random.ts'
+import { patch, together, type Undo } from './patch.ts'
+import { currentTab } from './tab.ts'
+
+const Signals = Status.pick({ muted: true, hand: true, help: true })
+
+const isAltered = (): boolean => currentTab().person.altered
+
+export function alterClients(random: Random): Undo {
+  const hidesEvidence = random.oneIn(2)
+  return together(
+    // Once a co-host, it takes no notice of a revocation, and goes on claiming the lead.
+    patch(Authority.prototype, 'amend', function (amend, charter) {
+      const { person } = currentTab()
+      const revoked =
+        this.coHosts.includes(person.signingKey) && !charter.coHosts.some(({ key }) => person.hasKey(key))
+      if (!(isAltered() && revoked)) amend(charter)
+    }),
+    // It shows each new leader only the first snapshot that it saw, and no later removal.
+    patch(Evidence.prototype, 'takeSnapshot', function (takeSnapshot, ...what) {
+      if (!(isAltered() && hidesEvidence && this.era !== undefined)) takeSnapshot(...what)
+    }),
+    patch(PairChannel.prototype, 'sealStatus', (sealStatus, status) => {
+      const { chat, ...rest } = status
+      if (!isAltered()) return sealStatus(status)
+      const signals = Signals.safeParse(mutateValue(rest, random)).data
+      return sealStatus({
+        ...rest,
+        ...signals,
+        chat: chat && { ...chat, room: random.below(3), shownBy: random.below(chat.shownBy + 2) },
+      })
+    }),
+  )
+}

@@ -1,0 +1,207 @@
+// Both ends of the chat: a leader's relay, fed by altered members, and a member's reader, fed by an altered leader.
+import assert from 'node:assert/strict'
+import {
+  CHAT_PIECE_BYTES,
+  type ChatBody,
+  ChatPiece,
+  ChatText,
+  type KeyDelivery,
+  LIMITS,
+  Note,
+  NOTES_BYTES,
+  pack,
+  Snapshot,
+  STATUS_BYTES,
+} from '@sotto/protocol'
+import { ChatRatchet } from '../../../packages/client/src/session/chat-keys.ts'
+import { ChatRelay } from '../../../packages/client/src/session/leader/chat-relay.ts'
+import { type Attendee, Roster } from '../../../packages/client/src/session/leader/roster.ts'
+import { Chat } from '../../../packages/client/src/session/member/chat.ts'
+import { Directory } from '../../../packages/client/src/session/member/directory.ts'
+import { PairChannel } from '../../../packages/client/src/session/pair-channel.ts'
+import type { Random } from '../../random.ts'
+import { type Subject, subject, type Target } from '../fuzzer.ts'
+import { mutateValue, mutateWithin } from '../mutate-value.ts'
+import { BARE_SNAPSHOT, filled, SNAPSHOTS, STATUS } from '../samples.ts'
+
+const pair = new PairChannel(filled(32))
+
+const TEXTS = ['Hello', 'Zoë 李\n'.repeat(40).trim(), '李'.repeat(LIMITS.chatLength), ' ']
+
+function* chatPieces(random: Random, counter: () => number): Generator<ChatPiece, never> {
+  for (;;) {
+    const [utf8, room] = [
+      new TextEncoder().encode(random.pick(TEXTS)),
+      random.oneIn(2) ? random.below(2) : undefined,
+    ]
+    const [id, shownBy] = [String(random.below(3)).repeat(16), counter()]
+    for (let index = 0, at = 0; at < utf8.length; index++) {
+      const bytes = utf8.subarray(at, (at += CHAT_PIECE_BYTES))
+      const piece = { id, room, shownBy, index, last: at >= utf8.length, bytes }
+      yield random.oneIn(3) ? mutateWithin<ChatPiece>(ChatPiece, piece, random) : piece
+    }
+  }
+}
+
+function attend(roster: Roster, seat: number): Attendee {
+  const attendee = { known: roster.enrol(filled(32, seat), false), seat, pair, welcomed: true } as Attendee
+  roster.seat(attendee)
+  return attendee
+}
+
+const relay: Target = {
+  name: 'ChatRelay.take',
+  open(random) {
+    const [roster, relay] = [new Roster([]), new ChatRelay(() => LIMITS.chatLength)]
+    let counter = 0
+    const writers = [1, 2, 3].map((seat) => ({
+      attendee: attend(roster, seat),
+      pieces: chatPieces(random, () => counter),
+    }))
+    relay.ratchet.renew()
+    const publish = (): void => {
+      if (random.oneIn(4)) random.pick(roster.known).roomNow = random.below(2)
+      relay.ratchet.advance(++counter)
+      relay.roomKeys.follow(counter, roster.present, new Set(roster.present.map(({ seat }) => seat)))
+    }
+    publish()
+    return subject({
+      next() {
+        if (random.oneIn(10)) publish()
+        const writer = random.below(writers.length)
+        return { writer, piece: writers[writer]!.pieces.next().value }
+      },
+      feed({ writer, piece }) {
+        const { attendee } = writers[writer]!
+        relay.take(attendee, piece)
+        // A note that members cannot read would cost them the snapshot, and one too large would block the queue.
+        const notes = relay.queues.flatMap((queue) => queue.splice(0)).map((note) => Note.parse(note))
+        assert.ok(notes.every((note) => pack(note).length <= NOTES_BYTES))
+        const sent = notes.find((note) => note.type === 'chat')
+        if (!sent) return false
+        const { known } = attendee
+        const roomKey = relay.roomKeys.keyAt(sent.shownBy, known.roomNow, known)
+        const body = relay.ratchet.open(sent.body, sent.shownBy, roomKey ? [roomKey] : [])
+        assert.equal(
+          body?.member,
+          known.member,
+          "It goes out in its writer's name, and to no room but theirs",
+        )
+        assert.equal(relay.ratchet.open(sent.body, sent.shownBy, []) === undefined, piece.room !== undefined)
+        return true
+      },
+    })
+  },
+}
+
+const ME = 2
+/** The reader never gets the last. */
+const ROOM_KEYS = [1, 2, 3].map((byte) => filled(32, byte))
+const UNREADABLE = 'For another room'
+const SNAPSHOTS_PER_SESSION = 300
+
+interface ReaderInput {
+  snapshot: Snapshot
+  /** From a delivery of keys that came before it. */
+  link: KeyDelivery['chat'] | undefined
+  /** What the member writes before it. */
+  draft: string | undefined
+}
+
+class ReaderSubject implements Subject<ReaderInput> {
+  readonly #random: Random
+  readonly #directory = new Directory()
+  readonly #chat = new Chat(this.#directory)
+  #ratchet = new ChatRatchet()
+  #counter = 0
+  #ownId: string | undefined
+
+  constructor(random: Random) {
+    this.#random = random
+  }
+
+  next(): ReaderInput {
+    const random = this.#random
+    if (this.#counter % SNAPSHOTS_PER_SESSION === 0) this.#beginSession()
+    const renews = this.#counter === 0 || random.oneIn(20)
+    if (renews) this.#ratchet.renew()
+    const link = renews ? this.#ratchet.next : undefined
+    this.#ratchet.advance(++this.#counter)
+    const notes = Array.from({ length: random.below(4) }, () => this.#note())
+    const snapshot = { ...BARE_SNAPSHOT, counter: this.#counter, rooms: random.pick([0, 2]), notes }
+    return {
+      snapshot: random.oneIn(4) ? mutateWithin<Snapshot>(Snapshot, snapshot, random) : snapshot,
+      link: link && random.oneIn(8) ? { ...link, counter: random.size(random.oneIn(20) ? 31 : 9) } : link,
+      draft: random.oneIn(12) ? random.pick(TEXTS.slice(0, -1)) : undefined,
+    }
+  }
+
+  feed({ snapshot, link, draft }: ReaderInput): boolean {
+    const chat = this.#chat
+    if (draft && chat.messages.filter(({ state }) => state === 'sending').length < LIMITS.chatOutbox)
+      this.#write(draft)
+    const before = chat.messages.findLast(({ state }) => state !== 'sending')
+    if (link) chat.takeKey(link)
+    this.#directory.update(snapshot)
+    chat.read(snapshot, ME, pair)
+
+    const piece = chat.nextPiece()
+    this.#ownId = piece?.id ?? this.#ownId
+    assert.equal(
+      pair.sealStatus({ ...STATUS, card: undefined, chat: piece && ChatPiece.parse(piece) }).length,
+      STATUS_BYTES,
+    )
+    const { messages } = chat
+    assert.ok(messages.length <= LIMITS.chatHistory + LIMITS.chatOutbox)
+    assert.equal(new Set(messages.map(({ key }) => key)).size, messages.length, 'No message is shown twice')
+    const last = messages.findLast(({ state }) => state !== 'sending')
+    if (last === before) return false
+    assert.ok(ChatText.safeParse(last!.text).success && last!.name !== '')
+    assert.notEqual(last!.text, UNREADABLE)
+    return true
+  }
+
+  #beginSession(): void {
+    this.#ratchet = new ChatRatchet()
+    this.#counter = 0
+    this.#chat.beginSession()
+    this.#directory.beginSession()
+  }
+
+  #write(draft: string): void {
+    const directory = this.#directory
+    const names = new Map(directory.rows.map(({ member }) => [member, directory.nameOf(member)]))
+    this.#chat.write(ME, draft, { room: this.#random.pick([undefined, 1]), names }, LIMITS.chatLength)
+  }
+
+  #note(): Note {
+    const random = this.#random
+    const fresh = Buffer.from(random.bytes(8)).toString('hex')
+    const id = random.oneIn(4) ? random.pick([this.#ownId ?? fresh, '0'.repeat(16)]) : fresh
+    const roll = random.below(10)
+    if (roll === 0) return { type: 'chat-refused', id }
+    if (roll === 1)
+      return {
+        type: 'room-key',
+        member: ME,
+        body: pair.sealGroupKey('room', random.pick(ROOM_KEYS.slice(0, -1))),
+      }
+    if (roll === 2) return random.pick(random.pick(SNAPSHOTS).notes)
+    const roomKey = random.oneIn(2) ? random.pick(ROOM_KEYS) : undefined
+    const shownBy = Math.max(1, this.#counter - random.below(3))
+    const text = roomKey === ROOM_KEYS.at(-1) ? UNREADABLE : random.pick(TEXTS)
+    const body = { member: random.between(1, 3), room: roomKey && random.below(4), text }
+    // The seal is sound, so what it holds reaches the schema.
+    const sealed = this.#ratchet.seal(
+      (random.oneIn(2) ? mutateValue(body, random) : body) as ChatBody,
+      shownBy,
+      roomKey,
+    )!
+    return Note.safeParse({ type: 'chat', id, shownBy, body: sealed }).data ?? { type: 'chat-refused', id }
+  }
+}
+
+export const CHAT_TARGETS: Target[] = [
+  relay,
+  { name: 'Chat.read', oneIn: 2, open: (random) => new ReaderSubject(random) },
+]

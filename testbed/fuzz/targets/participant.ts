@@ -1,0 +1,125 @@
+// A whole client in a meeting. Between the honest packets it gets a hostile server's, made from those and from samples.
+import assert from 'node:assert/strict'
+import { GuestRecord, HostRecord } from '@sotto/client'
+import { CloseReason, Dismissal } from '@sotto/protocol'
+import { type Decoded, encode } from '../../cheating/server/traffic.ts'
+import type { Tab } from '../../cheating/tab.ts'
+import type { Random } from '../../random.ts'
+import type { Packet } from '../../wire.ts'
+import { asMessage } from '../envelopes.ts'
+import type { Subject, Target } from '../fuzzer.ts'
+import { LiveMeeting, type Phase, PHASES, type Role } from '../live-meeting.ts'
+import { mutateBytes } from '../mutate-bytes.ts'
+import { mutatePacked } from '../mutate-value.ts'
+import { SERVER_MESSAGES } from '../sample-messages.ts'
+
+/** A meeting moves on from its phase, so a new one begins after so many. */
+const INPUTS_PER_MEETING = 100
+/** A server can be full by itself. */
+const LEADERS_VERDICTS: string[] = [...Dismissal.options.filter((reason) => reason !== 'full'), 'ended']
+
+interface Input extends Packet {
+  phase: Phase
+}
+
+export class ParticipantSubject implements Subject<Input> {
+  readonly #random: Random
+  readonly #role: Role
+  #meetings: number
+  #current: { meeting: LiveMeeting; tab: Tab; phase: Phase; inputsLeft: number } | undefined
+
+  constructor(random: Random, role: Role) {
+    this.#random = random
+    this.#role = role
+    this.#meetings = random.below(PHASES.length)
+  }
+
+  async next(): Promise<Input> {
+    if (!this.#current || this.#current.tab.over || this.#current.inputsLeft-- === 0) await this.#startAgain()
+    const { meeting, phase } = this.#current!
+    const random = this.#random
+    const packet = this.#pick(meeting)
+    const { direction, channel, bytes, content } = random.oneIn(2)
+      ? (meeting.rewriter.rewrite(packet)?.packet ?? packet)
+      : packet
+    if (!random.oneIn(3)) return { phase, direction, channel, bytes }
+    const mutated =
+      channel === 'media' ? mutateBytes(bytes, random) : asMessage(mutatePacked(content, random))
+    return { phase, direction, channel, bytes: mutated }
+  }
+
+  /** No time passes between the two looks at the client, so nothing but the input can have changed it. */
+  async feed(input: Input): Promise<boolean> {
+    const { meeting, tab } = this.#current!
+    const [before, screen, dropped] = [secretsOf(tab), tab.screen, droppedBy(tab)]
+    tab.tap.pass(input)
+    await tab.participant.idle()
+    const accepted = droppedBy(tab) === dropped
+    const { securityCode, ending } = tab.screen
+    assert.deepEqual(secretsOf(tab), before)
+    assert.ok(
+      screen.changingKeys || !screen.securityCode || [screen.securityCode, undefined].includes(securityCode),
+      'The key stays',
+    )
+    // Only the server can see that two devices claim the lead with one key.
+    const displaced = ending?.reason === 'replaced' && this.#role !== 'guest'
+    assert.ok(
+      displaced || !LEADERS_VERDICTS.includes(ending?.reason ?? ''),
+      `Nobody signed "${ending?.reason}"`,
+    )
+    await meeting.run(this.#random.oneIn(50) ? 600 : this.#random.below(12))
+    assert.notEqual(tab.screen.ending?.reason, 'failed', tab.screen.ending?.message)
+    ;(this.#role === 'host' ? HostRecord : GuestRecord).parse(JSON.parse(JSON.stringify(tab.stored.record)))
+    return accepted
+  }
+
+  async #startAgain(): Promise<void> {
+    this.#current?.meeting.close()
+    const [meeting, phase] = [new LiveMeeting(this.#random), PHASES[this.#meetings++ % PHASES.length]!]
+    this.#current = {
+      meeting,
+      phase,
+      tab: await meeting.reach(phase, this.#role),
+      inputsLeft: INPUTS_PER_MEETING,
+    }
+  }
+
+  #pick(meeting: LiveMeeting): Decoded {
+    const random = this.#random
+    const recorded = random.oneIn(8)
+      ? meeting.recorded.get('down frame')
+      : random.pick([...meeting.recorded.values()])
+    if (recorded && random.chance(0.6)) return random.pick(recorded)
+    const sample = meeting.rewriter.plausible(random.pick(SERVER_MESSAGES))
+    return encode(
+      'down',
+      sample.type === 'closed' ? { ...sample, reason: random.pick(CloseReason.options) } : sample,
+    )
+  }
+}
+
+function droppedBy({ participant }: Tab): number {
+  return Object.values(participant.dropped).reduce((sum, count) => sum + count, 0)
+}
+
+/** What only a signature, a seal or the owner may change. */
+function secretsOf({ stored: { record }, ledger, screen }: Tab): object {
+  return {
+    identity: record.identity,
+    authority:
+      'meetingKey' in record ? [record.meetingKey, record.charter, record.settings] : record.credentials,
+    hostKey: screen.hostKey,
+    door: ledger && [ledger.links, ledger.permit, ledger.locked, ledger.waitingRoom, ledger.muteOnEntry],
+    people: ledger?.people
+      .map(({ signingKey, member, muted, removed }) => [signingKey, member, muted, removed].join())
+      .sort(),
+    chat: screen.chat.map(({ name, text }) => [name, text]),
+    muted: screen.muted,
+  }
+}
+
+export const PARTICIPANT_TARGETS: Target[] = (['guest', 'co-host', 'host'] as const).map((role) => ({
+  name: `Participant, as a ${role}`,
+  oneIn: 2,
+  open: (random) => new ParticipantSubject(random, role),
+}))
