@@ -675,3 +675,19 @@ test('a member who missed a co-host’s whole time in charge does not vouch for 
   await sim.run(6000)
   expect([namesSeenBy(ada), ada.participant.view.host.mayBeLost]).toEqual([['Ada', 'Cleo'], ['handover']])
 })
+
+test('a co-host whom the host’s old device never met is not revoked in silence', async () => {
+  const sim = rehearsal()
+  const [ada, cleo] = await sim.meeting(['Ada', 'Cleo'])
+  const oldRecord = ada.participant.hostRecord
+  const ben = sim.guest('Ben', inviteFrom(ada))
+  await sim.until(() => ada.participant.view.host.waiting.length > 0)
+  ada.participant.host.admitAll()
+  await sim.until(() => ben.participant.view.sound === 'on')
+  await appoint(sim, ada, ben)
+  ada.participant.leave()
+  const old = sim.host('Ada', {}, oldRecord)
+  await sim.run(15_000)
+  const coHosts = cleo.participant.view.people.filter(({ coHost }) => coHost)
+  expect([coHosts, old.participant.view.host.mayBeLost]).toEqual([[], ['handover']])
+})

@@ -384,10 +384,13 @@ export class Leader {
 
   /** A co-host who has led could have struck itself from the ledger, where the host would never see it again. */
   #revokeStrays(): void {
-    const members = new Set(
-      this.roster.known.flatMap(({ signingKey, removed }) => (removed ? [] : signingKey)),
-    )
-    for (const key of this.authority.coHosts) if (!members.has(key)) this.proclaim(this.authority.revoke(key))
+    for (const key of this.authority.coHosts) {
+      const known = this.roster.recognise(hexToBytes(key))
+      if (known && !known.removed) continue
+      this.proclaim(this.authority.revoke(key))
+      // Another device may have admitted and appointed them.
+      if (!known) this.lineage.doubts.add('handover')
+    }
   }
 
   #takeStatus(seat: number, body: Uint8Array): void {
