@@ -63,6 +63,7 @@ test('a leader’s message to the room that they have just entered waits for the
   const sim = rehearsal()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   await openRooms(sim, ada, [ben])
+  // oxlint-disable-next-line typescript/unbound-method
   const { read } = Chat.prototype
   let [written, late] = [false, undefined]
   spyOn(Chat.prototype, 'read').mockImplementation(function (snapshot, me, pair) {

@@ -272,3 +272,13 @@ test('in a cluster, voters and trustees can be on any node', async () => {
   expect((await close(sim, actors)).tally.counts).toEqual([1, 3, 1])
   expect(new Set(actors.map((actor) => cluster.whereIs(actor))).size).toBe(3)
 })
+
+test('a poll that begins in the instant of a trustee’s admission opens', async () => {
+  const sim = rehearsal()
+  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+  const actors = [ada, ben, sim.guest('Cleo', inviteFrom(ada))]
+  await sim.until(() => ada.participant.view.host.waiting.length > 0)
+  ada.participant.host.admitAll()
+  await begin(sim, actors, [0, 1, 0], { threshold: 3 })
+  expect((await close(sim, actors)).tally.counts).toEqual([2, 1, 0])
+})

@@ -159,8 +159,8 @@ test('three parties on a real server each learn the weighted average of vectors 
   const wanted = vectors[0].map(
     (_, i) => vectors.reduce((sum, vector, party) => sum + vector[i] * weights[party], 0) / 8,
   )
-  for (const { status, stdout, stderr } of runs) {
-    expect(status, stderr).toBe(0)
+  for (const { status, stdout } of runs) {
+    expect(status, runs.map(({ stderr }) => stderr).join('\n')).toBe(0)
     expect(stdout.trim().split('\n').map(Number)).toEqual(wanted)
   }
 })

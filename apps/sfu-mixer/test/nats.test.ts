@@ -53,10 +53,10 @@ describe.skipIf(!findServer('nats-server'))('a node', () => {
     await using nats = await startNats()
     await joining({ urls: [nats.url] })
     const other = await connect({ servers: nats.url })
-    await (await new Kvm(other).open('sotto-nodes')).put('7', Uint8Array.of(2, 0))
+    await (await new Kvm(other).open('sotto-nodes')).put('7', Uint8Array.of(1, 0))
     await other.close()
     await expect(joining({ urls: [nats.url] })).rejects.toThrow(
-      'Node 7 speaks version 2 of the cluster protocol',
+      'Node 7 speaks version 1 of the cluster protocol',
     )
     expect(await joining({ urls: [nats.url], name: 'next' })).toBe('joined')
   })

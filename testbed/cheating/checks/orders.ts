@@ -137,6 +137,8 @@ export class OrderCheck implements Check {
       (hasFailedOrders(giver) || showsLoss(news.leader) || order.warned.has(news.leader.person))
     ) {
       if (this.#orders.delete(name)) count('orders whose failure was shown')
+    } else if (this.#denials.has(name) && showsFailedDenial(giver, name)) {
+      if (this.#orders.delete(name)) count('orders whose failure was shown')
     } else if (news && this.#isYetToCome(order, news.leader)) {
       witnesses.set(witness, world.now)
     } else if (showsDoubt(witness) || (news && (!news.leader.leads || showsDoubt(news.leader)))) {
@@ -193,6 +195,14 @@ export class OrderCheck implements Check {
 
 function hasFailedOrders({ screen }: Tab): boolean {
   return screen.orders.some(({ state }) => state === 'failed')
+}
+
+/** No snapshot says what became of a denial, so its failure is shown without one. */
+function showsFailedDenial({ screen }: Tab, decision: string): boolean {
+  const [person] = decision.split(' ')
+  return screen.orders.some(
+    ({ state, text }) => state === 'failed' && text.startsWith('Deny') && text.includes(person!),
+  )
 }
 
 function showsLoss({ screen: { host } }: Tab): boolean {

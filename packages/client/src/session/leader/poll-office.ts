@@ -53,6 +53,8 @@ interface Poll {
   readonly convener: Convener
   /** All that has gone out, for whoever comes in later. */
   readonly posted: Posted[]
+  /** Those whose welcome was still being made as it began. They have lost nothing, so they are not late. */
+  readonly unwelcomed: Set<Attendee>
 }
 
 /** Begins the leader's polls, one at a time, and carries their letters. */
@@ -89,6 +91,7 @@ export class PollOffice {
       letters: new Letters(key, signer.publicKey),
       convener,
       posted: [],
+      unwelcomed: new Set(roster.present.filter(({ welcomed }) => !welcomed)),
     })
     for (const attendee of roster.present) this.#handKey(poll, attendee, false)
     this.#post(poll, { type: 'notice', notice }, 'all')
@@ -101,7 +104,7 @@ export class PollOffice {
     const { roll, trustees } = poll.convener.dossier.notice
     if (poll.convener.over && ![...roll, ...trustees].some(([member]) => member === attendee.known.member))
       return
-    this.#handKey(poll, attendee, true)
+    this.#handKey(poll, attendee, !poll.unwelcomed.delete(attendee))
     const { dossier, over } = poll.convener
     const atWork =
       isTrustee(poll, attendee) && (!dossier.isAgreed('key') || (dossier.announced('set') && !over))
