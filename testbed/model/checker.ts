@@ -46,7 +46,7 @@ interface Pair {
   /** For each condition, on its clock. */
   lastHeld: number[]
   /** Set once the voice is known to arrive, and kept while it is due by the same route and no fault touches it. */
-  unbrokenVia: 'room' | 'all' | undefined
+  unbrokenVia: 'room' | 'all' | 'both' | undefined
 }
 
 /** Holds every decrypted frame against the model. It throws a `Difference`. */
@@ -73,7 +73,10 @@ export class Checker {
         if (condition.holds(this.#model, pair.listener, pair.speaker))
           pair.lastHeld[i] = clocks[condition.clock]
       })
-      if (pair.unbrokenVia !== this.#routeOf(pair)) pair.unbrokenVia = undefined
+      const route = this.#routeOf(pair)
+      // Starting to speak to all makes no gap. Stopping holds the leader's voice until their mask has changed.
+      if (pair.unbrokenVia === 'room' && route === 'both') pair.unbrokenVia = route
+      if (pair.unbrokenVia !== route) pair.unbrokenVia = undefined
     }
   }
 
@@ -136,6 +139,7 @@ export class Checker {
 
   #routeOf({ listener, speaker }: Pair): Pair['unbrokenVia'] {
     if (!this.#model.hears(listener, speaker)) return undefined
-    return this.#model.together(listener, speaker) ? 'room' : 'all'
+    if (!this.#model.together(listener, speaker)) return 'all'
+    return speaker === this.#model.speaksToAll ? 'both' : 'room'
   }
 }

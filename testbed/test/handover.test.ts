@@ -618,6 +618,22 @@ test('someone absent is not kept in a room of the plan before the co-host’s', 
   expect(voicesSince(dev, since)).toEqual(['Ada'])
 })
 
+test('those who were away keep their rooms, if the co-host moved nobody', async () => {
+  const sim = rehearsal()
+  const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
+  const invite = inviteFrom(ada)
+  await appoint(sim, ada, ben)
+  await openRooms(sim, ada, [ada, dev])
+  for (const { participant } of [dev, ada]) participant.leave()
+  await takesOver(sim, ben)
+  ben.participant.leave()
+  sim.reload(ada, invite)
+  await sim.run(15_000)
+  sim.reload(dev, invite)
+  await sim.run(6000)
+  expect([ada, cleo, dev].map(({ participant }) => participant.view.me.room)).toEqual([1, 0, 1])
+})
+
 test('a revocation that cannot be sent is shown', async () => {
   const sim = rehearsal()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])

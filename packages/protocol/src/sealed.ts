@@ -127,6 +127,8 @@ export const Snapshot = z.object({
   rooms: RoomNumber,
   roomsOpen: z.boolean().optional(),
   secondsLeft: u32.optional(),
+  /** This leader has moved somebody, or opened or closed the rooms. */
+  rearranged: z.boolean().optional(),
   /** Whether private lines are on. */
   lines: z.boolean().optional(),
   /** Those whose row names another room may be there before the next snapshot. */

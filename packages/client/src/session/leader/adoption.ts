@@ -220,8 +220,9 @@ export class Adoption {
     lineage.advance()
   }
 
-  #takeRooms({ rooms, notes, secondsLeft, roomsOpen = false }: Snapshot, isOwn: Adopted['isOwn']): void {
-    const { breakouts, roster, now } = this.#options
+  #takeRooms(snapshot: Snapshot, isOwn: Adopted['isOwn']): void {
+    const { breakouts, roster, lineage, now } = this.#options
+    const { rooms, notes, secondsLeft, roomsOpen = false, rearranged, base } = snapshot
     if (rooms > 0) {
       const named = new Map(notes.flatMap((note) => (note.type === 'room' ? [[note.room, note.name]] : [])))
       const length = Math.max(rooms, breakouts.names.length)
@@ -230,8 +231,9 @@ export class Adoption {
       )
     }
     if (!roomsOpen || rooms === 0) return breakouts.close()
-    // A number alone does not show whose row it is, so nobody is put into a room until they show their membership.
-    for (const known of roster.known)
+    // A number alone does not show whose row it is. So after any change, nobody is in a room until they show their membership.
+    const unchanged = !rearranged && !isLater(base, lineage.start) && !isLater(lineage.start, base)
+    for (const known of unchanged ? [] : roster.known)
       if (!isOwn(`room ${known.signingKey}`)) known.room = known.roomNow = MAIN_ROOM
     breakouts.open = true
     breakouts.drafting = false

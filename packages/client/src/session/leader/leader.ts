@@ -106,6 +106,7 @@ export class Leader {
   readonly #removals: RemovalNotices
   readonly #departures = new Departures()
   #audienceUsed = false
+  #hasMoved = false
   #lastCueAt = -Infinity
   /** When the end was ordered. */
   #endingSince: number | undefined
@@ -243,7 +244,9 @@ export class Leader {
     this.lineage.advance()
     const result = change()
     const nameOf = (known: Acquaintance): string => this.nameOf(known) ?? 'someone who is away'
-    orders.record(before, this.#state, this.lineage.clock, now(), nameOf)
+    const after = this.#state
+    this.#hasMoved ||= placesIn(before.ledger) !== placesIn(after.ledger)
+    orders.record(before, after, this.lineage.clock, now(), nameOf)
     return result
   }
 
@@ -455,6 +458,7 @@ export class Leader {
       base: lineage.base,
       rooms: shownRooms.length,
       roomsOpen: breakouts.open,
+      rearranged: this.#hasMoved || breakouts.arrangement > 0,
       movesDue: epochs.movesDue,
       absentKeyHolders: {
         count: absent.length + Number(unseated),
@@ -476,4 +480,8 @@ export class Leader {
     })
     send(snapshot)
   }
+}
+
+function placesIn({ people }: Ledger): string {
+  return people.flatMap(({ member, room }) => (room === MAIN_ROOM ? [] : `${member}:${room}`)).join()
 }
