@@ -39,8 +39,8 @@ test('tabs that are open during an upgrade come back with no click, and their mi
   await cleo.join()
   await expect(ada.button('Admit Cleo')).toBeVisible()
 
-  await Promise.all(proxies.map((proxy) => proxy.upgrade()))
-  await expect.poll(() => proxies.map(({ loads }) => loads)).toEqual([2, 2, 2])
+  const reloads = tabs.map(({ page }) => page.waitForEvent('load'))
+  await Promise.all([...reloads, ...proxies.map((proxy) => proxy.upgrade())])
   await ben.hears('Ada')
   await expect(ben.button('Unmute')).toBeVisible()
   await ada.button('Admit Cleo').click()
