@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { Kvm } from '@nats-io/kv'
 import { connect } from '@nats-io/transport-node'
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
-import { UserError } from '../apps/cli/src/terminal.ts'
+import { CommandError } from '../apps/cli/src/terminal.ts'
 import { decode, Lease } from '../apps/sfu-mixer/src/core/cluster/messages.ts'
 import { type NatsServer, startNats } from '../testbed/nats.ts'
 import { type ServerProcess, spawnServer } from '../testbed/processes.ts'
@@ -26,7 +26,7 @@ const audibleTo = (name: string): string[] =>
   ROOMS.find((room) => room.includes(name))!.filter((other) => other !== name && !MUTED.includes(other))
 
 export async function run({ nodes: count }: { nodes: number }): Promise<object> {
-  if (count < 2 || count > NAMES.length) throw new UserError(`Give from 2 to ${NAMES.length} nodes.`)
+  if (count < 2 || count > NAMES.length) throw new CommandError(`Give from 2 to ${NAMES.length} nodes.`)
   await using nats = await startNats()
   await using stack = new AsyncDisposableStack()
   const start = async (): Promise<ServerProcess> =>

@@ -7,7 +7,7 @@ import { createHostRecord, Participant } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import { type Browser, launch, type Page } from 'puppeteer-core'
-import { UserError } from '../apps/cli/src/terminal.ts'
+import { CommandError } from '../apps/cli/src/terminal.ts'
 import { firefoxObstacle } from '../scripts/firefox.mjs'
 import { launchFirefox } from '../testbed/firefox.ts'
 import { CHROMIUM, spawnServer } from '../testbed/processes.ts'
@@ -60,7 +60,7 @@ let scripts = 0
 
 export async function run(): Promise<object> {
   const obstacle = firefoxObstacle()
-  if (obstacle) throw new UserError(obstacle)
+  if (obstacle) throw new CommandError(obstacle)
   await using stack = new AsyncDisposableStack()
   const server = await spawnServer()
   stack.defer(async () => {

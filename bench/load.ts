@@ -6,7 +6,7 @@ import { suiteOf } from '@sotto/he-wasm'
 import { demandOf } from '@sotto/he-wasm/cost'
 import { loadCryptosystems } from '@sotto/he-wasm/member'
 import { DEFAULT_SETTINGS, parseInvite } from '@sotto/protocol'
-import { UserError } from '../apps/cli/src/terminal.ts'
+import { CommandError } from '../apps/cli/src/terminal.ts'
 import { spawnServer, workerOf } from '../testbed/processes.ts'
 import { round, spread, until } from './figures.ts'
 import { Judge, MOST_PEOPLE } from './load/patterns.ts'
@@ -23,7 +23,7 @@ const { batchMs } = DEFAULT_SETTINGS
 /** One meeting with mute masks on a real server, with everyone on a WebRTC connection of their own. */
 export async function run({ people, seconds }: { people: number; seconds: number }): Promise<object> {
   if (people <= WITNESSES || people > MOST_PEOPLE || seconds < 1)
-    throw new UserError(`Give from ${WITNESSES + 1} to ${MOST_PEOPLE} people, and at least one second.`)
+    throw new CommandError(`Give from ${WITNESSES + 1} to ${MOST_PEOPLE} people, and at least one second.`)
   await using stack = new AsyncDisposableStack()
   const server = stack.adopt(await spawnServer(), (started) => started.stop())
   const cryptosystems = await loadCryptosystems()

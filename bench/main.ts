@@ -3,7 +3,7 @@ import { cpus } from 'node:os'
 import { join } from 'node:path'
 import { Command, InvalidArgumentError } from 'commander'
 import { checkWritable, replaceFile } from '../apps/cli/src/files.ts'
-import { UserError } from '../apps/cli/src/terminal.ts'
+import { CommandError } from '../apps/cli/src/terminal.ts'
 import { stolenMs } from './cpu.ts'
 
 /** Each benchmark's module exports `run`, which gives its figures. Progress goes to stderr. */
@@ -147,7 +147,7 @@ function lines(figures: object, indent = ''): string[] {
 async function preparePlots(folder: string, name: string): Promise<void> {
   await mkdir(folder, { recursive: true }).catch((error: NodeJS.ErrnoException) => {
     const inTheWay = error.code === 'EEXIST' || error.code === 'ENOTDIR'
-    throw new UserError(
+    throw new CommandError(
       `Cannot make the folder ${folder}: ${inTheWay ? 'a file is in the way' : error.message}.`,
     )
   })
@@ -165,7 +165,7 @@ for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
       const { json, plots: folder, ...options } = command.opts<{ json?: boolean; plots?: string }>()
       const module = await benchmark.load()
       if (folder !== undefined) {
-        if (!module.plots) throw new UserError(`The benchmark ${name} draws no plots.`)
+        if (!module.plots) throw new CommandError(`The benchmark ${name} draws no plots.`)
         await preparePlots(folder, name)
       }
       const machine = { cpu: cpus()[0]?.model, cores: cpus().length, node: process.version }
@@ -189,6 +189,6 @@ for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
 try {
   await bench.parseAsync()
 } catch (error) {
-  if (!(error instanceof UserError)) throw error
+  if (!(error instanceof CommandError)) throw error
   bench.error(error.message)
 }

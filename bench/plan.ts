@@ -8,7 +8,7 @@ import {
   SERVER_LIMITS,
   snapshotBytes,
 } from '@sotto/protocol'
-import { UserError } from '../apps/cli/src/terminal.ts'
+import { CommandError } from '../apps/cli/src/terminal.ts'
 import { placeOf } from '../apps/sfu-mixer/src/core/cluster/tree.ts'
 import { noiseVariance } from '../packages/he-wasm/src/compact/noise.ts'
 import { parametersOf } from '../packages/he-wasm/src/compact/parameters.ts'
@@ -27,7 +27,7 @@ const mbits = (bytes: number, ms: number): number => round((8 * bytes) / ms / 10
 
 export async function run({ people }: { people: number }): Promise<object> {
   if (people < 2 * SPEAKERS || people > SERVER_LIMITS.people.most)
-    throw new UserError(`Give from ${2 * SPEAKERS} to ${SERVER_LIMITS.people.most} people.`)
+    throw new CommandError(`Give from ${2 * SPEAKERS} to ${SERVER_LIMITS.people.most} people.`)
   const perNode = peoplePerNode(people)
   const count = Math.ceil(people / Math.min(perNode.byProcessor, perNode.byNetwork))
   const sim = new Simulation({ people }, undefined, { recordTraffic: false })

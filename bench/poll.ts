@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { createHostRecord, Participant, type PollPlan, type Tally } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
 import { DEFAULT_SETTINGS, POLL_LIMITS } from '@sotto/protocol'
-import { UserError } from '../apps/cli/src/terminal.ts'
+import { CommandError } from '../apps/cli/src/terminal.ts'
 import { spawnServer } from '../testbed/processes.ts'
 import { round, spread, until } from './figures.ts'
 import { keyFigures, PAPER } from './poll/keys.ts'
@@ -26,7 +26,7 @@ interface Outcome {
 /** Whole polls on a real server. Each voter is a whole client on a socket of its own, with no sound. */
 export async function run({ voters }: { voters: number }): Promise<object> {
   if (voters < TRUSTEES || voters > POLL_LIMITS.voters.most)
-    throw new UserError(`Give from ${TRUSTEES} to ${POLL_LIMITS.voters.most} voters.`)
+    throw new CommandError(`Give from ${TRUSTEES} to ${POLL_LIMITS.voters.most} voters.`)
   await using stack = new AsyncDisposableStack()
   // The server would plan for their sound, of which there is none.
   const server = stack.adopt(await spawnServer(0, '--max-load-percent', '10000'), (started) => started.stop())

@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { createHostRecord, Participant } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
 import { SWITCHBOARD_SETTINGS } from '@sotto/protocol'
-import { UserError } from '../apps/cli/src/terminal.ts'
+import { CommandError } from '../apps/cli/src/terminal.ts'
 import { opusBitrateOf } from '../packages/client/src/voice/line/packet.ts'
 import { spawnServer } from '../testbed/processes.ts'
 import { round, spread } from './figures.ts'
@@ -15,7 +15,7 @@ const PROCESSES = 2
 
 export async function run({ clients, seconds }: { clients: number; seconds: number }): Promise<object> {
   if (clients < 4 || clients > 200 || clients % 4 !== 0 || seconds < 1)
-    throw new UserError('Give a multiple of four clients, up to 200, and at least one second.')
+    throw new CommandError('Give a multiple of four clients, up to 200, and at least one second.')
   const live = await liveCalls(clients, seconds)
   const methods = await measureMethods()
   const at128 = (method: 'packed' | 'fastpir'): number => methods[method].answerMs[MAILBOXES.indexOf(128)]!

@@ -1,6 +1,6 @@
 import { levelOf, offlineProblem, offlineSuiteOf } from '@sotto/he-wasm/offline'
 import { BATCH_TIMES_MS, DEFAULT_SETTINGS, type Settings } from '@sotto/protocol'
-import { UserError } from '../apps/cli/src/terminal.ts'
+import { CommandError } from '../apps/cli/src/terminal.ts'
 import { type AesFigures, aesFigures } from './suites/aes.ts'
 import { entriesFor, type Entry, ROOMS } from './suites/entries.ts'
 import { publishedFigures, SOURCES } from './suites/papers.ts'
@@ -35,7 +35,7 @@ export interface Figures {
 }
 
 export async function run({ seconds }: { seconds: number }, words: string[]): Promise<Figures> {
-  if (seconds < 1 || seconds > MOST_SECONDS) throw new UserError(`--seconds is from 1 to ${MOST_SECONDS}.`)
+  if (seconds < 1 || seconds > MOST_SECONDS) throw new CommandError(`--seconds is from 1 to ${MOST_SECONDS}.`)
   const entries = entriesFor(words)
   const aes = { 128: aesFigures(DEFAULT_SETTINGS), 256: aesFigures({ ...DEFAULT_SETTINGS, level: 256 }) }
   const suites: Figures['suites'] = {}

@@ -9,7 +9,7 @@ import {
   traitsOf,
   withSuite,
 } from '@sotto/protocol'
-import { UserError } from '../../apps/cli/src/terminal.ts'
+import { CommandError } from '../../apps/cli/src/terminal.ts'
 
 /** A suite, with the masks that it is measured with. */
 export interface Entry {
@@ -53,7 +53,7 @@ const ENTRIES: Entry[] = [
 export function entriesFor(words: string[]): Entry[] {
   const unknown = words.find((word) => !ENTRIES.some(({ name }) => name.includes(word)))
   if (unknown !== undefined)
-    throw new UserError(
+    throw new CommandError(
       `No suite has "${unknown}" in its name. They are ${ENTRIES.map(({ name }) => name).join(', ')}.`,
     )
   return ENTRIES.filter(({ name }) => words.length === 0 || words.some((word) => name.includes(word)))

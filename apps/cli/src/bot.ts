@@ -7,7 +7,7 @@ import { checkWritable, readSound, type Sound } from './files.ts'
 import { freeName } from './growing-wav.ts'
 import { readInvite } from './read-invite.ts'
 import { Recording } from './recording.ts'
-import { onInterrupt, say, UserError } from './terminal.ts'
+import { onInterrupt, say, CommandError } from './terminal.ts'
 
 /** Silence after the file, so that its last frames are mixed before the bot leaves. */
 const TAIL_SECONDS = 0.5
@@ -28,7 +28,7 @@ export async function bot(
 ): Promise<void> {
   const invite = readInvite(link)
   const problem = nameProblem(name)
-  if (problem) throw new UserError(problem)
+  if (problem) throw new CommandError(problem)
   if (record) await checkWritable(freeName(record))
 
   const done = Promise.withResolvers<void>()
@@ -49,7 +49,7 @@ export async function bot(
   participant.subscribe(() => {
     const { phase, settings } = participant.view
     if (suite && settings && settings.suite !== suite)
-      return done.reject(new UserError(`This meeting uses the suite ${settings.suite}, not ${suite}.`))
+      return done.reject(new CommandError(`This meeting uses the suite ${settings.suite}, not ${suite}.`))
     if (phase === 'over') done.resolve()
     if (phase !== 'joined') recording?.interrupt()
     if (phase !== 'joined' || admitted) return
@@ -67,7 +67,7 @@ export async function bot(
     recording?.finish()
   })
   const { reason, message } = participant.view.ending!
-  if (reason !== 'left' && !(reason === 'ended' && admitted)) throw new UserError(message)
+  if (reason !== 'left' && !(reason === 'ended' && admitted)) throw new CommandError(message)
   say(message)
 }
 

@@ -2,7 +2,7 @@ import { parseBaseUrl } from '@sotto/protocol'
 import { assembleSite } from './site/assemble.ts'
 import { inspectFolder, inspectHost } from './site/inspect.ts'
 import { readUrl } from './read-url.ts'
-import { UserError } from './terminal.ts'
+import { CommandError } from './terminal.ts'
 import { WEB_ROOT } from './web-root.ts'
 
 export interface CheckOptions {
@@ -11,7 +11,7 @@ export interface CheckOptions {
 
 export async function checkWeb(place: string, { expect }: CheckOptions): Promise<void> {
   if (expect !== undefined && !/^[0-9a-f]{64}$/i.test(expect))
-    throw new UserError('--expect takes a hash of 64 hexadecimal digits.')
+    throw new CommandError('--expect takes a hash of 64 hexadecimal digits.')
   const { hash, mixer } = place.includes('://')
     ? await inspectHost(readUrl("The app's address", place, parseBaseUrl))
     : await inspectFolder(place)
@@ -20,7 +20,7 @@ export async function checkWeb(place: string, { expect }: CheckOptions): Promise
   const wanted = expect?.toLowerCase() ?? (await assembleSite(WEB_ROOT)).hash
   const standard = expect ? 'the one that you expect' : 'the one in this copy of Sotto'
   if (hash !== wanted)
-    throw new UserError(
+    throw new CommandError(
       `This app is not ${standard}, whose hash is ${wanted}. It is another version, or altered.`,
     )
   console.log(`This app is ${standard}.`)

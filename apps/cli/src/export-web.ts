@@ -3,7 +3,7 @@ import { assembleSite } from './site/assemble.ts'
 import { listFiles, replaceFiles } from './site/folder.ts'
 import { inspectFolder } from './site/inspect.ts'
 import { readUrl } from './read-url.ts'
-import { UserError } from './terminal.ts'
+import { CommandError } from './terminal.ts'
 import { WEB_ROOT } from './web-root.ts'
 
 export interface ExportOptions {
@@ -12,7 +12,7 @@ export interface ExportOptions {
 }
 
 export async function exportWeb(folder: string, options: ExportOptions): Promise<void> {
-  if (!folder) throw new UserError('Name the folder to write to.')
+  if (!folder) throw new CommandError('Name the folder to write to.')
   const mixer = options.mixer === undefined ? undefined : readUrl('--mixer', options.mixer, parseMixerUrl)
   const app = options.app === undefined ? undefined : readUrl('--app', options.app, parseBaseUrl)
   checkSchemes(mixer, app)
@@ -31,12 +31,12 @@ const isLoopback = ({ hostname }: URL): boolean => /^((.+\.)?localhost|127(\.\d+
 
 function checkSchemes(mixer: URL | undefined, app: URL | undefined): void {
   if (app?.protocol === 'http:' && !isLoopback(app))
-    throw new UserError(
+    throw new CommandError(
       '--app is on plain HTTP, where browsers give no microphone. Serve the app over HTTPS.',
     )
   // Only on loopback can the app itself be on plain HTTP.
   if (mixer?.protocol === 'http:' && (app ? app.protocol === 'https:' : !isLoopback(mixer))) {
-    throw new UserError(
+    throw new CommandError(
       '--mixer is on plain HTTP, which browsers do not let an app on HTTPS reach. Give its https:// address: `sotto serve` has one with --cert and --key.',
     )
   }
@@ -47,8 +47,8 @@ async function earlierExportIn(folder: string): Promise<string[]> {
   try {
     return (await listFiles(folder)).length > 0 ? (await inspectFolder(folder)).paths : []
   } catch (error) {
-    if (!(error instanceof UserError)) throw error
-    throw new UserError(
+    if (!(error instanceof CommandError)) throw error
+    throw new CommandError(
       `${error.message} Nothing was written. Choose a new or empty folder, or one that holds only an earlier export.`,
     )
   }

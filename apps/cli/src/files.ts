@@ -3,7 +3,7 @@ import { access, constants, readFile, realpath, rename, rm, stat, writeFile } fr
 import { dirname, extname } from 'node:path'
 import { buffer } from 'node:stream/consumers'
 import { decodeWav, WavError } from '@sotto/audio/wav'
-import { say, UserError } from './terminal.ts'
+import { say, CommandError } from './terminal.ts'
 
 const MAX_HOURS = 4
 
@@ -17,9 +17,9 @@ const CAUSES: Record<string, string> = {
   ERR_FS_FILE_TOO_LARGE: 'it is larger than 2 GiB',
 }
 
-export function fileError(verb: 'read' | 'write', path: string, error: unknown): UserError {
+export function fileError(verb: 'read' | 'write', path: string, error: unknown): CommandError {
   const { code = '', message } = error as NodeJS.ErrnoException
-  return new UserError(`Cannot ${verb} ${path}: ${CAUSES[code] ?? message}.`)
+  return new CommandError(`Cannot ${verb} ${path}: ${CAUSES[code] ?? message}.`)
 }
 
 export interface Sound {
@@ -40,9 +40,9 @@ export async function readSound(path: string): Promise<Sound> {
     const { warnings, ...sound } = decodeWav(bytes)
     for (const warning of warnings) say(`Warning: ${path}: ${warning}`)
     if (sound.samples.length / sound.sampleRate <= MAX_HOURS * 3600) return sound
-    throw new UserError(`${path} is longer than the limit of ${MAX_HOURS} hours.`)
+    throw new CommandError(`${path} is longer than the limit of ${MAX_HOURS} hours.`)
   } catch (error) {
-    throw error instanceof WavError ? new UserError(`${path}: ${error.message}`) : error
+    throw error instanceof WavError ? new CommandError(`${path}: ${error.message}`) : error
   }
 }
 

@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, fstatSync, openSync, statSync, writeSync } from 'node:fs'
 import { wavHeader } from '@sotto/audio/wav'
 import { fileError, firstNameLike } from './files.ts'
-import { UserError } from './terminal.ts'
+import { CommandError } from './terminal.ts'
 
 /** A WAV header counts bytes in 32 bits. */
 const MAX_RECORDED_SAMPLES = 2 ** 31 - 64
@@ -54,7 +54,7 @@ export class GrowingWav {
 
   append(samples: Int16Array): void {
     if (this.samples + samples.length > MAX_RECORDED_SAMPLES) {
-      throw new UserError(`${this.path} has reached 4 GiB, which is all that a WAV file can hold.`)
+      throw new CommandError(`${this.path} has reached 4 GiB, which is all that a WAV file can hold.`)
     }
     try {
       const header = wavHeader(this.samples + samples.length, this.#sampleRate)

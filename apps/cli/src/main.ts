@@ -16,7 +16,7 @@ import type { DoctorOptions } from './doctor/index.ts'
 import type { ExportOptions } from './export-web.ts'
 import type { MixOptions } from './mix.ts'
 import { addServeFlags, type ServeOptions } from './serve-flags.ts'
-import { say, UserError } from './terminal.ts'
+import { say, CommandError } from './terminal.ts'
 
 function oneOf(flags: string, description: string, values: readonly number[], fallback?: number): Option {
   const choices = values.join(', ')
@@ -148,7 +148,7 @@ sotto
 try {
   await sotto.parseAsync()
 } catch (error) {
-  if (!(error instanceof UserError)) throw error
+  if (!(error instanceof CommandError)) throw error
   say(`sotto: ${error.message}`)
   process.exitCode = 1
 }

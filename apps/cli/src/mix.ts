@@ -11,7 +11,7 @@ import {
 } from '@sotto/protocol'
 import { type EncryptedSum, encryptedSum } from './encrypted-sum.ts'
 import { checkWritable, keepIfInput, readSound, replaceFile } from './files.ts'
-import { progress, say, UserError } from './terminal.ts'
+import { progress, say, CommandError } from './terminal.ts'
 
 export interface MixOptions {
   output: string
@@ -25,9 +25,9 @@ export async function mix(paths: string[], options: MixOptions): Promise<void> {
   const { output, rate } = options
   const settings = settingsFor(options)
   const problem = offlineProblem(settings)
-  if (problem) throw new UserError(problem)
+  if (problem) throw new CommandError(problem)
   const capacity = offlineSuiteOf(settings).capacity({ mutes: false, roomSlots: 1 })
-  if (paths.length > capacity) throw new UserError(`At most ${capacity} files can be mixed exactly.`)
+  if (paths.length > capacity) throw new CommandError(`At most ${capacity} files can be mixed exactly.`)
   await checkWritable(output)
 
   const inputs: Float32Array[] = []

@@ -1,7 +1,7 @@
 // Every setting of `sotto serve`. Each is also a variable: --tcp-port is SOTTO_TCP_PORT. A flag wins over its variable.
 import { LIMIT_NAMES, type LimitName, limitProblem, SERVER_LIMITS } from '@sotto/protocol'
 import { type Command, InvalidArgumentError, Option } from 'commander'
-import { say, UserError } from './terminal.ts'
+import { say, CommandError } from './terminal.ts'
 
 export interface ServeOptions extends Record<`max${Capitalize<LimitName>}`, number> {
   port: number
@@ -119,7 +119,7 @@ function readSwitch(command: Command, option: Option): void {
   if (command.getOptionValueSource(name) !== 'env') return
   const value = process.env[option.envVar!]!
   if (!/^(1|true|0|false|)$/i.test(value))
-    throw new UserError(`${option.envVar} is "${value}". Set it to true or false.`)
+    throw new CommandError(`${option.envVar} is "${value}". Set it to true or false.`)
   command.setOptionValue(name, /^(1|true)$/i.test(value))
 }
 

@@ -14,7 +14,7 @@ import { destination, pino } from 'pino'
 import { collectLessOften } from './heap.ts'
 import { announceReady } from './ready.ts'
 import type { ServeOptions } from './serve-flags.ts'
-import { UserError } from './terminal.ts'
+import { CommandError } from './terminal.ts'
 import { WEB_ROOT } from './web-root.ts'
 
 export type { ServeOptions }
@@ -22,14 +22,14 @@ export type { ServeOptions }
 export async function serve(options: ServeOptions): Promise<void> {
   collectLessOften()
   const { settings, server } = await start(options).catch((error: unknown) => {
-    throw error instanceof StartError ? new UserError(error.message) : error
+    throw error instanceof StartError ? new CommandError(error.message) : error
   })
   // The handlers stay, because a signal arrives twice under npm.
   for (const signal of ['SIGINT', 'SIGHUP']) process.on(signal, () => void server.close())
   process.on('SIGTERM', () => void server.drain(options.drainSeconds ?? 0).catch(() => {}))
   announceReady(server, settings, options.selfSigned ?? false)
   await server.stopped.catch((error: Error) => {
-    throw new UserError(error.message)
+    throw new CommandError(error.message)
   })
 }
 
@@ -41,7 +41,7 @@ async function start(options: ServeOptions): Promise<{ settings: ServerOptions; 
   needs('--turn', turn, '--turn-secret', turnSecret)
   needs('--turn-secret', turnSecret, '--turn', turn)
   needs('--metrics-host', metricsHost, '--metrics-port', metricsPort)
-  if (options.selfSigned && cert) throw new UserError('Give either --self-signed, or --cert and --key.')
+  if (options.selfSigned && cert) throw new CommandError('Give either --self-signed, or --cert and --key.')
   const settings: ServerOptions = {
     port,
     tcpPort,
@@ -86,7 +86,7 @@ async function forLan(options: ServeOptions): Promise<Partial<ServerOptions>> {
   const own = ownAddresses().filter((address) => mediaHost === '::' || !address.includes(':'))
   const announced = options.announce ?? (isWildcard(mediaHost) ? own : [])
   if (isWildcard(mediaHost) && announced.length === 0)
-    throw new UserError(
+    throw new CommandError(
       'This machine is on no network. Connect it to the LAN, or leave out --self-signed and use localhost.',
     )
   const names = ['localhost', '127.0.0.1', hostname(), ...announced, ...(isWildcard(host) ? [] : [host])]
@@ -98,7 +98,7 @@ function usualStateDir(): string {
 }
 
 function needs(flag: string, value: unknown, other: string, otherValue: unknown): void {
-  if (value !== undefined && otherValue === undefined) throw new UserError(`${flag} needs ${other} too.`)
+  if (value !== undefined && otherValue === undefined) throw new CommandError(`${flag} needs ${other} too.`)
 }
 
 function capitalised<Word extends string>(word: Word): Capitalize<Word> {

@@ -1,5 +1,5 @@
 /** A failure that the user can mend. It is printed without a stack. */
-export class UserError extends Error {}
+export class CommandError extends Error {}
 
 /** Progress and notices go to stderr, so that stdout holds only results. */
 export function say(line: string): void {

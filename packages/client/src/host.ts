@@ -6,6 +6,7 @@ import {
   MAIN_ROOM,
   type RetrievalMethod,
   slotsFor,
+  UserError,
 } from '@sotto/protocol'
 import { describeConsole, type HostView } from './host-view.ts'
 import { JamSearch } from './session/leader/jam-search.ts'
@@ -23,7 +24,7 @@ export interface HostOptions {
 
 /**
  * What a leader can do, from a tab or from a script. A call says what is wanted, and the view shows when the mixer
- * has made it so. A call that cannot be met throws a RangeError that says why, and changes nothing.
+ * has made it so. A call that cannot be met throws a UserError that says why, and changes nothing.
  */
 export class Host {
   readonly #options: HostOptions
@@ -68,7 +69,7 @@ export class Host {
     this.#order((leader) => {
       const known = leader.roster.requireKnown(member)
       if (known.signingKey === leader.authority.hostKey || known === leader.roster.leader?.known)
-        throw new RangeError('Neither the host nor whoever leads can be removed.')
+        throw new UserError('state', 'Neither the host nor whoever leads can be removed.')
       leader.remove(known)
     })
   }
@@ -77,7 +78,7 @@ export class Host {
   appoint(member: number, hours: number = CO_HOST_HOURS): void {
     this.#order((leader) => {
       const { known, host } = leader.roster.require(member)
-      if (host) throw new RangeError('The host needs no certificate.')
+      if (host) throw new UserError('state', 'The host needs no certificate.')
       leader.proclaim(leader.authority.certify(known.signingKey, hours))
     })
   }
@@ -94,11 +95,13 @@ export class Host {
     this.#do((leader) => {
       const { roster, settings } = leader
       if (!settings.muteMasks)
-        throw new RangeError(
+        throw new UserError(
+          'state',
           'This meeting has no mute masks, so a jammer cannot be silenced. Move or remove people.',
         )
       if (isClassic(settings.suite))
-        throw new RangeError(
+        throw new UserError(
+          'state',
           `In the suite ${settings.suite}, a mute does not stop garbage, so it cannot show who sends it. Remove people instead.`,
         )
       const room = roster.leader?.known.roomNow
@@ -111,7 +114,8 @@ export class Host {
 
   /** A person's answer, never a program's: acting on decrypted sound would tell a cheating server about the key. */
   answerJamSearch(stillJammed: boolean): void {
-    if (this.view.jamSearch?.state !== 'listen') throw new RangeError('There is no trial to answer yet.')
+    if (this.view.jamSearch?.state !== 'listen')
+      throw new UserError('state', 'There is no trial to answer yet.')
     this.#order(({ search }) => search!.answer(stillJammed))
   }
 
@@ -127,7 +131,7 @@ export class Host {
   unmute(member: number): void {
     this.#order(({ roster }) => {
       const { known } = roster.require(member)
-      if (known.audience) throw new RangeError('Someone in the audience has to be invited to speak.')
+      if (known.audience) throw new UserError('state', 'Someone in the audience has to be invited to speak.')
       known.muted = false
     })
   }
@@ -153,10 +157,10 @@ export class Host {
       const attendee = leader.roster.require(member)
       this.#checkAudience(on)
       if (on && (attendee.leads || attendee.host))
-        throw new RangeError('Neither the host nor whoever leads can be in the audience.')
+        throw new UserError('state', 'Neither the host nor whoever leads can be in the audience.')
       const capacity = leader.capacity(leader.breakouts.roomSlots)
       if (!on && attendee.known.audience && leader.roster.speakerCount >= capacity)
-        throw new RangeError(`The encryption's noise allows at most ${capacity} speakers.`)
+        throw new UserError('limit', `The encryption's noise allows at most ${capacity} speakers.`)
       leader.setAudience(attendee, on)
     })
   }
@@ -169,7 +173,8 @@ export class Host {
   /** Gives everyone a mailbox, or ends all calls. A `method` is for trials: without one the server takes the cheapest. */
   setPrivateLines(on: boolean, method?: RetrievalMethod): void {
     this.#order((leader) => {
-      if (!on && leader.settings.switchboard) throw new RangeError('A switchboard always has its lines on.')
+      if (!on && leader.settings.switchboard)
+        throw new UserError('state', 'A switchboard always has its lines on.')
       leader.setLines(on ? { method } : undefined)
     })
   }
@@ -182,7 +187,7 @@ export class Host {
   /** Every voter's client then hands in a ballot, and the trustees open the total. */
   closePoll(): void {
     this.#do(({ polls: { convener } }) => {
-      if (!convener) throw new RangeError('No poll is open.')
+      if (!convener) throw new UserError('state', 'No poll is open.')
       convener.close()
     })
   }
@@ -202,9 +207,9 @@ export class Host {
   /** Gives the new room's number. */
   addRoom(name?: string): number {
     return this.#order(({ breakouts, settings }) => {
-      if (settings.switchboard) throw new RangeError('A switchboard has no rooms.')
+      if (settings.switchboard) throw new UserError('state', 'A switchboard has no rooms.')
       if (!hasRooms(settings.suite))
-        throw new RangeError(`The suite ${settings.suite} has no breakout rooms.`)
+        throw new UserError('state', `The suite ${settings.suite} has no breakout rooms.`)
       if (breakouts.open) this.#checkCapacity(Math.min(LIMITS.rooms, breakouts.names.length + 1))
       return breakouts.add(name)
     })
@@ -259,11 +264,13 @@ export class Host {
   setTimer(minutes?: number): void {
     this.#order(({ breakouts }) => {
       if (minutes !== undefined && !(minutes > 0 && minutes <= LIMITS.timerMinutes)) {
-        throw new RangeError(
+        throw new UserError(
+          'limit',
           `A timer can run for at most ${LIMITS.timerMinutes} minutes, and must be more than none.`,
         )
       }
-      if (minutes && !breakouts.open) throw new RangeError('Open the rooms before setting their timer.')
+      if (minutes && !breakouts.open)
+        throw new UserError('state', 'Open the rooms before setting their timer.')
       breakouts.closesAt = minutes && this.#options.now() + 60_000 * minutes
     })
   }
@@ -275,7 +282,7 @@ export class Host {
 
   get #leader(): Leader {
     const leader = this.#options.leader()
-    if (!leader) throw new RangeError('You are not leading this meeting now.')
+    if (!leader) throw new UserError('state', 'You are not leading this meeting now.')
     return leader
   }
 
@@ -288,13 +295,16 @@ export class Host {
 
   #checkAudience(wanted: boolean): void {
     const { suite } = this.#leader.settings
-    if (wanted && isClassic(suite)) throw new RangeError(`The suite ${suite} has no audience.`)
+    if (wanted && isClassic(suite)) throw new UserError('state', `The suite ${suite} has no audience.`)
   }
 
   #checkCapacity(rooms: number): void {
     const capacity = this.#leader.capacity(slotsFor(rooms))
     if (this.#leader.roster.speakerCount <= capacity) return
-    throw new RangeError(`With breakout rooms, the encryption's noise allows at most ${capacity} people.`)
+    throw new UserError(
+      'limit',
+      `With breakout rooms, the encryption's noise allows at most ${capacity} people.`,
+    )
   }
 
   /** For a change to what the next leader must know. */

@@ -1,7 +1,7 @@
 import {
   BEAT_MS,
-  type ClientMessage,
   cleanLine,
+  type ClientMessage,
   type EndNotice,
   explainLimit,
   type Invite,
@@ -12,6 +12,7 @@ import {
   type ServerRecord,
   type Settings,
   type Snapshot,
+  UserError,
 } from '@sotto/protocol'
 import { elapsedOn } from './elapsed.ts'
 import { type Ending, endingFor } from './ending.ts'
@@ -118,7 +119,7 @@ export class Participant {
     record: HostRecord | GuestRecord,
   ) {
     const problem = nameProblem(profile.name)
-    if (problem) throw new RangeError(problem)
+    if (problem) throw new UserError('invalid', problem)
     this.#platform = platform
     this.#elapsed = elapsedOn(platform)
     this.#name = cleanLine(profile.name)
@@ -306,10 +307,10 @@ export class Participant {
     this.#changed()
   }
 
-  /** It reaches at most those whom `view` shows now. With no rooms open, the room is everyone. Throws a RangeError that says why, if the text cannot be sent. */
+  /** It reaches at most those whom `view` shows now. With no rooms open, the room is everyone. Throws a UserError that says why, if the text cannot be sent. */
   say(text: string, to: 'room' | 'all' = 'room'): void {
     const { me, people, rooms, limits } = this.view
-    if (!me) throw new RangeError('You can write once you are in the meeting.')
+    if (!me) throw new UserError('state', 'You can write once you are in the meeting.')
     const room = to === 'room' && rooms.length > 0 ? me.room : undefined
     const readers = people.filter((person) => room === undefined || person.room === room)
     const names = new Map(readers.map(({ member, name }) => [member, name]))
@@ -317,7 +318,7 @@ export class Participant {
     this.#changed()
   }
 
-  /** In the poll that is open, until it closes. With nothing, the ballot is blank. Throws a RangeError that says why. */
+  /** In the poll that is open, until it closes. With nothing, the ballot is blank. Throws a UserError that says why. */
   vote(vote: Vote | undefined): void {
     this.#polls.vote(vote)
     this.#changed()

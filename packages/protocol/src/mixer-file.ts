@@ -1,5 +1,6 @@
 // The file beside the app that says where its mixer is. It comes from the app's host, so the mixer has no say in it.
 import { z } from 'zod'
+import { UserError } from './user-error.ts'
 
 /** Relative to the app's address. */
 export const MIXER_FILE = 'mixer.json'
@@ -14,19 +15,22 @@ const NewerFile = z.object({ version: z.number().gt(VERSION) })
 
 /** Gives the address with a slash at its end. The error never repeats the text, which may be an invite link. */
 export function parseBaseUrl(text: string): URL {
-  if (text.length > MAX_URL_LENGTH) throw new RangeError(`It is longer than ${MAX_URL_LENGTH} characters.`)
+  if (text.length > MAX_URL_LENGTH)
+    throw new UserError('limit', `It is longer than ${MAX_URL_LENGTH} characters.`)
   if (!/^https?:\/\//i.test(text) || !URL.canParse(text))
-    throw new RangeError('It is not a URL that starts with https:// or http://.')
+    throw new UserError('invalid', 'It is not a URL that starts with https:// or http://.')
   const url = new URL(text)
-  if (url.username || url.password) throw new RangeError('It must not hold a user name or a password.')
-  if (/[?#]/.test(text)) throw new RangeError('It must not have a ? or a # in it.')
+  if (url.username || url.password)
+    throw new UserError('invalid', 'It must not hold a user name or a password.')
+  if (/[?#]/.test(text)) throw new UserError('invalid', 'It must not have a ? or a # in it.')
   return new URL(url.origin + url.pathname.replace(/\/?$/, '/'))
 }
 
 export function parseMixerUrl(text: string): URL {
   const url = parseBaseUrl(text)
   if (HOST_NAME.test(url.hostname)) return url
-  throw new RangeError(
+  throw new UserError(
+    'invalid',
     'Its host must be an IPv4 address, or a name of letters, digits, hyphens and dots. A content security policy can name no other.',
   )
 }
@@ -36,16 +40,17 @@ export function formatMixerFile(mixer: URL | undefined): string {
   return `${JSON.stringify({ version: VERSION, url: mixer?.href }, undefined, 2)}\n`
 }
 
-/** Throws a RangeError that says what is wrong with the file. */
+/** Throws a UserError that says what is wrong with the file. */
 export function parseMixerFile(text: string): URL | undefined {
   const json = parseJson(text)
-  if (NewerFile.safeParse(json).success) throw new RangeError('It was made by a newer version of Sotto.')
+  if (NewerFile.safeParse(json).success)
+    throw new UserError('invalid', 'It was made by a newer version of Sotto.')
   const file = MixerFile.safeParse(json).data
-  if (!file) throw new RangeError('It is damaged.')
+  if (!file) throw new UserError('invalid', 'It is damaged.')
   try {
     return file.url === undefined ? undefined : parseMixerUrl(file.url)
   } catch (cause) {
-    throw new RangeError(`The address in it is wrong. ${(cause as Error).message}`, { cause })
+    throw new UserError('invalid', `The address in it is wrong. ${(cause as Error).message}`, { cause })
   }
 }
 

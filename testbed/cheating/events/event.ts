@@ -1,3 +1,4 @@
+import { UserError } from '@sotto/protocol'
 import type { World } from '../world.ts'
 
 /** Something that can happen in a meeting. */
@@ -51,12 +52,12 @@ export async function play(
   return true
 }
 
-/** A call that cannot be met throws a RangeError, which the screen shows. */
+/** A call that cannot be met throws a UserError, which the screen shows. */
 export function unlessRefused(call: () => string): string {
   try {
     return call()
   } catch (error) {
-    if (error instanceof RangeError) return `refused: ${error.message}`
+    if (error instanceof UserError) return `refused: ${error.message}`
     throw error
   }
 }

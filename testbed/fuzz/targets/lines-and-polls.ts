@@ -5,7 +5,7 @@ import { loadResponders, type QueriedMethod } from '@sotto/he-wasm/mixer/lines'
 import { ballotLayout, isShare, openTotal, PUBLIC_KEY, scalingFor } from '@sotto/he-wasm/polls'
 import { MAILBOX_BYTES, type QueryPart } from '@sotto/protocol'
 import { vectorIn } from '../../../apps/cli/src/average/sheet.ts'
-import { UserError } from '../../../apps/cli/src/terminal.ts'
+import { CommandError } from '../../../apps/cli/src/terminal.ts'
 import { subject, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 
@@ -83,7 +83,7 @@ export const LINE_AND_POLL_TARGETS: Target[] = [
   ]),
   {
     name: 'a file of numbers',
-    refusal: UserError,
+    refusal: CommandError,
     oneIn: 4,
     open: (random) =>
       subject({

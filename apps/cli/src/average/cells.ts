@@ -1,6 +1,6 @@
 // Which cells of a sheet are its numbers. A missing one must not pass for a heading or a gap, since all after it would
 // be averaged with the wrong ones.
-import { UserError } from '../terminal.ts'
+import { CommandError } from '../terminal.ts'
 import { isNumeral } from './numerals.ts'
 import { quoted, type Row } from './rows.ts'
 
@@ -25,7 +25,9 @@ export function cellsOf(rows: Row[], wanted: string | undefined): Cell[] {
   const cells = body.map((row) => ({ row: row.number, text: row.cells[column] ?? '' }))
   const total = body.find((row) => row.cells.some((cell) => TOTAL.test(cell)))
   if (total)
-    throw new UserError(`row ${total.number} looks like a total. Delete it, so that it is not averaged too.`)
+    throw new CommandError(
+      `row ${total.number} looks like a total. Delete it, so that it is not averaged too.`,
+    )
   const [first, ...rest] = cells as [Cell, ...Cell[]]
   if (
     headings.length === 0 &&
@@ -33,7 +35,7 @@ export function cellsOf(rows: Row[], wanted: string | undefined): Cell[] {
     YEAR.test(first.text) &&
     !rest.some(({ text }) => YEAR.test(text))
   )
-    throw new UserError(
+    throw new CommandError(
       `row ${first.row}: ${first.text} looks like a heading. If it is, add --column ${first.text}. If not, put headings above it.`,
     )
   return cells
@@ -43,13 +45,13 @@ function split(rows: Row[], wanted: string | undefined): { headings: string[]; b
   const byYear = rows.findIndex(({ cells }) => cells.some(isNumeral))
   const named = YEAR.test(wanted ?? '') && rows[byYear]?.cells.includes(wanted!)
   const first = rows.findIndex(({ cells }, i) => cells.some(isNumeral) && !(named && i === byYear))
-  if (first < 0) throw new UserError('it has no numbers.')
+  if (first < 0) throw new CommandError('it has no numbers.')
   const [above, width] = [rows.slice(0, first), filled(rows[first]!)]
   const isHeading = (row: Row | undefined): boolean =>
     row !== undefined && filled(row) >= width && !hasGap(row)
   const heading = named ? byYear : above.findLastIndex((row) => isHeading(row) || isCorner(row, width))
   if (width > 1 && isHeading(rows[heading - 1]))
-    throw new UserError(`row ${rows[heading]!.number} has no number, and there are headings above it.`)
+    throw new CommandError(`row ${rows[heading]!.number} has no number, and there are headings above it.`)
   const start = heading >= 0 ? heading + 1 : above.some(hasGap) ? above.findIndex(hasGap) : first
   const below = rows.slice(start)
   // In a table an empty row is only spacing. In a single column it is an empty cell.
@@ -66,7 +68,7 @@ function along({ number, cells }: Row, headings: string[]): Cell[] {
     isNumeral(cell) || NO_VALUE.test(cell) || (!cell && Boolean(headings[i]))
   const values = cells.slice(cells.findIndex(isValue), cells.findLastIndex(isValue) + 1)
   if (values.length === 1 && /\d \d/.test(values[0]!))
-    throw new UserError(
+    throw new CommandError(
       `row ${number}: ${quoted(values[0]!)} could be one number or several. Put each on a line, with no spaces.`,
     )
   return values.map((text) => ({ row: number, text }))
@@ -83,13 +85,13 @@ function columnOf(body: Row[], headings: string[], wanted: string | undefined): 
   if (wanted === undefined) {
     if (numeric.length === 1) return numeric[0]!
     const { number } = body.find(({ cells }) => isNumeral(cells[numeric[1]!] ?? ''))!
-    throw new UserError(
+    throw new CommandError(
       `row ${number}: it has numbers in more than one column. Choose one with --column: ${choices}.`,
     )
   }
   const named = headings.findIndex((heading) => heading.toLowerCase() === wanted.trim().toLowerCase())
   const column = named >= 0 ? named : Number(wanted) - 1
   if (!numeric.includes(column))
-    throw new UserError(`it has no column ${quoted(wanted)} with numbers. Choose from ${choices}.`)
+    throw new CommandError(`it has no column ${quoted(wanted)} with numbers. Choose from ${choices}.`)
   return column
 }

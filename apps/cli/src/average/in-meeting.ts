@@ -1,8 +1,8 @@
 // One party's side of an average that is taken in a meeting, with no sound.
 import { createHostRecord, longestVector, Participant, type PollView, withToken } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
-import { DEFAULT_SETTINGS, type Invite, POLL_LIMITS } from '@sotto/protocol'
-import { say, UserError } from '../terminal.ts'
+import { DEFAULT_SETTINGS, type Invite, POLL_LIMITS, UserError } from '@sotto/protocol'
+import { say, CommandError } from '../terminal.ts'
 import type { Bounds, Party, Tallies } from './party.ts'
 
 /** Each poll's question says where its part begins in the vector, and how long the whole is. */
@@ -82,7 +82,7 @@ async function takePart(self: Participant, party: Party, lead?: () => Promise<vo
       await until(self, () => self.view.polls[tallies.length]!.tally)
       const { tally, roll, code } = self.view.polls[tallies.length]!
       if (tally!.voted < roll.length)
-        throw new UserError(`Only ${tally!.voted} of ${roll.length} parties gave their numbers.`)
+        throw new CommandError(`Only ${tally!.voted} of ${roll.length} parties gave their numbers.`)
       if (at === 0) say(`Poll code: ${code}`)
       tallies.push(tally!)
       at += values.length
@@ -92,7 +92,7 @@ async function takePart(self: Participant, party: Party, lead?: () => Promise<vo
     await Promise.all([follow(), lead?.()])
     return tallies
   } catch (error) {
-    throw error instanceof RangeError ? new UserError(error.message) : error
+    throw error instanceof UserError ? new CommandError(error.message) : error
   } finally {
     self.leave()
   }
@@ -110,20 +110,22 @@ function partFor(
 ): number[] {
   const [, first, length] = PART.exec(question.text) ?? []
   if (question.kind !== 'vector' || Number(first) !== at + 1)
-    throw new UserError('That link is not for an average.')
-  if (!mine) throw new UserError('The host began without you.')
+    throw new CommandError('That link is not for an average.')
+  if (!mine) throw new CommandError('The host began without you.')
   const holders = trustees.filter(({ member }) => roll.some((party) => party.member === member)).length
   if (threshold < trustees.length || holders < Math.min(roll.length, POLL_LIMITS.trustees.most))
-    throw new UserError('The host has not shared the key among the parties, so your numbers were not sent.')
+    throw new CommandError(
+      'The host has not shared the key among the parties, so your numbers were not sent.',
+    )
   if (Number(length) !== values.length)
-    throw new UserError(`The host has ${length} numbers, and you have ${values.length}.`)
+    throw new CommandError(`The host has ${length} numbers, and you have ${values.length}.`)
   if (weight > mine.weight)
-    throw new UserError(
+    throw new CommandError(
       `Your weight is ${weight}, and the host allows ${mine.weight}. Ask them to raise --max-weight.`,
     )
   const outside = values.findIndex((value) => Math.abs(value) > question.max)
   if (outside >= 0)
-    throw new UserError(
+    throw new CommandError(
       `Your number ${outside + 1} is ${values[outside]}, and the host allows ±${question.max}. Ask them to raise --max.`,
     )
   return values.slice(at, at + question.length)
@@ -135,6 +137,6 @@ async function until(self: Participant, condition: () => unknown): Promise<void>
   const hostLeft = (): boolean => self.view.phase === 'joined' && self.view.hostAway && !self.host
   await self
     .until(() => condition() || failure() || hostLeft())
-    .catch((error: Error) => Promise.reject(new UserError(error.message)))
-  if (!condition()) throw new UserError(failure() ?? 'The host has left.')
+    .catch((error: Error) => Promise.reject(new CommandError(error.message)))
+  if (!condition()) throw new CommandError(failure() ?? 'The host has left.')
 }

@@ -3,7 +3,7 @@ import { nameProblem, parseBaseUrl, POLL_LIMITS } from '@sotto/protocol'
 import { checkWritable, keepIfInput, replaceFile } from '../files.ts'
 import { readInvite } from '../read-invite.ts'
 import { readUrl } from '../read-url.ts'
-import { say, UserError } from '../terminal.ts'
+import { say, CommandError } from '../terminal.ts'
 import { hostAverage, joinAverage } from './in-meeting.ts'
 import { averageInProcess } from './in-process.ts'
 import type { Party, Tallies } from './party.ts'
@@ -30,7 +30,7 @@ export interface AverageOptions extends SheetOptions {
 export async function average(files: string[], options: AverageOptions): Promise<void> {
   const { weights, output, json } = options
   if (weights && weights.length !== files.length)
-    throw new UserError(`Give one weight for each file: there are ${weights.length} for ${files.length}.`)
+    throw new CommandError(`Give one weight for each file: there are ${weights.length} for ${files.length}.`)
   if (output) await checkWritable(output)
   const parties: Party[] = []
   for (const [i, file] of files.entries())
@@ -38,7 +38,7 @@ export async function average(files: string[], options: AverageOptions): Promise
 
   const tallies = await ((options.host ?? options.join) ? together(parties, options) : alone(parties, files))
   if (tallies.some(({ averages }) => !averages))
-    throw new UserError('The weights are too small beside --max-weight to divide by.')
+    throw new CommandError('The weights are too small beside --max-weight to divide by.')
   const precision = Math.max(...tallies.map((tally) => tally.precision!))
   const averages = tallies.flatMap((tally) => tally.averages!.map((value) => rounded(value, precision)))
   const { voted, weight } = tallies[0]!
@@ -60,33 +60,35 @@ export async function average(files: string[], options: AverageOptions): Promise
 function alone(parties: Party[], files: string[]): Promise<Tallies> {
   const { least, most } = POLL_LIMITS.voters
   if (parties.length < least || parties.length > most)
-    throw new UserError(
+    throw new CommandError(
       `Give from ${least} to ${most} files, one for each party, or one file with --host or --join.`,
     )
   const odd = parties.findIndex(({ values }) => values.length !== parties[0]!.values.length)
   if (odd >= 0)
-    throw new UserError(
+    throw new CommandError(
       `${files[0]} has ${parties[0]!.values.length} numbers, and ${files[odd]} has ${parties[odd]!.values.length}.`,
     )
   const max = Math.max(...parties.map(largestIn)) || 1
   if (max > POLL_LIMITS.magnitude)
-    throw new UserError(`A number can be at most ±${POLL_LIMITS.magnitude.toLocaleString('en')}.`)
+    throw new CommandError(`A number can be at most ±${POLL_LIMITS.magnitude.toLocaleString('en')}.`)
   return averageInProcess(parties, { max, maxWeight: Math.max(1, ...parties.map(({ weight }) => weight)) })
 }
 
 function together([party, ...others]: Party[], options: AverageOptions): Promise<Tallies> {
   const { name, join, parties, token, max = USUAL.max } = options
   const problem = nameProblem(name)
-  if (problem) throw new UserError(problem)
-  if (others.length > 0) throw new UserError('With --host or --join, give only your own file.')
+  if (problem) throw new CommandError(problem)
+  if (others.length > 0) throw new CommandError('With --host or --join, give only your own file.')
   if (join) return joinAverage(name, party!, readInvite(join))
 
   const maxWeight = options.maxWeight ?? (options.weights ? USUAL.maxWeight : 1)
-  if (!parties) throw new UserError('With --host, say with --parties how many take part, yourself included.')
-  if (largestIn(party!) > max) throw new UserError(`You have a number beyond ±${max}. Raise --max.`)
-  if (party!.weight > maxWeight) throw new UserError(`Your weight is above ${maxWeight}. Raise --max-weight.`)
+  if (!parties)
+    throw new CommandError('With --host, say with --parties how many take part, yourself included.')
+  if (largestIn(party!) > max) throw new CommandError(`You have a number beyond ±${max}. Raise --max.`)
+  if (party!.weight > maxWeight)
+    throw new CommandError(`Your weight is above ${maxWeight}. Raise --max-weight.`)
   if (parties * maxWeight > POLL_LIMITS.totalWeight)
-    throw new UserError(
+    throw new CommandError(
       `--parties times --max-weight can be at most ${POLL_LIMITS.totalWeight.toLocaleString('en')}.`,
     )
   return hostAverage(name, party!, {

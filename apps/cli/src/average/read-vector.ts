@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer'
 import { readBytes } from '../files.ts'
-import { UserError } from '../terminal.ts'
+import { CommandError } from '../terminal.ts'
 import type { SheetOptions } from './rows.ts'
 import { vectorIn } from './sheet.ts'
 
@@ -13,14 +13,14 @@ export async function readVector(path: string, options: SheetOptions): Promise<n
   const bytes = await readBytes(path)
   const start = bytes.subarray(0, 4).toString('hex')
   try {
-    if (bytes.length > MOST_BYTES) throw new UserError('it is larger than 16 MiB.')
-    if (WORKBOOKS.includes(start)) throw new UserError('it is a workbook. Save the sheet as CSV.')
+    if (bytes.length > MOST_BYTES) throw new CommandError('it is larger than 16 MiB.')
+    if (WORKBOOKS.includes(start)) throw new CommandError('it is a workbook. Save the sheet as CSV.')
     const text = new TextDecoder(
       ENCODINGS[start.slice(0, 4)] ?? (isUtf8(bytes) ? 'utf-8' : 'windows-1252'),
     ).decode(bytes)
-    if (text.includes('\0')) throw new UserError('it is not text. Save the sheet as CSV.')
+    if (text.includes('\0')) throw new CommandError('it is not text. Save the sheet as CSV.')
     return vectorIn(text, options)
   } catch (error) {
-    throw error instanceof UserError ? new UserError(`${path}: ${error.message}`) : error
+    throw error instanceof CommandError ? new CommandError(`${path}: ${error.message}`) : error
   }
 }

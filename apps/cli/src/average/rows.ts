@@ -1,6 +1,6 @@
 // From a spreadsheet's text to its rows.
 import Papa from 'papaparse'
-import { UserError } from '../terminal.ts'
+import { CommandError } from '../terminal.ts'
 import { type DecimalMark, numberIn } from './numerals.ts'
 
 export interface SheetOptions {
@@ -28,7 +28,7 @@ export function rowsIn(whole: string, options: SheetOptions): { rows: Row[]; del
     .replace(/^[,;\t]+$/gm, '')
   const delimiter = hinted ?? delimiterOf(text, options)
   const { data, errors } = Papa.parse<string[]>(text, { delimiter: delimiter ?? '\0', newline: '\n' })
-  if (errors[0]) throw new UserError(`row ${(errors[0].row ?? 0) + 1}: a quotation mark is not closed.`)
+  if (errors[0]) throw new CommandError(`row ${(errors[0].row ?? 0) + 1}: a quotation mark is not closed.`)
   return {
     rows: data.map((cells, i) => ({ number: i + 1, cells: cells.map((cell) => cell.trim()) })),
     delimiter,
@@ -52,7 +52,7 @@ function delimiterOf(text: string, { column, decimal }: SheetOptions): string | 
   if (first < 0 || heading?.includes(',') || body.some((line) => line.includes(',') && !isOneNumber(line)))
     return ','
   if (!decimal && !heading && body.every((line) => /^\s*-?[\d.]+,\d+\s*$/.test(line)))
-    throw new UserError(
+    throw new CommandError(
       `${quoted(body[0]!)} could be one number or two. Add --decimal , for one, or --decimal . for two.`,
     )
   return undefined

@@ -1,5 +1,5 @@
 // From a spreadsheet's text to one vector.
-import { UserError } from '../terminal.ts'
+import { CommandError } from '../terminal.ts'
 import { type Cell, cellsOf } from './cells.ts'
 import { type DecimalMark, isNumeral, numberIn } from './numerals.ts'
 import { quoted, rowsIn, type SheetOptions } from './rows.ts'
@@ -10,17 +10,19 @@ export function vectorIn(text: string, options: SheetOptions): number[] {
   const { rows, delimiter } = rowsIn(text, options)
   const cells = cellsOf(rows, options.column)
   if (cells.length > MOST_NUMBERS)
-    throw new UserError(`it has more than ${MOST_NUMBERS.toLocaleString('en')} numbers.`)
+    throw new CommandError(`it has more than ${MOST_NUMBERS.toLocaleString('en')} numbers.`)
   const bad = cells.find((cell) => !isNumeral(cell.text))
   if (bad)
-    throw new UserError(
+    throw new CommandError(
       `row ${bad.row}: ${bad.text ? `${quoted(bad.text)} is not a number` : 'a number is missing'}.`,
     )
   const mark = options.decimal ?? decimalMarkOf(cells, delimiter)
   return cells.map(({ row, text: cell }) => {
     const value = numberIn(cell, mark)
     if (value === undefined)
-      throw new UserError(`row ${row}: ${quoted(cell)} is not a number with "${mark}" as its decimal mark.`)
+      throw new CommandError(
+        `row ${row}: ${quoted(cell)} is not a number with "${mark}" as its decimal mark.`,
+      )
     return value
   })
 }
@@ -33,7 +35,7 @@ function decimalMarkOf(cells: Cell[], delimiter: string | undefined): DecimalMar
   }
   const doubtful = cells.find(({ text }) => numberIn(text, '.') !== numberIn(text, ','))
   if (!doubtful || (delimiter === ',' && !doubtful.text.includes(','))) return '.'
-  throw new UserError(
+  throw new CommandError(
     `row ${doubtful.row}: ${quoted(doubtful.text)} could be ${numberIn(doubtful.text, '.')} or ${numberIn(doubtful.text, ',')}. Add --decimal . or --decimal , to say which mark is the decimal one.`,
   )
 }

@@ -1,6 +1,6 @@
 import { findMixer } from '@sotto/client'
 import { StartError, startServer } from '@sotto/sfu-mixer'
-import { UserError } from '../terminal.ts'
+import { CommandError } from '../terminal.ts'
 import { checkCertificate } from './certificate.ts'
 import { failed, type Finding, linesOf } from './finding.ts'
 import { checkSocket, checkWorker } from './signalling.ts'
@@ -18,7 +18,8 @@ export async function doctor(address: string | undefined, { token }: DoctorOptio
     console.log(linesOf(finding))
     failures += Number(finding.state === 'failed')
   }
-  if (failures > 0) throw new UserError(failures === 1 ? 'One check failed.' : `${failures} checks failed.`)
+  if (failures > 0)
+    throw new CommandError(failures === 1 ? 'One check failed.' : `${failures} checks failed.`)
   console.log(
     address === undefined
       ? '\nSotto works on this machine. To check a running server, give its address.'
@@ -71,6 +72,6 @@ async function* examineInstallation(): AsyncGenerator<Finding> {
 function appUrlOf(address: string): URL {
   const url = URL.parse(/^\w+:\/\//.test(address) ? address : `https://${address}`)
   if (!url || !/^https?:$/.test(url.protocol))
-    throw new UserError('That is not the address of a server. Write it like https://meet.example.org.')
+    throw new CommandError('That is not the address of a server. Write it like https://meet.example.org.')
   return new URL(url.pathname.replace(/\/(join[^/]*\/?)?$/, '').replace(/^\/+/, '/') + '/', url.origin)
 }

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { formatMixerFile, MIXER_FILE } from '@sotto/protocol'
-import { UserError } from '../terminal.ts'
+import { CommandError } from '../terminal.ts'
 import { listFiles } from './folder.ts'
 import { pageAt, PAGES, withMixer } from './pages.ts'
 import { type Files, formatSums, sha256, SUMS_FILE } from './sums.ts'
@@ -21,7 +21,7 @@ export async function assembleSite(webRoot: string, mixer?: URL): Promise<Site> 
   for (const path of await listFiles(webRoot))
     if (!PRECOMPRESSED.test(path) && path !== MIXER_FILE) files.set(path, await readFile(join(webRoot, path)))
   const builtPage = files.get('index.html')
-  if (!builtPage) throw new UserError(`There is no built app in ${webRoot}. Run \`npm run build\`.`)
+  if (!builtPage) throw new CommandError(`There is no built app in ${webRoot}. Run \`npm run build\`.`)
   for (const path of PAGES) files.set(path, pageAt(path, builtPage))
   const sums = formatSums(files)
 

@@ -2,7 +2,7 @@ import type { Dirent } from 'node:fs'
 import { mkdir, mkdtemp, readdir, rename, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { fileError } from '../files.ts'
-import { UserError } from '../terminal.ts'
+import { CommandError } from '../terminal.ts'
 import type { Files } from './sums.ts'
 
 /** An app has far fewer. It keeps a mistyped folder, such as a whole disk, from being read to its end. */
@@ -18,7 +18,7 @@ export async function listFiles(folder: string): Promise<string[]> {
       else files.push(prefix + entry.name)
     }
     if (files.length + prefixes.length > MAX_LISTED)
-      throw new UserError(`${folder} holds more than ${MAX_LISTED} things, so it is no exported app.`)
+      throw new CommandError(`${folder} holds more than ${MAX_LISTED} things, so it is no exported app.`)
   }
   return files
 }
@@ -27,7 +27,7 @@ function entriesOf(folder: string): Promise<Dirent[]> {
   return readdir(folder, { withFileTypes: true }).catch((error: NodeJS.ErrnoException) => {
     if (error.code === 'ENOENT') return []
     throw error.code === 'ENOTDIR'
-      ? new UserError(`${folder} is not a folder.`)
+      ? new CommandError(`${folder} is not a folder.`)
       : fileError('read', folder, error)
   })
 }

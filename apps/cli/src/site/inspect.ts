@@ -2,9 +2,9 @@
 import { createReadStream } from 'node:fs'
 import { lstat } from 'node:fs/promises'
 import { join } from 'node:path'
-import { formatMixerFile, MIXER_FILE, parseMixerFile } from '@sotto/protocol'
+import { formatMixerFile, MIXER_FILE, parseMixerFile, UserError } from '@sotto/protocol'
 import { fileError } from '../files.ts'
-import { UserError } from '../terminal.ts'
+import { CommandError } from '../terminal.ts'
 import { listFiles } from './folder.ts'
 import { PAGES, withMixer, withoutMixer } from './pages.ts'
 import { parseSums, sha256, SUMS_FILE } from './sums.ts'
@@ -21,10 +21,10 @@ export interface Inspection {
 
 export async function inspectFolder(folder: string): Promise<Inspection> {
   const present = await listFiles(folder)
-  if (!present.includes(SUMS_FILE)) throw new UserError(`${folder} holds no exported app.`)
+  if (!present.includes(SUMS_FILE)) throw new CommandError(`${folder} holds no exported app.`)
   const found = await inspect((path) => readFromDisk(join(folder, path)))
   const stray = present.find((path) => !found.paths.includes(path))
-  if (stray) throw new UserError(`${folder} holds ${JSON.stringify(stray)}, which is no part of the app.`)
+  if (stray) throw new CommandError(`${folder} holds ${JSON.stringify(stray)}, which is no part of the app.`)
   return found
 }
 
@@ -37,7 +37,7 @@ export async function inspectHost(appUrl: URL): Promise<Inspection> {
   for (const url of [appUrl, new URL('join', appUrl)]) {
     const page = await download(url)
     if (!PAGES.some((path) => fetched.get(path)?.equals(page)))
-      throw new UserError(`${url.href} is not one of the app's pages.`)
+      throw new CommandError(`${url.href} is not one of the app's pages.`)
   }
   return found
 }
@@ -51,7 +51,7 @@ async function inspect(read: (path: string) => Promise<Buffer>): Promise<Inspect
     const isPage = PAGES.includes(path)
     const covered = isPage ? withoutMixer(content, mixer) : content
     if (sha256(covered) !== hash || (isPage && !withMixer(covered, mixer).equals(content)))
-      throw new UserError(`${path}${isPage ? ` or ${MIXER_FILE}` : ''} has been changed since the export.`)
+      throw new CommandError(`${path}${isPage ? ` or ${MIXER_FILE}` : ''} has been changed since the export.`)
   }
   return { hash: sha256(sums), mixer, paths: [...listed.keys(), SUMS_FILE, MIXER_FILE] }
 }
@@ -61,9 +61,9 @@ function mixerIn(file: Buffer): URL | undefined {
   try {
     const mixer = parseMixerFile(file.toString())
     if (file.toString() === formatMixerFile(mixer)) return mixer
-    throw new RangeError('It has been changed since the export.')
+    throw new UserError('invalid', 'It has been changed since the export.')
   } catch (error) {
-    throw new UserError(`${MIXER_FILE}: ${(error as Error).message}`)
+    throw new CommandError(`${MIXER_FILE}: ${(error as Error).message}`)
   }
 }
 
@@ -86,7 +86,7 @@ async function download(url: URL): Promise<Buffer> {
   } catch (error) {
     const { cause = error } = error as Error
     const { message, code } = cause as NodeJS.ErrnoException
-    throw new UserError(`Cannot fetch ${url.href}: ${message || code}.`)
+    throw new CommandError(`Cannot fetch ${url.href}: ${message || code}.`)
   }
 }
 

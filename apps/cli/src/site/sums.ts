@@ -1,6 +1,6 @@
 // The list of an exported app's files, as `sha256sum` writes it. The app's hash is the hash of this list.
 import { createHash } from 'node:crypto'
-import { UserError } from '../terminal.ts'
+import { CommandError } from '../terminal.ts'
 
 export const SUMS_FILE = 'SHA256SUMS'
 const MAX_FILES = 200
@@ -22,11 +22,11 @@ export function formatSums(files: Files): Buffer {
 /** Each file's hash, by its path. */
 export function parseSums(sums: Buffer): Map<string, string> {
   const lines = sums.toString().split(/(?<=\n)/)
-  if (lines.length > MAX_FILES) throw new UserError(`${SUMS_FILE} lists more than ${MAX_FILES} files.`)
+  if (lines.length > MAX_FILES) throw new CommandError(`${SUMS_FILE} lists more than ${MAX_FILES} files.`)
   return new Map(
     lines.map((line, index) => {
       const [, hash, path] = LINE.exec(line) ?? []
-      if (!hash || !path) throw new UserError(`Line ${index + 1} of ${SUMS_FILE} is damaged.`)
+      if (!hash || !path) throw new CommandError(`Line ${index + 1} of ${SUMS_FILE} is damaged.`)
       return [path, hash]
     }),
   )

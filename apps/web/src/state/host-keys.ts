@@ -7,7 +7,7 @@ import {
   openKeyFile,
   sealKeyFile,
 } from '@sotto/client'
-import { cleanLine, type Settings } from '@sotto/protocol'
+import { cleanLine, type Settings, UserError } from '@sotto/protocol'
 import { Observable } from './observable.ts'
 import { hostIdentity, hostRecordOf, hostRecords } from './storage.ts'
 
@@ -33,7 +33,7 @@ export class HostKeys extends Observable<HostRecord[]> {
 
   plan(settings: Settings, title: string): void {
     const record = this.create(settings, title)
-    if (!hostRecordOf(meetingOf(record)).write(record)) throw new RangeError(NOT_STORED)
+    if (!hostRecordOf(meetingOf(record)).write(record)) throw new UserError('state', NOT_STORED)
     // Browsers clear what they have not been asked to keep.
     void navigator.storage?.persist?.()
     this.refresh()
@@ -60,7 +60,7 @@ export class HostKeys extends Observable<HostRecord[]> {
     })
     if (!stored || !hostIdentity.write({ version: 1, identity: keys.identity })) {
       for (const step of undo.reverse()) step()
-      throw new RangeError(`${NOT_STORED} Nothing was imported.`)
+      throw new UserError('state', `${NOT_STORED} Nothing was imported.`)
     }
     this.refresh()
     return keys.meetings.length

@@ -1,3 +1,4 @@
+import { UserError } from '@sotto/protocol'
 import { useCallback, useState, useSyncExternalStore } from 'react'
 import type { Watchable } from '../state/observable.ts'
 
@@ -26,7 +27,7 @@ export function useAttempt(): [problem: string | undefined, attempt: (command: (
       command()
       setProblem(undefined)
     } catch (error) {
-      if (!(error instanceof RangeError)) throw error
+      if (!(error instanceof UserError)) throw error
       setProblem(error.message)
     }
   }, [])

@@ -1,4 +1,4 @@
-import type { RetrievalMethod } from '@sotto/protocol'
+import { type RetrievalMethod, UserError } from '@sotto/protocol'
 import { bytesToHex } from '../session/crypto.ts'
 import { codeFor } from '../session/lines/contact.ts'
 import type { Call, CallEnd, Dialler } from '../session/lines/dialler.ts'
@@ -42,7 +42,7 @@ export interface LinesOptions {
   changed(): void
 }
 
-/** What a person can do with their private line. A call that cannot be met throws a RangeError that says why. */
+/** What a person can do with their private line. A call that cannot be met throws a UserError that says why. */
 export class Lines {
   readonly #options: LinesOptions
 
@@ -78,7 +78,7 @@ export class Lines {
   call(member: number): void {
     this.#begin((dialler) => {
       const contact = member === this.#options.me() ? undefined : this.#options.directory.contactOf(member)
-      if (!contact) throw new RangeError('That person has no private line yet.')
+      if (!contact) throw new UserError('state', 'That person has no private line yet.')
       dialler.dial(contact)
     })
   }
@@ -108,7 +108,7 @@ export class Lines {
   get #dialler(): Dialler {
     const { extension, directory } = this.#options
     if (!directory.linesOn || !extension.own)
-      throw new RangeError('Private lines are not on in this meeting.')
+      throw new UserError('state', 'Private lines are not on in this meeting.')
     return extension.own.dialler
   }
 

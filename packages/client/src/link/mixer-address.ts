@@ -1,22 +1,22 @@
 // An invite link names the app. The mixer is at the same address, unless a file beside the app names another.
-import { CAPACITY_PATH, LIMITS, MIXER_FILE, parseMixerFile, ServerCapacity } from '@sotto/protocol'
+import { CAPACITY_PATH, LIMITS, MIXER_FILE, parseMixerFile, ServerCapacity, UserError } from '@sotto/protocol'
 import { fetchText } from './fetch-text.ts'
 
-/** Rejects with a RangeError, in words for the user, if the file is there and cannot be used. */
+/** Rejects with a UserError, in words for the user, if the file is there and cannot be used. */
 export async function findMixer(appUrl: string): Promise<string> {
   const url = new URL(MIXER_FILE, appUrl)
   const file = await fetchText(url)
   // Some hosts answer every unknown address with a page.
   if (file?.status !== 200 || file.contentType.includes('html')) return appUrl
   try {
-    if (file.text === undefined) throw new RangeError(`It is longer than ${LIMITS.jsonBytes} bytes.`)
+    if (file.text === undefined) throw new UserError('limit', `It is longer than ${LIMITS.jsonBytes} bytes.`)
     const mixer = parseMixerFile(file.text)
     if (mixer?.protocol === 'http:' && url.protocol === 'https:')
-      throw new RangeError('It names a mixer on plain HTTP, which an app on HTTPS must not use.')
+      throw new UserError('invalid', 'It names a mixer on plain HTTP, which an app on HTTPS must not use.')
     return mixer?.href ?? appUrl
   } catch (cause) {
     const problem = `${url.href} should say where the mixer is. ${(cause as Error).message}`
-    throw new RangeError(`${problem} Ask whoever hosts the app.`, { cause })
+    throw new UserError('invalid', `${problem} Ask whoever hosts the app.`, { cause })
   }
 }
 

@@ -1,4 +1,4 @@
-import type { ClientMessage, Letter, OfType, ServerMessage } from '@sotto/protocol'
+import { type ClientMessage, type Letter, type OfType, type ServerMessage, UserError } from '@sotto/protocol'
 import { bytesToHex, equalBytes, type Signer } from '../session/crypto.ts'
 import type { Member } from '../session/member/member.ts'
 import { Elector } from '../session/polls/elector.ts'
@@ -50,7 +50,7 @@ export class Polls {
 
   vote(vote: Vote | undefined): void {
     const elector = this.#current?.elector
-    if (!elector) throw new RangeError('No poll is open.')
+    if (!elector) throw new UserError('state', 'No poll is open.')
     elector.choose(vote)
   }
 

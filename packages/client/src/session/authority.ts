@@ -11,6 +11,7 @@ import {
   pack,
   signCharter,
   unpack,
+  UserError,
 } from '@sotto/protocol'
 import { z } from 'zod'
 import { bytesToHex, deriveStoredKey, hexToBytes, Signer, verify } from './crypto.ts'
@@ -115,10 +116,10 @@ export class Authority {
   /** A second certificate for the same key replaces the first. */
   certify(key: string, hours: number): Charter {
     if (!(hours > 0 && hours <= LIMITS.coHostHours))
-      throw new RangeError(`A co-host's certificate lasts for up to ${LIMITS.coHostHours} hours.`)
+      throw new UserError('limit', `A co-host's certificate lasts for up to ${LIMITS.coHostHours} hours.`)
     const others = this.#certificatesWithout(key)
     if (others.length >= LIMITS.coHosts)
-      throw new RangeError(`A meeting can have at most ${LIMITS.coHosts} co-hosts.`)
+      throw new UserError('limit', `A meeting can have at most ${LIMITS.coHosts} co-hosts.`)
     return this.#sign([
       ...others,
       { key: hexToBytes(key), expires: Math.ceil(this.#date() + hours * HOUR_MS) },
@@ -144,7 +145,7 @@ export class Authority {
 
   /** The version is a date, so that it also passes those made with another copy of the key. */
   #sign(coHosts: CharterTerms['coHosts']): Charter {
-    if (!this.meetingKey) throw new RangeError('Only the host can appoint or remove a co-host.')
+    if (!this.meetingKey) throw new UserError('state', 'Only the host can appoint or remove a co-host.')
     const { settings, version: last } = this.credentials!.charter
     const version = Math.max(last + 1, Math.floor(this.#date()))
     const charter = signCharter(this.meetingKey, { settings, version, coHosts })

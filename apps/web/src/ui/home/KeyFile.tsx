@@ -1,5 +1,5 @@
 import { KeyFileError, PASSPHRASE_LENGTH } from '@sotto/client'
-import { LIMITS } from '@sotto/protocol'
+import { LIMITS, UserError } from '@sotto/protocol'
 import { Download, Upload } from 'lucide-react'
 import { type ReactNode, type SubmitEvent, useState } from 'react'
 import { download } from '../../state/download.ts'
@@ -12,7 +12,7 @@ const secret = { type: 'password', required: true, maxLength: PASSPHRASE_LENGTH.
 
 export function ExportKeys({ keys }: { keys: HostKeys }): ReactNode {
   async function save(field: (name: string) => string): Promise<string> {
-    if (field('passphrase') !== field('again')) throw new RangeError('The two passphrases differ.')
+    if (field('passphrase') !== field('again')) throw new UserError('invalid', 'The two passphrases differ.')
     download(FILE_NAME, await keys.export(field('passphrase')), 'application/json')
     return `Saved as ${FILE_NAME}.`
   }
@@ -42,7 +42,7 @@ export function ImportKeys({ keys }: { keys: HostKeys }): ReactNode {
   async function load(field: (name: string) => string): Promise<string> {
     if (file!.size > LIMITS.keyFileBytes) throw new KeyFileError('too-large')
     const text = await file!.text().catch(() => {
-      throw new RangeError('That file could not be read.')
+      throw new UserError('invalid', 'That file could not be read.')
     })
     const count = await keys.import(text, field('passphrase'))
     return `Imported your host key and ${count} ${count === 1 ? 'meeting' : 'meetings'}.`

@@ -1,4 +1,4 @@
-import { cleanLine, LIMITS, MAIN_ROOM, type RoomSlots, slotsFor } from '@sotto/protocol'
+import { cleanLine, LIMITS, MAIN_ROOM, type RoomSlots, slotsFor, UserError } from '@sotto/protocol'
 import type { Ledger } from '../ledger.ts'
 import type { Roster } from './roster.ts'
 
@@ -52,7 +52,7 @@ export class Breakouts {
 
   add(name: string = this.#freeName()): number {
     if (this.names.length >= LIMITS.rooms)
-      throw new RangeError(`A meeting can have at most ${LIMITS.rooms} breakout rooms.`)
+      throw new UserError('limit', `A meeting can have at most ${LIMITS.rooms} breakout rooms.`)
     return this.names.push(this.#checked(name))
   }
 
@@ -62,7 +62,7 @@ export class Breakouts {
 
   /** Its people go to the main room, and the rooms after it move up. */
   remove(room: number): void {
-    if (this.open) throw new RangeError('Close the rooms before removing one.')
+    if (this.open) throw new UserError('state', 'Close the rooms before removing one.')
     this.names.splice(this.#indexOf(room), 1)
     for (const known of this.#roster.known)
       known.room = known.room === room ? MAIN_ROOM : known.room - Number(known.room > room)
@@ -72,7 +72,7 @@ export class Breakouts {
     if (room !== MAIN_ROOM) this.#indexOf(room)
     const { known, leads } = this.#roster.require(member)
     if (known.audience)
-      throw new RangeError('The audience stays in the main room. Invite them to speak first.')
+      throw new UserError('state', 'The audience stays in the main room. Invite them to speak first.')
     if (leads && room !== known.room) this.speakingToAll = false
     known.room = room
     this.drafting = !this.open
@@ -111,7 +111,8 @@ export class Breakouts {
   }
 
   #indexOf(room: number): number {
-    if (this.names[room - 1] === undefined) throw new RangeError(`There is no room ${room}. Add it first.`)
+    if (this.names[room - 1] === undefined)
+      throw new UserError('not-found', `There is no room ${room}. Add it first.`)
     return room - 1
   }
 
@@ -129,9 +130,9 @@ export class Breakouts {
   #checked(name: string, room?: number): string {
     const line = cleanLine(name)
     if (!line || line.length > LIMITS.roomNameLength)
-      throw new RangeError(`A room needs a name of 1 to ${LIMITS.roomNameLength} characters.`)
+      throw new UserError('limit', `A room needs a name of 1 to ${LIMITS.roomNameLength} characters.`)
     if (this.#isTaken(line, room))
-      throw new RangeError(`The name “${line}” is taken. Give each room its own.`)
+      throw new UserError('invalid', `The name “${line}” is taken. Give each room its own.`)
     return line
   }
 }

@@ -8,6 +8,7 @@ import {
   Question,
   type ServerMessage,
   type TextLimits,
+  UserError,
 } from '@sotto/protocol'
 import { hexToBytes, randomBytes, type Signer } from '../crypto.ts'
 import { Convener } from '../polls/convener.ts'
@@ -72,10 +73,12 @@ export class PollOffice {
 
   begin(plan: PollPlan): void {
     const { roster, signer, now, send } = this.#options
-    if (this.convener?.over === false) throw new RangeError('Close or cancel the poll that is running first.')
+    if (this.convener?.over === false)
+      throw new UserError('state', 'Close or cancel the poll that is running first.')
     const { messageBytes } = this.#options.limits()
     if (messageBytes)
-      throw new RangeError(
+      throw new UserError(
+        'limit',
         `Polls need larger messages. ${explainLimit({ name: 'messageBytes', value: messageBytes })}`,
       )
     const notice = this.#noticeFor(plan)
@@ -139,7 +142,8 @@ export class PollOffice {
     const question = Question.safeParse(asked).data
     if (!question) {
       const { questionLength, options, optionLength, magnitude } = POLL_LIMITS
-      throw new RangeError(
+      throw new UserError(
+        'limit',
         `A poll needs a question of at most ${questionLength} characters. It can have up to ${options.most} options of ${optionLength} characters, or a range within ±${magnitude.toLocaleString('en')}.`,
       )
     }
@@ -156,7 +160,7 @@ export class PollOffice {
       threshold: plan.threshold ?? majorityOf(trustees.length),
     }
     const problem = noticeProblem(notice)
-    if (problem) throw new RangeError(problem)
+    if (problem) throw new UserError('invalid', problem)
     return notice
   }
 

@@ -1,4 +1,4 @@
-import { type Card, LIMITS, MAIN_ROOM, type Membership, type Status } from '@sotto/protocol'
+import { type Card, LIMITS, MAIN_ROOM, type Membership, type Status, UserError } from '@sotto/protocol'
 import { bytesToHex } from '../crypto.ts'
 import type { Acquaintance } from '../ledger.ts'
 import type { PairChannel } from '../pair-channel.ts'
@@ -80,14 +80,14 @@ export class Roster {
 
   require(member: number): Attendee {
     const attendee = this.present.find(({ known }) => known.member === member)
-    if (!attendee) throw new RangeError('That person is no longer in the meeting.')
+    if (!attendee) throw new UserError('not-found', 'That person is no longer in the meeting.')
     return attendee
   }
 
   /** Present or not. */
   requireKnown(member: number): Acquaintance {
     const known = this.known.find((person) => person.member === member && !person.removed)
-    if (!known) throw new RangeError('That person is no longer in the meeting.')
+    if (!known) throw new UserError('not-found', 'That person is no longer in the meeting.')
     return known
   }
 

@@ -5,6 +5,7 @@ import {
   type Hello,
   PIECE_BYTES,
   SHORTEST_ROUND_MS,
+  UserError,
 } from '@sotto/protocol'
 import { bytesToHex, equalBytes, randomBytes, type Signer } from '../crypto.ts'
 import { type Contact, isGenuine } from './contact.ts'
@@ -103,9 +104,12 @@ export class Dialler {
   dial(peer: Contact): void {
     const { meeting, lasting, signer, track } = this.#options
     if (this.ringing.some((call) => call.peer.member === peer.member)) return this.answer(peer.member)
-    if (this.call && !this.call.end) throw new RangeError('Hang up before you make another call.')
+    if (this.call && !this.call.end) throw new UserError('state', 'Hang up before you make another call.')
     if (!isGenuine(meeting, peer))
-      throw new RangeError('That person’s key does not match their name, so the call would not be private.')
+      throw new UserError(
+        'invalid',
+        'That person’s key does not match their name, so the call would not be private.',
+      )
     this.call = this.#create(peer, randomBytes(CALL_ID_BYTES), true)
     track(this.call.handshake.offer(lasting, signer))
   }
@@ -252,7 +256,7 @@ export class Dialler {
 
   #takeRinging(member: number): Call {
     const call = this.ringing.find(({ peer }) => peer.member === member)
-    if (!call) throw new RangeError('That person is no longer calling.')
+    if (!call) throw new UserError('not-found', 'That person is no longer calling.')
     this.ringing = this.ringing.filter((other) => other !== call)
     return call
   }

@@ -8,6 +8,7 @@ import {
   MAIN_ROOM,
   type Note,
   type Snapshot,
+  UserError,
 } from '@sotto/protocol'
 import { ChatRatchet } from '../chat-keys.ts'
 import { bytesToHex, randomBytes } from '../crypto.ts'
@@ -69,9 +70,10 @@ export class Chat {
 
   write(member: number, draft: string, readers: Readers, maxLength: number): void {
     const text = cleanText(draft)
-    if (!text || text.length > maxLength) throw new RangeError(`A message has 1 to ${maxLength} characters.`)
+    if (!text || text.length > maxLength)
+      throw new UserError('limit', `A message has 1 to ${maxLength} characters.`)
     if (this.#outbox.length >= LIMITS.chatOutbox) {
-      throw new RangeError(`${LIMITS.chatOutbox} of your messages are still waiting to be sent.`)
+      throw new UserError('limit', `${LIMITS.chatOutbox} of your messages are still waiting to be sent.`)
     }
     const id = bytesToHex(randomBytes(8))
     const message = {

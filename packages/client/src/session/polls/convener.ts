@@ -1,14 +1,15 @@
-import type {
-  Abandonment,
-  BallotRefusal,
-  Commitment,
-  LeaderMessage,
-  Letter,
-  Notice,
-  OfType,
-  ServerMessage,
-  Statement,
-  Step,
+import {
+  type Abandonment,
+  type BallotRefusal,
+  type Commitment,
+  type LeaderMessage,
+  type Letter,
+  type Notice,
+  type OfType,
+  type ServerMessage,
+  type Statement,
+  type Step,
+  UserError,
 } from '@sotto/protocol'
 import { equalBytes } from '../crypto.ts'
 import { Dossier } from './dossier.ts'
@@ -48,8 +49,9 @@ export class Convener {
   }
 
   close(): void {
-    if (this.over || this.dossier.closed) throw new RangeError('No poll is open.')
-    if (!this.dossier.isAgreed('key')) throw new RangeError('The trustees are still making this poll’s key.')
+    if (this.over || this.dossier.closed) throw new UserError('state', 'No poll is open.')
+    if (!this.dossier.isAgreed('key'))
+      throw new UserError('state', 'The trustees are still making this poll’s key.')
     this.#announce({ type: 'close' })
     this.#giveVotersTime()
   }
@@ -57,7 +59,7 @@ export class Convener {
   /** Once the trustees have the total, they open it whatever the leader says. */
   cancel(): void {
     if (!this.over && this.dossier.announced('set'))
-      throw new RangeError('The trustees are already opening the total.')
+      throw new UserError('state', 'The trustees are already opening the total.')
     this.abandon('cancelled')
   }
 

@@ -5,6 +5,7 @@ import {
   type Letter,
   type Notice,
   type Reply,
+  UserError,
 } from '@sotto/protocol'
 import type { Workshop } from '../../voice/workshop.ts'
 import { equalBytes, type Signer } from '../crypto.ts'
@@ -79,11 +80,11 @@ export class Elector {
 
   choose(vote: Vote | undefined): void {
     const { dossier, voter } = this
-    if (voter === undefined) throw new RangeError('You are not on the roll of this poll.')
-    if (dossier.closed || this.failure) throw new RangeError('This poll is closed.')
+    if (voter === undefined) throw new UserError('state', 'You are not on the roll of this poll.')
+    if (dossier.closed || this.failure) throw new UserError('state', 'This poll is closed.')
     const problem =
       vote !== undefined && voteProblem(dossier.notice.question, vote, dossier.notice.roll[voter]![2])
-    if (problem) throw new RangeError(problem)
+    if (problem) throw new UserError('invalid', problem)
     this.vote = vote
   }
 
