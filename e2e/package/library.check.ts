@@ -3,13 +3,15 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { decodeWav } from '@sotto/audio/wav'
 import { OLDEST_NODE } from '../../scripts/installed/node-version.mjs'
-import { entryPoints } from '../../scripts/package/entry-points.ts'
-import { DIST, PINNED_NODE, ROOT, TOOLS } from '../../scripts/paths.mjs'
+import { manifestIn } from '../../scripts/package/manifest.ts'
+import { PINNED_NODE, ROOT, TOOLS } from '../../scripts/paths.mjs'
 import { amplitudeAt } from '../../testbed/tones.ts'
 import { expect } from '../support/fixtures.ts'
 import { test } from './fixtures.ts'
 
-const IMPORTS = entryPoints().map(({ file }) => `sotto${file.slice(DIST.length, -'.js'.length)}`)
+const IMPORTS = Object.keys(manifestIn(ROOT).exports)
+  .filter((subpath) => subpath !== './package.json')
+  .map((subpath) => join('sotto', subpath))
 
 function saveExamples(project) {
   const guide = readFileSync(join(ROOT, 'docs/library.md'), 'utf8')

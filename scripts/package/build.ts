@@ -1,4 +1,4 @@
-// Fills dist/, for npm to pack. The kernel and the web app have been built by now.
+// Fills dist/ for `npm pack`. It expects the kernel and the web app to be built already.
 import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { NOTICES_FILE } from '../notices/notices.ts'
@@ -7,9 +7,8 @@ import { DIST } from '../paths.mjs'
 import { report, reportingFailure, SetupError } from '../report.mjs'
 import { compile } from './compile.ts'
 import { filesIn, findContents, requirePortable } from './contents.ts'
-import { entryPoints } from './entry-points.ts'
 import { brokenReferences } from './file-references.ts'
-import { carriedPath, isSource, ownFiles } from './layout.ts'
+import { carriedPath, ENTRIES, isSource, ownFiles } from './layout.ts'
 import { manifestIn } from './manifest.ts'
 
 function withFolder(file: string): string {
@@ -33,15 +32,9 @@ await reportingFailure(async () => {
   rmSync(DIST, { recursive: true, force: true })
   for (const file of [...contents.libraries.flatMap(filesIn), ...own.filter((file) => !isSource(file))])
     copyFileSync(file, withFolder(carriedPath(file)))
-  compile(
-    own.filter((file) => file.endsWith('.ts')),
-    (file, text) => writeFileSync(withFolder(carriedPath(file)), text),
-  )
+  const sources = [...own, ...filesIn(ENTRIES)].filter((file) => file.endsWith('.ts'))
+  compile(sources, (file, text) => writeFileSync(withFolder(carriedPath(file)), text))
   for (const workspace of contents.workspaces)
     writeFileSync(carriedPath(join(workspace, 'package.json')), compiledManifest(workspace))
-  for (const { file, code, types } of entryPoints()) {
-    writeFileSync(withFolder(file), code)
-    writeFileSync(file.replace(/\.js$/, '.d.ts'), types)
-  }
   writeFileSync(join(DIST, NOTICES_FILE), packageNotices(contents))
 })

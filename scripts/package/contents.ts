@@ -1,11 +1,11 @@
-// What the package carries. It follows from the manifests, so a new workspace or library needs no entry here.
+// Finds what goes into the package by following the package.json files, so a new dependency needs no entry here.
 import { existsSync, readdirSync, realpathSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import { ROOT } from '../paths.mjs'
 import { SetupError } from '../report.mjs'
 import { type Manifest, manifestIn } from './manifest.ts'
 
-/** Where each is in the checkout. */
+/** Folders in the checkout. */
 export interface Contents {
   /** Ours, to be compiled. */
   workspaces: string[]
@@ -48,19 +48,19 @@ function dependenciesOf(directory: string, manifest: Manifest): string[] {
   })
 }
 
-/** Looks where Node would. Its own resolver will not name a folder whose package hides package.json. */
+/** Searches as Node does. `import.meta.resolve` cannot find a package that does not export its package.json. */
 export function findPackage(name: string, from: string): string | undefined {
   const candidate = join(from, 'node_modules', name)
   if (existsSync(join(candidate, 'package.json'))) return realpathSync(candidate)
   return dirname(from) === from ? undefined : findPackage(name, dirname(from))
 }
 
-/** A library's own files. Those that it depends on are libraries in their own right. */
+/** A folder's files, without its node_modules, whose libraries `findContents` lists separately. */
 export function filesIn(directory: string): string[] {
   return readdirSync(directory, { withFileTypes: true })
     .flatMap((entry) => {
       const path = join(directory, entry.name)
-      // npm would take a stray .gitignore or .npmignore as an order to leave files out.
+      // npm would obey a library's .gitignore or .npmignore, and leave files out of our package.
       if (entry.name === 'node_modules' || entry.name.startsWith('.')) return []
       return entry.isDirectory() ? filesIn(path) : [path]
     })

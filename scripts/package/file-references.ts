@@ -1,4 +1,5 @@
-// Our code finds a thread's file, the kernel or the app with `new URL('…', import.meta.url)`. No compiler follows those.
+// Our code finds worker threads, the kernel and the web app with `new URL('…', import.meta.url)`. The compiler
+// ignores such paths, so they are rewritten and checked here.
 import { readFileSync } from 'node:fs'
 import { dirname, relative, resolve } from 'node:path'
 import { ROOT } from '../paths.mjs'

@@ -6,10 +6,9 @@ import { afterEach, beforeEach, describe, expect, test } from 'vitest'
 import { NOTICES_FILE, noticesOf } from '../notices/notices.ts'
 import { packageNotices } from '../notices/package-notices.ts'
 import { ROOT } from '../paths.mjs'
-import { findContents, requirePortable } from './contents.ts'
-import { entryPoints } from './entry-points.ts'
+import { filesIn, findContents, requirePortable } from './contents.ts'
 import { brokenReferences, withCompiledNames } from './file-references.ts'
-import { ownFiles, WEB_APP } from './layout.ts'
+import { carriedPath, ENTRIES, ownFiles, WEB_APP } from './layout.ts'
 import { manifestIn } from './manifest.ts'
 
 describe('this checkout', () => {
@@ -32,11 +31,11 @@ describe('this checkout', () => {
     expect(brokenReferences(ownFiles(contents), read)).toEqual([expect.stringContaining('bench/x.ts')])
   })
 
-  test("each of the library's entry points stands for one of a workspace's", () => {
-    const offered = contents.workspaces
-      .map(manifestIn)
-      .flatMap(({ name, exports = {} }) => Object.keys(exports).map((subpath) => join(name, subpath)))
-    expect(offered).toEqual(expect.arrayContaining(entryPoints().map(({ workspace }) => workspace)))
+  test("each of the library's entry points is compiled to the file that package.json exports", () => {
+    const compiled = filesIn(ENTRIES).map(
+      (file) => `./${relative(ROOT, carriedPath(file)).replace(/ts$/, 'js')}`,
+    )
+    expect([...compiled, './package.json'].sort()).toEqual(Object.values(manifestIn(ROOT).exports).sort())
   })
 
   test('the notices cover the page, its workers, the WebAssembly and the server', () => {

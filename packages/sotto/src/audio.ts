@@ -1,0 +1,13 @@
+import '#installed/require-node.mjs'
+
+export {
+  ClockedRecorder,
+  type FrameShape,
+  type Gap,
+  Leveller,
+  type Outcome,
+  Playout,
+  Recorder,
+  resample,
+  Resampler,
+} from '@sotto/audio'

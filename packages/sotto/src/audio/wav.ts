@@ -1,0 +1,3 @@
+import '#installed/require-node.mjs'
+
+export { type DecodedWav, decodeWav, encodeWav, WavError } from '@sotto/audio/wav'

@@ -1,0 +1,3 @@
+import '#installed/require-node.mjs'
+
+export { type LocalAudio, nodePlatform } from '@sotto/client/node'

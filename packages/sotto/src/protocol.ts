@@ -1,0 +1,23 @@
+import '#installed/require-node.mjs'
+
+export {
+  DEFAULT_SETTINGS,
+  formatInvite,
+  type Invite,
+  InviteError,
+  LIMITS,
+  MAIN_ROOM,
+  parseInvite,
+  SERVER_LIMITS,
+  type ServerLimits,
+  type ServerRecord,
+  Settings,
+  settingsProblem,
+  type SuiteName,
+  SUITES,
+  SWITCHBOARD_SETTINGS,
+  UserError,
+  type UserErrorCode,
+  withSuite,
+} from '@sotto/protocol'
+export { POLL_LIMITS, type Question } from '@sotto/protocol'

@@ -1,0 +1,3 @@
+import '#installed/require-node.mjs'
+
+export { type Circuit, type Suite, suiteOf } from '@sotto/he-wasm'
