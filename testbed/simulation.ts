@@ -8,7 +8,7 @@ import {
   type Platform,
   type Profile,
 } from '@sotto/client'
-import { LocalKeyMaker, LocalVoice, LocalWorkshop } from '@sotto/client/voice'
+import { LocalKeyMaker, LocalVoice, LocalCryptoWorker } from '@sotto/client/voice'
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
 import { type Evaluator, loadEvaluators } from '@sotto/he-wasm/mixer'
 import { loadResponders } from '@sotto/he-wasm/mixer/lines'
@@ -233,7 +233,7 @@ export class Simulation {
       date: this.date,
       after: (ms, callback) => scheduler.after(ms, callback),
       openKeyMaker: () => new LocalKeyMaker(Promise.resolve(cryptosystems)),
-      openWorkshop: () => new LocalWorkshop(),
+      openCryptoWorker: () => new LocalCryptoWorker(),
       openVoice: (emit) =>
         alterable(
           () => actor.ignoresMutes,

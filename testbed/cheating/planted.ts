@@ -1,5 +1,5 @@
 // Faults that are put into the client on purpose, from here. If the random meetings miss one, their silence means little.
-import { Microphone } from '../../packages/client/src/microphone.ts'
+import { Microphone } from '../../packages/client/src/media/microphone.ts'
 import { ChatRatchet } from '../../packages/client/src/session/chat-keys.ts'
 import { Epochs } from '../../packages/client/src/session/leader/epochs.ts'
 import { Evidence } from '../../packages/client/src/session/member/evidence.ts'

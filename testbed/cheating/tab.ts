@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { type MeetingView, Participant, type Platform, type Profile } from '@sotto/client'
-import { LocalKeyMaker, LocalVoice, LocalWorkshop } from '@sotto/client/voice'
+import { LocalKeyMaker, LocalVoice, LocalCryptoWorker } from '@sotto/client/voice'
 import type { Hub } from '@sotto/sfu-mixer/core'
 import type { Ledger } from '../../packages/client/src/session/ledger.ts'
 import { alterable } from '../altered.ts'
@@ -155,7 +155,7 @@ export class Tab {
       date: sim.date,
       after: (ms, callback) => this.#after(ms, callback),
       openKeyMaker: () => new LocalKeyMaker(Promise.resolve(cryptosystems)),
-      openWorkshop: () => new LocalWorkshop(),
+      openCryptoWorker: () => new LocalCryptoWorker(),
       openVoice: (emit) =>
         alterable(
           () => this.person.altered,

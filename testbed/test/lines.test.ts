@@ -13,7 +13,7 @@ import {
   SWITCHBOARD_SETTINGS,
 } from '@sotto/protocol'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { Hellos } from '../../packages/client/src/session/lines/hellos.ts'
+import { DialCipher } from '../../packages/client/src/features/lines/dial-cipher.ts'
 import { Directory } from '../../packages/client/src/session/member/directory.ts'
 import { OpenKey } from '../../packages/client/src/voice/line/open-key.ts'
 import { openEncoder } from '../../packages/client/src/voice/line/opus.ts'
@@ -343,7 +343,7 @@ describe('a server that hurries', () => {
   test('of a flood of hellos, a few rounds’ worth are tried', async () => {
     const sim = rehearsal()
     const [, ben] = await switchboard(sim, ['Ada', 'Ben'])
-    const opening = spyOn(Hellos.prototype, 'open').mockResolvedValue([])
+    const opening = spyOn(DialCipher.prototype, 'open').mockResolvedValue([])
     const flood = Array(100).fill({ type: 'dials', hellos: new Uint8Array(50 * HELLO_BYTES) })
     await burst(sim, ben, 'down dials', () => flood)
     const tried = opening.mock.calls.reduce((sum, [sealed]) => sum + sealed.length / HELLO_BYTES, 0)

@@ -11,7 +11,7 @@ import {
 import { parseInvite, PROTOCOL_VERSION } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
 import { Authority } from '../../packages/client/src/session/authority.ts'
-import { codeFor } from '../../packages/client/src/session/lines/contact.ts'
+import { codeFor } from '../../packages/client/src/features/lines/contact.ts'
 import { inviteFrom } from '../simulation.ts'
 import { endingOf, rehearsal, takesOver } from './stage.ts'
 

@@ -63,7 +63,7 @@ export interface HostView {
   problem: string | undefined
 }
 
-export function describeConsole(leader: Leader, invite: Invite, now: number): HostView {
+export function describeHost(leader: Leader, invite: Invite, now: number): HostView {
   const { admissions, authority, masks, roomsRefused, search } = leader
   const { waitingRoom, muteOnEntry, locked, door } = admissions
   const refusal = roomsRefused ?? Object.values(masks?.refusals ?? {}).find(Boolean)

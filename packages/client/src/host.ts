@@ -8,10 +8,10 @@ import {
   slotsFor,
   UserError,
 } from '@sotto/protocol'
-import { describeConsole, type HostView } from './host-view.ts'
+import { describeHost, type HostView } from './host-view.ts'
 import { JamSearch } from './session/leader/jam-search.ts'
 import type { Leader } from './session/leader/leader.ts'
-import type { PollPlan } from './session/leader/poll-office.ts'
+import type { PollPlan } from './features/polls/poll-leader.ts'
 
 const CO_HOST_HOURS = 12
 
@@ -34,7 +34,7 @@ export class Host {
   }
 
   get view(): HostView {
-    return describeConsole(this.#leader, this.#options.invite, this.#options.now())
+    return describeHost(this.#leader, this.#options.invite, this.#options.now())
   }
 
   admit(ticket: number): void {

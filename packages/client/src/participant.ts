@@ -14,30 +14,30 @@ import {
   type Snapshot,
   UserError,
 } from '@sotto/protocol'
-import { elapsedOn } from './elapsed.ts'
-import { type Ending, endingFor } from './ending.ts'
+import { sleepAwareClock } from './runtime/clock.ts'
+import { type Ending, endingFor } from './transport/ending.ts'
 import { Host } from './host.ts'
-import { Extension } from './lines/extension.ts'
-import { Lines } from './lines/lines.ts'
+import { LineClient } from './features/lines/line-client.ts'
+import { Lines } from './features/lines/lines.ts'
 import { Connection, type SessionMessage } from './link/connection.ts'
 import type { Closed } from './link/link.ts'
 import type { LinkView } from './link/media-watch.ts'
-import { Microphone } from './microphone.ts'
+import { Microphone } from './media/microphone.ts'
 import type { Platform } from './platform.ts'
-import { Polls } from './polls/polls.ts'
-import { ServerRecords } from './server-records.ts'
+import { PollClient } from './features/polls/poll-client.ts'
+import { ServerRecordFetcher } from './session/member/server-record-fetcher.ts'
 import { Authority } from './session/authority.ts'
 import { equalBytes, hexToBytes, Signer } from './session/crypto.ts'
 import { Liveness } from './session/member/liveness.ts'
 import { type HeldKeys, Member } from './session/member/member.ts'
 import { Office } from './session/office.ts'
 import type { PairChannel } from './session/pair-channel.ts'
-import type { Vote } from './session/polls/tally.ts'
+import type { Vote } from './features/polls/tally.ts'
 import { createGuestRecord, type GuestRecord, type HostRecord, inviteOf } from './session/records.ts'
 import { Sound } from './sound.ts'
-import { Tasks } from './tasks.ts'
+import { TaskTracker } from './runtime/task-tracker.ts'
 import { describeMeeting, type MeetingView } from './view.ts'
-import type { Workshop } from './voice/workshop.ts'
+import type { CryptoWorker } from './features/crypto-worker.ts'
 
 /** After this long without the key in use, coming in again is the way to be sent it. */
 const KEYLESS_RESTART_MS = 10_000
@@ -80,15 +80,15 @@ export class Participant {
   readonly #host: Host
   readonly #sound: Sound
   readonly #microphone: Microphone
-  readonly #records: ServerRecords
-  readonly #extension: Extension
-  readonly #polls: Polls
+  readonly #records: ServerRecordFetcher
+  readonly #extension: LineClient
+  readonly #polls: PollClient
   readonly #connection: Connection
   readonly #liveness = new Liveness()
-  readonly #tasks = new Tasks((error) => this.#fail(String(error)))
+  readonly #tasks = new TaskTracker((error) => this.#fail(String(error)))
   readonly #listeners = new Set<() => void>()
   #phase: MeetingView['phase'] = 'connecting'
-  #workshop: Workshop | undefined
+  #workshop: CryptoWorker | undefined
   #evenIfEnded: boolean
   #ending: Ending | undefined
   #view: MeetingView | undefined
@@ -121,20 +121,20 @@ export class Participant {
     const problem = nameProblem(profile.name)
     if (problem) throw new UserError('invalid', problem)
     this.#platform = platform
-    this.#elapsed = elapsedOn(platform)
+    this.#elapsed = sleepAwareClock(platform)
     this.#name = cleanLine(profile.name)
     this.#evenIfEnded = profile.evenIfEnded ?? false
     this.#deaf = profile.deaf ?? false
     const { muted = false, attended = false } = profile
     this.#microphone = new Microphone(muted, attended, this.#elapsed())
-    this.#records = new ServerRecords(attended)
+    this.#records = new ServerRecordFetcher(attended)
     const identity = new Signer(hexToBytes(record.identity))
     const authority = (this.#authority = new Authority(invite.meeting, record, () => platform.date()))
     const send = (message: ClientMessage): void => this.#connection.send(message)
     const now = (): number => platform.now()
     const changed = (): void => this.#changed()
     const track = (work: Promise<void>): void => void this.#tasks.track(work)
-    const workshop = (): Workshop => (this.#workshop ??= platform.openWorkshop!())
+    const workshop = (): CryptoWorker => (this.#workshop ??= platform.openCryptoWorker!())
 
     this.#sound = new Sound(platform, {
       send: (frame) => {
@@ -177,7 +177,7 @@ export class Participant {
       superseded: () => this.#finish(endingFor('replaced')),
       openKeyMaker: () => platform.openKeyMaker(),
     })
-    this.#extension = new Extension({
+    this.#extension = new LineClient({
       meeting: invite.meeting,
       name: this.#name,
       signer: profile.contactKey ? new Signer(hexToBytes(profile.contactKey)) : identity,
@@ -198,7 +198,7 @@ export class Participant {
         changed()
       },
     })
-    this.#polls = new Polls({ signer: identity, self: this.#member, workshop, send, track, changed })
+    this.#polls = new PollClient({ signer: identity, self: this.#member, workshop, send, track, changed })
     this.#host = new Host({
       leader: () => this.#office.leader,
       invite,
@@ -380,7 +380,7 @@ export class Participant {
       case 'post':
       case 'ballot':
       case 'ballot-refused':
-        if (!this.#platform.openWorkshop || !this.#polls.receive(message)) this.#count('refused')
+        if (!this.#platform.openCryptoWorker || !this.#polls.receive(message)) this.#count('refused')
         return
       case 'beat':
         return this.#onBeat(message.quiet ?? false)
@@ -457,7 +457,7 @@ export class Participant {
     this.#sound.takeKeys(keys, snapshot.startsAt)
     this.#phase = 'joined'
     this.#connection.media.listenOnly = row.audience ?? false
-    if (this.#platform.openWorkshop && this.#sound.hasLine) this.#extension.follow(directory.linesOn)
+    if (this.#platform.openCryptoWorker && this.#sound.hasLine) this.#extension.follow(directory.linesOn)
     this.#sound.setRoster(
       directory.rows.map(({ member }) => member),
       this.#office.leader !== undefined,

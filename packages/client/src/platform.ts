@@ -1,7 +1,7 @@
 import type { Network } from './link/network.ts'
 import type { KeyMaker } from './voice/key-maker.ts'
 import type { Voice, VoiceEvent } from './voice/voice.ts'
-import type { Workshop } from './voice/workshop.ts'
+import type { CryptoWorker } from './features/crypto-worker.ts'
 
 /** All that differs between a tab, a script and a simulation. */
 export interface Platform {
@@ -9,7 +9,7 @@ export interface Platform {
   openVoice(emit: (event: VoiceEvent) => void): Voice
   openKeyMaker(): KeyMaker
   /** A platform without this takes no part in private lines or polls. */
-  openWorkshop?(): Workshop
+  openCryptoWorker?(): CryptoWorker
   /** Milliseconds on a steady clock, which still holds after a reload. */
   now(): number
   /** Milliseconds since 1970, by the calendar. Only certificates need it. */

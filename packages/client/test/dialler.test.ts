@@ -2,9 +2,9 @@ import { x25519 } from '@noble/curves/ed25519.js'
 import { randomBytes } from '@noble/curves/utils.js'
 import { Hello, SHORTEST_ROUND_MS, Signer } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import { signCard } from '../src/session/lines/contact.ts'
-import { Dialler } from '../src/session/lines/dialler.ts'
-import { Hellos } from '../src/session/lines/hellos.ts'
+import { signCard } from '../src/features/lines/contact.ts'
+import { Dialler } from '../src/features/lines/dialler.ts'
+import { DialCipher } from '../src/features/lines/dial-cipher.ts'
 
 const meeting = new Uint8Array(16)
 
@@ -78,7 +78,7 @@ test('both ends get one key and each other’s lasting key, whichever hellos are
 })
 
 test('the largest hello fits', async () => {
-  const hellos = await Hellos.create(meeting)
+  const hellos = await DialCipher.create(meeting)
   const most = 2 ** 32 - 1
   const hello = Hello.parse([
     'reply',

@@ -3,16 +3,16 @@ import { loadPollCipher } from '@sotto/he-wasm/member/polls'
 import { ballotLayout, openTotal, partialLayout } from '@sotto/he-wasm/polls'
 import { ballotDigest, pack, Signer } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
-import { isCrossChecked } from '../src/session/polls/count.ts'
-import { Dossier } from '../src/session/polls/dossier.ts'
-import { Elector } from '../src/session/polls/elector.ts'
-import { exposureOf } from '../src/session/polls/exposure.ts'
-import { jointKeyOf } from '../src/session/polls/joint-key.ts'
-import { tallyOf, valuesOf } from '../src/session/polls/tally.ts'
-import { LocalWorkshop } from '../src/voice/local-workshop.ts'
+import { isCrossChecked } from '../src/features/polls/decryption-shares.ts'
+import { PollTranscript } from '../src/features/polls/poll-transcript.ts'
+import { PollParticipant } from '../src/features/polls/poll-participant.ts'
+import { exposureOf } from '../src/features/polls/exposure.ts'
+import { jointKeyOf } from '../src/features/polls/joint-key.ts'
+import { tallyOf, valuesOf } from '../src/features/polls/tally.ts'
+import { LocalCryptoWorker } from '../src/features/local-crypto-worker.ts'
 
 const cipher = await loadPollCipher()
-const workshop = new LocalWorkshop()
+const workshop = new LocalCryptoWorker()
 const MOTION = { kind: 'motion', text: 'Strike?' }
 const VOTES = [0, 0, 1, 2, 0]
 const EVERYONE = [0, 1, 2, 3, 4]
@@ -29,7 +29,7 @@ class Rig {
     threshold: 3,
   }
   /** The leader's own. */
-  dossier = new Dossier(this.notice, () => true)
+  dossier = new PollTranscript(this.notice, () => true)
   commitments = []
   ballots = new Map()
   statements = []
@@ -39,7 +39,7 @@ class Rig {
   #outbox = []
   electors = this.signers.map(
     (signer, me) =>
-      new Elector(this.notice, false, {
+      new PollParticipant(this.notice, false, {
         signer,
         workshop: () => workshop,
         isPresent: (member) => this.sees(me, member - 1),
@@ -58,15 +58,18 @@ class Rig {
         if (message.type === 'statement') this.#pass(message)
         else
           for (const voter of message.voters)
-            this.electors[message.me].trustee.takeBallot(voter, this.ballots.get(voter) ?? new Uint8Array())
+            this.electors[message.me].trustee.receiveBallot(
+              voter,
+              this.ballots.get(voter) ?? new Uint8Array(),
+            )
       }
       for (const elector of this.electors) await elector.advance()
     } while (this.#outbox.length > 0)
   }
 
   async announce(letter, to = EVERYONE) {
-    this.dossier.take(letter)
-    for (const reader of to) this.electors[reader].take(letter)
+    this.dossier.add(letter)
+    for (const reader of to) this.electors[reader].receive(letter)
     await this.settle()
   }
 
@@ -95,7 +98,7 @@ class Rig {
 
   /** A voter's altered client signs this in place of its own ballot. */
   forge(voter, ballot) {
-    this.commitments[voter] = this.dossier.commit(
+    this.commitments[voter] = this.dossier.signCommitment(
       this.signers[voter],
       voter,
       ballotDigest(this.dossier.id, voter, ballot),
@@ -113,10 +116,10 @@ class Rig {
 
   #pass(statement) {
     this.statements.push(statement)
-    this.dossier.take(statement)
+    this.dossier.add(statement)
     this.electors.forEach((elector, reader) => {
       const passed = this.relay(statement, reader)
-      if (passed) elector.take(passed)
+      if (passed) elector.receive(passed)
     })
   }
 }
@@ -145,7 +148,7 @@ test('an honest poll opens, and everyone finds their own ballot in it', async ()
 
 test('the shares of two trustees, the host among them, decrypt no ballot, and those of three would', async () => {
   const rig = await withBallotsIn()
-  const [ballot, scaling] = [rig.ballots.get(2), { ...rig.dossier.terms.scaling, floodBits: 0 }]
+  const [ballot, scaling] = [rig.ballots.get(2), { ...rig.dossier.parameters.scaling, floodBits: 0 }]
   const readBy = (...group) => {
     const shares = new Map(group.flatMap((trustee) => [...rig.electors[trustee].trustee.shares]))
     return openTotal(ballot, cipher.partials([...shares.values()], ballot, scaling), scaling)
@@ -202,7 +205,7 @@ describe('trustees refuse', () => {
 
   test('a list with a ballot that its voter did not sign', async () => {
     const rig = await new Rig().close()
-    rig.commitments[1] = rig.dossier.commit(rig.signers[0], 1, new Uint8Array(32))
+    rig.commitments[1] = rig.dossier.signCommitment(rig.signers[0], 1, new Uint8Array(32))
     await rig.announce(rig.list())
     expect(outcomeOf(rig)).toEqual(refusedAs('unsigned-ballot'))
     expect(rig.ballots.size).toBe(0)
@@ -241,7 +244,7 @@ describe('trustees refuse', () => {
     const rig = new Rig()
     rig.relay = (statement) =>
       statement.step === step && statement.trustee === 4
-        ? rig.dossier.state(rig.signers[4], 4, step, statement.body.with(20, statement.body[20] ^ 1))
+        ? rig.dossier.signStatement(rig.signers[4], 4, step, statement.body.with(20, statement.body[20] ^ 1))
         : statement
     await rig.settle()
     expect(outcomeOf(rig)).toEqual(refusedAs('broken-pledge'))
@@ -268,7 +271,7 @@ describe('a poll is void', () => {
     const values = alter(valuesOf(MOTION, 20, 0, 1))
     const ballot = rig.forge(
       4,
-      cipher.encrypt(rig.dossier.announced('key'), values, rig.dossier.terms.scaling),
+      cipher.encrypt(rig.dossier.announced('key'), values, rig.dossier.parameters.scaling),
     )
     await rig.announce(rig.list())
     rig.ballots.set(4, ballot)
@@ -281,7 +284,7 @@ describe('a poll is void', () => {
     const { bytes } = partialLayout(20)
     rig.relay = (statement) =>
       statement.step === 'partials' && statement.trustee === 0
-        ? rig.dossier.state(
+        ? rig.dossier.signStatement(
             rig.signers[0],
             0,
             'partials',
@@ -304,7 +307,7 @@ test('a result from just enough trustees is not cross-checked, and one whose wor
     const first = partial.write(partial.add(partial.read(body.subarray(0, partial.bytes)), ones))
     return Uint8Array.of(...first, ...body.subarray(partial.bytes))
   }
-  const lie = ({ body }) => rig.dossier.state(rig.signers[0], 0, 'partials', shifted(body))
+  const lie = ({ body }) => rig.dossier.signStatement(rig.signers[0], 0, 'partials', shifted(body))
   rig.relay = (statement) => {
     if (statement.step !== 'partials') return statement
     return [lie(statement), undefined, undefined, statement, statement][statement.trustee]

@@ -55,7 +55,7 @@ export class Call {
     const record = this.record && mergeRecords(hostRecord.read() ?? this.record, this.record)
     const onDemand = tabPlatform(this.devices)
     // Every tab loads it now. On demand, its requests would tell the server who needs it, and when.
-    const workshop = onDemand.openWorkshop!()
+    const workshop = onDemand.openCryptoWorker!()
     this.#over.signal.addEventListener('abort', () => workshop.close())
     const platform = { ...onDemand, openWorkshop: () => workshop }
     const token = serverToken.read()?.token

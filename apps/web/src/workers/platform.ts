@@ -1,9 +1,9 @@
-import { type KeyMaker, type Platform, realTime, webNetwork, type Workshop } from '@sotto/client'
+import { type KeyMaker, type Platform, realTime, webNetwork, type CryptoWorker } from '@sotto/client'
 import { wrap } from 'comlink'
 import type { Devices } from '../audio/devices.ts'
 import KeyMakerWorker from './key-maker.worker.ts?worker'
 import { NOT_LOADED, WorkerVoice } from './worker-voice.ts'
-import WorkshopWorker from './workshop.worker.ts?worker'
+import WorkshopWorker from './crypto.worker.ts?worker'
 
 export function tabPlatform(devices: Devices): Platform {
   let voice: WorkerVoice | undefined
@@ -12,7 +12,7 @@ export function tabPlatform(devices: Devices): Platform {
     network: webNetwork(RTCPeerConnection, (received) => voice?.carrier(received)),
     openVoice: (emit) => (voice = new WorkerVoice(devices, emit)),
     openKeyMaker,
-    openWorkshop,
+    openCryptoWorker: openWorkshop,
   }
 }
 
@@ -37,9 +37,9 @@ function openKeyMaker(): KeyMaker {
   }
 }
 
-function openWorkshop(): Workshop {
+function openWorkshop(): CryptoWorker {
   const worker = new WorkshopWorker()
-  const [remote, guard] = [wrap<Workshop>(worker), guardFor(worker)]
+  const [remote, guard] = [wrap<CryptoWorker>(worker), guardFor(worker)]
   return {
     createLineKey: (method) => guard(remote.createLineKey(method)),
     createQuery: (...wanted) => guard(remote.createQuery(...wanted)),

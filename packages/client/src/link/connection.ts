@@ -8,7 +8,7 @@ import {
   isLineFrame,
   type Settings,
 } from '@sotto/protocol'
-import { type EndDetail, type Ending, endingFor, type LinkEnd, needsSignature } from '../ending.ts'
+import { type EndDetail, type Ending, endingFor, type LinkEnd, needsSignature } from '../transport/ending.ts'
 import type { Platform } from '../platform.ts'
 import { Itinerary } from './itinerary.ts'
 import { type Closed, Link, type LinkMessage } from './link.ts'

@@ -11,7 +11,7 @@ import {
   ServerMessage,
   type Settings,
 } from '@sotto/protocol'
-import { type EndDetail, type Ending, endingFor, type LinkEnd, needsSignature } from '../ending.ts'
+import { type EndDetail, type Ending, endingFor, type LinkEnd, needsSignature } from '../transport/ending.ts'
 import { isGenuineEnd } from '../session/end-notice.ts'
 import type { Arrival, MediaPipe, Network, Pipe } from './network.ts'
 

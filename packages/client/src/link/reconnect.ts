@@ -1,4 +1,4 @@
-import type { LinkEnd } from '../ending.ts'
+import type { LinkEnd } from '../transport/ending.ts'
 
 const PASSING: readonly LinkEnd[] = ['lost', 'unreachable', 'shutdown', 'media-failed']
 const FIRST_DELAY_MS = 200

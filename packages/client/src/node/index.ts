@@ -2,7 +2,7 @@
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
 import { webNetwork } from '../link/web-network.ts'
 import { type Platform, realTime } from '../platform.ts'
-import { type LocalAudio, LocalKeyMaker, LocalVoice, LocalWorkshop } from '../voice/index.ts'
+import { type LocalAudio, LocalKeyMaker, LocalVoice, LocalCryptoWorker } from '../voice/index.ts'
 import { peerConnectionWith } from './peer-connection.ts'
 
 export type { LocalAudio }
@@ -17,7 +17,7 @@ export async function nodePlatform(audio: LocalAudio = {}): Promise<Platform> {
     network: webNetwork(peerConnectionWith()),
     openVoice: (emit) => new LocalVoice({ cryptosystems, audio, emit, now: realTime.now, every }),
     openKeyMaker: () => new LocalKeyMaker(Promise.resolve(cryptosystems)),
-    openWorkshop: () => new LocalWorkshop(),
+    openCryptoWorker: () => new LocalCryptoWorker(),
   }
 }
 

@@ -32,7 +32,7 @@ import { Herald } from './herald.ts'
 import type { JamSearch } from './jam-search.ts'
 import { Lineage, type LineageOptions } from './lineage.ts'
 import type { MaskAnswer, Masks, Wanted } from './masks/masks.ts'
-import { type PollInput, PollOffice } from './poll-office.ts'
+import { type PollInput, PollLeader } from '../../features/polls/poll-leader.ts'
 import { RemovalNotices } from './removals.ts'
 import { type Attendee, Roster } from './roster.ts'
 import { Signatory } from './signatory.ts'
@@ -87,7 +87,7 @@ export class Leader {
   readonly admissions: Admissions
   readonly breakouts: Breakouts
   readonly epochs: Epochs
-  readonly polls: PollOffice
+  readonly polls: PollLeader
   readonly lineage: Lineage
   readonly authority: Authority
   readonly settings: Settings
@@ -119,7 +119,7 @@ export class Leader {
     this.authority = authority
     this.lines = ledger.lines || settings.switchboard ? {} : undefined
     this.breakouts = new Breakouts(ledger.breakouts, roster)
-    this.polls = new PollOffice({ ...options, roster })
+    this.polls = new PollLeader({ ...options, roster })
     this.#herald = new Herald(signer)
     this.lineage = new Lineage(options)
     this.#chat = new ChatRelay(() => limits().chatLength)

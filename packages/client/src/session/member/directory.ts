@@ -1,5 +1,5 @@
 import { type Card, type Row, type Snapshot, unpackRows } from '@sotto/protocol'
-import type { Contact } from '../lines/contact.ts'
+import type { Contact } from '../../features/lines/contact.ts'
 
 export const UNNAMED = '…'
 

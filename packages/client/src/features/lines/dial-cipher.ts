@@ -1,0 +1,76 @@
+import { Aes256Gcm, CipherSuite, DhkemX25519HkdfSha256, HkdfSha256 } from '@hpke/core'
+import { concatBytes } from '@noble/hashes/utils.js'
+import {
+  CALL_ID_BYTES,
+  Hello,
+  HELLO_BYTES,
+  packPadded,
+  PIECE_BYTES,
+  transcript,
+  unpackPadded,
+} from '@sotto/protocol'
+
+// X25519 alone, since everyone fetches and tries everyone's. The handshake inside gives the sound a key under X-Wing.
+const hpke = new CipherSuite({
+  kem: new DhkemX25519HkdfSha256(),
+  kdf: new HkdfSha256(),
+  aead: new Aes256Gcm(),
+})
+const ENCAPSULATION_BYTES = 32
+const TAG_BYTES = 16
+const NOTHING: Hello = ['end', 0, 1, 0, new Uint8Array(CALL_ID_BYTES), 0, new Uint8Array(PIECE_BYTES)]
+
+export interface OutgoingDial {
+  to: Uint8Array
+  hello: Hello
+}
+
+/** Seals and opens one person's hellos. Its key lasts as long as their visit. */
+export class DialCipher {
+  readonly publicKey: Uint8Array
+  readonly #keys: CryptoKeyPair
+  readonly #info: Uint8Array
+
+  static async create(meeting: Uint8Array): Promise<DialCipher> {
+    const keys = await hpke.kem.generateKeyPair()
+    return new DialCipher(keys, await bytesOf(keys), transcript('hello', meeting))
+  }
+
+  private constructor(keys: CryptoKeyPair, publicKey: Uint8Array, info: Uint8Array) {
+    this.#keys = keys
+    this.publicKey = publicKey
+    this.#info = info
+  }
+
+  /** With nothing to say, it seals to a key that it throws away. It makes that key either way, to take the same time. */
+  async seal(outgoing: OutgoingDial | undefined): Promise<Uint8Array> {
+    const throwaway = await bytesOf(await hpke.kem.generateKeyPair())
+    const { to, hello } = outgoing ?? { to: throwaway, hello: NOTHING }
+    const { enc, ct } = await hpke.seal(
+      { recipientPublicKey: await hpke.kem.deserializePublicKey(new Uint8Array(to)), info: this.#info },
+      packPadded(hello, HELLO_BYTES - ENCAPSULATION_BYTES - TAG_BYTES),
+    )
+    return concatBytes(new Uint8Array(enc), new Uint8Array(ct))
+  }
+
+  /** Tries every one, and gives those that were for this person. */
+  async open(all: Uint8Array): Promise<Hello[]> {
+    const opened: Hello[] = []
+    for (let at = 0; at + HELLO_BYTES <= all.length; at += HELLO_BYTES) {
+      const sealed = new Uint8Array(all.subarray(at, at + HELLO_BYTES))
+      const recipient = {
+        recipientKey: this.#keys,
+        enc: sealed.slice(0, ENCAPSULATION_BYTES),
+        info: this.#info,
+      }
+      const plain = await hpke.open(recipient, sealed.slice(ENCAPSULATION_BYTES)).catch(() => undefined)
+      const hello = plain && unpackPadded(Hello, new Uint8Array(plain))
+      if (hello) opened.push(hello)
+    }
+    return opened
+  }
+}
+
+async function bytesOf({ publicKey }: CryptoKeyPair): Promise<Uint8Array> {
+  return new Uint8Array(await hpke.kem.serializePublicKey(publicKey))
+}

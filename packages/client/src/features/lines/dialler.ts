@@ -1,0 +1,285 @@
+import {
+  CALL_ID_BYTES,
+  type Card,
+  HANDSHAKE_PIECES,
+  type Hello,
+  PIECE_BYTES,
+  SHORTEST_ROUND_MS,
+  UserError,
+} from '@sotto/protocol'
+import { bytesToHex, equalBytes, randomBytes, type Signer } from '../../session/crypto.ts'
+import { type Contact, isGenuine } from './contact.ts'
+import { CallHandshake, PieceAssembler } from './call-handshake.ts'
+import type { OutgoingDial } from './dial-cipher.ts'
+
+/** In rounds with no hello: until a ring stops, a call shows as interrupted, and it is given up. */
+const SILENT_ROUNDS = { ring: 3, interrupted: 3, lost: 10 }
+/** A ring is given up after both of these. */
+const UNANSWERED = { ms: 45_000, rounds: 5 }
+/** Someone whose call connects later than this may no longer be at the device. */
+const LATE_MS = 60_000
+const MOST_RINGING = 16
+const MOST_PARTIAL_OFFERS = 1024
+const ENDED_KEPT = 256
+const NO_PIECE = new Uint8Array(PIECE_BYTES)
+
+/** `unverified` means that the other end's part of the handshake failed its checks. */
+export type CallEnd = 'hung-up' | 'declined' | 'no-answer' | 'lost' | 'off' | 'unverified'
+
+/** A time by this client's clock, and by its count of rounds. */
+interface Moment {
+  ms: number
+  round: number
+}
+
+export interface Call {
+  readonly peer: Contact
+  readonly id: Uint8Array
+  readonly outgoing: boolean
+  readonly since: Moment
+  readonly handshake: CallHandshake
+  /** At the caller's end, what has come of the reply. */
+  readonly reply: PieceAssembler
+  /** At the callee's end, how many pieces of the reply the caller says it has. */
+  acknowledged: number
+  /** The round in which the last piece of this end's offer or reply first left. */
+  sentWholeIn?: number
+  /** From the peer's last hello: their seat, their count of rounds, and when it came. */
+  heard: Moment & { seat: number | undefined; count: number }
+  end?: CallEnd
+}
+
+export interface DiallerOptions {
+  meeting: Uint8Array
+  name: string
+  /** The key by which contacts know this person. */
+  lasting: Signer
+  /** This visit's key, which is on the `card`. */
+  signer: Signer
+  card: Card
+  contactOf(member: number): Contact | undefined
+  now(): number
+  /** This person's call is about to connect, long after they made it. */
+  connectsLate(): void
+  /** Takes a step of a handshake. No hello waits for one, since its delay would show. */
+  track: (work: Promise<void>) => void
+}
+
+/**
+ * Who calls whom. Each round it has one hello to spend, and a call whose hellos stop coming ends by itself. A call's id is
+ * known to its two ends alone, so only the offer and the reply are signed.
+ */
+export class Dialler {
+  /** It stays, once the other end has left it, until its user hangs up too. */
+  call: Call | undefined
+  ringing: Call[] = []
+  readonly #options: DiallerOptions
+  /** By id. Nothing rings until its offer is whole and checked. */
+  readonly #partialOffers = new Map<string, PieceAssembler>()
+  /** By id, so that a replayed hello does not ring again. */
+  readonly #ended = new Map<string, Call>()
+  /** Ends that are yet to be sent. No hello may add to these: the pace of such replies would show who is in a call. */
+  readonly #owed = new Set<Call>()
+  #round = 0
+  #lastWasEnd = false
+
+  constructor(options: DiallerOptions) {
+    this.#options = options
+  }
+
+  /** The call that has been answered, and has not ended. */
+  get live(): Call | undefined {
+    const { call } = this
+    return call && !call.end && (!call.outgoing || call.reply.count > 0) ? call : undefined
+  }
+
+  /** Whether both ends have the key, as far as this end can tell, and the peer's hellos still come. */
+  get connected(): boolean {
+    const call = this.live
+    if (!call?.handshake.key || this.#silentFor(call, SILENT_ROUNDS.interrupted)) return false
+    // The caller's word that they have the last piece would take another round. Their hello of that round stands for it.
+    return call.outgoing || (call.acknowledged > 0 && call.heard.round >= (call.sentWholeIn ?? Infinity))
+  }
+
+  dial(peer: Contact): void {
+    const { meeting, lasting, signer, track } = this.#options
+    if (this.ringing.some((call) => call.peer.member === peer.member)) return this.answer(peer.member)
+    if (this.call && !this.call.end) throw new UserError('state', 'Hang up before you make another call.')
+    if (!isGenuine(meeting, peer))
+      throw new UserError(
+        'invalid',
+        'That person’s key does not match their name, so the call would not be private.',
+      )
+    this.call = this.#create(peer, randomBytes(CALL_ID_BYTES), true)
+    track(this.call.handshake.offer(lasting, signer))
+  }
+
+  /** It hangs up any other call. */
+  answer(member: number): void {
+    const call = this.#takeRinging(member)
+    this.hangUp()
+    this.call = call
+    this.#endUnless(call, call.handshake.reply(this.#options.lasting))
+  }
+
+  decline(member: number): void {
+    this.#owed.add(this.#end(this.#takeRinging(member), 'declined'))
+  }
+
+  hangUp(): void {
+    if (this.call && !this.call.end) this.#owed.add(this.#end(this.call, 'hung-up'))
+    this.call = undefined
+  }
+
+  turnOff(): void {
+    this.#partialOffers.clear()
+    for (const call of [...this.ringing.splice(0), this.call]) if (call && !call.end) this.#end(call, 'off')
+  }
+
+  /** Call once in each round. An end that is owed takes turns with the call, so that neither starves the other. */
+  nextDial(member: number, seat: number): OutgoingDial | undefined {
+    this.#round++
+    this.#expire()
+    const current = this.call?.end ? undefined : this.call
+    const [owed] = this.#owed
+    const call = current && (this.#lastWasEnd || !owed) ? current : owed
+    this.#lastWasEnd = call !== current
+    if (!call) return undefined
+    this.#owed.delete(call)
+    const kind = kindOf(call)
+    const piece: [number, Uint8Array] | undefined =
+      kind === 'ring' || kind === 'reply' ? call.handshake.nextPiece() : [call.reply.count, NO_PIECE]
+    if (call.handshake.sentWhole) call.sentWholeIn ??= this.#round
+    const count = this.#round - call.since.round
+    return piece && { to: call.peer.card.hpkeKey, hello: [kind, count, member, seat, call.id, ...piece] }
+  }
+
+  receive([kind, count, member, seat, id, index, piece]: Hello): void {
+    const known = [this.call, ...this.ringing].find((call) => call && equalBytes(call.id, id))
+    const call =
+      known ?? this.#ended.get(bytesToHex(id)) ?? (kind === 'ring' && this.#ring(member, id, index, piece))
+    if (!call || count <= call.heard.count) return
+    call.heard = { seat, count, ...this.#moment() }
+    if (call.end) {
+      if (kind === 'ring') this.#ringAgain(call)
+    } else if (kind === 'end') this.#end(call, call.outgoing && call !== this.live ? 'declined' : 'hung-up')
+    else if (kind === 'talk') call.acknowledged = index
+    else if (kind === 'reply' && call.outgoing) {
+      const reply = call.reply.add(index, piece)
+      if (!reply) return
+      if (this.#options.now() - call.since.ms > LATE_MS) this.#options.connectsLate()
+      this.#endUnless(call, call.handshake.receiveReply(reply))
+    }
+  }
+
+  #ring(member: number, id: Uint8Array, index: number, piece: Uint8Array): Call | undefined {
+    const offer = this.#gather(bytesToHex(id), index, piece)
+    const peer = this.#options.contactOf(member)
+    const earlier = this.ringing.find((call) => call.peer.member === member)
+    if (!offer || !peer || (!earlier && this.ringing.length >= MOST_RINGING)) return undefined
+    const call = this.#create(peer, id, false)
+    if (!call.handshake.receiveOffer(offer) || !isGenuine(this.#options.meeting, peer)) return undefined
+    if (earlier) this.#end(earlier, 'hung-up')
+    const own = this.call
+    const crossed = own && !own.end && !this.live && isSame(own.peer, peer)
+    // Two who call each other both take the call with the lower id.
+    if (crossed && bytesToHex(own.id) < bytesToHex(id)) return void this.#end(call, 'hung-up')
+    this.ringing = [...this.ringing, call]
+    if (crossed) this.answer(member)
+    return call
+  }
+
+  #gather(id: string, index: number, piece: Uint8Array): Uint8Array | undefined {
+    const partial = this.#partialOffers
+    const pieces = partial.get(id) ?? new PieceAssembler()
+    const offer = pieces.add(index, piece)
+    if (offer) partial.delete(id)
+    else if (partial.set(id, pieces).size > MOST_PARTIAL_OFFERS) partial.delete(partial.keys().next().value!)
+    return offer
+  }
+
+  /** A ring that stopped only because its hellos were lost. */
+  #ringAgain(call: Call): void {
+    if (call.end !== 'no-answer' || call.outgoing) return
+    if (this.ringing.some(({ peer }) => peer.member === call.peer.member)) return
+    call.end = undefined
+    this.ringing = [...this.ringing, call]
+  }
+
+  #endUnless(call: Call, step: Promise<boolean>): void {
+    this.#options.track(
+      step.then((passed) => {
+        if (!passed && !call.end) this.#end(call, 'unverified')
+      }),
+    )
+  }
+
+  #expire(): void {
+    for (const ring of this.ringing)
+      if (this.#silentFor(ring, SILENT_ROUNDS.ring)) this.#end(ring, 'no-answer')
+    const { call } = this
+    if (!call || call.end) return
+    // Hellos that bring no key do not keep a call ringing. An answer that has begun gets as long again.
+    const allowed = this.live ? 2 : 1
+    const unanswered =
+      call.outgoing &&
+      !call.handshake.key &&
+      this.#options.now() - call.since.ms > allowed * UNANSWERED.ms &&
+      this.#round - call.since.round > allowed * UNANSWERED.rounds
+    if (unanswered) this.#owed.add(this.#end(call, 'no-answer'))
+    else if (this.live && this.#silentFor(call, SILENT_ROUNDS.lost)) this.#owed.add(this.#end(call, 'lost'))
+  }
+
+  /** The server says when a round begins, so this client's clock must agree that so many have passed. */
+  #silentFor({ heard }: Call, rounds: number): boolean {
+    return this.#round - heard.round > rounds && this.#options.now() - heard.ms > rounds * SHORTEST_ROUND_MS
+  }
+
+  #moment(): Moment {
+    return { ms: this.#options.now(), round: this.#round }
+  }
+
+  #create(peer: Contact, id: Uint8Array, outgoing: boolean): Call {
+    const { meeting, name, card } = this.#options
+    const [caller, callee] = outgoing ? [{ name, card }, peer] : [peer, { name, card }]
+    return {
+      peer,
+      id,
+      outgoing,
+      since: this.#moment(),
+      handshake: new CallHandshake({ meeting, id, caller, callee }),
+      reply: new PieceAssembler(),
+      acknowledged: 0,
+      heard: { seat: undefined, count: 0, ...this.#moment() },
+    }
+  }
+
+  #takeRinging(member: number): Call {
+    const call = this.ringing.find(({ peer }) => peer.member === member)
+    if (!call) throw new UserError('not-found', 'That person is no longer calling.')
+    this.ringing = this.ringing.filter((other) => other !== call)
+    return call
+  }
+
+  #end(call: Call, why: CallEnd): Call {
+    call.end = why
+    this.ringing = this.ringing.filter((other) => other !== call)
+    if (this.#ended.set(bytesToHex(call.id), call).size > ENDED_KEPT) {
+      const [id, oldest] = this.#ended.entries().next().value!
+      this.#ended.delete(id)
+      this.#owed.delete(oldest)
+    }
+    return call
+  }
+}
+
+/** A host can put one card on two rows, so the card alone does not say who it is. */
+function isSame(one: Contact, other: Contact): boolean {
+  return one.member === other.member && one.name === other.name && equalBytes(one.card.key, other.card.key)
+}
+
+function kindOf({ end, outgoing, reply, acknowledged }: Call): Hello[0] {
+  if (end) return 'end'
+  if (outgoing) return reply.count > 0 ? 'talk' : 'ring'
+  return acknowledged < HANDSHAKE_PIECES ? 'reply' : 'talk'
+}

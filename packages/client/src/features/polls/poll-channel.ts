@@ -1,0 +1,74 @@
+import {
+  Announcement,
+  bytes,
+  type Letter,
+  LIMITS,
+  pack,
+  Reply,
+  Signature,
+  Statement,
+  transcript,
+  unpack,
+} from '@sotto/protocol'
+import { z } from 'zod'
+import { digestOf, SEAL_OVERHEAD, SealingKey, type Signer, verify } from '../../session/crypto.ts'
+
+/** A statement has its trustee's signature, and needs none of the leader's. */
+const Envelope = z.union([
+  Statement,
+  z.object({ content: bytes(1, LIMITS.messageBytes), signature: Signature }),
+])
+
+const LENGTH_BYTES = 4
+/** Room for the longest question and options, and for each voter. */
+const NOTICE_BYTES = { fixed: 4608, perVoter: 48, voterStep: 16 }
+
+/** One poll's letters, sealed from the server. Every member can seal one, so each is also signed. */
+export class PollChannel {
+  readonly #key: SealingKey
+  readonly #name: Uint8Array
+  readonly #leaderKey: Uint8Array
+
+  constructor(pollKey: Uint8Array, leaderKey: Uint8Array) {
+    this.#key = new SealingKey(pollKey, 'poll letter key')
+    this.#name = digestOf('poll key', pollKey)
+    this.#leaderKey = leaderKey
+  }
+
+  seal(letter: Letter, leader: Signer): Uint8Array {
+    if (letter.type === 'statement') return this.sealReply(letter)
+    const content = pack(letter)
+    const envelope = { content, signature: leader.sign(this.#signedPart(content)) }
+    if (letter.type !== 'notice') return this.#seal(envelope)
+    const { fixed, perVoter, voterStep } = NOTICE_BYTES
+    return this.#key.seal(
+      envelope,
+      fixed + perVoter * voterStep * Math.ceil(letter.notice.roll.length / voterStep),
+    )
+  }
+
+  open(body: Uint8Array): Letter | undefined {
+    const envelope = this.#key.open(Envelope, body)
+    if (!envelope || 'type' in envelope) return envelope
+    const { content, signature } = envelope
+    return verify(signature, this.#signedPart(content), this.#leaderKey)
+      ? unpack(Announcement, content)
+      : undefined
+  }
+
+  sealReply(reply: Reply): Uint8Array {
+    return this.#seal(reply)
+  }
+
+  openReply(body: Uint8Array): Reply | undefined {
+    return this.#key.open(Reply, body)
+  }
+
+  #seal(value: unknown): Uint8Array {
+    return this.#key.seal(value, pack(value).length + LENGTH_BYTES + SEAL_OVERHEAD)
+  }
+
+  #signedPart(content: Uint8Array): Uint8Array {
+    return transcript('poll letter', this.#name, content)
+  }
+}

@@ -1,0 +1,167 @@
+import {
+  type Abandonment,
+  type BallotRefusal,
+  type Commitment,
+  type LeaderMessage,
+  type Letter,
+  type Notice,
+  type OfType,
+  type ServerMessage,
+  type Statement,
+  type Step,
+  UserError,
+} from '@sotto/protocol'
+import { equalBytes } from '../../session/crypto.ts'
+import { PollTranscript } from './poll-transcript.ts'
+import { jointKeyOf } from './joint-key.ts'
+
+const FOR_TRUSTEES: readonly Step[] = ['offer', 'seed', 'pledge', 'deal', 'set']
+/** How long a trustee may be away, how long voters have to commit or hand in, and how long nothing may happen. */
+const PATIENCE_MS = { away: 8000, voters: 8000, eachVoter: 10, resumed: 2000, stalled: 45_000 }
+
+export interface PollCoordinatorOptions {
+  isPresent: (member: number) => boolean
+  now: () => number
+  post(letter: Letter, to: 'all' | 'trustees'): void
+  send(message: LeaderMessage): void
+}
+
+/** The leader's part in one poll. It passes on what trustees say, and keeps the time. It learns nothing that they do not. */
+export class PollCoordinator {
+  readonly dossier: PollTranscript
+  readonly #options: PollCoordinatorOptions
+  readonly #commitments = new Map<number, Commitment>()
+  /** When something last happened, since when too few trustees have been there, and when voters' time is up. */
+  #movedAt: number
+  #shortSince: number | undefined
+  #votersUntil = Infinity
+  #restUntil = 0
+
+  constructor(notice: Notice, options: PollCoordinatorOptions) {
+    this.dossier = new PollTranscript(notice, options.isPresent)
+    this.#options = options
+    this.#movedAt = options.now()
+  }
+
+  get over(): boolean {
+    const { dossier } = this
+    return dossier.failure !== undefined || this.#opened.length >= dossier.notice.threshold
+  }
+
+  close(): void {
+    if (this.over || this.dossier.closed) throw new UserError('state', 'No poll is open.')
+    if (!this.dossier.isAgreed('key'))
+      throw new UserError('state', 'The trustees are still making this poll’s key.')
+    this.#announce({ type: 'close' })
+    this.#giveVotersTime()
+  }
+
+  /** Once the trustees have the total, they open it whatever the leader says. */
+  cancel(): void {
+    if (!this.over && this.dossier.announced('set'))
+      throw new UserError('state', 'The trustees are already opening the total.')
+    this.abandon('cancelled')
+  }
+
+  /** After the leader's own connection was lost, with whatever was on its way. Everyone is about to send theirs again. */
+  resume(): void {
+    const { dossier } = this
+    this.#movedAt = this.#options.now()
+    this.#restUntil = this.#movedAt + PATIENCE_MS.resumed
+    this.#shortSince = undefined
+    if (!dossier.announced('list')) this.#giveVotersTime()
+    else if (!dossier.announced('set')) this.#openBox([...this.#commitments.values()])
+  }
+
+  abandon(reason: Abandonment): void {
+    if (this.over) return
+    this.#announce({ type: 'abandoned', reason })
+    this.#options.send({ type: 'drop-box' })
+  }
+
+  receiveStatement(statement: Statement): void {
+    const { dossier, over } = this
+    if (!dossier.add(statement)) return
+    this.#movedAt = this.#options.now()
+    this.#options.post(statement, FOR_TRUSTEES.includes(statement.step) ? 'trustees' : 'all')
+    const jointKey = statement.step === 'deal' && jointKeyOf(dossier)
+    if (jointKey) this.#announce(jointKey)
+    if (this.over && !over) this.#options.send({ type: 'drop-box' })
+    this.advance()
+  }
+
+  receiveCommitment(commitment: Commitment): BallotRefusal | void {
+    const { dossier } = this
+    if (!dossier.isSigned(commitment)) return 'unsigned'
+    const earlier = this.#commitments.get(commitment.voter)
+    if (earlier) return equalBytes(earlier.digest, commitment.digest) ? undefined : 'second'
+    if (!dossier.closed || dossier.announced('list') || this.over) return 'late'
+    this.#commitments.set(commitment.voter, commitment)
+    if (this.#commitments.size === dossier.notice.roll.length) this.advance()
+  }
+
+  receiveTotal({ voters, sum }: OfType<ServerMessage, 'box-total'>): void {
+    const { dossier } = this
+    if (this.over || !dossier.announced('list') || dossier.announced('set')) return
+    if (voters.length < dossier.parameters.quorum) this.abandon('too-few-ballots')
+    else this.#announce({ type: 'total', voters, sum })
+  }
+
+  /** Call at each cue too. */
+  advance(): void {
+    const { dossier } = this
+    const now = this.#options.now()
+    if (this.over || now < this.#restUntil) return
+    const keyed = dossier.isAgreed('key')
+    const able = new Set([...dossier.remaining, ...this.#opened]).size
+    const short = able < (keyed ? dossier.notice.threshold : dossier.trustees.length)
+    this.#shortSince = short ? (this.#shortSince ?? now) : undefined
+    if (now - (this.#shortSince ?? now) > PATIENCE_MS.away)
+      return this.abandon(keyed ? 'too-few-trustees' : 'trustee-left')
+    if (keyed && !dossier.closed) return
+    if (now - this.#movedAt > PATIENCE_MS.stalled) return this.abandon('stalled')
+
+    if (dossier.closed && !dossier.announced('list')) {
+      const awaited = dossier.notice.roll.some(
+        ([member], voter) => !this.#commitments.has(voter) && this.#options.isPresent(member),
+      )
+      if (!awaited || now > this.#votersUntil) this.#fixList()
+    } else if (dossier.isAgreed('list') && !dossier.announced('set')) {
+      if (this.#votersUntil === Infinity) this.#giveVotersTime()
+      if (now > this.#votersUntil) this.#options.send({ type: 'close-box' })
+    }
+  }
+
+  get #opened(): number[] {
+    return this.dossier.trustees.filter((trustee) => this.dossier.statement('partials', trustee))
+  }
+
+  #fixList(): void {
+    const { parameters: terms } = this.dossier
+    const commitments = [...this.#commitments.values()].sort((a, b) => a.voter - b.voter)
+    if (commitments.length < terms.quorum) return this.abandon('too-few-ballots')
+    this.#openBox(commitments)
+    this.#announce({
+      type: 'list',
+      commitments: commitments.map(({ voter, digest, signature }) => [voter, digest, signature]),
+    })
+  }
+
+  #openBox(commitments: readonly Commitment[]): void {
+    const { id: poll, parameters: terms } = this.dossier
+    const digests = commitments.map(({ voter, digest }): [number, Uint8Array] => [voter, digest])
+    this.#votersUntil = Infinity
+    this.#options.send({ type: 'open-box', poll, slots: terms.scaling.slots, digests })
+  }
+
+  #giveVotersTime(): void {
+    this.#votersUntil =
+      this.#options.now() + PATIENCE_MS.voters + PATIENCE_MS.eachVoter * this.dossier.notice.roll.length
+  }
+
+  #announce(letter: Letter): void {
+    if (!this.dossier.add(letter)) return
+    this.#movedAt = this.#options.now()
+    this.#options.post(letter, 'all')
+  }
+}

@@ -1,0 +1,193 @@
+import {
+  explainLimit,
+  type LeaderMessage,
+  type Letter,
+  type Notice,
+  type OfType,
+  POLL_LIMITS,
+  Question,
+  type ServerMessage,
+  type TextLimits,
+  UserError,
+} from '@sotto/protocol'
+import { hexToBytes, randomBytes, type Signer } from '../../session/crypto.ts'
+import { PollCoordinator } from './poll-coordinator.ts'
+import { PollChannel } from './poll-channel.ts'
+import { majorityOf, noticeProblem } from './poll-parameters.ts'
+import type { Attendee, Roster } from '../../session/leader/roster.ts'
+
+export const USUAL_TRUSTEES = 5
+/** What a voter's commitment takes, and all of a trustee's statements. */
+const REPLY_BYTES = { voter: 1024, trustee: 300_000 }
+
+/** People are named by their numbers on the roster. */
+export interface PollPlan {
+  question: Question
+  /** Unless given, everyone but the bots. */
+  voters?: readonly number[]
+  /** Whoever is not in it has a weight of 1. */
+  weights?: ReadonlyMap<number, number>
+  /** Unless given, the first five voters. */
+  trustees?: readonly number[]
+  /** How many trustees open the result. Unless given, a majority. */
+  threshold?: number
+}
+
+export type PollInput = OfType<ServerMessage, 'replied' | 'box-total' | 'box-refused'>
+
+export interface PollLeaderOptions {
+  roster: Roster
+  signer: Signer
+  limits: () => TextLimits
+  now: () => number
+  send: (message: LeaderMessage) => void
+}
+
+interface Posted {
+  body: Uint8Array
+  to: 'all' | 'trustees'
+}
+
+interface Poll {
+  readonly key: Uint8Array
+  readonly letters: PollChannel
+  readonly convener: PollCoordinator
+  /** All that has gone out, for whoever comes in later. */
+  readonly posted: Posted[]
+  /** Those whose welcome was still being made as it began. They have lost nothing, so they are not late. */
+  readonly unwelcomed: Set<Attendee>
+}
+
+/** Begins the leader's polls, one at a time, and carries their letters. */
+export class PollLeader {
+  readonly #options: PollLeaderOptions
+  #poll: Poll | undefined
+
+  constructor(options: PollLeaderOptions) {
+    this.#options = options
+  }
+
+  get convener(): PollCoordinator | undefined {
+    return this.#poll?.convener
+  }
+
+  begin(plan: PollPlan): void {
+    const { roster, signer, now, send } = this.#options
+    if (this.convener?.over === false)
+      throw new UserError('state', 'Close or cancel the poll that is running first.')
+    const { messageBytes } = this.#options.limits()
+    if (messageBytes)
+      throw new UserError(
+        'limit',
+        `Polls need larger messages. ${explainLimit({ name: 'messageBytes', value: messageBytes })}`,
+      )
+    const notice = this.#noticeFor(plan)
+    const key = randomBytes(32)
+    const convener = new PollCoordinator(notice, {
+      isPresent: (member) => roster.present.some(({ known }) => known.member === member),
+      now,
+      send,
+      post: (letter, to) => this.#post(poll, letter, to),
+    })
+    const poll: Poll = (this.#poll = {
+      key,
+      letters: new PollChannel(key, signer.publicKey),
+      convener,
+      posted: [],
+      unwelcomed: new Set(roster.present.filter(({ welcomed }) => !welcomed)),
+    })
+    for (const attendee of roster.present) this.#handKey(poll, attendee, false)
+    this.#post(poll, { type: 'notice', notice }, 'all')
+  }
+
+  /** For someone who has just been welcomed. Only those whom the poll names are told of one that is over. */
+  brief(attendee: Attendee): void {
+    const poll = this.#poll
+    if (!poll) return
+    const { roll, trustees } = poll.convener.dossier.notice
+    if (poll.convener.over && ![...roll, ...trustees].some(([member]) => member === attendee.known.member))
+      return
+    this.#handKey(poll, attendee, !poll.unwelcomed.delete(attendee))
+    const { dossier, over } = poll.convener
+    const atWork =
+      isTrustee(poll, attendee) && (!dossier.isAgreed('key') || (dossier.announced('set') && !over))
+    for (const { body, to } of poll.posted)
+      if (to === 'all' || atWork) this.#options.send({ type: 'post', seats: [attendee.seat], body })
+  }
+
+  /** After the leader's own connection was lost. */
+  resume(): void {
+    const poll = this.#poll
+    if (!poll) return
+    if (!poll.convener.over) poll.convener.resume()
+    for (const attendee of this.#options.roster.present) this.#handKey(poll, attendee, true)
+    for (const letter of poll.posted) this.#send(poll, letter)
+  }
+
+  receive(message: PollInput): void {
+    if (!this.#poll) return
+    const { convener, letters } = this.#poll
+    if (message.type === 'box-total') return convener.receiveTotal(message)
+    if (message.type === 'box-refused') return convener.abandon('no-memory')
+    const reply = letters.openReply(message.body)
+    if (reply?.type === 'statement') return convener.receiveStatement(reply)
+    const reason = reply ? convener.receiveCommitment(reply) : 'malformed'
+    if (!reason) return
+    const body = letters.seal({ type: 'refused', reason }, this.#options.signer)
+    this.#options.send({ type: 'post', seats: [message.seat], body })
+  }
+
+  #noticeFor({ question: asked, weights, ...plan }: PollPlan): Notice {
+    const { roster } = this.#options
+    const question = Question.safeParse(asked).data
+    if (!question) {
+      const { questionLength, options, optionLength, magnitude } = POLL_LIMITS
+      throw new UserError(
+        'limit',
+        `A poll needs a question of at most ${questionLength} characters. It can have up to ${options.most} options of ${optionLength} characters, or a range within ±${magnitude.toLocaleString('en')}.`,
+      )
+    }
+    const withKey = (member: number): [number, Uint8Array] => {
+      return [member, hexToBytes(roster.require(member).known.signingKey)]
+    }
+    const voters = plan.voters ?? roster.present.filter((one) => !one.bot).map(({ known }) => known.member)
+    const trustees = plan.trustees ?? voters.slice(0, USUAL_TRUSTEES)
+    const notice: Notice = {
+      nonce: randomBytes(16),
+      question,
+      roll: voters.map((member) => [...withKey(member), weights?.get(member) ?? 1]),
+      trustees: trustees.map(withKey),
+      threshold: plan.threshold ?? majorityOf(trustees.length),
+    }
+    const problem = noticeProblem(notice)
+    if (problem) throw new UserError('invalid', problem)
+    return notice
+  }
+
+  #handKey(poll: Poll, attendee: Attendee, late: boolean): void {
+    if (!attendee.welcomed) return
+    const trustee = isTrustee(poll, attendee)
+    this.#options.send({
+      type: 'poll-key',
+      seat: attendee.seat,
+      body: attendee.pair.sealPollKey({ key: poll.key, late }),
+      replyBytes: REPLY_BYTES[trustee ? 'trustee' : 'voter'],
+      ballots: trustee ? poll.convener.dossier.notice.roll.length : 0,
+    })
+  }
+
+  #post(poll: Poll, letter: Letter, to: Posted['to']): void {
+    poll.posted.push({ body: poll.letters.seal(letter, this.#options.signer), to })
+    this.#send(poll, poll.posted.at(-1)!)
+  }
+
+  #send(poll: Poll, { body, to }: Posted): void {
+    const { roster, send } = this.#options
+    const trustees = roster.present.filter((attendee) => isTrustee(poll, attendee))
+    send({ type: 'post', seats: to === 'all' ? undefined : trustees.map(({ seat }) => seat), body })
+  }
+}
+
+function isTrustee({ convener }: Poll, { known }: Attendee): boolean {
+  return convener.dossier.notice.trustees.some(([member]) => member === known.member)
+}

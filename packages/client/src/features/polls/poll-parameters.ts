@@ -1,0 +1,71 @@
+// What follows from a poll's notice alone.
+import { partialLayout, type Scaling, scalingFor, type Share, sharesFor } from '@sotto/he-wasm/polls'
+import { type Notice, POLL_LIMITS, type Question } from '@sotto/protocol'
+import { bytesToHex } from '../../session/crypto.ts'
+
+/** After a ballot's values come four that are counted: the weight and the heads that voted, and that did not. */
+export const COUNTED_SLOTS = 4
+/** A trustee's partial decryptions go in one message. */
+const MOST_PARTIAL_BYTES = 100_000
+
+export interface PollParameters {
+  shares: Share[]
+  scaling: Scaling
+  /** The fewest ballots that are ever opened. */
+  quorum: number
+}
+
+export const majorityOf = (count: number): number => Math.floor(count / 2) + 1
+
+/** Every poll of the app has the same number, so that a ballot's size does not show what is asked. */
+function slotsOf(question: Question): number {
+  return Math.max(POLL_LIMITS.options.most, question.kind === 'vector' ? question.length : 0) + COUNTED_SLOTS
+}
+
+export function parametersOf({ question, roll, trustees, threshold }: Notice): PollParameters {
+  const shares = sharesFor(trustees.length, threshold)
+  const bound = roll.reduce((sum, [, , weight]) => sum + weight, 0)
+  return {
+    shares,
+    scaling: scalingFor({ slots: slotsOf(question), bound, ballots: roll.length, shares: shares.length }),
+    quorum: Math.max(POLL_LIMITS.voters.least, majorityOf(roll.length)),
+  }
+}
+
+/** The most numbers that one poll can average. */
+export function longestVector(trustees: number, threshold: number): number {
+  const held = sharesFor(trustees, threshold).filter(({ holders }) => holders.includes(0)).length
+  return (
+    Math.min(POLL_LIMITS.slots, Math.floor(MOST_PARTIAL_BYTES / held / partialLayout(1).bytes)) -
+    COUNTED_SLOTS
+  )
+}
+
+/** Why a poll cannot be held so, if it cannot. A leader asks before it begins, and each member asks again. */
+export function noticeProblem({ question, roll, trustees, threshold }: Notice): string | undefined {
+  const within = (count: number, { least, most }: { least: number; most: number }): boolean =>
+    count >= least && count <= most
+  const distinct = (people: readonly [number, Uint8Array, ...unknown[]][]): boolean =>
+    new Set(people.flatMap(([member, key]) => [member, bytesToHex(key)])).size === 2 * people.length
+  const { voters, options, totalWeight } = POLL_LIMITS
+  if (!within(roll.length, voters)) return `A poll needs from ${voters.least} to ${voters.most} voters.`
+  if (!within(trustees.length, POLL_LIMITS.trustees))
+    return `A poll needs from ${POLL_LIMITS.trustees.least} to ${POLL_LIMITS.trustees.most} trustees.`
+  if (!distinct(roll) || !distinct(trustees)) return 'Nobody can be on the roll twice, or be a trustee twice.'
+  if (!Number.isInteger(threshold) || threshold < 2 || threshold > trustees.length)
+    return `From 2 to ${trustees.length} trustees can be needed to open the result.`
+  if (!roll.every(([, , weight]) => Number.isInteger(weight) && weight >= 1))
+    return 'A weight is a whole number, and at least 1.'
+  if (roll.reduce((sum, [, , weight]) => sum + weight, 0) > totalWeight)
+    return `The weights can add up to at most ${totalWeight.toLocaleString('en')}.`
+  if (
+    question.kind === 'choice' &&
+    (!within(question.options.length, options) || new Set(question.options).size < question.options.length)
+  )
+    return `Give from ${options.least} to ${options.most} options, all different.`
+  if ('min' in question && !(question.min < question.max))
+    return 'The lowest number must be below the highest.'
+  if (question.kind === 'vector' && question.length > longestVector(trustees.length, threshold))
+    return `With these trustees, one poll can average at most ${longestVector(trustees.length, threshold)} numbers.`
+  return undefined
+}

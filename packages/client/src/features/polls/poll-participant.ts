@@ -1,0 +1,143 @@
+import {
+  ballotDigest,
+  type BallotRefusal,
+  type ClientMessage,
+  type Letter,
+  type Notice,
+  type Reply,
+  UserError,
+} from '@sotto/protocol'
+import type { CryptoWorker } from '../crypto-worker.ts'
+import { equalBytes, type Signer } from '../../session/crypto.ts'
+import { combineDecryptionShares } from './decryption-shares.ts'
+import { PollTranscript, type PollFailure } from './poll-transcript.ts'
+import { StepRunner, type Steps } from './step-runner.ts'
+import { type Tally, valuesOf, type Vote, voteProblem } from './tally.ts'
+import { Trustee } from './trustee.ts'
+
+export interface PollParticipantOptions {
+  signer: Signer
+  isPresent: (member: number) => boolean
+  workshop: () => CryptoWorker
+  reply(reply: Reply): void
+  send(message: ClientMessage): void
+}
+
+/** One member's part in one poll: as a voter, as a trustee, as both, or only watching. */
+export class PollParticipant {
+  readonly dossier: PollTranscript
+  /** This person's place on the roll. */
+  readonly voter: number | undefined
+  readonly trustee: Trustee | undefined
+  /** It stays on this device until the close, so it can be changed, and nobody can tell that there is one. */
+  vote: Vote | undefined
+  refusal: BallotRefusal | undefined
+  tally: Tally | undefined
+  readonly #options: PollParticipantOptions
+  readonly #procedures: StepRunner[] = []
+  readonly #replies: Reply[] = []
+  #ballot: { digest: Uint8Array; message: ClientMessage; sent: boolean } | undefined
+  #void: PollFailure | undefined
+
+  /** A trustee who comes `late` has reloaded, and lost its shares. */
+  constructor(notice: Notice, late: boolean, options: PollParticipantOptions) {
+    const { signer, workshop } = options
+    const dossier = (this.dossier = new PollTranscript(notice, options.isPresent))
+    const placeIn = (people: readonly [number, Uint8Array, ...unknown[]][]): number | undefined => {
+      const place = people.findIndex(([, key]) => equalBytes(key, signer.publicKey))
+      return place < 0 ? undefined : place
+    }
+    this.#options = options
+    this.voter = placeIn(notice.roll)
+    if (this.voter !== undefined) this.#procedures.push(new StepRunner(this.#handIn(this.voter)))
+
+    const me = placeIn(notice.trustees)
+    if (me === undefined) return
+    if (late) {
+      this.#reply(dossier.signStatement(signer, me, 'resignation', new Uint8Array()))
+      return
+    }
+    this.trustee = new Trustee({
+      dossier,
+      me,
+      workshop,
+      say: (step, body) => this.#reply(dossier.signStatement(signer, me, step, body)),
+      fetch: (voters) => options.send({ type: 'fetch-ballots', voters }),
+    })
+    this.#procedures.push(new StepRunner(this.trustee.steps()))
+  }
+
+  /** A result stands, whatever is said later, unless the trustees' own partial decryptions contradict it. */
+  get failure(): PollFailure | undefined {
+    return this.#void ?? (this.tally ? undefined : this.dossier.failure)
+  }
+
+  /** Once there is a result: whether this person's own ballot is among those that the trustees added. */
+  get counted(): boolean {
+    const { dossier, voter } = this
+    return this.tally !== undefined && this.#isListed() && dossier.announced('set')!.voters.includes(voter!)
+  }
+
+  choose(vote: Vote | undefined): void {
+    const { dossier, voter } = this
+    if (voter === undefined) throw new UserError('state', 'You are not on the roll of this poll.')
+    if (dossier.closed || this.failure) throw new UserError('state', 'This poll is closed.')
+    const problem =
+      vote !== undefined && voteProblem(dossier.notice.question, vote, dossier.notice.roll[voter]![2])
+    if (problem) throw new UserError('invalid', problem)
+    this.vote = vote
+  }
+
+  receive(letter: Letter): void {
+    if (letter.type === 'refused') this.refusal ??= letter.reason
+    if (!this.dossier.add(letter) || letter.type !== 'statement' || letter.step !== 'partials') return
+    const outcome = combineDecryptionShares(this.dossier, this.tally)
+    if (outcome && 'reason' in outcome) [this.#void, this.tally] = [outcome, undefined]
+    else if (!this.#void) this.tally = outcome
+  }
+
+  /** After a lost connection. Whoever has had one of these already ignores it. */
+  resend(): void {
+    if (this.failure) return
+    for (const reply of this.#replies) this.#options.reply(reply)
+    if (this.#ballot?.sent && !this.dossier.announced('set')) this.#options.send(this.#ballot.message)
+    this.trustee?.fetchMissingBallots()
+  }
+
+  async advance(): Promise<void> {
+    if (!this.failure) await Promise.all(this.#procedures.map((procedure) => procedure.advance()))
+  }
+
+  async *#handIn(voter: number): Steps {
+    const { dossier } = this
+    const { notice, parameters: terms } = dossier
+    yield () => dossier.isAgreed('key')
+    await this.#options.workshop().prepareBallot(dossier.announced('key')!)
+
+    yield () => dossier.closed
+    const values = valuesOf(notice.question, terms.scaling.slots, this.vote, notice.roll[voter]![2])
+    const body = await this.#options
+      .workshop()
+      .encryptBallot(dossier.announced('key')!, values, terms.scaling)
+    const digest = ballotDigest(dossier.id, voter, body)
+    this.#ballot = { digest, message: { type: 'ballot', voter, body }, sent: false }
+    this.#reply(dossier.signCommitment(this.#options.signer, voter, digest))
+
+    yield () => dossier.isAgreed('list')
+    if (!this.#isListed()) return void (this.refusal ??= 'late')
+    this.#ballot.sent = true
+    this.#options.send(this.#ballot.message)
+  }
+
+  #isListed(): boolean {
+    const own = this.dossier.announced('list')?.commitments.find(([voter]) => voter === this.voter)
+    return own !== undefined && this.#ballot !== undefined && equalBytes(own[1], this.#ballot.digest)
+  }
+
+  #reply(reply: Reply): void {
+    this.#replies.push(reply)
+    this.#options.reply(reply)
+    // A leader could withhold it, if it would show up another's.
+    if (reply.type === 'statement' && reply.step === 'partials') this.receive(reply)
+  }
+}

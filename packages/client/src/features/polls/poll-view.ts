@@ -1,0 +1,90 @@
+import { BALLOT_REFUSALS, type Question } from '@sotto/protocol'
+import { bytesToHex, digestOf, digitsOf } from '../../session/crypto.ts'
+import type { Directory } from '../../session/member/directory.ts'
+import { isCrossChecked } from './decryption-shares.ts'
+import type { PollFailure } from './poll-transcript.ts'
+import type { PollParticipant } from './poll-participant.ts'
+import type { Tally, Vote } from './tally.ts'
+
+export interface PollView {
+  /** In hex. It is the same for all who were shown the same question, roll and trustees. */
+  id: string
+  question: Question
+  roll: { member: number; name: string; weight: number }[]
+  trustees: { member: number; name: string; present: boolean }[]
+  threshold: number
+  /** One can vote during `keys` too. */
+  stage: 'keys' | 'voting' | 'collecting' | 'opening' | 'result' | 'failed'
+  /** Twenty digits, once there is a key. Whoever sees the same as a trustee has that trustee's question, roll and key. */
+  code: string | undefined
+  /** Present if this person is on the roll. `counted` is known once there is a result. */
+  mine: { weight: number; vote: Vote | undefined; counted: boolean; problem: string | undefined } | undefined
+  tally: Tally | undefined
+  /** Whether every share was decrypted alike by two trustees. If not, one trustee could have shifted the result. */
+  crossChecked: boolean
+  failure: { reason: PollFailure['reason']; message: string } | undefined
+}
+
+const FAILURES: Record<PollFailure['reason'], string> = {
+  cancelled: 'The host cancelled this poll.',
+  'trustee-left': 'A trustee left before the key was made.',
+  'too-few-trustees': 'Too few trustees are left to open the result.',
+  'too-few-ballots': 'Too few ballots came in. More than half of the roll is needed, and at least three.',
+  stalled: 'A trustee or the server stopped answering.',
+  'no-memory': 'The server has no memory to spare for the ballots.',
+  'leader-changed': 'The person who began this poll no longer leads the meeting.',
+  'broken-pledge': 'A trustee showed something other than what it had pledged.',
+  'bad-share': 'A trustee dealt a share that is not a key.',
+  'unsigned-ballot': 'A ballot was put forward twice, or without its voter’s signature.',
+  'wrong-ballot': 'The server gave a ballot other than the one that its voter had signed.',
+  'wrong-total': 'The total is not the sum of the ballots.',
+  'differing-sets': 'The trustees were not all shown the same ballots.',
+  'second-opening': 'The trustees were asked to open a second total.',
+  'partials-differ':
+    'This poll is void: two trustees decrypted the same total differently, so one of them has cheated.',
+  'totals-disagree':
+    'This poll is void: the totals do not agree with the number of ballots, so a voter or a trustee has cheated.',
+}
+
+export function describePoll(elector: PollParticipant, directory: Directory): PollView {
+  const { dossier, voter, vote, counted, tally, failure, refusal } = elector
+  const { question, roll, trustees, threshold } = dossier.notice
+  const [keyed, { remaining }] = [dossier.isAgreed('key'), dossier]
+  const underWay = dossier.announced('set')
+    ? 'opening'
+    : dossier.closed
+      ? 'collecting'
+      : keyed
+        ? 'voting'
+        : 'keys'
+  const named = (failure?.trustees ?? []).map((trustee) => directory.nameOf(trustees[trustee]![0]))
+  const afterword = [
+    named.length === 1 && `${named[0]}’s device refused to go on.`,
+    named.length === 2 && `They are ${named.join(' and ')}.`,
+    named.length === 0 && dossier.announced('set') && 'The host may have seen the total.',
+  ].find(Boolean)
+  const problem =
+    refusal && !counted && (tally || failure)
+      ? `Your ballot was refused: ${BALLOT_REFUSALS[refusal]}.`
+      : undefined
+  return {
+    id: bytesToHex(dossier.id),
+    question,
+    roll: roll.map(([member, , weight]) => ({ member, name: directory.nameOf(member), weight })),
+    trustees: trustees.map(([member], i) => ({
+      member,
+      name: directory.nameOf(member),
+      present: remaining.includes(i),
+    })),
+    threshold,
+    stage: failure ? 'failed' : tally ? 'result' : underWay,
+    code: keyed ? digitsOf(digestOf('poll code', dossier.id, dossier.digestFor('key'))) : undefined,
+    mine: voter === undefined ? undefined : { weight: roll[voter]![2], vote, counted, problem },
+    tally,
+    crossChecked: tally !== undefined && isCrossChecked(dossier),
+    failure: failure && {
+      reason: failure.reason,
+      message: [FAILURES[failure.reason], afterword].join(' ').trim(),
+    },
+  }
+}

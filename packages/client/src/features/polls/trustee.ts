@@ -1,0 +1,210 @@
+import { concatBytes } from '@noble/hashes/utils.js'
+import { ballotLayout, isShare, SHARE_BYTES } from '@sotto/he-wasm/polls'
+import {
+  ballotTranscript,
+  type Objection,
+  pack,
+  POLL_LIMITS,
+  type Step,
+  transcript,
+  unpack,
+} from '@sotto/protocol'
+import type { CryptoWorker } from '../crypto-worker.ts'
+import { digestOf, equalBytes, randomBytes } from '../../session/crypto.ts'
+import { createHpkeKeys, openWith, sealTo } from '../../session/hpke.ts'
+import { announcementDigest, type PollTranscript } from './poll-transcript.ts'
+import { commonSeedOf, Deal, jointKeyOf, Offer } from './joint-key.ts'
+import type { Steps } from './step-runner.ts'
+
+export interface TrusteeOptions {
+  dossier: PollTranscript
+  /** This trustee's place in the notice. */
+  me: number
+  workshop: () => CryptoWorker
+  say: (step: Step, body: Uint8Array) => void
+  fetch(voters: number[]): void
+}
+
+class ObjectionError extends Error {
+  readonly objection: Objection
+
+  constructor(objection: Objection) {
+    super(objection)
+    this.objection = objection
+  }
+}
+
+function insist(condition: unknown, objection: Objection): asserts condition {
+  if (!condition) throw new ObjectionError(objection)
+}
+
+const isRising = (numbers: readonly number[]): boolean =>
+  numbers.every((one, i) => i === 0 || one > numbers[i - 1]!)
+
+/** One trustee's part in one poll. It believes neither the leader nor the server, and its steps run only once. */
+export class Trustee {
+  /** By each share's number. They are let go once they have been used. */
+  readonly shares = new Map<number, Uint8Array>()
+  readonly #options: TrusteeOptions
+  readonly #dossier: PollTranscript
+  /** Those that have been asked for, and have or have not come. */
+  #ballots = new Map<number, Uint8Array | undefined>()
+
+  constructor(options: TrusteeOptions) {
+    this.#options = options
+    this.#dossier = options.dossier
+  }
+
+  receiveBallot(voter: number, ballot: Uint8Array): void {
+    if (this.#ballots.has(voter)) this.#ballots.set(voter, this.#ballots.get(voter) ?? ballot)
+  }
+
+  /** After a lost connection. */
+  fetchMissingBallots(): void {
+    const missing = [...this.#ballots].flatMap(([voter, ballot]) => (ballot ? [] : voter))
+    if (missing.length > 0) this.#options.fetch(missing)
+  }
+
+  async *steps(): Steps {
+    try {
+      yield* this.#makeKey()
+      yield* this.#signList()
+      yield* this.#signSet()
+      yield* this.#open()
+    } catch (error) {
+      if (!(error instanceof ObjectionError)) throw error
+      this.#options.say('refusal', pack(error.objection))
+    } finally {
+      this.shares.clear()
+    }
+  }
+
+  /** Seeds, and then parts of the public key, are each pledged before any is shown. So nobody can choose theirs to suit. */
+  async *#makeKey(): Steps {
+    const [dossier, { me, say, workshop }] = [this.#dossier, this.#options]
+    const pledgeOf = (trustee: number, body: Uint8Array): Uint8Array =>
+      digestOf('pledge', dossier.id, trustee, body)
+    const [{ hpkeKey, hpkeKeys }, seed] = [await createHpkeKeys(), randomBytes(32)]
+    const offer = pack({ hpkeKey, seedDigest: pledgeOf(me, seed) })
+    say('offer', offer)
+    yield () => dossier.allStatements('offer')
+    const offers = dossier.allStatements('offer')!.map((body) => unpack(Offer, body))
+    insist(
+      offers.every((one) => one !== undefined) && equalBytes(dossier.statement('offer', me)!, offer),
+      'broken-pledge',
+    )
+
+    say('seed', seed)
+    yield () => dossier.allStatements('seed')
+    insist(
+      dossier
+        .allStatements('seed')!
+        .every((body, one) => equalBytes(pledgeOf(one, body), offers[one]!.seedDigest)),
+      'broken-pledge',
+    )
+
+    const commonSeed = commonSeedOf(dossier)
+    const numbers = this.#between(me, me)
+    const { shares, publicKey } = await workshop().dealShares(commonSeed, numbers.length)
+    numbers.forEach((number, i) => this.shares.set(number, shares[i]!))
+    const infoFor = (dealer: number, holder: number): Uint8Array =>
+      transcript('shares', commonSeed, dealer, holder)
+    const parcels: Deal['parcels'] = []
+    for (const holder of dossier.trustees) {
+      const theirs = holder === me ? [] : this.#between(me, holder).map((number) => this.shares.get(number)!)
+      const parcel =
+        theirs.length > 0
+          ? await sealTo(offers[holder]!.hpkeKey, infoFor(me, holder), concatBytes(...theirs))
+          : null
+      insist(parcel !== undefined, 'bad-share')
+      parcels.push(parcel)
+    }
+    const deal = pack({ publicKey, parcels })
+    say('pledge', pledgeOf(me, deal))
+    yield () => dossier.allStatements('pledge')
+
+    say('deal', deal)
+    yield () => dossier.allStatements('deal')
+    for (const [dealer, body] of dossier.allStatements('deal')!.entries()) {
+      insist(equalBytes(pledgeOf(dealer, body), dossier.statement('pledge', dealer)!), 'broken-pledge')
+      const due = this.#between(dealer, me)
+      if (dealer === me || due.length === 0) continue
+      const parcel = unpack(Deal, body)?.parcels[me]
+      const dealt = parcel && (await openWith(hpkeKeys, infoFor(dealer, me), parcel))
+      insist(dealt?.length === due.length * SHARE_BYTES, 'bad-share')
+      due.forEach((number, i) => this.shares.set(number, dealt.slice(i * SHARE_BYTES, (i + 1) * SHARE_BYTES)))
+    }
+    const jointKey = jointKeyOf(dossier)
+    insist(jointKey && [...this.shares.values()].every(isShare), 'bad-share')
+    say('key', announcementDigest(jointKey))
+  }
+
+  /** Voters show no ballot until this is done, so none can be made from another's. */
+  async *#signList(): Steps {
+    const dossier = this.#dossier
+    yield () => dossier.announced('list')
+    const { commitments } = dossier.announced('list')!
+    insist(isRising(commitments.map(([voter]) => voter)), 'unsigned-ballot')
+    insist(
+      commitments.every(([voter, digest, signature]) => dossier.isSigned({ voter, digest, signature })),
+      'unsigned-ballot',
+    )
+    insist(commitments.length >= dossier.parameters.quorum, 'too-few-ballots')
+    this.#options.say('list', dossier.digestFor('list')!)
+  }
+
+  async *#signSet(): Steps {
+    const dossier = this.#dossier
+    yield () => dossier.announced('set')
+    const { voters, sum: claimed } = dossier.announced('set')!
+    const digests = new Map(dossier.announced('list')!.commitments.map(([voter, digest]) => [voter, digest]))
+    insist(isRising(voters) && voters.every((voter) => digests.has(voter)), 'unsigned-ballot')
+    insist(voters.length >= dossier.parameters.quorum, 'too-few-ballots')
+
+    const layout = ballotLayout(dossier.parameters.scaling.slots)
+    const sum = layout.zeros()
+    for (let at = 0; at < voters.length; at += POLL_LIMITS.fetch) {
+      this.#ballots = new Map(voters.slice(at, at + POLL_LIMITS.fetch).map((voter) => [voter, undefined]))
+      this.fetchMissingBallots()
+      yield () => [...this.#ballots.values()].every(Boolean)
+      for (const [voter, ballot] of this.#ballots) {
+        const term = layout.read(ballot!)
+        // The platform's hash, since these come to megabytes.
+        const digest = await crypto.subtle.digest(
+          'SHA-256',
+          new Uint8Array(ballotTranscript(dossier.id, voter, ballot!)),
+        )
+        insist(term && equalBytes(new Uint8Array(digest), digests.get(voter)!), 'wrong-ballot')
+        layout.add(sum, term)
+      }
+    }
+    this.#ballots.clear()
+    insist(equalBytes(layout.write(sum), claimed), 'wrong-total')
+    this.#options.say('set', dossier.digestFor('set')!)
+  }
+
+  async *#open(): Steps {
+    const [dossier, { say, workshop }] = [this.#dossier, this.#options]
+    const disputed = (): boolean =>
+      dossier.contradicted || dossier.isDisputed('list') || dossier.isDisputed('set')
+    yield () => disputed() || (dossier.isAgreed('set') && !dossier.failure)
+    insist(!disputed(), 'differing-sets')
+    const held = [...this.shares].sort(([a], [b]) => a - b).map(([, share]) => share)
+    this.shares.clear()
+    say(
+      'partials',
+      concatBytes(
+        ...(await workshop().decryptPartly(held, dossier.announced('set')!.sum, dossier.parameters.scaling)),
+      ),
+    )
+    yield () => dossier.contradicted
+    insist(false, 'second-opening')
+  }
+
+  /** The numbers of the shares that one trustee deals and the other holds. */
+  #between(dealer: number, holder: number): number[] {
+    return this.#dossier.parameters.shares.flatMap((share, number) =>
+      share.dealer === dealer && share.holders.includes(holder) ? number : [],
+    )
+  }
+}
