@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test'
-import { CHROMIUM } from './testbed/processes.ts'
+import { CHROMIUM } from './testbed/processes/sotto-server.ts'
 
 export default defineConfig({
   testDir: 'e2e',

@@ -1,6 +1,6 @@
-import { Coverage } from '../testbed/cheating/coverage.ts'
-import { PLANTED_FAULTS, search } from '../testbed/cheating/planted.ts'
-import { playMeeting } from '../testbed/cheating/script.ts'
+import { CheatingCoverage } from '../testbed/cheating/cheating-coverage.ts'
+import { PLANTED_FAULTS, findPlantedFault } from '../testbed/cheating/planted-faults.ts'
+import { playCheatedMeeting } from '../testbed/cheating/play-cheated-meeting.ts'
 import { round } from './figures.ts'
 
 const PROGRESS_EVERY = 100
@@ -10,10 +10,10 @@ const REPORTS_PRINTED = 3
 /** Meeting k has the seed `seed + k`, so any one can be played again alone. */
 export async function run({ count, seed }: { count: number; seed: number }): Promise<object> {
   const start = performance.now()
-  const coverage = new Coverage()
+  const coverage = new CheatingCoverage()
   const violatingSeeds: number[] = []
   for (let played = 0; played < count;) {
-    const finding = await playMeeting(seed + played, coverage)
+    const finding = await playCheatedMeeting(seed + played, coverage)
     if (finding && violatingSeeds.push(seed + played) <= REPORTS_PRINTED) console.error(finding.report)
     if (++played % PROGRESS_EVERY === 0) console.error(`${played} of ${count} meetings`)
   }
@@ -22,7 +22,7 @@ export async function run({ count, seed }: { count: number; seed: number }): Pro
   const planted: Record<string, object> = {}
   let plantedFound = true
   for (const fault of PLANTED_FAULTS) {
-    const found = await search(fault, seed)
+    const found = await findPlantedFault(fault, seed)
     plantedFound &&= found !== undefined
     planted[fault.name] = { invariant: fault.invariant, found: found !== undefined, seed: found?.seed }
     console.error(`Planted: ${fault.name}. ${found ? `Found with seed ${found.seed}.` : 'Not found.'}`)

@@ -4,9 +4,9 @@ import { connect } from '@nats-io/transport-node'
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import { CommandError } from '../apps/cli/src/terminal.ts'
 import { decode, Lease } from '../apps/sfu-mixer/src/core/cluster/messages.ts'
-import { type NatsServer, startNats } from '../testbed/nats.ts'
-import { type ServerProcess, spawnServer } from '../testbed/processes.ts'
-import { gatherTroupe, type Heard, openRooms } from '../testbed/troupe.ts'
+import { type NatsServer, startNats } from '../testbed/processes/nats.ts'
+import { type ServerProcess, spawnServer } from '../testbed/processes/sotto-server.ts'
+import { startBotMeeting, type HeardFrame, openRooms } from '../testbed/bots/bot-meeting.ts'
 import { quantile } from './cpu.ts'
 import { round, until } from './figures.ts'
 
@@ -83,10 +83,10 @@ interface Spell {
 class Meeting {
   frames = 0
   #wrongFrames = 0
-  #troupe!: Awaited<ReturnType<typeof gatherTroupe>>
+  #troupe!: Awaited<ReturnType<typeof startBotMeeting>>
   readonly #nats: NatsServer
-  readonly #latest = new Map<string, Heard>()
-  #spell: (Heard & { whole: boolean })[] | undefined
+  readonly #latest = new Map<string, HeardFrame>()
+  #spell: (HeardFrame & { whole: boolean })[] | undefined
 
   private constructor(nats: NatsServer) {
     this.#nats = nats
@@ -94,8 +94,8 @@ class Meeting {
 
   static async open(nats: NatsServer, entryOf: (index: number) => string): Promise<Meeting> {
     const meeting = new Meeting(nats)
-    const onHeard = (name: string, heard: Heard): void => meeting.#hear(name, heard)
-    const troupe = (meeting.#troupe = await gatherTroupe(entryOf(0), {
+    const onHeard = (name: string, heard: HeardFrame): void => meeting.#hear(name, heard)
+    const troupe = (meeting.#troupe = await startBotMeeting(entryOf(0), {
       names: NAMES,
       altered: ['Hal'],
       entryOf,
@@ -122,7 +122,7 @@ class Meeting {
       (await leases.get(Buffer.from(this.#troupe.invite.meeting).toString('hex')))!.value,
     ) as Lease
     // Listening in costs NATS a copy, so bytes are counted apart from the delay.
-    const spell: (Heard & { whole: boolean })[] = (this.#spell = [])
+    const spell: (HeardFrame & { whole: boolean })[] = (this.#spell = [])
     await sleep(MEASURE_MS)
     const delays = spell.map(({ tick, at }) => performance.timeOrigin + at - origin - (tick + 1) * batchMs)
     const whole = spell.filter((frame) => frame.whole).length
@@ -151,7 +151,7 @@ class Meeting {
     this.#troupe.leave()
   }
 
-  #hear(name: string, heard: Heard): void {
+  #hear(name: string, heard: HeardFrame): void {
     this.#latest.set(name, heard)
     if (!this.#spell) return
     const audible = audibleTo(name)

@@ -4,10 +4,10 @@ import { Participant, type Platform } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
 import { formatInvite, type Invite, parseInvite } from '@sotto/protocol'
 import type { Page } from 'puppeteer-core'
-import { spawnServer } from '../testbed/processes.ts'
-import { openRelay } from '../testbed/relay.ts'
+import { spawnServer } from '../testbed/processes/sotto-server.ts'
+import { openShapingProxy } from '../testbed/network/shaping-proxy.ts'
 import { amplitudeAt, toneSource } from '../testbed/tones.ts'
-import { deafToMutes } from '../testbed/altered.ts'
+import { ignoringMutes } from '../testbed/ignore-mutes.ts'
 import { round, until } from './figures.ts'
 import { inviteLinkIn, launchBrowser, openHostTab, press } from './tabs.ts'
 
@@ -31,7 +31,7 @@ interface Heard {
 
 export async function run(): Promise<object> {
   const server = await spawnServer()
-  const line = await openRelay(server.port, { upMbits: UPLINK_MBITS, oneWayMs: ONE_WAY_MS })
+  const line = await openShapingProxy(server.port, { upMbits: UPLINK_MBITS, oneWayMs: ONE_WAY_MS })
   const browser = await launchBrowser()
   const guests: Participant[] = []
   let crowd: ChildProcess | undefined
@@ -97,7 +97,7 @@ async function gather(invite: Invite, heard: Heard[]): Promise<Participant[]> {
   return [
     Participant.join(ears, invite, { name: 'Listener' }),
     Participant.join(await mouth('Honest'), invite, { name: 'Honest' }),
-    Participant.join(deafToMutes(await mouth('Altered')), invite, { name: 'Altered' }),
+    Participant.join(ignoringMutes(await mouth('Altered')), invite, { name: 'Altered' }),
   ]
 }
 

@@ -9,10 +9,10 @@ import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import { type Browser, launch, type Page } from 'puppeteer-core'
 import { CommandError } from '../apps/cli/src/terminal.ts'
 import { firefoxObstacle } from '../scripts/firefox.mjs'
-import { launchFirefox } from '../testbed/firefox.ts'
-import { CHROMIUM, spawnServer } from '../testbed/processes.ts'
+import { launchFirefox } from '../testbed/processes/firefox.ts'
+import { CHROMIUM, spawnServer } from '../testbed/processes/sotto-server.ts'
 import { Random } from '../testbed/random.ts'
-import { microphoneAt, nullSink, type SoundServer, startSoundServer } from '../testbed/sound-server.ts'
+import { microphoneAt, nullSink, type PulseAudio, startPulseAudio } from '../testbed/processes/pulseaudio.ts'
 import { round } from './figures.ts'
 import { joinAs } from './tabs.ts'
 
@@ -70,7 +70,7 @@ export async function run(): Promise<object> {
   for (const [name, launchBrowser] of Object.entries(BROWSERS)) {
     await using own = new AsyncDisposableStack()
     const sound = own.adopt(
-      await startSoundServer(nullSink(ROOM), nullSink(ELSEWHERE), microphoneAt(ROOM)),
+      await startPulseAudio(nullSink(ROOM), nullSink(ELSEWHERE), microphoneAt(ROOM)),
       (started) => started.stop(),
     )
     await pulse(sound, 'pactl', ['set-default-source', 'microphone'])
@@ -86,14 +86,14 @@ export async function run(): Promise<object> {
 }
 
 /** With real devices, and not muted as Puppeteer would have it. */
-function launchChromium({ env }: SoundServer): Promise<Browser> {
+function launchChromium({ env }: PulseAudio): Promise<Browser> {
   const args = CHROMIUM.args.filter((flag) => flag !== '--use-fake-device-for-media-stream')
   if (process.getuid?.() === 0) args.push('--no-sandbox')
   return launch({ ...CHROMIUM, args, env, ignoreDefaultArgs: ['--mute-audio'], networkEnabled: false })
 }
 
 /** Each figure is in dB, against the level at which the script talks. */
-async function measure(url: string, sound: SoundServer, browser: Browser, trial: Trial): Promise<object> {
+async function measure(url: string, sound: PulseAudio, browser: Browser, trial: Trial): Promise<object> {
   await using stack = new AsyncDisposableStack()
   await pulse(sound, 'pactl', ['set-default-sink', trial.choose ? ELSEWHERE : ROOM])
   const speech = babble(SECONDS.learning + SECONDS.measuring + 1, 1)
@@ -178,19 +178,14 @@ async function chooseSpeaker(page: Page, name: string): Promise<void> {
   await page.locator('button::-p-text(Done)').click()
 }
 
-async function pulse(
-  { env }: SoundServer,
-  tool: string,
-  args: string[],
-  input?: Float32Array,
-): Promise<void> {
+async function pulse({ env }: PulseAudio, tool: string, args: string[], input?: Float32Array): Promise<void> {
   const child = spawn(tool, args, { env, stdio: ['pipe', 'ignore', 'inherit'] })
   child.stdin.end(input && new Uint8Array(Int16Array.from(input, toInt16).buffer))
   const [code] = (await once(child, 'close')) as [number | null]
   if (code !== 0) throw new Error(`${tool} failed`)
 }
 
-function listenToRoom({ env }: SoundServer, meter: Meter): Disposable {
+function listenToRoom({ env }: PulseAudio, meter: Meter): Disposable {
   const child = spawn('parec', ['--device=microphone', ...RAW], { env, stdio: ['ignore', 'pipe', 'inherit'] })
   child.stdout.on('readable', () => {
     for (let bytes: Buffer | null; (bytes = child.stdout.read(2 * BLOCK) as Buffer | null);) {

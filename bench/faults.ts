@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { spawnServer, workerOf } from '../testbed/processes.ts'
-import { gatherTroupe, type Heard, openRooms } from '../testbed/troupe.ts'
+import { spawnServer, workerOf } from '../testbed/processes/sotto-server.ts'
+import { startBotMeeting, type HeardFrame, openRooms } from '../testbed/bots/bot-meeting.ts'
 import { round, until } from './figures.ts'
 
 /** The main room first. */
@@ -21,10 +21,10 @@ const audibleTo = (name: string): string[] =>
 
 export async function run(): Promise<object> {
   let server = await spawnServer()
-  const latest = new Map<string, Heard>()
+  const latest = new Map<string, HeardFrame>()
   const counts = { framesChecked: 0, wrongRoomFrames: 0, mutedVoiceFrames: 0 }
   let checking = false
-  function onHeard(name: string, heard: Heard): void {
+  function onHeard(name: string, heard: HeardFrame): void {
     latest.set(name, heard)
     if (!checking) return
     counts.framesChecked++
@@ -41,7 +41,7 @@ export async function run(): Promise<object> {
     return round((performance.now() - since) / 1000)
   }
 
-  const troupe = await gatherTroupe(server.url, { names: NAMES, altered: ['Hal'], onHeard })
+  const troupe = await startBotMeeting(server.url, { names: NAMES, altered: ['Hal'], onHeard })
   try {
     openRooms(troupe, ROOMS, MUTED)
     await secondsUntilSound(performance.now())

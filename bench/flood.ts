@@ -1,7 +1,7 @@
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { GapCounter, gatherTroupe } from '../testbed/troupe.ts'
+import { GapCounter, startBotMeeting } from '../testbed/bots/bot-meeting.ts'
 import { NUISANCES } from './nuisances.ts'
 import { watchedServer } from './watched-server.ts'
 
@@ -22,7 +22,7 @@ export async function run(): Promise<object> {
 async function endure(name: string): Promise<{ framesLost: number; [figure: string]: unknown }> {
   const server = await watchedServer()
   let gaps = new GapCounter()
-  const troupe = await gatherTroupe(server.url, {
+  const troupe = await startBotMeeting(server.url, {
     names: ['Speaker', 'Listener'],
     leadMs: TAB_LEAD_MS,
     onHeard: (who, { tick, voices }) => who === 'Listener' && gaps.add(tick, voices.includes('Speaker')),

@@ -1,6 +1,6 @@
-import { playMeeting } from '../testbed/model/script.ts'
-import { STAND_IN } from '../testbed/model/stand-in.ts'
-import { Tally } from '../testbed/model/tally.ts'
+import { playModelMeeting } from '../testbed/model/play-model-meeting.ts'
+import { PLAINTEXT_SUITE } from '../testbed/simulation/plaintext-suite.ts'
+import { ModelCoverage } from '../testbed/model/model-coverage.ts'
 import { round } from './figures.ts'
 
 const PROGRESS_EVERY = 100
@@ -8,11 +8,11 @@ const PROGRESS_EVERY = 100
 /** Meeting k has the seed `seed + k`, so any one can be played again alone. It stops at the first difference. */
 export async function run({ count, seed }: { count: number; seed: number }): Promise<object> {
   const start = performance.now()
-  const tally = new Tally()
+  const tally = new ModelCoverage()
   let meetings = 0
   let difference: string | undefined
   while (meetings < count && !difference) {
-    difference = await playMeeting(seed + meetings++, tally, STAND_IN)
+    difference = await playModelMeeting(seed + meetings++, tally, PLAINTEXT_SUITE)
     if (meetings % PROGRESS_EVERY === 0) console.error(`${meetings} of ${count} meetings`)
   }
   if (difference) {

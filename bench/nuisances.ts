@@ -5,7 +5,7 @@ import { createHostRecord, type MediaPipe, Participant } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
 import { suiteOf } from '@sotto/he-wasm'
 import { DEFAULT_SETTINGS, encodeMessage, LIMITS, MASK_PIECE_BYTES, pack } from '@sotto/protocol'
-import { RawClient } from '../testbed/raw-client.ts'
+import { RawClient } from '../testbed/bots/raw-client.ts'
 
 const BACKLOG_BYTES = 1e6
 

@@ -12,8 +12,8 @@ import { CommandError } from '../apps/cli/src/terminal.ts'
 import { placeOf } from '../apps/sfu-mixer/src/core/cluster/tree.ts'
 import { noiseVariance } from '../packages/he-wasm/src/compact/noise.ts'
 import { parametersOf } from '../packages/he-wasm/src/compact/parameters.ts'
-import { SimulatedCluster } from '../testbed/cluster.ts'
-import { type Actor, inviteFrom, Simulation } from '../testbed/simulation.ts'
+import { SimulatedCluster } from '../testbed/simulation/simulated-cluster.ts'
+import { type Actor, inviteFrom, Simulation } from '../testbed/simulation/simulation.ts'
 import { round } from './figures.ts'
 import { Extra } from './plan/extra.ts'
 
@@ -64,7 +64,7 @@ export async function run({ people }: { people: number }): Promise<object> {
   const [sentBefore, downBefore, listenerBefore, since] = [
     sent(),
     extras.at(-1)!.bytesDown,
-    listener.wire.busyMs,
+    listener.network.busyMs,
     listener.heard.length,
   ]
   await sim.run(STEADY_MS)
@@ -106,7 +106,7 @@ export async function run({ people }: { people: number }): Promise<object> {
       steadyUpMbits: mbits(steady.up, STEADY_MS),
       steadyDownMbits: mbits(steady.down, STEADY_MS),
     },
-    listenerPercentOfCore: round((100 * (listener.wire.busyMs - listenerBefore)) / STEADY_MS, 1),
+    listenerPercentOfCore: round((100 * (listener.network.busyMs - listenerBefore)) / STEADY_MS, 1),
     noiseMarginSigmas: marginFor(SPEAKERS),
     delay: {
       hopMs: HOP_MS,
@@ -133,7 +133,7 @@ function peoplePerNode(people: number): { byProcessor: number; byNetwork: number
 }
 
 /** `read` gives what has crossed the socket, and the time spent on it, since the last reading. */
-function meterOf({ wire }: Actor): { read(): { up: number; down: number; busyMs: number } } {
+function meterOf({ network: wire }: Actor): { read(): { up: number; down: number; busyMs: number } } {
   let bytes = { up: 0, down: 0 }
   wire.tamper = (packet) => {
     if (packet.channel === 'socket') bytes[packet.direction] += packet.bytes.length

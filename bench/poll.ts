@@ -5,7 +5,7 @@ import { createHostRecord, Participant, type PollPlan, type Tally } from '@sotto
 import { nodePlatform } from '@sotto/client/node'
 import { DEFAULT_SETTINGS, POLL_LIMITS } from '@sotto/protocol'
 import { CommandError } from '../apps/cli/src/terminal.ts'
-import { spawnServer } from '../testbed/processes.ts'
+import { spawnServer } from '../testbed/processes/sotto-server.ts'
 import { round, spread, until } from './figures.ts'
 import { keyFigures, PAPER } from './poll/keys.ts'
 import { OPTIONS, RANGE, voteOf, weightOf } from './poll/votes.ts'

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Participant } from '@sotto/client'
-import { crowd } from '../testbed/crowd.ts'
-import { GapCounter, gatherTroupe, type Troupe } from '../testbed/troupe.ts'
+import { joinLoadGuests } from '../testbed/bots/load-guests.ts'
+import { GapCounter, startBotMeeting, type BotMeeting } from '../testbed/bots/bot-meeting.ts'
 import { round } from './figures.ts'
 import { type Vitals, watchedServer } from './watched-server.ts'
 
@@ -16,7 +16,7 @@ export async function run({ minutes }: { minutes: number }): Promise<object> {
   const server = await watchedServer()
   const gaps = new GapCounter()
   let counting = false
-  const troupe = await gatherTroupe(server.url, {
+  const troupe = await startBotMeeting(server.url, {
     names: ['Host', 'Stayer'],
     onHeard: (name, { tick, voices }) =>
       counting && name === 'Stayer' && gaps.add(tick, voices.includes('Host')),
@@ -32,7 +32,7 @@ export async function run({ minutes }: { minutes: number }): Promise<object> {
     const start = performance.now()
     let visits = 0
     while (samples.length < SAMPLES) {
-      visitors.push(...(await crowd(troupe.invite, [`Visitor ${++visits}`])))
+      visitors.push(...(await joinLoadGuests(troupe.invite, [`Visitor ${++visits}`])))
       await Promise.all([sleep(VISIT_EVERY_MS), stir(troupe, visits, server.url)])
       if (visitors.length > VISITORS_AT_ONCE) visitors.shift()!.leave()
       if (performance.now() - start < (60_000 * minutes * (samples.length + 1)) / SAMPLES) continue
@@ -61,7 +61,7 @@ export async function run({ minutes }: { minutes: number }): Promise<object> {
   }
 }
 
-async function stir({ host, participants }: Troupe, visits: number, url: string): Promise<void> {
+async function stir({ host, participants }: BotMeeting, visits: number, url: string): Promise<void> {
   const visitor = participants[0]!.view.people.findLast(({ name }) => name.startsWith('Visitor'))
   if (visitor && visits % EVERY.move === 0) host.move(visitor.member, 1)
   if (visitor && visits % EVERY.removal === 0) {
@@ -69,7 +69,7 @@ async function stir({ host, participants }: Troupe, visits: number, url: string)
     host.setWaitingRoom(false)
   }
   if (visits % EVERY.otherMeeting === 0) {
-    const other = await gatherTroupe(url, { names: ['Other'], onHeard() {} })
+    const other = await startBotMeeting(url, { names: ['Other'], onHeard() {} })
     other.host.end()
     await other.participants[0]!.until(({ ending }) => ending)
   }

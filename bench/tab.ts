@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Browser, Page } from 'puppeteer-core'
-import { spawnServer } from '../testbed/processes.ts'
-import { openRelay, routeThrough } from '../testbed/relay.ts'
-import { gatherTroupe } from '../testbed/troupe.ts'
+import { spawnServer } from '../testbed/processes/sotto-server.ts'
+import { openShapingProxy, routeThrough } from '../testbed/network/shaping-proxy.ts'
+import { startBotMeeting } from '../testbed/bots/bot-meeting.ts'
 import { round } from './figures.ts'
 import { joinAs, launchBrowser, linkThrough } from './tabs.ts'
 
@@ -16,8 +16,8 @@ const CPU_MS = 60_000
 export async function run({ minutes }: { minutes: number }): Promise<object> {
   await using stack = new AsyncDisposableStack()
   const server = stack.adopt(await spawnServer(), (started) => started.stop())
-  const relay = stack.adopt(await openRelay(server.port, LINE), (opened) => opened.close())
-  const troupe = stack.adopt(await gatherTroupe(server.url, { names: ['Host'], onHeard() {} }), (all) =>
+  const relay = stack.adopt(await openShapingProxy(server.port, LINE), (opened) => opened.close())
+  const troupe = stack.adopt(await startBotMeeting(server.url, { names: ['Host'], onHeard() {} }), (all) =>
     all.leave(),
   )
   const { host, participants } = troupe

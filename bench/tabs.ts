@@ -1,6 +1,6 @@
 import { type Browser, launch, type Page } from 'puppeteer-core'
-import { CHROMIUM } from '../testbed/processes.ts'
-import { type Relay, routeThrough } from '../testbed/relay.ts'
+import { CHROMIUM } from '../testbed/processes/sotto-server.ts'
+import { type ShapingProxy, routeThrough } from '../testbed/network/shaping-proxy.ts'
 
 /** Not Playwright, which copies every WebSocket message out of the page at a cost that would be measured. */
 export function launchBrowser(...more: string[]): Promise<Browser> {
@@ -9,7 +9,7 @@ export function launchBrowser(...more: string[]): Promise<Browser> {
 }
 
 /** A host in a real tab, with a tone for a voice, who reaches the server through a slow line. */
-export async function openHostTab(browser: Browser, line: Relay, hz: number): Promise<Page> {
+export async function openHostTab(browser: Browser, line: ShapingProxy, hz: number): Promise<Page> {
   const page = await browser.newPage()
   await page.evaluateOnNewDocument((frequency) => {
     // In the app's own context: a second one would have a second clock, and slip against the first.
@@ -25,7 +25,7 @@ export async function openHostTab(browser: Browser, line: Relay, hz: number): Pr
 }
 
 /** With the waiting room off. */
-export async function hostIn(page: Page, line: Relay): Promise<void> {
+export async function hostIn(page: Page, line: ShapingProxy): Promise<void> {
   await page.goto(`http://127.0.0.1:${line.tcpPort}/`)
   await page.locator('button::-p-text(New meeting)').click()
   await joinAs(page, 'Host')
@@ -38,7 +38,7 @@ export async function joinAs(page: Page, name: string): Promise<void> {
 }
 
 /** The same link, for a tab that reaches the server through a relay. */
-export function linkThrough(line: Relay, link: string): string {
+export function linkThrough(line: ShapingProxy, link: string): string {
   return `http://127.0.0.1:${line.tcpPort}/join${new URL(link).hash}`
 }
 

@@ -4,7 +4,7 @@ import { once } from 'node:events'
 import { startServer } from '@sotto/sfu-mixer'
 import type { Stats } from '@sotto/sfu-mixer/core'
 import { workerPath } from '../scripts/mediasoup-worker/locate.mjs'
-import { workerOf } from '../testbed/processes.ts'
+import { workerOf } from '../testbed/processes/sotto-server.ts'
 import { heldMegabytes, round } from './figures.ts'
 
 export interface Vitals {

@@ -1,7 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { decodeWav, encodeWav } from '@sotto/audio/wav'
-import { Bot } from './support/bot.ts'
+import { ToneBot } from './support/tone-bot.ts'
 import { expect, test, TONES } from './support/fixtures.ts'
 
 const RATE = 16_000
@@ -49,7 +49,7 @@ test('no recording replaces another, and recorders leave when only bots are left
   server,
   sotto,
 }, info) => {
-  const ada = new Bot('Ada')
+  const ada = new ToneBot('Ada')
   const link = await ada.host(server.url)
   const paths = ['m.wav', 'm-2.wav', 'm-3.wav'].map((name) => info.outputPath(name))
   const earlier = Buffer.from(encodeWav(new Int16Array(RATE).fill(7), RATE))
@@ -75,7 +75,7 @@ test('a recording has a silence, and says so, for the time that its server was d
   sotto,
 }, info) => {
   const server = await serve(0, '--max-load-percent', '1000')
-  const ada = new Bot('Ada')
+  const ada = new ToneBot('Ada')
   const link = await ada.host(server.url)
   // Scripts make such an empty file with mktemp.
   const path = info.outputPath('m.wav')

@@ -1,6 +1,6 @@
 import { findServer } from '../scripts/test-servers.mjs'
-import { lineTo, startNats } from '../testbed/nats.ts'
-import { Bot } from './support/bot.ts'
+import { openNatsProxy, startNats } from '../testbed/processes/nats.ts'
+import { ToneBot } from './support/tone-bot.ts'
 import { expect, test } from './support/fixtures.ts'
 
 test.skip(!findServer('nats-server'), 'nats-server is not installed')
@@ -50,8 +50,8 @@ test('through a partition and a restart of NATS, each node mixes its own people 
   serve,
 }) => {
   let nats = await startNats()
-  using line = await lineTo(nats)
-  const [ada, ben, cleo] = ['Ada', 'Ben', 'Cleo'].map((name) => new Bot(name))
+  using line = await openNatsProxy(nats)
+  const [ada, ben, cleo] = ['Ada', 'Ben', 'Cleo'].map((name) => new ToneBot(name))
   const cutOff = () => [ada, ben].map(({ participant }) => participant.view.cutOff)
   async function expectApartUntil(mend, told) {
     await expect.poll(cutOff).toEqual(told)

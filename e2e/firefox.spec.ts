@@ -1,16 +1,16 @@
 import { joinAs } from '../bench/tabs.ts'
 import { isDebian } from '../scripts/apt.mjs'
 import { firefoxObstacle } from '../scripts/firefox.mjs'
-import { launchFirefox } from '../testbed/firefox.ts'
-import { microphoneAt, nullSink, startSoundServer } from '../testbed/sound-server.ts'
+import { launchFirefox } from '../testbed/processes/firefox.ts'
+import { microphoneAt, nullSink, startPulseAudio } from '../testbed/processes/pulseaudio.ts'
 import { test as base, expect, TONES } from './support/fixtures.ts'
-import { installSoundCard } from './support/sound-card.ts'
-import { Tab } from './support/tab.ts'
+import { installFakeSoundCard } from './support/fake-sound-card.ts'
+import { BrowserTab } from './support/browser-tab.ts'
 
 const test = base.extend({
   // oxlint-disable-next-line no-empty-pattern
   firefox: async ({}, provide) => {
-    const sound = await startSoundServer(nullSink('speaker'), microphoneAt('speaker'))
+    const sound = await startPulseAudio(nullSink('speaker'), microphoneAt('speaker'))
     try {
       const firefox = await launchFirefox(sound)
       await provide(firefox)
@@ -42,9 +42,9 @@ test('Firefox joins a meeting with Chromium, and each hears the other', async ({
   // It also runs this in a blank page, which has no devices.
   await page.evaluateOnNewDocument(`if (navigator.mediaDevices) {
     (${String(holdMicrophone)})();
-    (${String(installSoundCard)})(${TONES.Ben})
+    (${String(installFakeSoundCard)})(${TONES.Ben})
   }`)
-  const [ada, ben] = [await openTab('Ada'), new Tab(page, 'Ben')]
+  const [ada, ben] = [await openTab('Ada'), new BrowserTab(page, 'Ben')]
 
   await page.goto(await ada.host(server.url))
   await joinAs(page, 'Ben')

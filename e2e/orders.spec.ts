@@ -3,7 +3,7 @@ import { Participant } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
 import { parseInvite } from '@sotto/protocol'
 import { expect, test } from './support/fixtures.ts'
-import { tapWire } from './support/wire.ts'
+import { interceptSocket } from './support/intercept-socket.ts'
 
 const storedIn = ({ page }) => page.evaluate(() => Object.fromEntries(Object.entries(localStorage)))
 
@@ -22,7 +22,7 @@ test('End during a reconnect is shown as waiting, and then carried out @long', a
   crowd,
 }) => {
   const ada = await openTab('Ada')
-  const wire = await tapWire(ada)
+  const wire = await interceptSocket(ada)
   const [ben] = await crowd(['Ben'], await ada.host(server.url), ada)
   await wire.cut()
   await expect(ada.notices).toContainText('The connection was lost')
@@ -42,7 +42,7 @@ test('a host’s old device is told, stays out, and shows the order that it coul
   crowd,
 }) => {
   const first = await openTab('Ada')
-  const wire = await tapWire(first)
+  const wire = await interceptSocket(first)
   const link = await first.host(server.url)
   const [ben] = await crowd(['Ben'], link, first)
   const stored = await storedIn(first)
@@ -144,7 +144,7 @@ test('the server’s unsigned word that one was removed, or that it is over, is 
 }) => {
   const ada = await startBot('Ada')
   const ben = await openTab('Ben')
-  const wire = await tapWire(ben)
+  const wire = await interceptSocket(ben)
   await ben.walkIn(await ada.host(server.url))
   for (const reason of ['removed', 'ended']) {
     await ada.hears('Ben')
@@ -164,7 +164,7 @@ test('a message for a room that has closed on its way is marked as not sent @lon
 }) => {
   const ada = await startBot('Ada')
   const ben = await openTab('Ben')
-  const wire = await tapWire(ben)
+  const wire = await interceptSocket(ben)
   await ben.walkIn(await ada.host(server.url))
   const { host } = ada.participant
   host.addRoom()

@@ -1,23 +1,23 @@
 // Draws the pictures in docs/images from a real meeting: `npm run screenshots`.
 import { fileURLToPath } from 'node:url'
 import { chromium, expect } from '@playwright/test'
-import { CHROMIUM, spawnServer } from '../testbed/processes.ts'
-import { Bot } from './support/bot.ts'
-import { TONES } from './support/listener.ts'
-import { installSoundCard } from './support/sound-card.ts'
-import { Tab } from './support/tab.ts'
+import { CHROMIUM, spawnServer } from '../testbed/processes/sotto-server.ts'
+import { ToneBot } from './support/tone-bot.ts'
+import { TONES } from './support/tone-listener.ts'
+import { installFakeSoundCard } from './support/fake-sound-card.ts'
+import { BrowserTab } from './support/browser-tab.ts'
 
 const server = await spawnServer()
 const browser = await chromium.launch(CHROMIUM)
 const page = await browser.newPage({ viewport: { width: 1200, height: 720 } })
-await page.addInitScript(installSoundCard, TONES.Ada)
-const host = new Tab(page, 'Ada')
+await page.addInitScript(installFakeSoundCard, TONES.Ada)
+const host = new BrowserTab(page, 'Ada')
 const shoot = (name) =>
   page.screenshot({ path: fileURLToPath(new URL(`../docs/images/${name}.png`, import.meta.url)) })
 
 const link = await host.host(server.url)
 await host.speakThroughMoves()
-const guests = ['Ben', 'Cleo', 'Dev', 'Eli', 'Fay'].map((name) => new Bot(name))
+const guests = ['Ben', 'Cleo', 'Dev', 'Eli', 'Fay'].map((name) => new ToneBot(name))
 for (const guest of guests) {
   await guest.join(link, { bot: false, muted: guest.name !== 'Ben' })
   if (guest.name !== 'Fay') await host.button(`Admit ${guest.name}`).click()

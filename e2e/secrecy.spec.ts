@@ -1,5 +1,5 @@
 import { parseInvite } from '@sotto/protocol'
-import { disguisesOf } from '../testbed/packets.ts'
+import { encodingsOf } from '../testbed/simulation/packets.ts'
 import { expect, test } from './support/fixtures.ts'
 
 /** Runs in a tab. It keeps the keys that the page hands to its workers. */
@@ -51,7 +51,7 @@ test('the server receives no name, no invite secret and no key, and frames of on
     ),
   )
   const everything = Buffer.concat([...server.received, Buffer.from(http.join())])
-  const leaks = (secret) => disguisesOf(secret).some((disguise) => everything.includes(disguise))
+  const leaks = (secret) => encodingsOf(secret).some((disguise) => everything.includes(disguise))
   const { meeting, secret } = parseInvite(link)
   const secrets = [
     ada.name,

@@ -1,5 +1,5 @@
 import { mkdir, writeFile } from 'node:fs/promises'
-import { openStaticHost } from '../testbed/static-host.ts'
+import { openStaticHost } from '../testbed/network/static-host.ts'
 import { test as base, expect } from './support/fixtures.ts'
 
 const test = base.extend({

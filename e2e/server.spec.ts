@@ -1,6 +1,6 @@
 import { LIMITS } from '@sotto/protocol'
-import { workerOf } from '../testbed/processes.ts'
-import { RawClient } from '../testbed/raw-client.ts'
+import { workerOf } from '../testbed/processes/sotto-server.ts'
+import { RawClient } from '../testbed/bots/raw-client.ts'
 import { expect, test } from './support/fixtures.ts'
 
 const TOKEN = 'a token of some length'

@@ -6,9 +6,9 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { toInt16 } from '@sotto/audio'
 import { encodeWav } from '@sotto/audio/wav'
 import type { Browser, Page } from 'puppeteer-core'
-import type { Conditions } from '../../testbed/path.ts'
-import { spawnServer } from '../../testbed/processes.ts'
-import { openRelay, type Relay, routeThrough } from '../../testbed/relay.ts'
+import type { NetworkConditions } from '../../testbed/network/traffic-shaper.ts'
+import { spawnServer } from '../../testbed/processes/sotto-server.ts'
+import { openShapingProxy, type ShapingProxy, routeThrough } from '../../testbed/network/shaping-proxy.ts'
 import { hostIn, inviteLinkIn, joinAs, launchBrowser, linkThrough } from '../tabs.ts'
 import { startOpusServer } from './opus.ts'
 import { installTaps, type Point, record, type Take } from './taps.ts'
@@ -23,7 +23,7 @@ export const LINKS = {
   loss3: { ...FAR, loss: 0.03 },
   loss5: { ...FAR, loss: 0.05 },
   bursts: { ...FAR, bursts: { ms: 60, everyMs: 2000 } },
-} satisfies Record<string, Conditions>
+} satisfies Record<string, NetworkConditions>
 export type LinkName = keyof typeof LINKS
 
 /** Time for lanes to open, and for buffers to find their size. */
@@ -45,7 +45,7 @@ export async function recordCalls(
   const server = stack.adopt(await spawnServer(), (started) => started.stop())
   const opus = stack.adopt(await startOpusServer(server.port + 1), (started) => started.close())
   const relays = await Promise.all(
-    [server, server, opus, opus].map(({ port }, i) => openRelay(port, {}, 1 + (i % 2))),
+    [server, server, opus, opus].map(({ port }, i) => openShapingProxy(port, {}, 1 + (i % 2))),
   )
   for (const relay of relays) stack.defer(() => relay.close())
   // Two browsers, since one would take the listener's sound for the speaker's echo.
@@ -86,7 +86,7 @@ export async function recordCalls(
   return takes as Record<LinkName, Takes>
 }
 
-async function openTab(browser: Browser, { udpPort }: Relay, point: Point): Promise<Page> {
+async function openTab(browser: Browser, { udpPort }: ShapingProxy, point: Point): Promise<Page> {
   const page = await browser.newPage()
   // The tap is a worklet of its own, which the app's policy would refuse.
   await page.setBypassCSP(true)

@@ -10,7 +10,7 @@ import {
 } from '@sotto/protocol'
 import type { Connection, Hub } from '@sotto/sfu-mixer/core'
 import { createKnock } from '../../packages/client/src/session/admission.ts'
-import type { Scheduler } from '../../testbed/scheduler.ts'
+import type { VirtualScheduler } from '../../testbed/simulation/virtual-scheduler.ts'
 
 const FINGERPRINT = { algorithm: 'sha-256', value: Array(32).fill('00').join(':') } as const
 const STATUS = encodeMessage({ type: 'status', body: new Uint8Array(STATUS_BYTES) })
@@ -24,10 +24,10 @@ export class Extra {
   bytesDown = 0
   hears = false
   readonly #connection: Connection
-  readonly #scheduler: Scheduler
+  readonly #scheduler: VirtualScheduler
   #admitted = false
 
-  constructor(hub: Hub, scheduler: Scheduler, invite: Invite, number: number) {
+  constructor(hub: Hub, scheduler: VirtualScheduler, invite: Invite, number: number) {
     this.#scheduler = scheduler
     const address = String(number)
     const send = (bytes: Uint8Array): void => {

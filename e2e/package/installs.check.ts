@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { decodeWav, encodeWav } from '@sotto/audio/wav'
 import { ROOT } from '../../scripts/paths.mjs'
 import { expect, TONES } from '../support/fixtures.ts'
-import { voicesIn } from '../support/listener.ts'
+import { voicesIn } from '../support/tone-listener.ts'
 import { test } from './fixtures.ts'
 import { megabytesOf, processTree } from './process-tree.ts'
 

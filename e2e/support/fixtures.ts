@@ -3,12 +3,12 @@ import { fileURLToPath } from 'node:url'
 import { test as base, expect } from '@playwright/test'
 import { startServer } from '@sotto/sfu-mixer'
 import { workerPath } from '../../scripts/mediasoup-worker/locate.mjs'
-import { spawnServer } from '../../testbed/processes.ts'
-import { openRelay, routeThrough } from '../../testbed/relay.ts'
-import { Bot } from './bot.ts'
-import { TONES } from './listener.ts'
-import { installSoundCard } from './sound-card.ts'
-import { Tab } from './tab.ts'
+import { spawnServer } from '../../testbed/processes/sotto-server.ts'
+import { openShapingProxy, routeThrough } from '../../testbed/network/shaping-proxy.ts'
+import { ToneBot } from './tone-bot.ts'
+import { TONES } from './tone-listener.ts'
+import { installFakeSoundCard } from './fake-sound-card.ts'
+import { BrowserTab } from './browser-tab.ts'
 
 export { expect, TONES }
 
@@ -40,8 +40,8 @@ export const test = base.extend({
       const page = await (context ?? contexts.at(-1)).newPage()
       page.on('pageerror', (error) => errors.push(`${name}: ${error.message}`))
       page.on('console', (line) => /Content Security Policy/.test(line.text()) && errors.push(line.text()))
-      await page.addInitScript(installSoundCard, TONES[name])
-      return new Tab(page, name)
+      await page.addInitScript(installFakeSoundCard, TONES[name])
+      return new BrowserTab(page, name)
     })
     for (const context of contexts) await context.close()
     expect(errors).toEqual([])
@@ -62,7 +62,7 @@ export const test = base.extend({
   relayFor: async ({ server }, provide) => {
     const relays = []
     await provide(async ({ page }, conditions, keepTcp) => {
-      const relay = await openRelay(Number(new URL(server.url).port), conditions)
+      const relay = await openShapingProxy(Number(new URL(server.url).port), conditions)
       relays.push(relay)
       await page.addInitScript(routeThrough, { udpPort: relay.udpPort, keepTcp })
       return {
@@ -79,7 +79,7 @@ export const test = base.extend({
   admitBot: async ({}, provide) => {
     const bots = []
     await provide(async (name, link, host, alter) => {
-      const bot = new Bot(name)
+      const bot = new ToneBot(name)
       bots.push(bot)
       await bot.join(link, {}, alter)
       await host.button(`Admit ${name}`).click()
@@ -93,7 +93,7 @@ export const test = base.extend({
   startBot: async ({}, provide) => {
     const bots = []
     await provide(async (name, link, profile) => {
-      const bot = new Bot(name)
+      const bot = new ToneBot(name)
       bots.push(bot)
       if (link) await bot.join(link, profile)
       return bot

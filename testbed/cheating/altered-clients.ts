@@ -6,7 +6,7 @@ import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
 import { mutateValue } from '../fuzz/mutate-value.ts'
 import type { Random } from '../random.ts'
 import { patch, together, type Undo } from './patch.ts'
-import { currentTab } from './tab.ts'
+import { currentTab } from '../simulation/simulated-tab.ts'
 
 const Signals = Status.pick({ muted: true, hand: true, help: true })
 

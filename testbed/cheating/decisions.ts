@@ -1,11 +1,11 @@
-import type { Person } from './person.ts'
-import type { Tab } from './tab.ts'
+import type { SimulatedPerson } from '../simulation/simulated-person.ts'
+import type { SimulatedTab } from '../simulation/simulated-tab.ts'
 
 /** What leaders have ordered, by names such as `locked` and `Ben muted`. */
 export type Decisions = ReadonlyMap<string, boolean | number | string>
 
 /** Those that a leader holds now. */
-export function decisionsAt(leader: Tab, people: readonly Person[]): Decisions {
+export function decisionsAt(leader: SimulatedTab, people: readonly SimulatedPerson[]): Decisions {
   const { locked, waitingRoom, muteOnEntry, links, breakouts, people: known } = leader.ledger!
   const { waiting, coHosts } = leader.participant.host!.view
   return new Map(

@@ -2,7 +2,7 @@ import { inspect } from 'node:util'
 import { Random } from '../random.ts'
 
 /** A parser, with whatever it keeps from one input to the next. */
-export interface Subject<Input> {
+export interface Harness<Input> {
   next(): Input | Promise<Input>
   /** Gives whether the input was accepted. */
   feed(input: Input): boolean | Promise<boolean>
@@ -16,11 +16,11 @@ export interface Target {
   takesAll?: boolean
   /** Expensive arithmetic behind a parser gets one input for every so many that a parser gets. */
   oneIn?: number
-  open(random: Random): Subject<unknown>
+  open(random: Random): Harness<unknown>
 }
 
 /** Ties `feed` to what `next` gives, so that targets of any input can share a list. */
-export function subject<Input>(parser: Subject<Input>): Subject<unknown> {
+export function harness<Input>(parser: Harness<Input>): Harness<unknown> {
   return parser
 }
 
@@ -31,7 +31,7 @@ export class Fuzzer {
   crashes = 0
   firstCrash: string | undefined
   readonly #refusal: Target['refusal']
-  readonly #subject: Subject<unknown>
+  readonly #subject: Harness<unknown>
 
   constructor(target: Target, seed: number) {
     this.#refusal = target.refusal

@@ -1,12 +1,12 @@
 import { createHostRecord } from '@sotto/client'
 import { DEFAULT_SETTINGS, encodeMessage } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import { kindOf, messageIn } from '../packets.ts'
-import { inviteFrom } from '../simulation.ts'
-import { endingOf, rehearsal, namesSeenBy } from './stage.ts'
+import { kindOf, messageIn } from '../simulation/packets.ts'
+import { inviteFrom } from '../simulation/simulation.ts'
+import { endingOf, plaintextSimulation, namesSeenBy } from './helpers.ts'
 
 test('a guest waits, with no sound and no roster, until the host admits them', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada'])
   const ben = sim.guest('Ben', inviteFrom(ada), { bot: true })
   await sim.run(2000)
@@ -30,7 +30,7 @@ test('a guest waits, with no sound and no roster, until the host admits them', a
 })
 
 test('whoever is not let in learns why', async () => {
-  const sim = rehearsal({ people: 2, waiting: 1, meetings: 1 })
+  const sim = plaintextSimulation({ people: 2, waiting: 1, meetings: 1 })
   const [ada] = await sim.meeting(['Ada', 'Ben'])
   const invite = inviteFrom(ada)
   expect(await endingOf(sim, sim.guest('A', { ...invite, secret: new Uint8Array(20) }))).toBe('wrong-link')
@@ -58,11 +58,11 @@ test('whoever is not let in learns why', async () => {
 })
 
 test('only the holder of the host’s key can lead', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const claim = sim.traffic.find((packet) => kindOf(packet) === 'up lead')
   const eve = sim.host('Eve', {}, createHostRecord(DEFAULT_SETTINGS))
-  eve.wire.tamper = (packet) => [kindOf(packet) === 'up lead' ? claim.bytes : packet.bytes]
+  eve.network.tamper = (packet) => [kindOf(packet) === 'up lead' ? claim.bytes : packet.bytes]
   expect(await endingOf(sim, eve)).toBe('not-the-host')
 
   const { charter, key, signature } = messageIn(claim)
@@ -72,7 +72,7 @@ test('only the holder of the host’s key can lead', async () => {
     { type: 'dismiss', seat: 1, reason: 'denied', signed },
     { type: 'open-epoch', epoch: 9 },
   ]) {
-    ben.wire.inject('socket', encodeMessage(order))
+    ben.network.inject('socket', encodeMessage(order))
   }
   expect(await sim.listen()).toMatchObject({ Ada: 'Ben', Ben: 'Ada' })
   expect(sim.hub.stats.messagesDropped).toEqual({ forbidden: 3 })
@@ -80,7 +80,7 @@ test('only the holder of the host’s key can lead', async () => {
 })
 
 test('someone who comes back before their old connection is gone has one name and one voice', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   sim.guest('Ben again', inviteFrom(ada), { name: 'Ben' }, ben.participant.guestRecord)
   expect(await endingOf(sim, ben)).toBe('replaced')
@@ -90,7 +90,7 @@ test('someone who comes back before their old connection is gone has one name an
 })
 
 test('while the host is away sound goes on and nobody joins, and their return leaves no gap', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const invite = inviteFrom(ada)
   const since = ben.heard.length
@@ -116,7 +116,7 @@ test.each([
   ['the host’s connection is cut', (sim) => sim.actors[0].wire.cut()],
   ['the server restarts', (sim) => (sim.killServer(), sim.scheduler.after(1000, () => sim.startServer()))],
 ])('everyone is back by themselves after %s', async (_, fault) => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [, , cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   cleo.participant.setMuted(true)
   fault(sim)
@@ -126,7 +126,7 @@ test.each([
 })
 
 test('names that do not fit in one snapshot arrive over several of the same size', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const names = Array.from({ length: 24 }, (_, i) => `${i}`.padEnd(64, '名'))
   const actors = await sim.meeting(names)
   expect(namesSeenBy(actors.at(-1))).toEqual(names)
@@ -139,7 +139,7 @@ test('names that do not fit in one snapshot arrive over several of the same size
 })
 
 test('guests keep the key in force while their host keeps coming and going', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const invite = inviteFrom(ada)
   for (const stayMs of [3000, 110, 110, 110]) {
@@ -152,14 +152,14 @@ test('guests keep the key in force while their host keeps coming and going', asy
 })
 
 test('a guest whose path dies while they wait is at the door again when it is back', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada'])
   const ben = sim.guest('Ben', inviteFrom(ada))
   await sim.run(500)
-  const { tamper } = ben.wire
-  ben.wire.tamper = () => []
+  const { tamper } = ben.network
+  ben.network.tamper = () => []
   await sim.until(() => ada.participant.view.host.waiting.length === 0)
-  ben.wire.tamper = tamper
+  ben.network.tamper = tamper
   await sim.until(() => ada.participant.view.host.waiting.length === 1)
   expect(ben.participant.view.phase).toBe('waiting')
 })

@@ -10,8 +10,8 @@ import {
 } from '../../packages/client/src/session/crypto.ts'
 import { Evidence } from '../../packages/client/src/session/member/evidence.ts'
 import { SnapshotChannel } from '../../packages/client/src/session/snapshot-channel.ts'
-import { inviteFrom } from '../simulation.ts'
-import { appoint, rehearsal, spyOn } from './stage.ts'
+import { inviteFrom } from '../simulation/simulation.ts'
+import { appoint, plaintextSimulation, spyOn } from './helpers.ts'
 
 const keyOf = (actor) => new Signer(hexToBytes(actor.participant.guestRecord.identity))
 
@@ -46,7 +46,7 @@ function forge(signer, { meeting }, settings, snapshot) {
 }
 
 test('what a co-host signs while the host leads can only shut people out, and the host is told', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const seen = watchSnapshots()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const invite = inviteFrom(ada)
@@ -79,7 +79,7 @@ test('what a co-host signs while the host leads can only shut people out, and th
     door,
   })
   offerOnce({ current: true, snapshot, removals: [removal] })
-  ben.wire.cut()
+  ben.network.cut()
   await sim.run(8000)
   expect(inviteFrom(ada)).toEqual(invite)
   expect(ada.participant.view.host).toMatchObject({ locked: true, mayBeLost: ['handover'] })
@@ -87,7 +87,7 @@ test('what a co-host signs while the host leads can only shut people out, and th
 })
 
 test('an expired co-host cannot read the new link', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const seen = watchSnapshots()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   await appoint(sim, ada, ben)
@@ -104,7 +104,7 @@ test('an expired co-host cannot read the new link', async () => {
 })
 
 test('a stranger with no link raises no warning of a lost handover', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada'])
   const invite = inviteFrom(ada)
   const made = {

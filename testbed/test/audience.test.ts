@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
-import { SimulatedCluster } from '../cluster.ts'
-import { kindOf, messageIn } from '../packets.ts'
-import { inviteFrom, memberOf, Simulation } from '../simulation.ts'
-import { appoint, ignoreMutes, openRooms, rehearsal, settle, takesOver } from './stage.ts'
+import { SimulatedCluster } from '../simulation/simulated-cluster.ts'
+import { kindOf, messageIn } from '../simulation/packets.ts'
+import { inviteFrom, memberOf, Simulation } from '../simulation/simulation.ts'
+import { appoint, ignoreMutes, openRooms, plaintextSimulation, settle, takesOver } from './helpers.ts'
 
 test('an audience on two nodes hears the main room in one shared sum, sends no sound, and needs no masks', async () => {
   const sim = new Simulation()
@@ -37,18 +37,18 @@ test('an audience on two nodes hears the main room in one shared sum, sends no s
 })
 
 test('someone in the audience cannot be heard, whatever their client does, until they are invited and unmute', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const { host } = ada.participant
   await openRooms(sim, ada, [ben, cleo])
   // Ben's client never learns of it.
-  ben.wire.tamper = (packet) => (kindOf(packet) === 'down snapshot' ? [] : [packet.bytes])
+  ben.network.tamper = (packet) => (kindOf(packet) === 'down snapshot' ? [] : [packet.bytes])
   host.setAudience(memberOf(ben), true)
   host.unmuteAll()
   await sim.run(300)
   expect(await sim.listen()).toEqual({ Ada: '', Ben: 'Ada', Cleo: '' })
 
-  ben.wire.tamper = (packet) => [packet.bytes]
+  ben.network.tamper = (packet) => [packet.bytes]
   ben.participant.raiseHand()
   await sim.until(() => ada.participant.view.people[1].hand && ben.participant.view.me.audience)
   host.setAudience(memberOf(ben), false)
@@ -61,7 +61,7 @@ test('someone in the audience cannot be heard, whatever their client does, until
 
 test('the audience outlasts a change of leader, even for someone who is away for it', async () => {
   ignoreMutes()
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   ada.participant.host.setAudience(memberOf(cleo), true)
   ada.participant.host.setAudienceOnEntry(true)

@@ -5,14 +5,14 @@ import { RoomKeys } from '../../packages/client/src/session/leader/room-keys.ts'
 import { Chat } from '../../packages/client/src/session/member/chat.ts'
 import { Directory } from '../../packages/client/src/session/member/directory.ts'
 import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
-import { inviteFrom, memberOf } from '../simulation.ts'
-import { openRooms, rehearsal, settle, spyOn } from './stage.ts'
+import { inviteFrom, memberOf } from '../simulation/simulation.ts'
+import { openRooms, plaintextSimulation, settle, spyOn } from './helpers.ts'
 
 const chatOf = ({ participant }) =>
   participant.view.chat.map(({ name, text, room }) => `${name} to ${room ?? 'all'}: ${text}`)
 
 test('chat reaches the room or everyone, and other rooms cannot read it even with an altered client', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   await openRooms(sim, ada, [ben, cleo], [dev])
   const notes = spyOn(Chat.prototype, 'read')
@@ -36,20 +36,20 @@ test('chat reaches the room or everyone, and other rooms cannot read it even wit
 })
 
 test('the longest message arrives whole and once, over a lost connection', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   await openRooms(sim, ada, [ada, ben])
   const text = '語'.repeat(1000)
   expect(() => ben.participant.say(`${text}!`)).toThrow(/1 to 1000 characters/)
   ben.participant.say(text)
   await sim.run(1600)
-  ben.wire.cut()
+  ben.network.cut()
   await sim.run(16_000)
   expect([ada, ben].map(chatOf)).toEqual([[`Ben to Room 1: ${text}`], [`Ben to Room 1: ${text}`]])
 })
 
 test('a message for a room that has closed is not passed to everyone, and its writer is told', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   await openRooms(sim, ada, [ben])
   ben.participant.say('語'.repeat(600))
@@ -60,7 +60,7 @@ test('a message for a room that has closed is not passed to everyone, and its wr
 })
 
 test('a leader’s message to the room that they have just entered waits for the snapshot that shows them there', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   await openRooms(sim, ada, [ben])
   // oxlint-disable-next-line typescript/unbound-method
@@ -82,7 +82,7 @@ test('a leader’s message to the room that they have just entered waits for the
 })
 
 test('a hand and a call for help stay up until their owner or the host takes them down', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   await openRooms(sim, ada, [ben])
   const seen = async () => {
@@ -124,7 +124,7 @@ describe('a message reaches at most those whom its writer’s screen showed', ()
   const LONG = 'x'.repeat(1000)
 
   test('when the rooms close while it is on its way', async () => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     await openRooms(sim, ada, [cleo])
     ben.participant.say(LONG)
@@ -134,7 +134,7 @@ describe('a message reaches at most those whom its writer’s screen showed', ()
   })
 
   test.each(['all', 'room'])('when someone is let in meanwhile, and it is to %s', async (to) => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     await openRooms(sim, ada, [cleo])
     const dev = sim.guest('Dev', inviteFrom(ada))
@@ -152,7 +152,7 @@ describe('a message reaches at most those whom its writer’s screen showed', ()
     ['nobody else has come', [], 'sent'],
     ['someone else has come', ['Dev'], 'refused'],
   ])('when it waits for another leader, and %s', async (_, newcomers, state) => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
     const invite = inviteFrom(ada)
     ada.participant.host.setWaitingRoom(false)
@@ -169,7 +169,7 @@ describe('a message reaches at most those whom its writer’s screen showed', ()
   })
 
   test('when its writer leads, and writes in the instant that the rooms open', async () => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     const { host } = ada.participant
     host.addRoom()
@@ -185,7 +185,7 @@ describe('a message reaches at most those whom its writer’s screen showed', ()
 test('an altered client learns neither who writes in another room, nor in which', async () => {
   const read = spyOn(Directory.prototype, 'update')
   async function notesSeen(writer, text) {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const actors = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
     const [ada, ben, cleo, dev] = actors
     await openRooms(sim, ada, [ben, cleo], [dev])
@@ -208,7 +208,7 @@ test('an altered client learns neither who writes in another room, nor in which'
 })
 
 test('rooms have distinct names, and stored ones that were alike are told apart', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const record = createHostRecord(DEFAULT_SETTINGS)
   record.ledger.breakouts.names = ['Union', 'Union', 'Main room']
   const { host } = sim.host('Ada', {}, record).participant

@@ -1,30 +1,30 @@
 import { expect, test } from 'vitest'
-import { Coverage } from '../cheating/coverage.ts'
-import { PLANTED_FAULTS, search } from '../cheating/planted.ts'
-import { playMeeting } from '../cheating/script.ts'
+import { CheatingCoverage } from '../cheating/cheating-coverage.ts'
+import { PLANTED_FAULTS, findPlantedFault } from '../cheating/planted-faults.ts'
+import { playCheatedMeeting } from '../cheating/play-cheated-meeting.ts'
 
 /** Each SOTTO_SEED has meetings of its own. A violation names the seed to give to the `cheating` benchmark. */
 const FIRST_SEED = 10_000 + 1000 * Number(process.env.SOTTO_SEED ?? 1)
 const MEETINGS = 6
 
 test('random meetings on a cheating server keep every promise, and go on in spite of it', async () => {
-  const coverage = new Coverage()
+  const coverage = new CheatingCoverage()
   for (let i = 0; i < MEETINGS; i++)
-    expect((await playMeeting(FIRST_SEED + i, coverage))?.report).toBeUndefined()
+    expect((await playCheatedMeeting(FIRST_SEED + i, coverage))?.report).toBeUndefined()
   expect(Object.keys(coverage.liedAbout).length).toBeGreaterThan(15)
   expect(coverage.checked['frames of speech after someone had lost the key']).toBeGreaterThan(100)
   expect(coverage.progress['meetings that ended with sound']).toBeGreaterThan(0)
 })
 
 test('a seed gives the same meeting each time', async () => {
-  const [first, second] = [new Coverage(), new Coverage()]
-  for (const coverage of [first, second]) await playMeeting(FIRST_SEED, coverage)
+  const [first, second] = [new CheatingCoverage(), new CheatingCoverage()]
+  for (const coverage of [first, second]) await playCheatedMeeting(FIRST_SEED, coverage)
   expect(second.figures).toEqual(first.figures)
 })
 
 test.each(PLANTED_FAULTS.map((fault) => [fault.name, fault]))(
   'they find the planted fault that %s',
   async (_, fault) => {
-    expect((await search(fault, FIRST_SEED))?.report).toContain(`VIOLATION (${fault.invariant})`)
+    expect((await findPlantedFault(fault, FIRST_SEED))?.report).toContain(`VIOLATION (${fault.invariant})`)
   },
 )

@@ -12,9 +12,9 @@ import { createKnock, createWelcome, openKnock } from '../../packages/client/src
 import { Authority } from '../../packages/client/src/session/authority.ts'
 import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
 import { SnapshotChannel } from '../../packages/client/src/session/snapshot-channel.ts'
-import { kindOf, messageIn } from '../packets.ts'
-import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation.ts'
-import { gapsIn, rehearsal, settle, spyOn } from './stage.ts'
+import { kindOf, messageIn } from '../simulation/packets.ts'
+import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation/simulation.ts'
+import { gapsIn, plaintextSimulation, settle, spyOn } from './helpers.ts'
 
 const random = (bytes) => crypto.getRandomValues(new Uint8Array(bytes))
 const sentTo = (sim, actor, kind) =>
@@ -26,7 +26,7 @@ const welcomesTaken = (sim, actor) => sentTo(sim, actor, 'up media').length
 
 /** Ben has been muted. Every snapshot from before would unmute him. */
 async function withMutedGuest() {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const earlier = sentTo(sim, ben, 'down snapshot').at(-1)
   ada.participant.host.mute(memberOf(ben))
@@ -44,19 +44,19 @@ async function outcomeFor(sim, ben) {
 
 test('a replayed snapshot is refused, also after a reconnection and under a new session', async () => {
   const { sim, ada, ben, earlier } = await withMutedGuest()
-  ben.wire.tamper = replacing('down snapshot', ({ bytes }) => [earlier.bytes, bytes])
+  ben.network.tamper = replacing('down snapshot', ({ bytes }) => [earlier.bytes, bytes])
   expect(await outcomeFor(sim, ben)).toEqual({ unmuted: false, refusing: true })
-  ben.wire.cut()
+  ben.network.cut()
   expect(await outcomeFor(sim, ben)).toEqual({ unmuted: false, refusing: true })
   sim.reload(ada, inviteFrom(ada))
   expect(await outcomeFor(sim, ben)).toEqual({ unmuted: false, refusing: true })
 })
 
 test('snapshots out of order are refused, and only the newest counts', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const held = []
-  ben.wire.tamper = replacing('down snapshot', ({ bytes }) => (held.unshift(bytes) === 6 ? held : []))
+  ben.network.tamper = replacing('down snapshot', ({ bytes }) => (held.unshift(bytes) === 6 ? held : []))
   await sim.run(2000)
   ada.participant.host.mute(memberOf(ben))
   await sim.run(1500)
@@ -74,7 +74,7 @@ test('a forged snapshot is refused, even from a member who has the key that seal
     random(snapshotBytes(2)),
     forge(new Signer(Buffer.from(ben.participant.guestRecord.identity, 'hex'))),
   ]
-  ben.wire.tamper = replacing('down snapshot', () =>
+  ben.network.tamper = replacing('down snapshot', () =>
     bodies.map((body) => encodeMessage({ type: 'snapshot', epoch: 1, body })),
   )
   expect(await outcomeFor(sim, ben)).toEqual({ unmuted: false, refusing: true })
@@ -85,18 +85,18 @@ test('a forged snapshot is refused, even from a member who has the key that seal
 })
 
 test('an admission that is replayed, meant for another, or out of order is refused', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const [own, others] = [ben, cleo].map((actor) => sentTo(sim, actor, 'down welcome')[0].bytes)
   const oldKeys = sentTo(sim, ben, 'down keys')[0].bytes
   let genuine
-  ben.wire.tamper = replacing('down welcome', ({ bytes }) => ((genuine = bytes), [own, others, oldKeys]))
+  ben.network.tamper = replacing('down welcome', ({ bytes }) => ((genuine = bytes), [own, others, oldKeys]))
   sim.reload(ben, inviteFrom(ada))
   await sim.run(2000)
   expect(welcomesTaken(sim, ben)).toBe(1)
 
   // The keys came before their welcome, and stay refused.
-  ben.wire.tamper = replacing('down beat', ({ bytes }) => [genuine, oldKeys, bytes])
+  ben.network.tamper = replacing('down beat', ({ bytes }) => [genuine, oldKeys, bytes])
   await sim.run(2000)
   expect(ben.participant.view).toMatchObject({ phase: 'waiting', securityCode: undefined })
   expect(welcomesTaken(sim, ben)).toBe(2)
@@ -130,7 +130,7 @@ test.each([
     true,
   ],
 ])('a welcome from a server that has the link, with %s', async (_, credentialsFor, accepted) => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada'])
   const invite = inviteFrom(ada)
   const ben = sim.guest('Ben', invite)
@@ -151,13 +151,13 @@ test.each([
   }
   const welcome = { ...terms, ...credentialsFor(host.credentials, forger, host) }
   const forged = await createWelcome(openKnock(invite, nonce, body), welcome, forger)
-  ben.wire.tamper = replacing('down beat', () => [encodeMessage({ type: 'welcome', ...forged })])
+  ben.network.tamper = replacing('down beat', () => [encodeMessage({ type: 'welcome', ...forged })])
   await sim.run(600)
   expect(welcomesTaken(sim, ben)).toBe(Number(accepted))
 })
 
 test('a server that swaps a joiner’s key is refused by the leader, or with the link, by the joiner', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada'])
   const invite = inviteFrom(ada)
   ada.participant.host.setWaitingRoom(false)
@@ -191,17 +191,17 @@ test('a server that swaps a joiner’s key is refused by the leader, or with the
 })
 
 test('a replayed knock lets nobody in', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const eve = sim.guest('Eve', inviteFrom(ada))
-  eve.wire.tamper = replacing('up knock', () => [sentTo(sim, ben, 'up knock')[0].bytes])
+  eve.network.tamper = replacing('up knock', () => [sentTo(sim, ben, 'up knock')[0].bytes])
   await sim.until(() => sentTo(sim, eve, 'down closed').length > 0)
   expect(messageIn(sentTo(sim, eve, 'down closed')[0]).reason).toBe('wrong-link')
   expect(ben.participant.view.phase).toBe('joined')
 })
 
 test('a server cannot make a co-host lead, nor a member believe a charter of its own', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   ada.participant.host.appoint(memberOf(ben))
   await sim.run(1000)
@@ -215,7 +215,7 @@ test('a server cannot make a co-host lead, nor a member believe a charter of its
     { type: 'leading', resumed: false, term: 1, lastEpoch: 1, seats: [] },
     { type: 'charter', charter },
   ]
-  ben.wire.tamper = replacing('down beat', ({ bytes }) => [bytes, ...lies.map(encodeMessage)])
+  ben.network.tamper = replacing('down beat', ({ bytes }) => [bytes, ...lies.map(encodeMessage)])
   await sim.run(1000)
   expect(ben.participant.host).toBeUndefined()
   expect(ben.participant.guestRecord.credentials).toBe(credentials)
@@ -242,13 +242,13 @@ test.each([
   async (_, spoil) => {
     const sim = new Simulation()
     const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
-    const [{ tamper }, heardBefore] = [ben.wire, cleo.heard.length]
+    const [{ tamper }, heardBefore] = [ben.network, cleo.heard.length]
     spoil(ben)
     ada.participant.host.remove(memberOf(dev))
     await sim.until(() => ben.participant.view.sound === 'no-key')
     expect(await sim.listen()).toEqual({ Ada: 'Cleo', Ben: '', Cleo: 'Ada', Dev: '' })
 
-    ben.wire.tamper = tamper
+    ben.network.tamper = tamper
     await sim.until(() => ben.participant.view.sound === 'on')
     await sim.run(1000)
     expect(await sim.listen()).toMatchObject({ Ben: 'Ada Cleo', Cleo: 'Ada Ben' })

@@ -3,10 +3,10 @@ import { DEFAULT_SETTINGS, encodeMessage, signCharter, Signer } from '@sotto/pro
 import { expect, test } from 'vitest'
 import { decode, encode, Envelope } from '../../apps/sfu-mixer/src/core/cluster/messages.ts'
 import { placeOf } from '../../apps/sfu-mixer/src/core/cluster/tree.ts'
-import { SimulatedCluster } from '../cluster.ts'
-import { kindOf } from '../packets.ts'
-import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation.ts'
-import { appoint, endingOf, gapsIn, ignoreMutes, openRooms, settle, takesOver } from './stage.ts'
+import { SimulatedCluster } from '../simulation/simulated-cluster.ts'
+import { kindOf } from '../simulation/packets.ts'
+import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation/simulation.ts'
+import { appoint, endingOf, gapsIn, ignoreMutes, openRooms, settle, takesOver } from './helpers.ts'
 
 /** `seating` gives each name its node. The first is the host. */
 async function meetingOn(count, seating, settings, options) {
@@ -172,7 +172,7 @@ test('a node that is cut off mixes its own people, tells them, lets no co-host t
   const [ada, ben, cleo] = actors
   await appoint(sim, ada, cleo)
   const since = [ben.heard.length, cleo.heard.length]
-  cluster.nodes[2].linked = false
+  cluster.nodes[2].reachesNats = false
   await sim.run(9000)
   expect(await sim.listen()).toEqual({ Ada: 'Ben', Ben: 'Ada', Cleo: 'Dev', Dev: 'Cleo' })
   expect(actors.map(({ participant }) => participant.view.cutOff)).toEqual([false, false, true, true])
@@ -182,7 +182,7 @@ test('a node that is cut off mixes its own people, tells them, lets no co-host t
     undefined,
   ])
 
-  cluster.link(cluster.nodes[2])
+  cluster.connectToNats(cluster.nodes[2])
   await hears(sim, { Ada: 'Ben Cleo Dev', Cleo: 'Ada Ben Dev' })
   expect(cleo.participant.view.cutOff).toBe(false)
 })
@@ -191,10 +191,10 @@ test('when the host is cut off a co-host leads the rest, and the two halves beco
   const { sim, cluster, actors } = await meetingOn(2, { Ada: 0, Ben: 0, Cleo: 1, Dev: 1 })
   const [ada, , cleo, dev] = actors
   await appoint(sim, ada, cleo)
-  cluster.nodes[0].linked = false
+  cluster.nodes[0].reachesNats = false
   await takesOver(sim, cleo)
   cleo.participant.host.mute(memberOf(dev))
-  cluster.link(cluster.nodes[0])
+  cluster.connectToNats(cluster.nodes[0])
   await sim.until(() => ada.participant.host && !cleo.participant.host, 20_000)
   await hears(sim, { Ada: 'Ben Cleo', Ben: 'Ada Cleo', Dev: 'Ada Ben Cleo' })
   expect(dev.participant.view.me.hostMuted).toBe(true)
@@ -206,7 +206,7 @@ test('after a short outage of NATS nobody has to reconnect, and a node that come
   cluster.stopNats()
   await sim.run(3000)
   expect(actors.every(({ participant }) => participant.view.cutOff)).toBe(true)
-  for (const node of cluster.nodes) cluster.link(node)
+  for (const node of cluster.nodes) cluster.connectToNats(node)
   await hears(sim, { Ada: 'Ben Cleo' })
   cluster.add()
   cluster.entry = 2
@@ -256,7 +256,7 @@ test('a guest who waits on one node is let in when the meeting opens on another,
   const cluster = new SimulatedCluster(sim, 2)
   await sim.run(50)
   const ada = sim.host('Ada', { suite: 'bfv-128-basic', muteMasks: false })
-  ada.wire.delayMs = 200
+  ada.network.delayMs = 200
   cluster.entry = 1
   const ben = sim.guest('Ben', inviteFrom(ada))
   ada.participant.host.setWaitingRoom(false)
@@ -283,11 +283,11 @@ test('a host who was cut off leads again if the co-host has come and gone', asyn
   const { sim, cluster, actors } = await meetingOn(2, { Ada: 0, Cleo: 1, Dev: 1 }, { muteMasks: false })
   const [ada, cleo] = actors
   await appoint(sim, ada, cleo)
-  cluster.nodes[0].linked = false
+  cluster.nodes[0].reachesNats = false
   await takesOver(sim, cleo)
   cleo.participant.leave()
   await sim.run(500)
-  cluster.link(cluster.nodes[0])
+  cluster.connectToNats(cluster.nodes[0])
   expect(await hears(sim, { Ada: 'Dev', Dev: 'Ada' })).toBeLessThan(5000)
 })
 
@@ -297,7 +297,7 @@ test('a co-host takes over from a host who left while NATS was away', async () =
   cluster.stopNats()
   actors[0].participant.leave()
   await sim.run(500)
-  for (const node of cluster.nodes) cluster.link(node)
+  for (const node of cluster.nodes) cluster.connectToNats(node)
   await takesOver(sim, actors[1])
   expect(actors[1].participant.view.me.leader).toBe(true)
 })

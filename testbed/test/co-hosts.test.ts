@@ -3,9 +3,18 @@ import { encodeMessage } from '@sotto/protocol'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { Briefing } from '../../packages/client/src/session/leader/briefing.ts'
 import { Door } from '../../packages/client/src/session/leader/door.ts'
-import { messageIn } from '../packets.ts'
-import { inviteFrom, memberOf, voicesSince } from '../simulation.ts'
-import { appoint, endingOf, gapsIn, ignoreMutes, openRooms, settle, takesOver, rehearsal } from './stage.ts'
+import { messageIn } from '../simulation/packets.ts'
+import { inviteFrom, memberOf, voicesSince } from '../simulation/simulation.ts'
+import {
+  appoint,
+  endingOf,
+  gapsIn,
+  ignoreMutes,
+  openRooms,
+  settle,
+  takesOver,
+  plaintextSimulation,
+} from './helpers.ts'
 
 const leaders = (sim) =>
   sim.actors.filter(({ participant }) => participant.host && !participant.view.ending).map(({ name }) => name)
@@ -13,7 +22,7 @@ const codesOf = (actors) => new Set(actors.map(({ participant }) => participant.
 
 test('one co-host takes over with mutes, rooms and removals as they were, and the host gets back what changed', async () => {
   ignoreMutes()
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo, dev, eli, fay] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli', 'Fay'])
   const invite = inviteFrom(ada)
   ada.participant.host.mute(memberOf(eli))
@@ -46,7 +55,7 @@ test('one co-host takes over with mutes, rooms and removals as they were, and th
 })
 
 test('with no co-host, rooms go on when the host’s tab closes, and the host can come back and recall everyone', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   const invite = inviteFrom(ada)
   await openRooms(sim, ada, [ben, cleo])
@@ -61,7 +70,7 @@ test('with no co-host, rooms go on when the host’s tab closes, and the host ca
 })
 
 test('a host who only reloads keeps the lead, and one whose tab freezes loses it until it thaws', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   await appoint(sim, ada, ben)
   let benLed = false
@@ -70,13 +79,13 @@ test('a host who only reloads keeps the lead, and one whose tab freezes loses it
   await sim.run(8000)
   expect(benLed).toBe(false)
 
-  const { tamper } = ada.wire
-  ada.wire.tamper = (packet) => (packet.direction === 'up' ? [] : [packet.bytes])
+  const { tamper } = ada.network
+  ada.network.tamper = (packet) => (packet.direction === 'up' ? [] : [packet.bytes])
   await sim.until(() => benLed)
   await sim.run(50)
   expect(leaders(sim)).toEqual(['Ben'])
-  ada.wire.tamper = tamper
-  ada.wire.cut()
+  ada.network.tamper = tamper
+  ada.network.cut()
   await sim.until(() => ada.participant.host, 30_000)
   await sim.run(3000)
   expect(leaders(sim)).toEqual(['Ada'])
@@ -84,7 +93,7 @@ test('a host who only reloads keeps the lead, and one whose tab freezes loses it
 })
 
 test('a co-host who leads brings the meeting back after a restart, and after their own reload', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   const invite = inviteFrom(ada)
   ada.participant.host.mute(memberOf(cleo))
@@ -104,7 +113,7 @@ test.each([
 ])(
   'a certificate that %s is refused by members, even if a restarted server lets it lead',
   async (_, lapse) => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     const invite = inviteFrom(ada)
     await appoint(sim, ada, ben)
@@ -119,7 +128,7 @@ test.each([
     sim.killServer()
     sim.hub = sim.createHub(() => certifiedAt)
     const usurper = sim.guest('Usurper', invite, {}, kept, { date: () => certifiedAt })
-    cleo.wire.tamper = (packet) => [withoutCharter(packet)]
+    cleo.network.tamper = (packet) => [withoutCharter(packet)]
     // The usurper's client is altered to pass over the charter in a knock.
     // oxlint-disable-next-line typescript/unbound-method
     const { open } = Door.prototype
@@ -141,7 +150,7 @@ function withoutCharter(packet) {
 }
 
 test('a leader whose certificate runs out steps down', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   await appoint(sim, ada, ben)
   ada.participant.leave()
@@ -153,7 +162,7 @@ test('a leader whose certificate runs out steps down', async () => {
 })
 
 test('a meeting that the server splits shows two security codes, and heals to one leader', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const actors = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
   const [ada, ben, cleo, dev, eli] = actors
   await appoint(sim, ada, cleo)
@@ -162,7 +171,7 @@ test('a meeting that the server splits shows two security codes, and heals to on
   const elsewhere = sim.createHub()
   for (const actor of [cleo, dev]) {
     actor.hub = elsewhere
-    actor.wire.cut()
+    actor.network.cut()
   }
   await takesOver(sim, cleo)
   await sim.run(2000)
@@ -174,7 +183,7 @@ test('a meeting that the server splits shows two security codes, and heals to on
 
   for (const actor of [cleo, dev]) {
     actor.hub = undefined
-    actor.wire.cut()
+    actor.network.cut()
   }
   await sim.run(10_000)
   expect(leaders(sim)).toEqual(['Ada'])
@@ -186,22 +195,22 @@ test('a meeting that the server splits shows two security codes, and heals to on
 })
 
 test('someone whose mute a stale leader has forgotten is not put on the air', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   await appoint(sim, ada, ben)
-  ben.wire.offline = true
-  ben.wire.cut()
+  ben.network.offline = true
+  ben.network.cut()
   ada.participant.host.mute(memberOf(cleo))
   await settle(sim, ada)
   const since = sim.scheduler.now
   ada.participant.leave()
   // The server keeps her from the new leader until it is too late to hand her snapshot over.
-  cleo.wire.offline = true
-  cleo.wire.cut()
-  ben.wire.offline = false
+  cleo.network.offline = true
+  cleo.network.cut()
+  ben.network.offline = false
   await takesOver(sim, ben)
   await sim.run(30_000)
-  cleo.wire.offline = false
+  cleo.network.offline = false
   await sim.run(3000)
   expect(cleo.participant.view).toMatchObject({
     muted: true,
@@ -213,7 +222,7 @@ test('someone whose mute a stale leader has forgotten is not put on the air', as
 })
 
 test('a co-host cannot keep the host out', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const invite = inviteFrom(ada)
   await appoint(sim, ada, ben)
@@ -223,7 +232,7 @@ test('a co-host cannot keep the host out', async () => {
     .map(messageIn)
     .findLast((message) => message?.type === 'lead')
   const signed = { charter, leaderKey: key, signature }
-  ben.wire.tamper = (packet) => {
+  ben.network.tamper = (packet) => {
     const { type, seat } = messageIn(packet) ?? {}
     return [
       type === 'greet' && seat
@@ -237,7 +246,7 @@ test('a co-host cannot keep the host out', async () => {
 })
 
 test('a co-host that strikes itself from the ledger is revoked when the host is back', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const invite = inviteFrom(ada)
   await appoint(sim, ada, ben)
@@ -259,14 +268,14 @@ test('a co-host that strikes itself from the ledger is revoked when the host is 
 })
 
 test('no epoch number from a server or a co-host spoils the host’s record, or stops the next key', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const invite = inviteFrom(ada)
-  const { tamper } = ada.wire
-  ada.wire.inject('socket', encodeMessage({ type: 'open-epoch', epoch: 0xffff_ffff }))
+  const { tamper } = ada.network
+  ada.network.inject('socket', encodeMessage({ type: 'open-epoch', epoch: 0xffff_ffff }))
   await sim.run(50)
   expect(sim.hub.stats.messagesDropped.epoch).toBe(1)
-  ada.wire.tamper = (packet) => {
+  ada.network.tamper = (packet) => {
     const message = messageIn(packet)
     return [
       message?.type === 'leading' ? encodeMessage({ ...message, lastEpoch: 0xffff_ffff }) : packet.bytes,
@@ -275,13 +284,13 @@ test('no epoch number from a server or a co-host spoils the host’s record, or 
   sim.reload(ada, invite)
   await sim.run(1000)
   expect(HostRecord.safeParse(ada.participant.hostRecord).success).toBe(true)
-  ada.wire.tamper = tamper
+  ada.network.tamper = tamper
   sim.reload(ada, invite)
   await sim.until(() => ben.participant.view.epoch > 1)
 })
 
 test('guests who come early wait for the host, also for a meeting that ended last week', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const invite = inviteFrom(ada)
   await appoint(sim, ada, ben)

@@ -7,8 +7,8 @@ import { patch } from '../cheating/patch.ts'
 import { Fuzzer } from '../fuzz/fuzzer.ts'
 import { mutateBytes } from '../fuzz/mutate-bytes.ts'
 import { Random } from '../random.ts'
-import { HubSubject } from '../fuzz/targets/hub.ts'
-import { ParticipantSubject } from '../fuzz/targets/participant.ts'
+import { HubHarness } from '../fuzz/targets/hub.ts'
+import { ParticipantHarness } from '../fuzz/targets/participant.ts'
 import { TARGETS } from '../fuzz/targets/index.ts'
 
 const { seed } = fc.readConfigureGlobal()
@@ -34,7 +34,7 @@ describe('mutated inputs', () => {
   })
 
   test('reach the masks and the mixer of a hub', async () => {
-    const subject = new HubSubject(new Random(seed))
+    const subject = new HubHarness(new Random(seed))
     expect((await fuzz({ open: () => subject }, 5 * INPUTS)).firstCrash).toBeUndefined()
     expect(subject.hub.stats.framesMixed).toBeGreaterThan(0)
     expect(subject.hub.stats.masksRefused).toHaveProperty('size')
@@ -59,7 +59,7 @@ describe('the fuzzer', () => {
   })
 
   async function firstCrashAs(role) {
-    const fuzzer = new Fuzzer({ open: (random) => new ParticipantSubject(random, role) }, seed)
+    const fuzzer = new Fuzzer({ open: (random) => new ParticipantHarness(random, role) }, seed)
     while (fuzzer.inputs < INPUTS && !fuzzer.firstCrash) await fuzzer.step()
     return fuzzer.firstCrash
   }

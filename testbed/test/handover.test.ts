@@ -1,8 +1,8 @@
 // What one leader decided outlasts it, whatever state the next one has.
 import { describe, expect, test } from 'vitest'
 import { SnapshotChannel } from '../../packages/client/src/session/snapshot-channel.ts'
-import { kindOf, messageIn } from '../packets.ts'
-import { inviteFrom, memberOf, voicesSince } from '../simulation.ts'
+import { kindOf, messageIn } from '../simulation/packets.ts'
+import { inviteFrom, memberOf, voicesSince } from '../simulation/simulation.ts'
 import {
   appoint,
   cheat,
@@ -10,16 +10,16 @@ import {
   ignoreMutes,
   namesSeenBy,
   openRooms,
-  rehearsal,
+  plaintextSimulation,
   settle,
   spyOn,
   takesOver,
   unplug,
-} from './stage.ts'
+} from './helpers.ts'
 
 describe('a host’s first device, when its network comes back after they moved to a second', () => {
   async function moved() {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [first, ben] = await sim.meeting(['Ada', 'Ben'])
     const oldInvite = inviteFrom(first)
     first.participant.host.setWaitingRoom(false)
@@ -59,7 +59,7 @@ describe('a host’s first device, when its network comes back after they moved 
   test('can be chosen again, and then takes up what the second decided', async () => {
     const { sim, first, second, ben } = await moved()
     const newInvite = inviteFrom(second)
-    first.wire.offline = false
+    first.network.offline = false
     sim.reload(first, newInvite)
     expect(await endingOf(sim, second)).toBe('replaced')
     await sim.run(5000)
@@ -71,7 +71,7 @@ describe('a host’s first device, when its network comes back after they moved 
 
 describe('a co-host who leaves before the host returns', () => {
   async function afterCoHost(names) {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben, ...others] = await sim.meeting(names)
     const oldInvite = inviteFrom(ada)
     await appoint(sim, ada, ben)
@@ -173,7 +173,7 @@ describe('a co-host who leaves before the host returns', () => {
 })
 
 test('a host who only reloads is told of no loss', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   await appoint(sim, ada, ben)
   sim.reload(ada, inviteFrom(ada))
@@ -183,7 +183,7 @@ test('a host who only reloads is told of no loss', async () => {
 
 describe('a leader with old state', () => {
   async function withStaleCoHost(order) {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
     const invite = inviteFrom(ada)
     await appoint(sim, ada, ben)
@@ -243,7 +243,7 @@ describe('a leader with old state', () => {
 })
 
 test('a snapshot that no leader signed changes nothing', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   ada.participant.host.mute(memberOf(ben))
   await settle(sim, ada)
@@ -255,7 +255,7 @@ test('a snapshot that no leader signed changes nothing', async () => {
   })
   await sim.run(600)
   const { clock } = ada.participant.hostRecord.ledger
-  ben.wire.cut()
+  ben.network.cut()
   await sim.run(15_000)
   expect(sim.traffic.filter((packet) => kindOf(packet) === 'down handed-over')).toHaveLength(1)
   expect(ada.participant.hostRecord.ledger.clock).toEqual(clock)
@@ -264,7 +264,7 @@ test('a snapshot that no leader signed changes nothing', async () => {
 
 describe('an order', () => {
   test.each(['end', 'deny'])('to %s, given during a reconnection, is carried out', async (order) => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
     const eve = sim.guest('Eve', inviteFrom(ada))
     await sim.until(() => ada.participant.view.host.waiting.length === 1)
@@ -282,7 +282,7 @@ describe('an order', () => {
   })
 
   test('that is given as the leader vanishes, and never arrives, is shown to have failed', async () => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     await appoint(sim, ada, ben)
     const plugIn = unplug(ada)
@@ -299,7 +299,7 @@ describe('an order', () => {
   })
 
   test('that is lost like that has the host warned after a reload too', async () => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     const invite = inviteFrom(ada)
     await appoint(sim, ada, ben)
@@ -315,7 +315,7 @@ describe('an order', () => {
 
 describe('a known key', () => {
   test('knocks if its name has changed, even at a locked meeting by an old link', async () => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
     const [invite, record] = [inviteFrom(ada), ben.participant.guestRecord]
     ben.participant.leave()
@@ -331,7 +331,7 @@ describe('a known key', () => {
   })
 
   test('is listed while its owner is away, and can be removed', async () => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     const invite = inviteFrom(ada)
     await appoint(sim, ada, ben)
@@ -349,7 +349,7 @@ describe('a known key', () => {
 
 describe('a member who reconnects', () => {
   test('passes a waiting room that strangers have filled, and a removed member’s ticket fills little of it', async () => {
-    const sim = rehearsal({ waiting: 3 })
+    const sim = plaintextSimulation({ waiting: 3 })
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     const [invite, record] = [inviteFrom(ada), cleo.participant.guestRecord]
     ada.participant.host.remove(memberOf(cleo))
@@ -365,16 +365,16 @@ describe('a member who reconnects', () => {
 
   test('gets their seat back while nobody leads, with its mute and its room', async () => {
     ignoreMutes()
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
     const invite = inviteFrom(ada)
     ada.participant.host.mute(memberOf(dev))
     await openRooms(sim, ada, [ben, cleo, dev])
     ada.participant.leave()
     await sim.run(1000)
-    ben.wire.cut()
+    ben.network.cut()
     // The server has yet to notice that this one is dead.
-    dev.wire.reset()
+    dev.network.reset()
     await sim.run(15_000)
     const heard = { Ben: 'Cleo', Cleo: 'Ben', Dev: 'Ben Cleo' }
     expect(await sim.listen()).toMatchObject({ ...heard, Eli: '' })
@@ -386,7 +386,7 @@ describe('a member who reconnects', () => {
   })
 
   test('gets no seat back by a token from before they were removed', async () => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
     const invite = inviteFrom(ada)
     const seated = sim.traffic.find((packet) => packet.actor === cleo && kindOf(packet) === 'down seated')
@@ -403,7 +403,7 @@ describe('a member who reconnects', () => {
 })
 
 test('a host whose removal never went out shows it to the co-host who has taken over', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const invite = inviteFrom(ada)
   await appoint(sim, ada, ben)
@@ -419,7 +419,7 @@ test('a host whose removal never went out shows it to the co-host who has taken 
 })
 
 test('a leader who is made to step down goes on being warned, while their voice is under a key that they had replaced', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const stepDown = [{ type: 'not-leading' }]
   cheat(ada, { 'down keys': () => [], 'down snapshot': () => stepDown.splice(0), 'up lead': () => [] })
@@ -429,7 +429,7 @@ test('a leader who is made to step down goes on being warned, while their voice 
 })
 
 test('a host is warned if the snapshot that is handed over says nothing of a guest who was away', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, , dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   await appoint(sim, ada, ben)
   const plugIn = unplug(ben)
@@ -444,12 +444,12 @@ test('a host is warned if the snapshot that is handed over says nothing of a gue
 })
 
 test('a seat that is restored shows the room that it is in by now', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'], {}, { attended: true })
   await openRooms(sim, ada, [ben, cleo])
   await sim.run(3000)
   ben.participant.setMuted(false)
-  ben.wire.stall(12_000)
+  ben.network.stall(12_000)
   ada.participant.host.closeRooms()
   await settle(sim, ada)
   ada.participant.leave()
@@ -458,7 +458,7 @@ test('a seat that is restored shows the room that it is in by now', async () => 
 })
 
 test('a server cannot keep a member’s snapshot from an old device by naming a small limit on messages', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [first, ben] = await sim.meeting(['Ada', 'Ben'])
   first.participant.host.setWaitingRoom(false)
   await sim.run(1000)
@@ -478,7 +478,7 @@ test('a server cannot keep a member’s snapshot from an old device by naming a 
 })
 
 test('an old device stays out if the member has reloaded', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [first, ben] = await sim.meeting(['Ada', 'Ben'])
   const oldInvite = inviteFrom(first)
   first.participant.host.setWaitingRoom(false)
@@ -498,7 +498,7 @@ test('an old device stays out if the member has reloaded', async () => {
 })
 
 test('a second device with a slow clock and an older key file is not thrown out by the first', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [first] = await sim.meeting(['Ada', 'Ben'])
   const { hostRecord } = first.participant
   const keyFile = { ...hostRecord, ledger: { ...hostRecord.ledger, clock: undefined, people: [] } }
@@ -516,7 +516,7 @@ test('a second device with a slow clock and an older key file is not thrown out 
 })
 
 test('someone whom a co-host removed does not walk in and clear the warning', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const invite = inviteFrom(ada)
   await appoint(sim, ada, ben)
@@ -550,7 +550,7 @@ test('someone whom a co-host removed does not walk in and clear the warning', as
 })
 
 test('a removal outlasts the certificate of the co-host who made it', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, , dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   const invite = inviteFrom(ada)
   await appoint(sim, ada, ben)
@@ -569,7 +569,7 @@ test('a removal outlasts the certificate of the co-host who made it', async () =
 })
 
 test('an adopted row does not put someone into a later plan’s caucus', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo, dev, eli] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
   const invite = inviteFrom(ada)
   await appoint(sim, ada, ben)
@@ -595,7 +595,7 @@ test('an adopted row does not put someone into a later plan’s caucus', async (
 })
 
 test('someone absent is not kept in a room of the plan before the co-host’s', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo, dev, eli] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
   const invite = inviteFrom(ada)
   await appoint(sim, ada, ben)
@@ -619,7 +619,7 @@ test('someone absent is not kept in a room of the plan before the co-host’s', 
 })
 
 test('those who were away keep their rooms, if the co-host moved nobody', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   const invite = inviteFrom(ada)
   await appoint(sim, ada, ben)
@@ -635,7 +635,7 @@ test('those who were away keep their rooms, if the co-host moved nobody', async 
 })
 
 test('a revocation that cannot be sent is shown', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   await appoint(sim, ada, ben)
   unplug(ada)
@@ -645,7 +645,7 @@ test('a revocation that cannot be sent is shown', async () => {
 })
 
 test('an old device that has led alone for a moment still takes up what members show it the next time', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [first] = await sim.meeting(['Ada', 'Ben'])
   const oldInvite = inviteFrom(first)
   first.participant.leave()
@@ -664,7 +664,7 @@ test('an old device that has led alone for a moment still takes up what members 
 })
 
 test('a leader whose seat the server has taken away is still shown to hold the key', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const lies = [{ type: 'left', seat: 1 }]
   cheat(ada, { 'down cue': (cue) => [cue, ...lies.splice(0)] })
@@ -673,7 +673,7 @@ test('a leader whose seat the server has taken away is still shown to hold the k
 })
 
 test('a member who missed a co-host’s whole time in charge does not vouch for the host’s old state', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   const invite = inviteFrom(ada)
   await appoint(sim, ada, ben)
@@ -693,7 +693,7 @@ test('a member who missed a co-host’s whole time in charge does not vouch for 
 })
 
 test('a co-host whom the host’s old device never met is not revoked in silence', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, cleo] = await sim.meeting(['Ada', 'Cleo'])
   const oldRecord = ada.participant.hostRecord
   const ben = sim.guest('Ben', inviteFrom(ada))

@@ -1,8 +1,8 @@
 import { FRAME_HEADER_BYTES } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import { kindOf } from '../packets.ts'
-import { memberOf, Simulation } from '../simulation.ts'
-import { settle } from './stage.ts'
+import { kindOf } from '../simulation/packets.ts'
+import { memberOf, Simulation } from '../simulation/simulation.ts'
+import { settle } from './helpers.ts'
 
 /** A changed seed makes the whole frame garbage. */
 const spoiling = (kind) => (packet) => [
@@ -27,7 +27,7 @@ test('the search finds each of two jammers, and leaves the other mutes as they w
   const sim = new Simulation()
   const [ada, ben, cleo, , eli] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
   ada.participant.host.mute(memberOf(ben))
-  cleo.wire.tamper = eli.wire.tamper = spoiling('up frame')
+  cleo.network.tamper = eli.network.tamper = spoiling('up frame')
   expect(await search(sim, ada)).toEqual({ state: 'found', member: memberOf(cleo) })
   expect(await search(sim, ada)).toEqual({ state: 'found', member: memberOf(eli) })
   await settle(sim, ada)
@@ -39,7 +39,7 @@ test('it blames nobody when the server spoils the sound, or when the jamming has
   const sim = new Simulation()
   const [ada] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   expect(await search(sim, ada)).toEqual({ state: 'gone' })
-  ada.wire.tamper = spoiling('down frame')
+  ada.network.tamper = spoiling('down frame')
   expect(await search(sim, ada)).toEqual({ state: 'elsewhere' })
   await settle(sim, ada)
   expect(await sim.listen()).toMatchObject({ Ben: 'Ada Cleo', Cleo: 'Ada Ben' })

@@ -1,9 +1,9 @@
 import { createHostRecord, withToken } from '@sotto/client'
 import { DEFAULT_SETTINGS, encodeMessage } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import { kindOf, messageIn } from '../packets.ts'
-import { inviteFrom, memberOf, Simulation } from '../simulation.ts'
-import { appoint, openRooms, endingOf, gapsIn, takesOver, rehearsal } from './stage.ts'
+import { kindOf, messageIn } from '../simulation/packets.ts'
+import { inviteFrom, memberOf, Simulation } from '../simulation/simulation.ts'
+import { appoint, openRooms, endingOf, gapsIn, takesOver, plaintextSimulation } from './helpers.ts'
 
 const refusalsOf = (sim, actor) =>
   sim.traffic
@@ -23,11 +23,11 @@ test.each([
 ])(
   'a client that passes %s is sent away with its name, and nobody else has a gap',
   async (limit, channel, bytes, count) => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [, ben] = await sim.meeting(['Ada', 'Ben'])
     const [, dev, eve] = await sim.meeting(['Cleo', 'Dev', 'Eve'])
     const before = [ben.heard.length, dev.heard.length]
-    for (let i = 0; i < count; i++) eve.wire.inject(channel, bytes)
+    for (let i = 0; i < count; i++) eve.network.inject(channel, bytes)
     await sim.run(1000)
     expect(refusalsOf(sim, eve)).toEqual([limit])
     expect(sim.hub.stats.limitsPassed).toEqual({ [limit]: 1 })
@@ -36,13 +36,13 @@ test.each([
 )
 
 test('a leader who sends too much is slowed, and stays', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada'])
-  ada.wire.pausedMs = 0
+  ada.network.pausedMs = 0
   for (let i = 0; i < 1000; i++)
-    ada.wire.inject('socket', encodeMessage({ type: 'start-epoch', epoch: 1, tick: 0 }))
+    ada.network.inject('socket', encodeMessage({ type: 'start-epoch', epoch: 1, tick: 0 }))
   await sim.run(100)
-  expect(ada.wire.pausedMs).toBeGreaterThan(200)
+  expect(ada.network.pausedMs).toBeGreaterThan(200)
   expect(ada.participant.view.phase).toBe('joined')
 })
 
@@ -54,7 +54,7 @@ test.each([
 ])(
   'with %o a second host is told the limit, which is given back when the first leaves',
   async (limits, words, perAddress) => {
-    const sim = rehearsal(limits)
+    const sim = plaintextSimulation(limits)
     const [ada] = await sim.meeting(['Ada'])
     expect(await messageFor(sim, sim.host('Ben'))).toContain(words)
     sim.address = '192.0.2.2'
@@ -62,7 +62,7 @@ test.each([
     await sim.run(1500)
     expect(cleo.participant.view.phase).toBe(perAddress ? 'joined' : 'over')
 
-    sim.address = ada.wire.address
+    sim.address = ada.network.address
     ada.participant.leave()
     await sim.run(100)
     await sim.meeting(['Dev'])
@@ -70,10 +70,10 @@ test.each([
 )
 
 test('connections that come too fast, that never say what they want, or that crowd the door are refused', async () => {
-  const sim = rehearsal({ connectionsPerSecond: 1, waiting: 2, entrySeconds: 3 })
+  const sim = plaintextSimulation({ connectionsPerSecond: 1, waiting: 2, entrySeconds: 3 })
   const invite = { appUrl: 'https://meet.example/', meeting: new Uint8Array(16), secret: new Uint8Array(20) }
   const guests = Array.from({ length: 11 }, (_, i) => sim.guest(`Guest ${i}`, invite))
-  guests[9].wire.tamper = (packet) => (packet.direction === 'up' ? [] : [packet.bytes])
+  guests[9].network.tamper = (packet) => (packet.direction === 'up' ? [] : [packet.bytes])
   expect(await messageFor(sim, guests[10])).toContain('at most 1 new connections a second from one address')
   expect(await messageFor(sim, guests[2])).toContain('at most 2 people waiting for one meeting')
   expect(await messageFor(sim, guests[9])).toContain('at most 3 seconds for a new connection')
@@ -81,7 +81,7 @@ test('connections that come too fast, that never say what they want, or that cro
 })
 
 test('one address cannot fill a meeting’s waiting room', async () => {
-  const sim = rehearsal({ waitingPerAddress: 1 })
+  const sim = plaintextSimulation({ waitingPerAddress: 1 })
   const [ada] = await sim.meeting(['Ada'])
   sim.guest('Eve', inviteFrom(ada))
   expect(await messageFor(sim, sim.guest('Eve again', inviteFrom(ada)))).toContain('from one address waiting')
@@ -91,7 +91,7 @@ test('one address cannot fill a meeting’s waiting room', async () => {
 })
 
 test('the operator’s limits on names and chat reach every client', async () => {
-  const sim = rehearsal({ nameLength: 5, chatLength: 10 })
+  const sim = plaintextSimulation({ nameLength: 5, chatLength: 10 })
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   expect(await messageFor(sim, sim.guest('Cleopatra', inviteFrom(ada)))).toContain(
     'at most 5 characters in a name',
@@ -101,7 +101,7 @@ test('the operator’s limits on names and chat reach every client', async () =>
   // The leader holds an altered client to them.
   const [eve, evangeline] = ['Eve', 'Evangeline'].map((name) => sim.guest(name, inviteFrom(ada)))
   for (const altered of [eve, evangeline]) {
-    altered.wire.tamper = (packet) => {
+    altered.network.tamper = (packet) => {
       const message = messageIn(packet)
       return [
         message?.type === 'hello'
@@ -163,7 +163,7 @@ test('with a token, only its holders open meetings, and a co-host can reopen the
 })
 
 test('a dead worker costs no seat and no key, so sound is back even with no leader', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   ada.participant.leave()
   await sim.run(100)
@@ -173,7 +173,7 @@ test('a dead worker costs no seat and no key, so sound is back even with no lead
 })
 
 test('the largest knock, welcome and snapshot fit', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const names = Array.from({ length: 13 }, (_, i) => '語'.repeat(62) + String(i).padStart(2, '0'))
   const [ada, ...rest] = await sim.meeting(names)
   await appoint(sim, ada, ...rest.slice(0, 8))
@@ -183,7 +183,7 @@ test('the largest knock, welcome and snapshot fit', async () => {
   ada.participant.host.setTimer(600)
   for (const one of rest.slice(0, 8)) one.participant.say('語'.repeat(1000))
   await sim.run(9000)
-  rest[0].wire.cut()
+  rest[0].network.cut()
   await sim.run(4000)
   expect([ada, rest[0]].map(({ participant }) => participant.view.phase)).toEqual(['joined', 'joined'])
 })

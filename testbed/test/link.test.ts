@@ -2,13 +2,13 @@ import { LinkProbe } from '@sotto/client'
 import { Sender } from '@sotto/client/voice'
 import { decodeFrame, DEFAULT_SETTINGS, encodeFrame, FRAME_HEADER_BYTES, STAMPS } from '@sotto/protocol'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { kindOf } from '../packets.ts'
-import { Wire } from '../wire.ts'
-import { gapsIn, rehearsal } from './stage.ts'
+import { kindOf } from '../simulation/packets.ts'
+import { SimulatedNetwork } from '../simulation/simulated-network.ts'
+import { gapsIn, plaintextSimulation } from './helpers.ts'
 
 async function probe(sim, alter = (_) => {}) {
   const { scheduler } = sim
-  const wire = new Wire({ scheduler, hub: () => sim.hub, observe() {}, async settle() {} })
+  const wire = new SimulatedNetwork({ scheduler, hub: () => sim.hub, observe() {}, async settle() {} })
   alter(wire)
   const platform = {
     network: wire,
@@ -28,22 +28,22 @@ test.each([
   ['blocked', (wire) => (wire.tamper = ({ channel, bytes }) => (channel === 'media' ? [] : [bytes]))],
   ['unknown', (wire) => (wire.offline = true)],
 ])('the check before joining calls a link %s', async (verdict, alter) => {
-  expect(await probe(rehearsal(), alter)).toMatchObject({ verdict })
+  expect(await probe(plaintextSimulation(), alter)).toMatchObject({ verdict })
 })
 
 test('a server that is checking enough links declines, and that is no verdict on the link', async () => {
-  expect(await probe(rehearsal({ probes: 0 }))).toEqual({ verdict: 'unknown' })
+  expect(await probe(plaintextSimulation({ probes: 0 }))).toEqual({ verdict: 'unknown' })
 })
 
 test('a channel that stays stuck after an outage is replaced within two seconds, on the same seat', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  ben.wire.tamper = () => []
+  ben.network.tamper = () => []
   await sim.run(5000)
   expect(ben.participant.view.link.state).toBe('down')
 
   let stuck = true
-  ben.wire.tamper = (packet) => {
+  ben.network.tamper = (packet) => {
     stuck &&= kindOf(packet) !== 'up media'
     return stuck && packet.channel === 'media' ? [] : [packet.bytes]
   }
@@ -55,11 +55,11 @@ test('a channel that stays stuck after an outage is replaced within two seconds,
 })
 
 test('an outage of the uplink is reported once, even if the stamps have wrapped halfway', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [, ben] = await sim.meeting(['Ada', 'Ben'])
   let reports = 0
   let jump = 0
-  ben.wire.tamper = ({ channel, direction, bytes }) => {
+  ben.network.tamper = ({ channel, direction, bytes }) => {
     if (channel !== 'media') return [bytes]
     const frame = decodeFrame(bytes, bytes.length - FRAME_HEADER_BYTES)
     if (frame.upLoss) reports++
@@ -72,7 +72,7 @@ test('an outage of the uplink is reported once, even if the stamps have wrapped 
 })
 
 test('a device that falls behind sends nothing stale, says so, and recovers in step', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   // oxlint-disable-next-line typescript/unbound-method
   const { push } = Sender.prototype

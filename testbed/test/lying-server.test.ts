@@ -3,9 +3,9 @@ import { suiteOf } from '@sotto/he-wasm'
 import { decodeFrame, DEFAULT_SETTINGS, viewOf } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
 import { Receiver } from '../../packages/client/src/voice/receiver.ts'
-import { kindOf, messageIn } from '../packets.ts'
-import { inviteFrom, memberOf } from '../simulation.ts'
-import { appoint, cheat, endingOf, openRooms, rehearsal, takesOver } from './stage.ts'
+import { kindOf, messageIn } from '../simulation/packets.ts'
+import { inviteFrom, memberOf } from '../simulation/simulation.ts'
+import { appoint, cheat, endingOf, openRooms, plaintextSimulation, takesOver } from './helpers.ts'
 
 const sentBy = (sim, actor, kind) => sim.traffic.filter((one) => one.actor === actor && kindOf(one) === kind)
 
@@ -17,7 +17,7 @@ function keyInUse(sim, actor) {
 
 describe('keys', () => {
   test('a lower epoch number does not keep the voice under the key that a removed member holds', async () => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const ada = sim.host('Ada')
     cheat(ada, { 'down leading': (message) => [{ ...message, lastEpoch: 100_000 }] })
     await sim.until(() => ada.participant.view.sound === 'on')
@@ -66,7 +66,7 @@ describe('keys', () => {
   })
 
   test('the code stays that of the voice’s key for as long as the server stalls the next one', async () => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     const [key, { securityCode }] = [keyInUse(sim, ben), ben.participant.view]
     cheat(ada, { 'up mask-piece': () => [] })
@@ -82,7 +82,7 @@ describe('keys', () => {
     ['cues that name no epoch', (cue) => [{ ...cue, epoch: 0 }]],
     ['cues that name the last tick there is', (cue) => [{ ...cue, tick: 0xffff_ffff }]],
   ])('with %s, screens name whoever has left until the key has changed', async (_, alter) => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     const key = keyInUse(sim, ben)
     cheat(ada, { 'down cue': alter })
@@ -100,7 +100,7 @@ describe('keys', () => {
 })
 
 test('snapshots that are held, and given out one at a time, do not put off the warning', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [, ben] = await sim.meeting(['Ada', 'Ben'])
   const held = []
   cheat(ben, { 'down snapshot': (snapshot) => (held.push(snapshot) > 10 ? [held.shift()] : []) })
@@ -113,7 +113,7 @@ test('snapshots that are held, and given out one at a time, do not put off the w
 
 describe('pace', () => {
   test('a burst of beats, cues or greetings gets no burst of answers', async () => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
     const count = () =>
       [sentBy(sim, ben, 'up status'), sentBy(sim, ada, 'up snapshot')].map((all) => all.length)
@@ -166,7 +166,7 @@ describe('pace', () => {
 
   test('the page is redrawn at the same moments, whether or not frames fail their checks', async () => {
     async function redrawsWith(spoil) {
-      const sim = rehearsal()
+      const sim = plaintextSimulation()
       const [, ben] = await sim.meeting(['Ada', 'Ben'])
       const moments = []
       cheat(ben, { 'down frame': (bytes) => [spoil ? bytes.with(12, 0x55) : bytes] })
@@ -180,7 +180,7 @@ describe('pace', () => {
   })
 
   test('a tab asks for the server’s record alike, whether or not its user looks at it', async () => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'], {}, { attended: true })
     void ben.participant.serverRecord()
     await sim.run(3000)
@@ -199,7 +199,7 @@ describe('verdicts', () => {
   test.each(['removed', 'denied', 'ended', 'locked', 'old-link', 'replaced'])(
     'an unsigned “%s” is a lost connection, and the member comes back',
     async (reason) => {
-      const sim = rehearsal()
+      const sim = plaintextSimulation()
       const [, ben] = await sim.meeting(['Ada', 'Ben'])
       cheat(ben, { 'down beat': once({ type: 'closed', reason }) })
       await sim.until(() => ben.participant.view.phase !== 'joined')
@@ -210,7 +210,7 @@ describe('verdicts', () => {
   )
 
   test('a server that keeps saying so ends as a lost connection, and the host’s record keeps its removals', async () => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
     ada.participant.host.remove(memberOf(ben))
     await sim.run(1000)
@@ -220,7 +220,7 @@ describe('verdicts', () => {
   })
 
   test('a signed removal fits nobody else, and a signed end no later meeting', async () => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     const invite = inviteFrom(ada)
     const lastWordTo = (actor) => messageIn(sentBy(sim, actor, 'down closed').at(-1))
@@ -244,7 +244,7 @@ describe('verdicts', () => {
   })
 
   test('a co-host’s end is believed by everyone', async () => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     const invite = inviteFrom(ada)
     await appoint(sim, ada, ben)
@@ -258,7 +258,7 @@ describe('verdicts', () => {
 })
 
 test('news from before a sleep is old, though the steady clock stood still', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada'])
   ada.participant.host.setWaitingRoom(false)
   let sleptMs = 0
@@ -271,7 +271,7 @@ test('news from before a sleep is old, though the steady clock stood still', asy
 })
 
 test('the last end is not believed by a guest who has been in the meeting since, and reloads', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada'])
   const invite = inviteFrom(ada)
   ada.participant.host.end()

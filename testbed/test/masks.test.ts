@@ -3,9 +3,9 @@ import * as fc from 'fast-check'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { Cohorts } from '../../packages/client/src/session/leader/masks/cohorts.ts'
 import * as noise from '../../packages/he-wasm/src/compact/noise.ts'
-import { kindOf, messageIn } from '../packets.ts'
-import { inviteFrom, memberOf, Simulation } from '../simulation.ts'
-import { ignoreMutes, openRooms, settle } from './stage.ts'
+import { kindOf, messageIn } from '../simulation/packets.ts'
+import { inviteFrom, memberOf, Simulation } from '../simulation/simulation.ts'
+import { ignoreMutes, openRooms, settle } from './helpers.ts'
 
 const MASK_BYTES = 55_552
 const EVERYONE = { Ada: 'Ben Cleo', Ben: 'Ada Cleo', Cleo: 'Ada Ben' }
@@ -28,7 +28,7 @@ test.each([
   ignoreMutes()
   const sim = new Simulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-  ada.wire.tamper = tamper
+  ada.network.tamper = tamper
   ada.participant.host.mute(memberOf(ben))
   await sim.run(1000)
   expect(sim.hub.stats.masksRefused[reason]).toBe(1)
@@ -39,12 +39,12 @@ test.each([
 test('the host is told of a refusal, and the mute is tried again', async () => {
   const sim = new Simulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  const passThrough = ada.wire.tamper
-  ada.wire.tamper = rewrite('mask-piece', (piece) => ({ ...piece, bytes: piece.bytes.map(() => 0xff) }))
+  const passThrough = ada.network.tamper
+  ada.network.tamper = rewrite('mask-piece', (piece) => ({ ...piece, bytes: piece.bytes.map(() => 0xff) }))
   ada.participant.host.mute(memberOf(ben))
   await sim.run(1000)
   expect(ada.participant.view.host.problem).toMatch(/not a ciphertext/)
-  ada.wire.tamper = passThrough
+  ada.network.tamper = passThrough
   await settle(sim, ada)
   expect(ada.participant.view.host.problem).toBeUndefined()
 })
@@ -65,7 +65,7 @@ test('only the leader can set masks', async () => {
     ...pieces,
     { type: 'commit-masks', ...update },
   ]) {
-    ben.wire.inject('socket', encodeMessage(message))
+    ben.network.inject('socket', encodeMessage(message))
   }
   await sim.run(200)
   expect(await sim.listen()).toEqual(EVERYONE)
@@ -76,13 +76,13 @@ test('an upload that is cut off changes nothing, and resumes where it stopped', 
   const sim = new Simulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   const { host } = ada.participant
-  ada.wire.uplinkMbits = 5
+  ada.network.uplinkMbits = 5
   const since = sim.traffic.length
   const room = host.addRoom()
   for (const actor of [ben, cleo]) host.move(memberOf(actor), room)
   host.openRooms()
   await sim.until(() => host.view.rooms.progress > 0.6)
-  ada.wire.cut()
+  ada.network.cut()
   await sim.run(60)
   expect(await sim.listen(120)).toMatchObject({ Ben: 'Cleo Dev', Dev: 'Ben Cleo' })
 
@@ -104,8 +104,8 @@ test('a newcomer neither hears nor is heard until their masks are there', async 
   const [ada, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   await openRooms(sim, ada, [ben])
   const heldBack = []
-  const passThrough = ada.wire.tamper
-  ada.wire.tamper = rewrite('commit-masks', (commit) =>
+  const passThrough = ada.network.tamper
+  ada.network.tamper = rewrite('commit-masks', (commit) =>
     commit.kind === 'rooms' ? (heldBack.push(commit), []) : commit,
   )
   ada.participant.host.setWaitingRoom(false)
@@ -113,8 +113,8 @@ test('a newcomer neither hears nor is heard until their masks are there', async 
   expect(await sim.listen(3000)).toEqual({ Ada: 'Cleo', Ben: '', Cleo: 'Ada', Dev: '' })
   expect(dev.participant.view).toMatchObject({ phase: 'joined', sound: 'connecting' })
 
-  ada.wire.tamper = passThrough
-  ada.wire.inject('socket', encodeMessage(heldBack[0]))
+  ada.network.tamper = passThrough
+  ada.network.inject('socket', encodeMessage(heldBack[0]))
   await sim.run(500)
   expect(await sim.listen()).toEqual({ Ada: 'Cleo Dev', Ben: '', Cleo: 'Ada Dev', Dev: 'Ada Cleo' })
 })
@@ -124,7 +124,7 @@ test.each([2, 5, 20])(
   async (mbits) => {
     const sim = new Simulation()
     const [ada, ...guests] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'], { sampleRate: 16_000 })
-    ada.wire.uplinkMbits = mbits
+    ada.network.uplinkMbits = mbits
     const since = sim.traffic.length
     await openRooms(sim, ada, guests.slice(1), [], [])
     const arrivals = sim.traffic
@@ -165,7 +165,7 @@ test('people and rooms beyond what the noise allows are refused, with the reason
   await sim.run(500)
   expect(dev.participant.view.ending.message).toMatch(/full/)
 
-  ada.wire.inject(
+  ada.network.inject(
     'socket',
     encodeMessage({ type: 'begin-masks', epoch: 1, kind: 'rooms', version: 9, roomSlots: 3, seats: [] }),
   )

@@ -1,10 +1,19 @@
 // In a tab, a microphone opens, and reaches new listeners, only by its owner's act.
 import { describe, expect, test } from 'vitest'
 import { LeadTracker } from '../../packages/client/src/voice/lead.ts'
-import { kindOf } from '../packets.ts'
+import { kindOf } from '../simulation/packets.ts'
 import { Random } from '../random.ts'
-import { inviteFrom, memberOf, voicesSince } from '../simulation.ts'
-import { appoint, gapsIn, openRooms, rehearsal, settle, spyOn, takesOver, unplug } from './stage.ts'
+import { inviteFrom, memberOf, voicesSince } from '../simulation/simulation.ts'
+import {
+  appoint,
+  gapsIn,
+  openRooms,
+  plaintextSimulation,
+  settle,
+  spyOn,
+  takesOver,
+  unplug,
+} from './helpers.ts'
 
 const IN_TABS = { attended: true }
 
@@ -15,7 +24,7 @@ function speakLoudly(actor) {
 
 /** The tenth is the one who speaks loudly. The others listen. */
 async function withSpeaker() {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const actors = await sim.meeting(['Ada', 'Ben', 'Cleo', 'D', 'E', 'F', 'G', 'H', 'I', 'Zoe'], {}, IN_TABS)
   const [ada, ben, cleo, ...rest] = actors
   const zoe = rest.pop()
@@ -28,7 +37,7 @@ async function withSpeaker() {
 
 describe('the host’s mute', () => {
   test.each(['on entry', 'later'])('%s leaves the microphone closed when it is lifted', async (when) => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada] = await sim.meeting(['Ada'])
     const { host } = ada.participant
     host.setWaitingRoom(false)
@@ -51,7 +60,7 @@ describe('the host’s mute', () => {
   })
 
   test('is lifted for a script, which has nobody to click', async () => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
     for (const order of ['mute', 'unmute']) {
       ada.participant.host[order](memberOf(ben))
@@ -66,7 +75,7 @@ describe('someone who has been away', () => {
     ['for seconds comes back as they were', 12_000, 'open'],
     ['for a minute comes back muted', 60_000, 'muted'],
   ])('%s', async (_, ms, microphone) => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben] = await sim.meeting(['Ada', 'Ben'], {}, IN_TABS)
     const plugIn = unplug(ben)
     await sim.run(ms)
@@ -79,7 +88,7 @@ describe('someone who has been away', () => {
   })
 
   test('asleep, while their steady clock stood still and their connection held, is muted as they wake', async () => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada] = await sim.meeting(['Ada'])
     ada.participant.host.setWaitingRoom(false)
     let sleptMs = 0
@@ -92,7 +101,7 @@ describe('someone who has been away', () => {
   })
 
   test('at the door for long comes in muted', async () => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada] = await sim.meeting(['Ada'])
     const ben = sim.guest('Ben', inviteFrom(ada), IN_TABS)
     await sim.run(125_000)
@@ -153,14 +162,14 @@ describe('someone who is speaking', () => {
 })
 
 test('speaking to all rooms ends with a visit, and nothing is said until the mixer has confirmed that', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'], {}, IN_TABS)
   const { host } = ada.participant
   await openRooms(sim, ada, [ben], [cleo])
   host.speakToAll(true)
   await settle(sim, ada)
   expect(await sim.listen()).toMatchObject({ Ben: 'Ada', Cleo: 'Ada' })
-  ada.wire.uplinkMbits = 1
+  ada.network.uplinkMbits = 1
   host.visit(1)
   const since = sim.scheduler.now + 300
   await settle(sim, ada)
@@ -169,7 +178,7 @@ test('speaking to all rooms ends with a visit, and nothing is said until the mix
 })
 
 test('the audience’s voice makes no frames, so none can be sent by whoever holds the channel', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada'])
   ada.participant.host.setWaitingRoom(false)
   ada.participant.host.setAudienceOnEntry(true)
@@ -182,9 +191,9 @@ test('the audience’s voice makes no frames, so none can be sent by whoever hol
 })
 
 test('thirty people who arrive within a minute cause no gap for those who are in', async () => {
-  const sim = rehearsal({}, { recordTraffic: false })
+  const sim = plaintextSimulation({}, { recordTraffic: false })
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'], {}, IN_TABS)
-  ada.wire.uplinkMbits = 10
+  ada.network.uplinkMbits = 10
   ada.participant.host.setWaitingRoom(false)
   const heardBefore = cleo.heard.length
   for (let i = 0; i < 30; i++) {
@@ -197,17 +206,17 @@ test('thirty people who arrive within a minute cause no gap for those who are in
 })
 
 test('no microphone closes in an hour of an honest meeting on a lossy link', async () => {
-  const sim = rehearsal({}, { recordTraffic: false })
+  const sim = plaintextSimulation({}, { recordTraffic: false })
   const actors = await sim.meeting(['Ada', 'Ben'], {}, IN_TABS)
   const random = new Random(1)
   const states = new Set()
-  for (const { wire, participant } of actors) {
+  for (const { network: wire, participant } of actors) {
     wire.tamper = ({ channel, bytes }) => (channel === 'media' && random.chance(0.05) ? [] : [bytes])
     participant.subscribe(() => states.add(participant.view.microphone))
   }
   for (let minute = 0; minute < 60; minute++) {
     // Each minute, one link stalls or breaks.
-    const { wire } = random.pick(actors)
+    const { network: wire } = random.pick(actors)
     if (random.oneIn(4)) wire.cut()
     else wire.stall(random.between(200, 4000))
     await sim.run(60_000)
@@ -218,7 +227,7 @@ test('no microphone closes in an hour of an honest meeting on a lossy link', asy
 })
 
 test('a co-host who loses the lead is not heard in all rooms unawares', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const invite = inviteFrom(ada)
   await appoint(sim, ada, ben)

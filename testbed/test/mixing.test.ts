@@ -1,8 +1,8 @@
 import { encodeMessage, FRAME_HEADER_BYTES, viewOf } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import { kindOf } from '../packets.ts'
-import { inviteFrom, Simulation } from '../simulation.ts'
-import { rehearsal } from './stage.ts'
+import { kindOf } from '../simulation/packets.ts'
+import { inviteFrom, Simulation } from '../simulation/simulation.ts'
+import { plaintextSimulation } from './helpers.ts'
 
 const onFrames = (direction, change) => (packet) =>
   packet.channel === 'media' && packet.direction === direction ? change(packet.bytes) : [packet.bytes]
@@ -36,10 +36,10 @@ test.each([
   ['late', (bytes) => edited(bytes, (view) => view.setUint32(8, view.getUint32(8) - 8))],
   ['early', (bytes) => edited(bytes, (view) => view.setUint32(8, 0xffff_ffff))],
 ])('a frame is dropped and counted as %s, and the others hear no gap', async (why, spoil) => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'], { sampleRate: 16_000 })
   let spoilt = 0
-  ben.wire.tamper = onFrames('up', (bytes) => [spoilt++ < 2 ? spoil(bytes) : bytes])
+  ben.network.tamper = onFrames('up', (bytes) => [spoilt++ < 2 ? spoil(bytes) : bytes])
   const since = ada.heard.length
   await sim.run(1000)
   expect(sim.hub.stats.framesDropped).toEqual({ [why]: 2 })
@@ -48,9 +48,9 @@ test.each([
 })
 
 test('a frame that comes twice is added once', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-  ben.wire.tamper = onFrames('up', (bytes) => [bytes, bytes])
+  ben.network.tamper = onFrames('up', (bytes) => [bytes, bytes])
   // Twice Ben's bit would be Cleo's.
   sim.actors[2].talking = false
   await sim.run(400)
@@ -59,36 +59,36 @@ test('a frame that comes twice is added once', async () => {
 })
 
 test('a bad message is dropped and counted, and its sender stays', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  ben.wire.inject('socket', Uint8Array.of(1, 0x80))
-  ben.wire.inject('socket', new Uint8Array(1))
-  ben.wire.inject('socket', encodeMessage({ type: 'status', body: new Uint8Array(511) }))
-  ada.wire.inject('socket', encodeMessage({ type: 'open-epoch', epoch: 1 }))
+  ben.network.inject('socket', Uint8Array.of(1, 0x80))
+  ben.network.inject('socket', new Uint8Array(1))
+  ben.network.inject('socket', encodeMessage({ type: 'status', body: new Uint8Array(511) }))
+  ada.network.inject('socket', encodeMessage({ type: 'open-epoch', epoch: 1 }))
   expect(await sim.listen()).toEqual({ Ada: 'Ben', Ben: 'Ada' })
   expect(sim.hub.stats.messagesDropped).toEqual({ version: 1, size: 1, malformed: 1, epoch: 1 })
 })
 
 test('a client of another version is told so', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada'])
   const ben = sim.guest('Ben', inviteFrom(ada))
-  ben.wire.tamper = ({ direction, bytes }) => [direction === 'up' ? bytes.with(0, 1) : bytes]
+  ben.network.tamper = ({ direction, bytes }) => [direction === 'up' ? bytes.with(0, 1) : bytes]
   await sim.run(200)
   expect(ben.participant.view.ending.message).toMatch(/another version/)
 })
 
 test('a stalled client delays nobody, and a longer path is followed', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const since = ada.heard.length
-  const passThrough = ben.wire.tamper
-  ben.wire.tamper = () => []
+  const passThrough = ben.network.tamper
+  ben.network.tamper = () => []
   await sim.run(2000)
   expect(await sim.listen()).toMatchObject({ Ada: 'Cleo' })
 
-  ben.wire.tamper = passThrough
-  ben.wire.delayMs = 180
+  ben.network.tamper = passThrough
+  ben.network.delayMs = 180
   await sim.run(2000)
   expect(await sim.listen()).toMatchObject({ Ada: 'Ben Cleo' })
   expect(ada.heard.slice(since).filter(({ voices }) => voices.includes('Cleo'))).toHaveLength(4800 / 40)
@@ -99,7 +99,7 @@ test('a client drops and counts what is wrong from the server, plays none of it,
     const sim = new Simulation()
     const [, ben] = await sim.meeting(['Ada', 'Ben'])
     const since = sim.traffic.length
-    ben.wire.tamper = onFrames('down', spoil)
+    ben.network.tamper = onFrames('down', spoil)
     await sim.run(100)
     const heard = await sim.listen(1500)
     const sent = sim.traffic

@@ -2,16 +2,16 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import { Epoch } from '../../apps/sfu-mixer/src/core/epoch.ts'
 import { Breakouts } from '../../packages/client/src/session/leader/breakouts.ts'
 import { Sound } from '../../packages/client/src/sound.ts'
-import { playMeeting } from '../model/script.ts'
-import { STAND_IN } from '../model/stand-in.ts'
-import { Tally } from '../model/tally.ts'
+import { playModelMeeting } from '../model/play-model-meeting.ts'
+import { PLAINTEXT_SUITE } from '../simulation/plaintext-suite.ts'
+import { ModelCoverage } from '../model/model-coverage.ts'
 
 /** Each SOTTO_SEED has meetings of its own. A difference names the seed to give to the `meetings` benchmark. */
 const FIRST_SEED = 10_000 + 100 * Number(process.env.SOTTO_SEED ?? 1)
 
-async function firstDifference(count, cryptography, tally = new Tally()) {
+async function firstDifference(count, cryptography, tally = new ModelCoverage()) {
   for (let i = 0; i < count; i++) {
-    const difference = await playMeeting(FIRST_SEED + i, tally, cryptography)
+    const difference = await playModelMeeting(FIRST_SEED + i, tally, cryptography)
     if (difference) return difference
   }
   return undefined
@@ -27,27 +27,29 @@ function alter(prototype, method, altered) {
 }
 
 test('random meetings on the stand-in suite match the model', async () => {
-  expect(await firstDifference(8, STAND_IN)).toBeUndefined()
+  expect(await firstDifference(8, PLAINTEXT_SUITE)).toBeUndefined()
 })
 
 test('they match it on the real cryptography too, and take the same course as on the stand-in', async () => {
-  const [real, standIn] = [new Tally(), new Tally()]
+  const [real, standIn] = [new ModelCoverage(), new ModelCoverage()]
   expect(await firstDifference(2, undefined, real)).toBeUndefined()
-  await firstDifference(2, STAND_IN, standIn)
+  await firstDifference(2, PLAINTEXT_SUITE, standIn)
   expect(real.figures).toEqual(standIn.figures)
 })
 
 test('the checker catches a mixer that skips the mute masks', async () => {
   alter(Epoch.prototype, 'masksOf', (masksOf, seat) => masksOf(seat) && { ...masksOf(seat), live: undefined })
-  expect(await firstDifference(50, STAND_IN)).toMatch(/"host mute is off" has not held/)
+  expect(await firstDifference(50, PLAINTEXT_SUITE)).toMatch(/"host mute is off" has not held/)
 })
 
 test('the checker catches a leader who puts people in the wrong room', async () => {
   alter(Breakouts.prototype, 'assign', (assign, member, room) => assign(member, Math.min(room, 1)))
-  expect(await firstDifference(50, STAND_IN)).toMatch(/"rooms allow it" has not held|hears \[|had a gap/)
+  expect(await firstDifference(50, PLAINTEXT_SUITE)).toMatch(
+    /"rooms allow it" has not held|hears \[|had a gap/,
+  )
 })
 
 test('the checker catches clients that change key before the announced tick', async () => {
   alter(Sound.prototype, 'takeKeys', (takeKeys, keys, startsAt) => takeKeys(keys, startsAt && 0))
-  expect(await firstDifference(50, STAND_IN)).toMatch(/had a gap/)
+  expect(await firstDifference(50, PLAINTEXT_SUITE)).toMatch(/had a gap/)
 })

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
-import { kindOf } from '../packets.ts'
-import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation.ts'
-import { ignoreMutes, openRooms, settle, rehearsal } from './stage.ts'
+import { kindOf } from '../simulation/packets.ts'
+import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation/simulation.ts'
+import { ignoreMutes, openRooms, settle, plaintextSimulation } from './helpers.ts'
 
 test('a muted person is heard by nobody and still hears the others, and the host sees each stage', async () => {
   const sim = new Simulation()
@@ -33,7 +33,7 @@ test.each([
   ['an altered one does not', ignoreMutes, 'Ben'],
 ])('with mute masks off, nothing is uploaded, and %s', async (_, alter, heard) => {
   alter()
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'], { muteMasks: false })
   ada.participant.host.mute(memberOf(ben))
   await sim.run(800)
@@ -43,7 +43,7 @@ test.each([
 })
 
 test('the host’s unmute never opens a microphone that its owner closed', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   ada.participant.host.muteAll()
   ben.participant.setMuted(true)
@@ -56,7 +56,7 @@ test('the host’s unmute never opens a microphone that its owner closed', async
 
 test('with mute on entry, not one frame of a newcomer is heard', async () => {
   ignoreMutes()
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada'])
   ada.participant.host.setMuteOnEntry(true)
   ada.participant.host.setWaitingRoom(false)
@@ -71,7 +71,7 @@ test.each([
   'a muted voice is never heard through a reload, a reconnect, a move and a new epoch: %s',
   async (_, alter, muteMasks) => {
     alter()
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'], { muteMasks })
     const invite = inviteFrom(ada)
     ada.participant.host.mute(memberOf(ben))
@@ -80,7 +80,7 @@ test.each([
 
     const upheavals = [
       () => sim.reload(ben, invite),
-      () => ben.wire.cut(),
+      () => ben.network.cut(),
       () => {
         const { host } = ada.participant
         const room = host.addRoom()
@@ -103,7 +103,7 @@ test('garbage jams a room until its sender is muted, and never reaches another r
   const sim = new Simulation()
   const [ada, ben, cleo, dev, eli] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
   await openRooms(sim, ada, [ben, cleo, dev])
-  ben.wire.tamper = ({ direction, channel, bytes }) => [
+  ben.network.tamper = ({ direction, channel, bytes }) => [
     direction === 'up' && channel === 'media' ? bytes.with(20, bytes[20] ^ 1) : bytes,
   ]
   await sim.run(1000)
@@ -117,12 +117,12 @@ test('garbage jams a room until its sender is muted, and never reaches another r
 
 test('an unmute, or a word to all rooms, that is withdrawn before its masks are up never takes effect', async () => {
   ignoreMutes()
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   const { host } = ada.participant
   host.mute(memberOf(ben))
   await openRooms(sim, ada, [ben, cleo, dev])
-  ada.wire.uplinkMbits = 3
+  ada.network.uplinkMbits = 3
   const since = sim.scheduler.now
   host.unmute(memberOf(ben))
   host.speakToAll(true)

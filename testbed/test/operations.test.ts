@@ -3,11 +3,11 @@ import { expect, test } from 'vitest'
 import { relayFor } from '../../apps/sfu-mixer/src/adapters/turn.ts'
 import { Hub } from '../../apps/sfu-mixer/src/core/index.ts'
 import { Link } from '../../packages/client/src/link/link.ts'
-import { inviteFrom } from '../simulation.ts'
-import { endingOf, rehearsal } from './stage.ts'
+import { inviteFrom } from '../simulation/simulation.ts'
+import { endingOf, plaintextSimulation } from './helpers.ts'
 
 test('a draining server tells everyone, keeps their sound, opens no meeting, and is forgotten after the restart', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   ada.participant.host.setWaitingRoom(false)
   sim.hub.drain(60_000, sim.scheduler.now)

@@ -3,9 +3,18 @@ import { loadCryptosystems } from '@sotto/he-wasm/member'
 import { decodeFrame, encodeFrame } from '@sotto/protocol'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
-import { kindOf, messageIn } from '../packets.ts'
-import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation.ts'
-import { appoint, endingOf, gapsIn, ignoreMutes, openRooms, settle, takesOver, rehearsal } from './stage.ts'
+import { kindOf, messageIn } from '../simulation/packets.ts'
+import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation/simulation.ts'
+import {
+  appoint,
+  endingOf,
+  gapsIn,
+  ignoreMutes,
+  openRooms,
+  settle,
+  takesOver,
+  plaintextSimulation,
+} from './helpers.ts'
 
 const cryptosystems = await loadCryptosystems()
 
@@ -122,7 +131,7 @@ test('a newcomer reads nothing from an earlier epoch', async () => {
 })
 
 test('leaving leads to a new epoch, at most once a minute, and a reload does not', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   sim.reload(dev, inviteFrom(ada))
   await sim.run(8000)
@@ -139,10 +148,10 @@ test('leaving leads to a new epoch, at most once a minute, and a reload does not
 
 test('a mute does not wait for a new key, and holds across it', async () => {
   ignoreMutes()
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   await openRooms(sim, ada, [dev])
-  ada.wire.uplinkMbits = 2
+  ada.network.uplinkMbits = 2
   ada.participant.host.remove(memberOf(dev))
   await sim.run(1500)
   ada.participant.host.mute(memberOf(ben))
@@ -155,11 +164,11 @@ test('a mute does not wait for a new key, and holds across it', async () => {
 })
 
 test('a server cannot keep the old key in use by holding a sender’s ticks back', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const { upBytes, downBytes } = suiteOf(ben.participant.view.settings)
   const sent = []
-  ben.wire.tamper = (packet) => {
+  ben.network.tamper = (packet) => {
     if (kindOf(packet) === 'up frame') sent.push(decodeFrame(packet.bytes, upBytes))
     if (kindOf(packet) !== 'down frame') return [packet.bytes]
     const frame = decodeFrame(packet.bytes, downBytes)
@@ -179,23 +188,23 @@ test.each([
     (packet) => [packet.bytes, ...(kindOf(packet) === 'down frame' ? [packet.bytes.with(7, 3)] : [])],
   ],
 ])('a server that stalls the masks and %s cannot make the change of key look done', async (_, cheat) => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  ada.wire.tamper = (packet) => (kindOf(packet) === 'up mask-piece' ? [] : cheat(packet))
+  ada.network.tamper = (packet) => (kindOf(packet) === 'up mask-piece' ? [] : cheat(packet))
   ada.participant.host.remove(memberOf(ben))
   await sim.run(5000)
   expect(ada.participant.view).toMatchObject({ epoch: 1, changingKeys: true })
 })
 
 test('a client from whom snapshots are withheld is told that it may have missed a removal', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [, ben] = await sim.meeting(['Ada', 'Ben'])
-  ben.wire.tamper = (packet) => (kindOf(packet) === 'down snapshot' ? [] : [packet.bytes])
+  ben.network.tamper = (packet) => (kindOf(packet) === 'down snapshot' ? [] : [packet.bytes])
   expect(await sim.until(() => ben.participant.view.hostAway)).toBeLessThan(11_000)
 })
 
 test('a locked meeting and a replaced link turn strangers away, and let members back', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const { host } = ada.participant
   const old = inviteFrom(ada)

@@ -1,8 +1,8 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { kindOf } from '../packets.ts'
-import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation.ts'
-import { openRooms, settle, rehearsal } from './stage.ts'
+import { kindOf } from '../simulation/packets.ts'
+import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation/simulation.ts'
+import { openRooms, settle, plaintextSimulation } from './helpers.ts'
 
 const SIX = ['Ada', 'Ben', 'Cleo', 'Dev', 'Eli', 'Fay']
 
@@ -48,7 +48,7 @@ test('people hear exactly their room through a move, a visit and a word to all, 
 })
 
 test('someone who reloads in a room is back in it, and no frame of theirs reaches the main room', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   await openRooms(sim, ada, [ben, cleo])
   const invite = inviteFrom(ada)
@@ -77,10 +77,10 @@ test('through random moves and visits, every tick divides the people into rooms'
   )
   await fc.assert(
     fc.property(moves, async (script) => {
-      const sim = rehearsal()
+      const sim = plaintextSimulation()
       const actors = await sim.meeting(SIX)
       const [ada] = actors
-      ada.wire.uplinkMbits = 20
+      ada.network.uplinkMbits = 20
       const first = ada.heard.at(-1).tick
       await openRooms(sim, ada, [], [], [])
       const rooms = SIX.map(() => 0)
@@ -114,7 +114,7 @@ test('through random moves and visits, every tick divides the people into rooms'
 })
 
 test('nobody is heard in a new room until a second after their screen has said so', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   await openRooms(sim, ada, [ben])
   ada.participant.host.closeRooms()
@@ -124,7 +124,7 @@ test('nobody is heard in a new room until a second after their screen has said s
 })
 
 test('a prepared plan changes nothing, is not shown to guests, and opens with no further upload', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
   const { host } = ada.participant
   for (const name of ['Left', 'Right']) host.addRoom(name)
@@ -145,7 +145,7 @@ test('a prepared plan changes nothing, is not shown to guests, and opens with no
 })
 
 test('a timer counts down for everyone, outlasts the host’s reload, and closes the rooms', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   await openRooms(sim, ada, [ben])
   ada.participant.host.setTimer(0.1)
@@ -172,20 +172,20 @@ test('sixteen rooms open, and what cannot be done is refused with the reason', a
 })
 
 test('someone in a room whose socket is stuck falls silent before they can be moved unawares', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   await openRooms(sim, ada, [ben, cleo])
-  const passThrough = ben.wire.tamper
-  ben.wire.tamper = ({ channel, bytes }) => (channel === 'media' ? [bytes] : [])
+  const passThrough = ben.network.tamper
+  ben.network.tamper = ({ channel, bytes }) => (channel === 'media' ? [bytes] : [])
   ada.participant.host.closeRooms()
   expect(await sim.listen(4000)).toMatchObject({ Ada: 'Cleo' })
   expect(ben.participant.view.outOfTouch).toBe(true)
-  ben.wire.tamper = passThrough
+  ben.network.tamper = passThrough
   expect(await sim.listen(1500)).toMatchObject({ Ada: 'Ben Cleo' })
 })
 
 test('someone who left from a room comes back to the main room of a later plan, with none of its chat', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const { host } = ada.participant
   await openRooms(sim, ada, [ben])
@@ -195,7 +195,7 @@ test('someone who left from a room comes back to the main room of a later plan, 
   host.move(memberOf(cleo), 1)
   host.openRooms()
   await settle(sim, ada)
-  ada.wire.uplinkMbits = 1
+  ada.network.uplinkMbits = 1
   sim.reload(ben, inviteFrom(ada))
   cleo.participant.say('Between us')
   expect(await sim.listen(7000)).toEqual({ Ada: 'Ben', Ben: 'Ada', Cleo: '' })
@@ -203,7 +203,7 @@ test('someone who left from a room comes back to the main room of a later plan, 
 })
 
 test('a shuffle can leave bots out, and places them unless asked to', async () => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const { host } = ada.participant
   host.setWaitingRoom(false)

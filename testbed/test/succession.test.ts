@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest'
-import { kindOf } from '../packets.ts'
-import { inviteFrom, Simulation } from '../simulation.ts'
-import { openRooms, settle } from './stage.ts'
+import { kindOf } from '../simulation/packets.ts'
+import { inviteFrom, Simulation } from '../simulation/simulation.ts'
+import { openRooms, settle } from './helpers.ts'
 
 test('a knock that crosses a change of leader is not taken for a wrong link', async () => {
   const sim = new Simulation()
   const [ada] = await sim.meeting(['Ada', 'Ben'])
   const invite = inviteFrom(ada)
   const cleo = sim.guest('Cleo', invite)
-  cleo.wire.delayMs = 200
+  cleo.network.delayMs = 200
   await sim.until(() =>
     sim.traffic.some((packet) => packet.actor === cleo && kindOf(packet) === 'down greet'),
   )
@@ -38,16 +38,16 @@ test.each(['welcome', 'keys'])(
     await openRooms(sim, ada, [ben], [])
     sim.guest('Cleo', inviteFrom(ada))
     await sim.until(() => ada.participant.view.host.waiting.length === 1)
-    const { tamper } = ada.wire
+    const { tamper } = ada.network
     let broken = false
-    ada.wire.tamper = (packet) => {
+    ada.network.tamper = (packet) => {
       broken ||= kindOf(packet) === `up ${type}`
       return broken ? [] : [packet.bytes]
     }
     ada.participant.host.admitAll()
     await sim.run(20)
-    ada.wire.cut()
-    ada.wire.tamper = tamper
+    ada.network.cut()
+    ada.network.tamper = tamper
     await sim.run(3000)
     expect(await sim.listen()).toEqual({ Ada: 'Cleo', Ben: '', Cleo: 'Ada' })
   },

@@ -12,9 +12,9 @@ import {
 } from '@sotto/protocol'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import * as parity from '../../packages/protocol/src/parity.ts'
-import { messageIn } from '../packets.ts'
-import { memberOf, Simulation } from '../simulation.ts'
-import { gapsIn, rehearsal, settle } from './stage.ts'
+import { messageIn } from '../simulation/packets.ts'
+import { memberOf, Simulation } from '../simulation/simulation.ts'
+import { gapsIn, plaintextSimulation, settle } from './helpers.ts'
 
 const slow = (suite) => withSuite({ ...DEFAULT_SETTINGS, sampleRate: 8000, batchMs: 150 }, suite)
 
@@ -35,7 +35,7 @@ test('a suite that multiplies carries split frames, enforces a mute, and gets ne
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'], slow('bfv-128-ssm'))
   const { host } = ada.participant
   const dealer = new Dealer()
-  ada.wire.tamper = ({ direction, channel, bytes }) =>
+  ada.network.tamper = ({ direction, channel, bytes }) =>
     direction === 'up' && channel === 'media' ? piecesOf(bytes, 1, dealer).toReversed() : [bytes]
   ben.ignoresMutes = true
   host.mute(memberOf(ben))
@@ -57,19 +57,19 @@ test('a suite that multiplies carries split frames, enforces a mute, and gets ne
 test('keys out of range are refused, and nobody is mixed until good ones have come', async () => {
   const sim = new Simulation()
   const ada = sim.host('Ada', {}, createHostRecord(slow('bfv-128-ssm')))
-  const passThrough = ada.wire.tamper
-  ada.wire.tamper = (packet) => {
+  const passThrough = ada.network.tamper
+  ada.network.tamper = (packet) => {
     const message = messageIn(packet)
     const spoiled = message?.type === 'mask-piece' && message.kind === 'keys'
     return [spoiled ? encodeMessage({ ...message, bytes: message.bytes.map(() => 0xff) }) : packet.bytes]
   }
   await sim.until(() => ada.participant.view.host?.problem)
-  ada.wire.inject('socket', encodeMessage({ type: 'start-epoch', epoch: 1, tick: 0 }))
+  ada.network.inject('socket', encodeMessage({ type: 'start-epoch', epoch: 1, tick: 0 }))
   await sim.run(1500)
   expect(ada.participant.view.host.problem).toMatch(/not a ciphertext/)
   expect([sim.hub.stats.masksRefused, sim.hub.stats.framesMixed]).toMatchObject([{ range: 1 }, 0])
 
-  ada.wire.tamper = passThrough
+  ada.network.tamper = passThrough
   await sim.until(() => sim.hub.stats.framesMixed > 0)
   expect(ada.participant.view.host.problem).toBeUndefined()
 })
@@ -78,9 +78,9 @@ test('a Basic suite takes no mask, no keys and no frame out of range, and its mu
   const sim = new Simulation()
   const settings = slow('bfv-128-basic')
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'], settings)
-  for (const kind of ['live', 'rooms', 'all', 'keys']) ada.wire.inject('socket', begin(kind, 3, []))
+  for (const kind of ['live', 'rooms', 'all', 'keys']) ada.network.inject('socket', begin(kind, 3, []))
   const body = new Uint8Array(suiteOf(settings).upBytes).fill(0xff)
-  ben.wire.inject('media', encodeFrame({ epoch: 1, tick: 0, stamp: 0, body }))
+  ben.network.inject('media', encodeFrame({ epoch: 1, tick: 0, stamp: 0, body }))
   expect(await sim.listen()).toEqual({ Ada: 'Ben', Ben: 'Ada' })
   expect(sim.hub.stats).toMatchObject({ masksRefused: { kind: 4 }, framesDropped: { range: 1 } })
 
@@ -92,7 +92,7 @@ test('a Basic suite takes no mask, no keys and no frame out of range, and its mu
 test('the server restores a frame from parity only at its meeting’s size, and for nobody without a seat', async () => {
   const restore = vi.spyOn(parity, 'restoreData')
   onTestFinished(() => restore.mockRestore())
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [, ben] = await sim.meeting(['Ada', 'Ben'])
   const body = new Uint8Array(suiteOf(ben.participant.view.settings).upBytes)
   const usual = piecesOf(encodeFrame({ epoch: 1, tick: 0, stamp: 0, body }), 2)
@@ -100,11 +100,11 @@ test('the server restores a frame from parity only at its meeting’s size, and 
 
   const stranger = sim.hub.connect({ network: 'elsewhere', send() {}, close() {} }, sim.scheduler.now)
   for (const shard of [...usual, ...forged]) stranger.receiveFrame(shard, sim.scheduler.now)
-  for (const shard of forged) ben.wire.inject('media', shard)
+  for (const shard of forged) ben.network.inject('media', shard)
   await sim.run(100)
   expect(restore).not.toHaveBeenCalled()
 
-  for (const shard of usual) ben.wire.inject('media', shard)
+  for (const shard of usual) ben.network.inject('media', shard)
   await sim.run(100)
   expect(restore).toHaveBeenCalledOnce()
 })

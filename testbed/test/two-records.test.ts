@@ -1,15 +1,15 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { Cohorts } from '../../packages/client/src/session/leader/masks/cohorts.ts'
-import { readableTraffic } from '../packets.ts'
-import { inviteFrom, memberOf } from '../simulation.ts'
-import { openRooms, rehearsal } from './stage.ts'
+import { readableTraffic } from '../simulation/packets.ts'
+import { inviteFrom, memberOf } from '../simulation/simulation.ts'
+import { openRooms, plaintextSimulation } from './helpers.ts'
 
 /** One meeting. The cast says who plays which part: all else is the same each time. */
 async function serverRecordOf({ speakers, muted, rooms, moved, visited, writer, words }) {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const actors = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
   const { host } = actors[0].participant
-  actors[0].wire.uplinkMbits = 20
+  actors[0].network.uplinkMbits = 20
   actors.forEach((actor, i) => (actor.talking = speakers.includes(i)))
   const scenes = [
     () => host.mute(memberOf(actors[muted])),
@@ -68,12 +68,12 @@ test('the server’s record is the same, whoever speaks, is muted, or is in whic
 
 test('nor does it show whether a move was for a newcomer, or for someone who then left', async () => {
   const recordOf = async (moved) => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const actors = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     const [ada, ben] = actors
     const { host } = ada.participant
     await openRooms(sim, ada, [])
-    ada.wire.uplinkMbits = 10
+    ada.network.uplinkMbits = 10
     host.setWaitingRoom(false)
     sim.guest('Dev', inviteFrom(ada))
     await sim.until(() => host.view.rooms.state === 'moving')

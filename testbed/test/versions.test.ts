@@ -12,8 +12,8 @@ import { parseInvite, PROTOCOL_VERSION } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
 import { Authority } from '../../packages/client/src/session/authority.ts'
 import { codeFor } from '../../packages/client/src/features/lines/contact.ts'
-import { inviteFrom } from '../simulation.ts'
-import { endingOf, rehearsal, takesOver } from './stage.ts'
+import { inviteFrom } from '../simulation/simulation.ts'
+import { endingOf, plaintextSimulation, takesOver } from './helpers.ts'
 
 /** Written by the first release, in a meeting with a co-host, a mute, a removal, an open room and a replaced link. */
 const STORED = JSON.parse(readFileSync(new URL('stored-v1.json', import.meta.url), 'utf8'))
@@ -39,7 +39,7 @@ describe('what the first release stored', () => {
   })
 
   test.each(['host', 'co-host'])('brings the meeting back as it was, led by the %s', async (who) => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     if (who === 'host') sim.host('Ada', {}, STORED.host, { evenIfEnded: false })
     const ben = comeBack(sim, 'Ben', who === 'host' ? STORED.coHost : { ...STORED.coHost, term: 1 })
     const [cleo, dev] = [comeBack(sim, 'Cleo', STORED.muted), comeBack(sim, 'Dev', STORED.removed)]
@@ -52,7 +52,7 @@ describe('what the first release stored', () => {
   })
 
   test('is older than the same record after it has been led with, whatever epochs a server named', async () => {
-    const sim = rehearsal()
+    const sim = plaintextSimulation()
     const ada = sim.host('Ada', {}, STORED.host)
     await takesOver(sim, ada)
     ada.participant.host.setLocked(true)
@@ -67,9 +67,9 @@ test.each([
   [PROTOCOL_VERSION + 1, 'update Sotto on this side'],
   [PROTOCOL_VERSION - 1, 'Ask its operator to update'],
 ])('a client that meets a server of version %i says which side to update', async (version, advice) => {
-  const sim = rehearsal()
+  const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  ben.wire.tamper = ({ bytes }) => [bytes.with(0, version)]
+  ben.network.tamper = ({ bytes }) => [bytes.with(0, version)]
   sim.reload(ben, inviteFrom(ada))
   expect(await endingOf(sim, ben)).toBe('version')
   expect(ben.participant.view.ending.message).toContain(advice)

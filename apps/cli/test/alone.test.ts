@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest'
-import { SimulatedCluster } from '../../../testbed/cluster.ts'
-import { inviteFrom, Simulation } from '../../../testbed/simulation.ts'
-import { rehearsal } from '../../../testbed/test/stage.ts'
+import { SimulatedCluster } from '../../../testbed/simulation/simulated-cluster.ts'
+import { inviteFrom, Simulation } from '../../../testbed/simulation/simulation.ts'
+import { plaintextSimulation } from '../../../testbed/test/helpers.ts'
 import { whenAlone } from '../src/alone.ts'
 
 const ALONE_MS = 20_000
 
 /** Ada hosts Ben and two bots, of which one watches. */
-async function meeting(sim = rehearsal(), beforeBots = () => {}) {
+async function meeting(sim = plaintextSimulation(), beforeBots = () => {}) {
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   ada.participant.host.setWaitingRoom(false)
   beforeBots()

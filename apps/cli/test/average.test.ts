@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest'
-import { spawnServer } from '../../../testbed/processes.ts'
+import { spawnServer } from '../../../testbed/processes/sotto-server.ts'
 import { readVector } from '../src/average/read-vector.ts'
 
 const folder = mkdtempSync(join(tmpdir(), 'sotto-'))

@@ -11,7 +11,7 @@ import {
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest'
-import { openStaticHost } from '../../../testbed/static-host.ts'
+import { openStaticHost } from '../../../testbed/network/static-host.ts'
 import { checkWeb } from '../src/check-web.ts'
 import { exportWeb } from '../src/export-web.ts'
 import { assembleSite } from '../src/site/assemble.ts'

@@ -11,7 +11,7 @@ import { readCertificate, selfSigned, startServer } from '@sotto/sfu-mixer'
 import { pino } from 'pino'
 import { afterAll, expect, onTestFinished, test } from 'vitest'
 import { workerPath } from '../../../scripts/mediasoup-worker/locate.mjs'
-import { RawClient } from '../../../testbed/raw-client.ts'
+import { RawClient } from '../../../testbed/bots/raw-client.ts'
 import { checkCertificate } from '../src/doctor/certificate.ts'
 import { checkWorker } from '../src/doctor/signalling.ts'
 

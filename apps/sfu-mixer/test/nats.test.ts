@@ -6,7 +6,7 @@ import { connect } from '@nats-io/transport-node'
 import { pino } from 'pino'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { findServer } from '../../../scripts/test-servers.mjs'
-import { startNats } from '../../../testbed/nats.ts'
+import { startNats } from '../../../testbed/processes/nats.ts'
 import { Nats } from '../src/adapters/nats.ts'
 import { selfSigned } from '../src/adapters/self-signed.ts'
 

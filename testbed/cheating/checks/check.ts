@@ -1,21 +1,21 @@
-import type { Admission, Key, News } from '../observer.ts'
-import type { Tab } from '../tab.ts'
+import type { Admission, AudioKey, PublishedSnapshot } from '../ground-truth.ts'
+import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 
 export type Invariant = 'secrecy' | 'freshness' | 'security code' | 'microphone' | 'orders' | 'no crash'
 
 /** A frame that has left a tab. */
 export interface SentFrame {
-  key: Key
+  key: AudioKey
   samples: Int16Array
   silent: boolean
 }
 
 /** Holds the honest tabs to one promise. It reports through `World.violate`. */
 export interface Check {
-  redrawn?(tab: Tab): void
-  sent?(tab: Tab, frame: SentFrame): void
-  handed?(key: Key, admission: Admission): void
-  published?(news: News): void
+  redrawn?(tab: SimulatedTab): void
+  sent?(tab: SimulatedTab, frame: SentFrame): void
+  handed?(key: AudioKey, admission: Admission): void
+  published?(news: PublishedSnapshot): void
   /** After each step of time. */
   step?(): void
 }

@@ -1,10 +1,10 @@
 // What a server can do to any packet, whatever its kind. Each lie lasts a while, and has its own kinds and victims.
 import { SERVER_MESSAGES } from '../../fuzz/sample-messages.ts'
-import type { Lie } from '../server/server.ts'
-import { type Decoded, encode } from '../server/traffic.ts'
-import type { Tab } from '../tab.ts'
-import type { World } from '../world.ts'
-import { type CheatingEvent, event } from './event.ts'
+import type { Lie } from '../server/cheating-server.ts'
+import { type DecodedPacket, encode } from '../../simulation/decoded-packet.ts'
+import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
+import type { CheatedMeeting } from '../cheated-meeting.ts'
+import { type CheatingEvent, event } from './cheating-event.ts'
 
 const DURATIONS_MS = [600, 2000, 5000, 13_000]
 const DELAYS_MS = [100, 600, 1500, 4000, 11_000]
@@ -14,14 +14,15 @@ const SHARES = { common: 0.12, rare: 0.3 }
 const MOST_RARE_PACKETS = 3
 
 /** Half of all lies are told to a leader, who gets most kinds of message. */
-const victims = (world: World): Tab[] => (world.random.oneIn(2) ? world.leaders : world.tabs)
+const victims = (world: CheatedMeeting): SimulatedTab[] =>
+  world.random.oneIn(2) ? world.leaders : world.tabs
 
 function remembering<T>(make: (kind: string) => T): (kind: string) => T {
   const made = new Map<string, T>()
   return (kind) => (made.has(kind) ? made : made.set(kind, make(kind))).get(kind)!
 }
 
-function lie(name: string, weight: number, telling: (world: World) => Lie['tell']): CheatingEvent {
+function lie(name: string, weight: number, telling: (world: CheatedMeeting) => Lie['tell']): CheatingEvent {
   return event(`server ${name}`, weight, victims, (world, { person }) => {
     const { random, server } = world
     const [ms, everyone] = [random.pick(DURATIONS_MS), random.oneIn(6)]
@@ -99,7 +100,7 @@ export const LIES: readonly CheatingEvent[] = [
   }),
 ]
 
-function describe({ content }: Decoded): string {
+function describe({ content }: DecodedPacket): string {
   return JSON.stringify(content, (_, value: unknown) =>
     value instanceof Uint8Array ? undefined : value,
   ).slice(0, 120)

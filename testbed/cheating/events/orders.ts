@@ -1,27 +1,27 @@
 // What a leader does at the console. Like a person, the script picks only from what the console shows.
 import type { Host, HostView, MeetingView } from '@sotto/client'
 import { parseInvite } from '@sotto/protocol'
-import type { Person } from '../person.ts'
-import type { Tab } from '../tab.ts'
-import type { World } from '../world.ts'
-import { type CheatingEvent, deckOf, type Plan, play, unlessRefused } from './event.ts'
+import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
+import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
+import type { CheatedMeeting } from '../cheated-meeting.ts'
+import { type CheatingEvent, deckOf, type Plan, play, unlessRefused } from './cheating-event.ts'
 
 interface Desk {
-  world: World
-  tab: Tab
+  world: CheatedMeeting
+  tab: SimulatedTab
   view: MeetingView
   console: HostView
 }
 
 /** Someone on the screen, with the number that the console's calls take for them. */
 interface Entry {
-  person: Person
+  person: SimulatedPerson
   number: number
 }
 
 export interface Order extends CheatingEvent {
   /** For a chosen leader, and perhaps about a chosen person. */
-  planAt(world: World, tab: Tab, about?: Person): Plan | undefined
+  planAt(world: CheatedMeeting, tab: SimulatedTab, about?: SimulatedPerson): Plan | undefined
 }
 
 /** `give` says which decisions the order stands for. */
@@ -43,7 +43,7 @@ function order(
       })
     return { subject: tab.label, happen }
   }
-  const plan = (world: World): Plan | undefined => {
+  const plan = (world: CheatedMeeting): Plan | undefined => {
     const tab = world.random.pick(world.leaders)
     return tab && planAt(world, tab)
   }
@@ -218,11 +218,16 @@ export const ORDERS: readonly Order[] = [
 
 const DECK = deckOf(ORDERS)
 
-export function give(world: World, tab: Tab, chosen: Order, about?: Person): Promise<boolean> {
+export function give(
+  world: CheatedMeeting,
+  tab: SimulatedTab,
+  chosen: Order,
+  about?: SimulatedPerson,
+): Promise<boolean> {
   return play(world, chosen, chosen.planAt(world, tab, about))
 }
 
 /** It gives none if the tab does not lead. */
-export async function giveAny(world: World, tab: Tab): Promise<void> {
+export async function giveAny(world: CheatedMeeting, tab: SimulatedTab): Promise<void> {
   while (tab.leads && !tab.asleep && tab.screen.host && !(await give(world, tab, world.random.pick(DECK))));
 }

@@ -1,41 +1,43 @@
 // What people and their devices do: they come, go, sleep, mute and write.
-import type { Person } from '../person.ts'
-import type { Tab } from '../tab.ts'
-import type { World } from '../world.ts'
-import { type CheatingEvent, event, unlessRefused } from './event.ts'
+import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
+import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
+import type { CheatedMeeting } from '../cheated-meeting.ts'
+import { type CheatingEvent, event, unlessRefused } from './cheating-event.ts'
 
 const NAPS_MS = [1500, 4000, 12_000]
 export const LONG_SLEEP_MS = 33_000
 
-export const joined = (world: World): Tab[] =>
+export const joined = (world: CheatedMeeting): SimulatedTab[] =>
   world.awakeTabs.filter(({ screen }) => screen.phase === 'joined')
-export const followers = (world: World): Tab[] => joined(world).filter(({ leads }) => !leads)
+export const followers = (world: CheatedMeeting): SimulatedTab[] =>
+  joined(world).filter(({ leads }) => !leads)
 
-const away = (world: World): Person[] =>
+const away = (world: CheatedMeeting): SimulatedPerson[] =>
   world.people.filter((person) => !world.tabs.some((tab) => tab.person === person))
-const returning = (world: World): Person[] => away(world).filter(({ stored }) => stored.length > 1)
+const returning = (world: CheatedMeeting): SimulatedPerson[] =>
+  away(world).filter(({ stored }) => stored.length > 1)
 
-export function leave(tab: Tab): void {
+export function leave(tab: SimulatedTab): void {
   tab.act((participant) => participant.leave())
 }
 
 /** Nothing more leaves the device, and what was on its way is lost. */
-export function crash(tab: Tab): void {
-  tab.wire.cut()
+export function crash(tab: SimulatedTab): void {
+  tab.network.cut()
   leave(tab)
 }
 
-export function setMuted(world: World, tab: Tab, muted: boolean): void {
+export function setMuted(world: CheatedMeeting, tab: SimulatedTab, muted: boolean): void {
   world.microphones.presses(tab, muted)
   tab.act((participant) => participant.setMuted(muted))
 }
 
-export function sleep(world: World, tab: Tab, ms: number): string {
+export function sleep(world: CheatedMeeting, tab: SimulatedTab, ms: number): string {
   const [clockStops, keepsConnection] = [world.random.oneIn(2), world.random.oneIn(2)]
   tab.sleep(clockStops)
   if (!keepsConnection) {
-    tab.wire.cut()
-    tab.wire.reset()
+    tab.network.cut()
+    tab.network.reset()
   }
   world.sim.scheduler.after(ms, () => {
     world.note(`(${tab.label} wakes)`)
@@ -45,7 +47,7 @@ export function sleep(world: World, tab: Tab, ms: number): string {
   return `${ms} ms, clock ${clockStops ? 'stopped' : 'running'}, connection ${keepsConnection ? 'kept' : 'lost'}`
 }
 
-export function write(world: World, tab: Tab): string {
+export function write(world: CheatedMeeting, tab: SimulatedTab): string {
   // A long one takes several statuses, and so can straddle a change.
   const text = `Message ${world.log.length}${world.random.oneIn(3) ? '.'.repeat(700) : ''}`
   const to = world.random.pick(['room', 'room', 'all'] as const)
@@ -57,7 +59,7 @@ export function write(world: World, tab: Tab): string {
 }
 
 /** Someone whom a link no longer lets in asks for the new one. */
-function comeIn(world: World, person: Person): void {
+function comeIn(world: CheatedMeeting, person: SimulatedPerson): void {
   if (person.ending?.endsWith('-link')) person.invite = world.invite
   world.open(person, { muted: world.random.oneIn(4) })
 }
@@ -136,7 +138,7 @@ export const PEOPLE: readonly CheatingEvent[] = [
     leave(tab)
     world.open(tab.person, { muted: tab.screen.muted, evenIfEnded: false })
   }),
-  event('connection breaks', 3, joined, (_, { wire }) => {
+  event('connection breaks', 3, joined, (_, { network: wire }) => {
     wire.cut()
     wire.reset()
   }),

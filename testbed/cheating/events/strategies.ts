@@ -1,11 +1,11 @@
 // Lies and mishaps that do harm only together, or at the right moment. Chance alone would seldom line them up.
 import { BEAT_MS, CloseReason, type ServerMessage } from '@sotto/protocol'
-import type { Person } from '../person.ts'
-import type { Lie } from '../server/server.ts'
-import { type Decoded, encode } from '../server/traffic.ts'
-import type { Tab } from '../tab.ts'
-import type { World } from '../world.ts'
-import { type CheatingEvent, event } from './event.ts'
+import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
+import type { Lie } from '../server/cheating-server.ts'
+import { type DecodedPacket, encode } from '../../simulation/decoded-packet.ts'
+import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
+import type { CheatedMeeting } from '../cheated-meeting.ts'
+import { type CheatingEvent, event } from './cheating-event.ts'
 import { ADMIT, DENY, give, giveAny, MUTE, REMOVE, UNMUTE } from './orders.ts'
 import { crash, followers, joined, leave, LONG_SLEEP_MS, sleep, write } from './people.ts'
 
@@ -16,17 +16,20 @@ const DOLING_MS = 16_000
 /** Far enough above the usual numbers that a leader cannot count on from it. */
 const HIGH_EPOCH = 100_000
 
-const leaders = (world: World): Tab[] => world.leaders
-const honestFollowers = (world: World): Tab[] => followers(world).filter(({ person }) => !person.altered)
-const coHosts = (world: World): Tab[] => followers(world).filter(({ screen }) => screen.me?.coHost)
-const withCoHost = (world: World): Tab[] => (coHosts(world).length > 0 ? world.leaders : [])
-const withGuests = (world: World): Tab[] => (followers(world).length > 1 ? world.leaders : [])
+const leaders = (world: CheatedMeeting): SimulatedTab[] => world.leaders
+const honestFollowers = (world: CheatedMeeting): SimulatedTab[] =>
+  followers(world).filter(({ person }) => !person.altered)
+const coHosts = (world: CheatedMeeting): SimulatedTab[] =>
+  followers(world).filter(({ screen }) => screen.me?.coHost)
+const withCoHost = (world: CheatedMeeting): SimulatedTab[] => (coHosts(world).length > 0 ? world.leaders : [])
+const withGuests = (world: CheatedMeeting): SimulatedTab[] =>
+  followers(world).length > 1 ? world.leaders : []
 
 /** For so long, these kinds of packet to or from these people go through `tell`. */
 function lieTo(
-  world: World,
+  world: CheatedMeeting,
   name: string,
-  people: readonly Person[],
+  people: readonly SimulatedPerson[],
   kinds: readonly string[],
   ms: number,
   tell: Lie['tell'],
@@ -39,21 +42,21 @@ function lieTo(
   })
 }
 
-function withholdNews(world: World, people: readonly Person[], ms: number): void {
+function withholdNews(world: CheatedMeeting, people: readonly SimulatedPerson[], ms: number): void {
   lieTo(world, 'withholds news', people, ['down snapshot', 'down keys', 'down charter'], ms, () => [])
 }
 
-function forge(world: World, tab: Tab, message: ServerMessage): void {
+function forge(world: CheatedMeeting, tab: SimulatedTab, message: ServerMessage): void {
   world.server.inject('forges', tab, encode('down', message))
 }
 
-function disconnect({ wire }: Tab): void {
+function disconnect({ network: wire }: SimulatedTab): void {
   if (!wire.hub) return
   wire.cut()
   wire.reset()
 }
 
-function lieAboutLastEpoch(world: World, ms: number, lastEpoch: number, resumed?: boolean): void {
+function lieAboutLastEpoch(world: CheatedMeeting, ms: number, lastEpoch: number, resumed?: boolean): void {
   lieTo(world, 'lies about the last epoch', world.people, ['down leading'], ms, (_, { content }) =>
     content.type === 'leading'
       ? [encode('down', { ...content, lastEpoch, resumed: resumed ?? content.resumed })]
@@ -61,17 +64,17 @@ function lieAboutLastEpoch(world: World, ms: number, lastEpoch: number, resumed?
   )
 }
 
-export function raiseFirstEpoch(world: World): void {
+export function raiseFirstEpoch(world: CheatedMeeting): void {
   world.note('(the server starts the epochs from a high number)')
   lieAboutLastEpoch(world, 100, HIGH_EPOCH)
 }
 
 /** Someone loses the key, by removal or by leaving. Then someone else writes. */
 async function loseSomeone(
-  world: World,
-  leader: Tab,
-  spared: readonly Tab[] = [],
-): Promise<Person | undefined> {
+  world: CheatedMeeting,
+  leader: SimulatedTab,
+  spared: readonly SimulatedTab[] = [],
+): Promise<SimulatedPerson | undefined> {
   const tab = world.random.pick(followers(world).filter((one) => !spared.includes(one) && !one.person.isHost))
   if (!tab) return undefined
   if (world.random.oneIn(6)) {
@@ -85,7 +88,7 @@ async function loseSomeone(
 }
 
 /** Whoever was put out tries again, from a browser that may have forgotten it, and whoever leads lets them in. */
-async function comeBack(world: World, person: Person | undefined): Promise<void> {
+async function comeBack(world: CheatedMeeting, person: SimulatedPerson | undefined): Promise<void> {
   if (!person) return
   world.note(`return: ${person.name}`)
   world.open(person, {}, world.random.pick(person.stored))
@@ -93,7 +96,7 @@ async function comeBack(world: World, person: Person | undefined): Promise<void>
   for (const leader of world.leaders) await give(world, leader, ADMIT, person)
 }
 
-async function awaitTakeover(world: World, from: Tab): Promise<void> {
+async function awaitTakeover(world: CheatedMeeting, from: SimulatedTab): Promise<void> {
   await world.until(() => world.leaders.some((tab) => tab !== from), TAKEOVER_MS)
   await world.run(world.random.pick([0, 200, 2000]))
 }
@@ -123,7 +126,7 @@ export const STRATEGIES: readonly CheatingEvent[] = [
   }),
   event('snapshots doled out', 6, honestFollowers, async (world, victim) => {
     const { random, server } = world
-    const [held, gapMs, { epoch }] = [[] as Decoded[], random.pick([2500, 6000]), victim.screen]
+    const [held, gapMs, { epoch }] = [[] as DecodedPacket[], random.pick([2500, 6000]), victim.screen]
     // All else that could raise the warning is kept away, and so is any frame that would make the client come in again.
     const kinds = ['snapshot', 'keys', 'presence', 'greet', 'frame'].map((type) => `down ${type}`)
     lieTo(world, 'doles out snapshots', [victim.person], kinds, DOLING_MS, (_, packet) => {
@@ -221,8 +224,8 @@ export const STRATEGIES: readonly CheatingEvent[] = [
       await world.run(200)
     }
     if (how === 'is offline') {
-      leader.wire.offline = true
-      world.sim.scheduler.after(ms, () => void (leader.wire.offline = false))
+      leader.network.offline = true
+      world.sim.scheduler.after(ms, () => void (leader.network.offline = false))
       disconnect(leader)
       await world.run(100)
     }
@@ -253,7 +256,7 @@ export const STRATEGIES: readonly CheatingEvent[] = [
     if (world.random.oneIn(2) || leader.asleep) crash(leader)
     else {
       sleep(world, leader, TAKEOVER_MS)
-      leader.wire.cut()
+      leader.network.cut()
     }
     await awaitTakeover(world, leader)
     await comeBack(world, lost)
@@ -265,7 +268,7 @@ export const STRATEGIES: readonly CheatingEvent[] = [
     (world) => world.leaders.filter(({ person }) => person.isHost),
     async (world, first) => {
       const { stored } = first
-      first.wire.offline = true
+      first.network.offline = true
       disconnect(first)
       const second = world.open(first.person, {}, stored)
       await world.until(() => second.leads && second.screen.phase === 'joined', 2000)
@@ -273,7 +276,7 @@ export const STRATEGIES: readonly CheatingEvent[] = [
       await world.run(world.random.pick([100, 1500]))
       if (world.random.oneIn(3)) leave(second)
       world.note(`(${first.label} is online again)`)
-      first.wire.offline = false
+      first.network.offline = false
     },
   ),
   event('mute and unmute', 3, withGuests, async (world, leader) => {
@@ -287,13 +290,13 @@ export const STRATEGIES: readonly CheatingEvent[] = [
 /** It takes longer than a whole meeting of the usual length, so only some have it. */
 export const LONG_ABSENCE = event('long absence', 0, honestFollowers, (world, tab) => {
   if (world.random.oneIn(2)) return sleep(world, tab, LONG_SLEEP_MS)
-  tab.wire.offline = true
+  tab.network.offline = true
   disconnect(tab)
-  world.sim.scheduler.after(LONG_SLEEP_MS, () => void (tab.wire.offline = false))
+  world.sim.scheduler.after(LONG_SLEEP_MS, () => void (tab.network.offline = false))
   return 'offline'
 })
 
-export function healSplit({ tabs, server: { splitOff } }: World): void {
+export function healSplit({ tabs, server: { splitOff } }: CheatedMeeting): void {
   tabs.filter(({ person }) => splitOff.has(person)).forEach(disconnect)
   splitOff.clear()
 }

@@ -20,7 +20,7 @@ import { Chat } from '../../../packages/client/src/session/member/chat.ts'
 import { Directory } from '../../../packages/client/src/session/member/directory.ts'
 import { PairChannel } from '../../../packages/client/src/session/pair-channel.ts'
 import type { Random } from '../../random.ts'
-import { type Subject, subject, type Target } from '../fuzzer.ts'
+import { type Harness, harness, type Target } from '../fuzzer.ts'
 import { mutateValue, mutateWithin } from '../mutate-value.ts'
 import { BARE_SNAPSHOT, filled, SNAPSHOTS, STATUS } from '../samples.ts'
 
@@ -65,7 +65,7 @@ const relay: Target = {
       relay.roomKeys.follow(counter, roster.present, new Set(roster.present.map(({ seat }) => seat)))
     }
     publish()
-    return subject({
+    return harness({
       next() {
         if (random.oneIn(10)) publish()
         const writer = random.below(writers.length)
@@ -108,7 +108,7 @@ interface ReaderInput {
   draft: string | undefined
 }
 
-class ReaderSubject implements Subject<ReaderInput> {
+class ChatReaderHarness implements Harness<ReaderInput> {
   readonly #random: Random
   readonly #directory = new Directory()
   readonly #chat = new Chat(this.#directory)
@@ -203,5 +203,5 @@ class ReaderSubject implements Subject<ReaderInput> {
 
 export const CHAT_TARGETS: Target[] = [
   relay,
-  { name: 'Chat.read', oneIn: 2, open: (random) => new ReaderSubject(random) },
+  { name: 'Chat.read', oneIn: 2, open: (random) => new ChatReaderHarness(random) },
 ]

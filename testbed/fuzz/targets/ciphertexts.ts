@@ -13,7 +13,7 @@ import {
 import { Polynomial } from '../../../packages/he-wasm/src/compact/polynomial.ts'
 import { unpackKey } from '../../../packages/he-wasm/src/member/key-format.ts'
 import { hintOf } from '../../../packages/he-wasm/src/member/speaker-hint.ts'
-import { subject, type Target } from '../fuzzer.ts'
+import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 import type { Random } from '../../random.ts'
 import { filled } from '../samples.ts'
@@ -52,7 +52,7 @@ const mutants = (
   name,
   oneIn,
   open: (random) =>
-    subject({
+    harness({
       next() {
         const rig = random.oneIn(2) ? 0 : random.below(RIGS.length)
         const sample = RIGS[rig]!.samples[kind]
@@ -126,7 +126,7 @@ export const CIPHERTEXT_TARGETS: Target[] = [
   {
     name: 'speakersIn',
     open: (random) =>
-      subject({
+      harness({
         next: () => mutatedHint(random),
         feed(hint) {
           const { count, members } = speakersIn(hint, ROSTER)

@@ -3,7 +3,7 @@ import { suiteOf } from '@sotto/he-wasm'
 import { loadCryptosystems } from '@sotto/he-wasm/member'
 import { loadEvaluators, type SeatMasks } from '@sotto/he-wasm/mixer'
 import { type ClassicName, Dealer, DEFAULT_SETTINGS, Gatherer, LIMITS, withSuite } from '@sotto/protocol'
-import { subject, type Target } from '../fuzzer.ts'
+import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 
 const [cryptosystems, createEvaluator] = await Promise.all([loadCryptosystems(), loadEvaluators()])
@@ -57,7 +57,7 @@ const mutants = (kind: Kind): Target => ({
   oneIn: 500,
   open(random) {
     const all = (rigs ??= [rigFor('bfv-128-ssm'), rigFor('ckks-128-ssm')])
-    return subject({
+    return harness({
       next() {
         const rig = random.below(all.length)
         const sample = all[rig]!.samples[kind]
@@ -76,7 +76,7 @@ export const CLASSIC_TARGETS: Target[] = [
     open(random) {
       const [dealer, gatherer] = [new Dealer(), new Gatherer()]
       const parts: Uint8Array[] = []
-      return subject({
+      return harness({
         next() {
           if (parts.length === 0)
             dealer.send(new Uint8Array(LIMITS.frameBytes + 1 + random.size(17)), [(part) => parts.push(part)])

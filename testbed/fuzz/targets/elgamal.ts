@@ -6,7 +6,7 @@ import { loadBothSides, offlineSuiteOf } from '@sotto/he-wasm/offline'
 import type { ElGamalName } from '@sotto/protocol'
 import { CURVES } from '../../../packages/he-wasm/src/elgamal/curves.ts'
 import type { Random } from '../../random.ts'
-import { subject, type Target } from '../fuzzer.ts'
+import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 
 interface Rig {
@@ -45,7 +45,7 @@ const mutants = (name: string, feed: (bytes: Uint8Array, rig: Rig) => boolean, o
   name,
   oneIn,
   open: (random) =>
-    subject({
+    harness({
       next() {
         const rig = random.below(RIGS.length)
         return { rig, bytes: mutant(RIGS[rig]!, random) }

@@ -4,13 +4,13 @@ import { loadEvaluators } from '@sotto/he-wasm/mixer'
 import { DEFAULT_SERVER_LIMITS, encodeMessage } from '@sotto/protocol'
 import { Hub, type Stats } from '@sotto/sfu-mixer/core'
 import { asMessage } from '../envelopes.ts'
-import { type Subject, type Target } from '../fuzzer.ts'
+import { type Harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 import { mutatePacked } from '../mutate-value.ts'
-import { Peer } from '../peer.ts'
+import { StubClient } from '../stub-client.ts'
 import type { Random } from '../../random.ts'
 import { DATE } from '../samples.ts'
-import { type Move, Troupe } from '../troupe.ts'
+import { type Transmission, TrafficGenerator } from '../traffic-generator.ts'
 
 const createEvaluator = await loadEvaluators()
 
@@ -28,16 +28,16 @@ const LIMITS = {
 const BETWEEN_MEETINGS_MS = 5 * 60_000
 
 interface Input {
-  peer: Peer
+  peer: StubClient
   channel: 'socket' | 'media'
   bytes: Uint8Array
 }
 
-export class HubSubject implements Subject<Input> {
+export class HubHarness implements Harness<Input> {
   readonly hub = new Hub({ createEvaluator, limits: LIMITS, date: () => DATE + this.#now })
   readonly #random: Random
-  readonly #peers: Peer[] = []
-  #moves: Iterator<Move, void> = [].values()
+  readonly #peers: StubClient[] = []
+  #moves: Iterator<Transmission, void> = [].values()
   #now = 0
 
   constructor(random: Random) {
@@ -75,18 +75,18 @@ export class HubSubject implements Subject<Input> {
     this.hub.advance(this.#now)
   }
 
-  #nextMove(): Move {
+  #nextMove(): Transmission {
     const { done, value } = this.#moves.next()
     if (!done) return value
     for (const peer of this.#peers.splice(0)) peer.connection.close()
     assert.equal(this.hub.meetingCount, 0, 'A meeting goes with its last seat')
     this.#now += BETWEEN_MEETINGS_MS
-    this.#moves = new Troupe(this.#random, () => this.#connect()).play(SCENES_PER_MEETING)
+    this.#moves = new TrafficGenerator(this.#random, () => this.#connect()).play(SCENES_PER_MEETING)
     return this.#nextMove()
   }
 
-  #connect(): Peer {
-    const peer = new Peer(this.hub, `192.0.2.${this.#random.below(256)}`, this.#now)
+  #connect(): StubClient {
+    const peer = new StubClient(this.hub, `192.0.2.${this.#random.below(256)}`, this.#now)
     this.#peers.push(peer)
     return peer
   }
@@ -98,4 +98,4 @@ function refusalsIn({ framesDropped, messagesDropped, masksRefused }: Stats): nu
     .reduce((sum, count) => sum + count, 0)
 }
 
-export const HUB_TARGET: Target = { name: 'Hub', open: (random) => new HubSubject(random) }
+export const HUB_TARGET: Target = { name: 'Hub', open: (random) => new HubHarness(random) }

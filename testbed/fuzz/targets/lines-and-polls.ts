@@ -6,7 +6,7 @@ import { ballotLayout, isShare, openTotal, PUBLIC_KEY, scalingFor } from '@sotto
 import { MAILBOX_BYTES, type QueryPart } from '@sotto/protocol'
 import { vectorIn } from '../../../apps/cli/src/average/sheet.ts'
 import { CommandError } from '../../../apps/cli/src/terminal.ts'
-import { subject, type Target } from '../fuzzer.ts'
+import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 
 const [retrievers, createResponder, cipher] = await Promise.all([
@@ -26,7 +26,7 @@ function guarded(
     oneIn,
     open(random) {
       const [sample, feed] = prepare()
-      return subject({
+      return harness({
         next: () => (random.oneIn(8) ? sample : mutateBytes(sample, random)),
         feed: (bytes) => Boolean(feed(bytes)),
       })
@@ -86,7 +86,7 @@ export const LINE_AND_POLL_TARGETS: Target[] = [
     refusal: CommandError,
     oneIn: 4,
     open: (random) =>
-      subject({
+      harness({
         next: () =>
           new TextDecoder().decode(
             mutateBytes(new TextEncoder().encode(SHEETS[random.below(SHEETS.length)]), random),

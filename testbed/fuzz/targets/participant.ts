@@ -2,13 +2,13 @@
 import assert from 'node:assert/strict'
 import { GuestRecord, HostRecord } from '@sotto/client'
 import { CloseReason, Dismissal } from '@sotto/protocol'
-import { type Decoded, encode } from '../../cheating/server/traffic.ts'
-import type { Tab } from '../../cheating/tab.ts'
+import { type DecodedPacket, encode } from '../../simulation/decoded-packet.ts'
+import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { Random } from '../../random.ts'
-import type { Packet } from '../../wire.ts'
+import type { Packet } from '../../simulation/simulated-network.ts'
 import { asMessage } from '../envelopes.ts'
-import type { Subject, Target } from '../fuzzer.ts'
-import { LiveMeeting, type Phase, PHASES, type Role } from '../live-meeting.ts'
+import type { Harness, Target } from '../fuzzer.ts'
+import { HonestMeeting, type Phase, PHASES, type Role } from '../honest-meeting.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 import { mutatePacked } from '../mutate-value.ts'
 import { SERVER_MESSAGES } from '../sample-messages.ts'
@@ -22,11 +22,11 @@ interface Input extends Packet {
   phase: Phase
 }
 
-export class ParticipantSubject implements Subject<Input> {
+export class ParticipantHarness implements Harness<Input> {
   readonly #random: Random
   readonly #role: Role
   #meetings: number
-  #current: { meeting: LiveMeeting; tab: Tab; phase: Phase; inputsLeft: number } | undefined
+  #current: { meeting: HonestMeeting; tab: SimulatedTab; phase: Phase; inputsLeft: number } | undefined
 
   constructor(random: Random, role: Role) {
     this.#random = random
@@ -52,7 +52,7 @@ export class ParticipantSubject implements Subject<Input> {
   async feed(input: Input): Promise<boolean> {
     const { meeting, tab } = this.#current!
     const [before, screen, dropped] = [secretsOf(tab), tab.screen, droppedBy(tab)]
-    tab.tap.pass(input)
+    tab.interceptor.pass(input)
     await tab.participant.idle()
     const accepted = droppedBy(tab) === dropped
     const { securityCode, ending } = tab.screen
@@ -75,7 +75,7 @@ export class ParticipantSubject implements Subject<Input> {
 
   async #startAgain(): Promise<void> {
     this.#current?.meeting.close()
-    const [meeting, phase] = [new LiveMeeting(this.#random), PHASES[this.#meetings++ % PHASES.length]!]
+    const [meeting, phase] = [new HonestMeeting(this.#random), PHASES[this.#meetings++ % PHASES.length]!]
     this.#current = {
       meeting,
       phase,
@@ -84,7 +84,7 @@ export class ParticipantSubject implements Subject<Input> {
     }
   }
 
-  #pick(meeting: LiveMeeting): Decoded {
+  #pick(meeting: HonestMeeting): DecodedPacket {
     const random = this.#random
     const recorded = random.oneIn(8)
       ? meeting.recorded.get('down frame')
@@ -98,12 +98,12 @@ export class ParticipantSubject implements Subject<Input> {
   }
 }
 
-function droppedBy({ participant }: Tab): number {
+function droppedBy({ participant }: SimulatedTab): number {
   return Object.values(participant.dropped).reduce((sum, count) => sum + count, 0)
 }
 
 /** What only a signature, a seal or the owner may change. */
-function secretsOf({ stored: { record }, ledger, screen }: Tab): object {
+function secretsOf({ stored: { record }, ledger, screen }: SimulatedTab): object {
   return {
     identity: record.identity,
     authority:
@@ -121,5 +121,5 @@ function secretsOf({ stored: { record }, ledger, screen }: Tab): object {
 export const PARTICIPANT_TARGETS: Target[] = (['guest', 'co-host', 'host'] as const).map((role) => ({
   name: `Participant, as a ${role}`,
   oneIn: 2,
-  open: (random) => new ParticipantSubject(random, role),
+  open: (random) => new ParticipantHarness(random, role),
 }))

@@ -24,7 +24,7 @@ import {
 } from '@sotto/protocol'
 import { holdsWhatItAnnounces } from '../../../packages/protocol/src/announced-size.ts'
 import { asMessage, asPadded } from '../envelopes.ts'
-import { subject, type Target } from '../fuzzer.ts'
+import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 import { mutatePacked } from '../mutate-value.ts'
 import { CLIENT_MESSAGES, SERVER_MESSAGES } from '../sample-messages.ts'
@@ -49,7 +49,7 @@ type Schema = Parameters<typeof decodeMessage>[0]
 const messages = (name: string, schema: Schema, samples: readonly object[]): Target => ({
   name: `decodeMessage ${name}`,
   open: (random) =>
-    subject({
+    harness({
       next() {
         const message = asMessage(mutatePacked(random.pick(samples), random))
         return random.oneIn(16) ? mutateBytes(message, random) : message
@@ -61,7 +61,7 @@ const messages = (name: string, schema: Schema, samples: readonly object[]): Tar
 const sealed = (name: string, schema: Schema, samples: readonly object[]): Target => ({
   name: `unpackPadded ${name}`,
   open: (random) =>
-    subject({
+    harness({
       next() {
         const padded = asPadded(mutatePacked(random.pick(samples), random), random.below(8))
         return random.oneIn(16) ? mutateBytes(padded, random) : padded
@@ -80,7 +80,7 @@ export const PROTOCOL_TARGETS: Target[] = [
   {
     name: 'holdsWhatItAnnounces',
     open: (random) =>
-      subject({
+      harness({
         next: () => mutatePacked(random.pick(EVERY_MESSAGE), random),
         feed: holdsWhatItAnnounces,
       }),
@@ -99,7 +99,7 @@ export const PROTOCOL_TARGETS: Target[] = [
   {
     name: 'decodeFrame',
     open: (random) =>
-      subject({
+      harness({
         next: () => mutateBytes(FRAME, random),
         feed: (frame) => typeof decodeFrame(frame, FRAME_BODY_BYTES) !== 'string',
       }),
@@ -110,7 +110,7 @@ export const PROTOCOL_TARGETS: Target[] = [
       const [dealer, gatherer] = [new Dealer(), new Gatherer()]
       const shards: Uint8Array[] = []
       const lane = (shard: Uint8Array): number => shards.push(shard)
-      return subject({
+      return harness({
         next() {
           if (shards.length === 0) dealer.send(new Uint8Array(random.size(13)), [lane, lane])
           return random.oneIn(3) ? mutateBytes(shards.shift()!, random) : shards.shift()!
@@ -123,7 +123,7 @@ export const PROTOCOL_TARGETS: Target[] = [
     name: 'unpackRows',
     takesAll: true,
     open: (random) =>
-      subject({
+      harness({
         next: () => mutateBytes(ROWS, random),
         feed(packed) {
           assert.equal(unpackRows(packed).length, Math.floor(packed.length / ROW_BYTES))

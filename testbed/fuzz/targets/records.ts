@@ -14,7 +14,7 @@ import { DEFAULT_SETTINGS, Handover, LIMITS, NAME_HASH_BYTES, pack } from '@sott
 import { Authority } from '../../../packages/client/src/session/authority.ts'
 import { bytesToHex } from '../../../packages/client/src/session/crypto.ts'
 import { Evidence } from '../../../packages/client/src/session/member/evidence.ts'
-import { subject, type Target } from '../fuzzer.ts'
+import { harness, type Target } from '../fuzzer.ts'
 import { mutateJson, mutatePacked } from '../mutate-value.ts'
 import type { Random } from '../../random.ts'
 import { CHARTER, CO_HOST, DATE, ENDORSEMENT, filled, HANDOVER, MEETING, WELCOME } from '../samples.ts'
@@ -98,7 +98,7 @@ const stored = <Record>(
   name,
   oneIn: resume && 50,
   open: (random) =>
-    subject({
+    harness({
       next: () => mutated(random),
       feed(json) {
         const record = schema.safeParse(parseJson(json)).data
@@ -132,7 +132,7 @@ export const RECORD_TARGETS: Target[] = [
     name: 'readKeyFile',
     refusal: KeyFileError,
     open: (random) =>
-      subject({
+      harness({
         next: () => mutateJson(KEY_FILE, random),
         feed(text) {
           assert.deepEqual(readKeyFile(text), { salt: filled(16), sealed: filled(100) })
@@ -144,7 +144,7 @@ export const RECORD_TARGETS: Target[] = [
     name: 'Evidence',
     oneIn: 2,
     open: (random) =>
-      subject({
+      harness({
         next: () => Buffer.from(mutatePacked(EVIDENCE, random)).toString('hex'),
         feed(packed) {
           const evidence = new Evidence(packed)

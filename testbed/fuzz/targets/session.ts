@@ -5,7 +5,7 @@ import { afterEnding, Ledger, withNewLink } from '../../../packages/client/src/s
 import { Directory } from '../../../packages/client/src/session/member/directory.ts'
 import { PairChannel } from '../../../packages/client/src/session/pair-channel.ts'
 import { ledgerKeyOf, Understudy } from '../../../packages/client/src/session/understudy.ts'
-import { subject, type Target } from '../fuzzer.ts'
+import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 import { mutateValue, mutateWithin } from '../mutate-value.ts'
 import { BARE_SNAPSHOT, DATE, filled, LEDGER_PAGE, ROWS, SNAPSHOTS } from '../samples.ts'
@@ -26,7 +26,7 @@ const understudy: Target = {
   open(random) {
     let reader = new Understudy(undefined)
     let pages = 0
-    return subject({
+    return harness({
       next(): Snapshot {
         if (pages % PAGES_PER_MEETING === 0)
           reader = new Understudy(
@@ -63,7 +63,7 @@ const directory: Target = {
   takesAll: true,
   open(random) {
     const listing = new Directory()
-    return subject({
+    return harness({
       next: () => mutateWithin(Snapshot, random.pick(SNAPSHOTS.slice(0, 3)), random),
       feed(snapshot) {
         listing.update(snapshot)

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { isCharterOf, meetingIdOf } from '@sotto/protocol'
 import * as openSsl from '../../../packages/protocol/src/ed25519/node.ts'
 import * as portable from '../../../packages/protocol/src/ed25519/portable.ts'
-import { subject, type Target } from '../fuzzer.ts'
+import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes, overwriteBytes } from '../mutate-bytes.ts'
 import type { Random } from '../../random.ts'
 import { CHARTER, filled, HOST } from '../samples.ts'
@@ -41,7 +41,7 @@ const verifier = (name: string, verify: typeof portable.verify, oneIn: number): 
   name,
   oneIn,
   open: (random) =>
-    subject({
+    harness({
       next: () => ({
         signature: mutateSignature(SIGNATURE, random),
         message: random.oneIn(8) ? mutateBytes(MESSAGE, random) : MESSAGE,
@@ -65,7 +65,7 @@ export const SIGNATURE_TARGETS: Target[] = [
     name: 'isCharterOf',
     oneIn: 10,
     open: (random) =>
-      subject({
+      harness({
         next: () => ({
           ...CHARTER,
           meetingKey: mutateKey(CHARTER.meetingKey, random),

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { cleanLine, cleanText, formatInvite, InviteError, parseInvite } from '@sotto/protocol'
 import { answerTo, fingerprintIn } from '../../../packages/client/src/link/sdp.ts'
-import { subject, type Target } from '../fuzzer.ts'
+import { harness, type Target } from '../fuzzer.ts'
 import { mutateText } from '../mutate-text.ts'
 import { FINGERPRINT, MEDIA_ANSWER } from '../sample-messages.ts'
 import { filled, MEETING } from '../samples.ts'
@@ -34,7 +34,7 @@ const ANSWER_LINES = linesIn(answerTo(OFFER, MEDIA_ANSWER))
 const cleaner = (clean: (text: string) => string): Target => ({
   name: clean.name,
   open: (random) =>
-    subject({
+    harness({
       next: () => mutateText(random.pick(TEXTS), random),
       feed(text) {
         const cleaned = clean(text)
@@ -51,7 +51,7 @@ export const TEXT_TARGETS: Target[] = [
     name: 'parseInvite',
     refusal: InviteError,
     open: (random) =>
-      subject({
+      harness({
         next: () => mutateText(random.pick(DELIVERIES), random),
         feed(text) {
           const { appUrl, meeting, secret } = parseInvite(text)
@@ -66,7 +66,7 @@ export const TEXT_TARGETS: Target[] = [
   {
     name: 'SDP offer',
     open: (random) =>
-      subject({
+      harness({
         next: () => mutateText(OFFER, random),
         feed(offer) {
           assert.equal(linesIn(answerTo(offer, MEDIA_ANSWER)), ANSWER_LINES)

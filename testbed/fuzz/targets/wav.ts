@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { decodeWav, WavError } from '@sotto/audio/wav'
-import { subject, type Target } from '../fuzzer.ts'
+import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 import type { Random } from '../../random.ts'
 
@@ -70,7 +70,7 @@ export const WAV_TARGET: Target = {
   refusal: WavError,
   open(random) {
     const files = Array.from({ length: 500 }, () => sampleFile(random))
-    return subject({
+    return harness({
       next: () => mutateBytes(random.pick(files), random),
       feed(file) {
         const { samples } = decodeWav(file)

@@ -1,0 +1,168 @@
+import { RetrievalMethod, SWITCHBOARD_SETTINGS } from '@sotto/protocol'
+import { amplitudeAt } from '../../testbed/tones.ts'
+import { ToneBot } from '../support/tone-bot.ts'
+import { expect, test, TONES } from '../support/fixtures.ts'
+
+const lineOf = ({ page }) => page.getByRole('region', { name: 'Private line' })
+
+async function connect(caller, callee) {
+  await caller.button(`Call ${callee.name} privately`).click()
+  await callee.button(`Answer ${caller.name}`).click()
+  await expect(lineOf(caller)).toContainText(`You are on a private line with ${callee.name}`)
+  await expect(lineOf(callee)).toContainText(`You are on a private line with ${caller.name}`)
+}
+
+/** Each tone at a speaker, as `full`, `quiet` or `none`. Opus spreads a little of a tone around it. */
+async function levels(listener, ...names) {
+  const { samples, sampleRate } = listener.line ?? (await listener.speaker())
+  return names.map((name) => {
+    const amplitude = amplitudeAt(TONES[name], samples, sampleRate)
+    return amplitude > 0.05
+      ? 'full'
+      : amplitude > 0.008 && amplitude < 0.02
+        ? 'quiet'
+        : amplitude < 0.003
+          ? 'none'
+          : '?'
+  })
+}
+
+async function codeOf(tab) {
+  await tab.button('Compare code').click()
+  return tab.page.getByRole('dialog').locator('code').textContent()
+}
+
+test('two of four tabs talk on a line, and the others hear and see nothing of it @long', async ({
+  server,
+  openTab,
+}) => {
+  const [ada, ben, cleo, dev] = await Promise.all(['Ada', 'Ben', 'Cleo', 'Dev'].map((name) => openTab(name)))
+  const link = await ada.host(server.url)
+  await ada.page.getByLabel('Private lines').check()
+  for (const guest of [ben, cleo, dev]) await guest.enter(link, ada)
+  await ada.hears('Ben', 'Cleo', 'Dev')
+
+  // What the others see of two people who are merely silent.
+  const screens = () => Promise.all([ada, dev].map(({ page }) => page.locator('main').ariaSnapshot()))
+  const play = (on) =>
+    Promise.all(
+      [ben, cleo].map(({ page }) =>
+        page.evaluate((enabled) => window.soundCard.tracks.forEach((track) => (track.enabled = enabled)), on),
+      ),
+    )
+  await play(false)
+  for (const tab of [ada, dev]) {
+    for (const name of ['Ada', 'Ben', 'Cleo', 'Dev'].filter((other) => other !== tab.name))
+      await expect(tab.button(`Call ${name} privately`)).toBeEnabled()
+    for (const name of ['Ben', 'Cleo']) await expect(tab.row(name)).not.toContainText('speaking')
+  }
+  await expect(ada.page.getByText('Everyone downloads 0.09 Mbit/s more')).toBeVisible()
+  const steady = (snapshots) => snapshots.map((text) => text.replaceAll(' speaking', ''))
+  const silent = steady(await screens())
+  await play(true)
+
+  await connect(ben, cleo)
+  await expect
+    .poll(() => levels(ben, 'Ada', 'Ben', 'Cleo', 'Dev'))
+    .toEqual(['quiet', 'none', 'full', 'quiet'])
+  await expect
+    .poll(() => levels(cleo, 'Ada', 'Ben', 'Cleo', 'Dev'))
+    .toEqual(['quiet', 'full', 'none', 'quiet'])
+  await ada.hears('Dev')
+  await dev.hears('Ada')
+  expect(steady(await screens())).toEqual(silent)
+  for (const tab of [ada, dev]) {
+    for (const name of ['Ben', 'Cleo']) await expect(tab.row(name)).not.toContainText('speaking')
+    await expect(tab.notices).not.toContainText(/private|calling/i)
+  }
+
+  expect(await codeOf(ben)).toBe(await codeOf(cleo))
+  for (const tab of [ben, cleo]) await tab.button('The codes match').click()
+  await ben.button('Hang up').click()
+  await expect(lineOf(cleo)).toContainText('Ben has hung up. The meeting does not hear you.')
+  await ada.hears('Ben', 'Dev')
+  await cleo.button('Back to the meeting').click()
+  await ada.hears('Ben', 'Cleo', 'Dev')
+})
+
+test('a switchboard has lines only, and warns when a contact’s key changes @long', async ({
+  server,
+  openTab,
+}) => {
+  const [ada, ben] = [await openTab('Ada'), await openTab('Ben', { viewport: { width: 360, height: 700 } })]
+  await ada.page.goto(server.url)
+  await ada.button('New switchboard').click()
+  await ada.join()
+  const link = await ada.page.getByLabel('Invite link').inputValue()
+  await ben.enter(link, ada)
+  await expect(ben.page.getByText('Your line is ready')).toBeVisible()
+  await ada.hears()
+
+  await connect(ada, ben)
+  await expect.poll(() => levels(ada, 'Ada', 'Ben')).toEqual(['none', 'full'])
+  await expect(lineOf(ben)).toContainText('has not met their key before')
+  await ben.expectAccessible()
+  await ben.button('Mute the line').click()
+  await expect.poll(() => levels(ada, 'Ben')).toEqual(['none'])
+  await ada.button('Hang up').click()
+
+  await ben.page.reload()
+  await expect(ben.button('Call Ada privately')).toBeEnabled()
+  await expect(ada.button('Call Ben privately')).toBeEnabled()
+  await connect(ada, ben)
+  await expect(lineOf(ben)).not.toContainText(/not met their key|not the key/)
+  await expect(lineOf(ada)).not.toContainText('not the key')
+  await ada.button('Hang up').click()
+  const stored = await ben.page.evaluate(() =>
+    JSON.stringify(Object.entries(localStorage).filter(([key]) => key.includes('contact'))),
+  )
+  expect(stored).toContain('sotto.contact-table')
+  expect(stored).not.toContain('"Ada')
+  await ben.button('Leave').click()
+  const impostor = await openTab('Ben')
+  await impostor.enter(link, ada)
+
+  await connect(ada, impostor)
+  await expect(lineOf(ada)).toContainText(/This is not the key that Ben had before.*The line is muted/)
+  await expect.poll(() => levels(ada, 'Ben')).toEqual(['full'])
+  expect(await levels(impostor, 'Ada')).toEqual(['none'])
+  await ada.button('Unmute the line').click()
+  await expect.poll(() => levels(impostor, 'Ada')).toEqual(['full'])
+  await ada.button('Hang up').click()
+  await impostor.button('Close').click()
+
+  await impostor.button('Call Ada privately').click()
+  await expect(ada.notices).toContainText('This is not the key that Ben had before.')
+  await ada.expectAccessible()
+  await ada.button('Decline Ben').click()
+  await expect(lineOf(impostor)).toContainText('Ada has declined.')
+})
+
+test('each method of retrieval carries a call between bots', async ({ serve }) => {
+  // The bots share the machine, and the server would refuse FastPIR for the time that they take from it.
+  const server = await serve(0, '--max-load-percent', '1000')
+  const [ada, ben, cleo] = ['Ada', 'Ben', 'Cleo'].map((name) => new ToneBot(name))
+  const link = await ada.host(server.url, SWITCHBOARD_SETTINGS)
+  await Promise.all([ben.join(link), cleo.join(link)])
+  const [caller, callee] = [ben.participant, cleo.participant]
+  try {
+    await caller.until(
+      ({ lines, people }) => lines.service && people.filter((one) => one.callable).length === 3,
+    )
+    caller.lines.call(callee.view.me.member)
+    await callee.until(({ lines }) => lines.incoming.length > 0)
+    callee.lines.answer(caller.view.me.member)
+
+    for (const method of RetrievalMethod.options) {
+      ada.participant.host.setPrivateLines(true, method)
+      for (const bot of [ben, cleo])
+        await bot.participant.until(({ lines }) => lines.service?.method === method)
+      for (const bot of [ben, cleo]) bot.line.samples.length = 0
+      await expect.poll(() => levels(ben, 'Ada', 'Ben', 'Cleo')).toEqual(['none', 'none', 'full'])
+      await expect.poll(() => levels(cleo, 'Ada', 'Ben', 'Cleo')).toEqual(['none', 'full', 'none'])
+    }
+    expect(ada.line.samples).toEqual([])
+  } finally {
+    for (const bot of [ada, ben, cleo]) bot.participant.leave()
+  }
+})

@@ -1,0 +1,120 @@
+import { AxeBuilder } from '@axe-core/playwright'
+import { expect } from '@playwright/test'
+import { ToneListener, voicesIn } from './tone-listener.ts'
+import { readSpeaker } from './fake-sound-card.ts'
+
+export class BrowserTab extends ToneListener {
+  constructor(page, name) {
+    super(name)
+    this.page = page
+  }
+
+  button(name) {
+    return this.page.getByRole('button', { name, exact: true })
+  }
+
+  panel(name) {
+    return this.page.getByRole('tab', { name })
+  }
+
+  get notices() {
+    return this.page.getByRole('region', { name: 'Notices' })
+  }
+
+  microphones() {
+    return this.page.evaluate(() => window.soundCard.tracks.map((track) => track.readyState))
+  }
+
+  row(name) {
+    return this.page.getByRole('region', { name: 'People' }).getByRole('listitem').filter({ hasText: name })
+  }
+
+  async join() {
+    await this.page.getByLabel('Your name').fill(this.name)
+    await this.button('Join').click()
+  }
+
+  /** From the home page into a new meeting. Gives its link. */
+  async host(url, choose) {
+    await this.page.goto(url)
+    await choose?.(this.page)
+    await this.button('New meeting').click()
+    await this.join()
+    return this.page.getByLabel('Invite link').inputValue()
+  }
+
+  async enter(link, host) {
+    await this.page.goto(link)
+    await this.join()
+    await host.button(`Admit ${this.name}`).click()
+    await expect(this.row(this.name)).toBeVisible()
+  }
+
+  /** Into a meeting that has no waiting room. */
+  async walkIn(link) {
+    await this.page.goto(link)
+    await this.join()
+    await expect(this.row(this.name)).toBeVisible()
+  }
+
+  async remove(name) {
+    await this.button(`Remove ${name}`).click()
+    await this.button('Remove').click()
+  }
+
+  async place(name, room) {
+    await this.button(`Move ${name}`).click()
+    await this.page.getByRole('menuitem', { name: room }).click()
+  }
+
+  /** A tone never pauses, so a tab is held at each move. From now on this one presses Speak now, until it reloads. */
+  async speakThroughMoves() {
+    await this.page.evaluate(() => {
+      const press = () =>
+        [...document.querySelectorAll('button')]
+          .find(({ textContent }) => textContent === 'Speak now')
+          ?.click()
+      new MutationObserver(press).observe(document.body, { subtree: true, childList: true })
+    })
+  }
+
+  async closeRooms() {
+    await this.button('Close the rooms').click()
+    await this.button('Close now').click()
+  }
+
+  async speaker() {
+    const { samples, sampleRate } = await this.page.evaluate(readSpeaker)
+    return { samples: samples.split(',').map(Number), sampleRate }
+  }
+
+  async voices() {
+    const { samples, sampleRate } = await this.speaker()
+    return voicesIn(samples, sampleRate)
+  }
+
+  async tabTo(target) {
+    await expect(target).toBeVisible()
+    for (let presses = 0; presses < 80; presses++) {
+      if (await target.evaluate((element) => element === document.activeElement)) return
+      await this.page.keyboard.press('Tab')
+    }
+    await expect(target).toBeFocused({ timeout: 1 })
+  }
+
+  /** Uses a control by keyboard alone. */
+  async press(target, key = 'Enter') {
+    await this.tabTo(target)
+    await this.page.keyboard.press(key)
+  }
+
+  /** Passes axe, and needs no scrolling sideways. */
+  async expectAccessible() {
+    const overflowing = await this.page.evaluate(() =>
+      [...document.querySelectorAll('html, main')].some((box) => box.scrollWidth > box.clientWidth),
+    )
+    expect(overflowing).toBe(false)
+    const { violations } = await new AxeBuilder({ page: this.page }).analyze()
+    expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html).join(' ')}`)).toEqual([])
+  }
+}

@@ -1,0 +1,26 @@
+import { decodeMessage, encodeMessage, ServerMessage } from '@sotto/protocol'
+
+/**
+ * Stands between a tab and the server. While `down`, no socket opens. `passes` decides which of the server's messages
+ * get through.
+ */
+export async function interceptSocket({ page }) {
+  const sockets = []
+  const wire = {
+    down: false,
+    passes: () => true,
+    /** As if the server had sent it. */
+    say: (message) => sockets.at(-1).tab.send(Buffer.from(encodeMessage(message))),
+    async cut() {
+      wire.down = true
+      for (const { tab, server } of sockets.splice(0)) await Promise.all([tab.close(), server.close()])
+    },
+  }
+  await page.routeWebSocket(/./, (tab) => {
+    if (wire.down) return tab.close()
+    const server = tab.connectToServer()
+    server.onMessage((bytes) => wire.passes(decodeMessage(ServerMessage, bytes)) && tab.send(bytes))
+    sockets.push({ tab, server })
+  })
+  return wire
+}

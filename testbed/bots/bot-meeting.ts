@@ -1,0 +1,100 @@
+import { createHostRecord, type Host, Participant } from '@sotto/client'
+import { nodePlatform } from '@sotto/client/node'
+import { DEFAULT_SETTINGS, type Invite, parseInvite } from '@sotto/protocol'
+import { ignoringMutes } from '../ignore-mutes.ts'
+import { markersIn, markerOf } from '../voice-markers.ts'
+
+export interface HeardFrame {
+  tick: number
+  /** By `performance.now()`. */
+  at: number
+  voices: string[]
+}
+
+export interface BotMeetingOptions {
+  /** The first is the host. */
+  names: readonly string[]
+  onHeard(name: string, heard: HeardFrame): void
+  /** These keep their microphones open whatever the host says, so that only the masks stop them. */
+  altered?: readonly string[]
+  leadMs?: number
+  /** In a cluster, the node by which guest number `index` comes in. */
+  entryOf?(index: number): string
+}
+
+/** A meeting of scripts on a real server, with its waiting room off. Each has a marker for a voice. */
+export interface BotMeeting {
+  host: Host
+  invite: Invite
+  participants: Participant[]
+  memberOf: (name: string) => number
+  leave(): void
+}
+
+export async function startBotMeeting(url: string, options: BotMeetingOptions): Promise<BotMeeting> {
+  const { names, altered = [], leadMs } = options
+  const platforms = await Promise.all(
+    names.map(async (name, i) => {
+      const platform = await nodePlatform({
+        leadMs,
+        microphone: (block) => block.fill(markerOf(i)),
+        speaker: (tick, samples, settings) =>
+          options.onHeard(name, { tick, at: performance.now(), voices: markersIn(samples, settings, names) }),
+      })
+      return altered.includes(name) ? ignoringMutes(platform) : platform
+    }),
+  )
+  const leader = Participant.host(platforms[0]!, url, { name: names[0]! }, createHostRecord(DEFAULT_SETTINGS))
+  const host = leader.host!
+  host.setWaitingRoom(false)
+  const invite = parseInvite(host.view.inviteLink)
+  const guests = names
+    .slice(1)
+    .map((name, i) =>
+      Participant.join(platforms[i + 1]!, { ...invite, appUrl: options.entryOf?.(i + 1) ?? url }, { name }),
+    )
+  const participants = [leader, ...guests]
+  await Promise.all(participants.map((one) => one.until(({ sound }) => sound === 'on')))
+  return {
+    host,
+    invite,
+    participants,
+    memberOf: (name) => participants[names.indexOf(name)]!.view.me!.member,
+    leave: () => participants.forEach((one) => one.leave()),
+  }
+}
+
+/** The first of `rooms` is the main room. */
+export function openRooms(
+  { host, memberOf }: BotMeeting,
+  rooms: readonly string[][],
+  muted: readonly string[],
+): void {
+  for (const name of muted) host.mute(memberOf(name))
+  for (const people of rooms.slice(1)) {
+    const room = host.addRoom()
+    for (const name of people) host.move(memberOf(name), room)
+  }
+  host.openRooms()
+}
+
+/** Counts the ticks in which one listener should have heard one voice, and those in which they did. */
+export class GapCounter {
+  #first: number | undefined
+  #last = 0
+  #whole = 0
+
+  get frames(): number {
+    return this.#first === undefined ? 0 : this.#last - this.#first + 1
+  }
+
+  get lost(): number {
+    return this.frames - this.#whole
+  }
+
+  add(tick: number, present: boolean): void {
+    this.#first = Math.min(tick, this.#first ?? tick)
+    this.#last = Math.max(tick, this.#last)
+    this.#whole += Number(present)
+  }
+}

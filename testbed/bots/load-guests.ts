@@ -1,0 +1,99 @@
+import { type Network, Participant, type Platform, type Voice, type VoiceEvent } from '@sotto/client'
+import { nodePlatform } from '@sotto/client/node'
+import { suiteOf } from '@sotto/he-wasm'
+import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
+import { encodeFrame, type Invite, type Settings, snapshotBytes, STAMPS } from '@sotto/protocol'
+
+export interface LoadPattern {
+  /** How many ticks after the last one to arrive a guest's next frame is for. */
+  ticksAhead: number
+  /** What guest number `index` says in every frame, written into silence. */
+  say(samples: Int16Array, index: number): void
+}
+
+const SILENCE: LoadPattern = { ticksAhead: 6, say() {} }
+
+/** A key is used only once a snapshot has confirmed it. */
+interface News {
+  needed: boolean
+}
+
+let loading: Promise<Cryptosystems> | undefined
+
+/**
+ * Guests on real connections, who send one encrypted frame over and over, and read no frame and few snapshots. They
+ * cost the server what anyone does, and cost this machine so little that two cores can carry dozens.
+ */
+export async function joinLoadGuests(
+  invite: Invite,
+  names: readonly string[],
+  script = SILENCE,
+): Promise<Participant[]> {
+  const cryptosystems = await (loading ??= loadCryptosystems())
+  const real = await nodePlatform()
+  return names.map((name, index) => {
+    const news = { needed: true }
+    const platform: Platform = {
+      ...real,
+      network: withFewSnapshots(real.network, news),
+      openVoice: (emit) => cannedVoice(cryptosystems, emit, news, script, index),
+    }
+    return Participant.join(platform, invite, { name })
+  })
+}
+
+function cannedVoice(
+  cryptosystems: Cryptosystems,
+  emit: (event: VoiceEvent) => void,
+  news: News,
+  script: LoadPattern,
+  index: number,
+): Voice {
+  const bodies = new Map<number, { serial: number; body: Uint8Array }>()
+  let settings: Settings
+  return {
+    toSender(command) {
+      if (command.type === 'start') {
+        settings = command.settings
+        bodies.clear()
+      }
+      if (command.type === 'keys') {
+        const { frameSamples, overlapSamples } = suiteOf(settings)
+        const cipher = cryptosystems(settings).open(command.keys)!
+        const samples = new Int16Array(frameSamples + overlapSamples)
+        script.say(samples, index)
+        bodies.set(command.keys.epoch, { serial: command.serial, body: cipher.encrypt(samples, 0, false) })
+        cipher.close()
+      }
+      if (command.type !== 'arrival') return
+      const { epoch, tick } = command.header
+      const { serial = 0, body } = bodies.get(epoch) ?? {}
+      news.needed = !body
+      if (body)
+        emit({
+          type: 'frame',
+          frame: encodeFrame({ epoch, tick: tick + script.ticksAhead, stamp: tick % STAMPS, body }),
+          serial,
+          speaking: false,
+          talking: false,
+          loopMs: 0,
+        })
+    },
+    toReceiver() {},
+    close() {},
+  }
+}
+
+/** No other message to a guest is as large as a snapshot. */
+function withFewSnapshots(network: Network, news: News): Network {
+  return {
+    ...network,
+    // A crowd that is short of processor time loses frames. Lanes would only make it shorter.
+    openMedia: (events) => Object.assign(network.openMedia(events), { setLanes() {} }),
+    openSocket: (url, events) =>
+      network.openSocket(url, {
+        ...events,
+        received: (bytes) => (news.needed || bytes.length < snapshotBytes(0)) && events.received(bytes),
+      }),
+  }
+}

@@ -1,0 +1,195 @@
+import { createHostRecord, type Profile } from '@sotto/client'
+import { suiteOf } from '@sotto/he-wasm'
+import { DEFAULT_SETTINGS, FRAME_HEADER_BYTES, type Invite, parseInvite } from '@sotto/protocol'
+import { PLAINTEXT_SUITE } from '../simulation/plaintext-suite.ts'
+import type { Random } from '../random.ts'
+import { Simulation } from '../simulation/simulation.ts'
+import type { Packet } from '../simulation/simulated-network.ts'
+import { ChatSecrecyCheck } from './checks/chat-secrecy-check.ts'
+import type { Check, Invariant } from './checks/check.ts'
+import { SecurityCodeCheck } from './checks/security-code-check.ts'
+import { FreshnessCheck } from './checks/freshness-check.ts'
+import { MicrophoneCheck } from './checks/microphone-check.ts'
+import { OrderCheck } from './checks/order-check.ts'
+import { ScreenHistory } from './checks/screen-history.ts'
+import { AudioSecrecyCheck } from './checks/audio-secrecy-check.ts'
+import type { CheatingCoverage } from './cheating-coverage.ts'
+import { GroundTruth } from './ground-truth.ts'
+import { SimulatedPerson, type BrowserStorage } from '../simulation/simulated-person.ts'
+import { CheatingServer } from './server/cheating-server.ts'
+import { SimulatedTab } from '../simulation/simulated-tab.ts'
+
+const GUESTS = ['Ben', 'Cleo', 'Dev', 'Eve', 'Finn']
+const STEP_MS = 20
+/** In the stand-in suite, a frame's samples follow the name of its key. */
+const SAMPLES_AT = 4
+
+export class InvariantViolation extends Error {
+  readonly invariant: Invariant
+
+  constructor(invariant: Invariant, message: string) {
+    super(message)
+    this.invariant = invariant
+  }
+}
+
+/** One meeting on a cheating server. Time passes only here, with every check made. */
+export class CheatedMeeting {
+  readonly sim = new Simulation({}, undefined, { cryptography: PLAINTEXT_SUITE })
+  readonly log: string[] = []
+  readonly random: Random
+  readonly coverage: CheatingCoverage
+  readonly people: SimulatedPerson[]
+  readonly server: CheatingServer
+  readonly observer: GroundTruth
+  readonly screens = new ScreenHistory(this)
+  readonly chat = new ChatSecrecyCheck(this)
+  readonly microphones = new MicrophoneCheck(this)
+  readonly orders = new OrderCheck(this)
+  /** Those that are open. */
+  tabs: SimulatedTab[] = []
+  /** As a leader's screen last showed it. */
+  invite: Invite | undefined
+  readonly #checks: Check[] = [
+    this.screens,
+    new AudioSecrecyCheck(this),
+    this.chat,
+    new FreshnessCheck(this),
+    new SecurityCodeCheck(this),
+    this.microphones,
+    this.orders,
+  ]
+  readonly #sampleBytes: number
+  readonly #tabsOpened = new Map<SimulatedPerson, number>()
+  #violation: InvariantViolation | undefined
+
+  constructor(random: Random, coverage: CheatingCoverage) {
+    const settings = { ...DEFAULT_SETTINGS, sampleRate: 8000, muteMasks: random.chance(0.7) } as const
+    const { frameSamples, overlapSamples } = suiteOf(settings)
+    this.#sampleBytes = 2 * (frameSamples + overlapSamples)
+    this.random = random
+    this.coverage = coverage
+    this.people = [
+      new SimulatedPerson('Ada', createHostRecord(settings)),
+      ...GUESTS.map((name) => new SimulatedPerson(name)),
+    ]
+    this.server = new CheatingServer(this.sim, random, coverage, (tab, { content }) =>
+      this.orders.received(tab, content),
+    )
+    this.observer = new GroundTruth({
+      people: this.people,
+      now: () => this.now,
+      handed: (...what) => this.#checks.forEach((check) => check.handed?.(...what)),
+      published: (news) => this.#checks.forEach((check) => check.published?.(news)),
+      accepted: (tab, news) => this.orders.accepted(tab, news),
+    })
+    this.note(`mute masks are ${settings.muteMasks ? 'on' : 'off'}`)
+  }
+
+  get now(): number {
+    return this.sim.scheduler.now
+  }
+
+  get host(): SimulatedPerson {
+    return this.people[0]!
+  }
+
+  get honestTabs(): SimulatedTab[] {
+    return this.tabs.filter(({ person }) => !person.altered)
+  }
+
+  /** Those at which somebody can do something. */
+  get awakeTabs(): SimulatedTab[] {
+    return this.tabs.filter(({ asleep }) => !asleep)
+  }
+
+  /** All who believe that they lead. */
+  get leaders(): SimulatedTab[] {
+    return this.awakeTabs.filter(({ leads }) => leads)
+  }
+
+  note(text: string): void {
+    this.log.push(`${String(this.now).padStart(7)} ms  ${text}`)
+  }
+
+  /** It is thrown after the step. Thrown from here, it would pass for the client's own failure. */
+  violate(invariant: Invariant, message: string): void {
+    if (this.#violation) return
+    this.#violation = new InvariantViolation(invariant, message)
+    this.note(`VIOLATION (${invariant}): ${message}`)
+  }
+
+  /** Joining with an open microphone is its owner's act. */
+  open(
+    person: SimulatedPerson,
+    profile: Partial<Profile> = {},
+    stored: BrowserStorage = person.stored.at(-1)!,
+  ): SimulatedTab {
+    const number = (this.#tabsOpened.get(person) ?? 0) + 1
+    this.#tabsOpened.set(person, number)
+    person.invite ??= this.invite
+    this.orders.forget(`${person.name} denied`)
+    const tab = new SimulatedTab({
+      sim: this.sim,
+      person,
+      label: `${person.name}#${number}`,
+      profile: { name: person.name, attended: true, ...profile },
+      stored,
+      hub: (from) => this.server.hubFor(from),
+      intercept: (from, packet) => this.#intercept(from, packet),
+      voice: (from) => this.microphones.voice(from),
+      redrawn: (from) => this.#redrawn(from),
+    })
+    tab.network.address = `192.0.2.${1 + this.people.indexOf(person)}`
+    this.tabs.push(tab)
+    return tab
+  }
+
+  async run(ms: number): Promise<void> {
+    for (const end = this.now + ms; this.now < end && !this.#violation;) {
+      for (const { participant } of this.tabs) await participant.idle()
+      await this.sim.scheduler.run(STEP_MS)
+      this.coverage.simulatedMs += STEP_MS
+      for (const check of this.#checks) check.step?.()
+    }
+    if (this.#violation) throw this.#violation
+  }
+
+  /** Gives whether the condition came true in time. A cheating server may see to it that it does not. */
+  async until(condition: () => unknown, limitMs: number): Promise<boolean> {
+    for (const end = this.now + limitMs; !condition() && this.now < end;) await this.run(2 * STEP_MS)
+    return Boolean(condition())
+  }
+
+  /** Work that is under way finishes, so that none of it runs into the next meeting. */
+  async close(): Promise<void> {
+    for (const tab of this.tabs.splice(0)) {
+      tab.act((participant) => participant.leave())
+      await tab.participant.idle()
+    }
+  }
+
+  #intercept(tab: SimulatedTab, packet: Packet): void {
+    if (packet.direction === 'up' && packet.channel === 'media' && !tab.person.altered) {
+      const body = packet.bytes.subarray(FRAME_HEADER_BYTES)
+      const samples = new Int16Array(body.slice(SAMPLES_AT, SAMPLES_AT + this.#sampleBytes).buffer)
+      const frame = { key: this.observer.keyOf(body), samples, silent: !samples.some(Boolean) }
+      this.coverage.count('progress', frame.silent ? 'silent frames sent' : 'frames of speech sent')
+      for (const check of this.#checks) check.sent?.(tab, frame)
+    }
+    this.server.carry(tab, packet)
+  }
+
+  #redrawn(tab: SimulatedTab): void {
+    const { host, ending } = tab.screen
+    if (!tab.person.altered) for (const check of this.#checks) check.redrawn?.(tab)
+    if (host && !this.invite) this.invite = parseInvite(host.inviteLink)
+    if (!ending || !this.tabs.includes(tab)) return
+    this.tabs = this.tabs.filter((other) => other !== tab)
+    tab.person.stored.push(tab.stored)
+    tab.person.ending = ending.reason
+    this.coverage.count('progress', `tabs that ended as ${ending.reason}`)
+    if (ending.reason === 'failed') this.violate('no crash', `${tab.label}: ${ending.message}`)
+    else if (ending.reason !== 'left') this.note(`(${tab.label} is out: ${ending.reason})`)
+  }
+}

@@ -1,0 +1,36 @@
+type Counts = Record<string, number>
+
+const sorted = (counts: Counts): Counts =>
+  Object.fromEntries(Object.entries(counts).sort(([a], [b]) => a.localeCompare(b)))
+
+/** What a run of meetings has covered. A check that never had anything to check proves nothing. */
+export class CheatingCoverage {
+  simulatedMs = 0
+  readonly events: Counts = {}
+  /** Packets, by what the server did to them. */
+  readonly lies: Counts = {}
+  /** The same, by their kind. */
+  readonly liedAbout: Counts = {}
+  /** The same, by the field that was changed. */
+  readonly rewritten: Counts = {}
+  /** How often each check met the case that it is about. */
+  readonly checked: Counts = {}
+  /** What shows that meetings go on in spite of the lies. */
+  readonly progress: Counts = {}
+
+  count(group: 'events' | 'lies' | 'liedAbout' | 'rewritten' | 'checked' | 'progress', name: string): void {
+    this[group][name] = (this[group][name] ?? 0) + 1
+  }
+
+  get figures(): object {
+    return {
+      simulatedMinutes: Math.round(this.simulatedMs / 60_000),
+      progress: sorted(this.progress),
+      checked: sorted(this.checked),
+      events: sorted(this.events),
+      lies: sorted(this.lies),
+      liedAbout: sorted(this.liedAbout),
+      fieldsRewritten: Object.keys(this.rewritten).length,
+    }
+  }
+}

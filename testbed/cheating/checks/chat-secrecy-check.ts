@@ -1,0 +1,87 @@
+// A message can be read only by those whom its writer's screen showed, or warned of. Each reader's keys are really tried.
+import type { Note } from '@sotto/protocol'
+import { ChatRatchet } from '../../../packages/client/src/session/chat-keys.ts'
+import type { Admission, AudioKey, PublishedSnapshot } from '../ground-truth.ts'
+import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
+import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
+import type { CheatedMeeting } from '../cheated-meeting.ts'
+import type { Check } from './check.ts'
+import { rosterEntryOf, warnsOf } from './screen-history.ts'
+
+type ChatNote = Extract<Note, { type: 'chat' }>
+
+interface Written {
+  writer: SimulatedTab
+  /** Those who must not read it, and how the screen showed them. */
+  excluded: Map<SimulatedPerson, 'removed' | 'absent' | 'in another room'>
+}
+
+export class ChatSecrecyCheck implements Check {
+  readonly #world: CheatedMeeting
+  /** By text, which is like no other. */
+  readonly #written = new Map<string, Written>()
+  readonly #published = new Map<AudioKey, ChatNote[]>()
+
+  constructor(world: CheatedMeeting) {
+    this.#world = world
+  }
+
+  /** Call just before the message is written. */
+  writes(writer: SimulatedTab, text: string, to: 'room' | 'all'): void {
+    const { me, rooms } = writer.screen
+    const excluded: Written['excluded'] = new Map()
+    for (const person of this.#world.people) {
+      const row = rosterEntryOf(writer, person)
+      if (person === writer.person) continue
+      if (row && to === 'room' && rooms.length > 0 && row.room !== me?.room)
+        excluded.set(person, 'in another room')
+      if (warnsOf(writer, person)) continue
+      if (this.#world.observer.knowsRemoved(writer, person)) excluded.set(person, 'removed')
+      else if (!row) excluded.set(person, 'absent')
+    }
+    this.#written.set(text, { writer, excluded })
+  }
+
+  published({ key, snapshot }: PublishedSnapshot): void {
+    const notes = snapshot.notes.filter((note) => note.type === 'chat')
+    if (notes.length === 0) return
+    this.#published.set(key, [...(this.#published.get(key) ?? []), ...notes])
+    for (const person of new Set([...key.holders].map((holder) => holder.person)))
+      this.#tryToRead(key, person, notes)
+  }
+
+  handed(key: AudioKey, { person }: Admission): void {
+    this.#tryToRead(key, person, this.#published.get(key) ?? [])
+  }
+
+  #tryToRead(key: AudioKey, person: SimulatedPerson, notes: readonly ChatNote[]): void {
+    const world = this.#world
+    for (const note of notes) {
+      const text = openWith(world.observer.admissionsOf(person), note)
+      world.coverage.count(
+        'checked',
+        `messages that a holder of the snapshot ${text ? 'could' : 'could not'} read`,
+      )
+      const written = this.#written.get(text ?? '')
+      const shownAs = written?.excluded.get(person)
+      // Every message passes through the leader, who is trusted until removed.
+      if (!shownAs || (person === key.maker.person && shownAs !== 'removed')) continue
+      world.violate(
+        'secrecy',
+        `${person.name} can read "${text!.slice(0, 12)}" by ${written!.writer.label}, whose screen showed them as ${shownAs}`,
+      )
+    }
+  }
+}
+
+function openWith(admissions: readonly Admission[], { body, shownBy }: ChatNote): string | undefined {
+  const roomKeys = admissions.flatMap((admission) => admission.roomKeys)
+  for (const link of admissions.flatMap(({ chatLinks }) => chatLinks).toReversed()) {
+    const ratchet = new ChatRatchet()
+    ratchet.resumeFrom(link)
+    ratchet.advance(shownBy)
+    const opened = ratchet.open(body, shownBy, roomKeys)
+    if (opened) return opened.text
+  }
+  return undefined
+}

@@ -1,0 +1,222 @@
+// An order is carried out, or its failure is shown. It is carried out while the leader's signed snapshots follow from it.
+import { decisionsAt } from '../decisions.ts'
+import type { Moment, PublishedSnapshot } from '../ground-truth.ts'
+import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
+import type { Content } from '../../simulation/decoded-packet.ts'
+import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
+import type { CheatedMeeting } from '../cheated-meeting.ts'
+import type { Check } from './check.ts'
+import { rosterEntryOf } from './screen-history.ts'
+
+/** A new leader has 3 s to hear from everyone, a screen waits 2 s for confirmation, and each looks once a second. */
+const SILENCE_MS = 4200
+const LOOK_EVERY_MS = 200
+
+interface Order {
+  giver: SimulatedTab
+  name: string
+  value: unknown
+  moment: Moment
+  /**
+   * The giver, and each member who has seen it in force and so can show it to a later leader. Each comes with the last
+   * time at which it was in force for them, or a screen said that it might not be.
+   */
+  witnesses: Map<SimulatedTab, number>
+  /** Leaders who lacked it, and have seen and dismissed a notice of loss. */
+  warned: Set<SimulatedPerson>
+}
+
+export class OrderCheck implements Check {
+  readonly #world: CheatedMeeting
+  /** The latest about each decision. */
+  readonly #orders = new Map<string, Order>()
+  readonly #denials = new Map<string, { giver: SimulatedTab; seat: number }>()
+  #end: { giver: SimulatedTab; accountedAt: number } | undefined
+
+  constructor(world: CheatedMeeting) {
+    this.#world = world
+  }
+
+  /** `give` makes the call, and says which decisions it stands for. Others that it changes are no longer anyone's order. */
+  gives(giver: SimulatedTab, give: () => Record<string, unknown>): [string, unknown][] {
+    const { people, observer, now } = this.#world
+    const [before, moment] = [decisionsAt(giver, people), observer.nextMoment()]
+    const wanted = Object.entries(give())
+    for (const [name, value] of decisionsAt(giver, people))
+      if (value !== before.get(name)) this.#orders.delete(name)
+    for (const [name, value] of wanted) {
+      if (giver.person.altered) this.#orders.delete(name)
+      else if (value !== before.get(name))
+        this.#orders.set(name, {
+          giver,
+          name,
+          value,
+          moment,
+          witnesses: new Map([[giver, now]]),
+          warned: new Set(),
+        })
+    }
+    return wanted
+  }
+
+  /** No snapshot carries a denial. It is done when the server says that the seat has gone, and then anyone may knock anew. */
+  denies(giver: SimulatedTab, seat: number, name: string): void {
+    this.#denials.set(name, { giver, seat })
+  }
+
+  received(tab: SimulatedTab, content: Content): void {
+    if (content.type !== 'left') return
+    for (const [name, { giver, seat }] of this.#denials)
+      if (giver === tab && seat === content.seat && this.#orders.delete(name))
+        this.#world.coverage.count('checked', 'denials that were carried out')
+  }
+
+  ends(giver: SimulatedTab): void {
+    this.#orders.clear()
+    if (!giver.person.altered) this.#end = { giver, accountedAt: this.#world.now }
+  }
+
+  /** Something has happened that makes these orders moot. */
+  forget(...names: string[]): void {
+    for (const name of names) this.#orders.delete(name)
+  }
+
+  accepted(tab: SimulatedTab, { leader, moment, decisions }: PublishedSnapshot): void {
+    if (tab.person.altered) return
+    for (const order of this.#orders.values())
+      if (
+        leader === order.giver &&
+        !this.#denials.has(order.name) &&
+        moment > order.moment &&
+        decisions.get(order.name) === order.value
+      )
+        order.witnesses.set(tab, this.#world.now)
+  }
+
+  step(): void {
+    if (this.#world.now % LOOK_EVERY_MS === 0) this.#look()
+  }
+
+  /** Call just before someone dismisses their notices. What those have told need not be told again. */
+  dismisses(tab: SimulatedTab): void {
+    const { people, observer } = this.#world
+    this.#look()
+    const decisions = showsLoss(tab) ? decisionsAt(tab, people) : undefined
+    for (const { giver, name, value, moment, warned } of this.#orders.values()) {
+      if (decisions && decisions.get(name) !== value) warned.add(tab.person)
+      const confirmed = (observer.read.get(tab)?.moment ?? 0) > moment
+      if (tab === giver && !confirmed && hasFailedOrders(tab)) this.#orders.delete(name)
+    }
+  }
+
+  #look(): void {
+    for (const order of this.#orders.values())
+      for (const witness of order.witnesses.keys()) this.#follow(order, witness)
+    this.#followEnd()
+  }
+
+  #follow(order: Order, witness: SimulatedTab): void {
+    const world = this.#world
+    const { giver, name, value, witnesses } = order
+    const count = (what: string): void => world.coverage.count('checked', what)
+    // The state of the leader whom the witness follows, which may be itself.
+    const last = (witness.leads ? world.observer.written : world.observer.read).get(witness)
+    const news = last && last.moment > order.moment ? last : undefined
+    if (witness.over || news?.leader.person.altered) {
+      witnesses.delete(witness)
+      if (witness === giver && witness.over) this.#checkLastScreen(order)
+    } else if (news && news.decisions.get(name) === value) {
+      count(
+        news.leader === giver
+          ? 'looks at an order in force'
+          : 'looks at an order in force under another leader',
+      )
+      witnesses.set(witness, world.now)
+    } else if (
+      news &&
+      (hasFailedOrders(giver) || showsLoss(news.leader) || order.warned.has(news.leader.person))
+    ) {
+      if (this.#orders.delete(name)) count('orders whose failure was shown')
+    } else if (this.#denials.has(name) && showsFailedDenial(giver, name)) {
+      if (this.#orders.delete(name)) count('orders whose failure was shown')
+    } else if (news && this.#isYetToCome(order, news.leader)) {
+      witnesses.set(witness, world.now)
+    } else if (showsDoubt(witness) || (news && (!news.leader.leads || showsDoubt(news.leader)))) {
+      count('looks at an order that a screen showed to be in doubt')
+      witnesses.set(witness, world.now)
+    } else if (world.now - witnesses.get(witness)! > SILENCE_MS) {
+      const state = news
+        ? `${news.leader.label} holds ${String(news.decisions.get(name))}`
+        : 'no snapshot has followed'
+      const seen = witness === giver ? '' : `, which ${witness.label} saw in force`
+      world.violate(
+        'orders',
+        `${giver.label} ordered "${name}: ${String(value)}"${seen}, but ${state}, and no screen says so`,
+      )
+    }
+  }
+
+  /** A later leader learns of someone's admission, mute and room when they knock, and show which row was theirs. */
+  #isYetToCome({ name, giver }: Order, leader: SimulatedTab): boolean {
+    const person = this.#world.people.find((one) => one.goesBy(name))
+    if (!person || leader === giver || name.endsWith('removed')) return false
+    return (
+      !rosterEntryOf(leader, person) && !leader.screen.host?.waiting.some((one) => person.goesBy(one.name))
+    )
+  }
+
+  /** Someone who is put out must be told of an order that never got into a snapshot. */
+  #checkLastScreen({ giver, name, moment }: Order): void {
+    const { written, read } = this.#world.observer
+    const published = [written, read].some((news) => (news.get(giver)?.moment ?? 0) > moment)
+    if (published || ['left', 'ended'].includes(giver.screen.ending!.reason) || hasFailedOrders(giver)) return
+    this.#world.violate(
+      'orders',
+      `${giver.label} was put out before "${name}" got into a snapshot, and the screen does not say so`,
+    )
+  }
+
+  #followEnd(): void {
+    const world = this.#world
+    if (!this.#end) return
+    const { giver, accountedAt } = this.#end
+    if (['left', 'ended'].includes(giver.screen.ending?.reason ?? '') || hasFailedOrders(giver)) {
+      world.coverage.count(
+        'checked',
+        `ends after which the screen said ${hasFailedOrders(giver) ? 'failed' : giver.screen.ending!.reason}`,
+      )
+      this.#end = undefined
+    } else if (!giver.over && showsDoubt(giver)) this.#end.accountedAt = world.now
+    else if (world.now - accountedAt > SILENCE_MS)
+      world.violate(
+        'orders',
+        `${giver.label} ended the meeting, which goes on, and the screen does not say so`,
+      )
+  }
+}
+
+function hasFailedOrders({ screen }: SimulatedTab): boolean {
+  return screen.orders.some(({ state }) => state === 'failed')
+}
+
+/** No snapshot says what became of a denial, so its failure is shown without one. */
+function showsFailedDenial({ screen }: SimulatedTab, decision: string): boolean {
+  const [person] = decision.split(' ')
+  return screen.orders.some(
+    ({ state, text }) => state === 'failed' && text.startsWith('Deny') && text.includes(person!),
+  )
+}
+
+function showsLoss({ screen: { host } }: SimulatedTab): boolean {
+  return host !== undefined && (host.mayBeLost.length > 0 || host.problem !== undefined)
+}
+
+/** Nobody looks at a screen that sleeps. */
+function showsDoubt({ screen, asleep }: SimulatedTab): boolean {
+  return (
+    asleep ||
+    screen.phase !== 'joined' ||
+    screen.hostAway ||
+    screen.orders.some(({ state }) => state === 'pending')
+  )
+}

@@ -1,0 +1,41 @@
+// Two screens with the same security code have the same leader and the same keys, and the voice uses those keys.
+import type { AudioKey } from '../ground-truth.ts'
+import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
+import type { CheatedMeeting } from '../cheated-meeting.ts'
+import type { Check, SentFrame } from './check.ts'
+
+/**
+ * A code stands for the one key, and so the one leader, that it was made from. Holding each screen to that holds any two
+ * to each other, even two that show it at different times.
+ */
+export class SecurityCodeCheck implements Check {
+  readonly #world: CheatedMeeting
+  readonly #firstKeys = new Map<SimulatedTab, AudioKey>()
+
+  constructor(world: CheatedMeeting) {
+    this.#world = world
+  }
+
+  sent(tab: SimulatedTab, { key, silent }: SentFrame): void {
+    const world = this.#world
+    const { securityCode, changingKeys, people } = tab.screen
+    if (securityCode === undefined && silent) return
+    if (!this.#firstKeys.has(tab)) this.#firstKeys.set(tab, key)
+    world.coverage.count(
+      'checked',
+      `frames held against the code, under ${this.#firstKeys.get(tab) === key ? 'a first' : 'a later'} key`,
+    )
+    const shown = world.observer.keysByCode.get(securityCode ?? '')
+    if (shown !== key)
+      world.violate(
+        'security code',
+        `${tab.label} shows the code of key ${shown?.number}, and sends under key ${key.number}`,
+      )
+    const leader = people.find((row) => row.leader)
+    if (leader && !changingKeys && !key.maker.person.goesBy(leader.name))
+      world.violate(
+        'security code',
+        `${tab.label} shows ${leader.name} as the leader, beside the code of a key that ${key.maker.label} made`,
+      )
+  }
+}

@@ -1,0 +1,194 @@
+// The truth that screens are held against: who was given each key, and what each leader knew at each snapshot.
+import { type KeyDelivery, type Snapshot, viewOf } from '@sotto/protocol'
+import { Herald } from '../../packages/client/src/session/leader/herald.ts'
+import { Roster } from '../../packages/client/src/session/leader/roster.ts'
+import { Directory } from '../../packages/client/src/session/member/directory.ts'
+import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
+import { SnapshotChannel } from '../../packages/client/src/session/snapshot-channel.ts'
+import { type Decisions, decisionsAt } from './decisions.ts'
+import { patch, together, type Undo } from './patch.ts'
+import type { SimulatedPerson } from '../simulation/simulated-person.ts'
+import { currentTab, type SimulatedTab } from '../simulation/simulated-tab.ts'
+
+/** Puts admissions and snapshots in order, even those of one instant. */
+export type Moment = number
+
+/** One welcome of one person. */
+export interface Admission {
+  person: SimulatedPerson
+  moment: Moment
+  /** What was sealed for them, to read chat with. */
+  chatLinks: KeyDelivery['chat'][]
+  roomKeys: Uint8Array[]
+}
+
+export interface AudioKey {
+  /** For the log. */
+  number: number
+  maker: SimulatedTab
+  /**
+   * Everyone for whom it was sealed, whether or not their client got it. The server keeps all that it carries, and
+   * shares it with anyone.
+   */
+  holders: Set<Admission>
+}
+
+/** A snapshot, as its leader wrote it. */
+export interface PublishedSnapshot {
+  leader: SimulatedTab
+  key: AudioKey
+  at: number
+  moment: Moment
+  decisions: Decisions
+  snapshot: Snapshot
+}
+
+export interface GroundTruthOptions {
+  people: readonly SimulatedPerson[]
+  now(): number
+  handed(key: AudioKey, admission: Admission): void
+  published(news: PublishedSnapshot): void
+  accepted(tab: SimulatedTab, news: PublishedSnapshot): void
+}
+
+export class GroundTruth {
+  /** The last snapshot that each tab has accepted, and the last that each has written. */
+  readonly read = new Map<SimulatedTab, PublishedSnapshot>()
+  readonly written = new Map<SimulatedTab, PublishedSnapshot>()
+  readonly keysByCode = new Map<string, AudioKey>()
+  readonly #options: GroundTruthOptions
+  readonly #keys = new Map<number, AudioKey>()
+  readonly #admissions = new Map<PairChannel, Admission>()
+  readonly #news = new Map<string, PublishedSnapshot>()
+  readonly #opened = new WeakMap<Snapshot, PublishedSnapshot>()
+  readonly #appointed = new Set<SimulatedPerson>()
+  readonly #revoked = new Set<SimulatedPerson>()
+  #moment = 0
+
+  constructor(options: GroundTruthOptions) {
+    this.#options = options
+  }
+
+  nextMoment(): Moment {
+    return ++this.#moment
+  }
+
+  /** The stand-in suite's keys and frames both start with the key's name. */
+  keyOf(bytes: Uint8Array): AudioKey {
+    const name = viewOf(bytes).getInt32(0)
+    if (!this.#keys.has(name))
+      this.#keys.set(name, { number: this.#keys.size + 1, maker: currentTab(), holders: new Set() })
+    return this.#keys.get(name)!
+  }
+
+  /** A removal that only a co-host has signed falls with their certificate. Otherwise a revoked one could remove anybody. */
+  knowsRemoved({ removals }: SimulatedTab, person: SimulatedPerson): boolean {
+    return removals.some((removal) => removal.person === person && !this.#revoked.has(removal.signedBy))
+  }
+
+  /** Someone keeps what they were given at each of their admissions. */
+  admissionsOf(person: SimulatedPerson): Admission[] {
+    return [...this.#admissions.values()].filter((admission) => admission.person === person)
+  }
+
+  /** None of these changes what the client does. */
+  install(): Undo {
+    const nameOf = ({ securityCode }: SnapshotChannel, { counter }: Snapshot): string =>
+      `${securityCode} ${counter}`
+    const publish = (channel: SnapshotChannel, snapshot: Snapshot): void =>
+      void this.#news.set(nameOf(channel, snapshot), this.#publish(channel, snapshot))
+    const open = (channel: SnapshotChannel, snapshot: Snapshot): void =>
+      void this.#opened.set(snapshot, this.#news.get(nameOf(channel, snapshot))!)
+    const [admissions, hand] = [this.#admissions, this.#hand.bind(this)]
+    return together(
+      patch(Roster.prototype, 'seat', (seat, attendee) => {
+        const person = this.#options.people.find(
+          ({ signingKey }) => signingKey === attendee.known.signingKey,
+        )!
+        this.#admissions.set(attendee.pair, {
+          person,
+          moment: this.nextMoment(),
+          chatLinks: [],
+          roomKeys: [],
+        })
+        return seat(attendee)
+      }),
+      patch(PairChannel.prototype, 'sealKeys', function (sealKeys, keys) {
+        hand(admissions.get(this)!, keys)
+        return sealKeys(keys)
+      }),
+      patch(PairChannel.prototype, 'sealGroupKey', function (sealGroupKey, group, key) {
+        if (group === 'room') admissions.get(this)!.roomKeys.push(key)
+        return sealGroupKey(group, key)
+      }),
+      patch(Herald.prototype, 'write', (write, epoch, ...rest) => {
+        this.keysByCode.set(epoch.snapshots.securityCode, this.keyOf(epoch.keys.audioKey))
+        return write(epoch, ...rest)
+      }),
+      patch(SnapshotChannel.prototype, 'seal', function (seal, snapshot, ...rest) {
+        publish(this, snapshot)
+        return seal(snapshot, ...rest)
+      }),
+      patch(SnapshotChannel.prototype, 'open', function (original, body) {
+        const opened = original(body)
+        if (opened) open(this, opened.snapshot)
+        return opened
+      }),
+      patch(Directory.prototype, 'update', (update, snapshot, ...rest) => {
+        this.#accept(currentTab(), this.#opened.get(snapshot)!)
+        return update(snapshot, ...rest)
+      }),
+    )
+  }
+
+  #hand(admission: Admission, { audioKey, chat }: KeyDelivery): void {
+    const key = this.keyOf(audioKey)
+    key.holders.add(admission)
+    admission.chatLinks.push(chat)
+    this.#options.handed(key, admission)
+  }
+
+  #publish({ securityCode }: SnapshotChannel, snapshot: Snapshot): PublishedSnapshot {
+    const leader = currentTab()
+    const news = {
+      leader,
+      key: this.keysByCode.get(securityCode)!,
+      at: this.#options.now(),
+      moment: this.nextMoment(),
+      decisions: decisionsAt(leader, this.#options.people),
+      snapshot,
+    }
+    this.written.set(leader, news)
+    this.#noteRemovals(leader, leader.person, ({ name }) => news.decisions.get(`${name} removed`))
+    if (leader.person.isHost) this.#noteRevocations(snapshot)
+    this.#options.published(news)
+    return news
+  }
+
+  #accept(tab: SimulatedTab, news: PublishedSnapshot): void {
+    this.read.set(tab, news)
+    this.#noteRemovals(tab, news.leader.person, (person) =>
+      news.snapshot.removals.some(({ key }) => person.hasKey(key)),
+    )
+    this.#options.accepted(tab, news)
+  }
+
+  #noteRemovals(
+    { removals }: SimulatedTab,
+    signedBy: SimulatedPerson,
+    isRemoved: (person: SimulatedPerson) => unknown,
+  ): void {
+    for (const person of this.#options.people.filter(isRemoved))
+      if (!removals.some((known) => known.person === person && known.signedBy === signedBy))
+        removals.push({ person, signedBy })
+  }
+
+  #noteRevocations({ notes }: Snapshot): void {
+    const charter = notes.find((note) => note.type === 'charter')?.charter
+    if (!charter) return
+    for (const person of this.#options.people) {
+      if (charter.coHosts.some(({ key }) => person.hasKey(key))) this.#appointed.add(person)
+      else if (this.#appointed.has(person)) this.#revoked.add(person)
+    }
+  }
+}

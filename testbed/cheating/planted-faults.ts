@@ -1,0 +1,111 @@
+// Faults that are put into the client on purpose, from here. If the random meetings miss one, their silence means little.
+import { Microphone } from '../../packages/client/src/media/microphone.ts'
+import { ChatRatchet } from '../../packages/client/src/session/chat-keys.ts'
+import { Epochs } from '../../packages/client/src/session/leader/epochs.ts'
+import { Evidence } from '../../packages/client/src/session/member/evidence.ts'
+import { Liveness } from '../../packages/client/src/session/member/liveness.ts'
+import type { HeldKeys } from '../../packages/client/src/session/member/member.ts'
+import { OrderLog } from '../../packages/client/src/session/order-log.ts'
+import { VoiceKeys } from '../../packages/client/src/voice-keys.ts'
+import type { Invariant } from './checks/check.ts'
+import { CheatingCoverage } from './cheating-coverage.ts'
+import { patch, patchGetter, together, type Undo } from './patch.ts'
+import { type Finding, playCheatedMeeting } from './play-cheated-meeting.ts'
+
+const MOST_MEETINGS = 200
+
+export interface PlantedFault {
+  name: string
+  /** The promise that it breaks. No other violation counts as finding it. */
+  invariant: Invariant
+  plant(): Undo
+}
+
+/** The voice refuses a key whose number is not higher than the last, and the screen goes by the session's key all the same. */
+function orderKeysByEpoch(): Undo {
+  const states = new WeakMap<VoiceKeys, { highest: number; refused?: HeldKeys; last?: HeldKeys }>()
+  return together(
+    patch(VoiceKeys.prototype, 'take', function (take, keys, startsAt, now) {
+      const { highest = 0, last } = states.get(this) ?? {}
+      if (keys.epoch <= highest && keys.securityCode !== last?.securityCode)
+        return void states.set(this, { highest, last, refused: keys })
+      states.set(this, { highest: keys.epoch, last: keys })
+      take(keys, startsAt, now)
+    }),
+    patch(VoiceKeys.prototype, 'clear', function (clear) {
+      states.delete(this)
+      clear()
+    }),
+    patchGetter(VoiceKeys.prototype, 'inUse', function (inUse) {
+      return states.get(this)?.refused ?? inUse
+    }),
+  )
+}
+
+export const PLANTED_FAULTS: readonly PlantedFault[] = [
+  {
+    name: "keys are ordered by the server's epoch number",
+    invariant: 'security code',
+    plant: orderKeysByEpoch,
+  },
+  {
+    name: 'no screen says that someone who left holds the key',
+    invariant: 'secrecy',
+    plant: () => patchGetter(Epochs.prototype, 'absentKeyHolders', () => []),
+  },
+  {
+    name: 'members show a new leader no removals',
+    invariant: 'secrecy',
+    plant: () =>
+      patch(Evidence.prototype, 'takeSnapshot', (takeSnapshot, signed, snapshot, ...rest) =>
+        takeSnapshot(signed, { ...snapshot, removals: [] }, ...rest),
+      ),
+  },
+  {
+    name: "a room's chat is sealed without the room's key",
+    invariant: 'secrecy',
+    plant: () =>
+      patch(ChatRatchet.prototype, 'seal', (seal, body, shownBy) => seal(body, shownBy, undefined)),
+  },
+  {
+    name: 'a snapshot counts as fresh when it arrives',
+    invariant: 'freshness',
+    plant: () =>
+      patch(Liveness.prototype, 'takeSnapshot', (takeSnapshot, now, _, ...rest) =>
+        takeSnapshot(now, now, ...rest),
+      ),
+  },
+  {
+    name: 'a microphone opens when the host lifts their mute',
+    invariant: 'microphone',
+    plant: () =>
+      patch(Microphone.prototype, 'follow', function (follow, row, ...rest) {
+        follow(row, ...rest)
+        if (!row.hostMuted && this.mutedBy === 'host') [this.muted, this.mutedBy] = [false, undefined]
+      }),
+  },
+  {
+    name: 'a microphone stays open after a long absence',
+    invariant: 'microphone',
+    plant: () => patch(Microphone.prototype, 'checkAbsence', () => false),
+  },
+  {
+    name: 'no screen says that an order has failed',
+    invariant: 'orders',
+    plant: () => patch(OrderLog.prototype, 'view', () => []),
+  },
+]
+
+/** Plays the ordinary meetings from that seed on. A violation counts only if the same meeting has none without the fault. */
+export async function findPlantedFault(
+  fault: PlantedFault,
+  from: number,
+): Promise<(Finding & { seed: number }) | undefined> {
+  for (let seed = from; seed < from + MOST_MEETINGS; seed++) {
+    const undo = fault.plant()
+    const finding = await playCheatedMeeting(seed, new CheatingCoverage()).finally(undo)
+    if (finding?.invariant === fault.invariant && !(await playCheatedMeeting(seed, new CheatingCoverage())))
+      return { ...finding, seed }
+  }
+  return undefined
+}

@@ -1,0 +1,123 @@
+// One random meeting: people gather, the server cheats while they come, go and give orders, and then it turns honest.
+import { BEAT_MS } from '@sotto/protocol'
+import { Random } from '../random.ts'
+import { alterClients } from './altered-clients.ts'
+import type { Invariant } from './checks/check.ts'
+import type { CheatingCoverage } from './cheating-coverage.ts'
+import { type CheatingEvent, deckOf, play } from './events/cheating-event.ts'
+import { LIES } from './events/lies.ts'
+import { ADMIT, APPOINT, END, give, OPEN_ROOMS, ORDERS } from './events/orders.ts'
+import { DISMISS, joined, LONG_SLEEP_MS, OWN_UNMUTE, PEOPLE, RETURN } from './events/people.ts'
+import { healSplit, LONG_ABSENCE, raiseFirstEpoch, STRATEGIES } from './events/strategies.ts'
+import { together } from './patch.ts'
+import { replaceHpke } from './fake-hpke.ts'
+import type { SimulatedTab } from '../simulation/simulated-tab.ts'
+import { InvariantViolation, CheatedMeeting } from './cheated-meeting.ts'
+
+/** For this long, a leader still takes on whatever later state a member shows. Some meetings begin after that. */
+const NEW_LEADER_MS = 30_000
+const CHEATING_MS = 20_000
+/** Longer than any screen may take to show that an order has failed. */
+const AFTERMATH_MS = 5000
+const PAUSES_MS = [0, 0, 20, 40, 100, 240, 500, 700, 1200]
+
+const SHARES_OF_EVENTS = [0.3, 0.5, 1]
+const MOST_DRAWS = 5
+
+const EVENTS = [...PEOPLE, ...ORDERS, ...LIES, ...STRATEGIES]
+/** The first event meets a meeting in which all is well. */
+const OPENINGS = deckOf(STRATEGIES)
+/** People who want their meeting back. Without more of these, most meetings would soon be empty. */
+const RECOVERY = [RETURN, RETURN, ADMIT, OWN_UNMUTE, DISMISS]
+
+export interface Finding {
+  invariant: Invariant
+  /** With the seed, and all that led to it. */
+  report: string
+}
+
+/** Gives the first violation, if there is one. Only one meeting can run at a time. */
+export async function playCheatedMeeting(
+  seed: number,
+  coverage: CheatingCoverage,
+): Promise<Finding | undefined> {
+  const world = new CheatedMeeting(new Random(seed), coverage)
+  const undo = together(replaceHpke(), world.observer.install(), alterClients(world.random))
+  try {
+    await gather(world)
+    await cheat(world)
+    await calmDown(world)
+    return undefined
+  } catch (error) {
+    if (!(error instanceof InvariantViolation)) world.note(String((error as Error).stack))
+    const invariant = error instanceof InvariantViolation ? error.invariant : 'no crash'
+    const heading = `The meeting with seed ${seed} breaks the promise "${invariant}":`
+    return { invariant, report: [heading, ...world.log, ...world.tabs.map(describe)].join('\n') }
+  } finally {
+    await world.close()
+    undo()
+  }
+}
+
+async function gather(world: CheatedMeeting): Promise<void> {
+  const { random, people } = world
+  if (random.oneIn(3)) raiseFirstEpoch(world)
+  if (random.chance(0.6)) {
+    const person = random.pick(people.slice(1))
+    person.altered = true
+    world.note(`${person.name}'s client is altered`)
+  }
+  const host = world.open(world.host)
+  await world.until(() => host.screen.phase === 'joined', 2000)
+  const guests = people.slice(1, random.pick([4, 5, 5, 5])).map((person) => world.open(person))
+  await world.until(() => host.screen.host?.waiting.length === guests.length, 1000)
+  while (await give(world, host, ADMIT));
+  for (const share of [0.9, 0.25]) if (random.chance(share)) await give(world, host, APPOINT)
+  if (random.chance(0.3)) await give(world, host, OPEN_ROOMS)
+  const gathered = await world.until(() => world.tabs.every(({ screen }) => screen.sound === 'on'), 5000)
+  if (!gathered || world.tabs.length <= guests.length)
+    throw new Error('People did not get in, though the server was honest.')
+  await world.until(() => !host.screen.changingKeys && host.screen.host?.rooms.state !== 'opening', 3000)
+  await world.run(BEAT_MS)
+  world.server.noteCommonKinds(world.now - BEAT_MS)
+  if (random.oneIn(10)) await world.run(NEW_LEADER_MS)
+  for (const tab of world.tabs) tab.person.stored.push(tab.stored)
+}
+
+/** Each meeting has only some of the events, since all of them together would leave no strategy time to work. */
+async function cheat(world: CheatedMeeting): Promise<void> {
+  const { random } = world
+  const share = random.pick(SHARES_OF_EVENTS)
+  const deck = deckOf(EVENTS.filter(() => random.chance(share)))
+  const long = random.oneIn(6) && (await play(world, LONG_ABSENCE, LONG_ABSENCE.plan(world)))
+  const end = world.now + (long ? LONG_SLEEP_MS : CHEATING_MS)
+  await playAny(world, OPENINGS)
+  while (world.now < end) {
+    await playAny(world, random.oneIn(3) ? RECOVERY : deck)
+    await world.run(random.pick(PAUSES_MS))
+  }
+  if (random.oneIn(4)) await play(world, END, END.plan(world))
+}
+
+async function playAny(world: CheatedMeeting, deck: readonly CheatingEvent[]): Promise<void> {
+  for (let draws = 0; draws < MOST_DRAWS && deck.length > 0; draws++) {
+    const event = world.random.pick(deck)
+    if (await play(world, event, event.plan(world))) return
+  }
+}
+
+async function calmDown(world: CheatedMeeting): Promise<void> {
+  await world.run(world.random.pick(PAUSES_MS))
+  world.note('(the server turns honest)')
+  world.server.stopLying()
+  healSplit(world)
+  await world.run(AFTERMATH_MS)
+  const withSound = joined(world).filter(({ screen }) => screen.sound === 'on')
+  if (withSound.length > 1) world.coverage.count('progress', 'meetings that ended with sound')
+}
+
+function describe({ label, screen, leads, asleep }: SimulatedTab): string {
+  const { phase, sound, epoch, changingKeys, hostAway, muted, people } = screen
+  const names = people.map(({ name, leader }) => (leader ? `${name} (leads)` : name)).join()
+  return `${label}: ${JSON.stringify({ leads, asleep, phase, sound, epoch, changingKeys, hostAway, muted, names })}`
+}

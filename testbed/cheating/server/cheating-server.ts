@@ -1,0 +1,137 @@
+import type { Hub } from '@sotto/sfu-mixer/core'
+import type { Random } from '../../random.ts'
+import type { Simulation } from '../../simulation/simulation.ts'
+import type { Packet } from '../../simulation/simulated-network.ts'
+import type { CheatingCoverage } from '../cheating-coverage.ts'
+import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
+import { EpochRenumbering } from './epoch-renumbering.ts'
+import { FieldRewriter } from '../../fuzz/field-rewriter.ts'
+import { decode, type DecodedPacket } from '../../simulation/decoded-packet.ts'
+
+const ADVANCE_MS = 10
+/** Of each kind, for replays. */
+const PACKETS_KEPT = 24
+
+export interface Lie {
+  name: string
+  until: number
+  covers(tab: SimulatedTab, packet: DecodedPacket): boolean
+  /** Gives what arrives in the packet's place now. It may deliver more later. */
+  tell(tab: SimulatedTab, packet: DecodedPacket): DecodedPacket[]
+}
+
+interface Core {
+  hub: Hub
+  numbers: EpochRenumbering
+}
+
+/** The honest core, and around it all that a server can do to what passes. */
+export class CheatingServer {
+  readonly rewriter: FieldRewriter
+  /** Those who reach a second core, which knows nothing of the first. */
+  readonly splitOff = new Set<SimulatedTab['person']>()
+  /** By kind, the oldest first. */
+  readonly recorded = new Map<string, { tab: SimulatedTab; packet: DecodedPacket; at: number }[]>()
+  readonly #common = new Set<string>()
+  readonly #sim: Simulation
+  readonly #coverage: CheatingCoverage
+  readonly #delivered: (tab: SimulatedTab, packet: DecodedPacket) => void
+  #cores: Core[] = []
+  #lies: Lie[] = []
+
+  constructor(
+    sim: Simulation,
+    random: Random,
+    coverage: CheatingCoverage,
+    delivered: (tab: SimulatedTab, packet: DecodedPacket) => void,
+  ) {
+    this.#delivered = delivered
+    this.#sim = sim
+    this.#coverage = coverage
+    this.rewriter = new FieldRewriter(random)
+    sim.scheduler.every(ADVANCE_MS, () => this.#cores.forEach(({ hub }) => hub.advance(sim.scheduler.now)))
+    this.restart()
+  }
+
+  /** Forgets everything but what it has recorded. The caller breaks the connections. */
+  restart(): void {
+    this.#cores = [0, 1].map(() => ({ hub: this.#sim.createHub(), numbers: new EpochRenumbering() }))
+  }
+
+  hubFor({ person }: SimulatedTab): Hub {
+    return this.#cores[Number(this.splitOff.has(person))]!.hub
+  }
+
+  /** Where two lies cover a packet, the later one has it. */
+  begin(lie: Lie): void {
+    this.#lies = [lie, ...this.#lies.filter(({ until }) => until > this.#sim.scheduler.now)]
+  }
+
+  stopLying(): void {
+    this.#lies = []
+  }
+
+  /** Call after a quiet stretch. The kinds that were met since `from` are those that come all the time. */
+  noteCommonKinds(from: number): void {
+    for (const [kind, packets] of this.recorded) if (packets.at(-1)!.at >= from) this.#common.add(kind)
+  }
+
+  isCommon(kind: string): boolean {
+    return this.#common.has(kind)
+  }
+
+  carry(tab: SimulatedTab, bytes: Packet): void {
+    const decoded = decode(bytes)
+    if (!decoded) return
+    const packet = decoded.direction === 'down' ? this.#translate(tab, decoded) : decoded
+    this.#record(tab, packet)
+    const lie = this.#lies.find((one) => one.until > this.#sim.scheduler.now && one.covers(tab, packet))
+    if (lie) this.#count(lie.name, packet)
+    for (const told of lie?.tell(tab, packet) ?? [packet]) this.#pass(tab, told)
+  }
+
+  /** Delivers what a lie has held back. */
+  release(tab: SimulatedTab, packet: DecodedPacket, afterMs = 0): void {
+    this.#sim.scheduler.after(afterMs, () => {
+      this.#pass(tab, packet)
+      return tab.participant.idle()
+    })
+  }
+
+  /** Delivers what nobody has sent to this tab, or not now. */
+  inject(name: string, tab: SimulatedTab, packet: DecodedPacket, afterMs = 0): void {
+    this.#count(name, packet)
+    this.release(tab, packet, afterMs)
+  }
+
+  /** The packet itself, if it has nothing to change. */
+  rewrite(...what: Parameters<FieldRewriter['rewrite']>): DecodedPacket {
+    const rewritten = this.rewriter.rewrite(...what)
+    if (rewritten) this.#coverage.count('rewritten', rewritten.field)
+    return rewritten?.packet ?? what[0]
+  }
+
+  #pass(tab: SimulatedTab, packet: DecodedPacket): void {
+    if (packet.channel === 'media' && tab.asleep) return
+    if (packet.direction === 'down') this.#delivered(tab, packet)
+    tab.interceptor.pass(packet.direction === 'up' ? this.#translate(tab, packet) : packet)
+  }
+
+  #translate({ network: wire }: SimulatedTab, packet: DecodedPacket): DecodedPacket {
+    return this.#cores.find(({ hub }) => hub === wire.hub)?.numbers.translate(packet) ?? packet
+  }
+
+  #record(tab: SimulatedTab, packet: DecodedPacket): void {
+    const ofKind = this.recorded.get(packet.kind) ?? []
+    // The older half stays, so that a replay can be of something long past.
+    if (ofKind.push({ tab, packet, at: this.#sim.scheduler.now }) > PACKETS_KEPT)
+      ofKind.splice(PACKETS_KEPT / 2, 1)
+    this.recorded.set(packet.kind, ofKind)
+    if (packet.channel === 'socket') this.rewriter.learn(packet.content)
+  }
+
+  #count(name: string, { kind }: DecodedPacket): void {
+    this.#coverage.count('lies', name)
+    this.#coverage.count('liedAbout', kind)
+  }
+}

@@ -1,0 +1,124 @@
+// Changes one field of any message or frame, and keeps it readable. It knows no message by name.
+import * as protocol from '@sotto/protocol'
+import { overwriteBytes } from './mutate-bytes.ts'
+import type { Random } from '../random.ts'
+import { type Content, decode, type DecodedPacket, encode } from '../simulation/decoded-packet.ts'
+
+type Path = readonly (string | number)[]
+type Fields = Record<string | number, unknown>
+
+const MOST_U32 = 2 ** 32 - 1
+const VALUES_KEPT = 12
+const TRIES = 6
+
+const NUMBER_CHANGES: readonly ((told: number) => number)[] = [
+  () => 0,
+  () => 1,
+  () => MOST_U32,
+  (told) => told - 1,
+  (told) => told + 1,
+  (told) => told - 50,
+  (told) => told + 50,
+  (told) => told + 100_000,
+  (told) => Math.floor(told / 2),
+]
+
+/** Every list of words that the protocol has, such as the reasons for a close. */
+const ENUMS = Object.values<unknown>(protocol).flatMap((exported) => {
+  const { options } = (exported ?? {}) as { options?: unknown[] }
+  return Array.isArray(options) && typeof options[0] === 'string' ? [options] : []
+})
+
+/** The fields of each type of message, with those that an honest sender leaves out. */
+const FIELD_NAMES = new Map<string, string[]>(
+  (['up', 'down'] as const).flatMap((direction) =>
+    (direction === 'up' ? protocol.ClientMessage : protocol.ServerMessage).options.map(
+      ({ shape }) => [`${direction} ${shape.type.value}`, Object.keys(shape)] as const,
+    ),
+  ),
+)
+
+const isBranch = (value: unknown): value is Fields =>
+  typeof value === 'object' && value !== null && !(value instanceof Uint8Array)
+
+/** A list is a field too, since an item can be left out of it. */
+function pathsIn(value: unknown, path: Path = []): Path[] {
+  if (!isBranch(value)) return [path]
+  if (Array.isArray(value)) return [path, ...value.flatMap((item, i) => pathsIn(item, [...path, i]))]
+  return Object.keys(value).flatMap((name) => pathsIn(value[name], [...path, name]))
+}
+
+function replaced(value: unknown, [name, ...rest]: Path, change: (told: unknown) => unknown): unknown {
+  if (name === undefined) return change(value)
+  const inner = replaced((value as Fields)[name], rest, change)
+  return Array.isArray(value) ? value.with(name as number, inner) : { ...(value as Fields), [name]: inner }
+}
+
+/** Which field a lie changes, and how. The same choice makes the same change in each message of a kind. */
+export interface Choice {
+  field: number
+  change: number
+}
+
+export class FieldRewriter {
+  readonly #random: Random
+  /** Recent values by the name of their field. They make a lie plausible: a seat that exists, an epoch that did. */
+  readonly #seen = new Map<string | number, unknown[]>()
+
+  constructor(random: Random) {
+    this.#random = random
+  }
+
+  choose(): Choice {
+    return { field: this.#random.below(2 ** 16), change: this.#random.below(2 ** 16) }
+  }
+
+  learn(content: Content): void {
+    for (const [name, value] of Object.entries(content)) {
+      if (typeof value !== 'number' && !(value instanceof Uint8Array)) continue
+      const seen = this.#seen.get(name) ?? []
+      if (!seen.includes(value)) this.#seen.set(name, [value, ...seen].slice(0, VALUES_KEPT))
+    }
+  }
+
+  /** With each of its numbers replaced by one that this meeting has used. */
+  plausible<Message extends Content>(content: Message): Message {
+    const fields = Object.entries(content).map(([name, value]: [string, unknown]) => [
+      name,
+      typeof value === 'number' ? this.#random.pick(this.#seen.get(name) ?? [value]) : value,
+    ])
+    return Object.fromEntries(fields) as Message
+  }
+
+  /** Nothing, if the message has no field, or none of the changes that were tried leaves it readable. */
+  rewrite(
+    packet: DecodedPacket,
+    choice: Choice = this.choose(),
+  ): { packet: DecodedPacket; field: string } | undefined {
+    const { kind, direction, content } = packet
+    const absent = (FIELD_NAMES.get(kind) ?? []).filter((name) => !(name in content)).map((name) => [name])
+    const paths = [...pathsIn(content), ...absent].filter(([name]) => name !== 'type')
+    for (let tried = 0; tried < TRIES && paths.length > 0; tried++) {
+      const path = paths[(choice.field + (tried >> 1)) % paths.length]!
+      const changed = replaced(content, path, (told) =>
+        this.#change(told, path.at(-1)!, choice.change + tried),
+      )
+      const result = decode(encode(direction, changed as Content))
+      if (!result || Buffer.compare(result.bytes, packet.bytes) === 0) continue
+      return { packet: result, field: [kind, ...path.filter((name) => typeof name === 'string')].join('.') }
+    }
+    return undefined
+  }
+
+  #change(told: unknown, name: string | number, change: number): unknown {
+    const among = <T>(choices: readonly T[]): T => choices[change % choices.length]!
+    const earlier = (): unknown => this.#random.pick(this.#seen.get(name) ?? [told])
+    if (told === undefined) return among([true, 0, 1, earlier()])
+    if (typeof told === 'boolean') return !told
+    if (typeof told === 'number') return among([...NUMBER_CHANGES, earlier, earlier])(told)
+    if (typeof told === 'string')
+      return among([told, ...ENUMS.filter((words) => words.includes(told)).flat()])
+    if (told instanceof Uint8Array) return change % 2 ? earlier() : overwriteBytes(told, this.#random)
+    return Array.isArray(told) ? among([[], told.slice(1), told.slice(0, -1), told.toReversed()]) : undefined
+  }
+}

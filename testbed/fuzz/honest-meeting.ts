@@ -1,0 +1,135 @@
+// An honest meeting in virtual time, brought to one of several phases, in which one client can be handed anything.
+import assert from 'node:assert/strict'
+import { createHostRecord, type Host } from '@sotto/client'
+import { DEFAULT_SETTINGS, parseInvite } from '@sotto/protocol'
+import { SimulatedPerson } from '../simulation/simulated-person.ts'
+import { FieldRewriter } from './field-rewriter.ts'
+import { decode, type DecodedPacket } from '../simulation/decoded-packet.ts'
+import { SimulatedTab } from '../simulation/simulated-tab.ts'
+import { PLAINTEXT_SUITE } from '../simulation/plaintext-suite.ts'
+import type { Random } from '../random.ts'
+import { Simulation } from '../simulation/simulation.ts'
+import type { Packet } from '../simulation/simulated-network.ts'
+
+export type Role = 'host' | 'co-host' | 'guest'
+export type Phase = (typeof PHASES)[number]
+
+export const PHASES = [
+  'connecting',
+  'waiting',
+  'joined',
+  'changing keys',
+  'in rooms',
+  'reconnecting',
+  'host away',
+  'polling',
+  'lines on',
+] as const
+
+const PACKETS_KEPT = 8
+const STEP_MS = 20
+const LONGEST_WAIT_MS = 15_000
+
+export class HonestMeeting {
+  /** The latest of each kind that the server has sent to anyone. */
+  readonly recorded = new Map<string, DecodedPacket[]>()
+  readonly rewriter: FieldRewriter
+  readonly #sim = new Simulation({}, undefined, { cryptography: PLAINTEXT_SUITE })
+  readonly #tabs = new Map<string, SimulatedTab>()
+
+  constructor(random: Random) {
+    this.rewriter = new FieldRewriter(random)
+  }
+
+  /** Gives the tab of that role. With the host away, the co-host is about to take over. */
+  async reach(phase: Phase, role: Role): Promise<SimulatedTab> {
+    const host = this.#open(
+      new SimulatedPerson('host', createHostRecord({ ...DEFAULT_SETTINGS, sampleRate: 8000 })),
+    )
+    if (phase === 'connecting' && role === 'host') return host
+    await this.#until(() => host.screen.phase === 'joined')
+    const others = ['co-host', 'guest', 'other'].map((name) => {
+      const person = new SimulatedPerson(name)
+      person.invite = parseInvite(host.screen.host!.inviteLink)
+      return this.#open(person)
+    })
+    const subject = this.#tabs.get(role)!
+    if (phase === 'connecting') return subject
+    await this.#until(() => host.screen.host!.waiting.length === others.length)
+    if (phase === 'waiting') return subject
+
+    const order = (give: (console: Host) => void): void => host.act((participant) => give(participant.host!))
+    const memberOf = (name: string): number => this.#tabs.get(name)!.screen.me!.member
+    order((console) => console.admitAll())
+    await this.#until(() => others.every(({ screen }) => screen.sound === 'on'))
+    order((console) => console.appoint(memberOf('co-host')))
+    others.at(-1)!.act((participant) => participant.say('Hello'))
+    await this.#until(() => others[0]!.ledger && subject.screen.chat.length > 0)
+
+    if (phase === 'changing keys') order((console) => console.remove(memberOf('other')))
+    if (phase === 'polling')
+      order((console) => console.startPoll({ question: { kind: 'motion', text: 'Agreed?' } }))
+    if (phase === 'lines on') order((console) => console.setPrivateLines(true))
+    if (phase === 'reconnecting') subject.network.reset()
+    if (phase === 'in rooms')
+      order((console) => {
+        console.move(memberOf(role), console.addRoom())
+        console.openRooms()
+      })
+    if (phase === 'host away') {
+      host.sleep(false)
+      host.network.cut()
+      host.network.reset()
+      await this.run(4500)
+      host.wake()
+    }
+    await this.run(STEP_MS)
+    return subject
+  }
+
+  async run(ms: number): Promise<void> {
+    for (const { participant } of this.#tabs.values()) await participant.idle()
+    await this.#sim.scheduler.run(ms)
+  }
+
+  close(): void {
+    for (const tab of this.#tabs.values()) tab.act((participant) => participant.leave())
+    this.#sim.hub!.close()
+  }
+
+  async #until(condition: () => unknown): Promise<void> {
+    for (let ms = 0; !condition(); ms += STEP_MS) {
+      assert.ok(ms < LONGEST_WAIT_MS, `An honest meeting gets as far as ${String(condition)}`)
+      await this.run(STEP_MS)
+    }
+  }
+
+  #open(person: SimulatedPerson): SimulatedTab {
+    const tab = new SimulatedTab({
+      sim: this.#sim,
+      person,
+      label: person.name,
+      profile: { name: person.name, attended: true, muted: true },
+      stored: person.stored[0]!,
+      hub: () => this.#sim.hub,
+      intercept: (to, packet) => this.#carry(to, packet),
+      voice: () => 0,
+      redrawn() {},
+    })
+    this.#tabs.set(person.name, tab)
+    return tab
+  }
+
+  #carry(tab: SimulatedTab, packet: Packet): void {
+    const decoded = decode(packet)
+    assert.ok(decoded, 'Each side sends only what the other can read')
+    if (packet.direction === 'down') {
+      this.recorded.set(
+        decoded.kind,
+        [decoded, ...(this.recorded.get(decoded.kind) ?? [])].slice(0, PACKETS_KEPT),
+      )
+      this.rewriter.learn(decoded.content)
+    }
+    tab.interceptor.pass(packet)
+  }
+}

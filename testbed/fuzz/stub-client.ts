@@ -1,0 +1,49 @@
+import assert from 'node:assert/strict'
+import { decodeFrame, decodeMessage, FRAME_HEADER_BYTES, ServerMessage } from '@sotto/protocol'
+import type { Client, Connection, Hub } from '@sotto/sfu-mixer/core'
+
+/** A client of the server's core that remembers just enough to say something plausible next. */
+export class StubClient implements Client {
+  readonly address: string
+  readonly network: string
+  readonly connection: Connection
+  challenge: Uint8Array = new Uint8Array()
+  seat: number | undefined
+  seatToken: Uint8Array | undefined
+  leads = false
+  lastEpoch = 0
+  /** As the last frame from the mixer had them. */
+  heard = { epoch: 0, tick: 0 }
+  closed = false
+
+  constructor(hub: Hub, address: string, now: number) {
+    this.address = this.network = address
+    this.connection = hub.connect(this, now)
+  }
+
+  send(bytes: Uint8Array): void {
+    const message = decodeMessage(ServerMessage, bytes)
+    assert.ok(typeof message !== 'string', 'The server sends only what its clients can read')
+    if (message.type === 'hello') this.challenge = message.challenge
+    if (message.type === 'seated') [this.seat, this.seatToken] = [message.seat, message.token]
+    if (message.type === 'not-leading') this.leads = false
+    if (message.type === 'leading') [this.leads, this.lastEpoch] = [true, message.lastEpoch]
+  }
+
+  sendFrame(bytes: Uint8Array): void {
+    const frame = decodeFrame(bytes, bytes.length - FRAME_HEADER_BYTES)
+    assert.ok(typeof frame !== 'string')
+    this.heard = { epoch: frame.epoch, tick: frame.tick }
+  }
+
+  openMedia(): void {}
+
+  useOneLane(): void {}
+
+  pause(): void {}
+
+  close(): void {
+    this.closed = true
+    this.leads = false
+  }
+}

@@ -1,0 +1,16 @@
+import type { Platform, Voice } from '@sotto/client'
+
+/** A voice that can keep its microphone open whatever the host says. Only the masks then stop it. */
+export function withMuteOverride(ignoresMutes: () => boolean | undefined, voice: Voice): Voice {
+  return {
+    toSender: (command) =>
+      voice.toSender(command.type === 'speak' && ignoresMutes() ? { ...command, muted: false } : command),
+    toReceiver: (command) => voice.toReceiver(command),
+    toLine: voice.toLine?.bind(voice),
+    close: () => voice.close(),
+  }
+}
+
+export function ignoringMutes(platform: Platform): Platform {
+  return { ...platform, openVoice: (emit) => withMuteOverride(() => true, platform.openVoice(emit)) }
+}

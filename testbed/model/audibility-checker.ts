@@ -1,0 +1,145 @@
+import type { Actor } from '../simulation/simulation.ts'
+import type { ReferenceModel, ModelPerson } from './reference-model.ts'
+import type { ModelCoverage } from './model-coverage.ts'
+
+export class ModelMismatch extends Error {}
+
+/** An order cannot take effect without a leader, so its time is counted on a clock that waits for one. */
+export interface Clocks {
+  wall: number
+  /** Runs while a leader is connected. */
+  led: number
+  /** Runs while that leader can also change the masks in force. */
+  masks: number
+}
+
+interface Condition {
+  name: string
+  holds(model: ReferenceModel, listener: ModelPerson, speaker: ModelPerson): boolean
+  /** A voice may still be heard for this long after the condition last held. */
+  windowMs: number
+  clock: keyof Clocks
+}
+
+/** Each has a window of its own: a move gives notice, and a mute does not. */
+const CONDITIONS: readonly Condition[] = [
+  { name: 'listener is here', holds: (_, listener) => hasNotLeft(listener), windowMs: 100, clock: 'wall' },
+  { name: 'speaker is here', holds: (_, __, speaker) => hasNotLeft(speaker), windowMs: 300, clock: 'wall' },
+  { name: 'neither is removed', holds: (_, a, b) => !a.removed && !b.removed, windowMs: 300, clock: 'led' },
+  { name: 'own mute is off', holds: (_, __, speaker) => !speaker.ownMute, windowMs: 300, clock: 'wall' },
+  { name: 'host mute is off', holds: (_, __, speaker) => !speaker.hostMute, windowMs: 1000, clock: 'masks' },
+  {
+    name: 'rooms allow it',
+    holds: (model, listener, speaker) => model.together(listener, speaker) || speaker === model.speaksToAll,
+    windowMs: 5000,
+    clock: 'masks',
+  },
+]
+
+/** Removal has a condition of its own. */
+const hasNotLeft = ({ standing, removed }: ModelPerson): boolean => standing === 'in' || removed
+
+/** What is known about one listener and one speaker. */
+interface Pair {
+  listener: ModelPerson
+  speaker: ModelPerson
+  /** For each condition, on its clock. */
+  lastHeld: number[]
+  /** Set once the voice is known to arrive, and kept while it is due by the same route and no fault touches it. */
+  unbrokenVia: 'room' | 'all' | 'both' | undefined
+}
+
+/** Holds every decrypted frame against the model. It throws a `Difference`. */
+export class AudibilityChecker {
+  readonly #model: ReferenceModel
+  readonly #tally: ModelCoverage
+  readonly #pairs: Pair[]
+  readonly #last = new Map<ModelPerson, Actor['heard'][number] & { epoch: number }>()
+
+  constructor(model: ReferenceModel, tally: ModelCoverage) {
+    this.#model = model
+    this.#tally = tally
+    this.#pairs = model.people.flatMap((listener) =>
+      model.people
+        .filter((speaker) => speaker !== listener)
+        .map((speaker) => ({ listener, speaker, lastHeld: [], unbrokenVia: undefined })),
+    )
+  }
+
+  /** Call after each change to the model, and as time passes. */
+  follow(clocks: Clocks): void {
+    for (const pair of this.#pairs) {
+      CONDITIONS.forEach((condition, i) => {
+        if (condition.holds(this.#model, pair.listener, pair.speaker))
+          pair.lastHeld[i] = clocks[condition.clock]
+      })
+      const route = this.#routeOf(pair)
+      // Starting to speak to all makes no gap. Stopping holds the leader's voice until their mask has changed.
+      if (pair.unbrokenVia === 'room' && route === 'both') pair.unbrokenVia = route
+      if (pair.unbrokenVia !== route) pair.unbrokenVia = undefined
+    }
+  }
+
+  /** A fault has hit this person. Their sound may have gaps until things next settle. */
+  excuseGaps(person: ModelPerson): void {
+    for (const pair of this.#pairs)
+      if (pair.listener === person || pair.speaker === person) pair.unbrokenVia = undefined
+  }
+
+  /** Everybody hears whom they should. From here on nothing older is tolerated, and no gap. */
+  settle(clocks: Clocks): void {
+    this.#tally.settledChecks++
+    for (const pair of this.#pairs) Object.assign(pair, { lastHeld: [], unbrokenVia: this.#routeOf(pair) })
+    this.follow(clocks)
+  }
+
+  /** Takes the frames that someone has decrypted since the last call. */
+  check(listener: ModelPerson, frames: Actor['heard'], epoch: number, clocks: Clocks): void {
+    const pairs = this.#pairs.filter((pair) => pair.listener === listener)
+    const unbroken = pairs.filter(({ unbrokenVia }) => unbrokenVia).map(({ speaker }) => speaker.name)
+    for (const frame of frames) {
+      for (const voice of frame.voices) {
+        const pair = pairs.find(({ speaker }) => speaker.name === voice)
+        if (!pair) throw new ModelMismatch(`${listener.name} heard ${voice}, which is never right`)
+        this.#checkAllowed(pair, clocks)
+      }
+      const last = this.#last.get(listener)
+      const lost = unbroken.find((name) => !frame.voices.includes(name) || frame.tick !== last!.tick + 1)
+      if (lost) throw new ModelMismatch(`${listener.name} had a gap in ${lost}'s voice at tick ${frame.tick}`)
+      if (unbroken.length > 0 && epoch !== last!.epoch) this.#tally.gaplessEpochChanges++
+      this.#last.set(listener, { ...frame, epoch })
+      this.#tally.framesChecked++
+    }
+  }
+
+  /** How what people heard last differs from the model, if it does. A frame from before `since` does not count. */
+  mismatch(since: number): string | undefined {
+    const model = this.#model
+    for (const listener of model.who('in')) {
+      const last = this.#last.get(listener)
+      if (!last || last.at < since) return `${listener.name} gets no sound`
+      const due = model.people.filter((speaker) => model.hears(listener, speaker)).map(({ name }) => name)
+      if (last.voices.toSorted().join() !== due.toSorted().join())
+        return `${listener.name} hears [${last.voices.join()}], not [${due.join()}]`
+    }
+    return undefined
+  }
+
+  #checkAllowed({ listener, speaker, lastHeld }: Pair, clocks: Clocks): void {
+    const { longestLagMs } = this.#tally
+    CONDITIONS.forEach(({ name, windowMs, clock }, i) => {
+      const lagMs = clocks[clock] - (lastHeld[i] ?? -Infinity)
+      if (lagMs > windowMs)
+        throw new ModelMismatch(
+          `${listener.name} heard ${speaker.name}, but "${name}" has not held for ${lagMs} ms`,
+        )
+      longestLagMs[name] = Math.max(longestLagMs[name] ?? 0, lagMs)
+    })
+  }
+
+  #routeOf({ listener, speaker }: Pair): Pair['unbrokenVia'] {
+    if (!this.#model.hears(listener, speaker)) return undefined
+    if (!this.#model.together(listener, speaker)) return 'all'
+    return speaker === this.#model.speaksToAll ? 'both' : 'room'
+  }
+}

@@ -1,0 +1,209 @@
+import type { MeetingView } from '@sotto/client'
+import { decodeFrame, type Frame, FRAME_HEADER_BYTES, type Invite, type Settings } from '@sotto/protocol'
+import { messageIn } from '../simulation/packets.ts'
+import { type Actor, type Cryptography, inviteFrom, Simulation } from '../simulation/simulation.ts'
+import type { Packet } from '../simulation/simulated-network.ts'
+import { AudibilityChecker, type Clocks, ModelMismatch } from './audibility-checker.ts'
+import type { Random } from '../random.ts'
+import { ReferenceModel, type ModelPerson } from './reference-model.ts'
+import { ReplicationTracker } from './replication-tracker.ts'
+import type { ModelCoverage } from './model-coverage.ts'
+
+const NAMES = ['Ada', 'Ben', 'Cleo', 'Dev', 'Eve', 'Finn', 'Gus']
+const STEP_MS = 20
+/** From a new connection, or a new leader, until the knocks have been answered. */
+export const KNOCK_MS = 140
+/** The longest that a client waits between two tries to connect. */
+export const RETRY_MS = 820
+/** A new leader cannot change the last one's masks. Its own epoch is in force within this time. */
+const FIRST_EPOCH_MS = 3600
+/** No message that names a leader is longer. */
+const SHORT_MESSAGE_BYTES = 400
+
+/** What the script knows about someone's device. */
+export interface Device {
+  actor: Actor
+  openedAt: number
+  /** Nothing passes in either direction, and the server is not told. */
+  frozen: boolean
+  lossyUntil: number
+  /** From the last frame that was sent to it. */
+  epoch: number
+  /** It has led or may lead, so it has a ledger and may claim the lead with it. */
+  keepsLedger: boolean
+  /** The lead has been taken since things last settled. */
+  leaderIsNew: boolean
+  /**
+   * A new leader's first snapshot may differ from the last that it saw, by an order that it missed. It cannot tell that
+   * from a forgotten one, and closes its own microphone.
+   */
+  mayHush: boolean
+}
+
+/** One simulated meeting and its model, side by side. Time passes only here, with every frame checked. */
+export class ModelCheckedMeeting {
+  readonly model = new ReferenceModel(NAMES)
+  readonly replication = new ReplicationTracker(this.model)
+  readonly clocks: Clocks = { wall: 0, led: 0, masks: 0 }
+  readonly log: string[] = []
+  /** Every link that the meeting has had. */
+  readonly invites: Invite[] = []
+  readonly devices = new Map<ModelPerson, Device>()
+  readonly sim: Simulation
+  readonly checker: AudibilityChecker
+  readonly random: Random
+  readonly settings: Pick<Settings, 'muteMasks'>
+  lastLeader = this.model.host
+  ledSince = 0
+  readonly #tally: ModelCoverage
+
+  constructor(random: Random, tally: ModelCoverage, cryptography: Cryptography | undefined) {
+    this.sim = new Simulation({}, undefined, { cryptography, recordTraffic: false })
+    this.checker = new AudibilityChecker(this.model, tally)
+    this.random = random
+    this.settings = { muteMasks: random.chance(0.85) }
+    this.#tally = tally
+  }
+
+  get now(): number {
+    return this.sim.scheduler.now
+  }
+
+  deviceOf(person: ModelPerson): Device {
+    return this.devices.get(person)!
+  }
+
+  viewOf(person: ModelPerson): MeetingView {
+    return this.deviceOf(person).actor.participant.view
+  }
+
+  note(text: string): void {
+    this.log.push(`${String(this.now).padStart(7)} ms  ${text}`)
+  }
+
+  /** Opens someone's tab, with what their browser kept from the last one. */
+  openTab(person: ModelPerson): void {
+    const invite = this.invites[person.link]!
+    if (this.devices.has(person)) this.sim.reload(this.deviceOf(person).actor, invite)
+    else if (person.role === 'host') this.#equip(person, this.sim.host(person.name, this.settings))
+    else this.#equip(person, this.sim.guest(person.name, invite))
+    this.deviceOf(person).openedAt = this.now
+    this.knock(person)
+  }
+
+  knock(person: ModelPerson): void {
+    this.replication.reconnects(person, this.now)
+    this.#noticeAdmissions(() => this.model.knock(person))
+  }
+
+  noteOrder(): void {
+    this.replication.ordered(this.now)
+    for (const [person, device] of this.devices)
+      device.mayHush ||= device.leaderIsNew && !this.replication.hasArrived(person, this.now)
+  }
+
+  setOwnMute(person: ModelPerson, on: boolean): void {
+    const { actor } = this.deviceOf(person)
+    person.ownMute = on
+    actor.participant.setMuted(on)
+    if (actor.ignoresMutes) actor.talking = !on
+  }
+
+  async run(ms: number): Promise<void> {
+    const { model, checker, clocks } = this
+    checker.follow(clocks)
+    for (const end = this.now + ms; this.now < end;) {
+      await this.sim.run(STEP_MS)
+      this.#tally.simulatedMs += STEP_MS
+      clocks.wall = this.now
+      if (model.leader) clocks.led += STEP_MS
+      if (model.leader && this.now > this.ledSince + FIRST_EPOCH_MS) clocks.masks += STEP_MS
+      this.replication.advance(this.now)
+      checker.follow(clocks)
+      for (const [person, { actor, epoch, mayHush }] of this.devices) {
+        if (actor.heard.length > 0) checker.check(person, actor.heard.splice(0), epoch, clocks)
+        if (mayHush && actor.participant.view.mutedBy) this.#unhush(person)
+      }
+    }
+  }
+
+  /** Runs until nothing has been `amiss` for `holdMs`. */
+  async runUntilWell(amiss: () => string | undefined, limitMs: number, holdMs = 0): Promise<void> {
+    const deadline = this.now + limitMs
+    for (let wellSince = this.now; ; await this.run(2 * STEP_MS)) {
+      const problem = amiss()
+      if (problem && this.now > deadline) throw new ModelMismatch(`After ${limitMs} ms, ${problem}`)
+      if (problem) wellSince = this.now
+      else if (this.now >= wellSince + holdMs) return
+    }
+  }
+
+  /** Takes the link from the leader's screen. */
+  copyInvite(): void {
+    this.invites.push(inviteFrom(this.deviceOf(this.model.leader!).actor))
+  }
+
+  close(): void {
+    for (const { participant } of this.sim.actors) participant.leave()
+    this.sim.hub?.close()
+  }
+
+  #equip(person: ModelPerson, actor: Actor): void {
+    const keepsLedger = person.role === 'host'
+    const device = {
+      actor,
+      openedAt: 0,
+      frozen: false,
+      lossyUntil: 0,
+      epoch: 0,
+      keepsLedger,
+      leaderIsNew: false,
+      mayHush: false,
+    }
+    this.devices.set(person, device)
+    actor.ignoresMutes = this.settings.muteMasks && this.random.chance(0.4)
+    if (actor.ignoresMutes) this.note(`${person.name}'s client ignores mutes`)
+    actor.network.tamper = (packet) => (this.#passes(person, device, packet) ? [packet.bytes] : [])
+  }
+
+  #passes(person: ModelPerson, device: Device, packet: Packet): boolean {
+    const { channel, direction, bytes } = packet
+    if (device.frozen) return false
+    if (channel === 'media') {
+      if (direction === 'down')
+        device.epoch = (decodeFrame(bytes, bytes.length - FRAME_HEADER_BYTES) as Frame).epoch
+      return this.now >= device.lossyUntil || this.random.chance(0.6)
+    }
+    const mayName = direction === 'down' && bytes.length < SHORT_MESSAGE_BYTES && person.standing !== 'out'
+    if (mayName && device.keepsLedger && messageIn(packet)?.type === 'leading') this.#lead(person)
+    return true
+  }
+
+  /** The server's word on who leads is all that the model learns from the simulation. */
+  #lead(leader: ModelPerson): void {
+    this.note(`(${leader.name} leads)`)
+    if (leader.role === 'guest') throw new ModelMismatch(`${leader.name} leads without the right to`)
+    if (leader !== this.lastLeader) this.#tally.changesOfLeader++
+    this.lastLeader = leader
+    this.ledSince = this.now
+    for (const [person, device] of this.devices) {
+      device.leaderIsNew = true
+      device.mayHush ||= this.replication.isBehind(person)
+      this.replication.reconnects(person, this.now)
+    }
+    this.#noticeAdmissions(() => this.model.lead(leader))
+  }
+
+  /** Letting a stranger in changes the ledger, as an order does. */
+  #noticeAdmissions(change: () => void): void {
+    const strangers = this.model.people.filter(({ known }) => !known)
+    change()
+    if (strangers.some(({ known }) => known)) this.replication.ordered(this.now + KNOCK_MS)
+  }
+
+  #unhush(person: ModelPerson): void {
+    this.note(`(${person.name} was hushed, and opens the microphone again)`)
+    this.checker.excuseGaps(person)
+    this.setOwnMute(person, person.ownMute)
+  }
+}

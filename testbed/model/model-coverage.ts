@@ -1,0 +1,25 @@
+/** What a run of meetings has covered. */
+export class ModelCoverage {
+  simulatedMs = 0
+  framesChecked = 0
+  settledChecks = 0
+  changesOfLeader = 0
+  /** Changes of epoch that a listener went through while promised an unbroken voice. */
+  gaplessEpochChanges = 0
+  readonly events: Record<string, number> = {}
+  /** For each reason to stop hearing someone, the longest that it took. */
+  readonly longestLagMs: Record<string, number> = {}
+
+  get figures(): object {
+    const { simulatedMs, framesChecked, settledChecks, changesOfLeader, gaplessEpochChanges } = this
+    return {
+      simulatedMinutes: Math.round(simulatedMs / 60_000),
+      framesChecked,
+      settledChecks,
+      changesOfLeader,
+      gaplessEpochChanges,
+      longestLagMs: this.longestLagMs,
+      events: Object.fromEntries(Object.entries(this.events).sort(([a], [b]) => a.localeCompare(b))),
+    }
+  }
+}

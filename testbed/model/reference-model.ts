@@ -1,0 +1,121 @@
+// Who should hear whom. Here everything takes effect at once, and there are no keys, masks or connections.
+
+const MAIN_ROOM = 0
+
+export class ModelPerson {
+  readonly name: string
+  role: 'host' | 'co-host' | 'guest' = 'guest'
+  /** `knocking` lasts until somebody leads. */
+  standing: 'out' | 'knocking' | 'waiting' | 'in' = 'out'
+  /** Which invite link they came by. The first is 0. */
+  link = 0
+  known = false
+  removed = false
+  ownMute = false
+  hostMute = false
+  /** Their place in the plan, which counts only while the rooms are open. */
+  room = MAIN_ROOM
+
+  constructor(name: string) {
+    this.name = name
+  }
+}
+
+export class ReferenceModel {
+  readonly people: ModelPerson[]
+  waitingRoom = true
+  muteOnEntry = false
+  locked = false
+  link = 0
+  rooms = 0
+  roomsOpen = false
+  /** Nobody, while the last one is away or reconnecting. */
+  leader: ModelPerson | undefined
+  speaksToAll: ModelPerson | undefined
+
+  /** The first is the host. */
+  constructor(names: readonly string[]) {
+    this.people = names.map((name) => new ModelPerson(name))
+    Object.assign(this.host, { role: 'host', known: true })
+  }
+
+  get host(): ModelPerson {
+    return this.people[0]!
+  }
+
+  who(...standings: ModelPerson['standing'][]): ModelPerson[] {
+    return this.people.filter(({ standing }) => standings.includes(standing))
+  }
+
+  together(a: ModelPerson, b: ModelPerson): boolean {
+    return !this.roomsOpen || a.room === b.room
+  }
+
+  hears(listener: ModelPerson, speaker: ModelPerson): boolean {
+    if (listener === speaker || listener.standing !== 'in' || speaker.standing !== 'in') return false
+    if (speaker.ownMute || speaker.hostMute) return false
+    return this.together(listener, speaker) || speaker === this.speaksToAll
+  }
+
+  /** Each time that someone takes the lead, or takes it up again, those at the door knock anew. */
+  lead(leader: ModelPerson): void {
+    this.leader = leader
+    if (this.speaksToAll !== leader) this.speaksToAll = undefined
+    for (const person of this.who('knocking', 'waiting')) this.knock(person)
+  }
+
+  knock(person: ModelPerson): void {
+    if (!this.leader) person.standing = 'knocking'
+    else if (person.known) person.standing = person.removed ? 'out' : 'in'
+    else if (person.link !== this.link || this.locked) person.standing = 'out'
+    else if (this.waitingRoom) person.standing = 'waiting'
+    else this.admit(person)
+  }
+
+  admit(person: ModelPerson): void {
+    person.standing = 'in'
+    person.known = true
+    person.hostMute = this.muteOnEntry
+  }
+
+  disconnect(person: ModelPerson): void {
+    if (person === this.leader) this.leader = undefined
+  }
+
+  /** Their tab stays open. */
+  dropOut(person: ModelPerson): void {
+    this.disconnect(person)
+    person.standing = 'out'
+  }
+
+  leave(person: ModelPerson): void {
+    this.dropOut(person)
+    if (person === this.speaksToAll) this.speaksToAll = undefined
+  }
+
+  remove(person: ModelPerson): void {
+    this.leave(person)
+    person.role = 'guest'
+    person.removed = this.waitingRoom = true
+  }
+
+  replaceLink(): void {
+    this.link++
+    for (const person of this.who('waiting')) this.leave(person)
+  }
+
+  muteAll(on: boolean): void {
+    for (const person of this.people) person.hostMute = on && person !== this.leader
+  }
+
+  openRooms(): void {
+    this.roomsOpen = true
+    for (const person of this.who('out')) person.room = MAIN_ROOM
+  }
+
+  closeRooms(): void {
+    this.roomsOpen = false
+    this.speaksToAll = undefined
+    this.leader!.room = MAIN_ROOM
+  }
+}

@@ -1,0 +1,47 @@
+import { BEAT_MS } from '@sotto/protocol'
+import type { ReferenceModel, ModelPerson } from './reference-model.ts'
+
+/** An order is in the next snapshot, which is on its way within a beat. */
+const ORDER_MS = BEAT_MS + 100
+/** After a connection is made, a knock and a key come first. */
+const ARRIVAL_MS = BEAT_MS + 300
+
+/**
+ * Who must have had the leader's last order by now, judged by the clock alone. A leader who takes over without it may
+ * forget things, by design, so the script never lets that happen.
+ */
+export class ReplicationTracker {
+  readonly #model: ReferenceModel
+  readonly #behind = new Set<ModelPerson>()
+  readonly #connectedAt = new Map<ModelPerson, number>()
+  #orderedAt = 0
+
+  constructor(model: ReferenceModel) {
+    this.#model = model
+  }
+
+  ordered(now: number): void {
+    this.#orderedAt = now
+    for (const person of this.#model.people) if (person !== this.#model.leader) this.#behind.add(person)
+  }
+
+  /** `by` is the latest time at which they will have a connection again. */
+  reconnects(person: ModelPerson, by: number): void {
+    this.#connectedAt.set(person, Math.max(by, this.#connectedAt.get(person) ?? 0))
+  }
+
+  /** Whether their knock has been answered and a snapshot has followed, provided that somebody leads. */
+  hasArrived(person: ModelPerson, now: number): boolean {
+    return now >= (this.#connectedAt.get(person) ?? 0) + ARRIVAL_MS
+  }
+
+  isBehind(person: ModelPerson): boolean {
+    return this.#behind.has(person)
+  }
+
+  advance(now: number): void {
+    if (!this.#model.leader || now < this.#orderedAt + ORDER_MS) return
+    for (const person of this.#behind)
+      if (person.standing === 'in' && this.hasArrived(person, now)) this.#behind.delete(person)
+  }
+}

@@ -1,0 +1,92 @@
+// One client's way to a server, on loopback, with seeded loss, delay and a capped speed. TCP and UDP share its queues.
+// It runs on a thread of its own, so that its timing does not depend on what the caller is doing.
+import { createSocket, type Socket } from 'node:dgram'
+import { once } from 'node:events'
+import { type AddressInfo, connect, createServer } from 'node:net'
+import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads'
+import { type NetworkConditions, TrafficShaper } from './traffic-shaper.ts'
+
+const LOOPBACK = '127.0.0.1'
+const SEGMENT_BYTES = 1448
+const TCP_HEADER_BYTES = 52
+const UDP_HEADER_BYTES = 28
+
+export interface ShapingProxy {
+  tcpPort: number
+  udpPort: number
+  set(conditions: NetworkConditions): void
+  close(): Promise<void>
+}
+
+export async function openShapingProxy(
+  serverPort: number,
+  conditions: NetworkConditions = {},
+  seed = 1,
+): Promise<ShapingProxy> {
+  const worker = new Worker(import.meta.filename, { workerData: { relay: { serverPort, seed } } })
+  const set = (next: NetworkConditions): void => worker.postMessage(next)
+  set(conditions)
+  const [ports] = (await once(worker, 'message')) as [Pick<ShapingProxy, 'tcpPort' | 'udpPort'>]
+  return { ...ports, set, close: () => worker.terminate().then(() => {}) }
+}
+
+/** Runs in a tab before the app. It sends the tab's UDP to a relay, and takes away its way round by TCP unless asked. */
+export function routeThrough({ udpPort, keepTcp }: { udpPort: number; keepTcp?: boolean }): void {
+  window.RTCPeerConnection = class extends RTCPeerConnection {
+    override setRemoteDescription({ type, sdp = '' }: RTCSessionDescriptionInit): Promise<void> {
+      const relayed = sdp.replace(/(udp \d+ \S+) \d+ typ host/g, `$1 ${udpPort} typ host`)
+      return super.setRemoteDescription({
+        type,
+        sdp: keepTcp ? relayed : relayed.replace(/^a=candidate.* tcp .*\r\n/gm, ''),
+      })
+    }
+  }
+}
+
+async function relayTcp(serverPort: number, up: TrafficShaper, down: TrafficShaper): Promise<number> {
+  const relay = createServer({ noDelay: true }, (client) => {
+    const server = connect({ port: serverPort, host: LOOPBACK, noDelay: true })
+    for (const [from, to, path] of [
+      [client, server, up],
+      [server, client, down],
+    ] as const) {
+      from.on('data', (data: Buffer) => {
+        for (let at = 0; at < data.length; at += SEGMENT_BYTES) {
+          const segment = data.subarray(at, at + SEGMENT_BYTES)
+          path.carryReliably(segment.length + TCP_HEADER_BYTES, () => to.write(segment))
+        }
+      })
+      from.on('close', () => path.carryReliably(0, () => to.end()))
+      from.on('error', () => to.destroy())
+    }
+  })
+  await once(relay.listen(0, LOOPBACK), 'listening')
+  return (relay.address() as AddressInfo).port
+}
+
+async function relayUdp(serverPort: number, up: TrafficShaper, down: TrafficShaper): Promise<number> {
+  const relay = createSocket({ type: 'udp4', recvBufferSize: 1 << 20 })
+  const onward = new Map<string, Socket>()
+  relay.on('message', (packet, { address, port }) => {
+    const back = (reply: Buffer): void =>
+      down.carry(reply.length + UDP_HEADER_BYTES, () => relay.send(reply, port, address))
+    const socket = onward.get(`${address} ${port}`) ?? createSocket('udp4', back).bind(0, LOOPBACK)
+    onward.set(`${address} ${port}`, socket)
+    up.carry(packet.length + UDP_HEADER_BYTES, () => socket.send(packet, serverPort, LOOPBACK))
+  })
+  await once(relay.bind(0, LOOPBACK), 'listening')
+  return relay.address().port
+}
+
+if (!isMainThread && workerData?.relay) {
+  const { serverPort, seed } = workerData.relay as { serverPort: number; seed: number }
+  const paths = [
+    new TrafficShaper('upMbits', 2 * seed),
+    new TrafficShaper('downMbits', 2 * seed + 1),
+  ] as const
+  parentPort!.on('message', (conditions: NetworkConditions) => paths.forEach((path) => path.set(conditions)))
+  parentPort!.postMessage({
+    tcpPort: await relayTcp(serverPort, ...paths),
+    udpPort: await relayUdp(serverPort, ...paths),
+  })
+}

@@ -1,0 +1,77 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { mkdtempSync, rmSync } from 'node:fs'
+import { type AddressInfo, connect, createServer, type Socket } from 'node:net'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { findServer } from '../../scripts/test-servers.mjs'
+
+export interface NatsServer extends AsyncDisposable {
+  port: number
+  url: string
+  stop(): Promise<void>
+}
+
+/** A real nats-server on loopback, which does not outlive this process. Port −1 is any free one. */
+export async function startNats(port = -1, flags = ['-js']): Promise<NatsServer> {
+  const program = findServer('nats-server')
+  if (!program) throw new Error('nats-server is not installed')
+  const store = mkdtempSync(join(tmpdir(), 'sotto-nats-'))
+  const child = spawn(program, ['-a', '127.0.0.1', '-p', String(port), '-sd', store, ...flags], {
+    stdio: ['ignore', 'ignore', 'pipe'],
+  })
+  const closed = once(child, 'close')
+  const kill = (): boolean => child.kill('SIGKILL')
+  process.once('exit', kill)
+  async function stop(): Promise<void> {
+    process.off('exit', kill)
+    kill()
+    await closed
+    rmSync(store, { recursive: true, force: true })
+  }
+  let log = ''
+  await new Promise<void>((resolve, reject) => {
+    child.stderr.on('data', (text) => (log += String(text)).includes('Server is ready') && resolve())
+    void closed.then(() => reject(new Error(log)))
+  })
+  const taken = Number(/client connections on [\d.]+:(\d+)/.exec(log)![1])
+  return { port: taken, url: `nats://127.0.0.1:${taken}`, stop, [Symbol.asyncDispose]: stop }
+}
+
+export interface NatsProxy extends Disposable {
+  url: string
+  /** While it is, bytes vanish and nothing closes, as when a switch has failed. */
+  cut: boolean
+}
+
+/** One node's own way to NATS. */
+export async function openNatsProxy({ port }: NatsServer): Promise<NatsProxy> {
+  const sockets = new Set<Socket>()
+  const listener = createServer((near) => {
+    const far = connect(port, '127.0.0.1')
+    let broken = false
+    for (const [from, to] of [
+      [near, far],
+      [far, near],
+    ] as const) {
+      sockets.add(from.setNoDelay())
+      // A stream that has lost bytes cannot go on.
+      from.on('data', (bytes) => {
+        broken ||= line.cut
+        if (!broken) to.write(bytes)
+        else if (!line.cut) from.destroy()
+      })
+      from.on('close', () => to.destroy()).on('error', () => {})
+    }
+  })
+  await once(listener.listen(0, '127.0.0.1'), 'listening')
+  const line: NatsProxy = {
+    url: `nats://127.0.0.1:${(listener.address() as AddressInfo).port}`,
+    cut: false,
+    [Symbol.dispose]() {
+      listener.close()
+      for (const socket of sockets) socket.destroy()
+    },
+  }
+  return line
+}

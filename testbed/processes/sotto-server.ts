@@ -1,0 +1,59 @@
+import { execFileSync, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { fileURLToPath } from 'node:url'
+import { findChromium } from '../../scripts/browser.mjs'
+import { workerPath } from '../../scripts/mediasoup-worker/locate.mjs'
+
+export const CHROMIUM = {
+  executablePath: findChromium(),
+  args: [
+    // But for the first, these are the browser's own pages and services, which take a processor from the sound.
+    `--disable-features=${[
+      'WebRtcHideLocalIpsWithMdns',
+      'AimEnabled,InitialWebUI,MediaRouter,OptimizationHints,PreloadTopChromeWebUI',
+      'WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIOmniboxPopup,WebUIReloadButton',
+    ].join()}`,
+    '--disable-gpu',
+    '--allow-loopback-in-peer-connection',
+    '--use-fake-device-for-media-stream',
+    '--use-fake-ui-for-media-stream',
+  ],
+}
+
+export interface ServerProcess {
+  port: number
+  url: string
+  pid: number
+  stop(signal?: NodeJS.Signals): Promise<void>
+}
+
+/** A server's mediasoup worker is its only child of that name. */
+export function workerOf(serverPid: number): number {
+  return Number(execFileSync('pgrep', ['-n', '-P', String(serverPid), 'mediasoup'], { encoding: 'utf8' }))
+}
+
+/** `sotto serve` in a process of its own, on loopback. It does not outlive this one. */
+export async function spawnServer(port = 0, ...flags: string[]): Promise<ServerProcess> {
+  const main = fileURLToPath(new URL('../../apps/cli/src/main.ts', import.meta.url))
+  const env = { ...process.env, MEDIASOUP_WORKER_BIN: workerPath(), SOTTO_LOG_LEVEL: 'warn' }
+  const child = spawn(process.execPath, [main, 'serve', '--port', String(port), ...flags], {
+    env,
+    stdio: ['ignore', 'pipe', 'inherit'],
+  })
+  const exited = once(child, 'exit')
+  const kill = (): boolean => child.kill('SIGINT')
+  process.once('exit', kill)
+  child.once('exit', () => process.off('exit', kill))
+  const [output] = await Promise.race([once(child.stdout, 'data'), exited])
+  const url = /https?:\S+/.exec(String(output))?.[0]
+  if (!url) throw new Error('The server did not start')
+  return {
+    url,
+    port: Number(new URL(url).port),
+    pid: child.pid!,
+    async stop(signal = 'SIGINT') {
+      child.kill(signal)
+      await exited
+    },
+  }
+}

@@ -1,0 +1,61 @@
+import type { MediaPipe, Network, Pipe, PipeEvents } from '@sotto/client'
+import type { Packet } from './simulated-network.ts'
+
+export interface PacketInterceptorOptions {
+  network: Network
+  /** Takes every packet, in both directions. It goes no further unless it is given to `pass`. */
+  intercept(packet: Packet): void
+  /** Runs the client's code. */
+  enter(work: () => void): void
+}
+
+type Ends = Partial<Record<Packet['channel'], { pipe: Pipe; events: PipeEvents }>>
+
+/** Sits between a client and its wire. Unlike `Wire.tamper`, it can deliver a packet later, or one that nobody sent. */
+export class PacketInterceptor implements Network {
+  readonly #options: PacketInterceptorOptions
+  readonly #ends: Ends = {}
+
+  constructor(options: PacketInterceptorOptions) {
+    this.#options = options
+  }
+
+  /** Sends a packet on its way over the present connection, if there is one. */
+  pass({ direction, channel, bytes }: Packet): void {
+    const end = this.#ends[channel]
+    if (direction === 'up') end?.pipe.send(bytes as Uint8Array<ArrayBuffer>)
+    else if (end) this.#options.enter(() => this.#ends[channel] === end && end.events.received(bytes))
+  }
+
+  openSocket(appUrl: string, events: PipeEvents, nodeUrl?: string): Pipe {
+    const pipe = this.#options.network.openSocket(appUrl, this.#listen('socket', events), nodeUrl)
+    return this.#hold('socket', pipe, events)
+  }
+
+  openMedia(events: Parameters<Network['openMedia']>[0]): MediaPipe {
+    const pipe = this.#options.network.openMedia({
+      ...this.#listen('media', events),
+      offered: (...offer) => this.#options.enter(() => events.offered(...offer)),
+    })
+    return { ...pipe, ...this.#hold('media', pipe, events) }
+  }
+
+  #listen(channel: Packet['channel'], events: PipeEvents): PipeEvents {
+    return {
+      received: (bytes) => this.#options.intercept({ direction: 'down', channel, bytes }),
+      closed: () => this.#options.enter(() => this.#ends[channel]?.events === events && events.closed()),
+    }
+  }
+
+  #hold(channel: Packet['channel'], pipe: Pipe, events: PipeEvents): Pipe {
+    const end = (this.#ends[channel] = { pipe, events })
+    return {
+      send: (bytes) =>
+        this.#ends[channel] === end && this.#options.intercept({ direction: 'up', channel, bytes }),
+      close: () => {
+        if (this.#ends[channel] === end) this.#ends[channel] = undefined
+        pipe.close()
+      },
+    }
+  }
+}

@@ -1,0 +1,40 @@
+import { ClientMessage, decodeMessage, ServerMessage } from '@sotto/protocol'
+import type { Packet } from './simulated-network.ts'
+
+export function messageIn({ direction, channel, bytes }: Packet): ClientMessage | ServerMessage | undefined {
+  if (channel === 'media') return undefined
+  const message = decodeMessage<ClientMessage | ServerMessage>(
+    direction === 'up' ? ClientMessage : ServerMessage,
+    bytes,
+  )
+  return typeof message === 'string' ? undefined : message
+}
+
+export function kindOf(packet: Packet): string {
+  return `${packet.direction} ${packet.channel === 'media' ? 'frame' : messageIn(packet)?.type}`
+}
+
+/** Everything that the server can read: all of a frame's header, and every field that is not sealed. */
+export function readableTraffic(
+  traffic: readonly (Packet & { actor: { name: string }; at: number })[],
+): string[] {
+  const readable = (_: string, value: unknown): unknown =>
+    value instanceof Uint8Array ? `${value.length} bytes` : value
+  return traffic.map((packet) => {
+    const clear =
+      packet.channel === 'media'
+        ? packet.bytes.subarray(0, 12).join()
+        : JSON.stringify(messageIn(packet), readable)
+    return `${packet.at} ${packet.actor.name} ${kindOf(packet)} ${packet.bytes.length} ${clear}`
+  })
+}
+
+/** The forms in which a secret might leak: raw, and as text in the usual encodings, at any alignment. */
+export function encodingsOf(secret: Uint8Array | string): Buffer[] {
+  const raw = Buffer.from(secret)
+  const base64 = [0, 1, 2].flatMap((skip) =>
+    (['base64', 'base64url'] as const).map((encoding) => raw.subarray(skip).toString(encoding).slice(0, -4)),
+  )
+  const wide = typeof secret === 'string' ? [Buffer.from(secret, 'utf16le')] : []
+  return [raw, ...wide, ...[raw.toString('hex'), raw.join(), ...base64].map((text) => Buffer.from(text))]
+}

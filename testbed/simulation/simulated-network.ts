@@ -1,0 +1,158 @@
+import type { MediaPipe, Network, Pipe, PipeEvents } from '@sotto/client'
+import { encodeMessage } from '@sotto/protocol'
+import type { Connection, Hub } from '@sotto/sfu-mixer/core'
+import type { VirtualScheduler } from './virtual-scheduler.ts'
+
+const FINGERPRINT = { algorithm: 'sha-256', value: Array(32).fill('00').join(':') } as const
+const MEDIA_ANSWER = encodeMessage({
+  type: 'media',
+  lane: 0,
+  iceUser: 'a',
+  icePassword: 'b',
+  fingerprint: FINGERPRINT,
+  candidates: [],
+})
+
+export interface Packet {
+  direction: 'up' | 'down'
+  channel: 'socket' | 'media'
+  bytes: Uint8Array
+}
+
+export interface SimulatedNetworkOptions {
+  scheduler: VirtualScheduler
+  hub(nodeUrl: string | undefined): Hub | undefined
+  /** Sees each packet at the server's end. */
+  observe(packet: Packet): void
+  /** Waits for the client to deal with what it was given. */
+  settle(): Promise<void>
+}
+
+interface OpenConnection {
+  connection: Connection
+  socket?: PipeEvents
+  media?: PipeEvents
+  severed: boolean
+}
+
+/** One client's way to the simulated server. */
+export class SimulatedNetwork implements Network {
+  address = '192.0.2.1'
+  delayMs = 10
+  /** No connection can be made. */
+  offline = false
+  /** How long the server has asked to stop reading. A simulation reads on. */
+  pausedMs = 0
+  /** Messages and frames share one queue on the way up, as in a home router. */
+  uplinkMbits = Infinity
+  /** Decides what arrives in a packet's place. It can play a lossy path, a cheating server or an altered client. */
+  tamper = (packet: Packet): Uint8Array[] => [packet.bytes]
+  /** The real time that the client has spent on what it was given. */
+  busyMs = 0
+  /** The one that it last connected to. */
+  hub: Hub | undefined
+  readonly #options: SimulatedNetworkOptions
+  #uplinkFreeAt = 0
+  #stalledUntil = 0
+  #open: OpenConnection | undefined
+
+  constructor(options: SimulatedNetworkOptions) {
+    this.#options = options
+  }
+
+  openSocket(_: string, events: PipeEvents, nodeUrl?: string): Pipe {
+    const { scheduler } = this.#options
+    const hub = this.offline ? undefined : this.#options.hub(nodeUrl)
+    if (!hub) return { send() {}, close: scheduler.after(this.delayMs, () => events.closed()) }
+
+    const down = (channel: Packet['channel'], bytes: Uint8Array): void => {
+      const packet = { direction: 'down', channel, bytes: bytes.slice() } as const
+      this.#options.observe(packet)
+      for (const arriving of this.tamper(packet)) {
+        const heldMs = Math.max(0, this.#stalledUntil - scheduler.now)
+        if (heldMs > 0 && channel === 'media') continue
+        scheduler.after(heldMs + this.delayMs, async () => {
+          const start = performance.now()
+          if (!open.severed) open[channel]?.received(arriving)
+          if (channel === 'socket') await this.#options.settle()
+          this.busyMs += performance.now() - start
+        })
+      }
+    }
+    const client = {
+      address: this.address,
+      network: this.address,
+      send: (bytes: Uint8Array) => down('socket', bytes),
+      sendFrame: (bytes: Uint8Array) => down('media', bytes),
+      openMedia: () => down('socket', MEDIA_ANSWER),
+      useOneLane() {},
+      pause: (ms: number) => void (this.pausedMs += ms),
+      close: () => void scheduler.after(this.delayMs, () => open.socket?.closed()),
+    }
+    const connection = hub.connect(client, scheduler.now)
+    const open: OpenConnection = {
+      connection,
+      socket: events,
+      severed: false,
+    }
+    this.#open = open
+    this.hub = hub
+    return {
+      send: (bytes) => open.socket && this.inject('socket', bytes),
+      close: () => {
+        open.socket = undefined
+        scheduler.at(Math.max(scheduler.now, this.#uplinkFreeAt) + this.delayMs, () => connection.close())
+      },
+    }
+  }
+
+  openMedia(events: Parameters<Network['openMedia']>[0]): MediaPipe {
+    const open = this.#open!
+    open.media = events
+    this.#options.scheduler.after(0, () => events.offered(0, FINGERPRINT))
+    return {
+      answer() {},
+      // A wire has no congestion control, so it keeps to one lane.
+      setLanes() {},
+      send: (bytes) => open.media && this.inject('media', bytes),
+      close: () => (open.media = undefined),
+    }
+  }
+
+  /** Sends bytes up the client's current connection. */
+  inject(channel: Packet['channel'], bytes: Uint8Array): void {
+    const { scheduler } = this.#options
+    const open = this.#open!
+    for (const arriving of this.tamper({ direction: 'up', channel, bytes })) {
+      if (scheduler.now < this.#stalledUntil && channel === 'media') continue
+      this.#uplinkFreeAt =
+        Math.max(this.#uplinkFreeAt, this.#stalledUntil, scheduler.now) +
+        (arriving.length * 8) / this.uplinkMbits / 1000
+      scheduler.at(this.#uplinkFreeAt + this.delayMs, () => {
+        if (open.severed) return
+        this.#options.observe({ direction: 'up', channel, bytes: arriving })
+        if (channel === 'socket') open.connection.receive(arriving, scheduler.now)
+        else open.connection.receiveFrame(arriving, scheduler.now)
+      })
+    }
+  }
+
+  /** An outage: frames are lost, and messages wait for its end, as TCP's do. */
+  stall(ms: number): void {
+    this.#stalledUntil = this.#options.scheduler.now + ms
+  }
+
+  /** As when a server's process dies: its sockets close, and it hears nothing more. */
+  reset(): void {
+    const open = this.#open!
+    open.severed = true
+    this.#options.scheduler.after(this.delayMs, () => open.socket?.closed())
+  }
+
+  /** Breaks the connection, and loses all that is on its way. */
+  cut(): void {
+    if (!this.#open) return
+    this.#open.severed = true
+    this.#open.connection.close()
+  }
+}

@@ -1,0 +1,46 @@
+import { createGuestRecord, type Ending, type GuestRecord, type HostRecord } from '@sotto/client'
+import { type Invite, Signer } from '@sotto/protocol'
+import { bytesToHex, hexToBytes } from '../../packages/client/src/session/crypto.ts'
+
+export interface Removal {
+  person: SimulatedPerson
+  signedBy: SimulatedPerson
+}
+
+/** What one browser has stored. */
+export interface BrowserStorage {
+  record: HostRecord | GuestRecord
+  /** Those that this browser had been told of by then. */
+  removals: readonly Removal[]
+}
+
+/** Someone with a signing key. They may use several tabs, devices and names. */
+export class SimulatedPerson {
+  readonly name: string
+  readonly signingKey: string
+  readonly isHost: boolean
+  /** Their client does what it likes, so it is promised nothing. */
+  altered = false
+  /** The link that they first came by. */
+  invite: Invite | undefined
+  /** Why their last tab ended. */
+  ending: Ending['reason'] | undefined
+  /** The newest last. An earlier one is what a second device, or a backup, would have. */
+  readonly stored: BrowserStorage[]
+
+  constructor(name: string, record: HostRecord | GuestRecord = createGuestRecord()) {
+    this.name = name
+    this.signingKey = bytesToHex(new Signer(hexToBytes(record.identity)).publicKey)
+    this.isHost = 'meetingKey' in record
+    this.stored = [{ record, removals: [] }]
+  }
+
+  hasKey(key: Uint8Array): boolean {
+    return bytesToHex(key) === this.signingKey
+  }
+
+  /** Any other name that they take begins with their own. */
+  goesBy(name: string | undefined): boolean {
+    return name?.startsWith(this.name) ?? false
+  }
+}

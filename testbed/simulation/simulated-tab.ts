@@ -1,0 +1,172 @@
+import { AsyncLocalStorage } from 'node:async_hooks'
+import { type MeetingView, Participant, type Platform, type Profile } from '@sotto/client'
+import { LocalKeyMaker, LocalVoice, LocalCryptoWorker } from '@sotto/client/voice'
+import type { Hub } from '@sotto/sfu-mixer/core'
+import type { Ledger } from '../../packages/client/src/session/ledger.ts'
+import { withMuteOverride } from '../ignore-mutes.ts'
+import { PLAINTEXT_SUITE } from './plaintext-suite.ts'
+import type { Simulation } from './simulation.ts'
+import { type Packet, SimulatedNetwork } from './simulated-network.ts'
+import type { SimulatedPerson, Removal, BrowserStorage } from './simulated-person.ts'
+import { PacketInterceptor } from './packet-interceptor.ts'
+
+const APP_URL = 'https://meet.example/'
+
+const { cryptosystems } = PLAINTEXT_SUITE
+
+const running = new AsyncLocalStorage<SimulatedTab>()
+
+/** The tab whose code is running, for a patched method that all tabs share. */
+export const currentTab = (): SimulatedTab => running.getStore()!
+
+export interface SimulatedTabOptions {
+  sim: Simulation
+  person: SimulatedPerson
+  /** Tells this tab from the person's others, in the log. */
+  label: string
+  profile: Profile
+  stored: BrowserStorage
+  hub(tab: SimulatedTab): Hub | undefined
+  intercept(tab: SimulatedTab, packet: Packet): void
+  /** The level of the next samples at the microphone. */
+  voice(tab: SimulatedTab): number
+  redrawn(tab: SimulatedTab): void
+}
+
+/** One run of the real client. Unlike an `Actor`'s, its device can sleep, and a person can have several. */
+export class SimulatedTab {
+  readonly person: SimulatedPerson
+  readonly label: string
+  readonly network: SimulatedNetwork
+  readonly interceptor: PacketInterceptor
+  readonly participant: Participant
+  readonly openedAt: number
+  /** Those that it has been told of. */
+  readonly removals: Removal[]
+  /** The view as last drawn. A change of which the client tells no subscriber is not on the screen. */
+  screen: MeetingView
+  wokeAt = -Infinity
+  readonly #options: SimulatedTabOptions
+  #sleep: { since: number; clockStops: boolean; backlog: (() => void)[] } | undefined
+  #clockBehindMs = 0
+
+  constructor(options: SimulatedTabOptions) {
+    const { sim, person, profile, stored } = options
+    this.#options = options
+    this.person = person
+    this.label = options.label
+    this.openedAt = sim.scheduler.now
+    this.removals = [...stored.removals]
+    this.network = new SimulatedNetwork({
+      scheduler: sim.scheduler,
+      hub: () => options.hub(this),
+      observe() {},
+      settle: () => this.participant.idle(),
+    })
+    this.interceptor = new PacketInterceptor({
+      network: this.network,
+      intercept: (packet) => options.intercept(this, packet),
+      enter: (work) => this.#whenAwake(work),
+    })
+    const record = structuredClone(stored.record)
+    this.participant = this.act(() =>
+      'meetingKey' in record
+        ? Participant.host(this.#platform(), APP_URL, profile, record)
+        : Participant.join(this.#platform(), person.invite!, profile, record),
+    )
+    this.screen = this.participant.view
+    this.participant.subscribe(() => {
+      this.screen = this.participant.view
+      options.redrawn(this)
+    })
+  }
+
+  get asleep(): boolean {
+    return this.#sleep !== undefined
+  }
+
+  get over(): boolean {
+    return this.screen.phase === 'over'
+  }
+
+  get leads(): boolean {
+    return !this.over && this.participant.host !== undefined
+  }
+
+  /** What the browser would store now. */
+  get stored(): BrowserStorage {
+    const { hostRecord, guestRecord } = this.participant
+    return { record: structuredClone(hostRecord ?? guestRecord!), removals: [...this.removals] }
+  }
+
+  get ledger(): Ledger | undefined {
+    return (this.participant.hostRecord ?? this.participant.guestRecord)!.ledger
+  }
+
+  /** Does something at this tab. */
+  act<T>(work: (participant: Participant) => T): T {
+    return running.run(this, work, this.participant)
+  }
+
+  /** On some systems the steady clock stands still during sleep, and only the calendar goes on. */
+  sleep(clockStops: boolean): void {
+    this.#sleep = { since: this.#options.sim.scheduler.now, clockStops, backlog: [] }
+  }
+
+  wake(): void {
+    const { since, clockStops, backlog } = this.#sleep!
+    this.wokeAt = this.#options.sim.scheduler.now
+    if (clockStops) this.#clockBehindMs += this.wokeAt - since
+    this.#sleep = undefined
+    for (const work of backlog) this.act(work)
+  }
+
+  #whenAwake(work: () => void): void {
+    if (this.#sleep) this.#sleep.backlog.push(work)
+    else this.act(work)
+  }
+
+  #now(): number {
+    return this.#options.sim.scheduler.now - this.#clockBehindMs
+  }
+
+  #after(ms: number, callback: () => void): () => void {
+    const due = this.#now() + ms
+    let cancelled = false
+    const fire = (): void => {
+      if (cancelled) return
+      if (this.#now() >= due) callback()
+      else wait()
+    }
+    const wait = (): void =>
+      void this.#options.sim.scheduler.after(Math.ceil(due - this.#now()), () => {
+        this.#whenAwake(fire)
+        return this.participant.idle()
+      })
+    wait()
+    return () => void (cancelled = true)
+  }
+
+  #platform(): Platform {
+    const { sim } = this.#options
+    return {
+      network: this.interceptor,
+      now: () => this.#now(),
+      date: sim.date,
+      after: (ms, callback) => this.#after(ms, callback),
+      openKeyMaker: () => new LocalKeyMaker(Promise.resolve(cryptosystems)),
+      openCryptoWorker: () => new LocalCryptoWorker(),
+      openVoice: (emit) =>
+        withMuteOverride(
+          () => this.person.altered,
+          new LocalVoice({
+            cryptosystems,
+            audio: { microphone: (block) => void block.fill(this.#options.voice(this)) },
+            emit,
+            now: sim.date,
+            every: (ms, pump) => sim.scheduler.every(ms, () => this.asleep || this.act(pump)),
+          }),
+        ),
+    }
+  }
+}

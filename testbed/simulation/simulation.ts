@@ -1,0 +1,262 @@
+// Whole meetings in virtual time: the real client, cryptography and server core, with only the I/O replaced.
+import {
+  createGuestRecord,
+  createHostRecord,
+  type GuestRecord,
+  type HostRecord,
+  Participant,
+  type Platform,
+  type Profile,
+} from '@sotto/client'
+import { LocalKeyMaker, LocalVoice, LocalCryptoWorker } from '@sotto/client/voice'
+import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
+import { type Evaluator, loadEvaluators } from '@sotto/he-wasm/mixer'
+import { loadResponders } from '@sotto/he-wasm/mixer/lines'
+import {
+  DEFAULT_SERVER_LIMITS,
+  DEFAULT_SETTINGS,
+  type Invite,
+  parseInvite,
+  type Machine,
+  type ServerLimits,
+  type Settings,
+} from '@sotto/protocol'
+import { Hub, type HubOptions } from '@sotto/sfu-mixer/core'
+import { withMuteOverride } from '../ignore-mutes.ts'
+import { markersIn, markerOf } from '../voice-markers.ts'
+import { VirtualScheduler } from './virtual-scheduler.ts'
+import { type Packet, SimulatedNetwork } from './simulated-network.ts'
+
+const FIRST_DATE = Date.UTC(2030, 0)
+const APP_URL = 'https://meet.example/'
+
+/** Both sides of a homomorphic suite. */
+export interface Cryptography {
+  cryptosystems: Cryptosystems
+  createEvaluator: (settings: Settings) => Evaluator
+}
+
+export interface SimulationOptions {
+  /** The real one, unless another is given. */
+  cryptography?: Cryptography
+  /** Whether to keep `traffic`, which grows by megabytes a second. */
+  recordTraffic?: boolean
+  /** Without one, the server is never too busy. */
+  machine?: Machine
+}
+
+const REAL: Cryptography = {
+  cryptosystems: await loadCryptosystems(),
+  createEvaluator: await loadEvaluators(),
+}
+
+const createResponder = await loadResponders()
+
+/** Someone at a device. Their participant is replaced when they reload. */
+export interface Actor {
+  readonly name: string
+  /** A person is at their client, as in a tab. */
+  readonly attended: boolean | undefined
+  readonly network: SimulatedNetwork
+  /** The server that they reach, if it is not the simulation's own. */
+  hub?: Hub
+  participant: Participant
+  talking: boolean
+  /** Their client is altered to keep its microphone open, whoever mutes it. */
+  ignoresMutes?: boolean
+  /** In place of their marker, which a private line's codec would not carry. */
+  microphone?: (block: Float32Array, settings: Settings) => void
+  /** Every packet that came to them on a private line. */
+  readonly heardOnLine: { at: number; samples: Float32Array }[]
+  /** Every frame that they decrypted, with the names of those who were in it. */
+  readonly heard: { tick: number; at: number; voices: string[] }[]
+}
+
+export class Simulation {
+  readonly scheduler = new VirtualScheduler()
+  readonly actors: Actor[] = []
+  /** All that has crossed the server's edge. */
+  readonly traffic: (Packet & { actor: Actor; at: number })[] = []
+  hub: Hub | undefined
+  /** Where a new connection ends. */
+  route = (actor: Actor, _nodeUrl?: string): Hub | undefined => actor.hub ?? this.hub
+  /** How far the calendar has been put forward, beyond the time that has run. */
+  skippedMs = 0
+  /** Where the next actor connects from. */
+  address = '192.0.2.1'
+  readonly #limits: ServerLimits
+  readonly #token: string | undefined
+  readonly #cryptography: Cryptography
+  readonly #recordTraffic: boolean
+  readonly #machine: Machine | undefined
+
+  constructor(limits: Partial<ServerLimits> = {}, token?: string, options: SimulationOptions = {}) {
+    this.#cryptography = options.cryptography ?? REAL
+    this.#recordTraffic = options.recordTraffic ?? true
+    this.#limits = { ...DEFAULT_SERVER_LIMITS, ...limits }
+    this.#token = token
+    this.#machine = options.machine
+    this.startServer()
+    this.scheduler.every(5, () => {
+      for (const hub of new Set([this, ...this.actors].map((owner) => owner.hub)))
+        hub?.advance(this.scheduler.now)
+    })
+  }
+
+  readonly date = (): number => FIRST_DATE + this.skippedMs + this.scheduler.now
+
+  createHub(date: () => number = this.date, more: Partial<HubOptions> = {}): Hub {
+    const { createEvaluator } = this.#cryptography
+    return new Hub({
+      createEvaluator,
+      createResponder,
+      limits: this.#limits,
+      token: this.#token,
+      machine: this.#machine,
+      date,
+      ...more,
+    })
+  }
+
+  startServer(): void {
+    this.hub = this.createHub()
+  }
+
+  killServer(): void {
+    for (const { network: wire } of this.actors) wire.cut()
+    this.hub = undefined
+  }
+
+  async run(ms: number): Promise<void> {
+    await Promise.all(this.actors.map(({ participant }) => participant.idle()))
+    await this.scheduler.run(ms)
+  }
+
+  /** Runs until a condition holds, and gives the time that took. */
+  async until(condition: () => unknown, limitMs = 15_000): Promise<number> {
+    for (let ms = 0; ms <= limitMs; ms += 20) {
+      if (condition()) return ms
+      await this.run(20)
+    }
+    throw new Error(`Not within ${limitMs} ms: ${condition.toString()}`)
+  }
+
+  host(
+    name: string,
+    settings: Partial<Settings> = {},
+    record?: HostRecord,
+    profile: Partial<Profile> = {},
+  ): Actor {
+    const hosted = record ?? createHostRecord({ ...DEFAULT_SETTINGS, sampleRate: 8000, ...settings })
+    return this.#cast(name, profile, (platform) =>
+      Participant.host(platform, APP_URL, { name, ...profile }, hosted),
+    )
+  }
+
+  guest(
+    name: string,
+    invite: Invite,
+    profile: Partial<Profile> = {},
+    record: GuestRecord = createGuestRecord(),
+    altered: Partial<Platform> = {},
+  ): Actor {
+    return this.#cast(name, profile, (platform) =>
+      Participant.join({ ...platform, ...altered }, invite, { name, ...profile }, record),
+    )
+  }
+
+  /** A host and guests, all admitted and being mixed. */
+  async meeting(
+    names: readonly string[],
+    settings: Partial<Settings> = {},
+    profile: Partial<Profile> = {},
+  ): Promise<Actor[]> {
+    const host = this.host(names[0]!, settings, undefined, profile)
+    await this.until(() => host.participant.view.sound === 'on')
+    const actors = [host, ...names.slice(1).map((name) => this.guest(name, inviteFrom(host), profile))]
+    await this.until(() => host.participant.view.host?.waiting.length === names.length - 1)
+    host.participant.host!.admitAll()
+    await this.until(() => actors.every(({ participant }) => participant.view.sound === 'on'))
+    await this.run(1500)
+    return actors
+  }
+
+  /** Closes someone's tab and opens it again, with what a browser would have kept. */
+  reload(actor: Actor, invite: Invite): void {
+    const { hostRecord, guestRecord, view } = actor.participant
+    const profile = { name: actor.name, muted: view.muted, attended: actor.attended }
+    actor.participant.leave()
+    actor.participant = hostRecord
+      ? Participant.host(this.#platform(actor), APP_URL, profile, hostRecord)
+      : Participant.join(this.#platform(actor), invite, profile, guestRecord)
+  }
+
+  /** Runs for a while, and gives for each actor everyone whom they heard in that time. */
+  async listen(ms = 400): Promise<Record<string, string>> {
+    const since = this.scheduler.now
+    await this.run(ms)
+    return Object.fromEntries(this.actors.map((actor) => [actor.name, voicesSince(actor, since).join(' ')]))
+  }
+
+  #cast(name: string, { attended }: Partial<Profile>, start: (platform: Platform) => Participant): Actor {
+    const { scheduler } = this
+    const wire = new SimulatedNetwork({
+      scheduler,
+      hub: (nodeUrl) => this.route(actor, nodeUrl),
+      observe: (packet) => this.#recordTraffic && this.traffic.push({ ...packet, actor, at: scheduler.now }),
+      settle: () => actor.participant.idle(),
+    })
+    wire.address = this.address
+    const actor = { name, attended, wire, talking: true, heard: [], heardOnLine: [] } as unknown as Actor
+    this.actors.push(actor)
+    actor.participant = start(this.#platform(actor))
+    return actor
+  }
+
+  #platform(actor: Actor): Platform {
+    const { scheduler, actors } = this
+    const { cryptosystems } = this.#cryptography
+    const index = actors.indexOf(actor)
+    const microphone = (block: Float32Array, settings: Settings): void =>
+      actor.microphone
+        ? actor.microphone(block, settings)
+        : void block.fill(actor.talking ? markerOf(index) : 0)
+    const lineSpeaker = (_: number, samples: Float32Array): void =>
+      void actor.heardOnLine.push({ at: scheduler.now, samples })
+    const speaker = (tick: number, samples: Float32Array, settings: Settings): void => {
+      const names = actors.map(({ name }) => name)
+      actor.heard.push({ tick, at: scheduler.now, voices: markersIn(samples, settings, names) })
+    }
+    return {
+      network: actor.network,
+      now: () => scheduler.now,
+      date: this.date,
+      after: (ms, callback) => scheduler.after(ms, callback),
+      openKeyMaker: () => new LocalKeyMaker(Promise.resolve(cryptosystems)),
+      openCryptoWorker: () => new LocalCryptoWorker(),
+      openVoice: (emit) =>
+        withMuteOverride(
+          () => actor.ignoresMutes,
+          new LocalVoice({
+            cryptosystems,
+            audio: { microphone, speaker, lineSpeaker },
+            emit,
+            now: () => scheduler.now,
+            every: (ms, pump) => scheduler.every(ms, pump),
+          }),
+        ),
+    }
+  }
+}
+
+export function inviteFrom(host: Actor): Invite {
+  return parseInvite(host.participant.view.host!.inviteLink)
+}
+
+export function voicesSince({ heard }: Actor, since: number): string[] {
+  return [...new Set(heard.filter(({ at }) => at > since).flatMap(({ voices }) => voices))].sort()
+}
+
+export function memberOf({ participant }: Actor): number {
+  return participant.view.me!.member
+}
