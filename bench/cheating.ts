@@ -1,7 +1,7 @@
 import { CheatingCoverage } from '../testbed/cheating/cheating-coverage.ts'
 import { PLANTED_FAULTS, findPlantedFault } from '../testbed/cheating/planted-faults.ts'
 import { playCheatedMeeting } from '../testbed/cheating/play-cheated-meeting.ts'
-import { round } from './figures.ts'
+import { round } from './support/statistics.ts'
 
 const PROGRESS_EVERY = 100
 /** Each report is some hundred lines long. The seeds of all violations are in the figures. */

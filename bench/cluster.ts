@@ -7,8 +7,8 @@ import { decode, Lease } from '../apps/sfu-mixer/src/core/cluster/messages.ts'
 import { type NatsServer, startNats } from '../testbed/processes/nats.ts'
 import { type ServerProcess, spawnServer } from '../testbed/processes/sotto-server.ts'
 import { startBotMeeting, type HeardFrame, openRooms } from '../testbed/bots/bot-meeting.ts'
-import { quantile } from './cpu.ts'
-import { round, until } from './figures.ts'
+import { quantile } from './support/resources.ts'
+import { round, until } from './support/statistics.ts'
 
 /** The main room first. People are dealt to the nodes in this order, so every room spans nodes. */
 const ROOMS = [
@@ -35,12 +35,12 @@ export async function run({ nodes: count }: { nodes: number }): Promise<object> 
   while (nodes.length < count) nodes.push(await start())
 
   console.error('Everyone on one node')
-  const together = await Meeting.open(nats, () => nodes[0]!.url)
+  const together = await ClusterMeeting.open(nats, () => nodes[0]!.url)
   const alone = await together.measure()
   together.leave()
 
   console.error(`On ${count} nodes`)
-  const meeting = stack.adopt(await Meeting.open(nats, (i) => nodes[i % count]!.url), (opened) =>
+  const meeting = stack.adopt(await ClusterMeeting.open(nats, (i) => nodes[i % count]!.url), (opened) =>
     opened.leave(),
   )
   const spread = await meeting.measure()
@@ -70,7 +70,7 @@ export async function run({ nodes: count }: { nodes: number }): Promise<object> 
   }
 }
 
-interface Spell {
+interface Measurement {
   /** From a tick's end to its decryption. */
   medianMs: number
   p95Ms: number
@@ -80,7 +80,7 @@ interface Spell {
 }
 
 /** A frame is wrong if it has a voice that it must not have, or anything that is no voice, or fails its check words. */
-class Meeting {
+class ClusterMeeting {
   frames = 0
   #wrongFrames = 0
   #troupe!: Awaited<ReturnType<typeof startBotMeeting>>
@@ -92,8 +92,8 @@ class Meeting {
     this.#nats = nats
   }
 
-  static async open(nats: NatsServer, entryOf: (index: number) => string): Promise<Meeting> {
-    const meeting = new Meeting(nats)
+  static async open(nats: NatsServer, entryOf: (index: number) => string): Promise<ClusterMeeting> {
+    const meeting = new ClusterMeeting(nats)
     const onHeard = (name: string, heard: HeardFrame): void => meeting.#hear(name, heard)
     const troupe = (meeting.#troupe = await startBotMeeting(entryOf(0), {
       names: NAMES,
@@ -114,7 +114,7 @@ class Meeting {
     )
   }
 
-  async measure(): Promise<Spell> {
+  async measure(): Promise<Measurement> {
     const watcher = await connect({ servers: this.#nats.url })
     const leases = await new Kvm(watcher).open('sotto-leases')
     const { origin } = decode(

@@ -8,8 +8,8 @@ import { spawnServer } from '../testbed/processes/sotto-server.ts'
 import { openShapingProxy } from '../testbed/network/shaping-proxy.ts'
 import { amplitudeAt, toneSource } from '../testbed/tones.ts'
 import { ignoringMutes } from '../testbed/ignore-mutes.ts'
-import { round, until } from './figures.ts'
-import { inviteLinkIn, launchBrowser, openHostTab, press } from './tabs.ts'
+import { round, until } from './support/statistics.ts'
+import { inviteLinkIn, launchBrowser, openHostTab, press } from './support/browser.ts'
 
 const PEOPLE = 30
 const UPLINK_MBITS = 20

@@ -13,8 +13,8 @@ import { launchFirefox } from '../testbed/processes/firefox.ts'
 import { CHROMIUM, spawnServer } from '../testbed/processes/sotto-server.ts'
 import { Random } from '../testbed/random.ts'
 import { microphoneAt, nullSink, type PulseAudio, startPulseAudio } from '../testbed/processes/pulseaudio.ts'
-import { round } from './figures.ts'
-import { joinAs } from './tabs.ts'
+import { round } from './support/statistics.ts'
+import { joinAs } from './support/browser.ts'
 
 const RATE = DEFAULT_SETTINGS.sampleRate
 const RAW = ['--raw', '--format=s16le', `--rate=${RATE}`, '--channels=1', '--latency-msec=50']
@@ -39,7 +39,7 @@ declare global {
   var takeMicrophonePower: () => number
 }
 
-class Meter {
+class PowerMeter {
   #energy = 0
   #count = 0
 
@@ -98,7 +98,7 @@ async function measure(url: string, sound: PulseAudio, browser: Browser, trial: 
   await pulse(sound, 'pactl', ['set-default-sink', trial.choose ? ELSEWHERE : ROOM])
   const speech = babble(SECONDS.learning + SECONDS.measuring + 1, 1)
   let spoken = speech.length
-  const [room, returned] = [new Meter(), new Meter()]
+  const [room, returned] = [new PowerMeter(), new PowerMeter()]
   // From the start, since a new listener can shift the sound server's delay, which a canceller must learn again.
   stack.use(listenToRoom(sound, room))
   const platform = await nodePlatform({
@@ -185,7 +185,7 @@ async function pulse({ env }: PulseAudio, tool: string, args: string[], input?: 
   if (code !== 0) throw new Error(`${tool} failed`)
 }
 
-function listenToRoom({ env }: PulseAudio, meter: Meter): Disposable {
+function listenToRoom({ env }: PulseAudio, meter: PowerMeter): Disposable {
   const child = spawn('parec', ['--device=microphone', ...RAW], { env, stdio: ['ignore', 'pipe', 'inherit'] })
   child.stdout.on('readable', () => {
     for (let bytes: Buffer | null; (bytes = child.stdout.read(2 * BLOCK) as Buffer | null);) {
@@ -215,7 +215,7 @@ function babble(seconds: number, seed: number): Float32Array {
     }
     start += length + Math.round((RATE * random.below(120)) / 1000)
   }
-  const meter = new Meter()
+  const meter = new PowerMeter()
   meter.add(samples)
   const gain = Math.sqrt(10 ** (VOICE_DBFS / 10) / meter.take())
   return samples.map((sample) => gain * sample)

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { spawnServer, workerOf } from '../testbed/processes/sotto-server.ts'
 import { startBotMeeting, type HeardFrame, openRooms } from '../testbed/bots/bot-meeting.ts'
-import { round, until } from './figures.ts'
+import { round, until } from './support/statistics.ts'
 
 /** The main room first. */
 const ROOMS = [

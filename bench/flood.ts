@@ -2,8 +2,8 @@ import { fork } from 'node:child_process'
 import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { GapCounter, startBotMeeting } from '../testbed/bots/bot-meeting.ts'
-import { NUISANCES } from './nuisances.ts'
-import { watchedServer } from './watched-server.ts'
+import { ABUSIVE_CLIENTS } from './flood/abusive-clients.ts'
+import { startMonitoredServer } from './support/monitored-server.ts'
 
 const TRIAL_MS = 10_000
 /** The meeting's frames leave about as early as a tab's do. */
@@ -11,16 +11,16 @@ const TAB_LEAD_MS = 40
 
 export async function run(): Promise<object> {
   const trials: Record<string, { framesLost: number }> = {}
-  for (const name of Object.keys(NUISANCES)) {
+  for (const name of Object.keys(ABUSIVE_CLIENTS)) {
     console.error(`Trying ${name}`)
-    trials[name] = await endure(name)
+    trials[name] = await runTrial(name)
   }
   return { framesLost: Object.values(trials).reduce((sum, trial) => sum + trial.framesLost, 0), trials }
 }
 
 /** On a new server each time, so that each nuisance starts with its whole allowance. */
-async function endure(name: string): Promise<{ framesLost: number; [figure: string]: unknown }> {
-  const server = await watchedServer()
+async function runTrial(name: string): Promise<{ framesLost: number; [figure: string]: unknown }> {
+  const server = await startMonitoredServer()
   let gaps = new GapCounter()
   const troupe = await startBotMeeting(server.url, {
     names: ['Speaker', 'Listener'],
@@ -34,7 +34,7 @@ async function endure(name: string): Promise<{ framesLost: number; [figure: stri
     await once(nuisance, 'message')
     await sleep(TRIAL_MS)
     const { frames, lost: framesLost } = gaps
-    const { heldMB, workerResidentMB, stats } = await server.vitals()
+    const { heldMB, workerResidentMB, stats } = await server.usage()
     return { frames, framesLost, heldMB, workerResidentMB, refusals: stats.limitsPassed }
   } finally {
     nuisance.kill('SIGKILL')

@@ -1,6 +1,6 @@
 import { Fuzzer, type Target } from '../testbed/fuzz/fuzzer.ts'
 import { TARGETS } from '../testbed/fuzz/targets/index.ts'
-import { heldMegabytes, round } from './figures.ts'
+import { heldMegabytes, round } from './support/statistics.ts'
 
 /** Compiled code and pools settle in this share of a run. Growth is counted from there. */
 const WARM_UP_SHARE = 0.1

@@ -1,8 +1,8 @@
 // The experiment of Shim and others: a message goes through 1 or 50 hops, each of which computes on it.
 import assert from 'node:assert/strict'
-import { onCpu, quantile, threeDigits } from './cpu.ts'
+import { timeOnCpu, quantile, threeDigits } from './support/resources.ts'
 import { ADDED, aes, ckks, compact, type Scheme, SUBTRACTED } from './hops/schemes.ts'
-import { lineChart } from './plot.ts'
+import { lineChart } from './support/charts.ts'
 
 const HOPS = [1, 50]
 const LENGTHS = Array.from({ length: 100 }, (_, i) => 10 * (i + 1))
@@ -49,7 +49,7 @@ function measure(scheme: Scheme, hops: number, repeats: number): Omit<Result, 'b
   let [maxError, bytesAtLongest] = [0, 0]
   function once(length: number): number {
     const message = crypto.getRandomValues(new Uint8Array(length)).map((byte) => byte & 0x7f)
-    const [{ values, bytes }, ms] = onCpu(() => scheme.carry(message, hops))
+    const [{ values, bytes }, ms] = timeOnCpu(() => scheme.carry(message, hops))
     message.forEach(
       (value, i) =>
         (maxError = Math.max(maxError, Math.abs(values[i]! - value - hops * (ADDED - SUBTRACTED)))),

@@ -8,9 +8,9 @@ import { loadCryptosystems } from '@sotto/he-wasm/member'
 import { DEFAULT_SETTINGS, parseInvite } from '@sotto/protocol'
 import { CommandError } from '../apps/cli/src/terminal.ts'
 import { spawnServer, workerOf } from '../testbed/processes/sotto-server.ts'
-import { round, spread, until } from './figures.ts'
-import { Judge, MOST_PEOPLE } from './load/patterns.ts'
-import { type Sighting, Witness } from './load/witness.ts'
+import { round, spread, until } from './support/statistics.ts'
+import { MixVerifier, MOST_PEOPLE } from './load/patterns.ts'
+import { type VerifiedFrame, VerifyingClient } from './load/verifying-client.ts'
 
 const WITNESSES = 4
 /** Later than the quickest frame by more than this, a frame is not on time. A jitter buffer covers 110 ms. */
@@ -27,7 +27,7 @@ export async function run({ people, seconds }: { people: number; seconds: number
   await using stack = new AsyncDisposableStack()
   const server = stack.adopt(await spawnServer(), (started) => started.stop())
   const cryptosystems = await loadCryptosystems()
-  const witnesses = Array.from({ length: WITNESSES }, (_, person) => new Witness(person))
+  const witnesses = Array.from({ length: WITNESSES }, (_, person) => new VerifyingClient(person))
   const [first, ...others] = await Promise.all(witnesses.map((witness) => witness.platform(cryptosystems)))
   const leader = Participant.host(first!, server.url, { name: '0' }, createHostRecord(DEFAULT_SETTINGS))
   const host = leader.host!
@@ -51,20 +51,20 @@ export async function run({ people, seconds }: { people: number; seconds: number
   const { frameSamples, overlapSamples } = suiteOf(DEFAULT_SETTINGS)
   const audible = Array.from({ length: people }, (_, person) => person).filter((person) => !isMuted(person))
   witnesses.forEach((witness, person) => {
-    witness.judge = new Judge(
+    witness.checker = new MixVerifier(
       audible.filter((other) => other !== person),
       frameSamples + overlapSamples,
     )
   })
   await until(
-    () => witnesses.every(({ sightings }) => sightings.some(({ missing }) => missing === 0)),
+    () => witnesses.every(({ frames: sightings }) => sightings.some(({ missing }) => missing === 0)),
     60_000,
   )
   await sleep(SETTLE_MS)
 
   console.error(`Measuring for ${seconds} s`)
-  const firstTicks = witnesses.map(({ sightings }) => sightings.at(-1)!.tick + 1)
-  for (const witness of witnesses) witness.forget()
+  const firstTicks = witnesses.map(({ frames: sightings }) => sightings.at(-1)!.tick + 1)
+  for (const witness of witnesses) witness.reset()
   const cpu = cpuMeter({
     server: `${server.pid}`,
     main: `${server.pid}/task/${server.pid}`,
@@ -76,7 +76,9 @@ export async function run({ people, seconds }: { people: number; seconds: number
   const used = cpu()
 
   const ticks = Math.floor((1000 * seconds) / batchMs)
-  const frames = witnesses.flatMap(({ sightings }, i) => withLateness(sightings, firstTicks[i]!, ticks))
+  const frames = witnesses.flatMap(({ frames: sightings }, i) =>
+    withLateness(sightings, firstTicks[i]!, ticks),
+  )
   const percentOf = (some: unknown[]): number => round((100 * some.length) / (WITNESSES * ticks))
   const planned = demandOf({ settings: DEFAULT_SETTINGS, roomSlots: 1, people })
   return {
@@ -98,7 +100,7 @@ export async function run({ people, seconds }: { people: number; seconds: number
 }
 
 function withLateness(
-  all: Sighting[],
+  all: VerifiedFrame[],
   firstTick: number,
   ticks: number,
 ): { lateMs: number; missing: number }[] {

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { Command, InvalidArgumentError } from 'commander'
 import { checkWritable, replaceFile } from '../apps/cli/src/files.ts'
 import { CommandError } from '../apps/cli/src/terminal.ts'
-import { stolenMs } from './cpu.ts'
+import { stolenMs } from './support/resources.ts'
 
 /** Each benchmark's module exports `run`, which gives its figures. Progress goes to stderr. */
 interface Benchmark {
@@ -62,12 +62,12 @@ const BENCHMARKS: Record<string, Benchmark> = {
     about:
       'delay on private lines between bots, and the three methods of retrieval from 32 to 32,768 mailboxes',
     options: { clients: ['how many, all in calls', 32], seconds: ['how long to measure', 30] },
-    load: () => import('./private-line.ts'),
+    load: () => import('./lines/private-line.ts'),
   },
   poll: {
     about: 'whole polls with 3 to 8 trustees: time to make the key and to open, error, sizes and flooding',
     options: { voters: ['how many', 100] },
-    load: () => import('./poll.ts'),
+    load: () => import('./polls/poll.ts'),
   },
   noise: {
     about: 'exactness and noise with 1,024 senders, mutes and rooms',

@@ -1,7 +1,7 @@
 import { playModelMeeting } from '../testbed/model/play-model-meeting.ts'
 import { PLAINTEXT_SUITE } from '../testbed/simulation/plaintext-suite.ts'
 import { ModelCoverage } from '../testbed/model/model-coverage.ts'
-import { round } from './figures.ts'
+import { round } from './support/statistics.ts'
 
 const PROGRESS_EVERY = 100
 

@@ -1,9 +1,9 @@
-import { heldMegabytes, round, spread } from './figures.ts'
+import { heldMegabytes, round, spread } from './support/statistics.ts'
 import { type Baselines, compare } from './mixer/baselines.ts'
-import { timeTicks } from './mixer/rig.ts'
-import { type Circuit, CIRCUITS, type Growth, growth, kernelRig, perCore, SIZES } from './mixer/sizes.ts'
+import { timeTicks } from './mixer/mixer-harness.ts'
+import { type Circuit, CIRCUITS, type Growth, growth, kernelHarness, perCore, SIZES } from './mixer/sizes.ts'
 import { onThreads } from './mixer/threads.ts'
-import { barChart, lineChart } from './plot.ts'
+import { barChart, lineChart } from './support/charts.ts'
 
 const PEOPLE = 100
 const WARM_UP_TICKS = 200
@@ -40,7 +40,7 @@ export async function run(): Promise<Figures> {
 
 /** At the defaults, which include a mute mask for everyone. */
 async function longMeeting(): Promise<object> {
-  const rig = kernelRig(CIRCUITS.mute, PEOPLE)
+  const rig = kernelHarness(CIRCUITS.mute, PEOPLE)
   await timeTicks(rig, WARM_UP_TICKS)
   const times = new Float64Array(TICKS)
   const memoryMB = [heldMegabytes()]
@@ -62,7 +62,7 @@ async function longMeeting(): Promise<object> {
 }
 
 async function briefly(circuit: Circuit): Promise<object> {
-  const rig = kernelRig(circuit, PEOPLE)
+  const rig = kernelHarness(circuit, PEOPLE)
   const times = await timeTicks(rig, BRIEF_TICKS)
   rig.close()
   return spread(times)

@@ -1,6 +1,6 @@
-import { type LinkName, recordCalls, type Takes } from './calls/rig.ts'
-import { delaysOf, probeNoise } from './calls/tracing.ts'
-import { round } from './figures.ts'
+import { type NetworkName, recordCalls, type CallRecordings } from './support/tab-to-tab/record-calls.ts'
+import { delaysOf, probeNoise } from './network/delay-probe.ts'
+import { round } from './support/statistics.ts'
 
 const SECONDS = 20
 const NOISE_RATE = 48_000
@@ -19,7 +19,7 @@ export async function run(): Promise<object> {
       name,
       { ...figuresOf(sotto), opus: figuresOf(opus) },
     ]),
-  ) as Record<LinkName, Figures & { opus: Figures }>
+  ) as Record<NetworkName, Figures & { opus: Figures }>
   return {
     cleanDelayP95Ms: links.clean.delayP95Ms,
     playedPercentAt3Loss: links.loss3.playedPercent,
@@ -28,7 +28,7 @@ export async function run(): Promise<object> {
   }
 }
 
-function figuresOf({ microphone, speaker }: Takes['sotto']): Figures {
+function figuresOf({ microphone, speaker }: CallRecordings['sotto']): Figures {
   const pieces = delaysOf(microphone, speaker)
   const delays = pieces.filter((delay) => delay !== undefined).sort((a, b) => a - b)
   const at = (share: number): number => Math.round(delays[Math.ceil(share * delays.length) - 1] ?? NaN)

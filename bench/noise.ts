@@ -3,7 +3,7 @@ import { loadCryptosystems } from '@sotto/he-wasm/member'
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
 import { NoiseMeter } from '@sotto/he-wasm/reference'
 import { DEFAULT_SETTINGS, slotsFor } from '@sotto/protocol'
-import { round } from './figures.ts'
+import { round } from './support/statistics.ts'
 
 const SENDERS = 1024
 const ROOMS = 4

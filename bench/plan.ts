@@ -14,8 +14,8 @@ import { noiseVariance } from '../packages/he-wasm/src/compact/noise.ts'
 import { parametersOf } from '../packages/he-wasm/src/compact/parameters.ts'
 import { SimulatedCluster } from '../testbed/simulation/simulated-cluster.ts'
 import { type Actor, inviteFrom, Simulation } from '../testbed/simulation/simulation.ts'
-import { round } from './figures.ts'
-import { Extra } from './plan/extra.ts'
+import { round } from './support/statistics.ts'
+import { StubListener } from './plan/stub-listener.ts'
 
 const SPEAKERS = 50
 const NODE = { cores: 8, mixingThreads: 4, mediaWorkers: 3, share: 0.8, mbits: 1000 }
@@ -39,10 +39,12 @@ export async function run({ people }: { people: number }): Promise<object> {
   host.participant.host!.setWaitingRoom(false)
   const invite = inviteFrom(host)
   cluster.entry = count - 1
-  const extras: Extra[] = []
+  const extras: StubListener[] = []
   const arrive = (upTo: number): void => {
     while (extras.length < upTo)
-      extras.push(new Extra(cluster.nodes[extras.length % count]!.hub, sim.scheduler, invite, extras.length))
+      extras.push(
+        new StubListener(cluster.nodes[extras.length % count]!.hub, sim.scheduler, invite, extras.length),
+      )
   }
   await sim.until(() => host.participant.view.sound === 'on')
   arrive(SPEAKERS - 1)

@@ -2,10 +2,10 @@ import { FULL_SCALE, resample, toInt16 } from '@sotto/audio'
 import { DEFAULT_SETTINGS, SAMPLE_RATES, type Settings } from '@sotto/protocol'
 import { encryptedSum } from '../apps/cli/src/encrypted-sum.ts'
 import { readSound, type Sound } from '../apps/cli/src/files.ts'
-import { recordCalls } from './calls/rig.ts'
-import type { Take } from './calls/taps.ts'
-import { round } from './figures.ts'
-import { installPesq, pesq } from './pesq.ts'
+import { recordCalls } from './support/tab-to-tab/record-calls.ts'
+import type { Recording } from './support/tab-to-tab/audio-taps.ts'
+import { round } from './support/statistics.ts'
+import { installPesq, pesq } from './quality/pesq.ts'
 
 const SPEAKERS = [2, 3, 4, 5, 6]
 const MIX_SECONDS = 8
@@ -79,7 +79,7 @@ async function scoreMix(
 }
 
 /** Against the part of the file that was playing, found by its loudness over time. PESQ does the finer alignment. */
-function scoreCall(speech: Float32Array, take: Take): number {
+function scoreCall(speech: Float32Array, take: Recording): number {
   const heard = at(take, WIDEBAND)
   const block = WIDEBAND / 100
   const [whole, part] = [speech, heard].map((signal) => {

@@ -5,13 +5,13 @@ import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import { PLAIN_MODULUS, SEED_BYTES, UP_BITS } from '../packages/he-wasm/src/compact/parameters.ts'
 import { loadSeal } from '../packages/he-wasm/src/compact/seal-context.ts'
 import { KeyedContext } from '../packages/he-wasm/src/member/keyed-context.ts'
-import { onCpu, quantile, threeDigits } from './cpu.ts'
-import { round } from './figures.ts'
+import { timeOnCpu, quantile, threeDigits } from './support/resources.ts'
+import { round } from './support/statistics.ts'
 import { KeySwitch, SMALL_RING } from './ring-switch/key-switch.ts'
-import { Listener, type Mix, type Verdict, WIDEST } from './ring-switch/listener.ts'
+import { MixDecryptor, type Mix, type Verdict, WIDEST } from './ring-switch/mix-decryptor.ts'
 import { type Bits, bytesOf, pack, plus, unpack, zeros } from './ring-switch/pair.ts'
 import { PARITY, UNCODED } from './ring-switch/parity.ts'
-import { LARGE_RING, Senders, type Uplink } from './ring-switch/senders.ts'
+import { LARGE_RING, FrameGenerator, type Uplink } from './ring-switch/frame-generator.ts'
 
 const TICKS = 8
 const LISTENERS = 16
@@ -63,10 +63,10 @@ export async function run(): Promise<object> {
 /** One meeting grows through the sizes. Every tenth person is muted. */
 function tryDesign(uplink: Uplink, sizes: number[]): object {
   const { plainModulus, code, spacing, upBits } = uplink
-  const senders = new Senders(seal, key, uplink)
+  const senders = new FrameGenerator(seal, key, uplink)
   const used = code.encode(senders.silence().words).length
   const [ring, ringKey] = spacing === 2 ? [SMALL_RING, keySwitch.smallKey] : [LARGE_RING, key]
-  const listener = new Listener(seal, ring, ringKey, plainModulus, code, used)
+  const listener = new MixDecryptor(seal, ring, ringKey, plainModulus, code, used)
   const figures: Record<string, unknown> = { upBytes: SEED_BYTES + Math.ceil((used * upBits) / 8) }
 
   let sums = Array.from({ length: TICKS }, () => senders.silence())
@@ -87,7 +87,7 @@ function tryDesign(uplink: Uplink, sizes: number[]): object {
 }
 
 /** Tries every pair of widths, from the smallest frame up. If none is exact, gives the figures of the widest. */
-function smallestExact(mixes: Mix[], listener: Listener, used: number, n: number, qBits: number): object {
+function smallestExact(mixes: Mix[], listener: MixDecryptor, used: number, n: number, qBits: number): object {
   const upTo = (most: number): number[] => Array.from({ length: Math.min(most, qBits) }, (_, i) => i + 1)
   const widths = upTo(WIDEST.c1)
     .flatMap((c1) => upTo(WIDEST.c0).map((c0) => ({ c0, c1 })))
@@ -114,8 +114,8 @@ function smallestExact(mixes: Mix[], listener: Listener, used: number, n: number
 /** With no masks, c1 is the sum of what the others' seeds stand for, so the listener can be sent those instead. */
 function trySeeds(people: number): object {
   const { used, n, downC0Bytes } = LARGE_RING
-  const senders = new Senders(seal, key, TODAY)
-  const listener = new Listener(seal, LARGE_RING, key, PLAIN_MODULUS, UNCODED, used)
+  const senders = new FrameGenerator(seal, key, TODAY)
+  const listener = new MixDecryptor(seal, LARGE_RING, key, PLAIN_MODULUS, UNCODED, used)
   const mixes = Array.from({ length: TICKS }, () => {
     const frames = Array.from({ length: people - 1 }, () => senders.frame())
     const { pair, words } = frames.reduce((sum: Mix, frame) => senders.add(sum, frame), senders.silence())
@@ -133,12 +133,12 @@ function trySeeds(people: number): object {
 
 const medianMs = (work: () => unknown): number =>
   quantile(
-    Array.from({ length: 200 }, () => onCpu(work)[1]),
+    Array.from({ length: 200 }, () => timeOnCpu(work)[1]),
     0.5,
   )
 
 function switchMs(): number {
-  const senders = new Senders(seal, key, { ...CODED, spacing: 2 })
+  const senders = new FrameGenerator(seal, key, { ...CODED, spacing: 2 })
   const { pair } = senders.frame()
   senders.close()
   return threeDigits(medianMs(() => keySwitch.apply(pair)))

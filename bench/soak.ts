@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Participant } from '@sotto/client'
 import { joinLoadGuests } from '../testbed/bots/load-guests.ts'
 import { GapCounter, startBotMeeting, type BotMeeting } from '../testbed/bots/bot-meeting.ts'
-import { round } from './figures.ts'
-import { type Vitals, watchedServer } from './watched-server.ts'
+import { round } from './support/statistics.ts'
+import { type ServerUsage, startMonitoredServer } from './support/monitored-server.ts'
 
 const VISIT_EVERY_MS = 1500
 const VISITORS_AT_ONCE = 4
@@ -13,7 +13,7 @@ const SAMPLES = 12
 
 /** Two people stay in a meeting with open rooms, while others come and go without end. */
 export async function run({ minutes }: { minutes: number }): Promise<object> {
-  const server = await watchedServer()
+  const server = await startMonitoredServer()
   const gaps = new GapCounter()
   let counting = false
   const troupe = await startBotMeeting(server.url, {
@@ -28,18 +28,18 @@ export async function run({ minutes }: { minutes: number }): Promise<object> {
     await sleep(4000)
     counting = true
 
-    const samples: Vitals[] = []
+    const samples: ServerUsage[] = []
     const start = performance.now()
     let visits = 0
     while (samples.length < SAMPLES) {
       visitors.push(...(await joinLoadGuests(troupe.invite, [`Visitor ${++visits}`])))
-      await Promise.all([sleep(VISIT_EVERY_MS), stir(troupe, visits, server.url)])
+      await Promise.all([sleep(VISIT_EVERY_MS), applyEvents(troupe, visits, server.url)])
       if (visitors.length > VISITORS_AT_ONCE) visitors.shift()!.leave()
       if (performance.now() - start < (60_000 * minutes * (samples.length + 1)) / SAMPLES) continue
-      samples.push(await server.vitals())
+      samples.push(await server.usage())
       console.error(`${visits} visits: ${JSON.stringify({ ...samples.at(-1), stats: undefined })}`)
     }
-    const series = (key: Exclude<keyof Vitals, 'stats'>): object => ({
+    const series = (key: Exclude<keyof ServerUsage, 'stats'>): object => ({
       samples: samples.map((sample) => sample[key]),
       growthInSecondHalf: round(samples.at(-1)![key] - samples[SAMPLES / 2 - 1]![key]),
     })
@@ -61,7 +61,7 @@ export async function run({ minutes }: { minutes: number }): Promise<object> {
   }
 }
 
-async function stir({ host, participants }: BotMeeting, visits: number, url: string): Promise<void> {
+async function applyEvents({ host, participants }: BotMeeting, visits: number, url: string): Promise<void> {
   const visitor = participants[0]!.view.people.findLast(({ name }) => name.startsWith('Visitor'))
   if (visitor && visits % EVERY.move === 0) host.move(visitor.member, 1)
   if (visitor && visits % EVERY.removal === 0) {

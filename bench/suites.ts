@@ -2,8 +2,8 @@ import { levelOf, offlineProblem, offlineSuiteOf } from '@sotto/he-wasm/offline'
 import { BATCH_TIMES_MS, DEFAULT_SETTINGS, type Settings } from '@sotto/protocol'
 import { CommandError } from '../apps/cli/src/terminal.ts'
 import { type AesFigures, aesFigures } from './suites/aes.ts'
-import { entriesFor, type Entry, ROOMS } from './suites/entries.ts'
-import { publishedFigures, SOURCES } from './suites/papers.ts'
+import { variantsMatching, type SuiteVariant, ROOMS } from './suites/variants.ts'
+import { publishedFigures, SOURCES } from './suites/published-results.ts'
 import { type RealTime, realTime } from './suites/real-time.ts'
 import { type Timings, timingsOf } from './suites/timings.ts'
 
@@ -36,7 +36,7 @@ export interface Figures {
 
 export async function run({ seconds }: { seconds: number }, words: string[]): Promise<Figures> {
   if (seconds < 1 || seconds > MOST_SECONDS) throw new CommandError(`--seconds is from 1 to ${MOST_SECONDS}.`)
-  const entries = entriesFor(words)
+  const entries = variantsMatching(words)
   const aes = { 128: aesFigures(DEFAULT_SETTINGS), 256: aesFigures({ ...DEFAULT_SETTINGS, level: 256 }) }
   const suites: Figures['suites'] = {}
   for (const [i, entry] of entries.entries()) {
@@ -48,7 +48,7 @@ export async function run({ seconds }: { seconds: number }, words: string[]): Pr
 }
 
 async function measure(
-  { name, settings, circuit }: Entry,
+  { name, settings, circuit }: SuiteVariant,
   seconds: number,
   aes: AesFigures,
 ): Promise<SuiteFigures> {

@@ -4,8 +4,8 @@ import type { Browser, Page } from 'puppeteer-core'
 import { spawnServer } from '../testbed/processes/sotto-server.ts'
 import { openShapingProxy, routeThrough } from '../testbed/network/shaping-proxy.ts'
 import { startBotMeeting } from '../testbed/bots/bot-meeting.ts'
-import { round } from './figures.ts'
-import { joinAs, launchBrowser, linkThrough } from './tabs.ts'
+import { round } from './support/statistics.ts'
+import { joinAs, launchBrowser, linkThrough } from './support/browser.ts'
 
 const LINE = { upMbits: 10, downMbits: 10, oneWayMs: 15 }
 const SAMPLES = 12

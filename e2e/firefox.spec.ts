@@ -1,4 +1,4 @@
-import { joinAs } from '../bench/tabs.ts'
+import { joinAs } from '../bench/support/browser.ts'
 import { isDebian } from '../scripts/apt.mjs'
 import { firefoxObstacle } from '../scripts/firefox.mjs'
 import { launchFirefox } from '../testbed/processes/firefox.ts'

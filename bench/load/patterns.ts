@@ -15,7 +15,7 @@ export function writePattern(samples: Int16Array, person: number): void {
 }
 
 /** Checks the mixes of one listener. */
-export class Judge {
+export class MixVerifier {
   readonly #patterns: Map<number, Int16Array>
   readonly #whole: Int32Array
 

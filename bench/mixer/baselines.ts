@@ -1,8 +1,8 @@
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
 import { loadReferenceEvaluators } from '@sotto/he-wasm/reference'
 import { DEFAULT_SETTINGS, type Settings, slotsFor, SUITES, withSuite } from '@sotto/protocol'
-import { round, spread } from '../figures.ts'
-import { type Lineup, MixerRig, timeTicks } from './rig.ts'
+import { round, spread } from '../support/statistics.ts'
+import { type MeetingShape, MixerHarness, timeTicks } from './mixer-harness.ts'
 
 const PEOPLE = 32
 /** Enough to tell which of the classic suites is the fastest. */
@@ -17,7 +17,11 @@ export interface Baselines {
   microsForEachParticipant: { kernel: number; reference: number; classicBrp: number }
 }
 
-const inRooms = (settings: Settings, people: number): Lineup => ({ settings, people, roomSlots: slotsFor(4) })
+const inRooms = (settings: Settings, people: number): MeetingShape => ({
+  settings,
+  people,
+  roomSlots: slotsFor(4),
+})
 
 /** The same meeting with mutes and 4 rooms, three ways. They take turns, so that a slow spell meets all three. */
 export async function compare(): Promise<Baselines> {
@@ -27,15 +31,15 @@ export async function compare(): Promise<Baselines> {
       timeMethods(prototype as object, inside)
   })
   const createEvaluator = await loadEvaluators()
-  const rigFor = (settings: Settings, people: number, create = createEvaluator): MixerRig =>
-    new MixerRig(inRooms(settings, people), create(settings))
+  const rigFor = (settings: Settings, people: number, create = createEvaluator): MixerHarness =>
+    new MixerHarness(inRooms(settings, people), create(settings))
 
   let fastest = { ms: Infinity, settings: DEFAULT_SETTINGS }
   for (const suite of SUITES.filter((name) => name.endsWith('-brp'))) {
     console.error(`Trying ${suite}`)
     const rig = rigFor(withSuite(DEFAULT_SETTINGS, suite), FEW_PEOPLE)
     const ms = Math.min(...(await timeTicks(rig, 1)))
-    if (ms < fastest.ms) fastest = { ms, settings: rig.lineup.settings }
+    if (ms < fastest.ms) fastest = { ms, settings: rig.shape.settings }
     rig.close()
   }
 

@@ -1,9 +1,9 @@
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
 import { DEFAULT_SETTINGS, slotsFor } from '@sotto/protocol'
-import { heldMegabytes, round, spread } from '../figures.ts'
-import { type Lineup, MixerRig, timeTicks } from './rig.ts'
+import { heldMegabytes, round, spread } from '../support/statistics.ts'
+import { type MeetingShape, MixerHarness, timeTicks } from './mixer-harness.ts'
 
-export type Circuit = Omit<Lineup, 'people'>
+export type Circuit = Omit<MeetingShape, 'people'>
 
 export const CIRCUITS = {
   noMasks: { settings: { ...DEFAULT_SETTINGS, muteMasks: false }, roomSlots: 1 },
@@ -21,12 +21,12 @@ export interface Growth {
 
 const createEvaluator = await loadEvaluators()
 
-export function kernelRig(circuit: Circuit, people: number): MixerRig {
-  return new MixerRig({ ...circuit, people }, createEvaluator(circuit.settings))
+export function kernelHarness(circuit: Circuit, people: number): MixerHarness {
+  return new MixerHarness({ ...circuit, people }, createEvaluator(circuit.settings))
 }
 
 async function medianTick(circuit: Circuit, people: number, ticks: number): Promise<number> {
-  const rig = kernelRig(circuit, people)
+  const rig = kernelHarness(circuit, people)
   const { median } = spread(await timeTicks(rig, ticks))
   rig.close()
   return median
@@ -56,7 +56,7 @@ export async function growth(circuit: Circuit): Promise<Growth> {
 
 /** A function of its own, so that nothing holds the rig afterwards. */
 async function measure(circuit: Circuit, people: number): Promise<{ tickMs: number; held: number }> {
-  const rig = kernelRig(circuit, people)
+  const rig = kernelHarness(circuit, people)
   const tickMs = spread(await timeTicks(rig, 9)).median
   const held = heldMegabytes()
   rig.close()

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os'
 import { mixingPool, ThreadedEngine } from '../../apps/sfu-mixer/src/adapters/mixing/threaded-engine.ts'
-import { spread } from '../figures.ts'
-import { MixerRig, timeTicks } from './rig.ts'
+import { spread } from '../support/statistics.ts'
+import { MixerHarness, timeTicks } from './mixer-harness.ts'
 import { CIRCUITS } from './sizes.ts'
 
 const PEOPLE = 256
@@ -24,7 +24,7 @@ async function medianTick(threads: number): Promise<number> {
   await pool.start(threads)
   const { settings } = CIRCUITS.fourRooms
   const engine = new ThreadedEngine(pool, settings, { skipped() {}, failed() {} })
-  const rig = new MixerRig({ ...CIRCUITS.fourRooms, people: PEOPLE }, engine)
+  const rig = new MixerHarness({ ...CIRCUITS.fourRooms, people: PEOPLE }, engine)
   const { median } = spread(await timeTicks(rig, 50))
   rig.close()
   await pool.close()

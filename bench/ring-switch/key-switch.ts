@@ -4,7 +4,7 @@ import type { Ciphertext } from 'node-seal/allows'
 import { type Ring, SEED_BYTES } from '../../packages/he-wasm/src/compact/parameters.ts'
 import type { Seal } from '../../packages/he-wasm/src/compact/seal-context.ts'
 import { KeyedContext } from '../../packages/he-wasm/src/member/keyed-context.ts'
-import { Gadget } from './gadget.ts'
+import { GadgetProduct } from './gadget-product.ts'
 import { type Pair, plus } from './pair.ts'
 
 /** 27 bits are the most that SEAL allows this ring at 128 bits. Larger digits would bring too much noise. */
@@ -17,14 +17,14 @@ const half = (polynomial: Float64Array, first: 0 | 1): Float64Array =>
 export class KeySwitch {
   /** What members decrypt with. node-seal makes it. */
   readonly smallKey: Float64Array
-  readonly #gadget: Gadget
+  readonly #gadget: GadgetProduct
   readonly #rows: Ciphertext[]
 
   constructor(seal: Seal, key: Float64Array) {
     const base = 2 ** SMALL_RING.digitBits
     const maker = new KeyedContext(seal, SMALL_RING, base ** DIGITS)
     this.smallKey = maker.keyCoefficients()
-    this.#gadget = new Gadget(seal, SMALL_RING, DIGITS)
+    this.#gadget = new GadgetProduct(seal, SMALL_RING, DIGITS)
     this.#rows = [half(key, 0), half(key, 1)].flatMap((part) =>
       Array.from({ length: DIGITS }, (_, d) =>
         this.#gadget.loadRow(maker.encrypt(part.map((value) => value * base ** (DIGITS - 1 - d)))),

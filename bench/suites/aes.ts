@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { createCipheriv, createDecipheriv, generateKeySync } from 'node:crypto'
 import { OVERLAP_MS, type Settings } from '@sotto/protocol'
-import { onCpu } from '../cpu.ts'
+import { timeOnCpu } from '../support/resources.ts'
 import { type Spread, spreadOf } from './timings.ts'
 import { speech } from './voices.ts'
 
@@ -42,8 +42,8 @@ export function aesFigures({ level, sampleRate, batchMs }: Settings): AesFigures
   }
 
   function time(frame: Int16Array): Record<keyof Times, number> {
-    const [sealed, encryptMs] = onCpu(() => Array.from({ length: REPEATS }, () => seal(frame)))
-    const [opened, decryptMs] = onCpu(() => sealed.map(open))
+    const [sealed, encryptMs] = timeOnCpu(() => Array.from({ length: REPEATS }, () => seal(frame)))
+    const [opened, decryptMs] = timeOnCpu(() => sealed.map(open))
     assert.deepEqual(opened[0], Buffer.from(frame.buffer))
     return { encrypt: encryptMs / REPEATS, decrypt: decryptMs / REPEATS }
   }

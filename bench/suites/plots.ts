@@ -1,4 +1,4 @@
-import { barChart, lineChart } from '../plot.ts'
+import { barChart, lineChart } from '../support/charts.ts'
 import type { Figures, SuiteFigures } from '../suites.ts'
 import { mixerMs } from './real-time.ts'
 

@@ -3,7 +3,7 @@ import type { Circuit, Suite } from '@sotto/he-wasm'
 import type { Cipher } from '@sotto/he-wasm/member'
 import type { Evaluator, Mask, SeatMasks } from '@sotto/he-wasm/mixer'
 import type { BothSides } from '@sotto/he-wasm/offline'
-import { onCpu } from '../cpu.ts'
+import { timeOnCpu } from '../support/resources.ts'
 import { speech } from './voices.ts'
 
 export const STEPS = ['encrypt', 'check', 'add', 'render', 'decrypt'] as const
@@ -76,7 +76,7 @@ export class TimedMeeting {
     const [cipher, evaluator, downlink] = [this.#cipher, this.#evaluator, this.#downlink]
     const ms: Tick['ms'] = { encrypt: [], check: [], add: [], render: [], decrypt: [] }
     function timed<T>(step: Step, work: () => T): T {
-      const [result, time] = onCpu(work)
+      const [result, time] = timeOnCpu(work)
       ms[step].push(time)
       return result
     }
@@ -92,13 +92,13 @@ export class TimedMeeting {
     })
     // The first listener of a tick closes the rooms.
     const [firstMs] = this.#crowd.map(
-      ({ seat, masks }) => onCpu(() => evaluator.render(seat, downlink, masks))[1],
+      ({ seat, masks }) => timeOnCpu(() => evaluator.render(seat, downlink, masks))[1],
     )
     const downlinks = this.#subjects.map(({ seat, masks }) => {
       timed('render', () => evaluator.render(seat, downlink, masks))
       return downlink.slice()
     })
-    const [, clearMs] = onCpu(() => evaluator.clear())
+    const [, clearMs] = timeOnCpu(() => evaluator.clear())
 
     const errors = downlinks.flatMap((body, me) => {
       const heard = timed('decrypt', () => cipher.decrypt(body))

@@ -1,6 +1,6 @@
 import { loadBothSides, type OfflineSettings, offlineSuiteOf } from '@sotto/he-wasm/offline'
 import type { Circuit } from '@sotto/he-wasm'
-import { quantile, threeDigits } from '../cpu.ts'
+import { quantile, threeDigits } from '../support/resources.ts'
 import { type Step, STEPS, type Tick, TimedMeeting } from './timed-meeting.ts'
 
 /** Of the time given, for the compiler to settle. */

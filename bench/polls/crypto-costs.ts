@@ -2,7 +2,7 @@
 import { majorityOf } from '@sotto/client'
 import { loadPollCipher } from '@sotto/he-wasm/member/polls'
 import { ballotLayout, openTotal, PUBLIC_KEY, scalingFor, SHARE_BYTES, sharesFor } from '@sotto/he-wasm/polls'
-import { onCpu, threeDigits } from '../cpu.ts'
+import { timeOnCpu, threeDigits } from '../support/resources.ts'
 
 /** Boudko and others, with OpenFHE. Their keys allow five multiplications, and a poll needs none. */
 export const PAPER = {
@@ -24,13 +24,13 @@ export async function keyFigures(trustees: number, ballots: number): Promise<obj
   const sharing = sharesFor(trustees, threshold)
   const held = sharing.filter(({ holders }) => holders.includes(0)).length
   const seed = crypto.getRandomValues(new Uint8Array(32))
-  const [{ shares, publicKey }, dealMs] = onCpu(() => cipher.deal(seed, sharing.length))
+  const [{ shares, publicKey }, dealMs] = timeOnCpu(() => cipher.deal(seed, sharing.length))
   const scaling = { ...scalingFor({ slots: SLOTS, bound: 1, ballots, shares: shares.length }), scaleBits: 0 }
-  const [all, encryptMs] = onCpu(() =>
+  const [all, encryptMs] = timeOnCpu(() =>
     Array.from({ length: ballots }, () => cipher.encrypt({ seed, publicKey }, [], scaling)),
   )
   const total = ballotLayout(SLOTS).sum(all)!
-  const [bare, partialsMs] = onCpu(() => cipher.partials(shares, total, { ...scaling, floodBits: 0 }))
+  const [bare, partialsMs] = timeOnCpu(() => cipher.partials(shares, total, { ...scaling, floodBits: 0 }))
   const flooded = bare.with(0, cipher.partials(shares.slice(0, 1), total, scaling)[0]!)
   const [noise, flood] = [bare, flooded].map((partials) => rms(openTotal(total, partials, scaling)!)) as [
     number,

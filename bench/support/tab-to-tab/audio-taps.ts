@@ -1,14 +1,14 @@
 // Records what passes a point in a tab's audio graph, with the time at which each quantum was rendered.
 import type { Page } from 'puppeteer-core'
 
-export interface Take {
+export interface Recording {
   samples: Float32Array
   sampleRate: number
   /** When a sample was rendered, in milliseconds since 1970. */
   timeOf(seconds: number): number
 }
 
-export type Point = 'microphone' | 'speaker'
+export type TapPoint = 'microphone' | 'speaker'
 
 interface Tap {
   context: BaseAudioContext
@@ -17,13 +17,13 @@ interface Tap {
 
 declare global {
   // oxlint-disable-next-line no-var
-  var taps: Partial<Record<Point, Tap>>
+  var taps: Partial<Record<TapPoint, Tap>>
 }
 
 const QUANTUM = 128
 
 /** Runs in a tab before the app. It taps the microphone as the page gets it, and whatever goes to the speaker. */
-export function installTaps(wanted: Point): void {
+export function installTaps(wanted: TapPoint): void {
   const source = `registerProcessor('tap', class extends AudioWorkletProcessor {
     constructor() {
       super()
@@ -64,7 +64,7 @@ export function installTaps(wanted: Point): void {
   }
 }
 
-export async function record(page: Page, point: Point, seconds: number): Promise<Take> {
+export async function record(page: Page, point: TapPoint, seconds: number): Promise<Recording> {
   const { encoded, times, sampleRate } = await page.evaluate(
     async (name, length) => {
       const { context, port } = window.taps[name]!
@@ -88,7 +88,7 @@ export async function record(page: Page, point: Point, seconds: number): Promise
 }
 
 /** Quanta are rendered in bursts. Over a fifth of a second, their mean lateness gives the clock. */
-function steadyClock(times: number[], quantumMs: number): Take['timeOf'] {
+function steadyClock(times: number[], quantumMs: number): Recording['timeOf'] {
   const reach = Math.round(100 / quantumMs)
   return (seconds) => {
     const middle = Math.min(times.length - 1, Math.round((1000 * seconds) / quantumMs))

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { existsSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { round } from './figures.ts'
+import { round } from '../support/statistics.ts'
 
 const PACKAGES = ['numpy', 'pesq==0.0.4']
 const HOME = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'sotto', 'pesq-0.0.4')

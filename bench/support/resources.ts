@@ -6,7 +6,7 @@ export function stolenMs(): number {
 }
 
 /** Gives what the work gave, and the processor time that it took. Other processes add nothing to that. */
-export function onCpu<T>(work: () => T): [result: T, ms: number] {
+export function timeOnCpu<T>(work: () => T): [result: T, ms: number] {
   const before = process.cpuUsage()
   const result = work()
   const { user, system } = process.cpuUsage(before)

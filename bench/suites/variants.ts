@@ -12,7 +12,7 @@ import {
 import { CommandError } from '../../apps/cli/src/terminal.ts'
 
 /** A suite, with the masks that it is measured with. */
-export interface Entry {
+export interface SuiteVariant {
   name: string
   settings: OfflineSettings
   circuit: Circuit
@@ -29,7 +29,7 @@ const CIRCUITS = {
 const { sampleRate, batchMs } = DEFAULT_SETTINGS
 
 /** The compact suite runs each of the three circuits, and is named here as the classic ones are. */
-const ENTRIES: Entry[] = [
+const VARIANTS: SuiteVariant[] = [
   ...SECURITY_LEVELS.flatMap((level) =>
     Object.entries(CIRCUITS).map(([feature, circuit]) => ({
       name: `compact-${level}-${feature}`,
@@ -50,11 +50,11 @@ const ENTRIES: Entry[] = [
 ]
 
 /** Those whose names contain any of the words, or all if there are no words. */
-export function entriesFor(words: string[]): Entry[] {
-  const unknown = words.find((word) => !ENTRIES.some(({ name }) => name.includes(word)))
+export function variantsMatching(words: string[]): SuiteVariant[] {
+  const unknown = words.find((word) => !VARIANTS.some(({ name }) => name.includes(word)))
   if (unknown !== undefined)
     throw new CommandError(
-      `No suite has "${unknown}" in its name. They are ${ENTRIES.map(({ name }) => name).join(', ')}.`,
+      `No suite has "${unknown}" in its name. They are ${VARIANTS.map(({ name }) => name).join(', ')}.`,
     )
-  return ENTRIES.filter(({ name }) => words.length === 0 || words.some((word) => name.includes(word)))
+  return VARIANTS.filter(({ name }) => words.length === 0 || words.some((word) => name.includes(word)))
 }

@@ -11,7 +11,7 @@ export interface Seeded {
 }
 
 /** Digits times encrypted rows, in node-seal's calls. A mask and a switch of key are both that. It holds no key. */
-export class Gadget {
+export class GadgetProduct {
   readonly #bfv: SealContext
   readonly #loader: SeededLoader
   readonly #evaluator: Evaluator

@@ -6,7 +6,7 @@ import { Participant } from '@sotto/client'
 import { every, nodePlatform } from '@sotto/client/node'
 import { LINE_SAMPLE_RATE, parseInvite } from '@sotto/protocol'
 
-export interface Sample {
+export interface CallersReport {
   delaysMs: number[]
   spoken: number
   methods: string[]
@@ -20,7 +20,7 @@ const TONE = { everyBlocks: 103, blocks: 15, hz: 500, amplitude: 0.3 }
 const LEAD_MS = 20
 const SETTLE_MS = 6000
 
-class Caller {
+class ToneProbe {
   readonly spokeAt: number[] = []
   readonly heardAt: number[] = []
   readonly #block = new Float32Array(BLOCK_MS * PER_MS)
@@ -58,7 +58,7 @@ const [link = '', ...numbers] = process.argv.slice(2)
 const [first = 0, count = 0, everyone = 0, seconds = 0] = numbers.map(Number)
 process.on('disconnect', () => process.kill(process.pid))
 
-const callers = Array.from({ length: count }, (_, i) => new Caller(first + i))
+const callers = Array.from({ length: count }, (_, i) => new ToneProbe(first + i))
 const participants = await Promise.all(
   callers.map(async (caller, i) => {
     const platform = await nodePlatform({
@@ -109,4 +109,4 @@ process.send!({
   spoken: delays.length,
   methods: participants.map(({ view }) => view.lines.service?.method ?? 'none'),
   connectSeconds,
-} satisfies Sample)
+} satisfies CallersReport)

@@ -22,15 +22,15 @@ const LEAST_LEVEL = 100
 const cryptosystems = await loadCryptosystems()
 const levelOf = (seat: number): number => LEAST_LEVEL + (seat % 100)
 
-export interface Lineup {
+export interface MeetingShape {
   settings: Settings
   people: number
   roomSlots: RoomSlots
 }
 
 /** The server's own mixer with no network around it. Each seat sends a constant, encrypted beforehand. */
-export class MixerRig {
-  readonly lineup: Lineup
+export class MixerHarness {
+  readonly shape: MeetingShape
   readonly #suite: Suite
   readonly #cipher: Cipher
   readonly #sound: Sound
@@ -41,8 +41,8 @@ export class MixerRig {
   #awaited = 0
   #allHeard = (): void => {}
 
-  constructor(lineup: Lineup, evaluator: Evaluator | Engine) {
-    const { settings, people } = (this.lineup = lineup)
+  constructor(lineup: MeetingShape, evaluator: Evaluator | Engine) {
+    const { settings, people } = (this.shape = lineup)
     const suite = (this.#suite = suiteOf(settings))
     const cryptosystem = cryptosystems(settings)
     this.#cipher = cryptosystem.open(cryptosystem.createSecret())!
@@ -79,7 +79,7 @@ export class MixerRig {
   /** Throws unless the first listeners heard the others in their room in the last tick, and nobody else. */
   verify(): void {
     assert.deepEqual([this.#stats.framesDropped, this.#stats.masksRefused], [{}, {}])
-    const { settings, roomSlots } = this.lineup
+    const { settings, roomSlots } = this.shape
     const tolerance = settings.suite.startsWith('ckks') ? CKKS_TOLERANCE : 0
     this.#downlinks.forEach((downlink, i) => {
       const audible = this.#seats.filter((seat) => seat !== i + 1 && seat % roomSlots === (i + 1) % roomSlots)
@@ -98,7 +98,7 @@ export class MixerRig {
   }
 
   #open(): void {
-    const { settings, roomSlots } = this.lineup
+    const { settings, roomSlots } = this.shape
     const { epochs, mixer } = this.#sound
     epochs.open(1)
     for (const seat of this.#seats) {
@@ -127,7 +127,7 @@ export class MixerRig {
 
   #upload(kind: UploadKind, seats: number[], masks: Uint8Array[]): void {
     const update = { epoch: 1, kind, version: 1 }
-    this.#sound.receiveMasks({ type: 'begin-masks', ...update, roomSlots: this.lineup.roomSlots, seats })
+    this.#sound.receiveMasks({ type: 'begin-masks', ...update, roomSlots: this.shape.roomSlots, seats })
     masks.forEach((bytes, i) =>
       this.#sound.receiveMasks({ type: 'mask-piece', ...update, offset: i * bytes.length, bytes }),
     )
@@ -136,7 +136,7 @@ export class MixerRig {
 }
 
 /** Runs a meeting for some ticks, checks the last, and gives the time of each after the first. */
-export async function timeTicks(rig: MixerRig, ticks: number): Promise<number[]> {
+export async function timeTicks(rig: MixerHarness, ticks: number): Promise<number[]> {
   const times = []
   for (let tick = 0; tick <= ticks; tick++) times.push(await rig.tick())
   rig.verify()

@@ -2,7 +2,7 @@
 // really crossed is found.
 import { resample } from '@sotto/audio'
 import { Random } from '../../testbed/random.ts'
-import type { Take } from './taps.ts'
+import type { Recording } from '../support/tab-to-tab/audio-taps.ts'
 
 /** The noise is in the band that every voice codec keeps best, and this rate holds it with room to align. */
 const BAND_HZ = [250, 1500] as const
@@ -30,7 +30,7 @@ export function probeNoise(seconds: number, sampleRate: number): Float32Array {
 }
 
 /** For each 20 ms of the microphone, its delay in milliseconds, or nothing if it was never played. */
-export function delaysOf(microphone: Take, speaker: Take): (number | undefined)[] {
+export function delaysOf(microphone: Recording, speaker: Recording): (number | undefined)[] {
   const [said, heard] = [microphone, speaker].map((take) =>
     resample(take.samples, take.sampleRate, RATE),
   ) as [Float32Array, Float32Array]

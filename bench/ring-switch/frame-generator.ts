@@ -6,8 +6,8 @@ import { Polynomial } from '../../packages/he-wasm/src/compact/polynomial.ts'
 import type { Seal } from '../../packages/he-wasm/src/compact/seal-context.ts'
 import { KeyedContext } from '../../packages/he-wasm/src/member/keyed-context.ts'
 import { MaskMaker } from '../../packages/he-wasm/src/member/mask-maker.ts'
-import { fractionsOf, Gadget } from './gadget.ts'
-import type { Mix } from './listener.ts'
+import { fractionsOf, GadgetProduct } from './gadget-product.ts'
+import type { Mix } from './mix-decryptor.ts'
 import { plus, zeros } from './pair.ts'
 import { centred, type Code } from './parity.ts'
 
@@ -23,14 +23,14 @@ export interface Uplink {
 }
 
 /** Encrypts random words, which is harder than any sound, and passes them through the product's mute masks. */
-export class Senders {
-  readonly gadget: Gadget
+export class FrameGenerator {
+  readonly gadget: GadgetProduct
   readonly #uplink: Uplink
   readonly #context: KeyedContext
   readonly #masks: MaskMaker
 
   constructor(seal: Seal, key: Float64Array, uplink: Uplink) {
-    this.gadget = new Gadget(seal, LARGE_RING, 2)
+    this.gadget = new GadgetProduct(seal, LARGE_RING, 2)
     this.#uplink = uplink
     this.#context = new KeyedContext(seal, LARGE_RING, uplink.plainModulus, key)
     this.#masks = new MaskMaker(seal, LARGE_RING, Int8Array.from(key))

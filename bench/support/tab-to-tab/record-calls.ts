@@ -6,17 +6,17 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { toInt16 } from '@sotto/audio'
 import { encodeWav } from '@sotto/audio/wav'
 import type { Browser, Page } from 'puppeteer-core'
-import type { NetworkConditions } from '../../testbed/network/traffic-shaper.ts'
-import { spawnServer } from '../../testbed/processes/sotto-server.ts'
-import { openShapingProxy, type ShapingProxy, routeThrough } from '../../testbed/network/shaping-proxy.ts'
-import { hostIn, inviteLinkIn, joinAs, launchBrowser, linkThrough } from '../tabs.ts'
-import { startOpusServer } from './opus.ts'
-import { installTaps, type Point, record, type Take } from './taps.ts'
+import type { NetworkConditions } from '../../../testbed/network/traffic-shaper.ts'
+import { spawnServer } from '../../../testbed/processes/sotto-server.ts'
+import { openShapingProxy, type ShapingProxy, routeThrough } from '../../../testbed/network/shaping-proxy.ts'
+import { hostIn, inviteLinkIn, joinAs, launchBrowser, linkThrough } from '../browser.ts'
+import { startOpusServer } from './opus-server.ts'
+import { installTaps, type TapPoint, record, type Recording } from './audio-taps.ts'
 
 const FAR = { oneWayMs: 25 }
 
 /** For each client. They are tried in this order on one call, as a link that changes would be. */
-export const LINKS = {
+export const NETWORKS = {
   clean: {},
   capped5Mbit: { ...FAR, upMbits: 5, downMbits: 5 },
   loss1: { ...FAR, loss: 0.01 },
@@ -24,20 +24,20 @@ export const LINKS = {
   loss5: { ...FAR, loss: 0.05 },
   bursts: { ...FAR, bursts: { ms: 60, everyMs: 2000 } },
 } satisfies Record<string, NetworkConditions>
-export type LinkName = keyof typeof LINKS
+export type NetworkName = keyof typeof NETWORKS
 
 /** Time for lanes to open, and for buffers to find their size. */
 const SETTLE_MS = 9000
 const SOUND_CHOICES = { version: 1, microphone: '', speaker: '', noiseSuppression: false, pushToTalk: false }
 
-export type Takes = Record<'sotto' | 'opus', Record<Point, Take>>
+export type CallRecordings = Record<'sotto' | 'opus', Record<TapPoint, Recording>>
 
 /** `sound` is the microphone, in a loop. Gives what was recorded on each link. */
 export async function recordCalls(
   sound: Float32Array,
   sampleRate: number,
   seconds: number,
-): Promise<Record<LinkName, Takes>> {
+): Promise<Record<NetworkName, CallRecordings>> {
   await using stack = new AsyncDisposableStack()
   const folder = stack.adopt(await mkdtemp(join(tmpdir(), 'sotto-')), (path) => rm(path, { recursive: true }))
   const file = join(folder, 'microphone.wav')
@@ -68,25 +68,25 @@ export async function recordCalls(
   for (const page of plain) await page.goto(`${server.url}blank`)
   await opus.connect(...plain)
 
-  const takeOf = async (from: Page, to: Page): Promise<Record<Point, Take>> => {
+  const takeOf = async (from: Page, to: Page): Promise<Record<TapPoint, Recording>> => {
     const [microphone, heard] = await Promise.all([
       record(from, 'microphone', seconds),
       record(to, 'speaker', seconds),
     ])
     return { microphone, speaker: heard }
   }
-  const takes: Partial<Record<LinkName, Takes>> = {}
-  for (const [name, conditions] of Object.entries(LINKS)) {
+  const takes: Partial<Record<NetworkName, CallRecordings>> = {}
+  for (const [name, conditions] of Object.entries(NETWORKS)) {
     console.error(`Recording on the link "${name}"`)
     for (const relay of relays) relay.set(conditions)
     await sleep(SETTLE_MS)
     const [ours, theirs] = await Promise.all([takeOf(speaker, listener), takeOf(...plain)])
-    takes[name as LinkName] = { sotto: ours, opus: theirs }
+    takes[name as NetworkName] = { sotto: ours, opus: theirs }
   }
-  return takes as Record<LinkName, Takes>
+  return takes as Record<NetworkName, CallRecordings>
 }
 
-async function openTab(browser: Browser, { udpPort }: ShapingProxy, point: Point): Promise<Page> {
+async function openTab(browser: Browser, { udpPort }: ShapingProxy, point: TapPoint): Promise<Page> {
   const page = await browser.newPage()
   // The tap is a worklet of its own, which the app's policy would refuse.
   await page.setBypassCSP(true)

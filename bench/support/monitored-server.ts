@@ -3,11 +3,11 @@ import { execFileSync, fork } from 'node:child_process'
 import { once } from 'node:events'
 import { startServer } from '@sotto/sfu-mixer'
 import type { Stats } from '@sotto/sfu-mixer/core'
-import { workerPath } from '../scripts/mediasoup-worker/locate.mjs'
-import { workerOf } from '../testbed/processes/sotto-server.ts'
-import { heldMegabytes, round } from './figures.ts'
+import { workerPath } from '../../scripts/mediasoup-worker/locate.mjs'
+import { workerOf } from '../../testbed/processes/sotto-server.ts'
+import { heldMegabytes, round } from './statistics.ts'
 
-export interface Vitals {
+export interface ServerUsage {
   /** After a full collection, which holds up the sound for a moment. */
   heldMB: number
   residentMB: number
@@ -15,20 +15,20 @@ export interface Vitals {
   stats: Stats
 }
 
-export interface WatchedServer {
+export interface MonitoredServer {
   url: string
-  vitals(): Promise<Vitals>
+  usage(): Promise<ServerUsage>
   stop(): void
 }
 
-export async function watchedServer(): Promise<WatchedServer> {
+export async function startMonitoredServer(): Promise<MonitoredServer> {
   const child = fork(import.meta.filename)
   const [url] = (await once(child, 'message')) as [string]
   return {
     url,
-    async vitals() {
+    async usage() {
       child.send('vitals')
-      const [own] = (await once(child, 'message')) as [Pick<Vitals, 'heldMB' | 'stats'>]
+      const [own] = (await once(child, 'message')) as [Pick<ServerUsage, 'heldMB' | 'stats'>]
       return {
         ...own,
         residentMB: residentMB(child.pid!),

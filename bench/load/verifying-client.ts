@@ -2,20 +2,20 @@ import type { Platform } from '@sotto/client'
 import { every, nodePlatform } from '@sotto/client/node'
 import type { Cryptosystems } from '@sotto/he-wasm/member'
 import { LocalVoice } from '@sotto/client/voice'
-import { type Judge, writePattern } from './patterns.ts'
+import { type MixVerifier, writePattern } from './patterns.ts'
 
 const LEAD_MS = 80
 
-export interface Sighting {
+export interface VerifiedFrame {
   tick: number
   at: number
   missing: number
 }
 
 /** A whole client, which encrypts its pattern afresh for every frame, and decrypts and judges all that it gets. */
-export class Witness {
-  judge: Judge | undefined
-  sightings: Sighting[] = []
+export class VerifyingClient {
+  checker: MixVerifier | undefined
+  frames: VerifiedFrame[] = []
   wrongFrames = 0
   readonly #person: number
   #missing: number | undefined
@@ -39,7 +39,7 @@ export class Witness {
           },
           decrypt: (body) => {
             const heard = cipher.decrypt(body)
-            this.#missing = heard && this.judge?.missingFrom(heard.samples)
+            this.#missing = heard && this.checker?.missingFrom(heard.samples)
             if (this.#missing === undefined) this.wrongFrames++
             return heard
           },
@@ -48,7 +48,7 @@ export class Witness {
     })
     const speaker = (tick: number): void => {
       if (this.#missing !== undefined)
-        this.sightings.push({ tick, at: performance.now(), missing: this.#missing })
+        this.frames.push({ tick, at: performance.now(), missing: this.#missing })
     }
     const audio = { leadMs: LEAD_MS, speaker }
     return {
@@ -58,8 +58,8 @@ export class Witness {
     }
   }
 
-  forget(): void {
-    this.sightings = []
+  reset(): void {
+    this.frames = []
     this.wrongFrames = 0
   }
 }

@@ -4,11 +4,11 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { createHostRecord, Participant, type PollPlan, type Tally } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
 import { DEFAULT_SETTINGS, POLL_LIMITS } from '@sotto/protocol'
-import { CommandError } from '../apps/cli/src/terminal.ts'
-import { spawnServer } from '../testbed/processes/sotto-server.ts'
-import { round, spread, until } from './figures.ts'
-import { keyFigures, PAPER } from './poll/keys.ts'
-import { OPTIONS, RANGE, voteOf, weightOf } from './poll/votes.ts'
+import { CommandError } from '../../apps/cli/src/terminal.ts'
+import { spawnServer } from '../../testbed/processes/sotto-server.ts'
+import { round, spread, until } from '../support/statistics.ts'
+import { keyFigures, PAPER } from './crypto-costs.ts'
+import { OPTIONS, RANGE, voteOf, weightOf } from './votes.ts'
 
 const PROCESSES = 2
 const TRUSTEES = 8

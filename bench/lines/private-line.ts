@@ -3,13 +3,13 @@ import { once } from 'node:events'
 import { createHostRecord, Participant } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
 import { SWITCHBOARD_SETTINGS } from '@sotto/protocol'
-import { CommandError } from '../apps/cli/src/terminal.ts'
-import { opusBitrateOf } from '../packages/client/src/voice/line/packet.ts'
-import { spawnServer } from '../testbed/processes/sotto-server.ts'
-import { round, spread } from './figures.ts'
-import { lineChart } from './plot.ts'
-import type { Sample } from './private-line/callers-process.ts'
-import { type Sizes, MAILBOXES, measureMethods, noiseLimit, PAPER } from './private-line/methods.ts'
+import { CommandError } from '../../apps/cli/src/terminal.ts'
+import { opusBitrateOf } from '../../packages/client/src/voice/line/packet.ts'
+import { spawnServer } from '../../testbed/processes/sotto-server.ts'
+import { round, spread } from '../support/statistics.ts'
+import { lineChart } from '../support/charts.ts'
+import type { CallersReport } from './callers-process.ts'
+import { type MethodResults, MAILBOXES, measureMethods, noiseLimit, PAPER } from './retrieval-methods.ts'
 
 const PROCESSES = 2
 
@@ -48,14 +48,14 @@ async function liveCalls(clients: number, seconds: number): Promise<object> {
     const callers = fork(new URL('private-line/callers-process.ts', import.meta.url), given)
     stack.defer(() => void callers.kill())
     const [report] = (await Promise.race([once(callers, 'message'), once(callers, 'exit')])) as [
-      Sample | number,
+      CallersReport | number,
     ]
     if (typeof report !== 'object') throw new Error('The callers stopped early.')
     return report
   })
   const samples = await Promise.all(reports)
   const delays = spread(samples.flatMap(({ delaysMs }) => delaysMs))
-  const total = (of: (sample: Sample) => number): number =>
+  const total = (of: (sample: CallersReport) => number): number =>
     samples.reduce((sum, sample) => sum + of(sample), 0)
   return {
     clients,
@@ -69,7 +69,7 @@ async function liveCalls(clients: number, seconds: number): Promise<object> {
   }
 }
 
-export function plots({ methods }: { methods: Record<string, Sizes> }): Record<string, string> {
+export function plots({ methods }: { methods: Record<string, MethodResults> }): Record<string, string> {
   const names = { packed: 'Packed selection', fastpir: 'FastPIR' }
   return {
     'private-line': lineChart({

@@ -1,7 +1,7 @@
 // A plain WebRTC call to compare with: one tab's Opus, forwarded by mediasoup to another, all at the browser's defaults.
 import { createWorker, type types } from 'mediasoup'
 import type { Page } from 'puppeteer-core'
-import { workerPath } from '../../scripts/mediasoup-worker/locate.mjs'
+import { workerPath } from '../../../scripts/mediasoup-worker/locate.mjs'
 
 const PAYLOAD = 111
 const OPUS = {
@@ -53,9 +53,9 @@ export async function startOpusServer(port: number): Promise<OpusServer> {
         kind: 'audio',
         rtpParameters: { codecs, encodings, rtcp: { cname: 'opus' } },
       })
-      await speaker.evaluate(takeAnswer, answerFrom(up, ['a=recvonly']))
+      await speaker.evaluate(setAnswer, answerFrom(up, ['a=recvonly']))
 
-      const down = await accept(await listener.evaluate(offerEars))
+      const down = await accept(await listener.evaluate(offerToReceive))
       const rtpCapabilities = {
         codecs: router.rtpCapabilities.codecs!.map((codec) => ({ ...codec, rtcpFeedback: [] })),
       }
@@ -65,7 +65,7 @@ export async function startOpusServer(port: number): Promise<OpusServer> {
         'a=msid:opus opus',
         `a=ssrc:${rtpParameters.encodings![0]!.ssrc} cname:opus`,
       ]
-      await listener.evaluate(takeAnswer, answerFrom(down, stream))
+      await listener.evaluate(setAnswer, answerFrom(down, stream))
     },
   }
 }
@@ -81,7 +81,7 @@ async function offerMicrophone(): Promise<string> {
   return peer.localDescription!.sdp
 }
 
-async function offerEars(): Promise<string> {
+async function offerToReceive(): Promise<string> {
   window.peer = new RTCPeerConnection()
   peer.ontrack = ({ track }) => {
     const srcObject = new MediaStream([track])
@@ -95,7 +95,7 @@ async function offerEars(): Promise<string> {
   return peer.localDescription!.sdp
 }
 
-const takeAnswer = (sdp: string): Promise<void> => peer.setRemoteDescription({ type: 'answer', sdp })
+const setAnswer = (sdp: string): Promise<void> => peer.setRemoteDescription({ type: 'answer', sdp })
 
 function answerFrom(
   { iceParameters, iceCandidates, dtlsParameters }: types.WebRtcTransport,

@@ -20,7 +20,7 @@ const ONE_WAY_MS = 10
  * One of a crowd that costs its node and the leader what a person does, and this machine next to nothing. It knocks in
  * earnest, and opens nothing that it is sent. So its statuses are of the right size, and the leader fails to open them.
  */
-export class Extra {
+export class StubListener {
   bytesDown = 0
   hears = false
   readonly #connection: Connection

@@ -28,7 +28,7 @@ export interface Verdict {
 }
 
 /** Decrypts with the product's code, and measures the error. */
-export class Listener {
+export class MixDecryptor {
   readonly #parameters: Parameters
   readonly #code: Code
   readonly #real: KeyedContext

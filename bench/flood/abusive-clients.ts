@@ -5,12 +5,12 @@ import { createHostRecord, type MediaPipe, Participant } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
 import { suiteOf } from '@sotto/he-wasm'
 import { DEFAULT_SETTINGS, encodeMessage, LIMITS, MASK_PIECE_BYTES, pack } from '@sotto/protocol'
-import { RawClient } from '../testbed/bots/raw-client.ts'
+import { RawClient } from '../../testbed/bots/raw-client.ts'
 
 const BACKLOG_BYTES = 1e6
 
 /** Keeps the socket full for as long as it is open. */
-async function pour(client: RawClient, send: () => void): Promise<void> {
+async function flood(client: RawClient, send: () => void): Promise<void> {
   await client.expect('hello')
   while (client.isOpen) {
     for (let i = 0; i < 100 && client.socket.bufferedAmount < BACKLOG_BYTES; i++) send()
@@ -19,17 +19,17 @@ async function pour(client: RawClient, send: () => void): Promise<void> {
   client.socket.terminate()
 }
 
-function pourBytes(url: string, bytes: Uint8Array): Promise<void> {
+function floodWith(url: string, bytes: Uint8Array): Promise<void> {
   const client = new RawClient(url)
-  return pour(client, () => client.socket.send(bytes))
+  return flood(client, () => client.socket.send(bytes))
 }
 
-export const NUISANCES: Record<string, (url: string) => Promise<void>> = {
-  smallMessages: (url) => pourBytes(url, encodeMessage({ type: 'peek', meeting: new Uint8Array(16) })),
-  garbage: (url) => pourBytes(url, Uint8Array.of(1, ...crypto.getRandomValues(new Uint8Array(60_000)))),
+export const ABUSIVE_CLIENTS: Record<string, (url: string) => Promise<void>> = {
+  smallMessages: (url) => floodWith(url, encodeMessage({ type: 'peek', meeting: new Uint8Array(16) })),
+  garbage: (url) => floodWith(url, Uint8Array.of(1, ...crypto.getRandomValues(new Uint8Array(60_000)))),
   // Well-formed, and as costly to decode as a message can be.
   costlyMessages: (url) =>
-    pourBytes(url, Buffer.concat([Uint8Array.of(1), pack(Array.from({ length: 60_000 }, () => ({})))])),
+    floodWith(url, Buffer.concat([Uint8Array.of(1), pack(Array.from({ length: 60_000 }, () => ({})))])),
   badLists(url) {
     const message = {
       type: 'begin-masks',
@@ -39,13 +39,13 @@ export const NUISANCES: Record<string, (url: string) => Promise<void>> = {
       roomSlots: 1,
       seats: Array(8000).fill(null),
     }
-    return pourBytes(url, Buffer.concat([Uint8Array.of(1), pack(message)]))
+    return floodWith(url, Buffer.concat([Uint8Array.of(1), pack(message)]))
   },
-  oversize: (url) => pourBytes(url, new Uint8Array(8 * LIMITS.messageBytes)),
+  oversize: (url) => floodWith(url, new Uint8Array(8 * LIMITS.messageBytes)),
 
   pings(url) {
     const client = new RawClient(url)
-    return pour(client, () => client.socket.ping())
+    return flood(client, () => client.socket.ping())
   },
 
   async meetings(url) {
@@ -60,7 +60,7 @@ export const NUISANCES: Record<string, (url: string) => Promise<void>> = {
     const { maskBytes } = suiteOf(DEFAULT_SETTINGS)
     const bytes = new Uint8Array(MASK_PIECE_BYTES)
     let version = 0
-    await pour(client, () => {
+    await flood(client, () => {
       const update = { epoch: 1, kind: 'live', version: ++version } as const
       client.send({ type: 'begin-masks', ...update, roomSlots: 1, seats: [1] })
       for (let offset = 0; offset < maskBytes; offset += bytes.length)
@@ -73,7 +73,7 @@ export const NUISANCES: Record<string, (url: string) => Promise<void>> = {
     const client = new RawClient(url)
     if (!(await client.lead())) return
     client.socket.pause()
-    await pour(client, () => client.send({ type: 'snapshot', epoch: 1, body: new Uint8Array(120_000) }))
+    await flood(client, () => client.send({ type: 'snapshot', epoch: 1, body: new Uint8Array(120_000) }))
   },
 
   async frames(url) {
@@ -112,5 +112,5 @@ if (import.meta.main) {
   process.on('disconnect', () => process.kill(process.pid))
   process.send!('ready')
   const [url = '', name = ''] = process.argv.slice(2)
-  for (;;) await NUISANCES[name]!(url)
+  for (;;) await ABUSIVE_CLIENTS[name]!(url)
 }

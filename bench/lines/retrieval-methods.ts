@@ -5,8 +5,8 @@ import { canServe, methodFor, packedMarginSigmas, RETRIEVALS } from '@sotto/he-w
 import { loadRetrievers } from '@sotto/he-wasm/member/lines'
 import { loadResponders, type Responder } from '@sotto/he-wasm/mixer/lines'
 import { MAILBOX_BYTES, MOST_MAILBOXES, RetrievalMethod } from '@sotto/protocol'
-import { onCpu, quantile, threeDigits } from '../cpu.ts'
-import { heldMegabytes } from '../figures.ts'
+import { timeOnCpu, quantile, threeDigits } from '../support/resources.ts'
+import { heldMegabytes } from '../support/statistics.ts'
 
 export const MAILBOXES = [32, 128, 512, 2048, 8192, 32_768]
 const REPEATS = 9
@@ -25,7 +25,7 @@ export const PAPER = {
   readMs: 0.36,
 }
 
-interface Row {
+interface MethodTiming {
   /** The server's: once in a subround, and once for each client. */
   stockMs: number
   answerMs: number
@@ -38,25 +38,28 @@ interface Row {
   answerKB: number
   wrongAnswers: number
 }
-export type Sizes = Record<keyof Row, number[]> & { keysKB: number }
+export type MethodResults = Record<keyof MethodTiming, number[]> & { keysKB: number }
 
 const [retrievers, createResponder] = await Promise.all([loadRetrievers(), loadResponders()])
 const kilobytes = (pieces: Uint8Array[]): number =>
   threeDigits(pieces.reduce((sum, { length }) => sum + length, 0) / 1000)
 
-export async function measureMethods(): Promise<Record<RetrievalMethod, Sizes>> {
-  const all = {} as Record<RetrievalMethod, Sizes>
+export async function measureMethods(): Promise<Record<RetrievalMethod, MethodResults>> {
+  const all = {} as Record<RetrievalMethod, MethodResults>
   for (const method of RetrievalMethod.options) {
     console.error(`Timing ${method}`)
     await measure(method, 128, REPEATS)
-    const rows: Row[] = []
+    const rows: MethodTiming[] = []
     for (const count of MAILBOXES) rows.push(await measure(method, count, REPEATS))
-    const columns = Object.keys(rows[0]!).map((key) => [key, rows.map((row) => row[key as keyof Row])])
+    const columns = Object.keys(rows[0]!).map((key) => [
+      key,
+      rows.map((row) => row[key as keyof MethodTiming]),
+    ])
     const { keyPieces, pieceBytes } = RETRIEVALS[method]
     all[method] = {
       ...Object.fromEntries(columns),
       keysKB: Math.round((keyPieces * pieceBytes) / 1000),
-    } as Sizes
+    } as MethodResults
   }
   return all
 }
@@ -87,10 +90,10 @@ export async function noiseLimit(): Promise<object> {
   }
 }
 
-async function measure(method: RetrievalMethod, count: number, repeats: number): Promise<Row> {
+async function measure(method: RetrievalMethod, count: number, repeats: number): Promise<MethodTiming> {
   const retriever = retrievers[method].open(retrievers[method].createKey())
   const wanted = randomInt(count)
-  const [query, queryMs] = onCpu(() => retriever.query(wanted, count))
+  const [query, queryMs] = timeOnCpu(() => retriever.query(wanted, count))
   const mailboxes = new Uint8Array(count * MAILBOX_BYTES)
   const answer = new Uint8Array(RETRIEVALS[method].answerBytes(count))
   const responder = method === 'all' ? copier() : createResponder(method)
@@ -103,9 +106,9 @@ async function measure(method: RetrievalMethod, count: number, repeats: number):
 
   const runs = Array.from({ length: repeats }, () => {
     randomFillSync(mailboxes)
-    const [, stockMs] = onCpu(() => responder.stock(mailboxes))
+    const [, stockMs] = timeOnCpu(() => responder.stock(mailboxes))
     const answerMs = perCall(() => responder.answer(1, answer))
-    const [read, readMs] = onCpu(() => retriever.read(answer, wanted))
+    const [read, readMs] = timeOnCpu(() => retriever.read(answer, wanted))
     const right = Buffer.from(read).equals(
       mailboxes.subarray(wanted * MAILBOX_BYTES, (wanted + 1) * MAILBOX_BYTES),
     )
@@ -138,7 +141,7 @@ async function measure(method: RetrievalMethod, count: number, repeats: number):
 function perCall(work: () => void): number {
   let [calls, totalMs] = [0, 0]
   for (let batch = 1; totalMs < BATCH_MS; calls += batch, batch *= 2)
-    totalMs += onCpu(() => {
+    totalMs += timeOnCpu(() => {
       for (let i = 0; i < batch; i++) work()
     })[1]
   return totalMs / calls
