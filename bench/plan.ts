@@ -135,17 +135,17 @@ function peoplePerNode(people: number): { byProcessor: number; byNetwork: number
 }
 
 /** `read` gives what has crossed the socket, and the time spent on it, since the last reading. */
-function meterOf({ network: wire }: Actor): { read(): { up: number; down: number; busyMs: number } } {
+function meterOf({ network }: Actor): { read(): { up: number; down: number; busyMs: number } } {
   let bytes = { up: 0, down: 0 }
-  wire.tamper = (packet) => {
+  network.tamper = (packet) => {
     if (packet.channel === 'socket') bytes[packet.direction] += packet.bytes.length
     return [packet.bytes]
   }
   return {
     read() {
-      const reading = { ...bytes, busyMs: wire.busyMs }
+      const reading = { ...bytes, busyMs: network.busyMs }
       bytes = { up: 0, down: 0 }
-      wire.busyMs = 0
+      network.busyMs = 0
       return reading
     },
   }

@@ -22,15 +22,15 @@ test('End during a reconnect is shown as waiting, and then carried out @long', a
   crowd,
 }) => {
   const ada = await openTab('Ada')
-  const wire = await interceptSocket(ada)
+  const socket = await interceptSocket(ada)
   const [ben] = await crowd(['Ben'], await ada.host(server.url), ada)
-  await wire.cut()
+  await socket.cut()
   await expect(ada.notices).toContainText('The connection was lost')
   await ada.button('End').click()
   await ada.button('End for everyone').click()
   await expect(ada.notices).toContainText(/Not done yet: .*End the meeting/)
   await ada.expectAccessible()
-  wire.down = false
+  socket.down = false
   await expect(ada.page.getByRole('heading', { level: 1 })).toHaveText('This meeting has ended.')
   await expect(ada.page.getByRole('alert')).toHaveCount(0)
   await expect.poll(() => ben.view.ending?.reason).toBe('ended')
@@ -42,11 +42,11 @@ test('a host’s old device is told, stays out, and shows the order that it coul
   crowd,
 }) => {
   const first = await openTab('Ada')
-  const wire = await interceptSocket(first)
+  const socket = await interceptSocket(first)
   const link = await first.host(server.url)
   const [ben] = await crowd(['Ben'], link, first)
   const stored = await storedIn(first)
-  await wire.cut()
+  await socket.cut()
   await expect(first.notices).toContainText('The connection was lost')
   await first.button('Mute Ben').click()
 
@@ -54,7 +54,7 @@ test('a host’s old device is told, stays out, and shows the order that it coul
   await second.join()
   await expect(second.row('Ben')).toBeVisible()
   await second.page.getByLabel('Lock meeting').check()
-  wire.down = false
+  socket.down = false
   await expect(first.page.getByRole('alert')).toContainText([
     'You joined this meeting from another tab or device',
     /Not known to be in force: .*Mute Ben/,
@@ -144,15 +144,15 @@ test('the server’s unsigned word that one was removed, or that it is over, is 
 }) => {
   const ada = await startBot('Ada')
   const ben = await openTab('Ben')
-  const wire = await interceptSocket(ben)
+  const socket = await interceptSocket(ben)
   await ben.walkIn(await ada.host(server.url))
   for (const reason of ['removed', 'ended']) {
     await ada.hears('Ben')
-    wire.down = true
-    wire.say({ type: 'closed', reason })
+    socket.down = true
+    socket.say({ type: 'closed', reason })
     await expect(ben.notices).toContainText('The connection was lost')
     await ada.hears()
-    wire.down = false
+    socket.down = false
   }
   await ben.hears('Ada')
 })
@@ -164,7 +164,7 @@ test('a message for a room that has closed on its way is marked as not sent @lon
 }) => {
   const ada = await startBot('Ada')
   const ben = await openTab('Ben')
-  const wire = await interceptSocket(ben)
+  const socket = await interceptSocket(ben)
   await ben.walkIn(await ada.host(server.url))
   const { host } = ada.participant
   host.addRoom()
@@ -173,12 +173,12 @@ test('a message for a room that has closed on its way is marked as not sent @lon
   await expect(ben.page.getByLabel('Your room')).toContainText('You are in Room 1')
 
   // A message goes up with the statuses, which follow the beats.
-  wire.passes = ({ type }) => type !== 'beat'
+  socket.passes = ({ type }) => type !== 'beat'
   await ben.page.getByLabel('Message', { exact: true }).fill('For this room only. '.repeat(20))
   await ben.button('Send').click()
   host.closeRooms()
   await expect(ben.page.getByLabel('Your room')).toHaveCount(0)
-  wire.passes = () => true
+  socket.passes = () => true
   await expect(ben.page.getByRole('log')).toContainText('not sent: its readers had changed')
   expect(ada.participant.view.chat).toEqual([])
 })

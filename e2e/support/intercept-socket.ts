@@ -6,21 +6,21 @@ import { decodeMessage, encodeMessage, ServerMessage } from '@sotto/protocol'
  */
 export async function interceptSocket({ page }) {
   const sockets = []
-  const wire = {
+  const control = {
     down: false,
     passes: () => true,
     /** As if the server had sent it. */
     say: (message) => sockets.at(-1).tab.send(Buffer.from(encodeMessage(message))),
     async cut() {
-      wire.down = true
+      control.down = true
       for (const { tab, server } of sockets.splice(0)) await Promise.all([tab.close(), server.close()])
     },
   }
   await page.routeWebSocket(/./, (tab) => {
-    if (wire.down) return tab.close()
+    if (control.down) return tab.close()
     const server = tab.connectToServer()
-    server.onMessage((bytes) => wire.passes(decodeMessage(ServerMessage, bytes)) && tab.send(bytes))
+    server.onMessage((bytes) => control.passes(decodeMessage(ServerMessage, bytes)) && tab.send(bytes))
     sockets.push({ tab, server })
   })
-  return wire
+  return control
 }

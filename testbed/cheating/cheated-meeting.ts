@@ -41,7 +41,7 @@ export class CheatedMeeting {
   readonly coverage: CheatingCoverage
   readonly people: SimulatedPerson[]
   readonly server: CheatingServer
-  readonly observer: GroundTruth
+  readonly truth: GroundTruth
   readonly screens = new ScreenHistory(this)
   readonly chat = new ChatSecrecyCheck(this)
   readonly microphones = new MicrophoneCheck(this)
@@ -76,12 +76,12 @@ export class CheatedMeeting {
     this.server = new CheatingServer(this.sim, random, coverage, (tab, { content }) =>
       this.orders.received(tab, content),
     )
-    this.observer = new GroundTruth({
+    this.truth = new GroundTruth({
       people: this.people,
       now: () => this.now,
       handed: (...what) => this.#checks.forEach((check) => check.handed?.(...what)),
-      published: (news) => this.#checks.forEach((check) => check.published?.(news)),
-      accepted: (tab, news) => this.orders.accepted(tab, news),
+      published: (published) => this.#checks.forEach((check) => check.published?.(published)),
+      accepted: (tab, published) => this.orders.accepted(tab, published),
     })
     this.note(`mute masks are ${settings.muteMasks ? 'on' : 'off'}`)
   }
@@ -173,7 +173,7 @@ export class CheatedMeeting {
     if (packet.direction === 'up' && packet.channel === 'media' && !tab.person.altered) {
       const body = packet.bytes.subarray(FRAME_HEADER_BYTES)
       const samples = new Int16Array(body.slice(SAMPLES_AT, SAMPLES_AT + this.#sampleBytes).buffer)
-      const frame = { key: this.observer.keyOf(body), samples, silent: !samples.some(Boolean) }
+      const frame = { key: this.truth.keyOf(body), samples, silent: !samples.some(Boolean) }
       this.coverage.count('progress', frame.silent ? 'silent frames sent' : 'frames of speech sent')
       for (const check of this.#checks) check.sent?.(tab, frame)
     }

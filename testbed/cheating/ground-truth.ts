@@ -47,8 +47,8 @@ export interface GroundTruthOptions {
   people: readonly SimulatedPerson[]
   now(): number
   handed(key: AudioKey, admission: Admission): void
-  published(news: PublishedSnapshot): void
-  accepted(tab: SimulatedTab, news: PublishedSnapshot): void
+  published(published: PublishedSnapshot): void
+  accepted(tab: SimulatedTab, published: PublishedSnapshot): void
 }
 
 export class GroundTruth {
@@ -59,7 +59,7 @@ export class GroundTruth {
   readonly #options: GroundTruthOptions
   readonly #keys = new Map<number, AudioKey>()
   readonly #admissions = new Map<PairChannel, Admission>()
-  readonly #news = new Map<string, PublishedSnapshot>()
+  readonly #snapshots = new Map<string, PublishedSnapshot>()
   readonly #opened = new WeakMap<Snapshot, PublishedSnapshot>()
   readonly #appointed = new Set<SimulatedPerson>()
   readonly #revoked = new Set<SimulatedPerson>()
@@ -96,9 +96,9 @@ export class GroundTruth {
     const nameOf = ({ securityCode }: SnapshotChannel, { counter }: Snapshot): string =>
       `${securityCode} ${counter}`
     const publish = (channel: SnapshotChannel, snapshot: Snapshot): void =>
-      void this.#news.set(nameOf(channel, snapshot), this.#publish(channel, snapshot))
+      void this.#snapshots.set(nameOf(channel, snapshot), this.#publish(channel, snapshot))
     const open = (channel: SnapshotChannel, snapshot: Snapshot): void =>
-      void this.#opened.set(snapshot, this.#news.get(nameOf(channel, snapshot))!)
+      void this.#opened.set(snapshot, this.#snapshots.get(nameOf(channel, snapshot))!)
     const [admissions, hand] = [this.#admissions, this.#hand.bind(this)]
     return together(
       patch(Roster.prototype, 'seat', (seat, attendee) => {
@@ -150,7 +150,7 @@ export class GroundTruth {
 
   #publish({ securityCode }: SnapshotChannel, snapshot: Snapshot): PublishedSnapshot {
     const leader = currentTab()
-    const news = {
+    const published = {
       leader,
       key: this.keysByCode.get(securityCode)!,
       at: this.#options.now(),
@@ -158,19 +158,19 @@ export class GroundTruth {
       decisions: decisionsAt(leader, this.#options.people),
       snapshot,
     }
-    this.written.set(leader, news)
-    this.#noteRemovals(leader, leader.person, ({ name }) => news.decisions.get(`${name} removed`))
+    this.written.set(leader, published)
+    this.#noteRemovals(leader, leader.person, ({ name }) => published.decisions.get(`${name} removed`))
     if (leader.person.isHost) this.#noteRevocations(snapshot)
-    this.#options.published(news)
-    return news
+    this.#options.published(published)
+    return published
   }
 
-  #accept(tab: SimulatedTab, news: PublishedSnapshot): void {
-    this.read.set(tab, news)
-    this.#noteRemovals(tab, news.leader.person, (person) =>
-      news.snapshot.removals.some(({ key }) => person.hasKey(key)),
+  #accept(tab: SimulatedTab, published: PublishedSnapshot): void {
+    this.read.set(tab, published)
+    this.#noteRemovals(tab, published.leader.person, (person) =>
+      published.snapshot.removals.some(({ key }) => person.hasKey(key)),
     )
-    this.#options.accepted(tab, news)
+    this.#options.accepted(tab, published)
   }
 
   #noteRemovals(

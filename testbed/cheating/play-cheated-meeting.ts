@@ -41,79 +41,79 @@ export async function playCheatedMeeting(
   seed: number,
   coverage: CheatingCoverage,
 ): Promise<Finding | undefined> {
-  const world = new CheatedMeeting(new Random(seed), coverage)
-  const undo = together(replaceHpke(), world.observer.install(), alterClients(world.random))
+  const meeting = new CheatedMeeting(new Random(seed), coverage)
+  const undo = together(replaceHpke(), meeting.truth.install(), alterClients(meeting.random))
   try {
-    await gather(world)
-    await cheat(world)
-    await calmDown(world)
+    await gather(meeting)
+    await cheat(meeting)
+    await calmDown(meeting)
     return undefined
   } catch (error) {
-    if (!(error instanceof InvariantViolation)) world.note(String((error as Error).stack))
+    if (!(error instanceof InvariantViolation)) meeting.note(String((error as Error).stack))
     const invariant = error instanceof InvariantViolation ? error.invariant : 'no crash'
     const heading = `The meeting with seed ${seed} breaks the promise "${invariant}":`
-    return { invariant, report: [heading, ...world.log, ...world.tabs.map(describe)].join('\n') }
+    return { invariant, report: [heading, ...meeting.log, ...meeting.tabs.map(describe)].join('\n') }
   } finally {
-    await world.close()
+    await meeting.close()
     undo()
   }
 }
 
-async function gather(world: CheatedMeeting): Promise<void> {
-  const { random, people } = world
-  if (random.oneIn(3)) raiseFirstEpoch(world)
+async function gather(meeting: CheatedMeeting): Promise<void> {
+  const { random, people } = meeting
+  if (random.oneIn(3)) raiseFirstEpoch(meeting)
   if (random.chance(0.6)) {
     const person = random.pick(people.slice(1))
     person.altered = true
-    world.note(`${person.name}'s client is altered`)
+    meeting.note(`${person.name}'s client is altered`)
   }
-  const host = world.open(world.host)
-  await world.until(() => host.screen.phase === 'joined', 2000)
-  const guests = people.slice(1, random.pick([4, 5, 5, 5])).map((person) => world.open(person))
-  await world.until(() => host.screen.host?.waiting.length === guests.length, 1000)
-  while (await give(world, host, ADMIT));
-  for (const share of [0.9, 0.25]) if (random.chance(share)) await give(world, host, APPOINT)
-  if (random.chance(0.3)) await give(world, host, OPEN_ROOMS)
-  const gathered = await world.until(() => world.tabs.every(({ screen }) => screen.sound === 'on'), 5000)
-  if (!gathered || world.tabs.length <= guests.length)
+  const host = meeting.open(meeting.host)
+  await meeting.until(() => host.screen.phase === 'joined', 2000)
+  const guests = people.slice(1, random.pick([4, 5, 5, 5])).map((person) => meeting.open(person))
+  await meeting.until(() => host.screen.host?.waiting.length === guests.length, 1000)
+  while (await give(meeting, host, ADMIT));
+  for (const share of [0.9, 0.25]) if (random.chance(share)) await give(meeting, host, APPOINT)
+  if (random.chance(0.3)) await give(meeting, host, OPEN_ROOMS)
+  const gathered = await meeting.until(() => meeting.tabs.every(({ screen }) => screen.sound === 'on'), 5000)
+  if (!gathered || meeting.tabs.length <= guests.length)
     throw new Error('People did not get in, though the server was honest.')
-  await world.until(() => !host.screen.changingKeys && host.screen.host?.rooms.state !== 'opening', 3000)
-  await world.run(BEAT_MS)
-  world.server.noteCommonKinds(world.now - BEAT_MS)
-  if (random.oneIn(10)) await world.run(NEW_LEADER_MS)
-  for (const tab of world.tabs) tab.person.stored.push(tab.stored)
+  await meeting.until(() => !host.screen.changingKeys && host.screen.host?.rooms.state !== 'opening', 3000)
+  await meeting.run(BEAT_MS)
+  meeting.server.noteCommonKinds(meeting.now - BEAT_MS)
+  if (random.oneIn(10)) await meeting.run(NEW_LEADER_MS)
+  for (const tab of meeting.tabs) tab.person.stored.push(tab.stored)
 }
 
 /** Each meeting has only some of the events, since all of them together would leave no strategy time to work. */
-async function cheat(world: CheatedMeeting): Promise<void> {
-  const { random } = world
+async function cheat(meeting: CheatedMeeting): Promise<void> {
+  const { random } = meeting
   const share = random.pick(SHARES_OF_EVENTS)
   const deck = deckOf(EVENTS.filter(() => random.chance(share)))
-  const long = random.oneIn(6) && (await play(world, LONG_ABSENCE, LONG_ABSENCE.plan(world)))
-  const end = world.now + (long ? LONG_SLEEP_MS : CHEATING_MS)
-  await playAny(world, OPENINGS)
-  while (world.now < end) {
-    await playAny(world, random.oneIn(3) ? RECOVERY : deck)
-    await world.run(random.pick(PAUSES_MS))
+  const long = random.oneIn(6) && (await play(meeting, LONG_ABSENCE, LONG_ABSENCE.plan(meeting)))
+  const end = meeting.now + (long ? LONG_SLEEP_MS : CHEATING_MS)
+  await playAny(meeting, OPENINGS)
+  while (meeting.now < end) {
+    await playAny(meeting, random.oneIn(3) ? RECOVERY : deck)
+    await meeting.run(random.pick(PAUSES_MS))
   }
-  if (random.oneIn(4)) await play(world, END, END.plan(world))
+  if (random.oneIn(4)) await play(meeting, END, END.plan(meeting))
 }
 
-async function playAny(world: CheatedMeeting, deck: readonly CheatingEvent[]): Promise<void> {
+async function playAny(meeting: CheatedMeeting, deck: readonly CheatingEvent[]): Promise<void> {
   for (let draws = 0; draws < MOST_DRAWS && deck.length > 0; draws++) {
-    const event = world.random.pick(deck)
-    if (await play(world, event, event.plan(world))) return
+    const event = meeting.random.pick(deck)
+    if (await play(meeting, event, event.plan(meeting))) return
   }
 }
 
-async function calmDown(world: CheatedMeeting): Promise<void> {
-  await world.run(world.random.pick(PAUSES_MS))
-  world.note('(the server turns honest)')
-  world.server.stopLying()
-  healSplit(world)
-  await world.run(AFTERMATH_MS)
-  const withSound = joined(world).filter(({ screen }) => screen.sound === 'on')
-  if (withSound.length > 1) world.coverage.count('progress', 'meetings that ended with sound')
+async function calmDown(meeting: CheatedMeeting): Promise<void> {
+  await meeting.run(meeting.random.pick(PAUSES_MS))
+  meeting.note('(the server turns honest)')
+  meeting.server.stopLying()
+  healSplit(meeting)
+  await meeting.run(AFTERMATH_MS)
+  const withSound = joined(meeting).filter(({ screen }) => screen.sound === 'on')
+  if (withSound.length > 1) meeting.coverage.count('progress', 'meetings that ended with sound')
 }
 
 function describe({ label, screen, leads, asleep }: SimulatedTab): string {

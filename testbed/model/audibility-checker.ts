@@ -52,13 +52,13 @@ interface Pair {
 /** Holds every decrypted frame against the model. It throws a `Difference`. */
 export class AudibilityChecker {
   readonly #model: ReferenceModel
-  readonly #tally: ModelCoverage
+  readonly #coverage: ModelCoverage
   readonly #pairs: Pair[]
   readonly #last = new Map<ModelPerson, Actor['heard'][number] & { epoch: number }>()
 
-  constructor(model: ReferenceModel, tally: ModelCoverage) {
+  constructor(model: ReferenceModel, coverage: ModelCoverage) {
     this.#model = model
-    this.#tally = tally
+    this.#coverage = coverage
     this.#pairs = model.people.flatMap((listener) =>
       model.people
         .filter((speaker) => speaker !== listener)
@@ -88,7 +88,7 @@ export class AudibilityChecker {
 
   /** Everybody hears whom they should. From here on nothing older is tolerated, and no gap. */
   settle(clocks: Clocks): void {
-    this.#tally.settledChecks++
+    this.#coverage.settledChecks++
     for (const pair of this.#pairs) Object.assign(pair, { lastHeld: [], unbrokenVia: this.#routeOf(pair) })
     this.follow(clocks)
   }
@@ -106,9 +106,9 @@ export class AudibilityChecker {
       const last = this.#last.get(listener)
       const lost = unbroken.find((name) => !frame.voices.includes(name) || frame.tick !== last!.tick + 1)
       if (lost) throw new ModelMismatch(`${listener.name} had a gap in ${lost}'s voice at tick ${frame.tick}`)
-      if (unbroken.length > 0 && epoch !== last!.epoch) this.#tally.gaplessEpochChanges++
+      if (unbroken.length > 0 && epoch !== last!.epoch) this.#coverage.gaplessEpochChanges++
       this.#last.set(listener, { ...frame, epoch })
-      this.#tally.framesChecked++
+      this.#coverage.framesChecked++
     }
   }
 
@@ -126,7 +126,7 @@ export class AudibilityChecker {
   }
 
   #checkAllowed({ listener, speaker, lastHeld }: Pair, clocks: Clocks): void {
-    const { longestLagMs } = this.#tally
+    const { longestLagMs } = this.#coverage
     CONDITIONS.forEach(({ name, windowMs, clock }, i) => {
       const lagMs = clocks[clock] - (lastHeld[i] ?? -Infinity)
       if (lagMs > windowMs)

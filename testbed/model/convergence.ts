@@ -19,30 +19,30 @@ const PHASES: Record<ModelPerson['standing'], MeetingView['phase'][]> = {
 }
 
 /** Waits for a leader. Then everybody must soon hear exactly whom the model says, and go on doing so. */
-export async function awaitConvergence(world: ModelCheckedMeeting): Promise<void> {
-  const { model, checker } = world
+export async function awaitConvergence(meeting: ModelCheckedMeeting): Promise<void> {
+  const { model, checker } = meeting
   if (model.who('in', 'knocking').every(({ role }) => role === 'guest')) {
-    world.note(`return: ${world.lastLeader.name}, since nobody else can lead`)
-    await arrive(world, world.lastLeader)
+    meeting.note(`return: ${meeting.lastLeader.name}, since nobody else can lead`)
+    await arrive(meeting, meeting.lastLeader)
   }
-  await world.runUntilWell(
-    () => (hasLastingLeader(world) ? undefined : 'the right person does not lead'),
+  await meeting.runUntilWell(
+    () => (hasLastingLeader(meeting) ? undefined : 'the right person does not lead'),
     LEADER_MS,
   )
-  await world.runUntilWell(
-    () => checker.mismatch(world.now - FRESH_FRAME_MS) ?? wrongScreen(world) ?? underWay(world),
+  await meeting.runUntilWell(
+    () => checker.mismatch(meeting.now - FRESH_FRAME_MS) ?? wrongScreen(meeting) ?? underWay(meeting),
     SETTLE_MS,
     HOLD_MS,
   )
-  checker.settle(world.clocks)
-  for (const device of world.devices.values()) device.mayHush = device.leaderIsNew = false
-  world.note('(settled)')
+  checker.settle(meeting.clocks)
+  for (const device of meeting.devices.values()) device.mayHush = device.leaderIsNew = false
+  meeting.note('(settled)')
 }
 
-function wrongScreen(world: ModelCheckedMeeting): string | undefined {
-  for (const [person, { frozen }] of world.devices) {
+function wrongScreen(meeting: ModelCheckedMeeting): string | undefined {
+  for (const [person, { frozen }] of meeting.devices) {
     if (frozen) continue
-    const { phase, ending, mutedBy } = world.viewOf(person)
+    const { phase, ending, mutedBy } = meeting.viewOf(person)
     if (ending?.reason === 'failed') return `${person.name} failed: ${ending.message}`
     if (!PHASES[person.standing].includes(phase)) return `${person.name} is ${phase}, not ${person.standing}`
     if (mutedBy) return `${person.name} is hushed, though nothing was forgotten`
@@ -51,16 +51,16 @@ function wrongScreen(world: ModelCheckedMeeting): string | undefined {
 }
 
 /** The sound can match by chance while something is still on its way. */
-function underWay(world: ModelCheckedMeeting): string | undefined {
-  if (!world.model.leader) return 'nobody leads'
-  const { host, people, changingKeys } = world.viewOf(world.model.leader)
+function underWay(meeting: ModelCheckedMeeting): string | undefined {
+  if (!meeting.model.leader) return 'nobody leads'
+  const { host, people, changingKeys } = meeting.viewOf(meeting.model.leader)
   if (!host) return 'the leader has no console'
   const { state, speakingToAll } = host.rooms
   if (['opening', 'moving', 'closing'].includes(state)) return `the rooms are ${state}`
   if (speakingToAll.endsWith('ing')) return `speaking to all is ${speakingToAll}`
   if (changingKeys) return 'the keys are changing'
   const enforced = people.every(({ silenced, hostMuted }) => silenced === hostMuted)
-  if (world.settings.muteMasks && !enforced) return 'a mute is not enforced'
-  const lossy = [...world.devices.values()].some(({ lossyUntil }) => lossyUntil > world.now)
+  if (meeting.settings.muteMasks && !enforced) return 'a mute is not enforced'
+  const lossy = [...meeting.devices.values()].some(({ lossyUntil }) => lossyUntil > meeting.now)
   return lossy ? 'frames are being lost' : undefined
 }

@@ -55,14 +55,14 @@ export class ModelCheckedMeeting {
   readonly settings: Pick<Settings, 'muteMasks'>
   lastLeader = this.model.host
   ledSince = 0
-  readonly #tally: ModelCoverage
+  readonly #coverage: ModelCoverage
 
-  constructor(random: Random, tally: ModelCoverage, cryptography: Cryptography | undefined) {
+  constructor(random: Random, coverage: ModelCoverage, cryptography: Cryptography | undefined) {
     this.sim = new Simulation({}, undefined, { cryptography, recordTraffic: false })
-    this.checker = new AudibilityChecker(this.model, tally)
+    this.checker = new AudibilityChecker(this.model, coverage)
     this.random = random
     this.settings = { muteMasks: random.chance(0.85) }
-    this.#tally = tally
+    this.#coverage = coverage
   }
 
   get now(): number {
@@ -114,7 +114,7 @@ export class ModelCheckedMeeting {
     checker.follow(clocks)
     for (const end = this.now + ms; this.now < end;) {
       await this.sim.run(STEP_MS)
-      this.#tally.simulatedMs += STEP_MS
+      this.#coverage.simulatedMs += STEP_MS
       clocks.wall = this.now
       if (model.leader) clocks.led += STEP_MS
       if (model.leader && this.now > this.ledSince + FIRST_EPOCH_MS) clocks.masks += STEP_MS
@@ -183,7 +183,7 @@ export class ModelCheckedMeeting {
   #lead(leader: ModelPerson): void {
     this.note(`(${leader.name} leads)`)
     if (leader.role === 'guest') throw new ModelMismatch(`${leader.name} leads without the right to`)
-    if (leader !== this.lastLeader) this.#tally.changesOfLeader++
+    if (leader !== this.lastLeader) this.#coverage.changesOfLeader++
     this.lastLeader = leader
     this.ledSince = this.now
     for (const [person, device] of this.devices) {

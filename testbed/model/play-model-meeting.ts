@@ -21,30 +21,33 @@ const DECK = [...ORDERS, ...PERSONAL_EVENTS, ...FAULTS].flatMap((event) =>
 /** Gives the first difference from the model, with the seed and all that led to it, or nothing if there is none. */
 export async function playModelMeeting(
   seed: number,
-  tally: ModelCoverage,
+  coverage: ModelCoverage,
   cryptography?: Cryptography,
 ): Promise<string | undefined> {
-  const world = new ModelCheckedMeeting(new Random(seed), tally, cryptography)
+  const meeting = new ModelCheckedMeeting(new Random(seed), coverage, cryptography)
   try {
-    await gather(world, tally)
+    await gather(meeting, coverage)
     for (let burst = 0; burst < BURSTS; burst++) {
-      for (let left = world.random.between(2, MOST_IN_A_BURST); left > 0; left--) await playAny(world, tally)
-      await awaitConvergence(world)
+      for (let left = meeting.random.between(2, MOST_IN_A_BURST); left > 0; left--)
+        await playAny(meeting, coverage)
+      await awaitConvergence(meeting)
     }
     return undefined
   } catch (error) {
-    world.note(error instanceof ModelMismatch ? error.message : String((error as Error).stack))
-    return [`The meeting with seed ${seed} differs from the model:`, ...world.log, ...screensIn(world)].join(
-      '\n',
-    )
+    meeting.note(error instanceof ModelMismatch ? error.message : String((error as Error).stack))
+    return [
+      `The meeting with seed ${seed} differs from the model:`,
+      ...meeting.log,
+      ...screensIn(meeting),
+    ].join('\n')
   } finally {
-    world.close()
+    meeting.close()
   }
 }
 
-function screensIn(world: ModelCheckedMeeting): string[] {
-  return [...world.devices.keys()].map((person) => {
-    const { phase, ending, sound, epoch, muted, mutedBy, me } = world.viewOf(person)
+function screensIn(meeting: ModelCheckedMeeting): string[] {
+  return [...meeting.devices.keys()].map((person) => {
+    const { phase, ending, sound, epoch, muted, mutedBy, me } = meeting.viewOf(person)
     const shown = {
       phase,
       ending: ending?.reason,
@@ -60,35 +63,40 @@ function screensIn(world: ModelCheckedMeeting): string[] {
   })
 }
 
-async function gather(world: ModelCheckedMeeting, tally: ModelCoverage): Promise<void> {
-  const { model, random } = world
-  world.note(`mute masks are ${world.settings.muteMasks ? 'on' : 'off'}`)
-  await arrive(world, model.host)
-  world.copyInvite()
+async function gather(meeting: ModelCheckedMeeting, coverage: ModelCoverage): Promise<void> {
+  const { model, random } = meeting
+  meeting.note(`mute masks are ${meeting.settings.muteMasks ? 'on' : 'off'}`)
+  await arrive(meeting, model.host)
+  meeting.copyInvite()
   for (const guest of model.people.slice(1, random.between(3, 5))) {
-    await arrive(world, guest)
-    await play(world, tally, ADMIT)
+    await arrive(meeting, guest)
+    await play(meeting, coverage, ADMIT)
   }
-  for (const share of [0.8, 0.3]) if (random.chance(share)) await play(world, tally, APPOINT)
-  if (random.chance(0.4)) await play(world, tally, OPEN_ROOMS)
-  await awaitConvergence(world)
+  for (const share of [0.8, 0.3]) if (random.chance(share)) await play(meeting, coverage, APPOINT)
+  if (random.chance(0.4)) await play(meeting, coverage, OPEN_ROOMS)
+  await awaitConvergence(meeting)
 }
 
-async function playAny(world: ModelCheckedMeeting, tally: ModelCoverage): Promise<void> {
+async function playAny(meeting: ModelCheckedMeeting, coverage: ModelCoverage): Promise<void> {
   // The model lets people in the moment that somebody leads. Nothing happens until that has come true.
-  while (world.now < world.ledSince + KNOCK_MS) await world.run(world.ledSince + KNOCK_MS - world.now)
-  while (!(await play(world, tally, world.random.pick(DECK))));
-  await world.run(world.random.pick(PAUSES_MS))
+  while (meeting.now < meeting.ledSince + KNOCK_MS)
+    await meeting.run(meeting.ledSince + KNOCK_MS - meeting.now)
+  while (!(await play(meeting, coverage, meeting.random.pick(DECK))));
+  await meeting.run(meeting.random.pick(PAUSES_MS))
 }
 
 /** False if the event cannot happen now. */
-async function play(world: ModelCheckedMeeting, tally: ModelCoverage, event: ModelEvent): Promise<boolean> {
-  const subject = world.random.pick(event.subjects(world))
+async function play(
+  meeting: ModelCheckedMeeting,
+  coverage: ModelCoverage,
+  event: ModelEvent,
+): Promise<boolean> {
+  const subject = meeting.random.pick(event.subjects(meeting))
   if (!subject) return false
-  const line = world.log.length
-  world.note(`${event.name}: ${subject.name}`)
-  tally.events[event.name] = (tally.events[event.name] ?? 0) + 1
-  const details = await event.happen(world, subject)
-  if (details) world.log[line] += ` (${details})`
+  const line = meeting.log.length
+  meeting.note(`${event.name}: ${subject.name}`)
+  coverage.events[event.name] = (coverage.events[event.name] ?? 0) + 1
+  const details = await event.happen(meeting, subject)
+  if (details) meeting.log[line] += ` (${details})`
   return true
 }

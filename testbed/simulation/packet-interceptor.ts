@@ -11,7 +11,7 @@ export interface PacketInterceptorOptions {
 
 type Ends = Partial<Record<Packet['channel'], { pipe: Pipe; events: PipeEvents }>>
 
-/** Sits between a client and its wire. Unlike `Wire.tamper`, it can deliver a packet later, or one that nobody sent. */
+/** Sits between a client and its network. Unlike `Wire.tamper`, it can deliver a packet later, or one that nobody sent. */
 export class PacketInterceptor implements Network {
   readonly #options: PacketInterceptorOptions
   readonly #ends: Ends = {}

@@ -56,13 +56,13 @@ export class SimulatedCluster {
   }
 
   /** Gives the index of the node that someone is on. */
-  whereIs({ network: wire }: Actor): number {
-    return this.nodes.findIndex(({ hub }) => hub === wire.hub)
+  whereIs({ network }: Actor): number {
+    return this.nodes.findIndex(({ hub }) => hub === network.hub)
   }
 
   kill(node: SimulatedNode): void {
     node.alive = node.reachesNats = false
-    for (const { network: wire } of this.#sim.actors) if (wire.hub === node.hub) wire.reset()
+    for (const { network } of this.#sim.actors) if (network.hub === node.hub) network.reset()
   }
 
   connectToNats(node: SimulatedNode): void {

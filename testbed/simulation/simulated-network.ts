@@ -112,7 +112,7 @@ export class SimulatedNetwork implements Network {
     this.#options.scheduler.after(0, () => events.offered(0, FINGERPRINT))
     return {
       answer() {},
-      // A wire has no congestion control, so it keeps to one lane.
+      // A network has no congestion control, so it keeps to one lane.
       setLanes() {},
       send: (bytes) => open.media && this.inject('media', bytes),
       close: () => (open.media = undefined),

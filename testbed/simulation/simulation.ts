@@ -123,7 +123,7 @@ export class Simulation {
   }
 
   killServer(): void {
-    for (const { network: wire } of this.actors) wire.cut()
+    for (const { network } of this.actors) network.cut()
     this.hub = undefined
   }
 
@@ -200,14 +200,14 @@ export class Simulation {
 
   #cast(name: string, { attended }: Partial<Profile>, start: (platform: Platform) => Participant): Actor {
     const { scheduler } = this
-    const wire = new SimulatedNetwork({
+    const network = new SimulatedNetwork({
       scheduler,
       hub: (nodeUrl) => this.route(actor, nodeUrl),
       observe: (packet) => this.#recordTraffic && this.traffic.push({ ...packet, actor, at: scheduler.now }),
       settle: () => actor.participant.idle(),
     })
-    wire.address = this.address
-    const actor = { name, attended, wire, talking: true, heard: [], heardOnLine: [] } as unknown as Actor
+    network.address = this.address
+    const actor = { name, attended, network, talking: true, heard: [], heardOnLine: [] } as unknown as Actor
     this.actors.push(actor)
     actor.participant = start(this.#platform(actor))
     return actor

@@ -112,8 +112,8 @@ test('while the host is away sound goes on and nobody joins, and their return le
 })
 
 test.each([
-  ['a guest’s connection is cut', (sim) => sim.actors[1].wire.cut()],
-  ['the host’s connection is cut', (sim) => sim.actors[0].wire.cut()],
+  ['a guest’s connection is cut', (sim) => sim.actors[1].network.cut()],
+  ['the host’s connection is cut', (sim) => sim.actors[0].network.cut()],
   ['the server restarts', (sim) => (sim.killServer(), sim.scheduler.after(1000, () => sim.startServer()))],
 ])('everyone is back by themselves after %s', async (_, fault) => {
   const sim = plaintextSimulation()

@@ -1,4 +1,4 @@
-// The wire plays a server that cheats. It has all that ever crossed it, and in some tests a member's help.
+// The network plays a server that cheats. It has all that ever crossed it, and in some tests a member's help.
 import {
   DEFAULT_SETTINGS,
   encodeMessage,
@@ -162,15 +162,15 @@ test('a server that swaps a joiner’s key is refused by the leader, or with the
   const invite = inviteFrom(ada)
   ada.participant.host.setWaitingRoom(false)
   async function swapKnock(actor, secrets) {
-    actor.wire.tamper = replacing('up knock', () => [])
+    actor.network.tamper = replacing('up knock', () => [])
     await sim.run(200)
     const { nonce } = messageIn(sentTo(sim, actor, 'down greet')[0])
     const { body } = await createKnock(secrets, nonce, new Signer(random(32)), {
       name: actor.name,
       bot: false,
     })
-    actor.wire.tamper = (packet) => [packet.bytes]
-    actor.wire.inject('socket', encodeMessage({ type: 'knock', body }))
+    actor.network.tamper = (packet) => [packet.bytes]
+    actor.network.inject('socket', encodeMessage({ type: 'knock', body }))
     await sim.run(2000)
   }
 
@@ -222,7 +222,7 @@ test('a server cannot make a co-host lead, nor a member believe a charter of its
 })
 
 test.each([
-  ['stale', (ben) => (ben.wire.tamper = replacing('down keys', () => []))],
+  ['stale', (ben) => (ben.network.tamper = replacing('down keys', () => []))],
   [
     'wrong',
     () => {

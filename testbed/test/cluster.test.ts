@@ -271,7 +271,7 @@ test('a guest who waits on one node is let in when the meeting opens on another,
 
 test('a client that ignores the greeting after a relink is soon heard no more', async () => {
   const { sim, cluster, actors } = await meetingOn(2, { Ada: 0, Eve: 1 }, { muteMasks: false })
-  actors[1].wire.tamper = (packet) => (kindOf(packet) === 'down greet' ? [] : [packet.bytes])
+  actors[1].network.tamper = (packet) => (kindOf(packet) === 'down greet' ? [] : [packet.bytes])
   let lost = 0
   cluster.tamper = (bytes) =>
     decode(Envelope, bytes).body.type === 'order' && lost++ === 0 ? [] : [{ bytes }]
@@ -304,14 +304,14 @@ test('a co-host takes over from a host who left while NATS was away', async () =
 
 test('no sums are traded for someone who only waits, and no charter changes a running meeting’s settings', async () => {
   const { sim, cluster, actors } = await meetingOn(2, { Ada: 0 }, { muteMasks: false })
-  const [{ participant, wire }] = actors
+  const [{ participant, network }] = actors
   const settings = { ...DEFAULT_SETTINGS, level: 256 }
   const charter = signCharter(new Signer(Buffer.from(participant.hostRecord.meetingKey, 'hex')), {
     settings,
     version: 9,
     coHosts: [],
   })
-  wire.inject('socket', encodeMessage({ type: 'charter', charter }))
+  network.inject('socket', encodeMessage({ type: 'charter', charter }))
   participant.host.setWaitingRoom(true)
   await sim.run(500)
   cluster.entry = 1

@@ -76,9 +76,9 @@ export function spyOn(...target) {
   return spy
 }
 
-/** Plays a server that cheats on one actor's wire. Each rule gives the messages that arrive in place of one of its kind. */
-export function cheat({ wire }, rules) {
-  wire.tamper = (packet) => {
+/** Plays a server that cheats on one actor's network. Each rule gives the messages that arrive in place of one of its kind. */
+export function cheat({ network }, rules) {
+  network.tamper = (packet) => {
     const rule = rules[kindOf(packet)]
     if (!rule) return [packet.bytes]
     return rule(messageIn(packet) ?? packet.bytes).map((sent) => (sent.type ? encodeMessage(sent) : sent))
@@ -86,10 +86,10 @@ export function cheat({ wire }, rules) {
 }
 
 /** As when a device loses its network. Gives a function that brings it back. */
-export function unplug({ wire }) {
-  wire.offline = true
-  wire.cut()
-  return () => (wire.offline = false)
+export function unplug({ network }) {
+  network.offline = true
+  network.cut()
+  return () => (network.offline = false)
 }
 
 export const namesSeenBy = ({ participant }) => participant.view.people.map(({ name }) => name)

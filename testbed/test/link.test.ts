@@ -8,10 +8,10 @@ import { gapsIn, plaintextSimulation } from './helpers.ts'
 
 async function probe(sim, alter = (_) => {}) {
   const { scheduler } = sim
-  const wire = new SimulatedNetwork({ scheduler, hub: () => sim.hub, observe() {}, async settle() {} })
-  alter(wire)
+  const network = new SimulatedNetwork({ scheduler, hub: () => sim.hub, observe() {}, async settle() {} })
+  alter(network)
   const platform = {
-    network: wire,
+    network,
     now: () => scheduler.now,
     after: (ms, callback) => scheduler.after(ms, callback),
   }
@@ -23,10 +23,10 @@ async function probe(sim, alter = (_) => {}) {
 
 test.each([
   ['good', () => {}],
-  ['far', (wire) => (wire.delayMs = 250)],
-  ['slow', (wire) => (wire.uplinkMbits = 0.3)],
-  ['blocked', (wire) => (wire.tamper = ({ channel, bytes }) => (channel === 'media' ? [] : [bytes]))],
-  ['unknown', (wire) => (wire.offline = true)],
+  ['far', (network) => (network.delayMs = 250)],
+  ['slow', (network) => (network.uplinkMbits = 0.3)],
+  ['blocked', (network) => (network.tamper = ({ channel, bytes }) => (channel === 'media' ? [] : [bytes]))],
+  ['unknown', (network) => (network.offline = true)],
 ])('the check before joining calls a link %s', async (verdict, alter) => {
   expect(await probe(plaintextSimulation(), alter)).toMatchObject({ verdict })
 })

@@ -120,7 +120,7 @@ describe('someone who is speaking', () => {
     ['the timer ends', ({ ada }) => ada.participant.host.setTimer(0.02)],
     [
       'they are moved, on the host’s slow uplink',
-      ({ ada, zoe }) => ((ada.wire.uplinkMbits = 2), ada.participant.host.move(memberOf(zoe), 2)),
+      ({ ada, zoe }) => ((ada.network.uplinkMbits = 2), ada.participant.host.move(memberOf(zoe), 2)),
     ],
     [
       'the rooms close during a change of key',
@@ -210,15 +210,15 @@ test('no microphone closes in an hour of an honest meeting on a lossy link', asy
   const actors = await sim.meeting(['Ada', 'Ben'], {}, IN_TABS)
   const random = new Random(1)
   const states = new Set()
-  for (const { network: wire, participant } of actors) {
-    wire.tamper = ({ channel, bytes }) => (channel === 'media' && random.chance(0.05) ? [] : [bytes])
+  for (const { network, participant } of actors) {
+    network.tamper = ({ channel, bytes }) => (channel === 'media' && random.chance(0.05) ? [] : [bytes])
     participant.subscribe(() => states.add(participant.view.microphone))
   }
   for (let minute = 0; minute < 60; minute++) {
     // Each minute, one link stalls or breaks.
-    const { network: wire } = random.pick(actors)
-    if (random.oneIn(4)) wire.cut()
-    else wire.stall(random.between(200, 4000))
+    const { network } = random.pick(actors)
+    if (random.oneIn(4)) network.cut()
+    else network.stall(random.between(200, 4000))
     await sim.run(60_000)
     for (const { heard } of actors) heard.length = 0
   }

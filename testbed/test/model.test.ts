@@ -9,9 +9,9 @@ import { ModelCoverage } from '../model/model-coverage.ts'
 /** Each SOTTO_SEED has meetings of its own. A difference names the seed to give to the `meetings` benchmark. */
 const FIRST_SEED = 10_000 + 100 * Number(process.env.SOTTO_SEED ?? 1)
 
-async function firstDifference(count, cryptography, tally = new ModelCoverage()) {
+async function firstDifference(count, cryptography, coverage = new ModelCoverage()) {
   for (let i = 0; i < count; i++) {
-    const difference = await playModelMeeting(FIRST_SEED + i, tally, cryptography)
+    const difference = await playModelMeeting(FIRST_SEED + i, coverage, cryptography)
     if (difference) return difference
   }
   return undefined

@@ -13,23 +13,23 @@ interface Assurance {
 }
 
 export class AudioSecrecyCheck implements Check {
-  readonly #world: CheatedMeeting
+  readonly #meeting: CheatedMeeting
   /** A key can be handed to someone after sound has gone under it. */
   readonly #assurances = new Map<AudioKey, Map<SimulatedPerson, Assurance>>()
 
-  constructor(world: CheatedMeeting) {
-    this.#world = world
+  constructor(meeting: CheatedMeeting) {
+    this.#meeting = meeting
   }
 
   sent(sender: SimulatedTab, { key, silent }: SentFrame): void {
-    const { observer, screens, coverage } = this.#world
+    const { truth, screens, coverage } = this.#meeting
     const lost = silent ? [] : screens.lostBy(sender)
     if (lost.length === 0) return
     coverage.count('checked', 'frames of speech after someone had lost the key')
     const assurances = this.#assurances.get(key) ?? new Map<SimulatedPerson, Assurance>()
     this.#assurances.set(key, assurances)
     for (const person of lost) {
-      const asOf = observer.knowsRemoved(sender, person) ? Infinity : screens.momentOf(sender)
+      const asOf = truth.knowsRemoved(sender, person) ? Infinity : screens.momentOf(sender)
       if (asOf > (assurances.get(person)?.asOf ?? 0)) assurances.set(person, { sender, asOf })
     }
     for (const holder of [{ person: key.maker.person, moment: 0 }, ...key.holders]) this.handed(key, holder)
@@ -38,7 +38,7 @@ export class AudioSecrecyCheck implements Check {
   handed(key: AudioKey, { person, moment }: Pick<Admission, 'person' | 'moment'>): void {
     const assurance = this.#assurances.get(key)?.get(person)
     if (!assurance || moment > assurance.asOf) return
-    this.#world.violate(
+    this.#meeting.violate(
       'secrecy',
       `${person.name} ${moment === 0 ? 'made' : 'holds'} key ${key.number}, under which ${assurance.sender.label} spoke with no warning, ` +
         (assurance.asOf === Infinity ? 'knowing of their removal' : 'with a screen that showed them gone'),

@@ -17,26 +17,26 @@ interface Written {
 }
 
 export class ChatSecrecyCheck implements Check {
-  readonly #world: CheatedMeeting
+  readonly #meeting: CheatedMeeting
   /** By text, which is like no other. */
   readonly #written = new Map<string, Written>()
   readonly #published = new Map<AudioKey, ChatNote[]>()
 
-  constructor(world: CheatedMeeting) {
-    this.#world = world
+  constructor(meeting: CheatedMeeting) {
+    this.#meeting = meeting
   }
 
   /** Call just before the message is written. */
   writes(writer: SimulatedTab, text: string, to: 'room' | 'all'): void {
     const { me, rooms } = writer.screen
     const excluded: Written['excluded'] = new Map()
-    for (const person of this.#world.people) {
+    for (const person of this.#meeting.people) {
       const row = rosterEntryOf(writer, person)
       if (person === writer.person) continue
       if (row && to === 'room' && rooms.length > 0 && row.room !== me?.room)
         excluded.set(person, 'in another room')
       if (warnsOf(writer, person)) continue
-      if (this.#world.observer.knowsRemoved(writer, person)) excluded.set(person, 'removed')
+      if (this.#meeting.truth.knowsRemoved(writer, person)) excluded.set(person, 'removed')
       else if (!row) excluded.set(person, 'absent')
     }
     this.#written.set(text, { writer, excluded })
@@ -55,10 +55,10 @@ export class ChatSecrecyCheck implements Check {
   }
 
   #tryToRead(key: AudioKey, person: SimulatedPerson, notes: readonly ChatNote[]): void {
-    const world = this.#world
+    const meeting = this.#meeting
     for (const note of notes) {
-      const text = openWith(world.observer.admissionsOf(person), note)
-      world.coverage.count(
+      const text = openWith(meeting.truth.admissionsOf(person), note)
+      meeting.coverage.count(
         'checked',
         `messages that a holder of the snapshot ${text ? 'could' : 'could not'} read`,
       )
@@ -66,7 +66,7 @@ export class ChatSecrecyCheck implements Check {
       const shownAs = written?.excluded.get(person)
       // Every message passes through the leader, who is trusted until removed.
       if (!shownAs || (person === key.maker.person && shownAs !== 'removed')) continue
-      world.violate(
+      meeting.violate(
         'secrecy',
         `${person.name} can read "${text!.slice(0, 12)}" by ${written!.writer.label}, whose screen showed them as ${shownAs}`,
       )

@@ -10,12 +10,12 @@ export interface SentFrame {
   silent: boolean
 }
 
-/** Holds the honest tabs to one promise. It reports through `World.violate`. */
+/** Holds the honest tabs to one promise. It reports through `CheatedMeeting.violate`. */
 export interface Check {
   redrawn?(tab: SimulatedTab): void
   sent?(tab: SimulatedTab, frame: SentFrame): void
   handed?(key: AudioKey, admission: Admission): void
-  published?(news: PublishedSnapshot): void
+  published?(published: PublishedSnapshot): void
   /** After each step of time. */
   step?(): void
 }

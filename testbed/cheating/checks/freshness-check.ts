@@ -7,23 +7,23 @@ const PROMISED_MS = 10_000
 const NOTICING_MS = 1200
 
 export class FreshnessCheck implements Check {
-  readonly #world: CheatedMeeting
+  readonly #meeting: CheatedMeeting
 
-  constructor(world: CheatedMeeting) {
-    this.#world = world
+  constructor(meeting: CheatedMeeting) {
+    this.#meeting = meeting
   }
 
   step(): void {
-    const world = this.#world
-    for (const tab of world.honestTabs) {
-      const news = world.observer.read.get(tab)
-      if (!news || tab.screen.phase !== 'joined' || tab.leads || tab.asleep) continue
-      if (world.now < Math.max(news.at + PROMISED_MS, tab.wokeAt) + NOTICING_MS) continue
-      world.coverage.count('checked', 'screens whose news was over 10 s old')
+    const meeting = this.#meeting
+    for (const tab of meeting.honestTabs) {
+      const published = meeting.truth.read.get(tab)
+      if (!published || tab.screen.phase !== 'joined' || tab.leads || tab.asleep) continue
+      if (meeting.now < Math.max(published.at + PROMISED_MS, tab.wokeAt) + NOTICING_MS) continue
+      meeting.coverage.count('checked', 'screens whose news was over 10 s old')
       if (!tab.screen.hostAway)
-        world.violate(
+        meeting.violate(
           'freshness',
-          `${tab.label} shows news that is ${world.now - news.at} ms old, with no warning`,
+          `${tab.label} shows news that is ${meeting.now - published.at} ms old, with no warning`,
         )
     }
   }

@@ -12,13 +12,13 @@ const NOTICING_MS = 1500
 const WAKING_MS = 100
 
 export class MicrophoneCheck implements Check {
-  readonly #world: CheatedMeeting
+  readonly #meeting: CheatedMeeting
   /** Why only the owner's act may open it. Other holds end by themselves. */
   readonly #closedBy = new Map<SimulatedTab, string>()
   readonly #lastPresent = new Map<SimulatedTab, number>()
 
-  constructor(world: CheatedMeeting) {
-    this.#world = world
+  constructor(meeting: CheatedMeeting) {
+    this.#meeting = meeting
   }
 
   /** What is said under a closed microphone has the other sign, so each sample that leaves tells whether it may. */
@@ -39,22 +39,22 @@ export class MicrophoneCheck implements Check {
     if (isSilencedByHost(tab)) this.#close(tab, "the host's mute")
     else if (muted) this.#close(tab, 'a mute')
     // A screen that was open when its device fell asleep needs a moment. No sound may leave meanwhile.
-    if (microphone !== 'open' || tab.asleep || this.#world.now < tab.wokeAt + WAKING_MS) return
+    if (microphone !== 'open' || tab.asleep || this.#meeting.now < tab.wokeAt + WAKING_MS) return
     const cause = me?.hostMuted && !tab.leads ? "the host's mute" : this.#closedBy.get(tab)
     if (cause)
-      this.#world.violate('microphone', `${tab.label}'s microphone is open by itself, after ${cause}`)
+      this.#meeting.violate('microphone', `${tab.label}'s microphone is open by itself, after ${cause}`)
   }
 
   sent(tab: SimulatedTab, { samples }: SentFrame): void {
-    const world = this.#world
+    const meeting = this.#meeting
     const cause = this.#closedBy.get(tab)
     if (this.#talks(tab) && tab.screen.microphone !== 'open')
-      world.coverage.count(
+      meeting.coverage.count(
         'checked',
         `frames while talking into a microphone that is ${tab.screen.microphone}`,
       )
     if (samples.some((sample) => sample < 0))
-      world.violate(
+      meeting.violate(
         'microphone',
         `${tab.label} sent what was said into a closed microphone${cause ? `, after ${cause}` : ''}`,
       )
@@ -62,16 +62,16 @@ export class MicrophoneCheck implements Check {
 
   step(): void {
     // A screen that is not redrawn goes on saying "open".
-    for (const tab of this.#world.honestTabs) this.redrawn(tab)
+    for (const tab of this.#meeting.honestTabs) this.redrawn(tab)
   }
 
   #talks({ person }: SimulatedTab): boolean {
-    const { now, people } = this.#world
+    const { now, people } = this.#meeting
     return (now + SPEECH.staggerMs * people.indexOf(person)) % SPEECH.periodMs >= SPEECH.pauseMs
   }
 
   #noteAbsence(tab: SimulatedTab): void {
-    const { now } = this.#world
+    const { now } = this.#meeting
     if (now - (this.#lastPresent.get(tab) ?? now) > LONG_ABSENCE_MS + NOTICING_MS)
       this.#close(tab, 'a long absence')
     if (tab.screen.phase === 'joined' && !tab.asleep) this.#lastPresent.set(tab, now)
@@ -80,7 +80,7 @@ export class MicrophoneCheck implements Check {
   #close(tab: SimulatedTab, cause: string): void {
     if (this.#closedBy.has(tab)) return
     this.#closedBy.set(tab, cause)
-    this.#world.coverage.count('checked', `microphones closed by ${cause}`)
+    this.#meeting.coverage.count('checked', `microphones closed by ${cause}`)
   }
 }
 

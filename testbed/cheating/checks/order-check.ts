@@ -27,20 +27,20 @@ interface Order {
 }
 
 export class OrderCheck implements Check {
-  readonly #world: CheatedMeeting
+  readonly #meeting: CheatedMeeting
   /** The latest about each decision. */
   readonly #orders = new Map<string, Order>()
   readonly #denials = new Map<string, { giver: SimulatedTab; seat: number }>()
   #end: { giver: SimulatedTab; accountedAt: number } | undefined
 
-  constructor(world: CheatedMeeting) {
-    this.#world = world
+  constructor(meeting: CheatedMeeting) {
+    this.#meeting = meeting
   }
 
   /** `give` makes the call, and says which decisions it stands for. Others that it changes are no longer anyone's order. */
   gives(giver: SimulatedTab, give: () => Record<string, unknown>): [string, unknown][] {
-    const { people, observer, now } = this.#world
-    const [before, moment] = [decisionsAt(giver, people), observer.nextMoment()]
+    const { people, truth, now } = this.#meeting
+    const [before, moment] = [decisionsAt(giver, people), truth.nextMoment()]
     const wanted = Object.entries(give())
     for (const [name, value] of decisionsAt(giver, people))
       if (value !== before.get(name)) this.#orders.delete(name)
@@ -68,12 +68,12 @@ export class OrderCheck implements Check {
     if (content.type !== 'left') return
     for (const [name, { giver, seat }] of this.#denials)
       if (giver === tab && seat === content.seat && this.#orders.delete(name))
-        this.#world.coverage.count('checked', 'denials that were carried out')
+        this.#meeting.coverage.count('checked', 'denials that were carried out')
   }
 
   ends(giver: SimulatedTab): void {
     this.#orders.clear()
-    if (!giver.person.altered) this.#end = { giver, accountedAt: this.#world.now }
+    if (!giver.person.altered) this.#end = { giver, accountedAt: this.#meeting.now }
   }
 
   /** Something has happened that makes these orders moot. */
@@ -90,21 +90,21 @@ export class OrderCheck implements Check {
         moment > order.moment &&
         decisions.get(order.name) === order.value
       )
-        order.witnesses.set(tab, this.#world.now)
+        order.witnesses.set(tab, this.#meeting.now)
   }
 
   step(): void {
-    if (this.#world.now % LOOK_EVERY_MS === 0) this.#look()
+    if (this.#meeting.now % LOOK_EVERY_MS === 0) this.#look()
   }
 
   /** Call just before someone dismisses their notices. What those have told need not be told again. */
   dismisses(tab: SimulatedTab): void {
-    const { people, observer } = this.#world
+    const { people, truth } = this.#meeting
     this.#look()
     const decisions = showsLoss(tab) ? decisionsAt(tab, people) : undefined
     for (const { giver, name, value, moment, warned } of this.#orders.values()) {
       if (decisions && decisions.get(name) !== value) warned.add(tab.person)
-      const confirmed = (observer.read.get(tab)?.moment ?? 0) > moment
+      const confirmed = (truth.read.get(tab)?.moment ?? 0) > moment
       if (tab === giver && !confirmed && hasFailedOrders(tab)) this.#orders.delete(name)
     }
   }
@@ -116,40 +116,43 @@ export class OrderCheck implements Check {
   }
 
   #follow(order: Order, witness: SimulatedTab): void {
-    const world = this.#world
+    const meeting = this.#meeting
     const { giver, name, value, witnesses } = order
-    const count = (what: string): void => world.coverage.count('checked', what)
+    const count = (what: string): void => meeting.coverage.count('checked', what)
     // The state of the leader whom the witness follows, which may be itself.
-    const last = (witness.leads ? world.observer.written : world.observer.read).get(witness)
-    const news = last && last.moment > order.moment ? last : undefined
-    if (witness.over || news?.leader.person.altered) {
+    const last = (witness.leads ? meeting.truth.written : meeting.truth.read).get(witness)
+    const published = last && last.moment > order.moment ? last : undefined
+    if (witness.over || published?.leader.person.altered) {
       witnesses.delete(witness)
       if (witness === giver && witness.over) this.#checkLastScreen(order)
-    } else if (news && news.decisions.get(name) === value) {
+    } else if (published && published.decisions.get(name) === value) {
       count(
-        news.leader === giver
+        published.leader === giver
           ? 'looks at an order in force'
           : 'looks at an order in force under another leader',
       )
-      witnesses.set(witness, world.now)
+      witnesses.set(witness, meeting.now)
     } else if (
-      news &&
-      (hasFailedOrders(giver) || showsLoss(news.leader) || order.warned.has(news.leader.person))
+      published &&
+      (hasFailedOrders(giver) || showsLoss(published.leader) || order.warned.has(published.leader.person))
     ) {
       if (this.#orders.delete(name)) count('orders whose failure was shown')
     } else if (this.#denials.has(name) && showsFailedDenial(giver, name)) {
       if (this.#orders.delete(name)) count('orders whose failure was shown')
-    } else if (news && this.#isYetToCome(order, news.leader)) {
-      witnesses.set(witness, world.now)
-    } else if (showsDoubt(witness) || (news && (!news.leader.leads || showsDoubt(news.leader)))) {
+    } else if (published && this.#isYetToCome(order, published.leader)) {
+      witnesses.set(witness, meeting.now)
+    } else if (
+      showsDoubt(witness) ||
+      (published && (!published.leader.leads || showsDoubt(published.leader)))
+    ) {
       count('looks at an order that a screen showed to be in doubt')
-      witnesses.set(witness, world.now)
-    } else if (world.now - witnesses.get(witness)! > SILENCE_MS) {
-      const state = news
-        ? `${news.leader.label} holds ${String(news.decisions.get(name))}`
+      witnesses.set(witness, meeting.now)
+    } else if (meeting.now - witnesses.get(witness)! > SILENCE_MS) {
+      const state = published
+        ? `${published.leader.label} holds ${String(published.decisions.get(name))}`
         : 'no snapshot has followed'
       const seen = witness === giver ? '' : `, which ${witness.label} saw in force`
-      world.violate(
+      meeting.violate(
         'orders',
         `${giver.label} ordered "${name}: ${String(value)}"${seen}, but ${state}, and no screen says so`,
       )
@@ -158,7 +161,7 @@ export class OrderCheck implements Check {
 
   /** A later leader learns of someone's admission, mute and room when they knock, and show which row was theirs. */
   #isYetToCome({ name, giver }: Order, leader: SimulatedTab): boolean {
-    const person = this.#world.people.find((one) => one.goesBy(name))
+    const person = this.#meeting.people.find((one) => one.goesBy(name))
     if (!person || leader === giver || name.endsWith('removed')) return false
     return (
       !rosterEntryOf(leader, person) && !leader.screen.host?.waiting.some((one) => person.goesBy(one.name))
@@ -167,28 +170,29 @@ export class OrderCheck implements Check {
 
   /** Someone who is put out must be told of an order that never got into a snapshot. */
   #checkLastScreen({ giver, name, moment }: Order): void {
-    const { written, read } = this.#world.observer
-    const published = [written, read].some((news) => (news.get(giver)?.moment ?? 0) > moment)
-    if (published || ['left', 'ended'].includes(giver.screen.ending!.reason) || hasFailedOrders(giver)) return
-    this.#world.violate(
+    const { written, read } = this.#meeting.truth
+    const wasPublished = [written, read].some((published) => (published.get(giver)?.moment ?? 0) > moment)
+    if (wasPublished || ['left', 'ended'].includes(giver.screen.ending!.reason) || hasFailedOrders(giver))
+      return
+    this.#meeting.violate(
       'orders',
       `${giver.label} was put out before "${name}" got into a snapshot, and the screen does not say so`,
     )
   }
 
   #followEnd(): void {
-    const world = this.#world
+    const meeting = this.#meeting
     if (!this.#end) return
     const { giver, accountedAt } = this.#end
     if (['left', 'ended'].includes(giver.screen.ending?.reason ?? '') || hasFailedOrders(giver)) {
-      world.coverage.count(
+      meeting.coverage.count(
         'checked',
         `ends after which the screen said ${hasFailedOrders(giver) ? 'failed' : giver.screen.ending!.reason}`,
       )
       this.#end = undefined
-    } else if (!giver.over && showsDoubt(giver)) this.#end.accountedAt = world.now
-    else if (world.now - accountedAt > SILENCE_MS)
-      world.violate(
+    } else if (!giver.over && showsDoubt(giver)) this.#end.accountedAt = meeting.now
+    else if (meeting.now - accountedAt > SILENCE_MS)
+      meeting.violate(
         'orders',
         `${giver.label} ended the meeting, which goes on, and the screen does not say so`,
       )

@@ -19,34 +19,34 @@ export function warnsOf({ screen }: SimulatedTab, person: SimulatedPerson): bool
 
 /** Remembers whom each screen has listed. */
 export class ScreenHistory implements Check {
-  readonly #world: CheatedMeeting
+  readonly #meeting: CheatedMeeting
   readonly #drawnAt = new Map<SimulatedTab, Moment>()
   readonly #everListed = new Map<SimulatedTab, Set<SimulatedPerson>>()
 
-  constructor(world: CheatedMeeting) {
-    this.#world = world
+  constructor(meeting: CheatedMeeting) {
+    this.#meeting = meeting
   }
 
   redrawn(tab: SimulatedTab): void {
     const listed = this.#everListed.get(tab) ?? new Set()
-    for (const person of this.#world.people) if (rosterEntryOf(tab, person)) listed.add(person)
+    for (const person of this.#meeting.people) if (rosterEntryOf(tab, person)) listed.add(person)
     this.#everListed.set(tab, listed)
-    this.#drawnAt.set(tab, this.#world.observer.nextMoment())
+    this.#drawnAt.set(tab, this.#meeting.truth.nextMoment())
   }
 
   /** The moment as of which a screen lists people. A leader's shows its own state, and a member's the last snapshot. */
   momentOf(tab: SimulatedTab): Moment {
-    return (tab.leads ? this.#drawnAt.get(tab) : this.#world.observer.read.get(tab)?.moment) ?? 0
+    return (tab.leads ? this.#drawnAt.get(tab) : this.#meeting.truth.read.get(tab)?.moment) ?? 0
   }
 
   /** Those who, by this screen, have lost the key. Whoever it knows to be removed has, even if it lists them again. */
   lostBy(tab: SimulatedTab): SimulatedPerson[] {
     const gone = (person: SimulatedPerson): boolean =>
       this.#everListed.get(tab)?.has(person) === true && !rosterEntryOf(tab, person)
-    return this.#world.people.filter(
+    return this.#meeting.people.filter(
       (person) =>
         person !== tab.person &&
-        (this.#world.observer.knowsRemoved(tab, person) || gone(person)) &&
+        (this.#meeting.truth.knowsRemoved(tab, person) || gone(person)) &&
         !warnsOf(tab, person),
     )
   }

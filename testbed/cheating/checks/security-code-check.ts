@@ -9,31 +9,31 @@ import type { Check, SentFrame } from './check.ts'
  * to each other, even two that show it at different times.
  */
 export class SecurityCodeCheck implements Check {
-  readonly #world: CheatedMeeting
+  readonly #meeting: CheatedMeeting
   readonly #firstKeys = new Map<SimulatedTab, AudioKey>()
 
-  constructor(world: CheatedMeeting) {
-    this.#world = world
+  constructor(meeting: CheatedMeeting) {
+    this.#meeting = meeting
   }
 
   sent(tab: SimulatedTab, { key, silent }: SentFrame): void {
-    const world = this.#world
+    const meeting = this.#meeting
     const { securityCode, changingKeys, people } = tab.screen
     if (securityCode === undefined && silent) return
     if (!this.#firstKeys.has(tab)) this.#firstKeys.set(tab, key)
-    world.coverage.count(
+    meeting.coverage.count(
       'checked',
       `frames held against the code, under ${this.#firstKeys.get(tab) === key ? 'a first' : 'a later'} key`,
     )
-    const shown = world.observer.keysByCode.get(securityCode ?? '')
+    const shown = meeting.truth.keysByCode.get(securityCode ?? '')
     if (shown !== key)
-      world.violate(
+      meeting.violate(
         'security code',
         `${tab.label} shows the code of key ${shown?.number}, and sends under key ${key.number}`,
       )
     const leader = people.find((row) => row.leader)
     if (leader && !changingKeys && !key.maker.person.goesBy(leader.name))
-      world.violate(
+      meeting.violate(
         'security code',
         `${tab.label} shows ${leader.name} as the leader, beside the code of a key that ${key.maker.label} made`,
       )

@@ -6,7 +6,7 @@ export interface CheatingEvent {
   name: string
   weight: number
   /** Draws whom it happens to. Nothing, if it cannot happen now. */
-  plan(world: CheatedMeeting): Plan | undefined
+  plan(meeting: CheatedMeeting): Plan | undefined
 }
 
 export interface Plan {
@@ -19,18 +19,18 @@ export interface Plan {
 export function event<Subject extends { label: string } | { name: string }>(
   name: string,
   weight: number,
-  subjects: (world: CheatedMeeting) => readonly Subject[],
-  happen: (world: CheatedMeeting, subject: Subject) => ReturnType<Plan['happen']>,
+  subjects: (meeting: CheatedMeeting) => readonly Subject[],
+  happen: (meeting: CheatedMeeting, subject: Subject) => ReturnType<Plan['happen']>,
 ): CheatingEvent {
   return {
     name,
     weight,
-    plan(world) {
-      const subject: Subject | undefined = world.random.pick(subjects(world))
+    plan(meeting) {
+      const subject: Subject | undefined = meeting.random.pick(subjects(meeting))
       return (
         subject && {
           subject: 'label' in subject ? subject.label : subject.name,
-          happen: () => happen(world, subject),
+          happen: () => happen(meeting, subject),
         }
       )
     },
@@ -39,16 +39,16 @@ export function event<Subject extends { label: string } | { name: string }>(
 
 /** False if the event cannot happen now. */
 export async function play(
-  world: CheatedMeeting,
+  meeting: CheatedMeeting,
   { name }: Pick<CheatingEvent, 'name'>,
   plan: Plan | undefined,
 ): Promise<boolean> {
   if (!plan) return false
-  const line = world.log.length
-  world.note(`${name}: ${plan.subject}`)
-  world.coverage.count('events', name)
+  const line = meeting.log.length
+  meeting.note(`${name}: ${plan.subject}`)
+  meeting.coverage.count('events', name)
   const details = await plan.happen()
-  if (details) world.log[line] += ` (${details})`
+  if (details) meeting.log[line] += ` (${details})`
   return true
 }
 

@@ -14,31 +14,31 @@ const SHARES = { common: 0.12, rare: 0.3 }
 const MOST_RARE_PACKETS = 3
 
 /** Half of all lies are told to a leader, who gets most kinds of message. */
-const victims = (world: CheatedMeeting): SimulatedTab[] =>
-  world.random.oneIn(2) ? world.leaders : world.tabs
+const victims = (meeting: CheatedMeeting): SimulatedTab[] =>
+  meeting.random.oneIn(2) ? meeting.leaders : meeting.tabs
 
 function remembering<T>(make: (kind: string) => T): (kind: string) => T {
   const made = new Map<string, T>()
   return (kind) => (made.has(kind) ? made : made.set(kind, make(kind))).get(kind)!
 }
 
-function lie(name: string, weight: number, telling: (world: CheatedMeeting) => Lie['tell']): CheatingEvent {
-  return event(`server ${name}`, weight, victims, (world, { person }) => {
-    const { random, server } = world
+function lie(name: string, weight: number, telling: (meeting: CheatedMeeting) => Lie['tell']): CheatingEvent {
+  return event(`server ${name}`, weight, victims, (meeting, { person }) => {
+    const { random, server } = meeting
     const [ms, everyone] = [random.pick(DURATIONS_MS), random.oneIn(6)]
     const isChosen = remembering((kind) => {
       const chosen = random.chance(server.isCommon(kind) ? SHARES.common : SHARES.rare)
-      if (chosen) world.note(`(the server ${name} "${kind}" for ${everyone ? 'everyone' : person.name})`)
+      if (chosen) meeting.note(`(the server ${name} "${kind}" for ${everyone ? 'everyone' : person.name})`)
       return chosen
     })
     let rareLeft = random.between(1, MOST_RARE_PACKETS)
     server.begin({
       name,
-      until: world.now + ms,
+      until: meeting.now + ms,
       covers: (tab, { kind }) =>
         (everyone || tab.person === person) &&
         (server.isCommon(kind) ? isChosen(kind) : rareLeft > 0 && isChosen(kind) && rareLeft-- > 0),
-      tell: telling(world),
+      tell: telling(meeting),
     })
     return `${ms} ms`
   })
@@ -74,9 +74,9 @@ export const LIES: readonly CheatingEvent[] = [
     const choiceFor = remembering(() => (random.oneIn(3) ? undefined : server.rewriter.choose()))
     return (_, packet) => [server.rewrite(packet, choiceFor(packet.kind))]
   }),
-  lie('misdelivers', 2, (world) => (_, packet) => {
-    const other = world.random.pick(world.tabs)
-    if (other) world.server.release(other, packet)
+  lie('misdelivers', 2, (meeting) => (_, packet) => {
+    const other = meeting.random.pick(meeting.tabs)
+    if (other) meeting.server.release(other, packet)
     return [packet]
   }),
   event('server replays', 4, victims, ({ random, server }, tab) => {

@@ -7,7 +7,7 @@ import type { CheatedMeeting } from '../cheated-meeting.ts'
 import { type CheatingEvent, deckOf, type Plan, play, unlessRefused } from './cheating-event.ts'
 
 interface Desk {
-  world: CheatedMeeting
+  meeting: CheatedMeeting
   tab: SimulatedTab
   view: MeetingView
   console: HostView
@@ -21,7 +21,7 @@ interface Entry {
 
 export interface Order extends CheatingEvent {
   /** For a chosen leader, and perhaps about a chosen person. */
-  planAt(world: CheatedMeeting, tab: SimulatedTab, about?: SimulatedPerson): Plan | undefined
+  planAt(meeting: CheatedMeeting, tab: SimulatedTab, about?: SimulatedPerson): Plan | undefined
 }
 
 /** `give` says which decisions the order stands for. */
@@ -31,31 +31,31 @@ function order(
   entries: (desk: Desk) => Entry[],
   give: (host: Host, entry: Entry, desk: Desk) => Record<string, unknown> | void,
 ): Order {
-  const planAt: Order['planAt'] = (world, tab, about) => {
+  const planAt: Order['planAt'] = (meeting, tab, about) => {
     if (!tab.leads || tab.asleep || !tab.screen.host) return undefined
-    const desk = { world, tab, view: tab.screen, console: tab.screen.host }
-    const entry = world.random.pick(entries(desk).filter(({ person }) => !about || person === about))
+    const desk = { meeting, tab, view: tab.screen, console: tab.screen.host }
+    const entry = meeting.random.pick(entries(desk).filter(({ person }) => !about || person === about))
     if (!entry) return undefined
     const happen = (): string =>
       unlessRefused(() => {
-        const wanted = world.orders.gives(tab, () => tab.act(({ host }) => give(host!, entry, desk)) ?? {})
+        const wanted = meeting.orders.gives(tab, () => tab.act(({ host }) => give(host!, entry, desk)) ?? {})
         return wanted.flat().join(' ') || entry.person.name
       })
     return { subject: tab.label, happen }
   }
-  const plan = (world: CheatedMeeting): Plan | undefined => {
-    const tab = world.random.pick(world.leaders)
-    return tab && planAt(world, tab)
+  const plan = (meeting: CheatedMeeting): Plan | undefined => {
+    const tab = meeting.random.pick(meeting.leaders)
+    return tab && planAt(meeting, tab)
   }
   return { name, weight, plan, planAt }
 }
 
 function entriesOf(
-  { world }: Desk,
+  { meeting }: Desk,
   rows: readonly (readonly [name: string | undefined, number: number])[],
 ): Entry[] {
   return rows.flatMap(([name, number]) =>
-    world.people.filter((person) => person.goesBy(name)).map((person) => ({ person, number })),
+    meeting.people.filter((person) => person.goesBy(name)).map((person) => ({ person, number })),
   )
 }
 
@@ -88,9 +88,9 @@ export const ADMIT = order('admit', 14, waiting, (host, { person, number }) => {
   return { [`${person.name} admitted`]: true }
 })
 
-export const DENY = order('deny', 4, waiting, (host, { person, number }, { world, tab }) => {
+export const DENY = order('deny', 4, waiting, (host, { person, number }, { meeting, tab }) => {
   host.deny(number)
-  world.orders.denies(tab, number, `${person.name} denied`)
+  meeting.orders.denies(tab, number, `${person.name} denied`)
   return { [`${person.name} denied`]: true }
 })
 
@@ -108,9 +108,9 @@ export const REMOVE = order(
   'remove',
   2,
   (desk) => [...listed(({ host }) => !host)(desk), ...absent(desk)],
-  (host, { person, number }, { world }) => {
+  (host, { person, number }, { meeting }) => {
     host.remove(number)
-    world.orders.forget(...['admitted', 'co-host', 'muted', 'room'].map((name) => `${person.name} ${name}`))
+    meeting.orders.forget(...['admitted', 'co-host', 'muted', 'room'].map((name) => `${person.name} ${name}`))
     return { [`${person.name} removed`]: true }
   },
 )
@@ -139,16 +139,16 @@ export const OPEN_ROOMS = order(
   'open rooms',
   2,
   when(({ console }) => !console.rooms.open),
-  (host, _, { world, view, console }) => {
+  (host, _, { meeting, view, console }) => {
     for (let rooms = console.rooms.names.length; rooms < 2; rooms++) host.addRoom()
-    for (const { member, audience } of view.people) if (!audience) host.move(member, world.random.below(3))
+    for (const { member, audience } of view.people) if (!audience) host.move(member, meeting.random.below(3))
     host.openRooms()
     return { 'rooms open': true }
   },
 )
 
-export const END = order('end', 0, always, (host, _, { world, tab }) => {
-  world.orders.ends(tab)
+export const END = order('end', 0, always, (host, _, { meeting, tab }) => {
+  meeting.orders.ends(tab)
   host.end()
 })
 
@@ -182,9 +182,9 @@ export const ORDERS: readonly Order[] = [
     host.setMuteOnEntry(!console.muteOnEntry)
     return { 'mute on entry': !console.muteOnEntry }
   }),
-  order('replace link', 1, always, (host, _, { world, tab }) => {
+  order('replace link', 1, always, (host, _, { meeting, tab }) => {
     host.replaceLink()
-    world.invite = parseInvite(host.view.inviteLink)
+    meeting.invite = parseInvite(host.view.inviteLink)
     return { link: tab.ledger!.links.secrets[0] }
   }),
   order('mute all', 1, always, (host) => host.muteAll()),
@@ -200,13 +200,13 @@ export const ORDERS: readonly Order[] = [
     'move',
     4,
     listed(({ audience }, { console }) => console.rooms.open && !audience),
-    (host, { person, number }, { world, console }) => {
-      const room = world.random.between(0, console.rooms.names.length)
+    (host, { person, number }, { meeting, console }) => {
+      const room = meeting.random.between(0, console.rooms.names.length)
       host.move(number, room)
       return { [`${person.name} room`]: room }
     },
   ),
-  order('visit', 1, roomsOpen, (host, _, { world }) => host.visit(world.random.below(3))),
+  order('visit', 1, roomsOpen, (host, _, { meeting }) => host.visit(meeting.random.below(3))),
   order('speak to all', 1, roomsOpen, (host, _, { console }) =>
     host.speakToAll(console.rooms.speakingToAll === 'off'),
   ),
@@ -219,15 +219,20 @@ export const ORDERS: readonly Order[] = [
 const DECK = deckOf(ORDERS)
 
 export function give(
-  world: CheatedMeeting,
+  meeting: CheatedMeeting,
   tab: SimulatedTab,
   chosen: Order,
   about?: SimulatedPerson,
 ): Promise<boolean> {
-  return play(world, chosen, chosen.planAt(world, tab, about))
+  return play(meeting, chosen, chosen.planAt(meeting, tab, about))
 }
 
 /** It gives none if the tab does not lead. */
-export async function giveAny(world: CheatedMeeting, tab: SimulatedTab): Promise<void> {
-  while (tab.leads && !tab.asleep && tab.screen.host && !(await give(world, tab, world.random.pick(DECK))));
+export async function giveAny(meeting: CheatedMeeting, tab: SimulatedTab): Promise<void> {
+  while (
+    tab.leads &&
+    !tab.asleep &&
+    tab.screen.host &&
+    !(await give(meeting, tab, meeting.random.pick(DECK)))
+  );
 }

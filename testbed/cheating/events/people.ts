@@ -7,15 +7,15 @@ import { type CheatingEvent, event, unlessRefused } from './cheating-event.ts'
 const NAPS_MS = [1500, 4000, 12_000]
 export const LONG_SLEEP_MS = 33_000
 
-export const joined = (world: CheatedMeeting): SimulatedTab[] =>
-  world.awakeTabs.filter(({ screen }) => screen.phase === 'joined')
-export const followers = (world: CheatedMeeting): SimulatedTab[] =>
-  joined(world).filter(({ leads }) => !leads)
+export const joined = (meeting: CheatedMeeting): SimulatedTab[] =>
+  meeting.awakeTabs.filter(({ screen }) => screen.phase === 'joined')
+export const followers = (meeting: CheatedMeeting): SimulatedTab[] =>
+  joined(meeting).filter(({ leads }) => !leads)
 
-const away = (world: CheatedMeeting): SimulatedPerson[] =>
-  world.people.filter((person) => !world.tabs.some((tab) => tab.person === person))
-const returning = (world: CheatedMeeting): SimulatedPerson[] =>
-  away(world).filter(({ stored }) => stored.length > 1)
+const away = (meeting: CheatedMeeting): SimulatedPerson[] =>
+  meeting.people.filter((person) => !meeting.tabs.some((tab) => tab.person === person))
+const returning = (meeting: CheatedMeeting): SimulatedPerson[] =>
+  away(meeting).filter(({ stored }) => stored.length > 1)
 
 export function leave(tab: SimulatedTab): void {
   tab.act((participant) => participant.leave())
@@ -27,31 +27,31 @@ export function crash(tab: SimulatedTab): void {
   leave(tab)
 }
 
-export function setMuted(world: CheatedMeeting, tab: SimulatedTab, muted: boolean): void {
-  world.microphones.presses(tab, muted)
+export function setMuted(meeting: CheatedMeeting, tab: SimulatedTab, muted: boolean): void {
+  meeting.microphones.presses(tab, muted)
   tab.act((participant) => participant.setMuted(muted))
 }
 
-export function sleep(world: CheatedMeeting, tab: SimulatedTab, ms: number): string {
-  const [clockStops, keepsConnection] = [world.random.oneIn(2), world.random.oneIn(2)]
+export function sleep(meeting: CheatedMeeting, tab: SimulatedTab, ms: number): string {
+  const [clockStops, keepsConnection] = [meeting.random.oneIn(2), meeting.random.oneIn(2)]
   tab.sleep(clockStops)
   if (!keepsConnection) {
     tab.network.cut()
     tab.network.reset()
   }
-  world.sim.scheduler.after(ms, () => {
-    world.note(`(${tab.label} wakes)`)
+  meeting.sim.scheduler.after(ms, () => {
+    meeting.note(`(${tab.label} wakes)`)
     tab.wake()
     return tab.participant.idle()
   })
   return `${ms} ms, clock ${clockStops ? 'stopped' : 'running'}, connection ${keepsConnection ? 'kept' : 'lost'}`
 }
 
-export function write(world: CheatedMeeting, tab: SimulatedTab): string {
+export function write(meeting: CheatedMeeting, tab: SimulatedTab): string {
   // A long one takes several statuses, and so can straddle a change.
-  const text = `Message ${world.log.length}${world.random.oneIn(3) ? '.'.repeat(700) : ''}`
-  const to = world.random.pick(['room', 'room', 'all'] as const)
-  if (!tab.person.altered) world.chat.writes(tab, text, to)
+  const text = `Message ${meeting.log.length}${meeting.random.oneIn(3) ? '.'.repeat(700) : ''}`
+  const to = meeting.random.pick(['room', 'room', 'all'] as const)
+  if (!tab.person.altered) meeting.chat.writes(tab, text, to)
   return unlessRefused(() => {
     tab.act((participant) => participant.say(text, to))
     return `${text.replace(/\.+$/, ', long')}, to ${to}`
@@ -59,23 +59,23 @@ export function write(world: CheatedMeeting, tab: SimulatedTab): string {
 }
 
 /** Someone whom a link no longer lets in asks for the new one. */
-function comeIn(world: CheatedMeeting, person: SimulatedPerson): void {
-  if (person.ending?.endsWith('-link')) person.invite = world.invite
-  world.open(person, { muted: world.random.oneIn(4) })
+function comeIn(meeting: CheatedMeeting, person: SimulatedPerson): void {
+  if (person.ending?.endsWith('-link')) person.invite = meeting.invite
+  meeting.open(person, { muted: meeting.random.oneIn(4) })
 }
 
 export const RETURN = event(
   'return',
   3,
-  (world) => returning(world).filter(({ ending }) => ending !== 'removed'),
+  (meeting) => returning(meeting).filter(({ ending }) => ending !== 'removed'),
   comeIn,
 )
 
 export const OWN_UNMUTE = event(
   'own unmute',
   3,
-  (world) => joined(world).filter(({ screen }) => screen.muted),
-  (world, tab) => setMuted(world, tab, false),
+  (meeting) => joined(meeting).filter(({ screen }) => screen.muted),
+  (meeting, tab) => setMuted(meeting, tab, false),
 )
 
 /** A notice that stayed would excuse every later failure. */
@@ -86,37 +86,37 @@ export const DISMISS = event(
     awakeTabs.filter(
       ({ screen }) => screen.orders.some(({ state }) => state === 'failed') || screen.host?.mayBeLost.length,
     ),
-  (world, tab) => {
-    world.orders.dismisses(tab)
+  (meeting, tab) => {
+    meeting.orders.dismisses(tab)
     tab.act((participant) => participant.dismissNotices())
   },
 )
 
 export const PEOPLE: readonly CheatingEvent[] = [
-  event('join', 3, (world) => away(world).filter(({ stored }) => stored.length === 1), comeIn),
+  event('join', 3, (meeting) => away(meeting).filter(({ stored }) => stored.length === 1), comeIn),
   RETURN,
   OWN_UNMUTE,
   DISMISS,
   event(
     'return after a removal',
     2,
-    (world) => returning(world).filter(({ ending }) => ending === 'removed'),
+    (meeting) => returning(meeting).filter(({ ending }) => ending === 'removed'),
     comeIn,
   ),
   event(
     'return under another name',
     2,
-    (world) => returning(world).filter(({ altered }) => altered),
-    (world, person) => void world.open(person, { name: `${person.name} the second` }),
+    (meeting) => returning(meeting).filter(({ altered }) => altered),
+    (meeting, person) => void meeting.open(person, { name: `${person.name} the second` }),
   ),
   event(
     'old device',
     2,
     ({ people }) => people.filter(({ stored, isHost, altered }) => stored.length > 1 && (isHost || altered)),
-    (world, person) => {
-      const copy = world.random.below(person.stored.length)
-      const evenIfEnded = world.random.oneIn(2)
-      world.open(person, { evenIfEnded }, person.stored[copy])
+    (meeting, person) => {
+      const copy = meeting.random.below(person.stored.length)
+      const evenIfEnded = meeting.random.oneIn(2)
+      meeting.open(person, { evenIfEnded }, person.stored[copy])
       return `copy ${copy + 1} of ${person.stored.length}, ${evenIfEnded ? 'by choice' : 'by a reload'}`
     },
   ),
@@ -134,15 +134,15 @@ export const PEOPLE: readonly CheatingEvent[] = [
     ({ awakeTabs }) => awakeTabs,
     (_, tab) => crash(tab),
   ),
-  event('reload', 3, joined, (world, tab) => {
+  event('reload', 3, joined, (meeting, tab) => {
     leave(tab)
-    world.open(tab.person, { muted: tab.screen.muted, evenIfEnded: false })
+    meeting.open(tab.person, { muted: tab.screen.muted, evenIfEnded: false })
   }),
-  event('connection breaks', 3, joined, (_, { network: wire }) => {
-    wire.cut()
-    wire.reset()
+  event('connection breaks', 3, joined, (_, { network }) => {
+    network.cut()
+    network.reset()
   }),
-  event('nap', 2, joined, (world, tab) => sleep(world, tab, world.random.pick(NAPS_MS))),
-  event('own mute', 2, joined, (world, tab) => setMuted(world, tab, true)),
+  event('nap', 2, joined, (meeting, tab) => sleep(meeting, tab, meeting.random.pick(NAPS_MS))),
+  event('own mute', 2, joined, (meeting, tab) => setMuted(meeting, tab, true)),
   event('write', 8, joined, write),
 ]

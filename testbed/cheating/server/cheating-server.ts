@@ -117,8 +117,8 @@ export class CheatingServer {
     tab.interceptor.pass(packet.direction === 'up' ? this.#translate(tab, packet) : packet)
   }
 
-  #translate({ network: wire }: SimulatedTab, packet: DecodedPacket): DecodedPacket {
-    return this.#cores.find(({ hub }) => hub === wire.hub)?.numbers.translate(packet) ?? packet
+  #translate({ network }: SimulatedTab, packet: DecodedPacket): DecodedPacket {
+    return this.#cores.find(({ hub }) => hub === network.hub)?.numbers.translate(packet) ?? packet
   }
 
   #record(tab: SimulatedTab, packet: DecodedPacket): void {

@@ -7,16 +7,16 @@ import { RETRY_MS, type ModelCheckedMeeting } from '../model-checked-meeting.ts'
 /** A tab whose first connection fails before its first beat reports that, and does not try again. */
 const FIRST_BEAT_MS = 1100
 
-const retries = (world: ModelCheckedMeeting, person: ModelPerson): boolean =>
-  world.now > world.deviceOf(person).openedAt + FIRST_BEAT_MS
+const retries = (meeting: ModelCheckedMeeting, person: ModelPerson): boolean =>
+  meeting.now > meeting.deviceOf(person).openedAt + FIRST_BEAT_MS
 const connected = ({ model }: ModelCheckedMeeting): ModelPerson[] => model.who('in', 'waiting', 'knocking')
 
 /** A server that has forgotten the meeting gives the lead to whoever claims it first, even with an old ledger. */
-function mayRestart(world: ModelCheckedMeeting): boolean {
+function mayRestart(meeting: ModelCheckedMeeting): boolean {
   const claims = (person: ModelPerson): boolean =>
-    person.role === 'host' || world.deviceOf(person).actor.participant.host !== undefined
-  return connected(world).every(
-    (person) => retries(world, person) && !(claims(person) && world.replication.isBehind(person)),
+    person.role === 'host' || meeting.deviceOf(person).actor.participant.host !== undefined
+  return connected(meeting).every(
+    (person) => retries(meeting, person) && !(claims(person) && meeting.replication.isBehind(person)),
   )
 }
 
@@ -25,64 +25,64 @@ export const FAULTS: readonly ModelEvent[] = [
     name: 'frame loss',
     weight: 2,
     subjects: ({ model }) => model.who('in'),
-    happen(world, person) {
-      world.deviceOf(person).lossyUntil = world.now + world.random.between(200, 2000)
-      world.checker.excuseGaps(person)
+    happen(meeting, person) {
+      meeting.deviceOf(person).lossyUntil = meeting.now + meeting.random.between(200, 2000)
+      meeting.checker.excuseGaps(person)
     },
   },
   {
     name: 'cut',
     weight: 4,
-    subjects: (world) => world.model.who('in').filter((person) => retries(world, person)),
-    happen(world, person) {
-      world.deviceOf(person).actor.network.cut()
-      world.model.disconnect(person)
-      world.replication.reconnects(person, world.now + RETRY_MS)
-      world.checker.excuseGaps(person)
+    subjects: (meeting) => meeting.model.who('in').filter((person) => retries(meeting, person)),
+    happen(meeting, person) {
+      meeting.deviceOf(person).actor.network.cut()
+      meeting.model.disconnect(person)
+      meeting.replication.reconnects(person, meeting.now + RETRY_MS)
+      meeting.checker.excuseGaps(person)
     },
   },
   {
     name: 'leader crashes',
     weight: 2,
     subjects: dispensableLeader,
-    happen(world, leader) {
-      world.deviceOf(leader).actor.network.cut()
-      leave(world, leader)
+    happen(meeting, leader) {
+      meeting.deviceOf(leader).actor.network.cut()
+      leave(meeting, leader)
     },
   },
   {
     name: 'leader freezes',
     weight: 1,
-    subjects: (world) => dispensableLeader(world).filter((leader) => retries(world, leader)),
-    happen(world, leader) {
-      const device = world.deviceOf(leader)
+    subjects: (meeting) => dispensableLeader(meeting).filter((leader) => retries(meeting, leader)),
+    happen(meeting, leader) {
+      const device = meeting.deviceOf(leader)
       device.frozen = device.actor.network.offline = true
-      world.model.dropOut(leader)
+      meeting.model.dropOut(leader)
     },
   },
   {
     name: 'worker dies',
     weight: 1,
     subjects: ({ model }) => [model.host],
-    happen(world) {
-      world.sim.hub!.loseMedia()
-      for (const person of connected(world)) world.checker.excuseGaps(person)
+    happen(meeting) {
+      meeting.sim.hub!.loseMedia()
+      for (const person of connected(meeting)) meeting.checker.excuseGaps(person)
     },
   },
   {
     name: 'server restarts',
     weight: 2,
-    subjects: (world) => (mayRestart(world) ? [world.model.host] : []),
-    async happen(world) {
-      const downMs = world.random.between(0, 1000)
-      world.sim.killServer()
-      for (const person of connected(world)) {
-        world.model.disconnect(person)
-        world.replication.reconnects(person, world.now + downMs + RETRY_MS)
-        world.checker.excuseGaps(person)
+    subjects: (meeting) => (mayRestart(meeting) ? [meeting.model.host] : []),
+    async happen(meeting) {
+      const downMs = meeting.random.between(0, 1000)
+      meeting.sim.killServer()
+      for (const person of connected(meeting)) {
+        meeting.model.disconnect(person)
+        meeting.replication.reconnects(person, meeting.now + downMs + RETRY_MS)
+        meeting.checker.excuseGaps(person)
       }
-      await world.run(downMs)
-      world.sim.startServer()
+      await meeting.run(downMs)
+      meeting.sim.startServer()
       return `after ${downMs} ms`
     },
   },

@@ -6,9 +6,9 @@ export interface ModelEvent {
   name: string
   weight: number
   /** Those to whom it can happen now. */
-  subjects(world: ModelCheckedMeeting): ModelPerson[]
+  subjects(meeting: ModelCheckedMeeting): ModelPerson[]
   /** May give details for the log. */
-  happen(world: ModelCheckedMeeting, subject: ModelPerson): string | void | Promise<string | void>
+  happen(meeting: ModelCheckedMeeting, subject: ModelPerson): string | void | Promise<string | void>
 }
 
 /** A host who is back takes the lead from a co-host at any moment, and what that one was just told would be lost. */

@@ -7,7 +7,7 @@ import type { ModelCheckedMeeting } from '../model-checked-meeting.ts'
 const MOST_ROOMS = 5
 
 interface Desk {
-  world: ModelCheckedMeeting
+  meeting: ModelCheckedMeeting
   model: ReferenceModel
   console: Host
   leader: ModelPerson
@@ -15,12 +15,12 @@ interface Desk {
   member: (person: ModelPerson) => number | undefined
 }
 
-function deskIn(world: ModelCheckedMeeting): Desk {
-  const leader = world.model.leader!
-  const { host, view } = world.deviceOf(leader).actor.participant
+function deskIn(meeting: ModelCheckedMeeting): Desk {
+  const leader = meeting.model.leader!
+  const { host, view } = meeting.deviceOf(leader).actor.participant
   const member = (person: ModelPerson): number | undefined =>
     view.people.find(({ name }) => name === person.name)?.member
-  return { world, model: world.model, console: host!, leader, member }
+  return { meeting, model: meeting.model, console: host!, leader, member }
 }
 
 function order(
@@ -32,10 +32,10 @@ function order(
   return {
     name,
     weight,
-    subjects: (world) => (hasLastingLeader(world) ? subjects(deskIn(world)) : []),
-    happen(world, subject) {
-      world.noteOrder()
-      return give(deskIn(world), subject)
+    subjects: (meeting) => (hasLastingLeader(meeting) ? subjects(deskIn(meeting)) : []),
+    happen(meeting, subject) {
+      meeting.noteOrder()
+      return give(deskIn(meeting), subject)
     },
   }
 }
@@ -48,8 +48,8 @@ const leaderIf =
 const always = leaderIf(() => true)
 
 /** If an order races with a stranger's knock, either outcome is right. */
-const doorIsStill = ({ world, model }: Desk): boolean =>
-  model.who('waiting').every((person) => world.replication.hasArrived(person, world.now))
+const doorIsStill = ({ meeting, model }: Desk): boolean =>
+  model.who('waiting').every((person) => meeting.replication.hasArrived(person, meeting.now))
 
 /** Opening the rooms sends the absent to the main room. For someone who is reconnecting, either outcome is right. */
 const planIsStill = ({ model, member }: Desk): boolean =>
@@ -63,8 +63,8 @@ const waiting = (desk: Desk): ModelPerson[] =>
   desk.model.who('waiting').filter((person) => ticketOf(desk, person))
 
 /** The leader remembers those who have left, so they can be removed or revoked too. */
-const lastNumberOf = ({ world, member }: Desk, person: ModelPerson): number | undefined =>
-  member(person) ?? world.viewOf(person).me?.member
+const lastNumberOf = ({ meeting, member }: Desk, person: ModelPerson): number | undefined =>
+  member(person) ?? meeting.viewOf(person).me?.member
 
 function removable(desk: Desk): ModelPerson[] {
   const { model, leader } = desk
@@ -91,7 +91,7 @@ function addRoom({ model, console }: Desk): void {
 
 function move(desk: Desk, person: ModelPerson): string {
   const before = person.room
-  person.room = desk.world.random.between(0, desk.model.rooms)
+  person.room = desk.meeting.random.between(0, desk.model.rooms)
   if (person === desk.model.speaksToAll && person.room !== before) desk.model.speaksToAll = undefined
   if (person === desk.leader) desk.console.visit(person.room)
   else desk.console.move(desk.member(person)!, person.room)
@@ -101,17 +101,17 @@ function move(desk: Desk, person: ModelPerson): string {
 export const ADMIT = order('admit', 12, waiting, (desk, person) => {
   desk.console.admit(ticketOf(desk, person)!)
   desk.model.admit(person)
-  desk.world.replication.reconnects(person, desk.world.now)
+  desk.meeting.replication.reconnects(person, desk.meeting.now)
 })
 
 export const APPOINT = order(
   'appoint',
   3,
   (desk) => listed(desk).filter(({ role }) => role === 'guest' && desk.leader.role === 'host'),
-  ({ world, console, member }, person) => {
+  ({ meeting, console, member }, person) => {
     console.appoint(member(person)!)
     person.role = 'co-host'
-    world.deviceOf(person).keepsLedger = true
+    meeting.deviceOf(person).keepsLedger = true
   },
 )
 
@@ -121,7 +121,9 @@ export const OPEN_ROOMS = order(
   leaderIf((desk) => !desk.model.roomsOpen && planIsStill(desk)),
   (desk) => {
     while (desk.model.rooms < 2) addRoom(desk)
-    const moves = listed(desk).flatMap((person) => (desk.world.random.chance(0.6) ? move(desk, person) : []))
+    const moves = listed(desk).flatMap((person) =>
+      desk.meeting.random.chance(0.6) ? move(desk, person) : [],
+    )
     desk.console.openRooms()
     desk.model.openRooms()
     return moves.join(', ')
@@ -137,10 +139,10 @@ export const ORDERS: readonly ModelEvent[] = [
   toggle('waiting room', 'waitingRoom', (console, on) => console.setWaitingRoom(on)),
   toggle('lock', 'locked', (console, on) => console.setLocked(on)),
   toggle('mute on entry', 'muteOnEntry', (console, on) => console.setMuteOnEntry(on)),
-  order('replace link', 1, leaderIf(doorIsStill), ({ world, model, console }) => {
+  order('replace link', 1, leaderIf(doorIsStill), ({ meeting, model, console }) => {
     console.replaceLink()
     model.replaceLink()
-    world.copyInvite()
+    meeting.copyInvite()
   }),
   order('remove', 2, removable, (desk, person) => {
     const { role } = person

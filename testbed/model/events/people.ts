@@ -4,18 +4,18 @@ import type { ModelPerson } from '../reference-model.ts'
 import { KNOCK_MS, RETRY_MS, type ModelCheckedMeeting } from '../model-checked-meeting.ts'
 
 /** Someone with an old ledger comes back only while another leads, who will bring them up to date. */
-function mayArrive(world: ModelCheckedMeeting, person: ModelPerson): boolean {
-  const { model, replication: news, devices } = world
-  if (!person.known) return !model.leader || hasLastingLeader(world)
-  return !devices.get(person)?.keepsLedger || !news.isBehind(person) || hasLastingLeader(world)
+function mayArrive(meeting: ModelCheckedMeeting, person: ModelPerson): boolean {
+  const { model, replication, devices } = meeting
+  if (!person.known) return !model.leader || hasLastingLeader(meeting)
+  return !devices.get(person)?.keepsLedger || !replication.isBehind(person) || hasLastingLeader(meeting)
 }
 
 /** The leader, if all who could follow it have had its last order. */
-export function dispensableLeader(world: ModelCheckedMeeting): ModelPerson[] {
-  const { model, replication: news } = world
+export function dispensableLeader(meeting: ModelCheckedMeeting): ModelPerson[] {
+  const { model, replication } = meeting
   const unready = model
     .who('in')
-    .some((person) => world.deviceOf(person).keepsLedger && news.isBehind(person))
+    .some((person) => meeting.deviceOf(person).keepsLedger && replication.isBehind(person))
   return model.leader && !unready ? [model.leader] : []
 }
 
@@ -23,38 +23,40 @@ export function dispensableLeader(world: ModelCheckedMeeting): ModelPerson[] {
 const followers = ({ model, lastLeader }: ModelCheckedMeeting): ModelPerson[] =>
   model.who('in', 'waiting', 'knocking').filter((person) => person !== lastLeader)
 
-export function leave(world: ModelCheckedMeeting, person: ModelPerson): void {
-  world.deviceOf(person).actor.participant.leave()
-  world.model.leave(person)
+export function leave(meeting: ModelCheckedMeeting, person: ModelPerson): void {
+  meeting.deviceOf(person).actor.participant.leave()
+  meeting.model.leave(person)
 }
 
-export async function arrive(world: ModelCheckedMeeting, person: ModelPerson): Promise<string | void> {
-  const device = world.devices.get(person)
+export async function arrive(meeting: ModelCheckedMeeting, person: ModelPerson): Promise<string | void> {
+  const device = meeting.devices.get(person)
   if (device?.frozen) {
     device.actor.network.cut()
     device.frozen = device.actor.network.offline = false
     device.mayHush = true
-    world.knock(person)
-    world.replication.reconnects(person, world.now + RETRY_MS)
-    await world.run(RETRY_MS + KNOCK_MS)
+    meeting.knock(person)
+    meeting.replication.reconnects(person, meeting.now + RETRY_MS)
+    await meeting.run(RETRY_MS + KNOCK_MS)
     return 'thaws'
   }
-  if (!person.known) person.link = world.random.chance(0.8) ? world.model.link : 0
-  world.openTab(person)
-  await world.run(KNOCK_MS)
+  if (!person.known) person.link = meeting.random.chance(0.8) ? meeting.model.link : 0
+  meeting.openTab(person)
+  await meeting.run(KNOCK_MS)
 }
 
 export const PERSONAL_EVENTS: readonly ModelEvent[] = [
   {
     name: 'join',
     weight: 4,
-    subjects: (world) => world.model.who('out').filter((person) => !person.known && mayArrive(world, person)),
+    subjects: (meeting) =>
+      meeting.model.who('out').filter((person) => !person.known && mayArrive(meeting, person)),
     happen: arrive,
   },
   {
     name: 'return',
     weight: 7,
-    subjects: (world) => world.model.who('out').filter((person) => person.known && mayArrive(world, person)),
+    subjects: (meeting) =>
+      meeting.model.who('out').filter((person) => person.known && mayArrive(meeting, person)),
     happen: arrive,
   },
   { name: 'leave', weight: 2, subjects: followers, happen: leave },
@@ -62,19 +64,19 @@ export const PERSONAL_EVENTS: readonly ModelEvent[] = [
   {
     name: 'reload',
     weight: 3,
-    subjects: (world) => world.model.who('in').filter((person) => mayArrive(world, person)),
-    async happen(world, person) {
-      leave(world, person)
-      world.checker.excuseGaps(person)
-      await arrive(world, person)
+    subjects: (meeting) => meeting.model.who('in').filter((person) => mayArrive(meeting, person)),
+    async happen(meeting, person) {
+      leave(meeting, person)
+      meeting.checker.excuseGaps(person)
+      await arrive(meeting, person)
     },
   },
   {
     name: 'own mute',
     weight: 3,
     subjects: ({ model }) => model.who('in'),
-    happen(world, person) {
-      world.setOwnMute(person, !person.ownMute)
+    happen(meeting, person) {
+      meeting.setOwnMute(person, !person.ownMute)
       return person.ownMute ? 'on' : 'off'
     },
   },

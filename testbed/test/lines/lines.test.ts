@@ -134,7 +134,7 @@ test('in a meeting, a voice goes to the line alone until its owner comes back', 
 test('a call works with a round trip of 600 ms, though its queries come late', async () => {
   const sim = plaintextSimulation()
   const [, ben, cleo] = await switchboard(sim, ['Ada', 'Ben', 'Cleo'], 'packed')
-  ben.wire.delayMs = 300
+  ben.network.delayMs = 300
   await sim.run(3000)
   await connect(sim, ben, cleo)
   await sim.run(1000)
@@ -180,7 +180,7 @@ describe('dialling', () => {
     await appoint(sim, ada, ben)
     await connect(sim, ben, cleo)
     for (const actor of [ben, cleo]) actor.microphone = toneSource(TONES[actor.name], 0.2)
-    cleo.wire.reset()
+    cleo.network.reset()
     await sim.run(10_000)
     expect(await onLines(sim)).toEqual({ Ada: '', Ben: 'Cleo', Cleo: 'Ben' })
     ada.participant.leave()
@@ -260,7 +260,7 @@ describe('keys', () => {
       stop()
       ben.participant.lines.setMuted(true)
     })
-    ben.wire.tamper = (packet) =>
+    ben.network.tamper = (packet) =>
       ['down snapshot', 'down beat'].includes(kindOf(packet)) ? [] : [packet.bytes]
     cleo.participant.lines.answer(memberOf(ben))
     await sim.run(8000)
@@ -290,7 +290,7 @@ describe('a server that hurries', () => {
   /** Puts what `forge` gives after the next message of a kind that comes to the actor. Rounds then go on from the last. */
   async function burst(sim, actor, kind, forge) {
     let [done, skipped] = [false, 0]
-    actor.wire.tamper = (packet) => {
+    actor.network.tamper = (packet) => {
       const message = packet.direction === 'down' && messageIn(packet)
       if (done)
         return [message?.round ? encodeMessage({ ...message, round: message.round + skipped }) : packet.bytes]
@@ -356,7 +356,7 @@ describe('a server that hurries', () => {
     const [, ben] = await switchboard(sim, ['Ada', 'Ben'], 'packed')
     await sim.run(3000)
     const [reading, since] = [spyOn(OpenKey.prototype, 'retriever'), sim.traffic.length]
-    ben.wire.tamper = ({ direction, channel, bytes }) => {
+    ben.network.tamper = ({ direction, channel, bytes }) => {
       if (direction === 'up' || channel === 'socket') return [bytes]
       const frame = decodeLineFrame(bytes)
       return Array.from({ length: 100 }, (_, i) =>
@@ -442,7 +442,7 @@ describe('bad input', () => {
     const earlier = sim.traffic.filter(
       ({ actor, direction, channel }) => actor === ben && direction === 'down' && channel === 'media',
     )
-    ben.wire.tamper = ({ direction, channel, bytes }) => {
+    ben.network.tamper = ({ direction, channel, bytes }) => {
       if (direction === 'up' || channel === 'socket') return [bytes]
       const frame = decodeLineFrame(bytes)
       return [
@@ -479,7 +479,7 @@ describe('bad input', () => {
     const since = sim.traffic.length
     for (let i = 0; i < 40; i++) {
       for (const on of [false, true])
-        ada.wire.inject('socket', encodeMessage({ type: 'lines', on, method: 'packed' }))
+        ada.network.inject('socket', encodeMessage({ type: 'lines', on, method: 'packed' }))
       await sim.run(90)
     }
     const rounds = sim.traffic
@@ -496,7 +496,7 @@ describe('bad input', () => {
       .filter((packet) => packet.actor === ben && kindOf(packet) === 'down dials')
       .map(({ bytes }) => bytes)
     ben.participant.lines.decline(memberOf(ada))
-    ben.wire.tamper = (packet) =>
+    ben.network.tamper = (packet) =>
       kindOf(packet) === 'down dials' ? [packet.bytes, ...hellos] : [packet.bytes]
     await sim.run(5000)
     expect(linesOf(ben).incoming).toEqual([])
@@ -509,7 +509,7 @@ describe('bad input', () => {
   ])('with %s, a query of the wrong %s is refused, and harms nobody else', async (method, reason, alter) => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await switchboard(sim, ['Ada', 'Ben', 'Cleo'], method)
-    ada.wire.tamper = (packet) => {
+    ada.network.tamper = (packet) => {
       const message = messageIn(packet)
       return [
         message?.type === 'query' ? encodeMessage({ ...message, body: alter(message.body) }) : packet.bytes,
@@ -530,17 +530,17 @@ describe('bad input', () => {
     const outsider = sim.guest('Dev', inviteFrom(ada))
     await sim.run(500)
     outsider.network.inject('socket', encodeMessage({ type: 'mailbox', on: true }))
-    ben.wire.tamper = (packet) => {
+    ben.network.tamper = (packet) => {
       if (packet.direction === 'up' && packet.channel === 'media')
-        for (const { wire } of [outsider, ada])
-          wire.inject(
+        for (const { network } of [outsider, ada])
+          network.inject(
             'media',
             packet.bytes.map((byte, i) => (i < 12 ? byte : 0)),
           )
       return [packet.bytes]
     }
     for (let i = 0; i < 3; i++)
-      ada.wire.inject('socket', encodeMessage({ type: 'dial', body: new Uint8Array(HELLO_BYTES) }))
+      ada.network.inject('socket', encodeMessage({ type: 'dial', body: new Uint8Array(HELLO_BYTES) }))
     expect(await onLines(sim)).toEqual({ Ada: '', Ben: 'Cleo', Cleo: 'Ben', Dev: '' })
     expect(linesOf(ben).service.mailboxes).toBe(3)
     expect(sim.hub.stats.framesDropped).toMatchObject({

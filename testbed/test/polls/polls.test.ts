@@ -31,7 +31,7 @@ async function meeting(limits) {
 }
 
 const onUplink = (actor, type, replace) =>
-  (actor.wire.tamper = (packet) =>
+  (actor.network.tamper = (packet) =>
     kindOf(packet) === `up ${type}` ? replace(messageIn(packet)).map(encodeMessage) : [packet.bytes])
 
 test('each kind of poll opens, plain or weighted, and earlier results are kept', async () => {
@@ -101,7 +101,7 @@ describe('when people leave', () => {
     sim.reload(actors[3], inviteFrom(actors[0]))
     await sim.until(() => pollOf(actors[3])?.stage === 'voting')
     actors[3].participant.vote(2)
-    actors[2].wire.reset()
+    actors[2].network.reset()
     await sim.run(3000)
     const poll = await close(sim, actors.slice(0, 4))
     expect(poll.tally).toEqual({ ballots: 4, voted: 4, weight: 4, counts: [2, 1, 1] })
@@ -123,8 +123,8 @@ describe('when people leave', () => {
     const [sim, actors] = await meeting()
     await begin(sim, actors, [0, 0, 1, 1, 1], { threshold: 5 })
     onUplink(actors[2], 'ballot', () => {
-      actors[2].wire.tamper = ({ bytes }) => [bytes]
-      actors[2].wire.reset()
+      actors[2].network.tamper = ({ bytes }) => [bytes]
+      actors[2].network.reset()
       return []
     })
     expect((await close(sim, actors)).tally.counts).toEqual([2, 3, 0])
@@ -134,12 +134,12 @@ describe('when people leave', () => {
     'nor does the host’s own, at "%s"',
     async (kind) => {
       const [sim, actors] = await meeting()
-      const { wire } = actors[0]
+      const { network } = actors[0]
       await begin(sim, actors, [0, 0, 1, 1, 1])
-      wire.tamper = (packet) => {
+      network.tamper = (packet) => {
         if (kindOf(packet) !== kind) return [packet.bytes]
-        wire.tamper = ({ bytes }) => [bytes]
-        wire.reset()
+        network.tamper = ({ bytes }) => [bytes]
+        network.reset()
         return []
       }
       expect((await close(sim, actors)).tally.counts).toEqual([2, 3, 0])
@@ -149,7 +149,7 @@ describe('when people leave', () => {
   test('nor a trustee’s, while the key is being made', async () => {
     const [sim, actors] = await meeting()
     let replies = 0
-    onUplink(actors[2], 'reply', (message) => (++replies === 2 ? (actors[2].wire.reset(), []) : [message]))
+    onUplink(actors[2], 'reply', (message) => (++replies === 2 ? (actors[2].network.reset(), []) : [message]))
     await begin(sim, actors, [0, 0, 1, 1, 1])
     expect((await close(sim, actors)).tally.counts).toEqual([2, 3, 0])
   })
@@ -188,8 +188,8 @@ describe('a ballot is refused with the reason, and the others are counted', () =
     onUplink(actors[3], 'ballot', (message) => [message, flipped(message)])
     onUplink(actors[4], 'ballot', (message) => ((held = message), []))
     expect((await close(sim, actors)).tally).toMatchObject({ ballots: 4, counts: [3, 1, 0] })
-    actors[4].wire.tamper = ({ bytes }) => [bytes]
-    actors[4].wire.inject('socket', encodeMessage(held))
+    actors[4].network.tamper = ({ bytes }) => [bytes]
+    actors[4].network.inject('socket', encodeMessage(held))
     await sim.run(100)
     const refusals = sim.traffic.filter((packet) => kindOf(packet) === 'down ballot-refused')
     expect(refusals.map((packet) => `${packet.actor.name} ${messageIn(packet).reason}`)).toEqual([
@@ -233,9 +233,9 @@ test('a member cannot flood the leader, or fetch ballots unless a trustee', asyn
   const [sim, actors] = await meeting()
   await begin(sim, actors, [0, 0, 0, 0, 1], { trustees: [1, 2, 3] })
   const since = sim.traffic.length
-  actors[4].wire.inject('socket', encodeMessage({ type: 'fetch-ballots', voters: [0] }))
+  actors[4].network.inject('socket', encodeMessage({ type: 'fetch-ballots', voters: [0] }))
   for (let i = 0; i < 20; i++)
-    actors[4].wire.inject('socket', encodeMessage({ type: 'reply', body: new Uint8Array(100_000) }))
+    actors[4].network.inject('socket', encodeMessage({ type: 'reply', body: new Uint8Array(100_000) }))
   await sim.run(200)
   expect(
     sim.traffic.slice(since).filter((packet) => ['down replied', 'down ballot'].includes(kindOf(packet))),
