@@ -1,7 +1,7 @@
 import { FULL_SCALE, resample, toInt16 } from '@sotto/audio'
 import { DEFAULT_SETTINGS, SAMPLE_RATES, type Settings } from '@sotto/protocol'
-import { encryptedSum } from '../apps/cli/src/encrypted-sum.ts'
-import { readSound, type Sound } from '../apps/cli/src/files.ts'
+import { encryptedSum } from '../apps/cli/src/mix/encrypted-sum.ts'
+import { readWavFile, type AudioClip } from '../apps/cli/src/files.ts'
 import { recordCalls } from './support/tab-to-tab/record-calls.ts'
 import type { Recording } from './support/tab-to-tab/audio-taps.ts'
 import { round } from './support/statistics.ts'
@@ -15,7 +15,7 @@ const LOOP_SECONDS = 60
 const WIDEBAND = 16_000
 
 export async function run(_: object, files: string[]): Promise<object> {
-  const sounds = await Promise.all(files.map(readSound))
+  const sounds = await Promise.all(files.map(readWavFile))
   installPesq()
   const mixes: Record<string, Record<string, number>> = {}
   for (const sampleRate of SAMPLE_RATES) {
@@ -49,14 +49,15 @@ export async function run(_: object, files: string[]): Promise<object> {
   }
 }
 
-const at = ({ samples, sampleRate }: Sound, rate: number): Float32Array => resample(samples, sampleRate, rate)
+const at = ({ samples, sampleRate }: AudioClip, rate: number): Float32Array =>
+  resample(samples, sampleRate, rate)
 
 const looped = (samples: Float32Array, from: number, length: number): Float32Array =>
   Float32Array.from({ length }, (_, i) => samples[(from + i) % samples.length]!)
 
 /** The plain mix is in floats, so rounding each voice to 16 bits counts against the encrypted one. */
 async function scoreMix(
-  sounds: Sound[],
+  sounds: AudioClip[],
   speakers: number,
   sampleRate: Settings['sampleRate'],
 ): Promise<number> {

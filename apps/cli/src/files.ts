@@ -3,7 +3,7 @@ import { access, constants, readFile, realpath, rename, rm, stat, writeFile } fr
 import { dirname, extname } from 'node:path'
 import { buffer } from 'node:stream/consumers'
 import { decodeWav, WavError } from '@sotto/audio/wav'
-import { say, CommandError } from './terminal.ts'
+import { printStatus, CommandError } from './terminal.ts'
 
 const MAX_HOURS = 4
 
@@ -22,7 +22,7 @@ export function fileError(verb: 'read' | 'write', path: string, error: unknown):
   return new CommandError(`Cannot ${verb} ${path}: ${CAUSES[code] ?? message}.`)
 }
 
-export interface Sound {
+export interface AudioClip {
   sampleRate: number
   samples: Float32Array
 }
@@ -34,11 +34,11 @@ export function readBytes(path: string): Promise<Buffer> {
   })
 }
 
-export async function readSound(path: string): Promise<Sound> {
+export async function readWavFile(path: string): Promise<AudioClip> {
   const bytes = await readBytes(path)
   try {
     const { warnings, ...sound } = decodeWav(bytes)
-    for (const warning of warnings) say(`Warning: ${path}: ${warning}`)
+    for (const warning of warnings) printStatus(`Warning: ${path}: ${warning}`)
     if (sound.samples.length / sound.sampleRate <= MAX_HOURS * 3600) return sound
     throw new CommandError(`${path} is longer than the limit of ${MAX_HOURS} hours.`)
   } catch (error) {
@@ -80,7 +80,7 @@ export function firstNameLike(path: string, accepts: (name: string) => boolean):
 }
 
 /** An output can be made again, and an input cannot. So if they are one file, a copy is kept under a free name. */
-export async function keepIfInput(output: string, inputs: readonly string[]): Promise<void> {
+export async function backUpIfInput(output: string, inputs: readonly string[]): Promise<void> {
   const [target, ...sources] = await Promise.all(
     [output, ...inputs].map((path) => stat(path).catch(() => undefined)),
   )
@@ -94,5 +94,5 @@ export async function keepIfInput(output: string, inputs: readonly string[]): Pr
       throw fileError('write', name, error)
     }
   })
-  say(`Notice: ${output} is also an input. What it held is now in ${copy}.`)
+  printStatus(`Notice: ${output} is also an input. What it held is now in ${copy}.`)
 }

@@ -8,15 +8,15 @@ import {
   SUITES,
 } from '@sotto/protocol'
 import { Command, InvalidArgumentError, Option } from 'commander'
-import { addAverageFlags } from './average/flags.ts'
-import type { AverageOptions } from './average/index.ts'
-import type { BotOptions } from './bot.ts'
-import type { CheckOptions } from './check-web.ts'
-import type { DoctorOptions } from './doctor/index.ts'
-import type { ExportOptions } from './export-web.ts'
-import type { MixOptions } from './mix.ts'
-import { addServeFlags, type ServeOptions } from './serve-flags.ts'
-import { say, CommandError } from './terminal.ts'
+import { addAverageFlags } from './polls/command.ts'
+import type { AverageOptions } from './polls/average.ts'
+import type { BotOptions } from './bot/bot.ts'
+import type { CheckOptions } from './web-export/check-web.ts'
+import type { DoctorOptions } from './doctor/doctor.ts'
+import type { ExportOptions } from './web-export/export-web.ts'
+import type { MixOptions } from './mix/mix.ts'
+import { addServeFlags, type ServeOptions } from './serve/flags.ts'
+import { printStatus, CommandError } from './terminal.ts'
 
 function oneOf(flags: string, description: string, values: readonly number[], fallback?: number): Option {
   const choices = values.join(', ')
@@ -51,7 +51,7 @@ const sotto = new Command('sotto')
 const serve = sotto
   .command('serve')
   .description('serve the app and the mixer')
-  .action(async (options: ServeOptions) => (await import('./serve.ts')).serve(options))
+  .action(async (options: ServeOptions) => (await import('./serve/serve.ts')).serve(options))
 addServeFlags(serve)
 
 sotto
@@ -60,7 +60,7 @@ sotto
   .argument('[url]', "the app's address; without it, only this machine's installation is checked")
   .addOption(new Option('--token <secret>', "the server's token, if it has one").env('SOTTO_TOKEN'))
   .action(async (url: string | undefined, options: DoctorOptions) =>
-    (await import('./doctor/index.ts')).doctor(url, options),
+    (await import('./doctor/doctor.ts')).doctor(url, options),
   )
 
 sotto
@@ -79,7 +79,7 @@ sotto
     300,
   )
   .addOption(meetingSuite('join only if the host has chosen this suite'))
-  .action(async (link: string, options: BotOptions) => (await import('./bot.ts')).bot(link, options))
+  .action(async (link: string, options: BotOptions) => (await import('./bot/bot.ts')).bot(link, options))
 
 sotto
   .command('mix')
@@ -107,13 +107,13 @@ sotto
       .choices([...SUITES, ...ELGAMAL_SUITES])
       .default(DEFAULT_SETTINGS.suite),
   )
-  .action(async (files: string[], options: MixOptions) => (await import('./mix.ts')).mix(files, options))
+  .action(async (files: string[], options: MixOptions) => (await import('./mix/mix.ts')).mix(files, options))
 
 const average = sotto
   .command('average')
   .description("average several parties' numbers under a joint key, which opens nothing else")
   .action(async (files: string[], options: AverageOptions) =>
-    (await import('./average/index.ts')).average(files, options),
+    (await import('./polls/average.ts')).average(files, options),
   )
 addAverageFlags(average)
 
@@ -124,7 +124,7 @@ sotto
   .option('--mixer <url>', "the mixer's address (default: the app's own)")
   .option('--app <url>', 'where the files will be served, to check it and to print the flag for the mixer')
   .action(async (folder: string, options: ExportOptions) =>
-    (await import('./export-web.ts')).exportWeb(folder, options),
+    (await import('./web-export/export-web.ts')).exportWeb(folder, options),
   )
 
 sotto
@@ -133,7 +133,7 @@ sotto
   .argument('<folder or url>', "the files, or the app's address")
   .option('--expect <hash>', 'the hash that it must have (default: that of the app in this copy of Sotto)')
   .action(async (place: string, options: CheckOptions) =>
-    (await import('./check-web.ts')).checkWeb(place, options),
+    (await import('./web-export/check-web.ts')).checkWeb(place, options),
   )
 
 // The launcher in scripts/ has done the fetching by now, since this file cannot run before it.
@@ -149,6 +149,6 @@ try {
   await sotto.parseAsync()
 } catch (error) {
   if (!(error instanceof CommandError)) throw error
-  say(`sotto: ${error.message}`)
+  printStatus(`sotto: ${error.message}`)
   process.exitCode = 1
 }

@@ -2,7 +2,7 @@
 export class CommandError extends Error {}
 
 /** Progress and notices go to stderr, so that stdout holds only results. */
-export function say(line: string): void {
+export function printStatus(line: string): void {
   process.stderr.write(`${line}\n`)
 }
 

@@ -12,10 +12,10 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest'
 import { openStaticHost } from '../../../testbed/network/static-host.ts'
-import { checkWeb } from '../src/check-web.ts'
-import { exportWeb } from '../src/export-web.ts'
-import { assembleSite } from '../src/site/assemble.ts'
-import { listFiles, replaceFiles } from '../src/site/folder.ts'
+import { checkWeb } from '../src/web-export/check-web.ts'
+import { exportWeb } from '../src/web-export/export-web.ts'
+import { assembleExport } from '../src/web-export/assemble.ts'
+import { listFiles, replaceFiles } from '../src/web-export/folder.ts'
 import { WEB_ROOT } from '../src/web-root.ts'
 
 const mixer = 'https://mix.example:8443/sotto'
@@ -90,7 +90,7 @@ test('another build is told apart, and an export over it leaves none of its file
   mkdirSync(built)
   writeFileSync(join(built, 'index.html'), readFileSync(join(WEB_ROOT, 'index.html')))
   writeFileSync(join(built, 'old.js'), '')
-  await replaceFiles(site, (await assembleSite(built)).files, [])
+  await replaceFiles(site, (await assembleExport(built)).files, [])
   await expect(printed(checkWeb, site, {})).rejects.toThrow('not the one in this copy of Sotto')
   await printed(exportWeb, site, { mixer })
   expect(await printed(checkWeb, site, {})).toContain('This app is the one')

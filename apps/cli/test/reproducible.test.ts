@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os'
 import { basename, join, resolve } from 'node:path'
 import { promisify } from 'node:util'
 import { expect, onTestFinished, test } from 'vitest'
-import { assembleSite } from '../src/site/assemble.ts'
-import { listFiles } from '../src/site/folder.ts'
-import { sha256 } from '../src/site/sums.ts'
+import { assembleExport } from '../src/web-export/assemble.ts'
+import { listFiles } from '../src/web-export/folder.ts'
+import { sha256 } from '../src/web-export/checksums.ts'
 
 const run = promisify(execFile)
 const ROOT = resolve(import.meta.dirname, '../../..')
@@ -43,5 +43,5 @@ test('two builds, in different folders and at different times, give the same byt
   })
 
   expect(await hashesIn(second)).toEqual(await hashesIn(first))
-  expect((await assembleSite(second)).hash).toBe((await assembleSite(first)).hash)
+  expect((await assembleExport(second)).hash).toBe((await assembleExport(first)).hash)
 })

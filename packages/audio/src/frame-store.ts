@@ -32,7 +32,7 @@ export class FrameStore {
   }
 
   /** The share of that sample which is missing. Where frames overlap, it can lie between 0 and 1. */
-  lackAt(position: number): number {
+  missingAt(position: number): number {
     const tick = Math.floor(position / this.#frameSamples)
     const offset = position - tick * this.#frameSamples
     const tailShare = offset < this.#fadeOut.length ? this.#fadeOut[offset]! : 0
@@ -42,7 +42,7 @@ export class FrameStore {
   /** False unless all of it is there. */
   read(position: number, out: Float32Array): boolean {
     for (let i = 0; i < out.length; i++) {
-      if (this.lackAt(position + i) > 0) return false
+      if (this.missingAt(position + i) > 0) return false
       out[i] = this.sampleAt(position + i)
     }
     return true

@@ -1,14 +1,14 @@
-import { Concealer } from './concealer.ts'
+import { LossConcealer } from './loss-concealer.ts'
 import { FrameStore } from './frame-store.ts'
 import type { FrameShape } from './framer.ts'
-import { LowWater } from './low-water.ts'
+import { WindowedMinimum } from './windowed-minimum.ts'
 import { bestLag, PERIOD_MS } from './pitch.ts'
 
 /**
  * What a pull gave. `shortened` and `stretched` are real sound with one period cut or repeated, to change the delay.
  * `concealed` is made up for a frame that is not there, and `silent` is what that fades to. `idle` is before any frame.
  */
-export type Outcome = 'played' | 'shortened' | 'stretched' | 'concealed' | 'silent' | 'idle'
+export type PullOutcome = 'played' | 'shortened' | 'stretched' | 'concealed' | 'silent' | 'idle'
 
 /** How early the tightest frames should be. */
 const MARGIN_MS = 5
@@ -26,7 +26,7 @@ const TOLERATED_MS = { inPause: 4, inSound: 10 }
 const PAUSE_LEVEL = 0.004
 /** Time between two cuts or repeats, and from waiting for a frame to the next cut. */
 const REST_MS = { inPause: 10, inSound: 50, afterWait: 400 }
-const LIKENESS_MS = 6
+const CORRELATION_MS = 6
 /** The speed would make up a difference in this time, and stays too close to 1 for anyone to hear. */
 const DRIFT = { timeMs: 8000, most: 0.001 }
 
@@ -42,9 +42,9 @@ export class JitterBuffer {
   readonly #frameSamples: number
   readonly #perMs: number
   readonly #store: FrameStore
-  readonly #concealer: Concealer
+  readonly #concealer: LossConcealer
   /** How early frames came, in samples, as it would have been at the present position. */
-  readonly #earliness = new LowWater(HISTORY.periods, HISTORY.dips)
+  readonly #earliness = new WindowedMinimum(HISTORY.periods, HISTORY.dips)
   readonly #window: Float32Array
   #position: number | undefined
   #newestTick = -1
@@ -61,8 +61,8 @@ export class JitterBuffer {
       shape,
       Math.ceil(((MAX_DELAY_MS + PERIOD_MS.most) * this.#perMs) / shape.frameSamples) + 3,
     )
-    this.#concealer = new Concealer(sampleRate)
-    this.#window = new Float32Array((PERIOD_MS.most + LIKENESS_MS) * this.#perMs)
+    this.#concealer = new LossConcealer(sampleRate)
+    this.#window = new Float32Array((PERIOD_MS.most + CORRELATION_MS) * this.#perMs)
   }
 
   /** Takes a frame and its overlap. */
@@ -94,7 +94,7 @@ export class JitterBuffer {
     this.#store.put(tick, samples)
   }
 
-  pull(out: Float32Array): Outcome {
+  pull(out: Float32Array): PullOutcome {
     if (this.#position === undefined) {
       out.fill(0)
       return 'idle'
@@ -106,7 +106,7 @@ export class JitterBuffer {
     const jump = this.#nowMs < this.#restUntilMs ? 0 : this.#chooseJump(from)
     let lacking = 0
     for (let i = 0; i < out.length; i++) {
-      const lack = this.#store.lackAt(from + i)
+      const lack = this.#store.missingAt(from + i)
       let sample = this.#store.sampleAt(from + i)
       if (jump !== 0) sample += (this.#store.sampleAt(from + jump + i) - sample) * ((i + 0.5) / out.length)
       out[i] = this.#concealer.fill(sample, lack)
@@ -133,8 +133,10 @@ export class JitterBuffer {
     const pause = isPause(window)
     this.#restUntilMs = this.#nowMs + (pause ? REST_MS.inPause : REST_MS.inSound)
     if (pause) return cutting ? wanted : -wanted
-    if (!cutting) return bestLag(window, most, LIKENESS_MS * perMs, -most, -least)
-    return this.#spareMs > TOLERATED_MS.inSound ? bestLag(window, 0, LIKENESS_MS * perMs, least, wanted) : 0
+    if (!cutting) return bestLag(window, most, CORRELATION_MS * perMs, -most, -least)
+    return this.#spareMs > TOLERATED_MS.inSound
+      ? bestLag(window, 0, CORRELATION_MS * perMs, least, wanted)
+      : 0
   }
 
   /** Notes that every frame now waits so many samples longer. */

@@ -1,5 +1,5 @@
 import { Limiter } from './limiter.ts'
-import { LowWater } from './low-water.ts'
+import { WindowedMinimum } from './windowed-minimum.ts'
 
 const BLOCK_MS = 10
 /** The noise floor is the quietest block of the last two seconds. */
@@ -30,7 +30,7 @@ const toPower = (dB: number): number => 10 ** (dB / 10)
 export class Leveller {
   readonly #perMs: number
   readonly #limiter: Limiter
-  readonly #floor = new LowWater(FLOOR.periods, 0)
+  readonly #floor = new WindowedMinimum(FLOOR.periods, 0)
   #blocks = 0
   /** Sums over the block so far. For a sine, x₀ + x₂ is a fixed multiple of x₁, and these say how nearly that holds. */
   #count = 0

@@ -1,5 +1,5 @@
 import type { FrameShape } from './framer.ts'
-import { JitterBuffer, type Outcome } from './jitter-buffer.ts'
+import { JitterBuffer, type PullOutcome } from './jitter-buffer.ts'
 import { Limiter } from './limiter.ts'
 import { Resampler } from './resampler.ts'
 
@@ -8,7 +8,7 @@ const CEILING = 0.89
 
 /** From decrypted frames to a speaker's samples: jitter buffer, limiter, resampler. Safe on an audio thread. */
 export class Playout {
-  readonly outcomes: Record<Outcome, number> = {
+  readonly outcomes: Record<PullOutcome, number> = {
     played: 0,
     shortened: 0,
     stretched: 0,
@@ -41,7 +41,7 @@ export class Playout {
   render(out: Float32Array): void {
     this.#resampler.speed = this.#buffer.speed
     for (let i = 0; i < out.length; i++) {
-      while (this.#resampler.hungry) this.#resampler.push(this.#limiter.process(this.#nextSample()))
+      while (this.#resampler.needsInput) this.#resampler.push(this.#limiter.process(this.#nextSample()))
       out[i] = this.#resampler.next()
     }
   }

@@ -3,7 +3,7 @@ import { Limiter } from './limiter.ts'
 import { toInt16 } from './pcm.ts'
 
 /** How long a frame that is out of order is waited for. */
-const PATIENCE_MS = 500
+const REORDER_WAIT_MS = 500
 /** A longer gap in the ticks, or a step back by as much, starts the count afresh instead of writing silence. */
 const MAX_GAP_MS = 10_000
 
@@ -41,7 +41,7 @@ export class Recorder {
       this.#nextTick = tick
     }
     if (tick >= this.#nextTick) this.#waiting.set(tick, samples)
-    while (this.#waiting.has(this.#nextTick) || (tick - this.#nextTick) * this.#frameMs > PATIENCE_MS)
+    while (this.#waiting.has(this.#nextTick) || (tick - this.#nextTick) * this.#frameMs > REORDER_WAIT_MS)
       this.#writeNext()
   }
 

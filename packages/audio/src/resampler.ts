@@ -50,7 +50,7 @@ export class Resampler {
     this.#ahead = (half + 1) * toRate
   }
 
-  get hungry(): boolean {
+  get needsInput(): boolean {
     return this.#ahead >= this.#toRate
   }
 
@@ -94,7 +94,7 @@ export function resample(samples: Float32Array, fromRate: number, toRate: number
   const resampler = new Resampler(fromRate, toRate)
   const out = new Float32Array(Math.ceil((samples.length * toRate) / fromRate))
   for (let read = 0, written = 0; written < out.length; written++) {
-    while (resampler.hungry) resampler.push(samples[read++] ?? 0)
+    while (resampler.needsInput) resampler.push(samples[read++] ?? 0)
     out[written] = resampler.next()
   }
   return out

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { Limiter, Playout, Recorder, resample, VoiceActivity } from '../src/index.ts'
+import { Limiter, Playout, Recorder, resample, VoiceActivityDetector } from '../src/index.ts'
 import { decibels, framesOf, RATE, rms, shape, tone, toneFrames } from './signals.ts'
 
 test('frames add back to exactly what was framed, in any order of arrival', async () => {
@@ -85,7 +85,7 @@ test.each([16_000, 44_100, 48_000])(
 )
 
 test('speech is noticed at once, and outlasts a gap between words', () => {
-  const activity = new VoiceActivity(RATE)
+  const activity = new VoiceActivityDetector(RATE)
   const states = [0.001, 0.1, ...Array(11).fill(0.001)].map((level) => {
     for (let i = 0; i < 640; i++) activity.push(level)
     return Number(activity.speaking)

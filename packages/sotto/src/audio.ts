@@ -5,7 +5,7 @@ export {
   type FrameShape,
   type Gap,
   Leveller,
-  type Outcome,
+  type PullOutcome,
   Playout,
   Recorder,
   resample,

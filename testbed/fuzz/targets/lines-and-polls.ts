@@ -4,7 +4,7 @@ import { loadPollCipher } from '@sotto/he-wasm/member/polls'
 import { loadResponders, type QueriedMethod } from '@sotto/he-wasm/mixer/lines'
 import { ballotLayout, isShare, openTotal, PUBLIC_KEY, scalingFor } from '@sotto/he-wasm/polls'
 import { MAILBOX_BYTES, type QueryPart } from '@sotto/protocol'
-import { vectorIn } from '../../../apps/cli/src/average/sheet.ts'
+import { parseVector } from '../../../apps/cli/src/polls/csv/parse-vector.ts'
 import { CommandError } from '../../../apps/cli/src/terminal.ts'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
@@ -91,7 +91,7 @@ export const LINE_AND_POLL_TARGETS: Target[] = [
           new TextDecoder().decode(
             mutateBytes(new TextEncoder().encode(SHEETS[random.below(SHEETS.length)]), random),
           ),
-        feed: (text) => vectorIn(text, {}).every(Number.isFinite),
+        feed: (text) => parseVector(text, {}).every(Number.isFinite),
       }),
   },
 ]

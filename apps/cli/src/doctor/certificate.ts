@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { isIP } from 'node:net'
 import { checkServerIdentity, connect, getCACertificates, setDefaultCACertificates } from 'node:tls'
 import { isLoopback } from '@sotto/sfu-mixer'
-import { failed, type Finding, ok, PATIENCE_MS, skipped, warning } from './finding.ts'
+import { failed, type Finding, ok, TIMEOUT_MS, skipped, warning } from './finding.ts'
 
 const CHECK = 'certificate'
 const DAY_MS = 86_400_000
@@ -22,7 +22,7 @@ export async function checkCertificate(url: URL): Promise<Finding> {
   const port = Number(url.port || 443)
   const socket = connect({ host, port, servername: isIP(host) ? undefined : host, rejectUnauthorized: false })
   try {
-    await once(socket, 'secureConnect', { signal: AbortSignal.timeout(PATIENCE_MS) })
+    await once(socket, 'secureConnect', { signal: AbortSignal.timeout(TIMEOUT_MS) })
     const leaf = socket.getPeerX509Certificate()!
     const days = Math.floor((leaf.validToDate.getTime() - Date.now()) / DAY_MS)
     if (days < 0) return failed(CHECK, `It expired on ${leaf.validTo}.`, RENEW)

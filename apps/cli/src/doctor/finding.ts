@@ -18,10 +18,10 @@ export const failed = (check: string, says: string, remedy: string): Finding => 
   remedy,
 })
 
-export const PATIENCE_MS = 8000
+export const TIMEOUT_MS = 8000
 
 /** A server's words reach a terminal here, so they may hold no control character. */
-export function linesOf(finding: Finding): string {
+export function formatFinding(finding: Finding): string {
   const line = (state: string, check: string, words: string): string =>
     `${state.padEnd(8)} ${check.padEnd(12)} ${words.replace(/\p{C}/gu, ' ')}`
   const state = finding.state === 'failed' ? 'FAILED' : finding.state

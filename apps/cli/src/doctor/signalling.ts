@@ -1,13 +1,13 @@
 import { decodeMessage, type OfType, ServerMessage, SIGNALLING_PATH } from '@sotto/protocol'
 import { unreachable } from './certificate.ts'
-import { failed, type Finding, ok, PATIENCE_MS } from './finding.ts'
+import { failed, type Finding, ok, TIMEOUT_MS } from './finding.ts'
 
 export type Hello = OfType<ServerMessage, 'hello'>
 
 export async function checkWorker(mixer: URL): Promise<Finding> {
   try {
-    const response = await fetch(new URL('readyz', mixer), { signal: AbortSignal.timeout(PATIENCE_MS) })
-    const said = await startOf(response)
+    const response = await fetch(new URL('readyz', mixer), { signal: AbortSignal.timeout(TIMEOUT_MS) })
+    const said = await readFirstChunk(response)
     if (said === 'ready') return ok('worker', 'The server and its mediasoup worker are running.')
     if (said === 'draining')
       return failed('worker', 'The server is stopping.', 'Try again once it has restarted.')
@@ -33,7 +33,7 @@ export async function checkWorker(mixer: URL): Promise<Finding> {
   }
 }
 
-async function startOf({ body }: Response): Promise<string> {
+async function readFirstChunk({ body }: Response): Promise<string> {
   for await (const chunk of body ?? []) return new TextDecoder().decode(chunk).trim()
   return ''
 }
@@ -41,8 +41,8 @@ async function startOf({ body }: Response): Promise<string> {
 /** A page names its origin, and a script does not, so trying both tells two faults apart. */
 export async function checkSocket(app: URL, mixer: URL): Promise<{ finding: Finding; hello?: Hello }> {
   const CHECK = 'websocket'
-  const asPage = await greetingAt(mixer, app.origin)
-  const first = asPage ?? (await greetingAt(mixer))
+  const asPage = await fetchHello(mixer, app.origin)
+  const first = asPage ?? (await fetchHello(mixer))
   if (first === 'version')
     return {
       finding: failed(
@@ -64,13 +64,13 @@ export async function checkSocket(app: URL, mixer: URL): Promise<{ finding: Find
   return { finding: failed(CHECK, `The server refuses pages from ${app.origin}.`, remedy), hello: first }
 }
 
-function greetingAt(mixer: URL, origin?: string): Promise<Hello | 'version' | undefined> {
+function fetchHello(mixer: URL, origin?: string): Promise<Hello | 'version' | undefined> {
   // Node's WebSocket takes headers, which the DOM's types do not know.
   const init = { headers: origin ? { origin } : {} } as never
   const socket = new WebSocket(new URL(SIGNALLING_PATH, mixer).href.replace(/^http/, 'ws'), init)
   socket.binaryType = 'arraybuffer'
   return new Promise<Hello | 'version' | undefined>((resolve) => {
-    setTimeout(() => resolve(undefined), PATIENCE_MS).unref()
+    setTimeout(() => resolve(undefined), TIMEOUT_MS).unref()
     socket.onclose = socket.onerror = () => resolve(undefined)
     socket.onmessage = ({ data }) => {
       const message = decodeMessage(ServerMessage, new Uint8Array(data as ArrayBuffer))

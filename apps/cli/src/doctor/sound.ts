@@ -3,7 +3,7 @@ import type { Transport } from '@sotto/protocol'
 import ipaddr from 'ipaddr.js'
 import { hostOf } from './certificate.ts'
 import { failed, type Finding, ok, skipped, warning } from './finding.ts'
-import { meet, type Outcome } from './meeting.ts'
+import { runTestMeeting, type TestResult } from './test-meeting.ts'
 import { LOOPBACK, tunnelToTurn } from './tunnel.ts'
 
 const HEARD = 'Two bots heard each other'
@@ -17,12 +17,16 @@ export async function checkSound(
   turnUrls: string[],
 ): Promise<Finding[]> {
   const [udp, tcp, ...relayed] = await Promise.all([
-    meet(app.href, token, { protocol: 'udp' }),
-    meet(app.href, token, { protocol: 'tcp' }),
+    runTestMeeting(app.href, token, { protocol: 'udp' }),
+    runTestMeeting(app.href, token, { protocol: 'tcp' }),
     ...turnUrls.map(async (url) => {
       using tunnel = await tunnelToTurn(url)
       const turn = tunnel ? `turn:${LOOPBACK}:${tunnel.port}` : url
-      return turnFinding(url, await meet(app.href, token, { protocol: 'udp', turn }), tunnel?.failure)
+      return turnFinding(
+        url,
+        await runTestMeeting(app.href, token, { protocol: 'udp', turn }),
+        tunnel?.failure,
+      )
     }),
   ])
   const ending = udp.ending ?? tcp.ending
@@ -45,7 +49,7 @@ export async function checkSound(
   ]
 }
 
-async function checkAddress(mixer: URL, { candidates }: Outcome): Promise<Finding> {
+async function checkAddress(mixer: URL, { candidates }: TestResult): Promise<Finding> {
   const CHECK = 'address'
   const announced = [...new Set(candidates.map(({ address }) => address))]
   const reached = (await lookup(hostOf(mixer), { all: true, order: 'ipv4first' })).map(
@@ -79,7 +83,7 @@ function reachOf(ip: string): number {
     : REACH.internet
 }
 
-function routeFinding(protocol: Transport, { heard, candidates }: Outcome): Finding {
+function routeFinding(protocol: Transport, { heard, candidates }: TestResult): Finding {
   const name = protocol.toUpperCase()
   const port = candidates.find((one) => one.protocol === protocol)?.port
   if (heard) return ok(name, `${HEARD} by port ${port}.`)
@@ -87,7 +91,7 @@ function routeFinding(protocol: Transport, { heard, candidates }: Outcome): Find
   return failed(name, `No sound came by port ${port}.`, remedy)
 }
 
-function turnFinding(url: string, { heard }: Outcome, failure: string | undefined): Finding {
+function turnFinding(url: string, { heard }: TestResult, failure: string | undefined): Finding {
   if (heard) return ok('TURN', `${HEARD} through ${url}.`)
   if (failure)
     return failed(

@@ -1,4 +1,4 @@
-import type { FrameShape, Outcome } from '@sotto/audio'
+import type { FrameShape, PullOutcome } from '@sotto/audio'
 
 export const PROCESSOR_NAME = 'sotto'
 
@@ -28,6 +28,6 @@ export interface Playback {
 
 /** From the worklet to the page, once a second. `outcomes` counts the pulls of this stream. */
 export interface PlayoutReport {
-  outcomes: Record<Outcome, number>
+  outcomes: Record<PullOutcome, number>
   bufferMs: number
 }

@@ -16,29 +16,29 @@ import {
   parseInvite,
   type Settings,
 } from '@sotto/protocol'
-import { APP_URL, isAtJoinPage } from './address.ts'
-import { Call } from './call.ts'
-import { Checkup } from './checkup.ts'
-import { HostKeys } from './host-keys.ts'
+import { APP_URL, isAtJoinPage } from './app-url.ts'
+import { MeetingVisit } from './meeting-visit.ts'
+import { PreflightCheck } from './preflight-check.ts'
+import { HostKeyStore } from './host-key-store.ts'
 import { Observable } from './observable.ts'
-import { Recognition } from './recognition.ts'
+import { HostKeyVerifier } from './host-key-verifier.ts'
 import { isOutdated, LOADED_BY, reloadForUpgrade } from './reload.ts'
-import { isSeatHeld } from './seat-lock.ts'
-import { hostRecordOf, serverToken, type Visit, visitOf } from './storage.ts'
-import { unsupported } from './support.ts'
+import { isIdentityLocked } from './identity-lock.ts'
+import { hostRecordOf, serverToken, type VisitRecord, visitRecordOf } from './storage.ts'
+import { whyUnsupported } from './browser-support.ts'
 
 export type Screen =
   | { name: 'home' | 'looking' | 'updating' }
   | { name: 'unsupported' | 'bad-link' | 'unavailable'; message: string }
   | { name: 'outdated'; message: string; orders: OrderView[] }
-  | { name: 'duplicate'; invite: Invite; visit: Visit }
+  | { name: 'duplicate'; invite: Invite; visit: VisitRecord }
   | { name: 'ended'; message: string; invite: Invite }
-  | { name: 'lobby'; call: Call; checkup: Checkup }
-  | { name: 'meeting'; call: Call; participant: Participant; recognition: Recognition }
+  | { name: 'lobby'; call: MeetingVisit; checkup: PreflightCheck }
+  | { name: 'meeting'; call: MeetingVisit; participant: Participant; recognition: HostKeyVerifier }
 
 /** Which screen is shown. It follows the address, so that Back and a reload do what they should. */
 export class App extends Observable<Screen> {
-  readonly keys = new HostKeys()
+  readonly keys = new HostKeyStore()
 
   constructor() {
     super({ name: 'looking' })
@@ -68,9 +68,9 @@ export class App extends Observable<Screen> {
   }
 
   /** Tries a refused call again. */
-  useToken({ invite, record, visit }: Call, token: string): void {
+  useToken({ invite, hostRecord: record, saved: visit }: MeetingVisit, token: string): void {
     serverToken.write({ version: 1, token })
-    this.join(new Call(invite, record && withToken(record, token)), visit.name, visit.muted)
+    this.join(new MeetingVisit(invite, record && withToken(record, token)), visit.name, visit.muted)
   }
 
   /** Gives the problem, if the text is no link. */
@@ -86,10 +86,10 @@ export class App extends Observable<Screen> {
     this.route()
   }
 
-  join(call: Call, name: string, muted: boolean): void {
+  join(call: MeetingVisit, name: string, muted: boolean): void {
     if ('checkup' in this.view) this.view.checkup.cancel()
     const participant = call.join(name, muted)
-    this.set({ name: 'meeting', call, participant, recognition: new Recognition(participant) })
+    this.set({ name: 'meeting', call, participant, recognition: new HostKeyVerifier(participant) })
     const unsubscribe = participant.subscribe(() => {
       const { ending, orders } = participant.view
       if (!ending) return
@@ -99,14 +99,14 @@ export class App extends Observable<Screen> {
   }
 
   /** Goes back to the seat that this tab had, or that the tab has of which it is a copy. */
-  takeSeat(invite: Invite, visit: Visit, muted: boolean): void {
+  resume(invite: Invite, visit: VisitRecord, muted: boolean): void {
     const record = visit.host ? hostRecordOf(invite.meeting).read() : undefined
-    this.join(new Call(invite, record), visit.name, muted)
+    this.join(new MeetingVisit(invite, record), visit.name, muted)
   }
 
   route(loadedBy: typeof LOADED_BY = 'other'): void {
     this.#leaveScreen()
-    const lack = unsupported()
+    const lack = whyUnsupported()
     if (lack) return this.set({ name: 'unsupported', message: lack })
     if (!isAtJoinPage()) {
       this.keys.refresh()
@@ -114,7 +114,7 @@ export class App extends Observable<Screen> {
     }
     const invite = readInvite(location.href)
     if (typeof invite === 'string') return this.set({ name: 'bad-link', message: invite })
-    void this.#approach(invite, loadedBy)
+    void this.#lookUpMeeting(invite, loadedBy)
   }
 
   #leaveScreen(): void {
@@ -128,17 +128,16 @@ export class App extends Observable<Screen> {
     this.set(reloading ? { name: 'updating' } : { name: 'outdated', message, orders })
   }
 
-  async #approach(invite: Invite, loadedBy: typeof LOADED_BY): Promise<void> {
+  async #lookUpMeeting(invite: Invite, loadedBy: typeof LOADED_BY): Promise<void> {
     const looking: Screen = { name: 'looking' }
     this.set(looking)
-    const visit = visitOf(invite.meeting).read()
+    const visit = visitRecordOf(invite.meeting).read()
     if (visit?.joined) {
-      const held = await isSeatHeld(visit)
+      const held = await isIdentityLocked(visit)
       if (this.view !== looking) return
       if (held) return this.set({ name: 'duplicate', invite, visit })
-      if (loadedBy !== 'other')
-        return this.takeSeat(invite, visit, visit.muted || loadedBy !== 'brief-reload')
-      visitOf(invite.meeting).write({ ...visit, joined: false })
+      if (loadedBy !== 'other') return this.resume(invite, visit, visit.muted || loadedBy !== 'brief-reload')
+      visitRecordOf(invite.meeting).write({ ...visit, joined: false })
     }
 
     const glimpse = await peek(webNetwork(RTCPeerConnection), invite)
@@ -162,8 +161,8 @@ export class App extends Observable<Screen> {
     early = false,
     running = DEFAULT_SETTINGS,
   ): void {
-    const checkup = new Checkup(invite.appUrl, record?.settings ?? running)
-    this.set({ name: 'lobby', call: new Call(invite, record, early), checkup })
+    const checkup = new PreflightCheck(invite.appUrl, record?.settings ?? running)
+    this.set({ name: 'lobby', call: new MeetingVisit(invite, record, early), checkup })
   }
 }
 

@@ -1,13 +1,13 @@
 // What the browser keeps. Each value has a version.
 import { GuestRecord, HostRecord, Identity } from '@sotto/client'
 import { z } from 'zod'
-import { type Slot, slot, storedKeys } from './slot.ts'
+import { type StoredValue, storedValue, storedKeys } from './stored-value.ts'
 
 const version = z.literal(1)
 const HOST_PREFIX = 'sotto.host.'
 
 /** Who this tab is in one meeting. It outlasts a reload, and not the tab. */
-const Visit = z.object({
+const VisitRecord = z.object({
   version,
   guest: GuestRecord,
   host: z.boolean(),
@@ -16,7 +16,7 @@ const Visit = z.object({
   /** Whether a reload goes straight back in. */
   joined: z.boolean(),
 })
-export type Visit = z.infer<typeof Visit>
+export type VisitRecord = z.infer<typeof VisitRecord>
 
 /** A device is named by its id, and the system's choice by an empty one. */
 const SoundChoices = z.object({
@@ -34,25 +34,41 @@ const KnownHosts = z.object({ version, hosts: z.array(z.object({ key: z.string()
 const idOf = (meeting: Uint8Array): string =>
   Array.from(meeting, (byte) => byte.toString(16).padStart(2, '0')).join('')
 
-export const preferences = slot('localStorage', 'sotto.preferences', z.object({ version, name: z.string() }))
-export const soundChoices = slot('localStorage', 'sotto.sound', SoundChoices)
-export const hostIdentity = slot('localStorage', 'sotto.identity', z.object({ version, identity: Identity }))
-export const serverToken = slot('localStorage', 'sotto.token', z.object({ version, token: z.string() }))
-export const contactIdentity = slot(
+export const preferences = storedValue(
+  'localStorage',
+  'sotto.preferences',
+  z.object({ version, name: z.string() }),
+)
+export const soundChoices = storedValue('localStorage', 'sotto.sound', SoundChoices)
+export const hostIdentity = storedValue(
+  'localStorage',
+  'sotto.identity',
+  z.object({ version, identity: Identity }),
+)
+export const serverToken = storedValue(
+  'localStorage',
+  'sotto.token',
+  z.object({ version, token: z.string() }),
+)
+export const contactIdentity = storedValue(
   'localStorage',
   'sotto.contact-key',
   z.object({ version, identity: Identity }),
 )
-export const knownHosts = slot('localStorage', 'sotto.known-hosts', KnownHosts)
+export const knownHosts = storedValue('localStorage', 'sotto.known-hosts', KnownHosts)
 
 /** When this tab's last page left its meeting, and whether it reloaded itself for an upgrade. The next page takes both. */
-export const departure = slot('sessionStorage', 'sotto.departure', z.object({ version, at: z.number() }))
-export const upgradeAttempt = slot('sessionStorage', 'sotto.upgrade', z.object({ version }))
+export const departure = storedValue(
+  'sessionStorage',
+  'sotto.departure',
+  z.object({ version, at: z.number() }),
+)
+export const upgradeAttempt = storedValue('sessionStorage', 'sotto.upgrade', z.object({ version }))
 
-export const hostRecordOf = (meeting: Uint8Array): Slot<HostRecord> =>
-  slot('localStorage', HOST_PREFIX + idOf(meeting), HostRecord)
-export const visitOf = (meeting: Uint8Array): Slot<Visit> =>
-  slot('sessionStorage', `sotto.visit.${idOf(meeting)}`, Visit)
+export const hostRecordOf = (meeting: Uint8Array): StoredValue<HostRecord> =>
+  storedValue('localStorage', HOST_PREFIX + idOf(meeting), HostRecord)
+export const visitRecordOf = (meeting: Uint8Array): StoredValue<VisitRecord> =>
+  storedValue('sessionStorage', `sotto.visit.${idOf(meeting)}`, VisitRecord)
 
 export const hostRecords = (): HostRecord[] =>
-  storedKeys(HOST_PREFIX).flatMap((key) => slot('localStorage', key, HostRecord).read() ?? [])
+  storedKeys(HOST_PREFIX).flatMap((key) => storedValue('localStorage', key, HostRecord).read() ?? [])

@@ -1,12 +1,12 @@
 import { type ReactNode, StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
 import type { App } from '../state/app.ts'
-import { Crashed } from './Crashed.tsx'
-import { Screens } from './Screens.tsx'
+import { CrashScreen } from './CrashScreen.tsx'
+import { CurrentScreen } from './CurrentScreen.tsx'
 
 /** Draws the app. Without a screen nobody can tell who hears them, so a crash closes the microphone first. */
 export function mount(app: App): void {
-  draw(<Screens app={app} />, (error) => {
+  draw(<CurrentScreen app={app} />, (error) => {
     const call = 'call' in app.view ? app.view.call : undefined
     call?.closeMicrophone()
     console.error(error)
@@ -15,7 +15,7 @@ export function mount(app: App): void {
       mount(app)
     }
     const inMeeting = app.view.name === 'meeting' && !app.view.participant.view.ending
-    draw(<Crashed inMeeting={inMeeting} redraw={redraw} />)
+    draw(<CrashScreen inMeeting={inMeeting} redraw={redraw} />)
   })
 }
 

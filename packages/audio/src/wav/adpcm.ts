@@ -1,8 +1,8 @@
 // The two 4-bit ADPCM codecs. Each block restarts its predictor, and the last block may be incomplete.
-import type { Bytes } from './bytes.ts'
+import type { ByteReader } from './byte-reader.ts'
 import type { WavChunks } from './chunks.ts'
 import { WavError } from './error.ts'
-import type { Format } from './format.ts'
+import type { WavFormat } from './format.ts'
 
 const IMA_INDEX_CHANGES = [-1, -1, -1, -1, 2, 4, 6, 8]
 const IMA_STEPS = [
@@ -19,10 +19,10 @@ interface BlockCodec {
   /** How many frames a block of this length holds: zero if even its header is incomplete. */
   framesIn(bytes: number): number
   /** Fills `out` with one channel of a block. */
-  decode(block: Bytes, channel: number, out: Int16Array): void
+  decode(block: ByteReader, channel: number, out: Int16Array): void
 }
 
-export function decodeImaAdpcm(chunks: WavChunks, format: Format): Float32Array {
+export function decodeImaAdpcm(chunks: WavChunks, format: WavFormat): Float32Array {
   // Channels take turns in words of four bytes. The first word of each is its header.
   const row = 4 * format.channels
   return decodeBlocks(chunks, format, {
@@ -46,7 +46,7 @@ export function decodeImaAdpcm(chunks: WavChunks, format: Format): Float32Array 
   })
 }
 
-export function decodeMsAdpcm(chunks: WavChunks, format: Format): Float32Array {
+export function decodeMsAdpcm(chunks: WavChunks, format: WavFormat): Float32Array {
   const { channels } = format
   const header = 7 * channels
   const predictors = format.extension.slice(4)
@@ -69,7 +69,7 @@ export function decodeMsAdpcm(chunks: WavChunks, format: Format): Float32Array {
   })
 }
 
-function decodeBlocks({ data, frameCount }: WavChunks, format: Format, codec: BlockCodec): Float32Array {
+function decodeBlocks({ data, frameCount }: WavChunks, format: WavFormat, codec: BlockCodec): Float32Array {
   const { bitsPerSample, blockBytes, channels } = format
   if (bitsPerSample !== 4)
     throw new WavError(`${bitsPerSample}-bit ADPCM is not supported. Convert it to PCM WAV.`)

@@ -1,4 +1,4 @@
-import type { Bytes } from './bytes.ts'
+import type { ByteReader } from './byte-reader.ts'
 import { headerCutShort, noAudioData, WavError } from './error.ts'
 
 const CHUNK_HEADER_BYTES = 8
@@ -7,17 +7,17 @@ const SEE_DS64 = 0xffff_ffff
 const HARMLESS_TRAILER_BYTES = 1024
 
 export interface WavChunks {
-  format: Bytes
-  data: Bytes
+  format: ByteReader
+  data: ByteReader
   /** From the `fact` chunk, which says how much of the last compressed block is audio. */
   frameCount: number | undefined
   warnings: string[]
 }
 
 /** Finds the chunks that matter, in any order and among any others. */
-export function findChunks(file: Bytes): WavChunks {
-  let format: Bytes | undefined
-  let data: Bytes | undefined
+export function findChunks(file: ByteReader): WavChunks {
+  let format: ByteReader | undefined
+  let data: ByteReader | undefined
   let frameCount: number | undefined
   let ds64DataLength: number | undefined
   const warnings: string[] = []
@@ -51,13 +51,13 @@ export function findChunks(file: Bytes): WavChunks {
 }
 
 /** A program that writes to a pipe cannot go back to fill in the length. It leaves zero, or about 2 or 4 GiB. */
-function isPlaceholder(length: number, rest: Bytes): boolean {
+function isPlaceholder(length: number, rest: ByteReader): boolean {
   if (length === 0) return !startsWithChunk(rest)
   const isJustBelow = (limit: number): boolean => length <= limit && length >= limit - 2 ** 17
   return length > rest.length && [2 ** 31, 2 ** 32, 2 ** 63, 2 ** 64].some(isJustBelow)
 }
 
-function lengthWarnings(length: number, rest: Bytes): string[] {
+function lengthWarnings(length: number, rest: ByteReader): string[] {
   if (length > rest.length) {
     return [
       `The file is cut short: it holds ${rest.length} of the ${length} bytes of audio that it declares.`,
@@ -71,13 +71,13 @@ function lengthWarnings(length: number, rest: Bytes): string[] {
 }
 
 /** A chunk of odd length should be followed by a pad byte, but some writers leave it out. */
-function paddedLength(length: number, rest: Bytes): number {
+function paddedLength(length: number, rest: ByteReader): number {
   if (length % 2 === 0) return length
   const padIsMissing = rest.text(length, 4) === 'data' || startsWithChunk(rest.slice(length))
   return padIsMissing ? length : length + 1
 }
 
-function startsWithChunk(bytes: Bytes): boolean {
+function startsWithChunk(bytes: ByteReader): boolean {
   return (
     bytes.length >= CHUNK_HEADER_BYTES &&
     isChunkId(bytes.text(0, 4)) &&

@@ -1,11 +1,11 @@
 import { decodeImaAdpcm, decodeMsAdpcm } from './adpcm.ts'
 import type { WavChunks } from './chunks.ts'
 import { WavError } from './error.ts'
-import type { Format } from './format.ts'
+import type { WavFormat } from './format.ts'
 import { decodeALaw, decodeFloat, decodeInteger, decodeMuLaw } from './pcm.ts'
 
 /** Returns the mean of the channels. What it has to repair, it adds to the warnings. */
-type Decoder = (chunks: WavChunks, format: Format) => Float32Array
+type Decoder = (chunks: WavChunks, format: WavFormat) => Float32Array
 
 const DECODERS = new Map<number, Decoder>([
   [0x01, decodeInteger],

@@ -1,4 +1,4 @@
-import type { Bytes } from './bytes.ts'
+import type { ByteReader } from './byte-reader.ts'
 import { headerCutShort, WavError } from './error.ts'
 
 export const MIN_SAMPLE_RATE = 1_000
@@ -7,7 +7,7 @@ export const MAX_CHANNELS = 1_024
 
 const EXTENSIBLE = 0xfffe
 
-export interface Format {
+export interface WavFormat {
   codecTag: number
   channels: number
   sampleRate: number
@@ -16,10 +16,10 @@ export interface Format {
   blockBytes: number
   bitsPerSample: number
   /** The codec's own parameters. */
-  extension: Bytes
+  extension: ByteReader
 }
 
-export function parseFormat(chunk: Bytes): Format {
+export function parseFormat(chunk: ByteReader): WavFormat {
   if (chunk.length < 16) throw headerCutShort()
   const channels = chunk.u16(2)
   const sampleRate = chunk.u32(4)
@@ -44,7 +44,7 @@ export function parseFormat(chunk: Bytes): Format {
 }
 
 /** The tag opens a GUID. Big-endian writers disagree on whether it takes 16 or 32 bits there. */
-function subformatTag(chunk: Bytes): number {
+function subformatTag(chunk: ByteReader): number {
   if (chunk.length < 28) throw headerCutShort()
   return chunk.u16(24) || chunk.u16(26)
 }

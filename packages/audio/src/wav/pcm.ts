@@ -1,10 +1,10 @@
 // The codecs in which every sample stands alone.
-import type { Bytes } from './bytes.ts'
+import type { ByteReader } from './byte-reader.ts'
 import type { WavChunks } from './chunks.ts'
 import { WavError } from './error.ts'
-import type { Format } from './format.ts'
+import type { WavFormat } from './format.ts'
 
-export function decodeInteger({ data }: WavChunks, format: Format): Float32Array {
+export function decodeInteger({ data }: WavChunks, format: WavFormat): Float32Array {
   if (format.bitsPerSample < 1 || format.bitsPerSample > 64) throw unsupportedDepth(format, 'integer')
   const width = containerWidth(format)
   if (width === 1) return mixDown(data, format, 1, (at) => (data.u8(at) - 128) / 128)
@@ -15,7 +15,7 @@ export function decodeInteger({ data }: WavChunks, format: Format): Float32Array
   return mixDown(data, format, width, (at) => data.int(at, used) / fullScale)
 }
 
-export function decodeFloat({ data, warnings }: WavChunks, format: Format): Float32Array {
+export function decodeFloat({ data, warnings }: WavChunks, format: WavFormat): Float32Array {
   if (format.bitsPerSample !== 32 && format.bitsPerSample !== 64) throw unsupportedDepth(format, 'float')
   const width = format.bitsPerSample / 8
   let invalid = 0
@@ -30,7 +30,7 @@ export function decodeFloat({ data, warnings }: WavChunks, format: Format): Floa
 }
 
 /** ITU-T G.711, table 2. */
-export function decodeMuLaw({ data }: WavChunks, format: Format): Float32Array {
+export function decodeMuLaw({ data }: WavChunks, format: WavFormat): Float32Array {
   return mixDown(data, format, 1, (at) => {
     const code = ~data.u8(at)
     const magnitude = ((((code & 0x0f) << 3) + 0x84) << ((code >> 4) & 7)) - 0x84
@@ -39,7 +39,7 @@ export function decodeMuLaw({ data }: WavChunks, format: Format): Float32Array {
 }
 
 /** ITU-T G.711, table 1. */
-export function decodeALaw({ data }: WavChunks, format: Format): Float32Array {
+export function decodeALaw({ data }: WavChunks, format: WavFormat): Float32Array {
   return mixDown(data, format, 1, (at) => {
     const code = data.u8(at) ^ 0x55
     const segment = (code >> 4) & 7
@@ -50,8 +50,8 @@ export function decodeALaw({ data }: WavChunks, format: Format): Float32Array {
 }
 
 function mixDown(
-  data: Bytes,
-  { channels }: Format,
+  data: ByteReader,
+  { channels }: WavFormat,
   width: number,
   read: (at: number) => number,
 ): Float32Array {
@@ -65,7 +65,13 @@ function mixDown(
 }
 
 /** The bytes that one sample takes. A block size that the other fields contradict is not believed. */
-function containerWidth({ bitsPerSample, blockBytes, bytesPerSecond, channels, sampleRate }: Format): number {
+function containerWidth({
+  bitsPerSample,
+  blockBytes,
+  bytesPerSecond,
+  channels,
+  sampleRate,
+}: WavFormat): number {
   const packed = Math.ceil(bitsPerSample / 8)
   if (bytesPerSecond === packed * channels * sampleRate) return packed
   const declared = blockBytes / channels
@@ -73,12 +79,12 @@ function containerWidth({ bitsPerSample, blockBytes, bytesPerSecond, channels, s
 }
 
 /** `arecord -f S24_LE` puts 24 bits at the bottom of 32, and only the samples themselves show it. */
-function usesLowestByte(data: Bytes): boolean {
+function usesLowestByte(data: ByteReader): boolean {
   if (!data.littleEndian) return false
   for (let at = 0; at < data.length; at += 4) if (data.u8(at) !== 0) return true
   return false
 }
 
-function unsupportedDepth({ bitsPerSample }: Format, kind: string): WavError {
+function unsupportedDepth({ bitsPerSample }: WavFormat, kind: string): WavError {
   return new WavError(`The file declares ${bitsPerSample}-bit ${kind} samples, which are not supported.`)
 }

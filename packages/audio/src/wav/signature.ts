@@ -1,4 +1,4 @@
-import { Bytes } from './bytes.ts'
+import { ByteReader } from './byte-reader.ts'
 import { headerCutShort, WavError } from './error.ts'
 
 const SIGNATURE_BYTES = 12
@@ -22,7 +22,7 @@ const OTHER_FORMATS: [signature: RegExp, name: string][] = [
 ]
 
 /** Checks that this is a WAV file, and returns its chunks in the byte order that it declares. */
-export function openWav(file: Uint8Array): Bytes {
+export function openWav(file: Uint8Array): ByteReader {
   if (file.length === 0) throw new WavError('The file is empty.')
   const untagged = withoutId3Tags(file)
   const signature = String.fromCharCode(...untagged.subarray(0, SIGNATURE_BYTES))
@@ -31,7 +31,8 @@ export function openWav(file: Uint8Array): Bytes {
   if (CONTAINERS.includes(container)) {
     if (signature.length < SIGNATURE_BYTES) throw headerCutShort()
     // The length in between is ignored: it is wrong too often, and the file's own length is known.
-    if (signature.endsWith('WAVE')) return new Bytes(untagged, container !== 'RIFX').slice(SIGNATURE_BYTES)
+    if (signature.endsWith('WAVE'))
+      return new ByteReader(untagged, container !== 'RIFX').slice(SIGNATURE_BYTES)
   }
 
   const other = OTHER_FORMATS.find(([pattern]) => pattern.test(signature))
@@ -40,7 +41,7 @@ export function openWav(file: Uint8Array): Bytes {
 }
 
 function withoutId3Tags(file: Uint8Array): Uint8Array {
-  const bytes = new Bytes(file, false)
+  const bytes = new ByteReader(file, false)
   let at = 0
   while (bytes.text(at, 3) === 'ID3' && at + ID3_HEADER_BYTES <= bytes.length) {
     // ID3v2 keeps seven bits of the length in each of four bytes.

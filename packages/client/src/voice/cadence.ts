@@ -1,4 +1,4 @@
-import { Framer, type FrameShape, Leveller, Resampler, toInt16, VoiceActivity } from '@sotto/audio'
+import { Framer, type FrameShape, Leveller, Resampler, toInt16, VoiceActivityDetector } from '@sotto/audio'
 import type { FrameHeader } from '@sotto/protocol'
 import { type LeadGoal, LeadTracker } from './lead.ts'
 
@@ -24,7 +24,7 @@ export interface CadenceOptions {
 export class Cadence {
   readonly lead: LeadTracker
   /** Of the voice before any mute. */
-  readonly activity: VoiceActivity
+  readonly activity: VoiceActivityDetector
   /** From a sample coming in until the server's frame for its tick arrives. */
   loopMs = 0
   readonly #options: CadenceOptions
@@ -42,7 +42,7 @@ export class Cadence {
     this.#tickMs = (1000 * shape.frameSamples) / sampleRate
     this.#leveller = levelling ? new Leveller(sampleRate) : undefined
     this.#framer = new Framer(shape)
-    this.activity = new VoiceActivity(sampleRate)
+    this.activity = new VoiceActivityDetector(sampleRate)
     this.lead = new LeadTracker(lead, this.#tickMs)
   }
 
@@ -62,7 +62,7 @@ export class Cadence {
     resampler.speed = 1 - this.lead.rate
     for (const sample of samples) {
       resampler.push(Number.isFinite(sample) ? sample : 0)
-      while (!resampler.hungry) {
+      while (!resampler.needsInput) {
         const raw = resampler.next()
         const voice = this.#leveller?.process(raw) ?? raw
         this.activity.push(voice)

@@ -1,4 +1,4 @@
-import { LowWater } from '@sotto/audio'
+import { WindowedMinimum } from '@sotto/audio'
 import { STAMPS } from '@sotto/protocol'
 
 export interface LeadGoal {
@@ -33,7 +33,7 @@ export class LeadTracker {
   /** All the lead gained so far, and what it was when each stamp left. Leads below are kept without it. */
   #gainedMs = 0
   readonly #gainedAt = new Float64Array(STAMPS)
-  readonly #tightest = new LowWater(HISTORY.periods, HISTORY.dips)
+  readonly #tightest = new WindowedMinimum(HISTORY.periods, HISTORY.dips)
   #recent: number[] = []
   #usual = 0
   #frames = 0

@@ -1,9 +1,9 @@
 import type { ChatMessage, MeetingView, Participant, Person } from '@sotto/client'
 import { SendHorizontal } from 'lucide-react'
 import { memo, type ReactNode, type SubmitEvent, useEffect, useRef, useState } from 'react'
-import { useAttempt } from '../hooks.ts'
-import { Name, Names } from '../Name.tsx'
-import { roomName } from './words.ts'
+import { useAttempt } from '../common/hooks.ts'
+import { Name, Names } from '../common/Name.tsx'
+import { roomName } from '../common/format.ts'
 
 const STATES = { sending: 'sending…', sent: '', refused: 'not sent: its readers had changed' }
 

@@ -2,7 +2,7 @@ import type { MeetingView, Participant } from '@sotto/client'
 import { Hand, LogOut, PhoneOff } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Devices } from '../../audio/devices.ts'
-import { Choices, DialogButton } from '../Dialog.tsx'
+import { DialogActions, DialogButton } from '../common/Dialog.tsx'
 import { SoundSettings } from '../sound/SoundSettings.tsx'
 import { MicrophoneButton } from './MicrophoneButton.tsx'
 
@@ -45,7 +45,7 @@ export function Controls({ participant, view, devices }: Props): ReactNode {
           className="large danger"
           title="End the meeting for everyone?"
         >
-          <Choices cancel="Keep talking" confirm="End for everyone" onConfirm={() => host.end()} />
+          <DialogActions cancel="Keep talking" confirm="End for everyone" onConfirm={() => host.end()} />
         </DialogButton>
       )}
     </footer>

@@ -2,7 +2,7 @@ import type { MeetingView, Participant } from '@sotto/client'
 import { Mic, MicOff } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Devices } from '../../audio/devices.ts'
-import { useView } from '../hooks.ts'
+import { useView } from '../common/hooks.ts'
 import { PushToTalk } from './PushToTalk.tsx'
 
 interface Props {

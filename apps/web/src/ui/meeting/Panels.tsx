@@ -2,16 +2,16 @@ import type { MeetingView, Participant } from '@sotto/client'
 import { hasRooms } from '@sotto/protocol'
 import { type ReactNode, useState } from 'react'
 import { type Key, Tab, TabList, TabPanel, Tabs } from 'react-aria-components'
-import type { Telemetry } from '../../state/telemetry.ts'
-import { Absent } from './Absent.tsx'
-import { Connection } from './connection/Connection.tsx'
-import { Polls } from './polls/Polls.tsx'
-import { Rooms } from './rooms/Rooms.tsx'
-import { Roster } from './Roster.tsx'
-import { ServerSees } from './server/ServerSees.tsx'
+import type { ConnectionMonitor } from '../../state/connection-monitor.ts'
+import { AwayList } from './people/AwayList.tsx'
+import { ConnectionPanel } from './connection/ConnectionPanel.tsx'
+import { PollsPanel } from '../../features/polls/PollsPanel.tsx'
+import { RoomsPanel } from './rooms/RoomsPanel.tsx'
+import { Roster } from './people/Roster.tsx'
+import { ServerPanel } from './server/ServerPanel.tsx'
 
 interface Props {
-  telemetry: Telemetry
+  telemetry: ConnectionMonitor
   participant: Participant
   view: MeetingView
   /** On a narrow screen the chat has no column of its own. */
@@ -65,7 +65,7 @@ export function Panels({
       </TabList>
       <TabPanel id="people">
         <Roster participant={participant} view={view} hostRecognised={hostRecognised} />
-        {host && view.host && <Absent host={host} view={view.host} />}
+        {host && view.host && <AwayList host={host} view={view.host} />}
       </TabPanel>
       {withChat && (
         // It stays mounted, so that a draft outlasts a look at another panel.
@@ -75,20 +75,20 @@ export function Panels({
       )}
       {withRooms && view.host && (
         <TabPanel id="rooms">
-          <Rooms host={host} view={view} rooms={view.host.rooms} />
+          <RoomsPanel host={host} view={view} rooms={view.host.rooms} />
         </TabPanel>
       )}
       {withPolls && (
         // It stays mounted too, since a roll with weights takes a while to fill in.
         <TabPanel id="polls" shouldForceMount={visitedPolls}>
-          <Polls participant={participant} view={view} />
+          <PollsPanel participant={participant} view={view} />
         </TabPanel>
       )}
       <TabPanel id="connection">
-        <Connection telemetry={telemetry} link={view.link} />
+        <ConnectionPanel telemetry={telemetry} link={view.link} />
       </TabPanel>
       <TabPanel id="server">
-        <ServerSees participant={participant} view={view} />
+        <ServerPanel participant={participant} view={view} />
       </TabPanel>
     </Tabs>
   )

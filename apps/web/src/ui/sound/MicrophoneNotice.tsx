@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import type { Devices } from '../../audio/devices.ts'
-import { useView } from '../hooks.ts'
-import { Notice } from '../Notice.tsx'
+import { useView } from '../common/hooks.ts'
+import { Notice } from '../common/Notice.tsx'
 
 const TROUBLES = {
   refused: 'The browser was not allowed to use your microphone. Allow it from the icon beside the address.',

@@ -3,10 +3,10 @@ import { type ReactNode, useId } from 'react'
 import { ALIASES } from '../../audio/device-in-use.ts'
 import type { Devices } from '../../audio/devices.ts'
 import { CAN_CHOOSE_SPEAKER, CHOSEN_SPEAKER_MAY_ECHO } from '../../audio/graph.ts'
-import { Choices, DialogButton } from '../Dialog.tsx'
-import { useView } from '../hooks.ts'
-import { Switch } from '../Switch.tsx'
-import { Meter } from './Meter.tsx'
+import { DialogActions, DialogButton } from '../common/Dialog.tsx'
+import { useView } from '../common/hooks.ts'
+import { Switch } from '../common/Switch.tsx'
+import { LevelMeter } from './LevelMeter.tsx'
 
 export function SoundSettings({ devices, className }: { devices: Devices; className?: string }): ReactNode {
   const { choices, available } = useView(devices)
@@ -28,7 +28,7 @@ export function SoundSettings({ devices, className }: { devices: Devices; classN
         value={choices.microphone}
         onChange={(microphone) => devices.choose({ microphone })}
       />
-      <Meter devices={devices} muted={false} />
+      <LevelMeter devices={devices} muted={false} />
       {CAN_CHOOSE_SPEAKER ? (
         <DeviceChoice
           label="Speaker"
@@ -62,7 +62,7 @@ export function SoundSettings({ devices, className }: { devices: Devices; classN
       {choices.pushToTalk && (
         <p className="quiet">You are heard only while you hold the button, or the space bar.</p>
       )}
-      <Choices cancel="Done" />
+      <DialogActions cancel="Done" />
     </DialogButton>
   )
 }

@@ -2,8 +2,8 @@ import type { Host, Person, RoomsView } from '@sotto/client'
 import { LIMITS, MAIN_ROOM } from '@sotto/protocol'
 import { Trash2 } from 'lucide-react'
 import { type DragEvent, type ReactNode, useState } from 'react'
-import { roomName } from '../words.ts'
-import { DRAGGED_MEMBER, type Move, Placement } from './Placement.tsx'
+import { roomName } from '../../common/format.ts'
+import { DRAGGED_MEMBER, type Move, RoomMember } from './RoomMember.tsx'
 
 interface Props {
   room: number
@@ -68,7 +68,7 @@ export function RoomCard({ room, rooms, people, everyone, host, attempt, move }:
       </div>
       <ul>
         {people.map(({ member, name: person }) => (
-          <Placement key={member} member={member} name={person} room={room} host={host} move={move} />
+          <RoomMember key={member} member={member} name={person} room={room} host={host} move={move} />
         ))}
       </ul>
     </fieldset>

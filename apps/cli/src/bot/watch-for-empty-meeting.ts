@@ -1,0 +1,47 @@
+import type { Participant, Platform } from '@sotto/client'
+
+const CHECK_MS = 1000
+/** How often the server is asked who is connected, while there is no roster. */
+const ASK_MS = 5000
+
+/**
+ * Calls `alone` once nobody but bots has been with this participant for `ms`. Time out of the meeting counts too. Silence
+ * does not, since the time of leaving would then tell the server when people spoke.
+ */
+export function watchForEmptyMeeting(
+  clock: Pick<Platform, 'now' | 'after'>,
+  participant: Participant,
+  ms: number,
+  alone: () => void,
+): void {
+  let accompaniedAt = clock.now()
+  let askedAt = -Infinity
+  let connected = Infinity
+
+  // With no leader the roster stands still while the meeting goes on, so the server's count of people stands in for it.
+  async function count(): Promise<void> {
+    askedAt = clock.now()
+    const record = await participant.serverRecord()
+    if (!record) return
+    const waiting = record.seats.filter(({ admitted }) => !admitted).length
+    connected = record.seatCount - waiting + record.elsewhere
+  }
+
+  function hasCompany(): boolean {
+    const { phase, hostAway, people } = participant.view
+    const bots = people.filter(({ bot }) => bot).length
+    if (phase !== 'joined') return false
+    if (!hostAway) connected = Infinity
+    else if (clock.now() - askedAt >= ASK_MS) void count()
+    return people.length > bots && connected > bots
+  }
+
+  function check(): void {
+    if (hasCompany()) accompaniedAt = clock.now()
+    if (clock.now() - accompaniedAt >= ms) alone()
+    else cancel = clock.after(CHECK_MS, check)
+  }
+
+  let cancel = clock.after(CHECK_MS, check)
+  participant.subscribe(() => participant.view.phase === 'over' && cancel())
+}

@@ -1,0 +1,72 @@
+import { appendFileSync, closeSync, fstatSync, openSync, statSync, writeSync } from 'node:fs'
+import { wavHeader } from '@sotto/audio/wav'
+import { fileError, firstNameLike } from '../files.ts'
+import { CommandError } from '../terminal.ts'
+
+/** A WAV header counts bytes in 32 bits. */
+const MAX_RECORDED_SAMPLES = 2 ** 31 - 64
+
+/** An empty file, as `mktemp` makes, has nothing to lose. Any other fault shows when the file is written. */
+function isFree(path: string): boolean {
+  try {
+    const existing = statSync(path)
+    return !existing.isFile() || existing.size === 0
+  } catch {
+    return true
+  }
+}
+
+/** The name that a recording would get now. */
+export function freeName(path: string): string {
+  return firstNameLike(path, isFree)
+}
+
+/** Appending is atomic, so of two recorders that both found a name free, at most one finds only its own header there. */
+function claim(path: string, header: Uint8Array): boolean {
+  // A recording of a confidential meeting is for its owner's eyes.
+  const file = openSync(path, 'a', 0o600)
+  try {
+    if (fstatSync(file).size > 0) return false
+    appendFileSync(file, header)
+    return fstatSync(file).size <= header.length
+  } finally {
+    closeSync(file)
+  }
+}
+
+/** A WAV file that is whole after every write, so that a recorder that is killed loses nothing. It replaces no other. */
+export class WavFileWriter {
+  samples = 0
+  /** The one that was asked for, or else the first free one like it. */
+  readonly path: string
+  readonly #sampleRate: number
+  readonly #file: number
+
+  constructor(wanted: string, sampleRate: number) {
+    this.#sampleRate = sampleRate
+    try {
+      this.path = firstNameLike(wanted, (path) => isFree(path) && claim(path, wavHeader(0, sampleRate)))
+      this.#file = openSync(this.path, 'r+')
+    } catch (error) {
+      throw fileError('write', wanted, error)
+    }
+  }
+
+  append(samples: Int16Array): void {
+    if (this.samples + samples.length > MAX_RECORDED_SAMPLES) {
+      throw new CommandError(`${this.path} has reached 4 GiB, which is all that a WAV file can hold.`)
+    }
+    try {
+      const header = wavHeader(this.samples + samples.length, this.#sampleRate)
+      writeSync(this.#file, samples, 0, samples.byteLength, header.length + 2 * this.samples)
+      writeSync(this.#file, header, 0, header.length, 0)
+      this.samples += samples.length
+    } catch (error) {
+      throw fileError('write', this.path, error)
+    }
+  }
+
+  close(): void {
+    closeSync(this.#file)
+  }
+}

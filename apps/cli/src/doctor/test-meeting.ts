@@ -1,0 +1,92 @@
+import {
+  createHostRecord,
+  type Ending,
+  type Network,
+  Participant,
+  webNetwork,
+  withToken,
+} from '@sotto/client'
+import { nodePlatform, peerConnectionWith } from '@sotto/client/node'
+import { DEFAULT_SETTINGS, type MediaAnswer, parseInvite, type Transport } from '@sotto/protocol'
+import { LOOPBACK, tunnelToMixer } from './tunnel.ts'
+
+/** Each of the two says one constant, and must hear exactly the other's. */
+const LEVELS = [1 / 8, 1 / 16]
+const FRAMES = 25
+const TIMEOUT_MS = 30_000
+
+type Candidate = MediaAnswer['candidates'][number]
+
+/** The one way that a meeting's sound may take. */
+export interface Route {
+  protocol: Transport
+  turn?: string
+}
+
+export interface TestResult {
+  heard: boolean
+  candidates: Candidate[]
+  /** If the server sent them away. */
+  ending?: Ending
+}
+
+/** Two bots hold a meeting, until each has decrypted a second of the other. */
+export async function runTestMeeting(
+  appUrl: string,
+  token: string | undefined,
+  route: Route,
+): Promise<TestResult> {
+  const outcome: TestResult = { heard: false, candidates: [] }
+  const done = Promise.withResolvers<void>()
+  const counts = [0, 0]
+  using tunnels = new DisposableStack()
+  const network = networkBy(route, outcome, tunnels)
+  const [first, second] = await Promise.all(
+    LEVELS.map(async (level, me) => {
+      function speaker(_: number, samples: Float32Array): void {
+        if (samples[samples.length >> 1] === LEVELS[1 - me]) counts[me]!++
+        outcome.heard = counts.every((count) => count >= FRAMES)
+        if (outcome.heard) done.resolve()
+      }
+      return { ...(await nodePlatform({ microphone: (block) => block.fill(level), speaker })), network }
+    }),
+  )
+  const record = createHostRecord(DEFAULT_SETTINGS)
+  const host = Participant.host(first!, appUrl, { name: 'Doctor' }, token ? withToken(record, token) : record)
+  host.host!.setWaitingRoom(false)
+  const guest = Participant.join(second!, parseInvite(host.host!.view.inviteLink), { name: 'Patient' })
+  for (const one of [host, guest]) one.subscribe(() => one.view.ending && done.resolve())
+  // Where no sound comes at all, the bots give up by themselves well before this.
+  const timer = setTimeout(done.resolve, TIMEOUT_MS)
+  await done.promise
+  clearTimeout(timer)
+  const ending = host.view.ending ?? guest.view.ending
+  guest.leave()
+  host.leave()
+  return { ...outcome, ending: ending?.reason === 'media-failed' ? undefined : ending }
+}
+
+function networkBy({ protocol, turn }: Route, outcome: TestResult, tunnels: DisposableStack): Network {
+  const real = webNetwork(peerConnectionWith({ iceTransportPolicy: turn ? 'relay' : 'all' }))
+  async function asUdp(candidate: Candidate): Promise<Candidate> {
+    if (protocol === 'udp') return candidate
+    const { port } = tunnels.use(await tunnelToMixer(candidate.address, candidate.port))
+    return { protocol: 'udp', address: LOOPBACK, port }
+  }
+  return {
+    ...real,
+    openMedia(events) {
+      const pipe = real.openMedia({
+        ...events,
+        relay: () => (turn ? { ...events.relay!()!, urls: [turn] } : undefined),
+      })
+      const answer = pipe.answer.bind(pipe)
+      pipe.answer = (lane, offered) => {
+        outcome.candidates = offered.candidates
+        const chosen = offered.candidates.filter((one) => one.protocol === protocol)
+        void Promise.all(chosen.map(asUdp)).then((candidates) => answer(lane, { ...offered, candidates }))
+      }
+      return pipe
+    },
+  }
+}

@@ -1,0 +1,62 @@
+// From a spreadsheet's text to its rows.
+import Papa from 'papaparse'
+import { CommandError } from '../../terminal.ts'
+import { type DecimalMark, parseNumber } from './parse-number.ts'
+
+export interface CsvOptions {
+  /** Its heading, or its number from 1. */
+  column?: string
+  decimal?: DecimalMark
+}
+
+export interface CsvRow {
+  /** As a spreadsheet shows it. */
+  number: number
+  cells: string[]
+}
+
+const DELIMITERS = ['\t', ';', '|', ',']
+
+export const quoted = (text: string): string =>
+  JSON.stringify(text.length > 40 ? `${text.slice(0, 40)}…` : text)
+
+export function parseRows(
+  whole: string,
+  options: CsvOptions,
+): { rows: CsvRow[]; delimiter: string | undefined } {
+  const [hint = '', hinted] = /^"?sep=(.)"?(?:\r\n?|\n)/i.exec(whole) ?? []
+  const text = whole
+    .slice(hint.length)
+    .replace(/\r\n?/g, '\n')
+    .replace(/^[,;\t]+$/gm, '')
+  const delimiter = hinted ?? delimiterOf(text, options)
+  const { data, errors } = Papa.parse<string[]>(text, { delimiter: delimiter ?? '\0', newline: '\n' })
+  if (errors[0]) throw new CommandError(`row ${(errors[0].row ?? 0) + 1}: a quotation mark is not closed.`)
+  return {
+    rows: data.map((cells, i) => ({ number: i + 1, cells: cells.map((cell) => cell.trim()) })),
+    delimiter,
+  }
+}
+
+/** A single column is saved with none, and where decimals have commas, they are then not quoted. */
+function delimiterOf(text: string, { column, decimal }: CsvOptions): string | undefined {
+  const lines = text
+    .replace(/"[^"]*"/g, '"0"')
+    .split('\n')
+    .filter((line) => line.trim())
+  const inLine = (line = ''): string | undefined => DELIMITERS.find((candidate) => line.includes(candidate))
+  const withDigits = lines.filter((line) => /\d/.test(line))
+  const delimiter = inLine(withDigits.at(-1)) ?? inLine(withDigits.join(''))
+  if (delimiter !== ',' || column || decimal === '.') return delimiter
+
+  const isOneNumber = (line: string): boolean => parseNumber(line, ',') !== undefined
+  const first = lines.findIndex(isOneNumber)
+  const [heading, body] = [lines[first - 1], lines.slice(first)]
+  if (first < 0 || heading?.includes(',') || body.some((line) => line.includes(',') && !isOneNumber(line)))
+    return ','
+  if (!decimal && !heading && body.every((line) => /^\s*-?[\d.]+,\d+\s*$/.test(line)))
+    throw new CommandError(
+      `${quoted(body[0]!)} could be one number or two. Add --decimal , for one, or --decimal . for two.`,
+    )
+  return undefined
+}

@@ -1,0 +1,97 @@
+// Which cells of a sheet are its numbers. A missing one must not pass for a heading or a gap, since all after it would
+// be averaged with the wrong ones.
+import { CommandError } from '../../terminal.ts'
+import { isNumber } from './parse-number.ts'
+import { quoted, type CsvRow } from './parse-rows.ts'
+
+export interface Cell {
+  rowNumber: number
+  text: string
+}
+
+const NO_VALUE =
+  /^(#\S+|n\/?a|nan|null|none|missing|tbd|-?inf(inity)?|[-?]+|([<>≤≥~]|about|approx\.?|ca\.)\s*\d.*)$/i
+const TOTAL = /^((grand|sub) ?)?(total|sum|average|mean):?$/i
+const YEAR = /^(19|20)\d\d$/
+
+const filled = ({ cells }: CsvRow): number => cells.filter(Boolean).length
+const hasGap = ({ cells }: CsvRow): boolean => cells.some((cell) => NO_VALUE.test(cell))
+
+/** One column or one row. Titles and headings above it, and labels beside it, are passed over. */
+export function selectCells(rows: CsvRow[], wanted: string | undefined): Cell[] {
+  const { headings, body } = splitHeadings(rows.slice(0, rows.findLastIndex(filled) + 1), wanted)
+  if (wanted === undefined && body.length === 1) return cellsInRow(body[0]!, headings)
+  const column = columnOf(body, headings, wanted)
+  const cells = body.map((row) => ({ row: row.number, text: row.cells[column] ?? '' }))
+  const total = body.find((row) => row.cells.some((cell) => TOTAL.test(cell)))
+  if (total)
+    throw new CommandError(
+      `row ${total.number} looks like a total. Delete it, so that it is not averaged too.`,
+    )
+  const [first, ...rest] = cells as [Cell, ...Cell[]]
+  if (
+    headings.length === 0 &&
+    filled(body[0]!) > 1 &&
+    YEAR.test(first.text) &&
+    !rest.some(({ text }) => YEAR.test(text))
+  )
+    throw new CommandError(
+      `row ${first.rowNumber}: ${first.text} looks like a heading. If it is, add --column ${first.text}. If not, put headings above it.`,
+    )
+  return cells
+}
+
+function splitHeadings(rows: CsvRow[], wanted: string | undefined): { headings: string[]; body: CsvRow[] } {
+  const byYear = rows.findIndex(({ cells }) => cells.some(isNumber))
+  const named = YEAR.test(wanted ?? '') && rows[byYear]?.cells.includes(wanted!)
+  const first = rows.findIndex(({ cells }, i) => cells.some(isNumber) && !(named && i === byYear))
+  if (first < 0) throw new CommandError('it has no numbers.')
+  const [above, width] = [rows.slice(0, first), filled(rows[first]!)]
+  const isHeading = (row: CsvRow | undefined): boolean =>
+    row !== undefined && filled(row) >= width && !hasGap(row)
+  const heading = named ? byYear : above.findLastIndex((row) => isHeading(row) || isCorner(row, width))
+  if (width > 1 && isHeading(rows[heading - 1]))
+    throw new CommandError(`row ${rows[heading]!.number} has no number, and there are headings above it.`)
+  const start = heading >= 0 ? heading + 1 : above.some(hasGap) ? above.findIndex(hasGap) : first
+  const below = rows.slice(start)
+  // In a table an empty row is only spacing. In a single column it is an empty cell.
+  const body = below.filter((row) => width === 1 || filled(row))
+  return { headings: rows[heading]?.cells ?? [], body }
+}
+
+/** Headings whose first, above the labels, is left empty. */
+const isCorner = (row: CsvRow, width: number): boolean =>
+  width > 1 && row.cells[0] === '' && filled(row) === width - 1 && !hasGap(row)
+
+function cellsInRow({ number, cells }: CsvRow, headings: string[]): Cell[] {
+  const isValue = (cell: string, i: number): boolean =>
+    isNumber(cell) || NO_VALUE.test(cell) || (!cell && Boolean(headings[i]))
+  const values = cells.slice(cells.findIndex(isValue), cells.findLastIndex(isValue) + 1)
+  if (values.length === 1 && /\d \d/.test(values[0]!))
+    throw new CommandError(
+      `row ${number}: ${quoted(values[0]!)} could be one number or several. Put each on a line, with no spaces.`,
+    )
+  return values.map((text) => ({ row: number, text }))
+}
+
+function columnOf(body: CsvRow[], headings: string[], wanted: string | undefined): number {
+  const numeric = [
+    ...new Set(body.flatMap(({ cells }) => cells.flatMap((cell, i) => (isNumber(cell) ? i : [])))),
+  ].sort((a, b) => a - b)
+  const choices = numeric
+    .slice(0, 10)
+    .map((i) => (headings[i] ? quoted(headings[i]) : i + 1))
+    .join(', ')
+  if (wanted === undefined) {
+    if (numeric.length === 1) return numeric[0]!
+    const { number } = body.find(({ cells }) => isNumber(cells[numeric[1]!] ?? ''))!
+    throw new CommandError(
+      `row ${number}: it has numbers in more than one column. Choose one with --column: ${choices}.`,
+    )
+  }
+  const named = headings.findIndex((heading) => heading.toLowerCase() === wanted.trim().toLowerCase())
+  const column = named >= 0 ? named : Number(wanted) - 1
+  if (!numeric.includes(column))
+    throw new CommandError(`it has no column ${quoted(wanted)} with numbers. Choose from ${choices}.`)
+  return column
+}

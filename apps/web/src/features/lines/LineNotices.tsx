@@ -1,0 +1,130 @@
+import type { CallView, MeetingView, Participant } from '@sotto/client'
+import { Phone, PhoneIncoming, PhoneOff } from 'lucide-react'
+import { type ReactNode, useEffect } from 'react'
+import type { MeetingVisit } from '../../state/meeting-visit.ts'
+import type { ContactVerdict } from './pins.ts'
+import { ErrorMessage } from '../../ui/common/Field.tsx'
+import { useAttempt, useView } from '../../ui/common/hooks.ts'
+import { ContactCode } from './ContactCode.tsx'
+
+const RING_EVERY_MS = 3000
+
+const ENDS: Record<NonNullable<CallView['end']>, string> = {
+  'hung-up': 'has hung up.',
+  declined: 'has declined.',
+  'no-answer': 'did not answer.',
+  lost: 'can no longer be reached.',
+  off: 'was cut off, because the host turned private lines off.',
+  unverified: 'sent a key that failed its checks, so the call was not connected.',
+}
+
+interface Props {
+  call: MeetingVisit
+  participant: Participant
+  view: MeetingView
+}
+
+/** Who is calling, and the call that one is in. It stays in view, since it says who can hear. */
+export function LineNotices({ call: { contacts, devices }, participant, view }: Props): ReactNode {
+  const { lines } = participant
+  useView(contacts)
+  const [problem, attempt] = useAttempt()
+  const { incoming, call } = view.lines
+  const switchboard = view.settings?.switchboard ?? false
+  // In a meeting a ring is silent: an open microphone would pass it on.
+  const audible = switchboard && incoming.length > 0 && !call
+  useEffect(() => {
+    if (!audible) return undefined
+    devices.testSpeaker()
+    const timer = setInterval(() => devices.testSpeaker(), RING_EVERY_MS)
+    return () => clearInterval(timer)
+  }, [audible, devices])
+
+  // Not at a render, which may come after the line has opened.
+  useEffect(() => {
+    const follow = (): void => contacts.checkCall(lines, participant.view.lines)
+    follow()
+    return participant.subscribe(follow)
+  }, [contacts, lines, participant])
+
+  const peer = call?.contactKey && !call.end ? { ...call, contactKey: call.contactKey } : undefined
+  const verdict = peer ? contacts.verdictOn(peer) : 'new'
+
+  return (
+    <>
+      {call && (
+        <section className={classOf(verdict)} aria-label="Private line">
+          {call.end ? <PhoneOff /> : <Phone />}
+          <p aria-live="polite">
+            <CallStatus call={call} /> {!switchboard && 'The meeting does not hear you.'}
+            {peer && <KeyStatus name={peer.name} verdict={verdict} />}
+            {peer && verdict === 'changed' && call.muted && ' The line is muted until you unmute it.'}
+          </p>
+          {peer?.code && (
+            <ContactCode
+              name={peer.name}
+              code={peer.code}
+              verdict={verdict}
+              confirm={() => contacts.confirm(peer)}
+            />
+          )}
+          <button className={call.end ? 'primary' : 'danger'} onClick={() => lines.hangUp()}>
+            {!call.end ? 'Hang up' : switchboard ? 'Close' : 'Back to the meeting'}
+          </button>
+        </section>
+      )}
+      {incoming.map((party) => (
+        <div key={party.member} className={classOf(contacts.verdictOn(party))} role="alert">
+          <PhoneIncoming />
+          <p>
+            <bdi translate="no">{party.name}</bdi> is calling you privately.
+            <KeyStatus name={party.name} verdict={contacts.verdictOn(party)} />
+          </p>
+          <button
+            className="primary"
+            aria-label={`Answer ${party.name}`}
+            onClick={() => attempt(() => contacts.answer(lines, party))}
+          >
+            {call && !call.end ? 'Hang up and answer' : 'Answer'}
+          </button>
+          <button
+            aria-label={`Decline ${party.name}`}
+            onClick={() => attempt(() => lines.decline(party.member))}
+          >
+            Decline
+          </button>
+        </div>
+      ))}
+      {incoming.length > 0 && <ErrorMessage>{problem}</ErrorMessage>}
+    </>
+  )
+}
+
+const classOf = (verdict: ContactVerdict): string => (verdict === 'changed' ? 'notice grave' : 'notice line')
+
+function CallStatus({ call: { name, state, end } }: { call: CallView }): ReactNode {
+  const who = <bdi translate="no">{name}</bdi>
+  if (end)
+    return (
+      <>
+        {who} {ENDS[end]}
+      </>
+    )
+  if (state === 'ringing') return <>Calling {who} privately…</>
+  return state === 'connecting' ? <>Connecting to {who}…</> : <>You are on a private line with {who}.</>
+}
+
+function KeyStatus({ name, verdict }: { name: string; verdict: ContactVerdict }): ReactNode {
+  if (verdict === 'new') return <> This browser has not met their key before, so compare the code.</>
+  if (verdict !== 'changed') return null
+  return (
+    <>
+      {' '}
+      <strong>
+        This is not the key that <bdi translate="no">{name}</bdi> had before.
+      </strong>{' '}
+      They may be on a new device, or someone may be listening in. Compare the code before you say anything
+      else.
+    </>
+  )
+}

@@ -1,0 +1,160 @@
+import { type Host, majorityOf, type MeetingView, type PollView, USUAL_TRUSTEES } from '@sotto/client'
+import { POLL_LIMITS, type Question } from '@sotto/protocol'
+import { type ReactNode, type SubmitEvent, useId, useState } from 'react'
+import { Field, ErrorMessage, readForm } from '../../ui/common/Field.tsx'
+import { useAttempt } from '../../ui/common/hooks.ts'
+import { Switch } from '../../ui/common/Switch.tsx'
+import { ExposureWarning } from './ExposureWarning.tsx'
+import { type Role, RollTable } from './RollTable.tsx'
+
+const KINDS = { motion: 'Yes, no or abstain', choice: 'One of several', number: 'A number, for an average' }
+type Kind = keyof typeof KINDS
+
+interface Props {
+  host: Host
+  view: MeetingView
+  /** Its weights are offered again, and so is its question if it had no result. */
+  last: PollView | undefined
+  done: () => void
+}
+
+export function NewPollForm({ host, view, last, done }: Props): ReactNode {
+  const id = useId()
+  const again = last?.failure && last.question.kind !== 'vector' ? last.question : undefined
+  const [kind, setKind] = useState<Kind>(again?.kind ?? 'motion')
+  const [weighted, setWeighted] = useState(last?.roll.some(({ weight }) => weight !== 1) ?? false)
+  const [changes, setChanges] = useState(new Map<number, Partial<Role>>())
+  const [wantedThreshold, setThreshold] = useState<string>()
+  const [problem, attempt] = useAttempt()
+
+  const usualTrustees = view.people.filter(({ bot }) => !bot).slice(0, USUAL_TRUSTEES)
+  const lastWeights = new Map(last?.roll.map(({ member, weight }) => [member, weight]))
+  const roles = view.people.map((person): Role => ({
+    member: person.member,
+    name: person.name,
+    votes: !person.bot,
+    trustee: usualTrustees.includes(person),
+    weight: String(lastWeights.get(person.member) ?? 1),
+    ...changes.get(person.member),
+  }))
+  const roll = roles
+    .filter(({ votes }) => votes)
+    .map((role) => ({ ...role, weight: weighted ? Number(role.weight) : 1 }))
+  const trustees = roles.filter(({ trustee }) => trustee).map(({ member }) => member)
+  const threshold = wantedThreshold ?? String(majorityOf(trustees.length))
+
+  function submit(event: SubmitEvent<HTMLFormElement>): void {
+    const question = questionIn(kind, readForm(event))
+    attempt(() => {
+      const weights = new Map(roll.map(({ member, weight }) => [member, weight]))
+      host.startPoll({
+        question,
+        voters: [...weights.keys()],
+        weights,
+        trustees,
+        threshold: Number(threshold),
+      })
+      done()
+    })
+  }
+
+  return (
+    <form className="stack" aria-label="New poll" onSubmit={submit}>
+      <Field
+        label="Question"
+        name="text"
+        maxLength={POLL_LIMITS.questionLength}
+        defaultValue={again?.text}
+        required
+      />
+      <div className="field">
+        <label htmlFor={`${id}-kind`}>Answer</label>
+        <select id={`${id}-kind`} value={kind} onChange={(event) => setKind(event.target.value as Kind)}>
+          {Object.entries(KINDS).map(([value, words]) => (
+            <option key={value} value={value}>
+              {words}
+            </option>
+          ))}
+        </select>
+      </div>
+      {kind === 'choice' && (
+        <div className="field">
+          <label htmlFor={`${id}-options`}>Options, one on each line</label>
+          <textarea
+            id={`${id}-options`}
+            name="options"
+            rows={4}
+            defaultValue={again?.kind === 'choice' ? again.options.join('\n') : ''}
+            required
+          />
+        </div>
+      )}
+      {kind === 'number' && (
+        <div className="choices">
+          <Field
+            label="Lowest"
+            name="min"
+            type="number"
+            step="any"
+            defaultValue={again?.kind === 'number' ? again.min : 0}
+            required
+          />
+          <Field
+            label="Highest"
+            name="max"
+            type="number"
+            step="any"
+            defaultValue={again?.kind === 'number' ? again.max : 10}
+            required
+          />
+        </div>
+      )}
+      <Switch on={weighted} onChange={setWeighted}>
+        Weighted, by shares or by members represented
+      </Switch>
+      <RollTable
+        roles={roles}
+        weighted={weighted}
+        change={(member, change) =>
+          setChanges(new Map(changes).set(member, { ...changes.get(member), ...change }))
+        }
+      />
+      {roll.every(({ weight }) => Number.isInteger(weight) && weight > 0) && <ExposureWarning roll={roll} />}
+      <Field
+        label={`Trustees needed to open the result, of ${trustees.length}`}
+        type="number"
+        value={threshold}
+        onChange={(event) => setThreshold(event.target.value)}
+        required
+      />
+      <p className="quiet">
+        Fewer than that cannot decrypt a ballot. The higher it is, the safer the votes, and the fewer trustees
+        may leave. Choose people from different sides, who will keep their tabs open.
+      </p>
+      <ErrorMessage>{problem}</ErrorMessage>
+      <div className="row">
+        <button className="primary">Start the poll</button>
+        {last && (
+          <button type="button" onClick={done}>
+            Back
+          </button>
+        )}
+      </div>
+    </form>
+  )
+}
+
+function questionIn(kind: Kind, field: (name: string) => string): Question {
+  const text = field('text')
+  if (kind === 'choice')
+    return {
+      kind,
+      text,
+      options: field('options')
+        .split('\n')
+        .filter((line) => line.trim()),
+    }
+  return kind === 'number'
+    ? { kind, text, min: Number(field('min')), max: Number(field('max')) }
+    : { kind, text }
+}

@@ -1,0 +1,61 @@
+import { type Participant, UNNAMED } from '@sotto/client'
+import { normalizeName } from './normalize-name.ts'
+import { Observable } from './observable.ts'
+import { knownHosts } from './storage.ts'
+
+const HOSTS_REMEMBERED = 200
+
+/** `changed` means that this browser knows the name, with another key. */
+export interface HostVerdict {
+  verdict: 'new' | 'recognised' | 'changed'
+  name: string
+}
+
+/** Whether this browser has met a meeting's host before. The first key under a name is trusted. */
+export class HostKeyVerifier extends Observable<HostVerdict | undefined> {
+  readonly #participant: Participant
+  #checkedHost: string | undefined
+
+  constructor(participant: Participant) {
+    super(undefined)
+    this.#participant = participant
+    participant.subscribe(() => this.#check())
+  }
+
+  /** The user has made sure that the new key is the host's. */
+  accept(): void {
+    const name = this.view!.name
+    this.#remember(name)
+    this.set({ verdict: 'recognised', name })
+  }
+
+  #check(): void {
+    const { hostKey, people } = this.#participant.view
+    const host = people.find((person) => person.host)
+    // An impostor could leave a co-host to stand in, under the name that guests expect.
+    const { name = UNNAMED, me } = host ?? people.find(({ leader }) => leader) ?? {}
+    const face = `${host !== undefined} ${name}`
+    if (!hostKey || name === UNNAMED || me || face === this.#checkedHost || this.view?.verdict === 'changed')
+      return
+    this.#checkedHost = face
+
+    const hosts = knownHosts.read()?.hosts ?? []
+    const underName = hosts.filter((known) => normalizeName(known.name) === normalizeName(name))
+    const byKey = hosts.findLast(({ key }) => key === hostKey)
+    if (underName.length > 0 && !underName.some(({ key }) => key === hostKey) && (host ?? !byKey)) {
+      this.set({ verdict: 'changed', name })
+      return this.#participant.setMuted(true)
+    }
+    if (!this.view && (byKey ?? host))
+      this.set({ verdict: byKey ? 'recognised' : 'new', name: byKey?.name ?? name })
+    if (host) this.#remember(name)
+  }
+
+  #remember(name: string): void {
+    const key = this.#participant.view.hostKey!
+    const others = (knownHosts.read()?.hosts ?? []).filter(
+      (known) => known.key !== key || known.name !== name,
+    )
+    knownHosts.write({ version: 1, hosts: [...others, { key, name }].slice(-HOSTS_REMEMBERED) })
+  }
+}

@@ -1,0 +1,11 @@
+import { suiteOf } from '@sotto/he-wasm'
+import { peopleOn } from '@sotto/he-wasm/cost'
+import type { ServerCapacity, Settings } from '@sotto/protocol'
+
+/** How many people one meeting can have. With no word from the server, only the encryption's noise bounds it. */
+export function maxPeople(settings: Settings, roomSlots: number, server: ServerCapacity | undefined): number {
+  const suite = suiteOf(settings)
+  const circuit = { mutes: settings.muteMasks, roomSlots }
+  if (!server) return suite.capacity(circuit)
+  return Math.min(server.maxPeople, suite.capacity(circuit), peopleOn(server, settings, roomSlots) || 0)
+}

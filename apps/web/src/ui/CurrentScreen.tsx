@@ -1,0 +1,85 @@
+import type { ReactNode } from 'react'
+import type { App } from '../state/app.ts'
+import { reloadAfresh } from '../state/reload.ts'
+import { HomeScreen } from './home/HomeScreen.tsx'
+import { useView } from './common/hooks.ts'
+import { OpenLinkForm } from './home/OpenLinkForm.tsx'
+import { LobbyScreen } from './LobbyScreen.tsx'
+import { MeetingScreen } from './meeting/MeetingScreen.tsx'
+import { Page } from './common/Page.tsx'
+import { NotInMeetingScreen } from './NotInMeetingScreen.tsx'
+
+export function CurrentScreen({ app }: { app: App }): ReactNode {
+  const screen = useView(app)
+  switch (screen.name) {
+    case 'home':
+      return <HomeScreen app={app} />
+    case 'looking':
+      return <Page title="Looking for the meeting…" busy />
+    case 'updating':
+      return <Page title="Loading the new version…" busy />
+    case 'outdated':
+      return (
+        <NotInMeetingScreen
+          app={app}
+          title="You are not in the meeting"
+          message={screen.message}
+          orders={screen.orders}
+        >
+          <button className="primary" onClick={() => void reloadAfresh()}>
+            Try again
+          </button>
+        </NotInMeetingScreen>
+      )
+    case 'duplicate':
+      return (
+        <NotInMeetingScreen
+          app={app}
+          title="You are in this meeting in another tab"
+          message="Only one tab can have your place. If you use this one, the other leaves, and you come in muted."
+        >
+          <button className="primary" onClick={() => app.resume(screen.invite, screen.visit, true)}>
+            Use this tab instead
+          </button>
+        </NotInMeetingScreen>
+      )
+    case 'unsupported':
+      return (
+        <Page title="Sotto cannot run here">
+          <div role="alert" className="stack">
+            {screen.message.split('\n').map((paragraph) => (
+              <p key={paragraph}>{paragraph}</p>
+            ))}
+          </div>
+        </Page>
+      )
+    case 'bad-link':
+      return (
+        <Page title="This link does not work">
+          <p role="alert">{screen.message}</p>
+          <OpenLinkForm app={app} label="Paste the whole link" />
+        </Page>
+      )
+    case 'unavailable':
+      return (
+        <NotInMeetingScreen app={app} title="Nothing to join" message={screen.message} retry="Try again" />
+      )
+    case 'ended':
+      return (
+        <NotInMeetingScreen app={app} title="Nothing to join" message={screen.message}>
+          <button onClick={() => app.waitFor(screen.invite)}>Wait for the next time</button>
+        </NotInMeetingScreen>
+      )
+    case 'lobby':
+      return <LobbyScreen app={app} call={screen.call} checkup={screen.checkup} />
+    case 'meeting':
+      return (
+        <MeetingScreen
+          app={app}
+          call={screen.call}
+          participant={screen.participant}
+          recognition={screen.recognition}
+        />
+      )
+  }
+}

@@ -1,0 +1,33 @@
+import type { OrderView } from '@sotto/client'
+import type { ReactNode } from 'react'
+import type { App } from '../state/app.ts'
+import { FailedOrders } from './meeting/notices/OrderNotices.tsx'
+import { Page } from './common/Page.tsx'
+
+interface Props {
+  app: App
+  title: string
+  message?: string
+  retry?: string
+  orders?: OrderView[]
+  /** More buttons. */
+  children?: ReactNode
+}
+
+export function NotInMeetingScreen({ app, title, message, retry, orders = [], children }: Props): ReactNode {
+  return (
+    <Page title={title}>
+      {message && <p role="alert">{message}</p>}
+      <FailedOrders orders={orders} />
+      <div className="row">
+        {retry && (
+          <button className="primary" onClick={() => app.route()}>
+            {retry}
+          </button>
+        )}
+        {children}
+        <button onClick={() => app.goHome()}>Back to the start</button>
+      </div>
+    </Page>
+  )
+}

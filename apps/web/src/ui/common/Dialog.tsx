@@ -1,0 +1,66 @@
+import { type ReactNode, useEffect, useId, useRef, useState } from 'react'
+
+interface DialogProps {
+  title: ReactNode
+  children: ReactNode
+  onClose: () => void
+}
+
+/** Modal from the moment that it is drawn. A `<form method="dialog">` inside closes it. */
+export function Dialog({ title, children, onClose }: DialogProps): ReactNode {
+  const id = useId()
+  const dialog = useRef<HTMLDialogElement>(null)
+  useEffect(() => dialog.current?.showModal(), [])
+  return (
+    <dialog ref={dialog} className="card" aria-labelledby={id} onClose={onClose}>
+      <div className="stack">
+        <h2 id={id}>{title}</h2>
+        {children}
+      </div>
+    </dialog>
+  )
+}
+
+interface ButtonProps extends Omit<DialogProps, 'onClose'> {
+  face: ReactNode
+  className?: string
+  label?: string
+}
+
+export function DialogButton({ face, className, label, ...dialog }: ButtonProps): ReactNode {
+  const [open, setOpen] = useState(false)
+  return (
+    <>
+      <button type="button" className={className} aria-label={label} onClick={() => setOpen(true)}>
+        {face}
+      </button>
+      {open && <Dialog {...dialog} onClose={() => setOpen(false)} />}
+    </>
+  )
+}
+
+/** The way out comes first, so that it has the focus. */
+export function DialogActions({
+  cancel,
+  confirm,
+  onConfirm,
+  children,
+}: {
+  cancel: string
+  confirm?: string
+  onConfirm?: () => void
+  /** More buttons. */
+  children?: ReactNode
+}): ReactNode {
+  return (
+    <form method="dialog" className="row">
+      <button>{cancel}</button>
+      {children}
+      {confirm && (
+        <button className="danger" onClick={onConfirm}>
+          {confirm}
+        </button>
+      )}
+    </form>
+  )
+}

@@ -1,0 +1,28 @@
+import { type ComponentProps, type ReactNode, type SubmitEvent, useId } from 'react'
+
+export function Field({ label, ...input }: { label: string } & ComponentProps<'input'>): ReactNode {
+  const id = useId()
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      <input id={id} {...input} />
+    </div>
+  )
+}
+
+export function ErrorMessage({ children }: { children: string | undefined }): ReactNode {
+  return (
+    children && (
+      <p className="problem" role="alert">
+        {children}
+      </p>
+    )
+  )
+}
+
+/** Takes over a form's submission, and gives a function that reads its text fields by name. */
+export function readForm(event: SubmitEvent<HTMLFormElement>): (name: string) => string {
+  event.preventDefault()
+  const data = new FormData(event.currentTarget)
+  return (name) => data.get(name) as string
+}

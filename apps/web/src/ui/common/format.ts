@@ -1,0 +1,34 @@
+import type { MeetingView, Person } from '@sotto/client'
+import { MAIN_ROOM } from '@sotto/protocol'
+
+const list = new Intl.ListFormat('en')
+const NAMES_SHOWN = 3
+
+export function roomName(rooms: readonly string[], room: number): string {
+  return room === MAIN_ROOM ? 'Main room' : (rooms[room - 1] ?? `Room ${room}`)
+}
+
+export function formatNames(people: readonly Pick<Person, 'name'>[]): string {
+  const names = people.map(({ name }) => `\u2068${name}\u2069`)
+  const others = names.length > NAMES_SHOWN + 1 ? [`${names.splice(NAMES_SHOWN).length} others`] : []
+  return list.format([...names, ...others])
+}
+
+/** Hours appear only when there are some. */
+export function formatDuration(seconds: number): string {
+  const two = (count: number): string => String(Math.floor(count)).padStart(2, '0')
+  const minutes =
+    seconds < 3600 ? Math.floor(seconds / 60) : `${Math.floor(seconds / 3600)}:${two((seconds / 60) % 60)}`
+  return `${minutes}:${two(seconds % 60)}`
+}
+
+/** The rooms that have someone in them, one's own first. */
+export function groupByRoom({
+  people,
+  rooms,
+  me,
+}: MeetingView): { room: number; name: string; people: Person[] }[] {
+  return [...Map.groupBy(people, ({ room }) => room)]
+    .sort(([a], [b]) => Number(b === me?.room) - Number(a === me?.room) || a - b)
+    .map(([room, inside]) => ({ room, name: roomName(rooms, room), people: inside }))
+}

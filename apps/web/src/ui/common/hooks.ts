@@ -1,0 +1,35 @@
+import { UserError } from '@sotto/protocol'
+import { useCallback, useState, useSyncExternalStore } from 'react'
+import type { Watchable } from '../../state/observable.ts'
+
+export function useView<View>(source: Watchable<View>): View {
+  const subscribe = useCallback((listener: () => void) => source.subscribe(listener), [source])
+  return useSyncExternalStore(subscribe, () => source.view)
+}
+
+export function useMediaQuery(query: string): boolean {
+  const subscribe = useCallback(
+    (listener: () => void) => {
+      const list = matchMedia(query)
+      list.addEventListener('change', listener)
+      return () => list.removeEventListener('change', listener)
+    },
+    [query],
+  )
+  return useSyncExternalStore(subscribe, () => matchMedia(query).matches)
+}
+
+/** Runs a command of the client, and keeps its reason if it refuses. */
+export function useAttempt(): [problem: string | undefined, attempt: (command: () => void) => void] {
+  const [problem, setProblem] = useState<string>()
+  const attempt = useCallback((command: () => void) => {
+    try {
+      command()
+      setProblem(undefined)
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error
+      setProblem(error.message)
+    }
+  }, [])
+  return [problem, attempt]
+}

@@ -1,0 +1,162 @@
+import { fetchCapacity } from '@sotto/client'
+import {
+  batchTimesFor,
+  hasRooms,
+  isClassic,
+  SAMPLE_RATES,
+  SECURITY_LEVELS,
+  type ServerCapacity,
+  type Settings,
+  slotsFor,
+  SUITES,
+  withSuite,
+} from '@sotto/protocol'
+import { type ReactNode, useId, useState } from 'react'
+import { APP_URL } from '../../state/app-url.ts'
+import { maxPeople } from '../../state/max-people.ts'
+import { bandwidthOf } from '../sound/bandwidth.ts'
+import { Switch } from '../common/Switch.tsx'
+import { suiteCaveats, suiteTitle } from './suite-labels.ts'
+
+/** The cost of rooms grows with their number, so the figure is for a usual one. */
+const ROOMS_SHOWN = 4
+
+interface Props {
+  settings: Settings
+  onChange: (settings: Settings) => void
+}
+
+export function AdvancedSettings({ settings, onChange }: Props): ReactNode {
+  const [server, setServer] = useState<ServerCapacity>()
+  const { up, down } = bandwidthOf(settings)
+  const classic = isClassic(settings.suite)
+  const change = (choice: Partial<Settings>): void =>
+    onChange(withSuite({ ...settings, ...choice }, choice.suite ?? settings.suite))
+  return (
+    <details
+      className="advanced"
+      onToggle={({ currentTarget }) => currentTarget.open && void fetchCapacity(APP_URL).then(setServer)}
+    >
+      <summary>Advanced</summary>
+      <div className="card stack">
+        <Select
+          label="Suite"
+          options={SUITES}
+          value={settings.suite}
+          show={suiteTitle}
+          // Mutes that a Basic suite turned off must not stay off unnoticed.
+          onChange={(suite) => change({ suite, muteMasks: true })}
+        />
+        <div className="choices">
+          <Select
+            label="Sample rate"
+            options={SAMPLE_RATES}
+            value={settings.sampleRate}
+            show={(rate) => `${rate / 1000} kHz`}
+            onChange={(sampleRate) => change({ sampleRate })}
+          />
+          <Select
+            label="Batch time"
+            options={batchTimesFor(settings)}
+            value={settings.batchMs}
+            show={(ms) => `${ms} ms`}
+            onChange={(batchMs) => change({ batchMs })}
+          />
+          <Select
+            label="Security level"
+            options={SECURITY_LEVELS}
+            value={settings.level}
+            show={(bits) => `${bits} bits`}
+            fixed={classic}
+            onChange={(level) => change({ level })}
+          />
+        </div>
+        <output>
+          Each person needs <strong>{up} Mbit/s</strong> up and <strong>{down} Mbit/s</strong> down.{' '}
+          <CapacityEstimate settings={settings} server={server} />
+        </output>
+        {classic ? (
+          <p className="quiet">{suiteCaveats(settings.suite)}</p>
+        ) : (
+          <>
+            <p className="quiet">
+              A higher rate sounds clearer. A shorter batch means less delay. Both cost bandwidth.
+            </p>
+            <Switch on={settings.muteMasks} onChange={(muteMasks) => change({ muteMasks })}>
+              The server enforces the host’s mutes
+            </Switch>
+            <p className="quiet">
+              Turn this off only for a very large meeting: a mute is then a request, which an altered client
+              can ignore.
+            </p>
+          </>
+        )}
+      </div>
+    </details>
+  )
+}
+
+function CapacityEstimate({
+  settings,
+  server,
+}: {
+  settings: Settings
+  server: ServerCapacity | undefined
+}): ReactNode {
+  const together = maxPeople(settings, 1, server)
+  if (together < 2)
+    return (
+      <strong className="problem">
+        This server is too slow for two people. Choose a longer batch or a lighter suite.
+      </strong>
+    )
+  const inRooms = maxPeople(settings, slotsFor(ROOMS_SHOWN), server)
+  const rooms =
+    inRooms < 2
+      ? `, but is too slow for ${ROOMS_SHOWN} breakout rooms`
+      : `, or ${inRooms.toLocaleString('en')} with ${ROOMS_SHOWN} breakout rooms`
+  return (
+    <>
+      {server ? 'This server can carry about' : 'The encryption allows'}{' '}
+      <strong>{together.toLocaleString('en')} people</strong>
+      {hasRooms(settings.suite) && rooms}.{!server && ' A server may carry far fewer.'}
+    </>
+  )
+}
+
+interface SelectProps<T> {
+  label: string
+  options: readonly T[]
+  value: T
+  show: (option: T) => string
+  fixed?: boolean
+  onChange: (option: T) => void
+}
+
+function Select<T extends number | string>({
+  label,
+  options,
+  value,
+  show,
+  fixed,
+  onChange,
+}: SelectProps<T>): ReactNode {
+  const id = useId()
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      <select
+        id={id}
+        value={value}
+        disabled={fixed}
+        onChange={(event) => onChange(options[event.target.selectedIndex]!)}
+      >
+        {options.map((option) => (
+          <option key={option} value={option}>
+            {show(option)}
+          </option>
+        ))}
+      </select>
+    </div>
+  )
+}

@@ -1,0 +1,33 @@
+import { DEFAULT_SETTINGS, SWITCHBOARD_SETTINGS } from '@sotto/protocol'
+import { Phone, Plus } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import type { App } from '../../state/app.ts'
+import { OpenLinkForm } from './OpenLinkForm.tsx'
+import { Page } from '../common/Page.tsx'
+import { AdvancedSettings } from './AdvancedSettings.tsx'
+import { SavedMeetings } from './SavedMeetings.tsx'
+
+export function HomeScreen({ app }: { app: App }): ReactNode {
+  const [settings, setSettings] = useState(DEFAULT_SETTINGS)
+  return (
+    <Page title="Talk where the server cannot listen">
+      <p className="lead">
+        Your voice is encrypted in this tab, and stays encrypted while the server mixes it with the others. No
+        account, nothing to install.
+      </p>
+      <button className="primary large" onClick={() => app.newMeeting(settings)}>
+        <Plus /> New meeting
+      </button>
+      <button
+        onClick={() => app.newMeeting(SWITCHBOARD_SETTINGS)}
+        title="Private lines only, with no common room"
+      >
+        <Phone /> New switchboard
+      </button>
+      <AdvancedSettings settings={settings} onChange={setSettings} />
+      <SavedMeetings app={app} settings={settings} />
+      <hr />
+      <OpenLinkForm app={app} label="Invited? Paste your link" />
+    </Page>
+  )
+}

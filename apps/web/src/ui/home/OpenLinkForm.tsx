@@ -1,0 +1,31 @@
+import { type ReactNode, useId, useState } from 'react'
+import type { App } from '../../state/app.ts'
+import { ErrorMessage } from '../common/Field.tsx'
+
+export function OpenLinkForm({ app, label }: { app: App; label: string }): ReactNode {
+  const id = useId()
+  const [text, setText] = useState('')
+  const [problem, setProblem] = useState<string>()
+  return (
+    <form
+      className="field"
+      onSubmit={(event) => {
+        event.preventDefault()
+        setProblem(app.openLink(text))
+      }}
+    >
+      <label htmlFor={id}>{label}</label>
+      <div className="row joined">
+        <input
+          id={id}
+          value={text}
+          autoComplete="off"
+          spellCheck={false}
+          onChange={(event) => setText(event.target.value)}
+        />
+        <button>Open</button>
+      </div>
+      <ErrorMessage>{problem}</ErrorMessage>
+    </form>
+  )
+}

@@ -1,0 +1,65 @@
+import type { MeetingView } from '@sotto/client'
+import { Fingerprint } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { HostVerdict, HostKeyVerifier } from '../../state/host-key-verifier.ts'
+import { DialogActions, DialogButton } from '../common/Dialog.tsx'
+import { Name } from '../common/Name.tsx'
+import { Notice } from '../common/Notice.tsx'
+
+export function SecurityCode({
+  view,
+  host,
+}: {
+  view: MeetingView
+  host: HostVerdict | undefined
+}): ReactNode {
+  const code = (
+    <code className="security-code" translate="no">
+      {view.securityCode ?? '…'}
+    </code>
+  )
+  return (
+    <DialogButton
+      face={
+        <>
+          <Fingerprint /> Security code {code}
+        </>
+      }
+      className="chip security"
+      title="Compare this code"
+    >
+      <p className="read-aloud">{code}</p>
+      <p>
+        Have someone read it aloud. Everyone who sees the same digits has the same leader and the same key,
+        which the server does not have. If they differ, you are not in the same meeting.
+      </p>
+      <p className="quiet">
+        It changes with the key: when someone leaves or is removed, and when another person leads.
+      </p>
+      {host?.verdict === 'new' && (
+        <p className="quiet">
+          This browser had not met the host <Name>{host.name}</Name> before. It will know their key next time.
+        </p>
+      )}
+      <DialogActions cancel="Close" />
+    </DialogButton>
+  )
+}
+
+interface WarningProps {
+  host: HostVerdict | undefined
+  recognition: HostKeyVerifier
+  leave: () => void
+}
+
+export function HostKeyWarning({ host, recognition, leave }: WarningProps): ReactNode {
+  return (
+    host?.verdict === 'changed' && (
+      <Notice grave actions={{ 'Get out': leave, 'Trust the new key': () => recognition.accept() }}>
+        <strong>The host’s key has changed.</strong> This is not the key that <Name>{host.name}</Name> had
+        before. They may be on a new device, or someone may be posing as them. Your microphone was turned off:
+        ask them by another way before you speak.
+      </Notice>
+    )
+  )
+}

@@ -1,0 +1,63 @@
+import type { MeetingView } from '@sotto/client'
+import type { ReactNode } from 'react'
+import type { ConnectionMonitor } from '../../../state/connection-monitor.ts'
+import { useView } from '../../common/hooks.ts'
+import { type Chart, Plot } from './Plot.tsx'
+
+const CHARTS: Chart[] = [
+  { title: 'Delay', unit: 'ms', leastTop: 200, digits: 0, series: [['delayMs', '']] },
+  {
+    title: 'Loss',
+    unit: '%',
+    leastTop: 10,
+    digits: 1,
+    series: [
+      ['concealed', 'concealed'],
+      ['missed', 'late or lost'],
+    ],
+  },
+  { title: 'Buffer', unit: 'ms', leastTop: 60, digits: 0, series: [['bufferMs', '']] },
+  {
+    title: 'Bandwidth',
+    unit: 'Mbit/s',
+    leastTop: 3,
+    digits: 2,
+    series: [
+      ['downMbits', 'down'],
+      ['upMbits', 'up'],
+    ],
+  },
+]
+
+export function ConnectionPanel({
+  telemetry,
+  link,
+}: {
+  telemetry: ConnectionMonitor
+  link: MeetingView['link']
+}): ReactNode {
+  const { readings, lanes, outcomes } = useView(telemetry)
+  return (
+    <section className="stack" aria-label="Connection">
+      <p>
+        {link.transport === 'tcp'
+          ? 'UDP is blocked, so sound goes over TCP. That works, but any loss becomes delay.'
+          : lanes > 1
+            ? `Packets are being lost, so sound goes over ${lanes} lanes with parity.`
+            : 'Sound goes over UDP, on one lane.'}
+      </p>
+      <div className="plots">
+        {CHARTS.map((chart) => (
+          <Plot key={chart.title} chart={chart} readings={readings} />
+        ))}
+      </div>
+      <p className="quiet">
+        Delay is to someone whose connection is like yours, without the devices’ own buffers.
+        {outcomes &&
+          ` Blocks of 2 ms so far: ${Object.entries(outcomes)
+            .map(([outcome, count]) => `${count.toLocaleString('en')} ${outcome}`)
+            .join(', ')}.`}
+      </p>
+    </section>
+  )
+}

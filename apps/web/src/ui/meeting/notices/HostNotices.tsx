@@ -1,0 +1,31 @@
+import type { Host, MeetingView } from '@sotto/client'
+import type { ReactNode } from 'react'
+import { Name, Names } from '../../common/Name.tsx'
+import { Notice } from '../../common/Notice.tsx'
+import { JamSearchNotice } from './JamSearchNotice.tsx'
+import { roomName } from '../../common/format.ts'
+
+export function HostNotices({ host, view }: { host: Host; view: MeetingView }): ReactNode {
+  const calls = Map.groupBy(
+    view.people.filter(({ help }) => help),
+    ({ room }) => room,
+  )
+  return (
+    <>
+      {view.host?.problem && <Notice>{view.host.problem}</Notice>}
+      {view.host?.jamSearch && <JamSearchNotice host={host} search={view.host.jamSearch} view={view} />}
+      {[...calls].map(([room, people]) => (
+        <Notice
+          key={room}
+          actions={{
+            'Go there': () => host.visit(room),
+            Dismiss: () => people.forEach(({ member }) => host.dismissHelp(member)),
+          }}
+        >
+          <Names of={people} /> {people.length === 1 ? 'asks' : 'ask'} for help in{' '}
+          <Name>{roomName(view.rooms, room)}</Name>.
+        </Notice>
+      ))}
+    </>
+  )
+}

@@ -1,0 +1,58 @@
+import type { Host, JamView, MeetingView } from '@sotto/client'
+import { type ReactNode, useState } from 'react'
+import { useAttempt } from '../../common/hooks.ts'
+import { Name } from '../../common/Name.tsx'
+import { Notice } from '../../common/Notice.tsx'
+import { RemoveDialog } from '../people/RemoveDialog.tsx'
+
+const DEAD_ENDS = {
+  elsewhere:
+    'The jamming went on with everyone in this room silenced, so it is none of them. The server may be altering the sound.',
+  gone: 'The sound is clean with everyone heard. If the jamming comes back, search again.',
+}
+
+export function JamSearchNotice({
+  host,
+  search,
+  view,
+}: {
+  host: Host
+  search: JamView
+  view: MeetingView
+}): ReactNode {
+  const [problem, attempt] = useAttempt()
+  const [asking, setAsking] = useState(false)
+  const end = (): void => host.endJamSearch()
+
+  if (search.state === 'found') {
+    const suspect = view.people.find(({ member }) => member === search.member)
+    const remove = (): void => attempt(() => (host.remove(search.member), end()))
+    return (
+      <>
+        <Notice actions={{ 'Remove them': () => setAsking(true), 'Keep them muted': end }}>
+          The jamming began when <Name>{suspect?.name ?? 'someone who has now left'}</Name> was let through,
+          so they are now muted. A jammer who stops and starts can shift the blame, so this is a lead and not
+          a proof. {problem}
+        </Notice>
+        {asking && (
+          <RemoveDialog name={suspect?.name ?? 'them'} remove={remove} onClose={() => setAsking(false)} />
+        )}
+      </>
+    )
+  }
+  if (!('trial' in search)) return <Notice actions={{ Close: end }}>{DEAD_ENDS[search.state]}</Notice>
+
+  const answers = {
+    'Still jammed': () => attempt(() => host.answerJamSearch(true)),
+    'Sound is clean': () => attempt(() => host.answerJamSearch(false)),
+  }
+  const listening = search.state === 'listen'
+  return (
+    <Notice actions={{ ...(listening && answers), 'Stop searching': end }}>
+      Looking for a jammer in your room: trial {search.trial} of at most {search.mostTrials}.{' '}
+      {listening
+        ? `What reaches you now ${view.sound === 'garbled' ? 'fails' : 'passes'} its checks.`
+        : 'Silencing some of the people…'}
+    </Notice>
+  )
+}

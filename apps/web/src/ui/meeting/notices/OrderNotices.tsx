@@ -1,0 +1,59 @@
+import type { HostView, MeetingView, OrderView, Participant } from '@sotto/client'
+import type { ReactNode } from 'react'
+import { Notice } from '../../common/Notice.tsx'
+
+const MAY_BE_LOST: Record<HostView['mayBeLost'][number], string> = {
+  handover:
+    'Someone else, or you on another device, may have led since this tab last did, and nobody here could show what they decided. Admissions, mutes, removals, the lock or a new link may be lost. Check who is here, and the link.',
+  link: 'Somebody knocked with a link that this device does not know. If it was replaced elsewhere, the old one may work again here: replace it, and send the new one.',
+}
+
+function textsOf(orders: OrderView[], wanted: OrderView['state']): string {
+  return orders.flatMap(({ state, text }) => (state === wanted ? text : [])).join('; ')
+}
+
+/** What a leader has ordered, or inherited, and cannot count on. It outlasts the lead. */
+export function OrderNotices({
+  participant,
+  view,
+}: {
+  participant: Participant
+  view: MeetingView
+}): ReactNode {
+  const pending = textsOf(view.orders, 'pending')
+  const actions = { Dismiss: () => participant.dismissNotices() }
+  const doubts = view.host?.mayBeLost ?? []
+  return (
+    <>
+      {pending && (
+        <Notice>
+          <strong>Not done yet:</strong> {pending}. Sotto keeps trying, so keep this tab open.
+        </Notice>
+      )}
+      {/* One button clears both kinds. */}
+      <FailedOrders orders={view.orders} actions={doubts.length === 0 ? actions : undefined} />
+      {doubts.length > 0 && (
+        <Notice grave actions={actions}>
+          {doubts.map((doubt) => MAY_BE_LOST[doubt]).join(' ')}
+        </Notice>
+      )}
+    </>
+  )
+}
+
+interface FailedProps {
+  orders: OrderView[]
+  actions?: Record<string, () => void>
+}
+
+export function FailedOrders({ orders, actions }: FailedProps): ReactNode {
+  const failed = textsOf(orders, 'failed')
+  return (
+    failed && (
+      <Notice grave actions={actions}>
+        <strong>Not known to be in force:</strong> {failed}. Sotto will not try again. Check, and if need be
+        do it again or ask whoever leads.
+      </Notice>
+    )
+  )
+}

@@ -1,0 +1,128 @@
+import type { MeetingView, Participant } from '@sotto/client'
+import { isClassic } from '@sotto/protocol'
+import type { ReactNode } from 'react'
+import type { MeetingVisit } from '../../../state/meeting-visit.ts'
+import { NOT_STORED } from '../../../state/host-key-store.ts'
+import { useAttempt, useView } from '../../common/hooks.ts'
+import { Notice } from '../../common/Notice.tsx'
+import { SLOW_DEVICE_ADVICE, SLOW_CONNECTION_ADVICE } from '../../sound/PreflightReport.tsx'
+import { MicrophoneNotice } from '../../sound/MicrophoneNotice.tsx'
+import { KeyHoldersNotice, MuteReasonNotice } from './VoiceNotices.tsx'
+
+interface Props {
+  participant: Participant
+  view: MeetingView
+}
+
+export function StatusNotices({ call, ...props }: Props & { call: MeetingVisit }): ReactNode {
+  const { devices, unsaved } = call
+  const { paused, speakerLost } = useView(devices)
+  return (
+    <>
+      {paused && (
+        <Notice actions={{ 'Turn sound on': () => devices.resume() }}>
+          The browser has paused the sound.
+        </Notice>
+      )}
+      <MicrophoneNotice devices={devices} unmuted={!(props.view.lines.call ?? props.view).muted} />
+      {speakerLost && (
+        <Notice>
+          The speaker that you chose is not there, so the sound is on the system’s. Others near you may hear
+          it.
+        </Notice>
+      )}
+      {props.view.tooSlow && (
+        <Notice>This device cannot keep up, so the sound breaks. {SLOW_DEVICE_ADVICE}</Notice>
+      )}
+      {unsaved && (
+        <Notice>
+          {NOT_STORED} If you reload or close this tab, you may not be able to host this meeting again.
+        </Notice>
+      )}
+      <ConnectionNotices {...props} />
+      <SoundNotices {...props} />
+      <KeyHoldersNotice view={props.view} />
+    </>
+  )
+}
+
+function ConnectionNotices({ view }: Props): ReactNode {
+  const { phase, hostAway, people, me, host, link } = view
+  if (phase !== 'joined') {
+    return (
+      <Notice>
+        The connection was lost. {hostAway ? 'You will be back in when the host is.' : 'Trying again…'}
+      </Notice>
+    )
+  }
+  const successor = people.some(({ coHost, leader }) => coHost && !leader)
+  return (
+    <>
+      {view.serverStopping && (
+        <Notice>
+          The server is about to stop. Keep this tab open: if it is a restart, the meeting comes back by
+          itself.
+        </Notice>
+      )}
+      {view.cutOff && (
+        <Notice>
+          Your server has lost touch with the others that carry this meeting. Until it is back, you and the
+          people on it hear only each other.
+        </Notice>
+      )}
+      {link.state === 'down' && (
+        <Notice>No sound is getting through. Check your network. Sotto keeps trying.</Notice>
+      )}
+      {link.state === 'poor' && (
+        <Notice>The connection is losing much of the sound. {SLOW_CONNECTION_ADVICE}</Notice>
+      )}
+      {hostAway && !host && !view.cutOff && (
+        <Notice>
+          The host is away{successor && ', and a co-host should take over'}. You can keep talking, but nobody
+          can join. With no news from the host, you may have missed that someone was removed.
+        </Notice>
+      )}
+      {hostAway && host && (
+        <Notice grave>
+          The server is not passing on what you send. Your mutes and removals may not have reached anyone.
+        </Notice>
+      )}
+      {host && !host.isHost && !people.some((person) => person.host) && (
+        <Notice>The host is away, so you now lead the meeting.</Notice>
+      )}
+      {me?.host && !host && (
+        <Notice>A co-host is leading. You take over as soon as you have their latest state.</Notice>
+      )}
+    </>
+  )
+}
+
+function SoundNotices({ participant, view }: Props): ReactNode {
+  const [problem, attempt] = useAttempt()
+  const { host } = participant
+  const { me, sound } = view
+  const classic = view.settings !== undefined && isClassic(view.settings.suite)
+  const remedy: Record<string, () => void> = {}
+  if (host && !classic) remedy['Find the jammer'] = () => attempt(() => host.findJammer())
+  if (!host && !me?.help) remedy['Tell the host'] = () => participant.askForHelp()
+  return (
+    <>
+      <MuteReasonNotice participant={participant} view={view} />
+      {me?.held && <Notice>The host is looking for a jammer. For a moment, nobody hears you.</Notice>}
+      {sound === 'no-key' && (
+        <Notice>
+          You hear silence, and nobody hears you, because the meeting has a key that has not reached you.
+          Sotto will ask for it again.
+        </Notice>
+      )}
+      {sound === 'garbled' && !view.host?.jamSearch && (
+        <Notice actions={remedy}>
+          The sound that arrives fails its checks, so it is not played. Someone may be jamming your room, or
+          the server may be altering it.{' '}
+          {host && classic && 'In this suite a mute does not stop a jammer. Only removing them does.'}{' '}
+          {problem}
+        </Notice>
+      )}
+    </>
+  )
+}

@@ -1,0 +1,41 @@
+import type { Person } from '@sotto/client'
+import type { ReactNode } from 'react'
+
+/** No more rows are drawn, so that a roster of thousands costs a tab no more than one of a hundred. */
+export const MAX_SHOWN = 100
+
+const plain = (text: string): string => text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase()
+
+/** Who gets a row. Oneself and raised hands come first, and the audience last. Who is speaking plays no part. */
+export function shortlist(people: readonly Person[], sought: string): { shown: Set<number>; more: number } {
+  const wanted = plain(sought.trim())
+  const found = wanted ? people.filter(({ name }) => plain(name).includes(wanted)) : people
+  const ranks = Object.groupBy(found, ({ me, leader, hand, audience }) =>
+    me || leader ? 'first' : hand ? 'hands' : audience ? 'audience' : 'speakers',
+  )
+  const shown = [ranks.first, ranks.hands, ranks.speakers, ranks.audience]
+    .flatMap((rank = []) => rank.slice(0, MAX_SHOWN))
+    .slice(0, MAX_SHOWN)
+  return { shown: new Set(shown.map(({ member }) => member)), more: found.length - shown.length }
+}
+
+export function PeopleSearch({
+  value,
+  count,
+  onChange,
+}: {
+  value: string
+  count: number
+  onChange: (value: string) => void
+}): ReactNode {
+  return (
+    <input
+      type="search"
+      aria-label="Find a person"
+      placeholder={`Find one of ${count.toLocaleString('en')} people`}
+      maxLength={64}
+      value={value}
+      onChange={(event) => onChange(event.target.value)}
+    />
+  )
+}

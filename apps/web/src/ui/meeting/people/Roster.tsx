@@ -1,0 +1,153 @@
+import type { MeetingView, Participant } from '@sotto/client'
+import { isClassic } from '@sotto/protocol'
+import { Mic, MicOff } from 'lucide-react'
+import { type ReactNode, useCallback, useState } from 'react'
+import { ErrorMessage } from '../../common/Field.tsx'
+import { useAttempt } from '../../common/hooks.ts'
+import { Name, Names } from '../../common/Name.tsx'
+import { StableList } from '../../common/StableList.tsx'
+import { Switch } from '../../common/Switch.tsx'
+import { PersonRow } from './PersonRow.tsx'
+import { PeopleSearch, shortlist } from './PeopleSearch.tsx'
+import { type Removal, RemoveDialog } from './RemoveDialog.tsx'
+import { groupByRoom, roomName } from '../../common/format.ts'
+
+/** Beyond this, a speaker's row may be out of view, or there may be too many speakers to name. */
+const SEEN_AT_A_GLANCE = 9
+
+interface Props {
+  participant: Participant
+  view: MeetingView
+  hostRecognised: boolean
+}
+
+export function Roster({ participant, view, hostRecognised }: Props): ReactNode {
+  const { host, lines } = participant
+  const [problem, attempt] = useAttempt()
+  const dial = useCallback((member: number) => attempt(() => lines.call(member)), [attempt, lines])
+  const [toRemove, setToRemove] = useState<Removal>()
+  const mayDial = view.lines.service && (!view.lines.call || view.lines.call.end)
+  const switchboard = view.settings?.switchboard ?? false
+  const absentCoHosts = view.host?.isHost ? view.host.coHosts.filter(({ present }) => !present) : []
+  const { people, speakers, rooms, settings } = view
+  const speaking = people.filter((person) => person.speaking && !person.me)
+  const classic = settings !== undefined && isClassic(settings.suite)
+  const [sought, setSought] = useState('')
+  const { shown, more } = shortlist(people, sought)
+  const listeners = people.filter(({ audience }) => audience).length
+  const audienceInUse = listeners > 0 || (view.host?.audienceOnEntry ?? false)
+  return (
+    <section className="roster stack" aria-label="People">
+      {host && view.host && !switchboard && (
+        <div className="row">
+          <button onClick={() => host.muteAll()}>
+            <MicOff /> Mute all
+          </button>
+          <button
+            disabled={!people.some(({ hostMuted, audience }) => hostMuted && !audience)}
+            onClick={() => host.unmuteAll()}
+          >
+            <Mic /> Lift all mutes
+          </button>
+          <span className="spacer" />
+          <Switch on={view.host.muteOnEntry} onChange={(on) => host.setMuteOnEntry(on)}>
+            Mute on entry
+          </Switch>
+          {!classic && (
+            <Switch on={view.host.audienceOnEntry} onChange={(on) => host.setAudienceOnEntry(on)}>
+              Audience on entry
+            </Switch>
+          )}
+        </div>
+      )}
+      {(people.length > SEEN_AT_A_GLANCE || sought) && (
+        <PeopleSearch value={sought} count={people.length} onChange={setSought} />
+      )}
+      <ErrorMessage>{problem}</ErrorMessage>
+      {people.length > SEEN_AT_A_GLANCE && !switchboard && (
+        <p className="quiet speakers">
+          Speaking:{' '}
+          {speaking.length > 0 ? (
+            <Names of={speaking} />
+          ) : speakers > 0 ? (
+            `${speakers} people at once`
+          ) : (
+            'nobody else'
+          )}
+        </p>
+      )}
+      {groupByRoom(view).map(({ room, name, people: inside }) => (
+        <div key={room}>
+          {rooms.length > 0 && (
+            <h2>
+              <Name>{name}</Name> <span className="count">{inside.length}</span>
+            </h2>
+          )}
+          <StableList
+            rows={
+              new Map(
+                inside
+                  .filter(({ member }) => shown.has(member))
+                  .map((person) => [
+                    person.member,
+                    <PersonRow
+                      key={person.member}
+                      {...person}
+                      movingTo={person.nextRoom === room ? undefined : roomName(rooms, person.nextRoom)}
+                      enforceable={settings?.muteMasks ?? true}
+                      classic={classic}
+                      recognised={person.host && hostRecognised}
+                      dial={mayDial ? dial : undefined}
+                      switchboard={switchboard}
+                      console={host}
+                      byHost={view.host?.isHost ?? false}
+                      audienceInUse={audienceInUse}
+                      attempt={attempt}
+                      askToRemove={setToRemove}
+                    />,
+                  ]),
+              )
+            }
+          />
+        </div>
+      ))}
+      {more > 0 && <p className="quiet">And {more.toLocaleString('en')} more. Type a name to find them.</p>}
+      {shown.size === 0 && sought && <p className="quiet">Nobody here has that name.</p>}
+      {host && audienceInUse && (
+        <p className="quiet">
+          {listeners.toLocaleString('en')} in the audience. They only listen, to the main room. The server
+          knows which connections they are, and that they do not speak.
+        </p>
+      )}
+      {people.length === 1 && <p className="quiet">You are the only one here.</p>}
+      {host && (
+        <div className="row">
+          {people.length > 1 && !classic && !switchboard && !view.host?.jamSearch && (
+            <button className="plain" onClick={() => attempt(() => host.findJammer())}>
+              Look for a jammer
+            </button>
+          )}
+          {absentCoHosts.length > 0 && (
+            <button
+              className="plain"
+              onClick={() => absentCoHosts.forEach(({ member }) => host.revoke(member))}
+            >
+              Revoke{' '}
+              {absentCoHosts.length === 1
+                ? 'the co-host who has'
+                : `the ${absentCoHosts.length} co-hosts who have`}{' '}
+              left
+            </button>
+          )}
+        </div>
+      )}
+      {host && toRemove && (
+        <RemoveDialog
+          name={toRemove.name}
+          remove={() => attempt(() => host.remove(toRemove.member))}
+          onClose={() => setToRemove(undefined)}
+        />
+      )}
+    </section>
+  )
+}

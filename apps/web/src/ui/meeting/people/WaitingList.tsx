@@ -1,0 +1,91 @@
+import type { Host, HostView, WaitingPerson } from '@sotto/client'
+import { X } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { Name } from '../../common/Name.tsx'
+import { StableList } from '../../common/StableList.tsx'
+import { MAX_SHOWN } from './PeopleSearch.tsx'
+import { roomName } from '../../common/format.ts'
+
+export function WaitingList({ host, view: { waiting, rooms } }: { host: Host; view: HostView }): ReactNode {
+  const count = `${waiting.length} ${waiting.length === 1 ? 'person is' : 'people are'} waiting`
+  const rows = waiting
+    .slice(0, MAX_SHOWN)
+    .map((person): [number, ReactNode] => [
+      person.ticket,
+      <WaitingRow
+        key={person.ticket}
+        host={host}
+        person={person}
+        room={rooms.open ? roomName(rooms.names, person.room) : undefined}
+      />,
+    ])
+  return (
+    <>
+      {waiting.length > 0 && <title>{`(${waiting.length}) Sotto`}</title>}
+      <output className="unseen">{waiting.length > 0 && count}</output>
+      {/* It is there when empty too, so that a knock moves nothing. */}
+      <section className={waiting.length > 0 ? 'card waiting' : 'card waiting empty'} aria-label="Waiting">
+        <div className="card-head">
+          <h2>At the door</h2>
+          {waiting.length > 1 && <button onClick={() => host.admitAll()}>Let everyone in</button>}
+        </div>
+        <StableList rows={new Map(rows)} />
+        {waiting.length === 0 && <p className="quiet nobody">Nobody is waiting.</p>}
+        {waiting.length > MAX_SHOWN && <p className="quiet">And {waiting.length - MAX_SHOWN} more.</p>}
+      </section>
+    </>
+  )
+}
+
+interface WaitingRowProps {
+  host: Host
+  person: WaitingPerson
+  /** Where they will be, while rooms are open. */
+  room: string | undefined
+}
+
+function WaitingRow({
+  host,
+  person: { ticket, name, bot, renamed, formerName },
+  room,
+}: WaitingRowProps): ReactNode {
+  return (
+    <li>
+      <span className="knocker">
+        <Name className="name">{name}</Name>
+        {renamed && (
+          <span className="problem">
+            was here{' '}
+            {formerName ? (
+              <>
+                as <Name>{formerName}</Name>
+              </>
+            ) : (
+              'under another name'
+            )}
+          </span>
+        )}
+      </span>
+      {bot && <span className="tag">bot</span>}
+      <button
+        className="primary admit"
+        aria-label={room ? undefined : `Admit ${name}`}
+        onClick={() => host.admit(ticket)}
+      >
+        Admit
+        {room && (
+          <>
+            {' '}
+            <Name className="unseen">{name}</Name>{' '}
+            <small>
+              to <Name>{room}</Name>
+            </small>
+          </>
+        )}
+      </button>
+      <button className="icon" aria-label={`Deny ${name}`} title="Deny" onClick={() => host.deny(ticket)}>
+        <X />
+      </button>
+    </li>
+  )
+}

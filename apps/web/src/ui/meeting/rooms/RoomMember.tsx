@@ -1,0 +1,58 @@
+import type { Host } from '@sotto/client'
+import { MAIN_ROOM } from '@sotto/protocol'
+import { ChevronDown, GripVertical } from 'lucide-react'
+import { memo, type ReactNode } from 'react'
+import { Button, Menu, MenuItem, MenuTrigger, Popover } from 'react-aria-components'
+import { Name } from '../../common/Name.tsx'
+import { roomName } from '../../common/format.ts'
+
+export const DRAGGED_MEMBER = 'application/x-sotto-member'
+
+export type Move = (member: number, name: string, room: number) => void
+
+interface Props {
+  member: number
+  name: string
+  room: number
+  host: Host
+  move: Move
+}
+
+/** One person in the plan. A mouse drags them, and a keyboard or a finger uses the menu. */
+export const RoomMember = memo(function Placement(props: Props): ReactNode {
+  const { member, name } = props
+  return (
+    // The menu in the row does the same by keyboard.
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-element-interactions
+    <li
+      className="placement"
+      data-member={member}
+      draggable
+      onDragStart={(event) => event.dataTransfer.setData(DRAGGED_MEMBER, String(member))}
+    >
+      <GripVertical />
+      <Name className="name">{name}</Name>
+      <MenuTrigger>
+        <Button className="icon" aria-label={`Move ${name}`}>
+          <ChevronDown />
+        </Button>
+        <Popover className="popover" placement="bottom end">
+          <Destinations {...props} />
+        </Popover>
+      </MenuTrigger>
+    </li>
+  )
+})
+
+function Destinations({ member, name, room, host, move }: Props): ReactNode {
+  const { names } = host.view.rooms
+  return (
+    <Menu disabledKeys={[room]} onAction={(key) => move(member, name, Number(key))}>
+      {[MAIN_ROOM, ...names.map((_, i) => i + 1)].map((other) => (
+        <MenuItem key={other} id={other} textValue={roomName(names, other)}>
+          <Name>{roomName(names, other)}</Name>
+        </MenuItem>
+      ))}
+    </Menu>
+  )
+}

@@ -1,0 +1,107 @@
+import type { Host, MeetingView, RoomsView } from '@sotto/client'
+import { LIMITS, MAIN_ROOM } from '@sotto/protocol'
+import { Plus, Shuffle } from 'lucide-react'
+import { type ReactNode, useCallback, useRef, useState } from 'react'
+import { useAttempt } from '../../common/hooks.ts'
+import { roomName } from '../../common/format.ts'
+import { CloseRoomsButton } from './ClosingNotice.tsx'
+import { RoomCard } from './RoomCard.tsx'
+import { TimerForm } from './TimerForm.tsx'
+
+const STATES: Record<RoomsView['state'], string> = {
+  closed: 'Everyone is together. Nobody sees this plan until you open it.',
+  preparing: 'Preparing the plan, so that it opens quickly…',
+  ready: 'The plan is ready to open.',
+  opening: 'Opening the rooms…',
+  open: 'The rooms are open.',
+  moving: 'Moving people…',
+  closing: 'Closing the rooms…',
+}
+
+export function RoomsPanel({
+  host,
+  view,
+  rooms,
+}: {
+  host: Host
+  view: MeetingView
+  rooms: RoomsView
+}): ReactNode {
+  const { names, plan, state, open, progress } = rooms
+  const [problem, attempt] = useAttempt()
+  const board = useRef<HTMLDivElement>(null)
+  const [said, setSaid] = useState('')
+
+  const move = useCallback(
+    (member: number, name: string, room: number) => {
+      attempt(() => host.move(member, room))
+      setSaid(`${name} is placed in ${roomName(host.view.rooms.names, room)}.`)
+      // Their button is now in another card. The keyboard follows it there.
+      requestAnimationFrame(() =>
+        board.current
+          ?.querySelector<HTMLElement>(`[data-member="${member}"] button`)
+          ?.focus({ preventScroll: true }),
+      )
+    },
+    [attempt, host],
+  )
+
+  return (
+    <div className="stack">
+      <div className="row">
+        <button disabled={names.length >= LIMITS.rooms} onClick={() => attempt(() => host.addRoom())}>
+          <Plus /> Add a room
+        </button>
+        <button disabled={names.length === 0} onClick={() => attempt(() => host.shuffle({ bots: false }))}>
+          <Shuffle /> Fill at random
+        </button>
+        <span className="spacer" />
+        {open ? (
+          <CloseRoomsButton host={host} secondsLeft={view.secondsLeft} attempt={attempt} />
+        ) : (
+          <button
+            className="primary"
+            disabled={names.length === 0}
+            onClick={() => attempt(() => host.openRooms())}
+          >
+            Open the rooms
+          </button>
+        )}
+      </div>
+      <div className="field">
+        <output className={problem ? 'problem' : 'quiet'}>
+          {problem ??
+            (names.length > 0
+              ? STATES[state]
+              : 'Add rooms, then drag people into them. The server never learns who is where.')}
+        </output>
+        <progress
+          aria-label="Upload of the encrypted plan"
+          value={progress ?? 0}
+          className={progress === undefined ? 'idle' : ''}
+        />
+      </div>
+      {open && (
+        <TimerForm
+          running={view.secondsLeft !== undefined}
+          set={(minutes) => attempt(() => host.setTimer(minutes))}
+        />
+      )}
+      <div ref={board} className="board">
+        {[MAIN_ROOM, ...names.map((_, i) => i + 1)].map((room) => (
+          <RoomCard
+            key={room}
+            room={room}
+            rooms={rooms}
+            people={view.people.filter(({ member }) => plan.get(member) === room)}
+            everyone={view.people}
+            host={host}
+            attempt={attempt}
+            move={move}
+          />
+        ))}
+      </div>
+      <output className="unseen">{said}</output>
+    </div>
+  )
+}

@@ -1,0 +1,74 @@
+import type { MeetingView, Participant } from '@sotto/client'
+import type { ReactNode } from 'react'
+import { Name } from '../../common/Name.tsx'
+import { groupByRoom } from '../../common/format.ts'
+import { ServerRecordView } from './ServerRecordView.tsx'
+
+/** The rest of what the threat model says that an honest server learns. */
+const ALSO_KNOWN = [
+  'Each connection’s address and times, which site’s page made it, and which earlier connections were the same person’s.',
+  'Whether someone was let in at once, and why they were sent away, removal included.',
+  'How well each link works, and when a tab’s sound has stopped altogether.',
+  'When co-hosts are appointed or revoked, and their public keys. When a new leader asks a member for what it missed.',
+  'From the masks: that a mute or a move happened in a group of seats, when rooms are being planned, and when the leader speaks to all rooms.',
+  'When a seat is put in the audience, or invited to speak.',
+  'That there is a poll, which seats are its voters and trustees, and when it closes.',
+]
+
+export function ServerPanel({
+  participant,
+  view,
+}: {
+  participant: Participant
+  view: MeetingView
+}): ReactNode {
+  const record = participant.lastServerRecord
+  return (
+    <div className="stack">
+      <p className="quiet">
+        This is the server’s own record of the meeting, beside what members know. Try it: speak, mute someone
+        or move them, and see what changes on each side.
+      </p>
+      <div className="two-sides">
+        <section className="stack" aria-label="The server sees">
+          <h2>The server sees</h2>
+          {record ? (
+            <ServerRecordView record={record} poll={view.polls.at(-1)} />
+          ) : (
+            <p className="quiet">Asking the server…</p>
+          )}
+          <h3>It also knows</h3>
+          <ul className="facts also">
+            {ALSO_KNOWN.map((fact) => (
+              <li key={fact}>{fact}</li>
+            ))}
+          </ul>
+        </section>
+        <section className="stack" aria-label="Members see">
+          <h2>Members see</h2>
+          {groupByRoom(view).map(({ room, name, people }) => (
+            <div key={room}>
+              <h3>
+                <Name>{name}</Name>
+              </h3>
+              <ul className="facts">
+                {people.map((person) => (
+                  <li key={person.member} className="row joined">
+                    <Name className="name">{person.name}</Name>
+                    {person.speaking && <span className="tag">speaking</span>}
+                    {(person.muted || person.hostMuted) && <span className="tag">muted</span>}
+                    {person.hand && <span className="tag">hand up</span>}
+                  </li>
+                ))}
+              </ul>
+            </div>
+          ))}
+        </section>
+      </div>
+      <p className="quiet">
+        The server can guess from what it sees: with only two people, a new mute is likely the guest’s. A
+        dishonest server could leave things out of this record, but it is sent no name and no secret key.
+      </p>
+    </div>
+  )
+}

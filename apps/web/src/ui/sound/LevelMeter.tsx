@@ -1,0 +1,18 @@
+import { type ReactNode, useEffect, useRef } from 'react'
+import type { Devices } from '../../audio/devices.ts'
+
+const METER_MS = 80
+/** A steady level then causes no painting. */
+const STEPS = 24
+
+export function LevelMeter({ devices, muted }: { devices: Devices; muted: boolean }): ReactNode {
+  const meter = useRef<HTMLMeterElement>(null)
+  useEffect(() => {
+    const timer = setInterval(() => {
+      const level = muted ? 0 : Math.round(STEPS * devices.level()) / STEPS
+      if (meter.current && meter.current.value !== level) meter.current.value = level
+    }, METER_MS)
+    return () => clearInterval(timer)
+  }, [devices, muted])
+  return <meter ref={meter} aria-label="Microphone level" />
+}

@@ -1,0 +1,28 @@
+const THRESHOLD_DBFS = -45
+const BLOCK_MS = 20
+/** Bridges the gaps between words. */
+const HANGOVER_MS = 400
+
+/** Says whether someone is speaking, by level alone. It feeds the screen, and gates no sound. */
+export class VoiceActivityDetector {
+  readonly #blockSamples: number
+  #energy = 0
+  #count = 0
+  #quietMs = HANGOVER_MS
+
+  constructor(sampleRate: number) {
+    this.#blockSamples = (sampleRate * BLOCK_MS) / 1000
+  }
+
+  get speaking(): boolean {
+    return this.#quietMs < HANGOVER_MS
+  }
+
+  push(sample: number): void {
+    this.#energy += sample * sample
+    if (++this.#count < this.#blockSamples) return
+    const loud = this.#energy / this.#count > 10 ** (THRESHOLD_DBFS / 10)
+    this.#quietMs = loud ? 0 : this.#quietMs + BLOCK_MS
+    this.#energy = this.#count = 0
+  }
+}
