@@ -14,10 +14,10 @@ export function parseVector(text: string, options: CsvOptions): number[] {
   const bad = cells.find((cell) => !isNumber(cell.text))
   if (bad)
     throw new CommandError(
-      `row ${bad.rowNumber}: ${bad.text ? `${quoted(bad.text)} is not a number` : 'a number is missing'}.`,
+      `row ${bad.row}: ${bad.text ? `${quoted(bad.text)} is not a number` : 'a number is missing'}.`,
     )
   const mark = options.decimal ?? decimalMarkOf(cells, delimiter)
-  return cells.map(({ rowNumber: row, text: cell }) => {
+  return cells.map(({ row, text: cell }) => {
     const value = parseNumber(cell, mark)
     if (value === undefined)
       throw new CommandError(
@@ -36,6 +36,6 @@ function decimalMarkOf(cells: Cell[], delimiter: string | undefined): DecimalMar
   const doubtful = cells.find(({ text }) => parseNumber(text, '.') !== parseNumber(text, ','))
   if (!doubtful || (delimiter === ',' && !doubtful.text.includes(','))) return '.'
   throw new CommandError(
-    `row ${doubtful.rowNumber}: ${quoted(doubtful.text)} could be ${parseNumber(doubtful.text, '.')} or ${parseNumber(doubtful.text, ',')}. Add --decimal . or --decimal , to say which mark is the decimal one.`,
+    `row ${doubtful.row}: ${quoted(doubtful.text)} could be ${parseNumber(doubtful.text, '.')} or ${parseNumber(doubtful.text, ',')}. Add --decimal . or --decimal , to say which mark is the decimal one.`,
   )
 }

@@ -5,7 +5,7 @@ import { isNumber } from './parse-number.ts'
 import { quoted, type CsvRow } from './parse-rows.ts'
 
 export interface Cell {
-  rowNumber: number
+  row: number
   text: string
 }
 
@@ -36,7 +36,7 @@ export function selectCells(rows: CsvRow[], wanted: string | undefined): Cell[] 
     !rest.some(({ text }) => YEAR.test(text))
   )
     throw new CommandError(
-      `row ${first.rowNumber}: ${first.text} looks like a heading. If it is, add --column ${first.text}. If not, put headings above it.`,
+      `row ${first.row}: ${first.text} looks like a heading. If it is, add --column ${first.text}. If not, put headings above it.`,
     )
   return cells
 }

@@ -54,7 +54,13 @@ export function SavedMeetings({ app, settings }: { app: App; settings: Settings 
   )
 }
 
-const SavedMeeting = memo(function Standing({ app, record }: { app: App; record: HostRecord }): ReactNode {
+const SavedMeeting = memo(function SavedMeeting({
+  app,
+  record,
+}: {
+  app: App
+  record: HostRecord
+}): ReactNode {
   const kind = record.settings.switchboard ? 'Switchboard' : 'Meeting'
   const title = record.title || (record.created ? `${kind} of ${when.format(record.created)}` : kind)
   return (

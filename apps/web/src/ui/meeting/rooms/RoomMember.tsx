@@ -19,7 +19,7 @@ interface Props {
 }
 
 /** One person in the plan. A mouse drags them, and a keyboard or a finger uses the menu. */
-export const RoomMember = memo(function Placement(props: Props): ReactNode {
+export const RoomMember = memo(function RoomMember(props: Props): ReactNode {
   const { member, name } = props
   return (
     // The menu in the row does the same by keyboard.
