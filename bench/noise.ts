@@ -2,7 +2,7 @@ import { suiteOf } from '@sotto/he-wasm'
 import { loadCryptosystems } from '@sotto/he-wasm/member'
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
 import { NoiseMeter } from '@sotto/he-wasm/reference'
-import { DEFAULT_SETTINGS, slotsFor } from '@sotto/protocol'
+import { DEFAULT_SETTINGS, roomSlotsFor } from '@sotto/protocol'
 import { round } from './support/statistics.ts'
 
 const SENDERS = 1024
@@ -32,7 +32,7 @@ export async function run(): Promise<object> {
 /** Every listener's sum is checked. The noise is that in room 1. */
 async function measure(partOf: (seat: number) => Part): Promise<object> {
   const settings = DEFAULT_SETTINGS
-  const circuit = { mutes: true, roomSlots: slotsFor(ROOMS) }
+  const circuit = { mutes: true, roomSlots: roomSlotsFor(ROOMS) }
   const { frameSamples, overlapSamples, downBytes } = suiteOf(settings)
   const cryptosystem = (await loadCryptosystems())(settings)
   const secret = cryptosystem.createSecret()

@@ -4,7 +4,7 @@ import { randomFillSync, randomInt } from 'node:crypto'
 import { canServe, methodFor, packedMarginSigmas, RETRIEVALS } from '@sotto/he-wasm/lines'
 import { loadRetrievers } from '@sotto/he-wasm/member/lines'
 import { loadResponders, type Responder } from '@sotto/he-wasm/mixer/lines'
-import { MAILBOX_BYTES, MOST_MAILBOXES, RetrievalMethod } from '@sotto/protocol'
+import { MAILBOX_BYTES, MAX_MAILBOXES, RetrievalMethod } from '@sotto/protocol'
 import { timeOnCpu, quantile, threeDigits } from '../support/resources.ts'
 import { heldMegabytes } from '../support/statistics.ts'
 
@@ -67,7 +67,7 @@ export async function measureMethods(): Promise<Record<RetrievalMethod, MethodRe
 /** The formula's bound, the size at which another method takes over, and what is really wrong far beyond both. */
 export async function noiseLimit(): Promise<object> {
   console.error('Taking packed selection past its noise')
-  const sizes = Array.from({ length: MOST_MAILBOXES }, (_, i) => i + 1)
+  const sizes = Array.from({ length: MAX_MAILBOXES }, (_, i) => i + 1)
   const trials = []
   for (const [mailboxes, answers] of [
     [32_768, 60],

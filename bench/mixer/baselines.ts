@@ -1,6 +1,6 @@
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
 import { loadReferenceEvaluators } from '@sotto/he-wasm/reference'
-import { DEFAULT_SETTINGS, type Settings, slotsFor, SUITES, withSuite } from '@sotto/protocol'
+import { DEFAULT_SETTINGS, type Settings, roomSlotsFor, SUITES, withSuite } from '@sotto/protocol'
 import { round, spread } from '../support/statistics.ts'
 import { type MeetingShape, MixerHarness, timeTicks } from './mixer-harness.ts'
 
@@ -20,7 +20,7 @@ export interface Baselines {
 const inRooms = (settings: Settings, people: number): MeetingShape => ({
   settings,
   people,
-  roomSlots: slotsFor(4),
+  roomSlots: roomSlotsFor(4),
 })
 
 /** The same meeting with mutes and 4 rooms, three ways. They take turns, so that a slow spell meets all three. */

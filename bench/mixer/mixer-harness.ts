@@ -9,7 +9,7 @@ import {
   type RoomSlots,
   type Settings,
   type UploadKind,
-  WHOLE_EPOCH,
+  RELIN_KEYS_SEAT,
   writeFrameHeader,
 } from '@sotto/protocol'
 import { type Engine, Sound, Stats } from '@sotto/sfu-mixer/core'
@@ -108,7 +108,7 @@ export class MixerHarness {
       })
       epochs.newest!.seats.add(seat)
     }
-    if (this.#suite.keys) this.#upload('keys', [WHOLE_EPOCH], [this.#cipher.createKeys!()])
+    if (this.#suite.keys) this.#upload('keys', [RELIN_KEYS_SEAT], [this.#cipher.createKeys!()])
     if (settings.muteMasks) {
       // Two masks are made, and the mixer loads a copy for each use.
       const [shut, open] = [this.#cipher.createMask(false), this.#cipher.createMask(true)]

@@ -1,5 +1,5 @@
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
-import { DEFAULT_SETTINGS, slotsFor } from '@sotto/protocol'
+import { DEFAULT_SETTINGS, roomSlotsFor } from '@sotto/protocol'
 import { heldMegabytes, round, spread } from '../support/statistics.ts'
 import { type MeetingShape, MixerHarness, timeTicks } from './mixer-harness.ts'
 
@@ -8,8 +8,8 @@ export type Circuit = Omit<MeetingShape, 'people'>
 export const CIRCUITS = {
   noMasks: { settings: { ...DEFAULT_SETTINGS, muteMasks: false }, roomSlots: 1 },
   mute: { settings: DEFAULT_SETTINGS, roomSlots: 1 },
-  fourRooms: { settings: DEFAULT_SETTINGS, roomSlots: slotsFor(4) },
-  sixteenRooms: { settings: DEFAULT_SETTINGS, roomSlots: slotsFor(16) },
+  fourRooms: { settings: DEFAULT_SETTINGS, roomSlots: roomSlotsFor(4) },
+  sixteenRooms: { settings: DEFAULT_SETTINGS, roomSlots: roomSlotsFor(16) },
 } satisfies Record<string, Circuit>
 
 export const SIZES = [16, 32, 64, 128, 256, 512, 1024, 2048]

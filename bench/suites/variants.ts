@@ -5,7 +5,7 @@ import {
   DEFAULT_SETTINGS,
   ELGAMAL_SUITES,
   SECURITY_LEVELS,
-  slotsFor,
+  roomSlotsFor,
   traitsOf,
   withSuite,
 } from '@sotto/protocol'
@@ -23,7 +23,7 @@ export const ROOMS = 4
 const CIRCUITS = {
   basic: { mutes: false, roomSlots: 1 },
   ssm: { mutes: true, roomSlots: 1 },
-  brp: { mutes: true, roomSlots: slotsFor(ROOMS) },
+  brp: { mutes: true, roomSlots: roomSlotsFor(ROOMS) },
 } satisfies Record<string, Circuit>
 
 const { sampleRate, batchMs } = DEFAULT_SETTINGS

@@ -1,5 +1,5 @@
 // One random meeting: people gather, the server cheats while they come, go and give orders, and then it turns honest.
-import { BEAT_MS } from '@sotto/protocol'
+import { HEARTBEAT_MS } from '@sotto/protocol'
 import { Random } from '../random.ts'
 import { alterClients } from './altered-clients.ts'
 import type { Invariant } from './checks/check.ts'
@@ -78,8 +78,8 @@ async function gather(meeting: CheatedMeeting): Promise<void> {
   if (!gathered || meeting.tabs.length <= guests.length)
     throw new Error('People did not get in, though the server was honest.')
   await meeting.until(() => !host.screen.changingKeys && host.screen.host?.rooms.state !== 'opening', 3000)
-  await meeting.run(BEAT_MS)
-  meeting.server.noteCommonKinds(meeting.now - BEAT_MS)
+  await meeting.run(HEARTBEAT_MS)
+  meeting.server.noteCommonKinds(meeting.now - HEARTBEAT_MS)
   if (random.oneIn(10)) await meeting.run(NEW_LEADER_MS)
   for (const tab of meeting.tabs) tab.person.stored.push(tab.stored)
 }

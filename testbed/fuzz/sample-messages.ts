@@ -2,8 +2,8 @@
 import {
   type ClientMessage,
   DEFAULT_SETTINGS,
-  type Fingerprint,
-  HELLO_BYTES,
+  type DtlsFingerprint,
+  DIAL_BYTES,
   KNOCK_BYTES,
   type MediaAnswer,
   type OfType,
@@ -31,7 +31,7 @@ function oneOfEach<Message extends { type: string }>(bodies: {
   return Object.entries<object>(bodies).map(([type, body]) => ({ type, ...body }) as Message)
 }
 
-export const FINGERPRINT: Fingerprint = { algorithm: 'sha-256', value: Array(32).fill('AB').join(':') }
+export const FINGERPRINT: DtlsFingerprint = { algorithm: 'sha-256', value: Array(32).fill('AB').join(':') }
 
 export const MEDIA_ANSWER: MediaAnswer = {
   iceUser: 'user',
@@ -129,7 +129,7 @@ export const CLIENT_MESSAGES = oneOfEach<ClientMessage>({
   'mask-piece': { ...update, offset: 0, bytes: filled(200) },
   'commit-masks': update,
   mailbox: { on: true },
-  dial: { body: filled(HELLO_BYTES) },
+  dial: { body: filled(DIAL_BYTES) },
   query: { ...piece, body: filled(200) },
   lines: { on: true, method: 'packed' },
   reply: sealed,
@@ -174,7 +174,7 @@ export const SERVER_MESSAGES = oneOfEach<ServerMessage>({
   'masks-staged': { ...update, count: 1 },
   'piece-taken': {},
   round: { round: 1, method: 'packed', seats: packSeats([1, seat]) },
-  dials: { hellos: filled(2 * HELLO_BYTES) },
+  dials: { hellos: filled(2 * DIAL_BYTES) },
   'ask-query': piece,
   'line-refused': { reason: 'turn' },
   'poll-key': sealed,

@@ -2,23 +2,23 @@
 import {
   DEFAULT_SETTINGS,
   CALL_ID_BYTES,
-  type Card,
+  type KeyBundle,
   type ChatBody,
-  DOOR_STATE_BYTES,
-  type DoorState,
+  ENTRY_RULES_BYTES,
+  type EntryRules,
   endorsementTranscript,
   type Handover,
-  type Hello,
+  type Dial,
   type KeyDelivery,
   type Knock,
-  LEDGER_PAGE_BYTES,
-  type LedgerPage,
+  LEADER_STATE_PAGE_BYTES,
+  type LeaderStatePage,
   meetingIdOf,
   NAME_HASH_BYTES,
-  type Note,
-  packRows,
-  PIECE_BYTES,
-  type Row,
+  type SnapshotNote,
+  packRoster,
+  HANDSHAKE_PIECE_BYTES,
+  type RosterEntry,
   signCharter,
   Signer,
   type Snapshot,
@@ -87,9 +87,9 @@ export const HANDOVER: Handover = {
   removals: [REMOVAL, { ...REMOVAL, key: filled(32, 4) }],
 }
 
-export const HELLO: Hello = ['ring', 1, 2, 3, filled(CALL_ID_BYTES), 1, filled(PIECE_BYTES)]
+export const HELLO: Dial = ['ring', 1, 2, 3, filled(CALL_ID_BYTES), 1, filled(HANDSHAKE_PIECE_BYTES)]
 
-const CARD: Card = { key: filled(32), hpkeKey: filled(32), signature: filled(64) }
+const CARD: KeyBundle = { key: filled(32), hpkeKey: filled(32), signature: filled(64) }
 
 export const CHAT_BODY: ChatBody = { member: 2, room: 1, text: 'One\n\ntwo' }
 
@@ -104,13 +104,13 @@ export const STATUS: Status = {
   chat: { id, room: 1, shownBy: 2, index: 0, last: true, bytes: filled(40, 0x61) },
 }
 
-export const ROWS = packRows([
+export const ROWS = packRoster([
   { member: 1, echo: 3, host: true, leader: true, room: 0, nextRoom: 0 },
   { member: 2, echo: 3, coHost: true, hostMuted: true, room: 1, nextRoom: 2 },
   { member: 3, echo: 2, muted: true, room: 2, nextRoom: 2 },
-] as Partial<Row>[] as Row[])
+] as Partial<RosterEntry>[] as RosterEntry[])
 
-const NOTES: Note[] = [
+const NOTES: SnapshotNote[] = [
   { type: 'name', member: 2, name: 'Zoë 李', card: CARD },
   { type: 'room', room: 2, name: 'Garden' },
   { type: 'charter', charter: CHARTER },
@@ -135,8 +135,8 @@ export const SNAPSHOTS: Snapshot[] = [
   {
     ...BARE_SNAPSHOT,
     notes: NOTES.slice(0, 2),
-    door: { version: 1, body: filled(DOOR_STATE_BYTES) },
-    ledger: filled(LEDGER_PAGE_BYTES),
+    door: { version: 1, body: filled(ENTRY_RULES_BYTES) },
+    ledger: filled(LEADER_STATE_PAGE_BYTES),
   },
   ...NOTES.map((note) => ({
     ...BARE_SNAPSHOT,
@@ -154,9 +154,9 @@ export const SNAPSHOTS: Snapshot[] = [
 const switches = { waitingRoom: true, muteOnEntry: false, audienceOnEntry: false, locked: false }
 const secrets = [filled(20, 1), filled(20, 2)]
 
-export const DOOR_STATE: DoorState = { ...switches, replaced: 1, secrets, away: 1 }
+export const DOOR_STATE: EntryRules = { ...switches, replaced: 1, secrets, away: 1 }
 
-export const LEDGER_PAGE: LedgerPage = {
+export const LEDGER_PAGE: LeaderStatePage = {
   ...switches,
   whole: true,
   rooms: 2,

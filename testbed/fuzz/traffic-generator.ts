@@ -4,7 +4,7 @@ import {
   type ClientMessage,
   DEFAULT_SETTINGS,
   encodeFrame,
-  Ground,
+  ClaimReason,
   leadTranscript,
   MASK_PIECE_BYTES,
   MaskKind,
@@ -114,7 +114,7 @@ export class TrafficGenerator {
     const [signer, session] = [random.pick([this.#host, CO_HOST]), filled(16, random.below(2))]
     const signature = signer.sign(leadTranscript(peer.challenge, this.#meeting, session))
     const terms = {
-      ground: random.pick(Ground.options),
+      ground: random.pick(ClaimReason.options),
       term: random.size(4),
       era: DATE + random.below(2),
       evenIfEnded: random.oneIn(2),

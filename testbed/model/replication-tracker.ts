@@ -1,10 +1,10 @@
-import { BEAT_MS } from '@sotto/protocol'
+import { HEARTBEAT_MS } from '@sotto/protocol'
 import type { ReferenceModel, ModelPerson } from './reference-model.ts'
 
 /** An order is in the next snapshot, which is on its way within a beat. */
-const ORDER_MS = BEAT_MS + 100
+const ORDER_MS = HEARTBEAT_MS + 100
 /** After a connection is made, a knock and a key come first. */
-const ARRIVAL_MS = BEAT_MS + 300
+const ARRIVAL_MS = HEARTBEAT_MS + 300
 
 /**
  * Who must have had the leader's last order by now, judged by the clock alone. A leader who takes over without it may

@@ -17,7 +17,7 @@ import {
   DEFAULT_SETTINGS,
   type Invite,
   parseInvite,
-  type Machine,
+  type MachineResources,
   type ServerLimits,
   type Settings,
 } from '@sotto/protocol'
@@ -42,7 +42,7 @@ export interface SimulationOptions {
   /** Whether to keep `traffic`, which grows by megabytes a second. */
   recordTraffic?: boolean
   /** Without one, the server is never too busy. */
-  machine?: Machine
+  machine?: MachineResources
 }
 
 const REAL: Cryptography = {
@@ -88,7 +88,7 @@ export class Simulation {
   readonly #token: string | undefined
   readonly #cryptography: Cryptography
   readonly #recordTraffic: boolean
-  readonly #machine: Machine | undefined
+  readonly #machine: MachineResources | undefined
 
   constructor(limits: Partial<ServerLimits> = {}, token?: string, options: SimulationOptions = {}) {
     this.#cryptography = options.cryptography ?? REAL

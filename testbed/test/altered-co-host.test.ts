@@ -1,5 +1,5 @@
 // Altered clients that show a leader handovers of their own making.
-import { DOOR_STATE_BYTES, DoorState, pack, removalTranscript, transcript } from '@sotto/protocol'
+import { ENTRY_RULES_BYTES, EntryRules, pack, removalTranscript, transcript } from '@sotto/protocol'
 import { expect, test } from 'vitest'
 import {
   digestOf,
@@ -72,7 +72,10 @@ test('what a co-host signs while the host leads can only shut people out, and th
     away: 0,
     secrets: Array.from({ length: 16 }, () => randomBytes(invite.secret.length)),
   }
-  const door = { version, body: new SealingKey(hexToBytes(secret), 'door key').seal(state, DOOR_STATE_BYTES) }
+  const door = {
+    version,
+    body: new SealingKey(hexToBytes(secret), 'door key').seal(state, ENTRY_RULES_BYTES),
+  }
   const snapshot = forge(signer, invite, ada.participant.view.settings, {
     ...seen.last.snapshot,
     clock: [era, 0],
@@ -99,7 +102,7 @@ test('an expired co-host cannot read the new link', async () => {
   expect(seen.last.snapshot.door).toBeUndefined()
   await sim.run(30_000)
   expect(
-    new SealingKey(hexToBytes(secret), 'door key').open(DoorState, seen.last.snapshot.door.body),
+    new SealingKey(hexToBytes(secret), 'door key').open(EntryRules, seen.last.snapshot.door.body),
   ).toBeUndefined()
 })
 

@@ -11,7 +11,7 @@ import {
   withSuite,
 } from '@sotto/protocol'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import * as parity from '../../packages/protocol/src/parity.ts'
+import * as parity from '../../packages/protocol/src/wire/reed-solomon.ts'
 import { messageIn } from '../simulation/packets.ts'
 import { memberOf, Simulation } from '../simulation/simulation.ts'
 import { gapsIn, plaintextSimulation, settle } from './helpers.ts'

@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os'
 import {
   LIMIT_NAMES,
   limitProblem,
-  type Machine,
+  type MachineResources,
   NodeUrl,
   RelayUrl,
   MAX_RELAY_URLS,
@@ -117,7 +117,7 @@ export function machineFor({
   mixingThreads,
   mediaWorkers = 1,
   maxLoadPercent = USUAL_LOAD_PERCENT,
-}: ServerOptions): Machine {
+}: ServerOptions): MachineResources {
   const cores = availableParallelism()
   return { cores, mixingThreads: mixingThreads ?? cores, mediaWorkers, share: maxLoadPercent / 100 }
 }

@@ -5,7 +5,7 @@ import {
   LIMITS,
   MAIN_ROOM,
   type RetrievalMethod,
-  slotsFor,
+  roomSlotsFor,
   UserError,
 } from '@sotto/protocol'
 import { describeHost, type HostView } from './host-view.ts'
@@ -299,7 +299,7 @@ export class Host {
   }
 
   #checkCapacity(rooms: number): void {
-    const capacity = this.#leader.capacity(slotsFor(rooms))
+    const capacity = this.#leader.capacity(roomSlotsFor(rooms))
     if (this.#leader.roster.speakerCount <= capacity) return
     throw new UserError(
       'limit',

@@ -1,6 +1,6 @@
 import {
-  BEAT_MS,
-  cleanLine,
+  HEARTBEAT_MS,
+  sanitizeSingleLine,
   type ClientMessage,
   type EndNotice,
   explainLimit,
@@ -42,7 +42,7 @@ import type { CryptoWorker } from './features/crypto-worker.ts'
 /** After this long without the key in use, coming in again is the way to be sent it. */
 const KEYLESS_RESTART_MS = 10_000
 /** The server keeps the beat, and this client's own clock limits how often a beat is acted on. */
-const LEAST_BEAT_GAP_MS = 0.6 * BEAT_MS
+const LEAST_BEAT_GAP_MS = 0.6 * HEARTBEAT_MS
 /** In a larger meeting a view takes long to make, so only snapshots bring a new one. */
 const MOST_PEOPLE_REDRAWN_EACH_BEAT = 256
 
@@ -122,7 +122,7 @@ export class Participant {
     if (problem) throw new UserError('invalid', problem)
     this.#platform = platform
     this.#elapsed = sleepAwareClock(platform)
-    this.#name = cleanLine(profile.name)
+    this.#name = sanitizeSingleLine(profile.name)
     this.#evenIfEnded = profile.evenIfEnded ?? false
     this.#deaf = profile.deaf ?? false
     const { muted = false, attended = false } = profile
@@ -509,7 +509,7 @@ export class Participant {
   /** Shows what has changed by time alone. Beats and snapshots do that too, but a server can withhold those. */
   #checkSilences(): void {
     this.#checkAbsence(false)
-    const stalled = this.#elapsed() - this.#lastBeatTakenAt > 2 * BEAT_MS
+    const stalled = this.#elapsed() - this.#lastBeatTakenAt > 2 * HEARTBEAT_MS
     const { link, serverStopping, cutOff } = this.view
     const { state, transport } = this.linkStats
     const serverChanged = serverStopping !== this.#connection.draining || cutOff !== this.#connection.cutOff

@@ -1,4 +1,10 @@
-import { NAMED_KEY_HOLDERS, NO_EPOCH, type Row, type Settings, type TextLimits } from '@sotto/protocol'
+import {
+  NAMED_KEY_HOLDERS,
+  NO_EPOCH,
+  type RosterEntry,
+  type Settings,
+  type AnnouncedLimits,
+} from '@sotto/protocol'
 import type { Ending } from './transport/ending.ts'
 import type { HostView } from './host-view.ts'
 import type { LinesView } from './features/lines/lines.ts'
@@ -12,7 +18,7 @@ import type { Office } from './session/office.ts'
 import type { OrderView } from './session/order-log.ts'
 import type { Sound } from './sound.ts'
 
-export interface Person extends Omit<Row, 'echo'> {
+export interface Person extends Omit<RosterEntry, 'echo'> {
   name: string
   me: boolean
   speaking: boolean
@@ -39,7 +45,7 @@ export interface MeetingView {
   changingKeys: boolean
   /** Those who have left, and still hold the newest key. Only a few are named. */
   absentKeyHolders: { count: number; names: string[] }
-  limits: TextLimits
+  limits: AnnouncedLimits
   /** In a breakout room, with no news from the server. The microphone is closed until there is some. */
   outOfTouch: boolean
   /** The server is about to stop. If it starts again within minutes, the meeting comes back by itself. */

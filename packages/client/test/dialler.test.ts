@@ -1,6 +1,6 @@
 import { x25519 } from '@noble/curves/ed25519.js'
 import { randomBytes } from '@noble/curves/utils.js'
-import { Hello, SHORTEST_ROUND_MS, Signer } from '@sotto/protocol'
+import { Dial, MIN_ROUND_MS, Signer } from '@sotto/protocol'
 import { expect, test } from 'vitest'
 import { signCard } from '../src/features/lines/contact.ts'
 import { Dialler } from '../src/features/lines/dialler.ts'
@@ -34,7 +34,7 @@ function people(...names) {
       connectsLate: () => void (person.late = true),
       track: (step) => void (person.steps = person.steps.then(() => step)),
     })
-    person.next = async (ms = SHORTEST_ROUND_MS) => {
+    person.next = async (ms = MIN_ROUND_MS) => {
       await person.steps
       person.ms += ms
       return person.dialler.nextHello(i + 1, i + 1)?.hello
@@ -80,10 +80,10 @@ test('both ends get one key and each other’s lasting key, whichever hellos are
 test('the largest hello fits', async () => {
   const hellos = await DialCipher.create(meeting)
   const most = 2 ** 32 - 1
-  const hello = Hello.parse([
+  const hello = Dial.parse([
     'reply',
     most,
-    Hello.def.items[2].maxValue,
+    Dial.def.items[2].maxValue,
     most,
     randomBytes(16),
     2,
@@ -124,7 +124,7 @@ test('rounds that take no time end no ring and no call', async () => {
   ben.dialler.answer(ada.member)
   for (let round = 0; round < 50; round++) await ben.next(1)
   expect([ben.dialler.ringing.length, ben.dialler.call.end]).toEqual([1, undefined])
-  await ben.next(10 * SHORTEST_ROUND_MS)
+  await ben.next(10 * MIN_ROUND_MS)
   expect([ben.dialler.ringing.length, ben.dialler.call.end]).toEqual([0, 'lost'])
 })
 

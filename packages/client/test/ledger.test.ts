@@ -1,4 +1,4 @@
-import { LEDGER_PAGE_BYTES } from '@sotto/protocol'
+import { LEADER_STATE_PAGE_BYTES } from '@sotto/protocol'
 import { expect, test } from 'vitest'
 import { createLedger, Links, withNewLink } from '../src/session/ledger.ts'
 import { PairChannel } from '../src/session/pair-channel.ts'
@@ -27,7 +27,7 @@ test('a copy of the ledger has epochs and eras left, whatever numbers another le
     clock: [Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER],
     rows: new Uint8Array(),
     notes: [{ type: 'ledger-key', member: 1, body: pair.sealGroupKey('ledger', secret) }],
-    ledger: ledgerKeyOf(secret).seal(page, LEDGER_PAGE_BYTES),
+    ledger: ledgerKeyOf(secret).seal(page, LEADER_STATE_PAGE_BYTES),
   }
   const understudy = new Understudy(createLedger())
   understudy.read(snapshot, { member: 1, pair, epoch: 0xffff_ffff, now: 0, date: 0 })

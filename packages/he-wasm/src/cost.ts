@@ -1,5 +1,5 @@
 // What a meeting takes of a server, by figures from the reference core. Servers admit by it, and hosts plan by it.
-import { type Machine, type RetrievalMethod, type Settings, subroundMsOf } from '@sotto/protocol'
+import { type MachineResources, type RetrievalMethod, type Settings, subroundMsOf } from '@sotto/protocol'
 import { costOf, methodFor, RETRIEVALS } from './lines/retrieval.ts'
 import { suiteOf } from './suite.ts'
 import { sumsBytes } from './sums.ts'
@@ -71,7 +71,7 @@ function roomDemand({ settings, roomSlots, people, audience = 0, trades }: Shape
 
 /** How many people a machine can carry in one meeting, beside what `others` take. */
 export function peopleOn(
-  machine: Machine,
+  machine: MachineResources,
   settings: Settings,
   roomSlots: number,
   others = NO_DEMAND,
@@ -81,7 +81,7 @@ export function peopleOn(
 
 /** By what factor a meeting could grow before it filled the machine. */
 export function timesOver(
-  { cores, mixingThreads, mediaWorkers, share }: Machine,
+  { cores, mixingThreads, mediaWorkers, share }: MachineResources,
   shape: Shape,
   others: Demand,
 ): number {

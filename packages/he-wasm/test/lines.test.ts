@@ -1,4 +1,4 @@
-import { MAILBOX_BYTES, MOST_MAILBOXES, RetrievalMethod } from '@sotto/protocol'
+import { MAILBOX_BYTES, MAX_MAILBOXES, RetrievalMethod } from '@sotto/protocol'
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { canServe, methodFor, RETRIEVALS } from '../src/lines/retrieval.ts'
@@ -108,7 +108,7 @@ describe.each(['packed', 'fastpir'])('%s', (method) => {
 })
 
 test('packed selection is exact with the most mailboxes that it is chosen for', () => {
-  const count = Array.from({ length: MOST_MAILBOXES }, (_, i) => i + 1).findLast((n) => canServe('packed', n))
+  const count = Array.from({ length: MAX_MAILBOXES }, (_, i) => i + 1).findLast((n) => canServe('packed', n))
   const pair = pairFor('packed')
   const mailboxes = filled(count, 3)
   pair.ask(count - 1, count)
@@ -116,7 +116,7 @@ test('packed selection is exact with the most mailboxes that it is chosen for', 
 })
 
 test('the method follows the number of mailboxes, and can always serve them', () => {
-  const chosen = Array.from({ length: MOST_MAILBOXES }, (_, i) => methodFor(i + 1))
+  const chosen = Array.from({ length: MAX_MAILBOXES }, (_, i) => methodFor(i + 1))
   expect([...new Set(chosen)]).toEqual(RetrievalMethod.options)
   expect([chosen[29], chosen[127], chosen.at(-1)]).toEqual(['all', 'packed', 'fastpir'])
   expect(chosen.every((method, i) => canServe(method, i + 1))).toBe(true)

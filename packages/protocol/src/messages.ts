@@ -1,31 +1,31 @@
 // What travels on the WebSocket. The server can read all of this, except the sealed `body` fields.
 import { z } from 'zod'
-import { EndNotice, Era, LeaderSignature, Ticket } from './attestations.ts'
-import { Charter } from './charter.ts'
-import { bytes, type Fault, list, pack, PROTOCOL_VERSION, u32, unpack } from './encoding.ts'
-import { MEETING_ID_BYTES, Permit, SessionId, Signature, SigningKey } from './identity.ts'
-import { LIMITS, PassedLimit, SERVER_LIMITS, TextLimits } from './limits.ts'
+import { EndNotice, Era, LeaderSignature, Ticket } from './session/attestations.ts'
+import { Charter } from './session/charter.ts'
+import { bytes, type DecodeFailure, list, pack, PROTOCOL_VERSION, u32, unpack } from './wire/encoding.ts'
+import { MEETING_ID_BYTES, Permit, SessionId, Signature, SigningKey } from './session/identity.ts'
+import { LIMITS, ExceededLimit, SERVER_LIMITS, AnnouncedLimits } from './wire/limits.ts'
 import {
-  HELLO_BYTES,
-  HELLOS_PER_MESSAGE,
+  DIAL_BYTES,
+  DIALS_PER_MESSAGE,
   LineRefusal,
-  MOST_MAILBOXES,
+  MAX_MAILBOXES,
   QueryPart,
   RetrievalMethod,
-} from './lines.ts'
-import { MASK_PIECE_BYTES, MaskRefusal, ROOM_SLOTS, UploadKind } from './masks.ts'
-import { BallotRefusal, POLL_LIMITS } from './polls.ts'
-import { CloseReason, Dismissal } from './reasons.ts'
-import { Relay } from './relay.ts'
-import { KNOCK_BYTES, snapshotBytes, STATUS_BYTES, WELCOME_BYTES } from './sealed.ts'
+} from './lines/index.ts'
+import { MASK_PIECE_BYTES, MaskRefusal, ROOM_SLOTS, UploadKind } from './masks/masks.ts'
+import { BallotRefusal, POLL_LIMITS } from './polls/index.ts'
+import { CloseReason, DismissReason } from './session/close-reasons.ts'
+import { Relay } from './wire/relay.ts'
+import { KNOCK_BYTES, snapshotBytes, STATUS_BYTES, WELCOME_BYTES } from './session/sealed.ts'
 import { ServerRecord } from './server-record.ts'
-import { Settings } from './settings.ts'
+import { Settings } from './session/settings.ts'
 
 /** The WebSocket's address, relative to the mixer's. */
 export const SIGNALLING_PATH = 'ws'
 
 /** The time between two statuses, and between two snapshots. */
-export const BEAT_MS = 500
+export const HEARTBEAT_MS = 500
 
 function message<const Type extends string, Shape extends z.ZodRawShape>(
   type: Type,
@@ -45,11 +45,11 @@ const lane = z
 
 // These go into SDP, so they must not hold a line break.
 const sdpWord = z.string().regex(/^[\w+/.:-]{1,256}$/)
-const Fingerprint = z.object({
+const DtlsFingerprint = z.object({
   algorithm: z.enum(['sha-256', 'sha-384', 'sha-512']),
   value: z.string().regex(/^[0-9a-f]{2}(:[0-9a-f]{2}){31,63}$/i),
 })
-export type Fingerprint = z.infer<typeof Fingerprint>
+export type DtlsFingerprint = z.infer<typeof DtlsFingerprint>
 
 export const MAX_NODE_URLS = 8
 /** Where one node of a cluster is reached, with a slash at the end. It goes into a content security policy. */
@@ -59,15 +59,15 @@ export const NodeUrl = z
   .regex(/^https?:\/\/([a-z\d.-]+|\[[a-f\d:]+\])(:\d{1,5})?\/([\w.~-]+\/)*$/)
   .refine((url) => URL.canParse(url))
 
-export const Transport = z.enum(['udp', 'tcp'])
-export type Transport = z.infer<typeof Transport>
+export const IceProtocol = z.enum(['udp', 'tcp'])
+export type IceProtocol = z.infer<typeof IceProtocol>
 
 export const MediaAnswer = z.object({
   iceUser: sdpWord,
   icePassword: sdpWord,
-  fingerprint: Fingerprint,
+  fingerprint: DtlsFingerprint,
   candidates: z
-    .array(z.object({ protocol: Transport, address: sdpWord, port: z.int().min(1).max(0xffff) }))
+    .array(z.object({ protocol: IceProtocol, address: sdpWord, port: z.int().min(1).max(0xffff) }))
     .max(16),
 })
 export type MediaAnswer = z.infer<typeof MediaAnswer>
@@ -100,8 +100,8 @@ const piece = { round: u32, part: QueryPart, index: u32 }
  * On what ground someone asks to lead. `resume`: they led in that term, and nobody has since. `vacancy`: nobody
  * leads. `seize`: they are the host.
  */
-export const Ground = z.enum(['resume', 'vacancy', 'seize'])
-export type Ground = z.infer<typeof Ground>
+export const ClaimReason = z.enum(['resume', 'vacancy', 'seize'])
+export type ClaimReason = z.infer<typeof ClaimReason>
 
 /** A person's own choice, never a reconnection's: wait for a meeting that has ended, or as its host open it again. */
 const evenIfEnded = z.boolean().optional()
@@ -126,7 +126,7 @@ const EntryMessages = [
     key: SigningKey,
     session: SessionId,
     signature: Signature,
-    ground: Ground,
+    ground: ClaimReason,
     term: u32,
     /** Decides between two devices that hold one key. */
     era: Era,
@@ -139,14 +139,14 @@ const MemberMessages = [
   message('knock', knock),
   message('handover', handover),
   /** Lane 0 replaces all that were open. */
-  message('media', { lane, fingerprint: Fingerprint }),
+  message('media', { lane, fingerprint: DtlsFingerprint }),
   message('one-lane', {}),
   message('status', status),
   message('show-record', {}),
   message('charter', { charter: Charter }),
   /** Asks for a mailbox for as long as lines are on, or gives it up. */
   message('mailbox', { on: z.boolean() }),
-  message('dial', { body: bytes(HELLO_BYTES) }),
+  message('dial', { body: bytes(DIAL_BYTES) }),
   message('query', { ...piece, body: bytes(1, LIMITS.frameBytes) }),
   /** To the leader, about a poll. */
   message('reply', sealed),
@@ -160,7 +160,7 @@ const LeaderMessages = [
   message('welcome', { seat, ...welcome, audience: z.boolean().optional() }),
   /** A seat in the audience is not mixed, needs no masks, and hears the main room. */
   message('audience', { seat, on: z.boolean() }),
-  message('dismiss', { seat, reason: Dismissal, signed: LeaderSignature }),
+  message('dismiss', { seat, reason: DismissReason, signed: LeaderSignature }),
   /** Takes the place of the claim's, when the leader has learned of a later one. */
   message('era', { era: Era }),
   message('open-epoch', { epoch }),
@@ -214,7 +214,7 @@ export const Presence = z.enum(['hosted', 'co-hosted', 'host-away', 'ended', 'no
 export type Presence = z.infer<typeof Presence>
 
 export const ServerMessage = z.discriminatedUnion('type', [
-  message('hello', { challenge: bytes(16), limits: TextLimits, relay: Relay.optional() }),
+  message('hello', { challenge: bytes(16), limits: AnnouncedLimits, relay: Relay.optional() }),
   message('relay', { relay: Relay }),
   /** Other nodes of the cluster, in the order to try them, and whether this one has lost touch with the rest. */
   message('nodes', { urls: z.array(NodeUrl).max(MAX_NODE_URLS), cutOff: z.boolean() }),
@@ -236,7 +236,7 @@ export const ServerMessage = z.discriminatedUnion('type', [
   message('keys', keys),
   message('media', { lane, ...MediaAnswer.shape }),
   /** How lane 0 reaches the server. */
-  message('route', { protocol: Transport }),
+  message('route', { protocol: IceProtocol }),
   /** The data channel is gone. The seat stays, and may ask for another. */
   message('media-lost', {}),
   /** Asks a member for a status, and shows anyone that the socket is alive. The server keeps the beat, because a hidden tab's timers cannot. In a large meeting some beats are `quiet`, and ask for nothing. */
@@ -245,7 +245,7 @@ export const ServerMessage = z.discriminatedUnion('type', [
   message('record', { record: ServerRecord }),
   message('closed', {
     reason: CloseReason,
-    limit: PassedLimit.optional(),
+    limit: ExceededLimit.optional(),
     /** It is the server that is full, and not the meeting. */
     busy: z.boolean().optional(),
     /** The leader's word for a dismissal, and for the end. */
@@ -264,9 +264,9 @@ export const ServerMessage = z.discriminatedUnion('type', [
 
   // To those who have a mailbox.
   /** Describes the next round as this one begins, and asks for a hello. */
-  message('round', { round: u32, method: RetrievalMethod, seats: bytes(4, 4 * MOST_MAILBOXES) }),
+  message('round', { round: u32, method: RetrievalMethod, seats: bytes(4, 4 * MAX_MAILBOXES) }),
   /** Hellos, end to end. */
-  message('dials', { hellos: bytes(HELLO_BYTES, HELLOS_PER_MESSAGE * HELLO_BYTES) }),
+  message('dials', { hellos: bytes(DIAL_BYTES, DIALS_PER_MESSAGE * DIAL_BYTES) }),
   message('ask-query', piece),
   message('line-refused', { reason: LineRefusal }),
 
@@ -312,7 +312,10 @@ export function encodeMessage(message: ClientMessage | ServerMessage): Uint8Arra
   return encoded
 }
 
-export function decodeMessage<T extends object>(schema: z.ZodType<T>, encoded: Uint8Array): T | Fault {
+export function decodeMessage<T extends object>(
+  schema: z.ZodType<T>,
+  encoded: Uint8Array,
+): T | DecodeFailure {
   if (encoded.length < 2 || encoded.length > LIMITS.messageBytes) return 'size'
   if (encoded[0] !== PROTOCOL_VERSION) return 'version'
   return unpack(schema, encoded.subarray(1)) ?? 'malformed'

@@ -1,9 +1,9 @@
 // What a server knows about one meeting. Members can ask for it, to see for themselves.
 import { z } from 'zod'
-import { bytes, u32 } from './encoding.ts'
-import { RetrievalMethod } from './lines.ts'
-import { UploadKind } from './masks.ts'
-import { Settings } from './settings.ts'
+import { bytes, u32 } from './wire/encoding.ts'
+import { RetrievalMethod } from './lines/index.ts'
+import { UploadKind } from './masks/masks.ts'
+import { Settings } from './session/settings.ts'
 
 /** A record lists at most so many seats, events, and seats in one event. It always gives the full counts. */
 export const RECORD_BOUNDS = { seats: 256, events: 100, eventSeats: 64 } as const

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import * as node from '../src/ed25519/node.ts'
-import * as portable from '../src/ed25519/portable.ts'
+import * as node from '../src/session/ed25519/node.ts'
+import * as portable from '../src/session/ed25519/portable.ts'
 
 test('a server and a tab make the same keys and signatures, and refuse the same changed ones', async () => {
   const secrets = fc.uint8Array({ minLength: 32, maxLength: 32 })

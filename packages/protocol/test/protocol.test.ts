@@ -1,7 +1,7 @@
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import {
-  cleanLine,
+  sanitizeSingleLine,
   ClientMessage,
   decodeFrame,
   decodeMessage,
@@ -19,7 +19,7 @@ import {
   Status,
   unpackPadded,
 } from '../src/index.ts'
-import { holdsWhatItAnnounces } from '../src/announced-size.ts'
+import { hasHonestLengths } from '../src/wire/msgpack-lengths.ts'
 import vectors from '../vectors.json' with { type: 'json' }
 
 const hex = (text) => Uint8Array.from(Buffer.from(text, 'hex'))
@@ -184,12 +184,12 @@ describe('messages', () => {
 
   test('that announce more than they hold never reach the decoder, and all that we write does', async () => {
     const bomb = Uint8Array.from({ length: 120_000 }, (_, i) => [0xdc, 0x40, 0][i % 3])
-    expect(holdsWhatItAnnounces(bomb)).toBe(false)
+    expect(hasHonestLengths(bomb)).toBe(false)
     await fc.assert(
       fc.property(fc.anything({ withTypedArray: true }), (value) => {
         const packed = pack([value])
-        expect(holdsWhatItAnnounces(packed)).toBe(true)
-        expect(holdsWhatItAnnounces(packed.subarray(0, -1))).toBe(false)
+        expect(hasHonestLengths(packed)).toBe(true)
+        expect(hasHonestLengths(packed.subarray(0, -1))).toBe(false)
       }),
       { numRuns: 1000 },
     )
@@ -234,8 +234,8 @@ describe('messages', () => {
 
 describe('names', () => {
   test('keep every script and lose what could mislead', () => {
-    expect(cleanLine('  Zoë  李\n<b>👩‍⚖️ ')).toBe('Zoë 李 <b>👩‍⚖️')
-    expect(cleanLine('a\u001b[31m\u202eb')).toBe('a[31mb')
+    expect(sanitizeSingleLine('  Zoë  李\n<b>👩‍⚖️ ')).toBe('Zoë 李 <b>👩‍⚖️')
+    expect(sanitizeSingleLine('a\u001b[31m\u202eb')).toBe('a[31mb')
   })
 
   test('must be visible and short', () => {

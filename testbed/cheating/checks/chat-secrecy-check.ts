@@ -1,5 +1,5 @@
 // A message can be read only by those whom its writer's screen showed, or warned of. Each reader's keys are really tried.
-import type { Note } from '@sotto/protocol'
+import type { SnapshotNote } from '@sotto/protocol'
 import { ChatRatchet } from '../../../packages/client/src/session/chat-keys.ts'
 import type { Admission, AudioKey, PublishedSnapshot } from '../ground-truth.ts'
 import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
@@ -8,7 +8,7 @@ import type { CheatedMeeting } from '../cheated-meeting.ts'
 import type { Check } from './check.ts'
 import { rosterEntryOf, warnsOf } from './screen-history.ts'
 
-type ChatNote = Extract<Note, { type: 'chat' }>
+type ChatNote = Extract<SnapshotNote, { type: 'chat' }>
 
 interface Written {
   writer: SimulatedTab

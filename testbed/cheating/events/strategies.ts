@@ -1,5 +1,5 @@
 // Lies and mishaps that do harm only together, or at the right moment. Chance alone would seldom line them up.
-import { BEAT_MS, CloseReason, type ServerMessage } from '@sotto/protocol'
+import { HEARTBEAT_MS, CloseReason, type ServerMessage } from '@sotto/protocol'
 import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
 import type { Lie } from '../server/cheating-server.ts'
 import { type DecodedPacket, encode } from '../../simulation/decoded-packet.ts'
@@ -138,7 +138,7 @@ export const STRATEGIES: readonly CheatingEvent[] = [
         server.release(victim, packet, gapMs * held.length)
       return content.type === 'frame' ? [encode('down', { ...content, epoch })] : []
     })
-    await meeting.run(SNAPSHOTS_HELD * BEAT_MS)
+    await meeting.run(SNAPSHOTS_HELD * HEARTBEAT_MS)
     for (const leader of meeting.leaders) await loseSomeone(meeting, leader, [victim])
     await meeting.run(random.pick([0, 9000]))
     return `one in ${gapMs} ms`

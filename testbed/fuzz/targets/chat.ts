@@ -7,7 +7,7 @@ import {
   ChatText,
   type KeyDelivery,
   LIMITS,
-  Note,
+  SnapshotNote,
   NOTES_BYTES,
   pack,
   Snapshot,
@@ -75,7 +75,7 @@ const relay: Target = {
         const { attendee } = writers[writer]!
         relay.take(attendee, piece)
         // A note that members cannot read would cost them the snapshot, and one too large would block the queue.
-        const notes = relay.queues.flatMap((queue) => queue.splice(0)).map((note) => Note.parse(note))
+        const notes = relay.queues.flatMap((queue) => queue.splice(0)).map((note) => SnapshotNote.parse(note))
         assert.ok(notes.every((note) => pack(note).length <= NOTES_BYTES))
         const sent = notes.find((note) => note.type === 'chat')
         if (!sent) return false
@@ -174,7 +174,7 @@ class ChatReaderHarness implements Harness<ReaderInput> {
     this.#chat.write(ME, draft, { room: this.#random.pick([undefined, 1]), names }, LIMITS.chatLength)
   }
 
-  #note(): Note {
+  #note(): SnapshotNote {
     const random = this.#random
     const fresh = Buffer.from(random.bytes(8)).toString('hex')
     const id = random.oneIn(4) ? random.pick([this.#ownId ?? fresh, '0'.repeat(16)]) : fresh
@@ -197,7 +197,9 @@ class ChatReaderHarness implements Harness<ReaderInput> {
       shownBy,
       roomKey,
     )!
-    return Note.safeParse({ type: 'chat', id, shownBy, body: sealed }).data ?? { type: 'chat-refused', id }
+    return (
+      SnapshotNote.safeParse({ type: 'chat', id, shownBy, body: sealed }).data ?? { type: 'chat-refused', id }
+    )
   }
 }
 

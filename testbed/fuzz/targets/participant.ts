@@ -1,7 +1,7 @@
 // A whole client in a meeting. Between the honest packets it gets a hostile server's, made from those and from samples.
 import assert from 'node:assert/strict'
 import { GuestRecord, HostRecord } from '@sotto/client'
-import { CloseReason, Dismissal } from '@sotto/protocol'
+import { CloseReason, DismissReason } from '@sotto/protocol'
 import { type DecodedPacket, encode } from '../../simulation/decoded-packet.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { Random } from '../../random.ts'
@@ -16,7 +16,7 @@ import { SERVER_MESSAGES } from '../sample-messages.ts'
 /** A meeting moves on from its phase, so a new one begins after so many. */
 const INPUTS_PER_MEETING = 100
 /** A server can be full by itself. */
-const LEADERS_VERDICTS: string[] = [...Dismissal.options.filter((reason) => reason !== 'full'), 'ended']
+const LEADERS_VERDICTS: string[] = [...DismissReason.options.filter((reason) => reason !== 'full'), 'ended']
 
 interface Input extends Packet {
   phase: Phase

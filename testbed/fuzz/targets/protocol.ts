@@ -6,23 +6,23 @@ import {
   Dealer,
   decodeFrame,
   decodeMessage,
-  DoorState,
+  EntryRules,
   encodeFrame,
   Gatherer,
   Handover,
-  Hello,
+  Dial,
   KeyDelivery,
   Knock,
-  LedgerPage,
-  ROW_BYTES,
+  LeaderStatePage,
+  ROSTER_ENTRY_BYTES,
   ServerMessage,
   Snapshot,
   Status,
   unpackPadded,
-  unpackRows,
+  unpackRoster,
   Welcome,
 } from '@sotto/protocol'
-import { holdsWhatItAnnounces } from '../../../packages/protocol/src/announced-size.ts'
+import { hasHonestLengths } from '../../../packages/protocol/src/wire/msgpack-lengths.ts'
 import { asMessage, asPadded } from '../envelopes.ts'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
@@ -82,7 +82,7 @@ export const PROTOCOL_TARGETS: Target[] = [
     open: (random) =>
       harness({
         next: () => mutatePacked(random.pick(EVERY_MESSAGE), random),
-        feed: holdsWhatItAnnounces,
+        feed: hasHonestLengths,
       }),
   },
   sealed('Knock', Knock, [KNOCK]),
@@ -90,11 +90,11 @@ export const PROTOCOL_TARGETS: Target[] = [
   sealed('Handover', Handover, [HANDOVER]),
   sealed('KeyDelivery', KeyDelivery, [KEY_DELIVERY]),
   sealed('ChatBody', ChatBody, [CHAT_BODY]),
-  sealed('DoorState', DoorState, [DOOR_STATE]),
-  sealed('Hello', Hello, [HELLO]),
+  sealed('DoorState', EntryRules, [DOOR_STATE]),
+  sealed('Hello', Dial, [HELLO]),
   sealed('Status', Status, [STATUS]),
   sealed('Snapshot', Snapshot, SNAPSHOTS),
-  sealed('LedgerPage', LedgerPage, [LEDGER_PAGE]),
+  sealed('LedgerPage', LeaderStatePage, [LEDGER_PAGE]),
   sealed('Charter', Charter, [CHARTER]),
   {
     name: 'decodeFrame',
@@ -126,7 +126,7 @@ export const PROTOCOL_TARGETS: Target[] = [
       harness({
         next: () => mutateBytes(ROWS, random),
         feed(packed) {
-          assert.equal(unpackRows(packed).length, Math.floor(packed.length / ROW_BYTES))
+          assert.equal(unpackRoster(packed).length, Math.floor(packed.length / ROSTER_ENTRY_BYTES))
           return true
         },
       }),

@@ -1,6 +1,6 @@
 // What gathers state from bodies that were sealed by a peer, and that their schema has let through.
 import assert from 'node:assert/strict'
-import { Clock, LEDGER_PAGE_BYTES, pack, Snapshot } from '@sotto/protocol'
+import { LogicalClock, LEADER_STATE_PAGE_BYTES, pack, Snapshot } from '@sotto/protocol'
 import { afterEnding, Ledger, withNewLink } from '../../../packages/client/src/session/ledger.ts'
 import { Directory } from '../../../packages/client/src/session/member/directory.ts'
 import { PairChannel } from '../../../packages/client/src/session/pair-channel.ts'
@@ -19,7 +19,7 @@ const LEDGER_KEYS = [1, 2].map((byte) => ({
 const PAGES_PER_KEY = 20
 /** A removal is kept on purpose until the meeting ends, so a meeting without end would grow. */
 const PAGES_PER_MEETING = 200
-const PAGE_CONTENT_BYTES = LEDGER_PAGE_BYTES - 44
+const PAGE_CONTENT_BYTES = LEADER_STATE_PAGE_BYTES - 44
 
 const understudy: Target = {
   name: 'Understudy.read',
@@ -37,12 +37,15 @@ const understudy: Target = {
         const page = mutateValue({ ...LEDGER_PAGE, whole: random.oneIn(4), entries }, random)
         return {
           ...BARE_SNAPSHOT,
-          clock: mutateWithin(Clock, BARE_SNAPSHOT.clock, random),
+          clock: mutateWithin(LogicalClock, BARE_SNAPSHOT.clock, random),
           counter: pages,
           secondsLeft: random.oneIn(2) ? random.size(31) : undefined,
           rows: mutateBytes(ROWS, random),
           notes: pages++ % PAGES_PER_KEY === 0 ? [note] : [],
-          ledger: key.seal(pack(page).length <= PAGE_CONTENT_BYTES ? page : LEDGER_PAGE, LEDGER_PAGE_BYTES),
+          ledger: key.seal(
+            pack(page).length <= PAGE_CONTENT_BYTES ? page : LEDGER_PAGE,
+            LEADER_STATE_PAGE_BYTES,
+          ),
         }
       },
       feed(snapshot) {

@@ -1,8 +1,8 @@
 // The schemas have fixed the lengths of keys and signatures. Their bytes can be anything.
 import assert from 'node:assert/strict'
 import { isCharterOf, meetingIdOf } from '@sotto/protocol'
-import * as openSsl from '../../../packages/protocol/src/ed25519/node.ts'
-import * as portable from '../../../packages/protocol/src/ed25519/portable.ts'
+import * as openSsl from '../../../packages/protocol/src/session/ed25519/node.ts'
+import * as portable from '../../../packages/protocol/src/session/ed25519/portable.ts'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes, overwriteBytes } from '../mutate-bytes.ts'
 import type { Random } from '../../random.ts'

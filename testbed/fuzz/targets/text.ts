@@ -1,5 +1,11 @@
 import assert from 'node:assert/strict'
-import { cleanLine, cleanText, formatInvite, InviteError, parseInvite } from '@sotto/protocol'
+import {
+  sanitizeSingleLine,
+  sanitizeMultiline,
+  formatInvite,
+  InviteError,
+  parseInvite,
+} from '@sotto/protocol'
 import { answerTo, fingerprintIn } from '../../../packages/client/src/link/sdp.ts'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateText } from '../mutate-text.ts'
@@ -61,8 +67,8 @@ export const TEXT_TARGETS: Target[] = [
         },
       }),
   },
-  cleaner(cleanLine),
-  cleaner(cleanText),
+  cleaner(sanitizeSingleLine),
+  cleaner(sanitizeMultiline),
   {
     name: 'SDP offer',
     open: (random) =>

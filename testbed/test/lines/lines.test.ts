@@ -5,7 +5,7 @@ import {
   decodeLineFrame,
   encodeLineFrame,
   encodeMessage,
-  HELLO_BYTES,
+  DIAL_BYTES,
   isLineFrame,
   LINE_SAMPLE_RATE,
   RetrievalMethod,
@@ -344,9 +344,9 @@ describe('a server that hurries', () => {
     const sim = plaintextSimulation()
     const [, ben] = await switchboard(sim, ['Ada', 'Ben'])
     const opening = spyOn(DialCipher.prototype, 'open').mockResolvedValue([])
-    const flood = Array(100).fill({ type: 'dials', hellos: new Uint8Array(50 * HELLO_BYTES) })
+    const flood = Array(100).fill({ type: 'dials', hellos: new Uint8Array(50 * DIAL_BYTES) })
     await burst(sim, ben, 'down dials', () => flood)
-    const tried = opening.mock.calls.reduce((sum, [sealed]) => sum + sealed.length / HELLO_BYTES, 0)
+    const tried = opening.mock.calls.reduce((sum, [sealed]) => sum + sealed.length / DIAL_BYTES, 0)
     expect(tried).toBeGreaterThan(150)
     expect(tried).toBeLessThan(450)
   })
@@ -540,7 +540,7 @@ describe('bad input', () => {
       return [packet.bytes]
     }
     for (let i = 0; i < 3; i++)
-      ada.network.inject('socket', encodeMessage({ type: 'dial', body: new Uint8Array(HELLO_BYTES) }))
+      ada.network.inject('socket', encodeMessage({ type: 'dial', body: new Uint8Array(DIAL_BYTES) }))
     expect(await onLines(sim)).toEqual({ Ada: '', Ben: 'Cleo', Cleo: 'Ben', Dev: '' })
     expect(linesOf(ben).service.mailboxes).toBe(3)
     expect(sim.hub.stats.framesDropped).toMatchObject({

@@ -1,5 +1,5 @@
 import { lookup } from 'node:dns/promises'
-import type { Transport } from '@sotto/protocol'
+import type { IceProtocol } from '@sotto/protocol'
 import ipaddr from 'ipaddr.js'
 import { hostOf } from './certificate.ts'
 import { failed, type Finding, ok, skipped, warning } from './finding.ts'
@@ -83,7 +83,7 @@ function reachOf(ip: string): number {
     : REACH.internet
 }
 
-function routeFinding(protocol: Transport, { heard, candidates }: TestResult): Finding {
+function routeFinding(protocol: IceProtocol, { heard, candidates }: TestResult): Finding {
   const name = protocol.toUpperCase()
   const port = candidates.find((one) => one.protocol === protocol)?.port
   if (heard) return ok(name, `${HEARD} by port ${port}.`)

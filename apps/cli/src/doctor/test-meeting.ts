@@ -7,7 +7,7 @@ import {
   withToken,
 } from '@sotto/client'
 import { nodePlatform, peerConnectionWith } from '@sotto/client/node'
-import { DEFAULT_SETTINGS, type MediaAnswer, parseInvite, type Transport } from '@sotto/protocol'
+import { DEFAULT_SETTINGS, type MediaAnswer, parseInvite, type IceProtocol } from '@sotto/protocol'
 import { LOOPBACK, tunnelToMixer } from './tunnel.ts'
 
 /** Each of the two says one constant, and must hear exactly the other's. */
@@ -19,7 +19,7 @@ type Candidate = MediaAnswer['candidates'][number]
 
 /** The one way that a meeting's sound may take. */
 export interface Route {
-  protocol: Transport
+  protocol: IceProtocol
   turn?: string
 }
 

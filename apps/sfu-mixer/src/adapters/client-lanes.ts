@@ -1,4 +1,4 @@
-import { Dealer, type Fingerprint, type Lane, type ServerMessage } from '@sotto/protocol'
+import { Dealer, type DtlsFingerprint, type Lane, type ServerMessage } from '@sotto/protocol'
 import type { FrameBytes } from '../core/client.ts'
 import type { Channel } from './media.ts'
 import type { Berth, MediaPool } from './media-pool.ts'
@@ -29,7 +29,7 @@ export class ClientLanes {
     this.#events = events
   }
 
-  async open(lane: number, fingerprint: Fingerprint, frameBytes: FrameBytes): Promise<void> {
+  async open(lane: number, fingerprint: DtlsFingerprint, frameBytes: FrameBytes): Promise<void> {
     const { received, tell, lost } = this.#events
     if (lane === 0) this.close()
     this.#drop(lane)

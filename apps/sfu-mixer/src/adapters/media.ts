@@ -1,4 +1,10 @@
-import { AUDIO_CHANNEL, type Fingerprint, LIMITS, type MediaAnswer, type Transport } from '@sotto/protocol'
+import {
+  AUDIO_CHANNEL,
+  type DtlsFingerprint,
+  LIMITS,
+  type MediaAnswer,
+  type IceProtocol,
+} from '@sotto/protocol'
 import type { types } from 'mediasoup'
 import type { FrameBytes } from '../core/client.ts'
 import type { MediaAddresses } from './addresses.ts'
@@ -20,7 +26,7 @@ export interface MediaOptions {
 
 export interface ChannelEvents {
   frame(bytes: Uint8Array): void
-  routed(protocol: Transport): void
+  routed(protocol: IceProtocol): void
   failed(): void
 }
 
@@ -81,7 +87,7 @@ export class Media {
     return this.#worker.closed
   }
 
-  async open(fingerprint: Fingerprint, frameBytes: FrameBytes, events: ChannelEvents): Promise<Channel> {
+  async open(fingerprint: DtlsFingerprint, frameBytes: FrameBytes, events: ChannelEvents): Promise<Channel> {
     const transport = await this.#router.createWebRtcTransport({
       webRtcServer: this.#server,
       enableTcp: true,
@@ -112,7 +118,7 @@ export class Media {
 
   async #wire(
     transport: types.WebRtcTransport,
-    fingerprint: Fingerprint,
+    fingerprint: DtlsFingerprint,
     events: ChannelEvents,
   ): Promise<Channel> {
     const { id: streamId, ...reliability } = AUDIO_CHANNEL

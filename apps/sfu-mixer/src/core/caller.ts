@@ -8,11 +8,11 @@ import {
   type EntryMessage,
   Gatherer,
   isLeaderMessage,
-  isPart,
+  isFragment,
   isShard,
   type LimitName,
   type OfType,
-  partsIn,
+  fragmentCount,
   type ServerLimits,
   type ServerMessage,
   TokenBucket,
@@ -101,7 +101,7 @@ export class Caller implements Connection {
   receiveFrame(bytes: Uint8Array, now: number): void {
     if (this.#closed) return
     const expected = (this.place?.meeting ?? this.probe)?.frameBytes.up
-    const cost = isShard(bytes) ? COST.shard : isPart(bytes) ? 1 / partsIn(expected ?? 0) : 1
+    const cost = isShard(bytes) ? COST.shard : isFragment(bytes) ? 1 / fragmentCount(expected ?? 0) : 1
     if (!this.#frames.take(now, cost)) return this.refuse('framesPerSecond')
     // Restoring a frame from parity is slow, so it is done only for the one size that can be of use.
     const frame = expected === undefined ? undefined : this.#gatherer.receive(bytes, expected)

@@ -1,4 +1,4 @@
-import type { Fingerprint } from '@sotto/protocol'
+import type { DtlsFingerprint } from '@sotto/protocol'
 
 /** The one size of a meeting's frames in each direction, header included. */
 export interface FrameBytes {
@@ -13,7 +13,7 @@ export interface Client {
   readonly network: string
   send(message: Uint8Array): void
   /** Sets up a data channel and answers with a `media` message. */
-  openMedia(lane: number, fingerprint: Fingerprint, frameBytes: FrameBytes): void
+  openMedia(lane: number, fingerprint: DtlsFingerprint, frameBytes: FrameBytes): void
   useOneLane(): void
   /** The bytes are reused after the call. A frame that cannot leave soon is dropped. */
   sendFrame(frame: Uint8Array): void

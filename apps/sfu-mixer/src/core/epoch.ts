@@ -1,5 +1,5 @@
 import type { Mask, SeatMasks } from '@sotto/he-wasm/mixer'
-import { MaskKind, type MaskRefusal, UploadKind, WHOLE_EPOCH } from '@sotto/protocol'
+import { MaskKind, type MaskRefusal, UploadKind, RELIN_KEYS_SEAT } from '@sotto/protocol'
 import type { MaskStore } from './mask-store.ts'
 import { MaskUpdate, type UpdateHeader } from './mask-update.ts'
 
@@ -71,7 +71,7 @@ export class Epoch {
     const rooms = this.roomSlots > 1 ? this.#tracks.rooms.inForce.get(seat) : undefined
     if (!this.seats.has(seat) || (this.#muteMasks && !live) || (this.roomSlots > 1 && !rooms))
       return undefined
-    const keys = this.#tracks.keys.inForce.get(WHOLE_EPOCH)?.[0]
+    const keys = this.#tracks.keys.inForce.get(RELIN_KEYS_SEAT)?.[0]
     if (this.#store.needsKeys && !keys) return undefined
     return { live, in: rooms, all: this.#tracks.all.inForce.get(seat)?.[0], keys }
   }
@@ -92,7 +92,7 @@ export class Epoch {
     track.staged?.discard()
     track.staged = new MaskUpdate(
       header,
-      header.kind === 'keys' ? new Set([WHOLE_EPOCH]) : this.seats,
+      header.kind === 'keys' ? new Set([RELIN_KEYS_SEAT]) : this.seats,
       this.#store,
     )
     track.lastVersion = header.version
@@ -168,7 +168,7 @@ export class Epoch {
   }
 
   close(): void {
-    for (const seat of [...this.seats, WHOLE_EPOCH]) this.remove(seat)
+    for (const seat of [...this.seats, RELIN_KEYS_SEAT]) this.remove(seat)
   }
 
   #dueBy(kind: UploadKind, tick: number): MaskUpdate | undefined {

@@ -6,7 +6,7 @@ import {
   DEFAULT_SETTINGS,
   type EndNotice,
   LIMITS,
-  type Machine,
+  type MachineResources,
   type Relay,
   RELAY_LIFE_MS,
   type ServerLimits,
@@ -39,7 +39,7 @@ export interface HubOptions {
   /** With one, only a leader who has a permit made from it can open a meeting. */
   token?: string
   /** With one, nobody is let in who would overload it. */
-  machine?: Machine
+  machine?: MachineResources
   /** Makes one client's credentials for TURN. */
   relay?: () => Relay
   /** With one, this is a node among others. */

@@ -1,5 +1,5 @@
 import { type Demand, demandOf, NO_DEMAND, peopleOn, type Shape, timesOver } from '@sotto/he-wasm/cost'
-import type { Machine, Settings } from '@sotto/protocol'
+import type { MachineResources, Settings } from '@sotto/protocol'
 
 /**
  * Says what more a machine can take. Planned costs count at once, so that a rush cannot outrun the measurements, and
@@ -7,11 +7,11 @@ import type { Machine, Settings } from '@sotto/protocol'
  */
 export class Load {
   used = NO_DEMAND
-  readonly #machine: Machine
+  readonly #machine: MachineResources
   readonly #meetings: () => Shape[]
   #unplanned = NO_DEMAND
 
-  constructor(machine: Machine, meetings: () => Shape[]) {
+  constructor(machine: MachineResources, meetings: () => Shape[]) {
     this.#machine = machine
     this.#meetings = meetings
   }

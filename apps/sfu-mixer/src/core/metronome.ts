@@ -1,6 +1,6 @@
-import { BEAT_MS } from '@sotto/protocol'
+import { HEARTBEAT_MS } from '@sotto/protocol'
 
-const HALF_BEAT_MS = BEAT_MS / 2
+const HALF_BEAT_MS = HEARTBEAT_MS / 2
 /** About the most statuses that a leader gets at one beat from speakers, and from the audience. The rest take turns. */
 const STATUSES_PER_BEAT = 256
 const MOST_TURNS = { speakers: 4, audience: 16 }

@@ -1,10 +1,10 @@
-import type { Fault, LimitName, MaskRefusal } from '@sotto/protocol'
+import type { DecodeFailure, LimitName, MaskRefusal } from '@sotto/protocol'
 
 /** `range` is a body that is no ciphertext. `unmixed` is from a seat that is not part of the mix. */
-export type FrameDrop = Fault | 'range' | 'epoch' | 'late' | 'early' | 'duplicate' | 'unmixed'
+export type FrameDrop = DecodeFailure | 'range' | 'epoch' | 'late' | 'early' | 'duplicate' | 'unmixed'
 
 /** `forbidden` is from someone who may not send it. `gone` is for a seat that has left. */
-export type MessageDrop = Fault | 'forbidden' | 'epoch' | 'gone'
+export type MessageDrop = DecodeFailure | 'forbidden' | 'epoch' | 'gone'
 
 /** For another node's partial sums. `version` is that of the masks. `duplicate` would count some node twice. */
 export type SumsDrop = 'size' | 'tick' | 'late' | 'epoch' | 'version' | 'duplicate' | 'meeting'

@@ -7,7 +7,7 @@ import {
   openKeyFile,
   sealKeyFile,
 } from '@sotto/client'
-import { cleanLine, type Settings, UserError } from '@sotto/protocol'
+import { sanitizeSingleLine, type Settings, UserError } from '@sotto/protocol'
 import { Observable } from './observable.ts'
 import { hostIdentity, hostRecordOf, hostRecords } from './storage.ts'
 
@@ -28,7 +28,11 @@ export class HostKeyStore extends Observable<HostRecord[]> {
 
   /** It is not stored yet. */
   create(settings: Settings, title = ''): HostRecord {
-    return { ...createHostRecord(settings, identity()), title: cleanLine(title), created: Date.now() }
+    return {
+      ...createHostRecord(settings, identity()),
+      title: sanitizeSingleLine(title),
+      created: Date.now(),
+    }
   }
 
   createAndStore(settings: Settings, title: string): void {

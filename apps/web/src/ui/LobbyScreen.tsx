@@ -1,4 +1,4 @@
-import { cleanLine, LIMITS, nameProblem } from '@sotto/protocol'
+import { sanitizeSingleLine, LIMITS, nameProblem } from '@sotto/protocol'
 import { Mic, MicOff } from 'lucide-react'
 import { type ReactNode, type SubmitEvent, useId, useState } from 'react'
 import type { App } from '../state/app.ts'
@@ -32,7 +32,7 @@ export function LobbyScreen({
     event.preventDefault()
     const found = nameProblem(name)
     setProblem(found)
-    if (!found) app.join(call, cleanLine(name), muted)
+    if (!found) app.join(call, sanitizeSingleLine(name), muted)
   }
 
   return (

@@ -1,4 +1,4 @@
-import { Dealer, Gatherer, type Lane, partsIn } from '@sotto/protocol'
+import { Dealer, Gatherer, type Lane, fragmentCount } from '@sotto/protocol'
 import type { Arrival } from './network.ts'
 
 /** With this many messages still unsent on a lane, the next would be late anyway. */
@@ -41,7 +41,7 @@ export class Bundle implements Carrier {
   send(frame: Uint8Array<ArrayBuffer>): void {
     // A frame in parts is of no use without all of them, so it goes or stays as one.
     const lanes =
-      partsIn(frame.length) > 1
+      fragmentCount(frame.length) > 1
         ? this.#open().flatMap((channel) =>
             channel.bufferedAmount <= frame.length ? laneOf(channel, Infinity) : [],
           )

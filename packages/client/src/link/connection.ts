@@ -3,7 +3,7 @@ import {
   type ClientMessage,
   decodeFrame,
   decodeLineFrame,
-  type Fault,
+  type DecodeFailure,
   type Frame,
   isLineFrame,
   type Settings,
@@ -32,7 +32,7 @@ export interface ConnectionEvents {
   message(message: SessionMessage, link: Link): void
   frame(frame: Frame): void
   lineFrame(frame: Frame): void
-  dropped(fault: Fault): void
+  dropped(fault: DecodeFailure): void
   /** About once a second, or less often in a hidden tab. */
   pulse(): void
   /** The link is gone, and another will be tried. */

@@ -2,7 +2,7 @@ import {
   type ClientMessage,
   decodeMessage,
   encodeMessage,
-  type Fault,
+  type DecodeFailure,
   type Invite,
   type OfType,
   type Presence,
@@ -22,7 +22,7 @@ export type Closed = OfType<ServerMessage, 'closed'>
 export interface LinkEvents {
   message(message: LinkMessage): void
   frame(bytes: Uint8Array, arrival: Arrival | undefined): void
-  dropped(fault: Fault): void
+  dropped(fault: DecodeFailure): void
   /** `closed` is the server's last word, if it gave one. */
   ended(why: LinkEnd, detail?: EndDetail, closed?: Closed): void
 }

@@ -5,7 +5,7 @@ import {
   LIMITS,
   LINE_STEP_MS,
   type Settings,
-  type Transport,
+  type IceProtocol,
 } from '@sotto/protocol'
 import { LanePolicy } from './lane-policy.ts'
 import type { Arrival } from './network.ts'
@@ -22,7 +22,7 @@ const POOR_SHARE = 0.15
 export interface LinkView {
   /** `poor` while many frames are lost, and `down` while none comes. */
   state: 'good' | 'poor' | 'down'
-  transport: Transport | undefined
+  transport: IceProtocol | undefined
   lanes: number
   /** Frames that came in their turn, and those that were overtaken or never came. */
   frames: number
@@ -33,7 +33,7 @@ export interface LinkView {
 
 /** Follows the frames of one link, and says how many lanes it should have and when its channel should be replaced. */
 export class MediaWatch {
-  transport: Transport | undefined
+  transport: IceProtocol | undefined
   /** No frames go up, so the mixer has none to report on. */
   listenOnly = false
   readonly #totals = { lanes: 1, frames: 0, framesMissed: 0, bytesUp: 0, bytesDown: 0 }

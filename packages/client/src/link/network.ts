@@ -1,4 +1,4 @@
-import type { Fingerprint, MediaAnswer, Relay } from '@sotto/protocol'
+import type { DtlsFingerprint, MediaAnswer, Relay } from '@sotto/protocol'
 
 export interface Pipe {
   /** Never blocks or throws. What cannot be sent is dropped. */
@@ -30,7 +30,7 @@ export interface MediaPipe extends Pipe {
 }
 
 export interface MediaEvents {
-  offered(lane: number, fingerprint: Fingerprint): void
+  offered(lane: number, fingerprint: DtlsFingerprint): void
   received(frame: Uint8Array, arrival?: Arrival): void
   /** The TURN servers that a new lane may use, with credentials that hold now. */
   relay?(): Relay | undefined

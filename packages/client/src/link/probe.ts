@@ -6,7 +6,7 @@ import {
   lanesFor,
   lanesHelp,
   type Settings,
-  type Transport,
+  type IceProtocol,
 } from '@sotto/protocol'
 import type { Platform } from '../platform.ts'
 import { Link } from './link.ts'
@@ -25,7 +25,7 @@ const FAR_MS = 350
  * `unknown` that the server did not take part.
  */
 export type LinkReport =
-  | { verdict: 'good' | 'lossy' | 'slow' | 'far'; transport: Transport | undefined; roundTripMs: number }
+  | { verdict: 'good' | 'lossy' | 'slow' | 'far'; transport: IceProtocol | undefined; roundTripMs: number }
   | { verdict: 'blocked' | 'unknown' }
 
 /** Tries a link for a few seconds with frames of a meeting's size and rate. It names no meeting. */
@@ -36,7 +36,7 @@ export class LinkProbe {
   readonly #link: Link
   readonly #sentAt: number[] = []
   readonly #roundTrips = new Map<number, number>()
-  #transport: Transport | undefined
+  #transport: IceProtocol | undefined
   #end: 'blocked' | 'unknown' | undefined
   #greeted = false
 

@@ -1,12 +1,12 @@
 // mediasoup speaks parameters and a browser speaks SDP. With one data channel, the translation is this small.
-import type { Fingerprint, MediaAnswer } from '@sotto/protocol'
+import type { DtlsFingerprint, MediaAnswer } from '@sotto/protocol'
 
 const attribute = (sdp: string, name: string): string =>
   new RegExp(`^a=${name}:(.*?)\r?$`, 'm').exec(sdp)?.[1] ?? ''
 
-export function fingerprintIn(offer: string): Fingerprint {
+export function fingerprintIn(offer: string): DtlsFingerprint {
   const [algorithm = '', value = ''] = attribute(offer, 'fingerprint').split(' ')
-  return { algorithm: algorithm.toLowerCase() as Fingerprint['algorithm'], value }
+  return { algorithm: algorithm.toLowerCase() as DtlsFingerprint['algorithm'], value }
 }
 
 export function answerTo(

@@ -1,4 +1,4 @@
-import type { Row } from '@sotto/protocol'
+import type { RosterEntry } from '@sotto/protocol'
 import { ABSENCE_MS } from '../voice/voice.ts'
 
 /** Someone who has waited at the door for this long may have forgotten the tab. */
@@ -28,7 +28,7 @@ export type MuteCause = 'host' | 'absence' | 'new-leader'
 
 export interface Circumstances {
   /** One's own row, while one is in the meeting. */
-  row: Row | undefined
+  row: RosterEntry | undefined
   onLine: boolean
   outOfTouch: boolean
   leavingAllRooms: boolean
@@ -42,7 +42,7 @@ export class Microphone {
   mutedBy: MuteCause | undefined
   /** A person is at this client. A script has nobody to open its microphone again, or to pause. */
   readonly #attended: boolean
-  #last: { row: Row; rooms: Map<number, number> } | undefined
+  #last: { row: RosterEntry; rooms: Map<number, number> } | undefined
   #lastContactAt: number
   #held = false
   /** By the last snapshot. If no other follows, nothing says whether it has happened. */
@@ -79,8 +79,8 @@ export class Microphone {
 
   /** Takes each snapshot. */
   follow(
-    row: Row,
-    rows: readonly Row[],
+    row: RosterEntry,
+    rows: readonly RosterEntry[],
     { movesDue, newLeader }: { movesDue: boolean; newLeader: boolean },
   ): void {
     const before = this.#last
@@ -93,8 +93,8 @@ export class Microphone {
     this.#last = { row, rooms }
     if (!this.#attended) return
 
-    const comes = ({ room, nextRoom }: Row): boolean => room !== row.room && nextRoom === row.room
-    const came = ({ member, room }: Row): boolean =>
+    const comes = ({ room, nextRoom }: RosterEntry): boolean => room !== row.room && nextRoom === row.room
+    const came = ({ member, room }: RosterEntry): boolean =>
       room === row.room && (before?.rooms.get(member) ?? room) !== room
     const due = movesDue && (row.nextRoom !== row.room || rows.some(comes))
     this.#held ||= !this.#released && (due || rows.some(came))
@@ -128,6 +128,6 @@ export class Microphone {
   }
 }
 
-function hasForgotten(before: Row, now: Row): boolean {
+function hasForgotten(before: RosterEntry, now: RosterEntry): boolean {
   return (before.hostMuted && !now.hostMuted) || ![before.room, before.nextRoom].includes(now.nextRoom)
 }

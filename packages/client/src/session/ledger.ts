@@ -1,6 +1,6 @@
 import { sha256 } from '@noble/hashes/sha2.js'
 import {
-  Clock,
+  LogicalClock,
   Era,
   INVITE_SECRET_BYTES,
   type Knock,
@@ -47,9 +47,9 @@ export type Links = z.infer<typeof Links>
 
 /** What passes from one leader to the next. It holds no person's name and no audio key. */
 export const Ledger = z.object({
-  clock: Clock.optional(),
+  clock: LogicalClock.optional(),
   /** The state that it comes from, for as long as its leader has been alone. A member may yet show a later one than that. */
-  base: Clock.optional(),
+  base: LogicalClock.optional(),
   /** The era in which the meeting last ended. */
   endedEra: Era.optional(),
   /** It may lack some leader's decisions, and its holder has yet to be told, or to dismiss that. */
@@ -109,12 +109,12 @@ export function newerLinks(a: Links, b: Links): Links {
 /** No meeting gets that far. Nobody's word may use up the numbers, past which a record could not be read back. */
 export const credibleEpoch = (told: number): number => Math.min(told, 2 ** 31)
 
-export const clockOf = ({ clock }: Pick<Ledger, 'clock'>): Clock => clock ?? [0, 0]
+export const clockOf = ({ clock }: Pick<Ledger, 'clock'>): LogicalClock => clock ?? [0, 0]
 
 const YEAR_MS = 365 * 24 * 3_600_000
 
 /** The same for a clock, which any leader's word can move on. */
-export function credibleClock([era, count]: Clock, date: number): Clock {
+export function credibleClock([era, count]: LogicalClock, date: number): LogicalClock {
   return [Math.min(era, Math.floor(date) + YEAR_MS), Math.min(count, 2 ** 31)]
 }
 

@@ -1,8 +1,8 @@
 import {
   type ClientMessage,
-  type Clock,
+  type LogicalClock,
   type EndNotice,
-  type Ground,
+  type ClaimReason,
   isLater,
   leadTranscript,
   LIMITS,
@@ -65,7 +65,7 @@ export class Office {
   #chosen: boolean
   #briefed = false
   /** The state that this person last led with, until they have seen what the next leader began from. */
-  #ownClock: Clock | undefined
+  #ownClock: LogicalClock | undefined
   #incomplete = false
   #seatToken: Uint8Array | undefined
   /** The session in which this person stepped down while speaking to all rooms. */
@@ -284,7 +284,7 @@ export class Office {
     return briefed || coHosts.length === 0 ? 0 : BRIEFING_MS + BRIEFING_MS_EACH * people
   }
 
-  #claim(ground: Ground, evenIfEnded: boolean): void {
+  #claim(ground: ClaimReason, evenIfEnded: boolean): void {
     const { meeting, date, send } = this.#options
     const { permit, clock } = this.#ledger!
     if (!this.leader) this.#era = eraAfter(clockOf({ clock })[0], date())

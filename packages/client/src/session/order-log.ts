@@ -1,4 +1,4 @@
-import { type Clock, isLater } from '@sotto/protocol'
+import { type LogicalClock, isLater } from '@sotto/protocol'
 import type { Acquaintance, Ledger } from './ledger.ts'
 
 /** An order is normally in a snapshot within a second. */
@@ -85,13 +85,13 @@ function factsOf({ ledger, coHosts }: LeaderState, people = ledger.people): Map<
 
 interface Entry extends Attempt {
   value: unknown
-  clock: Clock
+  clock: LogicalClock
 }
 
 /** What this person has ordered as leader. An order is confirmed by a snapshot that has come back, or its failure is shown. */
 export class OrderLog {
   /** That of the last own snapshot that came back. */
-  confirmed: Clock = [0, 0]
+  confirmed: LogicalClock = [0, 0]
   readonly #entries = new Map<Fact, Entry>()
   #failed: Attempt[] = []
 
@@ -103,7 +103,7 @@ export class OrderLog {
   record(
     was: LeaderState,
     is: LeaderState,
-    clock: Clock,
+    clock: LogicalClock,
     at: number,
     nameOf: (known: Acquaintance) => string,
   ): void {
@@ -126,7 +126,7 @@ export class OrderLog {
     }
   }
 
-  decidedAfter(fact: Fact, clock: Clock): boolean {
+  decidedAfter(fact: Fact, clock: LogicalClock): boolean {
     const entry = this.#entries.get(fact)
     return entry !== undefined && isLater(entry.clock, clock)
   }

@@ -1,6 +1,6 @@
 // What a person keeps in order to come back to a meeting, as JSON.
 import {
-  type Clock,
+  type LogicalClock,
   formatInvite,
   type Invite,
   isLater,
@@ -93,7 +93,7 @@ export function withToken(record: HostRecord, token: string): HostRecord {
 }
 
 /** A record that was stored with no clock comes before all that have one, in the order of its epochs. */
-const orderOf = ({ ledger }: HostRecord): Clock => ledger.clock ?? [0, ledger.lastEpoch]
+const orderOf = ({ ledger }: HostRecord): LogicalClock => ledger.clock ?? [0, ledger.lastEpoch]
 
 /** Two copies of one meeting's record. Neither can undo the other's revocations, removals or new link. */
 export function mergeRecords(a: HostRecord, b: HostRecord): HostRecord {

@@ -1,12 +1,12 @@
 import {
   isLater,
-  type LedgerEntry,
-  LedgerPage,
+  type LeaderStateEntry,
+  LeaderStatePage,
   LIMITS,
   MAIN_ROOM,
   SERVER_LIMITS,
   type Snapshot,
-  unpackRows,
+  unpackRoster,
 } from '@sotto/protocol'
 import { bytesToHex, equalBytes, SealingKey } from './crypto.ts'
 import {
@@ -76,7 +76,7 @@ export class Understudy {
       this.whole = false
     }
     if (!snapshot.ledger || this.#secret.length === 0) return
-    const page = ledgerKeyOf(this.#secret).open(LedgerPage, snapshot.ledger)
+    const page = ledgerKeyOf(this.#secret).open(LeaderStatePage, snapshot.ledger)
     if (!page) return
 
     for (const entry of page.entries) this.#enter(entry)
@@ -107,7 +107,7 @@ export class Understudy {
     }
   }
 
-  #enter(entry: LedgerEntry): void {
+  #enter(entry: LeaderStateEntry): void {
     if (entry[0] === 'room') {
       this.#names[entry[1] - 1] = entry[2]
     } else if (entry[0] === 'link') {
@@ -136,7 +136,7 @@ export class Understudy {
 
   /** The rows are never behind, as the pages are after a change for many people. */
   #followRows({ rows }: Snapshot, open: boolean): void {
-    const byMember = new Map(unpackRows(rows).map((row) => [row.member, row]))
+    const byMember = new Map(unpackRoster(rows).map((row) => [row.member, row]))
     for (const person of this.#people.values()) {
       const row = this.#told.has(person.signingKey) ? byMember.get(person.member) : undefined
       if (!row) continue

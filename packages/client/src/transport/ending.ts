@@ -1,4 +1,10 @@
-import { type CloseReason, Dismissal, explainLimit, EXPLANATIONS, type PassedLimit } from '@sotto/protocol'
+import {
+  type CloseReason,
+  DismissReason,
+  explainLimit,
+  CLOSE_EXPLANATIONS,
+  type ExceededLimit,
+} from '@sotto/protocol'
 
 /** `unreachable` means that no server answered, and `lost` that one did and then went. */
 export type LinkEnd = CloseReason | 'busy' | 'unreachable' | 'lost'
@@ -10,7 +16,7 @@ export interface Ending {
 }
 
 const MESSAGES: Record<Exclude<Ending['reason'], 'failed'>, string> = {
-  ...EXPLANATIONS,
+  ...CLOSE_EXPLANATIONS,
   busy: 'This server is too busy to take more without spoiling the sound. Try again later, or ask its operator.',
   unreachable: 'The server could not be reached. Check your connection, and that the server is running.',
   lost: 'The connection to the server was lost.',
@@ -19,11 +25,11 @@ const MESSAGES: Record<Exclude<Ending['reason'], 'failed'>, string> = {
 
 /** These are a leader's decisions, so the server's word is not enough. A server can be full by itself. */
 export function needsSignature(reason: LinkEnd): boolean {
-  return reason === 'ended' || (reason !== 'full' && Dismissal.safeParse(reason).success)
+  return reason === 'ended' || (reason !== 'full' && DismissReason.safeParse(reason).success)
 }
 
 /** The limit that was passed, or words of this client's own that say more than the usual ones. */
-export type EndDetail = PassedLimit | string
+export type EndDetail = ExceededLimit | string
 
 export function endingFor(reason: keyof typeof MESSAGES, detail?: EndDetail): Ending {
   if (typeof detail === 'string') return { reason, message: detail }

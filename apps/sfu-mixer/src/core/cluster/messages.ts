@@ -5,13 +5,13 @@ import {
   ClientMessage,
   EndNotice,
   Era,
-  type Fault,
+  type DecodeFailure,
   isLeaderMessage,
   type LeaderMessage,
   LIMITS,
   list,
   MaskRefusal,
-  MOST_MAILBOXES,
+  MAX_MAILBOXES,
   NodeUrl,
   pack,
   Presence,
@@ -118,7 +118,7 @@ export type Sums = z.infer<typeof Sums>
 /** NATS may lose a message. So those of one `link` are counted, and a gap ends it. */
 const Body = z.discriminatedUnion('type', [
   Sums,
-  some('parcel', { endedAt: z.int().min(0), seats: list(u32, MOST_MAILBOXES), packets: bytes(0, 2 ** 20) }),
+  some('parcel', { endedAt: z.int().min(0), seats: list(u32, MAX_MAILBOXES), packets: bytes(0, 2 ** 20) }),
   some('dials', { hellos: bytes(0, 2 ** 20) }),
   some('ballot', { voter: u32, body: bytes(0, LIMITS.messageBytes) }),
   some('attach', { link: u32 }),
@@ -139,7 +139,7 @@ export function encode(value: Heartbeat | Lease | Envelope): Uint8Array {
   return encoded
 }
 
-export function decode<T extends object>(schema: z.ZodType<T>, encoded: Uint8Array): T | Fault {
+export function decode<T extends object>(schema: z.ZodType<T>, encoded: Uint8Array): T | DecodeFailure {
   if (encoded.length < 2) return 'size'
   if (encoded[0] !== CLUSTER_VERSION) return 'version'
   return unpack(schema, encoded.subarray(1)) ?? 'malformed'

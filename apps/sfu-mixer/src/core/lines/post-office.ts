@@ -5,13 +5,13 @@ import {
   decodeLineFrame,
   encodeLineFrame,
   encodeMessage,
-  HELLO_BYTES,
-  HELLOS_PER_MESSAGE,
+  DIAL_BYTES,
+  DIALS_PER_MESSAGE,
   LIMITS,
   LINE_STEP_MS,
   type LineRefusal,
   MAILBOX_BYTES,
-  MOST_MAILBOXES,
+  MAX_MAILBOXES,
   type OfType,
   packSeats,
   type RetrievalMethod,
@@ -141,8 +141,8 @@ export class PostOffice {
 
   #keepHellos(hellos: Uint8Array): 'size' | void {
     const { unsent } = this.#hellos
-    if (hellos.length % HELLO_BYTES !== 0 || unsent.length >= MOST_MAILBOXES) return 'size'
-    for (let at = 0; at < hellos.length; at += HELLO_BYTES) unsent.push(hellos.subarray(at, at + HELLO_BYTES))
+    if (hellos.length % DIAL_BYTES !== 0 || unsent.length >= MAX_MAILBOXES) return 'size'
+    for (let at = 0; at < hellos.length; at += DIAL_BYTES) unsent.push(hellos.subarray(at, at + DIAL_BYTES))
   }
 
   #beginStep(at: number): void {
@@ -152,7 +152,7 @@ export class PostOffice {
     this.#mailboxes.close(at)
     this.#hellos.unsent.push(...hellos)
     while (tellOtherNodes && hellos.length > 0)
-      tellOtherNodes({ type: 'dials', hellos: concatBytes(...hellos.splice(0, HELLOS_PER_MESSAGE)) })
+      tellOtherNodes({ type: 'dials', hellos: concatBytes(...hellos.splice(0, DIALS_PER_MESSAGE)) })
     if (tellOtherNodes && at % (this.current?.subroundMs ?? LINE_STEP_MS) === 0) {
       const seats = [...this.#owners.keys()]
       tellOtherNodes({ type: 'parcel', endedAt: at, seats, packets: this.#mailboxes.read(seats, at) })
@@ -200,11 +200,11 @@ export class PostOffice {
   #sendHellos(): void {
     const { unsent } = this.#hellos
     for (let sent = 0; sent < MESSAGES_AT_ONCE && unsent.length > 0; sent++)
-      this.#tellOwners({ type: 'dials', hellos: concatBytes(...unsent.splice(0, HELLOS_PER_MESSAGE)) })
+      this.#tellOwners({ type: 'dials', hellos: concatBytes(...unsent.splice(0, DIALS_PER_MESSAGE)) })
   }
 
   #beginRound(): void {
-    const seats = [...this.#owners.keys(), ...this.#mailboxes.seatsElsewhere].slice(0, MOST_MAILBOXES)
+    const seats = [...this.#owners.keys(), ...this.#mailboxes.seatsElsewhere].slice(0, MAX_MAILBOXES)
     const current = (this.current = this.#next)
     const next = (this.#next =
       this.#owners.size > 0 ? planRound(++this.#rounds, seats, this.wanted!.method, this.#at) : undefined)

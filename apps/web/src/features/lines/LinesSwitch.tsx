@@ -1,13 +1,13 @@
 import type { Host, MeetingView } from '@sotto/client'
 import { costOf, methodFor } from '@sotto/he-wasm/lines'
-import { HELLO_BYTES, roundMsOf } from '@sotto/protocol'
+import { DIAL_BYTES, roundMsOf } from '@sotto/protocol'
 import type { ReactNode } from 'react'
 import { Switch } from '../../ui/common/Switch.tsx'
 
 export function LinesSwitch({ host, view }: { host: Host; view: MeetingView }): ReactNode {
   const on = view.host?.privateLines ?? false
   const mailboxes = Math.max(1, view.people.length)
-  const hellos = (mailboxes * HELLO_BYTES) / roundMsOf(mailboxes)
+  const hellos = (mailboxes * DIAL_BYTES) / roundMsOf(mailboxes)
   const megabits = (8 * (costOf(methodFor(mailboxes), mailboxes).down + hellos)) / 1000
   return (
     <div className="card field">

@@ -7,7 +7,7 @@ import {
   SECURITY_LEVELS,
   type ServerCapacity,
   type Settings,
-  slotsFor,
+  roomSlotsFor,
   SUITES,
   withSuite,
 } from '@sotto/protocol'
@@ -110,7 +110,7 @@ function CapacityEstimate({
         This server is too slow for two people. Choose a longer batch or a lighter suite.
       </strong>
     )
-  const inRooms = maxPeople(settings, slotsFor(ROOMS_SHOWN), server)
+  const inRooms = maxPeople(settings, roomSlotsFor(ROOMS_SHOWN), server)
   const rooms =
     inRooms < 2
       ? `, but is too slow for ${ROOMS_SHOWN} breakout rooms`

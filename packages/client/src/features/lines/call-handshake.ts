@@ -4,7 +4,7 @@ import {
   bytes,
   HANDSHAKE_PIECES,
   packPadded,
-  PIECE_BYTES,
+  HANDSHAKE_PIECE_BYTES,
   Signature,
   SigningKey,
   transcript,
@@ -16,7 +16,7 @@ import { createHpkeKeys, HPKE_KEY_BYTES, HPKE_TAG_BYTES, openWith, sealTo } from
 import type { Contact } from './contact.ts'
 
 const ENCAPSULATION_BYTES = 1120
-const REPLY_BYTES = HANDSHAKE_PIECES * PIECE_BYTES - ENCAPSULATION_BYTES - HPKE_TAG_BYTES
+const REPLY_BYTES = HANDSHAKE_PIECES * HANDSHAKE_PIECE_BYTES - ENCAPSULATION_BYTES - HPKE_TAG_BYTES
 
 /** An offer is a new X-Wing key, the caller's lasting key, its signature, and one by the key on the caller's card. */
 const OFFER_AT = { lastingKey: HPKE_KEY_BYTES, byLasting: HPKE_KEY_BYTES + 32, byCard: HPKE_KEY_BYTES + 96 }
@@ -60,7 +60,10 @@ export class CallHandshake {
   nextPiece(): [index: number, piece: Uint8Array] | undefined {
     if (!this.#outgoing) return undefined
     const index = this.#sent++ % HANDSHAKE_PIECES
-    return [index, this.#outgoing.subarray(index * PIECE_BYTES, (index + 1) * PIECE_BYTES)]
+    return [
+      index,
+      this.#outgoing.subarray(index * HANDSHAKE_PIECE_BYTES, (index + 1) * HANDSHAKE_PIECE_BYTES),
+    ]
   }
 
   /** Anyone can make a lasting key, so the card's signature shows which person on the roster is calling. */

@@ -1,19 +1,19 @@
 // Who is at the other end of a line. The host passes on each visit's card, and could replace it. Lasting keys show if it did.
 import { x25519 } from '@noble/curves/ed25519.js'
 import { sha256 } from '@noble/hashes/sha2.js'
-import { type Card, storedTranscript, transcript } from '@sotto/protocol'
+import { type KeyBundle, storedTranscript, transcript } from '@sotto/protocol'
 import { digitsOf, type Signer, verify } from '../../session/crypto.ts'
 
 export interface Contact {
   member: number
   name: string
-  card: Card
+  card: KeyBundle
 }
 
 const signedPart = (meeting: Uint8Array, name: string, hpkeKey: Uint8Array): Uint8Array =>
   transcript('card', meeting, name, hpkeKey)
 
-export function signCard(signer: Signer, meeting: Uint8Array, name: string, hpkeKey: Uint8Array): Card {
+export function signCard(signer: Signer, meeting: Uint8Array, name: string, hpkeKey: Uint8Array): KeyBundle {
   return { key: signer.publicKey, hpkeKey, signature: signer.sign(signedPart(meeting, name, hpkeKey)) }
 }
 

@@ -2,10 +2,10 @@ import { Aes256Gcm, CipherSuite, DhkemX25519HkdfSha256, HkdfSha256 } from '@hpke
 import { concatBytes } from '@noble/hashes/utils.js'
 import {
   CALL_ID_BYTES,
-  Hello,
-  HELLO_BYTES,
+  Dial,
+  DIAL_BYTES,
   packPadded,
-  PIECE_BYTES,
+  HANDSHAKE_PIECE_BYTES,
   transcript,
   unpackPadded,
 } from '@sotto/protocol'
@@ -18,11 +18,19 @@ const hpke = new CipherSuite({
 })
 const ENCAPSULATION_BYTES = 32
 const TAG_BYTES = 16
-const NOTHING: Hello = ['end', 0, 1, 0, new Uint8Array(CALL_ID_BYTES), 0, new Uint8Array(PIECE_BYTES)]
+const NOTHING: Dial = [
+  'end',
+  0,
+  1,
+  0,
+  new Uint8Array(CALL_ID_BYTES),
+  0,
+  new Uint8Array(HANDSHAKE_PIECE_BYTES),
+]
 
 export interface OutgoingDial {
   to: Uint8Array
-  hello: Hello
+  hello: Dial
 }
 
 /** Seals and opens one person's hellos. Its key lasts as long as their visit. */
@@ -48,23 +56,23 @@ export class DialCipher {
     const { to, hello } = outgoing ?? { to: throwaway, hello: NOTHING }
     const { enc, ct } = await hpke.seal(
       { recipientPublicKey: await hpke.kem.deserializePublicKey(new Uint8Array(to)), info: this.#info },
-      packPadded(hello, HELLO_BYTES - ENCAPSULATION_BYTES - TAG_BYTES),
+      packPadded(hello, DIAL_BYTES - ENCAPSULATION_BYTES - TAG_BYTES),
     )
     return concatBytes(new Uint8Array(enc), new Uint8Array(ct))
   }
 
   /** Tries every one, and gives those that were for this person. */
-  async open(all: Uint8Array): Promise<Hello[]> {
-    const opened: Hello[] = []
-    for (let at = 0; at + HELLO_BYTES <= all.length; at += HELLO_BYTES) {
-      const sealed = new Uint8Array(all.subarray(at, at + HELLO_BYTES))
+  async open(all: Uint8Array): Promise<Dial[]> {
+    const opened: Dial[] = []
+    for (let at = 0; at + DIAL_BYTES <= all.length; at += DIAL_BYTES) {
+      const sealed = new Uint8Array(all.subarray(at, at + DIAL_BYTES))
       const recipient = {
         recipientKey: this.#keys,
         enc: sealed.slice(0, ENCAPSULATION_BYTES),
         info: this.#info,
       }
       const plain = await hpke.open(recipient, sealed.slice(ENCAPSULATION_BYTES)).catch(() => undefined)
-      const hello = plain && unpackPadded(Hello, new Uint8Array(plain))
+      const hello = plain && unpackPadded(Dial, new Uint8Array(plain))
       if (hello) opened.push(hello)
     }
     return opened

@@ -1,10 +1,10 @@
 import {
   CALL_ID_BYTES,
-  type Card,
+  type KeyBundle,
   HANDSHAKE_PIECES,
-  type Hello,
-  PIECE_BYTES,
-  SHORTEST_ROUND_MS,
+  type Dial,
+  HANDSHAKE_PIECE_BYTES,
+  MIN_ROUND_MS,
   UserError,
 } from '@sotto/protocol'
 import { bytesToHex, equalBytes, randomBytes, type Signer } from '../../session/crypto.ts'
@@ -21,7 +21,7 @@ const LATE_MS = 60_000
 const MOST_RINGING = 16
 const MOST_PARTIAL_OFFERS = 1024
 const ENDED_KEPT = 256
-const NO_PIECE = new Uint8Array(PIECE_BYTES)
+const NO_PIECE = new Uint8Array(HANDSHAKE_PIECE_BYTES)
 
 /** `unverified` means that the other end's part of the handshake failed its checks. */
 export type CallEnd = 'hung-up' | 'declined' | 'no-answer' | 'lost' | 'off' | 'unverified'
@@ -56,7 +56,7 @@ export interface DiallerOptions {
   lasting: Signer
   /** This visit's key, which is on the `card`. */
   signer: Signer
-  card: Card
+  card: KeyBundle
   contactOf(member: number): Contact | undefined
   now(): number
   /** This person's call is about to connect, long after they made it. */
@@ -154,7 +154,7 @@ export class Dialler {
     return piece && { to: call.peer.card.hpkeKey, hello: [kind, count, member, seat, call.id, ...piece] }
   }
 
-  receive([kind, count, member, seat, id, index, piece]: Hello): void {
+  receive([kind, count, member, seat, id, index, piece]: Dial): void {
     const known = [this.call, ...this.ringing].find((call) => call && equalBytes(call.id, id))
     const call =
       known ?? this.#ended.get(bytesToHex(id)) ?? (kind === 'ring' && this.#ring(member, id, index, piece))
@@ -232,7 +232,7 @@ export class Dialler {
 
   /** The server says when a round begins, so this client's clock must agree that so many have passed. */
   #silentFor({ heard }: Call, rounds: number): boolean {
-    return this.#round - heard.round > rounds && this.#options.now() - heard.ms > rounds * SHORTEST_ROUND_MS
+    return this.#round - heard.round > rounds && this.#options.now() - heard.ms > rounds * MIN_ROUND_MS
   }
 
   #moment(): Moment {
@@ -278,7 +278,7 @@ function isSame(one: Contact, other: Contact): boolean {
   return one.member === other.member && one.name === other.name && equalBytes(one.card.key, other.card.key)
 }
 
-function kindOf({ end, outgoing, reply, acknowledged }: Call): Hello[0] {
+function kindOf({ end, outgoing, reply, acknowledged }: Call): Dial[0] {
   if (end) return 'end'
   if (outgoing) return reply.count > 0 ? 'talk' : 'ring'
   return acknowledged < HANDSHAKE_PIECES ? 'reply' : 'talk'

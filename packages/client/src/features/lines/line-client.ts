@@ -1,9 +1,9 @@
 import { canServe, QUERY_PACE, RETRIEVALS } from '@sotto/he-wasm/lines'
 import {
   type ClientMessage,
-  HELLO_BYTES,
-  helloEveryMs,
-  MOST_MAILBOXES,
+  DIAL_BYTES,
+  dialIntervalMs,
+  MAX_MAILBOXES,
   type OfType,
   roundMsOf,
   type ServerMessage,
@@ -220,10 +220,10 @@ export class LineClient {
 
   /** A device that cannot keep up passes some over. They are all sent again. */
   #open({ next }: Subscription, sealed: Uint8Array): boolean {
-    const count = sealed.length / HELLO_BYTES
-    if (!this.own || this.#unopened + count > MOST_MAILBOXES) return false
+    const count = sealed.length / DIAL_BYTES
+    if (!this.own || this.#unopened + count > MAX_MAILBOXES) return false
     const mailboxes = next?.seats.length ?? 0
-    const [everyMs, burstMs] = [count * helloEveryMs(mailboxes), BURST_ROUNDS * roundMsOf(mailboxes)]
+    const [everyMs, burstMs] = [count * dialIntervalMs(mailboxes), BURST_ROUNDS * roundMsOf(mailboxes)]
     if (!this.#paces.hellos.allows(this.#options.now(), everyMs, burstMs)) return false
     const { hellos, dialler } = this.own
     this.#unopened += count

@@ -1,6 +1,6 @@
 // The joint key, from what the trustees have said. The leader and each trustee work it out alike.
 import { PUBLIC_KEY } from '@sotto/he-wasm/polls'
-import { type Announcement, bytes, LIMITS, list, type OfType, POLL_LIMITS, unpack } from '@sotto/protocol'
+import { type PollAnnouncement, bytes, LIMITS, list, type OfType, POLL_LIMITS, unpack } from '@sotto/protocol'
 import { z } from 'zod'
 import { digestOf } from '../../session/crypto.ts'
 import { HPKE_KEY_BYTES } from '../../session/hpke.ts'
@@ -24,7 +24,7 @@ export function commonSeedOf(dossier: PollTranscript): Uint8Array {
 }
 
 /** Nothing unless every deal is there, and can be read. */
-export function jointKeyOf(dossier: PollTranscript): OfType<Announcement, 'joint-key'> | undefined {
+export function jointKeyOf(dossier: PollTranscript): OfType<PollAnnouncement, 'joint-key'> | undefined {
   const parts = dossier
     .allStatements('deal')
     ?.map((body) => unpack(Deal, body)?.publicKey ?? new Uint8Array())

@@ -1,12 +1,12 @@
 import {
-  Announcement,
+  PollAnnouncement,
   bytes,
-  type Letter,
+  type PollBroadcast,
   LIMITS,
   pack,
-  Reply,
+  PollReply,
   Signature,
-  Statement,
+  TrusteeStatement,
   transcript,
   unpack,
 } from '@sotto/protocol'
@@ -15,7 +15,7 @@ import { digestOf, SEAL_OVERHEAD, SealingKey, type Signer, verify } from '../../
 
 /** A statement has its trustee's signature, and needs none of the leader's. */
 const Envelope = z.union([
-  Statement,
+  TrusteeStatement,
   z.object({ content: bytes(1, LIMITS.messageBytes), signature: Signature }),
 ])
 
@@ -35,7 +35,7 @@ export class PollChannel {
     this.#leaderKey = leaderKey
   }
 
-  seal(letter: Letter, leader: Signer): Uint8Array {
+  seal(letter: PollBroadcast, leader: Signer): Uint8Array {
     if (letter.type === 'statement') return this.sealReply(letter)
     const content = pack(letter)
     const envelope = { content, signature: leader.sign(this.#signedPart(content)) }
@@ -47,21 +47,21 @@ export class PollChannel {
     )
   }
 
-  open(body: Uint8Array): Letter | undefined {
+  open(body: Uint8Array): PollBroadcast | undefined {
     const envelope = this.#key.open(Envelope, body)
     if (!envelope || 'type' in envelope) return envelope
     const { content, signature } = envelope
     return verify(signature, this.#signedPart(content), this.#leaderKey)
-      ? unpack(Announcement, content)
+      ? unpack(PollAnnouncement, content)
       : undefined
   }
 
-  sealReply(reply: Reply): Uint8Array {
+  sealReply(reply: PollReply): Uint8Array {
     return this.#seal(reply)
   }
 
-  openReply(body: Uint8Array): Reply | undefined {
-    return this.#key.open(Reply, body)
+  openReply(body: Uint8Array): PollReply | undefined {
+    return this.#key.open(PollReply, body)
   }
 
   #seal(value: unknown): Uint8Array {

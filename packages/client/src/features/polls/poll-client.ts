@@ -1,4 +1,10 @@
-import { type ClientMessage, type Letter, type OfType, type ServerMessage, UserError } from '@sotto/protocol'
+import {
+  type ClientMessage,
+  type PollBroadcast,
+  type OfType,
+  type ServerMessage,
+  UserError,
+} from '@sotto/protocol'
 import { bytesToHex, equalBytes, type Signer } from '../../session/crypto.ts'
 import type { Member } from '../../session/member/member.ts'
 import { PollParticipant } from './poll-participant.ts'
@@ -102,7 +108,7 @@ export class PollClient {
     return true
   }
 
-  #takeLetter(current: Current, letter: Letter): boolean {
+  #takeLetter(current: Current, letter: PollBroadcast): boolean {
     if (letter.type !== 'notice') {
       current.elector?.receive(letter)
       return true

@@ -1,28 +1,28 @@
 import {
-  type Abandonment,
+  type PollAbortReason,
   type BallotRefusal,
-  type Commitment,
+  type BallotCommitment,
   type LeaderMessage,
-  type Letter,
-  type Notice,
+  type PollBroadcast,
+  type PollNotice,
   type OfType,
   type ServerMessage,
-  type Statement,
-  type Step,
+  type TrusteeStatement,
+  type TrusteeStep,
   UserError,
 } from '@sotto/protocol'
 import { equalBytes } from '../../session/crypto.ts'
 import { PollTranscript } from './poll-transcript.ts'
 import { jointKeyOf } from './joint-key.ts'
 
-const FOR_TRUSTEES: readonly Step[] = ['offer', 'seed', 'pledge', 'deal', 'set']
+const FOR_TRUSTEES: readonly TrusteeStep[] = ['offer', 'seed', 'pledge', 'deal', 'set']
 /** How long a trustee may be away, how long voters have to commit or hand in, and how long nothing may happen. */
 const PATIENCE_MS = { away: 8000, voters: 8000, eachVoter: 10, resumed: 2000, stalled: 45_000 }
 
 export interface PollCoordinatorOptions {
   isPresent: (member: number) => boolean
   now: () => number
-  post(letter: Letter, to: 'all' | 'trustees'): void
+  post(letter: PollBroadcast, to: 'all' | 'trustees'): void
   send(message: LeaderMessage): void
 }
 
@@ -30,14 +30,14 @@ export interface PollCoordinatorOptions {
 export class PollCoordinator {
   readonly dossier: PollTranscript
   readonly #options: PollCoordinatorOptions
-  readonly #commitments = new Map<number, Commitment>()
+  readonly #commitments = new Map<number, BallotCommitment>()
   /** When something last happened, since when too few trustees have been there, and when voters' time is up. */
   #movedAt: number
   #shortSince: number | undefined
   #votersUntil = Infinity
   #restUntil = 0
 
-  constructor(notice: Notice, options: PollCoordinatorOptions) {
+  constructor(notice: PollNotice, options: PollCoordinatorOptions) {
     this.dossier = new PollTranscript(notice, options.isPresent)
     this.#options = options
     this.#movedAt = options.now()
@@ -73,13 +73,13 @@ export class PollCoordinator {
     else if (!dossier.announced('set')) this.#openBox([...this.#commitments.values()])
   }
 
-  abandon(reason: Abandonment): void {
+  abandon(reason: PollAbortReason): void {
     if (this.over) return
     this.#announce({ type: 'abandoned', reason })
     this.#options.send({ type: 'drop-box' })
   }
 
-  receiveStatement(statement: Statement): void {
+  receiveStatement(statement: TrusteeStatement): void {
     const { dossier, over } = this
     if (!dossier.add(statement)) return
     this.#movedAt = this.#options.now()
@@ -90,7 +90,7 @@ export class PollCoordinator {
     this.advance()
   }
 
-  receiveCommitment(commitment: Commitment): BallotRefusal | void {
+  receiveCommitment(commitment: BallotCommitment): BallotRefusal | void {
     const { dossier } = this
     if (!dossier.isSigned(commitment)) return 'unsigned'
     const earlier = this.#commitments.get(commitment.voter)
@@ -147,7 +147,7 @@ export class PollCoordinator {
     })
   }
 
-  #openBox(commitments: readonly Commitment[]): void {
+  #openBox(commitments: readonly BallotCommitment[]): void {
     const { id: poll, parameters: terms } = this.dossier
     const digests = commitments.map(({ voter, digest }): [number, Uint8Array] => [voter, digest])
     this.#votersUntil = Infinity
@@ -159,7 +159,7 @@ export class PollCoordinator {
       this.#options.now() + PATIENCE_MS.voters + PATIENCE_MS.eachVoter * this.dossier.notice.roll.length
   }
 
-  #announce(letter: Letter): void {
+  #announce(letter: PollBroadcast): void {
     if (!this.dossier.add(letter)) return
     this.#movedAt = this.#options.now()
     this.#options.post(letter, 'all')

@@ -1,13 +1,13 @@
 import {
   explainLimit,
   type LeaderMessage,
-  type Letter,
-  type Notice,
+  type PollBroadcast,
+  type PollNotice,
   type OfType,
   POLL_LIMITS,
   Question,
   type ServerMessage,
-  type TextLimits,
+  type AnnouncedLimits,
   UserError,
 } from '@sotto/protocol'
 import { hexToBytes, randomBytes, type Signer } from '../../session/crypto.ts'
@@ -38,7 +38,7 @@ export type PollInput = OfType<ServerMessage, 'replied' | 'box-total' | 'box-ref
 export interface PollLeaderOptions {
   roster: Roster
   signer: Signer
-  limits: () => TextLimits
+  limits: () => AnnouncedLimits
   now: () => number
   send: (message: LeaderMessage) => void
 }
@@ -137,7 +137,7 @@ export class PollLeader {
     this.#options.send({ type: 'post', seats: [message.seat], body })
   }
 
-  #noticeFor({ question: asked, weights, ...plan }: PollPlan): Notice {
+  #noticeFor({ question: asked, weights, ...plan }: PollPlan): PollNotice {
     const { roster } = this.#options
     const question = Question.safeParse(asked).data
     if (!question) {
@@ -152,7 +152,7 @@ export class PollLeader {
     }
     const voters = plan.voters ?? roster.present.filter((one) => !one.bot).map(({ known }) => known.member)
     const trustees = plan.trustees ?? voters.slice(0, USUAL_TRUSTEES)
-    const notice: Notice = {
+    const notice: PollNotice = {
       nonce: randomBytes(16),
       question,
       roll: voters.map((member) => [...withKey(member), weights?.get(member) ?? 1]),
@@ -176,7 +176,7 @@ export class PollLeader {
     })
   }
 
-  #post(poll: Poll, letter: Letter, to: Posted['to']): void {
+  #post(poll: Poll, letter: PollBroadcast, to: Posted['to']): void {
     poll.posted.push({ body: poll.letters.seal(letter, this.#options.signer), to })
     this.#send(poll, poll.posted.at(-1)!)
   }

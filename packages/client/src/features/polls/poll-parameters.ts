@@ -1,6 +1,6 @@
 // What follows from a poll's notice alone.
 import { partialLayout, type Scaling, scalingFor, type Share, sharesFor } from '@sotto/he-wasm/polls'
-import { type Notice, POLL_LIMITS, type Question } from '@sotto/protocol'
+import { type PollNotice, POLL_LIMITS, type Question } from '@sotto/protocol'
 import { bytesToHex } from '../../session/crypto.ts'
 
 /** After a ballot's values come four that are counted: the weight and the heads that voted, and that did not. */
@@ -22,7 +22,7 @@ function slotsOf(question: Question): number {
   return Math.max(POLL_LIMITS.options.most, question.kind === 'vector' ? question.length : 0) + COUNTED_SLOTS
 }
 
-export function parametersOf({ question, roll, trustees, threshold }: Notice): PollParameters {
+export function parametersOf({ question, roll, trustees, threshold }: PollNotice): PollParameters {
   const shares = sharesFor(trustees.length, threshold)
   const bound = roll.reduce((sum, [, , weight]) => sum + weight, 0)
   return {
@@ -42,7 +42,7 @@ export function longestVector(trustees: number, threshold: number): number {
 }
 
 /** Why a poll cannot be held so, if it cannot. A leader asks before it begins, and each member asks again. */
-export function noticeProblem({ question, roll, trustees, threshold }: Notice): string | undefined {
+export function noticeProblem({ question, roll, trustees, threshold }: PollNotice): string | undefined {
   const within = (count: number, { least, most }: { least: number; most: number }): boolean =>
     count >= least && count <= most
   const distinct = (people: readonly [number, Uint8Array, ...unknown[]][]): boolean =>

@@ -2,9 +2,9 @@ import {
   ballotDigest,
   type BallotRefusal,
   type ClientMessage,
-  type Letter,
-  type Notice,
-  type Reply,
+  type PollBroadcast,
+  type PollNotice,
+  type PollReply,
   UserError,
 } from '@sotto/protocol'
 import type { CryptoWorker } from '../crypto-worker.ts'
@@ -19,7 +19,7 @@ export interface PollParticipantOptions {
   signer: Signer
   isPresent: (member: number) => boolean
   workshop: () => CryptoWorker
-  reply(reply: Reply): void
+  reply(reply: PollReply): void
   send(message: ClientMessage): void
 }
 
@@ -35,12 +35,12 @@ export class PollParticipant {
   tally: Tally | undefined
   readonly #options: PollParticipantOptions
   readonly #procedures: StepRunner[] = []
-  readonly #replies: Reply[] = []
+  readonly #replies: PollReply[] = []
   #ballot: { digest: Uint8Array; message: ClientMessage; sent: boolean } | undefined
   #void: PollFailure | undefined
 
   /** A trustee who comes `late` has reloaded, and lost its shares. */
-  constructor(notice: Notice, late: boolean, options: PollParticipantOptions) {
+  constructor(notice: PollNotice, late: boolean, options: PollParticipantOptions) {
     const { signer, workshop } = options
     const dossier = (this.dossier = new PollTranscript(notice, options.isPresent))
     const placeIn = (people: readonly [number, Uint8Array, ...unknown[]][]): number | undefined => {
@@ -88,7 +88,7 @@ export class PollParticipant {
     this.vote = vote
   }
 
-  receive(letter: Letter): void {
+  receive(letter: PollBroadcast): void {
     if (letter.type === 'refused') this.refusal ??= letter.reason
     if (!this.dossier.add(letter) || letter.type !== 'statement' || letter.step !== 'partials') return
     const outcome = combineDecryptionShares(this.dossier, this.tally)
@@ -134,7 +134,7 @@ export class PollParticipant {
     return own !== undefined && this.#ballot !== undefined && equalBytes(own[1], this.#ballot.digest)
   }
 
-  #reply(reply: Reply): void {
+  #reply(reply: PollReply): void {
     this.#replies.push(reply)
     this.#options.reply(reply)
     // A leader could withhold it, if it would show up another's.

@@ -1,14 +1,14 @@
 import { ballotLayout, PUBLIC_KEY } from '@sotto/he-wasm/polls'
 import {
-  type Abandonment,
-  type Announcement,
-  type Commitment,
-  type Letter,
-  type Notice,
-  Objection,
+  type PollAbortReason,
+  type PollAnnouncement,
+  type BallotCommitment,
+  type PollBroadcast,
+  type PollNotice,
+  TrusteeObjection,
   type OfType,
-  type Statement,
-  type Step,
+  type TrusteeStatement,
+  type TrusteeStep,
   transcript,
   unpack,
 } from '@sotto/protocol'
@@ -17,23 +17,23 @@ import { type PollParameters, parametersOf } from './poll-parameters.ts'
 
 /** The announcements that trustees sign, by the step in which they do. */
 interface Signed {
-  key: OfType<Announcement, 'joint-key'>
-  list: OfType<Announcement, 'list'>
-  set: OfType<Announcement, 'total'>
+  key: OfType<PollAnnouncement, 'joint-key'>
+  list: OfType<PollAnnouncement, 'list'>
+  set: OfType<PollAnnouncement, 'total'>
 }
 const STEP_FOR = { 'joint-key': 'key', list: 'list', total: 'set' } as const
 
 export interface PollFailure {
-  reason: Abandonment | Objection | 'leader-changed' | 'partials-differ' | 'totals-disagree'
+  reason: PollAbortReason | TrusteeObjection | 'leader-changed' | 'partials-differ' | 'totals-disagree'
   /** The one who objected, or the two whose partial decryptions differ. */
   trustees?: number[]
 }
 
-export const announcementDigest = (letter: Announcement): Uint8Array => digestOf('announcement', letter)
+export const announcementDigest = (letter: PollAnnouncement): Uint8Array => digestOf('announcement', letter)
 
 /** All that one party has been told of one poll, with every signature checked. Of two versions, the first counts. */
 export class PollTranscript {
-  readonly notice: Notice
+  readonly notice: PollNotice
   readonly id: Uint8Array
   readonly parameters: PollParameters
   closed = false
@@ -44,7 +44,7 @@ export class PollTranscript {
   readonly #announced: { [Name in keyof Signed]?: { letter: Signed[Name]; digest: Uint8Array } } = {}
   readonly #statements = new Map<string, Uint8Array>()
 
-  constructor(notice: Notice, isPresent: (member: number) => boolean) {
+  constructor(notice: PollNotice, isPresent: (member: number) => boolean) {
     this.notice = notice
     this.id = digestOf('poll', notice)
     this.parameters = parametersOf(notice)
@@ -71,11 +71,11 @@ export class PollTranscript {
     return this.#announced[step]?.digest
   }
 
-  statement(step: Step, trustee: number): Uint8Array | undefined {
+  statement(step: TrusteeStep, trustee: number): Uint8Array | undefined {
     return this.#statements.get(`${step} ${trustee}`)
   }
 
-  allStatements(step: Step): Uint8Array[] | undefined {
+  allStatements(step: TrusteeStep): Uint8Array[] | undefined {
     const bodies = this.trustees.flatMap((trustee) => this.statement(step, trustee) ?? [])
     return bodies.length === this.trustees.length ? bodies : undefined
   }
@@ -103,7 +103,7 @@ export class PollTranscript {
   }
 
   /** False means that it was forged, malformed or known already, and changed nothing. */
-  add(letter: Letter): boolean {
+  add(letter: PollBroadcast): boolean {
     switch (letter.type) {
       case 'statement':
         return this.#takeStatement(letter)
@@ -125,7 +125,7 @@ export class PollTranscript {
     }
   }
 
-  signStatement(signer: Signer, trustee: number, step: Step, body: Uint8Array): Statement {
+  signStatement(signer: Signer, trustee: number, step: TrusteeStep, body: Uint8Array): TrusteeStatement {
     return {
       type: 'statement',
       trustee,
@@ -135,11 +135,11 @@ export class PollTranscript {
     }
   }
 
-  signCommitment(signer: Signer, voter: number, digest: Uint8Array): Commitment {
+  signCommitment(signer: Signer, voter: number, digest: Uint8Array): BallotCommitment {
     return { type: 'commitment', voter, digest, signature: signer.sign(this.#commitmentPart(voter, digest)) }
   }
 
-  isSigned({ voter, digest, signature }: Omit<Commitment, 'type'>): boolean {
+  isSigned({ voter, digest, signature }: Omit<BallotCommitment, 'type'>): boolean {
     const key = this.notice.roll[voter]?.[1]
     return key !== undefined && verify(signature, this.#commitmentPart(voter, digest), key)
   }
@@ -152,7 +152,7 @@ export class PollTranscript {
     return !first
   }
 
-  #takeStatement({ trustee, step, body, signature }: Statement): boolean {
+  #takeStatement({ trustee, step, body, signature }: TrusteeStatement): boolean {
     const key = this.notice.trustees[trustee]?.[1]
     if (
       !key ||
@@ -161,13 +161,13 @@ export class PollTranscript {
     )
       return false
     this.#statements.set(`${step} ${trustee}`, body)
-    const reason = step === 'refusal' && unpack(Objection, body)
+    const reason = step === 'refusal' && unpack(TrusteeObjection, body)
     if (reason) this.failure ??= { reason, trustees: [trustee] }
     return true
   }
 
   /** Partial decryptions name their set, so whoever only reads the result needs no other signature on it. */
-  #statementPart(trustee: number, step: Step, body: Uint8Array): Uint8Array {
+  #statementPart(trustee: number, step: TrusteeStep, body: Uint8Array): Uint8Array {
     const set = step === 'partials' ? (this.digestFor('set') ?? null) : null
     return transcript('poll statement', this.id, trustee, step, set, body)
   }

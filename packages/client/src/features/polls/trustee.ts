@@ -2,10 +2,10 @@ import { concatBytes } from '@noble/hashes/utils.js'
 import { ballotLayout, isShare, SHARE_BYTES } from '@sotto/he-wasm/polls'
 import {
   ballotTranscript,
-  type Objection,
+  type TrusteeObjection,
   pack,
   POLL_LIMITS,
-  type Step,
+  type TrusteeStep,
   transcript,
   unpack,
 } from '@sotto/protocol'
@@ -21,20 +21,20 @@ export interface TrusteeOptions {
   /** This trustee's place in the notice. */
   me: number
   workshop: () => CryptoWorker
-  say: (step: Step, body: Uint8Array) => void
+  say: (step: TrusteeStep, body: Uint8Array) => void
   fetch(voters: number[]): void
 }
 
 class ObjectionError extends Error {
-  readonly objection: Objection
+  readonly objection: TrusteeObjection
 
-  constructor(objection: Objection) {
+  constructor(objection: TrusteeObjection) {
     super(objection)
     this.objection = objection
   }
 }
 
-function insist(condition: unknown, objection: Objection): asserts condition {
+function insist(condition: unknown, objection: TrusteeObjection): asserts condition {
   if (!condition) throw new ObjectionError(objection)
 }
 

@@ -1,4 +1,4 @@
-import type { Dismissal, Handover, LeaderMessage, TextLimits, Welcome } from '@sotto/protocol'
+import type { DismissReason, Handover, LeaderMessage, AnnouncedLimits, Welcome } from '@sotto/protocol'
 import { createWelcome } from '../admission.ts'
 import type { Authority } from '../authority.ts'
 import { bytesToHex, equalBytes, randomBytes, type Signer } from '../crypto.ts'
@@ -23,7 +23,7 @@ export interface AdmissionsOptions {
   /** The key that the leader itself knocks with. */
   ownKey: Uint8Array
   isOwnKnock(hash: Uint8Array): boolean
-  limits: () => TextLimits
+  limits: () => AnnouncedLimits
   roster: Roster
   capacity(): number
   /** What every welcome says, as things stand. */
@@ -156,7 +156,7 @@ export class Admissions {
     if (earlier) this.#dismiss(earlier, 'replaced')
   }
 
-  #judge(visitor: Visitor, wasIn: boolean): 'enter' | 'wait' | Dismissal {
+  #judge(visitor: Visitor, wasIn: boolean): 'enter' | 'wait' | DismissReason {
     const { roster, limits } = this.#options
     const { host, leads } = this.#rolesOf(visitor)
     const known = roster.recognise(visitor.signingKey)
@@ -180,7 +180,7 @@ export class Admissions {
     return { host: bytesToHex(signingKey) === authority.hostKey, leads: equalBytes(signingKey, ownKey) }
   }
 
-  #dismiss(knock: Pick<SealedKnock, 'seat' | 'knockHash'>, reason: Dismissal): void {
+  #dismiss(knock: Pick<SealedKnock, 'seat' | 'knockHash'>, reason: DismissReason): void {
     this.door.release(knock.seat)
     this.#options.send(this.#options.signatory.dismissal(knock, reason))
   }

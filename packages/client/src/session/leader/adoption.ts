@@ -1,17 +1,17 @@
 import {
-  type Clock,
-  DoorState,
+  type LogicalClock,
+  EntryRules,
   type Handover,
   isLater,
   MAIN_ROOM,
   membershipTranscript,
   type Removal,
   removalTranscript,
-  type Row,
+  type RosterEntry,
   type Settings,
   type SignedSnapshot,
   type Snapshot,
-  unpackRows,
+  unpackRoster,
 } from '@sotto/protocol'
 import type { Authority } from '../authority.ts'
 import { bytesToHex, equalBytes, hexToBytes, type Signer, verify } from '../crypto.ts'
@@ -54,7 +54,7 @@ type Person = Pick<Visitor, 'signingKey' | 'nameHash' | 'membership'>
 
 /** The last snapshot that was adopted. Each row waits for the member who can show that it is theirs. */
 interface Adopted extends Pick<SignedSnapshot, 'session' | 'leaderKey'> {
-  rows: Map<number, Row>
+  rows: Map<number, RosterEntry>
   /** The arrangement of the rooms that its rows are about, unless this leader has one of its own. */
   arrangement: number | undefined
   isOwn: (fact: Fact) => boolean
@@ -65,7 +65,7 @@ export class Adoption {
   readonly #options: AdoptionOptions
   #adopted: Adopted | undefined
   /** This leader's orders up to here had gone out before it last lost its connection. */
-  #published: Clock = [0, 0]
+  #published: LogicalClock = [0, 0]
 
   #auditAt = Infinity
 
@@ -174,7 +174,7 @@ export class Adoption {
       return false
     }
     // A leader who came later had the chance to change what this one had published.
-    const since: Clock = isLater(snapshot.clock, this.#published) ? this.#published : [0, 0]
+    const since: LogicalClock = isLater(snapshot.clock, this.#published) ? this.#published : [0, 0]
     const isOwn = (fact: Fact): boolean => orders.decidedAfter(fact, since)
     const isLast =
       current &&
@@ -187,7 +187,7 @@ export class Adoption {
 
     lineage.adopt(snapshot.clock, current)
     if (!isOwn('lines')) this.#options.setLines(snapshot.lines ?? false)
-    const rows = new Map(unpackRows(snapshot.rows).map((row) => [row.member, row]))
+    const rows = new Map(unpackRoster(snapshot.rows).map((row) => [row.member, row]))
     if (!isOwn('rooms')) this.#takeRooms(snapshot, isOwn)
     const arrangement = isOwn('rooms') ? undefined : this.#options.breakouts.arrangement
     this.#adopted = { session: signed.session, leaderKey: signed.leaderKey, rows, arrangement, isOwn }
@@ -204,7 +204,7 @@ export class Adoption {
   /** A snapshot proves that a state was in force, and not that it was the last. Unless it `isLast`, it can only shut the door. */
   #takeDoor({ door }: Snapshot, isOwn: Adopted['isOwn'], isLast: boolean): void {
     const { admissions, lineage, doorSeal } = this.#options
-    const state = door && doorSeal.keyFor(door.version)?.open(DoorState, door.body)
+    const state = door && doorSeal.keyFor(door.version)?.open(EntryRules, door.body)
     if (!state || state.away > 0) lineage.doubts.add('handover')
     if (!state) return
     const [own, told] = [admissions.door.links, { ...state, secrets: state.secrets.map(bytesToHex) }]

@@ -1,4 +1,11 @@
-import { cleanLine, LIMITS, MAIN_ROOM, type RoomSlots, slotsFor, UserError } from '@sotto/protocol'
+import {
+  sanitizeSingleLine,
+  LIMITS,
+  MAIN_ROOM,
+  type RoomSlots,
+  roomSlotsFor,
+  UserError,
+} from '@sotto/protocol'
 import type { Ledger } from '../ledger.ts'
 import type { Roster } from './roster.ts'
 
@@ -36,7 +43,7 @@ export class Breakouts {
   }
 
   get roomSlots(): RoomSlots {
-    return this.open ? slotsFor(this.names.length) : 1
+    return this.open ? roomSlotsFor(this.names.length) : 1
   }
 
   /** Takes names that were stored, or that another leader chose. One that is there twice gets a number. */
@@ -45,7 +52,7 @@ export class Breakouts {
     for (const name of names) {
       let free = name
       for (let copy = 2; this.#isTaken(free); copy++)
-        free = `${cleanLine(name.slice(0, LIMITS.roomNameLength - 3))} ${copy}`
+        free = `${sanitizeSingleLine(name.slice(0, LIMITS.roomNameLength - 3))} ${copy}`
       this.names.push(free)
     }
   }
@@ -128,7 +135,7 @@ export class Breakouts {
   }
 
   #checked(name: string, room?: number): string {
-    const line = cleanLine(name)
+    const line = sanitizeSingleLine(name)
     if (!line || line.length > LIMITS.roomNameLength)
       throw new UserError('limit', `A room needs a name of 1 to ${LIMITS.roomNameLength} characters.`)
     if (this.#isTaken(line, room))

@@ -1,9 +1,9 @@
 import {
-  LEDGER_ENTRIES_BYTES,
-  LEDGER_PAGE_BYTES,
-  type LedgerEntry,
-  type LedgerPage,
-  type Note,
+  LEADER_STATE_ENTRIES_BYTES,
+  LEADER_STATE_PAGE_BYTES,
+  type LeaderStateEntry,
+  type LeaderStatePage,
+  type SnapshotNote,
 } from '@sotto/protocol'
 import { hexToBytes, randomBytes, type SealingKey } from '../crypto.ts'
 import type { Ledger } from '../ledger.ts'
@@ -14,10 +14,10 @@ import type { Attendee } from './roster.ts'
 /** Tells the ledger to one set of people who may take over. Another set needs another briefing, with another key. */
 export class Briefing {
   /** Standing notes that deliver the key. */
-  readonly notes: [key: string, note: Note][]
+  readonly notes: [key: string, note: SnapshotNote][]
   readonly #listeners: readonly Attendee[]
   readonly #key: SealingKey
-  readonly #bulletin = new Bulletin<LedgerEntry>(LEDGER_ENTRIES_BYTES)
+  readonly #bulletin = new Bulletin<LeaderStateEntry>(LEADER_STATE_ENTRIES_BYTES)
 
   constructor(listeners: readonly Attendee[]) {
     const secret = randomBytes(32)
@@ -38,7 +38,7 @@ export class Briefing {
   nextPage(ledger: Ledger): Uint8Array {
     const { waitingRoom, muteOnEntry, audienceOnEntry = false, locked, breakouts, endedEra = 0 } = ledger
     const entries = this.#bulletin.next(entriesOf(ledger))
-    const page: LedgerPage = {
+    const page: LeaderStatePage = {
       whole: this.#bulletin.whole,
       waitingRoom,
       muteOnEntry,
@@ -49,13 +49,13 @@ export class Briefing {
       open: breakouts.open,
       entries,
     }
-    return this.#key.seal(page, LEDGER_PAGE_BYTES)
+    return this.#key.seal(page, LEADER_STATE_PAGE_BYTES)
   }
 }
 
 /** The most urgent first. */
-function entriesOf({ links, permit, doorKey, breakouts, people }: Ledger): Map<string, LedgerEntry> {
-  const personal = (removed: boolean): [string, LedgerEntry][] =>
+function entriesOf({ links, permit, doorKey, breakouts, people }: Ledger): Map<string, LeaderStateEntry> {
+  const personal = (removed: boolean): [string, LeaderStateEntry][] =>
     people
       .filter((person) => person.removed === removed)
       .map(({ member, signingKey, nameHash, muted, room, roomNow, audience = false }) => [
@@ -71,17 +71,20 @@ function entriesOf({ links, permit, doorKey, breakouts, people }: Ledger): Map<s
           removed,
         ],
       ])
-  return new Map<string, LedgerEntry>([
+  return new Map<string, LeaderStateEntry>([
     [
       links.secrets[0]!,
       ['link', links.replaced, links.secrets.map(hexToBytes), permit ? hexToBytes(permit) : null],
     ],
     ...personal(true),
-    ...(doorKey ? [doorKey] : []).map(({ version, secret }): [string, LedgerEntry] => [
+    ...(doorKey ? [doorKey] : []).map(({ version, secret }): [string, LeaderStateEntry] => [
       secret,
       ['door-key', version, hexToBytes(secret)],
     ]),
-    ...breakouts.names.map((name, i): [string, LedgerEntry] => [`room ${i} ${name}`, ['room', i + 1, name]]),
+    ...breakouts.names.map((name, i): [string, LeaderStateEntry] => [
+      `room ${i} ${name}`,
+      ['room', i + 1, name],
+    ]),
     ...personal(false),
   ])
 }

@@ -1,5 +1,5 @@
 import { concatBytes } from '@noble/hashes/utils.js'
-import { CHAT_PIECE_BYTES, type ChatPiece, ChatText, LIMITS, type Note } from '@sotto/protocol'
+import { CHAT_PIECE_BYTES, type ChatPiece, ChatText, LIMITS, type SnapshotNote } from '@sotto/protocol'
 import { ChatRatchet } from '../chat-keys.ts'
 import type { Acquaintance } from '../ledger.ts'
 import { RoomKeys } from './room-keys.ts'
@@ -14,16 +14,16 @@ export class ChatRelay {
   readonly roomKeys = new RoomKeys()
   readonly #maxLength: () => number
   readonly #partial = new WeakMap<Attendee, ChatPiece[]>()
-  readonly #lastQueued = new WeakMap<Acquaintance, Note>()
-  readonly #toAll: Note[] = []
-  readonly #toRooms: Note[] = []
+  readonly #lastQueued = new WeakMap<Acquaintance, SnapshotNote>()
+  readonly #toAll: SnapshotNote[] = []
+  readonly #toRooms: SnapshotNote[] = []
 
   constructor(maxLength: () => number) {
     this.#maxLength = maxLength
   }
 
   /** A room's message waits for every room's keys, so that its timing does not show which room it is for. */
-  get queues(): Note[][] {
+  get queues(): SnapshotNote[][] {
     return [this.#toAll, this.roomKeys.deliveries, this.#toRooms]
   }
 
@@ -43,7 +43,7 @@ export class ChatRelay {
     if (last && (this.#toAll.includes(last) || this.#toRooms.includes(last))) return
     const { id, shownBy, room } = piece
     const body = this.#seal(writer, piece, utf8)
-    const note: Note = body ? { type: 'chat', id, shownBy, body } : { type: 'chat-refused', id }
+    const note: SnapshotNote = body ? { type: 'chat', id, shownBy, body } : { type: 'chat-refused', id }
     this.#lastQueued.set(writer, note)
     ;(room === undefined ? this.#toAll : this.#toRooms).push(note)
   }

@@ -1,12 +1,12 @@
 // The leader's state, as the masks and the snapshots need it.
 import {
-  ECHOES,
+  ECHO_MODULUS,
   MAIN_ROOM,
-  type Note,
+  type SnapshotNote,
   type RoomSlots,
-  type Row,
+  type RosterEntry,
   type Settings,
-  slotsFor,
+  roomSlotsFor,
 } from '@sotto/protocol'
 import type { Breakouts } from './breakouts.ts'
 import type { JamSearch } from './jam-search.ts'
@@ -43,11 +43,15 @@ export function wantedMasks(
       seated.filter(({ leads }) => leads),
       () => Number(speakingToAll),
     ),
-    draft: drafting && names.length > 0 ? inRooms(slotsFor(names.length)) : undefined,
+    draft: drafting && names.length > 0 ? inRooms(roomSlotsFor(names.length)) : undefined,
   }
 }
 
-export function rowOf(attendee: Attendee, breakouts: Breakouts, more: Pick<Row, 'coHost' | 'held'>): Row {
+export function rowOf(
+  attendee: Attendee,
+  breakouts: Breakouts,
+  more: Pick<RosterEntry, 'coHost' | 'held'>,
+): RosterEntry {
   const { known, host, leads, bot, status, cleared, silenced, heardByAll, pair } = attendee
   const raised = (signal: 'hand' | 'help'): boolean =>
     status[signal] !== 0 && status[signal] !== cleared[signal]
@@ -64,7 +68,7 @@ export function rowOf(attendee: Attendee, breakouts: Breakouts, more: Pick<Row, 
     hand: raised('hand'),
     help: raised('help'),
     toAll: heardByAll || (leads && breakouts.speakingToAll),
-    echo: pair.counter % ECHOES,
+    echo: pair.counter % ECHO_MODULUS,
     room: known.roomNow,
     nextRoom: breakouts.open ? known.room : MAIN_ROOM,
   }
@@ -74,8 +78,8 @@ export function standingNotes(
   present: readonly Attendee[],
   roomNames: readonly string[],
   lines: boolean,
-): Map<string, Note> {
-  return new Map<string, Note>([
+): Map<string, SnapshotNote> {
+  return new Map<string, SnapshotNote>([
     ...roomNames.map((name, i) => [`room ${i} ${name}`, { type: 'room', room: i + 1, name }] as const),
     // By seat, so that someone who comes back counts as news.
     ...present.map(({ seat, known: { member }, name, card }) =>

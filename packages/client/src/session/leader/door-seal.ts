@@ -1,4 +1,4 @@
-import { DOOR_STATE_BYTES, type DoorState, type Snapshot } from '@sotto/protocol'
+import { ENTRY_RULES_BYTES, type EntryRules, type Snapshot } from '@sotto/protocol'
 import type { Authority } from '../authority.ts'
 import { bytesToHex, hexToBytes, SealingKey } from '../crypto.ts'
 import type { Ledger } from '../ledger.ts'
@@ -34,14 +34,14 @@ export class DoorSeal {
   ): Snapshot['door'] {
     const { version } = this.#authority.credentials!.charter
     const switches = { waitingRoom, muteOnEntry, audienceOnEntry, locked }
-    const state: DoorState = {
+    const state: EntryRules = {
       ...switches,
       away,
       replaced: links.replaced,
       secrets: links.secrets.map(hexToBytes),
     }
     if (this.#authority.hasLapsed) return undefined
-    const body = this.keyFor(version)?.seal(state, DOOR_STATE_BYTES)
+    const body = this.keyFor(version)?.seal(state, ENTRY_RULES_BYTES)
     return body && { version, body }
   }
 }

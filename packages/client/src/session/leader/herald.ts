@@ -1,4 +1,10 @@
-import { type Charter, type LeaderMessage, type Note, NOTES_BYTES, type Snapshot } from '@sotto/protocol'
+import {
+  type Charter,
+  type LeaderMessage,
+  type SnapshotNote,
+  NOTES_BYTES,
+  type Snapshot,
+} from '@sotto/protocol'
 import type { Signer } from '../crypto.ts'
 import type { Ledger } from '../ledger.ts'
 import { Briefing } from './briefing.ts'
@@ -9,8 +15,8 @@ import type { Attendee } from './roster.ts'
 export interface News extends Omit<Snapshot, 'counter' | 'startsAt' | 'notes' | 'ledger'> {
   people: number
   charter: Charter
-  notes: ReadonlyMap<string, Note>
-  queues: readonly Note[][]
+  notes: ReadonlyMap<string, SnapshotNote>
+  queues: readonly SnapshotNote[][]
   /** Those present who may have to take over. */
   understudies: readonly Attendee[]
   ledger: () => Ledger
@@ -20,7 +26,7 @@ export interface News extends Omit<Snapshot, 'counter' | 'startsAt' | 'notes' | 
 export class Herald {
   /** That of the last snapshot. */
   counter = 0
-  readonly #bulletin = new Bulletin<Note>(NOTES_BYTES)
+  readonly #bulletin = new Bulletin<SnapshotNote>(NOTES_BYTES)
   readonly #signer: Signer
   #briefing: Briefing | undefined
 
@@ -38,7 +44,7 @@ export class Herald {
     { people, charter, notes, queues, understudies, ledger, ...state }: News,
   ): LeaderMessage {
     if (!this.#briefing?.isFor(understudies)) this.#briefing = new Briefing(understudies)
-    const standing = new Map<string, Note>([
+    const standing = new Map<string, SnapshotNote>([
       [`charter ${charter.version}`, { type: 'charter', charter }],
       ...this.#briefing.notes,
       ...notes,

@@ -6,14 +6,14 @@ import {
   MAIN_ROOM,
   type MaskRefusal,
   NAMED_KEY_HOLDERS,
-  type Note,
+  type SnapshotNote,
   type OfType,
-  packRows,
+  packRoster,
   type RetrievalMethod,
-  type Row,
+  type RosterEntry,
   type ServerMessage,
   type Settings,
-  type TextLimits,
+  type AnnouncedLimits,
 } from '@sotto/protocol'
 import type { KeyMaker } from '../../voice/key-maker.ts'
 import type { Authority } from '../authority.ts'
@@ -51,7 +51,7 @@ export interface LeaderOptions extends Omit<LineageOptions, 'now' | 'date'> {
   ticketSecret: Uint8Array
   keyMaker: KeyMaker
   orders: OrderLog
-  limits: () => TextLimits
+  limits: () => AnnouncedLimits
   /** What an earlier leader's snapshots called that member. */
   earlierNameOf: (member: number) => string | undefined
   now: () => number
@@ -192,7 +192,7 @@ export class Leader {
     return this.epochs.newest?.masks
   }
 
-  get rows(): Row[] {
+  get rows(): RosterEntry[] {
     const { coHosts } = this.authority
     return this.roster.present.map((attendee) =>
       rowOf(attendee, this.breakouts, {
@@ -441,7 +441,7 @@ export class Leader {
     if (epochs.mayRenew && this.#departures.callForNewKey(now, busy)) epochs.renew()
   }
 
-  #publish(queues: Note[][]): void {
+  #publish(queues: SnapshotNote[][]): void {
     const { now, send } = this.#options
     const { roster, rows, shownRooms, breakouts, authority, lineage, epochs } = this
     const epoch = epochs.newest
@@ -468,7 +468,7 @@ export class Leader {
       door: this.#doorSeal.seal(this.admissions, this.away.length),
       queues,
       secondsLeft: breakouts.closesAt && Math.max(0, Math.ceil((breakouts.closesAt - now()) / 1000)),
-      rows: packRows(rows),
+      rows: packRoster(rows),
       lines: this.lines && true,
       people: rows.length,
       charter: authority.credentials!.charter,

@@ -1,4 +1,4 @@
-import { type Clock, type HandoverOffer, isLater } from '@sotto/protocol'
+import { type LogicalClock, type HandoverOffer, isLater } from '@sotto/protocol'
 import { equalBytes } from '../crypto.ts'
 import { clockOf, credibleClock, eraAfter, type Ledger } from '../ledger.ts'
 
@@ -30,9 +30,9 @@ export interface LineageOptions {
 /** Where a leader's state stands in the order of all the meeting's states, and what it may have missed. */
 export class Lineage {
   /** That of the ledger which it began with. */
-  readonly start: Clock
+  readonly start: LogicalClock
   /** The last state that it is known to build on. */
-  base: Clock
+  base: LogicalClock
   /** Nobody else has been let in, who could have shown a later state. */
   alone = true
   era: number
@@ -59,7 +59,7 @@ export class Lineage {
   }
 
   /** An era begins only when the lead is granted. */
-  get clock(): Clock {
+  get clock(): LogicalClock {
     return [this.hasLed ? this.era : this.start[0], this.#count]
   }
 
@@ -123,7 +123,7 @@ export class Lineage {
     return !justChosen && era > Math.max(this.#latestEra, this.#chosenEra)
   }
 
-  adopt(clock: Clock, current: boolean): void {
+  adopt(clock: LogicalClock, current: boolean): void {
     const date = this.#options.date()
     this.confirmed &&= current
     this.base = credibleClock(clock, date)

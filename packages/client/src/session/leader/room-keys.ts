@@ -1,4 +1,4 @@
-import type { Note } from '@sotto/protocol'
+import type { SnapshotNote } from '@sotto/protocol'
 import { randomBytes } from '../crypto.ts'
 import type { Acquaintance } from '../ledger.ts'
 import type { Attendee } from './roster.ts'
@@ -9,7 +9,7 @@ interface RoomKey {
   readonly key: Uint8Array
   readonly people: Set<Acquaintance>
   readonly sentTo: WeakSet<Attendee>
-  readonly notes: WeakSet<Note>
+  readonly notes: WeakSet<SnapshotNote>
   /** A message has been sealed under it. */
   used: boolean
 }
@@ -19,7 +19,7 @@ interface RoomKey {
  * deliveries tell other members nothing that the roster does not.
  */
 export class RoomKeys {
-  deliveries: Note[] = []
+  deliveries: SnapshotNote[] = []
   /** The keys of all rooms, from each snapshot at which one of them changed. The oldest first. */
   #history: { from: number; rooms: Map<number, RoomKey> }[] = []
   #roomOf = new Map<Acquaintance, number>()

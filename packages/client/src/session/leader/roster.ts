@@ -1,4 +1,4 @@
-import { type Card, LIMITS, MAIN_ROOM, type Membership, type Status, UserError } from '@sotto/protocol'
+import { type KeyBundle, LIMITS, MAIN_ROOM, type Membership, type Status, UserError } from '@sotto/protocol'
 import { bytesToHex } from '../crypto.ts'
 import type { Acquaintance } from '../ledger.ts'
 import type { PairChannel } from '../pair-channel.ts'
@@ -23,7 +23,7 @@ export interface Attendee {
   /** What they last reported. */
   status: Pick<Status, 'muted' | 'hand' | 'help'>
   /** The first that they reported. */
-  card?: Card
+  card?: KeyBundle
   /** The raisings that the host has dealt with. */
   readonly cleared: { hand: number; help: number }
   /** What the masks in force do. */

@@ -1,5 +1,5 @@
 import {
-  type Dismissal,
+  type DismissReason,
   dismissalTranscript,
   type EndNotice,
   endTranscript,
@@ -40,7 +40,10 @@ export class Signatory {
     }
   }
 
-  dismissal({ seat, knockHash }: { seat: number; knockHash: Uint8Array }, reason: Dismissal): LeaderMessage {
+  dismissal(
+    { seat, knockHash }: { seat: number; knockHash: Uint8Array },
+    reason: DismissReason,
+  ): LeaderMessage {
     const signed = this.sign(dismissalTranscript(this.#options.meeting, reason, knockHash))
     return { type: 'dismiss', seat, reason, signed }
   }

@@ -2,11 +2,11 @@ import {
   CHAT_PIECE_BYTES,
   type ChatBody,
   type ChatPiece,
-  cleanText,
+  sanitizeMultiline,
   type KeyDelivery,
   LIMITS,
   MAIN_ROOM,
-  type Note,
+  type SnapshotNote,
   type Snapshot,
   UserError,
 } from '@sotto/protocol'
@@ -69,7 +69,7 @@ export class Chat {
   }
 
   write(member: number, draft: string, readers: Readers, maxLength: number): void {
-    const text = cleanText(draft)
+    const text = sanitizeMultiline(draft)
     if (!text || text.length > maxLength)
       throw new UserError('limit', `A message has 1 to ${maxLength} characters.`)
     if (this.#outbox.length >= LIMITS.chatOutbox) {
@@ -137,7 +137,7 @@ export class Chat {
     }
   }
 
-  #readNote(note: Note, me: number, pair: PairChannel): void {
+  #readNote(note: SnapshotNote, me: number, pair: PairChannel): void {
     if (note.type === 'room-key' && note.member === me) {
       const key = pair.openGroupKey('room', note.body)
       if (key) this.#roomKeys = [key, ...this.#roomKeys].slice(0, ROOM_KEYS_KEPT)

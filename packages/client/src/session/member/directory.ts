@@ -1,17 +1,17 @@
-import { type Card, type Row, type Snapshot, unpackRows } from '@sotto/protocol'
+import { type KeyBundle, type RosterEntry, type Snapshot, unpackRoster } from '@sotto/protocol'
 import type { Contact } from '../../features/lines/contact.ts'
 
 export const UNNAMED = '…'
 
 /** The meeting as snapshots have described it: the latest rows, and the names gathered so far. */
 export class Directory {
-  rows: readonly Row[] = []
+  rows: readonly RosterEntry[] = []
   /** The open breakout rooms. Room r is at index r − 1. */
   rooms: readonly string[] = []
   secondsLeft: number | undefined
   linesOn = false
   absentKeyHolders: Snapshot['absentKeyHolders'] = { count: 0, members: [] }
-  readonly #cards = new Map<number, Card | undefined>()
+  readonly #cards = new Map<number, KeyBundle | undefined>()
   readonly #names = new Map<number, string>()
   /** Those whom the present leader has named. An earlier one may have given a number to someone else. */
   readonly #named = new Set<number>()
@@ -34,7 +34,7 @@ export class Directory {
       }
       if (note.type === 'room' && note.room >= 1 && note.room <= rooms) roomNames[note.room - 1] = note.name
     }
-    this.rows = unpackRows(rows)
+    this.rows = unpackRoster(rows)
     this.rooms = roomNames
     this.secondsLeft = secondsLeft
     this.linesOn = lines

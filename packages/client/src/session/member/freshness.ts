@@ -1,4 +1,4 @@
-import { ECHOES } from '@sotto/protocol'
+import { ECHO_MODULUS } from '@sotto/protocol'
 
 const STATUSES_KEPT = 64
 
@@ -20,7 +20,7 @@ export class Freshness {
 
   /** Of the counters that an echo could stand for, the earliest is taken. */
   echoed(echo: number): void {
-    this.#echoed += (echo - (this.#echoed % ECHOES) + ECHOES) % ECHOES
+    this.#echoed += (echo - (this.#echoed % ECHO_MODULUS) + ECHO_MODULUS) % ECHO_MODULUS
     this.since = Math.max(this.since, this.#sentAt.get(this.#echoed) ?? -Infinity)
   }
 }

@@ -1,4 +1,4 @@
-import type { Presence, Row } from '@sotto/protocol'
+import type { Presence, RosterEntry } from '@sotto/protocol'
 
 /** With no snapshot that is proved to be this recent, the leader counts as away. If the server says so too, much less will do. */
 const AWAY_MS = 10_000
@@ -22,7 +22,7 @@ export class Liveness {
   }
 
   /** `writtenAfter` is the time that the snapshot is proved not to be older than. */
-  takeSnapshot(now: number, writtenAfter: number, own: Row, people: number): void {
+  takeSnapshot(now: number, writtenAfter: number, own: RosterEntry, people: number): void {
     const turnMs = people <= TURNS.people ? 0 : own.audience ? TURNS.audienceMs : TURNS.speakerMs
     this.#lastSnapshotAt = now
     this.#freshUntil = writtenAfter + AWAY_MS + turnMs

@@ -1,7 +1,7 @@
 import {
-  type Card,
+  type KeyBundle,
   type ClientMessage,
-  Dismissal,
+  DismissReason,
   dismissalTranscript,
   handoverTranscript,
   type Invite,
@@ -10,11 +10,11 @@ import {
   type OfType,
   packPadded,
   type Removal,
-  type Row,
+  type RosterEntry,
   type ServerMessage,
   type Settings,
   type Snapshot,
-  type TextLimits,
+  type AnnouncedLimits,
   TokenBucket,
   type Welcome,
 } from '@sotto/protocol'
@@ -87,14 +87,14 @@ export class Member {
   readonly hand = new Signal()
   readonly help = new Signal()
   readonly evidence: Evidence
-  limits: TextLimits = LIMITS
+  limits: AnnouncedLimits = LIMITS
   /** For private lines, once they have been on. */
-  card: Card | undefined
+  card: KeyBundle | undefined
   /** From the last snapshot. */
   seen: { session: Uint8Array; keys: HeldKeys } | undefined
   /** This person's number on the roster, and what the last snapshot said about them. */
   member: number | undefined
-  row: Row | undefined
+  row: RosterEntry | undefined
   readonly #options: MemberOptions
   readonly #handshakes = new TokenBucket(HANDSHAKES.perSecond, HANDSHAKES.burstSeconds)
   #knock: PendingKnock | undefined
@@ -147,7 +147,7 @@ export class Member {
   /** Whether a leader has signed this dismissal, for this person and this visit. */
   isDismissedBy({ reason, signed }: OfType<ServerMessage, 'closed'>): boolean {
     const { authority, invite } = this.#options
-    const dismissal = Dismissal.safeParse(reason).data
+    const dismissal = DismissReason.safeParse(reason).data
     const admitted = reason === 'removed' ? (this.#admission ?? this.#suspended)?.knockHash : undefined
     return [this.#lastKnockHash, admitted].some(
       (hash) =>

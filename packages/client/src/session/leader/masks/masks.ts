@@ -5,7 +5,7 @@ import {
   type OfType,
   type ServerMessage,
   type UploadKind,
-  WHOLE_EPOCH,
+  RELIN_KEYS_SEAT,
 } from '@sotto/protocol'
 import type { Cohorts } from './cohorts.ts'
 import type { Pacer } from './pacer.ts'
@@ -14,7 +14,7 @@ import { type Arrangement, type Plan, Upload } from './upload.ts'
 
 /** No mask works without the keys, and a mute never waits behind the rooms' far larger upload. */
 const BY_URGENCY: readonly UploadKind[] = ['keys', 'live', 'all', 'rooms']
-const KEYS_PLAN: Plan = { roomSlots: 1, values: new Map([[WHOLE_EPOCH, 1]]), disturbs: false }
+const KEYS_PLAN: Plan = { roomSlots: 1, values: new Map([[RELIN_KEYS_SEAT, 1]]), disturbs: false }
 /** Nobody changes room before so many snapshots have said so: a second in which to stop talking. */
 const NOTICE_SNAPSHOTS = 3
 /** The last so many of them say that the move is due, so that clients can hold back whoever is speaking. */

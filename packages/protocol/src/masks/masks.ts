@@ -9,7 +9,7 @@ export const UploadKind = z.enum([...MaskKind.options, 'keys'])
 export type UploadKind = z.infer<typeof UploadKind>
 
 /** No connection has this seat. */
-export const WHOLE_EPOCH = 0
+export const RELIN_KEYS_SEAT = 0
 
 /** The main room's number, and its slot. Breakout rooms count from 1. */
 export const MAIN_ROOM = 0
@@ -18,7 +18,7 @@ export const MAIN_ROOM = 0
 export const ROOM_SLOTS = [1, 3, 5, 9, 17] as const
 export type RoomSlots = (typeof ROOM_SLOTS)[number]
 
-export function slotsFor(breakoutRooms: number): RoomSlots {
+export function roomSlotsFor(breakoutRooms: number): RoomSlots {
   return ROOM_SLOTS.find((slots) => slots > breakoutRooms)!
 }
 

@@ -1,21 +1,21 @@
 // What clients seal for each other. The server relays these, and knows only their sizes.
 import { z } from 'zod'
-import { Clock, Membership, Removal, Ticket } from './attestations.ts'
+import { LogicalClock, Membership, Removal, Ticket } from './attestations.ts'
 import { Charter } from './charter.ts'
-import { bytes, u32 } from './encoding.ts'
+import { bytes, u32 } from '../wire/encoding.ts'
 import { HandoverOffer } from './handover.ts'
 import { Endorsement, SessionId, Signature, SigningKey } from './identity.ts'
-import { DOOR_STATE_BYTES, LEDGER_PAGE_BYTES } from './ledger.ts'
-import { Card } from './lines.ts'
-import { MemberId, RoomNumber, ROW_BYTES } from './rows.ts'
-import { ChatText, Name, RoomName } from './text.ts'
+import { ENTRY_RULES_BYTES, LEADER_STATE_PAGE_BYTES } from './leader-state.ts'
+import { KeyBundle } from '../lines/index.ts'
+import { MemberId, RoomNumber, ROSTER_ENTRY_BYTES } from './roster.ts'
+import { ChatText, DisplayName, RoomName } from '../wire/text.ts'
 
 /** Random, from the message's writer. */
 const ChatId = z.string().regex(/^[0-9a-f]{16}$/)
 
 /** A request to join, sealed under the invite secret. */
 export const Knock = z.object({
-  name: Name,
+  name: DisplayName,
   bot: z.boolean(),
   signingKey: SigningKey,
   /** X25519 + ML-KEM-768, fresh for each knock. */
@@ -91,14 +91,14 @@ export const Status = z.object({
   help: u32,
   chat: ChatPiece.optional(),
   /** While lines are on. There is no room for it beside chat. */
-  card: Card.optional(),
+  card: KeyBundle.optional(),
 })
 export type Status = z.infer<typeof Status>
 export const STATUS_BYTES = 512
 
 /** What is too long to repeat in every snapshot. Notes fill the space that the rows leave. */
-export const Note = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('name'), member: MemberId, name: Name, card: Card.optional() }),
+export const SnapshotNote = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('name'), member: MemberId, name: DisplayName, card: KeyBundle.optional() }),
   z.object({ type: z.literal('room'), room: RoomNumber, name: RoomName }),
   z.object({ type: z.literal('charter'), charter: Charter }),
   /** For someone who may have to take over. */
@@ -110,7 +110,7 @@ export const Note = z.discriminatedUnion('type', [
   /** It could no longer go to just those whom it was written for. */
   z.object({ type: z.literal('chat-refused'), id: ChatId }),
 ])
-export type Note = z.infer<typeof Note>
+export type SnapshotNote = z.infer<typeof SnapshotNote>
 
 export const REMOVALS_PER_SNAPSHOT = 3
 export const NAMED_KEY_HOLDERS = 8
@@ -119,8 +119,8 @@ export const NAMED_KEY_HOLDERS = 8
 export const Snapshot = z.object({
   counter: u32,
   /** This state's place in the order of all states, and that of the state which this leader began from. */
-  clock: Clock,
-  base: Clock,
+  clock: LogicalClock,
+  base: LogicalClock,
   /** The tick from which frames use this snapshot's epoch, once the leader has chosen it. */
   startsAt: u32.optional(),
   /** How many breakout rooms are in use, whether they are to stay open, and when they close by themselves. */
@@ -138,10 +138,10 @@ export const Snapshot = z.object({
   /** The latest ones, and one of the others in turn. */
   removals: z.array(Removal).max(REMOVALS_PER_SNAPSHOT),
   /** A `DoorState`, and the version of the charter whose door key seals it. */
-  door: z.object({ version: z.int().min(0), body: bytes(DOOR_STATE_BYTES) }).optional(),
-  rows: bytes(0, 0xffff * ROW_BYTES),
-  notes: z.array(Note),
-  ledger: bytes(LEDGER_PAGE_BYTES).optional(),
+  door: z.object({ version: z.int().min(0), body: bytes(ENTRY_RULES_BYTES) }).optional(),
+  rows: bytes(0, 0xffff * ROSTER_ENTRY_BYTES),
+  notes: z.array(SnapshotNote),
+  ledger: bytes(LEADER_STATE_PAGE_BYTES).optional(),
 })
 export type Snapshot = z.infer<typeof Snapshot>
 
@@ -153,9 +153,9 @@ export function snapshotBytes(people: number): number {
   const smallFields = 1088
   return (
     smallFields +
-    DOOR_STATE_BYTES +
+    ENTRY_RULES_BYTES +
     NOTES_BYTES +
-    LEDGER_PAGE_BYTES +
-    ROW_BYTES * 256 * Math.max(1, Math.ceil(people / 256))
+    LEADER_STATE_PAGE_BYTES +
+    ROSTER_ENTRY_BYTES * 256 * Math.max(1, Math.ceil(people / 256))
   )
 }

@@ -1,12 +1,12 @@
 // The table in every snapshot: seven bytes for each person.
 import { z } from 'zod'
-import { viewOf } from './encoding.ts'
-import { LIMITS } from './limits.ts'
+import { viewOf } from '../wire/encoding.ts'
+import { LIMITS } from '../wire/limits.ts'
 
 export const MemberId = z.int().min(1).max(0xffff)
 export const RoomNumber = z.int().min(0).max(LIMITS.rooms)
 
-export interface Row {
+export interface RosterEntry {
   /** A person's number on the roster. It stays the same through a reload, and the server never learns it. */
   member: number
   host: boolean
@@ -52,18 +52,18 @@ const FLAGS = [
   'audience',
 ] as const
 
-export const ROW_BYTES = 7
-export const ECHOES = 2 ** 16
+export const ROSTER_ENTRY_BYTES = 7
+export const ECHO_MODULUS = 2 ** 16
 
 /** After the member's number and the echo come 24 bits: the flags, the next room and the room. */
 const ROOM_BITS = 5
 const ROOM_MASK = 2 ** ROOM_BITS - 1
 
-export function packRows(rows: readonly Row[]): Uint8Array {
-  const packed = new Uint8Array(rows.length * ROW_BYTES)
+export function packRoster(rows: readonly RosterEntry[]): Uint8Array {
+  const packed = new Uint8Array(rows.length * ROSTER_ENTRY_BYTES)
   const view = viewOf(packed)
   rows.forEach((row, i) => {
-    const at = i * ROW_BYTES
+    const at = i * ROSTER_ENTRY_BYTES
     view.setUint16(at, row.member)
     view.setUint16(at + 2, row.echo)
     const flags = FLAGS.reduce((bits, flag, bit) => bits | (Number(row[flag] ?? false) << bit), 0)
@@ -75,11 +75,11 @@ export function packRows(rows: readonly Row[]): Uint8Array {
 }
 
 /** Every client does this twice a second, for up to thousands of rows, of which few differ in their flags. */
-export function unpackRows(packed: Uint8Array): Row[] {
+export function unpackRoster(packed: Uint8Array): RosterEntry[] {
   const view = viewOf(packed)
   const flagsBy = new Map<number, object>()
-  return Array.from({ length: Math.floor(packed.length / ROW_BYTES) }, (_, i) => {
-    const at = i * ROW_BYTES
+  return Array.from({ length: Math.floor(packed.length / ROSTER_ENTRY_BYTES) }, (_, i) => {
+    const at = i * ROSTER_ENTRY_BYTES
     const rest = (view.getUint8(at + 4) << 16) | view.getUint16(at + 5)
     const bits = rest >> (2 * ROOM_BITS)
     if (!flagsBy.has(bits))
@@ -90,6 +90,6 @@ export function unpackRows(packed: Uint8Array): Row[] {
       echo: view.getUint16(at + 2),
       room: rest & ROOM_MASK,
       nextRoom: (rest >> ROOM_BITS) & ROOM_MASK,
-    } as Row
+    } as RosterEntry
   })
 }

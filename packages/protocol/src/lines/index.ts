@@ -1,17 +1,17 @@
 // Private lines: mailboxes, rounds and hellos, after Ahmad and others, "Addra" (OSDI 2021).
 import { z } from 'zod'
-import { bytes, type Fault, PROTOCOL_VERSION, u32, viewOf } from './encoding.ts'
-import { encodeFrame, type Frame, FRAME_HEADER_BYTES, readFrame } from './frames.ts'
-import { Signature, SigningKey } from './identity.ts'
-import { SERVER_LIMITS } from './limits.ts'
-import { MemberId } from './rows.ts'
+import { bytes, type DecodeFailure, PROTOCOL_VERSION, u32, viewOf } from '../wire/encoding.ts'
+import { encodeFrame, type Frame, FRAME_HEADER_BYTES, readFrame } from '../wire/frames.ts'
+import { Signature, SigningKey } from '../session/identity.ts'
+import { SERVER_LIMITS } from '../wire/limits.ts'
+import { MemberId } from '../session/roster.ts'
 
 /** How a client gets one mailbox without saying which. */
 export const RetrievalMethod = z.enum(['all', 'packed', 'fastpir'])
 export type RetrievalMethod = z.infer<typeof RetrievalMethod>
 
 export const MAILBOX_BYTES = 200
-export const MOST_MAILBOXES = SERVER_LIMITS.people.most
+export const MAX_MAILBOXES = SERVER_LIMITS.people.most
 export const LINE_SAMPLE_RATE = 16_000
 
 /** Everything about lines happens at a multiple of this, counted from the meeting's tick 0. */
@@ -22,18 +22,18 @@ export function subroundMsOf(method: RetrievalMethod): number {
   return method === 'fastpir' ? 3 * LINE_STEP_MS : LINE_STEP_MS
 }
 
-export const SHORTEST_ROUND_MS = 1920
+export const MIN_ROUND_MS = 1920
 const ROUND = { mostMs: 30_720, mailboxesAtLeast: 150 }
 
 /** Hellos and queries grow with the mailboxes. A round doubles when they do, so that their rate stays the same. */
 export function roundMsOf(mailboxes: number): number {
   const doublings = Math.max(0, Math.ceil(Math.log2(mailboxes / ROUND.mailboxesAtLeast)))
-  return Math.min(ROUND.mostMs, SHORTEST_ROUND_MS * 2 ** doublings)
+  return Math.min(ROUND.mostMs, MIN_ROUND_MS * 2 ** doublings)
 }
 
 /** The time for each hello, when rounds of this length have as many mailboxes as they can. */
-export function helloEveryMs(mailboxes: number): number {
-  return Math.min(SHORTEST_ROUND_MS / ROUND.mailboxesAtLeast, ROUND.mostMs / mailboxes)
+export function dialIntervalMs(mailboxes: number): number {
+  return Math.min(MIN_ROUND_MS / ROUND.mailboxesAtLeast, ROUND.mostMs / mailboxes)
 }
 
 /** FastPIR's rotation `keys` go up once. A `query` goes up in every round. */
@@ -63,16 +63,16 @@ export function unpackSeats(packed: Uint8Array): number[] {
 }
 
 /** What others need in order to call someone. Both keys are new in each visit. `key` signs their name and `hpkeKey`. */
-export const Card = z.object({ key: SigningKey, hpkeKey: bytes(32), signature: Signature })
-export type Card = z.infer<typeof Card>
+export const KeyBundle = z.object({ key: SigningKey, hpkeKey: bytes(32), signature: Signature })
+export type KeyBundle = z.infer<typeof KeyBundle>
 
 export const CALL_ID_BYTES = 16
 /** A call's offer and its reply each go in this many hellos. More would make hellos smaller, and a call slower to start. */
 export const HANDSHAKE_PIECES = 2
-export const PIECE_BYTES = 688
+export const HANDSHAKE_PIECE_BYTES = 688
 
 /** Sealed to one card. A tuple, since everyone receives everyone's. */
-export const Hello = z.tuple([
+export const Dial = z.tuple([
   /** A `ring` has a piece of the caller's offer, and a `reply` one of the callee's reply. The others have zeros. */
   z.enum(['ring', 'reply', 'talk', 'end']),
   /** The sender's count of this call's rounds, their number on the roster, and their seat, which names their mailbox. */
@@ -83,14 +83,14 @@ export const Hello = z.tuple([
   bytes(CALL_ID_BYTES),
   /** Which piece this is. In a caller's `talk`, how many pieces of the reply they have. */
   z.int().min(0).max(HANDSHAKE_PIECES),
-  bytes(PIECE_BYTES),
+  bytes(HANDSHAKE_PIECE_BYTES),
 ])
-export type Hello = z.infer<typeof Hello>
-export const HELLO_BYTES = 784
-export const HELLOS_PER_MESSAGE = 64
+export type Dial = z.infer<typeof Dial>
+export const DIAL_BYTES = 784
+export const DIALS_PER_MESSAGE = 64
 
 const LINE_MARK = 0x40 | PROTOCOL_VERSION
-export const LINE_UP_BYTES = FRAME_HEADER_BYTES + MAILBOX_BYTES
+export const LINE_UP_FRAME_BYTES = FRAME_HEADER_BYTES + MAILBOX_BYTES
 
 export function isLineFrame(encoded: Uint8Array): boolean {
   return encoded[0] === LINE_MARK
@@ -104,7 +104,7 @@ export function encodeLineFrame(frame: Frame): Uint8Array<ArrayBuffer> {
 }
 
 /** The body's size is for the caller to check. */
-export function decodeLineFrame(encoded: Uint8Array): Frame | Fault {
+export function decodeLineFrame(encoded: Uint8Array): Frame | DecodeFailure {
   if (!isLineFrame(encoded)) return 'version'
   return encoded.length < FRAME_HEADER_BYTES ? 'size' : readFrame(encoded)
 }

@@ -2,9 +2,9 @@
 // added, and they are dealt over several connections, the lanes.
 import { PROTOCOL_VERSION, viewOf } from './encoding.ts'
 import { LIMITS } from './limits.ts'
-import { LINE_UP_BYTES } from './lines.ts'
-import { restoreData, writeParity } from './parity.ts'
-import { isPart, Joiner, partsIn, split } from './parts.ts'
+import { LINE_UP_FRAME_BYTES } from '../lines/index.ts'
+import { restoreData, writeParity } from './reed-solomon.ts'
+import { isFragment, FragmentReassembler, fragmentCount, toFragments } from './fragments.ts'
 
 const SHARD_MARK = 0x80 | PROTOCOL_VERSION
 const HEADER_BYTES = 8
@@ -49,7 +49,7 @@ export class Dealer {
 
   /** Gives the number of bytes sent. */
   send(frame: Uint8Array<ArrayBuffer>, lanes: readonly Lane[]): number {
-    if (partsIn(frame.length) > 1) return this.#sendParts(frame, lanes[0])
+    if (fragmentCount(frame.length) > 1) return this.#sendParts(frame, lanes[0])
     if (lanes.length <= 1) {
       lanes[0]?.(frame)
       return frame.length * lanes.length
@@ -73,7 +73,7 @@ export class Dealer {
   #sendParts(frame: Uint8Array, lane: Lane | undefined): number {
     if (!lane) return 0
     this.#sequence = (this.#sequence + 1) & 0xffff
-    const parts = split(frame, this.#sequence)
+    const parts = toFragments(frame, this.#sequence)
     for (const part of parts) lane(part)
     return parts.reduce((sum, part) => sum + part.length, 0)
   }
@@ -89,7 +89,7 @@ interface Gathering {
 /** The receiving end. It takes any bytes, and gives each frame once, as soon as enough of it is there. */
 export class Gatherer {
   readonly #frames = new Map<number, Gathering>()
-  readonly #joiner = new Joiner()
+  readonly #joiner = new FragmentReassembler()
   #damaged = false
 
   /** Whether, since the last call, a shard had still not come when the next frame began. */
@@ -104,10 +104,10 @@ export class Gatherer {
    * With `onlyBytes`, it does no work for a frame of any other size but a mailbox's, nor for shards that no client would send.
    */
   receive(bytes: Uint8Array, onlyBytes?: number): Uint8Array | undefined {
-    if (isPart(bytes)) return this.#joiner.receive(bytes, onlyBytes)
+    if (isFragment(bytes)) return this.#joiner.receive(bytes, onlyBytes)
     if (!isShard(bytes) || bytes.length <= HEADER_BYTES) return bytes
     const [index, sequence, frameBytes] = [bytes[1]!, viewOf(bytes).getUint16(2), viewOf(bytes).getUint32(4)]
-    const expected = frameBytes === LINE_UP_BYTES || (frameBytes === onlyBytes && lanesHelp(frameBytes))
+    const expected = frameBytes === LINE_UP_FRAME_BYTES || (frameBytes === onlyBytes && lanesHelp(frameBytes))
     if (onlyBytes !== undefined && !expected) return bytes
     const { data, all, shardBytes } = cutOf(frameBytes)
     if (frameBytes > LIMITS.frameBytes || index >= all || bytes.length !== HEADER_BYTES + shardBytes)

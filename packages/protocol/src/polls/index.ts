@@ -1,10 +1,10 @@
 // Polls: what members write to each other, and the little that the server handles.
 import { sha256 } from '@noble/hashes/sha2.js'
 import { z } from 'zod'
-import { bytes, list, transcript, u32 } from './encoding.ts'
-import { Signature, SigningKey } from './identity.ts'
-import { MemberId } from './rows.ts'
-import { lineOfText } from './text.ts'
+import { bytes, list, transcript, u32 } from '../wire/encoding.ts'
+import { Signature, SigningKey } from '../session/identity.ts'
+import { MemberId } from '../session/roster.ts'
+import { singleLineText } from '../wire/text.ts'
 
 export const POLL_LIMITS = {
   voters: { least: 3, most: 512 },
@@ -22,7 +22,7 @@ export const POLL_LIMITS = {
   fetch: 16,
 } as const
 
-const text = lineOfText(POLL_LIMITS.questionLength)
+const text = singleLineText(POLL_LIMITS.questionLength)
 const bound = z.number().min(-POLL_LIMITS.magnitude).max(POLL_LIMITS.magnitude)
 
 export const Question = z.discriminatedUnion('kind', [
@@ -31,7 +31,7 @@ export const Question = z.discriminatedUnion('kind', [
   z.object({
     kind: z.literal('choice'),
     text,
-    options: list(lineOfText(POLL_LIMITS.optionLength), POLL_LIMITS.options.most),
+    options: list(singleLineText(POLL_LIMITS.optionLength), POLL_LIMITS.options.most),
   }),
   z.object({ kind: z.literal('number'), text, min: bound, max: bound }),
   /** For scripts. Here a weight on the roll is only a bound, and each voter's own stays secret. */
@@ -40,7 +40,7 @@ export const Question = z.discriminatedUnion('kind', [
 export type Question = z.infer<typeof Question>
 
 /** Everything about a poll that is fixed before it begins. Its hash is the poll's id. */
-export const Notice = z.object({
+export const PollNotice = z.object({
   nonce: bytes(16),
   question: Question,
   /** Each voter's number, signing key and weight. Elsewhere a voter is named by their place here, and a trustee too. */
@@ -48,10 +48,10 @@ export const Notice = z.object({
   trustees: list(z.tuple([MemberId, SigningKey]), POLL_LIMITS.trustees.most),
   threshold: u32,
 })
-export type Notice = z.infer<typeof Notice>
+export type PollNotice = z.infer<typeof PollNotice>
 
 /** In their order. A trustee says each at most once. The last two can come at any time. */
-export const Step = z.enum([
+export const TrusteeStep = z.enum([
   'offer',
   'seed',
   'pledge',
@@ -63,29 +63,29 @@ export const Step = z.enum([
   'resignation',
   'refusal',
 ])
-export type Step = z.infer<typeof Step>
+export type TrusteeStep = z.infer<typeof TrusteeStep>
 
 /** A deal, a total or a trustee's partial decryptions. With all that is wrapped around it, it still fits one message. */
 const body = bytes(0, 110_000)
 const Digest = bytes(32)
 
-export const Statement = z.object({
+export const TrusteeStatement = z.object({
   type: z.literal('statement'),
   trustee: u32,
-  step: Step,
+  step: TrusteeStep,
   body,
   signature: Signature,
 })
-export type Statement = z.infer<typeof Statement>
+export type TrusteeStatement = z.infer<typeof TrusteeStatement>
 
 /** A voter's signature on the hash of their ballot. */
-export const Commitment = z.object({
+export const BallotCommitment = z.object({
   type: z.literal('commitment'),
   voter: u32,
   digest: Digest,
   signature: Signature,
 })
-export type Commitment = z.infer<typeof Commitment>
+export type BallotCommitment = z.infer<typeof BallotCommitment>
 
 export const BallotRefusal = z.enum(['malformed', 'late', 'unsigned', 'second'])
 export type BallotRefusal = z.infer<typeof BallotRefusal>
@@ -98,7 +98,7 @@ export const BALLOT_REFUSALS: Record<BallotRefusal, string> = {
 }
 
 /** Why a trustee will have no more to do with a poll. */
-export const Objection = z.enum([
+export const TrusteeObjection = z.enum([
   'broken-pledge',
   'bad-share',
   'unsigned-ballot',
@@ -108,10 +108,10 @@ export const Objection = z.enum([
   'differing-sets',
   'second-opening',
 ])
-export type Objection = z.infer<typeof Objection>
+export type TrusteeObjection = z.infer<typeof TrusteeObjection>
 
 /** Why a leader gives a poll up. */
-export const Abandonment = z.enum([
+export const PollAbortReason = z.enum([
   'cancelled',
   'trustee-left',
   'too-few-trustees',
@@ -119,11 +119,11 @@ export const Abandonment = z.enum([
   'stalled',
   'no-memory',
 ])
-export type Abandonment = z.infer<typeof Abandonment>
+export type PollAbortReason = z.infer<typeof PollAbortReason>
 
 /** From the leader, who signs it. */
-export const Announcement = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('notice'), notice: Notice }),
+export const PollAnnouncement = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('notice'), notice: PollNotice }),
   z.object({ type: z.literal('joint-key'), seed: Digest, publicKey: body }),
   z.object({ type: z.literal('close') }),
   z.object({
@@ -132,14 +132,14 @@ export const Announcement = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('total'), voters: list(u32, POLL_LIMITS.voters.most), sum: body }),
   z.object({ type: z.literal('refused'), reason: BallotRefusal }),
-  z.object({ type: z.literal('abandoned'), reason: Abandonment }),
+  z.object({ type: z.literal('abandoned'), reason: PollAbortReason }),
 ])
-export type Announcement = z.infer<typeof Announcement>
+export type PollAnnouncement = z.infer<typeof PollAnnouncement>
 
 /** Both are sealed under a key that the leader gives each member for this poll. */
-export type Letter = Announcement | Statement
-export const Reply = z.discriminatedUnion('type', [Statement, Commitment])
-export type Reply = z.infer<typeof Reply>
+export type PollBroadcast = PollAnnouncement | TrusteeStatement
+export const PollReply = z.discriminatedUnion('type', [TrusteeStatement, BallotCommitment])
+export type PollReply = z.infer<typeof PollReply>
 
 /** A voter commits to the SHA-256 of this. It names the voter, so that nobody can sign a copy of another's. */
 export function ballotTranscript(poll: Uint8Array, voter: number, ballot: Uint8Array): Uint8Array {

@@ -1,12 +1,20 @@
 import { z } from 'zod'
 
 /** Why a leader sends someone away. It signs each of these. */
-export const Dismissal = z.enum(['denied', 'removed', 'locked', 'wrong-link', 'old-link', 'replaced', 'full'])
-export type Dismissal = z.infer<typeof Dismissal>
+export const DismissReason = z.enum([
+  'denied',
+  'removed',
+  'locked',
+  'wrong-link',
+  'old-link',
+  'replaced',
+  'full',
+])
+export type DismissReason = z.infer<typeof DismissReason>
 
 /** Why a server closes a connection. */
 export const CloseReason = z.enum([
-  ...Dismissal.options,
+  ...DismissReason.options,
   'ended',
   'not-the-host',
   'other-settings',
@@ -18,7 +26,7 @@ export const CloseReason = z.enum([
 ])
 export type CloseReason = z.infer<typeof CloseReason>
 
-export const EXPLANATIONS: Record<CloseReason, string> = {
+export const CLOSE_EXPLANATIONS: Record<CloseReason, string> = {
   denied: 'The host did not let you in.',
   removed: 'The host removed you from the meeting.',
   locked: 'This meeting is locked. Ask the host to unlock it.',

@@ -2,7 +2,7 @@ import { hmac } from '@noble/hashes/hmac.js'
 import { sha256 } from '@noble/hashes/sha2.js'
 import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import { z } from 'zod'
-import { bytes, storedTranscript, transcript } from './encoding.ts'
+import { bytes, storedTranscript, transcript } from '../wire/encoding.ts'
 
 export const MEETING_ID_BYTES = 16
 

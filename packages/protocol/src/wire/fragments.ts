@@ -7,21 +7,21 @@ const PART_MARK = 0xc0 | PROTOCOL_VERSION
 const HEADER_BYTES = 8
 
 /** How many messages a frame of this size takes on one lane. */
-export function partsIn(frameBytes: number): number {
+export function fragmentCount(frameBytes: number): number {
   return frameBytes <= LIMITS.frameBytes ? 1 : Math.ceil(frameBytes / (LIMITS.frameBytes - HEADER_BYTES))
 }
 
 function rangeOf(index: number, frameBytes: number): [start: number, end: number] {
-  const partBytes = Math.ceil(frameBytes / partsIn(frameBytes))
+  const partBytes = Math.ceil(frameBytes / fragmentCount(frameBytes))
   return [index * partBytes, Math.min(frameBytes, (index + 1) * partBytes)]
 }
 
-export function isPart(bytes: Uint8Array): boolean {
+export function isFragment(bytes: Uint8Array): boolean {
   return bytes[0] === PART_MARK
 }
 
-export function split(frame: Uint8Array, sequence: number): Uint8Array<ArrayBuffer>[] {
-  return Array.from({ length: partsIn(frame.length) }, (_, index) => {
+export function toFragments(frame: Uint8Array, sequence: number): Uint8Array<ArrayBuffer>[] {
+  return Array.from({ length: fragmentCount(frame.length) }, (_, index) => {
     const share = frame.subarray(...rangeOf(index, frame.length))
     const part = new Uint8Array(HEADER_BYTES + share.length)
     part[0] = PART_MARK
@@ -34,15 +34,15 @@ export function split(frame: Uint8Array, sequence: number): Uint8Array<ArrayBuff
 }
 
 /** Puts parts together. It holds only bytes that have arrived, so a part that claims a large frame costs nothing. */
-export class Joiner {
+export class FragmentReassembler {
   /** By sequence number, the oldest first. The parts are let go once the frame is whole. */
   readonly #frames = new Map<number, { frameBytes: number; parts: Map<number, Uint8Array> | undefined }>()
 
   /** Whatever is not a well-formed part, of a frame of `onlyBytes` if that is given, comes back as it is. */
   receive(bytes: Uint8Array, onlyBytes?: number): Uint8Array | undefined {
-    if (!isPart(bytes) || bytes.length <= HEADER_BYTES) return bytes
+    if (!isFragment(bytes) || bytes.length <= HEADER_BYTES) return bytes
     const [index, sequence, frameBytes] = [bytes[1]!, viewOf(bytes).getUint16(2), viewOf(bytes).getUint32(4)]
-    const count = partsIn(frameBytes)
+    const count = fragmentCount(frameBytes)
     if (frameBytes !== (onlyBytes ?? frameBytes) || frameBytes > LIMITS.splitFrameBytes || count === 1)
       return bytes
     const [start, end] = rangeOf(index, frameBytes)

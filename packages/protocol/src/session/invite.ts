@@ -2,7 +2,7 @@ import { sha256 } from '@noble/hashes/sha2.js'
 import { concatBytes } from '@noble/hashes/utils.js'
 import { base32nopad } from '@scure/base'
 import { MEETING_ID_BYTES } from './identity.ts'
-import { LIMITS } from './limits.ts'
+import { LIMITS } from '../wire/limits.ts'
 import { linksIn, mend } from './pasted-links.ts'
 
 export const INVITE_SECRET_BYTES = 20

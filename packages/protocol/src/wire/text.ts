@@ -6,16 +6,16 @@ const UNSAFE = /[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]/gu
 const VISIBLE = /[^\s\p{Cf}\p{Default_Ignorable_Code_Point}]/u
 
 /** One line of a person's own text, as it is safe to show. Empty if nothing in it can be seen. */
-export function cleanLine(text: string): string {
+export function sanitizeSingleLine(text: string): string {
   const line = text.replace(/\s+/gu, ' ').replace(UNSAFE, '').replace(/ +/g, ' ').trim()
   return VISIBLE.test(line) ? line : ''
 }
 
 /** The same for text of several lines. */
-export function cleanText(text: string): string {
+export function sanitizeMultiline(text: string): string {
   return text
     .split(/\r\n?|\n/)
-    .map(cleanLine)
+    .map(sanitizeSingleLine)
     .join('\n')
     .replace(/\n{3,}/g, '\n\n')
     .trim()
@@ -24,15 +24,15 @@ export function cleanText(text: string): string {
 const userText = (limit: number, clean: (text: string) => string): z.ZodType<string> =>
   z.string().max(limit).transform(clean).pipe(z.string().min(1))
 
-export const lineOfText = (limit: number): z.ZodType<string> => userText(limit, cleanLine)
+export const singleLineText = (limit: number): z.ZodType<string> => userText(limit, sanitizeSingleLine)
 
-export const Name = lineOfText(LIMITS.nameLength)
-export const RoomName = lineOfText(LIMITS.roomNameLength)
-export const ChatText = userText(LIMITS.chatLength, cleanText)
+export const DisplayName = singleLineText(LIMITS.nameLength)
+export const RoomName = singleLineText(LIMITS.roomNameLength)
+export const ChatText = userText(LIMITS.chatLength, sanitizeMultiline)
 
 /** Why a name cannot be used, if it cannot. */
 export function nameProblem(name: string): string | undefined {
-  const { length } = cleanLine(name)
+  const { length } = sanitizeSingleLine(name)
   if (length === 0) return 'Enter a name, so that the others know who you are.'
   if (length > LIMITS.nameLength) return `A name can have at most ${LIMITS.nameLength} characters.`
   return undefined

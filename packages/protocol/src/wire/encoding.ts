@@ -1,6 +1,6 @@
 import { decode, Encoder } from '@msgpack/msgpack'
 import { z } from 'zod'
-import { holdsWhatItAnnounces } from './announced-size.ts'
+import { hasHonestLengths } from './msgpack-lengths.ts'
 
 /** The first byte of every message and frame. A server and its clients speak one version, and negotiate nothing. */
 export const PROTOCOL_VERSION = 2
@@ -9,7 +9,7 @@ export const PROTOCOL_VERSION = 2
 const STORED_VERSION = 1
 
 /** Why bytes from a peer were not understood. */
-export type Fault = 'size' | 'version' | 'malformed'
+export type DecodeFailure = 'size' | 'version' | 'malformed'
 
 export const u32 = z.int().min(0).max(0xffff_ffff)
 
@@ -33,7 +33,7 @@ export function pack(value: unknown): Uint8Array {
 }
 
 export function unpack<T>(schema: z.ZodType<T>, packed: Uint8Array): T | undefined {
-  if (!holdsWhatItAnnounces(packed)) return undefined
+  if (!hasHonestLengths(packed)) return undefined
   try {
     return schema.parse(decode(packed))
   } catch {

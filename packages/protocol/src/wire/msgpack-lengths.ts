@@ -20,7 +20,7 @@ const FIXED_BYTES: Record<number, number> = {
  * Whether MessagePack holds all that its headers announce. The decoder allocates an array as soon as it reads the
  * header, so without this check three bytes would cost half a megabyte, as often as they fit in a message.
  */
-export function holdsWhatItAnnounces(packed: Uint8Array): boolean {
+export function hasHonestLengths(packed: Uint8Array): boolean {
   let at = 0
   for (let values = 1; values > 0; values--) {
     if (values > packed.length - at) return false

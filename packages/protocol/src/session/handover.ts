@@ -1,9 +1,9 @@
 // What a member shows a new leader: the last snapshot that it accepted, and the removals that it has seen.
 import { z } from 'zod'
-import { Clock, Removal } from './attestations.ts'
-import { bytes, list, transcript, u32 } from './encoding.ts'
+import { LogicalClock, Removal } from './attestations.ts'
+import { bytes, list, transcript, u32 } from '../wire/encoding.ts'
 import { SessionId, Signature, SigningKey } from './identity.ts'
-import { LIMITS } from './limits.ts'
+import { LIMITS } from '../wire/limits.ts'
 
 /** A packed `Snapshot`, with all that its signature covers. */
 export const SignedSnapshot = z.object({
@@ -29,7 +29,7 @@ export type Handover = z.infer<typeof Handover>
 /** Describes a handover in a signed knock, so that the leader can tell whether to ask for it, and no server can swap it. */
 export const HandoverOffer = z.object({
   hash: bytes(32),
-  snapshot: z.object({ session: SessionId, clock: Clock, current }).optional(),
+  snapshot: z.object({ session: SessionId, clock: LogicalClock, current }).optional(),
   /** The hash of the removals, if there are any. */
   removals: bytes(32).optional(),
 })

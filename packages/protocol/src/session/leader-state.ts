@@ -1,12 +1,12 @@
 // What a leader knows and members do not. Snapshots carry it to co-hosts, a page at a time, under a key of their own.
 import { z } from 'zod'
 import { Era } from './attestations.ts'
-import { bytes, u32 } from './encoding.ts'
+import { bytes, u32 } from '../wire/encoding.ts'
 import { Permit, SigningKey } from './identity.ts'
 import { INVITE_SECRET_BYTES } from './invite.ts'
-import { LIMITS } from './limits.ts'
-import { MemberId, RoomNumber } from './rows.ts'
-import { RoomName } from './text.ts'
+import { LIMITS } from '../wire/limits.ts'
+import { MemberId, RoomNumber } from './roster.ts'
+import { RoomName } from '../wire/text.ts'
 
 /** Of a person's key and name. A leader keeps this in place of the name, to notice when the name changes. */
 export const NAME_HASH_BYTES = 16
@@ -14,7 +14,7 @@ export const NAME_HASH_BYTES = 16
 const InviteSecrets = z.array(bytes(INVITE_SECRET_BYTES)).min(1).max(LIMITS.inviteLinks)
 
 /** Tuples, so that a page holds about a dozen people. */
-export const LedgerEntry = z.union([
+export const LeaderStateEntry = z.union([
   z.tuple([
     z.literal('link'),
     /** How often it has been replaced. */
@@ -38,7 +38,7 @@ export const LedgerEntry = z.union([
     z.boolean(),
   ]),
 ])
-export type LedgerEntry = z.infer<typeof LedgerEntry>
+export type LeaderStateEntry = z.infer<typeof LeaderStateEntry>
 
 const Switches = z.object({
   waitingRoom: z.boolean(),
@@ -47,28 +47,28 @@ const Switches = z.object({
   locked: z.boolean(),
 })
 
-export const LedgerPage = Switches.extend({
+export const LeaderStatePage = Switches.extend({
   /** Whether every entry has now been told under this key, as it stands. */
   whole: z.boolean(),
   rooms: RoomNumber,
   open: z.boolean(),
   /** The era in which this meeting last ended. Removals up to it no longer count. */
   endedEra: Era,
-  entries: z.array(LedgerEntry),
+  entries: z.array(LeaderStateEntry),
 })
-export type LedgerPage = z.infer<typeof LedgerPage>
+export type LeaderStatePage = z.infer<typeof LeaderStatePage>
 
-export const LEDGER_PAGE_BYTES = 1024
+export const LEADER_STATE_PAGE_BYTES = 1024
 /** What a page's seal and its other fields leave. */
-export const LEDGER_ENTRIES_BYTES = 864
+export const LEADER_STATE_ENTRIES_BYTES = 864
 
 /** Who can come in. It is in every snapshot, sealed for those who may lead, so that any member can carry it to the next leader. */
-export const DoorState = Switches.extend({
+export const EntryRules = Switches.extend({
   replaced: u32,
   secrets: InviteSecrets,
   /** How many guests can come back, and have no row to show their mute and room. */
   away: u32,
 })
-export type DoorState = z.infer<typeof DoorState>
+export type EntryRules = z.infer<typeof EntryRules>
 
-export const DOOR_STATE_BYTES = 512
+export const ENTRY_RULES_BYTES = 512

@@ -1,4 +1,4 @@
-import { type Fault, PROTOCOL_VERSION, viewOf } from './encoding.ts'
+import { type DecodeFailure, PROTOCOL_VERSION, viewOf } from './encoding.ts'
 
 export const FRAME_HEADER_BYTES = 12
 
@@ -47,7 +47,7 @@ export function encodeFrame(frame: Frame): Uint8Array<ArrayBuffer> {
 }
 
 /** A meeting's frames have one size in each direction, which the caller knows from the suite. */
-export function decodeFrame(encoded: Uint8Array, bodyBytes: number): Frame | Fault {
+export function decodeFrame(encoded: Uint8Array, bodyBytes: number): Frame | DecodeFailure {
   if (encoded.length > 0 && encoded[0] !== PROTOCOL_VERSION) return 'version'
   if (encoded.length !== FRAME_HEADER_BYTES + bodyBytes) return 'size'
   return readFrame(encoded)

@@ -2,19 +2,19 @@
 import { z } from 'zod'
 import { verify } from '#ed25519'
 import { Charter, mayLead } from './charter.ts'
-import { bytes, transcript } from './encoding.ts'
+import { bytes, transcript } from '../wire/encoding.ts'
 import { meetingIdOf, SessionId, Signature, SigningKey } from './identity.ts'
-import type { Dismissal } from './reasons.ts'
-import { MemberId } from './rows.ts'
+import type { DismissReason } from './close-reasons.ts'
+import { MemberId } from './roster.ts'
 
 /** Names one leader's time in charge. It is that leader's date in milliseconds, or else one more than the last era. */
 export const Era = z.int().min(0)
 
 /** A logical clock that orders the meeting's states: the era, and a count of the changes made in it. */
-export const Clock = z.tuple([Era, z.int().min(0)])
-export type Clock = z.infer<typeof Clock>
+export const LogicalClock = z.tuple([Era, z.int().min(0)])
+export type LogicalClock = z.infer<typeof LogicalClock>
 
-export function isLater(a: Clock, b: Clock): boolean {
+export function isLater(a: LogicalClock, b: LogicalClock): boolean {
   return (a[0] - b[0] || a[1] - b[1]) > 0
 }
 
@@ -23,7 +23,11 @@ export const LeaderSignature = z.object({ charter: Charter, leaderKey: SigningKe
 export type LeaderSignature = z.infer<typeof LeaderSignature>
 
 /** `knock` is the hash of the knock by which that person last came, so a dismissal fits nobody else and no later visit. */
-export function dismissalTranscript(meeting: Uint8Array, reason: Dismissal, knock: Uint8Array): Uint8Array {
+export function dismissalTranscript(
+  meeting: Uint8Array,
+  reason: DismissReason,
+  knock: Uint8Array,
+): Uint8Array {
   return transcript('dismissal', meeting, reason, knock)
 }
 

@@ -112,17 +112,17 @@ export function limitProblem(name: LimitName, value: number): string | undefined
   return `The limit on ${of} is a whole number from ${least} to ${most}.`
 }
 
-export const TextLimits = z.object({
+export const AnnouncedLimits = z.object({
   nameLength: z.int().min(1).max(LIMITS.nameLength),
   chatLength: z.int().min(1).max(LIMITS.chatLength),
   /** Present if the operator has lowered it. */
   messageBytes: z.int().min(SERVER_LIMITS.messageBytes.least).max(LIMITS.messageBytes).optional(),
 })
-export type TextLimits = z.infer<typeof TextLimits>
+export type AnnouncedLimits = z.infer<typeof AnnouncedLimits>
 
-export const PassedLimit = z.object({ name: z.literal(LIMIT_NAMES), value: z.int().min(0) })
-export type PassedLimit = z.infer<typeof PassedLimit>
+export const ExceededLimit = z.object({ name: z.literal(LIMIT_NAMES), value: z.int().min(0) })
+export type ExceededLimit = z.infer<typeof ExceededLimit>
 
-export function explainLimit({ name, value }: PassedLimit): string {
+export function explainLimit({ name, value }: ExceededLimit): string {
   return `This server allows at most ${value.toLocaleString('en')} ${SERVER_LIMITS[name].of}.`
 }
