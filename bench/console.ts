@@ -40,7 +40,10 @@ export async function run(): Promise<object> {
     const heard: Heard[] = []
     const invite = { ...parseInvite(await inviteLinkIn(page)), appUrl: server.url }
     guests.push(...(await gather(invite, heard)))
-    crowd = fork(new URL('crowd-process.ts', import.meta.url), [formatInvite(invite), String(PEOPLE - 4)])
+    crowd = fork(new URL('console/crowd-process.ts', import.meta.url), [
+      formatInvite(invite),
+      String(PEOPLE - 4),
+    ])
     const listener = guests[0]!
     await listener.until(({ people }) => people.length === PEOPLE)
     await until(() => heard.at(-1)?.voices.length === 3)

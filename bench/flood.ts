@@ -29,7 +29,7 @@ async function runTrial(name: string): Promise<{ framesLost: number; [figure: st
   })
   await sleep(2000)
   gaps = new GapCounter()
-  const nuisance = fork(new URL('nuisances.ts', import.meta.url), [server.url, name])
+  const nuisance = fork(new URL('flood/abusive-clients.ts', import.meta.url), [server.url, name])
   try {
     await once(nuisance, 'message')
     await sleep(TRIAL_MS)

@@ -45,7 +45,7 @@ async function liveCalls(clients: number, seconds: number): Promise<object> {
   const reports = Array.from({ length: PROCESSES }, async (_, i) => {
     const [first, count] = [(i * clients) / PROCESSES, clients / PROCESSES]
     const given = [leader.host!.view.inviteLink, first, count, clients, seconds].map(String)
-    const callers = fork(new URL('private-line/callers-process.ts', import.meta.url), given)
+    const callers = fork(new URL('callers-process.ts', import.meta.url), given)
     stack.defer(() => void callers.kill())
     const [report] = (await Promise.race([once(callers, 'message'), once(callers, 'exit')])) as [
       CallersReport | number,

@@ -39,7 +39,7 @@ export async function run({ voters }: { voters: number }): Promise<object> {
   const children = Array.from({ length: PROCESSES }, (_, first) => {
     const given = [host.view.inviteLink, first, PROCESSES, voters].map(String)
     return stack.adopt(
-      fork(new URL('poll/voters-process.ts', import.meta.url), given),
+      fork(new URL('voters-process.ts', import.meta.url), given),
       (child) => void child.kill(),
     )
   })
