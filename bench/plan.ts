@@ -9,7 +9,7 @@ import {
   snapshotBytes,
 } from '@sotto/protocol'
 import { CommandError } from '../apps/cli/src/terminal.ts'
-import { placeOf } from '../apps/sfu-mixer/src/core/cluster/tree.ts'
+import { treePositionOf } from '../apps/sfu-mixer/src/core/cluster/tree-position.ts'
 import { noiseVariance } from '../packages/he-wasm/src/compact/noise.ts'
 import { parametersOf } from '../packages/he-wasm/src/compact/parameters.ts'
 import { SimulatedCluster } from '../testbed/simulation/simulated-cluster.ts'
@@ -77,7 +77,7 @@ export async function run({ people }: { people: number }): Promise<object> {
     heard.length > 0 && heard.every(({ voices }) => voices.join() === 'Host'),
     'The farthest listener missed the host',
   )
-  const { levels } = placeOf(
+  const { levels } = treePositionOf(
     1,
     cluster.nodes.map(({ number }) => number),
   )

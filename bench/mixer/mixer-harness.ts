@@ -12,7 +12,7 @@ import {
   RELIN_KEYS_SEAT,
   writeFrameHeader,
 } from '@sotto/protocol'
-import { type Engine, Sound, Stats } from '@sotto/sfu-mixer/core'
+import { type MixEngine, MixPipeline, ServerStats } from '@sotto/sfu-mixer/core'
 
 const CHECKED_LISTENERS = 16
 /** CKKS is not exact. A wrong voice in a mix would be off by at least `LEAST_LEVEL`. */
@@ -33,21 +33,21 @@ export class MixerHarness {
   readonly shape: MeetingShape
   readonly #suite: Suite
   readonly #cipher: Cipher
-  readonly #sound: Sound
+  readonly #sound: MixPipeline
   readonly #seats: number[]
-  readonly #stats = new Stats()
+  readonly #stats = new ServerStats()
   readonly #uplinks: Uint8Array[]
   readonly #downlinks: Uint8Array[]
   #awaited = 0
   #allHeard = (): void => {}
 
-  constructor(lineup: MeetingShape, evaluator: Evaluator | Engine) {
+  constructor(lineup: MeetingShape, evaluator: Evaluator | MixEngine) {
     const { settings, people } = (this.shape = lineup)
     const suite = (this.#suite = suiteOf(settings))
     const cryptosystem = cryptosystems(settings)
     this.#cipher = cryptosystem.open(cryptosystem.createSecret())!
     const quiet = { sharedBudgets: [], tellLeader() {}, record() {} }
-    this.#sound = new Sound(
+    this.#sound = new MixPipeline(
       { ...quiet, settings, evaluator, limits: DEFAULT_SERVER_LIMITS, stats: this.#stats },
       0,
     )

@@ -1,5 +1,8 @@
 import { availableParallelism } from 'node:os'
-import { mixingPool, ThreadedEngine } from '../../apps/sfu-mixer/src/adapters/mixing/threaded-engine.ts'
+import {
+  mixingPool,
+  ThreadedMixEngine,
+} from '../../apps/sfu-mixer/src/adapters/mixing/threaded-mix-engine.ts'
 import { spread } from '../support/statistics.ts'
 import { MixerHarness, timeTicks } from './mixer-harness.ts'
 import { CIRCUITS } from './sizes.ts'
@@ -23,7 +26,7 @@ async function medianTick(threads: number): Promise<number> {
   })
   await pool.start(threads)
   const { settings } = CIRCUITS.fourRooms
-  const engine = new ThreadedEngine(pool, settings, { skipped() {}, failed() {} })
+  const engine = new ThreadedMixEngine(pool, settings, { skipped() {}, failed() {} })
   const rig = new MixerHarness({ ...CIRCUITS.fourRooms, people: PEOPLE }, engine)
   const { median } = spread(await timeTicks(rig, 50))
   rig.close()

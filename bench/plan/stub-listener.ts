@@ -8,7 +8,7 @@ import {
   snapshotBytes,
   STATUS_BYTES,
 } from '@sotto/protocol'
-import type { Connection, Hub } from '@sotto/sfu-mixer/core'
+import type { ClientEvents, Hub } from '@sotto/sfu-mixer/core'
 import { createKnock } from '../../packages/client/src/session/admission.ts'
 import type { VirtualScheduler } from '../../testbed/simulation/virtual-scheduler.ts'
 
@@ -23,7 +23,7 @@ const ONE_WAY_MS = 10
 export class StubListener {
   bytesDown = 0
   hears = false
-  readonly #connection: Connection
+  readonly #connection: ClientEvents
   readonly #scheduler: VirtualScheduler
   #admitted = false
 

@@ -2,7 +2,7 @@
 import { execFileSync, fork } from 'node:child_process'
 import { once } from 'node:events'
 import { startServer } from '@sotto/sfu-mixer'
-import type { Stats } from '@sotto/sfu-mixer/core'
+import type { ServerStats } from '@sotto/sfu-mixer/core'
 import { workerPath } from '../../scripts/mediasoup-worker/locate.mjs'
 import { workerOf } from '../../testbed/processes/sotto-server.ts'
 import { heldMegabytes, round } from './statistics.ts'
@@ -12,7 +12,7 @@ export interface ServerUsage {
   heldMB: number
   residentMB: number
   workerResidentMB: number
-  stats: Stats
+  stats: ServerStats
 }
 
 export interface MonitoredServer {

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict'
 import { decodeFrame, decodeMessage, FRAME_HEADER_BYTES, ServerMessage } from '@sotto/protocol'
-import type { Client, Connection, Hub } from '@sotto/sfu-mixer/core'
+import type { ClientTransport, ClientEvents, Hub } from '@sotto/sfu-mixer/core'
 
 /** A client of the server's core that remembers just enough to say something plausible next. */
-export class StubClient implements Client {
+export class StubClient implements ClientTransport {
   readonly address: string
   readonly network: string
-  readonly connection: Connection
+  readonly connection: ClientEvents
   challenge: Uint8Array = new Uint8Array()
   seat: number | undefined
   seatToken: Uint8Array | undefined

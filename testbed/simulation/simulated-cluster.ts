@@ -1,5 +1,5 @@
 // Several hubs in one simulation, with a stand-in for NATS: subjects that keep their order, and two watched buckets.
-import type { Bus, Hub, HubOptions } from '@sotto/sfu-mixer/core'
+import type { ClusterBus, Hub, HubOptions } from '@sotto/sfu-mixer/core'
 import type { Actor, Simulation } from './simulation.ts'
 
 export interface SimulatedNode {
@@ -68,7 +68,7 @@ export class SimulatedCluster {
   connectToNats(node: SimulatedNode): void {
     node.reachesNats = true
     for (const [meeting, bytes] of this.#leases)
-      this.#deliver(node, (now) => node.hub.cluster!.hearLease(meeting, bytes, now))
+      this.#deliver(node, (now) => node.hub.cluster!.receiveLease(meeting, bytes, now))
     node.hub.cluster!.reconnected()
   }
 
@@ -77,7 +77,7 @@ export class SimulatedCluster {
     for (const node of this.nodes) node.reachesNats = false
   }
 
-  #busOf(self: () => SimulatedNode): Bus {
+  #busOf(self: () => SimulatedNode): ClusterBus {
     const atNats = (step: () => void): void => {
       if (self().reachesNats) this.#sim.scheduler.after(this.delayMs / 2, step)
     }
@@ -87,10 +87,10 @@ export class SimulatedCluster {
         for (const { bytes, laterMs = 0 } of this.tamper(sent, self(), to))
           atNats(() => this.#deliver(to, (now) => to.hub.cluster!.receive(bytes, now), laterMs))
       },
-      beat: (bytes) =>
+      publishHeartbeat: (bytes) =>
         atNats(() => {
           for (const to of this.nodes)
-            this.#deliver(to, (now) => to.hub.cluster!.hearNode(String(self().number), bytes, now))
+            this.#deliver(to, (now) => to.hub.cluster!.receiveHeartbeat(String(self().number), bytes, now))
         }),
       updateLease: (meeting, decide) =>
         atNats(() => {
@@ -98,7 +98,7 @@ export class SimulatedCluster {
           if (!bytes) return
           this.#leases.set(meeting, bytes)
           for (const to of this.nodes)
-            this.#deliver(to, (now) => to.hub.cluster!.hearLease(meeting, bytes, now))
+            this.#deliver(to, (now) => to.hub.cluster!.receiveLease(meeting, bytes, now))
         }),
     }
   }

@@ -1,6 +1,6 @@
 import type { MediaPipe, Network, Pipe, PipeEvents } from '@sotto/client'
 import { encodeMessage } from '@sotto/protocol'
-import type { Connection, Hub } from '@sotto/sfu-mixer/core'
+import type { ClientEvents, Hub } from '@sotto/sfu-mixer/core'
 import type { VirtualScheduler } from './virtual-scheduler.ts'
 
 const FINGERPRINT = { algorithm: 'sha-256', value: Array(32).fill('00').join(':') } as const
@@ -29,7 +29,7 @@ export interface SimulatedNetworkOptions {
 }
 
 interface OpenConnection {
-  connection: Connection
+  connection: ClientEvents
   socket?: PipeEvents
   media?: PipeEvents
   severed: boolean

@@ -2,7 +2,7 @@ import { demandOf } from '@sotto/he-wasm/cost'
 import { DEFAULT_SETTINGS, encodeMessage, signCharter, Signer } from '@sotto/protocol'
 import { expect, test } from 'vitest'
 import { decode, encode, Envelope } from '../../apps/sfu-mixer/src/core/cluster/messages.ts'
-import { placeOf } from '../../apps/sfu-mixer/src/core/cluster/tree.ts'
+import { treePositionOf } from '../../apps/sfu-mixer/src/core/cluster/tree-position.ts'
 import { SimulatedCluster } from '../simulation/simulated-cluster.ts'
 import { kindOf } from '../simulation/packets.ts'
 import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation/simulation.ts'
@@ -112,7 +112,7 @@ test('beyond four nodes the sums go through a tree, and a late one is left out w
 test('every node of any number has one way to every other', () => {
   for (let count = 1; count < 100; count++) {
     const nodes = Array.from({ length: count }, (_, i) => (i * 37) % 101)
-    const places = new Map(nodes.map((node) => [node, placeOf(node, nodes)]))
+    const places = new Map(nodes.map((node) => [node, treePositionOf(node, nodes)]))
     const under = (node) => [node, ...places.get(node).below.flatMap(under)]
     const top = nodes.filter((node) => places.get(node).depth === 0)
     expect(top.flatMap(under).toSorted((a, b) => a - b)).toEqual(nodes.toSorted((a, b) => a - b))

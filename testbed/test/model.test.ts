@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { Epoch } from '../../apps/sfu-mixer/src/core/epoch.ts'
+import { MixEpoch } from '../../apps/sfu-mixer/src/core/mixing/mix-epoch.ts'
 import { Breakouts } from '../../packages/client/src/session/leader/breakouts.ts'
 import { Sound } from '../../packages/client/src/sound.ts'
 import { playModelMeeting } from '../model/play-model-meeting.ts'
@@ -38,7 +38,11 @@ test('they match it on the real cryptography too, and take the same course as on
 })
 
 test('the checker catches a mixer that skips the mute masks', async () => {
-  alter(Epoch.prototype, 'masksOf', (masksOf, seat) => masksOf(seat) && { ...masksOf(seat), live: undefined })
+  alter(
+    MixEpoch.prototype,
+    'masksOf',
+    (masksOf, seat) => masksOf(seat) && { ...masksOf(seat), live: undefined },
+  )
   expect(await firstDifference(50, PLAINTEXT_SUITE)).toMatch(/"host mute is off" has not held/)
 })
 

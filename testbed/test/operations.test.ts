@@ -1,6 +1,6 @@
 import { DEFAULT_SERVER_LIMITS, RELAY_LIFE_MS } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import { relayFor } from '../../apps/sfu-mixer/src/adapters/turn.ts'
+import { relayFor } from '../../apps/sfu-mixer/src/adapters/media/turn.ts'
 import { Hub } from '../../apps/sfu-mixer/src/core/index.ts'
 import { Link } from '../../packages/client/src/link/link.ts'
 import { inviteFrom } from '../simulation/simulation.ts'

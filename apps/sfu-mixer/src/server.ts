@@ -2,25 +2,25 @@ import type { AddressInfo } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { DEFAULT_SERVER_LIMITS } from '@sotto/protocol'
 import { pino } from 'pino'
-import { inUrl, isWildcard, mediaAddresses } from './adapters/addresses.ts'
-import { bridge } from './adapters/bridge.ts'
-import { Clock } from './adapters/clock.ts'
-import { gauge } from './adapters/gauge.ts'
+import { inUrl, isWildcard, mediaAddresses } from './adapters/media/addresses.ts'
+import { serveWebSocket } from './adapters/websocket.ts'
+import { HubTimer } from './adapters/hub-timer.ts'
+import { watchCpuUsage } from './adapters/cpu-usage.ts'
 import { createHttp } from './adapters/http.ts'
-import { linePool, ThreadedClerk } from './adapters/lines/threaded-clerk.ts'
-import { MediaPool } from './adapters/media-pool.ts'
+import { linePool, ThreadedPirEngine } from './adapters/lines/threaded-pir-engine.ts'
+import { MediaWorkerPool } from './adapters/media/media-worker-pool.ts'
 import type { Metrics } from './adapters/metrics.ts'
-import { mixingPool, ThreadedEngine } from './adapters/mixing/threaded-engine.ts'
-import type { Nats } from './adapters/nats.ts'
-import { mediaPorts, type Ports } from './adapters/ports.ts'
-import { Tls } from './adapters/tls.ts'
-import { relayFor } from './adapters/turn.ts'
-import { Hub, type Stats } from './core/index.ts'
+import { mixingPool, ThreadedMixEngine } from './adapters/mixing/threaded-mix-engine.ts'
+import type { NatsBus } from './adapters/nats/nats-bus.ts'
+import { mediaPorts, type Ports } from './adapters/media/ports.ts'
+import { TlsTerminator } from './adapters/tls/tls-terminator.ts'
+import { relayFor } from './adapters/media/turn.ts'
+import { Hub, type ServerStats } from './core/index.ts'
 import { checkOptions, explainListening, machineFor, type ServerOptions, withSlash } from './options.ts'
 
-export { isLoopback, isWildcard, ownAddresses } from './adapters/addresses.ts'
-export { readCertificate } from './adapters/certificate.ts'
-export { selfSigned } from './adapters/self-signed.ts'
+export { isLoopback, isWildcard, ownAddresses } from './adapters/media/addresses.ts'
+export { readCertificate } from './adapters/tls/certificate.ts'
+export { selfSigned } from './adapters/tls/self-signed.ts'
 export { type ServerOptions, StartError } from './options.ts'
 
 const STATS_LOG_MS = 60_000
@@ -35,7 +35,7 @@ export interface Server {
   /** Where clients are told to send sound. */
   readonly announced: readonly string[]
   readonly metricsUrl: string | undefined
-  readonly stats: Stats
+  readonly stats: ServerStats
   /** Settles when the server has stopped. It rejects if that was not asked for. */
   readonly stopped: Promise<void>
   /** Tells the clients, and closes once no meeting is left, or after so many seconds. */
@@ -49,9 +49,11 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const limits = { ...DEFAULT_SERVER_LIMITS, ...options.limits }
   checkOptions(options, limits)
   const addresses = await mediaAddresses(mediaHost, [options.announcedAddress ?? []].flat())
-  const tls = options.tls && new Tls(options.tls, log)
+  const tls = options.tls && new TlsTerminator(options.tls, log)
   const machine = machineFor(options)
-  const nats = options.cluster && (await (await import('./adapters/nats.ts')).Nats.join(options.cluster, log))
+  const nats =
+    options.cluster &&
+    (await (await import('./adapters/nats/nats-bus.ts')).NatsBus.join(options.cluster, log))
   // Its own address is known once it listens.
   const membership = nats && {
     node: nats.node,
@@ -67,8 +69,8 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const lineThreads = linePool(machine.mixingThreads, threadFailed)
   const hub: Hub = new Hub({
     createEvaluator: (settings, failed) =>
-      new ThreadedEngine(threads, settings, { failed, skipped: () => hub.stats.ticksSkipped++ }),
-    createResponder: (method, failed) => new ThreadedClerk(lineThreads, method, failed),
+      new ThreadedMixEngine(threads, settings, { failed, skipped: () => hub.stats.ticksSkipped++ }),
+    createResponder: (method, failed) => new ThreadedPirEngine(lineThreads, method, failed),
     cluster: membership,
     relay: turn && (() => relayFor(turn, Date.now())),
     limits,
@@ -76,10 +78,10 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     token,
     date: Date.now,
   })
-  const clock = new Clock(hub)
+  const clock = new HubTimer(hub)
   const stopped = Promise.withResolvers<void>()
 
-  let media: MediaPool | undefined
+  let media: MediaWorkerPool | undefined
   let metrics: Metrics | undefined
   const capacity = { version: 1, ...machine, maxPeople: limits.people } as const
   const unready = (): string | undefined =>
@@ -88,7 +90,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     {
       webRoot,
       origins,
-      nodeOrigins: () => hub.cluster?.members.origins ?? [],
+      nodeOrigins: () => hub.cluster?.membership.origins ?? [],
       messageBytes: limits.messageBytes,
       capacity,
       tls,
@@ -97,15 +99,15 @@ export async function startServer(options: ServerOptions): Promise<Server> {
       log,
     },
     (socket, address) =>
-      media ? bridge(socket, address, { hub, clock, media, limits, log, tap }) : socket.terminate(),
+      media ? serveWebSocket(socket, address, { hub, clock, media, limits, log, tap }) : socket.terminate(),
   )
   const statsTimer = setInterval(
     () => hub.meetingCount && log.info({ meetings: hub.meetingCount, stats: hub.stats }, 'totals'),
     STATS_LOG_MS,
   )
-  const stopGauge = gauge(
+  const stopGauge = watchCpuUsage(
     async () => (await media?.cpuMs()) ?? 0,
-    (used) => hub.load?.measured(used),
+    (used) => hub.load?.recordUsage(used),
   )
 
   let closing: Promise<void> | undefined
@@ -129,7 +131,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     const start = performance.now()
     log.info({ meetings: hub.meetingCount, seconds }, 'draining')
     hub.drain(1000 * seconds, start)
-    clock.rewind()
+    clock.reschedule()
     while (hub.meetingCount > 0 && performance.now() - start < 1000 * seconds) await sleep(DRAIN_POLL_MS)
     await close()
   }
@@ -143,7 +145,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     port = (http.server.address() as AddressInfo).port
     if (membership) membership.url = withSlash(options.cluster!.nodeUrl ?? urlOf(port))
     ports = await mediaPorts(addresses.listen[0]!, port, options, log)
-    media = new MediaPool(
+    media = new MediaWorkerPool(
       ports.map((pair) => ({ ...pair, workerBin, addresses, queueBytes: limits.frameBacklogBytes })),
       {
         restarting() {
@@ -183,10 +185,10 @@ export async function startServer(options: ServerOptions): Promise<Server> {
 }
 
 /** A node is ready once it has heard its own heartbeat, and with it, those from before. */
-async function joinCluster(nats: Nats, hub: Hub, clock: Clock): Promise<void> {
+async function joinCluster(nats: NatsBus, hub: Hub, clock: HubTimer): Promise<void> {
   const cluster = hub.cluster!
-  await nats.serve(cluster, () => clock.rewind())
-  clock.rewind()
-  for (const end = performance.now() + JOIN_MS; cluster.members.cutOff && performance.now() < end;)
+  await nats.serve(cluster, () => clock.reschedule())
+  clock.reschedule()
+  for (const end = performance.now() + JOIN_MS; cluster.membership.cutOff && performance.now() < end;)
     await sleep(10)
 }

@@ -7,11 +7,11 @@ import { pino } from 'pino'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { findServer } from '../../../scripts/test-servers.mjs'
 import { startNats } from '../../../testbed/processes/nats.ts'
-import { Nats } from '../src/adapters/nats.ts'
-import { selfSigned } from '../src/adapters/self-signed.ts'
+import { NatsBus } from '../src/adapters/nats/nats-bus.ts'
+import { selfSigned } from '../src/adapters/tls/self-signed.ts'
 
 async function joining(settings) {
-  const nats = await Nats.join(settings, pino({ enabled: false }))
+  const nats = await NatsBus.join(settings, pino({ enabled: false }))
   await nats.close()
   return 'joined'
 }

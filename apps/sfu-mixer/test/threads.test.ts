@@ -3,8 +3,8 @@ import { loadCryptosystems } from '@sotto/he-wasm/member'
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { mixingPool, ThreadedEngine } from '../src/adapters/mixing/threaded-engine.ts'
-import { engineOf } from '../src/core/engine.ts'
+import { mixingPool, ThreadedMixEngine } from '../src/adapters/mixing/threaded-mix-engine.ts'
+import { engineOf } from '../src/core/mixing/mix-engine.ts'
 
 const suite = suiteOf(DEFAULT_SETTINGS)
 const cryptosystem = (await loadCryptosystems())(DEFAULT_SETTINGS)
@@ -21,7 +21,7 @@ async function threaded(threads) {
   await pool.start(threads)
   const choose = pool.choose.bind(pool)
   const spy = vi.spyOn(pool, 'choose').mockImplementation(() => choose())
-  return { pool, spy, events, engine: new ThreadedEngine(pool, DEFAULT_SETTINGS, events) }
+  return { pool, spy, events, engine: new ThreadedMixEngine(pool, DEFAULT_SETTINGS, events) }
 }
 
 /** Four ticks without waiting, between which masks are replaced and seats come and go. Gives what is heard in the end. */
@@ -73,7 +73,7 @@ test('threads that fall behind leave ticks out, and then mix exactly again', asy
     for (const seat of [1, 2, 3]) engine.add(seat, frames[seat - 1], {})
     engine.finish({
       roomSlots: 1,
-      listeners: [{ seat: 1, masks: {}, hear: (body) => heard.push(cipher.decrypt(body)?.samples[0]) }],
+      listeners: [{ seat: 1, masks: {}, deliver: (body) => heard.push(cipher.decrypt(body)?.samples[0]) }],
     })
   }
   for (let i = 0; i < 50; i++) tick()
@@ -91,5 +91,5 @@ test('when a thread fails, its meetings are told, and the next meeting gets a ne
   await expect.poll(() => events.failed.mock.calls.length, { timeout: 10_000 }).toBe(1)
   expect(events.threadFailed).toHaveBeenCalledOnce()
   engine.close()
-  expect((await play(new ThreadedEngine(pool, DEFAULT_SETTINGS, events)))[0]).toEqual([0, 0])
+  expect((await play(new ThreadedMixEngine(pool, DEFAULT_SETTINGS, events)))[0]).toEqual([0, 0])
 })

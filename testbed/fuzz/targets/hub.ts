@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
 import { DEFAULT_SERVER_LIMITS, encodeMessage } from '@sotto/protocol'
-import { Hub, type Stats } from '@sotto/sfu-mixer/core'
+import { Hub, type ServerStats } from '@sotto/sfu-mixer/core'
 import { asMessage } from '../envelopes.ts'
 import { type Harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
@@ -92,7 +92,7 @@ export class HubHarness implements Harness<Input> {
   }
 }
 
-function refusalsIn({ framesDropped, messagesDropped, masksRefused }: Stats): number {
+function refusalsIn({ framesDropped, messagesDropped, masksRefused }: ServerStats): number {
   return [framesDropped, messagesDropped, masksRefused]
     .flatMap((counts) => Object.values(counts))
     .reduce((sum, count) => sum + count, 0)

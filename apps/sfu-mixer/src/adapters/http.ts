@@ -9,7 +9,7 @@ import Fastify, {
 } from 'fastify'
 import type { Logger } from 'pino'
 import type { WebSocket } from 'ws'
-import type { Tls } from './tls.ts'
+import type { TlsTerminator } from './tls/tls-terminator.ts'
 
 /** A page may connect to the other nodes of a cluster, so that it can outlive its own. */
 const policyFor = (nodeOrigins: Iterable<string>): string =>
@@ -44,7 +44,7 @@ export interface HttpOptions {
   nodeOrigins: () => Iterable<string>
   messageBytes: number
   capacity: ServerCapacity
-  tls: Tls | undefined
+  tls: TlsTerminator | undefined
   trustedProxies: readonly string[]
   /** Why the server should be given no new clients, if it should not. */
   unready: () => string | undefined
@@ -143,6 +143,6 @@ function isWelcome({ headers: { origin, host } }: FastifyRequest, origins: reado
   )
 }
 
-function secureFactory(tls: Tls): FastifyServerFactory {
+function secureFactory(tls: TlsTerminator): FastifyServerFactory {
   return (handler) => Object.assign(tls.createServer(handler), { requestTimeout: REQUEST_MS })
 }

@@ -5,8 +5,8 @@ import type { AddressInfo } from 'node:net'
 import { collectDefaultMetrics, Counter, Gauge, Registry } from '@prometheus-io/client'
 import type { Hub } from '../core/index.ts'
 import { explainListening } from '../options.ts'
-import { inUrl } from './addresses.ts'
-import type { Tls } from './tls.ts'
+import { inUrl } from './media/addresses.ts'
+import type { TlsTerminator } from './tls/tls-terminator.ts'
 
 export interface Metrics {
   url: string
@@ -18,7 +18,7 @@ type Reading = number | Partial<Record<string, number>>
 export async function serveMetrics(
   where: { port: number; host?: string },
   hub: Hub,
-  tls: Tls | undefined,
+  tls: TlsTerminator | undefined,
 ): Promise<Metrics> {
   const registry = registryFor(hub, tls)
   const server = createServer(({ url }, response) => {
@@ -35,7 +35,7 @@ export async function serveMetrics(
   }
 }
 
-function registryFor(hub: Hub, tls: Tls | undefined): Registry {
+function registryFor(hub: Hub, tls: TlsTerminator | undefined): Registry {
   const registry = new Registry()
   collectDefaultMetrics({ register: registry })
   function add(
@@ -84,7 +84,7 @@ function registryFor(hub: Hub, tls: Tls | undefined): Registry {
       Gauge,
       'cluster_nodes',
       'Nodes that this one can hear, itself included',
-      () => cluster.members.others.length + Number(!cluster.members.cutOff),
+      () => cluster.membership.others.length + Number(!cluster.membership.cutOff),
     )
     add(Counter, 'cluster_sent_bytes_total', 'Bytes sent to other nodes', () => stats.clusterBytes, 'part')
     add(Counter, 'sums_dropped_total', "Other nodes' partial sums left out", () => stats.sumsDropped, 'cause')

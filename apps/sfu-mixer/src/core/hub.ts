@@ -12,27 +12,27 @@ import {
   type ServerLimits,
   type Settings,
 } from '@sotto/protocol'
-import { Addresses } from './addresses.ts'
-import { Caller, type Connection } from './caller.ts'
-import type { Client } from './client.ts'
-import { Cluster, type ClusterOptions } from './cluster/cluster.ts'
+import { AddressQuotas } from './admission/address-quotas.ts'
+import { ClientConnection, type ClientEvents } from './admission/client-connection.ts'
+import type { ClientTransport } from './common/client-transport.ts'
+import { ClusterNode, type ClusterOptions } from './cluster/cluster-node.ts'
 import type { Lease } from './cluster/messages.ts'
-import type { Engine } from './engine.ts'
-import { type Clerk, clerkOf } from './lines/clerk.ts'
-import { Load } from './load.ts'
-import type { MaskBudget } from './mask-store.ts'
-import { Meeting } from './meeting.ts'
-import { type House, Reception } from './reception.ts'
-import { Stats } from './stats.ts'
+import type { MixEngine } from './mixing/mix-engine.ts'
+import { type PirEngine, pirEngineOf } from './features/lines/pir-engine.ts'
+import { LoadEstimator } from './admission/load-estimator.ts'
+import type { MemoryBudget } from './mixing/mask-store.ts'
+import { Meeting } from './meeting/meeting.ts'
+import { type House, JoinRouter } from './admission/join-router.ts'
+import { ServerStats } from './common/server-stats.ts'
 
 const SWEEP_MS = 1000
 const LEAST_MOVED = 20
 
 export interface HubOptions {
   /** An engine calls `failed`, later and once, if it has lost its work. */
-  createEvaluator(settings: Settings, failed: () => void): Evaluator | Engine
+  createEvaluator(settings: Settings, failed: () => void): Evaluator | MixEngine
   /** The same for private lines. Without it there are none. */
-  createResponder?: (method: QueriedMethod, failed: () => void) => Responder | Clerk
+  createResponder?: (method: QueriedMethod, failed: () => void) => Responder | PirEngine
   limits: ServerLimits
   /** Milliseconds since 1970. For certificates, and in a cluster for the ticks. */
   date: () => number
@@ -48,16 +48,16 @@ export interface HubOptions {
 
 /** All of a server's connections and meetings, from its start to its drain. */
 export class Hub implements House {
-  readonly stats = new Stats()
-  readonly load: Load | undefined
-  readonly cluster: Cluster | undefined
+  readonly stats = new ServerStats()
+  readonly load: LoadEstimator | undefined
+  readonly cluster: ClusterNode | undefined
   readonly #options: HubOptions
   readonly #meetings = new Map<string, Meeting>()
-  readonly #addresses: Addresses
-  readonly #reception: Reception
+  readonly #addresses: AddressQuotas
+  readonly #reception: JoinRouter
   /** Everyone who is connected, and since when. */
-  readonly #callers = new Map<Caller, number>()
-  readonly #masks: MaskBudget
+  readonly #callers = new Map<ClientConnection, number>()
+  readonly #masks: MemoryBudget
   #now = 0
   #nextSweep = 0
   #nextRelays = 0
@@ -65,18 +65,18 @@ export class Hub implements House {
 
   constructor(options: HubOptions) {
     this.#options = options
-    this.#addresses = new Addresses(options.limits)
-    this.#reception = new Reception(this, {
+    this.#addresses = new AddressQuotas(options.limits)
+    this.#reception = new JoinRouter(this, {
       ...options,
       meetings: this.#meetings,
       create: (...opening) => this.#create(...opening),
     })
     this.#masks = { bytesLeft: options.limits.allMaskBytes, refusal: 'server-memory' }
     const shapes = (): Shape[] => [...this.#meetings.values()].map(({ shape }) => shape)
-    this.load = options.machine && new Load(options.machine, shapes)
+    this.load = options.machine && new LoadEstimator(options.machine, shapes)
     this.cluster =
       options.cluster &&
-      new Cluster(options.cluster, {
+      new ClusterNode(options.cluster, {
         stats: this.stats,
         date: options.date,
         status: () => ({
@@ -123,9 +123,9 @@ export class Hub implements House {
     if (now >= this.#nextSweep) this.#sweep(now)
   }
 
-  connect(client: Client, now: number): Connection {
+  connect(client: ClientTransport, now: number): ClientEvents {
     const { limits } = this.#options
-    const caller = new Caller(client, {
+    const caller = new ClientConnection(client, {
       limits,
       stats: this.stats,
       enter: (...entry) => this.#reception.enter(...entry),
@@ -141,7 +141,7 @@ export class Hub implements House {
       const { nameLength, chatLength } = limits
       const messageBytes = limits.messageBytes < LIMITS.messageBytes ? limits.messageBytes : undefined
       this.#callers.set(caller, now)
-      caller.tell({
+      caller.send({
         type: 'hello',
         challenge: caller.challenge,
         limits: { nameLength, chatLength, messageBytes },
@@ -170,9 +170,13 @@ export class Hub implements House {
     for (const caller of this.#callers.keys()) caller.close('shutdown')
   }
 
-  #showNodes(caller: Caller): void {
+  #showNodes(caller: ClientConnection): void {
     if (this.cluster)
-      caller.tell({ type: 'nodes', urls: this.cluster.alternatives(), cutOff: this.cluster.members.cutOff })
+      caller.send({
+        type: 'nodes',
+        urls: this.cluster.alternatives(),
+        cutOff: this.cluster.membership.cutOff,
+      })
   }
 
   /** Some at each sweep, so that a leader is not asked for everyone's masks at once. All have gone a second before the end. */
@@ -184,9 +188,9 @@ export class Hub implements House {
       caller.close('shutdown')
   }
 
-  #warn(caller: Caller, now: number): void {
+  #warn(caller: ClientConnection, now: number): void {
     if (this.#stopsAt !== undefined)
-      caller.tell({ type: 'draining', seconds: Math.max(0, Math.round((this.#stopsAt - now) / 1000)) })
+      caller.send({ type: 'draining', seconds: Math.max(0, Math.round((this.#stopsAt - now) / 1000)) })
   }
 
   /** A new lane needs credentials that still hold. */
@@ -194,7 +198,7 @@ export class Hub implements House {
     const { relay } = this.#options
     if (!relay || now < this.#nextRelays) return
     this.#nextRelays = now + RELAY_LIFE_MS / 2
-    for (const caller of this.#callers.keys()) caller.tell({ type: 'relay', relay: relay() })
+    for (const caller of this.#callers.keys()) caller.send({ type: 'relay', relay: relay() })
   }
 
   #sweep(now: number): void {
@@ -209,10 +213,16 @@ export class Hub implements House {
     }
   }
 
-  #create(caller: Caller, id: string, charter: Charter, now: number, lease?: Lease): Meeting | void {
+  #create(
+    caller: ClientConnection,
+    id: string,
+    charter: Charter,
+    now: number,
+    lease?: Lease,
+  ): Meeting | void {
     const { limits, date, createResponder } = this.#options
     if (this.#meetings.size >= limits.meetings) return caller.refuse('meetings')
-    const share = this.#addresses.openMeeting(caller.client.network)
+    const share = this.#addresses.openMeeting(caller.transport.network)
     if (!share) return caller.refuse('meetingsPerAddress')
 
     const onClose = (notice: EndNotice | undefined): void => {
@@ -225,7 +235,7 @@ export class Hub implements House {
     const failed = (): void => meeting.close('shutdown')
     const evaluator = this.#options.createEvaluator(charter.settings, failed)
     const hireClerk =
-      createResponder && ((method: QueriedMethod) => clerkOf(createResponder(method, failed), method))
+      createResponder && ((method: QueriedMethod) => pirEngineOf(createResponder(method, failed), method))
     // Whoever comes first to a branch may be any guest, whose address must not bound the meeting's masks.
     const shared = {
       limits,

@@ -1,12 +1,12 @@
 // A thread that answers queries. It runs commands in their order, and ends at the first error.
 import { parentPort } from 'node:worker_threads'
 import { loadResponders } from '@sotto/he-wasm/mixer/lines'
-import { type Clerk, clerkOf } from '../../core/lines/clerk.ts'
+import { type PirEngine, pirEngineOf } from '../../core/features/lines/pir-engine.ts'
 import type { Command, Reply } from './commands.ts'
 
 const port = parentPort!
 const createResponder = await loadResponders()
-const clerks = new Map<number, Clerk>()
+const clerks = new Map<number, PirEngine>()
 
 port.on('message', (commands: Command[]) => commands.forEach(obey))
 port.postMessage('ready')
@@ -16,7 +16,7 @@ function obey(command: Command): void {
   const clerk = clerks.get(part)!
   switch (command.type) {
     case 'open':
-      return void clerks.set(part, clerkOf(createResponder(command.method), command.method))
+      return void clerks.set(part, pirEngineOf(createResponder(command.method), command.method))
     case 'take':
       return clerk.take(...command.piece)
     case 'commit':

@@ -30,11 +30,11 @@ import { z } from 'zod'
 export const CLUSTER_VERSION = 2
 
 /** A seat's number begins with its node's. */
-export const MOST_NODES = 4095
+export const MAX_NODES = 4095
 export const SEATS_PER_NODE = 2 ** 20
 export const nodeOf = (seat: number): number => Math.floor(seat / SEATS_PER_NODE)
 
-const node = z.int().min(1).max(MOST_NODES)
+const node = z.int().min(1).max(MAX_NODES)
 const MeetingId = z.string().regex(/^[0-9a-f]{32,64}$/)
 const EpochState = z.object({
   number: u32,
@@ -45,7 +45,7 @@ const EpochState = z.object({
 const EpochPlan = z.array(EpochState.extend({ startsAt: u32.optional() })).max(4)
 
 /** Under `<node>` in the bucket of nodes. */
-export const Heartbeat = z.object({
+export const NodeHeartbeat = z.object({
   node,
   url: NodeUrl,
   date: z.number(),
@@ -55,7 +55,7 @@ export const Heartbeat = z.object({
   /** The people that it has in each meeting, and how many of them may speak. */
   meetings: z.record(MeetingId, z.tuple([u32, u32])),
 })
-export type Heartbeat = z.infer<typeof Heartbeat>
+export type NodeHeartbeat = z.infer<typeof NodeHeartbeat>
 
 /** Under `<meeting>` in the bucket of leases. It names the leader's node, and holds all that a new node starts from. */
 export const Lease = z.object({
@@ -83,7 +83,7 @@ const some = <Type extends string, Shape extends z.ZodRawShape>(
 ): z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape> => z.object({ type: z.literal(type), ...shape })
 
 /** From the leader's node to another. */
-const Order = z.discriminatedUnion('type', [
+const CoordinatorCommand = z.discriminatedUnion('type', [
   some('plan', { epochs: EpochPlan }),
   some('leader', { message: ClientMessage.refine(isLeaderMessage) as z.ZodType<LeaderMessage>, owner: u32 }),
   some('apply', {
@@ -95,43 +95,43 @@ const Order = z.discriminatedUnion('type', [
   some('withdraw', update),
   some('nothing', {}),
 ])
-export type Order = z.infer<typeof Order>
+export type CoordinatorCommand = z.infer<typeof CoordinatorCommand>
 
 /** The other way. */
-const Report = z.discriminatedUnion('type', [
+const FollowerReport = z.discriminatedUnion('type', [
   some('seat', { message: ServerMessage }),
   some('charter', { charter: Charter }),
   some('ready', update),
   some('refused', { ...update, reason: MaskRefusal }),
   some('nothing', {}),
 ])
-export type Report = z.infer<typeof Report>
+export type FollowerReport = z.infer<typeof FollowerReport>
 
-const Sums = some('sums', {
+const PartialSums = some('sums', {
   tick: u32,
   epoch: EpochState,
-  nodes: list(node, MOST_NODES),
+  nodes: list(node, MAX_NODES),
   bytes: bytes(0, 2 ** 20),
 })
-export type Sums = z.infer<typeof Sums>
+export type PartialSums = z.infer<typeof PartialSums>
 
 /** NATS may lose a message. So those of one `link` are counted, and a gap ends it. */
-const Body = z.discriminatedUnion('type', [
-  Sums,
+const NodeMessage = z.discriminatedUnion('type', [
+  PartialSums,
   some('parcel', { endedAt: z.int().min(0), seats: list(u32, MAX_MAILBOXES), packets: bytes(0, 2 ** 20) }),
   some('dials', { hellos: bytes(0, 2 ** 20) }),
   some('ballot', { voter: u32, body: bytes(0, LIMITS.messageBytes) }),
   some('attach', { link: u32 }),
   some('detach', { link: u32 }),
-  some('order', { link: u32, count: u32, order: Order }),
-  some('report', { link: u32, count: u32, report: Report }),
+  some('order', { link: u32, count: u32, order: CoordinatorCommand }),
+  some('report', { link: u32, count: u32, report: FollowerReport }),
 ])
-export type Body = z.infer<typeof Body>
+export type NodeMessage = z.infer<typeof NodeMessage>
 
-export const Envelope = z.object({ from: node, meeting: MeetingId, body: Body })
+export const Envelope = z.object({ from: node, meeting: MeetingId, body: NodeMessage })
 export type Envelope = z.infer<typeof Envelope>
 
-export function encode(value: Heartbeat | Lease | Envelope): Uint8Array {
+export function encode(value: NodeHeartbeat | Lease | Envelope): Uint8Array {
   const packed = pack(value)
   const encoded = new Uint8Array(1 + packed.length)
   encoded[0] = CLUSTER_VERSION

@@ -1,18 +1,18 @@
 import type { Charter, CloseReason, EndNotice, LeaderMessage, ServerMessage } from '@sotto/protocol'
-import type { Chair } from '../chair.ts'
-import type { PostOffice } from '../lines/post-office.ts'
-import type { PollingStation } from '../polls/polling-station.ts'
-import type { Seats } from '../seats.ts'
-import type { Sound } from '../sound.ts'
-import type { MessageDrop } from '../stats.ts'
+import type { LeaderSlot } from '../meeting/leader-slot.ts'
+import type { PirServer } from '../features/lines/pir-server.ts'
+import type { PollRelay } from '../features/polls/poll-relay.ts'
+import type { SeatTable } from '../meeting/seat-table.ts'
+import type { MixPipeline } from '../mixing/mix-pipeline.ts'
+import type { MessageDrop } from '../common/server-stats.ts'
 
 /** A meeting on this node, as its ties to the other nodes see it. */
 export interface Site {
-  readonly chair: Chair
-  readonly seats: Seats
-  readonly sound: Sound
-  readonly lines: PostOffice
-  readonly polls: PollingStation
+  readonly chair: LeaderSlot
+  readonly seats: SeatTable
+  readonly sound: MixPipeline
+  readonly lines: PirServer
+  readonly polls: PollRelay
   /** Those who have been admitted on other nodes. */
   readonly elsewhere: { people: number }
   /** Carries out an order as far as this node goes. `owner` is the leader's `sessionTag`. */

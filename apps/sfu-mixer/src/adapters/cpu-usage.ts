@@ -1,0 +1,22 @@
+import type { Demand } from '@sotto/he-wasm/cost'
+
+const PERIOD_MS = 2000
+
+/** Reports the cores that each part of the server has lately taken. Gives a function that stops it. */
+export function watchCpuUsage(mediaCpuMs: () => Promise<number>, report: (used: Demand) => void): () => void {
+  let last: (Demand & { at: number }) | undefined
+  async function sample(): Promise<void> {
+    const media = await mediaCpuMs()
+    const main = millisecondsOf(process.threadCpuUsage())
+    // The other threads also collect garbage and compile, which is little beside mixing.
+    const now = { at: performance.now(), media, main, mixing: millisecondsOf(process.cpuUsage()) - main }
+    const before = last ?? now
+    const cores = (part: keyof Demand): number => Math.max(0, now[part] - before[part]) / (now.at - before.at)
+    if (last) report({ mixing: cores('mixing'), media: cores('media'), main: cores('main') })
+    last = now
+  }
+  const timer = setInterval(() => void sample(), PERIOD_MS)
+  return () => clearInterval(timer)
+}
+
+const millisecondsOf = ({ user, system }: NodeJS.CpuUsage): number => (user + system) / 1000

@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { type DataChannel, MediasoupWorker, type MediaOptions } from './mediasoup-worker.ts'
+
+const RESTART_TRIES = 5
+const RETRY_MS = 500
+
+export interface SupervisorEvents {
+  /** The worker has died, and every channel with it. Another is being started. */
+  lost(): void
+  gaveUp(cause: unknown): void
+}
+
+/** Keeps a mediasoup worker running. */
+export class MediaSupervisor {
+  readonly #options: MediaOptions
+  readonly #events: SupervisorEvents
+  #media: Promise<MediasoupWorker | undefined> = Promise.resolve(undefined)
+  #closed = false
+  running = false
+
+  constructor(options: MediaOptions, events: SupervisorEvents) {
+    this.#options = options
+    this.#events = events
+  }
+
+  async start(): Promise<void> {
+    const starting = this.#spawn()
+    this.#media = starting.catch(() => undefined)
+    await starting
+  }
+
+  /** Gives nothing if the worker dies meanwhile: `lost` has said so. */
+  async open(...request: Parameters<MediasoupWorker['open']>): Promise<DataChannel | undefined> {
+    const media = await this.#media
+    return media?.open(...request).catch((error: unknown) => {
+      if (media.closed) return undefined
+      throw error
+    })
+  }
+
+  async cpuMs(): Promise<number> {
+    return (await (await this.#media)?.cpuMs().catch(() => 0)) ?? 0
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true
+    ;(await this.#media)?.close()
+  }
+
+  async #spawn(): Promise<MediasoupWorker> {
+    const media = await MediasoupWorker.start(this.#options, () => {
+      this.running = false
+      this.#media = this.#restart()
+      this.#events.lost()
+    })
+    this.running = true
+    return media
+  }
+
+  async #restart(): Promise<MediasoupWorker | undefined> {
+    for (let tries = 1; tries <= RESTART_TRIES && !this.#closed; tries++) {
+      try {
+        return await this.#spawn()
+      } catch (error) {
+        if (tries === RESTART_TRIES) this.#events.gaveUp(error)
+        else await sleep(RETRY_MS)
+      }
+    }
+    return undefined
+  }
+}

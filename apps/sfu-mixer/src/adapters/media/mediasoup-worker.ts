@@ -1,0 +1,174 @@
+import {
+  AUDIO_CHANNEL,
+  type DtlsFingerprint,
+  LIMITS,
+  type MediaAnswer,
+  type IceProtocol,
+} from '@sotto/protocol'
+import type { types } from 'mediasoup'
+import type { FrameBytes } from '../../core/common/client-transport.ts'
+import type { MediaAddresses } from './addresses.ts'
+import { type PipedWorker, startWorker } from './worker-pipe.ts'
+
+/** At the system's default size, 50 senders in step overflow the socket. */
+const SOCKET_BUFFER_BYTES = 4 * 1024 * 1024
+const CONNECT_TIMEOUT_MS = 20_000
+
+export interface MediaOptions {
+  workerBin: string | undefined
+  addresses: MediaAddresses
+  port: number
+  /** For clients whose UDP is blocked. */
+  tcpPort: number
+  /** What each direction of a channel may hold for a stalled client, or two frames if that is more. The rest is dropped. */
+  queueBytes: number
+}
+
+export interface ChannelEvents {
+  frame(bytes: Uint8Array): void
+  routed(protocol: IceProtocol): void
+  failed(): void
+}
+
+export interface DataChannel {
+  readonly answer: MediaAnswer
+  isOpen(): boolean
+  send: (bytes: Uint8Array) => void
+  close(): void
+}
+
+/** A mediasoup worker that ends every client's data channel on one UDP port, or failing that on one TCP port. */
+export class MediasoupWorker {
+  readonly #worker: types.Worker
+  readonly #send: PipedWorker['send']
+  readonly #server: types.WebRtcServer
+  readonly #router: types.Router
+  readonly #direct: types.DirectTransport
+  readonly #options: MediaOptions
+
+  private constructor(
+    { worker, send }: PipedWorker,
+    server: types.WebRtcServer,
+    router: types.Router,
+    direct: types.DirectTransport,
+    options: MediaOptions,
+  ) {
+    this.#worker = worker
+    this.#send = send
+    this.#server = server
+    this.#router = router
+    this.#direct = direct
+    this.#options = options
+  }
+
+  static async start(options: MediaOptions, onDeath: () => void): Promise<MediasoupWorker> {
+    const { workerBin, addresses, port, tcpPort } = options
+    const piped = await startWorker(workerBin)
+    const { worker } = piped
+    try {
+      const buffers = { recvBufferSize: SOCKET_BUFFER_BYTES, sendBufferSize: SOCKET_BUFFER_BYTES }
+      const server = await worker.createWebRtcServer({
+        listenInfos: addresses.listen.flatMap((ip) => [
+          { protocol: 'udp', ip, port, flags: { ipv6Only: ip === '::' }, ...buffers },
+          { protocol: 'tcp', ip, port: tcpPort, flags: { ipv6Only: ip === '::' } },
+        ]),
+      })
+      const router = await worker.createRouter()
+      const direct = await router.createDirectTransport()
+      worker.on('died', onDeath)
+      return new MediasoupWorker(piped, server, router, direct, options)
+    } catch (error) {
+      worker.close()
+      throw error
+    }
+  }
+
+  get closed(): boolean {
+    return this.#worker.closed
+  }
+
+  async open(fingerprint: DtlsFingerprint, frameBytes: FrameBytes, events: ChannelEvents): Promise<DataChannel> {
+    const transport = await this.#router.createWebRtcTransport({
+      webRtcServer: this.#server,
+      enableTcp: true,
+      preferUdp: true,
+      enableSctp: true,
+      maxReceiveMessageSize: LIMITS.frameBytes,
+      sctpMaxReceiverWindowBufferSize: Math.max(this.#options.queueBytes, 2 * frameBytes.up),
+      sctpSendBufferSize: Math.max(this.#options.queueBytes, 2 * frameBytes.down),
+    })
+    try {
+      const channel = await this.#wire(transport, fingerprint, events)
+      watch(transport, events)
+      return channel
+    } catch (error) {
+      transport.close()
+      throw error
+    }
+  }
+
+  async cpuMs(): Promise<number> {
+    const usage = await this.#worker.getResourceUsage()
+    return usage.ru_utime + usage.ru_stime
+  }
+
+  close(): void {
+    this.#worker.close()
+  }
+
+  async #wire(
+    transport: types.WebRtcTransport,
+    fingerprint: DtlsFingerprint,
+    events: ChannelEvents,
+  ): Promise<DataChannel> {
+    const { id: streamId, ...reliability } = AUDIO_CHANNEL
+    const value = fingerprint.value.toUpperCase()
+    await transport.connect({ dtlsParameters: { role: 'client', fingerprints: [{ ...fingerprint, value }] } })
+
+    const uplink = await transport.produceData({ sctpStreamParameters: { streamId, ...reliability } })
+    const received = await this.#direct.consumeData({ dataProducerId: uplink.id })
+    received.on('message', (bytes) => events.frame(bytes))
+
+    const downlink = await this.#direct.produceData()
+    if (transport.closed) downlink.close()
+    transport.observer.once('close', () => downlink.close())
+    // A transport's first consumer takes stream 0, so one channel carries both directions.
+    await transport.consumeData({ dataProducerId: downlink.id, ...reliability })
+
+    return {
+      answer: {
+        iceUser: transport.iceParameters.usernameFragment,
+        icePassword: transport.iceParameters.password,
+        fingerprint: {
+          algorithm: 'sha-256',
+          value: transport.dtlsParameters.fingerprints.find(({ algorithm }) => algorithm === 'sha-256')!
+            .value,
+        },
+        candidates: candidatesOf(this.#options),
+      },
+      isOpen: () => !transport.closed && transport.sctpState === 'connected',
+      send: (bytes) => this.#send(downlink, bytes),
+      close: () => transport.close(),
+    }
+  }
+}
+
+/** mediasoup would announce one address for each socket. A client may need any of several, and tries them in order. */
+function candidatesOf({ addresses: { announced }, port, tcpPort }: MediaOptions): MediaAnswer['candidates'] {
+  return [
+    ...announced.map((address) => ({ protocol: 'udp' as const, address, port })),
+    ...announced.map((address) => ({ protocol: 'tcp' as const, address, port: tcpPort })),
+  ]
+}
+
+function watch(transport: types.WebRtcTransport, events: ChannelEvents): void {
+  const timeout = setTimeout(() => events.failed(), CONNECT_TIMEOUT_MS)
+  transport.observer.once('close', () => clearTimeout(timeout))
+  transport.on('sctpstatechange', (state) => {
+    if (state === 'connected') clearTimeout(timeout)
+    if (state === 'failed' || state === 'closed') events.failed()
+  })
+  transport.on('iceselectedtuplechange', ({ protocol }) => events.routed(protocol))
+  transport.on('dtlsstatechange', (state) => (state === 'failed' || state === 'closed') && events.failed())
+  transport.on('icestatechange', (state) => state === 'disconnected' && events.failed())
+}

@@ -1,0 +1,74 @@
+import { createSocket } from 'node:dgram'
+import { once } from 'node:events'
+import { type AddressInfo, createServer, isIPv6 } from 'node:net'
+import type { Logger } from 'pino'
+import { notOurs, type ServerOptions, StartError } from '../../options.ts'
+
+/** Far enough that servers on neighbouring ports do not meet. */
+const TCP_OFFSET = 10_000
+
+/** Those of one mediasoup worker. */
+export interface Ports {
+  port: number
+  tcpPort: number
+}
+
+/** `port` is the one that the app has got. */
+export async function mediaPorts(
+  ip: string,
+  port: number,
+  options: ServerOptions,
+  log: Logger,
+): Promise<Ports[]> {
+  const wanted = options.tcpPort ?? (options.port === 0 ? 0 : usualTcpPort(port))
+  const tcpPort = (await freeTcpPort(ip, wanted)) ?? (options.tcpPort ? undefined : await freeTcpPort(ip, 0))
+  if (!tcpPort && !(await freeTcpPort(ip, 0))) throw notOurs(ip)
+  if (!tcpPort) throw new StartError(`TCP port ${wanted} is not free. Choose another with --tcp-port.`)
+  if (wanted && tcpPort !== wanted)
+    log.warn({ wanted, tcpPort }, 'the usual port for sound over TCP was not free')
+  const ports = [{ port, tcpPort }]
+  while (ports.length < (options.mediaWorkers ?? 1))
+    ports.push(await portsAfter(ip, ports.at(-1)!, options.port === 0))
+  return ports
+}
+
+async function portsAfter(ip: string, last: Ports, any: boolean): Promise<Ports> {
+  const wanted = any ? { port: 0, tcpPort: 0 } : { port: last.port + 1, tcpPort: last.tcpPort + 1 }
+  const [port, tcpPort] = [await freeUdpPort(ip, wanted.port), await freeTcpPort(ip, wanted.tcpPort)]
+  if (port && tcpPort) return { port, tcpPort }
+  const taken = port ? `TCP port ${wanted.tcpPort}` : `UDP port ${wanted.port}`
+  throw new StartError(
+    `${taken} is not free. Each of --media-workers takes the next UDP port and the next TCP port.`,
+  )
+}
+
+/** The app has the TCP port of the same number, so sound over TCP needs another. */
+function usualTcpPort(port: number): number {
+  return port + TCP_OFFSET <= 0xffff ? port + TCP_OFFSET : port - TCP_OFFSET
+}
+
+/** Gives the port if it is free, and for 0 any that is. */
+async function freeTcpPort(host: string, port: number): Promise<number | undefined> {
+  const listener = createServer()
+  try {
+    await once(listener.listen({ host, port }), 'listening')
+    return (listener.address() as AddressInfo).port
+  } catch {
+    return undefined
+  } finally {
+    await new Promise((resolve) => listener.close(resolve))
+  }
+}
+
+async function freeUdpPort(address: string, port: number): Promise<number | undefined> {
+  if (port > 0xffff) return undefined
+  const socket = createSocket(isIPv6(address) ? 'udp6' : 'udp4')
+  try {
+    await once(socket.bind({ address, port }), 'listening')
+    return socket.address().port
+  } catch {
+    return undefined
+  } finally {
+    await socket[Symbol.asyncDispose]()
+  }
+}

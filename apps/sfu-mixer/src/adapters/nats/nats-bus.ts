@@ -1,0 +1,207 @@
+import { randomInt } from 'node:crypto'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { type KV, Kvm } from '@nats-io/kv'
+import { connect, type NatsConnection } from '@nats-io/transport-node'
+import type { Logger } from 'pino'
+import type { ClusterBus, ClusterNode } from '../../core/cluster/cluster-node.ts'
+import { LEASE_LIFE_MS, type UpdateLease } from '../../core/cluster/lease-cache.ts'
+import { CLUSTER_VERSION, MAX_NODES } from '../../core/cluster/messages.ts'
+import { StartError } from '../../options.ts'
+import { type ClusterSettings, connectionFor, explainNats } from './settings.ts'
+
+const HEARTBEAT_LIFE_MS = 5000
+const REQUEST_MS = 2000
+const RETRY_MS = 500
+/** The sums of 16 rooms at 256 bits and 48 kHz come to 0.9 MB. */
+const LEAST_PAYLOAD_BYTES = 1024 * 1024
+
+interface Buckets {
+  nodes: KV
+  leases: KV
+}
+
+/** A node's connection to NATS: a subject of its own for messages, and two buckets that every node watches. */
+export class NatsBus implements ClusterBus {
+  readonly node: number
+  readonly #connection: NatsConnection
+  readonly #settings: ClusterSettings
+  readonly #log: Logger
+  #buckets: Buckets
+  #connected = true
+  #stopWatching = (): void => {}
+  /** For each lease that is being written, what is to be written next. */
+  readonly #writing = new Map<string, Parameters<UpdateLease>[1] | undefined>()
+
+  private constructor(
+    connection: NatsConnection,
+    buckets: Buckets,
+    node: number,
+    settings: ClusterSettings,
+    log: Logger,
+  ) {
+    this.#connection = connection
+    this.#buckets = buckets
+    this.node = node
+    this.#settings = settings
+    this.#log = log
+  }
+
+  static async join(settings: ClusterSettings, log: Logger): Promise<NatsBus> {
+    let connection: NatsConnection | undefined
+    try {
+      connection = await connect(connectionFor(settings))
+      if (connection.info!.max_payload < LEAST_PAYLOAD_BYTES)
+        throw new StartError("NATS's max_payload is below 1 MB, which the sums of many rooms need. Raise it.")
+      const buckets = await openBuckets(connection, settings)
+      await checkVersions(buckets.nodes)
+      return new NatsBus(connection, buckets, await takeNumber(buckets.nodes), settings, log)
+    } catch (error) {
+      await connection?.close()
+      throw explainNats(error)
+    }
+  }
+
+  /** `woken` is called after each thing that the cluster has been told. */
+  async serve(cluster: ClusterNode, woken: () => void): Promise<void> {
+    const tell = (news: () => void): void => {
+      news()
+      woken()
+    }
+    this.#connection.subscribe(this.#subjectOf(this.node), {
+      callback: (error, message) => {
+        if (!error) tell(() => cluster.receive(message.data, performance.now()))
+      },
+    })
+    const watch = async (): Promise<void> => {
+      const [nodes, leases] = await Promise.all([this.#buckets.nodes.watch(), this.#buckets.leases.watch()])
+      this.#stopWatching()
+      this.#stopWatching = () => [nodes, leases].forEach((watcher) => watcher.stop())
+      for (const [watcher, hear] of [
+        [nodes, 'hearNode'],
+        [leases, 'hearLease'],
+      ] as const) {
+        const read = async (): Promise<void> => {
+          for await (const { key, value } of watcher)
+            if (value.length > 1) tell(() => cluster[hear](key, value, performance.now()))
+        }
+        read().catch((error: unknown) => this.#log.warn({ err: error }, 'a watch on NATS has ended'))
+      }
+    }
+    await watch()
+    void this.#follow(async () => {
+      this.#buckets = await openBuckets(this.#connection, this.#settings)
+      await watch()
+      tell(() => cluster.reconnected())
+    })
+  }
+
+  send(node: number, bytes: Uint8Array): void {
+    // The client would keep it until it is connected again, when it would be stale.
+    if (this.#connected) this.#connection.publish(this.#subjectOf(node), bytes)
+  }
+
+  publishHeartbeat(bytes: Uint8Array): void {
+    if (this.#connected) this.#buckets.nodes.put(String(this.node), bytes).catch(() => {})
+  }
+
+  updateLease(meeting: string, decide: Parameters<UpdateLease>[1]): void {
+    if (!this.#connected) return
+    if (this.#writing.has(meeting)) return void this.#writing.set(meeting, decide)
+    const { leases } = this.#buckets
+    const write = async (): Promise<void> => {
+      const stored = await leases.get(meeting)
+      const next = decide(stored?.value.length ? stored.value : undefined)
+      if (next) await leases.put(meeting, next, { previousSeq: stored?.revision ?? 0 })
+    }
+    this.#writing.set(meeting, undefined)
+    // A write that fails is asked for again, since the node then sees a lease that is not what it wanted.
+    void write()
+      .catch(() => {})
+      .then(() => {
+        const next = this.#writing.get(meeting)
+        this.#writing.delete(meeting)
+        if (next) this.updateLease(meeting, next)
+      })
+  }
+
+  /** The last leases are given a moment to be written. */
+  async close(): Promise<void> {
+    for (const end = performance.now() + RETRY_MS; this.#writing.size > 0 && performance.now() < end;)
+      await sleep(10)
+    this.#connected = false
+    this.#stopWatching()
+    await this.#connection.close()
+  }
+
+  #subjectOf(node: number): string {
+    return `${this.#settings.name ?? 'sotto'}.node.${node}`
+  }
+
+  /** A NATS that has restarted has lost the buckets, which are in its memory, and the watches. */
+  async #follow(resume: () => Promise<void>): Promise<void> {
+    let outages = 0
+    const resumeAfter = async (outage: number): Promise<void> => {
+      while (outage === outages && !this.#connection.isClosed()) {
+        this.#connected = true
+        if (
+          await resume().then(
+            () => true,
+            () => false,
+          )
+        )
+          return this.#log.info('NATS is back')
+        await sleep(RETRY_MS)
+      }
+    }
+    for await (const status of this.#connection.status()) {
+      if (status.type === 'reconnect') void resumeAfter(outages)
+      if (status.type === 'error')
+        this.#log.error({ problem: status.error.message }, 'NATS refuses this node')
+      if (status.type !== 'disconnect' && status.type !== 'staleConnection') continue
+      if (this.#connected) this.#log.error('NATS is away, and this node mixes only its own people')
+      this.#connected = false
+      outages++
+    }
+    this.#connected = false
+  }
+}
+
+async function openBuckets(
+  connection: NatsConnection,
+  { name = 'sotto', replicas = 1 }: ClusterSettings,
+): Promise<Buckets> {
+  const open = (bucket: string, ttl: number): Promise<KV> =>
+    new Kvm(connection).create(`${name}-${bucket}`, {
+      ttl,
+      replicas,
+      history: 1,
+      storage: 'memory',
+      timeout: REQUEST_MS,
+    })
+  return { nodes: await open('nodes', HEARTBEAT_LIFE_MS), leases: await open('leases', LEASE_LIFE_MS) }
+}
+
+async function checkVersions(nodes: KV): Promise<void> {
+  const keys: string[] = []
+  for await (const key of await nodes.keys()) keys.push(key)
+  for (const key of keys) {
+    const version = (await nodes.get(key))?.value[0] ?? CLUSTER_VERSION
+    if (version !== CLUSTER_VERSION)
+      throw new StartError(
+        `Node ${key} speaks version ${version} of the cluster protocol, and this one version ${CLUSTER_VERSION}. Run the same release on both, or give this one another --cluster-name.`,
+      )
+  }
+}
+
+/** At random, so that a node which has restarted is not taken for the one that it was. */
+async function takeNumber(nodes: KV): Promise<number> {
+  for (let tries = 1; ; tries++) {
+    const node = randomInt(1, MAX_NODES + 1)
+    try {
+      await nodes.create(String(node), Uint8Array.of(CLUSTER_VERSION))
+      return node
+    } catch (error) {
+      if (tries === 10) throw error
+    }
+  }
+}

@@ -1,0 +1,118 @@
+import { encodeMessage, type ServerLimits } from '@sotto/protocol'
+import ipaddr from 'ipaddr.js'
+import type { Logger } from 'pino'
+import type { WebSocket } from 'ws'
+import type { Hub } from '../core/index.ts'
+import { ClientLanes } from './media/client-lanes.ts'
+import type { HubTimer } from './hub-timer.ts'
+import type { MediaWorkerPool } from './media/media-worker-pool.ts'
+
+/** A socket that has not answered one ping by the next is dead. */
+const PING_MS = 15_000
+/** Time for a client to read why it was sent away. */
+const LINGER_MS = 1000
+const NO_MESSAGE = new Uint8Array()
+
+export interface WebSocketContext {
+  hub: Hub
+  clock: HubTimer
+  media: MediaWorkerPool
+  limits: ServerLimits
+  log: Logger
+  /** Sees every message and frame that arrives. */
+  tap: ((bytes: Uint8Array) => void) | undefined
+}
+
+/** Ties one WebSocket, and the data channels that it asks for, to the core. */
+export function serveWebSocket(
+  socket: WebSocket,
+  address: string,
+  { hub, clock, media, limits, log, tap }: WebSocketContext,
+): void {
+  let closed = false
+  let alive = true
+  let timer: NodeJS.Timeout | undefined
+
+  const pings = setInterval(() => {
+    if (alive) socket.ping()
+    else socket.terminate()
+    alive = false
+  }, PING_MS)
+
+  const lanes = new ClientLanes(media, {
+    received(bytes) {
+      tap?.(bytes)
+      connection.receiveFrame(bytes, performance.now())
+    },
+    tell: (message) => socket.send(encodeMessage(message)),
+    lost: () => connection.loseMedia(),
+  })
+
+  const connection = hub.connect(
+    {
+      address,
+      network: networkOf(address),
+      send(message) {
+        if (socket.readyState !== socket.OPEN) return
+        if (socket.bufferedAmount <= limits.backlogBytes) return socket.send(message)
+        // It is not reading, so it cannot be told why.
+        hub.stats.passLimit('backlogBytes')
+        socket.terminate()
+      },
+      openMedia(lane, fingerprint, frameBytes) {
+        lanes.open(lane, fingerprint, frameBytes).catch((error: unknown) => {
+          if (!closed) log.warn({ err: error }, 'a data channel could not be set up')
+          connection.close('media-failed')
+        })
+      },
+      useOneLane: () => lanes.useOne(),
+      sendFrame: (frame) => lanes.send(frame),
+      pause(ms) {
+        socket.pause()
+        clearTimeout(timer)
+        timer = setTimeout(() => socket.resume(), ms)
+      },
+      close() {
+        closed = true
+        clearInterval(pings)
+        clearTimeout(timer)
+        lanes.close()
+        socket.close()
+        if (socket.readyState !== socket.CLOSED)
+          timer = setTimeout(() => socket.terminate(), LINGER_MS).unref()
+      },
+    },
+    performance.now(),
+  )
+  clock.reschedule()
+
+  function receive(bytes: Uint8Array): void {
+    if (closed) return socket.pause()
+    const meetings = hub.meetingCount
+    connection.receive(bytes, performance.now())
+    if (hub.cluster || hub.meetingCount > meetings) clock.reschedule()
+  }
+
+  socket.on('message', (bytes: Buffer) => {
+    tap?.(bytes)
+    receive(bytes)
+  })
+  // Pings, and pongs that nobody asked for, count against the rate like any bad message.
+  socket.on('ping', () => receive(NO_MESSAGE))
+  socket.on('pong', () => (alive ? receive(NO_MESSAGE) : (alive = true)))
+  socket.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code === 'WS_ERR_UNSUPPORTED_MESSAGE_LENGTH') hub.stats.passLimit('messageBytes')
+    else hub.stats.dropMessage('malformed')
+  })
+  socket.on('close', () => {
+    connection.close()
+    clearTimeout(timer)
+  })
+}
+
+/** One subscriber has a whole /64 of IPv6 addresses. */
+export function networkOf(address: string): string {
+  if (!ipaddr.isValid(address)) return address
+  const ip = ipaddr.process(address)
+  return ip instanceof ipaddr.IPv6 ? ip.parts.slice(0, 4).join() : ip.toString()
+}

@@ -1,0 +1,34 @@
+import { EndNotice, pack, unpack } from '@sotto/protocol'
+
+/** After this long, a guest is more likely early for the next time than late for the last. */
+const REMEMBERED_MS = 60 * 60_000
+const MAX_REMEMBERED = 10_000
+
+/** The meetings that have just ended, so that a late guest can be told. */
+export class EndedMeetings {
+  /** The oldest first. */
+  readonly #ended = new Map<string, { at: number; charterVersion: number; notice: EndNotice }>()
+
+  /** A newer charter than the one that it ended under shows that whoever ended it may have had no right to. */
+  noticeOf(id: string, charterVersion = 0): EndNotice | undefined {
+    const ending = this.#ended.get(id)
+    return ending && charterVersion <= ending.charterVersion ? ending.notice : undefined
+  }
+
+  add(id: string, charterVersion: number, notice: EndNotice, now: number): void {
+    // A copy, which does not keep the whole of a socket's buffer alive.
+    this.#ended.set(id, { at: now, charterVersion, notice: unpack(EndNotice, pack(notice))! })
+    this.sweep(now)
+  }
+
+  delete(id: string): void {
+    this.#ended.delete(id)
+  }
+
+  sweep(now: number): void {
+    for (const [id, { at }] of this.#ended) {
+      if (now - at < REMEMBERED_MS && this.#ended.size <= MAX_REMEMBERED) return
+      this.#ended.delete(id)
+    }
+  }
+}

@@ -1,0 +1,46 @@
+import { type Demand, demandOf, NO_DEMAND, peopleOn, type Shape, timesOver } from '@sotto/he-wasm/cost'
+import type { MachineResources, Settings } from '@sotto/protocol'
+
+/**
+ * Says what more a machine can take. Planned costs count at once, so that a rush cannot outrun the measurements, and
+ * what is measured beyond the plan counts too: a slower core, say, or people who need lanes.
+ */
+export class LoadEstimator {
+  used = NO_DEMAND
+  readonly #machine: MachineResources
+  readonly #meetings: () => Shape[]
+  #unplanned = NO_DEMAND
+
+  constructor(machine: MachineResources, meetings: () => Shape[]) {
+    this.#machine = machine
+    this.#meetings = meetings
+  }
+
+  get planned(): Demand {
+    return this.#meetings().reduce((sum, shape) => combine(sum, demandOf(shape), (a, b) => a + b), NO_DEMAND)
+  }
+
+  recordUsage(used: Demand): void {
+    this.used = used
+    this.#unplanned = combine(used, this.planned, (real, planned) => Math.max(0, real - planned))
+  }
+
+  /** How many more people could come, in a new meeting with no rooms. */
+  roomFor(settings: Settings): number {
+    return peopleOn(this.#machine, settings, 1, this.#taken)
+  }
+
+  /** Whether a meeting that is running as `present` could become `wanted`. */
+  fits(wanted: Shape, present: Shape): boolean {
+    const others = combine(this.#taken, demandOf(present), (whole, own) => whole - own)
+    return wanted.people === 0 || timesOver(this.#machine, wanted, others) >= 1
+  }
+
+  get #taken(): Demand {
+    return combine(this.planned, this.#unplanned, (planned, more) => planned + more)
+  }
+}
+
+function combine(a: Demand, b: Demand, by: (a: number, b: number) => number): Demand {
+  return { mixing: by(a.mixing, b.mixing), media: by(a.media, b.media), main: by(a.main, b.main) }
+}

@@ -1,0 +1,117 @@
+import { LIMITS, UploadKind } from '@sotto/protocol'
+import { MixEpoch, type EpochState } from './mix-epoch.ts'
+import type { MaskStore } from './mask-store.ts'
+import type { UpdateHeader } from './mask-update.ts'
+
+export interface EpochScheduleOptions {
+  muteMasks: boolean
+  store: MaskStore
+  onStarted(epoch: number): void
+  onApplied(update: UpdateHeader): void
+}
+
+/** `startsAt` is 0 for the one in force, and missing for one that is being prepared. */
+export type EpochPlan = (EpochState & { startsAt?: number })[]
+
+/** Later than any tick that has been named. */
+const EVENTUALLY = Number.MAX_SAFE_INTEGER
+
+/** A new leader may announce an epoch before the last one's has begun. Senders have been told of both. */
+const MAX_ANNOUNCED = 2
+
+/** A meeting's epochs: the one in force, those that have been announced, and one that is being prepared. */
+export class EpochSchedule {
+  current: MixEpoch | undefined
+  readonly #options: EpochScheduleOptions
+  readonly #announced: { epoch: MixEpoch; startsAt: number }[] = []
+  #preparing: MixEpoch | undefined
+
+  constructor(options: EpochScheduleOptions) {
+    this.#options = options
+  }
+
+  /** The one that the leader works on. */
+  get newest(): MixEpoch | undefined {
+    return this.#all().at(-1)
+  }
+
+  find(number: number): MixEpoch | undefined {
+    return this.#all().find((epoch) => epoch.number === number)
+  }
+
+  get plan(): EpochPlan {
+    return this.#all().map((epoch) => ({
+      ...epoch.stateAt(EVENTUALLY),
+      startsAt: epoch === this.current ? 0 : this.#announced.find((one) => one.epoch === epoch)?.startsAt,
+    }))
+  }
+
+  /** Takes on the plan of the leader's node. False if people here hold a key or masks that it has left behind. */
+  follow(plan: EpochPlan): boolean {
+    const own = this.#all()
+    const kept = plan.map((state) => own.find((epoch) => sameState(epoch.stateAt(EVENTUALLY), state)))
+    const outdated = own.filter((epoch) => !kept.includes(epoch))
+    if (outdated.some((epoch) => epoch !== this.#preparing && epoch.seats.size > 0)) return false
+    for (const epoch of outdated) epoch.close()
+    this.current = this.#preparing = undefined
+    this.#announced.length = 0
+    plan.forEach((state, i) => {
+      const epoch = kept[i] ?? new MixEpoch(state, this.#options.muteMasks, this.#options.store)
+      epoch.withdraw(UploadKind.options)
+      if (state.startsAt === undefined) this.#preparing = epoch
+      else if (state.startsAt === 0 && !this.current) this.current = epoch
+      else this.#announced.push({ epoch, startsAt: state.startsAt })
+    })
+    return true
+  }
+
+  open(number: number, owner = 0): boolean {
+    const last = this.newest?.number
+    if (number <= (last ?? 0) || number > (last ?? LIMITS.firstEpoch) + LIMITS.epochStep) return false
+    this.#preparing?.close()
+    this.#preparing = new MixEpoch(
+      { number, owner, versions: [], roomSlots: 1 },
+      this.#options.muteMasks,
+      this.#options.store,
+    )
+    return true
+  }
+
+  announce(number: number, tick: number): boolean {
+    if (this.#preparing?.number !== number) return false
+    if (this.#announced.length === MAX_ANNOUNCED) this.#announced.pop()!.epoch.close()
+    this.#announced.push({ epoch: this.#preparing, startsAt: tick })
+    this.#preparing = undefined
+    return true
+  }
+
+  /** Called between two ticks, so that one epoch and one version of its masks serve the whole of each. */
+  beginTick(tick: number): void {
+    for (const epoch of this.#all())
+      for (const update of epoch.applyCommitted(tick)) this.#options.onApplied(update)
+    const due = this.#announced.findLastIndex(({ startsAt }) => startsAt <= tick)
+    for (const { epoch } of this.#announced.splice(0, due + 1)) {
+      this.current?.close()
+      this.current = epoch
+      this.#options.onStarted(epoch.number)
+    }
+  }
+
+  remove(seat: number): void {
+    for (const epoch of this.#all()) epoch.remove(seat)
+  }
+
+  unmask(seat: number): void {
+    for (const epoch of this.#all()) epoch.unmask(seat)
+  }
+
+  #all(): MixEpoch[] {
+    return [this.current, ...this.#announced.map(({ epoch }) => epoch), this.#preparing].filter(
+      (epoch) => epoch !== undefined,
+    )
+  }
+}
+
+export function sameState(a: EpochState, b: EpochState): boolean {
+  return a.number === b.number && a.owner === b.owner && a.versions.join() === b.versions.join()
+}

@@ -1,0 +1,210 @@
+import type { Mask, SeatMasks } from '@sotto/he-wasm/mixer'
+import { MaskKind, type MaskRefusal, UploadKind, RELIN_KEYS_SEAT } from '@sotto/protocol'
+import type { MaskStore } from './mask-store.ts'
+import { MaskUpdate, type UpdateHeader } from './mask-update.ts'
+
+/** One kind of mask: those in force, and the next ones. */
+interface Track {
+  readonly inForce: Map<number, Mask[]>
+  appliedVersion: number
+  lastVersion: number
+  staged?: MaskUpdate
+  committed?: MaskUpdate
+  /** The tick from which the committed update is in force. In a cluster it is unknown until every node has its part. */
+  dueAt: number
+}
+
+export type UpdateName = Pick<UpdateHeader, 'kind' | 'version'>
+
+const newTrack = (): Track => ({ inForce: new Map(), appliedVersion: 0, lastVersion: 0, dueAt: 0 })
+
+/** What all nodes of a meeting must agree on. Two leaders who are cut off from each other may use one number. */
+export interface EpochState {
+  number: number
+  /** From the session of the leader who opened it. */
+  owner: number
+  /** That of each kind of mask. */
+  versions: number[]
+  roomSlots: number
+}
+
+/** The time of one key. The mixer knows its number, who was sent the key, and the masks made with it. */
+export class MixEpoch {
+  readonly number: number
+  readonly owner: number
+  readonly seats = new Set<number>()
+  roomSlots: number
+  readonly #muteMasks: boolean
+  readonly #store: MaskStore
+  readonly #tracks: Record<UploadKind, Track> = {
+    live: newTrack(),
+    rooms: newTrack(),
+    all: newTrack(),
+    keys: newTrack(),
+  }
+
+  constructor({ number, owner, versions, roomSlots }: EpochState, muteMasks: boolean, store: MaskStore) {
+    this.number = number
+    this.owner = owner
+    this.roomSlots = roomSlots
+    MaskKind.options.forEach(
+      (kind, i) => (this.#tracks[kind].appliedVersion = this.#tracks[kind].lastVersion = versions[i] ?? 0),
+    )
+    this.#muteMasks = muteMasks
+    this.#store = store
+  }
+
+  /** As it will be at that tick, by what is known now. */
+  stateAt(tick: number): EpochState {
+    const due = (kind: MaskKind): UpdateHeader | undefined => this.#dueBy(kind, tick)?.header
+    return {
+      number: this.number,
+      owner: this.owner,
+      versions: MaskKind.options.map((kind) => due(kind)?.version ?? this.#tracks[kind].appliedVersion),
+      roomSlots: due('rooms')?.roomSlots ?? this.roomSlots,
+    }
+  }
+
+  /** Nothing for a seat that lacks the key or a mask. Such a seat neither hears nor is heard. */
+  masksOf(seat: number): SeatMasks | undefined {
+    const live = this.#tracks.live.inForce.get(seat)?.[0]
+    const rooms = this.roomSlots > 1 ? this.#tracks.rooms.inForce.get(seat) : undefined
+    if (!this.seats.has(seat) || (this.#muteMasks && !live) || (this.roomSlots > 1 && !rooms))
+      return undefined
+    const keys = this.#tracks.keys.inForce.get(RELIN_KEYS_SEAT)?.[0]
+    if (this.#store.needsKeys && !keys) return undefined
+    return { live, in: rooms, all: this.#tracks.all.inForce.get(seat)?.[0], keys }
+  }
+
+  /** Starts an update or takes it up again. Gives the number of its masks that are there, or how far it has got. */
+  begin(header: UpdateHeader): number | 'committed' | 'applied' | MaskRefusal {
+    const track = this.#tracks[header.kind]
+    if (header.kind === 'live' && !this.#muteMasks) return 'kind'
+    if (header.kind === 'keys' && !this.#store.needsKeys) return 'kind'
+    if (new Set(header.seats).size < header.seats.length) return 'size'
+    if (header.version === track.staged?.header.version) return track.staged.resume()
+    // Beginning another would leave that one waiting for ever.
+    if (track.committed && track.dueAt === Infinity && header.version !== track.committed.header.version)
+      return 'version'
+    if (header.version === track.committed?.header.version) return 'committed'
+    if (header.version === track.appliedVersion) return 'applied'
+    if (header.version <= track.lastVersion) return 'version'
+    track.staged?.discard()
+    track.staged = new MaskUpdate(
+      header,
+      header.kind === 'keys' ? new Set([RELIN_KEYS_SEAT]) : this.seats,
+      this.#store,
+    )
+    track.lastVersion = header.version
+    return 0
+  }
+
+  isStaged({ kind, version }: UpdateName): boolean {
+    return this.#tracks[kind].staged?.header.version === version
+  }
+
+  append({ kind, version }: UpdateName, offset: number, piece: Uint8Array): MaskRefusal | undefined {
+    const { staged } = this.#tracks[kind]
+    if (staged?.header.version !== version) return 'version'
+    const refusal = staged.append(offset, piece)
+    if (refusal) this.#abandon(kind)
+    return refusal
+  }
+
+  commit({ kind, version }: UpdateName, dueAt = 0): MaskRefusal | undefined {
+    const track = this.#tracks[kind]
+    if (version === track.committed?.header.version || version === track.appliedVersion) return undefined
+    if (track.staged?.header.version !== version || track.committed) return 'version'
+    if (!track.staged.complete) {
+      this.#abandon(kind)
+      return 'size'
+    }
+    track.dueAt = dueAt
+    track.committed = track.staged
+    track.staged = undefined
+    return undefined
+  }
+
+  /** Sets the tick of a committed update. A node that has missed the update follows it with no masks for those seats. */
+  schedule(header: UpdateHeader, tick: number): void {
+    const track = this.#tracks[header.kind]
+    if (track.committed?.header.version !== header.version) {
+      this.#applyBy(header.kind, Number.MAX_SAFE_INTEGER)
+      track.committed?.discard()
+      track.committed = new MaskUpdate(header, this.seats, this.#store)
+      track.lastVersion = Math.max(track.lastVersion, header.version)
+    }
+    track.dueAt = tick
+  }
+
+  /** Drops the updates of these kinds that have no tick yet. */
+  withdraw(kinds: readonly UploadKind[]): void {
+    for (const kind of kinds) {
+      const track = this.#tracks[kind]
+      this.#abandon(kind)
+      if (track.dueAt < Infinity) continue
+      track.committed?.discard()
+      track.committed = undefined
+    }
+  }
+
+  /** Called between two ticks, so that one version serves the whole of each. Gives what it applied. */
+  applyCommitted(tick: number): UpdateHeader[] {
+    return UploadKind.options.flatMap((kind) => this.#applyBy(kind, tick) ?? [])
+  }
+
+  remove(seat: number): void {
+    this.seats.delete(seat)
+    this.unmask(seat)
+  }
+
+  /** The seat keeps the key. */
+  unmask(seat: number): void {
+    this.#drop(seat, ...UploadKind.options)
+    for (const { staged, committed } of Object.values(this.#tracks)) {
+      staged?.remove(seat)
+      committed?.remove(seat)
+    }
+  }
+
+  close(): void {
+    for (const seat of [...this.seats, RELIN_KEYS_SEAT]) this.remove(seat)
+  }
+
+  #dueBy(kind: UploadKind, tick: number): MaskUpdate | undefined {
+    const { committed, dueAt } = this.#tracks[kind]
+    return dueAt <= tick ? committed : undefined
+  }
+
+  #applyBy(kind: UploadKind, tick: number): UpdateHeader | undefined {
+    const update = this.#dueBy(kind, tick)
+    if (!update) return undefined
+    const { header, masks } = update
+    const track = this.#tracks[kind]
+    if (kind === 'rooms' && header.roomSlots !== this.roomSlots) {
+      const staysOpen = this.roomSlots > 1 && header.roomSlots > 1
+      this.roomSlots = header.roomSlots
+      for (const seat of this.seats) this.#drop(seat, 'rooms')
+      if (!staysOpen) for (const seat of this.seats) this.#drop(seat, 'all')
+    }
+    for (const [seat, own] of masks) {
+      this.#drop(seat, kind)
+      if (own.length > 0) track.inForce.set(seat, own)
+    }
+    track.appliedVersion = header.version
+    track.committed = undefined
+    return header
+  }
+
+  #drop(seat: number, ...kinds: UploadKind[]): void {
+    for (const kind of kinds) {
+      this.#store.free(this.#tracks[kind].inForce.get(seat))
+      this.#tracks[kind].inForce.delete(seat)
+    }
+  }
+
+  #abandon(kind: UploadKind): void {
+    this.#tracks[kind].staged?.discard()
+    this.#tracks[kind].staged = undefined
+  }
+}
