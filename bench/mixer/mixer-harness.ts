@@ -46,7 +46,7 @@ export class MixerHarness {
     const suite = (this.#suite = suiteOf(settings))
     const cryptosystem = cryptosystems(settings)
     this.#cipher = cryptosystem.open(cryptosystem.createSecret())!
-    const quiet = { sharedBudgets: [], tellLeader() {}, record() {} }
+    const quiet = { sharedBudgets: [], sendToLeader() {}, record() {} }
     this.#sound = new MixPipeline(
       { ...quiet, settings, evaluator, limits: DEFAULT_SERVER_LIMITS, stats: this.#stats },
       0,

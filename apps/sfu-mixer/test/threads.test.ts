@@ -47,7 +47,7 @@ function play(engine) {
       listeners: hearing.map(({ seat, masks, resolve }) => ({
         seat,
         masks,
-        hear: (body) => resolve(cipher.decrypt(body)?.samples[0]),
+        deliver: (body) => resolve(cipher.decrypt(body)?.samples[0]),
       })),
     })
     heard.push(Promise.all(hearing.map(({ promise }) => promise)))

@@ -77,8 +77,8 @@ export class NatsBus implements ClusterBus {
       this.#stopWatching()
       this.#stopWatching = () => [nodes, leases].forEach((watcher) => watcher.stop())
       for (const [watcher, hear] of [
-        [nodes, 'hearNode'],
-        [leases, 'hearLease'],
+        [nodes, 'receiveHeartbeat'],
+        [leases, 'receiveLease'],
       ] as const) {
         const read = async (): Promise<void> => {
           for await (const { key, value } of watcher)

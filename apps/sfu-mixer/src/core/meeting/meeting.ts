@@ -39,7 +39,7 @@ import type { MessageDrop } from '../common/server-stats.ts'
 
 export interface MeetingOptions extends Omit<
   MixPipelineOptions,
-  'settings' | 'canCarry' | 'speakersElsewhere' | 'tradeFor' | 'tellLeader' | 'record'
+  'settings' | 'canCarry' | 'speakersElsewhere' | 'tradeFor' | 'sendToLeader' | 'record'
 > {
   charter: Charter
   date(): number
