@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process'
 import { existsSync, readFileSync } from 'node:fs'
 import { askAtTerminal, consentToInstall } from './consent.mjs'
-import { findProgram, run } from './processes.mjs'
-import { SetupError } from './report.mjs'
+import { findProgram, run, runQuietly } from './processes.mjs'
+import { reportProgress, SetupError } from './report.mjs'
 
 const OS_RELEASE = '/etc/os-release'
 const WAIT_FOR_OTHER_INSTALLS = ['-o', 'DPkg::Lock::Timeout=600']
@@ -18,9 +18,9 @@ export function isDebianFamily() {
 }
 
 /**
- * Installs those of the packages that are missing, or tells the user how to.
+ * Installs the packages that are missing, or tells the user how to.
  * @param {string[]} packages
- * @param {{ areServers?: boolean }} [options] Debian starts a server that it installs. These are stopped again.
+ * @param {{ areServers?: boolean }} [options] Stop and disable them, since Debian starts what it installs.
  */
 export async function aptInstall(packages, { areServers = false } = {}) {
   const missing = packages.filter((name) => !isInstalled(name))
@@ -38,9 +38,13 @@ export async function aptInstall(packages, { areServers = false } = {}) {
     throw new SetupError(`System packages are missing. Install them, then try again:\n\n  ${command}\n`)
   }
 
+  // Logging in is a command of its own, so that the user sees all that sudo says. `sudo -v` would not do:
+  // it can ask for a password where running a command needs none.
+  if (consent === 'with-sudo') await run('sudo', ['env', 'true'])
+  reportProgress({ title: `Installing ${missing.join(', ')}`, duration: 'this can take a few minutes' })
   /** @type {(...command: string[]) => Promise<unknown>} */
   const asRoot = (...command) =>
-    consent === 'with-sudo' ? run('sudo', ['env', ...command]) : run('env', command)
+    consent === 'with-sudo' ? runQuietly('sudo', ['env', ...command]) : runQuietly('env', command)
   for (const args of [['update'], install])
     await asRoot('DEBIAN_FRONTEND=noninteractive', 'apt-get', '-q', ...WAIT_FOR_OTHER_INSTALLS, ...args)
   if (areServers && existsSync('/run/systemd/system'))

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module'
 import { join, resolve } from 'node:path'
 import { aptInstall, isDebian } from './apt.mjs'
 import { PINNED_NODE, TOOLS, USER_DIRECTORY } from './paths.mjs'
-import { findProgram, isExecutable, run } from './processes.mjs'
+import { findProgram, isExecutable, runQuietly } from './processes.mjs'
 import { SetupError } from './report.mjs'
 
 /** @import { Step } from './prepare.mjs' */
@@ -19,6 +19,7 @@ export function findChromium() {
 /** @type {Step} */
 export const browser = {
   title: 'Getting Chromium',
+  duration: 'this can take a few minutes',
   isDone: () => isExecutable(findChromium() ?? ''),
   async perform() {
     if (process.env.SOTTO_CHROMIUM) {
@@ -26,13 +27,13 @@ export const browser = {
     }
     // Ubuntu's package only installs a snap, which cannot read the tests' temporary files.
     if (isDebian()) await aptInstall(['chromium'])
-    else await run(PINNED_NODE, [join(TOOLS, 'playwright'), 'install', 'chromium'])
+    else await runQuietly(PINNED_NODE, [join(TOOLS, 'playwright'), 'install', 'chromium'])
   },
 }
 
 /** @returns {string | undefined} */
 function downloadedByPlaywright() {
-  // Loaded late: it is slow, and absent until the dependencies are installed.
+  // Not a static import: Playwright is slow to load, and absent until the dependencies are installed.
   /** @type {typeof import('@playwright/test')} */
   const playwright = createRequire(import.meta.url)('@playwright/test')
   const path = playwright.chromium.executablePath()

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { cachedStep } from './cached-step.mjs'
 import { ROOT, STATE } from './paths.mjs'
-import { run } from './processes.mjs'
+import { runQuietly } from './processes.mjs'
 
 const KERNEL = 'packages/he-wasm/dist/kernel.wasm'
 
@@ -40,7 +40,7 @@ function packageSources() {
 /** @param {string} workspace */
 async function buildWorkspace(workspace) {
   // An inherited NODE_ENV, such as a test runner's, would bundle React's development build.
-  await run('npm', ['run', '-s', 'build', '-w', workspace], {
+  await runQuietly('npm', ['run', '-s', 'build', '-w', workspace], {
     env: { ...process.env, NODE_ENV: 'production' },
   })
 }

@@ -1,9 +1,9 @@
 import { accessSync, chmodSync, constants, copyFileSync, mkdirSync, renameSync } from 'node:fs'
-import { cacheDirectory } from './paths.mjs'
+import { cacheDirectory, IS_CHECKOUT, STATE } from './paths.mjs'
 import { SetupError } from './report.mjs'
 
 /**
- * Asked before a download or a build, so that neither is wasted.
+ * Call this before a download or a build, so that it fails before the work is done instead of after.
  * @returns {string} The cache's folder.
  */
 export function writableCache() {
@@ -21,6 +21,13 @@ export function writableCache() {
   }
 }
 
+/** @returns {string} A folder for setup's lock and temporary files. An installed package may be read-only. */
+export function writableStateDirectory() {
+  if (!IS_CHECKOUT) return writableCache()
+  mkdirSync(STATE, { recursive: true })
+  return STATE
+}
+
 /**
  * Copies and then renames, so that another process never sees half a program.
  * @param {string} program
@@ -29,7 +36,7 @@ export function writableCache() {
 export function addToCache(program, cached) {
   const partial = `${cached}.${process.pid}`
   copyFileSync(program, partial)
-  // Root may prepare what a service's user runs.
+  // Root may fill the cache for a service that runs as another user.
   chmodSync(partial, 0o755)
   renameSync(partial, cached)
 }

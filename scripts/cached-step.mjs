@@ -9,12 +9,12 @@ import { SetupError } from './report.mjs'
 const IRRELEVANT = /^(node_modules|dist)$|\.(test|spec)\.tsx?$/
 
 /**
- * A build that is done while its inputs and its output are what they were when it last succeeded.
+ * A build step that is skipped while its inputs and its output are unchanged since it last succeeded.
  * @param {object} options
  * @param {string} options.title
  * @param {string[]} options.inputs Files and directories, which need not exist.
  * @param {string} options.output
- * @param {string} options.stamp The file that remembers the last success.
+ * @param {string} options.stamp The file that holds the hashes of the last success.
  * @param {() => Promise<void>} options.build
  * @returns {Step}
  */
@@ -23,7 +23,7 @@ export function cachedStep({ title, inputs, output, stamp, build }) {
     title,
     isDone: () => existsSync(stamp) && readFileSync(stamp, 'utf8') === hashOf(inputs) + hashOf([output]),
     async perform() {
-      // Hashed first, so that an edit made during the build causes another.
+      // Hashed first, so that an edit made during the build causes another build.
       const inputHash = hashOf(inputs)
       rmSync(stamp, { force: true })
       await build()

@@ -9,7 +9,7 @@ import { createInterface } from 'node:readline/promises'
  */
 
 /**
- * System packages are installed by root, or through sudo after an explicit yes. Never otherwise.
+ * Decides whether system packages may be installed: by root, or through sudo after an explicit yes.
  * @param {string[]} packages
  * @param {User} user
  * @returns {Promise<'as-root' | 'with-sudo' | 'refused'>}

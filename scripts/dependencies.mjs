@@ -1,24 +1,25 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { PINNED_NODE, ROOT, TOOLS } from './paths.mjs'
-import { run, searchPath } from './processes.mjs'
+import { runQuietly, searchPath } from './processes.mjs'
 
 /** @import { Step } from './prepare.mjs' */
 /** @typedef {{ version?: string, integrity?: string, optional?: boolean }} LockedPackage */
 
 const LOCKFILE = join(ROOT, 'package-lock.json')
-/** npm's own record of a finished install. Reading it lets an install made by hand count too. */
+/** npm's own record of a finished install. Reading it means that a manual `npm install` counts too. */
 const INSTALL_RECORD = join(ROOT, 'node_modules/.package-lock.json')
 
 /** @type {Step} */
 export const packages = {
   title: 'Installing dependencies',
+  duration: 'this can take a minute',
   isDone: () => existsSync(INSTALL_RECORD) && installMatchesLockfile(),
   perform: () =>
     npm([
-      // `ci` starts by deleting everything, which a server that is running from here would not survive.
+      // `npm ci` first deletes node_modules, which would break a server that is running from this checkout.
       ...(existsSync(INSTALL_RECORD) ? ['install', '--no-save'] : ['ci']),
-      // mediasoup's script fails wherever GitHub is out of reach, and npm 10 does not know `allowScripts`.
+      // mediasoup's install script fails if GitHub is unreachable, and npm 10 ignores `allowScripts`.
       '--ignore-scripts',
       '--include=dev',
       '--include=optional',
@@ -54,7 +55,7 @@ function packagesIn(lockfile) {
 }
 
 /**
- * Runs npm on the system's Node, because an install may replace the pinned one under its feet.
+ * Runs npm on the system's Node, because an install may replace the pinned Node while it runs.
  * @param {string[]} args
  */
 async function npm(args) {
@@ -62,7 +63,7 @@ async function npm(args) {
     .filter((directory) => directory !== TOOLS)
     .join(delimiter)
   // The log level is explicit because `npm run -s` would otherwise silence the errors as well.
-  await run('npm', [...args, '--no-audit', '--no-fund', '--loglevel=error'], {
+  await runQuietly('npm', [...args, '--no-audit', '--no-fund', '--loglevel=error'], {
     env: { ...process.env, PATH },
   })
 }

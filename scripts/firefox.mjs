@@ -24,7 +24,7 @@ export function firefoxObstacle() {
 }
 
 /**
- * Only Debian is given what it lacks. Elsewhere, what needs Firefox is skipped.
+ * Installs them on Debian only. Elsewhere, tests that need a missing Firefox are skipped.
  * @type {Step}
  */
 export const firefox = {

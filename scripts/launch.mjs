@@ -21,7 +21,8 @@ export async function launch(entryPoint, args) {
   const nodeArgs = [join(ROOT, entryPoint), ...args]
   const env = preparedEnvironment()
   process.chdir(USER_DIRECTORY)
-  // Becoming the program leaves nothing to relay. Node 20 cannot, but it only runs the very first command.
+  // execve replaces this process, so signals and the exit code need no forwarding. Node 20 lacks it, but
+  // runs only a checkout's first command: after that, npm finds the pinned Node first.
   process.execve?.(PINNED_NODE, [PINNED_NODE, ...nodeArgs], env)
   const { exitCode } = await supervise(PINNED_NODE, nodeArgs, { env, stdio: 'inherit' })
   process.exitCode = exitCode

@@ -1,6 +1,6 @@
-// A lock is a directory that holds one file, named after its holder's process id. Renaming onto a
-// directory succeeds only while that is missing or empty, and a dead holder is removed by name, so two
-// waiters that both find it dead cannot evict each other.
+// A lock between processes. It is a directory that holds one file, named after the holder's process id.
+// Taking it is one atomic rename, which succeeds only while the directory is missing or empty. A dead holder's
+// file is removed by its name, so two waiters that both find it dead cannot evict each other.
 import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -15,7 +15,7 @@ const POLL_MS = 100
  */
 export async function withLock(lock, work) {
   let announced = false
-  while (!tryToTake(lock)) {
+  while (!tryToLock(lock)) {
     for (const holder of readdirSync(lock)) {
       if (!isAnotherLiveProcess(Number(holder))) {
         rmSync(join(lock, holder), { force: true })
@@ -37,7 +37,7 @@ export async function withLock(lock, work) {
  * @param {string} lock
  * @returns {boolean}
  */
-function tryToTake(lock) {
+function tryToLock(lock) {
   const claim = `${lock}.${process.pid}`
   mkdirSync(claim, { recursive: true })
   writeFileSync(join(claim, String(process.pid)), '')
@@ -56,7 +56,7 @@ function tryToTake(lock) {
  * @returns {boolean}
  */
 function isAnotherLiveProcess(pid) {
-  // A restarted container hands out the same ids again, so the dead holder's may now be ours.
+  // A restarted container reuses process ids, so a dead holder may have had the id of this process.
   if (pid === process.pid) return false
   try {
     return process.kill(pid, 0)

@@ -1,4 +1,4 @@
-// Behind the npm scripts: prepares what a command needs, then runs it.
+// The entry point of the npm scripts. It prepares what a command needs, and then runs the command.
 // Everything imported from here must work on Node 20.0 with no dependencies installed.
 import { browser } from './browser.mjs'
 import { kernel, webApp } from './builds.mjs'
@@ -19,7 +19,7 @@ const BUILD = [...BASICS, webApp]
 const SERVER = [...BUILD, mediasoupWorker]
 const WITH_CHROMIUM = [...SERVER, browser]
 const EVERYTHING = [...WITH_CHROMIUM, firefox, testServers]
-const WITHOUT_NETWORK = [
+const BENCHMARKS_WITHOUT_SERVER = [
   'mixer',
   'suites',
   'ring-switch',
@@ -38,7 +38,7 @@ const COMMANDS = {
   build: () => prepare(BUILD),
   setup: () => prepare(EVERYTHING),
 
-  // npm's `prepare` script, which is the only one that it runs both to pack and to install from git.
+  // This is npm's `prepare` script, the only one that npm runs both for `npm pack` and for a git install.
   async package() {
     refuseGlobalInstallFromGit()
     if (isInstallInCheckout()) return
@@ -55,7 +55,7 @@ const COMMANDS = {
 
   async bench(args) {
     const name = subcommandIn(args)
-    if (name === undefined || WITHOUT_NETWORK.includes(name)) await prepare(BASICS)
+    if (name === undefined || BENCHMARKS_WITHOUT_SERVER.includes(name)) await prepare(BASICS)
     else if (name === 'load') await prepare(SERVER)
     else if (name === 'cluster') await prepare([...SERVER, testServers])
     else await prepare(name === 'echo' ? EVERYTHING : WITH_CHROMIUM)

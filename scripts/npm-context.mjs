@@ -1,20 +1,20 @@
-// What the npm that started us has left in the environment.
+// Reads and clears the environment variables that npm sets for the scripts that it runs.
 import { realpathSync } from 'node:fs'
 import { ROOT } from './paths.mjs'
 import { SetupError } from './report.mjs'
 
-/** Settings that say what that npm is to do, as opposed to how to reach a registry. */
-const ITS_OWN_BUSINESS =
+/** Settings that belong to one npm command. Those that say how to reach a registry are not among them. */
+const COMMAND_SETTINGS =
   /^npm_config_(global|location|prefix|local_prefix|dry_run|json|omit|workspaces?|allow_scripts|install_\w+|package_lock\w*)$/i
 
-/** @returns {boolean} Whether npm is only installing the checkout's dependencies, and so wants no package. */
+/** @returns {boolean} Whether npm is only installing the checkout's dependencies, and needs no package built. */
 export function isInstallInCheckout() {
   const { npm_command: command = '', npm_config_local_prefix: project } = process.env
   if (['pack', 'run', 'run-script'].includes(command)) return false
   return project !== undefined && realpathSync(project) === ROOT
 }
 
-/** npm hands `--global` on to the npm that prepares a git clone, which then installs a link to that temporary clone. */
+/** npm passes `--global` to the inner npm that prepares a git clone, which then symlinks that temporary clone. */
 export function refuseGlobalInstallFromGit() {
   const {
     npm_config_global: isGlobal,
@@ -28,7 +28,7 @@ export function refuseGlobalInstallFromGit() {
   )
 }
 
-/** Otherwise `npm pack --dry-run` or `npm install --global` would hand its flag on to each npm that we start. */
+/** Without this, the flags of `npm pack --dry-run` or `npm install --global` reach each npm that setup starts. */
 export function forgetOuterNpm() {
-  for (const name of Object.keys(process.env)) if (ITS_OWN_BUSINESS.test(name)) delete process.env[name]
+  for (const name of Object.keys(process.env)) if (COMMAND_SETTINGS.test(name)) delete process.env[name]
 }

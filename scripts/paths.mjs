@@ -9,15 +9,15 @@ export const PINNED_NODE = join(TOOLS, 'node')
 
 /** The scripts also run in an installed package, which has no sources and may be read-only. */
 export const IS_CHECKOUT = existsSync(join(ROOT, 'apps'))
-/** What the package has in place of sources. */
+/** The compiled code that an installed package has in place of sources. */
 export const DIST = join(ROOT, 'dist')
-/** Our workspaces, compiled, and the libraries that they need. npm does not look in here, so it runs none of their scripts. */
+/** The compiled workspaces and their libraries. npm does not look in here, so it runs none of their scripts. */
 export const CARRIED = join(DIST, 'node_modules')
 
-/** The lock and the build stamps. Not in node_modules, which an install may delete. */
+/** A checkout's lock and build stamps. They are not in node_modules, which an install may delete. */
 export const STATE = join(ROOT, 'scripts/.state')
 
-/** @returns {string} Where fetched programs are kept, for every checkout and install of this user's. */
+/** @returns {string} Where fetched programs are kept. All of a user's checkouts and installs share it. */
 export function cacheDirectory() {
   return resolve(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'sotto')
 }

@@ -1,8 +1,17 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { accessSync, constants as fileModes, statSync } from 'node:fs'
+import {
+  accessSync,
+  closeSync,
+  constants as fileModes,
+  openSync,
+  readFileSync,
+  rmSync,
+  statSync,
+} from 'node:fs'
 import { constants } from 'node:os'
 import { delimiter, join } from 'node:path'
+import { writableStateDirectory } from './cache.mjs'
 import { ROOT } from './paths.mjs'
 import { SetupError } from './report.mjs'
 
@@ -10,8 +19,11 @@ import { SetupError } from './report.mjs'
 
 const STOP_SIGNALS = /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP'])
 
+/** A stop signal, such as Ctrl-C, interrupted a program. */
+class StoppedError extends SetupError {}
+
 /**
- * Runs a program to its end. Stop signals are passed on, so that it does not outlive us.
+ * Runs a program to its end, and forwards stop signals to it so that it does not outlive this process.
  * @param {string} program
  * @param {string[]} args
  * @param {SpawnOptions} options
@@ -38,7 +50,7 @@ export async function supervise(program, args, options) {
 }
 
 /**
- * Runs a program that must succeed. By default it leaves our stdin and stdout alone.
+ * Runs a program that must succeed, and shows its output. By default all of that goes to stderr.
  * @param {string} program
  * @param {string[]} args
  * @param {SpawnOptions} [options]
@@ -49,8 +61,32 @@ export async function run(program, args, options) {
     stdio: ['ignore', process.stderr, process.stderr],
     ...options,
   })
-  if (stoppedBy) throw new SetupError(`Stopped by ${stoppedBy}.`, exitCodeOf(stoppedBy))
+  if (stoppedBy) throw new StoppedError(`Stopped by ${stoppedBy}.`, exitCodeOf(stoppedBy))
   if (exitCode !== 0) throw new SetupError(`\`${[program, ...args].join(' ')}\` failed.`, exitCode)
+}
+
+/**
+ * Like `run`, but shows the program's output only if it fails.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {SpawnOptions} [options]
+ */
+export async function runQuietly(program, args, options) {
+  // A file keeps stdout and stderr in order, and unlike a pipe it needs no reader: a daemon that apt starts
+  // may hold it open. It is unlinked at once, so that nothing is left behind however this process ends.
+  const path = join(writableStateDirectory(), `output-${process.pid}`)
+  const [writer, reader] = [openSync(path, 'w'), openSync(path, 'r')]
+  rmSync(path)
+  try {
+    await run(program, args, { ...options, stdio: ['ignore', writer, writer] })
+  } catch (error) {
+    const output = readFileSync(reader, 'utf8').trimEnd()
+    if (output && !(error instanceof StoppedError)) process.stderr.write(`${output}\n`)
+    throw error
+  } finally {
+    closeSync(writer)
+    closeSync(reader)
+  }
 }
 
 /** @returns {string[]} */
@@ -82,7 +118,7 @@ export function isExecutable(path) {
 }
 
 /**
- * The code that a shell reports for a death by this signal.
+ * The exit code that a shell reports for a process that this signal killed.
  * @param {NodeJS.Signals} signal
  * @returns {number}
  */

@@ -1,9 +1,17 @@
 /**
- * Setup speaks on stderr only, because stdout belongs to the command that it prepares.
+ * Setup writes to stderr only, because stdout belongs to the command that it prepares.
  * @param {string} message
  */
 export function report(message) {
   process.stderr.write(`sotto: ${message}\n`)
+}
+
+/**
+ * The one line that a step shows while it works.
+ * @param {{ title: string, duration?: string }} step
+ */
+export function reportProgress({ title, duration }) {
+  report(duration ? `${title} (${duration})…` : `${title}…`)
 }
 
 /** A failure that the user can act on, shown without a stack trace. */
@@ -16,7 +24,7 @@ export class SetupError extends Error {
 }
 
 /**
- * Runs a script's work, and ends with the message and the code of a SetupError.
+ * Runs a script's work. A SetupError becomes a message and an exit code.
  * @param {() => Promise<void>} work
  */
 export async function reportingFailure(work) {

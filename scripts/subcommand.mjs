@@ -8,7 +8,7 @@ export function subcommandIn(args) {
 }
 
 /**
- * @param {string[]} args Those of `sotto`.
+ * @param {string[]} args The arguments of `sotto`.
  * @returns {boolean} Whether mediasoup's worker must be fetched first.
  */
 export function needsWorker(args) {

@@ -3,7 +3,7 @@ import { findProgram, isExecutable } from './processes.mjs'
 
 /** @import { Step } from './prepare.mjs' */
 
-/** Programs that tests start for themselves, by Debian's package. */
+/** The programs that tests start, keyed by the name of Debian's package. */
 const PROGRAMS = { nginx: 'nginx', coturn: 'turnserver', 'nats-server': 'nats-server' }
 
 /**
@@ -20,7 +20,7 @@ function missingPackages() {
 }
 
 /**
- * Only Debian is given what it lacks. Elsewhere, a test whose server is missing is skipped.
+ * Installs them on Debian only. Elsewhere, a test whose server is missing is skipped.
  * @type {Step}
  */
 export const testServers = {

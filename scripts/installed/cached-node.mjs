@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { addToCache, writableCache } from '../cache.mjs'
 import { forgetOuterNpm } from '../npm-context.mjs'
 import { cacheDirectory, ROOT } from '../paths.mjs'
-import { isExecutable, run } from '../processes.mjs'
+import { isExecutable, runQuietly } from '../processes.mjs'
 import { SetupError } from '../report.mjs'
 import { OLDEST_NODE } from './node-version.mjs'
 
@@ -13,7 +13,7 @@ import { OLDEST_NODE } from './node-version.mjs'
 /** @type {string} */
 const VERSION = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')).devDependencies.node
 const PLATFORM = `${process.platform}-${process.arch}`
-/** The package that a checkout's `node` dependency installs. It has no script of its own. */
+/** The package that a checkout's `node` dependency installs. It has no install script. */
 const PACKAGE = PLATFORM === 'darwin-arm64' ? `node-bin-${PLATFORM}` : `node-${PLATFORM}`
 const REMEDY = `put Node ${OLDEST_NODE} or later on the PATH.`
 
@@ -25,9 +25,10 @@ export function cachedNodePath() {
 /** @type {Step} */
 export const cachedNode = {
   title: `Node ${process.versions.node} is too old for Sotto. Fetching ${VERSION}, once, for Sotto's own use`,
+  duration: 'this can take a minute',
   isDone: () => isExecutable(cachedNodePath()),
   async perform() {
-    // Not in /tmp, where a hardened system lets no program run.
+    // Not in /tmp, which a hardened system mounts with noexec.
     const scratch = mkdtempSync(join(writableCache(), 'node-download-'))
     try {
       const node = await download(scratch)
@@ -51,7 +52,7 @@ async function download(directory) {
   const places = ['--prefix', directory, '--cache', join(directory, 'npm')]
   const quietly = ['--no-audit', '--no-fund', '--no-update-notifier', '--loglevel=error']
   try {
-    await run('npm', ['install', `${PACKAGE}@${VERSION}`, '--ignore-scripts', ...places, ...quietly])
+    await runQuietly('npm', ['install', `${PACKAGE}@${VERSION}`, '--ignore-scripts', ...places, ...quietly])
   } catch (error) {
     if (!(error instanceof SetupError)) throw error
     throw new SetupError(`npm could not fetch ${PACKAGE}@${VERSION}. Try again, or ${REMEDY}`, error.exitCode)

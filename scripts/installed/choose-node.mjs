@@ -1,4 +1,5 @@
-// The first half of an installed `sotto`. It runs on the user's Node, and prints the one that bin/sotto is to start.
+// The first stage of an installed `sotto`. It runs on the user's Node, fetches a newer Node if that one is too
+// old, and prints the path of the Node that bin/sotto should start.
 import { existsSync } from 'node:fs'
 import { CARRIED } from '../paths.mjs'
 import { prepare } from '../prepare.mjs'

@@ -1,8 +1,8 @@
 const POLL_MS = 250
 
 /**
- * npx runs us under `sh -c`, and passes a SIGTERM to that shell alone. Debian's dies of it, and would leave a server
- * running that nobody owns.
+ * Stops this process when its parent shell exits. npx runs a command under `sh -c`, and forwards SIGTERM only
+ * to that shell. Debian's shell then exits without forwarding it, which would leave an orphaned server.
  */
 export function stopWithNpx() {
   // A script that was itself run by npx may start us in the background on purpose.

@@ -1,4 +1,4 @@
-// The second half of an installed `sotto`. It prepares what the subcommand needs, and runs it in this process.
+// The second stage of an installed `sotto`. It prepares what the subcommand needs, and runs it in this process.
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { workerPath } from '../mediasoup-worker/locate.mjs'

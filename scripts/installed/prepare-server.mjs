@@ -6,7 +6,7 @@ import { prepare } from '../prepare.mjs'
 
 /**
  * Fetches mediasoup's worker if it is not in the cache yet.
- * @returns {Promise<{ workerBin: string, webRoot: string }>} The two files that `startServer` has to be told of.
+ * @returns {Promise<{ workerBin: string, webRoot: string }>} The two paths that `startServer` needs.
  */
 export async function prepareServer() {
   await prepare([mediasoupWorker])

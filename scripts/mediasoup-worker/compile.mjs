@@ -3,8 +3,8 @@ import { availableParallelism, totalmem } from 'node:os'
 import { join } from 'node:path'
 import { aptInstall, isDebianFamily } from '../apt.mjs'
 import { ROOT } from '../paths.mjs'
-import { findProgram, run } from '../processes.mjs'
-import { report, SetupError } from '../report.mjs'
+import { findProgram, runQuietly } from '../processes.mjs'
+import { reportProgress, SetupError } from '../report.mjs'
 import { MEDIASOUP } from './locate.mjs'
 
 const RECIPE = join(ROOT, 'scripts/mediasoup-worker')
@@ -18,13 +18,21 @@ const MEMORY_PER_COMPILER = 2 ** 30
  * @returns {Promise<string>} The binary.
  */
 export async function compileWorker(directory) {
-  report('Compiling the worker instead. This happens once, and takes about three minutes on two cores.')
   if (isDebianFamily()) await aptInstall([...DEBIAN_TOOLS, ...DEBIAN_LIBRARIES])
   else requireToolchain()
 
+  reportProgress({ title: 'Compiling the worker', duration: 'only once, about three minutes on two cores' })
   const jobs = Math.min(availableParallelism(), Math.ceil(totalmem() / MEMORY_PER_COMPILER))
-  await run('cmake', ['-S', RECIPE, '-B', directory, '-G', 'Ninja', `-DWORKER_DIR=${MEDIASOUP}/worker`])
-  await run('ninja', ['-C', directory, '-j', String(jobs)])
+  await runQuietly('cmake', [
+    '-S',
+    RECIPE,
+    '-B',
+    directory,
+    '-G',
+    'Ninja',
+    `-DWORKER_DIR=${MEDIASOUP}/worker`,
+  ])
+  await runQuietly('ninja', ['-C', directory, '-j', String(jobs)])
   return join(directory, 'mediasoup-worker')
 }
 

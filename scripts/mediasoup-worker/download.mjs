@@ -9,9 +9,10 @@ const ANSWER_TIMEOUT_MS = 5_000
 const DOWNLOAD_TIMEOUT_MS = 120_000
 
 /**
- * Fetches the worker that mediasoup publishes. The two variables are those of its own install script.
+ * Fetches the worker that mediasoup publishes. It honours the same environment variables as mediasoup's
+ * own install script.
  * @param {string} directory
- * @returns {Promise<string | undefined>} The binary, if there is one to be had.
+ * @returns {Promise<string | undefined>} The binary, or undefined if it could not be downloaded.
  */
 export async function downloadWorker(directory) {
   if (process.env.MEDIASOUP_SKIP_WORKER_PREBUILT_DOWNLOAD) return undefined
@@ -28,7 +29,7 @@ export async function downloadWorker(directory) {
     chmodSync(binary, 0o755)
     return binary
   } catch (error) {
-    report(`No prebuilt worker could be downloaded (${String(error).trim()}).`)
+    report(`No prebuilt worker could be downloaded (${String(error).trim()}), so it must be compiled.`)
     return undefined
   }
 }

@@ -12,7 +12,7 @@ import { MEDIASOUP, workerPath } from './locate.mjs'
 
 /** Where mediasoup's install script leaves a worker, if the user let it run. */
 const INSTALLED_BY_MEDIASOUP = join(MEDIASOUP, 'worker/out/Release/mediasoup-worker')
-/** How a healthy worker exits when it is started without mediasoup. */
+/** The exit code of a healthy worker when it is started without mediasoup's Node library. */
 const EXIT_WITHOUT_MEDIASOUP = 41
 
 /** @type {Step} */
@@ -44,7 +44,7 @@ async function obtainWorker(scratch) {
 
   const prebuilt = await downloadWorker(scratch)
   if (prebuilt && runsHere(prebuilt)) return prebuilt
-  if (prebuilt) report('The prebuilt worker does not run on this system.')
+  if (prebuilt) report('The prebuilt worker does not run on this system, so it must be compiled.')
 
   const compiled = await compileWorker(join(scratch, 'build'))
   if (!runsHere(compiled)) throw new SetupError(`The worker compiled, but does not run from ${tmpdir()}.`)
@@ -52,7 +52,7 @@ async function obtainWorker(scratch) {
 }
 
 /**
- * Existing is not enough: a worker stops running when a library that it links to is removed.
+ * Starts the worker to find out, because one that exists can fail after a shared library has been removed.
  * @param {string} binary
  * @returns {boolean}
  */

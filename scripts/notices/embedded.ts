@@ -2,7 +2,7 @@
 
 export interface EmbeddedWork {
   name: string
-  /** The name of a file in terms/. Without one, the work's licence asks for no text to go with a binary. */
+  /** The name of a file in terms/. Absent if the work's licence requires no text beside a binary. */
   terms?: 'MIT' | 'BSD-3-Clause'
   notice: string
 }

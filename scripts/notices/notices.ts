@@ -7,7 +7,7 @@ import { EMBEDDED } from './embedded.ts'
 
 export const NOTICES_FILE = 'THIRD-PARTY-NOTICES.txt'
 
-/** Licences that ask no more of an MIT-licensed whole than that their notices go with it. */
+/** Licences whose only demand on an MIT-licensed package is that it includes their notices. */
 const PERMISSIVE = [
   '0BSD',
   'Apache-2.0',
@@ -26,7 +26,7 @@ export function section(title: string, text: string): string {
   return `${rule}\n${title}\n${rule}\n\n${text.replaceAll('\r\n', '\n').trim()}\n\n`
 }
 
-/** The notices of these libraries, by name, with no path of this machine's. Throws at a licence that we cannot meet. */
+/** The notices of these libraries, sorted by name and free of local paths. Throws on a licence not listed above. */
 export function noticesOf(libraries: Iterable<string>): string {
   return [...new Set([...libraries].map(noticeOf))].sort().join('')
 }
@@ -56,7 +56,7 @@ function noticeOf(library: string): string {
   )
 }
 
-/** For a library that names its licence and brings no copy of it. */
+/** For a library that names its licence but includes no copy of it. */
 function standardText(library: string, license: string): string {
   const { name, author } = manifestIn(library)
   const holder =

@@ -1,4 +1,4 @@
-// Vite's own `build.license` knows nothing of what is compiled into a `.wasm`, and refuses no licence.
+// Vite's own `build.license` would miss what is compiled into a `.wasm` file, and accepts any licence.
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Plugin, Rolldown } from 'vite'
@@ -7,7 +7,7 @@ import { NOTICES_FILE, noticesOf, section, terms } from './notices.ts'
 
 const LIBRARY = /^\0?(.*\/node_modules\/(?:@[^/]+\/)?[^/]+)\//
 
-/** Puts our licence beside the app's files, and the notices of each library with code in the page or in a worker. */
+/** Adds two files to the web app: Sotto's licence, and the notices of each library in the page or a worker. */
 export function notices(): Plugin {
   const libraries = new Set<string>()
 
@@ -23,7 +23,7 @@ export function notices(): Plugin {
   return {
     name: 'notices',
     apply: 'build',
-    // Workers are bundled apart, and before the page is finished.
+    // Vite bundles workers separately, and before it finishes the page.
     config: () => ({ worker: { plugins: () => [{ name: 'notices-of-workers', generateBundle: collect }] } }),
     generateBundle(options, bundle) {
       collect(options, bundle)
