@@ -186,14 +186,14 @@ export class Host {
 
   /** Every voter's client then hands in a ballot, and the trustees open the total. */
   closePoll(): void {
-    this.#do(({ polls: { convener } }) => {
-      if (!convener) throw new UserError('state', 'No poll is open.')
-      convener.close()
+    this.#do(({ polls: { coordinator } }) => {
+      if (!coordinator) throw new UserError('state', 'No poll is open.')
+      coordinator.close()
     })
   }
 
   cancelPoll(): void {
-    this.#do(({ polls }) => polls.convener?.cancel())
+    this.#do(({ polls }) => polls.coordinator?.cancel())
   }
 
   lowerHand(member: number): void {

@@ -81,14 +81,14 @@ export class Participant {
   readonly #sound: Sound
   readonly #microphone: Microphone
   readonly #records: ServerRecordFetcher
-  readonly #extension: LineClient
+  readonly #lineClient: LineClient
   readonly #polls: PollClient
   readonly #connection: Connection
   readonly #liveness = new Liveness()
   readonly #tasks = new TaskTracker((error) => this.#fail(String(error)))
   readonly #listeners = new Set<() => void>()
   #phase: MeetingView['phase'] = 'connecting'
-  #workshop: CryptoWorker | undefined
+  #cryptoWorker: CryptoWorker | undefined
   #evenIfEnded: boolean
   #ending: Ending | undefined
   #view: MeetingView | undefined
@@ -134,7 +134,7 @@ export class Participant {
     const now = (): number => platform.now()
     const changed = (): void => this.#changed()
     const track = (work: Promise<void>): void => void this.#tasks.track(work)
-    const workshop = (): CryptoWorker => (this.#workshop ??= platform.openCryptoWorker!())
+    const cryptoWorker = (): CryptoWorker => (this.#cryptoWorker ??= platform.openCryptoWorker!())
 
     this.#sound = new Sound(platform, {
       send: (frame) => {
@@ -177,28 +177,28 @@ export class Participant {
       superseded: () => this.#finish(endingFor('replaced')),
       openKeyMaker: () => platform.openKeyMaker(),
     })
-    this.#extension = new LineClient({
+    this.#lineClient = new LineClient({
       meeting: invite.meeting,
       name: this.#name,
       signer: profile.contactKey ? new Signer(hexToBytes(profile.contactKey)) : identity,
       self: this.#member,
-      workshop,
+      cryptoWorker,
       now,
       send,
       track,
       toLine: (command) => this.#sound.toLine(command),
     })
     this.lines = new Lines({
-      extension: this.#extension,
+      lineClient: this.#lineClient,
       directory: this.#member.directory,
       me: () => this.#member.member,
       changed: () => {
         this.#applyMicrophone()
-        this.#extension.tune()
+        this.#lineClient.tune()
         changed()
       },
     })
-    this.#polls = new PollClient({ signer: identity, self: this.#member, workshop, send, track, changed })
+    this.#polls = new PollClient({ signer: identity, self: this.#member, cryptoWorker, send, track, changed })
     this.#host = new Host({
       leader: () => this.#office.leader,
       invite,
@@ -374,7 +374,7 @@ export class Participant {
       case 'round':
       case 'dials':
       case 'ask-query':
-        if (!this.#extension.receive(message)) this.#count('refused')
+        if (!this.#lineClient.receive(message)) this.#count('refused')
         return
       case 'poll-key':
       case 'post':
@@ -397,7 +397,7 @@ export class Participant {
 
   #takeSeat({ seat, token, restored }: OfType<ServerMessage, 'seated'>): void {
     this.#evenIfEnded = false
-    this.#extension.seat = seat
+    this.#lineClient.seat = seat
     this.#office.seated(token)
     if (restored && this.#member.restore())
       this.#startSound(this.#member.admission!.welcome.charter.settings, true)
@@ -457,7 +457,7 @@ export class Participant {
     this.#sound.takeKeys(keys, snapshot.startsAt)
     this.#phase = 'joined'
     this.#connection.media.listenOnly = row.audience ?? false
-    if (this.#platform.openCryptoWorker && this.#sound.hasLine) this.#extension.follow(directory.linesOn)
+    if (this.#platform.openCryptoWorker && this.#sound.hasLine) this.#lineClient.follow(directory.linesOn)
     this.#sound.setRoster(
       directory.rows.map(({ member }) => member),
       this.#office.leader !== undefined,
@@ -480,7 +480,7 @@ export class Participant {
   /** Until a snapshot says that the host has not muted us, we are muted. */
   #applyMicrophone(): void {
     const row = this.#phase === 'joined' ? this.#member.row : undefined
-    const onLine = this.#extension.own?.dialler.call !== undefined
+    const onLine = this.#lineClient.own?.dialler.call !== undefined
     const leavingAllRooms = this.#office.isLeavingAllRooms(this.#sound.keys.inUse)
     this.#microphone.update({ row, onLine, outOfTouch: this.#outOfTouch, leavingAllRooms })
     const { state } = this.#microphone
@@ -523,7 +523,7 @@ export class Participant {
 
   #interrupt(): void {
     this.#sound.stop()
-    this.#extension.disconnect()
+    this.#lineClient.disconnect()
     this.#office.disconnect()
     // A step that is under way finishes first, so that it cannot bring the old admission back.
     this.#tasks.queue(async () => this.#member.disconnect())
@@ -538,9 +538,9 @@ export class Participant {
   #finish(ending: Ending, end?: EndNotice): void {
     if (this.#ending) return
     this.#connection.close()
-    this.#extension.disconnect()
+    this.#lineClient.disconnect()
     this.#sound.close()
-    this.#workshop?.close()
+    this.#cryptoWorker?.close()
     this.#office.close(ending.reason === 'removed', end)
     this.#records.take(undefined)
     this.#phase = 'over'

@@ -37,7 +37,7 @@ function people(...names) {
     person.next = async (ms = MIN_ROUND_MS) => {
       await person.steps
       person.ms += ms
-      return person.dialler.nextHello(i + 1, i + 1)?.hello
+      return person.dialler.nextDial(i + 1, i + 1)?.hello
     }
     return person
   })
@@ -48,7 +48,7 @@ function people(...names) {
 /** Passes on one person's hellos of two rounds, which are a whole offer or reply. */
 async function pass(from, to, alter = (hello) => hello) {
   const hellos = [await from.next(), await from.next()]
-  for (const hello of hellos) to.dialler.hear(alter(hello))
+  for (const hello of hellos) to.dialler.receive(alter(hello))
   await to.steps
   return hellos
 }
@@ -62,8 +62,8 @@ test('both ends get one key and each other’s lasting key, whichever hellos are
     ada.dialler.dial(ben)
     for (let round = 0; round < 14; round++) {
       const hellos = [await ada.next(), await ben.next()]
-      if (!((lost >> round) & 1) && hellos[0]) ben.dialler.hear(hellos[0])
-      if (!((lost >> (round - 2)) & 1) && hellos[1]) ada.dialler.hear(hellos[1])
+      if (!((lost >> round) & 1) && hellos[0]) ben.dialler.receive(hellos[0])
+      if (!((lost >> (round - 2)) & 1) && hellos[1]) ada.dialler.receive(hellos[1])
       if (ben.dialler.ringing.length > 0) ben.dialler.answer(ada.member)
     }
     const [caller, callee] = [ada, ben].map(({ dialler }) => dialler.call.handshake)
@@ -97,9 +97,9 @@ test('no hello makes a client send one, so nobody can sound out who is in a call
   ada.dialler.dial(ben)
   const [hello] = await pass(ada, ben)
   expect([await ben.next(), ben.dialler.ringing.length]).toEqual([undefined, 1])
-  ben.dialler.hear(hello.with(0, 'end').with(1, 3))
+  ben.dialler.receive(hello.with(0, 'end').with(1, 3))
   for (let count = 4; count < 10; count++) {
-    ben.dialler.hear(hello.with(1, count))
+    ben.dialler.receive(hello.with(1, count))
     expect([await ben.next(), ben.dialler.ringing]).toEqual([undefined, []])
   }
 })
@@ -109,9 +109,9 @@ test('a ring that has lapsed comes back for a newer hello, and not for a replay'
   ada.dialler.dial(ben)
   const hellos = await pass(ada, ben)
   for (let round = 0; round < 4; round++) await ben.next()
-  for (const hello of hellos) ben.dialler.hear(hello)
+  for (const hello of hellos) ben.dialler.receive(hello)
   expect(ben.dialler.ringing).toEqual([])
-  ben.dialler.hear(await ada.next())
+  ben.dialler.receive(await ada.next())
   expect(ben.dialler.ringing.map(({ peer }) => peer.name)).toEqual(['Ada'])
 })
 
@@ -169,7 +169,7 @@ test('a host in the middle cannot pass an offer on, and can only show keys of it
   const [ada, ben, falseAda, falseBen] = people('Ada', 'Ben', 'Ada', 'Ben')
   ada.dialler.dial(falseBen)
   const offer = await pass(ada, falseBen)
-  for (const hello of offer) ben.dialler.hear(hello)
+  for (const hello of offer) ben.dialler.receive(hello)
   expect(ben.dialler.ringing).toEqual([])
 
   falseBen.dialler.answer(ada.member)
@@ -198,7 +198,7 @@ test.each(['talk', 'reply'])(
     ada.dialler.dial(ben)
     const hello = await ada.next()
     for (let count = 1; count < 50; count++) {
-      ada.dialler.hear(hello.with(0, kind).with(1, count))
+      ada.dialler.receive(hello.with(0, kind).with(1, count))
       await ada.next()
     }
     expect(ada.dialler.call.end).toBe('no-answer')

@@ -12,7 +12,7 @@ import { tallyOf, valuesOf } from '../src/features/polls/tally.ts'
 import { LocalCryptoWorker } from '../src/features/local-crypto-worker.ts'
 
 const cipher = await loadPollCipher()
-const workshop = new LocalCryptoWorker()
+const cryptoWorker = new LocalCryptoWorker()
 const MOTION = { kind: 'motion', text: 'Strike?' }
 const VOTES = [0, 0, 1, 2, 0]
 const EVERYONE = [0, 1, 2, 3, 4]
@@ -29,7 +29,7 @@ class Rig {
     threshold: 3,
   }
   /** The leader's own. */
-  dossier = new PollTranscript(this.notice, () => true)
+  transcript = new PollTranscript(this.notice, () => true)
   commitments = []
   ballots = new Map()
   statements = []
@@ -37,11 +37,11 @@ class Rig {
   relay = (statement, _reader) => statement
   sees = (_reader, _trustee) => true
   #outbox = []
-  electors = this.signers.map(
+  participants = this.signers.map(
     (signer, me) =>
       new PollParticipant(this.notice, false, {
         signer,
-        workshop: () => workshop,
+        cryptoWorker: () => cryptoWorker,
         isPresent: (member) => this.sees(me, member - 1),
         reply: (reply) =>
           reply.type === 'commitment' ? (this.commitments[me] = reply) : this.#outbox.push(reply),
@@ -58,25 +58,25 @@ class Rig {
         if (message.type === 'statement') this.#pass(message)
         else
           for (const voter of message.voters)
-            this.electors[message.me].trustee.receiveBallot(
+            this.participants[message.me].trustee.receiveBallot(
               voter,
               this.ballots.get(voter) ?? new Uint8Array(),
             )
       }
-      for (const elector of this.electors) await elector.advance()
+      for (const participant of this.participants) await participant.advance()
     } while (this.#outbox.length > 0)
   }
 
   async announce(letter, to = EVERYONE) {
-    this.dossier.add(letter)
-    for (const reader of to) this.electors[reader].receive(letter)
+    this.transcript.add(letter)
+    for (const reader of to) this.participants[reader].receive(letter)
     await this.settle()
   }
 
   async close() {
     await this.settle()
-    await this.announce(jointKeyOf(this.dossier))
-    this.electors.forEach((elector, i) => elector.choose(VOTES[i]))
+    await this.announce(jointKeyOf(this.transcript))
+    this.participants.forEach((participant, i) => participant.choose(VOTES[i]))
     await this.announce({ type: 'close' })
     return this
   }
@@ -98,10 +98,10 @@ class Rig {
 
   /** A voter's altered client signs this in place of its own ballot. */
   forge(voter, ballot) {
-    this.commitments[voter] = this.dossier.signCommitment(
+    this.commitments[voter] = this.transcript.signCommitment(
       this.signers[voter],
       voter,
-      ballotDigest(this.dossier.id, voter, ballot),
+      ballotDigest(this.transcript.id, voter, ballot),
     )
     return ballot
   }
@@ -111,15 +111,15 @@ class Rig {
   }
 
   get failures() {
-    return [...new Set(this.electors.map(({ failure }) => failure?.reason))]
+    return [...new Set(this.participants.map(({ failure }) => failure?.reason))]
   }
 
   #pass(statement) {
     this.statements.push(statement)
-    this.dossier.add(statement)
-    this.electors.forEach((elector, reader) => {
+    this.transcript.add(statement)
+    this.participants.forEach((participant, reader) => {
       const passed = this.relay(statement, reader)
-      if (passed) elector.receive(passed)
+      if (passed) participant.receive(passed)
     })
   }
 }
@@ -138,7 +138,7 @@ test('an honest poll opens, and everyone finds their own ballot in it', async ()
   expect(rig.ballots.size).toBe(0)
   await rig.announce(rig.list())
   await rig.announce(rig.total())
-  for (const { tally, counted, trustee } of rig.electors)
+  for (const { tally, counted, trustee } of rig.participants)
     expect([tally, counted, trustee.shares.size]).toEqual([
       { ballots: 5, voted: 5, weight: 5, counts: [3, 1, 1] },
       true,
@@ -148,9 +148,9 @@ test('an honest poll opens, and everyone finds their own ballot in it', async ()
 
 test('the shares of two trustees, the host among them, decrypt no ballot, and those of three would', async () => {
   const rig = await withBallotsIn()
-  const [ballot, scaling] = [rig.ballots.get(2), { ...rig.dossier.parameters.scaling, floodBits: 0 }]
+  const [ballot, scaling] = [rig.ballots.get(2), { ...rig.transcript.parameters.scaling, floodBits: 0 }]
   const readBy = (...group) => {
-    const shares = new Map(group.flatMap((trustee) => [...rig.electors[trustee].trustee.shares]))
+    const shares = new Map(group.flatMap((trustee) => [...rig.participants[trustee].trustee.shares]))
     return openTotal(ballot, cipher.partials([...shares.values()], ballot, scaling), scaling)
   }
   const truth = valuesOf(MOTION, 20, VOTES[2], 1)
@@ -160,7 +160,7 @@ test('the shares of two trustees, the host among them, decrypt no ballot, and th
 
   // Nor does the leader's relaying give it a share: they travel sealed to their holders.
   const relayed = Buffer.concat(rig.statements.map(({ body }) => body))
-  const shares = rig.electors.flatMap(({ trustee }) => [...trustee.shares.values()])
+  const shares = rig.participants.flatMap(({ trustee }) => [...trustee.shares.values()])
   expect(shares.filter((share) => relayed.includes(Buffer.from(share.subarray(0, 32))))).toEqual([])
 })
 
@@ -205,7 +205,7 @@ describe('trustees refuse', () => {
 
   test('a list with a ballot that its voter did not sign', async () => {
     const rig = await new Rig().close()
-    rig.commitments[1] = rig.dossier.signCommitment(rig.signers[0], 1, new Uint8Array(32))
+    rig.commitments[1] = rig.transcript.signCommitment(rig.signers[0], 1, new Uint8Array(32))
     await rig.announce(rig.list())
     expect(outcomeOf(rig)).toEqual(refusedAs('unsigned-ballot'))
     expect(rig.ballots.size).toBe(0)
@@ -237,14 +237,19 @@ describe('trustees refuse', () => {
     await rig.announce(rig.total([0, 1, 3, 4]))
     expect(rig.said('partials').length).toBe(5)
     expect(rig.said('refusal').map(({ body }) => body)).toEqual(EVERYONE.map(() => pack('second-opening')))
-    expect(rig.electors[0].tally.counts).toEqual([3, 1, 1])
+    expect(rig.participants[0].tally.counts).toEqual([3, 1, 1])
   })
 
   test.each(['seed', 'deal'])('a %s other than the one that was pledged', async (step) => {
     const rig = new Rig()
     rig.relay = (statement) =>
       statement.step === step && statement.trustee === 4
-        ? rig.dossier.signStatement(rig.signers[4], 4, step, statement.body.with(20, statement.body[20] ^ 1))
+        ? rig.transcript.signStatement(
+            rig.signers[4],
+            4,
+            step,
+            statement.body.with(20, statement.body[20] ^ 1),
+          )
         : statement
     await rig.settle()
     expect(outcomeOf(rig)).toEqual(refusedAs('broken-pledge'))
@@ -254,7 +259,7 @@ describe('trustees refuse', () => {
 test('a voter shows no ballot under a key that the trustees have not all signed', async () => {
   const rig = new Rig()
   await rig.settle()
-  const honest = jointKeyOf(rig.dossier)
+  const honest = jointKeyOf(rig.transcript)
   await rig.announce({ ...honest, publicKey: cipher.deal(honest.seed, 1).publicKey })
   await rig.announce({ type: 'close' })
   expect([rig.commitments, rig.ballots.size]).toEqual([[], 0])
@@ -271,7 +276,7 @@ describe('a poll is void', () => {
     const values = alter(valuesOf(MOTION, 20, 0, 1))
     const ballot = rig.forge(
       4,
-      cipher.encrypt(rig.dossier.announced('key'), values, rig.dossier.parameters.scaling),
+      cipher.encrypt(rig.transcript.announced('key'), values, rig.transcript.parameters.scaling),
     )
     await rig.announce(rig.list())
     rig.ballots.set(4, ballot)
@@ -284,7 +289,7 @@ describe('a poll is void', () => {
     const { bytes } = partialLayout(20)
     rig.relay = (statement) =>
       statement.step === 'partials' && statement.trustee === 0
-        ? rig.dossier.signStatement(
+        ? rig.transcript.signStatement(
             rig.signers[0],
             0,
             'partials',
@@ -292,7 +297,7 @@ describe('a poll is void', () => {
           )
         : statement
     await rig.announce(rig.total())
-    expect(rig.electors.slice(1).map(({ failure }) => failure.reason)).toEqual(
+    expect(rig.participants.slice(1).map(({ failure }) => failure.reason)).toEqual(
       Array(4).fill('partials-differ'),
     )
   })
@@ -307,14 +312,17 @@ test('a result from just enough trustees is not cross-checked, and one whose wor
     const first = partial.write(partial.add(partial.read(body.subarray(0, partial.bytes)), ones))
     return Uint8Array.of(...first, ...body.subarray(partial.bytes))
   }
-  const lie = ({ body }) => rig.dossier.signStatement(rig.signers[0], 0, 'partials', shifted(body))
+  const lie = ({ body }) => rig.transcript.signStatement(rig.signers[0], 0, 'partials', shifted(body))
   rig.relay = (statement) => {
     if (statement.step !== 'partials') return statement
     return [lie(statement), undefined, undefined, statement, statement][statement.trustee]
   }
   await rig.announce(rig.total())
-  expect([isCrossChecked(rig.electors[3].dossier), rig.electors[3].failure]).toEqual([false, undefined])
-  expect(rig.electors[1].failure).toEqual({ reason: 'partials-differ', trustees: [0, 1] })
+  expect([isCrossChecked(rig.participants[3].transcript), rig.participants[3].failure]).toEqual([
+    false,
+    undefined,
+  ])
+  expect(rig.participants[1].failure).toEqual({ reason: 'partials-differ', trustees: [0, 1] })
 })
 
 test('what the checks cannot see: weight taken from one option and given to another', () => {

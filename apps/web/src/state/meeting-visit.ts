@@ -55,9 +55,9 @@ export class MeetingVisit {
     const record = this.hostRecord && mergeRecords(hostRecord.read() ?? this.hostRecord, this.hostRecord)
     const onDemand = tabPlatform(this.devices)
     // Every tab loads it now. On demand, its requests would tell the server who needs it, and when.
-    const workshop = onDemand.openCryptoWorker!()
-    this.#ended.signal.addEventListener('abort', () => workshop.close())
-    const platform = { ...onDemand, openWorkshop: () => workshop }
+    const cryptoWorker = onDemand.openCryptoWorker!()
+    this.#ended.signal.addEventListener('abort', () => cryptoWorker.close())
+    const platform = { ...onDemand, openCryptoWorker: () => cryptoWorker }
     const token = serverToken.read()?.token
     // A host's reload is no wish to open again what a co-host has ended.
     const evenIfEnded = record ? !this.#saved.joined : this.joinsEarly

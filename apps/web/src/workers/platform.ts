@@ -3,7 +3,7 @@ import { wrap } from 'comlink'
 import type { Devices } from '../audio/devices.ts'
 import KeyMakerWorker from './key-maker.worker.ts?worker'
 import { NOT_LOADED, WorkerVoice } from './worker-voice.ts'
-import WorkshopWorker from './crypto.worker.ts?worker'
+import CryptoThread from './crypto.worker.ts?worker'
 
 export function tabPlatform(devices: Devices): Platform {
   let voice: WorkerVoice | undefined
@@ -12,7 +12,7 @@ export function tabPlatform(devices: Devices): Platform {
     network: webNetwork(RTCPeerConnection, (received) => voice?.carrier(received)),
     openVoice: (emit) => (voice = new WorkerVoice(devices, emit)),
     openKeyMaker,
-    openCryptoWorker: openWorkshop,
+    openCryptoWorker: openCryptoWorker,
   }
 }
 
@@ -37,8 +37,8 @@ function openKeyMaker(): KeyMaker {
   }
 }
 
-function openWorkshop(): CryptoWorker {
-  const worker = new WorkshopWorker()
+function openCryptoWorker(): CryptoWorker {
+  const worker = new CryptoThread()
   const [remote, guard] = [wrap<CryptoWorker>(worker), guardFor(worker)]
   return {
     createLineKey: (method) => guard(remote.createLineKey(method)),

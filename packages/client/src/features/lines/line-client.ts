@@ -30,7 +30,7 @@ export interface LineClientOptions {
   /** The lasting key by which contacts know this person. Only the other end of a call sees it. */
   signer: Signer
   self: Member
-  workshop: () => CryptoWorker
+  cryptoWorker: () => CryptoWorker
   now: () => number
   send: (message: ClientMessage) => void
   toLine(command: LineCommand): void
@@ -90,13 +90,13 @@ export class LineClient {
 
   /** Takes what each snapshot says. */
   follow(on: boolean): void {
-    const { send, track, workshop } = this.#options
+    const { send, track, cryptoWorker } = this.#options
     if (on) track((this.#preparing ??= this.#prepare()))
     else this.own?.dialler.turnOff()
     this.showKey()
     this.tune()
     if (on === (this.#subscription !== undefined)) return
-    if (on) this.#subscription = { queries: new PirQueries(workshop), replies: this.#preparing! }
+    if (on) this.#subscription = { queries: new PirQueries(cryptoWorker), replies: this.#preparing! }
     else this.disconnect()
     send({ type: 'mailbox', on })
   }

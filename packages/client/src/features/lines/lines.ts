@@ -36,7 +36,7 @@ export interface LinesView {
 }
 
 export interface LinesOptions {
-  extension: LineClient
+  lineClient: LineClient
   directory: Directory
   me(): number | undefined
   changed(): void
@@ -48,12 +48,12 @@ export class Lines {
 
   constructor(options: LinesOptions) {
     this.#options = options
-    options.extension.redraw = () => options.changed()
+    options.lineClient.redraw = () => options.changed()
   }
 
   get view(): LinesView {
-    const { extension, directory } = this.#options
-    const { round, own } = extension
+    const { lineClient, directory } = this.#options
+    const { round, own } = lineClient
     const listed = directory.contactOf(this.#options.me() ?? 0) !== undefined
     const call = own?.dialler.call
     const peerKey = call?.handshake.peerKey
@@ -69,7 +69,7 @@ export class Lines {
         end: call.end,
         since: call.since.ms,
         code: peerKey && codeFor(own.lastingKey, peerKey),
-        muted: extension.muted,
+        muted: lineClient.muted,
       },
     }
   }
@@ -95,33 +95,33 @@ export class Lines {
 
   /** Ends the call, or leaves one that has ended. The meeting then hears this person again, unless they are muted there. */
   hangUp(): void {
-    this.#options.extension.own?.dialler.hangUp()
+    this.#options.lineClient.own?.dialler.hangUp()
     this.#options.changed()
   }
 
   /** The line's own mute. The meeting's mutes, the host's included, do not reach the line. */
   setMuted(muted: boolean): void {
-    this.#options.extension.muted = muted
+    this.#options.lineClient.muted = muted
     this.#options.changed()
   }
 
   get #dialler(): Dialler {
-    const { extension, directory } = this.#options
-    if (!directory.linesOn || !extension.own)
+    const { lineClient, directory } = this.#options
+    if (!directory.linesOn || !lineClient.own)
       throw new UserError('state', 'Private lines are not on in this meeting.')
-    return extension.own.dialler
+    return lineClient.own.dialler
   }
 
   #begin(start: (dialler: Dialler) => void): void {
     start(this.#dialler)
     this.setMuted(false)
-    this.#options.extension.showKey()
+    this.#options.lineClient.showKey()
   }
 
   #stateOf(call: Call, dialler: Dialler): CallView['state'] {
     if (call.end) return 'ended'
     if (!dialler.live) return 'ringing'
-    return dialler.connected && this.#options.extension.hearsPeer ? 'talking' : 'connecting'
+    return dialler.connected && this.#options.lineClient.hearsPeer ? 'talking' : 'connecting'
   }
 }
 

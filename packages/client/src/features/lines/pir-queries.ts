@@ -12,18 +12,18 @@ type LineKey = Awaited<ReturnType<CryptoWorker['createLineKey']>>
 
 /** One connection's retrieval keys and queries. A query is made when its first piece is asked for. */
 export class PirQueries {
-  readonly #workshop: () => CryptoWorker
+  readonly #cryptoWorker: () => CryptoWorker
   readonly #keys = new Map<RetrievalMethod, Promise<LineKey>>()
   #query: { round: Round; pieces: Promise<Uint8Array[]>; sent: Set<number> } | undefined
 
-  constructor(workshop: () => CryptoWorker) {
-    this.#workshop = workshop
+  constructor(cryptoWorker: () => CryptoWorker) {
+    this.#cryptoWorker = cryptoWorker
   }
 
   keyFor(method: RetrievalMethod): Promise<LineKey> {
     if (RETRIEVALS[method].pieceBytes === 0)
       return Promise.resolve({ key: new Uint8Array(), rotationKeys: [] })
-    if (!this.#keys.has(method)) this.#keys.set(method, this.#workshop().createLineKey(method))
+    if (!this.#keys.has(method)) this.#keys.set(method, this.#cryptoWorker().createLineKey(method))
     return this.#keys.get(method)!
   }
 
@@ -34,7 +34,7 @@ export class PirQueries {
   make(round: Round, mailbox: number): void {
     const { method, seats } = round
     const pieces = this.keyFor(method).then(({ key }) =>
-      this.#workshop().createQuery(method, key, mailbox, seats.length),
+      this.#cryptoWorker().createQuery(method, key, mailbox, seats.length),
     )
     this.#query = { round, pieces, sent: new Set() }
   }

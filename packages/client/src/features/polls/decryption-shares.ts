@@ -3,12 +3,12 @@ import { equalBytes } from '../../session/crypto.ts'
 import type { PollTranscript, PollFailure } from './poll-transcript.ts'
 import { type Tally, tallyOf } from './tally.ts'
 
-const giversIn = (dossier: PollTranscript): number[] =>
-  dossier.trustees.filter((trustee) => dossier.statement('partials', trustee))
+const giversIn = (transcript: PollTranscript): number[] =>
+  transcript.trustees.filter((trustee) => transcript.statement('partials', trustee))
 
 /** With one more than it takes, every share has been decrypted twice. Until then, one trustee could have shifted the result. */
-export function isCrossChecked(dossier: PollTranscript): boolean {
-  return giversIn(dossier).length > dossier.notice.threshold
+export function isCrossChecked(transcript: PollTranscript): boolean {
+  return giversIn(transcript).length > transcript.notice.threshold
 }
 
 /**
@@ -16,17 +16,17 @@ export function isCrossChecked(dossier: PollTranscript): boolean {
  * Once it has a tally, later partial decryptions are only compared.
  */
 export function combineDecryptionShares(
-  dossier: PollTranscript,
+  transcript: PollTranscript,
   tally: Tally | undefined,
 ): Tally | PollFailure | undefined {
-  const { notice, parameters: terms } = dossier
-  const givers = giversIn(dossier)
+  const { notice, parameters: terms } = transcript
+  const givers = giversIn(transcript)
   if (givers.length < notice.threshold) return undefined
 
   const { bytes } = partialLayout(terms.scaling.slots)
   const partials = new Map<number, { partial: Uint8Array; from: number }>()
   for (const trustee of givers) {
-    const given = dossier.statement('partials', trustee)!
+    const given = transcript.statement('partials', trustee)!
     const held = terms.shares.flatMap(({ holders }, number) => (holders.includes(trustee) ? number : []))
     for (const [i, number] of held.entries()) {
       const partial = given.subarray(i * bytes, (i + 1) * bytes)
@@ -37,7 +37,7 @@ export function combineDecryptionShares(
     }
   }
   if (tally) return tally
-  const { voters, sum } = dossier.announced('set')!
+  const { voters, sum } = transcript.announced('set')!
   const sums = openTotal(
     sum,
     [...partials.values()].map(({ partial }) => partial),

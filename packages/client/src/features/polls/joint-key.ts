@@ -19,15 +19,20 @@ export const Deal = z.object({
 export type Deal = z.infer<typeof Deal>
 
 /** Nobody chooses the common polynomial, so long as one trustee's seed is random. */
-export function commonSeedOf(dossier: PollTranscript): Uint8Array {
-  return digestOf('common seed', dossier.id, dossier.allStatements('offer'), dossier.allStatements('seed'))
+export function commonSeedOf(transcript: PollTranscript): Uint8Array {
+  return digestOf(
+    'common seed',
+    transcript.id,
+    transcript.allStatements('offer'),
+    transcript.allStatements('seed'),
+  )
 }
 
 /** Nothing unless every deal is there, and can be read. */
-export function jointKeyOf(dossier: PollTranscript): OfType<PollAnnouncement, 'joint-key'> | undefined {
-  const parts = dossier
+export function jointKeyOf(transcript: PollTranscript): OfType<PollAnnouncement, 'joint-key'> | undefined {
+  const parts = transcript
     .allStatements('deal')
     ?.map((body) => unpack(Deal, body)?.publicKey ?? new Uint8Array())
   const publicKey = parts && PUBLIC_KEY.sum(parts)
-  return publicKey && { type: 'joint-key', seed: commonSeedOf(dossier), publicKey }
+  return publicKey && { type: 'joint-key', seed: commonSeedOf(transcript), publicKey }
 }

@@ -23,7 +23,7 @@ const LENGTH_BYTES = 4
 /** Room for the longest question and options, and for each voter. */
 const NOTICE_BYTES = { fixed: 4608, perVoter: 48, voterStep: 16 }
 
-/** One poll's letters, sealed from the server. Every member can seal one, so each is also signed. */
+/** One poll's channel, sealed from the server. Every member can seal one, so each is also signed. */
 export class PollChannel {
   readonly #key: SealingKey
   readonly #name: Uint8Array

@@ -22,7 +22,7 @@ export type PollInput = OfType<ServerMessage, 'poll-key' | 'post' | 'ballot' | '
 export interface PollClientOptions {
   signer: Signer
   self: Member
-  workshop: () => CryptoWorker
+  cryptoWorker: () => CryptoWorker
   send: (message: ClientMessage) => void
   track(work: Promise<void>): void
   changed(): void
@@ -31,9 +31,9 @@ export interface PollClientOptions {
 interface Current {
   readonly key: string
   readonly session: Uint8Array
-  readonly letters: PollChannel
+  readonly channel: PollChannel
   readonly late: boolean
-  elector?: PollParticipant
+  participant?: PollParticipant
 }
 
 /** One member's polls: the one that is running, and what became of the earlier ones. */
@@ -50,14 +50,14 @@ export class PollClient {
 
   /** The newest comes last. */
   get view(): PollView[] {
-    const elector = this.#current?.elector
-    return elector ? [...this.#past, describePoll(elector, this.#options.self.directory)] : this.#past
+    const participant = this.#current?.participant
+    return participant ? [...this.#past, describePoll(participant, this.#options.self.directory)] : this.#past
   }
 
   vote(vote: Vote | undefined): void {
-    const elector = this.#current?.elector
-    if (!elector) throw new UserError('state', 'No poll is open.')
-    elector.choose(vote)
+    const participant = this.#current?.participant
+    if (!participant) throw new UserError('state', 'No poll is open.')
+    participant.choose(vote)
   }
 
   /** False means that it was forged, stale or out of place, and changed nothing. */
@@ -65,15 +65,15 @@ export class PollClient {
     if (message.type === 'poll-key') return this.#takeKey(message.body)
     const current = this.#current
     if (!current) return false
-    const letter = message.type === 'post' ? current.letters.open(message.body) : undefined
+    const letter = message.type === 'post' ? current.channel.open(message.body) : undefined
     if (message.type === 'post' && !(letter && this.#takeLetter(current, letter))) return false
-    if (message.type === 'ballot') current.elector?.trustee?.receiveBallot(message.voter, message.body)
+    if (message.type === 'ballot') current.participant?.trustee?.receiveBallot(message.voter, message.body)
     if (message.type === 'ballot-refused')
-      current.elector?.receive({ type: 'refused', reason: message.reason })
+      current.participant?.receive({ type: 'refused', reason: message.reason })
     this.#advance()
     // Ballots come by the hundred, and trustees' statements by the dozen. Few of them change what is shown.
     const step = letter?.type === 'statement' && letter.step
-    const undecided = !current.elector?.tally && !current.elector?.failure
+    const undecided = !current.participant?.tally && !current.participant?.failure
     const unseen = step === 'list' || step === 'set' || (step === 'partials' && undecided)
     if (message.type !== 'ballot' && !unseen) this.#options.changed()
     return true
@@ -82,14 +82,14 @@ export class PollClient {
   /** Call after each snapshot, which says who leads and which trustees are there. */
   follow(): void {
     const [current, { seen }] = [this.#current, this.#options.self]
-    if (current?.elector && seen && !equalBytes(seen.session, current.session))
-      current.elector.dossier.failure ??= { reason: 'leader-changed' }
+    if (current?.participant && seen && !equalBytes(seen.session, current.session))
+      current.participant.transcript.failure ??= { reason: 'leader-changed' }
     this.#advance()
   }
 
   #advance(): void {
-    const elector = this.#current?.elector
-    if (elector) this.#options.track(elector.advance())
+    const participant = this.#current?.participant
+    if (participant) this.#options.track(participant.advance())
   }
 
   #takeKey(body: Uint8Array): boolean {
@@ -97,30 +97,30 @@ export class PollClient {
     const given = admission?.pair.openPollKey(body)
     if (!admission || !given) return false
     const key = bytesToHex(given.key)
-    if (key === this.#current?.key) this.#current.elector?.resend()
+    if (key === this.#current?.key) this.#current.participant?.resend()
     if (this.#keysSeen.has(key)) return key === this.#current?.key
-    const last = this.#current?.elector
-    if (last) last.dossier.failure ??= { reason: 'cancelled' }
+    const last = this.#current?.participant
+    if (last) last.transcript.failure ??= { reason: 'cancelled' }
     this.#keysSeen.add(key)
     this.#past = this.view.slice(1 - POLLS_KEPT)
-    const letters = new PollChannel(given.key, admission.leaderKey)
-    this.#current = { key, session: admission.welcome.session, letters, late: given.late }
+    const channel = new PollChannel(given.key, admission.leaderKey)
+    this.#current = { key, session: admission.welcome.session, channel, late: given.late }
     return true
   }
 
   #takeLetter(current: Current, letter: PollBroadcast): boolean {
     if (letter.type !== 'notice') {
-      current.elector?.receive(letter)
+      current.participant?.receive(letter)
       return true
     }
     if (noticeProblem(letter.notice)) return false
-    const { signer, self, workshop, send } = this.#options
-    current.elector ??= new PollParticipant(letter.notice, current.late, {
+    const { signer, self, cryptoWorker, send } = this.#options
+    current.participant ??= new PollParticipant(letter.notice, current.late, {
       signer,
-      workshop,
+      cryptoWorker,
       isPresent: (member) => self.directory.has(member),
       send,
-      reply: (reply) => send({ type: 'reply', body: current.letters.sealReply(reply) }),
+      reply: (reply) => send({ type: 'reply', body: current.channel.sealReply(reply) }),
     })
     return true
   }

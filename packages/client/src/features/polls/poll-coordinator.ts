@@ -28,7 +28,7 @@ export interface PollCoordinatorOptions {
 
 /** The leader's part in one poll. It passes on what trustees say, and keeps the time. It learns nothing that they do not. */
 export class PollCoordinator {
-  readonly dossier: PollTranscript
+  readonly transcript: PollTranscript
   readonly #options: PollCoordinatorOptions
   readonly #commitments = new Map<number, BallotCommitment>()
   /** When something last happened, since when too few trustees have been there, and when voters' time is up. */
@@ -38,19 +38,19 @@ export class PollCoordinator {
   #restUntil = 0
 
   constructor(notice: PollNotice, options: PollCoordinatorOptions) {
-    this.dossier = new PollTranscript(notice, options.isPresent)
+    this.transcript = new PollTranscript(notice, options.isPresent)
     this.#options = options
     this.#movedAt = options.now()
   }
 
   get over(): boolean {
-    const { dossier } = this
-    return dossier.failure !== undefined || this.#opened.length >= dossier.notice.threshold
+    const { transcript } = this
+    return transcript.failure !== undefined || this.#opened.length >= transcript.notice.threshold
   }
 
   close(): void {
-    if (this.over || this.dossier.closed) throw new UserError('state', 'No poll is open.')
-    if (!this.dossier.isAgreed('key'))
+    if (this.over || this.transcript.closed) throw new UserError('state', 'No poll is open.')
+    if (!this.transcript.isAgreed('key'))
       throw new UserError('state', 'The trustees are still making this poll’s key.')
     this.#announce({ type: 'close' })
     this.#giveVotersTime()
@@ -58,19 +58,19 @@ export class PollCoordinator {
 
   /** Once the trustees have the total, they open it whatever the leader says. */
   cancel(): void {
-    if (!this.over && this.dossier.announced('set'))
+    if (!this.over && this.transcript.announced('set'))
       throw new UserError('state', 'The trustees are already opening the total.')
     this.abandon('cancelled')
   }
 
   /** After the leader's own connection was lost, with whatever was on its way. Everyone is about to send theirs again. */
   resume(): void {
-    const { dossier } = this
+    const { transcript } = this
     this.#movedAt = this.#options.now()
     this.#restUntil = this.#movedAt + PATIENCE_MS.resumed
     this.#shortSince = undefined
-    if (!dossier.announced('list')) this.#giveVotersTime()
-    else if (!dossier.announced('set')) this.#openBox([...this.#commitments.values()])
+    if (!transcript.announced('list')) this.#giveVotersTime()
+    else if (!transcript.announced('set')) this.#openBox([...this.#commitments.values()])
   }
 
   abandon(reason: PollAbortReason): void {
@@ -80,64 +80,64 @@ export class PollCoordinator {
   }
 
   receiveStatement(statement: TrusteeStatement): void {
-    const { dossier, over } = this
-    if (!dossier.add(statement)) return
+    const { transcript, over } = this
+    if (!transcript.add(statement)) return
     this.#movedAt = this.#options.now()
     this.#options.post(statement, FOR_TRUSTEES.includes(statement.step) ? 'trustees' : 'all')
-    const jointKey = statement.step === 'deal' && jointKeyOf(dossier)
+    const jointKey = statement.step === 'deal' && jointKeyOf(transcript)
     if (jointKey) this.#announce(jointKey)
     if (this.over && !over) this.#options.send({ type: 'drop-box' })
     this.advance()
   }
 
   receiveCommitment(commitment: BallotCommitment): BallotRefusal | void {
-    const { dossier } = this
-    if (!dossier.isSigned(commitment)) return 'unsigned'
+    const { transcript } = this
+    if (!transcript.isSigned(commitment)) return 'unsigned'
     const earlier = this.#commitments.get(commitment.voter)
     if (earlier) return equalBytes(earlier.digest, commitment.digest) ? undefined : 'second'
-    if (!dossier.closed || dossier.announced('list') || this.over) return 'late'
+    if (!transcript.closed || transcript.announced('list') || this.over) return 'late'
     this.#commitments.set(commitment.voter, commitment)
-    if (this.#commitments.size === dossier.notice.roll.length) this.advance()
+    if (this.#commitments.size === transcript.notice.roll.length) this.advance()
   }
 
   receiveTotal({ voters, sum }: OfType<ServerMessage, 'box-total'>): void {
-    const { dossier } = this
-    if (this.over || !dossier.announced('list') || dossier.announced('set')) return
-    if (voters.length < dossier.parameters.quorum) this.abandon('too-few-ballots')
+    const { transcript } = this
+    if (this.over || !transcript.announced('list') || transcript.announced('set')) return
+    if (voters.length < transcript.parameters.quorum) this.abandon('too-few-ballots')
     else this.#announce({ type: 'total', voters, sum })
   }
 
   /** Call at each cue too. */
   advance(): void {
-    const { dossier } = this
+    const { transcript } = this
     const now = this.#options.now()
     if (this.over || now < this.#restUntil) return
-    const keyed = dossier.isAgreed('key')
-    const able = new Set([...dossier.remaining, ...this.#opened]).size
-    const short = able < (keyed ? dossier.notice.threshold : dossier.trustees.length)
+    const keyed = transcript.isAgreed('key')
+    const able = new Set([...transcript.remaining, ...this.#opened]).size
+    const short = able < (keyed ? transcript.notice.threshold : transcript.trustees.length)
     this.#shortSince = short ? (this.#shortSince ?? now) : undefined
     if (now - (this.#shortSince ?? now) > PATIENCE_MS.away)
       return this.abandon(keyed ? 'too-few-trustees' : 'trustee-left')
-    if (keyed && !dossier.closed) return
+    if (keyed && !transcript.closed) return
     if (now - this.#movedAt > PATIENCE_MS.stalled) return this.abandon('stalled')
 
-    if (dossier.closed && !dossier.announced('list')) {
-      const awaited = dossier.notice.roll.some(
+    if (transcript.closed && !transcript.announced('list')) {
+      const awaited = transcript.notice.roll.some(
         ([member], voter) => !this.#commitments.has(voter) && this.#options.isPresent(member),
       )
       if (!awaited || now > this.#votersUntil) this.#fixList()
-    } else if (dossier.isAgreed('list') && !dossier.announced('set')) {
+    } else if (transcript.isAgreed('list') && !transcript.announced('set')) {
       if (this.#votersUntil === Infinity) this.#giveVotersTime()
       if (now > this.#votersUntil) this.#options.send({ type: 'close-box' })
     }
   }
 
   get #opened(): number[] {
-    return this.dossier.trustees.filter((trustee) => this.dossier.statement('partials', trustee))
+    return this.transcript.trustees.filter((trustee) => this.transcript.statement('partials', trustee))
   }
 
   #fixList(): void {
-    const { parameters: terms } = this.dossier
+    const { parameters: terms } = this.transcript
     const commitments = [...this.#commitments.values()].sort((a, b) => a.voter - b.voter)
     if (commitments.length < terms.quorum) return this.abandon('too-few-ballots')
     this.#openBox(commitments)
@@ -148,7 +148,7 @@ export class PollCoordinator {
   }
 
   #openBox(commitments: readonly BallotCommitment[]): void {
-    const { id: poll, parameters: terms } = this.dossier
+    const { id: poll, parameters: terms } = this.transcript
     const digests = commitments.map(({ voter, digest }): [number, Uint8Array] => [voter, digest])
     this.#votersUntil = Infinity
     this.#options.send({ type: 'open-box', poll, slots: terms.scaling.slots, digests })
@@ -156,11 +156,11 @@ export class PollCoordinator {
 
   #giveVotersTime(): void {
     this.#votersUntil =
-      this.#options.now() + PATIENCE_MS.voters + PATIENCE_MS.eachVoter * this.dossier.notice.roll.length
+      this.#options.now() + PATIENCE_MS.voters + PATIENCE_MS.eachVoter * this.transcript.notice.roll.length
   }
 
   #announce(letter: PollBroadcast): void {
-    if (!this.dossier.add(letter)) return
+    if (!this.transcript.add(letter)) return
     this.#movedAt = this.#options.now()
     this.#options.post(letter, 'all')
   }

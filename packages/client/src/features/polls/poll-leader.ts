@@ -50,15 +50,15 @@ interface Posted {
 
 interface Poll {
   readonly key: Uint8Array
-  readonly letters: PollChannel
-  readonly convener: PollCoordinator
+  readonly channel: PollChannel
+  readonly coordinator: PollCoordinator
   /** All that has gone out, for whoever comes in later. */
   readonly posted: Posted[]
   /** Those whose welcome was still being made as it began. They have lost nothing, so they are not late. */
   readonly unwelcomed: Set<Attendee>
 }
 
-/** Begins the leader's polls, one at a time, and carries their letters. */
+/** Begins the leader's polls, one at a time, and carries their channel. */
 export class PollLeader {
   readonly #options: PollLeaderOptions
   #poll: Poll | undefined
@@ -67,13 +67,13 @@ export class PollLeader {
     this.#options = options
   }
 
-  get convener(): PollCoordinator | undefined {
-    return this.#poll?.convener
+  get coordinator(): PollCoordinator | undefined {
+    return this.#poll?.coordinator
   }
 
   begin(plan: PollPlan): void {
     const { roster, signer, now, send } = this.#options
-    if (this.convener?.over === false)
+    if (this.coordinator?.over === false)
       throw new UserError('state', 'Close or cancel the poll that is running first.')
     const { messageBytes } = this.#options.limits()
     if (messageBytes)
@@ -83,7 +83,7 @@ export class PollLeader {
       )
     const notice = this.#noticeFor(plan)
     const key = randomBytes(32)
-    const convener = new PollCoordinator(notice, {
+    const coordinator = new PollCoordinator(notice, {
       isPresent: (member) => roster.present.some(({ known }) => known.member === member),
       now,
       send,
@@ -91,8 +91,8 @@ export class PollLeader {
     })
     const poll: Poll = (this.#poll = {
       key,
-      letters: new PollChannel(key, signer.publicKey),
-      convener,
+      channel: new PollChannel(key, signer.publicKey),
+      coordinator,
       posted: [],
       unwelcomed: new Set(roster.present.filter(({ welcomed }) => !welcomed)),
     })
@@ -104,13 +104,13 @@ export class PollLeader {
   brief(attendee: Attendee): void {
     const poll = this.#poll
     if (!poll) return
-    const { roll, trustees } = poll.convener.dossier.notice
-    if (poll.convener.over && ![...roll, ...trustees].some(([member]) => member === attendee.known.member))
+    const { roll, trustees } = poll.coordinator.transcript.notice
+    if (poll.coordinator.over && ![...roll, ...trustees].some(([member]) => member === attendee.known.member))
       return
     this.#handKey(poll, attendee, !poll.unwelcomed.delete(attendee))
-    const { dossier, over } = poll.convener
+    const { transcript, over } = poll.coordinator
     const atWork =
-      isTrustee(poll, attendee) && (!dossier.isAgreed('key') || (dossier.announced('set') && !over))
+      isTrustee(poll, attendee) && (!transcript.isAgreed('key') || (transcript.announced('set') && !over))
     for (const { body, to } of poll.posted)
       if (to === 'all' || atWork) this.#options.send({ type: 'post', seats: [attendee.seat], body })
   }
@@ -119,21 +119,21 @@ export class PollLeader {
   resume(): void {
     const poll = this.#poll
     if (!poll) return
-    if (!poll.convener.over) poll.convener.resume()
+    if (!poll.coordinator.over) poll.coordinator.resume()
     for (const attendee of this.#options.roster.present) this.#handKey(poll, attendee, true)
     for (const letter of poll.posted) this.#send(poll, letter)
   }
 
   receive(message: PollInput): void {
     if (!this.#poll) return
-    const { convener, letters } = this.#poll
-    if (message.type === 'box-total') return convener.receiveTotal(message)
-    if (message.type === 'box-refused') return convener.abandon('no-memory')
-    const reply = letters.openReply(message.body)
-    if (reply?.type === 'statement') return convener.receiveStatement(reply)
-    const reason = reply ? convener.receiveCommitment(reply) : 'malformed'
+    const { coordinator, channel } = this.#poll
+    if (message.type === 'box-total') return coordinator.receiveTotal(message)
+    if (message.type === 'box-refused') return coordinator.abandon('no-memory')
+    const reply = channel.openReply(message.body)
+    if (reply?.type === 'statement') return coordinator.receiveStatement(reply)
+    const reason = reply ? coordinator.receiveCommitment(reply) : 'malformed'
     if (!reason) return
-    const body = letters.seal({ type: 'refused', reason }, this.#options.signer)
+    const body = channel.seal({ type: 'refused', reason }, this.#options.signer)
     this.#options.send({ type: 'post', seats: [message.seat], body })
   }
 
@@ -172,12 +172,12 @@ export class PollLeader {
       seat: attendee.seat,
       body: attendee.pair.sealPollKey({ key: poll.key, late }),
       replyBytes: REPLY_BYTES[trustee ? 'trustee' : 'voter'],
-      ballots: trustee ? poll.convener.dossier.notice.roll.length : 0,
+      ballots: trustee ? poll.coordinator.transcript.notice.roll.length : 0,
     })
   }
 
   #post(poll: Poll, letter: PollBroadcast, to: Posted['to']): void {
-    poll.posted.push({ body: poll.letters.seal(letter, this.#options.signer), to })
+    poll.posted.push({ body: poll.channel.seal(letter, this.#options.signer), to })
     this.#send(poll, poll.posted.at(-1)!)
   }
 
@@ -188,6 +188,6 @@ export class PollLeader {
   }
 }
 
-function isTrustee({ convener }: Poll, { known }: Attendee): boolean {
-  return convener.dossier.notice.trustees.some(([member]) => member === known.member)
+function isTrustee({ coordinator }: Poll, { known }: Attendee): boolean {
+  return coordinator.transcript.notice.trustees.some(([member]) => member === known.member)
 }

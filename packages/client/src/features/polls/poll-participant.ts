@@ -18,14 +18,14 @@ import { Trustee } from './trustee.ts'
 export interface PollParticipantOptions {
   signer: Signer
   isPresent: (member: number) => boolean
-  workshop: () => CryptoWorker
+  cryptoWorker: () => CryptoWorker
   reply(reply: PollReply): void
   send(message: ClientMessage): void
 }
 
 /** One member's part in one poll: as a voter, as a trustee, as both, or only watching. */
 export class PollParticipant {
-  readonly dossier: PollTranscript
+  readonly transcript: PollTranscript
   /** This person's place on the roll. */
   readonly voter: number | undefined
   readonly trustee: Trustee | undefined
@@ -41,8 +41,8 @@ export class PollParticipant {
 
   /** A trustee who comes `late` has reloaded, and lost its shares. */
   constructor(notice: PollNotice, late: boolean, options: PollParticipantOptions) {
-    const { signer, workshop } = options
-    const dossier = (this.dossier = new PollTranscript(notice, options.isPresent))
+    const { signer, cryptoWorker } = options
+    const transcript = (this.transcript = new PollTranscript(notice, options.isPresent))
     const placeIn = (people: readonly [number, Uint8Array, ...unknown[]][]): number | undefined => {
       const place = people.findIndex(([, key]) => equalBytes(key, signer.publicKey))
       return place < 0 ? undefined : place
@@ -54,14 +54,14 @@ export class PollParticipant {
     const me = placeIn(notice.trustees)
     if (me === undefined) return
     if (late) {
-      this.#reply(dossier.signStatement(signer, me, 'resignation', new Uint8Array()))
+      this.#reply(transcript.signStatement(signer, me, 'resignation', new Uint8Array()))
       return
     }
     this.trustee = new Trustee({
-      dossier,
+      transcript,
       me,
-      workshop,
-      say: (step, body) => this.#reply(dossier.signStatement(signer, me, step, body)),
+      cryptoWorker,
+      say: (step, body) => this.#reply(transcript.signStatement(signer, me, step, body)),
       fetch: (voters) => options.send({ type: 'fetch-ballots', voters }),
     })
     this.#procedures.push(new StepRunner(this.trustee.steps()))
@@ -69,29 +69,31 @@ export class PollParticipant {
 
   /** A result stands, whatever is said later, unless the trustees' own partial decryptions contradict it. */
   get failure(): PollFailure | undefined {
-    return this.#void ?? (this.tally ? undefined : this.dossier.failure)
+    return this.#void ?? (this.tally ? undefined : this.transcript.failure)
   }
 
   /** Once there is a result: whether this person's own ballot is among those that the trustees added. */
   get counted(): boolean {
-    const { dossier, voter } = this
-    return this.tally !== undefined && this.#isListed() && dossier.announced('set')!.voters.includes(voter!)
+    const { transcript, voter } = this
+    return (
+      this.tally !== undefined && this.#isListed() && transcript.announced('set')!.voters.includes(voter!)
+    )
   }
 
   choose(vote: Vote | undefined): void {
-    const { dossier, voter } = this
+    const { transcript, voter } = this
     if (voter === undefined) throw new UserError('state', 'You are not on the roll of this poll.')
-    if (dossier.closed || this.failure) throw new UserError('state', 'This poll is closed.')
+    if (transcript.closed || this.failure) throw new UserError('state', 'This poll is closed.')
     const problem =
-      vote !== undefined && voteProblem(dossier.notice.question, vote, dossier.notice.roll[voter]![2])
+      vote !== undefined && voteProblem(transcript.notice.question, vote, transcript.notice.roll[voter]![2])
     if (problem) throw new UserError('invalid', problem)
     this.vote = vote
   }
 
   receive(letter: PollBroadcast): void {
     if (letter.type === 'refused') this.refusal ??= letter.reason
-    if (!this.dossier.add(letter) || letter.type !== 'statement' || letter.step !== 'partials') return
-    const outcome = combineDecryptionShares(this.dossier, this.tally)
+    if (!this.transcript.add(letter) || letter.type !== 'statement' || letter.step !== 'partials') return
+    const outcome = combineDecryptionShares(this.transcript, this.tally)
     if (outcome && 'reason' in outcome) [this.#void, this.tally] = [outcome, undefined]
     else if (!this.#void) this.tally = outcome
   }
@@ -100,7 +102,7 @@ export class PollParticipant {
   resend(): void {
     if (this.failure) return
     for (const reply of this.#replies) this.#options.reply(reply)
-    if (this.#ballot?.sent && !this.dossier.announced('set')) this.#options.send(this.#ballot.message)
+    if (this.#ballot?.sent && !this.transcript.announced('set')) this.#options.send(this.#ballot.message)
     this.trustee?.fetchMissingBallots()
   }
 
@@ -109,28 +111,28 @@ export class PollParticipant {
   }
 
   async *#handIn(voter: number): Steps {
-    const { dossier } = this
-    const { notice, parameters: terms } = dossier
-    yield () => dossier.isAgreed('key')
-    await this.#options.workshop().prepareBallot(dossier.announced('key')!)
+    const { transcript } = this
+    const { notice, parameters: terms } = transcript
+    yield () => transcript.isAgreed('key')
+    await this.#options.cryptoWorker().prepareBallot(transcript.announced('key')!)
 
-    yield () => dossier.closed
+    yield () => transcript.closed
     const values = valuesOf(notice.question, terms.scaling.slots, this.vote, notice.roll[voter]![2])
     const body = await this.#options
-      .workshop()
-      .encryptBallot(dossier.announced('key')!, values, terms.scaling)
-    const digest = ballotDigest(dossier.id, voter, body)
+      .cryptoWorker()
+      .encryptBallot(transcript.announced('key')!, values, terms.scaling)
+    const digest = ballotDigest(transcript.id, voter, body)
     this.#ballot = { digest, message: { type: 'ballot', voter, body }, sent: false }
-    this.#reply(dossier.signCommitment(this.#options.signer, voter, digest))
+    this.#reply(transcript.signCommitment(this.#options.signer, voter, digest))
 
-    yield () => dossier.isAgreed('list')
+    yield () => transcript.isAgreed('list')
     if (!this.#isListed()) return void (this.refusal ??= 'late')
     this.#ballot.sent = true
     this.#options.send(this.#ballot.message)
   }
 
   #isListed(): boolean {
-    const own = this.dossier.announced('list')?.commitments.find(([voter]) => voter === this.voter)
+    const own = this.transcript.announced('list')?.commitments.find(([voter]) => voter === this.voter)
     return own !== undefined && this.#ballot !== undefined && equalBytes(own[1], this.#ballot.digest)
   }
 

@@ -46,13 +46,13 @@ const FAILURES: Record<PollFailure['reason'], string> = {
     'This poll is void: the totals do not agree with the number of ballots, so a voter or a trustee has cheated.',
 }
 
-export function describePoll(elector: PollParticipant, directory: Directory): PollView {
-  const { dossier, voter, vote, counted, tally, failure, refusal } = elector
-  const { question, roll, trustees, threshold } = dossier.notice
-  const [keyed, { remaining }] = [dossier.isAgreed('key'), dossier]
-  const underWay = dossier.announced('set')
+export function describePoll(participant: PollParticipant, directory: Directory): PollView {
+  const { transcript, voter, vote, counted, tally, failure, refusal } = participant
+  const { question, roll, trustees, threshold } = transcript.notice
+  const [keyed, { remaining }] = [transcript.isAgreed('key'), transcript]
+  const underWay = transcript.announced('set')
     ? 'opening'
-    : dossier.closed
+    : transcript.closed
       ? 'collecting'
       : keyed
         ? 'voting'
@@ -61,14 +61,14 @@ export function describePoll(elector: PollParticipant, directory: Directory): Po
   const afterword = [
     named.length === 1 && `${named[0]}’s device refused to go on.`,
     named.length === 2 && `They are ${named.join(' and ')}.`,
-    named.length === 0 && dossier.announced('set') && 'The host may have seen the total.',
+    named.length === 0 && transcript.announced('set') && 'The host may have seen the total.',
   ].find(Boolean)
   const problem =
     refusal && !counted && (tally || failure)
       ? `Your ballot was refused: ${BALLOT_REFUSALS[refusal]}.`
       : undefined
   return {
-    id: bytesToHex(dossier.id),
+    id: bytesToHex(transcript.id),
     question,
     roll: roll.map(([member, , weight]) => ({ member, name: directory.nameOf(member), weight })),
     trustees: trustees.map(([member], i) => ({
@@ -78,10 +78,10 @@ export function describePoll(elector: PollParticipant, directory: Directory): Po
     })),
     threshold,
     stage: failure ? 'failed' : tally ? 'result' : underWay,
-    code: keyed ? digitsOf(digestOf('poll code', dossier.id, dossier.digestFor('key'))) : undefined,
+    code: keyed ? digitsOf(digestOf('poll code', transcript.id, transcript.digestFor('key'))) : undefined,
     mine: voter === undefined ? undefined : { weight: roll[voter]![2], vote, counted, problem },
     tally,
-    crossChecked: tally !== undefined && isCrossChecked(dossier),
+    crossChecked: tally !== undefined && isCrossChecked(transcript),
     failure: failure && {
       reason: failure.reason,
       message: [FAILURES[failure.reason], afterword].join(' ').trim(),

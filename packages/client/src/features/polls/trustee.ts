@@ -6,7 +6,7 @@ import {
   pack,
   POLL_LIMITS,
   type TrusteeStep,
-  transcript,
+  transcript as encode,
   unpack,
 } from '@sotto/protocol'
 import type { CryptoWorker } from '../crypto-worker.ts'
@@ -17,10 +17,10 @@ import { commonSeedOf, Deal, jointKeyOf, Offer } from './joint-key.ts'
 import type { Steps } from './step-runner.ts'
 
 export interface TrusteeOptions {
-  dossier: PollTranscript
+  transcript: PollTranscript
   /** This trustee's place in the notice. */
   me: number
-  workshop: () => CryptoWorker
+  cryptoWorker: () => CryptoWorker
   say: (step: TrusteeStep, body: Uint8Array) => void
   fetch(voters: number[]): void
 }
@@ -46,13 +46,13 @@ export class Trustee {
   /** By each share's number. They are let go once they have been used. */
   readonly shares = new Map<number, Uint8Array>()
   readonly #options: TrusteeOptions
-  readonly #dossier: PollTranscript
+  readonly #transcript: PollTranscript
   /** Those that have been asked for, and have or have not come. */
   #ballots = new Map<number, Uint8Array | undefined>()
 
   constructor(options: TrusteeOptions) {
     this.#options = options
-    this.#dossier = options.dossier
+    this.#transcript = options.transcript
   }
 
   receiveBallot(voter: number, ballot: Uint8Array): void {
@@ -81,36 +81,36 @@ export class Trustee {
 
   /** Seeds, and then parts of the public key, are each pledged before any is shown. So nobody can choose theirs to suit. */
   async *#makeKey(): Steps {
-    const [dossier, { me, say, workshop }] = [this.#dossier, this.#options]
+    const [transcript, { me, say, cryptoWorker }] = [this.#transcript, this.#options]
     const pledgeOf = (trustee: number, body: Uint8Array): Uint8Array =>
-      digestOf('pledge', dossier.id, trustee, body)
+      digestOf('pledge', transcript.id, trustee, body)
     const [{ hpkeKey, hpkeKeys }, seed] = [await createHpkeKeys(), randomBytes(32)]
     const offer = pack({ hpkeKey, seedDigest: pledgeOf(me, seed) })
     say('offer', offer)
-    yield () => dossier.allStatements('offer')
-    const offers = dossier.allStatements('offer')!.map((body) => unpack(Offer, body))
+    yield () => transcript.allStatements('offer')
+    const offers = transcript.allStatements('offer')!.map((body) => unpack(Offer, body))
     insist(
-      offers.every((one) => one !== undefined) && equalBytes(dossier.statement('offer', me)!, offer),
+      offers.every((one) => one !== undefined) && equalBytes(transcript.statement('offer', me)!, offer),
       'broken-pledge',
     )
 
     say('seed', seed)
-    yield () => dossier.allStatements('seed')
+    yield () => transcript.allStatements('seed')
     insist(
-      dossier
+      transcript
         .allStatements('seed')!
         .every((body, one) => equalBytes(pledgeOf(one, body), offers[one]!.seedDigest)),
       'broken-pledge',
     )
 
-    const commonSeed = commonSeedOf(dossier)
+    const commonSeed = commonSeedOf(transcript)
     const numbers = this.#between(me, me)
-    const { shares, publicKey } = await workshop().dealShares(commonSeed, numbers.length)
+    const { shares, publicKey } = await cryptoWorker().dealShares(commonSeed, numbers.length)
     numbers.forEach((number, i) => this.shares.set(number, shares[i]!))
     const infoFor = (dealer: number, holder: number): Uint8Array =>
-      transcript('shares', commonSeed, dealer, holder)
+      encode('shares', commonSeed, dealer, holder)
     const parcels: Deal['parcels'] = []
-    for (const holder of dossier.trustees) {
+    for (const holder of transcript.trustees) {
       const theirs = holder === me ? [] : this.#between(me, holder).map((number) => this.shares.get(number)!)
       const parcel =
         theirs.length > 0
@@ -121,12 +121,12 @@ export class Trustee {
     }
     const deal = pack({ publicKey, parcels })
     say('pledge', pledgeOf(me, deal))
-    yield () => dossier.allStatements('pledge')
+    yield () => transcript.allStatements('pledge')
 
     say('deal', deal)
-    yield () => dossier.allStatements('deal')
-    for (const [dealer, body] of dossier.allStatements('deal')!.entries()) {
-      insist(equalBytes(pledgeOf(dealer, body), dossier.statement('pledge', dealer)!), 'broken-pledge')
+    yield () => transcript.allStatements('deal')
+    for (const [dealer, body] of transcript.allStatements('deal')!.entries()) {
+      insist(equalBytes(pledgeOf(dealer, body), transcript.statement('pledge', dealer)!), 'broken-pledge')
       const due = this.#between(dealer, me)
       if (dealer === me || due.length === 0) continue
       const parcel = unpack(Deal, body)?.parcels[me]
@@ -134,34 +134,36 @@ export class Trustee {
       insist(dealt?.length === due.length * SHARE_BYTES, 'bad-share')
       due.forEach((number, i) => this.shares.set(number, dealt.slice(i * SHARE_BYTES, (i + 1) * SHARE_BYTES)))
     }
-    const jointKey = jointKeyOf(dossier)
+    const jointKey = jointKeyOf(transcript)
     insist(jointKey && [...this.shares.values()].every(isShare), 'bad-share')
     say('key', announcementDigest(jointKey))
   }
 
   /** Voters show no ballot until this is done, so none can be made from another's. */
   async *#signList(): Steps {
-    const dossier = this.#dossier
-    yield () => dossier.announced('list')
-    const { commitments } = dossier.announced('list')!
+    const transcript = this.#transcript
+    yield () => transcript.announced('list')
+    const { commitments } = transcript.announced('list')!
     insist(isRising(commitments.map(([voter]) => voter)), 'unsigned-ballot')
     insist(
-      commitments.every(([voter, digest, signature]) => dossier.isSigned({ voter, digest, signature })),
+      commitments.every(([voter, digest, signature]) => transcript.isSigned({ voter, digest, signature })),
       'unsigned-ballot',
     )
-    insist(commitments.length >= dossier.parameters.quorum, 'too-few-ballots')
-    this.#options.say('list', dossier.digestFor('list')!)
+    insist(commitments.length >= transcript.parameters.quorum, 'too-few-ballots')
+    this.#options.say('list', transcript.digestFor('list')!)
   }
 
   async *#signSet(): Steps {
-    const dossier = this.#dossier
-    yield () => dossier.announced('set')
-    const { voters, sum: claimed } = dossier.announced('set')!
-    const digests = new Map(dossier.announced('list')!.commitments.map(([voter, digest]) => [voter, digest]))
+    const transcript = this.#transcript
+    yield () => transcript.announced('set')
+    const { voters, sum: claimed } = transcript.announced('set')!
+    const digests = new Map(
+      transcript.announced('list')!.commitments.map(([voter, digest]) => [voter, digest]),
+    )
     insist(isRising(voters) && voters.every((voter) => digests.has(voter)), 'unsigned-ballot')
-    insist(voters.length >= dossier.parameters.quorum, 'too-few-ballots')
+    insist(voters.length >= transcript.parameters.quorum, 'too-few-ballots')
 
-    const layout = ballotLayout(dossier.parameters.scaling.slots)
+    const layout = ballotLayout(transcript.parameters.scaling.slots)
     const sum = layout.zeros()
     for (let at = 0; at < voters.length; at += POLL_LIMITS.fetch) {
       this.#ballots = new Map(voters.slice(at, at + POLL_LIMITS.fetch).map((voter) => [voter, undefined]))
@@ -172,7 +174,7 @@ export class Trustee {
         // The platform's hash, since these come to megabytes.
         const digest = await crypto.subtle.digest(
           'SHA-256',
-          new Uint8Array(ballotTranscript(dossier.id, voter, ballot!)),
+          new Uint8Array(ballotTranscript(transcript.id, voter, ballot!)),
         )
         insist(term && equalBytes(new Uint8Array(digest), digests.get(voter)!), 'wrong-ballot')
         layout.add(sum, term)
@@ -180,30 +182,34 @@ export class Trustee {
     }
     this.#ballots.clear()
     insist(equalBytes(layout.write(sum), claimed), 'wrong-total')
-    this.#options.say('set', dossier.digestFor('set')!)
+    this.#options.say('set', transcript.digestFor('set')!)
   }
 
   async *#open(): Steps {
-    const [dossier, { say, workshop }] = [this.#dossier, this.#options]
+    const [transcript, { say, cryptoWorker }] = [this.#transcript, this.#options]
     const disputed = (): boolean =>
-      dossier.contradicted || dossier.isDisputed('list') || dossier.isDisputed('set')
-    yield () => disputed() || (dossier.isAgreed('set') && !dossier.failure)
+      transcript.contradicted || transcript.isDisputed('list') || transcript.isDisputed('set')
+    yield () => disputed() || (transcript.isAgreed('set') && !transcript.failure)
     insist(!disputed(), 'differing-sets')
     const held = [...this.shares].sort(([a], [b]) => a - b).map(([, share]) => share)
     this.shares.clear()
     say(
       'partials',
       concatBytes(
-        ...(await workshop().decryptPartly(held, dossier.announced('set')!.sum, dossier.parameters.scaling)),
+        ...(await cryptoWorker().decryptPartly(
+          held,
+          transcript.announced('set')!.sum,
+          transcript.parameters.scaling,
+        )),
       ),
     )
-    yield () => dossier.contradicted
+    yield () => transcript.contradicted
     insist(false, 'second-opening')
   }
 
   /** The numbers of the shares that one trustee deals and the other holds. */
   #between(dealer: number, holder: number): number[] {
-    return this.#dossier.parameters.shares.flatMap((share, number) =>
+    return this.#transcript.parameters.shares.flatMap((share, number) =>
       share.dealer === dealer && share.holders.includes(holder) ? number : [],
     )
   }

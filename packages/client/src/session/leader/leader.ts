@@ -433,7 +433,7 @@ export class Leader {
     const wanted = this.#wanted()
     epochs.onCue(cue, wanted, this.admissions.expectsKnock)
     this.#publish(this.#chat.queues)
-    this.polls.convener?.advance()
+    this.polls.coordinator?.advance()
     epochs.pursue(wanted, true)
     const busy = this.masks?.busy ?? false
     if (search && epochs.settled && !busy && !this.masks?.refusals.live) search.enforcedAt ??= now
