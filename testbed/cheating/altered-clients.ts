@@ -1,7 +1,7 @@
 // What an altered member's client does, beside ignoring mutes. They also come back with old records and other names.
 import { Status } from '@sotto/protocol'
-import { Authority } from '../../packages/client/src/session/authority.ts'
-import { Evidence } from '../../packages/client/src/session/member/evidence.ts'
+import { LeaderTrust } from '../../packages/client/src/session/leader-trust.ts'
+import { HandoverEvidence } from '../../packages/client/src/session/member/handover-evidence.ts'
 import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
 import { mutateValue } from '../fuzz/mutate-value.ts'
 import type { Random } from '../random.ts'
@@ -16,15 +16,15 @@ export function alterClients(random: Random): Undo {
   const hidesEvidence = random.oneIn(2)
   return together(
     // Once a co-host, it takes no notice of a revocation, and goes on claiming the lead.
-    patch(Authority.prototype, 'amend', function (amend, charter) {
+    patch(LeaderTrust.prototype, 'updateCharter', function (updateCharter, charter) {
       const { person } = currentTab()
       const revoked =
         this.coHosts.includes(person.signingKey) && !charter.coHosts.some(({ key }) => person.hasKey(key))
-      if (!(isAltered() && revoked)) amend(charter)
+      if (!(isAltered() && revoked)) updateCharter(charter)
     }),
     // It shows each new leader only the first snapshot that it saw, and no later removal.
-    patch(Evidence.prototype, 'takeSnapshot', function (takeSnapshot, ...what) {
-      if (!(isAltered() && hidesEvidence && this.era !== undefined)) takeSnapshot(...what)
+    patch(HandoverEvidence.prototype, 'handleSnapshot', function (handleSnapshot, ...what) {
+      if (!(isAltered() && hidesEvidence && this.era !== undefined)) handleSnapshot(...what)
     }),
     patch(PairChannel.prototype, 'sealStatus', (sealStatus, status) => {
       const { chat, ...rest } = status

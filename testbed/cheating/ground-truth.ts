@@ -1,8 +1,8 @@
 // The truth that screens are held against: who was given each key, and what each leader knew at each snapshot.
 import { type KeyDelivery, type Snapshot, viewOf } from '@sotto/protocol'
-import { Herald } from '../../packages/client/src/session/leader/herald.ts'
+import { SnapshotWriter } from '../../packages/client/src/session/leader/snapshot-writer.ts'
 import { Roster } from '../../packages/client/src/session/leader/roster.ts'
-import { Directory } from '../../packages/client/src/session/member/directory.ts'
+import { MemberDirectory } from '../../packages/client/src/session/member/member-directory.ts'
 import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
 import { SnapshotChannel } from '../../packages/client/src/session/snapshot-channel.ts'
 import { type Decisions, decisionsAt } from './decisions.ts'
@@ -101,17 +101,15 @@ export class GroundTruth {
       void this.#opened.set(snapshot, this.#snapshots.get(nameOf(channel, snapshot))!)
     const [admissions, hand] = [this.#admissions, this.#hand.bind(this)]
     return together(
-      patch(Roster.prototype, 'seat', (seat, attendee) => {
-        const person = this.#options.people.find(
-          ({ signingKey }) => signingKey === attendee.known.signingKey,
-        )!
-        this.#admissions.set(attendee.pair, {
+      patch(Roster.prototype, 'seat', (seat, seated) => {
+        const person = this.#options.people.find(({ signingKey }) => signingKey === seated.record.signingKey)!
+        this.#admissions.set(seated.pair, {
           person,
           moment: this.nextMoment(),
           chatLinks: [],
           roomKeys: [],
         })
-        return seat(attendee)
+        return seat(seated)
       }),
       patch(PairChannel.prototype, 'sealKeys', function (sealKeys, keys) {
         hand(admissions.get(this)!, keys)
@@ -121,7 +119,7 @@ export class GroundTruth {
         if (group === 'room') admissions.get(this)!.roomKeys.push(key)
         return sealGroupKey(group, key)
       }),
-      patch(Herald.prototype, 'write', (write, epoch, ...rest) => {
+      patch(SnapshotWriter.prototype, 'write', (write, epoch, ...rest) => {
         this.keysByCode.set(epoch.snapshots.securityCode, this.keyOf(epoch.keys.audioKey))
         return write(epoch, ...rest)
       }),
@@ -134,7 +132,7 @@ export class GroundTruth {
         if (opened) open(this, opened.snapshot)
         return opened
       }),
-      patch(Directory.prototype, 'update', (update, snapshot, ...rest) => {
+      patch(MemberDirectory.prototype, 'update', (update, snapshot, ...rest) => {
         this.#accept(currentTab(), this.#opened.get(snapshot)!)
         return update(snapshot, ...rest)
       }),

@@ -1,11 +1,11 @@
 // Faults that are put into the client on purpose, from here. If the random meetings miss one, their silence means little.
 import { Microphone } from '../../packages/client/src/media/microphone.ts'
-import { ChatRatchet } from '../../packages/client/src/session/chat-keys.ts'
-import { Epochs } from '../../packages/client/src/session/leader/epochs.ts'
-import { Evidence } from '../../packages/client/src/session/member/evidence.ts'
-import { Liveness } from '../../packages/client/src/session/member/liveness.ts'
+import { ChatRatchet } from '../../packages/client/src/session/chat-ratchet.ts'
+import { KeyRotation } from '../../packages/client/src/session/leader/key-rotation.ts'
+import { HandoverEvidence } from '../../packages/client/src/session/member/handover-evidence.ts'
+import { LeaderLiveness } from '../../packages/client/src/session/member/leader-liveness.ts'
 import type { HeldKeys } from '../../packages/client/src/session/member/member.ts'
-import { OrderLog } from '../../packages/client/src/session/order-log.ts'
+import { OrderLog } from '../../packages/client/src/session/leader/order-log.ts'
 import { VoiceKeys } from '../../packages/client/src/voice-keys.ts'
 import type { Invariant } from './checks/check.ts'
 import { CheatingCoverage } from './cheating-coverage.ts'
@@ -51,14 +51,14 @@ export const PLANTED_FAULTS: readonly PlantedFault[] = [
   {
     name: 'no screen says that someone who left holds the key',
     invariant: 'secrecy',
-    plant: () => patchGetter(Epochs.prototype, 'absentKeyHolders', () => []),
+    plant: () => patchGetter(KeyRotation.prototype, 'absentKeyHolders', () => []),
   },
   {
     name: 'members show a new leader no removals',
     invariant: 'secrecy',
     plant: () =>
-      patch(Evidence.prototype, 'takeSnapshot', (takeSnapshot, signed, snapshot, ...rest) =>
-        takeSnapshot(signed, { ...snapshot, removals: [] }, ...rest),
+      patch(HandoverEvidence.prototype, 'handleSnapshot', (handleSnapshot, signed, snapshot, ...rest) =>
+        handleSnapshot(signed, { ...snapshot, removals: [] }, ...rest),
       ),
   },
   {
@@ -71,8 +71,8 @@ export const PLANTED_FAULTS: readonly PlantedFault[] = [
     name: 'a snapshot counts as fresh when it arrives',
     invariant: 'freshness',
     plant: () =>
-      patch(Liveness.prototype, 'takeSnapshot', (takeSnapshot, now, _, ...rest) =>
-        takeSnapshot(now, now, ...rest),
+      patch(LeaderLiveness.prototype, 'handleSnapshot', (handleSnapshot, now, _, ...rest) =>
+        handleSnapshot(now, now, ...rest),
       ),
   },
   {

@@ -1,6 +1,6 @@
+import { bytesToHex, hexToBytes } from '@noble/curves/utils.js'
 import { createGuestRecord, type Ending, type GuestRecord, type HostRecord } from '@sotto/client'
 import { type Invite, Signer } from '@sotto/protocol'
-import { bytesToHex, hexToBytes } from '../../packages/client/src/session/crypto.ts'
 
 export interface Removal {
   person: SimulatedPerson

@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks'
 import { type MeetingView, Participant, type Platform, type Profile } from '@sotto/client'
 import { LocalKeyMaker, LocalVoice, LocalCryptoWorker } from '@sotto/client/voice'
 import type { Hub } from '@sotto/sfu-mixer/core'
-import type { Ledger } from '../../packages/client/src/session/ledger.ts'
+import type { LeaderState } from '../../packages/client/src/session/leader-state.ts'
 import { withMuteOverride } from '../ignore-mutes.ts'
 import { PLAINTEXT_SUITE } from './plaintext-suite.ts'
 import type { Simulation } from './simulation.ts'
@@ -99,7 +99,7 @@ export class SimulatedTab {
     return { record: structuredClone(hostRecord ?? guestRecord!), removals: [...this.removals] }
   }
 
-  get ledger(): Ledger | undefined {
+  get ledger(): LeaderState | undefined {
     return (this.participant.hostRecord ?? this.participant.guestRecord)!.ledger
   }
 

@@ -1,14 +1,10 @@
 // Altered clients that show a leader handovers of their own making.
-import { ENTRY_RULES_BYTES, EntryRules, pack, removalTranscript, transcript } from '@sotto/protocol'
+import { hexToBytes, randomBytes } from '@noble/curves/utils.js'
+import { ENTRY_RULES_BYTES, EntryRules, pack, removalTranscript, Signer, transcript } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import {
-  digestOf,
-  hexToBytes,
-  randomBytes,
-  SealingKey,
-  Signer,
-} from '../../packages/client/src/session/crypto.ts'
-import { Evidence } from '../../packages/client/src/session/member/evidence.ts'
+import { digestOf } from '../../packages/client/src/crypto/digest.ts'
+import { SealingKey } from '../../packages/client/src/crypto/sealing-key.ts'
+import { HandoverEvidence } from '../../packages/client/src/session/member/handover-evidence.ts'
 import { SnapshotChannel } from '../../packages/client/src/session/snapshot-channel.ts'
 import { inviteFrom } from '../simulation/simulation.ts'
 import { appoint, plaintextSimulation, spyOn } from './helpers.ts'
@@ -18,8 +14,8 @@ const keyOf = (actor) => new Signer(hexToBytes(actor.participant.guestRecord.ide
 /** The next knock that anyone makes offers this handover. */
 function offerOnce(handover, snapshot) {
   // oxlint-disable-next-line typescript/unbound-method
-  const { prepare } = Evidence.prototype
-  spyOn(Evidence.prototype, 'prepare').mockImplementationOnce(function (...given) {
+  const { prepare } = HandoverEvidence.prototype
+  spyOn(HandoverEvidence.prototype, 'prepare').mockImplementationOnce(function (...given) {
     const offer = { hash: digestOf('handover hash', handover), snapshot, removals: randomBytes(32) }
     return { ...prepare.apply(this, given), handover, size: pack(handover).length + 4, offer }
   })

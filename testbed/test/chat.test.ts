@@ -1,9 +1,9 @@
 import { createHostRecord } from '@sotto/client'
 import { DEFAULT_SETTINGS, pack } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
-import { RoomKeys } from '../../packages/client/src/session/leader/room-keys.ts'
-import { Chat } from '../../packages/client/src/session/member/chat.ts'
-import { Directory } from '../../packages/client/src/session/member/directory.ts'
+import { RoomChatKeys } from '../../packages/client/src/session/leader/room-chat-keys.ts'
+import { ChatClient } from '../../packages/client/src/session/member/chat-client.ts'
+import { MemberDirectory } from '../../packages/client/src/session/member/member-directory.ts'
 import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
 import { inviteFrom, memberOf } from '../simulation/simulation.ts'
 import { openRooms, plaintextSimulation, settle, spyOn } from './helpers.ts'
@@ -15,7 +15,7 @@ test('chat reaches the room or everyone, and other rooms cannot read it even wit
   const sim = plaintextSimulation()
   const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   await openRooms(sim, ada, [ben, cleo], [dev])
-  const notes = spyOn(Chat.prototype, 'read')
+  const notes = spyOn(ChatClient.prototype, 'handleSnapshot')
 
   ben.participant.say('We can go to 4%')
   ben.participant.say('<b>Lunch</b> at one', 'all')
@@ -64,9 +64,9 @@ test('a leader’s message to the room that they have just entered waits for the
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   await openRooms(sim, ada, [ben])
   // oxlint-disable-next-line typescript/unbound-method
-  const { read } = Chat.prototype
+  const { handleSnapshot: read } = ChatClient.prototype
   let [written, late] = [false, undefined]
-  spyOn(Chat.prototype, 'read').mockImplementation(function (snapshot, me, pair) {
+  spyOn(ChatClient.prototype, 'handleSnapshot').mockImplementation(function (snapshot, me, pair) {
     read.call(this, snapshot, me, pair)
     if (me === memberOf(ada)) late = () => read.call(this, snapshot, me, pair)
   })
@@ -183,7 +183,7 @@ describe('a message reaches at most those whom its writer’s screen showed', ()
 })
 
 test('an altered client learns neither who writes in another room, nor in which', async () => {
-  const read = spyOn(Directory.prototype, 'update')
+  const read = spyOn(MemberDirectory.prototype, 'update')
   async function notesSeen(writer, text) {
     const sim = plaintextSimulation()
     const actors = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
@@ -221,16 +221,16 @@ test('rooms have distinct names, and stored ones that were alike are told apart'
 
 test('a room’s key is sent to someone only once they can open the snapshots, and one that is replaced is sent no further', () => {
   const pair = new PairChannel(new Uint8Array(32))
-  const present = [1, 2, 3].map((seat) => ({ seat, pair, known: { member: seat, roomNow: 0 } }))
-  const keys = new RoomKeys()
+  const present = [1, 2, 3].map((seat) => ({ seat, pair, record: { member: seat, roomNow: 0 } }))
+  const keys = new RoomChatKeys()
   const sentTo = () => keys.deliveries.map(({ member }) => member)
-  keys.follow(1, present, new Set([1, 2]))
+  keys.update(1, present, new Set([1, 2]))
   expect(sentTo()).toEqual([1, 2])
-  keys.follow(2, present, new Set([1, 2, 3]))
+  keys.update(2, present, new Set([1, 2, 3]))
   expect(sentTo()).toEqual([1, 2, 3])
 
-  present[0].known.roomNow = 1
-  keys.follow(3, present, new Set([1, 2, 3]))
+  present[0].record.roomNow = 1
+  keys.update(3, present, new Set([1, 2, 3]))
   expect(sentTo()).toEqual([1, 2, 3])
-  expect([2, 3].map((counter) => keys.keyAt(counter, 0, present[1].known)?.length)).toEqual([undefined, 32])
+  expect([2, 3].map((counter) => keys.keyAt(counter, 0, present[1].record)?.length)).toEqual([undefined, 32])
 })

@@ -8,8 +8,8 @@ import {
   snapshotBytes,
 } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import { createKnock, createWelcome, openKnock } from '../../packages/client/src/session/admission.ts'
-import { Authority } from '../../packages/client/src/session/authority.ts'
+import { createKnock, createWelcome, openKnock } from '../../packages/client/src/session/join-handshake.ts'
+import { LeaderTrust } from '../../packages/client/src/session/leader-trust.ts'
 import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
 import { SnapshotChannel } from '../../packages/client/src/session/snapshot-channel.ts'
 import { kindOf, messageIn } from '../simulation/packets.ts'
@@ -138,7 +138,7 @@ test.each([
   const [{ nonce }, { body }] = ['down greet', 'up knock'].map((kind) => messageIn(sentTo(sim, ben, kind)[0]))
   const [forger, host] = [
     new Signer(random(32)),
-    new Authority(invite.meeting, ada.participant.hostRecord, sim.date),
+    new LeaderTrust(invite.meeting, ada.participant.hostRecord, sim.date),
   ]
   const [session, signature] = [random(16), random(64)]
   const terms = {

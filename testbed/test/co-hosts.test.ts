@@ -1,8 +1,8 @@
 import { HostRecord } from '@sotto/client'
 import { encodeMessage } from '@sotto/protocol'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { Briefing } from '../../packages/client/src/session/leader/briefing.ts'
-import { Door } from '../../packages/client/src/session/leader/door.ts'
+import { StateReplicator } from '../../packages/client/src/session/leader/state-replicator.ts'
+import { WaitingRoom } from '../../packages/client/src/session/leader/waiting-room.ts'
 import { messageIn } from '../simulation/packets.ts'
 import { inviteFrom, memberOf, voicesSince } from '../simulation/simulation.ts'
 import {
@@ -131,8 +131,8 @@ test.each([
     cleo.network.tamper = (packet) => [withoutCharter(packet)]
     // The usurper's client is altered to pass over the charter in a knock.
     // oxlint-disable-next-line typescript/unbound-method
-    const { open } = Door.prototype
-    const spy = vi.spyOn(Door.prototype, 'open').mockImplementation(function (knock) {
+    const { open } = WaitingRoom.prototype
+    const spy = vi.spyOn(WaitingRoom.prototype, 'open').mockImplementation(function (knock) {
       return { ...open.call(this, knock), charter: undefined, offer: undefined }
     })
     onTestFinished(() => spy.mockRestore())
@@ -253,8 +253,8 @@ test('a co-host that strikes itself from the ledger is revoked when the host is 
   ada.participant.leave()
   await takesOver(sim, ben)
   // oxlint-disable-next-line typescript/unbound-method
-  const { nextPage } = Briefing.prototype
-  const spy = vi.spyOn(Briefing.prototype, 'nextPage').mockImplementation(function (ledger) {
+  const { nextPage } = StateReplicator.prototype
+  const spy = vi.spyOn(StateReplicator.prototype, 'nextPage').mockImplementation(function (ledger) {
     return nextPage.call(this, {
       ...ledger,
       people: ledger.people.filter(({ member }) => member !== memberOf(ben)),

@@ -1,7 +1,7 @@
 import { decodeFrame, encodeFrame, viewOf } from '@sotto/protocol'
 import * as fc from 'fast-check'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { Authority } from '../../packages/client/src/session/authority.ts'
+import { LeaderTrust } from '../../packages/client/src/session/leader-trust.ts'
 import { Leader } from '../../packages/client/src/session/leader/leader.ts'
 import { patch } from '../cheating/patch.ts'
 import { Fuzzer } from '../fuzz/fuzzer.ts'
@@ -66,7 +66,7 @@ describe('the fuzzer', () => {
 
   test('catches a guest who takes a charter that the host has not signed', async () => {
     onTestFinished(
-      patch(Authority.prototype, 'amend', function (_, charter) {
+      patch(LeaderTrust.prototype, 'updateCharter', function (_, charter) {
         this.credentials &&= { ...this.credentials, charter }
       }),
     )
@@ -76,7 +76,7 @@ describe('the fuzzer', () => {
   test('catches a leader who fails at a message about a seat that nobody has', async () => {
     onTestFinished(
       patch(Leader.prototype, 'receive', function (receive, message) {
-        if (message.type === 'replied') this.roster.at(message.seat).status.hand = 0
+        if (message.type === 'replied') this.roster.atSeat(message.seat).status.hand = 0
         receive(message)
       }),
     )

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { MixEpoch } from '../../apps/sfu-mixer/src/core/mixing/mix-epoch.ts'
-import { Breakouts } from '../../packages/client/src/session/leader/breakouts.ts'
+import { BreakoutPlan } from '../../packages/client/src/session/leader/breakout-plan.ts'
 import { Sound } from '../../packages/client/src/sound.ts'
 import { playModelMeeting } from '../model/play-model-meeting.ts'
 import { PLAINTEXT_SUITE } from '../simulation/plaintext-suite.ts'
@@ -47,7 +47,7 @@ test('the checker catches a mixer that skips the mute masks', async () => {
 })
 
 test('the checker catches a leader who puts people in the wrong room', async () => {
-  alter(Breakouts.prototype, 'assign', (assign, member, room) => assign(member, Math.min(room, 1)))
+  alter(BreakoutPlan.prototype, 'assign', (assign, member, room) => assign(member, Math.min(room, 1)))
   expect(await firstDifference(50, PLAINTEXT_SUITE)).toMatch(
     /"rooms allow it" has not held|hears \[|had a gap/,
   )

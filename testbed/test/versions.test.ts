@@ -10,7 +10,7 @@ import {
 } from '@sotto/client'
 import { parseInvite, PROTOCOL_VERSION } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
-import { Authority } from '../../packages/client/src/session/authority.ts'
+import { LeaderTrust } from '../../packages/client/src/session/leader-trust.ts'
 import { codeFor } from '../../packages/client/src/features/lines/contact.ts'
 import { inviteFrom } from '../simulation/simulation.ts'
 import { endingOf, plaintextSimulation, takesOver } from './helpers.ts'
@@ -34,8 +34,8 @@ describe('what the first release stored', () => {
     const { identity, name, key, codeOfOnesAndTwos } = STORED.contact
     expect(contactKeyFor(identity, name)).toBe(key)
     expect(codeFor(new Uint8Array(32).fill(1), new Uint8Array(32).fill(2))).toBe(codeOfOnesAndTwos)
-    const authority = new Authority(firstInvite.meeting, STORED.muted, () => 0)
-    expect([authority.hostKey, authority.coHosts.length]).toEqual([STORED.hostKey, 1])
+    const trust = new LeaderTrust(firstInvite.meeting, STORED.muted, () => 0)
+    expect([trust.hostKey, trust.coHosts.length]).toEqual([STORED.hostKey, 1])
   })
 
   test.each(['host', 'co-host'])('brings the meeting back as it was, led by the %s', async (who) => {

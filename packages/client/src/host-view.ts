@@ -1,8 +1,8 @@
+import { bytesToHex, hexToBytes } from '@noble/curves/utils.js'
 import { formatInvite, type Invite, LINE_REFUSALS, MAIN_ROOM, MASK_REFUSALS } from '@sotto/protocol'
-import { bytesToHex, hexToBytes } from './session/crypto.ts'
-import type { JamSearch } from './session/leader/jam-search.ts'
+import type { JammerSearch } from './session/leader/jammer-search.ts'
 import type { Leader } from './session/leader/leader.ts'
-import type { Doubt } from './session/leader/lineage.ts'
+import type { SuccessionWarning } from './session/leader/succession-tracker.ts'
 
 /** After the masks are in place, a receiver may still be resting from the last failures. */
 const LISTEN_MS = 3000
@@ -52,7 +52,7 @@ export interface HostView {
   /** Those who were let in and can come back without knocking, the last to leave first. Their names do not outlast a reload. */
   absent: { member: number; name: string | undefined }[]
   /** Why this leader may lack another's decisions. */
-  mayBeLost: Doubt[]
+  mayBeLost: SuccessionWarning[]
   /** False for a co-host, who cannot appoint or remove another. */
   isHost: boolean
   /** Those who have left included. `expires` is in milliseconds since 1970. */
@@ -64,7 +64,7 @@ export interface HostView {
 }
 
 export function describeHost(leader: Leader, invite: Invite, now: number): HostView {
-  const { admissions, authority, masks, roomsRefused, search } = leader
+  const { admissions, trust, masks, roomsRefused, search } = leader
   const { waitingRoom, muteOnEntry, locked, door } = admissions
   const refusal = roomsRefused ?? Object.values(masks?.refusals ?? {}).find(Boolean)
   return {
@@ -78,9 +78,9 @@ export function describeHost(leader: Leader, invite: Invite, now: number): HostV
     absent: leader.away
       .slice(-ABSENT_SHOWN)
       .reverse()
-      .map((known) => ({ member: known.member, name: leader.nameOf(known) })),
-    mayBeLost: [...leader.lineage.doubts],
-    isHost: authority.meetingKey !== undefined,
+      .map((record) => ({ member: record.member, name: leader.nameOf(record) })),
+    mayBeLost: [...leader.succession.warnings],
+    isHost: trust.meetingKey !== undefined,
     coHosts: describeCoHosts(leader),
     rooms: describeRooms(leader),
     jamSearch: search && describeSearch(search, now),
@@ -93,29 +93,29 @@ export function describeHost(leader: Leader, invite: Invite, now: number): HostV
 
 function describeWaiting(leader: Leader): WaitingPerson[] {
   return leader.admissions.door.waiting.map(({ seat, name, bot, signingKey }) => {
-    const known = leader.roster.recognise(signingKey)
-    const room = known && leader.breakouts.open ? known.room : MAIN_ROOM
+    const record = leader.roster.findRecord(signingKey)
+    const room = record && leader.breakouts.open ? record.room : MAIN_ROOM
     return {
       ticket: seat,
       name,
       bot,
       room,
-      renamed: known !== undefined,
-      formerName: known && leader.nameOf(known),
+      renamed: record !== undefined,
+      formerName: record && leader.nameOf(record),
     }
   })
 }
 
-function describeCoHosts({ authority, roster }: Leader): HostView['coHosts'] {
-  return authority.credentials!.charter.coHosts.flatMap(({ key, expires }) => {
-    const known = roster.recognise(key)
-    if (!known || !authority.coHosts.includes(bytesToHex(key))) return []
-    return { member: known.member, expires, present: roster.present.some((one) => one.known === known) }
+function describeCoHosts({ trust, roster }: Leader): HostView['coHosts'] {
+  return trust.credentials!.charter.coHosts.flatMap(({ key, expires }) => {
+    const record = roster.findRecord(key)
+    if (!record || !trust.coHosts.includes(bytesToHex(key))) return []
+    return { member: record.member, expires, present: roster.present.some((one) => one.record === record) }
   })
 }
 
 function describeSearch(
-  { outcome, trial, mostTrials, enforcedAt = Infinity }: JamSearch,
+  { outcome, trial, mostTrials, enforcedAt = Infinity }: JammerSearch,
   now: number,
 ): JamView {
   if (typeof outcome === 'object') return { state: 'found', member: outcome.member }
@@ -123,19 +123,19 @@ function describeSearch(
   return { state: now - enforcedAt >= LISTEN_MS ? 'listen' : 'preparing', trial, mostTrials }
 }
 
-function describeRooms({ breakouts, roster, masks, epochs }: Leader): RoomsView {
+function describeRooms({ breakouts, roster, masks, keyRotation }: Leader): RoomsView {
   const { names, open, speakingToAll } = breakouts
   const upload = masks?.uploads.rooms
   // An earlier leader's masks may still be the ones in force.
-  const slots = epochs.inForce?.masks.planner.roomSlots
-  const inForce = slots ? slots > 1 : roster.present.some(({ known }) => known.roomNow !== MAIN_ROOM)
+  const slots = keyRotation.inForce?.masks.planner.roomSlots
+  const inForce = slots ? slots > 1 : roster.present.some(({ record }) => record.roomNow !== MAIN_ROOM)
   const heardByAll = roster.leader?.heardByAll ?? false
   const whileClosed = upload ? (upload.progress < 1 ? 'preparing' : 'ready') : 'closed'
-  const moving = upload ?? roster.present.some(({ known }) => known.room !== known.roomNow)
+  const moving = upload ?? roster.present.some(({ record }) => record.room !== record.roomNow)
   const whileOpen = moving ? 'moving' : 'open'
   return {
     names: [...names],
-    plan: new Map(roster.present.map(({ known }) => [known.member, known.room])),
+    plan: new Map(roster.present.map(({ record }) => [record.member, record.room])),
     state: open ? (inForce ? whileOpen : 'opening') : inForce ? 'closing' : whileClosed,
     open,
     progress: upload?.progress,

@@ -9,7 +9,7 @@ import {
   UserError,
 } from '@sotto/protocol'
 import { describeHost, type HostView } from './host-view.ts'
-import { JamSearch } from './session/leader/jam-search.ts'
+import { JammerSearch } from './session/leader/jammer-search.ts'
 import type { Leader } from './session/leader/leader.ts'
 import type { PollPlan } from './features/polls/poll-leader.ts'
 
@@ -67,26 +67,26 @@ export class Host {
   /** They need not be present. It disconnects them, turns the waiting room on, and starts a new epoch. A co-host is also revoked. */
   remove(member: number): void {
     this.#order((leader) => {
-      const known = leader.roster.requireKnown(member)
-      if (known.signingKey === leader.authority.hostKey || known === leader.roster.leader?.known)
+      const record = leader.roster.requireRecord(member)
+      if (record.signingKey === leader.trust.hostKey || record === leader.roster.leader?.record)
         throw new UserError('state', 'Neither the host nor whoever leads can be removed.')
-      leader.remove(known)
+      leader.remove(record)
     })
   }
 
   /** Makes a member a co-host, who takes over when the leader is away. */
   appoint(member: number, hours: number = CO_HOST_HOURS): void {
     this.#order((leader) => {
-      const { known, host } = leader.roster.require(member)
+      const { record, host } = leader.roster.requireSeated(member)
       if (host) throw new UserError('state', 'The host needs no certificate.')
-      leader.proclaim(leader.authority.certify(known.signingKey, hours))
+      leader.publishCharter(leader.trust.certify(record.signingKey, hours))
     })
   }
 
   /** A co-host becomes an ordinary member again. They need not be present. */
   revoke(member: number): void {
     this.#order((leader) =>
-      leader.proclaim(leader.authority.revoke(leader.roster.requireKnown(member).signingKey)),
+      leader.publishCharter(leader.trust.revoke(leader.roster.requireRecord(member).signingKey)),
     )
   }
 
@@ -104,11 +104,11 @@ export class Host {
           'state',
           `In the suite ${settings.suite}, a mute does not stop garbage, so it cannot show who sends it. Remove people instead.`,
         )
-      const room = roster.leader?.known.roomNow
+      const room = roster.leader?.record.roomNow
       const suspects = roster.present.filter(
-        ({ leads, known }) => !leads && !known.muted && known.roomNow === room,
+        ({ leads, record }) => !leads && !record.muted && record.roomNow === room,
       )
-      leader.search = new JamSearch(suspects.map(({ known }) => known))
+      leader.search = new JammerSearch(suspects.map(({ record }) => record))
     })
   }
 
@@ -124,27 +124,27 @@ export class Host {
   }
 
   mute(member: number): void {
-    this.#order(({ roster }) => (roster.require(member).known.muted = true))
+    this.#order(({ roster }) => (roster.requireSeated(member).record.muted = true))
   }
 
   /** Lifts the host's mute. A microphone that its owner has closed stays closed. */
   unmute(member: number): void {
     this.#order(({ roster }) => {
-      const { known } = roster.require(member)
-      if (known.audience) throw new UserError('state', 'Someone in the audience has to be invited to speak.')
-      known.muted = false
+      const { record } = roster.requireSeated(member)
+      if (record.audience) throw new UserError('state', 'Someone in the audience has to be invited to speak.')
+      record.muted = false
     })
   }
 
   /** Everyone but the leader, those who are just reloading included. */
   muteAll(): void {
     this.#order(({ roster }) =>
-      roster.known.forEach((known) => (known.muted = known !== roster.leader?.known)),
+      roster.records.forEach((record) => (record.muted = record !== roster.leader?.record)),
     )
   }
 
   unmuteAll(): void {
-    this.#order(({ roster }) => roster.known.forEach((known) => (known.muted = known.audience ?? false)))
+    this.#order(({ roster }) => roster.records.forEach((record) => (record.muted = record.audience ?? false)))
   }
 
   setMuteOnEntry(on: boolean): void {
@@ -154,14 +154,14 @@ export class Host {
   /** Someone in the audience only listens, to the main room. They cost no masks, and the server knows who they are. */
   setAudience(member: number, on: boolean): void {
     this.#order((leader) => {
-      const attendee = leader.roster.require(member)
+      const seated = leader.roster.requireSeated(member)
       this.#checkAudience(on)
-      if (on && (attendee.leads || attendee.host))
+      if (on && (seated.leads || seated.host))
         throw new UserError('state', 'Neither the host nor whoever leads can be in the audience.')
       const capacity = leader.capacity(leader.breakouts.roomSlots)
-      if (!on && attendee.known.audience && leader.roster.speakerCount >= capacity)
+      if (!on && seated.record.audience && leader.roster.speakerCount >= capacity)
         throw new UserError('limit', `The encryption's noise allows at most ${capacity} speakers.`)
-      leader.setAudience(attendee, on)
+      leader.setAudience(seated, on)
     })
   }
 
@@ -249,9 +249,9 @@ export class Host {
   /** Moves the leader, who then no longer speaks to all rooms. Calls for help from that room count as answered. */
   visit(room: number = MAIN_ROOM): void {
     this.#order(({ breakouts, roster }) => {
-      if (roster.leader) breakouts.assign(roster.leader.known.member, room)
-      for (const { known, cleared, status } of roster.present)
-        if (known.room === room) cleared.help = status.help
+      if (roster.leader) breakouts.assign(roster.leader.record.member, room)
+      for (const { record, cleared, status } of roster.present)
+        if (record.room === room) cleared.help = status.help
     })
   }
 
@@ -288,7 +288,7 @@ export class Host {
 
   #clear(member: number, signal: 'hand' | 'help'): void {
     this.#do(({ roster }) => {
-      const { cleared, status } = roster.require(member)
+      const { cleared, status } = roster.requireSeated(member)
       cleared[signal] = status[signal]
     })
   }

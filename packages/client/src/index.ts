@@ -24,9 +24,9 @@ export {
   readKeyFile,
   sealKeyFile,
 } from './session/key-file.ts'
-export type { OrderView } from './session/order-log.ts'
-export type { ChatMessage } from './session/member/chat.ts'
-export { UNNAMED } from './session/member/directory.ts'
+export type { OrderView } from './session/leader/order-log.ts'
+export type { ChatMessage } from './session/member/chat-client.ts'
+export { UNNAMED } from './session/member/member-directory.ts'
 export {
   contactKeyFor,
   createGuestRecord,

@@ -1,16 +1,18 @@
+import { equalBytes, hexToBytes } from '@noble/curves/utils.js'
 import {
-  HEARTBEAT_MS,
-  sanitizeSingleLine,
   type ClientMessage,
   type EndNotice,
   explainLimit,
+  HEARTBEAT_MS,
   type Invite,
   MAIN_ROOM,
   nameProblem,
   type OfType,
+  sanitizeSingleLine,
   type ServerMessage,
   type ServerRecord,
   type Settings,
+  Signer,
   type Snapshot,
   UserError,
 } from '@sotto/protocol'
@@ -26,11 +28,10 @@ import { Microphone } from './media/microphone.ts'
 import type { Platform } from './platform.ts'
 import { PollClient } from './features/polls/poll-client.ts'
 import { ServerRecordFetcher } from './session/member/server-record-fetcher.ts'
-import { Authority } from './session/authority.ts'
-import { equalBytes, hexToBytes, Signer } from './session/crypto.ts'
-import { Liveness } from './session/member/liveness.ts'
+import { LeaderTrust } from './session/leader-trust.ts'
+import { LeaderLiveness } from './session/member/leader-liveness.ts'
 import { type HeldKeys, Member } from './session/member/member.ts'
-import { Office } from './session/office.ts'
+import { LeaderElection } from './session/failover/leader-election.ts'
 import type { PairChannel } from './session/pair-channel.ts'
 import type { Vote } from './features/polls/tally.ts'
 import { createGuestRecord, type GuestRecord, type HostRecord, inviteOf } from './session/records.ts'
@@ -74,9 +75,9 @@ export class Participant {
   readonly #elapsed: () => number
   readonly #name: string
   readonly #deaf: boolean
-  readonly #authority: Authority
+  readonly #trust: LeaderTrust
   readonly #member: Member
-  readonly #office: Office
+  readonly #election: LeaderElection
   readonly #host: Host
   readonly #sound: Sound
   readonly #microphone: Microphone
@@ -84,7 +85,7 @@ export class Participant {
   readonly #lineClient: LineClient
   readonly #polls: PollClient
   readonly #connection: Connection
-  readonly #liveness = new Liveness()
+  readonly #liveness = new LeaderLiveness()
   readonly #tasks = new TaskTracker((error) => this.#fail(String(error)))
   readonly #listeners = new Set<() => void>()
   #phase: MeetingView['phase'] = 'connecting'
@@ -129,7 +130,7 @@ export class Participant {
     this.#microphone = new Microphone(muted, attended, this.#elapsed())
     this.#records = new ServerRecordFetcher(attended)
     const identity = new Signer(hexToBytes(record.identity))
-    const authority = (this.#authority = new Authority(invite.meeting, record, () => platform.date()))
+    const trust = (this.#trust = new LeaderTrust(invite.meeting, record, () => platform.date()))
     const send = (message: ClientMessage): void => this.#connection.send(message)
     const now = (): number => platform.now()
     const changed = (): void => this.#changed()
@@ -148,13 +149,13 @@ export class Participant {
     this.#member = new Member({
       invite,
       signer: identity,
-      authority,
+      trust,
       name: this.#name,
       bot: profile.bot ?? false,
       evidence: 'evidence' in record ? record.evidence : undefined,
       muted: () => this.#microphone.muted,
-      ownRemovals: (lacks) => this.#office.signRemovals(lacks),
-      mayJoin: (session) => this.#office.mayJoin(session),
+      ownRemovals: (lacks) => this.#election.signRemovals(lacks),
+      mayJoin: (session) => this.#election.mayJoin(session),
       now: this.#elapsed,
       send,
       on: {
@@ -162,12 +163,12 @@ export class Participant {
         snapshot: (...read) => this.#followSnapshot(...read),
       },
     })
-    this.#office = new Office({
+    this.#election = new LeaderElection({
       meeting: invite.meeting,
       record,
       chosen: this.#evenIfEnded,
       identity,
-      authority,
+      trust,
       self: this.#member,
       now,
       date: () => platform.date(),
@@ -200,7 +201,7 @@ export class Participant {
     })
     this.#polls = new PollClient({ signer: identity, self: this.#member, cryptoWorker, send, track, changed })
     this.#host = new Host({
-      leader: () => this.#office.leader,
+      leader: () => this.#election.leader,
       invite,
       now,
       changed: () => this.#update(),
@@ -228,7 +229,7 @@ export class Participant {
 
   /** Present while this person leads, as the host or as a co-host who has taken over. */
   get host(): Host | undefined {
-    return this.#office.leader && this.#host
+    return this.#election.leader && this.#host
   }
 
   get view(): MeetingView {
@@ -237,16 +238,16 @@ export class Participant {
       ending: this.#ending,
       hostAway: this.#hostAway(),
       early: this.#liveness.presence === 'no-meeting',
-      hostKey: this.#authority.hostKey,
+      hostKey: this.#trust.hostKey,
       outOfTouch: this.#outOfTouch,
       serverStopping: this.#connection.draining,
       cutOff: this.#connection.cutOff,
       link: this.linkStats,
       lines: this.lines.view,
       polls: this.#polls.view,
-      orders: this.#office.orders,
+      orders: this.#election.orders,
       host: this.host?.view,
-      ...describeMeeting(this.#member, this.#sound, this.#microphone, this.#office, this.#keysInUse()),
+      ...describeMeeting(this.#member, this.#sound, this.#microphone, this.#election, this.#keysInUse()),
     })
   }
 
@@ -256,12 +257,12 @@ export class Participant {
   }
 
   get hostRecord(): HostRecord | undefined {
-    const { record } = this.#office
+    const { record } = this.#election
     return 'meetingKey' in record ? record : undefined
   }
 
   get guestRecord(): GuestRecord | undefined {
-    const { record } = this.#office
+    const { record } = this.#election
     return 'meetingKey' in record ? undefined : record
   }
 
@@ -335,7 +336,7 @@ export class Participant {
 
   /** Clears the failed `orders`, and the host's `mayBeLost`. */
   dismissNotices(): void {
-    this.#office.dismissNotices()
+    this.#election.dismissNotices()
     this.#changed()
   }
 
@@ -352,15 +353,15 @@ export class Participant {
         return this.#takeSeat(message)
       case 'presence':
         this.#liveness.presence = message.presence
-        if (this.#phase === 'connecting' && !this.#authority.meetingKey) this.#phase = 'waiting'
-        this.#office.receive(message)
+        if (this.#phase === 'connecting' && !this.#trust.meetingKey) this.#phase = 'waiting'
+        this.#election.receive(message)
         break
       case 'leading':
       case 'not-leading':
-        this.#office.receive(message)
+        this.#election.receive(message)
         break
       case 'charter':
-        this.#authority.amend(message.charter)
+        this.#trust.updateCharter(message.charter)
         break
       case 'record':
         return this.#records.take(message.record)
@@ -388,9 +389,9 @@ export class Participant {
       case 'replied':
       case 'piece-taken':
         // These come by the hundred. The next cue shows what they changed.
-        return this.#office.deliver(message)
+        return this.#election.forwardToLeader(message)
       default:
-        this.#office.deliver(message)
+        this.#election.forwardToLeader(message)
     }
     this.#update()
   }
@@ -398,7 +399,7 @@ export class Participant {
   #takeSeat({ seat, token, restored }: OfType<ServerMessage, 'seated'>): void {
     this.#evenIfEnded = false
     this.#lineClient.seat = seat
-    this.#office.seated(token)
+    this.#election.setSeatToken(token)
     if (restored && this.#member.restore())
       this.#startSound(this.#member.admission!.welcome.charter.settings, true)
   }
@@ -413,54 +414,55 @@ export class Participant {
   #keysInUse(): HeldKeys | undefined {
     if (this.#phase !== 'joined') return undefined
     const sendsNothing = this.#deaf || this.#sound.settings?.switchboard
-    return sendsNothing ? this.#member.seen?.keys : this.#sound.keys.inUse
+    return sendsNothing ? this.#member.lastSnapshot?.keys : this.#sound.keys.inUse
   }
 
   #believes(closed: Closed): boolean {
-    if (closed.reason === 'ended') return closed.notice !== undefined && this.#office.isEndedBy(closed.notice)
+    if (closed.reason === 'ended')
+      return closed.notice !== undefined && this.#election.isEndedBy(closed.notice)
     // Only the server sees two devices claim the lead with one key. A lie here costs no more than a dropped connection.
-    return (closed.reason === 'replaced' && this.#office.claims) || this.#member.isDismissedBy(closed)
+    return (closed.reason === 'replaced' && this.#election.claimsLead) || this.#member.isDismissedBy(closed)
   }
 
   #enter({ challenge, limits }: OfType<ServerMessage, 'hello'>): void {
     this.#member.limits = limits
-    if (this.#name.length <= limits.nameLength) return this.#office.enter(challenge, this.#evenIfEnded)
+    if (this.#name.length <= limits.nameLength) return this.#election.enter(challenge, this.#evenIfEnded)
     this.#finish({ reason: 'limit', message: explainLimit({ name: 'nameLength', value: limits.nameLength }) })
   }
 
   #onBeat(quiet: boolean): void {
-    const now = (this.#liveness.lastBeatAt = this.#elapsed())
+    const now = (this.#liveness.lastHeartbeatAt = this.#elapsed())
     if (now - this.#lastBeatTakenAt < LEAST_BEAT_GAP_MS) return
     this.#lastBeatTakenAt = now
-    if (!quiet) this.#member.report()
-    const people = this.#member.directory.rows.length
+    if (!quiet) this.#member.sendStatus()
+    const people = this.#member.directory.roster.length
     if (this.#phase === 'joined' && this.#records.isDue(now, people))
       this.#connection.send({ type: 'show-record' })
-    this.#office.consider(this.#liveness.vacant)
+    this.#election.handleHeartbeat(this.#liveness.vacant)
     // The status has gone, and the next is not due, so this redraw holds up neither.
     if (people <= MOST_PEOPLE_REDRAWN_EACH_BEAT || this.#hostAway()) this.#refresh()
     if (this.#sound.keylessMs > KEYLESS_RESTART_MS && !this.#liveness.vacant) this.#connection.restart()
   }
 
   #followSnapshot(snapshot: Snapshot, keys: HeldKeys, pair: PairChannel): void {
-    const { row, directory, admission, seen } = this.#member
+    const { rosterEntry: row, directory, admission, lastSnapshot: seen } = this.#member
     if (!this.#connection.link) return
     if (!row) return this.#refresh()
     const now = this.#elapsed()
     const newLeader = this.#session !== undefined && !equalBytes(this.#session, seen!.session)
     this.#session = seen!.session
     this.#checkAbsence(true)
-    this.#liveness.takeSnapshot(now, admission!.freshness.since, row, directory.rows.length)
-    this.#office.follow(snapshot, keys, pair)
-    this.#microphone.follow(row, directory.rows, { movesDue: snapshot.movesDue ?? false, newLeader })
+    this.#liveness.handleSnapshot(now, admission!.freshness.writtenAfter, row, directory.roster.length)
+    this.#election.handleSnapshot(snapshot, keys, pair)
+    this.#microphone.follow(row, directory.roster, { movesDue: snapshot.movesDue ?? false, newLeader })
     this.#polls.follow()
     this.#sound.takeKeys(keys, snapshot.startsAt)
     this.#phase = 'joined'
     this.#connection.media.listenOnly = row.audience ?? false
     if (this.#platform.openCryptoWorker && this.#sound.hasLine) this.#lineClient.follow(directory.linesOn)
     this.#sound.setRoster(
-      directory.rows.map(({ member }) => member),
-      this.#office.leader !== undefined,
+      directory.roster.map(({ member }) => member),
+      this.#election.leader !== undefined,
     )
     this.#refresh()
   }
@@ -479,9 +481,9 @@ export class Participant {
 
   /** Until a snapshot says that the host has not muted us, we are muted. */
   #applyMicrophone(): void {
-    const row = this.#phase === 'joined' ? this.#member.row : undefined
+    const row = this.#phase === 'joined' ? this.#member.rosterEntry : undefined
     const onLine = this.#lineClient.own?.dialler.call !== undefined
-    const leavingAllRooms = this.#office.isLeavingAllRooms(this.#sound.keys.inUse)
+    const leavingAllRooms = this.#election.isLeavingAllRooms(this.#sound.keys.inUse)
     this.#microphone.update({ row, onLine, outOfTouch: this.#outOfTouch, leavingAllRooms })
     const { state } = this.#microphone
     this.#sound.stepAside(onLine)
@@ -490,7 +492,7 @@ export class Participant {
 
   /** Gives whether this person has just been found to have been away for long. */
   #checkAbsence(inContact: boolean): boolean {
-    const contact = inContact && this.#member.seen !== undefined
+    const contact = inContact && this.#member.lastSnapshot !== undefined
     if (!this.#microphone.checkAbsence(contact, this.#elapsed())) return false
     // A private line's microphone closes too. This also tells the voice and the screen.
     this.lines.setMuted(true)
@@ -499,7 +501,7 @@ export class Participant {
 
   /** Someone in a breakout room who gets no news no longer knows who hears them. */
   #checkTouch(): void {
-    const inBreakout = (this.#member.row?.room ?? MAIN_ROOM) !== MAIN_ROOM
+    const inBreakout = (this.#member.rosterEntry?.room ?? MAIN_ROOM) !== MAIN_ROOM
     const outOfTouch = inBreakout && this.#liveness.outOfTouch(this.#elapsed())
     if (outOfTouch === this.#outOfTouch) return
     this.#outOfTouch = outOfTouch
@@ -524,7 +526,7 @@ export class Participant {
   #interrupt(): void {
     this.#sound.stop()
     this.#lineClient.disconnect()
-    this.#office.disconnect()
+    this.#election.disconnect()
     // A step that is under way finishes first, so that it cannot bring the old admission back.
     this.#tasks.queue(async () => this.#member.disconnect())
     if (this.#phase === 'joined') this.#phase = 'reconnecting'
@@ -541,7 +543,7 @@ export class Participant {
     this.#lineClient.disconnect()
     this.#sound.close()
     this.#cryptoWorker?.close()
-    this.#office.close(ending.reason === 'removed', end)
+    this.#election.close(ending.reason === 'removed', end)
     this.#records.take(undefined)
     this.#phase = 'over'
     this.#microphone.update({ row: undefined, onLine: false, outOfTouch: false, leavingAllRooms: false })

@@ -12,10 +12,10 @@ import type { LinkView } from './link/media-watch.ts'
 import type { Microphone, MicrophoneState, MuteCause } from './media/microphone.ts'
 import type { PollView } from './features/polls/poll-view.ts'
 import type { Leader } from './session/leader/leader.ts'
-import type { ChatMessage } from './session/member/chat.ts'
+import type { ChatMessage } from './session/member/chat-client.ts'
 import type { HeldKeys, Member } from './session/member/member.ts'
-import type { Office } from './session/office.ts'
-import type { OrderView } from './session/order-log.ts'
+import type { LeaderElection } from './session/failover/leader-election.ts'
+import type { OrderView } from './session/leader/order-log.ts'
 import type { Sound } from './sound.ts'
 
 export interface Person extends Omit<RosterEntry, 'echo'> {
@@ -85,7 +85,7 @@ export interface MeetingView {
 }
 
 function absentByLeader(leader: Leader): MeetingView['absentKeyHolders'] {
-  const absent = leader.epochs.absentKeyHolders
+  const absent = leader.keyRotation.absentKeyHolders
   return {
     count: absent.length,
     names: absent.slice(0, NAMED_KEY_HOLDERS).flatMap((known) => leader.nameOf(known) ?? []),
@@ -97,7 +97,7 @@ export function describeMeeting(
   self: Member,
   sound: Sound,
   microphone: Microphone,
-  { leader, newestCode }: Office,
+  { leader, newestSecurityCode: newestCode }: LeaderElection,
   keys: HeldKeys | undefined,
 ): Omit<
   MeetingView,
@@ -119,7 +119,7 @@ export function describeMeeting(
   const { muted, mutedBy } = microphone
   const { status, speaking, talkingMuted, tooSlow, speakers } = sound.state
   const names = leader?.roster.present.map(({ name }) => name)
-  const people = (leader?.rows ?? directory.rows).map(({ echo: _, ...row }, i) => ({
+  const people = (leader?.rows ?? directory.roster).map(({ echo: _, ...row }, i) => ({
     ...row,
     name: names?.[i] ?? directory.nameOf(row.member),
     callable: directory.isCallable(row.member),

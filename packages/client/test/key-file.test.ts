@@ -9,7 +9,7 @@ import {
 } from '@sotto/client'
 import { DEFAULT_SETTINGS, LIMITS } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import { withNewLink } from '../src/session/ledger.ts'
+import { withNewLink } from '../src/session/leader-state.ts'
 
 const PASSPHRASE = 'crème brûlée at noon'
 /** Written by the first release. Every later one must open it. */

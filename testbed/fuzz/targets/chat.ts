@@ -13,11 +13,11 @@ import {
   Snapshot,
   STATUS_BYTES,
 } from '@sotto/protocol'
-import { ChatRatchet } from '../../../packages/client/src/session/chat-keys.ts'
+import { ChatRatchet } from '../../../packages/client/src/session/chat-ratchet.ts'
 import { ChatRelay } from '../../../packages/client/src/session/leader/chat-relay.ts'
-import { type Attendee, Roster } from '../../../packages/client/src/session/leader/roster.ts'
-import { Chat } from '../../../packages/client/src/session/member/chat.ts'
-import { Directory } from '../../../packages/client/src/session/member/directory.ts'
+import { type SeatedMember, Roster } from '../../../packages/client/src/session/leader/roster.ts'
+import { ChatClient } from '../../../packages/client/src/session/member/chat-client.ts'
+import { MemberDirectory } from '../../../packages/client/src/session/member/member-directory.ts'
 import { PairChannel } from '../../../packages/client/src/session/pair-channel.ts'
 import type { Random } from '../../random.ts'
 import { type Harness, harness, type Target } from '../fuzzer.ts'
@@ -43,10 +43,15 @@ function* chatPieces(random: Random, counter: () => number): Generator<ChatPiece
   }
 }
 
-function attend(roster: Roster, seat: number): Attendee {
-  const attendee = { known: roster.enrol(filled(32, seat), false), seat, pair, welcomed: true } as Attendee
-  roster.seat(attendee)
-  return attendee
+function attend(roster: Roster, seat: number): SeatedMember {
+  const seated = {
+    record: roster.addRecord(filled(32, seat), false),
+    seat,
+    pair,
+    welcomed: true,
+  } as SeatedMember
+  roster.seat(seated)
+  return seated
 }
 
 const relay: Target = {
@@ -55,14 +60,14 @@ const relay: Target = {
     const [roster, relay] = [new Roster([]), new ChatRelay(() => LIMITS.chatLength)]
     let counter = 0
     const writers = [1, 2, 3].map((seat) => ({
-      attendee: attend(roster, seat),
+      seated: attend(roster, seat),
       pieces: chatPieces(random, () => counter),
     }))
-    relay.ratchet.renew()
+    relay.ratchet.reseed()
     const publish = (): void => {
-      if (random.oneIn(4)) random.pick(roster.known).roomNow = random.below(2)
+      if (random.oneIn(4)) random.pick(roster.records).roomNow = random.below(2)
       relay.ratchet.advance(++counter)
-      relay.roomKeys.follow(counter, roster.present, new Set(roster.present.map(({ seat }) => seat)))
+      relay.roomKeys.update(counter, roster.present, new Set(roster.present.map(({ seat }) => seat)))
     }
     publish()
     return harness({
@@ -72,19 +77,19 @@ const relay: Target = {
         return { writer, piece: writers[writer]!.pieces.next().value }
       },
       feed({ writer, piece }) {
-        const { attendee } = writers[writer]!
-        relay.take(attendee, piece)
+        const { seated } = writers[writer]!
+        relay.handlePiece(seated, piece)
         // A note that members cannot read would cost them the snapshot, and one too large would block the queue.
         const notes = relay.queues.flatMap((queue) => queue.splice(0)).map((note) => SnapshotNote.parse(note))
         assert.ok(notes.every((note) => pack(note).length <= NOTES_BYTES))
         const sent = notes.find((note) => note.type === 'chat')
         if (!sent) return false
-        const { known } = attendee
-        const roomKey = relay.roomKeys.keyAt(sent.shownBy, known.roomNow, known)
+        const { record } = seated
+        const roomKey = relay.roomKeys.keyAt(sent.shownBy, record.roomNow, record)
         const body = relay.ratchet.open(sent.body, sent.shownBy, roomKey ? [roomKey] : [])
         assert.equal(
           body?.member,
-          known.member,
+          record.member,
           "It goes out in its writer's name, and to no room but theirs",
         )
         assert.equal(relay.ratchet.open(sent.body, sent.shownBy, []) === undefined, piece.room !== undefined)
@@ -110,8 +115,8 @@ interface ReaderInput {
 
 class ChatReaderHarness implements Harness<ReaderInput> {
   readonly #random: Random
-  readonly #directory = new Directory()
-  readonly #chat = new Chat(this.#directory)
+  readonly #directory = new MemberDirectory()
+  readonly #chat = new ChatClient(this.#directory)
   #ratchet = new ChatRatchet()
   #counter = 0
   #ownId: string | undefined
@@ -124,7 +129,7 @@ class ChatReaderHarness implements Harness<ReaderInput> {
     const random = this.#random
     if (this.#counter % SNAPSHOTS_PER_SESSION === 0) this.#beginSession()
     const renews = this.#counter === 0 || random.oneIn(20)
-    if (renews) this.#ratchet.renew()
+    if (renews) this.#ratchet.reseed()
     const link = renews ? this.#ratchet.next : undefined
     this.#ratchet.advance(++this.#counter)
     const notes = Array.from({ length: random.below(4) }, () => this.#note())
@@ -141,9 +146,9 @@ class ChatReaderHarness implements Harness<ReaderInput> {
     if (draft && chat.messages.filter(({ state }) => state === 'sending').length < LIMITS.chatOutbox)
       this.#write(draft)
     const before = chat.messages.findLast(({ state }) => state !== 'sending')
-    if (link) chat.takeKey(link)
+    if (link) chat.handleKey(link)
     this.#directory.update(snapshot)
-    chat.read(snapshot, ME, pair)
+    chat.handleSnapshot(snapshot, ME, pair)
 
     const piece = chat.nextPiece()
     this.#ownId = piece?.id ?? this.#ownId
@@ -170,7 +175,7 @@ class ChatReaderHarness implements Harness<ReaderInput> {
 
   #write(draft: string): void {
     const directory = this.#directory
-    const names = new Map(directory.rows.map(({ member }) => [member, directory.nameOf(member)]))
+    const names = new Map(directory.roster.map(({ member }) => [member, directory.nameOf(member)]))
     this.#chat.write(ME, draft, { room: this.#random.pick([undefined, 1]), names }, LIMITS.chatLength)
   }
 
@@ -205,5 +210,5 @@ class ChatReaderHarness implements Harness<ReaderInput> {
 
 export const CHAT_TARGETS: Target[] = [
   relay,
-  { name: 'Chat.read', oneIn: 2, open: (random) => new ChatReaderHarness(random) },
+  { name: 'ChatClient.handleSnapshot', oneIn: 2, open: (random) => new ChatReaderHarness(random) },
 ]

@@ -106,8 +106,7 @@ function droppedBy({ participant }: SimulatedTab): number {
 function secretsOf({ stored: { record }, ledger, screen }: SimulatedTab): object {
   return {
     identity: record.identity,
-    authority:
-      'meetingKey' in record ? [record.meetingKey, record.charter, record.settings] : record.credentials,
+    trust: 'meetingKey' in record ? [record.meetingKey, record.charter, record.settings] : record.credentials,
     hostKey: screen.hostKey,
     door: ledger && [ledger.links, ledger.permit, ledger.locked, ledger.waitingRoom, ledger.muteOnEntry],
     people: ledger?.people

@@ -1,6 +1,7 @@
 // What a client reads back from its storage, or from a file.
 import assert from 'node:assert/strict'
 import { createHash } from 'node:crypto'
+import { bytesToHex } from '@noble/curves/utils.js'
 import {
   GuestRecord,
   HostRecord,
@@ -11,9 +12,8 @@ import {
   readKeyFile,
 } from '@sotto/client'
 import { DEFAULT_SETTINGS, Handover, LIMITS, NAME_HASH_BYTES, pack } from '@sotto/protocol'
-import { Authority } from '../../../packages/client/src/session/authority.ts'
-import { bytesToHex } from '../../../packages/client/src/session/crypto.ts'
-import { Evidence } from '../../../packages/client/src/session/member/evidence.ts'
+import { LeaderTrust } from '../../../packages/client/src/session/leader-trust.ts'
+import { HandoverEvidence } from '../../../packages/client/src/session/member/handover-evidence.ts'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateJson, mutatePacked } from '../mutate-value.ts'
 import type { Random } from '../../random.ts'
@@ -117,13 +117,13 @@ function parseJson(json: string): unknown {
 }
 
 function resumeAsHost(record: HostRecord): void {
-  const authority = new Authority(meetingOf(record), record, () => DATE)
-  assert.ok(authority.mayLead(authority.meetingKey!.publicKey))
+  const trust = new LeaderTrust(meetingOf(record), record, () => DATE)
+  assert.ok(trust.mayLead(trust.meetingKey!.publicKey))
   inviteLinkOf(HostRecord.parse(mergeRecords(record, HOST_RECORD)), 'https://meet.example/')
 }
 
 function resumeAsGuest(record: GuestRecord): void {
-  const { packed } = new Authority(MEETING, record, () => DATE)
+  const { packed } = new LeaderTrust(MEETING, record, () => DATE)
   assert.ok(packed === undefined || packed === GUEST_RECORD.credentials, 'Only what the host signed is kept')
 }
 
@@ -141,22 +141,22 @@ export const RECORD_TARGETS: Target[] = [
       }),
   },
   {
-    name: 'Evidence',
+    name: 'HandoverEvidence',
     oneIn: 2,
     open: (random) =>
       harness({
         next: () => Buffer.from(mutatePacked(EVIDENCE, random)).toString('hex'),
         feed(packed) {
-          const evidence = new Evidence(packed)
+          const evidence = new HandoverEvidence(packed)
           const { handover, size } = evidence.prepare(LIMITS.messageBytes, 0)
           assert.ok(pack(Handover.parse(handover)).length < size, 'What was stored can be handed over')
-          assert.equal(new Evidence(evidence.packed).packed, evidence.packed)
+          assert.equal(new HandoverEvidence(evidence.packed).packed, evidence.packed)
           return handover.removals.length > 0
         },
       }),
   },
   stored('HostRecord', HostRecord, hostJson),
-  stored('HostRecord, then Authority', HostRecord, hostJson, resumeAsHost),
+  stored('HostRecord, then LeaderTrust', HostRecord, hostJson, resumeAsHost),
   stored('GuestRecord', GuestRecord, guestJson),
-  stored('GuestRecord, then Authority', GuestRecord, guestJson, resumeAsGuest),
+  stored('GuestRecord, then LeaderTrust', GuestRecord, guestJson, resumeAsGuest),
 ]

@@ -1,10 +1,13 @@
 // What gathers state from bodies that were sealed by a peer, and that their schema has let through.
 import assert from 'node:assert/strict'
 import { LogicalClock, LEADER_STATE_PAGE_BYTES, pack, Snapshot } from '@sotto/protocol'
-import { afterEnding, Ledger, withNewLink } from '../../../packages/client/src/session/ledger.ts'
-import { Directory } from '../../../packages/client/src/session/member/directory.ts'
+import { afterEnding, LeaderState, withNewLink } from '../../../packages/client/src/session/leader-state.ts'
+import { MemberDirectory } from '../../../packages/client/src/session/member/member-directory.ts'
 import { PairChannel } from '../../../packages/client/src/session/pair-channel.ts'
-import { ledgerKeyOf, Understudy } from '../../../packages/client/src/session/understudy.ts'
+import {
+  replicationKeyOf,
+  StateReplica,
+} from '../../../packages/client/src/session/failover/state-replica.ts'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 import { mutateValue, mutateWithin } from '../mutate-value.ts'
@@ -13,7 +16,7 @@ import { BARE_SNAPSHOT, DATE, filled, LEDGER_PAGE, ROWS, SNAPSHOTS } from '../sa
 const pair = new PairChannel(filled(32))
 
 const LEDGER_KEYS = [1, 2].map((byte) => ({
-  key: ledgerKeyOf(filled(32, byte)),
+  key: replicationKeyOf(filled(32, byte)),
   note: { type: 'ledger-key', member: 2, body: pair.sealGroupKey('ledger', filled(32, byte)) } as const,
 }))
 const PAGES_PER_KEY = 20
@@ -21,16 +24,16 @@ const PAGES_PER_KEY = 20
 const PAGES_PER_MEETING = 200
 const PAGE_CONTENT_BYTES = LEADER_STATE_PAGE_BYTES - 44
 
-const understudy: Target = {
-  name: 'Understudy.read',
+const replica: Target = {
+  name: 'StateReplica.handleSnapshot',
   open(random) {
-    let reader = new Understudy(undefined)
+    let reader = new StateReplica(undefined)
     let pages = 0
     return harness({
       next(): Snapshot {
         if (pages % PAGES_PER_MEETING === 0)
-          reader = new Understudy(
-            random.oneIn(2) ? undefined : reader.ledger && afterEnding(reader.ledger, DATE),
+          reader = new StateReplica(
+            random.oneIn(2) ? undefined : reader.state && afterEnding(reader.state, DATE),
           )
         const { key, note } = LEDGER_KEYS[Math.floor(pages / PAGES_PER_KEY) % LEDGER_KEYS.length]!
         const entries = LEDGER_PAGE.entries.filter(() => random.oneIn(2))
@@ -50,11 +53,11 @@ const understudy: Target = {
       },
       feed(snapshot) {
         const epoch = snapshot.counter + 1
-        reader.read(snapshot, { member: 2, pair, epoch, now: 0, date: DATE })
-        const { ledger } = reader
+        reader.handleSnapshot(snapshot, { member: 2, pair, epoch, now: 0, date: DATE })
+        const { state: ledger } = reader
         if (ledger?.lastEpoch !== epoch) return false
         // It is stored, and a record that cannot be read back is a lost key.
-        if (epoch % 8 === 0) Ledger.parse({ ...ledger, links: withNewLink(ledger.links) })
+        if (epoch % 8 === 0) LeaderState.parse({ ...ledger, links: withNewLink(ledger.links) })
         return true
       },
     })
@@ -62,10 +65,10 @@ const understudy: Target = {
 }
 
 const directory: Target = {
-  name: 'Directory.update',
+  name: 'MemberDirectory.update',
   takesAll: true,
   open(random) {
-    const listing = new Directory()
+    const listing = new MemberDirectory()
     return harness({
       next: () => mutateWithin(Snapshot, random.pick(SNAPSHOTS.slice(0, 3)), random),
       feed(snapshot) {
@@ -77,4 +80,4 @@ const directory: Target = {
   },
 }
 
-export const SESSION_TARGETS: Target[] = [understudy, directory]
+export const SESSION_TARGETS: Target[] = [replica, directory]

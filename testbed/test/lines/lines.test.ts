@@ -14,7 +14,7 @@ import {
 } from '@sotto/protocol'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { DialCipher } from '../../../packages/client/src/features/lines/dial-cipher.ts'
-import { Directory } from '../../../packages/client/src/session/member/directory.ts'
+import { MemberDirectory } from '../../../packages/client/src/session/member/member-directory.ts'
 import { OpenKey } from '../../../packages/client/src/voice/line/open-key.ts'
 import { openEncoder } from '../../../packages/client/src/voice/line/opus.ts'
 import { SimulatedCluster } from '../../simulation/simulated-cluster.ts'
@@ -223,7 +223,7 @@ describe('keys', () => {
   }
 
   test('no snapshot holds a lasting key, and nothing on a card comes back in another meeting', async () => {
-    const snapshots = spyOn(Directory.prototype, 'update')
+    const snapshots = spyOn(MemberDirectory.prototype, 'update')
     const cardsIn = async (sim) => {
       snapshots.mockClear()
       await withLastingKeys(sim)

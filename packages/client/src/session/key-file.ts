@@ -1,14 +1,14 @@
 // A host's keys in a file, under a passphrase.
 import { xchacha20poly1305 } from '@noble/ciphers/chacha.js'
 import { managedNonce } from '@noble/ciphers/utils.js'
+import { bytesToHex, hexToBytes, randomBytes } from '@noble/curves/utils.js'
 import { scryptAsync } from '@noble/hashes/scrypt.js'
 import { sha256 } from '@noble/hashes/sha2.js'
 import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import { base64 } from '@scure/base'
 import { LIMITS } from '@sotto/protocol'
 import { z } from 'zod'
-import { bytesToHex, hexToBytes, randomBytes } from './crypto.ts'
-import { hex } from './ledger.ts'
+import { hexString } from './leader-state.ts'
 import { HostRecord, Identity } from './records.ts'
 
 const FORMAT = 'sotto-host-keys'
@@ -20,7 +20,7 @@ export const PASSPHRASE_LENGTH = { least: 12, most: 1000 } as const
 export const HostKeys = z.object({ identity: Identity, meetings: z.array(HostRecord) })
 export type HostKeys = z.infer<typeof HostKeys>
 
-const Envelope = z.object({ salt: hex(16), sealed: z.string(), checksum: hex(8) })
+const Envelope = z.object({ salt: hexString(16), sealed: z.string(), checksum: hexString(8) })
 
 const PROBLEMS = {
   'too-large': `A key file has at most ${LIMITS.keyFileBytes / 2 ** 20} MiB.`,

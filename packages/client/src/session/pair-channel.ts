@@ -1,6 +1,6 @@
 import { bytes, KeyDelivery, Status, STATUS_BYTES } from '@sotto/protocol'
 import { z } from 'zod'
-import { SealingKey } from './crypto.ts'
+import { SealingKey } from '../crypto/sealing-key.ts'
 
 const KEYS_ENVELOPE_BYTES = 224
 const SEALED_KEY_BYTES = 80

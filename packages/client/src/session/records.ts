@@ -1,21 +1,23 @@
 // What a person keeps in order to come back to a meeting, as JSON.
+import { bytesToHex, hexToBytes, randomBytes } from '@noble/curves/utils.js'
 import {
-  type LogicalClock,
   formatInvite,
   type Invite,
   isLater,
   LIMITS,
+  type LogicalClock,
   meetingIdOf,
   permitFor,
   Settings,
+  Signer,
   u32,
 } from '@sotto/protocol'
 import { z } from 'zod'
-import { bytesToHex, deriveStoredKey, hexToBytes, randomBytes, Signer } from './crypto.ts'
-import { clockOf, createLedger, hex, Ledger, newerLinks } from './ledger.ts'
+import { deriveStoredKey } from '../crypto/kdf.ts'
+import { clockOf, createLeaderState, hexString, LeaderState, mergeLinks } from './leader-state.ts'
 
 /** A secret signing key, in hex. Whoever keeps it is recognised when they come back. */
-export const Identity = hex(32)
+export const Identity = hexString(32)
 
 export function createIdentity(): string {
   return bytesToHex(randomBytes(32))
@@ -40,11 +42,11 @@ export const HostRecord = z.object({
   settings: Settings,
   charter: z.object({
     version: z.int().min(0),
-    coHosts: z.array(z.object({ key: hex(32), expires: z.int().min(0) })).max(LIMITS.coHosts),
+    coHosts: z.array(z.object({ key: hexString(32), expires: z.int().min(0) })).max(LIMITS.coHosts),
   }),
   /** The last term in which the host led. */
   term: u32,
-  ledger: Ledger,
+  ledger: LeaderState,
 })
 export type HostRecord = z.infer<typeof HostRecord>
 
@@ -58,7 +60,7 @@ export const GuestRecord = z.object({
   /** Their ticket and membership, and the removals that they have seen, packed. */
   evidence: Packed.optional(),
   /** A co-host's. */
-  ledger: Ledger.optional(),
+  ledger: LeaderState.optional(),
   /** While they lead. */
   term: u32.optional(),
 })
@@ -74,7 +76,7 @@ export function createHostRecord(settings: Settings, identity: string = createId
     settings,
     charter: { version: 0, coHosts: [] },
     term: 0,
-    ledger: createLedger(),
+    ledger: createLeaderState(),
   }
 }
 
@@ -107,7 +109,7 @@ export function mergeRecords(a: HostRecord, b: HostRecord): HostRecord {
     charter: later.charter.version >= earlier.charter.version ? later.charter : earlier.charter,
     ledger: {
       ...later.ledger,
-      links: newerLinks(later.ledger.links, earlier.ledger.links),
+      links: mergeLinks(later.ledger.links, earlier.ledger.links),
       permit: later.ledger.permit ?? earlier.ledger.permit,
       people: [...people.values()],
     },

@@ -6,13 +6,16 @@ import {
   type Settings,
   Signature,
   type SignedSnapshot,
+  type Signer,
   Snapshot,
   snapshotBytes,
   transcript,
   unpack,
+  verify,
 } from '@sotto/protocol'
 import { z } from 'zod'
-import { digestOf, digitsOf, SealingKey, type Signer, verify } from './crypto.ts'
+import { digestOf, digitsOf } from '../crypto/digest.ts'
+import { SealingKey } from '../crypto/sealing-key.ts'
 
 const Signed = z.object({ content: bytes(1, LIMITS.messageBytes), signature: Signature })
 

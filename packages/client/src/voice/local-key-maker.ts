@@ -1,6 +1,6 @@
+import { equalBytes } from '@noble/curves/utils.js'
 import type { Cipher, Cryptosystem, Cryptosystems, EpochSecret } from '@sotto/he-wasm/member'
 import type { Settings } from '@sotto/protocol'
-import { equalBytes } from '../session/crypto.ts'
 import type { KeyMaker } from './key-maker.ts'
 
 /** The epoch in force and the next both need masks. */

@@ -1,18 +1,21 @@
 // The two messages that give a call its key: the caller's offer, and the callee's reply. Each travels in pieces, in hellos.
+import { randomBytes } from '@noble/curves/utils.js'
 import { concatBytes } from '@noble/hashes/utils.js'
 import {
   bytes,
+  HANDSHAKE_PIECE_BYTES,
   HANDSHAKE_PIECES,
   packPadded,
-  HANDSHAKE_PIECE_BYTES,
   Signature,
+  type Signer,
   SigningKey,
   transcript,
   unpackPadded,
+  verify,
 } from '@sotto/protocol'
 import { z } from 'zod'
-import { deriveKey, randomBytes, type Signer, verify } from '../../session/crypto.ts'
-import { createHpkeKeys, HPKE_KEY_BYTES, HPKE_TAG_BYTES, openWith, sealTo } from '../../session/hpke.ts'
+import { deriveKey } from '../../crypto/kdf.ts'
+import { createHpkeKeys, HPKE_KEY_BYTES, HPKE_TAG_BYTES, openWith, sealTo } from '../../crypto/hpke.ts'
 import type { Contact } from './contact.ts'
 
 const ENCAPSULATION_BYTES = 1120

@@ -1,8 +1,8 @@
 // Who is at the other end of a line. The host passes on each visit's card, and could replace it. Lasting keys show if it did.
 import { x25519 } from '@noble/curves/ed25519.js'
 import { sha256 } from '@noble/hashes/sha2.js'
-import { type KeyBundle, storedTranscript, transcript } from '@sotto/protocol'
-import { digitsOf, type Signer, verify } from '../../session/crypto.ts'
+import { type KeyBundle, type Signer, storedTranscript, transcript, verify } from '@sotto/protocol'
+import { digitsOf } from '../../crypto/digest.ts'
 
 export interface Contact {
   member: number

@@ -1,13 +1,14 @@
+import { bytesToHex, equalBytes, randomBytes } from '@noble/curves/utils.js'
 import {
   CALL_ID_BYTES,
-  type KeyBundle,
-  HANDSHAKE_PIECES,
   type Dial,
   HANDSHAKE_PIECE_BYTES,
+  HANDSHAKE_PIECES,
+  type KeyBundle,
   MIN_ROUND_MS,
+  type Signer,
   UserError,
 } from '@sotto/protocol'
-import { bytesToHex, equalBytes, randomBytes, type Signer } from '../../session/crypto.ts'
 import { type Contact, isGenuine } from './contact.ts'
 import { CallHandshake, PieceAssembler } from './call-handshake.ts'
 import type { OutgoingDial } from './dial-cipher.ts'

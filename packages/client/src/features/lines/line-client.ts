@@ -1,3 +1,4 @@
+import { randomBytes } from '@noble/curves/utils.js'
 import { canServe, QUERY_PACE, RETRIEVALS } from '@sotto/he-wasm/lines'
 import {
   type ClientMessage,
@@ -7,9 +8,10 @@ import {
   type OfType,
   roundMsOf,
   type ServerMessage,
+  Signer,
   unpackSeats,
 } from '@sotto/protocol'
-import { deriveKey, randomBytes, Signer } from '../../session/crypto.ts'
+import { deriveKey } from '../../crypto/kdf.ts'
 import { signCard } from './contact.ts'
 import { type Call, Dialler } from './dialler.ts'
 import { DialCipher } from './dial-cipher.ts'

@@ -1,8 +1,8 @@
+import { bytesToHex } from '@noble/curves/utils.js'
 import { type RetrievalMethod, UserError } from '@sotto/protocol'
-import { bytesToHex } from '../../session/crypto.ts'
 import { codeFor } from './contact.ts'
 import type { Call, CallEnd, Dialler } from './dialler.ts'
-import type { Directory } from '../../session/member/directory.ts'
+import type { MemberDirectory } from '../../session/member/member-directory.ts'
 import type { LineClient } from './line-client.ts'
 
 export interface Party {
@@ -37,7 +37,7 @@ export interface LinesView {
 
 export interface LinesOptions {
   lineClient: LineClient
-  directory: Directory
+  directory: MemberDirectory
   me(): number | undefined
   changed(): void
 }

@@ -1,5 +1,5 @@
+import { equalBytes } from '@noble/curves/utils.js'
 import { openTotal, partialLayout } from '@sotto/he-wasm/polls'
-import { equalBytes } from '../../session/crypto.ts'
 import type { PollTranscript, PollFailure } from './poll-transcript.ts'
 import { type Tally, tallyOf } from './tally.ts'
 

@@ -2,8 +2,8 @@
 import { PUBLIC_KEY } from '@sotto/he-wasm/polls'
 import { type PollAnnouncement, bytes, LIMITS, list, type OfType, POLL_LIMITS, unpack } from '@sotto/protocol'
 import { z } from 'zod'
-import { digestOf } from '../../session/crypto.ts'
-import { HPKE_KEY_BYTES } from '../../session/hpke.ts'
+import { digestOf } from '../../crypto/digest.ts'
+import { HPKE_KEY_BYTES } from '../../crypto/hpke.ts'
 import type { PollTranscript } from './poll-transcript.ts'
 
 /** A key to be sent shares under, and the hash of a seed that is not yet shown. */

@@ -1,17 +1,20 @@
 import {
-  PollAnnouncement,
   bytes,
-  type PollBroadcast,
   LIMITS,
   pack,
+  PollAnnouncement,
+  type PollBroadcast,
   PollReply,
   Signature,
-  TrusteeStatement,
+  type Signer,
   transcript,
+  TrusteeStatement,
   unpack,
+  verify,
 } from '@sotto/protocol'
 import { z } from 'zod'
-import { digestOf, SEAL_OVERHEAD, SealingKey, type Signer, verify } from '../../session/crypto.ts'
+import { digestOf } from '../../crypto/digest.ts'
+import { SEAL_OVERHEAD, SealingKey } from '../../crypto/sealing-key.ts'
 
 /** A statement has its trustee's signature, and needs none of the leader's. */
 const Envelope = z.union([

@@ -1,11 +1,12 @@
+import { bytesToHex, equalBytes } from '@noble/curves/utils.js'
 import {
   type ClientMessage,
-  type PollBroadcast,
   type OfType,
+  type PollBroadcast,
   type ServerMessage,
+  type Signer,
   UserError,
 } from '@sotto/protocol'
-import { bytesToHex, equalBytes, type Signer } from '../../session/crypto.ts'
 import type { Member } from '../../session/member/member.ts'
 import { PollParticipant } from './poll-participant.ts'
 import { PollChannel } from './poll-channel.ts'
@@ -81,7 +82,7 @@ export class PollClient {
 
   /** Call after each snapshot, which says who leads and which trustees are there. */
   follow(): void {
-    const [current, { seen }] = [this.#current, this.#options.self]
+    const [current, { lastSnapshot: seen }] = [this.#current, this.#options.self]
     if (current?.participant && seen && !equalBytes(seen.session, current.session))
       current.participant.transcript.failure ??= { reason: 'leader-changed' }
     this.#advance()

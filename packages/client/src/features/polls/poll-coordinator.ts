@@ -1,3 +1,4 @@
+import { equalBytes } from '@noble/curves/utils.js'
 import {
   type PollAbortReason,
   type BallotRefusal,
@@ -11,7 +12,6 @@ import {
   type TrusteeStep,
   UserError,
 } from '@sotto/protocol'
-import { equalBytes } from '../../session/crypto.ts'
 import { PollTranscript } from './poll-transcript.ts'
 import { jointKeyOf } from './joint-key.ts'
 

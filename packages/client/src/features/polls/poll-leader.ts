@@ -1,20 +1,21 @@
+import { hexToBytes, randomBytes } from '@noble/curves/utils.js'
 import {
+  type AnnouncedLimits,
   explainLimit,
   type LeaderMessage,
-  type PollBroadcast,
-  type PollNotice,
   type OfType,
   POLL_LIMITS,
+  type PollBroadcast,
+  type PollNotice,
   Question,
   type ServerMessage,
-  type AnnouncedLimits,
+  type Signer,
   UserError,
 } from '@sotto/protocol'
-import { hexToBytes, randomBytes, type Signer } from '../../session/crypto.ts'
 import { PollCoordinator } from './poll-coordinator.ts'
 import { PollChannel } from './poll-channel.ts'
 import { majorityOf, noticeProblem } from './poll-parameters.ts'
-import type { Attendee, Roster } from '../../session/leader/roster.ts'
+import type { SeatedMember, Roster } from '../../session/leader/roster.ts'
 
 export const USUAL_TRUSTEES = 5
 /** What a voter's commitment takes, and all of a trustee's statements. */
@@ -55,7 +56,7 @@ interface Poll {
   /** All that has gone out, for whoever comes in later. */
   readonly posted: Posted[]
   /** Those whose welcome was still being made as it began. They have lost nothing, so they are not late. */
-  readonly unwelcomed: Set<Attendee>
+  readonly unwelcomed: Set<SeatedMember>
 }
 
 /** Begins the leader's polls, one at a time, and carries their channel. */
@@ -84,7 +85,7 @@ export class PollLeader {
     const notice = this.#noticeFor(plan)
     const key = randomBytes(32)
     const coordinator = new PollCoordinator(notice, {
-      isPresent: (member) => roster.present.some(({ known }) => known.member === member),
+      isPresent: (member) => roster.present.some(({ record }) => record.member === member),
       now,
       send,
       post: (letter, to) => this.#post(poll, letter, to),
@@ -96,23 +97,23 @@ export class PollLeader {
       posted: [],
       unwelcomed: new Set(roster.present.filter(({ welcomed }) => !welcomed)),
     })
-    for (const attendee of roster.present) this.#handKey(poll, attendee, false)
+    for (const seated of roster.present) this.#handKey(poll, seated, false)
     this.#post(poll, { type: 'notice', notice }, 'all')
   }
 
   /** For someone who has just been welcomed. Only those whom the poll names are told of one that is over. */
-  brief(attendee: Attendee): void {
+  brief(seated: SeatedMember): void {
     const poll = this.#poll
     if (!poll) return
     const { roll, trustees } = poll.coordinator.transcript.notice
-    if (poll.coordinator.over && ![...roll, ...trustees].some(([member]) => member === attendee.known.member))
+    if (poll.coordinator.over && ![...roll, ...trustees].some(([member]) => member === seated.record.member))
       return
-    this.#handKey(poll, attendee, !poll.unwelcomed.delete(attendee))
+    this.#handKey(poll, seated, !poll.unwelcomed.delete(seated))
     const { transcript, over } = poll.coordinator
     const atWork =
-      isTrustee(poll, attendee) && (!transcript.isAgreed('key') || (transcript.announced('set') && !over))
+      isTrustee(poll, seated) && (!transcript.isAgreed('key') || (transcript.announced('set') && !over))
     for (const { body, to } of poll.posted)
-      if (to === 'all' || atWork) this.#options.send({ type: 'post', seats: [attendee.seat], body })
+      if (to === 'all' || atWork) this.#options.send({ type: 'post', seats: [seated.seat], body })
   }
 
   /** After the leader's own connection was lost. */
@@ -120,7 +121,7 @@ export class PollLeader {
     const poll = this.#poll
     if (!poll) return
     if (!poll.coordinator.over) poll.coordinator.resume()
-    for (const attendee of this.#options.roster.present) this.#handKey(poll, attendee, true)
+    for (const seated of this.#options.roster.present) this.#handKey(poll, seated, true)
     for (const letter of poll.posted) this.#send(poll, letter)
   }
 
@@ -148,9 +149,9 @@ export class PollLeader {
       )
     }
     const withKey = (member: number): [number, Uint8Array] => {
-      return [member, hexToBytes(roster.require(member).known.signingKey)]
+      return [member, hexToBytes(roster.requireSeated(member).record.signingKey)]
     }
-    const voters = plan.voters ?? roster.present.filter((one) => !one.bot).map(({ known }) => known.member)
+    const voters = plan.voters ?? roster.present.filter((one) => !one.bot).map(({ record }) => record.member)
     const trustees = plan.trustees ?? voters.slice(0, USUAL_TRUSTEES)
     const notice: PollNotice = {
       nonce: randomBytes(16),
@@ -164,13 +165,13 @@ export class PollLeader {
     return notice
   }
 
-  #handKey(poll: Poll, attendee: Attendee, late: boolean): void {
-    if (!attendee.welcomed) return
-    const trustee = isTrustee(poll, attendee)
+  #handKey(poll: Poll, seated: SeatedMember, late: boolean): void {
+    if (!seated.welcomed) return
+    const trustee = isTrustee(poll, seated)
     this.#options.send({
       type: 'poll-key',
-      seat: attendee.seat,
-      body: attendee.pair.sealPollKey({ key: poll.key, late }),
+      seat: seated.seat,
+      body: seated.pair.sealPollKey({ key: poll.key, late }),
       replyBytes: REPLY_BYTES[trustee ? 'trustee' : 'voter'],
       ballots: trustee ? poll.coordinator.transcript.notice.roll.length : 0,
     })
@@ -183,11 +184,11 @@ export class PollLeader {
 
   #send(poll: Poll, { body, to }: Posted): void {
     const { roster, send } = this.#options
-    const trustees = roster.present.filter((attendee) => isTrustee(poll, attendee))
+    const trustees = roster.present.filter((seated) => isTrustee(poll, seated))
     send({ type: 'post', seats: to === 'all' ? undefined : trustees.map(({ seat }) => seat), body })
   }
 }
 
-function isTrustee({ coordinator }: Poll, { known }: Attendee): boolean {
-  return coordinator.transcript.notice.trustees.some(([member]) => member === known.member)
+function isTrustee({ coordinator }: Poll, { record }: SeatedMember): boolean {
+  return coordinator.transcript.notice.trustees.some(([member]) => member === record.member)
 }

@@ -1,7 +1,7 @@
 // What follows from a poll's notice alone.
+import { bytesToHex } from '@noble/curves/utils.js'
 import { partialLayout, type Scaling, scalingFor, type Share, sharesFor } from '@sotto/he-wasm/polls'
 import { type PollNotice, POLL_LIMITS, type Question } from '@sotto/protocol'
-import { bytesToHex } from '../../session/crypto.ts'
 
 /** After a ballot's values come four that are counted: the weight and the heads that voted, and that did not. */
 export const COUNTED_SLOTS = 4

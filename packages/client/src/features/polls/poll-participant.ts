@@ -1,3 +1,4 @@
+import { equalBytes } from '@noble/curves/utils.js'
 import {
   ballotDigest,
   type BallotRefusal,
@@ -5,10 +6,10 @@ import {
   type PollBroadcast,
   type PollNotice,
   type PollReply,
+  type Signer,
   UserError,
 } from '@sotto/protocol'
 import type { CryptoWorker } from '../crypto-worker.ts'
-import { equalBytes, type Signer } from '../../session/crypto.ts'
 import { combineDecryptionShares } from './decryption-shares.ts'
 import { PollTranscript, type PollFailure } from './poll-transcript.ts'
 import { StepRunner, type Steps } from './step-runner.ts'

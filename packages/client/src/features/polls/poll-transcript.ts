@@ -1,18 +1,21 @@
+import { equalBytes } from '@noble/curves/utils.js'
 import { ballotLayout, PUBLIC_KEY } from '@sotto/he-wasm/polls'
 import {
+  type BallotCommitment,
+  type OfType,
   type PollAbortReason,
   type PollAnnouncement,
-  type BallotCommitment,
   type PollBroadcast,
   type PollNotice,
+  type Signer,
+  transcript,
   TrusteeObjection,
-  type OfType,
   type TrusteeStatement,
   type TrusteeStep,
-  transcript,
   unpack,
+  verify,
 } from '@sotto/protocol'
-import { digestOf, equalBytes, type Signer, verify } from '../../session/crypto.ts'
+import { digestOf } from '../../crypto/digest.ts'
 import { type PollParameters, parametersOf } from './poll-parameters.ts'
 
 /** The announcements that trustees sign, by the step in which they do. */

@@ -1,6 +1,7 @@
+import { bytesToHex } from '@noble/curves/utils.js'
 import { BALLOT_REFUSALS, type Question } from '@sotto/protocol'
-import { bytesToHex, digestOf, digitsOf } from '../../session/crypto.ts'
-import type { Directory } from '../../session/member/directory.ts'
+import { digestOf, digitsOf } from '../../crypto/digest.ts'
+import type { MemberDirectory } from '../../session/member/member-directory.ts'
 import { isCrossChecked } from './decryption-shares.ts'
 import type { PollFailure } from './poll-transcript.ts'
 import type { PollParticipant } from './poll-participant.ts'
@@ -46,7 +47,7 @@ const FAILURES: Record<PollFailure['reason'], string> = {
     'This poll is void: the totals do not agree with the number of ballots, so a voter or a trustee has cheated.',
 }
 
-export function describePoll(participant: PollParticipant, directory: Directory): PollView {
+export function describePoll(participant: PollParticipant, directory: MemberDirectory): PollView {
   const { transcript, voter, vote, counted, tally, failure, refusal } = participant
   const { question, roll, trustees, threshold } = transcript.notice
   const [keyed, { remaining }] = [transcript.isAgreed('key'), transcript]

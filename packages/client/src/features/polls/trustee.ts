@@ -1,3 +1,4 @@
+import { equalBytes, randomBytes } from '@noble/curves/utils.js'
 import { concatBytes } from '@noble/hashes/utils.js'
 import { ballotLayout, isShare, SHARE_BYTES } from '@sotto/he-wasm/polls'
 import {
@@ -10,8 +11,8 @@ import {
   unpack,
 } from '@sotto/protocol'
 import type { CryptoWorker } from '../crypto-worker.ts'
-import { digestOf, equalBytes, randomBytes } from '../../session/crypto.ts'
-import { createHpkeKeys, openWith, sealTo } from '../../session/hpke.ts'
+import { digestOf } from '../../crypto/digest.ts'
+import { createHpkeKeys, openWith, sealTo } from '../../crypto/hpke.ts'
 import { announcementDigest, type PollTranscript } from './poll-transcript.ts'
 import { commonSeedOf, Deal, jointKeyOf, Offer } from './joint-key.ts'
 import type { Steps } from './step-runner.ts'

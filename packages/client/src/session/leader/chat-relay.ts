@@ -1,9 +1,9 @@
 import { concatBytes } from '@noble/hashes/utils.js'
 import { CHAT_PIECE_BYTES, type ChatPiece, ChatText, LIMITS, type SnapshotNote } from '@sotto/protocol'
-import { ChatRatchet } from '../chat-keys.ts'
-import type { Acquaintance } from '../ledger.ts'
-import { RoomKeys } from './room-keys.ts'
-import type { Attendee } from './roster.ts'
+import { ChatRatchet } from '../chat-ratchet.ts'
+import type { MemberRecord } from '../leader-state.ts'
+import { RoomChatKeys } from './room-chat-keys.ts'
+import type { SeatedMember } from './roster.ts'
 
 /** A UTF-16 unit takes at most three bytes. */
 const MAX_PIECES = Math.ceil((3 * LIMITS.chatLength) / CHAT_PIECE_BYTES)
@@ -11,10 +11,10 @@ const MAX_PIECES = Math.ceil((3 * LIMITS.chatLength) / CHAT_PIECE_BYTES)
 /** Puts chat together from statuses, seals it for those whom its writer saw, and queues it for the snapshots. */
 export class ChatRelay {
   readonly ratchet = new ChatRatchet()
-  readonly roomKeys = new RoomKeys()
+  readonly roomKeys = new RoomChatKeys()
   readonly #maxLength: () => number
-  readonly #partial = new WeakMap<Attendee, ChatPiece[]>()
-  readonly #lastQueued = new WeakMap<Acquaintance, SnapshotNote>()
+  readonly #partial = new WeakMap<SeatedMember, ChatPiece[]>()
+  readonly #lastQueued = new WeakMap<MemberRecord, SnapshotNote>()
   readonly #toAll: SnapshotNote[] = []
   readonly #toRooms: SnapshotNote[] = []
 
@@ -27,17 +27,17 @@ export class ChatRelay {
     return [this.#toAll, this.roomKeys.deliveries, this.#toRooms]
   }
 
-  take(writer: Attendee, piece: ChatPiece): void {
+  handlePiece(writer: SeatedMember, piece: ChatPiece): void {
     const earlier = piece.index === 0 ? [] : (this.#partial.get(writer) ?? [])
     this.#partial.delete(writer)
     if (piece.index !== earlier.length || piece.index >= MAX_PIECES || (earlier[0] ?? piece).id !== piece.id)
       return
     const pieces = [...earlier, piece]
-    if (piece.last) this.#relay(writer.known, piece, concatBytes(...pieces.map(({ bytes }) => bytes)))
+    if (piece.last) this.#relay(writer.record, piece, concatBytes(...pieces.map(({ bytes }) => bytes)))
     else this.#partial.set(writer, pieces)
   }
 
-  #relay(writer: Acquaintance, piece: ChatPiece, utf8: Uint8Array): void {
+  #relay(writer: MemberRecord, piece: ChatPiece, utf8: Uint8Array): void {
     // One waiting message for each person bounds the queues. An honest client never has two.
     const last = this.#lastQueued.get(writer)
     if (last && (this.#toAll.includes(last) || this.#toRooms.includes(last))) return
@@ -48,7 +48,7 @@ export class ChatRelay {
     ;(room === undefined ? this.#toAll : this.#toRooms).push(note)
   }
 
-  #seal(writer: Acquaintance, { shownBy, room }: ChatPiece, utf8: Uint8Array): Uint8Array | undefined {
+  #seal(writer: MemberRecord, { shownBy, room }: ChatPiece, utf8: Uint8Array): Uint8Array | undefined {
     const text = ChatText.safeParse(new TextDecoder().decode(utf8)).data
     if (text === undefined || text.length > this.#maxLength()) return undefined
     const roomKey = room === writer.roomNow ? this.roomKeys.keyAt(shownBy, room, writer) : undefined

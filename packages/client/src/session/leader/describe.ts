@@ -8,34 +8,34 @@ import {
   type Settings,
   roomSlotsFor,
 } from '@sotto/protocol'
-import type { Breakouts } from './breakouts.ts'
-import type { JamSearch } from './jam-search.ts'
-import type { Wanted } from './masks/masks.ts'
-import type { Arrangement } from './masks/upload.ts'
-import type { Attendee } from './roster.ts'
+import type { BreakoutPlan } from './breakout-plan.ts'
+import type { JammerSearch } from './jammer-search.ts'
+import type { WantedMasks } from './masks/mask-reconciler.ts'
+import type { MaskValues } from './masks/mask-upload.ts'
+import type { SeatedMember } from './roster.ts'
 
 export function wantedMasks(
-  present: readonly Attendee[],
-  breakouts: Breakouts,
+  present: readonly SeatedMember[],
+  breakouts: BreakoutPlan,
   { muteMasks }: Settings,
-  search: JamSearch | undefined,
-): Wanted {
-  const seated = present.filter(({ welcomed, known }) => welcomed && !known.audience)
+  search: JammerSearch | undefined,
+): WantedMasks {
+  const seated = present.filter(({ welcomed, record }) => welcomed && !record.audience)
   const arrange = (
     roomSlots: RoomSlots,
-    people: Attendee[],
-    value: (attendee: Attendee) => number,
-  ): Arrangement => ({
+    people: SeatedMember[],
+    value: (seated: SeatedMember) => number,
+  ): MaskValues => ({
     roomSlots,
-    values: new Map(people.map((attendee) => [attendee.seat, value(attendee)])),
+    values: new Map(people.map((seated) => [seated.seat, value(seated)])),
   })
-  const inRooms = (roomSlots: RoomSlots): Arrangement =>
-    arrange(roomSlots, roomSlots > 1 ? seated : [], ({ known }) => known.room)
+  const inRooms = (roomSlots: RoomSlots): MaskValues =>
+    arrange(roomSlots, roomSlots > 1 ? seated : [], ({ record }) => record.room)
   const { roomSlots, names, drafting, speakingToAll } = breakouts
   return {
     seats: seated.map(({ seat }) => seat),
-    live: arrange(roomSlots, muteMasks ? seated : [], ({ known }) =>
-      Number(!known.muted && !search?.holds(known)),
+    live: arrange(roomSlots, muteMasks ? seated : [], ({ record }) =>
+      Number(!record.muted && !search?.holds(record)),
     ),
     rooms: inRooms(roomSlots),
     all: arrange(
@@ -47,42 +47,42 @@ export function wantedMasks(
   }
 }
 
-export function rowOf(
-  attendee: Attendee,
-  breakouts: Breakouts,
+export function rosterEntryOf(
+  seated: SeatedMember,
+  breakouts: BreakoutPlan,
   more: Pick<RosterEntry, 'coHost' | 'held'>,
 ): RosterEntry {
-  const { known, host, leads, bot, status, cleared, silenced, heardByAll, pair } = attendee
+  const { record, host, leads, bot, status, cleared, silenced, heardByAll, pair } = seated
   const raised = (signal: 'hand' | 'help'): boolean =>
     status[signal] !== 0 && status[signal] !== cleared[signal]
   return {
-    member: known.member,
+    member: record.member,
     ...more,
     host,
     leader: leads,
     bot,
     muted: status.muted,
-    hostMuted: known.muted,
-    audience: known.audience ?? false,
+    hostMuted: record.muted,
+    audience: record.audience ?? false,
     silenced,
     hand: raised('hand'),
     help: raised('help'),
     toAll: heardByAll || (leads && breakouts.speakingToAll),
     echo: pair.counter % ECHO_MODULUS,
-    room: known.roomNow,
-    nextRoom: breakouts.open ? known.room : MAIN_ROOM,
+    room: record.roomNow,
+    nextRoom: breakouts.open ? record.room : MAIN_ROOM,
   }
 }
 
-export function standingNotes(
-  present: readonly Attendee[],
+export function repeatedNotes(
+  present: readonly SeatedMember[],
   roomNames: readonly string[],
   lines: boolean,
 ): Map<string, SnapshotNote> {
   return new Map<string, SnapshotNote>([
     ...roomNames.map((name, i) => [`room ${i} ${name}`, { type: 'room', room: i + 1, name }] as const),
     // By seat, so that someone who comes back counts as news.
-    ...present.map(({ seat, known: { member }, name, card }) =>
+    ...present.map(({ seat, record: { member }, name, card }) =>
       lines && card
         ? ([`card ${seat}`, { type: 'name', member, name, card }] as const)
         : ([`seat ${seat}`, { type: 'name', member, name }] as const),

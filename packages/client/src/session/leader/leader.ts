@@ -1,49 +1,50 @@
+import { hexToBytes } from '@noble/curves/utils.js'
 import { suiteOf } from '@sotto/he-wasm'
 import {
+  type AnnouncedLimits,
   type Charter,
   type ClientMessage,
   type Handover,
   MAIN_ROOM,
   type MaskRefusal,
   NAMED_KEY_HOLDERS,
-  type SnapshotNote,
   type OfType,
   packRoster,
   type RetrievalMethod,
   type RosterEntry,
   type ServerMessage,
   type Settings,
-  type AnnouncedLimits,
+  type Signer,
+  type SnapshotNote,
 } from '@sotto/protocol'
 import type { KeyMaker } from '../../voice/key-maker.ts'
-import type { Authority } from '../authority.ts'
-import { hexToBytes, type Signer } from '../crypto.ts'
-import { type Acquaintance, type Ledger, nameHashOf } from '../ledger.ts'
-import { type Attempt, type LeaderState, type OrderLog } from '../order-log.ts'
-import { Admissions } from './admissions.ts'
-import { Adoption } from './adoption.ts'
-import { Breakouts } from './breakouts.ts'
+import type { LeaderTrust } from '../leader-trust.ts'
+import { type MemberRecord, type LeaderState, nameHashOf } from '../leader-state.ts'
+import { type PendingOrder, type Decisions, type OrderLog } from './order-log.ts'
+import { AdmissionControl } from './admission-control.ts'
+import { StateAdopter } from '../failover/state-adopter.ts'
+import { BreakoutPlan } from './breakout-plan.ts'
 import { ChatRelay } from './chat-relay.ts'
-import { Departures } from './departures.ts'
-import { rowOf, standingNotes, wantedMasks } from './describe.ts'
-import { DoorSeal } from './door-seal.ts'
-import { Epochs } from './epochs.ts'
-import { Herald } from './herald.ts'
-import type { JamSearch } from './jam-search.ts'
-import { Lineage, type LineageOptions } from './lineage.ts'
-import type { MaskAnswer, Masks, Wanted } from './masks/masks.ts'
+import { RekeyPolicy } from './rekey-policy.ts'
+import { rosterEntryOf, repeatedNotes, wantedMasks } from './describe.ts'
+import { EntryRulesCipher } from './entry-rules-cipher.ts'
+import { KeyRotation } from './key-rotation.ts'
+import { SnapshotWriter } from './snapshot-writer.ts'
+import type { JammerSearch } from './jammer-search.ts'
+import { SuccessionTracker, type SuccessionTrackerOptions } from './succession-tracker.ts'
+import type { MaskAnswer, MaskReconciler, WantedMasks } from './masks/mask-reconciler.ts'
 import { type PollInput, PollLeader } from '../../features/polls/poll-leader.ts'
-import { RemovalNotices } from './removals.ts'
-import { type Attendee, Roster } from './roster.ts'
-import { Signatory } from './signatory.ts'
+import { RemovalNotices } from './removal-notices.ts'
+import { type SeatedMember, Roster } from './roster.ts'
+import { StatementSigner } from './statement-signer.ts'
 
 const FEW = 100
 /** The notice of a move is counted in snapshots, so a server must not be able to hurry them. */
 const LEAST_CUE_GAP_MS = 300
 
-export interface LeaderOptions extends Omit<LineageOptions, 'now' | 'date'> {
+export interface LeaderOptions extends Omit<SuccessionTrackerOptions, 'now' | 'date'> {
   meeting: Uint8Array
-  authority: Authority
+  trust: LeaderTrust
   /** The meeting's key for the host, and their own for a co-host. */
   signer: Signer
   ownKey: Uint8Array
@@ -84,27 +85,27 @@ export type LeaderInput =
 /** The side of the session that lets people in and out, and keeps keys, masks and snapshots as the host wants them. */
 export class Leader {
   readonly roster: Roster
-  readonly admissions: Admissions
-  readonly breakouts: Breakouts
-  readonly epochs: Epochs
+  readonly admissions: AdmissionControl
+  readonly breakouts: BreakoutPlan
+  readonly keyRotation: KeyRotation
   readonly polls: PollLeader
-  readonly lineage: Lineage
-  readonly authority: Authority
+  readonly succession: SuccessionTracker
+  readonly trust: LeaderTrust
   readonly settings: Settings
-  search: JamSearch | undefined
+  search: JammerSearch | undefined
   /** Why the mixer would not open the rooms, when last asked. */
   roomsRefused: MaskRefusal | undefined
   /** While private lines are on. */
   lines: { method?: RetrievalMethod } | undefined
   linesRefused = false
   readonly #options: LeaderOptions
-  readonly #herald: Herald
+  readonly #snapshotWriter: SnapshotWriter
   readonly #chat: ChatRelay
-  readonly #signatory: Signatory
-  readonly #doorSeal: DoorSeal
-  readonly #adoption: Adoption
+  readonly #statements: StatementSigner
+  readonly #entryRulesCipher: EntryRulesCipher
+  readonly #adopter: StateAdopter
   readonly #removals: RemovalNotices
-  readonly #departures = new Departures()
+  readonly #rekeyPolicy = new RekeyPolicy()
   #audienceUsed = false
   #hasMoved = false
   #lastCueAt = -Infinity
@@ -112,21 +113,21 @@ export class Leader {
   #endingSince: number | undefined
 
   constructor(options: LeaderOptions) {
-    const { ledger, meeting, session, authority, signer, limits } = options
+    const { initialState: ledger, meeting, session, trust, signer, limits } = options
     const roster = (this.roster = new Roster(ledger.people))
-    const settings = (this.settings = authority.credentials!.charter.settings)
+    const settings = (this.settings = trust.credentials!.charter.settings)
     this.#options = options
-    this.authority = authority
+    this.trust = trust
     this.lines = ledger.lines || settings.switchboard ? {} : undefined
-    this.breakouts = new Breakouts(ledger.breakouts, roster)
+    this.breakouts = new BreakoutPlan(ledger.breakouts, roster)
     this.polls = new PollLeader({ ...options, roster })
-    this.#herald = new Herald(signer)
-    this.lineage = new Lineage(options)
+    this.#snapshotWriter = new SnapshotWriter(signer)
+    this.succession = new SuccessionTracker(options)
     this.#chat = new ChatRelay(() => limits().chatLength)
-    this.#signatory = new Signatory(options)
-    this.#doorSeal = new DoorSeal(authority, ledger.doorKey)
-    this.#removals = new RemovalNotices(options, roster.known)
-    this.epochs = new Epochs({
+    this.#statements = new StatementSigner(options)
+    this.#entryRulesCipher = new EntryRulesCipher(trust, ledger.doorKey)
+    this.#removals = new RemovalNotices(options, roster.records)
+    this.keyRotation = new KeyRotation({
       ...options,
       context: { meeting, settings, session, leaderKey: signer.publicKey },
       roster,
@@ -134,88 +135,89 @@ export class Leader {
       lastEpoch: ledger.lastEpoch,
       onOpened: () => this.reconcile(),
     })
-    this.admissions = new Admissions({
+    this.admissions = new AdmissionControl({
       ...options,
       roster,
-      signatory: this.#signatory,
-      lineage: this.lineage,
+      statements: this.#statements,
+      succession: this.succession,
       onHandover: (handover, fromMember) => this.#takeHandover(handover, fromMember),
-      onVisitor: (visitor) => this.#adoption.meet(visitor, options.isOwnKnock(visitor.knockHash)),
+      onVisitor: (visitor) => this.#adopter.meet(visitor, options.isOwnKnock(visitor.knockHash)),
       capacity: () => this.capacity(this.breakouts.roomSlots),
-      terms: () => ({ session, ...authority.credentials!, counter: this.#herald.counter }),
-      onWelcomed: (attendee) => {
-        this.lineage.alone &&= attendee.leads
-        this.epochs.hand(attendee)
+      terms: () => ({ session, ...trust.credentials!, counter: this.#snapshotWriter.counter }),
+      onWelcomed: (seated) => {
+        this.succession.alone &&= seated.leads
+        this.keyRotation.sendKeys(seated)
         if (this.lines) this.#announceLines()
-        this.polls.brief(attendee)
+        this.polls.brief(seated)
         // This takes time for everyone present, so a crowd leaves it to the next cue.
         if (roster.present.length <= FEW) this.reconcile()
       },
     })
-    this.#adoption = new Adoption({
+    this.#adopter = new StateAdopter({
       ...options,
       settings,
       endedEra: ledger.endedEra ?? 0,
       roster,
       admissions: this.admissions,
       breakouts: this.breakouts,
-      lineage: this.lineage,
-      doorSeal: this.#doorSeal,
-      remove: (known) => this.remove(known),
-      setAudience: (attendee, on) => this.setAudience(attendee, on),
+      succession: this.succession,
+      entryRulesCipher: this.#entryRulesCipher,
+      remove: (record) => this.remove(record),
+      setAudience: (seated, on) => this.setAudience(seated, on),
       setLines: (on) => this.setLines(on || settings.switchboard ? (this.lines ?? {}) : undefined),
     })
   }
 
-  get ledger(): Ledger {
+  get state(): LeaderState {
     const { waitingRoom, muteOnEntry, locked, door } = this.admissions
     return {
-      clock: this.lineage.clock,
-      base: this.lineage.alone ? this.lineage.base : undefined,
-      incomplete: this.lineage.doubts.has('handover') || undefined,
-      endedEra: this.#options.ledger.endedEra,
+      clock: this.succession.clock,
+      base: this.succession.alone ? this.succession.base : undefined,
+      incomplete: this.succession.warnings.has('handover') || undefined,
+      endedEra: this.#options.initialState.endedEra,
       links: door.links,
-      doorKey: this.#doorSeal.record,
-      permit: this.#options.ledger.permit,
+      doorKey: this.#entryRulesCipher.storedKey,
+      permit: this.#options.initialState.permit,
       waitingRoom,
       muteOnEntry,
       audienceOnEntry: this.admissions.audienceOnEntry || undefined,
       lines: this.lines && true,
       locked,
-      breakouts: this.breakouts.record,
-      lastEpoch: this.epochs.lastNumber,
-      people: this.roster.known.map((person) => ({ ...person })),
+      breakouts: this.breakouts.stored,
+      lastEpoch: this.keyRotation.lastNumber,
+      people: this.roster.records.map((person) => ({ ...person })),
     }
   }
 
-  get masks(): Masks | undefined {
-    return this.epochs.newest?.masks
+  get masks(): MaskReconciler | undefined {
+    return this.keyRotation.newest?.masks
   }
 
   get rows(): RosterEntry[] {
-    const { coHosts } = this.authority
-    return this.roster.present.map((attendee) =>
-      rowOf(attendee, this.breakouts, {
-        coHost: coHosts.includes(attendee.known.signingKey),
-        held: this.search?.holds(attendee.known) ?? false,
+    const { coHosts } = this.trust
+    return this.roster.present.map((seated) =>
+      rosterEntryOf(seated, this.breakouts, {
+        coHost: coHosts.includes(seated.record.signingKey),
+        held: this.search?.holds(seated.record) ?? false,
       }),
     )
   }
 
   /** The rooms that people are in or on their way to. A plan that is not open is the host's own business. */
   get shownRooms(): string[] {
-    const inUse = this.breakouts.open || this.roster.present.some(({ known }) => known.roomNow !== MAIN_ROOM)
+    const inUse =
+      this.breakouts.open || this.roster.present.some(({ record }) => record.roomNow !== MAIN_ROOM)
     return inUse ? this.breakouts.names : []
   }
 
   /** Guests who were let in and can come back, whoever has been away longest first. */
-  get away(): Acquaintance[] {
-    const { hostKey } = this.authority
+  get away(): MemberRecord[] {
+    const { hostKey } = this.trust
     return this.roster.absent.filter(({ removed, signingKey }) => !removed && signingKey !== hostKey)
   }
 
   /** The orders that only the server can confirm. */
-  get attempts(): Attempt[] {
+  get attempts(): PendingOrder[] {
     const denials = [...this.admissions.denials.values()].filter(({ seat }) => seat !== undefined)
     const ending = this.#endingSince === undefined ? [] : [{ verb: 'End the meeting', at: this.#endingSince }]
     return [...denials.map(({ name, at }) => ({ verb: 'Deny', name, at })), ...ending]
@@ -227,9 +229,9 @@ export class Leader {
   }
 
   /** Present or not. A ledger holds no names, so there may be none. */
-  nameOf(known: Acquaintance): string | undefined {
-    const { signingKey, member, nameHash } = known
-    const seen = this.roster.lastNameOf(this.roster.recognise(hexToBytes(signingKey)) ?? known)
+  nameOf(record: MemberRecord): string | undefined {
+    const { signingKey, member, nameHash } = record
+    const seen = this.roster.lastNameOf(this.roster.findRecord(hexToBytes(signingKey)) ?? record)
     if (seen) return seen
     const name = this.#options.earlierNameOf(member)
     if (!name || !nameHash) return undefined
@@ -240,13 +242,13 @@ export class Leader {
   /** Makes a change to the ledger, and notes it until a snapshot confirms it. */
   order<T>(change: () => T): T {
     const { orders, now } = this.#options
-    const before = this.#state
-    this.lineage.advance()
+    const before = this.#decisions
+    this.succession.countChange()
     const result = change()
-    const nameOf = (known: Acquaintance): string => this.nameOf(known) ?? 'someone who is away'
-    const after = this.#state
+    const nameOf = (record: MemberRecord): string => this.nameOf(record) ?? 'someone who is away'
+    const after = this.#decisions
     this.#hasMoved ||= placesIn(before.ledger) !== placesIn(after.ledger)
-    orders.record(before, after, this.lineage.clock, now(), nameOf)
+    orders.record(before, after, this.succession.clock, now(), nameOf)
     return result
   }
 
@@ -262,10 +264,10 @@ export class Leader {
       case 'arrived':
         return this.admissions.door.greet(message.seat)
       case 'left':
-        this.admissions.left(message.seat)
+        this.admissions.handleLeft(message.seat)
         return this.#vacate(message.seat)
       case 'knocked':
-        return this.admissions.answerKnock(message.seat, message.body)
+        return this.admissions.handleKnock(message.seat, message.body)
       case 'handed-over':
         return this.admissions.handovers.receive(message.seat, message)
       case 'reported':
@@ -273,7 +275,7 @@ export class Leader {
       case 'cue':
         return this.#onCue(message)
       case 'piece-taken':
-        return this.epochs.pieceTaken()
+        return this.keyRotation.handlePieceAck()
       case 'replied':
       case 'box-total':
       case 'box-refused':
@@ -287,32 +289,32 @@ export class Leader {
 
   /** Call after any change to who is muted or in which room. */
   reconcile(): void {
-    this.epochs.pursue(this.#wanted(), false)
+    this.keyRotation.reconcile(this.#wanted(), false)
   }
 
   /** The snapshot goes first, so that no removal takes effect of which a co-host could not have heard. */
-  remove(known: Acquaintance): void {
-    if (this.authority.coHosts.includes(known.signingKey))
-      this.proclaim(this.authority.revoke(known.signingKey))
-    const attendee = this.roster.attendeeOf(known)
-    known.removed = this.admissions.waitingRoom = true
-    this.lineage.advance()
-    this.#removals.add(known)
-    if (attendee) this.roster.vacate(attendee.seat)
+  remove(record: MemberRecord): void {
+    if (this.trust.coHosts.includes(record.signingKey))
+      this.publishCharter(this.trust.revoke(record.signingKey))
+    const seated = this.roster.findSeated(record)
+    record.removed = this.admissions.waitingRoom = true
+    this.succession.countChange()
+    this.#removals.add(record)
+    if (seated) this.roster.vacate(seated.seat)
     // A server passes on only so many snapshots between two cues, so this one has nothing that is said only once.
     this.#publish([])
-    if (attendee) this.#options.send(this.#signatory.dismissal(attendee, 'removed'))
-    this.epochs.renew()
+    if (seated) this.#options.send(this.#statements.dismissal(seated, 'removed'))
+    this.keyRotation.rotate()
   }
 
   /** Someone in the audience is muted, is in the main room, and has no masks. */
-  setAudience({ known, seat, welcomed }: Attendee, on: boolean): void {
-    if ((known.audience ?? false) === on) return
+  setAudience({ record, seat, welcomed }: SeatedMember, on: boolean): void {
+    if ((record.audience ?? false) === on) return
     this.#audienceUsed = true
-    known.audience = on || undefined
-    known.muted = on
-    known.room = known.roomNow = MAIN_ROOM
-    this.epochs.unmask(seat)
+    record.audience = on || undefined
+    record.muted = on
+    record.room = record.roomNow = MAIN_ROOM
+    this.keyRotation.dropMasks(seat)
     if (welcomed) this.#options.send({ type: 'audience', seat, on })
   }
 
@@ -322,18 +324,18 @@ export class Leader {
     this.#announceLines()
   }
 
-  proclaim(charter: Charter): void {
+  publishCharter(charter: Charter): void {
     this.#options.send({ type: 'charter', charter })
   }
 
   end(): void {
     this.#endingSince ??= this.#options.now()
-    const notice = this.#signatory.endNotice(this.lineage.era, Math.floor(this.#options.date()))
+    const notice = this.#statements.endNotice(this.succession.era, Math.floor(this.#options.date()))
     this.#options.send({ type: 'end', notice })
   }
 
-  get #state(): LeaderState {
-    return { ledger: this.ledger, coHosts: this.authority.coHosts }
+  get #decisions(): Decisions {
+    return { ledger: this.state, coHosts: this.trust.coHosts }
   }
 
   #announceLines(): void {
@@ -345,71 +347,75 @@ export class Leader {
     this.linesRefused = true
   }
 
-  #wanted(): Wanted {
+  #wanted(): WantedMasks {
     return wantedMasks(this.roster.present, this.breakouts, this.settings, this.search)
   }
 
   #vacate(seat: number): void {
     this.roster.vacate(seat)
-    this.epochs.forget(seat)
+    this.keyRotation.removeSeat(seat)
   }
 
   #takeCharge({ resumed, lastEra, lastEpoch, seats }: OfType<LeaderInput, 'leading'>): void {
     const { door } = this.admissions
-    const { meetingKey, credentials } = this.authority
+    const { meetingKey, credentials } = this.trust
     if (this.#endingSince !== undefined) this.end()
-    this.lineage.lead(resumed, lastEra, !meetingKey || credentials!.charter.coHosts.length > 0)
-    this.#adoption.reconnected()
+    this.succession.handleLeadGranted(
+      resumed,
+      lastEra,
+      !meetingKey || credentials!.charter.coHosts.length > 0,
+    )
+    this.#adopter.reconnected()
     const stillIn = new Set(resumed ? seats.filter(({ admitted }) => admitted).map(({ seat }) => seat) : [])
     for (const { seat, welcomed } of this.roster.present)
       if (!stillIn.has(seat) || !welcomed) this.#vacate(seat)
     this.admissions.reset()
-    for (const { seat } of seats) if (!this.roster.at(seat)) door.greet(seat)
+    for (const { seat } of seats) if (!this.roster.atSeat(seat)) door.greet(seat)
     // The order may have been lost with the connection.
-    for (const { seat, known } of this.roster.present)
-      if (this.#audienceUsed) this.#options.send({ type: 'audience', seat, on: known.audience ?? false })
+    for (const { seat, record } of this.roster.present)
+      if (this.#audienceUsed) this.#options.send({ type: 'audience', seat, on: record.audience ?? false })
     this.#announceLines()
     this.polls.resume()
-    this.#herald.briefAgain()
-    this.#chat.roomKeys.deliverAgain(this.#herald.counter + 1)
-    this.epochs.connect(resumed, lastEpoch)
+    this.#snapshotWriter.restartReplication()
+    this.#chat.roomKeys.deliverAgain(this.#snapshotWriter.counter + 1)
+    this.keyRotation.connect(resumed, lastEpoch)
     if (meetingKey) this.#revokeStrays()
   }
 
   #takeHandover(handover: Handover, fromMember: boolean): void {
-    const { era } = this.lineage
+    const { era } = this.succession
     // Those who come in from now on must not be put into an epoch that was made for the old rooms.
-    if (this.#adoption.take(handover, fromMember)) this.epochs.renew()
-    if (this.lineage.era !== era) this.#options.send({ type: 'era', era: this.lineage.era })
+    if (this.#adopter.take(handover, fromMember)) this.keyRotation.rotate()
+    if (this.succession.era !== era) this.#options.send({ type: 'era', era: this.succession.era })
     this.admissions.reconsiderWaiting()
     this.reconcile()
   }
 
   /** A co-host who has led could have struck itself from the ledger, where the host would never see it again. */
   #revokeStrays(): void {
-    for (const key of this.authority.coHosts) {
-      const known = this.roster.recognise(hexToBytes(key))
-      if (known && !known.removed) continue
-      this.proclaim(this.authority.revoke(key))
+    for (const key of this.trust.coHosts) {
+      const record = this.roster.findRecord(hexToBytes(key))
+      if (record && !record.removed) continue
+      this.publishCharter(this.trust.revoke(key))
       // Another device may have admitted and appointed them.
-      if (!known) this.lineage.doubts.add('handover')
+      if (!record) this.succession.warnings.add('handover')
     }
   }
 
   #takeStatus(seat: number, body: Uint8Array): void {
-    const attendee = this.roster.at(seat)
-    const status = attendee?.pair.openStatus(body)
-    if (!attendee || !status) return
-    attendee.status = status
-    attendee.card ??= status.card
-    if (status.chat) this.#chat.take(attendee, status.chat)
+    const seated = this.roster.atSeat(seat)
+    const status = seated?.pair.openStatus(body)
+    if (!seated || !status) return
+    seated.status = status
+    seated.card ??= status.card
+    if (status.chat) this.#chat.handlePiece(seated, status.chat)
   }
 
   #takeAnswer(answer: MaskAnswer): void {
-    const { masks, epochs } = this
-    epochs.find(answer.epoch)?.masks.receive(answer)
+    const { masks, keyRotation } = this
+    keyRotation.find(answer.epoch)?.masks.receive(answer)
     // Rooms that cannot open stay closed, so that nobody is left "on their way".
-    if (masks?.refusals.rooms && epochs.inForce?.masks.planner.roomSlots === 1) {
+    if (masks?.refusals.rooms && keyRotation.inForce?.masks.planner.roomSlots === 1) {
       this.roomsRefused = masks.refusals.rooms
       masks.refusals.rooms = undefined
       this.order(() => this.breakouts.close())
@@ -418,70 +424,70 @@ export class Leader {
   }
 
   #onCue(cue: OfType<LeaderInput, 'cue'>): void {
-    const { breakouts, epochs, search } = this
+    const { breakouts, keyRotation, search } = this
     const now = this.#options.now()
     if (now - this.#lastCueAt < LEAST_CUE_GAP_MS) return
     this.#lastCueAt = now
     if (this.#endingSince !== undefined) this.end()
     if (now >= (breakouts.closesAt ?? Infinity)) this.order(() => breakouts.close())
-    this.admissions.onCue()
-    this.lineage.settle()
+    this.admissions.handleSnapshotRequest()
+    this.succession.checkForGaps()
     // A new charter has a new door secret. Until now, members could still show what a lapsed co-host had decided.
-    if (this.authority.meetingKey && this.authority.hasLapsed && !this.lineage.isOpen)
-      this.proclaim(this.authority.dropLapsed())
-    if (this.#adoption.isDueForAudit()) this.#options.orders.audit(this.#state)
+    if (this.trust.meetingKey && this.trust.hasExpiredCoHost && !this.succession.inAdoptionWindow)
+      this.publishCharter(this.trust.dropExpired())
+    if (this.#adopter.isDueForAudit()) this.#options.orders.audit(this.#decisions)
     const wanted = this.#wanted()
-    epochs.onCue(cue, wanted, this.admissions.expectsKnock)
+    keyRotation.handleSnapshotRequest(cue, wanted, this.admissions.expectsKnock)
     this.#publish(this.#chat.queues)
     this.polls.coordinator?.advance()
-    epochs.pursue(wanted, true)
+    keyRotation.reconcile(wanted, true)
     const busy = this.masks?.busy ?? false
-    if (search && epochs.settled && !busy && !this.masks?.refusals.live) search.enforcedAt ??= now
-    this.#departures.follow(epochs.absentKeyHolders, now)
-    if (epochs.mayRenew && this.#departures.callForNewKey(now, busy)) epochs.renew()
+    if (search && keyRotation.settled && !busy && !this.masks?.refusals.live) search.enforcedAt ??= now
+    this.#rekeyPolicy.trackAbsent(keyRotation.absentKeyHolders, now)
+    if (keyRotation.mayRotate && this.#rekeyPolicy.startRekeyIfDue(now, busy)) keyRotation.rotate()
   }
 
   #publish(queues: SnapshotNote[][]): void {
     const { now, send } = this.#options
-    const { roster, rows, shownRooms, breakouts, authority, lineage, epochs } = this
-    const epoch = epochs.newest
+    const { roster, rows, shownRooms, breakouts, trust, succession, keyRotation } = this
+    const epoch = keyRotation.newest
     if (!epoch) return
-    const absent = epochs.absentKeyHolders
+    const absent = keyRotation.absentKeyHolders
     // Whoever leads has made the key, even if the server has taken their seat away.
-    const self = roster.recognise(this.#options.ownKey)
+    const self = roster.findRecord(this.#options.ownKey)
     const unseated = !roster.leader && !(self && absent.includes(self))
-    const counter = this.#herald.counter + 1
+    const counter = this.#snapshotWriter.counter + 1
     this.#chat.ratchet.advance(counter)
-    this.#chat.roomKeys.follow(counter, shownRooms.length > 0 ? roster.present : [], epoch.holders)
-    const snapshot = this.#herald.write(epoch, {
-      clock: lineage.clock,
-      base: lineage.base,
+    this.#chat.roomKeys.update(counter, shownRooms.length > 0 ? roster.present : [], epoch.keyedSeats)
+    const snapshot = this.#snapshotWriter.write(epoch, {
+      clock: succession.clock,
+      base: succession.base,
       rooms: shownRooms.length,
       roomsOpen: breakouts.open,
       rearranged: this.#hasMoved || breakouts.arrangement > 0,
-      movesDue: epochs.movesDue,
+      movesDue: keyRotation.movesDue,
       absentKeyHolders: {
         count: absent.length + Number(unseated),
         members: absent.slice(0, NAMED_KEY_HOLDERS).map(({ member }) => member),
       },
-      removals: this.#removals.next(lineage.era),
-      door: this.#doorSeal.seal(this.admissions, this.away.length),
+      removals: this.#removals.next(succession.era),
+      door: this.#entryRulesCipher.seal(this.admissions, this.away.length),
       queues,
       secondsLeft: breakouts.closesAt && Math.max(0, Math.ceil((breakouts.closesAt - now()) / 1000)),
       rows: packRoster(rows),
       lines: this.lines && true,
       people: rows.length,
-      charter: authority.credentials!.charter,
-      notes: standingNotes(roster.present, shownRooms, this.lines !== undefined),
-      understudies: roster.present.filter(
+      charter: trust.credentials!.charter,
+      notes: repeatedNotes(roster.present, shownRooms, this.lines !== undefined),
+      successors: roster.present.filter(
         ({ host, leads, welcomed }, i) => welcomed && !leads && (host || rows[i]!.coHost),
       ),
-      ledger: () => this.ledger,
+      leaderState: () => this.state,
     })
     send(snapshot)
   }
 }
 
-function placesIn({ people }: Ledger): string {
+function placesIn({ people }: LeaderState): string {
   return people.flatMap(({ member, room }) => (room === MAIN_ROOM ? [] : `${member}:${room}`)).join()
 }

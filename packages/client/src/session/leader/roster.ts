@@ -1,13 +1,13 @@
+import { bytesToHex } from '@noble/curves/utils.js'
 import { type KeyBundle, LIMITS, MAIN_ROOM, type Membership, type Status, UserError } from '@sotto/protocol'
-import { bytesToHex } from '../crypto.ts'
-import type { Acquaintance } from '../ledger.ts'
+import type { MemberRecord } from '../leader-state.ts'
 import type { PairChannel } from '../pair-channel.ts'
 
 const MAX_MEMBER = 0xffff
 
 /** Someone who is in the meeting now. What must outlast their connection is in `known`. */
-export interface Attendee {
-  readonly known: Acquaintance
+export interface SeatedMember {
+  readonly record: MemberRecord
   readonly seat: number
   readonly name: string
   readonly bot: boolean
@@ -33,72 +33,72 @@ export interface Attendee {
 
 /** Everyone whom the leader has let in, present or not. A person is their signing key. */
 export class Roster {
-  readonly #known: Map<string, Acquaintance>
-  readonly #bySeat = new Map<number, Attendee>()
-  readonly #byPerson = new Map<Acquaintance, Attendee>()
+  readonly #records: Map<string, MemberRecord>
+  readonly #bySeat = new Map<number, SeatedMember>()
+  readonly #byPerson = new Map<MemberRecord, SeatedMember>()
   /** They are in no ledger, so they last only as long as this leader. */
-  readonly #names = new WeakMap<Acquaintance, string>()
-  #present: readonly Attendee[] | undefined
+  readonly #names = new WeakMap<MemberRecord, string>()
+  #present: readonly SeatedMember[] | undefined
 
-  constructor(known: readonly Acquaintance[]) {
-    this.#known = new Map(known.map((person) => [person.signingKey, { ...person }]))
+  constructor(record: readonly MemberRecord[]) {
+    this.#records = new Map(record.map((person) => [person.signingKey, { ...person }]))
   }
 
-  get known(): Acquaintance[] {
-    return [...this.#known.values()]
+  get records(): MemberRecord[] {
+    return [...this.#records.values()]
   }
 
   /** In the order of their seats, which the server dealt, so the order tells it nothing. */
-  get present(): readonly Attendee[] {
+  get present(): readonly SeatedMember[] {
     return (this.#present ??= [...this.#bySeat.values()].sort((a, b) => a.seat - b.seat))
   }
 
   get speakerCount(): number {
-    return this.present.filter(({ known }) => !known.audience).length
+    return this.present.filter(({ record }) => !record.audience).length
   }
 
   /** Whoever has been away longest comes first. */
-  get absent(): Acquaintance[] {
-    return this.known.filter((known) => !this.#byPerson.has(known))
+  get absent(): MemberRecord[] {
+    return this.records.filter((record) => !this.#byPerson.has(record))
   }
 
-  get leader(): Attendee | undefined {
+  get leader(): SeatedMember | undefined {
     return this.present.find(({ leads }) => leads)
   }
 
-  attendeeOf(known: Acquaintance): Attendee | undefined {
-    return this.#byPerson.get(known)
+  findSeated(record: MemberRecord): SeatedMember | undefined {
+    return this.#byPerson.get(record)
   }
 
-  lastNameOf(known: Acquaintance): string | undefined {
-    return this.#names.get(known)
+  lastNameOf(record: MemberRecord): string | undefined {
+    return this.#names.get(record)
   }
 
-  at(seat: number): Attendee | undefined {
+  atSeat(seat: number): SeatedMember | undefined {
     return this.#bySeat.get(seat)
   }
 
-  require(member: number): Attendee {
-    const attendee = this.present.find(({ known }) => known.member === member)
-    if (!attendee) throw new UserError('not-found', 'That person is no longer in the meeting.')
-    return attendee
+  requireSeated(member: number): SeatedMember {
+    const seated = this.present.find(({ record }) => record.member === member)
+    if (!seated) throw new UserError('not-found', 'That person is no longer in the meeting.')
+    return seated
   }
 
   /** Present or not. */
-  requireKnown(member: number): Acquaintance {
-    const known = this.known.find((person) => person.member === member && !person.removed)
-    if (!known) throw new UserError('not-found', 'That person is no longer in the meeting.')
-    return known
+  requireRecord(member: number): MemberRecord {
+    const record = this.records.find((person) => person.member === member && !person.removed)
+    if (!record) throw new UserError('not-found', 'That person is no longer in the meeting.')
+    return record
   }
 
-  recognise(signingKey: Uint8Array): Acquaintance | undefined {
-    return this.#known.get(bytesToHex(signingKey))
+  findRecord(signingKey: Uint8Array): MemberRecord | undefined {
+    return this.#records.get(bytesToHex(signingKey))
   }
 
   /** They keep the number that they had under an earlier leader, if it is free. */
-  enrol(signingKey: Uint8Array, muted: boolean, earlierNumber?: number): Acquaintance {
-    const free = earlierNumber !== undefined && !this.known.some(({ member }) => member === earlierNumber)
-    const known = {
+  addRecord(signingKey: Uint8Array, muted: boolean, earlierNumber?: number): MemberRecord {
+    const free = earlierNumber !== undefined && !this.records.some(({ member }) => member === earlierNumber)
+    const record = {
       signingKey: bytesToHex(signingKey),
       member: free ? earlierNumber : this.#freeNumber(),
       muted,
@@ -106,47 +106,47 @@ export class Roster {
       roomNow: MAIN_ROOM,
       removed: false,
     }
-    this.#known.set(known.signingKey, known)
-    return known
+    this.#records.set(record.signingKey, record)
+    return record
   }
 
   /** Gives the same person's earlier connection, if it was still there. */
-  seat(attendee: Attendee): Attendee | undefined {
+  seat(seated: SeatedMember): SeatedMember | undefined {
     // Only a server that cheats gives one seat to two people.
-    this.vacate(attendee.seat)
-    const earlier = this.#byPerson.get(attendee.known)
-    this.#names.set(attendee.known, attendee.name)
-    this.#byPerson.set(attendee.known, attendee)
+    this.vacate(seated.seat)
+    const earlier = this.#byPerson.get(seated.record)
+    this.#names.set(seated.record, seated.name)
+    this.#byPerson.set(seated.record, seated)
     this.#present = undefined
     if (earlier) this.#bySeat.delete(earlier.seat)
-    this.#bySeat.set(attendee.seat, attendee)
+    this.#bySeat.set(seated.seat, seated)
     return earlier
   }
 
   /** Gives whoever sat there. Beyond the limit, whoever has been away longest must be admitted again. */
-  vacate(seat: number): Attendee | undefined {
-    const attendee = this.#bySeat.get(seat)
-    if (!attendee) return undefined
+  vacate(seat: number): SeatedMember | undefined {
+    const seated = this.#bySeat.get(seat)
+    if (!seated) return undefined
     this.#bySeat.delete(seat)
-    this.#byPerson.delete(attendee.known)
+    this.#byPerson.delete(seated.record)
     this.#present = undefined
-    this.#known.delete(attendee.known.signingKey)
-    this.#known.set(attendee.known.signingKey, attendee.known)
-    if (this.#known.size - this.#bySeat.size > LIMITS.absent) this.#forgetOne()
-    return attendee
+    this.#records.delete(seated.record.signingKey)
+    this.#records.set(seated.record.signingKey, seated.record)
+    if (this.#records.size - this.#bySeat.size > LIMITS.absent) this.#forgetOne()
+    return seated
   }
 
   /** A removal is forgotten last. */
   #forgetOne(): void {
     const { absent } = this
-    this.#known.delete((absent.find(({ removed }) => !removed) ?? absent[0]!).signingKey)
+    this.#records.delete((absent.find(({ removed }) => !removed) ?? absent[0]!).signingKey)
   }
 
   #freeNumber(): number {
     let highest = 0
-    for (const { member } of this.#known.values()) highest = Math.max(highest, member)
+    for (const { member } of this.#records.values()) highest = Math.max(highest, member)
     if (highest < MAX_MEMBER) return highest + 1
-    const taken = new Set(this.known.map(({ member }) => member))
+    const taken = new Set(this.records.map(({ member }) => member))
     let member = 1
     while (taken.has(member)) member++
     return member

@@ -1,10 +1,12 @@
+import { equalBytes } from '@noble/curves/utils.js'
 import {
-  type KeyBundle,
+  type AnnouncedLimits,
   type ClientMessage,
-  DismissReason,
   dismissalTranscript,
+  DismissReason,
   handoverTranscript,
   type Invite,
+  type KeyBundle,
   type KeyDelivery,
   LIMITS,
   type OfType,
@@ -13,22 +15,21 @@ import {
   type RosterEntry,
   type ServerMessage,
   type Settings,
+  type Signer,
   type Snapshot,
-  type AnnouncedLimits,
   TokenBucket,
   type Welcome,
 } from '@sotto/protocol'
-import { createKnock, openWelcome, type OwnKnock, type WelcomeMessage } from '../admission.ts'
-import type { Authority } from '../authority.ts'
-import { equalBytes, type Signer } from '../crypto.ts'
-import { sealTo } from '../hpke.ts'
+import { createKnock, openWelcome, type OwnKnock, type WelcomeMessage } from '../join-handshake.ts'
+import type { LeaderTrust } from '../leader-trust.ts'
+import { sealTo } from '../../crypto/hpke.ts'
 import { PairChannel } from '../pair-channel.ts'
 import { SnapshotChannel } from '../snapshot-channel.ts'
-import { Chat } from './chat.ts'
-import { Directory } from './directory.ts'
-import { Evidence, type PreparedHandover } from './evidence.ts'
-import { Freshness } from './freshness.ts'
-import { Signal } from './signal.ts'
+import { ChatClient } from './chat-client.ts'
+import { MemberDirectory } from './member-directory.ts'
+import { HandoverEvidence, type PreparedHandover } from './handover-evidence.ts'
+import { SnapshotFreshness } from './snapshot-freshness.ts'
+import { AttentionRequest } from './attention-request.ts'
 
 /** The server asks for knocks and handovers, each of which costs a key exchange. This client's own clock limits them. */
 const HANDSHAKES = { perSecond: 2, burstSeconds: 8 }
@@ -42,7 +43,7 @@ export interface HeldKeys extends KeyDelivery {
 export interface MemberOptions {
   invite: Invite
   signer: Signer
-  authority: Authority
+  trust: LeaderTrust
   name: string
   bot: boolean
   /** From a guest's record. */
@@ -62,12 +63,12 @@ export interface MemberOptions {
 
 export type MemberInput = OfType<ServerMessage, 'greet' | 'ask-handover' | 'welcome' | 'keys' | 'snapshot'>
 
-interface Admission {
+interface AdmissionState {
   welcome: Welcome
   leaderKey: Uint8Array
   knockHash: Uint8Array
   pair: PairChannel
-  freshness: Freshness
+  freshness: SnapshotFreshness
   /** The least that the next snapshot may have, and the last one's. */
   nextCounter: number
   lastCounter?: number
@@ -82,34 +83,34 @@ interface PendingKnock extends OwnKnock, PreparedHandover {
 
 /** One person's side of the session, the host's included: it knocks, takes keys, reports, and reads snapshots. */
 export class Member {
-  readonly directory = new Directory()
-  readonly chat = new Chat(this.directory)
-  readonly hand = new Signal()
-  readonly help = new Signal()
-  readonly evidence: Evidence
+  readonly directory = new MemberDirectory()
+  readonly chat = new ChatClient(this.directory)
+  readonly hand = new AttentionRequest()
+  readonly help = new AttentionRequest()
+  readonly evidence: HandoverEvidence
   limits: AnnouncedLimits = LIMITS
   /** For private lines, once they have been on. */
   card: KeyBundle | undefined
   /** From the last snapshot. */
-  seen: { session: Uint8Array; keys: HeldKeys } | undefined
+  lastSnapshot: { session: Uint8Array; keys: HeldKeys } | undefined
   /** This person's number on the roster, and what the last snapshot said about them. */
   member: number | undefined
-  row: RosterEntry | undefined
+  rosterEntry: RosterEntry | undefined
   readonly #options: MemberOptions
   readonly #handshakes = new TokenBucket(HANDSHAKES.perSecond, HANDSHAKES.burstSeconds)
   #knock: PendingKnock | undefined
   #lastKnockHash: Uint8Array | undefined
-  #admission: Admission | undefined
+  #admission: AdmissionState | undefined
   /** The admission of a connection that was lost. */
-  #suspended: Admission | undefined
+  #suspended: AdmissionState | undefined
 
   constructor(options: MemberOptions) {
     this.#options = options
-    this.evidence = new Evidence(options.evidence)
+    this.evidence = new HandoverEvidence(options.evidence)
   }
 
   /** What the last welcome gave, while its connection lasts. */
-  get admission(): Pick<Admission, 'welcome' | 'leaderKey' | 'pair' | 'freshness'> | undefined {
+  get admission(): Pick<AdmissionState, 'welcome' | 'leaderKey' | 'pair' | 'freshness'> | undefined {
     return this.#admission
   }
 
@@ -117,27 +118,27 @@ export class Member {
   async receive(message: MemberInput): Promise<boolean> {
     switch (message.type) {
       case 'greet':
-        return this.#knockWith(message.nonce)
+        return this.#handleGreeting(message.nonce)
       case 'ask-handover':
-        return this.#handOver(message)
+        return this.#handleHandoverRequest(message)
       case 'welcome':
-        return this.#takeWelcome(message)
+        return this.#handleWelcome(message)
       case 'keys':
-        return this.#takeKeys(message.body)
+        return this.#handleKeys(message.body)
       case 'snapshot':
-        return this.#takeSnapshot(message.body)
+        return this.#handleSnapshot(message.body)
     }
   }
 
   /** Sends a status, if this person is in. */
-  report(): void {
+  sendStatus(): void {
     if (!this.#admission) return
     const { pair, freshness } = this.#admission
     const chat = this.chat.nextPiece()
     const card = this.directory.linesOn && !chat ? this.card : undefined
     const status = { muted: this.#options.muted(), hand: this.hand.value, help: this.help.value, chat, card }
     this.#options.send({ type: 'status', body: pair.sealStatus(status) })
-    freshness.sent(pair.counter, this.#options.now())
+    freshness.statusSent(pair.counter, this.#options.now())
   }
 
   isOwnKnock(hash: Uint8Array): boolean {
@@ -146,7 +147,7 @@ export class Member {
 
   /** Whether a leader has signed this dismissal, for this person and this visit. */
   isDismissedBy({ reason, signed }: OfType<ServerMessage, 'closed'>): boolean {
-    const { authority, invite } = this.#options
+    const { trust, invite } = this.#options
     const dismissal = DismissReason.safeParse(reason).data
     const admitted = reason === 'removed' ? (this.#admission ?? this.#suspended)?.knockHash : undefined
     return [this.#lastKnockHash, admitted].some(
@@ -154,7 +155,7 @@ export class Member {
         dismissal &&
         signed &&
         hash &&
-        authority.isLeadersWord(signed, dismissalTranscript(invite.meeting, dismissal, hash)),
+        trust.isSignedByLeader(signed, dismissalTranscript(invite.meeting, dismissal, hash)),
     )
   }
 
@@ -165,7 +166,7 @@ export class Member {
 
   /** After a lost connection, nothing is believed until the next welcome, or until the seat is restored. */
   disconnect(): void {
-    this.evidence.interrupt()
+    this.evidence.disconnect()
     this.#suspended = this.#admission ?? this.#suspended
     this.#knock = this.#admission = undefined
   }
@@ -182,16 +183,16 @@ export class Member {
     return true
   }
 
-  async #knockWith(nonce: Uint8Array): Promise<boolean> {
-    const { invite, signer, authority, name, bot, now, send } = this.#options
+  async #handleGreeting(nonce: Uint8Array): Promise<boolean> {
+    const { invite, signer, trust, name, bot, now, send } = this.#options
     if (!this.#handshakes.take(now())) return false
     for (const removal of this.#options.ownRemovals((key) => !this.evidence.hasRemoval(key)))
-      this.evidence.keep(removal)
+      this.evidence.addRemoval(removal)
     const { membership, offer, ...prepared } = this.evidence.prepare(
       this.limits.messageBytes ?? LIMITS.messageBytes,
       now(),
     )
-    const charter = authority.credentials?.charter
+    const charter = trust.credentials?.charter
     const knock = await createKnock(invite, nonce, signer, { name, bot, charter, membership, offer })
     this.#knock = { ...knock, ...prepared, sentAt: now() }
     this.#lastKnockHash = knock.hash
@@ -199,21 +200,21 @@ export class Member {
     return true
   }
 
-  async #handOver({ hpkeKey, signed }: OfType<MemberInput, 'ask-handover'>): Promise<boolean> {
-    const { invite, authority, now, send } = this.#options
+  async #handleHandoverRequest({ hpkeKey, signed }: OfType<MemberInput, 'ask-handover'>): Promise<boolean> {
+    const { invite, trust, now, send } = this.#options
     const knock = this.#knock
     const asked = knock && handoverTranscript(invite.meeting, knock.hash, hpkeKey)
-    if (!asked || !authority.isLeadersWord(signed, asked) || !this.#handshakes.take(now())) return false
+    if (!asked || !trust.isSignedByLeader(signed, asked) || !this.#handshakes.take(now())) return false
     const sealed = await sealTo(hpkeKey, asked, packPadded(knock.handover, knock.size))
     if (sealed) send({ type: 'handover', ...sealed })
     return sealed !== undefined
   }
 
-  async #takeWelcome(message: WelcomeMessage): Promise<boolean> {
-    const { authority, now, on } = this.#options
+  async #handleWelcome(message: WelcomeMessage): Promise<boolean> {
+    const { trust, now, on } = this.#options
     const knock = this.#knock
     const welcome = knock && (await openWelcome(knock, message))
-    if (!welcome || !authority.accept(welcome) || !authority.mayLead(message.leaderKey)) return false
+    if (!welcome || !trust.acceptCredentials(welcome) || !trust.mayLead(message.leaderKey)) return false
     if (knock.outdatedBy && !equalBytes(knock.outdatedBy, welcome.session)) return false
     if (knock !== this.#knock || !this.#options.mayJoin(welcome.session)) return false
     const before = (this.#admission ?? this.#suspended)?.welcome.session
@@ -222,7 +223,7 @@ export class Member {
       this.directory.beginSession()
     }
     this.#knock = this.#suspended = undefined
-    this.evidence.takeWelcome(welcome)
+    this.evidence.handleWelcome(welcome)
     this.hand.forgetShown()
     this.help.forgetShown()
     this.#admission = {
@@ -231,14 +232,14 @@ export class Member {
       knockHash: knock.hash,
       pair: new PairChannel(welcome.pairKey),
       // A newcomer may have waited at the door for long, and has seen nothing that could be out of date.
-      freshness: new Freshness(this.seen ? knock.sentAt : now()),
+      freshness: new SnapshotFreshness(this.lastSnapshot ? knock.sentAt : now()),
       nextCounter: welcome.counter + 1,
     }
     on.welcomed(welcome.charter.settings)
     return true
   }
 
-  #takeKeys(body: Uint8Array): boolean {
+  #handleKeys(body: Uint8Array): boolean {
     const admission = this.#admission
     const keys = admission?.pair.openKeys(body)
     if (!admission || !keys) return false
@@ -252,14 +253,14 @@ export class Member {
       keys: { ...keys, securityCode: snapshots.securityCode, session: welcome.session },
       snapshots,
     }
-    this.chat.takeKey(keys.chat)
+    this.chat.handleKey(keys.chat)
     return true
   }
 
-  #takeSnapshot(body: Uint8Array): boolean {
+  #handleSnapshot(body: Uint8Array): boolean {
     const admission = this.#admission
-    const { authority, now, on } = this.#options
-    if (!admission?.epoch || !authority.mayLead(admission.leaderKey)) return false
+    const { trust, now, on } = this.#options
+    if (!admission?.epoch || !trust.mayLead(admission.leaderKey)) return false
     const { welcome, pair, freshness } = admission
     const { keys, snapshots } = admission.epoch
     const { snapshot, signed } = snapshots.open(body) ?? {}
@@ -267,16 +268,16 @@ export class Member {
     admission.lastCounter = snapshot.counter
     admission.nextCounter = snapshot.counter + 1
     if (this.#knock) this.#knock.outdatedBy = welcome.session
-    this.evidence.takeSnapshot(signed, snapshot, welcome.charter.meetingKey, now())
+    this.evidence.handleSnapshot(signed, snapshot, welcome.charter.meetingKey, now())
     this.directory.update(snapshot)
     this.member = welcome.member
-    this.row = this.directory.rows.find(({ member }) => member === welcome.member)
-    if (this.row) freshness.echoed(this.row.echo)
-    for (const note of snapshot.notes) if (note.type === 'charter') authority.amend(note.charter)
-    this.chat.read(snapshot, welcome.member, pair)
-    this.seen = { session: welcome.session, keys }
-    this.hand.follow(this.row?.hand ?? false)
-    this.help.follow(this.row?.help ?? false)
+    this.rosterEntry = this.directory.roster.find(({ member }) => member === welcome.member)
+    if (this.rosterEntry) freshness.statusEchoed(this.rosterEntry.echo)
+    for (const note of snapshot.notes) if (note.type === 'charter') trust.updateCharter(note.charter)
+    this.chat.handleSnapshot(snapshot, welcome.member, pair)
+    this.lastSnapshot = { session: welcome.session, keys }
+    this.hand.handleSnapshot(this.rosterEntry?.hand ?? false)
+    this.help.handleSnapshot(this.rosterEntry?.help ?? false)
     on.snapshot(snapshot, keys, pair)
     return true
   }

@@ -1,3 +1,4 @@
+import { randomBytes } from '@noble/curves/utils.js'
 import {
   encodeLineFrame,
   type Frame,
@@ -6,7 +7,6 @@ import {
   type RetrievalMethod,
   subroundMsOf,
 } from '@sotto/protocol'
-import { randomBytes } from '../../session/crypto.ts'
 import { Cadence, type CadenceOptions } from '../cadence.ts'
 import type { LineCommand, VoiceEvent } from '../voice.ts'
 import { openEncoder, type OpusEncoderHandle } from './opus.ts'

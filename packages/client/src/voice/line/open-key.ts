@@ -1,6 +1,6 @@
+import { equalBytes } from '@noble/curves/utils.js'
 import type { Retriever, RetrieversByMethod } from '@sotto/he-wasm/member/lines'
 import type { RetrievalMethod } from '@sotto/protocol'
-import { equalBytes } from '../../session/crypto.ts'
 
 /** Keeps the last retrieval key open, since opening one takes milliseconds. */
 export class OpenKey {

@@ -1,0 +1,251 @@
+import { bytesToHex, equalBytes, hexToBytes } from '@noble/curves/utils.js'
+import {
+  EntryRules,
+  type Handover,
+  isLater,
+  type LogicalClock,
+  MAIN_ROOM,
+  membershipTranscript,
+  type Removal,
+  removalTranscript,
+  type RosterEntry,
+  type Settings,
+  type SignedSnapshot,
+  type Signer,
+  type Snapshot,
+  unpackRoster,
+  verify,
+} from '@sotto/protocol'
+import type { LeaderTrust } from '../leader-trust.ts'
+import { type MemberRecord, mergeLinks } from '../leader-state.ts'
+import type { DecisionKey, OrderLog } from '../leader/order-log.ts'
+import { readSignedSnapshot } from '../snapshot-channel.ts'
+import type { AdmissionControl } from '../leader/admission-control.ts'
+import type { BreakoutPlan } from '../leader/breakout-plan.ts'
+import type { OpenedKnock } from '../leader/waiting-room.ts'
+import type { EntryRulesCipher } from '../leader/entry-rules-cipher.ts'
+import type { SuccessionTracker } from '../leader/succession-tracker.ts'
+import type { SeatedMember, Roster } from '../leader/roster.ts'
+
+/** Time for those who are present to show which row is theirs. */
+const AUDIT_AFTER_MS = 1500
+const SWITCHES = ['waitingRoom', 'locked', 'muteOnEntry', 'audienceOnEntry'] as const
+
+export interface StateAdopterOptions {
+  meeting: Uint8Array
+  settings: Settings
+  trust: LeaderTrust
+  signer: Signer
+  ownKey: Uint8Array
+  endedEra: number
+  roster: Roster
+  admissions: AdmissionControl
+  breakouts: BreakoutPlan
+  succession: SuccessionTracker
+  entryRulesCipher: EntryRulesCipher
+  orders: OrderLog
+  now: () => number
+  remove(record: MemberRecord): void
+  setAudience(seated: SeatedMember, on: boolean): void
+  setLines(on: boolean): void
+  /** The leader's key is in use on a device that its owner moved to later. */
+  superseded(): void
+}
+
+type Person = Pick<OpenedKnock, 'signingKey' | 'nameHash' | 'membership'>
+
+/** The last snapshot that was adopted. Each row waits for the member who can show that it is theirs. */
+interface Adopted extends Pick<SignedSnapshot, 'session' | 'leaderKey'> {
+  rows: Map<number, RosterEntry>
+  /** The arrangement of the rooms that its rows are about, unless this leader has one of its own. */
+  arrangement: number | undefined
+  isOwn: (fact: DecisionKey) => boolean
+}
+
+/** Brings a leader's state up to what members can prove that an earlier leader decided. */
+export class StateAdopter {
+  readonly #options: StateAdopterOptions
+  #adopted: Adopted | undefined
+  /** This leader's orders up to here had gone out before it last lost its connection. */
+  #published: LogicalClock = [0, 0]
+
+  #auditAt = Infinity
+
+  constructor(options: StateAdopterOptions) {
+    this.#options = options
+  }
+
+  reconnected(): void {
+    this.#published = this.#options.orders.confirmed
+  }
+
+  /** Gives whether a snapshot was adopted. */
+  take({ snapshot, current, removals }: Handover, fromMember: boolean): boolean {
+    const adopted = snapshot !== undefined && this.#takeSnapshot(snapshot, current, fromMember)
+    for (const removal of removals) this.#takeRemoval(removal)
+    this.#auditAt = Math.min(this.#auditAt, this.#options.now() + AUDIT_AFTER_MS)
+    return adopted
+  }
+
+  /** True once after each handover, when the leader's own earlier orders should be held against what came of it. */
+  isDueForAudit(): boolean {
+    const due = this.#options.now() >= this.#auditAt
+    if (due) this.#auditAt = Infinity
+    return due
+  }
+
+  /** Takes what a knock shows, once any handover of its own has been taken. Gives whether a leader that this one missed let them in. */
+  meet(visitor: OpenedKnock, isOwn: boolean): boolean {
+    const { roster, succession, signer } = this.#options
+    const { signingKey, membership, offer } = visitor
+    const record = roster.findRecord(signingKey)
+    const isNews = membership && succession.isUnseen({ ...membership, clock: [membership.era, 0] })
+    const isAdopted = membership && this.#adopted && equalBytes(membership.session, this.#adopted.session)
+    const genuine = Boolean(isNews || isAdopted) && this.#isGenuine(visitor)
+    // A membership outlasts a reload, and the snapshot that would say what that leader decided does not.
+    const missed = genuine && isNews ? membership : undefined
+    if (missed && equalBytes(missed.leaderKey, signer.publicKey) && succession.isSupersededBy(missed.era)) {
+      this.#options.superseded()
+      return genuine
+    }
+    if (record?.removed || (!record && !genuine)) return false
+    if (missed) succession.noteEra(missed.era)
+    if (offer?.snapshot && succession.isUnseen(offer.snapshot)) succession.warnings.add('handover')
+    if (offer?.snapshot && !isOwn) succession.confirm(offer.snapshot)
+    if (genuine && (record || succession.confirmed)) this.#takeRow(visitor)
+    return genuine
+  }
+
+  #isGenuine({ signingKey, nameHash, membership }: Person): boolean {
+    const { meeting, trust } = this.#options
+    if (!membership || !trust.mayLead(membership.leaderKey)) return false
+    const signed = membershipTranscript(meeting, membership, signingKey, hexToBytes(nameHash))
+    return verify(membership.signature, signed, membership.leaderKey)
+  }
+
+  /** Lets someone in, with their mute and room, whom the adopted snapshot shows as having been in. */
+  #takeRow({ signingKey, nameHash, membership }: Person): void {
+    const { roster, breakouts, succession } = this.#options
+    const adopted = this.#adopted
+    const { session, leaderKey, member } = membership!
+    const row = adopted?.rows.get(member)
+    if (
+      !adopted ||
+      !row ||
+      !equalBytes(session, adopted.session) ||
+      !equalBytes(leaderKey, adopted.leaderKey)
+    )
+      return
+    const { rows, arrangement, isOwn } = adopted
+    const record = roster.findRecord(signingKey) ?? roster.addRecord(signingKey, true, member)
+    const key = record.signingKey
+    rows.delete(member)
+    succession.countChange()
+    record.nameHash = nameHash
+    if (!isOwn(`audience ${key}`)) this.#seatInAudience(record, row.audience ?? false)
+    if (!isOwn(`muted ${key}`)) record.muted = row.hostMuted || (record.audience ?? false)
+    if (arrangement !== breakouts.arrangement || record.audience || isOwn(`room ${key}`)) return
+    const existing = (room: number): number => (room <= breakouts.names.length ? room : MAIN_ROOM)
+    if (breakouts.open) record.room = existing(row.nextRoom)
+    record.roomNow = existing(row.room)
+  }
+
+  #takeRemoval({ key, era, leaderKey, signature }: Removal): void {
+    const { meeting, trust, roster, succession, ownKey, endedEra } = this.#options
+    const signingKey = bytesToHex(key)
+    if (era <= endedEra || roster.findRecord(key)?.removed || !trust.isListed(leaderKey)) return
+    if (!verify(signature, removalTranscript(meeting, key, era), leaderKey)) return
+    // It is carried out however late it comes, or a server could keep a removed member in by delaying it.
+    if (!succession.inAdoptionWindow || !trust.mayLead(leaderKey)) succession.warnings.add('handover')
+    // It is the host alone who removes a co-host, as they may have done on another device.
+    const byAndToHost = trust.meetingKey && equalBytes(leaderKey, trust.meetingKey.publicKey)
+    const immune = equalBytes(key, ownKey) || signingKey === trust.hostKey
+    if (immune || (trust.coHosts.includes(signingKey) && !byAndToHost)) succession.warnings.add('handover')
+    else this.#options.remove(roster.findRecord(key) ?? roster.addRecord(key, true))
+  }
+
+  #takeSnapshot(signed: SignedSnapshot, current: boolean, fromMember: boolean): boolean {
+    const { trust, signer, succession, orders } = this.#options
+    const snapshot = readSignedSnapshot(this.#options, signed)
+    if (!snapshot || !succession.isUnseen({ ...signed, ...snapshot })) return false
+    const trusted = trust.mayLead(signed.leaderKey)
+    if (trusted ? !succession.inAdoptionWindow : fromMember) succession.warnings.add('handover')
+    if (!trusted) return false
+    if (equalBytes(signed.leaderKey, signer.publicKey) && succession.isSupersededBy(snapshot.clock[0])) {
+      this.#options.superseded()
+      return false
+    }
+    // A leader who came later had the chance to change what this one had published.
+    const since: LogicalClock = isLater(snapshot.clock, this.#published) ? this.#published : [0, 0]
+    const isOwn = (fact: DecisionKey): boolean => orders.decidedAfter(fact, since)
+    const isLast =
+      current &&
+      fromMember &&
+      (succession.confirmed || succession.inConfirmationWindow) &&
+      isLater(snapshot.clock, succession.start)
+    this.#takeDoor(snapshot, isOwn, isLast)
+    // Otherwise a co-host could rearrange a meeting that the host is leading, by showing a snapshot of its own making.
+    if (!succession.inAdoptionWindow) return false
+
+    succession.adopt(snapshot.clock, current)
+    if (!isOwn('lines')) this.#options.setLines(snapshot.lines ?? false)
+    const rows = new Map(unpackRoster(snapshot.rows).map((row) => [row.member, row]))
+    if (!isOwn('rooms')) this.#takeRooms(snapshot, isOwn)
+    const arrangement = isOwn('rooms') ? undefined : this.#options.breakouts.arrangement
+    this.#adopted = { session: signed.session, leaderKey: signed.leaderKey, rows, arrangement, isOwn }
+    // A mute holds even for someone who shows no membership. Those who show theirs get their own row.
+    for (const record of this.#options.roster.records)
+      if (!isOwn(`muted ${record.signingKey}`)) record.muted ||= rows.get(record.member)?.hostMuted ?? false
+    for (const { record, membership } of this.#options.roster.present) {
+      const person = { signingKey: hexToBytes(record.signingKey), nameHash: record.nameHash!, membership }
+      if (this.#isGenuine(person)) this.#takeRow(person)
+    }
+    return true
+  }
+
+  /** A snapshot proves that a state was in force, and not that it was the last. Unless it `isLast`, it can only shut the door. */
+  #takeDoor({ door }: Snapshot, isOwn: Adopted['isOwn'], isLast: boolean): void {
+    const { admissions, succession, entryRulesCipher } = this.#options
+    const state = door && entryRulesCipher.keyFor(door.version)?.open(EntryRules, door.body)
+    if (!state || state.away > 0) succession.warnings.add('handover')
+    if (!state) return
+    const [own, told] = [admissions.door.links, { ...state, secrets: state.secrets.map(bytesToHex) }]
+    // A link that this leader has only just made stays the current one.
+    if (succession.inAdoptionWindow)
+      admissions.door.links = isOwn('link')
+        ? mergeLinks({ ...own, replaced: Math.max(own.replaced, told.replaced) }, told)
+        : mergeLinks(told, own)
+    for (const name of SWITCHES.filter((one) => !isOwn(one) && state[one] !== admissions[one])) {
+      if (state[name] || (isLast && succession.inAdoptionWindow)) admissions[name] = state[name]
+      else succession.warnings.add('handover')
+    }
+    succession.countChange()
+  }
+
+  #takeRooms(snapshot: Snapshot, isOwn: Adopted['isOwn']): void {
+    const { breakouts, roster, succession, now } = this.#options
+    const { rooms, notes, secondsLeft, roomsOpen = false, rearranged, base } = snapshot
+    if (rooms > 0) {
+      const named = new Map(notes.flatMap((note) => (note.type === 'room' ? [[note.room, note.name]] : [])))
+      const length = Math.max(rooms, breakouts.names.length)
+      breakouts.setNames(
+        Array.from({ length }, (_, i) => named.get(i + 1) ?? breakouts.names[i] ?? `Room ${i + 1}`),
+      )
+    }
+    if (!roomsOpen || rooms === 0) return breakouts.close()
+    // A number alone does not show whose row it is. So after any change, nobody is in a room until they show their membership.
+    const unchanged = !rearranged && !isLater(base, succession.start) && !isLater(succession.start, base)
+    for (const record of unchanged ? [] : roster.records)
+      if (!isOwn(`room ${record.signingKey}`)) record.room = record.roomNow = MAIN_ROOM
+    breakouts.open = true
+    breakouts.drafting = false
+    if (!isOwn('timer'))
+      breakouts.closesAt = secondsLeft === undefined ? undefined : now() + 1000 * secondsLeft
+  }
+
+  #seatInAudience(record: MemberRecord, on: boolean): void {
+    const seated = this.#options.roster.findSeated(record)
+    if (seated) this.#options.setAudience(seated, on && !seated.leads && !seated.host)
+    else record.audience = on || undefined
+  }
+}

@@ -1,0 +1,158 @@
+import { bytesToHex, hexToBytes } from '@noble/curves/utils.js'
+import {
+  Charter,
+  type CharterTerms,
+  coHostsAt,
+  Endorsement,
+  endorsementTranscript,
+  isCharterOf,
+  type LeaderSignature,
+  LIMITS,
+  mayLead,
+  pack,
+  signCharter,
+  Signer,
+  unpack,
+  UserError,
+  verify,
+} from '@sotto/protocol'
+import { z } from 'zod'
+import { deriveStoredKey } from '../crypto/kdf.ts'
+import type { GuestRecord, HostRecord } from './records.ts'
+
+export const Credentials = z.object({ charter: Charter, endorsement: Endorsement })
+export type Credentials = z.infer<typeof Credentials>
+
+const HOUR_MS = 3_600_000
+
+/** Who may lead this meeting, by the newest charter that this person has seen. It never goes back to an older one. */
+export class LeaderTrust {
+  /** A guest has none until their first welcome. */
+  credentials: Credentials | undefined
+  /** The host's alone. */
+  readonly meetingKey: Signer | undefined
+  readonly #meeting: Uint8Array
+  readonly #date: () => number
+  readonly #meetingSecret: Uint8Array | undefined
+
+  constructor(meeting: Uint8Array, record: HostRecord | GuestRecord, date: () => number) {
+    this.#meeting = meeting
+    this.#date = date
+    if ('meetingKey' in record) {
+      const host = new Signer(hexToBytes(record.identity))
+      const coHosts = record.charter.coHosts.map(({ key, expires }) => ({ key: hexToBytes(key), expires }))
+      this.#meetingSecret = hexToBytes(record.meetingKey)
+      this.meetingKey = new Signer(this.#meetingSecret)
+      const endorsed = endorsementTranscript(meeting, host.publicKey)
+      this.credentials = {
+        charter: signCharter(this.meetingKey, { ...record.charter, settings: record.settings, coHosts }),
+        endorsement: {
+          key: host.publicKey,
+          byHost: host.sign(endorsed),
+          byMeeting: this.meetingKey.sign(endorsed),
+        },
+      }
+    } else {
+      const kept = unpack(Credentials, hexToBytes(record.credentials ?? ''))
+      if (kept) this.acceptCredentials(kept)
+    }
+  }
+
+  /** The keys of the co-hosts whose certificates hold, in the order in which they take over. */
+  get coHosts(): string[] {
+    return this.credentials ? coHostsAt(this.credentials.charter, this.#date()).map(bytesToHex) : []
+  }
+
+  /** The key by which the host is known from one meeting to the next. */
+  get hostKey(): string | undefined {
+    return this.credentials && bytesToHex(this.credentials.endorsement.key)
+  }
+
+  get packed(): string | undefined {
+    return this.credentials && bytesToHex(pack(this.credentials))
+  }
+
+  mayLead(key: Uint8Array): boolean {
+    return this.credentials !== undefined && mayLead(this.credentials.charter, key, this.#date())
+  }
+
+  /** Whether the charter lists a certificate that has run out. */
+  get hasExpiredCoHost(): boolean {
+    return this.coHosts.length < (this.credentials?.charter.coHosts.length ?? 0)
+  }
+
+  /** Whether the charter names this key as a leader's, even in a certificate that has run out. */
+  isListed(key: Uint8Array): boolean {
+    return this.credentials !== undefined && mayLead(this.credentials.charter, key, -1)
+  }
+
+  /** Whether someone who may lead has signed that. It works for a guest who has no credentials yet. */
+  isSignedByLeader({ charter, leaderKey, signature }: LeaderSignature, signed: Uint8Array): boolean {
+    if (!isCharterOf(this.#meeting, charter)) return false
+    this.updateCharter(charter)
+    const newest = this.credentials?.charter ?? charter
+    return mayLead(newest, leaderKey, this.#date()) && verify(signature, signed, leaderKey)
+  }
+
+  /** The host can derive the one for any charter. A co-host is given the current one, and so none after a revocation. */
+  entryRulesSecret(charterVersion: number): Uint8Array | undefined {
+    return this.#meetingSecret && deriveStoredKey(this.#meetingSecret, 'door secret', charterVersion)
+  }
+
+  /** False if they are forged, or for another meeting. */
+  acceptCredentials({ charter, endorsement }: Credentials): boolean {
+    const { key, byHost, byMeeting } = endorsement
+    const endorsed = endorsementTranscript(this.#meeting, key)
+    if (!isCharterOf(this.#meeting, charter)) return false
+    if (!verify(byHost, endorsed, key) || !verify(byMeeting, endorsed, charter.meetingKey)) return false
+    this.credentials ??= { charter, endorsement }
+    this.updateCharter(charter)
+    return true
+  }
+
+  /** Takes a charter from anyone, if it is newer and the host signed it. */
+  updateCharter(charter: Charter): void {
+    if (!this.credentials || charter.version <= this.credentials.charter.version) return
+    if (isCharterOf(this.#meeting, charter)) this.credentials = { ...this.credentials, charter }
+  }
+
+  /** A second certificate for the same key replaces the first. */
+  certify(key: string, hours: number): Charter {
+    if (!(hours > 0 && hours <= LIMITS.coHostHours))
+      throw new UserError('limit', `A co-host's certificate lasts for up to ${LIMITS.coHostHours} hours.`)
+    const others = this.#certificatesWithout(key)
+    if (others.length >= LIMITS.coHosts)
+      throw new UserError('limit', `A meeting can have at most ${LIMITS.coHosts} co-hosts.`)
+    return this.#sign([
+      ...others,
+      { key: hexToBytes(key), expires: Math.ceil(this.#date() + hours * HOUR_MS) },
+    ])
+  }
+
+  revoke(key: string): Charter {
+    return this.#sign(this.#certificatesWithout(key))
+  }
+
+  dropExpired(): Charter {
+    return this.#sign(this.#certificatesWithout(undefined))
+  }
+
+  revokeAll(): Charter {
+    return this.#sign([])
+  }
+
+  #certificatesWithout(left: string | undefined): CharterTerms['coHosts'] {
+    const { coHosts } = this.credentials!.charter
+    return coHosts.filter(({ key, expires }) => bytesToHex(key) !== left && expires > this.#date())
+  }
+
+  /** The version is a date, so that it also passes those made with another copy of the key. */
+  #sign(coHosts: CharterTerms['coHosts']): Charter {
+    if (!this.meetingKey) throw new UserError('state', 'Only the host can appoint or remove a co-host.')
+    const { settings, version: last } = this.credentials!.charter
+    const version = Math.max(last + 1, Math.floor(this.#date()))
+    const charter = signCharter(this.meetingKey, { settings, version, coHosts })
+    this.updateCharter(charter)
+    return charter
+  }
+}

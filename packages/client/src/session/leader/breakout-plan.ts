@@ -1,0 +1,145 @@
+import {
+  sanitizeSingleLine,
+  LIMITS,
+  MAIN_ROOM,
+  type RoomSlots,
+  roomSlotsFor,
+  UserError,
+} from '@sotto/protocol'
+import type { LeaderState } from '../leader-state.ts'
+import type { Roster } from './roster.ts'
+
+/** What screens call the main room, and all rooms together. */
+const RESERVED_NAMES = ['Main room', 'Everyone']
+
+/** Names that differ only in case, width, spaces or invisible characters count as one. */
+const folded = (name: string): string =>
+  name
+    .normalize('NFKC')
+    .replace(/[\s\p{Default_Ignorable_Code_Point}]/gu, '')
+    .toLowerCase()
+
+/** The host's plan for the rooms. It says what is wanted: the masks make it so. */
+export class BreakoutPlan {
+  names: string[] = []
+  open: boolean
+  closesAt: number | undefined
+  /** Whether the plan has been worked on since the rooms were last open. */
+  drafting = false
+  speakingToAll = false
+  /** Rises whenever a room may stop meaning what it meant. */
+  arrangement = 0
+  readonly #roster: Roster
+
+  constructor({ names, open, closesAt }: LeaderState['breakouts'], roster: Roster) {
+    this.setNames(names)
+    this.open = open
+    this.closesAt = closesAt
+    this.#roster = roster
+  }
+
+  get stored(): LeaderState['breakouts'] {
+    return { names: [...this.names], open: this.open, closesAt: this.closesAt }
+  }
+
+  get roomSlots(): RoomSlots {
+    return this.open ? roomSlotsFor(this.names.length) : 1
+  }
+
+  /** Takes names that were stored, or that another leader chose. One that is there twice gets a number. */
+  setNames(names: readonly string[]): void {
+    this.names = []
+    for (const name of names) {
+      let free = name
+      for (let copy = 2; this.#isTaken(free); copy++)
+        free = `${sanitizeSingleLine(name.slice(0, LIMITS.roomNameLength - 3))} ${copy}`
+      this.names.push(free)
+    }
+  }
+
+  add(name: string = this.#freeName()): number {
+    if (this.names.length >= LIMITS.rooms)
+      throw new UserError('limit', `A meeting can have at most ${LIMITS.rooms} breakout rooms.`)
+    return this.names.push(this.#checked(name))
+  }
+
+  rename(room: number, name: string): void {
+    this.names[this.#indexOf(room)] = this.#checked(name, room)
+  }
+
+  /** Its people go to the main room, and the rooms after it move up. */
+  remove(room: number): void {
+    if (this.open) throw new UserError('state', 'Close the rooms before removing one.')
+    this.names.splice(this.#indexOf(room), 1)
+    for (const record of this.#roster.records)
+      record.room = record.room === room ? MAIN_ROOM : record.room - Number(record.room > room)
+  }
+
+  assign(member: number, room: number): void {
+    if (room !== MAIN_ROOM) this.#indexOf(room)
+    const { record, leads } = this.#roster.requireSeated(member)
+    if (record.audience)
+      throw new UserError('state', 'The audience stays in the main room. Invite them to speak first.')
+    if (leads && room !== record.room) this.speakingToAll = false
+    record.room = room
+    this.drafting = !this.open
+  }
+
+  /** Deals everyone but the leader and the audience into rooms whose sizes differ by at most one. */
+  shuffle(bots: boolean): void {
+    this.#indexOf(1)
+    this.#forgetTheAbsent()
+    const lots = this.#roster.present
+      .filter(({ leads, record, bot }) => !leads && !record.audience && (bots || !bot))
+      .map(({ record }) => ({ record, lot: crypto.getRandomValues(new Uint32Array(1))[0]! }))
+    lots.sort((a, b) => a.lot - b.lot).forEach(({ record }, i) => (record.room = 1 + (i % this.names.length)))
+    this.drafting = !this.open
+  }
+
+  start(): void {
+    this.#indexOf(1)
+    if (!this.open) this.#forgetTheAbsent()
+    this.open = true
+    this.drafting = false
+  }
+
+  /** The plan stays, to be opened again. Only the leader's own visit ends. */
+  close(): void {
+    this.open = this.drafting = this.speakingToAll = false
+    this.closesAt = undefined
+    this.arrangement++
+    if (this.#roster.leader) this.#roster.leader.record.room = MAIN_ROOM
+  }
+
+  /** Whoever is away has a place in an older plan at best. Coming back must not put them in this one's caucus. */
+  #forgetTheAbsent(): void {
+    this.arrangement++
+    for (const record of this.#roster.absent) record.room = record.roomNow = MAIN_ROOM
+  }
+
+  #indexOf(room: number): number {
+    if (this.names[room - 1] === undefined)
+      throw new UserError('not-found', `There is no room ${room}. Add it first.`)
+    return room - 1
+  }
+
+  #freeName(): string {
+    let number = this.names.length + 1
+    while (this.#isTaken(`Room ${number}`)) number++
+    return `Room ${number}`
+  }
+
+  #isTaken(name: string, exceptRoom?: number): boolean {
+    const others = this.names.filter((_, i) => i + 1 !== exceptRoom)
+    return [...RESERVED_NAMES, ...others].some((other) => folded(other) === folded(name))
+  }
+
+  #checked(name: string, room?: number): string {
+    const line = sanitizeSingleLine(name)
+    if (!line || line.length > LIMITS.roomNameLength)
+      throw new UserError('limit', `A room needs a name of 1 to ${LIMITS.roomNameLength} characters.`)
+    if (this.#isTaken(line, room))
+      throw new UserError('invalid', `The name “${line}” is taken. Give each room its own.`)
+    return line
+  }
+}

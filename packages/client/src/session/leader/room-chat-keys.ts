@@ -1,0 +1,80 @@
+import { randomBytes } from '@noble/curves/utils.js'
+import type { SnapshotNote } from '@sotto/protocol'
+import type { MemberRecord } from '../leader-state.ts'
+import type { SeatedMember } from './roster.ts'
+
+const ARRANGEMENTS_KEPT = 64
+
+interface RoomKey {
+  readonly key: Uint8Array
+  readonly people: Set<MemberRecord>
+  readonly sentTo: WeakSet<SeatedMember>
+  readonly notes: WeakSet<SnapshotNote>
+  /** A message has been sealed under it. */
+  used: boolean
+}
+
+/**
+ * The key of each room's chat. It changes whenever someone moves in or out, and never because someone writes, so its
+ * deliveries tell other members nothing that the roster does not.
+ */
+export class RoomChatKeys {
+  deliveries: SnapshotNote[] = []
+  /** The keys of all rooms, from each snapshot at which one of them changed. The oldest first. */
+  #history: { from: number; rooms: Map<number, RoomKey> }[] = []
+  #roomOf = new Map<MemberRecord, number>()
+
+  /** Call before each snapshot, with everyone in it while rooms are shown, and with nobody otherwise. `readers` are the seats that can open it. */
+  update(counter: number, present: readonly SeatedMember[], readers: ReadonlySet<number>): void {
+    const last = this.#history.at(-1)?.rooms ?? new Map<number, RoomKey>()
+    const rooms = new Map(present.length > 0 ? last : [])
+    if (present.length === 0) this.#roomOf = new Map()
+    for (const { record } of present) {
+      const before = this.#roomOf.get(record) ?? record.roomNow
+      if (before !== record.roomNow) for (const room of [before, record.roomNow]) rooms.delete(room)
+      this.#roomOf.set(record, record.roomNow)
+    }
+    for (const seated of present) if (readers.has(seated.seat)) this.#deliver(rooms, seated)
+    for (const [room, key] of last) if (key !== rooms.get(room) && !key.used) this.#withdraw(key)
+    const changed = rooms.size !== last.size || [...rooms].some(([room, key]) => key !== last.get(room))
+    if (changed) this.#history = [...this.#history, { from: counter, rooms }].slice(-ARRANGEMENTS_KEPT)
+  }
+
+  /** After a lost connection, in which deliveries may have been lost. */
+  deliverAgain(counter: number): void {
+    this.update(counter, [], new Set())
+  }
+
+  /** The key that a room had at that snapshot, if the writer was in it. */
+  keyAt(counter: number, room: number, writer: MemberRecord): Uint8Array | undefined {
+    const found = this.#history.findLast(({ from }) => from <= counter)?.rooms.get(room)
+    if (!found?.people.has(writer)) return undefined
+    found.used = true
+    return found.key
+  }
+
+  /** A key that is replaced before it has reached everyone is given up, so that a run of moves builds no backlog. */
+  #withdraw({ notes, people }: RoomKey): void {
+    const others = this.deliveries.filter((note) => !notes.has(note))
+    if (others.length < this.deliveries.length) people.clear()
+    this.deliveries = others
+  }
+
+  #deliver(rooms: Map<number, RoomKey>, seated: SeatedMember): void {
+    const { record, pair } = seated
+    if (!rooms.has(record.roomNow))
+      rooms.set(record.roomNow, {
+        key: randomBytes(32),
+        people: new Set(),
+        sentTo: new WeakSet(),
+        notes: new WeakSet(),
+        used: false,
+      })
+    const { key, people, sentTo, notes } = rooms.get(record.roomNow)!
+    if (sentTo.has(seated)) return
+    sentTo.add(seated)
+    people.add(record)
+    this.deliveries.push({ type: 'room-key', member: record.member, body: pair.sealGroupKey('room', key) })
+    notes.add(this.deliveries.at(-1)!)
+  }
+}

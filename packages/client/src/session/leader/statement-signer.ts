@@ -1,0 +1,75 @@
+import { hexToBytes } from '@noble/curves/utils.js'
+import {
+  dismissalTranscript,
+  type DismissReason,
+  type EndNotice,
+  endTranscript,
+  type LeaderMessage,
+  type LeaderSignature,
+  type Membership,
+  membershipTranscript,
+  type Signer,
+  type Ticket,
+  ticketTranscript,
+} from '@sotto/protocol'
+import type { LeaderTrust } from '../leader-trust.ts'
+import { digestOf } from '../../crypto/digest.ts'
+import type { MemberRecord } from '../leader-state.ts'
+
+export interface StatementSignerOptions {
+  meeting: Uint8Array
+  session: Uint8Array
+  trust: LeaderTrust
+  signer: Signer
+  /** Known to this leader alone, and the same in each of its sessions. */
+  ticketSecret: Uint8Array
+}
+
+/** Signs what others relay or carry for the leader. */
+export class StatementSigner {
+  readonly #options: StatementSignerOptions
+
+  constructor(options: StatementSignerOptions) {
+    this.#options = options
+  }
+
+  sign(signed: Uint8Array): LeaderSignature {
+    const { trust, signer } = this.#options
+    return {
+      charter: trust.credentials!.charter,
+      leaderKey: signer.publicKey,
+      signature: signer.sign(signed),
+    }
+  }
+
+  dismissal(
+    { seat, knockHash }: { seat: number; knockHash: Uint8Array },
+    reason: DismissReason,
+  ): LeaderMessage {
+    const signed = this.sign(dismissalTranscript(this.#options.meeting, reason, knockHash))
+    return { type: 'dismiss', seat, reason, signed }
+  }
+
+  endNotice(era: number, date: number): EndNotice {
+    return { ...this.sign(endTranscript(this.#options.meeting, era, date)), era, date }
+  }
+
+  membership({ signingKey, member, nameHash }: MemberRecord, era: number): Membership {
+    const { meeting, session, signer } = this.#options
+    const leaderKey = signer.publicKey
+    const signed = membershipTranscript(
+      meeting,
+      { leaderKey, session, era, member },
+      hexToBytes(signingKey),
+      hexToBytes(nameHash!),
+    )
+    return { leaderKey, session, era, member, signature: signer.sign(signed) }
+  }
+
+  /** One person gets the same one each time, so coming back again and again collects no more. */
+  ticket({ signingKey }: MemberRecord): Ticket {
+    const { meeting, signer, ticketSecret } = this.#options
+    const id = digestOf('ticket id', ticketSecret, signingKey).slice(0, 16)
+    return { id, leaderKey: signer.publicKey, signature: signer.sign(ticketTranscript(meeting, id)) }
+  }
+}
