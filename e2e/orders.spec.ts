@@ -173,7 +173,7 @@ test('a message for a room that has closed on its way is marked as not sent @lon
   await expect(ben.page.getByLabel('Your room')).toContainText('You are in Room 1')
 
   // A message goes up with the statuses, which follow the beats.
-  socket.passes = ({ type }) => type !== 'beat'
+  socket.passes = ({ type }) => type !== 'heartbeat'
   await ben.page.getByLabel('Message', { exact: true }).fill('For this room only. '.repeat(20))
   await ben.button('Send').click()
   host.closeRooms()

@@ -25,14 +25,15 @@ function floodWith(url: string, bytes: Uint8Array): Promise<void> {
 }
 
 export const ABUSIVE_CLIENTS: Record<string, (url: string) => Promise<void>> = {
-  smallMessages: (url) => floodWith(url, encodeMessage({ type: 'peek', meeting: new Uint8Array(16) })),
+  smallMessages: (url) =>
+    floodWith(url, encodeMessage({ type: 'presence-request', meeting: new Uint8Array(16) })),
   garbage: (url) => floodWith(url, Uint8Array.of(1, ...crypto.getRandomValues(new Uint8Array(60_000)))),
   // Well-formed, and as costly to decode as a message can be.
   costlyMessages: (url) =>
     floodWith(url, Buffer.concat([Uint8Array.of(1), pack(Array.from({ length: 60_000 }, () => ({})))])),
   badLists(url) {
     const message = {
-      type: 'begin-masks',
+      type: 'masks-begin',
       epoch: 1,
       kind: 'live',
       version: 1,
@@ -62,7 +63,7 @@ export const ABUSIVE_CLIENTS: Record<string, (url: string) => Promise<void>> = {
     let version = 0
     await flood(client, () => {
       const update = { epoch: 1, kind: 'live', version: ++version } as const
-      client.send({ type: 'begin-masks', ...update, roomSlots: 1, seats: [1] })
+      client.send({ type: 'masks-begin', ...update, roomSlots: 1, seats: [1] })
       for (let offset = 0; offset < maskBytes; offset += bytes.length)
         client.send({ type: 'mask-piece', ...update, offset, bytes })
     })

@@ -54,7 +54,7 @@ export class MixerHarness {
     this.#seats = Array.from({ length: people }, (_, i) => i + 1)
     this.#uplinks = this.#seats.map((seat) => {
       const samples = new Int16Array(suite.frameSamples + suite.overlapSamples).fill(levelOf(seat))
-      return encodeFrame({ epoch: 1, tick: 0, stamp: 0, body: this.#cipher.encrypt(samples, 0, false) })
+      return encodeFrame({ epoch: 1, tick: 0, sequence: 0, body: this.#cipher.encrypt(samples, 0, false) })
     })
     this.#downlinks = this.#seats
       .slice(0, CHECKED_LISTENERS)
@@ -66,7 +66,7 @@ export class MixerHarness {
   async tick(): Promise<number> {
     const { mixer } = this.#sound
     const { tick, deadline } = mixer
-    for (const uplink of this.#uplinks) writeFrameHeader(uplink, { epoch: 1, tick, stamp: 0 })
+    for (const uplink of this.#uplinks) writeFrameHeader(uplink, { epoch: 1, tick, sequence: 0 })
     this.#awaited = this.#seats.length
     const heard = new Promise<void>((resolve) => (this.#allHeard = resolve))
     const start = performance.now()
@@ -127,11 +127,11 @@ export class MixerHarness {
 
   #upload(kind: UploadKind, seats: number[], masks: Uint8Array[]): void {
     const update = { epoch: 1, kind, version: 1 }
-    this.#sound.receiveMasks({ type: 'begin-masks', ...update, roomSlots: this.shape.roomSlots, seats })
+    this.#sound.receiveMasks({ type: 'masks-begin', ...update, roomSlots: this.shape.roomSlots, seats })
     masks.forEach((bytes, i) =>
       this.#sound.receiveMasks({ type: 'mask-piece', ...update, offset: i * bytes.length, bytes }),
     )
-    this.#sound.receiveMasks({ type: 'commit-masks', ...update })
+    this.#sound.receiveMasks({ type: 'masks-commit', ...update })
   }
 }
 

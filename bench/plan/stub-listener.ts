@@ -46,13 +46,13 @@ export class StubListener {
 
   #read(message: ServerMessage, invite: Invite, name: string): void {
     const scheduler = this.#scheduler
-    if (message.type === 'beat' && this.#admitted && !message.quiet)
+    if (message.type === 'heartbeat' && this.#admitted && !message.quiet)
       scheduler.after(2 * ONE_WAY_MS, () => this.#connection.receive(STATUS, scheduler.now))
     if (message.type === 'welcome') {
       this.#admitted = true
-      this.#say({ type: 'media', lane: 0, fingerprint: FINGERPRINT })
+      this.#say({ type: 'media-offer', lane: 0, fingerprint: FINGERPRINT })
     }
-    if (message.type !== 'greet') return
+    if (message.type !== 'knock-request') return
     scheduler.after(ONE_WAY_MS, async () => {
       const signer = new Signer(crypto.getRandomValues(new Uint8Array(32)))
       this.#say({

@@ -17,7 +17,7 @@ function stallAtOpening() {
   // oxlint-disable-next-line typescript/unbound-method
   const { send } = WebSocket.prototype
   WebSocket.prototype.send = function (bytes) {
-    window.opening ||= new TextDecoder().decode(bytes).includes('fetch-ballots')
+    window.opening ||= new TextDecoder().decode(bytes).includes('ballot-request')
     if (!window.opening) send.call(this, bytes)
   }
 }

@@ -2,7 +2,7 @@ import { type Network, Participant, type Platform, type Voice, type VoiceEvent }
 import { nodePlatform } from '@sotto/client/node'
 import { suiteOf } from '@sotto/he-wasm'
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
-import { encodeFrame, type Invite, type Settings, snapshotBytes, STAMPS } from '@sotto/protocol'
+import { encodeFrame, type Invite, type Settings, snapshotBytes, SEQUENCE_MODULUS } from '@sotto/protocol'
 
 export interface LoadPattern {
   /** How many ticks after the last one to arrive a guest's next frame is for. */
@@ -72,7 +72,12 @@ function cannedVoice(
       if (body)
         emit({
           type: 'frame',
-          frame: encodeFrame({ epoch, tick: tick + script.ticksAhead, stamp: tick % STAMPS, body }),
+          frame: encodeFrame({
+            epoch,
+            tick: tick + script.ticksAhead,
+            sequence: tick % SEQUENCE_MODULUS,
+            body,
+          }),
           serial,
           speaking: false,
           talking: false,

@@ -65,14 +65,14 @@ export class RawClient {
       key: signer.publicKey,
       session,
       signature: signer.sign(leadTranscript(hello.challenge, meetingIdOf(signer.publicKey), session)),
-      ground: 'resume',
+      reason: 'resume',
       term: 0,
     })
     if (!(await this.expect('leading'))) return false
     const sealed = { encapsulation: random(1120), body: random(WELCOME_BYTES), signature: random(64) }
     this.send({ type: 'welcome', seat: 1, leaderKey: signer.publicKey, ...sealed })
-    this.send({ type: 'open-epoch', epoch: 1 })
-    this.send({ type: 'keys', seat: 1, epoch: 1, body: random(1) })
+    this.send({ type: 'epoch-open', epoch: 1 })
+    this.send({ type: 'epoch-keys', seat: 1, epoch: 1, body: random(1) })
     return true
   }
 }

@@ -114,7 +114,7 @@ const NOTES: SnapshotNote[] = [
   { type: 'name', member: 2, name: 'Zoë 李', card: CARD },
   { type: 'room', room: 2, name: 'Garden' },
   { type: 'charter', charter: CHARTER },
-  { type: 'ledger-key', member: 2, body: filled(80) },
+  { type: 'leader-state-key', member: 2, body: filled(80) },
   { type: 'chat', id, shownBy: 2, body: filled(296) },
   { type: 'room-key', member: 2, body: filled(80) },
   { type: 'chat-refused', id },
@@ -165,7 +165,7 @@ export const LEDGER_PAGE: LeaderStatePage = {
   entries: [
     ['link', 1, secrets, filled(32)],
     ['room', 1, 'Garden'],
-    ['door-key', 1, filled(32)],
+    ['entry-rules-key', 1, filled(32)],
     [2, filled(32, 2), filled(NAME_HASH_BYTES), 1, 2, false, false, false],
     [3, filled(32, 3), null, 0, 0, true, true, true],
   ],

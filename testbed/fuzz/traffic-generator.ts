@@ -114,7 +114,7 @@ export class TrafficGenerator {
     const [signer, session] = [random.pick([this.#host, CO_HOST]), filled(16, random.below(2))]
     const signature = signer.sign(leadTranscript(peer.challenge, this.#meeting, session))
     const terms = {
-      ground: random.pick(ClaimReason.options),
+      reason: random.pick(ClaimReason.options),
       term: random.size(4),
       era: DATE + random.below(2),
       evenIfEnded: random.oneIn(2),
@@ -141,15 +141,16 @@ export class TrafficGenerator {
 
   *#welcome(leader: StubClient, peer: StubClient): Sequence {
     yield { peer: leader, message: { type: 'welcome', seat: peer.seat ?? 0, ...WELCOME_BODY } }
-    yield { peer, message: { type: 'media', lane: 0, fingerprint: FINGERPRINT } }
+    yield { peer, message: { type: 'media-offer', lane: 0, fingerprint: FINGERPRINT } }
   }
 
   *#changeEpoch(peer: StubClient): Sequence {
     const epoch = ++peer.lastEpoch
-    yield { peer, message: { type: 'open-epoch', epoch } }
-    for (const seat of this.#seats) yield { peer, message: { type: 'keys', seat, epoch, body: filled(8) } }
+    yield { peer, message: { type: 'epoch-open', epoch } }
+    for (const seat of this.#seats)
+      yield { peer, message: { type: 'epoch-keys', seat, epoch, body: filled(8) } }
     if (this.#charters[0]!.settings.muteMasks) yield* this.#upload(peer, 'live')
-    yield { peer, message: { type: 'start-epoch', epoch, tick: peer.heard.tick + this.#random.size(3) } }
+    yield { peer, message: { type: 'epoch-start', epoch, tick: peer.heard.tick + this.#random.size(3) } }
   }
 
   *#upload(peer: StubClient, kind: MaskKind): Sequence {
@@ -157,13 +158,13 @@ export class TrafficGenerator {
     const update = { epoch: peer.lastEpoch, kind, version: ++this.#version }
     const roomSlots = random.pick<RoomSlots>([1, 1, 3])
     const seats = this.#seats.filter(() => !random.oneIn(3))
-    yield { peer, message: { type: 'begin-masks', ...update, roomSlots, seats } }
+    yield { peer, message: { type: 'masks-begin', ...update, roomSlots, seats } }
     const bytes = seats.length * masksPerSeat(kind, roomSlots) * SUITE.maskBytes
     for (let offset = 0; offset < bytes; offset += MASK_PIECE_BYTES) {
       if (random.oneIn(2)) yield* this.#stray(peer)
       yield { peer, message: { type: 'mask-piece', ...update, offset, bytes: MASK_PIECE } }
     }
-    yield { peer, message: { type: 'commit-masks', ...update } }
+    yield { peer, message: { type: 'masks-commit', ...update } }
   }
 
   *#speak(): Sequence {
@@ -174,7 +175,7 @@ export class TrafficGenerator {
       frame: encodeFrame({
         epoch,
         tick: tick + this.#random.size(4) - Number(this.#random.oneIn(8)),
-        stamp: 0,
+        sequence: 0,
         body: UPLINK,
       }),
     }

@@ -13,7 +13,7 @@ export type Content = ClientMessage | ServerMessage | (Frame & { type: 'frame' }
 
 /** A packet as the server reads it. */
 export interface DecodedPacket extends Packet {
-  /** Such as `down cue` or `up frame`. */
+  /** Such as `down snapshot-request` or `up frame`. */
   kind: string
   content: Content
 }

@@ -5,7 +5,7 @@ import type { VirtualScheduler } from './virtual-scheduler.ts'
 
 const FINGERPRINT = { algorithm: 'sha-256', value: Array(32).fill('00').join(':') } as const
 const MEDIA_ANSWER = encodeMessage({
-  type: 'media',
+  type: 'media-answer',
   lane: 0,
   iceUser: 'a',
   icePassword: 'b',

@@ -15,8 +15,8 @@ test('a guest waits, with no sound and no roster, until the host admits them', a
     sim.traffic
       .filter(({ actor }) => actor === ben)
       .map(kindOf)
-      .filter((kind) => kind !== 'down beat'),
-  ).toEqual(['down hello', 'up join', 'down seated', 'down presence', 'down greet', 'up knock'])
+      .filter((kind) => kind !== 'down heartbeat'),
+  ).toEqual(['down hello', 'up join', 'down seated', 'down presence', 'down knock-request', 'up knock'])
 
   const [{ ticket, ...waiting }] = ada.participant.view.host.waiting
   expect(waiting).toEqual({ name: 'Ben', bot: true, room: 0, renamed: false })
@@ -70,7 +70,7 @@ test('only the holder of the host’s key can lead', async () => {
   for (const order of [
     { type: 'end', notice: { ...signed, era: 0, date: 0 } },
     { type: 'dismiss', seat: 1, reason: 'denied', signed },
-    { type: 'open-epoch', epoch: 9 },
+    { type: 'epoch-open', epoch: 9 },
   ]) {
     ben.network.inject('socket', encodeMessage(order))
   }

@@ -28,7 +28,7 @@ test('an audience on two nodes hears the main room in one shared sum, sends no s
   })
 
   const later = sim.traffic.slice(since)
-  expect(later.filter((packet) => kindOf(packet) === 'up begin-masks').map(messageIn)).toEqual([])
+  expect(later.filter((packet) => kindOf(packet) === 'up masks-begin').map(messageIn)).toEqual([])
   const framesOf = (actor, direction) =>
     later.filter((one) => one.actor === actor && one.channel === 'media' && one.direction === direction)
   expect(audience.flatMap((actor) => framesOf(actor, 'up'))).toEqual([])

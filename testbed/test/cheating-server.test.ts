@@ -22,7 +22,7 @@ const sentTo = (sim, actor, kind) =>
 const replacing = (kind, replace) => (packet) => (kindOf(packet) === kind ? replace(packet) : [packet.bytes])
 
 /** A client asks for a data channel when, and only when, it has taken a welcome. */
-const welcomesTaken = (sim, actor) => sentTo(sim, actor, 'up media').length
+const welcomesTaken = (sim, actor) => sentTo(sim, actor, 'up media-offer').length
 
 /** Ben has been muted. Every snapshot from before would unmute him. */
 async function withMutedGuest() {
@@ -88,7 +88,7 @@ test('an admission that is replayed, meant for another, or out of order is refus
   const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const [own, others] = [ben, cleo].map((actor) => sentTo(sim, actor, 'down welcome')[0].bytes)
-  const oldKeys = sentTo(sim, ben, 'down keys')[0].bytes
+  const oldKeys = sentTo(sim, ben, 'down epoch-keys')[0].bytes
   let genuine
   ben.network.tamper = replacing('down welcome', ({ bytes }) => ((genuine = bytes), [own, others, oldKeys]))
   sim.reload(ben, inviteFrom(ada))
@@ -96,7 +96,7 @@ test('an admission that is replayed, meant for another, or out of order is refus
   expect(welcomesTaken(sim, ben)).toBe(1)
 
   // The keys came before their welcome, and stay refused.
-  ben.network.tamper = replacing('down beat', ({ bytes }) => [genuine, oldKeys, bytes])
+  ben.network.tamper = replacing('down heartbeat', ({ bytes }) => [genuine, oldKeys, bytes])
   await sim.run(2000)
   expect(ben.participant.view).toMatchObject({ phase: 'waiting', securityCode: undefined })
   expect(welcomesTaken(sim, ben)).toBe(2)
@@ -135,7 +135,9 @@ test.each([
   const invite = inviteFrom(ada)
   const ben = sim.guest('Ben', invite)
   await sim.run(200)
-  const [{ nonce }, { body }] = ['down greet', 'up knock'].map((kind) => messageIn(sentTo(sim, ben, kind)[0]))
+  const [{ nonce }, { body }] = ['down knock-request', 'up knock'].map((kind) =>
+    messageIn(sentTo(sim, ben, kind)[0]),
+  )
   const [forger, host] = [
     new Signer(random(32)),
     new LeaderTrust(invite.meeting, ada.participant.hostRecord, sim.date),
@@ -151,7 +153,7 @@ test.each([
   }
   const welcome = { ...terms, ...credentialsFor(host.credentials, forger, host) }
   const forged = await createWelcome(openKnock(invite, nonce, body), welcome, forger)
-  ben.network.tamper = replacing('down beat', () => [encodeMessage({ type: 'welcome', ...forged })])
+  ben.network.tamper = replacing('down heartbeat', () => [encodeMessage({ type: 'welcome', ...forged })])
   await sim.run(600)
   expect(welcomesTaken(sim, ben)).toBe(Number(accepted))
 })
@@ -164,7 +166,7 @@ test('a server that swaps a joiner’s key is refused by the leader, or with the
   async function swapKnock(actor, secrets) {
     actor.network.tamper = replacing('up knock', () => [])
     await sim.run(200)
-    const { nonce } = messageIn(sentTo(sim, actor, 'down greet')[0])
+    const { nonce } = messageIn(sentTo(sim, actor, 'down knock-request')[0])
     const { body } = await createKnock(secrets, nonce, new Signer(random(32)), {
       name: actor.name,
       bot: false,
@@ -215,14 +217,14 @@ test('a server cannot make a co-host lead, nor a member believe a charter of its
     { type: 'leading', resumed: false, term: 1, lastEpoch: 1, seats: [] },
     { type: 'charter', charter },
   ]
-  ben.network.tamper = replacing('down beat', ({ bytes }) => [bytes, ...lies.map(encodeMessage)])
+  ben.network.tamper = replacing('down heartbeat', ({ bytes }) => [bytes, ...lies.map(encodeMessage)])
   await sim.run(1000)
   expect(ben.participant.host).toBeUndefined()
   expect(ben.participant.guestRecord.credentials).toBe(credentials)
 })
 
 test.each([
-  ['stale', (ben) => (ben.network.tamper = replacing('down keys', () => []))],
+  ['stale', (ben) => (ben.network.tamper = replacing('down epoch-keys', () => []))],
   [
     'wrong',
     () => {

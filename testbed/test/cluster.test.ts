@@ -219,7 +219,7 @@ test('a mute is enforced in the end, whichever message between the nodes is lost
   ignoreMutes()
   const { sim, cluster, actors } = await meetingOn(2, { Ada: 0, Ben: 1 })
   const [ada, ben] = actors
-  for (const lost of ['begin-masks', 'mask-piece', 'ready', 'apply']) {
+  for (const lost of ['masks-begin', 'mask-piece', 'ready', 'apply']) {
     let count = 0
     cluster.tamper = (bytes) => {
       const { order, report } = decode(Envelope, bytes).body
@@ -271,7 +271,7 @@ test('a guest who waits on one node is let in when the meeting opens on another,
 
 test('a client that ignores the greeting after a relink is soon heard no more', async () => {
   const { sim, cluster, actors } = await meetingOn(2, { Ada: 0, Eve: 1 }, { muteMasks: false })
-  actors[1].network.tamper = (packet) => (kindOf(packet) === 'down greet' ? [] : [packet.bytes])
+  actors[1].network.tamper = (packet) => (kindOf(packet) === 'down knock-request' ? [] : [packet.bytes])
   let lost = 0
   cluster.tamper = (bytes) =>
     decode(Envelope, bytes).body.type === 'order' && lost++ === 0 ? [] : [{ bytes }]

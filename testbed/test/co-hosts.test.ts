@@ -235,7 +235,7 @@ test('a co-host cannot keep the host out', async () => {
   ben.network.tamper = (packet) => {
     const { type, seat } = messageIn(packet) ?? {}
     return [
-      type === 'greet' && seat
+      type === 'knock-request' && seat
         ? encodeMessage({ type: 'dismiss', seat, reason: 'removed', signed })
         : packet.bytes,
     ]
@@ -272,7 +272,7 @@ test('no epoch number from a server or a co-host spoils the host’s record, or 
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const invite = inviteFrom(ada)
   const { tamper } = ada.network
-  ada.network.inject('socket', encodeMessage({ type: 'open-epoch', epoch: 0xffff_ffff }))
+  ada.network.inject('socket', encodeMessage({ type: 'epoch-open', epoch: 0xffff_ffff }))
   await sim.run(50)
   expect(sim.hub.stats.messagesDropped.epoch).toBe(1)
   ada.network.tamper = (packet) => {

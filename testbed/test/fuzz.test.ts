@@ -43,7 +43,7 @@ describe('mutated inputs', () => {
 
 describe('the fuzzer', () => {
   class FrameError extends Error {}
-  const frame = encodeFrame({ epoch: 1, tick: 2, stamp: 3, body: new Uint8Array(4) })
+  const frame = encodeFrame({ epoch: 1, tick: 2, sequence: 3, body: new Uint8Array(4) })
   const framesInto = (feed) => ({
     refusal: FrameError,
     open: (random) => ({ next: () => mutateBytes(frame, random), feed }),
@@ -76,7 +76,7 @@ describe('the fuzzer', () => {
   test('catches a leader who fails at a message about a seat that nobody has', async () => {
     onTestFinished(
       patch(Leader.prototype, 'receive', function (receive, message) {
-        if (message.type === 'replied') this.roster.atSeat(message.seat).status.hand = 0
+        if (message.type === 'member-poll-reply') this.roster.atSeat(message.seat).status.hand = 0
         receive(message)
       }),
     )

@@ -257,7 +257,7 @@ test('a snapshot that no leader signed changes nothing', async () => {
   const { clock } = ada.participant.hostRecord.ledger
   ben.network.cut()
   await sim.run(15_000)
-  expect(sim.traffic.filter((packet) => kindOf(packet) === 'down handed-over')).toHaveLength(1)
+  expect(sim.traffic.filter((packet) => kindOf(packet) === 'down member-handover')).toHaveLength(1)
   expect(ada.participant.hostRecord.ledger.clock).toEqual(clock)
   expect(ben.participant.view).toMatchObject({ phase: 'joined', me: { hostMuted: true } })
 })
@@ -422,7 +422,7 @@ test('a leader who is made to step down goes on being warned, while their voice 
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const stepDown = [{ type: 'not-leading' }]
-  cheat(ada, { 'down keys': () => [], 'down snapshot': () => stepDown.splice(0), 'up lead': () => [] })
+  cheat(ada, { 'down epoch-keys': () => [], 'down snapshot': () => stepDown.splice(0), 'up lead': () => [] })
   ada.participant.host.remove(memberOf(ben))
   await sim.run(2000)
   expect(ada.participant.view).toMatchObject({ host: undefined, changingKeys: true })
@@ -654,7 +654,7 @@ test('an old device that has led alone for a moment still takes up what members 
   second.participant.host.replaceLink()
   await sim.run(1000)
   second.participant.leave()
-  cheat(first, { 'down knocked': () => [] })
+  cheat(first, { 'down member-knock': () => [] })
   sim.reload(first, oldInvite)
   await sim.run(1000)
   cheat(first, {})
@@ -666,8 +666,8 @@ test('an old device that has led alone for a moment still takes up what members 
 test('a leader whose seat the server has taken away is still shown to hold the key', async () => {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  const lies = [{ type: 'left', seat: 1 }]
-  cheat(ada, { 'down cue': (cue) => [cue, ...lies.splice(0)] })
+  const lies = [{ type: 'member-left', seat: 1 }]
+  cheat(ada, { 'down snapshot-request': (cue) => [cue, ...lies.splice(0)] })
   await sim.until(() => ben.participant.view.epoch === 2)
   expect([namesSeenBy(ben), ben.participant.view.absentKeyHolders.count]).toEqual([['Ben'], 1])
 })

@@ -1,6 +1,12 @@
 import { LinkProbe } from '@sotto/client'
 import { Sender } from '@sotto/client/voice'
-import { decodeFrame, DEFAULT_SETTINGS, encodeFrame, FRAME_HEADER_BYTES, STAMPS } from '@sotto/protocol'
+import {
+  decodeFrame,
+  DEFAULT_SETTINGS,
+  encodeFrame,
+  FRAME_HEADER_BYTES,
+  SEQUENCE_MODULUS,
+} from '@sotto/protocol'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { kindOf } from '../simulation/packets.ts'
 import { SimulatedNetwork } from '../simulation/simulated-network.ts'
@@ -44,7 +50,7 @@ test('a channel that stays stuck after an outage is replaced within two seconds,
 
   let stuck = true
   ben.network.tamper = (packet) => {
-    stuck &&= kindOf(packet) !== 'up media'
+    stuck &&= kindOf(packet) !== 'up media-offer'
     return stuck && packet.channel === 'media' ? [] : [packet.bytes]
   }
   await sim.run(1500)
@@ -54,7 +60,7 @@ test('a channel that stays stuck after an outage is replaced within two seconds,
   expect(sim.traffic.filter((packet) => packet.actor === ben && kindOf(packet) === 'up join')).toHaveLength(1)
 })
 
-test('an outage of the uplink is reported once, even if the stamps have wrapped halfway', async () => {
+test('an outage of the uplink is reported once, even if the sequences have wrapped halfway', async () => {
   const sim = plaintextSimulation()
   const [, ben] = await sim.meeting(['Ada', 'Ben'])
   let reports = 0
@@ -62,11 +68,15 @@ test('an outage of the uplink is reported once, even if the stamps have wrapped 
   ben.network.tamper = ({ channel, direction, bytes }) => {
     if (channel !== 'media') return [bytes]
     const frame = decodeFrame(bytes, bytes.length - FRAME_HEADER_BYTES)
-    if (frame.upLoss) reports++
-    return [direction === 'up' ? encodeFrame({ ...frame, stamp: (frame.stamp + jump) % STAMPS }) : bytes]
+    if (frame.uplinkLoss) reports++
+    return [
+      direction === 'up'
+        ? encodeFrame({ ...frame, sequence: (frame.sequence + jump) % SEQUENCE_MODULUS })
+        : bytes,
+    ]
   }
   await sim.run(200)
-  jump = STAMPS / 2 + 10
+  jump = SEQUENCE_MODULUS / 2 + 10
   await sim.run(1500)
   expect(reports).toBe(1)
 })

@@ -33,7 +33,7 @@ describe('keys', () => {
     let [epoch, started] = [0, 0]
     const relabel = {
       'down frame': (bytes) => (viewOf(bytes).setUint32(4, started), [bytes]),
-      'down keys': (message) => [{ ...message, epoch }],
+      'down epoch-keys': (message) => [{ ...message, epoch }],
       'down snapshot': (message) => [{ ...message, epoch }],
     }
     cheat(ada, {
@@ -46,12 +46,12 @@ describe('keys', () => {
         lastEpoch: 1,
         seats,
       })),
-      'up open-epoch': (message) => ((epoch = message.epoch), []),
-      'up start-epoch': (message) => ((started = message.epoch), []),
-      'up begin-masks': answer((update) => ({ ...update, type: 'masks-applied' })),
-      'up keys': asIfInForce,
+      'up epoch-open': (message) => ((epoch = message.epoch), []),
+      'up epoch-start': (message) => ((started = message.epoch), []),
+      'up masks-begin': answer((update) => ({ ...update, type: 'masks-applied' })),
+      'up epoch-keys': asIfInForce,
       'up snapshot': asIfInForce,
-      'down cue': (cue) => [...owed.splice(0), { ...cue, epoch: started }],
+      'down snapshot-request': (cue) => [...owed.splice(0), { ...cue, epoch: started }],
     })
     for (const guest of [ben, cleo]) cheat(guest, relabel)
     await sim.run(8000)
@@ -85,7 +85,7 @@ describe('keys', () => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     const key = keyInUse(sim, ben)
-    cheat(ada, { 'down cue': alter })
+    cheat(ada, { 'down snapshot-request': alter })
     cleo.participant.leave()
     await sim.run(1000)
     for (const { participant } of [ada, ben])
@@ -119,10 +119,10 @@ describe('pace', () => {
       [sentBy(sim, ben, 'up status'), sentBy(sim, ada, 'up snapshot')].map((all) => all.length)
     const before = count()
     let knocks = 0
-    const greet = { type: 'greet', nonce: new Uint8Array(16) }
-    cheat(ada, { 'down cue': (cue) => Array(20).fill(cue) })
+    const greet = { type: 'knock-request', nonce: new Uint8Array(16) }
+    cheat(ada, { 'down snapshot-request': (cue) => Array(20).fill(cue) })
     cheat(ben, {
-      'down beat': (beat) => [...Array(100).fill(beat), ...Array(50).fill(greet)],
+      'down heartbeat': (beat) => [...Array(100).fill(beat), ...Array(50).fill(greet)],
       'up knock': () => (knocks++, []),
     })
     await sim.run(1000)
@@ -184,7 +184,9 @@ describe('pace', () => {
     const [, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'], {}, { attended: true })
     void ben.participant.serverRecord()
     await sim.run(3000)
-    const [looks, doesNot] = [ben, cleo].map((one) => sentBy(sim, one, 'up show-record').map(({ at }) => at))
+    const [looks, doesNot] = [ben, cleo].map((one) =>
+      sentBy(sim, one, 'up record-request').map(({ at }) => at),
+    )
     expect(looks.length).toBeGreaterThan(2)
     expect(looks).toEqual(doesNot)
   })
@@ -201,7 +203,7 @@ describe('verdicts', () => {
     async (reason) => {
       const sim = plaintextSimulation()
       const [, ben] = await sim.meeting(['Ada', 'Ben'])
-      cheat(ben, { 'down beat': once({ type: 'closed', reason }) })
+      cheat(ben, { 'down heartbeat': once({ type: 'closed', reason }) })
       await sim.until(() => ben.participant.view.phase !== 'joined')
       expect(ben.participant.view.phase).toBe('reconnecting')
       await sim.run(3000)
@@ -214,7 +216,7 @@ describe('verdicts', () => {
     const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
     ada.participant.host.remove(memberOf(ben))
     await sim.run(1000)
-    cheat(ada, { 'down beat': () => [{ type: 'closed', reason: 'ended' }], 'down frame': () => [] })
+    cheat(ada, { 'down heartbeat': () => [{ type: 'closed', reason: 'ended' }], 'down frame': () => [] })
     expect(await endingOf(sim, ada)).toBe('lost')
     expect(ada.participant.hostRecord.ledger.people.filter(({ removed }) => removed)).toHaveLength(1)
   })
@@ -226,7 +228,7 @@ describe('verdicts', () => {
     const lastWordTo = (actor) => messageIn(sentBy(sim, actor, 'down closed').at(-1))
     ada.participant.host.remove(memberOf(cleo))
     expect(await endingOf(sim, cleo)).toBe('removed')
-    cheat(ben, { 'down beat': once(lastWordTo(cleo)) })
+    cheat(ben, { 'down heartbeat': once(lastWordTo(cleo)) })
     await sim.run(3000)
     expect(ben.participant.view.phase).toBe('joined')
 
@@ -238,7 +240,7 @@ describe('verdicts', () => {
     await sim.run(1000)
     sim.reload(ben, invite)
     await sim.until(() => ben.participant.view.sound === 'on')
-    for (const actor of [ada, ben]) cheat(actor, { 'down beat': once(end) })
+    for (const actor of [ada, ben]) cheat(actor, { 'down heartbeat': once(end) })
     await sim.run(4000)
     expect([ada, ben].map(({ participant }) => participant.view.phase)).toEqual(['joined', 'joined'])
   })

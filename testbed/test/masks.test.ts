@@ -22,8 +22,8 @@ test.each([
       piece.offset < 2 * MASK_BYTES ? piece : { ...piece, offset: piece.offset + 1 },
     ),
   ],
-  ['epoch', rewrite('begin-masks', (begin) => ({ ...begin, epoch: 2 }))],
-  ['version', rewrite('begin-masks', (begin) => ({ ...begin, version: 1 }))],
+  ['epoch', rewrite('masks-begin', (begin) => ({ ...begin, epoch: 2 }))],
+  ['version', rewrite('masks-begin', (begin) => ({ ...begin, version: 1 }))],
 ])('masks of the wrong %s are refused, and those in force stay', async (reason, tamper) => {
   ignoreMutes()
   const sim = new Simulation()
@@ -61,9 +61,9 @@ test('only the leader can set masks', async () => {
     bytes: new Uint8Array(6944),
   }))
   for (const message of [
-    { type: 'begin-masks', ...update, roomSlots: 1, seats: [1] },
+    { type: 'masks-begin', ...update, roomSlots: 1, seats: [1] },
     ...pieces,
-    { type: 'commit-masks', ...update },
+    { type: 'masks-commit', ...update },
   ]) {
     ben.network.inject('socket', encodeMessage(message))
   }
@@ -105,7 +105,7 @@ test('a newcomer neither hears nor is heard until their masks are there', async 
   await openRooms(sim, ada, [ben])
   const heldBack = []
   const passThrough = ada.network.tamper
-  ada.network.tamper = rewrite('commit-masks', (commit) =>
+  ada.network.tamper = rewrite('masks-commit', (commit) =>
     commit.kind === 'rooms' ? (heldBack.push(commit), []) : commit,
   )
   ada.participant.host.setWaitingRoom(false)
@@ -167,7 +167,7 @@ test('people and rooms beyond what the noise allows are refused, with the reason
 
   ada.network.inject(
     'socket',
-    encodeMessage({ type: 'begin-masks', epoch: 1, kind: 'rooms', version: 9, roomSlots: 3, seats: [] }),
+    encodeMessage({ type: 'masks-begin', epoch: 1, kind: 'rooms', version: 9, roomSlots: 3, seats: [] }),
   )
   await sim.run(100)
   expect(sim.hub.stats.masksRefused).toEqual({ capacity: 1 })

@@ -64,7 +64,7 @@ test('a bad message is dropped and counted, and its sender stays', async () => {
   ben.network.inject('socket', Uint8Array.of(1, 0x80))
   ben.network.inject('socket', new Uint8Array(1))
   ben.network.inject('socket', encodeMessage({ type: 'status', body: new Uint8Array(511) }))
-  ada.network.inject('socket', encodeMessage({ type: 'open-epoch', epoch: 1 }))
+  ada.network.inject('socket', encodeMessage({ type: 'epoch-open', epoch: 1 }))
   expect(await sim.listen()).toEqual({ Ada: 'Ben', Ben: 'Ada' })
   expect(sim.hub.stats.messagesDropped).toEqual({ version: 1, size: 1, malformed: 1, epoch: 1 })
 })

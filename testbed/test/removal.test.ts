@@ -23,7 +23,8 @@ function watchKeys(sim) {
   const opened = vi.spyOn(PairChannel.prototype, 'openKeys')
   onTestFinished(() => opened.mockRestore())
   return (actor) => {
-    const sent = (who) => sim.traffic.filter((packet) => who(packet.actor) && kindOf(packet) === 'down keys')
+    const sent = (who) =>
+      sim.traffic.filter((packet) => who(packet.actor) && kindOf(packet) === 'down epoch-keys')
     const own = sent((who) => who === actor).map((packet) => Buffer.from(messageIn(packet).body))
     const pairs = opened.mock.contexts.filter((_, i) =>
       own.some((body) => body.equals(opened.mock.calls[i][0])),
@@ -172,7 +173,7 @@ test('a server cannot keep the old key in use by holding a sender’s ticks back
     if (kindOf(packet) === 'up frame') sent.push(decodeFrame(packet.bytes, upBytes))
     if (kindOf(packet) !== 'down frame') return [packet.bytes]
     const frame = decodeFrame(packet.bytes, downBytes)
-    return [encodeFrame({ ...frame, epoch: 1, stamp: sent.at(-1)?.stamp ?? 0, leadMs: 2000 })]
+    return [encodeFrame({ ...frame, epoch: 1, sequence: sent.at(-1)?.sequence ?? 0, arrivalMarginMs: 2000 })]
   }
   const { tick } = ben.heard.at(-1)
   ada.participant.host.remove(memberOf(cleo))
@@ -182,7 +183,10 @@ test('a server cannot keep the old key in use by holding a sender’s ticks back
 })
 
 test.each([
-  ['keeps the new key from everyone', (packet) => (kindOf(packet) === 'down keys' ? [] : [packet.bytes])],
+  [
+    'keeps the new key from everyone',
+    (packet) => (kindOf(packet) === 'down epoch-keys' ? [] : [packet.bytes]),
+  ],
   [
     'names a newer epoch in frames of its own',
     (packet) => [packet.bytes, ...(kindOf(packet) === 'down frame' ? [packet.bytes.with(7, 3)] : [])],

@@ -10,7 +10,7 @@ test('a knock that crosses a change of leader is not taken for a wrong link', as
   const cleo = sim.guest('Cleo', invite)
   cleo.network.delayMs = 200
   await sim.until(() =>
-    sim.traffic.some((packet) => packet.actor === cleo && kindOf(packet) === 'down greet'),
+    sim.traffic.some((packet) => packet.actor === cleo && kindOf(packet) === 'down knock-request'),
   )
   sim.reload(ada, invite)
   await sim.run(1500)
@@ -30,7 +30,7 @@ test('a leader who speaks to all is heard without a gap while more room slots ar
   expect(new Set(ben.heard.map(({ voices }) => voices.join()))).toEqual(new Set(['Ada']))
 })
 
-test.each(['welcome', 'keys'])(
+test.each(['welcome', 'epoch-keys'])(
   'a newcomer is heard though the leader’s connection broke at their %s',
   async (type) => {
     const sim = new Simulation()

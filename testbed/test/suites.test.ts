@@ -28,7 +28,7 @@ function piecesOf(frame, lanes, dealer = new Dealer()) {
 }
 
 const begin = (kind, roomSlots, seats) =>
-  encodeMessage({ type: 'begin-masks', epoch: 1, kind, version: 99, roomSlots, seats })
+  encodeMessage({ type: 'masks-begin', epoch: 1, kind, version: 99, roomSlots, seats })
 
 test('a suite that multiplies carries split frames, enforces a mute, and gets new keys with a new epoch', async () => {
   const sim = new Simulation()
@@ -64,7 +64,7 @@ test('keys out of range are refused, and nobody is mixed until good ones have co
     return [spoiled ? encodeMessage({ ...message, bytes: message.bytes.map(() => 0xff) }) : packet.bytes]
   }
   await sim.until(() => ada.participant.view.host?.problem)
-  ada.network.inject('socket', encodeMessage({ type: 'start-epoch', epoch: 1, tick: 0 }))
+  ada.network.inject('socket', encodeMessage({ type: 'epoch-start', epoch: 1, tick: 0 }))
   await sim.run(1500)
   expect(ada.participant.view.host.problem).toMatch(/not a ciphertext/)
   expect([sim.hub.stats.masksRefused, sim.hub.stats.framesMixed]).toMatchObject([{ range: 1 }, 0])
@@ -80,7 +80,7 @@ test('a Basic suite takes no mask, no keys and no frame out of range, and its mu
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'], settings)
   for (const kind of ['live', 'rooms', 'all', 'keys']) ada.network.inject('socket', begin(kind, 3, []))
   const body = new Uint8Array(suiteOf(settings).upBytes).fill(0xff)
-  ben.network.inject('media', encodeFrame({ epoch: 1, tick: 0, stamp: 0, body }))
+  ben.network.inject('media', encodeFrame({ epoch: 1, tick: 0, sequence: 0, body }))
   expect(await sim.listen()).toEqual({ Ada: 'Ben', Ben: 'Ada' })
   expect(sim.hub.stats).toMatchObject({ masksRefused: { kind: 4 }, framesDropped: { range: 1 } })
 
@@ -95,7 +95,7 @@ test('the server restores a frame from parity only at its meeting’s size, and 
   const sim = plaintextSimulation()
   const [, ben] = await sim.meeting(['Ada', 'Ben'])
   const body = new Uint8Array(suiteOf(ben.participant.view.settings).upBytes)
-  const usual = piecesOf(encodeFrame({ epoch: 1, tick: 0, stamp: 0, body }), 2)
+  const usual = piecesOf(encodeFrame({ epoch: 1, tick: 0, sequence: 0, body }), 2)
   const forged = piecesOf(new Uint8Array(LIMITS.frameBytes), 2)
 
   const stranger = sim.hub.connect({ network: 'elsewhere', send() {}, close() {} }, sim.scheduler.now)

@@ -92,5 +92,5 @@ test('it is not the same if only one person’s mask is replaced', async () => {
   const spy = vi.spyOn(Cohorts.prototype, 'around').mockImplementation((seats) => [...seats])
   onTestFinished(() => spy.mockRestore())
   const [one, other] = [await serverRecordOf(ONE), await serverRecordOf(OTHER)]
-  expect(firstDifference(one.record, other.record)).toContain('begin-masks')
+  expect(firstDifference(one.record, other.record)).toContain('masks-begin')
 })

@@ -365,29 +365,29 @@ export class Participant {
         break
       case 'record':
         return this.#records.take(message.record)
-      case 'greet':
-      case 'ask-handover':
+      case 'knock-request':
+      case 'handover-request':
       case 'welcome':
-      case 'keys':
+      case 'epoch-keys':
       case 'snapshot':
         if (!(await this.#member.receive(message))) this.#count('refused')
         return
-      case 'round':
-      case 'dials':
-      case 'ask-query':
+      case 'line-round':
+      case 'line-dials':
+      case 'line-query-request':
         if (!this.#lineClient.receive(message)) this.#count('refused')
         return
       case 'poll-key':
-      case 'post':
+      case 'poll-broadcast':
       case 'ballot':
       case 'ballot-refused':
         if (!this.#platform.openCryptoWorker || !this.#polls.receive(message)) this.#count('refused')
         return
-      case 'beat':
+      case 'heartbeat':
         return this.#onBeat(message.quiet ?? false)
-      case 'reported':
-      case 'replied':
-      case 'piece-taken':
+      case 'member-status':
+      case 'member-poll-reply':
+      case 'mask-piece-ack':
         // These come by the hundred. The next cue shows what they changed.
         return this.#election.forwardToLeader(message)
       default:
@@ -437,7 +437,7 @@ export class Participant {
     if (!quiet) this.#member.sendStatus()
     const people = this.#member.directory.roster.length
     if (this.#phase === 'joined' && this.#records.isDue(now, people))
-      this.#connection.send({ type: 'show-record' })
+      this.#connection.send({ type: 'record-request' })
     this.#election.handleHeartbeat(this.#liveness.vacant)
     // The status has gone, and the next is not due, so this redraw holds up neither.
     if (people <= MOST_PEOPLE_REDRAWN_EACH_BEAT || this.#hostAway()) this.#refresh()

@@ -45,25 +45,25 @@ function people(...names) {
   return all
 }
 
-/** Passes on one person's hellos of two rounds, which are a whole offer or reply. */
+/** Passes on one person's dials of two rounds, which are a whole offer or reply. */
 async function pass(from, to, alter = (hello) => hello) {
-  const hellos = [await from.next(), await from.next()]
-  for (const hello of hellos) to.dialler.receive(alter(hello))
+  const dials = [await from.next(), await from.next()]
+  for (const hello of dials) to.dialler.receive(alter(hello))
   await to.steps
-  return hellos
+  return dials
 }
 
 const flip = (index, at) => (hello) =>
   hello[5] === index ? hello.with(6, hello[6].with(at, hello[6][at] ^ 1)) : hello
 
-test('both ends get one key and each other’s lasting key, whichever hellos are lost', async () => {
+test('both ends get one key and each other’s lasting key, whichever dials are lost', async () => {
   for (let lost = 0; lost < 64; lost += 5) {
     const [ada, ben] = people('Ada', 'Ben')
     ada.dialler.dial(ben)
     for (let round = 0; round < 14; round++) {
-      const hellos = [await ada.next(), await ben.next()]
-      if (!((lost >> round) & 1) && hellos[0]) ben.dialler.receive(hellos[0])
-      if (!((lost >> (round - 2)) & 1) && hellos[1]) ada.dialler.receive(hellos[1])
+      const dials = [await ada.next(), await ben.next()]
+      if (!((lost >> round) & 1) && dials[0]) ben.dialler.receive(dials[0])
+      if (!((lost >> (round - 2)) & 1) && dials[1]) ada.dialler.receive(dials[1])
       if (ben.dialler.ringing.length > 0) ben.dialler.answer(ada.member)
     }
     const [caller, callee] = [ada, ben].map(({ dialler }) => dialler.call.handshake)
@@ -78,7 +78,7 @@ test('both ends get one key and each other’s lasting key, whichever hellos are
 })
 
 test('the largest hello fits', async () => {
-  const hellos = await DialCipher.create(meeting)
+  const dials = await DialCipher.create(meeting)
   const most = 2 ** 32 - 1
   const hello = Dial.parse([
     'reply',
@@ -89,7 +89,7 @@ test('the largest hello fits', async () => {
     2,
     randomBytes(688),
   ])
-  expect(await hellos.open(await hellos.seal({ to: hellos.publicKey, hello }))).toEqual([hello])
+  expect(await dials.open(await dials.seal({ to: dials.publicKey, hello }))).toEqual([hello])
 })
 
 test('no hello makes a client send one, so nobody can sound out who is in a call', async () => {
@@ -107,9 +107,9 @@ test('no hello makes a client send one, so nobody can sound out who is in a call
 test('a ring that has lapsed comes back for a newer hello, and not for a replay', async () => {
   const [ada, ben] = people('Ada', 'Ben')
   ada.dialler.dial(ben)
-  const hellos = await pass(ada, ben)
+  const dials = await pass(ada, ben)
   for (let round = 0; round < 4; round++) await ben.next()
-  for (const hello of hellos) ben.dialler.receive(hello)
+  for (const hello of dials) ben.dialler.receive(hello)
   expect(ben.dialler.ringing).toEqual([])
   ben.dialler.receive(await ada.next())
   expect(ben.dialler.ringing.map(({ peer }) => peer.name)).toEqual(['Ada'])
@@ -192,7 +192,7 @@ test('a ring from another row with the same card is not taken for a crossed call
 })
 
 test.each(['talk', 'reply'])(
-  'hellos of kind %s that bring no key do not keep a call ringing',
+  'dials of kind %s that bring no key do not keep a call ringing',
   async (kind) => {
     const [ada, ben] = people('Ada', 'Ben')
     ada.dialler.dial(ben)

@@ -14,7 +14,7 @@ function changes(seconds, fate, transport = 'udp') {
     const outcome = fate(tick / 25, tick, lanes)
     const arrival = { damaged: outcome === 'damaged', lanes, bytesUp: 0, bytesDown: 0 }
     if (outcome !== 'lost')
-      watch.see({ tick, leadMs: 9, upLoss: outcome === 'up' }, DOWN_BYTES, arrival, 40 * tick)
+      watch.see({ tick, arrivalMarginMs: 9, uplinkLoss: outcome === 'up' }, DOWN_BYTES, arrival, 40 * tick)
     if (watch.lanesWanted !== lanes) changed.push([Math.round(tick / 25), watch.lanesWanted])
   }
   return changed
@@ -67,7 +67,7 @@ test('so are lanes that jam the channel twice running', () => {
   watch.begin(DEFAULT_SETTINGS)
   const lanesAfter = [0, 3000].map((start) => {
     for (let tick = 0; tick < 20; tick += 2)
-      watch.see({ tick: start / 40 + tick, leadMs: 9 }, DOWN_BYTES, undefined, start + 40 * tick)
+      watch.see({ tick: start / 40 + tick, arrivalMarginMs: 9 }, DOWN_BYTES, undefined, start + 40 * tick)
     expect([watch.isStuck(start + 2400), watch.isStuck(start + 2900)]).toEqual([false, true])
     watch.begin(DEFAULT_SETTINGS)
     return watch.lanesWanted
@@ -79,11 +79,11 @@ test('a channel is stuck if the socket works and it does not, in either directio
   for (const downlinkWorks of [false, true]) {
     const watch = new MediaWatch()
     watch.begin(DEFAULT_SETTINGS)
-    watch.see({ tick: 1, leadMs: 9 }, DOWN_BYTES, undefined, 0)
+    watch.see({ tick: 1, arrivalMarginMs: 9 }, DOWN_BYTES, undefined, 0)
     expect([watch.isStuck(3000), watch.isStuck(3001)]).toEqual([false, false])
     if (downlinkWorks) watch.see({ tick: 2 }, DOWN_BYTES, undefined, 3400)
     expect(watch.isStuck(3500)).toBe(true)
-    watch.see({ tick: 3, leadMs: 9 }, DOWN_BYTES, undefined, 3600)
+    watch.see({ tick: 3, arrivalMarginMs: 9 }, DOWN_BYTES, undefined, 3600)
     expect(watch.isStuck(4000)).toBe(false)
   }
 })

@@ -8,16 +8,16 @@ const REPORT_LAG = 3
 /** Sends for a while over a path that takes `delayAt(seconds, frame)` ms. Gives each step, and each frame's lead. */
 function follow(seconds, delayAt, { goal = TAB, reserveAt = (_) => 0 } = {}) {
   const tracker = new LeadTracker(goal, 40)
-  const [steps, leads, stamps] = [[], [], []]
+  const [steps, leads, sequences] = [[], [], []]
   let [earlyMs, fastest] = [0, 0]
   for (let frame = 0; frame < 25 * seconds; frame++) {
     tracker.reserveMs = reserveAt(frame / 25)
     earlyMs += 40 * tracker.rate
     fastest = Math.max(fastest, Math.abs(tracker.rate))
-    stamps.push(tracker.stamp())
+    sequences.push(tracker.sequence())
     leads.push(earlyMs - delayAt(frame / 25, frame))
     const step =
-      frame < REPORT_LAG ? 0 : tracker.report(stamps[frame - REPORT_LAG], leads[frame - REPORT_LAG])
+      frame < REPORT_LAG ? 0 : tracker.report(sequences[frame - REPORT_LAG], leads[frame - REPORT_LAG])
     if (step) steps.push(step)
     earlyMs += step
   }

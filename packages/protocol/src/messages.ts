@@ -110,7 +110,7 @@ const evenIfEnded = z.boolean().optional()
 const seatToken = bytes(16)
 
 const EntryMessages = [
-  message('peek', { meeting }),
+  message('presence-request', { meeting }),
   /** A check of the link. The server then answers each frame with one of a downlink's size. */
   message('probe', { settings: Settings }),
   message('join', {
@@ -126,7 +126,7 @@ const EntryMessages = [
     key: SigningKey,
     session: SessionId,
     signature: Signature,
-    ground: ClaimReason,
+    reason: ClaimReason,
     term: u32,
     /** Decides between two devices that hold one key. */
     era: Era,
@@ -139,57 +139,57 @@ const MemberMessages = [
   message('knock', knock),
   message('handover', handover),
   /** Lane 0 replaces all that were open. */
-  message('media', { lane, fingerprint: DtlsFingerprint }),
-  message('one-lane', {}),
+  message('media-offer', { lane, fingerprint: DtlsFingerprint }),
+  message('extra-lanes-close', {}),
   message('status', status),
-  message('show-record', {}),
+  message('record-request', {}),
   message('charter', { charter: Charter }),
   /** Asks for a mailbox for as long as lines are on, or gives it up. */
-  message('mailbox', { on: z.boolean() }),
-  message('dial', { body: bytes(DIAL_BYTES) }),
-  message('query', { ...piece, body: bytes(1, LIMITS.frameBytes) }),
+  message('line-subscribe', { on: z.boolean() }),
+  message('line-dial', { body: bytes(DIAL_BYTES) }),
+  message('line-query', { ...piece, body: bytes(1, LIMITS.frameBytes) }),
   /** To the leader, about a poll. */
-  message('reply', sealed),
+  message('poll-reply', sealed),
   message('ballot', ballot),
-  message('fetch-ballots', { voters: list(u32, POLL_LIMITS.fetch) }),
+  message('ballot-request', { voters: list(u32, POLL_LIMITS.fetch) }),
 ] as const
 
 const LeaderMessages = [
-  message('greet', { seat, ...greet }),
-  message('ask-handover', { seat, ...askHandover }),
+  message('knock-request', { seat, ...greet }),
+  message('handover-request', { seat, ...askHandover }),
   message('welcome', { seat, ...welcome, audience: z.boolean().optional() }),
   /** A seat in the audience is not mixed, needs no masks, and hears the main room. */
-  message('audience', { seat, on: z.boolean() }),
+  message('audience-set', { seat, on: z.boolean() }),
   message('dismiss', { seat, reason: DismissReason, signed: LeaderSignature }),
   /** Takes the place of the claim's, when the leader has learned of a later one. */
-  message('era', { era: Era }),
-  message('open-epoch', { epoch }),
-  message('keys', { seat, ...keys }),
-  message('start-epoch', { epoch, tick: u32 }),
+  message('era-set', { era: Era }),
+  message('epoch-open', { epoch }),
+  message('epoch-keys', { seat, ...keys }),
+  message('epoch-start', { epoch, tick: u32 }),
   message('snapshot', snapshot),
   /** Sent again, it asks how much of the update has arrived. */
-  message('begin-masks', {
+  message('masks-begin', {
     ...update,
     roomSlots: z.literal(ROOM_SLOTS),
     seats: list(seat, SERVER_LIMITS.people.most),
   }),
   /** `offset` counts bytes, through the masks of each seat in turn. A piece lies within one mask. */
   message('mask-piece', { ...update, offset: z.int().min(0), bytes: bytes(1, MASK_PIECE_BYTES) }),
-  message('commit-masks', update),
+  message('masks-commit', update),
   /** A `method` is used in place of the cheapest, for as long as it can serve that many mailboxes. */
-  message('lines', { on: z.boolean(), method: RetrievalMethod.optional() }),
+  message('lines-set', { on: z.boolean(), method: RetrievalMethod.optional() }),
   /** A poll's key. It also lets that seat reply with so many bytes, and fetch so many ballots. */
   message('poll-key', { seat, ...sealed, replyBytes: u32, ballots: u32 }),
   /** A poll's letter, to those seats or to everyone. */
-  message('post', { seats: list(seat, POLL_LIMITS.trustees.most).optional(), ...sealed }),
+  message('poll-broadcast', { seats: list(seat, POLL_LIMITS.trustees.most).optional(), ...sealed }),
   /** The box takes from each of these voters only the ballot that has that hash. */
-  message('open-box', {
+  message('ballot-box-open', {
     poll: bytes(32),
     slots: z.int().min(1).max(POLL_LIMITS.slots),
     digests: list(z.tuple([u32, bytes(32)]), POLL_LIMITS.voters.most),
   }),
-  message('close-box', {}),
-  message('drop-box', {}),
+  message('ballot-box-close', {}),
+  message('ballot-box-drop', {}),
   message('end', { notice: EndNotice }),
 ] as const
 
@@ -230,17 +230,17 @@ export const ServerMessage = z.discriminatedUnion('type', [
   }),
   /** `restored` means that this is the seat which the client had, still mixed under the same key. The last snapshot follows. */
   message('seated', { seat, token: seatToken, restored: z.boolean().optional() }),
-  message('greet', greet),
-  message('ask-handover', askHandover),
+  message('knock-request', greet),
+  message('handover-request', askHandover),
   message('welcome', welcome),
-  message('keys', keys),
-  message('media', { lane, ...MediaAnswer.shape }),
+  message('epoch-keys', keys),
+  message('media-answer', { lane, ...MediaAnswer.shape }),
   /** How lane 0 reaches the server. */
-  message('route', { protocol: IceProtocol }),
+  message('media-route', { protocol: IceProtocol }),
   /** The data channel is gone. The seat stays, and may ask for another. */
   message('media-lost', {}),
   /** Asks a member for a status, and shows anyone that the socket is alive. The server keeps the beat, because a hidden tab's timers cannot. In a large meeting some beats are `quiet`, and ask for nothing. */
-  message('beat', { quiet: z.boolean().optional() }),
+  message('heartbeat', { quiet: z.boolean().optional() }),
   message('snapshot', snapshot),
   message('record', { record: ServerRecord }),
   message('closed', {
@@ -257,17 +257,17 @@ export const ServerMessage = z.discriminatedUnion('type', [
   /** The newest that the server has seen. */
   message('charter', { charter: Charter }),
   message('poll-key', sealed),
-  message('post', sealed),
+  message('poll-broadcast', sealed),
   /** One that a trustee has asked for. It is empty if the box has none from that voter. */
   message('ballot', ballot),
   message('ballot-refused', { reason: BallotRefusal }),
 
   // To those who have a mailbox.
   /** Describes the next round as this one begins, and asks for a hello. */
-  message('round', { round: u32, method: RetrievalMethod, seats: bytes(4, 4 * MAX_MAILBOXES) }),
+  message('line-round', { round: u32, method: RetrievalMethod, seats: bytes(4, 4 * MAX_MAILBOXES) }),
   /** Hellos, end to end. */
-  message('dials', { hellos: bytes(DIAL_BYTES, DIALS_PER_MESSAGE * DIAL_BYTES) }),
-  message('ask-query', piece),
+  message('line-dials', { dials: bytes(DIAL_BYTES, DIALS_PER_MESSAGE * DIAL_BYTES) }),
+  message('line-query-request', piece),
   message('line-refused', { reason: LineRefusal }),
 
   // To the leader only.
@@ -280,29 +280,35 @@ export const ServerMessage = z.discriminatedUnion('type', [
     lastEpoch: u32,
     seats: z.array(z.object({ seat, admitted: z.boolean() })),
   }),
-  message('arrived', { seat }),
-  message('left', { seat }),
-  message('knocked', { seat, ...knock }),
-  message('handed-over', { seat, ...handover }),
-  message('reported', { seat, ...status }),
+  message('member-arrived', { seat }),
+  message('member-left', { seat }),
+  message('member-knock', { seat, ...knock }),
+  message('member-handover', { seat, ...handover }),
+  message('member-status', { seat, ...status }),
   /** Asks for a snapshot, half a beat after the statuses. `epoch` is the one in force. */
-  message('cue', { tick: u32, epoch: u32 }),
+  message('snapshot-request', { tick: u32, epoch: u32 }),
   /** Answers `begin-masks` with the number of whole masks that the mixer holds. */
   message('masks-staged', { ...update, count: u32 }),
   /** Answers every `mask-piece`, good or bad. The leader paces itself by these. */
-  message('piece-taken', {}),
-  message('replied', { seat, ...sealed }),
+  message('mask-piece-ack', {}),
+  message('member-poll-reply', { seat, ...sealed }),
   /** Once every ballot is in, or the box has been closed. */
-  message('box-total', { voters: list(u32, POLL_LIMITS.voters.most), sum: bytes(1, LIMITS.messageBytes) }),
+  message('ballot-box-total', {
+    voters: list(u32, POLL_LIMITS.voters.most),
+    sum: bytes(1, LIMITS.messageBytes),
+  }),
   /** The server has no memory to spare for the ballots. */
-  message('box-refused', {}),
+  message('ballot-box-refused', {}),
   message('masks-applied', update),
   message('masks-refused', { ...update, reason: MaskRefusal }),
 ])
 export type ServerMessage = z.infer<typeof ServerMessage>
 
 /** The message of one type, out of a union of messages. */
-export type OfType<Union, Type> = Extract<Union, { type: Type }>
+export type OfType<Union extends { type: string }, Type extends Union['type']> = Extract<
+  Union,
+  { type: Type }
+>
 
 export function encodeMessage(message: ClientMessage | ServerMessage): Uint8Array<ArrayBuffer> {
   const packed = pack(message)

@@ -150,9 +150,9 @@ describe('frames', () => {
     const frames = fc.record({
       epoch: fc.nat(0xffff_ffff),
       tick: fc.nat(0xffff_ffff),
-      stamp: fc.nat(127),
-      upLoss: fc.constantFrom(true, undefined),
-      leadMs: fc.option(fc.integer({ min: -32_767, max: 32_767 }), { nil: undefined }),
+      sequence: fc.nat(127),
+      uplinkLoss: fc.constantFrom(true, undefined),
+      arrivalMarginMs: fc.option(fc.integer({ min: -32_767, max: 32_767 }), { nil: undefined }),
       body: fc.uint8Array(),
     })
     await fc.assert(
@@ -198,7 +198,7 @@ describe('messages', () => {
   test('cannot smuggle a line into SDP', () => {
     const fingerprint = { algorithm: 'sha-256', value: Array(32).fill('ab').join(':') }
     const answer = {
-      type: 'media',
+      type: 'media-answer',
       lane: 0,
       iceUser: 'user',
       icePassword: 'word',

@@ -65,7 +65,7 @@ export class OrderCheck implements Check {
   }
 
   received(tab: SimulatedTab, content: Content): void {
-    if (content.type !== 'left') return
+    if (content.type !== 'member-left') return
     for (const [name, { giver, seat }] of this.#denials)
       if (giver === tab && seat === content.seat && this.#orders.delete(name))
         this.#meeting.coverage.count('checked', 'denials that were carried out')

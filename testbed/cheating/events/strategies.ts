@@ -44,7 +44,7 @@ function lieTo(
 }
 
 function withholdNews(meeting: CheatedMeeting, people: readonly SimulatedPerson[], ms: number): void {
-  lieTo(meeting, 'withholds news', people, ['down snapshot', 'down keys', 'down charter'], ms, () => [])
+  lieTo(meeting, 'withholds news', people, ['down snapshot', 'down epoch-keys', 'down charter'], ms, () => [])
 }
 
 function forge(meeting: CheatedMeeting, tab: SimulatedTab, message: ServerMessage): void {
@@ -122,8 +122,8 @@ export const STRATEGIES: readonly CheatingEvent[] = [
     return `to ${lastEpoch}`
   }),
   event('cues that name no epoch', 2, withGuests, async (meeting, leader) => {
-    lieTo(meeting, 'names no epoch', [leader.person], ['down cue'], 10_000, (_, { content }) =>
-      content.type === 'cue' ? [encode('down', { ...content, epoch: 0 })] : [],
+    lieTo(meeting, 'names no epoch', [leader.person], ['down snapshot-request'], 10_000, (_, { content }) =>
+      content.type === 'snapshot-request' ? [encode('down', { ...content, epoch: 0 })] : [],
     )
     await loseSomeone(meeting, leader)
   }),
@@ -131,7 +131,9 @@ export const STRATEGIES: readonly CheatingEvent[] = [
     const { random, server } = meeting
     const [held, gapMs, { epoch }] = [[] as DecodedPacket[], random.pick([2500, 6000]), victim.screen]
     // All else that could raise the warning is kept away, and so is any frame that would make the client come in again.
-    const kinds = ['snapshot', 'keys', 'presence', 'greet', 'frame'].map((type) => `down ${type}`)
+    const kinds = ['snapshot', 'epoch-keys', 'presence', 'knock-request', 'frame'].map(
+      (type) => `down ${type}`,
+    )
     lieTo(meeting, 'doles out snapshots', [victim.person], kinds, DOLING_MS, (_, packet) => {
       const { content } = packet
       if (content.type === 'snapshot' && held.push(packet) <= SNAPSHOTS_HELD)
@@ -146,11 +148,11 @@ export const STRATEGIES: readonly CheatingEvent[] = [
   event('new key held up', 2, withGuests, async (meeting, leader) => {
     const kind = meeting.random.pick([
       'up mask-piece',
-      'up start-epoch',
-      'down cue',
-      'down keys',
+      'up epoch-start',
+      'down snapshot-request',
+      'down epoch-keys',
       'up dismiss',
-      'down left',
+      'down member-left',
     ])
     lieTo(meeting, 'holds up a key', meeting.people, [kind], meeting.random.pick([3000, 9000]), () => [])
     await loseSomeone(meeting, leader)
@@ -171,9 +173,9 @@ export const STRATEGIES: readonly CheatingEvent[] = [
     const leading = recorded.get('down leading')?.at(-1)?.packet
     const message = meeting.random.pick<ServerMessage>([
       { type: 'not-leading' },
-      { type: 'left', seat: 1 },
-      { type: 'left', seat: 1 },
-      { type: 'arrived', seat: 1 },
+      { type: 'member-left', seat: 1 },
+      { type: 'member-left', seat: 1 },
+      { type: 'member-arrived', seat: 1 },
       leading ? (meeting.server.rewrite(leading).content as ServerMessage) : { type: 'not-leading' },
     ])
     forge(meeting, leader, rewriter.plausible(message))

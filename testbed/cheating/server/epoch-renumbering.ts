@@ -12,7 +12,7 @@ export class EpochRenumbering {
 
   translate(packet: DecodedPacket): DecodedPacket {
     const { direction, content } = packet
-    if (content.type === 'open-epoch') this.#open(content.epoch)
+    if (content.type === 'epoch-open') this.#open(content.epoch)
     if (content.type === 'leading') {
       this.#last = content.lastEpoch
       return encode(direction, { ...content, lastEpoch: this.#toClients.get(this.#last) ?? this.#last })

@@ -72,13 +72,19 @@ const sealed = (name: string, schema: Schema, samples: readonly object[]): Targe
 
 const EVERY_MESSAGE = [...CLIENT_MESSAGES, ...SERVER_MESSAGES]
 const FRAME_BODY_BYTES = 32
-const FRAME = encodeFrame({ epoch: 1, tick: 2, stamp: 3, leadMs: -4, body: filled(FRAME_BODY_BYTES) })
+const FRAME = encodeFrame({
+  epoch: 1,
+  tick: 2,
+  sequence: 3,
+  arrivalMarginMs: -4,
+  body: filled(FRAME_BODY_BYTES),
+})
 
 export const PROTOCOL_TARGETS: Target[] = [
   messages('ClientMessage', ClientMessage, CLIENT_MESSAGES),
   messages('ServerMessage', ServerMessage, SERVER_MESSAGES),
   {
-    name: 'holdsWhatItAnnounces',
+    name: 'hasHonestLengths',
     open: (random) =>
       harness({
         next: () => mutatePacked(random.pick(EVERY_MESSAGE), random),
@@ -90,11 +96,11 @@ export const PROTOCOL_TARGETS: Target[] = [
   sealed('Handover', Handover, [HANDOVER]),
   sealed('KeyDelivery', KeyDelivery, [KEY_DELIVERY]),
   sealed('ChatBody', ChatBody, [CHAT_BODY]),
-  sealed('DoorState', EntryRules, [DOOR_STATE]),
+  sealed('EntryRules', EntryRules, [DOOR_STATE]),
   sealed('Hello', Dial, [HELLO]),
   sealed('Status', Status, [STATUS]),
   sealed('Snapshot', Snapshot, SNAPSHOTS),
-  sealed('LedgerPage', LeaderStatePage, [LEDGER_PAGE]),
+  sealed('LeaderStatePage', LeaderStatePage, [LEDGER_PAGE]),
   sealed('Charter', Charter, [CHARTER]),
   {
     name: 'decodeFrame',
@@ -120,7 +126,7 @@ export const PROTOCOL_TARGETS: Target[] = [
     },
   },
   {
-    name: 'unpackRows',
+    name: 'unpackRoster',
     takesAll: true,
     open: (random) =>
       harness({

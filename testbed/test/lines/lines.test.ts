@@ -261,7 +261,7 @@ describe('keys', () => {
       ben.participant.lines.setMuted(true)
     })
     ben.network.tamper = (packet) =>
-      ['down snapshot', 'down beat'].includes(kindOf(packet)) ? [] : [packet.bytes]
+      ['down snapshot', 'down heartbeat'].includes(kindOf(packet)) ? [] : [packet.bytes]
     cleo.participant.lines.answer(memberOf(ben))
     await sim.run(8000)
     expect(linesOf(ben).call.muted).toBe(true)
@@ -296,7 +296,7 @@ describe('a server that hurries', () => {
         return [message?.round ? encodeMessage({ ...message, round: message.round + skipped }) : packet.bytes]
       if (kindOf(packet) !== kind) return [packet.bytes]
       const forged = forge(message)
-      ;[done, skipped] = [true, forged.filter(({ type }) => type === 'round').length]
+      ;[done, skipped] = [true, forged.filter(({ type }) => type === 'line-round').length]
       return [packet.bytes, ...forged.map(encodeMessage)]
     }
     await sim.until(() => done)
@@ -306,10 +306,10 @@ describe('a server that hurries', () => {
   const rounds = (message) =>
     Array.from({ length: 100 }, (_, i) => message.round + 1 + i).flatMap((round) => [
       { ...message, round },
-      { type: 'ask-query', round, part: 'query', index: 0 },
+      { type: 'line-query-request', round, part: 'query', index: 0 },
     ])
 
-  test('a burst of rounds ends no call and no ring, and draws few hellos and queries', async () => {
+  test('a burst of rounds ends no call and no ring, and draws few dials and queries', async () => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await switchboard(sim, ['Ada', 'Ben', 'Cleo'], 'packed')
     await connect(sim, ben, cleo)
@@ -317,9 +317,9 @@ describe('a server that hurries', () => {
     const since = sim.traffic.length
     const seen = new Set()
     ben.participant.subscribe(() => seen.add(`${linesOf(ben).call.end} ${linesOf(ben).incoming.length}`))
-    await burst(sim, ben, 'down round', rounds)
-    expect(sentSince(sim, since, ben, 'up dial')).toBeLessThanOrEqual(3)
-    expect(sentSince(sim, since, ben, 'up query')).toBeLessThanOrEqual(3)
+    await burst(sim, ben, 'down line-round', rounds)
+    expect(sentSince(sim, since, ben, 'up line-dial')).toBeLessThanOrEqual(3)
+    expect(sentSince(sim, since, ben, 'up line-query')).toBeLessThanOrEqual(3)
     await sim.run(4000)
     expect([...seen]).toEqual(['undefined 1'])
   })
@@ -332,20 +332,20 @@ describe('a server that hurries', () => {
     const [, ben] = await switchboard(sim, ['Ada', 'Ben'], method)
     await sim.run(3000)
     let since
-    await burst(sim, ben, 'down round', ({ round }) => {
+    await burst(sim, ben, 'down line-round', ({ round }) => {
       since = sim.traffic.length
-      return Array(100).fill({ type: 'ask-query', round, part, index: 0 })
+      return Array(100).fill({ type: 'line-query-request', round, part, index: 0 })
     })
-    expect(sentSince(sim, since, ben, 'up query')).toBeGreaterThan(0)
-    expect(sentSince(sim, since, ben, 'up query')).toBeLessThanOrEqual(most)
+    expect(sentSince(sim, since, ben, 'up line-query')).toBeGreaterThan(0)
+    expect(sentSince(sim, since, ben, 'up line-query')).toBeLessThanOrEqual(most)
   })
 
-  test('of a flood of hellos, a few rounds’ worth are tried', async () => {
+  test('of a flood of dials, a few rounds’ worth are tried', async () => {
     const sim = plaintextSimulation()
     const [, ben] = await switchboard(sim, ['Ada', 'Ben'])
     const opening = spyOn(DialCipher.prototype, 'open').mockResolvedValue([])
-    const flood = Array(100).fill({ type: 'dials', hellos: new Uint8Array(50 * DIAL_BYTES) })
-    await burst(sim, ben, 'down dials', () => flood)
+    const flood = Array(100).fill({ type: 'line-dials', dials: new Uint8Array(50 * DIAL_BYTES) })
+    await burst(sim, ben, 'down line-dials', () => flood)
     const tried = opening.mock.calls.reduce((sum, [sealed]) => sum + sealed.length / DIAL_BYTES, 0)
     expect(tried).toBeGreaterThan(150)
     expect(tried).toBeLessThan(450)
@@ -360,7 +360,7 @@ describe('a server that hurries', () => {
       if (direction === 'up' || channel === 'socket') return [bytes]
       const frame = decodeLineFrame(bytes)
       return Array.from({ length: 100 }, (_, i) =>
-        encodeLineFrame({ ...frame, stamp: i % 2, leadMs: -1000 - 7 * i }),
+        encodeLineFrame({ ...frame, sequence: i % 2, arrivalMarginMs: -1000 - 7 * i }),
       )
     }
     await sim.run(2000)
@@ -415,7 +415,7 @@ describe('nobody else sees a call', () => {
     async (method) => {
       const none = await recordOf(method, [])
       expect(none.talked).toEqual([false, false, false, false, false])
-      expect(none.server.filter((line) => line.includes('up dial')).length).toBeGreaterThan(30)
+      expect(none.server.filter((line) => line.includes('up line-dial')).length).toBeGreaterThan(30)
       for (const calls of [
         [[1, 2]],
         [
@@ -479,12 +479,12 @@ describe('bad input', () => {
     const since = sim.traffic.length
     for (let i = 0; i < 40; i++) {
       for (const on of [false, true])
-        ada.network.inject('socket', encodeMessage({ type: 'lines', on, method: 'packed' }))
+        ada.network.inject('socket', encodeMessage({ type: 'lines-set', on, method: 'packed' }))
       await sim.run(90)
     }
     const rounds = sim.traffic
       .slice(since)
-      .filter((packet) => packet.actor === ada && kindOf(packet) === 'down round')
+      .filter((packet) => packet.actor === ada && kindOf(packet) === 'down line-round')
     expect(rounds.length).toBeOneOf([1, 2])
   })
 
@@ -492,12 +492,12 @@ describe('bad input', () => {
     const sim = plaintextSimulation()
     const [ada, ben] = await switchboard(sim, ['Ada', 'Ben'])
     await ring(sim, ada, ben)
-    const hellos = sim.traffic
-      .filter((packet) => packet.actor === ben && kindOf(packet) === 'down dials')
+    const dials = sim.traffic
+      .filter((packet) => packet.actor === ben && kindOf(packet) === 'down line-dials')
       .map(({ bytes }) => bytes)
     ben.participant.lines.decline(memberOf(ada))
     ben.network.tamper = (packet) =>
-      kindOf(packet) === 'down dials' ? [packet.bytes, ...hellos] : [packet.bytes]
+      kindOf(packet) === 'down line-dials' ? [packet.bytes, ...dials] : [packet.bytes]
     await sim.run(5000)
     expect(linesOf(ben).incoming).toEqual([])
   })
@@ -512,7 +512,9 @@ describe('bad input', () => {
     ada.network.tamper = (packet) => {
       const message = messageIn(packet)
       return [
-        message?.type === 'query' ? encodeMessage({ ...message, body: alter(message.body) }) : packet.bytes,
+        message?.type === 'line-query'
+          ? encodeMessage({ ...message, body: alter(message.body) })
+          : packet.bytes,
       ]
     }
     await connect(sim, ben, cleo)
@@ -529,7 +531,7 @@ describe('bad input', () => {
     ada.participant.host.setWaitingRoom(true)
     const outsider = sim.guest('Dev', inviteFrom(ada))
     await sim.run(500)
-    outsider.network.inject('socket', encodeMessage({ type: 'mailbox', on: true }))
+    outsider.network.inject('socket', encodeMessage({ type: 'line-subscribe', on: true }))
     ben.network.tamper = (packet) => {
       if (packet.direction === 'up' && packet.channel === 'media')
         for (const { network } of [outsider, ada])
@@ -540,7 +542,7 @@ describe('bad input', () => {
       return [packet.bytes]
     }
     for (let i = 0; i < 3; i++)
-      ada.network.inject('socket', encodeMessage({ type: 'dial', body: new Uint8Array(DIAL_BYTES) }))
+      ada.network.inject('socket', encodeMessage({ type: 'line-dial', body: new Uint8Array(DIAL_BYTES) }))
     expect(await onLines(sim)).toEqual({ Ada: '', Ben: 'Cleo', Cleo: 'Ben', Dev: '' })
     expect(linesOf(ben).service.mailboxes).toBe(3)
     expect(sim.hub.stats.framesDropped).toMatchObject({

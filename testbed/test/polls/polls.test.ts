@@ -130,7 +130,7 @@ describe('when people leave', () => {
     expect((await close(sim, actors)).tally.counts).toEqual([2, 3, 0])
   })
 
-  test.each(['down replied', 'up open-box', 'down box-total'])(
+  test.each(['down member-poll-reply', 'up ballot-box-open', 'down ballot-box-total'])(
     'nor does the host’s own, at "%s"',
     async (kind) => {
       const [sim, actors] = await meeting()
@@ -149,7 +149,9 @@ describe('when people leave', () => {
   test('nor a trustee’s, while the key is being made', async () => {
     const [sim, actors] = await meeting()
     let replies = 0
-    onUplink(actors[2], 'reply', (message) => (++replies === 2 ? (actors[2].network.reset(), []) : [message]))
+    onUplink(actors[2], 'poll-reply', (message) =>
+      ++replies === 2 ? (actors[2].network.reset(), []) : [message],
+    )
     await begin(sim, actors, [0, 0, 1, 1, 1])
     expect((await close(sim, actors)).tally.counts).toEqual([2, 3, 0])
   })
@@ -233,12 +235,14 @@ test('a member cannot flood the leader, or fetch ballots unless a trustee', asyn
   const [sim, actors] = await meeting()
   await begin(sim, actors, [0, 0, 0, 0, 1], { trustees: [1, 2, 3] })
   const since = sim.traffic.length
-  actors[4].network.inject('socket', encodeMessage({ type: 'fetch-ballots', voters: [0] }))
+  actors[4].network.inject('socket', encodeMessage({ type: 'ballot-request', voters: [0] }))
   for (let i = 0; i < 20; i++)
-    actors[4].network.inject('socket', encodeMessage({ type: 'reply', body: new Uint8Array(100_000) }))
+    actors[4].network.inject('socket', encodeMessage({ type: 'poll-reply', body: new Uint8Array(100_000) }))
   await sim.run(200)
   expect(
-    sim.traffic.slice(since).filter((packet) => ['down replied', 'down ballot'].includes(kindOf(packet))),
+    sim.traffic
+      .slice(since)
+      .filter((packet) => ['down member-poll-reply', 'down ballot'].includes(kindOf(packet))),
   ).toEqual([])
   expect((await close(sim, actors)).tally.counts).toEqual([4, 0, 0])
 })

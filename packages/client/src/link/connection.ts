@@ -25,7 +25,10 @@ const WATCH_MS = 1000
 const OF_ONE_NODE: readonly LinkEnd[] = ['unreachable', 'shutdown', 'busy', 'media-failed']
 const HOP_MS = 50
 
-export type SessionMessage = Exclude<LinkMessage, { type: 'media-lost' | 'route' | 'draining' | 'nodes' }>
+export type SessionMessage = Exclude<
+  LinkMessage,
+  { type: 'media-lost' | 'media-route' | 'draining' | 'nodes' }
+>
 
 export interface ConnectionEvents {
   /** `link` stays the same for all messages of one connection. */
@@ -99,12 +102,12 @@ export class Connection {
       {
         message: (message) => {
           this.#heard('socket', 'lost')
-          if (message.type === 'beat') this.#retries.seated()
-          if (message.type === 'beat' && this.media.isStuck(this.#platform.now())) this.#renewMedia(link)
+          if (message.type === 'heartbeat') this.#retries.seated()
+          if (message.type === 'heartbeat' && this.media.isStuck(this.#platform.now())) this.#renewMedia(link)
           if (message.type === 'media-lost') this.#renewMedia(link)
           else if (message.type === 'nodes') this.#noteNodes(message)
           else if (message.type === 'draining') this.#noteDraining()
-          else if (message.type === 'route') this.media.transport = message.protocol
+          else if (message.type === 'media-route') this.media.transport = message.protocol
           else this.#events.message(message, link)
         },
         frame: (bytes, arrival) => this.#takeFrame(link, bytes, arrival),

@@ -15,7 +15,7 @@ import { type EndDetail, type Ending, endingFor, type LinkEnd, needsSignature } 
 import { isGenuineEnd } from '../session/end-notice.ts'
 import type { Arrival, MediaPipe, Network, Pipe } from './network.ts'
 
-export type LinkMessage = Exclude<ServerMessage, { type: 'media' | 'relay' | 'closed' }>
+export type LinkMessage = Exclude<ServerMessage, { type: 'media-answer' | 'relay' | 'closed' }>
 
 export type Closed = OfType<ServerMessage, 'closed'>
 
@@ -57,7 +57,7 @@ export class Link {
   openMedia(): void {
     let heard = false
     this.#media ??= this.#network.openMedia({
-      offered: (lane, fingerprint) => this.send({ type: 'media', lane, fingerprint }),
+      offered: (lane, fingerprint) => this.send({ type: 'media-offer', lane, fingerprint }),
       relay: () => this.#relay,
       received: (bytes, arrival) => {
         heard = true
@@ -81,7 +81,7 @@ export class Link {
   setLanes(count: number): void {
     if (count === this.#lanes) return
     this.#lanes = count
-    if (count === 1) this.send({ type: 'one-lane' })
+    if (count === 1) this.send({ type: 'extra-lanes-close' })
     this.#media?.setLanes(count)
   }
 
@@ -101,7 +101,7 @@ export class Link {
     this.#answered = true
     if (message.type === 'hello' || message.type === 'relay') this.#relay = message.relay
     if (message.type === 'closed') this.#end(message.busy ? 'busy' : message.reason, message.limit, message)
-    else if (message.type === 'media') this.#media?.answer(message.lane, message)
+    else if (message.type === 'media-answer') this.#media?.answer(message.lane, message)
     else if (message.type !== 'relay') this.#events.message(message)
   }
 
@@ -128,7 +128,7 @@ export function peek(network: Network, { appUrl, meeting }: Invite): Promise<Gli
   return new Promise((resolve) => {
     const link = new Link(network, appUrl, {
       message(message) {
-        if (message.type === 'hello') link.send({ type: 'peek', meeting })
+        if (message.type === 'hello') link.send({ type: 'presence-request', meeting })
         if (message.type !== 'presence') return
         link.close()
         const { presence, notice, settings } = message

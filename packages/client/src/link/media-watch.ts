@@ -84,7 +84,7 @@ export class MediaWatch {
   }
 
   see(
-    { epoch, tick, upLoss, leadMs }: FrameHeader,
+    { epoch, tick, uplinkLoss, arrivalMarginMs }: FrameHeader,
     frameBytes: number,
     arrival: Arrival | undefined,
     now: number,
@@ -93,8 +93,9 @@ export class MediaWatch {
     this.#frameBytes = frameBytes
     this.#paused ||= now - (this.#lastFrameAt ?? now) > this.#batchMs + LIMITS.staleMs
     this.#lastFrameAt = now
-    this.#bothWays = !this.listenOnly && (this.#bothWays || leadMs !== undefined)
-    if (leadMs !== undefined || !this.#bothWays) [this.#provedAt, this.#suspectSince] = [now, undefined]
+    this.#bothWays = !this.listenOnly && (this.#bothWays || arrivalMarginMs !== undefined)
+    if (arrivalMarginMs !== undefined || !this.#bothWays)
+      [this.#provedAt, this.#suspectSince] = [now, undefined]
     this.count(frameBytes, arrival)
 
     // A line's ticks change their length with a round's method.
@@ -106,7 +107,7 @@ export class MediaWatch {
     totals.framesMissed += skipped
     const share = this.#batchMs / LOSS_MEMORY_MS
     this.#lossShare = (this.#lossShare + share * Math.min(skipped, 5) * (1 - this.#lossShare)) * (1 - share)
-    this.#policy?.see({ skipped, damaged: upLoss === true || this.#damaged, afterPause: this.#paused })
+    this.#policy?.see({ skipped, damaged: uplinkLoss === true || this.#damaged, afterPause: this.#paused })
     this.#paused = this.#damaged = false
   }
 

@@ -45,7 +45,7 @@ export class LinkProbe {
     this.#settings = settings
     this.#link = new Link(platform.network, appUrl, {
       message: (message) => {
-        if (message.type === 'route') this.#transport = message.protocol
+        if (message.type === 'media-route') this.#transport = message.protocol
         if (message.type !== 'hello') return
         this.#greeted = true
         this.#link.send({ type: 'probe', settings })
@@ -107,7 +107,7 @@ export class LinkProbe {
     const body = new Uint8Array(suiteOf(this.#settings).upBytes)
     for (let due = platform.now(), end = due + ms; due < end && !this.#end && !done();) {
       this.#link.sendFrame(
-        encodeFrame({ epoch: 0, tick: this.#sentAt.push(platform.now()) - 1, stamp: 0, body }),
+        encodeFrame({ epoch: 0, tick: this.#sentAt.push(platform.now()) - 1, sequence: 0, body }),
       )
       // After a late timer it does not catch up, since a burst would look like loss.
       due = Math.max(due + this.#settings.batchMs, platform.now())

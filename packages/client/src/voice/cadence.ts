@@ -73,13 +73,13 @@ export class Cadence {
   }
 
   /** Takes the header of each frame from the server. */
-  keepTime({ tick, stamp, leadMs }: FrameHeader): void {
+  keepTime({ tick, sequence, arrivalMarginMs }: FrameHeader): void {
     const [tickMs, { sampleRate }] = [this.#tickMs, this.#options]
     if (this.#tick === undefined || (tick - this.#tick) * tickMs > ASLEEP_MS) this.#tick = tick + 2
     const loopMs = (this.#tick - tick) * tickMs + (1000 * this.#framer.filled) / sampleRate
     this.loopMs += (loopMs - this.loopMs) / 8
-    if (leadMs === undefined) return
-    const stepMs = this.lead.report(stamp, leadMs)
+    if (arrivalMarginMs === undefined) return
+    const stepMs = this.lead.report(sequence, arrivalMarginMs)
     this.#tick = Math.max(0, this.#tick + Math.trunc(stepMs / tickMs))
     const samples = ((stepMs % tickMs) * sampleRate) / 1000
     this.#samplesToSkip += Math.max(0, -samples)

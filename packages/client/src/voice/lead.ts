@@ -1,5 +1,5 @@
 import { WindowedMinimum } from '@sotto/audio'
-import { STAMPS } from '@sotto/protocol'
+import { SEQUENCE_MODULUS } from '@sotto/protocol'
 
 export interface LeadGoal {
   /** How long before their tick the tightest frames should reach the mixer. */
@@ -30,9 +30,9 @@ export class LeadTracker {
   reserveMs = 0
   readonly #goal: LeadGoal
   readonly #batchMs: number
-  /** All the lead gained so far, and what it was when each stamp left. Leads below are kept without it. */
+  /** All the lead gained so far, and what it was when each sequence left. Leads below are kept without it. */
   #gainedMs = 0
-  readonly #gainedAt = new Float64Array(STAMPS)
+  readonly #gainedAt = new Float64Array(SEQUENCE_MODULUS)
   readonly #tightest = new WindowedMinimum(HISTORY.periods, HISTORY.dips)
   #recent: number[] = []
   #usual = 0
@@ -43,17 +43,17 @@ export class LeadTracker {
     this.#batchMs = batchMs
   }
 
-  /** Call for each frame that is sent. Gives its stamp. */
-  stamp(): number {
-    const stamp = this.#frames++ % STAMPS
+  /** Call for each frame that is sent. Gives its sequence. */
+  sequence(): number {
+    const sequence = this.#frames++ % SEQUENCE_MODULUS
     if ((this.#frames * this.#batchMs) % HISTORY.periodMs < this.#batchMs) this.#tightest.nextPeriod()
-    this.#gainedAt[stamp] = this.#gainedMs += this.rate * this.#batchMs
-    return stamp
+    this.#gainedAt[sequence] = this.#gainedMs += this.rate * this.#batchMs
+    return sequence
   }
 
   /** Gives the milliseconds by which frames should step earlier now. Negative is later. */
-  report(stamp: number, leadMs: number): number {
-    const lead = leadMs - this.#gainedAt[stamp]!
+  report(sequence: number, arrivalMarginMs: number): number {
+    const lead = arrivalMarginMs - this.#gainedAt[sequence]!
     if (this.#recent.push(lead) > RECENT) this.#recent.shift()
     if (this.#recent.length < RECENT) return 0
     const { marginMs, slackMs } = this.#goal

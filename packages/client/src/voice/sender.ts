@@ -86,7 +86,7 @@ export class Sender {
     const talking = activity.speaking
     const speaking = talking && !muted
     const body = cipher.encrypt(samples, this.#member, speaking)
-    const frame = encodeFrame({ epoch, tick, stamp: lead.stamp(), body })
+    const frame = encodeFrame({ epoch, tick, sequence: lead.sequence(), body })
     this.#options.emit({ type: 'frame', frame, serial, speaking, talking, loopMs })
   }
 }

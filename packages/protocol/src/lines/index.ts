@@ -1,4 +1,4 @@
-// Private lines: mailboxes, rounds and hellos, after Ahmad and others, "Addra" (OSDI 2021).
+// Private lines: mailboxes, rounds and dials, after Ahmad and others, "Addra" (OSDI 2021).
 import { z } from 'zod'
 import { bytes, type DecodeFailure, PROTOCOL_VERSION, u32, viewOf } from '../wire/encoding.ts'
 import { encodeFrame, type Frame, FRAME_HEADER_BYTES, readFrame } from '../wire/frames.ts'
@@ -67,7 +67,7 @@ export const KeyBundle = z.object({ key: SigningKey, hpkeKey: bytes(32), signatu
 export type KeyBundle = z.infer<typeof KeyBundle>
 
 export const CALL_ID_BYTES = 16
-/** A call's offer and its reply each go in this many hellos. More would make hellos smaller, and a call slower to start. */
+/** A call's offer and its reply each go in this many dials. More would make dials smaller, and a call slower to start. */
 export const HANDSHAKE_PIECES = 2
 export const HANDSHAKE_PIECE_BYTES = 688
 

@@ -54,7 +54,7 @@ export type PollNotice = z.infer<typeof PollNotice>
 export const TrusteeStep = z.enum([
   'offer',
   'seed',
-  'pledge',
+  'deal-commitment',
   'deal',
   'key',
   'list',

@@ -24,7 +24,7 @@ export const LeaderStateEntry = z.union([
   ]),
   z.tuple([z.literal('room'), RoomNumber.min(1), RoomName]),
   /** A charter's version, and the secret that seals the `DoorState` under it. */
-  z.tuple([z.literal('door-key'), z.int().min(0), bytes(32)]),
+  z.tuple([z.literal('entry-rules-key'), z.int().min(0), bytes(32)]),
   z.tuple([
     MemberId,
     SigningKey,

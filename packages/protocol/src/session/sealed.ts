@@ -102,7 +102,7 @@ export const SnapshotNote = z.discriminatedUnion('type', [
   z.object({ type: z.literal('room'), room: RoomNumber, name: RoomName }),
   z.object({ type: z.literal('charter'), charter: Charter }),
   /** For someone who may have to take over. */
-  z.object({ type: z.literal('ledger-key'), member: MemberId, body: bytes(1, 128) }),
+  z.object({ type: z.literal('leader-state-key'), member: MemberId, body: bytes(1, 128) }),
   /** Only its readers can tell who wrote it, and in which room. */
   z.object({ type: z.literal('chat'), id: ChatId, shownBy: u32, body: bytes(1, 4096) }),
   /** The key of that member's room. It is sent when the room's people change, whether or not anybody writes. */

@@ -5,7 +5,7 @@ export const FRAME_HEADER_BYTES = 12
 /** The epoch of the silent frames that a client gets while it is not being mixed. */
 export const NO_EPOCH = 0
 
-export const STAMPS = 128
+export const SEQUENCE_MODULUS = 128
 
 const NO_LEAD = -0x8000
 
@@ -15,12 +15,12 @@ export const AUDIO_CHANNEL = { id: 0, ordered: false, maxPacketLifeTime: 120 } a
 export interface FrameHeader {
   epoch: number
   tick: number
-  /** Going up, a count of the sender's frames, mod `STAMPS`. Going down, the stamp that `leadMs` is about. */
-  stamp: number
+  /** Going up, a count of the sender's frames, mod `SEQUENCE_MODULUS`. Going down, the sequence that `arrivalMarginMs` is about. */
+  sequence: number
   /** Going down only: some of what the client sent since the last tick was lost or overtaken. */
-  upLoss?: boolean
+  uplinkLoss?: boolean
   /** Going down only: how long before its tick the tightest frame since the last tick arrived. Negative if late. */
-  leadMs?: number
+  arrivalMarginMs?: number
 }
 
 export interface Frame extends FrameHeader {
@@ -29,12 +29,17 @@ export interface Frame extends FrameHeader {
 
 export function writeFrameHeader(
   frame: Uint8Array,
-  { epoch, tick, stamp, upLoss, leadMs }: FrameHeader,
+  { epoch, tick, sequence, uplinkLoss, arrivalMarginMs }: FrameHeader,
 ): void {
   const view = viewOf(frame)
   view.setUint8(0, PROTOCOL_VERSION)
-  view.setUint8(1, stamp + (upLoss ? STAMPS : 0))
-  view.setInt16(2, leadMs === undefined ? NO_LEAD : Math.max(-0x7fff, Math.min(0x7fff, Math.floor(leadMs))))
+  view.setUint8(1, sequence + (uplinkLoss ? SEQUENCE_MODULUS : 0))
+  view.setInt16(
+    2,
+    arrivalMarginMs === undefined
+      ? NO_LEAD
+      : Math.max(-0x7fff, Math.min(0x7fff, Math.floor(arrivalMarginMs))),
+  )
   view.setUint32(4, epoch)
   view.setUint32(8, tick)
 }
@@ -56,11 +61,11 @@ export function decodeFrame(encoded: Uint8Array, bodyBytes: number): Frame | Dec
 /** The header must be whole. */
 export function readFrame(encoded: Uint8Array): Frame {
   const view = viewOf(encoded)
-  const leadMs = view.getInt16(2)
+  const arrivalMarginMs = view.getInt16(2)
   return {
-    stamp: view.getUint8(1) % STAMPS,
-    upLoss: view.getUint8(1) >= STAMPS || undefined,
-    leadMs: leadMs === NO_LEAD ? undefined : leadMs,
+    sequence: view.getUint8(1) % SEQUENCE_MODULUS,
+    uplinkLoss: view.getUint8(1) >= SEQUENCE_MODULUS || undefined,
+    arrivalMarginMs: arrivalMarginMs === NO_LEAD ? undefined : arrivalMarginMs,
     epoch: view.getUint32(4),
     tick: view.getUint32(8),
     body: encoded.subarray(FRAME_HEADER_BYTES),

@@ -39,12 +39,12 @@ export class ClientLanes {
     this.#berth ??= this.#media.assign(lost)
     const channel = await this.#berth.supervisor.open(fingerprint, frameBytes, {
       frame: received,
-      routed: (protocol) => lane === 0 && tell({ type: 'route', protocol }),
+      routed: (protocol) => lane === 0 && tell({ type: 'media-route', protocol }),
       failed: () => isCurrent() && this.#drop(lane),
     })
     if (!channel || !isCurrent()) return channel?.close()
     slot.channel = channel
-    tell({ type: 'media', lane, ...channel.answer })
+    tell({ type: 'media-answer', lane, ...channel.answer })
   }
 
   /** The others stay open until the client closes them, so that what is on its way still arrives. */

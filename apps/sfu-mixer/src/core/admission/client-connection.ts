@@ -32,7 +32,7 @@ const COST = { media: 5, shard: 0.2 }
 
 /** Epochs are not opened in bulk. Holding them to the common rate keeps their numbers from running out. */
 const comesInBulk = (message: ClientMessage): boolean =>
-  isLeaderMessage(message) && message.type !== 'open-epoch'
+  isLeaderMessage(message) && message.type !== 'epoch-open'
 
 /** What an adapter tells the core about one client. */
 export interface ClientEvents {
@@ -88,7 +88,7 @@ export class ClientConnection implements ClientEvents {
     if (bytes.length > this.#options.limits.messageBytes) return this.refuse('messageBytes')
     const message = decodeMessage(ClientMessage, bytes)
     const isOrder = typeof message !== 'string' && comesInBulk(message) && this.place?.seat.hasLed
-    const cost = typeof message !== 'string' && message.type === 'media' ? COST.media : 1
+    const cost = typeof message !== 'string' && message.type === 'media-offer' ? COST.media : 1
     if (!isOrder && !this.#messages.take(now, cost)) return this.refuse('messagesPerSecond')
     const debtMs = this.#orders.borrow(Math.max(LEAST_ORDER_BYTES, bytes.length), now)
     if (debtMs > 0) this.transport.pause(debtMs)
@@ -142,11 +142,11 @@ export class ClientConnection implements ClientEvents {
 
   #handle(message: ClientMessage, now: number): MessageDrop | void {
     if (this.probe)
-      return message.type === 'media'
+      return message.type === 'media-offer'
         ? this.transport.openMedia(message.lane, message.fingerprint, this.probe.frameBytes)
         : 'forbidden'
     if (
-      message.type === 'peek' ||
+      message.type === 'presence-request' ||
       message.type === 'probe' ||
       message.type === 'join' ||
       message.type === 'lead'

@@ -65,7 +65,7 @@ export class JoinRouter {
     if (caller.place) return 'forbidden'
     if (message.type === 'probe') return this.#probe(caller, message.settings)
     const id = bytesToHex(message.meeting)
-    if (message.type === 'peek') {
+    if (message.type === 'presence-request') {
       const chair = this.#options.meetings.get(id)?.chair ?? this.#house.cluster?.running(id)?.chair
       const notice = chair ? undefined : this.endings.noticeOf(id)
       const presence = chair?.presence ?? (notice ? 'ended' : 'no-meeting')

@@ -32,6 +32,6 @@ export class PendingJoins {
 
   /** Shows them that the socket is alive. */
   beat(): void {
-    for (const caller of this.#meetingOf.keys()) caller.send({ type: 'beat' })
+    for (const caller of this.#meetingOf.keys()) caller.send({ type: 'heartbeat' })
   }
 }

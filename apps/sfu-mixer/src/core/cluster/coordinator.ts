@@ -94,7 +94,7 @@ export class Coordinator {
     if (!link) return
     this.#links.delete(node)
     this.#options.send(node, { type: 'detach', link: link.id })
-    for (const seat of link.seats) this.#site.tellLeader({ type: 'left', seat })
+    for (const seat of link.seats) this.#site.tellLeader({ type: 'member-left', seat })
     for (const spread of this.#spreads.values()) {
       spread.nodes.delete(node)
       this.#ready(spread, node)
@@ -113,8 +113,8 @@ export class Coordinator {
     if (report.type === 'seat') {
       const { message } = report
       if (!('seat' in message) || nodeOf(message.seat) !== from) return
-      if (message.type === 'arrived') seats.add(message.seat)
-      if (message.type === 'left') seats.delete(message.seat)
+      if (message.type === 'member-arrived') seats.add(message.seat)
+      if (message.type === 'member-left') seats.delete(message.seat)
       return site.tellLeader(message)
     }
     const spread = this.#spreads.get(keyOf(report))
@@ -130,7 +130,7 @@ export class Coordinator {
     const { sound } = this.#site
     const refused = sound.receiveMasks(message, true)
     let spread = this.#spreads.get(keyOf(message))
-    const isNew = message.type === 'begin-masks' && spread?.header.version !== message.version
+    const isNew = message.type === 'masks-begin' && spread?.header.version !== message.version
     if (isNew && !refused && sound.epochs.find(message.epoch)!.isStaged(message)) {
       spread = new MaskFanout(message, sound.masks.wireBytes(message.kind), this.#links.keys())
       this.#spreads.set(keyOf(message), spread)
@@ -144,8 +144,8 @@ export class Coordinator {
       return
     }
     for (const node of spread.nodes)
-      this.#pass(node, { ...message, ...(message.type === 'begin-masks' && spread.headerFor(node)) })
-    if (message.type === 'begin-masks') return
+      this.#pass(node, { ...message, ...(message.type === 'masks-begin' && spread.headerFor(node)) })
+    if (message.type === 'masks-begin') return
     spread.unready = new Set([this.#options.node, ...spread.nodes])
     this.#ready(spread, this.#options.node)
   }

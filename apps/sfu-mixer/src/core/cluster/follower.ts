@@ -78,7 +78,7 @@ export class Follower {
         this.#strangers = new Set(site.seats.admitted.map(({ number }) => number))
         this.#welcomeBy = now + WELCOME_MS.least + WELCOME_MS.perSeat * this.#strangers.size
         this.report({ type: 'charter', charter: site.chair.charter })
-        for (const { number } of site.seats.all) site.tellLeader({ type: 'arrived', seat: number })
+        for (const { number } of site.seats.all) site.tellLeader({ type: 'member-arrived', seat: number })
         return
       case 'leader':
         return this.#obeyLeader(order)
@@ -96,6 +96,6 @@ export class Follower {
     const { epoch, kind, version } = message
     const reason = this.#site.sound.receiveMasks(message, true)
     if (reason) this.report({ type: 'refused', epoch, kind, version, reason })
-    else if (message.type === 'commit-masks') this.report({ type: 'ready', epoch, kind, version })
+    else if (message.type === 'masks-commit') this.report({ type: 'ready', epoch, kind, version })
   }
 }

@@ -119,7 +119,7 @@ export type PartialSums = z.infer<typeof PartialSums>
 const NodeMessage = z.discriminatedUnion('type', [
   PartialSums,
   some('parcel', { endedAt: z.int().min(0), seats: list(u32, MAX_MAILBOXES), packets: bytes(0, 2 ** 20) }),
-  some('dials', { hellos: bytes(0, 2 ** 20) }),
+  some('dials', { dials: bytes(0, 2 ** 20) }),
   some('ballot', { voter: u32, body: bytes(0, LIMITS.messageBytes) }),
   some('attach', { link: u32 }),
   some('detach', { link: u32 }),

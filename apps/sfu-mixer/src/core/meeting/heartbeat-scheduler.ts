@@ -19,12 +19,12 @@ export class HeartbeatScheduler {
   }
 
   /** What is due now, if anything. */
-  advance(now: number): 'beat' | 'cue' | undefined {
+  advance(now: number): 'heartbeat' | 'snapshot-request' | undefined {
     if (now < this.deadline) return undefined
     const missed = Math.floor((now - this.deadline) / HALF_BEAT_MS)
     this.deadline += HALF_BEAT_MS * (1 + missed)
     this.#halfBeats += this.#shared ? missed : 0
-    return this.#halfBeats++ % 2 === 1 ? 'beat' : 'cue'
+    return this.#halfBeats++ % 2 === 1 ? 'heartbeat' : 'snapshot-request'
   }
 
   /** Whose turn it is to send a status follows from seat numbers and head counts alone. */

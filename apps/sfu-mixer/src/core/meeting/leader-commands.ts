@@ -33,27 +33,27 @@ export class LeaderCommands {
     const { sound, seats } = this.#site
     const { epochs } = sound
     switch (message.type) {
-      case 'era':
+      case 'era-set':
         return this.#site.chair.raiseEra(message.era)
-      case 'open-epoch':
+      case 'epoch-open':
         return epochs.open(message.epoch, owner) ? undefined : 'epoch'
-      case 'start-epoch':
+      case 'epoch-start':
         return epochs.announce(message.epoch, message.tick) ? undefined : 'epoch'
       case 'snapshot':
         if (!epochs.find(message.epoch)) return 'epoch'
         this.lastSnapshot = message
         return this.snapshotsLeft-- > 0 ? seats.tellAdmitted(message) : 'forbidden'
-      case 'begin-masks':
+      case 'masks-begin':
       case 'mask-piece':
-      case 'commit-masks':
+      case 'masks-commit':
         return void sound.receiveMasks(message)
-      case 'lines':
+      case 'lines-set':
         return this.#setLines(message)
       case 'poll-key':
-      case 'post':
-      case 'open-box':
-      case 'close-box':
-      case 'drop-box':
+      case 'poll-broadcast':
+      case 'ballot-box-open':
+      case 'ballot-box-close':
+      case 'ballot-box-drop':
         return this.#site.polls.obey(message)
       case 'end':
         return this.#site.close('ended', message.notice)
@@ -65,7 +65,7 @@ export class LeaderCommands {
   }
 
   /** A leader says it again for each newcomer, who may be on a node that has not heard. Only its own node refuses. */
-  #setLines({ on, method }: OfType<LeaderMessage, 'lines'>): MessageDrop | void {
+  #setLines({ on, method }: OfType<LeaderMessage, 'lines-set'>): MessageDrop | void {
     const { lines, chair } = this.#site
     if (!on) return lines.turnOff()
     if (lines.wanted && lines.wanted.method === method) return
@@ -80,19 +80,19 @@ export class LeaderCommands {
   ): MessageDrop | void {
     const { sound } = this.#site
     switch (message.type) {
-      case 'greet':
+      case 'knock-request':
         seat.greeted = true
         return tell(seat, message)
-      case 'ask-handover':
+      case 'handover-request':
         seat.owesHandover = true
         return tell(seat, message)
       case 'welcome': {
         const { audience = false, ...welcome } = message
         return this.#place(seat, audience) ? tell(seat, welcome) : undefined
       }
-      case 'audience':
+      case 'audience-set':
         return seat.admitted ? void this.#place(seat, message.on) : 'forbidden'
-      case 'keys': {
+      case 'epoch-keys': {
         const epoch = sound.epochs.newest
         if (message.epoch !== epoch?.number) return 'epoch'
         if (!seat.admitted) return 'forbidden'

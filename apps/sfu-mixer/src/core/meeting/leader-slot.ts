@@ -88,23 +88,23 @@ export class LeaderSlot {
   }
 
   /** For a claim by someone whom the charter allows. */
-  grants({ key, ground, term }: Claim): boolean {
+  grants({ key, reason, term }: Claim): boolean {
     const vacant = this.presence === 'host-away'
     if (!this.#holder || this.isHeldBy(key)) return true
-    if (ground === 'resume') return term > this.term && (vacant || !this.#seized)
-    return ground === 'seize' ? this.isHost(key) : vacant
+    if (reason === 'resume') return term > this.term && (vacant || !this.#seized)
+    return reason === 'seize' ? this.isHost(key) : vacant
   }
 
   /** Gives whether that session was the last to lead, and did so here. */
-  take(seat: Seat, { key, session, ground, term, era: claimed, evenIfEnded }: Claim): boolean {
+  take(seat: Seat, { key, session, reason, term, era: claimed, evenIfEnded }: Claim): boolean {
     // A device that its owner has just chosen is the later one, even if its clock is slow.
     const era = this.isHeldBy(key)
       ? Math.max(claimed, Math.min(LAST_ERA, this.lastEra + Number(evenIfEnded ?? false)))
       : claimed
     const resumed = !this.#elsewhere && equalBytes(session, this.#holder?.session ?? new Uint8Array())
     this.#elsewhere = undefined
-    this.#seized = this.isHost(key) && (ground === 'seize' || (this.#seized && this.isHeldBy(key)))
-    this.term = Math.min(LAST_TERM, Math.max(this.term, term) + Number(ground !== 'resume'))
+    this.#seized = this.isHost(key) && (reason === 'seize' || (this.#seized && this.isHeldBy(key)))
+    this.term = Math.min(LAST_TERM, Math.max(this.term, term) + Number(reason !== 'resume'))
     // Copies, which do not keep the whole of a socket's buffer alive.
     this.#holder = { key: Uint8Array.from(key), session: Uint8Array.from(session), era }
     this.seat = seat

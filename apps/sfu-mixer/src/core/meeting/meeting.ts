@@ -175,7 +175,7 @@ export class Meeting implements Site {
   join(caller: ClientConnection, heldSeat?: number): Seat {
     const seat = this.#seat(caller, heldSeat)
     tell(seat, { type: 'presence', presence: this.presence, term: this.chair.term })
-    this.tellLeader({ type: 'arrived', seat: seat.number })
+    this.tellLeader({ type: 'member-arrived', seat: seat.number })
     return seat
   }
 
@@ -234,28 +234,28 @@ export class Meeting implements Site {
       case 'handover':
         if (!seat.owesHandover) return 'forbidden'
         seat.owesHandover = false
-        return this.tellLeader({ ...message, type: 'handed-over', seat: seat.number })
+        return this.tellLeader({ ...message, type: 'member-handover', seat: seat.number })
       case 'status':
         if (!seat.admitted) return 'forbidden'
         seat.statuses++
-        return this.tellLeader({ type: 'reported', seat: seat.number, body: message.body })
-      case 'media':
+        return this.tellLeader({ type: 'member-status', seat: seat.number, body: message.body })
+      case 'media-offer':
         if (!seat.admitted) return 'forbidden'
         seat.hasMedia = true
         if (!mixer.has(seat.number) && !this.settings.switchboard)
           mixer.connect(seat.number, (frame) => seat.caller.transport.sendFrame(frame))
         return seat.caller.transport.openMedia(message.lane, message.fingerprint, this.frameBytes)
-      case 'one-lane':
+      case 'extra-lanes-close':
         return seat.caller.transport.useOneLane()
-      case 'mailbox':
-      case 'dial':
-      case 'query':
+      case 'line-subscribe':
+      case 'line-dial':
+      case 'line-query':
         return seat.admitted ? this.#takeForLines(seat, message) : 'forbidden'
-      case 'reply':
+      case 'poll-reply':
       case 'ballot':
-      case 'fetch-ballots':
+      case 'ballot-request':
         return this.polls.receive(seat, message)
-      case 'show-record':
+      case 'record-request':
         if (!seat.admitted || seat.sawRecord) return 'forbidden'
         seat.sawRecord = true
         return tell(seat, {
@@ -298,8 +298,8 @@ export class Meeting implements Site {
     this.lines.advance(now)
     this.#branch?.advance(now)
     const due = this.#metronome.advance(now)
-    if (due === 'beat') this.#beat()
-    if (due === 'cue') this.#cue()
+    if (due === 'heartbeat') this.#beat()
+    if (due === 'snapshot-request') this.#cue()
   }
 
   /** Called by the seat's caller, once, as it closes. */
@@ -314,7 +314,7 @@ export class Meeting implements Site {
       this.chair.seat = undefined
       this.announcePresence()
     }
-    this.tellLeader({ type: 'left', seat: seat.number })
+    this.tellLeader({ type: 'member-left', seat: seat.number })
     if (this.seats.size > 0) return
     this.#held.release()
     this.sound.close()
@@ -341,7 +341,7 @@ export class Meeting implements Site {
     this.#held.release(this.#options.date())
     if (this.#branch?.gathering) return
     this.chair.cued()
-    tell(this.chair.seat, { type: 'cue', tick: mixer.tick, epoch: epochs.current?.number ?? 0 })
+    tell(this.chair.seat, { type: 'snapshot-request', tick: mixer.tick, epoch: epochs.current?.number ?? 0 })
   }
 
   #beat(): void {
@@ -353,7 +353,7 @@ export class Meeting implements Site {
         ? this.#metronome.isTurnOf(seat.number, 'audience', people - speakers)
         : this.#metronome.isTurnOf(seat.number, 'speakers', speakers)
       seat.sawRecord = false
-      tell(seat, { type: 'beat', quiet: !due || undefined })
+      tell(seat, { type: 'heartbeat', quiet: !due || undefined })
     }
   }
 
@@ -373,7 +373,7 @@ export class Meeting implements Site {
       return
     }
     seat.greeted = false
-    this.tellLeader({ type: 'knocked', seat: seat.number, body })
+    this.tellLeader({ type: 'member-knock', seat: seat.number, body })
   }
 
   #takeForLines(seat: Seat, message: LineMessage): MessageDrop | void {

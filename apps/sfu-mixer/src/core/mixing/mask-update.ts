@@ -2,7 +2,7 @@ import type { Mask } from '@sotto/he-wasm/mixer'
 import { type LeaderMessage, type MaskRefusal, masksPerSeat, type OfType } from '@sotto/protocol'
 import type { MaskStore } from './mask-store.ts'
 
-export type UpdateHeader = Omit<OfType<LeaderMessage, 'begin-masks'>, 'type'>
+export type UpdateHeader = Omit<OfType<LeaderMessage, 'masks-begin'>, 'type'>
 
 /** New masks of one kind for some seats, on their way in. Nothing hears them until all are there. */
 export class MaskUpdate {

@@ -33,7 +33,7 @@ export interface MixPipelineOptions extends Pick<MixerOptions, 'tradeFor'> {
   record(event: RecordedEvent): void
 }
 
-export type MaskMessage = OfType<LeaderMessage, 'begin-masks' | 'mask-piece' | 'commit-masks'>
+export type MaskMessage = OfType<LeaderMessage, 'masks-begin' | 'mask-piece' | 'masks-commit'>
 
 /** A meeting's mixer, with the epochs and masks that the leader steers it by. */
 export class MixPipeline {
@@ -100,7 +100,7 @@ export class MixPipeline {
 
   /** The caller has checked that this comes from the leader. A commit that is `held` waits until it is given a tick. */
   receiveMasks(message: MaskMessage, held = false): MaskRefusal | undefined {
-    if (message.type === 'mask-piece') this.#options.sendToLeader({ type: 'piece-taken' })
+    if (message.type === 'mask-piece') this.#options.sendToLeader({ type: 'mask-piece-ack' })
     const reason = this.#takeMasks(message, held) ?? undefined
     if (reason) this.refuse(message, reason)
     return reason
@@ -123,7 +123,7 @@ export class MixPipeline {
     const epoch = this.epochs.find(message.epoch)
     if (!epoch) return 'epoch'
     if (message.type === 'mask-piece') return epoch.append(message, message.offset, message.bytes)
-    if (message.type === 'commit-masks') return epoch.commit(message, held ? Infinity : 0)
+    if (message.type === 'masks-commit') return epoch.commit(message, held ? Infinity : 0)
 
     const forRooms = message.kind === 'rooms' || message.kind === 'all'
     if (forRooms && !hasRooms(this.#options.settings.suite)) return 'kind'

@@ -1,4 +1,4 @@
-// The two messages that give a call its key: the caller's offer, and the callee's reply. Each travels in pieces, in hellos.
+// The two messages that give a call its key: the caller's offer, and the callee's reply. Each travels in pieces, in dials.
 import { randomBytes } from '@noble/curves/utils.js'
 import { concatBytes } from '@noble/hashes/utils.js'
 import {

@@ -33,7 +33,7 @@ export interface OutgoingDial {
   hello: Dial
 }
 
-/** Seals and opens one person's hellos. Its key lasts as long as their visit. */
+/** Seals and opens one person's dials. Its key lasts as long as their visit. */
 export class DialCipher {
   readonly publicKey: Uint8Array
   readonly #keys: CryptoKeyPair

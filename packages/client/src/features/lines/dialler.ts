@@ -67,7 +67,7 @@ export interface DiallerOptions {
 }
 
 /**
- * Who calls whom. Each round it has one hello to spend, and a call whose hellos stop coming ends by itself. A call's id is
+ * Who calls whom. Each round it has one hello to spend, and a call whose dials stop coming ends by itself. A call's id is
  * known to its two ends alone, so only the offer and the reply are signed.
  */
 export class Dialler {
@@ -94,7 +94,7 @@ export class Dialler {
     return call && !call.end && (!call.outgoing || call.reply.count > 0) ? call : undefined
   }
 
-  /** Whether both ends have the key, as far as this end can tell, and the peer's hellos still come. */
+  /** Whether both ends have the key, as far as this end can tell, and the peer's dials still come. */
   get connected(): boolean {
     const call = this.live
     if (!call?.handshake.key || this.#silentFor(call, SILENT_ROUNDS.interrupted)) return false
@@ -199,7 +199,7 @@ export class Dialler {
     return offer
   }
 
-  /** A ring that stopped only because its hellos were lost. */
+  /** A ring that stopped only because its dials were lost. */
   #ringAgain(call: Call): void {
     if (call.end !== 'no-answer' || call.outgoing) return
     if (this.ringing.some(({ peer }) => peer.member === call.peer.member)) return

@@ -24,7 +24,7 @@ import { PirQueries, type Round } from './pir-queries.ts'
 /** After a stall, this many rounds' worth of work may be done at once, beyond the round that is due. */
 const BURST_ROUNDS = 2
 
-export type LineInput = OfType<ServerMessage, 'round' | 'dials' | 'ask-query'>
+export type LineInput = OfType<ServerMessage, 'line-round' | 'line-dials' | 'line-query-request'>
 
 export interface LineClientOptions {
   meeting: Uint8Array
@@ -52,7 +52,7 @@ interface Subscription {
 type AimedRound = Round & { aimedAt?: number; tooSoon: boolean }
 
 /**
- * One person's mailbox, hellos and queries. It sends only when the server asks, no faster than an honest server would, and
+ * One person's mailbox, dials and queries. It sends only when the server asks, no faster than an honest server would, and
  * the same in a call as out of one. A hello redraws nothing, since that could hold up a message: the next snapshot shows what it changed.
  */
 export class LineClient {
@@ -60,12 +60,12 @@ export class LineClient {
   /** The line's own mute, which nobody else is told of. */
   muted = false
   /** Once lines have been on. */
-  own: { lastingKey: Uint8Array; dialler: Dialler; hellos: DialCipher } | undefined
+  own: { lastingKey: Uint8Array; dialler: Dialler; dials: DialCipher } | undefined
   /** Tells the view's listeners that it has changed. */
   redraw = (): void => {}
   readonly #options: LineClientOptions
   /** These outlast a connection, which the server can break at will. */
-  readonly #paces = { rounds: new Pace(), keys: new Pace(), hellos: new Pace() }
+  readonly #paces = { rounds: new Pace(), keys: new Pace(), dials: new Pace() }
   /** The last call whose peer's lasting key has been in the view. Any other call sends silence. */
   #shown: Call | undefined
   #preparing: Promise<void> | undefined
@@ -100,7 +100,7 @@ export class LineClient {
     if (on === (this.#subscription !== undefined)) return
     if (on) this.#subscription = { queries: new PirQueries(cryptoWorker), replies: this.#preparing! }
     else this.disconnect()
-    send({ type: 'mailbox', on })
+    send({ type: 'line-subscribe', on })
   }
 
   /** A call outlasts it, and goes on from the new seat. */
@@ -113,8 +113,8 @@ export class LineClient {
   receive(message: LineInput): boolean {
     const subscription = this.#subscription
     if (!subscription) return false
-    if (message.type === 'dials') return this.#open(subscription, message.hellos)
-    if (message.type === 'round') return this.#beginRound(subscription, message)
+    if (message.type === 'line-dials') return this.#open(subscription, message.dials)
+    if (message.type === 'line-round') return this.#beginRound(subscription, message)
     const { next, queries } = subscription
     if (next?.number !== message.round) return false
     if (message.part === 'query' ? next.tooSoon : !this.#maySendKeyPiece(next)) return false
@@ -155,18 +155,18 @@ export class LineClient {
   async #prepare(): Promise<void> {
     const { meeting, signer: lasting, name, self, now } = this.#options
     const signer = new Signer(randomBytes(32))
-    const hellos = await DialCipher.create(meeting)
-    const card = (self.card = signCard(signer, meeting, name, hellos.publicKey))
+    const dials = await DialCipher.create(meeting)
+    const card = (self.card = signCard(signer, meeting, name, dials.publicKey))
     const contactOf = self.directory.contactOf.bind(self.directory)
     const track = (step: Promise<void>): void => this.#options.track(step.then(() => this.tune()))
     const connectsLate = (): void => void (this.muted = true)
     const dialler = new Dialler({ meeting, name, lasting, signer, card, contactOf, now, track, connectsLate })
-    this.own = { lastingKey: lasting.publicKey, hellos, dialler }
+    this.own = { lastingKey: lasting.publicKey, dials, dialler }
   }
 
   #beginRound(
     subscription: Subscription,
-    { round: number, method, seats }: OfType<LineInput, 'round'>,
+    { round: number, method, seats }: OfType<LineInput, 'line-round'>,
   ): boolean {
     const next = { number, method, seats: unpackSeats(seats), tooSoon: false }
     if (number <= (subscription.next?.number ?? 0) || !canServe(method, next.seats.length)) return false
@@ -178,9 +178,9 @@ export class LineClient {
     if (next.tooSoon) return true
     const dial = async (): Promise<ClientMessage> => {
       await this.#preparing
-      const { dialler, hellos } = this.own!
-      const body = await hellos.seal(dialler.nextDial(this.#options.self.member!, this.seat))
-      return { type: 'dial', body }
+      const { dialler, dials } = this.own!
+      const body = await dials.seal(dialler.nextDial(this.#options.self.member!, this.seat))
+      return { type: 'line-dial', body }
     }
     this.#reply(subscription, dial())
     // With the host away there are no snapshots to show it. It waits until the hello has left.
@@ -226,11 +226,11 @@ export class LineClient {
     if (!this.own || this.#unopened + count > MAX_MAILBOXES) return false
     const mailboxes = next?.seats.length ?? 0
     const [everyMs, burstMs] = [count * dialIntervalMs(mailboxes), BURST_ROUNDS * roundMsOf(mailboxes)]
-    if (!this.#paces.hellos.allows(this.#options.now(), everyMs, burstMs)) return false
-    const { hellos, dialler } = this.own
+    if (!this.#paces.dials.allows(this.#options.now(), everyMs, burstMs)) return false
+    const { dials, dialler } = this.own
     this.#unopened += count
     this.#opening = this.#opening.then(async () => {
-      for (const hello of await hellos.open(sealed)) if (this.#subscription) dialler.receive(hello)
+      for (const hello of await dials.open(sealed)) if (this.#subscription) dialler.receive(hello)
       this.#unopened -= count
       this.tune()
     })

@@ -15,7 +15,7 @@ export interface Party {
 export interface CallView extends Omit<Party, 'contactKey'> {
   /** Their lasting public key, in hex. A caller learns it from the answer, and sends no voice until it has been here. */
   contactKey: string | undefined
-  /** `connecting` is also a call whose hellos have stopped coming. Until `hangUp`, an `ended` call keeps one's voice from the meeting. */
+  /** `connecting` is also a call whose dials have stopped coming. Until `hangUp`, an `ended` call keeps one's voice from the meeting. */
   state: 'ringing' | 'connecting' | 'talking' | 'ended'
   end: CallEnd | undefined
   /** When it began to ring, on the platform's steady clock. */

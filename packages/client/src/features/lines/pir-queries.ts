@@ -40,7 +40,10 @@ export class PirQueries {
   }
 
   /** Nothing if there is no such piece. Each piece of a query is given once. */
-  async piece(round: Round, ask: OfType<ServerMessage, 'ask-query'>): Promise<ClientMessage | undefined> {
+  async piece(
+    round: Round,
+    ask: OfType<ServerMessage, 'line-query-request'>,
+  ): Promise<ClientMessage | undefined> {
     if (ask.part === 'query') {
       const sent = this.#query?.sent
       if (
@@ -54,6 +57,6 @@ export class PirQueries {
     const pieces =
       ask.part === 'keys' ? (await this.keyFor(round.method)).rotationKeys : await this.#query?.pieces
     const body = pieces?.[ask.index]
-    return body && { ...ask, type: 'query', body }
+    return body && { ...ask, type: 'line-query', body }
   }
 }

@@ -18,7 +18,7 @@ import { describePoll, type PollView } from './poll-view.ts'
 /** A client keeps the results of so many. */
 const POLLS_KEPT = 100
 
-export type PollInput = OfType<ServerMessage, 'poll-key' | 'post' | 'ballot' | 'ballot-refused'>
+export type PollInput = OfType<ServerMessage, 'poll-key' | 'poll-broadcast' | 'ballot' | 'ballot-refused'>
 
 export interface PollClientOptions {
   signer: Signer
@@ -66,8 +66,8 @@ export class PollClient {
     if (message.type === 'poll-key') return this.#takeKey(message.body)
     const current = this.#current
     if (!current) return false
-    const letter = message.type === 'post' ? current.channel.open(message.body) : undefined
-    if (message.type === 'post' && !(letter && this.#takeLetter(current, letter))) return false
+    const letter = message.type === 'poll-broadcast' ? current.channel.open(message.body) : undefined
+    if (message.type === 'poll-broadcast' && !(letter && this.#takeLetter(current, letter))) return false
     if (message.type === 'ballot') current.participant?.trustee?.receiveBallot(message.voter, message.body)
     if (message.type === 'ballot-refused')
       current.participant?.receive({ type: 'refused', reason: message.reason })
@@ -121,7 +121,7 @@ export class PollClient {
       cryptoWorker,
       isPresent: (member) => self.directory.has(member),
       send,
-      reply: (reply) => send({ type: 'reply', body: current.channel.sealReply(reply) }),
+      reply: (reply) => send({ type: 'poll-reply', body: current.channel.sealReply(reply) }),
     })
     return true
   }

@@ -15,7 +15,7 @@ import {
 import { PollTranscript } from './poll-transcript.ts'
 import { jointKeyOf } from './joint-key.ts'
 
-const FOR_TRUSTEES: readonly TrusteeStep[] = ['offer', 'seed', 'pledge', 'deal', 'set']
+const FOR_TRUSTEES: readonly TrusteeStep[] = ['offer', 'seed', 'deal-commitment', 'deal', 'set']
 /** How long a trustee may be away, how long voters have to commit or hand in, and how long nothing may happen. */
 const PATIENCE_MS = { away: 8000, voters: 8000, eachVoter: 10, resumed: 2000, stalled: 45_000 }
 
@@ -76,7 +76,7 @@ export class PollCoordinator {
   abandon(reason: PollAbortReason): void {
     if (this.over) return
     this.#announce({ type: 'abandoned', reason })
-    this.#options.send({ type: 'drop-box' })
+    this.#options.send({ type: 'ballot-box-drop' })
   }
 
   receiveStatement(statement: TrusteeStatement): void {
@@ -86,7 +86,7 @@ export class PollCoordinator {
     this.#options.post(statement, FOR_TRUSTEES.includes(statement.step) ? 'trustees' : 'all')
     const jointKey = statement.step === 'deal' && jointKeyOf(transcript)
     if (jointKey) this.#announce(jointKey)
-    if (this.over && !over) this.#options.send({ type: 'drop-box' })
+    if (this.over && !over) this.#options.send({ type: 'ballot-box-drop' })
     this.advance()
   }
 
@@ -100,7 +100,7 @@ export class PollCoordinator {
     if (this.#commitments.size === transcript.notice.roll.length) this.advance()
   }
 
-  receiveTotal({ voters, sum }: OfType<ServerMessage, 'box-total'>): void {
+  receiveTotal({ voters, sum }: OfType<ServerMessage, 'ballot-box-total'>): void {
     const { transcript } = this
     if (this.over || !transcript.announced('list') || transcript.announced('set')) return
     if (voters.length < transcript.parameters.quorum) this.abandon('too-few-ballots')
@@ -128,7 +128,7 @@ export class PollCoordinator {
       if (!awaited || now > this.#votersUntil) this.#fixList()
     } else if (transcript.isAgreed('list') && !transcript.announced('set')) {
       if (this.#votersUntil === Infinity) this.#giveVotersTime()
-      if (now > this.#votersUntil) this.#options.send({ type: 'close-box' })
+      if (now > this.#votersUntil) this.#options.send({ type: 'ballot-box-close' })
     }
   }
 
@@ -151,7 +151,7 @@ export class PollCoordinator {
     const { id: poll, parameters: terms } = this.transcript
     const digests = commitments.map(({ voter, digest }): [number, Uint8Array] => [voter, digest])
     this.#votersUntil = Infinity
-    this.#options.send({ type: 'open-box', poll, slots: terms.scaling.slots, digests })
+    this.#options.send({ type: 'ballot-box-open', poll, slots: terms.scaling.slots, digests })
   }
 
   #giveVotersTime(): void {

@@ -34,7 +34,7 @@ export interface PollPlan {
   threshold?: number
 }
 
-export type PollInput = OfType<ServerMessage, 'replied' | 'box-total' | 'box-refused'>
+export type PollInput = OfType<ServerMessage, 'member-poll-reply' | 'ballot-box-total' | 'ballot-box-refused'>
 
 export interface PollLeaderOptions {
   roster: Roster
@@ -113,7 +113,7 @@ export class PollLeader {
     const atWork =
       isTrustee(poll, seated) && (!transcript.isAgreed('key') || (transcript.announced('set') && !over))
     for (const { body, to } of poll.posted)
-      if (to === 'all' || atWork) this.#options.send({ type: 'post', seats: [seated.seat], body })
+      if (to === 'all' || atWork) this.#options.send({ type: 'poll-broadcast', seats: [seated.seat], body })
   }
 
   /** After the leader's own connection was lost. */
@@ -128,14 +128,14 @@ export class PollLeader {
   receive(message: PollInput): void {
     if (!this.#poll) return
     const { coordinator, channel } = this.#poll
-    if (message.type === 'box-total') return coordinator.receiveTotal(message)
-    if (message.type === 'box-refused') return coordinator.abandon('no-memory')
+    if (message.type === 'ballot-box-total') return coordinator.receiveTotal(message)
+    if (message.type === 'ballot-box-refused') return coordinator.abandon('no-memory')
     const reply = channel.openReply(message.body)
     if (reply?.type === 'statement') return coordinator.receiveStatement(reply)
     const reason = reply ? coordinator.receiveCommitment(reply) : 'malformed'
     if (!reason) return
     const body = channel.seal({ type: 'refused', reason }, this.#options.signer)
-    this.#options.send({ type: 'post', seats: [message.seat], body })
+    this.#options.send({ type: 'poll-broadcast', seats: [message.seat], body })
   }
 
   #noticeFor({ question: asked, weights, ...plan }: PollPlan): PollNotice {
@@ -185,7 +185,7 @@ export class PollLeader {
   #send(poll: Poll, { body, to }: Posted): void {
     const { roster, send } = this.#options
     const trustees = roster.present.filter((seated) => isTrustee(poll, seated))
-    send({ type: 'post', seats: to === 'all' ? undefined : trustees.map(({ seat }) => seat), body })
+    send({ type: 'poll-broadcast', seats: to === 'all' ? undefined : trustees.map(({ seat }) => seat), body })
   }
 }
 

@@ -63,7 +63,7 @@ export class PollParticipant {
       me,
       cryptoWorker,
       say: (step, body) => this.#reply(transcript.signStatement(signer, me, step, body)),
-      fetch: (voters) => options.send({ type: 'fetch-ballots', voters }),
+      fetch: (voters) => options.send({ type: 'ballot-request', voters }),
     })
     this.#procedures.push(new StepRunner(this.trustee.steps()))
   }

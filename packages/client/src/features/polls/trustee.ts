@@ -121,13 +121,16 @@ export class Trustee {
       parcels.push(parcel)
     }
     const deal = pack({ publicKey, parcels })
-    say('pledge', pledgeOf(me, deal))
-    yield () => transcript.allStatements('pledge')
+    say('deal-commitment', pledgeOf(me, deal))
+    yield () => transcript.allStatements('deal-commitment')
 
     say('deal', deal)
     yield () => transcript.allStatements('deal')
     for (const [dealer, body] of transcript.allStatements('deal')!.entries()) {
-      insist(equalBytes(pledgeOf(dealer, body), transcript.statement('pledge', dealer)!), 'broken-pledge')
+      insist(
+        equalBytes(pledgeOf(dealer, body), transcript.statement('deal-commitment', dealer)!),
+        'broken-pledge',
+      )
       const due = this.#between(dealer, me)
       if (dealer === me || due.length === 0) continue
       const parcel = unpack(Deal, body)?.parcels[me]

@@ -109,7 +109,7 @@ export class HandoverRequests {
     track(
       (this.#keys ??= createHpkeKeys()).then(({ hpkeKey }) => {
         const signed = statements.sign(handoverTranscript(meeting, knockHash, hpkeKey))
-        send({ type: 'ask-handover', seat, hpkeKey, signed })
+        send({ type: 'handover-request', seat, hpkeKey, signed })
       }),
     )
   }

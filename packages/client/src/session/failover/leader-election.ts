@@ -287,7 +287,7 @@ export class LeaderElection {
     return briefed || coHosts.length === 0 ? 0 : BRIEFING_MS + BRIEFING_MS_EACH * people
   }
 
-  #claim(ground: ClaimReason, evenIfEnded: boolean): void {
+  #claim(reason: ClaimReason, evenIfEnded: boolean): void {
     const { meeting, date, send } = this.#options
     const { permit, clock } = this.#ledger!
     if (!this.leader) this.#era = eraAfter(clockOf({ clock })[0], date())
@@ -297,8 +297,8 @@ export class LeaderElection {
       key: this.#signer.publicKey,
       session: this.#session,
       signature: this.#signer.sign(leadTranscript(this.#challenge!, meeting, this.#session)),
-      ground,
-      term: ground === 'resume' ? this.#ledTerm : this.#term,
+      reason,
+      term: reason === 'resume' ? this.#ledTerm : this.#term,
       era: this.leader?.succession.era ?? this.#era,
       evenIfEnded,
       permit: permit ? hexToBytes(permit) : undefined,

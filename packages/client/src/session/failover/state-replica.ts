@@ -69,7 +69,7 @@ export class StateReplica {
   }
 
   handleSnapshot(snapshot: Snapshot, { member, pair, epoch, now, date }: Reader): void {
-    const delivery = snapshot.notes.find((note) => note.type === 'ledger-key' && note.member === member)
+    const delivery = snapshot.notes.find((note) => note.type === 'leader-state-key' && note.member === member)
     const secret = delivery && 'body' in delivery ? pair.openGroupKey('ledger', delivery.body) : undefined
     if (secret && !equalBytes(secret, this.#secret)) {
       this.#secret = secret
@@ -118,7 +118,7 @@ export class StateReplica {
         links: mergeLinks(told, this.#links?.links ?? told),
         permit: permit ? bytesToHex(permit) : this.#links?.permit,
       }
-    } else if (entry[0] === 'door-key') {
+    } else if (entry[0] === 'entry-rules-key') {
       this.#doorKey = { version: entry[1], secret: bytesToHex(entry[2]) }
     } else {
       const [member, key, hash, room, roomNow, muted, listens, toldRemoved] = entry

@@ -114,7 +114,7 @@ export class KeyRotation {
     epoch.keyedSeats.add(seat)
     epoch.keyHolders.add(record)
     const body = pair.sealKeys({ ...epoch.keys, chat: this.#options.chatKeys.next! })
-    this.#options.send({ type: 'keys', seat, epoch: epoch.keys.epoch, body })
+    this.#options.send({ type: 'epoch-keys', seat, epoch: epoch.keys.epoch, body })
   }
 
   removeSeat(seat: number): void {
@@ -176,7 +176,7 @@ export class KeyRotation {
   }
 
   #start({ keys, startsAt }: LeaderEpoch): void {
-    this.#options.send({ type: 'start-epoch', epoch: keys.epoch, tick: startsAt! })
+    this.#options.send({ type: 'epoch-start', epoch: keys.epoch, tick: startsAt! })
   }
 
   async #open(epoch: number): Promise<void> {
@@ -208,7 +208,7 @@ export class KeyRotation {
       new LeaderEpoch(context, { epoch, generation: ++this.#generation, ...secret }, masks, now()),
     )
     chatKeys.reseed()
-    send({ type: 'open-epoch', epoch })
+    send({ type: 'epoch-open', epoch })
     for (const seated of roster.present) this.sendKeys(seated)
     onOpened()
   }

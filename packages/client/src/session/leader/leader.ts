@@ -70,13 +70,13 @@ export type LeaderInput =
   | OfType<
       ServerMessage,
       | 'leading'
-      | 'arrived'
-      | 'left'
-      | 'knocked'
-      | 'handed-over'
-      | 'reported'
-      | 'cue'
-      | 'piece-taken'
+      | 'member-arrived'
+      | 'member-left'
+      | 'member-knock'
+      | 'member-handover'
+      | 'member-status'
+      | 'snapshot-request'
+      | 'mask-piece-ack'
       | 'line-refused'
     >
   | PollInput
@@ -261,24 +261,24 @@ export class Leader {
     switch (message.type) {
       case 'leading':
         return this.#takeCharge(message)
-      case 'arrived':
+      case 'member-arrived':
         return this.admissions.door.greet(message.seat)
-      case 'left':
+      case 'member-left':
         this.admissions.handleLeft(message.seat)
         return this.#vacate(message.seat)
-      case 'knocked':
+      case 'member-knock':
         return this.admissions.handleKnock(message.seat, message.body)
-      case 'handed-over':
+      case 'member-handover':
         return this.admissions.handovers.receive(message.seat, message)
-      case 'reported':
+      case 'member-status':
         return this.#takeStatus(message.seat, message.body)
-      case 'cue':
+      case 'snapshot-request':
         return this.#onCue(message)
-      case 'piece-taken':
+      case 'mask-piece-ack':
         return this.keyRotation.handlePieceAck()
-      case 'replied':
-      case 'box-total':
-      case 'box-refused':
+      case 'member-poll-reply':
+      case 'ballot-box-total':
+      case 'ballot-box-refused':
         return this.polls.receive(message)
       case 'line-refused':
         return message.reason === 'busy' ? this.#giveUpLines() : undefined
@@ -315,7 +315,7 @@ export class Leader {
     record.muted = on
     record.room = record.roomNow = MAIN_ROOM
     this.keyRotation.dropMasks(seat)
-    if (welcomed) this.#options.send({ type: 'audience', seat, on })
+    if (welcomed) this.#options.send({ type: 'audience-set', seat, on })
   }
 
   setLines(lines: Leader['lines']): void {
@@ -339,7 +339,7 @@ export class Leader {
   }
 
   #announceLines(): void {
-    this.#options.send({ type: 'lines', on: this.lines !== undefined, ...this.lines })
+    this.#options.send({ type: 'lines-set', on: this.lines !== undefined, ...this.lines })
   }
 
   #giveUpLines(): void {
@@ -373,7 +373,7 @@ export class Leader {
     for (const { seat } of seats) if (!this.roster.atSeat(seat)) door.greet(seat)
     // The order may have been lost with the connection.
     for (const { seat, record } of this.roster.present)
-      if (this.#audienceUsed) this.#options.send({ type: 'audience', seat, on: record.audience ?? false })
+      if (this.#audienceUsed) this.#options.send({ type: 'audience-set', seat, on: record.audience ?? false })
     this.#announceLines()
     this.polls.resume()
     this.#snapshotWriter.restartReplication()
@@ -386,7 +386,7 @@ export class Leader {
     const { era } = this.succession
     // Those who come in from now on must not be put into an epoch that was made for the old rooms.
     if (this.#adopter.take(handover, fromMember)) this.keyRotation.rotate()
-    if (this.succession.era !== era) this.#options.send({ type: 'era', era: this.succession.era })
+    if (this.succession.era !== era) this.#options.send({ type: 'era-set', era: this.succession.era })
     this.admissions.reconsiderWaiting()
     this.reconcile()
   }
@@ -423,7 +423,7 @@ export class Leader {
     this.reconcile()
   }
 
-  #onCue(cue: OfType<LeaderInput, 'cue'>): void {
+  #onCue(cue: OfType<LeaderInput, 'snapshot-request'>): void {
     const { breakouts, keyRotation, search } = this
     const now = this.#options.now()
     if (now - this.#lastCueAt < LEAST_CUE_GAP_MS) return

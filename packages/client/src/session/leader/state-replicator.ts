@@ -26,7 +26,7 @@ export class StateReplicator {
     this.#key = replicationKeyOf(secret)
     this.notes = listeners.map(({ record: { member }, pair }) => {
       const body = pair.sealGroupKey('ledger', secret)
-      return [`ledger-key ${body.join()}`, { type: 'ledger-key', member, body }]
+      return [`ledger-key ${body.join()}`, { type: 'leader-state-key', member, body }]
     })
   }
 
@@ -86,7 +86,7 @@ function entriesOf({
     ...personal(true),
     ...(doorKey ? [doorKey] : []).map(({ version, secret }): [string, LeaderStateEntry] => [
       secret,
-      ['door-key', version, hexToBytes(secret)],
+      ['entry-rules-key', version, hexToBytes(secret)],
     ]),
     ...breakouts.names.map((name, i): [string, LeaderStateEntry] => [
       `room ${i} ${name}`,

@@ -43,7 +43,7 @@ export class WaitingRoom {
   greet(seat: number): void {
     const nonce = randomBytes(16)
     this.#nonces.set(seat, nonce)
-    this.#send({ type: 'greet', seat, nonce })
+    this.#send({ type: 'knock-request', seat, nonce })
   }
 
   /** A greeting is good for one knock. */

@@ -61,7 +61,10 @@ export interface MemberOptions {
   }
 }
 
-export type MemberInput = OfType<ServerMessage, 'greet' | 'ask-handover' | 'welcome' | 'keys' | 'snapshot'>
+export type MemberInput = OfType<
+  ServerMessage,
+  'knock-request' | 'handover-request' | 'welcome' | 'epoch-keys' | 'snapshot'
+>
 
 interface AdmissionState {
   welcome: Welcome
@@ -117,13 +120,13 @@ export class Member {
   /** Takes one message at a time. False means that it was forged, stale or out of place, and changed nothing. */
   async receive(message: MemberInput): Promise<boolean> {
     switch (message.type) {
-      case 'greet':
+      case 'knock-request':
         return this.#handleGreeting(message.nonce)
-      case 'ask-handover':
+      case 'handover-request':
         return this.#handleHandoverRequest(message)
       case 'welcome':
         return this.#handleWelcome(message)
-      case 'keys':
+      case 'epoch-keys':
         return this.#handleKeys(message.body)
       case 'snapshot':
         return this.#handleSnapshot(message.body)
@@ -200,7 +203,10 @@ export class Member {
     return true
   }
 
-  async #handleHandoverRequest({ hpkeKey, signed }: OfType<MemberInput, 'ask-handover'>): Promise<boolean> {
+  async #handleHandoverRequest({
+    hpkeKey,
+    signed,
+  }: OfType<MemberInput, 'handover-request'>): Promise<boolean> {
     const { invite, trust, now, send } = this.#options
     const knock = this.#knock
     const asked = knock && handoverTranscript(invite.meeting, knock.hash, hpkeKey)

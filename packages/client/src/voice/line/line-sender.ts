@@ -95,7 +95,8 @@ export class LineSender {
         ...this.#options,
         shape: { frameSamples, overlapSamples: 0 },
         sampleRate: LINE_SAMPLE_RATE,
-        onFrame: (samples, tick) => this.#stale || this.#write(samples, tick, method, cadence.lead.stamp()),
+        onFrame: (samples, tick) =>
+          this.#stale || this.#write(samples, tick, method, cadence.lead.sequence()),
       })
       this.#running = { method, cadence }
     }
@@ -103,7 +104,7 @@ export class LineSender {
     this.#running.cadence.keepTime(header)
   }
 
-  #write(samples: Int16Array, tick: number, method: RetrievalMethod, stamp: number): void {
+  #write(samples: Int16Array, tick: number, method: RetrievalMethod, sequence: number): void {
     if (!this.#pace.allows(this.#capturedMs, subroundMsOf(method), BURST_MS)) return
     const encoder = this.#encoder
     const frameSize = samples.length / OPUS_FRAMES
@@ -116,6 +117,6 @@ export class LineSender {
     this.#spansCalls = false
     const body =
       key && frames ? sealPacket(key, { count: ++this.#count, frames }) : randomBytes(MAILBOX_BYTES)
-    this.#held.push(encodeLineFrame({ epoch: this.#round, tick, stamp, body }))
+    this.#held.push(encodeLineFrame({ epoch: this.#round, tick, sequence, body }))
   }
 }

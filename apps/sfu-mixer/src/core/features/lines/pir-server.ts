@@ -27,14 +27,14 @@ import { planRound, type Round } from './round.ts'
 
 /** Hellos are gathered for this long, and then go to everyone. */
 const DIALLING_MS = 6 * LINE_STEP_MS
-/** Everyone dials at the start of a round. In a large meeting, all their hellos at once would overflow a socket's queue. */
+/** Everyone dials at the start of a round. In a large meeting, all their dials at once would overflow a socket's queue. */
 const MESSAGES_AT_ONCE = 16
 /** A subround's answers wait this long for the other nodes' mailboxes. */
 const PARCELS_MS = 30
 const NO_ANSWER = new Uint8Array()
 
-export type LineMessage = OfType<ClientMessage, 'mailbox' | 'dial' | 'query'>
-export type LineNews = ({ type: 'parcel' } & MailboxBatch) | { type: 'dials'; hellos: Uint8Array }
+export type LineMessage = OfType<ClientMessage, 'line-subscribe' | 'line-dial' | 'line-query'>
+export type LineNews = ({ type: 'parcel' } & MailboxBatch) | { type: 'dials'; dials: Uint8Array }
 
 interface Owner {
   readonly seat: Seat
@@ -65,7 +65,7 @@ export class PirServer {
   readonly #owners = new Map<number, Owner>()
   readonly #desks = new Map<RetrievalMethod, QueryCollector>()
   #mailboxes = new MailboxStore()
-  #hellos: { unshared: Uint8Array[]; unsent: Uint8Array[] } = { unshared: [], unsent: [] }
+  #dials: { unshared: Uint8Array[]; unsent: Uint8Array[] } = { unshared: [], unsent: [] }
   /** The last step, and whether it still waits for the other nodes. */
   #at = 0
   #waiting = false
@@ -83,13 +83,13 @@ export class PirServer {
   turnOff(): void {
     this.wanted = this.current = this.#next = undefined
     this.#mailboxes = new MailboxStore()
-    this.#hellos = { unshared: [], unsent: [] }
+    this.#dials = { unshared: [], unsent: [] }
     this.#closeUnusedDesks()
   }
 
   receive(seat: Seat, message: LineMessage): LineRefusal | void {
     const owner = this.#owners.get(seat.number)
-    if (message.type === 'mailbox') {
+    if (message.type === 'line-subscribe') {
       if (!message.on) return this.remove(seat.number)
       return void this.#owners.set(
         seat.number,
@@ -97,14 +97,14 @@ export class PirServer {
       )
     }
     if (!owner || !this.#next) return 'turn'
-    if (message.type === 'query') {
+    if (message.type === 'line-query') {
       const { method } = this.current?.number === message.round ? this.current : this.#next
       const desk = this.#desks.get(method)
       return desk ? desk.take(seat.number, message) : 'turn'
     }
     if (!owner.mayDial) return 'turn'
     owner.mayDial = false
-    this.#hellos.unshared.push(message.body)
+    this.#dials.unshared.push(message.body)
   }
 
   receiveFrame(seat: number, bytes: Uint8Array, now: number, damaged: boolean): void {
@@ -121,7 +121,7 @@ export class PirServer {
   hear(node: number, news: LineNews): void {
     if (!this.wanted) return
     const dropped =
-      news.type === 'parcel' ? this.#mailboxes.takeParcel(node, news) : this.#keepHellos(news.hellos)
+      news.type === 'parcel' ? this.#mailboxes.takeParcel(node, news) : this.#keepHellos(news.dials)
     if (dropped) this.#options.stats.dropFrame(dropped)
   }
 
@@ -139,20 +139,20 @@ export class PirServer {
     for (const desk of this.#desks.values()) desk.remove(seat)
   }
 
-  #keepHellos(hellos: Uint8Array): 'size' | void {
-    const { unsent } = this.#hellos
-    if (hellos.length % DIAL_BYTES !== 0 || unsent.length >= MAX_MAILBOXES) return 'size'
-    for (let at = 0; at < hellos.length; at += DIAL_BYTES) unsent.push(hellos.subarray(at, at + DIAL_BYTES))
+  #keepHellos(dials: Uint8Array): 'size' | void {
+    const { unsent } = this.#dials
+    if (dials.length % DIAL_BYTES !== 0 || unsent.length >= MAX_MAILBOXES) return 'size'
+    for (let at = 0; at < dials.length; at += DIAL_BYTES) unsent.push(dials.subarray(at, at + DIAL_BYTES))
   }
 
   #beginStep(at: number): void {
     const { tellOtherNodes } = this.#options
-    const hellos = this.#hellos.unshared.splice(0)
+    const dials = this.#dials.unshared.splice(0)
     this.#at = at
     this.#mailboxes.close(at)
-    this.#hellos.unsent.push(...hellos)
-    while (tellOtherNodes && hellos.length > 0)
-      tellOtherNodes({ type: 'dials', hellos: concatBytes(...hellos.splice(0, DIALS_PER_MESSAGE)) })
+    this.#dials.unsent.push(...dials)
+    while (tellOtherNodes && dials.length > 0)
+      tellOtherNodes({ type: 'dials', dials: concatBytes(...dials.splice(0, DIALS_PER_MESSAGE)) })
     if (tellOtherNodes && at % (this.current?.subroundMs ?? LINE_STEP_MS) === 0) {
       const seats = [...this.#owners.keys()]
       tellOtherNodes({ type: 'parcel', endedAt: at, seats, packets: this.#mailboxes.read(seats, at) })
@@ -200,9 +200,9 @@ export class PirServer {
   }
 
   #sendHellos(): void {
-    const { unsent } = this.#hellos
+    const { unsent } = this.#dials
     for (let sent = 0; sent < MESSAGES_AT_ONCE && unsent.length > 0; sent++)
-      this.#tellOwners({ type: 'dials', hellos: concatBytes(...unsent.splice(0, DIALS_PER_MESSAGE)) })
+      this.#tellOwners({ type: 'line-dials', dials: concatBytes(...unsent.splice(0, DIALS_PER_MESSAGE)) })
   }
 
   #beginRound(): void {
@@ -218,7 +218,7 @@ export class PirServer {
     if (method !== 'all' && !this.#desks.has(method))
       this.#desks.set(method, new QueryCollector(method, this.#options.hireClerk(method)))
     for (const owner of this.#owners.values()) Object.assign(owner, { toldOf: next, mayDial: true })
-    this.#tellOwners({ type: 'round', round: next.number, method, seats: packSeats([...next.seats]) })
+    this.#tellOwners({ type: 'line-round', round: next.number, method, seats: packSeats([...next.seats]) })
   }
 
   #closeUnusedDesks(): void {

@@ -36,7 +36,7 @@ export class QueryCollector {
     return progress !== undefined && progress.inForce && progress.keys.taken === this.#retrieval.keyPieces
   }
 
-  /** What to ask of a seat at this time. A query goes up as late as it can, to follow the latest hellos. */
+  /** What to ask of a seat at this time. A query goes up as late as it can, to follow the latest dials. */
   askOf(seat: number, next: Round, at: number): ServerMessage | undefined {
     const progress = this.#seats.get(seat) ?? {
       keys: { asked: 0, taken: 0 },
@@ -51,13 +51,15 @@ export class QueryCollector {
     const piecesLeft = pieces - query.asked
     if (piecesLeft > 0 && at >= next.startsAt - spareMs - (piecesLeft - 1) * apartMs) {
       progress.query = query
-      return { type: 'ask-query', round, part: 'query', index: query.asked++ }
+      return { type: 'line-query-request', round, part: 'query', index: query.asked++ }
     }
     const keysDue = progress.keys.asked < this.#retrieval.keyPieces && at % apartMs === 0
-    return keysDue ? { type: 'ask-query', round, part: 'keys', index: progress.keys.asked++ } : undefined
+    return keysDue
+      ? { type: 'line-query-request', round, part: 'keys', index: progress.keys.asked++ }
+      : undefined
   }
 
-  take(seat: number, { round, part, index, body }: OfType<ClientMessage, 'query'>): LineRefusal | void {
+  take(seat: number, { round, part, index, body }: OfType<ClientMessage, 'line-query'>): LineRefusal | void {
     const progress = this.#seats.get(seat)
     const upload = part === 'keys' || progress?.query?.round === round ? progress?.[part] : undefined
     if (index !== upload?.taken || index >= upload.asked) return 'turn'

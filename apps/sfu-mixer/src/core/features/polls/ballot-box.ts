@@ -11,7 +11,7 @@ export class BallotBox {
   readonly #ballots = new Map<number, Uint8Array>()
   readonly #sum: Runs
 
-  constructor({ poll, slots, digests }: OfType<LeaderMessage, 'open-box'>) {
+  constructor({ poll, slots, digests }: OfType<LeaderMessage, 'ballot-box-open'>) {
     this.#poll = poll
     this.#layout = ballotLayout(slots)
     this.#awaited = new Map(digests)

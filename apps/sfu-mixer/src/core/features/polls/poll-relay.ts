@@ -8,8 +8,11 @@ import { BallotBox } from './ballot-box.ts'
 /** What a leader may post to everyone between two cues. The smallest letter still counts as so much. */
 const TO_ALL = { bytes: 2 * 1024 * 1024, leastBytes: 16 * 1024 }
 
-export type PollMessage = OfType<ClientMessage, 'reply' | 'ballot' | 'fetch-ballots'>
-export type PollOrder = OfType<LeaderMessage, 'poll-key' | 'post' | 'open-box' | 'close-box' | 'drop-box'>
+export type PollMessage = OfType<ClientMessage, 'poll-reply' | 'ballot' | 'ballot-request'>
+export type PollOrder = OfType<
+  LeaderMessage,
+  'poll-key' | 'poll-broadcast' | 'ballot-box-open' | 'ballot-box-close' | 'ballot-box-drop'
+>
 
 export interface PollingStationOptions {
   /** Ballots take from the same memory as masks. */
@@ -43,13 +46,13 @@ export class PollRelay {
         this.#allowances.set(seat, { replyBytes: order.replyBytes, ballots: order.ballots })
         return tell(seat, { type: 'poll-key', body: order.body })
       }
-      case 'post':
+      case 'poll-broadcast':
         return this.#post(order)
-      case 'open-box':
+      case 'ballot-box-open':
         return this.#open(new BallotBox(order))
-      case 'close-box':
+      case 'ballot-box-close':
         return this.#closeBox()
-      case 'drop-box':
+      case 'ballot-box-drop':
         return this.dropBox()
     }
   }
@@ -58,10 +61,10 @@ export class PollRelay {
     const allowance = this.#allowances.get(seat)
     if (!allowance) return 'forbidden'
     switch (message.type) {
-      case 'reply':
+      case 'poll-reply':
         if ((allowance.replyBytes -= message.body.length) < 0) return 'forbidden'
-        return this.#site.tellLeader({ type: 'replied', seat: seat.number, body: message.body })
-      case 'fetch-ballots':
+        return this.#site.tellLeader({ type: 'member-poll-reply', seat: seat.number, body: message.body })
+      case 'ballot-request':
         if ((allowance.ballots -= message.voters.length) < 0) return 'forbidden'
         for (const voter of message.voters)
           tell(seat, { type: 'ballot', voter, body: this.#box?.ballotOf(voter) ?? new Uint8Array() })
@@ -90,22 +93,22 @@ export class PollRelay {
     this.#box = undefined
   }
 
-  #post({ seats: numbers, body }: OfType<PollOrder, 'post'>): MessageDrop | void {
+  #post({ seats: numbers, body }: OfType<PollOrder, 'poll-broadcast'>): MessageDrop | void {
     const { seats } = this.#site
     if (numbers) {
       for (const seat of numbers.map((number) => seats.get(number)))
-        if (seat?.admitted) tell(seat, { type: 'post', body })
+        if (seat?.admitted) tell(seat, { type: 'poll-broadcast', body })
       return
     }
     if ((this.#bytesToAll -= Math.max(TO_ALL.leastBytes, body.length)) < 0) return 'forbidden'
-    seats.tellAdmitted({ type: 'post', body })
+    seats.tellAdmitted({ type: 'poll-broadcast', body })
   }
 
   #open(box: BallotBox): void {
     const { budgets } = this.#options
     this.dropBox()
     if (budgets.some(({ bytesLeft }) => box.bytes > bytesLeft))
-      return tell(this.#site.chair.seat, { type: 'box-refused' })
+      return tell(this.#site.chair.seat, { type: 'ballot-box-refused' })
     for (const budget of budgets) budget.bytesLeft -= box.bytes
     this.#box = box
   }
@@ -115,6 +118,6 @@ export class PollRelay {
     const [box, leader] = [this.#box, this.#site.chair.seat]
     if (!box || box.closed) return
     box.closed = true
-    tell(leader, { type: 'box-total', ...box.total })
+    tell(leader, { type: 'ballot-box-total', ...box.total })
   }
 }

@@ -73,7 +73,7 @@ export class MaskUpload {
     const { roomSlots, values } = this.update
     this.#index = undefined
     this.#commitDue = true
-    return { type: 'begin-masks', ...this.id, roomSlots, seats: [...values.keys()] }
+    return { type: 'masks-begin', ...this.id, roomSlots, seats: [...values.keys()] }
   }
 
   resumeAt(count: number): void {
@@ -103,7 +103,7 @@ export class MaskUpload {
     if (!this.#commitDue || this.#index !== this.#bits.length) return undefined
     this.#commitDue = false
     this.committed = true
-    return { type: 'commit-masks', ...this.id }
+    return { type: 'masks-commit', ...this.id }
   }
 
   #orderMore(from: number): void {
