@@ -43,7 +43,7 @@ export default {
       'Cores are given their input and the time.',
       { path: '^(apps/sfu-mixer/src/core|packages/client/src/session|packages/(audio|protocol)/src)/' },
       {
-        path: '^(node:)?(fs|net|dgram|http|https|timers|child_process)($|/)|/src/(adapters|link|node)/|/(mediasoup|fastify|ws)/',
+        path: '^(node:)?(fs|net|dgram|http|https|timers|child_process)($|/)|/src/(adapters|transport|node)/|/(mediasoup|fastify|ws)/',
       },
     ),
     rule(

@@ -15,7 +15,7 @@ const PEOPLE = 30
 const UPLINK_MBITS = 20
 const ONE_WAY_MS = 10
 /** The bots that get muted send about as early as a tab does. */
-const TAB_LEAD_MS = 40
+const TAB_SEND_AHEAD_MS = 40
 const ROOMS = 4
 const MUTE_TRIALS = 5
 /** Honest follows a mute at once. Altered ignores it, so that only the masks stop them. */
@@ -96,7 +96,7 @@ async function gather(invite: Invite, heard: Heard[]): Promise<Participant[]> {
     },
   })
   const mouth = (name: Speaker): Promise<Platform> =>
-    nodePlatform({ microphone: toneSource(TONES[name], 0.1), leadMs: TAB_LEAD_MS })
+    nodePlatform({ microphone: toneSource(TONES[name], 0.1), sendAheadMs: TAB_SEND_AHEAD_MS })
   return [
     Participant.join(ears, invite, { name: 'Listener' }),
     Participant.join(await mouth('Honest'), invite, { name: 'Honest' }),

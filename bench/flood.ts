@@ -7,7 +7,7 @@ import { startMonitoredServer } from './support/monitored-server.ts'
 
 const TRIAL_MS = 10_000
 /** The meeting's frames leave about as early as a tab's do. */
-const TAB_LEAD_MS = 40
+const TAB_SEND_AHEAD_MS = 40
 
 export async function run(): Promise<object> {
   const trials: Record<string, { framesLost: number }> = {}
@@ -24,7 +24,7 @@ async function runTrial(name: string): Promise<{ framesLost: number; [figure: st
   let gaps = new GapCounter()
   const troupe = await startBotMeeting(server.url, {
     names: ['Speaker', 'Listener'],
-    leadMs: TAB_LEAD_MS,
+    sendAheadMs: TAB_SEND_AHEAD_MS,
     onHeard: (who, { tick, voices }) => who === 'Listener' && gaps.add(tick, voices.includes('Speaker')),
   })
   await sleep(2000)

@@ -1,7 +1,10 @@
-import type { Platform, Voice } from '@sotto/client'
+import type { Platform, MediaPipeline } from '@sotto/client'
 
 /** A voice that can keep its microphone open whatever the host says. Only the masks then stop it. */
-export function withMuteOverride(ignoresMutes: () => boolean | undefined, voice: Voice): Voice {
+export function withMuteOverride(
+  ignoresMutes: () => boolean | undefined,
+  voice: MediaPipeline,
+): MediaPipeline {
   return {
     toSender: (command) =>
       voice.toSender(command.type === 'speak' && ignoresMutes() ? { ...command, muted: false } : command),
@@ -12,5 +15,5 @@ export function withMuteOverride(ignoresMutes: () => boolean | undefined, voice:
 }
 
 export function ignoringMutes(platform: Platform): Platform {
-  return { ...platform, openVoice: (emit) => withMuteOverride(() => true, platform.openVoice(emit)) }
+  return { ...platform, openPipeline: (emit) => withMuteOverride(() => true, platform.openPipeline(emit)) }
 }

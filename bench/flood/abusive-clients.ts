@@ -1,7 +1,7 @@
 // Clients that misbehave, each until it is sent away and then again. Run as a program, it takes a URL and a name.
 import { constants, setPriority } from 'node:os'
 import { setImmediate as yieldToIo, setTimeout as sleep } from 'node:timers/promises'
-import { createHostRecord, type MediaPipe, Participant } from '@sotto/client'
+import { createHostRecord, type MediaChannel, Participant } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
 import { suiteOf } from '@sotto/he-wasm'
 import { DEFAULT_SETTINGS, encodeMessage, LIMITS, MASK_PIECE_BYTES, pack } from '@sotto/protocol'
@@ -94,9 +94,9 @@ export const ABUSIVE_CLIENTS: Record<string, (url: string) => Promise<void>> = {
   },
 }
 
-async function hostAlone(url: string): Promise<{ participant: Participant; media: MediaPipe }> {
+async function hostAlone(url: string): Promise<{ participant: Participant; media: MediaChannel }> {
   const platform = await nodePlatform()
-  let media: MediaPipe | undefined
+  let media: MediaChannel | undefined
   const network: typeof platform.network = {
     ...platform.network,
     openMedia: (events) => (media = platform.network.openMedia(events)),

@@ -17,7 +17,7 @@ const BLOCK_MS = 10
 const PER_MS = LINE_SAMPLE_RATE / 1000
 /** The period shares no factor with a subround's blocks, so that tones start at every point of a packet. */
 const TONE = { everyBlocks: 103, blocks: 15, hz: 500, amplitude: 0.3 }
-const LEAD_MS = 20
+const SEND_AHEAD_MS = 20
 const SETTLE_MS = 6000
 
 class ToneProbe {
@@ -62,7 +62,7 @@ const callers = Array.from({ length: count }, (_, i) => new ToneProbe(first + i)
 const participants = await Promise.all(
   callers.map(async (caller, i) => {
     const platform = await nodePlatform({
-      leadMs: LEAD_MS,
+      sendAheadMs: SEND_AHEAD_MS,
       live: true,
       microphone: (samples) => caller.microphone(samples),
       lineSpeaker: (tick, samples, { shape }) => caller.insert(tick, samples, shape),

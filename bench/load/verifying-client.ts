@@ -1,10 +1,10 @@
 import type { Platform } from '@sotto/client'
 import { every, nodePlatform } from '@sotto/client/node'
 import type { Cryptosystems } from '@sotto/he-wasm/member'
-import { LocalVoice } from '@sotto/client/voice'
+import { LocalMediaPipeline } from '@sotto/client/media'
 import { type MixVerifier, writePattern } from './patterns.ts'
 
-const LEAD_MS = 80
+const SEND_AHEAD_MS = 80
 
 export interface VerifiedFrame {
   tick: number
@@ -50,11 +50,11 @@ export class VerifyingClient {
       if (this.#missing !== undefined)
         this.frames.push({ tick, at: performance.now(), missing: this.#missing })
     }
-    const audio = { leadMs: LEAD_MS, speaker }
+    const audio = { sendAheadMs: SEND_AHEAD_MS, speaker }
     return {
       ...(await nodePlatform()),
-      openVoice: (emit) =>
-        new LocalVoice({ cryptosystems, audio, emit, now: () => performance.now(), every }),
+      openPipeline: (emit) =>
+        new LocalMediaPipeline({ cryptosystems, audio, emit, now: () => performance.now(), every }),
     }
   }
 

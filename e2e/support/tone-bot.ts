@@ -43,9 +43,9 @@ export class ToneBot extends ToneListener {
         this.#line = [...this.#line, ...samples.subarray(0, shape.frameSamples)].slice(-5120)
       },
     })
-    const openVoice = (emit) =>
-      platform.openVoice((event) => emit(event.frame ? { ...event, frame: alter(event.frame) } : event))
-    return { ...platform, openVoice }
+    const openPipeline = (emit) =>
+      platform.openPipeline((event) => emit(event.frame ? { ...event, frame: alter(event.frame) } : event))
+    return { ...platform, openPipeline }
   }
 
   /** The last third of a second that came on its private line. */

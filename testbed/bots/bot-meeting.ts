@@ -17,7 +17,7 @@ export interface BotMeetingOptions {
   onHeard(name: string, heard: HeardFrame): void
   /** These keep their microphones open whatever the host says, so that only the masks stop them. */
   altered?: readonly string[]
-  leadMs?: number
+  sendAheadMs?: number
   /** In a cluster, the node by which guest number `index` comes in. */
   entryOf?(index: number): string
 }
@@ -32,11 +32,11 @@ export interface BotMeeting {
 }
 
 export async function startBotMeeting(url: string, options: BotMeetingOptions): Promise<BotMeeting> {
-  const { names, altered = [], leadMs } = options
+  const { names, altered = [], sendAheadMs } = options
   const platforms = await Promise.all(
     names.map(async (name, i) => {
       const platform = await nodePlatform({
-        leadMs,
+        sendAheadMs,
         microphone: (block) => block.fill(markerOf(i)),
         speaker: (tick, samples, settings) =>
           options.onHeard(name, { tick, at: performance.now(), voices: markersIn(samples, settings, names) }),

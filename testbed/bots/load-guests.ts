@@ -1,4 +1,10 @@
-import { type Network, Participant, type Platform, type Voice, type VoiceEvent } from '@sotto/client'
+import {
+  type Network,
+  Participant,
+  type Platform,
+  type MediaPipeline,
+  type PipelineEvent,
+} from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
 import { suiteOf } from '@sotto/he-wasm'
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
@@ -36,7 +42,7 @@ export async function joinLoadGuests(
     const platform: Platform = {
       ...real,
       network: withFewSnapshots(real.network, news),
-      openVoice: (emit) => cannedVoice(cryptosystems, emit, news, script, index),
+      openPipeline: (emit) => cannedVoice(cryptosystems, emit, news, script, index),
     }
     return Participant.join(platform, invite, { name })
   })
@@ -44,11 +50,11 @@ export async function joinLoadGuests(
 
 function cannedVoice(
   cryptosystems: Cryptosystems,
-  emit: (event: VoiceEvent) => void,
+  emit: (event: PipelineEvent) => void,
   news: News,
   script: LoadPattern,
   index: number,
-): Voice {
+): MediaPipeline {
   const bodies = new Map<number, { serial: number; body: Uint8Array }>()
   let settings: Settings
   return {

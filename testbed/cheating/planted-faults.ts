@@ -6,7 +6,7 @@ import { HandoverEvidence } from '../../packages/client/src/session/member/hando
 import { LeaderLiveness } from '../../packages/client/src/session/member/leader-liveness.ts'
 import type { HeldKeys } from '../../packages/client/src/session/member/member.ts'
 import { OrderLog } from '../../packages/client/src/session/leader/order-log.ts'
-import { VoiceKeys } from '../../packages/client/src/voice-keys.ts'
+import { AudioKeyTracker } from '../../packages/client/src/media/audio-key-tracker.ts'
 import type { Invariant } from './checks/check.ts'
 import { CheatingCoverage } from './cheating-coverage.ts'
 import { patch, patchGetter, together, type Undo } from './patch.ts'
@@ -23,20 +23,20 @@ export interface PlantedFault {
 
 /** The voice refuses a key whose number is not higher than the last, and the screen goes by the session's key all the same. */
 function orderKeysByEpoch(): Undo {
-  const states = new WeakMap<VoiceKeys, { highest: number; refused?: HeldKeys; last?: HeldKeys }>()
+  const states = new WeakMap<AudioKeyTracker, { highest: number; refused?: HeldKeys; last?: HeldKeys }>()
   return together(
-    patch(VoiceKeys.prototype, 'take', function (take, keys, startsAt, now) {
+    patch(AudioKeyTracker.prototype, 'add', function (take, keys, startsAt, now) {
       const { highest = 0, last } = states.get(this) ?? {}
       if (keys.epoch <= highest && keys.securityCode !== last?.securityCode)
         return void states.set(this, { highest, last, refused: keys })
       states.set(this, { highest: keys.epoch, last: keys })
       take(keys, startsAt, now)
     }),
-    patch(VoiceKeys.prototype, 'clear', function (clear) {
+    patch(AudioKeyTracker.prototype, 'clear', function (clear) {
       states.delete(this)
       clear()
     }),
-    patchGetter(VoiceKeys.prototype, 'inUse', function (inUse) {
+    patchGetter(AudioKeyTracker.prototype, 'inUse', function (inUse) {
       return states.get(this)?.refused ?? inUse
     }),
   )

@@ -1,4 +1,4 @@
-import type { MediaPipe, Network, Pipe, PipeEvents } from '@sotto/client'
+import type { MediaChannel, Network, Channel, ChannelEvents } from '@sotto/client'
 import type { Packet } from './simulated-network.ts'
 
 export interface PacketInterceptorOptions {
@@ -9,7 +9,7 @@ export interface PacketInterceptorOptions {
   enter(work: () => void): void
 }
 
-type Ends = Partial<Record<Packet['channel'], { pipe: Pipe; events: PipeEvents }>>
+type Ends = Partial<Record<Packet['channel'], { pipe: Channel; events: ChannelEvents }>>
 
 /** Sits between a client and its network. Unlike `Wire.tamper`, it can deliver a packet later, or one that nobody sent. */
 export class PacketInterceptor implements Network {
@@ -27,12 +27,12 @@ export class PacketInterceptor implements Network {
     else if (end) this.#options.enter(() => this.#ends[channel] === end && end.events.received(bytes))
   }
 
-  openSocket(appUrl: string, events: PipeEvents, nodeUrl?: string): Pipe {
+  openSocket(appUrl: string, events: ChannelEvents, nodeUrl?: string): Channel {
     const pipe = this.#options.network.openSocket(appUrl, this.#listen('socket', events), nodeUrl)
     return this.#hold('socket', pipe, events)
   }
 
-  openMedia(events: Parameters<Network['openMedia']>[0]): MediaPipe {
+  openMedia(events: Parameters<Network['openMedia']>[0]): MediaChannel {
     const pipe = this.#options.network.openMedia({
       ...this.#listen('media', events),
       offered: (...offer) => this.#options.enter(() => events.offered(...offer)),
@@ -40,14 +40,14 @@ export class PacketInterceptor implements Network {
     return { ...pipe, ...this.#hold('media', pipe, events) }
   }
 
-  #listen(channel: Packet['channel'], events: PipeEvents): PipeEvents {
+  #listen(channel: Packet['channel'], events: ChannelEvents): ChannelEvents {
     return {
       received: (bytes) => this.#options.intercept({ direction: 'down', channel, bytes }),
       closed: () => this.#options.enter(() => this.#ends[channel]?.events === events && events.closed()),
     }
   }
 
-  #hold(channel: Packet['channel'], pipe: Pipe, events: PipeEvents): Pipe {
+  #hold(channel: Packet['channel'], pipe: Channel, events: ChannelEvents): Channel {
     const end = (this.#ends[channel] = { pipe, events })
     return {
       send: (bytes) =>

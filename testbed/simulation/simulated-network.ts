@@ -1,4 +1,4 @@
-import type { MediaPipe, Network, Pipe, PipeEvents } from '@sotto/client'
+import type { MediaChannel, Network, Channel, ChannelEvents } from '@sotto/client'
 import { encodeMessage } from '@sotto/protocol'
 import type { ClientEvents, Hub } from '@sotto/sfu-mixer/core'
 import type { VirtualScheduler } from './virtual-scheduler.ts'
@@ -30,8 +30,8 @@ export interface SimulatedNetworkOptions {
 
 interface OpenConnection {
   connection: ClientEvents
-  socket?: PipeEvents
-  media?: PipeEvents
+  socket?: ChannelEvents
+  media?: ChannelEvents
   severed: boolean
 }
 
@@ -60,7 +60,7 @@ export class SimulatedNetwork implements Network {
     this.#options = options
   }
 
-  openSocket(_: string, events: PipeEvents, nodeUrl?: string): Pipe {
+  openSocket(_: string, events: ChannelEvents, nodeUrl?: string): Channel {
     const { scheduler } = this.#options
     const hub = this.offline ? undefined : this.#options.hub(nodeUrl)
     if (!hub) return { send() {}, close: scheduler.after(this.delayMs, () => events.closed()) }
@@ -106,7 +106,7 @@ export class SimulatedNetwork implements Network {
     }
   }
 
-  openMedia(events: Parameters<Network['openMedia']>[0]): MediaPipe {
+  openMedia(events: Parameters<Network['openMedia']>[0]): MediaChannel {
     const open = this.#open!
     open.media = events
     this.#options.scheduler.after(0, () => events.offered(0, FINGERPRINT))

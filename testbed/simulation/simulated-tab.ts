@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { type MeetingView, Participant, type Platform, type Profile } from '@sotto/client'
-import { LocalKeyMaker, LocalVoice, LocalCryptoWorker } from '@sotto/client/voice'
+import { LocalKeyGenerator, LocalMediaPipeline, LocalCryptoWorker } from '@sotto/client/media'
 import type { Hub } from '@sotto/sfu-mixer/core'
 import type { LeaderState } from '../../packages/client/src/session/leader-state.ts'
 import { withMuteOverride } from '../ignore-mutes.ts'
@@ -154,12 +154,12 @@ export class SimulatedTab {
       now: () => this.#now(),
       date: sim.date,
       after: (ms, callback) => this.#after(ms, callback),
-      openKeyMaker: () => new LocalKeyMaker(Promise.resolve(cryptosystems)),
+      openKeyGenerator: () => new LocalKeyGenerator(Promise.resolve(cryptosystems)),
       openCryptoWorker: () => new LocalCryptoWorker(),
-      openVoice: (emit) =>
+      openPipeline: (emit) =>
         withMuteOverride(
           () => this.person.altered,
-          new LocalVoice({
+          new LocalMediaPipeline({
             cryptosystems,
             audio: { microphone: (block) => void block.fill(this.#options.voice(this)) },
             emit,

@@ -8,7 +8,7 @@ import {
   type Platform,
   type Profile,
 } from '@sotto/client'
-import { LocalKeyMaker, LocalVoice, LocalCryptoWorker } from '@sotto/client/voice'
+import { LocalKeyGenerator, LocalMediaPipeline, LocalCryptoWorker } from '@sotto/client/media'
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
 import { type Evaluator, loadEvaluators } from '@sotto/he-wasm/mixer'
 import { loadResponders } from '@sotto/he-wasm/mixer/lines'
@@ -232,12 +232,12 @@ export class Simulation {
       now: () => scheduler.now,
       date: this.date,
       after: (ms, callback) => scheduler.after(ms, callback),
-      openKeyMaker: () => new LocalKeyMaker(Promise.resolve(cryptosystems)),
+      openKeyGenerator: () => new LocalKeyGenerator(Promise.resolve(cryptosystems)),
       openCryptoWorker: () => new LocalCryptoWorker(),
-      openVoice: (emit) =>
+      openPipeline: (emit) =>
         withMuteOverride(
           () => actor.ignoresMutes,
-          new LocalVoice({
+          new LocalMediaPipeline({
             cryptosystems,
             audio: { microphone, speaker, lineSpeaker },
             emit,

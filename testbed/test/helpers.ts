@@ -1,4 +1,4 @@
-import { Sound } from '../../packages/client/src/sound.ts'
+import { AudioController } from '../../packages/client/src/media/audio-controller.ts'
 import { encodeMessage } from '@sotto/protocol'
 import { onTestFinished, vi } from 'vitest'
 import { PLAINTEXT_SUITE } from '../simulation/plaintext-suite.ts'
@@ -12,8 +12,8 @@ export const plaintextSimulation = (limits = {}, options = {}) =>
 /** Alters every client to keep its microphone open, whatever the host says. Only the masks then stop anyone. */
 export function ignoreMutes() {
   // oxlint-disable-next-line typescript/unbound-method
-  const { speak } = Sound.prototype
-  const spy = vi.spyOn(Sound.prototype, 'speak').mockImplementation(function (member) {
+  const { setMicrophone: speak } = AudioController.prototype
+  const spy = vi.spyOn(AudioController.prototype, 'setMicrophone').mockImplementation(function (member) {
     speak.call(this, member, false)
   })
   onTestFinished(() => spy.mockRestore())

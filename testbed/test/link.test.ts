@@ -1,5 +1,5 @@
-import { LinkProbe } from '@sotto/client'
-import { Sender } from '@sotto/client/voice'
+import { ConnectionProbe } from '@sotto/client'
+import { AudioSender } from '@sotto/client/media'
 import {
   decodeFrame,
   DEFAULT_SETTINGS,
@@ -22,7 +22,7 @@ async function probe(sim, alter = (_) => {}) {
     after: (ms, callback) => scheduler.after(ms, callback),
   }
   let report
-  void new LinkProbe(platform, '', DEFAULT_SETTINGS).report.then((found) => (report = found))
+  void new ConnectionProbe(platform, '', DEFAULT_SETTINGS).report.then((found) => (report = found))
   await sim.until(() => report)
   return report
 }
@@ -85,8 +85,8 @@ test('a device that falls behind sends nothing stale, says so, and recovers in s
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   // oxlint-disable-next-line typescript/unbound-method
-  const { push } = Sender.prototype
-  const late = vi.spyOn(Sender.prototype, 'push').mockImplementation(function (samples, rate) {
+  const { push } = AudioSender.prototype
+  const late = vi.spyOn(AudioSender.prototype, 'push').mockImplementation(function (samples, rate) {
     push.call(this, samples, rate, true)
   })
   onTestFinished(() => late.mockRestore())

@@ -2,7 +2,7 @@
 import { suiteOf } from '@sotto/he-wasm'
 import { decodeFrame, DEFAULT_SETTINGS, viewOf } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
-import { Receiver } from '../../packages/client/src/voice/receiver.ts'
+import { AudioReceiver } from '../../packages/client/src/media/audio-receiver.ts'
 import { kindOf, messageIn } from '../simulation/packets.ts'
 import { inviteFrom, memberOf } from '../simulation/simulation.ts'
 import { appoint, cheat, endingOf, openRooms, plaintextSimulation, takesOver } from './helpers.ts'
@@ -132,7 +132,7 @@ describe('pace', () => {
 
   function receiverWith(decrypt) {
     const rig = { now: 0, tries: 0 }
-    const receiver = new Receiver({
+    const receiver = new AudioReceiver({
       cryptosystems: () => ({ open: () => ({ decrypt: () => (rig.tries++, decrypt()), close() {} }) }),
       settings: DEFAULT_SETTINGS,
       now: () => rig.now,

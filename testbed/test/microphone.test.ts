@@ -1,6 +1,6 @@
 // In a tab, a microphone opens, and reaches new listeners, only by its owner's act.
 import { describe, expect, test } from 'vitest'
-import { LeadTracker } from '../../packages/client/src/voice/lead.ts'
+import { SendTiming } from '../../packages/client/src/media/send-timing.ts'
 import { kindOf } from '../simulation/packets.ts'
 import { Random } from '../random.ts'
 import { inviteFrom, memberOf, voicesSince } from '../simulation/simulation.ts'
@@ -182,7 +182,7 @@ test('the audience’s voice makes no frames, so none can be sent by whoever hol
   const [ada] = await sim.meeting(['Ada'])
   ada.participant.host.setWaitingRoom(false)
   ada.participant.host.setAudienceOnEntry(true)
-  const made = spyOn(LeadTracker.prototype, 'sequence')
+  const made = spyOn(SendTiming.prototype, 'sequence')
   const ben = sim.guest('Ben', inviteFrom(ada))
   await sim.until(() => ben.participant.view.sound === 'on')
   await sim.run(1000)

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { MixEpoch } from '../../apps/sfu-mixer/src/core/mixing/mix-epoch.ts'
 import { BreakoutPlan } from '../../packages/client/src/session/leader/breakout-plan.ts'
-import { Sound } from '../../packages/client/src/sound.ts'
+import { AudioController } from '../../packages/client/src/media/audio-controller.ts'
 import { playModelMeeting } from '../model/play-model-meeting.ts'
 import { PLAINTEXT_SUITE } from '../simulation/plaintext-suite.ts'
 import { ModelCoverage } from '../model/model-coverage.ts'
@@ -54,6 +54,6 @@ test('the checker catches a leader who puts people in the wrong room', async () 
 })
 
 test('the checker catches clients that change key before the announced tick', async () => {
-  alter(Sound.prototype, 'takeKeys', (takeKeys, keys, startsAt) => takeKeys(keys, startsAt && 0))
+  alter(AudioController.prototype, 'addKeys', (addKeys, keys, startsAt) => addKeys(keys, startsAt && 0))
   expect(await firstDifference(50, PLAINTEXT_SUITE)).toMatch(/had a gap/)
 })

@@ -2,7 +2,7 @@ import { DEFAULT_SERVER_LIMITS, RELAY_LIFE_MS } from '@sotto/protocol'
 import { expect, test } from 'vitest'
 import { relayFor } from '../../apps/sfu-mixer/src/adapters/media/turn.ts'
 import { Hub } from '../../apps/sfu-mixer/src/core/index.ts'
-import { Link } from '../../packages/client/src/link/link.ts'
+import { ServerTransport } from '../../packages/client/src/transport/server-transport.ts'
 import { inviteFrom } from '../simulation/simulation.ts'
 import { endingOf, plaintextSimulation } from './helpers.ts'
 
@@ -35,7 +35,7 @@ test('for hours on end, a new lane has credentials for TURN with minutes left', 
     openSocket: (_, events) => ((socket = events), {}),
     openMedia: (events) => ((media = events), {}),
   }
-  new Link(network, '', { message() {} }).openMedia()
+  new ServerTransport(network, '', { message() {} }).openMedia()
   hub.connect({ network: 'a', send: (bytes) => socket.received(bytes) }, now)
   let leastMs = Infinity
   for (; now < 3 * 3_600_000; now += 1000) {

@@ -1,11 +1,11 @@
-import { LocalKeyMaker } from '@sotto/client/voice'
+import { LocalKeyGenerator } from '@sotto/client/media'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
 import { encodingsOf, kindOf } from '../simulation/packets.ts'
 import { inviteFrom, Simulation } from '../simulation/simulation.ts'
 
 test('nothing that crosses the server holds a name, the invite secret or a key', async () => {
-  const epochSecrets = vi.spyOn(LocalKeyMaker.prototype, 'createSecret')
+  const epochSecrets = vi.spyOn(LocalKeyGenerator.prototype, 'createSecret')
   const deliveries = vi.spyOn(PairChannel.prototype, 'sealKeys')
   onTestFinished(() => vi.restoreAllMocks())
   const names = ['Augusta Lovelace', 'Benedikt Müller', 'Cleopatra Philopator']

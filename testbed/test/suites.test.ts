@@ -1,7 +1,7 @@
 import { createHostRecord } from '@sotto/client'
 import { suiteOf } from '@sotto/he-wasm'
 import {
-  Dealer,
+  FecEncoder,
   DEFAULT_SETTINGS,
   encodeFrame,
   encodeMessage,
@@ -18,9 +18,9 @@ import { gapsIn, plaintextSimulation, settle } from './helpers.ts'
 
 const slow = (suite) => withSuite({ ...DEFAULT_SETTINGS, sampleRate: 8000, batchMs: 150 }, suite)
 
-function piecesOf(frame, lanes, dealer = new Dealer()) {
+function piecesOf(frame, lanes, encoder = new FecEncoder()) {
   const pieces = []
-  dealer.send(
+  encoder.send(
     frame,
     Array(lanes).fill((piece) => pieces.push(piece)),
   )
@@ -34,9 +34,9 @@ test('a suite that multiplies carries split frames, enforces a mute, and gets ne
   const sim = new Simulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'], slow('bfv-128-ssm'))
   const { host } = ada.participant
-  const dealer = new Dealer()
+  const encoder = new FecEncoder()
   ada.network.tamper = ({ direction, channel, bytes }) =>
-    direction === 'up' && channel === 'media' ? piecesOf(bytes, 1, dealer).toReversed() : [bytes]
+    direction === 'up' && channel === 'media' ? piecesOf(bytes, 1, encoder).toReversed() : [bytes]
   ben.ignoresMutes = true
   host.mute(memberOf(ben))
   await settle(sim, ada)

@@ -2,12 +2,19 @@ export { type Ending, endingFor } from './transport/ending.ts'
 export type { Host } from './host.ts'
 export type { HostView, JamView, RoomsView, WaitingPerson } from './host-view.ts'
 export type { CallView, Lines, LinesView, Party } from './features/lines/lines.ts'
-export { Bundle, type Carrier } from './link/bundle.ts'
-export { peek } from './link/link.ts'
-export { fetchCapacity, findMixer } from './link/mixer-address.ts'
-export { LinkProbe, type LinkReport } from './link/probe.ts'
-export type { Arrival, MediaEvents, MediaPipe, Network, Pipe, PipeEvents } from './link/network.ts'
-export { webNetwork } from './link/web-network.ts'
+export { FecMultiplexer, type LaneMultiplexer } from './transport/fec-multiplexer.ts'
+export { peek } from './transport/server-transport.ts'
+export { fetchCapacity, findMixer } from './transport/mixer-address.ts'
+export { ConnectionProbe, type ProbeReport } from './transport/connection-probe.ts'
+export type {
+  ArrivalStats,
+  MediaChannelEvents,
+  MediaChannel,
+  Network,
+  Channel,
+  ChannelEvents,
+} from './transport/network.ts'
+export { webNetwork } from './transport/web-network.ts'
 export type { MicrophoneState, MuteCause } from './media/microphone.ts'
 export { Participant, type Profile } from './participant.ts'
 export { type Platform, realTime } from './platform.ts'
@@ -41,6 +48,12 @@ export {
   withToken,
 } from './session/records.ts'
 export type { MeetingView, Person } from './view.ts'
-export type { KeyMaker } from './voice/key-maker.ts'
-export type { LineCommand, ReceiverCommand, SenderCommand, Voice, VoiceEvent } from './voice/voice.ts'
+export type { KeyGenerator } from './crypto/key-generator.ts'
+export type {
+  LineCommand,
+  ReceiverCommand,
+  SenderCommand,
+  MediaPipeline,
+  PipelineEvent,
+} from './media/media-pipeline.ts'
 export type { CryptoWorker } from './features/crypto-worker.ts'

@@ -21,9 +21,9 @@ import { type Ending, endingFor } from './transport/ending.ts'
 import { Host } from './host.ts'
 import { LineClient } from './features/lines/line-client.ts'
 import { Lines } from './features/lines/lines.ts'
-import { Connection, type SessionMessage } from './link/connection.ts'
-import type { Closed } from './link/link.ts'
-import type { LinkView } from './link/media-watch.ts'
+import { ServerConnection, type SessionMessage } from './transport/server-connection.ts'
+import type { ClosedMessage } from './transport/server-transport.ts'
+import type { ConnectionStats } from './transport/connection-monitor.ts'
 import { Microphone } from './media/microphone.ts'
 import type { Platform } from './platform.ts'
 import { PollClient } from './features/polls/poll-client.ts'
@@ -35,7 +35,7 @@ import { LeaderElection } from './session/failover/leader-election.ts'
 import type { PairChannel } from './session/pair-channel.ts'
 import type { Vote } from './features/polls/tally.ts'
 import { createGuestRecord, type GuestRecord, type HostRecord, inviteOf } from './session/records.ts'
-import { Sound } from './sound.ts'
+import { AudioController } from './media/audio-controller.ts'
 import { TaskTracker } from './runtime/task-tracker.ts'
 import { describeMeeting, type MeetingView } from './view.ts'
 import type { CryptoWorker } from './features/crypto-worker.ts'
@@ -79,12 +79,12 @@ export class Participant {
   readonly #member: Member
   readonly #election: LeaderElection
   readonly #host: Host
-  readonly #sound: Sound
+  readonly #sound: AudioController
   readonly #microphone: Microphone
   readonly #records: ServerRecordFetcher
   readonly #lineClient: LineClient
   readonly #polls: PollClient
-  readonly #connection: Connection
+  readonly #connection: ServerConnection
   readonly #liveness = new LeaderLiveness()
   readonly #tasks = new TaskTracker((error) => this.#fail(String(error)))
   readonly #listeners = new Set<() => void>()
@@ -137,11 +137,11 @@ export class Participant {
     const track = (work: Promise<void>): void => void this.#tasks.track(work)
     const cryptoWorker = (): CryptoWorker => (this.#cryptoWorker ??= platform.openCryptoWorker!())
 
-    this.#sound = new Sound(platform, {
+    this.#sound = new AudioController(platform, {
       send: (frame) => {
-        if (!this.#checkAbsence(false)) this.#connection.link?.sendFrame(frame)
+        if (!this.#checkAbsence(false)) this.#connection.transport?.sendFrame(frame)
       },
-      sendPacket: (frame) => this.#connection.link?.sendFrame(frame),
+      sendPacket: (frame) => this.#connection.transport?.sendFrame(frame),
       dropped: (why) => this.#count(why),
       rekeyed: () => this.#update(),
       failed: (message) => this.#fail(message),
@@ -176,7 +176,7 @@ export class Participant {
       track,
       changed: () => this.#update(),
       superseded: () => this.#finish(endingFor('replaced')),
-      openKeyMaker: () => platform.openKeyMaker(),
+      openKeyGenerator: () => platform.openKeyGenerator(),
     })
     this.#lineClient = new LineClient({
       meeting: invite.meeting,
@@ -206,9 +206,11 @@ export class Participant {
       now,
       changed: () => this.#update(),
     })
-    this.#connection = new Connection(platform, invite.appUrl, {
+    this.#connection = new ServerConnection(platform, invite.appUrl, {
       message: (message, link) =>
-        this.#tasks.queue(async () => (this.#connection.link === link ? this.#receive(message) : undefined)),
+        this.#tasks.queue(async () =>
+          this.#connection.transport === link ? this.#receive(message) : undefined,
+        ),
       frame: (frame) => {
         this.#checkAbsence(true)
         this.#sound.receive(frame)
@@ -219,8 +221,8 @@ export class Participant {
         this.#sound.toLine({ type: 'frame', frame })
       },
       dropped: (fault) => this.#count(fault),
-      pulse: () => this.#checkSilences(),
-      believes: (closed) => this.#believes(closed),
+      poll: () => this.#checkSilences(),
+      verifyClose: (closed) => this.#believes(closed),
       interrupted: () => this.#interrupt(),
       ended: (ending, closed) => this.#finish(ending, ending.reason === 'ended' ? closed?.notice : undefined),
     })
@@ -252,8 +254,8 @@ export class Participant {
   }
 
   /** `loopMs` runs from this person's microphone, through the mixer, to their jitter buffer. */
-  get linkStats(): LinkView & { loopMs: number } {
-    return { ...this.#connection.media.view(this.#platform.now()), loopMs: this.#sound.loopMs }
+  get linkStats(): ConnectionStats & { loopMs: number } {
+    return { ...this.#connection.monitor.stats(this.#platform.now()), loopMs: this.#sound.loopMs }
   }
 
   get hostRecord(): HostRecord | undefined {
@@ -417,7 +419,7 @@ export class Participant {
     return sendsNothing ? this.#member.lastSnapshot?.keys : this.#sound.keys.inUse
   }
 
-  #believes(closed: Closed): boolean {
+  #believes(closed: ClosedMessage): boolean {
     if (closed.reason === 'ended')
       return closed.notice !== undefined && this.#election.isEndedBy(closed.notice)
     // Only the server sees two devices claim the lead with one key. A lie here costs no more than a dropped connection.
@@ -446,7 +448,7 @@ export class Participant {
 
   #followSnapshot(snapshot: Snapshot, keys: HeldKeys, pair: PairChannel): void {
     const { rosterEntry: row, directory, admission, lastSnapshot: seen } = this.#member
-    if (!this.#connection.link) return
+    if (!this.#connection.transport) return
     if (!row) return this.#refresh()
     const now = this.#elapsed()
     const newLeader = this.#session !== undefined && !equalBytes(this.#session, seen!.session)
@@ -456,9 +458,9 @@ export class Participant {
     this.#election.handleSnapshot(snapshot, keys, pair)
     this.#microphone.follow(row, directory.roster, { movesDue: snapshot.movesDue ?? false, newLeader })
     this.#polls.follow()
-    this.#sound.takeKeys(keys, snapshot.startsAt)
+    this.#sound.addKeys(keys, snapshot.startsAt)
     this.#phase = 'joined'
-    this.#connection.media.listenOnly = row.audience ?? false
+    this.#connection.monitor.listenOnly = row.audience ?? false
     if (this.#platform.openCryptoWorker && this.#sound.hasLine) this.#lineClient.follow(directory.linesOn)
     this.#sound.setRoster(
       directory.roster.map(({ member }) => member),
@@ -486,8 +488,8 @@ export class Participant {
     const leavingAllRooms = this.#election.isLeavingAllRooms(this.#sound.keys.inUse)
     this.#microphone.update({ row, onLine, outOfTouch: this.#outOfTouch, leavingAllRooms })
     const { state } = this.#microphone
-    this.#sound.stepAside(onLine)
-    this.#sound.speak(row?.member ?? 0, state !== 'open', state === 'audience')
+    this.#sound.setDucked(onLine)
+    this.#sound.setMicrophone(row?.member ?? 0, state !== 'open', state === 'audience')
   }
 
   /** Gives whether this person has just been found to have been away for long. */

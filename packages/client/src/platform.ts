@@ -1,13 +1,13 @@
-import type { Network } from './link/network.ts'
-import type { KeyMaker } from './voice/key-maker.ts'
-import type { Voice, VoiceEvent } from './voice/voice.ts'
+import type { Network } from './transport/network.ts'
+import type { KeyGenerator } from './crypto/key-generator.ts'
+import type { MediaPipeline, PipelineEvent } from './media/media-pipeline.ts'
 import type { CryptoWorker } from './features/crypto-worker.ts'
 
 /** All that differs between a tab, a script and a simulation. */
 export interface Platform {
   network: Network
-  openVoice(emit: (event: VoiceEvent) => void): Voice
-  openKeyMaker(): KeyMaker
+  openPipeline(emit: (event: PipelineEvent) => void): MediaPipeline
+  openKeyGenerator(): KeyGenerator
   /** A platform without this takes no part in private lines or polls. */
   openCryptoWorker?(): CryptoWorker
   /** Milliseconds on a steady clock, which still holds after a reload. */

@@ -8,7 +8,7 @@ import {
 import type { Ending } from './transport/ending.ts'
 import type { HostView } from './host-view.ts'
 import type { LinesView } from './features/lines/lines.ts'
-import type { LinkView } from './link/media-watch.ts'
+import type { ConnectionStats } from './transport/connection-monitor.ts'
 import type { Microphone, MicrophoneState, MuteCause } from './media/microphone.ts'
 import type { PollView } from './features/polls/poll-view.ts'
 import type { Leader } from './session/leader/leader.ts'
@@ -16,7 +16,7 @@ import type { ChatMessage } from './session/member/chat-client.ts'
 import type { HeldKeys, Member } from './session/member/member.ts'
 import type { LeaderElection } from './session/failover/leader-election.ts'
 import type { OrderView } from './session/leader/order-log.ts'
-import type { Sound } from './sound.ts'
+import type { AudioController } from './media/audio-controller.ts'
 
 export interface Person extends Omit<RosterEntry, 'echo'> {
   name: string
@@ -57,7 +57,7 @@ export interface MeetingView {
    * is under a key that this person was not given.
    */
   sound: 'connecting' | 'on' | 'garbled' | 'no-key'
-  link: Pick<LinkView, 'state' | 'transport'>
+  link: Pick<ConnectionStats, 'state' | 'transport'>
   /** This device cannot encrypt and decrypt as fast as the sound comes. */
   tooSlow: boolean
   /** There is a voice at the microphone, and a mute keeps it from the others. */
@@ -95,7 +95,7 @@ function absentByLeader(leader: Leader): MeetingView['absentKeyHolders'] {
 /** `keys` are those that the voice is under. A leader sees the leader's own state, without waiting for it to come back in a snapshot. */
 export function describeMeeting(
   self: Member,
-  sound: Sound,
+  sound: AudioController,
   microphone: Microphone,
   { leader, newestSecurityCode: newestCode }: LeaderElection,
   keys: HeldKeys | undefined,
@@ -131,7 +131,7 @@ export function describeMeeting(
     settings: sound.settings,
     sound: status,
     tooSlow,
-    talkingMuted: talkingMuted && !sound.aside,
+    talkingMuted: talkingMuted && !sound.ducked,
     securityCode: keys?.securityCode,
     epoch: keys?.epoch ?? NO_EPOCH,
     changingKeys: keys !== undefined && keys.securityCode !== newestCode,

@@ -1,20 +1,25 @@
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import { MediaWatch } from '../src/link/media-watch.ts'
+import { ConnectionMonitor } from '../src/transport/connection-monitor.ts'
 
 const DOWN_BYTES = 9488
 
 /** Gives the seconds at which the number of lanes changed. `fate(seconds, tick, lanes)` may be `lost` or `damaged`. */
 function changes(seconds, fate, transport = 'udp') {
-  const watch = Object.assign(new MediaWatch(), { transport })
-  watch.begin(DEFAULT_SETTINGS)
+  const watch = Object.assign(new ConnectionMonitor(), { transport })
+  watch.startChannel(DEFAULT_SETTINGS)
   const changed = []
   for (let tick = 0; tick < 25 * seconds; tick++) {
     const lanes = watch.lanesWanted
     const outcome = fate(tick / 25, tick, lanes)
     const arrival = { damaged: outcome === 'damaged', lanes, bytesUp: 0, bytesDown: 0 }
     if (outcome !== 'lost')
-      watch.see({ tick, arrivalMarginMs: 9, uplinkLoss: outcome === 'up' }, DOWN_BYTES, arrival, 40 * tick)
+      watch.observe(
+        { tick, arrivalMarginMs: 9, uplinkLoss: outcome === 'up' },
+        DOWN_BYTES,
+        arrival,
+        40 * tick,
+      )
     if (watch.lanesWanted !== lanes) changed.push([Math.round(tick / 25), watch.lanesWanted])
   }
   return changed
@@ -63,13 +68,13 @@ test('on a line that is too slow, parity is given up', () => {
 })
 
 test('so are lanes that jam the channel twice running', () => {
-  const watch = new MediaWatch()
-  watch.begin(DEFAULT_SETTINGS)
+  const watch = new ConnectionMonitor()
+  watch.startChannel(DEFAULT_SETTINGS)
   const lanesAfter = [0, 3000].map((start) => {
     for (let tick = 0; tick < 20; tick += 2)
-      watch.see({ tick: start / 40 + tick, arrivalMarginMs: 9 }, DOWN_BYTES, undefined, start + 40 * tick)
+      watch.observe({ tick: start / 40 + tick, arrivalMarginMs: 9 }, DOWN_BYTES, undefined, start + 40 * tick)
     expect([watch.isStuck(start + 2400), watch.isStuck(start + 2900)]).toEqual([false, true])
-    watch.begin(DEFAULT_SETTINGS)
+    watch.startChannel(DEFAULT_SETTINGS)
     return watch.lanesWanted
   })
   expect(lanesAfter).toEqual([6, 1])
@@ -77,13 +82,13 @@ test('so are lanes that jam the channel twice running', () => {
 
 test('a channel is stuck if the socket works and it does not, in either direction, but not after a stall of the page', () => {
   for (const downlinkWorks of [false, true]) {
-    const watch = new MediaWatch()
-    watch.begin(DEFAULT_SETTINGS)
-    watch.see({ tick: 1, arrivalMarginMs: 9 }, DOWN_BYTES, undefined, 0)
+    const watch = new ConnectionMonitor()
+    watch.startChannel(DEFAULT_SETTINGS)
+    watch.observe({ tick: 1, arrivalMarginMs: 9 }, DOWN_BYTES, undefined, 0)
     expect([watch.isStuck(3000), watch.isStuck(3001)]).toEqual([false, false])
-    if (downlinkWorks) watch.see({ tick: 2 }, DOWN_BYTES, undefined, 3400)
+    if (downlinkWorks) watch.observe({ tick: 2 }, DOWN_BYTES, undefined, 3400)
     expect(watch.isStuck(3500)).toBe(true)
-    watch.see({ tick: 3, arrivalMarginMs: 9 }, DOWN_BYTES, undefined, 3600)
+    watch.observe({ tick: 3, arrivalMarginMs: 9 }, DOWN_BYTES, undefined, 3600)
     expect(watch.isStuck(4000)).toBe(false)
   }
 })

@@ -1,8 +1,8 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { fetchCapacity, findMixer } from '../src/link/mixer-address.ts'
-import { socketOpener } from '../src/link/web-socket.ts'
+import { fetchCapacity, findMixer } from '../src/transport/mixer-address.ts'
+import { socketOpener } from '../src/transport/web-socket.ts'
 
 async function appAt(answer) {
   const server = createServer((request, response) => answer(response, request.url))

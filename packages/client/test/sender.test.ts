@@ -1,7 +1,7 @@
 import { suiteOf } from '@sotto/he-wasm'
 import { decodeFrame, DEFAULT_SETTINGS } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import { Sender } from '../src/voice/sender.ts'
+import { AudioSender } from '../src/media/audio-sender.ts'
 
 const { upBytes } = suiteOf(DEFAULT_SETTINGS)
 
@@ -10,10 +10,10 @@ function rig() {
   const clock = { ms: 0 }
   let last, samples
   const encrypt = (plain) => ((samples = plain.slice()), new Uint8Array(upBytes))
-  const sender = new Sender({
+  const sender = new AudioSender({
     cryptosystems: () => ({ open: () => ({ encrypt, close() {} }) }),
     settings: DEFAULT_SETTINGS,
-    lead: { marginMs: 6 },
+    sendAhead: { marginMs: 6 },
     levelling: true,
     now: () => clock.ms,
     emit: ({ frame }) => (last = { ...decodeFrame(frame, upBytes), samples }),

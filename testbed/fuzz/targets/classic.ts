@@ -2,7 +2,14 @@ import assert from 'node:assert/strict'
 import { suiteOf } from '@sotto/he-wasm'
 import { loadCryptosystems } from '@sotto/he-wasm/member'
 import { loadEvaluators, type SeatMasks } from '@sotto/he-wasm/mixer'
-import { type ClassicName, Dealer, DEFAULT_SETTINGS, Gatherer, LIMITS, withSuite } from '@sotto/protocol'
+import {
+  type ClassicName,
+  FecEncoder,
+  DEFAULT_SETTINGS,
+  FecDecoder,
+  LIMITS,
+  withSuite,
+} from '@sotto/protocol'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 
@@ -71,19 +78,21 @@ const mutants = (kind: Kind): Target => ({
 export const CLASSIC_TARGETS: Target[] = [
   ...(['uplink', 'mask', 'keys', 'downlink'] as const).map(mutants),
   {
-    name: 'Gatherer, with parts',
+    name: 'FecDecoder, with parts',
     oneIn: 4,
     open(random) {
-      const [dealer, gatherer] = [new Dealer(), new Gatherer()]
+      const [encoder, decoder] = [new FecEncoder(), new FecDecoder()]
       const parts: Uint8Array[] = []
       return harness({
         next() {
           if (parts.length === 0)
-            dealer.send(new Uint8Array(LIMITS.frameBytes + 1 + random.size(17)), [(part) => parts.push(part)])
+            encoder.send(new Uint8Array(LIMITS.frameBytes + 1 + random.size(17)), [
+              (part) => parts.push(part),
+            ])
           return random.oneIn(3) ? mutateBytes(parts.shift()!, random) : parts.shift()!
         },
         feed(part) {
-          const frame = gatherer.receive(part)
+          const frame = decoder.receive(part)
           assert.ok(frame === part || (frame?.length ?? 0) <= LIMITS.splitFrameBytes)
           return frame !== part
         },

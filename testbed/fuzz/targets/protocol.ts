@@ -3,12 +3,12 @@ import {
   Charter,
   ChatBody,
   ClientMessage,
-  Dealer,
+  FecEncoder,
   decodeFrame,
   decodeMessage,
   EntryRules,
   encodeFrame,
-  Gatherer,
+  FecDecoder,
   Handover,
   Dial,
   KeyDelivery,
@@ -111,17 +111,17 @@ export const PROTOCOL_TARGETS: Target[] = [
       }),
   },
   {
-    name: 'Gatherer',
+    name: 'FecDecoder',
     open(random) {
-      const [dealer, gatherer] = [new Dealer(), new Gatherer()]
+      const [encoder, decoder] = [new FecEncoder(), new FecDecoder()]
       const shards: Uint8Array[] = []
       const lane = (shard: Uint8Array): number => shards.push(shard)
       return harness({
         next() {
-          if (shards.length === 0) dealer.send(new Uint8Array(random.size(13)), [lane, lane])
+          if (shards.length === 0) encoder.send(new Uint8Array(random.size(13)), [lane, lane])
           return random.oneIn(3) ? mutateBytes(shards.shift()!, random) : shards.shift()!
         },
-        feed: (shard) => gatherer.receive(shard) !== shard,
+        feed: (shard) => decoder.receive(shard) !== shard,
       })
     },
   },

@@ -6,7 +6,7 @@ import {
   InviteError,
   parseInvite,
 } from '@sotto/protocol'
-import { answerTo, fingerprintIn } from '../../../packages/client/src/link/sdp.ts'
+import { answerTo, fingerprintIn } from '../../../packages/client/src/transport/sdp.ts'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateText } from '../mutate-text.ts'
 import { FINGERPRINT, MEDIA_ANSWER } from '../sample-messages.ts'

@@ -15,8 +15,8 @@ import {
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { DialCipher } from '../../../packages/client/src/features/lines/dial-cipher.ts'
 import { MemberDirectory } from '../../../packages/client/src/session/member/member-directory.ts'
-import { OpenKey } from '../../../packages/client/src/voice/line/open-key.ts'
-import { openEncoder } from '../../../packages/client/src/voice/line/opus.ts'
+import { RetrieverCache } from '../../../packages/client/src/features/lines/media/retriever-cache.ts'
+import { openEncoder } from '../../../packages/client/src/features/lines/media/opus.ts'
 import { SimulatedCluster } from '../../simulation/simulated-cluster.ts'
 import { PLAINTEXT_SUITE } from '../../simulation/plaintext-suite.ts'
 import { kindOf, messageIn, readableTraffic } from '../../simulation/packets.ts'
@@ -355,7 +355,7 @@ describe('a server that hurries', () => {
     const sim = plaintextSimulation()
     const [, ben] = await switchboard(sim, ['Ada', 'Ben'], 'packed')
     await sim.run(3000)
-    const [reading, since] = [spyOn(OpenKey.prototype, 'retriever'), sim.traffic.length]
+    const [reading, since] = [spyOn(RetrieverCache.prototype, 'retriever'), sim.traffic.length]
     ben.network.tamper = ({ direction, channel, bytes }) => {
       if (direction === 'up' || channel === 'socket') return [bytes]
       const frame = decodeLineFrame(bytes)

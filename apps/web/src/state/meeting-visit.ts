@@ -7,7 +7,7 @@ import {
   withToken,
 } from '@sotto/client'
 import type { Invite } from '@sotto/protocol'
-import { Devices } from '../audio/devices.ts'
+import { AudioDevices } from '../audio/audio-devices.ts'
 import { tabPlatform } from '../workers/platform.ts'
 import { ContactKeyVerifier, ownContactKey } from '../features/lines/contact-key-verifier.ts'
 import { isOutdated, noteDeparture } from './reload.ts'
@@ -18,7 +18,7 @@ import { hostRecordOf, preferences, serverToken, type VisitRecord, visitRecordOf
 
 /** This tab's part in one meeting, from the lobby on. It owns the devices, and remembers enough for a reload. */
 export class MeetingVisit {
-  readonly devices = new Devices()
+  readonly devices = new AudioDevices()
   readonly contacts = new ContactKeyVerifier()
   readonly invite: Invite
   /** The meeting was not running when this tab looked, and its user has chosen to wait. */

@@ -1,6 +1,6 @@
-import { LinkProbe, type LinkReport, realTime, webNetwork } from '@sotto/client'
+import { ConnectionProbe, type ProbeReport, realTime, webNetwork } from '@sotto/client'
 import type { Settings } from '@sotto/protocol'
-import CheckWorker from '../workers/check.worker.ts?worker'
+import CheckWorker from '../workers/speed-check.worker.ts?worker'
 import { Observable } from './observable.ts'
 
 /** The rest of a tab's work takes about as much again. */
@@ -10,7 +10,7 @@ const START_MS = 1000
 
 /** Each part is missing until it has been tried. */
 export interface PreflightResults {
-  connection?: LinkReport
+  connection?: ProbeReport
   device?: 'fast' | 'slow' | 'unknown'
 }
 
@@ -19,7 +19,7 @@ export class PreflightCheck extends Observable<PreflightResults> {
   readonly settings: Settings
   readonly #timer: number
   #worker: Worker | undefined
-  #probe: LinkProbe | undefined
+  #probe: ConnectionProbe | undefined
 
   constructor(appUrl: string, settings: Settings) {
     super({})
@@ -32,7 +32,11 @@ export class PreflightCheck extends Observable<PreflightResults> {
     const checkLink = (device: PreflightResults['device']): void => {
       worker.terminate()
       this.set({ device })
-      this.#probe = new LinkProbe({ ...realTime, network: webNetwork(RTCPeerConnection) }, appUrl, settings)
+      this.#probe = new ConnectionProbe(
+        { ...realTime, network: webNetwork(RTCPeerConnection) },
+        appUrl,
+        settings,
+      )
       void this.#probe.report.then((link) => this.set({ device, connection: link }))
     }
     worker.onmessage = ({ data: load }: MessageEvent<number>) =>

@@ -1,6 +1,6 @@
 // What one load of the page hands to the next.
 import type { Ending } from '@sotto/client'
-import { NOT_LOADED } from '../workers/worker-voice.ts'
+import { NOT_LOADED } from '../workers/worker-media-pipeline.ts'
 import { departure, upgradeAttempt } from './storage.ts'
 
 /** Whoever has been away for longer may no longer expect to be heard. */

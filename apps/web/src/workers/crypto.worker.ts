@@ -1,4 +1,4 @@
-import { LocalCryptoWorker } from '@sotto/client/voice'
+import { LocalCryptoWorker } from '@sotto/client/media'
 import { loadPollCipher } from '@sotto/he-wasm/member/polls'
 import { expose } from 'comlink'
 

@@ -1,4 +1,4 @@
-import type { Arrival, LineCommand, ReceiverCommand, VoiceEvent } from '@sotto/client'
+import type { ArrivalStats, LineCommand, ReceiverCommand, PipelineEvent } from '@sotto/client'
 
 /** The first message to the sender's and the receiver's worker: its line to the other. */
 export interface Setup {
@@ -23,4 +23,4 @@ export interface ForLine {
 export type Dated = (ReceiverCommand | ForLine) & { at: number }
 
 /** `received` is the page's copy of a frame that came on channels which the worker holds. */
-export type SenderEvent = VoiceEvent | { type: 'received'; bytes: Uint8Array; arrival: Arrival }
+export type SenderEvent = PipelineEvent | { type: 'received'; bytes: Uint8Array; arrival: ArrivalStats }

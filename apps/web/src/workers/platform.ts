@@ -1,17 +1,17 @@
-import { type KeyMaker, type Platform, realTime, webNetwork, type CryptoWorker } from '@sotto/client'
+import { type KeyGenerator, type Platform, realTime, webNetwork, type CryptoWorker } from '@sotto/client'
 import { wrap } from 'comlink'
-import type { Devices } from '../audio/devices.ts'
-import KeyMakerWorker from './key-maker.worker.ts?worker'
-import { NOT_LOADED, WorkerVoice } from './worker-voice.ts'
+import type { AudioDevices } from '../audio/audio-devices.ts'
+import KeyGeneratorWorker from './key-generator.worker.ts?worker'
+import { NOT_LOADED, WorkerMediaPipeline } from './worker-media-pipeline.ts'
 import CryptoThread from './crypto.worker.ts?worker'
 
-export function tabPlatform(devices: Devices): Platform {
-  let voice: WorkerVoice | undefined
+export function tabPlatform(devices: AudioDevices): Platform {
+  let voice: WorkerMediaPipeline | undefined
   return {
     ...realTime,
-    network: webNetwork(RTCPeerConnection, (received) => voice?.carrier(received)),
-    openVoice: (emit) => (voice = new WorkerVoice(devices, emit)),
-    openKeyMaker,
+    network: webNetwork(RTCPeerConnection, (received) => voice?.createMultiplexer(received)),
+    openPipeline: (emit) => (voice = new WorkerMediaPipeline(devices, emit)),
+    openKeyGenerator: openKeyGenerator,
     openCryptoWorker: openCryptoWorker,
   }
 }
@@ -26,9 +26,9 @@ function guardFor(worker: Worker): <T>(call: Promise<T>) => Promise<T> {
 }
 
 /** Keys and masks are made in a worker of their own, so that they never hold up the sound. */
-function openKeyMaker(): KeyMaker {
-  const worker = new KeyMakerWorker()
-  const [remote, guard] = [wrap<Required<KeyMaker>>(worker), guardFor(worker)]
+function openKeyGenerator(): KeyGenerator {
+  const worker = new KeyGeneratorWorker()
+  const [remote, guard] = [wrap<Required<KeyGenerator>>(worker), guardFor(worker)]
   return {
     createSecret: (settings) => guard(remote.createSecret(settings)),
     createMask: (settings, secret, open) => remote.createMask(settings, secret, open),

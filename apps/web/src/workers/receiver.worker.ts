@@ -1,4 +1,4 @@
-import { LineReceiver, type LineStream, Receiver } from '@sotto/client/voice'
+import { LineReceiver, type LineStream, AudioReceiver } from '@sotto/client/media'
 import { suiteOf } from '@sotto/he-wasm'
 import type { Settings } from '@sotto/protocol'
 import type { Playback } from '../audio/worklet-messages.ts'
@@ -6,7 +6,7 @@ import type { Dated, WorkletLine } from './messages.ts'
 import { emit, isStale, serve } from './serve.ts'
 
 serve<Dated | WorkletLine>(({ sibling }, cryptosystems) => {
-  let receiver: Receiver | undefined
+  let receiver: AudioReceiver | undefined
   let worklet: MessagePort | undefined
   let streams = 0
   let stream = 0
@@ -36,7 +36,7 @@ serve<Dated | WorkletLine>(({ sibling }, cryptosystems) => {
       worklet?.postMessage({ ...format, stream, tick, samples } satisfies Playback)
     stream = ++streams
     receiver?.close()
-    receiver ??= new Receiver({ cryptosystems, settings, now: () => performance.now(), emit, play })
+    receiver ??= new AudioReceiver({ cryptosystems, settings, now: () => performance.now(), emit, play })
   }
 
   function handle(command: Dated | WorkletLine): void {

@@ -1,5 +1,5 @@
-import type { SenderCommand, VoiceEvent } from '@sotto/client'
-import { Bundle, LineSender, Sender } from '@sotto/client/voice'
+import type { SenderCommand, PipelineEvent } from '@sotto/client'
+import { FecMultiplexer, LineSender, AudioSender } from '@sotto/client/media'
 import { suiteOf } from '@sotto/he-wasm'
 import { decodeFrame, decodeLineFrame, isLineFrame } from '@sotto/protocol'
 import type { Captured } from '../audio/worklet-messages.ts'
@@ -11,11 +11,11 @@ const LEAD = { marginMs: 6 }
 const report = (event: SenderEvent): void => postMessage(event)
 
 serve<SenderCommand | CarrierCommand | ForLine | WorkletLine>(({ sibling }, cryptosystems) => {
-  let sender: Sender | undefined
+  let sender: AudioSender | undefined
   let downBytes = 0
-  const line = new LineSender({ lead: LEAD, levelling: true, emit })
+  const line = new LineSender({ sendAhead: LEAD, levelling: true, emit })
 
-  const bundle = new Bundle((bytes, arrival) => {
+  const bundle = new FecMultiplexer((bytes, arrival) => {
     const frame = isLineFrame(bytes) ? decodeLineFrame(bytes) : decodeFrame(bytes, downBytes)
     if (typeof frame !== 'string' && isLineFrame(bytes)) {
       sibling.postMessage({ type: 'line', command: { type: 'frame', frame }, at: Date.now() } satisfies Dated)
@@ -27,7 +27,7 @@ serve<SenderCommand | CarrierCommand | ForLine | WorkletLine>(({ sibling }, cryp
     report({ type: 'received', bytes, arrival })
   })
 
-  function emit(event: VoiceEvent): void {
+  function emit(event: PipelineEvent): void {
     if (event.type === 'frame' || event.type === 'packet') bundle.send(event.frame)
     report(event)
   }
@@ -46,7 +46,7 @@ serve<SenderCommand | CarrierCommand | ForLine | WorkletLine>(({ sibling }, cryp
       case 'lane':
         return bundle.attach(command.lane, command.channel)
       case 'one-lane':
-        return bundle.useOne()
+        return bundle.useOneLane()
       case 'line':
         return line.handle(command.command)
       case 'start':
@@ -54,10 +54,10 @@ serve<SenderCommand | CarrierCommand | ForLine | WorkletLine>(({ sibling }, cryp
         sender?.close()
         sender = undefined
         if (command.settings.switchboard) return
-        sender = new Sender({
+        sender = new AudioSender({
           cryptosystems,
           settings: command.settings,
-          lead: LEAD,
+          sendAhead: LEAD,
           levelling: true,
           now: Date.now,
           emit,

@@ -1,9 +1,9 @@
-import type { VoiceEvent } from '@sotto/client'
+import type { PipelineEvent } from '@sotto/client'
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
 import { LIMITS } from '@sotto/protocol'
 import type { Setup } from './messages.ts'
 
-export function emit(event: VoiceEvent): void {
+export function emit(event: PipelineEvent): void {
   postMessage(event)
 }
 

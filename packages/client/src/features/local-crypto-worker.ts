@@ -2,12 +2,12 @@ import { loadRetrievers } from '@sotto/he-wasm/member/lines'
 import { type JointKey, loadPollCipher } from '@sotto/he-wasm/member/polls'
 import type { Scaling } from '@sotto/he-wasm/polls'
 import type { RetrievalMethod } from '@sotto/protocol'
-import { OpenKey } from '../voice/line/open-key.ts'
+import { RetrieverCache } from './lines/media/retriever-cache.ts'
 import type { CryptoWorker } from './crypto-worker.ts'
 
 /** Does the work on the calling thread. */
 export class LocalCryptoWorker implements CryptoWorker {
-  #lineKey: OpenKey | undefined
+  #lineKey: RetrieverCache | undefined
 
   async createLineKey(method: RetrievalMethod): ReturnType<CryptoWorker['createLineKey']> {
     const key = (await loadRetrievers())[method].createKey()
@@ -47,8 +47,8 @@ export class LocalCryptoWorker implements CryptoWorker {
     this.#lineKey?.close()
   }
 
-  async #openKey(): Promise<OpenKey> {
+  async #openKey(): Promise<RetrieverCache> {
     const retrievers = await loadRetrievers()
-    return (this.#lineKey ??= new OpenKey(retrievers))
+    return (this.#lineKey ??= new RetrieverCache(retrievers))
   }
 }

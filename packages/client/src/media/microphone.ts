@@ -1,5 +1,5 @@
 import type { RosterEntry } from '@sotto/protocol'
-import { ABSENCE_MS } from '../voice/voice.ts'
+import { ABSENCE_MS } from './media-pipeline.ts'
 
 /** Someone who has waited at the door for this long may have forgotten the tab. */
 const WAIT_MS = 120_000

@@ -1,8 +1,8 @@
 // The platform for scripts and bots: real WebRTC from node-datachannel, and everything on one thread.
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
-import { webNetwork } from '../link/web-network.ts'
+import { webNetwork } from '../transport/web-network.ts'
 import { type Platform, realTime } from '../platform.ts'
-import { type LocalAudio, LocalKeyMaker, LocalVoice, LocalCryptoWorker } from '../voice/index.ts'
+import { type LocalAudio, LocalKeyGenerator, LocalMediaPipeline, LocalCryptoWorker } from '../media/index.ts'
 import { peerConnectionWith } from './peer-connection.ts'
 
 export type { LocalAudio }
@@ -15,8 +15,8 @@ export async function nodePlatform(audio: LocalAudio = {}): Promise<Platform> {
   return {
     ...realTime,
     network: webNetwork(peerConnectionWith()),
-    openVoice: (emit) => new LocalVoice({ cryptosystems, audio, emit, now: realTime.now, every }),
-    openKeyMaker: () => new LocalKeyMaker(Promise.resolve(cryptosystems)),
+    openPipeline: (emit) => new LocalMediaPipeline({ cryptosystems, audio, emit, now: realTime.now, every }),
+    openKeyGenerator: () => new LocalKeyGenerator(Promise.resolve(cryptosystems)),
     openCryptoWorker: () => new LocalCryptoWorker(),
   }
 }

@@ -7,10 +7,10 @@ import {
 } from '@sotto/protocol'
 
 /** `unreachable` means that no server answered, and `lost` that one did and then went. */
-export type LinkEnd = CloseReason | 'busy' | 'unreachable' | 'lost'
+export type DisconnectReason = CloseReason | 'busy' | 'unreachable' | 'lost'
 
 export interface Ending {
-  reason: LinkEnd | 'left' | 'failed'
+  reason: DisconnectReason | 'left' | 'failed'
   /** The cause, in words for the user. */
   message: string
 }
@@ -24,7 +24,7 @@ const MESSAGES: Record<Exclude<Ending['reason'], 'failed'>, string> = {
 }
 
 /** These are a leader's decisions, so the server's word is not enough. A server can be full by itself. */
-export function needsSignature(reason: LinkEnd): boolean {
+export function needsSignature(reason: DisconnectReason): boolean {
   return reason === 'ended' || (reason !== 'full' && DismissReason.safeParse(reason).success)
 }
 

@@ -44,7 +44,7 @@ export function isShard(bytes: Uint8Array): boolean {
 export type Lane = (bytes: Uint8Array<ArrayBuffer>) => void
 
 /** The sending end. On one lane a frame goes whole, and one too large for that goes in parts. */
-export class Dealer {
+export class FecEncoder {
   #sequence = 0
 
   /** Gives the number of bytes sent. */
@@ -87,7 +87,7 @@ interface Gathering {
 }
 
 /** The receiving end. It takes any bytes, and gives each frame once, as soon as enough of it is there. */
-export class Gatherer {
+export class FecDecoder {
   readonly #frames = new Map<number, Gathering>()
   readonly #joiner = new FragmentReassembler()
   #damaged = false

@@ -7,7 +7,7 @@ export const NO_EPOCH = 0
 
 export const SEQUENCE_MODULUS = 128
 
-const NO_LEAD = -0x8000
+const NO_FEEDBACK = -0x8000
 
 /** Both ends of each data channel agree on this beforehand. A frame that cannot arrive soon is given up. */
 export const AUDIO_CHANNEL = { id: 0, ordered: false, maxPacketLifeTime: 120 } as const
@@ -37,7 +37,7 @@ export function writeFrameHeader(
   view.setInt16(
     2,
     arrivalMarginMs === undefined
-      ? NO_LEAD
+      ? NO_FEEDBACK
       : Math.max(-0x7fff, Math.min(0x7fff, Math.floor(arrivalMarginMs))),
   )
   view.setUint32(4, epoch)
@@ -65,7 +65,7 @@ export function readFrame(encoded: Uint8Array): Frame {
   return {
     sequence: view.getUint8(1) % SEQUENCE_MODULUS,
     uplinkLoss: view.getUint8(1) >= SEQUENCE_MODULUS || undefined,
-    arrivalMarginMs: arrivalMarginMs === NO_LEAD ? undefined : arrivalMarginMs,
+    arrivalMarginMs: arrivalMarginMs === NO_FEEDBACK ? undefined : arrivalMarginMs,
     epoch: view.getUint32(4),
     tick: view.getUint32(8),
     body: encoded.subarray(FRAME_HEADER_BYTES),

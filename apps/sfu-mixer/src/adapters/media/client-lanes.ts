@@ -1,4 +1,4 @@
-import { Dealer, type DtlsFingerprint, type Lane, type ServerMessage } from '@sotto/protocol'
+import { FecEncoder, type DtlsFingerprint, type Lane, type ServerMessage } from '@sotto/protocol'
 import type { FrameBytes } from '../../core/common/client-transport.ts'
 import type { DataChannel } from './mediasoup-worker.ts'
 import type { WorkerAssignment, MediaWorkerPool } from './media-worker-pool.ts'
@@ -21,7 +21,7 @@ export class ClientLanes {
   readonly #media: MediaWorkerPool
   readonly #events: LaneEvents
   readonly #slots = new Map<number, Slot>()
-  readonly #dealer = new Dealer()
+  readonly #encoder = new FecEncoder()
   #berth: WorkerAssignment | undefined
 
   constructor(media: MediaWorkerPool, events: LaneEvents) {
@@ -56,7 +56,7 @@ export class ClientLanes {
     const lanes: Lane[] = []
     for (const { channel, inUse } of this.#slots.values())
       if (inUse && channel?.isOpen()) lanes.push(channel.send)
-    this.#dealer.send(frame as Uint8Array<ArrayBuffer>, lanes)
+    this.#encoder.send(frame as Uint8Array<ArrayBuffer>, lanes)
   }
 
   close(): void {

@@ -6,7 +6,7 @@ import {
   decodeMessage,
   encodeMessage,
   type EntryMessage,
-  Gatherer,
+  FecDecoder,
   isLeaderMessage,
   isFragment,
   isShard,
@@ -64,7 +64,7 @@ export class ClientConnection implements ClientEvents {
   /** The id of the ticket by which it has passed the queue. */
   ticket: string | undefined
   readonly #options: ClientConnectionOptions
-  readonly #gatherer = new Gatherer()
+  readonly #decoder = new FecDecoder()
   readonly #messages: TokenBucket
   readonly #frames: TokenBucket
   readonly #orders: TokenBucket
@@ -104,9 +104,9 @@ export class ClientConnection implements ClientEvents {
     const cost = isShard(bytes) ? COST.shard : isFragment(bytes) ? 1 / fragmentCount(expected ?? 0) : 1
     if (!this.#frames.take(now, cost)) return this.refuse('framesPerSecond')
     // Restoring a frame from parity is slow, so it is done only for the one size that can be of use.
-    const frame = expected === undefined ? undefined : this.#gatherer.receive(bytes, expected)
+    const frame = expected === undefined ? undefined : this.#decoder.receive(bytes, expected)
     if (!frame) return
-    this.place?.meeting.receiveFrame(this.place.seat, frame, now, this.#gatherer.takeDamage())
+    this.place?.meeting.receiveFrame(this.place.seat, frame, now, this.#decoder.takeDamage())
     const answer = this.probe?.answer(frame)
     if (answer) this.transport.sendFrame(answer)
   }

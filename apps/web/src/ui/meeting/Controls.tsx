@@ -1,7 +1,7 @@
 import type { MeetingView, Participant } from '@sotto/client'
 import { Hand, LogOut, PhoneOff } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Devices } from '../../audio/devices.ts'
+import type { AudioDevices } from '../../audio/audio-devices.ts'
 import { DialogActions, DialogButton } from '../common/Dialog.tsx'
 import { SoundSettings } from '../sound/SoundSettings.tsx'
 import { MicrophoneButton } from './MicrophoneButton.tsx'
@@ -9,7 +9,7 @@ import { MicrophoneButton } from './MicrophoneButton.tsx'
 interface Props {
   participant: Participant
   view: MeetingView
-  devices: Devices
+  devices: AudioDevices
 }
 
 export function Controls({ participant, view, devices }: Props): ReactNode {

@@ -1,14 +1,14 @@
 import type { MeetingView, Participant } from '@sotto/client'
 import { Mic, MicOff } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Devices } from '../../audio/devices.ts'
+import type { AudioDevices } from '../../audio/audio-devices.ts'
 import { useView } from '../common/hooks.ts'
 import { PushToTalk } from './PushToTalk.tsx'
 
 interface Props {
   participant: Participant
   view: MeetingView
-  devices: Devices
+  devices: AudioDevices
 }
 
 /** Its words say what a press does. Its picture shows an open microphone only while sound really goes out. */

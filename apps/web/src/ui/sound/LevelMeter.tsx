@@ -1,11 +1,11 @@
 import { type ReactNode, useEffect, useRef } from 'react'
-import type { Devices } from '../../audio/devices.ts'
+import type { AudioDevices } from '../../audio/audio-devices.ts'
 
 const METER_MS = 80
 /** A steady level then causes no painting. */
 const STEPS = 24
 
-export function LevelMeter({ devices, muted }: { devices: Devices; muted: boolean }): ReactNode {
+export function LevelMeter({ devices, muted }: { devices: AudioDevices; muted: boolean }): ReactNode {
   const meter = useRef<HTMLMeterElement>(null)
   useEffect(() => {
     const timer = setInterval(() => {

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import type { Devices } from '../../audio/devices.ts'
+import type { AudioDevices } from '../../audio/audio-devices.ts'
 import { useView } from '../common/hooks.ts'
 import { Notice } from '../common/Notice.tsx'
 
@@ -10,7 +10,13 @@ const TROUBLES = {
 }
 
 /** `unmuted` means that the microphone will be heard as soon as it works. */
-export function MicrophoneNotice({ devices, unmuted }: { devices: Devices; unmuted?: boolean }): ReactNode {
+export function MicrophoneNotice({
+  devices,
+  unmuted,
+}: {
+  devices: AudioDevices
+  unmuted?: boolean
+}): ReactNode {
   const { microphone, changed } = useView(devices)
   if (changed) {
     return (

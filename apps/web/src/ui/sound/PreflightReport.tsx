@@ -1,4 +1,4 @@
-import type { LinkReport } from '@sotto/client'
+import type { ProbeReport } from '@sotto/client'
 import type { Settings } from '@sotto/protocol'
 import { CircleCheck, CircleDashed, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
@@ -35,7 +35,7 @@ export function PreflightReport({ checkup }: { checkup: PreflightCheck }): React
   )
 }
 
-function describe(link: LinkReport, settings: Settings): Result {
+function describe(link: ProbeReport, settings: Settings): Result {
   const { up, down } = bandwidthOf(settings)
   switch (link.verdict) {
     case 'good':

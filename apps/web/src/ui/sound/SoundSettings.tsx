@@ -1,14 +1,20 @@
 import { Settings, Volume2 } from 'lucide-react'
 import { type ReactNode, useId } from 'react'
 import { ALIASES } from '../../audio/device-in-use.ts'
-import type { Devices } from '../../audio/devices.ts'
-import { CAN_CHOOSE_SPEAKER, CHOSEN_SPEAKER_MAY_ECHO } from '../../audio/graph.ts'
+import type { AudioDevices } from '../../audio/audio-devices.ts'
+import { CAN_CHOOSE_SPEAKER, CHOSEN_SPEAKER_MAY_ECHO } from '../../audio/audio-graph.ts'
 import { DialogActions, DialogButton } from '../common/Dialog.tsx'
 import { useView } from '../common/hooks.ts'
 import { Switch } from '../common/Switch.tsx'
 import { LevelMeter } from './LevelMeter.tsx'
 
-export function SoundSettings({ devices, className }: { devices: Devices; className?: string }): ReactNode {
+export function SoundSettings({
+  devices,
+  className,
+}: {
+  devices: AudioDevices
+  className?: string
+}): ReactNode {
   const { choices, available } = useView(devices)
   const ofKind = (wanted: MediaDeviceKind): MediaDeviceInfo[] =>
     available.filter(({ kind, deviceId }) => kind === wanted && !ALIASES.includes(deviceId))

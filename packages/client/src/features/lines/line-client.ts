@@ -16,8 +16,8 @@ import { signCard } from './contact.ts'
 import { type Call, Dialler } from './dialler.ts'
 import { DialCipher } from './dial-cipher.ts'
 import type { Member } from '../../session/member/member.ts'
-import { Pace } from '../../voice/line/pace.ts'
-import type { LineCommand } from '../../voice/voice.ts'
+import { WorkLimiter } from './media/work-limiter.ts'
+import type { LineCommand } from '../../media/media-pipeline.ts'
 import type { CryptoWorker } from '../crypto-worker.ts'
 import { PirQueries, type Round } from './pir-queries.ts'
 
@@ -65,7 +65,7 @@ export class LineClient {
   redraw = (): void => {}
   readonly #options: LineClientOptions
   /** These outlast a connection, which the server can break at will. */
-  readonly #paces = { rounds: new Pace(), keys: new Pace(), dials: new Pace() }
+  readonly #paces = { rounds: new WorkLimiter(), keys: new WorkLimiter(), dials: new WorkLimiter() }
   /** The last call whose peer's lasting key has been in the view. Any other call sends silence. */
   #shown: Call | undefined
   #preparing: Promise<void> | undefined

@@ -13,7 +13,7 @@ import {
   type Signer,
   type Snapshot,
 } from '@sotto/protocol'
-import type { KeyMaker } from '../../voice/key-maker.ts'
+import type { KeyGenerator } from '../../crypto/key-generator.ts'
 import type { LeaderTrust } from '../leader-trust.ts'
 import { deriveStoredKey } from '../../crypto/kdf.ts'
 import { isGenuineEnd } from '../end-notice.ts'
@@ -42,7 +42,7 @@ export interface LeaderElectionOptions extends Pick<
   chosen: boolean
   identity: Signer
   self: Member
-  openKeyMaker(): KeyMaker
+  openKeyGenerator(): KeyGenerator
 }
 
 /** Whether this person leads. It enters the meeting, follows the leader's ledger, and takes over when that falls to it. */
@@ -51,7 +51,7 @@ export class LeaderElection {
   readonly #options: LeaderElectionOptions
   readonly #trust: LeaderTrust
   readonly #orders = new OrderLog()
-  #keyMaker: KeyMaker | undefined
+  #keyGenerator: KeyGenerator | undefined
   #replica: StateReplica
   #session = randomBytes(16)
   /** The term in which this person last led, the newest that the server has named, and the one last briefed in. */
@@ -242,7 +242,7 @@ export class LeaderElection {
   /** A signed end clears the record for the next time. So does a co-host's removal, for their copy of the ledger. */
   close(removed: boolean, end: EndNotice | undefined): void {
     const { self, date } = this.#options
-    this.#keyMaker?.close()
+    this.#keyGenerator?.close()
     if (end) this.#orders.clear()
     else this.#orders.fail(this.leader?.attempts ?? [])
     this.#orders.abandon()
@@ -322,7 +322,7 @@ export class LeaderElection {
       ticketSecret: deriveStoredKey(hexToBytes(record.identity), 'ticket secret', this.#options.meeting),
       orders: this.#orders,
       earlierNameOf: (member) => self.directory.knownNameOf(member),
-      keyMaker: (this.#keyMaker ??= this.#options.openKeyMaker()),
+      keyGenerator: (this.#keyGenerator ??= this.#options.openKeyGenerator()),
       limits: () => self.limits,
       // Work that was under way when it stepped down comes to nothing.
       send: (message) => this.leader === leader && send(message),

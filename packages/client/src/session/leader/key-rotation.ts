@@ -1,6 +1,6 @@
 import { suiteOf } from '@sotto/he-wasm'
 import { type LeaderMessage, LIMITS, MAIN_ROOM, NO_EPOCH } from '@sotto/protocol'
-import type { KeyMaker } from '../../voice/key-maker.ts'
+import type { KeyGenerator } from '../../crypto/key-generator.ts'
 import type { ChatRatchet } from '../chat-ratchet.ts'
 import { type MemberRecord, clampEpoch } from '../leader-state.ts'
 import type { SessionContext } from '../snapshot-channel.ts'
@@ -18,7 +18,7 @@ const STALLED_MS = 120_000
 export interface KeyRotationOptions {
   context: SessionContext
   roster: Roster
-  keyMaker: KeyMaker
+  keyGenerator: KeyGenerator
   chatKeys: ChatRatchet
   lastEpoch: number
   now: () => number
@@ -180,8 +180,8 @@ export class KeyRotation {
   }
 
   async #open(epoch: number): Promise<void> {
-    const { context, roster, keyMaker, chatKeys, now, send, track, onOpened } = this.#options
-    const opening = (this.#opening = keyMaker.createSecret(context.settings))
+    const { context, roster, keyGenerator, chatKeys, now, send, track, onOpened } = this.#options
+    const opening = (this.#opening = keyGenerator.createSecret(context.settings))
     const secret = await opening
     if (opening !== this.#opening) return
     this.#opening = undefined
@@ -197,10 +197,10 @@ export class KeyRotation {
       pacer: () => this.#pacer,
       now,
       send,
-      make: (open, done) => track(deliver(keyMaker.createMask(context.settings, secret, open), done)),
+      make: (open, done) => track(deliver(keyGenerator.createMask(context.settings, secret, open), done)),
       makeKeys:
         suiteOf(context.settings).keys &&
-        ((done) => track(deliver(keyMaker.createKeys!(context.settings, secret), done))),
+        ((done) => track(deliver(keyGenerator.createKeys!(context.settings, secret), done))),
     })
     this.#epochs = this.#epochs.filter(({ startsAt }) => startsAt !== undefined)
     for (const outgoing of this.#epochs) outgoing.masks.retire()

@@ -17,7 +17,7 @@ import {
   type Signer,
   type SnapshotNote,
 } from '@sotto/protocol'
-import type { KeyMaker } from '../../voice/key-maker.ts'
+import type { KeyGenerator } from '../../crypto/key-generator.ts'
 import type { LeaderTrust } from '../leader-trust.ts'
 import { type MemberRecord, type LeaderState, nameHashOf } from '../leader-state.ts'
 import { type PendingOrder, type Decisions, type OrderLog } from './order-log.ts'
@@ -50,7 +50,7 @@ export interface LeaderOptions extends Omit<SuccessionTrackerOptions, 'now' | 'd
   ownKey: Uint8Array
   isOwnKnock: (hash: Uint8Array) => boolean
   ticketSecret: Uint8Array
-  keyMaker: KeyMaker
+  keyGenerator: KeyGenerator
   orders: OrderLog
   limits: () => AnnouncedLimits
   /** What an earlier leader's snapshots called that member. */

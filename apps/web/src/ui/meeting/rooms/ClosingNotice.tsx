@@ -1,6 +1,6 @@
 import type { Host, MeetingView } from '@sotto/client'
 import { type ReactNode, useEffect } from 'react'
-import type { Devices } from '../../../audio/devices.ts'
+import type { AudioDevices } from '../../../audio/audio-devices.ts'
 import { DialogActions, DialogButton } from '../../common/Dialog.tsx'
 import { Notice } from '../../common/Notice.tsx'
 
@@ -41,7 +41,7 @@ export function CloseRoomsButton({ host, secondsLeft = Infinity, attempt }: Butt
 interface NoticeProps {
   host: Host | undefined
   view: MeetingView
-  devices: Devices
+  devices: AudioDevices
 }
 
 /** The end of any timer. It chimes, since people who are talking may not be looking at the tab. */

@@ -1,0 +1,5 @@
+import { LocalKeyGenerator } from '@sotto/client/media'
+import { loadCryptosystems } from '@sotto/he-wasm/member'
+import { expose } from 'comlink'
+
+expose(new LocalKeyGenerator(loadCryptosystems()))

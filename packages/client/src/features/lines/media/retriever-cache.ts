@@ -1,0 +1,23 @@
+import { equalBytes } from '@noble/curves/utils.js'
+import type { Retriever, RetrieversByMethod } from '@sotto/he-wasm/member/lines'
+import type { RetrievalMethod } from '@sotto/protocol'
+
+/** Keeps the last retrieval key open, since opening one takes milliseconds. */
+export class RetrieverCache {
+  readonly #retrievers: RetrieversByMethod
+  #open: { key: Uint8Array; retriever: Retriever } | undefined
+
+  constructor(retrievers: RetrieversByMethod) {
+    this.#retrievers = retrievers
+  }
+
+  retriever(method: RetrievalMethod, key: Uint8Array): Retriever {
+    if (this.#open && !equalBytes(this.#open.key, key)) this.close()
+    return (this.#open ??= { key, retriever: this.#retrievers[method].open(key) }).retriever
+  }
+
+  close(): void {
+    this.#open?.retriever.close()
+    this.#open = undefined
+  }
+}

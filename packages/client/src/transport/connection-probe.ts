@@ -1,0 +1,117 @@
+import { suiteOf } from '@sotto/he-wasm'
+import {
+  decodeFrame,
+  encodeFrame,
+  FRAME_HEADER_BYTES,
+  lanesFor,
+  lanesHelp,
+  type Settings,
+  type IceProtocol,
+} from '@sotto/protocol'
+import type { Platform } from '../platform.ts'
+import { ServerTransport } from './server-transport.ts'
+
+const CONNECT_MS = 6000
+const ROUND_MS = 1500
+/** Lanes get this long to open before the second round counts. */
+const WARM_UP_MS = 2500
+/** An answer that takes this much longer than the quickest is too late to play. */
+const GRACE_MS = 120
+const GOOD_SHARE = 0.94
+const FAR_MS = 350
+
+/**
+ * `lossy` can be made good with lanes, and `slow` cannot. `blocked` means that no data channel could be made, and
+ * `unknown` that the server did not take part.
+ */
+export type ProbeReport =
+  | { verdict: 'good' | 'lossy' | 'slow' | 'far'; transport: IceProtocol | undefined; roundTripMs: number }
+  | { verdict: 'blocked' | 'unknown' }
+
+/** Tries a link for a few seconds with frames of a meeting's size and rate. It names no meeting. */
+export class ConnectionProbe {
+  readonly report: Promise<ProbeReport>
+  readonly #platform: Pick<Platform, 'now' | 'after'>
+  readonly #settings: Settings
+  readonly #connection: ServerTransport
+  readonly #sentAt: number[] = []
+  readonly #roundTrips = new Map<number, number>()
+  #transport: IceProtocol | undefined
+  #end: 'blocked' | 'unknown' | undefined
+  #greeted = false
+
+  constructor(platform: Pick<Platform, 'network' | 'now' | 'after'>, appUrl: string, settings: Settings) {
+    this.#platform = platform
+    this.#settings = settings
+    this.#connection = new ServerTransport(platform.network, appUrl, {
+      message: (message) => {
+        if (message.type === 'media-route') this.#transport = message.protocol
+        if (message.type !== 'hello') return
+        this.#greeted = true
+        this.#connection.send({ type: 'probe', settings })
+        this.#connection.openMedia()
+      },
+      frame: (bytes) => {
+        const frame = decodeFrame(bytes, suiteOf(settings).downBytes)
+        if (typeof frame === 'string' || frame.tick >= this.#sentAt.length) return
+        this.#roundTrips.set(frame.tick, platform.now() - this.#sentAt[frame.tick]!)
+      },
+      dropped() {},
+      ended: (why) => (this.#end = why === 'media-failed' ? 'blocked' : 'unknown'),
+    })
+    this.report = this.#run().finally(() => this.#connection.close())
+  }
+
+  cancel(): void {
+    this.#end = 'unknown'
+    this.#connection.close()
+  }
+
+  async #run(): Promise<ProbeReport> {
+    await this.#send(CONNECT_MS, () => this.#roundTrips.size > 0)
+    if (this.#roundTrips.size === 0) return { verdict: this.#end ?? (this.#greeted ? 'blocked' : 'unknown') }
+    let verdict: 'good' | 'lossy' | 'slow' = 'good'
+    if (!(await this.#keepsUp())) {
+      const frameBytes = FRAME_HEADER_BYTES + suiteOf(this.#settings).downBytes
+      if (this.#transport !== 'tcp' && lanesHelp(frameBytes) && !this.#end)
+        this.#connection.setLanes(lanesFor(frameBytes))
+      await this.#send(WARM_UP_MS)
+      // TCP loses nothing, so there the first round was only a slow start.
+      verdict = (await this.#keepsUp()) ? (this.#transport === 'tcp' ? 'good' : 'lossy') : 'slow'
+    }
+    if (this.#end) return { verdict: 'unknown' }
+    const roundTripMs = Math.round(this.#quickestMs)
+    return {
+      verdict: verdict !== 'slow' && roundTripMs > FAR_MS ? 'far' : verdict,
+      transport: this.#transport,
+      roundTripMs,
+    }
+  }
+
+  get #quickestMs(): number {
+    return Math.min(...this.#roundTrips.values())
+  }
+
+  async #keepsUp(): Promise<boolean> {
+    const first = this.#sentAt.length
+    await this.#send(ROUND_MS)
+    const counted = [...this.#sentAt.keys()].slice(first)
+    const allowedMs = this.#quickestMs + GRACE_MS
+    await this.#send(Math.min(ROUND_MS, allowedMs))
+    const inTime = counted.filter((tick) => (this.#roundTrips.get(tick) ?? Infinity) <= allowedMs)
+    return inTime.length >= GOOD_SHARE * counted.length
+  }
+
+  async #send(ms: number, done = (): boolean => false): Promise<void> {
+    const platform = this.#platform
+    const body = new Uint8Array(suiteOf(this.#settings).upBytes)
+    for (let due = platform.now(), end = due + ms; due < end && !this.#end && !done();) {
+      this.#connection.sendFrame(
+        encodeFrame({ epoch: 0, tick: this.#sentAt.push(platform.now()) - 1, sequence: 0, body }),
+      )
+      // After a late timer it does not catch up, since a burst would look like loss.
+      due = Math.max(due + this.#settings.batchMs, platform.now())
+      await new Promise<void>((resolve) => platform.after(due - platform.now(), resolve))
+    }
+  }
+}

@@ -1,0 +1,46 @@
+import type { DtlsFingerprint, MediaAnswer, Relay } from '@sotto/protocol'
+
+export interface Channel {
+  /** Never blocks or throws. What cannot be sent is dropped. */
+  send(bytes: Uint8Array<ArrayBuffer>): void
+  /** No event follows this. */
+  close(): void
+}
+
+export interface ChannelEvents {
+  received(bytes: Uint8Array): void
+  /** `cause` says in words for the user why it never opened, where that is known. */
+  closed(cause?: string): void
+}
+
+/** How a frame came, and what has crossed the lanes since the one before. */
+export interface ArrivalStats {
+  /** A shard was lost or late, though parity may have made up for it. */
+  damaged: boolean
+  lanes: number
+  bytesUp: number
+  bytesDown: number
+}
+
+/** It starts with one lane. */
+export interface MediaChannel extends Channel {
+  answer(lane: number, answer: MediaAnswer): void
+  /** Opens more lanes, or with 1, gives up all but the first. */
+  setLanes(count: number): void
+}
+
+export interface MediaChannelEvents {
+  offered(lane: number, fingerprint: DtlsFingerprint): void
+  received(frame: Uint8Array, arrival?: ArrivalStats): void
+  /** The TURN servers that a new lane may use, with credentials that hold now. */
+  relay?(): Relay | undefined
+  /** The first lane has failed. */
+  closed(): void
+}
+
+/** How a client reaches a server: a reliable socket for messages, and an unreliable channel for frames. */
+export interface Network {
+  /** With `nodeUrl`, to that node of the app's cluster. */
+  openSocket(appUrl: string, events: ChannelEvents, nodeUrl?: string): Channel
+  openMedia(events: MediaChannelEvents): MediaChannel
+}

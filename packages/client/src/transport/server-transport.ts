@@ -1,0 +1,143 @@
+import {
+  type ClientMessage,
+  decodeMessage,
+  encodeMessage,
+  type DecodeFailure,
+  type Invite,
+  type OfType,
+  type Presence,
+  PROTOCOL_VERSION,
+  type Relay,
+  ServerMessage,
+  type Settings,
+} from '@sotto/protocol'
+import { type EndDetail, type Ending, endingFor, type DisconnectReason, needsSignature } from './ending.ts'
+import { isGenuineEnd } from '../session/end-notice.ts'
+import type { ArrivalStats, MediaChannel, Network, Channel } from './network.ts'
+
+export type TransportMessage = Exclude<ServerMessage, { type: 'media-answer' | 'relay' | 'closed' }>
+
+export type ClosedMessage = OfType<ServerMessage, 'closed'>
+
+export interface TransportEvents {
+  message(message: TransportMessage): void
+  frame(bytes: Uint8Array, arrival: ArrivalStats | undefined): void
+  dropped(fault: DecodeFailure): void
+  /** `closed` is the server's last word, if it gave one. */
+  ended(why: DisconnectReason, detail?: EndDetail, closed?: ClosedMessage): void
+}
+
+/** One connection to a server: its socket and its data channels, which end together. */
+export class ServerTransport {
+  readonly #network: Network
+  readonly #events: TransportEvents
+  readonly #socket: Channel
+  #media: MediaChannel | undefined
+  #relay: Relay | undefined
+  #lanes = 1
+  #answered = false
+
+  constructor(network: Network, appUrl: string, events: TransportEvents, nodeUrl?: string) {
+    this.#network = network
+    this.#events = events
+    this.#socket = network.openSocket(
+      appUrl,
+      {
+        received: (bytes) => this.#receive(bytes),
+        closed: (cause) => this.#end(this.#answered ? 'lost' : 'unreachable', cause),
+      },
+      nodeUrl,
+    )
+  }
+
+  send(message: ClientMessage): void {
+    this.#socket.send(encodeMessage(message))
+  }
+
+  openMedia(): void {
+    let heard = false
+    this.#media ??= this.#network.openMedia({
+      offered: (lane, fingerprint) => this.send({ type: 'media-offer', lane, fingerprint }),
+      relay: () => this.#relay,
+      received: (bytes, arrival) => {
+        heard = true
+        this.#events.frame(bytes, arrival)
+      },
+      // When a server ends a connection, the reason comes by the socket, maybe after the channel has closed.
+      closed: () => heard || this.#end('media-failed'),
+    })
+  }
+
+  closeMedia(): void {
+    this.#media?.close()
+    this.#media = undefined
+    this.#lanes = 1
+  }
+
+  get hasMedia(): boolean {
+    return this.#media !== undefined
+  }
+
+  setLanes(count: number): void {
+    if (count === this.#lanes) return
+    this.#lanes = count
+    if (count === 1) this.send({ type: 'extra-lanes-close' })
+    this.#media?.setLanes(count)
+  }
+
+  sendFrame(frame: Uint8Array<ArrayBuffer>): void {
+    this.#media?.send(frame)
+  }
+
+  close(): void {
+    this.closeMedia()
+    this.#socket.close()
+  }
+
+  #receive(bytes: Uint8Array): void {
+    const message = decodeMessage(ServerMessage, bytes)
+    if (message === 'version' && !this.#answered) return this.#end('version', explainVersion(bytes[0]!))
+    if (typeof message === 'string') return this.#events.dropped(message)
+    this.#answered = true
+    if (message.type === 'hello' || message.type === 'relay') this.#relay = message.relay
+    if (message.type === 'closed') this.#end(message.busy ? 'busy' : message.reason, message.limit, message)
+    else if (message.type === 'media-answer') this.#media?.answer(message.lane, message)
+    else if (message.type !== 'relay') this.#events.message(message)
+  }
+
+  #end(why: DisconnectReason, detail?: EndDetail, closed?: ClosedMessage): void {
+    this.close()
+    this.#events.ended(why, detail, closed)
+  }
+}
+
+function explainVersion(servers: number): string {
+  return servers > PROTOCOL_VERSION
+    ? 'The server runs a newer version of Sotto than this app or program. Reload the page, or update Sotto on this side.'
+    : 'The server runs an older version of Sotto than this app or program. Ask its operator to update Sotto there.'
+}
+
+export interface PeekResult {
+  presence: Presence
+  /** Those of a meeting that is running. */
+  settings: Settings | undefined
+}
+
+/** Asks whether a meeting is running, without joining it. */
+export function peek(network: Network, { appUrl, meeting }: Invite): Promise<PeekResult | Ending> {
+  return new Promise((resolve) => {
+    const link = new ServerTransport(network, appUrl, {
+      message(message) {
+        if (message.type === 'hello') link.send({ type: 'presence-request', meeting })
+        if (message.type !== 'presence') return
+        link.close()
+        const { presence, notice, settings } = message
+        const unproved = presence === 'ended' && !(notice && isGenuineEnd(notice, meeting, Date.now()))
+        resolve({ presence: unproved ? 'no-meeting' : presence, settings })
+      },
+      frame() {},
+      dropped() {},
+      ended: (why, detail) => resolve(needsSignature(why) ? endingFor('lost') : endingFor(why, detail)),
+    })
+  })
+}
