@@ -132,8 +132,8 @@ test.each([
     // The usurper's client is altered to pass over the charter in a knock.
     // oxlint-disable-next-line typescript/unbound-method
     const { open } = WaitingRoom.prototype
-    const spy = vi.spyOn(WaitingRoom.prototype, 'open').mockImplementation(function (knock) {
-      return { ...open.call(this, knock), charter: undefined, offer: undefined }
+    const spy = vi.spyOn(WaitingRoom.prototype, 'open').mockImplementation(function (...given) {
+      return { ...open.call(this, ...given), charter: undefined, offer: undefined }
     })
     onTestFinished(() => spy.mockRestore())
     await sim.run(5000)

@@ -65,15 +65,11 @@ export interface HostView {
 
 export function describeHost(leader: Leader, invite: Invite, now: number): HostView {
   const { admissions, trust, masks, roomsRefused, search } = leader
-  const { waitingRoom, muteOnEntry, locked, door } = admissions
   const refusal = roomsRefused ?? Object.values(masks?.refusals ?? {}).find(Boolean)
   return {
-    inviteLink: formatInvite({ ...invite, secret: hexToBytes(door.links.secrets[0]!) }),
-    waitingRoom,
-    muteOnEntry,
-    audienceOnEntry: admissions.audienceOnEntry,
+    inviteLink: formatInvite({ ...invite, secret: hexToBytes(admissions.links.secrets[0]!) }),
+    ...admissions.rules,
     privateLines: leader.lines !== undefined,
-    locked,
     waiting: describeWaiting(leader),
     absent: leader.away
       .slice(-ABSENT_SHOWN)
@@ -92,7 +88,7 @@ export function describeHost(leader: Leader, invite: Invite, now: number): HostV
 }
 
 function describeWaiting(leader: Leader): WaitingPerson[] {
-  return leader.admissions.door.waiting.map(({ seat, name, bot, signingKey }) => {
+  return leader.admissions.waitingRoom.waiting.map(({ seat, name, bot, signingKey }) => {
     const record = leader.roster.findRecord(signingKey)
     const room = record && leader.breakouts.open ? record.room : MAIN_ROOM
     return {

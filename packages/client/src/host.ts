@@ -42,7 +42,9 @@ export class Host {
   }
 
   admitAll(): void {
-    this.#order(({ admissions }) => admissions.door.waiting.forEach(({ seat }) => admissions.admit(seat)))
+    this.#order(({ admissions }) =>
+      admissions.waitingRoom.waiting.forEach(({ seat }) => admissions.admit(seat)),
+    )
   }
 
   deny(ticket: number): void {
@@ -51,12 +53,12 @@ export class Host {
 
   /** With the waiting room off, anyone who has the link walks in. Those who already wait still need admitting. */
   setWaitingRoom(on: boolean): void {
-    this.#order(({ admissions }) => (admissions.waitingRoom = on))
+    this.#order(({ admissions }) => (admissions.rules.waitingRoom = on))
   }
 
   /** Nobody new can knock. Those who were let in can still come back, and those who wait can be admitted. */
   setLocked(on: boolean): void {
-    this.#order(({ admissions }) => (admissions.locked = on))
+    this.#order(({ admissions }) => (admissions.rules.locked = on))
   }
 
   /** The old link then works only for those who were let in by it. */
@@ -148,7 +150,7 @@ export class Host {
   }
 
   setMuteOnEntry(on: boolean): void {
-    this.#order(({ admissions }) => (admissions.muteOnEntry = on))
+    this.#order(({ admissions }) => (admissions.rules.muteOnEntry = on))
   }
 
   /** Someone in the audience only listens, to the main room. They cost no masks, and the server knows who they are. */
@@ -167,7 +169,7 @@ export class Host {
 
   setAudienceOnEntry(on: boolean): void {
     this.#checkAudience(on)
-    this.#order(({ admissions }) => (admissions.audienceOnEntry = on))
+    this.#order(({ admissions }) => (admissions.rules.audienceOnEntry = on))
   }
 
   /** Gives everyone a mailbox, or ends all calls. A `method` is for trials: without one the server takes the cheapest. */

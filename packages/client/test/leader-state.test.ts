@@ -1,8 +1,8 @@
 import { LEADER_STATE_PAGE_BYTES } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import { createLeaderState, InviteLinks, withNewLink } from '../src/session/leader-state.ts'
+import { createLeaderState, InviteLinks, replicationKeyOf, withNewLink } from '../src/session/leader-state.ts'
 import { PairChannel } from '../src/session/pair-channel.ts'
-import { replicationKeyOf, StateReplica } from '../src/session/failover/state-replica.ts'
+import { StateReplica } from '../src/session/failover/state-replica.ts'
 
 test('links can still be stored after a replacement, whatever count another leader told', () => {
   const told = { ...createLeaderState().links, replaced: 0xffff_ffff }

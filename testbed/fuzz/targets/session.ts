@@ -1,13 +1,15 @@
 // What gathers state from bodies that were sealed by a peer, and that their schema has let through.
 import assert from 'node:assert/strict'
 import { LogicalClock, LEADER_STATE_PAGE_BYTES, pack, Snapshot } from '@sotto/protocol'
-import { afterEnding, LeaderState, withNewLink } from '../../../packages/client/src/session/leader-state.ts'
+import {
+  afterEnding,
+  LeaderState,
+  replicationKeyOf,
+  withNewLink,
+} from '../../../packages/client/src/session/leader-state.ts'
 import { MemberDirectory } from '../../../packages/client/src/session/member/member-directory.ts'
 import { PairChannel } from '../../../packages/client/src/session/pair-channel.ts'
-import {
-  replicationKeyOf,
-  StateReplica,
-} from '../../../packages/client/src/session/failover/state-replica.ts'
+import { StateReplica } from '../../../packages/client/src/session/failover/state-replica.ts'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 import { mutateValue, mutateWithin } from '../mutate-value.ts'

@@ -14,6 +14,7 @@ import {
   u32,
 } from '@sotto/protocol'
 import { z } from 'zod'
+import { SealingKey } from '../crypto/sealing-key.ts'
 
 export const hexString = (bytes: number): z.ZodString =>
   z.string().regex(new RegExp(`^[0-9a-f]{${2 * bytes}}$`))
@@ -135,3 +136,6 @@ export function afterEnding(ledger: LeaderState, endedEra: number): LeaderState 
     people: [],
   }
 }
+
+/** Seals the pages by which snapshots carry the state to the host and co-hosts. */
+export const replicationKeyOf = (secret: Uint8Array): SealingKey => new SealingKey(secret, 'ledger key')

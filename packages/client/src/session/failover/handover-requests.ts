@@ -8,6 +8,7 @@ import {
 } from '@sotto/protocol'
 import { digestOf } from '../../crypto/digest.ts'
 import { createHpkeKeys, openWith, type Sealed } from '../../crypto/hpke.ts'
+import type { Handovers } from '../leader/catch-up.ts'
 import type { SealedKnock } from '../leader/waiting-room.ts'
 import type { StatementSigner } from '../leader/statement-signer.ts'
 
@@ -42,7 +43,7 @@ interface Held {
  * Holds back each knock that offers something which the leader may not know, until that has been handed over. So a welcome
  * tells a member that this leader has seen what they hold. Of many who offer the same, one is asked at a time.
  */
-export class HandoverRequests {
+export class HandoverRequests implements Handovers {
   readonly #options: HandoverRequestsOptions
   readonly #held = new Map<number, Held>()
   /** The hashes of handovers, and of lists of removals, that have been taken. */
@@ -75,7 +76,7 @@ export class HandoverRequests {
   }
 
   /** Whoever was asked may never answer, so at each cue one more is asked for each offer. */
-  onCue(): void {
+  handleSnapshotRequest(): void {
     const asked = new Set<string>()
     for (const held of this.#held.values()) {
       if (!held.offer && ++held.cues > UNOPENED_CUES) this.#release(held)

@@ -24,6 +24,7 @@ import type { HeldKeys, Member } from '../member/member.ts'
 import { OrderLog, type OrderView } from '../leader/order-log.ts'
 import type { PairChannel } from '../pair-channel.ts'
 import type { GuestRecord, HostRecord } from '../records.ts'
+import { StateAdopter, type StateAdopterOptions } from './state-adopter.ts'
 import { StateReplica } from './state-replica.ts'
 
 /** A leader has this long to come back before the first co-host takes over. Each further co-host waits a turn more. */
@@ -35,13 +36,14 @@ const BRIEFING_MS_EACH = 40
 
 export interface LeaderElectionOptions extends Pick<
   LeaderOptions,
-  'meeting' | 'trust' | 'now' | 'date' | 'send' | 'track' | 'changed' | 'superseded'
+  'meeting' | 'trust' | 'now' | 'date' | 'send' | 'track' | 'changed'
 > {
   record: HostRecord | GuestRecord
   /** A person has just chosen to come in. It is no reload. */
   chosen: boolean
   identity: Signer
   self: Member
+  superseded: () => void
   openKeyGenerator(): KeyGenerator
 }
 
@@ -226,7 +228,7 @@ export class LeaderElection {
     if (!this.#briefed) return
     this.#briefedTerm = this.#term
     if (this.#orders.isEmpty) return
-    this.#orders.audit({ ledger: this.#replica.state!, coHosts: this.#trust.coHosts })
+    this.#orders.audit({ state: this.#replica.state!, coHosts: this.#trust.coHosts })
     this.#orders.clear()
   }
 
@@ -309,7 +311,7 @@ export class LeaderElection {
 
   #install(ledger: LeaderState): Leader {
     const { record, identity, self, send } = this.#options
-    const leader: Leader = new Leader({
+    const options: StateAdopterOptions = {
       ...this.#options,
       initialState: ledger,
       session: this.#session,
@@ -326,7 +328,8 @@ export class LeaderElection {
       limits: () => self.limits,
       // Work that was under way when it stepped down comes to nothing.
       send: (message) => this.leader === leader && send(message),
-    })
+    }
+    const leader: Leader = new Leader({ ...options, createCatchUp: (own) => new StateAdopter(own, options) })
     this.#incomplete = false
     return (this.leader = leader)
   }

@@ -9,47 +9,26 @@ import {
   type Removal,
   removalTranscript,
   type RosterEntry,
-  type Settings,
   type SignedSnapshot,
-  type Signer,
   type Snapshot,
   unpackRoster,
   verify,
 } from '@sotto/protocol'
-import type { LeaderTrust } from '../leader-trust.ts'
 import { type MemberRecord, mergeLinks } from '../leader-state.ts'
-import type { DecisionKey, OrderLog } from '../leader/order-log.ts'
+import type { DecisionKey } from '../leader/order-log.ts'
 import { readSignedSnapshot } from '../snapshot-channel.ts'
-import type { AdmissionControl } from '../leader/admission-control.ts'
-import type { BreakoutPlan } from '../leader/breakout-plan.ts'
-import type { OpenedKnock } from '../leader/waiting-room.ts'
-import type { EntryRulesCipher } from '../leader/entry-rules-cipher.ts'
-import type { SuccessionTracker } from '../leader/succession-tracker.ts'
-import type { SeatedMember, Roster } from '../leader/roster.ts'
+import type { OpenedKnock, SealedKnock } from '../leader/waiting-room.ts'
+import type { CatchUp } from '../leader/catch-up.ts'
+import type { Leader, LeaderOptions } from '../leader/leader.ts'
+import { HandoverRequests } from './handover-requests.ts'
 
 /** Time for those who are present to show which row is theirs. */
 const AUDIT_AFTER_MS = 1500
 const SWITCHES = ['waitingRoom', 'locked', 'muteOnEntry', 'audienceOnEntry'] as const
 
-export interface StateAdopterOptions {
-  meeting: Uint8Array
-  settings: Settings
-  trust: LeaderTrust
-  signer: Signer
-  ownKey: Uint8Array
-  endedEra: number
-  roster: Roster
-  admissions: AdmissionControl
-  breakouts: BreakoutPlan
-  succession: SuccessionTracker
-  entryRulesCipher: EntryRulesCipher
-  orders: OrderLog
-  now: () => number
-  remove(record: MemberRecord): void
-  setAudience(seated: SeatedMember, on: boolean): void
-  setLines(on: boolean): void
-  /** The leader's key is in use on a device that its owner moved to later. */
-  superseded(): void
+export interface StateAdopterOptions extends Omit<LeaderOptions, 'createCatchUp'> {
+  /** Called if the leader's key turns out to be in use on a device that its owner moved to later. */
+  superseded: () => void
 }
 
 type Person = Pick<OpenedKnock, 'signingKey' | 'nameHash' | 'membership'>
@@ -63,7 +42,9 @@ interface Adopted extends Pick<SignedSnapshot, 'session' | 'leaderKey'> {
 }
 
 /** Brings a leader's state up to what members can prove that an earlier leader decided. */
-export class StateAdopter {
+export class StateAdopter implements CatchUp {
+  readonly handovers: HandoverRequests
+  readonly #leader: Leader
   readonly #options: StateAdopterOptions
   #adopted: Adopted | undefined
   /** This leader's orders up to here had gone out before it last lost its connection. */
@@ -71,20 +52,36 @@ export class StateAdopter {
 
   #auditAt = Infinity
 
-  constructor(options: StateAdopterOptions) {
+  constructor(leader: Leader, options: StateAdopterOptions) {
+    this.#leader = leader
     this.#options = options
+    this.handovers = new HandoverRequests({
+      ...options,
+      statements: leader.statements,
+      isNews: (snapshot) => leader.succession.isUnseen(snapshot),
+      charterVersion: () => leader.trust.credentials!.charter.version,
+      take: (handover, knock) => this.#adopt(handover, knock),
+      release: (knock) => leader.admissions.consider(knock, true),
+    })
   }
 
   reconnected(): void {
     this.#published = this.#options.orders.confirmed
   }
 
-  /** Gives whether a snapshot was adopted. */
-  take({ snapshot, current, removals }: Handover, fromMember: boolean): boolean {
+  #adopt({ snapshot, current, removals }: Handover, sealed: SealedKnock): void {
+    const { admissions, roster, succession, keyRotation } = this.#leader
+    const knock = admissions.waitingRoom.open(sealed, admissions.links)
+    const fromMember = knock !== undefined && roster.findRecord(knock.signingKey) !== undefined
+    const { era } = succession
     const adopted = snapshot !== undefined && this.#takeSnapshot(snapshot, current, fromMember)
     for (const removal of removals) this.#takeRemoval(removal)
     this.#auditAt = Math.min(this.#auditAt, this.#options.now() + AUDIT_AFTER_MS)
-    return adopted
+    // Those who come in from now on must not be put into an epoch that was made for the old rooms.
+    if (adopted) keyRotation.rotate()
+    if (succession.era !== era) this.#options.send({ type: 'era-set', era: succession.era })
+    admissions.reconsiderWaiting()
+    this.#leader.reconcile()
   }
 
   /** True once after each handover, when the leader's own earlier orders should be held against what came of it. */
@@ -95,8 +92,9 @@ export class StateAdopter {
   }
 
   /** Takes what a knock shows, once any handover of its own has been taken. Gives whether a leader that this one missed let them in. */
-  meet(visitor: OpenedKnock, isOwn: boolean): boolean {
-    const { roster, succession, signer } = this.#options
+  inspectKnock(visitor: OpenedKnock): boolean {
+    const { roster, succession } = this.#leader
+    const { signer } = this.#options
     const { signingKey, membership, offer } = visitor
     const record = roster.findRecord(signingKey)
     const isNews = membership && succession.isUnseen({ ...membership, clock: [membership.era, 0] })
@@ -111,7 +109,7 @@ export class StateAdopter {
     if (record?.removed || (!record && !genuine)) return false
     if (missed) succession.noteEra(missed.era)
     if (offer?.snapshot && succession.isUnseen(offer.snapshot)) succession.warnings.add('handover')
-    if (offer?.snapshot && !isOwn) succession.confirm(offer.snapshot)
+    if (offer?.snapshot && !this.#options.isOwnKnock(visitor.knockHash)) succession.confirm(offer.snapshot)
     if (genuine && (record || succession.confirmed)) this.#takeRow(visitor)
     return genuine
   }
@@ -125,7 +123,7 @@ export class StateAdopter {
 
   /** Lets someone in, with their mute and room, whom the adopted snapshot shows as having been in. */
   #takeRow({ signingKey, nameHash, membership }: Person): void {
-    const { roster, breakouts, succession } = this.#options
+    const { roster, breakouts, succession } = this.#leader
     const adopted = this.#adopted
     const { session, leaderKey, member } = membership!
     const row = adopted?.rows.get(member)
@@ -151,7 +149,9 @@ export class StateAdopter {
   }
 
   #takeRemoval({ key, era, leaderKey, signature }: Removal): void {
-    const { meeting, trust, roster, succession, ownKey, endedEra } = this.#options
+    const { roster, succession } = this.#leader
+    const { meeting, trust, ownKey } = this.#options
+    const { endedEra = 0 } = this.#options.initialState
     const signingKey = bytesToHex(key)
     if (era <= endedEra || roster.findRecord(key)?.removed || !trust.isListed(leaderKey)) return
     if (!verify(signature, removalTranscript(meeting, key, era), leaderKey)) return
@@ -161,12 +161,16 @@ export class StateAdopter {
     const byAndToHost = trust.meetingKey && equalBytes(leaderKey, trust.meetingKey.publicKey)
     const immune = equalBytes(key, ownKey) || signingKey === trust.hostKey
     if (immune || (trust.coHosts.includes(signingKey) && !byAndToHost)) succession.warnings.add('handover')
-    else this.#options.remove(roster.findRecord(key) ?? roster.addRecord(key, true))
+    else this.#leader.remove(roster.findRecord(key) ?? roster.addRecord(key, true))
   }
 
   #takeSnapshot(signed: SignedSnapshot, current: boolean, fromMember: boolean): boolean {
-    const { trust, signer, succession, orders } = this.#options
-    const snapshot = readSignedSnapshot(this.#options, signed)
+    const { succession } = this.#leader
+    const { trust, signer, orders } = this.#options
+    const snapshot = readSignedSnapshot(
+      { meeting: this.#options.meeting, settings: this.#leader.settings },
+      signed,
+    )
     if (!snapshot || !succession.isUnseen({ ...signed, ...snapshot })) return false
     const trusted = trust.mayLead(signed.leaderKey)
     if (trusted ? !succession.inAdoptionWindow : fromMember) succession.warnings.add('handover')
@@ -188,15 +192,18 @@ export class StateAdopter {
     if (!succession.inAdoptionWindow) return false
 
     succession.adopt(snapshot.clock, current)
-    if (!isOwn('lines')) this.#options.setLines(snapshot.lines ?? false)
+    if (!isOwn('lines'))
+      this.#leader.setLines(
+        snapshot.lines || this.#leader.settings.switchboard ? (this.#leader.lines ?? {}) : undefined,
+      )
     const rows = new Map(unpackRoster(snapshot.rows).map((row) => [row.member, row]))
     if (!isOwn('rooms')) this.#takeRooms(snapshot, isOwn)
-    const arrangement = isOwn('rooms') ? undefined : this.#options.breakouts.arrangement
+    const arrangement = isOwn('rooms') ? undefined : this.#leader.breakouts.arrangement
     this.#adopted = { session: signed.session, leaderKey: signed.leaderKey, rows, arrangement, isOwn }
     // A mute holds even for someone who shows no membership. Those who show theirs get their own row.
-    for (const record of this.#options.roster.records)
+    for (const record of this.#leader.roster.records)
       if (!isOwn(`muted ${record.signingKey}`)) record.muted ||= rows.get(record.member)?.hostMuted ?? false
-    for (const { record, membership } of this.#options.roster.present) {
+    for (const { record, membership } of this.#leader.roster.present) {
       const person = { signingKey: hexToBytes(record.signingKey), nameHash: record.nameHash!, membership }
       if (this.#isGenuine(person)) this.#takeRow(person)
     }
@@ -205,25 +212,26 @@ export class StateAdopter {
 
   /** A snapshot proves that a state was in force, and not that it was the last. Unless it `isLast`, it can only shut the door. */
   #takeDoor({ door }: Snapshot, isOwn: Adopted['isOwn'], isLast: boolean): void {
-    const { admissions, succession, entryRulesCipher } = this.#options
+    const { admissions, succession, entryRulesCipher } = this.#leader
     const state = door && entryRulesCipher.keyFor(door.version)?.open(EntryRules, door.body)
     if (!state || state.away > 0) succession.warnings.add('handover')
     if (!state) return
-    const [own, told] = [admissions.door.links, { ...state, secrets: state.secrets.map(bytesToHex) }]
+    const [own, told] = [admissions.links, { ...state, secrets: state.secrets.map(bytesToHex) }]
     // A link that this leader has only just made stays the current one.
     if (succession.inAdoptionWindow)
-      admissions.door.links = isOwn('link')
+      admissions.links = isOwn('link')
         ? mergeLinks({ ...own, replaced: Math.max(own.replaced, told.replaced) }, told)
         : mergeLinks(told, own)
-    for (const name of SWITCHES.filter((one) => !isOwn(one) && state[one] !== admissions[one])) {
-      if (state[name] || (isLast && succession.inAdoptionWindow)) admissions[name] = state[name]
+    for (const name of SWITCHES.filter((one) => !isOwn(one) && state[one] !== admissions.rules[one])) {
+      if (state[name] || (isLast && succession.inAdoptionWindow)) admissions.rules[name] = state[name]
       else succession.warnings.add('handover')
     }
     succession.countChange()
   }
 
   #takeRooms(snapshot: Snapshot, isOwn: Adopted['isOwn']): void {
-    const { breakouts, roster, succession, now } = this.#options
+    const { breakouts, roster, succession } = this.#leader
+    const { now } = this.#options
     const { rooms, notes, secondsLeft, roomsOpen = false, rearranged, base } = snapshot
     if (rooms > 0) {
       const named = new Map(notes.flatMap((note) => (note.type === 'room' ? [[note.room, note.name]] : [])))
@@ -244,8 +252,8 @@ export class StateAdopter {
   }
 
   #seatInAudience(record: MemberRecord, on: boolean): void {
-    const seated = this.#options.roster.findSeated(record)
-    if (seated) this.#options.setAudience(seated, on && !seated.leads && !seated.host)
+    const seated = this.#leader.roster.findSeated(record)
+    if (seated) this.#leader.setAudience(seated, on && !seated.leads && !seated.host)
     else record.audience = on || undefined
   }
 }

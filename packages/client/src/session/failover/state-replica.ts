@@ -9,9 +9,9 @@ import {
   type Snapshot,
   unpackRoster,
 } from '@sotto/protocol'
-import { SealingKey } from '../../crypto/sealing-key.ts'
 import {
   type MemberRecord,
+  replicationKeyOf,
   clockOf,
   clampClock,
   clampEpoch,
@@ -23,8 +23,6 @@ import type { PairChannel } from '../pair-channel.ts'
 
 /** More than an honest leader can know. */
 const MOST_PEOPLE = LIMITS.absent + SERVER_LIMITS.people.most
-
-export const replicationKeyOf = (secret: Uint8Array): SealingKey => new SealingKey(secret, 'ledger key')
 
 interface Reader {
   member: number

@@ -2,23 +2,25 @@ import { bytesToHex, equalBytes, randomBytes } from '@noble/curves/utils.js'
 import type {
   AnnouncedLimits,
   DismissReason,
-  Handover,
+  EntryRules,
   LeaderMessage,
   Signer,
   Welcome,
 } from '@sotto/protocol'
 import { createWelcome } from '../join-handshake.ts'
 import type { LeaderTrust } from '../leader-trust.ts'
-import { type LeaderState, withNewLink } from '../leader-state.ts'
+import { type InviteLinks, type LeaderState, withNewLink } from '../leader-state.ts'
 import { PairChannel } from '../pair-channel.ts'
 import { WaitingRoom, type SealedKnock, type OpenedKnock } from './waiting-room.ts'
-import { HandoverRequests } from '../failover/handover-requests.ts'
+import type { CatchUp } from './catch-up.ts'
 import type { SuccessionTracker } from './succession-tracker.ts'
 import type { SeatedMember, Roster } from './roster.ts'
 import type { StatementSigner } from './statement-signer.ts'
 
 /** A denial that the server has not confirmed is repeated for as long as its guest may go on reconnecting. */
 const DENIAL_MS = 5 * 60_000
+
+type EntrySwitches = Pick<EntryRules, 'waitingRoom' | 'locked' | 'muteOnEntry' | 'audienceOnEntry'>
 
 export interface AdmissionControlOptions {
   initialState: LeaderState
@@ -35,9 +37,7 @@ export interface AdmissionControlOptions {
   capacity(): number
   /** What every welcome says, as things stand. */
   terms(): Omit<Welcome, 'member' | 'pairKey' | 'membership' | 'ticket'>
-  onHandover(handover: Handover, fromMember: boolean): void
-  /** Before a visitor is judged: gives whether an earlier leader let them in. */
-  onVisitor(visitor: OpenedKnock): boolean
+  catchUp: CatchUp
   onWelcomed(seated: SeatedMember): void
   now(): number
   changed(): void
@@ -47,13 +47,9 @@ export interface AdmissionControlOptions {
 
 /** Decides who comes from the door onto the roster, and welcomes them. */
 export class AdmissionControl {
-  readonly door: WaitingRoom
-  readonly handovers: HandoverRequests
-  waitingRoom: boolean
-  muteOnEntry: boolean
-  audienceOnEntry: boolean
-  /** Nobody new gets as far as the waiting room. */
-  locked: boolean
+  readonly waitingRoom: WaitingRoom
+  readonly rules: EntrySwitches
+  links: InviteLinks
   /** By signing key, until the server says that the seat has gone. */
   readonly denials = new Map<string, { seat: number | undefined; name: string; at: number }>()
   readonly #options: AdmissionControlOptions
@@ -61,65 +57,51 @@ export class AdmissionControl {
 
   constructor(options: AdmissionControlOptions) {
     this.#options = options
-    this.door = new WaitingRoom(options.meeting, options.initialState.links, options.send)
-    this.handovers = new HandoverRequests({
-      ...options,
-      isNews: (snapshot) => options.succession.isUnseen(snapshot),
-      charterVersion: () => options.trust.credentials!.charter.version,
-      take: (handover, knock) => {
-        const visitor = this.door.open(knock)
-        options.onHandover(
-          handover,
-          visitor !== undefined && options.roster.findRecord(visitor.signingKey) !== undefined,
-        )
-      },
-      release: (knock) => this.#consider(knock, true),
-    })
-    this.waitingRoom = options.initialState.waitingRoom
-    this.muteOnEntry = options.initialState.muteOnEntry
-    this.audienceOnEntry = options.initialState.audienceOnEntry ?? false
-    this.locked = options.initialState.locked
+    const { waitingRoom, muteOnEntry, audienceOnEntry = false, locked, links } = options.initialState
+    this.waitingRoom = new WaitingRoom(options.meeting, options.send)
+    this.rules = { waitingRoom, muteOnEntry, audienceOnEntry, locked }
+    this.links = links
   }
 
   /** Whether someone's knock is still to come, or waits for a handover. */
   get expectsKnock(): boolean {
-    return this.door.expectsKnock || this.handovers.pending
+    return this.waitingRoom.expectsKnock || this.#options.catchUp.handovers.pending
   }
 
   handleKnock(seat: number, body: Uint8Array): void {
-    const knock = this.door.answer(seat, body)
-    if (knock) this.#consider(knock, false)
+    const knock = this.waitingRoom.answer(seat, body)
+    if (knock) this.consider(knock, false)
   }
 
   /** On each new connection, before everyone who is not in is greeted again. */
   reset(): void {
-    this.door.clear()
-    this.handovers.clear()
+    this.waitingRoom.clear()
+    this.#options.catchUp.handovers.clear()
     for (const denial of this.denials.values()) denial.seat = undefined
   }
 
   handleLeft(seat: number): void {
-    this.door.release(seat)
-    this.handovers.forget(seat)
+    this.waitingRoom.release(seat)
+    this.#options.catchUp.handovers.forget(seat)
     for (const [key, denial] of this.denials) if (denial.seat === seat) this.denials.delete(key)
   }
 
   handleSnapshotRequest(): void {
-    this.handovers.onCue()
+    this.#options.catchUp.handovers.handleSnapshotRequest()
     for (const [key, { at }] of this.denials)
       if (this.#options.now() - at > DENIAL_MS) this.denials.delete(key)
   }
 
   /** Those who wait came by the old link, and are sent away. Those who were let in can still use it. */
   replaceLink(): void {
-    this.door.links = withNewLink(this.door.links)
-    for (const visitor of this.door.waiting) this.#dismiss(visitor, 'old-link')
+    this.links = withNewLink(this.links)
+    for (const visitor of this.waitingRoom.waiting) this.#dismiss(visitor, 'old-link')
   }
 
   /** After the leader has learned of an earlier leader's decisions. Someone who already waits is not sent away by a lock. */
   reconsiderWaiting(): void {
-    for (const visitor of this.door.waiting) {
-      const verdict = this.#judge(visitor, this.#options.onVisitor(visitor))
+    for (const visitor of this.waitingRoom.waiting) {
+      const verdict = this.#judge(visitor, this.#options.catchUp.inspectKnock(visitor))
       const record = this.#options.roster.findRecord(visitor.signingKey)
       if (verdict === 'enter' && record) this.admit(visitor.seat)
       else if (verdict === 'removed' || verdict === 'old-link') this.#dismiss(visitor, verdict)
@@ -127,21 +109,21 @@ export class AdmissionControl {
   }
 
   admit(seat: number): void {
-    const visitor = this.door.release(seat)
+    const visitor = this.waitingRoom.release(seat)
     if (visitor) this.#letIn(visitor)
   }
 
   deny(seat: number): void {
-    const visitor = this.door.release(seat)
+    const visitor = this.waitingRoom.release(seat)
     if (!visitor) return
     this.denials.set(bytesToHex(visitor.signingKey), { seat, name: visitor.name, at: this.#options.now() })
     this.#dismiss(visitor, 'denied')
   }
 
-  #consider(knock: SealedKnock, handedOver: boolean): void {
+  consider(knock: SealedKnock, handedOver: boolean): void {
     const { trust, roster, succession } = this.#options
-    const visitor = this.door.open(knock)
-    if (!visitor && !handedOver) return this.handovers.hold(knock, undefined)
+    const visitor = this.waitingRoom.open(knock, this.links)
+    if (!visitor && !handedOver) return this.#options.catchUp.handovers.hold(knock, undefined)
     if (!visitor) {
       succession.warnings.add('link')
       return this.#dismiss(knock, 'wrong-link')
@@ -149,17 +131,18 @@ export class AdmissionControl {
     const { charter, offer, signingKey } = visitor
     if (charter) trust.updateCharter(charter)
     const removed = roster.findRecord(signingKey)?.removed
-    if (offer && !removed && this.handovers.isWanted(offer)) return this.handovers.hold(knock, offer)
+    if (offer && !removed && this.#options.catchUp.handovers.isWanted(offer))
+      return this.#options.catchUp.handovers.hold(knock, offer)
 
     const { confirmed } = succession
-    const wasIn = this.#options.onVisitor(visitor)
+    const wasIn = this.#options.catchUp.inspectKnock(visitor)
     if (succession.confirmed !== confirmed) this.reconsiderWaiting()
     const verdict = this.#judge(visitor, wasIn)
     const denial = this.denials.get(bytesToHex(signingKey))
     if (denial) denial.seat = knock.seat
     if (verdict === 'enter') return this.#letIn(visitor)
     if (verdict !== 'wait') return this.#dismiss(visitor, verdict)
-    const earlier = this.door.keepWaiting(visitor)
+    const earlier = this.waitingRoom.keepWaiting(visitor)
     if (earlier) this.#dismiss(earlier, 'replaced')
   }
 
@@ -175,11 +158,11 @@ export class AdmissionControl {
     // An honest client checks its own name against the limit. Cutting one short could make it another's.
     if (this.denials.has(bytesToHex(visitor.signingKey)) || visitor.name.length > limits().nameLength)
       return 'denied'
-    const admissible = visitor.secret === this.door.links.secrets[0] && !this.locked
+    const admissible = visitor.secret === this.links.secrets[0] && !this.rules.locked
     if (record || (wasIn && !admissible)) return 'wait'
-    if (visitor.secret !== this.door.links.secrets[0]) return 'old-link'
-    if (this.locked) return 'locked'
-    return this.waitingRoom ? 'wait' : 'enter'
+    if (visitor.secret !== this.links.secrets[0]) return 'old-link'
+    if (this.rules.locked) return 'locked'
+    return this.rules.waitingRoom ? 'wait' : 'enter'
   }
 
   #rolesOf({ signingKey }: OpenedKnock): Pick<SeatedMember, 'host' | 'leads'> {
@@ -188,7 +171,7 @@ export class AdmissionControl {
   }
 
   #dismiss(knock: Pick<SealedKnock, 'seat' | 'knockHash'>, reason: DismissReason): void {
-    this.door.release(knock.seat)
+    this.waitingRoom.release(knock.seat)
     this.#options.send(this.#options.statements.dismissal(knock, reason))
   }
 
@@ -200,12 +183,13 @@ export class AdmissionControl {
     const returning = roster.findRecord(signingKey)
     // They can be removed while they wait under a new name.
     if (guest && returning?.removed) return this.#dismiss(visitor, 'removed')
-    const audience = guest && (returning ? returning.audience : this.audienceOnEntry)
+    const audience = guest && (returning ? returning.audience : this.rules.audienceOnEntry)
     if (guest && !audience && roster.speakerCount >= this.#options.capacity())
       return this.#dismiss(visitor, 'full')
 
     const record =
-      returning ?? roster.addRecord(signingKey, guest && (this.muteOnEntry || this.audienceOnEntry))
+      returning ??
+      roster.addRecord(signingKey, guest && (this.rules.muteOnEntry || this.rules.audienceOnEntry))
     if (record.nameHash !== nameHash) succession.countChange()
     Object.assign(record, { nameHash, removed: false, audience: audience || undefined })
     const pairKey = randomBytes(32)

@@ -29,14 +29,10 @@ export class EntryRulesCipher {
   }
 
   /** Nothing while the only secret at hand may be held by someone whose certificate was revoked, or has run out. */
-  seal(
-    { door: { links }, waitingRoom, muteOnEntry, audienceOnEntry, locked }: AdmissionControl,
-    away: number,
-  ): Snapshot['door'] {
+  seal({ links, rules }: AdmissionControl, away: number): Snapshot['door'] {
     const { version } = this.#trust.credentials!.charter
-    const switches = { waitingRoom, muteOnEntry, audienceOnEntry, locked }
     const state: EntryRules = {
-      ...switches,
+      ...rules,
       away,
       replaced: links.replaced,
       secrets: links.secrets.map(hexToBytes),

@@ -4,7 +4,6 @@ import {
   type AnnouncedLimits,
   type Charter,
   type ClientMessage,
-  type Handover,
   MAIN_ROOM,
   type MaskRefusal,
   NAMED_KEY_HOLDERS,
@@ -22,8 +21,8 @@ import type { LeaderTrust } from '../leader-trust.ts'
 import { type MemberRecord, type LeaderState, nameHashOf } from '../leader-state.ts'
 import { type PendingOrder, type Decisions, type OrderLog } from './order-log.ts'
 import { AdmissionControl } from './admission-control.ts'
-import { StateAdopter } from '../failover/state-adopter.ts'
 import { BreakoutPlan } from './breakout-plan.ts'
+import type { CatchUp } from './catch-up.ts'
 import { ChatRelay } from './chat-relay.ts'
 import { RekeyPolicy } from './rekey-policy.ts'
 import { rosterEntryOf, repeatedNotes, wantedMasks } from './describe.ts'
@@ -57,8 +56,7 @@ export interface LeaderOptions extends Omit<SuccessionTrackerOptions, 'now' | 'd
   earlierNameOf: (member: number) => string | undefined
   now: () => number
   date: () => number
-  /** The leader's key is in use on a device that its owner moved to later. */
-  superseded: () => void
+  createCatchUp: (leader: Leader) => CatchUp
   /** For what changes between two messages. */
   changed: () => void
   send: (message: ClientMessage) => void
@@ -101,9 +99,9 @@ export class Leader {
   readonly #options: LeaderOptions
   readonly #snapshotWriter: SnapshotWriter
   readonly #chat: ChatRelay
-  readonly #statements: StatementSigner
-  readonly #entryRulesCipher: EntryRulesCipher
-  readonly #adopter: StateAdopter
+  readonly statements: StatementSigner
+  readonly entryRulesCipher: EntryRulesCipher
+  readonly #catchUp: CatchUp
   readonly #removals: RemovalNotices
   readonly #rekeyPolicy = new RekeyPolicy()
   #audienceUsed = false
@@ -113,35 +111,35 @@ export class Leader {
   #endingSince: number | undefined
 
   constructor(options: LeaderOptions) {
-    const { initialState: ledger, meeting, session, trust, signer, limits } = options
-    const roster = (this.roster = new Roster(ledger.people))
+    const { initialState, meeting, session, trust, signer, limits } = options
+    const roster = (this.roster = new Roster(initialState.people))
     const settings = (this.settings = trust.credentials!.charter.settings)
     this.#options = options
     this.trust = trust
-    this.lines = ledger.lines || settings.switchboard ? {} : undefined
-    this.breakouts = new BreakoutPlan(ledger.breakouts, roster)
+    this.lines = initialState.lines || settings.switchboard ? {} : undefined
+    this.breakouts = new BreakoutPlan(initialState.breakouts, roster)
     this.polls = new PollLeader({ ...options, roster })
     this.#snapshotWriter = new SnapshotWriter(signer)
     this.succession = new SuccessionTracker(options)
     this.#chat = new ChatRelay(() => limits().chatLength)
-    this.#statements = new StatementSigner(options)
-    this.#entryRulesCipher = new EntryRulesCipher(trust, ledger.doorKey)
+    this.statements = new StatementSigner(options)
+    this.entryRulesCipher = new EntryRulesCipher(trust, initialState.doorKey)
     this.#removals = new RemovalNotices(options, roster.records)
     this.keyRotation = new KeyRotation({
       ...options,
       context: { meeting, settings, session, leaderKey: signer.publicKey },
       roster,
       chatKeys: this.#chat.ratchet,
-      lastEpoch: ledger.lastEpoch,
+      lastEpoch: initialState.lastEpoch,
       onOpened: () => this.reconcile(),
     })
+    this.#catchUp = options.createCatchUp(this)
     this.admissions = new AdmissionControl({
       ...options,
       roster,
-      statements: this.#statements,
+      statements: this.statements,
       succession: this.succession,
-      onHandover: (handover, fromMember) => this.#takeHandover(handover, fromMember),
-      onVisitor: (visitor) => this.#adopter.meet(visitor, options.isOwnKnock(visitor.knockHash)),
+      catchUp: this.#catchUp,
       capacity: () => this.capacity(this.breakouts.roomSlots),
       terms: () => ({ session, ...trust.credentials!, counter: this.#snapshotWriter.counter }),
       onWelcomed: (seated) => {
@@ -153,36 +151,21 @@ export class Leader {
         if (roster.present.length <= FEW) this.reconcile()
       },
     })
-    this.#adopter = new StateAdopter({
-      ...options,
-      settings,
-      endedEra: ledger.endedEra ?? 0,
-      roster,
-      admissions: this.admissions,
-      breakouts: this.breakouts,
-      succession: this.succession,
-      entryRulesCipher: this.#entryRulesCipher,
-      remove: (record) => this.remove(record),
-      setAudience: (seated, on) => this.setAudience(seated, on),
-      setLines: (on) => this.setLines(on || settings.switchboard ? (this.lines ?? {}) : undefined),
-    })
   }
 
   get state(): LeaderState {
-    const { waitingRoom, muteOnEntry, locked, door } = this.admissions
+    const { rules, links } = this.admissions
     return {
       clock: this.succession.clock,
       base: this.succession.alone ? this.succession.base : undefined,
       incomplete: this.succession.warnings.has('handover') || undefined,
       endedEra: this.#options.initialState.endedEra,
-      links: door.links,
-      doorKey: this.#entryRulesCipher.storedKey,
+      links,
+      doorKey: this.entryRulesCipher.storedKey,
       permit: this.#options.initialState.permit,
-      waitingRoom,
-      muteOnEntry,
-      audienceOnEntry: this.admissions.audienceOnEntry || undefined,
+      ...rules,
+      audienceOnEntry: rules.audienceOnEntry || undefined,
       lines: this.lines && true,
-      locked,
       breakouts: this.breakouts.stored,
       lastEpoch: this.keyRotation.lastNumber,
       people: this.roster.records.map((person) => ({ ...person })),
@@ -247,7 +230,7 @@ export class Leader {
     const result = change()
     const nameOf = (record: MemberRecord): string => this.nameOf(record) ?? 'someone who is away'
     const after = this.#decisions
-    this.#hasMoved ||= placesIn(before.ledger) !== placesIn(after.ledger)
+    this.#hasMoved ||= placesIn(before.state) !== placesIn(after.state)
     orders.record(before, after, this.succession.clock, now(), nameOf)
     return result
   }
@@ -262,14 +245,14 @@ export class Leader {
       case 'leading':
         return this.#takeCharge(message)
       case 'member-arrived':
-        return this.admissions.door.greet(message.seat)
+        return this.admissions.waitingRoom.greet(message.seat)
       case 'member-left':
         this.admissions.handleLeft(message.seat)
         return this.#vacate(message.seat)
       case 'member-knock':
         return this.admissions.handleKnock(message.seat, message.body)
       case 'member-handover':
-        return this.admissions.handovers.receive(message.seat, message)
+        return this.#catchUp.handovers.receive(message.seat, message)
       case 'member-status':
         return this.#takeStatus(message.seat, message.body)
       case 'snapshot-request':
@@ -297,13 +280,13 @@ export class Leader {
     if (this.trust.coHosts.includes(record.signingKey))
       this.publishCharter(this.trust.revoke(record.signingKey))
     const seated = this.roster.findSeated(record)
-    record.removed = this.admissions.waitingRoom = true
+    record.removed = this.admissions.rules.waitingRoom = true
     this.succession.countChange()
     this.#removals.add(record)
     if (seated) this.roster.vacate(seated.seat)
     // A server passes on only so many snapshots between two cues, so this one has nothing that is said only once.
     this.#publish([])
-    if (seated) this.#options.send(this.#statements.dismissal(seated, 'removed'))
+    if (seated) this.#options.send(this.statements.dismissal(seated, 'removed'))
     this.keyRotation.rotate()
   }
 
@@ -330,12 +313,12 @@ export class Leader {
 
   end(): void {
     this.#endingSince ??= this.#options.now()
-    const notice = this.#statements.endNotice(this.succession.era, Math.floor(this.#options.date()))
+    const notice = this.statements.endNotice(this.succession.era, Math.floor(this.#options.date()))
     this.#options.send({ type: 'end', notice })
   }
 
   get #decisions(): Decisions {
-    return { ledger: this.state, coHosts: this.trust.coHosts }
+    return { state: this.state, coHosts: this.trust.coHosts }
   }
 
   #announceLines(): void {
@@ -357,7 +340,7 @@ export class Leader {
   }
 
   #takeCharge({ resumed, lastEra, lastEpoch, seats }: OfType<LeaderInput, 'leading'>): void {
-    const { door } = this.admissions
+    const { waitingRoom } = this.admissions
     const { meetingKey, credentials } = this.trust
     if (this.#endingSince !== undefined) this.end()
     this.succession.handleLeadGranted(
@@ -365,12 +348,12 @@ export class Leader {
       lastEra,
       !meetingKey || credentials!.charter.coHosts.length > 0,
     )
-    this.#adopter.reconnected()
+    this.#catchUp.reconnected()
     const stillIn = new Set(resumed ? seats.filter(({ admitted }) => admitted).map(({ seat }) => seat) : [])
     for (const { seat, welcomed } of this.roster.present)
       if (!stillIn.has(seat) || !welcomed) this.#vacate(seat)
     this.admissions.reset()
-    for (const { seat } of seats) if (!this.roster.atSeat(seat)) door.greet(seat)
+    for (const { seat } of seats) if (!this.roster.atSeat(seat)) waitingRoom.greet(seat)
     // The order may have been lost with the connection.
     for (const { seat, record } of this.roster.present)
       if (this.#audienceUsed) this.#options.send({ type: 'audience-set', seat, on: record.audience ?? false })
@@ -380,15 +363,6 @@ export class Leader {
     this.#chat.roomKeys.deliverAgain(this.#snapshotWriter.counter + 1)
     this.keyRotation.connect(resumed, lastEpoch)
     if (meetingKey) this.#revokeStrays()
-  }
-
-  #takeHandover(handover: Handover, fromMember: boolean): void {
-    const { era } = this.succession
-    // Those who come in from now on must not be put into an epoch that was made for the old rooms.
-    if (this.#adopter.take(handover, fromMember)) this.keyRotation.rotate()
-    if (this.succession.era !== era) this.#options.send({ type: 'era-set', era: this.succession.era })
-    this.admissions.reconsiderWaiting()
-    this.reconcile()
   }
 
   /** A co-host who has led could have struck itself from the ledger, where the host would never see it again. */
@@ -435,7 +409,7 @@ export class Leader {
     // A new charter has a new door secret. Until now, members could still show what a lapsed co-host had decided.
     if (this.trust.meetingKey && this.trust.hasExpiredCoHost && !this.succession.inAdoptionWindow)
       this.publishCharter(this.trust.dropExpired())
-    if (this.#adopter.isDueForAudit()) this.#options.orders.audit(this.#decisions)
+    if (this.#catchUp.isDueForAudit()) this.#options.orders.audit(this.#decisions)
     const wanted = this.#wanted()
     keyRotation.handleSnapshotRequest(cue, wanted, this.admissions.expectsKnock)
     this.#publish(this.#chat.queues)
@@ -471,7 +445,7 @@ export class Leader {
         members: absent.slice(0, NAMED_KEY_HOLDERS).map(({ member }) => member),
       },
       removals: this.#removals.next(succession.era),
-      door: this.#entryRulesCipher.seal(this.admissions, this.away.length),
+      door: this.entryRulesCipher.seal(this.admissions, this.away.length),
       queues,
       secondsLeft: breakouts.closesAt && Math.max(0, Math.ceil((breakouts.closesAt - now()) / 1000)),
       rows: packRoster(rows),

@@ -28,7 +28,7 @@ interface Decision {
 
 /** All that a leader decides. */
 export interface Decisions {
-  ledger: LeaderState
+  state: LeaderState
   coHosts: readonly string[]
 }
 
@@ -46,8 +46,8 @@ export interface PendingOrder {
 }
 
 /** Those about the meeting, and about these people. */
-function factsOf({ ledger, coHosts }: Decisions, people = ledger.people): Map<DecisionKey, Decision> {
-  const { links, locked, breakouts } = ledger
+function factsOf({ state, coHosts }: Decisions, people = state.people): Map<DecisionKey, Decision> {
+  const { links, locked, breakouts } = state
   const choice = (on: boolean | undefined, ifOn: string, ifOff: string): Decision => ({
     value: on ?? false,
     verb: on ? ifOn : ifOff,
@@ -57,10 +57,10 @@ function factsOf({ ledger, coHosts }: Decisions, people = ledger.people): Map<De
   const facts = new Map<DecisionKey, Decision>([
     ['link', { value: links.secrets[0], verb: 'Replace the link' }],
     ['locked', choice(locked, 'Lock the meeting', 'Unlock the meeting')],
-    ['waitingRoom', setting(ledger.waitingRoom, 'the waiting room')],
-    ['muteOnEntry', setting(ledger.muteOnEntry, 'mute on entry')],
-    ['audienceOnEntry', setting(ledger.audienceOnEntry, 'audience on entry')],
-    ['lines', setting(ledger.lines, 'private lines')],
+    ['waitingRoom', setting(state.waitingRoom, 'the waiting room')],
+    ['muteOnEntry', setting(state.muteOnEntry, 'mute on entry')],
+    ['audienceOnEntry', setting(state.audienceOnEntry, 'audience on entry')],
+    ['lines', setting(state.lines, 'private lines')],
     ['rooms', choice(breakouts.open, 'Open the rooms', 'Close the rooms')],
     ['roomNames', { value: breakouts.names.join('\n'), verb: 'Change the list of rooms' }],
     ['timer', choice(breakouts.closesAt !== undefined, 'Set the timer', 'Cancel the timer')],
@@ -108,8 +108,8 @@ export class OrderLog {
     nameOf: (record: MemberRecord) => string,
   ): void {
     // Few of thousands have changed, and only theirs are worth putting into words.
-    const earlier = new Map(was.ledger.people.map((person) => [person.signingKey, person]))
-    const touched = is.ledger.people.filter((person) => {
+    const earlier = new Map(was.state.people.map((person) => [person.signingKey, person]))
+    const touched = is.state.people.filter((person) => {
       const old = earlier.get(person.signingKey)
       const certified = [was, is].some(({ coHosts }) => coHosts.includes(person.signingKey))
       return !old || certified || PERSONAL.some((field) => old[field] !== person[field])
@@ -132,8 +132,8 @@ export class OrderLog {
   }
 
   /** Takes the state as another leader has left it. Whatever it lacks has failed, or been undone. */
-  audit(state: Decisions): void {
-    const facts = factsOf(state)
+  audit(decisions: Decisions): void {
+    const facts = factsOf(decisions)
     for (const [fact, entry] of this.#entries) {
       if (facts.get(fact)?.value === entry.value) continue
       this.#entries.delete(fact)

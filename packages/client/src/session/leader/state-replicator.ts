@@ -7,8 +7,7 @@ import {
   type SnapshotNote,
 } from '@sotto/protocol'
 import type { SealingKey } from '../../crypto/sealing-key.ts'
-import type { LeaderState } from '../leader-state.ts'
-import { replicationKeyOf } from '../failover/state-replica.ts'
+import { type LeaderState, replicationKeyOf } from '../leader-state.ts'
 import { RoundRobinPacker } from './round-robin-packer.ts'
 import type { SeatedMember } from './roster.ts'
 

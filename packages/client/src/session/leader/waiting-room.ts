@@ -19,15 +19,13 @@ export interface OpenedKnock extends Knock, KnockContext, SealedKnock {
 
 /** The people who are connected but not let in: those who have been greeted, and those who wait. */
 export class WaitingRoom {
-  links: InviteLinks
   readonly #meeting: Uint8Array
   readonly #send: (message: LeaderMessage) => void
   readonly #nonces = new Map<number, Uint8Array>()
   readonly #waiting = new Map<number, OpenedKnock>()
 
-  constructor(meeting: Uint8Array, links: InviteLinks, send: (message: LeaderMessage) => void) {
+  constructor(meeting: Uint8Array, send: (message: LeaderMessage) => void) {
     this.#meeting = meeting
-    this.links = links
     this.#send = send
   }
 
@@ -54,8 +52,8 @@ export class WaitingRoom {
   }
 
   /** Nothing if no link that this leader knows opens it. */
-  open(sealed: SealedKnock): OpenedKnock | undefined {
-    for (const secret of this.links.secrets) {
+  open(sealed: SealedKnock, links: InviteLinks): OpenedKnock | undefined {
+    for (const secret of links.secrets) {
       const knock = openKnock(
         { meeting: this.#meeting, secret: hexToBytes(secret) },
         sealed.nonce,
