@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test'
-import { CHROMIUM } from './testbed/processes/sotto-server.ts'
+import { CHROMIUM } from './testbed/processes/chromium.ts'
 
 export default defineConfig({
   testDir: 'e2e',

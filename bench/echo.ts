@@ -9,12 +9,13 @@ import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import { type Browser, launch, type Page } from 'puppeteer-core'
 import { CommandError } from '../apps/cli/src/terminal.ts'
 import { firefoxObstacle } from '../scripts/firefox.mjs'
+import { CHROMIUM } from '../testbed/processes/chromium.ts'
 import { launchFirefox } from '../testbed/processes/firefox.ts'
-import { CHROMIUM, spawnServer } from '../testbed/processes/sotto-server.ts'
-import { Random } from '../testbed/random.ts'
 import { microphoneAt, nullSink, type PulseAudio, startPulseAudio } from '../testbed/processes/pulseaudio.ts'
-import { round } from './support/statistics.ts'
+import { spawnServer } from '../testbed/processes/sotto-server.ts'
+import { Random } from '../testbed/random.ts'
 import { joinAs } from './support/browser.ts'
+import { round } from './support/statistics.ts'
 
 const RATE = DEFAULT_SETTINGS.sampleRate
 const RAW = ['--raw', '--format=s16le', `--rate=${RATE}`, '--channels=1', '--latency-msec=50']

@@ -1,7 +1,8 @@
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { GapCounter, startBotMeeting } from '../testbed/bots/bot-meeting.ts'
+import { startBotMeeting } from '../testbed/bots/bot-meeting.ts'
+import { GapCounter } from '../testbed/bots/gap-counter.ts'
 import { ABUSIVE_CLIENTS } from './flood/abusive-clients.ts'
 import { startMonitoredServer } from './support/monitored-server.ts'
 

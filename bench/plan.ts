@@ -30,7 +30,7 @@ export async function run({ people }: { people: number }): Promise<object> {
     throw new CommandError(`Give from ${2 * SPEAKERS} to ${SERVER_LIMITS.people.most} people.`)
   const perNode = peoplePerNode(people)
   const count = Math.ceil(people / Math.min(perNode.byProcessor, perNode.byNetwork))
-  const sim = new Simulation({ people }, undefined, { recordTraffic: false })
+  const sim = new Simulation({ limits: { people }, recordTraffic: false })
   const cluster = new SimulatedCluster(sim, count)
   cluster.delayMs = HOP_MS
   await sim.run(100)

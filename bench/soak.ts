@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Participant } from '@sotto/client'
+import { type BotMeeting, startBotMeeting } from '../testbed/bots/bot-meeting.ts'
+import { GapCounter } from '../testbed/bots/gap-counter.ts'
 import { joinLoadGuests } from '../testbed/bots/load-guests.ts'
-import { GapCounter, startBotMeeting, type BotMeeting } from '../testbed/bots/bot-meeting.ts'
-import { round } from './support/statistics.ts'
 import { type ServerUsage, startMonitoredServer } from './support/monitored-server.ts'
+import { round } from './support/statistics.ts'
 
 const VISIT_EVERY_MS = 1500
 const VISITORS_AT_ONCE = 4

@@ -29,7 +29,7 @@ test('a bot’s file is heard in a tab, and a second bot records it sample for s
   const player = sotto('bot', link, '--name', 'Reader', '--play', input)
   await ada.button('Admit Reader').click()
   await ada.hears('Ben')
-  await expect(ada.row('Reader')).toContainText('bot')
+  await expect(ada.rosterEntry('Reader')).toContainText('bot')
 
   expect(await player.exited).toBe(0)
   recorder.child.kill('SIGINT')

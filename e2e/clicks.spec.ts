@@ -24,11 +24,11 @@ async function withTimeStopped({ page }, act) {
   await session.send('Animation.setPlaybackRate', { playbackRate: 1 })
 }
 
-const atTheDoor = ({ page }) => page.getByRole('region', { name: 'Waiting' }).locator('.name')
+const waitingNames = ({ page }) => page.getByRole('region', { name: 'Waiting' }).locator('.name')
 
-async function knockInTurn(host, link, crowd, names) {
+async function knockInTurn(host, link, silentGuests, names) {
   for (const name of names) {
-    await crowd([name], link)
+    await silentGuests([name], link)
     await expect(host.button(`Admit ${name}`)).toBeVisible()
   }
 }
@@ -37,17 +37,17 @@ for (const gapMs of [30, 500]) {
   test(`a double click of ${gapMs} ms does one thing, to one person @long`, async ({
     server,
     openTab,
-    crowd,
+    silentGuests,
   }) => {
     const ada = await openTab('Ada')
     const link = await ada.host(server.url)
     await ada.page.getByLabel('Audience on entry').check()
-    await knockInTurn(ada, link, crowd, ['Ben', 'Cleo', 'Dev', 'Eli'])
+    await knockInTurn(ada, link, silentGuests, ['Ben', 'Cleo', 'Dev', 'Eli'])
 
     await doubleClick(ada, ada.button('Admit Ben'), gapMs)
-    await expect(atTheDoor(ada)).toHaveText(['Cleo', 'Dev', 'Eli'])
+    await expect(waitingNames(ada)).toHaveText(['Cleo', 'Dev', 'Eli'])
     await doubleClick(ada, ada.button('Deny Cleo'), gapMs)
-    await expect(atTheDoor(ada)).toHaveText(['Dev', 'Eli'])
+    await expect(waitingNames(ada)).toHaveText(['Dev', 'Eli'])
     await ada.button('Let everyone in').click()
 
     await doubleClick(ada, ada.button('Invite Ben to speak'), gapMs)
@@ -59,7 +59,7 @@ for (const gapMs of [30, 500]) {
     await ada.button('Keep them').click()
     await ada.button('Remove Ben').click()
     await doubleClick(ada, ada.button('Remove'), gapMs)
-    await expect(ada.row('').locator('.name')).toHaveText(['Ada', 'Dev', 'Eli'])
+    await expect(ada.rosterEntry('').locator('.name')).toHaveText(['Ada', 'Dev', 'Eli'])
     await expect(ada.page.getByRole('dialog')).toHaveCount(0)
 
     await doubleClick(ada, ada.button('Mute'), gapMs)
@@ -72,23 +72,23 @@ for (const gapMs of [30, 500]) {
 test('knocks, notices and departures move no control, and a held key presses once @long', async ({
   server,
   openTab,
-  crowd,
+  silentGuests,
 }) => {
   const ada = await openTab('Ada')
   const { page } = ada
   const link = await ada.host(server.url)
-  const [ben, cleo] = await crowd(['Ben', 'Cleo'], link, ada)
+  const [ben, cleo] = await silentGuests(['Ben', 'Cleo'], link, ada)
   const places = () =>
     Promise.all(
       ['Copy', 'Mute all', 'Mute Cleo', 'Remove Cleo', 'Leave'].map((name) => ada.button(name).boundingBox()),
     )
   await ada.button('Mute Cleo').hover()
   const before = await places()
-  await knockInTurn(ada, link, crowd, ['Dev', 'Eli'])
+  await knockInTurn(ada, link, silentGuests, ['Dev', 'Eli'])
   cleo.askForHelp()
   await expect(ada.button('Go there')).toBeVisible()
   ben.leave()
-  await expect(ada.row('Ben')).toHaveCount(0)
+  await expect(ada.rosterEntry('Ben')).toHaveCount(0)
   expect(await places()).toEqual(before)
 
   await ada.button('Mute').focus()
@@ -104,24 +104,24 @@ test('knocks, notices and departures move no control, and a held key presses onc
 test('a finger does not hit the control that has just taken another’s place @long', async ({
   server,
   openTab,
-  crowd,
+  silentGuests,
 }) => {
   const ada = await openTab('Ada', { hasTouch: true, viewport: { width: 360, height: 740 } })
   const { page } = ada
   const link = await ada.host(server.url)
-  const [ben] = await crowd(['Ben'], link)
+  const [ben] = await silentGuests(['Ben'], link)
   await expect(ada.button('Admit Ben')).toBeVisible()
-  await knockInTurn(ada, link, crowd, ['Cleo', 'Dev'])
+  await knockInTurn(ada, link, silentGuests, ['Cleo', 'Dev'])
   const spot = await middleOf(ada.button('Admit Ben'))
   await page.mouse.move(0, 0)
 
   await withTimeStopped(ada, async () => {
     ben.leave()
-    await expect(atTheDoor(ada)).toHaveText(['Cleo', 'Dev'])
+    await expect(waitingNames(ada)).toHaveText(['Cleo', 'Dev'])
     await page.touchscreen.tap(...spot)
   })
   await ada.button('Deny Dev').tap()
-  await expect(atTheDoor(ada)).toHaveText(['Cleo'])
+  await expect(waitingNames(ada)).toHaveText(['Cleo'])
   await ada.button('Admit Cleo').tap()
-  await expect(ada.row('Cleo')).toBeVisible()
+  await expect(ada.rosterEntry('Cleo')).toBeVisible()
 })

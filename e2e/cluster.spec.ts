@@ -1,7 +1,8 @@
 import { findServer } from '../scripts/test-servers.mjs'
-import { openNatsProxy, startNats } from '../testbed/processes/nats.ts'
-import { ToneBot } from './support/tone-bot.ts'
+import { openNatsProxy } from '../testbed/network/nats-proxy.ts'
+import { startNats } from '../testbed/processes/nats.ts'
 import { expect, test } from './support/fixtures.ts'
+import { ToneBot } from './support/tone-bot.ts'
 
 test.skip(!findServer('nats-server'), 'nats-server is not installed')
 
@@ -50,7 +51,7 @@ test('through a partition and a restart of NATS, each node mixes its own people 
   serve,
 }) => {
   let nats = await startNats()
-  using line = await openNatsProxy(nats)
+  using proxy = await openNatsProxy(nats)
   const [ada, ben, cleo] = ['Ada', 'Ben', 'Cleo'].map((name) => new ToneBot(name))
   const cutOff = () => [ada, ben].map(({ participant }) => participant.view.cutOff)
   async function expectApartUntil(mend, told) {
@@ -63,13 +64,13 @@ test('through a partition and a restart of NATS, each node mixes its own people 
     expect(cutOff()).toEqual([false, false])
   }
   try {
-    const [one, two] = await Promise.all([serve(0, '--cluster', nats.url), serve(0, '--cluster', line.url)])
+    const [one, two] = await Promise.all([serve(0, '--cluster', nats.url), serve(0, '--cluster', proxy.url)])
     const link = await ada.host(one.url)
     for (const guest of [ben, cleo]) await guest.join(by(two, link))
     await ada.hears('Ben', 'Cleo')
 
-    line.cut = true
-    await expectApartUntil(() => (line.cut = false), [false, true])
+    proxy.cut = true
+    await expectApartUntil(() => (proxy.cut = false), [false, true])
     await nats.stop()
     await expectApartUntil(async () => (nats = await startNats(nats.port)), [true, true])
   } finally {

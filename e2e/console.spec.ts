@@ -29,7 +29,7 @@ test('a muted person is heard by nobody, hears the others, and stays muted throu
   await cleo.hears('Ada', 'Ben')
 
   await ada.button('Mute Ben').click()
-  await expect(ada.row('Ben')).toContainText('muted by the host, enforced')
+  await expect(ada.rosterEntry('Ben')).toContainText('muted by the host, enforced')
   for (const reload of [false, true]) {
     if (reload) await ben.page.reload()
     await expect(ben.notices).toContainText('The host has muted you')
@@ -65,7 +65,7 @@ test('the masks alone silence a client altered to ignore its mute, or to send ga
   await ada.hears('Cleo')
   await ben.hears('Ada', 'Cleo')
   // His own screen shows that he is still sending his tone.
-  await expect(ben.row('Ben')).toHaveClass(/speaking/)
+  await expect(ben.rosterEntry('Ben')).toHaveClass(/speaking/)
 
   await ben.page.evaluate(() => (window.sendGarbage = true))
   await ada.button('Unmute Ben').click()

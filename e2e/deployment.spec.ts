@@ -4,7 +4,7 @@ import { getCACertificates, setDefaultCACertificates } from 'node:tls'
 import { parseInvite } from '@sotto/protocol'
 import { selfSigned } from '@sotto/sfu-mixer'
 import { findServer } from '../scripts/test-servers.mjs'
-import { encodingsOf } from '../testbed/simulation/packets.ts'
+import { encodingsOf } from '../testbed/encodings.ts'
 import { expect, test } from './support/fixtures.ts'
 import { freePort, startCoturn, startNginx } from './support/nginx-and-coturn.ts'
 
@@ -101,7 +101,7 @@ test('a meeting works through nginx with TLS under a sub-path, leaves nothing in
   const told = Buffer.from(server.output + metrics)
   const secrets = [ada.name, TOKEN, link.slice(-32), meeting, secret]
   expect(String(told)).not.toMatch(/\b(Cleo|Dev\b|room|mute|speak)/i)
-  expect(secrets.filter((one) => encodingsOf(one).some((disguise) => told.includes(disguise)))).toEqual([])
+  expect(secrets.filter((one) => encodingsOf(one).some((encoding) => told.includes(encoding)))).toEqual([])
 })
 
 test('with no direct path, a meeting works through coturn, and the doctor says which ways are shut @long', async ({

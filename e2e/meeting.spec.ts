@@ -12,7 +12,7 @@ test('each tab hears the others and not itself, as people come and go beside a s
   await ada.hears('Ben', 'Cleo')
   await ben.hears('Ada', 'Cleo')
   await cleo.hears('Ada', 'Ben')
-  await expect(ada.row('Ben')).toContainText('speaking')
+  await expect(ada.rosterEntry('Ben')).toContainText('speaking')
 
   const dev = await openTab('Dev')
   await test.step('a fourth is heard only once admitted', async () => {
@@ -33,7 +33,7 @@ test('each tab hears the others and not itself, as people come and go beside a s
       'ended',
     ])
     await ada.hears('Cleo', 'Dev')
-    await expect(dev.row('Ben')).toHaveCount(0)
+    await expect(dev.rosterEntry('Ben')).toHaveCount(0)
     await ben.page.close()
   })
 
@@ -58,14 +58,14 @@ test('a mute of one’s own holds through a reload, and nobody is admitted twice
 
   await ben.button('Mute').click()
   await ada.hears()
-  await expect(ada.row('Ben')).toContainText('muted')
+  await expect(ada.rosterEntry('Ben')).toContainText('muted')
 
   await ben.page.reload()
   await ben.hears('Ada')
   await ada.hears()
   await ben.button('Unmute').click()
   await ada.hears('Ben')
-  await expect(ada.row('Ben')).toHaveCount(1)
+  await expect(ada.rosterEntry('Ben')).toHaveCount(1)
 
   await ada.page.reload()
   await ada.hears('Ben')

@@ -5,40 +5,40 @@ import { expect, test } from './support/fixtures.ts'
 test('loss brings lanes and shows in the panel, and a dead link is named and comes back', async ({
   openTab,
   admitBot,
-  relayFor,
+  proxyFor,
 }) => {
   const ada = await openTab('Ada')
-  const relay = await relayFor(ada, { oneWayMs: 25 })
-  const ben = await admitBot('Ben', relay.direct(await ada.host(relay.url)), ada)
+  const proxy = await proxyFor(ada, { oneWayMs: 25 })
+  const ben = await admitBot('Ben', proxy.direct(await ada.host(proxy.url)), ada)
   const panel = ada.page.getByRole('region', { name: 'Connection' })
   await ada.panel('Connection').click()
   await expect(panel).toContainText(/Delay\d+ ms.*Bandwidth1\.[89]\d Mbit\/s down/)
 
-  relay.set({ oneWayMs: 25, loss: 0.03 })
+  proxy.set({ oneWayMs: 25, loss: 0.03 })
   await expect(panel).toContainText('6 lanes with parity')
   await ada.hears('Ben')
   await ben.hears('Ada')
   await ada.expectAccessible()
 
-  relay.set({ dead: true })
+  proxy.set({ dead: true })
   await expect(ada.notices).toContainText('No sound is getting through')
   await ada.hears()
   await ben.hears()
   await ada.page.waitForTimeout(2500)
-  relay.set({})
+  proxy.set({})
   await ada.hears('Ben')
   await ben.hears('Ada')
   await expect(ada.notices).not.toContainText('No sound')
 })
 
-test('with UDP blocked the meeting works over TCP, and says so', async ({ openTab, admitBot, relayFor }) => {
+test('with UDP blocked the meeting works over TCP, and says so', async ({ openTab, admitBot, proxyFor }) => {
   const ada = await openTab('Ada')
-  const relay = await relayFor(ada, { loss: 1 }, true)
-  await ada.page.goto(relay.url)
+  const proxy = await proxyFor(ada, { loss: 1 }, true)
+  await ada.page.goto(proxy.url)
   await ada.button('New meeting').click()
   await expect(ada.page.getByLabel('Checks')).toContainText('UDP is blocked, so sound will go over TCP')
   await ada.join()
-  const ben = await admitBot('Ben', relay.direct(await ada.page.getByLabel('Invite link').inputValue()), ada)
+  const ben = await admitBot('Ben', proxy.direct(await ada.page.getByLabel('Invite link').inputValue()), ada)
   await ada.hears('Ben')
   await ben.hears('Ada')
   await expect(ada.page.getByRole('banner')).toContainText('over TCP')
@@ -46,14 +46,14 @@ test('with UDP blocked the meeting works over TCP, and says so', async ({ openTa
 
 test('the check before joining names a line that is too slow, and Join still works @long', async ({
   openTab,
-  relayFor,
+  proxyFor,
 }) => {
   const ada = await openTab('Ada')
-  const relay = await relayFor(ada, {})
-  await ada.page.goto(relay.url)
+  const proxy = await proxyFor(ada, {})
+  await ada.page.goto(proxy.url)
   await ada.button('New meeting').click()
   await expect(ada.page.getByLabel('Checks')).toContainText('This device can')
-  relay.set({ downMbits: 1 })
+  proxy.set({ downMbits: 1 })
   await expect(ada.page.getByLabel('Checks')).toContainText('cannot keep up. It needs 1.90 Mbit/s down')
   await ada.join()
   await expect(ada.page.getByLabel('Invite link')).toBeVisible()

@@ -19,11 +19,11 @@ async function otherDevice(openTab, stored, link) {
 test('End during a reconnect is shown as waiting, and then carried out @long', async ({
   server,
   openTab,
-  crowd,
+  silentGuests,
 }) => {
   const ada = await openTab('Ada')
   const socket = await interceptSocket(ada)
-  const [ben] = await crowd(['Ben'], await ada.host(server.url), ada)
+  const [ben] = await silentGuests(['Ben'], await ada.host(server.url), ada)
   await socket.cut()
   await expect(ada.notices).toContainText('The connection was lost')
   await ada.button('End').click()
@@ -39,12 +39,12 @@ test('End during a reconnect is shown as waiting, and then carried out @long', a
 test('a host’s old device is told, stays out, and shows the order that it could not give @long', async ({
   server,
   openTab,
-  crowd,
+  silentGuests,
 }) => {
   const first = await openTab('Ada')
   const socket = await interceptSocket(first)
   const link = await first.host(server.url)
-  const [ben] = await crowd(['Ben'], link, first)
+  const [ben] = await silentGuests(['Ben'], link, first)
   const stored = await storedIn(first)
   await socket.cut()
   await expect(first.notices).toContainText('The connection was lost')
@@ -52,7 +52,7 @@ test('a host’s old device is told, stays out, and shows the order that it coul
 
   const second = await otherDevice(openTab, stored, link)
   await second.join()
-  await expect(second.row('Ben')).toBeVisible()
+  await expect(second.rosterEntry('Ben')).toBeVisible()
   await second.page.getByLabel('Lock meeting').check()
   socket.down = false
   await expect(first.page.getByRole('alert')).toContainText([
@@ -68,7 +68,7 @@ test('a host’s old device is told, stays out, and shows the order that it coul
 test('a host whose keys are older than the link is told what may be lost @long', async ({
   server,
   openTab,
-  crowd,
+  silentGuests,
 }) => {
   const first = await openTab('Ada')
   const link = await first.host(server.url)
@@ -82,7 +82,7 @@ test('a host whose keys are older than the link is told what may be lost @long',
   const second = await otherDevice(openTab, stored, link)
   await second.join()
   await expect(second.page.getByLabel('Invite link')).toBeVisible()
-  await crowd(['Ben'], newLink)
+  await silentGuests(['Ben'], newLink)
   await expect(second.notices).toContainText('a link that this device does not know')
   await second.expectAccessible()
   await second.button('Dismiss').click()
@@ -92,11 +92,11 @@ test('a host whose keys are older than the link is told what may be lost @long',
 test('a known key under a new name knocks, and someone who is away can be removed @long', async ({
   server,
   openTab,
-  crowd,
+  silentGuests,
 }) => {
   const ada = await openTab('Ada')
   const link = await ada.host(server.url)
-  const [ben, cleo] = await crowd(['Ben', 'Cleo'], link, ada)
+  const [ben, cleo] = await silentGuests(['Ben', 'Cleo'], link, ada)
   const comeBack = async ({ guestRecord }, name) =>
     Participant.join(await nodePlatform({}), parseInvite(link), { name, deaf: true }, guestRecord)
   const away = ada.page.getByRole('region', { name: 'Away' }).getByRole('listitem')
@@ -120,15 +120,15 @@ test('a guest sees who has left with the key, until their own voice has a new on
   server,
   openTab,
   startBot,
-  crowd,
+  silentGuests,
 }) => {
   const ada = await startBot('Ada')
   const ben = await openTab('Ben')
   const link = await ada.host(server.url)
-  const [cleo] = await crowd(['Cleo'], link)
+  const [cleo] = await silentGuests(['Cleo'], link)
   await ben.walkIn(link)
   await ben.hears('Ada')
-  await expect(ben.row('Cleo')).toBeVisible()
+  await expect(ben.rosterEntry('Cleo')).toBeVisible()
   const code = ben.page.getByRole('button', { name: 'Security code' })
   const before = await code.textContent()
   cleo.leave()

@@ -6,13 +6,13 @@ test('a tab fetches nothing once it is in, whatever its person does @long', asyn
   server,
   openTab,
   startBot,
-  crowd,
+  silentGuests,
 }) => {
   const ada = await startBot('Ada')
   const ben = await openTab('Ben')
   const { page } = ben
   const link = await ada.host(server.url)
-  await crowd(['Cleo'], link)
+  await silentGuests(['Cleo'], link)
   await ben.walkIn(link)
   await ada.participant.until(({ people }) => people.length === 3)
   await ben.hears('Ada')

@@ -2,11 +2,11 @@ import { test as base, expect } from './support/fixtures.ts'
 
 const test = base.extend({
   /** Ada's tab mediates from the main room, between Ben in room 1 and Cleo in room 2. */
-  caucus: async ({ server, openTab, crowd }, provide) => {
+  caucus: async ({ server, openTab, silentGuests }, provide) => {
     const ada = await openTab('Ada')
     const link = await ada.host(server.url)
     await ada.button('Mute').click()
-    const [ben, cleo] = await crowd(['Ben', 'Cleo'], link, ada)
+    const [ben, cleo] = await silentGuests(['Ben', 'Cleo'], link, ada)
     await ada.panel('Rooms').click()
     for (const [i, name] of ['Ben', 'Cleo'].entries()) {
       await ada.button('Add a room').click()

@@ -1,11 +1,12 @@
 // Draws the pictures in docs/images from a real meeting: `npm run screenshots`.
 import { fileURLToPath } from 'node:url'
 import { chromium, expect } from '@playwright/test'
-import { CHROMIUM, spawnServer } from '../testbed/processes/sotto-server.ts'
+import { CHROMIUM } from '../testbed/processes/chromium.ts'
+import { spawnServer } from '../testbed/processes/sotto-server.ts'
+import { BrowserTab } from './support/browser-tab.ts'
+import { installFakeSoundCard } from './support/fake-sound-card.ts'
 import { ToneBot } from './support/tone-bot.ts'
 import { TONES } from './support/tone-listener.ts'
-import { installFakeSoundCard } from './support/fake-sound-card.ts'
-import { BrowserTab } from './support/browser-tab.ts'
 
 const server = await spawnServer()
 const browser = await chromium.launch(CHROMIUM)
@@ -23,7 +24,7 @@ for (const guest of guests) {
   if (guest.name !== 'Fay') await host.button(`Admit ${guest.name}`).click()
 }
 await host.button('Mute Eli').click()
-await expect(host.row('Eli')).toContainText('enforced')
+await expect(host.rosterEntry('Eli')).toContainText('enforced')
 guests[1].participant.raiseHand()
 guests[2].participant.say('Can we take ten minutes in separate rooms?')
 await expect(page.getByRole('log')).toContainText('ten minutes')

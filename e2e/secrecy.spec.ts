@@ -1,5 +1,5 @@
 import { parseInvite } from '@sotto/protocol'
-import { encodingsOf } from '../testbed/simulation/packets.ts'
+import { encodingsOf } from '../testbed/encodings.ts'
 import { expect, test } from './support/fixtures.ts'
 
 /** Runs in a tab. It keeps the keys that the page hands to its workers. */
@@ -29,7 +29,7 @@ test('the server receives no name, no invite secret and no key, and frames of on
   const link = await ada.host(server.url)
   await ben.enter(link, ada)
   await ada.hears('Ben')
-  await expect(ada.row(ben.name)).toBeVisible()
+  await expect(ada.rosterEntry(ben.name)).toBeVisible()
   await ben.button('Mute').click()
   await ada.hears()
   await ben.page.reload()
@@ -51,7 +51,7 @@ test('the server receives no name, no invite secret and no key, and frames of on
     ),
   )
   const everything = Buffer.concat([...server.received, Buffer.from(http.join())])
-  const leaks = (secret) => encodingsOf(secret).some((disguise) => everything.includes(disguise))
+  const leaks = (secret) => encodingsOf(secret).some((encoding) => everything.includes(encoding))
   const { meeting, secret } = parseInvite(link)
   const secrets = [
     ada.name,

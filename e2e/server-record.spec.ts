@@ -3,13 +3,13 @@ import { expect, test } from './support/fixtures.ts'
 test('the server’s panel shows the audience, the host’s seat and the mailboxes @long', async ({
   server,
   openTab,
-  crowd,
+  silentGuests,
 }) => {
   const ada = await openTab('Ada')
   const link = await ada.host(server.url)
   await ada.page.getByLabel('Audience on entry').check()
   await ada.page.getByLabel('Private lines').check()
-  await crowd(['Ben'], link, ada)
+  await silentGuests(['Ben'], link, ada)
   await ada.panel('What the server sees').click()
   const side = ada.page.getByRole('region', { name: 'The server sees' })
   await expect(side).toContainText('Audience1 of 2 seats')

@@ -87,7 +87,7 @@ test('clients that stall, flood or die with a backlog are dropped, and a meeting
   } finally {
     frozen.child.kill('SIGKILL')
   }
-  await expect(ada.row('Frozen')).toHaveCount(0)
+  await expect(ada.rosterEntry('Frozen')).toHaveCount(0)
   await ben.hears('Ada')
 })
 

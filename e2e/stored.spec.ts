@@ -25,8 +25,8 @@ test('stored keys host their meeting, whose co-host comes back unasked, is known
   expect(await ada.page.evaluate(() => window.soundCard.asked[0].noiseSuppression)).toBe(false)
   await openWith(earlier.coHost, ben, server)
   await ben.hears('Ada')
-  await expect(ben.row('Ada')).toContainText('recognised')
-  await expect(ada.row('Ben')).toContainText('co-host')
+  await expect(ben.rosterEntry('Ada')).toContainText('recognised')
+  await expect(ada.rosterEntry('Ben')).toContainText('co-host')
 
   await ada.button('Call Ben privately').click()
   await ben.button('Answer Ada').click()
@@ -41,7 +41,11 @@ test('stored keys host their meeting, whose co-host comes back unasked, is known
   await expect(ben.page.getByLabel('Invite link')).toHaveValue(linkOn(server))
 })
 
-test('an earlier key file hosts the meeting of an earlier link', async ({ server, openTab, crowd }) => {
+test('an earlier key file hosts the meeting of an earlier link', async ({
+  server,
+  openTab,
+  silentGuests,
+}) => {
   const ada = await openTab('Ada')
   const { page } = ada
   await page.goto(server.url)
@@ -57,6 +61,6 @@ test('an earlier key file hosts the meeting of an earlier link', async ({ server
   await ada.button('Start Board').click()
   await ada.join()
   await expect(page.getByLabel('Invite link')).toHaveValue(linkOn(server))
-  await crowd(['Cleo'], linkOn(server), ada)
-  await expect(ada.row('Cleo')).toBeVisible()
+  await silentGuests(['Cleo'], linkOn(server), ada)
+  await expect(ada.rosterEntry('Cleo')).toBeVisible()
 })

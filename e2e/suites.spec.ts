@@ -29,7 +29,7 @@ test('a BFV suite carries a meeting, and its host is told what it costs and lack
   await ben.enter(link, ada)
   await ada.hears('Ben')
   await ben.hears('Ada')
-  await expect(ada.row('Ben')).toContainText('speaking')
+  await expect(ada.rosterEntry('Ben')).toContainText('speaking')
   await expect(ada.panel('Rooms')).toHaveCount(0)
   await expect(ada.button('Look for a jammer')).toHaveCount(0)
 

@@ -51,7 +51,7 @@ test('a translated page stays true, and leaves names and chat alone @long', asyn
   host.visit(1)
   await expect(room).toContainText(/YOU ARE IN Union, WITH .Ada.\. ASK/)
   host.mute(member)
-  await expect(ben.row('Ben')).toContainText('MUTED BY THE HOST, ENFORCED')
+  await expect(ben.rosterEntry('Ben')).toContainText('MUTED BY THE HOST, ENFORCED')
   host.closeRooms()
   await expect(room).toHaveCount(0)
   for (const tab of await page.getByRole('tab').all()) await tab.click()

@@ -70,7 +70,7 @@ test('the host’s tab closes during breakouts: sound goes on, a co-host takes o
   await ada.page.close()
   await expect(ben.notices).toContainText('The host is away, and a co-host should take over')
   await expect(ben.notices).toContainText('you now lead the meeting')
-  await expect(ben.row('Dev')).toContainText('enforced')
+  await expect(ben.rosterEntry('Dev')).toContainText('enforced')
   await expect(ben.page.getByLabel('Invite link')).toHaveValue(link)
   await cleo.hears('Ben')
   await ben.expectAccessible()
@@ -135,13 +135,13 @@ test('a standing meeting: guests wait, keys move by file, and a host is known by
     await office.join()
     await office.button('Admit Ben').click()
     await office.hears('Ben')
-    await expect(ben.row('Ada')).not.toContainText('recognised')
+    await expect(ben.rosterEntry('Ada')).not.toContainText('recognised')
     await office.page.close()
   })
 
   await test.step('the same host is recognised in another meeting', async () => {
     await ben.enter(await home.host(server.url), home)
-    await expect(ben.row('Ada')).toContainText('recognised')
+    await expect(ben.rosterEntry('Ada')).toContainText('recognised')
     await home.page.close()
   })
 
@@ -153,7 +153,7 @@ test('a standing meeting: guests wait, keys move by file, and a host is known by
     await impostor.hears()
     await ben.expectAccessible()
     await ben.button('Trust the new key').click()
-    await expect(ben.row('Ada')).toContainText('recognised')
+    await expect(ben.rosterEntry('Ada')).toContainText('recognised')
   })
 })
 
@@ -178,6 +178,6 @@ test('the console leads the host to a member who jams the room @long', async ({
   await expect(ada.notices).toContainText('The jamming began when Cleo was let through')
   await ada.button('Remove them').click()
   await ada.button('Remove').click()
-  await expect(ada.row('Cleo')).toHaveCount(0)
+  await expect(ada.rosterEntry('Cleo')).toHaveCount(0)
   await ada.hears('Ben')
 })

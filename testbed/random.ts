@@ -43,3 +43,8 @@ export class Random {
     return bytes
   }
 }
+
+/** Repeats each item `weight` times, so that `Random.pick` draws the items in proportion to their weights. */
+export function deckOf<Item extends { weight: number }>(items: readonly Item[]): Item[] {
+  return items.flatMap((item) => Array<Item>(item.weight).fill(item))
+}

@@ -1,6 +1,6 @@
 import { type Browser, launch, type Page } from 'puppeteer-core'
-import { CHROMIUM } from '../../testbed/processes/sotto-server.ts'
-import { type ShapingProxy, routeThrough } from '../../testbed/network/shaping-proxy.ts'
+import { routeThrough, type ShapingProxy } from '../../testbed/network/shaping-proxy.ts'
+import { CHROMIUM } from '../../testbed/processes/chromium.ts'
 
 /** Not Playwright, which copies every WebSocket message out of the page at a cost that would be measured. */
 export function launchBrowser(...more: string[]): Promise<Browser> {

@@ -54,7 +54,7 @@ test('two of four tabs talk on a line, and the others hear and see nothing of it
   for (const tab of [ada, dev]) {
     for (const name of ['Ada', 'Ben', 'Cleo', 'Dev'].filter((other) => other !== tab.name))
       await expect(tab.button(`Call ${name} privately`)).toBeEnabled()
-    for (const name of ['Ben', 'Cleo']) await expect(tab.row(name)).not.toContainText('speaking')
+    for (const name of ['Ben', 'Cleo']) await expect(tab.rosterEntry(name)).not.toContainText('speaking')
   }
   await expect(ada.page.getByText('Everyone downloads 0.09 Mbit/s more')).toBeVisible()
   const steady = (snapshots) => snapshots.map((text) => text.replaceAll(' speaking', ''))
@@ -72,7 +72,7 @@ test('two of four tabs talk on a line, and the others hear and see nothing of it
   await dev.hears('Ada')
   expect(steady(await screens())).toEqual(silent)
   for (const tab of [ada, dev]) {
-    for (const name of ['Ben', 'Cleo']) await expect(tab.row(name)).not.toContainText('speaking')
+    for (const name of ['Ben', 'Cleo']) await expect(tab.rosterEntry(name)).not.toContainText('speaking')
     await expect(tab.notices).not.toContainText(/private|calling/i)
   }
 

@@ -25,7 +25,7 @@ export class BrowserTab extends ToneListener {
     return this.page.evaluate(() => window.soundCard.tracks.map((track) => track.readyState))
   }
 
-  row(name) {
+  rosterEntry(name) {
     return this.page.getByRole('region', { name: 'People' }).getByRole('listitem').filter({ hasText: name })
   }
 
@@ -47,14 +47,14 @@ export class BrowserTab extends ToneListener {
     await this.page.goto(link)
     await this.join()
     await host.button(`Admit ${this.name}`).click()
-    await expect(this.row(this.name)).toBeVisible()
+    await expect(this.rosterEntry(this.name)).toBeVisible()
   }
 
   /** Into a meeting that has no waiting room. */
   async walkIn(link) {
     await this.page.goto(link)
     await this.join()
-    await expect(this.row(this.name)).toBeVisible()
+    await expect(this.rosterEntry(this.name)).toBeVisible()
   }
 
   async remove(name) {

@@ -58,20 +58,20 @@ export const test = base.extend({
     await Promise.all(servers.map((server) => server.stop()))
   },
 
-  /** Gives a tab a relay of its own, and the address by which it reaches the server through it. */
-  relayFor: async ({ server }, provide) => {
-    const relays = []
+  /** Gives a tab a proxy of its own, and the address by which it reaches the server through it. */
+  proxyFor: async ({ server }, provide) => {
+    const proxies = []
     await provide(async ({ page }, conditions, keepTcp) => {
-      const relay = await openShapingProxy(Number(new URL(server.url).port), conditions)
-      relays.push(relay)
-      await page.addInitScript(routeThrough, { udpPort: relay.udpPort, keepTcp })
+      const proxy = await openShapingProxy(Number(new URL(server.url).port), conditions)
+      proxies.push(proxy)
+      await page.addInitScript(routeThrough, { udpPort: proxy.udpPort, keepTcp })
       return {
-        ...relay,
-        url: `http://127.0.0.1:${relay.tcpPort}/`,
+        ...proxy,
+        url: `http://127.0.0.1:${proxy.tcpPort}/`,
         direct: (link) => server.url + link.split('/').at(-1),
       }
     })
-    await Promise.all(relays.map((relay) => relay.close()))
+    await Promise.all(proxies.map((proxy) => proxy.close()))
   },
 
   /** Has a bot knock, and the host's tab admit it. */
@@ -102,7 +102,7 @@ export const test = base.extend({
   },
 
   /** Gives people who take no part in the sound, and cost next to nothing. With a `host`, its tab admits them. */
-  crowd: async ({ startBot }, provide) => {
+  silentGuests: async ({ startBot }, provide) => {
     await provide(async (names, link, host) => {
       const people = []
       for (const name of names) {

@@ -77,24 +77,3 @@ export function openRooms(
   }
   host.openRooms()
 }
-
-/** Counts the ticks in which one listener should have heard one voice, and those in which they did. */
-export class GapCounter {
-  #first: number | undefined
-  #last = 0
-  #whole = 0
-
-  get frames(): number {
-    return this.#first === undefined ? 0 : this.#last - this.#first + 1
-  }
-
-  get lost(): number {
-    return this.frames - this.#whole
-  }
-
-  add(tick: number, present: boolean): void {
-    this.#first = Math.min(tick, this.#first ?? tick)
-    this.#last = Math.max(tick, this.#last)
-    this.#whole += Number(present)
-  }
-}

@@ -1,14 +1,14 @@
 import {
+  type MediaPipeline,
   type Network,
   Participant,
-  type Platform,
-  type MediaPipeline,
   type PipelineEvent,
+  type Platform,
 } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
 import { suiteOf } from '@sotto/he-wasm'
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
-import { encodeFrame, type Invite, type Settings, snapshotBytes, SEQUENCE_MODULUS } from '@sotto/protocol'
+import { encodeFrame, type Invite, SEQUENCE_MODULUS, type Settings, snapshotBytes } from '@sotto/protocol'
 
 export interface LoadPattern {
   /** How many ticks after the last one to arrive a guest's next frame is for. */
@@ -20,7 +20,7 @@ export interface LoadPattern {
 const SILENCE: LoadPattern = { ticksAhead: 6, say() {} }
 
 /** A key is used only once a snapshot has confirmed it. */
-interface News {
+interface SnapshotDemand {
   needed: boolean
 }
 
@@ -33,16 +33,16 @@ let loading: Promise<Cryptosystems> | undefined
 export async function joinLoadGuests(
   invite: Invite,
   names: readonly string[],
-  script = SILENCE,
+  pattern = SILENCE,
 ): Promise<Participant[]> {
   const cryptosystems = await (loading ??= loadCryptosystems())
   const real = await nodePlatform()
   return names.map((name, index) => {
-    const news = { needed: true }
+    const snapshots = { needed: true }
     const platform: Platform = {
       ...real,
-      network: withFewSnapshots(real.network, news),
-      openPipeline: (emit) => cannedVoice(cryptosystems, emit, news, script, index),
+      network: withFewSnapshots(real.network, snapshots),
+      openPipeline: (emit) => cannedVoice(cryptosystems, emit, snapshots, pattern, index),
     }
     return Participant.join(platform, invite, { name })
   })
@@ -51,8 +51,8 @@ export async function joinLoadGuests(
 function cannedVoice(
   cryptosystems: Cryptosystems,
   emit: (event: PipelineEvent) => void,
-  news: News,
-  script: LoadPattern,
+  snapshots: SnapshotDemand,
+  pattern: LoadPattern,
   index: number,
 ): MediaPipeline {
   const bodies = new Map<number, { serial: number; body: Uint8Array }>()
@@ -67,20 +67,20 @@ function cannedVoice(
         const { frameSamples, overlapSamples } = suiteOf(settings)
         const cipher = cryptosystems(settings).open(command.keys)!
         const samples = new Int16Array(frameSamples + overlapSamples)
-        script.say(samples, index)
+        pattern.say(samples, index)
         bodies.set(command.keys.epoch, { serial: command.serial, body: cipher.encrypt(samples, 0, false) })
         cipher.close()
       }
       if (command.type !== 'arrival') return
       const { epoch, tick } = command.header
       const { serial = 0, body } = bodies.get(epoch) ?? {}
-      news.needed = !body
+      snapshots.needed = !body
       if (body)
         emit({
           type: 'frame',
           frame: encodeFrame({
             epoch,
-            tick: tick + script.ticksAhead,
+            tick: tick + pattern.ticksAhead,
             sequence: tick % SEQUENCE_MODULUS,
             body,
           }),
@@ -96,7 +96,7 @@ function cannedVoice(
 }
 
 /** No other message to a guest is as large as a snapshot. */
-function withFewSnapshots(network: Network, news: News): Network {
+function withFewSnapshots(network: Network, snapshots: SnapshotDemand): Network {
   return {
     ...network,
     // A crowd that is short of processor time loses frames. Lanes would only make it shorter.
@@ -104,7 +104,7 @@ function withFewSnapshots(network: Network, news: News): Network {
     openSocket: (url, events) =>
       network.openSocket(url, {
         ...events,
-        received: (bytes) => (news.needed || bytes.length < snapshotBytes(0)) && events.received(bytes),
+        received: (bytes) => (snapshots.needed || bytes.length < snapshotBytes(0)) && events.received(bytes),
       }),
   }
 }

@@ -1,23 +1,23 @@
 import { createHostRecord, type Profile } from '@sotto/client'
 import { suiteOf } from '@sotto/he-wasm'
 import { DEFAULT_SETTINGS, FRAME_HEADER_BYTES, type Invite, parseInvite } from '@sotto/protocol'
-import { PLAINTEXT_SUITE } from '../simulation/plaintext-suite.ts'
 import type { Random } from '../random.ts'
-import { Simulation } from '../simulation/simulation.ts'
+import { PLAINTEXT_SUITE } from '../simulation/plaintext-suite.ts'
 import type { Packet } from '../simulation/simulated-network.ts'
+import { type BrowserStorage, SimulatedPerson } from '../simulation/simulated-person.ts'
+import { SimulatedTab } from '../simulation/simulated-tab.ts'
+import { Simulation } from '../simulation/simulation.ts'
+import type { CheatingCoverage } from './cheating-coverage.ts'
+import { AudioSecrecyCheck } from './checks/audio-secrecy-check.ts'
 import { ChatSecrecyCheck } from './checks/chat-secrecy-check.ts'
-import type { Check, Invariant } from './checks/check.ts'
-import { SecurityCodeCheck } from './checks/security-code-check.ts'
+import type { Check, CheckedMeeting, Invariant } from './checks/check.ts'
 import { FreshnessCheck } from './checks/freshness-check.ts'
 import { MicrophoneCheck } from './checks/microphone-check.ts'
 import { OrderCheck } from './checks/order-check.ts'
 import { ScreenHistory } from './checks/screen-history.ts'
-import { AudioSecrecyCheck } from './checks/audio-secrecy-check.ts'
-import type { CheatingCoverage } from './cheating-coverage.ts'
+import { SecurityCodeCheck } from './checks/security-code-check.ts'
 import { GroundTruth } from './ground-truth.ts'
-import { SimulatedPerson, type BrowserStorage } from '../simulation/simulated-person.ts'
 import { CheatingServer } from './server/cheating-server.ts'
-import { SimulatedTab } from '../simulation/simulated-tab.ts'
 
 const GUESTS = ['Ben', 'Cleo', 'Dev', 'Eve', 'Finn']
 const STEP_MS = 20
@@ -34,15 +34,15 @@ export class InvariantViolation extends Error {
 }
 
 /** One meeting on a cheating server. Time passes only here, with every check made. */
-export class CheatedMeeting {
-  readonly sim = new Simulation({}, undefined, { cryptography: PLAINTEXT_SUITE })
+export class CheatedMeeting implements CheckedMeeting {
+  readonly sim = new Simulation({ cryptography: PLAINTEXT_SUITE })
   readonly log: string[] = []
   readonly random: Random
   readonly coverage: CheatingCoverage
   readonly people: SimulatedPerson[]
   readonly server: CheatingServer
   readonly truth: GroundTruth
-  readonly screens = new ScreenHistory(this)
+  readonly #screens = new ScreenHistory(this)
   readonly chat = new ChatSecrecyCheck(this)
   readonly microphones = new MicrophoneCheck(this)
   readonly orders = new OrderCheck(this)
@@ -51,8 +51,8 @@ export class CheatedMeeting {
   /** As a leader's screen last showed it. */
   invite: Invite | undefined
   readonly #checks: Check[] = [
-    this.screens,
-    new AudioSecrecyCheck(this),
+    this.#screens,
+    new AudioSecrecyCheck(this, this.#screens),
     this.chat,
     new FreshnessCheck(this),
     new SecurityCodeCheck(this),
@@ -79,7 +79,7 @@ export class CheatedMeeting {
     this.truth = new GroundTruth({
       people: this.people,
       now: () => this.now,
-      handed: (...what) => this.#checks.forEach((check) => check.handed?.(...what)),
+      keyDelivered: (...what) => this.#checks.forEach((check) => check.keyDelivered?.(...what)),
       published: (published) => this.#checks.forEach((check) => check.published?.(published)),
       accepted: (tab, published) => this.orders.accepted(tab, published),
     })
@@ -138,7 +138,7 @@ export class CheatedMeeting {
       hub: (from) => this.server.hubFor(from),
       intercept: (from, packet) => this.#intercept(from, packet),
       voice: (from) => this.microphones.voice(from),
-      redrawn: (from) => this.#redrawn(from),
+      rendered: (from) => this.#rendered(from),
     })
     tab.network.address = `192.0.2.${1 + this.people.indexOf(person)}`
     this.tabs.push(tab)
@@ -180,9 +180,9 @@ export class CheatedMeeting {
     this.server.carry(tab, packet)
   }
 
-  #redrawn(tab: SimulatedTab): void {
+  #rendered(tab: SimulatedTab): void {
     const { host, ending } = tab.screen
-    if (!tab.person.altered) for (const check of this.#checks) check.redrawn?.(tab)
+    if (!tab.person.altered) for (const check of this.#checks) check.rendered?.(tab)
     if (host && !this.invite) this.invite = parseInvite(host.inviteLink)
     if (!ending || !this.tabs.includes(tab)) return
     this.tabs = this.tabs.filter((other) => other !== tab)

@@ -6,7 +6,7 @@ export type Decisions = ReadonlyMap<string, boolean | number | string>
 
 /** Those that a leader holds now. */
 export function decisionsAt(leader: SimulatedTab, people: readonly SimulatedPerson[]): Decisions {
-  const { locked, waitingRoom, muteOnEntry, links, breakouts, people: known } = leader.ledger!
+  const { locked, waitingRoom, muteOnEntry, links, breakouts, people: known } = leader.leaderState!
   const { waiting, coHosts } = leader.participant.host!.view
   return new Map(
     Object.entries({

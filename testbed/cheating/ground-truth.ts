@@ -46,7 +46,7 @@ export interface PublishedSnapshot {
 export interface GroundTruthOptions {
   people: readonly SimulatedPerson[]
   now(): number
-  handed(key: AudioKey, admission: Admission): void
+  keyDelivered(key: AudioKey, admission: Admission): void
   published(published: PublishedSnapshot): void
   accepted(tab: SimulatedTab, published: PublishedSnapshot): void
 }
@@ -99,7 +99,7 @@ export class GroundTruth {
       void this.#snapshots.set(nameOf(channel, snapshot), this.#publish(channel, snapshot))
     const open = (channel: SnapshotChannel, snapshot: Snapshot): void =>
       void this.#opened.set(snapshot, this.#snapshots.get(nameOf(channel, snapshot))!)
-    const [admissions, hand] = [this.#admissions, this.#hand.bind(this)]
+    const [admissions, recordDelivery] = [this.#admissions, this.#recordDelivery.bind(this)]
     return together(
       patch(Roster.prototype, 'seat', (seat, seated) => {
         const person = this.#options.people.find(({ signingKey }) => signingKey === seated.record.signingKey)!
@@ -112,7 +112,7 @@ export class GroundTruth {
         return seat(seated)
       }),
       patch(PairChannel.prototype, 'sealKeys', function (sealKeys, keys) {
-        hand(admissions.get(this)!, keys)
+        recordDelivery(admissions.get(this)!, keys)
         return sealKeys(keys)
       }),
       patch(PairChannel.prototype, 'sealGroupKey', function (sealGroupKey, group, key) {
@@ -139,11 +139,11 @@ export class GroundTruth {
     )
   }
 
-  #hand(admission: Admission, { audioKey, chat }: KeyDelivery): void {
+  #recordDelivery(admission: Admission, { audioKey, chat }: KeyDelivery): void {
     const key = this.keyOf(audioKey)
     key.holders.add(admission)
     admission.chatLinks.push(chat)
-    this.#options.handed(key, admission)
+    this.#options.keyDelivered(key, admission)
   }
 
   #publish({ securityCode }: SnapshotChannel, snapshot: Snapshot): PublishedSnapshot {

@@ -79,9 +79,9 @@ export const PLANTED_FAULTS: readonly PlantedFault[] = [
     name: 'a microphone opens when the host lifts their mute',
     invariant: 'microphone',
     plant: () =>
-      patch(Microphone.prototype, 'follow', function (follow, row, ...rest) {
-        follow(row, ...rest)
-        if (!row.hostMuted && this.mutedBy === 'host') [this.muted, this.mutedBy] = [false, undefined]
+      patch(Microphone.prototype, 'follow', function (follow, entry, ...rest) {
+        follow(entry, ...rest)
+        if (!entry.hostMuted && this.mutedBy === 'host') [this.muted, this.mutedBy] = [false, undefined]
       }),
   },
   {

@@ -1,24 +1,24 @@
 // One random meeting: people gather, the server cheats while they come, go and give orders, and then it turns honest.
 import { HEARTBEAT_MS } from '@sotto/protocol'
-import { Random } from '../random.ts'
+import { deckOf, Random } from '../random.ts'
+import type { SimulatedTab } from '../simulation/simulated-tab.ts'
 import { alterClients } from './altered-clients.ts'
-import type { Invariant } from './checks/check.ts'
+import { CheatedMeeting, InvariantViolation } from './cheated-meeting.ts'
 import type { CheatingCoverage } from './cheating-coverage.ts'
-import { type CheatingEvent, deckOf, play } from './events/cheating-event.ts'
+import type { Invariant } from './checks/check.ts'
+import { type CheatingEvent, play } from './events/cheating-event.ts'
 import { LIES } from './events/lies.ts'
 import { ADMIT, APPOINT, END, give, OPEN_ROOMS, ORDERS } from './events/orders.ts'
 import { DISMISS, joined, LONG_SLEEP_MS, OWN_UNMUTE, PEOPLE, RETURN } from './events/people.ts'
 import { healSplit, LONG_ABSENCE, raiseFirstEpoch, STRATEGIES } from './events/strategies.ts'
-import { together } from './patch.ts'
 import { replaceHpke } from './fake-hpke.ts'
-import type { SimulatedTab } from '../simulation/simulated-tab.ts'
-import { InvariantViolation, CheatedMeeting } from './cheated-meeting.ts'
+import { together } from './patch.ts'
 
 /** For this long, a leader still takes on whatever later state a member shows. Some meetings begin after that. */
 const NEW_LEADER_MS = 30_000
 const CHEATING_MS = 20_000
 /** Longer than any screen may take to show that an order has failed. */
-const AFTERMATH_MS = 5000
+const HONEST_END_MS = 5000
 const PAUSES_MS = [0, 0, 20, 40, 100, 240, 500, 700, 1200]
 
 const SHARES_OF_EVENTS = [0.3, 0.5, 1]
@@ -44,9 +44,9 @@ export async function playCheatedMeeting(
   const meeting = new CheatedMeeting(new Random(seed), coverage)
   const undo = together(replaceHpke(), meeting.truth.install(), alterClients(meeting.random))
   try {
-    await gather(meeting)
+    await startMeeting(meeting)
     await cheat(meeting)
-    await calmDown(meeting)
+    await finishHonestly(meeting)
     return undefined
   } catch (error) {
     if (!(error instanceof InvariantViolation)) meeting.note(String((error as Error).stack))
@@ -59,7 +59,7 @@ export async function playCheatedMeeting(
   }
 }
 
-async function gather(meeting: CheatedMeeting): Promise<void> {
+async function startMeeting(meeting: CheatedMeeting): Promise<void> {
   const { random, people } = meeting
   if (random.oneIn(3)) raiseFirstEpoch(meeting)
   if (random.chance(0.6)) {
@@ -106,12 +106,12 @@ async function playAny(meeting: CheatedMeeting, deck: readonly CheatingEvent[]):
   }
 }
 
-async function calmDown(meeting: CheatedMeeting): Promise<void> {
+async function finishHonestly(meeting: CheatedMeeting): Promise<void> {
   await meeting.run(meeting.random.pick(PAUSES_MS))
   meeting.note('(the server turns honest)')
   meeting.server.stopLying()
   healSplit(meeting)
-  await meeting.run(AFTERMATH_MS)
+  await meeting.run(HONEST_END_MS)
   const withSound = joined(meeting).filter(({ screen }) => screen.sound === 'on')
   if (withSound.length > 1) meeting.coverage.count('progress', 'meetings that ended with sound')
 }

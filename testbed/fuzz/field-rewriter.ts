@@ -4,23 +4,23 @@ import { overwriteBytes } from './mutate-bytes.ts'
 import type { Random } from '../random.ts'
 import { type Content, decode, type DecodedPacket, encode } from '../simulation/decoded-packet.ts'
 
-type Path = readonly (string | number)[]
+type FieldPath = readonly (string | number)[]
 type Fields = Record<string | number, unknown>
 
 const MOST_U32 = 2 ** 32 - 1
 const VALUES_KEPT = 12
 const TRIES = 6
 
-const NUMBER_CHANGES: readonly ((told: number) => number)[] = [
+const NUMBER_CHANGES: readonly ((original: number) => number)[] = [
   () => 0,
   () => 1,
   () => MOST_U32,
-  (told) => told - 1,
-  (told) => told + 1,
-  (told) => told - 50,
-  (told) => told + 50,
-  (told) => told + 100_000,
-  (told) => Math.floor(told / 2),
+  (original) => original - 1,
+  (original) => original + 1,
+  (original) => original - 50,
+  (original) => original + 50,
+  (original) => original + 100_000,
+  (original) => Math.floor(original / 2),
 ]
 
 /** Every list of words that the protocol has, such as the reasons for a close. */
@@ -42,13 +42,17 @@ const isBranch = (value: unknown): value is Fields =>
   typeof value === 'object' && value !== null && !(value instanceof Uint8Array)
 
 /** A list is a field too, since an item can be left out of it. */
-function pathsIn(value: unknown, path: Path = []): Path[] {
+function pathsIn(value: unknown, path: FieldPath = []): FieldPath[] {
   if (!isBranch(value)) return [path]
   if (Array.isArray(value)) return [path, ...value.flatMap((item, i) => pathsIn(item, [...path, i]))]
   return Object.keys(value).flatMap((name) => pathsIn(value[name], [...path, name]))
 }
 
-function replaced(value: unknown, [name, ...rest]: Path, change: (told: unknown) => unknown): unknown {
+function replaced(
+  value: unknown,
+  [name, ...rest]: FieldPath,
+  change: (original: unknown) => unknown,
+): unknown {
   if (name === undefined) return change(value)
   const inner = replaced((value as Fields)[name], rest, change)
   return Array.isArray(value) ? value.with(name as number, inner) : { ...(value as Fields), [name]: inner }
@@ -100,8 +104,8 @@ export class FieldRewriter {
     const paths = [...pathsIn(content), ...absent].filter(([name]) => name !== 'type')
     for (let tried = 0; tried < TRIES && paths.length > 0; tried++) {
       const path = paths[(choice.field + (tried >> 1)) % paths.length]!
-      const changed = replaced(content, path, (told) =>
-        this.#change(told, path.at(-1)!, choice.change + tried),
+      const changed = replaced(content, path, (original) =>
+        this.#change(original, path.at(-1)!, choice.change + tried),
       )
       const result = decode(encode(direction, changed as Content))
       if (!result || Buffer.compare(result.bytes, packet.bytes) === 0) continue
@@ -110,15 +114,17 @@ export class FieldRewriter {
     return undefined
   }
 
-  #change(told: unknown, name: string | number, change: number): unknown {
+  #change(original: unknown, name: string | number, change: number): unknown {
     const among = <T>(choices: readonly T[]): T => choices[change % choices.length]!
-    const earlier = (): unknown => this.#random.pick(this.#seen.get(name) ?? [told])
-    if (told === undefined) return among([true, 0, 1, earlier()])
-    if (typeof told === 'boolean') return !told
-    if (typeof told === 'number') return among([...NUMBER_CHANGES, earlier, earlier])(told)
-    if (typeof told === 'string')
-      return among([told, ...ENUMS.filter((words) => words.includes(told)).flat()])
-    if (told instanceof Uint8Array) return change % 2 ? earlier() : overwriteBytes(told, this.#random)
-    return Array.isArray(told) ? among([[], told.slice(1), told.slice(0, -1), told.toReversed()]) : undefined
+    const earlier = (): unknown => this.#random.pick(this.#seen.get(name) ?? [original])
+    if (original === undefined) return among([true, 0, 1, earlier()])
+    if (typeof original === 'boolean') return !original
+    if (typeof original === 'number') return among([...NUMBER_CHANGES, earlier, earlier])(original)
+    if (typeof original === 'string')
+      return among([original, ...ENUMS.filter((words) => words.includes(original)).flat()])
+    if (original instanceof Uint8Array) return change % 2 ? earlier() : overwriteBytes(original, this.#random)
+    return Array.isArray(original)
+      ? among([[], original.slice(1), original.slice(0, -1), original.toReversed()])
+      : undefined
   }
 }

@@ -13,7 +13,7 @@ export interface Target {
   /** The one type of error that it is documented to throw. Any other is a crash. */
   refusal?: new (...args: never[]) => Error
   /** It has no way to refuse an input. */
-  takesAll?: boolean
+  acceptsAll?: boolean
   /** Expensive arithmetic behind a parser gets one input for every so many that a parser gets. */
   oneIn?: number
   open(random: Random): Harness<unknown>
@@ -31,18 +31,18 @@ export class Fuzzer {
   crashes = 0
   firstCrash: string | undefined
   readonly #refusal: Target['refusal']
-  readonly #subject: Harness<unknown>
+  readonly #harness: Harness<unknown>
 
   constructor(target: Target, seed: number) {
     this.#refusal = target.refusal
-    this.#subject = target.open(new Random(seed))
+    this.#harness = target.open(new Random(seed))
   }
 
   async step(): Promise<void> {
-    const input = await this.#subject.next()
+    const input = await this.#harness.next()
     this.inputs++
     try {
-      if (await this.#subject.feed(input)) this.accepted++
+      if (await this.#harness.feed(input)) this.accepted++
     } catch (error) {
       if (this.#refusal && error instanceof this.#refusal) return
       this.crashes++

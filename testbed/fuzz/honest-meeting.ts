@@ -34,7 +34,7 @@ export class HonestMeeting {
   /** The latest of each kind that the server has sent to anyone. */
   readonly recorded = new Map<string, DecodedPacket[]>()
   readonly rewriter: FieldRewriter
-  readonly #sim = new Simulation({}, undefined, { cryptography: PLAINTEXT_SUITE })
+  readonly #sim = new Simulation({ cryptography: PLAINTEXT_SUITE })
   readonly #tabs = new Map<string, SimulatedTab>()
 
   constructor(random: Random) {
@@ -53,28 +53,27 @@ export class HonestMeeting {
       person.invite = parseInvite(host.screen.host!.inviteLink)
       return this.#open(person)
     })
-    const subject = this.#tabs.get(role)!
-    if (phase === 'connecting') return subject
+    const underTest = this.#tabs.get(role)!
+    if (phase === 'connecting') return underTest
     await this.#until(() => host.screen.host!.waiting.length === others.length)
-    if (phase === 'waiting') return subject
+    if (phase === 'waiting') return underTest
 
-    const order = (give: (console: Host) => void): void => host.act((participant) => give(participant.host!))
+    const order = (give: (api: Host) => void): void => host.act((participant) => give(participant.host!))
     const memberOf = (name: string): number => this.#tabs.get(name)!.screen.me!.member
-    order((console) => console.admitAll())
+    order((api) => api.admitAll())
     await this.#until(() => others.every(({ screen }) => screen.sound === 'on'))
-    order((console) => console.appoint(memberOf('co-host')))
+    order((api) => api.appoint(memberOf('co-host')))
     others.at(-1)!.act((participant) => participant.say('Hello'))
-    await this.#until(() => others[0]!.ledger && subject.screen.chat.length > 0)
+    await this.#until(() => others[0]!.leaderState && underTest.screen.chat.length > 0)
 
-    if (phase === 'changing keys') order((console) => console.remove(memberOf('other')))
-    if (phase === 'polling')
-      order((console) => console.startPoll({ question: { kind: 'motion', text: 'Agreed?' } }))
-    if (phase === 'lines on') order((console) => console.setPrivateLines(true))
-    if (phase === 'reconnecting') subject.network.reset()
+    if (phase === 'changing keys') order((api) => api.remove(memberOf('other')))
+    if (phase === 'polling') order((api) => api.startPoll({ question: { kind: 'motion', text: 'Agreed?' } }))
+    if (phase === 'lines on') order((api) => api.setPrivateLines(true))
+    if (phase === 'reconnecting') underTest.network.reset()
     if (phase === 'in rooms')
-      order((console) => {
-        console.move(memberOf(role), console.addRoom())
-        console.openRooms()
+      order((api) => {
+        api.move(memberOf(role), api.addRoom())
+        api.openRooms()
       })
     if (phase === 'host away') {
       host.sleep(false)
@@ -84,7 +83,7 @@ export class HonestMeeting {
       host.wake()
     }
     await this.run(STEP_MS)
-    return subject
+    return underTest
   }
 
   async run(ms: number): Promise<void> {
@@ -114,7 +113,7 @@ export class HonestMeeting {
       hub: () => this.#sim.hub,
       intercept: (to, packet) => this.#carry(to, packet),
       voice: () => 0,
-      redrawn() {},
+      rendered() {},
     })
     this.#tabs.set(person.name, tab)
     return tab

@@ -56,17 +56,17 @@ export class TrafficGenerator {
     )
   }
 
-  *play(scenes: number): Sequence {
-    for (let left = scenes; left > 0; left--) {
+  *play(sequences: number): Sequence {
+    for (let left = sequences; left > 0; left--) {
       this.#peers = this.#peers.filter(({ closed }) => !closed)
       const leader = this.#peers.find(({ leads }) => leads)
-      yield* leader ? this.#scene(leader) : this.#withoutLeader()
+      yield* leader ? this.#randomSequence(leader) : this.#withoutLeader()
     }
     const leader = this.#peers.find(({ leads }) => leads)
     if (leader && this.#random.oneIn(2)) yield { peer: leader, message: { type: 'end', notice: END_NOTICE } }
   }
 
-  #scene(leader: StubClient): Sequence {
+  #randomSequence(leader: StubClient): Sequence {
     const roll = this.#random.below(100)
     if (roll < 1) return this.#lead()
     if (roll < 5) return this.#peers.length < MOST_PEERS ? this.#admit(leader) : this.#speak()

@@ -26,8 +26,8 @@ const CONDITIONS: readonly Condition[] = [
   { name: 'listener is here', holds: (_, listener) => hasNotLeft(listener), windowMs: 100, clock: 'wall' },
   { name: 'speaker is here', holds: (_, __, speaker) => hasNotLeft(speaker), windowMs: 300, clock: 'wall' },
   { name: 'neither is removed', holds: (_, a, b) => !a.removed && !b.removed, windowMs: 300, clock: 'led' },
-  { name: 'own mute is off', holds: (_, __, speaker) => !speaker.ownMute, windowMs: 300, clock: 'wall' },
-  { name: 'host mute is off', holds: (_, __, speaker) => !speaker.hostMute, windowMs: 1000, clock: 'masks' },
+  { name: 'own mute is off', holds: (_, __, speaker) => !speaker.selfMuted, windowMs: 300, clock: 'wall' },
+  { name: 'host mute is off', holds: (_, __, speaker) => !speaker.hostMuted, windowMs: 1000, clock: 'masks' },
   {
     name: 'rooms allow it',
     holds: (model, listener, speaker) => model.together(listener, speaker) || speaker === model.speaksToAll,
@@ -37,7 +37,7 @@ const CONDITIONS: readonly Condition[] = [
 ]
 
 /** Removal has a condition of its own. */
-const hasNotLeft = ({ standing, removed }: ModelPerson): boolean => standing === 'in' || removed
+const hasNotLeft = ({ presence, removed }: ModelPerson): boolean => presence === 'in' || removed
 
 /** What is known about one listener and one speaker. */
 interface Pair {
@@ -46,7 +46,7 @@ interface Pair {
   /** For each condition, on its clock. */
   lastHeld: number[]
   /** Set once the voice is known to arrive, and kept while it is due by the same route and no fault touches it. */
-  unbrokenVia: 'room' | 'all' | 'both' | undefined
+  gaplessVia: 'room' | 'all' | 'both' | undefined
 }
 
 /** Holds every decrypted frame against the model. It throws a `Difference`. */
@@ -62,12 +62,12 @@ export class AudibilityChecker {
     this.#pairs = model.people.flatMap((listener) =>
       model.people
         .filter((speaker) => speaker !== listener)
-        .map((speaker) => ({ listener, speaker, lastHeld: [], unbrokenVia: undefined })),
+        .map((speaker) => ({ listener, speaker, lastHeld: [], gaplessVia: undefined })),
     )
   }
 
   /** Call after each change to the model, and as time passes. */
-  follow(clocks: Clocks): void {
+  update(clocks: Clocks): void {
     for (const pair of this.#pairs) {
       CONDITIONS.forEach((condition, i) => {
         if (condition.holds(this.#model, pair.listener, pair.speaker))
@@ -75,28 +75,28 @@ export class AudibilityChecker {
       })
       const route = this.#routeOf(pair)
       // Starting to speak to all makes no gap. Stopping holds the leader's voice until their mask has changed.
-      if (pair.unbrokenVia === 'room' && route === 'both') pair.unbrokenVia = route
-      if (pair.unbrokenVia !== route) pair.unbrokenVia = undefined
+      if (pair.gaplessVia === 'room' && route === 'both') pair.gaplessVia = route
+      if (pair.gaplessVia !== route) pair.gaplessVia = undefined
     }
   }
 
   /** A fault has hit this person. Their sound may have gaps until things next settle. */
   excuseGaps(person: ModelPerson): void {
     for (const pair of this.#pairs)
-      if (pair.listener === person || pair.speaker === person) pair.unbrokenVia = undefined
+      if (pair.listener === person || pair.speaker === person) pair.gaplessVia = undefined
   }
 
   /** Everybody hears whom they should. From here on nothing older is tolerated, and no gap. */
   settle(clocks: Clocks): void {
     this.#coverage.settledChecks++
-    for (const pair of this.#pairs) Object.assign(pair, { lastHeld: [], unbrokenVia: this.#routeOf(pair) })
-    this.follow(clocks)
+    for (const pair of this.#pairs) Object.assign(pair, { lastHeld: [], gaplessVia: this.#routeOf(pair) })
+    this.update(clocks)
   }
 
   /** Takes the frames that someone has decrypted since the last call. */
   check(listener: ModelPerson, frames: Actor['heard'], epoch: number, clocks: Clocks): void {
     const pairs = this.#pairs.filter((pair) => pair.listener === listener)
-    const unbroken = pairs.filter(({ unbrokenVia }) => unbrokenVia).map(({ speaker }) => speaker.name)
+    const gapless = pairs.filter(({ gaplessVia }) => gaplessVia).map(({ speaker }) => speaker.name)
     for (const frame of frames) {
       for (const voice of frame.voices) {
         const pair = pairs.find(({ speaker }) => speaker.name === voice)
@@ -104,9 +104,9 @@ export class AudibilityChecker {
         this.#checkAllowed(pair, clocks)
       }
       const last = this.#last.get(listener)
-      const lost = unbroken.find((name) => !frame.voices.includes(name) || frame.tick !== last!.tick + 1)
+      const lost = gapless.find((name) => !frame.voices.includes(name) || frame.tick !== last!.tick + 1)
       if (lost) throw new ModelMismatch(`${listener.name} had a gap in ${lost}'s voice at tick ${frame.tick}`)
-      if (unbroken.length > 0 && epoch !== last!.epoch) this.#coverage.gaplessEpochChanges++
+      if (gapless.length > 0 && epoch !== last!.epoch) this.#coverage.gaplessEpochChanges++
       this.#last.set(listener, { ...frame, epoch })
       this.#coverage.framesChecked++
     }
@@ -137,7 +137,7 @@ export class AudibilityChecker {
     })
   }
 
-  #routeOf({ listener, speaker }: Pair): Pair['unbrokenVia'] {
+  #routeOf({ listener, speaker }: Pair): Pair['gaplessVia'] {
     if (!this.#model.hears(listener, speaker)) return undefined
     if (!this.#model.together(listener, speaker)) return 'all'
     return speaker === this.#model.speaksToAll ? 'both' : 'room'

@@ -11,7 +11,7 @@ const SETTLE_MS = 8000
 const HOLD_MS = 600
 const FRESH_FRAME_MS = 60
 
-const PHASES: Record<ModelPerson['standing'], MeetingView['phase'][]> = {
+const PHASES: Record<ModelPerson['presence'], MeetingView['phase'][]> = {
   in: ['joined'],
   waiting: ['waiting'],
   knocking: [],
@@ -25,17 +25,17 @@ export async function awaitConvergence(meeting: ModelCheckedMeeting): Promise<vo
     meeting.note(`return: ${meeting.lastLeader.name}, since nobody else can lead`)
     await arrive(meeting, meeting.lastLeader)
   }
-  await meeting.runUntilWell(
+  await meeting.runUntilResolved(
     () => (hasLastingLeader(meeting) ? undefined : 'the right person does not lead'),
     LEADER_MS,
   )
-  await meeting.runUntilWell(
-    () => checker.mismatch(meeting.now - FRESH_FRAME_MS) ?? wrongScreen(meeting) ?? underWay(meeting),
+  await meeting.runUntilResolved(
+    () => checker.mismatch(meeting.now - FRESH_FRAME_MS) ?? wrongScreen(meeting) ?? changeInProgress(meeting),
     SETTLE_MS,
     HOLD_MS,
   )
   checker.settle(meeting.clocks)
-  for (const device of meeting.devices.values()) device.mayHush = device.leaderIsNew = false
+  for (const device of meeting.devices.values()) device.mayAutoMute = device.leaderIsNew = false
   meeting.note('(settled)')
 }
 
@@ -44,14 +44,14 @@ function wrongScreen(meeting: ModelCheckedMeeting): string | undefined {
     if (frozen) continue
     const { phase, ending, mutedBy } = meeting.viewOf(person)
     if (ending?.reason === 'failed') return `${person.name} failed: ${ending.message}`
-    if (!PHASES[person.standing].includes(phase)) return `${person.name} is ${phase}, not ${person.standing}`
-    if (mutedBy) return `${person.name} is hushed, though nothing was forgotten`
+    if (!PHASES[person.presence].includes(phase)) return `${person.name} is ${phase}, not ${person.presence}`
+    if (mutedBy) return `${person.name} was muted automatically, though nothing was forgotten`
   }
   return undefined
 }
 
 /** The sound can match by chance while something is still on its way. */
-function underWay(meeting: ModelCheckedMeeting): string | undefined {
+function changeInProgress(meeting: ModelCheckedMeeting): string | undefined {
   if (!meeting.model.leader) return 'nobody leads'
   const { host, people, changingKeys } = meeting.viewOf(meeting.model.leader)
   if (!host) return 'the leader has no console'

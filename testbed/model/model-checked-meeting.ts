@@ -30,14 +30,14 @@ export interface Device {
   /** From the last frame that was sent to it. */
   epoch: number
   /** It has led or may lead, so it has a ledger and may claim the lead with it. */
-  keepsLedger: boolean
+  holdsLeaderState: boolean
   /** The lead has been taken since things last settled. */
   leaderIsNew: boolean
   /**
    * A new leader's first snapshot may differ from the last that it saw, by an order that it missed. It cannot tell that
    * from a forgotten one, and closes its own microphone.
    */
-  mayHush: boolean
+  mayAutoMute: boolean
 }
 
 /** One simulated meeting and its model, side by side. Time passes only here, with every frame checked. */
@@ -58,7 +58,7 @@ export class ModelCheckedMeeting {
   readonly #coverage: ModelCoverage
 
   constructor(random: Random, coverage: ModelCoverage, cryptography: Cryptography | undefined) {
-    this.sim = new Simulation({}, undefined, { cryptography, recordTraffic: false })
+    this.sim = new Simulation({ cryptography, recordTraffic: false })
     this.checker = new AudibilityChecker(this.model, coverage)
     this.random = random
     this.settings = { muteMasks: random.chance(0.85) }
@@ -85,8 +85,8 @@ export class ModelCheckedMeeting {
   openTab(person: ModelPerson): void {
     const invite = this.invites[person.link]!
     if (this.devices.has(person)) this.sim.reload(this.deviceOf(person).actor, invite)
-    else if (person.role === 'host') this.#equip(person, this.sim.host(person.name, this.settings))
-    else this.#equip(person, this.sim.guest(person.name, invite))
+    else if (person.role === 'host') this.#addDevice(person, this.sim.host(person.name, this.settings))
+    else this.#addDevice(person, this.sim.guest(person.name, invite))
     this.deviceOf(person).openedAt = this.now
     this.knock(person)
   }
@@ -99,19 +99,19 @@ export class ModelCheckedMeeting {
   noteOrder(): void {
     this.replication.ordered(this.now)
     for (const [person, device] of this.devices)
-      device.mayHush ||= device.leaderIsNew && !this.replication.hasArrived(person, this.now)
+      device.mayAutoMute ||= device.leaderIsNew && !this.replication.hasArrived(person, this.now)
   }
 
-  setOwnMute(person: ModelPerson, on: boolean): void {
+  setSelfMuted(person: ModelPerson, on: boolean): void {
     const { actor } = this.deviceOf(person)
-    person.ownMute = on
+    person.selfMuted = on
     actor.participant.setMuted(on)
     if (actor.ignoresMutes) actor.talking = !on
   }
 
   async run(ms: number): Promise<void> {
     const { model, checker, clocks } = this
-    checker.follow(clocks)
+    checker.update(clocks)
     for (const end = this.now + ms; this.now < end;) {
       await this.sim.run(STEP_MS)
       this.#coverage.simulatedMs += STEP_MS
@@ -119,22 +119,22 @@ export class ModelCheckedMeeting {
       if (model.leader) clocks.led += STEP_MS
       if (model.leader && this.now > this.ledSince + FIRST_EPOCH_MS) clocks.masks += STEP_MS
       this.replication.advance(this.now)
-      checker.follow(clocks)
-      for (const [person, { actor, epoch, mayHush }] of this.devices) {
+      checker.update(clocks)
+      for (const [person, { actor, epoch, mayAutoMute }] of this.devices) {
         if (actor.heard.length > 0) checker.check(person, actor.heard.splice(0), epoch, clocks)
-        if (mayHush && actor.participant.view.mutedBy) this.#unhush(person)
+        if (mayAutoMute && actor.participant.view.mutedBy) this.#reopenMicrophone(person)
       }
     }
   }
 
-  /** Runs until nothing has been `amiss` for `holdMs`. */
-  async runUntilWell(amiss: () => string | undefined, limitMs: number, holdMs = 0): Promise<void> {
+  /** Runs until nothing has been `findProblem` for `holdMs`. */
+  async runUntilResolved(findProblem: () => string | undefined, limitMs: number, holdMs = 0): Promise<void> {
     const deadline = this.now + limitMs
-    for (let wellSince = this.now; ; await this.run(2 * STEP_MS)) {
-      const problem = amiss()
+    for (let resolvedSince = this.now; ; await this.run(2 * STEP_MS)) {
+      const problem = findProblem()
       if (problem && this.now > deadline) throw new ModelMismatch(`After ${limitMs} ms, ${problem}`)
-      if (problem) wellSince = this.now
-      else if (this.now >= wellSince + holdMs) return
+      if (problem) resolvedSince = this.now
+      else if (this.now >= resolvedSince + holdMs) return
     }
   }
 
@@ -148,17 +148,17 @@ export class ModelCheckedMeeting {
     this.sim.hub?.close()
   }
 
-  #equip(person: ModelPerson, actor: Actor): void {
-    const keepsLedger = person.role === 'host'
+  #addDevice(person: ModelPerson, actor: Actor): void {
+    const holdsLeaderState = person.role === 'host'
     const device = {
       actor,
       openedAt: 0,
       frozen: false,
       lossyUntil: 0,
       epoch: 0,
-      keepsLedger,
+      holdsLeaderState,
       leaderIsNew: false,
-      mayHush: false,
+      mayAutoMute: false,
     }
     this.devices.set(person, device)
     actor.ignoresMutes = this.settings.muteMasks && this.random.chance(0.4)
@@ -174,8 +174,8 @@ export class ModelCheckedMeeting {
         device.epoch = (decodeFrame(bytes, bytes.length - FRAME_HEADER_BYTES) as Frame).epoch
       return this.now >= device.lossyUntil || this.random.chance(0.6)
     }
-    const mayName = direction === 'down' && bytes.length < SHORT_MESSAGE_BYTES && person.standing !== 'out'
-    if (mayName && device.keepsLedger && messageIn(packet)?.type === 'leading') this.#lead(person)
+    const mayName = direction === 'down' && bytes.length < SHORT_MESSAGE_BYTES && person.presence !== 'out'
+    if (mayName && device.holdsLeaderState && messageIn(packet)?.type === 'leading') this.#lead(person)
     return true
   }
 
@@ -188,7 +188,7 @@ export class ModelCheckedMeeting {
     this.ledSince = this.now
     for (const [person, device] of this.devices) {
       device.leaderIsNew = true
-      device.mayHush ||= this.replication.isBehind(person)
+      device.mayAutoMute ||= this.replication.isBehind(person)
       this.replication.reconnects(person, this.now)
     }
     this.#noticeAdmissions(() => this.model.lead(leader))
@@ -201,9 +201,9 @@ export class ModelCheckedMeeting {
     if (strangers.some(({ known }) => known)) this.replication.ordered(this.now + KNOCK_MS)
   }
 
-  #unhush(person: ModelPerson): void {
-    this.note(`(${person.name} was hushed, and opens the microphone again)`)
+  #reopenMicrophone(person: ModelPerson): void {
+    this.note(`(${person.name} was muted automatically, and opens the microphone again)`)
     this.checker.excuseGaps(person)
-    this.setOwnMute(person, person.ownMute)
+    this.setSelfMuted(person, person.selfMuted)
   }
 }

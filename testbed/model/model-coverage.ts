@@ -4,7 +4,7 @@ export class ModelCoverage {
   framesChecked = 0
   settledChecks = 0
   changesOfLeader = 0
-  /** Changes of epoch that a listener went through while promised an unbroken voice. */
+  /** Changes of epoch that a listener went through while promised an gapless voice. */
   gaplessEpochChanges = 0
   readonly events: Record<string, number> = {}
   /** For each reason to stop hearing someone, the longest that it took. */

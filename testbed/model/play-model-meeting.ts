@@ -1,22 +1,20 @@
 // One random meeting: a few people gather, and then come bursts of overlapping events, each followed by a lull.
+import { deckOf, Random } from '../random.ts'
 import type { Cryptography } from '../simulation/simulation.ts'
 import { ModelMismatch } from './audibility-checker.ts'
-import { arrive, PERSONAL_EVENTS } from './events/people.ts'
-import { Random } from '../random.ts'
-import type { ModelEvent } from './events/model-event.ts'
-import { FAULTS } from './events/faults.ts'
-import { ADMIT, APPOINT, OPEN_ROOMS, ORDERS } from './events/orders.ts'
 import { awaitConvergence } from './convergence.ts'
-import type { ModelCoverage } from './model-coverage.ts'
+import { FAULTS } from './events/faults.ts'
+import type { ModelEvent } from './events/model-event.ts'
+import { ADMIT, APPOINT, OPEN_ROOMS, ORDERS } from './events/orders.ts'
+import { arrive, PERSONAL_EVENTS } from './events/people.ts'
 import { KNOCK_MS, ModelCheckedMeeting } from './model-checked-meeting.ts'
+import type { ModelCoverage } from './model-coverage.ts'
 
 const BURSTS = 3
 const MOST_IN_A_BURST = 7
 const PAUSES_MS = [0, 0, 20, 40, 100, 240, 500, 700, 1200]
 
-const DECK = [...ORDERS, ...PERSONAL_EVENTS, ...FAULTS].flatMap((event) =>
-  Array<ModelEvent>(event.weight).fill(event),
-)
+const DECK = deckOf([...ORDERS, ...PERSONAL_EVENTS, ...FAULTS])
 
 /** Gives the first difference from the model, with the seed and all that led to it, or nothing if there is none. */
 export async function playModelMeeting(
@@ -26,7 +24,7 @@ export async function playModelMeeting(
 ): Promise<string | undefined> {
   const meeting = new ModelCheckedMeeting(new Random(seed), coverage, cryptography)
   try {
-    await gather(meeting, coverage)
+    await startMeeting(meeting, coverage)
     for (let burst = 0; burst < BURSTS; burst++) {
       for (let left = meeting.random.between(2, MOST_IN_A_BURST); left > 0; left--)
         await playAny(meeting, coverage)
@@ -63,7 +61,7 @@ function screensIn(meeting: ModelCheckedMeeting): string[] {
   })
 }
 
-async function gather(meeting: ModelCheckedMeeting, coverage: ModelCoverage): Promise<void> {
+async function startMeeting(meeting: ModelCheckedMeeting, coverage: ModelCoverage): Promise<void> {
   const { model, random } = meeting
   meeting.note(`mute masks are ${meeting.settings.muteMasks ? 'on' : 'off'}`)
   await arrive(meeting, model.host)
@@ -93,10 +91,10 @@ async function play(
 ): Promise<boolean> {
   const subject = meeting.random.pick(event.subjects(meeting))
   if (!subject) return false
-  const line = meeting.log.length
+  const index = meeting.log.length
   meeting.note(`${event.name}: ${subject.name}`)
   coverage.events[event.name] = (coverage.events[event.name] ?? 0) + 1
   const details = await event.happen(meeting, subject)
-  if (details) meeting.log[line] += ` (${details})`
+  if (details) meeting.log[index] += ` (${details})`
   return true
 }

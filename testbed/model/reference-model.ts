@@ -6,13 +6,13 @@ export class ModelPerson {
   readonly name: string
   role: 'host' | 'co-host' | 'guest' = 'guest'
   /** `knocking` lasts until somebody leads. */
-  standing: 'out' | 'knocking' | 'waiting' | 'in' = 'out'
+  presence: 'out' | 'knocking' | 'waiting' | 'in' = 'out'
   /** Which invite link they came by. The first is 0. */
   link = 0
   known = false
   removed = false
-  ownMute = false
-  hostMute = false
+  selfMuted = false
+  hostMuted = false
   /** Their place in the plan, which counts only while the rooms are open. */
   room = MAIN_ROOM
 
@@ -43,8 +43,8 @@ export class ReferenceModel {
     return this.people[0]!
   }
 
-  who(...standings: ModelPerson['standing'][]): ModelPerson[] {
-    return this.people.filter(({ standing }) => standings.includes(standing))
+  who(...presences: ModelPerson['presence'][]): ModelPerson[] {
+    return this.people.filter(({ presence }) => presences.includes(presence))
   }
 
   together(a: ModelPerson, b: ModelPerson): boolean {
@@ -52,8 +52,8 @@ export class ReferenceModel {
   }
 
   hears(listener: ModelPerson, speaker: ModelPerson): boolean {
-    if (listener === speaker || listener.standing !== 'in' || speaker.standing !== 'in') return false
-    if (speaker.ownMute || speaker.hostMute) return false
+    if (listener === speaker || listener.presence !== 'in' || speaker.presence !== 'in') return false
+    if (speaker.selfMuted || speaker.hostMuted) return false
     return this.together(listener, speaker) || speaker === this.speaksToAll
   }
 
@@ -65,17 +65,17 @@ export class ReferenceModel {
   }
 
   knock(person: ModelPerson): void {
-    if (!this.leader) person.standing = 'knocking'
-    else if (person.known) person.standing = person.removed ? 'out' : 'in'
-    else if (person.link !== this.link || this.locked) person.standing = 'out'
-    else if (this.waitingRoom) person.standing = 'waiting'
+    if (!this.leader) person.presence = 'knocking'
+    else if (person.known) person.presence = person.removed ? 'out' : 'in'
+    else if (person.link !== this.link || this.locked) person.presence = 'out'
+    else if (this.waitingRoom) person.presence = 'waiting'
     else this.admit(person)
   }
 
   admit(person: ModelPerson): void {
-    person.standing = 'in'
+    person.presence = 'in'
     person.known = true
-    person.hostMute = this.muteOnEntry
+    person.hostMuted = this.muteOnEntry
   }
 
   disconnect(person: ModelPerson): void {
@@ -85,7 +85,7 @@ export class ReferenceModel {
   /** Their tab stays open. */
   dropOut(person: ModelPerson): void {
     this.disconnect(person)
-    person.standing = 'out'
+    person.presence = 'out'
   }
 
   leave(person: ModelPerson): void {
@@ -105,7 +105,7 @@ export class ReferenceModel {
   }
 
   muteAll(on: boolean): void {
-    for (const person of this.people) person.hostMute = on && person !== this.leader
+    for (const person of this.people) person.hostMuted = on && person !== this.leader
   }
 
   openRooms(): void {

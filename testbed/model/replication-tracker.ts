@@ -42,6 +42,6 @@ export class ReplicationTracker {
   advance(now: number): void {
     if (!this.#model.leader || now < this.#orderedAt + ORDER_MS) return
     for (const person of this.#behind)
-      if (person.standing === 'in' && this.hasArrived(person, now)) this.#behind.delete(person)
+      if (person.presence === 'in' && this.hasArrived(person, now)) this.#behind.delete(person)
   }
 }

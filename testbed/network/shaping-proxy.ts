@@ -23,70 +23,72 @@ export async function openShapingProxy(
   conditions: NetworkConditions = {},
   seed = 1,
 ): Promise<ShapingProxy> {
-  const worker = new Worker(import.meta.filename, { workerData: { relay: { serverPort, seed } } })
+  const worker = new Worker(import.meta.filename, { workerData: { proxy: { serverPort, seed } } })
   const set = (next: NetworkConditions): void => worker.postMessage(next)
   set(conditions)
   const [ports] = (await once(worker, 'message')) as [Pick<ShapingProxy, 'tcpPort' | 'udpPort'>]
   return { ...ports, set, close: () => worker.terminate().then(() => {}) }
 }
 
-/** Runs in a tab before the app. It sends the tab's UDP to a relay, and takes away its way round by TCP unless asked. */
+/** Runs in a tab before the app. It sends the tab's UDP to a proxy, and takes away its way round by TCP unless asked. */
 export function routeThrough({ udpPort, keepTcp }: { udpPort: number; keepTcp?: boolean }): void {
   window.RTCPeerConnection = class extends RTCPeerConnection {
     override setRemoteDescription({ type, sdp = '' }: RTCSessionDescriptionInit): Promise<void> {
-      const relayed = sdp.replace(/(udp \d+ \S+) \d+ typ host/g, `$1 ${udpPort} typ host`)
+      const rerouted = sdp.replace(/(udp \d+ \S+) \d+ typ host/g, `$1 ${udpPort} typ host`)
       return super.setRemoteDescription({
         type,
-        sdp: keepTcp ? relayed : relayed.replace(/^a=candidate.* tcp .*\r\n/gm, ''),
+        sdp: keepTcp ? rerouted : rerouted.replace(/^a=candidate.* tcp .*\r\n/gm, ''),
       })
     }
   }
 }
 
-async function relayTcp(serverPort: number, up: TrafficShaper, down: TrafficShaper): Promise<number> {
-  const relay = createServer({ noDelay: true }, (client) => {
+async function proxyTcp(serverPort: number, up: TrafficShaper, down: TrafficShaper): Promise<number> {
+  const proxy = createServer({ noDelay: true }, (client) => {
     const server = connect({ port: serverPort, host: LOOPBACK, noDelay: true })
-    for (const [from, to, path] of [
+    for (const [from, to, shaper] of [
       [client, server, up],
       [server, client, down],
     ] as const) {
       from.on('data', (data: Buffer) => {
         for (let at = 0; at < data.length; at += SEGMENT_BYTES) {
           const segment = data.subarray(at, at + SEGMENT_BYTES)
-          path.carryReliably(segment.length + TCP_HEADER_BYTES, () => to.write(segment))
+          shaper.carryReliably(segment.length + TCP_HEADER_BYTES, () => to.write(segment))
         }
       })
-      from.on('close', () => path.carryReliably(0, () => to.end()))
+      from.on('close', () => shaper.carryReliably(0, () => to.end()))
       from.on('error', () => to.destroy())
     }
   })
-  await once(relay.listen(0, LOOPBACK), 'listening')
-  return (relay.address() as AddressInfo).port
+  await once(proxy.listen(0, LOOPBACK), 'listening')
+  return (proxy.address() as AddressInfo).port
 }
 
-async function relayUdp(serverPort: number, up: TrafficShaper, down: TrafficShaper): Promise<number> {
-  const relay = createSocket({ type: 'udp4', recvBufferSize: 1 << 20 })
+async function proxyUdp(serverPort: number, up: TrafficShaper, down: TrafficShaper): Promise<number> {
+  const proxy = createSocket({ type: 'udp4', recvBufferSize: 1 << 20 })
   const onward = new Map<string, Socket>()
-  relay.on('message', (packet, { address, port }) => {
+  proxy.on('message', (packet, { address, port }) => {
     const back = (reply: Buffer): void =>
-      down.carry(reply.length + UDP_HEADER_BYTES, () => relay.send(reply, port, address))
+      down.carry(reply.length + UDP_HEADER_BYTES, () => proxy.send(reply, port, address))
     const socket = onward.get(`${address} ${port}`) ?? createSocket('udp4', back).bind(0, LOOPBACK)
     onward.set(`${address} ${port}`, socket)
     up.carry(packet.length + UDP_HEADER_BYTES, () => socket.send(packet, serverPort, LOOPBACK))
   })
-  await once(relay.bind(0, LOOPBACK), 'listening')
-  return relay.address().port
+  await once(proxy.bind(0, LOOPBACK), 'listening')
+  return proxy.address().port
 }
 
-if (!isMainThread && workerData?.relay) {
-  const { serverPort, seed } = workerData.relay as { serverPort: number; seed: number }
-  const paths = [
+if (!isMainThread && workerData?.proxy) {
+  const { serverPort, seed } = workerData.proxy as { serverPort: number; seed: number }
+  const shapers = [
     new TrafficShaper('upMbits', 2 * seed),
     new TrafficShaper('downMbits', 2 * seed + 1),
   ] as const
-  parentPort!.on('message', (conditions: NetworkConditions) => paths.forEach((path) => path.set(conditions)))
+  parentPort!.on('message', (conditions: NetworkConditions) =>
+    shapers.forEach((shaper) => shaper.set(conditions)),
+  )
   parentPort!.postMessage({
-    tcpPort: await relayTcp(serverPort, ...paths),
-    udpPort: await relayUdp(serverPort, ...paths),
+    tcpPort: await proxyTcp(serverPort, ...shapers),
+    udpPort: await proxyUdp(serverPort, ...shapers),
   })
 }

@@ -39,7 +39,7 @@ export class TrafficShaper {
   carry(bytes: number, deliver: () => void): void {
     const { dead, loss = 0 } = this.#conditions
     const now = performance.now()
-    if (dead || this.#share() < loss || this.#inBurst(now) || this.#freeAt - now > QUEUE_MS) return
+    if (dead || this.#uniform() < loss || this.#inBurst(now) || this.#freeAt - now > QUEUE_MS) return
     this.carryReliably(bytes, deliver)
   }
 
@@ -64,13 +64,13 @@ export class TrafficShaper {
     const { bursts } = this.#conditions
     if (!bursts) return false
     if (now > this.#burst.to) {
-      const from = now + bursts.everyMs * (0.5 + this.#share())
-      this.#burst = { from, to: from + bursts.ms * (0.5 + this.#share()) }
+      const from = now + bursts.everyMs * (0.5 + this.#uniform())
+      this.#burst = { from, to: from + bursts.ms * (0.5 + this.#uniform()) }
     }
     return now >= this.#burst.from
   }
 
-  #share(): number {
+  #uniform(): number {
     return this.#random.below(1e6) / 1e6
   }
 }

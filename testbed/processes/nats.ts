@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdtempSync, rmSync } from 'node:fs'
-import { type AddressInfo, connect, createServer, type Socket } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { findServer } from '../../scripts/test-servers.mjs'
@@ -36,42 +35,4 @@ export async function startNats(port = -1, flags = ['-js']): Promise<NatsServer>
   })
   const taken = Number(/client connections on [\d.]+:(\d+)/.exec(log)![1])
   return { port: taken, url: `nats://127.0.0.1:${taken}`, stop, [Symbol.asyncDispose]: stop }
-}
-
-export interface NatsProxy extends Disposable {
-  url: string
-  /** While it is, bytes vanish and nothing closes, as when a switch has failed. */
-  cut: boolean
-}
-
-/** One node's own way to NATS. */
-export async function openNatsProxy({ port }: NatsServer): Promise<NatsProxy> {
-  const sockets = new Set<Socket>()
-  const listener = createServer((near) => {
-    const far = connect(port, '127.0.0.1')
-    let broken = false
-    for (const [from, to] of [
-      [near, far],
-      [far, near],
-    ] as const) {
-      sockets.add(from.setNoDelay())
-      // A stream that has lost bytes cannot go on.
-      from.on('data', (bytes) => {
-        broken ||= line.cut
-        if (!broken) to.write(bytes)
-        else if (!line.cut) from.destroy()
-      })
-      from.on('close', () => to.destroy()).on('error', () => {})
-    }
-  })
-  await once(listener.listen(0, '127.0.0.1'), 'listening')
-  const line: NatsProxy = {
-    url: `nats://127.0.0.1:${(listener.address() as AddressInfo).port}`,
-    cut: false,
-    [Symbol.dispose]() {
-      listener.close()
-      for (const socket of sockets) socket.destroy()
-    },
-  }
-  return line
 }

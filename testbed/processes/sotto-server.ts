@@ -1,24 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { fileURLToPath } from 'node:url'
-import { findChromium } from '../../scripts/browser.mjs'
 import { workerPath } from '../../scripts/mediasoup-worker/locate.mjs'
-
-export const CHROMIUM = {
-  executablePath: findChromium(),
-  args: [
-    // But for the first, these are the browser's own pages and services, which take a processor from the sound.
-    `--disable-features=${[
-      'WebRtcHideLocalIpsWithMdns',
-      'AimEnabled,InitialWebUI,MediaRouter,OptimizationHints,PreloadTopChromeWebUI',
-      'WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIOmniboxPopup,WebUIReloadButton',
-    ].join()}`,
-    '--disable-gpu',
-    '--allow-loopback-in-peer-connection',
-    '--use-fake-device-for-media-stream',
-    '--use-fake-ui-for-media-stream',
-  ],
-}
 
 export interface ServerProcess {
   port: number

@@ -103,9 +103,9 @@ export class SimulatedCluster {
     }
   }
 
-  #deliver(to: SimulatedNode, news: (now: number) => void, laterMs = 0): void {
+  #deliver(to: SimulatedNode, deliver: (now: number) => void, laterMs = 0): void {
     const { scheduler } = this.#sim
     if (to.reachesNats)
-      scheduler.after(this.delayMs / 2 + laterMs, () => (to.reachesNats ? news(scheduler.now) : undefined))
+      scheduler.after(this.delayMs / 2 + laterMs, () => (to.reachesNats ? deliver(scheduler.now) : undefined))
   }
 }

@@ -30,7 +30,7 @@ export interface SimulatedTabOptions {
   intercept(tab: SimulatedTab, packet: Packet): void
   /** The level of the next samples at the microphone. */
   voice(tab: SimulatedTab): number
-  redrawn(tab: SimulatedTab): void
+  rendered(tab: SimulatedTab): void
 }
 
 /** One run of the real client. Unlike an `Actor`'s, its device can sleep, and a person can have several. */
@@ -77,7 +77,7 @@ export class SimulatedTab {
     this.screen = this.participant.view
     this.participant.subscribe(() => {
       this.screen = this.participant.view
-      options.redrawn(this)
+      options.rendered(this)
     })
   }
 
@@ -99,7 +99,7 @@ export class SimulatedTab {
     return { record: structuredClone(hostRecord ?? guestRecord!), removals: [...this.removals] }
   }
 
-  get ledger(): LeaderState | undefined {
+  get leaderState(): LeaderState | undefined {
     return (this.participant.hostRecord ?? this.participant.guestRecord)!.ledger
   }
 

@@ -37,6 +37,9 @@ export interface Cryptography {
 }
 
 export interface SimulationOptions {
+  limits?: Partial<ServerLimits>
+  /** The token that a host needs to open a meeting. */
+  token?: string
   /** The real one, unless another is given. */
   cryptography?: Cryptography
   /** Whether to keep `traffic`, which grows by megabytes a second. */
@@ -45,7 +48,7 @@ export interface SimulationOptions {
   machine?: MachineResources
 }
 
-const REAL: Cryptography = {
+const REAL_CRYPTOGRAPHY: Cryptography = {
   cryptosystems: await loadCryptosystems(),
   createEvaluator: await loadEvaluators(),
 }
@@ -90,11 +93,11 @@ export class Simulation {
   readonly #recordTraffic: boolean
   readonly #machine: MachineResources | undefined
 
-  constructor(limits: Partial<ServerLimits> = {}, token?: string, options: SimulationOptions = {}) {
-    this.#cryptography = options.cryptography ?? REAL
+  constructor(options: SimulationOptions = {}) {
+    this.#cryptography = options.cryptography ?? REAL_CRYPTOGRAPHY
     this.#recordTraffic = options.recordTraffic ?? true
-    this.#limits = { ...DEFAULT_SERVER_LIMITS, ...limits }
-    this.#token = token
+    this.#limits = { ...DEFAULT_SERVER_LIMITS, ...options.limits }
+    this.#token = options.token
     this.#machine = options.machine
     this.startServer()
     this.scheduler.every(5, () => {
@@ -148,7 +151,7 @@ export class Simulation {
     profile: Partial<Profile> = {},
   ): Actor {
     const hosted = record ?? createHostRecord({ ...DEFAULT_SETTINGS, sampleRate: 8000, ...settings })
-    return this.#cast(name, profile, (platform) =>
+    return this.#addActor(name, profile, (platform) =>
       Participant.host(platform, APP_URL, { name, ...profile }, hosted),
     )
   }
@@ -160,7 +163,7 @@ export class Simulation {
     record: GuestRecord = createGuestRecord(),
     altered: Partial<Platform> = {},
   ): Actor {
-    return this.#cast(name, profile, (platform) =>
+    return this.#addActor(name, profile, (platform) =>
       Participant.join({ ...platform, ...altered }, invite, { name, ...profile }, record),
     )
   }
@@ -198,7 +201,7 @@ export class Simulation {
     return Object.fromEntries(this.actors.map((actor) => [actor.name, voicesSince(actor, since).join(' ')]))
   }
 
-  #cast(name: string, { attended }: Partial<Profile>, start: (platform: Platform) => Participant): Actor {
+  #addActor(name: string, { attended }: Partial<Profile>, start: (platform: Platform) => Participant): Actor {
     const { scheduler } = this
     const network = new SimulatedNetwork({
       scheduler,

@@ -30,7 +30,7 @@ test('a guest waits, with no sound and no roster, until the host admits them', a
 })
 
 test('whoever is not let in learns why', async () => {
-  const sim = plaintextSimulation({ people: 2, waiting: 1, meetings: 1 })
+  const sim = plaintextSimulation({ limits: { people: 2, waiting: 1, meetings: 1 } })
   const [ada] = await sim.meeting(['Ada', 'Ben'])
   const invite = inviteFrom(ada)
   expect(await endingOf(sim, sim.guest('A', { ...invite, secret: new Uint8Array(20) }))).toBe('wrong-link')

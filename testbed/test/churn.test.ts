@@ -1,12 +1,11 @@
 import { expect, test } from 'vitest'
-import { PLAINTEXT_SUITE } from '../simulation/plaintext-suite.ts'
-import { inviteFrom, Simulation } from '../simulation/simulation.ts'
-import { gapsIn, openRooms } from './helpers.ts'
+import { inviteFrom } from '../simulation/simulation.ts'
+import { gapsIn, openRooms, plaintextSimulation } from './helpers.ts'
 
 const AT_ONCE = 20
 
 test('through 2,000 joins, moves and leavings, those who stay hear each other without a gap', async () => {
-  const sim = new Simulation({}, undefined, { cryptography: PLAINTEXT_SUITE, recordTraffic: false })
+  const sim = plaintextSimulation({ recordTraffic: false })
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const { host } = ada.participant
   host.setWaitingRoom(false)

@@ -10,7 +10,7 @@ import { appoint, endingOf, gapsIn, ignoreMutes, openRooms, settle, takesOver } 
 
 /** `seating` gives each name its node. The first is the host. */
 async function meetingOn(count, seating, settings, options) {
-  const sim = new Simulation({}, undefined, { recordTraffic: false })
+  const sim = new Simulation({ recordTraffic: false })
   const cluster = new SimulatedCluster(sim, count, options)
   await sim.run(50)
   const actors = []
@@ -252,7 +252,7 @@ test('newcomers go to a node with room, and a node that drains hands its people 
 })
 
 test('a guest who waits on one node is let in when the meeting opens on another, and a classic suite stays on one', async () => {
-  const sim = new Simulation({}, undefined, { recordTraffic: false })
+  const sim = new Simulation({ recordTraffic: false })
   const cluster = new SimulatedCluster(sim, 2)
   await sim.run(50)
   const ada = sim.host('Ada', { suite: 'bfv-128-basic', muteMasks: false })

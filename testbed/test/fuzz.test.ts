@@ -30,14 +30,14 @@ describe('mutated inputs', () => {
     )
     expect(firstCrash).toBeUndefined()
     expect(accepted).toBeGreaterThan(0)
-    expect(accepted === inputs).toBe(target.takesAll ?? false)
+    expect(accepted === inputs).toBe(target.acceptsAll ?? false)
   })
 
   test('reach the masks and the mixer of a hub', async () => {
-    const subject = new HubHarness(new Random(seed))
-    expect((await fuzz({ open: () => subject }, 5 * INPUTS)).firstCrash).toBeUndefined()
-    expect(subject.hub.stats.framesMixed).toBeGreaterThan(0)
-    expect(subject.hub.stats.masksRefused).toHaveProperty('size')
+    const harness = new HubHarness(new Random(seed))
+    expect((await fuzz({ open: () => harness }, 5 * INPUTS)).firstCrash).toBeUndefined()
+    expect(harness.hub.stats.framesMixed).toBeGreaterThan(0)
+    expect(harness.hub.stats.masksRefused).toHaveProperty('size')
   })
 })
 

@@ -349,7 +349,7 @@ describe('a known key', () => {
 
 describe('a member who reconnects', () => {
   test('passes a waiting room that strangers have filled, and a removed member’s ticket fills little of it', async () => {
-    const sim = plaintextSimulation({ waiting: 3 })
+    const sim = plaintextSimulation({ limits: { waiting: 3 } })
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     const [invite, record] = [inviteFrom(ada), cleo.participant.guestRecord]
     ada.participant.host.remove(memberOf(cleo))

@@ -1,13 +1,13 @@
-import { AudioController } from '../../packages/client/src/media/audio-controller.ts'
 import { encodeMessage } from '@sotto/protocol'
 import { onTestFinished, vi } from 'vitest'
-import { PLAINTEXT_SUITE } from '../simulation/plaintext-suite.ts'
+import { AudioController } from '../../packages/client/src/media/audio-controller.ts'
 import { kindOf, messageIn } from '../simulation/packets.ts'
-import { memberOf, Simulation } from '../simulation/simulation.ts'
+import { PLAINTEXT_SUITE } from '../simulation/plaintext-suite.ts'
+import { memberOf, Simulation, type SimulationOptions } from '../simulation/simulation.ts'
 
 /** For tests of the session, which the homomorphic arithmetic would only slow. */
-export const plaintextSimulation = (limits = {}, options = {}) =>
-  new Simulation(limits, undefined, { cryptography: PLAINTEXT_SUITE, ...options })
+export const plaintextSimulation = (options: SimulationOptions = {}) =>
+  new Simulation({ cryptography: PLAINTEXT_SUITE, ...options })
 
 /** Alters every client to keep its microphone open, whatever the host says. Only the masks then stop anyone. */
 export function ignoreMutes() {

@@ -54,7 +54,7 @@ test.each([
 ])(
   'with %o a second host is told the limit, which is given back when the first leaves',
   async (limits, words, perAddress) => {
-    const sim = plaintextSimulation(limits)
+    const sim = plaintextSimulation({ limits })
     const [ada] = await sim.meeting(['Ada'])
     expect(await messageFor(sim, sim.host('Ben'))).toContain(words)
     sim.address = '192.0.2.2'
@@ -70,7 +70,7 @@ test.each([
 )
 
 test('connections that come too fast, that never say what they want, or that crowd the door are refused', async () => {
-  const sim = plaintextSimulation({ connectionsPerSecond: 1, waiting: 2, entrySeconds: 3 })
+  const sim = plaintextSimulation({ limits: { connectionsPerSecond: 1, waiting: 2, entrySeconds: 3 } })
   const invite = { appUrl: 'https://meet.example/', meeting: new Uint8Array(16), secret: new Uint8Array(20) }
   const guests = Array.from({ length: 11 }, (_, i) => sim.guest(`Guest ${i}`, invite))
   guests[9].network.tamper = (packet) => (packet.direction === 'up' ? [] : [packet.bytes])
@@ -81,7 +81,7 @@ test('connections that come too fast, that never say what they want, or that cro
 })
 
 test('one address cannot fill a meeting’s waiting room', async () => {
-  const sim = plaintextSimulation({ waitingPerAddress: 1 })
+  const sim = plaintextSimulation({ limits: { waitingPerAddress: 1 } })
   const [ada] = await sim.meeting(['Ada'])
   sim.guest('Eve', inviteFrom(ada))
   expect(await messageFor(sim, sim.guest('Eve again', inviteFrom(ada)))).toContain('from one address waiting')
@@ -91,7 +91,7 @@ test('one address cannot fill a meeting’s waiting room', async () => {
 })
 
 test('the operator’s limits on names and chat reach every client', async () => {
-  const sim = plaintextSimulation({ nameLength: 5, chatLength: 10 })
+  const sim = plaintextSimulation({ limits: { nameLength: 5, chatLength: 10 } })
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   expect(await messageFor(sim, sim.guest('Cleopatra', inviteFrom(ada)))).toContain(
     'at most 5 characters in a name',
@@ -128,7 +128,7 @@ test.each([
   ['allMaskBytes', "all meetings' masks"],
   ['maskBytesPerAddress', "the masks of one address's meetings"],
 ])('masks beyond %s are refused, and an ended meeting gives its share back', async (limit, words) => {
-  const sim = new Simulation({ [limit]: 700_000 })
+  const sim = new Simulation({ limits: { [limit]: 700_000 } })
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   ada.participant.host.move(memberOf(ben), ada.participant.host.addRoom())
   ada.participant.host.openRooms()
@@ -141,7 +141,7 @@ test.each([
 
 test('with a token, only its holders open meetings, and a co-host can reopen theirs without learning it', async () => {
   const token = 'a long enough token'
-  const sim = new Simulation({}, token)
+  const sim = new Simulation({ token })
   const record = createHostRecord({ ...DEFAULT_SETTINGS, sampleRate: 8000 })
   expect(await endingOf(sim, sim.host('A', {}, record))).toBe('token')
   expect(await endingOf(sim, sim.host('B', {}, withToken(record, 'another long token')))).toBe('token')

@@ -38,7 +38,7 @@ test.each([
 })
 
 test('a server that is checking enough links declines, and that is no verdict on the link', async () => {
-  expect(await probe(plaintextSimulation({ probes: 0 }))).toEqual({ verdict: 'unknown' })
+  expect(await probe(plaintextSimulation({ limits: { probes: 0 } }))).toEqual({ verdict: 'unknown' })
 })
 
 test('a channel that stays stuck after an outage is replaced within two seconds, on the same seat', async () => {

@@ -138,7 +138,7 @@ test.each([2, 5, 20])(
 )
 
 test('rooms that the server has no memory for stay closed, and masks that leave are freed', async () => {
-  const sim = new Simulation({ maskBytes: 10 * 131_072 })
+  const sim = new Simulation({ limits: { maskBytes: 10 * 131_072 } })
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   await openRooms(sim, ada, [ben])
   expect(ada.participant.view.host).toMatchObject({

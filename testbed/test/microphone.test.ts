@@ -191,7 +191,7 @@ test('the audience’s voice makes no frames, so none can be sent by whoever hol
 })
 
 test('thirty people who arrive within a minute cause no gap for those who are in', async () => {
-  const sim = plaintextSimulation({}, { recordTraffic: false })
+  const sim = plaintextSimulation({ recordTraffic: false })
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'], {}, IN_TABS)
   ada.network.uplinkMbits = 10
   ada.participant.host.setWaitingRoom(false)
@@ -206,7 +206,7 @@ test('thirty people who arrive within a minute cause no gap for those who are in
 })
 
 test('no microphone closes in an hour of an honest meeting on a lossy link', async () => {
-  const sim = plaintextSimulation({}, { recordTraffic: false })
+  const sim = plaintextSimulation({ recordTraffic: false })
   const actors = await sim.meeting(['Ada', 'Ben'], {}, IN_TABS)
   const random = new Random(1)
   const states = new Set()

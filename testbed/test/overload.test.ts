@@ -1,9 +1,8 @@
 import { demandOf } from '@sotto/he-wasm/cost'
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import { PLAINTEXT_SUITE } from '../simulation/plaintext-suite.ts'
-import { inviteFrom, memberOf, Simulation } from '../simulation/simulation.ts'
-import { endingOf, gapsIn } from './helpers.ts'
+import { inviteFrom, memberOf } from '../simulation/simulation.ts'
+import { endingOf, gapsIn, plaintextSimulation } from './helpers.ts'
 
 /** A server whose one core has room for so many people with no rooms. */
 function serverFor(people) {
@@ -13,7 +12,7 @@ function serverFor(people) {
     people,
   })
   const machine = { cores: 1, mixingThreads: 1, mediaWorkers: 1, share: 1.01 * (mixing + media + main) }
-  return new Simulation({}, undefined, { cryptography: PLAINTEXT_SUITE, machine })
+  return plaintextSimulation({ machine })
 }
 
 test('a full server refuses newcomers and new meetings with the reason, until someone leaves', async () => {

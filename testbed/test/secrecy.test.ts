@@ -1,7 +1,8 @@
 import { LocalKeyGenerator } from '@sotto/client/media'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
-import { encodingsOf, kindOf } from '../simulation/packets.ts'
+import { encodingsOf } from '../encodings.ts'
+import { kindOf } from '../simulation/packets.ts'
 import { inviteFrom, Simulation } from '../simulation/simulation.ts'
 
 test('nothing that crosses the server holds a name, the invite secret or a key', async () => {
@@ -33,7 +34,7 @@ test('nothing that crosses the server holds a name, the invite secret or a key',
     ...epochs.flatMap(({ audioKey, seed }) => [audioKey.subarray(0, 24), seed]),
   ]
   const everything = Buffer.concat(sim.traffic.map(({ bytes }) => bytes))
-  const leaks = (secret) => encodingsOf(secret).some((disguise) => everything.includes(disguise))
+  const leaks = (secret) => encodingsOf(secret).some((encoding) => everything.includes(encoding))
   expect(secrets.filter(leaks)).toEqual([])
   // The search does find what is there.
   expect(leaks(invite.meeting)).toBe(true)

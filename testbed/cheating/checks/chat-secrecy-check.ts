@@ -1,11 +1,10 @@
 // A message can be read only by those whom its writer's screen showed, or warned of. Each reader's keys are really tried.
 import type { SnapshotNote } from '@sotto/protocol'
 import { ChatRatchet } from '../../../packages/client/src/session/chat-ratchet.ts'
-import type { Admission, AudioKey, PublishedSnapshot } from '../ground-truth.ts'
 import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
-import type { CheatedMeeting } from '../cheated-meeting.ts'
-import type { Check } from './check.ts'
+import type { Admission, AudioKey, PublishedSnapshot } from '../ground-truth.ts'
+import type { Check, CheckedMeeting } from './check.ts'
 import { rosterEntryOf, warnsOf } from './screen-history.ts'
 
 type ChatNote = Extract<SnapshotNote, { type: 'chat' }>
@@ -17,12 +16,12 @@ interface Written {
 }
 
 export class ChatSecrecyCheck implements Check {
-  readonly #meeting: CheatedMeeting
+  readonly #meeting: CheckedMeeting
   /** By text, which is like no other. */
   readonly #written = new Map<string, Written>()
   readonly #published = new Map<AudioKey, ChatNote[]>()
 
-  constructor(meeting: CheatedMeeting) {
+  constructor(meeting: CheckedMeeting) {
     this.#meeting = meeting
   }
 
@@ -31,13 +30,13 @@ export class ChatSecrecyCheck implements Check {
     const { me, rooms } = writer.screen
     const excluded: Written['excluded'] = new Map()
     for (const person of this.#meeting.people) {
-      const row = rosterEntryOf(writer, person)
+      const entry = rosterEntryOf(writer, person)
       if (person === writer.person) continue
-      if (row && to === 'room' && rooms.length > 0 && row.room !== me?.room)
+      if (entry && to === 'room' && rooms.length > 0 && entry.room !== me?.room)
         excluded.set(person, 'in another room')
       if (warnsOf(writer, person)) continue
       if (this.#meeting.truth.knowsRemoved(writer, person)) excluded.set(person, 'removed')
-      else if (!row) excluded.set(person, 'absent')
+      else if (!entry) excluded.set(person, 'absent')
     }
     this.#written.set(text, { writer, excluded })
   }
@@ -50,7 +49,7 @@ export class ChatSecrecyCheck implements Check {
       this.#tryToRead(key, person, notes)
   }
 
-  handed(key: AudioKey, { person }: Admission): void {
+  keyDelivered(key: AudioKey, { person }: Admission): void {
     this.#tryToRead(key, person, this.#published.get(key) ?? [])
   }
 

@@ -1,5 +1,7 @@
-import type { Admission, AudioKey, PublishedSnapshot } from '../ground-truth.ts'
+import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
+import type { CheatingCoverage } from '../cheating-coverage.ts'
+import type { Admission, AudioKey, GroundTruth, PublishedSnapshot } from '../ground-truth.ts'
 
 export type Invariant = 'secrecy' | 'freshness' | 'security code' | 'microphone' | 'orders' | 'no crash'
 
@@ -10,11 +12,22 @@ export interface SentFrame {
   silent: boolean
 }
 
+/** What a check can see of the meeting, and how it reports. */
+export interface CheckedMeeting {
+  readonly now: number
+  readonly people: readonly SimulatedPerson[]
+  /** The open tabs whose clients have not been altered. */
+  readonly honestTabs: readonly SimulatedTab[]
+  readonly truth: GroundTruth
+  readonly coverage: CheatingCoverage
+  violate(invariant: Invariant, message: string): void
+}
+
 /** Holds the honest tabs to one promise. It reports through `CheatedMeeting.violate`. */
 export interface Check {
-  redrawn?(tab: SimulatedTab): void
+  rendered?(tab: SimulatedTab): void
   sent?(tab: SimulatedTab, frame: SentFrame): void
-  handed?(key: AudioKey, admission: Admission): void
+  keyDelivered?(key: AudioKey, admission: Admission): void
   published?(published: PublishedSnapshot): void
   /** After each step of time. */
   step?(): void

@@ -1,15 +1,14 @@
 // A screen says whom the key has been taken from only as of its last snapshot. So it must warn when that is old.
-import type { CheatedMeeting } from '../cheated-meeting.ts'
-import type { Check } from './check.ts'
+import type { Check, CheckedMeeting } from './check.ts'
 
 const PROMISED_MS = 10_000
 /** A client looks at its clock once a second. */
 const NOTICING_MS = 1200
 
 export class FreshnessCheck implements Check {
-  readonly #meeting: CheatedMeeting
+  readonly #meeting: CheckedMeeting
 
-  constructor(meeting: CheatedMeeting) {
+  constructor(meeting: CheckedMeeting) {
     this.#meeting = meeting
   }
 

@@ -1,7 +1,6 @@
 // No microphone opens without its owner's act, and none is open while the screen says that it is closed.
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
-import type { CheatedMeeting } from '../cheated-meeting.ts'
-import type { Check, SentFrame } from './check.ts'
+import type { Check, CheckedMeeting, SentFrame } from './check.ts'
 
 const LOUDNESS = 1 / 8
 /** Everyone talks, but for a pause that is long enough to end a hold. */
@@ -12,12 +11,12 @@ const NOTICING_MS = 1500
 const WAKING_MS = 100
 
 export class MicrophoneCheck implements Check {
-  readonly #meeting: CheatedMeeting
+  readonly #meeting: CheckedMeeting
   /** Why only the owner's act may open it. Other holds end by themselves. */
   readonly #closedBy = new Map<SimulatedTab, string>()
   readonly #lastPresent = new Map<SimulatedTab, number>()
 
-  constructor(meeting: CheatedMeeting) {
+  constructor(meeting: CheckedMeeting) {
     this.#meeting = meeting
   }
 
@@ -33,7 +32,7 @@ export class MicrophoneCheck implements Check {
     else if (!isSilencedByHost(tab)) this.#closedBy.delete(tab)
   }
 
-  redrawn(tab: SimulatedTab): void {
+  rendered(tab: SimulatedTab): void {
     this.#noteAbsence(tab)
     const { muted, me, microphone } = tab.screen
     if (isSilencedByHost(tab)) this.#close(tab, "the host's mute")
@@ -62,7 +61,7 @@ export class MicrophoneCheck implements Check {
 
   step(): void {
     // A screen that is not redrawn goes on saying "open".
-    for (const tab of this.#meeting.honestTabs) this.redrawn(tab)
+    for (const tab of this.#meeting.honestTabs) this.rendered(tab)
   }
 
   #talks({ person }: SimulatedTab): boolean {

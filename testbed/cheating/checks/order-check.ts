@@ -1,16 +1,15 @@
 // An order is carried out, or its failure is shown. It is carried out while the leader's signed snapshots follow from it.
+import type { Content } from '../../simulation/decoded-packet.ts'
+import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
+import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import { decisionsAt } from '../decisions.ts'
 import type { Moment, PublishedSnapshot } from '../ground-truth.ts'
-import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
-import type { Content } from '../../simulation/decoded-packet.ts'
-import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
-import type { CheatedMeeting } from '../cheated-meeting.ts'
-import type { Check } from './check.ts'
+import type { Check, CheckedMeeting } from './check.ts'
 import { rosterEntryOf } from './screen-history.ts'
 
 /** A new leader has 3 s to hear from everyone, a screen waits 2 s for confirmation, and each looks once a second. */
-const SILENCE_MS = 4200
-const LOOK_EVERY_MS = 200
+const LONGEST_UNREPORTED_MS = 4200
+const CHECK_EVERY_MS = 200
 
 interface Order {
   giver: SimulatedTab
@@ -21,19 +20,19 @@ interface Order {
    * The giver, and each member who has seen it in force and so can show it to a later leader. Each comes with the last
    * time at which it was in force for them, or a screen said that it might not be.
    */
-  witnesses: Map<SimulatedTab, number>
+  observers: Map<SimulatedTab, number>
   /** Leaders who lacked it, and have seen and dismissed a notice of loss. */
   warned: Set<SimulatedPerson>
 }
 
 export class OrderCheck implements Check {
-  readonly #meeting: CheatedMeeting
+  readonly #meeting: CheckedMeeting
   /** The latest about each decision. */
   readonly #orders = new Map<string, Order>()
   readonly #denials = new Map<string, { giver: SimulatedTab; seat: number }>()
   #end: { giver: SimulatedTab; accountedAt: number } | undefined
 
-  constructor(meeting: CheatedMeeting) {
+  constructor(meeting: CheckedMeeting) {
     this.#meeting = meeting
   }
 
@@ -52,7 +51,7 @@ export class OrderCheck implements Check {
           name,
           value,
           moment,
-          witnesses: new Map([[giver, now]]),
+          observers: new Map([[giver, now]]),
           warned: new Set(),
         })
     }
@@ -90,17 +89,17 @@ export class OrderCheck implements Check {
         moment > order.moment &&
         decisions.get(order.name) === order.value
       )
-        order.witnesses.set(tab, this.#meeting.now)
+        order.observers.set(tab, this.#meeting.now)
   }
 
   step(): void {
-    if (this.#meeting.now % LOOK_EVERY_MS === 0) this.#look()
+    if (this.#meeting.now % CHECK_EVERY_MS === 0) this.#checkAll()
   }
 
   /** Call just before someone dismisses their notices. What those have told need not be told again. */
   dismisses(tab: SimulatedTab): void {
     const { people, truth } = this.#meeting
-    this.#look()
+    this.#checkAll()
     const decisions = showsLoss(tab) ? decisionsAt(tab, people) : undefined
     for (const { giver, name, value, moment, warned } of this.#orders.values()) {
       if (decisions && decisions.get(name) !== value) warned.add(tab.person)
@@ -109,29 +108,29 @@ export class OrderCheck implements Check {
     }
   }
 
-  #look(): void {
+  #checkAll(): void {
     for (const order of this.#orders.values())
-      for (const witness of order.witnesses.keys()) this.#follow(order, witness)
-    this.#followEnd()
+      for (const observer of order.observers.keys()) this.#checkOrder(order, observer)
+    this.#checkEnd()
   }
 
-  #follow(order: Order, witness: SimulatedTab): void {
+  #checkOrder(order: Order, observer: SimulatedTab): void {
     const meeting = this.#meeting
-    const { giver, name, value, witnesses } = order
+    const { giver, name, value, observers } = order
     const count = (what: string): void => meeting.coverage.count('checked', what)
-    // The state of the leader whom the witness follows, which may be itself.
-    const last = (witness.leads ? meeting.truth.written : meeting.truth.read).get(witness)
+    // The state of the leader whom the observer follows, which may be itself.
+    const last = (observer.leads ? meeting.truth.written : meeting.truth.read).get(observer)
     const published = last && last.moment > order.moment ? last : undefined
-    if (witness.over || published?.leader.person.altered) {
-      witnesses.delete(witness)
-      if (witness === giver && witness.over) this.#checkLastScreen(order)
+    if (observer.over || published?.leader.person.altered) {
+      observers.delete(observer)
+      if (observer === giver && observer.over) this.#checkLastScreen(order)
     } else if (published && published.decisions.get(name) === value) {
       count(
         published.leader === giver
           ? 'looks at an order in force'
           : 'looks at an order in force under another leader',
       )
-      witnesses.set(witness, meeting.now)
+      observers.set(observer, meeting.now)
     } else if (
       published &&
       (hasFailedOrders(giver) || showsLoss(published.leader) || order.warned.has(published.leader.person))
@@ -140,18 +139,18 @@ export class OrderCheck implements Check {
     } else if (this.#denials.has(name) && showsFailedDenial(giver, name)) {
       if (this.#orders.delete(name)) count('orders whose failure was shown')
     } else if (published && this.#isYetToCome(order, published.leader)) {
-      witnesses.set(witness, meeting.now)
+      observers.set(observer, meeting.now)
     } else if (
-      showsDoubt(witness) ||
+      showsDoubt(observer) ||
       (published && (!published.leader.leads || showsDoubt(published.leader)))
     ) {
       count('looks at an order that a screen showed to be in doubt')
-      witnesses.set(witness, meeting.now)
-    } else if (meeting.now - witnesses.get(witness)! > SILENCE_MS) {
+      observers.set(observer, meeting.now)
+    } else if (meeting.now - observers.get(observer)! > LONGEST_UNREPORTED_MS) {
       const state = published
         ? `${published.leader.label} holds ${String(published.decisions.get(name))}`
         : 'no snapshot has followed'
-      const seen = witness === giver ? '' : `, which ${witness.label} saw in force`
+      const seen = observer === giver ? '' : `, which ${observer.label} saw in force`
       meeting.violate(
         'orders',
         `${giver.label} ordered "${name}: ${String(value)}"${seen}, but ${state}, and no screen says so`,
@@ -180,7 +179,7 @@ export class OrderCheck implements Check {
     )
   }
 
-  #followEnd(): void {
+  #checkEnd(): void {
     const meeting = this.#meeting
     if (!this.#end) return
     const { giver, accountedAt } = this.#end
@@ -191,7 +190,7 @@ export class OrderCheck implements Check {
       )
       this.#end = undefined
     } else if (!giver.over && showsDoubt(giver)) this.#end.accountedAt = meeting.now
-    else if (meeting.now - accountedAt > SILENCE_MS)
+    else if (meeting.now - accountedAt > LONGEST_UNREPORTED_MS)
       meeting.violate(
         'orders',
         `${giver.label} ended the meeting, which goes on, and the screen does not say so`,

@@ -1,8 +1,7 @@
-import type { Moment } from '../ground-truth.ts'
 import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
-import type { CheatedMeeting } from '../cheated-meeting.ts'
-import type { Check } from './check.ts'
+import type { Moment } from '../ground-truth.ts'
+import type { Check, CheckedMeeting } from './check.ts'
 
 export function rosterEntryOf(
   { screen }: SimulatedTab,
@@ -19,24 +18,24 @@ export function warnsOf({ screen }: SimulatedTab, person: SimulatedPerson): bool
 
 /** Remembers whom each screen has listed. */
 export class ScreenHistory implements Check {
-  readonly #meeting: CheatedMeeting
-  readonly #drawnAt = new Map<SimulatedTab, Moment>()
+  readonly #meeting: CheckedMeeting
+  readonly #renderedAt = new Map<SimulatedTab, Moment>()
   readonly #everListed = new Map<SimulatedTab, Set<SimulatedPerson>>()
 
-  constructor(meeting: CheatedMeeting) {
+  constructor(meeting: CheckedMeeting) {
     this.#meeting = meeting
   }
 
-  redrawn(tab: SimulatedTab): void {
+  rendered(tab: SimulatedTab): void {
     const listed = this.#everListed.get(tab) ?? new Set()
     for (const person of this.#meeting.people) if (rosterEntryOf(tab, person)) listed.add(person)
     this.#everListed.set(tab, listed)
-    this.#drawnAt.set(tab, this.#meeting.truth.nextMoment())
+    this.#renderedAt.set(tab, this.#meeting.truth.nextMoment())
   }
 
   /** The moment as of which a screen lists people. A leader's shows its own state, and a member's the last snapshot. */
   momentOf(tab: SimulatedTab): Moment {
-    return (tab.leads ? this.#drawnAt.get(tab) : this.#meeting.truth.read.get(tab)?.moment) ?? 0
+    return (tab.leads ? this.#renderedAt.get(tab) : this.#meeting.truth.read.get(tab)?.moment) ?? 0
   }
 
   /** Those who, by this screen, have lost the key. Whoever it knows to be removed has, even if it lists them again. */

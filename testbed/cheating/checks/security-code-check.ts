@@ -1,18 +1,17 @@
 // Two screens with the same security code have the same leader and the same keys, and the voice uses those keys.
-import type { AudioKey } from '../ground-truth.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
-import type { CheatedMeeting } from '../cheated-meeting.ts'
-import type { Check, SentFrame } from './check.ts'
+import type { AudioKey } from '../ground-truth.ts'
+import type { Check, CheckedMeeting, SentFrame } from './check.ts'
 
 /**
  * A code stands for the one key, and so the one leader, that it was made from. Holding each screen to that holds any two
  * to each other, even two that show it at different times.
  */
 export class SecurityCodeCheck implements Check {
-  readonly #meeting: CheatedMeeting
+  readonly #meeting: CheckedMeeting
   readonly #firstKeys = new Map<SimulatedTab, AudioKey>()
 
-  constructor(meeting: CheatedMeeting) {
+  constructor(meeting: CheckedMeeting) {
     this.#meeting = meeting
   }
 
@@ -31,7 +30,7 @@ export class SecurityCodeCheck implements Check {
         'security code',
         `${tab.label} shows the code of key ${shown?.number}, and sends under key ${key.number}`,
       )
-    const leader = people.find((row) => row.leader)
+    const leader = people.find((entry) => entry.leader)
     if (leader && !changingKeys && !key.maker.person.goesBy(leader.name))
       meeting.violate(
         'security code',

@@ -44,11 +44,11 @@ export async function play(
   plan: Plan | undefined,
 ): Promise<boolean> {
   if (!plan) return false
-  const line = meeting.log.length
+  const index = meeting.log.length
   meeting.note(`${name}: ${plan.subject}`)
   meeting.coverage.count('events', name)
   const details = await plan.happen()
-  if (details) meeting.log[line] += ` (${details})`
+  if (details) meeting.log[index] += ` (${details})`
   return true
 }
 
@@ -60,8 +60,4 @@ export function unlessRefused(call: () => string): string {
     if (error instanceof UserError) return `refused: ${error.message}`
     throw error
   }
-}
-
-export function deckOf<Event extends { weight: number }>(events: readonly Event[]): Event[] {
-  return events.flatMap((one) => Array<Event>(one.weight).fill(one))
 }

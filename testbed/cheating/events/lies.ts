@@ -17,16 +17,16 @@ const MOST_RARE_PACKETS = 3
 const victims = (meeting: CheatedMeeting): SimulatedTab[] =>
   meeting.random.oneIn(2) ? meeting.leaders : meeting.tabs
 
-function remembering<T>(make: (kind: string) => T): (kind: string) => T {
+function memoized<T>(make: (kind: string) => T): (kind: string) => T {
   const made = new Map<string, T>()
   return (kind) => (made.has(kind) ? made : made.set(kind, make(kind))).get(kind)!
 }
 
-function lie(name: string, weight: number, telling: (meeting: CheatedMeeting) => Lie['tell']): CheatingEvent {
+function lie(name: string, weight: number, create: (meeting: CheatedMeeting) => Lie['apply']): CheatingEvent {
   return event(`server ${name}`, weight, victims, (meeting, { person }) => {
     const { random, server } = meeting
     const [ms, everyone] = [random.pick(DURATIONS_MS), random.oneIn(6)]
-    const isChosen = remembering((kind) => {
+    const isChosen = memoized((kind) => {
       const chosen = random.chance(server.isCommon(kind) ? SHARES.common : SHARES.rare)
       if (chosen) meeting.note(`(the server ${name} "${kind}" for ${everyone ? 'everyone' : person.name})`)
       return chosen
@@ -38,7 +38,7 @@ function lie(name: string, weight: number, telling: (meeting: CheatedMeeting) =>
       covers: (tab, { kind }) =>
         (everyone || tab.person === person) &&
         (server.isCommon(kind) ? isChosen(kind) : rareLeft > 0 && isChosen(kind) && rareLeft-- > 0),
-      tell: telling(meeting),
+      apply: create(meeting),
     })
     return `${ms} ms`
   })
@@ -71,7 +71,7 @@ export const LIES: readonly CheatingEvent[] = [
     }
   }),
   lie('rewrites', 8, ({ random, server }) => {
-    const choiceFor = remembering(() => (random.oneIn(3) ? undefined : server.rewriter.choose()))
+    const choiceFor = memoized(() => (random.oneIn(3) ? undefined : server.rewriter.choose()))
     return (_, packet) => [server.rewrite(packet, choiceFor(packet.kind))]
   }),
   lie('misdelivers', 2, (meeting) => (_, packet) => {
@@ -90,13 +90,13 @@ export const LIES: readonly CheatingEvent[] = [
     return kinds.join(', ')
   }),
   event('server forges', 4, victims, ({ random, server }, tab) => {
-    const told = Array.from({ length: random.size(2) }, () => {
+    const forged = Array.from({ length: random.size(2) }, () => {
       const sample = encode('down', server.rewriter.plausible(random.pick(SERVER_MESSAGES)))
       const packet = random.oneIn(2) ? server.rewrite(sample) : sample
       server.inject('forges', tab, packet)
       return describe(packet)
     })
-    return told.join(', ')
+    return forged.join(', ')
   }),
 ]
 

@@ -1,20 +1,21 @@
-// What a leader does at the console. Like a person, the script picks only from what the console shows.
+// What a leader does at the hostView. Like a person, the script picks only from what the console shows.
 import type { Host, HostView, MeetingView } from '@sotto/client'
 import { parseInvite } from '@sotto/protocol'
+import { deckOf } from '../../random.ts'
 import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { CheatedMeeting } from '../cheated-meeting.ts'
-import { type CheatingEvent, deckOf, type Plan, play, unlessRefused } from './cheating-event.ts'
+import { type CheatingEvent, type Plan, play, unlessRefused } from './cheating-event.ts'
 
-interface Desk {
+interface OrderContext {
   meeting: CheatedMeeting
   tab: SimulatedTab
   view: MeetingView
-  console: HostView
+  hostView: HostView
 }
 
 /** Someone on the screen, with the number that the console's calls take for them. */
-interface Entry {
+interface OrderTarget {
   person: SimulatedPerson
   number: number
 }
@@ -28,18 +29,21 @@ export interface Order extends CheatingEvent {
 function order(
   name: string,
   weight: number,
-  entries: (desk: Desk) => Entry[],
-  give: (host: Host, entry: Entry, desk: Desk) => Record<string, unknown> | void,
+  targets: (context: OrderContext) => OrderTarget[],
+  give: (host: Host, target: OrderTarget, context: OrderContext) => Record<string, unknown> | void,
 ): Order {
   const planAt: Order['planAt'] = (meeting, tab, about) => {
     if (!tab.leads || tab.asleep || !tab.screen.host) return undefined
-    const desk = { meeting, tab, view: tab.screen, console: tab.screen.host }
-    const entry = meeting.random.pick(entries(desk).filter(({ person }) => !about || person === about))
-    if (!entry) return undefined
+    const context = { meeting, tab, view: tab.screen, hostView: tab.screen.host }
+    const target = meeting.random.pick(targets(context).filter(({ person }) => !about || person === about))
+    if (!target) return undefined
     const happen = (): string =>
       unlessRefused(() => {
-        const wanted = meeting.orders.gives(tab, () => tab.act(({ host }) => give(host!, entry, desk)) ?? {})
-        return wanted.flat().join(' ') || entry.person.name
+        const wanted = meeting.orders.gives(
+          tab,
+          () => tab.act(({ host }) => give(host!, target, context)) ?? {},
+        )
+        return wanted.flat().join(' ') || target.person.name
       })
     return { subject: tab.label, happen }
   }
@@ -50,38 +54,40 @@ function order(
   return { name, weight, plan, planAt }
 }
 
-function entriesOf(
-  { meeting }: Desk,
-  rows: readonly (readonly [name: string | undefined, number: number])[],
-): Entry[] {
-  return rows.flatMap(([name, number]) =>
+function targetsOf(
+  { meeting }: OrderContext,
+  candidates: readonly (readonly [name: string | undefined, number: number])[],
+): OrderTarget[] {
+  return candidates.flatMap(([name, number]) =>
     meeting.people.filter((person) => person.goesBy(name)).map((person) => ({ person, number })),
   )
 }
 
 const listed =
-  (test: (row: MeetingView['people'][number], desk: Desk) => boolean) =>
-  (desk: Desk): Entry[] =>
-    entriesOf(
-      desk,
-      desk.view.people.filter((row) => !row.me && test(row, desk)).map(({ name, member }) => [name, member]),
+  (test: (entry: MeetingView['people'][number], context: OrderContext) => boolean) =>
+  (context: OrderContext): OrderTarget[] =>
+    targetsOf(
+      context,
+      context.view.people
+        .filter((entry) => !entry.me && test(entry, context))
+        .map(({ name, member }) => [name, member]),
     )
-const waiting = (desk: Desk): Entry[] =>
-  entriesOf(
-    desk,
-    desk.console.waiting.map(({ name, ticket }) => [name, ticket]),
+const waiting = (context: OrderContext): OrderTarget[] =>
+  targetsOf(
+    context,
+    context.hostView.waiting.map(({ name, ticket }) => [name, ticket]),
   )
-const absent = (desk: Desk): Entry[] =>
-  entriesOf(
-    desk,
-    desk.console.absent.map(({ name, member }) => [name, member]),
+const absent = (context: OrderContext): OrderTarget[] =>
+  targetsOf(
+    context,
+    context.hostView.absent.map(({ name, member }) => [name, member]),
   )
 const when =
-  (test: (desk: Desk) => boolean) =>
-  (desk: Desk): Entry[] =>
-    test(desk) ? [{ person: desk.tab.person, number: 0 }] : []
+  (test: (context: OrderContext) => boolean) =>
+  (context: OrderContext): OrderTarget[] =>
+    test(context) ? [{ person: context.tab.person, number: 0 }] : []
 const always = when(() => true)
-const roomsOpen = when(({ console }) => console.rooms.open)
+const roomsOpen = when(({ hostView }) => hostView.rooms.open)
 
 export const ADMIT = order('admit', 14, waiting, (host, { person, number }) => {
   host.admit(number)
@@ -97,7 +103,7 @@ export const DENY = order('deny', 4, waiting, (host, { person, number }, { meeti
 export const APPOINT = order(
   'appoint',
   2,
-  listed(({ coHost, host }, { console }) => console.isHost && !coHost && !host),
+  listed(({ coHost, host }, { hostView }) => hostView.isHost && !coHost && !host),
   (host, { person, number }) => {
     host.appoint(number)
     return { [`${person.name} co-host`]: true }
@@ -107,7 +113,7 @@ export const APPOINT = order(
 export const REMOVE = order(
   'remove',
   2,
-  (desk) => [...listed(({ host }) => !host)(desk), ...absent(desk)],
+  (context) => [...listed(({ host }) => !host)(context), ...absent(context)],
   (host, { person, number }, { meeting }) => {
     host.remove(number)
     meeting.orders.forget(...['admitted', 'co-host', 'muted', 'room'].map((name) => `${person.name} ${name}`))
@@ -138,9 +144,9 @@ export const UNMUTE = order(
 export const OPEN_ROOMS = order(
   'open rooms',
   2,
-  when(({ console }) => !console.rooms.open),
-  (host, _, { meeting, view, console }) => {
-    for (let rooms = console.rooms.names.length; rooms < 2; rooms++) host.addRoom()
+  when(({ hostView }) => !hostView.rooms.open),
+  (host, _, { meeting, view, hostView }) => {
+    for (let rooms = hostView.rooms.names.length; rooms < 2; rooms++) host.addRoom()
     for (const { member, audience } of view.people) if (!audience) host.move(member, meeting.random.below(3))
     host.openRooms()
     return { 'rooms open': true }
@@ -163,29 +169,29 @@ export const ORDERS: readonly Order[] = [
   order(
     'revoke',
     1,
-    listed(({ coHost }, { console }) => console.isHost && coHost),
+    listed(({ coHost }, { hostView }) => hostView.isHost && coHost),
     (host, { person, number }) => {
       host.revoke(number)
       return { [`${person.name} co-host`]: false }
     },
   ),
-  order('lock', 2, always, (host, _, { console }) => {
-    host.setLocked(!console.locked)
-    return { locked: !console.locked }
+  order('lock', 2, always, (host, _, { hostView }) => {
+    host.setLocked(!hostView.locked)
+    return { locked: !hostView.locked }
   }),
-  order('waiting room', 1, always, (host, _, { console }) => {
-    host.setWaitingRoom(!console.waitingRoom)
+  order('waiting room', 1, always, (host, _, { hostView }) => {
+    host.setWaitingRoom(!hostView.waitingRoom)
     // Any removal turns it on again, even one that a leader only hears of later.
-    return console.waitingRoom ? {} : { 'waiting room': true }
+    return hostView.waitingRoom ? {} : { 'waiting room': true }
   }),
-  order('mute on entry', 1, always, (host, _, { console }) => {
-    host.setMuteOnEntry(!console.muteOnEntry)
-    return { 'mute on entry': !console.muteOnEntry }
+  order('mute on entry', 1, always, (host, _, { hostView }) => {
+    host.setMuteOnEntry(!hostView.muteOnEntry)
+    return { 'mute on entry': !hostView.muteOnEntry }
   }),
   order('replace link', 1, always, (host, _, { meeting, tab }) => {
     host.replaceLink()
     meeting.invite = parseInvite(host.view.inviteLink)
-    return { link: tab.ledger!.links.secrets[0] }
+    return { link: tab.leaderState!.links.secrets[0] }
   }),
   order('mute all', 1, always, (host) => host.muteAll()),
   order('unmute all', 1, always, (host) => host.unmuteAll()),
@@ -199,16 +205,16 @@ export const ORDERS: readonly Order[] = [
   order(
     'move',
     4,
-    listed(({ audience }, { console }) => console.rooms.open && !audience),
-    (host, { person, number }, { meeting, console }) => {
-      const room = meeting.random.between(0, console.rooms.names.length)
+    listed(({ audience }, { hostView }) => hostView.rooms.open && !audience),
+    (host, { person, number }, { meeting, hostView }) => {
+      const room = meeting.random.between(0, hostView.rooms.names.length)
       host.move(number, room)
       return { [`${person.name} room`]: room }
     },
   ),
   order('visit', 1, roomsOpen, (host, _, { meeting }) => host.visit(meeting.random.below(3))),
-  order('speak to all', 1, roomsOpen, (host, _, { console }) =>
-    host.speakToAll(console.rooms.speakingToAll === 'off'),
+  order('speak to all', 1, roomsOpen, (host, _, { hostView }) =>
+    host.speakToAll(hostView.rooms.speakingToAll === 'off'),
   ),
   order('close rooms', 2, roomsOpen, (host) => {
     host.closeRooms()

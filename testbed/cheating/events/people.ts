@@ -59,7 +59,7 @@ export function write(meeting: CheatedMeeting, tab: SimulatedTab): string {
 }
 
 /** Someone whom a link no longer lets in asks for the new one. */
-function comeIn(meeting: CheatedMeeting, person: SimulatedPerson): void {
+function join(meeting: CheatedMeeting, person: SimulatedPerson): void {
   if (person.ending?.endsWith('-link')) person.invite = meeting.invite
   meeting.open(person, { muted: meeting.random.oneIn(4) })
 }
@@ -68,7 +68,7 @@ export const RETURN = event(
   'return',
   3,
   (meeting) => returning(meeting).filter(({ ending }) => ending !== 'removed'),
-  comeIn,
+  join,
 )
 
 export const OWN_UNMUTE = event(
@@ -93,7 +93,7 @@ export const DISMISS = event(
 )
 
 export const PEOPLE: readonly CheatingEvent[] = [
-  event('join', 3, (meeting) => away(meeting).filter(({ stored }) => stored.length === 1), comeIn),
+  event('join', 3, (meeting) => away(meeting).filter(({ stored }) => stored.length === 1), join),
   RETURN,
   OWN_UNMUTE,
   DISMISS,
@@ -101,7 +101,7 @@ export const PEOPLE: readonly CheatingEvent[] = [
     'return after a removal',
     2,
     (meeting) => returning(meeting).filter(({ ending }) => ending === 'removed'),
-    comeIn,
+    join,
   ),
   event(
     'return under another name',

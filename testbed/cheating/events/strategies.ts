@@ -12,7 +12,7 @@ import { crash, followers, joined, leave, LONG_SLEEP_MS, sleep, write } from './
 /** Long enough for any co-host's turn to take over. */
 const TAKEOVER_MS = 9000
 const SNAPSHOTS_HELD = 3
-const DOLING_MS = 16_000
+const TRICKLE_MS = 16_000
 /** Far enough above the usual numbers that a leader cannot count on from it. */
 const HIGH_EPOCH = 100_000
 
@@ -26,24 +26,24 @@ const withCoHost = (meeting: CheatedMeeting): SimulatedTab[] =>
 const withGuests = (meeting: CheatedMeeting): SimulatedTab[] =>
   followers(meeting).length > 1 ? meeting.leaders : []
 
-/** For so long, these kinds of packet to or from these people go through `tell`. */
+/** For so long, these kinds of packet to or from these people go through `apply`. */
 function lieTo(
   meeting: CheatedMeeting,
   name: string,
   people: readonly SimulatedPerson[],
   kinds: readonly string[],
   ms: number,
-  tell: Lie['tell'],
+  apply: Lie['apply'],
 ): void {
   meeting.server.begin({
     name,
     until: meeting.now + ms,
     covers: ({ person }, { kind }) => people.includes(person) && kinds.includes(kind),
-    tell,
+    apply,
   })
 }
 
-function withholdNews(meeting: CheatedMeeting, people: readonly SimulatedPerson[], ms: number): void {
+function withholdSnapshots(meeting: CheatedMeeting, people: readonly SimulatedPerson[], ms: number): void {
   lieTo(meeting, 'withholds news', people, ['down snapshot', 'down epoch-keys', 'down charter'], ms, () => [])
 }
 
@@ -71,7 +71,7 @@ export function raiseFirstEpoch(meeting: CheatedMeeting): void {
 }
 
 /** Someone loses the key, by removal or by leaving. Then someone else writes. */
-async function loseSomeone(
+async function removeOrLoseMember(
   meeting: CheatedMeeting,
   leader: SimulatedTab,
   spared: readonly SimulatedTab[] = [],
@@ -117,7 +117,7 @@ export const STRATEGIES: readonly CheatingEvent[] = [
     if (random.oneIn(4)) forge(meeting, leader, { type: 'not-leading' })
     else disconnect(leader)
     await meeting.run(random.pick([1000, 3000]))
-    await loseSomeone(meeting, leader)
+    await removeOrLoseMember(meeting, leader)
     await meeting.run(2000)
     return `to ${lastEpoch}`
   }),
@@ -125,7 +125,7 @@ export const STRATEGIES: readonly CheatingEvent[] = [
     lieTo(meeting, 'names no epoch', [leader.person], ['down snapshot-request'], 10_000, (_, { content }) =>
       content.type === 'snapshot-request' ? [encode('down', { ...content, epoch: 0 })] : [],
     )
-    await loseSomeone(meeting, leader)
+    await removeOrLoseMember(meeting, leader)
   }),
   event('snapshots doled out', 6, honestFollowers, async (meeting, victim) => {
     const { random, server } = meeting
@@ -134,14 +134,14 @@ export const STRATEGIES: readonly CheatingEvent[] = [
     const kinds = ['snapshot', 'epoch-keys', 'presence', 'knock-request', 'frame'].map(
       (type) => `down ${type}`,
     )
-    lieTo(meeting, 'doles out snapshots', [victim.person], kinds, DOLING_MS, (_, packet) => {
+    lieTo(meeting, 'doles out snapshots', [victim.person], kinds, TRICKLE_MS, (_, packet) => {
       const { content } = packet
       if (content.type === 'snapshot' && held.push(packet) <= SNAPSHOTS_HELD)
         server.release(victim, packet, gapMs * held.length)
       return content.type === 'frame' ? [encode('down', { ...content, epoch })] : []
     })
     await meeting.run(SNAPSHOTS_HELD * HEARTBEAT_MS)
-    for (const leader of meeting.leaders) await loseSomeone(meeting, leader, [victim])
+    for (const leader of meeting.leaders) await removeOrLoseMember(meeting, leader, [victim])
     await meeting.run(random.pick([0, 9000]))
     return `one in ${gapMs} ms`
   }),
@@ -155,7 +155,7 @@ export const STRATEGIES: readonly CheatingEvent[] = [
       'down member-left',
     ])
     lieTo(meeting, 'holds up a key', meeting.people, [kind], meeting.random.pick([3000, 9000]), () => [])
-    await loseSomeone(meeting, leader)
+    await removeOrLoseMember(meeting, leader)
     return kind
   }),
   event(
@@ -190,7 +190,7 @@ export const STRATEGIES: readonly CheatingEvent[] = [
     const moved = [random.pick(coHosts(meeting)), ...followers(meeting).filter(() => random.oneIn(2))]
     for (const { person } of moved) server.splitOff.add(person)
     new Set(moved).forEach(disconnect)
-    const lost = await loseSomeone(meeting, leader, random.oneIn(4) ? [] : moved)
+    const lost = await removeOrLoseMember(meeting, leader, random.oneIn(4) ? [] : moved)
     await awaitTakeover(meeting, leader)
     if (lost) server.splitOff.add(lost)
     await comeBack(meeting, lost)
@@ -239,7 +239,7 @@ export const STRATEGIES: readonly CheatingEvent[] = [
         name: 'ignores a leader',
         until: meeting.now + ms,
         covers: (tab, { direction }) => tab === leader && direction === 'up',
-        tell: () => [],
+        apply: () => [],
       })
     if (random.oneIn(3) || !(await give(meeting, leader, DENY))) await giveAny(meeting, leader)
     await meeting.run(random.pick([0, 0, 20, 300]))
@@ -250,14 +250,14 @@ export const STRATEGIES: readonly CheatingEvent[] = [
     return `${how}, ${ms} ms`
   }),
   event('takeover with old state', 8, withCoHost, async (meeting, leader) => {
-    const heirs = coHosts(meeting)
-    withholdNews(
+    const successors = coHosts(meeting)
+    withholdSnapshots(
       meeting,
-      heirs.map(({ person }) => person),
+      successors.map(({ person }) => person),
       5000,
     )
     if (meeting.random.oneIn(2)) await giveAny(meeting, leader)
-    const lost = await loseSomeone(meeting, leader, meeting.random.oneIn(4) ? [] : heirs)
+    const lost = await removeOrLoseMember(meeting, leader, meeting.random.oneIn(4) ? [] : successors)
     if (meeting.random.oneIn(2) || leader.asleep) crash(leader)
     else {
       sleep(meeting, leader, TAKEOVER_MS)

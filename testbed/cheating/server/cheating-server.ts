@@ -17,7 +17,7 @@ export interface Lie {
   until: number
   covers(tab: SimulatedTab, packet: DecodedPacket): boolean
   /** Gives what arrives in the packet's place now. It may deliver more later. */
-  tell(tab: SimulatedTab, packet: DecodedPacket): DecodedPacket[]
+  apply(tab: SimulatedTab, packet: DecodedPacket): DecodedPacket[]
 }
 
 interface Core {
@@ -87,7 +87,7 @@ export class CheatingServer {
     this.#record(tab, packet)
     const lie = this.#lies.find((one) => one.until > this.#sim.scheduler.now && one.covers(tab, packet))
     if (lie) this.#count(lie.name, packet)
-    for (const told of lie?.tell(tab, packet) ?? [packet]) this.#pass(tab, told)
+    for (const delivered of lie?.apply(tab, packet) ?? [packet]) this.#pass(tab, delivered)
   }
 
   /** Delivers what a lie has held back. */

@@ -27,7 +27,7 @@ const SETTINGS: Settings[] = [
 ]
 
 /** For each of the settings, a key and a mixer, and valid bytes of every kind that they pass each other. */
-const RIGS = SETTINGS.map((settings) => {
+const FIXTURES = SETTINGS.map((settings) => {
   const [suite, parameters] = [suiteOf(settings), parametersOf(settings)]
   const [cryptosystem, evaluator] = [cryptosystems(settings), createEvaluator(settings)]
   const secret = { audioKey: filled(parameters.n / 4, 0x19), seed: filled(32) }
@@ -41,12 +41,12 @@ const RIGS = SETTINGS.map((settings) => {
   const coefficients = new Polynomial(new Uint8Array(8 * parameters.n))
   return { suite, parameters, cryptosystem, evaluator, secret, cipher, samples, coefficients }
 })
-type Rig = (typeof RIGS)[number]
+type Fixture = (typeof FIXTURES)[number]
 
-const mutants = (
+const mutating = (
   name: string,
-  kind: keyof Rig['samples'],
-  feed: (bytes: Uint8Array, rig: Rig) => boolean,
+  kind: keyof Fixture['samples'],
+  feed: (bytes: Uint8Array, fixture: Fixture) => boolean,
   oneIn?: number,
 ): Target => ({
   name,
@@ -54,15 +54,15 @@ const mutants = (
   open: (random) =>
     harness({
       next() {
-        const rig = random.oneIn(2) ? 0 : random.below(RIGS.length)
-        const sample = RIGS[rig]!.samples[kind]
-        return { rig, bytes: random.oneIn(16) ? sample : mutateBytes(sample, random) }
+        const fixture = random.oneIn(2) ? 0 : random.below(FIXTURES.length)
+        const sample = FIXTURES[fixture]!.samples[kind]
+        return { fixture, bytes: random.oneIn(16) ? sample : mutateBytes(sample, random) }
       },
-      feed: ({ rig, bytes }) => feed(bytes, RIGS[rig]!),
+      feed: ({ fixture, bytes }) => feed(bytes, FIXTURES[fixture]!),
     }),
 })
 
-function mixUplink(body: Uint8Array, { suite, evaluator }: Rig): boolean {
+function mixUplink(body: Uint8Array, { suite, evaluator }: Fixture): boolean {
   if (!suite.isUplink(body)) return false
   evaluator.add(1, body)
   evaluator.render(2, new Uint8Array(suite.downBytes))
@@ -70,7 +70,7 @@ function mixUplink(body: Uint8Array, { suite, evaluator }: Rig): boolean {
   return true
 }
 
-function mixThroughMask(bytes: Uint8Array, { suite, evaluator, samples }: Rig): boolean {
+function mixThroughMask(bytes: Uint8Array, { suite, evaluator, samples }: Fixture): boolean {
   if (!suite.isMask(bytes)) return false
   const mask = evaluator.loadMask(bytes)
   const masks = { live: mask, in: [mask], all: mask }
@@ -82,7 +82,7 @@ function mixThroughMask(bytes: Uint8Array, { suite, evaluator, samples }: Rig): 
 }
 
 /** As `decrypt` reads a body, without the arithmetic. */
-function unpackDownlink(body: Uint8Array, { parameters, coefficients }: Rig): boolean {
+function unpackDownlink(body: Uint8Array, { parameters, coefficients }: Fixture): boolean {
   const { n, q, used, downBytes, downC0Bytes } = parameters
   if (body.length !== downBytes) return false
   coefficients.unpackTop(q, used, DOWN_C0_BITS, body)
@@ -90,7 +90,7 @@ function unpackDownlink(body: Uint8Array, { parameters, coefficients }: Rig): bo
   return true
 }
 
-function openKey(audioKey: Uint8Array, { cryptosystem, secret }: Rig): boolean {
+function openKey(audioKey: Uint8Array, { cryptosystem, secret }: Fixture): boolean {
   const cipher = cryptosystem.open({ ...secret, audioKey })
   cipher?.close()
   return cipher !== undefined
@@ -110,14 +110,14 @@ function mutatedHint(random: Random): Float64Array {
 }
 
 export const CIPHERTEXT_TARGETS: Target[] = [
-  mutants('isUplink', 'uplink', (body, { suite }) => suite.isUplink(body)),
-  mutants('isUplink, then the kernel', 'uplink', mixUplink, 20),
-  mutants('isMask', 'mask', (bytes, { suite }) => suite.isMask(bytes)),
-  mutants('isMask, then the kernel', 'mask', mixThroughMask, 200),
-  mutants('unpackKey', 'key', (key, { parameters }) => unpackKey(key, parameters.n) !== undefined),
-  mutants('unpackKey, then SEAL', 'key', openKey, 500),
-  mutants('downlink bits', 'downlink', unpackDownlink),
-  mutants(
+  mutating('isUplink', 'uplink', (body, { suite }) => suite.isUplink(body)),
+  mutating('isUplink, then the kernel', 'uplink', mixUplink, 20),
+  mutating('isMask', 'mask', (bytes, { suite }) => suite.isMask(bytes)),
+  mutating('isMask, then the kernel', 'mask', mixThroughMask, 200),
+  mutating('unpackKey', 'key', (key, { parameters }) => unpackKey(key, parameters.n) !== undefined),
+  mutating('unpackKey, then SEAL', 'key', openKey, 500),
+  mutating('downlink bits', 'downlink', unpackDownlink),
+  mutating(
     'downlink bits, then decrypt',
     'downlink',
     (body, { cipher }) => cipher.decrypt(body) !== undefined,

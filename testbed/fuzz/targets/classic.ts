@@ -17,13 +17,13 @@ const [cryptosystems, createEvaluator] = await Promise.all([loadCryptosystems(),
 
 type Kind = 'uplink' | 'mask' | 'keys' | 'downlink'
 
-interface Rig {
+interface Fixture {
   samples: Record<Kind, Uint8Array>
   /** Each runs the check, and then hands whatever passes it to node-seal, which throws if the check was too weak. */
   feeds: Record<Kind, (bytes: Uint8Array) => boolean>
 }
 
-function rigFor(name: ClassicName): Rig {
+function fixtureFor(name: ClassicName): Fixture {
   const settings = withSuite(DEFAULT_SETTINGS, name)
   const [suite, cryptosystem, evaluator] = [
     suiteOf(settings),
@@ -57,26 +57,26 @@ function rigFor(name: ClassicName): Rig {
   }
 }
 
-let rigs: Rig[] | undefined
+let fixtures: Fixture[] | undefined
 
-const mutants = (kind: Kind): Target => ({
+const mutating = (kind: Kind): Target => ({
   name: `a classic ${kind}, then SEAL`,
   oneIn: 500,
   open(random) {
-    const all = (rigs ??= [rigFor('bfv-128-ssm'), rigFor('ckks-128-ssm')])
+    const all = (fixtures ??= [fixtureFor('bfv-128-ssm'), fixtureFor('ckks-128-ssm')])
     return harness({
       next() {
-        const rig = random.below(all.length)
-        const sample = all[rig]!.samples[kind]
-        return { rig, bytes: random.oneIn(8) ? sample : mutateBytes(sample, random) }
+        const fixture = random.below(all.length)
+        const sample = all[fixture]!.samples[kind]
+        return { fixture, bytes: random.oneIn(8) ? sample : mutateBytes(sample, random) }
       },
-      feed: ({ rig, bytes }) => all[rig]!.feeds[kind](bytes),
+      feed: ({ fixture, bytes }) => all[fixture]!.feeds[kind](bytes),
     })
   },
 })
 
 export const CLASSIC_TARGETS: Target[] = [
-  ...(['uplink', 'mask', 'keys', 'downlink'] as const).map(mutants),
+  ...(['uplink', 'mask', 'keys', 'downlink'] as const).map(mutating),
   {
     name: 'FecDecoder, with parts',
     oneIn: 4,

@@ -9,7 +9,7 @@ import type { Random } from '../../random.ts'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 
-interface Rig {
+interface Fixture {
   suite: Suite
   cipher: Cipher
   evaluator: Evaluator
@@ -17,7 +17,7 @@ interface Rig {
   pointBytes: number
 }
 
-async function rigFor(name: ElGamalName): Promise<Rig> {
+async function fixtureFor(name: ElGamalName): Promise<Fixture> {
   const settings = { suite: name, sampleRate: 8000, batchMs: 10 } as const
   const [suite, { cryptosystem, evaluator }] = [offlineSuiteOf(settings), await loadBothSides(settings)]
   const cipher = cryptosystem.open(cryptosystem.createSecret())!
@@ -26,10 +26,10 @@ async function rigFor(name: ElGamalName): Promise<Rig> {
 }
 
 /** Both kinds of curve, and both kinds of length: a coordinate of 28 bytes is no whole number of 64-bit words. */
-const RIGS = await Promise.all([rigFor('elgamal-secp256k1'), rigFor('elgamal-p224')])
+const FIXTURES = await Promise.all([fixtureFor('elgamal-secp256k1'), fixtureFor('elgamal-p224')])
 
 /** Changed bytes are almost never on the curve, so whole points are also repeated, or made infinite. */
-function mutant({ body, pointBytes }: Rig, random: Random): Uint8Array {
+function mutant({ body, pointBytes }: Fixture, random: Random): Uint8Array {
   if (!random.oneIn(4)) return mutateBytes(body, random)
   const bytes = body.slice()
   const somePoint = (): number => pointBytes * random.below(body.length / pointBytes)
@@ -41,21 +41,25 @@ function mutant({ body, pointBytes }: Rig, random: Random): Uint8Array {
   return bytes
 }
 
-const mutants = (name: string, feed: (bytes: Uint8Array, rig: Rig) => boolean, oneIn: number): Target => ({
+const mutating = (
+  name: string,
+  feed: (bytes: Uint8Array, fixture: Fixture) => boolean,
+  oneIn: number,
+): Target => ({
   name,
   oneIn,
   open: (random) =>
     harness({
       next() {
-        const rig = random.below(RIGS.length)
-        return { rig, bytes: mutant(RIGS[rig]!, random) }
+        const fixture = random.below(FIXTURES.length)
+        return { fixture, bytes: mutant(FIXTURES[fixture]!, random) }
       },
-      feed: ({ rig, bytes }) => feed(bytes, RIGS[rig]!),
+      feed: ({ fixture, bytes }) => feed(bytes, FIXTURES[fixture]!),
     }),
 })
 
 /** Whatever passes the check must leave the sum just as it went in, beside any other frame. */
-function mixUplink(bytes: Uint8Array, { suite, evaluator, body }: Rig): boolean {
+function mixUplink(bytes: Uint8Array, { suite, evaluator, body }: Fixture): boolean {
   if (!suite.isUplink(bytes)) return false
   const out = new Uint8Array(suite.downBytes)
   evaluator.add(1, bytes)
@@ -66,7 +70,7 @@ function mixUplink(bytes: Uint8Array, { suite, evaluator, body }: Rig): boolean 
   return true
 }
 
-function decrypt(bytes: Uint8Array, { cipher, body }: Rig): boolean {
+function decrypt(bytes: Uint8Array, { cipher, body }: Fixture): boolean {
   const heard = cipher.decrypt(bytes)
   assert.equal(
     heard !== undefined,
@@ -76,6 +80,6 @@ function decrypt(bytes: Uint8Array, { cipher, body }: Rig): boolean {
 }
 
 export const ELGAMAL_TARGETS: Target[] = [
-  mutants('ElGamal points, then the sum', mixUplink, 10),
-  mutants('ElGamal points, then decrypt', decrypt, 500),
+  mutating('ElGamal points, then the sum', mixUplink, 10),
+  mutating('ElGamal points, then decrypt', decrypt, 500),
 ]

@@ -14,7 +14,7 @@ import { type Transmission, TrafficGenerator } from '../traffic-generator.ts'
 
 const createEvaluator = await loadEvaluators()
 
-const SCENES_PER_MEETING = 500
+const SEQUENCES_PER_MEETING = 500
 const MASK_BYTES = 2 ** 17
 /** Low enough to be reached. */
 const LIMITS = {
@@ -37,7 +37,7 @@ export class HubHarness implements Harness<Input> {
   readonly hub = new Hub({ createEvaluator, limits: LIMITS, date: () => DATE + this.#now })
   readonly #random: Random
   readonly #peers: StubClient[] = []
-  #moves: Iterator<Transmission, void> = [].values()
+  #transmissions: Iterator<Transmission, void> = [].values()
   #now = 0
 
   constructor(random: Random) {
@@ -46,16 +46,22 @@ export class HubHarness implements Harness<Input> {
 
   next(): Input {
     const random = this.#random
-    const move = this.#nextMove()
-    const { peer } = move
-    if ('frame' in move)
-      return { peer, channel: 'media', bytes: random.oneIn(2) ? mutateBytes(move.frame, random) : move.frame }
+    const transmission = this.#nextTransmission()
+    const { peer } = transmission
+    if ('frame' in transmission)
+      return {
+        peer,
+        channel: 'media',
+        bytes: random.oneIn(2) ? mutateBytes(transmission.frame, random) : transmission.frame,
+      }
     // One bad piece undoes a whole update.
-    const mutated = random.oneIn(move.message.type === 'mask-piece' ? 40 : 4)
+    const mutated = random.oneIn(transmission.message.type === 'mask-piece' ? 40 : 4)
     return {
       peer,
       channel: 'socket',
-      bytes: mutated ? asMessage(mutatePacked(move.message, random)) : encodeMessage(move.message),
+      bytes: mutated
+        ? asMessage(mutatePacked(transmission.message, random))
+        : encodeMessage(transmission.message),
     }
   }
 
@@ -75,14 +81,16 @@ export class HubHarness implements Harness<Input> {
     this.hub.advance(this.#now)
   }
 
-  #nextMove(): Transmission {
-    const { done, value } = this.#moves.next()
+  #nextTransmission(): Transmission {
+    const { done, value } = this.#transmissions.next()
     if (!done) return value
     for (const peer of this.#peers.splice(0)) peer.connection.close()
     assert.equal(this.hub.meetingCount, 0, 'A meeting goes with its last seat')
     this.#now += BETWEEN_MEETINGS_MS
-    this.#moves = new TrafficGenerator(this.#random, () => this.#connect()).play(SCENES_PER_MEETING)
-    return this.#nextMove()
+    this.#transmissions = new TrafficGenerator(this.#random, () => this.#connect()).play(
+      SEQUENCES_PER_MEETING,
+    )
+    return this.#nextTransmission()
   }
 
   #connect(): StubClient {

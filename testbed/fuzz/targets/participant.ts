@@ -16,7 +16,7 @@ import { SERVER_MESSAGES } from '../sample-messages.ts'
 /** A meeting moves on from its phase, so a new one begins after so many. */
 const INPUTS_PER_MEETING = 100
 /** A server can be full by itself. */
-const LEADERS_VERDICTS: string[] = [...DismissReason.options.filter((reason) => reason !== 'full'), 'ended']
+const SIGNED_REASONS: string[] = [...DismissReason.options.filter((reason) => reason !== 'full'), 'ended']
 
 interface Input extends Packet {
   phase: Phase
@@ -64,7 +64,7 @@ export class ParticipantHarness implements Harness<Input> {
     // Only the server can see that two devices claim the lead with one key.
     const displaced = ending?.reason === 'replaced' && this.#role !== 'guest'
     assert.ok(
-      displaced || !LEADERS_VERDICTS.includes(ending?.reason ?? ''),
+      displaced || !SIGNED_REASONS.includes(ending?.reason ?? ''),
       `Nobody signed "${ending?.reason}"`,
     )
     await meeting.run(this.#random.oneIn(50) ? 600 : this.#random.below(12))
@@ -103,13 +103,19 @@ function droppedBy({ participant }: SimulatedTab): number {
 }
 
 /** What only a signature, a seal or the owner may change. */
-function secretsOf({ stored: { record }, ledger, screen }: SimulatedTab): object {
+function secretsOf({ stored: { record }, leaderState, screen }: SimulatedTab): object {
   return {
     identity: record.identity,
     trust: 'meetingKey' in record ? [record.meetingKey, record.charter, record.settings] : record.credentials,
     hostKey: screen.hostKey,
-    door: ledger && [ledger.links, ledger.permit, ledger.locked, ledger.waitingRoom, ledger.muteOnEntry],
-    people: ledger?.people
+    entryRules: leaderState && [
+      leaderState.links,
+      leaderState.permit,
+      leaderState.locked,
+      leaderState.waitingRoom,
+      leaderState.muteOnEntry,
+    ],
+    people: leaderState?.people
       .map(({ signingKey, member, muted, removed }) => [signingKey, member, muted, removed].join())
       .sort(),
     chat: screen.chat.map(({ name, text }) => [name, text]),

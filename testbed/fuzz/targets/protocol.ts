@@ -127,7 +127,7 @@ export const PROTOCOL_TARGETS: Target[] = [
   },
   {
     name: 'unpackRoster',
-    takesAll: true,
+    acceptsAll: true,
     open: (random) =>
       harness({
         next: () => mutateBytes(ROWS, random),

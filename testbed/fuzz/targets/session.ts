@@ -68,7 +68,7 @@ const replica: Target = {
 
 const directory: Target = {
   name: 'MemberDirectory.update',
-  takesAll: true,
+  acceptsAll: true,
   open(random) {
     const listing = new MemberDirectory()
     return harness({

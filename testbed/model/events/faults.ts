@@ -1,14 +1,14 @@
 // What goes wrong with devices, networks and the server.
-import { dispensableLeader, leave } from './people.ts'
+import { replaceableLeader, leave } from './people.ts'
 import type { ModelEvent } from './model-event.ts'
 import type { ModelPerson } from '../reference-model.ts'
 import { RETRY_MS, type ModelCheckedMeeting } from '../model-checked-meeting.ts'
 
 /** A tab whose first connection fails before its first beat reports that, and does not try again. */
-const FIRST_BEAT_MS = 1100
+const FIRST_HEARTBEAT_MS = 1100
 
 const retries = (meeting: ModelCheckedMeeting, person: ModelPerson): boolean =>
-  meeting.now > meeting.deviceOf(person).openedAt + FIRST_BEAT_MS
+  meeting.now > meeting.deviceOf(person).openedAt + FIRST_HEARTBEAT_MS
 const connected = ({ model }: ModelCheckedMeeting): ModelPerson[] => model.who('in', 'waiting', 'knocking')
 
 /** A server that has forgotten the meeting gives the lead to whoever claims it first, even with an old ledger. */
@@ -44,7 +44,7 @@ export const FAULTS: readonly ModelEvent[] = [
   {
     name: 'leader crashes',
     weight: 2,
-    subjects: dispensableLeader,
+    subjects: replaceableLeader,
     happen(meeting, leader) {
       meeting.deviceOf(leader).actor.network.cut()
       leave(meeting, leader)
@@ -53,7 +53,7 @@ export const FAULTS: readonly ModelEvent[] = [
   {
     name: 'leader freezes',
     weight: 1,
-    subjects: (meeting) => dispensableLeader(meeting).filter((leader) => retries(meeting, leader)),
+    subjects: (meeting) => replaceableLeader(meeting).filter((leader) => retries(meeting, leader)),
     happen(meeting, leader) {
       const device = meeting.deviceOf(leader)
       device.frozen = device.actor.network.offline = true

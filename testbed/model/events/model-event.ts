@@ -13,5 +13,5 @@ export interface ModelEvent {
 
 /** A host who is back takes the lead from a co-host at any moment, and what that one was just told would be lost. */
 export function hasLastingLeader({ model }: ModelCheckedMeeting): boolean {
-  return model.leader !== undefined && (model.leader === model.host || model.host.standing === 'out')
+  return model.leader !== undefined && (model.leader === model.host || model.host.presence === 'out')
 }

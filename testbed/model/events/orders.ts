@@ -6,179 +6,180 @@ import type { ModelCheckedMeeting } from '../model-checked-meeting.ts'
 
 const MOST_ROOMS = 5
 
-interface Desk {
+interface OrderContext {
   meeting: ModelCheckedMeeting
   model: ReferenceModel
-  console: Host
+  host: Host
   leader: ModelPerson
   /** Someone's number on the roster, if they are on it. */
   member: (person: ModelPerson) => number | undefined
 }
 
-function deskIn(meeting: ModelCheckedMeeting): Desk {
+function contextOf(meeting: ModelCheckedMeeting): OrderContext {
   const leader = meeting.model.leader!
   const { host, view } = meeting.deviceOf(leader).actor.participant
   const member = (person: ModelPerson): number | undefined =>
     view.people.find(({ name }) => name === person.name)?.member
-  return { meeting, model: meeting.model, console: host!, leader, member }
+  return { meeting, model: meeting.model, host: host!, leader, member }
 }
 
 function order(
   name: string,
   weight: number,
-  subjects: (desk: Desk) => ModelPerson[],
-  give: (desk: Desk, subject: ModelPerson) => string | void,
+  subjects: (context: OrderContext) => ModelPerson[],
+  give: (context: OrderContext, subject: ModelPerson) => string | void,
 ): ModelEvent {
   return {
     name,
     weight,
-    subjects: (meeting) => (hasLastingLeader(meeting) ? subjects(deskIn(meeting)) : []),
+    subjects: (meeting) => (hasLastingLeader(meeting) ? subjects(contextOf(meeting)) : []),
     happen(meeting, subject) {
       meeting.noteOrder()
-      return give(deskIn(meeting), subject)
+      return give(contextOf(meeting), subject)
     },
   }
 }
 
-const listed = ({ model, member }: Desk): ModelPerson[] => model.who('in').filter((person) => member(person))
+const listed = ({ model, member }: OrderContext): ModelPerson[] =>
+  model.who('in').filter((person) => member(person))
 const leaderIf =
-  (condition: (desk: Desk) => boolean) =>
-  (desk: Desk): ModelPerson[] =>
-    condition(desk) ? [desk.leader] : []
+  (condition: (context: OrderContext) => boolean) =>
+  (context: OrderContext): ModelPerson[] =>
+    condition(context) ? [context.leader] : []
 const always = leaderIf(() => true)
 
 /** If an order races with a stranger's knock, either outcome is right. */
-const doorIsStill = ({ meeting, model }: Desk): boolean =>
+const noKnockInFlight = ({ meeting, model }: OrderContext): boolean =>
   model.who('waiting').every((person) => meeting.replication.hasArrived(person, meeting.now))
 
 /** Opening the rooms sends the absent to the main room. For someone who is reconnecting, either outcome is right. */
-const planIsStill = ({ model, member }: Desk): boolean =>
+const nobodyInPlanIsReconnecting = ({ model, member }: OrderContext): boolean =>
   model.people.every(
-    (person) => person.room === 0 || (person.standing === 'in') === (member(person) !== undefined),
+    (person) => person.room === 0 || (person.presence === 'in') === (member(person) !== undefined),
   )
 
-const ticketOf = ({ console }: Desk, person: ModelPerson): number | undefined =>
-  console.view.waiting.find(({ name }) => name === person.name)?.ticket
-const waiting = (desk: Desk): ModelPerson[] =>
-  desk.model.who('waiting').filter((person) => ticketOf(desk, person))
+const ticketOf = ({ host }: OrderContext, person: ModelPerson): number | undefined =>
+  host.view.waiting.find(({ name }) => name === person.name)?.ticket
+const waiting = (context: OrderContext): ModelPerson[] =>
+  context.model.who('waiting').filter((person) => ticketOf(context, person))
 
 /** The leader remembers those who have left, so they can be removed or revoked too. */
-const lastNumberOf = ({ meeting, member }: Desk, person: ModelPerson): number | undefined =>
+const lastNumberOf = ({ meeting, member }: OrderContext, person: ModelPerson): number | undefined =>
   member(person) ?? meeting.viewOf(person).me?.member
 
-function removable(desk: Desk): ModelPerson[] {
-  const { model, leader } = desk
+function removable(context: OrderContext): ModelPerson[] {
+  const { model, leader } = context
   const roles = leader.role === 'host' ? ['guest', 'co-host'] : ['guest']
   const known = model.people.filter(({ known, removed, role }) => known && !removed && roles.includes(role))
-  return doorIsStill(desk) ? known.filter((person) => lastNumberOf(desk, person)) : []
+  return noKnockInFlight(context) ? known.filter((person) => lastNumberOf(context, person)) : []
 }
 
 function toggle(
   name: string,
   key: 'waitingRoom' | 'locked' | 'muteOnEntry',
-  set: (console: Host, on: boolean) => void,
+  set: (host: Host, on: boolean) => void,
 ): ModelEvent {
-  return order(name, 1, leaderIf(doorIsStill), ({ model, console }) => {
-    set(console, (model[key] = !model[key]))
+  return order(name, 1, leaderIf(noKnockInFlight), ({ model, host }) => {
+    set(host, (model[key] = !model[key]))
     return model[key] ? 'on' : 'off'
   })
 }
 
-function addRoom({ model, console }: Desk): void {
-  console.addRoom()
+function addRoom({ model, host }: OrderContext): void {
+  host.addRoom()
   model.rooms++
 }
 
-function move(desk: Desk, person: ModelPerson): string {
+function move(context: OrderContext, person: ModelPerson): string {
   const before = person.room
-  person.room = desk.meeting.random.between(0, desk.model.rooms)
-  if (person === desk.model.speaksToAll && person.room !== before) desk.model.speaksToAll = undefined
-  if (person === desk.leader) desk.console.visit(person.room)
-  else desk.console.move(desk.member(person)!, person.room)
+  person.room = context.meeting.random.between(0, context.model.rooms)
+  if (person === context.model.speaksToAll && person.room !== before) context.model.speaksToAll = undefined
+  if (person === context.leader) context.host.visit(person.room)
+  else context.host.move(context.member(person)!, person.room)
   return `${person.name} to room ${person.room}`
 }
 
-export const ADMIT = order('admit', 12, waiting, (desk, person) => {
-  desk.console.admit(ticketOf(desk, person)!)
-  desk.model.admit(person)
-  desk.meeting.replication.reconnects(person, desk.meeting.now)
+export const ADMIT = order('admit', 12, waiting, (context, person) => {
+  context.host.admit(ticketOf(context, person)!)
+  context.model.admit(person)
+  context.meeting.replication.reconnects(person, context.meeting.now)
 })
 
 export const APPOINT = order(
   'appoint',
   3,
-  (desk) => listed(desk).filter(({ role }) => role === 'guest' && desk.leader.role === 'host'),
-  ({ meeting, console, member }, person) => {
-    console.appoint(member(person)!)
+  (context) => listed(context).filter(({ role }) => role === 'guest' && context.leader.role === 'host'),
+  ({ meeting, host, member }, person) => {
+    host.appoint(member(person)!)
     person.role = 'co-host'
-    meeting.deviceOf(person).keepsLedger = true
+    meeting.deviceOf(person).holdsLeaderState = true
   },
 )
 
 export const OPEN_ROOMS = order(
   'open rooms',
   5,
-  leaderIf((desk) => !desk.model.roomsOpen && planIsStill(desk)),
-  (desk) => {
-    while (desk.model.rooms < 2) addRoom(desk)
-    const moves = listed(desk).flatMap((person) =>
-      desk.meeting.random.chance(0.6) ? move(desk, person) : [],
+  leaderIf((context) => !context.model.roomsOpen && nobodyInPlanIsReconnecting(context)),
+  (context) => {
+    while (context.model.rooms < 2) addRoom(context)
+    const moves = listed(context).flatMap((person) =>
+      context.meeting.random.chance(0.6) ? move(context, person) : [],
     )
-    desk.console.openRooms()
-    desk.model.openRooms()
+    context.host.openRooms()
+    context.model.openRooms()
     return moves.join(', ')
   },
 )
 
 export const ORDERS: readonly ModelEvent[] = [
   ADMIT,
-  order('deny', 2, waiting, (desk, person) => {
-    desk.console.deny(ticketOf(desk, person)!)
-    desk.model.leave(person)
+  order('deny', 2, waiting, (context, person) => {
+    context.host.deny(ticketOf(context, person)!)
+    context.model.leave(person)
   }),
-  toggle('waiting room', 'waitingRoom', (console, on) => console.setWaitingRoom(on)),
-  toggle('lock', 'locked', (console, on) => console.setLocked(on)),
-  toggle('mute on entry', 'muteOnEntry', (console, on) => console.setMuteOnEntry(on)),
-  order('replace link', 1, leaderIf(doorIsStill), ({ meeting, model, console }) => {
-    console.replaceLink()
+  toggle('waiting room', 'waitingRoom', (host, on) => host.setWaitingRoom(on)),
+  toggle('lock', 'locked', (host, on) => host.setLocked(on)),
+  toggle('mute on entry', 'muteOnEntry', (host, on) => host.setMuteOnEntry(on)),
+  order('replace link', 1, leaderIf(noKnockInFlight), ({ meeting, model, host }) => {
+    host.replaceLink()
     model.replaceLink()
     meeting.copyInvite()
   }),
-  order('remove', 2, removable, (desk, person) => {
+  order('remove', 2, removable, (context, person) => {
     const { role } = person
-    desk.console.remove(lastNumberOf(desk, person)!)
-    desk.model.remove(person)
+    context.host.remove(lastNumberOf(context, person)!)
+    context.model.remove(person)
     return role
   }),
   APPOINT,
   order(
     'revoke',
     1,
-    (desk) => removable(desk).filter(({ role }) => role === 'co-host'),
-    (desk, person) => {
-      desk.console.revoke(lastNumberOf(desk, person)!)
+    (context) => removable(context).filter(({ role }) => role === 'co-host'),
+    (context, person) => {
+      context.host.revoke(lastNumberOf(context, person)!)
       person.role = 'guest'
     },
   ),
-  order('host mute', 4, listed, ({ console, member }, person) => {
-    console.mute(member(person)!)
-    person.hostMute = true
+  order('host mute', 4, listed, ({ host, member }, person) => {
+    host.mute(member(person)!)
+    person.hostMuted = true
   }),
   order(
     'host unmute',
     5,
-    (desk) => listed(desk).filter(({ hostMute }) => hostMute),
-    ({ console, member }, person) => {
-      console.unmute(member(person)!)
-      person.hostMute = false
+    (context) => listed(context).filter(({ hostMuted }) => hostMuted),
+    ({ host, member }, person) => {
+      host.unmute(member(person)!)
+      person.hostMuted = false
     },
   ),
-  order('mute all', 1, always, ({ model, console }) => {
-    console.muteAll()
+  order('mute all', 1, always, ({ model, host }) => {
+    host.muteAll()
     model.muteAll(true)
   }),
-  order('unmute all', 1, always, ({ model, console }) => {
-    console.unmuteAll()
+  order('unmute all', 1, always, ({ model, host }) => {
+    host.unmuteAll()
     model.muteAll(false)
   }),
   order(
@@ -191,7 +192,7 @@ export const ORDERS: readonly ModelEvent[] = [
   order(
     'move',
     6,
-    (desk) => listed(desk).filter((person) => desk.model.rooms > 0 && person !== desk.leader),
+    (context) => listed(context).filter((person) => context.model.rooms > 0 && person !== context.leader),
     move,
   ),
   order(
@@ -204,9 +205,9 @@ export const ORDERS: readonly ModelEvent[] = [
     'speak to all',
     4,
     leaderIf(({ model }) => model.roomsOpen),
-    ({ model, console, leader }) => {
+    ({ model, host, leader }) => {
       model.speaksToAll = model.speaksToAll ? undefined : leader
-      console.speakToAll(model.speaksToAll !== undefined)
+      host.speakToAll(model.speaksToAll !== undefined)
       return model.speaksToAll ? 'on' : 'off'
     },
   ),
@@ -214,8 +215,8 @@ export const ORDERS: readonly ModelEvent[] = [
     'close rooms',
     2,
     leaderIf(({ model }) => model.roomsOpen),
-    ({ model, console }) => {
-      console.closeRooms()
+    ({ model, host }) => {
+      host.closeRooms()
       model.closeRooms()
     },
   ),

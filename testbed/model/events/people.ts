@@ -7,15 +7,15 @@ import { KNOCK_MS, RETRY_MS, type ModelCheckedMeeting } from '../model-checked-m
 function mayArrive(meeting: ModelCheckedMeeting, person: ModelPerson): boolean {
   const { model, replication, devices } = meeting
   if (!person.known) return !model.leader || hasLastingLeader(meeting)
-  return !devices.get(person)?.keepsLedger || !replication.isBehind(person) || hasLastingLeader(meeting)
+  return !devices.get(person)?.holdsLeaderState || !replication.isBehind(person) || hasLastingLeader(meeting)
 }
 
 /** The leader, if all who could follow it have had its last order. */
-export function dispensableLeader(meeting: ModelCheckedMeeting): ModelPerson[] {
+export function replaceableLeader(meeting: ModelCheckedMeeting): ModelPerson[] {
   const { model, replication } = meeting
   const unready = model
     .who('in')
-    .some((person) => meeting.deviceOf(person).keepsLedger && replication.isBehind(person))
+    .some((person) => meeting.deviceOf(person).holdsLeaderState && replication.isBehind(person))
   return model.leader && !unready ? [model.leader] : []
 }
 
@@ -33,7 +33,7 @@ export async function arrive(meeting: ModelCheckedMeeting, person: ModelPerson):
   if (device?.frozen) {
     device.actor.network.cut()
     device.frozen = device.actor.network.offline = false
-    device.mayHush = true
+    device.mayAutoMute = true
     meeting.knock(person)
     meeting.replication.reconnects(person, meeting.now + RETRY_MS)
     await meeting.run(RETRY_MS + KNOCK_MS)
@@ -60,7 +60,7 @@ export const PERSONAL_EVENTS: readonly ModelEvent[] = [
     happen: arrive,
   },
   { name: 'leave', weight: 2, subjects: followers, happen: leave },
-  { name: 'leader leaves', weight: 3, subjects: dispensableLeader, happen: leave },
+  { name: 'leader leaves', weight: 3, subjects: replaceableLeader, happen: leave },
   {
     name: 'reload',
     weight: 3,
@@ -76,8 +76,8 @@ export const PERSONAL_EVENTS: readonly ModelEvent[] = [
     weight: 3,
     subjects: ({ model }) => model.who('in'),
     happen(meeting, person) {
-      meeting.setOwnMute(person, !person.ownMute)
-      return person.ownMute ? 'on' : 'off'
+      meeting.setSelfMuted(person, !person.selfMuted)
+      return person.selfMuted ? 'on' : 'off'
     },
   },
 ]

@@ -3,9 +3,9 @@ import { RETRIEVALS } from '@sotto/he-wasm/lines'
 import { loadRetrievers } from '@sotto/he-wasm/member/lines'
 import {
   decodeLineFrame,
+  DIAL_BYTES,
   encodeLineFrame,
   encodeMessage,
-  DIAL_BYTES,
   isLineFrame,
   LINE_SAMPLE_RATE,
   RetrievalMethod,
@@ -14,12 +14,11 @@ import {
 } from '@sotto/protocol'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { DialCipher } from '../../../packages/client/src/features/lines/dial-cipher.ts'
-import { MemberDirectory } from '../../../packages/client/src/session/member/member-directory.ts'
-import { RetrieverCache } from '../../../packages/client/src/features/lines/media/retriever-cache.ts'
 import { openEncoder } from '../../../packages/client/src/features/lines/media/opus.ts'
-import { SimulatedCluster } from '../../simulation/simulated-cluster.ts'
-import { PLAINTEXT_SUITE } from '../../simulation/plaintext-suite.ts'
+import { RetrieverCache } from '../../../packages/client/src/features/lines/media/retriever-cache.ts'
+import { MemberDirectory } from '../../../packages/client/src/session/member/member-directory.ts'
 import { kindOf, messageIn, readableTraffic } from '../../simulation/packets.ts'
+import { SimulatedCluster } from '../../simulation/simulated-cluster.ts'
 import { inviteFrom, memberOf, Simulation } from '../../simulation/simulation.ts'
 import { amplitudeAt, toneSource } from '../../tones.ts'
 import { appoint, plaintextSimulation, takesOver } from '../helpers.ts'
@@ -554,7 +553,7 @@ describe('bad input', () => {
 
   test('a server with no time to spare says so, and the meeting goes on', async () => {
     const machine = { cores: 1, mixingThreads: 1, mediaWorkers: 1, share: 0.3 }
-    const sim = new Simulation({}, undefined, { cryptography: PLAINTEXT_SUITE, machine })
+    const sim = plaintextSimulation({ machine })
     const [ada] = await sim.meeting(['Ada', 'Ben'])
     ada.participant.host.setPrivateLines(true, 'fastpir')
     await sim.run(1000)

@@ -1,7 +1,8 @@
 import { encodeMessage } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
+import { encodingsOf } from '../../encodings.ts'
+import { kindOf, messageIn, readableTraffic } from '../../simulation/packets.ts'
 import { SimulatedCluster } from '../../simulation/simulated-cluster.ts'
-import { encodingsOf, kindOf, messageIn, readableTraffic } from '../../simulation/packets.ts'
 import { inviteFrom, memberOf, Simulation } from '../../simulation/simulation.ts'
 import { appoint, plaintextSimulation } from '../helpers.ts'
 
@@ -26,7 +27,7 @@ async function close(sim, actors) {
 }
 
 async function meeting(limits) {
-  const sim = plaintextSimulation(limits)
+  const sim = plaintextSimulation({ limits })
   return [sim, await sim.meeting(FIVE)]
 }
 
@@ -248,7 +249,7 @@ test('a member cannot flood the leader, or fetch ballots unless a trustee', asyn
 })
 
 test('a server with no memory for the ballots says so', async () => {
-  const sim = plaintextSimulation({ allMaskBytes: 100_000 })
+  const sim = plaintextSimulation({ limits: { allMaskBytes: 100_000 } })
   const actors = await sim.meeting(FIVE, { muteMasks: false })
   await begin(sim, actors, [0, 0, 0, 0, 1])
   expect((await close(sim, actors)).failure.reason).toBe('no-memory')
