@@ -4,11 +4,11 @@ import { connect } from '@nats-io/transport-node'
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import { CommandError } from '../apps/cli/src/terminal.ts'
 import { decode, Lease } from '../apps/sfu-mixer/src/core/cluster/messages.ts'
+import { startBotMeeting, type HeardFrame, openRooms } from '../testbed/bots/bot-meeting.ts'
 import { type NatsServer, startNats } from '../testbed/processes/nats.ts'
 import { type ServerProcess, spawnServer } from '../testbed/processes/sotto-server.ts'
-import { startBotMeeting, type HeardFrame, openRooms } from '../testbed/bots/bot-meeting.ts'
-import { quantile } from './support/resources.ts'
-import { round, until } from './support/statistics.ts'
+import { median, quantile, round } from './support/statistics.ts'
+import { until } from './support/until.ts'
 
 /** The main room first. People are dealt to the nodes in this order, so every room spans nodes. */
 const ROOMS = [
@@ -131,7 +131,7 @@ class ClusterMeeting {
     await sleep(2000)
     await watcher.close()
     return {
-      medianMs: round(quantile(delays, 0.5), 1),
+      medianMs: round(median(delays), 1),
       p95Ms: round(quantile(delays, 0.95), 1),
       wholePercent: round(Math.min(100, (100 * whole * batchMs) / (MEASURE_MS * NAMES.length)), 1),
       natsBytesPerSecond: bytes / 2,

@@ -4,12 +4,13 @@ import { Participant, type Platform } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
 import { formatInvite, type Invite, parseInvite } from '@sotto/protocol'
 import type { Page } from 'puppeteer-core'
-import { spawnServer } from '../testbed/processes/sotto-server.ts'
-import { openShapingProxy } from '../testbed/network/shaping-proxy.ts'
-import { amplitudeAt, toneSource } from '../testbed/tones.ts'
 import { ignoringMutes } from '../testbed/ignore-mutes.ts'
-import { round, until } from './support/statistics.ts'
+import { openShapingProxy } from '../testbed/network/shaping-proxy.ts'
+import { spawnServer } from '../testbed/processes/sotto-server.ts'
+import { amplitudeAt, toneSource } from '../testbed/tones.ts'
 import { inviteLinkIn, launchBrowser, openHostTab, press } from './support/browser.ts'
+import { round } from './support/statistics.ts'
+import { until } from './support/until.ts'
 
 const PEOPLE = 30
 const UPLINK_MBITS = 20

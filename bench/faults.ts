@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { spawnServer, workerOf } from '../testbed/processes/sotto-server.ts'
 import { startBotMeeting, type HeardFrame, openRooms } from '../testbed/bots/bot-meeting.ts'
-import { round, until } from './support/statistics.ts'
+import { spawnServer, workerOf } from '../testbed/processes/sotto-server.ts'
+import { round } from './support/statistics.ts'
+import { until } from './support/until.ts'
 
 /** The main room first. */
 const ROOMS = [

@@ -1,6 +1,7 @@
 import { Fuzzer, type Target } from '../testbed/fuzz/fuzzer.ts'
 import { TARGETS } from '../testbed/fuzz/targets/index.ts'
-import { heldMegabytes, round } from './support/statistics.ts'
+import { heldMegabytes } from './support/resources.ts'
+import { round } from './support/statistics.ts'
 
 /** Compiled code and pools settle in this share of a run. Growth is counted from there. */
 const WARM_UP_SHARE = 0.1

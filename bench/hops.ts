@@ -1,8 +1,9 @@
 // The experiment of Shim and others: a message goes through 1 or 50 hops, each of which computes on it.
 import assert from 'node:assert/strict'
-import { timeOnCpu, quantile, threeDigits } from './support/resources.ts'
 import { ADDED, aes, ckks, compact, type Scheme, SUBTRACTED } from './hops/schemes.ts'
 import { lineChart } from './support/charts.ts'
+import { timeOnCpu } from './support/resources.ts'
+import { median, threeDigits } from './support/statistics.ts'
 
 const HOPS = [1, 50]
 const LENGTHS = Array.from({ length: 100 }, (_, i) => 10 * (i + 1))
@@ -58,14 +59,7 @@ function measure(scheme: Scheme, hops: number, repeats: number): Omit<Result, 'b
     return ms
   }
   for (let i = 0; i < WARM_UP; i++) once(500)
-  const ms = LENGTHS.map((length) =>
-    threeDigits(
-      quantile(
-        Array.from({ length: repeats }, () => once(length)),
-        0.5,
-      ),
-    ),
-  )
+  const ms = LENGTHS.map((length) => threeDigits(median(Array.from({ length: repeats }, () => once(length)))))
   assert(maxError < 0.5, 'A message came out wrong')
   return { ms, bytesAtLongest, maxError: threeDigits(maxError) }
 }
@@ -75,7 +69,7 @@ export function plots({ byHops }: Figures): Record<string, string> {
     hops: lineChart({
       title: 'A message through 50 hops',
       x: { label: 'Values in the message' },
-      y: { label: 'Milliseconds', log: true },
+      unit: 'Milliseconds',
       series: Object.entries(byHops[50]!).map(([name, { ms }]) => ({
         name,
         points: ms.map((value, i) => [LENGTHS[i]!, value]),

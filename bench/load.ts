@@ -8,9 +8,11 @@ import { loadCryptosystems } from '@sotto/he-wasm/member'
 import { DEFAULT_SETTINGS, parseInvite } from '@sotto/protocol'
 import { CommandError } from '../apps/cli/src/terminal.ts'
 import { spawnServer, workerOf } from '../testbed/processes/sotto-server.ts'
-import { round, spread, until } from './support/statistics.ts'
 import { MixVerifier, MOST_PEOPLE } from './load/patterns.ts'
 import { type VerifiedFrame, VerifyingClient } from './load/verifying-client.ts'
+import { startCpuMeter } from './support/resources.ts'
+import { round, summarise } from './support/statistics.ts'
+import { until } from './support/until.ts'
 
 const WITNESSES = 4
 /** Later than the quickest frame by more than this, a frame is not on time. A jitter buffer covers 110 ms. */
@@ -65,15 +67,11 @@ export async function run({ people, seconds }: { people: number; seconds: number
   console.error(`Measuring for ${seconds} s`)
   const firstTicks = witnesses.map(({ frames: sightings }) => sightings.at(-1)!.tick + 1)
   for (const witness of witnesses) witness.reset()
-  const cpu = cpuMeter({
-    server: `${server.pid}`,
-    main: `${server.pid}/task/${server.pid}`,
-    media: `${workerOf(server.pid)}`,
-    crowd: `${crowd.pid}`,
-    witnesses: 'self',
-  })
+  const tasks = [server.pid, `${server.pid}/task/${server.pid}`, workerOf(server.pid), crowd.pid!, 'self']
+  const meters = tasks.map((task) => startCpuMeter(task))
   await sleep(1000 * seconds + 500)
-  const used = cpu()
+  const [node = 0, main = 0, media = 0, guestCores = 0, own = 0] = meters.map((read) => read())
+  const used = { server: node, main, media, crowd: guestCores, witnesses: own }
 
   const ticks = Math.floor((1000 * seconds) / batchMs)
   const frames = witnesses.flatMap(({ frames: sightings }, i) =>
@@ -88,7 +86,7 @@ export async function run({ people, seconds }: { people: number; seconds: number
     onTimePercent: percentOf(frames.filter(({ lateMs, missing }) => lateMs <= ON_TIME_MS && missing === 0)),
     arrivedPercent: percentOf(frames),
     wrongFrames: witnesses.reduce((sum, { wrongFrames }) => sum + wrongFrames, 0),
-    lateMs: spread(frames.map(({ lateMs }) => lateMs)),
+    lateMs: summarise(frames.map(({ lateMs }) => lateMs)),
     cores: {
       mixing: round(used.server - used.main),
       media: round(used.media),
@@ -107,22 +105,4 @@ function withLateness(
   const sightings = all.filter(({ tick }) => tick >= firstTick && tick < firstTick + ticks)
   const quickest = sightings.reduce((least, { tick, at }) => Math.min(least, at - tick * batchMs), Infinity)
   return sightings.map(({ tick, at, missing }) => ({ lateMs: at - tick * batchMs - quickest, missing }))
-}
-
-/** Takes paths under Linux's /proc. The function gives the cores that each has taken since. */
-function cpuMeter<Name extends string>(tasks: Record<Name, string>): () => Record<Name, number> {
-  const millisecondsOf = (task: string): number => {
-    const [user, system] = readFileSync(`/proc/${task}/stat`, 'utf8').split(') ')[1]!.split(' ').slice(11)
-    return 10 * (Number(user) + Number(system))
-  }
-  const start = performance.now()
-  const before = Object.entries<string>(tasks).map(([name, task]) => ({
-    name,
-    task,
-    ms: millisecondsOf(task),
-  }))
-  return () =>
-    Object.fromEntries(
-      before.map(({ name, task, ms }) => [name, (millisecondsOf(task) - ms) / (performance.now() - start)]),
-    ) as Record<Name, number>
 }

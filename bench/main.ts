@@ -4,25 +4,10 @@ import { join } from 'node:path'
 import { Command, InvalidArgumentError } from 'commander'
 import { checkWritable, replaceFile } from '../apps/cli/src/files.ts'
 import { CommandError } from '../apps/cli/src/terminal.ts'
+import { privateLineBenchmark } from './lines/index.ts'
+import { pollBenchmark } from './polls/index.ts'
+import type { Benchmark } from './support/benchmark.ts'
 import { stolenMs } from './support/resources.ts'
-
-/** Each benchmark's module exports `run`, which gives its figures. Progress goes to stderr. */
-interface Benchmark {
-  about: string
-  /** Whole numbers that flags can set, each with its meaning and its default. */
-  options?: Record<string, [about: string, usual: number]>
-  /** What its arguments are, if it takes any. */
-  files?: string
-  /** It can do without them. */
-  filesOptional?: boolean
-  /** What the help calls them, if they are not files. */
-  filesName?: string
-  load(): Promise<{
-    run(options: never, files: string[]): Promise<object>
-    /** Draws what `run` gave, with plot.ts. The keys name the files that `--plots` writes, without `.svg`. */
-    plots?(figures: never): Record<string, string>
-  }>
-}
 
 const BENCHMARKS: Record<string, Benchmark> = {
   mixer: {
@@ -32,9 +17,10 @@ const BENCHMARKS: Record<string, Benchmark> = {
   suites: {
     about: 'bytes, time, error, delay and largest meeting of every suite, beside the papers and AES',
     options: { seconds: ['how long to time each suite, from 1 to 120', 6] },
-    files: 'measure only the suites whose names contain one of these, such as compact-128 or brp',
-    filesOptional: true,
-    filesName: 'words',
+    argument: [
+      '[words...]',
+      'measure only the suites whose names contain one of these, such as compact-128 or brp',
+    ],
     load: () => import('./suites.ts'),
   },
   load: {
@@ -58,17 +44,8 @@ const BENCHMARKS: Record<string, Benchmark> = {
     options: { people: ['how many', 10_000] },
     load: () => import('./plan.ts'),
   },
-  'private-line': {
-    about:
-      'delay on private lines between bots, and the three methods of retrieval from 32 to 32,768 mailboxes',
-    options: { clients: ['how many, all in calls', 32], seconds: ['how long to measure', 30] },
-    load: () => import('./lines/private-line.ts'),
-  },
-  poll: {
-    about: 'whole polls with 3 to 8 trustees: time to make the key and to open, error, sizes and flooding',
-    options: { voters: ['how many', 100] },
-    load: () => import('./polls/poll.ts'),
-  },
+  'private-line': privateLineBenchmark,
+  poll: pollBenchmark,
   noise: {
     about: 'exactness and noise with 1,024 senders, mutes and rooms',
     load: () => import('./noise.ts'),
@@ -87,7 +64,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   },
   quality: {
     about: 'PESQ and SNR of encrypted mixes, and PESQ from one tab to another',
-    files: 'WAV files of speech',
+    argument: ['<files...>', 'WAV files of speech'],
     load: () => import('./quality.ts'),
   },
   echo: {
@@ -135,15 +112,15 @@ function wholeNumber(text: string): number {
   return Number(text)
 }
 
-function lines(figures: object, indent = ''): string[] {
+function formatResults(figures: object, indent = ''): string[] {
   return Object.entries(figures).flatMap(([key, value]: [string, unknown]) =>
     typeof value === 'object' && value !== null && !Array.isArray(value)
-      ? [`${indent}${key}`, ...lines(value, `${indent}  `)]
+      ? [`${indent}${key}`, ...formatResults(value, `${indent}  `)]
       : [`${(indent + key).padEnd(36)} ${String(value)}`],
   )
 }
 
-/** Fails before the benchmark runs, instead of after it. */
+/** Makes sure that the plots can be saved, so that a bad folder fails before a long run instead of after it. */
 async function preparePlots(folder: string, name: string): Promise<void> {
   await mkdir(folder, { recursive: true }).catch((error: NodeJS.ErrnoException) => {
     const inTheWay = error.code === 'EEXIST' || error.code === 'ENOTDIR'
@@ -176,13 +153,12 @@ for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
         machine: { ...machine, stolenMs: stolenMs() - stolenBefore },
         ...measured,
       }
-      console.log(json ? JSON.stringify(figures) : lines(figures).join('\n'))
+      console.log(json ? JSON.stringify(figures) : formatResults(figures).join('\n'))
       if (folder === undefined) return
       for (const [plot, svg] of Object.entries(module.plots!(figures as never)))
         await replaceFile(join(folder, `${plot}.svg`), Buffer.from(svg))
     })
-  const { files, filesOptional, filesName = 'files' } = benchmark
-  if (files) command.argument(filesOptional ? `[${filesName}...]` : `<${filesName}...>`, files)
+  if (benchmark.argument) command.argument(...benchmark.argument)
   for (const [flag, [about, usual]] of Object.entries(benchmark.options ?? {}))
     command.option(`--${flag} <N>`, about, wholeNumber, usual)
 }

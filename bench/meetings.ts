@@ -1,6 +1,6 @@
+import { ModelCoverage } from '../testbed/model/model-coverage.ts'
 import { playModelMeeting } from '../testbed/model/play-model-meeting.ts'
 import { PLAINTEXT_SUITE } from '../testbed/simulation/plaintext-suite.ts'
-import { ModelCoverage } from '../testbed/model/model-coverage.ts'
 import { round } from './support/statistics.ts'
 
 const PROGRESS_EVERY = 100

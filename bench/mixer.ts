@@ -1,9 +1,10 @@
-import { heldMegabytes, round, spread } from './support/statistics.ts'
 import { type Baselines, compare } from './mixer/baselines.ts'
 import { timeTicks } from './mixer/mixer-harness.ts'
 import { type Circuit, CIRCUITS, type Growth, growth, kernelHarness, perCore, SIZES } from './mixer/sizes.ts'
 import { onThreads } from './mixer/threads.ts'
 import { barChart, lineChart } from './support/charts.ts'
+import { heldMegabytes } from './support/resources.ts'
+import { round, summarise } from './support/statistics.ts'
 
 const PEOPLE = 100
 const WARM_UP_TICKS = 200
@@ -53,7 +54,7 @@ async function longMeeting(): Promise<object> {
   return {
     people: PEOPLE,
     ticks: TICKS,
-    tickMs: spread([...times]),
+    tickMs: summarise([...times]),
     withoutMasksTickMs: await briefly(CIRCUITS.noMasks),
     withFourRoomsTickMs: await briefly(CIRCUITS.fourRooms),
     memoryMB,
@@ -65,16 +66,16 @@ async function briefly(circuit: Circuit): Promise<object> {
   const rig = kernelHarness(circuit, PEOPLE)
   const times = await timeTicks(rig, BRIEF_TICKS)
   rig.close()
-  return spread(times)
+  return summarise(times)
 }
 
 export function plots(figures: Figures): Record<string, string> {
   const { kernel, reference, classicBrp } = figures.microsForEachParticipant
-  const against = (measure: keyof Growth, title: string, label: string): string =>
+  const against = (measure: keyof Growth, title: string, unit: string): string =>
     lineChart({
       title,
-      x: { label: 'People', log: true, ticks: SIZES },
-      y: { label, log: true },
+      x: { label: 'People', type: 'log', ticks: SIZES },
+      unit,
       series: Object.entries(GROWING).map(([circuit, name]) => ({
         name,
         points: figures.growth[circuit as keyof typeof GROWING][measure].map((value, i) => [
@@ -82,12 +83,12 @@ export function plots(figures: Figures): Record<string, string> {
           value,
         ]),
       })),
-      references: measure === 'tickMs' ? [{ label: 'One tick', value: 40 }] : [],
+      reference: measure === 'tickMs' ? { label: 'One tick', value: 40 } : undefined,
     })
   return {
     'mixer-baselines': barChart({
       title: 'One participant’s tick, with mute and 4 rooms',
-      axis: { label: 'Microseconds', log: true },
+      unit: 'Microseconds',
       categories: ['Sotto’s kernel', 'The same circuit in node-seal', figures.fastestClassicBrp],
       series: [{ name: 'Median', values: [kernel, reference, classicBrp] }],
     }),

@@ -1,6 +1,6 @@
-import { type NetworkName, recordCalls, type CallRecordings } from './support/tab-to-tab/record-calls.ts'
 import { delaysOf, probeNoise } from './network/delay-probe.ts'
-import { round } from './support/statistics.ts'
+import { median, quantile, round } from './support/statistics.ts'
+import { type NetworkName, recordCalls, type CallRecordings } from './support/tab-to-tab/record-calls.ts'
 
 const SECONDS = 20
 const NOISE_RATE = 48_000
@@ -30,12 +30,11 @@ export async function run(): Promise<object> {
 
 function figuresOf({ microphone, speaker }: CallRecordings['sotto']): Figures {
   const pieces = delaysOf(microphone, speaker)
-  const delays = pieces.filter((delay) => delay !== undefined).sort((a, b) => a - b)
-  const at = (share: number): number => Math.round(delays[Math.ceil(share * delays.length) - 1] ?? NaN)
+  const delays = pieces.filter((delay) => delay !== undefined)
   return {
     playedPercent: round((100 * delays.length) / pieces.length, 1),
-    delayMedianMs: at(0.5),
-    delayP95Ms: at(0.95),
+    delayMedianMs: Math.round(median(delays)),
+    delayP95Ms: Math.round(quantile(delays, 0.95)),
     pieces: pieces.length,
   }
 }

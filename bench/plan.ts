@@ -14,8 +14,8 @@ import { noiseVariance } from '../packages/he-wasm/src/compact/noise.ts'
 import { parametersOf } from '../packages/he-wasm/src/compact/parameters.ts'
 import { SimulatedCluster } from '../testbed/simulation/simulated-cluster.ts'
 import { type Actor, inviteFrom, Simulation } from '../testbed/simulation/simulation.ts'
-import { round } from './support/statistics.ts'
 import { StubListener } from './plan/stub-listener.ts'
+import { round } from './support/statistics.ts'
 
 const SPEAKERS = 50
 const NODE = { cores: 8, mixingThreads: 4, mediaWorkers: 3, share: 0.8, mbits: 1000 }

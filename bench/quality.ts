@@ -1,11 +1,11 @@
 import { FULL_SCALE, resample, toInt16 } from '@sotto/audio'
 import { DEFAULT_SETTINGS, SAMPLE_RATES, type Settings } from '@sotto/protocol'
-import { encryptedSum } from '../apps/cli/src/mix/encrypted-sum.ts'
 import { readWavFile, type AudioClip } from '../apps/cli/src/files.ts'
-import { recordCalls } from './support/tab-to-tab/record-calls.ts'
-import type { Recording } from './support/tab-to-tab/audio-taps.ts'
-import { round } from './support/statistics.ts'
+import { encryptedSum } from '../apps/cli/src/mix/encrypted-sum.ts'
 import { installPesq, pesq } from './quality/pesq.ts'
+import { round } from './support/statistics.ts'
+import type { Recording } from './support/tab-to-tab/audio-taps.ts'
+import { recordCalls } from './support/tab-to-tab/record-calls.ts'
 
 const SPEAKERS = [2, 3, 4, 5, 6]
 const MIX_SECONDS = 8

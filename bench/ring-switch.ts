@@ -5,13 +5,13 @@ import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import { PLAIN_MODULUS, SEED_BYTES, UP_BITS } from '../packages/he-wasm/src/compact/parameters.ts'
 import { loadSeal } from '../packages/he-wasm/src/compact/seal-context.ts'
 import { KeyedContext } from '../packages/he-wasm/src/member/keyed-context.ts'
-import { timeOnCpu, quantile, threeDigits } from './support/resources.ts'
-import { round } from './support/statistics.ts'
+import { LARGE_RING, FrameGenerator, type Uplink } from './ring-switch/frame-generator.ts'
 import { KeySwitch, SMALL_RING } from './ring-switch/key-switch.ts'
 import { MixDecryptor, type Mix, type Verdict, WIDEST } from './ring-switch/mix-decryptor.ts'
 import { type Bits, bytesOf, pack, plus, unpack, zeros } from './ring-switch/pair.ts'
 import { PARITY, UNCODED } from './ring-switch/parity.ts'
-import { LARGE_RING, FrameGenerator, type Uplink } from './ring-switch/frame-generator.ts'
+import { timeOnCpu } from './support/resources.ts'
+import { median, round, threeDigits } from './support/statistics.ts'
 
 const TICKS = 8
 const LISTENERS = 16
@@ -132,10 +132,7 @@ function trySeeds(people: number): object {
 }
 
 const medianMs = (work: () => unknown): number =>
-  quantile(
-    Array.from({ length: 200 }, () => timeOnCpu(work)[1]),
-    0.5,
-  )
+  median(Array.from({ length: 200 }, () => timeOnCpu(work)[1]))
 
 function switchMs(): number {
   const senders = new FrameGenerator(seal, key, { ...CODED, spacing: 2 })

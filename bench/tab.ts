@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Browser, Page } from 'puppeteer-core'
-import { spawnServer } from '../testbed/processes/sotto-server.ts'
-import { openShapingProxy, routeThrough } from '../testbed/network/shaping-proxy.ts'
 import { startBotMeeting } from '../testbed/bots/bot-meeting.ts'
-import { round } from './support/statistics.ts'
+import { openShapingProxy, routeThrough } from '../testbed/network/shaping-proxy.ts'
+import { spawnServer } from '../testbed/processes/sotto-server.ts'
 import { joinAs, launchBrowser, linkThrough } from './support/browser.ts'
+import { round } from './support/statistics.ts'
 
 const LINE = { upMbits: 10, downMbits: 10, oneWayMs: 15 }
 const SAMPLES = 12

@@ -6,8 +6,8 @@ import { SWITCHBOARD_SETTINGS } from '@sotto/protocol'
 import { CommandError } from '../../apps/cli/src/terminal.ts'
 import { opusBitrateOf } from '../../packages/client/src/features/lines/media/packet.ts'
 import { spawnServer } from '../../testbed/processes/sotto-server.ts'
-import { round, spread } from '../support/statistics.ts'
 import { lineChart } from '../support/charts.ts'
+import { round, summarise } from '../support/statistics.ts'
 import type { CallersReport } from './callers-process.ts'
 import { type MethodResults, MAILBOXES, measureMethods, noiseLimit, PAPER } from './retrieval-methods.ts'
 
@@ -54,7 +54,7 @@ async function liveCalls(clients: number, seconds: number): Promise<object> {
     return report
   })
   const samples = await Promise.all(reports)
-  const delays = spread(samples.flatMap(({ delaysMs }) => delaysMs))
+  const delays = summarise(samples.flatMap(({ delaysMs }) => delaysMs))
   const total = (of: (sample: CallersReport) => number): number =>
     samples.reduce((sum, sample) => sum + of(sample), 0)
   return {
@@ -65,7 +65,7 @@ async function liveCalls(clients: number, seconds: number): Promise<object> {
     delayMs: delays,
     burstsSpoken: total(({ spoken }) => spoken),
     heardPercent: round((100 * total(({ delaysMs }) => delaysMs.length)) / total(({ spoken }) => spoken)),
-    answerToSoundSeconds: spread(samples.flatMap(({ connectSeconds }) => connectSeconds)),
+    answerToSoundSeconds: summarise(samples.flatMap(({ connectSeconds }) => connectSeconds)),
   }
 }
 
@@ -74,8 +74,8 @@ export function plots({ methods }: { methods: Record<string, MethodResults> }): 
   return {
     'private-line': lineChart({
       title: 'One answer, on one core',
-      x: { label: 'Mailboxes of 200 bytes', log: true, ticks: MAILBOXES },
-      y: { label: 'Milliseconds', log: true },
+      x: { label: 'Mailboxes of 200 bytes', type: 'log', ticks: MAILBOXES },
+      unit: 'Milliseconds',
       series: Object.entries(names).map(([method, name]) => ({
         name,
         points: methods[method]!.answerMs.map((ms, i) => [MAILBOXES[i]!, ms]),

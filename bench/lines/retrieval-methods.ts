@@ -5,8 +5,8 @@ import { canServe, methodFor, packedMarginSigmas, RETRIEVALS } from '@sotto/he-w
 import { loadRetrievers } from '@sotto/he-wasm/member/lines'
 import { loadResponders, type Responder } from '@sotto/he-wasm/mixer/lines'
 import { MAILBOX_BYTES, MAX_MAILBOXES, RetrievalMethod } from '@sotto/protocol'
-import { timeOnCpu, quantile, threeDigits } from '../support/resources.ts'
-import { heldMegabytes } from '../support/statistics.ts'
+import { heldMegabytes, timeOnCpu } from '../support/resources.ts'
+import { median, threeDigits } from '../support/statistics.ts'
 
 export const MAILBOXES = [32, 128, 512, 2048, 8192, 32_768]
 const REPEATS = 9
@@ -119,18 +119,13 @@ async function measure(method: RetrievalMethod, count: number, repeats: number):
   retriever.close()
   const wrongAnswers = runs.filter(({ right }) => !right).length
   assert(wrongAnswers === 0 || count > RETRIEVALS[method].mostMailboxes, `${method} gave a wrong mailbox`)
-  const median = (key: 'stockMs' | 'answerMs' | 'readMs'): number =>
-    threeDigits(
-      quantile(
-        runs.map((one) => one[key]),
-        0.5,
-      ),
-    )
+  const medianOf = (key: 'stockMs' | 'answerMs' | 'readMs'): number =>
+    threeDigits(median(runs.map((run) => run[key])))
   return {
-    stockMs: median('stockMs'),
-    answerMs: median('answerMs'),
+    stockMs: medianOf('stockMs'),
+    answerMs: medianOf('answerMs'),
     queryMs: threeDigits(queryMs),
-    readMs: median('readMs'),
+    readMs: medianOf('readMs'),
     memoryMB: threeDigits(memoryMB),
     queryKB: kilobytes(query),
     answerKB: kilobytes([answer]),

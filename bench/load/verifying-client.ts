@@ -1,7 +1,7 @@
 import type { Platform } from '@sotto/client'
+import { LocalMediaPipeline } from '@sotto/client/media'
 import { every, nodePlatform } from '@sotto/client/node'
 import type { Cryptosystems } from '@sotto/he-wasm/member'
-import { LocalMediaPipeline } from '@sotto/client/media'
 import { type MixVerifier, writePattern } from './patterns.ts'
 
 const SEND_AHEAD_MS = 80

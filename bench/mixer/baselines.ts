@@ -1,7 +1,7 @@
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
 import { loadReferenceEvaluators } from '@sotto/he-wasm/reference'
 import { DEFAULT_SETTINGS, type Settings, roomSlotsFor, SUITES, withSuite } from '@sotto/protocol'
-import { round, spread } from '../support/statistics.ts'
+import { median, round } from '../support/statistics.ts'
 import { type MeetingShape, MixerHarness, timeTicks } from './mixer-harness.ts'
 
 const PEOPLE = 32
@@ -63,7 +63,7 @@ export async function compare(): Promise<Baselines> {
     rig.verify()
     rig.close()
   }
-  const micros = (ticks: number[]): number => round((1000 * spread(ticks).median) / PEOPLE, 0)
+  const micros = (ticks: number[]): number => round((1000 * median(ticks)) / PEOPLE, 0)
   const each = {
     kernel: micros(times.kernel),
     reference: micros(times.reference),

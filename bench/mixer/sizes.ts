@@ -1,6 +1,7 @@
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
 import { DEFAULT_SETTINGS, roomSlotsFor } from '@sotto/protocol'
-import { heldMegabytes, round, spread } from '../support/statistics.ts'
+import { heldMegabytes } from '../support/resources.ts'
+import { median, round } from '../support/statistics.ts'
 import { type MeetingShape, MixerHarness, timeTicks } from './mixer-harness.ts'
 
 export type Circuit = Omit<MeetingShape, 'people'>
@@ -27,9 +28,9 @@ export function kernelHarness(circuit: Circuit, people: number): MixerHarness {
 
 async function medianTick(circuit: Circuit, people: number, ticks: number): Promise<number> {
   const rig = kernelHarness(circuit, people)
-  const { median } = spread(await timeTicks(rig, ticks))
+  const tickMs = median(await timeTicks(rig, ticks))
   rig.close()
-  return median
+  return tickMs
 }
 
 /** A meeting that was run, and whose median tick fitted its batch time. */
@@ -57,7 +58,7 @@ export async function growth(circuit: Circuit): Promise<Growth> {
 /** A function of its own, so that nothing holds the rig afterwards. */
 async function measure(circuit: Circuit, people: number): Promise<{ tickMs: number; held: number }> {
   const rig = kernelHarness(circuit, people)
-  const tickMs = spread(await timeTicks(rig, 9)).median
+  const tickMs = round(median(await timeTicks(rig, 9)))
   const held = heldMegabytes()
   rig.close()
   return { tickMs, held }

@@ -3,7 +3,7 @@ import {
   mixingPool,
   ThreadedMixEngine,
 } from '../../apps/sfu-mixer/src/adapters/mixing/threaded-mix-engine.ts'
-import { spread } from '../support/statistics.ts'
+import { median, round } from '../support/statistics.ts'
 import { MixerHarness, timeTicks } from './mixer-harness.ts'
 import { CIRCUITS } from './sizes.ts'
 
@@ -28,8 +28,8 @@ async function medianTick(threads: number): Promise<number> {
   const { settings } = CIRCUITS.fourRooms
   const engine = new ThreadedMixEngine(pool, settings, { skipped() {}, failed() {} })
   const rig = new MixerHarness({ ...CIRCUITS.fourRooms, people: PEOPLE }, engine)
-  const { median } = spread(await timeTicks(rig, 50))
+  const tickMs = round(median(await timeTicks(rig, 50)))
   rig.close()
   await pool.close()
-  return median
+  return tickMs
 }

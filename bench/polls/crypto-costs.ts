@@ -2,7 +2,9 @@
 import { majorityOf } from '@sotto/client'
 import { loadPollCipher } from '@sotto/he-wasm/member/polls'
 import { ballotLayout, openTotal, PUBLIC_KEY, scalingFor, SHARE_BYTES, sharesFor } from '@sotto/he-wasm/polls'
-import { timeOnCpu, threeDigits } from '../support/resources.ts'
+import { rootMeanSquare } from 'simple-statistics'
+import { timeOnCpu } from '../support/resources.ts'
+import { threeDigits } from '../support/statistics.ts'
 
 /** Boudko and others, with OpenFHE. Their keys allow five multiplications, and a poll needs none. */
 export const PAPER = {
@@ -14,9 +16,6 @@ export const PAPER = {
 
 /** More than a poll has, so that the noise is measured well. */
 const SLOTS = 1024
-
-const rms = (values: number[]): number =>
-  Math.sqrt(values.reduce((sum, value) => sum + value ** 2, 0) / values.length)
 
 export async function keyFigures(trustees: number, ballots: number): Promise<object> {
   const cipher = await loadPollCipher()
@@ -32,10 +31,9 @@ export async function keyFigures(trustees: number, ballots: number): Promise<obj
   const total = ballotLayout(SLOTS).sum(all)!
   const [bare, partialsMs] = timeOnCpu(() => cipher.partials(shares, total, { ...scaling, floodBits: 0 }))
   const flooded = bare.with(0, cipher.partials(shares.slice(0, 1), total, scaling)[0]!)
-  const [noise, flood] = [bare, flooded].map((partials) => rms(openTotal(total, partials, scaling)!)) as [
-    number,
-    number,
-  ]
+  const [noise, flood] = [bare, flooded].map((partials) =>
+    rootMeanSquare(openTotal(total, partials, scaling)!),
+  ) as [number, number]
   return {
     threshold,
     shares: shares.length,

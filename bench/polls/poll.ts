@@ -6,7 +6,8 @@ import { nodePlatform } from '@sotto/client/node'
 import { DEFAULT_SETTINGS, POLL_LIMITS } from '@sotto/protocol'
 import { CommandError } from '../../apps/cli/src/terminal.ts'
 import { spawnServer } from '../../testbed/processes/sotto-server.ts'
-import { round, spread, until } from '../support/statistics.ts'
+import { median, round } from '../support/statistics.ts'
+import { until } from '../support/until.ts'
 import { keyFigures, PAPER } from './crypto-costs.ts'
 import { OPTIONS, RANGE, voteOf, weightOf } from './votes.ts'
 
@@ -99,8 +100,8 @@ export async function run({ voters }: { voters: number }): Promise<object> {
   return {
     voters,
     trustees: TRUSTEES,
-    keySetupSeconds: spread(setups).median,
-    openSeconds: spread(openings).median,
+    keySetupSeconds: median(setups),
+    openSeconds: median(openings),
     // The first also loads node-seal and compiles the code, in every process.
     eachPoll: { setupSeconds: setups, openSeconds: openings },
     maxError: Math.max(

@@ -1,3 +1,4 @@
+import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import {
   DOWN_C0_BITS,
   DOWN_C1_BITS,
@@ -7,7 +8,6 @@ import {
 } from '../../packages/he-wasm/src/compact/parameters.ts'
 import type { Seal } from '../../packages/he-wasm/src/compact/seal-context.ts'
 import { KeyedContext } from '../../packages/he-wasm/src/member/keyed-context.ts'
-import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import { type Bits, pack, type Pair } from './pair.ts'
 import { centred, type Code } from './parity.ts'
 

@@ -1,5 +1,5 @@
-import { barChart, lineChart } from '../support/charts.ts'
 import type { Figures, SuiteFigures } from '../suites.ts'
+import { barChart, lineChart } from '../support/charts.ts'
 import { mixerMs } from './real-time.ts'
 
 /** Lines stay legible up to about seven. These are the quickest of each kind at 128 bits. */
@@ -27,29 +27,29 @@ export function plots({ suites, aes, batchMs }: Figures): Record<string, string>
   return {
     'suites-bytes': barChart({
       title: `One frame of ${batchMs} ms`,
-      axis: { label: 'KB (log scale)', log: true, ticks: [1, 10, 100, 1000] },
+      unit: 'KB',
       categories,
       series: [
         series('Up', ({ upBytes }) => upBytes / 1000),
         series('Down', ({ downBytes }) => downBytes / 1000),
       ],
-      references: [{ label: 'AES, one voice', value: aes[128].bytes / 1000 }],
+      reference: { label: 'AES, one voice', value: aes[128].bytes / 1000 },
     }),
     'suites-time': barChart({
       title: `Processor time for one person's frame of ${batchMs} ms`,
-      axis: { label: 'ms (log scale)', log: true },
+      unit: 'Milliseconds',
       categories,
       series: [
         series('Mixer: check, add and render', ({ typicalMs }) => mixerMs(typicalMs)),
         series('Member: encrypt and decrypt', ({ typicalMs }) => typicalMs.encrypt + typicalMs.decrypt),
       ],
-      references: [{ label: 'One batch time', value: batchMs }],
+      reference: { label: 'One batch time', value: batchMs },
     }),
     ...(lines.length > 0 && {
       'suites-people': lineChart({
         title: 'The largest meeting that one core mixes in real time',
-        x: { label: 'Batch time in ms (log scale)', log: true, ticks: [10, 20, 30, 40, 80, 150] },
-        y: { label: 'People (log scale)', log: true },
+        x: { label: 'Batch time in ms (log scale)', type: 'log', ticks: [10, 20, 30, 40, 80, 150] },
+        unit: 'People',
         series: lines,
       }),
     }),

@@ -1,6 +1,6 @@
 // The published figures. They are from native code on other machines, and nothing here measures them.
 import type { ClassicName, ElGamalName } from '@sotto/protocol'
-import { threeDigits } from '../support/resources.ts'
+import { threeDigits } from '../support/statistics.ts'
 
 export const SOURCES = {
   classic:

@@ -1,6 +1,6 @@
 // What the times of the steps mean for a meeting. These figures are derived, and leave out the network.
 import { OVERLAP_MS } from '@sotto/protocol'
-import { threeDigits } from '../support/resources.ts'
+import { threeDigits } from '../support/statistics.ts'
 import type { Timings } from './timings.ts'
 
 /** The delay is given for a meeting of this size, as in Hasselquist et al. */

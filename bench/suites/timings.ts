@@ -1,6 +1,6 @@
-import { loadBothSides, type OfflineSettings, offlineSuiteOf } from '@sotto/he-wasm/offline'
 import type { Circuit } from '@sotto/he-wasm'
-import { quantile, threeDigits } from '../support/resources.ts'
+import { loadBothSides, type OfflineSettings, offlineSuiteOf } from '@sotto/he-wasm/offline'
+import { median, quantile, threeDigits } from '../support/statistics.ts'
 import { type Step, STEPS, type Tick, TimedMeeting } from './timed-meeting.ts'
 
 /** Of the time given, for the compiler to settle. */
@@ -24,7 +24,7 @@ export interface Timings {
 }
 
 export const spreadOf = (times: number[]): Spread => ({
-  median: threeDigits(quantile(times, 0.5)),
+  median: threeDigits(median(times)),
   p99: threeDigits(quantile(times, 0.99)),
 })
 

@@ -1,227 +1,164 @@
-// Bar and line charts as SVG. Each paints its own background, light or dark as the reader prefers.
+// Bar and line charts as SVG files. Values are on a log scale. Each chart paints its own background, light or
+// dark as the reader prefers, so it is legible on any page.
+import * as Plot from '@observablehq/plot'
+import { parseHTML } from 'linkedom'
 
-export interface Axis {
-  label: string
-  /** Values of zero or less have no place on a log axis, and are left out. */
-  log?: boolean
-  /** Without these, round numbers are chosen. */
-  ticks?: number[]
-}
-
-/** A dashed line across the chart, at a value to compare with. */
-export interface Reference {
-  label: string
-  value: number
-}
-
-export interface BarChart {
+interface Chart<Series> {
   title: string
-  axis: Axis
-  /** One row for each, from the top. */
+  /** The label of the axis of values. */
+  unit: string
+  series: ({ name: string } & Series)[]
+  /** A dashed line across the chart, at a value to compare with. */
+  reference?: { label: string; value: number }
+}
+
+export interface BarChart extends Chart<{ values: number[] }> {
+  /** Each series has one value for each category. */
   categories: string[]
-  /** One value for each category. One that is undefined gets no bar and no figure. */
-  series: { name: string; values: (number | undefined)[] }[]
-  references?: Reference[]
 }
 
-export interface LineChart {
-  title: string
-  x: Axis
-  y: Axis
-  series: { name: string; points: [x: number, y: number][] }[]
-  /** On the y axis. */
-  references?: Reference[]
+export interface LineChart extends Chart<{ points: [x: number, y: number][] }> {
+  x: Pick<Plot.ScaleOptions, 'label' | 'type' | 'ticks'>
 }
 
 const WIDTH = 760
-const MARGIN = 16
+const BAR_HEIGHT = 13
+const LINE_HEIGHT = 20
 /** There is no font to measure with, so this is a generous average. */
-const LETTER = 7.5
-const LINE = 20
-const BAR = 12
-const AXIS_HEIGHT = 52
-const LINES_HEIGHT = 300
-/** From Okabe and Ito's palette, which survives colour blindness. These show on both backgrounds. */
+const LETTER_WIDTH = 7.5
+/** Okabe and Ito's palette, which survives colour blindness. These colours show on both backgrounds. */
 const COLOURS = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#8c8c8c']
-const STYLE = [
-  'svg{color:#1f2328;font:12px system-ui,sans-serif}',
-  'text{fill:currentColor;stroke:#fff;stroke-width:3;stroke-linejoin:round;paint-order:stroke}',
-  '.paper{fill:#fff}.title{font-size:15px;font-weight:600}',
-  '.grid{stroke:currentColor;opacity:.15}.reference{stroke:currentColor;stroke-dasharray:5 4}',
-  '@media(prefers-color-scheme:dark){svg{color:#e6edf3}text{stroke:#0d1117}.paper{fill:#0d1117}}',
-].join('')
+const THEME = `
+  svg.chart { --plot-background: #fff; background: var(--plot-background); color: #1f2328; font-size: 12px }
+  @media (prefers-color-scheme: dark) { svg.chart { --plot-background: #0d1117; color: #e6edf3 } }`
+const DASHED = { strokeDasharray: '5 4' }
+/** An outline in the background's colour keeps text legible where it crosses a line. */
+const OUTLINED = { fill: 'currentColor', stroke: 'var(--plot-background)', textAnchor: 'start' } as const
 
-export function barChart({ title, axis, categories, series, references = [] }: BarChart): string {
-  const key = legend(series)
-  const top = key.bottom + (references.length > 0 ? LINE : 0)
-  const row = series.length * BAR + 8
-  const bottom = top + categories.length * row
-  const left = MARGIN + LETTER * Math.max(...categories.map(({ length }) => length))
-  const right = WIDTH - MARGIN - 6 * LETTER
-  const values = series.flatMap((one) => one.values).filter((value) => value !== undefined)
-  const x = scale(axis, [...values, ...references.map(({ value }) => value)], left, right, true)
-
-  const bars = series.flatMap((one, s) =>
-    one.values.flatMap((value, i) => {
-      if (value === undefined) return []
-      const y = top + i * row + 4 + s * BAR
-      const end = fits(axis, value) ? x.at(value) : left
-      return [
-        tag('rect', { x: left, y, width: end - left, height: BAR - 1, fill: colour(s) }),
-        text(end + 4, y + BAR / 2, figure(value), 'start', { 'font-size': 11 }),
-      ]
-    }),
+export function barChart(chart: BarChart): string {
+  const { categories, series, reference } = chart
+  const x = valueScale(
+    chart,
+    series.flatMap(({ values }) => values),
   )
-  return svg(title, bottom + AXIS_HEIGHT, [
-    ...key.parts,
-    ...horizontalAxis(axis, x, top, bottom),
-    ...references.flatMap(({ label, value }) => [
-      line(x.at(value), top - LINE, x.at(value), bottom, 'reference'),
-      x.at(value) < WIDTH / 2
-        ? text(x.at(value) + 5, top - LINE / 2, label, 'start')
-        : text(x.at(value) - 5, top - LINE / 2, label, 'end'),
-    ]),
-    ...categories.map((name, i) => text(left - 8, top + (i + 0.5) * row, name, 'end')),
-    ...bars,
-  ])
-}
-
-export function lineChart({ title, x: xAxis, y: yAxis, series, references = [] }: LineChart): string {
-  const key = legend(series)
-  const top = key.bottom + 8
-  const bottom = top + LINES_HEIGHT
-  const [left, right] = [MARGIN + LINE + 7 * LETTER, WIDTH - 2 * MARGIN]
-  const shown = series.map(({ points }) => points.filter(([a, b]) => fits(xAxis, a) && fits(yAxis, b)))
-  const [xs, ys] = [shown.flat().map(([a]) => a), shown.flat().map(([, b]) => b)]
-  const x = scale(xAxis, xs, left, right)
-  const y = scale(yAxis, [...ys, ...references.map(({ value }) => value)], bottom, top)
-
-  const lines = shown.flatMap((points, s) => {
-    const path = points.map(([a, b]) => `${x.at(a).toFixed(1)},${y.at(b).toFixed(1)}`).join(' ')
+  const [marginTop, marginBottom] = [headerHeight(chart) + (reference ? LINE_HEIGHT : 0), 48]
+  const bars = series.map(({ values }, i) => {
+    // A category's bars share one band, and each is inset to its own strip of it.
+    const strip = { insetTop: 4 + i * BAR_HEIGHT, insetBottom: 5 + (series.length - 1 - i) * BAR_HEIGHT }
+    const dy = (strip.insetTop - strip.insetBottom) / 2
     return [
-      tag('polyline', { points: path, fill: 'none', stroke: colour(s), 'stroke-width': 2 }),
-      ...points.map(([a, b]) => tag('circle', { cx: x.at(a), cy: y.at(b), r: 3.5, fill: colour(s) })),
+      Plot.barX(values, { x1: x.domain[0], x2: values, y: categories, fill: COLOURS[i], ...strip }),
+      Plot.text(values, {
+        x: values,
+        y: categories,
+        text: formatValue,
+        dx: 4,
+        dy,
+        fontSize: 11,
+        ...OUTLINED,
+      }),
     ]
   })
-  const middle = (top + bottom) / 2
-  return svg(title, bottom + AXIS_HEIGHT, [
-    ...key.parts,
-    ...horizontalAxis(xAxis, x, top, bottom),
-    ...y.ticks.flatMap((tick) => [
-      line(left, y.at(tick), right, y.at(tick), 'grid'),
-      text(left - 8, y.at(tick), figure(tick), 'end'),
-    ]),
-    text(0, 0, yAxis.label, 'middle', { transform: `translate(${MARGIN + 6} ${middle}) rotate(-90)` }),
-    ...lines,
-    ...references.flatMap(({ label, value }) => [
-      line(left, y.at(value), right, y.at(value), 'reference'),
-      text(left + 6, y.at(value) - 9, label, 'start'),
-    ]),
-  ])
-}
-
-interface Scale {
-  ticks: number[]
-  from: number
-  to: number
-  at(value: number): number
-}
-
-const fits = ({ log }: Axis, value: number): boolean => Number.isFinite(value) && (!log || value > 0)
-
-/** With `forBars`, a log axis starts below its least value, so that every bar has some length. */
-function scale(axis: Axis, all: number[], from: number, to: number, forBars = false): Scale {
-  const values = all.filter((value) => fits(axis, value))
-  if (values.length === 0) throw new RangeError(`There is nothing to plot on the axis "${axis.label}"`)
-  const [least, most] = [Math.min(...values), Math.max(...values)]
-  const ticks = axis.ticks ?? (axis.log ? decades(forBars ? least / 1.2 : least, most) : steps(least, most))
-  const place = axis.log ? Math.log : (value: number): number => value
-  const [low, high] = [place(Math.min(least, ...ticks)), place(Math.max(most, ...ticks))]
-  return { ticks, from, to, at: (value) => from + ((to - from) * (place(value) - low)) / (high - low || 1) }
-}
-
-function decades(least: number, most: number): number[] {
-  const [first, last] = [Math.floor(Math.log10(least)), Math.ceil(Math.log10(most))]
-  return Array.from({ length: Math.max(1, last - first) + 1 }, (_, i) => 10 ** (first + i))
-}
-
-/** Round steps that take in zero. */
-function steps(least: number, most: number): number[] {
-  const [low, high] = [Math.min(0, least), Math.max(0, most)]
-  const rough = (high - low || 1) / 7
-  const unit = 10 ** Math.floor(Math.log10(rough))
-  const step = unit * [1, 2, 5, 10].find((times) => times * unit >= rough)!
-  const first = Math.floor(low / step)
-  return Array.from({ length: Math.ceil(high / step) - first + 1 }, (_, i) => (first + i) * step)
-}
-
-function horizontalAxis({ label }: Axis, x: Scale, top: number, bottom: number): string[] {
-  return [
-    ...x.ticks.flatMap((tick) => [
-      line(x.at(tick), top, x.at(tick), bottom, 'grid'),
-      text(x.at(tick), bottom + 12, figure(tick), 'middle'),
-    ]),
-    text((x.from + x.to) / 2, bottom + 32, label, 'middle'),
+  const referenceMarks = reference && [
+    Plot.ruleX([reference.value], DASHED),
+    Plot.text([reference.label], { x: reference.value, frameAnchor: 'top', lineAnchor: 'bottom', dy: -6 }),
   ]
-}
-
-/** Goes under the title, on as many lines as it needs. A lone series needs none. */
-function legend(series: { name: string }[]): { parts: string[]; bottom: number } {
-  let [x, y] = [MARGIN, MARGIN + LINE + 12]
-  if (series.length < 2) return { parts: [], bottom: y - 4 }
-  const parts = series.flatMap(({ name }, s) => {
-    const width = 28 + LETTER * name.length
-    if (x + width > WIDTH) [x, y] = [MARGIN, y + LINE]
-    const at = x
-    x += width
-    return [
-      tag('rect', { x: at, y: y - 6, width: 12, height: 12, rx: 2, fill: colour(s) }),
-      text(at + 17, y, name, 'start'),
-    ]
+  return render(chart, {
+    height: marginTop + categories.length * (series.length * BAR_HEIGHT + 8) + marginBottom,
+    marginTop,
+    marginBottom,
+    marginLeft: 16 + LETTER_WIDTH * Math.max(...categories.map(({ length }) => length)),
+    marginRight: 56,
+    x,
+    y: { type: 'band', domain: categories, padding: 0, label: null, tickSize: 0 },
+    marks: [referenceMarks, bars],
   })
-  return { parts, bottom: y + 16 }
 }
 
-const colour = (series: number): string => COLOURS[series % COLOURS.length]!
+export function lineChart(chart: LineChart): string {
+  const { series, reference } = chart
+  const lines = series.map(({ points }) => points.filter(([, y]) => y > 0))
+  const y = valueScale(
+    chart,
+    lines.flat().map(([, value]) => value),
+  )
+  const referenceMarks = reference && [
+    Plot.ruleY([reference.value], DASHED),
+    Plot.text([reference.label], { y: reference.value, frameAnchor: 'left', dx: 6, dy: -10, ...OUTLINED }),
+  ]
+  return render(chart, {
+    height: headerHeight(chart) + 356,
+    marginTop: headerHeight(chart) + 8,
+    marginBottom: 48,
+    marginLeft: 76,
+    marginRight: 32,
+    x: { ...AXIS, ...chart.x },
+    y,
+    marks: [
+      lines.map((points, i) => Plot.line(points, { stroke: COLOURS[i], marker: 'dot' })),
+      referenceMarks,
+    ],
+  })
+}
 
-const figure = (value: number): string =>
-  value.toLocaleString(
+function formatValue(value: number): string {
+  return value.toLocaleString(
     'en',
-    Math.abs(value) < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 },
+    value < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 },
   )
-
-const escaped = (words: string): string => words.replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`)
-
-type Attributes = Record<string, string | number>
-
-function tag(name: string, attributes: Attributes, content = ''): string {
-  const pairs = Object.entries(attributes).map(
-    ([key, value]) => ` ${key}="${typeof value === 'number' ? Number(value.toFixed(1)) : escaped(value)}"`,
-  )
-  return `<${name}${pairs.join('')}${content ? `>${content}</${name}>` : '/>'}`
 }
 
-/** `y` is the middle of the letters. */
-const text = (x: number, y: number, words: string, anchor: string, more: Attributes = {}): string =>
-  tag('text', { x, y: y + 4, 'text-anchor': anchor, ...more }, escaped(words))
+const AXIS = { grid: true, labelAnchor: 'center', labelArrow: 'none', tickFormat: formatValue } as const
 
-const line = (x1: number, y1: number, x2: number, y2: number, kind: 'grid' | 'reference'): string =>
-  tag('line', { x1, y1, x2, y2, class: kind })
+/** It spans whole powers of ten, and starts below the least value so that every bar has some length. */
+function valueScale(
+  { unit, reference }: Chart<object>,
+  values: number[],
+): Plot.ScaleOptions & { domain: number[] } {
+  const powers = [...values, ...(reference ? [reference.value] : [])].map(Math.log10)
+  const [first, last] = [Math.ceil(Math.min(...powers) - 1.05), Math.ceil(Math.max(...powers))]
+  const ticks = Array.from({ length: last - first + 1 }, (_, i) => 10 ** (first + i))
+  return { ...AXIS, type: 'log', label: `${unit} (log scale)`, domain: [10 ** first, 10 ** last], ticks }
+}
 
-function svg(title: string, height: number, parts: string[]): string {
-  const size = { width: WIDTH, height }
-  const content = [
-    tag('title', {}, escaped(title)),
-    tag('style', {}, STYLE),
-    tag('rect', { ...size, rx: 6, class: 'paper' }),
-    text(MARGIN, MARGIN + 6, title, 'start', { class: 'title' }),
-    ...parts,
+/** Lays the legend out in equal columns under the title. A lone series needs no legend. */
+function legendOf({ series }: Chart<object>): { name: string; x: number; y: number }[] {
+  if (series.length < 2) return []
+  const width = 32 + LETTER_WIDTH * Math.max(...series.map(({ name }) => name.length))
+  const columns = Math.floor((WIDTH - 16) / width)
+  return series.map(({ name }, i) => ({
+    name,
+    x: 22 + width * (i % columns),
+    y: 48 + LINE_HEIGHT * Math.floor(i / columns),
+  }))
+}
+
+const headerHeight = (chart: Chart<object>): number => (legendOf(chart).at(-1)?.y ?? 28) + 16
+
+/** Plot's own titles and legends are HTML, which an SVG file cannot hold, so these are drawn as marks. */
+function render(chart: Chart<object>, options: Plot.PlotOptions): string {
+  const at = (x: number, y: number): Plot.TextOptions & Plot.DotOptions => ({
+    frameAnchor: 'top-left',
+    dx: x - options.marginLeft!,
+    dy: y - options.marginTop!,
+    lineAnchor: 'middle',
+  })
+  const header = [
+    Plot.text([chart.title], { ...at(16, 22), fontSize: 15, fontWeight: 600 }),
+    legendOf(chart).map(({ name, x, y }, i) => [
+      Plot.dot([0], { ...at(x, y), symbol: 'square', r: 6, fill: COLOURS[i] }),
+      Plot.text([name], at(x + 12, y)),
+    ]),
   ]
-  const root = {
-    xmlns: 'http://www.w3.org/2000/svg',
-    role: 'img',
-    viewBox: `0 0 ${WIDTH} ${height}`,
-    ...size,
-  }
-  return `${tag('svg', root, `\n${content.join('\n')}\n`)}\n`
+  const svg = Plot.plot({
+    ...options,
+    document: parseHTML('<html></html>').document,
+    width: WIDTH,
+    className: 'chart',
+    ariaLabel: chart.title,
+    marks: [options.marks, header],
+  })
+  svg.setAttribute('xmlns', 'http://www.w3.org/2000/svg')
+  svg.querySelector('style')!.append(THEME)
+  return `${svg.outerHTML}\n`
 }

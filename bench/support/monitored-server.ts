@@ -5,7 +5,8 @@ import { startServer } from '@sotto/sfu-mixer'
 import type { ServerStats } from '@sotto/sfu-mixer/core'
 import { workerPath } from '../../scripts/mediasoup-worker/locate.mjs'
 import { workerOf } from '../../testbed/processes/sotto-server.ts'
-import { heldMegabytes, round } from './statistics.ts'
+import { heldMegabytes } from './resources.ts'
+import { round } from './statistics.ts'
 
 export interface ServerUsage {
   /** After a full collection, which holds up the sound for a moment. */

@@ -1,32 +1,24 @@
-import { setTimeout as sleep } from 'node:timers/promises'
-import { setFlagsFromString } from 'node:v8'
-import { runInNewContext } from 'node:vm'
+import { weightedQuantile } from 'simple-statistics'
 
-export function round(value: number, digits = 2): number {
-  return Number(value.toFixed(digits))
+export const round = (value: number, digits = 2): number => Number(value.toFixed(digits))
+
+/** For times that range from microseconds to seconds, where a fixed number of decimal places would not do. */
+export const threeDigits = (value: number): number => Number(value.toPrecision(3))
+
+/**
+ * The nearest-rank quantile, which is always one of the values, or NaN if there are none. The library's plain
+ * `quantile` interpolates, which would understate the 99th percentile of a small sample.
+ */
+export function quantile(values: readonly number[], share: number): number {
+  return values.length > 0 ? weightedQuantile(values, Array<number>(values.length).fill(1), share) : NaN
 }
 
-export function spread(values: readonly number[]): { median: number; p99: number; max: number } {
-  const sorted = values.toSorted((a, b) => a - b)
-  const at = (share: number): number => round(sorted[Math.ceil(share * sorted.length) - 1]!)
-  return { median: at(0.5), p99: at(0.99), max: at(1) }
-}
+export const median = (values: readonly number[]): number => quantile(values, 0.5)
 
-export async function until(condition: () => unknown, limitMs = 30_000): Promise<void> {
-  for (const start = performance.now(); !condition(); await sleep(10)) {
-    if (performance.now() - start > limitMs)
-      throw new Error(`Not within ${limitMs} ms: ${condition.toString()}`)
+export function summarise(values: readonly number[]): { median: number; p99: number; max: number } {
+  return {
+    median: round(median(values)),
+    p99: round(quantile(values, 0.99)),
+    max: round(quantile(values, 1)),
   }
-}
-
-setFlagsFromString('--expose-gc')
-const collectGarbage = runInNewContext('gc') as () => void
-
-/** What the process holds after a full collection: the JavaScript heap, buffers and WebAssembly memories. */
-export function heldMegabytes(): number {
-  // Dead buffers are freed in the background, and only the next collection waits for that.
-  collectGarbage()
-  collectGarbage()
-  const { heapUsed, external } = process.memoryUsage()
-  return round((heapUsed + external) / 1e6)
 }

@@ -6,12 +6,12 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { toInt16 } from '@sotto/audio'
 import { encodeWav } from '@sotto/audio/wav'
 import type { Browser, Page } from 'puppeteer-core'
+import { openShapingProxy, type ShapingProxy, routeThrough } from '../../../testbed/network/shaping-proxy.ts'
 import type { NetworkConditions } from '../../../testbed/network/traffic-shaper.ts'
 import { spawnServer } from '../../../testbed/processes/sotto-server.ts'
-import { openShapingProxy, type ShapingProxy, routeThrough } from '../../../testbed/network/shaping-proxy.ts'
 import { hostIn, inviteLinkIn, joinAs, launchBrowser, linkThrough } from '../browser.ts'
-import { startOpusServer } from './opus-server.ts'
 import { installTaps, type TapPoint, record, type Recording } from './audio-taps.ts'
+import { startOpusServer } from './opus-server.ts'
 
 const FAR = { oneWayMs: 25 }
 
