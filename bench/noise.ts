@@ -1,7 +1,7 @@
 import { suiteOf } from '@sotto/he-wasm'
 import { loadCryptosystems } from '@sotto/he-wasm/member'
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
-import { NoiseMeter } from '@sotto/he-wasm/reference'
+import { NoiseMeter } from '@sotto/he-wasm/testing'
 import { DEFAULT_SETTINGS, roomSlotsFor } from '@sotto/protocol'
 import { round } from './support/statistics.ts'
 

@@ -1,7 +1,7 @@
 // A simulation. The cores, the leader and the arithmetic are real, and time is virtual. No packet crosses a network.
 import assert from 'node:assert/strict'
 import { suiteOf } from '@sotto/he-wasm'
-import { NO_DEMAND, timesOver } from '@sotto/he-wasm/cost'
+import { NO_DEMAND, headroomFactor } from '@sotto/he-wasm/cost'
 import {
   DEFAULT_SETTINGS as SETTINGS,
   FRAME_HEADER_BYTES,
@@ -10,8 +10,8 @@ import {
 } from '@sotto/protocol'
 import { CommandError } from '../apps/cli/src/terminal.ts'
 import { treePositionOf } from '../apps/sfu-mixer/src/core/cluster/tree-position.ts'
-import { noiseVariance } from '../packages/he-wasm/src/compact/noise.ts'
-import { parametersOf } from '../packages/he-wasm/src/compact/parameters.ts'
+import { noiseVariance } from '../packages/he-wasm/src/params/compact/noise.ts'
+import { compactParametersOf } from '../packages/he-wasm/src/params/compact/parameters.ts'
 import { SimulatedCluster } from '../testbed/simulation/simulated-cluster.ts'
 import { type Actor, inviteFrom, Simulation } from '../testbed/simulation/simulation.ts'
 import { StubListener } from './plan/stub-listener.ts'
@@ -82,7 +82,10 @@ export async function run({ people }: { people: number }): Promise<object> {
     cluster.nodes.map(({ number }) => number),
   )
   const marginFor = (speakers: number): number =>
-    round(0.5 / Math.sqrt(noiseVariance(parametersOf(SETTINGS), speakers, { mutes: true, roomSlots: 1 })), 1)
+    round(
+      0.5 / Math.sqrt(noiseVariance(compactParametersOf(SETTINGS), speakers, { mutes: true, roomSlots: 1 })),
+      1,
+    )
   const suite = suiteOf(SETTINGS)
   return {
     simulated: true,
@@ -129,7 +132,7 @@ function peoplePerNode(people: number): { byProcessor: number; byNetwork: number
   const bytesPerSecond =
     ((FRAME_HEADER_BYTES + suiteOf(SETTINGS).downBytes) * 1000) / SETTINGS.batchMs + 2 * snapshotBytes(people)
   return {
-    byProcessor: Math.floor(people * timesOver(NODE, shape, NO_DEMAND)),
+    byProcessor: Math.floor(people * headroomFactor(NODE, shape, NO_DEMAND)),
     byNetwork: Math.floor((NODE.share * NODE.mbits) / mbits(bytesPerSecond, 1000)),
   }
 }

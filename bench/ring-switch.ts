@@ -1,10 +1,10 @@
 // How small can the compact suite's downlink be, at the same security and with every word exact?
 import { suiteOf } from '@sotto/he-wasm'
-import { loadBothSides } from '@sotto/he-wasm/offline'
+import { loadOfflineBackend } from '@sotto/he-wasm/offline'
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
-import { PLAIN_MODULUS, SEED_BYTES, UP_BITS } from '../packages/he-wasm/src/compact/parameters.ts'
-import { loadSeal } from '../packages/he-wasm/src/compact/seal-context.ts'
-import { KeyedContext } from '../packages/he-wasm/src/member/keyed-context.ts'
+import { PLAIN_MODULUS, SEED_BYTES, UP_BITS } from '../packages/he-wasm/src/params/compact/parameters.ts'
+import { loadSeal } from '../packages/he-wasm/src/params/rlwe/bfv-context.ts'
+import { KeyedBfvContext } from '../packages/he-wasm/src/member/rlwe/keyed-bfv-context.ts'
 import { LARGE_RING, FrameGenerator, type Uplink } from './ring-switch/frame-generator.ts'
 import { KeySwitch, SMALL_RING } from './ring-switch/key-switch.ts'
 import { MixDecryptor, type Mix, type Verdict, WIDEST } from './ring-switch/mix-decryptor.ts'
@@ -40,7 +40,7 @@ const DESIGNS: Record<string, [Uplink, people: number[]]> = {
 }
 
 const seal = await loadSeal()
-const key = new KeyedContext(seal, LARGE_RING, PLAIN_MODULUS).keyCoefficients()
+const key = new KeyedBfvContext(seal, LARGE_RING, PLAIN_MODULUS).keyCoefficients()
 const keySwitch = new KeySwitch(seal, key)
 
 export async function run(): Promise<object> {
@@ -144,7 +144,7 @@ function switchMs(): number {
 /** A yardstick for a switch in the kernel, which would have about as many butterflies, and half again the products. */
 async function maskMs(): Promise<number> {
   const { frameSamples, overlapSamples } = suiteOf(DEFAULT_SETTINGS)
-  const { cryptosystem, evaluator } = await loadBothSides(DEFAULT_SETTINGS)
+  const { cryptosystem, evaluator } = await loadOfflineBackend(DEFAULT_SETTINGS)
   const cipher = cryptosystem.open(cryptosystem.createSecret())!
   const body = cipher.encrypt(new Int16Array(frameSamples + overlapSamples), 0, false)
   const live = evaluator.loadMask(cipher.createMask(true))

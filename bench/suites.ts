@@ -1,4 +1,4 @@
-import { levelOf, offlineProblem, offlineSuiteOf } from '@sotto/he-wasm/offline'
+import { securityLevelOf, offlineSettingsProblem, offlineSuiteOf } from '@sotto/he-wasm/offline'
 import { BATCH_TIMES_MS, DEFAULT_SETTINGS, type Settings } from '@sotto/protocol'
 import { CommandError } from '../apps/cli/src/terminal.ts'
 import { type AesFigures, aesFigures } from './suites/aes.ts'
@@ -41,7 +41,7 @@ export async function run({ seconds }: { seconds: number }, words: string[]): Pr
   const suites: Figures['suites'] = {}
   for (const [i, entry] of entries.entries()) {
     console.error(`${i + 1} of ${entries.length}: ${entry.name}`)
-    suites[entry.name] = await measure(entry, seconds, aes[levelOf(entry.settings) > 128 ? 256 : 128])
+    suites[entry.name] = await measure(entry, seconds, aes[securityLevelOf(entry.settings) > 128 ? 256 : 128])
   }
   const { sampleRate, batchMs } = DEFAULT_SETTINGS
   return { sampleRate, batchMs, rooms: ROOMS, secondsForEach: seconds, suites, aes, papers: SOURCES }
@@ -57,7 +57,7 @@ async function measure(
   const batches: SuiteFigures['batches'] = {}
   for (const batchMs of BATCHES) {
     const other = { ...settings, batchMs }
-    if (offlineProblem(other)) continue
+    if (offlineSettingsProblem(other)) continue
     // A classic suite works on whole ciphertexts however little they hold, so one measurement serves for all.
     const isAlike = offlineSuiteOf(other).upBytes === suite.upBytes
     const { typicalMs } = isAlike ? timings : await timingsOf(other, circuit, BRIEF_SHARE * seconds)

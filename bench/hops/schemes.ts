@@ -3,9 +3,9 @@ import { createCipheriv, createDecipheriv, generateKeySync, randomBytes } from '
 import { suiteOf } from '@sotto/he-wasm'
 import { loadCryptosystems } from '@sotto/he-wasm/member'
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
-import { totalOf } from '@sotto/he-wasm/sums'
+import { aggregateSums } from '@sotto/he-wasm/sums'
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
-import { loadSeal } from '../../packages/he-wasm/src/compact/seal-context.ts'
+import { loadSeal } from '../../packages/he-wasm/src/params/rlwe/bfv-context.ts'
 
 export const [ADDED, SUBTRACTED] = [3, 1]
 
@@ -97,7 +97,7 @@ export async function compact(): Promise<Scheme> {
     carry(message, hops) {
       samples.fill(0).set(message)
       let sums = sumsOf(samples)
-      for (let hop = 0; hop < hops; hop++) sums = totalOf([sums, added!], sums.length, subtracted)
+      for (let hop = 0; hop < hops; hop++) sums = aggregateSums([sums, added!], sums.length, subtracted)
       evaluator.addSums!(sums)
       evaluator.render(2, downlink)
       evaluator.clear()

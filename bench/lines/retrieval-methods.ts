@@ -1,9 +1,9 @@
 // The three methods of retrieval on one thread, with no network. Every answer is read and compared.
 import assert from 'node:assert/strict'
 import { randomFillSync, randomInt } from 'node:crypto'
-import { canServe, methodFor, packedMarginSigmas, RETRIEVALS } from '@sotto/he-wasm/lines'
-import { loadRetrievers } from '@sotto/he-wasm/member/lines'
-import { loadResponders, type Responder } from '@sotto/he-wasm/mixer/lines'
+import { canServe, methodFor, packedMarginSigmas, PIR_SCHEMES } from '@sotto/he-wasm/lines'
+import { loadPirClients } from '@sotto/he-wasm/member/lines'
+import { loadPirResponders, type PirResponder } from '@sotto/he-wasm/mixer/lines'
 import { MAILBOX_BYTES, MAX_MAILBOXES, RetrievalMethod } from '@sotto/protocol'
 import { heldMegabytes, timeOnCpu } from '../support/resources.ts'
 import { median, threeDigits } from '../support/statistics.ts'
@@ -40,7 +40,7 @@ interface MethodTiming {
 }
 export type MethodResults = Record<keyof MethodTiming, number[]> & { keysKB: number }
 
-const [retrievers, createResponder] = await Promise.all([loadRetrievers(), loadResponders()])
+const [retrievers, createResponder] = await Promise.all([loadPirClients(), loadPirResponders()])
 const kilobytes = (pieces: Uint8Array[]): number =>
   threeDigits(pieces.reduce((sum, { length }) => sum + length, 0) / 1000)
 
@@ -55,7 +55,7 @@ export async function measureMethods(): Promise<Record<RetrievalMethod, MethodRe
       key,
       rows.map((row) => row[key as keyof MethodTiming]),
     ])
-    const { keyPieces, pieceBytes } = RETRIEVALS[method]
+    const { keyPieces, pieceBytes } = PIR_SCHEMES[method]
     all[method] = {
       ...Object.fromEntries(columns),
       keysKB: Math.round((keyPieces * pieceBytes) / 1000),
@@ -83,7 +83,7 @@ export async function noiseLimit(): Promise<object> {
     })
   }
   return {
-    mostMailboxesAtSevenSigmas: RETRIEVALS.packed.mostMailboxes,
+    mostMailboxesAtSevenSigmas: PIR_SCHEMES.packed.maxMailboxes,
     chosenFrom: sizes.find((count) => methodFor(count) === 'packed'),
     chosenUpTo: sizes.findLast((count) => canServe('packed', count) && methodFor(count) === 'packed'),
     trials: Object.fromEntries(trials.map(({ mailboxes, ...trial }) => [mailboxes, trial])),
@@ -95,20 +95,20 @@ async function measure(method: RetrievalMethod, count: number, repeats: number):
   const wanted = randomInt(count)
   const [query, queryMs] = timeOnCpu(() => retriever.query(wanted, count))
   const mailboxes = new Uint8Array(count * MAILBOX_BYTES)
-  const answer = new Uint8Array(RETRIEVALS[method].answerBytes(count))
+  const answer = new Uint8Array(PIR_SCHEMES[method].answerBytes(count))
   const responder = method === 'all' ? copier() : createResponder(method)
   // FastPIR's responder takes an instance of node-seal that was loaded ahead, and starts to load the next.
   await new Promise((resolve) => setTimeout(resolve, 300))
   const before = heldMegabytes()
-  retriever.rotationKeys().forEach((piece, i) => responder.take(1, 'keys', i, piece))
-  query.forEach((piece, i) => responder.take(1, 'query', i, piece))
+  retriever.rotationKeys().forEach((piece, i) => responder.addPiece(1, 'keys', i, piece))
+  query.forEach((piece, i) => responder.addPiece(1, 'query', i, piece))
   responder.commit(1)
 
   const runs = Array.from({ length: repeats }, () => {
     randomFillSync(mailboxes)
-    const [, stockMs] = timeOnCpu(() => responder.stock(mailboxes))
+    const [, stockMs] = timeOnCpu(() => responder.setDatabase(mailboxes))
     const answerMs = perCall(() => responder.answer(1, answer))
-    const [read, readMs] = timeOnCpu(() => retriever.read(answer, wanted))
+    const [read, readMs] = timeOnCpu(() => retriever.decode(answer, wanted))
     const right = Buffer.from(read).equals(
       mailboxes.subarray(wanted * MAILBOX_BYTES, (wanted + 1) * MAILBOX_BYTES),
     )
@@ -118,7 +118,7 @@ async function measure(method: RetrievalMethod, count: number, repeats: number):
   responder.close()
   retriever.close()
   const wrongAnswers = runs.filter(({ right }) => !right).length
-  assert(wrongAnswers === 0 || count > RETRIEVALS[method].mostMailboxes, `${method} gave a wrong mailbox`)
+  assert(wrongAnswers === 0 || count > PIR_SCHEMES[method].maxMailboxes, `${method} gave a wrong mailbox`)
   const medianOf = (key: 'stockMs' | 'answerMs' | 'readMs'): number =>
     threeDigits(median(runs.map((run) => run[key])))
   return {
@@ -143,15 +143,15 @@ function perCall(work: () => void): number {
 }
 
 /** Sending all mailboxes is one copy for each client. */
-function copier(): Responder {
+function copier(): PirResponder {
   let stocked: Uint8Array = new Uint8Array()
   const nothing = (): void => {}
   return {
-    take: nothing,
+    addPiece: nothing,
     commit: nothing,
     remove: nothing,
     close: nothing,
-    stock: (mailboxes) => (stocked = mailboxes.slice()),
+    setDatabase: (mailboxes) => (stocked = mailboxes.slice()),
     answer: (_, out) => out.set(stocked),
   }
 }

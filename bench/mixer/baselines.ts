@@ -1,5 +1,5 @@
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
-import { loadReferenceEvaluators } from '@sotto/he-wasm/reference'
+import { loadReferenceEvaluators } from '@sotto/he-wasm/testing'
 import { DEFAULT_SETTINGS, type Settings, roomSlotsFor, SUITES, withSuite } from '@sotto/protocol'
 import { median, round } from '../support/statistics.ts'
 import { type MeetingShape, MixerHarness, timeTicks } from './mixer-harness.ts'

@@ -108,7 +108,7 @@ export class MixerHarness {
       })
       epochs.newest!.seats.add(seat)
     }
-    if (this.#suite.keys) this.#upload('keys', [RELIN_KEYS_SEAT], [this.#cipher.createKeys!()])
+    if (this.#suite.keys) this.#upload('keys', [RELIN_KEYS_SEAT], [this.#cipher.createRelinKeys!()])
     if (settings.muteMasks) {
       // Two masks are made, and the mixer loads a copy for each use.
       const [shut, open] = [this.#cipher.createMask(false), this.#cipher.createMask(true)]

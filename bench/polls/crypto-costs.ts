@@ -1,7 +1,7 @@
 // A poll's cryptography alone, on one thread: sizes, each step's time, and the noise.
 import { majorityOf } from '@sotto/client'
-import { loadPollCipher } from '@sotto/he-wasm/member/polls'
-import { ballotLayout, openTotal, PUBLIC_KEY, scalingFor, SHARE_BYTES, sharesFor } from '@sotto/he-wasm/polls'
+import { loadThresholdCkks } from '@sotto/he-wasm/member/polls'
+import { ballotLayout, decryptTotal, PUBLIC_KEY_LAYOUT, scalingFor, KEY_SHARE_BYTES, assignShares } from '@sotto/he-wasm/polls'
 import { rootMeanSquare } from 'simple-statistics'
 import { timeOnCpu } from '../support/resources.ts'
 import { threeDigits } from '../support/statistics.ts'
@@ -18,27 +18,27 @@ export const PAPER = {
 const SLOTS = 1024
 
 export async function keyFigures(trustees: number, ballots: number): Promise<object> {
-  const cipher = await loadPollCipher()
+  const cipher = await loadThresholdCkks()
   const threshold = majorityOf(trustees)
-  const sharing = sharesFor(trustees, threshold)
+  const sharing = assignShares(trustees, threshold)
   const held = sharing.filter(({ holders }) => holders.includes(0)).length
   const seed = crypto.getRandomValues(new Uint8Array(32))
-  const [{ shares, publicKey }, dealMs] = timeOnCpu(() => cipher.deal(seed, sharing.length))
+  const [{ shares, publicKey }, dealMs] = timeOnCpu(() => cipher.generateKeyShares(seed, sharing.length))
   const scaling = { ...scalingFor({ slots: SLOTS, bound: 1, ballots, shares: shares.length }), scaleBits: 0 }
   const [all, encryptMs] = timeOnCpu(() =>
     Array.from({ length: ballots }, () => cipher.encrypt({ seed, publicKey }, [], scaling)),
   )
   const total = ballotLayout(SLOTS).sum(all)!
-  const [bare, partialsMs] = timeOnCpu(() => cipher.partials(shares, total, { ...scaling, floodBits: 0 }))
-  const flooded = bare.with(0, cipher.partials(shares.slice(0, 1), total, scaling)[0]!)
+  const [bare, partialsMs] = timeOnCpu(() => cipher.decryptionShares(shares, total, { ...scaling, floodBits: 0 }))
+  const flooded = bare.with(0, cipher.decryptionShares(shares.slice(0, 1), total, scaling)[0]!)
   const [noise, flood] = [bare, flooded].map((partials) =>
-    rootMeanSquare(openTotal(total, partials, scaling)!),
+    rootMeanSquare(decryptTotal(total, partials, scaling)!),
   ) as [number, number]
   return {
     threshold,
     shares: shares.length,
-    jointKeyKB: threeDigits((PUBLIC_KEY.bytes + seed.length) / 1000),
-    secretKB: threeDigits((held * SHARE_BYTES) / 1000),
+    jointKeyKB: threeDigits((PUBLIC_KEY_LAYOUT.bytes + seed.length) / 1000),
+    secretKB: threeDigits((held * KEY_SHARE_BYTES) / 1000),
     allSharesMs: threeDigits(dealMs),
     ballotMs: threeDigits(encryptMs / ballots),
     partialsMs: threeDigits((partialsMs * held) / shares.length),

@@ -1,17 +1,17 @@
 import { randomInt } from 'node:crypto'
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
-import { rowsOf } from '../../packages/he-wasm/src/compact/mask-format.ts'
-import { parametersOf } from '../../packages/he-wasm/src/compact/parameters.ts'
-import { Polynomial } from '../../packages/he-wasm/src/compact/polynomial.ts'
-import type { Seal } from '../../packages/he-wasm/src/compact/seal-context.ts'
-import { KeyedContext } from '../../packages/he-wasm/src/member/keyed-context.ts'
-import { MaskMaker } from '../../packages/he-wasm/src/member/mask-maker.ts'
+import { rgswRowsOf } from '../../packages/he-wasm/src/params/compact/mask-format.ts'
+import { compactParametersOf } from '../../packages/he-wasm/src/params/compact/parameters.ts'
+import { Polynomial } from '../../packages/he-wasm/src/params/rlwe/polynomial.ts'
+import type { Seal } from '../../packages/he-wasm/src/params/rlwe/bfv-context.ts'
+import { KeyedBfvContext } from '../../packages/he-wasm/src/member/rlwe/keyed-bfv-context.ts'
+import { RgswEncryptor } from '../../packages/he-wasm/src/member/compact/rgsw-encryptor.ts'
 import { fractionsOf, GadgetProduct } from './gadget-product.ts'
 import type { Mix } from './mix-decryptor.ts'
 import { plus, zeros } from './pair.ts'
 import { centred, type Code } from './parity.ts'
 
-export const LARGE_RING = parametersOf(DEFAULT_SETTINGS)
+export const LARGE_RING = compactParametersOf(DEFAULT_SETTINGS)
 
 export interface Uplink {
   plainModulus: number
@@ -26,14 +26,14 @@ export interface Uplink {
 export class FrameGenerator {
   readonly gadget: GadgetProduct
   readonly #uplink: Uplink
-  readonly #context: KeyedContext
-  readonly #masks: MaskMaker
+  readonly #context: KeyedBfvContext
+  readonly #masks: RgswEncryptor
 
   constructor(seal: Seal, key: Float64Array, uplink: Uplink) {
     this.gadget = new GadgetProduct(seal, LARGE_RING, 2)
     this.#uplink = uplink
-    this.#context = new KeyedContext(seal, LARGE_RING, uplink.plainModulus, key)
-    this.#masks = new MaskMaker(seal, LARGE_RING, Int8Array.from(key))
+    this.#context = new KeyedBfvContext(seal, LARGE_RING, uplink.plainModulus, key)
+    this.#masks = new RgswEncryptor(seal, LARGE_RING, Int8Array.from(key))
   }
 
   silence(): Mix {
@@ -56,7 +56,7 @@ export class FrameGenerator {
   /** One new person's frames, after their mask. */
   maskedFrames(count: number, open: boolean): Mix[] {
     const c0 = new Polynomial(new Uint8Array(8 * LARGE_RING.n))
-    const rows = rowsOf(LARGE_RING, this.#masks.create(open)).map((row) => {
+    const rows = rgswRowsOf(LARGE_RING, this.#masks.encrypt(open)).map((row) => {
       c0.unpack(LARGE_RING.qBits, row.c0)
       return this.gadget.loadRow({ seed: row.seed, c0 })
     })

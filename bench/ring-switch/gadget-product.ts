@@ -1,8 +1,8 @@
 import type { Ciphertext, Evaluator } from 'node-seal/allows'
-import type { Ring } from '../../packages/he-wasm/src/compact/parameters.ts'
-import type { Polynomial } from '../../packages/he-wasm/src/compact/polynomial.ts'
-import { type Seal, SealContext } from '../../packages/he-wasm/src/compact/seal-context.ts'
-import { SeededLoader } from '../../packages/he-wasm/src/reference/seeded-loader.ts'
+import type { Ring } from '../../packages/he-wasm/src/params/compact/parameters.ts'
+import type { Polynomial } from '../../packages/he-wasm/src/params/rlwe/polynomial.ts'
+import { type Seal, BfvContext } from '../../packages/he-wasm/src/params/rlwe/bfv-context.ts'
+import { SeededCiphertextLoader } from '../../packages/he-wasm/src/offline/reference/seeded-ciphertext-loader.ts'
 import type { Pair } from './pair.ts'
 
 export interface Seeded {
@@ -12,14 +12,14 @@ export interface Seeded {
 
 /** Digits times encrypted rows, in node-seal's calls. A mask and a switch of key are both that. It holds no key. */
 export class GadgetProduct {
-  readonly #bfv: SealContext
-  readonly #loader: SeededLoader
+  readonly #bfv: BfvContext
+  readonly #loader: SeededCiphertextLoader
   readonly #evaluator: Evaluator
   readonly #digits: number
 
   constructor(seal: Seal, ring: Ring, digits: number) {
-    this.#bfv = new SealContext(seal, ring, 2 ** (digits * ring.digitBits))
-    this.#loader = new SeededLoader(this.#bfv)
+    this.#bfv = new BfvContext(seal, ring, 2 ** (digits * ring.digitBits))
+    this.#loader = new SeededCiphertextLoader(this.#bfv)
     this.#evaluator = new seal.Evaluator(this.#bfv.context)
     this.#digits = digits
   }

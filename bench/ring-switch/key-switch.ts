@@ -1,9 +1,9 @@
 // With Y = X², the even coefficients of c0 + c1·s are c0_even + c1_even·s_even + Y·c1_odd·s_odd, in a ring of half
 // the size. Encryptions of s_even and s_odd under a key of that ring then give a ciphertext under that key.
 import type { Ciphertext } from 'node-seal/allows'
-import { type Ring, SEED_BYTES } from '../../packages/he-wasm/src/compact/parameters.ts'
-import type { Seal } from '../../packages/he-wasm/src/compact/seal-context.ts'
-import { KeyedContext } from '../../packages/he-wasm/src/member/keyed-context.ts'
+import { type Ring, SEED_BYTES } from '../../packages/he-wasm/src/params/compact/parameters.ts'
+import type { Seal } from '../../packages/he-wasm/src/params/rlwe/bfv-context.ts'
+import { KeyedBfvContext } from '../../packages/he-wasm/src/member/rlwe/keyed-bfv-context.ts'
 import { GadgetProduct } from './gadget-product.ts'
 import { type Pair, plus } from './pair.ts'
 
@@ -22,7 +22,7 @@ export class KeySwitch {
 
   constructor(seal: Seal, key: Float64Array) {
     const base = 2 ** SMALL_RING.digitBits
-    const maker = new KeyedContext(seal, SMALL_RING, base ** DIGITS)
+    const maker = new KeyedBfvContext(seal, SMALL_RING, base ** DIGITS)
     this.smallKey = maker.keyCoefficients()
     this.#gadget = new GadgetProduct(seal, SMALL_RING, DIGITS)
     this.#rows = [half(key, 0), half(key, 1)].flatMap((part) =>

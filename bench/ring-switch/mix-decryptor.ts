@@ -2,12 +2,12 @@ import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import {
   DOWN_C0_BITS,
   DOWN_C1_BITS,
-  type Parameters,
-  parametersOf,
+  type CompactParameters,
+  compactParametersOf,
   type Ring,
-} from '../../packages/he-wasm/src/compact/parameters.ts'
-import type { Seal } from '../../packages/he-wasm/src/compact/seal-context.ts'
-import { KeyedContext } from '../../packages/he-wasm/src/member/keyed-context.ts'
+} from '../../packages/he-wasm/src/params/compact/parameters.ts'
+import type { Seal } from '../../packages/he-wasm/src/params/rlwe/bfv-context.ts'
+import { KeyedBfvContext } from '../../packages/he-wasm/src/member/rlwe/keyed-bfv-context.ts'
 import { type Bits, pack, type Pair } from './pair.ts'
 import { centred, type Code } from './parity.ts'
 
@@ -29,22 +29,22 @@ export interface Verdict {
 
 /** Decrypts with the product's code, and measures the error. */
 export class MixDecryptor {
-  readonly #parameters: Parameters
+  readonly #parameters: CompactParameters
   readonly #code: Code
-  readonly #real: KeyedContext
+  readonly #real: KeyedBfvContext
   /** Decrypting under so fine a plain modulus shows the error that the real one rounds away. */
-  readonly #fine: KeyedContext
+  readonly #fine: KeyedBfvContext
 
   constructor(seal: Seal, ring: Ring, key: Float64Array, plainModulus: number, code: Code, used: number) {
     this.#parameters = {
-      ...parametersOf(DEFAULT_SETTINGS),
+      ...compactParametersOf(DEFAULT_SETTINGS),
       ...ring,
       used,
       downC0Bytes: (used * WIDEST.c0) / 8,
     }
     this.#code = code
-    this.#real = new KeyedContext(seal, ring, plainModulus, key)
-    this.#fine = new KeyedContext(seal, ring, 2 ** Math.min(34, ring.qBits - 3), key)
+    this.#real = new KeyedBfvContext(seal, ring, plainModulus, key)
+    this.#fine = new KeyedBfvContext(seal, ring, 2 ** Math.min(34, ring.qBits - 3), key)
   }
 
   judge(mixes: Mix[]): Verdict {

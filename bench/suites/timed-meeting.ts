@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import type { Circuit, Suite } from '@sotto/he-wasm'
 import type { Cipher } from '@sotto/he-wasm/member'
 import type { Evaluator, Mask, SeatMasks } from '@sotto/he-wasm/mixer'
-import type { BothSides } from '@sotto/he-wasm/offline'
+import type { OfflineBackend } from '@sotto/he-wasm/offline'
 import { timeOnCpu } from '../support/resources.ts'
 import { speech } from './voices.ts'
 
@@ -42,7 +42,12 @@ export class TimedMeeting {
   readonly #downlink: Uint8Array
   #position = 0
 
-  constructor(suite: Suite, { cryptosystem, evaluator }: BothSides, circuit: Circuit, sampleRate: number) {
+  constructor(
+    suite: Suite,
+    { cryptosystem, evaluator }: OfflineBackend,
+    circuit: Circuit,
+    sampleRate: number,
+  ) {
     const cipher = (this.#cipher = cryptosystem.open(cryptosystem.createSecret())!)
     this.#suite = suite
     this.#sampleRate = sampleRate
@@ -52,13 +57,13 @@ export class TimedMeeting {
     this.people = Math.max(SUBJECTS + 1, Math.min(fitting, MOST_PEOPLE))
 
     const { mutes, roomSlots } = circuit
-    const keys = mutes && suite.keys ? evaluator.loadKeys!(cipher.createKeys!()) : undefined
+    const keys = mutes && suite.keys ? evaluator.loadRelinKeys!(cipher.createRelinKeys!()) : undefined
     const mask = (open: boolean): Mask => evaluator.loadMask(cipher.createMask(open))
     const masksFor = (audible: boolean): SeatMasks => {
-      if (roomSlots === 1) return mutes ? { keys, live: mask(audible) } : {}
+      if (roomSlots === 1) return mutes ? { relinKeys: keys, live: mask(audible) } : {}
       const room = audible ? 1 : 2
       return {
-        keys,
+        relinKeys: keys,
         live: mask(true),
         in: Array.from({ length: roomSlots }, (_, slot) => mask(slot === room)),
       }

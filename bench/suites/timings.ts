@@ -1,5 +1,5 @@
 import type { Circuit } from '@sotto/he-wasm'
-import { loadBothSides, type OfflineSettings, offlineSuiteOf } from '@sotto/he-wasm/offline'
+import { loadOfflineBackend, type OfflineSettings, offlineSuiteOf } from '@sotto/he-wasm/offline'
 import { median, quantile, threeDigits } from '../support/statistics.ts'
 import { type Step, STEPS, type Tick, TimedMeeting } from './timed-meeting.ts'
 
@@ -38,7 +38,7 @@ export async function timingsOf(
   seconds: number,
 ): Promise<Timings> {
   const suite = offlineSuiteOf(settings)
-  const meeting = new TimedMeeting(suite, await loadBothSides(settings), circuit, settings.sampleRate)
+  const meeting = new TimedMeeting(suite, await loadOfflineBackend(settings), circuit, settings.sampleRate)
   repeatFor(WARM_UP_SHARE * seconds, () => meeting.tick(true))
 
   const [speech, silence]: [Tick['ms'][], Tick['ms'][]] = [[], []]

@@ -100,7 +100,7 @@ export const STATUS: Status = {
   muted: false,
   hand: 1,
   help: 0,
-  card: CARD,
+  keyBundle: CARD,
   chat: { id, room: 1, shownBy: 2, index: 0, last: true, bytes: filled(40, 0x61) },
 }
 
@@ -111,7 +111,7 @@ export const ROWS = packRoster([
 ] as Partial<RosterEntry>[] as RosterEntry[])
 
 const NOTES: SnapshotNote[] = [
-  { type: 'name', member: 2, name: 'Zoë 李', card: CARD },
+  { type: 'name', member: 2, name: 'Zoë 李', keyBundle: CARD },
   { type: 'room', room: 2, name: 'Garden' },
   { type: 'charter', charter: CHARTER },
   { type: 'leader-state-key', member: 2, body: filled(80) },
@@ -127,7 +127,7 @@ export const BARE_SNAPSHOT: Snapshot = {
   rooms: 2,
   absentKeyHolders: { count: 0, members: [] },
   removals: [],
-  rows: ROWS,
+  roster: ROWS,
   notes: [],
 }
 
@@ -135,8 +135,8 @@ export const SNAPSHOTS: Snapshot[] = [
   {
     ...BARE_SNAPSHOT,
     notes: NOTES.slice(0, 2),
-    door: { version: 1, body: filled(ENTRY_RULES_BYTES) },
-    ledger: filled(LEADER_STATE_PAGE_BYTES),
+    entryRules: { version: 1, body: filled(ENTRY_RULES_BYTES) },
+    leaderState: filled(LEADER_STATE_PAGE_BYTES),
   },
   ...NOTES.map((note) => ({
     ...BARE_SNAPSHOT,

@@ -11,7 +11,7 @@ import {
 import { LocalKeyGenerator, LocalMediaPipeline, LocalCryptoWorker } from '@sotto/client/media'
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
 import { type Evaluator, loadEvaluators } from '@sotto/he-wasm/mixer'
-import { loadResponders } from '@sotto/he-wasm/mixer/lines'
+import { loadPirResponders } from '@sotto/he-wasm/mixer/lines'
 import {
   DEFAULT_SERVER_LIMITS,
   DEFAULT_SETTINGS,
@@ -53,7 +53,7 @@ const REAL_CRYPTOGRAPHY: Cryptography = {
   createEvaluator: await loadEvaluators(),
 }
 
-const createResponder = await loadResponders()
+const createResponder = await loadPirResponders()
 
 /** Someone at a device. Their participant is replaced when they reload. */
 export interface Actor {

@@ -68,14 +68,14 @@ test('what a co-host signs while the host leads can only shut people out, and th
     away: 0,
     secrets: Array.from({ length: 16 }, () => randomBytes(invite.secret.length)),
   }
-  const door = {
+  const entryRules = {
     version,
     body: new SealingKey(hexToBytes(secret), 'door key').seal(state, ENTRY_RULES_BYTES),
   }
   const snapshot = forge(signer, invite, ada.participant.view.settings, {
     ...seen.last.snapshot,
     clock: [era, 0],
-    door,
+    entryRules,
   })
   offerOnce({ current: true, snapshot, removals: [removal] })
   ben.network.cut()
@@ -95,10 +95,10 @@ test('an expired co-host cannot read the new link', async () => {
   await sim.run(2000)
   ada.participant.host.replaceLink()
   await sim.run(2000)
-  expect(seen.last.snapshot.door).toBeUndefined()
+  expect(seen.last.snapshot.entryRules).toBeUndefined()
   await sim.run(30_000)
   expect(
-    new SealingKey(hexToBytes(secret), 'door key').open(EntryRules, seen.last.snapshot.door.body),
+    new SealingKey(hexToBytes(secret), 'door key').open(EntryRules, seen.last.snapshot.entryRules.body),
   ).toBeUndefined()
 })
 
@@ -113,7 +113,7 @@ test('a stranger with no link raises no warning of a lost handover', async () =>
     rooms: 0,
     absentKeyHolders: { count: 0, members: [] },
     removals: [],
-    rows: new Uint8Array(),
+    roster: new Uint8Array(),
     notes: [],
   }
   offerOnce({

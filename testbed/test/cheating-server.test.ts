@@ -68,7 +68,7 @@ test('a forged snapshot is refused, even from a member who has the key that seal
   const seal = spyOn(SnapshotChannel.prototype, 'seal')
   const { sim, ben } = await withMutedGuest()
   const channel = seal.mock.contexts.at(-1)
-  const unmuting = seal.mock.calls.find(([{ rows }]) => rows.length === 2 * ROSTER_ENTRY_BYTES)[0]
+  const unmuting = seal.mock.calls.find(([{ roster }]) => roster.length === 2 * ROSTER_ENTRY_BYTES)[0]
   const forge = (signer) => channel.seal({ ...unmuting, counter: 1e6 }, 2, signer)
   const bodies = [
     random(snapshotBytes(2)),

@@ -25,9 +25,9 @@ test('a copy of the ledger has epochs and eras left, whatever numbers another le
   }
   const snapshot = {
     clock: [Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER],
-    rows: new Uint8Array(),
+    roster: new Uint8Array(),
     notes: [{ type: 'leader-state-key', member: 1, body: pair.sealGroupKey('ledger', secret) }],
-    ledger: replicationKeyOf(secret).seal(page, LEADER_STATE_PAGE_BYTES),
+    leaderState: replicationKeyOf(secret).seal(page, LEADER_STATE_PAGE_BYTES),
   }
   const replica = new StateReplica(createLeaderState())
   replica.handleSnapshot(snapshot, { member: 1, pair, epoch: 0xffff_ffff, now: 0, date: 0 })

@@ -1,6 +1,6 @@
 // Trustees against a leader and a server that work together. Nothing is sealed here, so they see all that is sent.
-import { loadPollCipher } from '@sotto/he-wasm/member/polls'
-import { ballotLayout, openTotal, partialLayout } from '@sotto/he-wasm/polls'
+import { loadThresholdCkks } from '@sotto/he-wasm/member/polls'
+import { ballotLayout, decryptTotal, decryptionShareLayout } from '@sotto/he-wasm/polls'
 import { ballotDigest, pack, Signer } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
 import { isCrossChecked } from '../src/features/polls/decryption-shares.ts'
@@ -11,7 +11,7 @@ import { jointKeyOf } from '../src/features/polls/joint-key.ts'
 import { tallyOf, valuesOf } from '../src/features/polls/tally.ts'
 import { LocalCryptoWorker } from '../src/features/local-crypto-worker.ts'
 
-const cipher = await loadPollCipher()
+const cipher = await loadThresholdCkks()
 const cryptoWorker = new LocalCryptoWorker()
 const MOTION = { kind: 'motion', text: 'Strike?' }
 const VOTES = [0, 0, 1, 2, 0]
@@ -151,7 +151,11 @@ test('the shares of two trustees, the host among them, decrypt no ballot, and th
   const [ballot, scaling] = [rig.ballots.get(2), { ...rig.transcript.parameters.scaling, floodBits: 0 }]
   const readBy = (...group) => {
     const shares = new Map(group.flatMap((trustee) => [...rig.participants[trustee].trustee.shares]))
-    return openTotal(ballot, cipher.partials([...shares.values()], ballot, scaling), scaling)
+    return decryptTotal(
+      ballot,
+      cipher.decryptionShares([...shares.values()], ballot, scaling),
+      scaling,
+    )
   }
   const truth = valuesOf(MOTION, 20, VOTES[2], 1)
   const matches = (values) => values.filter((value, i) => Math.abs(value - truth[i]) < 1e-6).length
@@ -260,7 +264,7 @@ test('a voter shows no ballot under a key that the trustees have not all signed'
   const rig = new Rig()
   await rig.settle()
   const honest = jointKeyOf(rig.transcript)
-  await rig.announce({ ...honest, publicKey: cipher.deal(honest.seed, 1).publicKey })
+  await rig.announce({ ...honest, publicKey: cipher.generateKeyShares(honest.seed, 1).publicKey })
   await rig.announce({ type: 'close' })
   expect([rig.commitments, rig.ballots.size]).toEqual([[], 0])
 })
@@ -286,7 +290,7 @@ describe('a poll is void', () => {
 
   test('if a trustee lies about a partial decryption', async () => {
     const rig = await withBallotsIn()
-    const { bytes } = partialLayout(20)
+    const { bytes } = decryptionShareLayout(20)
     rig.relay = (statement) =>
       statement.step === 'partials' && statement.trustee === 0
         ? rig.transcript.signStatement(
@@ -305,7 +309,7 @@ describe('a poll is void', () => {
 
 test('a result from just enough trustees is not cross-checked, and one whose word was withheld sees a lie in it', async () => {
   const rig = await withBallotsIn()
-  const partial = partialLayout(20)
+  const partial = decryptionShareLayout(20)
   // The same step for each prime is a small shift, which leaves the totals possible.
   const shifted = (body) => {
     const ones = partial.zeros().map((run) => run.fill(1))

@@ -1,13 +1,13 @@
 import { batchTimesFor, CLASSIC_SUITES, DEFAULT_SETTINGS, traitsOf, viewOf, withSuite } from '@sotto/protocol'
 import { describe, expect, test, vi } from 'vitest'
-import { contextOf } from '../src/classic/context.ts'
-import { ringOf } from '../src/classic/parameters.ts'
-import { loadSeal } from '../src/compact/seal-context.ts'
+import { classicContextOf } from '../src/params/rlwe/rns-context.ts'
+import { classicParametersOf } from '../src/params/classic/parameters.ts'
+import { loadSeal } from '../src/params/rlwe/bfv-context.ts'
 import { classicCryptosystem } from '../src/member/classic/cipher.ts'
 import { speakersIn } from '../src/member/index.ts'
-import { ClassicEvaluator } from '../src/mixer/classic-evaluator.ts'
-import { sealSupply } from '../src/mixer/seal-supply.ts'
-import { suiteOf } from '../src/suite.ts'
+import { ClassicEvaluator } from '../src/mixer/classic/evaluator.ts'
+import { createSealSupply } from '../src/mixer/seal-supply.ts'
+import { suiteOf } from '../src/params/suite.ts'
 import { noise, open, render, sum } from './signals.ts'
 
 // Both sides share one instance here, because its contexts are slow to make.
@@ -21,21 +21,21 @@ const PUBLISHED = [33, 131, 524, 66, 262, 1049, 66, 262, 393, 131, 524, 786]
 function rig(name) {
   const settings = withSuite({ ...DEFAULT_SETTINGS, sampleRate: 48_000, batchMs: 150 }, name)
   const suite = suiteOf(settings)
-  const system = classicCryptosystem(contextOf(seal, name), settings)
+  const system = classicCryptosystem(classicContextOf(seal, name), settings)
   const secret = system.createSecret()
   const [cipher, listener] = [system.open(secret), system.open(secret)]
-  const evaluator = new ClassicEvaluator(() => contextOf(seal, name))
+  const evaluator = new ClassicEvaluator(() => classicContextOf(seal, name))
   const voices = MEMBERS.map((member) => noise(suite, member, 32_767))
   const bodies = voices.map((voice, seat) => cipher.encrypt(voice, MEMBERS[seat], true))
-  const keys = suite.keys && evaluator.loadKeys(cipher.createKeys())
+  const keys = suite.keys && evaluator.loadRelinKeys(cipher.createRelinKeys())
   const bits = suite.keys && [false, true].map((bit) => evaluator.loadMask(cipher.createMask(bit)))
   const mask = (bit) => bits[Number(bit)]
 
   /** Runs a tick in which each seat with masks sends. Gives whom each listener's hint names, if the sound is theirs. */
   function tick(masks, listeners) {
-    masks.forEach((own, seat) => evaluator.add(seat, bodies[seat], { ...own, keys }))
+    masks.forEach((own, seat) => evaluator.add(seat, bodies[seat], { ...own, relinKeys: keys }))
     const hearing = listeners.map((seat) => {
-      const { samples, hint } = listener.decrypt(render(evaluator, suite, seat, { ...masks[seat], keys }))
+      const { samples, hint } = listener.decrypt(render(evaluator, suite, seat, { ...masks[seat], relinKeys: keys }))
       const seats = speakersIn(hint, MEMBERS).members.map((member) => MEMBERS.indexOf(member))
       const exact = sum(
         suite,
@@ -73,7 +73,7 @@ describe.each(CLASSIC_SUITES)('%s', (name) => {
   })
 
   test('takes no bytes of another length, and no coefficient as large as its prime', () => {
-    const { primes, keyPrimes } = ringOf(name)
+    const { primes, keyPrimes } = classicParametersOf(name)
     const checks = [
       [(bytes) => suite.isUplink(bytes), suite.upBytes, primes],
       ...(suite.keys
@@ -102,7 +102,9 @@ describe.each(CLASSIC_SUITES)('%s', (name) => {
     expect(cipher.decrypt(body.subarray(8))).toBeUndefined()
     expect(cipher.decrypt(new Uint8Array(body.length).fill(0xff))).toBeUndefined()
     expect(cipher.decrypt(body.slice().copyWithin(0, 8, 800))).toBeUndefined()
-    const stranger = open(classicCryptosystem(contextOf(seal, name), withSuite(DEFAULT_SETTINGS, name)))
+    const stranger = open(
+      classicCryptosystem(classicContextOf(seal, name), withSuite(DEFAULT_SETTINGS, name)),
+    )
     expect(stranger.decrypt(body)).toBeUndefined()
   })
 })
@@ -126,7 +128,7 @@ test.each(having('brp'))('%s keeps rooms apart, unless someone speaks to all', (
 
 test.each(['bfv-128-ssm', 'ckks-128-ssm'])('in %s, garbage from someone muted still jams', (name) => {
   const { suite, cipher, evaluator, bodies, keys, mask } = RIGS[name]
-  evaluator.add(0, bodies[0].slice().copyWithin(0, 8, 800), { live: mask(false), keys })
+  evaluator.add(0, bodies[0].slice().copyWithin(0, 8, 800), { live: mask(false), relinKeys: keys })
   expect(cipher.decrypt(render(evaluator, suite, 1))).toBeUndefined()
   evaluator.clear()
 })
@@ -175,7 +177,9 @@ test('every ciphertext that a meeting with rooms makes is freed', () => {
 })
 
 test('the primes are those that SEAL picks', () => {
-  for (const { scheme, level, ringSize, keyPrimes, plainModulus } of CLASSIC_SUITES.map(ringOf)) {
+  for (const { scheme, level, ringSize, keyPrimes, plainModulus } of CLASSIC_SUITES.map(
+    classicParametersOf,
+  )) {
     const bits = keyPrimes.map((_, i) => (i === 0 || i === keyPrimes.length - 1 ? 60 : 30))
     const picked =
       scheme === 'bfv'
@@ -193,7 +197,7 @@ test('a batch is offered only if its samples fit the slots', () => {
 })
 
 test('mixers get an instance of node-seal each, once the next has loaded', async () => {
-  const take = await sealSupply()
+  const take = await createSealSupply()
   const first = take()
   expect(take()).toBe(first)
   await expect.poll(() => take() !== first, { timeout: 60_000 }).toBe(true)

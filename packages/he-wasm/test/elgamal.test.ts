@@ -1,10 +1,10 @@
 import { createECDH } from 'node:crypto'
 import { DEFAULT_SETTINGS, ELGAMAL_SUITES, Settings } from '@sotto/protocol'
 import { afterEach, describe, expect, test, vi } from 'vitest'
-import { CURVES } from '../src/elgamal/curves.ts'
-import { MAX_SENDERS } from '../src/elgamal/layout.ts'
+import { CURVES } from '../src/offline/elgamal/curves.ts'
+import { MAX_SENDERS } from '../src/offline/elgamal/layout.ts'
 import { speakersIn } from '../src/member/index.ts'
-import { loadBothSides, offlineSuiteOf } from '../src/offline/index.ts'
+import { loadOfflineBackend, offlineSuiteOf } from '../src/offline/index.ts'
 import { noise, render, sum } from './signals.ts'
 
 const OPENSSL_NAMES = { p192: 'prime192v1', p224: 'secp224r1', p256: 'prime256v1' }
@@ -15,7 +15,7 @@ const toBytes = (number, length) =>
 
 async function rigFor(name) {
   const settings = { suite: name, sampleRate: 8000, batchMs: 10 }
-  const [suite, { cryptosystem, evaluator }] = [offlineSuiteOf(settings), await loadBothSides(settings)]
+  const [suite, { cryptosystem, evaluator }] = [offlineSuiteOf(settings), await loadOfflineBackend(settings)]
   const secret = cryptosystem.createSecret()
   /** What a seat gets when these bodies come from seats 0, 1, 2 and so on. */
   function mix(bodies, listener = bodies.length) {

@@ -1,22 +1,22 @@
 import { MAILBOX_BYTES, MAX_MAILBOXES, RetrievalMethod } from '@sotto/protocol'
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { canServe, methodFor, RETRIEVALS } from '../src/lines/retrieval.ts'
-import { loadRetrievers } from '../src/member/lines/index.ts'
-import { loadResponders } from '../src/mixer/lines/index.ts'
+import { canServe, methodFor, PIR_SCHEMES } from '../src/params/lines/index.ts'
+import { loadPirClients } from '../src/member/lines/index.ts'
+import { loadPirResponders } from '../src/mixer/lines/index.ts'
 
-const [retrievers, createResponder] = await Promise.all([loadRetrievers(), loadResponders()])
+const [retrievers, createResponder] = await Promise.all([loadPirClients(), loadPirResponders()])
 
 /** A client and a server that has its keys. */
 function pairFor(method) {
-  const retrieval = RETRIEVALS[method]
+  const retrieval = PIR_SCHEMES[method]
   const retriever = retrievers[method].open(retrievers[method].createKey())
   const responder = method === 'all' ? undefined : createResponder(method)
   const hand = (part, pieces) =>
     pieces.forEach((piece, index) => {
       expect(piece.length).toBe(retrieval.pieceBytes)
       expect(retrieval.inRange(part, index, piece)).toBe(true)
-      responder.take(7, part, index, piece)
+      responder.addPiece(7, part, index, piece)
     })
   hand('keys', retriever.rotationKeys())
   return {
@@ -31,7 +31,7 @@ function pairFor(method) {
     answer(mailboxes) {
       if (!responder) return mailboxes
       const answer = new Uint8Array(retrieval.answerBytes(mailboxes.length / MAILBOX_BYTES))
-      responder.stock(mailboxes)
+      responder.setDatabase(mailboxes)
       responder.answer(7, answer)
       return answer
     },
@@ -65,7 +65,7 @@ describe.each([
       fc.property(wanted, fc.integer(), ([count, index], seed) => {
         pair.ask(index, count)
         for (const mailboxes of [filled(count, seed), filled(count, seed + 2)])
-          expect(pair.retriever.read(pair.answer(mailboxes), index)).toEqual(mailboxIn(mailboxes, index))
+          expect(pair.retriever.decode(pair.answer(mailboxes), index)).toEqual(mailboxIn(mailboxes, index))
       }),
       { numRuns: numRuns + edges.length, examples: edges },
     )
@@ -74,36 +74,36 @@ describe.each([
   test.each([0x00, 0xff])('is exact when every byte is %i', (byte) => {
     const mailboxes = new Uint8Array(30 * MAILBOX_BYTES).fill(byte)
     pair.ask(26, 30)
-    expect(pair.retriever.read(pair.answer(mailboxes), 26)).toEqual(mailboxIn(mailboxes, 26))
+    expect(pair.retriever.decode(pair.answer(mailboxes), 26)).toEqual(mailboxIn(mailboxes, 26))
   })
 })
 
 describe.each(['packed', 'fastpir'])('%s', (method) => {
-  const { pieceBytes, answerBytes } = RETRIEVALS[method]
+  const { pieceBytes, answerBytes } = PIR_SCHEMES[method]
 
   test('another key reads nothing of an answer', () => {
     const [asker, other] = [pairFor(method), pairFor(method)]
     const mailboxes = filled(5, 1)
     asker.ask(3, 5)
-    expect(other.retriever.read(asker.answer(mailboxes), 3)).not.toEqual(mailboxIn(mailboxes, 3))
+    expect(other.retriever.decode(asker.answer(mailboxes), 3)).not.toEqual(mailboxIn(mailboxes, 3))
   })
 
   test('a query that was left unfinished changes nothing', () => {
     const pair = pairFor(method)
     const mailboxes = filled(40, 5)
     pair.ask(30, 40)
-    pair.responder.take(7, 'query', 0, pair.retriever.query(2, 40)[0])
-    expect(pair.retriever.read(pair.answer(mailboxes), 30)).toEqual(mailboxIn(mailboxes, 30))
+    pair.responder.addPiece(7, 'query', 0, pair.retriever.query(2, 40)[0])
+    expect(pair.retriever.decode(pair.answer(mailboxes), 30)).toEqual(mailboxIn(mailboxes, 30))
     pair.ask(9, 40)
-    expect(pair.retriever.read(pair.answer(mailboxes), 9)).toEqual(mailboxIn(mailboxes, 9))
+    expect(pair.retriever.decode(pair.answer(mailboxes), 9)).toEqual(mailboxIn(mailboxes, 9))
   })
 
   test('a coefficient out of range is refused, and any answer can be read', () => {
     for (const part of ['keys', 'query'])
-      expect(RETRIEVALS[method].inRange(part, 1, new Uint8Array(pieceBytes).fill(0xff))).toBe(false)
+      expect(PIR_SCHEMES[method].inRange(part, 1, new Uint8Array(pieceBytes).fill(0xff))).toBe(false)
     const { retriever } = pairFor(method)
     for (const byte of [0x00, 0xff])
-      expect(retriever.read(new Uint8Array(answerBytes(1)).fill(byte), 0).length).toBe(MAILBOX_BYTES)
+      expect(retriever.decode(new Uint8Array(answerBytes(1)).fill(byte), 0).length).toBe(MAILBOX_BYTES)
   })
 })
 
@@ -112,7 +112,7 @@ test('packed selection is exact with the most mailboxes that it is chosen for', 
   const pair = pairFor('packed')
   const mailboxes = filled(count, 3)
   pair.ask(count - 1, count)
-  expect(pair.retriever.read(pair.answer(mailboxes), count - 1)).toEqual(mailboxIn(mailboxes, count - 1))
+  expect(pair.retriever.decode(pair.answer(mailboxes), count - 1)).toEqual(mailboxIn(mailboxes, count - 1))
 })
 
 test('the method follows the number of mailboxes, and can always serve them', () => {

@@ -1,12 +1,12 @@
 import { DEFAULT_SETTINGS, SAMPLE_RATES, SECURITY_LEVELS } from '@sotto/protocol'
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { BitWriter } from '../src/compact/bits.ts'
-import { parametersOf } from '../src/compact/parameters.ts'
+import { BitWriter } from '../src/params/rlwe/bits.ts'
+import { compactParametersOf } from '../src/params/compact/parameters.ts'
 import { loadCryptosystems, speakersIn } from '../src/member/index.ts'
 import { loadEvaluators } from '../src/mixer/index.ts'
-import { loadReferenceEvaluators, NoiseMeter } from '../src/reference/index.ts'
-import { suiteOf } from '../src/suite.ts'
+import { loadReferenceEvaluators, NoiseMeter } from '../src/testing.ts'
+import { suiteOf } from '../src/params/suite.ts'
 import { largestGap, noise, open, render, sum } from './signals.ts'
 
 const cryptosystem = await loadCryptosystems()
@@ -151,7 +151,7 @@ describe.each(SECURITY_LEVELS)('at %i bits', (level) => {
   })
 
   test('a mask is refused unless it has the right size and every coefficient is below q', () => {
-    const { q, qBits, n } = parametersOf(settings)
+    const { q, qBits, n } = compactParametersOf(settings)
     const endingIn = (value) => {
       const mask = new Uint8Array(suite.maskBytes)
       const writer = new BitWriter(mask.subarray((-n * qBits) / 8))

@@ -1,5 +1,5 @@
-import { BitReader } from '../src/compact/bits.ts'
-import { DOWN_C0_BITS, DOWN_C1_BITS, parametersOf } from '../src/compact/parameters.ts'
+import { BitReader } from '../src/params/rlwe/bits.ts'
+import { DOWN_C0_BITS, DOWN_C1_BITS, compactParametersOf } from '../src/params/compact/parameters.ts'
 
 export const open = (cryptosystem) => cryptosystem.open(cryptosystem.createSecret())
 
@@ -26,7 +26,7 @@ export function render(evaluator, suite, seat, masks) {
 
 /** The largest difference between two downlink bodies' fields. Ties may round either way, which gives 1. */
 export function largestGap(settings, one, other) {
-  const { used, n } = parametersOf(settings)
+  const { used, n } = compactParametersOf(settings)
   const [a, b] = [new BitReader(one), new BitReader(other)]
   let largest = 0
   for (let i = 0; i < used + n; i++) {

@@ -7,16 +7,16 @@ import {
 } from '@sotto/protocol'
 import * as fc from 'fast-check'
 import { describe, expect, test, vi } from 'vitest'
-import { BitReader, BitWriter } from '../src/compact/bits.ts'
-import { parametersOf, PLAIN_MODULUS } from '../src/compact/parameters.ts'
-import { loadSeal, SealContext } from '../src/compact/seal-context.ts'
+import { BitReader, BitWriter } from '../src/params/rlwe/bits.ts'
+import { compactParametersOf, PLAIN_MODULUS } from '../src/params/compact/parameters.ts'
+import { loadSeal, BfvContext } from '../src/params/rlwe/bfv-context.ts'
 import { loadCryptosystems, speakersIn } from '../src/member/index.ts'
 import { hintOf } from '../src/member/speaker-hint.ts'
 import { loadEvaluators } from '../src/mixer/index.ts'
-import { compileKernel, Kernel } from '../src/mixer/kernel.ts'
-import { loadReferenceEvaluators } from '../src/reference/index.ts'
-import { SeededLoader } from '../src/reference/seeded-loader.ts'
-import { suiteOf } from '../src/suite.ts'
+import { compileKernel, KernelInstance } from '../src/mixer/kernel.ts'
+import { loadReferenceEvaluators } from '../src/testing.ts'
+import { SeededCiphertextLoader } from '../src/offline/reference/seeded-ciphertext-loader.ts'
+import { suiteOf } from '../src/params/suite.ts'
 import { largestGap, noise, open, render, sum } from './signals.ts'
 
 const cryptosystem = await loadCryptosystems()
@@ -122,7 +122,7 @@ describe('at the defaults', () => {
   test('sound that the server adds fails the check words', async () => {
     const mix = mixOf(cipher.encrypt(speech, 1, true))
     await fc.assert(
-      fc.property(fc.nat(parametersOf(DEFAULT_SETTINGS).used - 1), fc.nat(7), (coefficient, bit) => {
+      fc.property(fc.nat(compactParametersOf(DEFAULT_SETTINGS).used - 1), fc.nat(7), (coefficient, bit) => {
         const altered = mix.slice()
         altered[3 * coefficient + 1] ^= 1 << bit
         expect(cipher.decrypt(altered)).toBeUndefined()
@@ -164,9 +164,9 @@ test('seeds expand as in SEAL, also when words are rejected', async () => {
   let q = (2n ** 64n * 100n) / 1699n
   for (q += 1n - (q % 65_536n); !new seal.Modulus(q).isPrime();) q += 65_536n
   const ring = { level: 128, n: 16_384, q, qBits: 60 }
-  const bfv = new SealContext(seal, ring, PLAIN_MODULUS)
-  const loader = new SeededLoader(bfv)
-  const ours = new Kernel(await compileKernel(), { ...ring, used: 0 })
+  const bfv = new BfvContext(seal, ring, PLAIN_MODULUS)
+  const loader = new SeededCiphertextLoader(bfv)
+  const ours = new KernelInstance(await compileKernel(), { ...ring, used: 0 })
   const [seedAt, out] = [ours.allocate(64), ours.allocate(8 * ring.n)]
 
   await fc.assert(

@@ -153,7 +153,7 @@ class ChatReaderHarness implements Harness<ReaderInput> {
     const piece = chat.nextPiece()
     this.#ownId = piece?.id ?? this.#ownId
     assert.equal(
-      pair.sealStatus({ ...STATUS, card: undefined, chat: piece && ChatPiece.parse(piece) }).length,
+      pair.sealStatus({ ...STATUS, keyBundle: undefined, chat: piece && ChatPiece.parse(piece) }).length,
       STATUS_BYTES,
     )
     const { messages } = chat

@@ -7,11 +7,11 @@ import {
   DOWN_C0_BITS,
   DOWN_C1_BITS,
   HINT_WORDS,
-  parametersOf,
+  compactParametersOf,
   PLAIN_MODULUS,
-} from '../../../packages/he-wasm/src/compact/parameters.ts'
-import { Polynomial } from '../../../packages/he-wasm/src/compact/polynomial.ts'
-import { unpackKey } from '../../../packages/he-wasm/src/member/key-format.ts'
+} from '../../../packages/he-wasm/src/params/compact/parameters.ts'
+import { Polynomial } from '../../../packages/he-wasm/src/params/rlwe/polynomial.ts'
+import { unpackKey } from '../../../packages/he-wasm/src/member/rlwe/key-format.ts'
 import { hintOf } from '../../../packages/he-wasm/src/member/speaker-hint.ts'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
@@ -28,7 +28,7 @@ const SETTINGS: Settings[] = [
 
 /** For each of the settings, a key and a mixer, and valid bytes of every kind that they pass each other. */
 const FIXTURES = SETTINGS.map((settings) => {
-  const [suite, parameters] = [suiteOf(settings), parametersOf(settings)]
+  const [suite, parameters] = [suiteOf(settings), compactParametersOf(settings)]
   const [cryptosystem, evaluator] = [cryptosystems(settings), createEvaluator(settings)]
   const secret = { audioKey: filled(parameters.n / 4, 0x19), seed: filled(32) }
   const cipher = cryptosystem.open(secret)!
@@ -85,8 +85,8 @@ function mixThroughMask(bytes: Uint8Array, { suite, evaluator, samples }: Fixtur
 function unpackDownlink(body: Uint8Array, { parameters, coefficients }: Fixture): boolean {
   const { n, q, used, downBytes, downC0Bytes } = parameters
   if (body.length !== downBytes) return false
-  coefficients.unpackTop(q, used, DOWN_C0_BITS, body)
-  coefficients.unpackTop(q, n, DOWN_C1_BITS, body.subarray(downC0Bytes))
+  coefficients.decompress(q, used, DOWN_C0_BITS, body)
+  coefficients.decompress(q, n, DOWN_C1_BITS, body.subarray(downC0Bytes))
   return true
 }
 

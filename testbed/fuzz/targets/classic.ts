@@ -32,8 +32,8 @@ function fixtureFor(name: ClassicName): Fixture {
   ]
   const cipher = cryptosystem.open(cryptosystem.createSecret())!
   const uplink = cipher.encrypt(new Int16Array(suite.frameSamples + suite.overlapSamples).fill(9), 2, true)
-  const [mask, keys] = [cipher.createMask(true), cipher.createKeys!()]
-  const good = { live: evaluator.loadMask(mask), keys: evaluator.loadKeys!(keys) }
+  const [mask, keys] = [cipher.createMask(true), cipher.createRelinKeys!()]
+  const good = { live: evaluator.loadMask(mask), relinKeys: evaluator.loadRelinKeys!(keys) }
 
   function mix(body: Uint8Array, masks: SeatMasks): Uint8Array {
     const downlink = new Uint8Array(suite.downBytes)
@@ -41,7 +41,7 @@ function fixtureFor(name: ClassicName): Fixture {
     evaluator.render(2, downlink, { ...good, ...masks })
     evaluator.clear()
     masks.live?.free()
-    masks.keys?.free()
+    masks.relinKeys?.free()
     return downlink
   }
 
@@ -51,7 +51,7 @@ function fixtureFor(name: ClassicName): Fixture {
       uplink: (body) => suite.isUplink(body) && Boolean(mix(body, {})),
       mask: (bytes) => suite.isMask(bytes) && Boolean(mix(uplink, { live: evaluator.loadMask(bytes) })),
       keys: (bytes) =>
-        suite.keys!.accepts(bytes) && Boolean(mix(uplink, { keys: evaluator.loadKeys!(bytes) })),
+        suite.keys!.accepts(bytes) && Boolean(mix(uplink, { relinKeys: evaluator.loadRelinKeys!(bytes) })),
       downlink: (body) => cipher.decrypt(body) !== undefined,
     },
   }

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict'
 import type { Suite } from '@sotto/he-wasm'
 import type { Cipher } from '@sotto/he-wasm/member'
 import type { Evaluator } from '@sotto/he-wasm/mixer'
-import { loadBothSides, offlineSuiteOf } from '@sotto/he-wasm/offline'
+import { loadOfflineBackend, offlineSuiteOf } from '@sotto/he-wasm/offline'
 import type { ElGamalName } from '@sotto/protocol'
-import { CURVES } from '../../../packages/he-wasm/src/elgamal/curves.ts'
+import { CURVES } from '../../../packages/he-wasm/src/offline/elgamal/curves.ts'
 import type { Random } from '../../random.ts'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
@@ -19,7 +19,7 @@ interface Fixture {
 
 async function fixtureFor(name: ElGamalName): Promise<Fixture> {
   const settings = { suite: name, sampleRate: 8000, batchMs: 10 } as const
-  const [suite, { cryptosystem, evaluator }] = [offlineSuiteOf(settings), await loadBothSides(settings)]
+  const [suite, { cryptosystem, evaluator }] = [offlineSuiteOf(settings), await loadOfflineBackend(settings)]
   const cipher = cryptosystem.open(cryptosystem.createSecret())!
   const body = cipher.encrypt(new Int16Array(suite.frameSamples + suite.overlapSamples).fill(9), 2, true)
   return { suite, cipher, evaluator, body, pointBytes: 2 * CURVES[name].coordinateBytes }

@@ -45,9 +45,9 @@ const replica: Target = {
           clock: mutateWithin(LogicalClock, BARE_SNAPSHOT.clock, random),
           counter: pages,
           secondsLeft: random.oneIn(2) ? random.size(31) : undefined,
-          rows: mutateBytes(ROWS, random),
+          roster: mutateBytes(ROWS, random),
           notes: pages++ % PAGES_PER_KEY === 0 ? [note] : [],
-          ledger: key.seal(
+          leaderState: key.seal(
             pack(page).length <= PAGE_CONTENT_BYTES ? page : LEDGER_PAGE,
             LEADER_STATE_PAGE_BYTES,
           ),

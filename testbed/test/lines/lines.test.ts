@@ -1,6 +1,6 @@
 import { XWing } from '@hpke/hybridkem-x-wing'
-import { RETRIEVALS } from '@sotto/he-wasm/lines'
-import { loadRetrievers } from '@sotto/he-wasm/member/lines'
+import { PIR_SCHEMES } from '@sotto/he-wasm/lines'
+import { loadPirClients } from '@sotto/he-wasm/member/lines'
 import {
   decodeLineFrame,
   DIAL_BYTES,
@@ -24,7 +24,7 @@ import { amplitudeAt, toneSource } from '../../tones.ts'
 import { appoint, plaintextSimulation, takesOver } from '../helpers.ts'
 
 // Loading takes real time, in which a simulation would run ahead.
-await Promise.all([loadRetrievers(), openEncoder()])
+await Promise.all([loadPirClients(), openEncoder()])
 
 const TONES = { Ada: 410, Ben: 670, Cleo: 950, Dev: 1490 }
 const linesOf = ({ participant }) => participant.view.lines
@@ -226,7 +226,7 @@ describe('keys', () => {
     const cardsIn = async (sim) => {
       snapshots.mockClear()
       await withLastingKeys(sim)
-      const cards = snapshots.mock.calls.flatMap(([{ notes }]) => notes.flatMap(({ card }) => card ?? []))
+      const cards = snapshots.mock.calls.flatMap(([{ notes }]) => notes.flatMap(({ keyBundle }) => keyBundle ?? []))
       return new Set(cards.flatMap(Object.values).map((field) => Buffer.from(field).toString('hex')))
     }
     const [first, second] = [await cardsIn(plaintextSimulation()), await cardsIn(plaintextSimulation())]
@@ -325,7 +325,7 @@ describe('a server that hurries', () => {
 
   test.each([
     ['packed', 'query', 1],
-    ['fastpir', 'keys', RETRIEVALS.fastpir.keyPieces + 4],
+    ['fastpir', 'keys', PIR_SCHEMES.fastpir.keyPieces + 4],
   ])('with %s, asking again and again for a piece of the %s draws few', async (method, part, most) => {
     const sim = plaintextSimulation()
     const [, ben] = await switchboard(sim, ['Ada', 'Ben'], method)

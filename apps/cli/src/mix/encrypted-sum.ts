@@ -1,5 +1,5 @@
 import { Framer } from '@sotto/audio'
-import { loadBothSides, type OfflineSettings, offlineSuiteOf } from '@sotto/he-wasm/offline'
+import { loadOfflineBackend, type OfflineSettings, offlineSuiteOf } from '@sotto/he-wasm/offline'
 
 type Step = 'encrypt' | 'mix' | 'decrypt'
 
@@ -17,7 +17,7 @@ export async function encryptedSum(
   onProgress: (share: number) => void,
 ): Promise<EncryptedSum> {
   const suite = offlineSuiteOf(settings)
-  const { cryptosystem, evaluator } = await loadBothSides(settings)
+  const { cryptosystem, evaluator } = await loadOfflineBackend(settings)
   const cipher = cryptosystem.open(cryptosystem.createSecret())!
 
   const length = Math.max(...tracks.map((track) => track.length))

@@ -1,6 +1,11 @@
 import { FULL_SCALE, resample, toInt16 } from '@sotto/audio'
 import { encodeWav } from '@sotto/audio/wav'
-import { levelOf, offlineProblem, type OfflineSettings, offlineSuiteOf } from '@sotto/he-wasm/offline'
+import {
+  securityLevelOf,
+  offlineSettingsProblem,
+  type OfflineSettings,
+  offlineSuiteOf,
+} from '@sotto/he-wasm/offline'
 import {
   DEFAULT_SETTINGS,
   type ElGamalName,
@@ -24,7 +29,7 @@ export interface MixOptions {
 export async function mix(paths: string[], options: MixOptions): Promise<void> {
   const { output, rate } = options
   const settings = settingsFor(options)
-  const problem = offlineProblem(settings)
+  const problem = offlineSettingsProblem(settings)
   if (problem) throw new CommandError(problem)
   const capacity = offlineSuiteOf(settings).capacity({ mutes: false, roomSlots: 1 })
   if (paths.length > capacity) throw new CommandError(`At most ${capacity} files can be mixed exactly.`)
@@ -80,7 +85,7 @@ function summary(files: number, output: string, settings: OfflineSettings, sum: 
   const time = (ms: number, frames: number): string =>
     `${(ms / frames).toFixed(3)} ms a frame, ${ms.toFixed(0)} ms in all`
   return [
-    `Wrote ${output}: ${(sum.samples.length / sampleRate).toFixed(2)} s from ${files} ${files === 1 ? 'file' : 'files'}, at ${sampleRate} Hz, ${batchMs} ms and ${levelOf(settings)} bits${suite === 'compact' ? '' : `, with ${suite}`}.`,
+    `Wrote ${output}: ${(sum.samples.length / sampleRate).toFixed(2)} s from ${files} ${files === 1 ? 'file' : 'files'}, at ${sampleRate} Hz, ${batchMs} ms and ${securityLevelOf(settings)} bits${suite === 'compact' ? '' : `, with ${suite}`}.`,
     `  up       ${size(sum.framesUp, upBytes)}`,
     `  down     ${size(sum.framesDown, downBytes)}`,
     `  encrypt  ${time(sum.ms.encrypt, sum.framesUp)}`,

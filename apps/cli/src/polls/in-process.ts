@@ -1,7 +1,7 @@
 // Every party's steps of a poll, in one process and with no network.
 import { COUNTED_SLOTS, longestVector, tallyOf, valuesOf } from '@sotto/client'
-import { loadPollCipher } from '@sotto/he-wasm/member/polls'
-import { ballotLayout, openTotal, PUBLIC_KEY, scalingFor } from '@sotto/he-wasm/polls'
+import { loadThresholdCkks } from '@sotto/he-wasm/member/polls'
+import { ballotLayout, decryptTotal, PUBLIC_KEY_LAYOUT, scalingFor } from '@sotto/he-wasm/polls'
 import { POLL_LIMITS, type Question } from '@sotto/protocol'
 import type { Bounds, Party, Tallies } from './party.ts'
 
@@ -9,7 +9,7 @@ export async function averageInProcess(
   parties: readonly Party[],
   { max, maxWeight }: Bounds,
 ): Promise<Tallies> {
-  const cipher = await loadPollCipher()
+  const cipher = await loadThresholdCkks()
   const trustees = Math.min(parties.length, POLL_LIMITS.trustees.most)
   const block = longestVector(trustees, trustees)
   const tallies: Tallies = []
@@ -25,8 +25,8 @@ export async function averageInProcess(
     })
 
     const seed = crypto.getRandomValues(new Uint8Array(32))
-    const deals = Array.from({ length: trustees }, () => cipher.deal(seed, 1))
-    const key = { seed, publicKey: PUBLIC_KEY.sum(deals.map(({ publicKey }) => publicKey))! }
+    const deals = Array.from({ length: trustees }, () => cipher.generateKeyShares(seed, 1))
+    const key = { seed, publicKey: PUBLIC_KEY_LAYOUT.sum(deals.map(({ publicKey }) => publicKey))! }
     const ballots = parties.map(({ values, weight }) =>
       cipher.encrypt(
         key,
@@ -35,9 +35,9 @@ export async function averageInProcess(
       ),
     )
     const total = ballotLayout(slots).sum(ballots)!
-    const sums = openTotal(
+    const sums = decryptTotal(
       total,
-      deals.flatMap(({ shares }) => cipher.partials(shares, total, scaling)),
+      deals.flatMap(({ shares }) => cipher.decryptionShares(shares, total, scaling)),
       scaling,
     )!
     tallies.push(

@@ -1,17 +1,21 @@
-import type { Demand } from '@sotto/he-wasm/cost'
+import type { CpuDemand } from '@sotto/he-wasm/cost'
 
 const PERIOD_MS = 2000
 
 /** Reports the cores that each part of the server has lately taken. Gives a function that stops it. */
-export function watchCpuUsage(mediaCpuMs: () => Promise<number>, report: (used: Demand) => void): () => void {
-  let last: (Demand & { at: number }) | undefined
+export function watchCpuUsage(
+  mediaCpuMs: () => Promise<number>,
+  report: (used: CpuDemand) => void,
+): () => void {
+  let last: (CpuDemand & { at: number }) | undefined
   async function sample(): Promise<void> {
     const media = await mediaCpuMs()
     const main = millisecondsOf(process.threadCpuUsage())
     // The other threads also collect garbage and compile, which is little beside mixing.
     const now = { at: performance.now(), media, main, mixing: millisecondsOf(process.cpuUsage()) - main }
     const before = last ?? now
-    const cores = (part: keyof Demand): number => Math.max(0, now[part] - before[part]) / (now.at - before.at)
+    const cores = (part: keyof CpuDemand): number =>
+      Math.max(0, now[part] - before[part]) / (now.at - before.at)
     if (last) report({ mixing: cores('mixing'), media: cores('media'), main: cores('main') })
     last = now
   }

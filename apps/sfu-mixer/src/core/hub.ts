@@ -1,6 +1,6 @@
-import type { Shape } from '@sotto/he-wasm/cost'
+import type { MeetingShape } from '@sotto/he-wasm/cost'
 import type { Evaluator } from '@sotto/he-wasm/mixer'
-import type { QueriedMethod, Responder } from '@sotto/he-wasm/mixer/lines'
+import type { QueriedMethod, PirResponder } from '@sotto/he-wasm/mixer/lines'
 import {
   type Charter,
   DEFAULT_SETTINGS,
@@ -32,7 +32,7 @@ export interface HubOptions {
   /** An engine calls `failed`, later and once, if it has lost its work. */
   createEvaluator(settings: Settings, failed: () => void): Evaluator | MixEngine
   /** The same for private lines. Without it there are none. */
-  createResponder?: (method: QueriedMethod, failed: () => void) => Responder | PirEngine
+  createResponder?: (method: QueriedMethod, failed: () => void) => PirResponder | PirEngine
   limits: ServerLimits
   /** Milliseconds since 1970. For certificates, and in a cluster for the ticks. */
   date: () => number
@@ -72,7 +72,7 @@ export class Hub implements House {
       create: (...opening) => this.#create(...opening),
     })
     this.#masks = { bytesLeft: options.limits.allMaskBytes, refusal: 'server-memory' }
-    const shapes = (): Shape[] => [...this.#meetings.values()].map(({ shape }) => shape)
+    const shapes = (): MeetingShape[] => [...this.#meetings.values()].map(({ shape }) => shape)
     this.load = options.machine && new LoadEstimator(options.machine, shapes)
     this.cluster =
       options.cluster &&

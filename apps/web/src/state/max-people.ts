@@ -1,5 +1,5 @@
 import { suiteOf } from '@sotto/he-wasm'
-import { peopleOn } from '@sotto/he-wasm/cost'
+import { maxPeopleOn } from '@sotto/he-wasm/cost'
 import type { ServerCapacity, Settings } from '@sotto/protocol'
 
 /** How many people one meeting can have. With no word from the server, only the encryption's noise bounds it. */
@@ -7,5 +7,5 @@ export function maxPeople(settings: Settings, roomSlots: number, server: ServerC
   const suite = suiteOf(settings)
   const circuit = { mutes: settings.muteMasks, roomSlots }
   if (!server) return suite.capacity(circuit)
-  return Math.min(server.maxPeople, suite.capacity(circuit), peopleOn(server, settings, roomSlots) || 0)
+  return Math.min(server.maxPeople, suite.capacity(circuit), maxPeopleOn(server, settings, roomSlots) || 0)
 }

@@ -1,7 +1,7 @@
 import { LocalCryptoWorker } from '@sotto/client/media'
-import { loadPollCipher } from '@sotto/he-wasm/member/polls'
+import { loadThresholdCkks } from '@sotto/he-wasm/member/polls'
 import { expose } from 'comlink'
 
 // Everyone fetches its module at the start, so that no request shows who is a voter or a trustee.
-void loadPollCipher()
+void loadThresholdCkks()
 expose(new LocalCryptoWorker())

@@ -32,7 +32,7 @@ function openKeyGenerator(): KeyGenerator {
   return {
     createSecret: (settings) => guard(remote.createSecret(settings)),
     createMask: (settings, secret, open) => remote.createMask(settings, secret, open),
-    createKeys: (settings, secret) => remote.createKeys(settings, secret),
+    createRelinKeys: (settings, secret) => remote.createRelinKeys(settings, secret),
     close: () => worker.terminate(),
   }
 }

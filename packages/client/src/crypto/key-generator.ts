@@ -6,6 +6,6 @@ export interface KeyGenerator {
   createSecret(settings: Settings): Promise<EpochSecret>
   createMask(settings: Settings, secret: EpochSecret, open: boolean): Promise<Uint8Array>
   /** Called only in a suite whose mixer needs keys. */
-  createKeys?(settings: Settings, secret: EpochSecret): Promise<Uint8Array>
+  createRelinKeys?(settings: Settings, secret: EpochSecret): Promise<Uint8Array>
   close(): void
 }

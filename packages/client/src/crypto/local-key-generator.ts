@@ -23,8 +23,8 @@ export class LocalKeyGenerator implements KeyGenerator {
     return this.#cipherFor((await this.#cryptosystems)(settings), secret).createMask(open)
   }
 
-  async createKeys(settings: Settings, secret: EpochSecret): Promise<Uint8Array> {
-    return this.#cipherFor((await this.#cryptosystems)(settings), secret).createKeys!()
+  async createRelinKeys(settings: Settings, secret: EpochSecret): Promise<Uint8Array> {
+    return this.#cipherFor((await this.#cryptosystems)(settings), secret).createRelinKeys!()
   }
 
   close(): void {

@@ -1,5 +1,5 @@
-import { loadRetrievers } from '@sotto/he-wasm/member/lines'
-import { type JointKey, loadPollCipher } from '@sotto/he-wasm/member/polls'
+import { loadPirClients } from '@sotto/he-wasm/member/lines'
+import { type JointKey, loadThresholdCkks } from '@sotto/he-wasm/member/polls'
 import type { Scaling } from '@sotto/he-wasm/polls'
 import type { RetrievalMethod } from '@sotto/protocol'
 import { RetrieverCache } from './lines/media/retriever-cache.ts'
@@ -10,7 +10,7 @@ export class LocalCryptoWorker implements CryptoWorker {
   #lineKey: RetrieverCache | undefined
 
   async createLineKey(method: RetrievalMethod): ReturnType<CryptoWorker['createLineKey']> {
-    const key = (await loadRetrievers())[method].createKey()
+    const key = (await loadPirClients())[method].createKey()
     return { key, rotationKeys: (await this.#openKey()).retriever(method, key).rotationKeys() }
   }
 
@@ -24,15 +24,15 @@ export class LocalCryptoWorker implements CryptoWorker {
   }
 
   async dealShares(commonSeed: Uint8Array, count: number): ReturnType<CryptoWorker['dealShares']> {
-    return (await loadPollCipher()).deal(commonSeed, count)
+    return (await loadThresholdCkks()).generateKeyShares(commonSeed, count)
   }
 
   async prepareBallot(key: JointKey): Promise<void> {
-    ;(await loadPollCipher()).prepare(key)
+    ;(await loadThresholdCkks()).prepare(key)
   }
 
   async encryptBallot(key: JointKey, values: readonly number[], scaling: Scaling): Promise<Uint8Array> {
-    return (await loadPollCipher()).encrypt(key, values, scaling)
+    return (await loadThresholdCkks()).encrypt(key, values, scaling)
   }
 
   async decryptPartly(
@@ -40,7 +40,7 @@ export class LocalCryptoWorker implements CryptoWorker {
     total: Uint8Array,
     scaling: Scaling,
   ): Promise<Uint8Array[]> {
-    return (await loadPollCipher()).partials(shares, total, scaling)
+    return (await loadThresholdCkks()).decryptionShares(shares, total, scaling)
   }
 
   close(): void {
@@ -48,7 +48,7 @@ export class LocalCryptoWorker implements CryptoWorker {
   }
 
   async #openKey(): Promise<RetrieverCache> {
-    const retrievers = await loadRetrievers()
+    const retrievers = await loadPirClients()
     return (this.#lineKey ??= new RetrieverCache(retrievers))
   }
 }

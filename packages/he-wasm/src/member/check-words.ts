@@ -1,6 +1,6 @@
 import { shake256 } from '@noble/hashes/sha3.js'
 import { transcript, viewOf } from '@sotto/protocol'
-import { CHECK_WORDS, PLAIN_MODULUS } from '../compact/parameters.ts'
+import { CHECK_WORDS, PLAIN_MODULUS } from '../params/compact/parameters.ts'
 
 /**
  * Secret linear forms mod t over a plaintext's other coefficients. Sums of valid frames stay valid.
@@ -26,7 +26,7 @@ export class CheckWords {
     this.#forms.forEach((form, i) => (values[this.#covered + i] = dot(form, values) % this.#t))
   }
 
-  holdFor(values: Float64Array): boolean {
+  verify(values: Float64Array): boolean {
     return this.#forms.every((form, i) => (dot(form, values) - values[this.#covered + i]!) % this.#t === 0)
   }
 }

@@ -1,12 +1,12 @@
 // The side of a suite that holds the key. Nothing on the server may import this.
 import { isClassic, type Settings } from '@sotto/protocol'
-import { contextOf } from '../classic/context.ts'
-import { loadSeal } from '../compact/seal-context.ts'
+import { classicContextOf } from '../params/rlwe/rns-context.ts'
+import { loadSeal } from '../params/rlwe/bfv-context.ts'
 import type { Cryptosystem } from './cipher.ts'
 import { classicCryptosystem } from './classic/cipher.ts'
-import { compactCryptosystem } from './compact-cipher.ts'
+import { compactCryptosystem } from './compact/cipher.ts'
 
-export type { Cipher, Cryptosystem, EpochSecret, Heard } from './cipher.ts'
+export type { Cipher, Cryptosystem, EpochSecret, DecryptedFrame } from './cipher.ts'
 export { type Speakers, speakersIn } from './speaker-hint.ts'
 
 export type Cryptosystems = (settings: Settings) => Cryptosystem
@@ -15,7 +15,8 @@ export type Cryptosystems = (settings: Settings) => Cryptosystem
 export async function loadCryptosystems(): Promise<Cryptosystems> {
   const seal = await loadSeal()
   return (settings) => {
-    if (isClassic(settings.suite)) return classicCryptosystem(contextOf(seal, settings.suite), settings)
+    if (isClassic(settings.suite))
+      return classicCryptosystem(classicContextOf(seal, settings.suite), settings)
     return compactCryptosystem(seal, settings)
   }
 }

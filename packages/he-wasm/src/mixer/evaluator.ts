@@ -13,8 +13,8 @@ export interface SeatMasks {
   in?: readonly Mask[]
   /** Whether the seat speaks to every room. */
   all?: Mask
-  /** The epoch's public keys, from `loadKeys`: one handle for all seats, in a suite that has `keys`. */
-  keys?: Mask
+  /** The epoch's public keys, from `loadRelinKeys`: one handle for all seats, in a suite that has `keys`. */
+  relinKeys?: Mask
 }
 
 /**
@@ -32,7 +32,7 @@ export interface Evaluator {
   /** Loads bytes that `Suite.isMask` has accepted. */
   loadMask(bytes: Uint8Array): Mask
   /** In a suite that has `keys`: loads bytes that it accepts. */
-  loadKeys?(bytes: Uint8Array): Mask
+  loadRelinKeys?(bytes: Uint8Array): Mask
   /** Adds a body that `Suite.isUplink` has accepted. A seat adds at most one in a tick. */
   add(seat: number, body: Uint8Array, masks?: SeatMasks): void
   /** Writes the downlink body of what a seat hears. In a divisible suite, one with no room masks hears the main room. */

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises'
-import type { Parameters } from '../compact/parameters.ts'
+import type { CompactParameters } from '../params/compact/parameters.ts'
 
 /** An address in the kernel's memory. */
 export type Pointer = number
@@ -29,11 +29,11 @@ export async function compileKernel(): Promise<WebAssembly.Module> {
 }
 
 /** One instance of the kernel, set up for one ring. */
-export class Kernel {
+export class KernelInstance {
   readonly call: Exports
   #heap = new Uint8Array()
 
-  constructor(module: WebAssembly.Module, { n, used, q }: Pick<Parameters, 'n' | 'used' | 'q'>) {
+  constructor(module: WebAssembly.Module, { n, used, q }: Pick<CompactParameters, 'n' | 'used' | 'q'>) {
     this.call = new WebAssembly.Instance(module).exports as unknown as Exports
     this.call.configure(n, used, q, BigInt.asUintN(64, (1n << 128n) / q))
     this.call.prepareNtt()
@@ -61,12 +61,12 @@ export class Kernel {
 }
 
 /** Blocks of one size, kept for reuse. */
-export class Pool {
-  readonly #kernel: Kernel
+export class BlockPool {
+  readonly #kernel: KernelInstance
   readonly #blockBytes: number
   readonly #free: Pointer[] = []
 
-  constructor(kernel: Kernel, blockBytes: number) {
+  constructor(kernel: KernelInstance, blockBytes: number) {
     this.#kernel = kernel
     this.#blockBytes = blockBytes
   }

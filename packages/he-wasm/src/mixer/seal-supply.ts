@@ -1,10 +1,10 @@
-import { loadSeal, type Seal } from '../compact/seal-context.ts'
+import { loadSeal, type Seal } from '../params/rlwe/bfv-context.ts'
 
 /**
  * Gives each caller an instance of node-seal to itself, because an instance's memory never shrinks and goes only with
  * it. One is always loaded ahead. Whoever comes in the moment before the next is ready shares the last.
  */
-export async function sealSupply(): Promise<() => Seal> {
+export async function createSealSupply(): Promise<() => Seal> {
   let spare = await loadSeal()
   let loading = false
   async function replace(): Promise<void> {

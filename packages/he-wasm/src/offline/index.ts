@@ -1,14 +1,14 @@
 // Both sides of any suite in one process, for mixing files and for benchmarks. Only this entry has ElGamal.
 import { BATCH_TIMES_MS, type ElGamalName, isElGamal, type Settings, settingsProblem } from '@sotto/protocol'
-import { CURVES } from '../elgamal/curves.ts'
-import { ElGamalEvaluator } from '../elgamal/evaluator.ts'
-import { Group } from '../elgamal/group.ts'
-import { type Framing, layoutOf } from '../elgamal/layout.ts'
-import { elGamalSuite } from '../elgamal/suite.ts'
-import { elGamalCryptosystem } from '../member/elgamal/cipher.ts'
+import { CURVES } from './elgamal/curves.ts'
+import { ElGamalEvaluator } from './elgamal/evaluator.ts'
+import { CurveGroup } from './elgamal/curve-group.ts'
+import { type Framing, layoutOf } from './elgamal/layout.ts'
+import { elGamalSuite } from './elgamal/suite.ts'
+import { elGamalCryptosystem } from './elgamal/member/cipher.ts'
 import { type Cryptosystem, loadCryptosystems } from '../member/index.ts'
 import { type Evaluator, loadEvaluators } from '../mixer/index.ts'
-import { type Suite, suiteOf } from '../suite.ts'
+import { type Suite, suiteOf } from '../params/suite.ts'
 
 export interface ElGamalSettings extends Framing {
   suite: ElGamalName
@@ -18,7 +18,7 @@ export interface ElGamalSettings extends Framing {
 
 export type OfflineSettings = Settings | ElGamalSettings
 
-export interface BothSides {
+export interface OfflineBackend {
   cryptosystem: Cryptosystem
   /** It shares no memory with the cryptosystem. */
   evaluator: Evaluator
@@ -31,29 +31,29 @@ export function offlineSuiteOf(settings: OfflineSettings): Suite {
 }
 
 /** In bits. A curve's is half the size of its field. */
-export function levelOf(settings: OfflineSettings): number {
+export function securityLevelOf(settings: OfflineSettings): number {
   return usesElGamal(settings) ? 4 * CURVES[settings.suite].coordinateBytes : settings.level
 }
 
 /** Why these choices do not go together, if they do not. */
-export function offlineProblem(settings: OfflineSettings): string | undefined {
+export function offlineSettingsProblem(settings: OfflineSettings): string | undefined {
   if (!usesElGamal(settings)) return settingsProblem(settings)
   const { suite, level, batchMs } = settings
-  if (level !== undefined && level !== levelOf(settings))
-    return `The suite ${suite} has a security level of ${levelOf(settings)} bits.`
+  if (level !== undefined && level !== securityLevelOf(settings))
+    return `The suite ${suite} has a security level of ${securityLevelOf(settings)} bits.`
   // Its cost is for each sample, so a longer batch would save nothing.
   const longest = Math.max(...BATCH_TIMES_MS)
   return batchMs > longest ? `The suite ${suite} takes batches of at most ${longest} ms.` : undefined
 }
 
-export async function loadBothSides(settings: OfflineSettings): Promise<BothSides> {
+export async function loadOfflineBackend(settings: OfflineSettings): Promise<OfflineBackend> {
   if (!usesElGamal(settings)) {
     const [cryptosystems, createEvaluator] = await Promise.all([loadCryptosystems(), loadEvaluators()])
     return { cryptosystem: cryptosystems(settings), evaluator: createEvaluator(settings) }
   }
   const curve = CURVES[settings.suite]
   const layout = layoutOf(curve, settings)
-  const [members, mixers] = await Promise.all([Group.load(curve), Group.load(curve)])
+  const [members, mixers] = await Promise.all([CurveGroup.load(curve), CurveGroup.load(curve)])
   return {
     cryptosystem: elGamalCryptosystem(members, layout),
     evaluator: new ElGamalEvaluator(mixers, layout),

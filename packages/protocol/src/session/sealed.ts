@@ -91,14 +91,14 @@ export const Status = z.object({
   help: u32,
   chat: ChatPiece.optional(),
   /** While lines are on. There is no room for it beside chat. */
-  card: KeyBundle.optional(),
+  keyBundle: KeyBundle.optional(),
 })
 export type Status = z.infer<typeof Status>
 export const STATUS_BYTES = 512
 
 /** What is too long to repeat in every snapshot. Notes fill the space that the rows leave. */
 export const SnapshotNote = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('name'), member: MemberId, name: DisplayName, card: KeyBundle.optional() }),
+  z.object({ type: z.literal('name'), member: MemberId, name: DisplayName, keyBundle: KeyBundle.optional() }),
   z.object({ type: z.literal('room'), room: RoomNumber, name: RoomName }),
   z.object({ type: z.literal('charter'), charter: Charter }),
   /** For someone who may have to take over. */
@@ -138,10 +138,10 @@ export const Snapshot = z.object({
   /** The latest ones, and one of the others in turn. */
   removals: z.array(Removal).max(REMOVALS_PER_SNAPSHOT),
   /** A `DoorState`, and the version of the charter whose door key seals it. */
-  door: z.object({ version: z.int().min(0), body: bytes(ENTRY_RULES_BYTES) }).optional(),
-  rows: bytes(0, 0xffff * ROSTER_ENTRY_BYTES),
+  entryRules: z.object({ version: z.int().min(0), body: bytes(ENTRY_RULES_BYTES) }).optional(),
+  roster: bytes(0, 0xffff * ROSTER_ENTRY_BYTES),
   notes: z.array(SnapshotNote),
-  ledger: bytes(LEADER_STATE_PAGE_BYTES).optional(),
+  leaderState: bytes(LEADER_STATE_PAGE_BYTES).optional(),
 })
 export type Snapshot = z.infer<typeof Snapshot>
 

@@ -1,4 +1,4 @@
-import { costOf } from '@sotto/he-wasm/lines'
+import { pirCostOf } from '@sotto/he-wasm/lines'
 import type { QueriedMethod } from '@sotto/he-wasm/mixer/lines'
 import { MAILBOX_BYTES, type QueryPart } from '@sotto/protocol'
 import type { PirEngine } from '../../core/index.ts'
@@ -40,7 +40,7 @@ export class ThreadedPirEngine implements PirEngine {
     return this.#pending.length >= MOST_PENDING
   }
 
-  take(seat: number, part: QueryPart, index: number, bytes: Uint8Array): void {
+  addPiece(seat: number, part: QueryPart, index: number, bytes: Uint8Array): void {
     // A copy, or the socket's whole buffer would be cloned with it.
     this.#thread.send({ part: this.#part, type: 'take', piece: [seat, part, index, new Uint8Array(bytes)] })
   }
@@ -54,7 +54,7 @@ export class ThreadedPirEngine implements PirEngine {
   }
 
   serve(mailboxes: Uint8Array, seats: readonly number[], deliver: Deliver): void {
-    this.#load = seats.length * costOf(this.#method, mailboxes.length / MAILBOX_BYTES).cores
+    this.#load = seats.length * pirCostOf(this.#method, mailboxes.length / MAILBOX_BYTES).cores
     this.#pending.push(deliver)
     this.#thread.send({ part: this.#part, type: 'serve', mailboxes, seats })
     this.#thread.flush()

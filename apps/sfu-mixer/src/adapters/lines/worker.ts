@@ -1,11 +1,11 @@
 // A thread that answers queries. It runs commands in their order, and ends at the first error.
 import { parentPort } from 'node:worker_threads'
-import { loadResponders } from '@sotto/he-wasm/mixer/lines'
+import { loadPirResponders } from '@sotto/he-wasm/mixer/lines'
 import { type PirEngine, pirEngineOf } from '../../core/features/lines/pir-engine.ts'
 import type { Command, Reply } from './commands.ts'
 
 const port = parentPort!
-const createResponder = await loadResponders()
+const createResponder = await loadPirResponders()
 const clerks = new Map<number, PirEngine>()
 
 port.on('message', (commands: Command[]) => commands.forEach(obey))
@@ -18,7 +18,7 @@ function obey(command: Command): void {
     case 'open':
       return void clerks.set(part, pirEngineOf(createResponder(command.method), command.method))
     case 'take':
-      return clerk.take(...command.piece)
+      return clerk.addPiece(...command.piece)
     case 'commit':
     case 'remove':
       return clerk[command.type](command.seat)

@@ -1,7 +1,7 @@
 import { type Suite, suiteOf } from '@sotto/he-wasm'
 import { demandOf } from '@sotto/he-wasm/cost'
 import type { Mask, SeatMasks } from '@sotto/he-wasm/mixer'
-import { sumsBytes, totalOf } from '@sotto/he-wasm/sums'
+import { sumsBytes, aggregateSums } from '@sotto/he-wasm/sums'
 import { LIMITS, type Settings } from '@sotto/protocol'
 import { RenderQueue, type MixEngine, type MixListener, type ClosedTick } from '../../core/index.ts'
 import { type Command, mapMasks, type MaskNumbers, type Reply } from './commands.ts'
@@ -60,7 +60,7 @@ export class ThreadedMixEngine implements MixEngine {
   }
 
   /** A suite that has keys is not divisible, so its one part holds them. */
-  loadKeys(bytes: Uint8Array): Mask {
+  loadRelinKeys(bytes: Uint8Array): Mask {
     return this.#load('keys', this.#parts[0] ?? this.#open(this.#pool.choose()), bytes, bytes.length)
   }
 
@@ -123,10 +123,10 @@ export class ThreadedMixEngine implements MixEngine {
     const bytes = sumsBytes(this.#settings, roomSlots)
     const proceed = this.#backlog.enter()
     this.#gatherSums(parts, roomSlots, (sums) => {
-      const own = sums.length === 1 ? sums[0]! : totalOf(sums, bytes)
+      const own = sums.length === 1 ? sums[0]! : aggregateSums(sums, bytes)
       const finish = (foreign?: Uint8Array): void => {
         const all = foreign ? [own, foreign] : [own]
-        proceed(() => render((i) => (sums.length === 1 ? foreign : totalOf(all, bytes, sums[i]))))
+        proceed(() => render((i) => (sums.length === 1 ? foreign : aggregateSums(all, bytes, sums[i]))))
       }
       if (trade) trade(own, finish)
       else finish()

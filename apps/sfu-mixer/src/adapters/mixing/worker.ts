@@ -32,7 +32,7 @@ function obey(command: Command): void {
     case 'mask':
       return void masks.set(command.mask, evaluator.loadMask(command.bytes))
     case 'keys':
-      return void masks.set(command.mask, evaluator.loadKeys!(command.bytes))
+      return void masks.set(command.mask, evaluator.loadRelinKeys!(command.bytes))
     case 'free':
       masks.get(command.mask)!.free()
       return void masks.delete(command.mask)

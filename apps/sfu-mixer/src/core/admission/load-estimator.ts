@@ -1,4 +1,11 @@
-import { type Demand, demandOf, NO_DEMAND, peopleOn, type Shape, timesOver } from '@sotto/he-wasm/cost'
+import {
+  type CpuDemand,
+  demandOf,
+  NO_DEMAND,
+  maxPeopleOn,
+  type MeetingShape,
+  headroomFactor,
+} from '@sotto/he-wasm/cost'
 import type { MachineResources, Settings } from '@sotto/protocol'
 
 /**
@@ -8,39 +15,39 @@ import type { MachineResources, Settings } from '@sotto/protocol'
 export class LoadEstimator {
   used = NO_DEMAND
   readonly #machine: MachineResources
-  readonly #meetings: () => Shape[]
+  readonly #meetings: () => MeetingShape[]
   #unplanned = NO_DEMAND
 
-  constructor(machine: MachineResources, meetings: () => Shape[]) {
+  constructor(machine: MachineResources, meetings: () => MeetingShape[]) {
     this.#machine = machine
     this.#meetings = meetings
   }
 
-  get planned(): Demand {
+  get planned(): CpuDemand {
     return this.#meetings().reduce((sum, shape) => combine(sum, demandOf(shape), (a, b) => a + b), NO_DEMAND)
   }
 
-  recordUsage(used: Demand): void {
+  recordUsage(used: CpuDemand): void {
     this.used = used
     this.#unplanned = combine(used, this.planned, (real, planned) => Math.max(0, real - planned))
   }
 
   /** How many more people could come, in a new meeting with no rooms. */
   roomFor(settings: Settings): number {
-    return peopleOn(this.#machine, settings, 1, this.#taken)
+    return maxPeopleOn(this.#machine, settings, 1, this.#taken)
   }
 
   /** Whether a meeting that is running as `present` could become `wanted`. */
-  fits(wanted: Shape, present: Shape): boolean {
+  fits(wanted: MeetingShape, present: MeetingShape): boolean {
     const others = combine(this.#taken, demandOf(present), (whole, own) => whole - own)
-    return wanted.people === 0 || timesOver(this.#machine, wanted, others) >= 1
+    return wanted.people === 0 || headroomFactor(this.#machine, wanted, others) >= 1
   }
 
-  get #taken(): Demand {
+  get #taken(): CpuDemand {
     return combine(this.planned, this.#unplanned, (planned, more) => planned + more)
   }
 }
 
-function combine(a: Demand, b: Demand, by: (a: number, b: number) => number): Demand {
+function combine(a: CpuDemand, b: CpuDemand, by: (a: number, b: number) => number): CpuDemand {
   return { mixing: by(a.mixing, b.mixing), media: by(a.media, b.media), main: by(a.main, b.main) }
 }

@@ -1,4 +1,4 @@
-import { totalOf } from '@sotto/he-wasm/sums'
+import { aggregateSums } from '@sotto/he-wasm/sums'
 import { LIMITS } from '@sotto/protocol'
 import type { ExchangeSums } from '../mixing/mix-engine.ts'
 import type { EpochState } from '../mixing/mix-epoch.ts'
@@ -134,7 +134,7 @@ export class PartialSumExchange {
         round.terms.filter(({ from }) => from !== child),
       )
     const others = round.terms.map(({ bytes }) => bytes)
-    round.done(others.length > 0 ? totalOf(others, round.own.length) : undefined)
+    round.done(others.length > 0 ? aggregateSums(others, round.own.length) : undefined)
   }
 
   #awaits({ tick, terms }: Round, neighbours: readonly number[]): boolean {
@@ -146,7 +146,8 @@ export class PartialSumExchange {
 
   #send({ tick, epoch, own }: Round, to: readonly number[], terms: readonly Term[]): void {
     const nodes = [this.#options.node, ...terms.flatMap((term) => term.nodes)]
-    const bytes = terms.length > 0 ? totalOf([own, ...terms.map((term) => term.bytes)], own.length) : own
+    const bytes =
+      terms.length > 0 ? aggregateSums([own, ...terms.map((term) => term.bytes)], own.length) : own
     this.#options.send(to, { type: 'sums', tick, epoch: epoch as PartialSums['epoch'], nodes, bytes })
   }
 }

@@ -1,5 +1,5 @@
 import { equalBytes } from '@noble/curves/utils.js'
-import type { Shape } from '@sotto/he-wasm/cost'
+import type { MeetingShape } from '@sotto/he-wasm/cost'
 import type { QueriedMethod } from '@sotto/he-wasm/mixer/lines'
 import {
   type Charter,
@@ -144,7 +144,7 @@ export class Meeting implements Site {
     )
   }
 
-  get shape(): Shape {
+  get shape(): MeetingShape {
     const { roomSlots, mixer } = this.sound
     return {
       settings: this.settings,
@@ -383,7 +383,7 @@ export class Meeting implements Site {
     return reason === 'turn' ? 'forbidden' : 'malformed'
   }
 
-  #canBecome(change: Partial<Shape>): boolean {
+  #canBecome(change: Partial<MeetingShape>): boolean {
     const { shape } = this
     return this.#options.load?.fits({ ...shape, ...change }, shape) ?? true
   }

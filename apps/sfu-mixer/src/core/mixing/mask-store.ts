@@ -34,7 +34,7 @@ export class MaskStore {
 
   load(kind: UploadKind, wire: Uint8Array, seat: number): Mask | MaskRefusal {
     if (!(kind === 'keys' ? this.#suite.keys?.accepts(wire) : this.#suite.isMask(wire))) return 'range'
-    const mask = kind === 'keys' ? this.#engine.loadKeys(wire) : this.#engine.loadMask(wire, seat)
+    const mask = kind === 'keys' ? this.#engine.loadRelinKeys(wire) : this.#engine.loadMask(wire, seat)
     this.bytes += mask.bytes
     const growth = Math.max(0, this.bytes - this.peakBytes)
     const spent = this.#budgets.find(({ bytesLeft }) => growth > bytesLeft)

@@ -20,7 +20,7 @@ export interface ClosedTick {
 export interface MixEngine {
   /** The mask may be used for this seat only. */
   loadMask(bytes: Uint8Array, seat: number): Mask
-  loadKeys(bytes: Uint8Array): Mask
+  loadRelinKeys(bytes: Uint8Array): Mask
   /** Frees it once the ticks that have ended are rendered. */
   free(mask: Mask): void
   add(seat: number, body: Uint8Array, masks: SeatMasks): void
@@ -74,7 +74,7 @@ export function engineOf(evaluator: Evaluator | MixEngine, downBytes: number): M
   }
   return {
     loadMask: (bytes) => evaluator.loadMask(bytes),
-    loadKeys: (bytes) => evaluator.loadKeys!(bytes),
+    loadRelinKeys: (bytes) => evaluator.loadRelinKeys!(bytes),
     free: (mask) => backlog.free(mask),
     add: (seat, frame, masks) => evaluator.add(seat, frame, masks),
     finish({ listeners, roomSlots, exchange: trade }) {

@@ -73,7 +73,7 @@ export class MixEpoch {
       return undefined
     const keys = this.#tracks.keys.inForce.get(RELIN_KEYS_SEAT)?.[0]
     if (this.#store.needsKeys && !keys) return undefined
-    return { live, in: rooms, all: this.#tracks.all.inForce.get(seat)?.[0], keys }
+    return { live, in: rooms, all: this.#tracks.all.inForce.get(seat)?.[0], relinKeys: keys }
   }
 
   /** Starts an update or takes it up again. Gives the number of its masks that are there, or how far it has got. */

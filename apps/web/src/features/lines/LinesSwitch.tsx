@@ -1,5 +1,5 @@
 import type { Host, MeetingView } from '@sotto/client'
-import { costOf, methodFor } from '@sotto/he-wasm/lines'
+import { pirCostOf, methodFor } from '@sotto/he-wasm/lines'
 import { DIAL_BYTES, roundMsOf } from '@sotto/protocol'
 import type { ReactNode } from 'react'
 import { Switch } from '../../ui/common/Switch.tsx'
@@ -8,7 +8,7 @@ export function LinesSwitch({ host, view }: { host: Host; view: MeetingView }): 
   const on = view.host?.privateLines ?? false
   const mailboxes = Math.max(1, view.people.length)
   const hellos = (mailboxes * DIAL_BYTES) / roundMsOf(mailboxes)
-  const megabits = (8 * (costOf(methodFor(mailboxes), mailboxes).down + hellos)) / 1000
+  const megabits = (8 * (pirCostOf(methodFor(mailboxes), mailboxes).down + hellos)) / 1000
   return (
     <div className="card field">
       <Switch on={on} onChange={(wanted) => host.setPrivateLines(wanted)}>

@@ -1,5 +1,5 @@
 import { randomBytes } from '@noble/curves/utils.js'
-import { canServe, QUERY_PACE, RETRIEVALS } from '@sotto/he-wasm/lines'
+import { canServe, QUERY_PACE, PIR_SCHEMES } from '@sotto/he-wasm/lines'
 import {
   type ClientMessage,
   DIAL_BYTES,
@@ -148,7 +148,7 @@ export class LineClient {
     const subscription = this.#subscription
     // With all mailboxes at hand there is no query to wait for.
     for (const round of [subscription?.current, subscription?.next])
-      if (round && RETRIEVALS[round.method].pieceBytes === 0 && round.aimedAt !== this.#wantedSeat(round))
+      if (round && PIR_SCHEMES[round.method].pieceBytes === 0 && round.aimedAt !== this.#wantedSeat(round))
         this.#aim(subscription!, round)
   }
 
@@ -191,7 +191,7 @@ export class LineClient {
   /** A piece that is left out is never asked for again, so all of them may come at once. */
   #maySendKeyPiece({ method }: Round): boolean {
     const { apartMs } = QUERY_PACE
-    return this.#paces.keys.allows(this.#options.now(), apartMs, RETRIEVALS[method].keyPieces * apartMs)
+    return this.#paces.keys.allows(this.#options.now(), apartMs, PIR_SCHEMES[method].keyPieces * apartMs)
   }
 
   /** An idle client reads its own mailbox. So does one whose peer has none in that round. */

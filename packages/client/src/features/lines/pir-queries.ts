@@ -1,4 +1,4 @@
-import { RETRIEVALS } from '@sotto/he-wasm/lines'
+import { PIR_SCHEMES } from '@sotto/he-wasm/lines'
 import type { ClientMessage, OfType, RetrievalMethod, ServerMessage } from '@sotto/protocol'
 import type { CryptoWorker } from '../crypto-worker.ts'
 
@@ -21,7 +21,7 @@ export class PirQueries {
   }
 
   keyFor(method: RetrievalMethod): Promise<LineKey> {
-    if (RETRIEVALS[method].pieceBytes === 0)
+    if (PIR_SCHEMES[method].pieceBytes === 0)
       return Promise.resolve({ key: new Uint8Array(), rotationKeys: [] })
     if (!this.#keys.has(method)) this.#keys.set(method, this.#cryptoWorker().createLineKey(method))
     return this.#keys.get(method)!
@@ -49,7 +49,7 @@ export class PirQueries {
       if (
         !sent ||
         sent.has(ask.index) ||
-        ask.index >= RETRIEVALS[round.method].queryPieces(round.seats.length)
+        ask.index >= PIR_SCHEMES[round.method].queryPieces(round.seats.length)
       )
         return undefined
       sent.add(ask.index)

@@ -1,5 +1,5 @@
 import { equalBytes } from '@noble/curves/utils.js'
-import { openTotal, partialLayout } from '@sotto/he-wasm/polls'
+import { decryptTotal, decryptionShareLayout } from '@sotto/he-wasm/polls'
 import type { PollTranscript, PollFailure } from './poll-transcript.ts'
 import { type Tally, tallyOf } from './tally.ts'
 
@@ -23,7 +23,7 @@ export function combineDecryptionShares(
   const givers = giversIn(transcript)
   if (givers.length < notice.threshold) return undefined
 
-  const { bytes } = partialLayout(terms.scaling.slots)
+  const { bytes } = decryptionShareLayout(terms.scaling.slots)
   const partials = new Map<number, { partial: Uint8Array; from: number }>()
   for (const trustee of givers) {
     const given = transcript.statement('partials', trustee)!
@@ -38,7 +38,7 @@ export function combineDecryptionShares(
   }
   if (tally) return tally
   const { voters, sum } = transcript.announced('set')!
-  const sums = openTotal(
+  const sums = decryptTotal(
     sum,
     [...partials.values()].map(({ partial }) => partial),
     terms.scaling,

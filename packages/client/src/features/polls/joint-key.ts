@@ -1,5 +1,5 @@
 // The joint key, from what the trustees have said. The leader and each trustee work it out alike.
-import { PUBLIC_KEY } from '@sotto/he-wasm/polls'
+import { PUBLIC_KEY_LAYOUT } from '@sotto/he-wasm/polls'
 import { type PollAnnouncement, bytes, LIMITS, list, type OfType, POLL_LIMITS, unpack } from '@sotto/protocol'
 import { z } from 'zod'
 import { digestOf } from '../../crypto/digest.ts'
@@ -33,6 +33,6 @@ export function jointKeyOf(transcript: PollTranscript): OfType<PollAnnouncement,
   const parts = transcript
     .allStatements('deal')
     ?.map((body) => unpack(Deal, body)?.publicKey ?? new Uint8Array())
-  const publicKey = parts && PUBLIC_KEY.sum(parts)
+  const publicKey = parts && PUBLIC_KEY_LAYOUT.sum(parts)
   return publicKey && { type: 'joint-key', seed: commonSeedOf(transcript), publicKey }
 }

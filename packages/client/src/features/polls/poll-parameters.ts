@@ -1,6 +1,12 @@
 // What follows from a poll's notice alone.
 import { bytesToHex } from '@noble/curves/utils.js'
-import { partialLayout, type Scaling, scalingFor, type Share, sharesFor } from '@sotto/he-wasm/polls'
+import {
+  decryptionShareLayout,
+  type Scaling,
+  scalingFor,
+  type ShareAssignment,
+  assignShares,
+} from '@sotto/he-wasm/polls'
 import { type PollNotice, POLL_LIMITS, type Question } from '@sotto/protocol'
 
 /** After a ballot's values come four that are counted: the weight and the heads that voted, and that did not. */
@@ -9,7 +15,7 @@ export const COUNTED_SLOTS = 4
 const MOST_PARTIAL_BYTES = 100_000
 
 export interface PollParameters {
-  shares: Share[]
+  shares: ShareAssignment[]
   scaling: Scaling
   /** The fewest ballots that are ever opened. */
   quorum: number
@@ -23,7 +29,7 @@ function slotsOf(question: Question): number {
 }
 
 export function parametersOf({ question, roll, trustees, threshold }: PollNotice): PollParameters {
-  const shares = sharesFor(trustees.length, threshold)
+  const shares = assignShares(trustees.length, threshold)
   const bound = roll.reduce((sum, [, , weight]) => sum + weight, 0)
   return {
     shares,
@@ -34,9 +40,9 @@ export function parametersOf({ question, roll, trustees, threshold }: PollNotice
 
 /** The most numbers that one poll can average. */
 export function longestVector(trustees: number, threshold: number): number {
-  const held = sharesFor(trustees, threshold).filter(({ holders }) => holders.includes(0)).length
+  const held = assignShares(trustees, threshold).filter(({ holders }) => holders.includes(0)).length
   return (
-    Math.min(POLL_LIMITS.slots, Math.floor(MOST_PARTIAL_BYTES / held / partialLayout(1).bytes)) -
+    Math.min(POLL_LIMITS.slots, Math.floor(MOST_PARTIAL_BYTES / held / decryptionShareLayout(1).bytes)) -
     COUNTED_SLOTS
   )
 }

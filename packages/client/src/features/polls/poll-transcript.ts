@@ -1,5 +1,5 @@
 import { equalBytes } from '@noble/curves/utils.js'
-import { ballotLayout, PUBLIC_KEY } from '@sotto/he-wasm/polls'
+import { ballotLayout, PUBLIC_KEY_LAYOUT } from '@sotto/he-wasm/polls'
 import {
   type BallotCommitment,
   type OfType,
@@ -116,7 +116,7 @@ export class PollTranscript {
         this.failure ??= { reason: letter.reason }
         return true
       case 'joint-key':
-        return PUBLIC_KEY.read(letter.publicKey) !== undefined && this.#keep(letter)
+        return PUBLIC_KEY_LAYOUT.read(letter.publicKey) !== undefined && this.#keep(letter)
       case 'total':
         return (
           ballotLayout(this.parameters.scaling.slots).read(letter.sum) !== undefined && this.#keep(letter)

@@ -1,6 +1,6 @@
 import { equalBytes, randomBytes } from '@noble/curves/utils.js'
 import { concatBytes } from '@noble/hashes/utils.js'
-import { ballotLayout, isShare, SHARE_BYTES } from '@sotto/he-wasm/polls'
+import { ballotLayout, isKeyShare, KEY_SHARE_BYTES } from '@sotto/he-wasm/polls'
 import {
   ballotTranscript,
   type TrusteeObjection,
@@ -135,11 +135,13 @@ export class Trustee {
       if (dealer === me || due.length === 0) continue
       const parcel = unpack(Deal, body)?.parcels[me]
       const dealt = parcel && (await openWith(hpkeKeys, infoFor(dealer, me), parcel))
-      insist(dealt?.length === due.length * SHARE_BYTES, 'bad-share')
-      due.forEach((number, i) => this.shares.set(number, dealt.slice(i * SHARE_BYTES, (i + 1) * SHARE_BYTES)))
+      insist(dealt?.length === due.length * KEY_SHARE_BYTES, 'bad-share')
+      due.forEach((number, i) =>
+        this.shares.set(number, dealt.slice(i * KEY_SHARE_BYTES, (i + 1) * KEY_SHARE_BYTES)),
+      )
     }
     const jointKey = jointKeyOf(transcript)
-    insist(jointKey && [...this.shares.values()].every(isShare), 'bad-share')
+    insist(jointKey && [...this.shares.values()].every(isKeyShare), 'bad-share')
     say('key', announcementDigest(jointKey))
   }
 

@@ -196,7 +196,7 @@ export class StateAdopter implements CatchUp {
       this.#leader.setLines(
         snapshot.lines || this.#leader.settings.switchboard ? (this.#leader.lines ?? {}) : undefined,
       )
-    const rows = new Map(unpackRoster(snapshot.rows).map((row) => [row.member, row]))
+    const rows = new Map(unpackRoster(snapshot.roster).map((row) => [row.member, row]))
     if (!isOwn('rooms')) this.#takeRooms(snapshot, isOwn)
     const arrangement = isOwn('rooms') ? undefined : this.#leader.breakouts.arrangement
     this.#adopted = { session: signed.session, leaderKey: signed.leaderKey, rows, arrangement, isOwn }
@@ -211,7 +211,7 @@ export class StateAdopter implements CatchUp {
   }
 
   /** A snapshot proves that a state was in force, and not that it was the last. Unless it `isLast`, it can only shut the door. */
-  #takeDoor({ door }: Snapshot, isOwn: Adopted['isOwn'], isLast: boolean): void {
+  #takeDoor({ entryRules: door }: Snapshot, isOwn: Adopted['isOwn'], isLast: boolean): void {
     const { admissions, succession, entryRulesCipher } = this.#leader
     const state = door && entryRulesCipher.keyFor(door.version)?.open(EntryRules, door.body)
     if (!state || state.away > 0) succession.warnings.add('handover')

@@ -74,8 +74,8 @@ export class StateReplica {
       this.#told.clear()
       this.complete = false
     }
-    if (!snapshot.ledger || this.#secret.length === 0) return
-    const page = replicationKeyOf(this.#secret).open(LeaderStatePage, snapshot.ledger)
+    if (!snapshot.leaderState || this.#secret.length === 0) return
+    const page = replicationKeyOf(this.#secret).open(LeaderStatePage, snapshot.leaderState)
     if (!page) return
 
     for (const entry of page.entries) this.#enter(entry)
@@ -134,7 +134,7 @@ export class StateReplica {
   }
 
   /** The rows are never behind, as the pages are after a change for many people. */
-  #followRows({ rows }: Snapshot, open: boolean): void {
+  #followRows({ roster: rows }: Snapshot, open: boolean): void {
     const byMember = new Map(unpackRoster(rows).map((row) => [row.member, row]))
     for (const person of this.#people.values()) {
       const row = this.#told.has(person.signingKey) ? byMember.get(person.member) : undefined

@@ -84,7 +84,7 @@ export function repeatedNotes(
     // By seat, so that someone who comes back counts as news.
     ...present.map(({ seat, record: { member }, name, card }) =>
       lines && card
-        ? ([`card ${seat}`, { type: 'name', member, name, card }] as const)
+        ? ([`card ${seat}`, { type: 'name', member, name, keyBundle: card }] as const)
         : ([`seat ${seat}`, { type: 'name', member, name }] as const),
     ),
   ])

@@ -29,7 +29,7 @@ export class EntryRulesCipher {
   }
 
   /** Nothing while the only secret at hand may be held by someone whose certificate was revoked, or has run out. */
-  seal({ links, rules }: AdmissionControl, away: number): Snapshot['door'] {
+  seal({ links, rules }: AdmissionControl, away: number): Snapshot['entryRules'] {
     const { version } = this.#trust.credentials!.charter
     const state: EntryRules = {
       ...rules,

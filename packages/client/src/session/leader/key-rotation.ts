@@ -200,7 +200,7 @@ export class KeyRotation {
       make: (open, done) => track(deliver(keyGenerator.createMask(context.settings, secret, open), done)),
       makeKeys:
         suiteOf(context.settings).keys &&
-        ((done) => track(deliver(keyGenerator.createKeys!(context.settings, secret), done))),
+        ((done) => track(deliver(keyGenerator.createRelinKeys!(context.settings, secret), done))),
     })
     this.#epochs = this.#epochs.filter(({ startsAt }) => startsAt !== undefined)
     for (const outgoing of this.#epochs) outgoing.masks.retire()

@@ -381,7 +381,7 @@ export class Leader {
     const status = seated?.pair.openStatus(body)
     if (!seated || !status) return
     seated.status = status
-    seated.card ??= status.card
+    seated.card ??= status.keyBundle
     if (status.chat) this.#chat.handlePiece(seated, status.chat)
   }
 
@@ -445,10 +445,10 @@ export class Leader {
         members: absent.slice(0, NAMED_KEY_HOLDERS).map(({ member }) => member),
       },
       removals: this.#removals.next(succession.era),
-      door: this.entryRulesCipher.seal(this.admissions, this.away.length),
+      entryRules: this.entryRulesCipher.seal(this.admissions, this.away.length),
       queues,
       secondsLeft: breakouts.closesAt && Math.max(0, Math.ceil((breakouts.closesAt - now()) / 1000)),
-      rows: packRoster(rows),
+      roster: packRoster(rows),
       lines: this.lines && true,
       people: rows.length,
       charter: trust.credentials!.charter,

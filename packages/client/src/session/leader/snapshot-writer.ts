@@ -12,7 +12,7 @@ import { RoundRobinPacker } from './round-robin-packer.ts'
 import type { LeaderEpoch } from './leader-epoch.ts'
 import type { SeatedMember } from './roster.ts'
 
-export interface SnapshotInput extends Omit<Snapshot, 'counter' | 'startsAt' | 'notes' | 'ledger'> {
+export interface SnapshotInput extends Omit<Snapshot, 'counter' | 'startsAt' | 'notes' | 'leaderState'> {
   people: number
   charter: Charter
   notes: ReadonlyMap<string, SnapshotNote>
@@ -54,7 +54,7 @@ export class SnapshotWriter {
       counter: ++this.counter,
       startsAt: epoch.startsAt,
       notes: this.#packer.next(standing, queues),
-      ledger: successors.length > 0 ? this.#replicator.nextPage(ledger()) : undefined,
+      leaderState: successors.length > 0 ? this.#replicator.nextPage(ledger()) : undefined,
     }
     const body = epoch.snapshots.seal(snapshot, people, this.#signer)
     return { type: 'snapshot', epoch: epoch.keys.epoch, body }

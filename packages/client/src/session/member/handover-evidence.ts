@@ -109,7 +109,7 @@ export class HandoverEvidence {
   prepare(messageBytes: number, now: number): PreparedHandover & Pick<Knock, 'membership' | 'offer'> {
     const removals = [...this.#removals].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, removal]) => removal)
     const leastSize = BYTES.rest + BYTES.removal * removals.length
-    const fullSize = leastSize + snapshotBytes((this.#last?.snapshot.rows.length ?? 0) / ROSTER_ENTRY_BYTES)
+    const fullSize = leastSize + snapshotBytes((this.#last?.snapshot.roster.length ?? 0) / ROSTER_ENTRY_BYTES)
     const last = this.#last
     const current = last !== undefined && (!last.interrupted || now - last.at < CURRENT_MS)
     // One that does not fit is offered all the same, so that the leader knows what it lacks.

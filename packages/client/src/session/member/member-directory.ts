@@ -24,12 +24,12 @@ export class MemberDirectory {
     this.#named.clear()
   }
 
-  update({ rows, rooms, secondsLeft, notes, absentKeyHolders, lines = false }: Snapshot): void {
+  update({ roster: rows, rooms, secondsLeft, notes, absentKeyHolders, lines = false }: Snapshot): void {
     const roomNames = Array.from({ length: rooms }, (_, i) => this.rooms[i] ?? `Room ${i + 1}`)
     for (const note of notes) {
       if (note.type === 'name') {
         this.#names.set(note.member, note.name)
-        this.#cards.set(note.member, note.card)
+        this.#cards.set(note.member, note.keyBundle)
         this.#named.add(note.member)
       }
       if (note.type === 'room' && note.room >= 1 && note.room <= rooms) roomNames[note.room - 1] = note.name

@@ -139,7 +139,13 @@ export class Member {
     const { pair, freshness } = this.#admission
     const chat = this.chat.nextPiece()
     const card = this.directory.linesOn && !chat ? this.card : undefined
-    const status = { muted: this.#options.muted(), hand: this.hand.value, help: this.help.value, chat, card }
+    const status = {
+      muted: this.#options.muted(),
+      hand: this.hand.value,
+      help: this.help.value,
+      chat,
+      keyBundle: card,
+    }
     this.#options.send({ type: 'status', body: pair.sealStatus(status) })
     freshness.statusSent(pair.counter, this.#options.now())
   }

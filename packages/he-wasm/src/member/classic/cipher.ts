@@ -1,18 +1,18 @@
 import type { Settings } from '@sotto/protocol'
 import type { Ciphertext, Decryptor, Encryptor, Plaintext, SecretKey } from 'node-seal/allows'
-import { type ClassicContext, scoped } from '../../classic/context.ts'
-import { frameShapeOf } from '../../classic/parameters.ts'
-import { downLayout, fits } from '../../classic/wire-format.ts'
-import { CHECK_WORDS } from '../../compact/parameters.ts'
-import type { Cipher, Cryptosystem, Heard } from '../cipher.ts'
-import { packKey, unpackKey } from '../key-format.ts'
+import { type RnsContext, withTemporaries } from '../../params/rlwe/rns-context.ts'
+import { frameShapeOf } from '../../params/classic/parameters.ts'
+import { downLayout, matchesLayout } from '../../params/rlwe/rns-layout.ts'
+import { CHECK_WORDS } from '../../params/compact/parameters.ts'
+import type { Cipher, Cryptosystem, DecryptedFrame } from '../cipher.ts'
+import { packKey, unpackKey } from '../rlwe/key-format.ts'
 import { hintOf } from '../speaker-hint.ts'
 import { type Encoding, encodingOf } from './encodings.ts'
 import { digitsOf, HINT_SLOTS, hintFrom } from './hint-digits.ts'
-import { keysOf } from './keys.ts'
+import { secretKeyFactoryOf } from '../rlwe/secret-key-factory.ts'
 
-export function classicCryptosystem(context: ClassicContext, settings: Settings): Cryptosystem {
-  const keys = keysOf(context)
+export function classicCryptosystem(context: RnsContext, settings: Settings): Cryptosystem {
+  const keys = secretKeyFactoryOf(context)
   const { frameSamples, overlapSamples } = frameShapeOf(settings)
   return {
     createSecret: () => ({
@@ -34,7 +34,7 @@ const BALLAST_SLOTS = 2
 
 /** A plaintext's slots hold the samples, then the digits of the speaker hint, the check words and the ballast. */
 class ClassicCipher implements Cipher {
-  readonly #context: ClassicContext
+  readonly #context: RnsContext
   readonly #key: SecretKey
   readonly #encryptor: Encryptor
   readonly #decryptor: Decryptor
@@ -48,7 +48,7 @@ class ClassicCipher implements Cipher {
   #bits: Plaintext[] | undefined
 
   /** It takes over the key. */
-  constructor(context: ClassicContext, key: SecretKey, seed: Uint8Array, sampleCount: number) {
+  constructor(context: RnsContext, key: SecretKey, seed: Uint8Array, sampleCount: number) {
     const { seal, ring } = context
     this.#sampleCount = sampleCount
     this.#used = sampleCount + HINT_SLOTS + CHECK_WORDS
@@ -57,7 +57,7 @@ class ClassicCipher implements Cipher {
       throw new RangeError(`${sampleCount} samples do not fit a frame of ${ring.name}`)
     this.#context = context
     this.#key = key
-    this.#encryptor = new seal.Encryptor(context.context, keysOf(context).unusedPublicKey, key)
+    this.#encryptor = new seal.Encryptor(context.context, secretKeyFactoryOf(context).unusedPublicKey, key)
     this.#decryptor = new seal.Decryptor(context.context, key)
     this.#encoding = encodingOf(context)
     this.#checkWords = this.#encoding.checkWords(seed, this.#used)
@@ -79,14 +79,14 @@ class ClassicCipher implements Cipher {
     return this.#encrypt(this.#plain)
   }
 
-  decrypt(body: Uint8Array): Heard | undefined {
+  decrypt(body: Uint8Array): DecryptedFrame | undefined {
     const { ring } = this.#context
-    if (!fits(downLayout(ring), body)) return undefined
+    if (!matchesLayout(downLayout(ring), body)) return undefined
     const cipher = this.#context.load(body, { primes: 1, scale: ring.scales.down })
     this.#decryptor.decrypt(cipher, this.#plain)
     cipher.delete()
     const values = this.#encoding.read(this.#plain, this.#used)
-    if (!this.#checkWords.holdFor(values)) return undefined
+    if (!this.#checkWords.verify(values)) return undefined
     return {
       samples: new Int32Array(values.subarray(0, this.#sampleCount).map(Math.round)),
       hint: hintFrom(values.subarray(this.#sampleCount), this.#encoding.hintUnit),
@@ -103,11 +103,11 @@ class ClassicCipher implements Cipher {
     return this.#encrypt(this.#bits[Number(open)]!)
   }
 
-  createKeys(): Uint8Array {
+  createRelinKeys(): Uint8Array {
     this.#requireMasks()
     const { seal, context } = this.#context
-    return scoped((temporary) =>
-      this.#context.coefficientsOfKeys(
+    return withTemporaries((temporary) =>
+      this.#context.coefficientsOfRelinKeys(
         temporary(temporary(new seal.KeyGenerator(context, this.#key)).createRelinKeys()),
       ),
     )

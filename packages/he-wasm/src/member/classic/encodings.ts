@@ -1,15 +1,15 @@
 // How each scheme puts numbers in a plaintext's slots. The numbers count steps of a 16-bit sample.
 import type { Plaintext } from 'node-seal/allows'
-import type { ClassicContext } from '../../classic/context.ts'
-import { FULL_SCALE } from '../../classic/noise.ts'
-import { SAMPLE_SCALE } from '../../classic/parameters.ts'
+import type { RnsContext } from '../../params/rlwe/rns-context.ts'
+import { FULL_SCALE } from '../../params/classic/noise.ts'
+import { SAMPLE_SCALE } from '../../params/classic/parameters.ts'
 import { CheckWords } from '../check-words.ts'
-import { NearCheckWords } from './near-check-words.ts'
+import { ApproximateCheckWords } from './approximate-check-words.ts'
 
 export interface Encoding {
   /** The step between two values of a hint's digit. */
   readonly hintUnit: number
-  checkWords(seed: Uint8Array, used: number): Pick<CheckWords, 'append' | 'holdFor'>
+  checkWords(seed: Uint8Array, used: number): Pick<CheckWords, 'append' | 'verify'>
   write(values: Float64Array, plain: Plaintext): void
   /** The same bit in every slot. */
   writeMask(bit: number, plain: Plaintext): void
@@ -17,11 +17,11 @@ export interface Encoding {
   close(): void
 }
 
-export function encodingOf(context: ClassicContext): Encoding {
+export function encodingOf(context: RnsContext): Encoding {
   return context.ring.scheme === 'bfv' ? bfvEncoding(context) : ckksEncoding(context)
 }
 
-function bfvEncoding({ seal, context, ring }: ClassicContext): Encoding {
+function bfvEncoding({ seal, context, ring }: RnsContext): Encoding {
   const encoder = new seal.BatchEncoder(context)
   const t = ring.plainModulus
   // Slots are 64 bits wide. Their low words are enough, and far quicker to reach than bigints.
@@ -45,11 +45,11 @@ function bfvEncoding({ seal, context, ring }: ClassicContext): Encoding {
 }
 
 /** Samples go in as −1 to 1. As whole numbers, they could be recovered from what an encrypted 0 leaves of them. */
-function ckksEncoding({ seal, context, ring }: ClassicContext): Encoding {
+function ckksEncoding({ seal, context, ring }: RnsContext): Encoding {
   const encoder = new seal.CKKSEncoder(context)
   return {
     hintUnit: 128,
-    checkWords: (seed, used) => new NearCheckWords(seed, used),
+    checkWords: (seed, used) => new ApproximateCheckWords(seed, used),
     write: (values, plain) =>
       encoder.encode(
         values.map((value) => value / FULL_SCALE),

@@ -1,6 +1,6 @@
 // A speaker hint is summed mod the compact suite's prime, which no classic suite has. So each word goes as small
 // digits, which are summed as whole numbers. In CKKS they stand far enough apart to be rounded back.
-import { HINT_WORDS, PLAIN_MODULUS } from '../../compact/parameters.ts'
+import { HINT_WORDS, PLAIN_MODULUS } from '../../params/compact/parameters.ts'
 
 const BASE = 128
 const DIGITS = 3

@@ -1,8 +1,8 @@
 import { MAILBOX_BYTES } from '@sotto/protocol'
 import type { BatchEncoder, Decryptor, Encryptor, SecretKey } from 'node-seal/allows'
-import { ClassicContext, scoped, type SealRing } from '../../classic/context.ts'
-import { BitWriter } from '../../compact/bits.ts'
-import type { Seal } from '../../compact/seal-context.ts'
+import { RnsContext, withTemporaries, type RnsParameters } from '../../params/rlwe/rns-context.ts'
+import { BitWriter } from '../../params/rlwe/bits.ts'
+import type { Seal } from '../../params/rlwe/bfv-context.ts'
 import {
   ANSWER_BITS,
   ANSWER_C0_BYTES,
@@ -13,32 +13,32 @@ import {
   ROTATIONS,
   ROWS,
   toPieces,
-} from '../../lines/fast-pir.ts'
-import { keysOf } from '../classic/keys.ts'
-import { packKey, unpackKey } from '../key-format.ts'
-import type { Retriever, Retrievers } from './retriever.ts'
+} from '../../params/lines/fast-pir.ts'
+import { secretKeyFactoryOf } from '../rlwe/secret-key-factory.ts'
+import { packKey, unpackKey } from '../rlwe/key-format.ts'
+import type { PirClient, PirClientFactory } from './pir-client.ts'
 
 const { ringSize, primes } = FAST_PIR_RING
 
-export function fastPirRetrievers(seal: Seal): Retrievers {
-  let made: ClassicContext<SealRing> | undefined
-  const context = (): ClassicContext<SealRing> => (made ??= new ClassicContext(seal, FAST_PIR_RING))
+export function fastPirClients(seal: Seal): PirClientFactory {
+  let made: RnsContext<RnsParameters> | undefined
+  const context = (): RnsContext<RnsParameters> => (made ??= new RnsContext(seal, FAST_PIR_RING))
   return {
-    createKey: () => packKey(keysOf(context()).create()),
-    open: (key) => new FastPirRetriever(context(), unpackKey(key, ringSize)!),
+    createKey: () => packKey(secretKeyFactoryOf(context()).create()),
+    open: (key) => new FastPirClient(context(), unpackKey(key, ringSize)!),
   }
 }
 
-class FastPirRetriever implements Retriever {
-  readonly #context: ClassicContext<SealRing>
+class FastPirClient implements PirClient {
+  readonly #context: RnsContext<RnsParameters>
   readonly #key: SecretKey
   readonly #encoder: BatchEncoder
   readonly #encryptor: Encryptor
   readonly #decryptor: Decryptor
 
-  constructor(context: ClassicContext<SealRing>, key: Int8Array) {
+  constructor(context: RnsContext<RnsParameters>, key: Int8Array) {
     const { seal } = context
-    const keys = keysOf(context)
+    const keys = secretKeyFactoryOf(context)
     this.#context = context
     this.#key = keys.open(key)
     this.#encoder = new seal.BatchEncoder(context.context)
@@ -48,17 +48,17 @@ class FastPirRetriever implements Retriever {
 
   rotationKeys(): Uint8Array[] {
     const context = this.#context
-    return scoped((temporary) => {
+    return withTemporaries((temporary) => {
       const generator = temporary(new context.seal.KeyGenerator(context.context, this.#key))
       const keys = temporary(generator.createGaloisKeysWithSteps(Int32Array.from(ROTATIONS)))
-      return toPieces(context.coefficientsOfRotationKeys(keys, ROTATIONS))
+      return toPieces(context.coefficientsOfGaloisKeys(keys, ROTATIONS))
     })
   }
 
   /** The one-hot vector stands in both halves, so that one product picks from two columns (section 4.4). */
   query(mailbox: number, mailboxes: number): Uint8Array[] {
     const context = this.#context
-    return scoped((temporary) => {
+    return withTemporaries((temporary) => {
       const [plain, cipher] = [
         temporary(new context.seal.Plaintext()),
         temporary(new context.seal.Ciphertext()),
@@ -73,13 +73,13 @@ class FastPirRetriever implements Retriever {
     })
   }
 
-  read(answer: Uint8Array, mailbox: number): Uint8Array {
+  decode(answer: Uint8Array, mailbox: number): Uint8Array {
     const context = this.#context
     const pair = new Uint8Array(16 * ringSize)
     const [c0, c1] = halvesOf(pair)
-    c0.unpackTop(primes[0]!, ringSize, ANSWER_BITS.c0, answer)
-    c1.unpackTop(primes[0]!, ringSize, ANSWER_BITS.c1, answer.subarray(ANSWER_C0_BYTES))
-    const slots = scoped((temporary) => {
+    c0.decompress(primes[0]!, ringSize, ANSWER_BITS.c0, answer)
+    c1.decompress(primes[0]!, ringSize, ANSWER_BITS.c1, answer.subarray(ANSWER_C0_BYTES))
+    const slots = withTemporaries((temporary) => {
       const plain = temporary(new context.seal.Plaintext())
       this.#decryptor.decrypt(temporary(context.load(pair, { primes: 1, scale: 1 })), plain)
       return this.#encoder.decodeBigUint64(plain) as BigUint64Array

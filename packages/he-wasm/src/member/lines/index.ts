@@ -1,29 +1,29 @@
 // The side of private retrieval that holds a key. Nothing on the server may import this.
 import { MAILBOX_BYTES, type RetrievalMethod } from '@sotto/protocol'
-import { sharedSeal } from '../shared-seal.ts'
-import { fastPirRetrievers } from './fast-pir.ts'
-import { packedRetrievers } from './packed.ts'
-import type { Retrievers } from './retriever.ts'
+import { sharedSeal } from '../rlwe/shared-seal.ts'
+import { fastPirClients } from './fast-pir.ts'
+import { packedPirClients } from './packed.ts'
+import type { PirClientFactory } from './pir-client.ts'
 
-export type { Retriever } from './retriever.ts'
-export type RetrieversByMethod = Record<RetrievalMethod, Retrievers>
+export type { PirClient } from './pir-client.ts'
+export type PirClientFactories = Record<RetrievalMethod, PirClientFactory>
 
-const ALL_MAILBOXES: Retrievers = {
+const ALL_MAILBOXES: PirClientFactory = {
   createKey: () => new Uint8Array(),
   open: () => ({
     rotationKeys: () => [],
     query: () => [],
-    read: (answer, mailbox) => answer.subarray(mailbox * MAILBOX_BYTES, (mailbox + 1) * MAILBOX_BYTES),
+    decode: (answer, mailbox) => answer.subarray(mailbox * MAILBOX_BYTES, (mailbox + 1) * MAILBOX_BYTES),
     close() {},
   }),
 }
 
-let loading: Promise<RetrieversByMethod> | undefined
+let loading: Promise<PirClientFactories> | undefined
 
-export function loadRetrievers(): Promise<RetrieversByMethod> {
+export function loadPirClients(): Promise<PirClientFactories> {
   return (loading ??= sharedSeal().then((seal) => ({
     all: ALL_MAILBOXES,
-    packed: packedRetrievers(seal),
-    fastpir: fastPirRetrievers(seal),
+    packed: packedPirClients(seal),
+    fastpir: fastPirClients(seal),
   })))
 }

@@ -1,16 +1,17 @@
 import { MAILBOX_BYTES } from '@sotto/protocol'
-import { BitWriter } from '../../compact/bits.ts'
-import { SEED_BYTES } from '../../compact/parameters.ts'
-import type { Seal } from '../../compact/seal-context.ts'
-import { PACKED, PACKED_SELECTION } from '../../lines/packed.ts'
-import { packKey, unpackKey } from '../key-format.ts'
-import { KeyedContext } from '../keyed-context.ts'
-import type { Retriever, Retrievers } from './retriever.ts'
+import { BitWriter } from '../../params/rlwe/bits.ts'
+import { SEED_BYTES } from '../../params/compact/parameters.ts'
+import type { Seal } from '../../params/rlwe/bfv-context.ts'
+import { PACKED, PACKED_SELECTION } from '../../params/lines/packed.ts'
+import { packKey, unpackKey } from '../rlwe/key-format.ts'
+import { KeyedBfvContext } from '../rlwe/keyed-bfv-context.ts'
+import type { PirClient, PirClientFactory } from './pir-client.ts'
 
 const { n, qBits, used, perPlaintext, plainBits } = PACKED
 
-export function packedRetrievers(seal: Seal): Retrievers {
-  const contextFor = (key?: Int8Array): KeyedContext => new KeyedContext(seal, PACKED, 2 ** plainBits, key)
+export function packedPirClients(seal: Seal): PirClientFactory {
+  const contextFor = (key?: Int8Array): KeyedBfvContext =>
+    new KeyedBfvContext(seal, PACKED, 2 ** plainBits, key)
   return {
     createKey() {
       const context = contextFor()
@@ -18,11 +19,11 @@ export function packedRetrievers(seal: Seal): Retrievers {
       context.close()
       return key
     },
-    open: (key) => retrieverOn(contextFor(unpackKey(key, n))),
+    open: (key) => packedPirClient(contextFor(unpackKey(key, n))),
   }
 }
 
-function retrieverOn(context: KeyedContext): Retriever {
+function packedPirClient(context: KeyedBfvContext): PirClient {
   return {
     rotationKeys: () => [],
     query(mailbox, mailboxes) {
@@ -39,7 +40,7 @@ function retrieverOn(context: KeyedContext): Retriever {
         return piece
       })
     },
-    read(answer) {
+    decode(answer) {
       const mailbox = new Uint8Array(MAILBOX_BYTES)
       const writer = new BitWriter(mailbox)
       for (const value of context.decryptDownlink(PACKED, answer)) writer.write(value, plainBits)

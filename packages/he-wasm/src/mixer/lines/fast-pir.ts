@@ -1,8 +1,8 @@
 import { MAILBOX_BYTES, type QueryPart } from '@sotto/protocol'
 import type { BatchEncoder, Ciphertext, GaloisKeys, Plaintext } from 'node-seal/allows'
-import { ClassicContext, type SealRing } from '../../classic/context.ts'
-import { BitReader } from '../../compact/bits.ts'
-import type { Seal } from '../../compact/seal-context.ts'
+import { RnsContext, type RnsParameters } from '../../params/rlwe/rns-context.ts'
+import { BitReader } from '../../params/rlwe/bits.ts'
+import type { Seal } from '../../params/rlwe/bfv-context.ts'
 import {
   ANSWER_BITS,
   ANSWER_C0_BYTES,
@@ -14,8 +14,8 @@ import {
   halvesOf,
   ROTATIONS,
   ROWS,
-} from '../../lines/fast-pir.ts'
-import type { Responder } from './responder.ts'
+} from '../../params/lines/fast-pir.ts'
+import type { PirResponder } from './pir-responder.ts'
 
 const { ringSize, primes } = FAST_PIR_RING
 
@@ -27,8 +27,8 @@ interface Client {
   pieces: Record<QueryPart, Uint8Array[]>
 }
 
-export class FastPirResponder implements Responder {
-  readonly #context: ClassicContext<SealRing>
+export class FastPirResponder implements PirResponder {
+  readonly #context: RnsContext<RnsParameters>
   readonly #encoder: BatchEncoder
   readonly #clients = new Map<number, Client>()
   readonly #sums: Ciphertext[]
@@ -37,13 +37,13 @@ export class FastPirResponder implements Responder {
   #blocks: Plaintext[][] = []
 
   constructor(seal: Seal) {
-    this.#context = new ClassicContext(seal, FAST_PIR_RING)
+    this.#context = new RnsContext(seal, FAST_PIR_RING)
     this.#encoder = new seal.BatchEncoder(this.#context.context)
     this.#sums = Array.from({ length: COLUMN_PAIRS }, () => new seal.Ciphertext())
     this.#product = new seal.Ciphertext()
   }
 
-  take(id: number, part: QueryPart, index: number, piece: Uint8Array): void {
+  addPiece(id: number, part: QueryPart, index: number, piece: Uint8Array): void {
     const context = this.#context
     const client = this.#clients.get(id) ?? { inForce: [], staged: [], pieces: { keys: [], query: [] } }
     this.#clients.set(id, client)
@@ -53,7 +53,7 @@ export class FastPirResponder implements Responder {
     if (pieces.push(piece) < (part === 'keys' ? FAST_PIR.keyPieces : 2)) return
     const coefficients = fromPieces(pieces.splice(0))
     if (part === 'keys') {
-      client.keys = context.loadRotationKeys(coefficients, ROTATIONS)
+      client.keys = context.loadGaloisKeys(coefficients, ROTATIONS)
     } else {
       client.staged.push(context.load(coefficients, { primes: 1, scale: 1 }))
       context.evaluator.cipherTransformToNttInplace(client.staged.at(-1)!)
@@ -66,7 +66,7 @@ export class FastPirResponder implements Responder {
     client.inForce = client.staged.splice(0)
   }
 
-  stock(mailboxes: Uint8Array): void {
+  setDatabase(mailboxes: Uint8Array): void {
     const context = this.#context
     const blockBytes = ROWS * MAILBOX_BYTES
     free(this.#blocks.flat())
@@ -74,7 +74,7 @@ export class FastPirResponder implements Responder {
       columnsOf(mailboxes.subarray(block * blockBytes, (block + 1) * blockBytes)).map((slots) => {
         const plain = new context.seal.Plaintext()
         this.#encoder.encode(slots, plain)
-        context.evaluator.plainTransformToNttInplace(plain, context.level(1))
+        context.evaluator.plainTransformToNttInplace(plain, context.parmsId(1))
         return plain
       }),
     )
@@ -100,8 +100,8 @@ export class FastPirResponder implements Responder {
     }
     const [c0, c1] = halvesOf(this.#context.coefficientsOf(sums[0]!))
     out.fill(0)
-    c0.packTop(primes[0]!, ringSize, ANSWER_BITS.c0, out)
-    c1.packTop(primes[0]!, ringSize, ANSWER_BITS.c1, out.subarray(ANSWER_C0_BYTES))
+    c0.compress(primes[0]!, ringSize, ANSWER_BITS.c0, out)
+    c1.compress(primes[0]!, ringSize, ANSWER_BITS.c1, out.subarray(ANSWER_C0_BYTES))
   }
 
   remove(id: number): void {

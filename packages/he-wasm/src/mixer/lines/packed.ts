@@ -1,8 +1,8 @@
 import { MAILBOX_BYTES, type QueryPart } from '@sotto/protocol'
-import { DOWN_C0_BITS, DOWN_C1_BITS, MASK_ROWS } from '../../compact/parameters.ts'
-import { PACKED, PACKED_SELECTION } from '../../lines/packed.ts'
-import { Kernel, type Pointer, Pool } from '../kernel.ts'
-import type { Responder } from './responder.ts'
+import { DOWN_C0_BITS, DOWN_C1_BITS, MASK_ROWS } from '../../params/compact/parameters.ts'
+import { PACKED, PACKED_SELECTION } from '../../params/lines/packed.ts'
+import { KernelInstance, type Pointer, BlockPool } from '../kernel.ts'
+import type { PirResponder } from './pir-responder.ts'
 
 const { pieceBytes } = PACKED_SELECTION
 const UNIT = 16 * PACKED.n
@@ -16,9 +16,9 @@ interface Client {
   pieces: Uint8Array[]
 }
 
-export class PackedResponder implements Responder {
-  readonly #kernel: Kernel
-  readonly #queryGroups: Pool
+export class PackedPirResponder implements PirResponder {
+  readonly #kernel: KernelInstance
+  readonly #queryGroups: BlockPool
   readonly #clients = new Map<number, Client>()
   readonly #wire: Pointer
   readonly #zero: Pointer
@@ -28,15 +28,15 @@ export class PackedResponder implements Responder {
   #groups = 0
 
   constructor(module: WebAssembly.Module) {
-    const kernel = (this.#kernel = new Kernel(module, PACKED))
-    this.#queryGroups = new Pool(kernel, MASK_ROWS * UNIT)
+    const kernel = (this.#kernel = new KernelInstance(module, PACKED))
+    this.#queryGroups = new BlockPool(kernel, MASK_ROWS * UNIT)
     this.#wire = kernel.allocate(MASK_ROWS * pieceBytes)
     this.#zero = kernel.allocate(UNIT)
     this.#scratch = kernel.allocate(UNIT)
     this.#product = kernel.allocate(UNIT)
   }
 
-  take(id: number, _: QueryPart, index: number, piece: Uint8Array): void {
+  addPiece(id: number, _: QueryPart, index: number, piece: Uint8Array): void {
     const client = this.#clients.get(id) ?? { inForce: [], staged: [], pieces: [] }
     this.#clients.set(id, client)
     if (index === 0) {
@@ -53,7 +53,7 @@ export class PackedResponder implements Responder {
     client.inForce = client.staged.splice(0)
   }
 
-  stock(mailboxes: Uint8Array): void {
+  setDatabase(mailboxes: Uint8Array): void {
     const kernel = this.#kernel
     this.#groups = Math.ceil(mailboxes.length / GROUP_BYTES)
     for (let group = 0; group < this.#groups; group++) {

@@ -1,4 +1,4 @@
-import { QUERY_PACE, type Retrieval, RETRIEVALS } from '@sotto/he-wasm/lines'
+import { QUERY_PACE, type PirScheme, PIR_SCHEMES } from '@sotto/he-wasm/lines'
 import type { QueriedMethod } from '@sotto/he-wasm/mixer/lines'
 import type { ClientMessage, LineRefusal, OfType, ServerMessage } from '@sotto/protocol'
 import type { PirEngine } from './pir-engine.ts'
@@ -22,13 +22,13 @@ interface Progress {
  */
 export class QueryCollector {
   readonly clerk: PirEngine
-  readonly #retrieval: Retrieval
+  readonly #retrieval: PirScheme
   readonly #seats = new Map<number, Progress>()
   #begun = 0
 
   constructor(method: QueriedMethod, clerk: PirEngine) {
     this.clerk = clerk
-    this.#retrieval = RETRIEVALS[method]
+    this.#retrieval = PIR_SCHEMES[method]
   }
 
   canAnswer(seat: number): boolean {
@@ -66,7 +66,7 @@ export class QueryCollector {
     if (body.length !== this.#retrieval.pieceBytes) return 'size'
     if (!this.#retrieval.inRange(part, index, body)) return 'range'
     upload.taken++
-    this.clerk.take(seat, part, index, body)
+    this.clerk.addPiece(seat, part, index, body)
     this.#commitIfDue(seat, progress!)
   }
 

@@ -1,15 +1,15 @@
 import { equalBytes } from '@noble/curves/utils.js'
-import { ballotLayout, type Layout, type Runs } from '@sotto/he-wasm/polls'
+import { ballotLayout, type ResidueLayout, type ResidueVectors } from '@sotto/he-wasm/polls'
 import { ballotDigest, type BallotRefusal, type LeaderMessage, type OfType } from '@sotto/protocol'
 
 /** Adds the ballots of one poll as they come. It keeps them too, since every trustee adds them again. */
 export class BallotBox {
   closed = false
   readonly #poll: Uint8Array
-  readonly #layout: Layout
+  readonly #layout: ResidueLayout
   readonly #awaited: Map<number, Uint8Array>
   readonly #ballots = new Map<number, Uint8Array>()
-  readonly #sum: Runs
+  readonly #sum: ResidueVectors
 
   constructor({ poll, slots, digests }: OfType<LeaderMessage, 'ballot-box-open'>) {
     this.#poll = poll

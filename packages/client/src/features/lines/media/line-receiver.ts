@@ -1,7 +1,7 @@
 import { equalBytes } from '@noble/curves/utils.js'
 import { Framer, type FrameShape, FULL_SCALE } from '@sotto/audio'
-import { RETRIEVALS } from '@sotto/he-wasm/lines'
-import { loadRetrievers } from '@sotto/he-wasm/member/lines'
+import { PIR_SCHEMES } from '@sotto/he-wasm/lines'
+import { loadPirClients } from '@sotto/he-wasm/member/lines'
 import { type Frame, LINE_SAMPLE_RATE, OVERLAP_MS, subroundMsOf } from '@sotto/protocol'
 import type { LineCommand, PipelineEvent } from '../../../media/media-pipeline.ts'
 import { RetrieverCache } from './retriever-cache.ts'
@@ -50,7 +50,7 @@ export class LineReceiver {
     if (command.type === 'call') this.#tune(command.keys?.receive)
     if (command.type === 'frame') this.#receive(command.frame)
     if (command.type === 'round')
-      this.#opening ??= Promise.all([loadRetrievers(), openDecoder()]).then(
+      this.#opening ??= Promise.all([loadPirClients(), openDecoder()]).then(
         ([retrievers, decoder]) => void (this.#tools = { key: new RetrieverCache(retrievers), decoder }),
         (error: unknown) => this.#options.emit({ type: 'failed', message: String(error) }),
       )
@@ -72,9 +72,10 @@ export class LineReceiver {
 
   #receive({ epoch, tick, body }: Frame): void {
     const [round, call, tools] = [this.#rounds.at(epoch), this.#call, this.#tools]
-    if (!round?.aim || !tools || body.length !== RETRIEVALS[round.method].answerBytes(round.mailboxes)) return
+    if (!round?.aim || !tools || body.length !== PIR_SCHEMES[round.method].answerBytes(round.mailboxes))
+      return
     if (!this.#pace.allows(this.#options.now(), subroundMsOf(round.method), BURST_MS)) return
-    const mailbox = tools.key.retriever(round.method, round.aim.key).read(body, round.aim.mailbox)
+    const mailbox = tools.key.retriever(round.method, round.aim.key).decode(body, round.aim.mailbox)
     const packet = call && openPacket(call.key, mailbox)
     if (!packet || packet.count <= call.count) return
     call.count = packet.count

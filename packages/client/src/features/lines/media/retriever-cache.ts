@@ -1,17 +1,17 @@
 import { equalBytes } from '@noble/curves/utils.js'
-import type { Retriever, RetrieversByMethod } from '@sotto/he-wasm/member/lines'
+import type { PirClient, PirClientFactories } from '@sotto/he-wasm/member/lines'
 import type { RetrievalMethod } from '@sotto/protocol'
 
 /** Keeps the last retrieval key open, since opening one takes milliseconds. */
 export class RetrieverCache {
-  readonly #retrievers: RetrieversByMethod
-  #open: { key: Uint8Array; retriever: Retriever } | undefined
+  readonly #retrievers: PirClientFactories
+  #open: { key: Uint8Array; retriever: PirClient } | undefined
 
-  constructor(retrievers: RetrieversByMethod) {
+  constructor(retrievers: PirClientFactories) {
     this.#retrievers = retrievers
   }
 
-  retriever(method: RetrievalMethod, key: Uint8Array): Retriever {
+  retriever(method: RetrievalMethod, key: Uint8Array): PirClient {
     if (this.#open && !equalBytes(this.#open.key, key)) this.close()
     return (this.#open ??= { key, retriever: this.#retrievers[method].open(key) }).retriever
   }

@@ -1,0 +1,39 @@
+import { rgswRowsOf } from '../../params/compact/mask-format.ts'
+import { MASK_ROWS, type CompactParameters } from '../../params/compact/parameters.ts'
+import type { Seal } from '../../params/rlwe/bfv-context.ts'
+import { KeyedBfvContext } from '../rlwe/keyed-bfv-context.ts'
+
+/**
+ * Makes RGSW encryptions of a bit m out of four ordinary BFV encryptions: of mB, m, mBs and ms, where s is the key
+ * and B the digits' base. With B² as the plain modulus, BFV scales them by exactly the gadget's q/B².
+ */
+export class RgswEncryptor {
+  readonly #parameters: CompactParameters
+  readonly #context: KeyedBfvContext
+  readonly #rows: Float64Array[]
+
+  constructor(seal: Seal, parameters: CompactParameters, key: Int8Array) {
+    const base = 2 ** parameters.digitBits
+    this.#parameters = parameters
+    this.#context = new KeyedBfvContext(seal, parameters, base ** 2, key)
+    this.#rows = [[1], key].flatMap((polynomial) =>
+      [base, 1].map((weight) => Float64Array.from(polynomial, (coefficient) => coefficient * weight)),
+    )
+  }
+
+  /** The same work for either bit, so that the pace of an upload says nothing. */
+  encrypt(open: boolean): Uint8Array {
+    const mask = new Uint8Array(MASK_ROWS * this.#parameters.maskRowBytes)
+    const m = Number(open)
+    rgswRowsOf(this.#parameters, mask).forEach((row, i) => {
+      const { c0, seed } = this.#context.encrypt(this.#rows[i]!.map((coefficient) => coefficient * m))
+      row.seed.set(seed)
+      c0.pack(this.#parameters.qBits, row.c0)
+    })
+    return mask
+  }
+
+  close(): void {
+    this.#context.close()
+  }
+}

@@ -1,0 +1,221 @@
+// The side of a poll that handles keys. node-seal makes each share, encrypts each ballot, and decrypts with each share.
+// Only the sharing and the flooding are done here. Nothing on the server may import this.
+import { shake256 } from '@noble/hashes/sha3.js'
+import { sha256 } from '@noble/hashes/sha2.js'
+import { concatBytes } from '@noble/hashes/utils.js'
+import { transcript, viewOf } from '@sotto/protocol'
+import type { Encryptor } from 'node-seal/allows'
+import { RnsContext, withTemporaries, type RnsParameters } from '../../params/rlwe/rns-context.ts'
+import type { Seal } from '../../params/rlwe/bfv-context.ts'
+import { KEY_SHARE_BYTES, PACKED_KEY_BYTES } from '../../params/polls/index.ts'
+import { N, POLL_RING, PRIMES, type Scaling } from '../../params/polls/parameters.ts'
+import {
+  ballotLayout,
+  decryptionShareLayout,
+  PUBLIC_KEY_LAYOUT,
+  residuesOf,
+  type ResidueVectors,
+} from '../../params/polls/residues.ts'
+import { secretKeyFactoryOf } from '../rlwe/secret-key-factory.ts'
+import { packKey, unpackKey } from '../rlwe/key-format.ts'
+import { sharedSeal } from '../rlwe/shared-seal.ts'
+
+type Context = RnsContext<RnsParameters>
+
+const WORD = 2 ** 32
+
+export interface JointKey {
+  /** The common polynomial is drawn from this. */
+  seed: Uint8Array
+  publicKey: Uint8Array
+}
+
+let loading: Promise<ThresholdCkks> | undefined
+
+export function loadThresholdCkks(): Promise<ThresholdCkks> {
+  return (loading ??= sharedSeal().then((seal) => new ThresholdCkks(seal)))
+}
+
+/** It keeps no secret between calls. Whatever came from a peer must have been checked against its layout. */
+export class ThresholdCkks {
+  readonly #ring: Context
+  /** SEAL decrypts nothing by the prime that only keys have, so that gets a ring of its own. */
+  readonly #special: Context
+  readonly #savedKey: Uint8Array
+  readonly #savedPlain: Uint8Array
+  #prepared: { name: Uint8Array; encryptor: Encryptor } | undefined
+
+  constructor(seal: Seal) {
+    const primes = POLL_RING.keyPrimes.slice(PRIMES.length)
+    const ring = (this.#ring = new RnsContext(seal, POLL_RING))
+    this.#special = new RnsContext(seal, { ...POLL_RING, primes, keyPrimes: primes })
+    this.#savedKey = ring.save(secretKeyFactoryOf(ring).unusedPublicKey)
+    this.#savedPlain = withTemporaries((temporary) => {
+      const plain = temporary(new seal.Plaintext())
+      temporary(new seal.CKKSEncoder(ring.context)).encode(Float64Array.of(0), 1, plain)
+      return ring.save(plain)
+    })
+  }
+
+  /** Makes so many shares, and gives their part of the joint public key. */
+  generateKeyShares(seed: Uint8Array, count: number): { shares: Uint8Array[]; publicKey: Uint8Array } {
+    const common = sampleCrp(seed)
+    const sum = PUBLIC_KEY_LAYOUT.zeros()
+    const shares = Array.from({ length: count }, () => {
+      const key = secretKeyFactoryOf(this.#ring).create()
+      PUBLIC_KEY_LAYOUT.add(sum, this.#publicKeyOver(common, Int8Array.from(key)))
+      return concatBytes(
+        packKey(key),
+        crypto.getRandomValues(new Uint8Array(KEY_SHARE_BYTES - PACKED_KEY_BYTES)),
+      )
+    })
+    return { shares, publicKey: PUBLIC_KEY_LAYOUT.write(sum) }
+  }
+
+  /** Makes the next `encrypt` under this key quicker. */
+  prepare({ seed, publicKey }: JointKey): Encryptor {
+    const name = concatBytes(seed, publicKey)
+    const last = this.#prepared
+    if (last?.name.length === name.length && last.name.every((byte, i) => byte === name[i]))
+      return last.encryptor
+    const { seal, context } = this.#ring
+    const encryptor = withTemporaries((temporary) => {
+      const key = temporary(new seal.PublicKey())
+      const runs = [...PUBLIC_KEY_LAYOUT.read(publicKey)!, ...sampleCrp(seed)]
+      key.loadFromArray(context, endingWith(this.#savedKey, bytesOf(runs)))
+      return new seal.Encryptor(context, key)
+    })
+    last?.encryptor.delete()
+    this.#prepared = { name, encryptor }
+    return encryptor
+  }
+
+  encrypt(key: JointKey, values: readonly number[], { slots, scaleBits }: Scaling): Uint8Array {
+    const ring = this.#ring
+    const message = bytesOf(residuesOf(values.map((value) => BigInt(Math.round(value * 2 ** scaleBits)))))
+    return withTemporaries((temporary) => {
+      const [plain, cipher] = [temporary(new ring.seal.Plaintext()), temporary(new ring.seal.Ciphertext())]
+      plain.loadFromArray(ring.context, endingWith(this.#savedPlain, ring.transformNtt([message], 'to')[0]!))
+      this.prepare(key).encrypt(plain, cipher)
+      const pair = ring.coefficientsOf(cipher)
+      const [c0] = ring.transformNtt([pair.subarray(0, pair.length / 2)], 'from')
+      return ballotLayout(slots).write([...runsIn(c0!, PRIMES.length, slots), ...runsIn(pair, PRIMES.length)])
+    })
+  }
+
+  /**
+   * One for each share. The flooding follows from the share's seed and the total, so all its holders give the same bytes.
+   * Noise of their own could be averaged away, and would hide a holder who lies.
+   */
+  decryptionShares(
+    shares: readonly Uint8Array[],
+    total: Uint8Array,
+    { slots, floodBits }: Scaling,
+  ): Uint8Array[] {
+    const ring = this.#ring
+    const c1 = ballotLayout(slots).read(total)!.slice(PRIMES.length)
+    const keys = shares.map((share) => unpackKey(share.subarray(0, PACKED_KEY_BYTES), N)!)
+    const products = ring.transformNtt(
+      decrypt(
+        ring,
+        keys,
+        PRIMES.map(() => new Float64Array()),
+        c1,
+      ),
+      'from',
+    )
+    const [layout, digest] = [decryptionShareLayout(slots), sha256(total)]
+    return shares.map((share, s) => {
+      const product = runsIn(products[s]!, PRIMES.length, slots)
+      const stream = shake256(transcript('flooding', share.subarray(PACKED_KEY_BYTES), digest), {
+        dkLen: 8 * slots,
+      })
+      const flood = Array.from({ length: slots }, (_, i) =>
+        BigInt.asIntN(floodBits + 1, viewOf(stream).getBigUint64(8 * i)),
+      )
+      return layout.write(layout.add(product, residuesOf(flood)))
+    })
+  }
+
+  /** SEAL's own public key is (b′, a′), with b′ = −a′s − e. Decrypting (b′, a′ − a) gives −as − e. */
+  #publicKeyOver(common: ResidueVectors, key: Int8Array): ResidueVectors {
+    const ring = this.#ring
+    const own = withTemporaries((temporary) => {
+      const generator = temporary(
+        new ring.seal.KeyGenerator(ring.context, temporary(secretKeyFactoryOf(ring).open(key))),
+      )
+      return runsIn(ring.save(temporary(generator.createPublicKey())), 2 * common.length)
+    })
+    const [b, a] = [own.slice(0, common.length), PUBLIC_KEY_LAYOUT.add(own.slice(common.length), common, -1)]
+    const { length } = PRIMES
+    return [
+      ...runsIn(decrypt(ring, [key], b.slice(0, length), a.slice(0, length))[0]!, length),
+      ...runsIn(decrypt(this.#special, [key], b.slice(length), a.slice(length))[0]!, 1),
+    ]
+  }
+}
+
+/** Uniform for each prime, by rejection. */
+function sampleCrp(seed: Uint8Array): ResidueVectors {
+  return POLL_RING.keyPrimes.map((prime, p) => {
+    const stream = shake256.create().update(transcript('common polynomial', seed, p))
+    const [bound, bits] = [Number(prime), prime.toString(2).length]
+    const [run, width] = [new Float64Array(N), Math.ceil(bits / 8)]
+    for (let filled = 0; filled < N;) {
+      const bytes = stream.xof(width * (N - filled))
+      for (let at = 0; at < bytes.length; at += width) {
+        let value = bytes[at]! >> (8 * width - bits)
+        for (let i = 1; i < width; i++) value = 256 * value + bytes[at + i]!
+        if (value < bound) run[filled++] = value
+      }
+    }
+    return run
+  })
+}
+
+/** CKKS's decryption gives the polynomial c0 + c1·s itself, here for each key s. All three are in NTT form. */
+function decrypt(
+  ring: Context,
+  keys: readonly Int8Array[],
+  c0: ResidueVectors,
+  c1: ResidueVectors,
+): Uint8Array[] {
+  return withTemporaries((temporary) => {
+    const cipher = temporary(ring.load(bytesOf([...c0, ...c1]), { primes: c1.length, scale: 1 }))
+    const plain = temporary(new ring.seal.Plaintext())
+    return secretKeyFactoryOf(ring)
+      .openAll(keys)
+      .map((key) => {
+        temporary(new ring.seal.Decryptor(ring.context, temporary(key))).decrypt(cipher, plain)
+        return ring.save(plain).subarray(-8 * N * c1.length)
+      })
+  })
+}
+
+/** In SEAL's form. A short run is filled with zeros. */
+function bytesOf(runs: ResidueVectors): Uint8Array {
+  const words = new Uint32Array(2 * N * runs.length)
+  for (const [r, run] of runs.entries()) {
+    for (let i = 0, at = 2 * N * r; i < run.length; i++, at += 2) {
+      const high = Math.floor(run[i]! / WORD)
+      words[at] = run[i]! - high * WORD
+      words[at + 1] = high
+    }
+  }
+  return new Uint8Array(words.buffer)
+}
+
+/** In SEAL's uncompressed form, an object's coefficients come last. This gives the start of so many runs of them. */
+function runsIn(saved: Uint8Array, count: number, length = N): ResidueVectors {
+  const view = viewOf(saved.subarray(-8 * N * count))
+  return Array.from({ length: count }, (_, r) => {
+    const run = new Float64Array(length)
+    for (let i = 0, at = 8 * N * r; i < length; i++, at += 8)
+      run[i] = view.getUint32(at, true) + view.getUint32(at + 4, true) * WORD
+    return run
+  })
+}
+
+function endingWith(saved: Uint8Array, coefficients: Uint8Array): Uint8Array {
+  return concatBytes(saved.subarray(0, -coefficients.length), coefficients)
+}

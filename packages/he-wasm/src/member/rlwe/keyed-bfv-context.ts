@@ -1,0 +1,76 @@
+import type { Ciphertext, Decryptor, Encryptor, Plaintext, SecretKey } from 'node-seal/allows'
+import {
+  DOWN_C0_BITS,
+  DOWN_C1_BITS,
+  type CompactParameters,
+  type Ring,
+} from '../../params/compact/parameters.ts'
+import type { Polynomial } from '../../params/rlwe/polynomial.ts'
+import { type Seal, BfvContext } from '../../params/rlwe/bfv-context.ts'
+
+/** A context with a secret key: the only place where anything is encrypted or decrypted. */
+export class KeyedBfvContext extends BfvContext {
+  readonly #encryptor: Encryptor
+  readonly #decryptor: Decryptor
+  readonly #plain: Plaintext
+  readonly #cipher: Ciphertext
+
+  /** Without `key`, whose coefficients are −1, 0 and 1, node-seal makes a new one. */
+  constructor(seal: Seal, ring: Ring, plainModulus: number, key?: ArrayLike<number>) {
+    super(seal, ring, plainModulus)
+    this.#plain = this.own(new seal.Plaintext())
+    this.#cipher = this.own(new seal.Ciphertext())
+
+    const secretKey = this.own(this.own(new seal.KeyGenerator(this.context)).secretKey())
+    if (key) this.#overwrite(secretKey, key)
+    // node-seal has no encryptor without a public key. This one is never used or shown.
+    const publicKey = this.own(this.own(new seal.KeyGenerator(this.context, secretKey)).createPublicKey())
+    this.#encryptor = this.own(new seal.Encryptor(this.context, publicKey, secretKey))
+    this.#decryptor = this.own(new seal.Decryptor(this.context, secretKey))
+  }
+
+  encrypt(values: ArrayLike<number>): { c0: Polynomial; seed: Uint8Array } {
+    this.writePlain(this.#plain, values)
+    const seeded = this.#encryptor.encryptSymmetricSerializable(this.#plain)
+    const saved = this.save(seeded)
+    seeded.delete()
+    return this.seededParts(saved)
+  }
+
+  /** The body must have a downlink's length. Its bytes may be anything. */
+  decryptDownlink(
+    { n, q, used, downC0Bytes }: Pick<CompactParameters, 'n' | 'q' | 'used' | 'downC0Bytes'>,
+    body: Uint8Array,
+  ): Float64Array {
+    return this.#decrypt(used, (c0, c1) => {
+      c0.decompress(q, used, DOWN_C0_BITS, body)
+      c1.decompress(q, n, DOWN_C1_BITS, body.subarray(downC0Bytes))
+    })
+  }
+
+  #decrypt(count: number, fill: (c0: Polynomial, c1: Polynomial) => void): Float64Array {
+    this.writeCipher(this.#cipher, fill)
+    this.#decryptor.decrypt(this.#cipher, this.#plain)
+    return this.readPlain(this.#plain, count)
+  }
+
+  /** The pair (0, q/t) decrypts to the key itself. */
+  keyCoefficients(): Float64Array {
+    return this.#decrypt(this.ring.n, (c0, c1) => {
+      c0.bytes.fill(0)
+      c1.bytes.fill(0)
+      c1.set(0, Number(this.ring.q) / this.plainModulus)
+    })
+  }
+
+  /** SEAL holds a key as a plaintext in NTT form. */
+  #overwrite(secretKey: SecretKey, key: ArrayLike<number>): void {
+    const transformed = this.own(new this.seal.Plaintext())
+    this.writePlain(transformed, key)
+    const evaluator = this.own(new this.seal.Evaluator(this.context))
+    evaluator.plainTransformToNttInplace(transformed, this.own(this.context.keyParmsId()))
+    const template = this.save(secretKey)
+    this.tail(template).bytes.set(this.tail(this.save(transformed)).bytes)
+    secretKey.loadFromArray(this.context, template)
+  }
+}

@@ -1,0 +1,95 @@
+// SEAL holds a secret key in NTT form, with a residue for each prime. It travels as its coefficients: −1, 0 and 1.
+import { concatBytes } from '@noble/hashes/utils.js'
+import type { PublicKey, SecretKey } from 'node-seal/allows'
+import { RnsContext, withTemporaries, type RnsParameters } from '../../params/rlwe/rns-context.ts'
+import { Polynomial } from '../../params/rlwe/polynomial.ts'
+
+type Context = RnsContext<RnsParameters>
+
+const all = new WeakMap<Context, SecretKeyFactory>()
+
+/** It lasts as long as its context. */
+export function secretKeyFactoryOf(context: Context): SecretKeyFactory {
+  if (!all.has(context)) all.set(context, new SecretKeyFactory(context))
+  return all.get(context)!
+}
+
+/** Makes and opens one ring's secret keys. It keeps none. */
+export class SecretKeyFactory {
+  /** node-seal has no encryptor without a public key. This one belongs to no epoch, and is never used. */
+  readonly unusedPublicKey: PublicKey
+  readonly #context: Context
+  /** SEAL transforms no ciphertext by the prime that only keys have, so that gets a ring of its own. */
+  readonly #rings: Context[]
+  readonly #header: Uint8Array
+
+  constructor(context: Context) {
+    const { seal, ring } = context
+    const primes = ring.keyPrimes.slice(ring.primes.length)
+    this.#context = context
+    this.#rings = [context, ...primes.map(() => new RnsContext(seal, { ...ring, primes, keyPrimes: primes }))]
+    const generator = new seal.KeyGenerator(context.context)
+    this.unusedPublicKey = generator.createPublicKey()
+    this.#header = withTemporaries((temporary) => context.save(temporary(generator.secretKey()))).slice(
+      0,
+      -this.#keyBytes,
+    )
+    generator.delete()
+  }
+
+  /** Has node-seal make a key, and gives its coefficients. */
+  create(): Float64Array {
+    const context = this.#context
+    const { ringSize } = context.ring
+    return withTemporaries((temporary) => {
+      const key = temporary(temporary(new context.seal.KeyGenerator(context.context)).secretKey())
+      const pair = new Uint8Array(16 * ringSize)
+      pair.set(
+        context
+          .save(key)
+          .subarray(this.#header.length)
+          .subarray(0, 8 * ringSize),
+      )
+      const cipher = temporary(context.load(pair, { primes: 1, scale: 1, ntt: true }))
+      context.evaluator.cipherTransformFromNttInplace(cipher)
+      const residues = new Polynomial(context.coefficientsOf(cipher))
+      return Float64Array.from({ length: ringSize }, (_, i) => (residues.get(i) > 1 ? -1 : residues.get(i)))
+    })
+  }
+
+  open(coefficients: Int8Array): SecretKey {
+    return this.openAll([coefficients])[0]!
+  }
+
+  /** Takes half as long for each key as `open`. */
+  openAll(keys: readonly Int8Array[]): SecretKey[] {
+    const { seal, context } = this.#context
+    const byRing = this.#rings.map((ring) =>
+      ring.transformNtt(
+        keys.map((key) => residuesOf(ring.ring, key)),
+        'to',
+      ),
+    )
+    return keys.map((_, i) => {
+      const key = new seal.SecretKey()
+      key.loadFromArray(context, concatBytes(this.#header, ...byRing.map((residues) => residues[i]!)))
+      return key
+    })
+  }
+
+  get #keyBytes(): number {
+    return 8 * this.#context.ring.ringSize * this.#context.ring.keyPrimes.length
+  }
+}
+
+function residuesOf({ primes, ringSize }: RnsParameters, key: Int8Array): Uint8Array {
+  const words = new Uint32Array(2 * primes.length * ringSize)
+  primes.forEach((prime, p) => {
+    const residues = new Uint32Array(BigUint64Array.of(prime - 1n, 0n, 1n).buffer)
+    for (let i = 0, at = 2 * p * ringSize; i < ringSize; i++, at += 2) {
+      words[at] = residues[2 * key[i]! + 2]!
+      words[at + 1] = residues[2 * key[i]! + 3]!
+    }
+  })
+  return new Uint8Array(words.buffer)
+}

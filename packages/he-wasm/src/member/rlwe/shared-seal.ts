@@ -1,0 +1,8 @@
+import { loadSeal, type Seal } from '../../params/rlwe/bfv-context.ts'
+
+let loading: Promise<Seal> | undefined
+
+/** One instance for a thread's private lines and polls. */
+export function sharedSeal(): Promise<Seal> {
+  return (loading ??= loadSeal())
+}

@@ -1,8 +1,0 @@
-import { loadSeal, type Seal } from '../compact/seal-context.ts'
-
-let loading: Promise<Seal> | undefined
-
-/** One instance for a thread's private lines and polls. */
-export function sharedSeal(): Promise<Seal> {
-  return (loading ??= loadSeal())
-}

@@ -1,0 +1,99 @@
+import type { Ciphertext, Evaluator, Plaintext, RelinKeys } from 'node-seal/allows'
+import { type RnsContext, withTemporaries } from '../../params/rlwe/rns-context.ts'
+import { BRP_MASK_SHRINK, MIN_PRIMES_TO_MULTIPLY } from '../../params/classic/parameters.ts'
+
+/** The steps of the classic circuit, with what differs between BFV and CKKS. Most change their first argument. */
+export class ClassicArithmetic {
+  readonly context: RnsContext
+  readonly #evaluator: Evaluator
+  readonly #rescales: boolean
+  readonly #scratch: Ciphertext
+  /** The gains that `align` needs, by the number of primes: one for a bare frame, and one for a frame after its mute. */
+  readonly #lifts: (Plaintext | undefined)[] = []
+
+  constructor(context: RnsContext) {
+    this.context = context
+    this.#evaluator = context.evaluator
+    this.#rescales = context.ring.scheme === 'ckks'
+    this.#scratch = new context.seal.Ciphertext()
+  }
+
+  /** Every later step is cheaper with fewer primes, so each is dropped as soon as the noise allows. */
+  modSwitchTo(cipher: Ciphertext, primes: number): Ciphertext {
+    if (cipher.coeffModulusSize() > primes)
+      this.#evaluator.cipherModSwitchToInplace(cipher, this.context.parmsId(primes))
+    return cipher
+  }
+
+  /** Adds a·b to a sum, or starts one. Products stay in three parts, so that a sum is relinearised only once. */
+  multiplyAccumulate(sum: Ciphertext | undefined, a: Ciphertext, b: Ciphertext): Ciphertext {
+    const product = sum ? this.#scratch : new this.context.seal.Ciphertext()
+    this.#evaluator.multiply(a, b, product)
+    if (sum) this.#evaluator.addInplace(sum, product)
+    return sum ?? product
+  }
+
+  /** Makes a product a pair again, with one prime fewer. */
+  relinearizeAndDropPrime(product: Ciphertext, keys: RelinKeys): Ciphertext {
+    const primes = product.coeffModulusSize() - 1
+    // BFV has the noise to spare for dropping the prime first, unless that leaves only one.
+    if (!this.#rescales) this.modSwitchTo(product, Math.max(primes, MIN_PRIMES_TO_MULTIPLY))
+    this.#evaluator.relinearizeInplace(product, keys)
+    if (this.#rescales) this.#evaluator.rescaleToNextInplace(product)
+    return this.modSwitchTo(product, primes)
+  }
+
+  /** Makes a room's sum ready for the listeners' masks. CKKS has no prime to give up here, and keeps the scale. */
+  relinearizeRoom(sum: Ciphertext, keys: RelinKeys): void {
+    this.#evaluator.relinearizeInplace(this.modSwitchTo(sum, MIN_PRIMES_TO_MULTIPLY), keys)
+  }
+
+  /** A new pair for a·b, from a fresh ciphertext and a fresh mask. It has one prime fewer, and the scale of `a`. */
+  both(a: Ciphertext, b: Ciphertext, keys: RelinKeys): Ciphertext {
+    const both = this.multiplyAccumulate(undefined, a, b)
+    if (this.#rescales)
+      for (let gain = 1; gain < BRP_MASK_SHRINK; gain *= 2) this.#evaluator.addInplace(both, both)
+    this.relinearizeAndDropPrime(both, keys).setScale(a.scale())
+    return both
+  }
+
+  /** The same for a + b − a·b, from two fresh masks. */
+  either(a: Ciphertext, b: Ciphertext, keys: RelinKeys): Ciphertext {
+    const both = this.both(a, b, keys)
+    const either = a.copy()
+    this.#evaluator.addInplace(either, b)
+    this.#evaluator.subInplace(this.modSwitchTo(either, both.coeffModulusSize()), both)
+    both.delete()
+    return either
+  }
+
+  /**
+   * Brings a CKKS ciphertext of one or two primes to the scale that ends as the downlink's. Listeners expect that one,
+   * whichever masks a frame has passed.
+   */
+  matchScale(cipher: Ciphertext): Ciphertext {
+    if (!this.#rescales) return cipher
+    const { scales, primes } = this.context.ring
+    const count = cipher.coeffModulusSize()
+    const scale = scales.down * (count > 1 ? Number(primes[1]) : 1)
+    const gain = Math.round(scale / cipher.scale())
+    if (gain > 1)
+      this.#evaluator.multiplyPlainInplace(cipher, (this.#lifts[count] ??= this.#constant(gain, count)))
+    cipher.setScale(scale)
+    return cipher
+  }
+
+  close(): void {
+    for (const object of [this.#scratch, ...this.#lifts.splice(0)]) object?.delete()
+  }
+
+  #constant(value: number, primes: number): Plaintext {
+    const { seal, context, ring } = this.context
+    const plain = new seal.Plaintext()
+    withTemporaries((temporary) =>
+      temporary(new seal.CKKSEncoder(context)).encode(new Float64Array(ring.slots).fill(1), value, plain),
+    )
+    this.#evaluator.plainModSwitchToInplace(plain, this.context.parmsId(primes))
+    return plain
+  }
+}

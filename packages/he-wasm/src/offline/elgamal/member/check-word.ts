@@ -1,0 +1,55 @@
+import { shake256 } from '@noble/hashes/sha3.js'
+import { transcript } from '@sotto/protocol'
+import { type MclArena, type CurveGroup, POINT, type Pointer, SCALAR } from '../curve-group.ts'
+import type { FixedBaseTable } from './fixed-base-table.ts'
+import { bytesForScalar, scalarsFrom } from './scalars.ts'
+
+/**
+ * A secret linear form, mod the group's order, over a frame's other words. Sums of valid frames stay valid.
+ * It is too large for the table of logarithms, so it is compared as a point.
+ */
+export class ElGamalCheckWord {
+  readonly #group: CurveGroup
+  readonly #base: FixedBaseTable
+  readonly #covered: number
+  readonly #form: Pointer
+  readonly #term: Pointer
+  readonly #total: Pointer
+  readonly #expected: Pointer
+  readonly #product: Pointer
+
+  constructor(group: CurveGroup, base: FixedBaseTable, arena: MclArena, seed: Uint8Array, covered: number) {
+    const dkLen = covered * bytesForScalar(group.curve)
+    this.#group = group
+    this.#base = base
+    this.#covered = covered
+    this.#form = scalarsFrom(group, arena, shake256(transcript('elgamal check word', seed), { dkLen }))
+    this.#term = arena.allocate(SCALAR)
+    this.#total = arena.allocate(SCALAR)
+    this.#expected = arena.allocate(POINT)
+    this.#product = arena.allocate(POINT)
+  }
+
+  /** A scalar, which holds until the next call. */
+  compute(words: Int32Array): Pointer {
+    const { call } = this.#group
+    call._mclBnFr_setInt32(this.#total, 0)
+    words.forEach((word, i) => {
+      call._mclBnFr_setInt32(this.#term, word)
+      call._mclBnFr_mul(this.#term, this.#term, this.#form + i * SCALAR)
+      call._mclBnFr_add(this.#total, this.#total, this.#term)
+    })
+    return this.#total
+  }
+
+  /** `points` has m·G for each word m and then for the check word. `known` has the first so many m. */
+  verify(known: Int32Array, points: Pointer): boolean {
+    const { call } = this.#group
+    this.#base.multiply(this.#expected, this.compute(known))
+    for (let i = known.length; i < this.#covered; i++) {
+      call._mclBnG1_mul(this.#product, points + i * POINT, this.#form + i * SCALAR)
+      call._mclBnG1_add(this.#expected, this.#expected, this.#product)
+    }
+    return call._mclBnG1_isEqual(this.#expected, points + this.#covered * POINT) === 1
+  }
+}

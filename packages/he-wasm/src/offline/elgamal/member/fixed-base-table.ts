@@ -1,0 +1,59 @@
+import { BitReader } from '../../../params/rlwe/bits.ts'
+import { orderBits } from '../curves.ts'
+import { MclArena, type CurveGroup, POINT, type Pointer, SCALAR } from '../curve-group.ts'
+
+const WINDOW_BITS = 12
+/** Digits are signed, so a window needs only half of its multiples. */
+const ENTRIES = 2 ** (WINDOW_BITS - 1)
+
+/**
+ * Multiplies the base point G from a table, with one addition for each 12 bits and no doubling.
+ * Which entries it reads depends on the scalar, so it does not resist an attack on the processor's cache.
+ */
+export class FixedBaseTable {
+  readonly #group: CurveGroup
+  readonly #windows: number
+  /** Entry i of window w is (i + 1) · 2^(12w) · G. */
+  readonly #table: Pointer
+  readonly #digits: Pointer
+
+  constructor(group: CurveGroup) {
+    const { call, curve } = group
+    const arena = new MclArena(group)
+    this.#group = group
+    // One bit more, for the last digit's carry.
+    this.#windows = Math.ceil((orderBits(curve) + 1) / WINDOW_BITS)
+    this.#table = arena.allocate(this.#windows * ENTRIES * POINT)
+    this.#digits = arena.allocate(SCALAR + 2)
+
+    call._mclBnG1_getBasePoint(this.#table)
+    for (let window = 0; window < this.#windows; window++) {
+      const first = this.#table + window * ENTRIES * POINT
+      if (window > 0) call._mclBnG1_add(first, first - POINT, first - POINT)
+      fillMultiples(group, first, ENTRIES)
+    }
+  }
+
+  multiply(product: Pointer, scalar: Pointer): void {
+    const { call } = this.#group
+    call._mclBnFr_serialize(this.#digits, SCALAR, scalar)
+    const reader = new BitReader(this.#group.bytes(this.#digits, SCALAR + 2))
+    call._mclBnG1_clear(product)
+    for (let window = 0, carry = 0; window < this.#windows; window++) {
+      const unsigned = reader.read(WINDOW_BITS) + carry
+      carry = Number(unsigned > ENTRIES)
+      const digit = unsigned - carry * 2 * ENTRIES
+      const entry = this.#table + (window * ENTRIES + Math.abs(digit) - 1) * POINT
+      if (digit > 0) call._mclBnG1_add(product, product, entry)
+      else if (digit < 0) call._mclBnG1_sub(product, product, entry)
+    }
+  }
+}
+
+/** Follows the point at `first` with its double, its triple and so on, all affine. */
+export function fillMultiples({ call }: CurveGroup, first: Pointer, count: number): void {
+  call._mclBnG1_normalizeVec(first, first, 1)
+  for (let at = first + POINT; at < first + count * POINT; at += POINT)
+    call._mclBnG1_add(at, at - POINT, first)
+  call._mclBnG1_normalizeVec(first, first, count)
+}

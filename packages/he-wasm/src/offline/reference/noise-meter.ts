@@ -1,0 +1,52 @@
+import type { Settings } from '@sotto/protocol'
+import { noiseVariance } from '../../params/compact/noise.ts'
+import {
+  type CompactParameters,
+  compactParametersOf,
+  PLAIN_MODULUS,
+} from '../../params/compact/parameters.ts'
+import { loadSeal } from '../../params/rlwe/bfv-context.ts'
+import type { EpochSecret } from '../../member/cipher.ts'
+import { unpackKey } from '../../member/rlwe/key-format.ts'
+import { KeyedBfvContext } from '../../member/rlwe/keyed-bfv-context.ts'
+import type { Circuit } from '../../params/suite.ts'
+
+/** Decrypting under so fine a plain modulus shows the error that the real one rounds away. */
+const FINE_MODULUS = 2 ** 34
+
+/** Measures the error in downlink frames, to hold the noise formula against. */
+export class NoiseMeter {
+  readonly #parameters: CompactParameters
+  readonly #context: KeyedBfvContext
+  #squares = 0
+  #count = 0
+
+  static async open(settings: Settings, { audioKey }: EpochSecret): Promise<NoiseMeter> {
+    const parameters = compactParametersOf(settings)
+    const key = unpackKey(audioKey, parameters.n)
+    return new NoiseMeter(parameters, new KeyedBfvContext(await loadSeal(), parameters, FINE_MODULUS, key))
+  }
+
+  private constructor(parameters: CompactParameters, context: KeyedBfvContext) {
+    this.#parameters = parameters
+    this.#context = context
+  }
+
+  /** In squared sample units. */
+  get variance(): number {
+    return this.#squares / this.#count
+  }
+
+  predicted(senders: number, circuit: Circuit): number {
+    return noiseVariance(this.#parameters, senders, circuit)
+  }
+
+  /** The body must decrypt correctly: the error is taken to be the distance to the nearest integer. */
+  measure(body: Uint8Array): void {
+    const { used } = this.#parameters
+    const fine = this.#context.decryptDownlink(this.#parameters, body)
+    for (const value of fine.map((x) => (x * PLAIN_MODULUS) / FINE_MODULUS))
+      this.#squares += (value - Math.round(value)) ** 2
+    this.#count += used
+  }
+}

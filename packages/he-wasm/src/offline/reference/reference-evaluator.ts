@@ -1,0 +1,149 @@
+import type { Ciphertext, Plaintext, Evaluator as SealEvaluator } from 'node-seal/allows'
+import { rgswRowsOf } from '../../params/compact/mask-format.ts'
+import {
+  DOWN_C0_BITS,
+  DOWN_C1_BITS,
+  MASK_ROWS,
+  type CompactParameters,
+  PLAIN_MODULUS,
+  SEED_BYTES,
+  UP_BITS,
+} from '../../params/compact/parameters.ts'
+import { type Seal, BfvContext } from '../../params/rlwe/bfv-context.ts'
+import type { Evaluator, Mask, SeatMasks } from '../../mixer/evaluator.ts'
+import { SeededCiphertextLoader } from './seeded-ciphertext-loader.ts'
+
+interface ReferenceMask extends Mask {
+  /** In NTT form. */
+  readonly rows: Ciphertext[]
+}
+
+export class ReferenceEvaluator implements Evaluator {
+  readonly #parameters: CompactParameters
+  readonly #bfv: BfvContext
+  readonly #loader: SeededCiphertextLoader
+  readonly #evaluator: SealEvaluator
+  readonly #zero: Ciphertext
+  /** What is freed when the tick ends. */
+  readonly #temporaries: { delete(): void }[] = []
+  readonly #own = new Map<number, Ciphertext>()
+  #common: Ciphertext
+  #rooms: Ciphertext[] = []
+  #roomDigits: Plaintext[][] = []
+
+  constructor(seal: Seal, parameters: CompactParameters) {
+    this.#parameters = parameters
+    this.#bfv = new BfvContext(seal, parameters, PLAIN_MODULUS)
+    this.#loader = new SeededCiphertextLoader(this.#bfv)
+    this.#evaluator = this.#bfv.own(new seal.Evaluator(this.#bfv.context))
+    this.#zero = this.#bfv.own(new seal.Ciphertext(this.#bfv.context))
+    this.#zero.resize(2)
+    this.#common = this.#temporary(this.#zero.copy())
+  }
+
+  loadMask(bytes: Uint8Array): ReferenceMask {
+    const { n, qBits } = this.#parameters
+    const rows = rgswRowsOf(this.#parameters, bytes).map(({ seed, c0 }) =>
+      this.#loader.load(seed, (to) => to.unpack(qBits, c0)),
+    )
+    for (const row of rows) this.#evaluator.cipherTransformToNttInplace(row)
+    return { rows, bytes: MASK_ROWS * 16 * n, free: () => rows.forEach((row) => row.delete()) }
+  }
+
+  add(seat: number, body: Uint8Array, masks: SeatMasks = {}): void {
+    const { q, used } = this.#parameters
+    const packed = body.subarray(SEED_BYTES)
+    const frame = this.#temporary(
+      this.#loader.load(body.subarray(0, SEED_BYTES), (c0) => c0.decompress(q, used, UP_BITS, packed)),
+    )
+    const own = masks.live ? this.#apply(masks.live, frame) : frame
+    this.#own.set(seat, own)
+    if (!masks.in) return this.#evaluator.addInplace(this.#common, own)
+
+    const toRoom = this.#temporary(own.copy())
+    if (masks.all) {
+      const toAll = this.#apply(masks.all, own)
+      this.#evaluator.addInplace(this.#common, toAll)
+      this.#evaluator.subInplace(toRoom, toAll)
+    }
+    const digits = this.#decompose(toRoom)
+    masks.in.forEach((mask, r) => (this.#rooms[r] = this.#accumulate(this.#rooms[r], digits, mask)))
+  }
+
+  render(seat: number, out: Uint8Array, masks: SeatMasks = {}): void {
+    const { n, q, used, downC0Bytes } = this.#parameters
+    const heard = this.#temporary(this.#common.copy())
+    let fromRoom: Ciphertext | undefined
+    this.#rooms.forEach((room, r) => {
+      this.#roomDigits[r] ??= this.#decompose(this.#fromNtt(room))
+      fromRoom = this.#accumulate(fromRoom, this.#roomDigits[r], masks.in![r]!)
+    })
+    if (fromRoom) this.#evaluator.addInplace(heard, this.#fromNtt(fromRoom))
+    this.#evaluator.subInplace(heard, this.#own.get(seat) ?? this.#zero)
+
+    const [c0, c1] = this.#bfv.readCipher(heard)
+    out.fill(0)
+    c0.compress(q, used, DOWN_C0_BITS, out)
+    c1.compress(q, n, DOWN_C1_BITS, out.subarray(downC0Bytes))
+  }
+
+  clear(): void {
+    this.#freeTemporaries()
+    this.#own.clear()
+    this.#rooms = []
+    this.#roomDigits = []
+    this.#common = this.#temporary(this.#zero.copy())
+  }
+
+  close(): void {
+    this.#freeTemporaries()
+    this.#bfv.close()
+  }
+
+  #apply(mask: Mask, cipher: Ciphertext): Ciphertext {
+    return this.#fromNtt(this.#accumulate(undefined, this.#decompose(cipher), mask))
+  }
+
+  /** The high and the low digit of c0, and then of c1, in NTT form. */
+  #decompose(cipher: Ciphertext): Plaintext[] {
+    const { n, q, digitBits } = this.#parameters
+    const bits = BigInt(digitBits)
+    const parmsId = this.#temporary(this.#bfv.context.firstParmsId())
+    return this.#bfv.readCipher(cipher).flatMap((polynomial) => {
+      const top = Array.from({ length: n }, (_, i) => ((polynomial.exact(i) << (2n * bits)) + q / 2n) / q)
+      const low = top.map((value) => BigInt.asIntN(digitBits, value))
+      const high = top.map((value, i) => BigInt.asIntN(digitBits, (value - low[i]!) >> bits))
+      return [high, low].map((digit) => {
+        const plain = this.#temporary(new this.#bfv.seal.Plaintext())
+        this.#bfv.writePlain(plain, digit.map(Number))
+        this.#evaluator.plainTransformToNttInplace(plain, parmsId)
+        return plain
+      })
+    })
+  }
+
+  #accumulate(sum: Ciphertext | undefined, digits: Plaintext[], mask: Mask): Ciphertext {
+    const terms = (mask as ReferenceMask).rows.map((row, i) => {
+      const term = this.#temporary(new this.#bfv.seal.Ciphertext())
+      this.#evaluator.multiplyPlain(row, digits[i]!, term)
+      return term
+    })
+    const total = sum ?? terms.pop()!
+    for (const term of terms) this.#evaluator.addInplace(total, term)
+    return total
+  }
+
+  #fromNtt(cipher: Ciphertext): Ciphertext {
+    this.#evaluator.cipherTransformFromNttInplace(cipher)
+    return cipher
+  }
+
+  #temporary<T extends { delete(): void }>(object: T): T {
+    this.#temporaries.push(object)
+    return object
+  }
+
+  #freeTemporaries(): void {
+    for (const object of this.#temporaries.splice(0)) object.delete()
+  }
+}

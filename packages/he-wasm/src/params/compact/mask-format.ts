@@ -1,0 +1,19 @@
+// A mask on the wire is four seeded ciphertexts. Each is its seed, and then all of c0 with all of its bits.
+import { allBelow } from '../rlwe/bits.ts'
+import { MASK_ROWS, type CompactParameters, SEED_BYTES } from './parameters.ts'
+
+export function rgswRowsOf(
+  { maskRowBytes }: CompactParameters,
+  mask: Uint8Array,
+): { seed: Uint8Array; c0: Uint8Array }[] {
+  return Array.from({ length: MASK_ROWS }, (_, i) => {
+    const row = mask.subarray(i * maskRowBytes, (i + 1) * maskRowBytes)
+    return { seed: row.subarray(0, SEED_BYTES), c0: row.subarray(SEED_BYTES) }
+  })
+}
+
+export function isMask(parameters: CompactParameters, bytes: Uint8Array): boolean {
+  const { q, qBits, maskRowBytes } = parameters
+  if (bytes.length !== MASK_ROWS * maskRowBytes) return false
+  return rgswRowsOf(parameters, bytes).every(({ c0 }) => allBelow(q, qBits, c0))
+}

@@ -1,0 +1,76 @@
+// FastPIR, from section 4 of Ahmad and others, "Addra" (OSDI 2021), with the parameters of its section 5.
+//
+// Each mailbox is a row of 18-bit cells. A plaintext holds two columns of 2,048 rows, one in each of its halves. On the
+// wire, each piece is one polynomial's residues for one prime.
+import { MAILBOX_BYTES } from '@sotto/protocol'
+import type { RnsParameters } from '../rlwe/rns-context.ts'
+import { allBelow } from '../rlwe/bits.ts'
+import { Polynomial } from '../rlwe/polynomial.ts'
+import type { PirScheme } from './index.ts'
+
+const KEY_PRIMES = [18_014_398_509_309_953n, 36_028_797_018_652_673n]
+const N = 4096
+const PIECE_BITS = 55
+
+export const FAST_PIR_RING: RnsParameters = {
+  name: 'fastpir',
+  scheme: 'bfv',
+  level: 128,
+  ringSize: N,
+  plainModulus: 270_337,
+  primes: KEY_PRIMES.slice(0, 1),
+  keyPrimes: KEY_PRIMES,
+}
+
+export const CELL_BITS = 18
+export const ROWS = N / 2
+export const COLUMN_PAIRS = Math.ceil((8 * MAILBOX_BYTES) / CELL_BITS / 2)
+/** The tree that joins the columns rotates only by these. */
+export const ROTATIONS = Array.from(
+  { length: Math.ceil(Math.log2(COLUMN_PAIRS)) },
+  (_, height) => 2 ** height,
+)
+/** A rotation key is two polynomials, with a residue for both primes. */
+export const PIECES_PER_KEY = 4
+
+/** The paper sends answers whole. Their top bits are enough, and then lanes can carry them. */
+export const ANSWER_BITS = { c0: 20, c1: 27 }
+export const ANSWER_C0_BYTES = (N * ANSWER_BITS.c0) / 8
+
+const PIECE_BYTES = (N * PIECE_BITS) / 8
+const blocksFor = (mailboxes: number): number => Math.ceil(mailboxes / ROWS)
+
+export const FAST_PIR: PirScheme = {
+  maxMailboxes: 16 * ROWS,
+  pieceBytes: PIECE_BYTES,
+  keyPieces: PIECES_PER_KEY * ROTATIONS.length,
+  queryPieces: (mailboxes) => 2 * blocksFor(mailboxes),
+  answerBytes: () => ANSWER_C0_BYTES + (N * ANSWER_BITS.c1) / 8,
+  workMicros: (mailboxes) => ({
+    database: 20_000 * blocksFor(mailboxes),
+    answer: 55_000 + 5000 * blocksFor(mailboxes),
+    piece: 500,
+  }),
+  inRange: (part, index, piece) => allBelow(KEY_PRIMES[part === 'keys' ? index % 2 : 0]!, PIECE_BITS, piece),
+}
+
+/** From SEAL's coefficients of 8 bytes each. */
+export function toPieces(coefficients: Uint8Array): Uint8Array[] {
+  return Array.from({ length: coefficients.length / (8 * N) }, (_, i) => {
+    const piece = new Uint8Array(PIECE_BYTES)
+    new Polynomial(coefficients.subarray(8 * N * i, 8 * N * (i + 1))).pack(PIECE_BITS, piece)
+    return piece
+  })
+}
+
+export function fromPieces(pieces: readonly Uint8Array[]): Uint8Array {
+  const coefficients = new Uint8Array(8 * N * pieces.length)
+  pieces.forEach((piece, i) =>
+    new Polynomial(coefficients.subarray(8 * N * i, 8 * N * (i + 1))).unpack(PIECE_BITS, piece),
+  )
+  return coefficients
+}
+
+export function halvesOf(pair: Uint8Array): [c0: Polynomial, c1: Polynomial] {
+  return [new Polynomial(pair.subarray(0, 8 * N)), new Polynomial(pair.subarray(8 * N))]
+}

@@ -1,0 +1,84 @@
+// What everyone may know about the three ways to fetch one mailbox privately.
+import {
+  FRAME_HEADER_BYTES,
+  LINE_STEP_MS,
+  MAILBOX_BYTES,
+  MAX_STRIPED_BYTES,
+  type QueryPart,
+  RetrievalMethod,
+  roundMsOf,
+  subroundMsOf,
+} from '@sotto/protocol'
+import { FAST_PIR } from './fast-pir.ts'
+import { PACKED_SELECTION } from './packed.ts'
+
+export { packedMarginSigmas } from './packed.ts'
+
+export interface PirScheme {
+  /** Beyond this, answers are too large for a data channel, or too noisy. */
+  readonly maxMailboxes: number
+  readonly pieceBytes: number
+  readonly keyPieces: number
+  queryPieces(mailboxes: number): number
+  answerBytes(mailboxes: number): number
+  /** Microseconds on the reference core: to prepare a subround's mailboxes, to make one answer, and to take one piece. */
+  workMicros(mailboxes: number): { database: number; answer: number; piece: number }
+  /** Whether a piece of the right size holds coefficients in range. No responder may be given any other. */
+  inRange(part: QueryPart, index: number, piece: Uint8Array): boolean
+}
+
+const ALL_MAILBOXES: PirScheme = {
+  maxMailboxes: Math.floor((MAX_STRIPED_BYTES - FRAME_HEADER_BYTES) / MAILBOX_BYTES),
+  pieceBytes: 0,
+  keyPieces: 0,
+  queryPieces: () => 0,
+  answerBytes: (mailboxes) => mailboxes * MAILBOX_BYTES,
+  workMicros: () => ({ database: 1, answer: 0, piece: 0 }),
+  inRange: () => false,
+}
+
+export const PIR_SCHEMES: Record<RetrievalMethod, PirScheme> = {
+  all: ALL_MAILBOXES,
+  packed: PACKED_SELECTION,
+  fastpir: FAST_PIR,
+}
+
+/** A query's pieces go up this far apart, after the hellos have come down, and end this long before their round. */
+export const QUERY_PACE = { apartMs: 2 * LINE_STEP_MS, afterMs: 10 * LINE_STEP_MS, spareMs: 4 * LINE_STEP_MS }
+
+/** A server of 8 cores has about 1 Gbit/s, so a core is worth this many bytes a millisecond. */
+const BYTES_PER_CORE_MS = 15_625
+
+export function canServe(method: RetrievalMethod, mailboxes: number): boolean {
+  const { apartMs, afterMs, spareMs } = QUERY_PACE
+  const retrieval = PIR_SCHEMES[method]
+  const queryMs = afterMs + (retrieval.queryPieces(mailboxes) - 1) * apartMs + spareMs
+  return mailboxes <= retrieval.maxMailboxes && queryMs <= roundMsOf(mailboxes)
+}
+
+/** For each client: the bytes of answers and of queries in a millisecond, and its share of a core. */
+export function pirCostOf(
+  method: RetrievalMethod,
+  mailboxes: number,
+): { down: number; up: number; cores: number } {
+  const retrieval = PIR_SCHEMES[method]
+  const { answer, piece } = retrieval.workMicros(mailboxes)
+  const piecesPerMs = retrieval.queryPieces(mailboxes) / roundMsOf(mailboxes)
+  return {
+    down: retrieval.answerBytes(mailboxes) / subroundMsOf(method),
+    up: piecesPerMs * retrieval.pieceBytes,
+    cores: (answer / subroundMsOf(method) + piece * piecesPerMs) / 1000,
+  }
+}
+
+/** The wanted one if it can serve so many, and otherwise the cheapest that can. */
+export function methodFor(mailboxes: number, wanted?: RetrievalMethod): RetrievalMethod {
+  if (wanted && canServe(wanted, mailboxes)) return wanted
+  const price = (method: RetrievalMethod): number => {
+    const { down, up, cores } = pirCostOf(method, mailboxes)
+    return down + up + cores * BYTES_PER_CORE_MS
+  }
+  return RetrievalMethod.options
+    .filter((method) => canServe(method, mailboxes))
+    .reduce((best, method) => (price(method) < price(best) ? method : best), 'fastpir')
+}

@@ -1,0 +1,51 @@
+// Packed selection. Many mailboxes share a plaintext of the compact ring, and a query has one ciphertext for each
+// plaintext. All encrypt zero, but for one that encrypts the monomial which turns the wanted mailbox to the front.
+import { MAILBOX_BYTES } from '@sotto/protocol'
+import { allBelow } from '../rlwe/bits.ts'
+import { DOWN_C0_BITS, DOWN_C1_BITS, RINGS, SEED_BYTES } from '../compact/parameters.ts'
+import type { PirScheme } from './index.ts'
+
+const RING = RINGS[128]
+const { n, q, qBits } = RING
+const PLAIN_BITS = 20
+const used = (8 * MAILBOX_BYTES) / PLAIN_BITS
+const downC0Bytes = (used * DOWN_C0_BITS) / 8
+
+export const PACKED = {
+  ...RING,
+  plainBits: PLAIN_BITS,
+  /** The coefficients of one mailbox. */
+  used,
+  downC0Bytes,
+  perPlaintext: Math.floor(n / used),
+} as const
+
+/** SEAL's error has this variance. */
+const FRESH_VARIANCE = 10.5
+/** A wrong coefficient costs one packet. At this margin that is one in 5 billion. */
+const LEAST_SIGMAS = 7
+
+const plaintextsFor = (mailboxes: number): number => Math.ceil(mailboxes / PACKED.perPlaintext)
+
+/** The error's variance, in steps of a coefficient: from the answer's rounding, and from each mailbox's product. */
+const rounding = (bits: number): number => 4 ** (PLAIN_BITS - bits) / 12
+const FIXED_VARIANCE = rounding(DOWN_C0_BITS) + ((2 * n) / 3) * rounding(DOWN_C1_BITS)
+const MAILBOX_VARIANCE = used * FRESH_VARIANCE * (4 ** PLAIN_BITS / 12) * (2 ** PLAIN_BITS / Number(q)) ** 2
+
+export function packedMarginSigmas(mailboxes: number): number {
+  return 0.5 / Math.sqrt(FIXED_VARIANCE + mailboxes * MAILBOX_VARIANCE)
+}
+
+export const PACKED_SELECTION: PirScheme = {
+  maxMailboxes: Math.floor(((0.5 / LEAST_SIGMAS) ** 2 - FIXED_VARIANCE) / MAILBOX_VARIANCE),
+  pieceBytes: SEED_BYTES + (n * qBits) / 8,
+  keyPieces: 0,
+  queryPieces: plaintextsFor,
+  answerBytes: () => downC0Bytes + (n * DOWN_C1_BITS) / 8,
+  workMicros: (mailboxes) => ({
+    database: 15 * plaintextsFor(mailboxes),
+    answer: 30 + 3 * plaintextsFor(mailboxes),
+    piece: 150,
+  }),
+  inRange: (_part, _index, piece) => allBelow(q, qBits, piece.subarray(SEED_BYTES)),
+}

@@ -1,0 +1,50 @@
+// The side of a poll that needs no key: formats, sums, and joining partial decryptions.
+import { N, PRIMES, type Scaling } from './parameters.ts'
+import { ballotLayout, decryptionShareLayout } from './residues.ts'
+
+export { type Scaling, scalingFor, totalNoiseOf } from './parameters.ts'
+export {
+  ballotLayout,
+  type ResidueLayout,
+  decryptionShareLayout,
+  PUBLIC_KEY_LAYOUT,
+  type ResidueVectors,
+} from './residues.ts'
+export { type ShareAssignment, assignShares } from './sharing.ts'
+
+/** A share as it is dealt: a key of two bits for each coefficient, and the seed of its flooding. */
+export const PACKED_KEY_BYTES = N / 4
+export const KEY_SHARE_BYTES = PACKED_KEY_BYTES + 32
+
+/** A coefficient is −1, 0 or 1, so no field has both of its bits set. */
+export function isKeyShare(bytes: Uint8Array): boolean {
+  return (
+    bytes.length === KEY_SHARE_BYTES &&
+    bytes.subarray(0, PACKED_KEY_BYTES).every((byte) => (byte & (byte >> 1) & 0x55) === 0)
+  )
+}
+
+const [P, Q] = PRIMES
+const P_INVERSE = power(P, Q - 2n, Q)
+
+/** Takes one partial decryption for each share. Nothing if any of the bytes are not what they should be. */
+export function decryptTotal(
+  total: Uint8Array,
+  partials: readonly Uint8Array[],
+  { slots, scaleBits }: Pick<Scaling, 'slots' | 'scaleBits'>,
+): number[] | undefined {
+  const layout = decryptionShareLayout(slots)
+  const sum = ballotLayout(slots).read(total) && layout.sum([total.subarray(0, layout.bytes), ...partials])
+  if (!sum) return undefined
+  const [modP, modQ] = layout.read(sum) as [Float64Array, Float64Array]
+  return Array.from(modP, (residue, i) => {
+    const low = BigInt(residue)
+    const value = low + P * (((BigInt(modQ[i]!) - (low % Q) + Q) * P_INVERSE) % Q)
+    return Number(2n * value > P * Q ? value - P * Q : value) / 2 ** scaleBits
+  })
+}
+
+function power(base: bigint, exponent: bigint, modulus: bigint): bigint {
+  if (exponent === 0n) return 1n
+  return (power((base * base) % modulus, exponent >> 1n, modulus) * (exponent & 1n ? base : 1n)) % modulus
+}

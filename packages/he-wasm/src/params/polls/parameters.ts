@@ -1,0 +1,49 @@
+// Threshold CKKS for polls. Values are a plaintext's coefficients, and ballots are only ever added.
+import type { RnsParameters } from '../rlwe/rns-context.ts'
+
+export const N = 4096
+/** 93 bits: room for a sum of weights, and below it for the flooding. */
+export const PRIMES = [140_737_488_273_409n, 70_368_743_669_761n] as const
+/** SEAL encrypts with one more prime and then drops it. This is the smallest that the ring allows, and makes 109 bits. */
+const SPECIAL_PRIME = 40_961n
+
+export const POLL_RING: RnsParameters = {
+  name: 'polls',
+  scheme: 'ckks',
+  level: 128,
+  ringSize: N,
+  plainModulus: 0,
+  primes: PRIMES,
+  keyPrimes: [...PRIMES, SPECIAL_PRIME],
+}
+
+/** A sum stays below 2^91, so that one which is negative or too large is seen to be. */
+const VALUE_BITS = 91
+/** The flooding is at least so many bits above the total's own noise. The aim is 40, and measurements scatter. */
+const FLOOD_MARGIN_BITS = 41
+const SIGMAS = 8
+
+export interface Scaling {
+  /** How many values a ballot has. */
+  slots: number
+  scaleBits: number
+  /** Each share's partial decryption has noise that is uniform within ±2^floodBits. */
+  floodBits: number
+  /** An opened sum is within this of the true one. */
+  tolerance: number
+}
+
+/** The noise of a fresh ballot is the rounding as the special prime is dropped, multiplied by the joint key. */
+export function totalNoiseOf(ballots: number, shares: number): number {
+  return Math.sqrt((ballots * (1 + (2 / 3) * N * shares)) / 12)
+}
+
+/** `bound` is the most that any sum can be. */
+export function scalingFor(poll: { slots: number; bound: number; ballots: number; shares: number }): Scaling {
+  const { slots, bound, ballots, shares } = poll
+  const scaleBits = Math.floor(VALUE_BITS - Math.log2(bound))
+  const floodBits = Math.ceil(Math.log2(Math.sqrt(3) * totalNoiseOf(ballots, shares))) + FLOOD_MARGIN_BITS
+  const flooded = SIGMAS * Math.sqrt(shares / 3) * 2 ** (floodBits - scaleBits)
+  // A double's own rounding can be the larger.
+  return { slots, scaleBits, floodBits, tolerance: flooded + bound * 2 ** -50 }
+}

@@ -1,0 +1,121 @@
+// The one door between our bytes and node-seal. SEAL's parser only ever reads headers that SEAL itself
+// wrote, with coefficients that our own code has put in range.
+import initialize, {
+  type Ciphertext,
+  type MainModule,
+  type Plaintext,
+  type SEALContext,
+} from 'node-seal/allows'
+import { Polynomial } from './polynomial.ts'
+import { type Ring, SEED_BYTES } from '../compact/parameters.ts'
+
+export type Seal = MainModule
+
+interface Saveable {
+  saveToArray(mode: Seal['ComprModeType']['none']): Uint8Array
+}
+
+interface Deletable {
+  delete(): void
+}
+
+/** After the seed's own header (16 bytes) comes the generator's type (1 byte). */
+const SEED_RECORD_BYTES = 17 + SEED_BYTES
+
+/** A new instance. One that has thrown is corrupt, so nothing here catches its errors. */
+export function loadSeal(): Promise<Seal> {
+  // The `allows` build accepts a c1 of zeros, which an empty tick produces.
+  // With no `locateFile`, it finds its .wasm by a URL that bundlers understand.
+  return initialize({ locateFile: undefined })
+}
+
+/** BFV over one ring and one plain modulus. It holds no key. */
+export class BfvContext {
+  readonly seal: Seal
+  readonly ring: Ring
+  readonly plainModulus: number
+  readonly context: SEALContext
+  readonly #owned: Deletable[] = []
+  readonly #plainTemplate: Uint8Array
+  readonly #cipherTemplate: Uint8Array
+
+  constructor(seal: Seal, ring: Ring, plainModulus: number) {
+    this.seal = seal
+    this.ring = ring
+    this.plainModulus = plainModulus
+
+    const primes = this.own(new seal.VectorModulus())
+    primes.push_back(this.own(new seal.Modulus(ring.q)))
+    const parms = this.own(new seal.EncryptionParameters(seal.SchemeType.bfv))
+    parms.setPolyModulusDegree(ring.n)
+    parms.setCoeffModulus(primes)
+    parms.setPlainModulus(this.own(new seal.Modulus(BigInt(plainModulus))))
+    this.context = this.own(new seal.SEALContext(parms, true, seal.SecLevelType[`tc${ring.level}`]))
+    if (!this.context.parametersSet()) throw new Error(`SEAL refuses these parameters at ${ring.level} bits`)
+
+    this.#plainTemplate = this.save(this.own(new seal.Plaintext(ring.n)))
+    const pair = this.own(new seal.Ciphertext(this.context))
+    pair.resize(2)
+    this.#cipherTemplate = this.save(pair)
+  }
+
+  /** node-seal frees nothing by itself. What is owned goes with `close`. */
+  own<T extends Deletable>(object: T): T {
+    this.#owned.push(object)
+    return object
+  }
+
+  close(): void {
+    for (const object of this.#owned.splice(0).reverse()) object.delete()
+  }
+
+  save(object: Saveable): Uint8Array {
+    return object.saveToArray(this.seal.ComprModeType.none)
+  }
+
+  /** Sets a plaintext of full length, so that no later step's time depends on where its values end. */
+  writePlain(plain: Plaintext, values: ArrayLike<number>): void {
+    const t = this.plainModulus
+    const coefficients = this.tail(this.#plainTemplate)
+    for (let i = 0; i < values.length; i++) coefficients.set(i, (values[i]! + t) % t)
+    plain.loadFromArray(this.context, this.#plainTemplate)
+    coefficients.bytes.fill(0)
+  }
+
+  /** The first `count` coefficients, centred on zero. */
+  readPlain(plain: Plaintext, count: number): Float64Array {
+    const t = this.plainModulus
+    plain.resize(this.ring.n) // Decryption trims trailing zeros.
+    const coefficients = this.tail(this.save(plain))
+    const values = new Float64Array(count)
+    for (let i = 0; i < count; i++) {
+      const value = coefficients.get(i)
+      values[i] = value - t * Number(value > t / 2)
+    }
+    return values
+  }
+
+  /** `fill` must set every coefficient, to a value below q. */
+  writeCipher(cipher: Ciphertext, fill: (c0: Polynomial, c1: Polynomial) => void): void {
+    fill(...this.#pairIn(this.#cipherTemplate))
+    cipher.loadFromArray(this.context, this.#cipherTemplate)
+  }
+
+  readCipher(cipher: Ciphertext): [c0: Polynomial, c1: Polynomial] {
+    return this.#pairIn(this.save(cipher))
+  }
+
+  /** The parts of a saved seeded ciphertext, in which a seed stands for c1. */
+  seededParts(saved: Uint8Array): { c0: Polynomial; seed: Uint8Array } {
+    return { c0: this.tail(saved.subarray(0, -SEED_RECORD_BYTES)), seed: saved.subarray(-SEED_BYTES) }
+  }
+
+  /** In SEAL's uncompressed form, an object's coefficients come last. */
+  tail(saved: Uint8Array): Polynomial {
+    return new Polynomial(saved.subarray(-8 * this.ring.n))
+  }
+
+  #pairIn(saved: Uint8Array): [Polynomial, Polynomial] {
+    return [this.tail(saved.subarray(0, -8 * this.ring.n)), this.tail(saved)]
+  }
+}

@@ -1,0 +1,67 @@
+import { BitReader, BitWriter } from './bits.ts'
+
+const WORD = 2 ** 32
+
+/**
+ * A view of 64-bit coefficients inside the bytes of a SEAL object.
+ * As numbers they keep 53 bits, which is far more than any field on the wire holds.
+ */
+export class Polynomial {
+  readonly bytes: Uint8Array
+  readonly #view: DataView
+
+  constructor(bytes: Uint8Array) {
+    this.bytes = bytes
+    this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength)
+  }
+
+  get length(): number {
+    return this.bytes.length / 8
+  }
+
+  get(i: number): number {
+    return this.#view.getUint32(8 * i, true) + this.#view.getUint32(8 * i + 4, true) * WORD
+  }
+
+  set(i: number, value: number): void {
+    this.#view.setUint32(8 * i, value, true)
+    this.#view.setUint32(8 * i + 4, value / WORD, true)
+  }
+
+  /** Packs every coefficient whole, in fields of more than 32 bits. */
+  pack(bits: number, out: Uint8Array): void {
+    const writer = new BitWriter(out)
+    for (let at = 0; at < this.bytes.length; at += 8) {
+      writer.write(this.#view.getUint32(at, true), 32)
+      writer.write(this.#view.getUint32(at + 4, true), bits - 32)
+    }
+  }
+
+  /** The fields must be known to be below q. */
+  unpack(bits: number, packed: Uint8Array): void {
+    const reader = new BitReader(packed)
+    for (let at = 0; at < this.bytes.length; at += 8) {
+      this.#view.setUint32(at, reader.read(32), true)
+      this.#view.setUint32(at + 4, reader.read(bits - 32), true)
+    }
+  }
+
+  exact(i: number): bigint {
+    return this.#view.getBigUint64(8 * i, true)
+  }
+
+  /** Rounds the first `count` coefficients, which are mod q, to their top bits. */
+  compress(q: bigint, count: number, bits: number, out: Uint8Array): void {
+    const scale = 2 ** bits / Number(q)
+    const writer = new BitWriter(out)
+    for (let i = 0; i < count; i++) writer.write(Math.round(this.get(i) * scale), bits)
+  }
+
+  /** Scales fields back to q and zeroes the other coefficients. Whatever the bytes, each result is below q. */
+  decompress(q: bigint, count: number, bits: number, packed: Uint8Array): void {
+    const scale = Number(q) / 2 ** bits
+    const reader = new BitReader(packed)
+    for (let i = 0; i < count; i++) this.set(i, reader.read(bits) * scale)
+    this.bytes.fill(0, 8 * count)
+  }
+}

@@ -1,0 +1,206 @@
+// The door between a classic suite's bytes and node-seal. SEAL's parser only ever reads our own headers, followed by
+// coefficients that `fits` has accepted.
+import type { Ciphertext, Evaluator, GaloisKeys, ParmsIdType, RelinKeys, SEALContext } from 'node-seal/allows'
+import { type ClassicName, viewOf } from '@sotto/protocol'
+import type { Seal } from './bfv-context.ts'
+import { type ClassicParameters, classicParametersOf } from '../classic/parameters.ts'
+import { byteLengthOf, switchingKeyLayout } from './rns-layout.ts'
+
+/** Where things are in SEAL's uncompressed form. Every object starts with a mark and its length. */
+const SAVED = { length: 8, isNtt: 48, scale: 73, cipherHeader: 113 }
+/** Where a ciphertext has its NTT flag, a key set has a count of places. Each place is a count of pairs, and the pairs. */
+const SAVED_KEYS = { places: 48, countBytes: 8 }
+
+/** All that a context is made from. Private lines and polls have rings of this kind too. */
+export interface RnsParameters extends Pick<
+  ClassicParameters,
+  'scheme' | 'level' | 'ringSize' | 'primes' | 'keyPrimes' | 'plainModulus'
+> {
+  readonly name: string
+}
+
+export interface CiphertextForm {
+  primes: number
+  /** Only CKKS has one. */
+  scale: number
+  /** Unless given, the scheme's own: CKKS keeps ciphertexts in NTT form, and BFV does not. */
+  ntt?: boolean
+}
+
+interface Saveable {
+  saveToArray(mode: Seal['ComprModeType']['none']): Uint8Array
+}
+
+const contexts = new WeakMap<Seal, Map<ClassicName, RnsContext>>()
+
+/** A context takes up to half a second to make, so each instance of node-seal keeps the at most twelve that it needs. */
+export function classicContextOf(seal: Seal, name: ClassicName): RnsContext {
+  const known = contexts.get(seal) ?? new Map<ClassicName, RnsContext>()
+  if (!known.has(name)) contexts.set(seal, known.set(name, new RnsContext(seal, classicParametersOf(name))))
+  return known.get(name)!
+}
+
+/** Runs `work`, and then frees all that it passed to `temporary`. */
+export function withTemporaries<Result>(
+  work: (temporary: <T extends { delete(): void }>(object: T) => T) => Result,
+): Result {
+  const objects: { delete(): void }[] = []
+  const result = work((object) => (objects.push(object), object))
+  for (const object of objects.reverse()) object.delete()
+  return result
+}
+
+/** One suite's ring. It holds no key. Whoever gets an object from it must delete that. */
+export class RnsContext<Ring extends RnsParameters = ClassicParameters> {
+  readonly seal: Seal
+  readonly ring: Ring
+  readonly context: SEALContext
+  readonly evaluator: Evaluator
+  readonly #levels = new Map<number, ParmsIdType>()
+  readonly #templates = new Map<number, Uint8Array>()
+
+  constructor(seal: Seal, ring: Ring) {
+    this.seal = seal
+    this.ring = ring
+    this.context = withTemporaries((temporary) => {
+      const primes = temporary(new seal.VectorModulus())
+      for (const prime of ring.keyPrimes) primes.push_back(temporary(new seal.Modulus(prime)))
+      const parms = temporary(new seal.EncryptionParameters(seal.SchemeType[ring.scheme]))
+      parms.setPolyModulusDegree(ring.ringSize)
+      parms.setCoeffModulus(primes)
+      if (ring.scheme === 'bfv') parms.setPlainModulus(temporary(new seal.Modulus(BigInt(ring.plainModulus))))
+      const context = new seal.SEALContext(parms, true, seal.SecLevelType[`tc${ring.level}`])
+      if (!context.parametersSet()) throw new Error(`SEAL refuses the parameters of ${ring.name}`)
+
+      let level = temporary(context.keyContextData())
+      for (let count = ring.keyPrimes.length; count > 0; count--) {
+        this.#levels.set(count, level.parmsId())
+        if (count > 1) level = temporary(level.nextContextData())
+      }
+      return context
+    })
+    this.evaluator = new seal.Evaluator(this.context)
+  }
+
+  /** SEAL's name for the ring with the first so many primes. It stays the context's. */
+  parmsId(primes: number): ParmsIdType {
+    return this.#levels.get(primes)!
+  }
+
+  save(object: Saveable): Uint8Array {
+    return object.saveToArray(this.seal.ComprModeType.none)
+  }
+
+  /** The coefficients must be a pair that `fits` those primes. */
+  load(coefficients: Uint8Array, form: CiphertextForm): Ciphertext {
+    const template = this.#template(form)
+    template.set(coefficients, SAVED.cipherHeader)
+    const cipher = new this.seal.Ciphertext()
+    cipher.loadFromArray(this.context, template)
+    return cipher
+  }
+
+  coefficientsOf(cipher: Ciphertext): Uint8Array {
+    return this.save(cipher).subarray(SAVED.cipherHeader)
+  }
+
+  /** To or from NTT form, by the ring's primes. SEAL transforms only ciphertexts, so the polynomials go two at a time. */
+  transformNtt(polynomials: readonly Uint8Array[], way: 'to' | 'from'): Uint8Array[] {
+    const primes = this.ring.primes.length
+    const bytes = 8 * primes * this.ring.ringSize
+    const done: Uint8Array[] = []
+    for (let i = 0; i < polynomials.length; i += 2) {
+      const pair = new Uint8Array(2 * bytes)
+      polynomials.slice(i, i + 2).forEach((polynomial, half) => pair.set(polynomial, half * bytes))
+      const cipher = this.load(pair, { primes, scale: 1, ntt: way === 'from' })
+      if (way === 'to') this.evaluator.cipherTransformToNttInplace(cipher)
+      else this.evaluator.cipherTransformFromNttInplace(cipher)
+      const both = this.coefficientsOf(cipher)
+      done.push(both.subarray(0, bytes), both.subarray(bytes))
+      cipher.delete()
+    }
+    return done.slice(0, polynomials.length)
+  }
+
+  /** The coefficients must fit `keysLayout`. */
+  loadRelinKeys(coefficients: Uint8Array): RelinKeys {
+    return this.#loadKeySet(new this.seal.RelinKeys(), coefficients, [0])
+  }
+
+  coefficientsOfRelinKeys(keys: RelinKeys): Uint8Array {
+    return this.#coefficientsOfKeySet(keys, [0])
+  }
+
+  /** One key of `keysLayout` for each rotation to the left, in their order. */
+  loadGaloisKeys(coefficients: Uint8Array, steps: readonly number[]): GaloisKeys {
+    return this.#loadKeySet(new this.seal.GaloisKeys(), coefficients, this.#placesOf(steps))
+  }
+
+  coefficientsOfGaloisKeys(keys: GaloisKeys, steps: readonly number[]): Uint8Array {
+    return this.#coefficientsOfKeySet(keys, this.#placesOf(steps))
+  }
+
+  /** SEAL files the key for a step under the Galois element 3^step. */
+  #placesOf(steps: readonly number[]): number[] {
+    return steps.map((step) => Number(3n ** BigInt(step) % BigInt(2 * this.ring.ringSize)) >> 1)
+  }
+
+  #loadKeySet<Keys extends RelinKeys | GaloisKeys>(
+    keys: Keys,
+    coefficients: Uint8Array,
+    places: number[],
+  ): Keys {
+    const pair = this.#template({ primes: this.ring.keyPrimes.length, scale: 1, ntt: true })
+    const pairs = this.#pairsInKeys(places)
+    const saved = new Uint8Array(Math.max(...pairs.map(({ start }) => start)) + pair.length)
+    saved.set(pair.subarray(0, SAVED_KEYS.places))
+    viewOf(saved).setUint32(SAVED.length, saved.length, true)
+    viewOf(saved).setUint32(SAVED_KEYS.places, Math.max(...places) + 1, true)
+    for (const { count, start, onWire, bytes } of pairs) {
+      viewOf(saved).setUint32(count, this.ring.primes.length, true)
+      saved.set(pair.subarray(0, SAVED.cipherHeader), start)
+      saved.set(coefficients.subarray(onWire, onWire + bytes), start + SAVED.cipherHeader)
+    }
+    keys.loadFromArray(this.context, saved)
+    return keys
+  }
+
+  #coefficientsOfKeySet(keys: Saveable, places: number[]): Uint8Array {
+    const saved = this.save(keys)
+    const coefficients = new Uint8Array(places.length * byteLengthOf(switchingKeyLayout(this.ring)))
+    for (const { start, onWire, bytes } of this.#pairsInKeys(places))
+      coefficients.set(saved.subarray(start + SAVED.cipherHeader).subarray(0, bytes), onWire)
+    return coefficients
+  }
+
+  /** Where each pair is in the saved form, with its place's count, and where its coefficients are on the wire. */
+  #pairsInKeys(places: number[]): { count: number; start: number; onWire: number; bytes: number }[] {
+    const { length } = this.ring.primes
+    const bytes = byteLengthOf(switchingKeyLayout(this.ring)) / length
+    const savedBytes = SAVED.cipherHeader + bytes
+    return places.flatMap((place, key) => {
+      const keysBefore = places.filter((other) => other < place).length
+      const count = SAVED_KEYS.places + SAVED_KEYS.countBytes * (1 + place) + keysBefore * length * savedBytes
+      return this.ring.primes.map((_, i) => ({
+        count,
+        start: count + SAVED_KEYS.countBytes + i * savedBytes,
+        onWire: (key * length + i) * bytes,
+        bytes,
+      }))
+    })
+  }
+
+  /** An empty pair as SEAL itself saved it, with our flags. */
+  #template({ primes, scale, ntt = this.ring.scheme === 'ckks' }: CiphertextForm): Uint8Array {
+    let template = this.#templates.get(primes)
+    if (!template) {
+      const pair = new this.seal.Ciphertext(this.context, this.parmsId(primes))
+      pair.resize(2)
+      this.#templates.set(primes, (template = this.save(pair)))
+      pair.delete()
+    }
+    template[SAVED.isNtt] = Number(ntt)
+    viewOf(template).setFloat64(SAVED.scale, this.ring.scheme === 'ckks' ? scale : 1, true)
+    return template
+  }
+}

@@ -1,0 +1,47 @@
+// On the wire there are only coefficients, of 8 bytes each: for every polynomial, its residue for every prime.
+import type { ClassicParameters } from '../classic/parameters.ts'
+
+export interface RnsLayout {
+  readonly ringSize: number
+  readonly polynomials: number
+  readonly primes: readonly bigint[]
+}
+
+/** A frame going up, and a mask. */
+export function freshLayout({ ringSize, primes }: ClassicParameters): RnsLayout {
+  return { ringSize, polynomials: 2, primes }
+}
+
+/** A frame going down keeps only the first prime. */
+export function downLayout({ ringSize, primes }: ClassicParameters): RnsLayout {
+  return { ringSize, polynomials: 2, primes: primes.slice(0, 1) }
+}
+
+/** A relinearisation key is one pair for each prime of a fresh ciphertext. */
+export function switchingKeyLayout({
+  ringSize,
+  primes,
+  keyPrimes,
+}: Pick<ClassicParameters, 'ringSize' | 'primes' | 'keyPrimes'>): RnsLayout {
+  return { ringSize, polynomials: 2 * primes.length, primes: keyPrimes }
+}
+
+export function byteLengthOf({ ringSize, polynomials, primes }: RnsLayout): number {
+  return 8 * ringSize * polynomials * primes.length
+}
+
+/** Whether the bytes have that length, and every coefficient is below its prime. */
+export function matchesLayout(layout: RnsLayout, bytes: Uint8Array): boolean {
+  if (bytes.length !== byteLengthOf(layout)) return false
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
+  const residueBytes = 8 * layout.ringSize
+  for (let residue = 0; residue * residueBytes < bytes.length; residue++) {
+    const prime = layout.primes[residue % layout.primes.length]!
+    const [primeHigh, primeLow] = [Number(prime >> 32n), Number(prime & 0xffff_ffffn)]
+    for (let at = residue * residueBytes, end = at + residueBytes; at < end; at += 8) {
+      const high = view.getUint32(at + 4, true)
+      if (high >= primeHigh && (high > primeHigh || view.getUint32(at, true) >= primeLow)) return false
+    }
+  }
+  return true
+}

@@ -1,0 +1,31 @@
+// What evaluators that share a meeting exchange at each tick: the sum that everyone hears, and then one for each room.
+// Each is a ciphertext of the compact suite, as fractions of q with 48 bits. So any bytes of the right length are sums.
+import type { Settings } from '@sotto/protocol'
+import { compactParametersOf, SUM_BYTES } from './compact/parameters.ts'
+
+export function sumsBytes(settings: Settings, roomSlots: number): number {
+  const { used, n } = compactParametersOf(settings)
+  return SUM_BYTES * (used + n) * (roomSlots > 1 ? 1 + roomSlots : 1)
+}
+
+/** The total of sums of one length, less another if one is given. It needs no key and no kernel. */
+export function aggregateSums(
+  terms: readonly Uint8Array[],
+  bytes: number,
+  less?: Uint8Array,
+): Uint8Array<ArrayBuffer> {
+  const total = new Uint8Array(bytes)
+  for (const term of terms) addTo(total, term, 1)
+  if (less) addTo(total, less, -1)
+  return total
+}
+
+function addTo(total: Uint8Array, term: Uint8Array, sign: 1 | -1): void {
+  const sum = new DataView(total.buffer)
+  const other = new DataView(term.buffer, term.byteOffset, term.length)
+  for (let at = 0; at < total.length; at += SUM_BYTES) {
+    const low = sum.getUint16(at, true) + sign * other.getUint16(at, true)
+    sum.setUint16(at, low, true)
+    sum.setInt32(at + 2, sum.getInt32(at + 2, true) + sign * other.getInt32(at + 2, true) + (low >> 16), true)
+  }
+}
