@@ -10,7 +10,7 @@ test('links can still be stored after a replacement, whatever count another lead
   expect(secrets).toEqual([expect.any(String), ...told.secrets])
 })
 
-test('a copy of the ledger has epochs and eras left, whatever numbers another leader used', () => {
+test('a copy of the leader’s state has epochs and eras left, whatever numbers another leader used', () => {
   const [pair, secret] = [new PairChannel(new Uint8Array(32)), new Uint8Array(32)]
   const page = {
     whole: true,
@@ -26,7 +26,7 @@ test('a copy of the ledger has epochs and eras left, whatever numbers another le
   const snapshot = {
     clock: [Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER],
     roster: new Uint8Array(),
-    notes: [{ type: 'leader-state-key', member: 1, body: pair.sealGroupKey('ledger', secret) }],
+    notes: [{ type: 'leader-state-key', member: 1, body: pair.sealGroupKey('state', secret) }],
     leaderState: replicationKeyOf(secret).seal(page, LEADER_STATE_PAGE_BYTES),
   }
   const replica = new StateReplica(createLeaderState())

@@ -19,7 +19,7 @@ const pair = new PairChannel(filled(32))
 
 const LEDGER_KEYS = [1, 2].map((byte) => ({
   key: replicationKeyOf(filled(32, byte)),
-  note: { type: 'leader-state-key', member: 2, body: pair.sealGroupKey('ledger', filled(32, byte)) } as const,
+  note: { type: 'leader-state-key', member: 2, body: pair.sealGroupKey('state', filled(32, byte)) } as const,
 }))
 const PAGES_PER_KEY = 20
 /** A removal is kept on purpose until the meeting ends, so a meeting without end would grow. */

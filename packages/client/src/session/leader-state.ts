@@ -111,7 +111,7 @@ export function mergeLinks(a: InviteLinks, b: InviteLinks): InviteLinks {
 /** No meeting gets that far. Nobody's word may use up the numbers, past which a record could not be read back. */
 export const clampEpoch = (told: number): number => Math.min(told, 2 ** 31)
 
-export const clockOf = ({ clock }: Pick<LeaderState, 'clock'>): LogicalClock => clock ?? [0, 0]
+export const clockOf = (state?: Pick<LeaderState, 'clock'>): LogicalClock => state?.clock ?? [0, 0]
 
 const YEAR_MS = 365 * 24 * 3_600_000
 

@@ -72,6 +72,12 @@ export class LeaderTrust {
     return this.credentials && bytesToHex(pack(this.credentials))
   }
 
+  /** The charter as a host's record holds it. */
+  get storedCharter(): HostRecord['charter'] {
+    const { version, coHosts } = this.credentials!.charter
+    return { version, coHosts: coHosts.map(({ key, expires }) => ({ key: bytesToHex(key), expires })) }
+  }
+
   mayLead(key: Uint8Array): boolean {
     return this.credentials !== undefined && mayLead(this.credentials.charter, key, this.#date())
   }

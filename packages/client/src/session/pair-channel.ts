@@ -11,7 +11,7 @@ export type PollKey = z.infer<typeof PollKey>
 const POLL_KEY_BYTES = 96
 
 /** Who shares a key that is fewer than all: the people in one room, or those who may lead. */
-type Group = 'room' | 'ledger'
+type Group = 'room' | 'state'
 
 /**
  * What the leader and one member say to each other alone. Only these two hold the pair key, and the member's
@@ -30,7 +30,7 @@ export class PairChannel {
     this.#pollKeys = new SealingKey(pairKey, 'poll delivery key')
     this.#groupKeys = {
       room: new SealingKey(pairKey, 'room delivery key'),
-      ledger: new SealingKey(pairKey, 'ledger delivery key'),
+      state: new SealingKey(pairKey, 'ledger delivery key'),
     }
   }
 

@@ -1,57 +1,44 @@
 import { bytesToHex, equalBytes } from '@noble/curves/utils.js'
-import {
-  Handover,
-  type HandoverOffer,
-  handoverTranscript,
-  type LeaderMessage,
-  unpackPadded,
-} from '@sotto/protocol'
+import { Handover, type HandoverOffer, handoverTranscript, unpackPadded } from '@sotto/protocol'
 import { digestOf } from '../../crypto/digest.ts'
 import { createHpkeKeys, openWith, type Sealed } from '../../crypto/hpke.ts'
 import type { Handovers } from '../leader/catch-up.ts'
+import type { Leader, LeaderOptions } from '../leader/leader.ts'
 import type { SealedKnock } from '../leader/waiting-room.ts'
-import type { StatementSigner } from '../leader/statement-signer.ts'
 
-/** Someone whose knock could not be opened has this many cues in which to show why. */
-const UNOPENED_CUES = 10
+/** A knock that does not open waits this many snapshots for a handover that brings its link. */
+const UNOPENED_SNAPSHOTS = 10
 const HASHES_KEPT = 4096
 
-export interface HandoverRequestsOptions {
-  meeting: Uint8Array
-  statements: StatementSigner
-  /** Whether that snapshot is later than what the leader began from. */
-  isNews(snapshot: NonNullable<HandoverOffer['snapshot']>): boolean
-  /** What a signature is worth depends on it, so what was taken under another is asked for again. */
-  charterVersion(): number
-  take(handover: Handover, knock: SealedKnock): void
-  /** The knock need wait no longer. */
-  release(knock: SealedKnock): void
-  changed(): void
-  send: (message: LeaderMessage) => void
-  track: (work: Promise<void>) => void
-}
+type Options = Pick<LeaderOptions, 'meeting' | 'changed' | 'send' | 'track'>
+type Adopt = (handover: Handover, knock: SealedKnock) => void
 
-interface Held {
+interface HeldKnock {
   knock: SealedKnock
-  /** Nothing if the knock could not be opened. */
   offer: HandoverOffer | undefined
-  asked: boolean
-  cues: number
+  requested: boolean
+  snapshotsWaited: number
 }
 
 /**
- * Holds back each knock that offers something which the leader may not know, until that has been handed over. So a welcome
- * tells a member that this leader has seen what they hold. Of many who offer the same, one is asked at a time.
+ * Asks members for the snapshots and removals that their knocks offer, and holds each knock back until they
+ * have arrived. A welcome thus proves to a member that the leader has seen what they hold: a server that drops
+ * a handover to hide a removal also keeps that member out. Of many with the same offer, one is asked at a time.
  */
 export class HandoverRequests implements Handovers {
-  readonly #options: HandoverRequestsOptions
-  readonly #held = new Map<number, Held>()
-  /** The hashes of handovers, and of lists of removals, that have been taken. */
-  readonly #taken = new Set<string>()
+  readonly #leader: Leader
+  readonly #options: Options
+  readonly #adopt: Adopt
+  /** By seat. */
+  readonly #held = new Map<number, HeldKnock>()
+  /** Identifies the handovers, and the lists of removals, that have arrived. */
+  readonly #received = new Set<string>()
   #keys: ReturnType<typeof createHpkeKeys> | undefined
 
-  constructor(options: HandoverRequestsOptions) {
+  constructor(leader: Leader, options: Options, adopt: Adopt) {
+    this.#leader = leader
     this.#options = options
+    this.#adopt = adopt
   }
 
   get pending(): boolean {
@@ -59,36 +46,34 @@ export class HandoverRequests implements Handovers {
   }
 
   isWanted({ hash, snapshot, removals }: HandoverOffer): boolean {
-    if (this.#taken.has(this.#nameOf(hash))) return false
-    return Boolean(
-      (snapshot && this.#options.isNews(snapshot)) || (removals && !this.#taken.has(this.#nameOf(removals))),
-    )
+    if (this.#received.has(this.#idOf(hash))) return false
+    if (snapshot && this.#leader.succession.isUnseen(snapshot)) return true
+    return removals !== undefined && !this.#received.has(this.#idOf(removals))
   }
 
-  /** With no offer, the knock may be by a link that a later leader made, which the handover would bring. */
   hold(knock: SealedKnock, offer: HandoverOffer | undefined): void {
-    const held = { knock, offer, asked: false, cues: 0 }
-    const askedAlready =
+    const held = { knock, offer, requested: false, snapshotsWaited: 0 }
+    const offeredAlready =
       offer &&
       [...this.#held.values()].some((other) => other.offer && equalBytes(other.offer.hash, offer.hash))
     this.#held.set(knock.seat, held)
-    if (!askedAlready) this.#ask(held)
+    if (!offeredAlready) this.#request(held)
   }
 
-  /** Whoever was asked may never answer, so at each cue one more is asked for each offer. */
+  /** Asks one more member for each offer. Otherwise one who never answers could keep the rest out. */
   handleSnapshotRequest(): void {
-    const asked = new Set<string>()
+    const requested = new Set<string>()
     for (const held of this.#held.values()) {
-      if (!held.offer && ++held.cues > UNOPENED_CUES) this.#release(held)
-      if (!held.offer || held.asked || asked.has(bytesToHex(held.offer.hash))) continue
-      asked.add(bytesToHex(held.offer.hash))
-      this.#ask(held)
+      if (!held.offer && ++held.snapshotsWaited > UNOPENED_SNAPSHOTS) this.#release(held)
+      if (!held.offer || held.requested || requested.has(bytesToHex(held.offer.hash))) continue
+      requested.add(bytesToHex(held.offer.hash))
+      this.#request(held)
     }
   }
 
   receive(seat: number, sealed: Sealed): void {
     const held = this.#held.get(seat)
-    if (held?.asked) this.#options.track(this.#open(held, sealed))
+    if (held?.requested) this.#options.track(this.#open(held, sealed))
   }
 
   forget(seat: number): void {
@@ -99,40 +84,42 @@ export class HandoverRequests implements Handovers {
     this.#held.clear()
   }
 
-  #nameOf(hash: Uint8Array): string {
-    return `${this.#options.charterVersion()} ${bytesToHex(hash)}`
+  /** The charter decides which signatures count, so after it changes, the same offer is requested again. */
+  #idOf(hash: Uint8Array): string {
+    return `${this.#leader.trust.credentials!.charter.version} ${bytesToHex(hash)}`
   }
 
-  #ask(held: Held): void {
-    const { meeting, statements, send, track } = this.#options
+  #request(held: HeldKnock): void {
+    const { meeting, send, track } = this.#options
     const { seat, knockHash } = held.knock
-    held.asked = true
+    held.requested = true
     track(
       (this.#keys ??= createHpkeKeys()).then(({ hpkeKey }) => {
-        const signed = statements.sign(handoverTranscript(meeting, knockHash, hpkeKey))
+        const signed = this.#leader.statements.sign(handoverTranscript(meeting, knockHash, hpkeKey))
         send({ type: 'handover-request', seat, hpkeKey, signed })
       }),
     )
   }
 
-  async #open(held: Held, sealed: Sealed): Promise<void> {
+  async #open(held: HeldKnock, sealed: Sealed): Promise<void> {
     const { hpkeKey, hpkeKeys } = await this.#keys!
     const info = handoverTranscript(this.#options.meeting, held.knock.knockHash, hpkeKey)
     const plain = await openWith(hpkeKeys, info, sealed)
     const handover = plain && unpackPadded(Handover, plain)
     if (!handover || this.#held.get(held.knock.seat) !== held) return
+    // Anyone can encrypt to the leader. Only the hash in the signed knock stops a server from sending an empty one.
     const hash = digestOf('handover hash', handover)
     if (held.offer && !equalBytes(hash, held.offer.hash)) return
-    if (this.#taken.size > HASHES_KEPT) this.#taken.clear()
-    this.#taken.add(this.#nameOf(hash)).add(this.#nameOf(digestOf('removals hash', handover.removals)))
-    this.#options.take(handover, held.knock)
+    if (this.#received.size > HASHES_KEPT) this.#received.clear()
+    this.#received.add(this.#idOf(hash)).add(this.#idOf(digestOf('removals hash', handover.removals)))
+    this.#adopt(handover, held.knock)
     for (const other of new Set(this.#held.values()))
       if (other === held || (other.offer && !this.isWanted(other.offer))) this.#release(other)
     this.#options.changed()
   }
 
-  #release({ knock }: Held): void {
+  #release({ knock }: HeldKnock): void {
     this.#held.delete(knock.seat)
-    this.#options.release(knock)
+    this.#leader.admissions.consider(knock, true)
   }
 }

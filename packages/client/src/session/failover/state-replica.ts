@@ -4,24 +4,25 @@ import {
   type LeaderStateEntry,
   LeaderStatePage,
   LIMITS,
+  type LogicalClock,
   MAIN_ROOM,
   SERVER_LIMITS,
   type Snapshot,
   unpackRoster,
 } from '@sotto/protocol'
 import {
-  type MemberRecord,
-  replicationKeyOf,
-  clockOf,
   clampClock,
   clampEpoch,
-  type LeaderState,
+  clockOf,
   type InviteLinks,
+  type LeaderState,
+  type MemberRecord,
   mergeLinks,
+  replicationKeyOf,
 } from '../leader-state.ts'
 import type { PairChannel } from '../pair-channel.ts'
 
-/** More than an honest leader can know. */
+/** No honest leader knows more people. Without a bound, an altered one could fill this client's storage. */
 const MOST_PEOPLE = LIMITS.absent + SERVER_LIMITS.people.most
 
 interface Reader {
@@ -32,28 +33,40 @@ interface Reader {
   date: number
 }
 
-/** Keeps a copy of the leader's ledger, from the pages in its snapshots. */
+/** The host's or a co-host's copy of the leader's state, built from the pages that snapshots carry. */
 export class StateReplica {
-  /** Whether the copy is of the present leader's ledger, and all of it. */
+  /** Whether this is a full copy of the current leader's state. */
   complete = false
+  /** All of the state but its people. */
   #rest: Omit<LeaderState, 'people'> | undefined
   #links: Pick<LeaderState, 'links' | 'permit'> | undefined
-  #doorKey: LeaderState['doorKey']
+  #entryRulesKey: LeaderState['doorKey']
   readonly #people: Map<string, MemberRecord>
-  readonly #names: string[]
+  readonly #roomNames: string[]
   #secret: Uint8Array = new Uint8Array()
-  /** Those whom the leader has named under the present key, and whether as removed. */
-  readonly #told = new Map<string, boolean>()
+  /** The signing keys that pages under the current secret have listed, and whether each was listed as removed. */
+  readonly #listed = new Map<string, boolean>()
+  #mayLackDecisions = false
+  /** The clock of the state that this client led with, until a snapshot shows what the next leader began from. */
+  #ownClock: LogicalClock | undefined
 
-  constructor(kept: LeaderState | undefined) {
-    this.#rest = kept
-    this.#links = kept && { links: kept.links, permit: kept.permit }
-    this.#doorKey = kept?.doorKey
-    this.#people = new Map(kept?.people.map((person) => [person.signingKey, { ...person }]))
-    this.#names = [...(kept?.breakouts.names ?? [])]
+  /** For a leader who steps down. The state is marked `incomplete` if the next leader began before `ownClock`. */
+  static afterLeading(state: LeaderState, ownClock: LogicalClock | undefined): StateReplica {
+    const replica = new StateReplica(state)
+    replica.#mayLackDecisions = state.incomplete ?? false
+    replica.#ownClock = ownClock
+    return replica
   }
 
-  /** Nothing until there has been a whole copy. */
+  constructor(initial: LeaderState | undefined) {
+    this.#rest = initial
+    this.#links = initial && { links: initial.links, permit: initial.permit }
+    this.#entryRulesKey = initial?.doorKey
+    this.#people = new Map(initial?.people.map((person) => [person.signingKey, { ...person }]))
+    this.#roomNames = [...(initial?.breakouts.names ?? [])]
+  }
+
+  /** Undefined until there has been one full copy. */
   get state(): LeaderState | undefined {
     if (!this.#rest) return undefined
     const rooms = this.#rest.breakouts.names.length
@@ -63,99 +76,114 @@ export class StateReplica {
       room: existing(person.room),
       roomNow: existing(person.roomNow),
     }))
-    return { ...this.#rest, people }
+    return { ...this.#rest, people, ...(this.#mayLackDecisions && { incomplete: true }) }
   }
 
-  handleSnapshot(snapshot: Snapshot, { member, pair, epoch, now, date }: Reader): void {
-    const delivery = snapshot.notes.find((note) => note.type === 'leader-state-key' && note.member === member)
-    const secret = delivery && 'body' in delivery ? pair.openGroupKey('ledger', delivery.body) : undefined
-    if (secret && !equalBytes(secret, this.#secret)) {
-      this.#secret = secret
-      this.#told.clear()
-      this.complete = false
-    }
-    if (!snapshot.leaderState || this.#secret.length === 0) return
-    const page = replicationKeyOf(this.#secret).open(LeaderStatePage, snapshot.leaderState)
-    if (!page) return
+  handleSnapshot(snapshot: Snapshot, reader: Reader): void {
+    // If another leader began from an older state than this client's own, this client's last changes are lost.
+    const own = this.#ownClock
+    this.#mayLackDecisions ||=
+      own !== undefined && own[0] !== snapshot.clock[0] && isLater(own, snapshot.base)
+    this.#ownClock = undefined
 
-    for (const entry of page.entries) this.#enter(entry)
-    this.#followRows(snapshot, page.open)
+    const page = this.#openPage(snapshot, reader)
+    if (!page) return
+    for (const entry of page.entries) this.#applyEntry(entry)
+    this.#applyRoster(snapshot, page.open)
     this.complete ||= page.whole
     if (!this.#links || !(this.#rest || this.complete)) return
-    const forgotten = this.complete && this.#dropTheUntold()
+
+    const missedRemoval = this.complete && this.#dropUnlisted()
     const { secondsLeft } = snapshot
-    const [own, told] = [clockOf(this.#rest ?? {}), clampClock(snapshot.clock, date)]
+    const [held, received] = [clockOf(this.#rest), clampClock(snapshot.clock, reader.date)]
     this.#rest = {
       ...this.#links,
-      // While changes are still to be told, the copy counts as old, and members' snapshots can fill it in.
-      clock: page.whole && isLater(told, own) ? told : own,
+      // Until the pages have caught up, the copy keeps its old clock, so that handovers can fill it in.
+      clock: page.whole && isLater(received, held) ? received : held,
       base: page.whole ? undefined : this.#rest?.base,
-      endedEra: Math.max(this.#rest?.endedEra ?? 0, Math.min(page.endedEra, told[0] - 1)),
-      doorKey: this.#doorKey,
-      waitingRoom: page.waitingRoom || forgotten,
+      // Removals up to the ended era are void, so an altered leader must not be able to name a future one.
+      endedEra: Math.max(this.#rest?.endedEra ?? 0, Math.min(page.endedEra, received[0] - 1)),
+      doorKey: this.#entryRulesKey,
+      // A removal turns the waiting room on, since that person could come back under a new key.
+      waitingRoom: page.waitingRoom || missedRemoval,
       muteOnEntry: page.muteOnEntry,
       audienceOnEntry: page.audienceOnEntry,
       lines: snapshot.lines,
       locked: page.locked,
       breakouts: {
-        names: Array.from({ length: page.rooms }, (_, i) => this.#names[i] ?? `Room ${i + 1}`),
+        names: Array.from({ length: page.rooms }, (_, i) => this.#roomNames[i] ?? `Room ${i + 1}`),
         open: page.open && page.rooms > 0,
-        closesAt: secondsLeft === undefined ? undefined : now + 1000 * secondsLeft,
+        closesAt: secondsLeft === undefined ? undefined : reader.now + 1000 * secondsLeft,
       },
-      lastEpoch: Math.max(clampEpoch(epoch), this.#rest?.lastEpoch ?? 0),
+      lastEpoch: Math.max(clampEpoch(reader.epoch), this.#rest?.lastEpoch ?? 0),
     }
   }
 
-  #enter(entry: LeaderStateEntry): void {
+  /** A new secret means that the leader has started sending the state from the beginning. */
+  #openPage({ notes, leaderState }: Snapshot, { member, pair }: Reader): LeaderStatePage | undefined {
+    const delivery = notes.find((note) => note.type === 'leader-state-key' && note.member === member)
+    const secret = delivery && 'body' in delivery ? pair.openGroupKey('state', delivery.body) : undefined
+    if (secret && !equalBytes(secret, this.#secret)) {
+      this.#secret = secret
+      this.#listed.clear()
+      this.complete = false
+    }
+    if (!leaderState || this.#secret.length === 0) return undefined
+    return replicationKeyOf(this.#secret).open(LeaderStatePage, leaderState)
+  }
+
+  /** No entry can undo a removal, or bring back a link that was replaced. */
+  #applyEntry(entry: LeaderStateEntry): void {
     if (entry[0] === 'room') {
-      this.#names[entry[1] - 1] = entry[2]
+      this.#roomNames[entry[1] - 1] = entry[2]
     } else if (entry[0] === 'link') {
       const [, replaced, secrets, permit] = entry
-      const told: InviteLinks = { secrets: secrets.map(bytesToHex), replaced }
+      const received: InviteLinks = { secrets: secrets.map(bytesToHex), replaced }
       this.#links = {
-        links: mergeLinks(told, this.#links?.links ?? told),
+        links: mergeLinks(received, this.#links?.links ?? received),
         permit: permit ? bytesToHex(permit) : this.#links?.permit,
       }
     } else if (entry[0] === 'entry-rules-key') {
-      this.#doorKey = { version: entry[1], secret: bytesToHex(entry[2]) }
+      this.#entryRulesKey = { version: entry[1], secret: bytesToHex(entry[2]) }
     } else {
-      const [member, key, hash, room, roomNow, muted, listens, toldRemoved] = entry
+      const [member, key, hash, room, roomNow, muted, listens, listedAsRemoved] = entry
       const signingKey = bytesToHex(key)
-      const removed = toldRemoved || (this.#people.get(signingKey)?.removed ?? false)
+      const removed = listedAsRemoved || (this.#people.get(signingKey)?.removed ?? false)
+      // The leader has given this number to someone new. A removal that it has not heard of stays.
       for (const other of this.#people.values()) {
         const outdated = other.member === member && other.signingKey !== signingKey
-        if (outdated && (!other.removed || this.#told.has(other.signingKey))) this.#forget(other)
+        if (outdated && (!other.removed || this.#listed.has(other.signingKey))) this.#forget(other)
       }
       const [nameHash, audience] = [hash ? bytesToHex(hash) : undefined, listens || undefined]
       this.#people.set(signingKey, { signingKey, member, nameHash, muted, room, roomNow, removed, audience })
-      this.#told.set(signingKey, toldRemoved)
+      this.#listed.set(signingKey, listedAsRemoved)
       if (this.#people.size > MOST_PEOPLE) this.#forget(this.#people.values().next().value!)
     }
   }
 
-  /** The rows are never behind, as the pages are after a change for many people. */
-  #followRows({ roster: rows }: Snapshot, open: boolean): void {
-    const byMember = new Map(unpackRoster(rows).map((row) => [row.member, row]))
+  /** After a change for many people the pages lag behind, while a snapshot's roster is always current. */
+  #applyRoster({ roster }: Snapshot, roomsOpen: boolean): void {
+    const byMember = new Map(unpackRoster(roster).map((entry) => [entry.member, entry]))
     for (const person of this.#people.values()) {
-      const row = this.#told.has(person.signingKey) ? byMember.get(person.member) : undefined
-      if (!row) continue
-      person.muted = row.hostMuted
-      person.audience = row.audience || undefined
-      person.roomNow = row.room
-      if (open) person.room = row.nextRoom
+      const entry = this.#listed.has(person.signingKey) ? byMember.get(person.member) : undefined
+      if (!entry) continue
+      person.muted = entry.hostMuted
+      person.audience = entry.audience || undefined
+      person.roomNow = entry.room
+      if (roomsOpen) person.room = entry.nextRoom
     }
   }
 
-  /** A removal stays even if this leader never heard of it. Gives whether there is one like that. */
-  #dropTheUntold(): boolean {
+  /** Forgets whoever the leader has not listed, unless removed. Returns whether the leader lacks a removal. */
+  #dropUnlisted(): boolean {
     const people = [...this.#people.values()]
     for (const person of people)
-      if (!person.removed && !this.#told.has(person.signingKey)) this.#forget(person)
-    return people.some(({ removed, signingKey }) => removed && !this.#told.get(signingKey))
+      if (!person.removed && !this.#listed.has(person.signingKey)) this.#forget(person)
+    return people.some(({ removed, signingKey }) => removed && !this.#listed.get(signingKey))
   }
 
   #forget({ signingKey }: MemberRecord): void {
     this.#people.delete(signingKey)
-    this.#told.delete(signingKey)
+    this.#listed.delete(signingKey)
   }
 }

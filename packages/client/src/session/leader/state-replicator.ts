@@ -24,7 +24,7 @@ export class StateReplicator {
     this.#listeners = listeners
     this.#key = replicationKeyOf(secret)
     this.notes = listeners.map(({ record: { member }, pair }) => {
-      const body = pair.sealGroupKey('ledger', secret)
+      const body = pair.sealGroupKey('state', secret)
       return [`ledger-key ${body.join()}`, { type: 'leader-state-key', member, body }]
     })
   }

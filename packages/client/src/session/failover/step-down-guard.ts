@@ -1,0 +1,45 @@
+import { equalBytes } from '@noble/curves/utils.js'
+import type { Leader } from '../leader/leader.ts'
+import type { HeldKeys, Member } from '../member/member.ts'
+import type { PairChannel } from '../pair-channel.ts'
+
+/**
+ * Keeps the screen and the microphone safe after a leader steps down. Their own client may go on using a key
+ * or a mask that they had begun to replace, and no snapshot will ever say so.
+ */
+export class StepDownGuard {
+  readonly #self: Member
+  #lastPair: PairChannel | undefined
+  #allRoomsSession: Uint8Array | undefined
+  /** Set if, on stepping down, the client had not received the last key, which has `finalCode`. */
+  #stale: { pair: PairChannel | undefined; session: Uint8Array; finalCode: string | undefined } | undefined
+
+  constructor(self: Member) {
+    this.#self = self
+  }
+
+  /** Whether the client holds a key that this person meant to replace. Someone they removed may hold it too. */
+  get keyIsStale(): boolean {
+    return this.#stale !== undefined
+  }
+
+  /** Whether these keys are of a session whose masks were left carrying this person's voice to all rooms. */
+  isHeardInAllRooms({ session }: HeldKeys): boolean {
+    return this.#allRoomsSession !== undefined && equalBytes(session, this.#allRoomsSession)
+  }
+
+  /** `finalCode` is the security code of the leader's newest key, or undefined if that was still being made. */
+  handleStepDown(leader: Leader, session: Uint8Array, finalCode: string | undefined): void {
+    if (leader.succession.hasLed && (!finalCode || finalCode !== this.#self.lastSnapshot?.keys.securityCode))
+      this.#stale = { pair: this.#lastPair, session, finalCode }
+    if (leader.breakouts.speakingToAll || leader.roster.leader?.heardByAll) this.#allRoomsSession = session
+  }
+
+  /** A key stops being stale when the last one arrives after all, or another leader welcomes this person. */
+  handleSnapshot({ session, securityCode }: HeldKeys, pair: PairChannel): void {
+    const stale = this.#stale
+    const welcomedAgain = stale && pair !== stale.pair && !equalBytes(session, stale.session)
+    if (welcomedAgain || securityCode === stale?.finalCode) this.#stale = undefined
+    this.#lastPair = pair
+  }
+}
