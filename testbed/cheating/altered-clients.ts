@@ -4,8 +4,8 @@ import { LeaderTrust } from '../../packages/client/src/session/leader-trust.ts'
 import { HandoverEvidence } from '../../packages/client/src/session/member/handover-evidence.ts'
 import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
 import { mutateValue } from '../fuzz/mutate-value.ts'
+import { patch, together, type Undo } from '../patch.ts'
 import type { Random } from '../random.ts'
-import { patch, together, type Undo } from './patch.ts'
 import { currentTab } from '../simulation/simulated-tab.ts'
 
 const Signals = Status.pick({ muted: true, hand: true, help: true })

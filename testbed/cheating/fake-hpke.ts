@@ -3,7 +3,7 @@
 import { hash, randomBytes } from 'node:crypto'
 import { CipherSuite } from '@hpke/core'
 import { HPKE_KEY_BYTES, HPKE_TAG_BYTES } from '../../packages/client/src/crypto/hpke.ts'
-import { patch, together, type Undo } from './patch.ts'
+import { patch, together, type Undo } from '../patch.ts'
 
 const ENCAPSULATION_BYTES = 1120
 

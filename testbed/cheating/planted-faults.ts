@@ -1,15 +1,15 @@
 // Faults that are put into the client on purpose, from here. If the random meetings miss one, their silence means little.
+import { AudioKeyTracker } from '../../packages/client/src/media/audio-key-tracker.ts'
 import { Microphone } from '../../packages/client/src/media/microphone.ts'
 import { ChatRatchet } from '../../packages/client/src/session/chat-ratchet.ts'
 import { KeyRotation } from '../../packages/client/src/session/leader/key-rotation.ts'
+import { OrderLog } from '../../packages/client/src/session/leader/order-log.ts'
 import { HandoverEvidence } from '../../packages/client/src/session/member/handover-evidence.ts'
 import { LeaderLiveness } from '../../packages/client/src/session/member/leader-liveness.ts'
 import type { HeldKeys } from '../../packages/client/src/session/member/member.ts'
-import { OrderLog } from '../../packages/client/src/session/leader/order-log.ts'
-import { AudioKeyTracker } from '../../packages/client/src/media/audio-key-tracker.ts'
-import type { Invariant } from './checks/check.ts'
+import { patch, patchGetter, together, type Undo } from '../patch.ts'
 import { CheatingCoverage } from './cheating-coverage.ts'
-import { patch, patchGetter, together, type Undo } from './patch.ts'
+import type { Invariant } from './checks/check.ts'
 import { type Finding, playCheatedMeeting } from './play-cheated-meeting.ts'
 
 const MOST_MEETINGS = 200

@@ -1,5 +1,6 @@
 // One random meeting: people gather, the server cheats while they come, go and give orders, and then it turns honest.
 import { HEARTBEAT_MS } from '@sotto/protocol'
+import { together } from '../patch.ts'
 import { deckOf, Random } from '../random.ts'
 import type { SimulatedTab } from '../simulation/simulated-tab.ts'
 import { alterClients } from './altered-clients.ts'
@@ -12,7 +13,6 @@ import { ADMIT, APPOINT, END, give, OPEN_ROOMS, ORDERS } from './events/orders.t
 import { DISMISS, joined, LONG_SLEEP_MS, OWN_UNMUTE, PEOPLE, RETURN } from './events/people.ts'
 import { healSplit, LONG_ABSENCE, raiseFirstEpoch, STRATEGIES } from './events/strategies.ts'
 import { replaceHpke } from './fake-hpke.ts'
-import { together } from './patch.ts'
 
 /** For this long, a leader still takes on whatever later state a member shows. Some meetings begin after that. */
 const NEW_LEADER_MS = 30_000

@@ -2,14 +2,15 @@
 import assert from 'node:assert/strict'
 import { createHostRecord, type Host } from '@sotto/client'
 import { DEFAULT_SETTINGS, parseInvite } from '@sotto/protocol'
-import { SimulatedPerson } from '../simulation/simulated-person.ts'
-import { FieldRewriter } from './field-rewriter.ts'
-import { decode, type DecodedPacket } from '../simulation/decoded-packet.ts'
-import { SimulatedTab } from '../simulation/simulated-tab.ts'
-import { PLAINTEXT_SUITE } from '../simulation/plaintext-suite.ts'
 import type { Random } from '../random.ts'
-import { Simulation } from '../simulation/simulation.ts'
+import { decode, type DecodedPacket } from '../simulation/decoded-packet.ts'
+import type { PacketKind } from '../simulation/packets.ts'
+import { PLAINTEXT_SUITE } from '../simulation/plaintext-suite.ts'
 import type { Packet } from '../simulation/simulated-network.ts'
+import { SimulatedPerson } from '../simulation/simulated-person.ts'
+import { SimulatedTab } from '../simulation/simulated-tab.ts'
+import { Simulation } from '../simulation/simulation.ts'
+import { FieldRewriter } from './field-rewriter.ts'
 
 export type Role = 'host' | 'co-host' | 'guest'
 export type Phase = (typeof PHASES)[number]
@@ -32,7 +33,7 @@ const LONGEST_WAIT_MS = 15_000
 
 export class HonestMeeting {
   /** The latest of each kind that the server has sent to anyone. */
-  readonly recorded = new Map<string, DecodedPacket[]>()
+  readonly recorded = new Map<PacketKind, DecodedPacket[]>()
   readonly rewriter: FieldRewriter
   readonly #sim = new Simulation({ cryptography: PLAINTEXT_SUITE })
   readonly #tabs = new Map<string, SimulatedTab>()

@@ -1,6 +1,9 @@
 import { ClientMessage, decodeMessage, ServerMessage } from '@sotto/protocol'
 import type { Packet } from './simulated-network.ts'
 
+/** A direction and a message type, such as `down snapshot`. The compiler refuses a type that does not exist. */
+export type PacketKind = `up ${ClientMessage['type'] | 'frame'}` | `down ${ServerMessage['type'] | 'frame'}`
+
 export function messageIn({ direction, channel, bytes }: Packet): ClientMessage | ServerMessage | undefined {
   if (channel === 'media') return undefined
   const message = decodeMessage<ClientMessage | ServerMessage>(
@@ -10,8 +13,9 @@ export function messageIn({ direction, channel, bytes }: Packet): ClientMessage 
   return typeof message === 'string' ? undefined : message
 }
 
-export function kindOf(packet: Packet): string {
-  return `${packet.direction} ${packet.channel === 'media' ? 'frame' : messageIn(packet)?.type}`
+export function kindOf(packet: Packet): PacketKind | 'unreadable' {
+  const type = packet.channel === 'media' ? 'frame' : messageIn(packet)?.type
+  return type ? (`${packet.direction} ${type}` as PacketKind) : 'unreadable'
 }
 
 /** Everything that the server can read: all of a frame's header, and every field that is not sealed. */

@@ -130,6 +130,11 @@ export class Simulation {
     this.hub = undefined
   }
 
+  restartServer(): void {
+    this.killServer()
+    this.startServer()
+  }
+
   async run(ms: number): Promise<void> {
     await Promise.all(this.actors.map(({ participant }) => participant.idle()))
     await this.scheduler.run(ms)

@@ -1,9 +1,9 @@
 import { createHostRecord } from '@sotto/client'
 import { DEFAULT_SETTINGS, encodeMessage } from '@sotto/protocol'
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { kindOf, messageIn } from '../simulation/packets.ts'
-import { inviteFrom } from '../simulation/simulation.ts'
-import { endingOf, plaintextSimulation, namesSeenBy } from './helpers.ts'
+import { inviteFrom, Simulation } from '../simulation/simulation.ts'
+import { appoint, endingOf, leaveToCoHost, namesSeenBy, plaintextSimulation, takesOver } from './helpers.ts'
 
 test('a guest waits, with no sound and no roster, until the host admits them', async () => {
   const sim = plaintextSimulation()
@@ -79,52 +79,6 @@ test('only the holder of the host’s key can lead', async () => {
   expect(ada.participant.view.phase).toBe('joined')
 })
 
-test('someone who comes back before their old connection is gone has one name and one voice', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  sim.guest('Ben again', inviteFrom(ada), { name: 'Ben' }, ben.participant.guestRecord)
-  expect(await endingOf(sim, ben)).toBe('replaced')
-  await sim.run(2000)
-  expect(namesSeenBy(ada)).toEqual(['Ada', 'Ben'])
-  expect(await sim.listen()).toMatchObject({ Ada: 'Ben again' })
-})
-
-test('while the host is away sound goes on and nobody joins, and their return leaves no gap', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-  const invite = inviteFrom(ada)
-  const since = ben.heard.length
-  ada.participant.leave()
-  const dev = sim.guest('Dev', invite)
-  await sim.run(11_500)
-  expect(cleo.participant.view).toMatchObject({ phase: 'joined', hostAway: true })
-  expect(dev.participant.view).toMatchObject({ phase: 'waiting', hostAway: true })
-
-  sim.reload(ada, invite)
-  await sim.run(4000)
-  expect(await sim.listen()).toEqual({ Ada: 'Ben Cleo', Ben: 'Ada Cleo', Cleo: 'Ada Ben', Dev: '' })
-  expect(ada.participant.view.host.waiting).toMatchObject([{ name: 'Dev' }])
-  expect(cleo.participant.view.hostAway).toBe(false)
-  const heard = ben.heard.slice(since)
-  expect(heard.filter(({ voices }) => voices.includes('Cleo'))).toHaveLength(
-    heard.at(-1).tick - heard[0].tick + 1,
-  )
-})
-
-test.each([
-  ['a guest’s connection is cut', (sim) => sim.actors[1].network.cut()],
-  ['the host’s connection is cut', (sim) => sim.actors[0].network.cut()],
-  ['the server restarts', (sim) => (sim.killServer(), sim.scheduler.after(1000, () => sim.startServer()))],
-])('everyone is back by themselves after %s', async (_, fault) => {
-  const sim = plaintextSimulation()
-  const [, , cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-  cleo.participant.setMuted(true)
-  fault(sim)
-  await sim.run(6000)
-  expect(await sim.listen()).toEqual({ Ada: 'Ben', Ben: 'Ada', Cleo: 'Ada Ben' })
-  expect(namesSeenBy(cleo).toSorted()).toEqual(['Ada', 'Ben', 'Cleo'])
-})
-
 test('names that do not fit in one snapshot arrive over several of the same size', async () => {
   const sim = plaintextSimulation()
   const names = Array.from({ length: 24 }, (_, i) => `${i}`.padEnd(64, '名'))
@@ -138,19 +92,6 @@ test('names that do not fit in one snapshot arrive over several of the same size
   }
 })
 
-test('guests keep the key in force while their host keeps coming and going', async () => {
-  const sim = plaintextSimulation()
-  const [ada] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-  const invite = inviteFrom(ada)
-  for (const stayMs of [3000, 110, 110, 110]) {
-    sim.reload(ada, invite)
-    await sim.run(stayMs)
-  }
-  ada.participant.leave()
-  await sim.run(1000)
-  expect(await sim.listen()).toEqual({ Ada: '', Ben: 'Cleo', Cleo: 'Ben' })
-})
-
 test('a guest whose path dies while they wait is at the door again when it is back', async () => {
   const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada'])
@@ -162,4 +103,79 @@ test('a guest whose path dies while they wait is at the door again when it is ba
   ben.network.tamper = tamper
   await sim.until(() => ada.participant.view.host.waiting.length === 1)
   expect(ben.participant.view.phase).toBe('waiting')
+})
+
+describe('a known key', () => {
+  test('knocks if its name has changed, even at a locked meeting by an old link', async () => {
+    const sim = plaintextSimulation()
+    const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+    const [invite, record] = [inviteFrom(ada), ben.participant.guestRecord]
+    ben.participant.leave()
+    ada.participant.host.setLocked(true)
+    ada.participant.host.replaceLink()
+    await sim.run(500)
+    sim.guest('Ben again', invite, { name: 'Ada' }, record)
+    await sim.run(1500)
+    expect(namesSeenBy(ada)).toEqual(['Ada'])
+    expect(ada.participant.view.host.waiting).toMatchObject([
+      { name: 'Ada', renamed: true, formerName: 'Ben' },
+    ])
+  })
+
+  test('is listed while its owner is away, and can be removed', async () => {
+    const sim = plaintextSimulation()
+    const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
+    const invite = inviteFrom(ada)
+    await appoint(sim, ada, ben)
+    cleo.participant.leave()
+    await sim.run(1000)
+    ada.participant.leave()
+    await takesOver(sim, ben)
+    const { absent } = ben.participant.view.host
+    expect(absent).toMatchObject([{ name: 'Cleo' }])
+    ben.participant.host.remove(absent[0].member)
+    sim.reload(cleo, invite)
+    expect(await endingOf(sim, cleo)).toBe('removed')
+  })
+})
+
+test('a knock that crosses a change of leader is not taken for a wrong link', async () => {
+  const sim = new Simulation()
+  const [ada] = await sim.meeting(['Ada', 'Ben'])
+  const invite = inviteFrom(ada)
+  const cleo = sim.guest('Cleo', invite)
+  cleo.network.delayMs = 200
+  await sim.until(() =>
+    sim.traffic.some((packet) => packet.actor === cleo && kindOf(packet) === 'down knock-request'),
+  )
+  sim.reload(ada, invite)
+  await sim.run(1500)
+  expect(cleo.participant.view.ending).toBeUndefined()
+  expect(ada.participant.view.host.waiting).toMatchObject([{ name: 'Cleo' }])
+})
+
+test('a locked meeting and a replaced link turn strangers away, and let members back', async () => {
+  const sim = plaintextSimulation()
+  const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
+  const { host } = ada.participant
+  const old = inviteFrom(ada)
+  const waiter = sim.guest('Dev', old)
+  await sim.until(() => host.view.waiting.length === 1)
+  host.replaceLink()
+  const current = inviteFrom(ada)
+  expect(await endingOf(sim, waiter)).toBe('old-link')
+  expect(await endingOf(sim, sim.guest('Eli', old))).toBe('old-link')
+  host.setLocked(true)
+  expect(await endingOf(sim, sim.guest('Fay', current))).toBe('locked')
+
+  // All of it passes to a co-host.
+  await leaveToCoHost(sim, ada, cleo)
+  sim.reload(ben, old)
+  await sim.until(() => ben.participant.view.sound === 'on')
+  expect(inviteFrom(cleo)).toEqual(current)
+  expect(await endingOf(sim, sim.guest('Gus', current))).toBe('locked')
+  cleo.participant.host.setLocked(false)
+  expect(await endingOf(sim, sim.guest('Hal', old))).toBe('old-link')
+  sim.guest('Ida', current)
+  await sim.until(() => cleo.participant.view.host.waiting.length === 1)
 })

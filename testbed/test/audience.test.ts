@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
-import { SimulatedCluster } from '../simulation/simulated-cluster.ts'
 import { kindOf, messageIn } from '../simulation/packets.ts'
-import { inviteFrom, memberOf, Simulation } from '../simulation/simulation.ts'
-import { appoint, ignoreMutes, openRooms, plaintextSimulation, settle, takesOver } from './helpers.ts'
+import { SimulatedCluster } from '../simulation/simulated-cluster.ts'
+import { type Actor, inviteFrom, memberOf, Simulation } from '../simulation/simulation.ts'
+import { ignoreMutes, intercept, leaveToCoHost, openRooms, plaintextSimulation, settle } from './helpers.ts'
 
 test('an audience on two nodes hears the main room in one shared sum, sends no sound, and needs no masks', async () => {
   const sim = new Simulation()
@@ -29,7 +29,7 @@ test('an audience on two nodes hears the main room in one shared sum, sends no s
 
   const later = sim.traffic.slice(since)
   expect(later.filter((packet) => kindOf(packet) === 'up masks-begin').map(messageIn)).toEqual([])
-  const framesOf = (actor, direction) =>
+  const framesOf = (actor: Actor, direction) =>
     later.filter((one) => one.actor === actor && one.channel === 'media' && one.direction === direction)
   expect(audience.flatMap((actor) => framesOf(actor, 'up'))).toEqual([])
   expect(framesOf(audience[1], 'down').at(-1).bytes).toEqual(framesOf(audience[2], 'down').at(-1).bytes)
@@ -42,7 +42,7 @@ test('someone in the audience cannot be heard, whatever their client does, until
   const { host } = ada.participant
   await openRooms(sim, ada, [ben, cleo])
   // Ben's client never learns of it.
-  ben.network.tamper = (packet) => (kindOf(packet) === 'down snapshot' ? [] : [packet.bytes])
+  intercept(ben, { 'down snapshot': () => [] })
   host.setAudience(memberOf(ben), true)
   host.unmuteAll()
   await sim.run(300)
@@ -67,9 +67,7 @@ test('the audience outlasts a change of leader, even for someone who is away for
   ada.participant.host.setAudienceOnEntry(true)
   const invite = inviteFrom(ada)
   cleo.participant.leave()
-  await appoint(sim, ada, ben)
-  ada.participant.leave()
-  await takesOver(sim, ben)
+  await leaveToCoHost(sim, ada, ben)
   sim.reload(cleo, invite)
   await sim.until(() => cleo.participant.view.sound === 'on')
   expect([cleo.participant.view.me.audience, ben.participant.host.view.audienceOnEntry]).toEqual([true, true])

@@ -1,21 +1,20 @@
-import { createHostRecord } from '@sotto/client'
-import { DEFAULT_SETTINGS, pack } from '@sotto/protocol'
-import { describe, expect, test } from 'vitest'
+import { pack } from '@sotto/protocol'
+import { describe, expect, test, vi } from 'vitest'
 import { RoomChatKeys } from '../../packages/client/src/session/leader/room-chat-keys.ts'
 import { ChatClient } from '../../packages/client/src/session/member/chat-client.ts'
 import { MemberDirectory } from '../../packages/client/src/session/member/member-directory.ts'
 import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
-import { inviteFrom, memberOf } from '../simulation/simulation.ts'
-import { openRooms, plaintextSimulation, settle, spyOn } from './helpers.ts'
+import { type Actor, inviteFrom, memberOf } from '../simulation/simulation.ts'
+import { openRooms, patchForTest, plaintextSimulation, settle } from './helpers.ts'
 
-const chatOf = ({ participant }) =>
+const chatOf = ({ participant }: Actor) =>
   participant.view.chat.map(({ name, text, room }) => `${name} to ${room ?? 'all'}: ${text}`)
 
 test('chat reaches the room or everyone, and other rooms cannot read it even with an altered client', async () => {
   const sim = plaintextSimulation()
   const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   await openRooms(sim, ada, [ben, cleo], [dev])
-  const notes = spyOn(ChatClient.prototype, 'handleSnapshot')
+  const notes = vi.spyOn(ChatClient.prototype, 'handleSnapshot')
 
   ben.participant.say('We can go to 4%')
   ben.participant.say('<b>Lunch</b> at one', 'all')
@@ -63,12 +62,10 @@ test('a leader’s message to the room that they have just entered waits for the
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   await openRooms(sim, ada, [ben])
-  // oxlint-disable-next-line typescript/unbound-method
-  const { handleSnapshot: read } = ChatClient.prototype
   let [written, late] = [false, undefined]
-  spyOn(ChatClient.prototype, 'handleSnapshot').mockImplementation(function (snapshot, me, pair) {
-    read.call(this, snapshot, me, pair)
-    if (me === memberOf(ada)) late = () => read.call(this, snapshot, me, pair)
+  patchForTest(ChatClient.prototype, 'handleSnapshot', (read, snapshot, me, pair) => {
+    read(snapshot, me, pair)
+    if (me === memberOf(ada)) late = () => read(snapshot, me, pair)
   })
   ada.participant.host.visit(1)
   ada.participant.subscribe(() => {
@@ -79,45 +76,6 @@ test('a leader’s message to the room that they have just entered waits for the
   })
   await sim.run(8000)
   expect(chatOf(ben)).toEqual(['Ada to Room 1: I am here'])
-})
-
-test('a hand and a call for help stay up until their owner or the host takes them down', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  await openRooms(sim, ada, [ben])
-  const seen = async () => {
-    await sim.run(1500)
-    return [ada, ben]
-      .map(({ participant }) => participant.view.people.find(({ name }) => name === 'Ben'))
-      .map(({ hand, help }) => [hand, help])
-  }
-  ben.participant.raiseHand()
-  ben.participant.askForHelp()
-  expect(await seen()).toEqual([
-    [true, true],
-    [true, true],
-  ])
-  sim.reload(ada, inviteFrom(ada))
-  expect(await seen()).toEqual([
-    [true, true],
-    [true, true],
-  ])
-  ada.participant.host.lowerHand(memberOf(ben))
-  expect(await seen()).toEqual([
-    [false, true],
-    [false, true],
-  ])
-  ben.participant.raiseHand()
-  ada.participant.host.visit(1)
-  expect(await seen()).toEqual([
-    [true, false],
-    [true, false],
-  ])
-  ben.participant.raiseHand(false)
-  expect(await seen()).toEqual([
-    [false, false],
-    [false, false],
-  ])
 })
 
 describe('a message reaches at most those whom its writer’s screen showed', () => {
@@ -183,7 +141,7 @@ describe('a message reaches at most those whom its writer’s screen showed', ()
 })
 
 test('an altered client learns neither who writes in another room, nor in which', async () => {
-  const read = spyOn(MemberDirectory.prototype, 'update')
+  const read = vi.spyOn(MemberDirectory.prototype, 'update')
   async function notesSeen(writer, text) {
     const sim = plaintextSimulation()
     const actors = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
@@ -205,18 +163,6 @@ test('an altered client learns neither who writes in another room, nor in which'
   const seen = await notesSeen(1, 'Yes')
   expect(seen).toContain('chat')
   expect(await notesSeen(3, 'We can go to four percent')).toBe(seen)
-})
-
-test('rooms have distinct names, and stored ones that were alike are told apart', async () => {
-  const sim = plaintextSimulation()
-  const record = createHostRecord(DEFAULT_SETTINGS)
-  record.ledger.breakouts.names = ['Union', 'Union', 'Main room']
-  const { host } = sim.host('Ada', {}, record).participant
-  for (const name of ['union', ' Ｕnion', 'Uni\u200bon', 'Everyone'])
-    expect(() => host.addRoom(name)).toThrow('is taken')
-  expect(() => host.renameRoom(2, 'Union')).toThrow('is taken')
-  host.renameRoom(1, 'UNION')
-  expect(host.view.rooms.names).toEqual(['UNION', 'Union 2', 'Main room 2'])
 })
 
 test('a room’s key is sent to someone only once they can open the snapshots, and one that is replaced is sent no further', () => {

@@ -1,15 +1,15 @@
 import { decodeFrame, encodeFrame, viewOf } from '@sotto/protocol'
 import * as fc from 'fast-check'
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { LeaderTrust } from '../../packages/client/src/session/leader-trust.ts'
 import { Leader } from '../../packages/client/src/session/leader/leader.ts'
-import { patch } from '../cheating/patch.ts'
 import { Fuzzer } from '../fuzz/fuzzer.ts'
 import { mutateBytes } from '../fuzz/mutate-bytes.ts'
-import { Random } from '../random.ts'
 import { HubHarness } from '../fuzz/targets/hub.ts'
-import { ParticipantHarness } from '../fuzz/targets/participant.ts'
 import { TARGETS } from '../fuzz/targets/index.ts'
+import { ParticipantHarness } from '../fuzz/targets/participant.ts'
+import { Random } from '../random.ts'
+import { patchForTest } from './helpers.ts'
 
 const { seed } = fc.readConfigureGlobal()
 const INPUTS = 2000
@@ -65,21 +65,17 @@ describe('the fuzzer', () => {
   }
 
   test('catches a guest who takes a charter that the host has not signed', async () => {
-    onTestFinished(
-      patch(LeaderTrust.prototype, 'updateCharter', function (_, charter) {
-        this.credentials &&= { ...this.credentials, charter }
-      }),
-    )
+    patchForTest(LeaderTrust.prototype, 'updateCharter', function (_, charter) {
+      this.credentials &&= { ...this.credentials, charter }
+    })
     expect(await firstCrashAs('guest')).toMatch(/strictly deep-equal.*authority/s)
   })
 
   test('catches a leader who fails at a message about a seat that nobody has', async () => {
-    onTestFinished(
-      patch(Leader.prototype, 'receive', function (receive, message) {
-        if (message.type === 'member-poll-reply') this.roster.atSeat(message.seat).status.hand = 0
-        receive(message)
-      }),
-    )
+    patchForTest(Leader.prototype, 'receive', function (receive, message) {
+      if (message.type === 'member-poll-reply') this.roster.atSeat(message.seat).status.hand = 0
+      receive(message)
+    })
     expect(await firstCrashAs('host')).toMatch(/Sotto had to stop: TypeError/)
   })
 

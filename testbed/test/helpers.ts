@@ -1,29 +1,34 @@
-import { encodeMessage } from '@sotto/protocol'
-import { onTestFinished, vi } from 'vitest'
 import { AudioController } from '../../packages/client/src/media/audio-controller.ts'
-import { kindOf, messageIn } from '../simulation/packets.ts'
+import { encodeMessage } from '@sotto/protocol'
+import { onTestFinished } from 'vitest'
+import { patch } from '../patch.ts'
+import { kindOf, messageIn, type PacketKind } from '../simulation/packets.ts'
 import { PLAINTEXT_SUITE } from '../simulation/plaintext-suite.ts'
-import { memberOf, Simulation, type SimulationOptions } from '../simulation/simulation.ts'
+import { type Actor, memberOf, Simulation, type SimulationOptions } from '../simulation/simulation.ts'
 
-/** For tests of the session, which the homomorphic arithmetic would only slow. */
+/** For tests of the session, which the homomorphic arithmetic would only slow down. */
 export const plaintextSimulation = (options: SimulationOptions = {}) =>
   new Simulation({ cryptography: PLAINTEXT_SUITE, ...options })
 
-/** Alters every client to keep its microphone open, whatever the host says. Only the masks then stop anyone. */
-export function ignoreMutes() {
-  // oxlint-disable-next-line typescript/unbound-method
-  const { setMicrophone: speak } = AudioController.prototype
-  const spy = vi.spyOn(AudioController.prototype, 'setMicrophone').mockImplementation(function (member) {
-    speak.call(this, member, false)
-  })
-  onTestFinished(() => spy.mockRestore())
+/** Replaces a method until the test ends. The replacement is given the original as its first argument. */
+export const patchForTest: typeof patch = (prototype, name, altered) => {
+  const undo = patch(prototype, name, altered)
+  onTestFinished(undo)
+  return undo
 }
 
-/** Waits until the mixer has done all that the host asked for, and the sound in flight has been heard. */
-export async function settle(sim, host) {
+/** Alters every client to keep its microphone open, whatever the host says. Only the masks then silence anyone. */
+export function ignoreMutes() {
+  patchForTest(AudioController.prototype, 'setMicrophone', (setMicrophone, member) =>
+    setMicrophone(member, false),
+  )
+}
+
+/** Waits until the mixer has done all that the leader asked for, and the sound in flight has been heard. */
+export async function settle(sim: Simulation, leader: Actor) {
   await sim.until(() => {
-    const { people, host: console } = host.participant.view
-    const { state, speakingToAll } = console.rooms
+    const { people, host } = leader.participant.view
+    const { state, speakingToAll } = host.rooms
     return (
       !state.endsWith('ing') &&
       !speakingToAll.endsWith('ing') &&
@@ -33,51 +38,68 @@ export async function settle(sim, host) {
   await sim.run(700)
 }
 
-export async function endingOf(sim, { participant }) {
+/** Waits until an actor's visit has ended, and returns the reason. */
+export async function endingOf(sim: Simulation, { participant }: Actor) {
   await sim.until(() => participant.view.ending)
   return participant.view.ending.reason
 }
 
-/** The ticks since `from` in which a listener did not hear a voice. */
-export function gapsIn(listener, voice, from = 0) {
+/** Counts the ticks in which a listener did not hear a voice, from their frame number `from` on. */
+export function gapsIn(listener: Actor, voice: string, from = 0) {
   const heard = listener.heard.slice(from)
   return heard.at(-1).tick - heard[0].tick + 1 - heard.filter(({ voices }) => voices.includes(voice)).length
 }
 
-/** Makes co-hosts, and waits until they have the ledger. */
-export async function appoint(sim, host, ...actors) {
+export const namesSeenBy = ({ participant }: Actor) => participant.view.people.map(({ name }) => name)
+
+/** The packets of one kind that have passed between the server and an actor. */
+export const packetsOf = (sim: Simulation, actor: Actor, kind: PacketKind) =>
+  sim.traffic.filter((packet) => packet.actor === actor && kindOf(packet) === kind)
+
+/** Waits for a guest's knock, admits them, and waits until they have sound. */
+export async function admit(sim: Simulation, { participant }: Actor, guest: Actor) {
+  await sim.until(() => participant.view.host.waiting.length > 0)
+  participant.host.admitAll()
+  await sim.until(() => guest.participant.view.sound === 'on')
+}
+
+/** Makes co-hosts, and waits until they have a copy of the leader state. */
+export async function appoint(sim: Simulation, host: Actor, ...actors: Actor[]) {
   for (const actor of actors) host.participant.host.appoint(memberOf(actor))
   await sim.until(() => actors.every(({ participant }) => participant.guestRecord.ledger))
 }
 
-/** Waits until an actor leads, and its first epoch is in force. */
-export async function takesOver(sim, { participant }) {
+/** Waits until an actor leads, and their first epoch is in force. */
+export async function takesOver(sim: Simulation, { participant }: Actor) {
   const { epoch } = participant.view
   await sim.until(() => participant.host, 20_000)
   await sim.until(() => participant.view.epoch > epoch && !participant.view.changingKeys)
   await sim.run(700)
 }
 
-/** Opens a room for each group. */
-export async function openRooms(sim, host, ...groups) {
-  const console = host.participant.host
+/** The host appoints a co-host and leaves, and the co-host takes over. */
+export async function leaveToCoHost(sim: Simulation, host: Actor, coHost: Actor) {
+  await appoint(sim, host, coHost)
+  host.participant.leave()
+  await takesOver(sim, coHost)
+}
+
+/** Opens a breakout room for each group. */
+export async function openRooms(sim: Simulation, leader: Actor, ...groups: Actor[][]) {
+  const { host } = leader.participant
   for (const group of groups) {
-    const room = console.addRoom()
-    for (const actor of group) console.move(memberOf(actor), room)
+    const room = host.addRoom()
+    for (const actor of group) host.move(memberOf(actor), room)
   }
-  console.openRooms()
-  await settle(sim, host)
+  host.openRooms()
+  await settle(sim, leader)
 }
 
-/** Watches a method for the length of one test. */
-export function spyOn(...target) {
-  const spy = vi.spyOn(...target)
-  onTestFinished(() => spy.mockRestore())
-  return spy
-}
-
-/** Plays a server that cheats on one actor's network. Each rule gives the messages that arrive in place of one of its kind. */
-export function cheat({ network }, rules) {
+/**
+ * Plays a cheating server, or an altered client, on one actor's connection. Each rule is given a message of its kind,
+ * or the bytes of a frame, and returns the messages or bytes that arrive instead. It replaces any earlier rules.
+ */
+export function intercept({ network }: Actor, rules: Partial<Record<PacketKind, (message) => object[]>>) {
   network.tamper = (packet) => {
     const rule = rules[kindOf(packet)]
     if (!rule) return [packet.bytes]
@@ -85,11 +107,9 @@ export function cheat({ network }, rules) {
   }
 }
 
-/** As when a device loses its network. Gives a function that brings it back. */
-export function unplug({ network }) {
+/** Takes a device off the network. Returns a function that brings it back. */
+export function unplug({ network }: Actor) {
   network.offline = true
   network.cut()
   return () => (network.offline = false)
 }
-
-export const namesSeenBy = ({ participant }) => participant.view.people.map(({ name }) => name)

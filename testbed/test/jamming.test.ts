@@ -1,18 +1,19 @@
 import { FRAME_HEADER_BYTES } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import { kindOf } from '../simulation/packets.ts'
-import { memberOf, Simulation } from '../simulation/simulation.ts'
+import { kindOf, type PacketKind } from '../simulation/packets.ts'
+import type { Packet } from '../simulation/simulated-network.ts'
+import { type Actor, memberOf, Simulation } from '../simulation/simulation.ts'
 import { settle } from './helpers.ts'
 
 /** A changed seed makes the whole frame garbage. */
-const spoiling = (kind) => (packet) => [
+const spoiling = (kind: PacketKind) => (packet: Packet) => [
   kindOf(packet) === kind
     ? packet.bytes.map((byte, i) => (i === FRAME_HEADER_BYTES + 2 ? ~byte : byte))
     : packet.bytes,
 ]
 
 /** Answers each trial as a host would, by what the screen says. */
-async function search(sim, { participant }) {
+async function search(sim: Simulation, { participant }: Actor) {
   participant.host.findJammer()
   for (;;) {
     await sim.until(() => participant.view.host.jamSearch.state !== 'preparing')

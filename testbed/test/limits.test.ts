@@ -1,16 +1,13 @@
-import { createHostRecord, withToken } from '@sotto/client'
-import { DEFAULT_SETTINGS, encodeMessage } from '@sotto/protocol'
+import { encodeMessage } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import { kindOf, messageIn } from '../simulation/packets.ts'
-import { inviteFrom, memberOf, Simulation } from '../simulation/simulation.ts'
-import { appoint, openRooms, endingOf, gapsIn, takesOver, plaintextSimulation } from './helpers.ts'
+import { messageIn } from '../simulation/packets.ts'
+import { type Actor, inviteFrom, memberOf, Simulation } from '../simulation/simulation.ts'
+import { appoint, endingOf, gapsIn, openRooms, packetsOf, plaintextSimulation } from './helpers.ts'
 
-const refusalsOf = (sim, actor) =>
-  sim.traffic
-    .filter((packet) => packet.actor === actor && kindOf(packet) === 'down closed')
-    .map((packet) => messageIn(packet).limit?.name)
+const refusalsOf = (sim: Simulation, actor: Actor) =>
+  packetsOf(sim, actor, 'down closed').map((packet) => messageIn(packet).limit?.name)
 
-async function messageFor(sim, actor) {
+async function messageFor(sim: Simulation, actor: Actor) {
   await endingOf(sim, actor)
   return actor.participant.view.ending.message
 }
@@ -137,39 +134,6 @@ test.each([
   ada.participant.host.end()
   await sim.run(100)
   await sim.meeting(['Cleo', 'Dev', 'Eli'])
-})
-
-test('with a token, only its holders open meetings, and a co-host can reopen theirs without learning it', async () => {
-  const token = 'a long enough token'
-  const sim = new Simulation({ token })
-  const record = createHostRecord({ ...DEFAULT_SETTINGS, sampleRate: 8000 })
-  expect(await endingOf(sim, sim.host('A', {}, record))).toBe('token')
-  expect(await endingOf(sim, sim.host('B', {}, withToken(record, 'another long token')))).toBe('token')
-  const permitted = withToken(record, token)
-  const borrower = { ...createHostRecord(DEFAULT_SETTINGS), ledger: permitted.ledger }
-  expect(await endingOf(sim, sim.host('C', {}, borrower))).toBe('token')
-
-  const ada = sim.host('Ada', {}, permitted)
-  ada.participant.host.setWaitingRoom(false)
-  const ben = sim.guest('Ben', inviteFrom(ada))
-  await sim.until(() => ben.participant.view.sound === 'on')
-  await appoint(sim, ada, ben)
-  ada.participant.leave()
-  sim.killServer()
-  sim.startServer()
-  await takesOver(sim, ben)
-  expect(JSON.stringify([ben.participant.guestRecord, ada.participant.hostRecord])).not.toContain(token)
-  expect(sim.traffic.some(({ bytes }) => Buffer.from(bytes).includes(token))).toBe(false)
-})
-
-test('a dead worker costs no seat and no key, so sound is back even with no leader', async () => {
-  const sim = plaintextSimulation()
-  const [ada] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-  ada.participant.leave()
-  await sim.run(100)
-  sim.hub.loseMedia()
-  await sim.run(500)
-  expect(await sim.listen()).toEqual({ Ada: '', Ben: 'Cleo', Cleo: 'Ben' })
 })
 
 test('the largest knock, welcome and snapshot fit', async () => {

@@ -1,16 +1,17 @@
-import { encodeMessage } from '@sotto/protocol'
+import { type ClientMessage, encodeMessage } from '@sotto/protocol'
 import * as fc from 'fast-check'
-import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import { Cohorts } from '../../packages/client/src/session/leader/masks/cohorts.ts'
 import * as noise from '../../packages/he-wasm/src/params/compact/noise.ts'
 import { kindOf, messageIn } from '../simulation/packets.ts'
+import type { Packet } from '../simulation/simulated-network.ts'
 import { inviteFrom, memberOf, Simulation } from '../simulation/simulation.ts'
 import { ignoreMutes, openRooms, settle } from './helpers.ts'
 
 const MASK_BYTES = 55_552
 const EVERYONE = { Ada: 'Ben Cleo', Ben: 'Ada Cleo', Cleo: 'Ada Ben' }
 
-const rewrite = (type, change) => (packet) =>
+const rewrite = (type: ClientMessage['type'], change) => (packet: Packet) =>
   kindOf(packet) === `up ${type}` ? [change(messageIn(packet))].flat().map(encodeMessage) : [packet.bytes]
 
 test.each([
@@ -153,8 +154,7 @@ test('rooms that the server has no memory for stay closed, and masks that leave 
 })
 
 test('people and rooms beyond what the noise allows are refused, with the reason', async () => {
-  const spy = vi.spyOn(noise, 'capacity').mockImplementation((_, { roomSlots }) => (roomSlots > 1 ? 2 : 3))
-  onTestFinished(() => spy.mockRestore())
+  vi.spyOn(noise, 'capacity').mockImplementation((_, { roomSlots }) => (roomSlots > 1 ? 2 : 3))
   const sim = new Simulation()
   const [ada] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const { host } = ada.participant

@@ -1,24 +1,22 @@
 // In a tab, a microphone opens, and reaches new listeners, only by its owner's act.
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import { SendTiming } from '../../packages/client/src/media/send-timing.ts'
-import { kindOf } from '../simulation/packets.ts'
 import { Random } from '../random.ts'
-import { inviteFrom, memberOf, voicesSince } from '../simulation/simulation.ts'
+import { type Actor, inviteFrom, memberOf, voicesSince } from '../simulation/simulation.ts'
 import {
-  appoint,
   gapsIn,
+  leaveToCoHost,
   openRooms,
+  packetsOf,
   plaintextSimulation,
   settle,
-  spyOn,
-  takesOver,
   unplug,
 } from './helpers.ts'
 
 const IN_TABS = { attended: true }
 
 /** A voice loud enough to count as speech. In a frame it has the bit of the tenth actor. */
-function speakLoudly(actor) {
+function speakLoudly(actor: Actor) {
   actor.microphone = (block) => block.fill(actor.talking ? 2 ** 9 / 32_768 : 0)
 }
 
@@ -182,12 +180,12 @@ test('the audience’s voice makes no frames, so none can be sent by whoever hol
   const [ada] = await sim.meeting(['Ada'])
   ada.participant.host.setWaitingRoom(false)
   ada.participant.host.setAudienceOnEntry(true)
-  const made = spyOn(SendTiming.prototype, 'sequence')
+  const made = vi.spyOn(SendTiming.prototype, 'sequence')
   const ben = sim.guest('Ben', inviteFrom(ada))
   await sim.until(() => ben.participant.view.sound === 'on')
   await sim.run(1000)
   expect(new Set(made.mock.contexts).size, 'senders that made a frame').toBe(1)
-  expect(sim.traffic.filter((packet) => packet.actor === ben && kindOf(packet) === 'up frame')).toEqual([])
+  expect(packetsOf(sim, ben, 'up frame')).toEqual([])
 })
 
 test('thirty people who arrive within a minute cause no gap for those who are in', async () => {
@@ -230,9 +228,7 @@ test('a co-host who loses the lead is not heard in all rooms unawares', async ()
   const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const invite = inviteFrom(ada)
-  await appoint(sim, ada, ben)
-  ada.participant.leave()
-  await takesOver(sim, ben)
+  await leaveToCoHost(sim, ada, ben)
   await openRooms(sim, ben, [cleo])
   ben.participant.host.speakToAll(true)
   await settle(sim, ben)

@@ -1,7 +1,7 @@
 import { encodeMessage, FRAME_HEADER_BYTES, viewOf } from '@sotto/protocol'
 import { expect, test } from 'vitest'
 import { kindOf } from '../simulation/packets.ts'
-import { inviteFrom, Simulation } from '../simulation/simulation.ts'
+import { Simulation } from '../simulation/simulation.ts'
 import { plaintextSimulation } from './helpers.ts'
 
 const onFrames = (direction, change) => (packet) =>
@@ -67,15 +67,6 @@ test('a bad message is dropped and counted, and its sender stays', async () => {
   ada.network.inject('socket', encodeMessage({ type: 'epoch-open', epoch: 1 }))
   expect(await sim.listen()).toEqual({ Ada: 'Ben', Ben: 'Ada' })
   expect(sim.hub.stats.messagesDropped).toEqual({ version: 1, size: 1, malformed: 1, epoch: 1 })
-})
-
-test('a client of another version is told so', async () => {
-  const sim = plaintextSimulation()
-  const [ada] = await sim.meeting(['Ada'])
-  const ben = sim.guest('Ben', inviteFrom(ada))
-  ben.network.tamper = ({ direction, bytes }) => [direction === 'up' ? bytes.with(0, 1) : bytes]
-  await sim.run(200)
-  expect(ben.participant.view.ending.message).toMatch(/another version/)
 })
 
 test('a stalled client delays nobody, and a longer path is followed', async () => {

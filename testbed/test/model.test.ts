@@ -1,10 +1,11 @@
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { expect, test } from 'vitest'
 import { MixEpoch } from '../../apps/sfu-mixer/src/core/mixing/mix-epoch.ts'
-import { BreakoutPlan } from '../../packages/client/src/session/leader/breakout-plan.ts'
 import { AudioController } from '../../packages/client/src/media/audio-controller.ts'
+import { BreakoutPlan } from '../../packages/client/src/session/leader/breakout-plan.ts'
+import { ModelCoverage } from '../model/model-coverage.ts'
 import { playModelMeeting } from '../model/play-model-meeting.ts'
 import { PLAINTEXT_SUITE } from '../simulation/plaintext-suite.ts'
-import { ModelCoverage } from '../model/model-coverage.ts'
+import { patchForTest } from './helpers.ts'
 
 /** Each SOTTO_SEED has meetings of its own. A difference names the seed to give to the `meetings` benchmark. */
 const FIRST_SEED = 10_000 + 100 * Number(process.env.SOTTO_SEED ?? 1)
@@ -15,15 +16,6 @@ async function firstDifference(count, cryptography, coverage = new ModelCoverage
     if (difference) return difference
   }
   return undefined
-}
-
-/** Replaces a method by one that is given the original. */
-function alter(prototype, method, altered) {
-  const original = prototype[method]
-  const spy = vi.spyOn(prototype, method).mockImplementation(function (...args) {
-    return altered(original.bind(this), ...args)
-  })
-  onTestFinished(() => spy.mockRestore())
 }
 
 test('random meetings on the stand-in suite match the model', async () => {
@@ -38,7 +30,7 @@ test('they match it on the real cryptography too, and take the same course as on
 })
 
 test('the checker catches a mixer that skips the mute masks', async () => {
-  alter(
+  patchForTest(
     MixEpoch.prototype,
     'masksOf',
     (masksOf, seat) => masksOf(seat) && { ...masksOf(seat), live: undefined },
@@ -47,13 +39,15 @@ test('the checker catches a mixer that skips the mute masks', async () => {
 })
 
 test('the checker catches a leader who puts people in the wrong room', async () => {
-  alter(BreakoutPlan.prototype, 'assign', (assign, member, room) => assign(member, Math.min(room, 1)))
+  patchForTest(BreakoutPlan.prototype, 'assign', (assign, member, room) => assign(member, Math.min(room, 1)))
   expect(await firstDifference(50, PLAINTEXT_SUITE)).toMatch(
     /"rooms allow it" has not held|hears \[|had a gap/,
   )
 })
 
 test('the checker catches clients that change key before the announced tick', async () => {
-  alter(AudioController.prototype, 'addKeys', (addKeys, keys, startsAt) => addKeys(keys, startsAt && 0))
+  patchForTest(AudioController.prototype, 'addKeys', (addKeys, keys, startsAt) =>
+    addKeys(keys, startsAt && 0),
+  )
   expect(await firstDifference(50, PLAINTEXT_SUITE)).toMatch(/had a gap/)
 })

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { kindOf } from '../simulation/packets.ts'
 import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation/simulation.ts'
-import { ignoreMutes, openRooms, settle, plaintextSimulation } from './helpers.ts'
+import { ignoreMutes, openRooms, plaintextSimulation, settle } from './helpers.ts'
 
 test('a muted person is heard by nobody and still hears the others, and the host sees each stage', async () => {
   const sim = new Simulation()
@@ -88,7 +88,7 @@ test.each([
         host.openRooms()
       },
       () => sim.reload(ada, invite),
-      () => (sim.killServer(), sim.startServer()),
+      () => sim.restartServer(),
     ]
     for (const upheaval of upheavals) {
       upheaval()

@@ -1,10 +1,33 @@
-import { DEFAULT_SERVER_LIMITS, RELAY_LIFE_MS } from '@sotto/protocol'
+import { createHostRecord, withToken } from '@sotto/client'
+import { DEFAULT_SERVER_LIMITS, DEFAULT_SETTINGS, RELAY_LIFE_MS } from '@sotto/protocol'
 import { expect, test } from 'vitest'
 import { relayFor } from '../../apps/sfu-mixer/src/adapters/media/turn.ts'
 import { Hub } from '../../apps/sfu-mixer/src/core/index.ts'
 import { ServerTransport } from '../../packages/client/src/transport/server-transport.ts'
-import { inviteFrom } from '../simulation/simulation.ts'
-import { endingOf, plaintextSimulation } from './helpers.ts'
+import { inviteFrom, Simulation } from '../simulation/simulation.ts'
+import { appoint, endingOf, plaintextSimulation, takesOver } from './helpers.ts'
+
+test('with a token, only its holders open meetings, and a co-host can reopen theirs without learning it', async () => {
+  const token = 'a long enough token'
+  const sim = new Simulation({ token })
+  const record = createHostRecord({ ...DEFAULT_SETTINGS, sampleRate: 8000 })
+  expect(await endingOf(sim, sim.host('A', {}, record))).toBe('token')
+  expect(await endingOf(sim, sim.host('B', {}, withToken(record, 'another long token')))).toBe('token')
+  const permitted = withToken(record, token)
+  const borrower = { ...createHostRecord(DEFAULT_SETTINGS), ledger: permitted.ledger }
+  expect(await endingOf(sim, sim.host('C', {}, borrower))).toBe('token')
+
+  const ada = sim.host('Ada', {}, permitted)
+  ada.participant.host.setWaitingRoom(false)
+  const ben = sim.guest('Ben', inviteFrom(ada))
+  await sim.until(() => ben.participant.view.sound === 'on')
+  await appoint(sim, ada, ben)
+  ada.participant.leave()
+  sim.restartServer()
+  await takesOver(sim, ben)
+  expect(JSON.stringify([ben.participant.guestRecord, ada.participant.hostRecord])).not.toContain(token)
+  expect(sim.traffic.some(({ bytes }) => Buffer.from(bytes).includes(token))).toBe(false)
+})
 
 test('a draining server tells everyone, keeps their sound, opens no meeting, and is forgotten after the restart', async () => {
   const sim = plaintextSimulation()

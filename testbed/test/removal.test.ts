@@ -1,27 +1,17 @@
 import { suiteOf } from '@sotto/he-wasm'
 import { loadCryptosystems } from '@sotto/he-wasm/member'
-import { decodeFrame, encodeFrame } from '@sotto/protocol'
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { decodeFrame } from '@sotto/protocol'
+import { expect, test, vi } from 'vitest'
 import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
 import { kindOf, messageIn } from '../simulation/packets.ts'
 import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation/simulation.ts'
-import {
-  appoint,
-  endingOf,
-  gapsIn,
-  ignoreMutes,
-  openRooms,
-  settle,
-  takesOver,
-  plaintextSimulation,
-} from './helpers.ts'
+import { appoint, endingOf, gapsIn, ignoreMutes, openRooms, plaintextSimulation, settle } from './helpers.ts'
 
 const cryptosystems = await loadCryptosystems()
 
 /** Gives a function that says, for each epoch, whether someone could read its frames with all that they were ever sent. */
-function watchKeys(sim) {
+function watchKeys(sim: Simulation) {
   const opened = vi.spyOn(PairChannel.prototype, 'openKeys')
-  onTestFinished(() => opened.mockRestore())
   return (actor) => {
     const sent = (who) =>
       sim.traffic.filter((packet) => who(packet.actor) && kindOf(packet) === 'down epoch-keys')
@@ -105,8 +95,7 @@ test('a removed co-host reads nothing after the switch, and cannot lead, even wh
   usurper.participant.leave()
 
   // Cleo has even reloaded, and has only what her tab kept.
-  sim.killServer()
-  sim.startServer()
+  sim.restartServer()
   const first = sim.guest('Ben once more', invite, {}, kept)
   await sim.run(100)
   expect(first.participant.view.phase).not.toBe('over')
@@ -162,75 +151,4 @@ test('a mute does not wait for a new key, and holds across it', async () => {
   await sim.until(() => cleo.participant.view.epoch === 2)
   await settle(sim, ada)
   expect(voicesSince(cleo, since)).toEqual(['Ada'])
-})
-
-test('a server cannot keep the old key in use by holding a sender’s ticks back', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-  const { upBytes, downBytes } = suiteOf(ben.participant.view.settings)
-  const sent = []
-  ben.network.tamper = (packet) => {
-    if (kindOf(packet) === 'up frame') sent.push(decodeFrame(packet.bytes, upBytes))
-    if (kindOf(packet) !== 'down frame') return [packet.bytes]
-    const frame = decodeFrame(packet.bytes, downBytes)
-    return [encodeFrame({ ...frame, epoch: 1, sequence: sent.at(-1)?.sequence ?? 0, arrivalMarginMs: 2000 })]
-  }
-  const { tick } = ben.heard.at(-1)
-  ada.participant.host.remove(memberOf(cleo))
-  await sim.run(6000)
-  expect(sent.at(-1).tick).toBeLessThan(tick)
-  expect(sent.at(-1).epoch).toBe(2)
-})
-
-test.each([
-  [
-    'keeps the new key from everyone',
-    (packet) => (kindOf(packet) === 'down epoch-keys' ? [] : [packet.bytes]),
-  ],
-  [
-    'names a newer epoch in frames of its own',
-    (packet) => [packet.bytes, ...(kindOf(packet) === 'down frame' ? [packet.bytes.with(7, 3)] : [])],
-  ],
-])('a server that stalls the masks and %s cannot make the change of key look done', async (_, cheat) => {
-  const sim = plaintextSimulation()
-  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  ada.network.tamper = (packet) => (kindOf(packet) === 'up mask-piece' ? [] : cheat(packet))
-  ada.participant.host.remove(memberOf(ben))
-  await sim.run(5000)
-  expect(ada.participant.view).toMatchObject({ epoch: 1, changingKeys: true })
-})
-
-test('a client from whom snapshots are withheld is told that it may have missed a removal', async () => {
-  const sim = plaintextSimulation()
-  const [, ben] = await sim.meeting(['Ada', 'Ben'])
-  ben.network.tamper = (packet) => (kindOf(packet) === 'down snapshot' ? [] : [packet.bytes])
-  expect(await sim.until(() => ben.participant.view.hostAway)).toBeLessThan(11_000)
-})
-
-test('a locked meeting and a replaced link turn strangers away, and let members back', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-  const { host } = ada.participant
-  const old = inviteFrom(ada)
-  const waiter = sim.guest('Dev', old)
-  await sim.until(() => host.view.waiting.length === 1)
-  host.replaceLink()
-  const current = inviteFrom(ada)
-  expect(await endingOf(sim, waiter)).toBe('old-link')
-  expect(await endingOf(sim, sim.guest('Eli', old))).toBe('old-link')
-  host.setLocked(true)
-  expect(await endingOf(sim, sim.guest('Fay', current))).toBe('locked')
-
-  // All of it passes to a co-host.
-  await appoint(sim, ada, cleo)
-  ada.participant.leave()
-  await takesOver(sim, cleo)
-  sim.reload(ben, old)
-  await sim.until(() => ben.participant.view.sound === 'on')
-  expect(inviteFrom(cleo)).toEqual(current)
-  expect(await endingOf(sim, sim.guest('Gus', current))).toBe('locked')
-  cleo.participant.host.setLocked(false)
-  expect(await endingOf(sim, sim.guest('Hal', old))).toBe('old-link')
-  sim.guest('Ida', current)
-  await sim.until(() => cleo.participant.view.host.waiting.length === 1)
 })

@@ -1,10 +1,36 @@
+import { createHostRecord } from '@sotto/client'
+import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { kindOf } from '../simulation/packets.ts'
 import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation/simulation.ts'
-import { openRooms, settle, plaintextSimulation } from './helpers.ts'
+import { openRooms, plaintextSimulation, settle } from './helpers.ts'
 
 const SIX = ['Ada', 'Ben', 'Cleo', 'Dev', 'Eli', 'Fay']
+
+test('a leader who speaks to all is heard without a gap while more room slots are opened', async () => {
+  const sim = new Simulation()
+  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+  await openRooms(sim, ada, [ben], [])
+  ada.participant.host.speakToAll(true)
+  await settle(sim, ada)
+  ben.heard.length = 0
+  ada.participant.host.addRoom()
+  await settle(sim, ada)
+  expect(new Set(ben.heard.map(({ voices }) => voices.join()))).toEqual(new Set(['Ada']))
+})
+
+test('rooms have distinct names, and stored ones that were alike are told apart', async () => {
+  const sim = plaintextSimulation()
+  const record = createHostRecord(DEFAULT_SETTINGS)
+  record.ledger.breakouts.names = ['Union', 'Union', 'Main room']
+  const { host } = sim.host('Ada', {}, record).participant
+  for (const name of ['union', ' Ｕnion', 'Uni\u200bon', 'Everyone'])
+    expect(() => host.addRoom(name)).toThrow('is taken')
+  expect(() => host.renameRoom(2, 'Union')).toThrow('is taken')
+  host.renameRoom(1, 'UNION')
+  expect(host.view.rooms.names).toEqual(['UNION', 'Union 2', 'Main room 2'])
+})
 
 test('people hear exactly their room through a move, a visit and a word to all, and are all back at the close', async () => {
   const sim = new Simulation()
@@ -56,7 +82,7 @@ test('someone who reloads in a room is back in it, and no frame of theirs reache
   for (const upheaval of [
     () => sim.reload(ben, invite),
     () => sim.reload(ada, invite),
-    () => (sim.killServer(), sim.startServer()),
+    () => sim.restartServer(),
   ]) {
     upheaval()
     await sim.run(6000)

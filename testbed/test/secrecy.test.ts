@@ -1,5 +1,5 @@
 import { LocalKeyGenerator } from '@sotto/client/media'
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
 import { encodingsOf } from '../encodings.ts'
 import { kindOf } from '../simulation/packets.ts'
@@ -8,7 +8,6 @@ import { inviteFrom, Simulation } from '../simulation/simulation.ts'
 test('nothing that crosses the server holds a name, the invite secret or a key', async () => {
   const epochSecrets = vi.spyOn(LocalKeyGenerator.prototype, 'createSecret')
   const deliveries = vi.spyOn(PairChannel.prototype, 'sealKeys')
-  onTestFinished(() => vi.restoreAllMocks())
   const names = ['Augusta Lovelace', 'Benedikt Müller', 'Cleopatra Philopator']
   const sim = new Simulation()
   const [host, ...guests] = await sim.meeting(names)

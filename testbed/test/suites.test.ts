@@ -1,16 +1,16 @@
 import { createHostRecord } from '@sotto/client'
 import { suiteOf } from '@sotto/he-wasm'
 import {
-  FecEncoder,
   DEFAULT_SETTINGS,
   encodeFrame,
   encodeMessage,
+  FecEncoder,
   LIMITS,
   Settings,
   settingsProblem,
   withSuite,
 } from '@sotto/protocol'
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import * as parity from '../../packages/protocol/src/wire/reed-solomon.ts'
 import { messageIn } from '../simulation/packets.ts'
 import { memberOf, Simulation } from '../simulation/simulation.ts'
@@ -91,7 +91,6 @@ test('a Basic suite takes no mask, no keys and no frame out of range, and its mu
 
 test('the server restores a frame from parity only at its meeting’s size, and for nobody without a seat', async () => {
   const restore = vi.spyOn(parity, 'restoreData')
-  onTestFinished(() => restore.mockRestore())
   const sim = plaintextSimulation()
   const [, ben] = await sim.meeting(['Ada', 'Ben'])
   const body = new Uint8Array(suiteOf(ben.participant.view.settings).upBytes)

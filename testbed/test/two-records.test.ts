@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { Cohorts } from '../../packages/client/src/session/leader/masks/cohorts.ts'
 import { readableTraffic } from '../simulation/packets.ts'
 import { inviteFrom, memberOf } from '../simulation/simulation.ts'
@@ -89,8 +89,7 @@ test('nor does it show whether a move was for a newcomer, or for someone who the
 })
 
 test('it is not the same if only one person’s mask is replaced', async () => {
-  const spy = vi.spyOn(Cohorts.prototype, 'around').mockImplementation((seats) => [...seats])
-  onTestFinished(() => spy.mockRestore())
+  vi.spyOn(Cohorts.prototype, 'around').mockImplementation((seats) => [...seats])
   const [one, other] = [await serverRecordOf(ONE), await serverRecordOf(OTHER)]
   expect(firstDifference(one.record, other.record)).toContain('masks-begin')
 })

@@ -1,10 +1,11 @@
 // Lies and mishaps that do harm only together, or at the right moment. Chance alone would seldom line them up.
-import { HEARTBEAT_MS, CloseReason, type ServerMessage } from '@sotto/protocol'
-import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
-import type { Lie } from '../server/cheating-server.ts'
+import { CloseReason, HEARTBEAT_MS, type ServerMessage } from '@sotto/protocol'
 import { type DecodedPacket, encode } from '../../simulation/decoded-packet.ts'
+import type { PacketKind } from '../../simulation/packets.ts'
+import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { CheatedMeeting } from '../cheated-meeting.ts'
+import type { Lie } from '../server/cheating-server.ts'
 import { type CheatingEvent, event } from './cheating-event.ts'
 import { ADMIT, DENY, give, giveAny, MUTE, REMOVE, UNMUTE } from './orders.ts'
 import { crash, followers, joined, leave, LONG_SLEEP_MS, sleep, write } from './people.ts'
@@ -31,7 +32,7 @@ function lieTo(
   meeting: CheatedMeeting,
   name: string,
   people: readonly SimulatedPerson[],
-  kinds: readonly string[],
+  kinds: readonly PacketKind[],
   ms: number,
   apply: Lie['apply'],
 ): void {
@@ -131,9 +132,8 @@ export const STRATEGIES: readonly CheatingEvent[] = [
     const { random, server } = meeting
     const [held, gapMs, { epoch }] = [[] as DecodedPacket[], random.pick([2500, 6000]), victim.screen]
     // All else that could raise the warning is kept away, and so is any frame that would make the client come in again.
-    const kinds = ['snapshot', 'epoch-keys', 'presence', 'knock-request', 'frame'].map(
-      (type) => `down ${type}`,
-    )
+    const types = ['snapshot', 'epoch-keys', 'presence', 'knock-request', 'frame'] as const
+    const kinds = types.map((type) => `down ${type}` as const)
     lieTo(meeting, 'doles out snapshots', [victim.person], kinds, TRICKLE_MS, (_, packet) => {
       const { content } = packet
       if (content.type === 'snapshot' && held.push(packet) <= SNAPSHOTS_HELD)
@@ -146,7 +146,7 @@ export const STRATEGIES: readonly CheatingEvent[] = [
     return `one in ${gapMs} ms`
   }),
   event('new key held up', 2, withGuests, async (meeting, leader) => {
-    const kind = meeting.random.pick([
+    const kind = meeting.random.pick<PacketKind>([
       'up mask-piece',
       'up epoch-start',
       'down snapshot-request',

@@ -1,12 +1,13 @@
 import type { Hub } from '@sotto/sfu-mixer/core'
-import type { Random } from '../../random.ts'
-import type { Simulation } from '../../simulation/simulation.ts'
-import type { Packet } from '../../simulation/simulated-network.ts'
-import type { CheatingCoverage } from '../cheating-coverage.ts'
-import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
-import { EpochRenumbering } from './epoch-renumbering.ts'
 import { FieldRewriter } from '../../fuzz/field-rewriter.ts'
+import type { Random } from '../../random.ts'
 import { decode, type DecodedPacket } from '../../simulation/decoded-packet.ts'
+import type { PacketKind } from '../../simulation/packets.ts'
+import type { Packet } from '../../simulation/simulated-network.ts'
+import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
+import type { Simulation } from '../../simulation/simulation.ts'
+import type { CheatingCoverage } from '../cheating-coverage.ts'
+import { EpochRenumbering } from './epoch-renumbering.ts'
 
 const ADVANCE_MS = 10
 /** Of each kind, for replays. */
@@ -31,7 +32,7 @@ export class CheatingServer {
   /** Those who reach a second core, which knows nothing of the first. */
   readonly splitOff = new Set<SimulatedTab['person']>()
   /** By kind, the oldest first. */
-  readonly recorded = new Map<string, { tab: SimulatedTab; packet: DecodedPacket; at: number }[]>()
+  readonly recorded = new Map<PacketKind, { tab: SimulatedTab; packet: DecodedPacket; at: number }[]>()
   readonly #common = new Set<string>()
   readonly #sim: Simulation
   readonly #coverage: CheatingCoverage

@@ -1,17 +1,17 @@
 import { encodeMessage } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
 import { encodingsOf } from '../../encodings.ts'
-import { kindOf, messageIn, readableTraffic } from '../../simulation/packets.ts'
+import { kindOf, messageIn, type PacketKind, readableTraffic } from '../../simulation/packets.ts'
 import { SimulatedCluster } from '../../simulation/simulated-cluster.ts'
-import { inviteFrom, memberOf, Simulation } from '../../simulation/simulation.ts'
-import { appoint, plaintextSimulation } from '../helpers.ts'
+import { type Actor, inviteFrom, memberOf, Simulation } from '../../simulation/simulation.ts'
+import { appoint, intercept, plaintextSimulation } from '../helpers.ts'
 
 const FIVE = ['Ada', 'Ben', 'Cleo', 'Dev', 'Eli']
 const MOTION = { kind: 'motion', text: 'Shall we accept the offer?' }
-const pollOf = ({ participant }) => participant.view.polls.at(-1)
-const isOver = (actor) => ['result', 'failed'].includes(pollOf(actor)?.stage)
+const pollOf = ({ participant }: Actor) => participant.view.polls.at(-1)
+const isOver = (actor: Actor) => ['result', 'failed'].includes(pollOf(actor)?.stage)
 
-async function begin(sim, actors, votes, plan = {}) {
+async function begin(sim: Simulation, actors: Actor[], votes, plan = {}) {
   const before = pollOf(actors[0])?.id
   actors[0].participant.host.startPoll({ question: MOTION, ...plan })
   await sim.until(() =>
@@ -20,7 +20,7 @@ async function begin(sim, actors, votes, plan = {}) {
   votes.forEach((vote, i) => vote !== undefined && actors[i].participant.vote(vote))
 }
 
-async function close(sim, actors) {
+async function close(sim: Simulation, actors: Actor[]) {
   actors[0].participant.host.closePoll()
   await sim.until(() => actors.every(isOver), 60_000)
   return pollOf(actors[0])
@@ -30,10 +30,6 @@ async function meeting(limits) {
   const sim = plaintextSimulation({ limits })
   return [sim, await sim.meeting(FIVE)]
 }
-
-const onUplink = (actor, type, replace) =>
-  (actor.network.tamper = (packet) =>
-    kindOf(packet) === `up ${type}` ? replace(messageIn(packet)).map(encodeMessage) : [packet.bytes])
 
 test('each kind of poll opens, plain or weighted, and earlier results are kept', async () => {
   const [sim, actors] = await meeting()
@@ -123,15 +119,17 @@ describe('when people leave', () => {
   test('a broken connection during the opening loses nothing', async () => {
     const [sim, actors] = await meeting()
     await begin(sim, actors, [0, 0, 1, 1, 1], { threshold: 5 })
-    onUplink(actors[2], 'ballot', () => {
-      actors[2].network.tamper = ({ bytes }) => [bytes]
-      actors[2].network.reset()
-      return []
+    intercept(actors[2], {
+      'up ballot': () => {
+        actors[2].network.tamper = ({ bytes }) => [bytes]
+        actors[2].network.reset()
+        return []
+      },
     })
     expect((await close(sim, actors)).tally.counts).toEqual([2, 3, 0])
   })
 
-  test.each(['down member-poll-reply', 'up ballot-box-open', 'down ballot-box-total'])(
+  test.each<PacketKind>(['down member-poll-reply', 'up ballot-box-open', 'down ballot-box-total'])(
     'nor does the host’s own, at "%s"',
     async (kind) => {
       const [sim, actors] = await meeting()
@@ -150,9 +148,9 @@ describe('when people leave', () => {
   test('nor a trustee’s, while the key is being made', async () => {
     const [sim, actors] = await meeting()
     let replies = 0
-    onUplink(actors[2], 'poll-reply', (message) =>
-      ++replies === 2 ? (actors[2].network.reset(), []) : [message],
-    )
+    intercept(actors[2], {
+      'up poll-reply': (message) => (++replies === 2 ? (actors[2].network.reset(), []) : [message]),
+    })
     await begin(sim, actors, [0, 0, 1, 1, 1])
     expect((await close(sim, actors)).tally.counts).toEqual([2, 3, 0])
   })
@@ -179,7 +177,7 @@ describe('a ballot is refused with the reason, and the others are counted', () =
   ])('%s', async (_, replace, words) => {
     const [sim, actors] = await meeting()
     await begin(sim, actors, [0, 0, 0, 0, 1])
-    onUplink(actors[4], 'ballot', replace)
+    intercept(actors[4], { 'up ballot': replace })
     expect((await close(sim, actors)).tally).toMatchObject({ ballots: 4, counts: [4, 0, 0] })
     expect(pollOf(actors[4]).mine).toMatchObject({ counted: false, problem: expect.stringContaining(words) })
   })
@@ -188,8 +186,8 @@ describe('a ballot is refused with the reason, and the others are counted', () =
     const [sim, actors] = await meeting()
     await begin(sim, actors, [0, 0, 0, 1, 2])
     let held
-    onUplink(actors[3], 'ballot', (message) => [message, flipped(message)])
-    onUplink(actors[4], 'ballot', (message) => ((held = message), []))
+    intercept(actors[3], { 'up ballot': (message) => [message, flipped(message)] })
+    intercept(actors[4], { 'up ballot': (message) => ((held = message), []) })
     expect((await close(sim, actors)).tally).toMatchObject({ ballots: 4, counts: [3, 1, 0] })
     actors[4].network.tamper = ({ bytes }) => [bytes]
     actors[4].network.inject('socket', encodeMessage(held))
@@ -205,7 +203,7 @@ describe('a ballot is refused with the reason, and the others are counted', () =
   test('but a server that drops most of them gets no result', async () => {
     const [sim, actors] = await meeting()
     await begin(sim, actors, [0, 0, 0, 1, 2])
-    for (const actor of actors.slice(2)) onUplink(actor, 'ballot', () => [])
+    for (const actor of actors.slice(2)) intercept(actor, { 'up ballot': () => [] })
     expect((await close(sim, actors)).failure.reason).toBe('too-few-ballots')
   })
 })

@@ -2,32 +2,27 @@
 import { hexToBytes, randomBytes } from '@noble/curves/utils.js'
 import { ENTRY_RULES_BYTES, EntryRules, pack, removalTranscript, Signer, transcript } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import { digestOf } from '../../packages/client/src/crypto/digest.ts'
-import { SealingKey } from '../../packages/client/src/crypto/sealing-key.ts'
-import { HandoverEvidence } from '../../packages/client/src/session/member/handover-evidence.ts'
-import { SnapshotChannel } from '../../packages/client/src/session/snapshot-channel.ts'
-import { inviteFrom } from '../simulation/simulation.ts'
-import { appoint, plaintextSimulation, spyOn } from './helpers.ts'
+import { digestOf } from '../../../packages/client/src/crypto/digest.ts'
+import { SealingKey } from '../../../packages/client/src/crypto/sealing-key.ts'
+import { HandoverEvidence } from '../../../packages/client/src/session/member/handover-evidence.ts'
+import { SnapshotChannel } from '../../../packages/client/src/session/snapshot-channel.ts'
+import { type Actor, inviteFrom } from '../../simulation/simulation.ts'
+import { appoint, patchForTest, plaintextSimulation } from '../helpers.ts'
 
-const keyOf = (actor) => new Signer(hexToBytes(actor.participant.guestRecord.identity))
+const keyOf = (actor: Actor) => new Signer(hexToBytes(actor.participant.guestRecord.identity))
 
 /** The next knock that anyone makes offers this handover. */
 function offerOnce(handover, snapshot) {
-  // oxlint-disable-next-line typescript/unbound-method
-  const { prepare } = HandoverEvidence.prototype
-  spyOn(HandoverEvidence.prototype, 'prepare').mockImplementationOnce(function (...given) {
+  const undo = patchForTest(HandoverEvidence.prototype, 'prepare', (prepare, ...given) => {
+    undo()
     const offer = { hash: digestOf('handover hash', handover), snapshot, removals: randomBytes(32) }
-    return { ...prepare.apply(this, given), handover, size: pack(handover).length + 4, offer }
+    return { ...prepare(...given), handover, size: pack(handover).length + 4, offer }
   })
 }
 
 function watchSnapshots() {
-  // oxlint-disable-next-line typescript/unbound-method
-  const { open } = SnapshotChannel.prototype
-  const seen = {}
-  spyOn(SnapshotChannel.prototype, 'open').mockImplementation(function (body) {
-    return (seen.last = open.call(this, body))
-  })
+  const seen: { last?: ReturnType<SnapshotChannel['open']> } = {}
+  patchForTest(SnapshotChannel.prototype, 'open', (open, body) => (seen.last = open(body)))
   return seen
 }
 

@@ -7,34 +7,31 @@ import {
   Signer,
   snapshotBytes,
 } from '@sotto/protocol'
-import { expect, test } from 'vitest'
-import { createKnock, createWelcome, openKnock } from '../../packages/client/src/session/join-handshake.ts'
-import { LeaderTrust } from '../../packages/client/src/session/leader-trust.ts'
-import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
-import { SnapshotChannel } from '../../packages/client/src/session/snapshot-channel.ts'
-import { kindOf, messageIn } from '../simulation/packets.ts'
-import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation/simulation.ts'
-import { gapsIn, plaintextSimulation, settle, spyOn } from './helpers.ts'
+import { expect, test, vi } from 'vitest'
+import { createKnock, createWelcome, openKnock } from '../../../packages/client/src/session/join-handshake.ts'
+import { LeaderTrust } from '../../../packages/client/src/session/leader-trust.ts'
+import { PairChannel } from '../../../packages/client/src/session/pair-channel.ts'
+import { SnapshotChannel } from '../../../packages/client/src/session/snapshot-channel.ts'
+import { messageIn } from '../../simulation/packets.ts'
+import { type Actor, inviteFrom, memberOf, Simulation, voicesSince } from '../../simulation/simulation.ts'
+import { gapsIn, intercept, packetsOf, patchForTest, plaintextSimulation, settle } from '../helpers.ts'
 
 const random = (bytes) => crypto.getRandomValues(new Uint8Array(bytes))
-const sentTo = (sim, actor, kind) =>
-  sim.traffic.filter((packet) => packet.actor === actor && kindOf(packet) === kind)
-const replacing = (kind, replace) => (packet) => (kindOf(packet) === kind ? replace(packet) : [packet.bytes])
 
 /** A client asks for a data channel when, and only when, it has taken a welcome. */
-const welcomesTaken = (sim, actor) => sentTo(sim, actor, 'up media-offer').length
+const welcomesTaken = (sim: Simulation, actor: Actor) => packetsOf(sim, actor, 'up media-offer').length
 
 /** Ben has been muted. Every snapshot from before would unmute him. */
 async function withMutedGuest() {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  const earlier = sentTo(sim, ben, 'down snapshot').at(-1)
+  const earlier = packetsOf(sim, ben, 'down snapshot').at(-1)
   ada.participant.host.mute(memberOf(ben))
   await settle(sim, ada)
   return { sim, ada, ben, earlier }
 }
 
-async function outcomeFor(sim, ben) {
+async function outcomeFor(sim: Simulation, ben: Actor) {
   const refused = ben.participant.dropped.refused ?? 0
   let unmuted = false
   ben.participant.subscribe(() => (unmuted ||= !ben.participant.view.me.hostMuted))
@@ -44,7 +41,7 @@ async function outcomeFor(sim, ben) {
 
 test('a replayed snapshot is refused, also after a reconnection and under a new session', async () => {
   const { sim, ada, ben, earlier } = await withMutedGuest()
-  ben.network.tamper = replacing('down snapshot', ({ bytes }) => [earlier.bytes, bytes])
+  intercept(ben, { 'down snapshot': (message) => [earlier.bytes, message] })
   expect(await outcomeFor(sim, ben)).toEqual({ unmuted: false, refusing: true })
   ben.network.cut()
   expect(await outcomeFor(sim, ben)).toEqual({ unmuted: false, refusing: true })
@@ -56,7 +53,7 @@ test('snapshots out of order are refused, and only the newest counts', async () 
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const held = []
-  ben.network.tamper = replacing('down snapshot', ({ bytes }) => (held.unshift(bytes) === 6 ? held : []))
+  intercept(ben, { 'down snapshot': (message) => (held.unshift(message) === 6 ? held : []) })
   await sim.run(2000)
   ada.participant.host.mute(memberOf(ben))
   await sim.run(1500)
@@ -65,7 +62,7 @@ test('snapshots out of order are refused, and only the newest counts', async () 
 })
 
 test('a forged snapshot is refused, even from a member who has the key that seals it', async () => {
-  const seal = spyOn(SnapshotChannel.prototype, 'seal')
+  const seal = vi.spyOn(SnapshotChannel.prototype, 'seal')
   const { sim, ben } = await withMutedGuest()
   const channel = seal.mock.contexts.at(-1)
   const unmuting = seal.mock.calls.find(([{ roster }]) => roster.length === 2 * ROSTER_ENTRY_BYTES)[0]
@@ -74,9 +71,9 @@ test('a forged snapshot is refused, even from a member who has the key that seal
     random(snapshotBytes(2)),
     forge(new Signer(Buffer.from(ben.participant.guestRecord.identity, 'hex'))),
   ]
-  ben.network.tamper = replacing('down snapshot', () =>
-    bodies.map((body) => encodeMessage({ type: 'snapshot', epoch: 1, body })),
-  )
+  intercept(ben, {
+    'down snapshot': () => bodies.map((body) => encodeMessage({ type: 'snapshot', epoch: 1, body })),
+  })
   expect(await outcomeFor(sim, ben)).toEqual({ unmuted: false, refusing: true })
 
   // With the leader's own signature the same forgery works, so it is the signature that stopped it.
@@ -87,20 +84,20 @@ test('a forged snapshot is refused, even from a member who has the key that seal
 test('an admission that is replayed, meant for another, or out of order is refused', async () => {
   const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-  const [own, others] = [ben, cleo].map((actor) => sentTo(sim, actor, 'down welcome')[0].bytes)
-  const oldKeys = sentTo(sim, ben, 'down epoch-keys')[0].bytes
+  const [own, others] = [ben, cleo].map((actor) => packetsOf(sim, actor, 'down welcome')[0].bytes)
+  const oldKeys = packetsOf(sim, ben, 'down epoch-keys')[0].bytes
   let genuine
-  ben.network.tamper = replacing('down welcome', ({ bytes }) => ((genuine = bytes), [own, others, oldKeys]))
+  intercept(ben, { 'down welcome': (message) => ((genuine = message), [own, others, oldKeys]) })
   sim.reload(ben, inviteFrom(ada))
   await sim.run(2000)
   expect(welcomesTaken(sim, ben)).toBe(1)
 
   // The keys came before their welcome, and stay refused.
-  ben.network.tamper = replacing('down heartbeat', ({ bytes }) => [genuine, oldKeys, bytes])
+  intercept(ben, { 'down heartbeat': (message) => [genuine, oldKeys, message] })
   await sim.run(2000)
   expect(ben.participant.view).toMatchObject({ phase: 'waiting', securityCode: undefined })
   expect(welcomesTaken(sim, ben)).toBe(2)
-  expect(sentTo(sim, ben, 'up frame').filter(({ at }) => at > sim.scheduler.now - 3900)).toEqual([])
+  expect(packetsOf(sim, ben, 'up frame').filter(({ at }) => at > sim.scheduler.now - 3900)).toEqual([])
 })
 
 test.each([
@@ -136,7 +133,7 @@ test.each([
   const ben = sim.guest('Ben', invite)
   await sim.run(200)
   const [{ nonce }, { body }] = ['down knock-request', 'up knock'].map((kind) =>
-    messageIn(sentTo(sim, ben, kind)[0]),
+    messageIn(packetsOf(sim, ben, kind)[0]),
   )
   const [forger, host] = [
     new Signer(random(32)),
@@ -153,7 +150,7 @@ test.each([
   }
   const welcome = { ...terms, ...credentialsFor(host.credentials, forger, host) }
   const forged = await createWelcome(openKnock(invite, nonce, body), welcome, forger)
-  ben.network.tamper = replacing('down heartbeat', () => [encodeMessage({ type: 'welcome', ...forged })])
+  intercept(ben, { 'down heartbeat': () => [encodeMessage({ type: 'welcome', ...forged })] })
   await sim.run(600)
   expect(welcomesTaken(sim, ben)).toBe(Number(accepted))
 })
@@ -163,10 +160,10 @@ test('a server that swaps a joiner’s key is refused by the leader, or with the
   const [ada] = await sim.meeting(['Ada'])
   const invite = inviteFrom(ada)
   ada.participant.host.setWaitingRoom(false)
-  async function swapKnock(actor, secrets) {
-    actor.network.tamper = replacing('up knock', () => [])
+  async function swapKnock(actor: Actor, secrets) {
+    intercept(actor, { 'up knock': () => [] })
     await sim.run(200)
-    const { nonce } = messageIn(sentTo(sim, actor, 'down knock-request')[0])
+    const { nonce } = messageIn(packetsOf(sim, actor, 'down knock-request')[0])
     const { body } = await createKnock(secrets, nonce, new Signer(random(32)), {
       name: actor.name,
       bot: false,
@@ -178,14 +175,14 @@ test('a server that swaps a joiner’s key is refused by the leader, or with the
 
   const ben = sim.guest('Ben', invite)
   await swapKnock(ben, { ...invite, secret: random(20) })
-  await sim.until(() => sentTo(sim, ben, 'down closed').length > 0)
+  await sim.until(() => packetsOf(sim, ben, 'down closed').length > 0)
   expect([ada.participant.view.people.length, welcomesTaken(sim, ben)]).toEqual([1, 0])
   ben.participant.leave()
 
   // Whoever has the link can knock under any name. The real Cleo takes no part in that, and has no code to read out.
   const cleo = sim.guest('Cleo', invite)
   await swapKnock(cleo, invite)
-  expect([sentTo(sim, cleo, 'down welcome').length, welcomesTaken(sim, cleo)]).toEqual([1, 0])
+  expect([packetsOf(sim, cleo, 'down welcome').length, welcomesTaken(sim, cleo)]).toEqual([1, 0])
   expect(cleo.participant.view).toMatchObject({
     phase: 'waiting',
     securityCode: undefined,
@@ -196,9 +193,9 @@ test('a replayed knock lets nobody in', async () => {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const eve = sim.guest('Eve', inviteFrom(ada))
-  eve.network.tamper = replacing('up knock', () => [sentTo(sim, ben, 'up knock')[0].bytes])
-  await sim.until(() => sentTo(sim, eve, 'down closed').length > 0)
-  expect(messageIn(sentTo(sim, eve, 'down closed')[0]).reason).toBe('wrong-link')
+  intercept(eve, { 'up knock': () => [packetsOf(sim, ben, 'up knock')[0].bytes] })
+  await sim.until(() => packetsOf(sim, eve, 'down closed').length > 0)
+  expect(messageIn(packetsOf(sim, eve, 'down closed')[0]).reason).toBe('wrong-link')
   expect(ben.participant.view.phase).toBe('joined')
 })
 
@@ -217,25 +214,20 @@ test('a server cannot make a co-host lead, nor a member believe a charter of its
     { type: 'leading', resumed: false, term: 1, lastEpoch: 1, seats: [] },
     { type: 'charter', charter },
   ]
-  ben.network.tamper = replacing('down heartbeat', ({ bytes }) => [bytes, ...lies.map(encodeMessage)])
+  intercept(ben, { 'down heartbeat': (message) => [message, ...lies.map(encodeMessage)] })
   await sim.run(1000)
   expect(ben.participant.host).toBeUndefined()
   expect(ben.participant.guestRecord.credentials).toBe(credentials)
 })
 
 test.each([
-  ['stale', (ben) => (ben.network.tamper = replacing('down epoch-keys', () => []))],
+  ['stale', (ben: Actor) => intercept(ben, { 'down epoch-keys': () => [] })],
   [
     'wrong',
     () => {
-      // oxlint-disable-next-line typescript/unbound-method
-      const { sealKeys } = PairChannel.prototype
       let delivery = 0
-      spyOn(PairChannel.prototype, 'sealKeys').mockImplementation(function (keys) {
-        return sealKeys.call(
-          this,
-          ++delivery === 2 ? { ...keys, audioKey: keys.audioKey.toReversed() } : keys,
-        )
+      patchForTest(PairChannel.prototype, 'sealKeys', (sealKeys, keys) => {
+        return sealKeys(++delivery === 2 ? { ...keys, audioKey: keys.audioKey.toReversed() } : keys)
       })
     },
   ],

@@ -1,24 +1,38 @@
 import { HostRecord } from '@sotto/client'
 import { encodeMessage } from '@sotto/protocol'
-import { expect, onTestFinished, test, vi } from 'vitest'
-import { StateReplicator } from '../../packages/client/src/session/leader/state-replicator.ts'
-import { WaitingRoom } from '../../packages/client/src/session/leader/waiting-room.ts'
-import { messageIn } from '../simulation/packets.ts'
-import { inviteFrom, memberOf, voicesSince } from '../simulation/simulation.ts'
+import { expect, test } from 'vitest'
+import { StateReplicator } from '../../../packages/client/src/session/leader/state-replicator.ts'
+import { WaitingRoom } from '../../../packages/client/src/session/leader/waiting-room.ts'
+import { messageIn } from '../../simulation/packets.ts'
+import {
+  type Actor,
+  inviteFrom,
+  memberOf,
+  type Simulation,
+  voicesSince,
+} from '../../simulation/simulation.ts'
 import {
   appoint,
   endingOf,
   gapsIn,
   ignoreMutes,
+  leaveToCoHost,
   openRooms,
+  patchForTest,
+  plaintextSimulation,
   settle,
   takesOver,
-  plaintextSimulation,
-} from './helpers.ts'
+  unplug,
+} from '../helpers.ts'
 
-const leaders = (sim) =>
+const leaders = (sim: Simulation) =>
   sim.actors.filter(({ participant }) => participant.host && !participant.view.ending).map(({ name }) => name)
-const codesOf = (actors) => new Set(actors.map(({ participant }) => participant.view.securityCode))
+const codesOf = (actors: Actor[]) => new Set(actors.map(({ participant }) => participant.view.securityCode))
+
+function withoutCharter(packet) {
+  const message = messageIn(packet)
+  return message?.type === 'join' ? encodeMessage({ ...message, charter: undefined }) : packet.bytes
+}
 
 test('one co-host takes over with mutes, rooms and removals as they were, and the host gets back what changed', async () => {
   ignoreMutes()
@@ -54,21 +68,6 @@ test('one co-host takes over with mutes, rooms and removals as they were, and th
   expect(await endingOf(sim, fay)).toBe('removed')
 })
 
-test('with no co-host, rooms go on when the host’s tab closes, and the host can come back and recall everyone', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
-  const invite = inviteFrom(ada)
-  await openRooms(sim, ada, [ben, cleo])
-  ada.participant.leave()
-  await sim.run(3000)
-  expect(await sim.listen()).toEqual({ Ada: '', Ben: 'Cleo', Cleo: 'Ben', Dev: '' })
-  sim.reload(ada, invite)
-  await takesOver(sim, ada)
-  ada.participant.host.closeRooms()
-  await settle(sim, ada)
-  expect(await sim.listen()).toMatchObject({ Ada: 'Ben Cleo Dev', Ben: 'Ada Cleo Dev', Dev: 'Ada Ben Cleo' })
-})
-
 test('a host who only reloads keeps the lead, and one whose tab freezes loses it until it thaws', async () => {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
@@ -97,10 +96,8 @@ test('a co-host who leads brings the meeting back after a restart, and after the
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   const invite = inviteFrom(ada)
   ada.participant.host.mute(memberOf(cleo))
-  await appoint(sim, ada, ben)
-  ada.participant.leave()
-  await takesOver(sim, ben)
-  for (const fault of [() => (sim.killServer(), sim.startServer()), () => sim.reload(ben, invite)]) {
+  await leaveToCoHost(sim, ada, ben)
+  for (const fault of [() => sim.restartServer(), () => sim.reload(ben, invite)]) {
     fault()
     await sim.run(4000)
     expect(await sim.listen()).toEqual({ Ada: '', Ben: 'Dev', Cleo: 'Ben Dev', Dev: 'Ben' })
@@ -130,12 +127,9 @@ test.each([
     const usurper = sim.guest('Usurper', invite, {}, kept, { date: () => certifiedAt })
     cleo.network.tamper = (packet) => [withoutCharter(packet)]
     // The usurper's client is altered to pass over the charter in a knock.
-    // oxlint-disable-next-line typescript/unbound-method
-    const { open } = WaitingRoom.prototype
-    const spy = vi.spyOn(WaitingRoom.prototype, 'open').mockImplementation(function (...given) {
-      return { ...open.call(this, ...given), charter: undefined, offer: undefined }
+    patchForTest(WaitingRoom.prototype, 'open', (open, ...given) => {
+      return { ...open(...given), charter: undefined, offer: undefined }
     })
-    onTestFinished(() => spy.mockRestore())
     await sim.run(5000)
     expect(usurper.participant.view.people.map(({ name }) => name)).toContain('Cleo')
     expect(cleo.participant.view).toMatchObject({ phase: 'reconnecting', sound: 'connecting' })
@@ -144,17 +138,10 @@ test.each([
   },
 )
 
-function withoutCharter(packet) {
-  const message = messageIn(packet)
-  return message?.type === 'join' ? encodeMessage({ ...message, charter: undefined }) : packet.bytes
-}
-
 test('a leader whose certificate runs out steps down', async () => {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-  await appoint(sim, ada, ben)
-  ada.participant.leave()
-  await takesOver(sim, ben)
+  await leaveToCoHost(sim, ada, ben)
   sim.skippedMs = 12 * 3_600_000
   await sim.run(8000)
   expect(leaders(sim)).toEqual([])
@@ -198,15 +185,13 @@ test('someone whose mute a stale leader has forgotten is not put on the air', as
   const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   await appoint(sim, ada, ben)
-  ben.network.offline = true
-  ben.network.cut()
+  unplug(ben)
   ada.participant.host.mute(memberOf(cleo))
   await settle(sim, ada)
   const since = sim.scheduler.now
   ada.participant.leave()
   // The server keeps her from the new leader until it is too late to hand her snapshot over.
-  cleo.network.offline = true
-  cleo.network.cut()
+  unplug(cleo)
   ben.network.offline = false
   await takesOver(sim, ben)
   await sim.run(30_000)
@@ -225,9 +210,7 @@ test('a co-host cannot keep the host out', async () => {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const invite = inviteFrom(ada)
-  await appoint(sim, ada, ben)
-  ada.participant.leave()
-  await takesOver(sim, ben)
+  await leaveToCoHost(sim, ada, ben)
   const { charter, key, signature } = sim.traffic
     .map(messageIn)
     .findLast((message) => message?.type === 'lead')
@@ -249,18 +232,13 @@ test('a co-host that strikes itself from the ledger is revoked when the host is 
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const invite = inviteFrom(ada)
-  await appoint(sim, ada, ben)
-  ada.participant.leave()
-  await takesOver(sim, ben)
-  // oxlint-disable-next-line typescript/unbound-method
-  const { nextPage } = StateReplicator.prototype
-  const spy = vi.spyOn(StateReplicator.prototype, 'nextPage').mockImplementation(function (ledger) {
-    return nextPage.call(this, {
+  await leaveToCoHost(sim, ada, ben)
+  patchForTest(StateReplicator.prototype, 'nextPage', (nextPage, ledger) => {
+    return nextPage({
       ...ledger,
       people: ledger.people.filter(({ member }) => member !== memberOf(ben)),
     })
   })
-  onTestFinished(() => spy.mockRestore())
   sim.reload(ada, invite)
   await sim.until(() => ben.participant.host === undefined)
   await sim.run(100)
@@ -287,28 +265,4 @@ test('no epoch number from a server or a co-host spoils the host’s record, or 
   ada.network.tamper = tamper
   sim.reload(ada, invite)
   await sim.until(() => ben.participant.view.epoch > 1)
-})
-
-test('guests who come early wait for the host, also for a meeting that ended last week', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  const invite = inviteFrom(ada)
-  await appoint(sim, ada, ben)
-  ada.participant.host.setLocked(true)
-  await openRooms(sim, ada, [ben])
-  ada.participant.host.end()
-  expect([await endingOf(sim, ada), await endingOf(sim, ben)]).toEqual(['ended', 'ended'])
-  const cleo = sim.guest('Cleo', invite, { evenIfEnded: true })
-  await sim.run(12_000)
-  sim.killServer()
-  sim.startServer()
-  const dev = sim.guest('Dev', invite)
-  await sim.run(2000)
-  for (const { participant } of [cleo, dev])
-    expect(participant.view).toMatchObject({ phase: 'waiting', early: true })
-
-  sim.reload(ada, invite)
-  await sim.until(() => ada.participant.view.host.waiting.length === 2)
-  expect(ada.participant.view.host).toMatchObject({ locked: false, coHosts: [], rooms: { open: false } })
-  expect(ada.participant.hostRecord.charter.coHosts).toEqual([])
 })

@@ -7,10 +7,10 @@ import {
   FRAME_HEADER_BYTES,
   SEQUENCE_MODULUS,
 } from '@sotto/protocol'
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { expect, test } from 'vitest'
 import { kindOf } from '../simulation/packets.ts'
 import { SimulatedNetwork } from '../simulation/simulated-network.ts'
-import { gapsIn, plaintextSimulation } from './helpers.ts'
+import { gapsIn, packetsOf, patchForTest, plaintextSimulation } from './helpers.ts'
 
 async function probe(sim, alter = (_) => {}) {
   const { scheduler } = sim
@@ -57,7 +57,7 @@ test('a channel that stays stuck after an outage is replaced within two seconds,
   const since = [ada.heard.length, ben.heard.length]
   await sim.run(2000)
   expect([gapsIn(ada, 'Ben', since[0]), gapsIn(ben, 'Ada', since[1])]).toEqual([0, 0])
-  expect(sim.traffic.filter((packet) => packet.actor === ben && kindOf(packet) === 'up join')).toHaveLength(1)
+  expect(packetsOf(sim, ben, 'up join')).toHaveLength(1)
 })
 
 test('an outage of the uplink is reported once, even if the sequences have wrapped halfway', async () => {
@@ -84,15 +84,12 @@ test('an outage of the uplink is reported once, even if the sequences have wrapp
 test('a device that falls behind sends nothing stale, says so, and recovers in step', async () => {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  // oxlint-disable-next-line typescript/unbound-method
-  const { push } = AudioSender.prototype
-  const late = vi.spyOn(AudioSender.prototype, 'push').mockImplementation(function (samples, rate) {
-    push.call(this, samples, rate, true)
+  const undo = patchForTest(AudioSender.prototype, 'push', (push, samples, rate) => {
+    push(samples, rate, true)
   })
-  onTestFinished(() => late.mockRestore())
   await sim.until(() => ben.participant.view.tooSlow)
   expect(await sim.listen()).toEqual({ Ada: '', Ben: '' })
-  late.mockRestore()
+  undo()
   expect(await sim.listen()).toEqual({ Ada: 'Ben', Ben: 'Ada' })
   await sim.until(() => !ada.participant.view.tooSlow)
 })

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
-import { CheatingCoverage } from '../cheating/cheating-coverage.ts'
-import { PLANTED_FAULTS, findPlantedFault } from '../cheating/planted-faults.ts'
-import { playCheatedMeeting } from '../cheating/play-cheated-meeting.ts'
+import { CheatingCoverage } from '../../cheating/cheating-coverage.ts'
+import { findPlantedFault, PLANTED_FAULTS } from '../../cheating/planted-faults.ts'
+import { playCheatedMeeting } from '../../cheating/play-cheated-meeting.ts'
 
 /** Each SOTTO_SEED has meetings of its own. A violation names the seed to give to the `cheating` benchmark. */
 const FIRST_SEED = 10_000 + 1000 * Number(process.env.SOTTO_SEED ?? 1)

@@ -1,0 +1,85 @@
+import { DEFAULT_SETTINGS } from '@sotto/protocol'
+import { describe, expect, test } from 'vitest'
+import { AudioReceiver } from '../../../packages/client/src/media/audio-receiver.ts'
+import { intercept, packetsOf, plaintextSimulation } from '../helpers.ts'
+
+describe('pace', () => {
+  test('a burst of beats, cues or greetings gets no burst of answers', async () => {
+    const sim = plaintextSimulation()
+    const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+    const count = () =>
+      [packetsOf(sim, ben, 'up status'), packetsOf(sim, ada, 'up snapshot')].map((all) => all.length)
+    const before = count()
+    let knocks = 0
+    const greet = { type: 'knock-request', nonce: new Uint8Array(16) }
+    intercept(ada, { 'down snapshot-request': (cue) => Array(20).fill(cue) })
+    intercept(ben, {
+      'down heartbeat': (beat) => [...Array(100).fill(beat), ...Array(50).fill(greet)],
+      'up knock': () => (knocks++, []),
+    })
+    await sim.run(1000)
+    expect(count().map((after, i) => after - before[i])).toEqual([2, 2])
+    expect(knocks).toBeLessThan(20)
+  })
+
+  function receiverWith(decrypt) {
+    const rig = { now: 0, tries: 0 }
+    const receiver = new AudioReceiver({
+      cryptosystems: () => ({ open: () => ({ decrypt: () => (rig.tries++, decrypt()), close() {} }) }),
+      settings: DEFAULT_SETTINGS,
+      now: () => rig.now,
+      play() {},
+      emit() {},
+    })
+    receiver.handle({ type: 'keys', keys: { epoch: 1 }, serial: 1, startsAt: 0 })
+    rig.feed = (ticks) => {
+      rig.tries = 0
+      for (const tick of ticks) receiver.handle({ type: 'frame', frame: { epoch: 1, tick } })
+      return rig.tries
+    }
+    return rig
+  }
+  const ticksFrom = (first, length) => Array.from({ length }, (_, i) => first + i)
+
+  test('the rest after failed checks is not ended by a burst of frames', () => {
+    const rig = receiverWith(() => undefined)
+    expect(rig.feed(ticksFrom(0, 6000))).toBe(10)
+    rig.now += 2000
+    expect(rig.feed(ticksFrom(6000, 6000))).toBe(10)
+  })
+
+  test('a tick is decrypted once, and ticks no faster than they can be real', () => {
+    const rig = receiverWith(() => ({ samples: new Int32Array(1), hint: new Float64Array(1) }))
+    expect(rig.feed(Array(100).fill(7))).toBe(1)
+    expect(rig.feed(ticksFrom(8, 6000))).toBeLessThan(320)
+    rig.now += 1000
+    expect(rig.feed(ticksFrom(7000, 25))).toBe(25)
+  })
+
+  test('the page is redrawn at the same moments, whether or not frames fail their checks', async () => {
+    async function redrawsWith(spoil) {
+      const sim = plaintextSimulation()
+      const [, ben] = await sim.meeting(['Ada', 'Ben'])
+      const moments = []
+      intercept(ben, { 'down frame': (bytes) => [spoil ? bytes.with(12, 0x55) : bytes] })
+      ben.participant.subscribe(() => moments.push(sim.scheduler.now))
+      await sim.run(3000)
+      return { moments, sound: ben.participant.view.sound }
+    }
+    const [clean, spoiled] = [await redrawsWith(false), await redrawsWith(true)]
+    expect([clean.sound, spoiled.sound]).toEqual(['on', 'garbled'])
+    expect(spoiled.moments).toEqual(clean.moments)
+  })
+
+  test('a tab asks for the server’s record alike, whether or not its user looks at it', async () => {
+    const sim = plaintextSimulation()
+    const [, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'], {}, { attended: true })
+    void ben.participant.serverRecord()
+    await sim.run(3000)
+    const [looks, doesNot] = [ben, cleo].map((one) =>
+      packetsOf(sim, one, 'up record-request').map(({ at }) => at),
+    )
+    expect(looks.length).toBeGreaterThan(2)
+    expect(looks).toEqual(doesNot)
+  })
+})

@@ -1,0 +1,155 @@
+import { suiteOf } from '@sotto/he-wasm'
+import { decodeFrame, encodeFrame, viewOf } from '@sotto/protocol'
+import { describe, expect, test } from 'vitest'
+import { kindOf } from '../../simulation/packets.ts'
+import { type Actor, inviteFrom, memberOf, Simulation } from '../../simulation/simulation.ts'
+import { intercept, namesSeenBy, packetsOf, plaintextSimulation } from '../helpers.ts'
+
+/** A frame of the stand-in suite starts with the name of its key. */
+function keyInUse(sim: Simulation, actor: Actor) {
+  const { upBytes } = suiteOf(actor.participant.view.settings)
+  return viewOf(decodeFrame(packetsOf(sim, actor, 'up frame').at(-1).bytes, upBytes).body).getInt32(0)
+}
+
+test('a leader who is made to step down goes on being warned, while their voice is under a key that they had replaced', async () => {
+  const sim = plaintextSimulation()
+  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+  const stepDown = [{ type: 'not-leading' }]
+  intercept(ada, {
+    'down epoch-keys': () => [],
+    'down snapshot': () => stepDown.splice(0),
+    'up lead': () => [],
+  })
+  ada.participant.host.remove(memberOf(ben))
+  await sim.run(2000)
+  expect(ada.participant.view).toMatchObject({ host: undefined, changingKeys: true })
+})
+
+test('a leader whose seat the server has taken away is still shown to hold the key', async () => {
+  const sim = plaintextSimulation()
+  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+  const lies = [{ type: 'member-left', seat: 1 }]
+  intercept(ada, { 'down snapshot-request': (cue) => [cue, ...lies.splice(0)] })
+  await sim.until(() => ben.participant.view.epoch === 2)
+  expect([namesSeenBy(ben), ben.participant.view.absentKeyHolders.count]).toEqual([['Ben'], 1])
+})
+
+describe('keys', () => {
+  test('a lower epoch number does not keep the voice under the key that a removed member holds', async () => {
+    const sim = plaintextSimulation()
+    const ada = sim.host('Ada')
+    intercept(ada, { 'down leading': (message) => [{ ...message, lastEpoch: 100_000 }] })
+    await sim.until(() => ada.participant.view.sound === 'on')
+    ada.participant.host.setWaitingRoom(false)
+    const [ben, cleo] = ['Ben', 'Cleo'].map((name) => sim.guest(name, inviteFrom(ada)))
+    await sim.until(() => cleo.participant.view.sound === 'on')
+
+    // From here on the mixer stays in that epoch, and the leader is told what it wants to hear.
+    const owed = [{ type: 'not-leading' }]
+    const asIfInForce = (message) => [{ ...message, epoch: 100_001 }]
+    const answer = (make) => (message) => (owed.push(make(message)), [])
+    const seats = [1, 2, 3].map((seat) => ({ seat, admitted: true }))
+    let [epoch, started] = [0, 0]
+    const relabel = {
+      'down frame': (bytes) => (viewOf(bytes).setUint32(4, started), [bytes]),
+      'down epoch-keys': (message) => [{ ...message, epoch }],
+      'down snapshot': (message) => [{ ...message, epoch }],
+    }
+    intercept(ada, {
+      ...relabel,
+      'up lead': answer(() => ({
+        type: 'leading',
+        resumed: false,
+        term: 1,
+        lastEra: 0,
+        lastEpoch: 1,
+        seats,
+      })),
+      'up epoch-open': (message) => ((epoch = message.epoch), []),
+      'up epoch-start': (message) => ((started = message.epoch), []),
+      'up masks-begin': answer((update) => ({ ...update, type: 'masks-applied' })),
+      'up epoch-keys': asIfInForce,
+      'up snapshot': asIfInForce,
+      'down snapshot-request': (cue) => [...owed.splice(0), { ...cue, epoch: started }],
+    })
+    for (const guest of [ben, cleo]) intercept(guest, relabel)
+    await sim.run(8000)
+    const [cleosKey, cleosCode] = [keyInUse(sim, cleo), cleo.participant.view.securityCode]
+
+    ada.participant.host.remove(memberOf(cleo))
+    await sim.run(8000)
+    expect(started).toBeLessThan(100_001)
+    expect(ben.participant.view).toMatchObject({ changingKeys: false, hostAway: false })
+    expect(ben.participant.view.securityCode).not.toBe(cleosCode)
+    expect([keyInUse(sim, ada), keyInUse(sim, ben)]).not.toContain(cleosKey)
+  })
+
+  test('the code stays that of the voice’s key for as long as the server stalls the next one', async () => {
+    const sim = plaintextSimulation()
+    const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
+    const [key, { securityCode }] = [keyInUse(sim, ben), ben.participant.view]
+    intercept(ada, { 'up mask-piece': () => [] })
+    ada.participant.host.remove(memberOf(cleo))
+    await sim.run(6000)
+    expect(keyInUse(sim, ben)).toBe(key)
+    for (const { participant } of [ada, ben])
+      expect(participant.view).toMatchObject({ securityCode, changingKeys: true })
+  })
+
+  test.each([
+    ['an honest server', (cue) => [cue]],
+    ['cues that name no epoch', (cue) => [{ ...cue, epoch: 0 }]],
+    ['cues that name the last tick there is', (cue) => [{ ...cue, tick: 0xffff_ffff }]],
+  ])('with %s, screens name whoever has left until the key has changed', async (_, alter) => {
+    const sim = plaintextSimulation()
+    const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
+    const key = keyInUse(sim, ben)
+    intercept(ada, { 'down snapshot-request': alter })
+    cleo.participant.leave()
+    await sim.run(1000)
+    for (const { participant } of [ada, ben])
+      expect(participant.view.absentKeyHolders).toEqual({ count: 1, names: ['Cleo'] })
+    await sim.until(() => {
+      const { changingKeys, absentKeyHolders } = ben.participant.view
+      return !changingKeys && absentKeyHolders.count === 0
+    })
+    await sim.run(100)
+    expect(keyInUse(sim, ben)).not.toBe(key)
+  })
+})
+
+test('a server cannot keep the old key in use by holding a sender’s ticks back', async () => {
+  const sim = plaintextSimulation()
+  const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
+  const { upBytes, downBytes } = suiteOf(ben.participant.view.settings)
+  const sent = []
+  ben.network.tamper = (packet) => {
+    if (kindOf(packet) === 'up frame') sent.push(decodeFrame(packet.bytes, upBytes))
+    if (kindOf(packet) !== 'down frame') return [packet.bytes]
+    const frame = decodeFrame(packet.bytes, downBytes)
+    return [encodeFrame({ ...frame, epoch: 1, sequence: sent.at(-1)?.sequence ?? 0, arrivalMarginMs: 2000 })]
+  }
+  const { tick } = ben.heard.at(-1)
+  ada.participant.host.remove(memberOf(cleo))
+  await sim.run(6000)
+  expect(sent.at(-1).tick).toBeLessThan(tick)
+  expect(sent.at(-1).epoch).toBe(2)
+})
+
+test.each([
+  [
+    'keeps the new key from everyone',
+    (packet) => (kindOf(packet) === 'down epoch-keys' ? [] : [packet.bytes]),
+  ],
+  [
+    'names a newer epoch in frames of its own',
+    (packet) => [packet.bytes, ...(kindOf(packet) === 'down frame' ? [packet.bytes.with(7, 3)] : [])],
+  ],
+])('a server that stalls the masks and %s cannot make the change of key look done', async (_, tamper) => {
+  const sim = plaintextSimulation()
+  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+  ada.network.tamper = (packet) => (kindOf(packet) === 'up mask-piece' ? [] : tamper(packet))
+  ada.participant.host.remove(memberOf(ben))
+  await sim.run(5000)
+  expect(ada.participant.view).toMatchObject({ epoch: 1, changingKeys: true })
+})

@@ -1,0 +1,67 @@
+import { expect, test } from 'vitest'
+import { inviteFrom, memberOf, voicesSince } from '../../simulation/simulation.ts'
+import { appoint, leaveToCoHost, openRooms, plaintextSimulation, settle, takesOver } from '../helpers.ts'
+
+test('an adopted row does not put someone into a later plan’s caucus', async () => {
+  const sim = plaintextSimulation()
+  const [ada, ben, cleo, dev, eli] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
+  const invite = inviteFrom(ada)
+  await leaveToCoHost(sim, ada, ben)
+  await openRooms(sim, ben, [dev])
+  ben.participant.leave()
+  dev.participant.leave()
+  sim.reload(ada, invite)
+  await sim.run(15_000)
+  const { host } = ada.participant
+  host.closeRooms()
+  await settle(sim, ada)
+  await sim.run(35_000)
+  host.renameRoom(1, 'Other side')
+  for (const one of [cleo, eli]) host.move(memberOf(one), 1)
+  host.openRooms()
+  await settle(sim, ada)
+  const since = sim.scheduler.now
+  sim.reload(dev, invite)
+  await sim.run(6000)
+  expect(voicesSince(dev, since)).toEqual(['Ada'])
+})
+
+test('someone absent is not kept in a room of the plan before the co-host’s', async () => {
+  const sim = plaintextSimulation()
+  const [ada, ben, cleo, dev, eli] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
+  const invite = inviteFrom(ada)
+  await appoint(sim, ada, ben)
+  await openRooms(sim, ada, [dev])
+  dev.participant.leave()
+  ada.participant.leave()
+  await takesOver(sim, ben)
+  const { host } = ben.participant
+  host.closeRooms()
+  await settle(sim, ben)
+  for (const one of [cleo, eli]) host.move(memberOf(one), 1)
+  host.openRooms()
+  await settle(sim, ben)
+  ben.participant.leave()
+  sim.reload(ada, invite)
+  await sim.run(15_000)
+  const since = sim.scheduler.now
+  sim.reload(dev, invite)
+  await sim.run(6000)
+  expect(voicesSince(dev, since)).toEqual(['Ada'])
+})
+
+test('those who were away keep their rooms, if the co-host moved nobody', async () => {
+  const sim = plaintextSimulation()
+  const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
+  const invite = inviteFrom(ada)
+  await appoint(sim, ada, ben)
+  await openRooms(sim, ada, [ada, dev])
+  for (const { participant } of [dev, ada]) participant.leave()
+  await takesOver(sim, ben)
+  ben.participant.leave()
+  sim.reload(ada, invite)
+  await sim.run(15_000)
+  sim.reload(dev, invite)
+  await sim.run(6000)
+  expect([ada, cleo, dev].map(({ participant }) => participant.view.me.room)).toEqual([1, 0, 1])
+})

@@ -1,0 +1,72 @@
+import { loadPirClients } from '@sotto/he-wasm/member/lines'
+import { LINE_SAMPLE_RATE, SWITCHBOARD_SETTINGS } from '@sotto/protocol'
+import { openEncoder } from '../../../packages/client/src/features/lines/media/opus.ts'
+import { type Actor, inviteFrom, memberOf, Simulation } from '../../simulation/simulation.ts'
+import { amplitudeAt, toneSource } from '../../tones.ts'
+
+// Loading takes real time, in which a simulation would run ahead.
+await Promise.all([loadPirClients(), openEncoder()])
+
+export const TONES = { Ada: 410, Ben: 670, Cleo: 950, Dev: 1490 }
+export const linesOf = ({ participant }: Actor) => participant.view.lines
+
+export async function untilCallable(sim: Simulation, actors: Actor[]) {
+  await sim.until(() => actors.every((actor) => linesOf(actor).service?.mailboxes === actors.length), 30_000)
+  await sim.until(() =>
+    actors.every(({ participant }) => participant.view.people.every((one) => one.callable)),
+  )
+  return actors
+}
+
+export async function meetingWithLines(sim: Simulation, names, method) {
+  const actors = await sim.meeting(names)
+  actors[0].participant.host.setPrivateLines(true, method)
+  return untilCallable(sim, actors)
+}
+
+export async function switchboard(sim, names, method, before = () => {}) {
+  const host = sim.host(names[0], { ...SWITCHBOARD_SETTINGS })
+  await sim.until(() => host.participant.view.phase === 'joined')
+  host.participant.host.setWaitingRoom(false)
+  host.participant.host.setPrivateLines(true, method)
+  const actors = [host]
+  for (const name of names.slice(1)) {
+    before(actors.length)
+    actors.push(sim.guest(name, inviteFrom(host)))
+    await sim.run(50)
+  }
+  for (const actor of actors) actor.microphone = toneSource(TONES[actor.name], 0.2)
+  return untilCallable(sim, actors)
+}
+
+export async function ring(sim: Simulation, caller: Actor, callee: Actor) {
+  caller.participant.lines.call(memberOf(callee))
+  await sim.until(() => linesOf(callee).incoming.some(({ name }) => name === caller.name))
+}
+
+export async function connect(sim: Simulation, caller: Actor, callee: Actor) {
+  await ring(sim, caller, callee)
+  callee.participant.lines.answer(memberOf(caller))
+  await untilTalking(sim, caller, callee)
+}
+
+export async function untilTalking(sim: Simulation, ...ends: Actor[]) {
+  await sim.until(() => ends.every((actor) => linesOf(actor).call.state === 'talking'))
+  // The caller's voice sets out only now.
+  await sim.run(500)
+}
+
+/** Whose tones come down each actor's line over the next second. */
+export async function voicesOnLines(sim: Simulation) {
+  const since = sim.scheduler.now
+  await sim.run(1000)
+  const voicesOf = ({ heardOnLine }) => {
+    const packets = heardOnLine.filter(({ at }) => at > since)
+    const share = (hz) =>
+      packets.filter(({ samples }) => amplitudeAt(hz, samples, LINE_SAMPLE_RATE) > 0.08).length
+    return Object.keys(TONES)
+      .filter((name) => share(TONES[name]) > 0.8 * packets.length)
+      .join(' ')
+  }
+  return Object.fromEntries(sim.actors.map((actor) => [actor.name, voicesOf(actor)]))
+}
