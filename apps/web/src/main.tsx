@@ -1,16 +1,18 @@
-import { App } from './state/app.ts'
-import { migratePins } from './features/lines/pins.ts'
+// The shared styles come first, so that a feature's own styles win over them.
 import './styles/base.css'
 import './styles/controls.css'
 import './styles/pages.css'
 import './styles/meeting.css'
 import './styles/roster.css'
 import './styles/panels.css'
-import './features/polls/polls.css'
 import './styles/sound.css'
+import { linesFeature } from './features/lines/index.ts'
+import { pollsFeature } from './features/polls/index.ts'
+import { App } from './state/app.ts'
 import { guardClicks } from './ui/click-guard.ts'
 import { mount } from './ui/mount.tsx'
 
-migratePins()
+const features = [linesFeature, pollsFeature]
+
 guardClicks()
-mount(new App())
+mount(new App(features), features)

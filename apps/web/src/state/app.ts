@@ -17,31 +17,35 @@ import {
   type Settings,
 } from '@sotto/protocol'
 import { APP_URL, isAtJoinPage } from './app-url.ts'
-import { MeetingVisit } from './meeting-visit.ts'
-import { PreflightCheck } from './preflight-check.ts'
-import { HostKeyStore } from './host-key-store.ts'
-import { Observable } from './observable.ts'
-import { HostKeyVerifier } from './host-key-verifier.ts'
-import { isOutdated, LOADED_BY, reloadForUpgrade } from './reload.ts'
-import { isIdentityLocked } from './identity-lock.ts'
-import { hostRecordOf, serverToken, type VisitRecord, visitRecordOf } from './storage.ts'
 import { whyUnsupported } from './browser-support.ts'
+import { HostKeyStore } from './host-key-store.ts'
+import { HostKeyVerifier } from './host-key-verifier.ts'
+import { isIdentityLocked } from './identity-lock.ts'
+import { MeetingVisit } from './meeting-visit.ts'
+import { Observable } from './observable.ts'
+import { PreflightCheck } from './preflight-check.ts'
+import { isOutdated, LOADED_BY, reloadForUpgrade } from './reload.ts'
+import { hostRecordOf, serverToken, type VisitRecord, visitRecordOf } from './storage.ts'
+import type { VisitFeature } from './visit-feature.ts'
 
 export type Screen =
   | { name: 'home' | 'looking' | 'updating' }
   | { name: 'unsupported' | 'bad-link' | 'unavailable'; message: string }
   | { name: 'outdated'; message: string; orders: OrderView[] }
-  | { name: 'duplicate'; invite: Invite; visit: VisitRecord }
+  | { name: 'duplicate'; invite: Invite; saved: VisitRecord }
   | { name: 'ended'; message: string; invite: Invite }
-  | { name: 'lobby'; call: MeetingVisit; checkup: PreflightCheck }
-  | { name: 'meeting'; call: MeetingVisit; participant: Participant; recognition: HostKeyVerifier }
+  | { name: 'lobby'; visit: MeetingVisit; preflight: PreflightCheck }
+  | { name: 'meeting'; visit: MeetingVisit; participant: Participant; hostVerifier: HostKeyVerifier }
 
 /** Which screen is shown. It follows the address, so that Back and a reload do what they should. */
 export class App extends Observable<Screen> {
   readonly keys = new HostKeyStore()
+  readonly #features: readonly VisitFeature[]
 
-  constructor() {
+  constructor(features: readonly VisitFeature[]) {
     super({ name: 'looking' })
+    this.#features = features
+    for (const feature of features) feature.onAppStart?.()
     addEventListener('popstate', () => this.route())
     // The browser may keep this page alive in its history, and show it again as it was.
     addEventListener('pagehide', ({ persisted }) => persisted && this.#leaveScreen())
@@ -56,9 +60,9 @@ export class App extends Observable<Screen> {
   start(record: HostRecord): void {
     const link = inviteLinkOf(record, APP_URL)
     const invite = parseInvite(link)
-    const place = hostRecordOf(invite.meeting)
-    const newest = place.read() ?? record
-    place.write(newest)
+    const stored = hostRecordOf(invite.meeting)
+    const newest = stored.read() ?? record
+    stored.write(newest)
     history.pushState(null, '', link)
     this.#enterLobby(invite, newest)
   }
@@ -67,10 +71,14 @@ export class App extends Observable<Screen> {
     this.#enterLobby(invite, undefined, true)
   }
 
-  /** Tries a refused call again. */
-  useToken({ invite, hostRecord: record, saved: visit }: MeetingVisit, token: string): void {
+  /** Tries a refused visit again. */
+  useToken({ invite, hostRecord: record, saved }: MeetingVisit, token: string): void {
     serverToken.write({ version: 1, token })
-    this.join(new MeetingVisit(invite, record && withToken(record, token)), visit.name, visit.muted)
+    this.join(
+      new MeetingVisit(this.#features, invite, record && withToken(record, token)),
+      saved.name,
+      saved.muted,
+    )
   }
 
   /** Gives the problem, if the text is no link. */
@@ -86,10 +94,10 @@ export class App extends Observable<Screen> {
     this.route()
   }
 
-  join(call: MeetingVisit, name: string, muted: boolean): void {
-    if ('checkup' in this.view) this.view.checkup.cancel()
-    const participant = call.join(name, muted)
-    this.set({ name: 'meeting', call, participant, recognition: new HostKeyVerifier(participant) })
+  join(visit: MeetingVisit, name: string, muted: boolean): void {
+    if ('preflight' in this.view) this.view.preflight.cancel()
+    const participant = visit.join(name, muted)
+    this.set({ name: 'meeting', visit, participant, hostVerifier: new HostKeyVerifier(participant) })
     const unsubscribe = participant.subscribe(() => {
       const { ending, orders } = participant.view
       if (!ending) return
@@ -99,15 +107,15 @@ export class App extends Observable<Screen> {
   }
 
   /** Goes back to the seat that this tab had, or that the tab has of which it is a copy. */
-  resume(invite: Invite, visit: VisitRecord, muted: boolean): void {
-    const record = visit.host ? hostRecordOf(invite.meeting).read() : undefined
-    this.join(new MeetingVisit(invite, record), visit.name, muted)
+  resume(invite: Invite, saved: VisitRecord, muted: boolean): void {
+    const record = saved.host ? hostRecordOf(invite.meeting).read() : undefined
+    this.join(new MeetingVisit(this.#features, invite, record), saved.name, muted)
   }
 
   route(loadedBy: typeof LOADED_BY = 'other'): void {
     this.#leaveScreen()
-    const lack = whyUnsupported()
-    if (lack) return this.set({ name: 'unsupported', message: lack })
+    const problem = whyUnsupported()
+    if (problem) return this.set({ name: 'unsupported', message: problem })
     if (!isAtJoinPage()) {
       this.keys.refresh()
       return this.set({ name: 'home' })
@@ -118,8 +126,8 @@ export class App extends Observable<Screen> {
   }
 
   #leaveScreen(): void {
-    if ('call' in this.view) this.view.call.close()
-    if ('checkup' in this.view) this.view.checkup.cancel()
+    if ('visit' in this.view) this.view.visit.close()
+    if ('preflight' in this.view) this.view.preflight.cancel()
   }
 
   /** A reload would hide the orders that have failed, so with any it waits for a click. */
@@ -131,25 +139,25 @@ export class App extends Observable<Screen> {
   async #lookUpMeeting(invite: Invite, loadedBy: typeof LOADED_BY): Promise<void> {
     const looking: Screen = { name: 'looking' }
     this.set(looking)
-    const visit = visitRecordOf(invite.meeting).read()
-    if (visit?.joined) {
-      const held = await isIdentityLocked(visit)
+    const saved = visitRecordOf(invite.meeting).read()
+    if (saved?.joined) {
+      const held = await isIdentityLocked(saved)
       if (this.view !== looking) return
-      if (held) return this.set({ name: 'duplicate', invite, visit })
-      if (loadedBy !== 'other') return this.resume(invite, visit, visit.muted || loadedBy !== 'brief-reload')
-      visitRecordOf(invite.meeting).write({ ...visit, joined: false })
+      if (held) return this.set({ name: 'duplicate', invite, saved })
+      if (loadedBy !== 'other') return this.resume(invite, saved, saved.muted || loadedBy !== 'brief-reload')
+      visitRecordOf(invite.meeting).write({ ...saved, joined: false })
     }
 
-    const glimpse = await peek(webNetwork(RTCPeerConnection), invite)
+    const peeked = await peek(webNetwork(RTCPeerConnection), invite)
     if (this.view !== looking) return
-    if ('message' in glimpse && isOutdated(glimpse)) return this.#upgrade(glimpse.message)
-    if ('message' in glimpse) return this.set({ name: 'unavailable', message: glimpse.message })
+    if ('message' in peeked && isOutdated(peeked)) return this.#upgrade(peeked.message)
+    if ('message' in peeked) return this.set({ name: 'unavailable', message: peeked.message })
     const record = hostRecordOf(invite.meeting).read()
-    const { presence, settings } = glimpse
+    const { presence, settings } = peeked
     // A second tab in the host's own browser is a guest, so long as the first one is hosting.
-    const vacant = presence !== 'hosted' && (presence === 'host-away' || visit?.host !== false)
+    const vacant = presence !== 'hosted' && (presence === 'host-away' || saved?.host !== false)
     // The server may not have noticed yet that this tab's last page has gone.
-    const hosts = vacant || (visit?.joined && visit.host)
+    const hosts = vacant || (saved?.joined && saved.host)
     if (record && hosts) this.#enterLobby(invite, record)
     else if (presence === 'ended') this.set({ name: 'ended', message: endingFor(presence).message, invite })
     else this.#enterLobby(invite, undefined, presence === 'no-meeting', settings)
@@ -161,8 +169,8 @@ export class App extends Observable<Screen> {
     early = false,
     running = DEFAULT_SETTINGS,
   ): void {
-    const checkup = new PreflightCheck(invite.appUrl, record?.settings ?? running)
-    this.set({ name: 'lobby', call: new MeetingVisit(invite, record, early), checkup })
+    const preflight = new PreflightCheck(invite.appUrl, record?.settings ?? running)
+    this.set({ name: 'lobby', visit: new MeetingVisit(this.#features, invite, record, early), preflight })
   }
 }
 

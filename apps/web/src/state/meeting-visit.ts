@@ -4,102 +4,67 @@ import {
   type HostRecord,
   mergeRecords,
   Participant,
+  type Platform,
   withToken,
 } from '@sotto/client'
 import type { Invite } from '@sotto/protocol'
 import { AudioDevices } from '../audio/audio-devices.ts'
 import { tabPlatform } from '../workers/platform.ts'
-import { ContactKeyVerifier, ownContactKey } from '../features/lines/contact-key-verifier.ts'
-import { isOutdated, noteDeparture } from './reload.ts'
-import { lockIdentity } from './identity-lock.ts'
 import { ConnectionMonitor } from './connection-monitor.ts'
-import { keepAwake } from './wake-lock.ts'
+import { lockIdentity } from './identity-lock.ts'
+import { isOutdated, noteDeparture } from './reload.ts'
 import { hostRecordOf, preferences, serverToken, type VisitRecord, visitRecordOf } from './storage.ts'
+import type { StoredValue } from './stored-value.ts'
+import type { MicrophoneOverride, VisitFeature } from './visit-feature.ts'
+import { keepAwake } from './wake-lock.ts'
 
-/** This tab's part in one meeting, from the lobby on. It owns the devices, and remembers enough for a reload. */
+/** One tab's stay in one meeting, from the lobby on. It owns the devices, and stores what a reload needs. */
 export class MeetingVisit {
   readonly devices = new AudioDevices()
-  readonly contacts = new ContactKeyVerifier()
   readonly invite: Invite
   /** The meeting was not running when this tab looked, and its user has chosen to wait. */
   readonly joinsEarly: boolean
-  /** With one, this tab is the host. */
+  /** Present if this tab is the host. */
   hostRecord: HostRecord | undefined
-  /** Whether the browser has refused to keep that record. */
-  unsaved = false
-  /** From joining on. */
+  /** Whether the browser has refused to store the host record. */
+  hostRecordUnsaved = false
+  /** Present once the tab has joined. */
   monitor: ConnectionMonitor | undefined
+  readonly #features: readonly VisitFeature[]
+  readonly #storage: { visit: StoredValue<VisitRecord>; host: StoredValue<HostRecord> }
   readonly #ended = new AbortController()
   #saved: VisitRecord
   #participant: Participant | undefined
-  #stop = (): void => {}
+  #unsubscribes: (() => void)[] = []
 
-  constructor(invite: Invite, record: HostRecord | undefined, early = false) {
-    this.joinsEarly = early
+  constructor(features: readonly VisitFeature[], invite: Invite, record?: HostRecord, joinsEarly = false) {
+    this.#features = features
     this.invite = invite
     this.hostRecord = record
+    this.joinsEarly = joinsEarly
+    this.#storage = { visit: visitRecordOf(invite.meeting), host: hostRecordOf(invite.meeting) }
     const name = preferences.read()?.name ?? ''
     const first = { version: 1, guest: createGuestRecord(), name, muted: false, joined: false } as const
-    this.#saved = { ...(visitRecordOf(invite.meeting).read() ?? first), host: record !== undefined }
+    this.#saved = { ...(this.#storage.visit.read() ?? first), host: record !== undefined }
   }
 
   get saved(): VisitRecord {
     return this.#saved
   }
 
-  join(name: string, mutedByChoice: boolean): Participant {
-    const muted = mutedByChoice || this.devices.view.choices.pushToTalk
-    const { invite } = this
-    const [visit, hostRecord] = [visitRecordOf(invite.meeting), hostRecordOf(invite.meeting)]
-    // Another tab may have hosted while this one sat in the lobby.
-    const record = this.hostRecord && mergeRecords(hostRecord.read() ?? this.hostRecord, this.hostRecord)
-    const onDemand = tabPlatform(this.devices)
-    // Every tab loads it now. On demand, its requests would tell the server who needs it, and when.
-    const cryptoWorker = onDemand.openCryptoWorker!()
-    this.#ended.signal.addEventListener('abort', () => cryptoWorker.close())
-    const platform = { ...onDemand, openCryptoWorker: () => cryptoWorker }
-    const token = serverToken.read()?.token
-    // A host's reload is no wish to open again what a co-host has ended.
-    const evenIfEnded = record ? !this.#saved.joined : this.joinsEarly
-    const profile = { name, muted, attended: true, evenIfEnded, contactKey: ownContactKey(name) }
-    const participant = record
-      ? Participant.host(platform, invite.appUrl, profile, token ? withToken(record, token) : record)
-      : Participant.join(platform, invite, profile, this.#saved.guest)
+  get microphoneOverride(): MicrophoneOverride | undefined {
+    const participant = this.#participant
+    return participant && this.#features.map((one) => one.microphoneOverride?.(participant)).find(Boolean)
+  }
 
-    const remember = (): void => {
-      const { ending, host, lines } = participant.view
-      const outdated = ending !== undefined && isOutdated(ending)
-      // A reload ends a private call, and must not put its speaker into the meeting. Nor may it accept another device.
-      const closed = ending ? this.#saved.muted : lines.call !== undefined || this.devices.view.changed
-      const mutedNow = participant.view.muted || closed
-      // Each of these getters builds the whole record, so only the one that this tab has is read.
-      this.hostRecord = record && participant.hostRecord
-      const guest = record ? this.#saved.guest : participant.guestRecord!
-      // Someone who was removed can ask again only as a stranger.
-      const identity = ending?.reason === 'removed' ? createIdentity() : guest.identity
-      this.#saved = {
-        ...this.#saved,
-        name,
-        muted: mutedNow,
-        joined: !ending || outdated,
-        guest: { ...guest, identity },
-      }
-      visit.write(this.#saved)
-      // The tab that has taken over has the newer record.
-      if (this.hostRecord && ending?.reason !== 'replaced') this.unsaved = !hostRecord.write(this.hostRecord)
-      if (host && !ending && location.href !== host.inviteLink)
-        history.replaceState(null, '', host.inviteLink)
-      if (outdated) noteDeparture()
-      if (ending) this.#release()
-    }
+  join(name: string, muted: boolean): Participant {
     const { signal } = this.#ended
+    const participant = this.#connect(name, muted || this.devices.view.choices.pushToTalk)
+    const save = (): void => this.#save(participant, name)
     this.#participant = participant
     this.devices.accept()
-    remember()
-    const unsubscribes = [
-      participant.subscribe(remember),
-      this.devices.subscribe(() => signal.aborted || remember()),
-    ]
+    save()
+    this.#unsubscribes = [participant.subscribe(save), this.devices.subscribe(() => signal.aborted || save())]
     addEventListener('pagehide', noteDeparture, { signal })
     void lockIdentity(this.#saved, signal)
     preferences.write({ version: 1, name })
@@ -107,23 +72,62 @@ export class MeetingVisit {
     this.devices.onReport = (report) => this.monitor?.record(report)
     this.monitor = new ConnectionMonitor(participant)
     keepAwake(signal)
-    this.#stop = () => {
-      participant.leave()
-      for (const unsubscribe of unsubscribes) unsubscribe()
-    }
     return participant
   }
 
-  /** Turns on both mutes, and lets go of the device. */
+  /** Releases the device, and mutes this person in the meeting and in any feature that has the microphone. */
   closeMicrophone(): void {
     this.devices.closeMicrophone()
     this.#participant?.setMuted(true)
-    this.#participant?.lines.setMuted(true)
+    this.microphoneOverride?.control.setMuted(true)
   }
 
   close(): void {
-    this.#stop()
+    this.#participant?.leave()
+    for (const unsubscribe of this.#unsubscribes) unsubscribe()
     this.#release()
+  }
+
+  #connect(name: string, muted: boolean): Participant {
+    const { invite, hostRecord } = this
+    const tab = tabPlatform(this.devices)
+    // Every tab loads this worker now. A later request would tell the server who needs it, and when.
+    const cryptoWorker = tab.openCryptoWorker!()
+    this.#ended.signal.addEventListener('abort', () => cryptoWorker.close())
+    const platform: Platform = { ...tab, openCryptoWorker: () => cryptoWorker }
+    // A host who only reloads does not mean to reopen a meeting that a co-host has ended.
+    const evenIfEnded = hostRecord ? !this.#saved.joined : this.joinsEarly
+    const profile = { name, muted, attended: true, evenIfEnded }
+    for (const feature of this.#features) Object.assign(profile, feature.profile?.(name))
+    if (!hostRecord) return Participant.join(platform, invite, profile, this.#saved.guest)
+
+    // Another tab may have hosted while this one was in the lobby.
+    const record = mergeRecords(this.#storage.host.read() ?? hostRecord, hostRecord)
+    const token = serverToken.read()?.token
+    return Participant.host(platform, invite.appUrl, profile, token ? withToken(record, token) : record)
+  }
+
+  #save(participant: Participant, name: string): void {
+    const { ending, host, muted } = participant.view
+    const outdated = ending !== undefined && isOutdated(ending)
+    // A reload ends an override and accepts a changed device. Neither may open the microphone to the meeting.
+    const closed = ending
+      ? this.#saved.muted
+      : this.microphoneOverride !== undefined || this.devices.view.changed
+    // Each of these getters builds a whole record, so only the one that this tab has is read.
+    const guest = this.#saved.host ? this.#saved.guest : participant.guestRecord!
+    if (this.#saved.host) this.hostRecord = participant.hostRecord
+    // Someone who was removed can ask again only under a new identity.
+    const identity = ending?.reason === 'removed' ? createIdentity() : guest.identity
+    const joined = !ending || outdated
+    this.#saved = { ...this.#saved, name, muted: muted || closed, joined, guest: { ...guest, identity } }
+    this.#storage.visit.write(this.#saved)
+    // If another tab has taken over, it has the newer record.
+    if (this.hostRecord && ending?.reason !== 'replaced')
+      this.hostRecordUnsaved = !this.#storage.host.write(this.hostRecord)
+    if (host && !ending && location.href !== host.inviteLink) history.replaceState(null, '', host.inviteLink)
+    if (outdated) noteDeparture()
+    if (ending) this.#release()
   }
 
   #release(): void {

@@ -4,9 +4,9 @@ import CheckWorker from '../workers/speed-check.worker.ts?worker'
 import { Observable } from './observable.ts'
 
 /** The rest of a tab's work takes about as much again. */
-const MOST_LOAD = 0.4
+const MAX_LOAD = 0.4
 /** The page and the microphone get the processor first. */
-const START_MS = 1000
+const START_DELAY_MS = 1000
 
 /** Each part is missing until it has been tried. */
 export interface PreflightResults {
@@ -24,12 +24,12 @@ export class PreflightCheck extends Observable<PreflightResults> {
   constructor(appUrl: string, settings: Settings) {
     super({})
     this.settings = settings
-    this.#timer = window.setTimeout(() => this.#start(appUrl, settings), START_MS)
+    this.#timer = window.setTimeout(() => this.#start(appUrl, settings), START_DELAY_MS)
   }
 
   #start(appUrl: string, settings: Settings): void {
     const worker = (this.#worker = new CheckWorker())
-    const checkLink = (device: PreflightResults['device']): void => {
+    const checkConnection = (device: PreflightResults['device']): void => {
       worker.terminate()
       this.set({ device })
       this.#probe = new ConnectionProbe(
@@ -37,11 +37,11 @@ export class PreflightCheck extends Observable<PreflightResults> {
         appUrl,
         settings,
       )
-      void this.#probe.report.then((link) => this.set({ device, connection: link }))
+      void this.#probe.report.then((connection) => this.set({ device, connection }))
     }
     worker.onmessage = ({ data: load }: MessageEvent<number>) =>
-      checkLink(load <= MOST_LOAD ? 'fast' : 'slow')
-    worker.onerror = () => checkLink('unknown')
+      checkConnection(load <= MAX_LOAD ? 'fast' : 'slow')
+    worker.onerror = () => checkConnection('unknown')
     worker.postMessage(settings)
   }
 

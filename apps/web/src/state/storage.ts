@@ -1,7 +1,8 @@
 // What the browser keeps. Each value has a version.
+import { bytesToHex } from '@noble/hashes/utils.js'
 import { GuestRecord, HostRecord, Identity } from '@sotto/client'
 import { z } from 'zod'
-import { type StoredValue, storedValue, storedKeys } from './stored-value.ts'
+import { storedKeys, type StoredValue, storedValue } from './stored-value.ts'
 
 const version = z.literal(1)
 const HOST_PREFIX = 'sotto.host.'
@@ -31,9 +32,6 @@ export type SoundChoices = z.infer<typeof SoundChoices>
 /** The last one met comes last. */
 const KnownHosts = z.object({ version, hosts: z.array(z.object({ key: z.string(), name: z.string() })) })
 
-const idOf = (meeting: Uint8Array): string =>
-  Array.from(meeting, (byte) => byte.toString(16).padStart(2, '0')).join('')
-
 export const preferences = storedValue(
   'localStorage',
   'sotto.preferences',
@@ -50,11 +48,6 @@ export const serverToken = storedValue(
   'sotto.token',
   z.object({ version, token: z.string() }),
 )
-export const contactIdentity = storedValue(
-  'localStorage',
-  'sotto.contact-key',
-  z.object({ version, identity: Identity }),
-)
 export const knownHosts = storedValue('localStorage', 'sotto.known-hosts', KnownHosts)
 
 /** When this tab's last page left its meeting, and whether it reloaded itself for an upgrade. The next page takes both. */
@@ -66,9 +59,9 @@ export const departure = storedValue(
 export const upgradeAttempt = storedValue('sessionStorage', 'sotto.upgrade', z.object({ version }))
 
 export const hostRecordOf = (meeting: Uint8Array): StoredValue<HostRecord> =>
-  storedValue('localStorage', HOST_PREFIX + idOf(meeting), HostRecord)
+  storedValue('localStorage', HOST_PREFIX + bytesToHex(meeting), HostRecord)
 export const visitRecordOf = (meeting: Uint8Array): StoredValue<VisitRecord> =>
-  storedValue('sessionStorage', `sotto.visit.${idOf(meeting)}`, VisitRecord)
+  storedValue('sessionStorage', `sotto.visit.${bytesToHex(meeting)}`, VisitRecord)
 
 export const hostRecords = (): HostRecord[] =>
   storedKeys(HOST_PREFIX).flatMap((key) => storedValue('localStorage', key, HostRecord).read() ?? [])

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react'
 import type { App } from '../state/app.ts'
 import { reloadAfresh } from '../state/reload.ts'
-import { HomeScreen } from './home/HomeScreen.tsx'
 import { useView } from './common/hooks.ts'
+import { Page } from './common/Page.tsx'
+import { HomeScreen } from './home/HomeScreen.tsx'
 import { OpenLinkForm } from './home/OpenLinkForm.tsx'
 import { LobbyScreen } from './LobbyScreen.tsx'
 import { MeetingScreen } from './meeting/MeetingScreen.tsx'
-import { Page } from './common/Page.tsx'
 import { NotInMeetingScreen } from './NotInMeetingScreen.tsx'
 
 export function CurrentScreen({ app }: { app: App }): ReactNode {
@@ -38,7 +38,7 @@ export function CurrentScreen({ app }: { app: App }): ReactNode {
           title="You are in this meeting in another tab"
           message="Only one tab can have your place. If you use this one, the other leaves, and you come in muted."
         >
-          <button className="primary" onClick={() => app.resume(screen.invite, screen.visit, true)}>
+          <button className="primary" onClick={() => app.resume(screen.invite, screen.saved, true)}>
             Use this tab instead
           </button>
         </NotInMeetingScreen>
@@ -71,15 +71,8 @@ export function CurrentScreen({ app }: { app: App }): ReactNode {
         </NotInMeetingScreen>
       )
     case 'lobby':
-      return <LobbyScreen app={app} call={screen.call} checkup={screen.checkup} />
+      return <LobbyScreen app={app} {...screen} />
     case 'meeting':
-      return (
-        <MeetingScreen
-          app={app}
-          call={screen.call}
-          participant={screen.participant}
-          recognition={screen.recognition}
-        />
-      )
+      return <MeetingScreen app={app} {...screen} />
   }
 }

@@ -1,4 +1,4 @@
-import { sanitizeSingleLine, LIMITS, nameProblem } from '@sotto/protocol'
+import { LIMITS, nameProblem, sanitizeSingleLine } from '@sotto/protocol'
 import { Mic, MicOff } from 'lucide-react'
 import { type ReactNode, type SubmitEvent, useId, useState } from 'react'
 import type { App } from '../state/app.ts'
@@ -7,37 +7,35 @@ import type { PreflightCheck } from '../state/preflight-check.ts'
 import { useView } from './common/hooks.ts'
 import { Notice } from './common/Notice.tsx'
 import { Page } from './common/Page.tsx'
-import { PreflightReport } from './sound/PreflightReport.tsx'
+import { Switch } from './common/Switch.tsx'
 import { LevelMeter } from './sound/LevelMeter.tsx'
 import { MicrophoneNotice } from './sound/MicrophoneNotice.tsx'
+import { PreflightReport } from './sound/PreflightReport.tsx'
 import { SoundSettings } from './sound/SoundSettings.tsx'
-import { Switch } from './common/Switch.tsx'
 
-export function LobbyScreen({
-  app,
-  call,
-  checkup,
-}: {
+interface Props {
   app: App
-  call: MeetingVisit
-  checkup: PreflightCheck
-}): ReactNode {
+  visit: MeetingVisit
+  preflight: PreflightCheck
+}
+
+export function LobbyScreen({ app, visit, preflight }: Props): ReactNode {
   const id = useId()
-  const [name, setName] = useState(call.saved.name)
-  const [muted, setMuted] = useState(call.saved.muted)
+  const [name, setName] = useState(visit.saved.name)
+  const [muted, setMuted] = useState(visit.saved.muted)
   const [problem, setProblem] = useState<string>()
-  const { microphone } = useView(call.devices)
+  const { microphone } = useView(visit.devices)
 
   function submit(event: SubmitEvent): void {
     event.preventDefault()
     const found = nameProblem(name)
     setProblem(found)
-    if (!found) app.join(call, sanitizeSingleLine(name), muted)
+    if (!found) app.join(visit, sanitizeSingleLine(name), muted)
   }
 
   return (
-    <Page title={call.saved.host ? 'Ready to host?' : 'Ready to talk?'}>
-      {call.joinsEarly && (
+    <Page title={visit.saved.host ? 'Ready to host?' : 'Ready to talk?'}>
+      {visit.joinsEarly && (
         <Notice>
           This meeting is not running: its host has not opened it yet, or it is over. You can join now, and
           wait for the host.
@@ -65,17 +63,17 @@ export function LobbyScreen({
           </Switch>
           <div className="row joined meter">
             {muted ? <MicOff /> : <Mic />}
-            <LevelMeter devices={call.devices} muted={muted} />
+            <LevelMeter devices={visit.devices} muted={muted} />
           </div>
           <p className="quiet reserved">
             {microphone === 'asking' && 'Your browser is asking for the microphone.'}
           </p>
         </div>
-        <MicrophoneNotice devices={call.devices} />
+        <MicrophoneNotice devices={visit.devices} />
         <button className="primary large">Join</button>
       </form>
-      <PreflightReport checkup={checkup} />
-      <SoundSettings devices={call.devices} />
+      <PreflightReport preflight={preflight} />
+      <SoundSettings devices={visit.devices} />
     </Page>
   )
 }

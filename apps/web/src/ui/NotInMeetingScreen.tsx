@@ -1,8 +1,8 @@
 import type { OrderView } from '@sotto/client'
 import type { ReactNode } from 'react'
 import type { App } from '../state/app.ts'
-import { FailedOrders } from './meeting/notices/OrderNotices.tsx'
 import { Page } from './common/Page.tsx'
+import { FailedOrders } from './meeting/notices/OrderNotices.tsx'
 
 interface Props {
   app: App

@@ -3,16 +3,22 @@ import { createRoot } from 'react-dom/client'
 import type { App } from '../state/app.ts'
 import { CrashScreen } from './CrashScreen.tsx'
 import { CurrentScreen } from './CurrentScreen.tsx'
+import { Features, type UiFeature } from './feature.tsx'
 
 /** Draws the app. Without a screen nobody can tell who hears them, so a crash closes the microphone first. */
-export function mount(app: App): void {
-  draw(<CurrentScreen app={app} />, (error) => {
-    const call = 'call' in app.view ? app.view.call : undefined
-    call?.closeMicrophone()
+export function mount(app: App, features: readonly UiFeature[]): void {
+  const screen = (
+    <Features value={features}>
+      <CurrentScreen app={app} />
+    </Features>
+  )
+  draw(screen, (error) => {
+    const visit = 'visit' in app.view ? app.view.visit : undefined
+    visit?.closeMicrophone()
     console.error(error)
     const redraw = (): void => {
-      void call?.devices.openMicrophone()
-      mount(app)
+      void visit?.devices.openMicrophone()
+      mount(app, features)
     }
     const inMeeting = app.view.name === 'meeting' && !app.view.participant.view.ending
     draw(<CrashScreen inMeeting={inMeeting} redraw={redraw} />)

@@ -1,7 +1,8 @@
 import { BadgeCheck, Fingerprint } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { ContactVerdict } from './pins.ts'
 import { DialogButton } from '../../ui/common/Dialog.tsx'
+import { Name } from '../../ui/common/Name.tsx'
+import type { ContactVerdict } from './pins.ts'
 
 const FIRST_HALF = /^(.{23}) /
 
@@ -31,8 +32,8 @@ export function ContactCode({ name, code, verdict, confirm }: Props): ReactNode 
         </code>
       </p>
       <p>
-        Read the first line to <bdi translate="no">{name}</bdi>, and have them read the second. If you see the
-        same digits, nobody is between you, not even the host. If they differ, hang up.
+        Read the first line to <Name>{name}</Name>, and have them read the second. If you see the same digits,
+        nobody is between you, not even the host. If they differ, hang up.
       </p>
       <p className="quiet">It stays the same while you both use these browsers, so once is enough.</p>
       <form method="dialog" className="row">

@@ -1,11 +1,13 @@
-import type { CallView, MeetingView, Participant } from '@sotto/client'
+import type { CallView, Participant } from '@sotto/client'
 import { Phone, PhoneIncoming, PhoneOff } from 'lucide-react'
 import { type ReactNode, useEffect } from 'react'
-import type { MeetingVisit } from '../../state/meeting-visit.ts'
-import type { ContactVerdict } from './pins.ts'
 import { ErrorMessage } from '../../ui/common/Field.tsx'
 import { useAttempt, useView } from '../../ui/common/hooks.ts'
+import { Name } from '../../ui/common/Name.tsx'
+import type { Outlets } from '../../ui/feature.tsx'
+import { ContactKeyVerifier } from './contact-key-verifier.ts'
 import { ContactCode } from './ContactCode.tsx'
+import type { ContactVerdict } from './pins.ts'
 
 const RING_EVERY_MS = 3000
 
@@ -18,15 +20,18 @@ const ENDS: Record<NonNullable<CallView['end']>, string> = {
   unverified: 'sent a key that failed its checks, so the call was not connected.',
 }
 
-interface Props {
-  call: MeetingVisit
-  participant: Participant
-  view: MeetingView
+/** Kept outside React, so that what was checked in a meeting outlasts a crash of the screen. */
+const verifiers = new WeakMap<Participant, ContactKeyVerifier>()
+
+function verifierOf(participant: Participant): ContactKeyVerifier {
+  if (!verifiers.has(participant)) verifiers.set(participant, new ContactKeyVerifier())
+  return verifiers.get(participant)!
 }
 
 /** Who is calling, and the call that one is in. It stays in view, since it says who can hear. */
-export function LineNotices({ call: { contacts, devices }, participant, view }: Props): ReactNode {
+export function LineNotices({ visit: { devices }, participant, view }: Outlets['urgentNotices']): ReactNode {
   const { lines } = participant
+  const contacts = verifierOf(participant)
   useView(contacts)
   const [problem, attempt] = useAttempt()
   const { incoming, call } = view.lines
@@ -42,9 +47,9 @@ export function LineNotices({ call: { contacts, devices }, participant, view }: 
 
   // Not at a render, which may come after the line has opened.
   useEffect(() => {
-    const follow = (): void => contacts.checkCall(lines, participant.view.lines)
-    follow()
-    return participant.subscribe(follow)
+    const check = (): void => contacts.checkCall(lines, participant.view.lines)
+    check()
+    return participant.subscribe(check)
   }, [contacts, lines, participant])
 
   const peer = call?.contactKey && !call.end ? { ...call, contactKey: call.contactKey } : undefined
@@ -77,7 +82,7 @@ export function LineNotices({ call: { contacts, devices }, participant, view }: 
         <div key={party.member} className={classOf(contacts.verdictOn(party))} role="alert">
           <PhoneIncoming />
           <p>
-            <bdi translate="no">{party.name}</bdi> is calling you privately.
+            <Name>{party.name}</Name> is calling you privately.
             <KeyStatus name={party.name} verdict={contacts.verdictOn(party)} />
           </p>
           <button
@@ -103,7 +108,7 @@ export function LineNotices({ call: { contacts, devices }, participant, view }: 
 const classOf = (verdict: ContactVerdict): string => (verdict === 'changed' ? 'notice grave' : 'notice line')
 
 function CallStatus({ call: { name, state, end } }: { call: CallView }): ReactNode {
-  const who = <bdi translate="no">{name}</bdi>
+  const who = <Name>{name}</Name>
   if (end)
     return (
       <>
@@ -121,7 +126,7 @@ function KeyStatus({ name, verdict }: { name: string; verdict: ContactVerdict })
     <>
       {' '}
       <strong>
-        This is not the key that <bdi translate="no">{name}</bdi> had before.
+        This is not the key that <Name>{name}</Name> had before.
       </strong>{' '}
       They may be on a new device, or someone may be listening in. Compare the code before you say anything
       else.

@@ -1,9 +1,23 @@
-import { contactKeyFor, createIdentity, type Lines, type LinesView, type Party } from '@sotto/client'
-import type { UnlistableSet } from './unlistable-set.ts'
+import {
+  contactKeyFor,
+  createIdentity,
+  Identity,
+  type Lines,
+  type LinesView,
+  type Party,
+} from '@sotto/client'
+import { z } from 'zod'
 import { normalizeName } from '../../state/normalize-name.ts'
 import { Observable } from '../../state/observable.ts'
+import { storedValue } from '../../state/stored-value.ts'
 import { type ContactVerdict, isDisputed, type Pin, readPins, storePins, verdictOn } from './pins.ts'
-import { contactIdentity } from '../../state/storage.ts'
+import type { UnlistableSet } from './unlistable-set.ts'
+
+const contactIdentity = storedValue(
+  'localStorage',
+  'sotto.contact-key',
+  z.object({ version: z.literal(1), identity: Identity }),
+)
 
 /** The key by which contacts know this browser's owner. Each name has its own, so that a contact cannot link two. */
 export function ownContactKey(name: string): string {

@@ -1,9 +1,9 @@
 // Which key belongs to which contact's name. What is stored lists no name and no key, and shows no count and no order.
 import { base64 } from '@scure/base'
 import { z } from 'zod'
-import { SET_BYTES, UnlistableSet } from './unlistable-set.ts'
 import { normalizeName } from '../../state/normalize-name.ts'
 import { storedValue } from '../../state/stored-value.ts'
+import { SET_BYTES, UnlistableSet } from './unlistable-set.ts'
 
 /** `changed` means that this browser knows the name, with another key. */
 export type ContactVerdict = 'new' | 'known' | 'compared' | 'changed'

@@ -1,10 +1,11 @@
 import { type Host, majorityOf, type MeetingView, type PollView, USUAL_TRUSTEES } from '@sotto/client'
 import { POLL_LIMITS, type Question } from '@sotto/protocol'
 import { type ReactNode, type SubmitEvent, useId, useState } from 'react'
-import { Field, ErrorMessage, readForm } from '../../ui/common/Field.tsx'
+import { ErrorMessage, Field, readForm, SelectField } from '../../ui/common/Field.tsx'
 import { useAttempt } from '../../ui/common/hooks.ts'
 import { Switch } from '../../ui/common/Switch.tsx'
 import { ExposureWarning } from './ExposureWarning.tsx'
+import { isWeighted } from './poll-export.ts'
 import { type Role, RollTable } from './RollTable.tsx'
 
 const KINDS = { motion: 'Yes, no or abstain', choice: 'One of several', number: 'A number, for an average' }
@@ -20,20 +21,20 @@ interface Props {
 
 export function NewPollForm({ host, view, last, done }: Props): ReactNode {
   const id = useId()
-  const again = last?.failure && last.question.kind !== 'vector' ? last.question : undefined
-  const [kind, setKind] = useState<Kind>(again?.kind ?? 'motion')
-  const [weighted, setWeighted] = useState(last?.roll.some(({ weight }) => weight !== 1) ?? false)
+  const retried = last?.failure && last.question.kind !== 'vector' ? last.question : undefined
+  const [kind, setKind] = useState<Kind>(retried?.kind ?? 'motion')
+  const [weighted, setWeighted] = useState(last !== undefined && isWeighted(last))
   const [changes, setChanges] = useState(new Map<number, Partial<Role>>())
   const [wantedThreshold, setThreshold] = useState<string>()
   const [problem, attempt] = useAttempt()
 
-  const usualTrustees = view.people.filter(({ bot }) => !bot).slice(0, USUAL_TRUSTEES)
+  const defaultTrustees = view.people.filter(({ bot }) => !bot).slice(0, USUAL_TRUSTEES)
   const lastWeights = new Map(last?.roll.map(({ member, weight }) => [member, weight]))
   const roles = view.people.map((person): Role => ({
     member: person.member,
     name: person.name,
     votes: !person.bot,
-    trustee: usualTrustees.includes(person),
+    trustee: defaultTrustees.includes(person),
     weight: String(lastWeights.get(person.member) ?? 1),
     ...changes.get(person.member),
   }))
@@ -64,27 +65,24 @@ export function NewPollForm({ host, view, last, done }: Props): ReactNode {
         label="Question"
         name="text"
         maxLength={POLL_LIMITS.questionLength}
-        defaultValue={again?.text}
+        defaultValue={retried?.text}
         required
       />
-      <div className="field">
-        <label htmlFor={`${id}-kind`}>Answer</label>
-        <select id={`${id}-kind`} value={kind} onChange={(event) => setKind(event.target.value as Kind)}>
-          {Object.entries(KINDS).map(([value, words]) => (
-            <option key={value} value={value}>
-              {words}
-            </option>
-          ))}
-        </select>
-      </div>
+      <SelectField label="Answer" value={kind} onChange={(event) => setKind(event.target.value as Kind)}>
+        {Object.entries(KINDS).map(([value, label]) => (
+          <option key={value} value={value}>
+            {label}
+          </option>
+        ))}
+      </SelectField>
       {kind === 'choice' && (
         <div className="field">
-          <label htmlFor={`${id}-options`}>Options, one on each line</label>
+          <label htmlFor={id}>Options, one on each line</label>
           <textarea
-            id={`${id}-options`}
+            id={id}
             name="options"
             rows={4}
-            defaultValue={again?.kind === 'choice' ? again.options.join('\n') : ''}
+            defaultValue={retried?.kind === 'choice' ? retried.options.join('\n') : ''}
             required
           />
         </div>
@@ -96,7 +94,7 @@ export function NewPollForm({ host, view, last, done }: Props): ReactNode {
             name="min"
             type="number"
             step="any"
-            defaultValue={again?.kind === 'number' ? again.min : 0}
+            defaultValue={retried?.kind === 'number' ? retried.min : 0}
             required
           />
           <Field
@@ -104,7 +102,7 @@ export function NewPollForm({ host, view, last, done }: Props): ReactNode {
             name="max"
             type="number"
             step="any"
-            defaultValue={again?.kind === 'number' ? again.max : 10}
+            defaultValue={retried?.kind === 'number' ? retried.max : 10}
             required
           />
         </div>

@@ -1,11 +1,11 @@
-import { type Participant, type PollView } from '@sotto/client'
+import type { Participant, PollView } from '@sotto/client'
 import type { ReactNode } from 'react'
-import { isWeighted } from './poll-export.ts'
 import { DialogActions, DialogButton } from '../../ui/common/Dialog.tsx'
 import { ErrorMessage } from '../../ui/common/Field.tsx'
 import { useAttempt } from '../../ui/common/hooks.ts'
 import { BallotForm } from './BallotForm.tsx'
 import { ExposureWarning } from './ExposureWarning.tsx'
+import { isWeighted } from './poll-export.ts'
 import { PollResult } from './PollResult.tsx'
 
 const STAGES: Record<PollView['stage'], string> = {

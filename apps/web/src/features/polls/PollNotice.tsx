@@ -1,6 +1,8 @@
 import type { PollView } from '@sotto/client'
 import { type ReactNode, useState } from 'react'
 import { Notice } from '../../ui/common/Notice.tsx'
+import type { Outlets } from '../../ui/feature.tsx'
+import { PANEL_ID } from './PollsPanel.tsx'
 
 const NEWS: Partial<Record<PollView['stage'], string>> = {
   keys: 'A poll has begun',
@@ -9,21 +11,16 @@ const NEWS: Partial<Record<PollView['stage'], string>> = {
   failed: 'A poll has ended with no result',
 }
 
-interface Props {
-  poll: PollView
-  /** Whether the polls are on screen. */
-  inView: boolean
-  show: () => void
-}
-
-/** Calls people to the panel, once for each piece of news. */
-export function PollNotice({ poll, inView, show }: Props): ReactNode {
-  const news = NEWS[poll.stage]
-  const [seen, setSeen] = useState<string>()
-  if (inView && seen !== news) setSeen(news)
-  if (!news || inView || seen === news) return null
+/** Points people to the polls panel, once for each piece of news about the latest poll. */
+export function PollNotice({ view, openPanel, showPanel }: Outlets['notices']): ReactNode {
+  const poll = view.polls.at(-1)
+  const news = poll && NEWS[poll.stage]
+  const newsId = `${poll?.id} ${news}`
+  const [seenId, setSeenId] = useState<string>()
+  if (openPanel === PANEL_ID && seenId !== newsId) setSeenId(newsId)
+  if (!news || seenId === newsId) return null
   return (
-    <Notice actions={{ 'Show the poll': show }}>
+    <Notice actions={{ 'Show the poll': () => showPanel(PANEL_ID) }}>
       {news}: <bdi>{poll.question.text}</bdi>
     </Notice>
   )

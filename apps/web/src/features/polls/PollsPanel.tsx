@@ -1,16 +1,12 @@
-import type { MeetingView, Participant } from '@sotto/client'
 import { Plus } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
+import type { MeetingProps } from '../../ui/common/props.ts'
 import { NewPollForm } from './NewPollForm.tsx'
 import { isRunning, PollCard } from './PollCard.tsx'
 
-export function PollsPanel({
-  participant,
-  view,
-}: {
-  participant: Participant
-  view: MeetingView
-}): ReactNode {
+export const PANEL_ID = 'polls'
+
+export function PollsPanel({ participant, view }: MeetingProps): ReactNode {
   const { host } = participant
   const [drafting, setDrafting] = useState(false)
   const newest = view.polls.at(-1)

@@ -11,6 +11,8 @@ const FORMULA = /^[=+\-@＝＋－＠]/
 const NOT_TEXT =
   /^(true|false)$|^(?=.*\d)\P{L}*(e|[ap]m|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\p{L}*)?\P{L}*$/iu
 
+type CsvRow = [item: string, text: string, number?: number]
+
 export const isWeighted = ({ roll }: PollView): boolean => roll.some(({ weight }) => weight !== 1)
 
 export function averageOf({ tally }: PollView): number | undefined {
@@ -20,7 +22,7 @@ export function averageOf({ tally }: PollView): number | undefined {
 export function pollAsJson(poll: PollView, exportedAt: Date): string {
   const { id, code, question, roll, trustees, threshold } = poll
   const { ballots, voted, weight, counts } = poll.tally!
-  const minutes = {
+  const exported = {
     version: VERSION,
     exportedAt,
     poll: id,
@@ -38,33 +40,29 @@ export function pollAsJson(poll: PollView, exportedAt: Date): string {
     options: optionsOf(question)?.map((option, i) => ({ option, count: counts![i] })),
     average: 'min' in question ? (averageOf(poll) ?? null) : undefined,
   }
-  return `${JSON.stringify(minutes, null, 2)}\n`
+  return `${JSON.stringify(exported, null, 2)}\n`
 }
 
 export function pollAsCsv(poll: PollView, exportedAt: Date): string {
   const { question, roll, trustees } = poll
   const { ballots, voted, weight, counts } = poll.tally!
-  const rows: [item: string, text: string, number?: number][] = [
+  const rows: CsvRow[] = [
     ['Format version', '', VERSION],
     ['Exported', exportedAt.toISOString()],
     ['Question', asText(question.text)],
-    ...(optionsOf(question) ?? []).map((option, i): (typeof rows)[number] => [
-      'Option',
-      asText(option),
-      counts![i],
-    ]),
+    ...(optionsOf(question) ?? []).map((option, i): CsvRow => ['Option', asText(option), counts![i]]),
     ...('min' in question
       ? ([
           ['Lowest allowed', '', question.min],
           ['Highest allowed', '', question.max],
           ['Average', '', averageOf(poll)],
-        ] as typeof rows)
+        ] as CsvRow[])
       : []),
     ['Voted', '', voted],
     ['Weight that voted', '', weight],
     ['Ballots, blank ones too', '', ballots],
-    ...roll.map((voter): (typeof rows)[number] => ['On the roll', asText(voter.name), voter.weight]),
-    ...trustees.map(({ name }): (typeof rows)[number] => ['Trustee', asText(name)]),
+    ...roll.map((voter): CsvRow => ['On the roll', asText(voter.name), voter.weight]),
+    ...trustees.map(({ name }): CsvRow => ['Trustee', asText(name)]),
     ['Trustees needed', '', poll.threshold],
     ['Cross-checked', poll.crossChecked ? 'yes' : 'no'],
     ['Poll code', asText(poll.code ?? '')],

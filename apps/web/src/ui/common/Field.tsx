@@ -10,13 +10,22 @@ export function Field({ label, ...input }: { label: string } & ComponentProps<'i
   )
 }
 
-export function ErrorMessage({ children }: { children: string | undefined }): ReactNode {
+export function SelectField({ label, ...select }: { label: string } & ComponentProps<'select'>): ReactNode {
+  const id = useId()
   return (
-    children && (
-      <p className="problem" role="alert">
-        {children}
-      </p>
-    )
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      <select id={id} {...select} />
+    </div>
+  )
+}
+
+export function ErrorMessage({ children }: { children: ReactNode }): ReactNode {
+  if (!children) return null
+  return (
+    <p className="problem" role="alert">
+      {children}
+    </p>
   )
 }
 

@@ -1,14 +1,9 @@
 import { Fragment, type ReactNode, useState } from 'react'
 
-interface Props {
-  /** Each row is an `<li>`. */
-  rows: ReadonlyMap<number, ReactNode>
-}
-
 /** While the pointer is over this list no row moves: one that goes leaves a gap, and new ones come last. */
-export function StableList({ rows }: Props): ReactNode {
+export function StableList({ items }: { items: ReadonlyMap<number, ReactNode> }): ReactNode {
   const [pinned, setPinned] = useState<number[]>()
-  const order = [...new Set([...(pinned ?? []), ...rows.keys()])]
+  const order = [...new Set([...(pinned ?? []), ...items.keys()])]
   if (pinned && order.length > pinned.length) setPinned(order)
   return (
     <ul
@@ -17,7 +12,7 @@ export function StableList({ rows }: Props): ReactNode {
       onPointerLeave={() => setPinned(undefined)}
     >
       {order.map((key) => (
-        <Fragment key={key}>{rows.get(key) ?? <li className="gap" aria-hidden />}</Fragment>
+        <Fragment key={key}>{items.get(key) ?? <li className="gap" aria-hidden />}</Fragment>
       ))}
     </ul>
   )

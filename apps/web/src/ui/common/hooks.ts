@@ -1,10 +1,16 @@
 import { UserError } from '@sotto/protocol'
 import { useCallback, useState, useSyncExternalStore } from 'react'
 import type { Watchable } from '../../state/observable.ts'
+import type { Attempt } from './props.ts'
 
 export function useView<View>(source: Watchable<View>): View {
+  return useSelector(source, (view) => view)
+}
+
+/** Draws the component again only when the selected part of the view changes. */
+export function useSelector<View, Part>(source: Watchable<View>, select: (view: View) => Part): Part {
   const subscribe = useCallback((listener: () => void) => source.subscribe(listener), [source])
-  return useSyncExternalStore(subscribe, () => source.view)
+  return useSyncExternalStore(subscribe, () => select(source.view))
 }
 
 export function useMediaQuery(query: string): boolean {
@@ -20,7 +26,7 @@ export function useMediaQuery(query: string): boolean {
 }
 
 /** Runs a command of the client, and keeps its reason if it refuses. */
-export function useAttempt(): [problem: string | undefined, attempt: (command: () => void) => void] {
+export function useAttempt(): [problem: string | undefined, attempt: Attempt] {
   const [problem, setProblem] = useState<string>()
   const attempt = useCallback((command: () => void) => {
     try {

@@ -3,19 +3,20 @@ import {
   batchTimesFor,
   hasRooms,
   isClassic,
+  roomSlotsFor,
   SAMPLE_RATES,
   SECURITY_LEVELS,
   type ServerCapacity,
   type Settings,
-  roomSlotsFor,
   SUITES,
   withSuite,
 } from '@sotto/protocol'
-import { type ReactNode, useId, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import { APP_URL } from '../../state/app-url.ts'
 import { maxPeople } from '../../state/max-people.ts'
-import { bandwidthOf } from '../sound/bandwidth.ts'
+import { SelectField } from '../common/Field.tsx'
 import { Switch } from '../common/Switch.tsx'
+import { bandwidthOf } from '../sound/bandwidth.ts'
 import { suiteCaveats, suiteTitle } from './suite-labels.ts'
 
 /** The cost of rooms grows with their number, so the figure is for a usual one. */
@@ -67,7 +68,7 @@ export function AdvancedSettings({ settings, onChange }: Props): ReactNode {
             options={SECURITY_LEVELS}
             value={settings.level}
             show={(bits) => `${bits} bits`}
-            fixed={classic}
+            disabled={classic}
             onChange={(level) => change({ level })}
           />
         </div>
@@ -129,34 +130,19 @@ interface SelectProps<T> {
   options: readonly T[]
   value: T
   show: (option: T) => string
-  fixed?: boolean
+  disabled?: boolean
   onChange: (option: T) => void
 }
 
-function Select<T extends number | string>({
-  label,
-  options,
-  value,
-  show,
-  fixed,
-  onChange,
-}: SelectProps<T>): ReactNode {
-  const id = useId()
+function Select<T extends number | string>(props: SelectProps<T>): ReactNode {
+  const { options, show, onChange, ...field } = props
   return (
-    <div className="field">
-      <label htmlFor={id}>{label}</label>
-      <select
-        id={id}
-        value={value}
-        disabled={fixed}
-        onChange={(event) => onChange(options[event.target.selectedIndex]!)}
-      >
-        {options.map((option) => (
-          <option key={option} value={option}>
-            {show(option)}
-          </option>
-        ))}
-      </select>
-    </div>
+    <SelectField {...field} onChange={(event) => onChange(options[event.target.selectedIndex]!)}>
+      {options.map((option) => (
+        <option key={option} value={option}>
+          {show(option)}
+        </option>
+      ))}
+    </SelectField>
   )
 }

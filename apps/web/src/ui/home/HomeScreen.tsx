@@ -1,10 +1,11 @@
-import { DEFAULT_SETTINGS, SWITCHBOARD_SETTINGS } from '@sotto/protocol'
-import { Phone, Plus } from 'lucide-react'
+import { DEFAULT_SETTINGS } from '@sotto/protocol'
+import { Plus } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { App } from '../../state/app.ts'
-import { OpenLinkForm } from './OpenLinkForm.tsx'
 import { Page } from '../common/Page.tsx'
+import { Outlet } from '../feature.tsx'
 import { AdvancedSettings } from './AdvancedSettings.tsx'
+import { OpenLinkForm } from './OpenLinkForm.tsx'
 import { SavedMeetings } from './SavedMeetings.tsx'
 
 export function HomeScreen({ app }: { app: App }): ReactNode {
@@ -18,12 +19,7 @@ export function HomeScreen({ app }: { app: App }): ReactNode {
       <button className="primary large" onClick={() => app.newMeeting(settings)}>
         <Plus /> New meeting
       </button>
-      <button
-        onClick={() => app.newMeeting(SWITCHBOARD_SETTINGS)}
-        title="Private lines only, with no common room"
-      >
-        <Phone /> New switchboard
-      </button>
+      <Outlet name="homeAction" with={{ app }} />
       <AdvancedSettings settings={settings} onChange={setSettings} />
       <SavedMeetings app={app} settings={settings} />
       <hr />

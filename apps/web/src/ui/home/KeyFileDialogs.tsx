@@ -5,7 +5,7 @@ import { type ReactNode, type SubmitEvent, useState } from 'react'
 import { download } from '../../state/download.ts'
 import type { HostKeyStore } from '../../state/host-key-store.ts'
 import { DialogButton } from '../common/Dialog.tsx'
-import { Field, ErrorMessage, readForm } from '../common/Field.tsx'
+import { ErrorMessage, Field, readForm } from '../common/Field.tsx'
 
 const FILE_NAME = 'sotto-host-keys.json'
 const secret = { type: 'password', required: true, maxLength: PASSPHRASE_LENGTH.most } as const

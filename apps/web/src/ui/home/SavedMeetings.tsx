@@ -4,7 +4,7 @@ import { memo, type ReactNode, useState } from 'react'
 import { APP_URL } from '../../state/app-url.ts'
 import type { App } from '../../state/app.ts'
 import { DialogActions, DialogButton } from '../common/Dialog.tsx'
-import { Field, ErrorMessage, readForm } from '../common/Field.tsx'
+import { ErrorMessage, Field, readForm } from '../common/Field.tsx'
 import { useAttempt, useView } from '../common/hooks.ts'
 import { InviteLinkField } from '../common/InviteLinkField.tsx'
 import { ExportKeys, ImportKeys } from './KeyFileDialogs.tsx'
@@ -35,7 +35,7 @@ export function SavedMeetings({ app, settings }: { app: App; settings: Settings 
           <p className="quiet">Send it today, and use it any day. Guests who come early wait for you.</p>
           <ErrorMessage>{problem}</ErrorMessage>
         </form>
-        <ul className="stack standing">
+        <ul className="stack saved-meetings">
           {records.slice(0, all ? undefined : FIRST_SHOWN).map((record) => (
             <SavedMeeting key={record.meetingKey} app={app} record={record} />
           ))}

@@ -1,9 +1,11 @@
-import type { ChatMessage, MeetingView, Participant, Person } from '@sotto/client'
+import type { ChatMessage, MeetingView, Person } from '@sotto/client'
 import { SendHorizontal } from 'lucide-react'
 import { memo, type ReactNode, type SubmitEvent, useEffect, useRef, useState } from 'react'
+import { ErrorMessage } from '../common/Field.tsx'
+import { roomName } from '../common/format.ts'
 import { useAttempt } from '../common/hooks.ts'
 import { Name, Names } from '../common/Name.tsx'
-import { roomName } from '../common/format.ts'
+import type { MeetingProps } from '../common/props.ts'
 
 const STATES = { sending: 'sending…', sent: '', refused: 'not sent: its readers had changed' }
 
@@ -51,9 +53,7 @@ export function useChatToAll({ rooms, me }: MeetingView): [boolean, (on: boolean
   return [chosenAt !== undefined, (on) => setChosenAt(on ? place : undefined)]
 }
 
-interface Props {
-  participant: Participant
-  view: MeetingView
+interface Props extends MeetingProps {
   toAll: boolean
   setToAll: (on: boolean) => void
 }
@@ -66,7 +66,6 @@ export function Chat({ participant, view, toAll, setToAll }: Props): ReactNode {
   const readers = readersOf(view, toAll)
   const [begunFor, setBegunFor] = useState(readers)
   const [change, setChange] = useState<ReactNode>()
-  const problem = change ?? refusal
 
   const newest = chat.at(-1)?.key
   useEffect(() => {
@@ -105,11 +104,7 @@ export function Chat({ participant, view, toAll, setToAll }: Props): ReactNode {
         ))}
       </div>
       <form className={toAll ? 'field to-all' : 'field'} onSubmit={send}>
-        {problem && (
-          <p className="problem" role="alert">
-            {problem}
-          </p>
-        )}
+        <ErrorMessage>{change ?? refusal}</ErrorMessage>
         {rooms.length > 0 && me && (
           <select
             aria-label="Send to"

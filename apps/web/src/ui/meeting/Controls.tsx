@@ -1,18 +1,12 @@
-import type { MeetingView, Participant } from '@sotto/client'
 import { Hand, LogOut, PhoneOff } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { AudioDevices } from '../../audio/audio-devices.ts'
+import type { MeetingVisit } from '../../state/meeting-visit.ts'
 import { DialogActions, DialogButton } from '../common/Dialog.tsx'
+import type { MeetingProps } from '../common/props.ts'
 import { SoundSettings } from '../sound/SoundSettings.tsx'
 import { MicrophoneButton } from './MicrophoneButton.tsx'
 
-interface Props {
-  participant: Participant
-  view: MeetingView
-  devices: AudioDevices
-}
-
-export function Controls({ participant, view, devices }: Props): ReactNode {
+export function Controls({ participant, view, visit }: MeetingProps & { visit: MeetingVisit }): ReactNode {
   const { host } = participant
   const switchboard = view.settings?.switchboard ?? false
   const muted = view.microphone === 'muted' || view.microphone === 'host-muted'
@@ -22,7 +16,7 @@ export function Controls({ participant, view, devices }: Props): ReactNode {
       {view.talkingMuted && muted && (
         <output className="chip muted-hint">You are talking, but nobody hears you: you are muted.</output>
       )}
-      <MicrophoneButton participant={participant} view={view} devices={devices} />
+      <MicrophoneButton participant={participant} view={view} visit={visit} />
       {!switchboard && (
         <button
           className={raised ? 'large toggle warning' : 'large toggle'}
@@ -31,7 +25,7 @@ export function Controls({ participant, view, devices }: Props): ReactNode {
           <Hand /> {raised ? 'Lower hand' : 'Raise hand'}
         </button>
       )}
-      <SoundSettings devices={devices} className="large" />
+      <SoundSettings devices={visit.devices} className="large" />
       <button className="large danger" onClick={() => participant.leave()}>
         <LogOut /> Leave
       </button>

@@ -1,10 +1,10 @@
-import type { Host, HostView } from '@sotto/client'
 import type { ReactNode } from 'react'
 import { DialogActions, DialogButton } from '../common/Dialog.tsx'
 import { InviteLinkField } from '../common/InviteLinkField.tsx'
+import type { HostProps } from '../common/props.ts'
 import { Switch } from '../common/Switch.tsx'
 
-export function InviteCard({ host, view }: { host: Host; view: HostView }): ReactNode {
+export function InviteCard({ host, view }: HostProps): ReactNode {
   return (
     <div className="card stack">
       <InviteLinkField label="Invite link" link={view.inviteLink} />

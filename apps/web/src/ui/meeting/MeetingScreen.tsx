@@ -1,53 +1,52 @@
 import type { MeetingView, Participant } from '@sotto/client'
 import { Lock } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import type { Key } from 'react-aria-components'
 import type { App } from '../../state/app.ts'
-import type { MeetingVisit } from '../../state/meeting-visit.ts'
 import type { HostKeyVerifier } from '../../state/host-key-verifier.ts'
+import type { MeetingVisit } from '../../state/meeting-visit.ts'
 import { useMediaQuery, useView } from '../common/hooks.ts'
 import { Heading, Wordmark } from '../common/Page.tsx'
-import { StatusNotices } from './notices/StatusNotices.tsx'
+import { Outlet } from '../feature.tsx'
 import { Chat, useChatToAll } from './Chat.tsx'
 import { Controls } from './Controls.tsx'
-import { HostNotices } from './notices/HostNotices.tsx'
+import { EndScreen } from './EndScreen.tsx'
 import { InviteCard } from './InviteCard.tsx'
-import { LineNotices } from '../../features/lines/LineNotices.tsx'
-import { LinesSwitch } from '../../features/lines/LinesSwitch.tsx'
+import { HostKeyWarning } from './notices/HostKeyWarning.tsx'
+import { HostNotices } from './notices/HostNotices.tsx'
 import { OrderNotices } from './notices/OrderNotices.tsx'
-import { EndScreen, WaitingScreen } from './EndScreen.tsx'
+import { StatusNotices } from './notices/StatusNotices.tsx'
 import { Panels } from './Panels.tsx'
-import { PollNotice } from '../../features/polls/PollNotice.tsx'
-import { ClosingNotice } from './rooms/ClosingNotice.tsx'
-import { HostKeyWarning, SecurityCode } from './SecurityCode.tsx'
 import { WaitingList } from './people/WaitingList.tsx'
+import { ClosingNotice } from './rooms/ClosingNotice.tsx'
 import { CurrentRoomNotice } from './rooms/CurrentRoomNotice.tsx'
+import { SecurityCode } from './SecurityCode.tsx'
+import { WaitingScreen } from './WaitingScreen.tsx'
 
 interface Props {
   app: App
-  call: MeetingVisit
+  visit: MeetingVisit
   participant: Participant
-  recognition: HostKeyVerifier
+  hostVerifier: HostKeyVerifier
 }
 
-export function MeetingScreen({ app, call, participant, recognition }: Props): ReactNode {
+export function MeetingScreen({ app, visit, participant, hostVerifier }: Props): ReactNode {
   const view = useView(participant)
-  const verdict = useView(recognition)
+  const verdict = useView(hostVerifier)
   const wide = useMediaQuery('(width >= 56rem)')
-  const [panel, setPanel] = useState<Key>('people')
+  const [panel, setPanel] = useState('people')
   const [chatToAll, setChatToAll] = useChatToAll(view)
   const { host } = participant
-  const poll = view.polls.at(-1)
+  const meeting = { participant, view }
   const switchboard = view.settings?.switchboard ?? false
-  if (view.ending) return <EndScreen app={app} call={call} ending={view.ending} orders={view.orders} />
-  if (view.phase === 'connecting' || view.phase === 'waiting')
-    return <WaitingScreen view={view} participant={participant} />
-  const chat = <Chat participant={participant} view={view} toAll={chatToAll} setToAll={setChatToAll} />
+  if (view.ending) return <EndScreen app={app} visit={visit} ending={view.ending} orders={view.orders} />
+  if (view.phase === 'connecting' || view.phase === 'waiting') return <WaitingScreen {...meeting} />
+  const chat = <Chat {...meeting} toAll={chatToAll} setToAll={setChatToAll} />
   return (
     <div className="meeting">
       <header className="top-bar">
         <Wordmark />
-        <SoundStatus view={view} />
+        {!switchboard && <SoundStatus view={view} />}
+        <Outlet name="status" with={meeting} />
         <SecurityCode view={view} host={verdict} />
       </header>
       <main>
@@ -59,19 +58,17 @@ export function MeetingScreen({ app, call, participant, recognition }: Props): R
               <WaitingList host={host} view={view.host} />
             </>
           )}
-          {switchboard && <AboutSwitchboard />}
           {wide && !switchboard && (
             <div className="card chat-card">
               <h2>Chat</h2>
               {chat}
             </div>
           )}
-          {host && !switchboard && <LinesSwitch host={host} view={view} />}
+          <Outlet name="sideCard" with={meeting} />
         </div>
         <Panels
-          participant={participant}
-          view={view}
-          telemetry={call.monitor!}
+          {...meeting}
+          monitor={visit.monitor!}
           chosen={panel}
           onChoose={setPanel}
           chat={!wide && !switchboard && chat}
@@ -81,51 +78,29 @@ export function MeetingScreen({ app, call, participant, recognition }: Props): R
       {/* Notices come below all else, so that they move no control as they come and go. */}
       <div className="dock">
         <section className="pinned" aria-label="Notices">
-          <HostKeyWarning host={verdict} recognition={recognition} leave={() => participant.leave()} />
-          <LineNotices call={call} participant={participant} view={view} />
-          <StatusNotices call={call} participant={participant} view={view} />
-          <OrderNotices participant={participant} view={view} />
+          <HostKeyWarning verifier={hostVerifier} leave={() => participant.leave()} />
+          <Outlet name="urgentNotices" with={{ ...meeting, visit }} />
+          <StatusNotices visit={visit} {...meeting} />
+          <OrderNotices {...meeting} />
           {host && <HostNotices host={host} view={view} />}
-          {poll && (
-            <PollNotice key={poll.id} poll={poll} inView={panel === 'polls'} show={() => setPanel('polls')} />
-          )}
-          <ClosingNotice host={host} view={view} devices={call.devices} />
-          <CurrentRoomNotice participant={participant} view={view} chatToAll={chatToAll} />
+          <Outlet name="notices" with={{ ...meeting, openPanel: panel, showPanel: setPanel }} />
+          <ClosingNotice host={host} view={view} devices={visit.devices} />
+          <CurrentRoomNotice {...meeting} chatToAll={chatToAll} />
         </section>
-        <Controls participant={participant} view={view} devices={call.devices} />
+        <Controls {...meeting} visit={visit} />
       </div>
     </div>
   )
 }
 
-function AboutSwitchboard(): ReactNode {
-  return (
-    <div className="card field">
-      <h2>Switchboard</h2>
-      <p className="quiet">
-        There is no common room: nobody hears you until you call or answer. Everyone here sends and receives
-        the same all the time, so a call hides among those who are connected. Leave this tab open.
-      </p>
-    </div>
-  )
-}
-
 function SoundStatus({ view }: { view: MeetingView }): ReactNode {
-  if (view.settings?.switchboard) {
-    const ready = view.phase === 'joined' && view.lines.service
-    return (
-      <output className={ready ? 'chip good' : 'chip'}>
-        <Lock /> {ready ? 'Your line is ready' : 'Connecting your line…'}
-      </output>
-    )
-  }
   const live = view.phase === 'joined' && view.sound !== 'connecting' && view.sound !== 'no-key'
-  const words = view.changingKeys ? 'Changing the key…' : `Sound is encrypted · ${view.settings?.level} bits`
+  const label = view.changingKeys ? 'Changing the key…' : `Sound is encrypted · ${view.settings?.level} bits`
   return (
     <output
       className={live && !view.changingKeys && view.absentKeyHolders.count === 0 ? 'chip good' : 'chip'}
     >
-      <Lock /> {live ? words : 'Connecting the sound…'}
+      <Lock /> {live ? label : 'Connecting the sound…'}
       {live && view.link.transport === 'tcp' && ' · over TCP'}
     </output>
   )

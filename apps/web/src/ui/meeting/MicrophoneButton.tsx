@@ -1,34 +1,32 @@
-import type { MeetingView, Participant } from '@sotto/client'
+import type { MeetingView } from '@sotto/client'
 import { Mic, MicOff } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { AudioDevices } from '../../audio/audio-devices.ts'
+import type { MeetingVisit } from '../../state/meeting-visit.ts'
 import { useView } from '../common/hooks.ts'
+import type { MeetingProps } from '../common/props.ts'
 import { PushToTalk } from './PushToTalk.tsx'
 
-interface Props {
-  participant: Participant
-  view: MeetingView
-  devices: AudioDevices
-}
-
-/** Its words say what a press does. Its picture shows an open microphone only while sound really goes out. */
-export function MicrophoneButton({ participant, view, devices }: Props): ReactNode {
+/** Its label says what a press does. Its icon shows an open microphone only while sound is really sent. */
+export function MicrophoneButton({
+  participant,
+  view,
+  visit,
+}: MeetingProps & { visit: MeetingVisit }): ReactNode {
+  const { devices, microphoneOverride: override } = visit
   const { choices, changed, microphone: device } = useView(devices)
-  const { call } = view.lines
-  const barred = whyBarred(view)
-  if (barred) {
+  const disabledLabel = override ? override.disabledLabel : whyDisabled(view)
+  if (disabledLabel) {
     return (
       <button className="large toggle" disabled>
-        <MicOff /> {barred}
+        <MicOff /> {disabledLabel}
       </button>
     )
   }
 
-  // During a call the button is the line's, so that the roster shows nothing of it.
-  const microphone = call ? participant.lines : participant
-  const open = (call ? !call.muted : view.microphone === 'open') && device === 'on' && !changed
-  if (choices.pushToTalk) return <PushToTalk key={call?.since} microphone={microphone} muted={!open} />
-  const muted = (call ?? view).muted || changed
+  const microphone = override?.control ?? participant
+  const open = (override ? !override.muted : view.microphone === 'open') && device === 'on' && !changed
+  if (choices.pushToTalk) return <PushToTalk key={override?.id} microphone={microphone} muted={!open} />
+  const muted = (override ?? view).muted || changed
   function toggle(): void {
     devices.accept()
     microphone.setMuted(!muted)
@@ -36,13 +34,12 @@ export function MicrophoneButton({ participant, view, devices }: Props): ReactNo
   return (
     <button className={open ? 'large toggle' : 'large toggle warning'} onClick={toggle}>
       {open ? <Mic /> : <MicOff />} {muted ? 'Unmute' : 'Mute'}
-      {call && ' the line'}
+      {override?.labelSuffix}
     </button>
   )
 }
 
-function whyBarred({ lines: { call }, settings, me, microphone }: MeetingView): string | undefined {
-  if (call) return call.end && 'Call ended'
+function whyDisabled({ settings, me, microphone }: MeetingView): string | undefined {
   if (settings?.switchboard) return 'No call'
   if (microphone === 'audience' || me?.audience) return 'Listening'
   return microphone === 'host-muted' || me?.hostMuted ? 'Muted by host' : undefined

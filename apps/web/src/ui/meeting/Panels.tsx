@@ -1,50 +1,41 @@
-import type { MeetingView, Participant } from '@sotto/client'
 import { hasRooms } from '@sotto/protocol'
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, use, useState } from 'react'
 import { type Key, Tab, TabList, TabPanel, Tabs } from 'react-aria-components'
 import type { ConnectionMonitor } from '../../state/connection-monitor.ts'
-import { AwayList } from './people/AwayList.tsx'
+import type { MeetingProps } from '../common/props.ts'
+import { Features } from '../feature.tsx'
 import { ConnectionPanel } from './connection/ConnectionPanel.tsx'
-import { PollsPanel } from '../../features/polls/PollsPanel.tsx'
-import { RoomsPanel } from './rooms/RoomsPanel.tsx'
+import { AwayList } from './people/AwayList.tsx'
 import { Roster } from './people/Roster.tsx'
+import { RoomsPanel } from './rooms/RoomsPanel.tsx'
 import { ServerPanel } from './server/ServerPanel.tsx'
 
-interface Props {
-  telemetry: ConnectionMonitor
-  participant: Participant
-  view: MeetingView
+interface Props extends MeetingProps {
+  monitor: ConnectionMonitor
   /** On a narrow screen the chat has no column of its own. */
   chat: ReactNode
   hostRecognised: boolean
-  chosen: Key
-  onChoose: (panel: Key) => void
+  chosen: string
+  onChoose: (panel: string) => void
 }
 
 /** No panel is loaded on demand: the request would tell the server who has opened it. */
-export function Panels({
-  participant,
-  view,
-  telemetry,
-  chat,
-  hostRecognised,
-  chosen,
-  onChoose,
-}: Props): ReactNode {
+export function Panels({ monitor, chat, hostRecognised, chosen, onChoose, ...meeting }: Props): ReactNode {
+  const { participant, view } = meeting
   const { host } = participant
   const withChat = Boolean(chat)
   const withSound = !view.settings?.switchboard
   const withRooms = host && withSound && view.settings && hasRooms(view.settings.suite)
-  const withPolls = (host && withSound) || view.polls.length > 0
+  const featurePanels = use(Features).flatMap(({ panel }) => (panel?.isShown(meeting) ? panel : []))
   const newest = view.chat.findLast(({ mine }) => !mine)?.key
   const [lastRead, setLastRead] = useState(newest)
   const selected = chosen === 'chat' && !withChat ? 'people' : chosen
-  const [visitedPolls, setVisitedPolls] = useState(false)
-  if (selected === 'polls' && !visitedPolls) setVisitedPolls(true)
+  const [opened, setOpened] = useState<string[]>([])
+  if (!opened.includes(selected)) setOpened([...opened, selected])
 
   function choose(key: Key): void {
     if (selected === 'chat') setLastRead(newest)
-    onChoose(key)
+    onChoose(String(key))
   }
 
   return (
@@ -59,12 +50,16 @@ export function Panels({
           </Tab>
         )}
         {withRooms && <Tab id="rooms">Rooms</Tab>}
-        {withPolls && <Tab id="polls">Polls</Tab>}
+        {featurePanels.map(({ id, title }) => (
+          <Tab key={id} id={id}>
+            {title}
+          </Tab>
+        ))}
         {withSound && <Tab id="connection">Connection</Tab>}
         <Tab id="server">What the server sees</Tab>
       </TabList>
       <TabPanel id="people">
-        <Roster participant={participant} view={view} hostRecognised={hostRecognised} />
+        <Roster {...meeting} hostRecognised={hostRecognised} />
         {host && view.host && <AwayList host={host} view={view.host} />}
       </TabPanel>
       {withChat && (
@@ -78,17 +73,16 @@ export function Panels({
           <RoomsPanel host={host} view={view} rooms={view.host.rooms} />
         </TabPanel>
       )}
-      {withPolls && (
-        // It stays mounted too, since a roll with weights takes a while to fill in.
-        <TabPanel id="polls" shouldForceMount={visitedPolls}>
-          <PollsPanel participant={participant} view={view} />
+      {featurePanels.map(({ id, Content }) => (
+        <TabPanel key={id} id={id} shouldForceMount={opened.includes(id)}>
+          <Content {...meeting} />
         </TabPanel>
-      )}
+      ))}
       <TabPanel id="connection">
-        <ConnectionPanel telemetry={telemetry} link={view.link} />
+        <ConnectionPanel monitor={monitor} transport={view.link.transport} />
       </TabPanel>
       <TabPanel id="server">
-        <ServerPanel participant={participant} view={view} />
+        <ServerPanel {...meeting} />
       </TabPanel>
     </Tabs>
   )

@@ -1,18 +1,16 @@
 import type { MeetingView } from '@sotto/client'
 import { Fingerprint } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { HostVerdict, HostKeyVerifier } from '../../state/host-key-verifier.ts'
+import type { HostVerdict } from '../../state/host-key-verifier.ts'
 import { DialogActions, DialogButton } from '../common/Dialog.tsx'
 import { Name } from '../common/Name.tsx'
-import { Notice } from '../common/Notice.tsx'
 
-export function SecurityCode({
-  view,
-  host,
-}: {
+interface Props {
   view: MeetingView
   host: HostVerdict | undefined
-}): ReactNode {
+}
+
+export function SecurityCode({ view, host }: Props): ReactNode {
   const code = (
     <code className="security-code" translate="no">
       {view.securityCode ?? '…'}
@@ -43,23 +41,5 @@ export function SecurityCode({
       )}
       <DialogActions cancel="Close" />
     </DialogButton>
-  )
-}
-
-interface WarningProps {
-  host: HostVerdict | undefined
-  recognition: HostKeyVerifier
-  leave: () => void
-}
-
-export function HostKeyWarning({ host, recognition, leave }: WarningProps): ReactNode {
-  return (
-    host?.verdict === 'changed' && (
-      <Notice grave actions={{ 'Get out': leave, 'Trust the new key': () => recognition.accept() }}>
-        <strong>The host’s key has changed.</strong> This is not the key that <Name>{host.name}</Name> had
-        before. They may be on a new device, or someone may be posing as them. Your microphone was turned off:
-        ask them by another way before you speak.
-      </Notice>
-    )
   )
 }

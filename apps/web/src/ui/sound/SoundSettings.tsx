@@ -1,9 +1,10 @@
 import { Settings, Volume2 } from 'lucide-react'
-import { type ReactNode, useId } from 'react'
+import type { ReactNode } from 'react'
 import { ALIASES } from '../../audio/device-in-use.ts'
 import type { AudioDevices } from '../../audio/audio-devices.ts'
 import { CAN_CHOOSE_SPEAKER, CHOSEN_SPEAKER_MAY_ECHO } from '../../audio/audio-graph.ts'
 import { DialogActions, DialogButton } from '../common/Dialog.tsx'
+import { SelectField } from '../common/Field.tsx'
 import { useView } from '../common/hooks.ts'
 import { Switch } from '../common/Switch.tsx'
 import { LevelMeter } from './LevelMeter.tsx'
@@ -81,22 +82,18 @@ interface DeviceChoiceProps {
 }
 
 function DeviceChoice({ label, among, value, onChange }: DeviceChoiceProps): ReactNode {
-  const id = useId()
   return (
-    <div className="field">
-      <label htmlFor={id}>{label}</label>
-      <select
-        id={id}
-        value={among.some(({ deviceId }) => deviceId === value) ? value : ''}
-        onChange={(event) => onChange(event.target.value)}
-      >
-        <option value="">The system’s choice</option>
-        {among.map((device, i) => (
-          <option key={device.deviceId} value={device.deviceId}>
-            {device.label || `${label} ${i + 1}`}
-          </option>
-        ))}
-      </select>
-    </div>
+    <SelectField
+      label={label}
+      value={among.some(({ deviceId }) => deviceId === value) ? value : ''}
+      onChange={(event) => onChange(event.target.value)}
+    >
+      <option value="">The system’s choice</option>
+      {among.map((device, i) => (
+        <option key={device.deviceId} value={device.deviceId}>
+          {device.label || `${label} ${i + 1}`}
+        </option>
+      ))}
+    </SelectField>
   )
 }

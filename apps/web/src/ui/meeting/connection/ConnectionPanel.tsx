@@ -5,22 +5,22 @@ import { useView } from '../../common/hooks.ts'
 import { type Chart, Plot } from './Plot.tsx'
 
 const CHARTS: Chart[] = [
-  { title: 'Delay', unit: 'ms', leastTop: 200, digits: 0, series: [['delayMs', '']] },
+  { title: 'Delay', unit: 'ms', minTop: 200, digits: 0, series: [['delayMs', '']] },
   {
     title: 'Loss',
     unit: '%',
-    leastTop: 10,
+    minTop: 10,
     digits: 1,
     series: [
       ['concealed', 'concealed'],
       ['missed', 'late or lost'],
     ],
   },
-  { title: 'Buffer', unit: 'ms', leastTop: 60, digits: 0, series: [['bufferMs', '']] },
+  { title: 'Buffer', unit: 'ms', minTop: 60, digits: 0, series: [['bufferMs', '']] },
   {
     title: 'Bandwidth',
     unit: 'Mbit/s',
-    leastTop: 3,
+    minTop: 3,
     digits: 2,
     series: [
       ['downMbits', 'down'],
@@ -29,18 +29,17 @@ const CHARTS: Chart[] = [
   },
 ]
 
-export function ConnectionPanel({
-  telemetry,
-  link,
-}: {
-  telemetry: ConnectionMonitor
-  link: MeetingView['link']
-}): ReactNode {
-  const { readings, lanes, outcomes } = useView(telemetry)
+interface Props {
+  monitor: ConnectionMonitor
+  transport: MeetingView['link']['transport']
+}
+
+export function ConnectionPanel({ monitor, transport }: Props): ReactNode {
+  const { readings, lanes, outcomes } = useView(monitor)
   return (
     <section className="stack" aria-label="Connection">
       <p>
-        {link.transport === 'tcp'
+        {transport === 'tcp'
           ? 'UDP is blocked, so sound goes over TCP. That works, but any loss becomes delay.'
           : lanes > 1
             ? `Packets are being lost, so sound goes over ${lanes} lanes with parity.`

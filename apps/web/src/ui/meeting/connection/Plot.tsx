@@ -10,7 +10,7 @@ export interface Chart {
   title: string
   unit: string
   /** The scale reaches at least this far, so that a calm line looks calm. */
-  leastTop: number
+  minTop: number
   digits: number
   /** The second is dashed. */
   series: [key: keyof Reading, label: string][]
@@ -44,7 +44,7 @@ export function Plot({ chart, readings }: { chart: Chart; readings: Reading[] })
         cursor: { show: false },
         scales: {
           x: { time: false, range: [-SECONDS_SHOWN, 0] },
-          y: { range: (_, __, top) => [0, Math.max(chart.leastTop, 1.1 * top)] },
+          y: { range: (_, __, top) => [0, Math.max(chart.minTop, 1.1 * top)] },
         },
         axes: [
           { ...axis, size: 22, values: (_, seconds) => seconds.map((at) => (at ? `${at} s` : 'now')) },

@@ -1,12 +1,12 @@
 import type { Host, MeetingView } from '@sotto/client'
 import type { ReactNode } from 'react'
+import { roomName } from '../../common/format.ts'
 import { Name, Names } from '../../common/Name.tsx'
 import { Notice } from '../../common/Notice.tsx'
 import { JamSearchNotice } from './JamSearchNotice.tsx'
-import { roomName } from '../../common/format.ts'
 
 export function HostNotices({ host, view }: { host: Host; view: MeetingView }): ReactNode {
-  const calls = Map.groupBy(
+  const helpRequests = Map.groupBy(
     view.people.filter(({ help }) => help),
     ({ room }) => room,
   )
@@ -14,7 +14,7 @@ export function HostNotices({ host, view }: { host: Host; view: MeetingView }): 
     <>
       {view.host?.problem && <Notice>{view.host.problem}</Notice>}
       {view.host?.jamSearch && <JamSearchNotice host={host} search={view.host.jamSearch} view={view} />}
-      {[...calls].map(([room, people]) => (
+      {[...helpRequests].map(([room, people]) => (
         <Notice
           key={room}
           actions={{

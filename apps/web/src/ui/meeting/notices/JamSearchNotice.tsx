@@ -5,21 +5,19 @@ import { Name } from '../../common/Name.tsx'
 import { Notice } from '../../common/Notice.tsx'
 import { RemoveDialog } from '../people/RemoveDialog.tsx'
 
-const DEAD_ENDS = {
+const NO_JAMMER_FOUND = {
   elsewhere:
     'The jamming went on with everyone in this room silenced, so it is none of them. The server may be altering the sound.',
   gone: 'The sound is clean with everyone heard. If the jamming comes back, search again.',
 }
 
-export function JamSearchNotice({
-  host,
-  search,
-  view,
-}: {
+interface Props {
   host: Host
   search: JamView
   view: MeetingView
-}): ReactNode {
+}
+
+export function JamSearchNotice({ host, search, view }: Props): ReactNode {
   const [problem, attempt] = useAttempt()
   const [asking, setAsking] = useState(false)
   const end = (): void => host.endJamSearch()
@@ -40,7 +38,7 @@ export function JamSearchNotice({
       </>
     )
   }
-  if (!('trial' in search)) return <Notice actions={{ Close: end }}>{DEAD_ENDS[search.state]}</Notice>
+  if (!('trial' in search)) return <Notice actions={{ Close: end }}>{NO_JAMMER_FOUND[search.state]}</Notice>
 
   const answers = {
     'Still jammed': () => attempt(() => host.answerJamSearch(true)),

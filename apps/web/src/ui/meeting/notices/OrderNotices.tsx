@@ -1,6 +1,7 @@
-import type { HostView, MeetingView, OrderView, Participant } from '@sotto/client'
+import type { HostView, OrderView } from '@sotto/client'
 import type { ReactNode } from 'react'
 import { Notice } from '../../common/Notice.tsx'
+import type { MeetingProps } from '../../common/props.ts'
 
 const MAY_BE_LOST: Record<HostView['mayBeLost'][number], string> = {
   handover:
@@ -13,16 +14,10 @@ function textsOf(orders: OrderView[], wanted: OrderView['state']): string {
 }
 
 /** What a leader has ordered, or inherited, and cannot count on. It outlasts the lead. */
-export function OrderNotices({
-  participant,
-  view,
-}: {
-  participant: Participant
-  view: MeetingView
-}): ReactNode {
+export function OrderNotices({ participant, view }: MeetingProps): ReactNode {
   const pending = textsOf(view.orders, 'pending')
   const actions = { Dismiss: () => participant.dismissNotices() }
-  const doubts = view.host?.mayBeLost ?? []
+  const mayBeLost = view.host?.mayBeLost ?? []
   return (
     <>
       {pending && (
@@ -31,10 +26,10 @@ export function OrderNotices({
         </Notice>
       )}
       {/* One button clears both kinds. */}
-      <FailedOrders orders={view.orders} actions={doubts.length === 0 ? actions : undefined} />
-      {doubts.length > 0 && (
+      <FailedOrders orders={view.orders} actions={mayBeLost.length === 0 ? actions : undefined} />
+      {mayBeLost.length > 0 && (
         <Notice grave actions={actions}>
-          {doubts.map((doubt) => MAY_BE_LOST[doubt]).join(' ')}
+          {mayBeLost.map((cause) => MAY_BE_LOST[cause]).join(' ')}
         </Notice>
       )}
     </>

@@ -1,21 +1,16 @@
-import type { MeetingView, Participant } from '@sotto/client'
 import { isClassic } from '@sotto/protocol'
 import type { ReactNode } from 'react'
-import type { MeetingVisit } from '../../../state/meeting-visit.ts'
 import { NOT_STORED } from '../../../state/host-key-store.ts'
+import type { MeetingVisit } from '../../../state/meeting-visit.ts'
 import { useAttempt, useView } from '../../common/hooks.ts'
 import { Notice } from '../../common/Notice.tsx'
-import { SLOW_DEVICE_ADVICE, SLOW_CONNECTION_ADVICE } from '../../sound/PreflightReport.tsx'
+import type { MeetingProps } from '../../common/props.ts'
 import { MicrophoneNotice } from '../../sound/MicrophoneNotice.tsx'
+import { SLOW_CONNECTION_ADVICE, SLOW_DEVICE_ADVICE } from '../../sound/PreflightReport.tsx'
 import { KeyHoldersNotice, MuteReasonNotice } from './VoiceNotices.tsx'
 
-interface Props {
-  participant: Participant
-  view: MeetingView
-}
-
-export function StatusNotices({ call, ...props }: Props & { call: MeetingVisit }): ReactNode {
-  const { devices, unsaved } = call
+export function StatusNotices({ visit, ...props }: MeetingProps & { visit: MeetingVisit }): ReactNode {
+  const { devices, hostRecordUnsaved } = visit
   const { paused, speakerLost } = useView(devices)
   return (
     <>
@@ -24,7 +19,7 @@ export function StatusNotices({ call, ...props }: Props & { call: MeetingVisit }
           The browser has paused the sound.
         </Notice>
       )}
-      <MicrophoneNotice devices={devices} unmuted={!(props.view.lines.call ?? props.view).muted} />
+      <MicrophoneNotice devices={devices} unmuted={!(visit.microphoneOverride ?? props.view).muted} />
       {speakerLost && (
         <Notice>
           The speaker that you chose is not there, so the sound is on the system’s. Others near you may hear
@@ -34,7 +29,7 @@ export function StatusNotices({ call, ...props }: Props & { call: MeetingVisit }
       {props.view.tooSlow && (
         <Notice>This device cannot keep up, so the sound breaks. {SLOW_DEVICE_ADVICE}</Notice>
       )}
-      {unsaved && (
+      {hostRecordUnsaved && (
         <Notice>
           {NOT_STORED} If you reload or close this tab, you may not be able to host this meeting again.
         </Notice>
@@ -46,7 +41,7 @@ export function StatusNotices({ call, ...props }: Props & { call: MeetingVisit }
   )
 }
 
-function ConnectionNotices({ view }: Props): ReactNode {
+function ConnectionNotices({ view }: MeetingProps): ReactNode {
   const { phase, hostAway, people, me, host, link } = view
   if (phase !== 'joined') {
     return (
@@ -97,14 +92,14 @@ function ConnectionNotices({ view }: Props): ReactNode {
   )
 }
 
-function SoundNotices({ participant, view }: Props): ReactNode {
+function SoundNotices({ participant, view }: MeetingProps): ReactNode {
   const [problem, attempt] = useAttempt()
   const { host } = participant
   const { me, sound } = view
   const classic = view.settings !== undefined && isClassic(view.settings.suite)
-  const remedy: Record<string, () => void> = {}
-  if (host && !classic) remedy['Find the jammer'] = () => attempt(() => host.findJammer())
-  if (!host && !me?.help) remedy['Tell the host'] = () => participant.askForHelp()
+  const actions: Record<string, () => void> = {}
+  if (host && !classic) actions['Find the jammer'] = () => attempt(() => host.findJammer())
+  if (!host && !me?.help) actions['Tell the host'] = () => participant.askForHelp()
   return (
     <>
       <MuteReasonNotice participant={participant} view={view} />
@@ -116,7 +111,7 @@ function SoundNotices({ participant, view }: Props): ReactNode {
         </Notice>
       )}
       {sound === 'garbled' && !view.host?.jamSearch && (
-        <Notice actions={remedy}>
+        <Notice actions={actions}>
           The sound that arrives fails its checks, so it is not played. Someone may be jamming your room, or
           the server may be altering it.{' '}
           {host && classic && 'In this suite a mute does not stop a jammer. Only removing them does.'}{' '}

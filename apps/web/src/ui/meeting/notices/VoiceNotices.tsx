@@ -1,7 +1,8 @@
-import type { MeetingView, MuteCause, Participant } from '@sotto/client'
+import type { MeetingView, MuteCause } from '@sotto/client'
 import type { ReactNode } from 'react'
 import { Names } from '../../common/Name.tsx'
 import { Notice } from '../../common/Notice.tsx'
+import type { MeetingProps } from '../../common/props.ts'
 
 const MUTED_BY: Record<MuteCause, string> = {
   host: 'The host has lifted their mute. Your microphone stays off until you unmute.',
@@ -12,13 +13,7 @@ const MUTED_BY: Record<MuteCause, string> = {
 }
 
 /** Why the microphone is closed, where its owner has not closed it. */
-export function MuteReasonNotice({
-  participant,
-  view,
-}: {
-  participant: Participant
-  view: MeetingView
-}): ReactNode {
+export function MuteReasonNotice({ participant, view }: MeetingProps): ReactNode {
   const { microphone, mutedBy, me } = view
   // While the connection is down, the last news of the host's mute still counts.
   switch (microphone === 'muted' && me?.hostMuted ? 'host-muted' : microphone) {

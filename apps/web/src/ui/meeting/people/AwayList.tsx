@@ -1,23 +1,17 @@
-import type { Host, HostView } from '@sotto/client'
 import { UserX } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { ErrorMessage } from '../../common/Field.tsx'
 import { useAttempt } from '../../common/hooks.ts'
 import { Name } from '../../common/Name.tsx'
+import type { HostProps } from '../../common/props.ts'
 import { StableList } from '../../common/StableList.tsx'
 import { type Removal, RemoveDialog } from './RemoveDialog.tsx'
 
 /** Those who were let in and are away. They can come back without knocking, unless they are removed. */
-export function AwayList({
-  host,
-  view: { absent, coHosts, isHost },
-}: {
-  host: Host
-  view: HostView
-}): ReactNode {
+export function AwayList({ host, view: { absent, coHosts, isHost } }: HostProps): ReactNode {
   const [problem, attempt] = useAttempt()
   const [toRemove, setToRemove] = useState<Removal>()
-  const rows = absent.map(({ member, name = `Member ${member}` }): [number, ReactNode] => [
+  const items = absent.map(({ member, name = `Member ${member}` }): [number, ReactNode] => [
     member,
     <li key={member} className="person">
       <Name className="name who">{name}</Name>
@@ -45,7 +39,7 @@ export function AwayList({
             {absent.some(({ name }) => !name) && ' Names are not stored, so some have only their number.'}
           </p>
           <ErrorMessage>{problem}</ErrorMessage>
-          <StableList rows={new Map(rows)} />
+          <StableList items={new Map(items)} />
         </section>
       )}
       {toRemove && (

@@ -4,12 +4,12 @@ import type { ReactNode } from 'react'
 /** No more rows are drawn, so that a roster of thousands costs a tab no more than one of a hundred. */
 export const MAX_SHOWN = 100
 
-const plain = (text: string): string => text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase()
+const searchable = (text: string): string => text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase()
 
 /** Who gets a row. Oneself and raised hands come first, and the audience last. Who is speaking plays no part. */
-export function shortlist(people: readonly Person[], sought: string): { shown: Set<number>; more: number } {
-  const wanted = plain(sought.trim())
-  const found = wanted ? people.filter(({ name }) => plain(name).includes(wanted)) : people
+export function shortlist(people: readonly Person[], query: string): { shown: Set<number>; more: number } {
+  const wanted = searchable(query.trim())
+  const found = wanted ? people.filter(({ name }) => searchable(name).includes(wanted)) : people
   const ranks = Object.groupBy(found, ({ me, leader, hand, audience }) =>
     me || leader ? 'first' : hand ? 'hands' : audience ? 'audience' : 'speakers',
   )
@@ -19,15 +19,13 @@ export function shortlist(people: readonly Person[], sought: string): { shown: S
   return { shown: new Set(shown.map(({ member }) => member)), more: found.length - shown.length }
 }
 
-export function PeopleSearch({
-  value,
-  count,
-  onChange,
-}: {
+interface Props {
   value: string
   count: number
   onChange: (value: string) => void
-}): ReactNode {
+}
+
+export function PeopleSearch({ value, count, onChange }: Props): ReactNode {
   return (
     <input
       type="search"

@@ -1,4 +1,4 @@
-import type { Host, Person } from '@sotto/client'
+import type { Host, Participant, Person } from '@sotto/client'
 import {
   ArrowRight,
   AudioLines,
@@ -7,23 +7,25 @@ import {
   Clock,
   Hand,
   Headphones,
-  Speech,
   type LucideIcon,
   Mic,
   MicOff,
-  Phone,
   Search,
   ShieldCheck,
+  Speech,
   Star,
   UserX,
 } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import { Name } from '../../common/Name.tsx'
+import type { Attempt } from '../../common/props.ts'
+import { Outlet } from '../../feature.tsx'
 import type { Removal } from './RemoveDialog.tsx'
 
 const AVATAR_TINTS = 6
 
 interface Props extends Person {
+  participant: Participant
   movingTo: string | undefined
   /** Whether this meeting has mute masks. */
   enforceable: boolean
@@ -31,22 +33,20 @@ interface Props extends Person {
   classic: boolean
   /** This browser has met their key before. */
   recognised: boolean
-  /** Present while one can call. */
-  dial: ((member: number) => void) | undefined
   switchboard: boolean
   /** Present in the leader's tab. `byHost` is false in a co-host's. */
-  console: Host | undefined
+  hostApi: Host | undefined
   byHost: boolean
   audienceInUse: boolean
-  attempt: (command: () => void) => void
+  attempt: Attempt
   askToRemove: (person: Removal) => void
 }
 
 /** Its props are all plain values, so that of sixty rows only those that change are drawn again. */
 export const PersonRow = memo(function PersonRow(person: Props): ReactNode {
-  const { member, name, me, host, coHost, leader, recognised, bot, speaking, hand, console } = person
-  const { callable, dial } = person
-  const [Icon, doing] = (person.switchboard ? undefined : activityOf(person)) ?? []
+  const { member, name, me, host, coHost, leader, recognised, bot, speaking, hand } = person
+  const { participant, hostApi, attempt } = person
+  const [Icon, activity] = (person.switchboard ? undefined : activityOf(person)) ?? []
   return (
     <li className={speaking ? 'person speaking' : 'person'}>
       <span className={`avatar tint-${member % AVATAR_TINTS}`} aria-hidden translate="no">
@@ -69,16 +69,16 @@ export const PersonRow = memo(function PersonRow(person: Props): ReactNode {
         </span>
         {Icon && (
           <span className="doing">
-            <Icon /> {doing}
+            <Icon /> {activity}
           </span>
         )}
       </span>
-      {hand && console && !me ? (
+      {hand && hostApi && !me ? (
         <button
           className="icon warning"
           aria-label={`Lower the hand of ${name}`}
           title="Lower hand"
-          onClick={() => console.lowerHand(member)}
+          onClick={() => hostApi.lowerHand(member)}
         >
           <Hand />
         </button>
@@ -89,40 +89,30 @@ export const PersonRow = memo(function PersonRow(person: Props): ReactNode {
           </span>
         )
       )}
-      {callable && !me && (
-        <button
-          className="icon"
-          aria-label={`Call ${name} privately`}
-          title="Call privately"
-          disabled={!dial}
-          onClick={() => dial?.(member)}
-        >
-          <Phone />
-        </button>
-      )}
-      {console && <HostActions {...person} console={console} />}
+      <Outlet name="personAction" with={{ participant, person, attempt }} />
+      {hostApi && <HostActions {...person} hostApi={hostApi} />}
     </li>
   )
 })
 
 /** Each order keeps its place in the row, whichever others apply. */
 function HostActions({
-  console,
+  hostApi,
   attempt,
   askToRemove,
   byHost,
   ...person
-}: Props & { console: Host }): ReactNode {
+}: Props & { hostApi: Host }): ReactNode {
   const { member, name, me, host, coHost, hostMuted, audience, audienceInUse } = person
-  const mayJudge = !me && !host && (byHost || !coHost)
+  const mayManage = !me && !host && (byHost || !coHost)
   return (
     <span className="orders">
-      {mayJudge && audienceInUse && (
+      {mayManage && audienceInUse && (
         <button
           className={audience ? 'icon' : 'icon plain'}
           aria-label={audience ? `Invite ${name} to speak` : `Seat ${name} in the audience`}
           title={audience ? 'Invite to speak' : 'Seat in the audience'}
-          onClick={() => attempt(() => console.setAudience(member, !audience))}
+          onClick={() => attempt(() => hostApi.setAudience(member, !audience))}
         >
           {audience ? <Speech /> : <Headphones />}
         </button>
@@ -133,22 +123,22 @@ function HostActions({
           className={hostMuted ? 'icon warning' : 'icon'}
           aria-label={`${hostMuted ? 'Unmute' : 'Mute'} ${name}`}
           title={hostMuted ? 'Unmute' : 'Mute'}
-          onClick={() => attempt(() => (hostMuted ? console.unmute(member) : console.mute(member)))}
+          onClick={() => attempt(() => (hostMuted ? hostApi.unmute(member) : hostApi.mute(member)))}
         >
           {hostMuted ? <MicOff /> : <Mic />}
         </button>
       )}
-      {mayJudge && byHost && (
+      {mayManage && byHost && (
         <button
           className={coHost ? 'icon warning' : 'icon plain'}
           aria-label={coHost ? `Revoke co-host ${name}` : `Make ${name} a co-host`}
           title={coHost ? 'Revoke co-host' : 'Make co-host'}
-          onClick={() => attempt(() => (coHost ? console.revoke(member) : console.appoint(member)))}
+          onClick={() => attempt(() => (coHost ? hostApi.revoke(member) : hostApi.appoint(member)))}
         >
           <Star />
         </button>
       )}
-      {mayJudge && (
+      {mayManage && (
         <button
           className="icon plain danger"
           aria-label={`Remove ${name}`}

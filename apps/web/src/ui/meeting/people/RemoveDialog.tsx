@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { DialogActions, Dialog } from '../../common/Dialog.tsx'
+import { Dialog, DialogActions } from '../../common/Dialog.tsx'
 import { Name } from '../../common/Name.tsx'
 
 export interface Removal {

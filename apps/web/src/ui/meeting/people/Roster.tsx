@@ -1,41 +1,56 @@
-import type { MeetingView, Participant } from '@sotto/client'
+import type { Person } from '@sotto/client'
 import { isClassic } from '@sotto/protocol'
 import { Mic, MicOff } from 'lucide-react'
-import { type ReactNode, useCallback, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import { ErrorMessage } from '../../common/Field.tsx'
+import { groupByRoom, roomName } from '../../common/format.ts'
 import { useAttempt } from '../../common/hooks.ts'
 import { Name, Names } from '../../common/Name.tsx'
+import type { MeetingProps } from '../../common/props.ts'
 import { StableList } from '../../common/StableList.tsx'
 import { Switch } from '../../common/Switch.tsx'
-import { PersonRow } from './PersonRow.tsx'
 import { PeopleSearch, shortlist } from './PeopleSearch.tsx'
+import { PersonRow } from './PersonRow.tsx'
 import { type Removal, RemoveDialog } from './RemoveDialog.tsx'
-import { groupByRoom, roomName } from '../../common/format.ts'
 
 /** Beyond this, a speaker's row may be out of view, or there may be too many speakers to name. */
-const SEEN_AT_A_GLANCE = 9
+const SHORT_ROSTER = 9
 
-interface Props {
-  participant: Participant
-  view: MeetingView
+interface Props extends MeetingProps {
   hostRecognised: boolean
 }
 
 export function Roster({ participant, view, hostRecognised }: Props): ReactNode {
-  const { host, lines } = participant
+  const { host } = participant
   const [problem, attempt] = useAttempt()
-  const dial = useCallback((member: number) => attempt(() => lines.call(member)), [attempt, lines])
   const [toRemove, setToRemove] = useState<Removal>()
-  const mayDial = view.lines.service && (!view.lines.call || view.lines.call.end)
   const switchboard = view.settings?.switchboard ?? false
   const absentCoHosts = view.host?.isHost ? view.host.coHosts.filter(({ present }) => !present) : []
   const { people, speakers, rooms, settings } = view
   const speaking = people.filter((person) => person.speaking && !person.me)
   const classic = settings !== undefined && isClassic(settings.suite)
-  const [sought, setSought] = useState('')
-  const { shown, more } = shortlist(people, sought)
+  const [query, setQuery] = useState('')
+  const { shown, more } = shortlist(people, query)
   const listeners = people.filter(({ audience }) => audience).length
   const audienceInUse = listeners > 0 || (view.host?.audienceOnEntry ?? false)
+  const itemOf = (person: Person): [number, ReactNode] => [
+    person.member,
+    <PersonRow
+      key={person.member}
+      {...person}
+      movingTo={person.nextRoom === person.room ? undefined : roomName(rooms, person.nextRoom)}
+      enforceable={settings?.muteMasks ?? true}
+      classic={classic}
+      recognised={person.host && hostRecognised}
+      participant={participant}
+      switchboard={switchboard}
+      hostApi={host}
+      byHost={view.host?.isHost ?? false}
+      audienceInUse={audienceInUse}
+      attempt={attempt}
+      askToRemove={setToRemove}
+    />,
+  ]
   return (
     <section className="roster stack" aria-label="People">
       {host && view.host && !switchboard && (
@@ -60,11 +75,11 @@ export function Roster({ participant, view, hostRecognised }: Props): ReactNode 
           )}
         </div>
       )}
-      {(people.length > SEEN_AT_A_GLANCE || sought) && (
-        <PeopleSearch value={sought} count={people.length} onChange={setSought} />
+      {(people.length > SHORT_ROSTER || query) && (
+        <PeopleSearch value={query} count={people.length} onChange={setQuery} />
       )}
       <ErrorMessage>{problem}</ErrorMessage>
-      {people.length > SEEN_AT_A_GLANCE && !switchboard && (
+      {people.length > SHORT_ROSTER && !switchboard && (
         <p className="quiet speakers">
           Speaking:{' '}
           {speaking.length > 0 ? (
@@ -83,36 +98,11 @@ export function Roster({ participant, view, hostRecognised }: Props): ReactNode 
               <Name>{name}</Name> <span className="count">{inside.length}</span>
             </h2>
           )}
-          <StableList
-            rows={
-              new Map(
-                inside
-                  .filter(({ member }) => shown.has(member))
-                  .map((person) => [
-                    person.member,
-                    <PersonRow
-                      key={person.member}
-                      {...person}
-                      movingTo={person.nextRoom === room ? undefined : roomName(rooms, person.nextRoom)}
-                      enforceable={settings?.muteMasks ?? true}
-                      classic={classic}
-                      recognised={person.host && hostRecognised}
-                      dial={mayDial ? dial : undefined}
-                      switchboard={switchboard}
-                      console={host}
-                      byHost={view.host?.isHost ?? false}
-                      audienceInUse={audienceInUse}
-                      attempt={attempt}
-                      askToRemove={setToRemove}
-                    />,
-                  ]),
-              )
-            }
-          />
+          <StableList items={new Map(inside.filter(({ member }) => shown.has(member)).map(itemOf))} />
         </div>
       ))}
       {more > 0 && <p className="quiet">And {more.toLocaleString('en')} more. Type a name to find them.</p>}
-      {shown.size === 0 && sought && <p className="quiet">Nobody here has that name.</p>}
+      {shown.size === 0 && query && <p className="quiet">Nobody here has that name.</p>}
       {host && audienceInUse && (
         <p className="quiet">
           {listeners.toLocaleString('en')} in the audience. They only listen, to the main room. The server

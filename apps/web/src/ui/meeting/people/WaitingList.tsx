@@ -1,14 +1,15 @@
-import type { Host, HostView, WaitingPerson } from '@sotto/client'
+import type { Host, WaitingPerson } from '@sotto/client'
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { roomName } from '../../common/format.ts'
 import { Name } from '../../common/Name.tsx'
+import type { HostProps } from '../../common/props.ts'
 import { StableList } from '../../common/StableList.tsx'
 import { MAX_SHOWN } from './PeopleSearch.tsx'
-import { roomName } from '../../common/format.ts'
 
-export function WaitingList({ host, view: { waiting, rooms } }: { host: Host; view: HostView }): ReactNode {
+export function WaitingList({ host, view: { waiting, rooms } }: HostProps): ReactNode {
   const count = `${waiting.length} ${waiting.length === 1 ? 'person is' : 'people are'} waiting`
-  const rows = waiting
+  const items = waiting
     .slice(0, MAX_SHOWN)
     .map((person): [number, ReactNode] => [
       person.ticket,
@@ -29,7 +30,7 @@ export function WaitingList({ host, view: { waiting, rooms } }: { host: Host; vi
           <h2>At the door</h2>
           {waiting.length > 1 && <button onClick={() => host.admitAll()}>Let everyone in</button>}
         </div>
-        <StableList rows={new Map(rows)} />
+        <StableList items={new Map(items)} />
         {waiting.length === 0 && <p className="quiet nobody">Nobody is waiting.</p>}
         {waiting.length > MAX_SHOWN && <p className="quiet">And {waiting.length - MAX_SHOWN} more.</p>}
       </section>

@@ -1,8 +1,8 @@
-import type { MeetingView, Participant } from '@sotto/client'
 import { DoorOpen, LifeBuoy, Megaphone, Timer } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { Name, Names } from '../../common/Name.tsx'
 import { formatDuration, roomName } from '../../common/format.ts'
+import { Name, Names } from '../../common/Name.tsx'
+import type { MeetingProps } from '../../common/props.ts'
 
 const SPEAK_TO_ALL = {
   off: 'Speak to all rooms',
@@ -11,9 +11,7 @@ const SPEAK_TO_ALL = {
   stopping: 'Still heard in all rooms…',
 }
 
-interface Props {
-  participant: Participant
-  view: MeetingView
+interface Props extends MeetingProps {
   chatToAll: boolean
 }
 
@@ -30,7 +28,7 @@ export function CurrentRoomNotice({ participant, view, chatToAll }: Props): Reac
   const heardByAll = toAll !== 'off' || me.toAll
   const tone = heardByAll || chatToAll ? 'grave' : moving || coming.length > 0 ? 'moving' : 'calm'
   return (
-    <section className={`notice whereabouts ${tone}`} aria-label="Your room">
+    <section className={`notice current-room ${tone}`} aria-label="Your room">
       {tone === 'grave' ? <Megaphone /> : <DoorOpen />}
       <p aria-live="polite">
         {chatToAll && <strong>Your next chat message goes to everyone, in all rooms. </strong>}

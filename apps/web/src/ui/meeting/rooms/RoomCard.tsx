@@ -3,6 +3,7 @@ import { LIMITS, MAIN_ROOM } from '@sotto/protocol'
 import { Trash2 } from 'lucide-react'
 import { type DragEvent, type ReactNode, useState } from 'react'
 import { roomName } from '../../common/format.ts'
+import type { Attempt } from '../../common/props.ts'
 import { DRAGGED_MEMBER, type Move, RoomMember } from './RoomMember.tsx'
 
 interface Props {
@@ -11,7 +12,7 @@ interface Props {
   people: Person[]
   everyone: Person[]
   host: Host
-  attempt: (command: () => void) => void
+  attempt: Attempt
   move: Move
 }
 

@@ -3,8 +3,8 @@ import { MAIN_ROOM } from '@sotto/protocol'
 import { ChevronDown, GripVertical } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import { Button, Menu, MenuItem, MenuTrigger, Popover } from 'react-aria-components'
-import { Name } from '../../common/Name.tsx'
 import { roomName } from '../../common/format.ts'
+import { Name } from '../../common/Name.tsx'
 
 export const DRAGGED_MEMBER = 'application/x-sotto-member'
 

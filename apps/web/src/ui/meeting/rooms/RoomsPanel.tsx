@@ -2,9 +2,9 @@ import type { Host, MeetingView, RoomsView } from '@sotto/client'
 import { LIMITS, MAIN_ROOM } from '@sotto/protocol'
 import { Plus, Shuffle } from 'lucide-react'
 import { type ReactNode, useCallback, useRef, useState } from 'react'
-import { useAttempt } from '../../common/hooks.ts'
 import { roomName } from '../../common/format.ts'
-import { CloseRoomsButton } from './ClosingNotice.tsx'
+import { useAttempt } from '../../common/hooks.ts'
+import { CloseRoomsButton } from './CloseRoomsButton.tsx'
 import { RoomCard } from './RoomCard.tsx'
 import { TimerForm } from './TimerForm.tsx'
 
@@ -30,12 +30,12 @@ export function RoomsPanel({
   const { names, plan, state, open, progress } = rooms
   const [problem, attempt] = useAttempt()
   const board = useRef<HTMLDivElement>(null)
-  const [said, setSaid] = useState('')
+  const [announcement, setAnnouncement] = useState('')
 
   const move = useCallback(
     (member: number, name: string, room: number) => {
       attempt(() => host.move(member, room))
-      setSaid(`${name} is placed in ${roomName(host.view.rooms.names, room)}.`)
+      setAnnouncement(`${name} is placed in ${roomName(host.view.rooms.names, room)}.`)
       // Their button is now in another card. The keyboard follows it there.
       requestAnimationFrame(() =>
         board.current
@@ -101,7 +101,7 @@ export function RoomsPanel({
           />
         ))}
       </div>
-      <output className="unseen">{said}</output>
+      <output className="unseen">{announcement}</output>
     </div>
   )
 }

@@ -1,7 +1,8 @@
-import type { MeetingView, Participant } from '@sotto/client'
-import type { ReactNode } from 'react'
-import { Name } from '../../common/Name.tsx'
+import { type ReactNode, use } from 'react'
 import { groupByRoom } from '../../common/format.ts'
+import { Name } from '../../common/Name.tsx'
+import type { MeetingProps } from '../../common/props.ts'
+import { Features } from '../../feature.tsx'
 import { ServerRecordView } from './ServerRecordView.tsx'
 
 /** The rest of what the threat model says that an honest server learns. */
@@ -12,17 +13,11 @@ const ALSO_KNOWN = [
   'When co-hosts are appointed or revoked, and their public keys. When a new leader asks a member for what it missed.',
   'From the masks: that a mute or a move happened in a group of seats, when rooms are being planned, and when the leader speaks to all rooms.',
   'When a seat is put in the audience, or invited to speak.',
-  'That there is a poll, which seats are its voters and trustees, and when it closes.',
 ]
 
-export function ServerPanel({
-  participant,
-  view,
-}: {
-  participant: Participant
-  view: MeetingView
-}): ReactNode {
+export function ServerPanel({ participant, view }: MeetingProps): ReactNode {
   const record = participant.lastServerRecord
+  const fromFeatures = use(Features).flatMap(({ serverLearns }) => serverLearns ?? [])
   return (
     <div className="stack">
       <p className="quiet">
@@ -33,13 +28,13 @@ export function ServerPanel({
         <section className="stack" aria-label="The server sees">
           <h2>The server sees</h2>
           {record ? (
-            <ServerRecordView record={record} poll={view.polls.at(-1)} />
+            <ServerRecordView record={record} participant={participant} view={view} />
           ) : (
             <p className="quiet">Asking the server…</p>
           )}
           <h3>It also knows</h3>
           <ul className="facts also">
-            {ALSO_KNOWN.map((fact) => (
+            {[...ALSO_KNOWN, ...fromFeatures].map((fact) => (
               <li key={fact}>{fact}</li>
             ))}
           </ul>

@@ -1,8 +1,10 @@
-import type { PollView } from '@sotto/client'
+import { bytesToHex } from '@noble/hashes/utils.js'
 import { suiteOf } from '@sotto/he-wasm'
 import { FRAME_HEADER_BYTES, type RecordedEvent, type ServerRecord, STATUS_BYTES } from '@sotto/protocol'
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, use, useState } from 'react'
 import { formatDuration } from '../../common/format.ts'
+import type { MeetingProps } from '../../common/props.ts'
+import { Features, Outlet, type UiFeature } from '../../feature.tsx'
 
 const FIRST_EVENTS = 6
 const SEAT_EVENTS = {
@@ -13,19 +15,10 @@ const SEAT_EVENTS = {
   left: 'left',
 }
 const MASK_KINDS = { live: 'mute masks', rooms: 'room masks', all: 'speak-to-all mask' }
-const RETRIEVAL_WORDS = {
-  all: 'all sent to everyone',
-  packed: 'read by packed selection',
-  fastpir: 'read by FastPIR',
-}
 
-interface Props {
-  record: ServerRecord
-  /** The record leaves polls out, but the server carries their messages. */
-  poll: PollView | undefined
-}
-
-export function ServerRecordView({ record, poll }: Props): ReactNode {
+export function ServerRecordView(props: MeetingProps & { record: ServerRecord }): ReactNode {
+  const { record } = props
+  const features = use(Features)
   const { settings, epoch, roomSlots, coHosts, maskBytes, you, seats, seatCount, audience, events } = record
   const [all, setAll] = useState(false)
   const { upBytes, downBytes } = suiteOf(settings)
@@ -53,23 +46,7 @@ export function ServerRecordView({ record, poll }: Props): ReactNode {
         <dd>{coHosts === 0 ? 'none' : `${coHosts}, with no seat known until one asks to lead`}</dd>
         <dt>Masks held</dt>
         <dd>{(maskBytes / 1e6).toFixed(1)} MB</dd>
-        {record.lines && (
-          <>
-            <dt>Private lines</dt>
-            <dd>
-              {record.lines.mailboxes} mailboxes, {RETRIEVAL_WORDS[record.lines.method]}, in a call or not
-            </dd>
-          </>
-        )}
-        {poll && (
-          <>
-            <dt>Last poll</dt>
-            <dd>
-              the seats of its {poll.roll.length} voters and {poll.trustees.length} trustees, and when it
-              began and closed
-            </dd>
-          </>
-        )}
+        <Outlet name="serverFacts" with={props} />
         <dt>You</dt>
         <dd>
           seat {you.seat}, from {you.address}, by a page of {location.origin}
@@ -100,20 +77,15 @@ export function ServerRecordView({ record, poll }: Props): ReactNode {
           </tr>
         </thead>
         <tbody>
-          {seats.map(({ seat, frames, statuses, lastBytes, ...known }) => (
-            <tr key={seat}>
+          {seats.map((seat) => (
+            <tr key={seat.seat}>
               <td>
-                {seat} {rolesOf(known)}
+                {seat.seat} {rolesOf(seat, features)}
               </td>
-              <td>{frames}</td>
-              <td>{statuses}</td>
+              <td>{seat.frames}</td>
+              <td>{seat.statuses}</td>
               <td>
-                <code>
-                  {Array.from(lastBytes.subarray(0, 4), (byte) => byte.toString(16).padStart(2, '0')).join(
-                    '',
-                  )}
-                  …
-                </code>
+                <code>{bytesToHex(seat.lastBytes.subarray(0, 4))}…</code>
               </td>
             </tr>
           ))}
@@ -125,15 +97,13 @@ export function ServerRecordView({ record, poll }: Props): ReactNode {
   )
 }
 
-function rolesOf(
-  seat: Omit<ServerRecord['seats'][number], 'seat' | 'frames' | 'statuses' | 'lastBytes'>,
-): string {
+function rolesOf(seat: ServerRecord['seats'][number], features: readonly UiFeature[]): string {
   const roles = [
     seat.leader && 'leads',
     !seat.admitted && 'waits',
     seat.role,
     seat.audience && 'audience',
-    seat.mailbox && 'mailbox',
+    ...features.map((feature) => feature.seatRole?.(seat)),
   ].filter(Boolean)
   return roles.length > 0 ? `(${roles.join(', ')})` : ''
 }

@@ -1,0 +1,15 @@
+import type { Host, HostView, MeetingView, Participant } from '@sotto/client'
+
+export interface MeetingProps {
+  participant: Participant
+  view: MeetingView
+}
+
+/** For components that only the leader's tab draws. */
+export interface HostProps {
+  host: Host
+  view: HostView
+}
+
+/** Runs a command. If the client refuses it, the reason is shown. See `useAttempt`. */
+export type Attempt = (command: () => void) => void

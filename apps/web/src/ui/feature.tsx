@@ -1,0 +1,50 @@
+// How an optional feature attaches to the screens. The features are listed in main.tsx.
+import type { Participant, Person } from '@sotto/client'
+import type { ServerRecord } from '@sotto/protocol'
+import { type ComponentType, createContext, type ReactNode, use } from 'react'
+import type { App } from '../state/app.ts'
+import type { MeetingVisit } from '../state/meeting-visit.ts'
+import type { VisitFeature } from '../state/visit-feature.ts'
+import type { Attempt, MeetingProps } from './common/props.ts'
+
+/** The places on the screens where a feature can draw, each with the props that its component gets. */
+export interface Outlets {
+  /** Below "New meeting" on the home screen. */
+  homeAction: { app: App }
+  /** In the meeting's top bar. */
+  status: MeetingProps
+  /** At the end of the side column. */
+  sideCard: MeetingProps
+  /** Above the meeting's own notices. It is for notices that say who can hear this person. */
+  urgentNotices: MeetingProps & { visit: MeetingVisit }
+  notices: MeetingProps & { openPanel: string; showPanel: (id: string) => void }
+  /** In each roster entry. It gets no view, so that an entry is drawn again only when its person changes. */
+  personAction: { participant: Participant; person: Person; attempt: Attempt }
+  /** Terms and descriptions in the list of what the server sees. */
+  serverFacts: MeetingProps & { record: ServerRecord }
+}
+
+export interface UiFeature extends VisitFeature {
+  outlets: { [Name in keyof Outlets]?: ComponentType<Outlets[Name]> }
+  /** A tab beside "People". Once opened it stays mounted, so that a half-filled form is kept. */
+  panel?: {
+    id: string
+    title: string
+    isShown(props: MeetingProps): boolean
+    Content: ComponentType<MeetingProps>
+  }
+  /** A sentence on what the server learns from the feature, beyond its record. */
+  serverLearns?: string
+  /** A word for a seat's part in the feature, in the table of the server's seats. */
+  seatRole?(seat: ServerRecord['seats'][number]): string | false
+}
+
+export const Features = createContext<readonly UiFeature[]>([])
+
+/** Draws what each feature has for one place. */
+export function Outlet<Name extends keyof Outlets>(props: { name: Name; with: Outlets[Name] }): ReactNode {
+  return use(Features).map(({ outlets }, i) => {
+    const Component: ComponentType<Outlets[Name]> | undefined = outlets[props.name]
+    return Component && <Component key={i} {...props.with} />
+  })
+}
