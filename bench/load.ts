@@ -1,36 +1,49 @@
-import { fork } from 'node:child_process'
-import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { createHostRecord, Participant } from '@sotto/client'
 import { suiteOf } from '@sotto/he-wasm'
-import { demandOf } from '@sotto/he-wasm/cost'
+import { type CpuDemand, demandOf } from '@sotto/he-wasm/cost'
 import { loadCryptosystems } from '@sotto/he-wasm/member'
 import { DEFAULT_SETTINGS, parseInvite } from '@sotto/protocol'
+import { sum } from 'simple-statistics'
 import { CommandError } from '../apps/cli/src/terminal.ts'
+import { USUAL_LOAD_PERCENT } from '../apps/sfu-mixer/src/options.ts'
 import { spawnServer, workerOf } from '../testbed/processes/sotto-server.ts'
-import { MixVerifier, MOST_PEOPLE } from './load/patterns.ts'
+import { MixVerifier, MAX_PEOPLE } from './load/patterns.ts'
 import { type VerifiedFrame, VerifyingClient } from './load/verifying-client.ts'
+import { forkModule, nextMessage } from './support/child-process.ts'
 import { startCpuMeter } from './support/resources.ts'
-import { round, summarise } from './support/statistics.ts'
+import { median, quantile, round, summarise } from './support/statistics.ts'
 import { until } from './support/until.ts'
 
-const WITNESSES = 4
-/** Later than the quickest frame by more than this, a frame is not on time. A jitter buffer covers 110 ms. */
+const VERIFYING_CLIENTS = 4
+/** A frame is on time if it is at most this much later than the quickest. A jitter buffer covers 110 ms. */
 const ON_TIME_MS = 60
-/** One in so many of the crowd is muted, and goes on sending. */
+/** One person in so many is muted by their mask, and goes on sending. */
 const MUTED_EVERY = 8
-const SETTLE_MS = 5000
+/** While people join, senders meet jitter and send earlier. They take this long to give that margin back. */
+const SETTLE_MS = 12_000
 const { batchMs } = DEFAULT_SETTINGS
 
-/** One meeting with mute masks on a real server, with everyone on a WebRTC connection of their own. */
-export async function run({ people, seconds }: { people: number; seconds: number }): Promise<object> {
-  if (people <= WITNESSES || people > MOST_PEOPLE || seconds < 1)
-    throw new CommandError(`Give from ${WITNESSES + 1} to ${MOST_PEOPLE} people, and at least one second.`)
+interface Options {
+  people: number
+  seconds: number
+  sendAhead: number
+}
+
+/** One meeting at the default settings on a real server. Each person has a WebRTC connection of their own. */
+export async function run({ people, seconds, sendAhead: sendAheadMs }: Options): Promise<object> {
+  if (people <= VERIFYING_CLIENTS || people > MAX_PEOPLE || seconds < 1)
+    throw new CommandError(
+      `Give from ${VERIFYING_CLIENTS + 1} to ${MAX_PEOPLE} people, and at least one second.`,
+    )
+  if (sendAheadMs > 1000) throw new CommandError('--send-ahead is at most 1000.')
   await using stack = new AsyncDisposableStack()
   const server = stack.adopt(await spawnServer(), (started) => started.stop())
   const cryptosystems = await loadCryptosystems()
-  const witnesses = Array.from({ length: WITNESSES }, (_, person) => new VerifyingClient(person))
-  const [first, ...others] = await Promise.all(witnesses.map((witness) => witness.platform(cryptosystems)))
+  const clients = Array.from({ length: VERIFYING_CLIENTS }, (_, person) => new VerifyingClient(person))
+  const [first, ...others] = await Promise.all(
+    clients.map((client) => client.platform(cryptosystems, sendAheadMs)),
+  )
   const leader = Participant.host(first!, server.url, { name: '0' }, createHostRecord(DEFAULT_SETTINGS))
   const host = leader.host!
   host.setWaitingRoom(false)
@@ -40,11 +53,12 @@ export async function run({ people, seconds }: { people: number; seconds: number
   )
   stack.defer(() => [leader, ...guests].forEach((one) => one.leave()))
   await leader.until(({ sound }) => sound === 'on')
-  const crowd = fork(
-    new URL('load/crowd-process.ts', import.meta.url),
-    [inviteLink, WITNESSES, people - WITNESSES].map(String),
-  )
-  stack.defer(() => void crowd.kill())
+  const crowdArgs = [inviteLink, VERIFYING_CLIENTS, people - VERIFYING_CLIENTS, sendAheadMs]
+  const crowd = stack.use(forkModule(new URL('load/crowd-process.ts', import.meta.url), ...crowdArgs))
+  const takeArrivalMargins = (): Promise<number[]> => {
+    crowd.send('report')
+    return nextMessage(crowd)
+  }
 
   console.error(`Waiting for ${people} people`)
   await until(() => leader.view.people.length === people, 120_000)
@@ -52,57 +66,74 @@ export async function run({ people, seconds }: { people: number; seconds: number
   for (const { name, member } of leader.view.people) if (isMuted(Number(name))) host.mute(member)
   const { frameSamples, overlapSamples } = suiteOf(DEFAULT_SETTINGS)
   const audible = Array.from({ length: people }, (_, person) => person).filter((person) => !isMuted(person))
-  witnesses.forEach((witness, person) => {
-    witness.checker = new MixVerifier(
+  clients.forEach((client, person) => {
+    client.verifier = new MixVerifier(
       audible.filter((other) => other !== person),
       frameSamples + overlapSamples,
     )
   })
-  await until(
-    () => witnesses.every(({ frames: sightings }) => sightings.some(({ missing }) => missing === 0)),
-    60_000,
-  )
+  await until(() => clients.every(({ frames }) => frames.some(({ missing }) => missing === 0)), 60_000)
   await sleep(SETTLE_MS)
 
   console.error(`Measuring for ${seconds} s`)
-  const firstTicks = witnesses.map(({ frames: sightings }) => sightings.at(-1)!.tick + 1)
-  for (const witness of witnesses) witness.reset()
-  const tasks = [server.pid, `${server.pid}/task/${server.pid}`, workerOf(server.pid), crowd.pid!, 'self']
-  const meters = tasks.map((task) => startCpuMeter(task))
+  await takeArrivalMargins()
+  const firstTicks = clients.map(({ frames }) => frames.at(-1)!.tick + 1)
+  for (const client of clients) client.reset()
+  const readCores = startCoreMeters(server.pid, crowd.pid!)
   await sleep(1000 * seconds + 500)
-  const [node = 0, main = 0, media = 0, guestCores = 0, own = 0] = meters.map((read) => read())
-  const used = { server: node, main, media, crowd: guestCores, witnesses: own }
+  const cores = readCores()
+  const margins = await takeArrivalMargins()
 
   const ticks = Math.floor((1000 * seconds) / batchMs)
-  const frames = witnesses.flatMap(({ frames: sightings }, i) =>
-    withLateness(sightings, firstTicks[i]!, ticks),
-  )
-  const percentOf = (some: unknown[]): number => round((100 * some.length) / (WITNESSES * ticks))
+  const frames = clients.flatMap((client, i) => withLateness(client.frames, firstTicks[i]!, ticks))
+  const percentOf = (frameCount: number): number => round((100 * frameCount) / (VERIFYING_CLIENTS * ticks))
+  const prompt = frames.filter(({ lateMs }) => lateMs <= ON_TIME_MS)
   const planned = demandOf({ settings: DEFAULT_SETTINGS, roomSlots: 1, people })
+  const peoplePerCore = ({ mixing, media, main }: CpuDemand, share: number): number =>
+    Math.floor((share * people) / (mixing + media + main))
+  const defaultShare = USUAL_LOAD_PERCENT / 100
   return {
     participants: leader.view.people.length,
     muted: people - audible.length,
-    frames: WITNESSES * ticks,
-    onTimePercent: percentOf(frames.filter(({ lateMs, missing }) => lateMs <= ON_TIME_MS && missing === 0)),
-    arrivedPercent: percentOf(frames),
-    wrongFrames: witnesses.reduce((sum, { wrongFrames }) => sum + wrongFrames, 0),
+    peoplePerCore: peoplePerCore(cores, defaultShare),
+    peoplePerCoreAtFullLoad: peoplePerCore(cores, 1),
+    peoplePerCorePlanned: peoplePerCore(planned, defaultShare),
+    sendAheadMs,
+    arrivalMarginMs: { p1: quantile(margins, 0.01), median: median(margins) },
+    frames: VERIFYING_CLIENTS * ticks,
+    onTimePercent: percentOf(prompt.filter(({ missing }) => missing === 0).length),
+    voicesOnTimePercent: percentOf(sum(prompt.map(({ missing }) => 1 - missing / (audible.length - 1)))),
+    arrivedPercent: percentOf(frames.length),
+    wrongFrames: sum(clients.map(({ wrongFrames }) => wrongFrames)),
     lateMs: summarise(frames.map(({ lateMs }) => lateMs)),
-    cores: {
-      mixing: round(used.server - used.main),
-      media: round(used.media),
-      main: round(used.main),
-      bots: round(used.crowd + used.witnesses),
-    },
-    coresPlanned: { mixing: round(planned.mixing), media: round(planned.media), main: round(planned.main) },
+    cores: roundEach(cores),
+    coresPlanned: roundEach({ ...planned }),
   }
 }
 
+const roundEach = (cores: Record<string, number>): object =>
+  Object.fromEntries(Object.entries(cores).map(([part, used]) => [part, round(used)]))
+
+/** The returned function gives the CPU cores that each part has used since. */
+function startCoreMeters(
+  serverPid: number,
+  crowdPid: number,
+): () => Record<keyof CpuDemand | 'bots', number> {
+  const server = startCpuMeter(serverPid)
+  const main = startCpuMeter(`${serverPid}/task/${serverPid}`)
+  const media = startCpuMeter(workerOf(serverPid))
+  const [crowd, own] = [startCpuMeter(crowdPid), startCpuMeter('self')]
+  // Every thread of the server but the main one counts as mixing, its garbage collector's too.
+  return () => ({ mixing: server() - main(), media: media(), main: main(), bots: crowd() + own() })
+}
+
+/** The frames of the measured ticks, each with how much later it came than the quickest of them. */
 function withLateness(
   all: VerifiedFrame[],
   firstTick: number,
   ticks: number,
 ): { lateMs: number; missing: number }[] {
-  const sightings = all.filter(({ tick }) => tick >= firstTick && tick < firstTick + ticks)
-  const quickest = sightings.reduce((least, { tick, at }) => Math.min(least, at - tick * batchMs), Infinity)
-  return sightings.map(({ tick, at, missing }) => ({ lateMs: at - tick * batchMs - quickest, missing }))
+  const frames = all.filter(({ tick }) => tick >= firstTick && tick < firstTick + ticks)
+  const quickest = frames.reduce((least, { tick, at }) => Math.min(least, at - tick * batchMs), Infinity)
+  return frames.map(({ tick, at, missing }) => ({ lateMs: at - tick * batchMs - quickest, missing }))
 }

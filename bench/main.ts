@@ -24,8 +24,12 @@ const BENCHMARKS: Record<string, Benchmark> = {
     load: () => import('./suites.ts'),
   },
   load: {
-    about: 'whether a large meeting of bots on real WebRTC gets every frame, right and on time',
-    options: { people: ['how many', 64], seconds: ['how long to measure', 60] },
+    about: "the whole server's people for each CPU core, and whether their frames are right and on time",
+    options: {
+      people: ['how many', 64],
+      seconds: ['how long to measure', 60],
+      'send-ahead': ["how many ms before its tick a frame aims to arrive; the default is a tab's", 6],
+    },
     load: () => import('./load.ts'),
   },
   cluster: {

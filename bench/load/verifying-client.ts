@@ -4,17 +4,16 @@ import { every, nodePlatform } from '@sotto/client/node'
 import type { Cryptosystems } from '@sotto/he-wasm/member'
 import { type MixVerifier, writePattern } from './patterns.ts'
 
-const SEND_AHEAD_MS = 80
-
 export interface VerifiedFrame {
   tick: number
   at: number
+  /** How many voices reached the server too late to be in it. */
   missing: number
 }
 
-/** A whole client, which encrypts its pattern afresh for every frame, and decrypts and judges all that it gets. */
+/** A full client that encrypts its pattern afresh for every frame, and verifies every mix. */
 export class VerifyingClient {
-  checker: MixVerifier | undefined
+  verifier: MixVerifier | undefined
   frames: VerifiedFrame[] = []
   wrongFrames = 0
   readonly #person: number
@@ -24,7 +23,7 @@ export class VerifyingClient {
     this.#person = person
   }
 
-  async platform(real: Cryptosystems): Promise<Platform> {
+  async platform(real: Cryptosystems, sendAheadMs: number): Promise<Platform> {
     const cryptosystems: Cryptosystems = (settings) => ({
       ...real(settings),
       open: (secret) => {
@@ -39,7 +38,7 @@ export class VerifyingClient {
           },
           decrypt: (body) => {
             const heard = cipher.decrypt(body)
-            this.#missing = heard && this.checker?.missingFrom(heard.samples)
+            this.#missing = heard && this.verifier?.missingFrom(heard.samples)
             if (this.#missing === undefined) this.wrongFrames++
             return heard
           },
@@ -50,7 +49,8 @@ export class VerifyingClient {
       if (this.#missing !== undefined)
         this.frames.push({ tick, at: performance.now(), missing: this.#missing })
     }
-    const audio = { sendAheadMs: SEND_AHEAD_MS, speaker }
+    // With `live`, it times its frames as a tab does.
+    const audio = { sendAheadMs, live: true, speaker }
     return {
       ...(await nodePlatform()),
       openPipeline: (emit) =>

@@ -1,4 +1,5 @@
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
+import { KeyedBfvContext } from '../../packages/he-wasm/src/member/rlwe/keyed-bfv-context.ts'
 import {
   DOWN_C0_BITS,
   DOWN_C1_BITS,
@@ -7,7 +8,6 @@ import {
   type Ring,
 } from '../../packages/he-wasm/src/params/compact/parameters.ts'
 import type { Seal } from '../../packages/he-wasm/src/params/rlwe/bfv-context.ts'
-import { KeyedBfvContext } from '../../packages/he-wasm/src/member/rlwe/keyed-bfv-context.ts'
 import { type Bits, pack, type Pair } from './pair.ts'
 import { centred, type Code } from './parity.ts'
 

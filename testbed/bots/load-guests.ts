@@ -8,16 +8,34 @@ import {
 import { nodePlatform } from '@sotto/client/node'
 import { suiteOf } from '@sotto/he-wasm'
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
-import { encodeFrame, type Invite, SEQUENCE_MODULUS, type Settings, snapshotBytes } from '@sotto/protocol'
+import {
+  encodeFrame,
+  type FrameHeader,
+  type Invite,
+  SEQUENCE_MODULUS,
+  type Settings,
+  snapshotBytes,
+} from '@sotto/protocol'
+
+export type SendFrame = (tick: number, sequence: number) => void
+
+/** Decides when a guest sends a frame, and for which tick, from the frames that the server sends it. */
+export interface SendClock {
+  handleArrival(header: FrameHeader): void
+  stop?(): void
+}
 
 export interface LoadPattern {
-  /** How many ticks after the last one to arrive a guest's next frame is for. */
-  ticksAhead: number
+  startClock(send: SendFrame): SendClock
   /** What guest number `index` says in every frame, written into silence. */
   say(samples: Int16Array, index: number): void
 }
 
-const SILENCE: LoadPattern = { ticksAhead: 6, say() {} }
+/** It answers each frame with one for six ticks later, which is never late. */
+const SILENCE: LoadPattern = {
+  startClock: (send) => ({ handleArrival: ({ tick }) => send(tick + 6, tick % SEQUENCE_MODULUS) }),
+  say() {},
+}
 
 /** A key is used only once a snapshot has confirmed it. */
 interface SnapshotDemand {
@@ -57,6 +75,13 @@ function cannedVoice(
 ): MediaPipeline {
   const bodies = new Map<number, { serial: number; body: Uint8Array }>()
   let settings: Settings
+  let epoch: number
+  const clock = pattern.startClock((tick, sequence) => {
+    const { serial = 0, body } = bodies.get(epoch) ?? {}
+    if (!body) return
+    const frame = encodeFrame({ epoch, tick, sequence, body })
+    emit({ type: 'frame', frame, serial, speaking: false, talking: false, loopMs: 0 })
+  })
   return {
     toSender(command) {
       if (command.type === 'start') {
@@ -72,26 +97,12 @@ function cannedVoice(
         cipher.close()
       }
       if (command.type !== 'arrival') return
-      const { epoch, tick } = command.header
-      const { serial = 0, body } = bodies.get(epoch) ?? {}
-      snapshots.needed = !body
-      if (body)
-        emit({
-          type: 'frame',
-          frame: encodeFrame({
-            epoch,
-            tick: tick + pattern.ticksAhead,
-            sequence: tick % SEQUENCE_MODULUS,
-            body,
-          }),
-          serial,
-          speaking: false,
-          talking: false,
-          loopMs: 0,
-        })
+      epoch = command.header.epoch
+      snapshots.needed = !bodies.has(epoch)
+      clock.handleArrival(command.header)
     },
     toReceiver() {},
-    close() {},
+    close: () => clock.stop?.(),
   }
 }
 

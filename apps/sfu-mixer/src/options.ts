@@ -14,7 +14,7 @@ import type { Logger } from 'pino'
 
 /** A co-host holds a permit made from the token, and any client a password made from TURN's secret. Both allow guesses. */
 const MIN_SECRET_LENGTH = 16
-const USUAL_LOAD_PERCENT = 80
+export const USUAL_LOAD_PERCENT = 80
 
 export interface ServerOptions {
   /** The TCP port of the app and the UDP port of the sound. 0 picks a free one. */
