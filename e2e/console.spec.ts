@@ -7,7 +7,7 @@ function alterClient() {
   Worker.prototype.postMessage = function (message, ...rest) {
     // Like a browser that cannot move a data channel, so that the frames pass through the page.
     if (message.type === 'lane') throw new DOMException('', 'DataCloneError')
-    return postMessage.call(this, message.type === 'speak' ? { ...message, muted: false } : message, ...rest)
+    return postMessage.call(this, message.type === 'microphone' ? { ...message, muted: false } : message, ...rest)
   }
   const { send } = RTCDataChannel.prototype
   RTCDataChannel.prototype.send = function (frame) {

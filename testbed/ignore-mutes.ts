@@ -7,9 +7,9 @@ export function withMuteOverride(
 ): MediaPipeline {
   return {
     toSender: (command) =>
-      voice.toSender(command.type === 'speak' && ignoresMutes() ? { ...command, muted: false } : command),
+      voice.toSender(command.type === 'microphone' && ignoresMutes() ? { ...command, muted: false } : command),
     toReceiver: (command) => voice.toReceiver(command),
-    toLine: voice.toLine?.bind(voice),
+    hasSideStream: voice.hasSideStream,
     close: () => voice.close(),
   }
 }

@@ -1,5 +1,5 @@
 import type { Platform } from '@sotto/client'
-import { LocalMediaPipeline } from '@sotto/client/media'
+import { localPlatform } from '@sotto/client/local'
 import { every, nodePlatform } from '@sotto/client/node'
 import type { Cryptosystems } from '@sotto/he-wasm/member'
 import { type MixVerifier, writePattern } from './patterns.ts'
@@ -51,11 +51,8 @@ export class VerifyingClient {
     }
     // With `live`, it times its frames as a tab does.
     const audio = { sendAheadMs, live: true, speaker }
-    return {
-      ...(await nodePlatform()),
-      openPipeline: (emit) =>
-        new LocalMediaPipeline({ cryptosystems, audio, emit, now: () => performance.now(), every }),
-    }
+    const local = localPlatform({ cryptosystems, now: () => performance.now(), every }, audio)
+    return { ...(await nodePlatform()), ...local }
   }
 
   reset(): void {

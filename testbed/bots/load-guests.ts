@@ -80,7 +80,7 @@ function cannedVoice(
     const { serial = 0, body } = bodies.get(epoch) ?? {}
     if (!body) return
     const frame = encodeFrame({ epoch, tick, sequence, body })
-    emit({ type: 'frame', frame, serial, speaking: false, talking: false, loopMs: 0 })
+    emit({ type: 'frame', frame, serial, speaking: false, voiceDetected: false, loopMs: 0 })
   })
   return {
     toSender(command) {

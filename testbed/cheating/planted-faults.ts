@@ -1,12 +1,11 @@
 // Faults that are put into the client on purpose, from here. If the random meetings miss one, their silence means little.
-import { AudioKeyTracker } from '../../packages/client/src/media/audio-key-tracker.ts'
+import { type AudioKeys, AudioKeyTracker } from '../../packages/client/src/media/audio-key-tracker.ts'
 import { Microphone } from '../../packages/client/src/media/microphone.ts'
 import { ChatRatchet } from '../../packages/client/src/session/chat-ratchet.ts'
 import { KeyRotation } from '../../packages/client/src/session/leader/key-rotation.ts'
 import { OrderLog } from '../../packages/client/src/session/leader/order-log.ts'
 import { HandoverEvidence } from '../../packages/client/src/session/member/handover-evidence.ts'
 import { LeaderLiveness } from '../../packages/client/src/session/member/leader-liveness.ts'
-import type { HeldKeys } from '../../packages/client/src/session/member/member.ts'
 import { patch, patchGetter, together, type Undo } from '../patch.ts'
 import { CheatingCoverage } from './cheating-coverage.ts'
 import type { Invariant } from './checks/check.ts'
@@ -23,14 +22,14 @@ export interface PlantedFault {
 
 /** The voice refuses a key whose number is not higher than the last, and the screen goes by the session's key all the same. */
 function orderKeysByEpoch(): Undo {
-  const states = new WeakMap<AudioKeyTracker, { highest: number; refused?: HeldKeys; last?: HeldKeys }>()
+  const states = new WeakMap<object, { highest: number; refused?: AudioKeys; last?: AudioKeys }>()
   return together(
-    patch(AudioKeyTracker.prototype, 'add', function (take, keys, startsAt, now) {
+    patch(AudioKeyTracker.prototype, 'add', function (add, keys, startsAt, now) {
       const { highest = 0, last } = states.get(this) ?? {}
       if (keys.epoch <= highest && keys.securityCode !== last?.securityCode)
         return void states.set(this, { highest, last, refused: keys })
       states.set(this, { highest: keys.epoch, last: keys })
-      take(keys, startsAt, now)
+      add(keys, startsAt, now)
     }),
     patch(AudioKeyTracker.prototype, 'clear', function (clear) {
       states.delete(this)

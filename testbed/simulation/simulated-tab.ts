@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { type MeetingView, Participant, type Platform, type Profile } from '@sotto/client'
-import { LocalKeyGenerator, LocalMediaPipeline, LocalCryptoWorker } from '@sotto/client/media'
+import { localPlatform } from '@sotto/client/local'
 import type { Hub } from '@sotto/sfu-mixer/core'
 import type { LeaderState } from '../../packages/client/src/session/leader-state.ts'
 import { withMuteOverride } from '../ignore-mutes.ts'
@@ -149,24 +149,21 @@ export class SimulatedTab {
 
   #platform(): Platform {
     const { sim } = this.#options
+    const local = localPlatform(
+      {
+        cryptosystems,
+        now: sim.date,
+        every: (ms, pump) => sim.scheduler.every(ms, () => this.asleep || this.act(pump)),
+      },
+      { microphone: (block) => void block.fill(this.#options.voice(this)) },
+    )
     return {
+      ...local,
       network: this.interceptor,
       now: () => this.#now(),
       date: sim.date,
       after: (ms, callback) => this.#after(ms, callback),
-      openKeyGenerator: () => new LocalKeyGenerator(Promise.resolve(cryptosystems)),
-      openCryptoWorker: () => new LocalCryptoWorker(),
-      openPipeline: (emit) =>
-        withMuteOverride(
-          () => this.person.altered,
-          new LocalMediaPipeline({
-            cryptosystems,
-            audio: { microphone: (block) => void block.fill(this.#options.voice(this)) },
-            emit,
-            now: sim.date,
-            every: (ms, pump) => sim.scheduler.every(ms, () => this.asleep || this.act(pump)),
-          }),
-        ),
+      openPipeline: (emit) => withMuteOverride(() => this.person.altered, local.openPipeline(emit)),
     }
   }
 }

@@ -8,7 +8,7 @@ import {
   type Platform,
   type Profile,
 } from '@sotto/client'
-import { LocalKeyGenerator, LocalMediaPipeline, LocalCryptoWorker } from '@sotto/client/media'
+import { localPlatform } from '@sotto/client/local'
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
 import { type Evaluator, loadEvaluators } from '@sotto/he-wasm/mixer'
 import { loadPirResponders } from '@sotto/he-wasm/mixer/lines'
@@ -235,24 +235,18 @@ export class Simulation {
       const names = actors.map(({ name }) => name)
       actor.heard.push({ tick, at: scheduler.now, voices: markersIn(samples, settings, names) })
     }
+    const now = (): number => scheduler.now
+    const local = localPlatform(
+      { cryptosystems, now, every: (ms, pump) => scheduler.every(ms, pump) },
+      { microphone, speaker, lineSpeaker },
+    )
     return {
+      ...local,
       network: actor.network,
-      now: () => scheduler.now,
+      now,
       date: this.date,
       after: (ms, callback) => scheduler.after(ms, callback),
-      openKeyGenerator: () => new LocalKeyGenerator(Promise.resolve(cryptosystems)),
-      openCryptoWorker: () => new LocalCryptoWorker(),
-      openPipeline: (emit) =>
-        withMuteOverride(
-          () => actor.ignoresMutes,
-          new LocalMediaPipeline({
-            cryptosystems,
-            audio: { microphone, speaker, lineSpeaker },
-            emit,
-            now: () => scheduler.now,
-            every: (ms, pump) => scheduler.every(ms, pump),
-          }),
-        ),
+      openPipeline: (emit) => withMuteOverride(() => actor.ignoresMutes, local.openPipeline(emit)),
     }
   }
 }

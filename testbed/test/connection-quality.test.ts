@@ -1,5 +1,5 @@
 import { ConnectionProbe } from '@sotto/client'
-import { AudioSender } from '@sotto/client/media'
+import { AudioSender } from '../../packages/client/src/media/audio-sender.ts'
 import {
   decodeFrame,
   DEFAULT_SETTINGS,

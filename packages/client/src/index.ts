@@ -3,7 +3,7 @@ export type { Host } from './host.ts'
 export type { HostView, JamView, RoomsView, WaitingPerson } from './host-view.ts'
 export type { CallView, Lines, LinesView, Party } from './features/lines/lines.ts'
 export { FecMultiplexer, type LaneMultiplexer } from './transport/fec-multiplexer.ts'
-export { peek } from './transport/server-transport.ts'
+export { peek } from './peek.ts'
 export { fetchCapacity, findMixer } from './transport/mixer-address.ts'
 export { ConnectionProbe, type ProbeReport } from './transport/connection-probe.ts'
 export type {
@@ -50,7 +50,6 @@ export {
 export type { MeetingView, Person } from './view.ts'
 export type { KeyGenerator } from './crypto/key-generator.ts'
 export type {
-  LineCommand,
   ReceiverCommand,
   SenderCommand,
   MediaPipeline,

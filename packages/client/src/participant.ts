@@ -21,6 +21,7 @@ import { type Ending, endingFor } from './transport/ending.ts'
 import { Host } from './host.ts'
 import { LineClient } from './features/lines/line-client.ts'
 import { Lines } from './features/lines/lines.ts'
+import { LINE_FORMAT } from './features/lines/media/line-commands.ts'
 import { ServerConnection, type SessionMessage } from './transport/server-connection.ts'
 import type { ClosedMessage } from './transport/server-transport.ts'
 import type { ConnectionStats } from './transport/connection-monitor.ts'
@@ -79,7 +80,7 @@ export class Participant {
   readonly #member: Member
   readonly #election: LeaderElection
   readonly #host: Host
-  readonly #sound: AudioController
+  readonly #sound: AudioController<HeldKeys>
   readonly #microphone: Microphone
   readonly #records: ServerRecordFetcher
   readonly #lineClient: LineClient
@@ -141,7 +142,7 @@ export class Participant {
       send: (frame) => {
         if (!this.#checkAbsence(false)) this.#connection.transport?.sendFrame(frame)
       },
-      sendPacket: (frame) => this.#connection.transport?.sendFrame(frame),
+      sendSide: (frame) => this.#connection.transport?.sendFrame(frame),
       dropped: (why) => this.#count(why),
       rekeyed: () => this.#update(),
       failed: (message) => this.#fail(message),
@@ -187,7 +188,7 @@ export class Participant {
       now,
       send,
       track,
-      toLine: (command) => this.#sound.toLine(command),
+      toLine: this.#sound.attachSideStream(LINE_FORMAT),
     })
     this.lines = new Lines({
       lineClient: this.#lineClient,
@@ -211,14 +212,10 @@ export class Participant {
         this.#tasks.queue(async () =>
           this.#connection.transport === link ? this.#receive(message) : undefined,
         ),
-      frame: (frame) => {
+      frame: (frame, side) => {
         this.#checkAbsence(true)
-        this.#sound.receive(frame)
-        this.#checkTouch()
-      },
-      lineFrame: (frame) => {
-        this.#checkAbsence(true)
-        this.#sound.toLine({ type: 'frame', frame })
+        this.#sound.receive(frame, side)
+        if (!side) this.#checkTouch()
       },
       dropped: (fault) => this.#count(fault),
       poll: () => this.#checkSilences(),
@@ -409,7 +406,7 @@ export class Participant {
   #startSound(settings: Settings, restored: boolean): void {
     if (this.#deaf) return
     this.#sound.start(settings, restored)
-    this.#connection.openMedia(settings)
+    this.#connection.openMedia(settings, this.#sound.sideFormat)
   }
 
   /** Someone who sends no frames has no key to wait for. */
@@ -461,7 +458,7 @@ export class Participant {
     this.#sound.addKeys(keys, snapshot.startsAt)
     this.#phase = 'joined'
     this.#connection.monitor.listenOnly = row.audience ?? false
-    if (this.#platform.openCryptoWorker && this.#sound.hasLine) this.#lineClient.follow(directory.linesOn)
+    if (this.#platform.openCryptoWorker && this.#sound.carriesSideStream) this.#lineClient.follow(directory.linesOn)
     this.#sound.setRoster(
       directory.roster.map(({ member }) => member),
       this.#election.leader !== undefined,

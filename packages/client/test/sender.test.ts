@@ -15,7 +15,7 @@ function rig() {
     settings: DEFAULT_SETTINGS,
     sendAhead: { marginMs: 6 },
     levelling: true,
-    now: () => clock.ms,
+    wallClock: () => clock.ms,
     emit: ({ frame }) => (last = { ...decodeFrame(frame, upBytes), samples }),
   })
   function speak(alter = (sound) => sound) {
@@ -23,7 +23,7 @@ function rig() {
     return last
   }
   sender.handle({ type: 'keys', keys: { epoch: 1 }, serial: 1, startsAt: 0 })
-  sender.handle({ type: 'speak', member: 1, muted: false })
+  sender.handle({ type: 'microphone', member: 1, muted: false })
   sender.handle({ type: 'arrival', header: { tick: 0 } })
   speak()
   return { sender, clock, speak }

@@ -1,5 +1,5 @@
 import processorUrl from './processor.worklet.ts?worker&url'
-import { type PlayoutReport, PROCESSOR_NAME, type Wiring } from './worklet-messages.ts'
+import { type PlayoutReport, PROCESSOR_NAME, type WorkletPorts } from './worklet-messages.ts'
 
 const METER_FLOOR_DB = -60
 /** A context that has not started by then is waiting for a click. */
@@ -103,11 +103,11 @@ export class AudioGraph {
     this.#context.resume().catch(() => {})
   }
 
-  async wire(wiring: Wiring): Promise<void> {
+  async wire(ports: WorkletPorts): Promise<void> {
     const processor = await this.#processor.catch((error: unknown) => {
       if (this.#context.onstatechange) throw error
     })
-    processor?.port.postMessage(wiring, [wiring.capture, wiring.playback])
+    processor?.port.postMessage(ports, [ports.capture, ports.playback])
   }
 
   close(): void {

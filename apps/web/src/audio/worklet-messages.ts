@@ -2,31 +2,33 @@ import type { FrameShape, PullOutcome } from '@sotto/audio'
 
 export const PROCESSOR_NAME = 'sotto'
 
-/** From the page to the worklet: where to send the microphone, and where sound will come from. */
-export interface Wiring {
+/** From the page to the worklet: the ports to the sender's worker and from the receiver's. */
+export interface WorkletPorts {
   capture: MessagePort
   playback: MessagePort
 }
 
-/** From the worklet to the sender's worker. `at` is `Date.now()`, the one clock that a worklet shares with it. */
+/** From the worklet to the sender's worker: a block of the microphone's samples. */
 export interface Captured {
   samples: Float32Array
   sampleRate: number
-  at: number
+  /** By `Date.now()`, the only clock that a worklet shares with a worker. */
+  postedAt: number
 }
 
-/** From the receiver's worker to the worklet. Ticks count afresh in each stream. */
+/** From the receiver's worker to the worklet: a decrypted frame. */
 export interface Playback {
-  /** From a private line, which plays over the meeting. */
-  line?: true
-  stream: number
+  /** The meeting's mix, or the side stream that plays over it. */
+  track: 'mix' | 'side'
+  /** When this changes, the track's ticks start afresh and it needs a new jitter buffer. */
+  streamId: number
   shape: FrameShape
   sampleRate: number
   tick: number
   samples: Float32Array
 }
 
-/** From the worklet to the page, once a second. `outcomes` counts the pulls of this stream. */
+/** From the worklet to the page, once a second: how the jitter buffer of the mix's current stream has fared. */
 export interface PlayoutReport {
   outcomes: Record<PullOutcome, number>
   bufferMs: number

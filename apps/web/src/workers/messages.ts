@@ -1,26 +1,26 @@
-import type { ArrivalStats, LineCommand, ReceiverCommand, PipelineEvent } from '@sotto/client'
+// The messages between the page and the media workers, beyond the pipeline's own commands and events.
+import type { ArrivalStats, PipelineEvent, ReceiverCommand, SenderCommand } from '@sotto/client'
 
-/** The first message to the sender's and the receiver's worker: its line to the other. */
-export interface Setup {
+/** The first message to each media worker. `sibling` leads to the other one. */
+export interface WorkerSetup {
   sibling: MessagePort
 }
 
-/** A line to the worklet, in place of any earlier one. */
-export interface WorkletLine {
+/** A port to the audio worklet, which replaces any earlier one. */
+export interface WorkletCommand {
   type: 'worklet'
   port: MessagePort
 }
 
-/** Hands the data channels to the sender's worker. */
-export type CarrierCommand = { type: 'lane'; lane: number; channel: RTCDataChannel } | { type: 'one-lane' }
+export type SenderMessage =
+  | SenderCommand
+  | WorkletCommand
+  /** These two are the calls of a `LaneMultiplexer`. */
+  | { type: 'lane'; lane: number; channel: RTCDataChannel }
+  | { type: 'one-lane' }
 
-export interface ForLine {
-  type: 'line'
-  command: LineCommand
-}
+/** `postedAt` is by `Date.now()`, which all threads share. */
+export type ReceiverMessage = (ReceiverCommand & { postedAt: number }) | WorkletCommand
 
-/** `at` is when it was posted, by `Date.now()`. */
-export type Dated = (ReceiverCommand | ForLine) & { at: number }
-
-/** `received` is the page's copy of a frame that came on channels which the worker holds. */
-export type SenderEvent = PipelineEvent | { type: 'received'; bytes: Uint8Array; arrival: ArrivalStats }
+/** `received` is the page's copy of a frame that came on a data channel which the sender's worker holds. */
+export type WorkerEvent = PipelineEvent | { type: 'received'; bytes: Uint8Array; arrival: ArrivalStats }

@@ -1,53 +1,37 @@
-import { LineReceiver, type LineStream, AudioReceiver } from '@sotto/client/media'
-import { suiteOf } from '@sotto/he-wasm'
-import type { Settings } from '@sotto/protocol'
+// Runs the receiving half of the media pipeline, and posts what it decrypts straight to the audio worklet.
+import { type Play, type PlayoutStream, ReceivePipeline } from '@sotto/client/media'
 import type { Playback } from '../audio/worklet-messages.ts'
-import type { Dated, WorkletLine } from './messages.ts'
-import { emit, isStale, serve } from './serve.ts'
+import type { ReceiverMessage } from './messages.ts'
+import { isStale, postToPage, runMediaWorker } from './run-media-worker.ts'
 
-serve<Dated | WorkletLine>(({ sibling }, cryptosystems) => {
-  let receiver: AudioReceiver | undefined
+runMediaWorker<ReceiverMessage>(({ sibling, cryptosystems, sideStream }) => {
   let worklet: MessagePort | undefined
-  let streams = 0
-  let stream = 0
-  let lineStream: { of: LineStream; number: number } | undefined
 
-  const line = new LineReceiver({
-    emit,
+  /** An object's identity does not survive `postMessage`, so each new stream gets a number. */
+  function playOn(track: Playback['track']): Play {
+    let current: PlayoutStream | undefined
+    let streamId = 0
+    return (tick, samples, stream) => {
+      if (stream !== current) streamId++
+      const { shape, sampleRate } = (current = stream)
+      worklet?.postMessage({ track, streamId, shape, sampleRate, tick, samples } satisfies Playback)
+    }
+  }
+
+  const pipeline = new ReceivePipeline({
+    cryptosystems,
+    sideStream,
     now: () => performance.now(),
-    play(tick, samples, of) {
-      if (lineStream?.of !== of) lineStream = { of, number: ++streams }
-      const { shape, sampleRate } = of
-      worklet?.postMessage({
-        line: true,
-        stream: lineStream.number,
-        shape,
-        sampleRate,
-        tick,
-        samples,
-      } satisfies Playback)
-    },
+    emit: postToPage,
+    play: playOn('mix'),
+    playSide: playOn('side'),
   })
 
-  function start(settings: Settings): void {
-    const { frameSamples, overlapSamples } = suiteOf(settings)
-    const format = { shape: { frameSamples, overlapSamples }, sampleRate: settings.sampleRate }
-    const play = (tick: number, samples: Float32Array): void =>
-      worklet?.postMessage({ ...format, stream, tick, samples } satisfies Playback)
-    stream = ++streams
-    receiver?.close()
-    receiver ??= new AudioReceiver({ cryptosystems, settings, now: () => performance.now(), emit, play })
+  function handle(message: ReceiverMessage): void {
+    if (message.type === 'worklet') worklet = message.port
+    else pipeline.handle(message, isStale(message.postedAt))
   }
 
-  function handle(command: Dated | WorkletLine): void {
-    if (command.type === 'worklet') worklet = command.port
-    else if (command.type === 'start') start(command.settings)
-    else if (command.type === 'line') {
-      if (command.command.type !== 'frame' || !isStale(command.at)) line.handle(command.command)
-    } else if (command.type === 'frame' && isStale(command.at)) emit({ type: 'behind' })
-    else receiver?.handle(command)
-  }
-
-  sibling.onmessage = ({ data }: MessageEvent<Dated>) => handle(data)
+  sibling.onmessage = ({ data }: MessageEvent<ReceiverMessage>) => handle(data)
   return handle
 })

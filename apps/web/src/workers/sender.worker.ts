@@ -1,70 +1,47 @@
-import type { SenderCommand, PipelineEvent } from '@sotto/client'
-import { FecMultiplexer, LineSender, AudioSender } from '@sotto/client/media'
+// Runs the sending half of the media pipeline. Where the browser allows, it also holds the data channels.
+import { demultiplex, FecMultiplexer, SendPipeline } from '@sotto/client/media'
 import { suiteOf } from '@sotto/he-wasm'
-import { decodeFrame, decodeLineFrame, isLineFrame } from '@sotto/protocol'
 import type { Captured } from '../audio/worklet-messages.ts'
-import type { CarrierCommand, Dated, ForLine, SenderEvent, WorkletLine } from './messages.ts'
-import { isStale, serve } from './serve.ts'
+import type { ReceiverMessage, SenderMessage } from './messages.ts'
+import { isStale, postToPage, runMediaWorker } from './run-media-worker.ts'
 
-const LEAD = { marginMs: 6 }
+/** A conversation needs low delay, so a tab's frames arrive only just in time. */
+const SEND_AHEAD = { marginMs: 6 }
 
-const report = (event: SenderEvent): void => postMessage(event)
+runMediaWorker<SenderMessage>(({ sibling, cryptosystems, sideStream }) => {
+  let mixBytes = 0
 
-serve<SenderCommand | CarrierCommand | ForLine | WorkletLine>(({ sibling }, cryptosystems) => {
-  let sender: AudioSender | undefined
-  let downBytes = 0
-  const line = new LineSender({ sendAhead: LEAD, levelling: true, emit })
-
-  const bundle = new FecMultiplexer((bytes, arrival) => {
-    const frame = isLineFrame(bytes) ? decodeLineFrame(bytes) : decodeFrame(bytes, downBytes)
-    if (typeof frame !== 'string' && isLineFrame(bytes)) {
-      sibling.postMessage({ type: 'line', command: { type: 'frame', frame }, at: Date.now() } satisfies Dated)
-      line.handle({ type: 'frame', frame })
-    } else if (typeof frame !== 'string') {
-      sibling.postMessage({ type: 'frame', frame, at: Date.now() } satisfies Dated)
-      sender?.handle({ type: 'arrival', header: frame })
-    }
-    report({ type: 'received', bytes, arrival })
+  const pipeline = new SendPipeline({
+    cryptosystems,
+    sideStream,
+    sendAhead: SEND_AHEAD,
+    levelling: true,
+    wallClock: Date.now,
+    emit(event) {
+      if (event.type === 'frame' || event.type === 'side-frame') lanes.send(event.frame)
+      postToPage(event)
+    },
   })
 
-  function emit(event: PipelineEvent): void {
-    if (event.type === 'frame' || event.type === 'packet') bundle.send(event.frame)
-    report(event)
-  }
-
-  function capture({ data: { samples, sampleRate, at } }: MessageEvent<Captured>): void {
-    line.release()
-    sender?.push(samples, sampleRate, isStale(at))
-    line.push(samples, sampleRate, isStale(at))
-  }
-
-  return (command) => {
-    switch (command.type) {
-      case 'worklet':
-        command.port.onmessage = capture
-        return
-      case 'lane':
-        return bundle.attach(command.lane, command.channel)
-      case 'one-lane':
-        return bundle.useOneLane()
-      case 'line':
-        return line.handle(command.command)
-      case 'start':
-        downBytes = suiteOf(command.settings).downBytes
-        sender?.close()
-        sender = undefined
-        if (command.settings.switchboard) return
-        sender = new AudioSender({
-          cryptosystems,
-          settings: command.settings,
-          sendAhead: LEAD,
-          levelling: true,
-          now: Date.now,
-          emit,
-        })
-        return
-      default:
-        return sender?.handle(command)
+  const lanes = new FecMultiplexer((bytes, arrival) => {
+    const decoded = demultiplex(bytes, mixBytes, sideStream?.format)
+    if (typeof decoded !== 'string') {
+      sibling.postMessage({ type: 'frame', ...decoded, postedAt: Date.now() } satisfies ReceiverMessage)
+      pipeline.handle({ type: 'arrival', header: decoded.frame, side: decoded.side })
     }
+    postToPage({ type: 'received', bytes, arrival })
+  })
+
+  function capture({ data: { samples, sampleRate, postedAt } }: MessageEvent<Captured>): void {
+    pipeline.flush()
+    pipeline.push(samples, sampleRate, isStale(postedAt))
+  }
+
+  return (message) => {
+    if (message.type === 'start') mixBytes = suiteOf(message.settings).downBytes
+    if (message.type === 'worklet') message.port.onmessage = capture
+    else if (message.type === 'lane') lanes.attach(message.lane, message.channel)
+    else if (message.type === 'one-lane') lanes.useOneLane()
+    else pipeline.handle(message)
   }
 })

@@ -1,26 +1,26 @@
 import {
   FecMultiplexer,
   type LaneMultiplexer,
-  type LineCommand,
   type MediaChannelEvents,
-  type ReceiverCommand,
-  type SenderCommand,
   type MediaPipeline,
   type PipelineEvent,
+  type ReceiverCommand,
+  type SenderCommand,
 } from '@sotto/client'
 import type { AudioDevices } from '../audio/audio-devices.ts'
-import type { CarrierCommand, Dated, ForLine, SenderEvent, Setup, WorkletLine } from './messages.ts'
+import type { ReceiverMessage, SenderMessage, WorkerEvent, WorkerSetup, WorkletCommand } from './messages.ts'
 import ReceiverWorker from './receiver.worker.ts?worker'
 import SenderWorker from './sender.worker.ts?worker'
 
 export const NOT_LOADED = 'part of the app could not be loaded. Reload the page.'
 
-/** Encryption and decryption in a worker each, so that neither ever waits behind the other. */
+/** Runs each half of the media pipeline in a worker, so that encryption never waits for decryption or the page. */
 export class WorkerMediaPipeline implements MediaPipeline {
+  readonly hasSideStream = true
   readonly #sender = new SenderWorker()
   readonly #receiver = new ReceiverWorker()
-  /** Set once the sender's worker holds the data channels. */
-  #received: MediaChannelEvents['received'] | undefined
+  /** Set once the sender's worker holds the data channels. It then gives each frame to both halves itself. */
+  #reportReceived: MediaChannelEvents['received'] | undefined
 
   constructor(devices: AudioDevices, emit: (event: PipelineEvent) => void) {
     const fail = (message?: string): void => emit({ type: 'failed', message: message || NOT_LOADED })
@@ -29,52 +29,47 @@ export class WorkerMediaPipeline implements MediaPipeline {
       [this.#sender, port1],
       [this.#receiver, port2],
     ] as const) {
-      worker.onmessage = ({ data }: MessageEvent<SenderEvent>) =>
-        data.type === 'received' ? this.#received?.(data.bytes, data.arrival) : emit(data)
+      worker.onmessage = ({ data }: MessageEvent<WorkerEvent>) =>
+        data.type === 'received' ? this.#reportReceived?.(data.bytes, data.arrival) : emit(data)
       worker.onerror = ({ message }) => fail(message)
-      worker.postMessage({ sibling } satisfies Setup, [sibling])
+      worker.postMessage({ sibling } satisfies WorkerSetup, [sibling])
     }
     devices.connect((graph) => {
-      graph.wire({ capture: lineTo(this.#sender), playback: lineTo(this.#receiver) }).catch(() => fail())
+      graph.wire({ capture: portTo(this.#sender), playback: portTo(this.#receiver) }).catch(() => fail())
     })
   }
 
   /**
-   * Moves each data channel into the sender's worker, where the browser can. Frames then go both ways without
-   * waiting for the page, which only watches them. Elsewhere the page carries them.
+   * Transfers each data channel to the sender's worker, so that frames go both ways without waiting for the
+   * page, which only gets a copy. If the browser cannot transfer a channel, the page carries the frames.
    */
   createMultiplexer(received: MediaChannelEvents['received']): LaneMultiplexer {
     const onPage = new FecMultiplexer(received)
     return {
       attach: (lane, channel) => {
         try {
-          this.#sender.postMessage({ type: 'lane', lane, channel } satisfies CarrierCommand, [channel])
-          this.#received = received
+          this.#sender.postMessage({ type: 'lane', lane, channel } satisfies SenderMessage, [channel])
+          this.#reportReceived = received
         } catch {
           onPage.attach(lane, channel)
         }
       },
       useOneLane: () => {
-        this.#sender.postMessage({ type: 'one-lane' } satisfies CarrierCommand)
+        this.#sender.postMessage({ type: 'one-lane' } satisfies SenderMessage)
         onPage.useOneLane()
       },
+      // After a transfer this has no channel and sends nothing: the worker has already sent the frame.
       send: (frame) => onPage.send(frame),
     }
   }
 
   toSender(command: SenderCommand): void {
-    if (!this.#received || command.type !== 'arrival') this.#sender.postMessage(command)
+    if (!this.#reportReceived || command.type !== 'arrival') this.#sender.postMessage(command)
   }
 
   toReceiver(command: ReceiverCommand): void {
-    if (!this.#received || command.type !== 'frame')
-      this.#receiver.postMessage({ ...command, at: Date.now() } satisfies Dated)
-  }
-
-  toLine(command: LineCommand): void {
-    if (this.#received && command.type === 'frame') return
-    this.#sender.postMessage({ type: 'line', command } satisfies ForLine)
-    this.#receiver.postMessage({ type: 'line', command, at: Date.now() } satisfies Dated)
+    if (!this.#reportReceived || command.type !== 'frame')
+      this.#receiver.postMessage({ ...command, postedAt: Date.now() } satisfies ReceiverMessage)
   }
 
   close(): void {
@@ -83,9 +78,9 @@ export class WorkerMediaPipeline implements MediaPipeline {
   }
 }
 
-/** Gives the worklet's end. */
-function lineTo(worker: Worker): MessagePort {
+/** Opens a message channel to the worker, and returns the end that is for the worklet. */
+function portTo(worker: Worker): MessagePort {
   const { port1, port2 } = new MessageChannel()
-  worker.postMessage({ type: 'worklet', port: port1 } satisfies WorkletLine, [port1])
+  worker.postMessage({ type: 'worklet', port: port1 } satisfies WorkletCommand, [port1])
   return port2
 }

@@ -1,22 +1,25 @@
 import type { Speakers } from '@sotto/he-wasm/member'
 import { type Frame, NO_EPOCH, type Settings } from '@sotto/protocol'
-import type { Platform } from '../platform.ts'
-import type { HeldKeys } from '../session/member/member.ts'
-import type { MeetingView } from '../view.ts'
-import { AudioKeyTracker } from './audio-key-tracker.ts'
-import type { LineCommand, MediaPipeline, PipelineEvent } from './media-pipeline.ts'
+import type { SideStreamFormat } from '../transport/demultiplex.ts'
+import { type AudioKeys, AudioKeyTracker } from './audio-key-tracker.ts'
+import type { DropReason, MediaPipeline, PipelineEvent, ReceiverCommand, SenderCommand } from './media-pipeline.ts'
+
+export interface AudioPlatform {
+  openPipeline(emit: (event: PipelineEvent) => void): MediaPipeline
+  now(): number
+}
 
 export interface AudioEvents {
   send(frame: Uint8Array<ArrayBuffer>): void
-  sendPacket(frame: Uint8Array<ArrayBuffer>): void
-  dropped(why: 'epoch' | 'check'): void
+  sendSide(frame: Uint8Array<ArrayBuffer>): void
+  dropped(why: DropReason): void
   /** The voice has begun to use another key. */
   rekeyed(): void
   failed(message: string): void
 }
 
 export interface AudioState {
-  status: MeetingView['sound']
+  status: 'connecting' | 'on' | 'garbled' | 'no-key'
   speaking: boolean
   /** Into a closed microphone, and for longer than a cough. */
   talkingMuted: boolean
@@ -47,7 +50,7 @@ const SILENT: AudioState = {
 }
 
 /** Carries frames between the link and the voice, and keeps what the screen shows of them. */
-export class AudioController {
+export class AudioController<Keys extends AudioKeys = AudioKeys> {
   state = SILENT
   settings: Settings | undefined
   loopMs = 0
@@ -55,8 +58,10 @@ export class AudioController {
   ducked = false
   /** For how long there has been no voice at the microphone, muted or not. */
   quietMs = 0
-  readonly keys: AudioKeyTracker
-  readonly #platform: Platform
+  /** Present once a feature has attached a side stream. */
+  sideFormat: SideStreamFormat | undefined
+  readonly keys: AudioKeyTracker<Keys>
+  readonly #platform: AudioPlatform
   readonly #pipeline: MediaPipeline
   readonly #events: AudioEvents
   #started = false
@@ -66,14 +71,11 @@ export class AudioController {
   #mixerEpoch = NO_EPOCH
   #keylessSince: number | undefined
 
-  constructor(platform: Platform, events: AudioEvents) {
+  constructor(platform: AudioPlatform, events: AudioEvents) {
     this.#platform = platform
     this.#events = events
     this.#pipeline = platform.openPipeline((event) => this.#handleEvent(event))
-    this.keys = new AudioKeyTracker((command) => {
-      this.#pipeline.toSender(command)
-      this.#pipeline.toReceiver(command)
-    })
+    this.keys = new AudioKeyTracker((command) => this.#toBoth(command))
   }
 
   /** Starts muted, and with no keys unless the seat is `restored`. It does nothing while a start still holds. */
@@ -81,8 +83,7 @@ export class AudioController {
     if (this.#started) return
     this.settings = settings
     this.#started = true
-    this.#pipeline.toSender({ type: 'start', settings })
-    this.#pipeline.toReceiver({ type: 'start', settings })
+    this.#toBoth({ type: 'start', settings })
     if (this.ducked) this.#sendVolume()
     if (restored) this.keys.reinstall(this.#platform.now())
     else this.keys.clear()
@@ -101,20 +102,23 @@ export class AudioController {
     return this.#platform.now() - (this.#keylessSince ?? this.#platform.now())
   }
 
-  addKeys(keys: HeldKeys, startsAt: number | undefined): void {
+  addKeys(keys: Keys, startsAt: number | undefined): void {
     if (this.#started) this.keys.add(keys, startsAt, this.#platform.now())
   }
 
   setMicrophone(member: number, muted: boolean, listenOnly = false): void {
-    this.#pipeline.toSender({ type: 'speak', member, muted, listenOnly })
+    this.#pipeline.toSender({ type: 'microphone', member, muted, listenOnly })
   }
 
-  get hasLine(): boolean {
-    return this.#started && this.#pipeline.toLine !== undefined
+  /** Whether a side stream can run: the audio has started, and this platform's pipeline has one. */
+  get carriesSideStream(): boolean {
+    return this.#started && (this.#pipeline.hasSideStream ?? false)
   }
 
-  toLine(command: LineCommand): void {
-    this.#pipeline.toLine?.(command)
+  /** Accepts a side stream's frames. Returns the function that sends a command to both its halves. */
+  attachSideStream(format: SideStreamFormat): (command: unknown) => void {
+    this.sideFormat = format
+    return (command) => this.#toBoth({ type: 'side-command', command })
   }
 
   setDucked(aside: boolean): void {
@@ -135,18 +139,12 @@ export class AudioController {
     this.#pipeline.toReceiver({ type: 'roster', members })
   }
 
-  receive(frame: Frame): void {
-    if (!this.#started) return
+  receive(frame: Frame, side: boolean): void {
+    if (side ? !this.#pipeline.hasSideStream : !this.#started) return
     const { body: _, ...header } = frame
-    this.#mixerEpoch = header.epoch
-    const now = this.#platform.now()
-    const { inUse } = this.keys
-    this.keys.handleMixerEpoch(header.epoch, now)
-    if (this.keys.inUse !== inUse) this.#events.rekeyed()
-    const keyless = header.epoch !== NO_EPOCH && !this.keys.has(header.epoch)
-    this.#keylessSince = keyless ? (this.#keylessSince ?? now) : undefined
-    this.#pipeline.toSender({ type: 'arrival', header })
-    this.#pipeline.toReceiver({ type: 'frame', frame })
+    if (!side) this.#followMixerEpoch(header.epoch)
+    this.#pipeline.toSender({ type: 'arrival', header, side })
+    this.#pipeline.toReceiver({ type: 'frame', frame, side })
   }
 
   /**
@@ -164,20 +162,35 @@ export class AudioController {
     this.#pipeline.close()
   }
 
+  #toBoth(command: SenderCommand & ReceiverCommand): void {
+    this.#pipeline.toSender(command)
+    this.#pipeline.toReceiver(command)
+  }
+
+  #followMixerEpoch(epoch: number): void {
+    const now = this.#platform.now()
+    const { inUse } = this.keys
+    this.#mixerEpoch = epoch
+    this.keys.handleMixerEpoch(epoch, now)
+    if (this.keys.inUse !== inUse) this.#events.rekeyed()
+    const keyless = epoch !== NO_EPOCH && !this.keys.has(epoch)
+    this.#keylessSince = keyless ? (this.#keylessSince ?? now) : undefined
+  }
+
   #handleEvent(event: PipelineEvent): void {
     if (event.type === 'failed') return this.#events.failed(event.message)
     if (!this.#started) return
-    if (event.type === 'packet') return this.#events.sendPacket(event.frame)
-    this.#behindShare += (Number(event.type === 'behind') - this.#behindShare) / TOO_SLOW.frames
+    if (event.type === 'side-frame') return this.#events.sendSide(event.frame)
+    this.#behindShare += (Number(event.type === 'overrun') - this.#behindShare) / TOO_SLOW.frames
     this.#latest = { ...this.#latest, tooSlow: this.#behindShare > TOO_SLOW.share }
-    if (event.type === 'behind') return
+    if (event.type === 'overrun') return
     if (event.type === 'frame') {
-      const { frame, serial, speaking, talking, loopMs } = event
+      const { frame, serial, speaking, voiceDetected, loopMs } = event
       if (this.keys.handleFrameSent(serial)) this.#events.rekeyed()
       this.#events.send(frame)
-      this.quietMs = talking ? 0 : this.quietMs + this.settings!.batchMs
+      this.quietMs = voiceDetected ? 0 : this.quietMs + this.settings!.batchMs
       this.loopMs = loopMs
-      this.#mutedTalkMs = talking && !speaking ? this.#mutedTalkMs + this.settings!.batchMs : 0
+      this.#mutedTalkMs = voiceDetected && !speaking ? this.#mutedTalkMs + this.settings!.batchMs : 0
       this.#latest = { ...this.#latest, speaking, talkingMuted: this.#mutedTalkMs > TALKING_MUTED_MS }
       return
     }

@@ -1,12 +1,15 @@
-import type { HeldKeys } from '../session/member/member.ts'
+import type { EpochKeys } from '@sotto/protocol'
 import { KEY_OVERLAP_MS } from './epoch-keyring.ts'
 import type { KeysCommand } from './media-pipeline.ts'
 
 const UNANNOUNCED_KEPT = 3
 const GIVEN_KEPT = 4
 
-interface Given {
-  keys: HeldKeys
+/** `securityCode` identifies the keys. An epoch's number does not, since a server could make two share one. */
+export type AudioKeys = EpochKeys & { securityCode: string }
+
+interface Given<Keys> {
+  keys: Keys
   command: KeysCommand
   at: number
 }
@@ -15,11 +18,11 @@ interface Given {
  * Which keys the voice has been given, and which of them it uses. They are ordered by when this client accepted them,
  * and so by no number that a server has a say in.
  */
-export class AudioKeyTracker {
+export class AudioKeyTracker<Keys extends AudioKeys> {
   readonly #give: (command: KeysCommand) => void
   /** In both, the oldest comes first. The unannounced have no first tick yet, and are newer than all that were given. */
-  #given: Given[] = []
-  #unannounced: HeldKeys[] = []
+  #given: Given<Keys>[] = []
+  #unannounced: Keys[] = []
   #serial = 0
 
   constructor(give: (command: KeysCommand) => void) {
@@ -27,7 +30,7 @@ export class AudioKeyTracker {
   }
 
   /** The key of the last frame that was sent, or of the next if the voice can use no other. */
-  get inUse(): HeldKeys | undefined {
+  get inUse(): Keys | undefined {
     return this.#given[0]?.keys
   }
 
@@ -36,7 +39,7 @@ export class AudioKeyTracker {
   }
 
   /** Takes keys under which a snapshot has opened. No others are ever used, since a wrong one would jam the room. */
-  add(keys: HeldKeys, startsAt: number | undefined, now: number): void {
+  add(keys: Keys, startsAt: number | undefined, now: number): void {
     if (keys.securityCode === this.#given.at(-1)?.keys.securityCode) return
     const earlier = this.#unannounced.filter(({ securityCode }) => securityCode !== keys.securityCode)
     this.#unannounced = startsAt === undefined ? [...earlier, keys].slice(-UNANNOUNCED_KEPT) : []
@@ -75,7 +78,7 @@ export class AudioKeyTracker {
     this.#unannounced = []
   }
 
-  #announce(held: HeldKeys, startsAt: number, at: number): void {
+  #announce(held: Keys, startsAt: number, at: number): void {
     const { epoch, audioKey, seed } = held
     const command = {
       type: 'keys',

@@ -1,8 +1,9 @@
 import { FULL_SCALE } from '@sotto/audio'
+import { suiteOf } from '@sotto/he-wasm'
 import { type Cryptosystems, type Speakers, speakersIn } from '@sotto/he-wasm/member'
 import { type Frame, NO_EPOCH, type Settings, TokenBucket } from '@sotto/protocol'
 import { EpochKeyring } from './epoch-keyring.ts'
-import type { ReceiverCommand, PipelineEvent } from './media-pipeline.ts'
+import type { DropReason, Play, PlayoutStream, ReceiverCommand, PipelineEvent } from './media-pipeline.ts'
 
 /** After about this much failed sound, decryption rests, which slows anyone who probes the key through the user. */
 const FAILURES_MS = 400
@@ -20,10 +21,9 @@ export interface AudioReceiverOptions {
   cryptosystems: Cryptosystems
   settings: Settings
   /** A steady clock. The server decides when frames come, so they are no measure of time. */
-  now(): number
-  /** Takes a frame and its overlap. A sum may be beyond ±1. */
-  play(tick: number, samples: Float32Array<ArrayBuffer>): void
-  emit(event: PipelineEvent): void
+  now: () => number
+  play: Play
+  emit: (event: PipelineEvent) => void
 }
 
 /** From the mixer's frames to sound. What it finds goes to the speaker and the screen, and nowhere else. */
@@ -33,6 +33,7 @@ export class AudioReceiver {
   readonly #pace: TokenBucket
   /** The latest ticks that have been decrypted. None gets a second try. */
   readonly #tried = new Set<string>()
+  #stream: PlayoutStream
   #roster: number[] = []
   #gain = 1
   #failedMs = 0
@@ -40,12 +41,14 @@ export class AudioReceiver {
   #garbled = false
 
   constructor(options: AudioReceiverOptions) {
+    const { frameSamples, overlapSamples } = suiteOf(options.settings)
     this.#options = options
+    this.#stream = { shape: { frameSamples, overlapSamples }, sampleRate: options.settings.sampleRate }
     this.#keyring = new EpochKeyring(options.cryptosystems(options.settings))
     this.#pace = new TokenBucket((PACE.share * 1000) / options.settings.batchMs, PACE.burstSeconds)
   }
 
-  handle(command: Exclude<ReceiverCommand, { type: 'start' }>): void {
+  handle(command: Exclude<ReceiverCommand, { type: 'start' | 'side-command' }>): void {
     if (command.type === 'keys') this.#keyring.add(command)
     else if (command.type === 'roster') this.#roster = command.members
     else if (command.type === 'volume') this.#gain = command.gain
@@ -53,7 +56,8 @@ export class AudioReceiver {
   }
 
   /** It forgets its keys, and can be given others. The rest and the pace go on, so that a forced reconnection ends neither. */
-  close(): void {
+  reset(): void {
+    this.#stream = { ...this.#stream }
     this.#keyring.close()
     this.#gain = 1
     this.#garbled = false
@@ -82,11 +86,12 @@ export class AudioReceiver {
     this.#options.play(
       tick,
       new Float32Array(heard.samples).map((sample) => (this.#gain * sample) / FULL_SCALE),
+      this.#stream,
     )
     this.#report(speakersIn(heard.hint, this.#roster), undefined)
   }
 
-  #report(speakers: Speakers, dropped: 'epoch' | 'check' | undefined): void {
-    this.#options.emit({ type: 'heard', speakers, dropped, garbled: this.#garbled })
+  #report(speakers: Speakers, dropped: DropReason | undefined): void {
+    this.#options.emit({ type: 'receive-report', speakers, dropped, garbled: this.#garbled })
   }
 }

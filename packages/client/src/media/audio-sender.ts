@@ -1,15 +1,15 @@
 import { suiteOf } from '@sotto/he-wasm'
 import type { Cryptosystems } from '@sotto/he-wasm/member'
 import { encodeFrame, type Settings } from '@sotto/protocol'
-import { Packetizer, type PacketizerOptions } from './packetizer.ts'
+import { Packetizer, type CaptureOptions } from './packetizer.ts'
 import { EpochKeyring, KEY_OVERLAP_MS } from './epoch-keyring.ts'
 import { ABSENCE_MS, type SenderCommand, type PipelineEvent } from './media-pipeline.ts'
 
-export interface AudioSenderOptions extends Pick<PacketizerOptions, 'sendAhead' | 'levelling'> {
+export interface AudioSenderOptions extends CaptureOptions {
   cryptosystems: Cryptosystems
   settings: Settings
   /** For a device that can sleep. It must be a clock that goes on meanwhile. */
-  now?: () => number
+  wallClock?: () => number
   emit(event: PipelineEvent): void
 }
 
@@ -26,7 +26,7 @@ export class AudioSender {
   constructor(options: AudioSenderOptions) {
     const { cryptosystems, settings, sendAhead: lead, levelling } = options
     this.#options = options
-    this.#pushedAt = options.now?.() ?? 0
+    this.#pushedAt = options.wallClock?.() ?? 0
     this.#keyring = new EpochKeyring(cryptosystems(settings))
     this.#packetizer = new Packetizer({
       shape: suiteOf(settings),
@@ -42,11 +42,11 @@ export class AudioSender {
     return this.#packetizer.timing.settled
   }
 
-  handle(command: Exclude<SenderCommand, { type: 'start' }>): void {
+  handle(command: Exclude<SenderCommand, { type: 'start' | 'side-command' }>): void {
     switch (command.type) {
       case 'keys':
         return this.#keyring.add(command)
-      case 'speak':
+      case 'microphone':
         this.#member = command.member
         this.#listenOnly = command.listenOnly ?? false
         this.#packetizer.muted = command.muted
@@ -61,7 +61,7 @@ export class AudioSender {
 
   /** `stale` samples have waited too long to be heard. They keep the count of ticks, and cost no encryption. */
   push(samples: Float32Array, rate: number, stale = false): void {
-    const now = this.#options.now?.() ?? 0
+    const now = this.#options.wallClock?.() ?? 0
     const pauseMs = now - this.#pushedAt
     if (pauseMs > KEY_OVERLAP_MS) this.#keyring.age(pauseMs)
     // On waking, this thread can run before the page has noticed. It stays muted until the page says otherwise.
@@ -80,13 +80,13 @@ export class AudioSender {
     const key = this.#keyring.forTick(tick)
     if (!key || this.#listenOnly) return
     const { epoch, serial, cipher } = key
-    if (this.#stale) return this.#options.emit({ type: 'behind' })
+    if (this.#stale) return this.#options.emit({ type: 'overrun' })
 
     const { activity, muted, timing: lead, loopMs } = this.#packetizer
-    const talking = activity.speaking
-    const speaking = talking && !muted
+    const voiceDetected = activity.speaking
+    const speaking = voiceDetected && !muted
     const body = cipher.encrypt(samples, this.#member, speaking)
     const frame = encodeFrame({ epoch, tick, sequence: lead.sequence(), body })
-    this.#options.emit({ type: 'frame', frame, serial, speaking, talking, loopMs })
+    this.#options.emit({ type: 'frame', frame, serial, speaking, voiceDetected, loopMs })
   }
 }

@@ -1,74 +1,76 @@
-// The messages between a participant and its sender and receiver, which may be on other threads.
+// The messages between the audio controller and the two halves of the media pipeline. They are plain data,
+// because a tab runs each half in a worker.
+import type { FrameShape } from '@sotto/audio'
 import type { Speakers } from '@sotto/he-wasm/member'
-import type { EpochKeys, Frame, FrameHeader, RetrievalMethod, Settings } from '@sotto/protocol'
+import type { EpochKeys, Frame, FrameHeader, Settings } from '@sotto/protocol'
 
-/** Someone who has been out of the meeting for this long, or asleep, may have forgotten that their microphone is on. */
+/** Someone who has been disconnected or asleep for this long may have forgotten that their microphone is on. */
 export const ABSENCE_MS = 30_000
 
-/** Forgets all keys and timing. */
-type Start = { type: 'start'; settings: Settings }
-/** An epoch that has been announced. `serial` is this client's own count of them. */
+/** Starts afresh, with none of the meeting's keys or timing. A side stream is not affected. */
+type StartCommand = { type: 'start'; settings: Settings }
+/** The keys of an epoch that starts at tick `startsAt`. `serial` is this client's own count of epochs. */
 export type KeysCommand = { type: 'keys'; keys: EpochKeys; serial: number; startsAt: number }
+/** Passed on to the side stream, which alone knows its form. */
+type SideCommand = { type: 'side-command'; command: unknown }
 
 export type SenderCommand =
-  | Start
+  | StartCommand
   | KeysCommand
-  /** With `listenOnly`, no frame is made at all. */
-  | { type: 'speak'; member: number; muted: boolean; listenOnly?: boolean }
+  | SideCommand
+  /** A `muted` sender encrypts silence. A `listenOnly` one makes no frames at all. */
+  | { type: 'microphone'; member: number; muted: boolean; listenOnly?: boolean }
+  /** Send this much earlier than the network needs. */
   | { type: 'reserve'; ms: number }
-  /** The header of a frame from the mixer. The sender never learns what such a frame holds. */
-  | { type: 'arrival'; header: FrameHeader }
+  /** The header of a frame from the server, for timing. The sender never learns what that frame holds. */
+  | { type: 'arrival'; header: FrameHeader; side?: boolean }
 
 export type ReceiverCommand =
-  | Start
+  | StartCommand
   | KeysCommand
+  | SideCommand
   | { type: 'roster'; members: number[] }
   | { type: 'volume'; gain: number }
-  | { type: 'frame'; frame: Frame }
+  | { type: 'frame'; frame: Frame; side?: boolean }
 
-/** Each direction of a call has its own. */
-export interface CallKeys {
-  send: Uint8Array
-  receive: Uint8Array
-}
-
-/** Both ends of a private line get each of these, and take what they need. */
-export type LineCommand =
-  /** Forgets all rounds and timing. A call outlasts it. */
-  | { type: 'stop' }
-  | { type: 'round'; round: number; method: RetrievalMethod; mailboxes: number }
-  /** Which mailbox that round's answers are read for, and the key of its query. */
-  | { type: 'aim'; round: number; mailbox: number; key: Uint8Array }
-  /** With no keys, the line is idle. */
-  | { type: 'call'; keys: CallKeys | undefined; muted: boolean }
-  | { type: 'frame'; frame: Frame }
+/** `epoch`: this client lacks the frame's key. `check`: the frame's check words were wrong. */
+export type DropReason = 'epoch' | 'check'
 
 export type PipelineEvent =
-  /**
-   * `talking` is `speaking` before any mute. `loopMs` is the time from a sample entering the sender until the mix of
-   * its tick arrives.
-   */
+  /** An encrypted frame for the mixer. */
   | {
       type: 'frame'
       frame: Uint8Array<ArrayBuffer>
-      /** That of its key. */
+      /** The serial of the key that it was encrypted with. */
       serial: number
+      /** There is a voice at the microphone, muted or not. */
+      voiceDetected: boolean
+      /** There is a voice in the frame. */
       speaking: boolean
-      talking: boolean
+      /** The time from a sample entering the sender until the mix of its tick arrives. */
       loopMs: number
     }
-  /** For one's own mailbox. */
-  | { type: 'packet'; frame: Uint8Array<ArrayBuffer> }
-  /** A frame was given up, because this device had not got to it in time. */
-  | { type: 'behind' }
-  /** One for each frame that came in. `garbled` means that a run of them failed their check words. */
-  | { type: 'heard'; speakers: Speakers; dropped: 'epoch' | 'check' | undefined; garbled: boolean }
+  | { type: 'side-frame'; frame: Uint8Array<ArrayBuffer> }
+  /** A frame was skipped, because this device did not get to it in time. */
+  | { type: 'overrun' }
+  /** What became of a frame from the mixer. `garbled` means that a run of them failed their check words. */
+  | { type: 'receive-report'; speakers: Speakers; dropped: DropReason | undefined; garbled: boolean }
   | { type: 'failed'; message: string }
 
+/** The format of decrypted audio. A new object means a new stream, whose ticks are unrelated to the last one's. */
+export interface PlayoutStream {
+  readonly shape: FrameShape
+  readonly sampleRate: number
+}
+
+/** Receives a decrypted frame with its overlap. 1 is full scale, which a sum of voices can exceed. */
+export type Play = (tick: number, samples: Float32Array<ArrayBuffer>, stream: PlayoutStream) => void
+
+/** A `SendPipeline` and a `ReceivePipeline`, on whichever threads the platform runs them. */
 export interface MediaPipeline {
+  /** Whether the two halves were given a `SideStream`. */
+  readonly hasSideStream?: boolean
   toSender(command: SenderCommand): void
   toReceiver(command: ReceiverCommand): void
-  /** A voice without this takes no part in private lines. */
-  toLine?(command: LineCommand): void
   close(): void
 }

@@ -8,12 +8,15 @@ const ASLEEP_MS = 10_000
 /** Longer than sound stays in the resampler and the leveller, so that an unmute lets out nothing from before it. */
 const OPENING_MS = 10
 
-export interface PacketizerOptions {
+export interface CaptureOptions {
+  sendAhead: SendAheadTarget
+  /** Apply automatic gain control and a noise gate. A bot sends its file as it is. */
+  levelling?: boolean
+}
+
+export interface PacketizerOptions extends CaptureOptions {
   shape: FrameShape
   sampleRate: number
-  sendAhead: SendAheadTarget
-  /** Level the voice and gate its noise. A file is sent as it is. */
-  levelling?: boolean
   onFrame(samples: Int16Array, tick: number): void
 }
 

@@ -2,7 +2,7 @@
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
 import { webNetwork } from '../transport/web-network.ts'
 import { type Platform, realTime } from '../platform.ts'
-import { type LocalAudio, LocalKeyGenerator, LocalMediaPipeline, LocalCryptoWorker } from '../media/index.ts'
+import { localPlatform, type LocalAudio } from '../local-platform.ts'
 import { peerConnectionWith } from './peer-connection.ts'
 
 export type { LocalAudio }
@@ -15,9 +15,7 @@ export async function nodePlatform(audio: LocalAudio = {}): Promise<Platform> {
   return {
     ...realTime,
     network: webNetwork(peerConnectionWith()),
-    openPipeline: (emit) => new LocalMediaPipeline({ cryptosystems, audio, emit, now: realTime.now, every }),
-    openKeyGenerator: () => new LocalKeyGenerator(Promise.resolve(cryptosystems)),
-    openCryptoWorker: () => new LocalCryptoWorker(),
+    ...localPlatform({ cryptosystems, now: realTime.now, every }, audio),
   }
 }
 

@@ -3,10 +3,9 @@ import {
   lanesFor,
   lanesHelp,
   LIMITS,
-  LINE_STEP_MS,
-  type Settings,
   type IceProtocol,
 } from '@sotto/protocol'
+import type { StreamTiming } from './demultiplex.ts'
 import { LanePolicy } from './lane-policy.ts'
 import type { ArrivalStats } from './network.ts'
 
@@ -38,8 +37,8 @@ export class ConnectionMonitor {
   listenOnly = false
   readonly #totals = { lanes: 1, frames: 0, framesMissed: 0, bytesUp: 0, bytesDown: 0 }
   #batchMs = 0
-  #switchboard = false
-  #round = 0
+  #ticksVaryByEpoch = false
+  #epoch = 0
   #policy: LanePolicy | undefined
   #frameBytes = 0
   #newestTick: number | undefined
@@ -65,9 +64,9 @@ export class ConnectionMonitor {
   }
 
   /** For each new channel. What has been learned about the link stays. */
-  startChannel({ batchMs, switchboard }: Settings): void {
-    this.#switchboard = switchboard ?? false
-    this.#batchMs = switchboard ? LINE_STEP_MS : batchMs
+  startChannel({ batchMs, ticksVaryByEpoch = false }: StreamTiming): void {
+    this.#ticksVaryByEpoch = ticksVaryByEpoch
+    this.#batchMs = batchMs
     this.#policy ??= new LanePolicy(this.#batchMs)
     if (this.#suspectSince !== undefined) this.#policy.handleStall()
     this.#newestTick = this.#provedAt = this.#suspectSince = undefined
@@ -98,8 +97,7 @@ export class ConnectionMonitor {
       [this.#provedAt, this.#suspectSince] = [now, undefined]
     this.countTraffic(frameBytes, arrival)
 
-    // A line's ticks change their length with a round's method.
-    if (this.#switchboard && epoch !== this.#round) [this.#round, this.#newestTick] = [epoch, undefined]
+    if (this.#ticksVaryByEpoch && epoch !== this.#epoch) [this.#epoch, this.#newestTick] = [epoch, undefined]
     const skipped = tick - (this.#newestTick ?? tick - 1) - 1
     if (skipped < 0) return
     this.#newestTick = tick

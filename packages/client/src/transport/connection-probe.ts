@@ -8,7 +8,7 @@ import {
   type Settings,
   type IceProtocol,
 } from '@sotto/protocol'
-import type { Platform } from '../platform.ts'
+import type { NetworkPlatform } from './network.ts'
 import { ServerTransport } from './server-transport.ts'
 
 const CONNECT_MS = 6000
@@ -31,7 +31,7 @@ export type ProbeReport =
 /** Tries a link for a few seconds with frames of a meeting's size and rate. It names no meeting. */
 export class ConnectionProbe {
   readonly report: Promise<ProbeReport>
-  readonly #platform: Pick<Platform, 'now' | 'after'>
+  readonly #platform: NetworkPlatform
   readonly #settings: Settings
   readonly #connection: ServerTransport
   readonly #sentAt: number[] = []
@@ -40,7 +40,7 @@ export class ConnectionProbe {
   #end: 'blocked' | 'unknown' | undefined
   #greeted = false
 
-  constructor(platform: Pick<Platform, 'network' | 'now' | 'after'>, appUrl: string, settings: Settings) {
+  constructor(platform: NetworkPlatform, appUrl: string, settings: Settings) {
     this.#platform = platform
     this.#settings = settings
     this.#connection = new ServerTransport(platform.network, appUrl, {

@@ -44,3 +44,10 @@ export interface Network {
   openSocket(appUrl: string, events: ChannelEvents, nodeUrl?: string): Channel
   openMedia(events: MediaChannelEvents): MediaChannel
 }
+
+/** The part of a platform that the transport needs. */
+export interface NetworkPlatform {
+  network: Network
+  now(): number
+  after(ms: number, callback: () => void): () => void
+}

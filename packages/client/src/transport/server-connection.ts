@@ -1,19 +1,11 @@
 import { suiteOf } from '@sotto/he-wasm'
-import {
-  type ClientMessage,
-  decodeFrame,
-  decodeLineFrame,
-  type DecodeFailure,
-  type Frame,
-  isLineFrame,
-  type Settings,
-} from '@sotto/protocol'
+import { type ClientMessage, type DecodeFailure, type Frame, type Settings } from '@sotto/protocol'
 import { type EndDetail, type Ending, endingFor, type DisconnectReason, needsSignature } from './ending.ts'
-import type { Platform } from '../platform.ts'
+import { demultiplex, type SideStreamFormat } from './demultiplex.ts'
 import { NodeFailover } from './node-failover.ts'
 import { type ClosedMessage, ServerTransport, type TransportMessage } from './server-transport.ts'
 import { ConnectionMonitor } from './connection-monitor.ts'
-import type { ArrivalStats } from './network.ts'
+import type { ArrivalStats, NetworkPlatform } from './network.ts'
 import { ReconnectPolicy } from './reconnect-policy.ts'
 
 /** With no word from the server for this long, the link counts as lost. */
@@ -33,8 +25,8 @@ export type SessionMessage = Exclude<
 export interface ServerConnectionEvents {
   /** `link` stays the same for all messages of one connection. */
   message(message: SessionMessage, link: ServerTransport): void
-  frame(frame: Frame): void
-  lineFrame(frame: Frame): void
+  /** `side` is true for a frame of the side stream, and false for one of the mix. */
+  frame(frame: Frame, side: boolean): void
   dropped(fault: DecodeFailure): void
   /** About once a second, or less often in a hidden tab. */
   poll(): void
@@ -53,17 +45,17 @@ export class ServerConnection {
   /** This node has lost touch with the rest of its cluster. */
   cutOff = false
   readonly monitor = new ConnectionMonitor()
-  readonly #platform: Platform
+  readonly #platform: NetworkPlatform
   readonly #appUrl: string
   readonly #events: ServerConnectionEvents
   readonly #reconnect = new ReconnectPolicy()
   readonly #failover: NodeFailover
-  #format: { settings: Settings; downBytes: number } | undefined
+  #format: { settings: Settings; downBytes: number; sideFormat?: SideStreamFormat } | undefined
   /** When the socket and the channel were last heard from, and what it would mean if they fell silent. */
   #watched: Partial<Record<'socket' | 'media', { at: number; failure: DisconnectReason }>> = {}
   #cancelTimer = (): void => {}
 
-  constructor(platform: Platform, appUrl: string, events: ServerConnectionEvents) {
+  constructor(platform: NetworkPlatform, appUrl: string, events: ServerConnectionEvents) {
     this.#platform = platform
     this.#appUrl = appUrl
     this.#events = events
@@ -76,10 +68,10 @@ export class ServerConnection {
   }
 
   /** It does nothing if the link has a channel. */
-  openMedia(settings: Settings): void {
+  openMedia(settings: Settings, sideFormat?: SideStreamFormat): void {
     if (!this.transport || this.transport.hasMedia) return
-    this.#format = { settings, downBytes: suiteOf(settings).downBytes }
-    this.monitor.startChannel(settings)
+    this.#format = { settings, downBytes: suiteOf(settings).downBytes, sideFormat }
+    this.monitor.startChannel(settings.switchboard && sideFormat ? sideFormat : settings)
     this.transport.openMedia()
     this.#heard('media', 'media-failed')
   }
@@ -125,19 +117,19 @@ export class ServerConnection {
   }
 
   #takeFrame(link: ServerTransport, bytes: Uint8Array, arrival: ArrivalStats | undefined): void {
-    const { settings, downBytes } = this.#format!
-    const ofLine = isLineFrame(bytes)
-    const frame = ofLine ? decodeLineFrame(bytes) : decodeFrame(bytes, downBytes)
-    if (typeof frame === 'string') return this.#events.dropped(frame)
-    if (ofLine) this.#events.lineFrame(frame)
-    // A link is judged by one stream of frames: the common room's, if there is one.
-    if (ofLine && !settings.switchboard) return this.monitor.countTraffic(bytes.length, arrival)
+    const { settings, downBytes, sideFormat } = this.#format!
+    const decoded = demultiplex(bytes, downBytes, sideFormat)
+    if (typeof decoded === 'string') return this.#events.dropped(decoded)
+    const { frame, side } = decoded
+    if (side) this.#events.frame(frame, true)
+    // The connection is judged by one stream: the mix, or the side stream in a switchboard, which has no mix.
+    if (side && !settings.switchboard) return this.monitor.countTraffic(bytes.length, arrival)
     this.#reconnect.handleAudio()
     this.#failover.handleConnected()
     this.#heard('media', 'lost')
     this.monitor.observe(frame, bytes.length, arrival, this.#platform.now())
     link.setLanes(this.monitor.lanesWanted)
-    if (!ofLine) this.#events.frame(frame)
+    if (!side) this.#events.frame(frame, false)
   }
 
   #noteNodes({ urls, cutOff }: Extract<TransportMessage, { type: 'nodes' }>): void {
@@ -154,7 +146,7 @@ export class ServerConnection {
   #renewMedia(link: ServerTransport): void {
     if (!link.hasMedia) return
     link.closeMedia()
-    this.openMedia(this.#format!.settings)
+    this.openMedia(this.#format!.settings, this.#format!.sideFormat)
   }
 
   #heard(part: 'socket' | 'media', failure: DisconnectReason): void {

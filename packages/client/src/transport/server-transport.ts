@@ -3,16 +3,12 @@ import {
   decodeMessage,
   encodeMessage,
   type DecodeFailure,
-  type Invite,
   type OfType,
-  type Presence,
   PROTOCOL_VERSION,
   type Relay,
   ServerMessage,
-  type Settings,
 } from '@sotto/protocol'
-import { type EndDetail, type Ending, endingFor, type DisconnectReason, needsSignature } from './ending.ts'
-import { isGenuineEnd } from '../session/end-notice.ts'
+import type { DisconnectReason, EndDetail } from './ending.ts'
 import type { ArrivalStats, MediaChannel, Network, Channel } from './network.ts'
 
 export type TransportMessage = Exclude<ServerMessage, { type: 'media-answer' | 'relay' | 'closed' }>
@@ -115,29 +111,4 @@ function explainVersion(servers: number): string {
   return servers > PROTOCOL_VERSION
     ? 'The server runs a newer version of Sotto than this app or program. Reload the page, or update Sotto on this side.'
     : 'The server runs an older version of Sotto than this app or program. Ask its operator to update Sotto there.'
-}
-
-export interface PeekResult {
-  presence: Presence
-  /** Those of a meeting that is running. */
-  settings: Settings | undefined
-}
-
-/** Asks whether a meeting is running, without joining it. */
-export function peek(network: Network, { appUrl, meeting }: Invite): Promise<PeekResult | Ending> {
-  return new Promise((resolve) => {
-    const link = new ServerTransport(network, appUrl, {
-      message(message) {
-        if (message.type === 'hello') link.send({ type: 'presence-request', meeting })
-        if (message.type !== 'presence') return
-        link.close()
-        const { presence, notice, settings } = message
-        const unproved = presence === 'ended' && !(notice && isGenuineEnd(notice, meeting, Date.now()))
-        resolve({ presence: unproved ? 'no-meeting' : presence, settings })
-      },
-      frame() {},
-      dropped() {},
-      ended: (why, detail) => resolve(needsSignature(why) ? endingFor('lost') : endingFor(why, detail)),
-    })
-  })
 }

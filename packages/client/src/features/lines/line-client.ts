@@ -17,7 +17,7 @@ import { type Call, Dialler } from './dialler.ts'
 import { DialCipher } from './dial-cipher.ts'
 import type { Member } from '../../session/member/member.ts'
 import { WorkLimiter } from './media/work-limiter.ts'
-import type { LineCommand } from '../../media/media-pipeline.ts'
+import type { LineCommand } from './media/line-commands.ts'
 import type { CryptoWorker } from '../crypto-worker.ts'
 import { PirQueries, type Round } from './pir-queries.ts'
 
@@ -206,7 +206,7 @@ export class LineClient {
     this.#options.track(
       subscription.queries.keyFor(round.method).then(({ key }) => {
         if (subscription === this.#subscription)
-          this.#options.toLine({ type: 'aim', round: round.number, mailbox, key })
+          this.#options.toLine({ type: 'query', round: round.number, mailbox, key })
       }),
     )
     return mailbox

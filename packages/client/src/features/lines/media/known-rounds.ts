@@ -1,7 +1,7 @@
-import type { LineCommand } from '../../../media/media-pipeline.ts'
+import type { LineCommand } from './line-commands.ts'
 
 type Announced = Extract<LineCommand, { type: 'round' }>
-export type Round = Announced & { aim?: Extract<LineCommand, { type: 'aim' }> }
+export type Round = Announced & { query?: Extract<LineCommand, { type: 'query' }> }
 
 /** The one before, the one in force, and the next. */
 const KEPT = 3
@@ -13,9 +13,9 @@ export class KnownRounds {
   handle(command: LineCommand): void {
     if (command.type === 'stop') this.#rounds = []
     if (command.type === 'round') this.#rounds = [...this.#rounds, { ...command }].slice(-KEPT)
-    if (command.type !== 'aim') return
-    const aimed = this.#rounds.find(({ round }) => round === command.round)
-    if (aimed) aimed.aim = command
+    if (command.type !== 'query') return
+    const queried = this.#rounds.find(({ round }) => round === command.round)
+    if (queried) queried.query = command
   }
 
   /** If news of a round is late, the server goes on with the last query. */

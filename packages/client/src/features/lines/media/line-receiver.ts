@@ -1,9 +1,11 @@
 import { equalBytes } from '@noble/curves/utils.js'
-import { Framer, type FrameShape, FULL_SCALE } from '@sotto/audio'
+import { Framer, FULL_SCALE } from '@sotto/audio'
 import { PIR_SCHEMES } from '@sotto/he-wasm/lines'
 import { loadPirClients } from '@sotto/he-wasm/member/lines'
 import { type Frame, LINE_SAMPLE_RATE, OVERLAP_MS, subroundMsOf } from '@sotto/protocol'
-import type { LineCommand, PipelineEvent } from '../../../media/media-pipeline.ts'
+import type { PlayoutStream } from '../../../media/media-pipeline.ts'
+import type { SideReceiver, SideReceiverOptions } from '../../../media/side-stream.ts'
+import type { LineCommand } from './line-commands.ts'
 import { RetrieverCache } from './retriever-cache.ts'
 import { openDecoder, type OpusDecoderHandle } from './opus.ts'
 import { openPacket, OPUS_FRAMES, packetSamplesOf } from './packet.ts'
@@ -14,33 +16,20 @@ const OVERLAP_SAMPLES = (LINE_SAMPLE_RATE * OVERLAP_MS) / 1000
 /** After a stall, this much sound is decrypted at once. No jitter buffer would play more. */
 const BURST_MS = 1000
 
-/** Ticks count afresh whenever this is another object. */
-export interface LineStream {
-  readonly shape: FrameShape
-  readonly sampleRate: number
-}
-
-export interface LineReceiverOptions {
-  /** Takes a packet's sound and its overlap, as a jitter buffer does. */
-  play(tick: number, samples: Float32Array<ArrayBuffer>, stream: LineStream): void
-  emit(event: PipelineEvent): void
-  now(): number
-}
-
 /**
  * From the server's answers to sound. It reads one answer for each subround of its own clock, in a call or not. What it
  * finds goes to the speaker and nowhere else: a packet that is forged, replayed or garbled leaves a gap, which the jitter buffer conceals.
  */
-export class LineReceiver {
-  readonly #options: LineReceiverOptions
+export class LineReceiver implements SideReceiver {
+  readonly #options: SideReceiverOptions
   readonly #rounds = new KnownRounds()
   readonly #pace = new WorkLimiter()
   #tools: { key: RetrieverCache; decoder: OpusDecoderHandle } | undefined
   #opening: Promise<void> | undefined
   #call: { key: Uint8Array; count: number } | undefined
-  #stream: (LineStream & { framer: Framer }) | undefined
+  #stream: (PlayoutStream & { framer: Framer }) | undefined
 
-  constructor(options: LineReceiverOptions) {
+  constructor(options: SideReceiverOptions) {
     this.#options = options
   }
 
@@ -48,7 +37,6 @@ export class LineReceiver {
     this.#rounds.handle(command)
     if (command.type === 'stop') this.#stream = undefined
     if (command.type === 'call') this.#tune(command.keys?.receive)
-    if (command.type === 'frame') this.#receive(command.frame)
     if (command.type === 'round')
       this.#opening ??= Promise.all([loadPirClients(), openDecoder()]).then(
         ([retrievers, decoder]) => void (this.#tools = { key: new RetrieverCache(retrievers), decoder }),
@@ -70,12 +58,12 @@ export class LineReceiver {
     this.#stream = undefined
   }
 
-  #receive({ epoch, tick, body }: Frame): void {
+  receive({ epoch, tick, body }: Frame): void {
     const [round, call, tools] = [this.#rounds.at(epoch), this.#call, this.#tools]
-    if (!round?.aim || !tools || body.length !== PIR_SCHEMES[round.method].answerBytes(round.mailboxes))
+    if (!round?.query || !tools || body.length !== PIR_SCHEMES[round.method].answerBytes(round.mailboxes))
       return
     if (!this.#pace.allows(this.#options.now(), subroundMsOf(round.method), BURST_MS)) return
-    const mailbox = tools.key.retriever(round.method, round.aim.key).decode(body, round.aim.mailbox)
+    const mailbox = tools.key.retriever(round.method, round.query.key).decode(body, round.query.mailbox)
     const packet = call && openPacket(call.key, mailbox)
     if (!packet || packet.count <= call.count) return
     call.count = packet.count
@@ -99,7 +87,7 @@ export class LineReceiver {
   }
 }
 
-function streamOf(frameSamples: number): LineStream & { framer: Framer } {
+function streamOf(frameSamples: number): PlayoutStream & { framer: Framer } {
   const shape = { frameSamples, overlapSamples: OVERLAP_SAMPLES }
   const framer = new Framer(shape)
   // With this head start, each packet's last sample completes a frame.

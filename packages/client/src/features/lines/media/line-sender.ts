@@ -1,14 +1,15 @@
 import { randomBytes } from '@noble/curves/utils.js'
 import {
   encodeLineFrame,
-  type Frame,
+  type FrameHeader,
   LINE_SAMPLE_RATE,
   MAILBOX_BYTES,
   type RetrievalMethod,
   subroundMsOf,
 } from '@sotto/protocol'
-import { Packetizer, type PacketizerOptions } from '../../../media/packetizer.ts'
-import type { LineCommand, PipelineEvent } from '../../../media/media-pipeline.ts'
+import { Packetizer } from '../../../media/packetizer.ts'
+import type { SideSender, SideSenderOptions } from '../../../media/side-stream.ts'
+import type { LineCommand } from './line-commands.ts'
 import { openEncoder, type OpusEncoderHandle } from './opus.ts'
 import { OPUS_FRAME_BYTES, OPUS_FRAMES, opusBitrateOf, packetSamplesOf, sealPacket } from './packet.ts'
 import { WorkLimiter } from './work-limiter.ts'
@@ -17,21 +18,17 @@ import { KnownRounds } from './known-rounds.ts'
 /** The server's reports make a sender step forward. This much sound may be written ahead of the microphone. */
 const BURST_MS = 1000
 
-export interface LineSenderOptions extends Pick<PacketizerOptions, 'sendAhead' | 'levelling'> {
-  emit(event: PipelineEvent): void
-}
-
 /**
  * From a microphone's samples to one's mailbox. Opus takes longer over speech than over silence. So it runs whether or
  * not there is a call, and its packet waits for the microphone's next block.
  */
-export class LineSender {
-  readonly #options: LineSenderOptions
+export class LineSender implements SideSender {
+  readonly #options: SideSenderOptions
   readonly #rounds = new KnownRounds()
   readonly #held: Uint8Array<ArrayBuffer>[] = []
   #encoder: OpusEncoderHandle | undefined
   #opening: Promise<void> | undefined
-  #running: { method: RetrievalMethod; cadence: Packetizer } | undefined
+  #running: { method: RetrievalMethod; packetizer: Packetizer } | undefined
   #call: Extract<LineCommand, { type: 'call' }> | undefined
   readonly #pace = new WorkLimiter()
   /** The microphone's samples are this sender's clock. */
@@ -42,12 +39,12 @@ export class LineSender {
   /** The frame that is being filled has sound from before this call, which its peer must not get. */
   #spansCalls = false
 
-  constructor(options: LineSenderOptions) {
+  constructor(options: SideSenderOptions) {
     this.#options = options
   }
 
   get settled(): boolean {
-    return this.#running?.cadence.timing.settled ?? false
+    return this.#running?.packetizer.timing.settled ?? false
   }
 
   handle(command: LineCommand): void {
@@ -59,7 +56,6 @@ export class LineSender {
       this.#spansCalls ||= !this.#call?.keys
       this.#call = command
     }
-    if (command.type === 'frame') this.#keepTime(command.frame)
     if (command.type === 'round')
       this.#opening ??= openEncoder().then(
         (encoder) => void (this.#encoder = encoder),
@@ -68,17 +64,17 @@ export class LineSender {
   }
 
   /** Call first of all, when a block comes from the microphone. */
-  release(): void {
-    for (const frame of this.#held.splice(0)) this.#options.emit({ type: 'packet', frame })
+  flush(): void {
+    for (const frame of this.#held.splice(0)) this.#options.emit({ type: 'side-frame', frame })
   }
 
   /** Call last of all, so that the meeting's frame does not wait for it. */
-  push(samples: Float32Array, rate: number, stale = false): void {
+  push(samples: Float32Array, rate: number, stale: boolean): void {
     this.#capturedMs += (1000 * samples.length) / rate
     if (!this.#running) return
     this.#stale = stale
-    this.#running.cadence.muted = this.#call?.muted ?? false
-    this.#running.cadence.push(samples, rate)
+    this.#running.packetizer.muted = this.#call?.muted ?? false
+    this.#running.packetizer.push(samples, rate)
   }
 
   close(): void {
@@ -86,22 +82,22 @@ export class LineSender {
     void this.#opening?.then(() => this.#encoder?.free())
   }
 
-  #keepTime(header: Frame): void {
+  synchronize(header: FrameHeader): void {
     const method = this.#rounds.at(header.epoch)?.method
     if (!method) return
     const frameSamples = packetSamplesOf(method)
     if (!this.#running || packetSamplesOf(this.#running.method) !== frameSamples) {
-      const cadence: Packetizer = new Packetizer({
+      const packetizer: Packetizer = new Packetizer({
         ...this.#options,
         shape: { frameSamples, overlapSamples: 0 },
         sampleRate: LINE_SAMPLE_RATE,
         onFrame: (samples, tick) =>
-          this.#stale || this.#write(samples, tick, method, cadence.timing.sequence()),
+          this.#stale || this.#write(samples, tick, method, packetizer.timing.sequence()),
       })
-      this.#running = { method, cadence }
+      this.#running = { method, packetizer }
     }
     this.#round = header.epoch
-    this.#running.cadence.synchronize(header)
+    this.#running.packetizer.synchronize(header)
   }
 
   #write(samples: Int16Array, tick: number, method: RetrievalMethod, sequence: number): void {

@@ -1,0 +1,43 @@
+import { AudioReceiver, type AudioReceiverOptions } from './audio-receiver.ts'
+import type { Play, ReceiverCommand } from './media-pipeline.ts'
+import type { SideReceiver, SideStream } from './side-stream.ts'
+
+export interface ReceivePipelineOptions extends Omit<AudioReceiverOptions, 'settings'> {
+  sideStream?: SideStream
+  playSide: Play
+}
+
+/** The receiving half of the media pipeline: encrypted frames go in, and audio for a jitter buffer comes out. */
+export class ReceivePipeline {
+  readonly #options: ReceivePipelineOptions
+  readonly #side: SideReceiver | undefined
+  #receiver: AudioReceiver | undefined
+
+  constructor(options: ReceivePipelineOptions) {
+    this.#options = options
+    this.#side = options.sideStream?.createReceiver({ ...options, play: options.playSide })
+  }
+
+  /** A `stale` frame has waited too long to be played, and is not decrypted. Other commands are never skipped. */
+  handle(command: ReceiverCommand, stale = false): void {
+    switch (command.type) {
+      case 'start':
+        // The receiver is kept, so that a server cannot reset its rate limits by forcing a reconnection.
+        this.#receiver?.reset()
+        this.#receiver ??= new AudioReceiver({ ...this.#options, settings: command.settings })
+        return
+      case 'side-command':
+        return this.#side?.handle(command.command)
+      case 'frame':
+        if (command.side) return stale ? undefined : this.#side?.receive(command.frame)
+        if (stale) return this.#options.emit({ type: 'overrun' })
+    }
+    this.#receiver?.handle(command)
+  }
+
+  close(): void {
+    this.#receiver?.reset()
+    this.#receiver = undefined
+    this.#side?.close()
+  }
+}

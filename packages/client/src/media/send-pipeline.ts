@@ -1,0 +1,68 @@
+import { NO_EPOCH } from '@sotto/protocol'
+import { AudioSender, type AudioSenderOptions } from './audio-sender.ts'
+import type { SenderCommand } from './media-pipeline.ts'
+import type { SideSender, SideStream } from './side-stream.ts'
+
+export interface SendPipelineOptions extends Omit<AudioSenderOptions, 'settings'> {
+  sideStream?: SideStream
+}
+
+/**
+ * The sending half of the media pipeline: microphone samples go in, and encrypted frames come out. It never
+ * sees decrypted audio, so nothing that it sends can depend on what was received.
+ */
+export class SendPipeline {
+  readonly #options: SendPipelineOptions
+  readonly #side: SideSender | undefined
+  /** Absent before the first start, and in a switchboard, which has no mix. */
+  #sender: AudioSender | undefined
+  #inMix = false
+
+  constructor(options: SendPipelineOptions) {
+    this.#options = options
+    this.#side = options.sideStream?.createSender(options)
+  }
+
+  /** Whether samples that are pushed from now on will be heard without a gap. */
+  get ready(): boolean {
+    return this.#sender ? this.#inMix && this.#sender.settled : (this.#side?.settled ?? false)
+  }
+
+  handle(command: SenderCommand): void {
+    switch (command.type) {
+      case 'start': {
+        const { settings } = command
+        this.#sender?.close()
+        this.#sender = settings.switchboard ? undefined : new AudioSender({ ...this.#options, settings })
+        return
+      }
+      case 'side-command':
+        return this.#side?.handle(command.command)
+      case 'arrival':
+        if (command.side) return this.#side?.synchronize(command.header)
+        this.#inMix = command.header.epoch !== NO_EPOCH
+    }
+    this.#sender?.handle(command)
+  }
+
+  /**
+   * Sends the frames that the side stream made from the previous block. Call it first when a block is due. A
+   * codec takes longer over speech than over silence, and this delay keeps that out of the frames' timing.
+   */
+  flush(): void {
+    this.#side?.flush()
+  }
+
+  /** `stale` samples have waited too long to be heard. They advance the ticks, and are not sent. */
+  push(samples: Float32Array, rate: number, stale = false): void {
+    this.#sender?.push(samples, rate, stale)
+    // This comes last, so that the meeting's frame never waits for the side stream's codec.
+    this.#side?.push(samples, rate, stale)
+  }
+
+  close(): void {
+    this.#sender?.close()
+    this.#sender = undefined
+    this.#side?.close()
+  }
+}

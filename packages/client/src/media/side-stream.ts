@@ -1,0 +1,43 @@
+import type { Frame, FrameHeader } from '@sotto/protocol'
+import type { SideStreamFormat } from '../transport/demultiplex.ts'
+import type { PipelineEvent, Play } from './media-pipeline.ts'
+import type { CaptureOptions } from './packetizer.ts'
+
+/**
+ * A second audio stream that a feature runs beside the meeting's mix. It shares the microphone, the speaker and
+ * the data channels, and has its own codec, keys and ticks. Each of its commands goes to both its halves.
+ */
+export interface SideStream {
+  format: SideStreamFormat
+  createSender(options: SideSenderOptions): SideSender
+  createReceiver(options: SideReceiverOptions): SideReceiver
+}
+
+export interface SideSenderOptions extends CaptureOptions {
+  emit(event: PipelineEvent): void
+}
+
+export interface SideSender {
+  /** Whether its frames are aligned with the server's ticks. */
+  readonly settled: boolean
+  handle(command: unknown): void
+  /** Receives the header of each of this stream's frames from the server. */
+  synchronize(header: FrameHeader): void
+  /** Encodes a block from the microphone. Finished frames wait for `flush`. */
+  push(samples: Float32Array, rate: number, stale: boolean): void
+  flush(): void
+  close(): void
+}
+
+export interface SideReceiverOptions {
+  /** A steady clock. The server decides when frames come, so they are no measure of time. */
+  now: () => number
+  play: Play
+  emit: (event: PipelineEvent) => void
+}
+
+export interface SideReceiver {
+  handle(command: unknown): void
+  receive(frame: Frame): void
+  close(): void
+}
