@@ -53,6 +53,18 @@ export default {
       { path: '^apps/web/src/ui/' },
     ),
     rule(
+      'product-needs-no-tests',
+      'Testing entries, the testbed and the benchmarks are for tests alone.',
+      { path: '^(apps|packages|scripts)/', pathNot: '/testing\\.ts$' },
+      { path: '^(testbed|e2e|bench)/|^(apps|packages)/.*/testing\\.ts$' },
+    ),
+    rule(
+      'no-deep-imports',
+      'Tests and benchmarks import a package by its name. Its /testing entry has the internals that they need.',
+      { path: '^(testbed|e2e|bench)/' },
+      { path: '^(apps|packages)/', dependencyTypes: ['local'] },
+    ),
+    rule(
       'no-cycles',
       'Layers run one way.',
       {},
@@ -67,7 +79,7 @@ export default {
   ],
   options: {
     doNotFollow: { path: 'node_modules' },
-    exclude: { path: '^(apps|packages)/[^/]+/(dist|kernel|test)/|\\.test\\.ts$' },
+    exclude: { path: '^(apps|packages)/[^/]+/(dist|kernel|test)/|^(apps|packages)/.*\\.test\\.ts$' },
     tsPreCompilationDeps: true,
     enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'node', 'default'] },
   },

@@ -1,17 +1,16 @@
 // A simulation. The cores, the leader and the arithmetic are real, and time is virtual. No packet crosses a network.
 import assert from 'node:assert/strict'
+import { CommandError } from '@sotto/cli/testing'
 import { suiteOf } from '@sotto/he-wasm'
-import { NO_DEMAND, headroomFactor } from '@sotto/he-wasm/cost'
+import { headroomFactor, NO_DEMAND } from '@sotto/he-wasm/cost'
+import { compactParametersOf, noiseVariance } from '@sotto/he-wasm/testing'
 import {
   DEFAULT_SETTINGS as SETTINGS,
   FRAME_HEADER_BYTES,
   SERVER_LIMITS,
   snapshotBytes,
 } from '@sotto/protocol'
-import { CommandError } from '../apps/cli/src/terminal.ts'
-import { treePositionOf } from '../apps/sfu-mixer/src/core/cluster/tree-position.ts'
-import { noiseVariance } from '../packages/he-wasm/src/params/compact/noise.ts'
-import { compactParametersOf } from '../packages/he-wasm/src/params/compact/parameters.ts'
+import { treePositionOf } from '@sotto/sfu-mixer/testing'
 import { SimulatedCluster } from '../testbed/simulation/simulated-cluster.ts'
 import { type Actor, inviteFrom, Simulation } from '../testbed/simulation/simulation.ts'
 import { StubListener } from './plan/stub-listener.ts'

@@ -1,7 +1,6 @@
 import { FULL_SCALE, resample, toInt16 } from '@sotto/audio'
+import { type AudioClip, encryptedSum, readWavFile } from '@sotto/cli/testing'
 import { DEFAULT_SETTINGS, SAMPLE_RATES, type Settings } from '@sotto/protocol'
-import { readWavFile, type AudioClip } from '../apps/cli/src/files.ts'
-import { encryptedSum } from '../apps/cli/src/mix/encrypted-sum.ts'
 import { installPesq, pesq } from './quality/pesq.ts'
 import { round } from './support/statistics.ts'
 import type { Recording } from './support/tab-to-tab/audio-taps.ts'

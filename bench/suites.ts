@@ -1,11 +1,11 @@
-import { securityLevelOf, offlineSettingsProblem, offlineSuiteOf } from '@sotto/he-wasm/offline'
+import { CommandError } from '@sotto/cli/testing'
+import { offlineSettingsProblem, offlineSuiteOf, securityLevelOf } from '@sotto/he-wasm/offline'
 import { BATCH_TIMES_MS, DEFAULT_SETTINGS, type Settings } from '@sotto/protocol'
-import { CommandError } from '../apps/cli/src/terminal.ts'
 import { type AesFigures, aesFigures } from './suites/aes.ts'
 import { publishedFigures, SOURCES } from './suites/published-results.ts'
 import { type RealTime, realTime } from './suites/real-time.ts'
 import { type Timings, timingsOf } from './suites/timings.ts'
-import { variantsMatching, type SuiteVariant, ROOMS } from './suites/variants.ts'
+import { ROOMS, type SuiteVariant, variantsMatching } from './suites/variants.ts'
 
 export { plots } from './suites/plots.ts'
 

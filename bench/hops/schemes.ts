@@ -4,8 +4,8 @@ import { suiteOf } from '@sotto/he-wasm'
 import { loadCryptosystems } from '@sotto/he-wasm/member'
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
 import { aggregateSums } from '@sotto/he-wasm/sums'
+import { loadSeal } from '@sotto/he-wasm/testing'
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
-import { loadSeal } from '../../packages/he-wasm/src/params/rlwe/bfv-context.ts'
 
 export const [ADDED, SUBTRACTED] = [3, 1]
 

@@ -1,15 +1,15 @@
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
+import { CommandError } from '@sotto/cli/testing'
 import { createHostRecord, Participant } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
+import { opusBitrateOf } from '@sotto/client/testing'
 import { SWITCHBOARD_SETTINGS } from '@sotto/protocol'
-import { CommandError } from '../../apps/cli/src/terminal.ts'
-import { opusBitrateOf } from '../../packages/client/src/features/lines/media/packet.ts'
 import { spawnServer } from '../../testbed/processes/sotto-server.ts'
 import { lineChart } from '../support/charts.ts'
 import { round, summarise } from '../support/statistics.ts'
 import type { CallersReport } from './callers-process.ts'
-import { type MethodResults, MAILBOXES, measureMethods, noiseLimit, PAPER } from './retrieval-methods.ts'
+import { MAILBOXES, measureMethods, type MethodResults, noiseLimit, PAPER } from './retrieval-methods.ts'
 
 const PROCESSES = 2
 

@@ -2,8 +2,8 @@
 // guest's number, how many guests, and their send-ahead. Each message from the parent is answered with the
 // arrival margins since the last one.
 import { constants, setPriority } from 'node:os'
+import { reduceGarbageCollection } from '@sotto/cli/testing'
 import { DEFAULT_SETTINGS, parseInvite } from '@sotto/protocol'
-import { reduceGarbageCollection } from '../../apps/cli/src/serve/heap.ts'
 import { joinLoadGuests } from '../../testbed/bots/load-guests.ts'
 import { exitWithParent } from '../support/child-process.ts'
 import { writePattern } from './patterns.ts'

@@ -1,5 +1,5 @@
+import { SendTiming } from '@sotto/client/testing'
 import type { FrameHeader } from '@sotto/protocol'
-import { SendTiming } from '../../packages/client/src/media/send-timing.ts'
 import type { SendClock, SendFrame } from '../../testbed/bots/load-guests.ts'
 
 /**

@@ -1,8 +1,5 @@
 import { availableParallelism } from 'node:os'
-import {
-  mixingPool,
-  ThreadedMixEngine,
-} from '../../apps/sfu-mixer/src/adapters/mixing/threaded-mix-engine.ts'
+import { mixingPool, ThreadedMixEngine } from '@sotto/sfu-mixer/testing'
 import { median, round } from '../support/statistics.ts'
 import { MixerHarness, timeTicks } from './mixer-harness.ts'
 import { CIRCUITS } from './sizes.ts'

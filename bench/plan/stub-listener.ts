@@ -1,3 +1,4 @@
+import { createKnock } from '@sotto/client/testing'
 import {
   type ClientMessage,
   decodeMessage,
@@ -9,7 +10,6 @@ import {
   STATUS_BYTES,
 } from '@sotto/protocol'
 import type { ClientEvents, Hub } from '@sotto/sfu-mixer/core'
-import { createKnock } from '../../packages/client/src/session/join-handshake.ts'
 import type { VirtualScheduler } from '../../testbed/simulation/virtual-scheduler.ts'
 
 const FINGERPRINT = { algorithm: 'sha-256', value: Array(32).fill('00').join(':') } as const

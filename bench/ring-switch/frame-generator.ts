@@ -1,11 +1,13 @@
 import { randomInt } from 'node:crypto'
+import {
+  compactParametersOf,
+  KeyedBfvContext,
+  Polynomial,
+  RgswEncryptor,
+  rgswRowsOf,
+  type Seal,
+} from '@sotto/he-wasm/testing'
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
-import { RgswEncryptor } from '../../packages/he-wasm/src/member/compact/rgsw-encryptor.ts'
-import { KeyedBfvContext } from '../../packages/he-wasm/src/member/rlwe/keyed-bfv-context.ts'
-import { rgswRowsOf } from '../../packages/he-wasm/src/params/compact/mask-format.ts'
-import { compactParametersOf } from '../../packages/he-wasm/src/params/compact/parameters.ts'
-import type { Seal } from '../../packages/he-wasm/src/params/rlwe/bfv-context.ts'
-import { Polynomial } from '../../packages/he-wasm/src/params/rlwe/polynomial.ts'
 import { fractionsOf, GadgetProduct } from './gadget-product.ts'
 import type { Mix } from './mix-decryptor.ts'
 import { plus, zeros } from './pair.ts'

@@ -1,8 +1,11 @@
+import {
+  BfvContext,
+  type Polynomial,
+  type Ring,
+  type Seal,
+  SeededCiphertextLoader,
+} from '@sotto/he-wasm/testing'
 import type { Ciphertext, Evaluator } from 'node-seal/allows'
-import { SeededCiphertextLoader } from '../../packages/he-wasm/src/offline/reference/seeded-ciphertext-loader.ts'
-import type { Ring } from '../../packages/he-wasm/src/params/compact/parameters.ts'
-import { type Seal, BfvContext } from '../../packages/he-wasm/src/params/rlwe/bfv-context.ts'
-import type { Polynomial } from '../../packages/he-wasm/src/params/rlwe/polynomial.ts'
 import type { Pair } from './pair.ts'
 
 export interface Seeded {

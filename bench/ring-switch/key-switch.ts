@@ -1,9 +1,7 @@
 // With Y = X², the even coefficients of c0 + c1·s are c0_even + c1_even·s_even + Y·c1_odd·s_odd, in a ring of half
 // the size. Encryptions of s_even and s_odd under a key of that ring then give a ciphertext under that key.
+import { KeyedBfvContext, type Ring, type Seal, SEED_BYTES } from '@sotto/he-wasm/testing'
 import type { Ciphertext } from 'node-seal/allows'
-import { KeyedBfvContext } from '../../packages/he-wasm/src/member/rlwe/keyed-bfv-context.ts'
-import { type Ring, SEED_BYTES } from '../../packages/he-wasm/src/params/compact/parameters.ts'
-import type { Seal } from '../../packages/he-wasm/src/params/rlwe/bfv-context.ts'
 import { GadgetProduct } from './gadget-product.ts'
 import { type Pair, plus } from './pair.ts'
 

@@ -1,13 +1,13 @@
-import { DEFAULT_SETTINGS } from '@sotto/protocol'
-import { KeyedBfvContext } from '../../packages/he-wasm/src/member/rlwe/keyed-bfv-context.ts'
 import {
-  DOWN_C0_BITS,
-  DOWN_C1_BITS,
   type CompactParameters,
   compactParametersOf,
+  DOWN_C0_BITS,
+  DOWN_C1_BITS,
+  KeyedBfvContext,
   type Ring,
-} from '../../packages/he-wasm/src/params/compact/parameters.ts'
-import type { Seal } from '../../packages/he-wasm/src/params/rlwe/bfv-context.ts'
+  type Seal,
+} from '@sotto/he-wasm/testing'
+import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import { type Bits, pack, type Pair } from './pair.ts'
 import { centred, type Code } from './parity.ts'
 

@@ -1,5 +1,5 @@
 // A ciphertext at full precision, which the mixer's evaluators never give out.
-import { BitReader, BitWriter } from '../../packages/he-wasm/src/params/rlwe/bits.ts'
+import { BitReader, BitWriter } from '@sotto/he-wasm/testing'
 
 /** Each coefficient is a fraction of q, mod 1, so a change of modulus is only a rounding. */
 export interface Pair {

@@ -1,6 +1,6 @@
 // A third coefficient for each two words, which lets all three be off by 50 and still gives the words exactly.
 // It is linear mod t, so a mix of coded frames is a coded mix.
-import { PLAIN_MODULUS as t } from '../../packages/he-wasm/src/params/compact/parameters.ts'
+import { PLAIN_MODULUS as t } from '@sotto/he-wasm/testing'
 
 /** The largest whose cube is below t. */
 const RADIX = 101

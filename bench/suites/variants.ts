@@ -1,15 +1,15 @@
+import { CommandError } from '@sotto/cli/testing'
 import type { Circuit } from '@sotto/he-wasm'
 import type { OfflineSettings } from '@sotto/he-wasm/offline'
 import {
   CLASSIC_SUITES,
   DEFAULT_SETTINGS,
   ELGAMAL_SUITES,
-  SECURITY_LEVELS,
   roomSlotsFor,
+  SECURITY_LEVELS,
   traitsOf,
   withSuite,
 } from '@sotto/protocol'
-import { CommandError } from '../../apps/cli/src/terminal.ts'
 
 /** A suite, with the masks that it is measured with. */
 export interface SuiteVariant {

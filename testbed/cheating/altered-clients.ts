@@ -1,8 +1,6 @@
 // What an altered member's client does, beside ignoring mutes. They also come back with old records and other names.
+import { HandoverEvidence, LeaderTrust, PairChannel } from '@sotto/client/testing'
 import { Status } from '@sotto/protocol'
-import { LeaderTrust } from '../../packages/client/src/session/leader-trust.ts'
-import { HandoverEvidence } from '../../packages/client/src/session/member/handover-evidence.ts'
-import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
 import { mutateValue } from '../fuzz/mutate-value.ts'
 import { patch, together, type Undo } from '../patch.ts'
 import type { Random } from '../random.ts'

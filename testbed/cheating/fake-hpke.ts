@@ -2,7 +2,7 @@
 // public key. As with the real one, a body opens only with the right key, encapsulation and context.
 import { hash, randomBytes } from 'node:crypto'
 import { CipherSuite } from '@hpke/core'
-import { HPKE_KEY_BYTES, HPKE_TAG_BYTES } from '../../packages/client/src/crypto/hpke.ts'
+import { HPKE_KEY_BYTES, HPKE_TAG_BYTES } from '@sotto/client/testing'
 import { patch, together, type Undo } from '../patch.ts'
 
 const ENCAPSULATION_BYTES = 1120

@@ -1,10 +1,6 @@
 // The truth that screens are held against: who was given each key, and what each leader knew at each snapshot.
+import { MemberDirectory, PairChannel, Roster, SnapshotChannel, SnapshotWriter } from '@sotto/client/testing'
 import { type KeyDelivery, type Snapshot, viewOf } from '@sotto/protocol'
-import { Roster } from '../../packages/client/src/session/leader/roster.ts'
-import { SnapshotWriter } from '../../packages/client/src/session/leader/snapshot-writer.ts'
-import { MemberDirectory } from '../../packages/client/src/session/member/member-directory.ts'
-import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
-import { SnapshotChannel } from '../../packages/client/src/session/snapshot-channel.ts'
 import { patch, together, type Undo } from '../patch.ts'
 import type { SimulatedPerson } from '../simulation/simulated-person.ts'
 import { currentTab, type SimulatedTab } from '../simulation/simulated-tab.ts'

@@ -1,11 +1,15 @@
 // Faults that are put into the client on purpose, from here. If the random meetings miss one, their silence means little.
-import { type AudioKeys, AudioKeyTracker } from '../../packages/client/src/media/audio-key-tracker.ts'
-import { Microphone } from '../../packages/client/src/media/microphone.ts'
-import { ChatRatchet } from '../../packages/client/src/session/chat-ratchet.ts'
-import { KeyRotation } from '../../packages/client/src/session/leader/key-rotation.ts'
-import { OrderLog } from '../../packages/client/src/session/leader/order-log.ts'
-import { HandoverEvidence } from '../../packages/client/src/session/member/handover-evidence.ts'
-import { LeaderLiveness } from '../../packages/client/src/session/member/leader-liveness.ts'
+import {
+  AudioKeyTracker,
+  ChatRatchet,
+  HandoverEvidence,
+  type HeldKeys,
+  KeyRotation,
+  LeaderLiveness,
+  Microphone,
+  OrderLog,
+} from '@sotto/client/testing'
+import type { AudioKeys } from '../../packages/client/src/media/audio-key-tracker.ts'
 import { patch, patchGetter, together, type Undo } from '../patch.ts'
 import { CheatingCoverage } from './cheating-coverage.ts'
 import type { Invariant } from './checks/check.ts'

@@ -1,9 +1,6 @@
+import { ChatClient, MemberDirectory, PairChannel, RoomChatKeys } from '@sotto/client/testing'
 import { pack } from '@sotto/protocol'
 import { describe, expect, test, vi } from 'vitest'
-import { RoomChatKeys } from '../../packages/client/src/session/leader/room-chat-keys.ts'
-import { ChatClient } from '../../packages/client/src/session/member/chat-client.ts'
-import { MemberDirectory } from '../../packages/client/src/session/member/member-directory.ts'
-import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
 import { type Actor, inviteFrom, memberOf } from '../simulation/simulation.ts'
 import { openRooms, patchForTest, plaintextSimulation, settle } from './helpers.ts'
 

@@ -1,4 +1,4 @@
-import { AudioController } from '../../packages/client/src/media/audio-controller.ts'
+import { AudioController } from '@sotto/client/testing'
 import { encodeMessage } from '@sotto/protocol'
 import { onTestFinished } from 'vitest'
 import { patch } from '../patch.ts'

@@ -1,6 +1,6 @@
 // In a tab, a microphone opens, and reaches new listeners, only by its owner's act.
+import { SendTiming } from '@sotto/client/testing'
 import { describe, expect, test, vi } from 'vitest'
-import { SendTiming } from '../../packages/client/src/media/send-timing.ts'
 import { Random } from '../random.ts'
 import { type Actor, inviteFrom, memberOf, voicesSince } from '../simulation/simulation.ts'
 import {

@@ -1,9 +1,9 @@
 import { createHostRecord, withToken } from '@sotto/client'
+import { ServerTransport } from '@sotto/client/testing'
 import { DEFAULT_SERVER_LIMITS, DEFAULT_SETTINGS, RELAY_LIFE_MS } from '@sotto/protocol'
+import { Hub } from '@sotto/sfu-mixer/core'
+import { relayFor } from '@sotto/sfu-mixer/testing'
 import { expect, test } from 'vitest'
-import { relayFor } from '../../apps/sfu-mixer/src/adapters/media/turn.ts'
-import { Hub } from '../../apps/sfu-mixer/src/core/index.ts'
-import { ServerTransport } from '../../packages/client/src/transport/server-transport.ts'
 import { inviteFrom, Simulation } from '../simulation/simulation.ts'
 import { appoint, endingOf, plaintextSimulation, takesOver } from './helpers.ts'
 

@@ -1,6 +1,6 @@
 import { LocalKeyGenerator } from '@sotto/client/media'
+import { PairChannel } from '@sotto/client/testing'
 import { expect, test, vi } from 'vitest'
-import { PairChannel } from '../../packages/client/src/session/pair-channel.ts'
 import { encodingsOf } from '../encodings.ts'
 import { kindOf } from '../simulation/packets.ts'
 import { inviteFrom, Simulation } from '../simulation/simulation.ts'

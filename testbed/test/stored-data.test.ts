@@ -8,10 +8,9 @@ import {
   mergeRecords,
   openKeyFile,
 } from '@sotto/client'
+import { codeFor, LeaderTrust } from '@sotto/client/testing'
 import { parseInvite } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
-import { codeFor } from '../../packages/client/src/features/lines/contact.ts'
-import { LeaderTrust } from '../../packages/client/src/session/leader-trust.ts'
 import type { Simulation } from '../simulation/simulation.ts'
 import { endingOf, plaintextSimulation, takesOver } from './helpers.ts'
 

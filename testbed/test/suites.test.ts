@@ -10,8 +10,8 @@ import {
   settingsProblem,
   withSuite,
 } from '@sotto/protocol'
+import { reedSolomon } from '@sotto/protocol/testing'
 import { expect, test, vi } from 'vitest'
-import * as parity from '../../packages/protocol/src/wire/reed-solomon.ts'
 import { messageIn } from '../simulation/packets.ts'
 import { memberOf, Simulation } from '../simulation/simulation.ts'
 import { gapsIn, plaintextSimulation, settle } from './helpers.ts'
@@ -90,7 +90,7 @@ test('a Basic suite takes no mask, no keys and no frame out of range, and its mu
 })
 
 test('the server restores a frame from parity only at its meeting’s size, and for nobody without a seat', async () => {
-  const restore = vi.spyOn(parity, 'restoreData')
+  const restore = vi.spyOn(reedSolomon, 'restoreData')
   const sim = plaintextSimulation()
   const [, ben] = await sim.meeting(['Ada', 'Ben'])
   const body = new Uint8Array(suiteOf(ben.participant.view.settings).upBytes)

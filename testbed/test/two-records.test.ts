@@ -1,5 +1,5 @@
+import { Cohorts } from '@sotto/client/testing'
 import { expect, test, vi } from 'vitest'
-import { Cohorts } from '../../packages/client/src/session/leader/masks/cohorts.ts'
 import { readableTraffic } from '../simulation/packets.ts'
 import { inviteFrom, memberOf } from '../simulation/simulation.ts'
 import { openRooms, plaintextSimulation } from './helpers.ts'

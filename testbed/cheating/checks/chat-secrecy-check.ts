@@ -1,6 +1,6 @@
 // A message can be read only by those whom its writer's screen showed, or warned of. Each reader's keys are really tried.
+import { ChatRatchet } from '@sotto/client/testing'
 import type { SnapshotNote } from '@sotto/protocol'
-import { ChatRatchet } from '../../../packages/client/src/session/chat-ratchet.ts'
 import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { Admission, AudioKey, PublishedSnapshot } from '../ground-truth.ts'

@@ -1,24 +1,27 @@
 // Both ends of the chat: a leader's relay, fed by altered members, and a member's reader, fed by an altered leader.
 import assert from 'node:assert/strict'
 import {
+  ChatClient,
+  ChatRatchet,
+  ChatRelay,
+  MemberDirectory,
+  PairChannel,
+  Roster,
+  type SeatedMember,
+} from '@sotto/client/testing'
+import {
   CHAT_PIECE_BYTES,
   type ChatBody,
   ChatPiece,
   ChatText,
   type KeyDelivery,
   LIMITS,
-  SnapshotNote,
   NOTES_BYTES,
   pack,
   Snapshot,
+  SnapshotNote,
   STATUS_BYTES,
 } from '@sotto/protocol'
-import { ChatRatchet } from '../../../packages/client/src/session/chat-ratchet.ts'
-import { ChatRelay } from '../../../packages/client/src/session/leader/chat-relay.ts'
-import { type SeatedMember, Roster } from '../../../packages/client/src/session/leader/roster.ts'
-import { ChatClient } from '../../../packages/client/src/session/member/chat-client.ts'
-import { MemberDirectory } from '../../../packages/client/src/session/member/member-directory.ts'
-import { PairChannel } from '../../../packages/client/src/session/pair-channel.ts'
 import type { Random } from '../../random.ts'
 import { type Harness, harness, type Target } from '../fuzzer.ts'
 import { mutateValue, mutateWithin } from '../mutate-value.ts'

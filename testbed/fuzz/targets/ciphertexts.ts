@@ -2,20 +2,20 @@ import assert from 'node:assert/strict'
 import { suiteOf } from '@sotto/he-wasm'
 import { loadCryptosystems, speakersIn } from '@sotto/he-wasm/member'
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
-import { DEFAULT_SETTINGS, type Settings } from '@sotto/protocol'
 import {
+  compactParametersOf,
   DOWN_C0_BITS,
   DOWN_C1_BITS,
   HINT_WORDS,
-  compactParametersOf,
+  hintOf,
   PLAIN_MODULUS,
-} from '../../../packages/he-wasm/src/params/compact/parameters.ts'
-import { Polynomial } from '../../../packages/he-wasm/src/params/rlwe/polynomial.ts'
-import { unpackKey } from '../../../packages/he-wasm/src/member/rlwe/key-format.ts'
-import { hintOf } from '../../../packages/he-wasm/src/member/speaker-hint.ts'
+  Polynomial,
+  unpackKey,
+} from '@sotto/he-wasm/testing'
+import { DEFAULT_SETTINGS, type Settings } from '@sotto/protocol'
+import type { Random } from '../../random.ts'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
-import type { Random } from '../../random.ts'
 import { filled } from '../samples.ts'
 
 const [cryptosystems, createEvaluator] = await Promise.all([loadCryptosystems(), loadEvaluators()])

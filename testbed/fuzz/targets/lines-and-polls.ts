@@ -1,17 +1,10 @@
+import { CommandError, parseVector } from '@sotto/cli/testing'
 import { PIR_SCHEMES } from '@sotto/he-wasm/lines'
 import { loadPirClients } from '@sotto/he-wasm/member/lines'
 import { loadThresholdCkks } from '@sotto/he-wasm/member/polls'
 import { loadPirResponders, type QueriedMethod } from '@sotto/he-wasm/mixer/lines'
-import {
-  ballotLayout,
-  isKeyShare,
-  decryptTotal,
-  PUBLIC_KEY_LAYOUT,
-  scalingFor,
-} from '@sotto/he-wasm/polls'
+import { ballotLayout, decryptTotal, isKeyShare, PUBLIC_KEY_LAYOUT, scalingFor } from '@sotto/he-wasm/polls'
 import { MAILBOX_BYTES, type QueryPart } from '@sotto/protocol'
-import { parseVector } from '../../../apps/cli/src/polls/csv/parse-vector.ts'
-import { CommandError } from '../../../apps/cli/src/terminal.ts'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 

@@ -3,14 +3,14 @@ import {
   Charter,
   ChatBody,
   ClientMessage,
-  FecEncoder,
   decodeFrame,
   decodeMessage,
-  EntryRules,
-  encodeFrame,
-  FecDecoder,
-  Handover,
   Dial,
+  encodeFrame,
+  EntryRules,
+  FecDecoder,
+  FecEncoder,
+  Handover,
   KeyDelivery,
   Knock,
   LeaderStatePage,
@@ -22,7 +22,7 @@ import {
   unpackRoster,
   Welcome,
 } from '@sotto/protocol'
-import { hasHonestLengths } from '../../../packages/protocol/src/wire/msgpack-lengths.ts'
+import { hasHonestLengths } from '@sotto/protocol/testing'
 import { asMessage, asPadded } from '../envelopes.ts'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'

@@ -11,12 +11,11 @@ import {
   mergeRecords,
   readKeyFile,
 } from '@sotto/client'
+import { HandoverEvidence, LeaderTrust } from '@sotto/client/testing'
 import { DEFAULT_SETTINGS, Handover, LIMITS, NAME_HASH_BYTES, pack } from '@sotto/protocol'
-import { LeaderTrust } from '../../../packages/client/src/session/leader-trust.ts'
-import { HandoverEvidence } from '../../../packages/client/src/session/member/handover-evidence.ts'
+import type { Random } from '../../random.ts'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateJson, mutatePacked } from '../mutate-value.ts'
-import type { Random } from '../../random.ts'
 import { CHARTER, CO_HOST, DATE, ENDORSEMENT, filled, HANDOVER, MEETING, WELCOME } from '../samples.ts'
 
 const hex = (length: number, byte?: number): string => bytesToHex(filled(length, byte))

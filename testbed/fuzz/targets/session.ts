@@ -1,15 +1,15 @@
 // What gathers state from bodies that were sealed by a peer, and that their schema has let through.
 import assert from 'node:assert/strict'
-import { LogicalClock, LEADER_STATE_PAGE_BYTES, pack, Snapshot } from '@sotto/protocol'
 import {
   afterEnding,
   LeaderState,
+  MemberDirectory,
+  PairChannel,
   replicationKeyOf,
+  StateReplica,
   withNewLink,
-} from '../../../packages/client/src/session/leader-state.ts'
-import { MemberDirectory } from '../../../packages/client/src/session/member/member-directory.ts'
-import { PairChannel } from '../../../packages/client/src/session/pair-channel.ts'
-import { StateReplica } from '../../../packages/client/src/session/failover/state-replica.ts'
+} from '@sotto/client/testing'
+import { LEADER_STATE_PAGE_BYTES, LogicalClock, pack, Snapshot } from '@sotto/protocol'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 import { mutateValue, mutateWithin } from '../mutate-value.ts'

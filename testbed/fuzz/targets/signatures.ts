@@ -1,11 +1,10 @@
 // The schemas have fixed the lengths of keys and signatures. Their bytes can be anything.
 import assert from 'node:assert/strict'
 import { isCharterOf, meetingIdOf } from '@sotto/protocol'
-import * as openSsl from '../../../packages/protocol/src/session/ed25519/node.ts'
-import * as portable from '../../../packages/protocol/src/session/ed25519/portable.ts'
+import { openSslEd25519, portableEd25519 } from '@sotto/protocol/testing'
+import type { Random } from '../../random.ts'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes, overwriteBytes } from '../mutate-bytes.ts'
-import type { Random } from '../../random.ts'
 import { CHARTER, filled, HOST } from '../samples.ts'
 
 /** Points of order 1, 2, 4 and 8, encodings that are not canonical, no point at all, and the group's order. */
@@ -37,7 +36,7 @@ function mutateSignature(signature: Uint8Array, random: Random): Uint8Array {
 const MESSAGE = filled(80)
 const SIGNATURE = HOST.sign(MESSAGE)
 
-const verifier = (name: string, verify: typeof portable.verify, oneIn: number): Target => ({
+const verifier = (name: string, verify: typeof portableEd25519.verify, oneIn: number): Target => ({
   name,
   oneIn,
   open: (random) =>
@@ -52,14 +51,14 @@ const verifier = (name: string, verify: typeof portable.verify, oneIn: number): 
 })
 
 /** A tab and a server must never disagree on who signed what. */
-function verifyBothWays(...signed: Parameters<typeof portable.verify>): boolean {
-  const valid = portable.verify(...signed)
-  assert.equal(openSsl.verify(...signed), valid)
+function verifyBothWays(...signed: Parameters<typeof portableEd25519.verify>): boolean {
+  const valid = portableEd25519.verify(...signed)
+  assert.equal(openSslEd25519.verify(...signed), valid)
   return valid
 }
 
 export const SIGNATURE_TARGETS: Target[] = [
-  verifier('verify (OpenSSL)', openSsl.verify, 10),
+  verifier('verify (OpenSSL)', openSslEd25519.verify, 10),
   verifier('verify (portable)', verifyBothWays, 100),
   {
     name: 'isCharterOf',

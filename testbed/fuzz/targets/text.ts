@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict'
+import { answerTo, fingerprintIn } from '@sotto/client/testing'
 import {
-  sanitizeSingleLine,
-  sanitizeMultiline,
   formatInvite,
   InviteError,
   parseInvite,
+  sanitizeMultiline,
+  sanitizeSingleLine,
 } from '@sotto/protocol'
-import { answerTo, fingerprintIn } from '../../../packages/client/src/transport/sdp.ts'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateText } from '../mutate-text.ts'
 import { FINGERPRINT, MEDIA_ANSWER } from '../sample-messages.ts'

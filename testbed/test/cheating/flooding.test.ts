@@ -1,6 +1,6 @@
+import { AudioReceiver } from '@sotto/client/testing'
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
-import { AudioReceiver } from '../../../packages/client/src/media/audio-receiver.ts'
 import { intercept, packetsOf, plaintextSimulation } from '../helpers.ts'
 
 describe('pace', () => {

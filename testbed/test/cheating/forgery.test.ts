@@ -1,5 +1,13 @@
 // The network plays a server that cheats. It has all that ever crossed it, and in some tests a member's help.
 import {
+  createKnock,
+  createWelcome,
+  LeaderTrust,
+  openKnock,
+  PairChannel,
+  SnapshotChannel,
+} from '@sotto/client/testing'
+import {
   DEFAULT_SETTINGS,
   encodeMessage,
   ROSTER_ENTRY_BYTES,
@@ -8,10 +16,6 @@ import {
   snapshotBytes,
 } from '@sotto/protocol'
 import { expect, test, vi } from 'vitest'
-import { createKnock, createWelcome, openKnock } from '../../../packages/client/src/session/join-handshake.ts'
-import { LeaderTrust } from '../../../packages/client/src/session/leader-trust.ts'
-import { PairChannel } from '../../../packages/client/src/session/pair-channel.ts'
-import { SnapshotChannel } from '../../../packages/client/src/session/snapshot-channel.ts'
 import { messageIn } from '../../simulation/packets.ts'
 import { type Actor, inviteFrom, memberOf, Simulation, voicesSince } from '../../simulation/simulation.ts'
 import { gapsIn, intercept, packetsOf, patchForTest, plaintextSimulation, settle } from '../helpers.ts'

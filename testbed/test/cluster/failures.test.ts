@@ -1,9 +1,9 @@
+import { decode, Envelope } from '@sotto/sfu-mixer/testing'
 import { expect, test } from 'vitest'
-import { decode, Envelope } from '../../../apps/sfu-mixer/src/core/cluster/messages.ts'
 import { kindOf } from '../../simulation/packets.ts'
 import { inviteFrom, memberOf, voicesSince } from '../../simulation/simulation.ts'
 import { appoint, gapsIn, ignoreMutes, openRooms, settle, takesOver } from '../helpers.ts'
-import { untilAllHaveSound, untilHeard, meetingOn } from './helpers.ts'
+import { meetingOn, untilAllHaveSound, untilHeard } from './helpers.ts'
 
 test.each([
   ['a guest', 1],

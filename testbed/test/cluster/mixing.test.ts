@@ -1,12 +1,11 @@
 import { demandOf } from '@sotto/he-wasm/cost'
 import { DEFAULT_SETTINGS, encodeMessage, signCharter, Signer } from '@sotto/protocol'
+import { decode, encode, Envelope, treePositionOf } from '@sotto/sfu-mixer/testing'
 import { expect, test } from 'vitest'
-import { decode, encode, Envelope } from '../../../apps/sfu-mixer/src/core/cluster/messages.ts'
-import { treePositionOf } from '../../../apps/sfu-mixer/src/core/cluster/tree-position.ts'
 import { SimulatedCluster } from '../../simulation/simulated-cluster.ts'
 import { inviteFrom, memberOf, Simulation } from '../../simulation/simulation.ts'
 import { endingOf, gapsIn, ignoreMutes, openRooms, settle } from '../helpers.ts'
-import { untilAllHaveSound, untilHeard, meetingOn } from './helpers.ts'
+import { meetingOn, untilAllHaveSound, untilHeard } from './helpers.ts'
 
 const droppedOn = ({ nodes }) => nodes.map(({ hub }) => ({ ...hub.stats.sumsDropped }))
 

@@ -1,8 +1,7 @@
 import { HostRecord } from '@sotto/client'
+import { StateReplicator, WaitingRoom } from '@sotto/client/testing'
 import { encodeMessage } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import { StateReplicator } from '../../../packages/client/src/session/leader/state-replicator.ts'
-import { WaitingRoom } from '../../../packages/client/src/session/leader/waiting-room.ts'
 import { messageIn } from '../../simulation/packets.ts'
 import {
   type Actor,

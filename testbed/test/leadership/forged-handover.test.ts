@@ -1,11 +1,8 @@
 // Altered clients that show a leader handovers of their own making.
 import { hexToBytes, randomBytes } from '@noble/curves/utils.js'
+import { digestOf, HandoverEvidence, SealingKey, SnapshotChannel } from '@sotto/client/testing'
 import { ENTRY_RULES_BYTES, EntryRules, pack, removalTranscript, Signer, transcript } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import { digestOf } from '../../../packages/client/src/crypto/digest.ts'
-import { SealingKey } from '../../../packages/client/src/crypto/sealing-key.ts'
-import { HandoverEvidence } from '../../../packages/client/src/session/member/handover-evidence.ts'
-import { SnapshotChannel } from '../../../packages/client/src/session/snapshot-channel.ts'
 import { type Actor, inviteFrom } from '../../simulation/simulation.ts'
 import { appoint, patchForTest, plaintextSimulation } from '../helpers.ts'
 

@@ -1,6 +1,6 @@
 // What one leader decided outlasts it, whatever state the next one has.
+import { SnapshotChannel } from '@sotto/client/testing'
 import { describe, expect, test } from 'vitest'
-import { SnapshotChannel } from '../../../packages/client/src/session/snapshot-channel.ts'
 import { kindOf } from '../../simulation/packets.ts'
 import { inviteFrom, memberOf, voicesSince } from '../../simulation/simulation.ts'
 import {

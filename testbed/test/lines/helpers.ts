@@ -1,6 +1,6 @@
+import { openEncoder } from '@sotto/client/testing'
 import { loadPirClients } from '@sotto/he-wasm/member/lines'
 import { LINE_SAMPLE_RATE, SWITCHBOARD_SETTINGS } from '@sotto/protocol'
-import { openEncoder } from '../../../packages/client/src/features/lines/media/opus.ts'
 import { type Actor, inviteFrom, memberOf, Simulation } from '../../simulation/simulation.ts'
 import { amplitudeAt, toneSource } from '../../tones.ts'
 

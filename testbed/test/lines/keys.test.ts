@@ -1,12 +1,12 @@
 import { XWing } from '@hpke/hybridkem-x-wing'
+import { MemberDirectory } from '@sotto/client/testing'
 import { LINE_SAMPLE_RATE, Signer } from '@sotto/protocol'
 import { describe, expect, test, vi } from 'vitest'
-import { MemberDirectory } from '../../../packages/client/src/session/member/member-directory.ts'
 import { kindOf } from '../../simulation/packets.ts'
 import { inviteFrom, memberOf, Simulation } from '../../simulation/simulation.ts'
 import { amplitudeAt, toneSource } from '../../tones.ts'
 import { plaintextSimulation } from '../helpers.ts'
-import { connect, linesOf, untilCallable, ring, switchboard, TONES } from './helpers.ts'
+import { connect, linesOf, ring, switchboard, TONES, untilCallable } from './helpers.ts'
 
 describe('keys', () => {
   const SECRETS = { Ben: '0b'.repeat(32), Cleo: '0c'.repeat(32) }

@@ -1,0 +1,7 @@
+// Internals for the testbed, the browser tests and the benchmarks. No product code may import this entry.
+export { relayFor } from './adapters/media/turn.ts'
+export { mixingPool, ThreadedMixEngine } from './adapters/mixing/threaded-mix-engine.ts'
+export { decode, encode, Envelope, Lease } from './core/cluster/messages.ts'
+export { treePositionOf } from './core/cluster/tree-position.ts'
+export { MixEpoch } from './core/mixing/mix-epoch.ts'
+export { USUAL_LOAD_PERCENT } from './options.ts'

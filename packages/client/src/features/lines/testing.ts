@@ -1,0 +1,6 @@
+// This feature's part of the package's testing entry.
+export { codeFor } from './contact.ts'
+export { DialCipher } from './dial-cipher.ts'
+export { openEncoder } from './media/opus.ts'
+export { opusBitrateOf } from './media/packet.ts'
+export { RetrieverCache } from './media/retriever-cache.ts'
