@@ -1,3 +1,4 @@
+// Public-key encryption: HPKE (RFC 9180) with X-Wing, the hybrid of X25519 and ML-KEM-768.
 import { Aes256Gcm, CipherSuite, HkdfSha256 } from '@hpke/core'
 import { XWing } from '@hpke/hybridkem-x-wing'
 
@@ -11,13 +12,13 @@ export interface Sealed {
   body: Uint8Array
 }
 
-/** A fresh key of X25519 + ML-KEM-768. */
+/** Generates a key pair. `hpkeKey` is its public key as bytes. */
 export async function createHpkeKeys(): Promise<{ hpkeKey: Uint8Array; hpkeKeys: CryptoKeyPair }> {
   const hpkeKeys = await hpke.kem.generateKeyPair()
   return { hpkeKeys, hpkeKey: new Uint8Array(await hpke.kem.serializePublicKey(hpkeKeys.publicKey)) }
 }
 
-/** Gives nothing if the key is not a key. */
+/** Returns undefined if `hpkeKey` is not a valid public key. */
 export async function sealTo(
   hpkeKey: Uint8Array,
   info: Uint8Array,
@@ -32,6 +33,7 @@ export async function sealTo(
   }
 }
 
+/** Returns undefined if the message was changed, or sealed to another key or with other `info`. */
 export async function openWith(
   recipientKey: CryptoKeyPair,
   info: Uint8Array,

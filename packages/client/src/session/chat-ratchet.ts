@@ -1,4 +1,3 @@
-// A message is sealed under the key of the snapshot that its writer's screen showed, and in a room under the room's key too.
 import { randomBytes } from '@noble/curves/utils.js'
 import { ChatBody, type KeyDelivery, pack } from '@sotto/protocol'
 import { deriveKey } from '../crypto/kdf.ts'
@@ -6,29 +5,30 @@ import { SEAL_OVERHEAD, SealingKey } from '../crypto/sealing-key.ts'
 
 /** Ten minutes of snapshots. */
 const KEYS_KEPT = 1200
-/** A larger jump in the counter is not worth following. The next epoch starts the ratchet afresh. */
+/** A larger jump in the counter would take too long to follow. The next epoch reseeds the ratchet anyway. */
 const MOST_STEPS = 20_000
 const PADDING_BYTES = 256
 
-type Link = KeyDelivery['chat']
+type RatchetState = KeyDelivery['chat']
 
 /**
- * A hash ratchet with one key for each snapshot of a session. A newcomer is given the next one, and so cannot open what
- * was written before any screen showed them.
+ * A hash ratchet with one chat key for each snapshot. A message is sealed under the key of the snapshot that
+ * its writer's screen showed, combined in a breakout room with that room's key. A newcomer is given the
+ * ratchet from the next snapshot on, and so cannot read what was written before any screen showed them.
  */
 export class ChatRatchet {
-  next: Link | undefined
+  next: RatchetState | undefined
   readonly #keys = new Map<number, Uint8Array>()
 
-  /** For the leader, with each epoch: whoever is left out of it can follow no further. */
+  /** The leader calls this for each epoch, so that someone who was removed cannot derive later keys. */
   reseed(): void {
     this.next = { counter: this.next?.counter ?? 1, key: randomBytes(32) }
   }
 
-  /** For a member, with each delivery of keys. */
-  resumeFrom(link: Link): void {
-    this.advance(link.counter - 1)
-    this.next = link
+  /** A member calls this for each delivery of keys. */
+  resumeFrom(state: RatchetState): void {
+    this.advance(state.counter - 1)
+    this.next = state
   }
 
   advance(counter: number): void {
@@ -37,19 +37,22 @@ export class ChatRatchet {
       this.#keys.set(next.counter, next.key)
       this.next = { counter: next.counter + 1, key: deriveKey(next.key, 'chat ratchet') }
     }
-    for (const kept of this.#keys.keys()) {
+    for (const oldest of this.#keys.keys()) {
       if (this.#keys.size <= KEYS_KEPT) break
-      this.#keys.delete(kept)
+      this.#keys.delete(oldest)
     }
   }
 
-  /** Nothing if that snapshot's key is not at hand. */
+  /** Returns undefined if this ratchet does not hold the key of snapshot `shownBy`. */
   seal(body: ChatBody, shownBy: number, roomKey: Uint8Array | undefined): Uint8Array | undefined {
     const size = SEAL_OVERHEAD + PADDING_BYTES * Math.ceil((4 + pack(body).length) / PADDING_BYTES)
     return this.#keyFor(shownBy, roomKey)?.seal(body, size)
   }
 
-  /** Nothing says which key it is under, so each is tried. */
+  /**
+   * Tries each key. A message does not name its room, which would tell other members where people are
+   * writing.
+   */
   open(sealed: Uint8Array, shownBy: number, roomKeys: readonly Uint8Array[]): ChatBody | undefined {
     return [undefined, ...roomKeys]
       .map((key) => this.#keyFor(shownBy, key)?.open(ChatBody, sealed))

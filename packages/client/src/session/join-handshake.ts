@@ -1,4 +1,6 @@
-// The handshake: the leader greets with a nonce, the guest knocks, and the leader welcomes.
+// The handshake by which someone joins. The leader sends a nonce. The guest answers with a knock, which is
+// signed by the guest and sealed under the invite secret. The leader answers with a welcome, which it signs
+// and seals to the knock's one-time HPKE key.
 import {
   type Invite,
   Knock,
@@ -17,10 +19,13 @@ import { digestOf } from '../crypto/digest.ts'
 import { SealingKey } from '../crypto/sealing-key.ts'
 import { createHpkeKeys, HPKE_TAG_BYTES, openWith, sealTo } from '../crypto/hpke.ts'
 
-type Secrets = Pick<Invite, 'meeting' | 'secret'>
+type InviteKeys = Pick<Invite, 'meeting' | 'secret'>
 export type WelcomeMessage = Omit<OfType<ServerMessage, 'welcome'>, 'type'>
 
-/** What both sides know of one knock. A welcome is good for that knock alone. */
+/**
+ * What both sides know of one knock. Signatures cover all of it, so that a server can neither replay a knock
+ * or a welcome, nor put its own HPKE key into a knock.
+ */
 export interface KnockContext {
   meeting: Uint8Array
   nonce: Uint8Array
@@ -34,39 +39,42 @@ export interface OwnKnock extends KnockContext {
   hpkeKeys: CryptoKeyPair
 }
 
-const knockKey = ({ meeting, secret }: Secrets, nonce: Uint8Array): SealingKey =>
+const knockKey = ({ meeting, secret }: InviteKeys, nonce: Uint8Array): SealingKey =>
   new SealingKey(secret, 'knock key', meeting, nonce)
 
-const bound = (
+const transcriptOf = (
   label: string,
   { meeting, nonce, signingKey, hpkeKey }: KnockContext,
   ...rest: unknown[]
 ): Uint8Array => transcript(label, meeting, nonce, signingKey, hpkeKey, ...rest)
 
-/** What a leader's dismissal, or its call for a handover, names a knock by. It needs no key, so it fits a wrong link's too. */
+/**
+ * Identifies a knock in a dismissal or a handover request. It needs no key, so it also works for a wrong
+ * link.
+ */
 export const hashOfKnock = (body: Uint8Array): Uint8Array => digestOf('knock hash', body)
 
 type Claims = Omit<Knock, 'signingKey' | 'hpkeKey' | 'signature'>
 
-const signedPart = (handshake: KnockContext, { name, bot, charter, membership, offer }: Claims): Uint8Array =>
-  bound('knock', handshake, { name, bot, charter, membership, offer })
+const signedPart = (context: KnockContext, { name, bot, charter, membership, offer }: Claims): Uint8Array =>
+  transcriptOf('knock', context, { name, bot, charter, membership, offer })
 
 export async function createKnock(
-  invite: Secrets,
+  invite: InviteKeys,
   nonce: Uint8Array,
   signer: Signer,
   claims: Claims,
 ): Promise<OwnKnock> {
   const { hpkeKey, hpkeKeys } = await createHpkeKeys()
-  const handshake = { meeting: invite.meeting, nonce, signingKey: signer.publicKey, hpkeKey }
-  const signature = signer.sign(signedPart(handshake, claims))
+  const context = { meeting: invite.meeting, nonce, signingKey: signer.publicKey, hpkeKey }
+  const signature = signer.sign(signedPart(context, claims))
   const knock: Knock = { ...claims, signingKey: signer.publicKey, hpkeKey, signature }
   const body = knockKey(invite, nonce).seal(knock, KNOCK_BYTES)
-  return { ...handshake, hpkeKeys, body, hash: hashOfKnock(body) }
+  return { ...context, hpkeKeys, body, hash: hashOfKnock(body) }
 }
 
 export function openKnock(
-  invite: Secrets,
+  invite: InviteKeys,
   nonce: Uint8Array,
   body: Uint8Array,
 ): (Knock & KnockContext) | undefined {
@@ -76,23 +84,23 @@ export function openKnock(
   return verify(knock.signature, signedPart(knock, knock), knock.signingKey) ? knock : undefined
 }
 
-/** Gives nothing if the knock's HPKE key is not a key. */
+/** Returns undefined if the knock's HPKE key is not valid. */
 export async function createWelcome(
   knock: KnockContext,
   welcome: Welcome,
   leader: Signer,
 ): Promise<WelcomeMessage | undefined> {
   const plain = packPadded(welcome, WELCOME_BYTES - HPKE_TAG_BYTES)
-  const sealed = await sealTo(knock.hpkeKey, bound('welcome key', knock), plain)
+  const sealed = await sealTo(knock.hpkeKey, transcriptOf('welcome key', knock), plain)
   if (!sealed) return undefined
-  const signature = leader.sign(bound('welcome', knock, sealed.encapsulation, sealed.body))
+  const signature = leader.sign(transcriptOf('welcome', knock, sealed.encapsulation, sealed.body))
   return { leaderKey: leader.publicKey, ...sealed, signature }
 }
 
-/** Whether its signer may lead is for the caller to check, with the credentials that it holds. */
+/** The caller must still check that the signer may lead. */
 export async function openWelcome(knock: OwnKnock, message: WelcomeMessage): Promise<Welcome | undefined> {
   const { leaderKey, encapsulation, body, signature } = message
-  if (!verify(signature, bound('welcome', knock, encapsulation, body), leaderKey)) return undefined
-  const plain = await openWith(knock.hpkeKeys, bound('welcome key', knock), message)
+  if (!verify(signature, transcriptOf('welcome', knock, encapsulation, body), leaderKey)) return undefined
+  const plain = await openWith(knock.hpkeKeys, transcriptOf('welcome key', knock), message)
   return plain && unpackPadded(Welcome, plain)
 }

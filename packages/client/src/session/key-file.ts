@@ -1,6 +1,4 @@
-// A host's keys in a file, under a passphrase.
-import { xchacha20poly1305 } from '@noble/ciphers/chacha.js'
-import { managedNonce } from '@noble/ciphers/utils.js'
+// Exports a host's keys to a file, encrypted under a passphrase, and imports them again.
 import { bytesToHex, hexToBytes, randomBytes } from '@noble/curves/utils.js'
 import { scryptAsync } from '@noble/hashes/scrypt.js'
 import { sha256 } from '@noble/hashes/sha2.js'
@@ -8,12 +6,13 @@ import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import { base64 } from '@scure/base'
 import { LIMITS } from '@sotto/protocol'
 import { z } from 'zod'
+import { aead } from '../crypto/sealing-key.ts'
 import { hexString } from './leader-state.ts'
 import { HostRecord, Identity } from './records.ts'
 
 const FORMAT = 'sotto-host-keys'
 const VERSION = 1
-/** 128 MiB. The version fixes these, so that no file can ask for more. */
+/** These take 128 MiB. The file's version fixes them, so that a crafted file cannot ask for more. */
 const SCRYPT = { N: 2 ** 17, r: 8, p: 1, dkLen: 32 }
 export const PASSPHRASE_LENGTH = { least: 12, most: 1000 } as const
 
@@ -31,6 +30,7 @@ const PROBLEMS = {
   'weak-passphrase': `A passphrase has ${PASSPHRASE_LENGTH.least} to ${PASSPHRASE_LENGTH.most} characters. Four or five random words make a good one.`,
 } as const
 
+/** Why a key file could not be written or read, in words for the user. */
 export class KeyFileError extends Error {
   readonly problem: keyof typeof PROBLEMS
 
@@ -41,13 +41,11 @@ export class KeyFileError extends Error {
   }
 }
 
-const aead = managedNonce(xchacha20poly1305)
-
-/** It tells damage from a wrong passphrase, and protects nothing. */
+/** Distinguishes a damaged file from a wrong passphrase. It is no protection against tampering. */
 const checksumOf = (salt: Uint8Array, sealed: Uint8Array): string =>
   bytesToHex(sha256(concatBytes(salt, sealed)).subarray(0, 8))
 
-/** Keyboards differ in how they write an accent. */
+/** The passphrase is normalised, because keyboards differ in how they encode an accent. */
 const keyFrom = (passphrase: string, salt: Uint8Array): Promise<Uint8Array> =>
   scryptAsync(passphrase.normalize('NFKC'), salt, SCRYPT)
 
@@ -68,7 +66,7 @@ export async function sealKeyFile(keys: HostKeys, passphrase: string): Promise<s
   return text
 }
 
-/** All that can be checked without the passphrase. */
+/** Checks all that can be checked without the passphrase. */
 export function readKeyFile(text: string): { salt: Uint8Array; sealed: Uint8Array } {
   if (text.length > LIMITS.keyFileBytes) throw new KeyFileError('too-large')
   const file = parseJson(text.trim())
@@ -80,7 +78,7 @@ export function readKeyFile(text: string): { salt: Uint8Array; sealed: Uint8Arra
     const [salt, sealed] = [hexToBytes(envelope.salt), base64.decode(envelope.sealed)]
     if (checksumOf(salt, sealed) === envelope.checksum) return { salt, sealed }
   } catch {
-    // Damaged too.
+    // A malformed envelope is reported as damage, below.
   }
   throw new KeyFileError('damaged')
 }

@@ -25,11 +25,14 @@ export type Credentials = z.infer<typeof Credentials>
 
 const HOUR_MS = 3_600_000
 
-/** Who may lead this meeting, by the newest charter that this person has seen. It never goes back to an older one. */
+/**
+ * Decides who may lead this meeting, by the newest charter that this client has seen. It never goes back to
+ * an older one, so a server cannot undo a revocation. For the host, it also signs new charters.
+ */
 export class LeaderTrust {
   /** A guest has none until their first welcome. */
   credentials: Credentials | undefined
-  /** The host's alone. */
+  /** Only the host has it. */
   readonly meetingKey: Signer | undefined
   readonly #meeting: Uint8Array
   readonly #date: () => number
@@ -53,12 +56,12 @@ export class LeaderTrust {
         },
       }
     } else {
-      const kept = unpack(Credentials, hexToBytes(record.credentials ?? ''))
-      if (kept) this.acceptCredentials(kept)
+      const stored = unpack(Credentials, hexToBytes(record.credentials ?? ''))
+      if (stored) this.acceptCredentials(stored)
     }
   }
 
-  /** The keys of the co-hosts whose certificates hold, in the order in which they take over. */
+  /** The keys of the co-hosts whose certificates have not expired, in the order in which they take over. */
   get coHosts(): string[] {
     return this.credentials ? coHostsAt(this.credentials.charter, this.#date()).map(bytesToHex) : []
   }
@@ -68,6 +71,7 @@ export class LeaderTrust {
     return this.credentials && bytesToHex(this.credentials.endorsement.key)
   }
 
+  /** The credentials as a guest's record holds them. */
   get packed(): string | undefined {
     return this.credentials && bytesToHex(pack(this.credentials))
   }
@@ -82,17 +86,20 @@ export class LeaderTrust {
     return this.credentials !== undefined && mayLead(this.credentials.charter, key, this.#date())
   }
 
-  /** Whether the charter lists a certificate that has run out. */
+  /** Whether the charter still lists a certificate that has expired. */
   get hasExpiredCoHost(): boolean {
     return this.coHosts.length < (this.credentials?.charter.coHosts.length ?? 0)
   }
 
-  /** Whether the charter names this key as a leader's, even in a certificate that has run out. */
+  /** Like `mayLead`, but an expired certificate counts too. */
   isListed(key: Uint8Array): boolean {
     return this.credentials !== undefined && mayLead(this.credentials.charter, key, -1)
   }
 
-  /** Whether someone who may lead has signed that. It works for a guest who has no credentials yet. */
+  /**
+   * Whether someone who may lead has signed these bytes. A guest with no charter yet goes by the one
+   * attached.
+   */
   isSignedByLeader({ charter, leaderKey, signature }: LeaderSignature, signed: Uint8Array): boolean {
     if (!isCharterOf(this.#meeting, charter)) return false
     this.updateCharter(charter)
@@ -100,12 +107,15 @@ export class LeaderTrust {
     return mayLead(newest, leaderKey, this.#date()) && verify(signature, signed, leaderKey)
   }
 
-  /** The host can derive the one for any charter. A co-host is given the current one, and so none after a revocation. */
+  /**
+   * The secret that seals the entry rules, which only the host can derive. Each charter has its own, so a
+   * revoked co-host, who was given only the current one, cannot read later links.
+   */
   entryRulesSecret(charterVersion: number): Uint8Array | undefined {
     return this.#meetingSecret && deriveStoredKey(this.#meetingSecret, 'door secret', charterVersion)
   }
 
-  /** False if they are forged, or for another meeting. */
+  /** Returns false if they are forged, or are for another meeting. */
   acceptCredentials({ charter, endorsement }: Credentials): boolean {
     const { key, byHost, byMeeting } = endorsement
     const endorsed = endorsementTranscript(this.#meeting, key)
@@ -116,13 +126,13 @@ export class LeaderTrust {
     return true
   }
 
-  /** Takes a charter from anyone, if it is newer and the host signed it. */
+  /** Accepts a charter from anyone, if it is newer and the meeting key has signed it. */
   updateCharter(charter: Charter): void {
     if (!this.credentials || charter.version <= this.credentials.charter.version) return
     if (isCharterOf(this.#meeting, charter)) this.credentials = { ...this.credentials, charter }
   }
 
-  /** A second certificate for the same key replaces the first. */
+  /** Makes someone a co-host. A second certificate for the same key replaces the first. */
   certify(key: string, hours: number): Charter {
     if (!(hours > 0 && hours <= LIMITS.coHostHours))
       throw new UserError('limit', `A co-host's certificate lasts for up to ${LIMITS.coHostHours} hours.`)
@@ -147,12 +157,12 @@ export class LeaderTrust {
     return this.#sign([])
   }
 
-  #certificatesWithout(left: string | undefined): CharterTerms['coHosts'] {
+  #certificatesWithout(excluded: string | undefined): CharterTerms['coHosts'] {
     const { coHosts } = this.credentials!.charter
-    return coHosts.filter(({ key, expires }) => bytesToHex(key) !== left && expires > this.#date())
+    return coHosts.filter(({ key, expires }) => bytesToHex(key) !== excluded && expires > this.#date())
   }
 
-  /** The version is a date, so that it also passes those made with another copy of the key. */
+  /** The version is the date, so that it also exceeds versions that the host signed on another device. */
   #sign(coHosts: CharterTerms['coHosts']): Charter {
     if (!this.meetingKey) throw new UserError('state', 'Only the host can appoint or remove a co-host.')
     const { settings, version: last } = this.credentials!.charter

@@ -10,12 +10,12 @@ const PollKey = z.object({ key: bytes(32), late: z.boolean() })
 export type PollKey = z.infer<typeof PollKey>
 const POLL_KEY_BYTES = 96
 
-/** Who shares a key that is fewer than all: the people in one room, or those who may lead. */
+/** Who shares a group key: the people in one room, or those who may lead and so get the leader's state. */
 type Group = 'room' | 'state'
 
 /**
- * What the leader and one member say to each other alone. Only these two hold the pair key, and the member's
- * signing key vouched for the knock that fetched it, so a sealed status needs no signature of its own.
+ * The encrypted channel between the leader and one member, for statuses and keys. Only these two hold the
+ * pair key, and it was delivered in answer to the member's signed knock, so a status needs no signature.
  */
 export class PairChannel {
   readonly #statuses: SealingKey
@@ -34,7 +34,7 @@ export class PairChannel {
     }
   }
 
-  /** That of the last status that this end sealed or opened. */
+  /** The counter of the last status that this end sealed or opened. */
   get counter(): number {
     return this.#counter
   }
@@ -43,7 +43,7 @@ export class PairChannel {
     return this.#statuses.seal({ ...status, counter: ++this.#counter }, STATUS_BYTES)
   }
 
-  /** Opens a status only if it is newer than the last. */
+  /** Opens a status only if it is newer than the last, so that a server cannot replay one. */
   openStatus(body: Uint8Array): Status | undefined {
     const status = this.#statuses.open(Status, body)
     if (!status || status.counter <= this.#counter) return undefined

@@ -1,4 +1,4 @@
-// What a person keeps in order to come back to a meeting, as JSON.
+// What a person stores, as JSON, in order to come back to a meeting. These formats must stay readable.
 import { bytesToHex, hexToBytes, randomBytes } from '@noble/curves/utils.js'
 import {
   formatInvite,
@@ -23,7 +23,9 @@ export function createIdentity(): string {
   return bytesToHex(randomBytes(32))
 }
 
-/** One identity gives a key for each name, and nobody can tell that two of them belong together. */
+/**
+ * Derives a separate key for each name from one identity. Nobody can tell that two of them belong together.
+ */
 export function contactKeyFor(identity: string, name: string): string {
   return bytesToHex(deriveStoredKey(hexToBytes(identity), 'contact key', name))
 }
@@ -50,18 +52,18 @@ export const HostRecord = z.object({
 })
 export type HostRecord = z.infer<typeof HostRecord>
 
-const Packed = z.hex().refine(({ length }) => length % 2 === 0)
+const PackedHex = z.hex().refine(({ length }) => length % 2 === 0)
 
 export const GuestRecord = z.object({
   version: z.literal(1),
   identity: Identity,
   /** The newest charter that this guest has seen, packed, so that a reload forgets no revocation. */
-  credentials: Packed.optional(),
-  /** Their ticket and membership, and the removals that they have seen, packed. */
-  evidence: Packed.optional(),
-  /** A co-host's. */
+  credentials: PackedHex.optional(),
+  /** Their packed `HandoverEvidence`: their ticket and membership, and the removals that they have seen. */
+  evidence: PackedHex.optional(),
+  /** A co-host's copy of the leader's state. */
   ledger: LeaderState.optional(),
-  /** While they lead. */
+  /** Set only while they lead. */
   term: u32.optional(),
 })
 export type GuestRecord = z.infer<typeof GuestRecord>
@@ -88,18 +90,23 @@ export function meetingOf({ meetingKey }: HostRecord): Uint8Array {
   return meetingIdOf(new Signer(hexToBytes(meetingKey)).publicKey)
 }
 
-/** For a server that asks for a token. The record keeps a permit for this one meeting, and not the token. */
+/**
+ * For a server that asks for a token. The record, which co-hosts partly get, keeps a permit for this one
+ * meeting and never the token.
+ */
 export function withToken(record: HostRecord, token: string): HostRecord {
   const permit = bytesToHex(permitFor(token.trim(), meetingOf(record)))
   return { ...record, ledger: { ...record.ledger, permit } }
 }
 
-/** A record that was stored with no clock comes before all that have one, in the order of its epochs. */
-const orderOf = ({ ledger }: HostRecord): LogicalClock => ledger.clock ?? [0, ledger.lastEpoch]
+/** Records that have no clock come before all that have one, and are ordered by their last epoch. */
+const positionOf = ({ ledger }: HostRecord): LogicalClock => ledger.clock ?? [0, ledger.lastEpoch]
 
-/** Two copies of one meeting's record. Neither can undo the other's revocations, removals or new link. */
+/**
+ * Merges two copies of one meeting's record. Neither can undo the other's revocations, removals or new link.
+ */
 export function mergeRecords(a: HostRecord, b: HostRecord): HostRecord {
-  const [later, earlier] = isLater(orderOf(b), orderOf(a)) ? [b, a] : [a, b]
+  const [later, earlier] = isLater(positionOf(b), positionOf(a)) ? [b, a] : [a, b]
   const endedSince = (later.ledger.endedEra ?? -1) >= clockOf(earlier.ledger)[0]
   const removed = earlier.ledger.people.filter((person) => person.removed && !endedSince)
   const people = new Map([...later.ledger.people, ...removed].map((person) => [person.signingKey, person]))

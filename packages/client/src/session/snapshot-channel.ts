@@ -38,7 +38,7 @@ const contextOf = ({ meeting, settings }: Meeting, { session, epoch, generation 
   generation,
 ]
 
-/** Whether its signer may lead is for the caller to check. */
+/** Checks the signature. The caller must still check that the signer may lead. */
 export function readSignedSnapshot(meeting: Meeting, signed: SignedSnapshot): Snapshot | undefined {
   const { content, signature, leaderKey } = signed
   const genuine = verify(signature, transcript('snapshot', ...contextOf(meeting, signed), content), leaderKey)
@@ -46,11 +46,15 @@ export function readSignedSnapshot(meeting: Meeting, signed: SignedSnapshot): Sn
 }
 
 /**
- * One epoch's snapshots. Every member can seal one, so the leader also signs it. Their key depends on the audio key,
- * so a snapshot that opens shows that this is the right one, with no frame decrypted.
+ * Seals and opens one epoch's snapshots. Every member holds the sealing key and could forge one, so the
+ * leader also signs them. That key depends on the audio key, so a snapshot that opens confirms the audio key
+ * without any frame being decrypted.
  */
 export class SnapshotChannel {
-  /** Twenty digits. They depend on the epoch's secrets, so a server cannot search for two that match. */
+  /**
+   * Twenty digits for people to compare. They depend on the epoch's secrets, so a server cannot search for
+   * two meetings whose codes match.
+   */
   readonly securityCode: string
   readonly #key: SealingKey
   readonly #meeting: Meeting
@@ -71,7 +75,7 @@ export class SnapshotChannel {
     return this.#key.seal({ content, signature }, snapshotBytes(people))
   }
 
-  /** Gives it also in the form in which a later leader can check it. */
+  /** Also returns the signed form, which a member can hand to a later leader. */
   open(body: Uint8Array): { snapshot: Snapshot; signed: SignedSnapshot } | undefined {
     const opened = this.#key.open(Signed, body)
     const signed = opened && { ...this.#origin, ...opened }

@@ -17,7 +17,7 @@ import type { SuccessionTracker } from './succession-tracker.ts'
 import type { SeatedMember, Roster } from './roster.ts'
 import type { StatementSigner } from './statement-signer.ts'
 
-/** A denial that the server has not confirmed is repeated for as long as its guest may go on reconnecting. */
+/** A denial that the server has not confirmed is repeated for as long as that guest may keep reconnecting. */
 const DENIAL_MS = 5 * 60_000
 
 type EntrySwitches = Pick<EntryRules, 'waitingRoom' | 'locked' | 'muteOnEntry' | 'audienceOnEntry'>
@@ -35,22 +35,21 @@ export interface AdmissionControlOptions {
   limits: () => AnnouncedLimits
   roster: Roster
   capacity(): number
-  /** What every welcome says, as things stand. */
+  /** The fields that are the same in everyone's welcome. */
   terms(): Omit<Welcome, 'member' | 'pairKey' | 'membership' | 'ticket'>
   catchUp: CatchUp
   onWelcomed(seated: SeatedMember): void
   now(): number
-  changed(): void
   send: (message: LeaderMessage) => void
   track(work: Promise<void>): void
 }
 
-/** Decides who comes from the door onto the roster, and welcomes them. */
+/** Decides for each knock whether that person enters, waits or is dismissed, and welcomes those who enter. */
 export class AdmissionControl {
   readonly waitingRoom: WaitingRoom
   readonly rules: EntrySwitches
   links: InviteLinks
-  /** By signing key, until the server says that the seat has gone. */
+  /** Those who were denied, by signing key, until the server says that their seat has left. */
   readonly denials = new Map<string, { seat: number | undefined; name: string; at: number }>()
   readonly #options: AdmissionControlOptions
   #welcoming = Promise.resolve()
@@ -69,11 +68,11 @@ export class AdmissionControl {
   }
 
   handleKnock(seat: number, body: Uint8Array): void {
-    const knock = this.waitingRoom.answer(seat, body)
+    const knock = this.waitingRoom.acceptKnock(seat, body)
     if (knock) this.consider(knock, false)
   }
 
-  /** On each new connection, before everyone who is not in is greeted again. */
+  /** Call on each new connection, before everyone who is not admitted is asked to knock again. */
   reset(): void {
     this.waitingRoom.clear()
     this.#options.catchUp.handovers.clear()
@@ -92,75 +91,81 @@ export class AdmissionControl {
       if (this.#options.now() - at > DENIAL_MS) this.denials.delete(key)
   }
 
-  /** Those who wait came by the old link, and are sent away. Those who were let in can still use it. */
+  /** Dismisses those who wait, since they came by the old link. Those who were admitted can still use it. */
   replaceLink(): void {
     this.links = withNewLink(this.links)
-    for (const visitor of this.waitingRoom.waiting) this.#dismiss(visitor, 'old-link')
+    for (const knock of this.waitingRoom.waiting) this.#dismiss(knock, 'old-link')
   }
 
-  /** After the leader has learned of an earlier leader's decisions. Someone who already waits is not sent away by a lock. */
+  /**
+   * Call after learning of an earlier leader's decisions. A lock does not dismiss someone who already waits.
+   */
   reconsiderWaiting(): void {
-    for (const visitor of this.waitingRoom.waiting) {
-      const verdict = this.#judge(visitor, this.#options.catchUp.inspectKnock(visitor))
-      const record = this.#options.roster.findRecord(visitor.signingKey)
-      if (verdict === 'enter' && record) this.admit(visitor.seat)
-      else if (verdict === 'removed' || verdict === 'old-link') this.#dismiss(visitor, verdict)
+    for (const knock of this.waitingRoom.waiting) {
+      const verdict = this.#decide(knock, this.#options.catchUp.inspectKnock(knock))
+      const record = this.#options.roster.findRecord(knock.signingKey)
+      if (verdict === 'enter' && record) this.admit(knock.seat)
+      else if (verdict === 'removed' || verdict === 'old-link') this.#dismiss(knock, verdict)
     }
   }
 
   admit(seat: number): void {
-    const visitor = this.waitingRoom.release(seat)
-    if (visitor) this.#letIn(visitor)
+    const knock = this.waitingRoom.release(seat)
+    if (knock) this.#seat(knock)
   }
 
   deny(seat: number): void {
-    const visitor = this.waitingRoom.release(seat)
-    if (!visitor) return
-    this.denials.set(bytesToHex(visitor.signingKey), { seat, name: visitor.name, at: this.#options.now() })
-    this.#dismiss(visitor, 'denied')
+    const knock = this.waitingRoom.release(seat)
+    if (!knock) return
+    this.denials.set(bytesToHex(knock.signingKey), { seat, name: knock.name, at: this.#options.now() })
+    this.#dismiss(knock, 'denied')
   }
 
-  consider(knock: SealedKnock, handedOver: boolean): void {
-    const { trust, roster, succession } = this.#options
-    const visitor = this.waitingRoom.open(knock, this.links)
-    if (!visitor && !handedOver) return this.#options.catchUp.handovers.hold(knock, undefined)
-    if (!visitor) {
+  /** `handedOver` is true when the knock comes back from waiting for its handover. */
+  consider(sealed: SealedKnock, handedOver: boolean): void {
+    const { trust, roster, succession, catchUp } = this.#options
+    const knock = this.waitingRoom.open(sealed, this.links)
+    if (!knock && !handedOver) return catchUp.handovers.hold(sealed, undefined)
+    if (!knock) {
       succession.warnings.add('link')
-      return this.#dismiss(knock, 'wrong-link')
+      return this.#dismiss(sealed, 'wrong-link')
     }
-    const { charter, offer, signingKey } = visitor
+    const { charter, offer, signingKey } = knock
     if (charter) trust.updateCharter(charter)
     const removed = roster.findRecord(signingKey)?.removed
-    if (offer && !removed && this.#options.catchUp.handovers.isWanted(offer))
-      return this.#options.catchUp.handovers.hold(knock, offer)
+    if (offer && !removed && catchUp.handovers.isWanted(offer)) return catchUp.handovers.hold(sealed, offer)
 
     const { confirmed } = succession
-    const wasIn = this.#options.catchUp.inspectKnock(visitor)
+    const wasAdmitted = catchUp.inspectKnock(knock)
     if (succession.confirmed !== confirmed) this.reconsiderWaiting()
-    const verdict = this.#judge(visitor, wasIn)
+    const verdict = this.#decide(knock, wasAdmitted)
     const denial = this.denials.get(bytesToHex(signingKey))
-    if (denial) denial.seat = knock.seat
-    if (verdict === 'enter') return this.#letIn(visitor)
-    if (verdict !== 'wait') return this.#dismiss(visitor, verdict)
-    const earlier = this.waitingRoom.keepWaiting(visitor)
+    if (denial) denial.seat = sealed.seat
+    if (verdict === 'enter') return this.#seat(knock)
+    if (verdict !== 'wait') return this.#dismiss(knock, verdict)
+    const earlier = this.waitingRoom.keepWaiting(knock)
     if (earlier) this.#dismiss(earlier, 'replaced')
   }
 
-  #judge(visitor: OpenedKnock, wasIn: boolean): 'enter' | 'wait' | DismissReason {
+  /** `wasAdmitted` is whether a leader whom this one missed had admitted them. */
+  #decide(knock: OpenedKnock, wasAdmitted: boolean): 'enter' | 'wait' | DismissReason {
     const { roster, limits } = this.#options
-    const { host, leads } = this.#rolesOf(visitor)
-    const record = roster.findRecord(visitor.signingKey)
+    const { host, leads } = this.#rolesOf(knock)
+    const record = roster.findRecord(knock.signingKey)
     // Another device with the leader's own key must not take the leader's seat.
-    if (leads) return this.#options.isOwnKnock(visitor.knockHash) ? 'enter' : 'replaced'
+    if (leads) return this.#options.isOwnKnock(knock.knockHash) ? 'enter' : 'replaced'
     if (host) return 'enter'
     if (record?.removed) return 'removed'
-    if (record && (record.nameHash ?? visitor.nameHash) === visitor.nameHash) return 'enter'
-    // An honest client checks its own name against the limit. Cutting one short could make it another's.
-    if (this.denials.has(bytesToHex(visitor.signingKey)) || visitor.name.length > limits().nameLength)
+    // A known key enters only under the name that it was admitted by, or a member could return as someone
+    // else.
+    if (record && (record.nameHash ?? knock.nameHash) === knock.nameHash) return 'enter'
+    // An honest client checks its name against the limit. Truncating one could turn it into someone else's.
+    if (this.denials.has(bytesToHex(knock.signingKey)) || knock.name.length > limits().nameLength)
       return 'denied'
-    const admissible = visitor.secret === this.links.secrets[0] && !this.rules.locked
-    if (record || (wasIn && !admissible)) return 'wait'
-    if (visitor.secret !== this.links.secrets[0]) return 'old-link'
+    // Someone whom another leader admitted may wait despite a lock or a new link. The host decides.
+    const byCurrentLink = knock.secret === this.links.secrets[0]
+    if (record || (wasAdmitted && (!byCurrentLink || this.rules.locked))) return 'wait'
+    if (!byCurrentLink) return 'old-link'
     if (this.rules.locked) return 'locked'
     return this.rules.waitingRoom ? 'wait' : 'enter'
   }
@@ -175,17 +180,17 @@ export class AdmissionControl {
     this.#options.send(this.#options.statements.dismissal(knock, reason))
   }
 
-  #letIn(visitor: OpenedKnock): void {
+  #seat(knock: OpenedKnock): void {
     const { roster, succession } = this.#options
-    const { seat, name, nameHash, bot, signingKey, knockHash, membership } = visitor
-    const { host, leads } = this.#rolesOf(visitor)
+    const { seat, name, nameHash, bot, signingKey, knockHash, membership } = knock
+    const { host, leads } = this.#rolesOf(knock)
     const guest = !host && !leads
     const returning = roster.findRecord(signingKey)
-    // They can be removed while they wait under a new name.
-    if (guest && returning?.removed) return this.#dismiss(visitor, 'removed')
+    // Someone who waits under a new name may have been removed since they knocked.
+    if (guest && returning?.removed) return this.#dismiss(knock, 'removed')
     const audience = guest && (returning ? returning.audience : this.rules.audienceOnEntry)
     if (guest && !audience && roster.speakerCount >= this.#options.capacity())
-      return this.#dismiss(visitor, 'full')
+      return this.#dismiss(knock, 'full')
 
     const record =
       returning ??
@@ -211,12 +216,12 @@ export class AdmissionControl {
     }
     const earlier = roster.seat(seated)
     if (earlier) this.#dismiss(earlier, 'replaced')
-    // One at a time, so that people come in in the order that they were admitted.
-    this.#welcoming = this.#welcoming.then(() => this.#welcome(seated, visitor, pairKey))
+    // Welcomes go out one at a time, so that people enter in the order in which they were admitted.
+    this.#welcoming = this.#welcoming.then(() => this.#welcome(seated, knock, pairKey))
     this.#options.track(this.#welcoming)
   }
 
-  async #welcome(seated: SeatedMember, visitor: OpenedKnock, pairKey: Uint8Array): Promise<void> {
+  async #welcome(seated: SeatedMember, knock: OpenedKnock, pairKey: Uint8Array): Promise<void> {
     const { roster, signer, statements, succession, send } = this.#options
     const { seat, record } = seated
     const own = {
@@ -224,9 +229,9 @@ export class AdmissionControl {
       membership: statements.membership(record, succession.era),
       ticket: statements.ticket(record),
     }
-    const welcome = await createWelcome(visitor, { ...this.#options.terms(), ...own, pairKey }, signer)
+    const welcome = await createWelcome(knock, { ...this.#options.terms(), ...own, pairKey }, signer)
     if (roster.atSeat(seat) !== seated) return
-    if (!welcome) return this.#dismiss(visitor, 'denied')
+    if (!welcome) return this.#dismiss(knock, 'denied')
     send({ type: 'welcome', seat, ...welcome, audience: record.audience })
     seated.welcomed = true
     this.#options.onWelcomed(seated)

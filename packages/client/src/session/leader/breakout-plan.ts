@@ -12,22 +12,27 @@ import type { Roster } from './roster.ts'
 /** What screens call the main room, and all rooms together. */
 const RESERVED_NAMES = ['Main room', 'Everyone']
 
-/** Names that differ only in case, width, spaces or invisible characters count as one. */
+/** Names that differ only in case, width, spaces or invisible characters count as the same. */
 const folded = (name: string): string =>
   name
     .normalize('NFKC')
     .replace(/[\s\p{Default_Ignorable_Code_Point}]/gu, '')
     .toLowerCase()
 
-/** The host's plan for the rooms. It says what is wanted: the masks make it so. */
+/**
+ * The host's plan for the breakout rooms: their names, who goes where, and whether they are open. It only
+ * says what is wanted. The masks put it into effect.
+ */
 export class BreakoutPlan {
   names: string[] = []
   open: boolean
   closesAt: number | undefined
-  /** Whether the plan has been worked on since the rooms were last open. */
+  /**
+   * Whether the plan has been edited since the rooms were last open. Its masks are then uploaded in advance.
+   */
   drafting = false
   speakingToAll = false
-  /** Rises whenever a room may stop meaning what it meant. */
+  /** Increases whenever an earlier assignment of people to rooms stops applying. */
   arrangement = 0
   readonly #roster: Roster
 
@@ -46,7 +51,7 @@ export class BreakoutPlan {
     return this.open ? roomSlotsFor(this.names.length) : 1
   }
 
-  /** Takes names that were stored, or that another leader chose. One that is there twice gets a number. */
+  /** For names that were stored, or that another leader chose. A duplicate gets a number. */
   setNames(names: readonly string[]): void {
     this.names = []
     for (const name of names) {
@@ -60,11 +65,11 @@ export class BreakoutPlan {
   add(name: string = this.#freeName()): number {
     if (this.names.length >= LIMITS.rooms)
       throw new UserError('limit', `A meeting can have at most ${LIMITS.rooms} breakout rooms.`)
-    return this.names.push(this.#checked(name))
+    return this.names.push(this.#validName(name))
   }
 
   rename(room: number, name: string): void {
-    this.names[this.#indexOf(room)] = this.#checked(name, room)
+    this.names[this.#indexOf(room)] = this.#validName(name, room)
   }
 
   /** Its people go to the main room, and the rooms after it move up. */
@@ -85,25 +90,29 @@ export class BreakoutPlan {
     this.drafting = !this.open
   }
 
-  /** Deals everyone but the leader and the audience into rooms whose sizes differ by at most one. */
+  /**
+   * Assigns everyone but the leader and the audience at random, to rooms whose sizes differ by at most one.
+   */
   shuffle(bots: boolean): void {
     this.#indexOf(1)
-    this.#forgetTheAbsent()
-    const lots = this.#roster.present
+    this.#resetAbsentRooms()
+    const shuffled = this.#roster.present
       .filter(({ leads, record, bot }) => !leads && !record.audience && (bots || !bot))
-      .map(({ record }) => ({ record, lot: crypto.getRandomValues(new Uint32Array(1))[0]! }))
-    lots.sort((a, b) => a.lot - b.lot).forEach(({ record }, i) => (record.room = 1 + (i % this.names.length)))
+      .map(({ record }) => ({ record, rank: crypto.getRandomValues(new Uint32Array(1))[0]! }))
+    shuffled
+      .sort((a, b) => a.rank - b.rank)
+      .forEach(({ record }, i) => (record.room = 1 + (i % this.names.length)))
     this.drafting = !this.open
   }
 
   start(): void {
     this.#indexOf(1)
-    if (!this.open) this.#forgetTheAbsent()
+    if (!this.open) this.#resetAbsentRooms()
     this.open = true
     this.drafting = false
   }
 
-  /** The plan stays, to be opened again. Only the leader's own visit ends. */
+  /** Keeps the plan, so that it can be opened again. Only the leader's own place in it is reset. */
   close(): void {
     this.open = this.drafting = this.speakingToAll = false
     this.closesAt = undefined
@@ -111,8 +120,10 @@ export class BreakoutPlan {
     if (this.#roster.leader) this.#roster.leader.record.room = MAIN_ROOM
   }
 
-  /** Whoever is away has a place in an older plan at best. Coming back must not put them in this one's caucus. */
-  #forgetTheAbsent(): void {
+  /**
+   * An absent person's room is from an older plan. Coming back must not put them into a private discussion.
+   */
+  #resetAbsentRooms(): void {
     this.arrangement++
     for (const record of this.#roster.absent) record.room = record.roomNow = MAIN_ROOM
   }
@@ -134,12 +145,12 @@ export class BreakoutPlan {
     return [...RESERVED_NAMES, ...others].some((other) => folded(other) === folded(name))
   }
 
-  #checked(name: string, room?: number): string {
-    const line = sanitizeSingleLine(name)
-    if (!line || line.length > LIMITS.roomNameLength)
+  #validName(name: string, room?: number): string {
+    const clean = sanitizeSingleLine(name)
+    if (!clean || clean.length > LIMITS.roomNameLength)
       throw new UserError('limit', `A room needs a name of 1 to ${LIMITS.roomNameLength} characters.`)
-    if (this.#isTaken(line, room))
-      throw new UserError('invalid', `The name “${line}” is taken. Give each room its own.`)
-    return line
+    if (this.#isTaken(clean, room))
+      throw new UserError('invalid', `The name “${clean}” is taken. Give each room its own.`)
+    return clean
   }
 }

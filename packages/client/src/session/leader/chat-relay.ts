@@ -8,7 +8,10 @@ import type { SeatedMember } from './roster.ts'
 /** A UTF-16 unit takes at most three bytes. */
 const MAX_PIECES = Math.ceil((3 * LIMITS.chatLength) / CHAT_PIECE_BYTES)
 
-/** Puts chat together from statuses, seals it for those whom its writer saw, and queues it for the snapshots. */
+/**
+ * The leader's side of chat. It reassembles each message from its writer's statuses, seals it for those whom
+ * the writer saw, and queues it for the snapshots.
+ */
 export class ChatRelay {
   readonly ratchet = new ChatRatchet()
   readonly roomKeys = new RoomChatKeys()
@@ -38,7 +41,7 @@ export class ChatRelay {
   }
 
   #relay(writer: MemberRecord, piece: ChatPiece, utf8: Uint8Array): void {
-    // One waiting message for each person bounds the queues. An honest client never has two.
+    // Each person may have one message waiting, or an altered client could grow the queues without bound.
     const last = this.#lastQueued.get(writer)
     if (last && (this.#toAll.includes(last) || this.#toRooms.includes(last))) return
     const { id, shownBy, room } = piece

@@ -1,16 +1,23 @@
 import type { MemberRecord } from '../leader-state.ts'
 
 /**
- * Finds who sends garbage, by halving. Each trial lets the first so many suspects be heard and holds the rest, so it
- * works with several jammers too. The leader answers by hand: what a client sends may not follow what it decrypts.
+ * Finds who sends garbage, by binary search. Each trial lets the first so many suspects be heard and silences
+ * the rest, so it also works with several jammers. A person answers each trial: if a client acted on what it
+ * decrypts, it would be a decryption oracle for the server.
  */
 export class JammerSearch {
-  /** `elsewhere`: it goes on with every suspect held. `gone`: it has stopped with none held. */
+  /**
+   * `elsewhere`: the jamming goes on with every suspect silenced. `gone`: it has stopped with none silenced.
+   */
   outcome: MemberRecord | 'elsewhere' | 'gone' | undefined
   trial = 1
-  /** Since when the mixer has had this trial's masks. */
+  /** When the mixer confirmed this trial's masks. */
   enforcedAt: number | undefined
   readonly #suspects: readonly MemberRecord[]
+  /**
+   * How many suspects are heard in this trial, the most with which it was clean, and the fewest with which
+   * not.
+   */
   #heard = 0
   #cleanWith = -1
   #jammedWith: number

@@ -10,7 +10,7 @@ import { MaskReconciler, type WantedMasks } from './masks/mask-reconciler.ts'
 import { UploadPacer } from './masks/upload-pacer.ts'
 import type { SeatedMember, Roster } from './roster.ts'
 
-/** Members change key this long after the announcement, whatever the mixer does. */
+/** Members switch to a new key at most this long after its announcement, whatever the mixer does. */
 const SWITCH_MS = 3000
 /** An epoch whose masks take longer than this no longer holds up the next one. */
 const STALLED_MS = 120_000
@@ -28,21 +28,25 @@ export interface KeyRotationOptions {
 }
 
 /**
- * The leader's epochs: it makes their keys, hands them out, and switches from one to the next. Their order is the order
- * in which it made them. Their numbers are only what the mixer calls them.
+ * Changes the meeting's key. It generates each epoch's key, sends it to everyone on the roster, has new masks
+ * uploaded, and then announces the tick at which all frames switch.
+ *
+ * Epochs are ordered by when this leader made them. Their numbers are only labels for the mixer: the server
+ * has a say in them, and could otherwise keep an old key in use.
  */
 export class KeyRotation {
+  /** The number of the last epoch that was opened. */
   lastNumber: number
   inForce: LeaderEpoch | undefined
   readonly #options: KeyRotationOptions
   readonly #cohorts = new Cohorts()
   /** The oldest first. All but the last have been announced. */
   #epochs: LeaderEpoch[] = []
-  /** By the mixer's word, some epoch is in force. It may be an earlier leader's. */
+  /** Whether the mixer says that some epoch is in force. It may be an earlier leader's. */
   #mixing = false
   #generation = 0
   #pacer = new UploadPacer()
-  #opening: Promise<unknown> | undefined
+  #generating: Promise<unknown> | undefined
 
   constructor(options: KeyRotationOptions) {
     this.#options = options
@@ -53,9 +57,9 @@ export class KeyRotation {
     return this.#epochs.at(-1)
   }
 
-  /** Whether a key is being made that is to replace the newest. */
+  /** Whether the next key is being generated. */
   get rotating(): boolean {
-    return this.#opening !== undefined
+    return this.#generating !== undefined
   }
 
   /** Whether no other epoch is on its way. */
@@ -63,14 +67,14 @@ export class KeyRotation {
     return !this.rotating && this.inForce !== undefined && this.inForce === this.newest
   }
 
-  /** Whether a new key would now throw no upload away that may still succeed. */
+  /** Whether a rotation would discard no upload of masks that may still succeed. */
   get mayRotate(): boolean {
     const { newest } = this
     if (!newest || this.rotating) return false
     return newest.startsAt !== undefined || this.#options.now() - newest.openedAt > STALLED_MS
   }
 
-  /** Those who hold the newest key, and are not here. */
+  /** Those who hold the newest key and have left. With the server's help they could still listen. */
   get absentKeyHolders(): MemberRecord[] {
     return [...(this.newest?.keyHolders ?? [])].filter((record) => !this.#options.roster.findSeated(record))
   }
@@ -84,10 +88,13 @@ export class KeyRotation {
     return this.#epochs.findLast(({ keys }) => keys.epoch === number)
   }
 
-  /** On each new connection. If the server has not `resumed` this session, it holds none of its epochs. */
+  /**
+   * Call on each new connection. If the server has not `resumed` this session, it holds none of its epochs.
+   */
   connect(resumed: boolean, lastEpoch: number): void {
     this.#pacer = new UploadPacer()
-    // A server that has epochs decides the next number. On one that has none, the count goes on if it can.
+    // A server that has seen epochs decides the next number. On one that has not, the count goes on if it
+    // can.
     const own = this.lastNumber
     this.lastNumber =
       lastEpoch > 0
@@ -96,18 +103,22 @@ export class KeyRotation {
     if (!resumed) this.inForce = undefined
     const { settled, inForce } = this
     this.#epochs = resumed ? this.#epochs.filter(({ startsAt }) => startsAt !== undefined) : []
-    for (const epoch of this.#announced) this.#start(epoch)
-    // Keys go first, since the mixer passes over the masks of a seat that has none.
+    for (const epoch of this.#announced) this.#sendStart(epoch)
+    // Keys go first, since the mixer ignores the masks of a seat that has no key.
     if (settled) for (const seated of this.#options.roster.present) this.sendKeys(seated)
     else this.rotate()
     inForce?.masks.resume()
   }
 
+  /**
+   * Starts a new epoch, whose key goes only to those on the roster. A removal calls this at once, and that is
+   * what locks the removed person out. So do a change of leader, and `RekeyPolicy` after people leave.
+   */
   rotate(): void {
     this.#options.track(this.#open(++this.lastNumber))
   }
 
-  /** Sends someone the newest key. */
+  /** Sends someone the newest key. During a rotation they get only the next one, when it is ready. */
   sendKeys({ seat, pair, welcomed, record }: SeatedMember): void {
     const epoch = this.newest
     if (!welcomed || !epoch || this.rotating) return
@@ -118,13 +129,13 @@ export class KeyRotation {
   }
 
   removeSeat(seat: number): void {
-    for (const { keyedSeats: holders, masks } of this.#epochs) {
-      holders.delete(seat)
+    for (const { keyedSeats, masks } of this.#epochs) {
+      keyedSeats.delete(seat)
       masks.forget(seat)
     }
   }
 
-  /** The mixer drops that seat's masks, those under way included. */
+  /** Call when the mixer discards a seat's masks, including those that are being uploaded. */
   dropMasks(seat: number): void {
     for (const { masks } of this.#epochs) masks.forget(seat)
   }
@@ -132,7 +143,7 @@ export class KeyRotation {
   reconcile(wanted: WantedMasks, afterSnapshot: boolean): void {
     this.#cohorts.update(wanted.seats)
     for (const epoch of this.#epochs) epoch.reconcile(wanted, afterSnapshot)
-    this.#noteMasksInForce()
+    this.#showMasksInForce()
   }
 
   handlePieceAck(): void {
@@ -141,32 +152,33 @@ export class KeyRotation {
   }
 
   handleSnapshotRequest(
-    cue: { tick: number; epoch: number },
+    request: { tick: number; epoch: number },
     wanted: WantedMasks,
     expectsKnock: boolean,
   ): void {
     const now = this.#options.now()
-    this.#mixing = cue.epoch !== NO_EPOCH
-    // The mixer's word can bring an announced epoch into force sooner, but cannot hold it back or undo it.
+    this.#mixing = request.epoch !== NO_EPOCH
+    // The mixer can bring an announced epoch into force sooner, but cannot delay or undo it. Otherwise a
+    // server could block all later rotations.
     this.inForce =
       this.#announced.findLast(
-        ({ keys, announcedAt }) => keys.epoch === cue.epoch || now - announcedAt > SWITCH_MS,
+        ({ keys, announcedAt }) => keys.epoch === request.epoch || now - announcedAt > SWITCH_MS,
       ) ?? this.inForce
     if (this.inForce) this.#epochs = this.#epochs.slice(this.#epochs.indexOf(this.inForce))
     const { newest } = this
     // One announcement at a time, and none for a key that is already being replaced.
     if (newest && !this.rotating && this.#announced.length === 0) {
-      const tick = newest.firstTick(cue.tick, this.#audible, wanted, expectsKnock)
+      const tick = newest.firstTick(request.tick, this.#audible, wanted, expectsKnock)
       if (tick !== undefined) {
         newest.startsAt = tick
         newest.announcedAt = now
-        this.#start(newest)
+        this.#sendStart(newest)
       }
     }
-    this.#noteMasksInForce()
+    this.#showMasksInForce()
   }
 
-  /** Those that have a first tick, and are not yet in force. */
+  /** The epochs that have a first tick, and are not yet in force. */
   get #announced(): LeaderEpoch[] {
     return this.#epochs.filter((epoch) => epoch !== this.inForce && epoch.startsAt !== undefined)
   }
@@ -175,19 +187,20 @@ export class KeyRotation {
     return this.#mixing || this.inForce !== undefined
   }
 
-  #start({ keys, startsAt }: LeaderEpoch): void {
+  #sendStart({ keys, startsAt }: LeaderEpoch): void {
     this.#options.send({ type: 'epoch-start', epoch: keys.epoch, tick: startsAt! })
   }
 
   async #open(epoch: number): Promise<void> {
     const { context, roster, keyGenerator, chatKeys, now, send, track, onOpened } = this.#options
-    const opening = (this.#opening = keyGenerator.createSecret(context.settings))
-    const secret = await opening
-    if (opening !== this.#opening) return
-    this.#opening = undefined
+    const generating = (this.#generating = keyGenerator.createSecret(context.settings))
+    const secret = await generating
+    // A later rotation has overtaken this one.
+    if (generating !== this.#generating) return
+    this.#generating = undefined
 
-    const deliver = async (making: Promise<Uint8Array>, done: (bytes: Uint8Array) => void): Promise<void> => {
-      done(await making)
+    const deliver = async (made: Promise<Uint8Array>, done: (bytes: Uint8Array) => void): Promise<void> => {
+      done(await made)
       this.#pump()
     }
     const masks = new MaskReconciler({
@@ -217,13 +230,14 @@ export class KeyRotation {
     for (const { masks } of this.#epochs) masks.pump()
   }
 
-  /** What people are shown follows what the mixer has confirmed, in this epoch and in any that may follow it. */
-  #noteMasksInForce(): void {
+  /**
+   * Updates what the roster shows from what the mixer has confirmed. Nobody is shown as silenced while an
+   * epoch that may come into force would let them be heard.
+   */
+  #showMasksInForce(): void {
     if (!this.inForce) return
-    const {
-      masks: { planner },
-      keyedSeats: holders,
-    } = this.inForce
+    const { masks, keyedSeats } = this.inForce
+    const { planner } = masks
     for (const seated of this.#options.roster.present) {
       const { seat, record } = seated
       if (record.audience) {
@@ -231,11 +245,11 @@ export class KeyRotation {
         continue
       }
       const mayBeOpen = (kind: 'live' | 'all'): boolean =>
-        this.#epochs.some(({ masks }) => masks.mayBeOpen(kind, seat))
+        this.#epochs.some((epoch) => epoch.masks.mayBeOpen(kind, seat))
       seated.silenced = planner.valueOf('live', seat) === 0 && !mayBeOpen('live')
       seated.heardByAll = planner.roomSlots > 1 && mayBeOpen('all')
       // Whoever has only the next epoch's key is in no room of this one.
-      if (!holders.has(seat)) continue
+      if (!keyedSeats.has(seat)) continue
       record.roomNow =
         planner.roomSlots === 1 ? MAIN_ROOM : (planner.valueOf('rooms', seat) ?? record.roomNow)
     }

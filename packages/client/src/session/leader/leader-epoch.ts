@@ -6,29 +6,34 @@ import type { MaskValues } from './masks/mask-upload.ts'
 
 /** Time for the announcement to reach everyone before their frames must change key, and perhaps their room. */
 const NOTICE_MS = 1000
-/** For so many cues, the switch waits for members who are still knocking. */
-const PATIENCE_CUES = 4
+/** For this many snapshots, the switch also waits for members who are still knocking. */
+const PATIENCE_SNAPSHOTS = 4
 const LAST_TICK = 0xffff_ffff
 
 type Keys = Omit<KeyDelivery, 'chat'>
 
-/** One of the leader's epochs, from its key being made until another is in force. */
+/** One epoch as its leader sees it: the keys, the masks, who was sent the keys, and when it starts. */
 export class LeaderEpoch {
   readonly keys: Keys
   readonly snapshots: SnapshotChannel
   readonly masks: MaskReconciler
   readonly openedAt: number
-  /** Its first tick, and the leader's own time when it named that. */
+  /** Its first tick, and when that was announced, by the leader's own clock. */
   startsAt: number | undefined
   announcedAt = Infinity
-  /** The seats that were sent its key. */
+  /** The current seats that were sent its key. */
   readonly keyedSeats = new Set<number>()
-  /** Everyone who was ever sent its key, whatever the server says of their seat. */
+  /**
+   * Everyone who was ever sent its key. A server cannot hide one of them by saying that their seat has left.
+   */
   readonly keyHolders = new Set<MemberRecord>()
   readonly #noticeTicks: number
-  /** The seats whose sound must not break at the switch. Later arrivals cannot hold it up. */
+  /**
+   * The switch waits for these seats' masks, so that their sound does not break. Later arrivals cannot delay
+   * it.
+   */
   #awaited = new Set<number>()
-  #cues = 0
+  #snapshotsWaited = 0
 
   constructor(context: SessionContext, keys: Keys, masks: MaskReconciler, now: number) {
     this.keys = keys
@@ -38,25 +43,25 @@ export class LeaderEpoch {
     this.#noticeTicks = Math.ceil(NOTICE_MS / context.settings.batchMs)
   }
 
-  /** Those who came after the next epoch was opened get only that one's key, and need no masks in this one. */
+  /** Those who arrived after the next epoch was opened get only its key, and need no masks in this one. */
   reconcile(wanted: WantedMasks, afterSnapshot: boolean): void {
-    const held = ({ roomSlots, values }: MaskValues): MaskValues => ({
+    const keyed = ({ roomSlots, values }: MaskValues): MaskValues => ({
       roomSlots,
       values: new Map([...values].filter(([seat]) => this.keyedSeats.has(seat))),
     })
-    this.masks.reconcile({ ...wanted, live: held(wanted.live), all: held(wanted.all) }, afterSnapshot)
+    this.masks.reconcile({ ...wanted, live: keyed(wanted.live), all: keyed(wanted.all) }, afterSnapshot)
   }
 
-  /** Gives the first tick of this epoch, at the one cue at which it can be chosen. */
+  /** Call once for each snapshot. Returns a first tick if the epoch is ready to be announced. */
   firstTick(tick: number, audible: boolean, wanted: WantedMasks, expectsKnock: boolean): number | undefined {
     if (this.startsAt !== undefined) return undefined
-    const patient = ++this.#cues <= PATIENCE_CUES
+    const patient = ++this.#snapshotsWaited <= PATIENCE_SNAPSHOTS
     if (patient) this.#awaited = new Set(wanted.seats)
 
-    // An epoch begins with one slot. Starting it like that would put the breakout rooms together.
+    // An epoch begins with one slot. Starting it before the rooms' masks are in place would merge the rooms.
     const { planner } = this.masks
     if (planner.roomSlots !== wanted.rooms.roomSlots || this.masks.lacksKeys) return undefined
-    // With no epoch in force there is no sound to keep whole.
+    // With no epoch in force, there is no sound that a switch could interrupt.
     if (!audible) return tick
 
     const unmasked = (['live', 'rooms'] as const).some((kind) =>

@@ -21,7 +21,10 @@ export function signRemoval(
   }
 }
 
-/** The signed removals in snapshots. Each leader signs them all again, so they outlast a co-host's certificate. */
+/**
+ * Puts signed removals into snapshots, for members to keep and show to later leaders. Each leader signs them
+ * all again, so that a removal outlasts the certificate of the co-host who ordered it.
+ */
 export class RemovalNotices {
   readonly #remover: Remover
   /** The latest comes last. */
@@ -29,16 +32,19 @@ export class RemovalNotices {
   readonly #signed = new Map<MemberRecord, Removal>()
   #turn = 0
 
-  constructor(remover: Remover, record: readonly MemberRecord[]) {
+  constructor(remover: Remover, records: readonly MemberRecord[]) {
     this.#remover = remover
-    this.#removed = record.filter(({ removed }) => removed)
+    this.#removed = records.filter(({ removed }) => removed)
   }
 
   add(record: MemberRecord): void {
     this.#removed.push(record)
   }
 
-  /** The latest are in every snapshot, so that a server cannot keep one from a member by dropping a few. */
+  /**
+   * The latest are in every snapshot, so that a server cannot hide one from a member by dropping a few
+   * snapshots. The earlier ones take turns.
+   */
   next(era: number): Removal[] {
     const latest = this.#removed.slice(1 - REMOVALS_PER_SNAPSHOT)
     const earlier = this.#removed.length - latest.length

@@ -3,28 +3,31 @@ import type { SnapshotNote } from '@sotto/protocol'
 import type { MemberRecord } from '../leader-state.ts'
 import type { SeatedMember } from './roster.ts'
 
-const ARRANGEMENTS_KEPT = 64
+const HISTORY_KEPT = 64
 
 interface RoomKey {
   readonly key: Uint8Array
   readonly people: Set<MemberRecord>
   readonly sentTo: WeakSet<SeatedMember>
   readonly notes: WeakSet<SnapshotNote>
-  /** A message has been sealed under it. */
+  /** Whether a message has been sealed under it. */
   used: boolean
 }
 
 /**
- * The key of each room's chat. It changes whenever someone moves in or out, and never because someone writes, so its
- * deliveries tell other members nothing that the roster does not.
+ * Makes and delivers the key of each breakout room's chat. A key changes whenever someone moves in or out,
+ * and never because someone writes, so its deliveries tell other members nothing that the roster does not.
  */
 export class RoomChatKeys {
   deliveries: SnapshotNote[] = []
-  /** The keys of all rooms, from each snapshot at which one of them changed. The oldest first. */
+  /** The keys of all rooms, from each snapshot at which one of them changed. The oldest come first. */
   #history: { from: number; rooms: Map<number, RoomKey> }[] = []
   #roomOf = new Map<MemberRecord, number>()
 
-  /** Call before each snapshot, with everyone in it while rooms are shown, and with nobody otherwise. `readers` are the seats that can open it. */
+  /**
+   * Call before each snapshot. `present` is its roster while rooms are in use, and empty otherwise. `readers`
+   * are the seats that can open it.
+   */
   update(counter: number, present: readonly SeatedMember[], readers: ReadonlySet<number>): void {
     const last = this.#history.at(-1)?.rooms ?? new Map<number, RoomKey>()
     const rooms = new Map(present.length > 0 ? last : [])
@@ -37,15 +40,17 @@ export class RoomChatKeys {
     for (const seated of present) if (readers.has(seated.seat)) this.#deliver(rooms, seated)
     for (const [room, key] of last) if (key !== rooms.get(room) && !key.used) this.#withdraw(key)
     const changed = rooms.size !== last.size || [...rooms].some(([room, key]) => key !== last.get(room))
-    if (changed) this.#history = [...this.#history, { from: counter, rooms }].slice(-ARRANGEMENTS_KEPT)
+    if (changed) this.#history = [...this.#history, { from: counter, rooms }].slice(-HISTORY_KEPT)
   }
 
-  /** After a lost connection, in which deliveries may have been lost. */
+  /** Call after a lost connection, in which deliveries may have been lost. Every room gets a new key. */
   deliverAgain(counter: number): void {
     this.update(counter, [], new Set())
   }
 
-  /** The key that a room had at that snapshot, if the writer was in it. */
+  /**
+   * The key that a room had at that snapshot, if the writer was given it. Nobody can write into another room.
+   */
   keyAt(counter: number, room: number, writer: MemberRecord): Uint8Array | undefined {
     const found = this.#history.findLast(({ from }) => from <= counter)?.rooms.get(room)
     if (!found?.people.has(writer)) return undefined
@@ -53,7 +58,7 @@ export class RoomChatKeys {
     return found.key
   }
 
-  /** A key that is replaced before it has reached everyone is given up, so that a run of moves builds no backlog. */
+  /** Gives up a key that is replaced before it has reached everyone, so that many moves build no backlog. */
   #withdraw({ notes, people }: RoomKey): void {
     const others = this.deliveries.filter((note) => !notes.has(note))
     if (others.length < this.deliveries.length) people.clear()

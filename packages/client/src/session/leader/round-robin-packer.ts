@@ -1,22 +1,23 @@
 import { pack } from '@sotto/protocol'
 
 /**
- * Fills a fixed space in each snapshot. Standing items take turns without end, so a newcomer learns them all
- * without asking. One with a new key goes first. Then come the queues, which are said once and in order.
+ * Fills a fixed number of bytes in each snapshot. New or changed items go first, and then queued items, which
+ * are sent once. Any space left repeats the other items in turn, so that a newcomer learns them all without
+ * asking.
  */
 export class RoundRobinPacker<Item> {
-  /** Whether every standing item has been said. */
+  /** Whether every repeated item has been sent at least once. */
   allSent = false
   readonly #bytes: number
-  /** The longest ago first. */
-  readonly #said = new Set<string>()
+  /** The keys of the items that have been sent, the least recent first. */
+  readonly #sent = new Set<string>()
 
   constructor(bytes: number) {
     this.#bytes = bytes
   }
 
-  /** An item's key must change whenever the item does. A queue waits until those before it are empty. */
-  next(standing: ReadonlyMap<string, Item>, queues: readonly Item[][] = []): Item[] {
+  /** An item's key must change whenever the item does. Each queue waits until those before it are empty. */
+  next(repeated: ReadonlyMap<string, Item>, queues: readonly Item[][] = []): Item[] {
     const items: Item[] = []
     let space = this.#bytes
     const add = (item: Item): boolean => {
@@ -26,22 +27,22 @@ export class RoundRobinPacker<Item> {
       items.push(item)
       return true
     }
-    const say = (key: string): boolean => {
-      if (!add(standing.get(key)!)) return false
-      this.#said.delete(key)
-      this.#said.add(key)
+    const addRepeated = (key: string): boolean => {
+      if (!add(repeated.get(key)!)) return false
+      this.#sent.delete(key)
+      this.#sent.add(key)
       return true
     }
 
-    for (const key of this.#said) if (!standing.has(key)) this.#said.delete(key)
-    const unchanged = [...this.#said]
-    for (const key of standing.keys()) if (!this.#said.has(key) && !say(key)) break
-    this.allSent = this.#said.size === standing.size
+    for (const key of this.#sent) if (!repeated.has(key)) this.#sent.delete(key)
+    const unchanged = [...this.#sent]
+    for (const key of repeated.keys()) if (!this.#sent.has(key) && !addRepeated(key)) break
+    this.allSent = this.#sent.size === repeated.size
     for (const queue of queues) {
       while (queue[0] && add(queue[0])) queue.shift()
       if (queue.length > 0) break
     }
-    for (const key of unchanged) if (!say(key)) break
+    for (const key of unchanged) if (!addRepeated(key)) break
     return items
   }
 }

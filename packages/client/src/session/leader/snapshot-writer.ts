@@ -15,16 +15,17 @@ import type { SeatedMember } from './roster.ts'
 export interface SnapshotInput extends Omit<Snapshot, 'counter' | 'startsAt' | 'notes' | 'leaderState'> {
   people: number
   charter: Charter
+  /** Notes that are repeated in turn, and notes that are sent once. See `RoundRobinPacker`. */
   notes: ReadonlyMap<string, SnapshotNote>
   queues: readonly SnapshotNote[][]
-  /** Those present who may have to take over. */
+  /** The host and the co-hosts who are present, and may have to take over. */
   successors: readonly SeatedMember[]
   leaderState: () => LeaderState
 }
 
-/** Writes the leader's snapshots. */
+/** Numbers each snapshot, fills it with notes and a page of the leader's state, and signs and seals it. */
 export class SnapshotWriter {
-  /** That of the last snapshot. */
+  /** The counter of the last snapshot. */
   counter = 0
   readonly #packer = new RoundRobinPacker<SnapshotNote>(NOTES_BYTES)
   readonly #signer: Signer
@@ -34,27 +35,27 @@ export class SnapshotWriter {
     this.#signer = signer
   }
 
-  /** After a lost connection, in which pages may have been lost. */
+  /** Call after a lost connection, in which pages may have been lost. */
   restartReplication(): void {
     this.#replicator = undefined
   }
 
   write(
     epoch: LeaderEpoch,
-    { people, charter, notes, queues, successors, leaderState: ledger, ...state }: SnapshotInput,
+    { people, charter, notes, queues, successors, leaderState, ...fields }: SnapshotInput,
   ): LeaderMessage {
     if (!this.#replicator?.isFor(successors)) this.#replicator = new StateReplicator(successors)
-    const standing = new Map<string, SnapshotNote>([
+    const repeated = new Map<string, SnapshotNote>([
       [`charter ${charter.version}`, { type: 'charter', charter }],
       ...this.#replicator.notes,
       ...notes,
     ])
     const snapshot: Snapshot = {
-      ...state,
+      ...fields,
       counter: ++this.counter,
       startsAt: epoch.startsAt,
-      notes: this.#packer.next(standing, queues),
-      leaderState: successors.length > 0 ? this.#replicator.nextPage(ledger()) : undefined,
+      notes: this.#packer.next(repeated, queues),
+      leaderState: successors.length > 0 ? this.#replicator.nextPage(leaderState()) : undefined,
     }
     const body = epoch.snapshots.seal(snapshot, people, this.#signer)
     return { type: 'snapshot', epoch: epoch.keys.epoch, body }

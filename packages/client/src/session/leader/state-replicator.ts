@@ -1,4 +1,4 @@
-import { hexToBytes, randomBytes } from '@noble/curves/utils.js'
+import { bytesToHex, hexToBytes, randomBytes } from '@noble/curves/utils.js'
 import {
   LEADER_STATE_ENTRIES_BYTES,
   LEADER_STATE_PAGE_BYTES,
@@ -7,37 +7,41 @@ import {
   type SnapshotNote,
 } from '@sotto/protocol'
 import type { SealingKey } from '../../crypto/sealing-key.ts'
-import { type LeaderState, replicationKeyOf } from '../leader-state.ts'
+import { type LeaderState, type MemberRecord, replicationKeyOf } from '../leader-state.ts'
 import { RoundRobinPacker } from './round-robin-packer.ts'
 import type { SeatedMember } from './roster.ts'
 
-/** Tells the ledger to one set of people who may take over. Another set needs another briefing, with another key. */
+/**
+ * Sends the leader's state to those who may take over, one sealed page in each snapshot. When they change, a
+ * new replicator with a new key takes its place, so that a revoked co-host can read no further.
+ */
 export class StateReplicator {
-  /** Standing notes that deliver the key. */
+  /** Repeated notes that deliver the key to each of them. */
   readonly notes: [key: string, note: SnapshotNote][]
-  readonly #listeners: readonly SeatedMember[]
+  readonly #successors: readonly SeatedMember[]
   readonly #key: SealingKey
   readonly #packer = new RoundRobinPacker<LeaderStateEntry>(LEADER_STATE_ENTRIES_BYTES)
 
-  constructor(listeners: readonly SeatedMember[]) {
+  constructor(successors: readonly SeatedMember[]) {
     const secret = randomBytes(32)
-    this.#listeners = listeners
+    this.#successors = successors
     this.#key = replicationKeyOf(secret)
-    this.notes = listeners.map(({ record: { member }, pair }) => {
+    this.notes = successors.map(({ record: { member }, pair }) => {
       const body = pair.sealGroupKey('state', secret)
-      return [`ledger-key ${body.join()}`, { type: 'leader-state-key', member, body }]
+      return [`state key ${bytesToHex(body)}`, { type: 'leader-state-key', member, body }]
     })
   }
 
-  isFor(listeners: readonly SeatedMember[]): boolean {
+  isFor(successors: readonly SeatedMember[]): boolean {
     return (
-      listeners.length === this.#listeners.length && listeners.every((one, i) => one === this.#listeners[i])
+      successors.length === this.#successors.length &&
+      successors.every((one, i) => one === this.#successors[i])
     )
   }
 
-  nextPage(ledger: LeaderState): Uint8Array {
-    const { waitingRoom, muteOnEntry, audienceOnEntry = false, locked, breakouts, endedEra = 0 } = ledger
-    const entries = this.#packer.next(entriesOf(ledger))
+  nextPage(state: LeaderState): Uint8Array {
+    const { waitingRoom, muteOnEntry, audienceOnEntry = false, locked, breakouts, endedEra = 0 } = state
+    const entries = this.#packer.next(entriesOf(state))
     const page: LeaderStatePage = {
       whole: this.#packer.allSent,
       waitingRoom,
@@ -53,44 +57,27 @@ export class StateReplicator {
   }
 }
 
-/** The most urgent first. */
-function entriesOf({
-  links,
-  permit,
-  doorKey,
-  breakouts,
-  people,
-}: LeaderState): Map<string, LeaderStateEntry> {
-  const personal = (removed: boolean): [string, LeaderStateEntry][] =>
-    people
-      .filter((person) => person.removed === removed)
-      .map(({ member, signingKey, nameHash, muted, room, roomNow, audience = false }) => [
-        [member, signingKey, nameHash, room, roomNow, muted, audience, removed].join(),
-        [
-          member,
-          hexToBytes(signingKey),
-          nameHash ? hexToBytes(nameHash) : null,
-          room,
-          roomNow,
-          muted,
-          audience,
-          removed,
-        ],
-      ])
-  return new Map<string, LeaderStateEntry>([
-    [
-      links.secrets[0]!,
-      ['link', links.replaced, links.secrets.map(hexToBytes), permit ? hexToBytes(permit) : null],
-    ],
-    ...personal(true),
-    ...(doorKey ? [doorKey] : []).map(({ version, secret }): [string, LeaderStateEntry] => [
-      secret,
-      ['entry-rules-key', version, hexToBytes(secret)],
-    ]),
-    ...breakouts.names.map((name, i): [string, LeaderStateEntry] => [
-      `room ${i} ${name}`,
-      ['room', i + 1, name],
-    ]),
-    ...personal(false),
+/** The most urgent first. Each entry's key changes whenever the entry does. */
+function entriesOf(state: LeaderState): Map<string, LeaderStateEntry> {
+  const { links, permit, doorKey, breakouts, people } = state
+  const entries = new Map<string, LeaderStateEntry>()
+  const addPerson = (person: MemberRecord): void => {
+    const { member, signingKey, nameHash, room, roomNow, muted, audience = false, removed } = person
+    const rest = [room, roomNow, muted, audience, removed] as const
+    const entry: LeaderStateEntry = [member, hexToBytes(signingKey), optionalBytes(nameHash), ...rest]
+    entries.set([member, signingKey, nameHash, ...rest].join(), entry)
+  }
+  entries.set(links.secrets[0]!, [
+    'link',
+    links.replaced,
+    links.secrets.map(hexToBytes),
+    optionalBytes(permit),
   ])
+  for (const person of people) if (person.removed) addPerson(person)
+  if (doorKey) entries.set(doorKey.secret, ['entry-rules-key', doorKey.version, hexToBytes(doorKey.secret)])
+  breakouts.names.forEach((name, i) => entries.set(`room ${i} ${name}`, ['room', i + 1, name]))
+  for (const person of people) if (!person.removed) addPerson(person)
+  return entries
 }
+
+const optionalBytes = (hex: string | undefined): Uint8Array | null => (hex ? hexToBytes(hex) : null)

@@ -25,7 +25,7 @@ export interface StatementSignerOptions {
   ticketSecret: Uint8Array
 }
 
-/** Signs what others relay or carry for the leader. */
+/** Signs the leader's statements that others relay or carry: dismissals, the end, memberships and tickets. */
 export class StatementSigner {
   readonly #options: StatementSignerOptions
 
@@ -66,7 +66,10 @@ export class StatementSigner {
     return { leaderKey, session, era, member, signature: signer.sign(signed) }
   }
 
-  /** One person gets the same one each time, so coming back again and again collects no more. */
+  /**
+   * A person gets the same ticket each time. Otherwise they could collect many by rejoining, and give them to
+   * strangers to pass the limit on people waiting.
+   */
   ticket({ signingKey }: MemberRecord): Ticket {
     const { meeting, signer, ticketSecret } = this.#options
     const id = digestOf('ticket id', ticketSecret, signingKey).slice(0, 16)

@@ -2,10 +2,10 @@ import { equalBytes } from '@noble/curves/utils.js'
 import { type LogicalClock, type HandoverOffer, isLater } from '@sotto/protocol'
 import { clockOf, clampClock, eraAfter, type LeaderState } from '../leader-state.ts'
 
-/** For so long after taking the lead, a later state that a member shows is taken whole. */
-const OPEN_MS = 30_000
-/** Time for those who are present to knock, and show what they hold. */
-const SETTLE_MS = 3000
+/** For this long after taking the lead, a leader adopts all of a later state that a member shows. */
+const ADOPTION_WINDOW_MS = 30_000
+/** Time for the members who are connected to knock, and show which state they saw last. */
+const CONFIRMATION_WINDOW_MS = 3000
 
 /**
  * `handover`: another leader may have decided things that this one does not know.
@@ -13,30 +13,34 @@ const SETTLE_MS = 3000
  */
 export type SuccessionWarning = 'handover' | 'link'
 
-type Offered = NonNullable<HandoverOffer['snapshot']>
+type OfferedSnapshot = NonNullable<HandoverOffer['snapshot']>
 
 export interface SuccessionTrackerOptions {
   initialState: LeaderState
   session: Uint8Array
   era: number
-  /** A person has just chosen to lead on this device. */
+  /** Whether a person has just chosen to lead on this device. */
   chosen: boolean
-  /** The ledger is a whole copy of the last leader's, made on this connection. */
+  /** Whether `initialState` is a complete replica of the last leader's state, made on this connection. */
   replicated: boolean
   now(): number
   date(): number
 }
 
-/** Where a leader's state stands in the order of all the meeting's states, and what it may have missed. */
+/**
+ * Keeps a leader's logical clock, and tracks whether other leaders may have made decisions that it has
+ * missed. A server can hide a leader's whole era from the next one, so only members can confirm that there is
+ * no gap.
+ */
 export class SuccessionTracker {
-  /** That of the ledger which it began with. */
+  /** The clock of the state that this leader began with. */
   readonly start: LogicalClock
-  /** The last state that it is known to build on. */
+  /** The clock of the latest state that this leader's own is known to include. */
   base: LogicalClock
-  /** Nobody else has been let in, who could have shown a later state. */
+  /** True until someone else is admitted, who could have shown a later state. */
   alone = true
   era: number
-  /** Someone who has stayed in the meeting has shown that `base` was the last state. */
+  /** Whether a member who stayed connected has shown that `base` was the last state. */
   confirmed = false
   readonly warnings = new Set<SuccessionWarning>()
   readonly #options: SuccessionTrackerOptions
@@ -45,8 +49,8 @@ export class SuccessionTracker {
   #firstLedAt: number | undefined
   #ledAt = -Infinity
   #othersMayHaveLed = false
-  #serversEra = 0
-  #membersEra = 0
+  #eraFromServer = 0
+  #eraFromMembers = 0
 
   constructor(options: SuccessionTrackerOptions) {
     this.#options = options
@@ -68,61 +72,69 @@ export class SuccessionTracker {
   }
 
   get inAdoptionWindow(): boolean {
-    return this.#options.now() - this.#ledAt < OPEN_MS
+    return this.#options.now() - this.#ledAt < ADOPTION_WINDOW_MS
   }
 
-  /** Whether a member who comes now can still show that the state which they hold was the last. */
+  /** Whether a member who knocks at this moment can still confirm that their state was the last. */
   get inConfirmationWindow(): boolean {
-    return this.#options.now() - this.#ledAt <= SETTLE_MS
+    return this.#options.now() - this.#ledAt <= CONFIRMATION_WINDOW_MS
   }
 
-  /** Call at each cue. A doubt, once raised, is for a person to dismiss. */
+  /** Call for each snapshot. Only a person dismisses a warning. */
   checkForGaps(): void {
     if (this.inConfirmationWindow) return
-    const missedEra = this.#serversEra > this.#latestEra || this.#membersEra > this.base[0]
+    const missedEra = this.#eraFromServer > this.#latestEra || this.#eraFromMembers > this.base[0]
     if (missedEra || (this.#othersMayHaveLed && !this.confirmed)) this.warnings.add('handover')
     this.#othersMayHaveLed = false
-    this.#serversEra = this.#membersEra = 0
+    this.#eraFromServer = this.#eraFromMembers = 0
   }
 
   countChange(): void {
     this.#count++
   }
 
-  /** Each time that the lead is granted. `lastEra` is the server's word, which can only add a doubt. */
+  /** `lastEra` is the server's word. A lie can add a warning, and changes nothing else. */
   handleLeadGranted(resumed: boolean, lastEra: number, othersMayHaveLed: boolean): void {
-    const briefed = this.#options.replicated && !this.hasLed
+    const replicated = this.#options.replicated && !this.hasLed
     if (resumed && this.hasLed) return
     this.#ledAt = this.#options.now()
     this.#firstLedAt ??= this.#ledAt
-    this.confirmed = briefed
+    this.confirmed = replicated
     this.#othersMayHaveLed = othersMayHaveLed
-    this.#serversEra = lastEra === this.era ? 0 : lastEra
+    this.#eraFromServer = lastEra === this.era ? 0 : lastEra
   }
 
-  isUnseen({ session, clock }: Omit<Offered, 'current'>): boolean {
+  /** Whether that state is another session's, and later than all that this leader's state includes. */
+  isUnseen({ session, clock }: Omit<OfferedSnapshot, 'current'>): boolean {
     const isOwn =
       equalBytes(session, this.#options.session) ||
       (clock[0] === this.start[0] && !isLater(clock, this.start))
     return !isOwn && isLater(clock, this.base)
   }
 
-  /** Takes the last snapshot of another member who comes in. One who was disconnected may have missed a whole era. */
-  confirm({ clock: [era], current }: Offered): void {
+  /**
+   * Notes another member's last snapshot. It confirms nothing if they were disconnected, and may have missed
+   * an era.
+   */
+  confirm({ clock: [era], current }: OfferedSnapshot): void {
     this.confirmed ||= this.inConfirmationWindow && era >= this.base[0] && current
   }
 
-  /** A member has shown that somebody led in that era. Another may yet show what was decided in it. */
+  /** A member has proved that somebody led in this era. Another member may yet hand over its state. */
   noteEra(era: number): void {
-    this.#membersEra = Math.max(this.#membersEra, era)
+    this.#eraFromMembers = Math.max(this.#eraFromMembers, era)
   }
 
-  /** For an era that this leader's own key has signed: whether its owner has since moved to another device. */
+  /**
+   * Whether an era that this leader's own key has signed shows that its owner has moved to another device. A
+   * device that they have only just chosen stays, whatever the other one's clock says.
+   */
   isSupersededBy(era: number): boolean {
     const justChosen = this.#options.chosen && this.#ledAt === this.#firstLedAt && this.inAdoptionWindow
     return !justChosen && era > Math.max(this.#latestEra, this.#chosenEra)
   }
 
+  /** Continues from an adopted state, in a later era than its own. */
   adopt(clock: LogicalClock, current: boolean): void {
     const date = this.#options.date()
     this.confirmed &&= current

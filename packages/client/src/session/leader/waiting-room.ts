@@ -3,7 +3,7 @@ import type { Knock, LeaderMessage } from '@sotto/protocol'
 import { type KnockContext, hashOfKnock, openKnock } from '../join-handshake.ts'
 import { type InviteLinks, nameHashOf } from '../leader-state.ts'
 
-/** A knock that answers a greeting, and has yet to be opened. */
+/** A knock that has not been decrypted yet, with the nonce that it answers. */
 export interface SealedKnock {
   seat: number
   nonce: Uint8Array
@@ -13,11 +13,14 @@ export interface SealedKnock {
 
 export interface OpenedKnock extends Knock, KnockContext, SealedKnock {
   nameHash: string
-  /** That of the link which they came by. */
+  /** The secret of the invite link that opened it. */
   secret: string
 }
 
-/** The people who are connected but not let in: those who have been greeted, and those who wait. */
+/**
+ * The people who are connected but not admitted: those who have been asked to knock, and those who have
+ * knocked and wait for the host.
+ */
 export class WaitingRoom {
   readonly #meeting: Uint8Array
   readonly #send: (message: LeaderMessage) => void
@@ -33,7 +36,7 @@ export class WaitingRoom {
     return [...this.#waiting.values()]
   }
 
-  /** Whether someone has been greeted and has yet to knock. */
+  /** Whether someone has been asked to knock, and has yet to. */
   get expectsKnock(): boolean {
     return this.#nonces.size > 0
   }
@@ -44,40 +47,37 @@ export class WaitingRoom {
     this.#send({ type: 'knock-request', seat, nonce })
   }
 
-  /** A greeting is good for one knock. */
-  answer(seat: number, body: Uint8Array): SealedKnock | undefined {
+  /** Uses up the seat's nonce, so that a server cannot replay a knock. */
+  acceptKnock(seat: number, body: Uint8Array): SealedKnock | undefined {
     const nonce = this.#nonces.get(seat)
     this.#nonces.delete(seat)
     return nonce && { seat, nonce, body, knockHash: hashOfKnock(body) }
   }
 
-  /** Nothing if no link that this leader knows opens it. */
+  /** Returns undefined if none of the links opens it, or its signature is wrong. */
   open(sealed: SealedKnock, links: InviteLinks): OpenedKnock | undefined {
     for (const secret of links.secrets) {
-      const knock = openKnock(
-        { meeting: this.#meeting, secret: hexToBytes(secret) },
-        sealed.nonce,
-        sealed.body,
-      )
+      const invite = { meeting: this.#meeting, secret: hexToBytes(secret) }
+      const knock = openKnock(invite, sealed.nonce, sealed.body)
       if (knock) return { ...sealed, ...knock, secret, nameHash: nameHashOf(knock) }
     }
     return undefined
   }
 
-  /** Gives the same person's earlier visit, if it was still waiting. */
-  keepWaiting(visitor: OpenedKnock): OpenedKnock | undefined {
-    const earlier = this.waiting.find(({ signingKey }) => equalBytes(signingKey, visitor.signingKey))
+  /** Returns the same person's earlier knock, if that was still waiting in another seat. */
+  keepWaiting(knock: OpenedKnock): OpenedKnock | undefined {
+    const earlier = this.waiting.find(({ signingKey }) => equalBytes(signingKey, knock.signingKey))
     if (earlier) this.#waiting.delete(earlier.seat)
-    this.#waiting.set(visitor.seat, visitor)
-    return earlier?.seat === visitor.seat ? undefined : earlier
+    this.#waiting.set(knock.seat, knock)
+    return earlier?.seat === knock.seat ? undefined : earlier
   }
 
-  /** Takes a seat away from the door, and gives whoever waited there. */
+  /** Removes a seat, and returns the knock that was waiting in it. */
   release(seat: number): OpenedKnock | undefined {
-    const visitor = this.#waiting.get(seat)
+    const knock = this.#waiting.get(seat)
     this.#waiting.delete(seat)
     this.#nonces.delete(seat)
-    return visitor
+    return knock
   }
 
   clear(): void {

@@ -2,18 +2,18 @@ const MAX_COHORT = 32
 const MIN_COHORT = MAX_COHORT / 2
 
 /**
- * Groups of seats whose masks are always replaced together, so that the server cannot tell whom a change is for.
- * They are dealt from seat numbers alone, and change only as people come and go: groups drawn afresh for each
- * change could be intersected.
+ * Groups seats whose masks are always replaced together, so that the server cannot tell whom a mute or a move
+ * is for. The groups depend on seat numbers alone, and change only as people come and go. If they were drawn
+ * afresh for each change, the server could intersect them.
  */
 export class Cohorts {
   #groups: number[][] = []
 
   update(seats: readonly number[]): void {
     const present = new Set(seats)
-    const dealt = new Set(this.#groups.flat())
+    const assigned = new Set(this.#groups.flat())
     this.#groups = this.#groups.map((group) => group.filter((seat) => present.has(seat)))
-    for (const seat of seats) if (!dealt.has(seat)) this.#put([...this.#takeSmallest(), seat])
+    for (const seat of seats) if (!assigned.has(seat)) this.#put([...this.#takeSmallest(), seat])
     while (this.#groups.length > 1 && this.#groups.some((group) => group.length < MIN_COHORT)) {
       this.#put([...this.#takeSmallest(), ...this.#takeSmallest()])
     }

@@ -2,54 +2,63 @@ import { MaskKind, type RoomSlots } from '@sotto/protocol'
 import type { Cohorts } from './cohorts.ts'
 import type { MaskValues, MaskUpdate } from './mask-upload.ts'
 
-interface Track {
+interface KindState {
   /** What the mixer has confirmed. */
   readonly held: Map<number, number>
   lastWanted: MaskValues['values']
-  /** Seats in a cohort for which something has changed, and the first version that can cover that change. */
+  /**
+   * The seats of each cohort in which something has changed, and the first version that can cover that
+   * change.
+   */
   readonly due: Map<number, number>
 }
 
-const newTrack = (): Track => ({ held: new Map(), lastWanted: new Map(), due: new Map() })
+const newKindState = (): KindState => ({ held: new Map(), lastWanted: new Map(), due: new Map() })
 
 /**
- * Which masks the mixer holds for one epoch, and which must be sent next. A change is noted against its whole
- * cohort, and from then on nothing depends on whose it was, nor on whether it is undone or its person leaves.
+ * Tracks which masks the mixer holds for one epoch, and plans which to send next. A change is recorded
+ * against its whole cohort. What is sent after that does not depend on whose change it was, nor on whether it
+ * is undone or that person leaves, so the server learns none of these.
  */
 export class MaskPlanner {
   roomSlots: RoomSlots = 1
   readonly #cohorts: Cohorts
-  readonly #tracks: Record<MaskKind, Track> = { live: newTrack(), rooms: newTrack(), all: newTrack() }
+  readonly #kinds: Record<MaskKind, KindState> = {
+    live: newKindState(),
+    rooms: newKindState(),
+    all: newKindState(),
+  }
 
   constructor(cohorts: Cohorts) {
     this.#cohorts = cohorts
   }
 
   valueOf(kind: MaskKind, seat: number): number | undefined {
-    return this.#tracks[kind].held.get(seat)
+    return this.#kinds[kind].held.get(seat)
   }
 
-  /** Takes what is wanted now. Gives the seats of every cohort in which that has changed. */
+  /** Records what is wanted. Returns the seats of every cohort in which that has changed. */
   observe(kind: MaskKind, { values }: MaskValues, nextVersion: number): number[] {
-    const track = this.#tracks[kind]
-    const touched = this.#markCohorts(track, values, track.lastWanted, nextVersion)
-    track.lastWanted = values
+    const state = this.#kinds[kind]
+    const touched = this.#markCohorts(state, values, state.lastWanted, nextVersion)
+    state.lastWanted = values
     return touched
   }
 
   /**
-   * The next update of one kind, if one is needed. A newcomer's first masks go alone, since the server has seen them
-   * arrive and has no earlier ones to compare with.
+   * The next update of one kind, if one is needed. A newcomer's first masks go without their cohort's: the
+   * server has seen them arrive, so there is nothing to hide.
    */
   plan(kind: MaskKind, wanted: MaskValues, nextVersion: number): MaskUpdate | undefined {
     if (kind === 'rooms' && wanted.roomSlots !== this.roomSlots) return { ...wanted, disturbs: true }
-    const track = this.#tracks[kind]
-    // Rooms that are closed and at once reopened come back with no last wish to differ from.
-    this.#markCohorts(track, wanted.values, track.held, nextVersion)
+    const state = this.#kinds[kind]
+    // Also compare with what the mixer holds: rooms that are closed and at once reopened leave no
+    // `lastWanted`.
+    this.#markCohorts(state, wanted.values, state.held, nextVersion)
     const values = new Map(
-      [...wanted.values].filter(([seat]) => track.due.has(seat) || !track.held.has(seat)),
+      [...wanted.values].filter(([seat]) => state.due.has(seat) || !state.held.has(seat)),
     )
-    const disturbs = [...values.keys()].some((seat) => track.due.has(seat))
+    const disturbs = [...values.keys()].some((seat) => state.due.has(seat))
     return values.size > 0 ? { roomSlots: wanted.roomSlots, values, disturbs } : undefined
   }
 
@@ -58,10 +67,10 @@ export class MaskPlanner {
     if (kind === 'rooms' && roomSlots !== this.roomSlots) {
       const staysOpen = this.roomSlots > 1 && roomSlots > 1
       this.roomSlots = roomSlots
-      this.#tracks.rooms.held.clear()
-      if (!staysOpen) this.#tracks.all.held.clear()
+      this.#kinds.rooms.held.clear()
+      if (!staysOpen) this.#kinds.all.held.clear()
     }
-    const { held, due } = this.#tracks[kind]
+    const { held, due } = this.#kinds[kind]
     for (const [seat, value] of values) {
       held.set(seat, value)
       if (version >= (due.get(seat) ?? 0)) due.delete(seat)
@@ -70,14 +79,14 @@ export class MaskPlanner {
 
   keepOnly(seats: readonly number[]): void {
     const present = new Set(seats)
-    for (const { held, due } of MaskKind.options.map((kind) => this.#tracks[kind])) {
+    for (const { held, due } of MaskKind.options.map((kind) => this.#kinds[kind])) {
       for (const bySeat of [held, due])
         for (const seat of bySeat.keys()) if (!present.has(seat)) bySeat.delete(seat)
     }
   }
 
   #markCohorts(
-    { due }: Track,
+    { due }: KindState,
     values: MaskValues['values'],
     before: MaskValues['values'],
     version: number,

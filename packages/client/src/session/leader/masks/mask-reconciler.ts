@@ -10,14 +10,21 @@ import {
 import type { Cohorts } from './cohorts.ts'
 import type { UploadPacer } from './upload-pacer.ts'
 import { MaskPlanner } from './mask-planner.ts'
-import { type MaskValues, type MaskUpdate, MaskUpload } from './mask-upload.ts'
+import { type MakeMask, type MaskValues, type MaskUpdate, MaskUpload } from './mask-upload.ts'
 
-/** No mask works without the keys, and a mute never waits behind the rooms' far larger upload. */
+/**
+ * No mask works without the relinearisation keys, and a mute must not wait behind the rooms' far larger
+ * upload.
+ */
 const BY_URGENCY: readonly UploadKind[] = ['keys', 'live', 'all', 'rooms']
-const KEYS_PLAN: MaskUpdate = { roomSlots: 1, values: new Map([[RELIN_KEYS_SEAT, 1]]), disturbs: false }
-/** Nobody changes room before so many snapshots have said so: a second in which to stop talking. */
+const KEYS_UPDATE: MaskUpdate = { roomSlots: 1, values: new Map([[RELIN_KEYS_SEAT, 1]]), disturbs: false }
+/**
+ * Nobody changes room until this many snapshots have announced it, which gives them a second to stop talking.
+ */
 const NOTICE_SNAPSHOTS = 3
-/** The last so many of them say that the move is due, so that clients can hold back whoever is speaking. */
+/**
+ * The last of those snapshots say that the move is due, so that clients can hold back whoever is speaking.
+ */
 const DUE_SNAPSHOTS = 2
 const RETRY_SNAPSHOTS = 10
 
@@ -34,28 +41,32 @@ export interface MaskReconcilerOptions {
   audible: () => boolean
   pacer: () => UploadPacer
   now: () => number
-  make: (open: boolean, done: (mask: Uint8Array) => void) => void
-  /** Only in a suite whose mixer needs keys. */
+  make: MakeMask
+  /** Only in a suite whose mixer needs relinearisation keys. */
   makeKeys?: (done: (keys: Uint8Array) => void) => void
   send: (message: LeaderMessage) => void
 }
 
 export type MaskAnswer = OfType<ServerMessage, 'masks-staged' | 'masks-applied' | 'masks-refused'>
 
-/** Brings one epoch's masks at the mixer to what the leader wants, with one update of each kind under way at a time. */
+/**
+ * Uploads masks until those that the mixer holds for one epoch match what the leader wants. One update of
+ * each kind is under way at a time. The kinds are `live` (not muted), `rooms`, and `all` (heard in every
+ * room).
+ */
 export class MaskReconciler {
   readonly planner: MaskPlanner
   readonly uploads: Partial<Record<UploadKind, MaskUpload>> = {}
-  /** Until an update of that kind succeeds, or is no longer wanted. */
+  /** A refusal stays until an update of that kind succeeds, or is no longer wanted. */
   readonly refusals: Partial<Record<UploadKind, MaskRefusal>> = {}
   /** Until the mixer has confirmed the keys that it needs, it can mix nobody in this epoch. */
   lacksKeys: boolean
   readonly #options: MaskReconcilerOptions
   #version = 0
-  #outgoing = false
+  #retired = false
   #snapshots = 0
   #retryAt = 0
-  /** When the rooms' upload may take effect. A draft never does. */
+  /** The count of snapshots at which the rooms' upload may be committed. A draft never is. */
   #roomsDueAt = Infinity
   #needsNotice = false
 
@@ -65,10 +76,10 @@ export class MaskReconciler {
     this.planner = new MaskPlanner(options.cohorts)
   }
 
-  /** A draft is started only `afterSnapshot`, so that a run of edits makes one upload. */
+  /** A draft is started only `afterSnapshot`, so that several quick edits make one upload. */
   reconcile(wanted: WantedMasks, afterSnapshot: boolean): void {
     if (afterSnapshot) this.#snapshots++
-    // The notice that a move is due can begin only once its upload is whole.
+    // The notice that a move is due can begin only once its upload is complete.
     if (afterSnapshot && this.#needsNotice && (this.uploads.rooms?.progress ?? 1) < 1)
       this.#roomsDueAt = Math.max(this.#roomsDueAt, this.#snapshots + DUE_SNAPSHOTS)
     this.planner.keepOnly(wanted.seats)
@@ -76,14 +87,14 @@ export class MaskReconciler {
     this.#observe('all', wanted.all)
     this.#startKeys()
     this.#start('live', wanted.live)
-    if (!this.#outgoing) this.#reconcileRooms(wanted, afterSnapshot)
+    if (!this.#retired) this.#reconcileRooms(wanted, afterSnapshot)
     if (this.planner.roomSlots > 1) this.#start('all', { ...wanted.all, roomSlots: this.planner.roomSlots })
     this.pump()
   }
 
-  /** The next epoch is on its way. Mutes cannot wait for it, but moves can, which saves uploading them twice. */
+  /** Call when the next epoch is on its way. Moves wait for it, which saves an upload. Mutes cannot wait. */
   retire(): void {
-    this.#outgoing = true
+    this.#retired = true
     this.#cancel('rooms')
   }
 
@@ -114,7 +125,7 @@ export class MaskReconciler {
     else this.planner.applied(kind, upload.delivered, answer.version)
   }
 
-  /** Whether a seat's bit is 1 at the mixer, or may have become so with the answer still on its way. */
+  /** Whether a seat's bit is 1 at the mixer, or may have become 1 with the confirmation still on its way. */
   mayBeOpen(kind: 'live' | 'all', seat: number): boolean {
     const upload = this.uploads[kind]
     return (
@@ -123,16 +134,19 @@ export class MaskReconciler {
     )
   }
 
-  /** If that seat is welcomed again, it is sent masks again. */
+  /**
+   * Stops counting on this seat's masks in the current uploads. If it needs masks again, it is sent new ones.
+   */
   forget(seat: number): void {
     for (const upload of Object.values(this.uploads)) upload?.droppedSeats.add(seat)
   }
 
-  /** After a lost connection. */
+  /** Call after a lost connection. */
   resume(): void {
     for (const upload of Object.values(this.uploads)) if (upload) this.#options.send(upload.begin())
   }
 
+  /** Sends as many pieces as the pacer allows, and commits each upload that is complete and due. */
   pump(): void {
     const { pacer, now, send } = this.#options
     for (const kind of BY_URGENCY) {
@@ -147,10 +161,10 @@ export class MaskReconciler {
   #reconcileRooms({ rooms, draft }: WantedMasks, afterSnapshot: boolean): void {
     const closed = this.planner.roomSlots === 1 && rooms.roomSlots === 1
     const target = closed ? draft : rooms
-    const under = this.uploads.rooms?.update
+    const current = this.uploads.rooms?.update
     // A draft must also cover everyone.
-    const outgrown = closed && [...(target?.values.keys() ?? [])].some((seat) => !under?.values.has(seat))
-    if (under?.roomSlots !== target?.roomSlots || outgrown) this.#cancel('rooms')
+    const outgrown = closed && [...(target?.values.keys() ?? [])].some((seat) => !current?.values.has(seat))
+    if (current?.roomSlots !== target?.roomSlots || outgrown) this.#cancel('rooms')
     this.#observe('rooms', target ?? rooms)
 
     if (closed || !this.uploads.rooms) this.#roomsDueAt = Infinity
@@ -163,8 +177,9 @@ export class MaskReconciler {
   }
 
   /**
-   * An upload for a cohort in which something has changed starts over, so that no wish takes effect after it was
-   * withdrawn. It does so even if the mask in question has yet to go: carrying on would show its place in the order.
+   * Restarts an upload if something has changed in one of its cohorts, so that no order takes effect after it
+   * was withdrawn. It does so even if that person's mask has yet to be sent: otherwise the server would learn
+   * from the lack of a restart that they come later in the upload.
    */
   #observe(kind: MaskKind, wanted: MaskValues): void {
     const touched = this.planner.observe(kind, wanted, this.#version + 1)
@@ -181,22 +196,22 @@ export class MaskReconciler {
 
   #startKeys(): void {
     if (this.lacksKeys && this.#mayStart('keys'))
-      this.#upload('keys', KEYS_PLAN, (_, done) => this.#options.makeKeys!(done))
+      this.#upload('keys', KEYS_UPDATE, (_, done) => this.#options.makeKeys!(done))
   }
 
   #start(kind: MaskKind, wanted: MaskValues): void {
     if (!this.#mayStart(kind)) return
-    const arrangement = this.planner.plan(kind, wanted, this.#version + 1)
-    if (!arrangement) {
+    const update = this.planner.plan(kind, wanted, this.#version + 1)
+    if (!update) {
       this.refusals[kind] = undefined
       return
     }
-    this.#upload(kind, arrangement, this.#options.make)
+    this.#upload(kind, update, this.#options.make)
   }
 
-  #upload(kind: UploadKind, plan: MaskUpdate, make: MaskReconcilerOptions['make']): void {
+  #upload(kind: UploadKind, update: MaskUpdate, make: MakeMask): void {
     const { epoch, send } = this.#options
-    const upload = new MaskUpload({ epoch, kind, version: ++this.#version }, plan, make)
+    const upload = new MaskUpload({ epoch, kind, version: ++this.#version }, update, make)
     this.uploads[kind] = upload
     send(upload.begin())
   }

@@ -6,19 +6,22 @@ import {
   type UploadKind,
 } from '@sotto/protocol'
 
-/** Masks are made this far ahead of the one being sent. */
+/** This many masks are generated ahead of the one that is being sent. */
 const PREFETCH = 4
 
-/** For each seat, its room (for `rooms`) or its bit. */
+/** What one kind of mask encodes for each seat: its room for `rooms`, and otherwise 0 or 1. */
 export interface MaskValues {
   roomSlots: RoomSlots
   values: ReadonlyMap<number, number>
 }
 
 export interface MaskUpdate extends MaskValues {
-  /** Whether it is more than newcomers' first masks. */
+  /** Whether it may change something for people who already have masks. Newcomers' first masks do not. */
   disturbs: boolean
 }
+
+/** Generates a mask that encrypts 1 if `open`, and otherwise 0. */
+export type MakeMask = (open: boolean, done: (mask: Uint8Array) => void) => void
 
 export interface UpdateId {
   epoch: number
@@ -26,34 +29,32 @@ export interface UpdateId {
   version: number
 }
 
-/** One update on its way to the mixer, a piece at a time. */
+/** Uploads one update of masks to the mixer in pieces, and resumes after a lost connection. */
 export class MaskUpload {
   readonly id: UpdateId
   readonly update: MaskUpdate
-  /** Once it is, the mixer may have applied it, and it can no longer be called off. */
+  /** Once committed, the update may have been applied, and can no longer be cancelled. */
   committed = false
-  /** Seats that lost their place after it was planned. The mixer may pass over their masks. */
+  /**
+   * Seats that left or joined the audience after the update was planned. The mixer may ignore their masks.
+   */
   readonly droppedSeats = new Set<number>()
   readonly #bits: boolean[]
-  readonly #make: (open: boolean, done: (mask: Uint8Array) => void) => void
+  readonly #make: MakeMask
   readonly #made = new Map<number, Uint8Array>()
-  /** The mask being sent. Unknown until the mixer has said how many it holds. */
+  /** The index of the mask being sent. It is unknown until the mixer has said how many it holds. */
   #index: number | undefined
   #commitDue = true
-  #within = 0
-  #ordered = 0
+  #offsetInMask = 0
+  #requested = 0
 
-  constructor(
-    name: UpdateId,
-    arrangement: MaskUpdate,
-    make: (open: boolean, done: (mask: Uint8Array) => void) => void,
-  ) {
-    const { kind } = name
-    const perSeat = masksPerSeat(kind, arrangement.roomSlots)
-    this.id = name
-    this.update = arrangement
+  constructor(id: UpdateId, update: MaskUpdate, make: MakeMask) {
+    const { kind } = id
+    const perSeat = masksPerSeat(kind, update.roomSlots)
+    this.id = id
+    this.update = update
     this.#make = make
-    this.#bits = [...arrangement.values.values()].flatMap((value) =>
+    this.#bits = [...update.values.values()].flatMap((value) =>
       Array.from({ length: perSeat }, (_, slot) => value === (kind === 'rooms' ? slot : 1)),
     )
   }
@@ -78,27 +79,27 @@ export class MaskUpload {
 
   resumeAt(count: number): void {
     this.#made.clear()
-    this.#index = this.#ordered = Math.min(count, this.#bits.length)
-    this.#within = 0
-    this.#orderMore(this.#index)
+    this.#index = this.#requested = Math.min(count, this.#bits.length)
+    this.#offsetInMask = 0
+    this.#prefetch(this.#index)
   }
 
-  /** Nothing while the next mask is still being made. */
+  /** Returns undefined while the next mask is still being generated. */
   nextPiece(): LeaderMessage | undefined {
     const index = this.#index
     const mask = index === undefined ? undefined : this.#made.get(index)
     if (index === undefined || !mask) return undefined
-    const offset = index * mask.length + this.#within
-    const bytes = mask.subarray(this.#within, this.#within + MASK_PIECE_BYTES)
-    this.#within = (this.#within + bytes.length) % mask.length
-    if (this.#within === 0) {
+    const offset = index * mask.length + this.#offsetInMask
+    const bytes = mask.subarray(this.#offsetInMask, this.#offsetInMask + MASK_PIECE_BYTES)
+    this.#offsetInMask = (this.#offsetInMask + bytes.length) % mask.length
+    if (this.#offsetInMask === 0) {
       this.#made.delete(index)
-      this.#orderMore((this.#index = index + 1))
+      this.#prefetch((this.#index = index + 1))
     }
     return { type: 'mask-piece', ...this.id, offset, bytes }
   }
 
-  /** Gives the message once, when every piece has gone. */
+  /** Returns the commit message once, when every piece has been sent. */
   commit(): LeaderMessage | undefined {
     if (!this.#commitDue || this.#index !== this.#bits.length) return undefined
     this.#commitDue = false
@@ -106,10 +107,11 @@ export class MaskUpload {
     return { type: 'masks-commit', ...this.id }
   }
 
-  #orderMore(from: number): void {
-    while (this.#ordered < Math.min(from + PREFETCH, this.#bits.length)) {
-      const index = this.#ordered++
-      // After a resume a mask may be ordered twice. The one whose pieces are going out must stay.
+  #prefetch(from: number): void {
+    while (this.#requested < Math.min(from + PREFETCH, this.#bits.length)) {
+      const index = this.#requested++
+      // After a resume, a mask may be requested twice. Encryption is randomised, so the second must not
+      // replace one whose pieces are already going out.
       this.#make(this.#bits[index]!, (mask) => this.#made.has(index) || this.#made.set(index, mask))
     }
   }

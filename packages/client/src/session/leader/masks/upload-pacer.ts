@@ -1,17 +1,20 @@
-/** The queue that an upload may build in front of the host's own sound. */
+/** The queueing delay that an upload may add to the leader's own sound. */
 const TARGET_QUEUE_MS = 6
-/** The uplink's speed is taken to be the best seen over this long. A busy mixer or page only ever makes it look worse. */
-const MEMORY_MS = 1000
+/**
+ * The uplink's rate is estimated as the highest seen in this time. A busy mixer or page only makes it look
+ * lower.
+ */
+const RATE_WINDOW_MS = 1000
 const MAX_WINDOW = 256
 
 /**
- * Decides how many pieces may be on their way: as many as the path holds, which is its speed times its shortest
- * round trip, and a few more. That fills the uplink and not its queue. Answers drive it, so it needs no timer.
+ * The congestion window for mask uploads. As in BBR, it allows the bandwidth-delay product in flight, and a
+ * little more, which fills the uplink and not its queue. Acknowledgements drive it, so it needs no timer.
  */
 export class UploadPacer {
   readonly #inFlight: { sentAt: number; ahead: number }[] = []
-  #speeds: { at: number; piecesPerMs: number }[] = []
-  #shortestMs = Infinity
+  #rates: { at: number; piecesPerMs: number }[] = []
+  #minRoundTripMs = Infinity
   #window = 1
 
   get hasRoom(): boolean {
@@ -26,15 +29,15 @@ export class UploadPacer {
     const piece = this.#inFlight.shift()
     if (!piece) return
     const roundTripMs = Math.max(1, now - piece.sentAt)
-    this.#shortestMs = Math.min(this.#shortestMs, roundTripMs)
+    this.#minRoundTripMs = Math.min(this.#minRoundTripMs, roundTripMs)
     const piecesPerMs = (piece.ahead + 1) / roundTripMs
-    this.#speeds = this.#speeds.filter(
-      (speed) => speed.at > now - MEMORY_MS && speed.piecesPerMs > piecesPerMs,
+    this.#rates = this.#rates.filter(
+      (rate) => rate.at > now - RATE_WINDOW_MS && rate.piecesPerMs > piecesPerMs,
     )
-    this.#speeds.push({ at: now, piecesPerMs })
+    this.#rates.push({ at: now, piecesPerMs })
 
-    const fitting = 1 + this.#speeds[0]!.piecesPerMs * (this.#shortestMs + TARGET_QUEUE_MS)
-    // One answer lets at most two pieces go, so that no upload starts with a burst.
+    const fitting = 1 + this.#rates[0]!.piecesPerMs * (this.#minRoundTripMs + TARGET_QUEUE_MS)
+    // One acknowledgement releases at most two pieces, so that no upload starts with a burst.
     this.#window = Math.min(fitting, this.#inFlight.length + 2, MAX_WINDOW)
   }
 }
