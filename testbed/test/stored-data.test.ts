@@ -8,7 +8,7 @@ import {
   mergeRecords,
   openKeyFile,
 } from '@sotto/client'
-import { codeFor, LeaderTrust } from '@sotto/client/testing'
+import { safetyCodeFor, LeaderTrust } from '@sotto/client/testing'
 import { parseInvite } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
 import type { Simulation } from '../simulation/simulation.ts'
@@ -33,7 +33,7 @@ describe('what the first release stored', () => {
   test('gives the same contact key and code, and its signatures still hold', () => {
     const { identity, name, key, codeOfOnesAndTwos } = STORED.contact
     expect(contactKeyFor(identity, name)).toBe(key)
-    expect(codeFor(new Uint8Array(32).fill(1), new Uint8Array(32).fill(2))).toBe(codeOfOnesAndTwos)
+    expect(safetyCodeFor(new Uint8Array(32).fill(1), new Uint8Array(32).fill(2))).toBe(codeOfOnesAndTwos)
     const trust = new LeaderTrust(firstInvite.meeting, STORED.muted, () => 0)
     expect([trust.hostKey, trust.coHosts.length]).toEqual([STORED.hostKey, 1])
   })

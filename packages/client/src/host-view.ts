@@ -1,5 +1,5 @@
 import { bytesToHex, hexToBytes } from '@noble/curves/utils.js'
-import { formatInvite, type Invite, LINE_REFUSALS, MAIN_ROOM, MASK_REFUSALS } from '@sotto/protocol'
+import { formatInvite, type Invite, MAIN_ROOM, MASK_REFUSALS } from '@sotto/protocol'
 import type { JammerSearch } from './session/leader/jammer-search.ts'
 import type { Leader } from './session/leader/leader.ts'
 import type { SuccessionWarning } from './session/leader/succession-tracker.ts'
@@ -69,7 +69,7 @@ export function describeHost(leader: Leader, invite: Invite, now: number): HostV
   return {
     inviteLink: formatInvite({ ...invite, secret: hexToBytes(admissions.links.secrets[0]!) }),
     ...admissions.rules,
-    privateLines: leader.lines !== undefined,
+    privateLines: leader.featureSwitches.lines ?? false,
     waiting: describeWaiting(leader),
     absent: leader.away
       .slice(-ABSENT_SHOWN)
@@ -83,7 +83,7 @@ export function describeHost(leader: Leader, invite: Invite, now: number): HostV
     problem:
       (refusal &&
         `The mixer refused the new masks: ${MASK_REFUSALS[refusal]}. The old ones stay in force.`) ??
-      (leader.linesRefused ? `Private lines are off: ${LINE_REFUSALS.busy}.` : undefined),
+      leader.features.find(({ problem }) => problem)?.problem,
   }
 }
 

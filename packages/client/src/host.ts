@@ -8,10 +8,10 @@ import {
   roomSlotsFor,
   UserError,
 } from '@sotto/protocol'
+import { LineLeader, PollLeader, type PollPlan } from './features/features.ts'
 import { describeHost, type HostView } from './host-view.ts'
 import { JammerSearch } from './session/leader/jammer-search.ts'
 import type { Leader } from './session/leader/leader.ts'
-import type { PollPlan } from './features/polls/poll-leader.ts'
 
 const CO_HOST_HOURS = 12
 
@@ -174,28 +174,21 @@ export class Host {
 
   /** Gives everyone a mailbox, or ends all calls. A `method` is for trials: without one the server takes the cheapest. */
   setPrivateLines(on: boolean, method?: RetrievalMethod): void {
-    this.#order((leader) => {
-      if (!on && leader.settings.switchboard)
-        throw new UserError('state', 'A switchboard always has its lines on.')
-      leader.setLines(on ? { method } : undefined)
-    })
+    this.#order((leader) => leader.feature(LineLeader).setOn(on, method))
   }
 
   /** Shows everyone the question and the roll, and has the trustees make a key. Follow `view.polls`. */
   startPoll(plan: PollPlan): void {
-    this.#do(({ polls }) => polls.begin(plan))
+    this.#do((leader) => leader.feature(PollLeader).start(plan))
   }
 
   /** Every voter's client then hands in a ballot, and the trustees open the total. */
   closePoll(): void {
-    this.#do(({ polls: { coordinator } }) => {
-      if (!coordinator) throw new UserError('state', 'No poll is open.')
-      coordinator.close()
-    })
+    this.#do((leader) => leader.feature(PollLeader).close())
   }
 
   cancelPoll(): void {
-    this.#do(({ polls }) => polls.coordinator?.cancel())
+    this.#do((leader) => leader.feature(PollLeader).cancel())
   }
 
   lowerHand(member: number): void {

@@ -1,7 +1,6 @@
 export { type Ending, endingFor } from './transport/ending.ts'
 export type { Host } from './host.ts'
 export type { HostView, JamView, RoomsView, WaitingPerson } from './host-view.ts'
-export type { CallView, Lines, LinesView, Party } from './features/lines/lines.ts'
 export { FecMultiplexer, type LaneMultiplexer } from './transport/fec-multiplexer.ts'
 export { peek } from './peek.ts'
 export { fetchCapacity, findMixer } from './transport/mixer-address.ts'
@@ -18,11 +17,6 @@ export { webNetwork } from './transport/web-network.ts'
 export type { MicrophoneState, MuteCause } from './media/microphone.ts'
 export { Participant, type Profile } from './participant.ts'
 export { type Platform, realTime } from './platform.ts'
-export type { PollView } from './features/polls/poll-view.ts'
-export { type PollPlan, USUAL_TRUSTEES } from './features/polls/poll-leader.ts'
-export { type Exposure, exposureOf } from './features/polls/exposure.ts'
-export { optionsOf, rounded, type Tally, tallyOf, valuesOf, type Vote } from './features/polls/tally.ts'
-export { COUNTED_SLOTS, longestVector, majorityOf } from './features/polls/poll-parameters.ts'
 export {
   type HostKeys,
   KeyFileError,
@@ -56,3 +50,4 @@ export type {
   PipelineEvent,
 } from './media/media-pipeline.ts'
 export type { CryptoWorker } from './features/crypto-worker.ts'
+export * from './features/features.ts'

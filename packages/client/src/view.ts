@@ -1,34 +1,23 @@
-import {
-  NAMED_KEY_HOLDERS,
-  NO_EPOCH,
-  type RosterEntry,
-  type Settings,
-  type AnnouncedLimits,
-} from '@sotto/protocol'
-import type { Ending } from './transport/ending.ts'
+import { type AnnouncedLimits, NO_EPOCH, type RosterEntry, type Settings, UserError } from '@sotto/protocol'
+import type { Features, FeatureViews, PersonFeatures } from './features/features.ts'
 import type { HostView } from './host-view.ts'
-import type { LinesView } from './features/lines/lines.ts'
-import type { ConnectionStats } from './transport/connection-monitor.ts'
-import type { Microphone, MicrophoneState, MuteCause } from './media/microphone.ts'
-import type { PollView } from './features/polls/poll-view.ts'
-import type { Leader } from './session/leader/leader.ts'
-import type { ChatMessage } from './session/member/chat-client.ts'
-import type { HeldKeys, Member } from './session/member/member.ts'
-import type { LeaderElection } from './session/failover/leader-election.ts'
+import type { MicrophoneState, MuteCause } from './media/microphone.ts'
 import type { OrderView } from './session/leader/order-log.ts'
-import type { AudioController } from './media/audio-controller.ts'
+import type { ChatMessage } from './session/member/chat-client.ts'
+import type { Phase, Visit } from './session/visit/visit.ts'
+import type { VisitParts } from './session/visit/visit-parts.ts'
+import type { ConnectionStats } from './transport/connection-monitor.ts'
+import type { Ending } from './transport/ending.ts'
 
-export interface Person extends Omit<RosterEntry, 'echo'> {
+export interface Person extends Omit<RosterEntry, 'echo'>, PersonFeatures {
   name: string
   me: boolean
   speaking: boolean
-  /** They have a private line. */
-  callable: boolean
 }
 
 /** Everything that a screen or a script needs. Each change makes a new one. */
-export interface MeetingView {
-  phase: 'connecting' | 'waiting' | 'joined' | 'reconnecting' | 'over'
+export interface MeetingView extends FeatureViews {
+  phase: Phase
   ending: Ending | undefined
   settings: Settings | undefined
   /** No leader has proved to be there lately. Sound goes on, but nobody can join, and a removal may have been missed. */
@@ -75,81 +64,92 @@ export interface MeetingView {
   chat: ChatMessage[]
   /** How many others are speaking. Beyond eight, no person is marked. */
   speakers: number
-  lines: LinesView
-  /** The newest comes last. */
-  polls: PollView[]
   /** This person's orders as leader that are overdue, or have failed. */
   orders: OrderView[]
   /** While this person leads. */
   host: HostView | undefined
 }
 
-function absentByLeader(leader: Leader): MeetingView['absentKeyHolders'] {
-  const absent = leader.keyRotation.absentKeyHolders
-  return {
-    count: absent.length,
-    names: absent.slice(0, NAMED_KEY_HOLDERS).flatMap((known) => leader.nameOf(known) ?? []),
-  }
-}
-
-/** `keys` are those that the voice is under. A leader sees the leader's own state, without waiting for it to come back in a snapshot. */
 export function describeMeeting(
-  self: Member,
-  sound: AudioController,
-  microphone: Microphone,
-  { leader, newestSecurityCode: newestCode }: LeaderElection,
-  keys: HeldKeys | undefined,
-): Omit<
-  MeetingView,
-  | 'phase'
-  | 'ending'
-  | 'hostAway'
-  | 'early'
-  | 'hostKey'
-  | 'outOfTouch'
-  | 'serverStopping'
-  | 'cutOff'
-  | 'link'
-  | 'lines'
-  | 'polls'
-  | 'orders'
-  | 'host'
-> {
-  const { directory, hand, help, chat, limits } = self
-  const { muted, mutedBy } = microphone
-  const { status, speaking, talkingMuted, tooSlow, speakers } = sound.state
-  const names = leader?.roster.present.map(({ name }) => name)
-  const people = (leader?.rows ?? directory.roster).map(({ echo: _, ...row }, i) => ({
-    ...row,
-    name: names?.[i] ?? directory.nameOf(row.member),
-    callable: directory.isCallable(row.member),
-    ...(row.member === self.member
-      ? { me: true, muted, speaking, hand: hand.value !== 0, help: help.value !== 0 }
-      : { me: false, speaking: speakers.members.includes(row.member) }),
-  }))
+  parts: VisitParts,
+  visit: Visit,
+  features: Features,
+  { link, host }: Pick<MeetingView, 'link' | 'host'>,
+): MeetingView {
+  const { trust, member, election, liveness, audio, connection } = parts
+  const { microphone, keysInUse: keys } = visit
+  const people = describePeople(parts, microphone.muted, features)
   return {
-    settings: sound.settings,
-    sound: status,
-    tooSlow,
-    talkingMuted: talkingMuted && !sound.ducked,
+    phase: visit.phase,
+    ending: visit.ending,
+    settings: audio.settings,
+    hostAway: visit.leaderAway,
+    early: liveness.presence === 'no-meeting',
+    hostKey: trust.hostKey,
     securityCode: keys?.securityCode,
     epoch: keys?.epoch ?? NO_EPOCH,
-    changingKeys: keys !== undefined && keys.securityCode !== newestCode,
-    absentKeyHolders: leader
-      ? absentByLeader(leader)
-      : {
-          count: directory.absentKeyHolders.count,
-          names: directory.absentKeyHolders.members.flatMap((member) => directory.knownNameOf(member) ?? []),
-        },
-    limits,
-    muted,
-    mutedBy,
+    changingKeys: keys !== undefined && keys.securityCode !== election.newestSecurityCode,
+    absentKeyHolders: describeAbsentKeyHolders(parts),
+    limits: member.limits,
+    outOfTouch: visit.microphoneController.outOfTouch,
+    serverStopping: connection.draining,
+    cutOff: connection.cutOff,
+    sound: audio.state.status,
+    link,
+    tooSlow: audio.state.tooSlow,
+    talkingMuted: audio.state.talkingMuted && !audio.ducked,
+    muted: microphone.muted,
+    mutedBy: microphone.mutedBy,
     microphone: microphone.state,
     people,
     me: people.find(({ me }) => me),
-    speakers: speakers.count,
-    rooms: [...(leader?.shownRooms ?? directory.rooms)],
-    secondsLeft: directory.secondsLeft,
-    chat: chat.messages,
+    rooms: [...(election.leader?.shownRooms ?? member.directory.rooms)],
+    secondsLeft: member.directory.secondsLeft,
+    chat: member.chat.messages,
+    speakers: audio.state.speakers.count,
+    orders: election.orders,
+    host,
+    ...features.view,
   }
+}
+
+/** A leader sees its own state at once, without waiting for it to come back in a snapshot. */
+function describePeople(
+  { member: self, election, audio }: VisitParts,
+  muted: boolean,
+  features: Features,
+): Person[] {
+  const { leader } = election
+  const { directory, hand, help } = self
+  const { speaking, speakers } = audio.state
+  const names = leader?.roster.present.map(({ name }) => name)
+  return (leader?.rows ?? directory.roster).map(({ echo: _, ...entry }, i) => ({
+    ...entry,
+    name: names?.[i] ?? directory.nameOf(entry.member),
+    ...features.describePerson(entry.member),
+    ...(entry.member === self.member
+      ? { me: true, muted, speaking, hand: hand.value !== 0, help: help.value !== 0 }
+      : { me: false, speaking: speakers.members.includes(entry.member) }),
+  }))
+}
+
+function describeAbsentKeyHolders({ member, election }: VisitParts): MeetingView['absentKeyHolders'] {
+  const { leader } = election
+  if (leader) {
+    const { count, named } = leader.absentKeyHolders
+    return { count, names: named.flatMap((record) => leader.nameOf(record) ?? []) }
+  }
+  const { count, members } = member.directory.absentKeyHolders
+  return { count, names: members.flatMap((one) => member.directory.knownNameOf(one) ?? []) }
+}
+
+/** The readers of a chat message are taken from the view, so that they are those whom its author can see. */
+export function chatAudienceIn(
+  { me, people, rooms }: MeetingView,
+  to: 'room' | 'all',
+): { author: number; room: number | undefined; names: Map<number, string> } {
+  if (!me) throw new UserError('state', 'You can write once you are in the meeting.')
+  const room = to === 'room' && rooms.length > 0 ? me.room : undefined
+  const readers = people.filter((person) => room === undefined || person.room === room)
+  return { author: me.member, room, names: new Map(readers.map(({ member, name }) => [member, name])) }
 }

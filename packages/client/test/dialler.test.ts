@@ -2,7 +2,7 @@ import { x25519 } from '@noble/curves/ed25519.js'
 import { randomBytes } from '@noble/curves/utils.js'
 import { Dial, MIN_ROUND_MS, Signer } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import { signCard } from '../src/features/lines/contact.ts'
+import { signKeyBundle } from '../src/features/lines/contact.ts'
 import { Dialler } from '../src/features/lines/dialler.ts'
 import { DialCipher } from '../src/features/lines/dial-cipher.ts'
 
@@ -12,11 +12,11 @@ const meeting = new Uint8Array(16)
 function people(...names) {
   const all = names.map((name, i) => {
     const [signer, lasting] = [new Signer(randomBytes(32)), new Signer(randomBytes(32))]
-    const card = signCard(signer, meeting, name, x25519.keygen().publicKey)
+    const keyBundle = signKeyBundle(signer, meeting, name, x25519.keygen().publicKey)
     const person = {
       member: i + 1,
       name,
-      card,
+      keyBundle,
       signer,
       lasting,
       late: false,
@@ -28,7 +28,7 @@ function people(...names) {
       name,
       lasting,
       signer,
-      card,
+      keyBundle,
       contactOf: (member) => person.roster[member - 1],
       now: () => person.ms,
       connectsLate: () => void (person.late = true),
@@ -128,21 +128,21 @@ test('rounds that take no time end no ring and no call', async () => {
   expect([ben.dialler.ringing.length, ben.dialler.call.end]).toEqual([0, 'lost'])
 })
 
-test('a ring in another’s name, a card under another name, and a key that is none are refused', async () => {
+test('a ring in another’s name, a keyBundle under another name, and a key that is none are refused', async () => {
   const [ada, ben, cleo] = people('Ada', 'Ben', 'Cleo')
   ada.dialler.dial(ben)
   await pass(ada, ben, (hello) => hello.with(2, cleo.member))
   expect(ben.dialler.ringing).toEqual([])
-  const lowOrder = signCard(new Signer(new Uint8Array(32)), meeting, 'Ada', new Uint8Array(32))
-  for (const card of [cleo.card, lowOrder])
-    expect(() => ben.dialler.dial({ ...ada, card })).toThrow('would not be private')
+  const lowOrder = signKeyBundle(new Signer(new Uint8Array(32)), meeting, 'Ada', new Uint8Array(32))
+  for (const keyBundle of [cleo.keyBundle, lowOrder])
+    expect(() => ben.dialler.dial({ ...ada, keyBundle })).toThrow('would not be private')
 })
 
 test.each([
   ['X-Wing key', 0, 0],
   ['lasting key', 1, 530],
   ['lasting key’s signature', 1, 570],
-  ['card’s signature', 1, 640],
+  ['keyBundle’s signature', 1, 640],
 ])('an offer whose %s was altered does not ring', async (_, index, at) => {
   const [ada, ben] = people('Ada', 'Ben')
   ada.dialler.dial(ben)
@@ -180,10 +180,13 @@ test('a host in the middle cannot pass an offer on, and can only show keys of it
   expect(ben.dialler.ringing[0].handshake.peerKey).toEqual(falseAda.lasting.publicKey)
 })
 
-test('a ring from another row with the same card is not taken for a crossed call', async () => {
+test('a ring from another row with the same keyBundle is not taken for a crossed call', async () => {
   for (let attempt = 0; attempt < 8; attempt++) {
     const [ada, ben, other] = people('Ada', 'Ben', 'Bеn')
-    ada.roster[1] = { ...ben, card: signCard(other.signer, meeting, 'Ben', other.card.hpkeKey) }
+    ada.roster[1] = {
+      ...ben,
+      keyBundle: signKeyBundle(other.signer, meeting, 'Ben', other.keyBundle.hpkeKey),
+    }
     ada.dialler.dial(ada.roster[1])
     other.dialler.dial(ada)
     await pass(other, ada)

@@ -9,10 +9,10 @@ import { PollParticipant } from '../src/features/polls/poll-participant.ts'
 import { exposureOf } from '../src/features/polls/exposure.ts'
 import { jointKeyOf } from '../src/features/polls/joint-key.ts'
 import { tallyOf, valuesOf } from '../src/features/polls/tally.ts'
-import { LocalCryptoWorker } from '../src/features/local-crypto-worker.ts'
+import { PollJobs } from '../src/features/polls/poll-jobs.ts'
 
 const cipher = await loadThresholdCkks()
-const cryptoWorker = new LocalCryptoWorker()
+const jobs = new PollJobs()
 const MOTION = { kind: 'motion', text: 'Strike?' }
 const VOTES = [0, 0, 1, 2, 0]
 const EVERYONE = [0, 1, 2, 3, 4]
@@ -41,7 +41,7 @@ class Rig {
     (signer, me) =>
       new PollParticipant(this.notice, false, {
         signer,
-        cryptoWorker: () => cryptoWorker,
+        jobs,
         isPresent: (member) => this.sees(me, member - 1),
         reply: (reply) =>
           reply.type === 'commitment' ? (this.commitments[me] = reply) : this.#outbox.push(reply),
@@ -151,11 +151,7 @@ test('the shares of two trustees, the host among them, decrypt no ballot, and th
   const [ballot, scaling] = [rig.ballots.get(2), { ...rig.transcript.parameters.scaling, floodBits: 0 }]
   const readBy = (...group) => {
     const shares = new Map(group.flatMap((trustee) => [...rig.participants[trustee].trustee.shares]))
-    return decryptTotal(
-      ballot,
-      cipher.decryptionShares([...shares.values()], ballot, scaling),
-      scaling,
-    )
+    return decryptTotal(ballot, cipher.decryptionShares([...shares.values()], ballot, scaling), scaling)
   }
   const truth = valuesOf(MOTION, 20, VOTES[2], 1)
   const matches = (values) => values.filter((value, i) => Math.abs(value - truth[i]) < 1e-6).length

@@ -41,12 +41,7 @@ function openCryptoWorker(): CryptoWorker {
   const worker = new CryptoThread()
   const [remote, guard] = [wrap<CryptoWorker>(worker), guardFor(worker)]
   return {
-    createLineKey: (method) => guard(remote.createLineKey(method)),
-    createQuery: (...wanted) => guard(remote.createQuery(...wanted)),
-    dealShares: (...wanted) => guard(remote.dealShares(...wanted)),
-    prepareBallot: (key) => guard(remote.prepareBallot(key)),
-    encryptBallot: (...given) => guard(remote.encryptBallot(...given)),
-    decryptPartly: (...given) => guard(remote.decryptPartly(...given)),
+    run: (...job) => guard(remote.run(...job)),
     close: () => worker.terminate(),
   }
 }

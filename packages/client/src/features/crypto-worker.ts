@@ -1,21 +1,15 @@
-import type { JointKey } from '@sotto/he-wasm/member/polls'
-import type { Scaling } from '@sotto/he-wasm/polls'
-import type { RetrievalMethod } from '@sotto/protocol'
-
-/** A member's homomorphic work apart from sound. A tab does it in a worker, which it starts when first needed. */
+/** Runs the features' homomorphic computations. In a tab it is a web worker, so that they never block the page. */
 export interface CryptoWorker {
-  createLineKey(method: RetrievalMethod): Promise<{ key: Uint8Array; rotationKeys: Uint8Array[] }>
-  /** All pieces at once, so that the time that one of them takes says nothing. */
-  createQuery(
-    method: RetrievalMethod,
-    key: Uint8Array,
-    mailbox: number,
-    mailboxes: number,
-  ): Promise<Uint8Array[]>
-  dealShares(commonSeed: Uint8Array, count: number): Promise<{ shares: Uint8Array[]; publicKey: Uint8Array }>
-  /** Loads all that a ballot under this key needs, so that the close need not wait for it. */
-  prepareBallot(key: JointKey): Promise<void>
-  encryptBallot(key: JointKey, values: readonly number[], scaling: Scaling): Promise<Uint8Array>
-  decryptPartly(shares: readonly Uint8Array[], total: Uint8Array, scaling: Scaling): Promise<Uint8Array[]>
+  /** Calls one method of a feature's jobs. */
+  run(feature: string, job: string, args: unknown[]): Promise<unknown>
   close(): void
+}
+
+/** Returns a typed stand-in for one feature's jobs, whose methods each run in the worker. */
+export function remoteJobs<Jobs extends object>(feature: string, worker: () => CryptoWorker): Jobs {
+  return new Proxy({} as Jobs, {
+    get(_, job: string) {
+      return (...args: unknown[]) => worker().run(feature, job, args)
+    },
+  })
 }

@@ -1,54 +1,24 @@
-import { loadPirClients } from '@sotto/he-wasm/member/lines'
-import { type JointKey, loadThresholdCkks } from '@sotto/he-wasm/member/polls'
-import type { Scaling } from '@sotto/he-wasm/polls'
-import type { RetrievalMethod } from '@sotto/protocol'
-import { RetrieverCache } from './lines/media/retriever-cache.ts'
 import type { CryptoWorker } from './crypto-worker.ts'
+import { LineJobs } from './lines/line-jobs.ts'
+import { PollJobs } from './polls/poll-jobs.ts'
 
-/** Does the work on the calling thread. */
+/** Runs the features' jobs on the calling thread. It is apart from `Features` because it loads node-seal. */
 export class LocalCryptoWorker implements CryptoWorker {
-  #lineKey: RetrieverCache | undefined
-
-  async createLineKey(method: RetrievalMethod): ReturnType<CryptoWorker['createLineKey']> {
-    const key = (await loadPirClients())[method].createKey()
-    return { key, rotationKeys: (await this.#openKey()).retriever(method, key).rotationKeys() }
+  readonly #jobs: Record<string, { preload?(): void; close?(): void }> = {
+    lines: new LineJobs(),
+    polls: new PollJobs(),
   }
 
-  async createQuery(
-    method: RetrievalMethod,
-    key: Uint8Array,
-    mailbox: number,
-    mailboxes: number,
-  ): Promise<Uint8Array[]> {
-    return (await this.#openKey()).retriever(method, key).query(mailbox, mailboxes)
+  preload(): void {
+    for (const jobs of Object.values(this.#jobs)) jobs.preload?.()
   }
 
-  async dealShares(commonSeed: Uint8Array, count: number): ReturnType<CryptoWorker['dealShares']> {
-    return (await loadThresholdCkks()).generateKeyShares(commonSeed, count)
-  }
-
-  async prepareBallot(key: JointKey): Promise<void> {
-    ;(await loadThresholdCkks()).prepare(key)
-  }
-
-  async encryptBallot(key: JointKey, values: readonly number[], scaling: Scaling): Promise<Uint8Array> {
-    return (await loadThresholdCkks()).encrypt(key, values, scaling)
-  }
-
-  async decryptPartly(
-    shares: readonly Uint8Array[],
-    total: Uint8Array,
-    scaling: Scaling,
-  ): Promise<Uint8Array[]> {
-    return (await loadThresholdCkks()).decryptionShares(shares, total, scaling)
+  run(feature: string, job: string, args: unknown[]): Promise<unknown> {
+    const jobs = this.#jobs[feature] as Record<string, (...args: unknown[]) => Promise<unknown>>
+    return jobs[job]!(...args)
   }
 
   close(): void {
-    this.#lineKey?.close()
-  }
-
-  async #openKey(): Promise<RetrieverCache> {
-    const retrievers = await loadPirClients()
-    return (this.#lineKey ??= new RetrieverCache(retrievers))
+    for (const jobs of Object.values(this.#jobs)) jobs.close?.()
   }
 }

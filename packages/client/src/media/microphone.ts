@@ -28,7 +28,7 @@ export type MuteCause = 'host' | 'absence' | 'new-leader'
 
 export interface Circumstances {
   /** One's own row, while one is in the meeting. */
-  row: RosterEntry | undefined
+  entry: RosterEntry | undefined
   onLine: boolean
   outOfTouch: boolean
   leavingAllRooms: boolean
@@ -111,7 +111,7 @@ export class Microphone {
     this.state = this.#stateIn(circumstances)
   }
 
-  #stateIn({ row, onLine, outOfTouch, leavingAllRooms }: Circumstances): MicrophoneState {
+  #stateIn({ entry: row, onLine, outOfTouch, leavingAllRooms }: Circumstances): MicrophoneState {
     if (row?.audience) return 'audience'
     if (row?.hostMuted) return 'host-muted'
     if (this.muted) return 'muted'

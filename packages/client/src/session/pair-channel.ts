@@ -5,11 +5,6 @@ import { SealingKey } from '../crypto/sealing-key.ts'
 const KEYS_ENVELOPE_BYTES = 224
 const SEALED_KEY_BYTES = 80
 
-/** `late` is for someone who comes in while the poll is under way. */
-const PollKey = z.object({ key: bytes(32), late: z.boolean() })
-export type PollKey = z.infer<typeof PollKey>
-const POLL_KEY_BYTES = 96
-
 /** Who shares a group key: the people in one room, or those who may lead and so get the leader's state. */
 type Group = 'room' | 'state'
 
@@ -18,16 +13,16 @@ type Group = 'room' | 'state'
  * pair key, and it was delivered in answer to the member's signed knock, so a status needs no signature.
  */
 export class PairChannel {
+  readonly #pairKey: Uint8Array
   readonly #statuses: SealingKey
   readonly #epochKeys: SealingKey
-  readonly #pollKeys: SealingKey
   readonly #groupKeys: Record<Group, SealingKey>
   #counter = 0
 
   constructor(pairKey: Uint8Array) {
+    this.#pairKey = pairKey
     this.#statuses = new SealingKey(pairKey, 'status key')
     this.#epochKeys = new SealingKey(pairKey, 'epoch delivery key')
-    this.#pollKeys = new SealingKey(pairKey, 'poll delivery key')
     this.#groupKeys = {
       room: new SealingKey(pairKey, 'room delivery key'),
       state: new SealingKey(pairKey, 'ledger delivery key'),
@@ -63,12 +58,9 @@ export class PairChannel {
     return this.#groupKeys[group].open(bytes(32), body)
   }
 
-  sealPollKey(key: PollKey): Uint8Array {
-    return this.#pollKeys.seal(key, POLL_KEY_BYTES)
-  }
-
-  openPollKey(body: Uint8Array): PollKey | undefined {
-    return this.#pollKeys.open(PollKey, body)
+  /** A further key that only these two share, for a feature. Each purpose needs a label of its own. */
+  sealingKey(label: string): SealingKey {
+    return new SealingKey(this.#pairKey, label)
   }
 
   openKeys(body: Uint8Array): KeyDelivery | undefined {

@@ -21,13 +21,13 @@ import type { Contact } from './contact.ts'
 const ENCAPSULATION_BYTES = 1120
 const REPLY_BYTES = HANDSHAKE_PIECES * HANDSHAKE_PIECE_BYTES - ENCAPSULATION_BYTES - HPKE_TAG_BYTES
 
-/** An offer is a new X-Wing key, the caller's lasting key, its signature, and one by the key on the caller's card. */
+/** An offer is a new X-Wing key, the caller's lasting key, its signature, and one by the key on the caller's keyBundle. */
 const OFFER_AT = { lastingKey: HPKE_KEY_BYTES, byLasting: HPKE_KEY_BYTES + 32, byCard: HPKE_KEY_BYTES + 96 }
 
 /** Sealed to the offer's key: a new secret, the callee's lasting key, and its signature. */
 const Reply = z.tuple([bytes(32), SigningKey, Signature])
 
-/** Both ends must see the same, so a host who has given either a false card cannot pass their messages on. */
+/** Both ends must see the same, so a host who has given either a false keyBundle cannot pass their messages on. */
 export interface CallParties {
   meeting: Uint8Array
   id: Uint8Array
@@ -49,9 +49,9 @@ export class CallHandshake {
   #sent = 0
 
   constructor({ meeting, id, caller, callee }: CallParties) {
-    const ends = [caller, callee].map(({ name, card }) => [name, card.key, card.hpkeKey])
+    const ends = [caller, callee].map(({ name, keyBundle }) => [name, keyBundle.key, keyBundle.hpkeKey])
     this.#ends = transcript('call', meeting, id, ends)
-    this.#callerCardKey = caller.card.key
+    this.#callerCardKey = caller.keyBundle.key
   }
 
   /** Whether each piece of this end's message has left at least once. */
@@ -69,13 +69,13 @@ export class CallHandshake {
     ]
   }
 
-  /** Anyone can make a lasting key, so the card's signature shows which person on the roster is calling. */
-  async offer(lasting: Signer, card: Signer): Promise<void> {
+  /** Anyone can make a lasting key, so the keyBundle's signature shows which person on the roster is calling. */
+  async offer(lasting: Signer, keyBundle: Signer): Promise<void> {
     const { hpkeKey, hpkeKeys } = await createHpkeKeys()
     const keys = concatBytes(hpkeKey, lasting.publicKey)
     const signed = transcript('call offer', this.#ends, keys)
     this.#hpkeKeys = hpkeKeys
-    this.#outgoing = this.#offer = concatBytes(keys, lasting.sign(signed), card.sign(signed))
+    this.#outgoing = this.#offer = concatBytes(keys, lasting.sign(signed), keyBundle.sign(signed))
   }
 
   receiveOffer(offer: Uint8Array): boolean {

@@ -55,9 +55,9 @@ export interface DiallerOptions {
   name: string
   /** The key by which contacts know this person. */
   lasting: Signer
-  /** This visit's key, which is on the `card`. */
+  /** This visit's key, which is on the `keyBundle`. */
   signer: Signer
-  card: KeyBundle
+  keyBundle: KeyBundle
   contactOf(member: number): Contact | undefined
   now(): number
   /** This person's call is about to connect, long after they made it. */
@@ -152,7 +152,7 @@ export class Dialler {
       kind === 'ring' || kind === 'reply' ? call.handshake.nextPiece() : [call.reply.count, NO_PIECE]
     if (call.handshake.sentWhole) call.sentWholeIn ??= this.#round
     const count = this.#round - call.since.round
-    return piece && { to: call.peer.card.hpkeKey, hello: [kind, count, member, seat, call.id, ...piece] }
+    return piece && { to: call.peer.keyBundle.hpkeKey, hello: [kind, count, member, seat, call.id, ...piece] }
   }
 
   receive([kind, count, member, seat, id, index, piece]: Dial): void {
@@ -241,8 +241,8 @@ export class Dialler {
   }
 
   #create(peer: Contact, id: Uint8Array, outgoing: boolean): Call {
-    const { meeting, name, card } = this.#options
-    const [caller, callee] = outgoing ? [{ name, card }, peer] : [peer, { name, card }]
+    const { meeting, name, keyBundle } = this.#options
+    const [caller, callee] = outgoing ? [{ name, keyBundle }, peer] : [peer, { name, keyBundle }]
     return {
       peer,
       id,
@@ -274,9 +274,13 @@ export class Dialler {
   }
 }
 
-/** A host can put one card on two rows, so the card alone does not say who it is. */
+/** A host can put one keyBundle on two rows, so the keyBundle alone does not say who it is. */
 function isSame(one: Contact, other: Contact): boolean {
-  return one.member === other.member && one.name === other.name && equalBytes(one.card.key, other.card.key)
+  return (
+    one.member === other.member &&
+    one.name === other.name &&
+    equalBytes(one.keyBundle.key, other.keyBundle.key)
+  )
 }
 
 function kindOf({ end, outgoing, reply, acknowledged }: Call): Dial[0] {

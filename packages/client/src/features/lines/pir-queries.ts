@@ -1,6 +1,6 @@
 import { PIR_SCHEMES } from '@sotto/he-wasm/lines'
 import type { ClientMessage, OfType, RetrievalMethod, ServerMessage } from '@sotto/protocol'
-import type { CryptoWorker } from '../crypto-worker.ts'
+import type { LineJobs, PirKey } from './line-jobs.ts'
 
 export interface Round {
   number: number
@@ -8,22 +8,20 @@ export interface Round {
   seats: number[]
 }
 
-type LineKey = Awaited<ReturnType<CryptoWorker['createLineKey']>>
-
 /** One connection's retrieval keys and queries. A query is made when its first piece is asked for. */
 export class PirQueries {
-  readonly #cryptoWorker: () => CryptoWorker
-  readonly #keys = new Map<RetrievalMethod, Promise<LineKey>>()
+  readonly #jobs: LineJobs
+  readonly #keys = new Map<RetrievalMethod, Promise<PirKey>>()
   #query: { round: Round; pieces: Promise<Uint8Array[]>; sent: Set<number> } | undefined
 
-  constructor(cryptoWorker: () => CryptoWorker) {
-    this.#cryptoWorker = cryptoWorker
+  constructor(jobs: LineJobs) {
+    this.#jobs = jobs
   }
 
-  keyFor(method: RetrievalMethod): Promise<LineKey> {
+  keyFor(method: RetrievalMethod): Promise<PirKey> {
     if (PIR_SCHEMES[method].pieceBytes === 0)
       return Promise.resolve({ key: new Uint8Array(), rotationKeys: [] })
-    if (!this.#keys.has(method)) this.#keys.set(method, this.#cryptoWorker().createLineKey(method))
+    if (!this.#keys.has(method)) this.#keys.set(method, this.#jobs.createKey(method))
     return this.#keys.get(method)!
   }
 
@@ -34,7 +32,7 @@ export class PirQueries {
   make(round: Round, mailbox: number): void {
     const { method, seats } = round
     const pieces = this.keyFor(method).then(({ key }) =>
-      this.#cryptoWorker().createQuery(method, key, mailbox, seats.length),
+      this.#jobs.createQuery(method, key, mailbox, seats.length),
     )
     this.#query = { round, pieces, sent: new Set() }
   }

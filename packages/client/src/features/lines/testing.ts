@@ -1,5 +1,5 @@
 // This feature's part of the package's testing entry.
-export { codeFor } from './contact.ts'
+export { safetyCodeFor } from './contact.ts'
 export { DialCipher } from './dial-cipher.ts'
 export { openEncoder } from './media/opus.ts'
 export { opusBitrateOf } from './media/packet.ts'

@@ -15,6 +15,7 @@ import {
 import { z } from 'zod'
 import { digestOf } from '../../crypto/digest.ts'
 import { SEAL_OVERHEAD, SealingKey } from '../../crypto/sealing-key.ts'
+import type { PairChannel } from '../../session/pair-channel.ts'
 
 /** A statement has its trustee's signature, and needs none of the leader's. */
 const Envelope = z.union([
@@ -74,4 +75,17 @@ export class PollChannel {
   #signedPart(content: Uint8Array): Uint8Array {
     return transcript('poll letter', this.#name, content)
   }
+}
+
+/** The key of a poll's channel. `late` is true for someone who has come in while the poll is under way. */
+const PollKeyDelivery = z.object({ key: bytes(32), late: z.boolean() })
+type PollKeyDelivery = z.infer<typeof PollKeyDelivery>
+const DELIVERY = { label: 'poll delivery key', bytes: 96 }
+
+export function sealPollKey(pair: PairChannel, delivery: PollKeyDelivery): Uint8Array {
+  return pair.sealingKey(DELIVERY.label).seal(delivery, DELIVERY.bytes)
+}
+
+export function openPollKey(pair: PairChannel, body: Uint8Array): PollKeyDelivery | undefined {
+  return pair.sealingKey(DELIVERY.label).open(PollKeyDelivery, body)
 }

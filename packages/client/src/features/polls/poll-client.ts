@@ -1,128 +1,138 @@
 import { bytesToHex, equalBytes } from '@noble/curves/utils.js'
-import {
-  type ClientMessage,
-  type OfType,
-  type PollBroadcast,
-  type ServerMessage,
-  type Signer,
-  UserError,
-} from '@sotto/protocol'
-import type { Member } from '../../session/member/member.ts'
-import { PollParticipant } from './poll-participant.ts'
-import { PollChannel } from './poll-channel.ts'
-import type { Vote } from './tally.ts'
+import { type OfType, type PollBroadcast, type ServerMessage, UserError } from '@sotto/protocol'
+import type { LeaderContext } from '../../session/leader/leader-feature.ts'
+import type { Feature } from '../../session/visit/feature.ts'
+import { remoteJobs } from '../crypto-worker.ts'
+import type { FeatureContext } from '../feature-context.ts'
+import { openPollKey, PollChannel } from './poll-channel.ts'
+import type { PollJobs } from './poll-jobs.ts'
+import { PollLeader } from './poll-leader.ts'
 import { noticeProblem } from './poll-parameters.ts'
-import type { CryptoWorker } from '../crypto-worker.ts'
+import { PollParticipant } from './poll-participant.ts'
 import { describePoll, type PollView } from './poll-view.ts'
+import type { Vote } from './tally.ts'
 
-/** A client keeps the results of so many. */
 const POLLS_KEPT = 100
 
-export type PollInput = OfType<ServerMessage, 'poll-key' | 'poll-broadcast' | 'ballot' | 'ballot-refused'>
+type PollInput = OfType<ServerMessage, 'poll-key' | 'poll-broadcast' | 'ballot' | 'ballot-refused'>
 
-export interface PollClientOptions {
-  signer: Signer
-  self: Member
-  cryptoWorker: () => CryptoWorker
-  send: (message: ClientMessage) => void
-  track(work: Promise<void>): void
-  changed(): void
-}
-
-interface Current {
+interface CurrentPoll {
+  /** The key of its channel, in hex. */
   readonly key: string
   readonly session: Uint8Array
   readonly channel: PollChannel
   readonly late: boolean
+  /** Present once the poll's notice has arrived. */
   participant?: PollParticipant
 }
 
-/** One member's polls: the one that is running, and what became of the earlier ones. */
-export class PollClient {
-  readonly #options: PollClientOptions
-  /** So that a server cannot bring an earlier poll back. */
+/** The polls feature on a member's side: the poll that is running, and the results of earlier ones. */
+export class PollClient implements Feature {
+  readonly routes: Feature['routes'] = {
+    'poll-key': 'member',
+    'poll-broadcast': 'member',
+    ballot: 'member',
+    'ballot-refused': 'member',
+    'member-poll-reply': 'leader-no-redraw',
+    'ballot-box-total': 'leader',
+    'ballot-box-refused': 'leader',
+  }
+  readonly #context: FeatureContext
+  /** Kept so that a server cannot bring back an earlier poll by replaying its key. */
   readonly #keysSeen = new Set<string>()
   #past: PollView[] = []
-  #current: Current | undefined
+  #current: CurrentPoll | undefined
 
-  constructor(options: PollClientOptions) {
-    this.#options = options
+  constructor(context: FeatureContext) {
+    this.#context = context
   }
 
-  /** The newest comes last. */
   get view(): PollView[] {
     const participant = this.#current?.participant
-    return participant ? [...this.#past, describePoll(participant, this.#options.self.directory)] : this.#past
+    return participant
+      ? [...this.#past, describePoll(participant, this.#context.member.directory)]
+      : this.#past
   }
 
   vote(vote: Vote | undefined): void {
     const participant = this.#current?.participant
     if (!participant) throw new UserError('state', 'No poll is open.')
     participant.choose(vote)
+    this.#context.redraw()
   }
 
-  /** False means that it was forged, stale or out of place, and changed nothing. */
+  createLeader(context: LeaderContext): PollLeader {
+    return new PollLeader(context)
+  }
+
   receive(message: PollInput): boolean {
-    if (message.type === 'poll-key') return this.#takeKey(message.body)
+    if (!this.#context.cryptoWorker) return false
+    if (message.type === 'poll-key') return this.#receiveKey(message.body)
     const current = this.#current
     if (!current) return false
-    const letter = message.type === 'poll-broadcast' ? current.channel.open(message.body) : undefined
-    if (message.type === 'poll-broadcast' && !(letter && this.#takeLetter(current, letter))) return false
+    if (message.type === 'poll-broadcast') return this.#receiveBroadcast(current, message.body)
     if (message.type === 'ballot') current.participant?.trustee?.receiveBallot(message.voter, message.body)
-    if (message.type === 'ballot-refused')
-      current.participant?.receive({ type: 'refused', reason: message.reason })
+    else current.participant?.receive({ type: 'refused', reason: message.reason })
     this.#advance()
-    // Ballots come by the hundred, and trustees' statements by the dozen. Few of them change what is shown.
-    const step = letter?.type === 'statement' && letter.step
-    const undecided = !current.participant?.tally && !current.participant?.failure
-    const unseen = step === 'list' || step === 'set' || (step === 'partials' && undecided)
-    if (message.type !== 'ballot' && !unseen) this.#options.changed()
+    // Ballots come by the hundred, and change nothing that is shown.
+    if (message.type !== 'ballot') this.#context.redraw()
     return true
   }
 
-  /** Call after each snapshot, which says who leads and which trustees are there. */
-  follow(): void {
-    const [current, { lastSnapshot: seen }] = [this.#current, this.#options.self]
-    if (current?.participant && seen && !equalBytes(seen.session, current.session))
+  /** A snapshot says who leads, and which trustees are present. */
+  afterSnapshot(): void {
+    const current = this.#current
+    const { lastSnapshot } = this.#context.member
+    if (current?.participant && lastSnapshot && !equalBytes(lastSnapshot.session, current.session))
       current.participant.transcript.failure ??= { reason: 'leader-changed' }
     this.#advance()
   }
 
   #advance(): void {
     const participant = this.#current?.participant
-    if (participant) this.#options.track(participant.advance())
+    if (participant) this.#context.track(participant.advance())
   }
 
-  #takeKey(body: Uint8Array): boolean {
-    const { admission } = this.#options.self
-    const given = admission?.pair.openPollKey(body)
-    if (!admission || !given) return false
-    const key = bytesToHex(given.key)
+  /** A new key begins a poll. The current key comes again after a reconnection, and asks for a resend. */
+  #receiveKey(body: Uint8Array): boolean {
+    const { admission } = this.#context.member
+    const delivery = admission && openPollKey(admission.pair, body)
+    if (!delivery) return false
+    const key = bytesToHex(delivery.key)
     if (key === this.#current?.key) this.#current.participant?.resend()
     if (this.#keysSeen.has(key)) return key === this.#current?.key
     const last = this.#current?.participant
     if (last) last.transcript.failure ??= { reason: 'cancelled' }
     this.#keysSeen.add(key)
     this.#past = this.view.slice(1 - POLLS_KEPT)
-    const channel = new PollChannel(given.key, admission.leaderKey)
-    this.#current = { key, session: admission.welcome.session, channel, late: given.late }
+    const channel = new PollChannel(delivery.key, admission.leaderKey)
+    this.#current = { key, session: admission.welcome.session, channel, late: delivery.late }
     return true
   }
 
-  #takeLetter(current: Current, letter: PollBroadcast): boolean {
-    if (letter.type !== 'notice') {
-      current.participant?.receive(letter)
-      return true
-    }
-    if (noticeProblem(letter.notice)) return false
-    const { signer, self, cryptoWorker, send } = this.#options
-    current.participant ??= new PollParticipant(letter.notice, current.late, {
-      signer,
-      cryptoWorker,
-      isPresent: (member) => self.directory.has(member),
-      send,
-      reply: (reply) => send({ type: 'poll-reply', body: current.channel.sealReply(reply) }),
-    })
+  #receiveBroadcast(current: CurrentPoll, body: Uint8Array): boolean {
+    const { identity, member: self, cryptoWorker, send, redraw } = this.#context
+    const broadcast = current.channel.open(body)
+    if (!broadcast) return false
+    if (broadcast.type !== 'notice') current.participant?.receive(broadcast)
+    else if (noticeProblem(broadcast.notice)) return false
+    else
+      current.participant ??= new PollParticipant(broadcast.notice, current.late, {
+        signer: identity,
+        jobs: remoteJobs<PollJobs>('polls', cryptoWorker!),
+        isPresent: (member) => self.directory.has(member),
+        send,
+        reply: (reply) => send({ type: 'poll-reply', body: current.channel.sealReply(reply) }),
+      })
+    this.#advance()
+    if (changesView(broadcast, current.participant)) redraw()
     return true
   }
+}
+
+/** Trustees' statements come by the dozen, and these change nothing that is shown. */
+function changesView(broadcast: PollBroadcast, participant: PollParticipant | undefined): boolean {
+  if (broadcast.type !== 'statement') return true
+  if (broadcast.step === 'partials') return Boolean(participant?.tally ?? participant?.failure)
+  return broadcast.step !== 'list' && broadcast.step !== 'set'
 }

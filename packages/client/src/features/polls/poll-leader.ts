@@ -1,21 +1,18 @@
 import { hexToBytes, randomBytes } from '@noble/curves/utils.js'
 import {
-  type AnnouncedLimits,
   explainLimit,
-  type LeaderMessage,
-  type OfType,
   POLL_LIMITS,
   type PollBroadcast,
   type PollNotice,
   Question,
   type ServerMessage,
-  type Signer,
   UserError,
 } from '@sotto/protocol'
 import { PollCoordinator } from './poll-coordinator.ts'
-import { PollChannel } from './poll-channel.ts'
+import { PollChannel, sealPollKey } from './poll-channel.ts'
 import { majorityOf, noticeProblem } from './poll-parameters.ts'
-import type { SeatedMember, Roster } from '../../session/leader/roster.ts'
+import type { LeaderContext, LeaderFeature } from '../../session/leader/leader-feature.ts'
+import type { SeatedMember } from '../../session/leader/roster.ts'
 
 export const USUAL_TRUSTEES = 5
 /** What a voter's commitment takes, and all of a trustee's statements. */
@@ -34,16 +31,6 @@ export interface PollPlan {
   threshold?: number
 }
 
-export type PollInput = OfType<ServerMessage, 'member-poll-reply' | 'ballot-box-total' | 'ballot-box-refused'>
-
-export interface PollLeaderOptions {
-  roster: Roster
-  signer: Signer
-  limits: () => AnnouncedLimits
-  now: () => number
-  send: (message: LeaderMessage) => void
-}
-
 interface Posted {
   body: Uint8Array
   to: 'all' | 'trustees'
@@ -60,23 +47,19 @@ interface Poll {
 }
 
 /** Begins the leader's polls, one at a time, and carries their channel. */
-export class PollLeader {
-  readonly #options: PollLeaderOptions
+export class PollLeader implements LeaderFeature {
+  readonly #context: LeaderContext
   #poll: Poll | undefined
 
-  constructor(options: PollLeaderOptions) {
-    this.#options = options
+  constructor(context: LeaderContext) {
+    this.#context = context
   }
 
-  get coordinator(): PollCoordinator | undefined {
-    return this.#poll?.coordinator
-  }
-
-  begin(plan: PollPlan): void {
-    const { roster, signer, now, send } = this.#options
-    if (this.coordinator?.over === false)
+  start(plan: PollPlan): void {
+    const { roster, signer, now, send } = this.#context
+    if (this.#poll?.coordinator.over === false)
       throw new UserError('state', 'Close or cancel the poll that is running first.')
-    const { messageBytes } = this.#options.limits()
+    const { messageBytes } = this.#context.limits()
     if (messageBytes)
       throw new UserError(
         'limit',
@@ -101,8 +84,21 @@ export class PollLeader {
     this.#post(poll, { type: 'notice', notice }, 'all')
   }
 
+  close(): void {
+    if (!this.#poll) throw new UserError('state', 'No poll is open.')
+    this.#poll.coordinator.close()
+  }
+
+  cancel(): void {
+    this.#poll?.coordinator.cancel()
+  }
+
+  tick(): void {
+    this.#poll?.coordinator.advance()
+  }
+
   /** For someone who has just been welcomed. Only those whom the poll names are told of one that is over. */
-  brief(seated: SeatedMember): void {
+  handleWelcomed(seated: SeatedMember): void {
     const poll = this.#poll
     if (!poll) return
     const { roll, trustees } = poll.coordinator.transcript.notice
@@ -113,33 +109,34 @@ export class PollLeader {
     const atWork =
       isTrustee(poll, seated) && (!transcript.isAgreed('key') || (transcript.announced('set') && !over))
     for (const { body, to } of poll.posted)
-      if (to === 'all' || atWork) this.#options.send({ type: 'poll-broadcast', seats: [seated.seat], body })
+      if (to === 'all' || atWork) this.#context.send({ type: 'poll-broadcast', seats: [seated.seat], body })
   }
 
   /** After the leader's own connection was lost. */
-  resume(): void {
+  handleLeadGranted(): void {
     const poll = this.#poll
     if (!poll) return
     if (!poll.coordinator.over) poll.coordinator.resume()
-    for (const seated of this.#options.roster.present) this.#handKey(poll, seated, true)
+    for (const seated of this.#context.roster.present) this.#handKey(poll, seated, true)
     for (const letter of poll.posted) this.#send(poll, letter)
   }
 
-  receive(message: PollInput): void {
+  receive(message: ServerMessage): void {
     if (!this.#poll) return
     const { coordinator, channel } = this.#poll
     if (message.type === 'ballot-box-total') return coordinator.receiveTotal(message)
     if (message.type === 'ballot-box-refused') return coordinator.abandon('no-memory')
+    if (message.type !== 'member-poll-reply') return
     const reply = channel.openReply(message.body)
     if (reply?.type === 'statement') return coordinator.receiveStatement(reply)
     const reason = reply ? coordinator.receiveCommitment(reply) : 'malformed'
     if (!reason) return
-    const body = channel.seal({ type: 'refused', reason }, this.#options.signer)
-    this.#options.send({ type: 'poll-broadcast', seats: [message.seat], body })
+    const body = channel.seal({ type: 'refused', reason }, this.#context.signer)
+    this.#context.send({ type: 'poll-broadcast', seats: [message.seat], body })
   }
 
   #noticeFor({ question: asked, weights, ...plan }: PollPlan): PollNotice {
-    const { roster } = this.#options
+    const { roster } = this.#context
     const question = Question.safeParse(asked).data
     if (!question) {
       const { questionLength, options, optionLength, magnitude } = POLL_LIMITS
@@ -168,22 +165,22 @@ export class PollLeader {
   #handKey(poll: Poll, seated: SeatedMember, late: boolean): void {
     if (!seated.welcomed) return
     const trustee = isTrustee(poll, seated)
-    this.#options.send({
+    this.#context.send({
       type: 'poll-key',
       seat: seated.seat,
-      body: seated.pair.sealPollKey({ key: poll.key, late }),
+      body: sealPollKey(seated.pair, { key: poll.key, late }),
       replyBytes: REPLY_BYTES[trustee ? 'trustee' : 'voter'],
       ballots: trustee ? poll.coordinator.transcript.notice.roll.length : 0,
     })
   }
 
   #post(poll: Poll, letter: PollBroadcast, to: Posted['to']): void {
-    poll.posted.push({ body: poll.channel.seal(letter, this.#options.signer), to })
+    poll.posted.push({ body: poll.channel.seal(letter, this.#context.signer), to })
     this.#send(poll, poll.posted.at(-1)!)
   }
 
   #send(poll: Poll, { body, to }: Posted): void {
-    const { roster, send } = this.#options
+    const { roster, send } = this.#context
     const trustees = roster.present.filter((seated) => isTrustee(poll, seated))
     send({ type: 'poll-broadcast', seats: to === 'all' ? undefined : trustees.map(({ seat }) => seat), body })
   }

@@ -9,7 +9,7 @@ import {
   type Signer,
   UserError,
 } from '@sotto/protocol'
-import type { CryptoWorker } from '../crypto-worker.ts'
+import type { PollJobs } from './poll-jobs.ts'
 import { combineDecryptionShares } from './decryption-shares.ts'
 import { PollTranscript, type PollFailure } from './poll-transcript.ts'
 import { StepRunner, type Steps } from './step-runner.ts'
@@ -19,7 +19,7 @@ import { Trustee } from './trustee.ts'
 export interface PollParticipantOptions {
   signer: Signer
   isPresent: (member: number) => boolean
-  cryptoWorker: () => CryptoWorker
+  jobs: PollJobs
   reply(reply: PollReply): void
   send(message: ClientMessage): void
 }
@@ -42,7 +42,7 @@ export class PollParticipant {
 
   /** A trustee who comes `late` has reloaded, and lost its shares. */
   constructor(notice: PollNotice, late: boolean, options: PollParticipantOptions) {
-    const { signer, cryptoWorker } = options
+    const { signer, jobs } = options
     const transcript = (this.transcript = new PollTranscript(notice, options.isPresent))
     const placeIn = (people: readonly [number, Uint8Array, ...unknown[]][]): number | undefined => {
       const place = people.findIndex(([, key]) => equalBytes(key, signer.publicKey))
@@ -61,7 +61,7 @@ export class PollParticipant {
     this.trustee = new Trustee({
       transcript,
       me,
-      cryptoWorker,
+      jobs,
       say: (step, body) => this.#reply(transcript.signStatement(signer, me, step, body)),
       fetch: (voters) => options.send({ type: 'ballot-request', voters }),
     })
@@ -115,13 +115,11 @@ export class PollParticipant {
     const { transcript } = this
     const { notice, parameters: terms } = transcript
     yield () => transcript.isAgreed('key')
-    await this.#options.cryptoWorker().prepareBallot(transcript.announced('key')!)
+    await this.#options.jobs.prepareBallot(transcript.announced('key')!)
 
     yield () => transcript.closed
     const values = valuesOf(notice.question, terms.scaling.slots, this.vote, notice.roll[voter]![2])
-    const body = await this.#options
-      .cryptoWorker()
-      .encryptBallot(transcript.announced('key')!, values, terms.scaling)
+    const body = await this.#options.jobs.encryptBallot(transcript.announced('key')!, values, terms.scaling)
     const digest = ballotDigest(transcript.id, voter, body)
     this.#ballot = { digest, message: { type: 'ballot', voter, body }, sent: false }
     this.#reply(transcript.signCommitment(this.#options.signer, voter, digest))

@@ -10,7 +10,7 @@ import {
   transcript as encode,
   unpack,
 } from '@sotto/protocol'
-import type { CryptoWorker } from '../crypto-worker.ts'
+import type { PollJobs } from './poll-jobs.ts'
 import { digestOf } from '../../crypto/digest.ts'
 import { createHpkeKeys, openWith, sealTo } from '../../crypto/hpke.ts'
 import { announcementDigest, type PollTranscript } from './poll-transcript.ts'
@@ -21,7 +21,7 @@ export interface TrusteeOptions {
   transcript: PollTranscript
   /** This trustee's place in the notice. */
   me: number
-  cryptoWorker: () => CryptoWorker
+  jobs: PollJobs
   say: (step: TrusteeStep, body: Uint8Array) => void
   fetch(voters: number[]): void
 }
@@ -82,7 +82,7 @@ export class Trustee {
 
   /** Seeds, and then parts of the public key, are each pledged before any is shown. So nobody can choose theirs to suit. */
   async *#makeKey(): Steps {
-    const [transcript, { me, say, cryptoWorker }] = [this.#transcript, this.#options]
+    const [transcript, { me, say, jobs }] = [this.#transcript, this.#options]
     const pledgeOf = (trustee: number, body: Uint8Array): Uint8Array =>
       digestOf('pledge', transcript.id, trustee, body)
     const [{ hpkeKey, hpkeKeys }, seed] = [await createHpkeKeys(), randomBytes(32)]
@@ -106,7 +106,7 @@ export class Trustee {
 
     const commonSeed = commonSeedOf(transcript)
     const numbers = this.#between(me, me)
-    const { shares, publicKey } = await cryptoWorker().dealShares(commonSeed, numbers.length)
+    const { shares, publicKey } = await jobs.dealShares(commonSeed, numbers.length)
     numbers.forEach((number, i) => this.shares.set(number, shares[i]!))
     const infoFor = (dealer: number, holder: number): Uint8Array =>
       encode('shares', commonSeed, dealer, holder)
@@ -192,7 +192,7 @@ export class Trustee {
   }
 
   async *#open(): Steps {
-    const [transcript, { say, cryptoWorker }] = [this.#transcript, this.#options]
+    const [transcript, { say, jobs }] = [this.#transcript, this.#options]
     const disputed = (): boolean =>
       transcript.contradicted || transcript.isDisputed('list') || transcript.isDisputed('set')
     yield () => disputed() || (transcript.isAgreed('set') && !transcript.failure)
@@ -202,7 +202,7 @@ export class Trustee {
     say(
       'partials',
       concatBytes(
-        ...(await cryptoWorker().decryptPartly(
+        ...(await jobs.createDecryptionShares(
           held,
           transcript.announced('set')!.sum,
           transcript.parameters.scaling,

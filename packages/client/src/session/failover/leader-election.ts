@@ -15,7 +15,7 @@ import type { KeyGenerator } from '../../crypto/key-generator.ts'
 import { isGenuineEnd } from '../end-notice.ts'
 import { afterEnding, clampClock, clockOf, eraAfter, type LeaderState } from '../leader-state.ts'
 import type { LeaderTrust } from '../leader-trust.ts'
-import { Leader, type LeaderInput, type LeaderOptions } from '../leader/leader.ts'
+import { Leader, type LeaderOptions } from '../leader/leader.ts'
 import { OrderLog, type OrderView } from '../leader/order-log.ts'
 import { signRemoval } from '../leader/removal-notices.ts'
 import type { HeldKeys, Member } from '../member/member.ts'
@@ -28,7 +28,7 @@ import { type Candidate, TakeoverTimer } from './takeover-timer.ts'
 
 export interface LeaderElectionOptions extends Pick<
   LeaderOptions,
-  'meeting' | 'trust' | 'now' | 'date' | 'send' | 'track' | 'changed'
+  'meeting' | 'trust' | 'features' | 'now' | 'date' | 'send' | 'track' | 'changed'
 > {
   record: HostRecord | GuestRecord
   /** True if a person has just chosen to enter on this device, and false after a reload. */
@@ -187,7 +187,7 @@ export class LeaderElection {
     leader.receive(message)
   }
 
-  forwardToLeader(message: LeaderInput): void {
+  forwardToLeader(message: ServerMessage): void {
     this.leader?.receive(message)
     if (!this.leader || this.#eligible) return
     // A member has shown a charter that revokes this co-host, or their certificate has expired.

@@ -135,8 +135,7 @@ export class StateAdopter implements CatchUp {
     if (!succession.inAdoptionWindow) return false
 
     succession.adopt(snapshot.clock, current)
-    if (!hasOwnOrder('lines'))
-      this.#leader.setLines(snapshot.lines || settings.switchboard ? (this.#leader.lines ?? {}) : undefined)
+    for (const feature of this.#leader.features) feature.adopt?.(snapshot, hasOwnOrder)
     this.#adopted = new AdoptedRoster(this.#leader, { ...signed, ...snapshot }, hasOwnOrder, now())
     for (const { record, membership } of roster.present) {
       const [signingKey, nameHash] = [hexToBytes(record.signingKey), record.nameHash!]

@@ -9,6 +9,7 @@ import {
   roomSlotsFor,
 } from '@sotto/protocol'
 import type { BreakoutPlan } from './breakout-plan.ts'
+import type { LeaderFeature } from './leader-feature.ts'
 import type { JammerSearch } from './jammer-search.ts'
 import type { WantedMasks } from './masks/mask-reconciler.ts'
 import type { MaskValues } from './masks/mask-upload.ts'
@@ -77,15 +78,15 @@ export function rosterEntryOf(
 export function repeatedNotes(
   present: readonly SeatedMember[],
   roomNames: readonly string[],
-  lines: boolean,
+  features: readonly LeaderFeature[],
 ): Map<string, SnapshotNote> {
   return new Map<string, SnapshotNote>([
     ...roomNames.map((name, i) => [`room ${i} ${name}`, { type: 'room', room: i + 1, name }] as const),
     // By seat, so that someone who comes back counts as news.
-    ...present.map(({ seat, record: { member }, name, card }) =>
-      lines && card
-        ? ([`card ${seat}`, { type: 'name', member, name, keyBundle: card }] as const)
-        : ([`seat ${seat}`, { type: 'name', member, name }] as const),
-    ),
+    ...present.map((seated) => {
+      const fields = Object.assign({}, ...features.map((feature) => feature.nameFields?.(seated)))
+      const note = { type: 'name', member: seated.record.member, name: seated.name, ...fields }
+      return [`seat ${seated.seat} ${Object.keys(fields).join()}`, note] as const
+    }),
   ])
 }

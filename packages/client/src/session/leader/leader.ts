@@ -9,7 +9,6 @@ import {
   NAMED_KEY_HOLDERS,
   type OfType,
   packRoster,
-  type RetrievalMethod,
   type RosterEntry,
   type ServerMessage,
   type Settings,
@@ -32,7 +31,7 @@ import { SnapshotWriter } from './snapshot-writer.ts'
 import type { JammerSearch } from './jammer-search.ts'
 import { SuccessionTracker, type SuccessionTrackerOptions } from './succession-tracker.ts'
 import type { MaskAnswer, MaskReconciler, WantedMasks } from './masks/mask-reconciler.ts'
-import { type PollInput, PollLeader } from '../../features/polls/poll-leader.ts'
+import type { FeatureSwitches, LeaderFeature, LeaderFeatureFactory } from './leader-feature.ts'
 import { RemovalNotices } from './removal-notices.ts'
 import { type SeatedMember, Roster } from './roster.ts'
 import { StatementSigner } from './statement-signer.ts'
@@ -51,6 +50,7 @@ export interface LeaderOptions extends Omit<SuccessionTrackerOptions, 'now' | 'd
   ticketSecret: Uint8Array
   keyGenerator: KeyGenerator
   orders: OrderLog
+  features: readonly LeaderFeatureFactory[]
   limits: () => AnnouncedLimits
   /** What an earlier leader's snapshots called that member. */
   earlierNameOf: (member: number) => string | undefined
@@ -64,38 +64,19 @@ export interface LeaderOptions extends Omit<SuccessionTrackerOptions, 'now' | 'd
   track: (work: Promise<void>) => void
 }
 
-export type LeaderInput =
-  | OfType<
-      ServerMessage,
-      | 'leading'
-      | 'member-arrived'
-      | 'member-left'
-      | 'member-knock'
-      | 'member-handover'
-      | 'member-status'
-      | 'snapshot-request'
-      | 'mask-piece-ack'
-      | 'line-refused'
-    >
-  | PollInput
-  | MaskAnswer
-
 /** The side of the session that lets people in and out, and keeps keys, masks and snapshots as the host wants them. */
 export class Leader {
   readonly roster: Roster
   readonly admissions: AdmissionControl
   readonly breakouts: BreakoutPlan
   readonly keyRotation: KeyRotation
-  readonly polls: PollLeader
+  readonly features: readonly LeaderFeature[]
   readonly succession: SuccessionTracker
   readonly trust: LeaderTrust
   readonly settings: Settings
   search: JammerSearch | undefined
   /** Why the mixer would not open the rooms, when last asked. */
   roomsRefused: MaskRefusal | undefined
-  /** While private lines are on. */
-  lines: { method?: RetrievalMethod } | undefined
-  linesRefused = false
   readonly #options: LeaderOptions
   readonly #snapshotWriter: SnapshotWriter
   readonly #chat: ChatRelay
@@ -116,9 +97,9 @@ export class Leader {
     const settings = (this.settings = trust.credentials!.charter.settings)
     this.#options = options
     this.trust = trust
-    this.lines = initialState.lines || settings.switchboard ? {} : undefined
     this.breakouts = new BreakoutPlan(initialState.breakouts, roster)
-    this.polls = new PollLeader({ ...options, roster })
+    const context = { ...options, roster, settings, order: (change: () => void) => this.order(change) }
+    this.features = options.features.map((feature) => feature.createLeader(context))
     this.#snapshotWriter = new SnapshotWriter(signer)
     this.succession = new SuccessionTracker(options)
     this.#chat = new ChatRelay(() => limits().chatLength)
@@ -145,8 +126,7 @@ export class Leader {
       onWelcomed: (seated) => {
         this.succession.alone &&= seated.leads
         this.keyRotation.sendKeys(seated)
-        if (this.lines) this.#announceLines()
-        this.polls.brief(seated)
+        for (const feature of this.features) feature.handleWelcomed(seated)
         // This takes time for everyone present, so a crowd leaves it to the next cue.
         if (roster.present.length <= FEW) this.reconcile()
       },
@@ -165,11 +145,25 @@ export class Leader {
       permit: this.#options.initialState.permit,
       ...rules,
       audienceOnEntry: rules.audienceOnEntry || undefined,
-      lines: this.lines && true,
+      ...this.featureSwitches,
       breakouts: this.breakouts.stored,
       lastEpoch: this.keyRotation.lastNumber,
       people: this.roster.records.map((person) => ({ ...person })),
     }
+  }
+
+  get featureSwitches(): FeatureSwitches {
+    return Object.assign({}, ...this.features.map(({ switches }) => switches))
+  }
+
+  /** Those who have left and still hold the newest key, and the first few of them. */
+  get absentKeyHolders(): { count: number; named: MemberRecord[] } {
+    const absent = this.keyRotation.absentKeyHolders
+    return { count: absent.length, named: absent.slice(0, NAMED_KEY_HOLDERS) }
+  }
+
+  feature<T extends LeaderFeature>(kind: new (...args: never[]) => T): T {
+    return this.features.find((feature): feature is T => feature instanceof kind)!
   }
 
   get masks(): MaskReconciler | undefined {
@@ -240,7 +234,7 @@ export class Leader {
     return suiteOf(this.settings).capacity({ mutes: this.settings.muteMasks, roomSlots })
   }
 
-  receive(message: LeaderInput): void {
+  receive(message: ServerMessage): void {
     switch (message.type) {
       case 'leading':
         return this.#takeCharge(message)
@@ -259,14 +253,12 @@ export class Leader {
         return this.#onCue(message)
       case 'mask-piece-ack':
         return this.keyRotation.handlePieceAck()
-      case 'member-poll-reply':
-      case 'ballot-box-total':
-      case 'ballot-box-refused':
-        return this.polls.receive(message)
-      case 'line-refused':
-        return message.reason === 'busy' ? this.#giveUpLines() : undefined
-      default:
+      case 'masks-staged':
+      case 'masks-applied':
+      case 'masks-refused':
         return this.#takeAnswer(message)
+      default:
+        for (const feature of this.features) feature.receive(message)
     }
   }
 
@@ -301,12 +293,6 @@ export class Leader {
     if (welcomed) this.#options.send({ type: 'audience-set', seat, on })
   }
 
-  setLines(lines: Leader['lines']): void {
-    this.lines = lines
-    this.linesRefused = false
-    this.#announceLines()
-  }
-
   publishCharter(charter: Charter): void {
     this.#options.send({ type: 'charter', charter })
   }
@@ -321,15 +307,6 @@ export class Leader {
     return { state: this.state, coHosts: this.trust.coHosts }
   }
 
-  #announceLines(): void {
-    this.#options.send({ type: 'lines-set', on: this.lines !== undefined, ...this.lines })
-  }
-
-  #giveUpLines(): void {
-    this.order(() => this.setLines(undefined))
-    this.linesRefused = true
-  }
-
   #wanted(): WantedMasks {
     return wantedMasks(this.roster.present, this.breakouts, this.settings, this.search)
   }
@@ -339,7 +316,7 @@ export class Leader {
     this.keyRotation.removeSeat(seat)
   }
 
-  #takeCharge({ resumed, lastEra, lastEpoch, seats }: OfType<LeaderInput, 'leading'>): void {
+  #takeCharge({ resumed, lastEra, lastEpoch, seats }: OfType<ServerMessage, 'leading'>): void {
     const { waitingRoom } = this.admissions
     const { meetingKey, credentials } = this.trust
     if (this.#endingSince !== undefined) this.end()
@@ -357,8 +334,7 @@ export class Leader {
     // The order may have been lost with the connection.
     for (const { seat, record } of this.roster.present)
       if (this.#audienceUsed) this.#options.send({ type: 'audience-set', seat, on: record.audience ?? false })
-    this.#announceLines()
-    this.polls.resume()
+    for (const feature of this.features) feature.handleLeadGranted()
     this.#snapshotWriter.restartReplication()
     this.#chat.roomKeys.deliverAgain(this.#snapshotWriter.counter + 1)
     this.keyRotation.connect(resumed, lastEpoch)
@@ -381,7 +357,7 @@ export class Leader {
     const status = seated?.pair.openStatus(body)
     if (!seated || !status) return
     seated.status = status
-    seated.card ??= status.keyBundle
+    for (const feature of this.features) feature.handleStatus?.(seated, status)
     if (status.chat) this.#chat.handlePiece(seated, status.chat)
   }
 
@@ -397,7 +373,7 @@ export class Leader {
     this.reconcile()
   }
 
-  #onCue(cue: OfType<LeaderInput, 'snapshot-request'>): void {
+  #onCue(cue: OfType<ServerMessage, 'snapshot-request'>): void {
     const { breakouts, keyRotation, search } = this
     const now = this.#options.now()
     if (now - this.#lastCueAt < LEAST_CUE_GAP_MS) return
@@ -413,7 +389,7 @@ export class Leader {
     const wanted = this.#wanted()
     keyRotation.handleSnapshotRequest(cue, wanted, this.admissions.expectsKnock)
     this.#publish(this.#chat.queues)
-    this.polls.coordinator?.advance()
+    for (const feature of this.features) feature.tick?.()
     keyRotation.reconcile(wanted, true)
     const busy = this.masks?.busy ?? false
     if (search && keyRotation.settled && !busy && !this.masks?.refusals.live) search.enforcedAt ??= now
@@ -449,10 +425,10 @@ export class Leader {
       queues,
       secondsLeft: breakouts.closesAt && Math.max(0, Math.ceil((breakouts.closesAt - now()) / 1000)),
       roster: packRoster(rows),
-      lines: this.lines && true,
+      ...this.featureSwitches,
       people: rows.length,
       charter: trust.credentials!.charter,
-      notes: repeatedNotes(roster.present, shownRooms, this.lines !== undefined),
+      notes: repeatedNotes(roster.present, shownRooms, this.features),
       successors: roster.present.filter(
         ({ host, leads, welcomed }, i) => welcomed && !leads && (host || rows[i]!.coHost),
       ),

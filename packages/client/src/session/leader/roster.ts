@@ -1,5 +1,5 @@
 import { bytesToHex } from '@noble/curves/utils.js'
-import { type KeyBundle, LIMITS, MAIN_ROOM, type Membership, type Status, UserError } from '@sotto/protocol'
+import { LIMITS, MAIN_ROOM, type Membership, type Status, UserError } from '@sotto/protocol'
 import type { MemberRecord } from '../leader-state.ts'
 import type { PairChannel } from '../pair-channel.ts'
 
@@ -22,8 +22,6 @@ export interface SeatedMember {
   welcomed: boolean
   /** What they last reported. */
   status: Pick<Status, 'muted' | 'hand' | 'help'>
-  /** The first that they reported. */
-  card?: KeyBundle
   /** The raisings that the host has dealt with. */
   readonly cleared: { hand: number; help: number }
   /** What the masks in force do. */

@@ -6,7 +6,6 @@ import {
   DismissReason,
   handoverTranscript,
   type Invite,
-  type KeyBundle,
   type KeyDelivery,
   LIMITS,
   type OfType,
@@ -17,6 +16,7 @@ import {
   type Settings,
   type Signer,
   type Snapshot,
+  type Status,
   TokenBucket,
   type Welcome,
 } from '@sotto/protocol'
@@ -49,6 +49,8 @@ export interface MemberOptions {
   /** From a guest's record. */
   evidence: string | undefined
   muted: () => boolean
+  /** What features add to a status. There is room for it only when the status carries no chat. */
+  featureFields: () => Partial<Status>
   /** The removals in this person's own ledger, for those keys that `lacks` picks. No snapshot of them may have come back. */
   ownRemovals: (lacks: (key: string) => boolean) => Removal[]
   mayJoin: (session: Uint8Array) => boolean
@@ -92,8 +94,6 @@ export class Member {
   readonly help = new AttentionRequest()
   readonly evidence: HandoverEvidence
   limits: AnnouncedLimits = LIMITS
-  /** For private lines, once they have been on. */
-  card: KeyBundle | undefined
   /** From the last snapshot. */
   lastSnapshot: { session: Uint8Array; keys: HeldKeys } | undefined
   /** This person's number on the roster, and what the last snapshot said about them. */
@@ -138,13 +138,12 @@ export class Member {
     if (!this.#admission) return
     const { pair, freshness } = this.#admission
     const chat = this.chat.nextPiece()
-    const card = this.directory.linesOn && !chat ? this.card : undefined
     const status = {
       muted: this.#options.muted(),
       hand: this.hand.value,
       help: this.help.value,
       chat,
-      keyBundle: card,
+      ...(chat ? {} : this.#options.featureFields()),
     }
     this.#options.send({ type: 'status', body: pair.sealStatus(status) })
     freshness.statusSent(pair.counter, this.#options.now())

@@ -1,12 +1,12 @@
 import type { ServerRecord } from '@sotto/protocol'
 
-/** A tab asks this often, and in a large meeting less, so that the server writes about twenty records a second at most. */
-const PACE = { leastMs: 1000, perPersonMs: 50 }
+/** The interval grows with the meeting, so that the server writes at most about twenty records a second. */
+const INTERVAL = { minMs: 1000, perPersonMs: 50 }
 
-/** Fetches the server's own record of the meeting. */
+/** Decides when to ask the server for its own record of the meeting, and keeps the last answer. */
 export class ServerRecordFetcher {
   last: ServerRecord | undefined
-  /** It asks at a fixed pace, so that the server cannot tell when a person looks. A script asks when it wants to. */
+  /** A tab asks at a fixed pace, so that the server cannot tell when its user looks. A script asks on demand. */
   readonly #paced: boolean
   #awaited: PromiseWithResolvers<ServerRecord | undefined> | undefined
   #nextAt = 0
@@ -19,18 +19,21 @@ export class ServerRecordFetcher {
     return (this.#awaited ??= Promise.withResolvers()).promise
   }
 
-  /** True means that the caller asks now. */
+  /** If this returns true, the caller must send the request. */
   isDue(now: number, people: number): boolean {
     if (!this.#paced) return this.#awaited !== undefined
     if (now < this.#nextAt) return false
-    this.#nextAt = now + Math.max(PACE.leastMs, PACE.perPersonMs * people)
+    this.#nextAt = now + Math.max(INTERVAL.minMs, INTERVAL.perPersonMs * people)
     return true
   }
 
-  /** With nothing, the meeting is over. */
-  take(record: ServerRecord | undefined): void {
-    this.last = record ?? this.last
+  receive(record: ServerRecord): void {
+    this.last = record
     this.#awaited?.resolve(record)
     this.#awaited = undefined
+  }
+
+  close(): void {
+    this.#awaited?.resolve(undefined)
   }
 }

@@ -1,0 +1,49 @@
+// Features are attached here, and their jobs in local-crypto-worker.ts. The rest of the client imports only this file.
+import type { Feature } from '../session/visit/feature.ts'
+import type { FeatureContext } from './feature-context.ts'
+import { LineClient, type LinesView } from './lines/index.ts'
+import { PollClient, type PollView } from './polls/index.ts'
+
+export * from './lines/index.ts'
+export * from './polls/index.ts'
+
+/** The features' parts of `MeetingView`. */
+export interface FeatureViews {
+  lines: LinesView
+  /** The newest comes last. */
+  polls: PollView[]
+}
+
+/** The features' parts of a `Person`. */
+export interface PersonFeatures {
+  /** They have a private line. */
+  callable: boolean
+}
+
+/** The member's side of every feature. */
+export class Features {
+  readonly all: Feature[] = []
+  readonly lines: LineClient
+  readonly polls: PollClient
+
+  constructor(context: FeatureContext) {
+    this.lines = this.#attach(new LineClient(context))
+    this.polls = this.#attach(new PollClient(context))
+  }
+
+  get view(): FeatureViews {
+    return {
+      lines: this.lines.view,
+      polls: this.polls.view,
+    }
+  }
+
+  describePerson(member: number): PersonFeatures {
+    return { callable: this.lines.contacts.isCallable(member) }
+  }
+
+  #attach<T extends Feature>(feature: T): T {
+    this.all.push(feature)
+    return feature
+  }
+}

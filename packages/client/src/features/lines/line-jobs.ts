@@ -1,0 +1,37 @@
+import { loadPirClients } from '@sotto/he-wasm/member/lines'
+import type { RetrievalMethod } from '@sotto/protocol'
+import { RetrieverCache } from './media/retriever-cache.ts'
+
+export interface PirKey {
+  key: Uint8Array
+  rotationKeys: Uint8Array[]
+}
+
+/** Makes keys and queries for private information retrieval (PIR). It runs in the crypto worker. */
+export class LineJobs {
+  #retrievers: RetrieverCache | undefined
+
+  async createKey(method: RetrievalMethod): Promise<PirKey> {
+    const key = (await loadPirClients())[method].createKey()
+    return { key, rotationKeys: (await this.#cache()).retriever(method, key).rotationKeys() }
+  }
+
+  /** Returns all pieces of the query at once, so that the time taken by any one of them reveals nothing. */
+  async createQuery(
+    method: RetrievalMethod,
+    key: Uint8Array,
+    mailbox: number,
+    mailboxes: number,
+  ): Promise<Uint8Array[]> {
+    return (await this.#cache()).retriever(method, key).query(mailbox, mailboxes)
+  }
+
+  close(): void {
+    this.#retrievers?.close()
+  }
+
+  async #cache(): Promise<RetrieverCache> {
+    const retrievers = await loadPirClients()
+    return (this.#retrievers ??= new RetrieverCache(retrievers))
+  }
+}

@@ -1,0 +1,53 @@
+import type {
+  AnnouncedLimits,
+  LeaderMessage,
+  OfType,
+  ServerMessage,
+  Settings,
+  Signer,
+  Snapshot,
+  SnapshotNote,
+  Status,
+} from '@sotto/protocol'
+import type { LeaderState } from '../leader-state.ts'
+import type { Roster, SeatedMember } from './roster.ts'
+
+/** The features' switches, which are part of the stored leader state and of every snapshot. */
+export type FeatureSwitches = Pick<LeaderState, 'lines'>
+
+/** What the leader's side of a feature may use. */
+export interface LeaderContext {
+  roster: Roster
+  signer: Signer
+  settings: Settings
+  initialState: LeaderState
+  limits: () => AnnouncedLimits
+  now: () => number
+  send: (message: LeaderMessage) => void
+  /** Wraps a change to the feature's `switches`. */
+  order: (change: () => void) => void
+}
+
+export interface LeaderFeatureFactory {
+  /** Called each time that this person becomes the leader. */
+  createLeader(context: LeaderContext): LeaderFeature
+}
+
+/** The leader's side of a feature. */
+export interface LeaderFeature {
+  /** Is given the messages of all features, and ignores those that are not its own. */
+  receive(message: ServerMessage): void
+  /** The server has granted the lead. After a reconnection, anything sent before may have been lost. */
+  handleLeadGranted(): void
+  handleWelcomed(seated: SeatedMember): void
+  handleStatus?(seated: SeatedMember, status: Status): void
+  /** Called after each regular snapshot, as a clock for timeouts. */
+  tick?(): void
+  readonly switches?: FeatureSwitches
+  /** Takes over an earlier leader's switches, except those on which this leader has given its own order. */
+  adopt?(snapshot: Snapshot, isOwn: (name: keyof FeatureSwitches) => boolean): void
+  /** Fields that snapshots publish together with that member's name. */
+  nameFields?(seated: SeatedMember): Partial<OfType<SnapshotNote, 'name'>> | undefined
+  /** Tells the host why the feature does not work. */
+  readonly problem?: string
+}
