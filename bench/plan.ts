@@ -1,8 +1,7 @@
 // A simulation. The cores, the leader and the arithmetic are real, and time is virtual. No packet crosses a network.
 import assert from 'node:assert/strict'
 import { CommandError } from '@sotto/cli/testing'
-import { suiteOf } from '@sotto/he-wasm'
-import { headroomFactor, NO_DEMAND } from '@sotto/he-wasm/cost'
+import { headroomFactor, NO_DEMAND, suiteOf } from '@sotto/he-wasm'
 import { compactParametersOf, noiseVariance } from '@sotto/he-wasm/testing'
 import {
   DEFAULT_SETTINGS as SETTINGS,

@@ -1,9 +1,8 @@
 // Ways to carry a message through hops that each add 3 to every value and then subtract 1.
 import { createCipheriv, createDecipheriv, generateKeySync, randomBytes } from 'node:crypto'
-import { suiteOf } from '@sotto/he-wasm'
+import { aggregateSums, suiteOf } from '@sotto/he-wasm'
 import { loadCryptosystems } from '@sotto/he-wasm/member'
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
-import { aggregateSums } from '@sotto/he-wasm/sums'
 import { loadSeal } from '@sotto/he-wasm/testing'
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
 

@@ -1,4 +1,4 @@
-import { demandOf } from '@sotto/he-wasm/cost'
+import { demandOf } from '@sotto/he-wasm'
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import { expect, test } from 'vitest'
 import { inviteFrom, memberOf } from '../simulation/simulation.ts'

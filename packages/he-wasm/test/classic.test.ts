@@ -1,13 +1,13 @@
 import { batchTimesFor, CLASSIC_SUITES, DEFAULT_SETTINGS, traitsOf, viewOf, withSuite } from '@sotto/protocol'
 import { describe, expect, test, vi } from 'vitest'
-import { classicContextOf } from '../src/params/rlwe/rns-context.ts'
-import { classicParametersOf } from '../src/params/classic/parameters.ts'
-import { loadSeal } from '../src/params/rlwe/bfv-context.ts'
 import { classicCryptosystem } from '../src/member/classic/cipher.ts'
 import { speakersIn } from '../src/member/index.ts'
 import { ClassicEvaluator } from '../src/mixer/classic/evaluator.ts'
 import { createSealSupply } from '../src/mixer/seal-supply.ts'
-import { suiteOf } from '../src/params/suite.ts'
+import { classicContextOf } from '../src/params/classic/context.ts'
+import { classicParametersOf } from '../src/params/classic/parameters.ts'
+import { loadSeal } from '../src/params/rlwe/seal.ts'
+import { suiteOf } from '../src/params/suite-of.ts'
 import { noise, open, render, sum } from './signals.ts'
 
 // Both sides share one instance here, because its contexts are slow to make.
@@ -35,7 +35,9 @@ function rig(name) {
   function tick(masks, listeners) {
     masks.forEach((own, seat) => evaluator.add(seat, bodies[seat], { ...own, relinKeys: keys }))
     const hearing = listeners.map((seat) => {
-      const { samples, hint } = listener.decrypt(render(evaluator, suite, seat, { ...masks[seat], relinKeys: keys }))
+      const { samples, hint } = listener.decrypt(
+        render(evaluator, suite, seat, { ...masks[seat], relinKeys: keys }),
+      )
       const seats = speakersIn(hint, MEMBERS).members.map((member) => MEMBERS.indexOf(member))
       const exact = sum(
         suite,

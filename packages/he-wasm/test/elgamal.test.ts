@@ -1,9 +1,9 @@
 import { createECDH } from 'node:crypto'
 import { DEFAULT_SETTINGS, ELGAMAL_SUITES, Settings } from '@sotto/protocol'
 import { afterEach, describe, expect, test, vi } from 'vitest'
-import { CURVES } from '../src/offline/elgamal/curves.ts'
-import { MAX_SENDERS } from '../src/offline/elgamal/layout.ts'
 import { speakersIn } from '../src/member/index.ts'
+import { CURVES } from '../src/offline/elgamal/curves.ts'
+import { MAX_SENDERS } from '../src/offline/elgamal/suite.ts'
 import { loadOfflineBackend, offlineSuiteOf } from '../src/offline/index.ts'
 import { noise, render, sum } from './signals.ts'
 

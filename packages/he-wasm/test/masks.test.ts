@@ -6,7 +6,7 @@ import { compactParametersOf } from '../src/params/compact/parameters.ts'
 import { loadCryptosystems, speakersIn } from '../src/member/index.ts'
 import { loadEvaluators } from '../src/mixer/index.ts'
 import { loadReferenceEvaluators, NoiseMeter } from '../src/testing.ts'
-import { suiteOf } from '../src/params/suite.ts'
+import { suiteOf } from '../src/params/index.ts'
 import { largestGap, noise, open, render, sum } from './signals.ts'
 
 const cryptosystem = await loadCryptosystems()

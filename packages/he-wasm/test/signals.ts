@@ -1,5 +1,5 @@
+import { compactParametersOf, DOWN_C0_BITS, DOWN_C1_BITS } from '../src/params/compact/parameters.ts'
 import { BitReader } from '../src/params/rlwe/bits.ts'
-import { DOWN_C0_BITS, DOWN_C1_BITS, compactParametersOf } from '../src/params/compact/parameters.ts'
 
 export const open = (cryptosystem) => cryptosystem.open(cryptosystem.createSecret())
 

@@ -1,4 +1,4 @@
-import { demandOf } from '@sotto/he-wasm/cost'
+import { demandOf } from '@sotto/he-wasm'
 import { DEFAULT_SETTINGS, encodeMessage, signCharter, Signer } from '@sotto/protocol'
 import { decode, encode, Envelope, treePositionOf } from '@sotto/sfu-mixer/testing'
 import { expect, test } from 'vitest'

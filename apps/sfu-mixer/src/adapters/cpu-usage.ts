@@ -1,4 +1,4 @@
-import type { CpuDemand } from '@sotto/he-wasm/cost'
+import type { CpuDemand } from '@sotto/he-wasm'
 
 const PERIOD_MS = 2000
 

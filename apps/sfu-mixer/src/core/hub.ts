@@ -1,4 +1,4 @@
-import type { MeetingShape } from '@sotto/he-wasm/cost'
+import type { MeetingShape } from '@sotto/he-wasm'
 import type { Evaluator } from '@sotto/he-wasm/mixer'
 import type { QueriedMethod, PirResponder } from '@sotto/he-wasm/mixer/lines'
 import {

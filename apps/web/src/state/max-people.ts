@@ -1,5 +1,4 @@
-import { suiteOf } from '@sotto/he-wasm'
-import { maxPeopleOn } from '@sotto/he-wasm/cost'
+import { maxPeopleOn, suiteOf } from '@sotto/he-wasm'
 import type { ServerCapacity, Settings } from '@sotto/protocol'
 
 /** How many people one meeting can have. With no word from the server, only the encryption's noise bounds it. */

@@ -1,6 +1,7 @@
 import { shake256 } from '@noble/hashes/sha3.js'
 import { transcript, viewOf } from '@sotto/protocol'
-import { CHECK_WORDS, PLAIN_MODULUS } from '../params/compact/parameters.ts'
+import { PLAIN_MODULUS } from '../params/compact/parameters.ts'
+import { CHECK_WORDS } from '../params/suite.ts'
 
 /**
  * Secret linear forms mod t over a plaintext's other coefficients. Sums of valid frames stay valid.
@@ -32,7 +33,7 @@ export class CheckWords {
 }
 
 /** Exact in doubles: fewer than 2^13 terms, each below 2^40. */
-function dot(form: Float64Array, values: Float64Array): number {
+export function dot(form: Float64Array, values: Float64Array): number {
   let sum = 0
   for (let i = 0; i < form.length; i++) sum += form[i]! * values[i]!
   return sum

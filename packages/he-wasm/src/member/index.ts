@@ -1,7 +1,7 @@
 // The side of a suite that holds the key. Nothing on the server may import this.
 import { isClassic, type Settings } from '@sotto/protocol'
-import { classicContextOf } from '../params/rlwe/rns-context.ts'
-import { loadSeal } from '../params/rlwe/bfv-context.ts'
+import { classicContextOf } from '../params/classic/context.ts'
+import { loadSeal } from '../params/rlwe/seal.ts'
 import type { Cryptosystem } from './cipher.ts'
 import { classicCryptosystem } from './classic/cipher.ts'
 import { compactCryptosystem } from './compact/cipher.ts'

@@ -1,5 +1,6 @@
 // A speaker adds 1, id, id² … id⁸ mod t to its frame. In a mix these are the power sums of the speakers' ids.
-import { HINT_WORDS, NAMED_SPEAKERS, PLAIN_MODULUS as t } from '../params/compact/parameters.ts'
+import { PLAIN_MODULUS as t } from '../params/compact/parameters.ts'
+import { HINT_WORDS, NAMED_SPEAKERS } from '../params/suite.ts'
 
 export interface Speakers {
   count: number

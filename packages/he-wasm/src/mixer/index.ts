@@ -1,10 +1,10 @@
 // The side of a suite that a server runs. It has no key.
 import { isClassic, type Settings } from '@sotto/protocol'
-import { classicContextOf } from '../params/rlwe/rns-context.ts'
+import { classicContextOf } from '../params/classic/context.ts'
 import { compactParametersOf } from '../params/compact/parameters.ts'
 import { ClassicEvaluator } from './classic/evaluator.ts'
-import type { Evaluator } from './evaluator.ts'
 import { KernelEvaluator } from './compact/kernel-evaluator.ts'
+import type { Evaluator } from './evaluator.ts'
 import { compileKernel } from './kernel.ts'
 import { createSealSupply } from './seal-supply.ts'
 

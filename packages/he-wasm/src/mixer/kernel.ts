@@ -18,7 +18,6 @@ interface Exports {
   prepareNtt(): void
   readMask(wire: Pointer, qBits: number, scratch: Pointer, mask: Pointer): void
   decompose(cipher: Pointer, digitBits: number, digits: Pointer): void
-  readPlaintexts(packed: Pointer, fields: number, bits: number, digits: Pointer): void
   accumulate(product: Pointer, digits: Pointer, mask: Pointer): void
   recompose(product: Pointer, cipher: Pointer): void
   writeDifference(sum: Pointer, own: Pointer, c0Bits: number, c1Bits: number, frame: Pointer): void
@@ -29,12 +28,12 @@ export async function compileKernel(): Promise<WebAssembly.Module> {
 }
 
 /** One instance of the kernel, set up for one ring. */
-export class KernelInstance {
-  readonly call: Exports
+export class KernelInstance<MoreExports = unknown> {
+  readonly call: Exports & MoreExports
   #heap = new Uint8Array()
 
   constructor(module: WebAssembly.Module, { n, used, q }: Pick<CompactParameters, 'n' | 'used' | 'q'>) {
-    this.call = new WebAssembly.Instance(module).exports as unknown as Exports
+    this.call = new WebAssembly.Instance(module).exports as unknown as Exports & MoreExports
     this.call.configure(n, used, q, BigInt.asUintN(64, (1n << 128n) / q))
     this.call.prepareNtt()
   }

@@ -1,4 +1,4 @@
-import { loadSeal, type Seal } from '../params/rlwe/bfv-context.ts'
+import { loadSeal, type Seal } from '../params/rlwe/seal.ts'
 
 /**
  * Gives each caller an instance of node-seal to itself, because an instance's memory never shrinks and goes only with

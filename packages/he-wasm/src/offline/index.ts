@@ -1,14 +1,14 @@
 // Both sides of any suite in one process, for mixing files and for benchmarks. Only this entry has ElGamal.
 import { BATCH_TIMES_MS, type ElGamalName, isElGamal, type Settings, settingsProblem } from '@sotto/protocol'
-import { CURVES } from './elgamal/curves.ts'
-import { ElGamalEvaluator } from './elgamal/evaluator.ts'
-import { CurveGroup } from './elgamal/curve-group.ts'
-import { type Framing, layoutOf } from './elgamal/layout.ts'
-import { elGamalSuite } from './elgamal/suite.ts'
-import { elGamalCryptosystem } from './elgamal/member/cipher.ts'
 import { type Cryptosystem, loadCryptosystems } from '../member/index.ts'
 import { type Evaluator, loadEvaluators } from '../mixer/index.ts'
-import { type Suite, suiteOf } from '../params/suite.ts'
+import { suiteOf } from '../params/suite-of.ts'
+import type { Framing, Suite } from '../params/suite.ts'
+import { CurveGroup } from './elgamal/curve-group.ts'
+import { CURVES } from './elgamal/curves.ts'
+import { ElGamalEvaluator } from './elgamal/evaluator.ts'
+import { elGamalCryptosystem } from './elgamal/member/cipher.ts'
+import { elGamalSuite, layoutOf } from './elgamal/suite.ts'
 
 export interface ElGamalSettings extends Framing {
   suite: ElGamalName

@@ -1,7 +1,4 @@
-// What everyone may know about a suite. `member` adds what needs the key, and `mixer` what needs none.
-import { isClassic, type Settings } from '@sotto/protocol'
-import { classicSuite } from './classic/suite.ts'
-import { compactSuite } from './compact/suite.ts'
+import { OVERLAP_MS, type Settings } from '@sotto/protocol'
 
 /** Which masks a frame passes. With one room slot there are no room masks. */
 export interface Circuit {
@@ -36,7 +33,14 @@ export interface Suite {
   isMask(bytes: Uint8Array): boolean
 }
 
-export function suiteOf(settings: Settings): Suite {
-  if (isClassic(settings.suite)) return classicSuite(settings.suite, settings)
-  return compactSuite(settings)
+export type Framing = Pick<Settings, 'sampleRate' | 'batchMs'>
+export type FrameShape = Pick<Suite, 'frameSamples' | 'overlapSamples'>
+
+export function frameShapeOf({ sampleRate, batchMs }: Framing): FrameShape {
+  return { frameSamples: (sampleRate * batchMs) / 1000, overlapSamples: (sampleRate * OVERLAP_MS) / 1000 }
 }
+
+// In a plaintext, the samples are followed by the speaker hint and then by the check words.
+export const NAMED_SPEAKERS = 8
+export const HINT_WORDS = NAMED_SPEAKERS + 1
+export const CHECK_WORDS = 3

@@ -1,6 +1,6 @@
 // What evaluators that share a meeting exchange at each tick: the sum that everyone hears, and then one for each room.
 // Each is a ciphertext of the compact suite, as fractions of q with 48 bits. So any bytes of the right length are sums.
-import type { Settings } from '@sotto/protocol'
+import { type Settings, viewOf } from '@sotto/protocol'
 import { compactParametersOf, SUM_BYTES } from './compact/parameters.ts'
 
 export function sumsBytes(settings: Settings, roomSlots: number): number {
@@ -21,8 +21,7 @@ export function aggregateSums(
 }
 
 function addTo(total: Uint8Array, term: Uint8Array, sign: 1 | -1): void {
-  const sum = new DataView(total.buffer)
-  const other = new DataView(term.buffer, term.byteOffset, term.length)
+  const [sum, other] = [viewOf(total), viewOf(term)]
   for (let at = 0; at < total.length; at += SUM_BYTES) {
     const low = sum.getUint16(at, true) + sign * other.getUint16(at, true)
     sum.setUint16(at, low, true)

@@ -1,7 +1,5 @@
-import { type Suite, suiteOf } from '@sotto/he-wasm'
-import { demandOf } from '@sotto/he-wasm/cost'
+import { aggregateSums, demandOf, type Suite, suiteOf, sumsBytes } from '@sotto/he-wasm'
 import type { Mask, SeatMasks } from '@sotto/he-wasm/mixer'
-import { sumsBytes, aggregateSums } from '@sotto/he-wasm/sums'
 import { LIMITS, type Settings } from '@sotto/protocol'
 import { RenderQueue, type MixEngine, type MixListener, type ClosedTick } from '../../core/index.ts'
 import { type Command, mapMasks, type MaskNumbers, type Reply } from './commands.ts'

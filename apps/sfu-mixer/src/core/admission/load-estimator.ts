@@ -1,11 +1,11 @@
 import {
   type CpuDemand,
   demandOf,
-  NO_DEMAND,
+  headroomFactor,
   maxPeopleOn,
   type MeetingShape,
-  headroomFactor,
-} from '@sotto/he-wasm/cost'
+  NO_DEMAND,
+} from '@sotto/he-wasm'
 import type { MachineResources, Settings } from '@sotto/protocol'
 
 /**

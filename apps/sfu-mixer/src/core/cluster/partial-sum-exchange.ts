@@ -1,4 +1,4 @@
-import { aggregateSums } from '@sotto/he-wasm/sums'
+import { aggregateSums } from '@sotto/he-wasm'
 import { LIMITS } from '@sotto/protocol'
 import type { ExchangeSums } from '../mixing/mix-engine.ts'
 import type { EpochState } from '../mixing/mix-epoch.ts'

@@ -1,5 +1,5 @@
 import { equalBytes } from '@noble/curves/utils.js'
-import type { MeetingShape } from '@sotto/he-wasm/cost'
+import type { MeetingShape } from '@sotto/he-wasm'
 import type { QueriedMethod } from '@sotto/he-wasm/mixer/lines'
 import {
   type Charter,

@@ -1,7 +1,8 @@
 import { shake256 } from '@noble/hashes/sha3.js'
 import { transcript } from '@sotto/protocol'
 import { CKKS_MAX_ERROR } from '../../params/classic/noise.ts'
-import { CHECK_WORDS } from '../../params/compact/parameters.ts'
+import { CHECK_WORDS } from '../../params/suite.ts'
+import { dot } from '../check-words.ts'
 
 /** In steps of a 16-bit sample. The error differs from slot to slot, and the worst is several times the mean. */
 const TOLERANCE = 32 * CKKS_MAX_ERROR
@@ -36,10 +37,4 @@ export class ApproximateCheckWords {
       (form, i) => Math.abs(dot(form, values) - values[this.#covered + i]!) <= TOLERANCE,
     )
   }
-}
-
-function dot(form: Float64Array, values: Float64Array): number {
-  let sum = 0
-  for (let i = 0; i < form.length; i++) sum += form[i]! * values[i]!
-  return sum
 }

@@ -1,24 +1,22 @@
+import { randomBytes } from '@noble/hashes/utils.js'
 import type { Settings } from '@sotto/protocol'
 import type { Ciphertext, Decryptor, Encryptor, Plaintext, SecretKey } from 'node-seal/allows'
-import { type RnsContext, withTemporaries } from '../../params/rlwe/rns-context.ts'
-import { frameShapeOf } from '../../params/classic/parameters.ts'
+import type { ClassicContext } from '../../params/classic/context.ts'
 import { downLayout, matchesLayout } from '../../params/rlwe/rns-layout.ts'
-import { CHECK_WORDS } from '../../params/compact/parameters.ts'
+import { deleteAll, withTemporaries } from '../../params/rlwe/seal.ts'
+import { CHECK_WORDS, frameShapeOf } from '../../params/suite.ts'
 import type { Cipher, Cryptosystem, DecryptedFrame } from '../cipher.ts'
 import { packKey, unpackKey } from '../rlwe/key-format.ts'
+import { secretKeyFactoryOf } from '../rlwe/secret-key-factory.ts'
 import { hintOf } from '../speaker-hint.ts'
 import { type Encoding, encodingOf } from './encodings.ts'
 import { digitsOf, HINT_SLOTS, hintFrom } from './hint-digits.ts'
-import { secretKeyFactoryOf } from '../rlwe/secret-key-factory.ts'
 
-export function classicCryptosystem(context: RnsContext, settings: Settings): Cryptosystem {
+export function classicCryptosystem(context: ClassicContext, settings: Settings): Cryptosystem {
   const keys = secretKeyFactoryOf(context)
   const { frameSamples, overlapSamples } = frameShapeOf(settings)
   return {
-    createSecret: () => ({
-      audioKey: packKey(keys.create()),
-      seed: crypto.getRandomValues(new Uint8Array(32)),
-    }),
+    createSecret: () => ({ audioKey: packKey(keys.create()), seed: randomBytes(32) }),
     open({ audioKey, seed }) {
       const key = unpackKey(audioKey, context.ring.ringSize)
       return key && new ClassicCipher(context, keys.open(key), seed, frameSamples + overlapSamples)
@@ -30,11 +28,11 @@ export function classicCryptosystem(context: RnsContext, settings: Settings): Cr
  * SEAL encrypts a plaintext of zeros up to twice as fast as any other, which would tell the server who is silent.
  * Any slot spreads over all the coefficients, so a few random ones that nobody reads make silence look like sound.
  */
-const BALLAST_SLOTS = 2
+const RANDOM_SLOTS = 2
 
 /** A plaintext's slots hold the samples, then the digits of the speaker hint, the check words and the ballast. */
 class ClassicCipher implements Cipher {
-  readonly #context: RnsContext
+  readonly #context: ClassicContext
   readonly #key: SecretKey
   readonly #encryptor: Encryptor
   readonly #decryptor: Decryptor
@@ -48,12 +46,12 @@ class ClassicCipher implements Cipher {
   #bits: Plaintext[] | undefined
 
   /** It takes over the key. */
-  constructor(context: RnsContext, key: SecretKey, seed: Uint8Array, sampleCount: number) {
+  constructor(context: ClassicContext, key: SecretKey, seed: Uint8Array, sampleCount: number) {
     const { seal, ring } = context
     this.#sampleCount = sampleCount
     this.#used = sampleCount + HINT_SLOTS + CHECK_WORDS
     // node-seal would throw, and be of no use afterwards.
-    if (this.#used + BALLAST_SLOTS > ring.slots)
+    if (this.#used + RANDOM_SLOTS > ring.slots)
       throw new RangeError(`${sampleCount} samples do not fit a frame of ${ring.name}`)
     this.#context = context
     this.#key = key
@@ -67,12 +65,12 @@ class ClassicCipher implements Cipher {
 
   encrypt(samples: Int16Array, member: number, speaking: boolean): Uint8Array {
     if (samples.length !== this.#sampleCount) throw new RangeError(`A frame has ${this.#sampleCount} samples`)
-    const values = new Float64Array(this.#used + BALLAST_SLOTS)
+    const values = new Float64Array(this.#used + RANDOM_SLOTS)
     values.set(samples)
     values.set(digitsOf(hintOf(member, speaking), this.#encoding.hintUnit), this.#sampleCount)
     this.#checkWords.append(values)
     values.set(
-      crypto.getRandomValues(new Int16Array(BALLAST_SLOTS)).map((value) => value | 1),
+      crypto.getRandomValues(new Int16Array(RANDOM_SLOTS)).map((value) => value | 1),
       this.#used,
     )
     this.#encoding.write(values, this.#plain)
@@ -115,9 +113,7 @@ class ClassicCipher implements Cipher {
 
   close(): void {
     this.#encoding.close()
-    for (const plain of this.#bits ?? []) plain.delete()
-    for (const object of [this.#cipher, this.#plain, this.#decryptor, this.#encryptor, this.#key])
-      object.delete()
+    deleteAll([...(this.#bits ?? []), this.#cipher, this.#plain, this.#decryptor, this.#encryptor, this.#key])
   }
 
   #encrypt(plain: Plaintext): Uint8Array {

@@ -1,6 +1,6 @@
 // How each scheme puts numbers in a plaintext's slots. The numbers count steps of a 16-bit sample.
 import type { Plaintext } from 'node-seal/allows'
-import type { RnsContext } from '../../params/rlwe/rns-context.ts'
+import type { ClassicContext } from '../../params/classic/context.ts'
 import { FULL_SCALE } from '../../params/classic/noise.ts'
 import { SAMPLE_SCALE } from '../../params/classic/parameters.ts'
 import { CheckWords } from '../check-words.ts'
@@ -17,11 +17,11 @@ export interface Encoding {
   close(): void
 }
 
-export function encodingOf(context: RnsContext): Encoding {
+export function encodingOf(context: ClassicContext): Encoding {
   return context.ring.scheme === 'bfv' ? bfvEncoding(context) : ckksEncoding(context)
 }
 
-function bfvEncoding({ seal, context, ring }: RnsContext): Encoding {
+function bfvEncoding({ seal, context, ring }: ClassicContext): Encoding {
   const encoder = new seal.BatchEncoder(context)
   const t = ring.plainModulus
   // Slots are 64 bits wide. Their low words are enough, and far quicker to reach than bigints.
@@ -45,7 +45,7 @@ function bfvEncoding({ seal, context, ring }: RnsContext): Encoding {
 }
 
 /** Samples go in as −1 to 1. As whole numbers, they could be recovered from what an encrypted 0 leaves of them. */
-function ckksEncoding({ seal, context, ring }: RnsContext): Encoding {
+function ckksEncoding({ seal, context, ring }: ClassicContext): Encoding {
   const encoder = new seal.CKKSEncoder(context)
   return {
     hintUnit: 128,

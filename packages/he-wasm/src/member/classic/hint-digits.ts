@@ -1,6 +1,7 @@
 // A speaker hint is summed mod the compact suite's prime, which no classic suite has. So each word goes as small
 // digits, which are summed as whole numbers. In CKKS they stand far enough apart to be rounded back.
-import { HINT_WORDS, PLAIN_MODULUS } from '../../params/compact/parameters.ts'
+import { PLAIN_MODULUS } from '../../params/compact/parameters.ts'
+import { HINT_WORDS } from '../../params/suite.ts'
 
 const BASE = 128
 const DIGITS = 3

@@ -1,29 +1,25 @@
+import { randomBytes } from '@noble/hashes/utils.js'
 import type { Settings } from '@sotto/protocol'
 import {
-  HINT_WORDS,
   type CompactParameters,
   compactParametersOf,
   PLAIN_MODULUS,
-  SEED_BYTES,
   UP_BITS,
 } from '../../params/compact/parameters.ts'
-import type { Seal } from '../../params/rlwe/bfv-context.ts'
+import { SEED_BYTES } from '../../params/rlwe/parameters.ts'
+import type { Seal } from '../../params/rlwe/seal.ts'
+import { HINT_WORDS } from '../../params/suite.ts'
 import { CheckWords } from '../check-words.ts'
 import type { Cipher, Cryptosystem, DecryptedFrame } from '../cipher.ts'
-import { packKey, unpackKey } from '../rlwe/key-format.ts'
-import { KeyedBfvContext } from '../rlwe/keyed-bfv-context.ts'
-import { RgswEncryptor } from './rgsw-encryptor.ts'
+import { unpackKey } from '../rlwe/key-format.ts'
+import { generatePackedKey, KeyedBfvContext } from '../rlwe/keyed-bfv-context.ts'
 import { hintOf } from '../speaker-hint.ts'
+import { RgswEncryptor } from './rgsw-encryptor.ts'
 
 export function compactCryptosystem(seal: Seal, settings: Settings): Cryptosystem {
   const parameters = compactParametersOf(settings)
   return {
-    createSecret() {
-      const context = new KeyedBfvContext(seal, parameters, PLAIN_MODULUS)
-      const audioKey = packKey(context.keyCoefficients())
-      context.close()
-      return { audioKey, seed: crypto.getRandomValues(new Uint8Array(32)) }
-    },
+    createSecret: () => ({ audioKey: generatePackedKey(seal, parameters), seed: randomBytes(32) }),
     open({ audioKey, seed }) {
       const key = unpackKey(audioKey, parameters.n)
       return key && new CompactCipher(seal, parameters, key, seed)
@@ -36,14 +32,14 @@ class CompactCipher implements Cipher {
   readonly #audio: KeyedBfvContext
   readonly #checkWords: CheckWords
   readonly #sampleCount: number
-  readonly #openMaskMaker: () => RgswEncryptor
+  readonly #createMaskEncryptor: () => RgswEncryptor
   /** Only a leader ever needs one. */
-  #maskMaker: RgswEncryptor | undefined
+  #maskEncryptor: RgswEncryptor | undefined
 
   constructor(seal: Seal, parameters: CompactParameters, key: Int8Array, seed: Uint8Array) {
     this.#parameters = parameters
     this.#audio = new KeyedBfvContext(seal, parameters, PLAIN_MODULUS, key)
-    this.#openMaskMaker = () => new RgswEncryptor(seal, parameters, key)
+    this.#createMaskEncryptor = () => new RgswEncryptor(seal, parameters, key)
     this.#checkWords = new CheckWords(seed, parameters.used)
     this.#sampleCount = parameters.frameSamples + parameters.overlapSamples
   }
@@ -82,11 +78,11 @@ class CompactCipher implements Cipher {
   }
 
   createMask(open: boolean): Uint8Array {
-    return (this.#maskMaker ??= this.#openMaskMaker()).encrypt(open)
+    return (this.#maskEncryptor ??= this.#createMaskEncryptor()).encrypt(open)
   }
 
   close(): void {
-    this.#maskMaker?.close()
+    this.#maskEncryptor?.close()
     this.#audio.close()
   }
 }

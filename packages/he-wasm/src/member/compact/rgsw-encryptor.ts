@@ -1,6 +1,5 @@
-import { rgswRowsOf } from '../../params/compact/mask-format.ts'
-import { MASK_ROWS, type CompactParameters } from '../../params/compact/parameters.ts'
-import type { Seal } from '../../params/rlwe/bfv-context.ts'
+import { type CompactParameters, MASK_ROWS } from '../../params/compact/parameters.ts'
+import type { Seal } from '../../params/rlwe/seal.ts'
 import { KeyedBfvContext } from '../rlwe/keyed-bfv-context.ts'
 
 /**
@@ -23,13 +22,13 @@ export class RgswEncryptor {
 
   /** The same work for either bit, so that the pace of an upload says nothing. */
   encrypt(open: boolean): Uint8Array {
-    const mask = new Uint8Array(MASK_ROWS * this.#parameters.maskRowBytes)
+    const rowBytes = this.#parameters.maskRowBytes
+    const mask = new Uint8Array(MASK_ROWS * rowBytes)
     const m = Number(open)
-    rgswRowsOf(this.#parameters, mask).forEach((row, i) => {
-      const { c0, seed } = this.#context.encrypt(this.#rows[i]!.map((coefficient) => coefficient * m))
-      row.seed.set(seed)
-      c0.pack(this.#parameters.qBits, row.c0)
-    })
+    for (const [i, row] of this.#rows.entries()) {
+      const message = row.map((coefficient) => coefficient * m)
+      this.#context.encryptInto(mask.subarray(i * rowBytes, (i + 1) * rowBytes), message)
+    }
     return mask
   }
 

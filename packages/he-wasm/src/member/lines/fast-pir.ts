@@ -1,8 +1,5 @@
 import { MAILBOX_BYTES } from '@sotto/protocol'
 import type { BatchEncoder, Decryptor, Encryptor, SecretKey } from 'node-seal/allows'
-import { RnsContext, withTemporaries, type RnsParameters } from '../../params/rlwe/rns-context.ts'
-import { BitWriter } from '../../params/rlwe/bits.ts'
-import type { Seal } from '../../params/rlwe/bfv-context.ts'
 import {
   ANSWER_BITS,
   ANSWER_C0_BYTES,
@@ -14,15 +11,18 @@ import {
   ROWS,
   toPieces,
 } from '../../params/lines/fast-pir.ts'
-import { secretKeyFactoryOf } from '../rlwe/secret-key-factory.ts'
+import { BitWriter } from '../../params/rlwe/bits.ts'
+import { RnsContext } from '../../params/rlwe/rns-context.ts'
+import { deleteAll, type Seal, withTemporaries } from '../../params/rlwe/seal.ts'
 import { packKey, unpackKey } from '../rlwe/key-format.ts'
+import { secretKeyFactoryOf } from '../rlwe/secret-key-factory.ts'
 import type { PirClient, PirClientFactory } from './pir-client.ts'
 
 const { ringSize, primes } = FAST_PIR_RING
 
 export function fastPirClients(seal: Seal): PirClientFactory {
-  let made: RnsContext<RnsParameters> | undefined
-  const context = (): RnsContext<RnsParameters> => (made ??= new RnsContext(seal, FAST_PIR_RING))
+  let made: RnsContext | undefined
+  const context = (): RnsContext => (made ??= new RnsContext(seal, FAST_PIR_RING))
   return {
     createKey: () => packKey(secretKeyFactoryOf(context()).create()),
     open: (key) => new FastPirClient(context(), unpackKey(key, ringSize)!),
@@ -30,13 +30,13 @@ export function fastPirClients(seal: Seal): PirClientFactory {
 }
 
 class FastPirClient implements PirClient {
-  readonly #context: RnsContext<RnsParameters>
+  readonly #context: RnsContext
   readonly #key: SecretKey
   readonly #encoder: BatchEncoder
   readonly #encryptor: Encryptor
   readonly #decryptor: Decryptor
 
-  constructor(context: RnsContext<RnsParameters>, key: Int8Array) {
+  constructor(context: RnsContext, key: Int8Array) {
     const { seal } = context
     const keys = secretKeyFactoryOf(context)
     this.#context = context
@@ -59,10 +59,8 @@ class FastPirClient implements PirClient {
   query(mailbox: number, mailboxes: number): Uint8Array[] {
     const context = this.#context
     return withTemporaries((temporary) => {
-      const [plain, cipher] = [
-        temporary(new context.seal.Plaintext()),
-        temporary(new context.seal.Ciphertext()),
-      ]
+      const plain = temporary(new context.seal.Plaintext())
+      const cipher = temporary(new context.seal.Ciphertext())
       return Array.from({ length: Math.ceil(mailboxes / ROWS) }, (_, block) => {
         const slots = new BigUint64Array(ringSize)
         slots[mailbox % ROWS] = slots[ROWS + (mailbox % ROWS)] = BigInt(block === Math.floor(mailbox / ROWS))
@@ -96,6 +94,6 @@ class FastPirClient implements PirClient {
   }
 
   close(): void {
-    for (const object of [this.#decryptor, this.#encryptor, this.#encoder, this.#key]) object.delete()
+    deleteAll([this.#decryptor, this.#encryptor, this.#encoder, this.#key])
   }
 }

@@ -1,12 +1,10 @@
 // The side of a poll that handles keys. node-seal makes each share, encrypts each ballot, and decrypts with each share.
 // Only the sharing and the flooding are done here. Nothing on the server may import this.
-import { shake256 } from '@noble/hashes/sha3.js'
 import { sha256 } from '@noble/hashes/sha2.js'
-import { concatBytes } from '@noble/hashes/utils.js'
+import { shake256 } from '@noble/hashes/sha3.js'
+import { concatBytes, randomBytes } from '@noble/hashes/utils.js'
 import { transcript, viewOf } from '@sotto/protocol'
 import type { Encryptor } from 'node-seal/allows'
-import { RnsContext, withTemporaries, type RnsParameters } from '../../params/rlwe/rns-context.ts'
-import type { Seal } from '../../params/rlwe/bfv-context.ts'
 import { KEY_SHARE_BYTES, PACKED_KEY_BYTES } from '../../params/polls/index.ts'
 import { N, POLL_RING, PRIMES, type Scaling } from '../../params/polls/parameters.ts'
 import {
@@ -16,11 +14,11 @@ import {
   residuesOf,
   type ResidueVectors,
 } from '../../params/polls/residues.ts'
-import { secretKeyFactoryOf } from '../rlwe/secret-key-factory.ts'
+import { RnsContext } from '../../params/rlwe/rns-context.ts'
+import { type Seal, withTemporaries } from '../../params/rlwe/seal.ts'
 import { packKey, unpackKey } from '../rlwe/key-format.ts'
+import { secretKeyFactoryOf } from '../rlwe/secret-key-factory.ts'
 import { sharedSeal } from '../rlwe/shared-seal.ts'
-
-type Context = RnsContext<RnsParameters>
 
 const WORD = 2 ** 32
 
@@ -38,17 +36,13 @@ export function loadThresholdCkks(): Promise<ThresholdCkks> {
 
 /** It keeps no secret between calls. Whatever came from a peer must have been checked against its layout. */
 export class ThresholdCkks {
-  readonly #ring: Context
-  /** SEAL decrypts nothing by the prime that only keys have, so that gets a ring of its own. */
-  readonly #special: Context
+  readonly #ring: RnsContext
   readonly #savedKey: Uint8Array
   readonly #savedPlain: Uint8Array
   #prepared: { name: Uint8Array; encryptor: Encryptor } | undefined
 
   constructor(seal: Seal) {
-    const primes = POLL_RING.keyPrimes.slice(PRIMES.length)
     const ring = (this.#ring = new RnsContext(seal, POLL_RING))
-    this.#special = new RnsContext(seal, { ...POLL_RING, primes, keyPrimes: primes })
     this.#savedKey = ring.save(secretKeyFactoryOf(ring).unusedPublicKey)
     this.#savedPlain = withTemporaries((temporary) => {
       const plain = temporary(new seal.Plaintext())
@@ -59,15 +53,12 @@ export class ThresholdCkks {
 
   /** Makes so many shares, and gives their part of the joint public key. */
   generateKeyShares(seed: Uint8Array, count: number): { shares: Uint8Array[]; publicKey: Uint8Array } {
-    const common = sampleCrp(seed)
+    const crp = sampleCrp(seed)
     const sum = PUBLIC_KEY_LAYOUT.zeros()
     const shares = Array.from({ length: count }, () => {
       const key = secretKeyFactoryOf(this.#ring).create()
-      PUBLIC_KEY_LAYOUT.add(sum, this.#publicKeyOver(common, Int8Array.from(key)))
-      return concatBytes(
-        packKey(key),
-        crypto.getRandomValues(new Uint8Array(KEY_SHARE_BYTES - PACKED_KEY_BYTES)),
-      )
+      PUBLIC_KEY_LAYOUT.add(sum, this.#publicKeyShare(crp, Int8Array.from(key)))
+      return concatBytes(packKey(key), randomBytes(KEY_SHARE_BYTES - PACKED_KEY_BYTES))
     })
     return { shares, publicKey: PUBLIC_KEY_LAYOUT.write(sum) }
   }
@@ -82,7 +73,7 @@ export class ThresholdCkks {
     const encryptor = withTemporaries((temporary) => {
       const key = temporary(new seal.PublicKey())
       const runs = [...PUBLIC_KEY_LAYOUT.read(publicKey)!, ...sampleCrp(seed)]
-      key.loadFromArray(context, endingWith(this.#savedKey, bytesOf(runs)))
+      key.loadFromArray(context, withCoefficients(this.#savedKey, toSealBytes(runs)))
       return new seal.Encryptor(context, key)
     })
     last?.encryptor.delete()
@@ -92,14 +83,20 @@ export class ThresholdCkks {
 
   encrypt(key: JointKey, values: readonly number[], { slots, scaleBits }: Scaling): Uint8Array {
     const ring = this.#ring
-    const message = bytesOf(residuesOf(values.map((value) => BigInt(Math.round(value * 2 ** scaleBits)))))
+    const message = toSealBytes(residuesOf(values.map((value) => BigInt(Math.round(value * 2 ** scaleBits)))))
     return withTemporaries((temporary) => {
       const [plain, cipher] = [temporary(new ring.seal.Plaintext()), temporary(new ring.seal.Ciphertext())]
-      plain.loadFromArray(ring.context, endingWith(this.#savedPlain, ring.transformNtt([message], 'to')[0]!))
+      plain.loadFromArray(
+        ring.context,
+        withCoefficients(this.#savedPlain, ring.transformNtt([message], 'to')[0]!),
+      )
       this.prepare(key).encrypt(plain, cipher)
       const pair = ring.coefficientsOf(cipher)
       const [c0] = ring.transformNtt([pair.subarray(0, pair.length / 2)], 'from')
-      return ballotLayout(slots).write([...runsIn(c0!, PRIMES.length, slots), ...runsIn(pair, PRIMES.length)])
+      return ballotLayout(slots).write([
+        ...readResidues(c0!, PRIMES.length, slots),
+        ...readResidues(pair, PRIMES.length),
+      ])
     })
   }
 
@@ -115,18 +112,11 @@ export class ThresholdCkks {
     const ring = this.#ring
     const c1 = ballotLayout(slots).read(total)!.slice(PRIMES.length)
     const keys = shares.map((share) => unpackKey(share.subarray(0, PACKED_KEY_BYTES), N)!)
-    const products = ring.transformNtt(
-      decrypt(
-        ring,
-        keys,
-        PRIMES.map(() => new Float64Array()),
-        c1,
-      ),
-      'from',
-    )
+    const noC0 = PRIMES.map(() => new Float64Array())
+    const products = ring.transformNtt(decrypt(ring, keys, noC0, c1), 'from')
     const [layout, digest] = [decryptionShareLayout(slots), sha256(total)]
     return shares.map((share, s) => {
-      const product = runsIn(products[s]!, PRIMES.length, slots)
+      const product = readResidues(products[s]!, PRIMES.length, slots)
       const stream = shake256(transcript('flooding', share.subarray(PACKED_KEY_BYTES), digest), {
         dkLen: 8 * slots,
       })
@@ -138,19 +128,22 @@ export class ThresholdCkks {
   }
 
   /** SEAL's own public key is (b′, a′), with b′ = −a′s − e. Decrypting (b′, a′ − a) gives −as − e. */
-  #publicKeyOver(common: ResidueVectors, key: Int8Array): ResidueVectors {
+  #publicKeyShare(crp: ResidueVectors, key: Int8Array): ResidueVectors {
     const ring = this.#ring
     const own = withTemporaries((temporary) => {
       const generator = temporary(
         new ring.seal.KeyGenerator(ring.context, temporary(secretKeyFactoryOf(ring).open(key))),
       )
-      return runsIn(ring.save(temporary(generator.createPublicKey())), 2 * common.length)
+      return readResidues(ring.save(temporary(generator.createPublicKey())), 2 * crp.length)
     })
-    const [b, a] = [own.slice(0, common.length), PUBLIC_KEY_LAYOUT.add(own.slice(common.length), common, -1)]
+    const [b, a] = [own.slice(0, crp.length), PUBLIC_KEY_LAYOUT.add(own.slice(crp.length), crp, -1)]
     const { length } = PRIMES
     return [
-      ...runsIn(decrypt(ring, [key], b.slice(0, length), a.slice(0, length))[0]!, length),
-      ...runsIn(decrypt(this.#special, [key], b.slice(length), a.slice(length))[0]!, 1),
+      ...readResidues(decrypt(ring, [key], b.slice(0, length), a.slice(0, length))[0]!, length),
+      ...readResidues(
+        decrypt(secretKeyFactoryOf(ring).special!, [key], b.slice(length), a.slice(length))[0]!,
+        1,
+      ),
     ]
   }
 }
@@ -175,13 +168,13 @@ function sampleCrp(seed: Uint8Array): ResidueVectors {
 
 /** CKKS's decryption gives the polynomial c0 + c1·s itself, here for each key s. All three are in NTT form. */
 function decrypt(
-  ring: Context,
+  ring: RnsContext,
   keys: readonly Int8Array[],
   c0: ResidueVectors,
   c1: ResidueVectors,
 ): Uint8Array[] {
   return withTemporaries((temporary) => {
-    const cipher = temporary(ring.load(bytesOf([...c0, ...c1]), { primes: c1.length, scale: 1 }))
+    const cipher = temporary(ring.load(toSealBytes([...c0, ...c1]), { primes: c1.length, scale: 1 }))
     const plain = temporary(new ring.seal.Plaintext())
     return secretKeyFactoryOf(ring)
       .openAll(keys)
@@ -193,7 +186,7 @@ function decrypt(
 }
 
 /** In SEAL's form. A short run is filled with zeros. */
-function bytesOf(runs: ResidueVectors): Uint8Array {
+function toSealBytes(runs: ResidueVectors): Uint8Array {
   const words = new Uint32Array(2 * N * runs.length)
   for (const [r, run] of runs.entries()) {
     for (let i = 0, at = 2 * N * r; i < run.length; i++, at += 2) {
@@ -206,7 +199,7 @@ function bytesOf(runs: ResidueVectors): Uint8Array {
 }
 
 /** In SEAL's uncompressed form, an object's coefficients come last. This gives the start of so many runs of them. */
-function runsIn(saved: Uint8Array, count: number, length = N): ResidueVectors {
+function readResidues(saved: Uint8Array, count: number, length = N): ResidueVectors {
   const view = viewOf(saved.subarray(-8 * N * count))
   return Array.from({ length: count }, (_, r) => {
     const run = new Float64Array(length)
@@ -216,6 +209,6 @@ function runsIn(saved: Uint8Array, count: number, length = N): ResidueVectors {
   })
 }
 
-function endingWith(saved: Uint8Array, coefficients: Uint8Array): Uint8Array {
+function withCoefficients(saved: Uint8Array, coefficients: Uint8Array): Uint8Array {
   return concatBytes(saved.subarray(0, -coefficients.length), coefficients)
 }

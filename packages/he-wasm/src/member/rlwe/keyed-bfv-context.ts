@@ -1,12 +1,15 @@
 import type { Ciphertext, Decryptor, Encryptor, Plaintext, SecretKey } from 'node-seal/allows'
 import {
+  type CompactParameters,
   DOWN_C0_BITS,
   DOWN_C1_BITS,
-  type CompactParameters,
-  type Ring,
+  PLAIN_MODULUS,
 } from '../../params/compact/parameters.ts'
+import { BfvContext } from '../../params/rlwe/bfv-context.ts'
+import { type Ring, SEED_BYTES } from '../../params/rlwe/parameters.ts'
 import type { Polynomial } from '../../params/rlwe/polynomial.ts'
-import { type Seal, BfvContext } from '../../params/rlwe/bfv-context.ts'
+import type { Seal } from '../../params/rlwe/seal.ts'
+import { packKey } from './key-format.ts'
 
 /** A context with a secret key: the only place where anything is encrypted or decrypted. */
 export class KeyedBfvContext extends BfvContext {
@@ -35,6 +38,13 @@ export class KeyedBfvContext extends BfvContext {
     const saved = this.save(seeded)
     seeded.delete()
     return this.seededParts(saved)
+  }
+
+  /** Writes an encryption with no rounding: its seed, and then all of c0 at `qBits` a coefficient. */
+  encryptInto(out: Uint8Array, values: ArrayLike<number>): void {
+    const { c0, seed } = this.encrypt(values)
+    out.set(seed)
+    c0.pack(this.ring.qBits, out.subarray(SEED_BYTES))
   }
 
   /** The body must have a downlink's length. Its bytes may be anything. */
@@ -73,4 +83,12 @@ export class KeyedBfvContext extends BfvContext {
     this.tail(template).bytes.set(this.tail(this.save(transformed)).bytes)
     secretKey.loadFromArray(this.context, template)
   }
+}
+
+/** Has SEAL sample a ternary secret key, and packs it. */
+export function generatePackedKey(seal: Seal, ring: Ring): Uint8Array {
+  const context = new KeyedBfvContext(seal, ring, PLAIN_MODULUS)
+  const key = packKey(context.keyCoefficients())
+  context.close()
+  return key
 }

@@ -1,15 +1,15 @@
 // SEAL holds a secret key in NTT form, with a residue for each prime. It travels as its coefficients: −1, 0 and 1.
 import { concatBytes } from '@noble/hashes/utils.js'
 import type { PublicKey, SecretKey } from 'node-seal/allows'
-import { RnsContext, withTemporaries, type RnsParameters } from '../../params/rlwe/rns-context.ts'
+import type { RnsParameters } from '../../params/rlwe/parameters.ts'
 import { Polynomial } from '../../params/rlwe/polynomial.ts'
+import { RnsContext } from '../../params/rlwe/rns-context.ts'
+import { withTemporaries } from '../../params/rlwe/seal.ts'
 
-type Context = RnsContext<RnsParameters>
-
-const all = new WeakMap<Context, SecretKeyFactory>()
+const all = new WeakMap<RnsContext, SecretKeyFactory>()
 
 /** It lasts as long as its context. */
-export function secretKeyFactoryOf(context: Context): SecretKeyFactory {
+export function secretKeyFactoryOf(context: RnsContext): SecretKeyFactory {
   if (!all.has(context)) all.set(context, new SecretKeyFactory(context))
   return all.get(context)!
 }
@@ -18,22 +18,20 @@ export function secretKeyFactoryOf(context: Context): SecretKeyFactory {
 export class SecretKeyFactory {
   /** node-seal has no encryptor without a public key. This one belongs to no epoch, and is never used. */
   readonly unusedPublicKey: PublicKey
-  readonly #context: Context
-  /** SEAL transforms no ciphertext by the prime that only keys have, so that gets a ring of its own. */
-  readonly #rings: Context[]
+  /** SEAL transforms and decrypts nothing modulo the special prime, so that prime gets its own context. */
+  readonly special: RnsContext | undefined
+  readonly #context: RnsContext
   readonly #header: Uint8Array
 
-  constructor(context: Context) {
+  constructor(context: RnsContext) {
     const { seal, ring } = context
     const primes = ring.keyPrimes.slice(ring.primes.length)
     this.#context = context
-    this.#rings = [context, ...primes.map(() => new RnsContext(seal, { ...ring, primes, keyPrimes: primes }))]
+    if (primes.length > 0) this.special = new RnsContext(seal, { ...ring, primes, keyPrimes: primes })
     const generator = new seal.KeyGenerator(context.context)
     this.unusedPublicKey = generator.createPublicKey()
-    this.#header = withTemporaries((temporary) => context.save(temporary(generator.secretKey()))).slice(
-      0,
-      -this.#keyBytes,
-    )
+    const savedKey = withTemporaries((temporary) => context.save(temporary(generator.secretKey())))
+    this.#header = savedKey.slice(0, -8 * ring.ringSize * ring.keyPrimes.length)
     generator.delete()
   }
 
@@ -44,12 +42,7 @@ export class SecretKeyFactory {
     return withTemporaries((temporary) => {
       const key = temporary(temporary(new context.seal.KeyGenerator(context.context)).secretKey())
       const pair = new Uint8Array(16 * ringSize)
-      pair.set(
-        context
-          .save(key)
-          .subarray(this.#header.length)
-          .subarray(0, 8 * ringSize),
-      )
+      pair.set(context.save(key).subarray(this.#header.length, this.#header.length + 8 * ringSize))
       const cipher = temporary(context.load(pair, { primes: 1, scale: 1, ntt: true }))
       context.evaluator.cipherTransformFromNttInplace(cipher)
       const residues = new Polynomial(context.coefficientsOf(cipher))
@@ -64,7 +57,7 @@ export class SecretKeyFactory {
   /** Takes half as long for each key as `open`. */
   openAll(keys: readonly Int8Array[]): SecretKey[] {
     const { seal, context } = this.#context
-    const byRing = this.#rings.map((ring) =>
+    const byRing = [this.#context, ...(this.special ? [this.special] : [])].map((ring) =>
       ring.transformNtt(
         keys.map((key) => residuesOf(ring.ring, key)),
         'to',
@@ -75,10 +68,6 @@ export class SecretKeyFactory {
       key.loadFromArray(context, concatBytes(this.#header, ...byRing.map((residues) => residues[i]!)))
       return key
     })
-  }
-
-  get #keyBytes(): number {
-    return 8 * this.#context.ring.ringSize * this.#context.ring.keyPrimes.length
   }
 }
 

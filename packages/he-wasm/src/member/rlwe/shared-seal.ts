@@ -1,4 +1,4 @@
-import { loadSeal, type Seal } from '../../params/rlwe/bfv-context.ts'
+import { loadSeal, type Seal } from '../../params/rlwe/seal.ts'
 
 let loading: Promise<Seal> | undefined
 

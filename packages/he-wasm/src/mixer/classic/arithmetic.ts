@@ -1,17 +1,18 @@
 import type { Ciphertext, Evaluator, Plaintext, RelinKeys } from 'node-seal/allows'
-import { type RnsContext, withTemporaries } from '../../params/rlwe/rns-context.ts'
+import type { ClassicContext } from '../../params/classic/context.ts'
 import { BRP_MASK_SHRINK, MIN_PRIMES_TO_MULTIPLY } from '../../params/classic/parameters.ts'
+import { deleteAll, withTemporaries } from '../../params/rlwe/seal.ts'
 
 /** The steps of the classic circuit, with what differs between BFV and CKKS. Most change their first argument. */
 export class ClassicArithmetic {
-  readonly context: RnsContext
+  readonly context: ClassicContext
   readonly #evaluator: Evaluator
   readonly #rescales: boolean
   readonly #scratch: Ciphertext
   /** The gains that `align` needs, by the number of primes: one for a bare frame, and one for a frame after its mute. */
   readonly #lifts: (Plaintext | undefined)[] = []
 
-  constructor(context: RnsContext) {
+  constructor(context: ClassicContext) {
     this.context = context
     this.#evaluator = context.evaluator
     this.#rescales = context.ring.scheme === 'ckks'
@@ -84,7 +85,7 @@ export class ClassicArithmetic {
   }
 
   close(): void {
-    for (const object of [this.#scratch, ...this.#lifts.splice(0)]) object?.delete()
+    deleteAll([this.#scratch, ...this.#lifts.splice(0)])
   }
 
   #constant(value: number, primes: number): Plaintext {

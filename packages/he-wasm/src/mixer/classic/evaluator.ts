@@ -1,12 +1,13 @@
 import type { Ciphertext, RelinKeys } from 'node-seal/allows'
-import type { RnsContext } from '../../params/rlwe/rns-context.ts'
+import type { ClassicContext } from '../../params/classic/context.ts'
 import { MIN_PRIMES_TO_MULTIPLY, SAMPLE_SCALE } from '../../params/classic/parameters.ts'
+import { deleteAll } from '../../params/rlwe/seal.ts'
+import type { Evaluator, Mask, SeatMasks } from '../evaluator.ts'
 import { ClassicArithmetic } from './arithmetic.ts'
 import { ClassicMask } from './mask.ts'
-import type { Evaluator, Mask, SeatMasks } from '../evaluator.ts'
 
-interface ClassicKeys extends Mask {
-  readonly relinearisation: RelinKeys
+interface LoadedRelinKeys extends Mask {
+  readonly relinKeys: RelinKeys
 }
 
 /**
@@ -15,17 +16,17 @@ interface ClassicKeys extends Mask {
  * every room instead of beside them, which is the same to a listener who is in exactly one.
  */
 export class ClassicEvaluator implements Evaluator {
-  readonly #openContext: () => RnsContext
+  readonly #openContext: () => ClassicContext
   #opened: ClassicArithmetic | undefined
   /** x_i: what each seat added in this tick, as it is after its mute. With rooms it is still a product. */
   readonly #own = new Map<number, Ciphertext>()
   /** The sum of a meeting without rooms. */
   #common: Ciphertext | undefined
   #rooms: Ciphertext[] = []
-  #roomsClosed = false
+  #roomsRelinearized = false
 
   /** A context is slow to make. It waits for the first ciphertext, so that opening a meeting costs nothing. */
-  constructor(openContext: () => RnsContext) {
+  constructor(openContext: () => ClassicContext) {
     this.#openContext = openContext
   }
 
@@ -37,9 +38,9 @@ export class ClassicEvaluator implements Evaluator {
     )
   }
 
-  loadRelinKeys(bytes: Uint8Array): ClassicKeys {
-    const relinearisation = this.#context.loadRelinKeys(bytes)
-    return { relinearisation, bytes: bytes.length, free: () => relinearisation.delete() }
+  loadRelinKeys(bytes: Uint8Array): LoadedRelinKeys {
+    const relinKeys = this.#context.loadRelinKeys(bytes)
+    return { relinKeys, bytes: bytes.length, free: () => relinKeys.delete() }
   }
 
   add(seat: number, body: Uint8Array, masks: SeatMasks = {}): void {
@@ -56,27 +57,27 @@ export class ClassicEvaluator implements Evaluator {
     arithmetic.matchScale(own)
     if (masks.in) return
 
-    if (masks.live) arithmetic.relinearizeAndDropPrime(own, keysIn(masks))
+    if (masks.live) arithmetic.relinearizeAndDropPrime(own, relinKeysOf(masks))
     if (this.#common) evaluator.addInplace(this.#common, own)
     else this.#common = own.copy()
   }
 
   render(seat: number, out: Uint8Array, masks: SeatMasks = {}): void {
-    const heard = masks.in ? this.#roomOf(masks.in, keysIn(masks)) : this.#common?.copy()
+    const heard = masks.in ? this.#roomOf(masks.in, relinKeysOf(masks)) : this.#common?.copy()
     if (!heard) return void out.fill(0)
     const own = this.#own.get(seat)
     if (own) this.#context.evaluator.subInplace(heard, own)
-    if (masks.in) this.#arithmetic.relinearizeAndDropPrime(heard, keysIn(masks))
+    if (masks.in) this.#arithmetic.relinearizeAndDropPrime(heard, relinKeysOf(masks))
     out.set(this.#context.coefficientsOf(heard))
     heard.delete()
   }
 
   clear(): void {
-    for (const cipher of [...this.#own.values(), ...this.#rooms, this.#common]) cipher?.delete()
+    deleteAll([...this.#own.values(), ...this.#rooms, this.#common])
     this.#own.clear()
     this.#rooms = []
     this.#common = undefined
-    this.#roomsClosed = false
+    this.#roomsRelinearized = false
   }
 
   close(): void {
@@ -85,7 +86,7 @@ export class ClassicEvaluator implements Evaluator {
     this.#opened = undefined
   }
 
-  get #context(): RnsContext {
+  get #context(): ClassicContext {
     return this.#arithmetic.context
   }
 
@@ -95,7 +96,7 @@ export class ClassicEvaluator implements Evaluator {
 
   /** It may lower the frame. */
   #addToRooms(frame: Ciphertext, choice: readonly Mask[], masks: SeatMasks): void {
-    const [arithmetic, keys, { live, all }] = [this.#arithmetic, keysIn(masks), masks]
+    const [arithmetic, keys, { live, all }] = [this.#arithmetic, relinKeysOf(masks), masks]
     if (!live) throw new TypeError('In a classic suite, rooms come with mutes')
     const primes = frame.coeffModulusSize()
     // There are primes for joining only two masks, so beside `all` the mute goes on the frame itself.
@@ -112,8 +113,8 @@ export class ClassicEvaluator implements Evaluator {
   /** A product, or nothing if nobody has sent. The first listener of a tick closes the rooms. */
   #roomOf(choice: readonly Mask[], keys: RelinKeys): Ciphertext | undefined {
     const arithmetic = this.#arithmetic
-    if (!this.#roomsClosed) for (const room of this.#rooms) arithmetic.relinearizeRoom(room, keys)
-    this.#roomsClosed = true
+    if (!this.#roomsRelinearized) for (const room of this.#rooms) arithmetic.relinearizeRoom(room, keys)
+    this.#roomsRelinearized = true
     const heard = this.#rooms.reduce<Ciphertext | undefined>(
       (sum, room, r) =>
         arithmetic.multiplyAccumulate(sum, room, classic(choice[r]!).withPrimes(MIN_PRIMES_TO_MULTIPLY)),
@@ -125,7 +126,7 @@ export class ClassicEvaluator implements Evaluator {
 
 const classic = (mask: Mask): ClassicMask => mask as ClassicMask
 
-function keysIn({ relinKeys: keys }: SeatMasks): RelinKeys {
-  if (!keys) throw new TypeError("A classic suite's masks need the epoch's keys beside them")
-  return (keys as ClassicKeys).relinearisation
+function relinKeysOf({ relinKeys }: SeatMasks): RelinKeys {
+  if (!relinKeys) throw new TypeError("A classic suite's masks need the epoch's keys beside them")
+  return (relinKeys as LoadedRelinKeys).relinKeys
 }

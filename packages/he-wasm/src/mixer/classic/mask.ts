@@ -1,45 +1,46 @@
 import type { Ciphertext, RelinKeys } from 'node-seal/allows'
 import { maskMemoryOf } from '../../params/classic/parameters.ts'
-import type { ClassicArithmetic } from './arithmetic.ts'
+import { deleteAll } from '../../params/rlwe/seal.ts'
 import type { Mask } from '../evaluator.ts'
+import type { ClassicArithmetic } from './arithmetic.ts'
 
-type Join = 'both' | 'either'
+type Gate = 'both' | 'either'
 
 /** A ciphertext with the same bit in every slot, and the forms of it that ticks have needed so far. */
 export class ClassicMask implements Mask {
   readonly bytes: number
   readonly #arithmetic: ClassicArithmetic
   readonly #fresh: Ciphertext
-  readonly #forms = new Map<number, Ciphertext>()
-  #joined: { how: Join; other: ClassicMask; cipher: Ciphertext } | undefined
+  readonly #byPrimes = new Map<number, Ciphertext>()
+  #combined: { gate: Gate; other: ClassicMask; cipher: Ciphertext } | undefined
 
   constructor(fresh: Ciphertext, arithmetic: ClassicArithmetic) {
     const primes = fresh.coeffModulusSize()
     this.bytes = maskMemoryOf(fresh.polyModulusDegree(), primes)
     this.#arithmetic = arithmetic
-    this.#forms.set(primes, (this.#fresh = fresh))
+    this.#byPrimes.set(primes, (this.#fresh = fresh))
   }
 
   /** To meet a ciphertext that has so many primes. */
   withPrimes(primes: number): Ciphertext {
-    if (!this.#forms.has(primes))
-      this.#forms.set(primes, this.#arithmetic.modSwitchTo(this.#fresh.copy(), primes))
-    return this.#forms.get(primes)!
+    if (!this.#byPrimes.has(primes))
+      this.#byPrimes.set(primes, this.#arithmetic.modSwitchTo(this.#fresh.copy(), primes))
+    return this.#byPrimes.get(primes)!
   }
 
   /** Open if `both` or `either` is, with one prime fewer than a fresh mask. It is kept until the other mask changes. */
-  combine(how: Join, other: ClassicMask, keys: RelinKeys): Ciphertext {
-    if (this.#joined?.other !== other || this.#joined.how !== how) {
-      this.#joined?.cipher.delete()
-      this.#joined = { how, other, cipher: this.#arithmetic[how](this.#fresh, other.#fresh, keys) }
+  combine(gate: Gate, other: ClassicMask, keys: RelinKeys): Ciphertext {
+    if (this.#combined?.other !== other || this.#combined.gate !== gate) {
+      this.#combined?.cipher.delete()
+      this.#combined = { gate, other, cipher: this.#arithmetic[gate](this.#fresh, other.#fresh, keys) }
     }
-    return this.#joined.cipher
+    return this.#combined.cipher
   }
 
   free(): void {
-    for (const form of this.#forms.values()) form.delete()
-    this.#forms.clear()
-    this.#joined?.cipher.delete()
-    this.#joined = undefined
+    deleteAll(this.#byPrimes.values())
+    this.#byPrimes.clear()
+    this.#combined?.cipher.delete()
+    this.#combined = undefined
   }
 }

@@ -1,13 +1,13 @@
 import {
+  type CompactParameters,
   DOWN_C0_BITS,
   DOWN_C1_BITS,
   MASK_ROWS,
-  type CompactParameters,
   SUM_BYTES,
   UP_BITS,
 } from '../../params/compact/parameters.ts'
 import type { Evaluator, Mask, SeatMasks } from '../evaluator.ts'
-import { KernelInstance, type Pointer, BlockPool } from '../kernel.ts'
+import { BlockPool, KernelInstance, type Pointer } from '../kernel.ts'
 
 interface KernelMask extends Mask {
   readonly at: Pointer
@@ -73,11 +73,11 @@ export class KernelEvaluator implements Evaluator {
     this.#open.own.set(seat, own)
     this.#kernel.write(this.#wire, body)
     call.readFrame(this.#wire, UP_BITS, own)
-    if (masks.live) this.#apply(masks.live, own, own)
+    if (masks.live) this.#externalProduct(masks.live, own, own)
     if (!masks.in) return call.add(common, own)
 
     if (masks.all) {
-      this.#apply(masks.all, own, this.#scratch)
+      this.#externalProduct(masks.all, own, this.#scratch)
       call.add(common, this.#scratch)
       call.subtract(own, this.#scratch, this.#scratch)
     }
@@ -135,7 +135,7 @@ export class KernelEvaluator implements Evaluator {
 
   close(): void {}
 
-  #apply(mask: Mask, cipher: Pointer, out: Pointer): void {
+  #externalProduct(mask: Mask, cipher: Pointer, out: Pointer): void {
     const { call } = this.#kernel
     call.decompose(cipher, this.#parameters.digitBits, this.#digits)
     call.accumulate(this.#product, this.#digits, pointerTo(mask))

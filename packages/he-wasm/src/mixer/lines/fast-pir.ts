@@ -1,8 +1,5 @@
 import { MAILBOX_BYTES, type QueryPart } from '@sotto/protocol'
 import type { BatchEncoder, Ciphertext, GaloisKeys, Plaintext } from 'node-seal/allows'
-import { RnsContext, type RnsParameters } from '../../params/rlwe/rns-context.ts'
-import { BitReader } from '../../params/rlwe/bits.ts'
-import type { Seal } from '../../params/rlwe/bfv-context.ts'
 import {
   ANSWER_BITS,
   ANSWER_C0_BYTES,
@@ -15,6 +12,9 @@ import {
   ROTATIONS,
   ROWS,
 } from '../../params/lines/fast-pir.ts'
+import { BitReader } from '../../params/rlwe/bits.ts'
+import { RnsContext } from '../../params/rlwe/rns-context.ts'
+import { deleteAll, type Seal } from '../../params/rlwe/seal.ts'
 import type { PirResponder } from './pir-responder.ts'
 
 const { ringSize, primes } = FAST_PIR_RING
@@ -28,7 +28,7 @@ interface Client {
 }
 
 export class FastPirResponder implements PirResponder {
-  readonly #context: RnsContext<RnsParameters>
+  readonly #context: RnsContext
   readonly #encoder: BatchEncoder
   readonly #clients = new Map<number, Client>()
   readonly #sums: Ciphertext[]
@@ -48,7 +48,7 @@ export class FastPirResponder implements PirResponder {
     const client = this.#clients.get(id) ?? { inForce: [], staged: [], pieces: { keys: [], query: [] } }
     this.#clients.set(id, client)
     if (index === 0) client.pieces[part] = []
-    if (index === 0 && part === 'query') free(client.staged)
+    if (index === 0 && part === 'query') deleteAll(client.staged.splice(0))
     const pieces = client.pieces[part]
     if (pieces.push(piece) < (part === 'keys' ? FAST_PIR.keyPieces : 2)) return
     const coefficients = fromPieces(pieces.splice(0))
@@ -62,14 +62,14 @@ export class FastPirResponder implements PirResponder {
 
   commit(id: number): void {
     const client = this.#clients.get(id)!
-    free(client.inForce)
+    deleteAll(client.inForce)
     client.inForce = client.staged.splice(0)
   }
 
   setDatabase(mailboxes: Uint8Array): void {
     const context = this.#context
     const blockBytes = ROWS * MAILBOX_BYTES
-    free(this.#blocks.flat())
+    deleteAll(this.#blocks.flat())
     this.#blocks = Array.from({ length: Math.ceil(mailboxes.length / blockBytes) }, (_, block) =>
       columnsOf(mailboxes.subarray(block * blockBytes, (block + 1) * blockBytes)).map((slots) => {
         const plain = new context.seal.Plaintext()
@@ -106,14 +106,14 @@ export class FastPirResponder implements PirResponder {
 
   remove(id: number): void {
     const client = this.#clients.get(id)
-    if (client) free([...client.inForce, ...client.staged])
+    if (client) deleteAll([...client.inForce, ...client.staged])
     client?.keys?.delete()
     this.#clients.delete(id)
   }
 
   close(): void {
     for (const id of this.#clients.keys()) this.remove(id)
-    free([...this.#blocks.flat(), ...this.#sums, this.#product, this.#encoder])
+    deleteAll([...this.#blocks.flat(), ...this.#sums, this.#product, this.#encoder])
   }
 }
 
@@ -128,8 +128,4 @@ function columnsOf(mailboxes: Uint8Array): BigUint64Array[] {
     }
   }
   return words.map(({ buffer }) => new BigUint64Array(buffer))
-}
-
-function free(objects: { delete(): void }[]): void {
-  for (const object of objects.splice(0)) object.delete()
 }

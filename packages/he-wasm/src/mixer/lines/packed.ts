@@ -1,13 +1,17 @@
 import { MAILBOX_BYTES, type QueryPart } from '@sotto/protocol'
 import { DOWN_C0_BITS, DOWN_C1_BITS, MASK_ROWS } from '../../params/compact/parameters.ts'
 import { PACKED, PACKED_SELECTION } from '../../params/lines/packed.ts'
-import { KernelInstance, type Pointer, BlockPool } from '../kernel.ts'
+import { BlockPool, KernelInstance, type Pointer } from '../kernel.ts'
 import type { PirResponder } from './pir-responder.ts'
 
 const { pieceBytes } = PACKED_SELECTION
 const UNIT = 16 * PACKED.n
 /** The kernel multiplies four plaintexts by four ciphertexts at a time. That is a *group*. */
 const GROUP_BYTES = MASK_ROWS * PACKED.perPlaintext * MAILBOX_BYTES
+
+interface LineExports {
+  readPlaintexts(packed: Pointer, fields: number, bits: number, digits: Pointer): void
+}
 
 interface Client {
   inForce: Pointer[]
@@ -17,7 +21,7 @@ interface Client {
 }
 
 export class PackedPirResponder implements PirResponder {
-  readonly #kernel: KernelInstance
+  readonly #kernel: KernelInstance<LineExports>
   readonly #queryGroups: BlockPool
   readonly #clients = new Map<number, Client>()
   readonly #wire: Pointer
@@ -28,7 +32,7 @@ export class PackedPirResponder implements PirResponder {
   #groups = 0
 
   constructor(module: WebAssembly.Module) {
-    const kernel = (this.#kernel = new KernelInstance(module, PACKED))
+    const kernel = (this.#kernel = new KernelInstance<LineExports>(module, PACKED))
     this.#queryGroups = new BlockPool(kernel, MASK_ROWS * UNIT)
     this.#wire = kernel.allocate(MASK_ROWS * pieceBytes)
     this.#zero = kernel.allocate(UNIT)

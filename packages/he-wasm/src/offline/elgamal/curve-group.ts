@@ -1,12 +1,12 @@
 // The one door between our bytes and mcl. Points stay in mcl's memory, and its C functions are called on their
 // addresses: the package's own classes copy every operand in and out, and allow only one curve in a process.
-import createModule from 'mcl-wasm/dist/mcl_c.js'
 import {
   MCLBN_COMPILED_TIME_VAR,
   MCLBN_FP_SIZE,
   MCLBN_FR_SIZE,
   MCLBN_G1_SIZE,
 } from 'mcl-wasm/dist/constants.js'
+import createModule from 'mcl-wasm/dist/mcl_c.js'
 import type { Curve } from './curves.ts'
 
 /** An address in mcl's memory. */

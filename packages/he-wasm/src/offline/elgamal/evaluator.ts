@@ -1,7 +1,6 @@
 import type { Evaluator, Mask, SeatMasks } from '../../mixer/evaluator.ts'
-import { MclArena, type CurveGroup, POINT, type Pointer } from './curve-group.ts'
-import { type ElGamalLayout, MAX_SENDERS } from './layout.ts'
-import { NO_MASKS } from './suite.ts'
+import { type CurveGroup, MclArena, POINT, type Pointer } from './curve-group.ts'
+import { type ElGamalLayout, MAX_SENDERS, NO_MASKS } from './suite.ts'
 
 /** Adds frames point by point. */
 export class ElGamalEvaluator implements Evaluator {

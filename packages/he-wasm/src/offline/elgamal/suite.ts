@@ -1,12 +1,31 @@
-import type { Suite } from '../../params/suite.ts'
+// A frame is the same up and down: for each word m, the two points (m + rs)·G and r·G.
+import { type FrameShape, frameShapeOf, type Framing, HINT_WORDS, type Suite } from '../../params/suite.ts'
 import type { Curve } from './curves.ts'
-import { type Framing, layoutOf, MAX_SENDERS, MAX_SUM } from './layout.ts'
 import { arePoints } from './point-format.ts'
+
+/** Sixteen voices at full scale. */
+export const MAX_SUM = 2 ** 19
+
+/** Sums gather no noise, so this bounds only the mixer's memory. It is the largest meeting in Ueno et al. */
+export const MAX_SENDERS = 1024
+
+export interface ElGamalLayout extends FrameShape {
+  /** Samples, overlap, speaker hint and one check word. */
+  readonly words: number
+  readonly points: number
+  readonly bytes: number
+}
+
+export function layoutOf({ coordinateBytes }: Curve, framing: Framing): ElGamalLayout {
+  const { frameSamples, overlapSamples } = frameShapeOf(framing)
+  const words = frameSamples + overlapSamples + HINT_WORDS + 1
+  return { frameSamples, overlapSamples, words, points: 2 * words, bytes: 4 * words * coordinateBytes }
+}
 
 export const NO_MASKS = 'ElGamal can add but not multiply, so it has no masks for mutes or rooms'
 
 /** To check, add, subtract and write one, on the slowest curve. */
-const MICROS_A_POINT = 4
+const MICROS_PER_POINT = 4
 
 export function elGamalSuite(curve: Curve, framing: Framing): Suite {
   const { frameSamples, overlapSamples, points, bytes } = layoutOf(curve, framing)
@@ -20,7 +39,7 @@ export function elGamalSuite(curve: Curve, framing: Framing): Suite {
     maskMemory: 0,
     divisible: false,
     capacity: ({ mutes, roomSlots }) => (mutes || roomSlots > 1 ? 0 : MAX_SENDERS),
-    workMicros: () => points * MICROS_A_POINT,
+    workMicros: () => points * MICROS_PER_POINT,
     isMask: () => false,
     isUplink: (body) => arePoints(curve, points, body),
   }

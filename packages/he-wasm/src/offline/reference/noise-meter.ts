@@ -1,14 +1,14 @@
 import type { Settings } from '@sotto/protocol'
+import type { EpochSecret } from '../../member/cipher.ts'
+import { unpackKey } from '../../member/rlwe/key-format.ts'
+import { KeyedBfvContext } from '../../member/rlwe/keyed-bfv-context.ts'
 import { noiseVariance } from '../../params/compact/noise.ts'
 import {
   type CompactParameters,
   compactParametersOf,
   PLAIN_MODULUS,
 } from '../../params/compact/parameters.ts'
-import { loadSeal } from '../../params/rlwe/bfv-context.ts'
-import type { EpochSecret } from '../../member/cipher.ts'
-import { unpackKey } from '../../member/rlwe/key-format.ts'
-import { KeyedBfvContext } from '../../member/rlwe/keyed-bfv-context.ts'
+import { loadSeal } from '../../params/rlwe/seal.ts'
 import type { Circuit } from '../../params/suite.ts'
 
 /** Decrypting under so fine a plain modulus shows the error that the real one rounds away. */

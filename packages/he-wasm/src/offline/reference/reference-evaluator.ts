@@ -1,16 +1,19 @@
-import type { Ciphertext, Plaintext, Evaluator as SealEvaluator } from 'node-seal/allows'
+import type { Settings } from '@sotto/protocol'
+import type { Ciphertext, Evaluator as SealEvaluator, Plaintext } from 'node-seal/allows'
+import type { Evaluator, Mask, SeatMasks } from '../../mixer/evaluator.ts'
 import { rgswRowsOf } from '../../params/compact/mask-format.ts'
 import {
+  type CompactParameters,
+  compactParametersOf,
   DOWN_C0_BITS,
   DOWN_C1_BITS,
   MASK_ROWS,
-  type CompactParameters,
   PLAIN_MODULUS,
-  SEED_BYTES,
   UP_BITS,
 } from '../../params/compact/parameters.ts'
-import { type Seal, BfvContext } from '../../params/rlwe/bfv-context.ts'
-import type { Evaluator, Mask, SeatMasks } from '../../mixer/evaluator.ts'
+import { BfvContext } from '../../params/rlwe/bfv-context.ts'
+import { SEED_BYTES } from '../../params/rlwe/parameters.ts'
+import { type Deletable, deleteAll, loadSeal, type Seal } from '../../params/rlwe/seal.ts'
 import { SeededCiphertextLoader } from './seeded-ciphertext-loader.ts'
 
 interface ReferenceMask extends Mask {
@@ -25,7 +28,7 @@ export class ReferenceEvaluator implements Evaluator {
   readonly #evaluator: SealEvaluator
   readonly #zero: Ciphertext
   /** What is freed when the tick ends. */
-  readonly #temporaries: { delete(): void }[] = []
+  readonly #temporaries: Deletable[] = []
   readonly #own = new Map<number, Ciphertext>()
   #common: Ciphertext
   #rooms: Ciphertext[] = []
@@ -47,7 +50,7 @@ export class ReferenceEvaluator implements Evaluator {
       this.#loader.load(seed, (to) => to.unpack(qBits, c0)),
     )
     for (const row of rows) this.#evaluator.cipherTransformToNttInplace(row)
-    return { rows, bytes: MASK_ROWS * 16 * n, free: () => rows.forEach((row) => row.delete()) }
+    return { rows, bytes: MASK_ROWS * 16 * n, free: () => deleteAll(rows) }
   }
 
   add(seat: number, body: Uint8Array, masks: SeatMasks = {}): void {
@@ -56,13 +59,13 @@ export class ReferenceEvaluator implements Evaluator {
     const frame = this.#temporary(
       this.#loader.load(body.subarray(0, SEED_BYTES), (c0) => c0.decompress(q, used, UP_BITS, packed)),
     )
-    const own = masks.live ? this.#apply(masks.live, frame) : frame
+    const own = masks.live ? this.#externalProduct(masks.live, frame) : frame
     this.#own.set(seat, own)
     if (!masks.in) return this.#evaluator.addInplace(this.#common, own)
 
     const toRoom = this.#temporary(own.copy())
     if (masks.all) {
-      const toAll = this.#apply(masks.all, own)
+      const toAll = this.#externalProduct(masks.all, own)
       this.#evaluator.addInplace(this.#common, toAll)
       this.#evaluator.subInplace(toRoom, toAll)
     }
@@ -88,7 +91,7 @@ export class ReferenceEvaluator implements Evaluator {
   }
 
   clear(): void {
-    this.#freeTemporaries()
+    deleteAll(this.#temporaries.splice(0))
     this.#own.clear()
     this.#rooms = []
     this.#roomDigits = []
@@ -96,11 +99,11 @@ export class ReferenceEvaluator implements Evaluator {
   }
 
   close(): void {
-    this.#freeTemporaries()
+    deleteAll(this.#temporaries.splice(0))
     this.#bfv.close()
   }
 
-  #apply(mask: Mask, cipher: Ciphertext): Ciphertext {
+  #externalProduct(mask: Mask, cipher: Ciphertext): Ciphertext {
     return this.#fromNtt(this.#accumulate(undefined, this.#decompose(cipher), mask))
   }
 
@@ -138,12 +141,17 @@ export class ReferenceEvaluator implements Evaluator {
     return cipher
   }
 
-  #temporary<T extends { delete(): void }>(object: T): T {
+  #temporary<T extends Deletable>(object: T): T {
     this.#temporaries.push(object)
     return object
   }
+}
 
-  #freeTemporaries(): void {
-    for (const object of this.#temporaries.splice(0)) object.delete()
-  }
+/** `inspect` is given their instance of node-seal, so that a benchmark can time its calls. */
+export async function loadReferenceEvaluators(
+  inspect?: (seal: Seal) => void,
+): Promise<(settings: Settings) => Evaluator> {
+  const seal = await loadSeal()
+  inspect?.(seal)
+  return (settings) => new ReferenceEvaluator(seal, compactParametersOf(settings))
 }

@@ -1,6 +1,6 @@
 import type { Ciphertext } from 'node-seal/allows'
-import type { Polynomial } from '../../params/rlwe/polynomial.ts'
 import type { BfvContext } from '../../params/rlwe/bfv-context.ts'
+import type { Polynomial } from '../../params/rlwe/polynomial.ts'
 
 /** Has SEAL expand a seed, by writing it into a seeded ciphertext that SEAL made under a throwaway key. */
 export class SeededCiphertextLoader {

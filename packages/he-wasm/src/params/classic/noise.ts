@@ -1,3 +1,4 @@
+import { FRESH_VARIANCE } from '../rlwe/parameters.ts'
 import type { Circuit } from '../suite.ts'
 import { type ClassicParameters, SAMPLE_SCALE } from './parameters.ts'
 
@@ -8,9 +9,6 @@ const BFV_CAPACITY = 4 ** (9 - 2)
 
 /** CKKS is never exact. A meeting is full when the error reaches this many steps of a 16-bit sample, rms. */
 export const CKKS_MAX_ERROR = 4
-
-/** Of the error in a fresh SEAL encryption. */
-const FRESH_VARIANCE = 10.5
 
 /** What one sender adds to each sample, in squared steps. In SSM most of it is the rounding after its mute. */
 function ckksVariance({ ringSize, feature }: ClassicParameters, mutes: boolean): number {

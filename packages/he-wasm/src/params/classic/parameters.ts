@@ -1,5 +1,6 @@
 // The twelve configurations of Hasselquist, Johansson and Carlsson, "Now is the Time" (CCSW 2023).
-import { type ClassicName, type ClassicTraits, OVERLAP_MS, type Settings, traitsOf } from '@sotto/protocol'
+import { type ClassicName, type ClassicTraits, traitsOf } from '@sotto/protocol'
+import type { RnsParameters } from '../rlwe/parameters.ts'
 
 /** The scale at which CKKS encodes samples. */
 export const SAMPLE_SCALE = 2 ** 30
@@ -29,14 +30,8 @@ export const BRP_MASK_SHRINK = 4
 /** The fewest primes with which a ciphertext can be multiplied and still decrypt. */
 export const MIN_PRIMES_TO_MULTIPLY = 2
 
-export interface ClassicParameters extends ClassicTraits {
+export interface ClassicParameters extends RnsParameters, Pick<ClassicTraits, 'feature' | 'slots'> {
   readonly name: ClassicName
-  /** A fresh ciphertext has a residue for each. Every multiplication leaves it with fewer. */
-  readonly primes: readonly bigint[]
-  /** The same, and the prime that only keys have. Basic suites never relinearise, and do without it. */
-  readonly keyPrimes: readonly bigint[]
-  /** BFV only: the largest prime of 20 bits that allows batching. */
-  readonly plainModulus: number
   /** CKKS only: the scale of a mask, and of what a listener gets. */
   readonly scales: { mask: number; down: number }
 }
@@ -44,10 +39,12 @@ export interface ClassicParameters extends ClassicTraits {
 export function classicParametersOf(name: ClassicName): ClassicParameters {
   const traits = traitsOf(name)
   const keyPrimes = PRIMES[name]
+  // Basic suites never relinearise, so they need no special prime.
   const primes = traits.feature === 'basic' ? keyPrimes : keyPrimes.slice(0, -1)
   const shrink = traits.feature === 'brp' ? BRP_MASK_SHRINK : 1
   const mask = traits.feature === 'basic' ? SAMPLE_SCALE : Number(primes.at(-1)) / shrink
   const down = traits.feature === 'brp' ? (SAMPLE_SCALE * mask * mask) / Number(primes[1]) : SAMPLE_SCALE
+  // The largest prime of 20 bits that allows batching in this ring.
   const plainModulus = traits.ringSize > 8192 ? 786_433 : 1_032_193
   return { ...traits, name, primes, keyPrimes, plainModulus, scales: { mask, down } }
 }
@@ -57,11 +54,4 @@ export function maskMemoryOf(ringSize: number, primes: number): number {
   let residues = primes > MIN_PRIMES_TO_MULTIPLY ? primes - 1 : 0
   for (let count = MIN_PRIMES_TO_MULTIPLY; count <= primes; count++) residues += count
   return 16 * ringSize * residues
-}
-
-export function frameShapeOf({ sampleRate, batchMs }: Settings): {
-  frameSamples: number
-  overlapSamples: number
-} {
-  return { frameSamples: (sampleRate * batchMs) / 1000, overlapSamples: (sampleRate * OVERLAP_MS) / 1000 }
 }

@@ -1,14 +1,14 @@
 import type { ClassicName, Settings } from '@sotto/protocol'
-import type { Suite } from '../suite.ts'
-import { capacity, FULL_SCALE } from './noise.ts'
-import { frameShapeOf, maskMemoryOf, classicParametersOf } from './parameters.ts'
 import {
   byteLengthOf,
   downLayout,
-  matchesLayout,
   freshLayout,
+  matchesLayout,
   switchingKeyLayout,
 } from '../rlwe/rns-layout.ts'
+import { frameShapeOf, type Suite } from '../suite.ts'
+import { capacity, FULL_SCALE } from './noise.ts'
+import { classicParametersOf, maskMemoryOf } from './parameters.ts'
 import { workMicros } from './work.ts'
 
 /** The last prime holds just 8 at the largest scale, which is BRP's. */

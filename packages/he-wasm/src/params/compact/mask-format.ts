@@ -1,6 +1,7 @@
 // A mask on the wire is four seeded ciphertexts. Each is its seed, and then all of c0 with all of its bits.
 import { allBelow } from '../rlwe/bits.ts'
-import { MASK_ROWS, type CompactParameters, SEED_BYTES } from './parameters.ts'
+import { SEED_BYTES } from '../rlwe/parameters.ts'
+import { type CompactParameters, MASK_ROWS } from './parameters.ts'
 
 export function rgswRowsOf(
   { maskRowBytes }: CompactParameters,

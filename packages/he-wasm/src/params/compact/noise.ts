@@ -1,6 +1,7 @@
 // The variance of the error before decryption rounds it away, in squared sample units.
+import { FRESH_VARIANCE, type Ring } from '../rlwe/parameters.ts'
 import type { Circuit } from '../suite.ts'
-import { DOWN_C0_BITS, DOWN_C1_BITS, MASK_ROWS, PLAIN_MODULUS, type Ring, UP_BITS } from './parameters.ts'
+import { DOWN_C0_BITS, DOWN_C1_BITS, MASK_ROWS, PLAIN_MODULUS, UP_BITS } from './parameters.ts'
 
 /** The kernel takes digits from all of c1, and from the `used` coefficients of c0. */
 type FilledRing = Ring & { readonly used: number }
@@ -8,8 +9,6 @@ type FilledRing = Ring & { readonly used: number }
 /** Half a sample unit must be this many standard deviations: one wrong sample in 4 × 10^11. */
 const MARGIN = 7
 
-/** Of the error in a fresh SEAL encryption, in units of 1/q. */
-const FRESH_VARIANCE = 10.5
 /** The kernel rounds masks to a modulus just below this. */
 const KERNEL_MODULUS = 2 ** 60
 

@@ -2,7 +2,7 @@ import type { Settings } from '@sotto/protocol'
 import type { Circuit, Suite } from '../suite.ts'
 import { isMask } from './mask-format.ts'
 import { capacity } from './noise.ts'
-import { MASK_ROWS, compactParametersOf, PLAIN_MODULUS, UP_BITS } from './parameters.ts'
+import { compactParametersOf, MASK_ROWS, PLAIN_MODULUS, UP_BITS } from './parameters.ts'
 
 /** The kernel's time at 128 bits. The ring of 256 bits is twice as large. */
 const MICROS = { frame: 40, mute: 70, rooms: 60, roomSlot: 24 }

@@ -3,8 +3,8 @@
 // Each mailbox is a row of 18-bit cells. A plaintext holds two columns of 2,048 rows, one in each of its halves. On the
 // wire, each piece is one polynomial's residues for one prime.
 import { MAILBOX_BYTES } from '@sotto/protocol'
-import type { RnsParameters } from '../rlwe/rns-context.ts'
 import { allBelow } from '../rlwe/bits.ts'
+import type { RnsParameters } from '../rlwe/parameters.ts'
 import { Polynomial } from '../rlwe/polynomial.ts'
 import type { PirScheme } from './index.ts'
 

@@ -4,28 +4,16 @@ import {
   LINE_STEP_MS,
   MAILBOX_BYTES,
   MAX_STRIPED_BYTES,
-  type QueryPart,
   RetrievalMethod,
   roundMsOf,
   subroundMsOf,
 } from '@sotto/protocol'
 import { FAST_PIR } from './fast-pir.ts'
 import { PACKED_SELECTION } from './packed.ts'
+import type { PirScheme } from './pir-scheme.ts'
 
 export { packedMarginSigmas } from './packed.ts'
-
-export interface PirScheme {
-  /** Beyond this, answers are too large for a data channel, or too noisy. */
-  readonly maxMailboxes: number
-  readonly pieceBytes: number
-  readonly keyPieces: number
-  queryPieces(mailboxes: number): number
-  answerBytes(mailboxes: number): number
-  /** Microseconds on the reference core: to prepare a subround's mailboxes, to make one answer, and to take one piece. */
-  workMicros(mailboxes: number): { database: number; answer: number; piece: number }
-  /** Whether a piece of the right size holds coefficients in range. No responder may be given any other. */
-  inRange(part: QueryPart, index: number, piece: Uint8Array): boolean
-}
+export type { PirScheme } from './pir-scheme.ts'
 
 const ALL_MAILBOXES: PirScheme = {
   maxMailboxes: Math.floor((MAX_STRIPED_BYTES - FRAME_HEADER_BYTES) / MAILBOX_BYTES),
@@ -51,9 +39,9 @@ const BYTES_PER_CORE_MS = 15_625
 
 export function canServe(method: RetrievalMethod, mailboxes: number): boolean {
   const { apartMs, afterMs, spareMs } = QUERY_PACE
-  const retrieval = PIR_SCHEMES[method]
-  const queryMs = afterMs + (retrieval.queryPieces(mailboxes) - 1) * apartMs + spareMs
-  return mailboxes <= retrieval.maxMailboxes && queryMs <= roundMsOf(mailboxes)
+  const scheme = PIR_SCHEMES[method]
+  const queryMs = afterMs + (scheme.queryPieces(mailboxes) - 1) * apartMs + spareMs
+  return mailboxes <= scheme.maxMailboxes && queryMs <= roundMsOf(mailboxes)
 }
 
 /** For each client: the bytes of answers and of queries in a millisecond, and its share of a core. */
@@ -61,12 +49,12 @@ export function pirCostOf(
   method: RetrievalMethod,
   mailboxes: number,
 ): { down: number; up: number; cores: number } {
-  const retrieval = PIR_SCHEMES[method]
-  const { answer, piece } = retrieval.workMicros(mailboxes)
-  const piecesPerMs = retrieval.queryPieces(mailboxes) / roundMsOf(mailboxes)
+  const scheme = PIR_SCHEMES[method]
+  const { answer, piece } = scheme.workMicros(mailboxes)
+  const piecesPerMs = scheme.queryPieces(mailboxes) / roundMsOf(mailboxes)
   return {
-    down: retrieval.answerBytes(mailboxes) / subroundMsOf(method),
-    up: piecesPerMs * retrieval.pieceBytes,
+    down: scheme.answerBytes(mailboxes) / subroundMsOf(method),
+    up: piecesPerMs * scheme.pieceBytes,
     cores: (answer / subroundMsOf(method) + piece * piecesPerMs) / 1000,
   }
 }

@@ -1,8 +1,9 @@
 // Packed selection. Many mailboxes share a plaintext of the compact ring, and a query has one ciphertext for each
 // plaintext. All encrypt zero, but for one that encrypts the monomial which turns the wanted mailbox to the front.
 import { MAILBOX_BYTES } from '@sotto/protocol'
+import { DOWN_C0_BITS, DOWN_C1_BITS, RINGS } from '../compact/parameters.ts'
 import { allBelow } from '../rlwe/bits.ts'
-import { DOWN_C0_BITS, DOWN_C1_BITS, RINGS, SEED_BYTES } from '../compact/parameters.ts'
+import { FRESH_VARIANCE, SEED_BYTES } from '../rlwe/parameters.ts'
 import type { PirScheme } from './index.ts'
 
 const RING = RINGS[128]
@@ -20,8 +21,6 @@ export const PACKED = {
   perPlaintext: Math.floor(n / used),
 } as const
 
-/** SEAL's error has this variance. */
-const FRESH_VARIANCE = 10.5
 /** A wrong coefficient costs one packet. At this margin that is one in 5 billion. */
 const LEAST_SIGMAS = 7
 

@@ -1,5 +1,5 @@
 // Threshold CKKS for polls. Values are a plaintext's coefficients, and ballots are only ever added.
-import type { RnsParameters } from '../rlwe/rns-context.ts'
+import type { RnsParameters } from '../rlwe/parameters.ts'
 
 export const N = 4096
 /** 93 bits: room for a sum of weights, and below it for the flooding. */

@@ -1,33 +1,12 @@
 // The one door between our bytes and node-seal. SEAL's parser only ever reads headers that SEAL itself
 // wrote, with coefficients that our own code has put in range.
-import initialize, {
-  type Ciphertext,
-  type MainModule,
-  type Plaintext,
-  type SEALContext,
-} from 'node-seal/allows'
+import type { Ciphertext, Plaintext, SEALContext } from 'node-seal/allows'
+import { type Ring, SEED_BYTES } from './parameters.ts'
 import { Polynomial } from './polynomial.ts'
-import { type Ring, SEED_BYTES } from '../compact/parameters.ts'
-
-export type Seal = MainModule
-
-interface Saveable {
-  saveToArray(mode: Seal['ComprModeType']['none']): Uint8Array
-}
-
-interface Deletable {
-  delete(): void
-}
+import { createSealContext, type Deletable, deleteAll, type Saveable, type Seal } from './seal.ts'
 
 /** After the seed's own header (16 bytes) comes the generator's type (1 byte). */
 const SEED_RECORD_BYTES = 17 + SEED_BYTES
-
-/** A new instance. One that has thrown is corrupt, so nothing here catches its errors. */
-export function loadSeal(): Promise<Seal> {
-  // The `allows` build accepts a c1 of zeros, which an empty tick produces.
-  // With no `locateFile`, it finds its .wasm by a URL that bundlers understand.
-  return initialize({ locateFile: undefined })
-}
 
 /** BFV over one ring and one plain modulus. It holds no key. */
 export class BfvContext {
@@ -44,14 +23,11 @@ export class BfvContext {
     this.ring = ring
     this.plainModulus = plainModulus
 
-    const primes = this.own(new seal.VectorModulus())
-    primes.push_back(this.own(new seal.Modulus(ring.q)))
-    const parms = this.own(new seal.EncryptionParameters(seal.SchemeType.bfv))
-    parms.setPolyModulusDegree(ring.n)
-    parms.setCoeffModulus(primes)
-    parms.setPlainModulus(this.own(new seal.Modulus(BigInt(plainModulus))))
-    this.context = this.own(new seal.SEALContext(parms, true, seal.SecLevelType[`tc${ring.level}`]))
-    if (!this.context.parametersSet()) throw new Error(`SEAL refuses these parameters at ${ring.level} bits`)
+    const { level, n, q } = ring
+    const name = `BFV at ${level} bits`
+    this.context = this.own(
+      createSealContext(seal, { name, scheme: 'bfv', level, ringSize: n, keyPrimes: [q], plainModulus }),
+    )
 
     this.#plainTemplate = this.save(this.own(new seal.Plaintext(ring.n)))
     const pair = this.own(new seal.Ciphertext(this.context))
@@ -66,7 +42,7 @@ export class BfvContext {
   }
 
   close(): void {
-    for (const object of this.#owned.splice(0).reverse()) object.delete()
+    deleteAll(this.#owned.splice(0).reverse())
   }
 
   save(object: Saveable): Uint8Array {

@@ -1,3 +1,4 @@
+import { viewOf } from '@sotto/protocol'
 import { BitReader, BitWriter } from './bits.ts'
 
 const WORD = 2 ** 32
@@ -12,7 +13,7 @@ export class Polynomial {
 
   constructor(bytes: Uint8Array) {
     this.bytes = bytes
-    this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength)
+    this.#view = viewOf(bytes)
   }
 
   get length(): number {

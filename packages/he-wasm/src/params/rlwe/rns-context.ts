@@ -1,23 +1,15 @@
 // The door between a classic suite's bytes and node-seal. SEAL's parser only ever reads our own headers, followed by
 // coefficients that `fits` has accepted.
+import { viewOf } from '@sotto/protocol'
 import type { Ciphertext, Evaluator, GaloisKeys, ParmsIdType, RelinKeys, SEALContext } from 'node-seal/allows'
-import { type ClassicName, viewOf } from '@sotto/protocol'
-import type { Seal } from './bfv-context.ts'
-import { type ClassicParameters, classicParametersOf } from '../classic/parameters.ts'
+import type { RnsParameters } from './parameters.ts'
 import { byteLengthOf, switchingKeyLayout } from './rns-layout.ts'
+import { createSealContext, type Saveable, type Seal, withTemporaries } from './seal.ts'
 
 /** Where things are in SEAL's uncompressed form. Every object starts with a mark and its length. */
 const SAVED = { length: 8, isNtt: 48, scale: 73, cipherHeader: 113 }
-/** Where a ciphertext has its NTT flag, a key set has a count of places. Each place is a count of pairs, and the pairs. */
-const SAVED_KEYS = { places: 48, countBytes: 8 }
-
-/** All that a context is made from. Private lines and polls have rings of this kind too. */
-export interface RnsParameters extends Pick<
-  ClassicParameters,
-  'scheme' | 'level' | 'ringSize' | 'primes' | 'keyPrimes' | 'plainModulus'
-> {
-  readonly name: string
-}
+/** Where a ciphertext has its NTT flag, a key set has a count of indexes. Each place is a count of pairs, and the pairs. */
+const SAVED_KEYS = { indexes: 48, countBytes: 8 }
 
 export interface CiphertextForm {
   primes: number
@@ -27,64 +19,32 @@ export interface CiphertextForm {
   ntt?: boolean
 }
 
-interface Saveable {
-  saveToArray(mode: Seal['ComprModeType']['none']): Uint8Array
-}
-
-const contexts = new WeakMap<Seal, Map<ClassicName, RnsContext>>()
-
-/** A context takes up to half a second to make, so each instance of node-seal keeps the at most twelve that it needs. */
-export function classicContextOf(seal: Seal, name: ClassicName): RnsContext {
-  const known = contexts.get(seal) ?? new Map<ClassicName, RnsContext>()
-  if (!known.has(name)) contexts.set(seal, known.set(name, new RnsContext(seal, classicParametersOf(name))))
-  return known.get(name)!
-}
-
-/** Runs `work`, and then frees all that it passed to `temporary`. */
-export function withTemporaries<Result>(
-  work: (temporary: <T extends { delete(): void }>(object: T) => T) => Result,
-): Result {
-  const objects: { delete(): void }[] = []
-  const result = work((object) => (objects.push(object), object))
-  for (const object of objects.reverse()) object.delete()
-  return result
-}
-
 /** One suite's ring. It holds no key. Whoever gets an object from it must delete that. */
-export class RnsContext<Ring extends RnsParameters = ClassicParameters> {
+export class RnsContext<Ring extends RnsParameters = RnsParameters> {
   readonly seal: Seal
   readonly ring: Ring
   readonly context: SEALContext
   readonly evaluator: Evaluator
-  readonly #levels = new Map<number, ParmsIdType>()
+  readonly #parmsIds = new Map<number, ParmsIdType>()
   readonly #templates = new Map<number, Uint8Array>()
 
   constructor(seal: Seal, ring: Ring) {
     this.seal = seal
     this.ring = ring
-    this.context = withTemporaries((temporary) => {
-      const primes = temporary(new seal.VectorModulus())
-      for (const prime of ring.keyPrimes) primes.push_back(temporary(new seal.Modulus(prime)))
-      const parms = temporary(new seal.EncryptionParameters(seal.SchemeType[ring.scheme]))
-      parms.setPolyModulusDegree(ring.ringSize)
-      parms.setCoeffModulus(primes)
-      if (ring.scheme === 'bfv') parms.setPlainModulus(temporary(new seal.Modulus(BigInt(ring.plainModulus))))
-      const context = new seal.SEALContext(parms, true, seal.SecLevelType[`tc${ring.level}`])
-      if (!context.parametersSet()) throw new Error(`SEAL refuses the parameters of ${ring.name}`)
-
-      let level = temporary(context.keyContextData())
+    this.context = createSealContext(seal, ring)
+    withTemporaries((temporary) => {
+      let level = temporary(this.context.keyContextData())
       for (let count = ring.keyPrimes.length; count > 0; count--) {
-        this.#levels.set(count, level.parmsId())
+        this.#parmsIds.set(count, level.parmsId())
         if (count > 1) level = temporary(level.nextContextData())
       }
-      return context
     })
     this.evaluator = new seal.Evaluator(this.context)
   }
 
   /** SEAL's name for the ring with the first so many primes. It stays the context's. */
   parmsId(primes: number): ParmsIdType {
-    return this.#levels.get(primes)!
+    return this.#parmsIds.get(primes)!
   }
 
   save(object: Saveable): Uint8Array {
@@ -133,29 +93,29 @@ export class RnsContext<Ring extends RnsParameters = ClassicParameters> {
 
   /** One key of `keysLayout` for each rotation to the left, in their order. */
   loadGaloisKeys(coefficients: Uint8Array, steps: readonly number[]): GaloisKeys {
-    return this.#loadKeySet(new this.seal.GaloisKeys(), coefficients, this.#placesOf(steps))
+    return this.#loadKeySet(new this.seal.GaloisKeys(), coefficients, this.#galoisIndexes(steps))
   }
 
   coefficientsOfGaloisKeys(keys: GaloisKeys, steps: readonly number[]): Uint8Array {
-    return this.#coefficientsOfKeySet(keys, this.#placesOf(steps))
+    return this.#coefficientsOfKeySet(keys, this.#galoisIndexes(steps))
   }
 
   /** SEAL files the key for a step under the Galois element 3^step. */
-  #placesOf(steps: readonly number[]): number[] {
+  #galoisIndexes(steps: readonly number[]): number[] {
     return steps.map((step) => Number(3n ** BigInt(step) % BigInt(2 * this.ring.ringSize)) >> 1)
   }
 
   #loadKeySet<Keys extends RelinKeys | GaloisKeys>(
     keys: Keys,
     coefficients: Uint8Array,
-    places: number[],
+    indexes: number[],
   ): Keys {
     const pair = this.#template({ primes: this.ring.keyPrimes.length, scale: 1, ntt: true })
-    const pairs = this.#pairsInKeys(places)
+    const pairs = this.#pairsInKeys(indexes)
     const saved = new Uint8Array(Math.max(...pairs.map(({ start }) => start)) + pair.length)
-    saved.set(pair.subarray(0, SAVED_KEYS.places))
+    saved.set(pair.subarray(0, SAVED_KEYS.indexes))
     viewOf(saved).setUint32(SAVED.length, saved.length, true)
-    viewOf(saved).setUint32(SAVED_KEYS.places, Math.max(...places) + 1, true)
+    viewOf(saved).setUint32(SAVED_KEYS.indexes, Math.max(...indexes) + 1, true)
     for (const { count, start, onWire, bytes } of pairs) {
       viewOf(saved).setUint32(count, this.ring.primes.length, true)
       saved.set(pair.subarray(0, SAVED.cipherHeader), start)
@@ -165,22 +125,23 @@ export class RnsContext<Ring extends RnsParameters = ClassicParameters> {
     return keys
   }
 
-  #coefficientsOfKeySet(keys: Saveable, places: number[]): Uint8Array {
+  #coefficientsOfKeySet(keys: Saveable, indexes: number[]): Uint8Array {
     const saved = this.save(keys)
-    const coefficients = new Uint8Array(places.length * byteLengthOf(switchingKeyLayout(this.ring)))
-    for (const { start, onWire, bytes } of this.#pairsInKeys(places))
+    const coefficients = new Uint8Array(indexes.length * byteLengthOf(switchingKeyLayout(this.ring)))
+    for (const { start, onWire, bytes } of this.#pairsInKeys(indexes))
       coefficients.set(saved.subarray(start + SAVED.cipherHeader).subarray(0, bytes), onWire)
     return coefficients
   }
 
   /** Where each pair is in the saved form, with its place's count, and where its coefficients are on the wire. */
-  #pairsInKeys(places: number[]): { count: number; start: number; onWire: number; bytes: number }[] {
+  #pairsInKeys(indexes: number[]): { count: number; start: number; onWire: number; bytes: number }[] {
     const { length } = this.ring.primes
     const bytes = byteLengthOf(switchingKeyLayout(this.ring)) / length
     const savedBytes = SAVED.cipherHeader + bytes
-    return places.flatMap((place, key) => {
-      const keysBefore = places.filter((other) => other < place).length
-      const count = SAVED_KEYS.places + SAVED_KEYS.countBytes * (1 + place) + keysBefore * length * savedBytes
+    return indexes.flatMap((index, key) => {
+      const keysBefore = indexes.filter((other) => other < index).length
+      const count =
+        SAVED_KEYS.indexes + SAVED_KEYS.countBytes * (1 + index) + keysBefore * length * savedBytes
       return this.ring.primes.map((_, i) => ({
         count,
         start: count + SAVED_KEYS.countBytes + i * savedBytes,

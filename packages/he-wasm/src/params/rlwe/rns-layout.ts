@@ -1,5 +1,6 @@
 // On the wire there are only coefficients, of 8 bytes each: for every polynomial, its residue for every prime.
-import type { ClassicParameters } from '../classic/parameters.ts'
+import { viewOf } from '@sotto/protocol'
+import type { RnsParameters } from './parameters.ts'
 
 export interface RnsLayout {
   readonly ringSize: number
@@ -8,21 +9,17 @@ export interface RnsLayout {
 }
 
 /** A frame going up, and a mask. */
-export function freshLayout({ ringSize, primes }: ClassicParameters): RnsLayout {
+export function freshLayout({ ringSize, primes }: RnsParameters): RnsLayout {
   return { ringSize, polynomials: 2, primes }
 }
 
 /** A frame going down keeps only the first prime. */
-export function downLayout({ ringSize, primes }: ClassicParameters): RnsLayout {
+export function downLayout({ ringSize, primes }: RnsParameters): RnsLayout {
   return { ringSize, polynomials: 2, primes: primes.slice(0, 1) }
 }
 
 /** A relinearisation key is one pair for each prime of a fresh ciphertext. */
-export function switchingKeyLayout({
-  ringSize,
-  primes,
-  keyPrimes,
-}: Pick<ClassicParameters, 'ringSize' | 'primes' | 'keyPrimes'>): RnsLayout {
+export function switchingKeyLayout({ ringSize, primes, keyPrimes }: RnsParameters): RnsLayout {
   return { ringSize, polynomials: 2 * primes.length, primes: keyPrimes }
 }
 
@@ -33,7 +30,7 @@ export function byteLengthOf({ ringSize, polynomials, primes }: RnsLayout): numb
 /** Whether the bytes have that length, and every coefficient is below its prime. */
 export function matchesLayout(layout: RnsLayout, bytes: Uint8Array): boolean {
   if (bytes.length !== byteLengthOf(layout)) return false
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
+  const view = viewOf(bytes)
   const residueBytes = 8 * layout.ringSize
   for (let residue = 0; residue * residueBytes < bytes.length; residue++) {
     const prime = layout.primes[residue % layout.primes.length]!

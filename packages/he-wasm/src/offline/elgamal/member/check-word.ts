@@ -1,6 +1,6 @@
 import { shake256 } from '@noble/hashes/sha3.js'
 import { transcript } from '@sotto/protocol'
-import { type MclArena, type CurveGroup, POINT, type Pointer, SCALAR } from '../curve-group.ts'
+import { type CurveGroup, type MclArena, POINT, type Pointer, SCALAR } from '../curve-group.ts'
 import type { FixedBaseTable } from './fixed-base-table.ts'
 import { bytesForScalar, scalarsFrom } from './scalars.ts'
 

@@ -1,15 +1,15 @@
 // Lifted ElGamal, as Ueno, Mitsunari, Kobayashi and Murakami use it for sound. With the key s and a fresh r, a word m
 // becomes S = (m + rs)·G and T = r·G. Then S − s·T is m·G, and a table gives m.
-import { HINT_WORDS, NAMED_SPEAKERS, PLAIN_MODULUS } from '../../../params/compact/parameters.ts'
-import { MclArena, type CurveGroup, POINT, type Pointer, SCALAR } from '../curve-group.ts'
-import { type ElGamalLayout, MAX_SENDERS, MAX_SUM } from '../layout.ts'
-import { arePoints } from '../point-format.ts'
-import { NO_MASKS } from '../suite.ts'
-import type { Cipher, Cryptosystem, EpochSecret, DecryptedFrame } from '../../../member/cipher.ts'
+import type { Cipher, Cryptosystem, DecryptedFrame, EpochSecret } from '../../../member/cipher.ts'
 import { hintOf } from '../../../member/speaker-hint.ts'
-import { FixedBaseTable } from './fixed-base-table.ts'
+import { PLAIN_MODULUS } from '../../../params/compact/parameters.ts'
+import { HINT_WORDS, NAMED_SPEAKERS } from '../../../params/suite.ts'
+import { type CurveGroup, MclArena, POINT, type Pointer, SCALAR } from '../curve-group.ts'
+import { arePoints } from '../point-format.ts'
+import { type ElGamalLayout, MAX_SENDERS, MAX_SUM, NO_MASKS } from '../suite.ts'
 import { ElGamalCheckWord } from './check-word.ts'
 import { DiscreteLogTable } from './discrete-log-table.ts'
+import { FixedBaseTable } from './fixed-base-table.ts'
 import { bytesForScalar, fillRandomly, isKey, readScalars, scalarsFrom } from './scalars.ts'
 
 /** They depend on the curve alone, so they serve every key. */

@@ -1,4 +1,4 @@
-import { MclArena, type CurveGroup, POINT, type Pointer, Y } from '../curve-group.ts'
+import { type CurveGroup, MclArena, POINT, type Pointer, Y } from '../curve-group.ts'
 import { fillMultiples } from './fixed-base-table.ts'
 
 /** The table covers 16-bit samples. A point and its negative share their x, and so an entry. */

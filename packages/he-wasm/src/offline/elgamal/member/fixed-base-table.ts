@@ -1,6 +1,6 @@
 import { BitReader } from '../../../params/rlwe/bits.ts'
+import { type CurveGroup, MclArena, POINT, type Pointer, SCALAR } from '../curve-group.ts'
 import { orderBits } from '../curves.ts'
-import { MclArena, type CurveGroup, POINT, type Pointer, SCALAR } from '../curve-group.ts'
 
 const WINDOW_BITS = 12
 /** Digits are signed, so a window needs only half of its multiples. */

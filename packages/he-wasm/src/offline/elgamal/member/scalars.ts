@@ -1,5 +1,5 @@
+import { type CurveGroup, type MclArena, type Pointer, SCALAR } from '../curve-group.ts'
 import { type Curve, orderBits } from '../curves.ts'
-import { type MclArena, type CurveGroup, type Pointer, SCALAR } from '../curve-group.ts'
 
 /** The most that `getRandomValues` gives at once. */
 const RANDOM_BYTES_A_CALL = 65_536

@@ -1,8 +1,8 @@
 // Packed selection is the external product's arithmetic with other factors: four ciphertexts of a query stand where a
 // mask's rows would, and four plaintexts of mailboxes where a frame's digits would.
-import { forward } from './ntt'
-import { P1, P2 } from './residues'
-import { n, readField } from './ring'
+import { forward } from '../ntt'
+import { P1, P2 } from '../residues'
+import { n, readField } from '../ring'
 
 /** Takes `fields` values for each of four plaintexts, end to end, centres them on zero, and transforms them. */
 export function readPlaintexts(packed: usize, fields: i32, bits: i32, digits: usize): void {

@@ -1,0 +1,48 @@
+// node-seal is Microsoft SEAL, compiled to WebAssembly. Its objects must be freed by hand. An instance that
+// has thrown is corrupt, so nothing catches its errors, and a peer's bytes are checked before it sees them.
+import initialize, { type MainModule, type SEALContext } from 'node-seal/allows'
+import type { RnsParameters } from './parameters.ts'
+
+export type Seal = MainModule
+
+export interface Saveable {
+  saveToArray(mode: Seal['ComprModeType']['none']): Uint8Array
+}
+
+export interface Deletable {
+  delete(): void
+}
+
+/** Loads a new instance, with a memory of its own. */
+export function loadSeal(): Promise<Seal> {
+  // The `allows` build accepts transparent ciphertexts (c1 = 0), which a tick with no senders produces.
+  // With no `locateFile`, it finds its .wasm by a URL that bundlers understand.
+  return initialize({ locateFile: undefined })
+}
+
+export function deleteAll(objects: Iterable<Deletable | undefined>): void {
+  for (const object of objects) object?.delete()
+}
+
+/** Runs `work`, and then frees every object that it passed to `temporary`. */
+export function withTemporaries<R>(work: (temporary: <T extends Deletable>(object: T) => T) => R): R {
+  const objects: Deletable[] = []
+  const result = work((object) => (objects.push(object), object))
+  deleteAll(objects.reverse())
+  return result
+}
+
+/** SEAL refuses parameters that fall short of the security level. */
+export function createSealContext(seal: Seal, ring: Omit<RnsParameters, 'primes'>): SEALContext {
+  return withTemporaries((temporary) => {
+    const primes = temporary(new seal.VectorModulus())
+    for (const prime of ring.keyPrimes) primes.push_back(temporary(new seal.Modulus(prime)))
+    const parms = temporary(new seal.EncryptionParameters(seal.SchemeType[ring.scheme]))
+    parms.setPolyModulusDegree(ring.ringSize)
+    parms.setCoeffModulus(primes)
+    if (ring.scheme === 'bfv') parms.setPlainModulus(temporary(new seal.Modulus(BigInt(ring.plainModulus))))
+    const context = new seal.SEALContext(parms, true, seal.SecLevelType[`tc${ring.level}`])
+    if (!context.parametersSet()) throw new Error(`SEAL refuses the parameters of ${ring.name}`)
+    return context
+  })
+}
