@@ -11,7 +11,7 @@ export default {
     rule(
       'seal-stays-in-the-suites',
       "Only the suites call node-seal, and they check a peer's bytes first.",
-      { pathNot: '^packages/he-wasm/src/' },
+      { path: '^(apps|packages)/', pathNot: '^packages/he-wasm/src/' },
       { path: 'node_modules/node-seal/' },
     ),
     rule(
@@ -62,7 +62,7 @@ export default {
       'no-deep-imports',
       'Tests and benchmarks import a package by its name. Its /testing entry has the internals that they need.',
       { path: '^(testbed|e2e|bench)/' },
-      { path: '^(apps|packages)/', dependencyTypes: ['local'] },
+      { path: '^(apps|packages)/', dependencyTypesNot: ['aliased-workspace'] },
     ),
     rule(
       'no-cycles',

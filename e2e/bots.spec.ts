@@ -1,8 +1,8 @@
 import { readFile, writeFile } from 'node:fs/promises'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { decodeWav, encodeWav } from '@sotto/audio/wav'
-import { ToneBot } from './support/tone-bot.ts'
 import { expect, test, TONES } from './support/fixtures.ts'
+import { ToneBot } from './support/tone-bot.ts'
 
 const RATE = 16_000
 
@@ -28,8 +28,8 @@ test('a bot’s file is heard in a tab, and a second bot records it sample for s
   await expect.poll(() => recorder.output).toContain('In the meeting')
   const player = sotto('bot', link, '--name', 'Reader', '--play', input)
   await ada.button('Admit Reader').click()
-  await ada.hears('Ben')
   await expect(ada.rosterEntry('Reader')).toContainText('bot')
+  await ada.hears('Ben')
 
   expect(await player.exited).toBe(0)
   recorder.child.kill('SIGINT')
@@ -49,7 +49,7 @@ test('no recording replaces another, and recorders leave when only bots are left
   server,
   sotto,
 }, info) => {
-  const ada = new ToneBot('Ada')
+  using ada = new ToneBot('Ada')
   const link = await ada.host(server.url)
   const paths = ['m.wav', 'm-2.wav', 'm-3.wav'].map((name) => info.outputPath(name))
   const earlier = Buffer.from(encodeWav(new Int16Array(RATE).fill(7), RATE))
@@ -57,12 +57,9 @@ test('no recording replaces another, and recorders leave when only bots are left
   const bots = ['One', 'Two'].map((name) =>
     sotto('bot', link, '--name', name, '--record', paths[0], '--alone', '2'),
   )
-  try {
-    for (const path of paths.slice(1))
-      await expect.poll(() => secondsIn(path).catch(() => 0)).toBeGreaterThan(3)
-  } finally {
-    ada.participant.leave()
-  }
+  for (const path of paths.slice(1))
+    await expect.poll(() => secondsIn(path).catch(() => 0)).toBeGreaterThan(3)
+  ada.participant.leave()
   for (const bot of bots) {
     expect(await bot.exited).toBe(0)
     expect(bot.output).toMatch(/Recording to .*m-[23].wav, because .*m.wav already exists[^]*nobody but bots/)
@@ -75,7 +72,7 @@ test('a recording has a silence, and says so, for the time that its server was d
   sotto,
 }, info) => {
   const server = await serve(0, '--max-load-percent', '1000')
-  const ada = new ToneBot('Ada')
+  using ada = new ToneBot('Ada')
   const link = await ada.host(server.url)
   // Scripts make such an empty file with mktemp.
   const path = info.outputPath('m.wav')
@@ -92,7 +89,6 @@ test('a recording has a silence, and says so, for the time that its server was d
   } finally {
     bot.child.kill('SIGINT')
     await bot.exited
-    ada.participant.leave()
   }
   const [seconds, from] = /Trying again[^]*?A gap of (\S+) s, from (\S+) s/
     .exec(bot.output)

@@ -35,12 +35,9 @@ async function knockInTurn(host, link, silentGuests, names) {
 
 for (const gapMs of [30, 500]) {
   test(`a double click of ${gapMs} ms does one thing, to one person @long`, async ({
-    server,
-    openTab,
+    tabHosts: { ada, link },
     silentGuests,
   }) => {
-    const ada = await openTab('Ada')
-    const link = await ada.host(server.url)
     await ada.page.getByLabel('Audience on entry').check()
     await knockInTurn(ada, link, silentGuests, ['Ben', 'Cleo', 'Dev', 'Eli'])
 
@@ -70,13 +67,10 @@ for (const gapMs of [30, 500]) {
 }
 
 test('knocks, notices and departures move no control, and a held key presses once @long', async ({
-  server,
-  openTab,
+  tabHosts: { ada, link },
   silentGuests,
 }) => {
-  const ada = await openTab('Ada')
   const { page } = ada
-  const link = await ada.host(server.url)
   const [ben, cleo] = await silentGuests(['Ben', 'Cleo'], link, ada)
   const places = () =>
     Promise.all(

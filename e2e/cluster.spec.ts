@@ -39,8 +39,7 @@ test('tabs on two nodes share a breakout room, and one moves over when its node 
   await ada.hears('Ben')
   await cleo.hears()
 
-  await two.stop('SIGKILL')
-  await expect(ben.notices).toContainText('The connection was lost')
+  await ben.expectNoticeAfter(() => two.stop('SIGKILL'), /The connection was lost/)
   await expect(ben.notices).not.toContainText('The connection was lost')
   await ben.hears('Ada')
   await ada.hears('Ben')
@@ -52,7 +51,8 @@ test('through a partition and a restart of NATS, each node mixes its own people 
 }) => {
   let nats = await startNats()
   using proxy = await openNatsProxy(nats)
-  const [ada, ben, cleo] = ['Ada', 'Ben', 'Cleo'].map((name) => new ToneBot(name))
+  using bots = new DisposableStack()
+  const [ada, ben, cleo] = ['Ada', 'Ben', 'Cleo'].map((name) => bots.use(new ToneBot(name)))
   const cutOff = () => [ada, ben].map(({ participant }) => participant.view.cutOff)
   async function expectApartUntil(mend, told) {
     await expect.poll(cutOff).toEqual(told)
@@ -61,7 +61,7 @@ test('through a partition and a restart of NATS, each node mixes its own people 
     await mend()
     await ada.hears('Ben', 'Cleo')
     await ben.hears('Ada', 'Cleo')
-    expect(cutOff()).toEqual([false, false])
+    await expect.poll(cutOff).toEqual([false, false])
   }
   try {
     const [one, two] = await Promise.all([serve(0, '--cluster', nats.url), serve(0, '--cluster', proxy.url)])
@@ -74,7 +74,6 @@ test('through a partition and a restart of NATS, each node mixes its own people 
     await nats.stop()
     await expectApartUntil(async () => (nats = await startNats(nats.port)), [true, true])
   } finally {
-    for (const { participant } of [ada, ben, cleo]) participant?.leave()
     await nats.stop()
   }
 })

@@ -7,7 +7,11 @@ function alterClient() {
   Worker.prototype.postMessage = function (message, ...rest) {
     // Like a browser that cannot move a data channel, so that the frames pass through the page.
     if (message.type === 'lane') throw new DOMException('', 'DataCloneError')
-    return postMessage.call(this, message.type === 'microphone' ? { ...message, muted: false } : message, ...rest)
+    return postMessage.call(
+      this,
+      message.type === 'microphone' ? { ...message, muted: false } : message,
+      ...rest,
+    )
   }
   const { send } = RTCDataChannel.prototype
   RTCDataChannel.prototype.send = function (frame) {
@@ -18,12 +22,11 @@ function alterClient() {
 }
 
 test('a muted person is heard by nobody, hears the others, and stays muted through a reload', async ({
-  server,
+  tabHosts: { ada, link },
   openTab,
   admitBot,
 }) => {
-  const [ada, ben] = [await openTab('Ada'), await openTab('Ben')]
-  const link = await ada.host(server.url)
+  const ben = await openTab('Ben')
   await ben.enter(link, ada)
   const cleo = await admitBot('Cleo', link, ada)
   await cleo.hears('Ada', 'Ben')
@@ -76,12 +79,11 @@ test('the masks alone silence a client altered to ignore its mute, or to send ga
 })
 
 test('six people in three rooms hear exactly their own, through moves, a visit and a word to all', async ({
-  server,
+  tabHosts: { ada, link },
   openTab,
   admitBot,
 }) => {
-  const [ada, ben, cleo] = [await openTab('Ada'), await openTab('Ben'), await openTab('Cleo')]
-  const link = await ada.host(server.url)
+  const [ben, cleo] = [await openTab('Ben'), await openTab('Cleo')]
   for (const guest of [ben, cleo]) await guest.enter(link, ada)
   const [dev, eli, fay] = [
     await admitBot('Dev', link, ada),
@@ -91,14 +93,13 @@ test('six people in three rooms hear exactly their own, through moves, a visit a
   for (const tab of [ada, ben, cleo]) await tab.speakThroughMoves()
   const everyone = [ada, ben, cleo, dev, eli, fay]
   async function expectRooms(rooms, heardByAll = []) {
-    for (const room of rooms) {
-      for (const listener of room) {
-        const audible = everyone.filter(
-          (other) => other !== listener && [...room, ...heardByAll].includes(other),
-        )
-        await listener.hears(...audible.map(({ name }) => name))
-      }
-    }
+    const audibleIn = (room, listener) =>
+      everyone.filter((other) => other !== listener && [...room, ...heardByAll].includes(other))
+    await Promise.all(
+      rooms.flatMap((room) =>
+        room.map((listener) => listener.hears(...audibleIn(room, listener).map(({ name }) => name))),
+      ),
+    )
   }
   const drag = (name, room) =>
     ada.page

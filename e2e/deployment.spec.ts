@@ -5,7 +5,7 @@ import { parseInvite } from '@sotto/protocol'
 import { selfSigned } from '@sotto/sfu-mixer'
 import { findServer } from '../scripts/test-servers.mjs'
 import { encodingsOf } from '../testbed/encodings.ts'
-import { expect, test } from './support/fixtures.ts'
+import { addressOf, expect, test } from './support/fixtures.ts'
 import { freePort, startCoturn, startNginx } from './support/nginx-and-coturn.ts'
 
 const SECRET = 'a-secret-for-turn-alone'
@@ -22,11 +22,6 @@ async function certificateIn(folder) {
 test.afterEach(() => {
   delete process.env.NODE_EXTRA_CA_CERTS
 })
-
-async function ready(run) {
-  await expect.poll(() => run.output, { intervals: [50] }).toContain('Sotto is ready')
-  return new URL(/Open (\S+)/.exec(run.output)[1])
-}
 
 /** What `sotto doctor` said of each check. */
 async function verdicts(run) {
@@ -45,7 +40,7 @@ test('a meeting works through nginx with TLS under a sub-path, leaves nothing in
   const metricsPort = await freePort()
   const flags = `--host 127.0.0.1 --trust-proxy 127.0.0.1 --metrics-port ${metricsPort} --drain-seconds 600`
   const server = sotto('serve', '--port', '0', '--token', TOKEN, ...flags.split(' '))
-  const direct = await ready(server)
+  const direct = await addressOf(server)
   const folder = info.outputPath()
   await using nginx = await startNginx(folder, await certificateIn(folder), direct.port, [
     ['location / {\n        proxy_pass', 'location /meet/ {\n        proxy_pass'],
@@ -67,10 +62,7 @@ test('a meeting works through nginx with TLS under a sub-path, leaves nothing in
   const [cleo, dev] = [await admitBot('Cleo', link, ada), await admitBot('Dev', link, ada)]
   await ada.hears('Cleo', 'Dev')
   await ada.button('Mute Dev').click()
-  await ada.panel('Rooms').click()
-  await ada.button('Add a room').click()
-  for (const name of ['Cleo', 'Dev']) await ada.place(name, 'Room 1')
-  await ada.button('Open the rooms').click()
+  await ada.openRoomFor('Cleo', 'Dev')
   await dev.hears('Cleo')
   await cleo.hears()
 
@@ -92,11 +84,11 @@ test('a meeting works through nginx with TLS under a sub-path, leaves nothing in
   await ada.page.close()
   expect(await server.exited).toBe(0)
 
-  const lines = server.output
+  const events = server.output
     .split('\n')
     .filter((line) => line.startsWith('{'))
     .map((line) => JSON.parse(line))
-  expect(lines.map(({ msg }) => msg).filter((msg) => msg !== 'totals')).toEqual(['listening', 'draining'])
+  expect(events.map(({ msg }) => msg).filter((msg) => msg !== 'totals')).toEqual(['listening', 'draining'])
   const { meeting, secret } = parseInvite(link)
   const told = Buffer.from(server.output + metrics)
   const secrets = [ada.name, TOKEN, link.slice(-32), meeting, secret]
@@ -124,7 +116,7 @@ test('with no direct path, a meeting works through coturn, and the doctor says w
     `turns:localhost:${coturn.tlsPort}`,
   ]
   const flags = ['--host', '127.0.0.1', '--announce', announced, '--turn-secret', SECRET, '--turn', ...turn]
-  const { href } = await ready(sotto('serve', '--port', '0', ...flags))
+  const { href } = await addressOf(sotto('serve', '--port', '0', ...flags))
   const doctor = sotto('doctor', href)
   expect((await verdicts(doctor)).slice(-5), doctor.output).toEqual([
     'UDP FAILED',
@@ -145,7 +137,7 @@ test('with no direct path, a meeting works through coturn, and the doctor says w
 test('a meeting works over IPv6 with a certificate of the server’s own', async ({ sotto }, info) => {
   const addresses = Object.values(networkInterfaces()).flat()
   test.skip(!addresses.some(({ address }) => address === '::1'), 'This machine has no IPv6')
-  const url = await ready(
+  const url = await addressOf(
     sotto('serve', '--port', '0', '--host', '::1', '--self-signed', '--state-dir', info.outputPath()),
   )
   const doctor = sotto('doctor', url.href)

@@ -1,13 +1,14 @@
+import type { Browser } from 'puppeteer-core'
 import { joinAs } from '../bench/support/browser.ts'
 import { isDebian } from '../scripts/apt.mjs'
 import { firefoxObstacle } from '../scripts/firefox.mjs'
 import { launchFirefox } from '../testbed/processes/firefox.ts'
 import { microphoneAt, nullSink, startPulseAudio } from '../testbed/processes/pulseaudio.ts'
-import { test as base, expect, TONES } from './support/fixtures.ts'
-import { installFakeSoundCard } from './support/fake-sound-card.ts'
 import { BrowserTab } from './support/browser-tab.ts'
+import { installFakeSoundCard } from './support/fake-sound-card.ts'
+import { expect, test as base, TONES } from './support/fixtures.ts'
 
-const test = base.extend({
+const test = base.extend<{ firefox: Browser }>({
   // oxlint-disable-next-line no-empty-pattern
   firefox: async ({}, provide) => {
     const sound = await startPulseAudio(nullSink('speaker'), microphoneAt('speaker'))

@@ -1,12 +1,12 @@
 import { expect, test } from './support/fixtures.ts'
 
 test('each tab hears the others and not itself, as people come and go beside a second meeting @long', async ({
+  tabHosts: { ada, link },
   server,
   openTab,
   admitBot,
 }) => {
-  const [ada, ben, cleo] = [await openTab('Ada'), await openTab('Ben'), await openTab('Cleo')]
-  const link = await ada.host(server.url)
+  const [ben, cleo] = [await openTab('Ben'), await openTab('Cleo')]
   await ben.enter(link, ada)
   await cleo.enter(link, ada)
   await ada.hears('Ben', 'Cleo')
@@ -29,9 +29,7 @@ test('each tab hears the others and not itself, as people come and go beside a s
   await test.step('one leaves, and the microphone is released', async () => {
     await ben.button('Leave').click()
     await expect(ben.page.getByRole('heading')).toHaveText('You left the meeting.')
-    expect(await ben.page.evaluate(() => window.soundCard.tracks.map((track) => track.readyState))).toEqual([
-      'ended',
-    ])
+    expect(await ben.microphones()).toEqual(['ended'])
     await ada.hears('Cleo', 'Dev')
     await expect(dev.rosterEntry('Ben')).toHaveCount(0)
     await ben.page.close()

@@ -1,7 +1,10 @@
 // A tab's microphone opens only by its owner's act.
-import { test as base, expect } from './support/fixtures.ts'
+import type { Page } from '@playwright/test'
+import type { BrowserTab } from './support/browser-tab.ts'
+import { expect, test as base } from './support/fixtures.ts'
+import type { ToneBot } from './support/tone-bot.ts'
 
-const test = base.extend({
+const test = base.extend<{ meeting: { ada: ToneBot; ben: BrowserTab; link: string; page: Page } }>({
   /** Ben's tab, heard by Ada, who hosts from Node. */
   meeting: async ({ server, openTab, startBot }, provide) => {
     const ada = await startBot('Ada')
@@ -129,23 +132,6 @@ test('a device that goes or comes back closes the microphone and pauses the soun
     await ben.hears('Ada')
     await expect(ben.button('Unmute')).toBeVisible()
   })
-})
-
-test('a lost device closes a private line’s microphone too @long', async ({
-  meeting: { ada, ben, page },
-}) => {
-  const loudest = () => Math.max(...ada.line.samples)
-  ada.participant.host.setPrivateLines(true)
-  await ben.button('Call Ada privately').click()
-  const { lines } = await ada.participant.until((view) => view.lines.incoming.length > 0)
-  ada.participant.lines.answer(lines.incoming[0].member)
-  await expect.poll(loudest).toBeGreaterThan(0.05)
-
-  await page.evaluate(() => window.soundCard.tracks.at(-1).dispatchEvent(new Event('ended')))
-  await expect(ben.button('Unmute the line')).toBeVisible()
-  await expect.poll(loudest).toBeLessThan(0.003)
-  await ben.button('Turn sound on').click()
-  await expect.poll(loudest).toBeGreaterThan(0.05)
 })
 
 test('the host’s mute shows on the button, and neither its end nor that of push to talk opens anything @long', async ({

@@ -24,6 +24,7 @@ test('loss brings lanes and shows in the panel, and a dead link is named and com
   await expect(ada.notices).toContainText('No sound is getting through')
   await ada.hears()
   await ben.hears()
+  // This wait is the length of the outage. Nothing is expected to happen in it.
   await ada.page.waitForTimeout(2500)
   proxy.set({})
   await ada.hears('Ben')

@@ -90,12 +90,9 @@ test('a host whose keys are older than the link is told what may be lost @long',
 })
 
 test('a known key under a new name knocks, and someone who is away can be removed @long', async ({
-  server,
-  openTab,
+  tabHosts: { ada, link },
   silentGuests,
 }) => {
-  const ada = await openTab('Ada')
-  const link = await ada.host(server.url)
   const [ben, cleo] = await silentGuests(['Ben', 'Cleo'], link, ada)
   const comeBack = async ({ guestRecord }, name) =>
     Participant.join(await nodePlatform({}), parseInvite(link), { name, deaf: true }, guestRecord)
@@ -117,39 +114,29 @@ test('a known key under a new name knocks, and someone who is away can be remove
 })
 
 test('a guest sees who has left with the key, until their own voice has a new one @long', async ({
-  server,
-  openTab,
-  startBot,
+  botHosts: { ada, ben, link },
   silentGuests,
 }) => {
-  const ada = await startBot('Ada')
-  const ben = await openTab('Ben')
-  const link = await ada.host(server.url)
   const [cleo] = await silentGuests(['Cleo'], link)
   await ben.walkIn(link)
   await ben.hears('Ada')
   await expect(ben.rosterEntry('Cleo')).toBeVisible()
   const code = ben.page.getByRole('button', { name: 'Security code' })
   const before = await code.textContent()
-  cleo.leave()
-  await expect(ben.notices).toContainText(/Cleo. has left, and still holds the key/)
+  await ben.expectNoticeAfter(() => cleo.leave(), /Cleo. has left, and still holds the key/)
   await expect(ben.notices).not.toContainText('key')
   await expect(code).not.toHaveText(before)
 })
 
 test('the server’s unsigned word that one was removed, or that it is over, is a lost connection @long', async ({
-  server,
-  openTab,
-  startBot,
+  botHosts: { ada, ben, link },
 }) => {
-  const ada = await startBot('Ada')
-  const ben = await openTab('Ben')
   const socket = await interceptSocket(ben)
-  await ben.walkIn(await ada.host(server.url))
+  await ben.walkIn(link)
   for (const reason of ['removed', 'ended']) {
     await ada.hears('Ben')
     socket.down = true
-    socket.say({ type: 'closed', reason })
+    socket.inject({ type: 'closed', reason })
     await expect(ben.notices).toContainText('The connection was lost')
     await ada.hears()
     socket.down = false
@@ -158,14 +145,10 @@ test('the server’s unsigned word that one was removed, or that it is over, is 
 })
 
 test('a message for a room that has closed on its way is marked as not sent @long', async ({
-  server,
-  openTab,
-  startBot,
+  botHosts: { ada, ben, link },
 }) => {
-  const ada = await startBot('Ada')
-  const ben = await openTab('Ben')
   const socket = await interceptSocket(ben)
-  await ben.walkIn(await ada.host(server.url))
+  await ben.walkIn(link)
   const { host } = ada.participant
   host.addRoom()
   host.shuffle()

@@ -1,9 +1,8 @@
 import { formatInvite, parseInvite } from '@sotto/protocol'
 import { expect, test } from './support/fixtures.ts'
 
-test('a link that does not work says why', async ({ server, openTab }) => {
-  const [ada, ben] = [await openTab('Ada'), await openTab('Ben')]
-  const link = await ada.host(server.url)
+test('a link that does not work says why', async ({ tabHosts: { ada, link }, openTab }) => {
+  const ben = await openTab('Ben')
   const invite = parseInvite(link)
   const alert = ben.page.getByRole('alert')
 

@@ -1,34 +1,16 @@
 import { expect, test } from './support/fixtures.ts'
-
-const hasWasm = () => performance.getEntriesByType('resource').some(({ name }) => name.endsWith('.wasm'))
+import { recordRequests } from './support/record-requests.ts'
 
 test('a tab fetches nothing once it is in, whatever its person does @long', async ({
-  server,
-  openTab,
-  startBot,
+  botHosts: { ada, ben, link },
   silentGuests,
 }) => {
-  const ada = await startBot('Ada')
-  const ben = await openTab('Ben')
   const { page } = ben
-  const link = await ada.host(server.url)
   await silentGuests(['Cleo'], link)
   await ben.walkIn(link)
   await ada.participant.until(({ people }) => people.length === 3)
   await ben.hears('Ada')
-  for (const worker of page.workers()) await expect.poll(() => worker.evaluate(hasWasm)).toBe(true)
-  const requests = []
-  page.context().on('request', (request) => requests.push(request.url()))
-  page.on('websocket', (socket) => requests.push(socket.url()))
-
-  const { host, view } = ada.participant
-  const everyone = view.people.map(({ member }) => member)
-  host.startPoll({ question: { kind: 'motion', text: 'Accept?' }, voters: everyone, trustees: everyone })
-  await ben.button('Show the poll').click()
-  await page.getByRole('radio', { name: 'Yes' }).check()
-  await ada.participant.until(({ polls }) => polls[0].stage === 'voting')
-  host.closePoll()
-  await expect(page.getByText('Your ballot was counted')).toBeVisible()
+  const requests = await recordRequests(ben)
 
   for (const tab of await page.getByRole('tab').all()) {
     await tab.click()

@@ -1,10 +1,20 @@
-import { test as base, expect } from './support/fixtures.ts'
+import type { Locator, Page } from '@playwright/test'
+import type { Participant } from '@sotto/client'
+import type { BrowserTab } from './support/browser-tab.ts'
+import { expect, test as base } from './support/fixtures.ts'
 
-const test = base.extend({
+const test = base.extend<{
+  twoRooms: {
+    ada: BrowserTab
+    ben: Participant
+    cleo: Participant
+    link: string
+    page: Page
+    banner: Locator
+  }
+}>({
   /** Ada's tab mediates from the main room, between Ben in room 1 and Cleo in room 2. */
-  caucus: async ({ server, openTab, silentGuests }, provide) => {
-    const ada = await openTab('Ada')
-    const link = await ada.host(server.url)
+  twoRooms: async ({ tabHosts: { ada, link }, silentGuests }, provide) => {
     await ada.button('Mute').click()
     const [ben, cleo] = await silentGuests(['Ben', 'Cleo'], link, ada)
     await ada.panel('Rooms').click()
@@ -28,7 +38,7 @@ async function greet(guest, { page }) {
 }
 
 test('chat to everyone is announced, and lapses after one message and at a move @long', async ({
-  caucus: { ada, ben, cleo, page, banner },
+  twoRooms: { ada, ben, cleo, page, banner },
 }) => {
   const [to, message] = [page.getByLabel('Send to'), page.getByLabel('Message', { exact: true })]
   await to.selectOption('To everyone')
@@ -51,7 +61,7 @@ test('chat to everyone is announced, and lapses after one message and at a move 
 })
 
 test('a draft is held back when its room or its readers have changed @long', async ({
-  caucus: { ada, ben, cleo, page, banner },
+  twoRooms: { ada, ben, cleo, page, banner },
 }) => {
   const message = page.getByLabel('Message', { exact: true })
   const warning = page.getByRole('region', { name: 'Chat' }).getByRole('alert')
@@ -84,7 +94,7 @@ test('a draft is held back when its room or its readers have changed @long', asy
 })
 
 test('while the host speaks to all rooms the banner says so, and names no room @long', async ({
-  caucus: { ada, banner },
+  twoRooms: { ada, banner },
 }) => {
   await ada.button('Speak to all rooms').click()
   await expect(banner).toContainText('You are speaking to all rooms.')
@@ -96,7 +106,7 @@ test('while the host speaks to all rooms the banner says so, and names no room @
 })
 
 test('closing the rooms asks, and counts down on every screen until it is called off @long', async ({
-  caucus: { ada, ben, link, page },
+  twoRooms: { ada, ben, link, page },
   openTab,
 }) => {
   const dev = await openTab('Dev')
@@ -119,13 +129,9 @@ test('closing the rooms asks, and counts down on every screen until it is called
 })
 
 test('a timer warns before its end, and then closes the rooms @long', async ({
-  server,
-  openTab,
-  startBot,
+  botHosts: { ada, ben, link },
 }) => {
-  const ada = await startBot('Ada')
-  const ben = await openTab('Ben')
-  await ben.walkIn(await ada.host(server.url))
+  await ben.walkIn(link)
   const { host } = ada.participant
   host.addRoom()
   host.shuffle()
@@ -141,7 +147,7 @@ test('a timer warns before its end, and then closes the rooms @long', async ({
 })
 
 test('Admit says which room, and Fill at random leaves a bot where it is @long', async ({
-  caucus: { ada, ben, link, page },
+  twoRooms: { ada, ben, link, page },
   startBot,
 }) => {
   await startBot('Recorder', link, { deaf: true })

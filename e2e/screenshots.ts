@@ -3,6 +3,8 @@ import { fileURLToPath } from 'node:url'
 import { chromium, expect } from '@playwright/test'
 import { CHROMIUM } from '../testbed/processes/chromium.ts'
 import { spawnServer } from '../testbed/processes/sotto-server.ts'
+import { shootPrivateLine } from './lines/screenshot.ts'
+import { shootPoll } from './polls/screenshot.ts'
 import { BrowserTab } from './support/browser-tab.ts'
 import { installFakeSoundCard } from './support/fake-sound-card.ts'
 import { ToneBot } from './support/tone-bot.ts'
@@ -48,28 +50,8 @@ await shoot('server')
 
 await host.panel('Rooms').click()
 await host.closeRooms()
-await host.panel('People').click()
-await page.getByLabel('Private lines').check()
-await host.button('Call Cleo privately').click()
-const cleo = guests[1].participant
-const { lines } = await cleo.until((view) => view.lines.incoming.length > 0)
-cleo.lines.answer(lines.incoming[0].member)
-await expect(host.notices).toContainText('You are on a private line', { timeout: 20_000 })
-await page.mouse.move(0, 0)
-await shoot('line')
-await host.button('Hang up').click()
-
-await host.panel('Polls').click()
-await page.getByLabel('Question').fill('Do we accept the offer?')
-await host.button('Start the poll').click()
-await page.getByRole('radio', { name: 'Yes' }).check()
-for (const [i, { participant }] of guests.entries()) {
-  await participant.until(({ polls }) => polls.length > 0)
-  participant.vote([0, 1, 0, 2, 0][i])
-}
-await host.button('Close and count').click()
-await expect(page.getByText('Cross-checked:')).toBeVisible({ timeout: 20_000 })
-await shoot('poll')
+await shootPrivateLine(host, guests, shoot)
+await shootPoll(host, guests, shoot)
 
 for (const guest of guests) guest.participant.leave()
 await browser.close()

@@ -1,8 +1,10 @@
 import { mkdir, writeFile } from 'node:fs/promises'
-import { openStaticHost } from '../testbed/network/static-host.ts'
-import { test as base, expect } from './support/fixtures.ts'
+import { openStaticHost, type StaticHost } from '../testbed/network/static-host.ts'
+import { expect, test as base } from './support/fixtures.ts'
 
-const test = base.extend({
+const test = base.extend<{
+  site: StaticHost & { root: string; publish: (mixerUrl: string) => Promise<string> }
+}>({
   /** A plain static host. `publish` exports the app to a sub-path of it, and gives the app's address. */
   site: async ({ sotto }, provide, info) => {
     const root = info.outputPath('site')

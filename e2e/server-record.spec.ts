@@ -1,19 +1,16 @@
 import { expect, test } from './support/fixtures.ts'
 
-test('the server’s panel shows the audience, the host’s seat and the mailboxes @long', async ({
+test('the server’s panel shows the audience and the host’s seat @long', async ({
+  tabHosts: { ada, link },
   server,
-  openTab,
   silentGuests,
 }) => {
-  const ada = await openTab('Ada')
-  const link = await ada.host(server.url)
   await ada.page.getByLabel('Audience on entry').check()
-  await ada.page.getByLabel('Private lines').check()
   await silentGuests(['Ben'], link, ada)
   await ada.panel('What the server sees').click()
   const side = ada.page.getByRole('region', { name: 'The server sees' })
   await expect(side).toContainText('Audience1 of 2 seats')
-  await expect(side.getByRole('row')).toContainText(['Seat', '1 (leads, host, mailbox)', '2 (audience'])
+  await expect(side.getByRole('row')).toContainText(['Seat', '1 (leads, host)', '2 (audience'])
   await expect(side).toContainText(`by a page of ${new URL(server.url).origin}`)
   await ada.expectAccessible()
 

@@ -1,7 +1,7 @@
 import { LIMITS } from '@sotto/protocol'
-import { workerOf } from '../testbed/processes/sotto-server.ts'
 import { RawClient } from '../testbed/bots/raw-client.ts'
-import { expect, test } from './support/fixtures.ts'
+import { workerOf } from '../testbed/processes/sotto-server.ts'
+import { addressOf, expect, test } from './support/fixtures.ts'
 
 const TOKEN = 'a token of some length'
 
@@ -25,11 +25,8 @@ test('tabs come back by themselves after one of two workers dies and after a res
   await ben.enter(link, ada)
   const [cleo, dev] = [await admitBot('Cleo', link, ada), await admitBot('Dev', link, ada)]
   await ada.button('Mute Dev').click()
-  await ada.panel('Rooms').click()
-  await ada.button('Add a room').click()
-  for (const name of ['Ben', 'Cleo', 'Dev']) await ada.place(name, 'Room 1')
   await ben.speakThroughMoves()
-  await ada.button('Open the rooms').click()
+  await ada.openRoomFor('Ben', 'Cleo', 'Dev')
   async function expectAsBefore() {
     const { ticks } = dev
     await expect.poll(() => dev.ticks).toBeGreaterThan(ticks + 25)
@@ -49,13 +46,11 @@ test('tabs come back by themselves after one of two workers dies and after a res
 })
 
 test('clients that stall, flood or die with a backlog are dropped, and a meeting beside them goes on @long', async ({
+  tabHosts: { ada, link },
   server,
-  openTab,
   admitBot,
   sotto,
 }) => {
-  const ada = await openTab('Ada')
-  const link = await ada.host(server.url)
   const ben = await admitBot('Ben', link, ada)
   const frozen = sotto('bot', link, '--name', 'Frozen')
   await ada.button('Admit Frozen').click()
@@ -109,9 +104,8 @@ test('only the server’s own pages, and origins that the operator names, may co
 
 test('a link whose secret reached the server is not logged or echoed @long', async ({ sotto, openTab }) => {
   const run = sotto('serve', '--port', '0')
-  await expect.poll(() => run.output).toContain('http:')
   const ada = await openTab('Ada')
-  const link = await ada.host(/http:\S+/.exec(run.output)[0])
+  const link = await ada.host((await addressOf(run)).href)
   const token = new URL(link).hash.slice(1)
   for (const mangled of [
     link.replace('#', '%23'),

@@ -20,14 +20,10 @@ function translate() {
 }
 
 test('a translated page stays true, and leaves names and chat alone @long', async ({
-  server,
-  openTab,
-  startBot,
+  botHosts: { ada, ben, link },
 }) => {
-  const ada = await startBot('Ada')
-  const ben = await openTab('Ben')
   const { page } = ben
-  await page.goto(await ada.host(server.url))
+  await page.goto(link)
   await expect(ben.button('Join')).toBeVisible()
   await page.evaluate(translate)
   await page.getByLabel('YOUR NAME').fill('Ben')
@@ -61,13 +57,9 @@ test('a translated page stays true, and leaves names and chat alone @long', asyn
 })
 
 test('a crash of the screen closes the microphone, and offers a way back @long', async ({
-  server,
-  openTab,
-  startBot,
+  botHosts: { ada, ben, link },
 }) => {
-  const ada = await startBot('Ada')
-  const ben = await openTab('Ben')
-  await ben.walkIn(await ada.host(server.url))
+  await ben.walkIn(link)
   await ada.hears('Ben')
 
   // The roster is drawn with this.

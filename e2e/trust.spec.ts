@@ -6,12 +6,11 @@ const PASSPHRASE = 'four plain random words'
 const codeOf = (tab) => tab.page.getByRole('button', { name: 'Security code' })
 
 test('someone who is removed is told, loses the microphone and stays out, and the rest get a new code', async ({
-  server,
+  tabHosts: { ada, link },
   openTab,
   admitBot,
 }) => {
-  const [ada, ben] = [await openTab('Ada'), await openTab('Ben')]
-  const link = await ada.host(server.url)
+  const ben = await openTab('Ben')
   await ben.enter(link, ada)
   const cleo = await admitBot('Cleo', link, ada)
   await ada.page.getByLabel('Waiting room').uncheck()
@@ -25,7 +24,7 @@ test('someone who is removed is told, loses the microphone and stays out, and th
   await expect(ben.page.getByRole('alert')).toHaveText('The host removed you from the meeting.')
   expect(await ben.microphones()).toEqual(['ended'])
   await expect(ada.page.getByLabel('Waiting room')).toBeChecked()
-  await cleo.participant.until(({ epoch }) => epoch === 2)
+  await cleo.participant.until(({ epoch, securityCode }) => epoch === 2 && securityCode !== code)
   await cleo.hears('Ada')
   await expect(codeOf(ada)).toContainText(cleo.participant.view.securityCode)
   await expect(codeOf(ada)).not.toContainText(code)
@@ -44,31 +43,28 @@ test('someone who is removed is told, loses the microphone and stays out, and th
 
   await ada.button('End').click()
   await ada.button('End for everyone').click()
-  await expect(ben.page.getByRole('heading', { level: 1 })).toHaveText('This meeting has ended.')
-  for (const tab of [ada, ben]) expect(await tab.microphones()).not.toContain('live')
+  for (const tab of [ada, ben]) {
+    await expect(tab.page.getByRole('heading', { level: 1 })).toHaveText('This meeting has ended.')
+    expect(await tab.microphones()).not.toContain('live')
+  }
 })
 
 test('the host’s tab closes during breakouts: sound goes on, a co-host takes over, and the host recalls everyone @long', async ({
-  server,
+  tabHosts: { ada, link },
   openTab,
   admitBot,
 }) => {
-  const [ada, ben] = [await openTab('Ada'), await openTab('Ben')]
-  const link = await ada.host(server.url)
+  const ben = await openTab('Ben')
   await ben.enter(link, ada)
   const [cleo, dev] = [await admitBot('Cleo', link, ada), await admitBot('Dev', link, ada)]
   await ada.button('Make Ben a co-host').click()
   await ada.button('Mute Dev').click()
-  await ada.panel('Rooms').click()
-  await ada.button('Add a room').click()
-  for (const name of ['Ben', 'Cleo', 'Dev']) await ada.place(name, 'Room 1')
   await ben.speakThroughMoves()
-  await ada.button('Open the rooms').click()
+  await ada.openRoomFor('Ben', 'Cleo', 'Dev')
   await dev.hears('Ben', 'Cleo')
 
   const context = ada.page.context()
-  await ada.page.close()
-  await expect(ben.notices).toContainText('The host is away, and a co-host should take over')
+  await ben.expectNoticeAfter(() => ada.page.close(), /The host is away, and a co-host should take over/)
   await expect(ben.notices).toContainText('you now lead the meeting')
   await expect(ben.rosterEntry('Dev')).toContainText('enforced')
   await expect(ben.page.getByLabel('Invite link')).toHaveValue(link)
@@ -113,6 +109,7 @@ test('a standing meeting: guests wait, keys move by file, and a host is known by
     await office.page.goto(server.url)
     await office.page.getByText('Your meetings').click()
     await office.button('Make a link').click()
+    await expect(office.page.getByText('Your meetings (1)')).toBeVisible()
     const stored = () => office.page.evaluate(() => Object.entries(localStorage).map(String).sort())
     const before = await stored()
     await office.button('Import keys').click()
@@ -158,12 +155,9 @@ test('a standing meeting: guests wait, keys move by file, and a host is known by
 })
 
 test('the console leads the host to a member who jams the room @long', async ({
-  server,
-  openTab,
+  tabHosts: { ada, link },
   admitBot,
 }) => {
-  const ada = await openTab('Ada')
-  const link = await ada.host(server.url)
   await admitBot('Ben', link, ada)
   await admitBot('Cleo', link, ada, (frame) => frame.fill(7, FRAME_HEADER_BYTES, FRAME_HEADER_BYTES + 64))
   await ada.button('Find the jammer').click()

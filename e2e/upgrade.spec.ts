@@ -5,23 +5,23 @@ import { workerPath } from '../scripts/mediasoup-worker/locate.mjs'
 import { expect, test } from './support/fixtures.ts'
 
 /** Stands between a tab and the server, which seems to be of the next version to the pages that `isOld` picks. */
-async function interpose({ page }) {
+async function interceptVersion({ page }) {
   const sockets = []
   const proxy = {
     loads: 0,
-    isOld: () => false,
+    isOld: (_load: number) => false,
     restart: () => Promise.all(sockets.splice(0).map((socket) => socket.close())),
+    upgrade() {
+      const { loads } = proxy
+      proxy.isOld = (load) => load <= loads
+      return proxy.restart()
+    },
   }
   page.on('request', (request) => request.isNavigationRequest() && proxy.loads++)
   await page.routeWebSocket(/./, (socket) => {
     if (proxy.isOld(proxy.loads)) return socket.send(Buffer.of(PROTOCOL_VERSION + 1, 0x80))
     sockets.push(socket, socket.connectToServer())
   })
-  proxy.upgrade = () => {
-    const { loads } = proxy
-    proxy.isOld = (load) => load <= loads
-    return proxy.restart()
-  }
   return proxy
 }
 
@@ -31,7 +31,7 @@ test('tabs that are open during an upgrade come back with no click, and their mi
 }) => {
   const tabs = [await openTab('Ada'), await openTab('Ben'), await openTab('Cleo')]
   const [ada, ben, cleo] = tabs
-  const proxies = await Promise.all(tabs.map(interpose))
+  const proxies = await Promise.all(tabs.map(interceptVersion))
   const link = await ada.host(server.url)
   await ben.enter(link, ada)
   await ben.button('Mute').click()
@@ -55,7 +55,7 @@ test('if one reload does not help, the tab says which side to update, and reload
 }) => {
   const link = await (await startBot('Ada')).host(server.url)
   const ben = await openTab('Ben')
-  const proxy = await interpose(ben)
+  const proxy = await interceptVersion(ben)
   const alert = ben.page.getByRole('alert')
 
   await test.step('before the lobby', async () => {
@@ -97,7 +97,7 @@ test('the reload gets the new page, even if that has the old one’s size and da
   await using cleanup = new AsyncDisposableStack()
   cleanup.defer(() => server.close())
   const ada = await openTab('Ada')
-  const proxy = await interpose(ada)
+  const proxy = await interceptVersion(ada)
   const link = await ada.host(server.url)
   await ada.page.reload()
   await expect(ada.page.getByLabel('Invite link')).toHaveValue(link)

@@ -7,7 +7,7 @@ import { firefox } from './firefox.mjs'
 import { launch, preparedEnvironment } from './launch.mjs'
 import { mediasoupWorker } from './mediasoup-worker/step.mjs'
 import { forgetOuterNpm, isInstallInCheckout, refuseGlobalInstallFromGit } from './npm-context.mjs'
-import { PINNED_NODE } from './paths.mjs'
+import { PINNED_NODE, ROOT } from './paths.mjs'
 import { prepare } from './prepare.mjs'
 import { run } from './processes.mjs'
 import { reportingFailure, SetupError } from './report.mjs'
@@ -31,7 +31,12 @@ const BENCHMARKS_WITHOUT_SERVER = [
   'fuzz',
 ]
 
-const testOptions = () => /** @type {const} */ ({ env: preparedEnvironment(), stdio: 'inherit' })
+/** The tests start Node about a hundred times, and its compile cache halves the cost of each start. */
+const testOptions = () =>
+  /** @type {const} */ ({
+    env: { NODE_COMPILE_CACHE: `${ROOT}/node_modules/.cache/node`, ...preparedEnvironment() },
+    stdio: 'inherit',
+  })
 
 /** @type {Record<string, (args: string[]) => Promise<void>>} */
 const COMMANDS = {

@@ -1,7 +1,8 @@
 import { RetrievalMethod, SWITCHBOARD_SETTINGS } from '@sotto/protocol'
 import { amplitudeAt } from '../../testbed/tones.ts'
-import { ToneBot } from '../support/tone-bot.ts'
+import { earlier, openWith } from '../support/earlier-release.ts'
 import { expect, test, TONES } from '../support/fixtures.ts'
+import { LineBot } from './line-bot.ts'
 
 const lineOf = ({ page }) => page.getByRole('region', { name: 'Private line' })
 
@@ -141,28 +142,71 @@ test('a switchboard has lines only, and warns when a contact’s key changes @lo
 test('each method of retrieval carries a call between bots', async ({ serve }) => {
   // The bots share the machine, and the server would refuse FastPIR for the time that they take from it.
   const server = await serve(0, '--max-load-percent', '1000')
-  const [ada, ben, cleo] = ['Ada', 'Ben', 'Cleo'].map((name) => new ToneBot(name))
+  using bots = new DisposableStack()
+  const [ada, ben, cleo] = ['Ada', 'Ben', 'Cleo'].map((name) => bots.use(new LineBot(name)))
   const link = await ada.host(server.url, SWITCHBOARD_SETTINGS)
   await Promise.all([ben.join(link), cleo.join(link)])
   const [caller, callee] = [ben.participant, cleo.participant]
-  try {
-    await caller.until(
-      ({ lines, people }) => lines.service && people.filter((one) => one.callable).length === 3,
-    )
-    caller.lines.call(callee.view.me.member)
-    await callee.until(({ lines }) => lines.incoming.length > 0)
-    callee.lines.answer(caller.view.me.member)
+  await caller.until(
+    ({ lines, people }) => lines.service && people.filter((one) => one.callable).length === 3,
+  )
+  await callee.until(({ me }) => me)
+  caller.lines.call(callee.view.me.member)
+  await callee.until(({ lines }) => lines.incoming.length > 0)
+  callee.lines.answer(caller.view.me.member)
 
-    for (const method of RetrievalMethod.options) {
-      ada.participant.host.setPrivateLines(true, method)
-      for (const bot of [ben, cleo])
-        await bot.participant.until(({ lines }) => lines.service?.method === method)
-      for (const bot of [ben, cleo]) bot.line.samples.length = 0
-      await expect.poll(() => levels(ben, 'Ada', 'Ben', 'Cleo')).toEqual(['none', 'none', 'full'])
-      await expect.poll(() => levels(cleo, 'Ada', 'Ben', 'Cleo')).toEqual(['none', 'full', 'none'])
-    }
-    expect(ada.line.samples).toEqual([])
-  } finally {
-    for (const bot of [ada, ben, cleo]) bot.participant.leave()
+  for (const method of RetrievalMethod.options) {
+    ada.participant.host.setPrivateLines(true, method)
+    for (const bot of [ben, cleo])
+      await bot.participant.until(({ lines }) => lines.service?.method === method)
+    for (const bot of [ben, cleo]) bot.line.samples.length = 0
+    await expect.poll(() => levels(ben, 'Ada', 'Ben', 'Cleo')).toEqual(['none', 'none', 'full'])
+    await expect.poll(() => levels(cleo, 'Ada', 'Ben', 'Cleo')).toEqual(['none', 'full', 'none'])
   }
+  expect(ada.line.samples).toEqual([])
+})
+
+test('a lost device closes a private line’s microphone too @long', async ({ server, openTab }) => {
+  using ada = new LineBot('Ada')
+  const ben = await openTab('Ben', { permissions: ['microphone'] })
+  await ben.walkIn(await ada.host(server.url))
+  await ada.hears('Ben')
+  const loudest = () => Math.max(...ada.line.samples)
+  ada.participant.host.setPrivateLines(true)
+  await ben.button('Call Ada privately').click()
+  const { lines } = await ada.participant.until((view) => view.lines.incoming.length > 0)
+  ada.participant.lines.answer(lines.incoming[0].member)
+  await expect.poll(loudest).toBeGreaterThan(0.05)
+
+  await ben.page.evaluate(() => window.soundCard.tracks.at(-1).dispatchEvent(new Event('ended')))
+  await expect(ben.button('Unmute the line')).toBeVisible()
+  await expect.poll(loudest).toBeLessThan(0.003)
+  await ben.button('Turn sound on').click()
+  await expect.poll(loudest).toBeGreaterThan(0.05)
+})
+
+test('the server’s panel shows which seats have mailboxes @long', async ({ tabHosts: { ada } }) => {
+  await ada.page.getByLabel('Private lines').check()
+  await ada.panel('What the server sees').click()
+  const side = ada.page.getByRole('region', { name: 'The server sees' })
+  await expect(side.getByRole('row')).toContainText(['Seat', '1 (leads, host, mailbox)'])
+})
+
+test('contacts that an earlier release stored are recognised, and have the same code @long', async ({
+  server,
+  openTab,
+}) => {
+  const [ada, ben] = [await openTab('Ada'), await openTab('Ben')]
+  await openWith(earlier.host, ada, server)
+  await expect(ada.page.getByLabel('Invite link')).toBeVisible()
+  await openWith(earlier.coHost, ben, server)
+  await ben.hears('Ada')
+  await ada.button('Call Ben privately').click()
+  await ben.button('Answer Ada').click()
+  for (const tab of [ada, ben]) {
+    await expect(tab.notices).toContainText('You are on a private line')
+    await expect(tab.notices).not.toContainText(/has not met their key|not the key/)
+  }
+  await lineOf(ada).getByRole('button', { name: /code/i }).click()
+  await expect(ada.page.getByRole('dialog').locator('code')).toHaveText(earlier.contactCode)
 })

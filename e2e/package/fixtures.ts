@@ -1,13 +1,13 @@
 import { join } from 'node:path'
 import { test as base } from '../support/fixtures.ts'
-import { Machine } from './machine.ts'
+import { UserMachine } from './user-machine.ts'
 
 const perWorker = (provider) => [provider, { scope: 'worker', timeout: 900_000 }]
 
 export const test = base.extend({
   // oxlint-disable-next-line no-empty-pattern
   machine: perWorker(async ({}, provide) => {
-    const machine = new Machine()
+    const machine = new UserMachine()
     await provide(machine)
     machine.remove()
   }),

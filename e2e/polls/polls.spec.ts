@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises'
 import { expect, test } from '../support/fixtures.ts'
+import { recordRequests } from '../support/record-requests.ts'
 
 const VOTES = { Ada: 'Yes', Ben: 'No', Cleo: 'Yes', Dev: undefined, Eli: 'Abstain' }
 const QUESTION = '=1+1 <b>Accept the offer?</b>'
@@ -82,4 +83,22 @@ test('five tabs vote, a trustee closes its tab during the opening, and all see t
   }
   await ada.button('Close and count').click()
   await expect(resultIn(dev)).toHaveText([/Average, from 0 to 10\s*4.5$/])
+})
+
+test('a tab fetches nothing during a poll @long', async ({ botHosts: { ada, ben, link }, silentGuests }) => {
+  await silentGuests(['Cleo'], link)
+  await ben.walkIn(link)
+  await ada.participant.until(({ people }) => people.length === 3)
+  await ben.hears('Ada')
+  const requests = await recordRequests(ben)
+
+  const { host, view } = ada.participant
+  const everyone = view.people.map(({ member }) => member)
+  host.startPoll({ question: { kind: 'motion', text: 'Accept?' }, voters: everyone, trustees: everyone })
+  await ben.button('Show the poll').click()
+  await ben.page.getByRole('radio', { name: 'Yes' }).check()
+  await ada.participant.until(({ polls }) => polls[0].stage === 'voting')
+  host.closePoll()
+  await expect(ben.page.getByText('Your ballot was counted')).toBeVisible()
+  expect(requests).toEqual([])
 })

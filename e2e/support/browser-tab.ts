@@ -1,10 +1,13 @@
 import { AxeBuilder } from '@axe-core/playwright'
-import { expect } from '@playwright/test'
-import { ToneListener, voicesIn } from './tone-listener.ts'
+import { expect, type Page } from '@playwright/test'
 import { readSpeaker } from './fake-sound-card.ts'
+import { ToneListener, voicesIn } from './tone-listener.ts'
 
+/** Drives one tab of the web app by the labels on its screen, and listens at its speaker. */
 export class BrowserTab extends ToneListener {
-  constructor(page, name) {
+  readonly page: Page
+
+  constructor(page: Page, name: string) {
     super(name)
     this.page = page
   }
@@ -35,7 +38,7 @@ export class BrowserTab extends ToneListener {
   }
 
   /** From the home page into a new meeting. Gives its link. */
-  async host(url, choose) {
+  async host(url: string, choose?: (page: Page) => Promise<void>) {
     await this.page.goto(url)
     await choose?.(this.page)
     await this.button('New meeting').click()
@@ -43,7 +46,7 @@ export class BrowserTab extends ToneListener {
     return this.page.getByLabel('Invite link').inputValue()
   }
 
-  async enter(link, host) {
+  async enter(link: string, host: BrowserTab) {
     await this.page.goto(link)
     await this.join()
     await host.button(`Admit ${this.name}`).click()
@@ -83,14 +86,40 @@ export class BrowserTab extends ToneListener {
     await this.button('Close now').click()
   }
 
+  /** Opens the first breakout room with these people in it. */
+  async openRoomFor(...names: string[]) {
+    await this.panel('Rooms').click()
+    await this.button('Add a room').click()
+    for (const name of names) await this.place(name, 'Room 1')
+    await this.button('Open the rooms').click()
+  }
+
+  /** For a notice that may come and go between two looks. It records all that is shown from before its cause. */
+  async expectNoticeAfter(cause: () => unknown, notice: RegExp) {
+    const shown = await this.notices.evaluateHandle((region) => {
+      const texts = []
+      const record = () => texts.push(region.textContent)
+      new MutationObserver(record).observe(region, { subtree: true, childList: true, characterData: true })
+      return texts
+    })
+    await cause()
+    await expect.poll(() => shown.jsonValue()).toContainEqual(expect.stringMatching(notice))
+  }
+
   async speaker() {
     const { samples, sampleRate } = await this.page.evaluate(readSpeaker)
     return { samples: samples.split(',').map(Number), sampleRate }
   }
 
   async voices() {
-    const { samples, sampleRate } = await this.speaker()
-    return voicesIn(samples, sampleRate)
+    try {
+      const { samples, sampleRate } = await this.speaker()
+      return voicesIn(samples, sampleRate)
+    } catch (error) {
+      // The app reloads itself in several tests. No test expects this answer, so `hears` looks again.
+      if (/context was destroyed|navigat/i.test(error.message)) return ['(reloading)']
+      throw error
+    }
   }
 
   async tabTo(target) {

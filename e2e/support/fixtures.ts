@@ -1,20 +1,56 @@
-import { spawn } from 'node:child_process'
+import { type ChildProcess, spawn } from 'node:child_process'
 import { fileURLToPath } from 'node:url'
-import { test as base, expect } from '@playwright/test'
+import { type BrowserContext, type BrowserContextOptions, expect, test as base } from '@playwright/test'
+import type { Participant, Profile } from '@sotto/client'
 import { startServer } from '@sotto/sfu-mixer'
 import { workerPath } from '../../scripts/mediasoup-worker/locate.mjs'
+import { openShapingProxy, routeThrough, type ShapingProxy } from '../../testbed/network/shaping-proxy.ts'
+import type { NetworkConditions } from '../../testbed/network/traffic-shaper.ts'
 import { spawnServer } from '../../testbed/processes/sotto-server.ts'
-import { openShapingProxy, routeThrough } from '../../testbed/network/shaping-proxy.ts'
+import { BrowserTab } from './browser-tab.ts'
+import { installFakeSoundCard } from './fake-sound-card.ts'
 import { ToneBot } from './tone-bot.ts'
 import { TONES } from './tone-listener.ts'
-import { installFakeSoundCard } from './fake-sound-card.ts'
-import { BrowserTab } from './browser-tab.ts'
 
 export { expect, TONES }
 
 const fromRoot = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url))
 
-export const test = base.extend({
+/** A `sotto` command that has been started. */
+interface CommandRun {
+  child: ChildProcess
+  /** All that it has printed so far, on either stream. */
+  output: string
+  exited: Promise<number>
+}
+
+interface Fixtures {
+  server: Awaited<ReturnType<typeof startServer>> & { received: Buffer[] }
+  openTab: (
+    name: string,
+    options?: BrowserContextOptions & { context?: BrowserContext },
+  ) => Promise<BrowserTab>
+  serve: typeof spawnServer
+  proxyFor: (
+    tab: BrowserTab,
+    conditions: NetworkConditions,
+    keepTcp?: boolean,
+  ) => Promise<ShapingProxy & { url: string; direct: (link: string) => string }>
+  admitBot: (name: string, link: string, host: BrowserTab, alter?) => Promise<ToneBot>
+  startBot: (name: string, link?: string, profile?: Partial<Profile>) => Promise<ToneBot>
+  silentGuests: (names: string[], link: string, host?: BrowserTab) => Promise<Participant[]>
+  sotto: (...args: string[]) => CommandRun
+  tabHosts: { ada: BrowserTab; link: string }
+  botHosts: { ada: ToneBot; ben: BrowserTab; link: string }
+}
+
+/** Waits until a `sotto serve` is ready, and returns the address that it printed. */
+export async function addressOf(run: CommandRun) {
+  await expect.poll(() => run.output, { intervals: [50] }).toMatch(/Sotto is ready[^]*?https?:\S+\s/)
+  return new URL(/Open (\S+)/.exec(run.output)[1])
+}
+
+export const test = base.extend<Fixtures>({
   /** A server with a real mediasoup worker, on a free port. `received` is all that has reached it. */
   // oxlint-disable-next-line no-empty-pattern
   server: async ({}, provide) => {
@@ -75,30 +111,23 @@ export const test = base.extend({
   },
 
   /** Has a bot knock, and the host's tab admit it. */
-  // oxlint-disable-next-line no-empty-pattern
-  admitBot: async ({}, provide) => {
-    const bots = []
-    await provide(async (name, link, host, alter) => {
-      const bot = new ToneBot(name)
-      bots.push(bot)
+  admitBot: ({ startBot }, provide) =>
+    provide(async (name, link, host, alter) => {
+      const bot = await startBot(name)
       await bot.join(link, {}, alter)
       await host.button(`Admit ${name}`).click()
       return bot
-    })
-    for (const bot of bots) bot.participant?.leave()
-  },
+    }),
 
   /** Gives a bot that has knocked, or with no link one that has yet to host. It leaves when the test is over. */
   // oxlint-disable-next-line no-empty-pattern
   startBot: async ({}, provide) => {
-    const bots = []
+    using bots = new DisposableStack()
     await provide(async (name, link, profile) => {
-      const bot = new ToneBot(name)
-      bots.push(bot)
+      const bot = bots.use(new ToneBot(name))
       if (link) await bot.join(link, profile)
       return bot
     })
-    for (const bot of bots) bot.participant?.leave()
   },
 
   /** Gives people who take no part in the sound, and cost next to nothing. With a `host`, its tab admits them. */
@@ -132,5 +161,17 @@ export const test = base.extend({
     })
     for (const { child } of children) child.kill('SIGINT')
     await Promise.all(children.map(({ exited }) => exited))
+  },
+
+  /** Ada's tab has opened a meeting. */
+  tabHosts: async ({ server, openTab }, provide) => {
+    const ada = await openTab('Ada')
+    await provide({ ada, link: await ada.host(server.url) })
+  },
+
+  /** Ada, a bot, has opened a meeting with no waiting room. Ben's tab is open, and has not followed the link yet. */
+  botHosts: async ({ server, openTab, startBot }, provide) => {
+    const [ada, ben] = [await startBot('Ada'), await openTab('Ben')]
+    await provide({ ada, ben, link: await ada.host(server.url) })
   },
 })

@@ -1,16 +1,17 @@
 import { decodeMessage, encodeMessage, ServerMessage } from '@sotto/protocol'
+import type { BrowserTab } from './browser-tab.ts'
 
 /**
  * Stands between a tab and the server. While `down`, no socket opens. `passes` decides which of the server's messages
  * get through.
  */
-export async function interceptSocket({ page }) {
+export async function interceptSocket({ page }: BrowserTab) {
   const sockets = []
   const control = {
     down: false,
-    passes: () => true,
+    passes: (_: ServerMessage) => true,
     /** As if the server had sent it. */
-    say: (message) => sockets.at(-1).tab.send(Buffer.from(encodeMessage(message))),
+    inject: (message: ServerMessage) => sockets.at(-1).tab.send(Buffer.from(encodeMessage(message))),
     async cut() {
       control.down = true
       for (const { tab, server } of sockets.splice(0)) await Promise.all([tab.close(), server.close()])

@@ -1,18 +1,18 @@
-import { createHostRecord, Participant } from '@sotto/client'
-import { nodePlatform } from '@sotto/client/node'
-import { DEFAULT_SETTINGS, parseInvite } from '@sotto/protocol'
+import { createHostRecord, Participant, type Profile } from '@sotto/client'
+import { type LocalAudio, nodePlatform } from '@sotto/client/node'
+import { DEFAULT_SETTINGS, parseInvite, type Settings } from '@sotto/protocol'
 import { toneSource } from '../../testbed/tones.ts'
 import { ToneListener, TONES, voicesIn } from './tone-listener.ts'
 
 /** A participant in the test's own process, over real WebRTC. It plays its name's tone. */
 export class ToneBot extends ToneListener {
+  participant: Participant
   /** How many frames it has heard. */
   ticks = 0
   #frames = []
-  #line = []
 
   /** `alter` changes each frame on its way out. */
-  async join(link, profile, alter) {
+  async join(link: string, profile?: Partial<Profile>, alter?: (frame: Uint8Array) => Uint8Array) {
     this.participant = Participant.join(await this.#platform(alter), parseInvite(link), {
       name: this.name,
       bot: true,
@@ -21,7 +21,7 @@ export class ToneBot extends ToneListener {
   }
 
   /** Opens a meeting that anyone can walk into, and gives its link. */
-  async host(url, settings = DEFAULT_SETTINGS) {
+  async host(url: string, settings: Settings = DEFAULT_SETTINGS) {
     this.participant = Participant.host(
       await this.#platform(),
       url,
@@ -32,6 +32,15 @@ export class ToneBot extends ToneListener {
     return this.participant.host.view.inviteLink
   }
 
+  [Symbol.dispose]() {
+    this.participant?.leave()
+  }
+
+  /** A subclass can listen to more than the meeting. */
+  protected extraAudio(): LocalAudio {
+    return {}
+  }
+
   async #platform(alter = (frame) => frame) {
     const platform = await nodePlatform({
       microphone: toneSource(TONES[this.name], 0.1),
@@ -39,18 +48,13 @@ export class ToneBot extends ToneListener {
         this.ticks++
         this.#frames = [...this.#frames.slice(-7), samples]
       },
-      lineSpeaker: (_, samples, { shape }) => {
-        this.#line = [...this.#line, ...samples.subarray(0, shape.frameSamples)].slice(-5120)
-      },
+      ...this.extraAudio(),
     })
     const openPipeline = (emit) =>
-      platform.openPipeline((event) => emit(event.frame ? { ...event, frame: alter(event.frame) } : event))
+      platform.openPipeline((event) =>
+        emit(event.type === 'frame' ? { ...event, frame: alter(event.frame) } : event),
+      )
     return { ...platform, openPipeline }
-  }
-
-  /** The last third of a second that came on its private line. */
-  get line() {
-    return { samples: this.#line, sampleRate: 16_000 }
   }
 
   voices() {

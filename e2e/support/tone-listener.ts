@@ -16,13 +16,17 @@ export function voicesIn(samples, sampleRate) {
 }
 
 /** A tab or a bot. Each says what it hears in `voices`. */
-export class ToneListener {
-  constructor(name) {
+export abstract class ToneListener {
+  name: string
+
+  constructor(name: string) {
     this.name = name
   }
 
+  abstract voices(): string[] | Promise<string[]>
+
   /** Waits until the speaker gives these people's tones at full level, and no other. */
-  async hears(...names) {
+  async hears(...names: string[]) {
     await expect
       .poll(() => this.voices(), { message: `what ${this.name} hears`, intervals: [300] })
       .toEqual(names)

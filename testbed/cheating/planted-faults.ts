@@ -1,5 +1,6 @@
 // Faults that are put into the client on purpose, from here. If the random meetings miss one, their silence means little.
 import {
+  type AudioKeys,
   AudioKeyTracker,
   ChatRatchet,
   HandoverEvidence,
@@ -9,7 +10,6 @@ import {
   Microphone,
   OrderLog,
 } from '@sotto/client/testing'
-import type { AudioKeys } from '../../packages/client/src/media/audio-key-tracker.ts'
 import { patch, patchGetter, together, type Undo } from '../patch.ts'
 import { CheatingCoverage } from './cheating-coverage.ts'
 import type { Invariant } from './checks/check.ts'

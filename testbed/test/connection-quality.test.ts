@@ -1,5 +1,5 @@
 import { ConnectionProbe } from '@sotto/client'
-import { AudioSender } from '../../packages/client/src/media/audio-sender.ts'
+import { AudioSender } from '@sotto/client/testing'
 import {
   decodeFrame,
   DEFAULT_SETTINGS,

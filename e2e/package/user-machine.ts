@@ -9,11 +9,12 @@ import { searchPath } from '../../scripts/processes.mjs'
 
 /** What npm and our scripts put in the environment of a test. A user's shell has none of it. */
 const OURS =
-  /^(npm_(?!config_(registry|cafile|https?_proxy)$).*|INIT_CWD|NODE|MEDIASOUP_WORKER_BIN|FORCE_COLOR)$/
+  /^(npm_(?!config_(registry|cafile|https?_proxy)$).*|INIT_CWD|NODE|NODE_COMPILE_CACHE|MEDIASOUP_WORKER_BIN|FORCE_COLOR)$/
 
 /** A user's machine: folders outside the checkout, the system's own Node and npm, and a new cache. */
-export class Machine {
+export class UserMachine {
   home = mkdtempSync(join(tmpdir(), 'sotto-package-'))
+  env: NodeJS.ProcessEnv
   #started: { child: ChildProcess; closed: Promise<unknown> }[] = []
 
   constructor() {
