@@ -6,7 +6,7 @@ import { ServerTransport } from './transport/server-transport.ts'
 
 export interface PeekResult {
   presence: Presence
-  /** Those of a meeting that is running. */
+  /** Present if the meeting is running. */
   settings: Settings | undefined
 }
 
@@ -19,11 +19,10 @@ export function peek(network: Network, { appUrl, meeting }: Invite): Promise<Pee
         if (message.type !== 'presence') return
         transport.close()
         const { presence, notice, settings } = message
+        // That a meeting has ended needs a leader's signature. Without one, it is merely not running.
         const unproved = presence === 'ended' && !(notice && isGenuineEnd(notice, meeting, Date.now()))
         resolve({ presence: unproved ? 'no-meeting' : presence, settings })
       },
-      frame() {},
-      dropped() {},
       ended: (why, detail) => resolve(needsSignature(why) ? endingFor('lost') : endingFor(why, detail)),
     })
   })

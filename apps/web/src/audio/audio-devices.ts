@@ -8,17 +8,17 @@ export type MicrophoneState = 'asking' | 'on' | 'refused' | 'missing' | 'busy'
 
 export interface DevicesState {
   microphone: MicrophoneState
-  /** The browser holds the sound back until someone presses a button. */
+  /** The browser's autoplay policy has suspended the audio until someone presses a button. */
   paused: boolean
-  /** A device has gone, or another has taken its place. Nothing is captured or played until `accept`. */
+  /** A device in use was unplugged or replaced. Nothing is captured or played until `accept`. */
   changed: boolean
   choices: SoundChoices
   available: MediaDeviceInfo[]
-  /** The chosen speaker could not be used, so the system's is. */
+  /** The chosen speaker could not be used, so the system's default is. */
   speakerLost: boolean
 }
 
-const USUAL: SoundChoices = {
+const DEFAULT_CHOICES: SoundChoices = {
   version: 1,
   microphone: '',
   speaker: '',
@@ -26,26 +26,26 @@ const USUAL: SoundChoices = {
   pushToTalk: false,
 }
 
-/** The microphone and the speaker, from the lobby until the meeting is left. It outlasts any one graph. */
+/** Owns the microphone and the speaker from the lobby until the meeting is left, across audio graphs. */
 export class AudioDevices extends Observable<DevicesState> {
   onReport: ((report: PlayoutReport) => void) | undefined
   readonly #closing = new AbortController()
   #graph = this.#newGraph()
   #wire: ((graph: AudioGraph) => void) | undefined
   #stream: MediaStream | undefined
-  #requests = 0
+  #latestRequest = 0
 
   constructor() {
     super({
       microphone: 'asking',
       paused: false,
       changed: false,
-      choices: soundChoices.read() ?? USUAL,
+      choices: soundChoices.read() ?? DEFAULT_CHOICES,
       available: [],
       speakerLost: false,
     })
     const { signal } = this.#closing
-    navigator.mediaDevices.addEventListener('devicechange', () => void this.#followPlugs(), { signal })
+    navigator.mediaDevices.addEventListener('devicechange', () => void this.#handleDeviceChange(), { signal })
     document.addEventListener('visibilitychange', () => this.resume(), { signal })
     this.#graph.setSilenced(this.view.choices.speaker !== '')
     void this.openMicrophone().then(() => this.#routeSpeaker())
@@ -67,35 +67,35 @@ export class AudioDevices extends Observable<DevicesState> {
     if ('microphone' in change || 'noiseSuppression' in change) void this.openMicrophone()
   }
 
-  /** There is never more than one track: with two, browsers share their settings, and phones end the first. */
+  /** It stops the old track first: with two, browsers share their settings, and phones end the first. */
   async openMicrophone(): Promise<void> {
     if (this.#closing.signal.aborted) return
-    const request = ++this.#requests
+    const request = ++this.#latestRequest
     const { microphone, noiseSuppression } = this.view.choices
     stop(this.#stream)
     this.#update({ microphone: 'asking' })
     try {
-      const stream = await askFor(microphone, noiseSuppression)
-      if (request !== this.#requests) return stop(stream)
+      const stream = await requestMicrophone(microphone, noiseSuppression)
+      if (request !== this.#latestRequest) return stop(stream)
       this.#stream = stream
-      stream.getAudioTracks()[0]?.addEventListener('ended', () => this.#holdBack())
+      stream.getAudioTracks()[0]?.addEventListener('ended', () => this.#pauseUntilAccepted())
       this.#listenTo(stream)
-      // The browser names the devices only once it has given one. That is no change of them.
-      await this.#list()
-      if (request === this.#requests) this.#update({ microphone: 'on' })
+      // The browser names the devices only once it has granted one. That must not count as a change of device.
+      await this.#listDevices()
+      if (request === this.#latestRequest) this.#update({ microphone: 'on' })
     } catch (error) {
-      await this.#list()
-      if (request === this.#requests) this.#update({ microphone: troubleOf(error) })
+      await this.#listDevices()
+      if (request === this.#latestRequest) this.#update({ microphone: stateAfterError(error) })
     }
     this.resume()
   }
 
   closeMicrophone(): void {
-    this.#requests++
+    this.#latestRequest++
     stop(this.#stream)
   }
 
-  /** Goes on with the devices that are there now. They may have another rate, which a context cannot follow. */
+  /** Goes on with the present devices. They may have another sample rate, which needs a new `AudioContext`. */
   accept(): void {
     if (!this.view.changed) return
     this.#rebuild()
@@ -122,7 +122,7 @@ export class AudioDevices extends Observable<DevicesState> {
     this.#graph.close()
   }
 
-  /** A phone call suspends the context. It is asked to go on at once, and if it will not, a button does. */
+  /** A phone call suspends the context. It resumes at once if the browser allows, or else by a button. */
   #newGraph(): AudioGraph {
     return new AudioGraph({
       stateChanged: () => this.resume(),
@@ -138,8 +138,8 @@ export class AudioDevices extends Observable<DevicesState> {
     void this.#routeSpeaker()
   }
 
-  /** What takes over from a headset may hear the whole room, and be heard by it. */
-  #holdBack(): void {
+  /** The device that replaces a headset may pick up the whole room, and play the meeting to it. */
+  #pauseUntilAccepted(): void {
     this.#graph.setSilenced(true)
     this.closeMicrophone()
     this.#update({ changed: true })
@@ -154,7 +154,7 @@ export class AudioDevices extends Observable<DevicesState> {
     }
   }
 
-  /** A new graph stays shut until it has its speaker. */
+  /** A new graph stays silent until it plays on the chosen speaker. */
   async #routeSpeaker(): Promise<void> {
     const [graph, { speaker }] = [this.#graph, this.view.choices]
     try {
@@ -167,18 +167,19 @@ export class AudioDevices extends Observable<DevicesState> {
     graph.setSilenced(this.view.changed)
   }
 
-  async #followPlugs(): Promise<void> {
+  async #handleDeviceChange(): Promise<void> {
     const before = this.view.available
-    await this.#list()
+    await this.#listDevices()
     const { choices, available } = this.view
     const differs = (kind: MediaDeviceKind, chosen: string): boolean =>
       deviceInUse(before, kind, chosen) !== deviceInUse(available, kind, chosen)
-    // A list with no ids is from before the browser gave a microphone.
+    // A list with no ids is from before the browser granted a microphone.
     if (this.view.microphone === 'asking' && !before.some(({ deviceId }) => deviceId)) return
-    if (differs('audioinput', choices.microphone) || differs('audiooutput', choices.speaker)) this.#holdBack()
+    if (differs('audioinput', choices.microphone) || differs('audiooutput', choices.speaker))
+      this.#pauseUntilAccepted()
   }
 
-  async #list(): Promise<void> {
+  async #listDevices(): Promise<void> {
     this.#update({ available: await navigator.mediaDevices.enumerateDevices().catch(() => []) })
   }
 
@@ -187,16 +188,16 @@ export class AudioDevices extends Observable<DevicesState> {
   }
 }
 
-/** If the chosen microphone has gone, any will do. */
-async function askFor(deviceId: string, noiseSuppression: boolean): Promise<MediaStream> {
+/** If the chosen microphone has gone, it asks for the default one. */
+async function requestMicrophone(deviceId: string, noiseSuppression: boolean): Promise<MediaStream> {
   const audio = { channelCount: 1, echoCancellation: true, noiseSuppression, autoGainControl: false }
   try {
     return await navigator.mediaDevices.getUserMedia({
       audio: deviceId ? { ...audio, deviceId: { exact: deviceId } } : audio,
     })
   } catch (error) {
-    if (!deviceId || troubleOf(error) !== 'missing') throw error
-    return askFor('', noiseSuppression)
+    if (!deviceId || stateAfterError(error) !== 'missing') throw error
+    return requestMicrophone('', noiseSuppression)
   }
 }
 
@@ -204,7 +205,7 @@ function stop(stream: MediaStream | undefined): void {
   for (const track of stream?.getTracks() ?? []) track.stop()
 }
 
-function troubleOf(error: unknown): MicrophoneState {
+function stateAfterError(error: unknown): MicrophoneState {
   const { name } = error as DOMException
   if (name === 'NotAllowedError' || name === 'SecurityError') return 'refused'
   return name === 'NotFoundError' || name === 'OverconstrainedError' ? 'missing' : 'busy'

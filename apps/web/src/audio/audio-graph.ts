@@ -17,16 +17,16 @@ export interface AudioGraphEvents {
 /** Whether this browser lets a page choose the speaker. */
 export const CAN_CHOOSE_SPEAKER = typeof HTMLMediaElement.prototype.setSinkId === 'function'
 
-/** An element plays on a chosen speaker, apart from the graph. Firefox then cancels its echo only in part. */
+/** Here only a media element can play on a chosen speaker. Firefox then cancels its echo only in part. */
 export const CHOSEN_SPEAKER_MAY_ECHO =
   CAN_CHOOSE_SPEAKER && typeof AudioContext !== 'undefined' && !('setSinkId' in AudioContext.prototype)
 
 /**
- * One AudioContext: microphone, meter, worklet, speaker. Capture and playback share it, because Firefox cancels only
- * the echo of the graph that the microphone is in.
+ * The Web Audio graph: microphone, level meter, worklet, speaker. Capture and playback share one context,
+ * because Firefox cancels only the echo of the context that the microphone is in.
  */
 export class AudioGraph {
-  // No rate is forced: Firefox refuses one that differs from the microphone's. We resample instead.
+  // No sample rate is forced, since Firefox refuses one that differs from the microphone's.
   readonly #context: RoutableContext = new AudioContext({ latencyHint: 'interactive' })
   readonly #meter = new AnalyserNode(this.#context, { fftSize: 1024 })
   readonly #metered = new Float32Array(this.#meter.fftSize)
@@ -40,7 +40,7 @@ export class AudioGraph {
     this.#context.onstatechange = () => events.stateChanged()
     this.#output.connect(this.#context.destination)
     this.#processor = this.#loadProcessor(events)
-    // It fails if the graph is closed first. Any other failure is reported by `wire`.
+    // Loading fails harmlessly if the graph is closed first. `wire` reports any other failure.
     this.#processor.catch(() => {})
   }
 
@@ -48,7 +48,7 @@ export class AudioGraph {
     return this.#context.state === 'running'
   }
 
-  /** While shut, nothing is captured or played. The context runs on, so frames keep their size and timing. */
+  /** While silenced, nothing is captured or played. The context runs on, so frames keep their timing. */
   setSilenced(on: boolean): void {
     this.#input.gain.value = this.#output.gain.value = on ? 0 : 1
   }
@@ -61,14 +61,14 @@ export class AudioGraph {
     return Math.max(0, 1 - (10 * Math.log10(power)) / METER_FLOOR_DB)
   }
 
-  /** Firefox throws if the microphone's rate is not the context's. */
+  /** Firefox throws if the microphone's sample rate differs from the context's. */
   listenTo(microphone: MediaStream): void {
     this.#source?.disconnect()
     this.#source = this.#context.createMediaStreamSource(microphone)
     this.#source.connect(this.#meter)
   }
 
-  /** The empty id is the system's choice. Where a context cannot choose, an element plays for it. */
+  /** The empty id is the system's default. Where a context has no `setSinkId`, a media element plays for it. */
   async playOn(speaker: string): Promise<void> {
     if (this.#context.setSinkId) {
       // Chromium can stall for good if the speaker changes while the context is starting.

@@ -1,9 +1,9 @@
-/** Chromium lists the system's choice again under these ids. */
+/** Chromium lists the system's default device again under these ids. */
 export const ALIASES = ['', 'default', 'communications']
 
 /**
- * Text that changes whenever sound may have moved to another device of this kind. Some systems move it with no other
- * sign, and do not say which device is their choice. Then any change in the list has to count.
+ * Returns a string that changes whenever audio may have moved to another device of this kind. Some systems
+ * switch silently, and do not say which device is their default. There, any change in the list has to count.
  */
 export function deviceInUse(all: readonly MediaDeviceInfo[], kind: MediaDeviceKind, chosen: string): string {
   const ofKind = all.filter((device) => device.kind === kind)

@@ -14,7 +14,7 @@ declare class AudioWorkletProcessor {
   readonly port: MessagePort
 }
 
-/** About 10 ms, as sound cards deliver it. Smaller blocks would cost more, since each message wakes a thread. */
+/** About 10 ms, as sound cards deliver it. Smaller blocks cost more, since each message wakes a thread. */
 const CAPTURE_BLOCK = 512
 
 /** A side stream that has brought no frame for this long is no longer rendered. */

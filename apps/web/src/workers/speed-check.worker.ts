@@ -1,11 +1,11 @@
-// Answers a meeting's settings with the share of one core that its encryption and decryption would take.
+// Replies to a meeting's settings with the share of one CPU core that encryption and decryption would take.
 import { suiteOf } from '@sotto/he-wasm'
 import { loadCryptosystems } from '@sotto/he-wasm/member'
 import type { Settings } from '@sotto/protocol'
 
 const FRAMES = 25
 
-// A rejection alone would never reach the page.
+// An unhandled rejection would never reach the page, but a reported error does.
 onmessage = ({ data }: MessageEvent<Settings>) => void measure(data).catch(reportError)
 
 async function measure(settings: Settings): Promise<void> {

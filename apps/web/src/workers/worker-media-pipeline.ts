@@ -14,7 +14,7 @@ import SenderWorker from './sender.worker.ts?worker'
 
 export const NOT_LOADED = 'part of the app could not be loaded. Reload the page.'
 
-/** Runs each half of the media pipeline in a worker, so that encryption never waits for decryption or the page. */
+/** Runs each half of the media pipeline in a worker, so that encryption never waits for decryption. */
 export class WorkerMediaPipeline implements MediaPipeline {
   readonly hasSideStream = true
   readonly #sender = new SenderWorker()

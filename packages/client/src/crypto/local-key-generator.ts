@@ -3,10 +3,10 @@ import type { Cipher, Cryptosystem, Cryptosystems, EpochSecret } from '@sotto/he
 import type { Settings } from '@sotto/protocol'
 import type { KeyGenerator } from './key-generator.ts'
 
-/** The epoch in force and the next both need masks. */
+/** The current epoch and the next both need masks. */
 const KEYS_KEPT = 2
 
-/** Does the work on the calling thread. */
+/** Makes the leader's homomorphic keys and masks on the calling thread. */
 export class LocalKeyGenerator implements KeyGenerator {
   readonly #cryptosystems: Promise<Cryptosystems>
   #open: { seed: Uint8Array; cipher: Cipher }[] = []

@@ -1,8 +1,20 @@
 import type { Speakers } from '@sotto/he-wasm/member'
-import { type Frame, NO_EPOCH, type Settings } from '@sotto/protocol'
+import { type Frame, NO_EPOCH, type OfType, type Settings } from '@sotto/protocol'
 import type { SideStreamFormat } from '../transport/demultiplex.ts'
 import { type AudioKeys, AudioKeyTracker } from './audio-key-tracker.ts'
-import type { DropReason, MediaPipeline, PipelineEvent, ReceiverCommand, SenderCommand } from './media-pipeline.ts'
+import type { CommonCommand, DropReason, MediaPipeline, PipelineEvent } from './media-pipeline.ts'
+
+/** In a larger meeting, masks keep the leader's processor and uplink busy for seconds, so it sends earlier. */
+const SMALL_MEETING = 8
+const LEADER_RESERVE_MS = 70
+/** A frame can overtake the snapshot that announces its epoch, so a key counts as missing only after this. */
+const KEYLESS_MS = 1500
+/** Longer than a cough. */
+const TALKING_MUTED_MS = 1200
+/** A device is too slow when it skips this share of frames, as a moving average over so many. */
+const TOO_SLOW = { share: 0.15, frames: 200 }
+/** 18 dB down. */
+const DUCKED_GAIN = 1 / 8
 
 export interface AudioPlatform {
   openPipeline(emit: (event: PipelineEvent) => void): MediaPipeline
@@ -13,7 +25,7 @@ export interface AudioEvents {
   send(frame: Uint8Array<ArrayBuffer>): void
   sendSide(frame: Uint8Array<ArrayBuffer>): void
   dropped(why: DropReason): void
-  /** The voice has begun to use another key. */
+  /** The sender has begun to use another key. */
   rekeyed(): void
   failed(message: string): void
 }
@@ -21,27 +33,12 @@ export interface AudioEvents {
 export interface AudioState {
   status: 'connecting' | 'on' | 'garbled' | 'no-key'
   speaking: boolean
-  /** Into a closed microphone, and for longer than a cough. */
   talkingMuted: boolean
-  /** This device has lately had to give up many frames. */
   tooSlow: boolean
   speakers: Speakers
 }
 
-/** Beyond a small meeting, masks keep a leader's processor and uplink busy for seconds. Its frames leave earlier for that. */
-const SMALL_MEETING = 8
-const LEADER_RESERVE_MS = 70
-
-/** A frame can overtake the snapshot that announces its epoch, but not by this much. */
-const KEYLESS_MS = 1500
-const TALKING_MUTED_MS = 1200
-/** The share of frames given up, as a mean over about so many, at which a device is too slow. */
-const TOO_SLOW = { share: 0.15, frames: 200 }
-
-/** The meeting under a private call: 18 dB down. */
-const ASIDE_GAIN = 1 / 8
-
-const SILENT: AudioState = {
+const INITIAL_STATE: AudioState = {
   status: 'connecting',
   speaking: false,
   talkingMuted: false,
@@ -49,25 +46,30 @@ const SILENT: AudioState = {
   speakers: { count: 0, members: [] },
 }
 
-/** Carries frames between the link and the voice, and keeps what the screen shows of them. */
+/**
+ * The session's handle on the media pipeline. It gives the pipeline its keys, mute and incoming frames, and
+ * turns the pipeline's events into outgoing frames and the state that the screen shows.
+ */
 export class AudioController<Keys extends AudioKeys = AudioKeys> {
-  state = SILENT
+  /** As of the last `refresh`. */
+  state = INITIAL_STATE
   settings: Settings | undefined
+  /** The time from a sample entering the sender until the mix of its tick arrives. */
   loopMs = 0
-  /** This person is on a private line, or has not yet come back from one. */
+  /** The meeting plays quietly, under the side stream. */
   ducked = false
-  /** For how long there has been no voice at the microphone, muted or not. */
+  /** How long there has been no voice at the microphone, muted or not. */
   quietMs = 0
   /** Present once a feature has attached a side stream. */
   sideFormat: SideStreamFormat | undefined
-  readonly keys: AudioKeyTracker<Keys>
+  readonly keys = new AudioKeyTracker<Keys>((command) => this.#toBoth(command))
   readonly #platform: AudioPlatform
   readonly #pipeline: MediaPipeline
   readonly #events: AudioEvents
   #started = false
-  #mutedTalkMs = 0
-  #behindShare = 0
-  #latest = SILENT
+  #latest = INITIAL_STATE
+  #talkingMutedMs = 0
+  #overrunShare = 0
   #mixerEpoch = NO_EPOCH
   #keylessSince: number | undefined
 
@@ -75,10 +77,19 @@ export class AudioController<Keys extends AudioKeys = AudioKeys> {
     this.#platform = platform
     this.#events = events
     this.#pipeline = platform.openPipeline((event) => this.#handleEvent(event))
-    this.keys = new AudioKeyTracker((command) => this.#toBoth(command))
   }
 
-  /** Starts muted, and with no keys unless the seat is `restored`. It does nothing while a start still holds. */
+  /** How long the mixer has used a key that this client lacks. It is known from frame headers alone. */
+  get keylessMs(): number {
+    return this.#keylessSince === undefined ? 0 : this.#platform.now() - this.#keylessSince
+  }
+
+  /** Whether a side stream can run: the audio has started, and this platform's pipeline has one. */
+  get carriesSideStream(): boolean {
+    return this.#started && (this.#pipeline.hasSideStream ?? false)
+  }
+
+  /** Starts muted, unless already started. Only a seat that the server has `restored` keeps its keys. */
   start(settings: Settings, restored = false): void {
     if (this.#started) return
     this.settings = settings
@@ -94,12 +105,13 @@ export class AudioController<Keys extends AudioKeys = AudioKeys> {
     this.#mixerEpoch = NO_EPOCH
     this.quietMs = 0
     this.#keylessSince = undefined
-    this.state = this.#latest = SILENT
+    this.state = this.#latest = INITIAL_STATE
   }
 
-  /** For how long the mixer has used a key that this person lacks. It is known from headers alone. */
-  get keylessMs(): number {
-    return this.#platform.now() - (this.#keylessSince ?? this.#platform.now())
+  /** Accepts a side stream's frames. Returns the function that sends a command to both its halves. */
+  attachSideStream(format: SideStreamFormat): (command: unknown) => void {
+    this.sideFormat = format
+    return (command) => this.#toBoth({ type: 'side-command', command })
   }
 
   addKeys(keys: Keys, startsAt: number | undefined): void {
@@ -110,32 +122,15 @@ export class AudioController<Keys extends AudioKeys = AudioKeys> {
     this.#pipeline.toSender({ type: 'microphone', member, muted, listenOnly })
   }
 
-  /** Whether a side stream can run: the audio has started, and this platform's pipeline has one. */
-  get carriesSideStream(): boolean {
-    return this.#started && (this.#pipeline.hasSideStream ?? false)
-  }
-
-  /** Accepts a side stream's frames. Returns the function that sends a command to both its halves. */
-  attachSideStream(format: SideStreamFormat): (command: unknown) => void {
-    this.sideFormat = format
-    return (command) => this.#toBoth({ type: 'side-command', command })
-  }
-
-  setDucked(aside: boolean): void {
-    if (aside === this.ducked) return
-    this.ducked = aside
+  setDucked(ducked: boolean): void {
+    if (ducked === this.ducked) return
+    this.ducked = ducked
     this.#sendVolume()
   }
 
-  #sendVolume(): void {
-    this.#pipeline.toReceiver({ type: 'volume', gain: this.ducked ? ASIDE_GAIN : 1 })
-  }
-
   setRoster(members: number[], leading: boolean): void {
-    this.#pipeline.toSender({
-      type: 'reserve',
-      ms: leading && members.length > SMALL_MEETING ? LEADER_RESERVE_MS : 0,
-    })
+    const ms = leading && members.length > SMALL_MEETING ? LEADER_RESERVE_MS : 0
+    this.#pipeline.toSender({ type: 'reserve', ms })
     this.#pipeline.toReceiver({ type: 'roster', members })
   }
 
@@ -148,8 +143,8 @@ export class AudioController<Keys extends AudioKeys = AudioKeys> {
   }
 
   /**
-   * Brings `state` up to date. A redraw takes time, and a server could see a message that it holds up. So the caller
-   * does this at a fixed pace and redraws each time, whoever speaks and whatever has failed to decrypt.
+   * Brings `state` up to date. Call it at a fixed pace, and redraw every time. A redraw can delay a message, so
+   * one that followed speech or a failed decryption would let the server observe those.
    */
   refresh(): void {
     this.state = this.#latest
@@ -162,9 +157,13 @@ export class AudioController<Keys extends AudioKeys = AudioKeys> {
     this.#pipeline.close()
   }
 
-  #toBoth(command: SenderCommand & ReceiverCommand): void {
+  #toBoth(command: CommonCommand): void {
     this.#pipeline.toSender(command)
     this.#pipeline.toReceiver(command)
+  }
+
+  #sendVolume(): void {
+    this.#pipeline.toReceiver({ type: 'volume', gain: this.ducked ? DUCKED_GAIN : 1 })
   }
 
   #followMixerEpoch(epoch: number): void {
@@ -181,25 +180,25 @@ export class AudioController<Keys extends AudioKeys = AudioKeys> {
     if (event.type === 'failed') return this.#events.failed(event.message)
     if (!this.#started) return
     if (event.type === 'side-frame') return this.#events.sendSide(event.frame)
-    this.#behindShare += (Number(event.type === 'overrun') - this.#behindShare) / TOO_SLOW.frames
-    this.#latest = { ...this.#latest, tooSlow: this.#behindShare > TOO_SLOW.share }
-    if (event.type === 'overrun') return
-    if (event.type === 'frame') {
-      const { frame, serial, speaking, voiceDetected, loopMs } = event
-      if (this.keys.handleFrameSent(serial)) this.#events.rekeyed()
-      this.#events.send(frame)
-      this.quietMs = voiceDetected ? 0 : this.quietMs + this.settings!.batchMs
-      this.loopMs = loopMs
-      this.#mutedTalkMs = voiceDetected && !speaking ? this.#mutedTalkMs + this.settings!.batchMs : 0
-      this.#latest = { ...this.#latest, speaking, talkingMuted: this.#mutedTalkMs > TALKING_MUTED_MS }
-      return
-    }
+    this.#overrunShare += (Number(event.type === 'overrun') - this.#overrunShare) / TOO_SLOW.frames
+    this.#latest = { ...this.#latest, tooSlow: this.#overrunShare > TOO_SLOW.share }
+    if (event.type === 'frame') this.#send(event)
+    if (event.type !== 'receive-report') return
     if (event.dropped) this.#events.dropped(event.dropped)
-    const status = this.#statusWith(event.garbled)
-    this.#latest = { ...this.#latest, status, speakers: event.speakers }
+    this.#latest = { ...this.#latest, status: this.#status(event.garbled), speakers: event.speakers }
   }
 
-  #statusWith(garbled: boolean): AudioState['status'] {
+  #send({ frame, serial, speaking, voiceDetected, loopMs }: OfType<PipelineEvent, 'frame'>): void {
+    if (this.keys.handleFrameSent(serial)) this.#events.rekeyed()
+    this.#events.send(frame)
+    const { batchMs } = this.settings!
+    this.loopMs = loopMs
+    this.quietMs = voiceDetected ? 0 : this.quietMs + batchMs
+    this.#talkingMutedMs = voiceDetected && !speaking ? this.#talkingMutedMs + batchMs : 0
+    this.#latest = { ...this.#latest, speaking, talkingMuted: this.#talkingMutedMs > TALKING_MUTED_MS }
+  }
+
+  #status(garbled: boolean): AudioState['status'] {
     if (this.keylessMs > KEYLESS_MS) return 'no-key'
     if (garbled) return 'garbled'
     return this.#mixerEpoch === NO_EPOCH || !this.keys.inUse ? 'connecting' : 'on'

@@ -1,92 +1,85 @@
 import type { EpochKeys } from '@sotto/protocol'
-import { KEY_OVERLAP_MS } from './epoch-keyring.ts'
+import { KEY_OVERLAP_MS, MAX_KEYS } from './epoch-keyring.ts'
 import type { KeysCommand } from './media-pipeline.ts'
 
-const UNANNOUNCED_KEPT = 3
-const GIVEN_KEPT = 4
+const MAX_PENDING = 3
 
 /** `securityCode` identifies the keys. An epoch's number does not, since a server could make two share one. */
 export type AudioKeys = EpochKeys & { securityCode: string }
 
-interface Given<Keys> {
-  keys: Keys
-  command: KeysCommand
-  at: number
-}
-
 /**
- * Which keys the voice has been given, and which of them it uses. They are ordered by when this client accepted them,
- * and so by no number that a server has a say in.
+ * Installs epoch keys in the media pipeline, and tracks which one the sender uses, so that the screen shows the
+ * right security code. Keys are ordered by when this client accepted them, never by a number from the server.
  */
 export class AudioKeyTracker<Keys extends AudioKeys> {
-  readonly #give: (command: KeysCommand) => void
-  /** In both, the oldest comes first. The unannounced have no first tick yet, and are newer than all that were given. */
-  #given: Given<Keys>[] = []
-  #unannounced: Keys[] = []
+  readonly #sendCommand: (command: KeysCommand) => void
+  /** Oldest first. */
+  #installed: { keys: Keys; command: KeysCommand; installedAt: number }[] = []
+  /** Keys whose first tick has not been announced. Oldest first, and all newer than those installed. */
+  #pending: Keys[] = []
   #serial = 0
 
-  constructor(give: (command: KeysCommand) => void) {
-    this.#give = give
+  constructor(sendCommand: (command: KeysCommand) => void) {
+    this.#sendCommand = sendCommand
   }
 
-  /** The key of the last frame that was sent, or of the next if the voice can use no other. */
+  /** The key of the last frame that was sent, or of the next if the sender can use no other. */
   get inUse(): Keys | undefined {
-    return this.#given[0]?.keys
+    return this.#installed[0]?.keys
   }
 
   has(epoch: number): boolean {
-    return this.#given.some(({ keys }) => keys.epoch === epoch)
+    return this.#installed.some(({ keys }) => keys.epoch === epoch)
   }
 
-  /** Takes keys under which a snapshot has opened. No others are ever used, since a wrong one would jam the room. */
+  /** Pass only keys that have decrypted a snapshot. A frame under a wrong key would garble the whole room. */
   add(keys: Keys, startsAt: number | undefined, now: number): void {
-    if (keys.securityCode === this.#given.at(-1)?.keys.securityCode) return
-    const earlier = this.#unannounced.filter(({ securityCode }) => securityCode !== keys.securityCode)
-    this.#unannounced = startsAt === undefined ? [...earlier, keys].slice(-UNANNOUNCED_KEPT) : []
-    if (startsAt !== undefined) this.#announce(keys, startsAt, now)
+    if (keys.securityCode === this.#installed.at(-1)?.keys.securityCode) return
+    const earlier = this.#pending.filter(({ securityCode }) => securityCode !== keys.securityCode)
+    this.#pending = startsAt === undefined ? [...earlier, keys].slice(-MAX_PENDING) : []
+    if (startsAt !== undefined) this.#install(keys, startsAt, now)
   }
 
-  /** A leader's connection can break between starting an epoch and saying so. The mixer's word only moves the voice on. */
+  /**
+   * Installs a pending key that the mixer already uses, since a leader can be disconnected between starting an
+   * epoch and announcing it. A server can thus move the sender to a newer key, but never to an older one.
+   */
   handleMixerEpoch(epoch: number, now: number): void {
-    const at = this.has(epoch) ? -1 : this.#unannounced.findLastIndex((keys) => keys.epoch === epoch)
-    if (at >= 0) this.#announce(this.#unannounced.splice(0, at + 1).at(-1)!, 0, now)
+    const index = this.has(epoch) ? -1 : this.#pending.findLastIndex((keys) => keys.epoch === epoch)
+    if (index >= 0) this.#install(this.#pending.splice(0, index + 1).at(-1)!, 0, now)
   }
 
-  /** Takes the sender's word on a frame. Gives whether the key in use has changed. */
+  /** Returns whether the key in use has changed. */
   handleFrameSent(serial: number): boolean {
-    const at = this.#given.findIndex(({ command }) => command.serial === serial)
-    if (at > 0) this.#given.splice(0, at)
-    return at > 0
+    const index = this.#installed.findIndex(({ command }) => command.serial === serial)
+    if (index > 0) this.#installed.splice(0, index)
+    return index > 0
   }
 
-  /** Moves on a sender that has made no frames since an announcement, and so has not changed key by itself. */
-  expire(now: number): boolean {
-    const due = this.#given.findLast(({ at }) => now - at > KEY_OVERLAP_MS)
-    if (!due || !this.handleFrameSent(due.command.serial)) return false
-    this.#give((due.command = { ...due.command, startsAt: 0 }))
-    return true
+  /** Forces the change of key on a sender that has made no frames since the overlap began. */
+  expire(now: number): void {
+    const due = this.#installed.findLast(({ installedAt }) => now - installedAt > KEY_OVERLAP_MS)
+    if (!due || !this.handleFrameSent(due.command.serial)) return
+    due.command = { ...due.command, startsAt: 0 }
+    this.#sendCommand(due.command)
   }
 
-  /** For a voice that has been started again. */
+  /** For a pipeline that has been restarted, and so has lost its keys. */
   reinstall(now: number): void {
     this.expire(now)
-    for (const { command } of this.#given) this.#give(command)
+    for (const { command } of this.#installed) this.#sendCommand(command)
   }
 
   clear(): void {
-    this.#given = []
-    this.#unannounced = []
+    this.#installed = []
+    this.#pending = []
   }
 
-  #announce(held: Keys, startsAt: number, at: number): void {
-    const { epoch, audioKey, seed } = held
-    const command = {
-      type: 'keys',
-      keys: { epoch, audioKey, seed },
-      serial: ++this.#serial,
-      startsAt,
-    } as const
-    this.#given = [...this.#given, { keys: held, command, at }].slice(-GIVEN_KEPT)
-    this.#give(command)
+  #install(keys: Keys, startsAt: number, installedAt: number): void {
+    const { epoch, audioKey, seed } = keys
+    const serial = ++this.#serial
+    const command: KeysCommand = { type: 'keys', keys: { epoch, audioKey, seed }, serial, startsAt }
+    this.#installed = [...this.#installed, { keys, command, installedAt }].slice(-MAX_KEYS)
+    this.#sendCommand(command)
   }
 }

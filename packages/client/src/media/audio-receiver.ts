@@ -3,49 +3,49 @@ import { suiteOf } from '@sotto/he-wasm'
 import { type Cryptosystems, type Speakers, speakersIn } from '@sotto/he-wasm/member'
 import { type Frame, NO_EPOCH, type Settings, TokenBucket } from '@sotto/protocol'
 import { EpochKeyring } from './epoch-keyring.ts'
-import type { DropReason, Play, PlayoutStream, ReceiverCommand, PipelineEvent } from './media-pipeline.ts'
+import type { DropReason, PlayoutStream, ReceiveOptions, ReceiverCommand } from './media-pipeline.ts'
 
-/** After about this much failed sound, decryption rests, which slows anyone who probes the key through the user. */
-const FAILURES_MS = 400
-const REST_MS = 2000
-/** A good frame makes up for this share of a failed one. */
-const FORGIVENESS = 0.05
+/**
+ * Decryption pauses after this much audio has failed its check words. That slows down a server that sends
+ * crafted ciphertexts, and watches how the listener reacts, in order to learn the key.
+ */
+const MAX_FAILED_MS = 400
+const BACKOFF_MS = 2000
+/** Each good frame cancels this share of a failed one. */
+const GOOD_FRAME_CREDIT = 0.05
 
-/** Frames are decrypted at little more than their real rate, with a burst for those that a stall has held up. */
-const PACE = { share: 1.25, burstSeconds: 10 }
+/** Frames are decrypted at little more than their real rate. The burst is for those that a stall held up. */
+const RATE_LIMIT = { share: 1.25, burstSeconds: 10 }
 const TICKS_KEPT = 1024
 
 const NOBODY: Speakers = { count: 0, members: [] }
 
-export interface AudioReceiverOptions {
+export interface AudioReceiverOptions extends ReceiveOptions {
   cryptosystems: Cryptosystems
   settings: Settings
-  /** A steady clock. The server decides when frames come, so they are no measure of time. */
-  now: () => number
-  play: Play
-  emit: (event: PipelineEvent) => void
 }
 
-/** From the mixer's frames to sound. What it finds goes to the speaker and the screen, and nowhere else. */
+/** Decrypts the mixer's frames. The results go to the speaker and the screen, and never affect what is sent. */
 export class AudioReceiver {
   readonly #options: AudioReceiverOptions
   readonly #keyring: EpochKeyring
-  readonly #pace: TokenBucket
-  /** The latest ticks that have been decrypted. None gets a second try. */
+  readonly #rateLimit: TokenBucket
+  /** The latest ticks that decryption was tried on. None gets a second try. */
   readonly #tried = new Set<string>()
   #stream: PlayoutStream
   #roster: number[] = []
   #gain = 1
   #failedMs = 0
-  #restUntil = -Infinity
+  #backoffUntil = -Infinity
   #garbled = false
 
   constructor(options: AudioReceiverOptions) {
-    const { frameSamples, overlapSamples } = suiteOf(options.settings)
+    const { cryptosystems, settings } = options
+    const { frameSamples, overlapSamples } = suiteOf(settings)
     this.#options = options
-    this.#stream = { shape: { frameSamples, overlapSamples }, sampleRate: options.settings.sampleRate }
-    this.#keyring = new EpochKeyring(options.cryptosystems(options.settings))
-    this.#pace = new TokenBucket((PACE.share * 1000) / options.settings.batchMs, PACE.burstSeconds)
+    this.#stream = { shape: { frameSamples, overlapSamples }, sampleRate: settings.sampleRate }
+    this.#keyring = new EpochKeyring(cryptosystems(settings))
+    this.#rateLimit = new TokenBucket((RATE_LIMIT.share * 1000) / settings.batchMs, RATE_LIMIT.burstSeconds)
   }
 
   handle(command: Exclude<ReceiverCommand, { type: 'start' | 'side-command' }>): void {
@@ -55,7 +55,7 @@ export class AudioReceiver {
     else this.#receive(command.frame)
   }
 
-  /** It forgets its keys, and can be given others. The rest and the pace go on, so that a forced reconnection ends neither. */
+  /** Forgets the keys and begins a new stream. The backoff and the rate limit carry on. */
   reset(): void {
     this.#stream = { ...this.#stream }
     this.#keyring.close()
@@ -69,26 +69,26 @@ export class AudioReceiver {
     const now = this.#options.now()
     const cipher = this.#keyring.get(epoch)?.cipher
     if (!cipher) return this.#report(NOBODY, epoch === NO_EPOCH ? undefined : 'epoch')
-    if (now < this.#restUntil) return this.#report(NOBODY, 'check')
-    const name = `${epoch} ${tick}`
-    if (this.#tried.has(name) || !this.#pace.take(now)) return
-    if (this.#tried.add(name).size > TICKS_KEPT) this.#tried.delete(this.#tried.values().next().value!)
+    if (now < this.#backoffUntil) return this.#report(NOBODY, 'check')
+    const id = `${epoch} ${tick}`
+    if (this.#tried.has(id) || !this.#rateLimit.take(now)) return
+    if (this.#tried.add(id).size > TICKS_KEPT) this.#tried.delete(this.#tried.values().next().value!)
 
-    const heard = cipher.decrypt(body)
-    if (!heard) {
+    const decrypted = cipher.decrypt(body)
+    if (!decrypted) {
       this.#failedMs += batchMs
-      if (this.#failedMs >= FAILURES_MS)
-        [this.#failedMs, this.#restUntil, this.#garbled] = [0, now + REST_MS, true]
+      if (this.#failedMs >= MAX_FAILED_MS) {
+        this.#failedMs = 0
+        this.#backoffUntil = now + BACKOFF_MS
+        this.#garbled = true
+      }
       return this.#report(NOBODY, 'check')
     }
-    this.#failedMs = Math.max(0, this.#failedMs - FORGIVENESS * batchMs)
+    this.#failedMs = Math.max(0, this.#failedMs - GOOD_FRAME_CREDIT * batchMs)
     this.#garbled = false
-    this.#options.play(
-      tick,
-      new Float32Array(heard.samples).map((sample) => (this.#gain * sample) / FULL_SCALE),
-      this.#stream,
-    )
-    this.#report(speakersIn(heard.hint, this.#roster), undefined)
+    const samples = new Float32Array(decrypted.samples).map((sample) => (this.#gain * sample) / FULL_SCALE)
+    this.#options.play(tick, samples, this.#stream)
+    this.#report(speakersIn(decrypted.hint, this.#roster), undefined)
   }
 
   #report(speakers: Speakers, dropped: DropReason | undefined): void {

@@ -1,19 +1,19 @@
 import { suiteOf } from '@sotto/he-wasm'
 import type { Cryptosystems } from '@sotto/he-wasm/member'
 import { encodeFrame, type Settings } from '@sotto/protocol'
-import { Packetizer, type CaptureOptions } from './packetizer.ts'
 import { EpochKeyring, KEY_OVERLAP_MS } from './epoch-keyring.ts'
-import { ABSENCE_MS, type SenderCommand, type PipelineEvent } from './media-pipeline.ts'
+import { ABSENCE_MS, type PipelineEvent, type SenderCommand } from './media-pipeline.ts'
+import { type CaptureOptions, Packetizer } from './packetizer.ts'
 
 export interface AudioSenderOptions extends CaptureOptions {
   cryptosystems: Cryptosystems
   settings: Settings
-  /** For a device that can sleep. It must be a clock that goes on meanwhile. */
+  /** For noticing that the device has slept, so it must be a clock that runs on during sleep. */
   wallClock?: () => number
   emit(event: PipelineEvent): void
 }
 
-/** From a microphone's samples to the meeting's encrypted frames. */
+/** Encrypts the microphone's samples into frames for the mixer, one for each tick, whether muted or not. */
 export class AudioSender {
   readonly #options: AudioSenderOptions
   readonly #keyring: EpochKeyring
@@ -24,20 +24,19 @@ export class AudioSender {
   #stale = false
 
   constructor(options: AudioSenderOptions) {
-    const { cryptosystems, settings, sendAhead: lead, levelling } = options
+    const { cryptosystems, settings } = options
     this.#options = options
     this.#pushedAt = options.wallClock?.() ?? 0
     this.#keyring = new EpochKeyring(cryptosystems(settings))
     this.#packetizer = new Packetizer({
+      ...options,
       shape: suiteOf(settings),
       sampleRate: settings.sampleRate,
-      sendAhead: lead,
-      levelling,
       onFrame: (samples, tick) => this.#send(samples, tick),
     })
   }
 
-  /** Whether frames have found their place in the mixer's time. */
+  /** Whether its frames are aligned with the mixer's ticks. */
   get settled(): boolean {
     return this.#packetizer.timing.settled
   }
@@ -59,12 +58,11 @@ export class AudioSender {
     }
   }
 
-  /** `stale` samples have waited too long to be heard. They keep the count of ticks, and cost no encryption. */
   push(samples: Float32Array, rate: number, stale = false): void {
     const now = this.#options.wallClock?.() ?? 0
     const pauseMs = now - this.#pushedAt
     if (pauseMs > KEY_OVERLAP_MS) this.#keyring.age(pauseMs)
-    // On waking, this thread can run before the page has noticed. It stays muted until the page says otherwise.
+    // After a long sleep this thread can run before the page does. It stays muted until the page unmutes it.
     if (pauseMs > ABSENCE_MS) this.#packetizer.muted = true
     this.#pushedAt = now
     this.#stale = stale
@@ -82,11 +80,11 @@ export class AudioSender {
     const { epoch, serial, cipher } = key
     if (this.#stale) return this.#options.emit({ type: 'overrun' })
 
-    const { activity, muted, timing: lead, loopMs } = this.#packetizer
+    const { activity, muted, timing, loopMs } = this.#packetizer
     const voiceDetected = activity.speaking
     const speaking = voiceDetected && !muted
     const body = cipher.encrypt(samples, this.#member, speaking)
-    const frame = encodeFrame({ epoch, tick, sequence: lead.sequence(), body })
+    const frame = encodeFrame({ epoch, tick, sequence: timing.sequence(), body })
     this.#options.emit({ type: 'frame', frame, serial, speaking, voiceDetected, loopMs })
   }
 }

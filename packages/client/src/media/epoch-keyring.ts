@@ -2,19 +2,19 @@ import type { Cipher, Cryptosystem } from '@sotto/he-wasm/member'
 import type { KeysCommand } from './media-pipeline.ts'
 
 /**
- * An older key is dropped after this much sound, counted from the next one's announcement. Otherwise a server could
- * keep it in use, for the benefit of someone who was removed, by never letting the announced tick come.
+ * The old key is dropped this long after the next one is announced, counted in audio. Otherwise a server could
+ * keep it in use for someone who was removed, by never letting the announced tick come.
  */
 export const KEY_OVERLAP_MS = 3000
-const MAX_KEYS = 4
+export const MAX_KEYS = 4
 
-export interface OpenEpochKey extends Pick<KeysCommand, 'serial' | 'startsAt'> {
+interface OpenEpochKey extends Pick<KeysCommand, 'serial' | 'startsAt'> {
   epoch: number
   cipher: Cipher
   ageMs: number
 }
 
-/** The keys of the epoch in force, and of those that have been announced, in the order that they were given. */
+/** Holds the ciphers of the current epoch and of those announced, oldest first, and drops those that expire. */
 export class EpochKeyring {
   readonly #cryptosystem: Cryptosystem
   readonly #keys: OpenEpochKey[] = []
@@ -23,23 +23,23 @@ export class EpochKeyring {
     this.#cryptosystem = cryptosystem
   }
 
-  /** A server can have two keys share a number. The later one counts. */
+  /** For the receiver. A server can make two keys share an epoch number, and then the later one counts. */
   get(epoch: number): OpenEpochKey | undefined {
     return this.#keys.findLast((key) => key.epoch === epoch)
   }
 
-  /** For a sender. Once an epoch has begun there is no way back to an older key, whatever ticks the server names. */
+  /** For the sender. Once an epoch has begun there is no way back to an older key, whatever tick comes next. */
   forTick(tick: number): OpenEpochKey | undefined {
     this.#dropBefore(this.#keys.findLastIndex(({ startsAt }) => startsAt <= tick))
     return this.#keys[0]
   }
 
-  /** A key that it has already only takes the new first tick. */
+  /** Adding a key again only changes its first tick. */
   add({ keys, serial, startsAt }: KeysCommand): void {
     const held = this.#keys.find((key) => key.serial === serial)
     if (held) return void (held.startsAt = startsAt)
     const cipher = this.#cryptosystem.open(keys)
-    // Even a key that does not open puts an end to the older ones.
+    // A new key ends the older ones even if it is invalid.
     if (!cipher) return this.close()
     this.#keys.push({ epoch: keys.epoch, serial, startsAt, cipher, ageMs: 0 })
     this.#dropBefore(this.#keys.length - MAX_KEYS)

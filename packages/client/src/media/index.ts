@@ -1,4 +1,4 @@
-// The parts that load node-seal. A tab runs each in a worker of its own.
+// What a tab's workers run. These load node-seal, so the page's own entry leaves them out.
 export { FecMultiplexer } from '../transport/fec-multiplexer.ts'
 export { LocalKeyGenerator } from '../crypto/local-key-generator.ts'
 export { LocalCryptoWorker } from '../features/local-crypto-worker.ts'

@@ -17,7 +17,7 @@ export interface ScriptAudio {
   sendAheadMs?: number
   /** Hold that timing by resampling, as a tab does. Delay stays low, but samples are not sent exactly. */
   live?: boolean
-  /** Fills a block of silence with the next samples. It is called only while they can be heard without a gap. */
+  /** Fills a block of silence with the next samples. Called only while they can be heard without a gap. */
   microphone?(samples: Float32Array, settings: Settings): void
   /** Receives each decrypted frame with its overlap, in order of arrival. */
   speaker?(tick: number, samples: Float32Array, settings: Settings): void

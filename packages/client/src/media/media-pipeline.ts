@@ -7,17 +7,19 @@ import type { EpochKeys, Frame, FrameHeader, Settings } from '@sotto/protocol'
 /** Someone who has been disconnected or asleep for this long may have forgotten that their microphone is on. */
 export const ABSENCE_MS = 30_000
 
-/** Starts afresh, with none of the meeting's keys or timing. A side stream is not affected. */
-type StartCommand = { type: 'start'; settings: Settings }
 /** The keys of an epoch that starts at tick `startsAt`. `serial` is this client's own count of epochs. */
 export type KeysCommand = { type: 'keys'; keys: EpochKeys; serial: number; startsAt: number }
-/** Passed on to the side stream, which alone knows its form. */
-type SideCommand = { type: 'side-command'; command: unknown }
+
+/** These go to both halves. */
+export type CommonCommand =
+  /** Starts afresh, with none of the meeting's keys or timing. A side stream is not affected. */
+  | { type: 'start'; settings: Settings }
+  | KeysCommand
+  /** Passed on to the side stream, which alone knows its form. */
+  | { type: 'side-command'; command: unknown }
 
 export type SenderCommand =
-  | StartCommand
-  | KeysCommand
-  | SideCommand
+  | CommonCommand
   /** A `muted` sender encrypts silence. A `listenOnly` one makes no frames at all. */
   | { type: 'microphone'; member: number; muted: boolean; listenOnly?: boolean }
   /** Send this much earlier than the network needs. */
@@ -26,9 +28,7 @@ export type SenderCommand =
   | { type: 'arrival'; header: FrameHeader; side?: boolean }
 
 export type ReceiverCommand =
-  | StartCommand
-  | KeysCommand
-  | SideCommand
+  | CommonCommand
   | { type: 'roster'; members: number[] }
   | { type: 'volume'; gain: number }
   | { type: 'frame'; frame: Frame; side?: boolean }
@@ -57,7 +57,7 @@ export type PipelineEvent =
   | { type: 'receive-report'; speakers: Speakers; dropped: DropReason | undefined; garbled: boolean }
   | { type: 'failed'; message: string }
 
-/** The format of decrypted audio. A new object means a new stream, whose ticks are unrelated to the last one's. */
+/** The format of decrypted audio. A new object means a new stream, whose ticks start afresh. */
 export interface PlayoutStream {
   readonly shape: FrameShape
   readonly sampleRate: number
@@ -65,6 +65,13 @@ export interface PlayoutStream {
 
 /** Receives a decrypted frame with its overlap. 1 is full scale, which a sum of voices can exceed. */
 export type Play = (tick: number, samples: Float32Array<ArrayBuffer>, stream: PlayoutStream) => void
+
+export interface ReceiveOptions {
+  /** A steady clock. The server decides when frames come, so they are no measure of time. */
+  now: () => number
+  play: Play
+  emit: (event: PipelineEvent) => void
+}
 
 /** A `SendPipeline` and a `ReceivePipeline`, on whichever threads the platform runs them. */
 export interface MediaPipeline {

@@ -2,11 +2,11 @@ import { Framer, type FrameShape, Leveller, Resampler, toInt16, VoiceActivityDet
 import type { FrameHeader } from '@sotto/protocol'
 import { type SendAheadTarget, SendTiming } from './send-timing.ts'
 
-/** The server's reports of lateness reach only so far. A sender further behind than this has been asleep. */
+/** Feedback cannot express much more lateness. A sender this far behind has slept, and skips ahead. */
 const ASLEEP_MS = 10_000
 
-/** Longer than sound stays in the resampler and the leveller, so that an unmute lets out nothing from before it. */
-const OPENING_MS = 10
+/** Longer than the resampler's and leveller's delay, so that an unmute lets out no earlier sound. */
+const UNMUTE_DELAY_MS = 10
 
 export interface CaptureOptions {
   sendAhead: SendAheadTarget
@@ -21,41 +21,42 @@ export interface PacketizerOptions extends CaptureOptions {
 }
 
 /**
- * Cuts a microphone's samples into frames, one for each of the server's ticks. The microphone's clock and the server's
- * reports decide when a frame is due. What the samples hold, and whether they are muted, decide nothing.
+ * Resamples a microphone's samples and cuts them into frames, one for each of the server's ticks. When a frame
+ * is due depends only on the microphone's clock and the server's feedback, never on speech or on the mute.
  */
 export class Packetizer {
   readonly timing: SendTiming
-  /** Of the voice before any mute. */
+  /** It sees the voice before the mute. */
   readonly activity: VoiceActivityDetector
-  /** From a sample coming in until the server's frame for its tick arrives. */
+  /** The time from a sample coming in until the server's frame for its tick arrives, smoothed. */
   loopMs = 0
   readonly #options: PacketizerOptions
   readonly #tickMs: number
   readonly #leveller: Leveller | undefined
   readonly #framer: Framer
   #input: { rate: number; resampler: Resampler } | undefined
+  /** The tick of the frame that is being filled. It is unknown until a frame has come from the server. */
   #tick: number | undefined
   #samplesToSkip = 0
-  #samplesUntilOpen = Infinity
+  #samplesUntilUnmuted = Infinity
 
   constructor(options: PacketizerOptions) {
-    const { shape, sampleRate, sendAhead: lead, levelling } = options
+    const { shape, sampleRate, sendAhead, levelling } = options
     this.#options = options
     this.#tickMs = (1000 * shape.frameSamples) / sampleRate
     this.#leveller = levelling ? new Leveller(sampleRate) : undefined
     this.#framer = new Framer(shape)
     this.activity = new VoiceActivityDetector(sampleRate)
-    this.timing = new SendTiming(lead, this.#tickMs)
+    this.timing = new SendTiming(sendAhead, this.#tickMs)
   }
 
   get muted(): boolean {
-    return this.#samplesUntilOpen === Infinity
+    return this.#samplesUntilUnmuted === Infinity
   }
 
   set muted(muted: boolean) {
     if (muted !== this.muted)
-      this.#samplesUntilOpen = muted ? Infinity : (OPENING_MS * this.#options.sampleRate) / 1000
+      this.#samplesUntilUnmuted = muted ? Infinity : (UNMUTE_DELAY_MS * this.#options.sampleRate) / 1000
   }
 
   push(samples: Float32Array, rate: number): void {
@@ -69,22 +70,24 @@ export class Packetizer {
         const raw = resampler.next()
         const voice = this.#leveller?.process(raw) ?? raw
         this.activity.push(voice)
-        this.#pushSample(toInt16(voice * Number(this.#samplesUntilOpen === 0)))
-        this.#samplesUntilOpen = Math.max(0, this.#samplesUntilOpen - 1)
+        // The mute is a multiplication, so that the work is the same with it and without.
+        this.#pushSample(toInt16(voice * Number(this.#samplesUntilUnmuted === 0)))
+        this.#samplesUntilUnmuted = Math.max(0, this.#samplesUntilUnmuted - 1)
       }
     }
   }
 
-  /** Takes the header of each frame from the server. */
+  /** Adjusts the timing by the header of a frame from the server. */
   synchronize({ tick, sequence, arrivalMarginMs }: FrameHeader): void {
-    const [tickMs, { sampleRate }] = [this.#tickMs, this.#options]
-    if (this.#tick === undefined || (tick - this.#tick) * tickMs > ASLEEP_MS) this.#tick = tick + 2
-    const loopMs = (this.#tick - tick) * tickMs + (1000 * this.#framer.filled) / sampleRate
+    const { sampleRate } = this.#options
+    if (this.#tick === undefined || (tick - this.#tick) * this.#tickMs > ASLEEP_MS) this.#tick = tick + 2
+    const loopMs = (this.#tick - tick) * this.#tickMs + (1000 * this.#framer.filled) / sampleRate
     this.loopMs += (loopMs - this.loopMs) / 8
     if (arrivalMarginMs === undefined) return
     const stepMs = this.timing.handleFeedback(sequence, arrivalMarginMs)
-    this.#tick = Math.max(0, this.#tick + Math.trunc(stepMs / tickMs))
-    const samples = ((stepMs % tickMs) * sampleRate) / 1000
+    // Whole ticks change the tick number. The rest is made up by inserting silence or dropping samples.
+    this.#tick = Math.max(0, this.#tick + Math.trunc(stepMs / this.#tickMs))
+    const samples = ((stepMs % this.#tickMs) * sampleRate) / 1000
     this.#samplesToSkip += Math.max(0, -samples)
     for (let i = 0; i < samples; i++) this.#pushSample(0)
   }

@@ -7,7 +7,7 @@ export interface ReceivePipelineOptions extends Omit<AudioReceiverOptions, 'sett
   playSide: Play
 }
 
-/** The receiving half of the media pipeline: encrypted frames go in, and audio for a jitter buffer comes out. */
+/** The receiving half of the media pipeline: encrypted frames go in, and playable audio comes out. */
 export class ReceivePipeline {
   readonly #options: ReceivePipelineOptions
   readonly #side: SideReceiver | undefined
@@ -18,7 +18,7 @@ export class ReceivePipeline {
     this.#side = options.sideStream?.createReceiver({ ...options, play: options.playSide })
   }
 
-  /** A `stale` frame has waited too long to be played, and is not decrypted. Other commands are never skipped. */
+  /** A `stale` frame has waited too long to be played, and is skipped. Other commands never are. */
   handle(command: ReceiverCommand, stale = false): void {
     switch (command.type) {
       case 'start':

@@ -4,73 +4,79 @@ import { SEQUENCE_MODULUS } from '@sotto/protocol'
 export interface SendAheadTarget {
   /** How long before their tick the tightest frames should reach the mixer. */
   marginMs: number
-  /** With this, sound is never resampled, and so stays exact. Timing changes in steps, and this much spare is left alone. */
+  /** If set, timing changes only in steps, so samples stay exact. Up to this much spare margin is tolerated. */
   slackMs?: number
 }
 
-/** The tightest frames are looked for over six seconds. One burst can touch two periods. */
+/** The smallest margin is taken over six seconds, ignoring one burst, which can span two periods. */
 const HISTORY = { periodMs: 500, periods: 12, dips: 2 }
-const RECENT = 5
-/** Jitter beyond this is not covered: those frames are given up. */
-const MAX_COVER_MS = 110
-/** A difference is made up in about so many milliseconds, at a rate of at most so much. Lateness is the urgent one. */
-const GAIN = { timeMs: 2000, mostRate: 0.02 }
-const GIVE = { timeMs: 8000, beyondMs: 4, beyondTimeMs: 1500, mostRate: 0.02, stepMs: 60 }
+const RECENT_REPORTS = 5
+/** Frames that are later than usual by more than this are given up, and do not move the timing. */
+const MAX_JITTER_MS = 110
+/** Lateness is made up in about `timeMs`, by resampling at no more than `maxRate`. */
+const ADVANCE = { timeMs: 2000, maxRate: 0.02 }
+/** Earliness is removed slowly up to `beyondMs`, quickly above that, and in one step above `stepMs`. */
+const DELAY = { timeMs: 8000, beyondMs: 4, beyondTimeMs: 1500, maxRate: 0.02, stepMs: 60 }
 
 /**
- * Keeps a sender's frames just early enough, from the mixer's reports of arrival times alone. Small differences, and
- * with them the drift between two clocks, are made up by resampling. Only large ones cost a step.
+ * Controls how far ahead of their ticks frames are sent, so that they reach the mixer just in time. Its only
+ * input is the mixer's feedback: the margin by which a frame arrived before its tick. Small errors, including
+ * clock drift, are corrected by resampling. Large ones are corrected by a step, which can be heard.
  */
 export class SendTiming {
-  /** Milliseconds of lead being gained in each millisecond. */
+  /** The send-ahead that resampling should add in each millisecond. Negative means sending later. */
   rate = 0
-  /** Whether the first step has been made. */
+  /** Whether the first step has aligned the frames with the mixer's ticks. */
   settled = false
-  /** Lead that the usual frame keeps in hand, beyond what arrivals call for. */
+  /** Extra margin for the average frame, for a sender that expects to be busy. */
   reserveMs = 0
   readonly #target: SendAheadTarget
   readonly #batchMs: number
-  /** All the lead gained so far, and what it was when each sequence left. Leads below are kept without it. */
-  #gainedMs = 0
-  readonly #gainedAt = new Float64Array(SEQUENCE_MODULUS)
+  /**
+   * The sum of all corrections so far, and its value when each sequence number was sent. Margins are stored
+   * with that value subtracted, so that feedback from before and after a correction can be compared.
+   */
+  #advancedMs = 0
+  readonly #advancedAt = new Float64Array(SEQUENCE_MODULUS)
   readonly #tightest = new WindowedMinimum(HISTORY.periods, HISTORY.dips)
   #recent: number[] = []
+  /** The moving average of the margins. */
   #usual = 0
   #frames = 0
 
-  constructor(goal: SendAheadTarget, batchMs: number) {
-    this.#target = goal
+  constructor(target: SendAheadTarget, batchMs: number) {
+    this.#target = target
     this.#batchMs = batchMs
   }
 
-  /** Call for each frame that is sent. Gives its sequence. */
+  /** Call for each frame that is sent. Returns its sequence number. */
   sequence(): number {
     const sequence = this.#frames++ % SEQUENCE_MODULUS
     if ((this.#frames * this.#batchMs) % HISTORY.periodMs < this.#batchMs) this.#tightest.nextPeriod()
-    this.#gainedAt[sequence] = this.#gainedMs += this.rate * this.#batchMs
+    this.#advancedAt[sequence] = this.#advancedMs += this.rate * this.#batchMs
     return sequence
   }
 
-  /** Gives the milliseconds by which frames should step earlier now. Negative is later. */
+  /** Returns the step to make at once, in milliseconds. Positive means sending earlier. */
   handleFeedback(sequence: number, arrivalMarginMs: number): number {
-    const lead = arrivalMarginMs - this.#gainedAt[sequence]!
-    if (this.#recent.push(lead) > RECENT) this.#recent.shift()
-    if (this.#recent.length < RECENT) return 0
+    const margin = arrivalMarginMs - this.#advancedAt[sequence]!
+    if (this.#recent.push(margin) > RECENT_REPORTS) this.#recent.shift()
+    if (this.#recent.length < RECENT_REPORTS) return 0
     const { marginMs, slackMs } = this.#target
-    const sorted = this.#recent.toSorted((a, b) => a - b).map((one) => one + this.#gainedMs)
-    const [worst, middle, best] = [sorted[0]!, sorted[RECENT >> 1]!, sorted[RECENT - 1]!]
-    const usualGoal = marginMs + this.reserveMs
-    // Frames that are all late, and are not a backlog that is catching up, have a longer path or a later microphone.
-    const catchingUp = lead - this.#recent[0]! > 2 * this.#batchMs
-    if (!this.settled || (best < 0 && !catchingUp) || worst > usualGoal + MAX_COVER_MS + (slackMs ?? 0))
-      return this.#restart(usualGoal - middle, middle)
+    const sorted = this.#recent.toSorted((a, b) => a - b).map((one) => one + this.#advancedMs)
+    const [worst, middle, best] = [sorted[0]!, sorted[RECENT_REPORTS >> 1]!, sorted[RECENT_REPORTS - 1]!]
+    const usualTarget = marginMs + this.reserveMs
+    // If all frames are late, and no backlog is clearing, the path or the microphone's delay has grown.
+    const catchingUp = margin - this.#recent[0]! > 2 * this.#batchMs
+    if (!this.settled || (best < 0 && !catchingUp) || worst > usualTarget + MAX_JITTER_MS + (slackMs ?? 0))
+      return this.#restart(usualTarget - middle, middle)
 
-    if (lead > this.#usual - MAX_COVER_MS) {
-      this.#tightest.add(lead)
-      this.#usual += (lead - this.#usual) / 16
+    if (margin > this.#usual - MAX_JITTER_MS) {
+      this.#tightest.add(margin)
+      this.#usual += (margin - this.#usual) / 16
     }
-    const wantedMs = Math.max(marginMs - this.#tightest.level, usualGoal - this.#usual) - this.#gainedMs
-    const stepBack = wantedMs < -(slackMs ?? GIVE.stepMs)
+    const wantedMs = Math.max(marginMs - this.#tightest.level, usualTarget - this.#usual) - this.#advancedMs
+    const stepBack = wantedMs < -(slackMs ?? DELAY.stepMs)
     if (stepBack || (slackMs !== undefined && wantedMs > (3 / 4) * marginMs)) return this.#step(wantedMs)
     if (slackMs === undefined) this.rate = rateFor(wantedMs)
     return 0
@@ -78,7 +84,7 @@ export class SendTiming {
 
   #restart(stepMs: number, usualMs: number): number {
     this.settled = true
-    this.#usual = usualMs - this.#gainedMs
+    this.#usual = usualMs - this.#advancedMs
     this.#tightest.clear()
     this.#recent = []
     return this.#step(stepMs)
@@ -86,13 +92,13 @@ export class SendTiming {
 
   #step(ms: number): number {
     this.rate = 0
-    this.#gainedMs += Math.round(ms)
+    this.#advancedMs += Math.round(ms)
     return Math.round(ms)
   }
 }
 
 function rateFor(wantedMs: number): number {
-  if (wantedMs >= 0) return Math.min(GAIN.mostRate, wantedMs / GAIN.timeMs)
-  const beyondMs = Math.max(0, -wantedMs - GIVE.beyondMs)
-  return -Math.min(GIVE.mostRate, -wantedMs / GIVE.timeMs + beyondMs / GIVE.beyondTimeMs)
+  if (wantedMs >= 0) return Math.min(ADVANCE.maxRate, wantedMs / ADVANCE.timeMs)
+  const beyondMs = Math.max(0, -wantedMs - DELAY.beyondMs)
+  return -Math.min(DELAY.maxRate, -wantedMs / DELAY.timeMs + beyondMs / DELAY.beyondTimeMs)
 }

@@ -1,6 +1,6 @@
 import type { Frame, FrameHeader } from '@sotto/protocol'
 import type { SideStreamFormat } from '../transport/demultiplex.ts'
-import type { PipelineEvent, Play } from './media-pipeline.ts'
+import type { PipelineEvent, ReceiveOptions } from './media-pipeline.ts'
 import type { CaptureOptions } from './packetizer.ts'
 
 /**
@@ -10,7 +10,7 @@ import type { CaptureOptions } from './packetizer.ts'
 export interface SideStream {
   format: SideStreamFormat
   createSender(options: SideSenderOptions): SideSender
-  createReceiver(options: SideReceiverOptions): SideReceiver
+  createReceiver(options: ReceiveOptions): SideReceiver
 }
 
 export interface SideSenderOptions extends CaptureOptions {
@@ -27,13 +27,6 @@ export interface SideSender {
   push(samples: Float32Array, rate: number, stale: boolean): void
   flush(): void
   close(): void
-}
-
-export interface SideReceiverOptions {
-  /** A steady clock. The server decides when frames come, so they are no measure of time. */
-  now: () => number
-  play: Play
-  emit: (event: PipelineEvent) => void
 }
 
 export interface SideReceiver {

@@ -1,4 +1,4 @@
-// The platform for scripts and bots: real WebRTC from node-datachannel, and everything on one thread.
+// The platform for scripts and bots: real WebRTC from node-datachannel, with everything on one thread.
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
 import { webNetwork } from '../transport/web-network.ts'
 import { type Platform, realTime } from '../platform.ts'
@@ -19,7 +19,7 @@ export async function nodePlatform(audio: LocalAudio = {}): Promise<Platform> {
   }
 }
 
-/** After a late timer it catches up, so it never drifts. */
+/** A repeating timer that catches up after a delay, so it never drifts. */
 export function every(ms: number, pump: () => void): () => void {
   let due = performance.now()
   const timer = setInterval(() => {

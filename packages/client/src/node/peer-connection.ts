@@ -1,6 +1,6 @@
 import { RTCPeerConnection as NodePeerConnection } from 'node-datachannel/polyfill'
 
-/** Standard WebRTC on node-datachannel. */
+/** node-datachannel's `RTCPeerConnection`, adapted to take the ICE servers that a browser would. */
 export function peerConnectionWith(overrides: RTCConfiguration = {}): typeof RTCPeerConnection {
   class PeerConnection extends NodePeerConnection {
     constructor(configuration: RTCConfiguration = {}) {
@@ -13,7 +13,7 @@ export function peerConnectionWith(overrides: RTCConfiguration = {}): typeof RTC
   return PeerConnection as unknown as typeof RTCPeerConnection
 }
 
-/** The library reaches TURN by UDP only, and pastes the credentials into a URL as they are. */
+/** node-datachannel reaches TURN only by UDP, and puts the credentials into a URL without escaping them. */
 function usable({ urls, username = '', credential = '' }: RTCIceServer): RTCIceServer[] {
   const byUdp = [urls].flat().filter((url) => /^turn:[^?]*(\?transport=udp)?$/i.test(url))
   if (byUdp.length === 0) return []

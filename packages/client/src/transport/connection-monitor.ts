@@ -1,39 +1,33 @@
-import {
-  type FrameHeader,
-  lanesFor,
-  lanesHelp,
-  LIMITS,
-  type IceProtocol,
-} from '@sotto/protocol'
+import { type FrameHeader, type IceProtocol, lanesFor, lanesHelp, LIMITS } from '@sotto/protocol'
 import type { StreamTiming } from './demultiplex.ts'
-import { LanePolicy } from './lane-policy.ts'
+import { LanePolicy, MAX_GAP } from './lane-policy.ts'
 import type { ArrivalStats } from './network.ts'
 
-/** With no sound for this long the link counts as down. */
+/** With no frame for this long, the connection counts as down. */
 const DOWN_MS = 1200
-/** After an outage SCTP can wait many seconds before it tries again. A new channel is quicker. */
+/** After an outage SCTP can wait many seconds before it retransmits, so a new channel is quicker. */
 const RENEW_AFTER_MS = 400
-/** The share of lost frames is a mean over about this long. */
+/** The share of lost frames is a moving average over about this long. */
 const LOSS_MEMORY_MS = 4000
 const POOR_SHARE = 0.15
 
-/** A link's state and totals, from arrivals alone. */
+/** The connection's state and totals. They depend on which frames arrive, never on what the frames hold. */
 export interface ConnectionStats {
   /** `poor` while many frames are lost, and `down` while none comes. */
   state: 'good' | 'poor' | 'down'
   transport: IceProtocol | undefined
   lanes: number
-  /** Frames that came in their turn, and those that were overtaken or never came. */
+  /** Frames that came in order. `framesMissed` counts those that were overtaken or never came. */
   frames: number
   framesMissed: number
   bytesUp: number
   bytesDown: number
 }
 
-/** Follows the frames of one link, and says how many lanes it should have and when its channel should be replaced. */
+/** Measures loss on the incoming frames, and decides how many lanes to use and when the channel is stuck. */
 export class ConnectionMonitor {
   transport: IceProtocol | undefined
-  /** No frames go up, so the mixer has none to report on. */
+  /** This client sends no frames, so the lack of feedback about them is no sign of a broken uplink. */
   listenOnly = false
   readonly #totals = { lanes: 1, frames: 0, framesMissed: 0, bytesUp: 0, bytesDown: 0 }
   #batchMs = 0
@@ -46,12 +40,12 @@ export class ConnectionMonitor {
   #paused = false
   #damaged = false
   #lastFrameAt: number | undefined
-  /** When this channel last showed that it works: both ways, if it has ever done so. */
-  #provedAt: number | undefined
-  #bothWays = false
+  /** When this channel was last seen to work. Once the mixer has given feedback, only feedback counts. */
+  #workingAt: number | undefined
+  #expectsFeedback = false
   #suspectSince: number | undefined
 
-  /** TCP loses nothing, so it needs no lanes. */
+  /** TCP loses nothing, so it needs no extra lanes. */
   get lanesWanted(): number {
     const useful = this.transport !== 'tcp' && lanesHelp(this.#frameBytes)
     return this.#policy?.wantsLanes && useful ? lanesFor(this.#frameBytes) : 1
@@ -63,17 +57,17 @@ export class ConnectionMonitor {
     return { state, transport: this.transport, ...this.#totals }
   }
 
-  /** For each new channel. What has been learned about the link stays. */
+  /** Call for each new media channel. What has been learned about the network is kept. */
   startChannel({ batchMs, ticksVaryByEpoch = false }: StreamTiming): void {
     this.#ticksVaryByEpoch = ticksVaryByEpoch
     this.#batchMs = batchMs
     this.#policy ??= new LanePolicy(this.#batchMs)
     if (this.#suspectSince !== undefined) this.#policy.handleStall()
-    this.#newestTick = this.#provedAt = this.#suspectSince = undefined
-    this.#bothWays = false
+    this.#newestTick = this.#workingAt = this.#suspectSince = undefined
+    this.#expectsFeedback = false
   }
 
-  /** For a frame of another stream on the same lanes. */
+  /** Counts a frame's bytes without judging the connection by it, as is right for a side stream. */
   countTraffic(frameBytes: number, arrival: ArrivalStats | undefined): void {
     const totals = this.#totals
     totals.lanes = arrival?.lanes ?? 1
@@ -92,9 +86,9 @@ export class ConnectionMonitor {
     this.#frameBytes = frameBytes
     this.#paused ||= now - (this.#lastFrameAt ?? now) > this.#batchMs + LIMITS.staleMs
     this.#lastFrameAt = now
-    this.#bothWays = !this.listenOnly && (this.#bothWays || arrivalMarginMs !== undefined)
-    if (arrivalMarginMs !== undefined || !this.#bothWays)
-      [this.#provedAt, this.#suspectSince] = [now, undefined]
+    this.#expectsFeedback = !this.listenOnly && (this.#expectsFeedback || arrivalMarginMs !== undefined)
+    if (arrivalMarginMs !== undefined || !this.#expectsFeedback)
+      [this.#workingAt, this.#suspectSince] = [now, undefined]
     this.countTraffic(frameBytes, arrival)
 
     if (this.#ticksVaryByEpoch && epoch !== this.#epoch) [this.#epoch, this.#newestTick] = [epoch, undefined]
@@ -104,7 +98,8 @@ export class ConnectionMonitor {
     totals.frames++
     totals.framesMissed += skipped
     const share = this.#batchMs / LOSS_MEMORY_MS
-    this.#lossShare = (this.#lossShare + share * Math.min(skipped, 5) * (1 - this.#lossShare)) * (1 - share)
+    this.#lossShare =
+      (this.#lossShare + share * Math.min(skipped, MAX_GAP) * (1 - this.#lossShare)) * (1 - share)
     this.#policy?.observe({
       skipped,
       damaged: uplinkLoss === true || this.#damaged,
@@ -113,9 +108,12 @@ export class ConnectionMonitor {
     this.#paused = this.#damaged = false
   }
 
-  /** Call when the socket shows that the server can be reached. Two calls must agree, in case the page had stalled. */
+  /**
+   * Whether to replace the media channel. Call it when the socket shows that the server can be reached. Two
+   * calls some time apart must agree, in case it was only the page that had stalled.
+   */
   isStuck(now: number): boolean {
-    if (now - (this.#provedAt ?? now) < DOWN_MS) return false
+    if (now - (this.#workingAt ?? now) < DOWN_MS) return false
     return now - (this.#suspectSince ??= now) >= RENEW_AFTER_MS
   }
 }

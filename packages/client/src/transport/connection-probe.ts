@@ -3,87 +3,86 @@ import {
   decodeFrame,
   encodeFrame,
   FRAME_HEADER_BYTES,
+  type IceProtocol,
   lanesFor,
   lanesHelp,
   type Settings,
-  type IceProtocol,
 } from '@sotto/protocol'
 import type { NetworkPlatform } from './network.ts'
 import { ServerTransport } from './server-transport.ts'
 
 const CONNECT_MS = 6000
-const ROUND_MS = 1500
-/** Lanes get this long to open before the second round counts. */
+const TRIAL_MS = 1500
+/** Extra lanes get this long to open before the second trial. */
 const WARM_UP_MS = 2500
-/** An answer that takes this much longer than the quickest is too late to play. */
+/** An answer that takes this much longer than the quickest would be too late to play. */
 const GRACE_MS = 120
 const GOOD_SHARE = 0.94
 const FAR_MS = 350
 
 /**
- * `lossy` can be made good with lanes, and `slow` cannot. `blocked` means that no data channel could be made, and
- * `unknown` that the server did not take part.
+ * `lossy` keeps up only with extra lanes, `slow` not even then, and `far` has a long round trip. `blocked`
+ * means that no data channel could be opened, and `unknown` that the server did not take part.
  */
 export type ProbeReport =
   | { verdict: 'good' | 'lossy' | 'slow' | 'far'; transport: IceProtocol | undefined; roundTripMs: number }
   | { verdict: 'blocked' | 'unknown' }
 
-/** Tries a link for a few seconds with frames of a meeting's size and rate. It names no meeting. */
+/** Tests the network before joining, with frames of a meeting's size and rate. It names no meeting. */
 export class ConnectionProbe {
   readonly report: Promise<ProbeReport>
   readonly #platform: NetworkPlatform
   readonly #settings: Settings
-  readonly #connection: ServerTransport
+  readonly #transport: ServerTransport
   readonly #sentAt: number[] = []
   readonly #roundTrips = new Map<number, number>()
-  #transport: IceProtocol | undefined
+  #protocol: IceProtocol | undefined
   #end: 'blocked' | 'unknown' | undefined
-  #greeted = false
+  #gotHello = false
 
   constructor(platform: NetworkPlatform, appUrl: string, settings: Settings) {
     this.#platform = platform
     this.#settings = settings
-    this.#connection = new ServerTransport(platform.network, appUrl, {
+    this.#transport = new ServerTransport(platform.network, appUrl, {
       message: (message) => {
-        if (message.type === 'media-route') this.#transport = message.protocol
+        if (message.type === 'media-route') this.#protocol = message.protocol
         if (message.type !== 'hello') return
-        this.#greeted = true
-        this.#connection.send({ type: 'probe', settings })
-        this.#connection.openMedia()
+        this.#gotHello = true
+        this.#transport.send({ type: 'probe', settings })
+        this.#transport.openMedia()
       },
       frame: (bytes) => {
         const frame = decodeFrame(bytes, suiteOf(settings).downBytes)
         if (typeof frame === 'string' || frame.tick >= this.#sentAt.length) return
         this.#roundTrips.set(frame.tick, platform.now() - this.#sentAt[frame.tick]!)
       },
-      dropped() {},
       ended: (why) => (this.#end = why === 'media-failed' ? 'blocked' : 'unknown'),
     })
-    this.report = this.#run().finally(() => this.#connection.close())
+    this.report = this.#run().finally(() => this.#transport.close())
   }
 
   cancel(): void {
     this.#end = 'unknown'
-    this.#connection.close()
+    this.#transport.close()
   }
 
   async #run(): Promise<ProbeReport> {
     await this.#send(CONNECT_MS, () => this.#roundTrips.size > 0)
-    if (this.#roundTrips.size === 0) return { verdict: this.#end ?? (this.#greeted ? 'blocked' : 'unknown') }
+    if (this.#roundTrips.size === 0) return { verdict: this.#end ?? (this.#gotHello ? 'blocked' : 'unknown') }
     let verdict: 'good' | 'lossy' | 'slow' = 'good'
     if (!(await this.#keepsUp())) {
       const frameBytes = FRAME_HEADER_BYTES + suiteOf(this.#settings).downBytes
-      if (this.#transport !== 'tcp' && lanesHelp(frameBytes) && !this.#end)
-        this.#connection.setLanes(lanesFor(frameBytes))
+      if (this.#protocol !== 'tcp' && lanesHelp(frameBytes) && !this.#end)
+        this.#transport.setLanes(lanesFor(frameBytes))
       await this.#send(WARM_UP_MS)
-      // TCP loses nothing, so there the first round was only a slow start.
-      verdict = (await this.#keepsUp()) ? (this.#transport === 'tcp' ? 'good' : 'lossy') : 'slow'
+      // TCP loses nothing, so there the first trial failed only because of slow start.
+      verdict = (await this.#keepsUp()) ? (this.#protocol === 'tcp' ? 'good' : 'lossy') : 'slow'
     }
     if (this.#end) return { verdict: 'unknown' }
     const roundTripMs = Math.round(this.#quickestMs)
     return {
       verdict: verdict !== 'slow' && roundTripMs > FAR_MS ? 'far' : verdict,
-      transport: this.#transport,
+      transport: this.#protocol,
       roundTripMs,
     }
   }
@@ -94,10 +93,10 @@ export class ConnectionProbe {
 
   async #keepsUp(): Promise<boolean> {
     const first = this.#sentAt.length
-    await this.#send(ROUND_MS)
+    await this.#send(TRIAL_MS)
     const counted = [...this.#sentAt.keys()].slice(first)
     const allowedMs = this.#quickestMs + GRACE_MS
-    await this.#send(Math.min(ROUND_MS, allowedMs))
+    await this.#send(Math.min(TRIAL_MS, allowedMs))
     const inTime = counted.filter((tick) => (this.#roundTrips.get(tick) ?? Infinity) <= allowedMs)
     return inTime.length >= GOOD_SHARE * counted.length
   }
@@ -106,10 +105,9 @@ export class ConnectionProbe {
     const platform = this.#platform
     const body = new Uint8Array(suiteOf(this.#settings).upBytes)
     for (let due = platform.now(), end = due + ms; due < end && !this.#end && !done();) {
-      this.#connection.sendFrame(
-        encodeFrame({ epoch: 0, tick: this.#sentAt.push(platform.now()) - 1, sequence: 0, body }),
-      )
-      // After a late timer it does not catch up, since a burst would look like loss.
+      const tick = this.#sentAt.push(platform.now()) - 1
+      this.#transport.sendFrame(encodeFrame({ epoch: 0, tick, sequence: 0, body }))
+      // It does not catch up after a late timer, since a burst would look like loss.
       due = Math.max(due + this.#settings.batchMs, platform.now())
       await new Promise<void>((resolve) => platform.after(due - platform.now(), resolve))
     }

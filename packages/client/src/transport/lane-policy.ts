@@ -1,25 +1,30 @@
-/** So many losses within this time call for lanes. */
+/** A gap counts as at most this many lost frames, so that one outage does not pass for steady loss. */
+export const MAX_GAP = 5
+/** Extra lanes are opened after this many losses within this time. */
 const TROUBLE = { losses: 2, withinMs: 6000 }
-/** Losses this close together are one. */
+/** Losses this close together count as one. */
 const SAME_LOSS_MS = 150
-/** What is missed around a stall or an outage is not the kind of loss that lanes mend, and they would add to the load. */
+/** Frames missed just after a stall or an outage are not loss: lanes would not have saved them. */
 const AFTER_PAUSE_MS = 200
-/** Lanes go when fewer than this share of frames has needed them, over a time that doubles if they are soon back. */
+/**
+ * Extra lanes close after a period in which under this share of frames needed them. The period doubles
+ * if they are soon needed again.
+ */
 const CLEAN = { share: 0.02, firstMs: 20_000, longestMs: 320_000 }
-/** If more than this share of frames is lost with them, the line is too slow, and parity only makes it worse. */
+/** If over this share is lost even with extra lanes, the network is too slow, and parity makes it worse. */
 const FUTILE = { share: 0.4, afterMs: 8000, pauseMs: 60_000 }
 
-/** What came with one frame. None of it depends on what the frame holds. */
+/** How one frame arrived. None of this depends on what the frame holds. */
 export interface FrameObservation {
   /** How many frames before it have not come. */
   skipped: number
-  /** Parity was needed, or the mixer reports loss on the way up. */
+  /** Parity was needed, or the mixer reports loss on the uplink. */
   damaged: boolean
-  /** Before it, nothing at all had come for longer than a frame may live. */
+  /** Before it, nothing had come for longer than a frame's lifetime. */
   afterPause?: boolean
 }
 
-/** Decides whether a link should have more than one lane. Its time is counted in the mixer's ticks. */
+/** Decides from packet loss whether to use extra lanes with error correction. It counts time in ticks. */
 export class LanePolicy {
   wantsLanes = false
   readonly #batchMs: number
@@ -29,31 +34,30 @@ export class LanePolicy {
   #pausedAt = -Infinity
   #cleanMs = CLEAN.firstMs
   #droppedAt = -Infinity
-  #spell = { frames: 0, skipped: 0, damaged: 0 }
-  #jammedAt = -Infinity
+  #period = { frames: 0, skipped: 0, damaged: 0 }
+  #stalledAt = -Infinity
 
   constructor(batchMs: number) {
     this.#batchMs = batchMs
   }
 
   observe({ skipped, damaged, afterPause }: FrameObservation): void {
-    // An outage is one loss, however long.
-    const gap = Math.min(skipped, 5)
+    const gap = Math.min(skipped, MAX_GAP)
     this.#nowMs += (1 + gap) * this.#batchMs
     if (afterPause) this.#pausedAt = this.#nowMs
     const lost = this.#nowMs - this.#pausedAt > AFTER_PAUSE_MS ? gap + Number(damaged) : 0
     if (this.wantsLanes) this.#review(gap, lost)
-    else if (lost > 0) this.#noteLoss()
+    else if (lost > 0) this.#handleLoss()
   }
 
-  /** The channel had to be replaced. Lanes that let no frame through show themselves only in this way. */
+  /** Call when a stuck channel is replaced. That is the only sign of lanes that let no frame through at all. */
   handleStall(): void {
     if (!this.wantsLanes) return
-    if (this.#nowMs - this.#jammedAt < FUTILE.afterMs) this.#giveUp()
-    this.#jammedAt = this.#nowMs
+    if (this.#nowMs - this.#stalledAt < FUTILE.afterMs) this.#giveUp()
+    this.#stalledAt = this.#nowMs
   }
 
-  #noteLoss(): void {
+  #handleLoss(): void {
     const now = this.#nowMs
     if (now - (this.#lossesAt.at(-1) ?? -Infinity) < SAME_LOSS_MS) return
     this.#lossesAt = [...this.#lossesAt.filter((at) => now - at < TROUBLE.withinMs), now]
@@ -64,15 +68,15 @@ export class LanePolicy {
   }
 
   #review(skipped: number, lost: number): void {
-    const spell = this.#spell
-    spell.frames += 1 + skipped
-    spell.skipped += skipped
-    spell.damaged += lost
-    const spellMs = spell.frames * this.#batchMs
-    if (spellMs >= FUTILE.afterMs && spell.skipped > FUTILE.share * spell.frames) {
+    const period = this.#period
+    period.frames += 1 + skipped
+    period.skipped += skipped
+    period.damaged += lost
+    const periodMs = period.frames * this.#batchMs
+    if (periodMs >= FUTILE.afterMs && period.skipped > FUTILE.share * period.frames) {
       this.#giveUp()
-    } else if (spellMs >= this.#cleanMs) {
-      this.#switch(spell.damaged >= CLEAN.share * spell.frames)
+    } else if (periodMs >= this.#cleanMs) {
+      this.#switch(period.damaged >= CLEAN.share * period.frames)
     }
   }
 
@@ -85,6 +89,6 @@ export class LanePolicy {
     if (!wantsLanes) this.#droppedAt = this.#nowMs
     this.wantsLanes = wantsLanes
     this.#lossesAt = []
-    this.#spell = { frames: 0, skipped: 0, damaged: 0 }
+    this.#period = { frames: 0, skipped: 0, damaged: 0 }
   }
 }

@@ -2,11 +2,11 @@
 import { CAPACITY_PATH, LIMITS, MIXER_FILE, parseMixerFile, ServerCapacity, UserError } from '@sotto/protocol'
 import { fetchText } from './fetch-text.ts'
 
-/** Rejects with a UserError, in words for the user, if the file is there and cannot be used. */
+/** Returns the mixer's URL. Rejects with a `UserError` if the file exists and cannot be used. */
 export async function findMixer(appUrl: string): Promise<string> {
   const url = new URL(MIXER_FILE, appUrl)
   const file = await fetchText(url)
-  // Some hosts answer every unknown address with a page.
+  // Some web hosts answer every unknown path with a page.
   if (file?.status !== 200 || file.contentType.includes('html')) return appUrl
   try {
     if (file.text === undefined) throw new UserError('limit', `It is longer than ${LIMITS.jsonBytes} bytes.`)
@@ -20,7 +20,7 @@ export async function findMixer(appUrl: string): Promise<string> {
   }
 }
 
-/** Nothing if the mixer does not say. */
+/** Returns undefined if the mixer does not say. */
 export async function fetchCapacity(appUrl: string): Promise<ServerCapacity | undefined> {
   try {
     const answer = await fetchText(new URL(CAPACITY_PATH, await findMixer(appUrl)), { redirect: 'error' })
@@ -31,8 +31,8 @@ export async function fetchCapacity(appUrl: string): Promise<ServerCapacity | un
 }
 
 /**
- * Why a socket to a mixer apart from the app would not open. A browser hides the status of a refused socket. But
- * it lets a page read the mixer's capacity only if the origin is allowed, and tells it anyway that there was an answer.
+ * Explains why a WebSocket to a mixer on another origin did not open, which a browser hides. A normal fetch
+ * succeeds only if the mixer allows this origin, and a `no-cors` one shows whether the mixer answers at all.
  */
 export async function explainRefusal(mixerUrl: string): Promise<string> {
   const capacity = new URL(CAPACITY_PATH, mixerUrl)

@@ -9,11 +9,11 @@ export interface Channel {
 
 export interface ChannelEvents {
   received(bytes: Uint8Array): void
-  /** `cause` says in words for the user why it never opened, where that is known. */
+  /** `cause` tells the user why it never opened, where that is known. */
   closed(cause?: string): void
 }
 
-/** How a frame came, and what has crossed the lanes since the one before. */
+/** How a frame arrived, and the bytes that have crossed the lanes since the previous one. */
 export interface ArrivalStats {
   /** A shard was lost or late, though parity may have made up for it. */
   damaged: boolean
@@ -22,17 +22,18 @@ export interface ArrivalStats {
   bytesDown: number
 }
 
-/** It starts with one lane. */
+/** Carries frames, unreliably, over one or more lanes. It starts with one. */
 export interface MediaChannel extends Channel {
   answer(lane: number, answer: MediaAnswer): void
-  /** Opens more lanes, or with 1, gives up all but the first. */
+  /** Opens more lanes. A count of 1 closes all but the first. */
   setLanes(count: number): void
 }
 
 export interface MediaChannelEvents {
+  /** A lane is ready to connect. The server needs its fingerprint, and replies with an `answer`. */
   offered(lane: number, fingerprint: DtlsFingerprint): void
   received(frame: Uint8Array, arrival?: ArrivalStats): void
-  /** The TURN servers that a new lane may use, with credentials that hold now. */
+  /** The TURN servers that a new lane may use, with current credentials. */
   relay?(): Relay | undefined
   /** The first lane has failed. */
   closed(): void
@@ -40,7 +41,7 @@ export interface MediaChannelEvents {
 
 /** How a client reaches a server: a reliable socket for messages, and an unreliable channel for frames. */
 export interface Network {
-  /** With `nodeUrl`, to that node of the app's cluster. */
+  /** With `nodeUrl`, it goes to that node of the cluster, and not to the mixer that the app names. */
   openSocket(appUrl: string, events: ChannelEvents, nodeUrl?: string): Channel
   openMedia(events: MediaChannelEvents): MediaChannel
 }

@@ -1,9 +1,9 @@
-/** A server cannot keep a client hopping for ever. */
-const MOST_HOPS = 16
+/** The limit stops a server from sending a client from node to node for ever. */
+const MAX_NODES = 16
 
-/** Which node of a cluster to try. With none known, it is always the one that the app names. */
+/** Chooses which node of a cluster to connect to. With none known, it is the one that the app names. */
 export class NodeFailover {
-  /** Nothing stands for the app's own. */
+  /** Undefined means the node that the app names. */
   current: string | undefined
   readonly #secure: boolean
   readonly #tried = new Set<string | undefined>()
@@ -19,19 +19,19 @@ export class NodeFailover {
 
   addNodes(urls: readonly string[]): void {
     const usable = urls.filter((url) => !this.#secure || url.startsWith('https:'))
-    // Those that this node does not name may be there all the same, so they only move to the end.
-    this.#others = [...new Set([...usable, ...this.#others])].slice(0, MOST_HOPS)
+    // A node that this list leaves out may still be running, so it only moves to the end.
+    this.#others = [...new Set([...usable, ...this.#others])].slice(0, MAX_NODES)
   }
 
   handleConnected(): void {
     this.#tried.clear()
   }
 
-  /** Chooses a node that has not been tried. With none left it gives false, and the next round starts at the app's own. */
+  /** Moves to an untried node. If none is left, it returns false and starts over at the app's own. */
   tryNext(): boolean {
     this.#tried.add(this.current)
     this.current =
-      this.#tried.size < MOST_HOPS ? this.#others.find((url) => !this.#tried.has(url)) : undefined
+      this.#tried.size < MAX_NODES ? this.#others.find((url) => !this.#tried.has(url)) : undefined
     if (this.current === undefined) this.#tried.clear()
     return this.current !== undefined
   }

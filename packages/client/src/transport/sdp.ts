@@ -1,4 +1,4 @@
-// mediasoup speaks parameters and a browser speaks SDP. With one data channel, the translation is this small.
+// mediasoup takes ICE and DTLS parameters, and WebRTC takes SDP. This converts them, for one data channel.
 import type { DtlsFingerprint, MediaAnswer } from '@sotto/protocol'
 
 const attribute = (sdp: string, name: string): string =>

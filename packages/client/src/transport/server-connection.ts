@@ -1,21 +1,26 @@
 import { suiteOf } from '@sotto/he-wasm'
-import { type ClientMessage, type DecodeFailure, type Frame, type Settings } from '@sotto/protocol'
-import { type EndDetail, type Ending, endingFor, type DisconnectReason, needsSignature } from './ending.ts'
-import { demultiplex, type SideStreamFormat } from './demultiplex.ts'
-import { NodeFailover } from './node-failover.ts'
-import { type ClosedMessage, ServerTransport, type TransportMessage } from './server-transport.ts'
+import type { ClientMessage, DecodeFailure, Frame, Settings } from '@sotto/protocol'
 import { ConnectionMonitor } from './connection-monitor.ts'
+import { demultiplex, type SideStreamFormat } from './demultiplex.ts'
+import { type DisconnectReason, type EndDetail, type Ending, endingFor, needsSignature } from './ending.ts'
 import type { ArrivalStats, NetworkPlatform } from './network.ts'
+import { NodeFailover } from './node-failover.ts'
 import { ReconnectPolicy } from './reconnect-policy.ts'
+import {
+  type ClosedMessage,
+  ServerTransport,
+  type TransportEvents,
+  type TransportMessage,
+} from './server-transport.ts'
 
-/** With no word from the server for this long, the link counts as lost. */
+/** The connection counts as lost when the socket or the media channel has been silent for this long. */
 const SILENCE_MS = 10_000
-/** Where there is another node to go to, less will do, if neither socket nor channel brings anything. */
+/** If there is another node to go to, it is enough that both have been silent for this long. */
 const SILENT_NODE_MS = 2500
-const WATCH_MS = 1000
-/** Another node may do better. A link that was `lost` first tries the same one, where a leader keeps its session. */
-const OF_ONE_NODE: readonly DisconnectReason[] = ['unreachable', 'shutdown', 'busy', 'media-failed']
-const HOP_MS = 50
+const CHECK_MS = 1000
+/** These lead to another node. `lost` first retries the same one, where a leader's session can go on. */
+const NODE_FAILURES: readonly DisconnectReason[] = ['unreachable', 'shutdown', 'busy', 'media-failed']
+const FAILOVER_MS = 50
 
 export type SessionMessage = Exclude<
   TransportMessage,
@@ -23,21 +28,21 @@ export type SessionMessage = Exclude<
 >
 
 export interface ServerConnectionEvents {
-  /** `link` stays the same for all messages of one connection. */
-  message(message: SessionMessage, link: ServerTransport): void
+  /** `transport` identifies the connection that it came on, which may be gone by the time it is handled. */
+  message(message: SessionMessage, transport: ServerTransport): void
   /** `side` is true for a frame of the side stream, and false for one of the mix. */
   frame(frame: Frame, side: boolean): void
   dropped(fault: DecodeFailure): void
-  /** About once a second, or less often in a hidden tab. */
+  /** Time to look at the connection's state again: when it changes, and about once a second besides. */
   poll(): void
-  /** The link is gone, and another will be tried. */
+  /** The connection is gone, and another will be tried. */
   interrupted(): void
-  /** Whether a leader has signed what the server gives as a leader's decision. */
+  /** Whether a leader has really signed the decision that the server gives as its reason for closing. */
   verifyClose(closed: ClosedMessage): boolean
   ended(ending: Ending, closed: ClosedMessage | undefined): void
 }
 
-/** Keeps a link to the server up: it notices one that has died, and opens another. */
+/** Keeps a client connected to its server. It notices a dead `ServerTransport`, and opens another. */
 export class ServerConnection {
   transport: ServerTransport | undefined
   /** The server has said that it is about to stop. */
@@ -50,9 +55,9 @@ export class ServerConnection {
   readonly #events: ServerConnectionEvents
   readonly #reconnect = new ReconnectPolicy()
   readonly #failover: NodeFailover
-  #format: { settings: Settings; downBytes: number; sideFormat?: SideStreamFormat } | undefined
-  /** When the socket and the channel were last heard from, and what it would mean if they fell silent. */
-  #watched: Partial<Record<'socket' | 'media', { at: number; failure: DisconnectReason }>> = {}
+  #media: { settings: Settings; downBytes: number; sideFormat?: SideStreamFormat } | undefined
+  /** When the socket and the media channel last brought something, and what a timeout of each would mean. */
+  #timeouts: Partial<Record<'socket' | 'media', { at: number; failure: DisconnectReason }>> = {}
   #cancelTimer = (): void => {}
 
   constructor(platform: NetworkPlatform, appUrl: string, events: ServerConnectionEvents) {
@@ -67,18 +72,18 @@ export class ServerConnection {
     this.transport?.send(message)
   }
 
-  /** It does nothing if the link has a channel. */
+  /** Opens the media channel, unless there is one. */
   openMedia(settings: Settings, sideFormat?: SideStreamFormat): void {
     if (!this.transport || this.transport.hasMedia) return
-    this.#format = { settings, downBytes: suiteOf(settings).downBytes, sideFormat }
+    this.#media = { settings, downBytes: suiteOf(settings).downBytes, sideFormat }
     this.monitor.startChannel(settings.switchboard && sideFormat ? sideFormat : settings)
     this.transport.openMedia()
-    this.#heard('media', 'media-failed')
+    this.#resetTimeout('media', 'media-failed')
   }
 
-  /** Gives up the link, and comes in again. */
+  /** Drops the connection, and joins again. */
   restart(): void {
-    this.#lose('lost')
+    this.#disconnect('lost')
   }
 
   close(): void {
@@ -88,36 +93,45 @@ export class ServerConnection {
   }
 
   #open(): void {
-    const link = new ServerTransport(
-      this.#platform.network,
-      this.#appUrl,
-      {
-        message: (message) => {
-          this.#heard('socket', 'lost')
-          if (message.type === 'heartbeat') this.#reconnect.handleSeated()
-          if (message.type === 'heartbeat' && this.monitor.isStuck(this.#platform.now()))
-            this.#renewMedia(link)
-          if (message.type === 'media-lost') this.#renewMedia(link)
-          else if (message.type === 'nodes') this.#noteNodes(message)
-          else if (message.type === 'draining') this.#noteDraining()
-          else if (message.type === 'media-route') this.monitor.transport = message.protocol
-          else this.#events.message(message, link)
-        },
-        frame: (bytes, arrival) => this.#takeFrame(link, bytes, arrival),
-        dropped: (fault) => this.#events.dropped(fault),
-        ended: (why, detail, closed) => this.#takeEnd(why, detail, closed),
-      },
-      this.#failover.current,
-    )
-    this.transport = link
+    const { network } = this.#platform
+    const events: TransportEvents = {
+      message: (message) => this.#handleMessage(transport, message),
+      frame: (bytes, arrival) => this.#handleFrame(transport, bytes, arrival),
+      dropped: (fault) => this.#events.dropped(fault),
+      ended: (why, detail, closed) => this.#handleEnd(why, detail, closed),
+    }
+    const transport = new ServerTransport(network, this.#appUrl, events, this.#failover.current)
+    this.transport = transport
     this.draining = this.cutOff = false
-    this.#watched = {}
-    this.#heard('socket', 'unreachable')
-    this.#watch()
+    this.#timeouts = {}
+    this.#resetTimeout('socket', 'unreachable')
+    this.#scheduleCheck()
   }
 
-  #takeFrame(link: ServerTransport, bytes: Uint8Array, arrival: ArrivalStats | undefined): void {
-    const { settings, downBytes, sideFormat } = this.#format!
+  #handleMessage(transport: ServerTransport, message: TransportMessage): void {
+    this.#resetTimeout('socket', 'lost')
+    switch (message.type) {
+      case 'media-lost':
+        return this.#renewMedia(transport)
+      case 'media-route':
+        this.monitor.transport = message.protocol
+        return
+      case 'nodes':
+        this.#failover.addNodes(message.urls)
+        this.cutOff = message.cutOff
+        return this.#events.poll()
+      case 'draining':
+        this.draining = true
+        return this.#events.poll()
+      case 'heartbeat':
+        this.#reconnect.handleSeated()
+        if (this.monitor.isStuck(this.#platform.now())) this.#renewMedia(transport)
+    }
+    this.#events.message(message, transport)
+  }
+
+  #handleFrame(transport: ServerTransport, bytes: Uint8Array, arrival: ArrivalStats | undefined): void {
+    const { settings, downBytes, sideFormat } = this.#media!
     const decoded = demultiplex(bytes, downBytes, sideFormat)
     if (typeof decoded === 'string') return this.#events.dropped(decoded)
     const { frame, side } = decoded
@@ -126,59 +140,47 @@ export class ServerConnection {
     if (side && !settings.switchboard) return this.monitor.countTraffic(bytes.length, arrival)
     this.#reconnect.handleAudio()
     this.#failover.handleConnected()
-    this.#heard('media', 'lost')
+    this.#resetTimeout('media', 'lost')
     this.monitor.observe(frame, bytes.length, arrival, this.#platform.now())
-    link.setLanes(this.monitor.lanesWanted)
+    transport.setLanes(this.monitor.lanesWanted)
     if (!side) this.#events.frame(frame, false)
   }
 
-  #noteNodes({ urls, cutOff }: Extract<TransportMessage, { type: 'nodes' }>): void {
-    this.#failover.addNodes(urls)
-    this.cutOff = cutOff
-    this.#events.poll()
+  #renewMedia(transport: ServerTransport): void {
+    if (!transport.hasMedia) return
+    transport.closeMedia()
+    this.openMedia(this.#media!.settings, this.#media!.sideFormat)
   }
 
-  #noteDraining(): void {
-    this.draining = true
-    this.#events.poll()
+  #resetTimeout(part: 'socket' | 'media', failure: DisconnectReason): void {
+    this.#timeouts[part] = { at: this.#platform.now(), failure }
   }
 
-  #renewMedia(link: ServerTransport): void {
-    if (!link.hasMedia) return
-    link.closeMedia()
-    this.openMedia(this.#format!.settings, this.#format!.sideFormat)
-  }
-
-  #heard(part: 'socket' | 'media', failure: DisconnectReason): void {
-    this.#watched[part] = { at: this.#platform.now(), failure }
-  }
-
-  #watch(): void {
-    this.#cancelTimer = this.#platform.after(WATCH_MS, () => {
-      const parts = Object.values(this.#watched)
-      const silentFor =
-        (ms: number) =>
-        ({ at }: { at: number }) =>
-          this.#platform.now() - at > ms
-      if (this.#failover.hasOthers && parts.every(silentFor(SILENT_NODE_MS))) return this.#lose('unreachable')
-      const silent = parts.find(silentFor(SILENCE_MS))
-      if (silent) return this.#lose(silent.failure)
-      this.#watch()
+  #scheduleCheck(): void {
+    this.#cancelTimer = this.#platform.after(CHECK_MS, () => {
+      const now = this.#platform.now()
+      const parts = Object.values(this.#timeouts)
+      if (this.#failover.hasOthers && parts.every(({ at }) => now - at > SILENT_NODE_MS))
+        return this.#disconnect('unreachable')
+      const silent = parts.find(({ at }) => now - at > SILENCE_MS)
+      if (silent) return this.#disconnect(silent.failure)
+      this.#scheduleCheck()
       this.#events.poll()
     })
   }
 
-  #takeEnd(why: DisconnectReason, detail: EndDetail | undefined, closed: ClosedMessage | undefined): void {
+  #handleEnd(why: DisconnectReason, detail: EndDetail | undefined, closed: ClosedMessage | undefined): void {
     if (!closed || !needsSignature(why) || this.#events.verifyClose(closed))
-      return this.#lose(why, detail, closed)
+      return this.#disconnect(why, detail, closed)
+    // The server claims a leader's decision that no leader has signed, so this counts as a lost connection.
     this.#reconnect.handleUnsignedClose()
-    this.#lose('lost')
+    this.#disconnect('lost')
   }
 
-  #lose(why: DisconnectReason, detail?: EndDetail, closed?: ClosedMessage): void {
+  #disconnect(why: DisconnectReason, detail?: EndDetail, closed?: ClosedMessage): void {
     this.close()
     const delay =
-      OF_ONE_NODE.includes(why) && this.#failover.tryNext() ? HOP_MS : this.#reconnect.delayAfter(why)
+      NODE_FAILURES.includes(why) && this.#failover.tryNext() ? FAILOVER_MS : this.#reconnect.delayAfter(why)
     if (delay === undefined) return this.#events.ended(endingFor(why, detail), closed)
     this.#cancelTimer = this.#platform.after(delay, () => this.#open())
     this.#events.interrupted()

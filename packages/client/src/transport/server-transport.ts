@@ -1,15 +1,15 @@
 import {
   type ClientMessage,
+  type DecodeFailure,
   decodeMessage,
   encodeMessage,
-  type DecodeFailure,
   type OfType,
   PROTOCOL_VERSION,
   type Relay,
   ServerMessage,
 } from '@sotto/protocol'
 import type { DisconnectReason, EndDetail } from './ending.ts'
-import type { ArrivalStats, MediaChannel, Network, Channel } from './network.ts'
+import type { ArrivalStats, Channel, MediaChannel, Network } from './network.ts'
 
 export type TransportMessage = Exclude<ServerMessage, { type: 'media-answer' | 'relay' | 'closed' }>
 
@@ -17,13 +17,13 @@ export type ClosedMessage = OfType<ServerMessage, 'closed'>
 
 export interface TransportEvents {
   message(message: TransportMessage): void
-  frame(bytes: Uint8Array, arrival: ArrivalStats | undefined): void
-  dropped(fault: DecodeFailure): void
-  /** `closed` is the server's last word, if it gave one. */
+  frame?(bytes: Uint8Array, arrival: ArrivalStats | undefined): void
+  dropped?(fault: DecodeFailure): void
+  /** `closed` is the server's closing message, if it sent one. */
   ended(why: DisconnectReason, detail?: EndDetail, closed?: ClosedMessage): void
 }
 
-/** One connection to a server: its socket and its data channels, which end together. */
+/** One WebSocket to a server and the media channel that is signalled over it. They end together. */
 export class ServerTransport {
   readonly #network: Network
   readonly #events: TransportEvents
@@ -51,16 +51,16 @@ export class ServerTransport {
   }
 
   openMedia(): void {
-    let heard = false
+    let gotFrame = false
     this.#media ??= this.#network.openMedia({
       offered: (lane, fingerprint) => this.send({ type: 'media-offer', lane, fingerprint }),
       relay: () => this.#relay,
       received: (bytes, arrival) => {
-        heard = true
-        this.#events.frame(bytes, arrival)
+        gotFrame = true
+        this.#events.frame?.(bytes, arrival)
       },
-      // When a server ends a connection, the reason comes by the socket, maybe after the channel has closed.
-      closed: () => heard || this.#end('media-failed'),
+      // If the channel has worked, wait for the socket: it may still bring the server's reason for closing.
+      closed: () => gotFrame || this.#end('media-failed'),
     })
   }
 
@@ -93,7 +93,7 @@ export class ServerTransport {
   #receive(bytes: Uint8Array): void {
     const message = decodeMessage(ServerMessage, bytes)
     if (message === 'version' && !this.#answered) return this.#end('version', explainVersion(bytes[0]!))
-    if (typeof message === 'string') return this.#events.dropped(message)
+    if (typeof message === 'string') return this.#events.dropped?.(message)
     this.#answered = true
     if (message.type === 'hello' || message.type === 'relay') this.#relay = message.relay
     if (message.type === 'closed') this.#end(message.busy ? 'busy' : message.reason, message.limit, message)
@@ -107,8 +107,8 @@ export class ServerTransport {
   }
 }
 
-function explainVersion(servers: number): string {
-  return servers > PROTOCOL_VERSION
+function explainVersion(serverVersion: number): string {
+  return serverVersion > PROTOCOL_VERSION
     ? 'The server runs a newer version of Sotto than this app or program. Reload the page, or update Sotto on this side.'
     : 'The server runs an older version of Sotto than this app or program. Ask its operator to update Sotto there.'
 }

@@ -1,27 +1,30 @@
 import { AUDIO_CHANNEL, type MediaAnswer } from '@sotto/protocol'
 import { FecMultiplexer, type LaneMultiplexer } from './fec-multiplexer.ts'
-import type { MediaChannelEvents, MediaChannel, Network } from './network.ts'
+import type { MediaChannel, MediaChannelEvents, Network } from './network.ts'
 import { answerTo, fingerprintIn } from './sdp.ts'
 import { socketOpener } from './web-socket.ts'
 
-/** Time for the server to hear that lanes are given up, and for what is on them to arrive. */
+/** Time for the server to learn that the extra lanes are closing, and for what is on them to arrive. */
 const DRAIN_MS = 2000
 
-/** Gives whatever is to carry a new link's frames. With nothing, the calling thread does. */
-export type MultiplexerFactory = (received: MediaChannelEvents['received']) => LaneMultiplexer | undefined
+/** Lets a platform carry a new channel's frames on another thread. Without one, the calling thread does. */
+type MultiplexerFactory = (received: MediaChannelEvents['received']) => LaneMultiplexer | undefined
 
-/** WebSocket and WebRTC by their standard interfaces, which both browsers and Node provide. */
+/** The real network, through the standard WebSocket and WebRTC interfaces that both browsers and Node have. */
 export function webNetwork(
   PeerConnection: typeof RTCPeerConnection,
-  findCarrier?: MultiplexerFactory,
+  createMultiplexer?: MultiplexerFactory,
 ): Network {
   return {
     openSocket: socketOpener(),
-    openMedia: (events) => new WebRtcChannel(PeerConnection, events, findCarrier),
+    openMedia: (events) => new WebRtcChannel(PeerConnection, events, createMultiplexer),
   }
 }
 
-/** Each lane is a connection of its own, since the streams of one would share its congestion control. */
+/**
+ * A media channel on WebRTC. Each lane is a separate peer connection, because the streams of a single
+ * connection would share its congestion control.
+ */
 class WebRtcChannel implements MediaChannel {
   readonly #PeerConnection: typeof RTCPeerConnection
   readonly #events: MediaChannelEvents
@@ -32,12 +35,12 @@ class WebRtcChannel implements MediaChannel {
   constructor(
     PeerConnection: typeof RTCPeerConnection,
     events: MediaChannelEvents,
-    findCarrier?: MultiplexerFactory,
+    createMultiplexer?: MultiplexerFactory,
   ) {
     const received: MediaChannelEvents['received'] = (...frame) => this.#lanes[0] && events.received(...frame)
     this.#PeerConnection = PeerConnection
     this.#events = events
-    this.#multiplexer = findCarrier?.(received) ?? new FecMultiplexer(received)
+    this.#multiplexer = createMultiplexer?.(received) ?? new FecMultiplexer(received)
     this.#addLane()
   }
 
@@ -69,20 +72,20 @@ class WebRtcChannel implements MediaChannel {
   #addLane(): void {
     const relay = this.#events.relay?.()
     const peer = new this.#PeerConnection({ iceServers: relay ? [relay] : [] })
-    const slot = { peer, offer: '' }
-    const lane = this.#lanes.push(slot) - 1
+    const entry = { peer, offer: '' }
+    const lane = this.#lanes.push(entry) - 1
     this.#multiplexer.attach(lane, peer.createDataChannel('audio', { negotiated: true, ...AUDIO_CHANNEL }))
     peer.onconnectionstatechange = () => peer.connectionState === 'failed' && this.#fail(peer)
     const makeOffer = async (): Promise<void> => {
       const description = await peer.createOffer()
       await peer.setLocalDescription(description)
-      slot.offer = description.sdp ?? ''
-      if (this.#lanes[lane] === slot) this.#events.offered(lane, fingerprintIn(slot.offer))
+      entry.offer = description.sdp ?? ''
+      if (this.#lanes[lane] === entry) this.#events.offered(lane, fingerprintIn(entry.offer))
     }
     makeOffer().catch(() => this.#fail(peer))
   }
 
-  /** The other lanes can be done without. */
+  /** Only the first lane is essential. */
   #fail(peer: RTCPeerConnection): void {
     if (peer === this.#lanes[0]?.peer) this.#events.closed()
   }

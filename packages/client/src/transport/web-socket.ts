@@ -1,13 +1,13 @@
 import { SIGNALLING_PATH } from '@sotto/protocol'
 import { bytesOf } from './fec-multiplexer.ts'
 import { explainRefusal, findMixer } from './mixer-address.ts'
-import type { Network, Channel, ChannelEvents } from './network.ts'
+import type { Network } from './network.ts'
 
-/** Opens sockets to an app's mixer. It remembers one that has answered, so coming back needs nothing of the app's host. */
+/** Opens WebSockets to an app's mixer. It remembers the mixer's URL, so reconnecting needs no lookup. */
 export function socketOpener(): Network['openSocket'] {
-  const answered = new Map<string, string>()
+  const knownMixers = new Map<string, string>()
 
-  return (appUrl: string, events: ChannelEvents, nodeUrl?: string): Channel => {
+  return (appUrl, events, nodeUrl) => {
     let socket: WebSocket | undefined
     let wanted = true
 
@@ -19,14 +19,14 @@ export function socketOpener(): Network['openSocket'] {
       if (!wanted) return
       socket = new WebSocket(new URL(SIGNALLING_PATH, mixerUrl).href.replace(/^http/, 'ws'))
       socket.binaryType = 'arraybuffer'
-      socket.onopen = () => nodeUrl ?? answered.set(appUrl, mixerUrl)
+      socket.onopen = () => nodeUrl ?? knownMixers.set(appUrl, mixerUrl)
       socket.onmessage = ({ data }) => events.received(bytesOf(data))
       socket.onclose = () => {
-        if (mixerUrl === appUrl || answered.has(appUrl)) report()
+        if (mixerUrl === appUrl || knownMixers.has(appUrl)) report()
         else void explainRefusal(mixerUrl).then(report)
       }
     }
-    Promise.resolve(nodeUrl ?? answered.get(appUrl) ?? findMixer(appUrl))
+    Promise.resolve(nodeUrl ?? knownMixers.get(appUrl) ?? findMixer(appUrl))
       .then(connect)
       .catch((error: Error) => report(error.message))
 

@@ -3,10 +3,10 @@ import type { LineCommand } from './line-commands.ts'
 type Announced = Extract<LineCommand, { type: 'round' }>
 export type Round = Announced & { query?: Extract<LineCommand, { type: 'query' }> }
 
-/** The one before, the one in force, and the next. */
+/** The previous round, the current one, and the next. */
 const KEPT = 3
 
-/** What a line has been told about the rounds that frames may name. */
+/** Remembers the latest rounds and this client's query in each, since a line's frame names only its round. */
 export class KnownRounds {
   #rounds: Round[] = []
 
@@ -18,7 +18,7 @@ export class KnownRounds {
     if (queried) queried.query = command
   }
 
-  /** If news of a round is late, the server goes on with the last query. */
+  /** Falls back on an earlier round, since the server answers the last query until it has a new one. */
   at(number: number): Round | undefined {
     return this.#rounds.findLast(({ round }) => round <= number)
   }

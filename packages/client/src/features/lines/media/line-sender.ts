@@ -15,29 +15,29 @@ import { OPUS_FRAME_BYTES, OPUS_FRAMES, opusBitrateOf, packetSamplesOf, sealPack
 import { WorkLimiter } from './work-limiter.ts'
 import { KnownRounds } from './known-rounds.ts'
 
-/** The server's reports make a sender step forward. This much sound may be written ahead of the microphone. */
+/** The server's feedback can make a sender step forward, but by at most this much ahead of the microphone. */
 const BURST_MS = 1000
 
 /**
- * From a microphone's samples to one's mailbox. Opus takes longer over speech than over silence. So it runs whether or
- * not there is a call, and its packet waits for the microphone's next block.
+ * Encodes the microphone with Opus, and seals it into packets for this client's mailbox. Out of a call it still
+ * encodes, and sends random bytes, so the server cannot tell from size or timing whether there is a call.
  */
 export class LineSender implements SideSender {
   readonly #options: SideSenderOptions
   readonly #rounds = new KnownRounds()
-  readonly #held: Uint8Array<ArrayBuffer>[] = []
+  readonly #unsent: Uint8Array<ArrayBuffer>[] = []
   #encoder: OpusEncoderHandle | undefined
-  #opening: Promise<void> | undefined
+  #loading: Promise<void> | undefined
   #running: { method: RetrievalMethod; packetizer: Packetizer } | undefined
   #call: Extract<LineCommand, { type: 'call' }> | undefined
-  readonly #pace = new WorkLimiter()
-  /** The microphone's samples are this sender's clock. */
+  readonly #limiter = new WorkLimiter()
+  /** The audio captured so far, which serves as this sender's clock. */
   #capturedMs = 0
   #round = 0
-  #count = 0
+  #packetCount = 0
   #stale = false
-  /** The frame that is being filled has sound from before this call, which its peer must not get. */
-  #spansCalls = false
+  /** The frame being filled holds audio from before this call, which the peer must not get. */
+  #frameBeganBeforeCall = false
 
   constructor(options: SideSenderOptions) {
     this.#options = options
@@ -51,24 +51,22 @@ export class LineSender implements SideSender {
     this.#rounds.handle(command)
     if (command.type === 'stop') this.#running = undefined
     if (command.type === 'call') {
-      // A count that ran on would tell a peer how long one's earlier calls were.
-      if (!command.keys) this.#count = 0
-      this.#spansCalls ||= !this.#call?.keys
+      // A count that carried on would tell a peer how long this person's earlier calls were.
+      if (!command.keys) this.#packetCount = 0
+      this.#frameBeganBeforeCall ||= !this.#call?.keys
       this.#call = command
     }
     if (command.type === 'round')
-      this.#opening ??= openEncoder().then(
+      this.#loading ??= openEncoder().then(
         (encoder) => void (this.#encoder = encoder),
         (error: unknown) => this.#options.emit({ type: 'failed', message: String(error) }),
       )
   }
 
-  /** Call first of all, when a block comes from the microphone. */
   flush(): void {
-    for (const frame of this.#held.splice(0)) this.#options.emit({ type: 'side-frame', frame })
+    for (const frame of this.#unsent.splice(0)) this.#options.emit({ type: 'side-frame', frame })
   }
 
-  /** Call last of all, so that the meeting's frame does not wait for it. */
   push(samples: Float32Array, rate: number, stale: boolean): void {
     this.#capturedMs += (1000 * samples.length) / rate
     if (!this.#running) return
@@ -77,15 +75,11 @@ export class LineSender implements SideSender {
     this.#running.packetizer.push(samples, rate)
   }
 
-  close(): void {
-    this.#running = undefined
-    void this.#opening?.then(() => this.#encoder?.free())
-  }
-
   synchronize(header: FrameHeader): void {
     const method = this.#rounds.at(header.epoch)?.method
     if (!method) return
     const frameSamples = packetSamplesOf(method)
+    // A round with another retrieval method may have packets of another length, and then timing starts afresh.
     if (!this.#running || packetSamplesOf(this.#running.method) !== frameSamples) {
       const packetizer: Packetizer = new Packetizer({
         ...this.#options,
@@ -100,8 +94,13 @@ export class LineSender implements SideSender {
     this.#running.packetizer.synchronize(header)
   }
 
+  close(): void {
+    this.#running = undefined
+    void this.#loading?.then(() => this.#encoder?.free())
+  }
+
   #write(samples: Int16Array, tick: number, method: RetrievalMethod, sequence: number): void {
-    if (!this.#pace.allows(this.#capturedMs, subroundMsOf(method), BURST_MS)) return
+    if (!this.#limiter.allows(this.#capturedMs, subroundMsOf(method), BURST_MS)) return
     const encoder = this.#encoder
     const frameSize = samples.length / OPUS_FRAMES
     encoder?.setBitrate(opusBitrateOf(method))
@@ -109,10 +108,10 @@ export class LineSender implements SideSender {
       Array.from({ length: OPUS_FRAMES }, (_, i) => samples.subarray(i * frameSize, (i + 1) * frameSize)),
       { frameSize, maxPacketBytes: OPUS_FRAME_BYTES },
     )
-    const key = this.#spansCalls ? undefined : this.#call?.keys?.send
-    this.#spansCalls = false
+    const key = this.#frameBeganBeforeCall ? undefined : this.#call?.keys?.send
+    this.#frameBeganBeforeCall = false
     const body =
-      key && frames ? sealPacket(key, { count: ++this.#count, frames }) : randomBytes(MAILBOX_BYTES)
-    this.#held.push(encodeLineFrame({ epoch: this.#round, tick, sequence, body }))
+      key && frames ? sealPacket(key, { count: ++this.#packetCount, frames }) : randomBytes(MAILBOX_BYTES)
+    this.#unsent.push(encodeLineFrame({ epoch: this.#round, tick, sequence, body }))
   }
 }

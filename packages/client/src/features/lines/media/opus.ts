@@ -1,11 +1,11 @@
-// libopus is loaded only once a meeting has private lines.
+// libopus is loaded only when a meeting has private lines.
 import { LINE_SAMPLE_RATE } from '@sotto/protocol'
 import type { OpusDecoderHandle, OpusEncoderHandle } from 'libopus-wasm'
 
 export type { OpusDecoderHandle, OpusEncoderHandle }
 
 const MONO = { channels: 1, sampleRate: LINE_SAMPLE_RATE } as const
-/** Everyone encodes all the time. libopus's 10 takes twice as long, for a tenth of a point of PESQ. */
+/** Everyone encodes all the time, and libopus's highest setting takes twice as long for 0.1 more PESQ. */
 const COMPLEXITY = 5
 
 export async function openEncoder(): Promise<OpusEncoderHandle> {

@@ -1,18 +1,18 @@
-// What goes into a mailbox during a call. Every byte of it looks random, as an idle client's bytes are.
+// The packet that goes into a mailbox during a call. It cannot be told from an idle client's random bytes.
 import { chacha20poly1305 } from '@noble/ciphers/chacha.js'
 import { managedNonce } from '@noble/ciphers/utils.js'
 import { LINE_SAMPLE_RATE, MAILBOX_BYTES, type RetrievalMethod, subroundMsOf, viewOf } from '@sotto/protocol'
 
-// The nonce is random. One made from the subround would repeat whenever the server told a client to step back.
+// The nonce is random. One derived from the subround would repeat whenever the server made a client step back.
 const aead = managedNonce(chacha20poly1305)
-const SEAL_BYTES = 12 + 16
+const NONCE_AND_TAG_BYTES = 12 + 16
 const COUNT_BYTES = 4
 
 export const OPUS_FRAMES = 4
-export const OPUS_FRAME_BYTES = (MAILBOX_BYTES - SEAL_BYTES - COUNT_BYTES) / OPUS_FRAMES
+export const OPUS_FRAME_BYTES = (MAILBOX_BYTES - NONCE_AND_TAG_BYTES - COUNT_BYTES) / OPUS_FRAMES
 
 export interface Packet {
-  /** It rises with each packet, so that none can be played twice. */
+  /** It rises with each packet, so that a replayed one is refused. */
   count: number
   frames: Uint8Array[]
 }
@@ -26,7 +26,7 @@ export function opusBitrateOf(method: RetrievalMethod): number {
 }
 
 export function sealPacket(key: Uint8Array, { count, frames }: Packet): Uint8Array {
-  const plain = new Uint8Array(MAILBOX_BYTES - SEAL_BYTES)
+  const plain = new Uint8Array(MAILBOX_BYTES - NONCE_AND_TAG_BYTES)
   viewOf(plain).setUint32(0, count)
   frames.forEach((frame, i) => plain.set(frame, COUNT_BYTES + i * OPUS_FRAME_BYTES))
   return aead(key).encrypt(plain)

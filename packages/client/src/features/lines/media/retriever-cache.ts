@@ -2,7 +2,7 @@ import { equalBytes } from '@noble/curves/utils.js'
 import type { PirClient, PirClientFactories } from '@sotto/he-wasm/member/lines'
 import type { RetrievalMethod } from '@sotto/protocol'
 
-/** Keeps the last retrieval key open, since opening one takes milliseconds. */
+/** Keeps the private-retrieval client of the last key, since loading a key takes milliseconds. */
 export class RetrieverCache {
   readonly #retrievers: PirClientFactories
   #open: { key: Uint8Array; retriever: PirClient } | undefined

@@ -1,13 +1,13 @@
 /** An honest server's clock may run a little faster than this client's. */
 const SLACK = 0.9
 
-/** Holds work that the server asks for to the rate of an honest server, by this client's clock. */
+/** Limits the work that a server can ask of this client to the rate at which an honest server would ask. */
 export class WorkLimiter {
   #dueAt = -Infinity
 
   /**
-   * Whether to do something that an honest server asks for once in `everyMs`. What a stalled link has held up comes all at
-   * once, so `burstMs` of it may be done ahead of time.
+   * Whether to do a piece of work that is normally due once in `everyMs`. After a stall the delayed requests
+   * arrive together, so up to `burstMs` of them are allowed at once.
    */
   allows(now: number, everyMs: number, burstMs: number): boolean {
     if (this.#dueAt - now > burstMs) return false
