@@ -3,11 +3,8 @@ import {
   type ClientMessage,
   DEFAULT_SETTINGS,
   type DtlsFingerprint,
-  DIAL_BYTES,
   KNOCK_BYTES,
   type MediaAnswer,
-  type OfType,
-  packSeats,
   type ServerMessage,
   type ServerRecord,
   snapshotBytes,
@@ -22,12 +19,13 @@ import {
   HOST,
   LEADER_SIGNATURE as signed,
   MEETING as meeting,
+  type MessageBodies,
   TICKET as ticket,
 } from './samples.ts'
+import { LINE_MESSAGES } from './targets/lines/sample-messages.ts'
+import { POLL_MESSAGES } from './targets/polls/sample-messages.ts'
 
-function oneOfEach<Message extends { type: string }>(bodies: {
-  [Type in Message['type']]: Omit<OfType<Message, Type>, 'type'>
-}): Message[] {
+function oneOfEach<Message extends { type: string }>(bodies: MessageBodies<Message>): Message[] {
   return Object.entries<object>(bodies).map(([type, body]) => ({ type, ...body }) as Message)
 }
 
@@ -51,9 +49,9 @@ export const WELCOME_BODY = {
 }
 
 const seat = 2
-const greet = { nonce: filled(16) }
+const knockRequest = { nonce: filled(16) }
 const knock = { body: filled(KNOCK_BYTES) }
-const askHandover = { hpkeKey: filled(1216), signed }
+const handoverRequest = { hpkeKey: filled(1216), signed }
 const handover = { encapsulation: filled(1120), body: filled(200) }
 const status = { body: filled(STATUS_BYTES) }
 const keys = { epoch: 1, body: filled(640) }
@@ -92,9 +90,6 @@ const record: ServerRecord = {
   ],
 }
 
-const piece = { round: 1, part: 'query', index: 0 } as const
-const sealed = { body: filled(96) }
-
 export const CLIENT_MESSAGES = oneOfEach<ClientMessage>({
   'presence-request': { meeting },
   join: { meeting, evenIfEnded: true, charter, ticket, seatToken: filled(16) },
@@ -116,8 +111,8 @@ export const CLIENT_MESSAGES = oneOfEach<ClientMessage>({
   status,
   'record-request': {},
   charter: { charter },
-  'knock-request': { seat, ...greet },
-  'handover-request': { seat, ...askHandover },
+  'knock-request': { seat, ...knockRequest },
+  'handover-request': { seat, ...handoverRequest },
   welcome: { seat, ...WELCOME_BODY },
   'audience-set': { seat: 2, on: true },
   dismiss: { seat, reason: 'removed', signed },
@@ -128,19 +123,9 @@ export const CLIENT_MESSAGES = oneOfEach<ClientMessage>({
   'masks-begin': { ...update, roomSlots: 3, seats: [1, 2, 3] },
   'mask-piece': { ...update, offset: 0, bytes: filled(200) },
   'masks-commit': update,
-  'line-subscribe': { on: true },
-  'line-dial': { body: filled(DIAL_BYTES) },
-  'line-query': { ...piece, body: filled(200) },
-  'lines-set': { on: true, method: 'packed' },
-  'poll-reply': sealed,
-  ballot: { voter: 0, ...sealed },
-  'ballot-request': { voters: [0, 1] },
-  'poll-key': { seat, ...sealed, replyBytes: 1000, ballots: 3 },
-  'poll-broadcast': { seats: [seat], ...sealed },
-  'ballot-box-open': { poll: filled(32), slots: 20, digests: [[0, filled(32)]] },
+  ...LINE_MESSAGES.client,
+  ...POLL_MESSAGES.client,
   'era-set': { era: DATE },
-  'ballot-box-close': {},
-  'ballot-box-drop': {},
   end: { notice },
 })
 
@@ -151,8 +136,8 @@ export const SERVER_MESSAGES = oneOfEach<ServerMessage>({
   nodes: { urls: ['https://two.example.org/meet/'], cutOff: false },
   draining: { seconds: 5 },
   seated: { seat, token: filled(16), restored: true },
-  'knock-request': greet,
-  'handover-request': askHandover,
+  'knock-request': knockRequest,
+  'handover-request': handoverRequest,
   welcome: WELCOME_BODY,
   'epoch-keys': keys,
   'media-answer': { lane: 0, ...MEDIA_ANSWER },
@@ -173,17 +158,8 @@ export const SERVER_MESSAGES = oneOfEach<ServerMessage>({
   'snapshot-request': { tick: 9, epoch: 1 },
   'masks-staged': { ...update, count: 1 },
   'mask-piece-ack': {},
-  'line-round': { round: 1, method: 'packed', seats: packSeats([1, seat]) },
-  'line-dials': { dials: filled(2 * DIAL_BYTES) },
-  'line-query-request': piece,
-  'line-refused': { reason: 'turn' },
-  'poll-key': sealed,
-  'poll-broadcast': sealed,
-  ballot: { voter: 0, ...sealed },
-  'ballot-refused': { reason: 'late' },
-  'member-poll-reply': { seat, ...sealed },
-  'ballot-box-total': { voters: [0, 1, 2], sum: filled(200) },
-  'ballot-box-refused': {},
+  ...LINE_MESSAGES.server,
+  ...POLL_MESSAGES.server,
   'masks-applied': update,
   'masks-refused': { ...update, reason: 'range' },
 })

@@ -1,30 +1,33 @@
 // Valid values of what clients seal, for mutations to start from.
 import {
-  DEFAULT_SETTINGS,
-  CALL_ID_BYTES,
-  type KeyBundle,
   type ChatBody,
+  DEFAULT_SETTINGS,
+  endorsementTranscript,
   ENTRY_RULES_BYTES,
   type EntryRules,
-  endorsementTranscript,
   type Handover,
-  type Dial,
+  type KeyBundle,
   type KeyDelivery,
   type Knock,
   LEADER_STATE_PAGE_BYTES,
   type LeaderStatePage,
   meetingIdOf,
   NAME_HASH_BYTES,
-  type SnapshotNote,
+  type OfType,
   packRoster,
-  HANDSHAKE_PIECE_BYTES,
   type RosterEntry,
   signCharter,
   Signer,
   type Snapshot,
+  type SnapshotNote,
   type Status,
   type Welcome,
 } from '@sotto/protocol'
+
+/** For each type of message, its other fields. */
+export type MessageBodies<Message extends { type: string }> = {
+  [Type in Message['type']]: Omit<OfType<Message, Type>, 'type'>
+}
 
 export const filled = (length: number, byte = 7): Uint8Array => new Uint8Array(length).fill(byte)
 
@@ -87,9 +90,7 @@ export const HANDOVER: Handover = {
   removals: [REMOVAL, { ...REMOVAL, key: filled(32, 4) }],
 }
 
-export const HELLO: Dial = ['ring', 1, 2, 3, filled(CALL_ID_BYTES), 1, filled(HANDSHAKE_PIECE_BYTES)]
-
-const CARD: KeyBundle = { key: filled(32), hpkeKey: filled(32), signature: filled(64) }
+const KEY_BUNDLE: KeyBundle = { key: filled(32), hpkeKey: filled(32), signature: filled(64) }
 
 export const CHAT_BODY: ChatBody = { member: 2, room: 1, text: 'One\n\ntwo' }
 
@@ -100,7 +101,7 @@ export const STATUS: Status = {
   muted: false,
   hand: 1,
   help: 0,
-  keyBundle: CARD,
+  keyBundle: KEY_BUNDLE,
   chat: { id, room: 1, shownBy: 2, index: 0, last: true, bytes: filled(40, 0x61) },
 }
 
@@ -111,7 +112,7 @@ export const ROWS = packRoster([
 ] as Partial<RosterEntry>[] as RosterEntry[])
 
 const NOTES: SnapshotNote[] = [
-  { type: 'name', member: 2, name: 'Zoë 李', keyBundle: CARD },
+  { type: 'name', member: 2, name: 'Zoë 李', keyBundle: KEY_BUNDLE },
   { type: 'room', room: 2, name: 'Garden' },
   { type: 'charter', charter: CHARTER },
   { type: 'leader-state-key', member: 2, body: filled(80) },

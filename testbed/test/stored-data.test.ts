@@ -30,7 +30,7 @@ describe('what the first release stored', () => {
     expect(meetings).toEqual([STORED.host])
   })
 
-  test('gives the same contact key and code, and its signatures still hold', () => {
+  test('has signatures that still hold', () => {
     const { identity, name, key, codeOfOnesAndTwos } = STORED.contact
     expect(contactKeyFor(identity, name)).toBe(key)
     expect(safetyCodeFor(new Uint8Array(32).fill(1), new Uint8Array(32).fill(2))).toBe(codeOfOnesAndTwos)

@@ -4,7 +4,8 @@ import { CIPHERTEXT_TARGETS } from './ciphertexts.ts'
 import { ELGAMAL_TARGETS } from './elgamal.ts'
 import { CLASSIC_TARGETS } from './classic.ts'
 import { HUB_TARGET } from './hub.ts'
-import { LINE_AND_POLL_TARGETS } from './lines-and-polls.ts'
+import { LINE_TARGETS } from './lines/index.ts'
+import { POLL_TARGETS } from './polls/index.ts'
 import { PARTICIPANT_TARGETS } from './participant.ts'
 import { PROTOCOL_TARGETS } from './protocol.ts'
 import { RECORD_TARGETS } from './records.ts'
@@ -21,7 +22,8 @@ export const TARGETS: Target[] = [
   ...CIPHERTEXT_TARGETS,
   ...ELGAMAL_TARGETS,
   ...CLASSIC_TARGETS,
-  ...LINE_AND_POLL_TARGETS,
+  ...LINE_TARGETS,
+  ...POLL_TARGETS,
   ...RECORD_TARGETS,
   ...SESSION_TARGETS,
   ...CHAT_TARGETS,

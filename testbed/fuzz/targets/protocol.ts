@@ -5,7 +5,6 @@ import {
   ClientMessage,
   decodeFrame,
   decodeMessage,
-  Dial,
   encodeFrame,
   EntryRules,
   FecDecoder,
@@ -34,7 +33,6 @@ import {
   DOOR_STATE,
   filled,
   HANDOVER,
-  HELLO,
   KEY_DELIVERY,
   KNOCK,
   LEDGER_PAGE,
@@ -58,7 +56,7 @@ const messages = (name: string, schema: Schema, samples: readonly object[]): Tar
     }),
 })
 
-const sealed = (name: string, schema: Schema, samples: readonly object[]): Target => ({
+export const sealedBodyTarget = (name: string, schema: Schema, samples: readonly object[]): Target => ({
   name: `unpackPadded ${name}`,
   open: (random) =>
     harness({
@@ -91,17 +89,16 @@ export const PROTOCOL_TARGETS: Target[] = [
         feed: hasHonestLengths,
       }),
   },
-  sealed('Knock', Knock, [KNOCK]),
-  sealed('Welcome', Welcome, [WELCOME]),
-  sealed('Handover', Handover, [HANDOVER]),
-  sealed('KeyDelivery', KeyDelivery, [KEY_DELIVERY]),
-  sealed('ChatBody', ChatBody, [CHAT_BODY]),
-  sealed('EntryRules', EntryRules, [DOOR_STATE]),
-  sealed('Hello', Dial, [HELLO]),
-  sealed('Status', Status, [STATUS]),
-  sealed('Snapshot', Snapshot, SNAPSHOTS),
-  sealed('LeaderStatePage', LeaderStatePage, [LEDGER_PAGE]),
-  sealed('Charter', Charter, [CHARTER]),
+  sealedBodyTarget('Knock', Knock, [KNOCK]),
+  sealedBodyTarget('Welcome', Welcome, [WELCOME]),
+  sealedBodyTarget('Handover', Handover, [HANDOVER]),
+  sealedBodyTarget('KeyDelivery', KeyDelivery, [KEY_DELIVERY]),
+  sealedBodyTarget('ChatBody', ChatBody, [CHAT_BODY]),
+  sealedBodyTarget('EntryRules', EntryRules, [DOOR_STATE]),
+  sealedBodyTarget('Status', Status, [STATUS]),
+  sealedBodyTarget('Snapshot', Snapshot, SNAPSHOTS),
+  sealedBodyTarget('LeaderStatePage', LeaderStatePage, [LEDGER_PAGE]),
+  sealedBodyTarget('Charter', Charter, [CHARTER]),
   {
     name: 'decodeFrame',
     open: (random) =>
