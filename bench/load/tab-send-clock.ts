@@ -39,7 +39,7 @@ export class TabSendClock implements SendClock {
   #sendDueFrames(): void {
     const next = this.#next!
     while (next.at <= performance.now()) {
-      this.#send(next.tick++, this.#timing.sequence())
+      this.#send(next.tick++, this.#timing.nextSequence())
       next.at += this.#batchMs * (1 - this.#timing.rate)
     }
     this.stop()

@@ -1,5 +1,5 @@
 import type { Platform } from '@sotto/client'
-import { localPlatform } from '@sotto/client/local'
+import { localPlatform } from '@sotto/client/media'
 import { every, nodePlatform } from '@sotto/client/node'
 import type { Cryptosystems } from '@sotto/he-wasm/member'
 import { type MixVerifier, writePattern } from './patterns.ts'

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { type MeetingView, Participant, type Platform, type Profile } from '@sotto/client'
-import { localPlatform } from '@sotto/client/local'
+import { localPlatform } from '@sotto/client/media'
 import type { LeaderState } from '@sotto/client/testing'
 import type { Hub } from '@sotto/sfu-mixer/core'
 import { withMuteOverride } from '../ignore-mutes.ts'

@@ -8,7 +8,7 @@ import {
   type Platform,
   type Profile,
 } from '@sotto/client'
-import { localPlatform } from '@sotto/client/local'
+import { localPlatform } from '@sotto/client/media'
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
 import { type Evaluator, loadEvaluators } from '@sotto/he-wasm/mixer'
 import { loadPirResponders } from '@sotto/he-wasm/mixer/lines'

@@ -180,7 +180,7 @@ test('the audience’s voice makes no frames, so none can be sent by whoever hol
   const [ada] = await sim.meeting(['Ada'])
   ada.participant.host.setWaitingRoom(false)
   ada.participant.host.setAudienceOnEntry(true)
-  const made = vi.spyOn(SendTiming.prototype, 'sequence')
+  const made = vi.spyOn(SendTiming.prototype, 'nextSequence')
   const ben = sim.guest('Ben', inviteFrom(ada))
   await sim.until(() => ben.participant.view.sound === 'on')
   await sim.run(1000)

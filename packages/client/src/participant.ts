@@ -171,7 +171,7 @@ export class Participant {
         if (!side) microphone.checkOutOfTouch()
       },
       dropped: countDropped,
-      poll: () => heartbeats.handleTimer(() => this.view),
+      recheck: () => heartbeats.handleTimer(() => this.view),
       verifyClose: (closed) => visit.verifyClose(closed),
       interrupted: () => visit.interrupt(),
       ended: (ending, closed) => visit.finish(ending, closed?.notice),

@@ -14,7 +14,7 @@ function follow(seconds, delayAt, { goal = TAB, reserveAt = (_) => 0 } = {}) {
     tracker.reserveMs = reserveAt(frame / 25)
     earlyMs += 40 * tracker.rate
     fastest = Math.max(fastest, Math.abs(tracker.rate))
-    sequences.push(tracker.sequence())
+    sequences.push(tracker.nextSequence())
     leads.push(earlyMs - delayAt(frame / 25, frame))
     const step =
       frame < REPORT_LAG

@@ -1,4 +1,4 @@
-import { DialCipher, RetrieverCache } from '@sotto/client/testing'
+import { DialCipher, PirClientCache } from '@sotto/client/testing'
 import { PIR_SCHEMES } from '@sotto/he-wasm/lines'
 import { decodeLineFrame, DIAL_BYTES, encodeLineFrame, encodeMessage } from '@sotto/protocol'
 import { describe, expect, test, vi } from 'vitest'
@@ -79,7 +79,7 @@ describe('a server that hurries', () => {
     const sim = plaintextSimulation()
     const [, ben] = await switchboard(sim, ['Ada', 'Ben'], 'packed')
     await sim.run(3000)
-    const [reading, since] = [vi.spyOn(RetrieverCache.prototype, 'retriever'), sim.traffic.length]
+    const [reading, since] = [vi.spyOn(PirClientCache.prototype, 'clientFor'), sim.traffic.length]
     ben.network.tamper = ({ direction, channel, bytes }) => {
       if (direction === 'up' || channel === 'socket') return [bytes]
       const frame = decodeLineFrame(bytes)

@@ -5,27 +5,28 @@ import KeyGeneratorWorker from './key-generator.worker.ts?worker'
 import { NOT_LOADED, WorkerMediaPipeline } from './worker-media-pipeline.ts'
 import CryptoThread from './crypto.worker.ts?worker'
 
+/** The platform of a browser tab, which does all its homomorphic work in workers. */
 export function tabPlatform(devices: AudioDevices): Platform {
-  let voice: WorkerMediaPipeline | undefined
+  let pipeline: WorkerMediaPipeline | undefined
   return {
     ...realTime,
-    network: webNetwork(RTCPeerConnection, (received) => voice?.createMultiplexer(received)),
-    openPipeline: (emit) => (voice = new WorkerMediaPipeline(devices, emit)),
-    openKeyGenerator: openKeyGenerator,
-    openCryptoWorker: openCryptoWorker,
+    network: webNetwork(RTCPeerConnection, (received) => pipeline?.createMultiplexer(received)),
+    openPipeline: (emit) => (pipeline = new WorkerMediaPipeline(devices, emit)),
+    openKeyGenerator,
+    openCryptoWorker,
   }
 }
 
-/** A call to a worker that could not be loaded would otherwise wait for ever. */
+/** Makes calls to a worker reject if it could not be loaded. Otherwise they would wait for ever. */
 function guardFor(worker: Worker): <T>(call: Promise<T>) => Promise<T> {
   const failed = Promise.withResolvers<never>()
   worker.onerror = () => failed.reject(new Error(NOT_LOADED))
   let loaded = false
-  // Each race leaves a little on the promise that never settles, so only the first calls run one.
+  // Each race leaks a little memory on the promise that never settles, so only the first calls run one.
   return (call) => (loaded ? call : Promise.race([call.finally(() => (loaded = true)), failed.promise]))
 }
 
-/** Keys and masks are made in a worker of their own, so that they never hold up the sound. */
+/** Keys and masks are made in a worker of their own, so that they never delay audio. */
 function openKeyGenerator(): KeyGenerator {
   const worker = new KeyGeneratorWorker()
   const [remote, guard] = [wrap<Required<KeyGenerator>>(worker), guardFor(worker)]

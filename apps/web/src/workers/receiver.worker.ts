@@ -1,10 +1,10 @@
 // Runs the receiving half of the media pipeline, and posts what it decrypts straight to the audio worklet.
-import { type Play, type PlayoutStream, ReceivePipeline } from '@sotto/client/media'
+import { type Play, type PlayoutStream, ReceivePipeline, SIDE_STREAM } from '@sotto/client/media'
 import type { Playback } from '../audio/worklet-messages.ts'
 import type { ReceiverMessage } from './messages.ts'
 import { isStale, postToPage, runMediaWorker } from './run-media-worker.ts'
 
-runMediaWorker<ReceiverMessage>(({ sibling, cryptosystems, sideStream }) => {
+runMediaWorker<ReceiverMessage>(({ sibling }, cryptosystems) => {
   let worklet: MessagePort | undefined
 
   /** An object's identity does not survive `postMessage`, so each new stream gets a number. */
@@ -20,7 +20,7 @@ runMediaWorker<ReceiverMessage>(({ sibling, cryptosystems, sideStream }) => {
 
   const pipeline = new ReceivePipeline({
     cryptosystems,
-    sideStream,
+    sideStream: SIDE_STREAM,
     now: () => performance.now(),
     emit: postToPage,
     play: playOn('mix'),

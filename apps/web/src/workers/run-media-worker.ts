@@ -1,14 +1,7 @@
 // What the sender's worker and the receiver's worker have in common.
-import { LINE_STREAM } from '@sotto/client/lines/media'
-import type { SideStream } from '@sotto/client/media'
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
 import { LIMITS } from '@sotto/protocol'
 import type { WorkerEvent, WorkerSetup } from './messages.ts'
-
-interface WorkerContext extends WorkerSetup {
-  cryptosystems: Cryptosystems
-  sideStream?: SideStream
-}
 
 export function postToPage(event: WorkerEvent): void {
   postMessage(event)
@@ -20,11 +13,13 @@ export function isStale(postedAt: number): boolean {
 }
 
 /** `start` returns the handler of the page's messages. Those that come while node-seal loads wait, in order. */
-export function runMediaWorker<Message>(start: (context: WorkerContext) => (message: Message) => void): void {
+export function runMediaWorker<Message>(
+  start: (setup: WorkerSetup, cryptosystems: Cryptosystems) => (message: Message) => void,
+): void {
   const loading = loadCryptosystems()
   const fail = (error: unknown): void => postToPage({ type: 'failed', message: String(error) })
   onmessage = ({ data: setup }: MessageEvent<WorkerSetup>) => {
-    const started = loading.then((cryptosystems) => start({ ...setup, cryptosystems, sideStream: LINE_STREAM }))
+    const started = loading.then((cryptosystems) => start(setup, cryptosystems))
     started.catch(fail)
     onmessage = ({ data }: MessageEvent<Message>) => void started.then((handle) => handle(data)).catch(fail)
   }

@@ -1,5 +1,5 @@
 // Runs the sending half of the media pipeline. Where the browser allows, it also holds the data channels.
-import { demultiplex, FecMultiplexer, SendPipeline } from '@sotto/client/media'
+import { demultiplex, FecMultiplexer, SendPipeline, SIDE_STREAM } from '@sotto/client/media'
 import { suiteOf } from '@sotto/he-wasm'
 import type { Captured } from '../audio/worklet-messages.ts'
 import type { ReceiverMessage, SenderMessage } from './messages.ts'
@@ -8,12 +8,12 @@ import { isStale, postToPage, runMediaWorker } from './run-media-worker.ts'
 /** A conversation needs low delay, so a tab's frames arrive only just in time. */
 const SEND_AHEAD = { marginMs: 6 }
 
-runMediaWorker<SenderMessage>(({ sibling, cryptosystems, sideStream }) => {
+runMediaWorker<SenderMessage>(({ sibling }, cryptosystems) => {
   let mixBytes = 0
 
   const pipeline = new SendPipeline({
     cryptosystems,
-    sideStream,
+    sideStream: SIDE_STREAM,
     sendAhead: SEND_AHEAD,
     levelling: true,
     wallClock: Date.now,
@@ -24,7 +24,7 @@ runMediaWorker<SenderMessage>(({ sibling, cryptosystems, sideStream }) => {
   })
 
   const lanes = new FecMultiplexer((bytes, arrival) => {
-    const decoded = demultiplex(bytes, mixBytes, sideStream?.format)
+    const decoded = demultiplex(bytes, mixBytes, SIDE_STREAM?.format)
     if (typeof decoded !== 'string') {
       sibling.postMessage({ type: 'frame', ...decoded, postedAt: Date.now() } satisfies ReceiverMessage)
       pipeline.handle({ type: 'arrival', header: decoded.frame, side: decoded.side })

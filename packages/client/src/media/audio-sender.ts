@@ -84,7 +84,7 @@ export class AudioSender {
     const voiceDetected = activity.speaking
     const speaking = voiceDetected && !muted
     const body = cipher.encrypt(samples, this.#member, speaking)
-    const frame = encodeFrame({ epoch, tick, sequence: timing.sequence(), body })
+    const frame = encodeFrame({ epoch, tick, sequence: timing.nextSequence(), body })
     this.#options.emit({ type: 'frame', frame, serial, speaking, voiceDetected, loopMs })
   }
 }

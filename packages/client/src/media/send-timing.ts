@@ -50,7 +50,7 @@ export class SendTiming {
   }
 
   /** Call for each frame that is sent. Returns its sequence number. */
-  sequence(): number {
+  nextSequence(): number {
     const sequence = this.#frames++ % SEQUENCE_MODULUS
     if ((this.#frames * this.#batchMs) % HISTORY.periodMs < this.#batchMs) this.#tightest.nextPeriod()
     this.#advancedAt[sequence] = this.#advancedMs += this.rate * this.#batchMs

@@ -34,7 +34,7 @@ export interface ServerConnectionEvents {
   frame(frame: Frame, side: boolean): void
   dropped(fault: DecodeFailure): void
   /** Time to look at the connection's state again: when it changes, and about once a second besides. */
-  poll(): void
+  recheck(): void
   /** The connection is gone, and another will be tried. */
   interrupted(): void
   /** Whether a leader has really signed the decision that the server gives as its reason for closing. */
@@ -119,10 +119,10 @@ export class ServerConnection {
       case 'nodes':
         this.#failover.addNodes(message.urls)
         this.cutOff = message.cutOff
-        return this.#events.poll()
+        return this.#events.recheck()
       case 'draining':
         this.draining = true
-        return this.#events.poll()
+        return this.#events.recheck()
       case 'heartbeat':
         this.#reconnect.handleSeated()
         if (this.monitor.isStuck(this.#platform.now())) this.#renewMedia(transport)
@@ -165,7 +165,7 @@ export class ServerConnection {
       const silent = parts.find(({ at }) => now - at > SILENCE_MS)
       if (silent) return this.#disconnect(silent.failure)
       this.#scheduleCheck()
-      this.#events.poll()
+      this.#events.recheck()
     })
   }
 

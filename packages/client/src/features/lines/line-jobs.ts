@@ -1,6 +1,6 @@
 import { loadPirClients } from '@sotto/he-wasm/member/lines'
 import type { RetrievalMethod } from '@sotto/protocol'
-import { RetrieverCache } from './media/retriever-cache.ts'
+import { PirClientCache } from './media/pir-client-cache.ts'
 
 export interface PirKey {
   key: Uint8Array
@@ -9,11 +9,11 @@ export interface PirKey {
 
 /** Makes keys and queries for private information retrieval (PIR). It runs in the crypto worker. */
 export class LineJobs {
-  #retrievers: RetrieverCache | undefined
+  #retrievers: PirClientCache | undefined
 
   async createKey(method: RetrievalMethod): Promise<PirKey> {
     const key = (await loadPirClients())[method].createKey()
-    return { key, rotationKeys: (await this.#cache()).retriever(method, key).rotationKeys() }
+    return { key, rotationKeys: (await this.#cache()).clientFor(method, key).rotationKeys() }
   }
 
   /** Returns all pieces of the query at once, so that the time taken by any one of them reveals nothing. */
@@ -23,15 +23,15 @@ export class LineJobs {
     mailbox: number,
     mailboxes: number,
   ): Promise<Uint8Array[]> {
-    return (await this.#cache()).retriever(method, key).query(mailbox, mailboxes)
+    return (await this.#cache()).clientFor(method, key).query(mailbox, mailboxes)
   }
 
   close(): void {
     this.#retrievers?.close()
   }
 
-  async #cache(): Promise<RetrieverCache> {
+  async #cache(): Promise<PirClientCache> {
     const retrievers = await loadPirClients()
-    return (this.#retrievers ??= new RetrieverCache(retrievers))
+    return (this.#retrievers ??= new PirClientCache(retrievers))
   }
 }

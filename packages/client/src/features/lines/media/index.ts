@@ -3,7 +3,7 @@ import { LINE_FORMAT } from './line-commands.ts'
 import { LineReceiver } from './line-receiver.ts'
 import { LineSender } from './line-sender.ts'
 
-/** The sound of private lines. A platform attaches it by giving this to its media pipeline. */
+/** The audio of private lines, as a side stream of the media pipeline. */
 export const LINE_STREAM: SideStream = {
   format: LINE_FORMAT,
   createSender: (options) => new LineSender(options),

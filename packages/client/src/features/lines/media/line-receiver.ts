@@ -6,7 +6,7 @@ import { type Frame, LINE_SAMPLE_RATE, OVERLAP_MS, subroundMsOf } from '@sotto/p
 import type { PlayoutStream, ReceiveOptions } from '../../../media/media-pipeline.ts'
 import type { SideReceiver } from '../../../media/side-stream.ts'
 import type { LineCommand } from './line-commands.ts'
-import { RetrieverCache } from './retriever-cache.ts'
+import { PirClientCache } from './pir-client-cache.ts'
 import { openDecoder, type OpusDecoderHandle } from './opus.ts'
 import { openPacket, OPUS_FRAMES, packetSamplesOf } from './packet.ts'
 import { WorkLimiter } from './work-limiter.ts'
@@ -25,7 +25,7 @@ export class LineReceiver implements SideReceiver {
   readonly #options: ReceiveOptions
   readonly #rounds = new KnownRounds()
   readonly #limiter = new WorkLimiter()
-  #codecs: { pir: RetrieverCache; decoder: OpusDecoderHandle } | undefined
+  #codecs: { pir: PirClientCache; decoder: OpusDecoderHandle } | undefined
   #loading: Promise<void> | undefined
   #call: { key: Uint8Array; count: number } | undefined
   #stream: (PlayoutStream & { framer: Framer }) | undefined
@@ -40,7 +40,7 @@ export class LineReceiver implements SideReceiver {
     if (command.type === 'call') this.#setCallKey(command.keys?.receive)
     if (command.type === 'round')
       this.#loading ??= Promise.all([loadPirClients(), openDecoder()]).then(
-        ([retrievers, decoder]) => void (this.#codecs = { pir: new RetrieverCache(retrievers), decoder }),
+        ([factories, decoder]) => void (this.#codecs = { pir: new PirClientCache(factories), decoder }),
         (error: unknown) => this.#options.emit({ type: 'failed', message: String(error) }),
       )
   }
@@ -52,7 +52,7 @@ export class LineReceiver implements SideReceiver {
     if (!round?.query || !codecs || body.length !== PIR_SCHEMES[round.method].answerBytes(round.mailboxes))
       return
     if (!this.#limiter.allows(this.#options.now(), subroundMsOf(round.method), BURST_MS)) return
-    const mailbox = codecs.pir.retriever(round.method, round.query.key).decode(body, round.query.mailbox)
+    const mailbox = codecs.pir.clientFor(round.method, round.query.key).decode(body, round.query.mailbox)
     const packet = call && openPacket(call.key, mailbox)
     if (!packet || packet.count <= call.count) return
     call.count = packet.count

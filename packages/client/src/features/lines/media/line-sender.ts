@@ -86,7 +86,7 @@ export class LineSender implements SideSender {
         shape: { frameSamples, overlapSamples: 0 },
         sampleRate: LINE_SAMPLE_RATE,
         onFrame: (samples, tick) =>
-          this.#stale || this.#write(samples, tick, method, packetizer.timing.sequence()),
+          this.#stale || this.#write(samples, tick, method, packetizer.timing.nextSequence()),
       })
       this.#running = { method, packetizer }
     }

@@ -3,21 +3,21 @@ import type { PirClient, PirClientFactories } from '@sotto/he-wasm/member/lines'
 import type { RetrievalMethod } from '@sotto/protocol'
 
 /** Keeps the private-retrieval client of the last key, since loading a key takes milliseconds. */
-export class RetrieverCache {
-  readonly #retrievers: PirClientFactories
-  #open: { key: Uint8Array; retriever: PirClient } | undefined
+export class PirClientCache {
+  readonly #factories: PirClientFactories
+  #open: { key: Uint8Array; client: PirClient } | undefined
 
-  constructor(retrievers: PirClientFactories) {
-    this.#retrievers = retrievers
+  constructor(factories: PirClientFactories) {
+    this.#factories = factories
   }
 
-  retriever(method: RetrievalMethod, key: Uint8Array): PirClient {
+  clientFor(method: RetrievalMethod, key: Uint8Array): PirClient {
     if (this.#open && !equalBytes(this.#open.key, key)) this.close()
-    return (this.#open ??= { key, retriever: this.#retrievers[method].open(key) }).retriever
+    return (this.#open ??= { key, client: this.#factories[method].open(key) }).client
   }
 
   close(): void {
-    this.#open?.retriever.close()
+    this.#open?.client.close()
     this.#open = undefined
   }
 }
