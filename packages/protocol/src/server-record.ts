@@ -1,9 +1,10 @@
 // What a server knows about one meeting. Members can ask for it, to see for themselves.
 import { z } from 'zod'
-import { bytes, u32 } from './wire/encoding.ts'
 import { RetrievalMethod } from './lines/index.ts'
 import { UploadKind } from './masks/masks.ts'
 import { Settings } from './session/settings.ts'
+import { bytes, u32 } from './wire/encoding.ts'
+import { message } from './wire/message-schema.ts'
 
 /** A record lists at most so many seats, events, and seats in one event. It always gives the full counts. */
 export const RECORD_BOUNDS = { seats: 256, events: 100, eventSeats: 64 } as const
@@ -61,3 +62,8 @@ export const ServerRecord = z.object({
   events: z.array(RecordedEvent),
 })
 export type ServerRecord = z.infer<typeof ServerRecord>
+
+export const RECORD_MESSAGES = {
+  fromMember: [message('record-request', {})],
+  fromServer: [message('record', { record: ServerRecord })],
+} as const

@@ -26,32 +26,3 @@ export function masksPerSeat(kind: UploadKind, roomSlots: number): number {
   if (kind !== 'rooms') return 1
   return roomSlots === 1 ? 0 : roomSlots
 }
-
-/** Masks go up in pieces so small that none holds up a frame of sound for long. */
-export const MASK_PIECE_BYTES = 6944
-
-/** Why a mixer refuses an update. The masks in force then stay. */
-export const MaskRefusal = z.enum([
-  'size',
-  'range',
-  'epoch',
-  'version',
-  'kind',
-  'capacity',
-  'memory',
-  'address-memory',
-  'server-memory',
-])
-export type MaskRefusal = z.infer<typeof MaskRefusal>
-
-export const MASK_REFUSALS: Record<MaskRefusal, string> = {
-  size: 'a mask had the wrong size, or one was missing',
-  range: 'a mask was not a ciphertext',
-  epoch: 'they were made for another key',
-  version: 'they were out of date',
-  kind: 'this meeting does not use masks of that kind',
-  capacity: 'with rooms, this many people are more than the encryption or the server can take',
-  memory: "they would pass this server's limit on memory for one meeting's masks",
-  'address-memory': "they would pass this server's limit on memory for the masks of one address's meetings",
-  'server-memory': "they would pass this server's limit on memory for all meetings' masks",
-}

@@ -1,10 +1,10 @@
 // What a leader signs for others to carry or relay. Whoever reads one checks its signer against their newest charter.
 import { z } from 'zod'
 import { verify } from '#ed25519'
-import { Charter, mayLead } from './charter.ts'
 import { bytes, transcript } from '../wire/encoding.ts'
-import { meetingIdOf, SessionId, Signature, SigningKey } from './identity.ts'
+import { Charter, mayLead } from './charter.ts'
 import type { DismissReason } from './close-reasons.ts'
+import { meetingIdOf, SessionId, Signature, SigningKey } from './identity.ts'
 import { MemberId } from './roster.ts'
 
 /** Names one leader's time in charge. It is that leader's date in milliseconds, or else one more than the last era. */

@@ -2,8 +2,8 @@ import { equalBytes } from '@noble/curves/utils.js'
 import { z } from 'zod'
 import { type Signer, verify } from '#ed25519'
 import { list, storedTranscript } from '../wire/encoding.ts'
-import { meetingIdOf, Signature, SigningKey } from './identity.ts'
 import { LIMITS } from '../wire/limits.ts'
+import { meetingIdOf, Signature, SigningKey } from './identity.ts'
 import { Settings } from './settings.ts'
 
 /** Milliseconds since 1970. */

@@ -1,9 +1,9 @@
 // What a member shows a new leader: the last snapshot that it accepted, and the removals that it has seen.
 import { z } from 'zod'
-import { LogicalClock, Removal } from './attestations.ts'
 import { bytes, list, transcript, u32 } from '../wire/encoding.ts'
-import { SessionId, Signature, SigningKey } from './identity.ts'
 import { LIMITS } from '../wire/limits.ts'
+import { LogicalClock, Removal } from './attestations.ts'
+import { SessionId, Signature, SigningKey } from './identity.ts'
 
 /** A packed `Snapshot`, with all that its signature covers. */
 export const SignedSnapshot = z.object({

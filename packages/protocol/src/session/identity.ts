@@ -10,6 +10,9 @@ export const SigningKey = bytes(32)
 export const Signature = bytes(64)
 /** A random name for one leader's time in charge. */
 export const SessionId = bytes(16)
+/** An X-Wing (X25519 and ML-KEM-768) public key for HPKE, and an encapsulation to one. */
+export const HpkeKey = bytes(1216)
+export const HpkeEncapsulation = bytes(1120)
 export const Permit = bytes(32)
 
 /** A host's own key and a meeting's key each vouch for the other. Members see this, and the server does not. */

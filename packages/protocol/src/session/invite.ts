@@ -1,9 +1,9 @@
 import { sha256 } from '@noble/hashes/sha2.js'
 import { concatBytes } from '@noble/hashes/utils.js'
 import { base32nopad } from '@scure/base'
-import { MEETING_ID_BYTES } from './identity.ts'
 import { LIMITS } from '../wire/limits.ts'
-import { linksIn, mend } from './pasted-links.ts'
+import { MEETING_ID_BYTES } from './identity.ts'
+import { findJoinLinks, unwrapText } from './pasted-links.ts'
 
 export const INVITE_SECRET_BYTES = 20
 const INVITE_VERSION = 1
@@ -55,12 +55,12 @@ const GAPS = /[\s>=]/g
 /** Finds the invite in text as mail and chat apps deliver it: wrapped, quoted, marked up, or among other links. */
 export function parseInvite(delivered: string): Invite {
   if (delivered.length > LIMITS.linkLength) throw new InviteError('too-long')
-  const text = mend(delivered)
+  const text = unwrapText(delivered)
   for (const [, token] of text.replace(GAPS, '').matchAll(ESCAPED_TOKEN))
     if (bodyOf(token!)) throw new InviteError('exposed')
 
   let problem: Problem = /https?:\/\//i.test(text) ? 'incomplete' : 'not-a-link'
-  for (const { appUrl, fragment } of linksIn(text)) {
+  for (const { appUrl, fragment } of findJoinLinks(text)) {
     const body = readFragment(fragment)
     if (typeof body === 'string') problem = body
     else

@@ -1,12 +1,12 @@
 // What a leader knows and members do not. Snapshots carry it to co-hosts, a page at a time, under a key of their own.
 import { z } from 'zod'
-import { Era } from './attestations.ts'
 import { bytes, u32 } from '../wire/encoding.ts'
+import { LIMITS } from '../wire/limits.ts'
+import { RoomName } from '../wire/text.ts'
+import { Era } from './attestations.ts'
 import { Permit, SigningKey } from './identity.ts'
 import { INVITE_SECRET_BYTES } from './invite.ts'
-import { LIMITS } from '../wire/limits.ts'
 import { MemberId, RoomNumber } from './roster.ts'
-import { RoomName } from '../wire/text.ts'
 
 /** Of a person's key and name. A leader keeps this in place of the name, to notice when the name changes. */
 export const NAME_HASH_BYTES = 16

@@ -12,14 +12,14 @@ export interface JoinLink {
 }
 
 /** Removes invisible characters, quoted-printable's soft breaks, marks of quoting, and a break in a host's name. */
-export function mend(text: string): string {
+export function unwrapText(text: string): string {
   return text
     .replace(/\p{Default_Ignorable_Code_Point}|=\r?\n/gu, '')
     .replace(/(?<=\s)>+/g, '')
     .replace(/(https?:\/\/[\w.-]*) ?\r?\n *(?=[\w.:-]+\/)(?!https?:)/gi, '$1')
 }
 
-export function linksIn(text: string): JoinLink[] {
+export function findJoinLinks(text: string): JoinLink[] {
   // Nothing in a page's own address may point it at another server.
   const alone = SCHEME.test(text) && !/\s/.test(text) ? linkAt(text) : []
   if (alone.length > 0) return alone
@@ -37,7 +37,7 @@ function linkAt(piece: string): JoinLink[] {
   const page = [url, ...[...url.searchParams.values()].map(parseUrl)].find(isJoinPage)
   if (!page) return []
   // Unlike `decodeURIComponent`, this takes broken escapes.
-  const fragment = mend(new URLSearchParams(`fragment=${escaped}`).get('fragment')!)
+  const fragment = unwrapText(new URLSearchParams(`fragment=${escaped}`).get('fragment')!)
   return [{ appUrl: `${page.origin}${page.pathname.replace(JOIN_PAGE, '/')}`, fragment }]
 }
 

@@ -1,14 +1,13 @@
 // What clients seal for each other. The server relays these, and knows only their sizes.
 import { z } from 'zod'
+import { bytes, u32 } from '../wire/encoding.ts'
+import { ChatText, DisplayName, RoomName } from '../wire/text.ts'
 import { LogicalClock, Membership, Removal, Ticket } from './attestations.ts'
 import { Charter } from './charter.ts'
-import { bytes, u32 } from '../wire/encoding.ts'
 import { HandoverOffer } from './handover.ts'
-import { Endorsement, SessionId, Signature, SigningKey } from './identity.ts'
+import { Endorsement, HpkeKey, SessionId, Signature, SigningKey } from './identity.ts'
 import { ENTRY_RULES_BYTES, LEADER_STATE_PAGE_BYTES } from './leader-state.ts'
-import { KeyBundle } from '../lines/index.ts'
 import { MemberId, RoomNumber, ROSTER_ENTRY_BYTES } from './roster.ts'
-import { ChatText, DisplayName, RoomName } from '../wire/text.ts'
 
 /** Random, from the message's writer. */
 const ChatId = z.string().regex(/^[0-9a-f]{16}$/)
@@ -19,7 +18,7 @@ export const Knock = z.object({
   bot: z.boolean(),
   signingKey: SigningKey,
   /** X25519 + ML-KEM-768, fresh for each knock. */
-  hpkeKey: bytes(1216),
+  hpkeKey: HpkeKey,
   /** The rest comes from someone who has been in before. */
   charter: Charter.optional(),
   membership: Membership.optional(),
@@ -81,6 +80,10 @@ export type ChatPiece = z.infer<typeof ChatPiece>
 /** A whole message, as the leader seals it for its readers. */
 export const ChatBody = z.object({ member: MemberId, room: RoomNumber.optional(), text: ChatText })
 export type ChatBody = z.infer<typeof ChatBody>
+
+/** Signed public keys that a member publishes through the leader, so that others can write to them. */
+export const KeyBundle = z.object({ key: SigningKey, hpkeKey: bytes(32), signature: Signature })
+export type KeyBundle = z.infer<typeof KeyBundle>
 
 /** From each member to the leader, twice a second, sealed under the pair key. */
 export const Status = z.object({

@@ -53,3 +53,18 @@ export function traitsOf(suite: ClassicName): ClassicTraits {
 export function hasRooms(suite: SuiteName): boolean {
   return !isClassic(suite) || traitsOf(suite).feature === 'brp'
 }
+
+/** These mix files and run in benchmarks. They are too slow for a meeting, so no `Settings` can name one. */
+export const ELGAMAL_SUITES = [
+  'elgamal-secp256k1',
+  'elgamal-p256',
+  'elgamal-secp224k1',
+  'elgamal-p224',
+  'elgamal-secp192k1',
+  'elgamal-p192',
+] as const
+export type ElGamalName = (typeof ELGAMAL_SUITES)[number]
+
+export function isElGamal(suite: string): suite is ElGamalName {
+  return (ELGAMAL_SUITES as readonly string[]).includes(suite)
+}

@@ -1,33 +1,29 @@
 // Under loss, one SCTP connection cannot carry a downlink. So a frame is cut into shards of one packet each, parity is
 // added, and they are dealt over several connections, the lanes.
-import { PROTOCOL_VERSION, viewOf } from './encoding.ts'
+import { CHUNK_HEADER_BYTES, createChunk, readChunkHeader } from './chunk-header.ts'
+import { PROTOCOL_VERSION } from './encoding.ts'
+import { fragmentCount, FragmentReassembler, isFragment, toFragments } from './fragments.ts'
+import { FRAME_HEADER_BYTES, SIDE_FRAME_BODY_BYTES } from './frames.ts'
 import { LIMITS } from './limits.ts'
-import { LINE_UP_FRAME_BYTES } from '../lines/index.ts'
 import { restoreData, writeParity } from './reed-solomon.ts'
-import { isFragment, FragmentReassembler, fragmentCount, toFragments } from './fragments.ts'
 
 const SHARD_MARK = 0x80 | PROTOCOL_VERSION
-const HEADER_BYTES = 8
 /** With its headers, this fits the smallest packet that WebRTC counts on. */
 const MAX_SHARD_BYTES = 1100
 /** Congestion control lets a lossy lane carry about this much at any time. */
 const SHARDS_PER_LANE = 2
+const SIDE_FRAME_BYTES = FRAME_HEADER_BYTES + SIDE_FRAME_BODY_BYTES
 const FRAMES_KEPT = 16
 
-interface Cut {
-  data: number
-  all: number
-  shardBytes: number
-}
-
-function cutOf(frameBytes: number): Cut {
+/** How many data shards a frame has, and how many shards with parity. */
+function shardingOf(frameBytes: number): { data: number; all: number; shardBytes: number } {
   const data = Math.ceil(frameBytes / MAX_SHARD_BYTES)
   return { data, all: data + Math.max(2, Math.ceil(data / 3)), shardBytes: Math.ceil(frameBytes / data) }
 }
 
 /** How many lanes frames of this size need under loss. */
 export function lanesFor(frameBytes: number): number {
-  return Math.min(LIMITS.lanes, Math.ceil(cutOf(frameBytes).all / SHARDS_PER_LANE))
+  return Math.min(LIMITS.lanes, Math.ceil(shardingOf(frameBytes).all / SHARDS_PER_LANE))
 }
 
 /** Above this, which is every classic suite, all the lanes together could not carry a frame and its parity under loss. */
@@ -43,43 +39,42 @@ export function isShard(bytes: Uint8Array): boolean {
 
 export type Lane = (bytes: Uint8Array<ArrayBuffer>) => void
 
-/** The sending end. On one lane a frame goes whole, and one too large for that goes in parts. */
+/** The sending end. On one lane a frame goes whole, and one too large for that goes in dataShards. */
 export class FecEncoder {
   #sequence = 0
 
   /** Gives the number of bytes sent. */
   send(frame: Uint8Array<ArrayBuffer>, lanes: readonly Lane[]): number {
-    if (fragmentCount(frame.length) > 1) return this.#sendParts(frame, lanes[0])
+    if (fragmentCount(frame.length) > 1) return this.#sendFragments(frame, lanes[0])
     if (lanes.length <= 1) {
       lanes[0]?.(frame)
       return frame.length * lanes.length
     }
-    const { data, all, shardBytes } = cutOf(frame.length)
-    const parts = Array.from({ length: data }, (_, i) => frame.subarray(i * shardBytes, (i + 1) * shardBytes))
+    const { data, all, shardBytes } = shardingOf(frame.length)
+    const dataShards = Array.from({ length: data }, (_, i) =>
+      frame.subarray(i * shardBytes, (i + 1) * shardBytes),
+    )
     this.#sequence = (this.#sequence + 1) & 0xffff
     for (let index = 0; index < all; index++) {
-      const shard = new Uint8Array(HEADER_BYTES + shardBytes)
-      shard[0] = SHARD_MARK
-      shard[1] = index
-      viewOf(shard).setUint16(2, this.#sequence)
-      viewOf(shard).setUint32(4, frame.length)
-      if (index < data) shard.set(parts[index]!, HEADER_BYTES)
-      else writeParity(parts, index, shard.subarray(HEADER_BYTES))
+      const header = { index, sequence: this.#sequence, frameBytes: frame.length }
+      const shard = createChunk(SHARD_MARK, header, shardBytes)
+      if (index < data) shard.set(dataShards[index]!, CHUNK_HEADER_BYTES)
+      else writeParity(dataShards, index, shard.subarray(CHUNK_HEADER_BYTES))
       lanes[(this.#sequence * all + index) % lanes.length]!(shard)
     }
-    return all * (HEADER_BYTES + shardBytes)
+    return all * (CHUNK_HEADER_BYTES + shardBytes)
   }
 
-  #sendParts(frame: Uint8Array, lane: Lane | undefined): number {
+  #sendFragments(frame: Uint8Array, lane: Lane | undefined): number {
     if (!lane) return 0
     this.#sequence = (this.#sequence + 1) & 0xffff
-    const parts = toFragments(frame, this.#sequence)
-    for (const part of parts) lane(part)
-    return parts.reduce((sum, part) => sum + part.length, 0)
+    const fragments = toFragments(frame, this.#sequence)
+    for (const fragment of fragments) lane(fragment)
+    return fragments.reduce((sum, { length }) => sum + length, 0)
   }
 }
 
-interface Gathering {
+interface PendingFrame {
   frameBytes: number
   /** Let go once the frame is whole. */
   shards: Map<number, Uint8Array> | undefined
@@ -88,8 +83,8 @@ interface Gathering {
 
 /** The receiving end. It takes any bytes, and gives each frame once, as soon as enough of it is there. */
 export class FecDecoder {
-  readonly #frames = new Map<number, Gathering>()
-  readonly #joiner = new FragmentReassembler()
+  readonly #frames = new Map<number, PendingFrame>()
+  readonly #reassembler = new FragmentReassembler()
   #damaged = false
 
   /** Whether, since the last call, a shard had still not come when the next frame began. */
@@ -100,37 +95,37 @@ export class FecDecoder {
   }
 
   /**
-   * Whatever is not a well-formed shard or part comes back as it is, for the frame's own checks. It keeps the bytes.
+   * Whatever is not a well-formed shard or shard comes back as it is, for the frame's own checks. It keeps the bytes.
    * With `onlyBytes`, it does no work for a frame of any other size but a mailbox's, nor for shards that no client would send.
    */
   receive(bytes: Uint8Array, onlyBytes?: number): Uint8Array | undefined {
-    if (isFragment(bytes)) return this.#joiner.receive(bytes, onlyBytes)
-    if (!isShard(bytes) || bytes.length <= HEADER_BYTES) return bytes
-    const [index, sequence, frameBytes] = [bytes[1]!, viewOf(bytes).getUint16(2), viewOf(bytes).getUint32(4)]
-    const expected = frameBytes === LINE_UP_FRAME_BYTES || (frameBytes === onlyBytes && lanesHelp(frameBytes))
+    if (isFragment(bytes)) return this.#reassembler.receive(bytes, onlyBytes)
+    if (!isShard(bytes) || bytes.length <= CHUNK_HEADER_BYTES) return bytes
+    const { index, sequence, frameBytes } = readChunkHeader(bytes)
+    const expected = frameBytes === SIDE_FRAME_BYTES || (frameBytes === onlyBytes && lanesHelp(frameBytes))
     if (onlyBytes !== undefined && !expected) return bytes
-    const { data, all, shardBytes } = cutOf(frameBytes)
-    if (frameBytes > LIMITS.frameBytes || index >= all || bytes.length !== HEADER_BYTES + shardBytes)
+    const { data, all, shardBytes } = shardingOf(frameBytes)
+    if (frameBytes > LIMITS.frameBytes || index >= all || bytes.length !== CHUNK_HEADER_BYTES + shardBytes)
       return bytes
 
-    const gathering = this.#frames.get(sequence) ?? this.#begin(sequence, frameBytes, all)
-    if (gathering.frameBytes !== frameBytes) return bytes
-    gathering.outstanding--
-    const { shards } = gathering
-    if (!shards || shards.set(index, bytes.subarray(HEADER_BYTES)).size < data) return undefined
-    gathering.shards = undefined
+    const pending = this.#frames.get(sequence) ?? this.#begin(sequence, frameBytes, all)
+    if (pending.frameBytes !== frameBytes) return bytes
+    pending.outstanding--
+    const { shards } = pending
+    if (!shards || shards.set(index, bytes.subarray(CHUNK_HEADER_BYTES)).size < data) return undefined
+    pending.shards = undefined
     const frame = new Uint8Array(data * shardBytes)
-    restoreData(shards, data).forEach((part, i) => frame.set(part, i * shardBytes))
+    restoreData(shards, data).forEach((shard, i) => frame.set(shard, i * shardBytes))
     return frame.subarray(0, frameBytes)
   }
 
-  #begin(sequence: number, frameBytes: number, all: number): Gathering {
+  #begin(sequence: number, frameBytes: number, all: number): PendingFrame {
     // A private line's frame leaves together with the meeting's, so their shards mingle with nothing lost.
     const before = [...this.#frames.values()].findLast((other) => other.frameBytes === frameBytes)
     this.#damaged ||= (before?.outstanding ?? 0) > 0
-    const gathering = { frameBytes, shards: new Map(), outstanding: all }
-    this.#frames.set(sequence, gathering)
+    const pending = { frameBytes, shards: new Map(), outstanding: all }
+    this.#frames.set(sequence, pending)
     if (this.#frames.size > FRAMES_KEPT) this.#frames.delete(this.#frames.keys().next().value!)
-    return gathering
+    return pending
   }
 }

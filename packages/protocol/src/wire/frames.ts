@@ -9,8 +9,8 @@ export const SEQUENCE_MODULUS = 128
 
 const NO_FEEDBACK = -0x8000
 
-/** Both ends of each data channel agree on this beforehand. A frame that cannot arrive soon is given up. */
-export const AUDIO_CHANNEL = { id: 0, ordered: false, maxPacketLifeTime: 120 } as const
+/** A feature may send small frames with a body of this size beside the meeting's, on the same lanes. */
+export const SIDE_FRAME_BODY_BYTES = 200
 
 export interface FrameHeader {
   epoch: number

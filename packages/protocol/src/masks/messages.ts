@@ -1,0 +1,60 @@
+// The leader uploads an update of masks in pieces, and commits it. The mixer applies it between two ticks.
+import { z } from 'zod'
+import { bytes, list, u32 } from '../wire/encoding.ts'
+import { SERVER_LIMITS } from '../wire/limits.ts'
+import { epoch, message, seat } from '../wire/message-schema.ts'
+import { ROOM_SLOTS, UploadKind } from './masks.ts'
+
+/** Masks go up in pieces so small that none holds up a frame of sound for long. */
+export const MASK_PIECE_BYTES = 6944
+
+/** Why a mixer refuses an update. The masks in force then stay. */
+export const MaskRefusal = z.enum([
+  'size',
+  'range',
+  'epoch',
+  'version',
+  'kind',
+  'capacity',
+  'memory',
+  'address-memory',
+  'server-memory',
+])
+export type MaskRefusal = z.infer<typeof MaskRefusal>
+
+export const MASK_REFUSALS: Record<MaskRefusal, string> = {
+  size: 'a mask had the wrong size, or one was missing',
+  range: 'a mask was not a ciphertext',
+  epoch: 'they were made for another key',
+  version: 'they were out of date',
+  kind: 'this meeting does not use masks of that kind',
+  capacity: 'with rooms, this many people are more than the encryption or the server can take',
+  memory: "they would pass this server's limit on memory for one meeting's masks",
+  'address-memory': "they would pass this server's limit on memory for the masks of one address's meetings",
+  'server-memory': "they would pass this server's limit on memory for all meetings' masks",
+}
+
+/** Identifies an update. Versions rise separately for each kind in each epoch. */
+const update = { epoch, kind: UploadKind, version: u32.min(1) }
+
+export const MASK_MESSAGES = {
+  fromLeader: [
+    /** Sent again, it asks where an interrupted upload should resume. */
+    message('masks-begin', {
+      ...update,
+      roomSlots: z.literal(ROOM_SLOTS),
+      seats: list(seat, SERVER_LIMITS.people.most),
+    }),
+    /** `offset` counts bytes through the masks of each seat in turn. A piece lies within one mask. */
+    message('mask-piece', { ...update, offset: z.int().min(0), bytes: bytes(1, MASK_PIECE_BYTES) }),
+    message('masks-commit', update),
+  ],
+  fromServer: [
+    /** Answers `masks-begin` with the number of whole masks that the mixer holds. */
+    message('masks-staged', { ...update, count: u32 }),
+    /** Answers every `mask-piece`, good or bad. The leader paces its upload by these. */
+    message('mask-piece-ack', {}),
+    message('masks-applied', update),
+    message('masks-refused', { ...update, reason: MaskRefusal }),
+  ],
+} as const

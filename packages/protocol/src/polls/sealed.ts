@@ -1,0 +1,97 @@
+// What the leader, trustees and voters seal for each other, under a key that each member gets for one poll.
+import { sha256 } from '@noble/hashes/sha2.js'
+import { z } from 'zod'
+import { Signature } from '../session/identity.ts'
+import { bytes, list, transcript, u32 } from '../wire/encoding.ts'
+import { BallotRefusal } from './messages.ts'
+import { POLL_LIMITS, PollNotice } from './notice.ts'
+
+/** In their order. A trustee says each at most once. The last two can come at any time. */
+export const TrusteeStep = z.enum([
+  'offer',
+  'seed',
+  'deal-commitment',
+  'deal',
+  'key',
+  'list',
+  'set',
+  'partials',
+  'resignation',
+  'refusal',
+])
+export type TrusteeStep = z.infer<typeof TrusteeStep>
+
+/** A deal, a total or a trustee's partial decryptions. With all that is wrapped around it, it still fits one message. */
+const body = bytes(0, 110_000)
+const Digest = bytes(32)
+
+export const TrusteeStatement = z.object({
+  type: z.literal('statement'),
+  trustee: u32,
+  step: TrusteeStep,
+  body,
+  signature: Signature,
+})
+export type TrusteeStatement = z.infer<typeof TrusteeStatement>
+
+/** A voter's signature on the hash of their ballot. */
+export const BallotCommitment = z.object({
+  type: z.literal('commitment'),
+  voter: u32,
+  digest: Digest,
+  signature: Signature,
+})
+export type BallotCommitment = z.infer<typeof BallotCommitment>
+
+/** Why a trustee will have no more to do with a poll. */
+export const TrusteeObjection = z.enum([
+  'broken-pledge',
+  'bad-share',
+  'unsigned-ballot',
+  'too-few-ballots',
+  'wrong-ballot',
+  'wrong-total',
+  'differing-sets',
+  'second-opening',
+])
+export type TrusteeObjection = z.infer<typeof TrusteeObjection>
+
+/** Why a leader gives a poll up. */
+export const PollAbortReason = z.enum([
+  'cancelled',
+  'trustee-left',
+  'too-few-trustees',
+  'too-few-ballots',
+  'stalled',
+  'no-memory',
+])
+export type PollAbortReason = z.infer<typeof PollAbortReason>
+
+/** From the leader, who signs it. */
+export const PollAnnouncement = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('notice'), notice: PollNotice }),
+  z.object({ type: z.literal('joint-key'), seed: Digest, publicKey: body }),
+  z.object({ type: z.literal('close') }),
+  z.object({
+    type: z.literal('list'),
+    commitments: list(z.tuple([u32, Digest, Signature]), POLL_LIMITS.voters.most),
+  }),
+  z.object({ type: z.literal('total'), voters: list(u32, POLL_LIMITS.voters.most), sum: body }),
+  z.object({ type: z.literal('refused'), reason: BallotRefusal }),
+  z.object({ type: z.literal('abandoned'), reason: PollAbortReason }),
+])
+export type PollAnnouncement = z.infer<typeof PollAnnouncement>
+
+/** Both are sealed under a key that the leader gives each member for this poll. */
+export type PollBroadcast = PollAnnouncement | TrusteeStatement
+export const PollReply = z.discriminatedUnion('type', [TrusteeStatement, BallotCommitment])
+export type PollReply = z.infer<typeof PollReply>
+
+/** A voter commits to the SHA-256 of this. It names the voter, so that nobody can sign a copy of another's. */
+export function ballotTranscript(poll: Uint8Array, voter: number, ballot: Uint8Array): Uint8Array {
+  return transcript('ballot', poll, voter, ballot)
+}
+
+export function ballotDigest(poll: Uint8Array, voter: number, ballot: Uint8Array): Uint8Array {
+  return sha256(ballotTranscript(poll, voter, ballot))
+}
