@@ -4,10 +4,13 @@ import { playCheatedMeeting } from '../testbed/cheating/play-cheated-meeting.ts'
 import { round } from './support/statistics.ts'
 
 const PROGRESS_EVERY = 100
-/** Each report is some hundred lines long. The seeds of all violations are in the figures. */
+/** A report runs to about a hundred lines, so few are printed. The results list the seed of every violation. */
 const REPORTS_PRINTED = 3
 
-/** Meeting k has the seed `seed + k`, so any one can be played again alone. */
+/**
+ * Checks the clients' promises in random meetings on a server that cheats. It then plants faults in the client,
+ * to show that the checks would find them. Meeting k has the seed `seed + k`, so it can be replayed alone.
+ */
 export async function run({ count, seed }: { count: number; seed: number }): Promise<object> {
   const start = performance.now()
   const coverage = new CheatingCoverage()

@@ -4,29 +4,26 @@ import { connect } from '@nats-io/transport-node'
 import { CommandError } from '@sotto/cli/testing'
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import { decode, Lease } from '@sotto/sfu-mixer/testing'
-import { type HeardFrame, openRooms, startBotMeeting } from '../testbed/bots/bot-meeting.ts'
+import type { BotMeeting, HeardFrame } from '../testbed/bots/bot-meeting.ts'
 import { type NatsServer, startNats } from '../testbed/processes/nats.ts'
 import { type ServerProcess, spawnServer } from '../testbed/processes/sotto-server.ts'
+import { RoomScenario } from './support/room-scenario.ts'
 import { median, quantile, round } from './support/statistics.ts'
 import { until } from './support/until.ts'
 
-/** The main room first. People are dealt to the nodes in this order, so every room spans nodes. */
-const ROOMS = [
+/** People are dealt to the nodes in this order, so every room spans nodes. */
+const SCENARIO = new RoomScenario([
   ['Ada', 'Ben'],
   ['Cleo', 'Dev', 'Eli'],
   ['Fay', 'Gus', 'Hal', 'Ivy'],
-]
-const NAMES = ROOMS.flat()
-/** Both are muted by the host. Hal's client ignores that. */
-const MUTED = ['Eli', 'Hal']
+])
+const PEOPLE = SCENARIO.names.length
 const MEASURE_MS = 10_000
 const { batchMs } = DEFAULT_SETTINGS
 
-const audibleTo = (name: string): string[] =>
-  ROOMS.find((room) => room.includes(name))!.filter((other) => other !== name && !MUTED.includes(other))
-
+/** Holds the same meeting on one node and then across several, compares the delays, and then kills nodes. */
 export async function run({ nodes: count }: { nodes: number }): Promise<object> {
-  if (count < 2 || count > NAMES.length) throw new CommandError(`Give from 2 to ${NAMES.length} nodes.`)
+  if (count < 2 || count > PEOPLE) throw new CommandError(`Give from 2 to ${PEOPLE} nodes.`)
   await using nats = await startNats()
   await using stack = new AsyncDisposableStack()
   const start = async (): Promise<ServerProcess> =>
@@ -57,7 +54,7 @@ export async function run({ nodes: count }: { nodes: number }): Promise<object> 
   }
   return {
     nodes: count,
-    people: NAMES.length,
+    people: PEOPLE,
     framesChecked: together.frames + meeting.frames,
     wrongFrames: together.wrongFrames + meeting.wrongFrames,
     recoverySeconds: Math.max(...Object.values(recovery)),
@@ -71,7 +68,7 @@ export async function run({ nodes: count }: { nodes: number }): Promise<object> 
 }
 
 interface Measurement {
-  /** From a tick's end to its decryption. */
+  /** From the end of a tick until a listener has decrypted its frame. */
   medianMs: number
   p95Ms: number
   /** Frames with every voice that they should have. */
@@ -79,14 +76,17 @@ interface Measurement {
   natsBytesPerSecond: number
 }
 
-/** A frame is wrong if it has a voice that it must not have, or anything that is no voice, or fails its check words. */
+/**
+ * The bots' meeting on a cluster, with a check of every frame that they hear. A frame is wrong if it holds
+ * anything but voices that the listener may hear, or fails its check words.
+ */
 class ClusterMeeting {
   frames = 0
   #wrongFrames = 0
-  #troupe!: Awaited<ReturnType<typeof startBotMeeting>>
+  #bots!: BotMeeting
   readonly #nats: NatsServer
   readonly #latest = new Map<string, HeardFrame>()
-  #spell: (HeardFrame & { whole: boolean })[] | undefined
+  #measured: (HeardFrame & { whole: boolean })[] | undefined
 
   private constructor(nats: NatsServer) {
     this.#nats = nats
@@ -94,24 +94,14 @@ class ClusterMeeting {
 
   static async open(nats: NatsServer, entryOf: (index: number) => string): Promise<ClusterMeeting> {
     const meeting = new ClusterMeeting(nats)
-    const onHeard = (name: string, heard: HeardFrame): void => meeting.#hear(name, heard)
-    const troupe = (meeting.#troupe = await startBotMeeting(entryOf(0), {
-      names: NAMES,
-      altered: ['Hal'],
-      entryOf,
-      onHeard,
-    }))
-    openRooms(troupe, ROOMS, MUTED)
+    meeting.#bots = await SCENARIO.start(entryOf, (name, frame) => meeting.#handleFrame(name, frame))
     await meeting.secondsUntilWhole()
     await sleep(2000)
     return meeting
   }
 
   get wrongFrames(): number {
-    return this.#troupe.participants.reduce(
-      (sum, { dropped }) => sum + (dropped.check ?? 0),
-      this.#wrongFrames,
-    )
+    return this.#bots.participants.reduce((sum, { dropped }) => sum + (dropped.check ?? 0), this.#wrongFrames)
   }
 
   async measure(): Promise<Measurement> {
@@ -119,13 +109,13 @@ class ClusterMeeting {
     const leases = await new Kvm(watcher).open('sotto-leases')
     const { origin } = decode(
       Lease,
-      (await leases.get(Buffer.from(this.#troupe.invite.meeting).toString('hex')))!.value,
+      (await leases.get(Buffer.from(this.#bots.invite.meeting).toString('hex')))!.value,
     ) as Lease
-    // Listening in costs NATS a copy, so bytes are counted apart from the delay.
-    const spell: (HeardFrame & { whole: boolean })[] = (this.#spell = [])
+    const measured: (HeardFrame & { whole: boolean })[] = (this.#measured = [])
     await sleep(MEASURE_MS)
-    const delays = spell.map(({ tick, at }) => performance.timeOrigin + at - origin - (tick + 1) * batchMs)
-    const whole = spell.filter((frame) => frame.whole).length
+    const delays = measured.map(({ tick, at }) => performance.timeOrigin + at - origin - (tick + 1) * batchMs)
+    const whole = measured.filter((frame) => frame.whole).length
+    // A subscription makes NATS copy every message, so bytes are counted only after the delay is measured.
     let bytes = 0
     watcher.subscribe('sotto.node.*', { callback: (_, { data }) => void (bytes += data.length) })
     await sleep(2000)
@@ -133,30 +123,30 @@ class ClusterMeeting {
     return {
       medianMs: round(median(delays), 1),
       p95Ms: round(quantile(delays, 0.95), 1),
-      wholePercent: round(Math.min(100, (100 * whole * batchMs) / (MEASURE_MS * NAMES.length)), 1),
+      wholePercent: round(Math.min(100, (100 * whole * batchMs) / (MEASURE_MS * PEOPLE)), 1),
       natsBytesPerSecond: bytes / 2,
     }
   }
 
-  /** Until everyone hears everyone whom they should. Frames that were already on their way do not count. */
+  /** Waits until everyone hears all whom they should. Frames that were already on their way do not count. */
   async secondsUntilWhole(): Promise<number> {
     const start = performance.now()
     await sleep(200)
     this.#latest.clear()
-    await until(() => NAMES.every((name) => this.#latest.get(name)?.voices.join() === audibleTo(name).join()))
+    await until(() => SCENARIO.everyoneHears(this.#latest))
     return round((performance.now() - start) / 1000)
   }
 
   leave(): void {
-    this.#troupe.leave()
+    this.#bots.leave()
   }
 
-  #hear(name: string, heard: HeardFrame): void {
+  #handleFrame(name: string, heard: HeardFrame): void {
     this.#latest.set(name, heard)
-    if (!this.#spell) return
-    const audible = audibleTo(name)
+    if (!this.#measured) return
+    const audible = SCENARIO.audibleTo(name)
     this.frames++
     this.#wrongFrames += Number(heard.voices.some((voice) => !audible.includes(voice)))
-    this.#spell.push({ ...heard, whole: heard.voices.length === audible.length })
+    this.#measured.push({ ...heard, whole: heard.voices.length === audible.length })
   }
 }

@@ -1,4 +1,5 @@
-// A tab's real speaker feeds its real microphone, at full level. A script talks, and measures what comes back.
+// Measures echo cancellation. PulseAudio feeds a tab's speaker into its microphone at full level. A bot talks
+// in the meeting, and measures how much of its own voice comes back.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -23,7 +24,7 @@ const BLOCK = RATE / 100
 const VOICE_DBFS = -23
 const SILENCE_DBFS = -120
 const SECONDS = { learning: 2, measuring: 4, ownVoice: 1.5 }
-/** The sink that the microphone hears, and one that it does not. */
+/** Two PulseAudio sinks: one that the microphone hears, and one that it does not. */
 const [ROOM, ELSEWHERE] = ['room', 'elsewhere']
 
 const BROWSERS = { chromium: launchChromium, firefox: launchFirefox }
@@ -40,6 +41,7 @@ declare global {
   var takeMicrophonePower: () => number
 }
 
+/** Measures the mean power of a signal. */
 class PowerMeter {
   #energy = 0
   #count = 0
@@ -57,7 +59,7 @@ class PowerMeter {
   }
 }
 
-let scripts = 0
+let botCount = 0
 
 export async function run(): Promise<object> {
   const obstacle = firefoxObstacle()
@@ -86,34 +88,34 @@ export async function run(): Promise<object> {
   return figures
 }
 
-/** With real devices, and not muted as Puppeteer would have it. */
+/** Uses PulseAudio's devices in place of fake ones, and drops Puppeteer's flag that mutes the speaker. */
 function launchChromium({ env }: PulseAudio): Promise<Browser> {
   const args = CHROMIUM.args.filter((flag) => flag !== '--use-fake-device-for-media-stream')
   if (process.getuid?.() === 0) args.push('--no-sandbox')
   return launch({ ...CHROMIUM, args, env, ignoreDefaultArgs: ['--mute-audio'], networkEnabled: false })
 }
 
-/** Each figure is in dB, against the level at which the script talks. */
+/** Each figure is in dB, relative to the level at which the bot talks. */
 async function measure(url: string, sound: PulseAudio, browser: Browser, trial: Trial): Promise<object> {
   await using stack = new AsyncDisposableStack()
   await pulse(sound, 'pactl', ['set-default-sink', trial.choose ? ELSEWHERE : ROOM])
   const speech = babble(SECONDS.learning + SECONDS.measuring + 1, 1)
   let spoken = speech.length
   const [room, returned] = [new PowerMeter(), new PowerMeter()]
-  // From the start, since a new listener can shift the sound server's delay, which a canceller must learn again.
+  // This starts first, because a new recorder can shift PulseAudio's delay, which a canceller must then relearn.
   stack.use(listenToRoom(sound, room))
   const platform = await nodePlatform({
     microphone: (block) => block.set(speech.subarray(spoken, (spoken += block.length))),
     speaker: (_, samples, { batchMs }) => returned.add(samples.subarray(0, (RATE * batchMs) / 1000)),
   })
-  // A name of its own: a tab mutes itself if a host that it knows comes with another key.
-  const name = `Script ${++scripts}`
-  const script = Participant.host(platform, url, { name }, createHostRecord(DEFAULT_SETTINGS))
-  stack.defer(() => script.leave())
-  script.host!.setWaitingRoom(false)
+  // Each trial has a new name, because a tab mutes itself if a host that it knows comes with another key.
+  const name = `Script ${++botCount}`
+  const bot = Participant.host(platform, url, { name }, createHostRecord(DEFAULT_SETTINGS))
+  stack.defer(() => bot.leave())
+  bot.host!.setWaitingRoom(false)
   const page = stack.use(await browser.newPage())
   await page.evaluateOnNewDocument(tapMicrophone, trial.cancel)
-  await page.goto(script.host!.view.inviteLink)
+  await page.goto(bot.host!.view.inviteLink)
   if (trial.choose) await chooseSpeaker(page, ROOM)
   await joinAs(page, 'Tab')
   await page.waitForSelector('::-p-text(Sound is encrypted)')
@@ -141,7 +143,7 @@ async function measure(url: string, sound: PulseAudio, browser: Browser, trial: 
   return { ...figures, ownVoiceDb: againstVoice(returned.take()) }
 }
 
-/** Runs in a tab before the app. It listens ahead of the app's noise gate, which would flatter the canceller. */
+/** Runs in a tab before the app. It measures before the app's noise gate, which would hide a weak echo. */
 function tapMicrophone(cancel: boolean): void {
   let powers: number[] = []
   window.takeMicrophonePower = () => {
@@ -197,7 +199,7 @@ function listenToRoom({ env }: PulseAudio, meter: PowerMeter): Disposable {
   return child
 }
 
-/** Syllables of a gliding pitch through two formants. A steady sound would be removed as noise, echo or not. */
+/** Synthetic syllables: a gliding pitch through two formants. A browser would remove a steady sound as noise. */
 function babble(seconds: number, seed: number): Float32Array {
   const random = new Random(seed)
   const samples = new Float32Array(seconds * RATE)

@@ -1,25 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { startBotMeeting, type HeardFrame, openRooms } from '../testbed/bots/bot-meeting.ts'
+import type { HeardFrame } from '../testbed/bots/bot-meeting.ts'
 import { spawnServer, workerOf } from '../testbed/processes/sotto-server.ts'
+import { MUTED, RoomScenario } from './support/room-scenario.ts'
 import { round } from './support/statistics.ts'
 import { until } from './support/until.ts'
 
-/** The main room first. */
-const ROOMS = [
+const SCENARIO = new RoomScenario([
   ['Ada', 'Ben'],
   ['Cleo', 'Dev', 'Eli'],
   ['Fay', 'Gus', 'Hal'],
-]
-const NAMES = ROOMS.flat()
-/** Both are muted by the host. Hal's client ignores that. */
-const MUTED = ['Eli', 'Hal']
-/** How long the server stays down in each round. They fall at different points of the clients' retries. */
+])
+/** How long the server stays down in each round. They end at different points of the clients' backoff. */
 const OUTAGES_MS = [500, 2000, 3300, 8000]
 
-const roomOf = (name: string): string[] => ROOMS.find((room) => room.includes(name))!
-const audibleTo = (name: string): string[] =>
-  roomOf(name).filter((other) => other !== name && !MUTED.includes(other))
-
+/** Kills mediasoup's worker and then the server, and times how soon everyone hears their room again. */
 export async function run(): Promise<object> {
   let server = await spawnServer()
   const latest = new Map<string, HeardFrame>()
@@ -30,21 +24,19 @@ export async function run(): Promise<object> {
     if (!checking) return
     counts.framesChecked++
     counts.wrongRoomFrames += Number(
-      heard.voices.some((voice) => voice === name || !roomOf(name).includes(voice)),
+      heard.voices.some((voice) => !SCENARIO.roommatesOf(name).includes(voice)),
     )
     counts.mutedVoiceFrames += Number(heard.voices.some((voice) => MUTED.includes(voice)))
   }
-  /** Until everyone hears everyone whom they should. */
   async function secondsUntilSound(since: number): Promise<number> {
-    const hearsAll = (name: string, heard = latest.get(name)): boolean =>
-      heard !== undefined && heard.at > since && heard.voices.join() === audibleTo(name).join()
-    await until(() => NAMES.every((name) => hearsAll(name)))
+    latest.clear()
+    await until(() => SCENARIO.everyoneHears(latest))
     return round((performance.now() - since) / 1000)
   }
 
-  const troupe = await startBotMeeting(server.url, { names: NAMES, altered: ['Hal'], onHeard })
+  const { url } = server
+  const bots = await SCENARIO.start(() => url, onHeard)
   try {
-    openRooms(troupe, ROOMS, MUTED)
     await secondsUntilSound(performance.now())
     await sleep(2000)
     checking = true
@@ -56,7 +48,6 @@ export async function run(): Promise<object> {
       const killedAt = performance.now()
       // Frames that were already on their way do not count as a recovery.
       await sleep(100)
-      latest.clear()
       trials.afterWorkerKill.push(await secondsUntilSound(killedAt))
       await sleep(2000)
 
@@ -67,15 +58,15 @@ export async function run(): Promise<object> {
       await sleep(2000)
     }
     return {
-      people: NAMES.length,
-      breakoutRooms: ROOMS.length - 1,
+      people: SCENARIO.names.length,
+      breakoutRooms: SCENARIO.rooms.length - 1,
       soundBackAfterWorkerKillSeconds: Math.max(...trials.afterWorkerKill),
       soundBackAfterServerReturnSeconds: Math.max(...trials.afterServerReturn),
       trials,
       ...counts,
     }
   } finally {
-    troupe.leave()
+    bots.leave()
     await server.stop()
   }
 }

@@ -1,12 +1,13 @@
+import { sum } from 'simple-statistics'
 import { Fuzzer, type Target } from '../testbed/fuzz/fuzzer.ts'
 import { TARGETS } from '../testbed/fuzz/targets/index.ts'
 import { heldMegabytes } from './support/resources.ts'
 import { round } from './support/statistics.ts'
 
-/** Compiled code and pools settle in this share of a run. Growth is counted from there. */
+/** The compiler and memory pools settle during this share of a run. Memory growth is counted after it. */
 const WARM_UP_SHARE = 0.1
 
-interface Figures {
+interface TargetResult {
   inputs: number
   acceptedPercent: number
   crashes: number
@@ -15,8 +16,9 @@ interface Figures {
   cpuSeconds: number
 }
 
+/** Feeds mutated inputs to every parser and to a whole client, and counts crashes, slow inputs and leaks. */
 export async function run({ count, seed }: { count: number; seed: number }): Promise<object> {
-  const targets: Record<string, Figures> = {}
+  const targets: Record<string, TargetResult> = {}
   for (const target of TARGETS) {
     const figures = (targets[target.name] = await measure(
       target,
@@ -25,8 +27,9 @@ export async function run({ count, seed }: { count: number; seed: number }): Pro
     ))
     console.error(`${target.name}: ${JSON.stringify(figures)}`)
   }
-  const all = (figure: keyof Figures): number[] => Object.values(targets).map((figures) => figures[figure])
-  const total = (figure: keyof Figures): number => round(all(figure).reduce((sum, value) => sum + value))
+  const all = (figure: keyof TargetResult): number[] =>
+    Object.values(targets).map((figures) => figures[figure])
+  const total = (figure: keyof TargetResult): number => round(sum(all(figure)))
   if (total('crashes') > 0) process.exitCode = 1
   return {
     seed,
@@ -39,7 +42,7 @@ export async function run({ count, seed }: { count: number; seed: number }): Pro
   }
 }
 
-async function measure(target: Target, inputs: number, seed: number): Promise<Figures> {
+async function measure(target: Target, inputs: number, seed: number): Promise<TargetResult> {
   const fuzzer = new Fuzzer(target, seed)
   const start = cpuMs()
   const slowestEarly = await slowestUpTo(fuzzer, WARM_UP_SHARE * inputs)
@@ -57,7 +60,7 @@ async function measure(target: Target, inputs: number, seed: number): Promise<Fi
   }
 }
 
-/** The time includes making the input, and any collection of garbage that fell on it. */
+/** The slowest input's time. That includes making the input, and any garbage collection meanwhile. */
 async function slowestUpTo(fuzzer: Fuzzer, inputs: number): Promise<number> {
   let slowest = 0
   for (let before = cpuMs(); fuzzer.inputs < inputs;) {
@@ -69,7 +72,7 @@ async function slowestUpTo(fuzzer: Fuzzer, inputs: number): Promise<number> {
   return slowest
 }
 
-/** Not the wall clock, by which waiting for a busy processor would pass for a hang. */
+/** CPU time, because by the wall clock a wait for a busy CPU would look like a hang. */
 function cpuMs(): number {
   const { user, system } = process.threadCpuUsage()
   return (user + system) / 1000

@@ -1,4 +1,4 @@
-// The experiment of Shim and others: a message goes through 1 or 50 hops, each of which computes on it.
+// Repeats the experiment of Shim, Park and Lee: a message passes 1 or 50 hops, and each computes on it.
 import assert from 'node:assert/strict'
 import { ADDED, aes, ckks, compact, type Scheme, SUBTRACTED } from './hops/schemes.ts'
 import { lineChart } from './support/charts.ts'

@@ -5,14 +5,17 @@ import { round } from './support/statistics.ts'
 
 const PROGRESS_EVERY = 100
 
-/** Meeting k has the seed `seed + k`, so any one can be played again alone. It stops at the first difference. */
+/**
+ * Compares random meetings with a plain model of who should hear whom, and stops at the first difference.
+ * Meeting k has the seed `seed + k`, so it can be replayed alone.
+ */
 export async function run({ count, seed }: { count: number; seed: number }): Promise<object> {
   const start = performance.now()
-  const tally = new ModelCoverage()
+  const coverage = new ModelCoverage()
   let meetings = 0
   let difference: string | undefined
   while (meetings < count && !difference) {
-    difference = await playModelMeeting(seed + meetings++, tally, PLAINTEXT_SUITE)
+    difference = await playModelMeeting(seed + meetings++, coverage, PLAINTEXT_SUITE)
     if (meetings % PROGRESS_EVERY === 0) console.error(`${meetings} of ${count} meetings`)
   }
   if (difference) {
@@ -23,7 +26,7 @@ export async function run({ count, seed }: { count: number; seed: number }): Pro
     seed,
     meetings,
     differences: Number(difference !== undefined),
-    ...tally.figures,
+    ...coverage.figures,
     seconds: round((performance.now() - start) / 1000, 1),
   }
 }

@@ -1,4 +1,4 @@
-import { type Baselines, compare } from './mixer/baselines.ts'
+import { type Baselines, compareWithBaselines } from './mixer/baselines.ts'
 import { timeTicks } from './mixer/mixer-harness.ts'
 import { type Circuit, CIRCUITS, type Growth, growth, kernelHarness, perCore, SIZES } from './mixer/sizes.ts'
 import { onThreads } from './mixer/threads.ts'
@@ -17,10 +17,11 @@ interface Figures extends Baselines {
   growth: { people: number[] } & Record<keyof typeof GROWING, Growth>
 }
 
+/** Times the server's mixing alone, with no transport. For the whole server, see load.ts. */
 export async function run(): Promise<Figures> {
   const { noMasks, mute, fourRooms, sixteenRooms } = CIRCUITS
   const long = await longMeeting()
-  const baselines = await compare()
+  const baselines = await compareWithBaselines()
   console.error('Finding what fits one core')
   const fitting = {
     perCoreNoMasks: await perCore(noMasks),
@@ -39,33 +40,33 @@ export async function run(): Promise<Figures> {
   return { ...baselines, ...fitting, growth: growing, ...long }
 }
 
-/** At the defaults, which include a mute mask for everyone. */
+/** A long run at the default settings, which include mute masks, to show that time and memory stay level. */
 async function longMeeting(): Promise<object> {
-  const rig = kernelHarness(CIRCUITS.mute, PEOPLE)
-  await timeTicks(rig, WARM_UP_TICKS)
+  const harness = kernelHarness(CIRCUITS.mute, PEOPLE)
+  await timeTicks(harness, WARM_UP_TICKS)
   const times = new Float64Array(TICKS)
   const memoryMB = [heldMegabytes()]
   for (let done = 0; done < TICKS; done += TICKS / 10) {
-    times.set(await timeTicks(rig, TICKS / 10), done)
+    times.set(await timeTicks(harness, TICKS / 10), done)
     memoryMB.push(heldMegabytes())
     console.error(`${done + TICKS / 10} of ${TICKS} ticks`)
   }
-  rig.close()
+  harness.close()
   return {
     people: PEOPLE,
     ticks: TICKS,
     tickMs: summarise([...times]),
-    withoutMasksTickMs: await briefly(CIRCUITS.noMasks),
-    withFourRoomsTickMs: await briefly(CIRCUITS.fourRooms),
+    withoutMasksTickMs: await shortMeeting(CIRCUITS.noMasks),
+    withFourRoomsTickMs: await shortMeeting(CIRCUITS.fourRooms),
     memoryMB,
     memoryGrowthMB: round(memoryMB.at(-1)! - memoryMB[0]!),
   }
 }
 
-async function briefly(circuit: Circuit): Promise<object> {
-  const rig = kernelHarness(circuit, PEOPLE)
-  const times = await timeTicks(rig, BRIEF_TICKS)
-  rig.close()
+async function shortMeeting(circuit: Circuit): Promise<object> {
+  const harness = kernelHarness(circuit, PEOPLE)
+  const times = await timeTicks(harness, BRIEF_TICKS)
+  harness.close()
   return summarise(times)
 }
 

@@ -5,21 +5,22 @@ import { type NetworkName, recordCalls, type CallRecordings } from './support/ta
 const SECONDS = 20
 const NOISE_RATE = 48_000
 
-interface Figures {
+interface CallResult {
   playedPercent: number
   delayMedianMs: number
   delayP95Ms: number
   pieces: number
 }
 
+/** Measures delay and loss from one tab to another on several networks, beside a plain Opus call. */
 export async function run(): Promise<object> {
-  const takes = await recordCalls(probeNoise(30, NOISE_RATE), NOISE_RATE, SECONDS)
+  const recordings = await recordCalls(probeNoise(30, NOISE_RATE), NOISE_RATE, SECONDS)
   const links = Object.fromEntries(
-    Object.entries(takes).map(([name, { sotto, opus }]) => [
+    Object.entries(recordings).map(([name, { sotto, opus }]) => [
       name,
-      { ...figuresOf(sotto), opus: figuresOf(opus) },
+      { ...resultOf(sotto), opus: resultOf(opus) },
     ]),
-  ) as Record<NetworkName, Figures & { opus: Figures }>
+  ) as Record<NetworkName, CallResult & { opus: CallResult }>
   return {
     cleanDelayP95Ms: links.clean.delayP95Ms,
     playedPercentAt3Loss: links.loss3.playedPercent,
@@ -28,7 +29,7 @@ export async function run(): Promise<object> {
   }
 }
 
-function figuresOf({ microphone, speaker }: CallRecordings['sotto']): Figures {
+function resultOf({ microphone, speaker }: CallRecordings['sotto']): CallResult {
   const pieces = delaysOf(microphone, speaker)
   const delays = pieces.filter((delay) => delay !== undefined)
   return {

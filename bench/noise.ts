@@ -8,19 +8,20 @@ import { round } from './support/statistics.ts'
 const SENDERS = 1024
 const ROOMS = 4
 const TICKS = 8
-/** Listeners are the first seats, which have every kind of part. */
+/** The first seats are the listeners. They include loud, muted and other rooms' people. */
 const LISTENERS = 32
 
-interface Part {
+interface Placement {
   room: number
   muted: boolean
 }
 
+/** Measures the noise in a very large mix, beside the formula that sets a meeting's capacity. */
 export async function run(): Promise<object> {
   return {
     senders: SENDERS,
     rooms: ROOMS,
-    // The formula is a bound, for a listener who hears everyone. This meeting comes close to that.
+    // The formula bounds the noise for a listener who hears everyone, so nearly everyone is in room 1.
     ...(await measure((seat) => ({
       room: seat >= 8 && seat < 20 ? 2 + (seat % 3) : 1,
       muted: seat >= 18 && seat < 26,
@@ -29,8 +30,8 @@ export async function run(): Promise<object> {
   }
 }
 
-/** Every listener's sum is checked. The noise is that in room 1. */
-async function measure(partOf: (seat: number) => Part): Promise<object> {
+/** Checks every listener's sum, and measures the noise in room 1. */
+async function measure(placementOf: (seat: number) => Placement): Promise<object> {
   const settings = DEFAULT_SETTINGS
   const circuit = { mutes: true, roomSlots: roomSlotsFor(ROOMS) }
   const { frameSamples, overlapSamples, downBytes } = suiteOf(settings)
@@ -42,17 +43,21 @@ async function measure(partOf: (seat: number) => Part): Promise<object> {
 
   console.error(`Making ${SENDERS * (1 + circuit.roomSlots)} masks`)
   const people = Array.from({ length: SENDERS }, (_, seat) => {
-    const part = partOf(seat)
+    const placement = placementOf(seat)
     const rooms = Array.from({ length: circuit.roomSlots }, (_, room) =>
-      evaluator.loadMask(cipher.createMask(room === part.room)),
+      evaluator.loadMask(cipher.createMask(room === placement.room)),
     )
-    return { ...part, seat, masks: { live: evaluator.loadMask(cipher.createMask(!part.muted)), in: rooms } }
+    return {
+      ...placement,
+      seat,
+      masks: { live: evaluator.loadMask(cipher.createMask(!placement.muted)), in: rooms },
+    }
   })
 
   const downlink = new Uint8Array(downBytes)
   let wrongSamples = 0
   for (let tick = 0; tick < TICKS; tick++) {
-    // Eight are at full scale, and the rest murmur.
+    // Eight are at full scale, and the rest are quiet.
     const frames = people.map(({ seat }) =>
       crypto
         .getRandomValues(new Int16Array(frameSamples + overlapSamples))

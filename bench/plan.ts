@@ -1,4 +1,5 @@
-// A simulation. The cores, the leader and the arithmetic are real, and time is virtual. No packet crosses a network.
+// Simulates a very large meeting on a cluster. The servers' logic, the leader and the encrypted arithmetic are
+// real. Time is virtual, and no packet crosses a network.
 import assert from 'node:assert/strict'
 import { CommandError } from '@sotto/cli/testing'
 import { headroomFactor, NO_DEMAND, suiteOf } from '@sotto/he-wasm'
@@ -10,6 +11,7 @@ import {
   snapshotBytes,
 } from '@sotto/protocol'
 import { treePositionOf } from '@sotto/sfu-mixer/testing'
+import { sum } from 'simple-statistics'
 import { SimulatedCluster } from '../testbed/simulation/simulated-cluster.ts'
 import { type Actor, inviteFrom, Simulation } from '../testbed/simulation/simulation.ts'
 import { StubListener } from './plan/stub-listener.ts'
@@ -33,37 +35,37 @@ export async function run({ people }: { people: number }): Promise<object> {
   cluster.delayMs = HOP_MS
   await sim.run(100)
   const host = sim.host('Host', { sampleRate: SETTINGS.sampleRate })
-  const leader = meterOf(host)
+  const leader = trafficMeterOf(host)
   host.participant.host!.setWaitingRoom(false)
   const invite = inviteFrom(host)
   cluster.entry = count - 1
-  const extras: StubListener[] = []
+  const stubs: StubListener[] = []
   const arrive = (upTo: number): void => {
-    while (extras.length < upTo)
-      extras.push(
-        new StubListener(cluster.nodes[extras.length % count]!.hub, sim.scheduler, invite, extras.length),
+    while (stubs.length < upTo)
+      stubs.push(
+        new StubListener(cluster.nodes[stubs.length % count]!.hub, sim.scheduler, invite, stubs.length),
       )
   }
   await sim.until(() => host.participant.view.sound === 'on')
   arrive(SPEAKERS - 1)
-  await sim.until(() => extras.every(({ hears }) => hears))
+  await sim.until(() => stubs.every(({ hears }) => hears))
   host.participant.host!.setAudienceOnEntry(true)
   const listener = sim.guest('Listener', invite)
 
   leader.read()
-  while (extras.length < people - 2) {
-    arrive(Math.min(people - 2, extras.length + ARRIVALS.each))
+  while (stubs.length < people - 2) {
+    arrive(Math.min(people - 2, stubs.length + ARRIVALS.each))
     await sim.run(ARRIVALS.everyMs)
-    if (extras.length % 1000 < ARRIVALS.each) console.error(`${extras.length} have come`)
+    if (stubs.length % 1000 < ARRIVALS.each) console.error(`${stubs.length} have come`)
   }
-  await sim.until(() => extras.every(({ hears }) => hears))
+  await sim.until(() => stubs.every(({ hears }) => hears))
   const admission = leader.read()
 
   const sent = (): number[] =>
     cluster.nodes.map(({ hub }) => hub.stats.clusterBytes.sums + hub.stats.clusterBytes.control)
   const [sentBefore, downBefore, listenerBefore, since] = [
     sent(),
-    extras.at(-1)!.bytesDown,
+    stubs.at(-1)!.bytesDown,
     listener.network.busyMs,
     listener.heard.length,
   ]
@@ -94,13 +96,10 @@ export async function run({ people }: { people: number }): Promise<object> {
     nodes: count,
     treeLevels: levels,
     bandwidthMbits: {
-      toEachPerson: mbits(extras.at(-1)!.bytesDown - downBefore, STEADY_MS),
-      toAllPeople: round(people * mbits(extras.at(-1)!.bytesDown - downBefore, STEADY_MS), 0),
+      toEachPerson: mbits(stubs.at(-1)!.bytesDown - downBefore, STEADY_MS),
+      toAllPeople: round(people * mbits(stubs.at(-1)!.bytesDown - downBefore, STEADY_MS), 0),
       fromBusiestNodeToOthers: mbits(Math.max(...betweenNodes), STEADY_MS),
-      throughNats: mbits(
-        betweenNodes.reduce((sum, bytes) => sum + bytes),
-        STEADY_MS,
-      ),
+      throughNats: mbits(sum(betweenNodes), STEADY_MS),
     },
     leader: {
       admissionSeconds: round(admission.busyMs / 1000, 1),
@@ -124,7 +123,7 @@ export async function run({ people }: { people: number }): Promise<object> {
   }
 }
 
-/** By the costs that `bench load` checks, and by the bytes of frames and snapshots. */
+/** A node's limits: its CPU, by the costs that `bench load` checks, and its network, by frames and snapshots. */
 function peoplePerNode(people: number): { byProcessor: number; byNetwork: number } {
   const shape = { settings: SETTINGS, roomSlots: 1, people, audience: people - SPEAKERS }
   const bytesPerSecond =
@@ -136,7 +135,7 @@ function peoplePerNode(people: number): { byProcessor: number; byNetwork: number
 }
 
 /** `read` gives what has crossed the socket, and the time spent on it, since the last reading. */
-function meterOf({ network }: Actor): { read(): { up: number; down: number; busyMs: number } } {
+function trafficMeterOf({ network }: Actor): { read(): { up: number; down: number; busyMs: number } } {
   let bytes = { up: 0, down: 0 }
   network.tamper = (packet) => {
     if (packet.channel === 'socket') bytes[packet.direction] += packet.bytes.length

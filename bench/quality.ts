@@ -1,6 +1,7 @@
 import { FULL_SCALE, resample, toInt16 } from '@sotto/audio'
 import { type AudioClip, encryptedSum, readWavFile } from '@sotto/cli/testing'
 import { DEFAULT_SETTINGS, SAMPLE_RATES, type Settings } from '@sotto/protocol'
+import { mean } from 'simple-statistics'
 import { installPesq, pesq } from './quality/pesq.ts'
 import { round } from './support/statistics.ts'
 import type { Recording } from './support/tab-to-tab/audio-taps.ts'
@@ -9,10 +10,11 @@ import { recordCalls } from './support/tab-to-tab/record-calls.ts'
 const SPEAKERS = [2, 3, 4, 5, 6]
 const MIX_SECONDS = 8
 const CALL_SECONDS = 16
-/** Of the files, so much is played in a loop. */
+/** This much of the files is played in a loop. */
 const LOOP_SECONDS = 60
 const WIDEBAND = 16_000
 
+/** Scores speech quality: of encrypted mixes against plain ones, and from one tab to another. */
 export async function run(_: object, files: string[]): Promise<object> {
   const sounds = await Promise.all(files.map(readWavFile))
   installPesq()
@@ -26,13 +28,13 @@ export async function run(_: object, files: string[]): Promise<object> {
   }
 
   const speech = Float32Array.from(
-    sounds.flatMap((sound) => [...at(sound, WIDEBAND).subarray(0, WIDEBAND * LOOP_SECONDS)]),
+    sounds.flatMap((sound) => [...resampled(sound, WIDEBAND).subarray(0, WIDEBAND * LOOP_SECONDS)]),
   ).subarray(0, WIDEBAND * LOOP_SECONDS)
-  // Chromium's own way of changing a file's rate would be scored too.
-  const takes = await recordCalls(resample(speech, WIDEBAND, 44_100), 44_100, CALL_SECONDS)
+  // The file has the fake microphone's own rate, so that Chromium's resampler is not part of the score.
+  const recordings = await recordCalls(resample(speech, WIDEBAND, 44_100), 44_100, CALL_SECONDS)
   const tabToTab = Object.fromEntries(
-    Object.entries(takes).map(([link, { sotto, opus }]) => [
-      link,
+    Object.entries(recordings).map(([network, { sotto, opus }]) => [
+      network,
       {
         pesq: scoreCall(speech, sotto.speaker),
         opusPesq: scoreCall(speech, opus.speaker),
@@ -48,7 +50,7 @@ export async function run(_: object, files: string[]): Promise<object> {
   }
 }
 
-const at = ({ samples, sampleRate }: AudioClip, rate: number): Float32Array =>
+const resampled = ({ samples, sampleRate }: AudioClip, rate: number): Float32Array =>
   resample(samples, sampleRate, rate)
 
 const looped = (samples: Float32Array, from: number, length: number): Float32Array =>
@@ -64,7 +66,7 @@ async function scoreMix(
   // With more speakers than files, a file is used again from a later point.
   const voices = Array.from({ length: speakers }, (_, i) =>
     looped(
-      at(sounds[i % sounds.length]!, sampleRate),
+      resampled(sounds[i % sounds.length]!, sampleRate),
       Math.floor(i / sounds.length) * 3 * sampleRate,
       length,
     ),
@@ -78,19 +80,20 @@ async function scoreMix(
   return round(10 * Math.log10(energy(plain) / energy(plain.map((sample, i) => sample - decrypted[i]!))), 1)
 }
 
-/** Against the part of the file that was playing, found by its loudness over time. PESQ does the finer alignment. */
-function scoreCall(speech: Float32Array, take: Recording): number {
-  const heard = at(take, WIDEBAND)
+/** Finds the part of the file that was playing by its loudness envelope, and scores against that. */
+function scoreCall(speech: Float32Array, recording: Recording): number {
+  const heard = resampled(recording, WIDEBAND)
   const block = WIDEBAND / 100
   const [whole, part] = [speech, heard].map((signal) => {
     const levels = Array.from({ length: Math.floor(signal.length / block) }, (_, i) =>
       Math.sqrt(Math.hypot(...signal.subarray(i * block, (i + 1) * block))),
     )
-    const mean = levels.reduce((sum, level) => sum + level) / levels.length
-    return levels.map((level) => level - mean)
+    const meanLevel = mean(levels)
+    return levels.map((level) => level - meanLevel)
   }) as [number[], number[]]
   const fits = whole.map((_, start) =>
     part.reduce((sum, level, i) => sum + level * whole[(start + i) % whole.length]!, 0),
   )
+  // This is within 10 ms, and PESQ does the finer alignment.
   return pesq(looped(speech, fits.indexOf(Math.max(...fits)) * block, heard.length), heard, WIDEBAND)
 }

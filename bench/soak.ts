@@ -12,20 +12,20 @@ const VISITORS_AT_ONCE = 4
 const EVERY = { move: 7, removal: 50, otherMeeting: 20 }
 const SAMPLES = 12
 
-/** Two people stay in a meeting with open rooms, while others come and go without end. */
+/** Samples the server's memory while two people stay in a meeting with open rooms, and others come and go. */
 export async function run({ minutes }: { minutes: number }): Promise<object> {
   const server = await startMonitoredServer()
   const gaps = new GapCounter()
   let counting = false
-  const troupe = await startBotMeeting(server.url, {
+  const bots = await startBotMeeting(server.url, {
     names: ['Host', 'Stayer'],
     onHeard: (name, { tick, voices }) =>
       counting && name === 'Stayer' && gaps.add(tick, voices.includes('Host')),
   })
   const visitors: Participant[] = []
   try {
-    troupe.host.addRoom()
-    troupe.host.openRooms()
+    bots.host.addRoom()
+    bots.host.openRooms()
     await sleep(4000)
     counting = true
 
@@ -33,8 +33,8 @@ export async function run({ minutes }: { minutes: number }): Promise<object> {
     const start = performance.now()
     let visits = 0
     while (samples.length < SAMPLES) {
-      visitors.push(...(await joinLoadGuests(troupe.invite, [`Visitor ${++visits}`])))
-      await Promise.all([sleep(VISIT_EVERY_MS), applyEvents(troupe, visits, server.url)])
+      visitors.push(...(await joinLoadGuests(bots.invite, [`Visitor ${++visits}`])))
+      await Promise.all([sleep(VISIT_EVERY_MS), applyEvents(bots, visits, server.url)])
       if (visitors.length > VISITORS_AT_ONCE) visitors.shift()!.leave()
       if (performance.now() - start < (60_000 * minutes * (samples.length + 1)) / SAMPLES) continue
       samples.push(await server.usage())
@@ -47,7 +47,7 @@ export async function run({ minutes }: { minutes: number }): Promise<object> {
     return {
       minutes,
       visits,
-      epochs: troupe.participants[1]!.view.epoch,
+      epochs: bots.participants[1]!.view.epoch,
       framesMixed: samples.at(-1)!.stats.framesMixed,
       stayerFrames: gaps.frames,
       stayerFramesLost: gaps.lost,
@@ -57,7 +57,7 @@ export async function run({ minutes }: { minutes: number }): Promise<object> {
     }
   } finally {
     for (const visitor of visitors) visitor.leave()
-    troupe.leave()
+    bots.leave()
     server.stop()
   }
 }

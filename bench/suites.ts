@@ -9,10 +9,10 @@ import { ROOMS, type SuiteVariant, variantsMatching } from './suites/variants.ts
 
 export { plots } from './suites/plots.ts'
 
-const MOST_SECONDS = 120
-/** The last two are for the classic suites. */
+const MAX_SECONDS = 120
+/** The batch times to report. Only the classic suites allow the last two. */
 const BATCHES = [...BATCH_TIMES_MS, 80, 150] as const
-/** Another batch time needs only medians, and gets this share of the time. */
+/** Batch times other than the default need only medians, so they are timed for this share of `--seconds`. */
 const BRIEF_SHARE = 0.15
 
 export interface SuiteFigures extends Timings {
@@ -34,14 +34,19 @@ export interface Figures {
   papers: typeof SOURCES
 }
 
+/** Times each step of each suite on one CPU core, beside AES and the published figures. */
 export async function run({ seconds }: { seconds: number }, words: string[]): Promise<Figures> {
-  if (seconds < 1 || seconds > MOST_SECONDS) throw new CommandError(`--seconds is from 1 to ${MOST_SECONDS}.`)
-  const entries = variantsMatching(words)
+  if (seconds < 1 || seconds > MAX_SECONDS) throw new CommandError(`--seconds is from 1 to ${MAX_SECONDS}.`)
+  const variants = variantsMatching(words)
   const aes = { 128: aesFigures(DEFAULT_SETTINGS), 256: aesFigures({ ...DEFAULT_SETTINGS, level: 256 }) }
   const suites: Figures['suites'] = {}
-  for (const [i, entry] of entries.entries()) {
-    console.error(`${i + 1} of ${entries.length}: ${entry.name}`)
-    suites[entry.name] = await measure(entry, seconds, aes[securityLevelOf(entry.settings) > 128 ? 256 : 128])
+  for (const [i, variant] of variants.entries()) {
+    console.error(`${i + 1} of ${variants.length}: ${variant.name}`)
+    suites[variant.name] = await measure(
+      variant,
+      seconds,
+      aes[securityLevelOf(variant.settings) > 128 ? 256 : 128],
+    )
   }
   const { sampleRate, batchMs } = DEFAULT_SETTINGS
   return { sampleRate, batchMs, rooms: ROOMS, secondsForEach: seconds, suites, aes, papers: SOURCES }
@@ -58,7 +63,7 @@ async function measure(
   for (const batchMs of BATCHES) {
     const other = { ...settings, batchMs }
     if (offlineSettingsProblem(other)) continue
-    // A classic suite works on whole ciphertexts however little they hold, so one measurement serves for all.
+    // A classic suite works on whole ciphertexts however little they hold, so it need not be timed again.
     const isAlike = offlineSuiteOf(other).upBytes === suite.upBytes
     const { typicalMs } = isAlike ? timings : await timingsOf(other, circuit, BRIEF_SHARE * seconds)
     batches[`${batchMs} ms`] = realTime(typicalMs, batchMs, suite.capacity(circuit))

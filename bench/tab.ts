@@ -1,34 +1,35 @@
 import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Browser, Page } from 'puppeteer-core'
+import { sum } from 'simple-statistics'
 import { startBotMeeting } from '../testbed/bots/bot-meeting.ts'
 import { openShapingProxy, routeThrough } from '../testbed/network/shaping-proxy.ts'
 import { spawnServer } from '../testbed/processes/sotto-server.ts'
 import { joinAs, launchBrowser, linkThrough } from './support/browser.ts'
 import { round } from './support/statistics.ts'
 
-const LINE = { upMbits: 10, downMbits: 10, oneWayMs: 15 }
+const NETWORK = { upMbits: 10, downMbits: 10, oneWayMs: 15 }
 const SAMPLES = 12
-/** Processor time is measured first, since reading the memory forces collections and throws compiled code away. */
+/** CPU time is measured first, since reading the memory forces garbage collection and discards compiled code. */
 const CPU_MS = 60_000
 
-/** A guest's tab: how soon it is at the door with an empty cache, and what it takes while in a meeting. */
+/** A guest's tab: how soon it reaches the waiting room with an empty cache, and its CPU and memory after. */
 export async function run({ minutes }: { minutes: number }): Promise<object> {
   await using stack = new AsyncDisposableStack()
   const server = stack.adopt(await spawnServer(), (started) => started.stop())
-  const relay = stack.adopt(await openShapingProxy(server.port, LINE), (opened) => opened.close())
-  const troupe = stack.adopt(await startBotMeeting(server.url, { names: ['Host'], onHeard() {} }), (all) =>
+  const proxy = stack.adopt(await openShapingProxy(server.port, NETWORK), (opened) => opened.close())
+  const bots = stack.adopt(await startBotMeeting(server.url, { names: ['Host'], onHeard() {} }), (all) =>
     all.leave(),
   )
-  const { host, participants } = troupe
+  const { host, participants } = bots
   host.setWaitingRoom(true)
   const browser = stack.use(await launchBrowser())
   const page = await browser.newPage()
-  await page.evaluateOnNewDocument(routeThrough, { udpPort: relay.udpPort })
+  await page.evaluateOnNewDocument(routeThrough, { udpPort: proxy.udpPort })
   await sleep(2000)
 
   const opened = performance.now()
-  await page.goto(linkThrough(relay, host.view.inviteLink))
+  await page.goto(linkThrough(proxy, host.view.inviteLink))
   await joinAs(page, 'Guest')
   await participants[0]!.until((view) => view.host?.waiting.length)
   const waitingRoomSeconds = round((performance.now() - opened) / 1000)
@@ -40,9 +41,8 @@ export async function run({ minutes }: { minutes: number }): Promise<object> {
   await sleep(CPU_MS)
   const [after, elapsedMs] = [await processesOf(browser), performance.now() - start]
   const percentOf = (processes: Process[]): number => {
-    const spent = processes.reduce(
-      (sum, { id, cpuTime }) => sum + cpuTime - (before.find((one) => one.id === id)?.cpuTime ?? 0),
-      0,
+    const spent = sum(
+      processes.map(({ id, cpuTime }) => cpuTime - (before.find((one) => one.id === id)?.cpuTime ?? 0)),
     )
     return round((100_000 * spent) / elapsedMs, 1)
   }
@@ -86,8 +86,8 @@ interface Memory {
 }
 
 /**
- * What is held once every heap has been collected, since a browser with memory to spare lets garbage lie for an hour.
- * The renderer's private memory, swapped or not, includes the workers, the worklet and WebRTC. This needs Linux.
+ * Collects every heap first, since a browser with memory to spare can keep garbage for an hour. The renderer's
+ * private memory, swapped or not, includes the workers, the worklet and WebRTC. This needs Linux.
  */
 async function memoryOf(browser: Browser, page: Page): Promise<Memory> {
   const session = await page.createCDPSession()
@@ -102,10 +102,10 @@ async function memoryOf(browser: Browser, page: Page): Promise<Memory> {
   const renderers = (await processesOf(browser)).filter(({ type }) => type === 'renderer')
   const { id } = renderers.sort((a, b) => b.cpuTime - a.cpuTime)[0]!
   const sizes = readFileSync(`/proc/${id}/status`, 'utf8').matchAll(/(?:RssAnon|VmSwap):\s+(\d+)/g)
-  const kibibytes = [...sizes].reduce((sum, [, size]) => sum + Number(size), 0)
+  const kibibytes = sum([...sizes].map(([, size]) => Number(size)))
   return {
     pageHeapMB: round(heaps[0]! / 1e6),
-    workerHeapsMB: round(heaps.slice(1).reduce((sum, bytes) => sum + bytes, 0) / 1e6),
+    workerHeapsMB: round(sum(heaps.slice(1)) / 1e6),
     rendererMB: round((1024 * kibibytes) / 1e6, 1),
   }
 }

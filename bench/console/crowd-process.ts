@@ -1,13 +1,14 @@
-// Runs a crowd until its parent goes, apart from whatever the parent measures. Arguments: a link and a head count.
+// Silent guests, in a process apart from the one that measures. Arguments: an invite link, and how many.
 import { constants, setPriority } from 'node:os'
 import { parseInvite } from '@sotto/protocol'
 import { joinLoadGuests } from '../../testbed/bots/load-guests.ts'
+import { exitWithParent } from '../support/child-process.ts'
 
-// In life these people have machines of their own. Here they get what the host's tab and the server leave.
+// Real guests have CPUs of their own, so these must not take time from the host's tab or the server.
 setPriority(constants.priority.PRIORITY_LOW)
 
 const [link = '', count] = process.argv.slice(2)
-process.on('disconnect', () => process.kill(process.pid))
+exitWithParent()
 await joinLoadGuests(
   parseInvite(link),
   Array.from({ length: Number(count) }, (_, i) => `Guest ${i + 1}`),

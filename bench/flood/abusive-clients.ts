@@ -1,4 +1,5 @@
-// Clients that misbehave, each until it is sent away and then again. Run as a program, it takes a URL and a name.
+// Clients that misbehave until the server disconnects them. Run as a program, with a server's URL and the name
+// of one of them, it reconnects that client without end.
 import { constants, setPriority } from 'node:os'
 import { setImmediate as yieldToIo, setTimeout as sleep } from 'node:timers/promises'
 import { createHostRecord, type MediaChannel, Participant } from '@sotto/client'
@@ -6,6 +7,7 @@ import { nodePlatform } from '@sotto/client/node'
 import { suiteOf } from '@sotto/he-wasm'
 import { DEFAULT_SETTINGS, encodeMessage, LIMITS, MASK_PIECE_BYTES, pack } from '@sotto/protocol'
 import { RawClient } from '../../testbed/bots/raw-client.ts'
+import { exitWithParent } from '../support/child-process.ts'
 
 const BACKLOG_BYTES = 1e6
 
@@ -69,7 +71,7 @@ export const ABUSIVE_CLIENTS: Record<string, (url: string) => Promise<void>> = {
     })
   },
 
-  /** It has itself sent the largest snapshots, and reads none. */
+  /** Publishes the largest snapshots, which the server sends back to it, and never reads its socket. */
   async stalledSocket(url) {
     const client = new RawClient(url)
     if (!(await client.lead())) return
@@ -87,7 +89,7 @@ export const ABUSIVE_CLIENTS: Record<string, (url: string) => Promise<void>> = {
     participant.leave()
   },
 
-  /** The whole process stops, with sound still coming. */
+  /** Stops its own process while the server is still sending it sound. */
   async frozen(url) {
     await hostAlone(url)
     process.kill(process.pid, 'SIGSTOP')
@@ -102,15 +104,15 @@ async function hostAlone(url: string): Promise<{ participant: Participant; media
     openMedia: (events) => (media = platform.network.openMedia(events)),
   }
   const record = createHostRecord(DEFAULT_SETTINGS)
-  const participant = Participant.host({ ...platform, network }, url, { name: 'Nuisance' }, record)
+  const participant = Participant.host({ ...platform, network }, url, { name: 'Abuser' }, record)
   await participant.until(({ sound }) => sound === 'on')
   return { participant, media: media! }
 }
 
 if (import.meta.main) {
-  // In life it has a machine of its own. Here it gets what the server and the meeting leave.
+  // A real attacker has a CPU of their own, so this one must not take time from the server or the meeting.
   setPriority(constants.priority.PRIORITY_LOW)
-  process.on('disconnect', () => process.kill(process.pid))
+  exitWithParent()
   process.send!('ready')
   const [url = '', name = ''] = process.argv.slice(2)
   for (;;) await ABUSIVE_CLIENTS[name]!(url)

@@ -1,10 +1,11 @@
 // Ways to carry a message through hops that each add 3 to every value and then subtract 1.
-import { createCipheriv, createDecipheriv, generateKeySync, randomBytes } from 'node:crypto'
+import { randomBytes } from 'node:crypto'
 import { aggregateSums, suiteOf } from '@sotto/he-wasm'
 import { loadCryptosystems } from '@sotto/he-wasm/member'
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
 import { loadSeal } from '@sotto/he-wasm/testing'
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
+import { aesGcm, NONCE_BYTES } from '../support/aes-gcm.ts'
 
 export const [ADDED, SUBTRACTED] = [3, 1]
 
@@ -15,32 +16,22 @@ export interface Scheme {
 
 /** Every hop has the key, and sees the message. */
 export function aes(bits: 128 | 256): Scheme {
-  const key = generateKeySync('aes', { length: bits })
-  function seal(plain: Uint8Array): Buffer {
-    const nonce = randomBytes(12)
-    const cipher = createCipheriv(`aes-${bits}-gcm`, key, nonce)
-    return Buffer.concat([nonce, cipher.update(plain), cipher.final(), cipher.getAuthTag()])
-  }
-  function open(sealed: Buffer): Buffer {
-    const decipher = createDecipheriv(`aes-${bits}-gcm`, key, sealed.subarray(0, 12)).setAuthTag(
-      sealed.subarray(-16),
-    )
-    return Buffer.concat([decipher.update(sealed.subarray(12, -16)), decipher.final()])
-  }
+  const cipher = aesGcm(bits)
+  const seal = (plain: Uint8Array): Buffer => cipher.seal(plain, randomBytes(NONCE_BYTES))
   return {
     carry(message, hops) {
       let sealed = seal(message)
       for (let hop = 0; hop < hops; hop++) {
-        const plain = open(sealed)
+        const plain = cipher.open(sealed)
         for (let i = 0; i < plain.length; i++) plain[i] = plain[i]! + ADDED - SUBTRACTED
         sealed = seal(plain)
       }
-      return { values: open(sealed), bytes: sealed.length }
+      return { values: cipher.open(sealed), bytes: sealed.length }
     },
   }
 }
 
-/** With `onWire`, each hop reads the ciphertext from bytes and writes it out again. Without, it is handed the object. */
+/** With `onWire`, each hop parses and serialises the ciphertext. Without it, the hops share one object. */
 export async function ckks(ringSize: number, primeBits: number[], onWire: boolean): Promise<Scheme> {
   const seal = await loadSeal()
   const parms = new seal.EncryptionParameters(seal.SchemeType.ckks)
@@ -76,7 +67,10 @@ export async function ckks(ringSize: number, primeBits: number[], onWire: boolea
   }
 }
 
-/** As in a cluster: the first hop expands the frame, and each adds sums as they are on the wire. Its operands are encrypted too. */
+/**
+ * Works as a cluster does: the first hop expands the frame, and each hop adds partial sums in their wire
+ * format. The numbers that are added and subtracted are encrypted too.
+ */
 export async function compact(): Promise<Scheme> {
   const settings = { ...DEFAULT_SETTINGS, sampleRate: 32_000 } as const
   const { frameSamples, overlapSamples, downBytes } = suiteOf(settings)

@@ -1,10 +1,12 @@
-// Pairs of bots on private lines. Arguments: a link, the first one's number, how many, how many in all, and seconds.
-// Each says a short tone about once a second. Its start is sought behind the other's jitter buffer.
+// Pairs of bots on private lines. Each plays a short tone about once a second, and its partner notes when the
+// tone leaves the jitter buffer. Arguments: an invite link, the first bot's number, how many bots this process
+// runs, how many there are in all, and the seconds to measure.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Playout } from '@sotto/audio'
 import { Participant } from '@sotto/client'
 import { every, nodePlatform } from '@sotto/client/node'
 import { LINE_SAMPLE_RATE, parseInvite } from '@sotto/protocol'
+import { exitWithParent } from '../support/child-process.ts'
 
 export interface CallersReport {
   delaysMs: number[]
@@ -15,11 +17,12 @@ export interface CallersReport {
 
 const BLOCK_MS = 10
 const PER_MS = LINE_SAMPLE_RATE / 1000
-/** The period shares no factor with a subround's blocks, so that tones start at every point of a packet. */
+/** The period is coprime to the blocks in a packet, so that tones start at every point of a packet. */
 const TONE = { everyBlocks: 103, blocks: 15, hz: 500, amplitude: 0.3 }
 const SEND_AHEAD_MS = 20
 const SETTLE_MS = 6000
 
+/** One bot's microphone and speaker. It records when it starts each tone, and when it hears one start. */
 class ToneProbe {
   readonly spokeAt: number[] = []
   readonly heardAt: number[] = []
@@ -56,7 +59,7 @@ class ToneProbe {
 
 const [link = '', ...numbers] = process.argv.slice(2)
 const [first = 0, count = 0, everyone = 0, seconds = 0] = numbers.map(Number)
-process.on('disconnect', () => process.kill(process.pid))
+exitWithParent()
 
 const callers = Array.from({ length: count }, (_, i) => new ToneProbe(first + i))
 const participants = await Promise.all(

@@ -1,4 +1,4 @@
-// The three methods of retrieval on one thread, with no network. Every answer is read and compared.
+// The three methods of retrieval on one thread, with no network. Every answer is decrypted and checked.
 import assert from 'node:assert/strict'
 import { randomFillSync, randomInt } from 'node:crypto'
 import { canServe, methodFor, packedMarginSigmas, PIR_SCHEMES } from '@sotto/he-wasm/lines'
@@ -10,10 +10,10 @@ import { median, threeDigits } from '../support/statistics.ts'
 
 export const MAILBOXES = [32, 128, 512, 2048, 8192, 32_768]
 const REPEATS = 9
-/** Answers that are timed together take at least this long, since the processor's clock is coarse. */
+/** Answers are timed in batches of at least this long, since the CPU-time clock is coarse. */
 const BATCH_MS = 20
 
-/** Ahmad and others, for 32,768 mailboxes, in native code. Their mailboxes hold 96 bytes. */
+/** The published figures of Addra and FastPIR (Ahmad and others): native code, 32,768 mailboxes of 96 bytes. */
 export const PAPER = {
   delayP99Ms: 726,
   users: 32_768,
@@ -26,10 +26,11 @@ export const PAPER = {
 }
 
 interface MethodTiming {
-  /** The server's: once in a subround, and once for each client. */
+  /** The server's time to load the mailboxes, once in each subround. */
   stockMs: number
+  /** The server's time for one client. */
   answerMs: number
-  /** The client's. */
+  /** The client's times. */
   queryMs: number
   readMs: number
   /** What the server holds for the mailboxes and one client. */
@@ -49,11 +50,11 @@ export async function measureMethods(): Promise<Record<RetrievalMethod, MethodRe
   for (const method of RetrievalMethod.options) {
     console.error(`Timing ${method}`)
     await measure(method, 128, REPEATS)
-    const rows: MethodTiming[] = []
-    for (const count of MAILBOXES) rows.push(await measure(method, count, REPEATS))
-    const columns = Object.keys(rows[0]!).map((key) => [
+    const timings: MethodTiming[] = []
+    for (const count of MAILBOXES) timings.push(await measure(method, count, REPEATS))
+    const columns = Object.keys(timings[0]!).map((key) => [
       key,
-      rows.map((row) => row[key as keyof MethodTiming]),
+      timings.map((timing) => timing[key as keyof MethodTiming]),
     ])
     const { keyPieces, pieceBytes } = PIR_SCHEMES[method]
     all[method] = {
@@ -64,7 +65,7 @@ export async function measureMethods(): Promise<Record<RetrievalMethod, MethodRe
   return all
 }
 
-/** The formula's bound, the size at which another method takes over, and what is really wrong far beyond both. */
+/** Packed selection's limits: its noise bound, the sizes at which it is chosen, and its errors far beyond them. */
 export async function noiseLimit(): Promise<object> {
   console.error('Taking packed selection past its noise')
   const sizes = Array.from({ length: MAX_MAILBOXES }, (_, i) => i + 1)
@@ -97,7 +98,7 @@ async function measure(method: RetrievalMethod, count: number, repeats: number):
   const mailboxes = new Uint8Array(count * MAILBOX_BYTES)
   const answer = new Uint8Array(PIR_SCHEMES[method].answerBytes(count))
   const responder = method === 'all' ? copier() : createResponder(method)
-  // FastPIR's responder takes an instance of node-seal that was loaded ahead, and starts to load the next.
+  // A new FastPIR responder starts to load a spare node-seal instance, which must not count as its memory.
   await new Promise((resolve) => setTimeout(resolve, 300))
   const before = heldMegabytes()
   retriever.rotationKeys().forEach((piece, i) => responder.addPiece(1, 'keys', i, piece))
@@ -142,7 +143,7 @@ function perCall(work: () => void): number {
   return totalMs / calls
 }
 
-/** Sending all mailboxes is one copy for each client. */
+/** The method that sends all mailboxes costs one copy for each client. */
 function copier(): PirResponder {
   let stocked: Uint8Array = new Uint8Array()
   const nothing = (): void => {}

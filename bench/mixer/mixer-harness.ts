@@ -33,21 +33,21 @@ export class MixerHarness {
   readonly shape: MeetingShape
   readonly #suite: Suite
   readonly #cipher: Cipher
-  readonly #sound: MixPipeline
+  readonly #pipeline: MixPipeline
   readonly #seats: number[]
   readonly #stats = new ServerStats()
   readonly #uplinks: Uint8Array[]
   readonly #downlinks: Uint8Array[]
-  #awaited = 0
-  #allHeard = (): void => {}
+  #framesAwaited = 0
+  #onAllFrames = (): void => {}
 
-  constructor(lineup: MeetingShape, evaluator: Evaluator | MixEngine) {
-    const { settings, people } = (this.shape = lineup)
+  constructor(shape: MeetingShape, evaluator: Evaluator | MixEngine) {
+    const { settings, people } = (this.shape = shape)
     const suite = (this.#suite = suiteOf(settings))
     const cryptosystem = cryptosystems(settings)
     this.#cipher = cryptosystem.open(cryptosystem.createSecret())!
     const quiet = { sharedBudgets: [], sendToLeader() {}, record() {} }
-    this.#sound = new MixPipeline(
+    this.#pipeline = new MixPipeline(
       { ...quiet, settings, evaluator, limits: DEFAULT_SERVER_LIMITS, stats: this.#stats },
       0,
     )
@@ -64,11 +64,11 @@ export class MixerHarness {
 
   /** Runs one tick, from wire bytes to wire bytes, and gives the milliseconds that it took. */
   async tick(): Promise<number> {
-    const { mixer } = this.#sound
+    const { mixer } = this.#pipeline
     const { tick, deadline } = mixer
     for (const uplink of this.#uplinks) writeFrameHeader(uplink, { epoch: 1, tick, sequence: 0 })
-    this.#awaited = this.#seats.length
-    const heard = new Promise<void>((resolve) => (this.#allHeard = resolve))
+    this.#framesAwaited = this.#seats.length
+    const heard = new Promise<void>((resolve) => (this.#onAllFrames = resolve))
     const start = performance.now()
     this.#uplinks.forEach((uplink, i) => mixer.receive(i + 1, uplink, deadline - 1))
     mixer.advance(deadline)
@@ -94,17 +94,17 @@ export class MixerHarness {
 
   close(): void {
     this.#cipher.close()
-    this.#sound.close()
+    this.#pipeline.close()
   }
 
   #open(): void {
     const { settings, roomSlots } = this.shape
-    const { epochs, mixer } = this.#sound
+    const { epochs, mixer } = this.#pipeline
     epochs.open(1)
     for (const seat of this.#seats) {
       mixer.connect(seat, (frame) => {
         this.#downlinks[seat - 1]?.set(frame)
-        if (--this.#awaited === 0) this.#allHeard()
+        if (--this.#framesAwaited === 0) this.#onAllFrames()
       })
       epochs.newest!.seats.add(seat)
     }
@@ -127,18 +127,18 @@ export class MixerHarness {
 
   #upload(kind: UploadKind, seats: number[], masks: Uint8Array[]): void {
     const update = { epoch: 1, kind, version: 1 }
-    this.#sound.receiveMasks({ type: 'masks-begin', ...update, roomSlots: this.shape.roomSlots, seats })
+    this.#pipeline.receiveMasks({ type: 'masks-begin', ...update, roomSlots: this.shape.roomSlots, seats })
     masks.forEach((bytes, i) =>
-      this.#sound.receiveMasks({ type: 'mask-piece', ...update, offset: i * bytes.length, bytes }),
+      this.#pipeline.receiveMasks({ type: 'mask-piece', ...update, offset: i * bytes.length, bytes }),
     )
-    this.#sound.receiveMasks({ type: 'masks-commit', ...update })
+    this.#pipeline.receiveMasks({ type: 'masks-commit', ...update })
   }
 }
 
 /** Runs a meeting for some ticks, checks the last, and gives the time of each after the first. */
-export async function timeTicks(rig: MixerHarness, ticks: number): Promise<number[]> {
+export async function timeTicks(harness: MixerHarness, ticks: number): Promise<number[]> {
   const times = []
-  for (let tick = 0; tick <= ticks; tick++) times.push(await rig.tick())
-  rig.verify()
+  for (let tick = 0; tick <= ticks; tick++) times.push(await harness.tick())
+  harness.verify()
   return times.slice(1)
 }

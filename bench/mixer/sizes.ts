@@ -27,16 +27,16 @@ export function kernelHarness(circuit: Circuit, people: number): MixerHarness {
 }
 
 async function medianTick(circuit: Circuit, people: number, ticks: number): Promise<number> {
-  const rig = kernelHarness(circuit, people)
-  const tickMs = median(await timeTicks(rig, ticks))
-  rig.close()
+  const harness = kernelHarness(circuit, people)
+  const tickMs = median(await timeTicks(harness, ticks))
+  harness.close()
   return tickMs
 }
 
-/** A meeting that was run, and whose median tick fitted its batch time. */
+/** Searches for the largest meeting whose median tick fits in the batch time, on one CPU core. */
 export async function perCore(circuit: Circuit): Promise<number> {
   const { batchMs } = circuit.settings
-  // The search only goes down, so it starts from the quickest of a few small meetings.
+  // The search only goes down, so it starts high: from the quickest of a few small meetings.
   const small = []
   for (let i = 0; i < 4; i++) small.push(await medianTick(circuit, 64, 25))
   let people = Math.floor((64 * batchMs) / Math.min(...small))
@@ -55,11 +55,11 @@ export async function growth(circuit: Circuit): Promise<Growth> {
   return { tickMs: points.map(({ tickMs }) => tickMs), memoryMB: points.map(({ memoryMB }) => memoryMB) }
 }
 
-/** A function of its own, so that nothing holds the rig afterwards. */
+/** This is a function of its own so that the harness is garbage before the next size is measured. */
 async function measure(circuit: Circuit, people: number): Promise<{ tickMs: number; held: number }> {
-  const rig = kernelHarness(circuit, people)
-  const tickMs = round(median(await timeTicks(rig, 9)))
+  const harness = kernelHarness(circuit, people)
+  const tickMs = round(median(await timeTicks(harness, 9)))
   const held = heldMegabytes()
-  rig.close()
+  harness.close()
   return { tickMs, held }
 }

@@ -6,7 +6,7 @@ import { CIRCUITS } from './sizes.ts'
 
 const PEOPLE = 256
 
-/** One meeting with mutes and 4 rooms on the server's mixing threads: on one, and on one for each core. */
+/** One meeting with mutes and 4 rooms on the server's mixing threads: on one, and on one for each CPU core. */
 export async function onThreads(): Promise<object> {
   const cores = availableParallelism()
   return {
@@ -24,9 +24,9 @@ async function medianTick(threads: number): Promise<number> {
   await pool.start(threads)
   const { settings } = CIRCUITS.fourRooms
   const engine = new ThreadedMixEngine(pool, settings, { skipped() {}, failed() {} })
-  const rig = new MixerHarness({ ...CIRCUITS.fourRooms, people: PEOPLE }, engine)
-  const tickMs = round(median(await timeTicks(rig, 50)))
-  rig.close()
+  const harness = new MixerHarness({ ...CIRCUITS.fourRooms, people: PEOPLE }, engine)
+  const tickMs = round(median(await timeTicks(harness, 50)))
+  harness.close()
   await pool.close()
   return tickMs
 }

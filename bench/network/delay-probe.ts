@@ -1,21 +1,22 @@
-// Finds each piece of a microphone's noise again at a speaker. Concealment cannot guess noise, so only sound that
-// really crossed is found.
+// Measures a call's delay by cross-correlation: it looks for each 20 ms of the microphone's noise in what the
+// speaker played. Loss concealment cannot guess noise, so only sound that really arrived is found.
 import { resample } from '@sotto/audio'
 import { Random } from '../../testbed/random.ts'
 import type { Recording } from '../support/tab-to-tab/audio-taps.ts'
 
-/** The noise is in the band that every voice codec keeps best, and this rate holds it with room to align. */
+/** The band that every voice codec keeps best. */
 const BAND_HZ = [250, 1500] as const
+/** Several times the band's top, so that a piece can be aligned finely. */
 const RATE = 8000
 const PIECE = RATE * 0.02
-/** By chance, the best of all delays reaches about 0.55. */
-const FOUND = 0.75
-const MOST_DELAY_MS = 700
+/** The correlation that counts as a match. By chance alone, the best of all delays reaches about 0.55. */
+const MATCH_THRESHOLD = 0.75
+const MAX_DELAY_MS = 700
 
 export function probeNoise(seconds: number, sampleRate: number): Float32Array {
   const random = new Random(1)
   const [low, high] = BAND_HZ
-  // Two streams of noise up to half the band's width, turned onto its middle.
+  // Two streams of low-pass noise, modulated in quadrature onto the middle of the band.
   const stream = (): Float32Array =>
     resample(
       Float32Array.from({ length: seconds * (high - low) }, () => random.below(2001) / 1000 - 1),
@@ -29,18 +30,18 @@ export function probeNoise(seconds: number, sampleRate: number): Float32Array {
   })
 }
 
-/** For each 20 ms of the microphone, its delay in milliseconds, or nothing if it was never played. */
+/** For each 20 ms of the microphone, its delay in milliseconds, or undefined if it was never played. */
 export function delaysOf(microphone: Recording, speaker: Recording): (number | undefined)[] {
-  const [said, heard] = [microphone, speaker].map((take) =>
-    resample(take.samples, take.sampleRate, RATE),
+  const [said, heard] = [microphone, speaker].map((recording) =>
+    resample(recording.samples, recording.sampleRate, RATE),
   ) as [Float32Array, Float32Array]
-  const reach = (RATE * MOST_DELAY_MS) / 1000
+  const reach = (RATE * MAX_DELAY_MS) / 1000
   const skew = Math.round(((microphone.timeOf(0) - speaker.timeOf(0)) * RATE) / 1000)
   const delays = []
   let lag = 0
   for (let at = RATE / 2; at + skew + reach + PIECE < heard.length && at + PIECE < said.length; at += PIECE) {
     const piece = said.subarray(at, at + PIECE)
-    // A fake microphone drops out when the machine is busy. That is no fault of the call's.
+    // Chromium's fake microphone drops out on a busy machine. Those pieces are not counted against the call.
     if (
       piece.some(
         (sample, i) => i > 8 && Math.abs(sample) + Math.abs(piece[i - 3]!) + Math.abs(piece[i - 8]!) < 1e-4,
@@ -59,7 +60,7 @@ export function delaysOf(microphone: Recording, speaker: Recording): (number | u
 function find(piece: Float32Array, signal: Float32Array, from: number, to: number): number | undefined {
   const ownEnergy = piece.reduce((sum, sample) => sum + sample * sample, 0)
   let best: number | undefined
-  let bestLikeness = FOUND
+  let bestCorrelation = MATCH_THRESHOLD
   for (let at = from; at <= to; at++) {
     let product = 0
     let energy = 1e-9
@@ -67,8 +68,8 @@ function find(piece: Float32Array, signal: Float32Array, from: number, to: numbe
       product += piece[i]! * signal[at + i]!
       energy += signal[at + i]! ** 2
     }
-    const likeness = product / Math.sqrt(energy * ownEnergy)
-    if (likeness > bestLikeness) [best, bestLikeness] = [at, likeness]
+    const correlation = product / Math.sqrt(energy * ownEnergy)
+    if (correlation > bestCorrelation) [best, bestCorrelation] = [at, correlation]
   }
   return best
 }

@@ -17,8 +17,8 @@ const STATUS = encodeMessage({ type: 'status', body: new Uint8Array(STATUS_BYTES
 const ONE_WAY_MS = 10
 
 /**
- * One of a crowd that costs its node and the leader what a person does, and this machine next to nothing. It knocks in
- * earnest, and opens nothing that it is sent. So its statuses are of the right size, and the leader fails to open them.
+ * A guest that costs its node and the leader what a real one does, and this machine almost nothing. Its knock
+ * is real, but it decrypts nothing. So its statuses only have the right size, and the leader cannot open them.
  */
 export class StubListener {
   bytesDown = 0
@@ -33,36 +33,41 @@ export class StubListener {
     const send = (bytes: Uint8Array): void => {
       this.bytesDown += bytes.length
       if (bytes.length < snapshotBytes(0))
-        this.#read(decodeMessage(ServerMessage, bytes) as ServerMessage, invite, `Member number ${number}`)
+        this.#handleMessage(
+          decodeMessage(ServerMessage, bytes) as ServerMessage,
+          invite,
+          `Member number ${number}`,
+        )
     }
     const sendFrame = (frame: Uint8Array): void => {
       this.bytesDown += frame.length
+      // The header's byte 7 is the low byte of the epoch, which is 0 until this seat is mixed.
       this.hears = frame[7] !== 0
     }
     const idle = { openMedia() {}, useOneLane() {}, pause() {}, close() {} }
     this.#connection = hub.connect({ ...idle, address, network: address, send, sendFrame }, scheduler.now)
-    this.#say({ type: 'join', meeting: invite.meeting })
+    this.#send({ type: 'join', meeting: invite.meeting })
   }
 
-  #read(message: ServerMessage, invite: Invite, name: string): void {
+  #handleMessage(message: ServerMessage, invite: Invite, name: string): void {
     const scheduler = this.#scheduler
     if (message.type === 'heartbeat' && this.#admitted && !message.quiet)
       scheduler.after(2 * ONE_WAY_MS, () => this.#connection.receive(STATUS, scheduler.now))
     if (message.type === 'welcome') {
       this.#admitted = true
-      this.#say({ type: 'media-offer', lane: 0, fingerprint: FINGERPRINT })
+      this.#send({ type: 'media-offer', lane: 0, fingerprint: FINGERPRINT })
     }
     if (message.type !== 'knock-request') return
     scheduler.after(ONE_WAY_MS, async () => {
       const signer = new Signer(crypto.getRandomValues(new Uint8Array(32)))
-      this.#say({
+      this.#send({
         type: 'knock',
         body: (await createKnock(invite, message.nonce, signer, { name, bot: false })).body,
       })
     })
   }
 
-  #say(message: ClientMessage): void {
+  #send(message: ClientMessage): void {
     this.#scheduler.after(ONE_WAY_MS, () =>
       this.#connection.receive(encodeMessage(message), this.#scheduler.now),
     )

@@ -1,12 +1,19 @@
 // A poll's cryptography alone, on one thread: sizes, each step's time, and the noise.
 import { majorityOf } from '@sotto/client'
 import { loadThresholdCkks } from '@sotto/he-wasm/member/polls'
-import { ballotLayout, decryptTotal, PUBLIC_KEY_LAYOUT, scalingFor, KEY_SHARE_BYTES, assignShares } from '@sotto/he-wasm/polls'
+import {
+  ballotLayout,
+  decryptTotal,
+  PUBLIC_KEY_LAYOUT,
+  scalingFor,
+  KEY_SHARE_BYTES,
+  assignShares,
+} from '@sotto/he-wasm/polls'
 import { rootMeanSquare } from 'simple-statistics'
 import { timeOnCpu } from '../support/resources.ts'
 import { threeDigits } from '../support/statistics.ts'
 
-/** Boudko and others, with OpenFHE. Their keys allow five multiplications, and a poll needs none. */
+/** The figures of Boudko and Grønvold, with OpenFHE. Their keys allow five multiplications; a poll needs none. */
 export const PAPER = {
   multiplications: 5,
   keySeconds: { 3: 12.28, 4: 14.98, 5: 18.23, 6: 21.52, 7: 25.11, 8: 28.55 },
@@ -14,7 +21,7 @@ export const PAPER = {
   secretKeyMB: 14,
 }
 
-/** More than a poll has, so that the noise is measured well. */
+/** More slots than a poll has, so that the noise is measured well. */
 const SLOTS = 1024
 
 export async function keyFigures(trustees: number, ballots: number): Promise<object> {
@@ -29,7 +36,9 @@ export async function keyFigures(trustees: number, ballots: number): Promise<obj
     Array.from({ length: ballots }, () => cipher.encrypt({ seed, publicKey }, [], scaling)),
   )
   const total = ballotLayout(SLOTS).sum(all)!
-  const [bare, partialsMs] = timeOnCpu(() => cipher.decryptionShares(shares, total, { ...scaling, floodBits: 0 }))
+  const [bare, partialsMs] = timeOnCpu(() =>
+    cipher.decryptionShares(shares, total, { ...scaling, floodBits: 0 }),
+  )
   const flooded = bare.with(0, cipher.decryptionShares(shares.slice(0, 1), total, scaling)[0]!)
   const [noise, flood] = [bare, flooded].map((partials) =>
     rootMeanSquare(decryptTotal(total, partials, scaling)!),

@@ -1,11 +1,11 @@
-import { type ChildProcess, fork } from 'node:child_process'
-import { once } from 'node:events'
+import type { ChildProcess } from 'node:child_process'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { CommandError } from '@sotto/cli/testing'
 import { createHostRecord, Participant, type PollPlan, type Tally } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
 import { DEFAULT_SETTINGS, POLL_LIMITS } from '@sotto/protocol'
 import { spawnServer } from '../../testbed/processes/sotto-server.ts'
+import { forkModule, nextMessage } from '../support/child-process.ts'
 import { median, round } from '../support/statistics.ts'
 import { until } from '../support/until.ts'
 import { keyFigures, PAPER } from './crypto-costs.ts'
@@ -13,9 +13,9 @@ import { OPTIONS, RANGE, voteOf, weightOf } from './votes.ts'
 
 const PROCESSES = 2
 const TRUSTEES = 8
-/** Of a choice and a number. One more choice makes five polls with that many trustees. */
+/** Pairs of a choice poll and a number poll. With one more choice poll, five polls have eight trustees. */
 const PAIRS = 2
-/** Between the key and the close. People take far longer. */
+/** How long a poll stays open. */
 const VOTING_MS = 2000
 
 interface Outcome {
@@ -29,7 +29,7 @@ export async function run({ voters }: { voters: number }): Promise<object> {
   if (voters < TRUSTEES || voters > POLL_LIMITS.voters.most)
     throw new CommandError(`Give from ${TRUSTEES} to ${POLL_LIMITS.voters.most} voters.`)
   await using stack = new AsyncDisposableStack()
-  // The server would plan for their sound, of which there is none.
+  // The server plans CPU time for every voter's sound, though they send none, and would refuse them.
   const server = stack.adopt(await spawnServer(0, '--max-load-percent', '10000'), (started) => started.stop())
   const record = createHostRecord({ ...DEFAULT_SETTINGS, muteMasks: false })
   const leader = Participant.host(await nodePlatform(), server.url, { name: 'Host', deaf: true }, record)
@@ -38,11 +38,8 @@ export async function run({ voters }: { voters: number }): Promise<object> {
   const host = leader.host!
   host.setWaitingRoom(false)
   const children = Array.from({ length: PROCESSES }, (_, first) => {
-    const given = [host.view.inviteLink, first, PROCESSES, voters].map(String)
-    return stack.adopt(
-      fork(new URL('voters-process.ts', import.meta.url), given),
-      (child) => void child.kill(),
-    )
+    const args = [host.view.inviteLink, first, PROCESSES, voters]
+    return stack.use(forkModule(new URL('voters-process.ts', import.meta.url), ...args))
   })
   console.error(`Waiting for ${voters} voters`)
   await reports(children)
@@ -100,9 +97,11 @@ export async function run({ voters }: { voters: number }): Promise<object> {
   return {
     voters,
     trustees: TRUSTEES,
+    // The first poll loads node-seal and compiles the code in every process, as a meeting's first poll does.
+    coldKeySetupSeconds: setups[0],
+    coldOpenSeconds: openings[0],
     keySetupSeconds: median(setups),
     openSeconds: median(openings),
-    // The first also loads node-seal and compiles the code, in every process.
     eachPoll: { setupSeconds: setups, openSeconds: openings },
     maxError: Math.max(
       ...numbers.flatMap(({ tallies }) => tallies).map(({ averages }) => Math.abs(averages![0]! - average)),
@@ -118,11 +117,11 @@ export async function run({ voters }: { voters: number }): Promise<object> {
   }
 }
 
-/** The next message of each. */
+/** The next report of each process. A string is an error. */
 function reports(children: ChildProcess[]): Promise<unknown[]> {
   return Promise.all(
     children.map(async (child) => {
-      const [report] = (await once(child, 'message')) as [unknown]
+      const report = await nextMessage(child)
       if (typeof report === 'string') throw new Error(report)
       return report
     }),

@@ -1,13 +1,15 @@
-// Some of the voters. Arguments: a link, the first one's number, the step between them, and how many there are in all.
-// It reports once they are in, and for each poll, once they all have its key and once they all have its result.
+// Some of the voters. Arguments: an invite link, the first voter's number, the step between their numbers, and
+// how many voters there are in all. It reports to its parent when its voters have joined, and in each poll when
+// they all have the key and when they all have the result.
 import { type MeetingView, Participant } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
 import { parseInvite } from '@sotto/protocol'
+import { exitWithParent } from '../support/child-process.ts'
 import { voteOf } from './votes.ts'
 
 const [link = '', ...numbers] = process.argv.slice(2)
 const [first = 0, step = 1, everyone = 0] = numbers.map(Number)
-process.on('disconnect', () => process.kill(process.pid))
+exitWithParent()
 process.on('uncaughtException', (error) => process.send!(String(error)))
 
 const platform = await nodePlatform()

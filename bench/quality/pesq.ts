@@ -1,12 +1,12 @@
-// PESQ (ITU-T P.862) from the Python package `pesq`, which wraps the reference code. It is installed on first use.
+// PESQ (ITU-T P.862), from the Python package `pesq`, which wraps the reference code.
 import { execFileSync } from 'node:child_process'
 import { existsSync, writeFileSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { cacheDirectory } from '../../scripts/paths.mjs'
 import { round } from '../support/statistics.ts'
 
 const PACKAGES = ['numpy', 'pesq==0.0.4']
-const HOME = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'sotto', 'pesq-0.0.4')
+const HOME = join(cacheDirectory(), 'pesq-0.0.4')
 const PYTHON = join(HOME, 'bin', 'python')
 const INSTALLED = join(HOME, 'installed')
 

@@ -15,16 +15,17 @@ import { centred, type Code } from './parity.ts'
 
 export const LARGE_RING = compactParametersOf(DEFAULT_SETTINGS)
 
+/** A design for the frames that senders encrypt. */
 export interface Uplink {
   plainModulus: number
   words: number
   code: Code
-  /** A switch of ring keeps only the even coefficients, so the words must be there. */
+  /** With 2, words are in the even coefficients, the only ones that a ring switch keeps. */
   spacing: 1 | 2
   upBits: number
 }
 
-/** Encrypts random words, which is harder than any sound, and passes them through the product's mute masks. */
+/** Encrypts frames of random words, a harder case than any sound, and applies real mute masks to them. */
 export class FrameGenerator {
   readonly gadget: GadgetProduct
   readonly #uplink: Uplink
@@ -42,7 +43,7 @@ export class FrameGenerator {
     return { pair: zeros(LARGE_RING.n), words: new Float64Array(this.#uplink.words) }
   }
 
-  /** As the mixer has it from the wire: rounded, and with zeros where c0 carries nothing. */
+  /** A frame as the mixer receives it: rounded, and with zeros where c0 carries nothing. */
   frame(): Mix & { seed: Uint8Array } {
     const { plainModulus: t, code, spacing, upBits } = this.#uplink
     const words = this.silence().words.map(() => centred(randomInt(t), t))

@@ -13,7 +13,10 @@ export interface Seeded {
   c0: Polynomial
 }
 
-/** Digits times encrypted rows, in node-seal's calls. A mask and a switch of key are both that. It holds no key. */
+/**
+ * Splits polynomials into digits and multiplies those by encrypted rows (a gadget product), in node-seal.
+ * Applying a mask and switching a key are both this operation. It holds no secret key.
+ */
 export class GadgetProduct {
   readonly #bfv: BfvContext
   readonly #loader: SeededCiphertextLoader
@@ -27,12 +30,12 @@ export class GadgetProduct {
     this.#digits = digits
   }
 
-  /** The c1 that a seed stands for. */
+  /** Expands a seed to the c1 of its ciphertext. */
   expand(seed: Uint8Array): Float64Array {
     return this.#toPair(this.#loader.load(seed, (c0) => c0.bytes.fill(0))).c1
   }
 
-  /** The caller deletes it. */
+  /** The caller must delete the result. */
   loadRow({ seed, c0 }: Seeded): Ciphertext {
     const row = this.#loader.load(seed, (to) => to.bytes.set(c0.bytes))
     this.#evaluator.cipherTransformToNttInplace(row)

@@ -12,8 +12,9 @@ const DIGITS = 12
 const half = (polynomial: Float64Array, first: 0 | 1): Float64Array =>
   new Float64Array(SMALL_RING.n).map((_, i) => polynomial[2 * i + first]!)
 
+/** Switches a ciphertext's even coefficients to a key in the small ring, which halves its size. */
 export class KeySwitch {
-  /** What members decrypt with. node-seal makes it. */
+  /** The key in the small ring, which members would decrypt with. */
   readonly smallKey: Float64Array
   readonly #gadget: GadgetProduct
   readonly #rows: Ciphertext[]
@@ -31,7 +32,7 @@ export class KeySwitch {
     maker.close()
   }
 
-  /** What a leader would upload in each epoch. */
+  /** The size of the switching key, which a leader would upload in each epoch. */
   get keyBytes(): number {
     return this.#rows.length * (SEED_BYTES + (SMALL_RING.n * SMALL_RING.qBits) / 8)
   }

@@ -11,7 +11,7 @@ import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import { type Bits, pack, type Pair } from './pair.ts'
 import { centred, type Code } from './parity.ts'
 
-/** The product's own widths, which no design here exceeds. */
+/** The bit widths that meetings use, which no design here exceeds. */
 export const WIDEST: Bits = { c0: DOWN_C0_BITS, c1: DOWN_C1_BITS }
 
 /** A mix on its way to one listener, and the words that they should get. */
@@ -23,16 +23,16 @@ export interface Mix {
 export interface Verdict {
   words: number
   wrongWords: number
-  /** The error that decoding removes, over the standard deviation of the error that there is. */
+  /** The largest error that decoding removes, in standard deviations of the measured error. */
   marginInSigmas: number
 }
 
-/** Decrypts with the product's code, and measures the error. */
+/** Decrypts mixes with a member's real code, counts the wrong words, and measures the noise. */
 export class MixDecryptor {
   readonly #parameters: CompactParameters
   readonly #code: Code
   readonly #real: KeyedBfvContext
-  /** Decrypting under so fine a plain modulus shows the error that the real one rounds away. */
+  /** Has a far larger plaintext modulus, so it shows the error that the real one rounds away. */
   readonly #fine: KeyedBfvContext
 
   constructor(seal: Seal, ring: Ring, key: Float64Array, plainModulus: number, code: Code, used: number) {
@@ -47,7 +47,7 @@ export class MixDecryptor {
     this.#fine = new KeyedBfvContext(seal, ring, 2 ** Math.min(34, ring.qBits - 3), key)
   }
 
-  judge(mixes: Mix[]): Verdict {
+  check(mixes: Mix[]): Verdict {
     const t = this.#real.plainModulus
     let [words, wrongWords, squares] = [0, 0, 0]
     for (const mix of mixes) {

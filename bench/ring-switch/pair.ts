@@ -1,4 +1,4 @@
-// A ciphertext at full precision, which the mixer's evaluators never give out.
+// A ciphertext (c0, c1) at full precision. The mixer's evaluators only give out rounded ones.
 import { BitReader, BitWriter } from '@sotto/he-wasm/testing'
 
 /** Each coefficient is a fraction of q, mod 1, so a change of modulus is only a rounding. */

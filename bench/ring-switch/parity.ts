@@ -1,8 +1,8 @@
-// A third coefficient for each two words, which lets all three be off by 50 and still gives the words exactly.
-// It is linear mod t, so a mix of coded frames is a coded mix.
+// An error-correcting code. It adds a parity coefficient to each two words, and recovers the words exactly even
+// if all three are off by 50. It is linear mod t, so the sum of coded frames is the coded sum.
 import { PLAIN_MODULUS as t } from '@sotto/he-wasm/testing'
 
-/** The largest whose cube is below t. */
+/** The largest number whose cube is below t. */
 const RADIX = 101
 
 /** How a frame's words become a plaintext's coefficients, and back. */

@@ -1,13 +1,11 @@
 import assert from 'node:assert/strict'
-import { createCipheriv, createDecipheriv, generateKeySync } from 'node:crypto'
 import { OVERLAP_MS, type Settings } from '@sotto/protocol'
+import { aesGcm, NONCE_BYTES } from '../support/aes-gcm.ts'
 import { timeOnCpu } from '../support/resources.ts'
 import { type Spread, spreadOf } from './timings.ts'
 import { speech } from './voices.ts'
 
-const NONCE_BYTES = 12
-const TAG_BYTES = 16
-/** One frame is too quick for the processor's clock, so each time is the mean of so many. */
+/** One frame is too quick for the CPU-time clock, so each time is the mean of this many. */
 const REPEATS = 20
 const WARM_UP_ROUNDS = 100
 const ROUNDS = 400
@@ -20,30 +18,21 @@ export interface AesFigures {
   silenceMs: Times
 }
 
-/** Node's native AES-GCM on the same frames. A server cannot mix these, so a listener would get everyone's. */
+/** AES-GCM on the same frames. A server cannot mix those, so a listener would have to get every speaker's. */
 export function aesFigures({ level, sampleRate, batchMs }: Settings): AesFigures {
-  const algorithm = `aes-${level}-gcm` as const
-  // A key given as bytes would be imported again for each frame, which takes longer than the rest.
-  const key = generateKeySync('aes', { length: level })
+  const cipher = aesGcm(level)
   const length = (sampleRate * (batchMs + OVERLAP_MS)) / 1000
   let counter = 0
 
   function seal(frame: Int16Array): Buffer {
     const nonce = Buffer.alloc(NONCE_BYTES)
     nonce.writeUInt32BE(counter++)
-    const cipher = createCipheriv(algorithm, key, nonce)
-    return Buffer.concat([nonce, cipher.update(frame), cipher.final(), cipher.getAuthTag()])
-  }
-
-  function open(sealed: Buffer): Buffer {
-    const decipher = createDecipheriv(algorithm, key, sealed.subarray(0, NONCE_BYTES))
-    decipher.setAuthTag(sealed.subarray(-TAG_BYTES))
-    return Buffer.concat([decipher.update(sealed.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()])
+    return cipher.seal(frame, nonce)
   }
 
   function time(frame: Int16Array): Record<keyof Times, number> {
     const [sealed, encryptMs] = timeOnCpu(() => Array.from({ length: REPEATS }, () => seal(frame)))
-    const [opened, decryptMs] = timeOnCpu(() => sealed.map(open))
+    const [opened, decryptMs] = timeOnCpu(() => sealed.map((one) => cipher.open(one)))
     assert.deepEqual(opened[0], Buffer.from(frame.buffer))
     return { encrypt: encryptMs / REPEATS, decrypt: decryptMs / REPEATS }
   }

@@ -2,7 +2,7 @@ import type { Figures, SuiteFigures } from '../suites.ts'
 import { barChart, lineChart } from '../support/charts.ts'
 import { mixerMs } from './real-time.ts'
 
-/** Lines stay legible up to about seven. These are the quickest of each kind at 128 bits. */
+/** A chart stays legible with up to seven series. These are the quickest of each kind at 128 bits. */
 const IN_LINES = /^(compact-128-|bfv-128-(basic|ssm)|ckks-128-(ssm|brp))/
 
 export function plots({ suites, aes, batchMs }: Figures): Record<string, string> {

@@ -45,7 +45,7 @@ const ELGAMAL: Record<ElGamalName, [encrypt: number, add: number, decrypt: numbe
   'elgamal-p192': [4733, 332, 27_395, 18.43],
 }
 
-/** For one frame of so many samples. The compact suite is in no paper. */
+/** A suite's published figures, scaled to one frame. The compact suite has none. */
 export function publishedFigures(name: string, frameSamples: number): object | undefined {
   if (name in CLASSIC) return CLASSIC[name as ClassicName]
   if (!(name in ELGAMAL)) return undefined

@@ -1,4 +1,4 @@
-// What the times of the steps mean for a meeting. These figures are derived, and leave out the network.
+// Derives a meeting's size and delay from the times of a suite's steps. The network is left out.
 import { OVERLAP_MS } from '@sotto/protocol'
 import { threeDigits } from '../support/statistics.ts'
 import type { Timings } from './timings.ts'
@@ -7,12 +7,12 @@ import type { Timings } from './timings.ts'
 const SMALL_MEETING = 3
 
 export interface RealTime {
-  /** Whose checks, additions and mixes fit one core in one batch time. */
+  /** How many people one CPU core can mix in one batch time. */
   mixerPeople: number
-  /** The same, within the suite's capacity. None unless two fit, and a member keeps up. */
+  /** The same, within the suite's capacity. It is 0 if fewer than two fit, or a member cannot keep up. */
   largestMeeting: number
   limitedBy: 'mixer' | 'capacity' | 'encrypt' | 'decrypt'
-  /** Of one frame, from its first sample to the last listener's decryption. If work piles up, later ones take longer. */
+  /** From a frame's first sample to the last listener's decryption, if no work has piled up. */
   delayMs: number
 }
 

@@ -19,8 +19,8 @@ export interface Tick {
 }
 
 const SUBJECTS = 3
-/** With this many people's masks, no seat's are still in the processor's nearer caches at its next turn. */
-const MOST_PEOPLE = 64
+/** With this many people, a seat's masks have left the CPU's inner caches by its next turn, as on a server. */
+const MAX_PEOPLE = 64
 
 interface Seat {
   seat: number
@@ -28,8 +28,8 @@ interface Seat {
 }
 
 /**
- * Three subjects encrypt and decrypt every frame, and each of their steps is timed. A crowd goes before them in each
- * tick with frames made beforehand. Where there are masks, its first is loud, and must be kept out by them.
+ * A meeting in which each step of three people, the subjects, is timed. The others go before them in each tick,
+ * with frames encrypted beforehand. If there are masks, one of the others is loud and must be masked out.
  */
 export class TimedMeeting {
   readonly people: number
@@ -54,7 +54,7 @@ export class TimedMeeting {
     this.#evaluator = evaluator
     this.#downlink = new Uint8Array(suite.downBytes)
     const fitting = Math.floor((1e6 * suite.frameSamples) / sampleRate / suite.workMicros(circuit))
-    this.people = Math.max(SUBJECTS + 1, Math.min(fitting, MOST_PEOPLE))
+    this.people = Math.max(SUBJECTS + 1, Math.min(fitting, MAX_PEOPLE))
 
     const { mutes, roomSlots } = circuit
     const keys = mutes && suite.keys ? evaluator.loadRelinKeys!(cipher.createRelinKeys!()) : undefined
@@ -95,7 +95,7 @@ export class TimedMeeting {
       assert.ok(timed('check', () => this.#suite.isUplink(bodies[i]!)))
       timed('add', () => evaluator.add(seat, bodies[i]!, masks))
     })
-    // The first listener of a tick closes the rooms.
+    // A tick's first render also finishes the rooms' sums. That extra time is counted in `onceMs`.
     const [firstMs] = this.#crowd.map(
       ({ seat, masks }) => timeOnCpu(() => evaluator.render(seat, downlink, masks))[1],
     )

@@ -3,7 +3,7 @@ import { loadOfflineBackend, type OfflineSettings, offlineSuiteOf } from '@sotto
 import { median, quantile, threeDigits } from '../support/statistics.ts'
 import { type Step, STEPS, type Tick, TimedMeeting } from './timed-meeting.ts'
 
-/** Of the time given, for the compiler to settle. */
+/** The share of the time that is left to the JIT compiler, and not measured. */
 const WARM_UP_SHARE = 0.2
 
 export interface Spread {
@@ -13,11 +13,11 @@ export interface Spread {
 
 export interface Timings {
   people: number
-  /** Of each step, in each of speech and silence. */
+  /** How often each step was timed, for speech and again for silence. */
   timesTaken: number
   speechMs: Record<Step, Spread>
   silenceMs: Record<Step, Spread>
-  /** Medians over both. */
+  /** Medians over speech and silence together. */
   typicalMs: Record<Step | 'once', number>
   /** In steps of a 16-bit sample. */
   error: { samples: number; rms: number; largest: number }
@@ -31,7 +31,7 @@ export const spreadOf = (times: number[]): Spread => ({
 const byStep = <T>(figure: (step: Step) => T): Record<Step, T> =>
   Object.fromEntries(STEPS.map((step) => [step, figure(step)])) as Record<Step, T>
 
-/** Ticks of speech and of silence take turns, so that a change in the machine meets both alike. */
+/** Ticks of speech and of silence take turns, so that a slow period of the machine affects both alike. */
 export async function timingsOf(
   settings: OfflineSettings,
   circuit: Circuit,
@@ -70,7 +70,7 @@ export async function timingsOf(
   }
 }
 
-/** At least once. */
+/** Does the work at least once. */
 function repeatFor(seconds: number, work: () => unknown): void {
   const end = performance.now() + 1000 * seconds
   do work()

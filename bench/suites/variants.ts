@@ -49,7 +49,7 @@ const VARIANTS: SuiteVariant[] = [
   })),
 ]
 
-/** Those whose names contain any of the words, or all if there are no words. */
+/** The variants whose names contain any of the words, or all if there are no words. */
 export function variantsMatching(words: string[]): SuiteVariant[] {
   const unknown = words.find((word) => !VARIANTS.some(({ name }) => name.includes(word)))
   if (unknown !== undefined)

@@ -1,15 +1,15 @@
-// A server in a process of its own, which says how much memory it holds when asked.
+// A server in a process of its own, which reports its memory and counters when asked.
 import { execFileSync, fork } from 'node:child_process'
-import { once } from 'node:events'
 import { startServer } from '@sotto/sfu-mixer'
 import type { ServerStats } from '@sotto/sfu-mixer/core'
 import { workerPath } from '../../scripts/mediasoup-worker/locate.mjs'
 import { workerOf } from '../../testbed/processes/sotto-server.ts'
+import { nextMessage } from './child-process.ts'
 import { heldMegabytes } from './resources.ts'
 import { round } from './statistics.ts'
 
 export interface ServerUsage {
-  /** After a full collection, which holds up the sound for a moment. */
+  /** After a full garbage collection, which holds up the sound for a moment. */
   heldMB: number
   residentMB: number
   workerResidentMB: number
@@ -24,12 +24,12 @@ export interface MonitoredServer {
 
 export async function startMonitoredServer(): Promise<MonitoredServer> {
   const child = fork(import.meta.filename)
-  const [url] = (await once(child, 'message')) as [string]
+  const url = await nextMessage<string>(child)
   return {
     url,
     async usage() {
-      child.send('vitals')
-      const [own] = (await once(child, 'message')) as [Pick<ServerUsage, 'heldMB' | 'stats'>]
+      child.send('report')
+      const own = await nextMessage<Pick<ServerUsage, 'heldMB' | 'stats'>>(child)
       return {
         ...own,
         residentMB: residentMB(child.pid!),

@@ -23,7 +23,7 @@ declare global {
 
 const QUANTUM = 128
 
-/** Runs in a tab before the app. It taps the microphone as the page gets it, and whatever goes to the speaker. */
+/** Runs in a tab before the app. It taps the microphone as the page gets it, or what goes to the speaker. */
 export function installTaps(wanted: TapPoint): void {
   const source = `registerProcessor('tap', class extends AudioWorkletProcessor {
     constructor() {
@@ -88,7 +88,7 @@ export async function record(page: Page, point: TapPoint, seconds: number): Prom
   }
 }
 
-/** Quanta are rendered in bursts. Over a fifth of a second, their mean lateness gives the clock. */
+/** A browser renders quanta in bursts, so their times are smoothed by a median over a fifth of a second. */
 function steadyClock(times: number[], quantumMs: number): Recording['timeOf'] {
   const reach = Math.round(100 / quantumMs)
   return (seconds) => {

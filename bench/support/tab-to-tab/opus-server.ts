@@ -1,4 +1,4 @@
-// A plain WebRTC call to compare with: one tab's Opus, forwarded by mediasoup to another, all at the browser's defaults.
+// A plain WebRTC call as a baseline. mediasoup forwards one tab's Opus to another, at the browser's defaults.
 import { createWorker, type types } from 'mediasoup'
 import type { Page } from 'puppeteer-core'
 import { workerPath } from '../../../scripts/mediasoup-worker/locate.mjs'
@@ -18,7 +18,7 @@ declare global {
 
 export interface OpusServer {
   port: number
-  /** Each page is to be blank, and from a secure origin. */
+  /** Both pages must be blank, and from a secure origin. */
   connect(speaker: Page, listener: Page): Promise<void>
   close(): void
 }

@@ -15,7 +15,7 @@ import { startOpusServer } from './opus-server.ts'
 
 const FAR = { oneWayMs: 25 }
 
-/** For each client. They are tried in this order on one call, as a link that changes would be. */
+/** Each client's network. One call goes through them in this order, as it would on a network that changes. */
 export const NETWORKS = {
   clean: {},
   capped5Mbit: { ...FAR, upMbits: 5, downMbits: 5 },
@@ -32,7 +32,7 @@ const SOUND_CHOICES = { version: 1, microphone: '', speaker: '', noiseSuppressio
 
 export type CallRecordings = Record<'sotto' | 'opus', Record<TapPoint, Recording>>
 
-/** `sound` is the microphone, in a loop. Gives what was recorded on each link. */
+/** Plays `sound` in a loop as the microphone, and gives what was recorded on each network. */
 export async function recordCalls(
   sound: Float32Array,
   sampleRate: number,
@@ -44,51 +44,51 @@ export async function recordCalls(
   await writeFile(file, encodeWav(Int16Array.from(sound, toInt16), sampleRate))
   const server = stack.adopt(await spawnServer(), (started) => started.stop())
   const opus = stack.adopt(await startOpusServer(server.port + 1), (started) => started.close())
-  const relays = await Promise.all(
+  const proxies = await Promise.all(
     [server, server, opus, opus].map(({ port }, i) => openShapingProxy(port, {}, 1 + (i % 2))),
   )
-  for (const relay of relays) stack.defer(() => relay.close())
+  for (const proxy of proxies) stack.defer(() => proxy.close())
   // Two browsers, since one would take the listener's sound for the speaker's echo.
   const near = stack.use(await launchBrowser(`--use-file-for-fake-audio-capture=${file}`))
   const far = stack.use(await launchBrowser('--autoplay-policy=no-user-gesture-required'))
 
   const [speaker, listener] = [
-    await openTab(near, relays[0]!, 'microphone'),
-    await openTab(far, relays[1]!, 'speaker'),
+    await openTab(near, proxies[0]!, 'microphone'),
+    await openTab(far, proxies[1]!, 'speaker'),
   ]
-  await hostIn(speaker, relays[0]!)
-  await listener.goto(linkThrough(relays[1]!, await inviteLinkIn(speaker)))
+  await hostIn(speaker, proxies[0]!)
+  await listener.goto(linkThrough(proxies[1]!, await inviteLinkIn(speaker)))
   await listener.locator('::-p-text(Microphone on)').click()
   await joinAs(listener, 'Listener')
   await listener.waitForSelector('::-p-text(Sound is encrypted)')
   const plain = [
-    await openTab(near, relays[2]!, 'microphone'),
-    await openTab(far, relays[3]!, 'speaker'),
+    await openTab(near, proxies[2]!, 'microphone'),
+    await openTab(far, proxies[3]!, 'speaker'),
   ] as const
   for (const page of plain) await page.goto(`${server.url}blank`)
   await opus.connect(...plain)
 
-  const takeOf = async (from: Page, to: Page): Promise<Record<TapPoint, Recording>> => {
+  const recordCall = async (from: Page, to: Page): Promise<Record<TapPoint, Recording>> => {
     const [microphone, heard] = await Promise.all([
       record(from, 'microphone', seconds),
       record(to, 'speaker', seconds),
     ])
     return { microphone, speaker: heard }
   }
-  const takes: Partial<Record<NetworkName, CallRecordings>> = {}
+  const recordings: Partial<Record<NetworkName, CallRecordings>> = {}
   for (const [name, conditions] of Object.entries(NETWORKS)) {
-    console.error(`Recording on the link "${name}"`)
-    for (const relay of relays) relay.set(conditions)
+    console.error(`Recording on the network "${name}"`)
+    for (const proxy of proxies) proxy.set(conditions)
     await sleep(SETTLE_MS)
-    const [ours, theirs] = await Promise.all([takeOf(speaker, listener), takeOf(...plain)])
-    takes[name as NetworkName] = { sotto: ours, opus: theirs }
+    const [ours, theirs] = await Promise.all([recordCall(speaker, listener), recordCall(...plain)])
+    recordings[name as NetworkName] = { sotto: ours, opus: theirs }
   }
-  return takes as Record<NetworkName, CallRecordings>
+  return recordings as Record<NetworkName, CallRecordings>
 }
 
 async function openTab(browser: Browser, { udpPort }: ShapingProxy, point: TapPoint): Promise<Page> {
   const page = await browser.newPage()
-  // The tap is a worklet of its own, which the app's policy would refuse.
+  // The tap is a worklet of its own, which the app's Content Security Policy would refuse.
   await page.setBypassCSP(true)
   await page.evaluateOnNewDocument(routeThrough, { udpPort })
   await page.evaluateOnNewDocument(installTaps, point)
