@@ -4,8 +4,9 @@ import { type EndNotice, endTranscript, isCharterOf, mayLead, verify } from '@so
 const RECENT_MS = 2 * 3_600_000
 
 /**
- * Whether a leader has signed this end of this meeting, lately. `era` is that of the last state that the reader holds.
- * Someone who has been in the meeting since that state needs no date to tell an old notice from a new one.
+ * Whether a leader has signed this end of this meeting, and the server is not replaying an earlier one. `era`
+ * is that of the reader's last state. For a reader who has been `present` since then, the era decides. For
+ * anyone else, the notice must also be recent.
  */
 export function isGenuineEnd(
   notice: EndNotice,

@@ -16,20 +16,24 @@ import {
 import { z } from 'zod'
 import { SealingKey } from '../crypto/sealing-key.ts'
 
-export const hexString = (bytes: number): z.ZodString =>
-  z.string().regex(new RegExp(`^[0-9a-f]{${2 * bytes}}$`))
+/** A schema for exactly that many bytes, in lower-case hex. */
+export const hexString = (bytes: number): z.ZodType<string> =>
+  z
+    .hex()
+    .lowercase()
+    .length(2 * bytes)
 
-/** Someone whom a leader has let in. */
+/** What leaders remember about someone who was admitted, whether or not they are present. */
 export const MemberRecord = z.object({
   signingKey: hexString(32),
   member: MemberId,
-  /** Of the name that they were let in by. */
+  /** A hash of the name by which they were admitted. */
   nameHash: hexString(NAME_HASH_BYTES).optional(),
-  /** By the host. */
+  /** Whether the host has muted them. */
   muted: z.boolean(),
   /** They only listen. They are also `muted`. */
   audience: z.boolean().optional(),
-  /** Their place in the plan, and the room in which the mixer last had them. */
+  /** Their room in the host's plan, and the room in which the mixer last had them. */
   room: RoomNumber,
   roomNow: RoomNumber,
   removed: z.boolean(),
@@ -41,23 +45,32 @@ export function nameHashOf({ signingKey, name, bot }: Pick<Knock, 'signingKey' |
 }
 
 export const InviteLinks = z.object({
-  /** The current one first. */
+  /** The current link comes first. Older ones work only for people who were already admitted. */
   secrets: z.array(hexString(INVITE_SECRET_BYTES)).min(1).max(LIMITS.inviteLinks),
+  /** How often the link has been replaced. */
   replaced: u32,
 })
 export type InviteLinks = z.infer<typeof InviteLinks>
 
-/** What passes from one leader to the next. It holds no person's name and no audio key. */
+/**
+ * What passes from one leader to the next. It is stored, so its fields never change, and it holds no person's
+ * name and no audio key.
+ */
 export const LeaderState = z.object({
   clock: LogicalClock.optional(),
-  /** The state that it comes from, for as long as its leader has been alone. A member may yet show a later one than that. */
+  /**
+   * The clock of the state that this one continues, kept for as long as its leader has been alone. Otherwise
+   * a moment of leading alone would make old decisions look newer than those that members hold.
+   */
   base: LogicalClock.optional(),
-  /** The era in which the meeting last ended. */
+  /** The era in which the meeting last ended. Removals up to that era no longer count. */
   endedEra: Era.optional(),
-  /** It may lack some leader's decisions, and its holder has yet to be told, or to dismiss that. */
+  /** It may lack another leader's decisions, and its holder has not yet dismissed the warning. */
   incomplete: z.boolean().optional(),
   links: InviteLinks,
-  /** A co-host's copy of the secret that seals the door's state, and the version of the charter that it goes with. */
+  /**
+   * The secret that seals the entry rules in snapshots, and the version of the charter that it belongs to.
+   */
   doorKey: z.object({ version: z.int().min(0), secret: hexString(32) }).optional(),
   permit: hexString(32).optional(),
   waitingRoom: z.boolean(),
@@ -71,13 +84,13 @@ export const LeaderState = z.object({
     open: z.boolean(),
     closesAt: z.number().optional(),
   }),
-  /** The number of the last key, which the next one counts on from. */
+  /** The number of the last epoch, from which the next one counts on. */
   lastEpoch: u32,
   people: z.array(MemberRecord),
 })
 export type LeaderState = z.infer<typeof LeaderState>
 
-/** The count may be another leader's word, and a record with more could not be read back. */
+/** The count may come from an altered leader. A larger one would make the stored record unreadable. */
 const MOST_REPLACED = 0xffff_ffff
 
 const newSecret = (): string => bytesToHex(randomBytes(INVITE_SECRET_BYTES))
@@ -101,38 +114,43 @@ export function withNewLink({ secrets, replaced }: InviteLinks): InviteLinks {
   }
 }
 
-/** A link that was replaced never comes back. If two leaders each replaced it, the first argument's counts. */
+/** A link that was replaced never becomes current again. If both were replaced equally often, `a` wins. */
 export function mergeLinks(a: InviteLinks, b: InviteLinks): InviteLinks {
   const [newer, older] = a.replaced >= b.replaced ? [a, b] : [b, a]
   const secrets = [...new Set([...newer.secrets, ...older.secrets])].slice(0, LIMITS.inviteLinks)
   return { secrets, replaced: newer.replaced }
 }
 
-/** No meeting gets that far. Nobody's word may use up the numbers, past which a record could not be read back. */
-export const clampEpoch = (told: number): number => Math.min(told, 2 ** 31)
+/**
+ * No meeting gets this far. Without the cap, a server or a co-host could name the highest number, and the
+ * next one would make the stored record unreadable.
+ */
+export const clampEpoch = (epoch: number): number => Math.min(epoch, 2 ** 31)
 
 export const clockOf = (state?: Pick<LeaderState, 'clock'>): LogicalClock => state?.clock ?? [0, 0]
 
 const YEAR_MS = 365 * 24 * 3_600_000
 
-/** The same for a clock, which any leader's word can move on. */
+/** Caps a clock for the same reason as `clampEpoch`: any leader can sign one of its choice. */
 export function clampClock([era, count]: LogicalClock, date: number): LogicalClock {
   return [Math.min(era, Math.floor(date) + YEAR_MS), Math.min(count, 2 ** 31)]
 }
 
-/** With the date in it, a leader's era also follows those that it has never heard of. */
+/** An era is at least the date, so that it also comes after eras that this leader has never heard of. */
 export const eraAfter = (era: number, date: number): number => Math.max(era + 1, Math.floor(date))
 
-/** For the next time: the link, the choices and the rooms' names stay, and nobody is known any more. */
-export function afterEnding(ledger: LeaderState, endedEra: number): LeaderState {
+/**
+ * The state for the next meeting on this link. Links, settings and room names stay, and people are forgotten.
+ */
+export function afterEnding(state: LeaderState, endedEra: number): LeaderState {
   return {
-    ...ledger,
+    ...state,
     clock: [endedEra + 1, 0],
     base: undefined,
     endedEra,
     incomplete: undefined,
     locked: false,
-    breakouts: { names: ledger.breakouts.names, open: false },
+    breakouts: { names: state.breakouts.names, open: false },
     people: [],
   }
 }

@@ -41,6 +41,14 @@ export function unpack<T>(schema: z.ZodType<T>, packed: Uint8Array): T | undefin
   }
 }
 
+/**
+ * A deep copy of part of a message, for keeping. Decoded bytes are views that keep the whole message's buffer
+ * alive, and `structuredClone` would copy that whole buffer.
+ */
+export function compactCopy<T>(value: T): T {
+  return decode(pack(value)) as T
+}
+
 const LENGTH_BYTES = 4
 
 /** Packs a value into exactly `size` bytes, so that its length says nothing about it. */

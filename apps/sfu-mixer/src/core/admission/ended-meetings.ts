@@ -1,4 +1,4 @@
-import { EndNotice, pack, unpack } from '@sotto/protocol'
+import { compactCopy, type EndNotice } from '@sotto/protocol'
 
 /** After this long, a guest is more likely early for the next time than late for the last. */
 const REMEMBERED_MS = 60 * 60_000
@@ -16,8 +16,7 @@ export class EndedMeetings {
   }
 
   add(id: string, charterVersion: number, notice: EndNotice, now: number): void {
-    // A copy, which does not keep the whole of a socket's buffer alive.
-    this.#ended.set(id, { at: now, charterVersion, notice: unpack(EndNotice, pack(notice))! })
+    this.#ended.set(id, { at: now, charterVersion, notice: compactCopy(notice) })
     this.sweep(now)
   }
 

@@ -1,4 +1,4 @@
-// The leader's state, as the masks and the snapshots need it.
+// Translates the leader's state into the masks that it wants, and into the contents of a snapshot.
 import {
   ECHO_MODULUS,
   MAIN_ROOM,
@@ -21,29 +21,21 @@ export function wantedMasks(
   { muteMasks }: Settings,
   search: JammerSearch | undefined,
 ): WantedMasks {
-  const seated = present.filter(({ welcomed, record }) => welcomed && !record.audience)
-  const arrange = (
-    roomSlots: RoomSlots,
-    people: SeatedMember[],
-    value: (seated: SeatedMember) => number,
-  ): MaskValues => ({
+  const speakers = present.filter(({ welcomed, record }) => welcomed && !record.audience)
+  const bySeat = (people: SeatedMember[], valueOf: (seated: SeatedMember) => number): MaskValues['values'] =>
+    new Map(people.map((seated) => [seated.seat, valueOf(seated)]))
+  const inRooms = (roomSlots: RoomSlots): MaskValues => ({
     roomSlots,
-    values: new Map(people.map((seated) => [seated.seat, value(seated)])),
+    values: bySeat(roomSlots > 1 ? speakers : [], ({ record }) => record.room),
   })
-  const inRooms = (roomSlots: RoomSlots): MaskValues =>
-    arrange(roomSlots, roomSlots > 1 ? seated : [], ({ record }) => record.room)
+  const isLive = ({ record }: SeatedMember): number => Number(!record.muted && !search?.holds(record))
+  const leader = speakers.filter(({ leads }) => leads)
   const { roomSlots, names, drafting, speakingToAll } = breakouts
   return {
-    seats: seated.map(({ seat }) => seat),
-    live: arrange(roomSlots, muteMasks ? seated : [], ({ record }) =>
-      Number(!record.muted && !search?.holds(record)),
-    ),
+    seats: speakers.map(({ seat }) => seat),
+    live: { roomSlots, values: bySeat(muteMasks ? speakers : [], isLive) },
     rooms: inRooms(roomSlots),
-    all: arrange(
-      roomSlots,
-      seated.filter(({ leads }) => leads),
-      () => Number(speakingToAll),
-    ),
+    all: { roomSlots, values: bySeat(leader, () => Number(speakingToAll)) },
     draft: drafting && names.length > 0 ? inRooms(roomSlotsFor(names.length)) : undefined,
   }
 }
@@ -54,8 +46,8 @@ export function rosterEntryOf(
   more: Pick<RosterEntry, 'coHost' | 'held'>,
 ): RosterEntry {
   const { record, host, leads, bot, status, cleared, silenced, heardByAll, pair } = seated
-  const raised = (signal: 'hand' | 'help'): boolean =>
-    status[signal] !== 0 && status[signal] !== cleared[signal]
+  const raised = (request: 'hand' | 'help'): boolean =>
+    status[request] !== 0 && status[request] !== cleared[request]
   return {
     member: record.member,
     ...more,
@@ -82,7 +74,7 @@ export function repeatedNotes(
 ): Map<string, SnapshotNote> {
   return new Map<string, SnapshotNote>([
     ...roomNames.map((name, i) => [`room ${i} ${name}`, { type: 'room', room: i + 1, name }] as const),
-    // By seat, so that someone who comes back counts as news.
+    // The key has the seat in it, so that the name of someone who comes back is sent again at once.
     ...present.map((seated) => {
       const fields = Object.assign({}, ...features.map((feature) => feature.nameFields?.(seated)))
       const note = { type: 'name', member: seated.record.member, name: seated.name, ...fields }

@@ -1,12 +1,12 @@
 import { type LogicalClock, isLater } from '@sotto/protocol'
 import type { MemberRecord, LeaderState } from '../leader-state.ts'
 
-/** An order is normally in a snapshot within a second. */
+/** A snapshot normally confirms an order within a second. */
 const OVERDUE_MS = 2000
 const NAMES_SHOWN = 3
-const PERSONAL = ['removed', 'muted', 'audience', 'room'] as const
+const PERSON_FIELDS = ['removed', 'muted', 'audience', 'room'] as const
 
-/** One thing that a leader can decide. Those about a person end in their signing key. */
+/** Names one thing that a leader can decide. A key about a person ends in their signing key. */
 export type DecisionKey =
   | 'link'
   | 'locked'
@@ -34,19 +34,19 @@ export interface Decisions {
 
 export interface OrderView {
   text: string
-  /** `pending` has been waiting for a while, and is still being tried. `failed` is not known to be in force, and will not be tried again. */
+  /** `pending`: overdue, and still being tried. `failed`: not known to be in force, and no longer tried. */
   state: 'pending' | 'failed'
 }
 
-/** An order that no snapshot can confirm, and that the leader keeps trying. */
+/** An order that is not yet confirmed. `at` is when it was given. */
 export interface PendingOrder {
   verb: string
   name?: string
   at: number
 }
 
-/** Those about the meeting, and about these people. */
-function factsOf({ state, coHosts }: Decisions, people = state.people): Map<DecisionKey, Decision> {
+/** The decisions about the meeting, and about these people. */
+function indexDecisions({ state, coHosts }: Decisions, people = state.people): Map<DecisionKey, Decision> {
   const { links, locked, breakouts } = state
   const choice = (on: boolean | undefined, ifOn: string, ifOff: string): Decision => ({
     value: on ?? false,
@@ -54,7 +54,7 @@ function factsOf({ state, coHosts }: Decisions, people = state.people): Map<Deci
   })
   const setting = (on: boolean | undefined, name: string): Decision =>
     choice(on, `Turn ${name} on`, `Turn ${name} off`)
-  const facts = new Map<DecisionKey, Decision>([
+  const byKey = new Map<DecisionKey, Decision>([
     ['link', { value: links.secrets[0], verb: 'Replace the link' }],
     ['locked', choice(locked, 'Lock the meeting', 'Unlock the meeting')],
     ['waitingRoom', setting(state.waitingRoom, 'the waiting room')],
@@ -67,20 +67,20 @@ function factsOf({ state, coHosts }: Decisions, people = state.people): Map<Deci
   ])
   for (const subject of people) {
     const { signingKey: key, removed, muted, audience, room } = subject
-    facts.set(`removed ${key}`, { ...choice(removed, 'Remove', 'Admit'), subject })
+    byKey.set(`removed ${key}`, { ...choice(removed, 'Remove', 'Admit'), subject })
     if (removed) continue
-    facts.set(`muted ${key}`, { ...choice(muted, 'Mute', 'Lift the mute of'), subject })
-    facts.set(`audience ${key}`, {
+    byKey.set(`muted ${key}`, { ...choice(muted, 'Mute', 'Lift the mute of'), subject })
+    byKey.set(`audience ${key}`, {
       ...choice(audience, 'Seat in the audience:', 'Invite to speak:'),
       subject,
     })
-    facts.set(`room ${key}`, { value: room, verb: 'Move', subject })
-    facts.set(`coHost ${key}`, {
+    byKey.set(`room ${key}`, { value: room, verb: 'Move', subject })
+    byKey.set(`coHost ${key}`, {
       ...choice(coHosts.includes(key), 'Make a co-host:', 'Revoke the co-host'),
       subject,
     })
   }
-  return facts
+  return byKey
 }
 
 interface Entry extends PendingOrder {
@@ -88,9 +88,12 @@ interface Entry extends PendingOrder {
   clock: LogicalClock
 }
 
-/** What this person has ordered as leader. An order is confirmed by a snapshot that has come back, or its failure is shown. */
+/**
+ * Tracks the orders that this person has given as leader, until a snapshot that contains each has come back.
+ * Those that are overdue or lost are shown, so that a server cannot drop an order unnoticed.
+ */
 export class OrderLog {
-  /** That of the last own snapshot that came back. */
+  /** The clock of the last of this leader's own snapshots that came back from the server. */
   confirmed: LogicalClock = [0, 0]
   readonly #entries = new Map<DecisionKey, Entry>()
   #failed: PendingOrder[] = []
@@ -99,54 +102,54 @@ export class OrderLog {
     return this.#entries.size === 0
   }
 
-  /** Takes the state before and after an order. */
+  /** Records whatever differs between the decisions before and after an order. */
   record(
-    was: Decisions,
-    is: Decisions,
+    previous: Decisions,
+    current: Decisions,
     clock: LogicalClock,
     at: number,
     nameOf: (record: MemberRecord) => string,
   ): void {
-    // Few of thousands have changed, and only theirs are worth putting into words.
-    const earlier = new Map(was.state.people.map((person) => [person.signingKey, person]))
-    const touched = is.state.people.filter((person) => {
+    // In a meeting of thousands, describing everyone for each order would be slow.
+    const earlier = new Map(previous.state.people.map((person) => [person.signingKey, person]))
+    const touched = current.state.people.filter((person) => {
       const old = earlier.get(person.signingKey)
-      const certified = [was, is].some(({ coHosts }) => coHosts.includes(person.signingKey))
-      return !old || certified || PERSONAL.some((field) => old[field] !== person[field])
+      const certified = [previous, current].some(({ coHosts }) => coHosts.includes(person.signingKey))
+      return !old || certified || PERSON_FIELDS.some((field) => old[field] !== person[field])
     })
-    const before = factsOf(
-      was,
+    const before = indexDecisions(
+      previous,
       touched.flatMap(({ signingKey }) => earlier.get(signingKey) ?? []),
     )
-    const after = factsOf(is, touched)
-    for (const fact of before.keys()) if (!after.has(fact)) this.#entries.delete(fact)
-    for (const [fact, { value, verb, subject }] of after) {
-      const changed = before.has(fact) ? before.get(fact)!.value !== value : fact.startsWith('removed')
-      if (changed) this.#entries.set(fact, { value, verb, name: subject && nameOf(subject), clock, at })
+    const after = indexDecisions(current, touched)
+    for (const key of before.keys()) if (!after.has(key)) this.#entries.delete(key)
+    for (const [key, { value, verb, subject }] of after) {
+      const changed = before.has(key) ? before.get(key)!.value !== value : key.startsWith('removed')
+      if (changed) this.#entries.set(key, { value, verb, name: subject && nameOf(subject), clock, at })
     }
   }
 
-  decidedAfter(fact: DecisionKey, clock: LogicalClock): boolean {
-    const entry = this.#entries.get(fact)
+  decidedAfter(key: DecisionKey, clock: LogicalClock): boolean {
+    const entry = this.#entries.get(key)
     return entry !== undefined && isLater(entry.clock, clock)
   }
 
-  /** Takes the state as another leader has left it. Whatever it lacks has failed, or been undone. */
+  /** Compares the orders with what another leader has left. Any that is missing has failed or been undone. */
   audit(decisions: Decisions): void {
-    const facts = factsOf(decisions)
-    for (const [fact, entry] of this.#entries) {
-      if (facts.get(fact)?.value === entry.value) continue
-      this.#entries.delete(fact)
-      // Nothing more is due to someone who has been removed since.
-      if (facts.has(fact) || fact.startsWith('removed')) this.#failed.push(entry)
+    const byKey = indexDecisions(decisions)
+    for (const [key, entry] of this.#entries) {
+      if (byKey.get(key)?.value === entry.value) continue
+      this.#entries.delete(key)
+      // An order about someone who has since been removed no longer matters.
+      if (byKey.has(key) || key.startsWith('removed')) this.#failed.push(entry)
     }
   }
 
-  fail(attempts: readonly PendingOrder[]): void {
-    this.#failed.push(...attempts)
+  fail(orders: readonly PendingOrder[]): void {
+    this.#failed.push(...orders)
   }
 
-  /** Nothing more will be learned of these orders. */
+  /** Marks all unconfirmed orders as failed, when nothing more can be learned about them. */
   abandon(): void {
     this.fail(this.#unconfirmed)
     this.clear()
@@ -160,8 +163,8 @@ export class OrderLog {
     this.#failed = []
   }
 
-  view(now: number, attempts: readonly PendingOrder[]): OrderView[] {
-    const pending = [...this.#unconfirmed, ...attempts].filter(({ at }) => now - at > OVERDUE_MS)
+  view(now: number, orders: readonly PendingOrder[]): OrderView[] {
+    const pending = [...this.#unconfirmed, ...orders].filter(({ at }) => now - at > OVERDUE_MS)
     return [...describe(this.#failed, 'failed'), ...describe(pending, 'pending')]
   }
 
@@ -170,9 +173,9 @@ export class OrderLog {
   }
 }
 
-/** One line for each kind, since one click can be an order for thousands. */
-function describe(attempts: readonly PendingOrder[], state: OrderView['state']): OrderView[] {
-  return [...Map.groupBy(attempts, ({ verb }) => verb)].map(([verb, group]) => {
+/** One entry for each kind of order, since one click can give the same order for thousands of people. */
+function describe(orders: readonly PendingOrder[], state: OrderView['state']): OrderView[] {
+  return [...Map.groupBy(orders, ({ verb }) => verb)].map(([verb, group]) => {
     const names = group.flatMap(({ name }) => name ?? [])
     const more = names.length > NAMES_SHOWN + 1 ? [`${names.splice(NAMES_SHOWN).length} others`] : []
     return { state, text: `${verb} ${new Intl.ListFormat('en').format([...names, ...more])}`.trim() }

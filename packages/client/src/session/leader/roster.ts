@@ -5,48 +5,48 @@ import type { PairChannel } from '../pair-channel.ts'
 
 const MAX_MEMBER = 0xffff
 
-/** Someone who is in the meeting now. What must outlast their connection is in `known`. */
+/** Someone who is in the meeting on one connection. What must outlast that connection is in `record`. */
 export interface SeatedMember {
   readonly record: MemberRecord
   readonly seat: number
   readonly name: string
   readonly bot: boolean
-  /** The hash of the knock that they were let in by, and the membership that it showed. */
+  /** The hash of the knock by which they were admitted, and the membership that it showed. */
   readonly knockHash: Uint8Array
   readonly membership: Membership | undefined
   readonly host: boolean
-  /** This is the leader's own seat. */
+  /** Whether this is the leader's own seat. */
   readonly leads: boolean
   readonly pair: PairChannel
   /** Whether their welcome has gone out, so that keys can follow it. */
   welcomed: boolean
   /** What they last reported. */
   status: Pick<Status, 'muted' | 'hand' | 'help'>
-  /** The raisings that the host has dealt with. */
+  /** The numbers of the raised hand and the request for help that the host has last dealt with. */
   readonly cleared: { hand: number; help: number }
   /** What the masks in force do. */
   silenced: boolean
   heardByAll: boolean
 }
 
-/** Everyone whom the leader has let in, present or not. A person is their signing key. */
+/** Everyone whom the leader has admitted, present or not. A person is identified by their signing key. */
 export class Roster {
   readonly #records: Map<string, MemberRecord>
   readonly #bySeat = new Map<number, SeatedMember>()
   readonly #byPerson = new Map<MemberRecord, SeatedMember>()
-  /** They are in no ledger, so they last only as long as this leader. */
+  /** Names are never stored or replicated, so they last only as long as this leader. */
   readonly #names = new WeakMap<MemberRecord, string>()
   #present: readonly SeatedMember[] | undefined
 
-  constructor(record: readonly MemberRecord[]) {
-    this.#records = new Map(record.map((person) => [person.signingKey, { ...person }]))
+  constructor(records: readonly MemberRecord[]) {
+    this.#records = new Map(records.map((person) => [person.signingKey, { ...person }]))
   }
 
   get records(): MemberRecord[] {
     return [...this.#records.values()]
   }
 
-  /** In the order of their seats, which the server dealt, so the order tells it nothing. */
+  /** Sorted by seat. The server assigned the seats, so uploads in this order tell it nothing. */
   get present(): readonly SeatedMember[] {
     return (this.#present ??= [...this.#bySeat.values()].sort((a, b) => a.seat - b.seat))
   }
@@ -82,7 +82,7 @@ export class Roster {
     return seated
   }
 
-  /** Present or not. */
+  /** Finds someone who has not been removed, whether or not they are present. */
   requireRecord(member: number): MemberRecord {
     const record = this.records.find((person) => person.member === member && !person.removed)
     if (!record) throw new UserError('not-found', 'That person is no longer in the meeting.')
@@ -108,7 +108,7 @@ export class Roster {
     return record
   }
 
-  /** Gives the same person's earlier connection, if it was still there. */
+  /** Returns the same person's earlier connection, if it was still seated. */
   seat(seated: SeatedMember): SeatedMember | undefined {
     // Only a server that cheats gives one seat to two people.
     this.vacate(seated.seat)
@@ -121,7 +121,10 @@ export class Roster {
     return earlier
   }
 
-  /** Gives whoever sat there. Beyond the limit, whoever has been away longest must be admitted again. */
+  /**
+   * Returns whoever had the seat. If too many are absent, whoever left first is forgotten, and must be
+   * readmitted.
+   */
   vacate(seat: number): SeatedMember | undefined {
     const seated = this.#bySeat.get(seat)
     if (!seated) return undefined
@@ -134,7 +137,7 @@ export class Roster {
     return seated
   }
 
-  /** A removal is forgotten last. */
+  /** Removals are forgotten last, or someone could erase theirs by having many others come and go. */
   #forgetOne(): void {
     const { absent } = this
     this.#records.delete((absent.find(({ removed }) => !removed) ?? absent[0]!).signingKey)

@@ -1,6 +1,6 @@
-/** A raised hand, or a call for help: its owner raises it, and they or the host lower it. */
+/** A raised hand, or a request for help. Its owner raises it, and either they or the host lower it. */
 export class AttentionRequest {
-  /** What statuses report. Zero is down. */
+  /** What statuses report: 0 when lowered, and a new number each time that it is raised. */
   value = 0
   #raisings = 0
   #shown = false
@@ -11,13 +11,13 @@ export class AttentionRequest {
     this.#shown = false
   }
 
-  /** Takes what a snapshot says. Down after up means that the host has lowered it. */
+  /** If a snapshot has shown it raised and a later one does not, the host has lowered it. */
   handleSnapshot(up: boolean): void {
     if (this.#shown && !up) this.set(false)
     else this.#shown = up
   }
 
-  /** A new leader has yet to hear of it, so its first snapshots lower nothing. */
+  /** A new leader has yet to hear of it, so its first snapshots must not lower it. */
   forgetShown(): void {
     this.#shown = false
   }

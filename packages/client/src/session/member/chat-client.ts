@@ -15,9 +15,12 @@ import { ChatRatchet } from '../chat-ratchet.ts'
 import type { PairChannel } from '../pair-channel.ts'
 import type { MemberDirectory } from './member-directory.ts'
 
-/** A message that no snapshot has shown after so many statuses is sent again. */
-const RESEND_BEATS = 8
-/** Snapshots that were on their way as a message was written may be older than its writer's screen. */
+/** A message that no snapshot has shown after this many more statuses is sent again. */
+const RESEND_AFTER_STATUSES = 8
+/**
+ * A message is refused only after this many snapshots, since those in flight may be older than its writer's
+ * screen.
+ */
 const SNAPSHOTS_WAITED = 3
 const ROOM_KEYS_KEPT = 16
 
@@ -26,13 +29,13 @@ export interface ChatMessage {
   name: string
   mine: boolean
   text: string
-  /** The name of the room that it was for. With none, it was for everyone. */
+  /** The name of the room that it was for, or undefined if it was for everyone. */
   room: string | undefined
   /** `refused` means that it was not sent, because those who would read it had changed. */
   state: 'sending' | 'sent' | 'refused'
 }
 
-/** Whom a message is for: a room or everyone, and the names by member that its writer's screen showed there. */
+/** Whom a message is for: a room or everyone, and the people whom its writer's screen showed there. */
 export interface Readers {
   room: number | undefined
   names: ReadonlyMap<number, string>
@@ -42,22 +45,25 @@ interface Outgoing extends Readers {
   id: string
   member: number
   message: ChatMessage
-  beats: number
-  waited: number
-  /** The latest snapshot of this session that shows none but its readers. */
+  statusesSent: number
+  snapshotsWaited: number
+  /** The latest snapshot of this session that shows nobody but its readers. Its key will seal the message. */
   shownBy: number | undefined
   /** Another leader may have given its readers' numbers to other people. */
   ofEarlierSession: boolean
 }
 
-/** One person's chat: what they have yet to send, a piece in each status, and what snapshots have brought. */
+/**
+ * A member's side of chat. It sends each message to the leader, one piece in each status, and reads messages
+ * from snapshots. It sends a message only if nobody would read it whom the writer's screen did not show.
+ */
 export class ChatClient {
   readonly #directory: MemberDirectory
   #outbox: Outgoing[] = []
   #ratchet = new ChatRatchet()
   #roomKeys: Uint8Array[] = []
   #history: ChatMessage[] = []
-  /** That of this session's last snapshot. */
+  /** The counter of this session's last snapshot. */
   #counter: number | undefined
 
   constructor(directory: MemberDirectory) {
@@ -85,8 +91,8 @@ export class ChatClient {
       ...readers,
       id,
       member,
-      beats: 0,
-      waited: 0,
+      statusesSent: 0,
+      snapshotsWaited: 0,
       message,
       shownBy: undefined,
       ofEarlierSession,
@@ -102,38 +108,38 @@ export class ChatClient {
     const { id, room, shownBy, message } = outgoing
     const utf8 = new TextEncoder().encode(message.text)
     const pieces = Math.ceil(utf8.length / CHAT_PIECE_BYTES)
-    const index = outgoing.beats++ % (pieces + RESEND_BEATS)
+    const index = outgoing.statusesSent++ % (pieces + RESEND_AFTER_STATUSES)
     if (index >= pieces) return undefined
     const bytes = utf8.subarray(index * CHAT_PIECE_BYTES, (index + 1) * CHAT_PIECE_BYTES)
     return { id, room, shownBy, index, last: index === pieces - 1, bytes }
   }
 
-  /** Another leader's counters and keys have nothing to do with the last one's. */
+  /** Call when another leader's session begins. Its counters and keys are unrelated to the last one's. */
   beginSession(): void {
     this.#ratchet = new ChatRatchet()
     this.#roomKeys = []
     this.#counter = undefined
     for (const outgoing of this.#outbox)
-      Object.assign(outgoing, { beats: 0, shownBy: undefined, ofEarlierSession: true })
+      Object.assign(outgoing, { statusesSent: 0, shownBy: undefined, ofEarlierSession: true })
   }
 
-  handleKey(link: KeyDelivery['chat']): void {
-    this.#ratchet.resumeFrom(link)
+  handleKey(ratchet: KeyDelivery['chat']): void {
+    this.#ratchet.resumeFrom(ratchet)
   }
 
-  /** Call once the directory has taken the snapshot. */
+  /** Call after the directory has been updated from the snapshot. */
   handleSnapshot({ counter, notes, absentKeyHolders }: Snapshot, me: number, pair: PairChannel): void {
     this.#ratchet.advance(counter)
     this.#counter = counter
     for (const note of notes) this.#readNote(note, me, pair)
     for (const outgoing of this.#outbox) {
-      // Someone who has left can read what goes under this snapshot, and the writer's screen may not have said so.
+      // Someone who has left holds this snapshot's key, and the writer's screen may not have said so.
       if (absentKeyHolders.count > 0 && (outgoing.ofEarlierSession || outgoing.shownBy !== undefined))
         continue
       if (outgoing.ofEarlierSession && !this.#directory.hasAllNames) continue
       if (this.#showsOnlyReaders(outgoing)) outgoing.shownBy = counter
-      else if (outgoing.shownBy === undefined && ++outgoing.waited >= SNAPSHOTS_WAITED)
-        this.#settle(outgoing, 'refused')
+      else if (outgoing.shownBy === undefined && ++outgoing.snapshotsWaited >= SNAPSHOTS_WAITED)
+        this.#finish(outgoing, 'refused')
     }
   }
 
@@ -144,26 +150,29 @@ export class ChatClient {
     }
     if (!('id' in note)) return
     const [own] = this.#outbox
-    if (note.id === own?.id) return this.#settle(own, note.type === 'chat' ? 'sent' : 'refused')
+    if (note.id === own?.id) return this.#finish(own, note.type === 'chat' ? 'sent' : 'refused')
     const body = note.type === 'chat' && this.#ratchet.open(note.body, note.shownBy, this.#roomKeys)
-    if (body) this.#keep(this.#message(note.id, body, me))
+    if (body) this.#addToHistory(this.#message(note.id, body, me))
   }
 
   #showsOnlyReaders({ member, room, names, ofEarlierSession }: Outgoing): boolean {
     const directory = this.#directory
     const isThere =
-      directory.rooms.length > 0 && directory.roster.some((row) => row.member === member && row.room === room)
+      directory.rooms.length > 0 &&
+      directory.roster.some((entry) => entry.member === member && entry.room === room)
     if (room !== undefined && !isThere) return false
     return directory.roster.every(
-      (row) =>
-        (room !== undefined && row.room !== room) ||
-        (ofEarlierSession ? names.get(row.member) === directory.nameOf(row.member) : names.has(row.member)),
+      (entry) =>
+        (room !== undefined && entry.room !== room) ||
+        (ofEarlierSession
+          ? names.get(entry.member) === directory.nameOf(entry.member)
+          : names.has(entry.member)),
     )
   }
 
-  #settle(outgoing: Outgoing, state: ChatMessage['state']): void {
+  #finish(outgoing: Outgoing, state: ChatMessage['state']): void {
     this.#outbox = this.#outbox.filter((other) => other !== outgoing)
-    this.#keep({ ...outgoing.message, state })
+    this.#addToHistory({ ...outgoing.message, state })
   }
 
   #message(id: string, { member, room, text }: ChatBody, me: number): ChatMessage {
@@ -179,7 +188,7 @@ export class ChatClient {
     }
   }
 
-  #keep(message: ChatMessage): void {
+  #addToHistory(message: ChatMessage): void {
     if (this.#history.some(({ key }) => key === message.key)) return
     this.#history = [...this.#history, message].slice(-LIMITS.chatHistory)
   }

@@ -1,5 +1,6 @@
 import { bytesToHex, equalBytes, hexToBytes } from '@noble/curves/utils.js'
 import {
+  compactCopy,
   type Handover,
   type HandoverOffer,
   type Knock,
@@ -27,10 +28,10 @@ const Stored = z.object({
   removals: list(Removal, LIMITS.carriedRemovals),
 })
 
-/** What a packed removal takes, and all of a handover beside its snapshot's content and its removals. */
+/** The sizes of a packed removal, of a handover's other fields, and of the message around it. */
 const BYTES = { removal: 184, rest: 512, encapsulation: 1280 }
 
-/** No other leader can have taken over in so short a time. */
+/** No other leader can have taken over within this time after a snapshot. */
 const CURRENT_MS = 5000
 
 /** A handover as it was when a knock described it, and the size that it is padded to. */
@@ -39,11 +40,14 @@ export interface PreparedHandover {
   size: number
 }
 
-/** What leaders have signed, and this member can show to the next one. */
+/**
+ * Keeps what leaders have signed, for this member to hand to the next leader: the last snapshot, removals, a
+ * membership and a ticket. A server thus cannot make a new leader forget a removal that any member has seen.
+ */
 export class HandoverEvidence {
   ticket: Ticket | undefined
   #membership: Membership | undefined
-  /** By the removed key, the latest last. */
+  /** By the key that was removed. The latest comes last. */
   readonly #removals = new Map<string, Removal>()
   #last: { signed: SignedSnapshot; snapshot: Snapshot; at: number; interrupted: boolean } | undefined
   #packed: string | undefined
@@ -55,12 +59,13 @@ export class HandoverEvidence {
     for (const removal of kept?.removals ?? []) this.#removals.set(bytesToHex(removal.key), removal)
   }
 
+  /** As a guest's record holds it. */
   get packed(): string {
     const stored = { version: 1, ticket: this.ticket, membership: this.#membership }
     return (this.#packed ??= bytesToHex(pack({ ...stored, removals: [...this.#removals.values()] })))
   }
 
-  /** That of the last snapshot, or after a reload, of the last welcome. */
+  /** The era of the last snapshot or, after a reload, of the last welcome. */
   get era(): number | undefined {
     return this.#last?.snapshot.clock[0] ?? this.#membership?.era
   }
@@ -75,16 +80,18 @@ export class HandoverEvidence {
     this.#packed = undefined
   }
 
-  /** The host's signature is kept in preference to a co-host's, which a revocation would void. */
+  /**
+   * For each removal, the host's signature is kept in preference to a co-host's, which a revocation would
+   * void.
+   */
   handleSnapshot(signed: SignedSnapshot, snapshot: Snapshot, meetingKey: Uint8Array, now: number): void {
     this.#last = { signed, snapshot, at: now, interrupted: false }
     for (const removal of snapshot.removals) {
       const kept = this.#removals.get(bytesToHex(removal.key))
       const downgrades =
         kept && equalBytes(kept.leaderKey, meetingKey) && !equalBytes(removal.leaderKey, meetingKey)
-      // A copy, which does not keep the whole snapshot alive.
       if (!kept || !(downgrades || equalBytes(kept.signature, removal.signature)))
-        this.addRemoval(unpack(Removal, pack(removal))!)
+        this.addRemoval(compactCopy(removal))
     }
   }
 
@@ -99,20 +106,23 @@ export class HandoverEvidence {
     this.#packed = undefined
   }
 
-  /** When the meeting has ended. */
+  /** Call when the meeting has ended. */
   clear(): void {
     this.ticket = this.#membership = this.#last = this.#packed = undefined
     this.#removals.clear()
   }
 
-  /** Its size follows from the head count and the number of removals, which the server knows. */
+  /**
+   * Makes a handover, and the offer that describes it in a knock. Its padded size depends only on the head
+   * count and the number of removals, which the server knows anyway.
+   */
   prepare(messageBytes: number, now: number): PreparedHandover & Pick<Knock, 'membership' | 'offer'> {
     const removals = [...this.#removals].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, removal]) => removal)
     const leastSize = BYTES.rest + BYTES.removal * removals.length
     const fullSize = leastSize + snapshotBytes((this.#last?.snapshot.roster.length ?? 0) / ROSTER_ENTRY_BYTES)
     const last = this.#last
     const current = last !== undefined && (!last.interrupted || now - last.at < CURRENT_MS)
-    // One that does not fit is offered all the same, so that the leader knows what it lacks.
+    // A snapshot that does not fit is still offered, so that the leader knows that it lacks something.
     const snapshot = fullSize + BYTES.encapsulation <= messageBytes ? last?.signed : undefined
     const handover = { snapshot, current, removals }
     const offer: HandoverOffer = {

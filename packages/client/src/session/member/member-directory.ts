@@ -2,7 +2,10 @@ import { type RosterEntry, type Snapshot, unpackRoster } from '@sotto/protocol'
 
 export const UNNAMED = '…'
 
-/** The meeting as snapshots have described it: the latest rows, and the names gathered so far. */
+/**
+ * A member's view of who is in the meeting: the latest roster, and the names that snapshots have brought so
+ * far.
+ */
 export class MemberDirectory {
   roster: readonly RosterEntry[] = []
   /** The open breakout rooms. Room r is at index r − 1. */
@@ -10,7 +13,9 @@ export class MemberDirectory {
   secondsLeft: number | undefined
   absentKeyHolders: Snapshot['absentKeyHolders'] = { count: 0, members: [] }
   readonly #names = new Map<number, string>()
-  /** Those whom the present leader has named. An earlier one may have given a number to someone else. */
+  /**
+   * The members whom the current leader has named. An earlier one may have given a number to someone else.
+   */
   readonly #named = new Set<number>()
 
   get hasAllNames(): boolean {
@@ -21,7 +26,7 @@ export class MemberDirectory {
     this.#named.clear()
   }
 
-  update({ roster: rows, rooms, secondsLeft, notes, absentKeyHolders }: Snapshot): void {
+  update({ roster, rooms, secondsLeft, notes, absentKeyHolders }: Snapshot): void {
     const roomNames = Array.from({ length: rooms }, (_, i) => this.rooms[i] ?? `Room ${i + 1}`)
     for (const note of notes) {
       if (note.type === 'name') {
@@ -30,17 +35,20 @@ export class MemberDirectory {
       }
       if (note.type === 'room' && note.room >= 1 && note.room <= rooms) roomNames[note.room - 1] = note.name
     }
-    this.roster = unpackRoster(rows)
+    this.roster = unpackRoster(roster)
     this.rooms = roomNames
     this.secondsLeft = secondsLeft
     this.absentKeyHolders = absentKeyHolders
   }
 
   has(member: number): boolean {
-    return this.roster.some((row) => row.member === member)
+    return this.roster.some((entry) => entry.member === member)
   }
 
-  /** In a large meeting a name may come a few snapshots after its row. It outlasts the row, for chat that is under way. */
+  /**
+   * A name may arrive a few snapshots after its roster entry. It is kept afterwards, for chat that is under
+   * way.
+   */
   nameOf(member: number): string {
     return this.knownNameOf(member) ?? UNNAMED
   }

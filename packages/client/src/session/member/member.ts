@@ -31,10 +31,13 @@ import { HandoverEvidence, type PreparedHandover } from './handover-evidence.ts'
 import { SnapshotFreshness } from './snapshot-freshness.ts'
 import { AttentionRequest } from './attention-request.ts'
 
-/** The server asks for knocks and handovers, each of which costs a key exchange. This client's own clock limits them. */
+/**
+ * Each knock and handover costs a key exchange. Without a rate limit, a server could ask for them without
+ * end.
+ */
 const HANDSHAKES = { perSecond: 2, burstSeconds: 8 }
 
-/** An epoch's secrets, with the code that people compare. */
+/** An epoch's secrets, with their session and the code that people compare. */
 export interface HeldKeys extends KeyDelivery {
   securityCode: string
   session: Uint8Array
@@ -46,19 +49,22 @@ export interface MemberOptions {
   trust: LeaderTrust
   name: string
   bot: boolean
-  /** From a guest's record. */
+  /** The packed `HandoverEvidence` from a guest's record. */
   evidence: string | undefined
   muted: () => boolean
   /** What features add to a status. There is room for it only when the status carries no chat. */
   featureFields: () => Partial<Status>
-  /** The removals in this person's own ledger, for those keys that `lacks` picks. No snapshot of them may have come back. */
+  /**
+   * Signs those removals in this client's own leader state that `lacks` picks. A server may have dropped
+   * every snapshot that held them.
+   */
   ownRemovals: (lacks: (key: string) => boolean) => Removal[]
   mayJoin: (session: Uint8Array) => boolean
   now: () => number
   send: (message: ClientMessage) => void
   on: {
     welcomed(settings: Settings): void
-    /** With the keys under which it opened. They are the newest that this member has. */
+    /** `keys` are those under which the snapshot opened, and the newest that this member has. */
     snapshot(snapshot: Snapshot, keys: HeldKeys, pair: PairChannel): void
   }
 }
@@ -74,7 +80,7 @@ interface AdmissionState {
   knockHash: Uint8Array
   pair: PairChannel
   freshness: SnapshotFreshness
-  /** The least that the next snapshot may have, and the last one's. */
+  /** The lowest counter that the next snapshot may have, which stops replays, and the last one's counter. */
   nextCounter: number
   lastCounter?: number
   epoch?: { keys: HeldKeys; snapshots: SnapshotChannel }
@@ -82,11 +88,14 @@ interface AdmissionState {
 
 interface PendingKnock extends OwnKnock, PreparedHandover {
   sentAt: number
-  /** The session of a snapshot that has come since. The knock does not offer what that said. */
+  /** The session of a snapshot that arrived after this knock, and is thus missing from its offer. */
   outdatedBy?: Uint8Array
 }
 
-/** One person's side of the session, the host's included: it knocks, takes keys, reports, and reads snapshots. */
+/**
+ * One person's side of the session, which the host runs too. It knocks, receives keys, sends statuses, and
+ * verifies and reads snapshots.
+ */
 export class Member {
   readonly directory = new MemberDirectory()
   readonly chat = new ChatClient(this.directory)
@@ -94,7 +103,7 @@ export class Member {
   readonly help = new AttentionRequest()
   readonly evidence: HandoverEvidence
   limits: AnnouncedLimits = LIMITS
-  /** From the last snapshot. */
+  /** The session and keys of the last snapshot. */
   lastSnapshot: { session: Uint8Array; keys: HeldKeys } | undefined
   /** This person's number on the roster, and what the last snapshot said about them. */
   member: number | undefined
@@ -112,16 +121,19 @@ export class Member {
     this.evidence = new HandoverEvidence(options.evidence)
   }
 
-  /** What the last welcome gave, while its connection lasts. */
+  /** What the last welcome gave, for as long as its connection lasts. */
   get admission(): Pick<AdmissionState, 'welcome' | 'leaderKey' | 'pair' | 'freshness'> | undefined {
     return this.#admission
   }
 
-  /** Takes one message at a time. False means that it was forged, stale or out of place, and changed nothing. */
+  /**
+   * Await each call before the next. Returns false if the message was forged, stale or unexpected, and so
+   * ignored.
+   */
   async receive(message: MemberInput): Promise<boolean> {
     switch (message.type) {
       case 'knock-request':
-        return this.#handleGreeting(message.nonce)
+        return this.#handleKnockRequest(message.nonce)
       case 'handover-request':
         return this.#handleHandoverRequest(message)
       case 'welcome':
@@ -133,7 +145,7 @@ export class Member {
     }
   }
 
-  /** Sends a status, if this person is in. */
+  /** Does nothing until this person has been welcomed. */
   sendStatus(): void {
     if (!this.#admission) return
     const { pair, freshness } = this.#admission
@@ -153,7 +165,10 @@ export class Member {
     return this.#lastKnockHash !== undefined && equalBytes(hash, this.#lastKnockHash)
   }
 
-  /** Whether a leader has signed this dismissal, for this person and this visit. */
+  /**
+   * Whether a leader has signed this dismissal for this person's knock, so that no server can fake or replay
+   * one.
+   */
   isDismissedBy({ reason, signed }: OfType<ServerMessage, 'closed'>): boolean {
     const { trust, invite } = this.#options
     const dismissal = DismissReason.safeParse(reason).data
@@ -167,12 +182,15 @@ export class Member {
     )
   }
 
-  /** For a leader who steps down: the last knock does not offer what they have decided since. */
+  /**
+   * For a leader who steps down. Their last knock does not offer what they have decided since, so a welcome
+   * in answer to it would not prove that the next leader has seen those decisions.
+   */
   withdrawKnock(): void {
     this.#knock = undefined
   }
 
-  /** After a lost connection, nothing is believed until the next welcome, or until the seat is restored. */
+  /** After this, nothing is accepted until the next welcome, or until the seat is restored. */
   disconnect(): void {
     this.evidence.disconnect()
     this.#suspended = this.#admission ?? this.#suspended
@@ -180,8 +198,9 @@ export class Member {
   }
 
   /**
-   * Goes on with the last admission, once the server has shown the last snapshot, which may be one that this person has
-   * seen. That is no more than a server could bring about by keeping the connection open.
+   * Resumes the last admission when the server has kept the seat. The server then repeats the last snapshot,
+   * so that one is accepted again. A cheating server gains nothing that it would not by keeping the
+   * connection open.
    */
   restore(): boolean {
     const suspended = this.#suspended
@@ -191,7 +210,7 @@ export class Member {
     return true
   }
 
-  async #handleGreeting(nonce: Uint8Array): Promise<boolean> {
+  async #handleKnockRequest(nonce: Uint8Array): Promise<boolean> {
     const { invite, signer, trust, name, bot, now, send } = this.#options
     if (!this.#handshakes.take(now())) return false
     for (const removal of this.#options.ownRemovals((key) => !this.evidence.hasRemoval(key)))
@@ -226,6 +245,8 @@ export class Member {
     const knock = this.#knock
     const welcome = knock && (await openWelcome(knock, message))
     if (!welcome || !trust.acceptCredentials(welcome) || !trust.mayLead(message.leaderKey)) return false
+    // Otherwise a server could delay another leader's welcome, and move this member to a leader who lacks the
+    // decisions made since the knock.
     if (knock.outdatedBy && !equalBytes(knock.outdatedBy, welcome.session)) return false
     if (knock !== this.#knock || !this.#options.mayJoin(welcome.session)) return false
     const before = (this.#admission ?? this.#suspended)?.welcome.session
@@ -242,7 +263,8 @@ export class Member {
       leaderKey: message.leaderKey,
       knockHash: knock.hash,
       pair: new PairChannel(welcome.pairKey),
-      // A newcomer may have waited at the door for long, and has seen nothing that could be out of date.
+      // A newcomer may have waited a long time to be admitted, and has seen nothing that could be out of
+      // date.
       freshness: new SnapshotFreshness(this.lastSnapshot ? knock.sentAt : now()),
       nextCounter: welcome.counter + 1,
     }
@@ -254,7 +276,8 @@ export class Member {
     const admission = this.#admission
     const keys = admission?.pair.openKeys(body)
     if (!admission || !keys) return false
-    // A leader that has reconnected sends the keys again, in case they were lost.
+    // A leader that has reconnected sends the same keys again, in case they were lost. Older keys are
+    // refused, or a server could replay one that a removed member holds.
     const { welcome, leaderKey, epoch } = admission
     if (epoch && keys.generation <= epoch.keys.generation) return keys.generation === epoch.keys.generation
     const { meeting } = this.#options.invite
@@ -271,6 +294,7 @@ export class Member {
   #handleSnapshot(body: Uint8Array): boolean {
     const admission = this.#admission
     const { trust, now, on } = this.#options
+    // The leader is checked for every snapshot, since a co-host may have been revoked or have expired.
     if (!admission?.epoch || !trust.mayLead(admission.leaderKey)) return false
     const { welcome, pair, freshness } = admission
     const { keys, snapshots } = admission.epoch

@@ -2,15 +2,19 @@ import { ECHO_MODULUS } from '@sotto/protocol'
 
 const STATUSES_KEPT = 64
 
-/** How recent one admission's snapshots are proved to be. Each echoes a status, and so was written after that was sent. */
+/**
+ * Proves how recent the snapshots are. Each echoes the counter of this member's last status, and so was
+ * written after that status was sent. Without this, a server could delay snapshots to hide a removal or a
+ * move.
+ */
 export class SnapshotFreshness {
   /** By this client's own clock, the last snapshot was written no earlier than this. */
   writtenAfter: number
   readonly #sentAt = new Map<number, number>()
   #echoed = 0
 
-  constructor(since: number) {
-    this.writtenAfter = since
+  constructor(writtenAfter: number) {
+    this.writtenAfter = writtenAfter
   }
 
   statusSent(counter: number, now: number): void {
@@ -18,7 +22,7 @@ export class SnapshotFreshness {
     this.#sentAt.delete(counter - STATUSES_KEPT)
   }
 
-  /** Of the counters that an echo could stand for, the earliest is taken. */
+  /** An echo is a counter modulo `ECHO_MODULUS`. The earliest counter that fits is the safe one to assume. */
   statusEchoed(echo: number): void {
     this.#echoed += (echo - (this.#echoed % ECHO_MODULUS) + ECHO_MODULUS) % ECHO_MODULUS
     this.writtenAfter = Math.max(this.writtenAfter, this.#sentAt.get(this.#echoed) ?? -Infinity)
