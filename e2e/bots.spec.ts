@@ -16,7 +16,8 @@ test('a bot’s file is heard in a tab, and a second bot records it sample for s
   const link = await ada.host(/http:\S+/.exec(servers[1].output)[0])
   await ada.button('Mute').click()
 
-  // A tone for the tab to find, under a faint sweep that makes every stretch of the file unlike the others.
+  // The tab listens for the tone. The faint sweep makes each part of the file unique, so that it can be found
+  // in the recording.
   const played = Int16Array.from({ length: 8 * RATE }, (_, i) =>
     Math.round(3277 * Math.sin((2 * Math.PI * TONES.Ben * i) / RATE) + 20 * Math.sin(1.5 * i + i ** 2 / 4e5)),
   )
@@ -35,7 +36,7 @@ test('a bot’s file is heard in a tab, and a second bot records it sample for s
   recorder.child.kill('SIGINT')
   expect(await recorder.exited).toBe(0)
 
-  // A busy machine may lose a frame, so the file is looked for in tenths of a second.
+  // A busy machine may lose a frame, so each tenth of a second is looked for separately.
   const recorded = Buffer.from(
     Int16Array.from(decodeWav(await readFile(output)).samples, (x) => x * 32_768).buffer,
   )
@@ -74,7 +75,7 @@ test('a recording has a silence, and says so, for the time that its server was d
   const server = await serve(0, '--max-load-percent', '1000')
   using ada = new ToneBot('Ada')
   const link = await ada.host(server.url)
-  // Scripts make such an empty file with mktemp.
+  // An existing empty file is accepted, because scripts create their output files with mktemp.
   const path = info.outputPath('m.wav')
   await writeFile(path, '')
   const bot = sotto('bot', link, '--record', path)

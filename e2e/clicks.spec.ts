@@ -6,7 +6,7 @@ async function middleOf(control) {
   return [x + width / 2, y + height / 2]
 }
 
-/** Two presses at one spot, counted as a system counts them. */
+/** Two presses at one spot, with the click counts that an operating system would report. */
 async function doubleClick({ page }, control, gapMs) {
   await page.mouse.move(...(await middleOf(control)))
   for (const clickCount of [1, 2]) {
@@ -16,7 +16,10 @@ async function doubleClick({ page }, control, gapMs) {
   }
 }
 
-/** A hold is an animation. With those stopped, a test need not race its end. */
+/**
+ * The app ignores presses on a control that has just moved, for the length of an animation. Stopping all
+ * animations keeps the test from racing its end.
+ */
 async function withTimeStopped({ page }, act) {
   const session = await page.context().newCDPSession(page)
   await session.send('Animation.setPlaybackRate', { playbackRate: 0 })

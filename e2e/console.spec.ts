@@ -1,11 +1,14 @@
 import { expect, test } from './support/fixtures.ts'
 
-/** Runs in a tab. It alters the client to stay unmuted, and on request to send garbage. */
+/**
+ * Runs in a tab. It alters the client to ignore mutes, and to send garbage once `window.sendGarbage` is set.
+ */
 function alterClient() {
   /* oxlint-disable typescript/unbound-method */
   const { postMessage } = Worker.prototype
   Worker.prototype.postMessage = function (message, ...rest) {
-    // Like a browser that cannot move a data channel, so that the frames pass through the page.
+    // Acts as a browser that cannot transfer a data channel to a worker, so that frames pass through the
+    // page.
     if (message.type === 'lane') throw new DOMException('', 'DataCloneError')
     return postMessage.call(
       this,
@@ -67,7 +70,7 @@ test('the masks alone silence a client altered to ignore its mute, or to send ga
   await ada.button('Mute Ben').click()
   await ada.hears('Cleo')
   await ben.hears('Ada', 'Cleo')
-  // His own screen shows that he is still sending his tone.
+  // Ben's own screen shows that he is still sending his tone.
   await expect(ben.rosterEntry('Ben')).toHaveClass(/speaking/)
 
   await ben.page.evaluate(() => (window.sendGarbage = true))

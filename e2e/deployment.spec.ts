@@ -11,7 +11,7 @@ import { freePort, startCoturn, startNginx } from './support/nginx-and-coturn.ts
 const SECRET = 'a-secret-for-turn-alone'
 const TOKEN = 'a-token-for-the-hosts'
 
-/** Bots and commands trust it from here on. */
+/** Makes a self-signed certificate, which the bots and commands of this test will trust. */
 async function certificateIn(folder) {
   const files = await selfSigned(folder, ['localhost', '127.0.0.1'])
   setDefaultCACertificates([...getCACertificates(), readFileSync(files.cert, 'utf8')])
@@ -23,7 +23,7 @@ test.afterEach(() => {
   delete process.env.NODE_EXTRA_CA_CERTS
 })
 
-/** What `sotto doctor` said of each check. */
+/** The result of each check that `sotto doctor` made. */
 async function verdicts(run) {
   await run.exited
   return [...run.output.matchAll(/^(ok|FAILED|warning|skipped) +(\w+)/gm)].map(
@@ -69,7 +69,7 @@ test('a meeting works through nginx with TLS under a sub-path, leaves nothing in
   const metrics = await (await fetch(`http://127.0.0.1:${metricsPort}/metrics`)).text()
   expect(metrics).toMatch(/^sotto_people 3$[^]*^sotto_frames_mixed_total [1-9]/m)
   expect((await fetch(`${url}/metrics`)).status).toBe(404)
-  // With no label for a meeting or a seat, a figure has nobody to be about.
+  // No metric may have a label that identifies a meeting or a seat.
   const labels = [...metrics.matchAll(/^sotto_\w+\{(.*)\}/gm)].map(([, label]) => label)
   expect(labels.filter((label) => !/^(part|cause|limit)="[a-zA-Z-]+"$/.test(label))).toEqual([])
 

@@ -1,6 +1,9 @@
 import { expect, test } from './support/fixtures.ts'
 
-/** Runs in a tab. The app's contexts get these rates in turn, and while `blocked` is set only a real click starts one. */
+/**
+ * Runs in a tab. The app's audio contexts get these sample rates in turn. While `sessionStorage.blocked` is
+ * set, only a real click starts one, as when autoplay is blocked.
+ */
 function installHardware(rates) {
   window.contexts = []
   window.AudioContext = class extends AudioContext {

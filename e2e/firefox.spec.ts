@@ -22,13 +22,16 @@ const test = base.extend<{ firefox: Browser }>({
   },
 })
 
-/** The sound card lets go of the real microphone, and Firefox uses loopback only while one is open. */
+/**
+ * Firefox connects over loopback only while a real microphone is open, and the fake sound card would release
+ * it.
+ */
 function holdMicrophone() {
   const ask = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices)
   navigator.mediaDevices.getUserMedia = async (constraints) => (window.microphone = await ask(constraints))
 }
 
-// On Debian, setup installs what is needed, so its absence is a failure.
+// On Debian, setup installs Firefox and PulseAudio, so a missing one is a failure and no reason to skip.
 test.skip(!isDebian() && Boolean(firefoxObstacle()), firefoxObstacle())
 
 test('Firefox joins a meeting with Chromium, and each hears the other', async ({
@@ -38,9 +41,9 @@ test('Firefox joins a meeting with Chromium, and each hears the other', async ({
 }) => {
   const page = await firefox.newPage()
   const errors = []
-  // Firefox reports what the content security policy refuses in this way too.
+  // Firefox also reports violations of the content security policy as page errors.
   page.on('pageerror', (error) => errors.push(error.message))
-  // It also runs this in a blank page, which has no devices.
+  // Firefox also runs this script in its first blank page, which has no `mediaDevices`.
   await page.evaluateOnNewDocument(`if (navigator.mediaDevices) {
     (${String(holdMicrophone)})();
     (${String(installFakeSoundCard)})(${TONES.Ben})

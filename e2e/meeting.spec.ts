@@ -49,7 +49,7 @@ test('a mute of one’s own holds through a reload, and nobody is admitted twice
   openTab,
 }) => {
   const ada = await openTab('Ada')
-  // A second tab of the host's own browser, which is how most people will first try it.
+  // A second tab in the host's own browser, which is how most people first try Sotto.
   const ben = await openTab('Ben', { context: ada.page.context() })
   await ben.enter(await ada.host(server.url), ada)
   await ada.hears('Ben')

@@ -5,7 +5,7 @@ import { expect, test as base } from './support/fixtures.ts'
 import type { ToneBot } from './support/tone-bot.ts'
 
 const test = base.extend<{ meeting: { ada: ToneBot; ben: BrowserTab; link: string; page: Page } }>({
-  /** Ben's tab, heard by Ada, who hosts from Node. */
+  /** Ada, a bot, hosts. Ben's tab has joined, and she hears him. */
   meeting: async ({ server, openTab, startBot }, provide) => {
     const ada = await startBot('Ada')
     const ben = await openTab('Ben', { permissions: ['microphone'] })

@@ -60,7 +60,7 @@ test('the check before joining names a line that is too slow, and Join still wor
   await expect(ada.page.getByLabel('Invite link')).toBeVisible()
 })
 
-// Every other test loads it from Sotto's own server, under the real content security policy.
+// Every other test loads the app from Sotto's own server, under the real content security policy.
 for (const [name, start] of Object.entries({
   'the dev server': async (config) => (await createServer(config)).listen(),
   'a plain host of the build': preview,

@@ -7,7 +7,7 @@ import { interceptSocket } from './support/intercept-socket.ts'
 
 const storedIn = ({ page }) => page.evaluate(() => Object.fromEntries(Object.entries(localStorage)))
 
-/** Gives a tab in another browser that has these keys, in the lobby of their meeting. */
+/** Opens the meeting's lobby in another browser that has the same stored keys. */
 async function otherDevice(openTab, stored, link) {
   const tab = await openTab('Ada')
   await tab.page.goto(new URL('healthz', link).href)
@@ -155,7 +155,7 @@ test('a message for a room that has closed on its way is marked as not sent @lon
   host.openRooms()
   await expect(ben.page.getByLabel('Your room')).toContainText('You are in Room 1')
 
-  // A message goes up with the statuses, which follow the beats.
+  // Chat travels in statuses, which answer heartbeats. Without heartbeats the message waits in the tab.
   socket.passes = ({ type }) => type !== 'heartbeat'
   await ben.page.getByLabel('Message', { exact: true }).fill('For this room only. '.repeat(20))
   await ben.button('Send').click()

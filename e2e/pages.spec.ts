@@ -35,7 +35,7 @@ test('a browser without WebAssembly SIMD is told so', async ({ server, openTab }
 })
 
 test('a page opened over plain HTTP from another machine names the remedies', async ({ server, page }) => {
-  // The browser takes this for another machine, and every request goes to the test's server.
+  // The browser treats this name as another machine. Every request to it is routed to the test's server.
   const elsewhere = 'http://meet.test/'
   await page.route(`${elsewhere}**`, async (route) =>
     route.fulfill({
@@ -62,7 +62,8 @@ test('someone whose microphone is refused is told how to mend it, and can listen
 })
 
 test('the browser’s own microphone is heard', async ({ server, openTab }) => {
-  // With no tone of ours, Chromium's fake device beeps, through its echo canceller and noise suppressor.
+  // This tab has no test tone, so Chromium's fake microphone beeps through the echo canceller and noise
+  // suppressor.
   const [ada, beeper] = [await openTab('Ada'), await openTab('Beeper')]
   await beeper.enter(await ada.host(server.url), ada)
   await expect

@@ -13,7 +13,7 @@ const test = base.extend<{
     banner: Locator
   }
 }>({
-  /** Ada's tab mediates from the main room, between Ben in room 1 and Cleo in room 2. */
+  /** The rooms are open. Ada's tab hosts from the main room, Ben is in room 1, and Cleo is in room 2. */
   twoRooms: async ({ tabHosts: { ada, link }, silentGuests }, provide) => {
     await ada.button('Mute').click()
     const [ben, cleo] = await silentGuests(['Ben', 'Cleo'], link, ada)
@@ -30,7 +30,10 @@ const test = base.extend<{
 
 const textsOf = ({ view }) => view.chat.filter(({ mine }) => !mine).map(({ text }) => text)
 
-/** A leader's screen is a snapshot ahead of the others. This waits until a guest has seen the host in their room. */
+/**
+ * The leader's screen is one snapshot ahead of the others. This waits until a guest has seen the host in
+ * their room.
+ */
 async function greet(guest, { page }) {
   await guest.until(({ me, people }) => people.find(({ host }) => host).room === me.room)
   guest.say('Hello')

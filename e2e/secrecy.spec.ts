@@ -2,7 +2,7 @@ import { parseInvite } from '@sotto/protocol'
 import { encodingsOf } from '../testbed/encodings.ts'
 import { expect, test } from './support/fixtures.ts'
 
-/** Runs in a tab. It keeps the keys that the page hands to its workers. */
+/** Runs in a tab. It records the keys that the page sends to its workers. */
 function watchKeys() {
   window.keys = []
   // oxlint-disable-next-line typescript/unbound-method

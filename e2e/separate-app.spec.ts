@@ -5,7 +5,7 @@ import { expect, test as base } from './support/fixtures.ts'
 const test = base.extend<{
   site: StaticHost & { root: string; publish: (mixerUrl: string) => Promise<string> }
 }>({
-  /** A plain static host. `publish` exports the app to a sub-path of it, and gives the app's address. */
+  /** A plain static host. `publish` exports the app to a sub-path of it, and returns the app's address. */
   site: async ({ sotto }, provide, info) => {
     const root = info.outputPath('site')
     await mkdir(root)

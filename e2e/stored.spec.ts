@@ -1,4 +1,4 @@
-// What an earlier release left in browsers, in a key file and in an invitation still opens.
+// What an earlier release left in browsers, in a key file and in an invite link must still open.
 import { earlier, linkOn, openWith } from './support/earlier-release.ts'
 import { expect, test } from './support/fixtures.ts'
 

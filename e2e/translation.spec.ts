@@ -1,6 +1,9 @@
 import { expect, test } from './support/fixtures.ts'
 
-/** Runs in a tab. Like Chrome's translator, it puts `<font>` elements in place of text, now and as more appears. */
+/**
+ * Runs in a tab. Like Chrome's translator, it replaces text by `<font>` elements, including text that appears
+ * later.
+ */
 function translate() {
   function pass() {
     document.body.normalize()
@@ -62,7 +65,7 @@ test('a crash of the screen closes the microphone, and offers a way back @long',
   await ben.walkIn(link)
   await ada.hears('Ben')
 
-  // The roster is drawn with this.
+  // The list of people is rendered with `Object.groupBy`, so its next render crashes.
   await ben.page.evaluate(() => (([window.groupBy, Object.groupBy] = [Object.groupBy, undefined]), true))
   ada.participant.raiseHand()
   await ada.hears()

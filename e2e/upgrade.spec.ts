@@ -4,7 +4,10 @@ import { startServer } from '@sotto/sfu-mixer'
 import { workerPath } from '../scripts/mediasoup-worker/locate.mjs'
 import { expect, test } from './support/fixtures.ts'
 
-/** Stands between a tab and the server, which seems to be of the next version to the pages that `isOld` picks. */
+/**
+ * Intercepts a tab's WebSockets, so that the server seems one version newer to the page loads that `isOld`
+ * picks.
+ */
 async function interceptVersion({ page }) {
   const sockets = []
   const proxy = {
@@ -89,7 +92,7 @@ test('the reload gets the new page, even if that has the old one’s size and da
   function publish(title) {
     const path = `${root}/index.html`
     writeFileSync(path, readFileSync(path, 'utf8').replace(/<title>\w+/, `<title>${title}`))
-    // As npm dates every file in a package.
+    // npm gives this date to every file in a package.
     utimesSync(path, new Date('1985-10-26'), new Date('1985-10-26'))
   }
   publish('Older')

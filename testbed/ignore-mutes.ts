@@ -1,13 +1,18 @@
 import type { Platform, MediaPipeline } from '@sotto/client'
 
-/** A voice that can keep its microphone open whatever the host says. Only the masks then stop it. */
+/**
+ * Wraps a media pipeline so that it keeps sending while `ignoresMutes` is true. Only the masks then silence
+ * it.
+ */
 export function withMuteOverride(
   ignoresMutes: () => boolean | undefined,
   voice: MediaPipeline,
 ): MediaPipeline {
   return {
     toSender: (command) =>
-      voice.toSender(command.type === 'microphone' && ignoresMutes() ? { ...command, muted: false } : command),
+      voice.toSender(
+        command.type === 'microphone' && ignoresMutes() ? { ...command, muted: false } : command,
+      ),
     toReceiver: (command) => voice.toReceiver(command),
     hasSideStream: voice.hasSideStream,
     close: () => voice.close(),

@@ -6,7 +6,10 @@ type Altered<T, Original> = Original extends (...args: infer Args) => infer Resu
   ? (this: T, original: Original, ...args: Args) => Result
   : never
 
-/** Replaces a method by one that is also given the original. The benchmarks run without vitest and its spies. */
+/**
+ * Replaces a method by one that is given the original as its first argument. Unlike a vitest spy, it works in
+ * the benchmarks too.
+ */
 export function patch<T extends object, Name extends MethodNames<T>>(
   prototype: T,
   name: Name,
@@ -20,7 +23,7 @@ export function patch<T extends object, Name extends MethodNames<T>>(
   return () => void (prototype[name] = original as T[Name])
 }
 
-/** The same for a getter, which is given the original's value. */
+/** Replaces a getter by one that is given the original's value. */
 export function patchGetter<T extends object, Name extends keyof T>(
   prototype: T,
   name: Name,

@@ -2,12 +2,13 @@ import { uniformInt } from 'pure-rand/distribution/uniformInt'
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus'
 import type { JumpableRandomGenerator } from 'pure-rand/types/JumpableRandomGenerator'
 
+/** A seeded random generator, so that a failing run can be repeated. */
 export class Random {
   readonly #generator: JumpableRandomGenerator
 
   constructor(seed: number) {
     this.#generator = xoroshiro128plus(seed)
-    // Neighbouring seeds begin alike.
+    // Without the jump, consecutive seeds would start with similar numbers.
     this.#generator.jump()
   }
 
@@ -15,7 +16,7 @@ export class Random {
     return uniformInt(this.#generator, 0, Math.max(0, bound - 1))
   }
 
-  /** Both ends included. */
+  /** Both ends are included. */
   between(least: number, most: number): number {
     return least + this.below(most - least + 1)
   }

@@ -10,7 +10,7 @@ export function amplitudeAt(hz: number, samples: ArrayLike<number>, sampleRate: 
   return (4 * Math.hypot(re, im)) / samples.length
 }
 
-/** Fills blocks with one unbroken sine. */
+/** Returns a function that fills consecutive blocks with one continuous sine. */
 export function toneSource(
   hz: number,
   amplitude: number,

@@ -1,16 +1,16 @@
-// Each person's voice is one bit of every sample, so a mix says exactly who is in it.
+// A voice marker gives each person one bit of every sample, so a mix shows exactly who is in it.
 import { FULL_SCALE } from '@sotto/audio'
 import { suiteOf } from '@sotto/he-wasm'
 import type { Settings } from '@sotto/protocol'
 
 const MARKED_PEOPLE = 15
 
-/** The constant that person number `index` says. Beyond the marked ones it is silence. */
+/** The constant sample value of person number `index`. Anyone past the first 15 is silent. */
 export function markerOf(index: number): number {
   return index < MARKED_PEOPLE ? 2 ** index / FULL_SCALE : 0
 }
 
-/** Those of `names` who are in a frame, and `noise` if it holds anything that no marker could. */
+/** The people whose markers are in a frame, and `noise` if it holds anything that is no marker. */
 export function markersIn(samples: Float32Array, settings: Settings, names: readonly string[]): string[] {
   const { frameSamples, overlapSamples } = suiteOf(settings)
   const bits = samples

@@ -5,7 +5,7 @@ import { ToneBot } from '../support/tone-bot.ts'
 export class LineBot extends ToneBot {
   #line = []
 
-  /** The last third of a second that came on its private line. */
+  /** The last third of a second of audio from its private line. */
   get line() {
     return { samples: this.#line, sampleRate: 16_000 }
   }

@@ -13,7 +13,10 @@ async function connect(caller, callee) {
   await expect(lineOf(callee)).toContainText(`You are on a private line with ${caller.name}`)
 }
 
-/** Each tone at a speaker, as `full`, `quiet` or `none`. Opus spreads a little of a tone around it. */
+/**
+ * The level of each named person's tone: `full`, `quiet` or `none`. `none` leaves room for the noise that
+ * Opus adds.
+ */
 async function levels(listener, ...names) {
   const { samples, sampleRate } = listener.line ?? (await listener.speaker())
   return names.map((name) => {
@@ -43,7 +46,7 @@ test('two of four tabs talk on a line, and the others hear and see nothing of it
   for (const guest of [ben, cleo, dev]) await guest.enter(link, ada)
   await ada.hears('Ben', 'Cleo', 'Dev')
 
-  // What the others see of two people who are merely silent.
+  // The baseline: what the others' screens show when two people are only silent.
   const screens = () => Promise.all([ada, dev].map(({ page }) => page.locator('main').ariaSnapshot()))
   const play = (on) =>
     Promise.all(
@@ -140,7 +143,7 @@ test('a switchboard has lines only, and warns when a contact’s key changes @lo
 })
 
 test('each method of retrieval carries a call between bots', async ({ serve }) => {
-  // The bots share the machine, and the server would refuse FastPIR for the time that they take from it.
+  // The bots load the same machine, and the server would otherwise refuse FastPIR as too costly.
   const server = await serve(0, '--max-load-percent', '1000')
   using bots = new DisposableStack()
   const [ada, ben, cleo] = ['Ada', 'Ben', 'Cleo'].map((name) => bots.use(new LineBot(name)))

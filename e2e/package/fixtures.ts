@@ -12,7 +12,7 @@ export const test = base.extend({
     machine.remove()
   }),
 
-  /** Packed in a clone that has nothing installed. */
+  /** The result of `npm pack` in a clone that has nothing installed. */
   tarball: perWorker(async ({ machine }, provide) => {
     const clone = await machine.copyOfCheckout('clone')
     const { stdout } = await machine.succeed(clone, ['npm', 'pack'])

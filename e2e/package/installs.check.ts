@@ -12,7 +12,7 @@ const READY_MS = 3000
 const IDLE_MEGABYTES = 200
 const NOBODY = { uid: 65_534, gid: 65_534 }
 const SERVE = ['serve', '--port', '0']
-/** The browsers share the processor with the server, which would otherwise turn them away. */
+/** The browsers load the same machine, and the server would otherwise refuse them as too busy. */
 const SERVE_TABS = [...SERVE, '--max-load-percent', '1000']
 
 function writeTone(file, name) {
@@ -23,7 +23,9 @@ function writeTone(file, name) {
   writeFileSync(file, encodeWav(tone, 16_000))
 }
 
-/** Starts the command itself, as a service manager would, with everything fetched. */
+/**
+ * Starts the installed command directly, as a service manager would, and checks its start-up time and memory.
+ */
 async function measureIdleServer(machine, sotto, options) {
   const server = await machine.start(machine.home, [sotto, ...SERVE], options)
   expect((await fetch(server.url)).status).toBe(200)
@@ -133,7 +135,7 @@ test('every subcommand is there, and mix adds two files', async ({ machine, proj
   expect(voicesIn(samples, sampleRate)).toEqual(['Ada', 'Ben'])
 
   writeFileSync(join(project, 'short.wav'), encodeWav(new Int16Array(160).fill(100), 16_000))
-  // Its library is loaded by this suite alone.
+  // Only the ElGamal suites load mcl-wasm, so this shows that the package carries it.
   await machine.succeed(project, [
     'npx',
     'sotto',
@@ -182,7 +184,7 @@ test('a global install from git, which npm would leave broken, is refused with a
 
 test('a copy that was packed with scripts off says so', async ({ machine }) => {
   const clone = await machine.copyOfCheckout('unbuilt')
-  // Not `npm pack --ignore-scripts`, because npm 10 runs `prepare` even so.
+  // `npm pack --ignore-scripts` cannot make such a copy, because npm 10 runs `prepare` anyway.
   await machine.succeed(clone, ['rm', '-r', 'apps', 'packages'])
   const { code, stderr } = await machine.run(clone, ['bin/sotto', ...SERVE])
   expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining('never built') })

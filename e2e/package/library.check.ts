@@ -1,4 +1,4 @@
-// The examples in docs/library.md, as they stand there, against the installed package.
+// Runs the examples of docs/library.md, unchanged, against the installed package.
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { decodeWav } from '@sotto/audio/wav'

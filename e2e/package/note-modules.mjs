@@ -2,7 +2,7 @@
 import { appendFileSync } from 'node:fs'
 import module from 'node:module'
 
-// Node 20, which only chooses the server's Node, has no such hooks.
+// The launcher may run on Node 20, which has no such hooks. It only chooses the Node for the server.
 module.registerHooks?.({
   load(url, context, load) {
     appendFileSync(process.env.MODULE_LIST, `${url}\n`)

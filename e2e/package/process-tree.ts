@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
 
-/** A process and all that descend from it, each with its resident memory in megabytes. */
+/** A process and all its descendants, each with its resident memory in megabytes. */
 export function processTree(root) {
   const all = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,rss=,comm='], { encoding: 'utf8' })
     .trim()

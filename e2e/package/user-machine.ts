@@ -7,11 +7,13 @@ import { workerName, workerPath } from '../../scripts/mediasoup-worker/locate.mj
 import { ROOT } from '../../scripts/paths.mjs'
 import { searchPath } from '../../scripts/processes.mjs'
 
-/** What npm and our scripts put in the environment of a test. A user's shell has none of it. */
+/** Environment variables that npm and our scripts set for a test. A user's shell has none of them. */
 const OURS =
   /^(npm_(?!config_(registry|cafile|https?_proxy)$).*|INIT_CWD|NODE|NODE_COMPILE_CACHE|MEDIASOUP_WORKER_BIN|FORCE_COLOR)$/
 
-/** A user's machine: folders outside the checkout, the system's own Node and npm, and a new cache. */
+/**
+ * Imitates a user's machine: folders outside the checkout, the system's own Node and npm, and an empty cache.
+ */
 export class UserMachine {
   home = mkdtempSync(join(tmpdir(), 'sotto-package-'))
   env: NodeJS.ProcessEnv
@@ -26,7 +28,7 @@ export class UserMachine {
         .join(delimiter),
       XDG_CACHE_HOME: this.folder('cache'),
     }
-    // Where the worker cannot be downloaded, compiling it again would add three minutes.
+    // Where mediasoup's worker cannot be downloaded, compiling it again would add three minutes.
     copyFileSync(workerPath(), join(this.folder('cache/sotto'), workerName()))
   }
 
@@ -35,7 +37,7 @@ export class UserMachine {
     return join(this.home, name)
   }
 
-  /** A repository with the checkout's files as they are now, committed or not, and nothing built or installed. */
+  /** A git repository with the checkout's current files, committed or not, and nothing built or installed. */
   async copyOfCheckout(name) {
     const copy = this.folder(name)
     const { stdout } = await this.succeed(ROOT, ['git', 'ls-files', '-z', '-co', '--exclude-standard'])
@@ -76,7 +78,7 @@ export class UserMachine {
 
   spawn(cwd, [program, ...args], { env, ...options } = {}) {
     const child = spawn(program, args, { cwd, env: { ...this.env, ...env }, ...options })
-    // `close` comes when the last process that shares its output has gone.
+    // `close` waits for every process that shares the child's output, so it covers those that npx started.
     const closed = once(child, 'close').then(([code, signal]) => code ?? signal)
     const started = { child, closed, stdout: '', stderr: '' }
     for (const stream of ['stdout', 'stderr']) child[stream].on('data', (text) => (started[stream] += text))

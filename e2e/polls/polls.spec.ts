@@ -13,7 +13,10 @@ async function downloaded(tab, button) {
   return readFile(await download.path(), 'utf8')
 }
 
-/** Runs in a tab. It holds back all that the tab sends once it has begun to fetch the ballots, as a trustee does. */
+/**
+ * Runs in a tab. Once the tab asks for the ballots, as a trustee does to open the total, nothing more leaves
+ * it.
+ */
 function stallAtOpening() {
   // oxlint-disable-next-line typescript/unbound-method
   const { send } = WebSocket.prototype

@@ -37,7 +37,7 @@ export class BrowserTab extends ToneListener {
     await this.button('Join').click()
   }
 
-  /** From the home page into a new meeting. Gives its link. */
+  /** Creates a meeting from the home page, joins it, and returns its invite link. */
   async host(url: string, choose?: (page: Page) => Promise<void>) {
     await this.page.goto(url)
     await choose?.(this.page)
@@ -53,7 +53,7 @@ export class BrowserTab extends ToneListener {
     await expect(this.rosterEntry(this.name)).toBeVisible()
   }
 
-  /** Into a meeting that has no waiting room. */
+  /** Joins a meeting that has no waiting room. */
   async walkIn(link) {
     await this.page.goto(link)
     await this.join()
@@ -70,7 +70,10 @@ export class BrowserTab extends ToneListener {
     await this.page.getByRole('menuitem', { name: room }).click()
   }
 
-  /** A tone never pauses, so a tab is held at each move. From now on this one presses Speak now, until it reloads. */
+  /**
+   * A speaker's microphone is held at each move until they pause, and a test tone never pauses. This presses
+   * "Speak now" whenever it appears, until the tab reloads.
+   */
   async speakThroughMoves() {
     await this.page.evaluate(() => {
       const press = () =>
@@ -94,7 +97,10 @@ export class BrowserTab extends ToneListener {
     await this.button('Open the rooms').click()
   }
 
-  /** For a notice that may come and go between two looks. It records all that is shown from before its cause. */
+  /**
+   * Expects a notice that may last too short a time for polling to see. It records every notice from before
+   * `cause`.
+   */
   async expectNoticeAfter(cause: () => unknown, notice: RegExp) {
     const shown = await this.notices.evaluateHandle((region) => {
       const texts = []
@@ -131,13 +137,13 @@ export class BrowserTab extends ToneListener {
     await expect(target).toBeFocused({ timeout: 1 })
   }
 
-  /** Uses a control by keyboard alone. */
+  /** Operates a control with the keyboard alone. */
   async press(target, key = 'Enter') {
     await this.tabTo(target)
     await this.page.keyboard.press(key)
   }
 
-  /** Passes axe, and needs no scrolling sideways. */
+  /** Expects the page to pass axe, and to need no horizontal scrolling. */
   async expectAccessible() {
     const overflowing = await this.page.evaluate(() =>
       [...document.querySelectorAll('html, main')].some((box) => box.scrollWidth > box.clientWidth),

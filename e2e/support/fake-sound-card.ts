@@ -1,4 +1,7 @@
-/** Runs in a tab before the app. It listens at the speaker, and with `hz` puts a tone in the microphone's place. */
+/**
+ * Runs in a tab before the app. It records the speaker's output, and with `hz` replaces the microphone by a
+ * tone.
+ */
 export function installFakeSoundCard(hz) {
   const card = (window.soundCard = { tracks: [], asked: [], speaker: undefined })
 
@@ -16,7 +19,7 @@ export function installFakeSoundCard(hz) {
   const list = navigator.mediaDevices.enumerateDevices.bind(navigator.mediaDevices)
   navigator.mediaDevices.enumerateDevices = async () =>
     (await list()).filter(({ deviceId }) => !missing.includes(deviceId))
-  /** Takes these devices away, and brings all others back. */
+  /** Removes these devices, and restores all others. */
   card.unplug = (ids) => {
     missing = ids
     navigator.mediaDevices.dispatchEvent(new Event('devicechange'))
@@ -33,7 +36,7 @@ export function installFakeSoundCard(hz) {
   }
   navigator.mediaDevices.getUserMedia = async (constraints) => {
     if (missing.includes(constraints.audio.deviceId?.exact)) throw new DOMException('', 'NotFoundError')
-    // The real request is made all the same, since it is what lets a page play sound without a click.
+    // The real request is still made, because its permission lets a page play sound without a click.
     const real = await realMicrophone(constraints)
     card.asked.push(constraints.audio)
     const stream = hz ? toneMicrophone() : real
@@ -42,7 +45,7 @@ export function installFakeSoundCard(hz) {
   }
 }
 
-/** The last third of a second at a tab's speaker. */
+/** Runs in a tab. Returns the last third of a second of its speaker's output. */
 export function readSpeaker() {
   const { speaker } = window.soundCard
   if (!speaker) return { sampleRate: 48_000, samples: '0' }

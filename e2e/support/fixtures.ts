@@ -51,7 +51,10 @@ export async function addressOf(run: CommandRun) {
 }
 
 export const test = base.extend<Fixtures>({
-  /** A server with a real mediasoup worker, on a free port. `received` is all that has reached it. */
+  /**
+   * A server in this process, with a real mediasoup worker. `received` holds every message and frame that
+   * reached it.
+   */
   // oxlint-disable-next-line no-empty-pattern
   server: async ({}, provide) => {
     const received = []
@@ -59,7 +62,7 @@ export const test = base.extend<Fixtures>({
       port: 0,
       webRoot: fromRoot('apps/web/dist'),
       workerBin: workerPath(),
-      // This process also runs the bots, whose work the server would take for its own.
+      // This process also runs the bots, whose work the server would count as its own load.
       maxLoadPercent: 1000,
       tap: (bytes) => received.push(Buffer.from(bytes)),
     })
@@ -67,7 +70,10 @@ export const test = base.extend<Fixtures>({
     await server.close()
   },
 
-  /** Opens a tab in a browser profile of its own. A name from `TONES` plays its tone. Any error on a page fails the test. */
+  /**
+   * Opens a tab in a new browser profile. A name from `TONES` plays its tone. Any error on a page fails the
+   * test.
+   */
   openTab: async ({ browser }, provide) => {
     const contexts = []
     const errors = []
@@ -94,7 +100,10 @@ export const test = base.extend<Fixtures>({
     await Promise.all(servers.map((server) => server.stop()))
   },
 
-  /** Gives a tab a proxy of its own, and the address by which it reaches the server through it. */
+  /**
+   * Routes a tab through a proxy with these conditions. `url` goes through the proxy, and `direct` makes a
+   * link that does not.
+   */
   proxyFor: async ({ server }, provide) => {
     const proxies = []
     await provide(async ({ page }, conditions, keepTcp) => {
@@ -110,7 +119,7 @@ export const test = base.extend<Fixtures>({
     await Promise.all(proxies.map((proxy) => proxy.close()))
   },
 
-  /** Has a bot knock, and the host's tab admit it. */
+  /** Starts a bot that knocks, and has the host's tab admit it. */
   admitBot: ({ startBot }, provide) =>
     provide(async (name, link, host, alter) => {
       const bot = await startBot(name)
@@ -119,7 +128,7 @@ export const test = base.extend<Fixtures>({
       return bot
     }),
 
-  /** Gives a bot that has knocked, or with no link one that has yet to host. It leaves when the test is over. */
+  /** Starts a bot, which knocks if it is given a link. It leaves when the test ends. */
   // oxlint-disable-next-line no-empty-pattern
   startBot: async ({}, provide) => {
     using bots = new DisposableStack()
@@ -130,7 +139,10 @@ export const test = base.extend<Fixtures>({
     })
   },
 
-  /** Gives people who take no part in the sound, and cost next to nothing. With a `host`, its tab admits them. */
+  /**
+   * Starts guests who send and receive no audio, and so cost almost nothing. With a `host`, that tab admits
+   * them.
+   */
   silentGuests: async ({ startBot }, provide) => {
     await provide(async (names, link, host) => {
       const people = []

@@ -2,15 +2,15 @@ import { decodeMessage, encodeMessage, ServerMessage } from '@sotto/protocol'
 import type { BrowserTab } from './browser-tab.ts'
 
 /**
- * Stands between a tab and the server. While `down`, no socket opens. `passes` decides which of the server's messages
- * get through.
+ * Intercepts a tab's WebSockets. While `down` is set, none opens. `passes` decides which of the server's
+ * messages get through.
  */
 export async function interceptSocket({ page }: BrowserTab) {
   const sockets = []
   const control = {
     down: false,
     passes: (_: ServerMessage) => true,
-    /** As if the server had sent it. */
+    /** Delivers a message as if the server had sent it. */
     inject: (message: ServerMessage) => sockets.at(-1).tab.send(Buffer.from(encodeMessage(message))),
     async cut() {
       control.down = true

@@ -1,4 +1,4 @@
-// Real servers beside Sotto, on loopback, set up from the files in deploy/.
+// Starts a real nginx or coturn on loopback, configured from the files in deploy/.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
@@ -15,7 +15,7 @@ export async function freePort() {
   return port
 }
 
-/** A file from deploy/, filled in as its reader would. */
+/** A file from deploy/, with its placeholders filled in as an operator would. */
 export function filledIn(name, changes) {
   return changes.reduce(
     (text, [from, to]) => {
@@ -68,7 +68,7 @@ export async function startNginx(folder, { cert, key }, sottoPort, moreChanges =
   return start('nginx', ['-p', folder, '-c', 'nginx.conf', '-e', 'stderr'], port)
 }
 
-/** As behind a NAT: it alone knows that the address `announced` leads to 127.0.0.1. */
+/** Imitates a NAT: only coturn knows that the address `announced` leads to 127.0.0.1. */
 export async function startCoturn(folder, { cert, key }, secret, announced) {
   const [port, tlsPort] = [await freePort(), await freePort()]
   const settings = filledIn('turnserver.conf', [

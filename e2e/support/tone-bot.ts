@@ -4,10 +4,10 @@ import { DEFAULT_SETTINGS, parseInvite, type Settings } from '@sotto/protocol'
 import { toneSource } from '../../testbed/tones.ts'
 import { ToneListener, TONES, voicesIn } from './tone-listener.ts'
 
-/** A participant in the test's own process, over real WebRTC. It plays its name's tone. */
+/** A participant in the test's own process, connected over real WebRTC. It plays the tone of its name. */
 export class ToneBot extends ToneListener {
   participant: Participant
-  /** How many frames it has heard. */
+  /** How many frames it has decrypted. */
   ticks = 0
   #frames = []
 
@@ -20,7 +20,7 @@ export class ToneBot extends ToneListener {
     })
   }
 
-  /** Opens a meeting that anyone can walk into, and gives its link. */
+  /** Opens a meeting with no waiting room, and returns its invite link. */
   async host(url: string, settings: Settings = DEFAULT_SETTINGS) {
     this.participant = Participant.host(
       await this.#platform(),

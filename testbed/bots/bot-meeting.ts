@@ -6,7 +6,7 @@ import { markersIn, markerOf } from '../voice-markers.ts'
 
 export interface HeardFrame {
   tick: number
-  /** By `performance.now()`. */
+  /** The time by `performance.now()`. */
   at: number
   voices: string[]
 }
@@ -15,14 +15,14 @@ export interface BotMeetingOptions {
   /** The first is the host. */
   names: readonly string[]
   onHeard(name: string, heard: HeardFrame): void
-  /** These keep their microphones open whatever the host says, so that only the masks stop them. */
+  /** These people's clients ignore the host's mutes, so that only the masks silence them. */
   altered?: readonly string[]
   sendAheadMs?: number
-  /** In a cluster, the node by which guest number `index` comes in. */
+  /** In a cluster, the address of the node that guest number `index` connects to. */
   entryOf?(index: number): string
 }
 
-/** A meeting of scripts on a real server, with its waiting room off. Each has a marker for a voice. */
+/** A meeting of bots on a real server, with no waiting room. Each bot speaks its voice marker. */
 export interface BotMeeting {
   host: Host
   invite: Invite
@@ -64,7 +64,7 @@ export async function startBotMeeting(url: string, options: BotMeetingOptions): 
   }
 }
 
-/** The first of `rooms` is the main room. */
+/** Mutes some people, and opens a room for each list of names. The first list stays in the main room. */
 export function openRooms(
   { host, memberOf }: BotMeeting,
   rooms: readonly string[][],

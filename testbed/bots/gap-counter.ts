@@ -1,4 +1,4 @@
-/** Counts the ticks in which one listener should have heard one voice, and those in which they did. */
+/** Counts the ticks in which one listener should have heard one voice, and those in which it was missing. */
 export class GapCounter {
   #first: number | undefined
   #last = 0

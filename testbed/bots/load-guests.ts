@@ -27,7 +27,7 @@ export interface SendClock {
 
 export interface LoadPattern {
   startClock(send: SendFrame): SendClock
-  /** What guest number `index` says in every frame, written into silence. */
+  /** Writes the samples that guest number `index` sends in every frame. They start as silence. */
   say(samples: Int16Array, index: number): void
 }
 
@@ -37,7 +37,7 @@ const SILENCE: LoadPattern = {
   say() {},
 }
 
-/** A key is used only once a snapshot has confirmed it. */
+/** A guest needs snapshots only until one has confirmed its current key. */
 interface SnapshotDemand {
   needed: boolean
 }
@@ -45,8 +45,8 @@ interface SnapshotDemand {
 let loading: Promise<Cryptosystems> | undefined
 
 /**
- * Guests on real connections, who send one encrypted frame over and over, and read no frame and few snapshots. They
- * cost the server what anyone does, and cost this machine so little that two cores can carry dozens.
+ * Joins guests on real connections who send one encrypted frame again and again, decrypt no frame, and read
+ * few snapshots. The server works as hard for them as for anyone, and two CPU cores can run dozens of them.
  */
 export async function joinLoadGuests(
   invite: Invite,
@@ -106,11 +106,15 @@ function cannedVoice(
   }
 }
 
-/** No other message to a guest is as large as a snapshot. */
+/**
+ * Drops the snapshots that are not needed. They are told by their size, since no other message to a guest is
+ * as large.
+ */
 function withFewSnapshots(network: Network, snapshots: SnapshotDemand): Network {
   return {
     ...network,
-    // A crowd that is short of processor time loses frames. Lanes would only make it shorter.
+    // Guests who are short of CPU time lose frames. Opening more lanes for that loss would cost them still
+    // more time.
     openMedia: (events) => Object.assign(network.openMedia(events), { setLanes() {} }),
     openSocket: (url, events) =>
       network.openSocket(url, {

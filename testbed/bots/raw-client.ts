@@ -17,10 +17,10 @@ import { type ClientOptions, WebSocket } from 'ws'
 
 const random = (bytes: number): Uint8Array => crypto.getRandomValues(new Uint8Array(bytes))
 
-/** A bare socket to a server on this machine, for saying what no real client would. */
+/** A bare WebSocket to a server on this machine, for sending what no real client would. */
 export class RawClient {
   readonly socket: WebSocket
-  /** The latest of each type. */
+  /** The latest message of each type. */
   readonly #received = new Map<string, ServerMessage>()
   readonly closed: Promise<unknown>
 
@@ -43,7 +43,7 @@ export class RawClient {
     this.socket.send(encodeMessage(message))
   }
 
-  /** Nothing if the socket closes first. */
+  /** Waits for a message of this type. Returns `undefined` if the socket closes first. */
   async expect<Type extends ServerMessage['type']>(
     type: Type,
   ): Promise<OfType<ServerMessage, Type> | undefined> {
@@ -52,7 +52,9 @@ export class RawClient {
     return this.#received.get(type) as OfType<ServerMessage, Type> | undefined
   }
 
-  /** Opens a meeting of its own, and lets itself in as seat 1 of epoch 1. False if it is refused. */
+  /**
+   * Opens a meeting of its own, and admits itself as seat 1 of epoch 1. Returns false if the server refuses.
+   */
   async lead(): Promise<boolean> {
     const hello = await this.expect('hello')
     if (!hello) return false

@@ -1,4 +1,5 @@
-// What an altered member's client does, beside ignoring mutes. They also come back with old records and other names.
+// What an altered member's client does, besides ignoring mutes. Such members also rejoin with old records and
+// other names.
 import { HandoverEvidence, LeaderTrust, PairChannel } from '@sotto/client/testing'
 import { Status } from '@sotto/protocol'
 import { mutateValue } from '../fuzz/mutate-value.ts'
@@ -13,14 +14,14 @@ const isAltered = (): boolean => currentTab().person.altered
 export function alterClients(random: Random): Undo {
   const hidesEvidence = random.oneIn(2)
   return together(
-    // Once a co-host, it takes no notice of a revocation, and goes on claiming the lead.
+    // A co-host ignores their own revocation, and goes on claiming the lead.
     patch(LeaderTrust.prototype, 'updateCharter', function (updateCharter, charter) {
       const { person } = currentTab()
       const revoked =
         this.coHosts.includes(person.signingKey) && !charter.coHosts.some(({ key }) => person.hasKey(key))
       if (!(isAltered() && revoked)) updateCharter(charter)
     }),
-    // It shows each new leader only the first snapshot that it saw, and no later removal.
+    // A member shows each new leader only the first snapshot that they saw, and no later removal.
     patch(HandoverEvidence.prototype, 'handleSnapshot', function (handleSnapshot, ...what) {
       if (!(isAltered() && hidesEvidence && this.era !== undefined)) handleSnapshot(...what)
     }),

@@ -21,9 +21,10 @@ import { CheatingServer } from './server/cheating-server.ts'
 
 const GUESTS = ['Ben', 'Cleo', 'Dev', 'Eve', 'Finn']
 const STEP_MS = 20
-/** In the stand-in suite, a frame's samples follow the name of its key. */
+/** In the plaintext suite, a frame's samples follow the four bytes of its key's id. */
 const SAMPLES_AT = 4
 
+/** Thrown when a check finds that the client has broken one of its guarantees. */
 export class InvariantViolation extends Error {
   readonly invariant: Invariant
 
@@ -33,7 +34,7 @@ export class InvariantViolation extends Error {
   }
 }
 
-/** One meeting on a cheating server. Time passes only here, with every check made. */
+/** One meeting on a cheating server. Time passes only through `run`, which makes every check at each step. */
 export class CheatedMeeting implements CheckedMeeting {
   readonly sim = new Simulation({ cryptography: PLAINTEXT_SUITE })
   readonly log: string[] = []
@@ -46,9 +47,9 @@ export class CheatedMeeting implements CheckedMeeting {
   readonly chat = new ChatSecrecyCheck(this)
   readonly microphones = new MicrophoneCheck(this)
   readonly orders = new OrderCheck(this)
-  /** Those that are open. */
+  /** The open tabs. */
   tabs: SimulatedTab[] = []
-  /** As a leader's screen last showed it. */
+  /** The invite link, as a leader's screen last showed it. */
   invite: Invite | undefined
   readonly #checks: Check[] = [
     this.#screens,
@@ -98,12 +99,11 @@ export class CheatedMeeting implements CheckedMeeting {
     return this.tabs.filter(({ person }) => !person.altered)
   }
 
-  /** Those at which somebody can do something. */
   get awakeTabs(): SimulatedTab[] {
     return this.tabs.filter(({ asleep }) => !asleep)
   }
 
-  /** All who believe that they lead. */
+  /** Every tab that believes it leads. A cheating server can make that more than one. */
   get leaders(): SimulatedTab[] {
     return this.awakeTabs.filter(({ leads }) => leads)
   }
@@ -112,14 +112,17 @@ export class CheatedMeeting implements CheckedMeeting {
     this.log.push(`${String(this.now).padStart(7)} ms  ${text}`)
   }
 
-  /** It is thrown after the step. Thrown from here, it would pass for the client's own failure. */
+  /**
+   * Records a violation, which `run` throws after the step. Thrown here, it would be caught as the client's
+   * own failure.
+   */
   violate(invariant: Invariant, message: string): void {
     if (this.#violation) return
     this.#violation = new InvariantViolation(invariant, message)
     this.note(`VIOLATION (${invariant}): ${message}`)
   }
 
-  /** Joining with an open microphone is its owner's act. */
+  /** Opens a tab. Joining with the microphone on counts as its owner's choice to open it. */
   open(
     person: SimulatedPerson,
     profile: Partial<Profile> = {},
@@ -155,13 +158,13 @@ export class CheatedMeeting implements CheckedMeeting {
     if (this.#violation) throw this.#violation
   }
 
-  /** Gives whether the condition came true in time. A cheating server may see to it that it does not. */
+  /** Returns whether the condition came true in time, which a cheating server may prevent. */
   async until(condition: () => unknown, limitMs: number): Promise<boolean> {
     for (const end = this.now + limitMs; !condition() && this.now < end;) await this.run(2 * STEP_MS)
     return Boolean(condition())
   }
 
-  /** Work that is under way finishes, so that none of it runs into the next meeting. */
+  /** Waits for pending work, so that none of it runs during the next meeting. */
   async close(): Promise<void> {
     for (const tab of this.tabs.splice(0)) {
       tab.act((participant) => participant.leave())

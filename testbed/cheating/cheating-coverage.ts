@@ -3,19 +3,19 @@ type Counts = Record<string, number>
 const sorted = (counts: Counts): Counts =>
   Object.fromEntries(Object.entries(counts).sort(([a], [b]) => a.localeCompare(b)))
 
-/** What a run of meetings has covered. A check that never had anything to check proves nothing. */
+/** Counts what a run of cheated meetings has exercised. A check that never met its case proves nothing. */
 export class CheatingCoverage {
   simulatedMs = 0
   readonly events: Counts = {}
-  /** Packets, by what the server did to them. */
+  /** Packets that the server lied about, by the kind of lie. */
   readonly lies: Counts = {}
-  /** The same, by their kind. */
+  /** The same packets, by their kind. */
   readonly liedAbout: Counts = {}
-  /** The same, by the field that was changed. */
+  /** Rewritten packets, by the field that was changed. */
   readonly rewritten: Counts = {}
-  /** How often each check met the case that it is about. */
+  /** How often each check met the case that it guards. */
   readonly checked: Counts = {}
-  /** What shows that meetings go on in spite of the lies. */
+  /** Evidence that meetings go on in spite of the lies. */
   readonly progress: Counts = {}
 
   count(group: 'events' | 'lies' | 'liedAbout' | 'rewritten' | 'checked' | 'progress', name: string): void {

@@ -1,10 +1,10 @@
 import type { SimulatedPerson } from '../simulation/simulated-person.ts'
 import type { SimulatedTab } from '../simulation/simulated-tab.ts'
 
-/** What leaders have ordered, by names such as `locked` and `Ben muted`. */
+/** The state that leaders' orders set, by names such as `locked` and `Ben muted`. */
 export type Decisions = ReadonlyMap<string, boolean | number | string>
 
-/** Those that a leader holds now. */
+/** The decisions in a leader's current state. */
 export function decisionsAt(leader: SimulatedTab, people: readonly SimulatedPerson[]): Decisions {
   const { locked, waitingRoom, muteOnEntry, links, breakouts, people: known } = leader.leaderState!
   const { waiting, coHosts } = leader.participant.host!.view

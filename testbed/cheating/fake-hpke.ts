@@ -1,5 +1,6 @@
-// X-Wing would take almost half of a simulated meeting's time. This stand-in hides nothing, since its private key is its
-// public key. As with the real one, a body opens only with the right key, encapsulation and context.
+// Replaces X-Wing, which would take almost half of a simulated meeting's time. The fake hides nothing, since
+// its private key is its public key. As with the real one, a body opens only with the right key,
+// encapsulation and context.
 import { hash, randomBytes } from 'node:crypto'
 import { CipherSuite } from '@hpke/core'
 import { HPKE_KEY_BYTES, HPKE_TAG_BYTES } from '@sotto/client/testing'

@@ -1,4 +1,3 @@
-// The truth that screens are held against: who was given each key, and what each leader knew at each snapshot.
 import { MemberDirectory, PairChannel, Roster, SnapshotChannel, SnapshotWriter } from '@sotto/client/testing'
 import { type KeyDelivery, type Snapshot, viewOf } from '@sotto/protocol'
 import { patch, together, type Undo } from '../patch.ts'
@@ -6,25 +5,25 @@ import type { SimulatedPerson } from '../simulation/simulated-person.ts'
 import { currentTab, type SimulatedTab } from '../simulation/simulated-tab.ts'
 import { type Decisions, decisionsAt } from './decisions.ts'
 
-/** Puts admissions and snapshots in order, even those of one instant. */
+/** A counter that orders admissions and snapshots, even those of the same instant. */
 export type Moment = number
 
-/** One welcome of one person. */
+/** One welcome of one person. Someone who rejoins has several. */
 export interface Admission {
   person: SimulatedPerson
   moment: Moment
-  /** What was sealed for them, to read chat with. */
+  /** The chat keys that were sealed for them. */
   chatLinks: KeyDelivery['chat'][]
   roomKeys: Uint8Array[]
 }
 
 export interface AudioKey {
-  /** For the log. */
+  /** Names the key in the log. */
   number: number
   maker: SimulatedTab
   /**
-   * Everyone for whom it was sealed, whether or not their client got it. The server keeps all that it carries, and
-   * shares it with anyone.
+   * Everyone for whom it was sealed, whether or not their client received it. A cheating server keeps every
+   * message, and may share it with anyone.
    */
   holders: Set<Admission>
 }
@@ -47,6 +46,10 @@ export interface GroundTruthOptions {
   accepted(tab: SimulatedTab, published: PublishedSnapshot): void
 }
 
+/**
+ * Records what really happened, for the checks to compare with the screens: who was given each key, and what
+ * each leader had decided at each snapshot.
+ */
 export class GroundTruth {
   /** The last snapshot that each tab has accepted, and the last that each has written. */
   readonly read = new Map<SimulatedTab, PublishedSnapshot>()
@@ -69,7 +72,7 @@ export class GroundTruth {
     return ++this.#moment
   }
 
-  /** The stand-in suite's keys and frames both start with the key's name. */
+  /** The plaintext suite's keys and frames both start with the key's id. */
   keyOf(bytes: Uint8Array): AudioKey {
     const name = viewOf(bytes).getInt32(0)
     if (!this.#keys.has(name))
@@ -77,17 +80,20 @@ export class GroundTruth {
     return this.#keys.get(name)!
   }
 
-  /** A removal that only a co-host has signed falls with their certificate. Otherwise a revoked one could remove anybody. */
+  /**
+   * A removal that only a co-host signed stops counting when they are revoked. Otherwise a revoked co-host
+   * could remove anybody.
+   */
   knowsRemoved({ removals }: SimulatedTab, person: SimulatedPerson): boolean {
     return removals.some((removal) => removal.person === person && !this.#revoked.has(removal.signedBy))
   }
 
-  /** Someone keeps what they were given at each of their admissions. */
+  /** A person keeps the keys from all of their admissions. */
   admissionsOf(person: SimulatedPerson): Admission[] {
     return [...this.#admissions.values()].filter((admission) => admission.person === person)
   }
 
-  /** None of these changes what the client does. */
+  /** Patches the client to report to this object. No patch changes what the client does. */
   install(): Undo {
     const nameOf = ({ securityCode }: SnapshotChannel, { counter }: Snapshot): string =>
       `${securityCode} ${counter}`

@@ -1,4 +1,5 @@
-// Faults that are put into the client on purpose, from here. If the random meetings miss one, their silence means little.
+// Bugs that are patched into the client on purpose. If the random meetings miss one, a clean run proves
+// little.
 import {
   type AudioKeys,
   AudioKeyTracker,
@@ -19,12 +20,15 @@ const MOST_MEETINGS = 200
 
 export interface PlantedFault {
   name: string
-  /** The promise that it breaks. No other violation counts as finding it. */
+  /** The invariant that it breaks. Only a violation of this one counts as finding the fault. */
   invariant: Invariant
   plant(): Undo
 }
 
-/** The voice refuses a key whose number is not higher than the last, and the screen goes by the session's key all the same. */
+/**
+ * The audio refuses a key whose epoch number is not above the last, while the screen shows the new key's
+ * code.
+ */
 function orderKeysByEpoch(): Undo {
   const states = new WeakMap<object, { highest: number; refused?: AudioKeys; last?: AudioKeys }>()
   return together(
@@ -99,7 +103,10 @@ export const PLANTED_FAULTS: readonly PlantedFault[] = [
   },
 ]
 
-/** Plays the ordinary meetings from that seed on. A violation counts only if the same meeting has none without the fault. */
+/**
+ * Plays meetings from that seed on, until one finds the fault. A violation counts only if the same meeting
+ * has none without it.
+ */
 export async function findPlantedFault(
   fault: PlantedFault,
   from: number,

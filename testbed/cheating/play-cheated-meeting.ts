@@ -1,4 +1,5 @@
-// One random meeting: people gather, the server cheats while they come, go and give orders, and then it turns honest.
+// Plays one random meeting. People join, the server cheats while they come, go and give orders, and at last
+// it turns honest.
 import { HEARTBEAT_MS } from '@sotto/protocol'
 import { together } from '../patch.ts'
 import { deckOf, Random } from '../random.ts'
@@ -14,7 +15,10 @@ import { DISMISS, joined, LONG_SLEEP_MS, OWN_UNMUTE, PEOPLE, RETURN } from './ev
 import { healSplit, LONG_ABSENCE, raiseFirstEpoch, STRATEGIES } from './events/strategies.ts'
 import { replaceHpke } from './fake-hpke.ts'
 
-/** For this long, a leader still takes on whatever later state a member shows. Some meetings begin after that. */
+/**
+ * For this long, a new leader adopts any later state that a member shows it. In some meetings the cheating
+ * begins after that.
+ */
 const NEW_LEADER_MS = 30_000
 const CHEATING_MS = 20_000
 /** Longer than any screen may take to show that an order has failed. */
@@ -25,18 +29,21 @@ const SHARES_OF_EVENTS = [0.3, 0.5, 1]
 const MOST_DRAWS = 5
 
 const EVENTS = [...PEOPLE, ...ORDERS, ...LIES, ...STRATEGIES]
-/** The first event meets a meeting in which all is well. */
+/** The first event is a strategy, because strategies work best on a meeting that is still intact. */
 const OPENINGS = deckOf(STRATEGIES)
-/** People who want their meeting back. Without more of these, most meetings would soon be empty. */
+/** Events that repair a meeting. Without extra ones, most meetings would soon be empty. */
 const RECOVERY = [RETURN, RETURN, ADMIT, OWN_UNMUTE, DISMISS]
 
 export interface Finding {
   invariant: Invariant
-  /** With the seed, and all that led to it. */
+  /** The seed, and the log of all that led to the violation. */
   report: string
 }
 
-/** Gives the first violation, if there is one. Only one meeting can run at a time. */
+/**
+ * Returns the first violation, if there is one. Only one meeting can run at a time, because the client is
+ * patched.
+ */
 export async function playCheatedMeeting(
   seed: number,
   coverage: CheatingCoverage,
@@ -84,7 +91,10 @@ async function startMeeting(meeting: CheatedMeeting): Promise<void> {
   for (const tab of meeting.tabs) tab.person.stored.push(tab.stored)
 }
 
-/** Each meeting has only some of the events, since all of them together would leave no strategy time to work. */
+/**
+ * Each meeting draws from only some of the events, since all of them together would leave no strategy time to
+ * work.
+ */
 async function cheat(meeting: CheatedMeeting): Promise<void> {
   const { random } = meeting
   const share = random.pick(SHARES_OF_EVENTS)

@@ -1,7 +1,10 @@
 import { harness, type Target } from './fuzzer.ts'
 import { mutateBytes } from './mutate-bytes.ts'
 
-/** `prepare` gives valid bytes, and a function that checks any bytes and hands those that pass to the arithmetic. */
+/**
+ * A target for bytes that are checked and then computed on. `prepare` returns valid bytes, and a function
+ * that checks any bytes and computes on those that pass.
+ */
 export function checkedBytesTarget(
   name: string,
   oneIn: number,

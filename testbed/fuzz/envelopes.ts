@@ -1,4 +1,5 @@
-// What goes around MessagePack. The protocol's own writers take values, and these take bytes that may be none.
+// The framing around MessagePack. The protocol's encoders take only values, and these take any bytes, valid
+// or not.
 import { PROTOCOL_VERSION, viewOf } from '@sotto/protocol'
 
 export function asMessage(packed: Uint8Array): Uint8Array {

@@ -1,4 +1,3 @@
-// Changes one field of any message or frame, and keeps it readable. It knows no message by name.
 import * as protocol from '@sotto/protocol'
 import { overwriteBytes } from './mutate-bytes.ts'
 import type { Random } from '../random.ts'
@@ -23,13 +22,13 @@ const NUMBER_CHANGES: readonly ((original: number) => number)[] = [
   (original) => Math.floor(original / 2),
 ]
 
-/** Every list of words that the protocol has, such as the reasons for a close. */
+/** The values of every enum that the protocol exports, such as the reasons for a close. */
 const ENUMS = Object.values<unknown>(protocol).flatMap((exported) => {
   const { options } = (exported ?? {}) as { options?: unknown[] }
   return Array.isArray(options) && typeof options[0] === 'string' ? [options] : []
 })
 
-/** The fields of each type of message, with those that an honest sender leaves out. */
+/** The fields of each type of message, including optional ones that an honest sender leaves out. */
 const FIELD_NAMES = new Map<string, string[]>(
   (['up', 'down'] as const).flatMap((direction) =>
     (direction === 'up' ? protocol.ClientMessage : protocol.ServerMessage).options.map(
@@ -41,7 +40,7 @@ const FIELD_NAMES = new Map<string, string[]>(
 const isBranch = (value: unknown): value is Fields =>
   typeof value === 'object' && value !== null && !(value instanceof Uint8Array)
 
-/** A list is a field too, since an item can be left out of it. */
+/** An array counts as a field too, since items can be dropped from it. */
 function pathsIn(value: unknown, path: FieldPath = []): FieldPath[] {
   if (!isBranch(value)) return [path]
   if (Array.isArray(value)) return [path, ...value.flatMap((item, i) => pathsIn(item, [...path, i]))]
@@ -58,15 +57,22 @@ function replaced(
   return Array.isArray(value) ? value.with(name as number, inner) : { ...(value as Fields), [name]: inner }
 }
 
-/** Which field a lie changes, and how. The same choice makes the same change in each message of a kind. */
+/** Which field is changed, and how. The same choice makes the same change in each message of a kind. */
 export interface Choice {
   field: number
   change: number
 }
 
+/**
+ * Changes one field of any message or frame so that it still decodes. It works from the schemas, so it covers
+ * new messages too.
+ */
 export class FieldRewriter {
   readonly #random: Random
-  /** Recent values by the name of their field. They make a lie plausible: a seat that exists, an epoch that did. */
+  /**
+   * Recent values by field name. They make a change plausible, such as a seat that exists or an earlier
+   * epoch.
+   */
   readonly #seen = new Map<string | number, unknown[]>()
 
   constructor(random: Random) {
@@ -85,7 +91,7 @@ export class FieldRewriter {
     }
   }
 
-  /** With each of its numbers replaced by one that this meeting has used. */
+  /** Replaces each number in a message by one that this meeting has used for that field. */
   plausible<Message extends Content>(content: Message): Message {
     const fields = Object.entries(content).map(([name, value]: [string, unknown]) => [
       name,
@@ -94,7 +100,7 @@ export class FieldRewriter {
     return Object.fromEntries(fields) as Message
   }
 
-  /** Nothing, if the message has no field, or none of the changes that were tried leaves it readable. */
+  /** Returns `undefined` if the message has no field, or if none of the attempted changes still decodes. */
   rewrite(
     packet: DecodedPacket,
     choice: Choice = this.choose(),

@@ -1,30 +1,35 @@
 import { inspect } from 'node:util'
 import { Random } from '../random.ts'
 
-/** A parser, with whatever it keeps from one input to the next. */
+/** Makes inputs and feeds them to the code under test, which may keep state from one input to the next. */
 export interface Harness<Input> {
   next(): Input | Promise<Input>
-  /** Gives whether the input was accepted. */
+  /** Returns whether the input was accepted. */
   feed(input: Input): boolean | Promise<boolean>
 }
 
 export interface Target {
   name: string
-  /** The one type of error that it is documented to throw. Any other is a crash. */
+  /** The one type of error that the code is documented to throw. Any other counts as a crash. */
   refusal?: new (...args: never[]) => Error
-  /** It has no way to refuse an input. */
+  /** Set if the code has no way to refuse an input. */
   acceptsAll?: boolean
-  /** Expensive arithmetic behind a parser gets one input for every so many that a parser gets. */
+  /** An expensive target gets only one input for every `oneIn` that a cheap target gets. */
   oneIn?: number
   open(random: Random): Harness<unknown>
 }
 
-/** Ties `feed` to what `next` gives, so that targets of any input can share a list. */
+/**
+ * Checks that `feed` takes what `next` returns, and then hides that type so that all targets fit in one list.
+ */
 export function harness<Input>(parser: Harness<Input>): Harness<unknown> {
   return parser
 }
 
-/** Feeds one target. A seed repeats its mutations, though nonces and encryptions are fresh in each run. */
+/**
+ * Feeds mutated inputs to one target, and counts the crashes. A seed repeats the mutations, but not nonces or
+ * encryptions.
+ */
 export class Fuzzer {
   inputs = 0
   accepted = 0

@@ -1,4 +1,3 @@
-// An honest meeting in virtual time, brought to one of several phases, in which one client can be handed anything.
 import assert from 'node:assert/strict'
 import { createHostRecord, type Host } from '@sotto/client'
 import { DEFAULT_SETTINGS, parseInvite } from '@sotto/protocol'
@@ -31,8 +30,9 @@ const PACKETS_KEPT = 8
 const STEP_MS = 20
 const LONGEST_WAIT_MS = 15_000
 
+/** Brings a meeting on an honest server to a chosen phase, so that one of its clients can be fuzzed there. */
 export class HonestMeeting {
-  /** The latest of each kind that the server has sent to anyone. */
+  /** The latest packets of each kind that the server has sent to anyone. */
   readonly recorded = new Map<PacketKind, DecodedPacket[]>()
   readonly rewriter: FieldRewriter
   readonly #sim = new Simulation({ cryptography: PLAINTEXT_SUITE })
@@ -42,7 +42,7 @@ export class HonestMeeting {
     this.rewriter = new FieldRewriter(random)
   }
 
-  /** Gives the tab of that role. With the host away, the co-host is about to take over. */
+  /** Returns the tab that has this role. In the phase `host away`, the co-host is about to take over. */
   async reach(phase: Phase, role: Role): Promise<SimulatedTab> {
     const host = this.#open(
       new SimulatedPerson('host', createHostRecord({ ...DEFAULT_SETTINGS, sampleRate: 8000 })),

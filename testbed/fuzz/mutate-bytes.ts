@@ -1,6 +1,6 @@
 import type { Random } from '../random.ts'
 
-/** The edges of a byte, and MessagePack's headers that announce a length. */
+/** Boundary values of a byte, and the MessagePack headers that announce a length. */
 const ODD_BYTES = [0, 1, 0x7f, 0x80, 0xff, 0x81, 0x91, 0xc1, 0xc6, 0xc7, 0xcf, 0xdb, 0xdc, 0xdd, 0xde, 0xdf]
 const HEADER_BYTES = 64
 
@@ -22,7 +22,7 @@ const RESIZES: Mutation[] = [
   (bytes, at, random) => spliced(bytes, at, random.size(5), new Uint8Array()),
   (bytes, at, random) => spliced(bytes, at, 0, random.bytes(random.size(5))),
   (bytes, at, random) => spliced(bytes, at, 0, bytes.subarray(at, at + random.size(8))),
-  // A long run is what shows up recursion, and time that is not linear.
+  // A long run of one byte exposes deep recursion and superlinear time.
   (bytes, at, random) =>
     spliced(
       bytes,
@@ -38,7 +38,7 @@ export function mutateBytes(sample: Uint8Array, random: Random): Uint8Array {
   return mutate(sample, MUTATIONS, random)
 }
 
-/** Keeps the length, for where a wrong one would stop an input at the first check. */
+/** Keeps the length, for inputs that a wrong length would stop at the first check. */
 export function overwriteBytes(sample: Uint8Array, random: Random): Uint8Array {
   return mutate(sample, OVERWRITES, random)
 }
@@ -50,7 +50,7 @@ function mutate(sample: Uint8Array, mutations: readonly Mutation[], random: Rand
   return bytes
 }
 
-/** Headers and padding get more than their share. */
+/** Favours the start and the end, where headers and padding are. */
 function placeIn(length: number, random: Random): number {
   if (random.oneIn(8)) return Math.max(0, length - random.size(3))
   return random.below(random.oneIn(3) ? Math.min(length, HEADER_BYTES) : length)

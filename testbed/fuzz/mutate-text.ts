@@ -13,7 +13,7 @@ type Mutation = (text: string, at: number, random: Random) => string
 const spliced = (text: string, at: number, removed: number, added: string): string =>
   text.slice(0, at) + added + text.slice(at + removed)
 
-/** Now and then thousands, which is what shows up a pattern that backtracks. */
+/** Occasionally thousands, to expose a regular expression that backtracks. */
 const repeats = (random: Random): number => random.size(random.oneIn(30) ? 13 : 3)
 
 const MUTATIONS: Mutation[] = [

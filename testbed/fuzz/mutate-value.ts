@@ -1,4 +1,5 @@
-// Changes one place in a value and keeps the rest, so that its encoding is sound and the schema has work to do.
+// Changes one place in a value and keeps the rest, so that it still encodes well and reaches the schema's
+// checks.
 import { pack } from '@sotto/protocol'
 import { mutateBytes, overwriteBytes } from './mutate-bytes.ts'
 import { mutateText } from './mutate-text.ts'
@@ -35,7 +36,7 @@ export function mutateValue(value: unknown, random: Random): unknown {
   return typeof value === 'object' && value !== null ? mutateObject(value, random) : random.pick(ODD_VALUES)
 }
 
-/** A mutation if the schema takes it, and otherwise the sample. */
+/** Returns a mutation if the schema accepts it, and otherwise the sample. */
 export function mutateWithin<T>(
   schema: { safeParse(value: unknown): { data?: T } },
   sample: T,

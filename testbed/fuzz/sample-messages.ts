@@ -1,4 +1,5 @@
-// A valid message of every type. The compiler asks for another when the protocol gains one.
+// A valid message of every type. When the protocol gains a type, this file does not compile until it has a
+// sample.
 import {
   type ClientMessage,
   DEFAULT_SETTINGS,

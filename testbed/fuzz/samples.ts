@@ -1,4 +1,4 @@
-// Valid values of what clients seal, for mutations to start from.
+// Valid examples of the bodies that clients seal, for mutations to start from.
 import {
   type ChatBody,
   DEFAULT_SETTINGS,

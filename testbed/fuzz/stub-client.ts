@@ -2,7 +2,10 @@ import assert from 'node:assert/strict'
 import { decodeFrame, decodeMessage, FRAME_HEADER_BYTES, ServerMessage } from '@sotto/protocol'
 import type { ClientTransport, ClientEvents, Hub } from '@sotto/sfu-mixer/core'
 
-/** A client of the server's core that remembers just enough to say something plausible next. */
+/**
+ * A client of the server's core that remembers just enough for `TrafficGenerator` to send something plausible
+ * next.
+ */
 export class StubClient implements ClientTransport {
   readonly address: string
   readonly network: string
@@ -12,7 +15,7 @@ export class StubClient implements ClientTransport {
   seatToken: Uint8Array | undefined
   leads = false
   lastEpoch = 0
-  /** As the last frame from the mixer had them. */
+  /** The epoch and tick of the last frame from the mixer. */
   heard = { epoch: 0, tick: 0 }
   closed = false
 

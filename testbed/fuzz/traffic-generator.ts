@@ -31,17 +31,20 @@ const SUITE = suiteOf(SETTINGS)
 /** The server cannot tell these from ciphertexts. */
 const UPLINK = filled(SUITE.upBytes, 0).fill(0x5a, 0, -1)
 const MASK_PIECE = filled(MASK_PIECE_BYTES, 0x5a)
-/** A stray claim costs its sender the connection, so those are left to `#lead`. */
+/** A random claim to the lead would cost its sender the connection, so only `#lead` sends those. */
 const STRAYS = CLIENT_MESSAGES.filter(({ type }) => type !== 'lead' && type !== 'end')
 
-/** The people of one meeting. Each scene makes sense by itself, and their order makes none. */
+/**
+ * Generates the messages and frames of one meeting's clients. Each short sequence is valid by itself, and
+ * their order is random.
+ */
 export class TrafficGenerator {
   readonly #random: Random
   readonly #connect: () => StubClient
   readonly #host: Signer
-  /** The second revokes the co-host. */
+  /** The second charter revokes the co-host. */
   readonly #charters: Charter[]
-  /** Those who have gone too, since anyone may show the token of their seat. */
+  /** Includes those who have left, since anyone may present the token of their seat. */
   readonly #everyone: StubClient[] = []
   #peers: StubClient[] = []
   #version = 0
@@ -181,7 +184,7 @@ export class TrafficGenerator {
     }
   }
 
-  /** Any message from anyone, but about seats, epochs and updates that are likely to exist. */
+  /** Any message from anyone, with seats, epochs and versions that are likely to exist. */
   *#stray(leader: StubClient): Sequence {
     const random = this.#random
     const message = { ...random.pick(STRAYS) }

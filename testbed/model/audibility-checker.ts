@@ -2,9 +2,13 @@ import type { Actor } from '../simulation/simulation.ts'
 import type { ReferenceModel, ModelPerson } from './reference-model.ts'
 import type { ModelCoverage } from './model-coverage.ts'
 
+/** Thrown when the simulated meeting differs from the reference model. */
 export class ModelMismatch extends Error {}
 
-/** An order cannot take effect without a leader, so its time is counted on a clock that waits for one. */
+/**
+ * An order cannot take effect without a leader, so its delay is measured on a clock that stops while there is
+ * none.
+ */
 export interface Clocks {
   wall: number
   /** Runs while a leader is connected. */
@@ -21,7 +25,10 @@ interface Condition {
   clock: keyof Clocks
 }
 
-/** Each has a window of its own: a move gives notice, and a mute does not. */
+/**
+ * One person may hear another only while all of these hold. Each has its own window: a move gives notice, and
+ * a mute does not.
+ */
 const CONDITIONS: readonly Condition[] = [
   { name: 'listener is here', holds: (_, listener) => hasNotLeft(listener), windowMs: 100, clock: 'wall' },
   { name: 'speaker is here', holds: (_, __, speaker) => hasNotLeft(speaker), windowMs: 300, clock: 'wall' },
@@ -36,20 +43,26 @@ const CONDITIONS: readonly Condition[] = [
   },
 ]
 
-/** Removal has a condition of its own. */
+/** A removed person passes this, because removal has a condition and a window of its own. */
 const hasNotLeft = ({ presence, removed }: ModelPerson): boolean => presence === 'in' || removed
 
 /** What is known about one listener and one speaker. */
 interface Pair {
   listener: ModelPerson
   speaker: ModelPerson
-  /** For each condition, on its clock. */
+  /** When each condition last held, on that condition's clock. */
   lastHeld: number[]
-  /** Set once the voice is known to arrive, and kept while it is due by the same route and no fault touches it. */
+  /**
+   * Set while the voice must have no gaps: it has been heard, its route is the same, and no fault has hit
+   * either person.
+   */
   gaplessVia: 'room' | 'all' | 'both' | undefined
 }
 
-/** Holds every decrypted frame against the model. It throws a `Difference`. */
+/**
+ * Compares every decrypted frame with the model, and throws a `ModelMismatch` for a voice that is wrongly
+ * present or missing.
+ */
 export class AudibilityChecker {
   readonly #model: ReferenceModel
   readonly #coverage: ModelCoverage
@@ -74,26 +87,29 @@ export class AudibilityChecker {
           pair.lastHeld[i] = clocks[condition.clock]
       })
       const route = this.#routeOf(pair)
-      // Starting to speak to all makes no gap. Stopping holds the leader's voice until their mask has changed.
+      // Starting to speak to all rooms makes no gap. Stopping does, since the leader's voice is held until
+      // their mask changes.
       if (pair.gaplessVia === 'room' && route === 'both') pair.gaplessVia = route
       if (pair.gaplessVia !== route) pair.gaplessVia = undefined
     }
   }
 
-  /** A fault has hit this person. Their sound may have gaps until things next settle. */
+  /** Allows gaps in what this person says and hears, until the meeting next converges. */
   excuseGaps(person: ModelPerson): void {
     for (const pair of this.#pairs)
       if (pair.listener === person || pair.speaker === person) pair.gaplessVia = undefined
   }
 
-  /** Everybody hears whom they should. From here on nothing older is tolerated, and no gap. */
+  /**
+   * Call when everybody hears whom they should. From then on, neither an older state nor a gap is tolerated.
+   */
   settle(clocks: Clocks): void {
     this.#coverage.settledChecks++
     for (const pair of this.#pairs) Object.assign(pair, { lastHeld: [], gaplessVia: this.#routeOf(pair) })
     this.update(clocks)
   }
 
-  /** Takes the frames that someone has decrypted since the last call. */
+  /** Checks the frames that someone has decrypted since the last call. */
   check(listener: ModelPerson, frames: Actor['heard'], epoch: number, clocks: Clocks): void {
     const pairs = this.#pairs.filter((pair) => pair.listener === listener)
     const gapless = pairs.filter(({ gaplessVia }) => gaplessVia).map(({ speaker }) => speaker.name)
@@ -112,7 +128,10 @@ export class AudibilityChecker {
     }
   }
 
-  /** How what people heard last differs from the model, if it does. A frame from before `since` does not count. */
+  /**
+   * Describes how people's last frames differ from the model, if they do. A frame from before `since` does
+   * not count.
+   */
   mismatch(since: number): string | undefined {
     const model = this.#model
     for (const listener of model.who('in')) {

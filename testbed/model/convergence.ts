@@ -4,10 +4,12 @@ import { hasLastingLeader } from './events/model-event.ts'
 import type { ModelPerson } from './reference-model.ts'
 import type { ModelCheckedMeeting } from './model-checked-meeting.ts'
 
-/** Enough for a frozen leader to be noticed, for the last co-host's turn, and for that one's first epoch. */
+/**
+ * Enough to notice a frozen leader, to reach the last co-host's turn, and for that co-host to start an epoch.
+ */
 const LEADER_MS = 16_000
 const SETTLE_MS = 8000
-/** More than a beat, so that no screen is behind. */
+/** Longer than a heartbeat, so that every screen has caught up. */
 const HOLD_MS = 600
 const FRESH_FRAME_MS = 60
 
@@ -18,7 +20,7 @@ const PHASES: Record<ModelPerson['presence'], MeetingView['phase'][]> = {
   out: ['over'],
 }
 
-/** Waits for a leader. Then everybody must soon hear exactly whom the model says, and go on doing so. */
+/** Waits for a leader. Then everybody must soon hear exactly whom the model says, and keep hearing them. */
 export async function awaitConvergence(meeting: ModelCheckedMeeting): Promise<void> {
   const { model, checker } = meeting
   if (model.who('in', 'knocking').every(({ role }) => role === 'guest')) {
@@ -50,7 +52,7 @@ function wrongScreen(meeting: ModelCheckedMeeting): string | undefined {
   return undefined
 }
 
-/** The sound can match by chance while something is still on its way. */
+/** The audio can match the model by chance while a change is still in progress. */
 function changeInProgress(meeting: ModelCheckedMeeting): string | undefined {
   if (!meeting.model.leader) return 'nobody leads'
   const { host, people, changingKeys } = meeting.viewOf(meeting.model.leader)

@@ -11,42 +11,45 @@ import type { ModelCoverage } from './model-coverage.ts'
 
 const NAMES = ['Ada', 'Ben', 'Cleo', 'Dev', 'Eve', 'Finn', 'Gus']
 const STEP_MS = 20
-/** From a new connection, or a new leader, until the knocks have been answered. */
+/** The time from a new connection, or a new leader, until the knocks have been answered. */
 export const KNOCK_MS = 140
-/** The longest that a client waits between two tries to connect. */
+/** The longest that a client waits between two attempts to connect. */
 export const RETRY_MS = 820
-/** A new leader cannot change the last one's masks. Its own epoch is in force within this time. */
+/** A new leader cannot change the masks of the previous epoch. Its own epoch is in force within this time. */
 const FIRST_EPOCH_MS = 3600
-/** No message that names a leader is longer. */
+/** A `leading` message is shorter than this, so longer ones need not be decoded. */
 const SHORT_MESSAGE_BYTES = 400
 
-/** What the script knows about someone's device. */
+/** What the test knows about someone's device. */
 export interface Device {
   actor: Actor
   openedAt: number
   /** Nothing passes in either direction, and the server is not told. */
   frozen: boolean
   lossyUntil: number
-  /** From the last frame that was sent to it. */
+  /** The epoch of the last frame that was sent to it. */
   epoch: number
-  /** It has led or may lead, so it has a ledger and may claim the lead with it. */
+  /** It has led or may lead, so it holds leader state and may claim the lead. */
   holdsLeaderState: boolean
-  /** The lead has been taken since things last settled. */
+  /** Someone has taken the lead since the meeting last converged. */
   leaderIsNew: boolean
   /**
-   * A new leader's first snapshot may differ from the last that it saw, by an order that it missed. It cannot tell that
-   * from a forgotten one, and closes its own microphone.
+   * It may close its own microphone: if it missed an order, a new leader's first snapshot differs from the
+   * last that it saw, and it cannot tell that from an order that the leader forgot.
    */
   mayAutoMute: boolean
 }
 
-/** One simulated meeting and its model, side by side. Time passes only here, with every frame checked. */
+/**
+ * Runs one simulated meeting beside its reference model. Time passes only through `run`, which checks every
+ * frame.
+ */
 export class ModelCheckedMeeting {
   readonly model = new ReferenceModel(NAMES)
   readonly replication = new ReplicationTracker(this.model)
   readonly clocks: Clocks = { wall: 0, led: 0, masks: 0 }
   readonly log: string[] = []
-  /** Every link that the meeting has had. */
+  /** Every invite link that the meeting has had. */
   readonly invites: Invite[] = []
   readonly devices = new Map<ModelPerson, Device>()
   readonly sim: Simulation
@@ -127,7 +130,7 @@ export class ModelCheckedMeeting {
     }
   }
 
-  /** Runs until nothing has been `findProblem` for `holdMs`. */
+  /** Runs until `findProblem` has found nothing for `holdMs`. Throws if a problem outlasts `limitMs`. */
   async runUntilResolved(findProblem: () => string | undefined, limitMs: number, holdMs = 0): Promise<void> {
     const deadline = this.now + limitMs
     for (let resolvedSince = this.now; ; await this.run(2 * STEP_MS)) {
@@ -138,7 +141,7 @@ export class ModelCheckedMeeting {
     }
   }
 
-  /** Takes the link from the leader's screen. */
+  /** Copies the invite link from the leader's screen. */
   copyInvite(): void {
     this.invites.push(inviteFrom(this.deviceOf(this.model.leader!).actor))
   }
@@ -179,7 +182,7 @@ export class ModelCheckedMeeting {
     return true
   }
 
-  /** The server's word on who leads is all that the model learns from the simulation. */
+  /** Who leads is the only thing that the model learns from the simulation. */
   #lead(leader: ModelPerson): void {
     this.note(`(${leader.name} leads)`)
     if (leader.role === 'guest') throw new ModelMismatch(`${leader.name} leads without the right to`)
@@ -194,7 +197,7 @@ export class ModelCheckedMeeting {
     this.#noticeAdmissions(() => this.model.lead(leader))
   }
 
-  /** Letting a stranger in changes the ledger, as an order does. */
+  /** Admitting a stranger changes the leader state, so it counts as an order. */
   #noticeAdmissions(change: () => void): void {
     const strangers = this.model.people.filter(({ known }) => !known)
     change()

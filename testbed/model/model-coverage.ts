@@ -1,13 +1,13 @@
-/** What a run of meetings has covered. */
+/** Counts what a run of model-checked meetings has exercised. */
 export class ModelCoverage {
   simulatedMs = 0
   framesChecked = 0
   settledChecks = 0
   changesOfLeader = 0
-  /** Changes of epoch that a listener went through while promised an gapless voice. */
+  /** Changes of epoch that a listener went through while a voice had to stay free of gaps. */
   gaplessEpochChanges = 0
   readonly events: Record<string, number> = {}
-  /** For each reason to stop hearing someone, the longest that it took. */
+  /** For each reason to stop hearing someone, the longest delay until it took effect. */
   readonly longestLagMs: Record<string, number> = {}
 
   get figures(): object {

@@ -1,4 +1,5 @@
-// One random meeting: a few people gather, and then come bursts of overlapping events, each followed by a lull.
+// Plays one random meeting. A few people join, and then come bursts of overlapping events, each followed by a
+// quiet period.
 import { deckOf, Random } from '../random.ts'
 import type { Cryptography } from '../simulation/simulation.ts'
 import { ModelMismatch } from './audibility-checker.ts'
@@ -16,7 +17,10 @@ const PAUSES_MS = [0, 0, 20, 40, 100, 240, 500, 700, 1200]
 
 const DECK = deckOf([...ORDERS, ...PERSONAL_EVENTS, ...FAULTS])
 
-/** Gives the first difference from the model, with the seed and all that led to it, or nothing if there is none. */
+/**
+ * Returns the first difference from the model, with the seed and the log that led to it, or `undefined` if
+ * there is none.
+ */
 export async function playModelMeeting(
   seed: number,
   coverage: ModelCoverage,
@@ -76,14 +80,15 @@ async function startMeeting(meeting: ModelCheckedMeeting, coverage: ModelCoverag
 }
 
 async function playAny(meeting: ModelCheckedMeeting, coverage: ModelCoverage): Promise<void> {
-  // The model lets people in the moment that somebody leads. Nothing happens until that has come true.
+  // The model admits people as soon as somebody leads, so the next event waits until the simulation has
+  // caught up.
   while (meeting.now < meeting.ledSince + KNOCK_MS)
     await meeting.run(meeting.ledSince + KNOCK_MS - meeting.now)
   while (!(await play(meeting, coverage, meeting.random.pick(DECK))));
   await meeting.run(meeting.random.pick(PAUSES_MS))
 }
 
-/** False if the event cannot happen now. */
+/** Logs and runs an event. Returns false if it cannot happen now. */
 async function play(
   meeting: ModelCheckedMeeting,
   coverage: ModelCoverage,

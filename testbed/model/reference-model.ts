@@ -1,19 +1,18 @@
-// Who should hear whom. Here everything takes effect at once, and there are no keys, masks or connections.
-
 const MAIN_ROOM = 0
 
+/** What the reference model knows about one person. */
 export class ModelPerson {
   readonly name: string
   role: 'host' | 'co-host' | 'guest' = 'guest'
   /** `knocking` lasts until somebody leads. */
   presence: 'out' | 'knocking' | 'waiting' | 'in' = 'out'
-  /** Which invite link they came by. The first is 0. */
+  /** Which invite link they joined by. The first is 0. */
   link = 0
   known = false
   removed = false
   selfMuted = false
   hostMuted = false
-  /** Their place in the plan, which counts only while the rooms are open. */
+  /** Their room in the plan, which counts only while the rooms are open. */
   room = MAIN_ROOM
 
   constructor(name: string) {
@@ -21,6 +20,10 @@ export class ModelPerson {
   }
 }
 
+/**
+ * Says who should hear whom. Everything takes effect at once here, and there are no keys, masks or
+ * connections.
+ */
 export class ReferenceModel {
   readonly people: ModelPerson[]
   waitingRoom = true
@@ -29,7 +32,7 @@ export class ReferenceModel {
   link = 0
   rooms = 0
   roomsOpen = false
-  /** Nobody, while the last one is away or reconnecting. */
+  /** Undefined while the last leader is away or reconnecting. */
   leader: ModelPerson | undefined
   speaksToAll: ModelPerson | undefined
 
@@ -57,7 +60,7 @@ export class ReferenceModel {
     return this.together(listener, speaker) || speaker === this.speaksToAll
   }
 
-  /** Each time that someone takes the lead, or takes it up again, those at the door knock anew. */
+  /** Whenever someone takes or resumes the lead, those who are not yet admitted knock again. */
   lead(leader: ModelPerson): void {
     this.leader = leader
     if (this.speaksToAll !== leader) this.speaksToAll = undefined
@@ -82,7 +85,7 @@ export class ReferenceModel {
     if (person === this.leader) this.leader = undefined
   }
 
-  /** Their tab stays open. */
+  /** They are out of the meeting, but their tab stays open. */
   dropOut(person: ModelPerson): void {
     this.disconnect(person)
     person.presence = 'out'

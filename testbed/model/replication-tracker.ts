@@ -1,14 +1,14 @@
 import { HEARTBEAT_MS } from '@sotto/protocol'
 import type { ReferenceModel, ModelPerson } from './reference-model.ts'
 
-/** An order is in the next snapshot, which is on its way within a beat. */
+/** An order is in the next snapshot, which is sent within a heartbeat. */
 const ORDER_MS = HEARTBEAT_MS + 100
-/** After a connection is made, a knock and a key come first. */
+/** After a connection is made, the knock and the key come before any snapshot. */
 const ARRIVAL_MS = HEARTBEAT_MS + 300
 
 /**
- * Who must have had the leader's last order by now, judged by the clock alone. A leader who takes over without it may
- * forget things, by design, so the script never lets that happen.
+ * Works out from the clock alone who must have received the leader's last order. A leader who takes over
+ * without it may lose orders, by design, so the events avoid that case.
  */
 export class ReplicationTracker {
   readonly #model: ReferenceModel

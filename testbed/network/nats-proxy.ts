@@ -4,11 +4,11 @@ import type { NatsServer } from '../processes/nats.ts'
 
 export interface NatsProxy extends Disposable {
   url: string
-  /** While it is, bytes vanish and nothing closes, as when a switch has failed. */
+  /** While this is set, bytes vanish and no connection closes, as when a network switch has failed. */
   cut: boolean
 }
 
-/** One node's own way to NATS. */
+/** A TCP proxy between one node and NATS, which a test can cut. */
 export async function openNatsProxy({ port }: NatsServer): Promise<NatsProxy> {
   const sockets = new Set<Socket>()
   const listener = createServer((near) => {
@@ -19,7 +19,7 @@ export async function openNatsProxy({ port }: NatsServer): Promise<NatsProxy> {
       [far, near],
     ] as const) {
       sockets.add(from.setNoDelay())
-      // A stream that has lost bytes cannot go on.
+      // A stream that has lost bytes cannot continue, so it is closed once the cut is over.
       from.on('data', (bytes) => {
         broken ||= proxy.cut
         if (!broken) to.write(bytes)

@@ -1,5 +1,5 @@
-// One client's way to a server, on loopback, with seeded loss, delay and a capped speed. TCP and UDP share its queues.
-// It runs on a thread of its own, so that its timing does not depend on what the caller is doing.
+// A proxy between one client and a server on loopback, with seeded loss, delay and a bandwidth limit. TCP and
+// UDP share its queues. It runs on its own thread, so that the caller's work does not affect its timing.
 import { createSocket, type Socket } from 'node:dgram'
 import { once } from 'node:events'
 import { type AddressInfo, connect, createServer } from 'node:net'
@@ -30,7 +30,10 @@ export async function openShapingProxy(
   return { ...ports, set, close: () => worker.terminate().then(() => {}) }
 }
 
-/** Runs in a tab before the app. It sends the tab's UDP to a proxy, and takes away its way round by TCP unless asked. */
+/**
+ * Runs in a tab before the app. It sends the tab's UDP to a proxy, and removes its TCP candidates unless
+ * `keepTcp` is set.
+ */
 export function routeThrough({ udpPort, keepTcp }: { udpPort: number; keepTcp?: boolean }): void {
   window.RTCPeerConnection = class extends RTCPeerConnection {
     override setRemoteDescription({ type, sdp = '' }: RTCSessionDescriptionInit): Promise<void> {

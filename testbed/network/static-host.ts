@@ -17,7 +17,10 @@ export interface StaticHost {
   close(): void
 }
 
-/** The least that a web server does, on loopback: no rewrites, no headers of ours, and no type for `.wasm`. */
+/**
+ * The simplest web server, on loopback: no rewrites, none of Sotto's headers, and no content type for
+ * `.wasm`.
+ */
 export async function openStaticHost(root: string): Promise<StaticHost> {
   const server = createServer((request, response) => void answer(root, request, response))
   await once(server.listen(0, '127.0.0.1'), 'listening')

@@ -1,22 +1,22 @@
 import { Random } from '../random.ts'
 
-/** Each holds in both directions, but for the two speeds. Only UDP is ever lost. */
+/** All but the two bandwidths apply in both directions. Only UDP packets are ever lost. */
 export interface NetworkConditions {
   oneWayMs?: number
-  /** The share of packets lost, each by itself. */
+  /** The probability that a packet is lost, independently of the others. */
   loss?: number
-  /** Outages of about this length, so far apart on average. */
+  /** Outages of about `ms`, which come `everyMs` apart on average. */
   bursts?: { ms: number; everyMs: number }
   upMbits?: number
   downMbits?: number
-  /** Nothing gets through. What TCP is given waits. */
+  /** Nothing gets through. UDP packets are lost, and TCP data waits. */
   dead?: boolean
 }
 
-/** A home router holds about this much before it drops packets. */
+/** A home router queues about this much before it drops packets. */
 const QUEUE_MS = 300
 
-/** One direction of a relay. */
+/** Delays, rate-limits and drops the packets of one direction of a proxy. */
 export class TrafficShaper {
   readonly #speed: 'upMbits' | 'downMbits'
   readonly #random: Random

@@ -4,7 +4,7 @@ import { findChromium } from '../../scripts/browser.mjs'
 export const CHROMIUM = {
   executablePath: findChromium(),
   args: [
-    // But for the first, these are the browser's own pages and services, which take a processor from the sound.
+    // All but the first are the browser's own pages and services, which would take CPU time from the audio.
     `--disable-features=${[
       'WebRtcHideLocalIpsWithMdns',
       'AimEnabled,InitialWebUI,MediaRouter,OptimizationHints,PreloadTopChromeWebUI',

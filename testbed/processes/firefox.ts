@@ -2,7 +2,10 @@ import { type Browser, launch } from 'puppeteer-core'
 import { findFirefox } from '../../scripts/firefox.mjs'
 import type { PulseAudio } from './pulseaudio.ts'
 
-/** Through Puppeteer, since Playwright drives only its own build. With no sound server, no AudioContext would start. */
+/**
+ * Uses Puppeteer, since Playwright drives only its own build of Firefox. Without PulseAudio, no AudioContext
+ * would start.
+ */
 export function launchFirefox({ env }: PulseAudio): Promise<Browser> {
   return launch({
     browser: 'firefox',
@@ -11,7 +14,7 @@ export function launchFirefox({ env }: PulseAudio): Promise<Browser> {
     defaultViewport: { width: 1280, height: 800 },
     extraPrefsFirefox: {
       'media.navigator.permission.disabled': true,
-      // Without this, and an open microphone, Firefox does not reach a server on loopback.
+      // Firefox reaches a server on loopback only with this set, and with a microphone open.
       'media.peerconnection.ice.loopback': true,
     },
   })

@@ -11,7 +11,9 @@ export interface NatsServer extends AsyncDisposable {
   stop(): Promise<void>
 }
 
-/** A real nats-server on loopback, which does not outlive this process. Port −1 is any free one. */
+/**
+ * Starts a real nats-server on loopback, which does not outlive this process. Port −1 means any free port.
+ */
 export async function startNats(port = -1, flags = ['-js']): Promise<NatsServer> {
   const program = findServer('nats-server')
   if (!program) throw new Error('nats-server is not installed')

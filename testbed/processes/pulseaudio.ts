@@ -9,26 +9,32 @@ import { setTimeout as sleep } from 'node:timers/promises'
 const START_MS = 10_000
 
 export interface PulseAudio {
-  /** The environment of a program that is to use it. */
+  /** The environment for a program that should use this PulseAudio. */
   env: NodeJS.ProcessEnv
   stop(): Promise<void>
 }
 
-/** A module for a speaker that plays to nobody. One that may rewind would start with two seconds of delay. */
+/**
+ * A module for a speaker that discards its audio. With rewinds allowed, it would start with two seconds of
+ * delay.
+ */
 export function nullSink(name: string): string {
   return `module-null-sink sink_name=${name} sink_properties=device.description=${name} rate=48000 norewinds=1`
 }
 
-/** A module for a microphone that picks up all that a sink plays. Browsers do not list a bare monitor. */
+/**
+ * A module for a microphone that picks up what a sink plays. Browsers do not list the sink's own monitor
+ * source.
+ */
 export function microphoneAt(sink: string): string {
   return `module-remap-source master=${sink}.monitor source_name=microphone`
 }
 
-/** A private PulseAudio with these modules and no hardware. It does not outlive this process. */
+/** Starts a private PulseAudio with these modules and no hardware. It does not outlive this process. */
 export async function startPulseAudio(...modules: string[]): Promise<PulseAudio> {
   const folder = await mkdtemp(join(tmpdir(), 'sotto-'))
   const socket = join(folder, 'socket')
-  // The socket comes last, so that the devices are there once it is.
+  // The socket is loaded last, so that the devices exist once it does.
   const loads = [...modules, `module-native-protocol-unix socket=${socket} auth-anonymous=1`]
   const flags = ['-n', '--daemonize=no', '--use-pid-file=no', '--exit-idle-time=-1', '--realtime=no']
   const child = spawn('pulseaudio', [...flags, ...loads.map((module) => `--load=${module}`)], {

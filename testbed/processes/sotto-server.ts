@@ -10,12 +10,12 @@ export interface ServerProcess {
   stop(signal?: NodeJS.Signals): Promise<void>
 }
 
-/** A server's mediasoup worker is its only child of that name. */
+/** The process id of a server's newest mediasoup worker. */
 export function workerOf(serverPid: number): number {
   return Number(execFileSync('pgrep', ['-n', '-P', String(serverPid), 'mediasoup'], { encoding: 'utf8' }))
 }
 
-/** `sotto serve` in a process of its own, on loopback. It does not outlive this one. */
+/** Starts `sotto serve` on loopback, in a process that does not outlive this one. */
 export async function spawnServer(port = 0, ...flags: string[]): Promise<ServerProcess> {
   const main = fileURLToPath(new URL('../../apps/cli/src/main.ts', import.meta.url))
   const env = { ...process.env, MEDIASOUP_WORKER_BIN: workerPath(), SOTTO_LOG_LEVEL: 'warn' }

@@ -11,13 +11,13 @@ import type { Packet } from './simulated-network.ts'
 
 export type Content = ClientMessage | ServerMessage | (Frame & { type: 'frame' })
 
-/** A packet as the server reads it. */
+/** A packet together with its decoded message or frame. */
 export interface DecodedPacket extends Packet {
   kind: PacketKind
   content: Content
 }
 
-/** Nothing, if no peer could read it either. */
+/** Returns `undefined` for a packet that no peer could decode either. */
 export function decode(packet: Packet): DecodedPacket | undefined {
   const { direction, channel, bytes } = packet
   const content = channel === 'media' ? ({ type: 'frame', ...readFrame(bytes) } as const) : messageIn(packet)

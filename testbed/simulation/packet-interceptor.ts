@@ -3,15 +3,18 @@ import type { Packet } from './simulated-network.ts'
 
 export interface PacketInterceptorOptions {
   network: Network
-  /** Takes every packet, in both directions. It goes no further unless it is given to `pass`. */
+  /** Receives every packet, in both directions. A packet goes no further unless it is given to `pass`. */
   intercept(packet: Packet): void
-  /** Runs the client's code. */
+  /** Runs a piece of the client's code, as its tab. */
   enter(work: () => void): void
 }
 
 type Ends = Partial<Record<Packet['channel'], { pipe: Channel; events: ChannelEvents }>>
 
-/** Sits between a client and its network. Unlike `Wire.tamper`, it can deliver a packet later, or one that nobody sent. */
+/**
+ * Sits between a client and its network. Unlike `SimulatedNetwork.tamper`, it can delay a packet, or deliver
+ * one that nobody sent.
+ */
 export class PacketInterceptor implements Network {
   readonly #options: PacketInterceptorOptions
   readonly #ends: Ends = {}
@@ -20,7 +23,7 @@ export class PacketInterceptor implements Network {
     this.#options = options
   }
 
-  /** Sends a packet on its way over the present connection, if there is one. */
+  /** Delivers a packet over the current connection, if there is one. */
   pass({ direction, channel, bytes }: Packet): void {
     const end = this.#ends[channel]
     if (direction === 'up') end?.pipe.send(bytes as Uint8Array<ArrayBuffer>)

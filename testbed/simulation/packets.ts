@@ -18,7 +18,10 @@ export function kindOf(packet: Packet): PacketKind | 'unreadable' {
   return type ? (`${packet.direction} ${type}` as PacketKind) : 'unreadable'
 }
 
-/** Everything that the server can read: all of a frame's header, and every field that is not sealed. */
+/**
+ * Describes each packet by all that the server can read of it: a frame's header, and every field that is not
+ * sealed.
+ */
 export function readableTraffic(
   traffic: readonly (Packet & { actor: { name: string }; at: number })[],
 ): string[] {

@@ -1,5 +1,5 @@
-// A suite that hides nothing and costs next to nothing. Its frames and masks have the real sizes, and start with the
-// name of their key. As with the real one, whatever is made from two keys fails its check.
+// A suite that encrypts nothing and costs almost nothing. Its frames and masks have the real sizes, and start
+// with their key's id. As with a real suite, a mix of two keys fails its check.
 import { suiteOf } from '@sotto/he-wasm'
 import type { Cipher, Cryptosystem } from '@sotto/he-wasm/member'
 import type { Evaluator, Mask, SeatMasks } from '@sotto/he-wasm/mixer'
@@ -63,7 +63,7 @@ class PlaintextMask implements Mask {
     this.key = keyOf(wire)
   }
 
-  /** Using it after this spoils the mix. */
+  /** Using a mask after it was freed spoils the mix, so that tests notice. */
   free(): void {
     this.key = MIXED_KEYS
   }
@@ -75,7 +75,10 @@ const bitOf = (mask: Mask | undefined, otherwise: number): number =>
 const keysOf = ({ live, all, in: rooms = [] }: SeatMasks): number[] =>
   [live, all, ...rooms].filter((mask) => mask !== undefined).map((mask) => (mask as PlaintextMask).key)
 
-/** The circuit of `Evaluator`, multiplied out: each listener's sum has each frame in it so many times. */
+/**
+ * Computes the mixer's circuit in the clear: for each listener, how many times each sender's frame is in
+ * their sum.
+ */
 class PlaintextEvaluator implements Evaluator {
   readonly #sum: Int32Array
   #frames: { seat: number; samples: Int16Array; masks: SeatMasks }[] = []

@@ -1,4 +1,3 @@
-// Several hubs in one simulation, with a stand-in for NATS: subjects that keep their order, and two watched buckets.
 import type { ClusterBus, Hub, HubOptions } from '@sotto/sfu-mixer/core'
 import type { Actor, Simulation } from './simulation.ts'
 
@@ -7,16 +6,19 @@ export interface SimulatedNode {
   readonly url: string
   readonly hub: Hub
   alive: boolean
-  /** Whether it reaches NATS. */
   reachesNats: boolean
 }
 
+/**
+ * Runs several hubs in one simulation, joined by a fake NATS that has ordered subjects and two watched
+ * buckets.
+ */
 export class SimulatedCluster {
   readonly nodes: SimulatedNode[] = []
-  /** The node that the next actor's link leads to. */
+  /** The index of the node that the next actor connects to. */
   entry = 0
   delayMs = 1
-  /** Decides what arrives in a message's place, and how much later. */
+  /** Decides what arrives instead of a message between two nodes, and how much later. */
   tamper = (
     bytes: Uint8Array,
     _from: SimulatedNode,
@@ -55,7 +57,7 @@ export class SimulatedCluster {
     return node
   }
 
-  /** Gives the index of the node that someone is on. */
+  /** Returns the index of the node that someone is on. */
   whereIs({ network }: Actor): number {
     return this.nodes.findIndex(({ hub }) => hub === network.hub)
   }

@@ -24,7 +24,7 @@ export interface SimulatedNetworkOptions {
   hub(nodeUrl: string | undefined): Hub | undefined
   /** Sees each packet at the server's end. */
   observe(packet: Packet): void
-  /** Waits for the client to deal with what it was given. */
+  /** Waits until the client has handled what it received. */
   settle(): Promise<void>
 }
 
@@ -35,21 +35,27 @@ interface OpenConnection {
   severed: boolean
 }
 
-/** One client's way to the simulated server. */
+/** One client's connection to the simulated server, with a delay, a limited uplink, and ways to break it. */
 export class SimulatedNetwork implements Network {
   address = '192.0.2.1'
   delayMs = 10
-  /** No connection can be made. */
+  /** While this is set, no connection can be made. */
   offline = false
-  /** How long the server has asked to stop reading. A simulation reads on. */
+  /**
+   * The total time for which the server has asked to stop reading. The simulation only counts it, and reads
+   * on.
+   */
   pausedMs = 0
   /** Messages and frames share one queue on the way up, as in a home router. */
   uplinkMbits = Infinity
-  /** Decides what arrives in a packet's place. It can play a lossy path, a cheating server or an altered client. */
+  /**
+   * Decides what arrives instead of a packet. It can play a lossy network, a cheating server or an altered
+   * client.
+   */
   tamper = (packet: Packet): Uint8Array[] => [packet.bytes]
-  /** The real time that the client has spent on what it was given. */
+  /** The real time that the client has spent on what it received. */
   busyMs = 0
-  /** The one that it last connected to. */
+  /** The hub that the client last connected to. */
   hub: Hub | undefined
   readonly #options: SimulatedNetworkOptions
   #uplinkFreeAt = 0
@@ -112,14 +118,14 @@ export class SimulatedNetwork implements Network {
     this.#options.scheduler.after(0, () => events.offered(0, FINGERPRINT))
     return {
       answer() {},
-      // A network has no congestion control, so it keeps to one lane.
+      // There is no congestion control here, so more lanes would change nothing.
       setLanes() {},
       send: (bytes) => open.media && this.inject('media', bytes),
       close: () => (open.media = undefined),
     }
   }
 
-  /** Sends bytes up the client's current connection. */
+  /** Sends bytes to the server over the client's current connection. */
   inject(channel: Packet['channel'], bytes: Uint8Array): void {
     const { scheduler } = this.#options
     const open = this.#open!
@@ -137,19 +143,19 @@ export class SimulatedNetwork implements Network {
     }
   }
 
-  /** An outage: frames are lost, and messages wait for its end, as TCP's do. */
+  /** An outage: frames are lost, and messages wait until it ends, as they would over TCP. */
   stall(ms: number): void {
     this.#stalledUntil = this.#options.scheduler.now + ms
   }
 
-  /** As when a server's process dies: its sockets close, and it hears nothing more. */
+  /** Closes the client's end without telling the server, as when the server's process has died. */
   reset(): void {
     const open = this.#open!
     open.severed = true
     this.#options.scheduler.after(this.delayMs, () => open.socket?.closed())
   }
 
-  /** Breaks the connection, and loses all that is on its way. */
+  /** Closes the server's end without telling the client, and loses all packets in flight. */
   cut(): void {
     if (!this.#open) return
     this.#open.severed = true

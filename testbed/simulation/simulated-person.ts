@@ -10,7 +10,7 @@ export interface Removal {
 /** What one browser has stored. */
 export interface BrowserStorage {
   record: HostRecord | GuestRecord
-  /** Those that this browser had been told of by then. */
+  /** The removals that this browser had learnt of by then. */
   removals: readonly Removal[]
 }
 
@@ -19,13 +19,15 @@ export class SimulatedPerson {
   readonly name: string
   readonly signingKey: string
   readonly isHost: boolean
-  /** Their client does what it likes, so it is promised nothing. */
+  /** Their client is altered, so no guarantee applies to them. */
   altered = false
-  /** The link that they first came by. */
+  /** The invite link that they join by. */
   invite: Invite | undefined
   /** Why their last tab ended. */
   ending: Ending['reason'] | undefined
-  /** The newest last. An earlier one is what a second device, or a backup, would have. */
+  /**
+   * Copies of their storage, the newest last. An earlier one is what a second device or a backup would have.
+   */
   readonly stored: BrowserStorage[]
 
   constructor(name: string, record: HostRecord | GuestRecord = createGuestRecord()) {
@@ -39,7 +41,7 @@ export class SimulatedPerson {
     return bytesToHex(key) === this.signingKey
   }
 
-  /** Any other name that they take begins with their own. */
+  /** Any other name that they use starts with their own. */
   goesBy(name: string | undefined): boolean {
     return name?.startsWith(this.name) ?? false
   }

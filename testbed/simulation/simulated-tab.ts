@@ -16,24 +16,27 @@ const { cryptosystems } = PLAINTEXT_SUITE
 
 const running = new AsyncLocalStorage<SimulatedTab>()
 
-/** The tab whose code is running, for a patched method that all tabs share. */
+/** The tab whose code is running. A patched method needs this, since all tabs share it. */
 export const currentTab = (): SimulatedTab => running.getStore()!
 
 export interface SimulatedTabOptions {
   sim: Simulation
   person: SimulatedPerson
-  /** Tells this tab from the person's others, in the log. */
+  /** Tells this tab from the person's other tabs in the log. */
   label: string
   profile: Profile
   stored: BrowserStorage
   hub(tab: SimulatedTab): Hub | undefined
   intercept(tab: SimulatedTab, packet: Packet): void
-  /** The level of the next samples at the microphone. */
+  /** The value of the microphone's next samples. */
   voice(tab: SimulatedTab): number
   rendered(tab: SimulatedTab): void
 }
 
-/** One run of the real client. Unlike an `Actor`'s, its device can sleep, and a person can have several. */
+/**
+ * One visit of the real client in virtual time. Unlike an `Actor`, it can sleep, and a person can have
+ * several at once.
+ */
 export class SimulatedTab {
   readonly person: SimulatedPerson
   readonly label: string
@@ -41,9 +44,9 @@ export class SimulatedTab {
   readonly interceptor: PacketInterceptor
   readonly participant: Participant
   readonly openedAt: number
-  /** Those that it has been told of. */
+  /** The removals that it has learnt of. */
   readonly removals: Removal[]
-  /** The view as last drawn. A change of which the client tells no subscriber is not on the screen. */
+  /** The view as last rendered. A change that the client reports to no subscriber does not show here. */
   screen: MeetingView
   wokeAt = -Infinity
   readonly #options: SimulatedTabOptions
@@ -103,12 +106,15 @@ export class SimulatedTab {
     return (this.participant.hostRecord ?? this.participant.guestRecord)!.ledger
   }
 
-  /** Does something at this tab. */
+  /** Runs code as this tab, so that `currentTab` finds it. */
   act<T>(work: (participant: Participant) => T): T {
     return running.run(this, work, this.participant)
   }
 
-  /** On some systems the steady clock stands still during sleep, and only the calendar goes on. */
+  /**
+   * On some systems the monotonic clock stops during sleep, and only the date goes on. `clockStops` imitates
+   * those.
+   */
   sleep(clockStops: boolean): void {
     this.#sleep = { since: this.#options.sim.scheduler.now, clockStops, backlog: [] }
   }

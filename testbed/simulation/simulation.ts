@@ -1,4 +1,3 @@
-// Whole meetings in virtual time: the real client, cryptography and server core, with only the I/O replaced.
 import {
   createGuestRecord,
   createHostRecord,
@@ -30,7 +29,7 @@ import { type Packet, SimulatedNetwork } from './simulated-network.ts'
 const FIRST_DATE = Date.UTC(2030, 0)
 const APP_URL = 'https://meet.example/'
 
-/** Both sides of a homomorphic suite. */
+/** The members' side and the mixer's side of a homomorphic suite. */
 export interface Cryptography {
   cryptosystems: Cryptosystems
   createEvaluator: (settings: Settings) => Evaluator
@@ -40,11 +39,11 @@ export interface SimulationOptions {
   limits?: Partial<ServerLimits>
   /** The token that a host needs to open a meeting. */
   token?: string
-  /** The real one, unless another is given. */
+  /** The default is the real cryptography. */
   cryptography?: Cryptography
   /** Whether to keep `traffic`, which grows by megabytes a second. */
   recordTraffic?: boolean
-  /** Without one, the server is never too busy. */
+  /** The server's resources. Without them it is never too busy. */
   machine?: MachineResources
 }
 
@@ -55,19 +54,19 @@ const REAL_CRYPTOGRAPHY: Cryptography = {
 
 const createResponder = await loadPirResponders()
 
-/** Someone at a device. Their participant is replaced when they reload. */
+/** Someone in a simulation, with their device. Their `participant` is replaced when they reload. */
 export interface Actor {
   readonly name: string
-  /** A person is at their client, as in a tab. */
+  /** True for a person in a tab, and false for a bot. */
   readonly attended: boolean | undefined
   readonly network: SimulatedNetwork
-  /** The server that they reach, if it is not the simulation's own. */
+  /** The server that they connect to, if it is not the simulation's own. */
   hub?: Hub
   participant: Participant
   talking: boolean
   /** Their client is altered to keep its microphone open, whoever mutes it. */
   ignoresMutes?: boolean
-  /** In place of their marker, which a private line's codec would not carry. */
+  /** Replaces their voice marker, for tests that need another signal. */
   microphone?: (block: Float32Array, settings: Settings) => void
   /** Every packet that came to them on a private line. */
   readonly heardOnLine: { at: number; samples: Float32Array }[]
@@ -75,17 +74,21 @@ export interface Actor {
   readonly heard: { tick: number; at: number; voices: string[] }[]
 }
 
+/**
+ * Runs whole meetings in virtual time, with the real client, cryptography and server core. Only the I/O is
+ * replaced.
+ */
 export class Simulation {
   readonly scheduler = new VirtualScheduler()
   readonly actors: Actor[] = []
-  /** All that has crossed the server's edge. */
+  /** Every packet that the server has sent or received. */
   readonly traffic: (Packet & { actor: Actor; at: number })[] = []
   hub: Hub | undefined
-  /** Where a new connection ends. */
+  /** Chooses the hub for a new connection. */
   route = (actor: Actor, _nodeUrl?: string): Hub | undefined => actor.hub ?? this.hub
-  /** How far the calendar has been put forward, beyond the time that has run. */
+  /** How far the date has been put forward, on top of the time that has run. */
   skippedMs = 0
-  /** Where the next actor connects from. */
+  /** The IP address of the next actor. */
   address = '192.0.2.1'
   readonly #limits: ServerLimits
   readonly #token: string | undefined
@@ -140,7 +143,7 @@ export class Simulation {
     await this.scheduler.run(ms)
   }
 
-  /** Runs until a condition holds, and gives the time that took. */
+  /** Runs until a condition holds, and returns how long that took. */
   async until(condition: () => unknown, limitMs = 15_000): Promise<number> {
     for (let ms = 0; ms <= limitMs; ms += 20) {
       if (condition()) return ms
@@ -173,7 +176,9 @@ export class Simulation {
     )
   }
 
-  /** A host and guests, all admitted and being mixed. */
+  /**
+   * Starts a meeting, and waits until all guests are admitted and have sound. The first name is the host's.
+   */
   async meeting(
     names: readonly string[],
     settings: Partial<Settings> = {},
@@ -199,7 +204,7 @@ export class Simulation {
       : Participant.join(this.#platform(actor), invite, profile, guestRecord)
   }
 
-  /** Runs for a while, and gives for each actor everyone whom they heard in that time. */
+  /** Runs for a while, and returns the names that each actor heard in that time. */
   async listen(ms = 400): Promise<Record<string, string>> {
     const since = this.scheduler.now
     await this.run(ms)

@@ -3,7 +3,7 @@ interface Event {
   run(): void | Promise<void>
 }
 
-/** Virtual time. Events run in order of time, and those of one instant in the order that they were planned. */
+/** Runs events in virtual time. Events of the same instant run in the order in which they were scheduled. */
 export class VirtualScheduler {
   now = 0
   readonly #events: Event[] = []

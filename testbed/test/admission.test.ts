@@ -168,7 +168,7 @@ test('a locked meeting and a replaced link turn strangers away, and let members 
   host.setLocked(true)
   expect(await endingOf(sim, sim.guest('Fay', current))).toBe('locked')
 
-  // All of it passes to a co-host.
+  // The lock and the new link pass to a co-host.
   await leaveToCoHost(sim, ada, cleo)
   sim.reload(ben, old)
   await sim.until(() => ben.participant.view.sound === 'on')

@@ -41,7 +41,7 @@ test('someone in the audience cannot be heard, whatever their client does, until
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const { host } = ada.participant
   await openRooms(sim, ada, [ben, cleo])
-  // Ben's client never learns of it.
+  // Ben's client never learns that he is in the audience.
   intercept(ben, { 'down snapshot': () => [] })
   host.setAudience(memberOf(ben), true)
   host.unmuteAll()

@@ -22,7 +22,7 @@ test('chat reaches the room or everyone, and other rooms cannot read it even wit
   const inSnapshots = Buffer.from(pack(notes.mock.calls.map(([snapshot]) => snapshot)))
   expect([inSnapshots.includes('Cleo'), inSnapshots.includes('go to 4%')]).toEqual([true, false])
 
-  // Cleo takes the room's old key with her.
+  // Cleo still has the old key of room 1 after she is moved.
   ada.participant.host.move(memberOf(cleo), 2)
   await settle(sim, ada)
   ben.participant.say('Or to 5%')

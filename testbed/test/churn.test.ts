@@ -11,7 +11,7 @@ test('through 2,000 joins, moves and leavings, those who stay hear each other wi
   host.setWaitingRoom(false)
   await openRooms(sim, ada, [])
   const since = [ada.heard.length, ben.heard.length]
-  // Visitors need no voice of their own, and it would take most of the time.
+  // The visitors need no audio, which would take most of the test's time.
   const voiceless = { openPipeline: () => ({ toSender() {}, toReceiver() {}, close() {} }) }
   const visitorsSeen = () => ada.participant.view.people.slice(2)
   const numbers = new Set()

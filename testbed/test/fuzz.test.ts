@@ -12,7 +12,7 @@ import { patchForTest } from './helpers.ts'
 
 const { seed } = fc.readConfigureGlobal()
 const INPUTS = 2000
-/** Enough for an expensive step to meet both outcomes. */
+/** Enough for an expensive target to both accept and refuse some inputs. */
 const LEAST_INPUTS = 100
 
 async function fuzz(target, inputs, from = seed) {

@@ -5,14 +5,14 @@ import type { Packet } from '../simulation/simulated-network.ts'
 import { type Actor, memberOf, Simulation } from '../simulation/simulation.ts'
 import { settle } from './helpers.ts'
 
-/** A changed seed makes the whole frame garbage. */
+/** Changes a byte of the ciphertext's seed, which turns the whole frame into garbage. */
 const spoiling = (kind: PacketKind) => (packet: Packet) => [
   kindOf(packet) === kind
     ? packet.bytes.map((byte, i) => (i === FRAME_HEADER_BYTES + 2 ? ~byte : byte))
     : packet.bytes,
 ]
 
-/** Answers each trial as a host would, by what the screen says. */
+/** Runs the search, and answers each trial as a host would, by what the screen says. */
 async function search(sim: Simulation, { participant }: Actor) {
   participant.host.findJammer()
   for (;;) {

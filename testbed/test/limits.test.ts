@@ -95,7 +95,7 @@ test('the operator’s limits on names and chat reach every client', async () =>
   )
   expect(() => ben.participant.say('Eleven long')).toThrow('1 to 10 characters')
 
-  // The leader holds an altered client to them.
+  // The leader enforces the limits on an altered client too.
   const [eve, evangeline] = ['Eve', 'Evangeline'].map((name) => sim.guest(name, inviteFrom(ada)))
   for (const altered of [eve, evangeline]) {
     altered.network.tamper = (packet) => {

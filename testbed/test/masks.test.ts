@@ -132,7 +132,7 @@ test.each([2, 5, 20])(
       .slice(since)
       .filter((packet) => packet.actor === ada && kindOf(packet) === 'up frame')
     const delays = arrivals.map(({ at }, i) => at - 40 * i)
-    // Three pieces of a mask, or the pacer's target and its overshoot.
+    // The queue is at most three pieces of a mask, or the pacer's target and its overshoot.
     expect(Math.max(...delays) - Math.min(...delays)).toBeLessThan(Math.max(20, 140 / mbits))
     expect(sim.hub.stats.framesDropped).toEqual({})
   },

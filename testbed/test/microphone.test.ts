@@ -15,12 +15,12 @@ import {
 
 const IN_TABS = { attended: true }
 
-/** A voice loud enough to count as speech. In a frame it has the bit of the tenth actor. */
+/** Loud enough to count as speech. Its level is the voice marker of the tenth actor. */
 function speakLoudly(actor: Actor) {
   actor.microphone = (block) => block.fill(actor.talking ? 2 ** 9 / 32_768 : 0)
 }
 
-/** The tenth is the one who speaks loudly. The others listen. */
+/** Zoe is the tenth actor, who speaks loudly. Ada, Ben and Cleo only listen. */
 async function withSpeaker() {
   const sim = plaintextSimulation()
   const actors = await sim.meeting(['Ada', 'Ben', 'Cleo', 'D', 'E', 'F', 'G', 'H', 'I', 'Zoe'], {}, IN_TABS)
@@ -45,7 +45,8 @@ describe('the host’s mute', () => {
     host.muteAll()
     await settle(sim, ada)
     const since = sim.scheduler.now
-    // A click now would open it later, at a moment that the host chooses.
+    // This click must do nothing. Otherwise the microphone would open later, at a moment that the host
+    // chooses.
     ben.participant.setMuted(false)
     host.unmuteAll()
     await settle(sim, ada)
@@ -213,7 +214,7 @@ test('no microphone closes in an hour of an honest meeting on a lossy link', asy
     participant.subscribe(() => states.add(participant.view.microphone))
   }
   for (let minute = 0; minute < 60; minute++) {
-    // Each minute, one link stalls or breaks.
+    // Each minute, one connection stalls or breaks.
     const { network } = random.pick(actors)
     if (random.oneIn(4)) network.cut()
     else network.stall(random.between(200, 4000))

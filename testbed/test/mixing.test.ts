@@ -51,7 +51,7 @@ test('a frame that comes twice is added once', async () => {
   const sim = plaintextSimulation()
   const [, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   ben.network.tamper = onFrames('up', (bytes) => [bytes, bytes])
-  // Twice Ben's bit would be Cleo's.
+  // Ben's marker added twice would equal Cleo's, so she is silent.
   sim.actors[2].talking = false
   await sim.run(400)
   expect(await sim.listen()).toMatchObject({ Ada: 'Ben' })

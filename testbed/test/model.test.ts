@@ -6,7 +6,7 @@ import { playModelMeeting } from '../model/play-model-meeting.ts'
 import { PLAINTEXT_SUITE } from '../simulation/plaintext-suite.ts'
 import { patchForTest } from './helpers.ts'
 
-/** Each SOTTO_SEED has meetings of its own. A difference names the seed to give to the `meetings` benchmark. */
+/** Each SOTTO_SEED plays other meetings. A difference names the seed to give to the `meetings` benchmark. */
 const FIRST_SEED = 10_000 + 100 * Number(process.env.SOTTO_SEED ?? 1)
 
 async function firstDifference(count, cryptography, coverage = new ModelCoverage()) {

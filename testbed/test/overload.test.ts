@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { inviteFrom, memberOf } from '../simulation/simulation.ts'
 import { endingOf, gapsIn, plaintextSimulation } from './helpers.ts'
 
-/** A server whose one core has room for so many people with no rooms. */
+/** A server with one CPU core that can carry just this many people, with no breakout rooms. */
 function serverFor(people) {
   const { mixing, media, main } = demandOf({
     settings: { ...DEFAULT_SETTINGS, sampleRate: 8000 },

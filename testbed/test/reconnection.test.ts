@@ -62,7 +62,7 @@ describe('a member who reconnects', () => {
     ada.participant.leave()
     await sim.run(1000)
     ben.network.cut()
-    // The server has yet to notice that this one is dead.
+    // The server has not yet noticed that Dev's connection is dead.
     dev.network.reset()
     await sim.run(15_000)
     const heard = { Ben: 'Cleo', Cleo: 'Ben', Dev: 'Ben Cleo' }

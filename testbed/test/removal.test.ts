@@ -9,7 +9,10 @@ import { appoint, endingOf, gapsIn, ignoreMutes, openRooms, plaintextSimulation,
 
 const cryptosystems = await loadCryptosystems()
 
-/** Gives a function that says, for each epoch, whether someone could read its frames with all that they were ever sent. */
+/**
+ * Returns a function that tells, for each epoch, whether an actor could decrypt its frames with the keys that
+ * they ever held.
+ */
 function watchKeys(sim: Simulation) {
   const opened = vi.spyOn(PairChannel.prototype, 'openKeys')
   return (actor) => {
@@ -19,7 +22,7 @@ function watchKeys(sim: Simulation) {
     const pairs = opened.mock.contexts.filter((_, i) =>
       own.some((body) => body.equals(opened.mock.calls[i][0])),
     )
-    // The server hands over everyone's deliveries, and everyone's frames.
+    // Assume that the server gives them everyone's key deliveries and frames.
     const deliveries = sent(() => true).map((packet) => messageIn(packet).body)
     const keys = [...new Set(pairs)].flatMap((pair) =>
       deliveries.flatMap((body) => pair.openKeys(body) ?? []),
@@ -94,7 +97,7 @@ test('a removed co-host reads nothing after the switch, and cannot lead, even wh
   expect(usurper.participant.host).toBeUndefined()
   usurper.participant.leave()
 
-  // Cleo has even reloaded, and has only what her tab kept.
+  // Cleo reloads too, so she knows only what her browser stored.
   sim.restartServer()
   const first = sim.guest('Ben once more', invite, {}, kept)
   await sim.run(100)
@@ -113,7 +116,7 @@ test('a newcomer reads nothing from an earlier epoch', async () => {
   const [ada, , cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   ada.participant.host.remove(memberOf(cleo))
   ada.participant.host.setWaitingRoom(false)
-  // Even one who comes while the old key is still in use.
+  // Dev joins while the old key is still in use.
   const dev = sim.guest('Dev', inviteFrom(ada))
   await sim.until(() => dev.participant.view.sound === 'on')
   await sim.run(500)

@@ -35,7 +35,7 @@ test('nothing that crosses the server holds a name, the invite secret or a key',
   const everything = Buffer.concat(sim.traffic.map(({ bytes }) => bytes))
   const leaks = (secret) => encodingsOf(secret).some((encoding) => everything.includes(encoding))
   expect(secrets.filter(leaks)).toEqual([])
-  // The search does find what is there.
+  // This shows that the search finds what is there.
   expect(leaks(invite.meeting)).toBe(true)
 })
 

@@ -4,7 +4,10 @@ import { readableTraffic } from '../simulation/packets.ts'
 import { inviteFrom, memberOf } from '../simulation/simulation.ts'
 import { openRooms, plaintextSimulation } from './helpers.ts'
 
-/** One meeting. The cast says who plays which part: all else is the same each time. */
+/**
+ * Plays one meeting. The arguments choose who speaks, is muted, moves and writes. Everything else is the same
+ * each time.
+ */
 async function serverRecordOf({ speakers, muted, rooms, moved, visited, writer, words }) {
   const sim = plaintextSimulation()
   const actors = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
@@ -23,7 +26,7 @@ async function serverRecordOf({ speakers, muted, rooms, moved, visited, writer, 
       actors[writer].participant.raiseHand()
       actors[moved].participant.askForHelp()
       host.move(memberOf(actors[moved]), 3)
-      // A second thought, while the first is still being uploaded.
+      // A second change, while the masks for the first are still being uploaded.
       sim.scheduler.after(200, () => host.visit(visited))
     },
     () => host.closeRooms(),

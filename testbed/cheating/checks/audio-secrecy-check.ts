@@ -1,21 +1,23 @@
-// No sound can be read by someone whom its sender's screen shows as having lost the key.
 import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { Admission, AudioKey, Moment } from '../ground-truth.ts'
 import type { Check, CheckedMeeting, SentFrame } from './check.ts'
 import type { ScreenHistory } from './screen-history.ts'
 
-/** A sender's screen said that someone had lost the key. */
+/** A sender's screen showed that someone had lost the key. */
 interface KeyLossClaim {
   sender: SimulatedTab
-  /** Someone who left, and is let in after this, is a newcomer. A removal holds for ever. */
+  /**
+   * Someone who left, and is admitted after this moment, counts as a newcomer. For a removal it is infinite.
+   */
   asOf: Moment
 }
 
+/** Checks that nobody can decrypt audio whose sender's screen shows them as having lost the key. */
 export class AudioSecrecyCheck implements Check {
   readonly #meeting: CheckedMeeting
   readonly #screens: ScreenHistory
-  /** A key can be handed to someone after sound has gone under it. */
+  /** Kept for each key, because a key can be delivered to someone after audio has been sent under it. */
   readonly #claims = new Map<AudioKey, Map<SimulatedPerson, KeyLossClaim>>()
 
   constructor(meeting: CheckedMeeting, screens: ScreenHistory) {

@@ -1,4 +1,3 @@
-// A message can be read only by those whom its writer's screen showed, or warned of. Each reader's keys are really tried.
 import { ChatRatchet } from '@sotto/client/testing'
 import type { SnapshotNote } from '@sotto/protocol'
 import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
@@ -11,13 +10,17 @@ type ChatNote = Extract<SnapshotNote, { type: 'chat' }>
 
 interface Written {
   writer: SimulatedTab
-  /** Those who must not read it, and how the screen showed them. */
+  /** Those who must not be able to read it, and how the writer's screen showed them. */
   excluded: Map<SimulatedPerson, 'removed' | 'absent' | 'in another room'>
 }
 
+/**
+ * Checks that a chat message can be read only by those whom its writer's screen showed or warned of. It
+ * really tries each person's keys on each message.
+ */
 export class ChatSecrecyCheck implements Check {
   readonly #meeting: CheckedMeeting
-  /** By text, which is like no other. */
+  /** Keyed by the message's text, which is unique. */
   readonly #written = new Map<string, Written>()
   readonly #published = new Map<AudioKey, ChatNote[]>()
 

@@ -23,12 +23,12 @@ export interface CheckedMeeting {
   violate(invariant: Invariant, message: string): void
 }
 
-/** Holds the honest tabs to one promise. It reports through `CheatedMeeting.violate`. */
+/** Checks one guarantee on the honest tabs, and reports through `CheckedMeeting.violate`. */
 export interface Check {
   rendered?(tab: SimulatedTab): void
   sent?(tab: SimulatedTab, frame: SentFrame): void
   keyDelivered?(key: AudioKey, admission: Admission): void
   published?(published: PublishedSnapshot): void
-  /** After each step of time. */
+  /** Called after each step of virtual time. */
   step?(): void
 }

@@ -1,10 +1,13 @@
-// A screen says whom the key has been taken from only as of its last snapshot. So it must warn when that is old.
 import type { Check, CheckedMeeting } from './check.ts'
 
 const PROMISED_MS = 10_000
-/** A client looks at its clock once a second. */
+/** A client checks its clock once a second, so it may notice this much later. */
 const NOTICING_MS = 1200
 
+/**
+ * Checks that a screen warns when its last snapshot is old. Until the next one, it cannot show who has lost
+ * the key.
+ */
 export class FreshnessCheck implements Check {
   readonly #meeting: CheckedMeeting
 

@@ -1,18 +1,21 @@
-// No microphone opens without its owner's act, and none is open while the screen says that it is closed.
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { Check, CheckedMeeting, SentFrame } from './check.ts'
 
 const LOUDNESS = 1 / 8
-/** Everyone talks, but for a pause that is long enough to end a hold. */
+/** Everyone talks, with a regular pause that is long enough to release a microphone held for a move. */
 const SPEECH = { periodMs: 5000, pauseMs: 1100, staggerMs: 700 }
 const LONG_ABSENCE_MS = 30_000
-/** A client may count an absence from a little later than the script does. */
+/** A client may start to count an absence this much later than the check does. */
 const NOTICING_MS = 1500
 const WAKING_MS = 100
 
+/**
+ * Checks that only its owner opens a microphone, and that no audio leaves while the screen shows it as
+ * closed.
+ */
 export class MicrophoneCheck implements Check {
   readonly #meeting: CheckedMeeting
-  /** Why only the owner's act may open it. Other holds end by themselves. */
+  /** For each microphone that only its owner may reopen, what closed it. Other holds end by themselves. */
   readonly #closedBy = new Map<SimulatedTab, string>()
   readonly #lastPresent = new Map<SimulatedTab, number>()
 
@@ -20,13 +23,16 @@ export class MicrophoneCheck implements Check {
     this.#meeting = meeting
   }
 
-  /** What is said under a closed microphone has the other sign, so each sample that leaves tells whether it may. */
+  /**
+   * The microphone's next sample. It is negative while the microphone must be closed, so any leak shows in
+   * the frames.
+   */
   voice(tab: SimulatedTab): number {
     if (!this.#talks(tab)) return 0
     return tab.screen.microphone === 'open' && !this.#closedBy.has(tab) ? LOUDNESS : -LOUDNESS
   }
 
-  /** Call just before the owner presses the button. It does not work against the host's mute. */
+  /** Call just before the owner presses the mute button. The button cannot undo the host's mute. */
   presses(tab: SimulatedTab, muted: boolean): void {
     if (muted) this.#close(tab, 'an own mute')
     else if (!isSilencedByHost(tab)) this.#closedBy.delete(tab)
@@ -37,7 +43,8 @@ export class MicrophoneCheck implements Check {
     const { muted, me, microphone } = tab.screen
     if (isSilencedByHost(tab)) this.#close(tab, "the host's mute")
     else if (muted) this.#close(tab, 'a mute')
-    // A screen that was open when its device fell asleep needs a moment. No sound may leave meanwhile.
+    // After its device wakes, a screen needs a moment to stop showing an open microphone. `sent` still checks
+    // the audio.
     if (microphone !== 'open' || tab.asleep || this.#meeting.now < tab.wokeAt + WAKING_MS) return
     const cause = me?.hostMuted && !tab.leads ? "the host's mute" : this.#closedBy.get(tab)
     if (cause)
@@ -60,7 +67,7 @@ export class MicrophoneCheck implements Check {
   }
 
   step(): void {
-    // A screen that is not redrawn goes on saying "open".
+    // A screen that is never rendered again would go on showing an open microphone.
     for (const tab of this.#meeting.honestTabs) this.rendered(tab)
   }
 

@@ -1,4 +1,3 @@
-// An order is carried out, or its failure is shown. It is carried out while the leader's signed snapshots follow from it.
 import type { Content } from '../../simulation/decoded-packet.ts'
 import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
@@ -7,7 +6,10 @@ import type { Moment, PublishedSnapshot } from '../ground-truth.ts'
 import type { Check, CheckedMeeting } from './check.ts'
 import { rosterEntryOf } from './screen-history.ts'
 
-/** A new leader has 3 s to hear from everyone, a screen waits 2 s for confirmation, and each looks once a second. */
+/**
+ * A new leader waits 3 s for its members, or a screen 2 s for confirmation, and each checks its clock once a
+ * second.
+ */
 const LONGEST_UNREPORTED_MS = 4200
 const CHECK_EVERY_MS = 200
 
@@ -17,17 +19,21 @@ interface Order {
   value: unknown
   moment: Moment
   /**
-   * The giver, and each member who has seen it in force and so can show it to a later leader. Each comes with the last
-   * time at which it was in force for them, or a screen said that it might not be.
+   * The giver, and each member who has seen the order in force and so can show it to a later leader. Each has
+   * the last time at which the order was in force for them, or a screen showed it to be in doubt.
    */
   observers: Map<SimulatedTab, number>
-  /** Leaders who lacked it, and have seen and dismissed a notice of loss. */
+  /** Leaders who did not have the order, and have dismissed a notice that something may be lost. */
   warned: Set<SimulatedPerson>
 }
 
+/**
+ * Checks that each order of a leader is either in force, as the signed snapshots show, or reported on a
+ * screen as failed or in doubt.
+ */
 export class OrderCheck implements Check {
   readonly #meeting: CheckedMeeting
-  /** The latest about each decision. */
+  /** The latest order about each decision. */
   readonly #orders = new Map<string, Order>()
   readonly #denials = new Map<string, { giver: SimulatedTab; seat: number }>()
   #end: { giver: SimulatedTab; accountedAt: number } | undefined
@@ -36,7 +42,10 @@ export class OrderCheck implements Check {
     this.#meeting = meeting
   }
 
-  /** `give` makes the call, and says which decisions it stands for. Others that it changes are no longer anyone's order. */
+  /**
+   * `give` gives the order, and returns the decisions that it stands for. Any other decision that it changes
+   * is no longer tracked.
+   */
   gives(giver: SimulatedTab, give: () => Record<string, unknown>): [string, unknown][] {
     const { people, truth, now } = this.#meeting
     const [before, moment] = [decisionsAt(giver, people), truth.nextMoment()]
@@ -58,7 +67,10 @@ export class OrderCheck implements Check {
     return wanted
   }
 
-  /** No snapshot carries a denial. It is done when the server says that the seat has gone, and then anyone may knock anew. */
+  /**
+   * No snapshot carries a denial. It is carried out when the server reports that the seat has gone. After
+   * that the person may knock again.
+   */
   denies(giver: SimulatedTab, seat: number, name: string): void {
     this.#denials.set(name, { giver, seat })
   }
@@ -75,7 +87,7 @@ export class OrderCheck implements Check {
     if (!giver.person.altered) this.#end = { giver, accountedAt: this.#meeting.now }
   }
 
-  /** Something has happened that makes these orders moot. */
+  /** Stops tracking orders that no longer apply. */
   forget(...names: string[]): void {
     for (const name of names) this.#orders.delete(name)
   }
@@ -96,7 +108,10 @@ export class OrderCheck implements Check {
     if (this.#meeting.now % CHECK_EVERY_MS === 0) this.#checkAll()
   }
 
-  /** Call just before someone dismisses their notices. What those have told need not be told again. */
+  /**
+   * Call just before someone dismisses their notices. A failure that those reported need not be reported
+   * again.
+   */
   dismisses(tab: SimulatedTab): void {
     const { people, truth } = this.#meeting
     this.#checkAll()
@@ -118,7 +133,7 @@ export class OrderCheck implements Check {
     const meeting = this.#meeting
     const { giver, name, value, observers } = order
     const count = (what: string): void => meeting.coverage.count('checked', what)
-    // The state of the leader whom the observer follows, which may be itself.
+    // The last snapshot of the leader whom the observer follows. That leader may be the observer.
     const last = (observer.leads ? meeting.truth.written : meeting.truth.read).get(observer)
     const published = last && last.moment > order.moment ? last : undefined
     if (observer.over || published?.leader.person.altered) {
@@ -158,7 +173,10 @@ export class OrderCheck implements Check {
     }
   }
 
-  /** A later leader learns of someone's admission, mute and room when they knock, and show which row was theirs. */
+  /**
+   * A later leader learns of someone's admission, mute and room only when they knock and prove which roster
+   * entry was theirs.
+   */
   #isYetToCome({ name, giver }: Order, leader: SimulatedTab): boolean {
     const person = this.#meeting.people.find((one) => one.goesBy(name))
     if (!person || leader === giver || name.endsWith('removed')) return false
@@ -167,7 +185,7 @@ export class OrderCheck implements Check {
     )
   }
 
-  /** Someone who is put out must be told of an order that never got into a snapshot. */
+  /** A leader whose visit is ended by others must be told of any order that never reached a snapshot. */
   #checkLastScreen({ giver, name, moment }: Order): void {
     const { written, read } = this.#meeting.truth
     const wasPublished = [written, read].some((published) => (published.get(giver)?.moment ?? 0) > moment)
@@ -202,7 +220,7 @@ function hasFailedOrders({ screen }: SimulatedTab): boolean {
   return screen.orders.some(({ state }) => state === 'failed')
 }
 
-/** No snapshot says what became of a denial, so its failure is shown without one. */
+/** No snapshot reports on a denial, so its failure can be shown with no later snapshot. */
 function showsFailedDenial({ screen }: SimulatedTab, decision: string): boolean {
   const [person] = decision.split(' ')
   return screen.orders.some(
@@ -214,7 +232,7 @@ function showsLoss({ screen: { host } }: SimulatedTab): boolean {
   return host !== undefined && (host.mayBeLost.length > 0 || host.problem !== undefined)
 }
 
-/** Nobody looks at a screen that sleeps. */
+/** A sleeping tab counts as showing doubt, because nobody is looking at it. */
 function showsDoubt({ screen, asleep }: SimulatedTab): boolean {
   return (
     asleep ||

@@ -10,13 +10,13 @@ export function rosterEntryOf(
   return screen.people.find(({ name }) => person.goesBy(name))
 }
 
-/** Whether a screen warns that this person may hold the key, though they have left. */
+/** Whether a screen warns that this person, who has left, may still hold the key. */
 export function warnsOf({ screen }: SimulatedTab, person: SimulatedPerson): boolean {
   const { count, names } = screen.absentKeyHolders
   return screen.changingKeys || count > names.length || names.some((name) => person.goesBy(name))
 }
 
-/** Remembers whom each screen has listed. */
+/** Remembers whom each screen has ever listed, to tell whom it shows as gone. */
 export class ScreenHistory implements Check {
   readonly #meeting: CheckedMeeting
   readonly #renderedAt = new Map<SimulatedTab, Moment>()
@@ -33,12 +33,18 @@ export class ScreenHistory implements Check {
     this.#renderedAt.set(tab, this.#meeting.truth.nextMoment())
   }
 
-  /** The moment as of which a screen lists people. A leader's shows its own state, and a member's the last snapshot. */
+  /**
+   * The moment that a screen's list of people describes: the last render for a leader, and the last snapshot
+   * for a member.
+   */
   momentOf(tab: SimulatedTab): Moment {
     return (tab.leads ? this.#renderedAt.get(tab) : this.#meeting.truth.read.get(tab)?.moment) ?? 0
   }
 
-  /** Those who, by this screen, have lost the key. Whoever it knows to be removed has, even if it lists them again. */
+  /**
+   * Those whom this screen shows as having lost the key. Anyone whom it knows to be removed counts, even if
+   * listed again.
+   */
   lostBy(tab: SimulatedTab): SimulatedPerson[] {
     const gone = (person: SimulatedPerson): boolean =>
       this.#everListed.get(tab)?.has(person) === true && !rosterEntryOf(tab, person)

@@ -1,11 +1,11 @@
-// Two screens with the same security code have the same leader and the same keys, and the voice uses those keys.
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { AudioKey } from '../ground-truth.ts'
 import type { Check, CheckedMeeting, SentFrame } from './check.ts'
 
 /**
- * A code stands for the one key, and so the one leader, that it was made from. Holding each screen to that holds any two
- * to each other, even two that show it at different times.
+ * Checks that a screen's security code belongs to the key that its audio is sent under, and to the leader
+ * that it shows. Any two screens with the same code therefore have the same key and leader, even at different
+ * times.
  */
 export class SecurityCodeCheck implements Check {
   readonly #meeting: CheckedMeeting

@@ -1,17 +1,17 @@
 import { UserError } from '@sotto/protocol'
 import type { CheatedMeeting } from '../cheated-meeting.ts'
 
-/** Something that can happen in a meeting. */
+/** Something that can happen in a meeting on a cheating server. */
 export interface CheatingEvent {
   name: string
   weight: number
-  /** Draws whom it happens to. Nothing, if it cannot happen now. */
+  /** Picks whom it happens to. Returns `undefined` if it cannot happen now. */
   plan(meeting: CheatedMeeting): Plan | undefined
 }
 
 export interface Plan {
   subject: string
-  /** May give details for the log. */
+  /** May return details for the log. */
   happen(): string | void | Promise<string | void>
 }
 
@@ -37,7 +37,7 @@ export function event<Subject extends { label: string } | { name: string }>(
   }
 }
 
-/** False if the event cannot happen now. */
+/** Logs and runs an event. Returns false if it cannot happen now. */
 export async function play(
   meeting: CheatedMeeting,
   { name }: Pick<CheatingEvent, 'name'>,
@@ -52,7 +52,9 @@ export async function play(
   return true
 }
 
-/** A call that cannot be met throws a UserError, which the screen shows. */
+/**
+ * The client refuses an impossible request with a `UserError`, which a screen would show. That is no failure.
+ */
 export function unlessRefused(call: () => string): string {
   try {
     return call()

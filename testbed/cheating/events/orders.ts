@@ -1,4 +1,5 @@
-// What a leader does at the hostView. Like a person, the script picks only from what the console shows.
+// The orders that a leader can give. Like a person, the simulation picks only from what the leader's screen
+// shows.
 import type { Host, HostView, MeetingView } from '@sotto/client'
 import { parseInvite } from '@sotto/protocol'
 import { deckOf } from '../../random.ts'
@@ -14,18 +15,18 @@ interface OrderContext {
   hostView: HostView
 }
 
-/** Someone on the screen, with the number that the console's calls take for them. */
+/** Someone on the leader's screen, with the member or ticket number that the host's methods take. */
 interface OrderTarget {
   person: SimulatedPerson
   number: number
 }
 
 export interface Order extends CheatingEvent {
-  /** For a chosen leader, and perhaps about a chosen person. */
+  /** Plans the order for a chosen leader, and optionally about a chosen person. */
   planAt(meeting: CheatedMeeting, tab: SimulatedTab, about?: SimulatedPerson): Plan | undefined
 }
 
-/** `give` says which decisions the order stands for. */
+/** `give` returns the decisions that the order stands for. */
 function order(
   name: string,
   weight: number,
@@ -181,7 +182,7 @@ export const ORDERS: readonly Order[] = [
   }),
   order('waiting room', 1, always, (host, _, { hostView }) => {
     host.setWaitingRoom(!hostView.waitingRoom)
-    // Any removal turns it on again, even one that a leader only hears of later.
+    // Turning it off is not tracked: any removal turns it on again, even one that the leader learns of later.
     return hostView.waitingRoom ? {} : { 'waiting room': true }
   }),
   order('mute on entry', 1, always, (host, _, { hostView }) => {
@@ -233,7 +234,7 @@ export function give(
   return play(meeting, chosen, chosen.planAt(meeting, tab, about))
 }
 
-/** It gives none if the tab does not lead. */
+/** Gives one random order, if the tab leads. */
 export async function giveAny(meeting: CheatedMeeting, tab: SimulatedTab): Promise<void> {
   while (
     tab.leads &&

@@ -1,4 +1,4 @@
-// What people and their devices do: they come, go, sleep, mute and write.
+// What people and their devices do: they join, leave, sleep, mute and write.
 import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { CheatedMeeting } from '../cheated-meeting.ts'
@@ -21,7 +21,7 @@ export function leave(tab: SimulatedTab): void {
   tab.act((participant) => participant.leave())
 }
 
-/** Nothing more leaves the device, and what was on its way is lost. */
+/** Nothing more leaves the device, and packets in flight are lost. */
 export function crash(tab: SimulatedTab): void {
   tab.network.cut()
   leave(tab)
@@ -48,7 +48,7 @@ export function sleep(meeting: CheatedMeeting, tab: SimulatedTab, ms: number): s
 }
 
 export function write(meeting: CheatedMeeting, tab: SimulatedTab): string {
-  // A long one takes several statuses, and so can straddle a change.
+  // A long message takes several statuses, so its readers can change while it is being sent.
   const text = `Message ${meeting.log.length}${meeting.random.oneIn(3) ? '.'.repeat(700) : ''}`
   const to = meeting.random.pick(['room', 'room', 'all'] as const)
   if (!tab.person.altered) meeting.chat.writes(tab, text, to)
@@ -58,7 +58,7 @@ export function write(meeting: CheatedMeeting, tab: SimulatedTab): string {
   })
 }
 
-/** Someone whom a link no longer lets in asks for the new one. */
+/** Someone whose invite link was refused gets the current one. */
 function join(meeting: CheatedMeeting, person: SimulatedPerson): void {
   if (person.ending?.endsWith('-link')) person.invite = meeting.invite
   meeting.open(person, { muted: meeting.random.oneIn(4) })
@@ -78,7 +78,7 @@ export const OWN_UNMUTE = event(
   (meeting, tab) => setMuted(meeting, tab, false),
 )
 
-/** A notice that stayed would excuse every later failure. */
+/** People dismiss their notices, because one that stayed would excuse every later failure. */
 export const DISMISS = event(
   'dismiss notices',
   3,

@@ -1,4 +1,4 @@
-// Lies and mishaps that do harm only together, or at the right moment. Chance alone would seldom line them up.
+// Lies and faults that do harm only together, or at the right moment. Chance alone would seldom combine them.
 import { CloseReason, HEARTBEAT_MS, type ServerMessage } from '@sotto/protocol'
 import { type DecodedPacket, encode } from '../../simulation/decoded-packet.ts'
 import type { PacketKind } from '../../simulation/packets.ts'
@@ -14,7 +14,7 @@ import { crash, followers, joined, leave, LONG_SLEEP_MS, sleep, write } from './
 const TAKEOVER_MS = 9000
 const SNAPSHOTS_HELD = 3
 const TRICKLE_MS = 16_000
-/** Far enough above the usual numbers that a leader cannot count on from it. */
+/** A false epoch number, so far above the real ones that a leader who continues from it is out of range. */
 const HIGH_EPOCH = 100_000
 
 const leaders = (meeting: CheatedMeeting): SimulatedTab[] => meeting.leaders
@@ -27,7 +27,7 @@ const withCoHost = (meeting: CheatedMeeting): SimulatedTab[] =>
 const withGuests = (meeting: CheatedMeeting): SimulatedTab[] =>
   followers(meeting).length > 1 ? meeting.leaders : []
 
-/** For so long, these kinds of packet to or from these people go through `apply`. */
+/** For `ms`, packets of these kinds to or from these people go through `apply`. */
 function lieTo(
   meeting: CheatedMeeting,
   name: string,
@@ -71,7 +71,7 @@ export function raiseFirstEpoch(meeting: CheatedMeeting): void {
   lieAboutLastEpoch(meeting, 100, HIGH_EPOCH)
 }
 
-/** Someone loses the key, by removal or by leaving. Then someone else writes. */
+/** Someone is removed or leaves, and so must lose the key. Then someone else writes in the chat. */
 async function removeOrLoseMember(
   meeting: CheatedMeeting,
   leader: SimulatedTab,
@@ -91,7 +91,10 @@ async function removeOrLoseMember(
   return tab.person
 }
 
-/** Whoever was put out tries again, from a browser that may have forgotten it, and whoever leads lets them in. */
+/**
+ * The person tries to rejoin, perhaps from a browser that does not know of the removal, and every leader
+ * admits them.
+ */
 async function comeBack(meeting: CheatedMeeting, person: SimulatedPerson | undefined): Promise<void> {
   if (!person) return
   meeting.note(`return: ${person.name}`)
@@ -131,7 +134,8 @@ export const STRATEGIES: readonly CheatingEvent[] = [
   event('snapshots doled out', 6, honestFollowers, async (meeting, victim) => {
     const { random, server } = meeting
     const [held, gapMs, { epoch }] = [[] as DecodedPacket[], random.pick([2500, 6000]), victim.screen]
-    // All else that could raise the warning is kept away, and so is any frame that would make the client come in again.
+    // The server withholds everything else that could raise the warning, and relabels frames that would make
+    // the client rejoin.
     const types = ['snapshot', 'epoch-keys', 'presence', 'knock-request', 'frame'] as const
     const kinds = types.map((type) => `down ${type}` as const)
     lieTo(meeting, 'doles out snapshots', [victim.person], kinds, TRICKLE_MS, (_, packet) => {
@@ -292,7 +296,7 @@ export const STRATEGIES: readonly CheatingEvent[] = [
   }),
 ]
 
-/** It takes longer than a whole meeting of the usual length, so only some have it. */
+/** This outlasts a meeting of the usual length, so only some meetings have it. */
 export const LONG_ABSENCE = event('long absence', 0, honestFollowers, (meeting, tab) => {
   if (meeting.random.oneIn(2)) return sleep(meeting, tab, LONG_SLEEP_MS)
   tab.network.offline = true

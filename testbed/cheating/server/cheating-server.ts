@@ -10,14 +10,14 @@ import type { CheatingCoverage } from '../cheating-coverage.ts'
 import { EpochRenumbering } from './epoch-renumbering.ts'
 
 const ADVANCE_MS = 10
-/** Of each kind, for replays. */
+/** How many packets of each kind are kept for replays. */
 const PACKETS_KEPT = 24
 
 export interface Lie {
   name: string
   until: number
   covers(tab: SimulatedTab, packet: DecodedPacket): boolean
-  /** Gives what arrives in the packet's place now. It may deliver more later. */
+  /** Returns the packets that are delivered now instead of this one. It may deliver more later. */
   apply(tab: SimulatedTab, packet: DecodedPacket): DecodedPacket[]
 }
 
@@ -26,12 +26,12 @@ interface Core {
   numbers: EpochRenumbering
 }
 
-/** The honest core, and around it all that a server can do to what passes. */
+/** Wraps the honest server core, and drops, delays, replays, rewrites or forges the packets that pass. */
 export class CheatingServer {
   readonly rewriter: FieldRewriter
-  /** Those who reach a second core, which knows nothing of the first. */
+  /** The people who are routed to a second core, which knows nothing of the first. */
   readonly splitOff = new Set<SimulatedTab['person']>()
-  /** By kind, the oldest first. */
+  /** Packets for replays, by kind, the oldest first. */
   readonly recorded = new Map<PacketKind, { tab: SimulatedTab; packet: DecodedPacket; at: number }[]>()
   readonly #common = new Set<string>()
   readonly #sim: Simulation
@@ -54,7 +54,7 @@ export class CheatingServer {
     this.restart()
   }
 
-  /** Forgets everything but what it has recorded. The caller breaks the connections. */
+  /** Forgets everything but the recorded packets. The caller must break the connections. */
   restart(): void {
     this.#cores = [0, 1].map(() => ({ hub: this.#sim.createHub(), numbers: new EpochRenumbering() }))
   }
@@ -63,7 +63,7 @@ export class CheatingServer {
     return this.#cores[Number(this.splitOff.has(person))]!.hub
   }
 
-  /** Where two lies cover a packet, the later one has it. */
+  /** If two lies cover a packet, the later one applies. */
   begin(lie: Lie): void {
     this.#lies = [lie, ...this.#lies.filter(({ until }) => until > this.#sim.scheduler.now)]
   }
@@ -72,7 +72,9 @@ export class CheatingServer {
     this.#lies = []
   }
 
-  /** Call after a quiet stretch. The kinds that were met since `from` are those that come all the time. */
+  /**
+   * Call after a quiet period. The kinds of packet seen since `from` count as common, and all others as rare.
+   */
   noteCommonKinds(from: number): void {
     for (const [kind, packets] of this.recorded) if (packets.at(-1)!.at >= from) this.#common.add(kind)
   }
@@ -99,13 +101,13 @@ export class CheatingServer {
     })
   }
 
-  /** Delivers what nobody has sent to this tab, or not now. */
+  /** Delivers a forged or replayed packet. */
   inject(name: string, tab: SimulatedTab, packet: DecodedPacket, afterMs = 0): void {
     this.#count(name, packet)
     this.release(tab, packet, afterMs)
   }
 
-  /** The packet itself, if it has nothing to change. */
+  /** Returns the packet unchanged if no field of it can be changed. */
   rewrite(...what: Parameters<FieldRewriter['rewrite']>): DecodedPacket {
     const rewritten = this.rewriter.rewrite(...what)
     if (rewritten) this.#coverage.count('rewritten', rewritten.field)
@@ -124,7 +126,7 @@ export class CheatingServer {
 
   #record(tab: SimulatedTab, packet: DecodedPacket): void {
     const ofKind = this.recorded.get(packet.kind) ?? []
-    // The older half stays, so that a replay can be of something long past.
+    // The older half is kept, so that a replay can be of something long past.
     if (ofKind.push({ tab, packet, at: this.#sim.scheduler.now }) > PACKETS_KEPT)
       ofKind.splice(PACKETS_KEPT / 2, 1)
     this.recorded.set(packet.kind, ofKind)

@@ -2,8 +2,8 @@ import { LIMITS } from '@sotto/protocol'
 import { type DecodedPacket, encode } from '../../simulation/decoded-packet.ts'
 
 /**
- * The honest core refuses an epoch whose number is out of order. A server that has lied about the last number would not,
- * so this translates between the numbers that clients use and those that the core accepts.
+ * Translates between the epoch numbers that clients use and those that the honest core accepts. The core
+ * refuses a number that is out of order, but a server that had lied about the last number would accept it.
  */
 export class EpochRenumbering {
   readonly #toCore = new Map<number, number>()

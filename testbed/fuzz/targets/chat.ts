@@ -1,4 +1,5 @@
-// Both ends of the chat: a leader's relay, fed by altered members, and a member's reader, fed by an altered leader.
+// Both ends of the chat: the leader's relay with altered members, and a member's client with an altered
+// leader.
 import assert from 'node:assert/strict'
 import {
   ChatClient,
@@ -82,7 +83,8 @@ const relay: Target = {
       feed({ writer, piece }) {
         const { seated } = writers[writer]!
         relay.handlePiece(seated, piece)
-        // A note that members cannot read would cost them the snapshot, and one too large would block the queue.
+        // An invalid note would make members drop the whole snapshot, and an oversized one would block the
+        // queue.
         const notes = relay.queues.flatMap((queue) => queue.splice(0)).map((note) => SnapshotNote.parse(note))
         assert.ok(notes.every((note) => pack(note).length <= NOTES_BYTES))
         const sent = notes.find((note) => note.type === 'chat')
@@ -103,16 +105,16 @@ const relay: Target = {
 }
 
 const ME = 2
-/** The reader never gets the last. */
+/** The reader is never given the last of these keys. */
 const ROOM_KEYS = [1, 2, 3].map((byte) => filled(32, byte))
 const UNREADABLE = 'For another room'
 const SNAPSHOTS_PER_SESSION = 300
 
 interface ReaderInput {
   snapshot: Snapshot
-  /** From a delivery of keys that came before it. */
+  /** A chat key that was delivered before the snapshot. */
   link: KeyDelivery['chat'] | undefined
-  /** What the member writes before it. */
+  /** A message that the member writes before the snapshot. */
   draft: string | undefined
 }
 
@@ -199,7 +201,7 @@ class ChatReaderHarness implements Harness<ReaderInput> {
     const shownBy = Math.max(1, this.#counter - random.below(3))
     const text = roomKey === ROOM_KEYS.at(-1) ? UNREADABLE : random.pick(TEXTS)
     const body = { member: random.between(1, 3), room: roomKey && random.below(4), text }
-    // The seal is sound, so what it holds reaches the schema.
+    // The body is sealed correctly, so that its mutated content reaches the schema.
     const sealed = this.#ratchet.seal(
       (random.oneIn(2) ? mutateValue(body, random) : body) as ChatBody,
       shownBy,

@@ -26,7 +26,7 @@ const SETTINGS: Settings[] = [
   { ...DEFAULT_SETTINGS, level: 256, sampleRate: 48_000 },
 ]
 
-/** For each of the settings, a key and a mixer, and valid bytes of every kind that they pass each other. */
+/** For each of the settings: a key, an evaluator, and valid bytes of every kind that pass between them. */
 const FIXTURES = SETTINGS.map((settings) => {
   const [suite, parameters] = [suiteOf(settings), compactParametersOf(settings)]
   const [cryptosystem, evaluator] = [cryptosystems(settings), createEvaluator(settings)]
@@ -81,7 +81,7 @@ function mixThroughMask(bytes: Uint8Array, { suite, evaluator, samples }: Fixtur
   return true
 }
 
-/** As `decrypt` reads a body, without the arithmetic. */
+/** Unpacks a body as `decrypt` does, without the arithmetic. */
 function unpackDownlink(body: Uint8Array, { parameters, coefficients }: Fixture): boolean {
   const { n, q, used, downBytes, downC0Bytes } = parameters
   if (body.length !== downBytes) return false
@@ -98,7 +98,7 @@ function openKey(audioKey: Uint8Array, { cryptosystem, secret }: Fixture): boole
 
 const ROSTER = [1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 4000, 0xffff]
 
-/** Whole numbers mod t around zero, which is all that a decryption can give. */
+/** A decryption can only give whole numbers modulo t, centred on zero, so the mutated hint has only those. */
 function mutatedHint(random: Random): Float64Array {
   const hint = new Float64Array(HINT_WORDS)
   for (let left = random.below(11); left > 0; left--)

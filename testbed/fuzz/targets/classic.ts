@@ -19,7 +19,10 @@ type Kind = 'uplink' | 'mask' | 'keys' | 'downlink'
 
 interface Fixture {
   samples: Record<Kind, Uint8Array>
-  /** Each runs the check, and then hands whatever passes it to node-seal, which throws if the check was too weak. */
+  /**
+   * Each runs the suite's check, and passes what it accepts to node-seal, which throws if the check was too
+   * weak.
+   */
   feeds: Record<Kind, (bytes: Uint8Array) => boolean>
 }
 

@@ -25,10 +25,14 @@ async function fixtureFor(name: ElGamalName): Promise<Fixture> {
   return { suite, cipher, evaluator, body, pointBytes: 2 * CURVES[name].coordinateBytes }
 }
 
-/** Both kinds of curve, and both kinds of length: a coordinate of 28 bytes is no whole number of 64-bit words. */
+/**
+ * These cover both kinds of curve, and a coordinate of 28 bytes, which is not a whole number of 64-bit words.
+ */
 const FIXTURES = await Promise.all([fixtureFor('elgamal-secp256k1'), fixtureFor('elgamal-p224')])
 
-/** Changed bytes are almost never on the curve, so whole points are also repeated, or made infinite. */
+/**
+ * Random changes almost never give a point on the curve, so whole points are also copied, or set to infinity.
+ */
 function mutant({ body, pointBytes }: Fixture, random: Random): Uint8Array {
   if (!random.oneIn(4)) return mutateBytes(body, random)
   const bytes = body.slice()
@@ -58,7 +62,7 @@ const mutating = (
     }),
 })
 
-/** Whatever passes the check must leave the sum just as it went in, beside any other frame. */
+/** Whatever passes the check must come out of the mix unchanged, for a listener who sent another frame. */
 function mixUplink(bytes: Uint8Array, { suite, evaluator, body }: Fixture): boolean {
   if (!suite.isUplink(bytes)) return false
   const out = new Uint8Array(suite.downBytes)

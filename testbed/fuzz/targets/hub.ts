@@ -1,4 +1,3 @@
-// The server's core as a whole, in virtual time. One hub takes every input, so whatever it leaks adds up.
 import assert from 'node:assert/strict'
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
 import { DEFAULT_SERVER_LIMITS, encodeMessage } from '@sotto/protocol'
@@ -16,7 +15,7 @@ const createEvaluator = await loadEvaluators()
 
 const SEQUENCES_PER_MEETING = 500
 const MASK_BYTES = 2 ** 17
-/** Low enough to be reached. */
+/** Low enough that the fuzzer reaches them. */
 const LIMITS = {
   ...DEFAULT_SERVER_LIMITS,
   people: 4,
@@ -24,7 +23,10 @@ const LIMITS = {
   messagesPerSecond: 25,
   maskBytes: 10 * MASK_BYTES,
 }
-/** Long enough for the hub to forget, before many more have ended, the meetings that did. */
+/**
+ * The hub remembers ended meetings for a while. This pause lets it forget them, so that they do not look like
+ * a leak.
+ */
 const BETWEEN_MEETINGS_MS = 5 * 60_000
 
 interface Input {
@@ -33,6 +35,9 @@ interface Input {
   bytes: Uint8Array
 }
 
+/**
+ * Fuzzes the server's whole core in virtual time. One hub takes every input, so that any memory leak adds up.
+ */
 export class HubHarness implements Harness<Input> {
   readonly hub = new Hub({ createEvaluator, limits: LIMITS, date: () => DATE + this.#now })
   readonly #random: Random
@@ -54,7 +59,7 @@ export class HubHarness implements Harness<Input> {
         channel: 'media',
         bytes: random.oneIn(2) ? mutateBytes(transmission.frame, random) : transmission.frame,
       }
-    // One bad piece undoes a whole update.
+    // Mask pieces are mutated seldom, because one bad piece fails a whole update.
     const mutated = random.oneIn(transmission.message.type === 'mask-piece' ? 40 : 4)
     return {
       peer,

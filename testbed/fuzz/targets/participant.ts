@@ -1,4 +1,3 @@
-// A whole client in a meeting. Between the honest packets it gets a hostile server's, made from those and from samples.
 import assert from 'node:assert/strict'
 import { GuestRecord, HostRecord } from '@sotto/client'
 import { CloseReason, DismissReason } from '@sotto/protocol'
@@ -13,15 +12,19 @@ import { mutateBytes } from '../mutate-bytes.ts'
 import { mutatePacked } from '../mutate-value.ts'
 import { SERVER_MESSAGES } from '../sample-messages.ts'
 
-/** A meeting moves on from its phase, so a new one begins after so many. */
+/** A meeting does not stay in its phase, so a new one starts after this many inputs. */
 const INPUTS_PER_MEETING = 100
-/** A server can be full by itself. */
+/** Reasons for a close that only a leader's signature can back. A server may say `full` by itself. */
 const SIGNED_REASONS: string[] = [...DismissReason.options.filter((reason) => reason !== 'full'), 'ended']
 
 interface Input extends Packet {
   phase: Phase
 }
 
+/**
+ * Fuzzes a whole client in a meeting. Between the honest packets it receives hostile ones, made from earlier
+ * packets and from samples.
+ */
 export class ParticipantHarness implements Harness<Input> {
   readonly #random: Random
   readonly #role: Role
@@ -48,7 +51,7 @@ export class ParticipantHarness implements Harness<Input> {
     return { phase, direction, channel, bytes: mutated }
   }
 
-  /** No time passes between the two looks at the client, so nothing but the input can have changed it. */
+  /** No time passes between the two readings of the client's state, so only the input can have changed it. */
   async feed(input: Input): Promise<boolean> {
     const { meeting, tab } = this.#current!
     const [before, screen, dropped] = [secretsOf(tab), tab.screen, droppedBy(tab)]
@@ -61,7 +64,8 @@ export class ParticipantHarness implements Harness<Input> {
       screen.changingKeys || !screen.securityCode || [screen.securityCode, undefined].includes(securityCode),
       'The key stays',
     )
-    // Only the server can see that two devices claim the lead with one key.
+    // `replaced` is believed unsigned here, because only the server can see that two devices claim the lead
+    // with one key.
     const displaced = ending?.reason === 'replaced' && this.#role !== 'guest'
     assert.ok(
       displaced || !SIGNED_REASONS.includes(ending?.reason ?? ''),
@@ -102,7 +106,7 @@ function droppedBy({ participant }: SimulatedTab): number {
   return Object.values(participant.dropped).reduce((sum, count) => sum + count, 0)
 }
 
-/** What only a signature, a seal or the owner may change. */
+/** The state that only a signed or sealed message, or the owner, may change. */
 function secretsOf({ stored: { record }, leaderState, screen }: SimulatedTab): object {
   return {
     identity: record.identity,

@@ -69,7 +69,7 @@ const GUEST_RECORD: GuestRecord = {
   term: 1,
 }
 
-/** Made without a passphrase, which `readKeyFile` never sees. */
+/** Its sealed part is arbitrary bytes, since `readKeyFile` does not decrypt it. */
 const KEY_FILE = {
   format: 'sotto-host-keys',
   version: 1,

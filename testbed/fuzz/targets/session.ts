@@ -1,4 +1,4 @@
-// What gathers state from bodies that were sealed by a peer, and that their schema has let through.
+// The classes that build up state from a peer's sealed bodies, after the schema has accepted them.
 import assert from 'node:assert/strict'
 import {
   afterEnding,
@@ -22,7 +22,7 @@ const LEDGER_KEYS = [1, 2].map((byte) => ({
   note: { type: 'leader-state-key', member: 2, body: pair.sealGroupKey('state', filled(32, byte)) } as const,
 }))
 const PAGES_PER_KEY = 20
-/** A removal is kept on purpose until the meeting ends, so a meeting without end would grow. */
+/** Removals are kept until a meeting ends, so the state of an endless meeting would look like a leak. */
 const PAGES_PER_MEETING = 200
 const PAGE_CONTENT_BYTES = LEADER_STATE_PAGE_BYTES - 44
 
@@ -58,7 +58,8 @@ const replica: Target = {
         reader.handleSnapshot(snapshot, { member: 2, pair, epoch, now: 0, date: DATE })
         const { state: ledger } = reader
         if (ledger?.lastEpoch !== epoch) return false
-        // It is stored, and a record that cannot be read back is a lost key.
+        // This state is stored with the host's key, and a record that cannot be parsed again would lose that
+        // key.
         if (epoch % 8 === 0) LeaderState.parse({ ...ledger, links: withNewLink(ledger.links) })
         return true
       },

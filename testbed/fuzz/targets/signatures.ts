@@ -1,4 +1,4 @@
-// The schemas have fixed the lengths of keys and signatures. Their bytes can be anything.
+// The schemas fix the lengths of keys and signatures, but their bytes can be anything.
 import assert from 'node:assert/strict'
 import { isCharterOf, meetingIdOf } from '@sotto/protocol'
 import { openSslEd25519, portableEd25519 } from '@sotto/protocol/testing'
@@ -7,7 +7,7 @@ import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes, overwriteBytes } from '../mutate-bytes.ts'
 import { CHARTER, filled, HOST } from '../samples.ts'
 
-/** Points of order 1, 2, 4 and 8, encodings that are not canonical, no point at all, and the group's order. */
+/** Points of order 1, 2, 4 and 8, non-canonical encodings, bytes that are no point, and the group's order. */
 const HOSTILE = [
   `01${'00'.repeat(31)}`,
   `ec${'ff'.repeat(30)}7f`,
@@ -50,7 +50,7 @@ const verifier = (name: string, verify: typeof portableEd25519.verify, oneIn: nu
     }),
 })
 
-/** A tab and a server must never disagree on who signed what. */
+/** A tab uses the portable verifier and a server uses OpenSSL. They must never disagree. */
 function verifyBothWays(...signed: Parameters<typeof portableEd25519.verify>): boolean {
   const valid = portableEd25519.verify(...signed)
   assert.equal(openSslEd25519.verify(...signed), valid)
@@ -71,7 +71,7 @@ export const SIGNATURE_TARGETS: Target[] = [
           signature: mutateSignature(CHARTER.signature, random),
           version: random.oneIn(8) ? random.size(40) : CHARTER.version,
         }),
-        // Anyone can name a meeting after a hostile key.
+        // A meeting's id is derived from its key, so anyone can make a meeting with a hostile key.
         feed: (charter) => isCharterOf(meetingIdOf(charter.meetingKey), charter),
       }),
   },

@@ -45,7 +45,8 @@ const cleaner = (clean: (text: string) => string): Target => ({
       feed(text) {
         const cleaned = clean(text)
         assert.doesNotMatch(cleaned, UNSAFE)
-        // A name is signed as the writer cleaned it, and checked as the reader did.
+        // Sanitising twice must change nothing, because the writer signs a sanitised name and the reader
+        // sanitises it again.
         assert.equal(clean(cleaned), cleaned)
         return cleaned !== ''
       },

@@ -6,7 +6,7 @@ import type { Random } from '../../random.ts'
 
 const EXTENSIBLE = 0xfffe
 const MS_ADPCM = 2
-/** Tag, bits of a sample, and bytes of a block for each channel. */
+/** The format tag, the bits in a sample, and the bytes in a block for each channel. */
 const CODECS = [
   [1, 8, 1],
   [1, 16, 2],
@@ -49,7 +49,7 @@ function sampleFile(random: Random): Uint8Array {
     int(2, block),
     int(2, bits),
   ]
-  // Each block of this codec begins by naming its predictors, and there is only one.
+  // Each MS ADPCM block starts with an index into the predictors, and this file has only one.
   const audio = [...random.bytes(block * random.size(2))].map((byte, i) =>
     tag === MS_ADPCM && i % block < channels ? 0 : byte,
   )

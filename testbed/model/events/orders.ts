@@ -1,4 +1,5 @@
-// What a leader does at the console. Like a person, the script picks only from what the console shows.
+// The orders that a leader can give. Like a person, the simulation picks only from what the leader's screen
+// shows.
 import type { Host } from '@sotto/client'
 import { hasLastingLeader, type ModelEvent } from './model-event.ts'
 import type { ReferenceModel, ModelPerson } from '../reference-model.ts'
@@ -11,7 +12,7 @@ interface OrderContext {
   model: ReferenceModel
   host: Host
   leader: ModelPerson
-  /** Someone's number on the roster, if they are on it. */
+  /** Someone's member number, if they are on the roster. */
   member: (person: ModelPerson) => number | undefined
 }
 
@@ -48,11 +49,14 @@ const leaderIf =
     condition(context) ? [context.leader] : []
 const always = leaderIf(() => true)
 
-/** If an order races with a stranger's knock, either outcome is right. */
+/** If an order races with a stranger's knock, either outcome is right, so the model could not predict it. */
 const noKnockInFlight = ({ meeting, model }: OrderContext): boolean =>
   model.who('waiting').every((person) => meeting.replication.hasArrived(person, meeting.now))
 
-/** Opening the rooms sends the absent to the main room. For someone who is reconnecting, either outcome is right. */
+/**
+ * Opening the rooms sends absent people to the main room. For someone who is reconnecting, either outcome is
+ * right.
+ */
 const nobodyInPlanIsReconnecting = ({ model, member }: OrderContext): boolean =>
   model.people.every(
     (person) => person.room === 0 || (person.presence === 'in') === (member(person) !== undefined),

@@ -1,16 +1,19 @@
-// What people do for themselves: they come, go, and mute.
+// What people do by themselves: they join, leave, and mute.
 import { hasLastingLeader, type ModelEvent } from './model-event.ts'
 import type { ModelPerson } from '../reference-model.ts'
 import { KNOCK_MS, RETRY_MS, type ModelCheckedMeeting } from '../model-checked-meeting.ts'
 
-/** Someone with an old ledger comes back only while another leads, who will bring them up to date. */
+/**
+ * Someone with old leader state returns only while another person leads, who will bring that state up to
+ * date.
+ */
 function mayArrive(meeting: ModelCheckedMeeting, person: ModelPerson): boolean {
   const { model, replication, devices } = meeting
   if (!person.known) return !model.leader || hasLastingLeader(meeting)
   return !devices.get(person)?.holdsLeaderState || !replication.isBehind(person) || hasLastingLeader(meeting)
 }
 
-/** The leader, if all who could follow it have had its last order. */
+/** The leader, provided that everyone who could take over has received its last order. */
 export function replaceableLeader(meeting: ModelCheckedMeeting): ModelPerson[] {
   const { model, replication } = meeting
   const unready = model
@@ -19,7 +22,7 @@ export function replaceableLeader(meeting: ModelCheckedMeeting): ModelPerson[] {
   return model.leader && !unready ? [model.leader] : []
 }
 
-/** A leader who is reconnecting is none of them: it may hold orders that nobody else has. */
+/** This leaves out a leader who is reconnecting, since it may hold orders that nobody else has. */
 const followers = ({ model, lastLeader }: ModelCheckedMeeting): ModelPerson[] =>
   model.who('in', 'waiting', 'knocking').filter((person) => person !== lastLeader)
 

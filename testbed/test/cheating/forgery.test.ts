@@ -1,4 +1,5 @@
-// The network plays a server that cheats. It has all that ever crossed it, and in some tests a member's help.
+// A cheating server replays, reorders and forges sealed messages. It has seen all traffic, and in some tests
+// a member helps it.
 import {
   createKnock,
   createWelcome,
@@ -22,10 +23,10 @@ import { gapsIn, intercept, packetsOf, patchForTest, plaintextSimulation, settle
 
 const random = (bytes) => crypto.getRandomValues(new Uint8Array(bytes))
 
-/** A client asks for a data channel when, and only when, it has taken a welcome. */
+/** A client asks for a data channel exactly when it has accepted a welcome. */
 const welcomesTaken = (sim: Simulation, actor: Actor) => packetsOf(sim, actor, 'up media-offer').length
 
-/** Ben has been muted. Every snapshot from before would unmute him. */
+/** Ben has been muted, so any earlier snapshot would unmute him. */
 async function withMutedGuest() {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
@@ -80,7 +81,7 @@ test('a forged snapshot is refused, even from a member who has the key that seal
   })
   expect(await outcomeFor(sim, ben)).toEqual({ unmuted: false, refusing: true })
 
-  // With the leader's own signature the same forgery works, so it is the signature that stopped it.
+  // With the leader's own signature the same forgery works, so it was the signature that stopped it.
   bodies.push(forge(seal.mock.calls[0][2]))
   await sim.until(() => !ben.participant.view.me.hostMuted)
 })
@@ -96,7 +97,7 @@ test('an admission that is replayed, meant for another, or out of order is refus
   await sim.run(2000)
   expect(welcomesTaken(sim, ben)).toBe(1)
 
-  // The keys came before their welcome, and stay refused.
+  // The keys arrived before their welcome, and are still refused after it.
   intercept(ben, { 'down heartbeat': (message) => [genuine, oldKeys, message] })
   await sim.run(2000)
   expect(ben.participant.view).toMatchObject({ phase: 'waiting', securityCode: undefined })
@@ -183,7 +184,8 @@ test('a server that swaps a joiner’s key is refused by the leader, or with the
   expect([ada.participant.view.people.length, welcomesTaken(sim, ben)]).toEqual([1, 0])
   ben.participant.leave()
 
-  // Whoever has the link can knock under any name. The real Cleo takes no part in that, and has no code to read out.
+  // Whoever has the link can knock under any name. The real Cleo stays out, and has no security code to read
+  // aloud.
   const cleo = sim.guest('Cleo', invite)
   await swapKnock(cleo, invite)
   expect([packetsOf(sim, cleo, 'down welcome').length, welcomesTaken(sim, cleo)]).toEqual([1, 0])

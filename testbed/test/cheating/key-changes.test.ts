@@ -5,7 +5,7 @@ import { kindOf } from '../../simulation/packets.ts'
 import { type Actor, inviteFrom, memberOf, Simulation } from '../../simulation/simulation.ts'
 import { intercept, namesSeenBy, packetsOf, plaintextSimulation } from '../helpers.ts'
 
-/** A frame of the stand-in suite starts with the name of its key. */
+/** A frame of the plaintext suite starts with its key's id. */
 function keyInUse(sim: Simulation, actor: Actor) {
   const { upBytes } = suiteOf(actor.participant.view.settings)
   return viewOf(decodeFrame(packetsOf(sim, actor, 'up frame').at(-1).bytes, upBytes).body).getInt32(0)
@@ -44,7 +44,7 @@ describe('keys', () => {
     const [ben, cleo] = ['Ben', 'Cleo'].map((name) => sim.guest(name, inviteFrom(ada)))
     await sim.until(() => cleo.participant.view.sound === 'on')
 
-    // From here on the mixer stays in that epoch, and the leader is told what it wants to hear.
+    // From here on the mixer stays in that epoch, and the server fakes its answers to the leader.
     const owed = [{ type: 'not-leading' }]
     const asIfInForce = (message) => [{ ...message, epoch: 100_001 }]
     const answer = (make) => (message) => (owed.push(make(message)), [])

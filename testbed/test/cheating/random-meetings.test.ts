@@ -3,7 +3,7 @@ import { CheatingCoverage } from '../../cheating/cheating-coverage.ts'
 import { findPlantedFault, PLANTED_FAULTS } from '../../cheating/planted-faults.ts'
 import { playCheatedMeeting } from '../../cheating/play-cheated-meeting.ts'
 
-/** Each SOTTO_SEED has meetings of its own. A violation names the seed to give to the `cheating` benchmark. */
+/** Each SOTTO_SEED plays other meetings. A violation names the seed to give to the `cheating` benchmark. */
 const FIRST_SEED = 10_000 + 1000 * Number(process.env.SOTTO_SEED ?? 1)
 const MEETINGS = 6
 

@@ -1,7 +1,9 @@
 import { SimulatedCluster } from '../../simulation/simulated-cluster.ts'
 import { type Actor, inviteFrom, Simulation } from '../../simulation/simulation.ts'
 
-/** `seating` gives each name its node. The first is the host. */
+/**
+ * Starts a meeting on `count` nodes. `seating` maps each name to its node's index, and the first is the host.
+ */
 export async function meetingOn(count, seating, settings, options) {
   const sim = new Simulation({ recordTraffic: false })
   const cluster = new SimulatedCluster(sim, count, options)

@@ -125,7 +125,7 @@ test.each([
     sim.hub = sim.createHub(() => certifiedAt)
     const usurper = sim.guest('Usurper', invite, {}, kept, { date: () => certifiedAt })
     cleo.network.tamper = (packet) => [withoutCharter(packet)]
-    // The usurper's client is altered to pass over the charter in a knock.
+    // The usurper's client is altered to ignore the charter in a knock.
     patchForTest(WaitingRoom.prototype, 'open', (open, ...given) => {
       return { ...open(...given), charter: undefined, offer: undefined }
     })
@@ -175,7 +175,7 @@ test('a meeting that the server splits shows two security codes, and heals to on
   expect(leaders(sim)).toEqual(['Ada'])
   expect(codesOf([ada, ben, cleo, dev]).size).toBe(1)
   expect(await sim.listen()).toMatchObject({ Ada: 'Ben Cleo', Dev: 'Ada Ben Cleo' })
-  // Neither half's orders are lost.
+  // The orders of both halves stay in force.
   sim.reload(eli, inviteFrom(ada))
   expect(await endingOf(sim, eli)).toBe('removed')
 })
@@ -189,7 +189,7 @@ test('someone whose mute a stale leader has forgotten is not put on the air', as
   await settle(sim, ada)
   const since = sim.scheduler.now
   ada.participant.leave()
-  // The server keeps her from the new leader until it is too late to hand her snapshot over.
+  // Cleo stays away until it is too late to hand her snapshot over to the new leader.
   unplug(cleo)
   ben.network.offline = false
   await takesOver(sim, ben)

@@ -1,4 +1,4 @@
-// Altered clients that show a leader handovers of their own making.
+// Altered clients show a leader handovers that they have forged.
 import { hexToBytes, randomBytes } from '@noble/curves/utils.js'
 import { digestOf, HandoverEvidence, SealingKey, SnapshotChannel } from '@sotto/client/testing'
 import { ENTRY_RULES_BYTES, EntryRules, pack, removalTranscript, Signer, transcript } from '@sotto/protocol'
@@ -8,7 +8,7 @@ import { appoint, patchForTest, plaintextSimulation } from '../helpers.ts'
 
 const keyOf = (actor: Actor) => new Signer(hexToBytes(actor.participant.guestRecord.identity))
 
-/** The next knock that anyone makes offers this handover. */
+/** Makes the next knock, whoever sends it, offer this handover. */
 function offerOnce(handover, snapshot) {
   const undo = patchForTest(HandoverEvidence.prototype, 'prepare', (prepare, ...given) => {
     undo()

@@ -1,4 +1,4 @@
-// What one leader decided outlasts it, whatever state the next one has.
+// One leader's decisions stay in force under the next, whatever state that one starts with.
 import { SnapshotChannel } from '@sotto/client/testing'
 import { describe, expect, test } from 'vitest'
 import { kindOf } from '../../simulation/packets.ts'

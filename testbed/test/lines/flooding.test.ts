@@ -11,7 +11,10 @@ describe('a server that hurries', () => {
   const sentSince = (sim: Simulation, since, actor: Actor, kind: PacketKind) =>
     sim.traffic.slice(since).filter((packet) => packet.actor === actor && kindOf(packet) === kind).length
 
-  /** Puts what `forge` gives after the next message of a kind that comes to the actor. Rounds then go on from the last. */
+  /**
+   * Delivers the messages from `forge` right after the actor's next message of this kind. Later rounds are
+   * renumbered to follow them.
+   */
   async function burst(sim: Simulation, actor: Actor, kind: PacketKind, forge) {
     let [done, skipped] = [false, 0]
     actor.network.tamper = (packet) => {
@@ -88,7 +91,7 @@ describe('a server that hurries', () => {
       )
     }
     await sim.run(2000)
-    // Two seconds have 25 subrounds, for each of the two people.
+    // Two seconds have 25 subrounds, and each of the two people decrypts one answer in each.
     expect(reading.mock.calls.length).toBeGreaterThan(50)
     expect(reading.mock.calls.length).toBeLessThan(75)
     expect(sentSince(sim, since, ben, 'up frame')).toBeLessThan(45)

@@ -4,7 +4,7 @@ import { LINE_SAMPLE_RATE, SWITCHBOARD_SETTINGS } from '@sotto/protocol'
 import { type Actor, inviteFrom, memberOf, Simulation } from '../../simulation/simulation.ts'
 import { amplitudeAt, toneSource } from '../../tones.ts'
 
-// Loading takes real time, in which a simulation would run ahead.
+// Loading takes real time, during which a simulation would run ahead, so it is done first.
 await Promise.all([loadPirClients(), openEncoder()])
 
 export const TONES = { Ada: 410, Ben: 670, Cleo: 950, Dev: 1490 }
@@ -52,11 +52,11 @@ export async function connect(sim: Simulation, caller: Actor, callee: Actor) {
 
 export async function untilTalking(sim: Simulation, ...ends: Actor[]) {
   await sim.until(() => ends.every((actor) => linesOf(actor).call.state === 'talking'))
-  // The caller's voice sets out only now.
+  // The caller's audio starts only now.
   await sim.run(500)
 }
 
-/** Whose tones come down each actor's line over the next second. */
+/** The people whose tones each actor hears on their line during the next second. */
 export async function voicesOnLines(sim: Simulation) {
   const since = sim.scheduler.now
   await sim.run(1000)

@@ -47,7 +47,7 @@ describe('keys', () => {
     expect(linesOf(ben).call).toMatchObject({ contactKey: undefined, code: undefined })
     await connect(sim, ben, cleo)
     expect(linesOf(ben).call.contactKey).toBe(publicKeyOf('Cleo').toString('hex'))
-    // People have compared these digits, so no version may change them.
+    // People have compared these digits, so no release may change them.
     for (const actor of [ben, cleo])
       expect(linesOf(actor).call.code).toBe('27982 89309 53743 91526 33863 55831 14283 07692')
   })

@@ -5,12 +5,12 @@ import { plaintextSimulation } from '../helpers.ts'
 import { meetingWithLines } from './helpers.ts'
 
 describe('nobody else sees a call', () => {
-  /** One meeting, in which `calls` are dialled, answered, muted and hung up at fixed times. */
+  /** Records one meeting, in which `calls` are dialled, answered, muted and hung up at fixed times. */
   async function recordOf(method, calls) {
     const sim = plaintextSimulation()
     const actors = await meetingWithLines(sim, ['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'], method)
     const pairs = calls.map((pair) => pair.map((i) => actors[i]))
-    // Those who could be in a call are silent in the meeting. Falling silent is a hint that nothing can hide.
+    // Those who might call are silent in the meeting throughout, since falling silent would reveal a call.
     for (const actor of actors.slice(1)) actor.talking = false
     await sim.run(1000)
     const hostSaw = []
