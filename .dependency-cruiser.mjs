@@ -46,6 +46,25 @@ export default {
         path: '^(node:)?(fs|net|dgram|http|https|timers|child_process)($|/)|/src/(adapters|transport|node)/|/(mediasoup|fastify|ws)/',
       },
     ),
+    ...[
+      ['failover/', 'visit'],
+      ['leader/', 'visit|failover|member'],
+      ['member/', 'visit|failover|leader'],
+      ['[^/]+$', 'visit|failover|leader|member'],
+    ].map(([part, above]) =>
+      rule(
+        'session-layers',
+        'visit/ uses failover/, which uses leader/ and member/. Those two share only the files in session/ itself.',
+        { path: `^packages/client/src/session/${part}` },
+        { path: `^packages/client/src/session/(${above})/` },
+      ),
+    ),
+    rule(
+      'crypto-stands-alone',
+      "The primitives' wrappers import nothing else of the client.",
+      { path: '^packages/client/src/crypto/' },
+      { path: '^packages/client/', pathNot: '^packages/client/src/crypto/' },
+    ),
     rule(
       'state-below-ui',
       'Only the UI knows the UI.',

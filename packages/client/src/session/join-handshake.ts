@@ -16,8 +16,8 @@ import {
   WELCOME_BYTES,
 } from '@sotto/protocol'
 import { digestOf } from '../crypto/digest.ts'
-import { SealingKey } from '../crypto/sealing-key.ts'
 import { createHpkeKeys, HPKE_TAG_BYTES, openWith, sealTo } from '../crypto/hpke.ts'
+import { SealingKey } from '../crypto/sealing-key.ts'
 
 type InviteKeys = Pick<Invite, 'meeting' | 'secret'>
 export type WelcomeMessage = Omit<OfType<ServerMessage, 'welcome'>, 'type'>

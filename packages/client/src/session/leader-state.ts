@@ -1,11 +1,11 @@
 import { bytesToHex, randomBytes } from '@noble/curves/utils.js'
 import { sha256 } from '@noble/hashes/sha2.js'
 import {
-  LogicalClock,
   Era,
   INVITE_SECRET_BYTES,
   type Knock,
   LIMITS,
+  LogicalClock,
   MemberId,
   NAME_HASH_BYTES,
   RoomName,

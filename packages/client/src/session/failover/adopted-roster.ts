@@ -8,8 +8,8 @@ import {
   type Snapshot,
   unpackRoster,
 } from '@sotto/protocol'
+import type { DecisionKey } from '../leader/decisions.ts'
 import type { Leader } from '../leader/leader.ts'
-import type { DecisionKey } from '../leader/order-log.ts'
 
 /** Whether this leader has an order of its own on that matter, which an adopted snapshot must not undo. */
 export type HasOwnOrder = (key: DecisionKey) => boolean

@@ -8,14 +8,14 @@ import type {
   Welcome,
 } from '@sotto/protocol'
 import { createWelcome } from '../join-handshake.ts'
-import type { LeaderTrust } from '../leader-trust.ts'
 import { type InviteLinks, type LeaderState, withNewLink } from '../leader-state.ts'
+import type { LeaderTrust } from '../leader-trust.ts'
 import { PairChannel } from '../pair-channel.ts'
-import { WaitingRoom, type SealedKnock, type OpenedKnock } from './waiting-room.ts'
 import type { CatchUp } from './catch-up.ts'
-import type { SuccessionTracker } from './succession-tracker.ts'
-import type { SeatedMember, Roster } from './roster.ts'
+import type { Roster, SeatedMember } from './roster.ts'
 import type { StatementSigner } from './statement-signer.ts'
+import type { SuccessionTracker } from './succession-tracker.ts'
+import { type OpenedKnock, type SealedKnock, WaitingRoom } from './waiting-room.ts'
 
 /** A denial that the server has not confirmed is repeated for as long as that guest may keep reconnecting. */
 const DENIAL_MS = 5 * 60_000

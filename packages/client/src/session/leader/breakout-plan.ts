@@ -1,9 +1,9 @@
 import {
-  sanitizeSingleLine,
   LIMITS,
   MAIN_ROOM,
   type RoomSlots,
   roomSlotsFor,
+  sanitizeSingleLine,
   UserError,
 } from '@sotto/protocol'
 import type { LeaderState } from '../leader-state.ts'

@@ -2,15 +2,15 @@
 import {
   ECHO_MODULUS,
   MAIN_ROOM,
-  type SnapshotNote,
   type RoomSlots,
+  roomSlotsFor,
   type RosterEntry,
   type Settings,
-  roomSlotsFor,
+  type SnapshotNote,
 } from '@sotto/protocol'
 import type { BreakoutPlan } from './breakout-plan.ts'
-import type { LeaderFeature } from './leader-feature.ts'
 import type { JammerSearch } from './jammer-search.ts'
+import type { LeaderFeature } from './leader-feature.ts'
 import type { WantedMasks } from './masks/mask-reconciler.ts'
 import type { MaskValues } from './masks/mask-upload.ts'
 import type { SeatedMember } from './roster.ts'

@@ -1,8 +1,8 @@
 import { bytesToHex, hexToBytes } from '@noble/curves/utils.js'
 import { ENTRY_RULES_BYTES, type EntryRules, type Snapshot } from '@sotto/protocol'
-import type { LeaderTrust } from '../leader-trust.ts'
 import { SealingKey } from '../../crypto/sealing-key.ts'
 import type { LeaderState } from '../leader-state.ts'
+import type { LeaderTrust } from '../leader-trust.ts'
 import type { AdmissionControl } from './admission-control.ts'
 
 /**

@@ -2,13 +2,13 @@ import { suiteOf } from '@sotto/he-wasm'
 import { type LeaderMessage, LIMITS, MAIN_ROOM, NO_EPOCH } from '@sotto/protocol'
 import type { KeyGenerator } from '../../crypto/key-generator.ts'
 import type { ChatRatchet } from '../chat-ratchet.ts'
-import { type MemberRecord, clampEpoch } from '../leader-state.ts'
+import { clampEpoch, type MemberRecord } from '../leader-state.ts'
 import type { SessionContext } from '../snapshot-channel.ts'
 import { LeaderEpoch } from './leader-epoch.ts'
 import { Cohorts } from './masks/cohorts.ts'
 import { MaskReconciler, type WantedMasks } from './masks/mask-reconciler.ts'
 import { UploadPacer } from './masks/upload-pacer.ts'
-import type { SeatedMember, Roster } from './roster.ts'
+import type { Roster, SeatedMember } from './roster.ts'
 
 /** Members switch to a new key at most this long after its announcement, whatever the mixer does. */
 const SWITCH_MS = 3000

@@ -7,10 +7,10 @@ import {
   type SnapshotNote,
 } from '@sotto/protocol'
 import type { LeaderState } from '../leader-state.ts'
-import { StateReplicator } from './state-replicator.ts'
-import { RoundRobinPacker } from './round-robin-packer.ts'
 import type { LeaderEpoch } from './leader-epoch.ts'
 import type { SeatedMember } from './roster.ts'
+import { RoundRobinPacker } from './round-robin-packer.ts'
+import { StateReplicator } from './state-replicator.ts'
 
 export interface SnapshotInput extends Omit<Snapshot, 'counter' | 'startsAt' | 'notes' | 'leaderState'> {
   people: number

@@ -8,8 +8,8 @@ import {
 } from '@sotto/protocol'
 import type { SealingKey } from '../../crypto/sealing-key.ts'
 import { type LeaderState, type MemberRecord, replicationKeyOf } from '../leader-state.ts'
-import { RoundRobinPacker } from './round-robin-packer.ts'
 import type { SeatedMember } from './roster.ts'
+import { RoundRobinPacker } from './round-robin-packer.ts'
 
 /**
  * Sends the leader's state to those who may take over, one sealed page in each snapshot. When they change, a

@@ -12,9 +12,9 @@ import {
   type Ticket,
   ticketTranscript,
 } from '@sotto/protocol'
-import type { LeaderTrust } from '../leader-trust.ts'
 import { digestOf } from '../../crypto/digest.ts'
 import type { MemberRecord } from '../leader-state.ts'
+import type { LeaderTrust } from '../leader-trust.ts'
 
 export interface StatementSignerOptions {
   meeting: Uint8Array

@@ -1,6 +1,6 @@
 import { equalBytes } from '@noble/curves/utils.js'
-import { type LogicalClock, type HandoverOffer, isLater } from '@sotto/protocol'
-import { clockOf, clampClock, eraAfter, type LeaderState } from '../leader-state.ts'
+import { type HandoverOffer, isLater, type LogicalClock } from '@sotto/protocol'
+import { clampClock, clockOf, eraAfter, type LeaderState } from '../leader-state.ts'
 
 /** For this long after taking the lead, a leader adopts all of a later state that a member shows. */
 const ADOPTION_WINDOW_MS = 30_000

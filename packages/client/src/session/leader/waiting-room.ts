@@ -1,6 +1,6 @@
 import { equalBytes, hexToBytes, randomBytes } from '@noble/curves/utils.js'
 import type { Knock, LeaderMessage } from '@sotto/protocol'
-import { type KnockContext, hashOfKnock, openKnock } from '../join-handshake.ts'
+import { hashOfKnock, type KnockContext, openKnock } from '../join-handshake.ts'
 import { type InviteLinks, nameHashOf } from '../leader-state.ts'
 
 /** A knock that has not been decrypted yet, with the nonce that it answers. */

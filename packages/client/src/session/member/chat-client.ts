@@ -3,12 +3,12 @@ import {
   CHAT_PIECE_BYTES,
   type ChatBody,
   type ChatPiece,
-  sanitizeMultiline,
   type KeyDelivery,
   LIMITS,
   MAIN_ROOM,
-  type SnapshotNote,
+  sanitizeMultiline,
   type Snapshot,
+  type SnapshotNote,
   UserError,
 } from '@sotto/protocol'
 import { ChatRatchet } from '../chat-ratchet.ts'

@@ -9,12 +9,12 @@ import {
   Membership,
   pack,
   Removal,
+  ROSTER_ENTRY_BYTES,
   type SignedSnapshot,
   type Snapshot,
   snapshotBytes,
   Ticket,
   unpack,
-  ROSTER_ENTRY_BYTES,
   type Welcome,
 } from '@sotto/protocol'
 import { z } from 'zod'

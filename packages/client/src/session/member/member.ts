@@ -20,16 +20,16 @@ import {
   TokenBucket,
   type Welcome,
 } from '@sotto/protocol'
+import { sealTo } from '../../crypto/hpke.ts'
 import { createKnock, openWelcome, type OwnKnock, type WelcomeMessage } from '../join-handshake.ts'
 import type { LeaderTrust } from '../leader-trust.ts'
-import { sealTo } from '../../crypto/hpke.ts'
 import { PairChannel } from '../pair-channel.ts'
 import { SnapshotChannel } from '../snapshot-channel.ts'
-import { ChatClient } from './chat-client.ts'
-import { MemberDirectory } from './member-directory.ts'
-import { HandoverEvidence, type PreparedHandover } from './handover-evidence.ts'
-import { SnapshotFreshness } from './snapshot-freshness.ts'
 import { AttentionRequest } from './attention-request.ts'
+import { ChatClient } from './chat-client.ts'
+import { HandoverEvidence, type PreparedHandover } from './handover-evidence.ts'
+import { MemberDirectory } from './member-directory.ts'
+import { SnapshotFreshness } from './snapshot-freshness.ts'
 
 /**
  * Each knock and handover costs a key exchange. Without a rate limit, a server could ask for them without

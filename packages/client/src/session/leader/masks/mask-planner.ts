@@ -1,6 +1,6 @@
 import { MaskKind, type RoomSlots } from '@sotto/protocol'
 import type { Cohorts } from './cohorts.ts'
-import type { MaskValues, MaskUpdate } from './mask-upload.ts'
+import type { MaskUpdate, MaskValues } from './mask-upload.ts'
 
 interface KindState {
   /** What the mixer has confirmed. */

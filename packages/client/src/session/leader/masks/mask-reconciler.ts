@@ -3,14 +3,14 @@ import {
   type MaskKind,
   type MaskRefusal,
   type OfType,
+  RELIN_KEYS_SEAT,
   type ServerMessage,
   type UploadKind,
-  RELIN_KEYS_SEAT,
 } from '@sotto/protocol'
 import type { Cohorts } from './cohorts.ts'
-import type { UploadPacer } from './upload-pacer.ts'
 import { MaskPlanner } from './mask-planner.ts'
-import { type MakeMask, type MaskValues, type MaskUpdate, MaskUpload } from './mask-upload.ts'
+import { type MakeMask, type MaskUpdate, MaskUpload, type MaskValues } from './mask-upload.ts'
+import type { UploadPacer } from './upload-pacer.ts'
 
 /**
  * No mask works without the relinearisation keys, and a mute must not wait behind the rooms' far larger

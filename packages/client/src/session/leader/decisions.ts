@@ -1,0 +1,68 @@
+import type { LeaderState, MemberRecord } from '../leader-state.ts'
+
+/** Names one thing that a leader can decide. A key about a person ends in their signing key. */
+export type DecisionKey =
+  | 'link'
+  | 'locked'
+  | 'waitingRoom'
+  | 'muteOnEntry'
+  | 'audienceOnEntry'
+  | 'lines'
+  | 'rooms'
+  | 'roomNames'
+  | 'timer'
+  | `${'removed' | 'muted' | 'audience' | 'room' | 'coHost'} ${string}`
+
+interface Decision {
+  value: unknown
+  /** The order in words, up to the name of its subject. */
+  verb: string
+  subject?: MemberRecord
+}
+
+/** All that a leader decides. */
+export interface Decisions {
+  state: LeaderState
+  coHosts: readonly string[]
+}
+
+/** Lists the decisions about the meeting and about these people, each with the words for its order. */
+export function indexDecisions(
+  { state, coHosts }: Decisions,
+  people = state.people,
+): Map<DecisionKey, Decision> {
+  const { links, locked, breakouts } = state
+  const choice = (on: boolean | undefined, ifOn: string, ifOff: string): Decision => ({
+    value: on ?? false,
+    verb: on ? ifOn : ifOff,
+  })
+  const setting = (on: boolean | undefined, name: string): Decision =>
+    choice(on, `Turn ${name} on`, `Turn ${name} off`)
+  const byKey = new Map<DecisionKey, Decision>([
+    ['link', { value: links.secrets[0], verb: 'Replace the link' }],
+    ['locked', choice(locked, 'Lock the meeting', 'Unlock the meeting')],
+    ['waitingRoom', setting(state.waitingRoom, 'the waiting room')],
+    ['muteOnEntry', setting(state.muteOnEntry, 'mute on entry')],
+    ['audienceOnEntry', setting(state.audienceOnEntry, 'audience on entry')],
+    ['lines', setting(state.lines, 'private lines')],
+    ['rooms', choice(breakouts.open, 'Open the rooms', 'Close the rooms')],
+    ['roomNames', { value: breakouts.names.join('\n'), verb: 'Change the list of rooms' }],
+    ['timer', choice(breakouts.closesAt !== undefined, 'Set the timer', 'Cancel the timer')],
+  ])
+  for (const subject of people) {
+    const { signingKey: key, removed, muted, audience, room } = subject
+    byKey.set(`removed ${key}`, { ...choice(removed, 'Remove', 'Admit'), subject })
+    if (removed) continue
+    byKey.set(`muted ${key}`, { ...choice(muted, 'Mute', 'Lift the mute of'), subject })
+    byKey.set(`audience ${key}`, {
+      ...choice(audience, 'Seat in the audience:', 'Invite to speak:'),
+      subject,
+    })
+    byKey.set(`room ${key}`, { value: room, verb: 'Move', subject })
+    byKey.set(`coHost ${key}`, {
+      ...choice(coHosts.includes(key), 'Make a co-host:', 'Revoke the co-host'),
+      subject,
+    })
+  }
+  return byKey
+}
