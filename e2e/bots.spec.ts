@@ -68,7 +68,7 @@ test('no recording replaces another, and recorders leave when only bots are left
   expect(await readFile(paths[0])).toEqual(earlier)
 })
 
-test('a recording has a silence, and says so, for the time that its server was down @long', async ({
+test('a recording has a reported gap of silence for the time that its server was down @long', async ({
   serve,
   sotto,
 }, info) => {

@@ -37,7 +37,7 @@ async function knockInTurn(host, link, silentGuests, names) {
 }
 
 for (const gapMs of [30, 500]) {
-  test(`a double click of ${gapMs} ms does one thing, to one person @long`, async ({
+  test(`a double click of ${gapMs} ms acts once, on one person @long`, async ({
     tabHosts: { ada, link },
     silentGuests,
   }) => {
@@ -69,7 +69,7 @@ for (const gapMs of [30, 500]) {
   })
 }
 
-test('knocks, notices and departures move no control, and a held key presses once @long', async ({
+test('knocks, notices and departures move no control, and a key that is held down presses once @long', async ({
   tabHosts: { ada, link },
   silentGuests,
 }) => {
@@ -98,7 +98,7 @@ test('knocks, notices and departures move no control, and a held key presses onc
   await expect(page.getByRole('dialog')).toContainText('Remove Cleo?')
 })
 
-test('a finger does not hit the control that has just taken another’s place @long', async ({
+test('a tap does not hit a control that has just moved under the finger @long', async ({
   server,
   openTab,
   silentGuests,

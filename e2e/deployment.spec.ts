@@ -31,7 +31,7 @@ async function verdicts(run) {
   )
 }
 
-test('a meeting works through nginx with TLS under a sub-path, leaves nothing in logs or metrics, and is told of a stop', async ({
+test('a meeting works through nginx with TLS under a sub-path, leaks nothing to logs or metrics, and is warned of a shutdown', async ({
   sotto,
   openTab,
   admitBot,
@@ -96,7 +96,7 @@ test('a meeting works through nginx with TLS under a sub-path, leaves nothing in
   expect(secrets.filter((one) => encodingsOf(one).some((encoding) => told.includes(encoding)))).toEqual([])
 })
 
-test('with no direct path, a meeting works through coturn, and the doctor says which ways are shut @long', async ({
+test('with no direct route, a meeting works through coturn, and the doctor says which routes are blocked @long', async ({
   sotto,
   openTab,
   admitBot,
@@ -134,7 +134,7 @@ test('with no direct path, a meeting works through coturn, and the doctor says w
   await ben.hears('Ada')
 })
 
-test('a meeting works over IPv6 with a certificate of the server’s own', async ({ sotto }, info) => {
+test('a meeting works over IPv6 with a self-signed certificate', async ({ sotto }, info) => {
   const addresses = Object.values(networkInterfaces()).flat()
   test.skip(!addresses.some(({ address }) => address === '::1'), 'This machine has no IPv6')
   const url = await addressOf(

@@ -21,7 +21,7 @@ function installHardware(rates) {
   }
 }
 
-test('pitch and mute hold at any rate, through unplugging, a phone call and blocked autoplay', async ({
+test('pitch and mute hold at any sample rate, through unplugging, a phone call and blocked autoplay', async ({
   server,
   openTab,
   admitBot,
@@ -64,7 +64,7 @@ test('pitch and mute hold at any rate, through unplugging, a phone call and bloc
   })
 })
 
-test('settings change devices on one track, and push to talk opens the microphone only while held @long', async ({
+test('changing devices keeps one microphone track open, and push to talk sends only while the key is held @long', async ({
   server,
   openTab,
   admitBot,
@@ -133,7 +133,11 @@ test('settings change devices on one track, and push to talk opens the microphon
   await expect.poll(() => page.evaluate(() => window.awake)).toBe(false)
 })
 
-test('sound needs neither the page’s timers nor its thread', async ({ server, openTab, admitBot }) => {
+test('sound goes on when the page’s timers are stopped and its thread is blocked', async ({
+  server,
+  openTab,
+  admitBot,
+}) => {
   const ada = await openTab('Ada')
   const ben = await admitBot('Ben', await ada.host(server.url), ada)
   await ben.hears('Ada')

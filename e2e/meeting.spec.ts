@@ -44,7 +44,7 @@ test('each tab hears the others and not itself, as people come and go beside a s
   })
 })
 
-test('a mute of one’s own holds through a reload, and nobody is admitted twice @long', async ({
+test('a self-mute holds through a reload, and nobody is admitted twice @long', async ({
   server,
   openTab,
 }) => {

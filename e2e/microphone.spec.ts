@@ -82,7 +82,7 @@ test('a duplicated tab asks before it takes the seat, and comes in muted @long',
   await ada.hears('Ben')
 })
 
-test('a device that goes or comes back closes the microphone and pauses the sound, until one click @long', async ({
+test('a device that is unplugged or comes back closes the microphone and pauses the sound until a click @long', async ({
   meeting: { ada, ben, page },
 }) => {
   const unplug = (...ids) => page.evaluate((gone) => window.soundCard.unplug(gone), ids)
@@ -134,7 +134,7 @@ test('a device that goes or comes back closes the microphone and pauses the soun
   })
 })
 
-test('the host’s mute shows on the button, and neither its end nor that of push to talk opens anything @long', async ({
+test('the host’s mute shows on the button, and neither lifting it nor turning off push to talk opens the microphone @long', async ({
   meeting: { ada, ben, page },
 }) => {
   const { host } = ada.participant
@@ -157,7 +157,7 @@ test('the host’s mute shows on the button, and neither its end nor that of pus
   await ada.hears()
 })
 
-test('someone who is speaking as their listeners change is held, until they pause or choose to go on @long', async ({
+test('a speaker whose listeners change is held silent, until they pause or choose to go on @long', async ({
   meeting: { ada, ben, page },
 }) => {
   const { host } = ada.participant

@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url'
 import { createServer, preview } from 'vite'
 import { expect, test } from './support/fixtures.ts'
 
-test('loss brings lanes and shows in the panel, and a dead link is named and comes back', async ({
+test('packet loss opens more lanes and shows in the panel, and an outage is reported and recovered from', async ({
   openTab,
   admitBot,
   proxyFor,
@@ -45,7 +45,7 @@ test('with UDP blocked the meeting works over TCP, and says so', async ({ openTa
   await expect(ada.page.getByRole('banner')).toContainText('over TCP')
 })
 
-test('the check before joining names a line that is too slow, and Join still works @long', async ({
+test('the check before joining reports a connection that is too slow, and Join still works @long', async ({
   openTab,
   proxyFor,
 }) => {

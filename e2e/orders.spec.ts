@@ -16,7 +16,7 @@ async function otherDevice(openTab, stored, link) {
   return tab
 }
 
-test('End during a reconnect is shown as waiting, and then carried out @long', async ({
+test('End during a reconnection is shown as pending, and then carried out @long', async ({
   server,
   openTab,
   silentGuests,
@@ -36,7 +36,7 @@ test('End during a reconnect is shown as waiting, and then carried out @long', a
   await expect.poll(() => ben.view.ending?.reason).toBe('ended')
 })
 
-test('a host’s old device is told, stays out, and shows the order that it could not give @long', async ({
+test('a host’s old device is told that it was replaced, stays out, and shows the order that failed @long', async ({
   server,
   openTab,
   silentGuests,
@@ -65,7 +65,7 @@ test('a host’s old device is told, stays out, and shows the order that it coul
   expect(ben.view.me.hostMuted).toBe(false)
 })
 
-test('a host whose keys are older than the link is told what may be lost @long', async ({
+test('a host whose stored keys are older than the invite link is told what may be lost @long', async ({
   server,
   openTab,
   silentGuests,
@@ -89,7 +89,7 @@ test('a host whose keys are older than the link is told what may be lost @long',
   await expect(second.notices).not.toContainText('does not know')
 })
 
-test('a known key under a new name knocks, and someone who is away can be removed @long', async ({
+test('a known member under a new name has to knock, and someone who is away can be removed @long', async ({
   tabHosts: { ada, link },
   silentGuests,
 }) => {
@@ -113,7 +113,7 @@ test('a known key under a new name knocks, and someone who is away can be remove
   await expect.poll(() => removed.view.ending?.reason).toBe('removed')
 })
 
-test('a guest sees who has left with the key, until their own voice has a new one @long', async ({
+test('a guest is told who has left with the key, until their own audio uses a new one @long', async ({
   botHosts: { ada, ben, link },
   silentGuests,
 }) => {
@@ -128,7 +128,7 @@ test('a guest sees who has left with the key, until their own voice has a new on
   await expect(code).not.toHaveText(before)
 })
 
-test('the server’s unsigned word that one was removed, or that it is over, is a lost connection @long', async ({
+test('an unsigned “removed” or “ended” from the server is shown as a lost connection @long', async ({
   botHosts: { ada, ben, link },
 }) => {
   const socket = await interceptSocket(ben)
@@ -144,7 +144,7 @@ test('the server’s unsigned word that one was removed, or that it is over, is 
   await ben.hears('Ada')
 })
 
-test('a message for a room that has closed on its way is marked as not sent @long', async ({
+test('a message for a room that closes before it arrives is marked as not sent @long', async ({
   botHosts: { ada, ben, link },
 }) => {
   const socket = await interceptSocket(ben)

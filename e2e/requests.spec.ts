@@ -1,7 +1,7 @@
 import { expect, test } from './support/fixtures.ts'
 import { recordRequests } from './support/record-requests.ts'
 
-test('a tab fetches nothing once it is in, whatever its person does @long', async ({
+test('a tab fetches nothing once it has joined, whatever its user does @long', async ({
   botHosts: { ada, ben, link },
   silentGuests,
 }) => {

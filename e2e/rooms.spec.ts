@@ -40,7 +40,7 @@ async function greet(guest, { page }) {
   await expect(page.getByRole('log')).toContainText('Hello')
 }
 
-test('chat to everyone is announced, and lapses after one message and at a move @long', async ({
+test('chat to everyone is shown in the banner, and goes back to the room after one message or a move @long', async ({
   twoRooms: { ada, ben, cleo, page, banner },
 }) => {
   const [to, message] = [page.getByLabel('Send to'), page.getByLabel('Message', { exact: true })]
@@ -108,7 +108,7 @@ test('while the host speaks to all rooms the banner says so, and names no room @
   await expect(ada.button('Speak to all rooms')).toBeVisible()
 })
 
-test('closing the rooms asks, and counts down on every screen until it is called off @long', async ({
+test('closing the rooms asks first, and counts down on every screen until it is cancelled @long', async ({
   twoRooms: { ada, ben, link, page },
   openTab,
 }) => {

@@ -14,7 +14,7 @@ function watchKeys() {
   }
 }
 
-test('the server receives no name, no invite secret and no key, and frames of one size', async ({
+test('the server receives no name, invite secret or key, and its frames all have one size', async ({
   server,
   openTab,
 }) => {

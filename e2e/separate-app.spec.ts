@@ -57,7 +57,7 @@ test('a meeting works with the app on a static host of another origin, and a bot
   await expect(ben.page).toHaveURL(appUrl)
 })
 
-test('an exported app names the flag that its mixer lacks, connects nowhere else, and refuses a frame', async ({
+test('an exported app names the flag that its mixer lacks, connects nowhere else, and refuses to run in an iframe', async ({
   site,
   server,
   page,

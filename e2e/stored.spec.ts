@@ -2,7 +2,7 @@
 import { earlier, linkOn, openWith } from './support/earlier-release.ts'
 import { expect, test } from './support/fixtures.ts'
 
-test('stored keys host their meeting, whose co-host is let in without a knock and can lead @long', async ({
+test('an earlier release’s stored keys host their meeting, and its co-host is admitted at once and can lead @long', async ({
   server,
   openTab,
 }) => {
@@ -19,7 +19,7 @@ test('stored keys host their meeting, whose co-host is let in without a knock an
   await expect(ben.page.getByLabel('Invite link')).toHaveValue(linkOn(server))
 })
 
-test('an earlier key file hosts the meeting of an earlier link', async ({
+test('an earlier release’s key file hosts the meeting of that release’s invite link', async ({
   server,
   openTab,
   silentGuests,

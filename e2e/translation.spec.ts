@@ -22,7 +22,7 @@ function translate() {
   pass()
 }
 
-test('a translated page stays true, and leaves names and chat alone @long', async ({
+test('a page that the browser translates stays up to date, and names and chat are not translated @long', async ({
   botHosts: { ada, ben, link },
 }) => {
   const { page } = ben

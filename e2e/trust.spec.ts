@@ -5,7 +5,7 @@ import { expect, test } from './support/fixtures.ts'
 const PASSPHRASE = 'four plain random words'
 const codeOf = (tab) => tab.page.getByRole('button', { name: 'Security code' })
 
-test('someone who is removed is told, loses the microphone and stays out, and the rest get a new code', async ({
+test('someone who is removed is told, their microphone closes, they stay out, and the rest get a new security code', async ({
   tabHosts: { ada, link },
   openTab,
   admitBot,
@@ -80,7 +80,7 @@ test('the host’s tab closes during breakouts: sound goes on, a co-host takes o
   await expect(ben.page.getByLabel('Invite link')).toHaveCount(0)
 })
 
-test('a standing meeting: guests wait, keys move by file, and a host is known by their key @long', async ({
+test('a recurring meeting: guests wait, keys move by file, and a host is recognised by their key @long', async ({
   server,
   openTab,
 }) => {
@@ -154,7 +154,7 @@ test('a standing meeting: guests wait, keys move by file, and a host is known by
   })
 })
 
-test('the console leads the host to a member who jams the room @long', async ({
+test('the console guides the host to a member who jams the room @long', async ({
   tabHosts: { ada, link },
   admitBot,
 }) => {

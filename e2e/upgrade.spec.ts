@@ -84,7 +84,7 @@ test('if one reload does not help, the tab says which side to update, and reload
   })
 })
 
-test('the reload gets the new page, even if that has the old one’s size and date @long', async ({
+test('a reload gets the new page, even if it has the old one’s size and date @long', async ({
   openTab,
 }, info) => {
   const root = info.outputPath('app')

@@ -36,7 +36,7 @@ async function codeOf(tab) {
   return tab.page.getByRole('dialog').locator('code').textContent()
 }
 
-test('two of four tabs talk on a line, and the others hear and see nothing of it @long', async ({
+test('two of four tabs talk on a private line, and the others hear and see nothing of it @long', async ({
   server,
   openTab,
 }) => {
@@ -89,7 +89,7 @@ test('two of four tabs talk on a line, and the others hear and see nothing of it
   await ada.hears('Ben', 'Cleo', 'Dev')
 })
 
-test('a switchboard has lines only, and warns when a contact’s key changes @long', async ({
+test('a switchboard has only private lines, and warns when a contact’s key changes @long', async ({
   server,
   openTab,
 }) => {

@@ -42,7 +42,7 @@ async function measureIdleServer(machine, sotto, options) {
   expect(await server.closed).toBe(0)
 }
 
-test('installed from the tarball, it carries three tabs and a bot, and loads no key', async ({
+test('installed from the tarball, it carries three tabs and a bot, and the server loads no code that holds a key', async ({
   machine,
   tarball,
   project,

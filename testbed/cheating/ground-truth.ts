@@ -13,7 +13,7 @@ export interface Admission {
   person: SimulatedPerson
   moment: Moment
   /** The chat keys that were sealed for them. */
-  chatLinks: KeyDelivery['chat'][]
+  chatKeys: KeyDelivery['chat'][]
   roomKeys: Uint8Array[]
 }
 
@@ -108,7 +108,7 @@ export class GroundTruth {
         this.#admissions.set(seated.pair, {
           person,
           moment: this.nextMoment(),
-          chatLinks: [],
+          chatKeys: [],
           roomKeys: [],
         })
         return seat(seated)
@@ -144,7 +144,7 @@ export class GroundTruth {
   #recordDelivery(admission: Admission, { audioKey, chat }: KeyDelivery): void {
     const key = this.keyOf(audioKey)
     key.holders.add(admission)
-    admission.chatLinks.push(chat)
+    admission.chatKeys.push(chat)
     this.#options.keyDelivered(key, admission)
   }
 

@@ -58,7 +58,7 @@ export async function playCheatedMeeting(
   } catch (error) {
     if (!(error instanceof InvariantViolation)) meeting.note(String((error as Error).stack))
     const invariant = error instanceof InvariantViolation ? error.invariant : 'no crash'
-    const heading = `The meeting with seed ${seed} breaks the promise "${invariant}":`
+    const heading = `The meeting with seed ${seed} breaks the invariant "${invariant}":`
     return { invariant, report: [heading, ...meeting.log, ...meeting.tabs.map(describe)].join('\n') }
   } finally {
     await meeting.close()

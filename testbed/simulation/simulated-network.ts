@@ -155,7 +155,7 @@ export class SimulatedNetwork implements Network {
     this.#options.scheduler.after(this.delayMs, () => open.socket?.closed())
   }
 
-  /** Closes the server's end without telling the client, and loses all packets in flight. */
+  /** Breaks the connection, and loses all packets in flight. */
   cut(): void {
     if (!this.#open) return
     this.#open.severed = true

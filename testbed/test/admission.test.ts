@@ -29,7 +29,7 @@ test('a guest waits, with no sound and no roster, until the host admits them', a
   ])
 })
 
-test('whoever is not let in learns why', async () => {
+test('whoever is not admitted is told why', async () => {
   const sim = plaintextSimulation({ limits: { people: 2, waiting: 1, meetings: 1 } })
   const [ada] = await sim.meeting(['Ada', 'Ben'])
   const invite = inviteFrom(ada)
@@ -92,7 +92,7 @@ test('names that do not fit in one snapshot arrive over several of the same size
   }
 })
 
-test('a guest whose path dies while they wait is at the door again when it is back', async () => {
+test('a guest whose network fails in the waiting room is waiting again when it is back', async () => {
   const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada'])
   const ben = sim.guest('Ben', inviteFrom(ada))
@@ -105,8 +105,8 @@ test('a guest whose path dies while they wait is at the door again when it is ba
   expect(ben.participant.view.phase).toBe('waiting')
 })
 
-describe('a known key', () => {
-  test('knocks if its name has changed, even at a locked meeting by an old link', async () => {
+describe('a member whose key the leader knows', () => {
+  test('has to knock under a new name, and may do so at a locked meeting by an old link', async () => {
     const sim = plaintextSimulation()
     const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
     const [invite, record] = [inviteFrom(ada), ben.participant.guestRecord]
@@ -122,7 +122,7 @@ describe('a known key', () => {
     ])
   })
 
-  test('is listed while its owner is away, and can be removed', async () => {
+  test('is listed while away, and can be removed', async () => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     const invite = inviteFrom(ada)
@@ -139,7 +139,7 @@ describe('a known key', () => {
   })
 })
 
-test('a knock that crosses a change of leader is not taken for a wrong link', async () => {
+test('a knock that is sent during a change of leader is not refused as a wrong link', async () => {
   const sim = new Simulation()
   const [ada] = await sim.meeting(['Ada', 'Ben'])
   const invite = inviteFrom(ada)

@@ -59,7 +59,7 @@ test('someone in the audience cannot be heard, whatever their client does, until
   expect(await sim.listen()).toEqual({ Ada: 'Ben', Ben: 'Ada', Cleo: '' })
 })
 
-test('the audience outlasts a change of leader, even for someone who is away for it', async () => {
+test('the audience stays the audience after a change of leader, even someone who was away for it', async () => {
   ignoreMutes()
   const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])

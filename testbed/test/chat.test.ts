@@ -31,7 +31,7 @@ test('chat reaches the room or everyone, and other rooms cannot read it even wit
   expect(chatOf(cleo)).toEqual(both)
 })
 
-test('the longest message arrives whole and once, over a lost connection', async () => {
+test('the longest message arrives whole and only once, though the connection breaks', async () => {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   await openRooms(sim, ada, [ada, ben])
@@ -88,7 +88,7 @@ describe('a message reaches at most those whom its writer’s screen showed', ()
     expect([ada, ben, cleo].map((actor) => chatOf(actor).length)).toEqual([1, 1, 0])
   })
 
-  test.each(['all', 'room'])('when someone is let in meanwhile, and it is to %s', async (to) => {
+  test.each(['all', 'room'])('when someone is admitted meanwhile, and it is to %s', async (to) => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     await openRooms(sim, ada, [cleo])
@@ -162,7 +162,7 @@ test('an altered client learns neither who writes in another room, nor in which'
   expect(await notesSeen(3, 'We can go to four percent')).toBe(seen)
 })
 
-test('a room’s key is sent to someone only once they can open the snapshots, and one that is replaced is sent no further', () => {
+test('a room’s chat key is sent only to those who can open the snapshots, and not after it has been replaced', () => {
   const pair = new PairChannel(new Uint8Array(32))
   const present = [1, 2, 3].map((seat) => ({ seat, pair, record: { member: seat, roomNow: 0 } }))
   const keys = new RoomChatKeys()

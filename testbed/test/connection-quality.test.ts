@@ -33,15 +33,15 @@ test.each([
   ['slow', (network) => (network.uplinkMbits = 0.3)],
   ['blocked', (network) => (network.tamper = ({ channel, bytes }) => (channel === 'media' ? [] : [bytes]))],
   ['unknown', (network) => (network.offline = true)],
-])('the check before joining calls a link %s', async (verdict, alter) => {
+])('the check before joining rates a connection as %s', async (verdict, alter) => {
   expect(await probe(plaintextSimulation(), alter)).toMatchObject({ verdict })
 })
 
-test('a server that is checking enough links declines, and that is no verdict on the link', async () => {
+test('a server that is at its limit of checks declines, and the connection is not blamed', async () => {
   expect(await probe(plaintextSimulation({ limits: { probes: 0 } }))).toEqual({ verdict: 'unknown' })
 })
 
-test('a channel that stays stuck after an outage is replaced within two seconds, on the same seat', async () => {
+test('a data channel that stays stuck after an outage is replaced within two seconds, on the same seat', async () => {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   ben.network.tamper = () => []
@@ -60,7 +60,7 @@ test('a channel that stays stuck after an outage is replaced within two seconds,
   expect(packetsOf(sim, ben, 'up join')).toHaveLength(1)
 })
 
-test('an outage of the uplink is reported once, even if the sequences have wrapped halfway', async () => {
+test('an outage of the uplink is reported once, even if the sequence numbers have jumped by half their range', async () => {
   const sim = plaintextSimulation()
   const [, ben] = await sim.meeting(['Ada', 'Ben'])
   let reports = 0
@@ -81,7 +81,7 @@ test('an outage of the uplink is reported once, even if the sequences have wrapp
   expect(reports).toBe(1)
 })
 
-test('a device that falls behind sends nothing stale, says so, and recovers in step', async () => {
+test('a device that falls behind sends no stale audio, says so, and recovers', async () => {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const undo = patchForTest(AudioSender.prototype, 'push', (push, samples, rate) => {

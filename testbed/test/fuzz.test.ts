@@ -63,14 +63,14 @@ describe('the fuzzer', () => {
     return fuzzer.firstCrash
   }
 
-  test('catches a guest who takes a charter that the host has not signed', async () => {
+  test('catches a guest who accepts a charter that the host has not signed', async () => {
     patchForTest(LeaderTrust.prototype, 'updateCharter', function (_, charter) {
       this.credentials &&= { ...this.credentials, charter }
     })
     expect(await firstCrashAs('guest')).toMatch(/strictly deep-equal.*authority/s)
   })
 
-  test('catches a leader who fails at a message about a seat that nobody has', async () => {
+  test('catches a leader who crashes on a message about an empty seat', async () => {
     patchForTest(Leader.prototype, 'receive', function (receive, message) {
       if (message.type === 'member-poll-reply') this.roster.atSeat(message.seat).status.hand = 0
       receive(message)

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { inviteFrom, memberOf } from '../simulation/simulation.ts'
 import { openRooms, plaintextSimulation } from './helpers.ts'
 
-test('a hand and a call for help stay up until their owner or the host takes them down', async () => {
+test('a raised hand and a request for help stay until their owner or the host clears them', async () => {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   await openRooms(sim, ada, [ben])

@@ -18,7 +18,7 @@ test.each([
   ['messageBytes', 'socket', new Uint8Array(140_000), 1],
   ['framesPerSecond', 'media', new Uint8Array(100), 2100],
 ])(
-  'a client that passes %s is sent away with its name, and nobody else has a gap',
+  'a client that exceeds %s is disconnected and told that limit, and nobody else has a gap',
   async (limit, channel, bytes, count) => {
     const sim = plaintextSimulation()
     const [, ben] = await sim.meeting(['Ada', 'Ben'])
@@ -32,7 +32,7 @@ test.each([
   },
 )
 
-test('a leader who sends too much is slowed, and stays', async () => {
+test('a leader who sends too much is slowed down and not disconnected', async () => {
   const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada'])
   ada.network.pausedMs = 0
@@ -49,7 +49,7 @@ test.each([
   [{ connections: 1 }, 'at most 1 connections at once', false],
   [{ connectionsPerAddress: 1 }, 'at most 1 connections from one address', true],
 ])(
-  'with %o a second host is told the limit, which is given back when the first leaves',
+  'with %o a second host is told the limit, and there is room again when the first leaves',
   async (limits, words, perAddress) => {
     const sim = plaintextSimulation({ limits })
     const [ada] = await sim.meeting(['Ada'])
@@ -66,7 +66,7 @@ test.each([
   },
 )
 
-test('connections that come too fast, that never say what they want, or that crowd the door are refused', async () => {
+test('connections that come too fast, that send nothing, or that overfill the waiting room are refused', async () => {
   const sim = plaintextSimulation({ limits: { connectionsPerSecond: 1, waiting: 2, entrySeconds: 3 } })
   const invite = { appUrl: 'https://meet.example/', meeting: new Uint8Array(16), secret: new Uint8Array(20) }
   const guests = Array.from({ length: 11 }, (_, i) => sim.guest(`Guest ${i}`, invite))

@@ -37,7 +37,7 @@ test.each([
   expect(ada.participant.view.people[1].silenced).toBe(false)
 })
 
-test('the host is told of a refusal, and the mute is tried again', async () => {
+test('the host is told when masks are refused, and the mute is tried again', async () => {
   const sim = new Simulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const passThrough = ada.network.tamper
@@ -138,7 +138,7 @@ test.each([2, 5, 20])(
   },
 )
 
-test('rooms that the server has no memory for stay closed, and masks that leave are freed', async () => {
+test('rooms that the server has no memory for stay closed, and the masks of someone who leaves are freed', async () => {
   const sim = new Simulation({ limits: { maskBytes: 10 * 131_072 } })
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   await openRooms(sim, ada, [ben])

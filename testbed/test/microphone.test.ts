@@ -58,7 +58,7 @@ describe('the host’s mute', () => {
     expect(await sim.listen()).toMatchObject({ Ada: 'Ben' })
   })
 
-  test('is lifted for a script, which has nobody to click', async () => {
+  test('is lifted for a bot, which has nobody to click', async () => {
     const sim = plaintextSimulation()
     const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
     for (const order of ['mute', 'unmute']) {
@@ -86,7 +86,7 @@ describe('someone who has been away', () => {
     expect(ben.participant.view.microphone).toBe(microphone)
   })
 
-  test('asleep, while their steady clock stood still and their connection held, is muted as they wake', async () => {
+  test('asleep, while their monotonic clock stood still and their connection held, is muted as they wake', async () => {
     const sim = plaintextSimulation()
     const [ada] = await sim.meeting(['Ada'])
     ada.participant.host.setWaitingRoom(false)
@@ -99,7 +99,7 @@ describe('someone who has been away', () => {
     expect(ben.participant.view.mutedBy).toBe('absence')
   })
 
-  test('at the door for long comes in muted', async () => {
+  test('in the waiting room for long joins muted', async () => {
     const sim = plaintextSimulation()
     const [ada] = await sim.meeting(['Ada'])
     const ben = sim.guest('Ben', inviteFrom(ada), IN_TABS)
@@ -126,15 +126,15 @@ describe('someone who is speaking', () => {
       ({ ada, ben }) => (ada.participant.host.remove(memberOf(ben)), ada.participant.host.closeRooms()),
     ],
   ])('as %s is held until they pause, and is told', async (_, change) => {
-    const cast = await withSpeaker()
-    const { sim, ada, ben, cleo, zoe } = cast
+    const meeting = await withSpeaker()
+    const { sim, ada, ben, cleo, zoe } = meeting
     zoe.talking = false
     await openRooms(sim, ada, [zoe, ben], [cleo])
     zoe.talking = true
     await sim.run(1000)
     expect(await sim.listen()).toMatchObject({ Ben: 'Zoe', Cleo: '' })
     const since = sim.scheduler.now
-    change(cast)
+    change(meeting)
     await sim.until(() => cleo.participant.view.me.room === zoe.participant.view.me.room)
     await sim.run(3000)
     expect(voicesSince(cleo, since)).toEqual([])
@@ -176,7 +176,7 @@ test('speaking to all rooms ends with a visit, and nothing is said until the mix
   expect(await sim.listen()).toMatchObject({ Ben: 'Ada' })
 })
 
-test('the audience’s voice makes no frames, so none can be sent by whoever holds the channel', async () => {
+test('a member of the audience makes no frames, so the worker that holds the data channel has none to send', async () => {
   const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada'])
   ada.participant.host.setWaitingRoom(false)
@@ -204,7 +204,7 @@ test('thirty people who arrive within a minute cause no gap for those who are in
   expect([gapsIn(cleo, ben.name, heardBefore), gapsIn(cleo, ada.name, heardBefore)]).toEqual([0, 0])
 })
 
-test('no microphone closes in an hour of an honest meeting on a lossy link', async () => {
+test('no microphone closes in an hour of an honest meeting on a lossy network', async () => {
   const sim = plaintextSimulation({ recordTraffic: false })
   const actors = await sim.meeting(['Ada', 'Ben'], {}, IN_TABS)
   const random = new Random(1)
@@ -225,7 +225,7 @@ test('no microphone closes in an hour of an honest meeting on a lossy link', asy
   expect(await sim.listen()).toEqual({ Ada: 'Ben', Ben: 'Ada' })
 })
 
-test('a co-host who loses the lead is not heard in all rooms unawares', async () => {
+test('a co-host who loses the lead does not go on speaking to all rooms without knowing', async () => {
   const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const invite = inviteFrom(ada)

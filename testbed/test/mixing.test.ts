@@ -69,7 +69,7 @@ test('a bad message is dropped and counted, and its sender stays', async () => {
   expect(sim.hub.stats.messagesDropped).toEqual({ version: 1, size: 1, malformed: 1, epoch: 1 })
 })
 
-test('a stalled client delays nobody, and a longer path is followed', async () => {
+test('a stalled client delays nobody, and is heard again over a slower connection', async () => {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const since = ada.heard.length
@@ -85,7 +85,7 @@ test('a stalled client delays nobody, and a longer path is followed', async () =
   expect(ada.heard.slice(since).filter(({ voices }) => voices.includes('Cleo'))).toHaveLength(4800 / 40)
 })
 
-test('a client drops and counts what is wrong from the server, plays none of it, and sends as before', async () => {
+test('a client drops and counts bad frames from the server, plays none of them, and sends as before', async () => {
   const sentBy = async (spoil) => {
     const sim = new Simulation()
     const [, ben] = await sim.meeting(['Ada', 'Ben'])

@@ -17,15 +17,15 @@ async function firstDifference(count, cryptography, coverage = new ModelCoverage
   return undefined
 }
 
-test('random meetings on the stand-in suite match the model', async () => {
+test('random meetings on the plaintext suite match the model', async () => {
   expect(await firstDifference(8, PLAINTEXT_SUITE)).toBeUndefined()
 })
 
-test('they match it on the real cryptography too, and take the same course as on the stand-in', async () => {
-  const [real, standIn] = [new ModelCoverage(), new ModelCoverage()]
+test('random meetings on the real cryptography match the model, and take the same course as on the plaintext suite', async () => {
+  const [real, plaintext] = [new ModelCoverage(), new ModelCoverage()]
   expect(await firstDifference(2, undefined, real)).toBeUndefined()
-  await firstDifference(2, PLAINTEXT_SUITE, standIn)
-  expect(real.figures).toEqual(standIn.figures)
+  await firstDifference(2, PLAINTEXT_SUITE, plaintext)
+  expect(real.figures).toEqual(plaintext.figures)
 })
 
 test('the checker catches a mixer that skips the mute masks', async () => {

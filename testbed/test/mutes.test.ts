@@ -6,11 +6,11 @@ import { ignoreMutes, openRooms, plaintextSimulation, settle } from './helpers.t
 test('a muted person is heard by nobody and still hears the others, and the host sees each stage', async () => {
   const sim = new Simulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-  const row = () => ada.participant.view.people[1]
+  const entry = () => ada.participant.view.people[1]
   ada.participant.host.mute(memberOf(ben))
-  expect(row()).toMatchObject({ hostMuted: true, silenced: false })
+  expect(entry()).toMatchObject({ hostMuted: true, silenced: false })
   await settle(sim, ada)
-  expect(row()).toMatchObject({ hostMuted: true, silenced: true })
+  expect(entry()).toMatchObject({ hostMuted: true, silenced: true })
   expect(ben.participant.view.me).toMatchObject({ hostMuted: true, silenced: true, muted: false })
   expect(await sim.listen()).toEqual({ Ada: 'Cleo', Ben: 'Ada Cleo', Cleo: 'Ada' })
 
@@ -78,7 +78,7 @@ test.each([
     await sim.run(1200)
     const since = sim.scheduler.now
 
-    const upheavals = [
+    const disruptions = [
       () => sim.reload(ben, invite),
       () => ben.network.cut(),
       () => {
@@ -90,8 +90,8 @@ test.each([
       () => sim.reload(ada, invite),
       () => sim.restartServer(),
     ]
-    for (const upheaval of upheavals) {
-      upheaval()
+    for (const disrupt of disruptions) {
+      disrupt()
       await sim.run(5000)
       expect((await sim.listen()).Ben).toContain('Cleo')
     }
@@ -115,7 +115,7 @@ test('garbage jams a room until its sender is muted, and never reaches another r
   expect(await sim.listen()).toMatchObject({ Cleo: 'Dev', Dev: 'Cleo' })
 })
 
-test('an unmute, or a word to all rooms, that is withdrawn before its masks are up never takes effect', async () => {
+test('an unmute, or speaking to all rooms, that is withdrawn before its masks are uploaded never takes effect', async () => {
   ignoreMutes()
   const sim = plaintextSimulation()
   const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])

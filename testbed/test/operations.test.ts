@@ -29,7 +29,7 @@ test('with a token, only its holders open meetings, and a co-host can reopen the
   expect(sim.traffic.some(({ bytes }) => Buffer.from(bytes).includes(token))).toBe(false)
 })
 
-test('a draining server tells everyone, keeps their sound, opens no meeting, and is forgotten after the restart', async () => {
+test('a draining server warns everyone, keeps their sound and opens no meeting, and the warning ends after the restart', async () => {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   ada.participant.host.setWaitingRoom(false)
@@ -48,7 +48,7 @@ test('a draining server tells everyone, keeps their sound, opens no meeting, and
   expect((await sim.listen()).Ben).toBe('Ada Cleo')
 })
 
-test('for hours on end, a new lane has credentials for TURN with minutes left', () => {
+test('for hours on end, a new lane gets TURN credentials that have minutes left', () => {
   let now = 0
   const turn = { urls: ['turn:turn.example.org'], secret: 'a secret of some length' }
   const limits = { ...DEFAULT_SERVER_LIMITS, entrySeconds: 1e6 }

@@ -35,7 +35,7 @@ test('a full server refuses newcomers and new meetings with the reason, until so
   expect(sim.hub.stats.refusedForLoad).toBe(3)
 })
 
-test('work that was measured and not planned counts too', async () => {
+test('measured load counts against capacity too, beside the planned load', async () => {
   const sim = serverFor(100)
   const [ada] = await sim.meeting(['Ada', 'Ben'])
   ada.participant.host.setWaitingRoom(false)
@@ -46,7 +46,7 @@ test('work that was measured and not planned counts too', async () => {
   await sim.until(() => participant.view.sound === 'on')
 })
 
-test('rooms that the server could not carry stay shut, and the host is told', async () => {
+test('rooms that the server could not carry stay closed, and the host is told', async () => {
   const sim = serverFor(3)
   const [ada, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const { host } = ada.participant

@@ -37,7 +37,7 @@ test.each([
 })
 
 describe('a member who reconnects', () => {
-  test('passes a waiting room that strangers have filled, and a removed member’s ticket fills little of it', async () => {
+  test('gets past a waiting room that strangers have filled, and a removed member’s ticket fills little of it', async () => {
     const sim = plaintextSimulation({ limits: { waiting: 3 } })
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     const [invite, record] = [inviteFrom(ada), cleo.participant.guestRecord]
@@ -128,7 +128,7 @@ test.each<ClientMessage['type']>(['welcome', 'epoch-keys'])(
   },
 )
 
-test('a dead worker costs no seat and no key, so sound is back even with no leader', async () => {
+test('a dead media worker costs no seat and no key, so sound is back even with no leader', async () => {
   const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   ada.participant.leave()

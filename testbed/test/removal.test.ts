@@ -79,7 +79,7 @@ test('a removal disconnects at once, and a new key takes over with no gap, and w
   expect(await endingOf(sim, fay)).toBe('removed')
 })
 
-test('a removed co-host reads nothing after the switch, and cannot lead, even when first at a restarted server', async () => {
+test('a removed co-host decrypts nothing after the key changes, and cannot lead, even when first at a restarted server', async () => {
   const sim = new Simulation()
   const readableBy = watchKeys(sim)
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
@@ -110,7 +110,7 @@ test('a removed co-host reads nothing after the switch, and cannot lead, even wh
   expect(cleo.participant.view).toMatchObject({ phase: 'waiting', hostAway: true })
 })
 
-test('a newcomer reads nothing from an earlier epoch', async () => {
+test('a newcomer decrypts nothing from an earlier epoch', async () => {
   const sim = new Simulation()
   const readableBy = watchKeys(sim)
   const [ada, , cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
@@ -123,7 +123,7 @@ test('a newcomer reads nothing from an earlier epoch', async () => {
   expect(readableBy(dev)).toEqual({ 1: false, 2: true })
 })
 
-test('leaving leads to a new epoch, at most once a minute, and a reload does not', async () => {
+test('a departure starts a new epoch, at most once a minute, and a reload does not', async () => {
   const sim = plaintextSimulation()
   const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   sim.reload(dev, inviteFrom(ada))

@@ -32,7 +32,7 @@ test('rooms have distinct names, and stored ones that were alike are told apart'
   expect(host.view.rooms.names).toEqual(['UNION', 'Union 2', 'Main room 2'])
 })
 
-test('people hear exactly their room through a move, a visit and a word to all, and are all back at the close', async () => {
+test('people hear exactly their room through a move, a visit and the host speaking to all, until the rooms close', async () => {
   const sim = new Simulation()
   const [ada, ben, cleo, dev, eli] = await sim.meeting(SIX)
   const { host } = ada.participant
@@ -79,12 +79,12 @@ test('someone who reloads in a room is back in it, and no frame of theirs reache
   await openRooms(sim, ada, [ben, cleo])
   const invite = inviteFrom(ada)
   const since = sim.scheduler.now
-  for (const upheaval of [
+  for (const disrupt of [
     () => sim.reload(ben, invite),
     () => sim.reload(ada, invite),
     () => sim.restartServer(),
   ]) {
-    upheaval()
+    disrupt()
     await sim.run(6000)
     expect(await sim.listen()).toEqual({ Ada: 'Dev', Ben: 'Cleo', Cleo: 'Ben', Dev: 'Ada' })
   }
@@ -197,7 +197,7 @@ test('sixteen rooms open, and what cannot be done is refused with the reason', a
   expect(() => host.setTimer(601)).toThrow(/at most 600/)
 })
 
-test('someone in a room whose socket is stuck falls silent before they can be moved unawares', async () => {
+test('someone in a room whose socket is stuck falls silent before they can be moved without knowing', async () => {
   const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   await openRooms(sim, ada, [ben, cleo])

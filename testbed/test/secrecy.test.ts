@@ -50,7 +50,7 @@ test('speech, silence and mutes leave the same trace of kinds, sizes and times',
     )
   }
   const talking = await trace(() => {})
-  expect(talking.filter((line) => line.includes('up frame')).length).toBeGreaterThan(200)
+  expect(talking.filter((entry) => entry.includes('up frame')).length).toBeGreaterThan(200)
   expect(await trace((actors) => actors.forEach((actor) => (actor.talking = false)))).toEqual(talking)
   expect(await trace(([, ben]) => ben.participant.setMuted(true))).toEqual(talking)
 })

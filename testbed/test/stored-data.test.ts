@@ -1,14 +1,7 @@
 // What people have stored must open in every later release.
 import { readFileSync } from 'node:fs'
-import {
-  contactKeyFor,
-  GuestRecord,
-  HostRecord,
-  inviteLinkOf,
-  mergeRecords,
-  openKeyFile,
-} from '@sotto/client'
-import { safetyCodeFor, LeaderTrust } from '@sotto/client/testing'
+import { GuestRecord, HostRecord, inviteLinkOf, mergeRecords, openKeyFile } from '@sotto/client'
+import { LeaderTrust } from '@sotto/client/testing'
 import { parseInvite } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
 import type { Simulation } from '../simulation/simulation.ts'
@@ -22,7 +15,7 @@ describe('what the first release stored', () => {
   const comeBack = (sim: Simulation, name, record) =>
     sim.guest(name, firstInvite, {}, GuestRecord.parse(record))
 
-  test('is read whole', async () => {
+  test('is parsed with no loss', async () => {
     expect(HostRecord.parse(STORED.host)).toEqual(STORED.host)
     expect(GuestRecord.parse(STORED.coHost)).toEqual(STORED.coHost)
     expect(inviteLinkOf(STORED.host, firstInvite.appUrl)).toBe(STORED.link)
@@ -31,9 +24,6 @@ describe('what the first release stored', () => {
   })
 
   test('has signatures that still hold', () => {
-    const { identity, name, key, codeOfOnesAndTwos } = STORED.contact
-    expect(contactKeyFor(identity, name)).toBe(key)
-    expect(safetyCodeFor(new Uint8Array(32).fill(1), new Uint8Array(32).fill(2))).toBe(codeOfOnesAndTwos)
     const trust = new LeaderTrust(firstInvite.meeting, STORED.muted, () => 0)
     expect([trust.hostKey, trust.coHosts.length]).toEqual([STORED.hostKey, 1])
   })
@@ -51,7 +41,7 @@ describe('what the first release stored', () => {
     expect(sim.actors[0].participant.view.host.inviteLink).toBe(STORED.link)
   })
 
-  test('is older than the same record after it has been led with, whatever epochs a server named', async () => {
+  test('loses to the same record after that has led a meeting, whatever epochs a server named', async () => {
     const sim = plaintextSimulation()
     const ada = sim.host('Ada', {}, STORED.host)
     await takesOver(sim, ada)

@@ -54,7 +54,7 @@ test('a suite that multiplies carries split frames, enforces a mute, and gets ne
   expect(() => host.findJammer()).toThrow(/a mute does not stop garbage/)
 })
 
-test('keys out of range are refused, and nobody is mixed until good ones have come', async () => {
+test('evaluation keys out of range are refused, and nobody is mixed until good ones have come', async () => {
   const sim = new Simulation()
   const ada = sim.host('Ada', {}, createHostRecord(slow('bfv-128-ssm')))
   const passThrough = ada.network.tamper
@@ -74,7 +74,7 @@ test('keys out of range are refused, and nobody is mixed until good ones have co
   expect(ada.participant.view.host.problem).toBeUndefined()
 })
 
-test('a Basic suite takes no mask, no keys and no frame out of range, and its mute is a request', async () => {
+test('a Basic suite accepts no masks, no keys and no frame out of range, and relies on the client to mute', async () => {
   const sim = new Simulation()
   const settings = slow('bfv-128-basic')
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'], settings)

@@ -78,9 +78,9 @@ export class ChatSecrecyCheck implements Check {
 
 function openWith(admissions: readonly Admission[], { body, shownBy }: ChatNote): string | undefined {
   const roomKeys = admissions.flatMap((admission) => admission.roomKeys)
-  for (const link of admissions.flatMap(({ chatLinks }) => chatLinks).toReversed()) {
+  for (const chatKey of admissions.flatMap(({ chatKeys }) => chatKeys).toReversed()) {
     const ratchet = new ChatRatchet()
-    ratchet.resumeFrom(link)
+    ratchet.resumeFrom(chatKey)
     ratchet.advance(shownBy)
     const opened = ratchet.open(body, shownBy, roomKeys)
     if (opened) return opened.text

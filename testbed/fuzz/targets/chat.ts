@@ -113,7 +113,7 @@ const SNAPSHOTS_PER_SESSION = 300
 interface ReaderInput {
   snapshot: Snapshot
   /** A chat key that was delivered before the snapshot. */
-  link: KeyDelivery['chat'] | undefined
+  chatKey: KeyDelivery['chat'] | undefined
   /** A message that the member writes before the snapshot. */
   draft: string | undefined
 }
@@ -135,23 +135,26 @@ class ChatReaderHarness implements Harness<ReaderInput> {
     if (this.#counter % SNAPSHOTS_PER_SESSION === 0) this.#beginSession()
     const renews = this.#counter === 0 || random.oneIn(20)
     if (renews) this.#ratchet.reseed()
-    const link = renews ? this.#ratchet.next : undefined
+    const chatKey = renews ? this.#ratchet.next : undefined
     this.#ratchet.advance(++this.#counter)
     const notes = Array.from({ length: random.below(4) }, () => this.#note())
     const snapshot = { ...BARE_SNAPSHOT, counter: this.#counter, rooms: random.pick([0, 2]), notes }
     return {
       snapshot: random.oneIn(4) ? mutateWithin<Snapshot>(Snapshot, snapshot, random) : snapshot,
-      link: link && random.oneIn(8) ? { ...link, counter: random.size(random.oneIn(20) ? 31 : 9) } : link,
+      chatKey:
+        chatKey && random.oneIn(8)
+          ? { ...chatKey, counter: random.size(random.oneIn(20) ? 31 : 9) }
+          : chatKey,
       draft: random.oneIn(12) ? random.pick(TEXTS.slice(0, -1)) : undefined,
     }
   }
 
-  feed({ snapshot, link, draft }: ReaderInput): boolean {
+  feed({ snapshot, chatKey, draft }: ReaderInput): boolean {
     const chat = this.#chat
     if (draft && chat.messages.filter(({ state }) => state === 'sending').length < LIMITS.chatOutbox)
       this.#write(draft)
     const before = chat.messages.findLast(({ state }) => state !== 'sending')
-    if (link) chat.handleKey(link)
+    if (chatKey) chat.handleKey(chatKey)
     this.#directory.update(snapshot)
     chat.handleSnapshot(snapshot, ME, pair)
 

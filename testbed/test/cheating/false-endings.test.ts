@@ -11,14 +11,14 @@ import {
   takesOver,
 } from '../helpers.ts'
 
-describe('verdicts', () => {
+describe('a server’s claim that a visit is over', () => {
   const once = (message) => {
     const left = [message]
-    return (beat) => [beat, ...left.splice(0)]
+    return (heartbeat) => [heartbeat, ...left.splice(0)]
   }
 
   test.each(['removed', 'denied', 'ended', 'locked', 'old-link', 'replaced'])(
-    'an unsigned “%s” is a lost connection, and the member comes back',
+    'counts as a lost connection if it is an unsigned “%s”, and the member comes back',
     async (reason) => {
       const sim = plaintextSimulation()
       const [, ben] = await sim.meeting(['Ada', 'Ben'])
@@ -30,7 +30,7 @@ describe('verdicts', () => {
     },
   )
 
-  test('a server that keeps saying so ends as a lost connection, and the host’s record keeps its removals', async () => {
+  test('ends as a lost connection if it is repeated, and the host’s record keeps its removals', async () => {
     const sim = plaintextSimulation()
     const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
     ada.participant.host.remove(memberOf(ben))
@@ -40,20 +40,20 @@ describe('verdicts', () => {
     expect(ada.participant.hostRecord.ledger.people.filter(({ removed }) => removed)).toHaveLength(1)
   })
 
-  test('a signed removal fits nobody else, and a signed end no later meeting', async () => {
+  test('cannot reuse a signed removal for someone else, or a signed end for a later meeting', async () => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     const invite = inviteFrom(ada)
-    const lastWordTo = (actor: Actor) => messageIn(packetsOf(sim, actor, 'down closed').at(-1))
+    const lastCloseTo = (actor: Actor) => messageIn(packetsOf(sim, actor, 'down closed').at(-1))
     ada.participant.host.remove(memberOf(cleo))
     expect(await endingOf(sim, cleo)).toBe('removed')
-    intercept(ben, { 'down heartbeat': once(lastWordTo(cleo)) })
+    intercept(ben, { 'down heartbeat': once(lastCloseTo(cleo)) })
     await sim.run(3000)
     expect(ben.participant.view.phase).toBe('joined')
 
     ada.participant.host.end()
     expect([await endingOf(sim, ada), await endingOf(sim, ben)]).toEqual(['ended', 'ended'])
-    const end = lastWordTo(ben)
+    const end = lastCloseTo(ben)
     sim.reload(ada, invite)
     ada.participant.host.setWaitingRoom(false)
     await sim.run(1000)
@@ -64,7 +64,7 @@ describe('verdicts', () => {
     expect([ada, ben].map(({ participant }) => participant.view.phase)).toEqual(['joined', 'joined'])
   })
 
-  test('a co-host’s end is believed by everyone', async () => {
+  test('is believed by everyone if a co-host has signed the end', async () => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     const invite = inviteFrom(ada)
@@ -78,7 +78,7 @@ describe('verdicts', () => {
   })
 })
 
-test('the last end is not believed by a guest who has been in the meeting since, and reloads', async () => {
+test('a guest who has joined since the last end does not believe a replay of it, even after a reload', async () => {
   const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada'])
   const invite = inviteFrom(ada)

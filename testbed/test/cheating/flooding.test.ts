@@ -3,18 +3,18 @@ import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
 import { intercept, packetsOf, plaintextSimulation } from '../helpers.ts'
 
-describe('pace', () => {
-  test('a burst of beats, cues or greetings gets no burst of answers', async () => {
+describe('against a server that floods a client or times its answers', () => {
+  test('a burst of heartbeats, snapshot requests or knock requests gets no burst of answers', async () => {
     const sim = plaintextSimulation()
     const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
     const count = () =>
       [packetsOf(sim, ben, 'up status'), packetsOf(sim, ada, 'up snapshot')].map((all) => all.length)
     const before = count()
     let knocks = 0
-    const greet = { type: 'knock-request', nonce: new Uint8Array(16) }
-    intercept(ada, { 'down snapshot-request': (cue) => Array(20).fill(cue) })
+    const knockRequest = { type: 'knock-request', nonce: new Uint8Array(16) }
+    intercept(ada, { 'down snapshot-request': (request) => Array(20).fill(request) })
     intercept(ben, {
-      'down heartbeat': (beat) => [...Array(100).fill(beat), ...Array(50).fill(greet)],
+      'down heartbeat': (heartbeat) => [...Array(100).fill(heartbeat), ...Array(50).fill(knockRequest)],
       'up knock': () => (knocks++, []),
     })
     await sim.run(1000)
@@ -23,40 +23,40 @@ describe('pace', () => {
   })
 
   function receiverWith(decrypt) {
-    const rig = { now: 0, tries: 0 }
+    const fixture = { now: 0, tries: 0 }
     const receiver = new AudioReceiver({
-      cryptosystems: () => ({ open: () => ({ decrypt: () => (rig.tries++, decrypt()), close() {} }) }),
+      cryptosystems: () => ({ open: () => ({ decrypt: () => (fixture.tries++, decrypt()), close() {} }) }),
       settings: DEFAULT_SETTINGS,
-      now: () => rig.now,
+      now: () => fixture.now,
       play() {},
       emit() {},
     })
     receiver.handle({ type: 'keys', keys: { epoch: 1 }, serial: 1, startsAt: 0 })
-    rig.feed = (ticks) => {
-      rig.tries = 0
+    fixture.feed = (ticks) => {
+      fixture.tries = 0
       for (const tick of ticks) receiver.handle({ type: 'frame', frame: { epoch: 1, tick } })
-      return rig.tries
+      return fixture.tries
     }
-    return rig
+    return fixture
   }
   const ticksFrom = (first, length) => Array.from({ length }, (_, i) => first + i)
 
-  test('the rest after failed checks is not ended by a burst of frames', () => {
-    const rig = receiverWith(() => undefined)
-    expect(rig.feed(ticksFrom(0, 6000))).toBe(10)
-    rig.now += 2000
-    expect(rig.feed(ticksFrom(6000, 6000))).toBe(10)
+  test('a burst of frames does not shorten the pause in decryption after failed checks', () => {
+    const fixture = receiverWith(() => undefined)
+    expect(fixture.feed(ticksFrom(0, 6000))).toBe(10)
+    fixture.now += 2000
+    expect(fixture.feed(ticksFrom(6000, 6000))).toBe(10)
   })
 
-  test('a tick is decrypted once, and ticks no faster than they can be real', () => {
-    const rig = receiverWith(() => ({ samples: new Int32Array(1), hint: new Float64Array(1) }))
-    expect(rig.feed(Array(100).fill(7))).toBe(1)
-    expect(rig.feed(ticksFrom(8, 6000))).toBeLessThan(320)
-    rig.now += 1000
-    expect(rig.feed(ticksFrom(7000, 25))).toBe(25)
+  test('each tick is decrypted once, and no faster than real time allows', () => {
+    const fixture = receiverWith(() => ({ samples: new Int32Array(1), hint: new Float64Array(1) }))
+    expect(fixture.feed(Array(100).fill(7))).toBe(1)
+    expect(fixture.feed(ticksFrom(8, 6000))).toBeLessThan(320)
+    fixture.now += 1000
+    expect(fixture.feed(ticksFrom(7000, 25))).toBe(25)
   })
 
-  test('the page is redrawn at the same moments, whether or not frames fail their checks', async () => {
+  test('the page is rendered at the same moments, whether or not frames fail their checks', async () => {
     async function redrawsWith(spoil) {
       const sim = plaintextSimulation()
       const [, ben] = await sim.meeting(['Ada', 'Ben'])
@@ -71,7 +71,7 @@ describe('pace', () => {
     expect(spoiled.moments).toEqual(clean.moments)
   })
 
-  test('a tab asks for the server’s record alike, whether or not its user looks at it', async () => {
+  test('a tab asks for the server’s record at the same times, whether or not its user looks at it', async () => {
     const sim = plaintextSimulation()
     const [, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'], {}, { attended: true })
     void ben.participant.serverRecord()

@@ -86,7 +86,7 @@ test('a forged snapshot is refused, even from a member who has the key that seal
   await sim.until(() => !ben.participant.view.me.hostMuted)
 })
 
-test('an admission that is replayed, meant for another, or out of order is refused', async () => {
+test('a welcome that is replayed, meant for someone else, or out of order is refused', async () => {
   const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const [own, others] = [ben, cleo].map((actor) => packetsOf(sim, actor, 'down welcome')[0].bytes)
@@ -160,7 +160,7 @@ test.each([
   expect(welcomesTaken(sim, ben)).toBe(Number(accepted))
 })
 
-test('a server that swaps a joiner’s key is refused by the leader, or with the link, by the joiner', async () => {
+test('a server that swaps a joiner’s key is refused by the leader, or by the joiner if the server has the link', async () => {
   const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada'])
   const invite = inviteFrom(ada)
@@ -205,7 +205,7 @@ test('a replayed knock lets nobody in', async () => {
   expect(ben.participant.view.phase).toBe('joined')
 })
 
-test('a server cannot make a co-host lead, nor a member believe a charter of its own', async () => {
+test('a server cannot make a co-host lead, or make a member accept a forged charter', async () => {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   ada.participant.host.appoint(memberOf(ben))
@@ -238,7 +238,7 @@ test.each([
     },
   ],
 ])(
-  'a client on a %s key hears silence and is told why, the others hear clean sound, and it mends itself',
+  'a client with a %s key hears silence, is told why and recovers, while the others hear clean sound',
   async (_, spoil) => {
     const sim = new Simulation()
     const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])

@@ -11,7 +11,7 @@ function keyInUse(sim: Simulation, actor: Actor) {
   return viewOf(decodeFrame(packetsOf(sim, actor, 'up frame').at(-1).bytes, upBytes).body).getInt32(0)
 }
 
-test('a leader who is made to step down goes on being warned, while their voice is under a key that they had replaced', async () => {
+test('a leader who is made to step down is still warned while their audio uses a key that they had replaced', async () => {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const stepDown = [{ type: 'not-leading' }]
@@ -29,13 +29,13 @@ test('a leader whose seat the server has taken away is still shown to hold the k
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const lies = [{ type: 'member-left', seat: 1 }]
-  intercept(ada, { 'down snapshot-request': (cue) => [cue, ...lies.splice(0)] })
+  intercept(ada, { 'down snapshot-request': (request) => [request, ...lies.splice(0)] })
   await sim.until(() => ben.participant.view.epoch === 2)
   expect([namesSeenBy(ben), ben.participant.view.absentKeyHolders.count]).toEqual([['Ben'], 1])
 })
 
-describe('keys', () => {
-  test('a lower epoch number does not keep the voice under the key that a removed member holds', async () => {
+describe('against a server that lies about epochs', () => {
+  test('a lower epoch number does not keep the audio under the key that a removed member holds', async () => {
     const sim = plaintextSimulation()
     const ada = sim.host('Ada')
     intercept(ada, { 'down leading': (message) => [{ ...message, lastEpoch: 100_000 }] })
@@ -70,7 +70,7 @@ describe('keys', () => {
       'up masks-begin': answer((update) => ({ ...update, type: 'masks-applied' })),
       'up epoch-keys': asIfInForce,
       'up snapshot': asIfInForce,
-      'down snapshot-request': (cue) => [...owed.splice(0), { ...cue, epoch: started }],
+      'down snapshot-request': (request) => [...owed.splice(0), { ...request, epoch: started }],
     })
     for (const guest of [ben, cleo]) intercept(guest, relabel)
     await sim.run(8000)
@@ -84,7 +84,7 @@ describe('keys', () => {
     expect([keyInUse(sim, ada), keyInUse(sim, ben)]).not.toContain(cleosKey)
   })
 
-  test('the code stays that of the voice’s key for as long as the server stalls the next one', async () => {
+  test('the security code stays that of the key in use while the server stalls the next key', async () => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     const [key, { securityCode }] = [keyInUse(sim, ben), ben.participant.view]
@@ -97,9 +97,9 @@ describe('keys', () => {
   })
 
   test.each([
-    ['an honest server', (cue) => [cue]],
-    ['cues that name no epoch', (cue) => [{ ...cue, epoch: 0 }]],
-    ['cues that name the last tick there is', (cue) => [{ ...cue, tick: 0xffff_ffff }]],
+    ['an honest server', (request) => [request]],
+    ['snapshot requests that name no epoch', (request) => [{ ...request, epoch: 0 }]],
+    ['snapshot requests that name the last tick there is', (request) => [{ ...request, tick: 0xffff_ffff }]],
   ])('with %s, screens name whoever has left until the key has changed', async (_, alter) => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])

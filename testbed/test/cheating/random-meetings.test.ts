@@ -7,7 +7,7 @@ import { playCheatedMeeting } from '../../cheating/play-cheated-meeting.ts'
 const FIRST_SEED = 10_000 + 1000 * Number(process.env.SOTTO_SEED ?? 1)
 const MEETINGS = 6
 
-test('random meetings on a cheating server keep every promise, and go on in spite of it', async () => {
+test('random meetings on a cheating server break no invariant, and still make progress', async () => {
   const coverage = new CheatingCoverage()
   for (let i = 0; i < MEETINGS; i++)
     expect((await playCheatedMeeting(FIRST_SEED + i, coverage))?.report).toBeUndefined()
@@ -23,7 +23,7 @@ test('a seed gives the same meeting each time', async () => {
 })
 
 test.each(PLANTED_FAULTS.map((fault) => [fault.name, fault]))(
-  'they find the planted fault that %s',
+  'random meetings find the planted fault that %s',
   async (_, fault) => {
     expect((await findPlantedFault(fault, FIRST_SEED))?.report).toContain(`VIOLATION (${fault.invariant})`)
   },

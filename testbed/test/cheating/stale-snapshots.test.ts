@@ -2,19 +2,19 @@ import { expect, test } from 'vitest'
 import { inviteFrom } from '../../simulation/simulation.ts'
 import { intercept, plaintextSimulation } from '../helpers.ts'
 
-test('snapshots that are held, and given out one at a time, do not put off the warning', async () => {
+test('snapshots that are held back and released slowly do not delay the warning that the host is away', async () => {
   const sim = plaintextSimulation()
   const [, ben] = await sim.meeting(['Ada', 'Ben'])
   const held = []
   intercept(ben, { 'down snapshot': (snapshot) => (held.push(snapshot) > 10 ? [held.shift()] : []) })
   await sim.run(7000)
   expect(ben.participant.view.hostAway).toBe(false)
-  let cues = 0
-  intercept(ben, { 'down snapshot': () => (++cues % 18 === 1 ? held.splice(0, 1) : []) })
+  let arrived = 0
+  intercept(ben, { 'down snapshot': () => (++arrived % 18 === 1 ? held.splice(0, 1) : []) })
   expect(await sim.until(() => ben.participant.view.hostAway, 120_000)).toBeLessThan(7000)
 })
 
-test('news from before a sleep is old, though the steady clock stood still', async () => {
+test('a snapshot from before a sleep counts as old, though the monotonic clock stood still', async () => {
   const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada'])
   ada.participant.host.setWaitingRoom(false)

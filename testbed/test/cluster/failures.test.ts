@@ -94,7 +94,7 @@ test('a mute is enforced in the end, whichever message between the nodes is lost
   }
 })
 
-test('a client that ignores the greeting after a relink is soon heard no more', async () => {
+test('a client that ignores the knock request after its node reconnects is soon no longer heard', async () => {
   const { sim, cluster, actors } = await meetingOn(2, { Ada: 0, Eve: 1 }, { muteMasks: false })
   actors[1].network.tamper = (packet) => (kindOf(packet) === 'down knock-request' ? [] : [packet.bytes])
   let lost = 0

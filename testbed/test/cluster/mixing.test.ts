@@ -37,7 +37,7 @@ test('mutes, rooms, chat and a new key hold across three nodes, and every change
   expect(await endingOf(sim, sim.guest('Flo', invite))).toBe('ended')
 })
 
-test('traffic between nodes does not grow with the people', async () => {
+test('traffic between nodes does not grow with the number of people', async () => {
   const { sim, cluster, actors } = await meetingOn(2, { Ada: 0, Ben: 1 })
   const sentInASecond = async () => {
     const { clusterBytes } = cluster.nodes[1].hub.stats
@@ -74,7 +74,7 @@ test('beyond four nodes the sums go through a tree, and a late one is left out w
   await untilHeard(sim, { Ben: all.Ben })
 })
 
-test('every node of any number has one way to every other', () => {
+test('for any number of nodes, the tree reaches each node exactly once', () => {
   for (let count = 1; count < 100; count++) {
     const nodes = Array.from({ length: count }, (_, i) => (i * 37) % 101)
     const places = new Map(nodes.map((node) => [node, treePositionOf(node, nodes)]))
@@ -111,7 +111,7 @@ test('sums of the wrong size, tick, epoch or version are dropped and counted', a
   expect([gapsIn(actors[0], 'Cleo', since), gapsIn(actors[0], 'Ben', since)]).toEqual([0, 5])
 })
 
-test('newcomers go to a node with room, and a node that drains hands its people over', async () => {
+test('newcomers go to a node with spare capacity, and a node that drains hands its people over', async () => {
   const { mixing, media, main } = demandOf({
     settings: { ...DEFAULT_SETTINGS, sampleRate: 8000 },
     roomSlots: 1,
@@ -145,7 +145,7 @@ test('a guest who waits on one node is let in when the meeting opens on another,
   await untilHeard(sim, { Ben: 'Ada' })
 })
 
-test('no sums are traded for someone who only waits, and no charter changes a running meeting’s settings', async () => {
+test('nodes exchange no sums for someone who only waits, and no charter changes a running meeting’s settings', async () => {
   const { sim, cluster, actors } = await meetingOn(2, { Ada: 0 }, { muteMasks: false })
   const [{ participant, network }] = actors
   const settings = { ...DEFAULT_SETTINGS, level: 256 }

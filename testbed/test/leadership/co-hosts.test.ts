@@ -107,7 +107,7 @@ test.each([
   ['has expired', (sim) => (sim.skippedMs = 12 * 3_600_000)],
   ['was revoked', (_, ada, ben) => ada.participant.host.revoke(memberOf(ben))],
 ])(
-  'a certificate that %s is refused by members, even if a restarted server lets it lead',
+  'a co-host’s certificate that %s is refused by members, even if a restarted server lets them lead',
   async (_, lapse) => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
@@ -137,7 +137,7 @@ test.each([
   },
 )
 
-test('a leader whose certificate runs out steps down', async () => {
+test('a leader whose certificate expires steps down', async () => {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   await leaveToCoHost(sim, ada, ben)
@@ -147,7 +147,7 @@ test('a leader whose certificate runs out steps down', async () => {
   expect(await sim.listen()).toMatchObject({ Ben: 'Cleo', Cleo: 'Ben' })
 })
 
-test('a meeting that the server splits shows two security codes, and heals to one leader', async () => {
+test('a meeting that the server splits shows two security codes, and has one leader again when it is rejoined', async () => {
   const sim = plaintextSimulation()
   const actors = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
   const [ada, ben, cleo, dev, eli] = actors
@@ -180,7 +180,7 @@ test('a meeting that the server splits shows two security codes, and heals to on
   expect(await endingOf(sim, eli)).toBe('removed')
 })
 
-test('someone whose mute a stale leader has forgotten is not put on the air', async () => {
+test('someone whose mute a stale leader has forgotten is not heard', async () => {
   const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   await appoint(sim, ada, ben)
@@ -227,15 +227,15 @@ test('a co-host cannot keep the host out', async () => {
   expect(leaders(sim)).toEqual(['Ada'])
 })
 
-test('a co-host that strikes itself from the ledger is revoked when the host is back', async () => {
+test('a co-host who deletes themselves from the leader state is revoked when the host is back', async () => {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const invite = inviteFrom(ada)
   await leaveToCoHost(sim, ada, ben)
-  patchForTest(StateReplicator.prototype, 'nextPage', (nextPage, ledger) => {
+  patchForTest(StateReplicator.prototype, 'nextPage', (nextPage, state) => {
     return nextPage({
-      ...ledger,
-      people: ledger.people.filter(({ member }) => member !== memberOf(ben)),
+      ...state,
+      people: state.people.filter(({ member }) => member !== memberOf(ben)),
     })
   })
   sim.reload(ada, invite)

@@ -31,7 +31,7 @@ describe('a co-host who leaves before the host returns', () => {
     return { sim, ada, ben, dev, others, oldInvite, newInvite }
   }
 
-  test('leaves their link, admissions, mutes, rooms and removals with the members', async () => {
+  test('passes on their link, admissions, mutes, rooms and removals through the members', async () => {
     ignoreMutes()
     const { sim, ada, ben, dev, others, oldInvite, newInvite } = await afterCoHost([
       'Ada',
@@ -69,7 +69,7 @@ describe('a co-host who leaves before the host returns', () => {
     expect(await endingOf(sim, fay)).toBe('removed')
   })
 
-  test('is followed even if all who are left came by the new link', async () => {
+  test('passes on their link even if all remaining members joined by it', async () => {
     const { sim, ada, ben, oldInvite, newInvite } = await afterCoHost(['Ada', 'Ben'])
     ben.participant.leave()
     sim.reload(ada, oldInvite)
@@ -78,7 +78,7 @@ describe('a co-host who leaves before the host returns', () => {
     expect(inviteFrom(ada)).toEqual(newInvite)
   })
 
-  test('and takes the last member along, has the host told what may be lost', async () => {
+  test('leaves the host with a warning of what may be lost, if no member remains', async () => {
     const { sim, ada, ben, dev, oldInvite, newInvite } = await afterCoHost(['Ada', 'Ben'])
     for (const { participant } of [ben, dev]) participant.leave()
     await sim.run(1000)
@@ -91,7 +91,7 @@ describe('a co-host who leaves before the host returns', () => {
     expect(ada.participant.view.host.mayBeLost).toEqual([])
   })
 
-  test('does not have a guest locked out who comes back too late to be vouched for', async () => {
+  test('does not lock out a guest who returns too late for the handover', async () => {
     const { sim, ada, ben, dev, oldInvite } = await afterCoHost(['Ada', 'Ben'])
     ben.participant.host.setLocked(true)
     await sim.run(1000)
@@ -126,7 +126,7 @@ test('a host who only reloads is told of no loss', async () => {
   expect(ada.participant.view.host.mayBeLost).toEqual([])
 })
 
-describe('a leader with old state', () => {
+describe('a leader with stale state', () => {
   async function withStaleCoHost(order) {
     const sim = plaintextSimulation()
     const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
@@ -140,7 +140,7 @@ describe('a leader with old state', () => {
     return { sim, ben, cleo, invite, plugIn, devsRecord }
   }
 
-  test.each(['stayed', 'has reloaded'])('is shown a removal by a member who %s', async (how) => {
+  test.each(['stayed', 'has reloaded'])('learns of a removal from a member who %s', async (how) => {
     const { sim, ben, cleo, invite, plugIn, devsRecord } = await withStaleCoHost((host, { dev }) =>
       host.remove(memberOf(dev)),
     )
@@ -166,7 +166,7 @@ describe('a leader with old state', () => {
     expect(voicesSince(removed, 0)).toEqual(['Ben'])
   })
 
-  test('steps down when a member shows that they were revoked, though the server hides it', async () => {
+  test('steps down when a member shows that it was revoked, though the server hides that', async () => {
     const { sim, ben, cleo, invite, plugIn } = await withStaleCoHost((host, { ben: coHost }) =>
       host.revoke(memberOf(coHost)),
     )
@@ -186,7 +186,7 @@ describe('a leader with old state', () => {
   })
 })
 
-test('a snapshot that no leader signed changes nothing', async () => {
+test('a handed-over snapshot that no leader signed changes nothing', async () => {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   ada.participant.host.mute(memberOf(ben))
@@ -204,7 +204,7 @@ test('a snapshot that no leader signed changes nothing', async () => {
   expect(ben.participant.view).toMatchObject({ phase: 'joined', me: { hostMuted: true } })
 })
 
-test('a host whose removal never went out shows it to the co-host who has taken over', async () => {
+test('a host whose removal was never sent shows it to the co-host who has taken over', async () => {
   const sim = plaintextSimulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const invite = inviteFrom(ada)
@@ -220,7 +220,7 @@ test('a host whose removal never went out shows it to the co-host who has taken 
   expect(voicesSince(cleo, since)).not.toContain('Ada')
 })
 
-test('a host is warned if the snapshot that is handed over says nothing of a guest who was away', async () => {
+test('a new leader is warned if the handed-over snapshot says nothing of a guest who was away', async () => {
   const sim = plaintextSimulation()
   const [ada, ben, , dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   await appoint(sim, ada, ben)
@@ -235,7 +235,7 @@ test('a host is warned if the snapshot that is handed over says nothing of a gue
   expect(ben.participant.view.host.mayBeLost).toEqual(['handover'])
 })
 
-test('someone whom a co-host removed does not walk in and clear the warning', async () => {
+test('someone whom a co-host removed can neither get back in nor clear the host’s warning', async () => {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const invite = inviteFrom(ada)
@@ -284,7 +284,7 @@ test('a removal outlasts the certificate of the co-host who made it', async () =
   expect(voicesSince(dev, since)).toEqual([])
 })
 
-test('a member who missed a co-host’s whole time in charge does not vouch for the host’s old state', async () => {
+test('a member who missed a co-host’s whole session does not vouch for the host’s stale state', async () => {
   const sim = plaintextSimulation()
   const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   const invite = inviteFrom(ada)

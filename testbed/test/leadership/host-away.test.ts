@@ -24,7 +24,7 @@ test('while the host is away sound goes on and nobody joins, and their return le
   )
 })
 
-test('guests keep the key in force while their host keeps coming and going', async () => {
+test('guests keep using the key in force while their host keeps reloading', async () => {
   const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   const invite = inviteFrom(ada)

@@ -21,7 +21,7 @@ describe('an order', () => {
     expect(ada.participant.view.orders).toEqual([])
   })
 
-  test('that is given as the leader vanishes, and never arrives, is shown to have failed', async () => {
+  test('that never arrives, because the leader lost their connection, is shown to have failed', async () => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     await appoint(sim, ada, ben)
@@ -38,7 +38,7 @@ describe('an order', () => {
     )
   })
 
-  test('that is lost like that has the host warned after a reload too', async () => {
+  test('that never arrives leaves the host with a warning, even after a reload', async () => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     const invite = inviteFrom(ada)

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { inviteFrom, memberOf, voicesSince } from '../../simulation/simulation.ts'
 import { appoint, leaveToCoHost, openRooms, plaintextSimulation, settle, takesOver } from '../helpers.ts'
 
-test('an adopted row does not put someone into a later plan’s caucus', async () => {
+test('a room that was adopted from a handover does not put someone into a room of a later plan', async () => {
   const sim = plaintextSimulation()
   const [ada, ben, cleo, dev, eli] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
   const invite = inviteFrom(ada)
@@ -26,7 +26,7 @@ test('an adopted row does not put someone into a later plan’s caucus', async (
   expect(voicesSince(dev, since)).toEqual(['Ada'])
 })
 
-test('someone absent is not kept in a room of the plan before the co-host’s', async () => {
+test('someone who was away loses their room if a co-host has since opened another plan', async () => {
   const sim = plaintextSimulation()
   const [ada, ben, cleo, dev, eli] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
   const invite = inviteFrom(ada)
@@ -50,7 +50,7 @@ test('someone absent is not kept in a room of the plan before the co-host’s', 
   expect(voicesSince(dev, since)).toEqual(['Ada'])
 })
 
-test('those who were away keep their rooms, if the co-host moved nobody', async () => {
+test('those who were away keep their rooms if the co-host moved nobody', async () => {
   const sim = plaintextSimulation()
   const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   const invite = inviteFrom(ada)

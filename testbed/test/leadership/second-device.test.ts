@@ -27,7 +27,7 @@ async function afterMoveToSecondDevice() {
 }
 
 describe('a host’s first device, when its network comes back after they moved to a second', () => {
-  test('is told, and stays out', async () => {
+  test('is told that it was replaced, and stays out', async () => {
     const { sim, first, second, ben, oldInvite, plugIn } = await afterMoveToSecondDevice()
     const since = sim.scheduler.now
     plugIn()
@@ -38,7 +38,7 @@ describe('a host’s first device, when its network comes back after they moved 
     expect(await endingOf(sim, sim.guest('Eve', oldInvite))).toBe('old-link')
   })
 
-  test('is told by a member, if a server that has forgotten lets it lead', async () => {
+  test('learns that from a member, if a restarted server lets it lead', async () => {
     const { sim, first, second, ben, plugIn } = await afterMoveToSecondDevice()
     const since = sim.scheduler.now + 200
     unplug(second)
@@ -49,7 +49,7 @@ describe('a host’s first device, when its network comes back after they moved 
     expect(voicesSince(ben, since)).toEqual([])
   })
 
-  test('can be chosen again, and then takes up what the second decided', async () => {
+  test('can be chosen again, and then adopts what the second decided', async () => {
     const { sim, first, second, ben } = await afterMoveToSecondDevice()
     const newInvite = inviteFrom(second)
     first.network.offline = false
@@ -62,7 +62,7 @@ describe('a host’s first device, when its network comes back after they moved 
   })
 })
 
-test('a server cannot keep a member’s snapshot from an old device by naming a small limit on messages', async () => {
+test('a server cannot keep a member’s snapshot from an old device by announcing a small message limit', async () => {
   const { sim, first, second, ben, plugIn } = await afterMoveToSecondDevice()
   intercept(ben, { 'down hello': (hello) => [{ ...hello, limits: { ...hello.limits, messageBytes: 1 } }] })
   unplug(second)
@@ -72,7 +72,7 @@ test('a server cannot keep a member’s snapshot from an old device by naming a 
   expect(namesSeenBy(first)).toEqual(['Ada'])
 })
 
-test('an old device stays out if the member has reloaded', async () => {
+test('an old device stays out even if the only member has reloaded', async () => {
   const { sim, first, second, ben, oldInvite, plugIn } = await afterMoveToSecondDevice()
   second.participant.leave()
   sim.reload(ben, oldInvite)
@@ -82,7 +82,7 @@ test('an old device stays out if the member has reloaded', async () => {
   expect(first.participant.view.ending?.reason).toBe('replaced')
 })
 
-test('a second device with a slow clock and an older key file is not thrown out by the first', async () => {
+test('a second device with a slow clock and an older key file is not replaced by the first', async () => {
   const sim = plaintextSimulation()
   const [first] = await sim.meeting(['Ada', 'Ben'])
   const { hostRecord } = first.participant
@@ -100,7 +100,7 @@ test('a second device with a slow clock and an older key file is not thrown out 
   ])
 })
 
-test('an old device that has led alone for a moment still takes up what members show it the next time', async () => {
+test('an old device that has briefly led alone still adopts what members show it the next time', async () => {
   const sim = plaintextSimulation()
   const [first] = await sim.meeting(['Ada', 'Ben'])
   const oldInvite = inviteFrom(first)
@@ -119,7 +119,7 @@ test('an old device that has led alone for a moment still takes up what members 
   expect(inviteFrom(first)).toEqual(inviteFrom(second))
 })
 
-test('a co-host whom the host’s old device never met is not revoked in silence', async () => {
+test('a host is warned when their old device revokes a co-host that it never knew', async () => {
   const sim = plaintextSimulation()
   const [ada, cleo] = await sim.meeting(['Ada', 'Cleo'])
   const oldRecord = ada.participant.hostRecord

@@ -5,7 +5,7 @@ import { inviteFrom, memberOf } from '../../simulation/simulation.ts'
 import { packetsOf, plaintextSimulation } from '../helpers.ts'
 import { connect, linesOf, voicesOnLines, ring, switchboard } from './helpers.ts'
 
-describe('bad input', () => {
+describe('with bad input on private lines', () => {
   async function callUnder(tamper) {
     const sim = plaintextSimulation()
     const [, ben, cleo] = await switchboard(sim, ['Ada', 'Ben', 'Cleo'])
@@ -60,7 +60,7 @@ describe('bad input', () => {
     expect(rounds.length).toBeOneOf([1, 2])
   })
 
-  test('a replayed hello does not ring again', async () => {
+  test('a replayed dial message does not ring again', async () => {
     const sim = plaintextSimulation()
     const [ada, ben] = await switchboard(sim, ['Ada', 'Ben'])
     await ring(sim, ada, ben)
@@ -94,7 +94,7 @@ describe('bad input', () => {
     expect(await voicesOnLines(sim)).toEqual({ Ada: '', Ben: 'Cleo', Cleo: 'Ben' })
   })
 
-  test('only an admitted owner writes, once in a subround, and dials once in a round', async () => {
+  test('only an admitted owner writes to a mailbox, once in a subround, and dials only once in a round', async () => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await switchboard(sim, ['Ada', 'Ben', 'Cleo'])
     await connect(sim, ben, cleo)
@@ -122,7 +122,7 @@ describe('bad input', () => {
     expect(sim.hub.stats.messagesDropped.forbidden).toBeGreaterThanOrEqual(3)
   })
 
-  test('a server with no time to spare says so, and the meeting goes on', async () => {
+  test('a server that is too busy for private lines says so, and the meeting goes on', async () => {
     const machine = { cores: 1, mixingThreads: 1, mediaWorkers: 1, share: 0.3 }
     const sim = plaintextSimulation({ machine })
     const [ada] = await sim.meeting(['Ada', 'Ben'])

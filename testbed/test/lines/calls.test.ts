@@ -18,7 +18,7 @@ test.each(RetrievalMethod.options)('%s carries a call, and a bystander hears not
   expect(sim.traffic.filter(({ channel, bytes }) => channel === 'media' && !isLineFrame(bytes))).toEqual([])
 })
 
-test('in a meeting, a voice goes to the line alone until its owner comes back', async () => {
+test('in a meeting, a caller is heard only on the line until they return to the meeting', async () => {
   const sim = plaintextSimulation()
   const [ada, ben, cleo] = await meetingWithLines(sim, ['Ada', 'Ben', 'Cleo'])
   ada.participant.host.mute(memberOf(cleo))

@@ -48,7 +48,7 @@ describe('dialling', () => {
     expect(linesOf(ada).call.state).toBe('talking')
   })
 
-  test('a call outlasts a broken connection and a change of leader, and ends when lines go off', async () => {
+  test('a call outlasts a broken connection and a change of leader, and ends when private lines are turned off', async () => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await meetingWithLines(sim, ['Ada', 'Ben', 'Cleo'], 'packed')
     await appoint(sim, ada, ben)
@@ -69,7 +69,7 @@ describe('dialling', () => {
     ).toEqual([])
   })
 
-  test('someone else under the same name has another code', async () => {
+  test('someone else under the same name has another safety code', async () => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await switchboard(sim, ['Ada', 'Ben', 'Cleo'])
     await connect(sim, ben, cleo)

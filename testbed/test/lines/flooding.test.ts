@@ -7,7 +7,7 @@ import { type Actor, Simulation } from '../../simulation/simulation.ts'
 import { plaintextSimulation } from '../helpers.ts'
 import { connect, linesOf, ring, switchboard } from './helpers.ts'
 
-describe('a server that hurries', () => {
+describe('against a server that floods a client on a private line', () => {
   const sentSince = (sim: Simulation, since, actor: Actor, kind: PacketKind) =>
     sim.traffic.slice(since).filter((packet) => packet.actor === actor && kindOf(packet) === kind).length
 
@@ -36,7 +36,7 @@ describe('a server that hurries', () => {
       { type: 'line-query-request', round, part: 'query', index: 0 },
     ])
 
-  test('a burst of rounds ends no call and no ring, and draws few dials and queries', async () => {
+  test('a burst of rounds ends no call and no ring, and causes few dial messages and queries', async () => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await switchboard(sim, ['Ada', 'Ben', 'Cleo'], 'packed')
     await connect(sim, ben, cleo)
@@ -54,7 +54,7 @@ describe('a server that hurries', () => {
   test.each([
     ['packed', 'query', 1],
     ['fastpir', 'keys', PIR_SCHEMES.fastpir.keyPieces + 4],
-  ])('with %s, asking again and again for a piece of the %s draws few', async (method, part, most) => {
+  ])('with %s, repeated requests for a piece of the %s get few answers', async (method, part, most) => {
     const sim = plaintextSimulation()
     const [, ben] = await switchboard(sim, ['Ada', 'Ben'], method)
     await sim.run(3000)
@@ -67,7 +67,7 @@ describe('a server that hurries', () => {
     expect(sentSince(sim, since, ben, 'up line-query')).toBeLessThanOrEqual(most)
   })
 
-  test('of a flood of dials, a few rounds’ worth are tried', async () => {
+  test('only a few rounds’ worth of a flood of dial messages are decrypted', async () => {
     const sim = plaintextSimulation()
     const [, ben] = await switchboard(sim, ['Ada', 'Ben'])
     const opening = vi.spyOn(DialCipher.prototype, 'open').mockResolvedValue([])
@@ -78,7 +78,7 @@ describe('a server that hurries', () => {
     expect(tried).toBeLessThan(450)
   })
 
-  test('a flood of answers is decrypted at the client’s pace, and one of reports draws no more packets', async () => {
+  test('a flood of answers is decrypted at the client’s own pace, and a flood of timing reports causes no more packets', async () => {
     const sim = plaintextSimulation()
     const [, ben] = await switchboard(sim, ['Ada', 'Ben'], 'packed')
     await sim.run(3000)

@@ -8,7 +8,7 @@ import { amplitudeAt, toneSource } from '../../tones.ts'
 import { plaintextSimulation } from '../helpers.ts'
 import { connect, linesOf, ring, switchboard, TONES, untilCallable } from './helpers.ts'
 
-describe('keys', () => {
+describe('the keys of a private line', () => {
   const SECRETS = { Ben: '0b'.repeat(32), Cleo: '0c'.repeat(32) }
   const publicKeyOf = (name) => Buffer.from(new Signer(Buffer.from(SECRETS[name], 'hex')).publicKey)
 
@@ -21,17 +21,20 @@ describe('keys', () => {
     return untilCallable(sim, [ada, ...guests])
   }
 
-  test('no snapshot holds a lasting key, and nothing on a card comes back in another meeting', async () => {
+  test('no snapshot holds a long-term key, and no part of a key bundle recurs in another meeting', async () => {
     const snapshots = vi.spyOn(MemberDirectory.prototype, 'update')
-    const cardsIn = async (sim: Simulation) => {
+    const keyBundlesIn = async (sim: Simulation) => {
       snapshots.mockClear()
       await withLastingKeys(sim)
-      const cards = snapshots.mock.calls.flatMap(([{ notes }]) =>
+      const keyBundles = snapshots.mock.calls.flatMap(([{ notes }]) =>
         notes.flatMap(({ keyBundle }) => keyBundle ?? []),
       )
-      return new Set(cards.flatMap(Object.values).map((field) => Buffer.from(field).toString('hex')))
+      return new Set(keyBundles.flatMap(Object.values).map((field) => Buffer.from(field).toString('hex')))
     }
-    const [first, second] = [await cardsIn(plaintextSimulation()), await cardsIn(plaintextSimulation())]
+    const [first, second] = [
+      await keyBundlesIn(plaintextSimulation()),
+      await keyBundlesIn(plaintextSimulation()),
+    ]
     expect(first.size).toBe(9)
     expect(first.intersection(second)).toEqual(new Set())
     for (const name of ['Ben', 'Cleo']) expect(first).not.toContain(publicKeyOf(name).toString('hex'))
@@ -72,7 +75,7 @@ describe('keys', () => {
     ).toEqual([])
   })
 
-  test('the sound’s key rests on X-Wing: with another shared secret there is no call', async () => {
+  test('the audio key depends on X-Wing: with a different shared secret there is no call', async () => {
     const sim = plaintextSimulation()
     const [, ben, cleo] = await withLastingKeys(sim)
     await ring(sim, ben, cleo)

@@ -14,7 +14,7 @@ describe('nobody else sees a call', () => {
     for (const actor of actors.slice(1)) actor.talking = false
     await sim.run(1000)
     const hostSaw = []
-    const scenes = [
+    const steps = [
       (caller, callee) => caller.participant.lines.call(memberOf(callee)),
       (caller, callee) => {
         callee.participant.lines.answer(memberOf(caller))
@@ -26,8 +26,8 @@ describe('nobody else sees a call', () => {
         callee.participant.lines.hangUp()
       },
     ]
-    for (const scene of scenes) {
-      for (const pair of pairs) scene(...pair)
+    for (const step of steps) {
+      for (const pair of pairs) step(...pair)
       await sim.run(6000)
       const { people, speakers, lines } = actors[0].participant.view
       hostSaw.push({ people, speakers, lines })
@@ -48,7 +48,7 @@ describe('nobody else sees a call', () => {
     async (method) => {
       const none = await recordOf(method, [])
       expect(none.talked).toEqual([false, false, false, false, false])
-      expect(none.server.filter((line) => line.includes('up line-dial')).length).toBeGreaterThan(30)
+      expect(none.server.filter((entry) => entry.includes('up line-dial')).length).toBeGreaterThan(30)
       for (const calls of [
         [[1, 2]],
         [
@@ -58,7 +58,7 @@ describe('nobody else sees a call', () => {
       ]) {
         const some = await recordOf(method, calls)
         expect(some.talked).toEqual([0, 1, 2, 3, 4].map((i) => calls.flat().includes(i)))
-        expect(some.server.find((line, i) => line !== none.server[i])).toBeUndefined()
+        expect(some.server.find((entry, i) => entry !== none.server[i])).toBeUndefined()
         expect(some.server.length).toBe(none.server.length)
         expect(some.host).toEqual(none.host)
       }

@@ -86,12 +86,12 @@ test('the server sees the same whatever is asked, whoever votes and however', as
     900_000_000,
   )
   expect([one.voted, other.voted]).toEqual([5, 1])
-  expect(one.traffic.filter((line) => line.includes('up ballot')).length).toBe(5)
-  expect(other.traffic.find((line, i) => line !== one.traffic[i])).toBeUndefined()
+  expect(one.traffic.filter((entry) => entry.includes('up ballot')).length).toBe(5)
+  expect(other.traffic.find((entry, i) => entry !== one.traffic[i])).toBeUndefined()
 })
 
 describe('when people leave', () => {
-  test('three of five trustees still open it, and a voter who reloaded votes again', async () => {
+  test('three of five trustees still open the total, and a voter who reloaded votes again', async () => {
     const [sim, actors] = await meeting()
     await begin(sim, actors, [0, 0, 1, 1, 1])
     actors[4].participant.leave()
@@ -105,7 +105,7 @@ describe('when people leave', () => {
     expect(poll.trustees.map(({ present }) => present)).toEqual([true, true, true, false, false])
   })
 
-  test('two cannot, and the poll can be run again', async () => {
+  test('two of five trustees cannot open the total, and the poll can be run again', async () => {
     const sim = plaintextSimulation()
     const actors = await sim.meeting([...FIVE, 'Fay'])
     await begin(sim, actors, [0, 0, 1, 1, 1, 1])
@@ -116,7 +116,7 @@ describe('when people leave', () => {
     expect((await close(sim, actors)).tally.counts).toEqual([1, 2, 0])
   })
 
-  test('a broken connection during the opening loses nothing', async () => {
+  test('a trustee’s broken connection during the opening loses nothing', async () => {
     const [sim, actors] = await meeting()
     await begin(sim, actors, [0, 0, 1, 1, 1], { threshold: 5 })
     intercept(actors[2], {
@@ -130,7 +130,7 @@ describe('when people leave', () => {
   })
 
   test.each<PacketKind>(['down member-poll-reply', 'up ballot-box-open', 'down ballot-box-total'])(
-    'nor does the host’s own, at "%s"',
+    'the host’s broken connection at "%s" loses nothing',
     async (kind) => {
       const [sim, actors] = await meeting()
       const { network } = actors[0]
@@ -145,7 +145,7 @@ describe('when people leave', () => {
     },
   )
 
-  test('nor a trustee’s, while the key is being made', async () => {
+  test('a trustee’s broken connection while the key is being made loses nothing', async () => {
     const [sim, actors] = await meeting()
     let replies = 0
     intercept(actors[2], {
@@ -155,7 +155,7 @@ describe('when people leave', () => {
     expect((await close(sim, actors)).tally.counts).toEqual([2, 3, 0])
   })
 
-  test('a poll ends with its leader', async () => {
+  test('a poll fails if its leader leaves, and the next leader can run another', async () => {
     const [sim, actors] = await meeting()
     await appoint(sim, actors[0], actors[1])
     await begin(sim, actors, [0, 0, 1, 1, 1])
@@ -174,7 +174,7 @@ describe('a ballot is refused with the reason, and the others are counted', () =
     ['malformed', (message) => [{ ...message, body: message.body.map(() => 0xff) }], 'not a ciphertext'],
     ['unsigned', (message) => [flipped(message)], 'not the ballot that its voter had signed'],
     ['unsigned', (message) => [{ ...message, voter: 7 }], 'not the ballot that its voter had signed'],
-  ])('%s', async (_, replace, words) => {
+  ])('if it is %s', async (_, replace, words) => {
     const [sim, actors] = await meeting()
     await begin(sim, actors, [0, 0, 0, 0, 1])
     intercept(actors[4], { 'up ballot': replace })
@@ -182,7 +182,7 @@ describe('a ballot is refused with the reason, and the others are counted', () =
     expect(pollOf(actors[4]).mine).toMatchObject({ counted: false, problem: expect.stringContaining(words) })
   })
 
-  test('second, and late', async () => {
+  test('if it is a voter’s second, or late', async () => {
     const [sim, actors] = await meeting()
     await begin(sim, actors, [0, 0, 0, 1, 2])
     let held
@@ -253,7 +253,7 @@ test('a server with no memory for the ballots says so', async () => {
   expect((await close(sim, actors)).failure.reason).toBe('no-memory')
 })
 
-test('so does one whose limit on messages is too low for a key', async () => {
+test('a server whose message limit is too low for a poll’s key says so', async () => {
   const [, [ada]] = await meeting({ messageBytes: 65_536 })
   expect(() => ada.participant.host.startPoll({ question: MOTION })).toThrow(
     'at most 65,536 bytes in one message',

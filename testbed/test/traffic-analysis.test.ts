@@ -14,7 +14,7 @@ async function serverRecordOf({ speakers, muted, rooms, moved, visited, writer, 
   const { host } = actors[0].participant
   actors[0].network.uplinkMbits = 20
   actors.forEach((actor, i) => (actor.talking = speakers.includes(i)))
-  const scenes = [
+  const steps = [
     () => host.mute(memberOf(actors[muted])),
     () => {
       for (let count = Math.max(...rooms); count > 0; count--) host.addRoom()
@@ -32,8 +32,8 @@ async function serverRecordOf({ speakers, muted, rooms, moved, visited, writer, 
     () => host.closeRooms(),
   ]
   const heard = []
-  for (const scene of scenes) {
-    scene()
+  for (const step of steps) {
+    step()
     await sim.run(2200)
     heard.push(await sim.listen(200))
   }
@@ -64,12 +64,12 @@ const firstDifference = (a, b) => (a.length >= b.length ? a : b).find((_, i) => 
 
 test('the server’s record is the same, whoever speaks, is muted, or is in which room', async () => {
   const [one, other] = [await serverRecordOf(ONE), await serverRecordOf(OTHER)]
-  one.heard.forEach((scene, i) => expect(scene).not.toEqual(other.heard[i]))
-  expect(one.record.filter((line) => line.includes('masks-applied')).length).toBeGreaterThan(6)
+  one.heard.forEach((step, i) => expect(step).not.toEqual(other.heard[i]))
+  expect(one.record.filter((entry) => entry.includes('masks-applied')).length).toBeGreaterThan(6)
   expect(firstDifference(one.record, other.record)).toBeUndefined()
 })
 
-test('nor does it show whether a move was for a newcomer, or for someone who then left', async () => {
+test('the server’s record does not show whether a move was for a newcomer, or for someone who then left', async () => {
   const recordOf = async (moved) => {
     const sim = plaintextSimulation()
     const actors = await sim.meeting(['Ada', 'Ben', 'Cleo'])
@@ -91,7 +91,7 @@ test('nor does it show whether a move was for a newcomer, or for someone who the
     expect(firstDifference(bystander, await recordOf(moved))).toBeUndefined()
 })
 
-test('it is not the same if only one person’s mask is replaced', async () => {
+test('the server’s record would differ if only one person’s mask were replaced', async () => {
   vi.spyOn(Cohorts.prototype, 'around').mockImplementation((seats) => [...seats])
   const [one, other] = [await serverRecordOf(ONE), await serverRecordOf(OTHER)]
   expect(firstDifference(one.record, other.record)).toContain('masks-begin')
