@@ -49,10 +49,7 @@ export class ChatRatchet {
     return this.#keyFor(shownBy, roomKey)?.seal(body, size)
   }
 
-  /**
-   * Tries each key. A message does not name its room, which would tell other members where people are
-   * writing.
-   */
+  /** Tries each key. If a message named its room, other members would see where people are writing. */
   open(sealed: Uint8Array, shownBy: number, roomKeys: readonly Uint8Array[]): ChatBody | undefined {
     return [undefined, ...roomKeys]
       .map((key) => this.#keyFor(shownBy, key)?.open(ChatBody, sealed))

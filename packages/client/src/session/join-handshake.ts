@@ -48,10 +48,7 @@ const transcriptOf = (
   ...rest: unknown[]
 ): Uint8Array => transcript(label, meeting, nonce, signingKey, hpkeKey, ...rest)
 
-/**
- * Identifies a knock in a dismissal or a handover request. It needs no key, so it also works for a wrong
- * link.
- */
+/** Names a knock in a dismissal or a handover request, even one that the leader cannot decrypt. */
 export const hashOfKnock = (body: Uint8Array): Uint8Array => digestOf('knock hash', body)
 
 type Claims = Omit<Knock, 'signingKey' | 'hpkeKey' | 'signature'>

@@ -68,9 +68,7 @@ export const LeaderState = z.object({
   /** It may lack another leader's decisions, and its holder has not yet dismissed the warning. */
   incomplete: z.boolean().optional(),
   links: InviteLinks,
-  /**
-   * The secret that seals the entry rules in snapshots, and the version of the charter that it belongs to.
-   */
+  /** The secret that seals the entry rules in snapshots, and the version of its charter. */
   doorKey: z.object({ version: z.int().min(0), secret: hexString(32) }).optional(),
   permit: hexString(32).optional(),
   waitingRoom: z.boolean(),
@@ -139,9 +137,7 @@ export function clampClock([era, count]: LogicalClock, date: number): LogicalClo
 /** An era is at least the date, so that it also comes after eras that this leader has never heard of. */
 export const eraAfter = (era: number, date: number): number => Math.max(era + 1, Math.floor(date))
 
-/**
- * The state for the next meeting on this link. Links, settings and room names stay, and people are forgotten.
- */
+/** The state for the next meeting on this link. Links, settings and room names stay. People do not. */
 export function afterEnding(state: LeaderState, endedEra: number): LeaderState {
   return {
     ...state,

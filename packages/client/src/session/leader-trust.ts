@@ -20,8 +20,8 @@ import { z } from 'zod'
 import { deriveStoredKey } from '../crypto/kdf.ts'
 import type { GuestRecord, HostRecord } from './records.ts'
 
-export const Credentials = z.object({ charter: Charter, endorsement: Endorsement })
-export type Credentials = z.infer<typeof Credentials>
+const Credentials = z.object({ charter: Charter, endorsement: Endorsement })
+type Credentials = z.infer<typeof Credentials>
 
 const HOUR_MS = 3_600_000
 
@@ -32,7 +32,7 @@ const HOUR_MS = 3_600_000
 export class LeaderTrust {
   /** A guest has none until their first welcome. */
   credentials: Credentials | undefined
-  /** Only the host has it. */
+  /** Only the host has this key. */
   readonly meetingKey: Signer | undefined
   readonly #meeting: Uint8Array
   readonly #date: () => number
@@ -96,10 +96,7 @@ export class LeaderTrust {
     return this.credentials !== undefined && mayLead(this.credentials.charter, key, -1)
   }
 
-  /**
-   * Whether someone who may lead has signed these bytes. A guest with no charter yet goes by the one
-   * attached.
-   */
+  /** Whether someone who may lead has signed this. A guest with no charter yet uses the attached one. */
   isSignedByLeader({ charter, leaderKey, signature }: LeaderSignature, signed: Uint8Array): boolean {
     if (!isCharterOf(this.#meeting, charter)) return false
     this.updateCharter(charter)
@@ -139,10 +136,8 @@ export class LeaderTrust {
     const others = this.#certificatesWithout(key)
     if (others.length >= LIMITS.coHosts)
       throw new UserError('limit', `A meeting can have at most ${LIMITS.coHosts} co-hosts.`)
-    return this.#sign([
-      ...others,
-      { key: hexToBytes(key), expires: Math.ceil(this.#date() + hours * HOUR_MS) },
-    ])
+    const expires = Math.ceil(this.#date() + hours * HOUR_MS)
+    return this.#sign([...others, { key: hexToBytes(key), expires }])
   }
 
   revoke(key: string): Charter {

@@ -1,5 +1,4 @@
 import { bytes, KeyDelivery, Status, STATUS_BYTES } from '@sotto/protocol'
-import { z } from 'zod'
 import { SealingKey } from '../crypto/sealing-key.ts'
 
 const KEYS_ENVELOPE_BYTES = 224
@@ -50,6 +49,10 @@ export class PairChannel {
     return this.#epochKeys.seal(keys, keys.audioKey.length + KEYS_ENVELOPE_BYTES)
   }
 
+  openKeys(body: Uint8Array): KeyDelivery | undefined {
+    return this.#epochKeys.open(KeyDelivery, body)
+  }
+
   sealGroupKey(group: Group, key: Uint8Array): Uint8Array {
     return this.#groupKeys[group].seal(key, SEALED_KEY_BYTES)
   }
@@ -61,9 +64,5 @@ export class PairChannel {
   /** A further key that only these two share, for a feature. Each purpose needs a label of its own. */
   sealingKey(label: string): SealingKey {
     return new SealingKey(this.#pairKey, label)
-  }
-
-  openKeys(body: Uint8Array): KeyDelivery | undefined {
-    return this.#epochKeys.open(KeyDelivery, body)
   }
 }

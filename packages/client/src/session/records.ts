@@ -23,9 +23,7 @@ export function createIdentity(): string {
   return bytesToHex(randomBytes(32))
 }
 
-/**
- * Derives a separate key for each name from one identity. Nobody can tell that two of them belong together.
- */
+/** Derives a key for each name from one identity. Nobody can tell that two of them belong together. */
 export function contactKeyFor(identity: string, name: string): string {
   return bytesToHex(deriveStoredKey(hexToBytes(identity), 'contact key', name))
 }
@@ -90,10 +88,7 @@ export function meetingOf({ meetingKey }: HostRecord): Uint8Array {
   return meetingIdOf(new Signer(hexToBytes(meetingKey)).publicKey)
 }
 
-/**
- * For a server that asks for a token. The record, which co-hosts partly get, keeps a permit for this one
- * meeting and never the token.
- */
+/** For a server that asks for a token. Stores only a permit for this meeting, since co-hosts get a copy. */
 export function withToken(record: HostRecord, token: string): HostRecord {
   const permit = bytesToHex(permitFor(token.trim(), meetingOf(record)))
   return { ...record, ledger: { ...record.ledger, permit } }
@@ -102,9 +97,7 @@ export function withToken(record: HostRecord, token: string): HostRecord {
 /** Records that have no clock come before all that have one, and are ordered by their last epoch. */
 const positionOf = ({ ledger }: HostRecord): LogicalClock => ledger.clock ?? [0, ledger.lastEpoch]
 
-/**
- * Merges two copies of one meeting's record. Neither can undo the other's revocations, removals or new link.
- */
+/** Merges two copies of a record. Neither can undo the other's revocations, removals or new link. */
 export function mergeRecords(a: HostRecord, b: HostRecord): HostRecord {
   const [later, earlier] = isLater(positionOf(b), positionOf(a)) ? [b, a] : [a, b]
   const endedSince = (later.ledger.endedEra ?? -1) >= clockOf(earlier.ledger)[0]

@@ -47,8 +47,8 @@ export function readSignedSnapshot(meeting: Meeting, signed: SignedSnapshot): Sn
 
 /**
  * Seals and opens one epoch's snapshots. Every member holds the sealing key and could forge one, so the
- * leader also signs them. That key depends on the audio key, so a snapshot that opens confirms the audio key
- * without any frame being decrypted.
+ * leader also signs them. The sealing key depends on the audio key, so a snapshot that opens confirms the
+ * audio key without any frame being decrypted.
  */
 export class SnapshotChannel {
   /**

@@ -44,11 +44,11 @@ export class AdoptedRoster {
         record.muted ||= this.#unclaimed.get(record.member)?.hostMuted ?? false
   }
 
-  /** Records someone as admitted, with the mute and room that they had. The caller has verified `membership`. */
+  /** Gives someone the admission, mute and room that they had. The caller has verified `membership`. */
   claim(signingKey: Uint8Array, nameHash: string, { session, leaderKey, member }: Membership): void {
     const { roster, breakouts, succession } = this.#leader
     const entry = this.#unclaimed.get(member)
-    // The signer must match too, or a co-host could sign itself a membership for anyone's entry in this session.
+    // The signer must match too, or a co-host could sign itself a membership for anyone's entry.
     if (!entry || !equalBytes(session, this.session) || !equalBytes(leaderKey, this.#leaderKey)) return
     const record = roster.findRecord(signingKey) ?? roster.addRecord(signingKey, true, member)
     const key = record.signingKey

@@ -21,9 +21,9 @@ interface HeldKnock {
 }
 
 /**
- * Asks members for the snapshots and removals that their knocks offer, and holds each knock back until they
- * have arrived. A welcome thus proves to a member that the leader has seen what they hold: a server that drops
- * a handover to hide a removal also keeps that member out. Of many with the same offer, one is asked at a time.
+ * Asks members for the snapshots and removals that their knocks offer, and holds each knock back until those
+ * arrive. A welcome thus proves that the leader has seen what that member holds: a server that drops a
+ * handover to hide a removal also keeps that member out. Of many with one offer, one is asked at a time.
  */
 export class HandoverRequests implements Handovers {
   readonly #leader: Leader
@@ -107,7 +107,7 @@ export class HandoverRequests implements Handovers {
     const plain = await openWith(hpkeKeys, info, sealed)
     const handover = plain && unpackPadded(Handover, plain)
     if (!handover || this.#held.get(held.knock.seat) !== held) return
-    // Anyone can encrypt to the leader. Only the hash in the signed knock stops a server from sending an empty one.
+    // Anyone can encrypt to the leader. Without the knock's signed hash, a server could send an empty one.
     const hash = digestOf('handover hash', handover)
     if (held.offer && !equalBytes(hash, held.offer.hash)) return
     if (this.#received.size > HASHES_KEPT) this.#received.clear()

@@ -121,7 +121,7 @@ export class LeaderElection {
     return this.leader?.roster.leader?.heardByAll === true && !this.leader.breakouts.speakingToAll
   }
 
-  /** A leader accepts no other session's welcome, or its screen would show one meeting and its voice be in another. */
+  /** A leader accepts no other session's welcome. Its own voice must be in the meeting that it shows. */
   mayJoin(session: Uint8Array): boolean {
     return !this.leader || equalBytes(session, this.#session)
   }
@@ -314,7 +314,7 @@ export class LeaderElection {
     this.#options.self.withdrawKnock()
     this.#orders.fail(attempts)
     this.#chosen &&= !succession.hasLed
-    // The order log reports what is lost of orders given since the last reload. Only a clock is left of earlier ones.
+    // The order log reports lost orders, but does not outlast a reload. For earlier ones, compare clocks.
     this.#replica = StateReplica.afterLeading(state, succession.hasLed ? undefined : succession.start)
     this.leader = undefined
     this.#session = randomBytes(16)

@@ -131,7 +131,7 @@ export class StateAdopter implements CatchUp {
       (succession.confirmed || succession.inConfirmationWindow) &&
       isLater(snapshot.clock, succession.start)
     this.#adoptEntryRules(snapshot, hasOwnOrder, isLast)
-    // Without a time limit, a co-host could rearrange the host's meeting by signing a snapshot and handing it over.
+    // Otherwise a co-host could rearrange the host's meeting at any time, by signing a snapshot of its own.
     if (!succession.inAdoptionWindow) return false
 
     succession.adopt(snapshot.clock, current)
@@ -147,7 +147,7 @@ export class StateAdopter implements CatchUp {
 
   /**
    * A snapshot proves that a state was once in force, not that it was the last. So unless it `isLast`, it may
-   * only make entry stricter. Otherwise a member could unlock the meeting with a snapshot from before the lock.
+   * only make entry stricter, or a member could unlock the meeting with a snapshot from before the lock.
    */
   #adoptEntryRules({ entryRules: sealed }: Snapshot, hasOwnOrder: HasOwnOrder, isLast: boolean): void {
     const { admissions, succession, entryRulesCipher } = this.#leader

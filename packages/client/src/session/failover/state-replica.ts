@@ -44,13 +44,13 @@ export class StateReplica {
   readonly #people: Map<string, MemberRecord>
   readonly #roomNames: string[]
   #secret: Uint8Array = new Uint8Array()
-  /** The signing keys that pages under the current secret have listed, and whether each was listed as removed. */
+  /** The signing keys listed in pages under the current secret, and whether each was listed as removed. */
   readonly #listed = new Map<string, boolean>()
   #mayLackDecisions = false
-  /** The clock of the state that this client led with, until a snapshot shows what the next leader began from. */
+  /** The clock that this client led with, until a snapshot shows what the next leader began from. */
   #ownClock: LogicalClock | undefined
 
-  /** For a leader who steps down. The state is marked `incomplete` if the next leader began before `ownClock`. */
+  /** The state will be marked `incomplete` if the next leader began from a state before `ownClock`. */
   static afterLeading(state: LeaderState, ownClock: LogicalClock | undefined): StateReplica {
     const replica = new StateReplica(state)
     replica.#mayLackDecisions = state.incomplete ?? false
@@ -80,7 +80,7 @@ export class StateReplica {
   }
 
   handleSnapshot(snapshot: Snapshot, reader: Reader): void {
-    // If another leader began from an older state than this client's own, this client's last changes are lost.
+    // If the next leader began from an older state than this client's, this client's last changes are lost.
     const own = this.#ownClock
     this.#mayLackDecisions ||=
       own !== undefined && own[0] !== snapshot.clock[0] && isLater(own, snapshot.base)

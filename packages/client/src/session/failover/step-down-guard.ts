@@ -11,14 +11,14 @@ export class StepDownGuard {
   readonly #self: Member
   #lastPair: PairChannel | undefined
   #allRoomsSession: Uint8Array | undefined
-  /** Set if, on stepping down, the client had not received the last key, which has `finalCode`. */
+  /** Set if the client had not received the leader's last key, whose code is `finalCode`. */
   #stale: { pair: PairChannel | undefined; session: Uint8Array; finalCode: string | undefined } | undefined
 
   constructor(self: Member) {
     this.#self = self
   }
 
-  /** Whether the client holds a key that this person meant to replace. Someone they removed may hold it too. */
+  /** Whether the client holds a key that this person meant to replace, as after removing someone. */
   get keyIsStale(): boolean {
     return this.#stale !== undefined
   }
@@ -28,7 +28,7 @@ export class StepDownGuard {
     return this.#allRoomsSession !== undefined && equalBytes(session, this.#allRoomsSession)
   }
 
-  /** `finalCode` is the security code of the leader's newest key, or undefined if that was still being made. */
+  /** `finalCode` is the security code of the leader's newest key, if that had been generated. */
   handleStepDown(leader: Leader, session: Uint8Array, finalCode: string | undefined): void {
     if (leader.succession.hasLed && (!finalCode || finalCode !== this.#self.lastSnapshot?.keys.securityCode))
       this.#stale = { pair: this.#lastPair, session, finalCode }

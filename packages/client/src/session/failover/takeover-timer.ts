@@ -23,7 +23,7 @@ export class TakeoverTimer {
     this.#waitingSince = undefined
   }
 
-  /** Call at each heartbeat. A co-host waits only while the lead is `vacant`. The host always takes it back. */
+  /** A co-host waits only while the lead is `vacant`. The host always takes it back. */
   isDue(candidate: Candidate, vacant: boolean, now: number): boolean {
     this.#waitingSince = vacant || candidate.rank === 'host' ? (this.#waitingSince ?? now) : undefined
     return this.#waitingSince !== undefined && now - this.#waitingSince >= delayOf(candidate)

@@ -13,7 +13,7 @@ import type { LeaderTrust } from '../leader-trust.ts'
 import { PairChannel } from '../pair-channel.ts'
 import type { CatchUp } from './catch-up.ts'
 import type { Roster, SeatedMember } from './roster.ts'
-import type { StatementSigner } from './statement-signer.ts'
+import type { Dismissed, StatementSigner } from './statement-signer.ts'
 import type { SuccessionTracker } from './succession-tracker.ts'
 import { type OpenedKnock, type SealedKnock, WaitingRoom } from './waiting-room.ts'
 
@@ -97,9 +97,7 @@ export class AdmissionControl {
     for (const knock of this.waitingRoom.waiting) this.#dismiss(knock, 'old-link')
   }
 
-  /**
-   * Call after learning of an earlier leader's decisions. A lock does not dismiss someone who already waits.
-   */
+  /** Call after adopting an earlier leader's decisions. A lock does not dismiss those who already wait. */
   reconsiderWaiting(): void {
     for (const knock of this.waitingRoom.waiting) {
       const verdict = this.#decide(knock, this.#options.catchUp.inspectKnock(knock))
@@ -156,8 +154,7 @@ export class AdmissionControl {
     if (leads) return this.#options.isOwnKnock(knock.knockHash) ? 'enter' : 'replaced'
     if (host) return 'enter'
     if (record?.removed) return 'removed'
-    // A known key enters only under the name that it was admitted by, or a member could return as someone
-    // else.
+    // A known key enters only under its earlier name, or a member could come back as someone else.
     if (record && (record.nameHash ?? knock.nameHash) === knock.nameHash) return 'enter'
     // An honest client checks its name against the limit. Truncating one could turn it into someone else's.
     if (this.denials.has(bytesToHex(knock.signingKey)) || knock.name.length > limits().nameLength)
@@ -175,7 +172,7 @@ export class AdmissionControl {
     return { host: bytesToHex(signingKey) === trust.hostKey, leads: equalBytes(signingKey, ownKey) }
   }
 
-  #dismiss(knock: Pick<SealedKnock, 'seat' | 'knockHash'>, reason: DismissReason): void {
+  #dismiss(knock: Dismissed, reason: DismissReason): void {
     this.waitingRoom.release(knock.seat)
     this.#options.send(this.#options.statements.dismissal(knock, reason))
   }
@@ -192,9 +189,8 @@ export class AdmissionControl {
     if (guest && !audience && roster.speakerCount >= this.#options.capacity())
       return this.#dismiss(knock, 'full')
 
-    const record =
-      returning ??
-      roster.addRecord(signingKey, guest && (this.rules.muteOnEntry || this.rules.audienceOnEntry))
+    const muted = guest && (this.rules.muteOnEntry || this.rules.audienceOnEntry)
+    const record = returning ?? roster.addRecord(signingKey, muted)
     if (record.nameHash !== nameHash) succession.countChange()
     Object.assign(record, { nameHash, removed: false, audience: audience || undefined })
     const pairKey = randomBytes(32)

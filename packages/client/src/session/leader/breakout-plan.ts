@@ -27,9 +27,7 @@ export class BreakoutPlan {
   names: string[] = []
   open: boolean
   closesAt: number | undefined
-  /**
-   * Whether the plan has been edited since the rooms were last open. Its masks are then uploaded in advance.
-   */
+  /** Whether the plan was edited since the rooms were last open. Its masks are then uploaded early. */
   drafting = false
   speakingToAll = false
   /** Increases whenever an earlier assignment of people to rooms stops applying. */
@@ -90,9 +88,7 @@ export class BreakoutPlan {
     this.drafting = !this.open
   }
 
-  /**
-   * Assigns everyone but the leader and the audience at random, to rooms whose sizes differ by at most one.
-   */
+  /** Spreads everyone but the leader and the audience evenly over the rooms, at random. */
   shuffle(bots: boolean): void {
     this.#indexOf(1)
     this.#resetAbsentRooms()
@@ -120,9 +116,7 @@ export class BreakoutPlan {
     if (this.#roster.leader) this.#roster.leader.record.room = MAIN_ROOM
   }
 
-  /**
-   * An absent person's room is from an older plan. Coming back must not put them into a private discussion.
-   */
+  /** Otherwise someone who comes back would land in a private discussion, by an older plan. */
   #resetAbsentRooms(): void {
     this.arrangement++
     for (const record of this.#roster.absent) record.room = record.roomNow = MAIN_ROOM

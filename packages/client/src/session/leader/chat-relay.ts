@@ -8,10 +8,7 @@ import type { SeatedMember } from './roster.ts'
 /** A UTF-16 unit takes at most three bytes. */
 const MAX_PIECES = Math.ceil((3 * LIMITS.chatLength) / CHAT_PIECE_BYTES)
 
-/**
- * The leader's side of chat. It reassembles each message from its writer's statuses, seals it for those whom
- * the writer saw, and queues it for the snapshots.
- */
+/** Reassembles chat from statuses, seals it for those whom its writer saw, and queues it for snapshots. */
 export class ChatRelay {
   readonly ratchet = new ChatRatchet()
   readonly roomKeys = new RoomChatKeys()

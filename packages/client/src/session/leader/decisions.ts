@@ -1,5 +1,7 @@
 import type { LeaderState, MemberRecord } from '../leader-state.ts'
 
+type PersonalDecision = 'removed' | 'muted' | 'audience' | 'room' | 'coHost'
+
 /** Names one thing that a leader can decide. A key about a person ends in their signing key. */
 export type DecisionKey =
   | 'link'
@@ -11,7 +13,7 @@ export type DecisionKey =
   | 'rooms'
   | 'roomNames'
   | 'timer'
-  | `${'removed' | 'muted' | 'audience' | 'room' | 'coHost'} ${string}`
+  | `${PersonalDecision} ${string}`
 
 interface Decision {
   value: unknown
@@ -51,18 +53,14 @@ export function indexDecisions(
   ])
   for (const subject of people) {
     const { signingKey: key, removed, muted, audience, room } = subject
-    byKey.set(`removed ${key}`, { ...choice(removed, 'Remove', 'Admit'), subject })
+    const add = (name: PersonalDecision, decision: Decision): unknown =>
+      byKey.set(`${name} ${key}`, { ...decision, subject })
+    add('removed', choice(removed, 'Remove', 'Admit'))
     if (removed) continue
-    byKey.set(`muted ${key}`, { ...choice(muted, 'Mute', 'Lift the mute of'), subject })
-    byKey.set(`audience ${key}`, {
-      ...choice(audience, 'Seat in the audience:', 'Invite to speak:'),
-      subject,
-    })
-    byKey.set(`room ${key}`, { value: room, verb: 'Move', subject })
-    byKey.set(`coHost ${key}`, {
-      ...choice(coHosts.includes(key), 'Make a co-host:', 'Revoke the co-host'),
-      subject,
-    })
+    add('muted', choice(muted, 'Mute', 'Lift the mute of'))
+    add('audience', choice(audience, 'Seat in the audience:', 'Invite to speak:'))
+    add('room', { value: room, verb: 'Move' })
+    add('coHost', choice(coHosts.includes(key), 'Make a co-host:', 'Revoke the co-host'))
   }
   return byKey
 }

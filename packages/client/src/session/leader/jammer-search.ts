@@ -6,18 +6,13 @@ import type { MemberRecord } from '../leader-state.ts'
  * decrypts, it would be a decryption oracle for the server.
  */
 export class JammerSearch {
-  /**
-   * `elsewhere`: the jamming goes on with every suspect silenced. `gone`: it has stopped with none silenced.
-   */
+  /** `elsewhere`: it goes on with every suspect silenced. `gone`: it has stopped with none silenced. */
   outcome: MemberRecord | 'elsewhere' | 'gone' | undefined
   trial = 1
   /** When the mixer confirmed this trial's masks. */
   enforcedAt: number | undefined
   readonly #suspects: readonly MemberRecord[]
-  /**
-   * How many suspects are heard in this trial, the most with which it was clean, and the fewest with which
-   * not.
-   */
+  /** How many suspects are heard in this trial, and the bounds that earlier trials have set. */
   #heard = 0
   #cleanWith = -1
   #jammedWith: number

@@ -1,5 +1,12 @@
 import { suiteOf } from '@sotto/he-wasm'
-import { type LeaderMessage, LIMITS, MAIN_ROOM, NO_EPOCH } from '@sotto/protocol'
+import {
+  type LeaderMessage,
+  LIMITS,
+  MAIN_ROOM,
+  NO_EPOCH,
+  type OfType,
+  type ServerMessage,
+} from '@sotto/protocol'
 import type { KeyGenerator } from '../../crypto/key-generator.ts'
 import type { ChatRatchet } from '../chat-ratchet.ts'
 import { clampEpoch, type MemberRecord } from '../leader-state.ts'
@@ -14,6 +21,8 @@ import type { Roster, SeatedMember } from './roster.ts'
 const SWITCH_MS = 3000
 /** An epoch whose masks take longer than this no longer holds up the next one. */
 const STALLED_MS = 120_000
+
+type SnapshotRequest = OfType<ServerMessage, 'snapshot-request'>
 
 export interface KeyRotationOptions {
   context: SessionContext
@@ -88,9 +97,7 @@ export class KeyRotation {
     return this.#epochs.findLast(({ keys }) => keys.epoch === number)
   }
 
-  /**
-   * Call on each new connection. If the server has not `resumed` this session, it holds none of its epochs.
-   */
+  /** Call on each new connection. Unless the server has `resumed` this session, it has lost its epochs. */
   connect(resumed: boolean, lastEpoch: number): void {
     this.#pacer = new UploadPacer()
     // A server that has seen epochs decides the next number. On one that has not, the count goes on if it
@@ -151,11 +158,8 @@ export class KeyRotation {
     this.#pump()
   }
 
-  handleSnapshotRequest(
-    request: { tick: number; epoch: number },
-    wanted: WantedMasks,
-    expectsKnock: boolean,
-  ): void {
+  /** Brings an announced epoch into force, and announces the newest once it is ready. */
+  handleSnapshotRequest(request: SnapshotRequest, wanted: WantedMasks, expectsKnock: boolean): void {
     const now = this.#options.now()
     this.#mixing = request.epoch !== NO_EPOCH
     // The mixer can bring an announced epoch into force sooner, but cannot delay or undo it. Otherwise a
@@ -217,9 +221,8 @@ export class KeyRotation {
     })
     this.#epochs = this.#epochs.filter(({ startsAt }) => startsAt !== undefined)
     for (const outgoing of this.#epochs) outgoing.masks.retire()
-    this.#epochs.push(
-      new LeaderEpoch(context, { epoch, generation: ++this.#generation, ...secret }, masks, now()),
-    )
+    const keys = { epoch, generation: ++this.#generation, ...secret }
+    this.#epochs.push(new LeaderEpoch(context, keys, masks, now()))
     chatKeys.reseed()
     send({ type: 'epoch-open', epoch })
     for (const seated of roster.present) this.sendKeys(seated)

@@ -23,15 +23,10 @@ export class LeaderEpoch {
   announcedAt = Infinity
   /** The current seats that were sent its key. */
   readonly keyedSeats = new Set<number>()
-  /**
-   * Everyone who was ever sent its key. A server cannot hide one of them by saying that their seat has left.
-   */
+  /** Everyone who was ever sent its key. A server cannot hide one by saying that their seat has left. */
   readonly keyHolders = new Set<MemberRecord>()
   readonly #noticeTicks: number
-  /**
-   * The switch waits for these seats' masks, so that their sound does not break. Later arrivals cannot delay
-   * it.
-   */
+  /** The switch waits for these seats' masks, to keep their sound whole. Later arrivals cannot delay it. */
   #awaited = new Set<number>()
   #snapshotsWaited = 0
 

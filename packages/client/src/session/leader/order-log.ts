@@ -54,10 +54,8 @@ export class OrderLog {
       const certified = [previous, current].some(({ coHosts }) => coHosts.includes(person.signingKey))
       return !old || certified || PERSON_FIELDS.some((field) => old[field] !== person[field])
     })
-    const before = indexDecisions(
-      previous,
-      touched.flatMap(({ signingKey }) => earlier.get(signingKey) ?? []),
-    )
+    const touchedBefore = touched.flatMap(({ signingKey }) => earlier.get(signingKey) ?? [])
+    const before = indexDecisions(previous, touchedBefore)
     const after = indexDecisions(current, touched)
     for (const key of before.keys()) if (!after.has(key)) this.#entries.delete(key)
     for (const [key, { value, verb, subject }] of after) {

@@ -7,18 +7,10 @@ interface Remover {
   signer: Signer
 }
 
-export function signRemoval(
-  { meeting, signer }: Remover,
-  { signingKey }: MemberRecord,
-  era: number,
-): Removal {
-  const key = hexToBytes(signingKey)
-  return {
-    key,
-    era,
-    leaderKey: signer.publicKey,
-    signature: signer.sign(removalTranscript(meeting, key, era)),
-  }
+export function signRemoval({ meeting, signer }: Remover, removed: MemberRecord, era: number): Removal {
+  const key = hexToBytes(removed.signingKey)
+  const signature = signer.sign(removalTranscript(meeting, key, era))
+  return { key, era, leaderKey: signer.publicKey, signature }
 }
 
 /**

@@ -48,9 +48,7 @@ export class RoomChatKeys {
     this.update(counter, [], new Set())
   }
 
-  /**
-   * The key that a room had at that snapshot, if the writer was given it. Nobody can write into another room.
-   */
+  /** A room's key at that snapshot, if the writer was given it. So nobody can write into another room. */
   keyAt(counter: number, room: number, writer: MemberRecord): Uint8Array | undefined {
     const found = this.#history.findLast(({ from }) => from <= counter)?.rooms.get(room)
     if (!found?.people.has(writer)) return undefined

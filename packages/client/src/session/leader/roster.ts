@@ -121,20 +121,16 @@ export class Roster {
     return earlier
   }
 
-  /**
-   * Returns whoever had the seat. If too many are absent, whoever left first is forgotten, and must be
-   * readmitted.
-   */
-  vacate(seat: number): SeatedMember | undefined {
+  /** If too many people are absent, whoever left first is forgotten, and must be admitted again. */
+  vacate(seat: number): void {
     const seated = this.#bySeat.get(seat)
-    if (!seated) return undefined
+    if (!seated) return
     this.#bySeat.delete(seat)
     this.#byPerson.delete(seated.record)
     this.#present = undefined
     this.#records.delete(seated.record.signingKey)
     this.#records.set(seated.record.signingKey, seated.record)
     if (this.#records.size - this.#bySeat.size > LIMITS.absent) this.#forgetOne()
-    return seated
   }
 
   /** Removals are forgotten last, or someone could erase theirs by having many others come and go. */

@@ -16,6 +16,8 @@ import { digestOf } from '../../crypto/digest.ts'
 import type { MemberRecord } from '../leader-state.ts'
 import type { LeaderTrust } from '../leader-trust.ts'
 
+export type Dismissed = { seat: number; knockHash: Uint8Array }
+
 export interface StatementSignerOptions {
   meeting: Uint8Array
   session: Uint8Array
@@ -42,10 +44,7 @@ export class StatementSigner {
     }
   }
 
-  dismissal(
-    { seat, knockHash }: { seat: number; knockHash: Uint8Array },
-    reason: DismissReason,
-  ): LeaderMessage {
+  dismissal({ seat, knockHash }: Dismissed, reason: DismissReason): LeaderMessage {
     const signed = this.sign(dismissalTranscript(this.#options.meeting, reason, knockHash))
     return { type: 'dismiss', seat, reason, signed }
   }
@@ -56,14 +55,9 @@ export class StatementSigner {
 
   membership({ signingKey, member, nameHash }: MemberRecord, era: number): Membership {
     const { meeting, session, signer } = this.#options
-    const leaderKey = signer.publicKey
-    const signed = membershipTranscript(
-      meeting,
-      { leaderKey, session, era, member },
-      hexToBytes(signingKey),
-      hexToBytes(nameHash!),
-    )
-    return { leaderKey, session, era, member, signature: signer.sign(signed) }
+    const terms = { leaderKey: signer.publicKey, session, era, member }
+    const signed = membershipTranscript(meeting, terms, hexToBytes(signingKey), hexToBytes(nameHash!))
+    return { ...terms, signature: signer.sign(signed) }
   }
 
   /**

@@ -112,10 +112,7 @@ export class SuccessionTracker {
     return !isOwn && isLater(clock, this.base)
   }
 
-  /**
-   * Notes another member's last snapshot. It confirms nothing if they were disconnected, and may have missed
-   * an era.
-   */
+  /** A member's last snapshot confirms nothing if they were disconnected, and may have missed an era. */
   confirm({ clock: [era], current }: OfferedSnapshot): void {
     this.confirmed ||= this.inConfirmationWindow && era >= this.base[0] && current
   }

@@ -17,10 +17,7 @@ export interface OpenedKnock extends Knock, KnockContext, SealedKnock {
   secret: string
 }
 
-/**
- * The people who are connected but not admitted: those who have been asked to knock, and those who have
- * knocked and wait for the host.
- */
+/** Holds those who are connected but not admitted: first until they knock, then until the host decides. */
 export class WaitingRoom {
   readonly #meeting: Uint8Array
   readonly #send: (message: LeaderMessage) => void

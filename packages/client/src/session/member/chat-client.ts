@@ -17,10 +17,7 @@ import type { MemberDirectory } from './member-directory.ts'
 
 /** A message that no snapshot has shown after this many more statuses is sent again. */
 const RESEND_AFTER_STATUSES = 8
-/**
- * A message is refused only after this many snapshots, since those in flight may be older than its writer's
- * screen.
- */
+/** A message waits this long before it is refused: snapshots in flight may be older than the screen. */
 const SNAPSHOTS_WAITED = 3
 const ROOM_KEYS_KEPT = 16
 
@@ -82,20 +79,15 @@ export class ChatClient {
       throw new UserError('limit', `${LIMITS.chatOutbox} of your messages are still waiting to be sent.`)
     }
     const id = bytesToHex(randomBytes(8))
-    const message = {
-      ...this.#message(id, { member, room: readers.room, text }, member),
-      state: 'sending',
-    } as const
-    const ofEarlierSession = this.#counter === undefined
     const outgoing: Outgoing = {
       ...readers,
       id,
       member,
       statusesSent: 0,
       snapshotsWaited: 0,
-      message,
+      message: { ...this.#message(id, { member, room: readers.room, text }, member), state: 'sending' },
       shownBy: undefined,
-      ofEarlierSession,
+      ofEarlierSession: this.#counter === undefined,
     }
     this.#outbox.push(outgoing)
     // A leader's screen is ahead of the last snapshot, so its message may have to wait for the next.
@@ -156,17 +148,12 @@ export class ChatClient {
   }
 
   #showsOnlyReaders({ member, room, names, ofEarlierSession }: Outgoing): boolean {
-    const directory = this.#directory
-    const isThere =
-      directory.rooms.length > 0 &&
-      directory.roster.some((entry) => entry.member === member && entry.room === room)
-    if (room !== undefined && !isThere) return false
-    return directory.roster.every(
-      (entry) =>
-        (room !== undefined && entry.room !== room) ||
-        (ofEarlierSession
-          ? names.get(entry.member) === directory.nameOf(entry.member)
-          : names.has(entry.member)),
+    const { rooms, roster } = this.#directory
+    const readers = roster.filter((entry) => room === undefined || entry.room === room)
+    const writerIsThere = rooms.length > 0 && readers.some((entry) => entry.member === member)
+    if (room !== undefined && !writerIsThere) return false
+    return readers.every(({ member: reader }) =>
+      ofEarlierSession ? names.get(reader) === this.#directory.nameOf(reader) : names.has(reader),
     )
   }
 

@@ -41,8 +41,8 @@ export interface PreparedHandover {
 }
 
 /**
- * Keeps what leaders have signed, for this member to hand to the next leader: the last snapshot, removals, a
- * membership and a ticket. A server thus cannot make a new leader forget a removal that any member has seen.
+ * Keeps what leaders have signed, to hand to the next leader: the last snapshot, removals, a membership and a
+ * ticket. A server can then hide a removal from a new leader only by keeping out every member who saw it.
  */
 export class HandoverEvidence {
   ticket: Ticket | undefined
@@ -80,10 +80,7 @@ export class HandoverEvidence {
     this.#packed = undefined
   }
 
-  /**
-   * For each removal, the host's signature is kept in preference to a co-host's, which a revocation would
-   * void.
-   */
+  /** The host's signature on a removal is preferred to a co-host's, which a revocation would void. */
   handleSnapshot(signed: SignedSnapshot, snapshot: Snapshot, meetingKey: Uint8Array, now: number): void {
     this.#last = { signed, snapshot, at: now, interrupted: false }
     for (const removal of snapshot.removals) {

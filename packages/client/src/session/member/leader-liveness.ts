@@ -1,14 +1,9 @@
 import type { Presence, RosterEntry } from '@sotto/protocol'
 
-/**
- * The leader counts as away when no snapshot is proved to be this recent, or sooner if the server says so
- * too.
- */
+/** The leader is away if no snapshot is proved to be this recent, or sooner if the server says so too. */
 const AWAY_MS = 10_000
 const CONFIRMED_AWAY_MS = 2000
-/**
- * In a larger meeting than this, people take turns to send statuses, so the proof of freshness takes longer.
- */
+/** In a larger meeting, people take turns to send statuses, so the proof of freshness takes longer. */
 const TURNS = { people: 256, speakerMs: 2000, audienceMs: 8000 }
 
 /** After this long without a heartbeat, a move could have been announced and carried out unseen. */

@@ -2,10 +2,7 @@ import { type RosterEntry, type Snapshot, unpackRoster } from '@sotto/protocol'
 
 export const UNNAMED = '…'
 
-/**
- * A member's view of who is in the meeting: the latest roster, and the names that snapshots have brought so
- * far.
- */
+/** A member's view of who is in the meeting: the latest roster, and the names received so far. */
 export class MemberDirectory {
   roster: readonly RosterEntry[] = []
   /** The open breakout rooms. Room r is at index r − 1. */
@@ -13,9 +10,7 @@ export class MemberDirectory {
   secondsLeft: number | undefined
   absentKeyHolders: Snapshot['absentKeyHolders'] = { count: 0, members: [] }
   readonly #names = new Map<number, string>()
-  /**
-   * The members whom the current leader has named. An earlier one may have given a number to someone else.
-   */
+  /** Those whom the current leader has named. An earlier one may have given a number to someone else. */
   readonly #named = new Set<number>()
 
   get hasAllNames(): boolean {
@@ -45,10 +40,7 @@ export class MemberDirectory {
     return this.roster.some((entry) => entry.member === member)
   }
 
-  /**
-   * A name may arrive a few snapshots after its roster entry. It is kept afterwards, for chat that is under
-   * way.
-   */
+  /** A name may arrive a few snapshots after its roster entry. It outlasts the entry, for chat in flight. */
   nameOf(member: number): string {
     return this.knownNameOf(member) ?? UNNAMED
   }

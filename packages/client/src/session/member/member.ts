@@ -31,10 +31,7 @@ import { HandoverEvidence, type PreparedHandover } from './handover-evidence.ts'
 import { MemberDirectory } from './member-directory.ts'
 import { SnapshotFreshness } from './snapshot-freshness.ts'
 
-/**
- * Each knock and handover costs a key exchange. Without a rate limit, a server could ask for them without
- * end.
- */
+/** Each knock and handover costs a key exchange. Without a limit, a server could ask for any number. */
 const HANDSHAKES = { perSecond: 2, burstSeconds: 8 }
 
 /** An epoch's secrets, with their session and the code that people compare. */
@@ -126,16 +123,13 @@ export class Member {
     return this.#admission
   }
 
-  /**
-   * Await each call before the next. Returns false if the message was forged, stale or unexpected, and so
-   * ignored.
-   */
+  /** Await each call before the next. False means that a forged, stale or unexpected message was ignored. */
   async receive(message: MemberInput): Promise<boolean> {
     switch (message.type) {
       case 'knock-request':
-        return this.#handleKnockRequest(message.nonce)
+        return this.#sendKnock(message.nonce)
       case 'handover-request':
-        return this.#handleHandoverRequest(message)
+        return this.#sendHandover(message)
       case 'welcome':
         return this.#handleWelcome(message)
       case 'epoch-keys':
@@ -165,20 +159,14 @@ export class Member {
     return this.#lastKnockHash !== undefined && equalBytes(hash, this.#lastKnockHash)
   }
 
-  /**
-   * Whether a leader has signed this dismissal for this person's knock, so that no server can fake or replay
-   * one.
-   */
+  /** Whether a leader signed this dismissal for this person's knock. A server cannot fake or replay one. */
   isDismissedBy({ reason, signed }: OfType<ServerMessage, 'closed'>): boolean {
     const { trust, invite } = this.#options
     const dismissal = DismissReason.safeParse(reason).data
+    if (!dismissal || !signed) return false
     const admitted = reason === 'removed' ? (this.#admission ?? this.#suspended)?.knockHash : undefined
     return [this.#lastKnockHash, admitted].some(
-      (hash) =>
-        dismissal &&
-        signed &&
-        hash &&
-        trust.isSignedByLeader(signed, dismissalTranscript(invite.meeting, dismissal, hash)),
+      (hash) => hash && trust.isSignedByLeader(signed, dismissalTranscript(invite.meeting, dismissal, hash)),
     )
   }
 
@@ -210,15 +198,13 @@ export class Member {
     return true
   }
 
-  async #handleKnockRequest(nonce: Uint8Array): Promise<boolean> {
+  async #sendKnock(nonce: Uint8Array): Promise<boolean> {
     const { invite, signer, trust, name, bot, now, send } = this.#options
     if (!this.#handshakes.take(now())) return false
     for (const removal of this.#options.ownRemovals((key) => !this.evidence.hasRemoval(key)))
       this.evidence.addRemoval(removal)
-    const { membership, offer, ...prepared } = this.evidence.prepare(
-      this.limits.messageBytes ?? LIMITS.messageBytes,
-      now(),
-    )
+    const { messageBytes = LIMITS.messageBytes } = this.limits
+    const { membership, offer, ...prepared } = this.evidence.prepare(messageBytes, now())
     const charter = trust.credentials?.charter
     const knock = await createKnock(invite, nonce, signer, { name, bot, charter, membership, offer })
     this.#knock = { ...knock, ...prepared, sentAt: now() }
@@ -227,15 +213,12 @@ export class Member {
     return true
   }
 
-  async #handleHandoverRequest({
-    hpkeKey,
-    signed,
-  }: OfType<MemberInput, 'handover-request'>): Promise<boolean> {
+  async #sendHandover({ hpkeKey, signed }: OfType<MemberInput, 'handover-request'>): Promise<boolean> {
     const { invite, trust, now, send } = this.#options
     const knock = this.#knock
-    const asked = knock && handoverTranscript(invite.meeting, knock.hash, hpkeKey)
-    if (!asked || !trust.isSignedByLeader(signed, asked) || !this.#handshakes.take(now())) return false
-    const sealed = await sealTo(hpkeKey, asked, packPadded(knock.handover, knock.size))
+    const request = knock && handoverTranscript(invite.meeting, knock.hash, hpkeKey)
+    if (!request || !trust.isSignedByLeader(signed, request) || !this.#handshakes.take(now())) return false
+    const sealed = await sealTo(hpkeKey, request, packPadded(knock.handover, knock.size))
     if (sealed) send({ type: 'handover', ...sealed })
     return sealed !== undefined
   }
@@ -263,8 +246,7 @@ export class Member {
       leaderKey: message.leaderKey,
       knockHash: knock.hash,
       pair: new PairChannel(welcome.pairKey),
-      // A newcomer may have waited a long time to be admitted, and has seen nothing that could be out of
-      // date.
+      // A newcomer may have waited long to be admitted, and has seen nothing that could be out of date.
       freshness: new SnapshotFreshness(this.lastSnapshot ? knock.sentAt : now()),
       nextCounter: welcome.counter + 1,
     }

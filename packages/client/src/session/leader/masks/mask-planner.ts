@@ -6,10 +6,7 @@ interface KindState {
   /** What the mixer has confirmed. */
   readonly held: Map<number, number>
   lastWanted: MaskValues['values']
-  /**
-   * The seats of each cohort in which something has changed, and the first version that can cover that
-   * change.
-   */
+  /** The seats of each cohort that has a change, and the first version that can cover that change. */
   readonly due: Map<number, number>
 }
 
@@ -52,8 +49,7 @@ export class MaskPlanner {
   plan(kind: MaskKind, wanted: MaskValues, nextVersion: number): MaskUpdate | undefined {
     if (kind === 'rooms' && wanted.roomSlots !== this.roomSlots) return { ...wanted, disturbs: true }
     const state = this.#kinds[kind]
-    // Also compare with what the mixer holds: rooms that are closed and at once reopened leave no
-    // `lastWanted`.
+    // Rooms that are closed and at once reopened leave no `lastWanted`, so compare with what is held too.
     this.#markCohorts(state, wanted.values, state.held, nextVersion)
     const values = new Map(
       [...wanted.values].filter(([seat]) => state.due.has(seat) || !state.held.has(seat)),

@@ -12,19 +12,12 @@ import { MaskPlanner } from './mask-planner.ts'
 import { type MakeMask, type MaskUpdate, MaskUpload, type MaskValues } from './mask-upload.ts'
 import type { UploadPacer } from './upload-pacer.ts'
 
-/**
- * No mask works without the relinearisation keys, and a mute must not wait behind the rooms' far larger
- * upload.
- */
+/** No mask works without the relinearisation keys, and a mute must not wait behind the large `rooms`. */
 const BY_URGENCY: readonly UploadKind[] = ['keys', 'live', 'all', 'rooms']
 const KEYS_UPDATE: MaskUpdate = { roomSlots: 1, values: new Map([[RELIN_KEYS_SEAT, 1]]), disturbs: false }
-/**
- * Nobody changes room until this many snapshots have announced it, which gives them a second to stop talking.
- */
+/** A move is announced in this many snapshots first, which gives people a second to stop talking. */
 const NOTICE_SNAPSHOTS = 3
-/**
- * The last of those snapshots say that the move is due, so that clients can hold back whoever is speaking.
- */
+/** The last of those say that the move is due, so that clients can hold back whoever is speaking. */
 const DUE_SNAPSHOTS = 2
 const RETRY_SNAPSHOTS = 10
 
@@ -134,9 +127,7 @@ export class MaskReconciler {
     )
   }
 
-  /**
-   * Stops counting on this seat's masks in the current uploads. If it needs masks again, it is sent new ones.
-   */
+  /** Discounts a seat's masks in the current uploads. If it needs masks again, it is sent new ones. */
   forget(seat: number): void {
     for (const upload of Object.values(this.uploads)) upload?.droppedSeats.add(seat)
   }

@@ -35,9 +35,7 @@ export class MaskUpload {
   readonly update: MaskUpdate
   /** Once committed, the update may have been applied, and can no longer be cancelled. */
   committed = false
-  /**
-   * Seats that left or joined the audience after the update was planned. The mixer may ignore their masks.
-   */
+  /** Seats that have since left or joined the audience. The mixer may ignore their masks. */
   readonly droppedSeats = new Set<number>()
   readonly #bits: boolean[]
   readonly #make: MakeMask

@@ -1,9 +1,6 @@
 /** The queueing delay that an upload may add to the leader's own sound. */
 const TARGET_QUEUE_MS = 6
-/**
- * The uplink's rate is estimated as the highest seen in this time. A busy mixer or page only makes it look
- * lower.
- */
+/** The uplink's rate is taken to be the highest in this time. A busy mixer only makes it look lower. */
 const RATE_WINDOW_MS = 1000
 const MAX_WINDOW = 256
 
