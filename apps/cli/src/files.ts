@@ -1,9 +1,10 @@
 import { copyFileSync } from 'node:fs'
-import { access, constants, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises'
+import { access, constants, readFile, stat, writeFile } from 'node:fs/promises'
 import { dirname, extname } from 'node:path'
 import { buffer } from 'node:stream/consumers'
 import { decodeWav, WavError } from '@sotto/audio/wav'
-import { printStatus, CommandError } from './terminal.ts'
+import writeFileAtomic from 'write-file-atomic'
+import { CommandError, printStatus } from './terminal.ts'
 
 const MAX_HOURS = 4
 
@@ -37,9 +38,9 @@ export function readBytes(path: string): Promise<Buffer> {
 export async function readWavFile(path: string): Promise<AudioClip> {
   const bytes = await readBytes(path)
   try {
-    const { warnings, ...sound } = decodeWav(bytes)
+    const { warnings, ...clip } = decodeWav(bytes)
     for (const warning of warnings) printStatus(`Warning: ${path}: ${warning}`)
-    if (sound.samples.length / sound.sampleRate <= MAX_HOURS * 3600) return sound
+    if (clip.samples.length / clip.sampleRate <= MAX_HOURS * 3600) return clip
     throw new CommandError(`${path} is longer than the limit of ${MAX_HOURS} hours.`)
   } catch (error) {
     throw error instanceof WavError ? new CommandError(`${path}: ${error.message}`) : error
@@ -55,17 +56,15 @@ export async function checkWritable(path: string): Promise<void> {
   })
 }
 
-/** Whatever goes wrong, a file that was there is either whole and old, or whole and new. */
+/** Whatever goes wrong, an existing file is either whole and old, or whole and new. */
 export async function replaceFile(path: string, bytes: Uint8Array): Promise<void> {
   const existing = await stat(path).catch(() => undefined)
-  const target = existing?.isFile() ? await realpath(path) : path
-  const draft = `${target}.${process.pid}.part`
   try {
+    // The library would put a plain file in the place of a device or a pipe, such as /dev/null.
     if (existing && !existing.isFile()) return await writeFile(path, bytes)
-    await writeFile(draft, bytes, { mode: existing?.mode })
-    await rename(draft, target)
+    // Its own write overlooks a short count, so on a full disk it would install a truncated file.
+    await writeFileAtomic(path, '', { tmpfileCreated: (draft) => writeFile(draft, bytes) })
   } catch (error) {
-    await rm(draft, { force: true })
     throw fileError('write', path, error)
   }
 }

@@ -2,21 +2,22 @@ import {
   ALL_BATCH_TIMES_MS,
   DEFAULT_SETTINGS,
   ELGAMAL_SUITES,
+  InviteError,
   isElGamal,
   SAMPLE_RATES,
   SECURITY_LEVELS,
   SUITES,
+  UserError,
 } from '@sotto/protocol'
 import { Command, InvalidArgumentError, Option } from 'commander'
-import { addAverageFlags } from './polls/command.ts'
-import type { AverageOptions } from './polls/average.ts'
 import type { BotOptions } from './bot/bot.ts'
-import type { CheckOptions } from './web-export/check-web.ts'
 import type { DoctorOptions } from './doctor/doctor.ts'
-import type { ExportOptions } from './web-export/export-web.ts'
 import type { MixOptions } from './mix/mix.ts'
+import { addAverageCommand } from './polls/command.ts'
 import { addServeFlags, type ServeOptions } from './serve/flags.ts'
-import { printStatus, CommandError } from './terminal.ts'
+import { CommandError, printStatus } from './terminal.ts'
+import type { CheckOptions } from './web-export/check-web.ts'
+import type { ExportOptions } from './web-export/export-web.ts'
 
 function oneOf(flags: string, description: string, values: readonly number[], fallback?: number): Option {
   const choices = values.join(', ')
@@ -109,13 +110,7 @@ sotto
   )
   .action(async (files: string[], options: MixOptions) => (await import('./mix/mix.ts')).mix(files, options))
 
-const average = sotto
-  .command('average')
-  .description("average several parties' numbers under a joint key, which opens nothing else")
-  .action(async (files: string[], options: AverageOptions) =>
-    (await import('./polls/average.ts')).average(files, options),
-  )
-addAverageFlags(average)
+addAverageCommand(sotto)
 
 sotto
   .command('export-web')
@@ -148,7 +143,8 @@ sotto
 try {
   await sotto.parseAsync()
 } catch (error) {
-  if (!(error instanceof CommandError)) throw error
+  if (!(error instanceof CommandError || error instanceof UserError || error instanceof InviteError))
+    throw error
   printStatus(`sotto: ${error.message}`)
   process.exitCode = 1
 }

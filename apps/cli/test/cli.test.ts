@@ -134,13 +134,6 @@ test.each([
   expect(stderr).toContain(`${protocol} port ${port} is already in use`)
 })
 
-test('average keeps a copy of an input that is also the output', () => {
-  const files = ['a.csv', 'b.csv', 'c.csv']
-  files.forEach((name, i) => writeFileSync(join(folder, name), `${i + 1}\n`))
-  expect(sotto(['average', ...files, '-o', 'a.csv']).status).toBe(0)
-  expect(['a.csv', 'a-2.csv'].map((name) => readFileSync(join(folder, name), 'utf8'))).toEqual(['2\n', '1\n'])
-})
-
 test('bot names what is wrong with a link, or with its server', async () => {
   const unused = createServer().listen(0, '127.0.0.1')
   await once(unused, 'listening')

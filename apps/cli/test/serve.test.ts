@@ -9,7 +9,7 @@ import { connect } from 'node:tls'
 import { fileURLToPath } from 'node:url'
 import { readCertificate, selfSigned, startServer } from '@sotto/sfu-mixer'
 import { pino } from 'pino'
-import { afterAll, expect, onTestFinished, test } from 'vitest'
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest'
 import { workerPath } from '../../../scripts/mediasoup-worker/locate.mjs'
 import { RawClient } from '../../../testbed/bots/raw-client.ts'
 import { checkCertificate } from '../src/doctor/certificate.ts'
@@ -123,6 +123,34 @@ test('the self-signed mode shows a code for phones, and keeps its certificate wh
   expect(
     readCertificate(await selfSigned(stateDir, ['192.168.1.9'])).leaf.checkIP('192.168.1.9'),
   ).toBeDefined()
+})
+
+describe('the log', () => {
+  const AS_TERMINAL = { NODE_OPTIONS: '--import=data:text/javascript,process.stderr.isTTY=true' }
+
+  async function start(flags, variables) {
+    const run = sotto(['serve', ...flags], variables)
+    await expect.poll(() => run.output, PATIENTLY).toMatch(/Sotto is ready.*\n/)
+    return run
+  }
+
+  test('on a terminal shows nothing at a normal start, and a warning as plain text', async () => {
+    const run = await start([], AS_TERMINAL)
+    const headers = { 'x-forwarded-for': '192.0.2.1' }
+    await new RawClient(/http\S+/.exec(run.output)[0], { headers }).expect('hello')
+    await expect
+      .poll(() => run.output, PATIENTLY)
+      .toMatch(/^Sotto is ready. Open \S+\nWarning: [^{]*proxy[^{]*\n$/)
+  })
+
+  test.each([
+    ['in a pipe', [], {}],
+    ['on a terminal with a level as a flag', ['--log-level', 'info'], AS_TERMINAL],
+    ['on a terminal with a level as a variable', [], { ...AS_TERMINAL, SOTTO_LOG_LEVEL: 'info' }],
+  ])('%s is JSON', async (_, flags, variables) => {
+    const run = await start(flags, variables)
+    await expect.poll(() => run.output, PATIENTLY).toMatch(/^\{"level":30,.*"msg":"listening"\}$/m)
+  })
 })
 
 test('only a proxy that is trusted can tell clients apart', async () => {

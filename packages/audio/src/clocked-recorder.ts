@@ -20,7 +20,7 @@ export interface ClockedRecorderOptions {
 
 /**
  * A recording that is as long as the time since its first frame. Ticks come from the server, so they place frames only
- * while they agree with the recorder's own clock. Here a `slot` is a frame's place in the recording.
+ * while they agree with the recorder's own clock. Here a `index` is a frame's place in the recording.
  */
 export class ClockedRecorder {
   readonly #recorder: Recorder
@@ -28,9 +28,9 @@ export class ClockedRecorder {
   readonly #tolerance: number
   readonly #report: (gap: Gap) => void
   #startedAt: number | undefined
-  /** A frame's slot, less its tick. */
+  /** A frame's index, less its tick. */
   #offset: number | undefined
-  #newest = { slot: -1, at: -Infinity }
+  #newest = { index: -1, at: -Infinity }
   #lateSince: number | undefined
   #written = 0
   #gapFrom: number | undefined
@@ -46,27 +46,27 @@ export class ClockedRecorder {
       this.#written++
       options.write(samples)
     }
-    this.#recorder = new Recorder(shape, sampleRate, write, (slot) => {
-      this.#gapFrom ??= slot
-      this.#lastMissing = slot
+    this.#recorder = new Recorder(shape, sampleRate, write, (index) => {
+      this.#gapFrom ??= index
+      this.#lastMissing = index
     })
   }
 
   /** `now` is in milliseconds, on a steady clock. */
   insert(tick: number, samples: Float32Array, now: number): void {
     this.#startedAt ??= now
-    const due = this.#slotAt(now)
+    const due = this.#indexAt(now)
     if (this.#offset === undefined || !this.#trusts(tick + this.#offset, due, now)) {
-      const free = Math.max(due, this.#newest.slot + 1)
+      const free = Math.max(due, this.#newest.index + 1)
       if (free > due + this.#tolerance) return
       this.#offset = free - tick
       this.#lateSince = undefined
     }
-    const slot = tick + this.#offset
-    if (slot < this.#written) return
-    if (slot > this.#newest.slot + this.#tolerance) this.#recorder.writeUntil(slot)
-    if (slot > this.#newest.slot) this.#newest = { slot, at: now }
-    this.#recorder.insert(slot, samples)
+    const index = tick + this.#offset
+    if (index < this.#written) return
+    if (index > this.#newest.index + this.#tolerance) this.#recorder.writeUntil(index)
+    if (index > this.#newest.index) this.#newest = { index, at: now }
+    this.#recorder.insert(index, samples)
   }
 
   /** Call when the connection is lost, since the next may count its ticks from anywhere. */
@@ -77,23 +77,23 @@ export class ClockedRecorder {
   /** Writes what is left. If sound stopped coming before `now`, that is a gap too. */
   finish(now: number): void {
     this.#recorder.flush()
-    const due = this.#slotAt(now)
+    const due = this.#indexAt(now)
     if (due > this.#written + this.#tolerance) this.#recorder.writeUntil(due)
     this.#endGap()
   }
 
   /** A backlog is late and soon over, and its frames belong where their ticks say. */
-  #trusts(slot: number, due: number, now: number): boolean {
-    if (slot >= due - this.#tolerance) {
+  #trusts(index: number, due: number, now: number): boolean {
+    if (index >= due - this.#tolerance) {
       this.#lateSince = undefined
-      return slot <= due + this.#tolerance
+      return index <= due + this.#tolerance
     }
     this.#lateSince ??= now
-    const since = slot > this.#newest.slot ? this.#lateSince : Math.min(this.#lateSince, this.#newest.at)
+    const since = index > this.#newest.index ? this.#lateSince : Math.min(this.#lateSince, this.#newest.at)
     return now - since <= TOLERANCE_MS
   }
 
-  #slotAt(now: number): number {
+  #indexAt(now: number): number {
     return Math.round((now - (this.#startedAt ?? now)) / this.#frameMs)
   }
 

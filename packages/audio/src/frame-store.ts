@@ -49,7 +49,7 @@ export class FrameStore {
   }
 
   #frame(tick: number): Float32Array | undefined {
-    const slot = tick % this.#ticks.length
-    return tick >= 0 && this.#ticks[slot] === tick ? this.#frames[slot] : undefined
+    const index = tick % this.#ticks.length
+    return tick >= 0 && this.#ticks[index] === tick ? this.#frames[index] : undefined
   }
 }

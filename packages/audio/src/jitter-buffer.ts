@@ -1,8 +1,9 @@
-import { LossConcealer } from './loss-concealer.ts'
 import { FrameStore } from './frame-store.ts'
 import type { FrameShape } from './framer.ts'
-import { WindowedMinimum } from './windowed-minimum.ts'
+import { LossConcealer } from './loss-concealer.ts'
+import { clamp } from './pcm.ts'
 import { bestLag, PERIOD_MS } from './pitch.ts'
+import { WindowedMinimum } from './windowed-minimum.ts'
 
 /**
  * What a pull gave. `shortened` and `stretched` are real sound with one period cut or repeated, to change the delay.
@@ -25,7 +26,7 @@ const NEW_PATH = { leastMs: 1000, timesLateness: 4 }
 const TOLERATED_MS = { inPause: 4, inSound: 10 }
 const PAUSE_LEVEL = 0.004
 /** Time between two cuts or repeats, and from waiting for a frame to the next cut. */
-const REST_MS = { inPause: 10, inSound: 50, afterWait: 400 }
+const COOLDOWN_MS = { inPause: 10, inSound: 50, afterWait: 400 }
 const CORRELATION_MS = 6
 /** The speed would make up a difference in this time, and stays too close to 1 for anyone to hear. */
 const DRIFT = { timeMs: 8000, most: 0.001 }
@@ -50,7 +51,7 @@ export class JitterBuffer {
   #newestTick = -1
   #spareMs = 0
   #nowMs = 0
-  #restUntilMs = 0
+  #cooldownEndMs = 0
   #staleSinceMs = Infinity
   #staleByMs = 0
 
@@ -89,7 +90,7 @@ export class JitterBuffer {
     const { level } = this.#earliness
     this.#spareMs =
       level === Infinity ? 0 : Math.max(level / this.#perMs - MARGIN_MS, this.delayMs - MAX_COVER_MS)
-    this.speed = 1 + Math.max(-DRIFT.most, Math.min(DRIFT.most, this.#spareMs / DRIFT.timeMs))
+    this.speed = 1 + clamp(this.#spareMs / DRIFT.timeMs, -DRIFT.most, DRIFT.most)
     this.#newestTick = Math.max(this.#newestTick, tick)
     this.#store.put(tick, samples)
   }
@@ -103,17 +104,17 @@ export class JitterBuffer {
     if (this.#nowMs % HISTORY.periodMs === 0) this.#earliness.nextPeriod()
 
     const from = this.#position
-    const jump = this.#nowMs < this.#restUntilMs ? 0 : this.#chooseJump(from)
-    let lacking = 0
+    const jump = this.#nowMs < this.#cooldownEndMs ? 0 : this.#chooseJump(from)
+    let totalMissing = 0
     for (let i = 0; i < out.length; i++) {
-      const lack = this.#store.missingAt(from + i)
+      const missing = this.#store.missingAt(from + i)
       let sample = this.#store.sampleAt(from + i)
       if (jump !== 0) sample += (this.#store.sampleAt(from + jump + i) - sample) * ((i + 0.5) / out.length)
-      out[i] = this.#concealer.fill(sample, lack)
-      lacking += lack
+      out[i] = this.#concealer.fill(sample, missing)
+      totalMissing += missing
     }
     this.#position += out.length + jump
-    if (lacking > out.length / 2) return this.#concealer.silent ? 'silent' : 'concealed'
+    if (totalMissing > out.length / 2) return this.#concealer.silent ? 'silent' : 'concealed'
     if (jump === 0) return 'played'
     this.#lengthen(-jump)
     return jump > 0 ? 'shortened' : 'stretched'
@@ -131,7 +132,7 @@ export class JitterBuffer {
     const wanted = Math.min(most, Math.floor(Math.abs(this.#spareMs) * perMs))
 
     const pause = isPause(window)
-    this.#restUntilMs = this.#nowMs + (pause ? REST_MS.inPause : REST_MS.inSound)
+    this.#cooldownEndMs = this.#nowMs + (pause ? COOLDOWN_MS.inPause : COOLDOWN_MS.inSound)
     if (pause) return cutting ? wanted : -wanted
     if (!cutting) return bestLag(window, most, CORRELATION_MS * perMs, -most, -least)
     return this.#spareMs > TOLERATED_MS.inSound
@@ -160,7 +161,7 @@ export class JitterBuffer {
     // What is held from before has been played, or is too old to be.
     this.#store.clear()
     this.#newestTick = -1
-    this.#restUntilMs = this.#nowMs + REST_MS.afterWait
+    this.#cooldownEndMs = this.#nowMs + COOLDOWN_MS.afterWait
   }
 }
 

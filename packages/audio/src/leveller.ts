@@ -1,4 +1,5 @@
 import { Limiter } from './limiter.ts'
+import { clamp } from './pcm.ts'
 import { WindowedMinimum } from './windowed-minimum.ts'
 
 const BLOCK_MS = 10
@@ -96,18 +97,9 @@ export class Leveller {
     this.#voiceBlocks = Math.min(MEMORY_BLOCKS, this.#voiceBlocks + 1)
     this.#voicePower += (power - this.#voicePower) / this.#voiceBlocks
     if (this.#voiceBlocks < FIRST_BLOCKS) return
-    const idealDb = Math.max(
-      GAIN_DB.least,
-      Math.min(GAIN_DB.most, TARGET_DBFS - 10 * Math.log10(this.#voicePower)),
-    )
-    this.#wantedDb = Math.max(
-      idealDb - GAIN_DB.tolerated,
-      Math.min(idealDb + GAIN_DB.tolerated, this.#wantedDb),
-    )
-    this.#gainDb += Math.max(
-      -GAIN_DB.downPerBlock,
-      Math.min(GAIN_DB.upPerBlock, this.#wantedDb - this.#gainDb),
-    )
+    const idealDb = clamp(TARGET_DBFS - 10 * Math.log10(this.#voicePower), GAIN_DB.least, GAIN_DB.most)
+    this.#wantedDb = clamp(this.#wantedDb, idealDb - GAIN_DB.tolerated, idealDb + GAIN_DB.tolerated)
+    this.#gainDb += clamp(this.#wantedDb - this.#gainDb, -GAIN_DB.downPerBlock, GAIN_DB.upPerBlock)
     this.#nextGain = 10 ** (this.#gainDb / 20)
   }
 }

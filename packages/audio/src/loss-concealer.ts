@@ -24,10 +24,10 @@ export class LossConcealer {
     return this.#concealed >= SILENT_MS * this.#perMs
   }
 
-  /** Gives the sample to play. `lack`, from 0 to 1, is the share of it that `real` does not hold. */
-  fill(real: number, lack: number): number {
-    if (lack === 0) this.#concealed = 0
-    const sample = lack === 0 ? real : real + lack * this.#next()
+  /** Gives the sample to play. `missing`, from 0 to 1, is the share of it that `real` does not hold. */
+  fill(real: number, missing: number): number {
+    if (missing === 0) this.#concealed = 0
+    const sample = missing === 0 ? real : real + missing * this.#next()
     this.#played[this.#at] = sample
     this.#at = (this.#at + 1) % this.#played.length
     return sample

@@ -73,12 +73,12 @@ export class Resampler {
   #filter(): number {
     const taps = this.#taps
     const phase = (this.#ahead / this.#toRate) * this.#phases
-    const row = Math.floor(phase) * taps
+    const start = Math.floor(phase) * taps
     const history = this.#history
     const table = this.#table
     let before = 0
     let after = 0
-    for (let at = this.#oldest, end = at + taps, i = row | 0; at < end; at += 2, i += 2) {
+    for (let at = this.#oldest, end = at + taps, i = start | 0; at < end; at += 2, i += 2) {
       const even = history[at]!
       const odd = history[at + 1]!
       before += even * table[i]! + odd * table[i + 1]!

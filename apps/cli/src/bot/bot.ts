@@ -1,13 +1,12 @@
 import { resample } from '@sotto/audio'
 import { type MeetingView, Participant } from '@sotto/client'
 import { type LocalAudio, nodePlatform } from '@sotto/client/node'
-import { nameProblem, type SuiteName } from '@sotto/protocol'
-import { watchForEmptyMeeting } from './watch-for-empty-meeting.ts'
-import { checkWritable, readWavFile, type AudioClip } from '../files.ts'
-import { freeName } from './wav-file-writer.ts'
-import { readInvite } from '../read-invite.ts'
+import { nameProblem, parseInvite, type SuiteName } from '@sotto/protocol'
+import { type AudioClip, checkWritable, readWavFile } from '../files.ts'
+import { CommandError, onInterrupt, printStatus } from '../terminal.ts'
 import { MeetingRecording } from './meeting-recording.ts'
-import { onInterrupt, printStatus, CommandError } from '../terminal.ts'
+import { watchForEmptyMeeting } from './watch-for-empty-meeting.ts'
+import { freeName } from './wav-file-writer.ts'
 
 /** Silence after the file, so that its last frames are mixed before the bot leaves. */
 const TAIL_SECONDS = 0.5
@@ -26,7 +25,7 @@ export async function bot(
   link: string,
   { name, play, record, loop = false, duration, alone, suite }: BotOptions,
 ): Promise<void> {
-  const invite = readInvite(link)
+  const invite = parseInvite(link)
   const problem = nameProblem(name)
   if (problem) throw new CommandError(problem)
   if (record) await checkWritable(freeName(record))
@@ -38,7 +37,7 @@ export async function bot(
     if (!record) done.resolve()
   }
   const platform = await nodePlatform({
-    microphone: play ? player(await readWavFile(play), loop, onPlayed) : undefined,
+    microphone: play ? playerOf(await readWavFile(play), loop, onPlayed) : undefined,
     speaker: (tick, samples, settings) => recording?.add(tick, samples, settings),
   })
 
@@ -72,21 +71,15 @@ export async function bot(
 }
 
 function printStatusChanges(participant: Participant): void {
-  let said: string | undefined
+  let printed: string | undefined
   participant.subscribe(() => {
-    const line = describe(participant.view)
-    if (line && line !== said) printStatus((said = line))
+    const status = describe(participant.view)
+    if (status && status !== printed) printStatus((printed = status))
   })
 }
 
-function describe({
-  phase,
-  hostAway,
-  early,
-  sound,
-  serverStopping,
-  cutOff,
-}: MeetingView): string | undefined {
+function describe(view: MeetingView): string | undefined {
+  const { phase, hostAway, early, sound, serverStopping, cutOff } = view
   if (phase === 'waiting' && early) return 'This meeting is not running. Waiting for its host to open it.'
   if (phase === 'waiting') return hostAway ? 'Waiting for the host to come back.' : 'Waiting to be admitted.'
   if (phase === 'reconnecting') return 'The connection was lost. Trying again.'
@@ -97,12 +90,12 @@ function describe({
   return sound === 'garbled' ? 'The sound that arrives fails its checks, and is left out.' : 'In the meeting.'
 }
 
-function player(sound: AudioClip, loop: boolean, onPlayed: () => void): LocalAudio['microphone'] {
+function playerOf(clip: AudioClip, loop: boolean, onPlayed: () => void): LocalAudio['microphone'] {
   let samples: Float32Array | undefined
   let position = 0
   let finished = false
   return (block, { sampleRate }) => {
-    samples ??= resample(sound.samples, sound.sampleRate, sampleRate)
+    samples ??= resample(clip.samples, clip.sampleRate, sampleRate)
     for (let i = 0; i < block.length; i++, position++)
       block[i] = samples[loop ? position % samples.length : position] ?? 0
     if (loop || finished || position < samples.length + TAIL_SECONDS * sampleRate) return

@@ -1,8 +1,8 @@
 import { ClockedRecorder, type Gap } from '@sotto/audio'
 import { suiteOf } from '@sotto/he-wasm'
 import type { Settings } from '@sotto/protocol'
-import { WavFileWriter } from './wav-file-writer.ts'
 import { printStatus } from '../terminal.ts'
+import { WavFileWriter } from './wav-file-writer.ts'
 
 /** Shorter gaps are counted only in the total, so that a lossy link does not fill the terminal. */
 const REPORTED_GAP_MS = 500
@@ -64,12 +64,12 @@ export class MeetingRecording {
       shape: suiteOf(settings),
       sampleRate,
       write: (samples) => file.append(samples),
-      gap: (gap) => this.#note(gap),
+      gap: (gap) => this.#reportGap(gap),
     })
     return { file, recorder, sampleRate }
   }
 
-  #note({ atMs, ms }: Gap): void {
+  #reportGap({ atMs, ms }: Gap): void {
     this.#missing.gaps++
     this.#missing.ms += ms
     if (ms >= REPORTED_GAP_MS)

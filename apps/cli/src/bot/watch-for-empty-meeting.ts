@@ -5,21 +5,21 @@ const CHECK_MS = 1000
 const ASK_MS = 5000
 
 /**
- * Calls `alone` once nobody but bots has been with this participant for `ms`. Time out of the meeting counts too. Silence
+ * Calls `onEmpty` once nobody but bots has been with this participant for `ms`. Time out of the meeting counts too. Silence
  * does not, since the time of leaving would then tell the server when people spoke.
  */
 export function watchForEmptyMeeting(
   clock: Pick<Platform, 'now' | 'after'>,
   participant: Participant,
   ms: number,
-  alone: () => void,
+  onEmpty: () => void,
 ): void {
-  let accompaniedAt = clock.now()
+  let lastOccupiedAt = clock.now()
   let askedAt = -Infinity
   let connected = Infinity
 
   // With no leader the roster stands still while the meeting goes on, so the server's count of people stands in for it.
-  async function count(): Promise<void> {
+  async function countConnected(): Promise<void> {
     askedAt = clock.now()
     const record = await participant.serverRecord()
     if (!record) return
@@ -27,18 +27,18 @@ export function watchForEmptyMeeting(
     connected = record.seatCount - waiting + record.elsewhere
   }
 
-  function hasCompany(): boolean {
+  function isOccupied(): boolean {
     const { phase, hostAway, people } = participant.view
     const bots = people.filter(({ bot }) => bot).length
     if (phase !== 'joined') return false
     if (!hostAway) connected = Infinity
-    else if (clock.now() - askedAt >= ASK_MS) void count()
+    else if (clock.now() - askedAt >= ASK_MS) void countConnected()
     return people.length > bots && connected > bots
   }
 
   function check(): void {
-    if (hasCompany()) accompaniedAt = clock.now()
-    if (clock.now() - accompaniedAt >= ms) alone()
+    if (isOccupied()) lastOccupiedAt = clock.now()
+    if (clock.now() - lastOccupiedAt >= ms) onEmpty()
     else cancel = clock.after(CHECK_MS, check)
   }
 

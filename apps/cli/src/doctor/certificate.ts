@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { isIP } from 'node:net'
 import { checkServerIdentity, connect, getCACertificates, setDefaultCACertificates } from 'node:tls'
 import { isLoopback } from '@sotto/sfu-mixer'
-import { failed, type Finding, ok, TIMEOUT_MS, skipped, warning } from './finding.ts'
+import { failed, type Finding, ok, skipped, TIMEOUT_MS, warning } from './finding.ts'
 
 const CHECK = 'certificate'
 const DAY_MS = 86_400_000

@@ -12,9 +12,8 @@ export interface DoctorOptions {
 
 export async function doctor(address: string | undefined, { token }: DoctorOptions): Promise<void> {
   let failures = 0
-  for await (const finding of address === undefined
-    ? examineInstallation()
-    : examine(appUrlOf(address), token)) {
+  const findings = address === undefined ? checkInstallation() : checkServer(appUrlOf(address), token)
+  for await (const finding of findings) {
     console.log(formatFinding(finding))
     failures += Number(finding.state === 'failed')
   }
@@ -28,7 +27,7 @@ export async function doctor(address: string | undefined, { token }: DoctorOptio
 }
 
 /** It stops at a failure that would make all later checks fail too. */
-async function* examine(app: URL, token: string | undefined): AsyncGenerator<Finding> {
+async function* checkServer(app: URL, token: string | undefined): AsyncGenerator<Finding> {
   const appCertificate = await checkCertificate(app)
   yield appCertificate
   if (appCertificate.state === 'failed' && app.protocol === 'https:') return
@@ -46,13 +45,12 @@ async function* examine(app: URL, token: string | undefined): AsyncGenerator<Fin
   const worker = await checkWorker(mixer)
   yield worker
   if (worker.state === 'failed') return
-  const { finding, hello } = await checkSocket(app, mixer)
-  yield finding
+  const hello = yield* checkSocket(app, mixer)
   if (hello) yield* await checkSound(app, mixer, token, hello.relay?.urls ?? [])
 }
 
 /** With a server of its own, on free ports of loopback. */
-async function* examineInstallation(): AsyncGenerator<Finding> {
+async function* checkInstallation(): AsyncGenerator<Finding> {
   let server
   try {
     // The bots' work is in this process too, and is not the server's.
@@ -62,7 +60,7 @@ async function* examineInstallation(): AsyncGenerator<Finding> {
     return yield failed('worker', 'A server cannot start here.', error.message)
   }
   try {
-    yield* examine(new URL(server.url), undefined)
+    yield* checkServer(new URL(server.url), undefined)
   } finally {
     await server.close()
   }

@@ -7,11 +7,11 @@ export type Hello = OfType<ServerMessage, 'hello'>
 export async function checkWorker(mixer: URL): Promise<Finding> {
   try {
     const response = await fetch(new URL('readyz', mixer), { signal: AbortSignal.timeout(TIMEOUT_MS) })
-    const said = await readFirstChunk(response)
-    if (said === 'ready') return ok('worker', 'The server and its mediasoup worker are running.')
-    if (said === 'draining')
+    const answer = await readFirstChunk(response)
+    if (answer === 'ready') return ok('worker', 'The server and its mediasoup worker are running.')
+    if (answer === 'draining')
       return failed('worker', 'The server is stopping.', 'Try again once it has restarted.')
-    if (said === 'no mediasoup worker')
+    if (answer === 'no mediasoup worker')
       return failed(
         'worker',
         'The mediasoup worker is not running.',
@@ -39,29 +39,23 @@ async function readFirstChunk({ body }: Response): Promise<string> {
 }
 
 /** A page names its origin, and a script does not, so trying both tells two faults apart. */
-export async function checkSocket(app: URL, mixer: URL): Promise<{ finding: Finding; hello?: Hello }> {
+export async function* checkSocket(app: URL, mixer: URL): AsyncGenerator<Finding, Hello | undefined> {
   const CHECK = 'websocket'
   const asPage = await fetchHello(mixer, app.origin)
-  const first = asPage ?? (await fetchHello(mixer))
-  if (first === 'version')
-    return {
-      finding: failed(
-        CHECK,
-        'The server speaks another version of the protocol.',
-        "Use the server's own `sotto doctor`.",
-      ),
-    }
-  if (!first)
-    return {
-      finding: failed(
-        CHECK,
-        'Pages load, but no WebSocket opens.',
-        'The proxy must pass on the headers Upgrade and Connection, over HTTP/1.1.',
-      ),
-    }
-  if (asPage) return { finding: ok(CHECK, `It opens for pages from ${app.origin}.`), hello: first }
-  const remedy = `Start the server with --allow-origin ${app.origin}${app.origin === mixer.origin ? ', or have the proxy pass on the Host header' : ''}.`
-  return { finding: failed(CHECK, `The server refuses pages from ${app.origin}.`, remedy), hello: first }
+  const hello = asPage ?? (await fetchHello(mixer))
+  if (hello === 'version') {
+    const remedy = "Use the server's own `sotto doctor`."
+    yield failed(CHECK, 'The server speaks another version of the protocol.', remedy)
+    return undefined
+  }
+  if (!hello) {
+    const remedy = 'The proxy must pass on the headers Upgrade and Connection, over HTTP/1.1.'
+    yield failed(CHECK, 'Pages load, but no WebSocket opens.', remedy)
+  } else if (!asPage) {
+    const remedy = `Start the server with --allow-origin ${app.origin}${app.origin === mixer.origin ? ', or have the proxy pass on the Host header' : ''}.`
+    yield failed(CHECK, `The server refuses pages from ${app.origin}.`, remedy)
+  } else yield ok(CHECK, `It opens for pages from ${app.origin}.`)
+  return hello
 }
 
 function fetchHello(mixer: URL, origin?: string): Promise<Hello | 'version' | undefined> {

@@ -7,7 +7,7 @@ import {
   withToken,
 } from '@sotto/client'
 import { nodePlatform, peerConnectionWith } from '@sotto/client/node'
-import { DEFAULT_SETTINGS, type MediaAnswer, parseInvite, type IceProtocol } from '@sotto/protocol'
+import { DEFAULT_SETTINGS, type IceProtocol, type MediaAnswer, parseInvite } from '@sotto/protocol'
 import { LOOPBACK, tunnelToMixer } from './tunnel.ts'
 
 /** Each of the two says one constant, and must hear exactly the other's. */
@@ -36,17 +36,17 @@ export async function runTestMeeting(
   token: string | undefined,
   route: Route,
 ): Promise<TestResult> {
-  const outcome: TestResult = { heard: false, candidates: [] }
+  const result: TestResult = { heard: false, candidates: [] }
   const done = Promise.withResolvers<void>()
   const counts = [0, 0]
   using tunnels = new DisposableStack()
-  const network = networkBy(route, outcome, tunnels)
+  const network = networkLimitedTo(route, result, tunnels)
   const [first, second] = await Promise.all(
     LEVELS.map(async (level, me) => {
       function speaker(_: number, samples: Float32Array): void {
         if (samples[samples.length >> 1] === LEVELS[1 - me]) counts[me]!++
-        outcome.heard = counts.every((count) => count >= FRAMES)
-        if (outcome.heard) done.resolve()
+        result.heard = counts.every((count) => count >= FRAMES)
+        if (result.heard) done.resolve()
       }
       return { ...(await nodePlatform({ microphone: (block) => block.fill(level), speaker })), network }
     }),
@@ -63,10 +63,10 @@ export async function runTestMeeting(
   const ending = host.view.ending ?? guest.view.ending
   guest.leave()
   host.leave()
-  return { ...outcome, ending: ending?.reason === 'media-failed' ? undefined : ending }
+  return { ...result, ending: ending?.reason === 'media-failed' ? undefined : ending }
 }
 
-function networkBy({ protocol, turn }: Route, outcome: TestResult, tunnels: DisposableStack): Network {
+function networkLimitedTo({ protocol, turn }: Route, result: TestResult, tunnels: DisposableStack): Network {
   const real = webNetwork(peerConnectionWith({ iceTransportPolicy: turn ? 'relay' : 'all' }))
   async function asUdp(candidate: Candidate): Promise<Candidate> {
     if (protocol === 'udp') return candidate
@@ -82,7 +82,7 @@ function networkBy({ protocol, turn }: Route, outcome: TestResult, tunnels: Disp
       })
       const answer = pipe.answer.bind(pipe)
       pipe.answer = (lane, offered) => {
-        outcome.candidates = offered.candidates
+        result.candidates = offered.candidates
         const chosen = offered.candidates.filter((one) => one.protocol === protocol)
         void Promise.all(chosen.map(asUdp)).then((candidates) => answer(lane, { ...offered, candidates }))
       }

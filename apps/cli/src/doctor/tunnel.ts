@@ -4,9 +4,10 @@ import { createSocket } from 'node:dgram'
 import { once } from 'node:events'
 import { connect, isIP, type Socket } from 'node:net'
 import { connect as connectTls } from 'node:tls'
+import { hostOf } from './certificate.ts'
 
 export const LOOPBACK = '127.0.0.1'
-const LEAST_BYTES = 4
+const MIN_HEADER_BYTES = 4
 
 export interface Tunnel extends Disposable {
   port: number
@@ -43,27 +44,24 @@ export function tunnelToMixer(host: string, port: number): Promise<Tunnel> {
 export async function tunnelToTurn(url: string): Promise<Tunnel | undefined> {
   const secure = /^turns:/i.test(url)
   if (!secure && !/=tcp$/i.test(url)) return undefined
-  const { hostname, port } = new URL(url.replace(':', '://'))
-  const host = hostname.replace(/^\[|\]$/g, '')
-  const target = {
-    host,
-    port: Number(port || (secure ? 5349 : 3478)),
-    servername: isIP(host) ? undefined : host,
-  }
+  const address = new URL(url.replace(':', '://'))
+  const host = hostOf(address)
+  const port = Number(address.port || (secure ? 5349 : 3478))
+  const target = { host, port, servername: isIP(host) ? undefined : host }
   return openTunnel(() => (secure ? connectTls(target) : connect(target)), TURN)
 }
 
-async function openTunnel(dial: () => Socket, framing: Framing): Promise<Tunnel> {
+async function openTunnel(openStream: () => Socket, framing: Framing): Promise<Tunnel> {
   const streams = new Map<number, Socket>()
   const stunSent = new Set<string>()
   const local = createSocket('udp4')
 
   function streamFor(sender: number): Socket {
-    const stream = dial().setNoDelay()
+    const stream = openStream().setNoDelay()
     let unread: Buffer = Buffer.alloc(0)
     stream.on('data', (chunk: Buffer) => {
       unread = Buffer.concat([unread, chunk])
-      while (unread.length >= LEAST_BYTES) {
+      while (unread.length >= MIN_HEADER_BYTES) {
         const { start, end } = framing.find(unread)
         if (unread.length < end) return
         local.send(unread.subarray(start, end), sender, LOOPBACK, () => {})

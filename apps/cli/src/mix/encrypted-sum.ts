@@ -45,9 +45,9 @@ export async function encryptedSum(
         evaluator.render(bodies.length, downlink)
         evaluator.clear()
       })
-      const heard = timed('decrypt', () => cipher.decrypt(downlink))
-      if (!heard) throw new Error(`Frame ${tick} failed its check words`)
-      heard.samples.forEach((sample, i) => (samples[tick * suite.frameSamples + i]! += sample))
+      const decrypted = timed('decrypt', () => cipher.decrypt(downlink))
+      if (!decrypted) throw new Error(`Frame ${tick} failed its check words`)
+      decrypted.samples.forEach((sample, i) => (samples[tick * suite.frameSamples + i]! += sample))
     }
     onProgress((tick + 1) / ticks)
   }
@@ -64,15 +64,15 @@ export async function encryptedSum(
 /** An encrypted sum wraps beyond `maxSum`. Tracks that could pass it together are mixed in separate groups. */
 function groupsWithin(maxSum: number, tracks: readonly Int16Array[]): Int16Array[][] {
   const groups: Int16Array[][] = []
-  let room = -1
+  let headroom = -1
   for (const track of tracks) {
-    const peak = track.reduce((most, sample) => Math.max(most, Math.abs(sample)), 0)
-    if (peak > room) {
+    const peak = peakOf(track)
+    if (peak > headroom) {
       groups.push([])
-      room = maxSum
+      headroom = maxSum
     }
     groups.at(-1)!.push(track)
-    room -= peak
+    headroom -= peak
   }
   return groups
 }
@@ -83,4 +83,10 @@ function* framesOf(track: Int16Array, framer: Framer): Generator<Int16Array, nev
     const frame = framer.push(track[i] ?? 0)
     if (frame) yield frame
   }
+}
+
+export function peakOf(samples: Iterable<number>): number {
+  let peak = 0
+  for (const sample of samples) peak = Math.max(peak, Math.abs(sample))
+  return peak
 }

@@ -1,10 +1,10 @@
 import { FULL_SCALE, resample, toInt16 } from '@sotto/audio'
 import { encodeWav } from '@sotto/audio/wav'
 import {
-  securityLevelOf,
-  offlineSettingsProblem,
   type OfflineSettings,
+  offlineSettingsProblem,
   offlineSuiteOf,
+  securityLevelOf,
 } from '@sotto/he-wasm/offline'
 import {
   DEFAULT_SETTINGS,
@@ -14,9 +14,9 @@ import {
   type Settings,
   withSuite,
 } from '@sotto/protocol'
-import { type EncryptedSum, encryptedSum } from './encrypted-sum.ts'
-import { checkWritable, backUpIfInput, readWavFile, replaceFile } from '../files.ts'
-import { progress, printStatus, CommandError } from '../terminal.ts'
+import { backUpIfInput, checkWritable, readWavFile, replaceFile } from '../files.ts'
+import { CommandError, printStatus, progress } from '../terminal.ts'
+import { type EncryptedSum, encryptedSum, peakOf } from './encrypted-sum.ts'
 
 export interface MixOptions {
   output: string
@@ -63,12 +63,6 @@ function settingsFor({ suite = DEFAULT_SETTINGS.suite, rate, batch, level }: Mix
   if (isElGamal(suite)) return { suite, sampleRate: rate, batchMs: batch, level }
   const usual = withSuite(DEFAULT_SETTINGS, suite)
   return { ...usual, sampleRate: rate, batchMs: batch, level: level ?? usual.level }
-}
-
-function peakOf(samples: Iterable<number>): number {
-  let peak = 0
-  for (const sample of samples) peak = Math.max(peak, Math.abs(sample))
-  return peak
 }
 
 function mapToInt16(samples: ArrayLike<number>, gain: number): Int16Array {

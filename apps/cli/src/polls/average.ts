@@ -1,18 +1,17 @@
 import { rounded } from '@sotto/client'
-import { nameProblem, parseBaseUrl, POLL_LIMITS } from '@sotto/protocol'
-import { checkWritable, backUpIfInput, replaceFile } from '../files.ts'
-import { readInvite } from '../read-invite.ts'
-import { readUrl } from '../arguments.ts'
-import { printStatus, CommandError } from '../terminal.ts'
+import { nameProblem, parseBaseUrl, parseInvite, POLL_LIMITS } from '@sotto/protocol'
+import { backUpIfInput, checkWritable, replaceFile } from '../files.ts'
+import { readUrl } from '../read-url.ts'
+import { CommandError, printStatus } from '../terminal.ts'
+import type { CsvOptions } from './csv/parse-rows.ts'
+import { readVector } from './csv/read-vector.ts'
 import { hostAverage, joinAverage } from './in-meeting.ts'
 import { averageInProcess } from './in-process.ts'
 import type { Party, Tallies } from './party.ts'
-import { readVector } from './csv/read-vector.ts'
-import type { CsvOptions } from './csv/parse-rows.ts'
 
 /** Bounds that parties have not seen each other's numbers to choose. */
 const DEFAULT_BOUNDS = { max: 1e6, maxWeight: 1000 }
-const FEW_DIGITS = 1e-4
+const COARSE_PRECISION = 1e-4
 
 export interface AverageOptions extends CsvOptions {
   weights?: number[]
@@ -44,16 +43,12 @@ export async function average(files: string[], options: AverageOptions): Promise
   const precision = Math.max(...tallies.map((tally) => tally.precision!))
   const averages = tallies.flatMap((tally) => tally.averages!.map((value) => rounded(value, precision)))
   const { voted, weight } = tallies[0]!
-  const figures = {
-    version: 1,
-    parties: voted,
-    totalWeight: Number(weight.toPrecision(6)),
-    precision,
-    averages,
-  }
-  const text = `${json ? JSON.stringify(figures) : averages.join('\n')}\n`
+  const totalWeight = Number(weight.toPrecision(6))
+  const result = { version: 1, parties: voted, totalWeight, precision, averages }
+  const text = `${json ? JSON.stringify(result) : averages.join('\n')}\n`
   printStatus(`The average of ${voted} parties, to within ${precision.toPrecision(1)} before rounding.`)
-  if (options.host && precision > FEW_DIGITS) printStatus('A lower --max or --max-weight gives more digits.')
+  if (options.host && precision > COARSE_PRECISION)
+    printStatus('A lower --max or --max-weight gives more digits.')
   if (!output) return void process.stdout.write(text)
   await backUpIfInput(output, files)
   await replaceFile(output, Buffer.from(text))
@@ -65,10 +60,10 @@ function averageOfFiles(parties: Party[], files: string[]): Promise<Tallies> {
     throw new CommandError(
       `Give from ${least} to ${most} files, one for each party, or one file with --host or --join.`,
     )
-  const odd = parties.findIndex(({ values }) => values.length !== parties[0]!.values.length)
-  if (odd >= 0)
+  const mismatch = parties.findIndex(({ values }) => values.length !== parties[0]!.values.length)
+  if (mismatch >= 0)
     throw new CommandError(
-      `${files[0]} has ${parties[0]!.values.length} numbers, and ${files[odd]} has ${parties[odd]!.values.length}.`,
+      `${files[0]} has ${parties[0]!.values.length} numbers, and ${files[mismatch]} has ${parties[mismatch]!.values.length}.`,
     )
   const max = Math.max(...parties.map(largestIn)) || 1
   if (max > POLL_LIMITS.magnitude)
@@ -81,7 +76,7 @@ function averageInMeeting([party, ...others]: Party[], options: AverageOptions):
   const problem = nameProblem(name)
   if (problem) throw new CommandError(problem)
   if (others.length > 0) throw new CommandError('With --host or --join, give only your own file.')
-  if (join) return joinAverage(name, party!, readInvite(join))
+  if (join) return joinAverage(name, party!, parseInvite(join))
 
   const maxWeight = options.maxWeight ?? (options.weights ? DEFAULT_BOUNDS.maxWeight : 1)
   if (!parties)
@@ -93,13 +88,8 @@ function averageInMeeting([party, ...others]: Party[], options: AverageOptions):
     throw new CommandError(
       `--parties times --max-weight can be at most ${POLL_LIMITS.totalWeight.toLocaleString('en')}.`,
     )
-  return hostAverage(name, party!, {
-    url: readUrl('--host', options.host!, parseBaseUrl).href,
-    parties,
-    token,
-    max,
-    maxWeight,
-  })
+  const url = readUrl('--host', options.host!, parseBaseUrl).href
+  return hostAverage(name, party!, { url, parties, token, max, maxWeight })
 }
 
 const largestIn = ({ values }: Party): number =>

@@ -1,5 +1,6 @@
 import { POLL_LIMITS } from '@sotto/protocol'
 import { type Command, InvalidArgumentError, Option } from 'commander'
+import type { AverageOptions } from './average.ts'
 
 function positive(most: number, least = 0): (text: string) => number {
   return (text) => {
@@ -12,11 +13,17 @@ function positive(most: number, least = 0): (text: string) => number {
   }
 }
 
-export function addAverageFlags(command: Command): void {
+/** Adds `sotto average`, which is a poll on vectors of numbers. */
+export function addAverageCommand(sotto: Command): void {
   const { voters, totalWeight, magnitude } = POLL_LIMITS
   const forHost = (flags: string, about: string, parse: (text: string) => number): Option =>
     new Option(flags, `with --host: ${about}`).argParser(parse).conflicts('join')
-  command
+  const host = new Option('--host <url>', 'meet the other parties on this server, and print their link')
+  const maxHelp = "the most that anyone's number can be, either way (default: 1000000)"
+  const maxWeightHelp = "the most that anyone's weight can be (default: 1, or 1000 with --weights)"
+  sotto
+    .command('average')
+    .description("average several parties' numbers under a joint key, which opens nothing else")
     .argument('<files...>', 'CSV files with one column or one row of numbers, or - for standard input')
     .option('--weights <list>', 'one for each file, such as 120,80,45', (text) =>
       text.split(',').map(positive(totalWeight)),
@@ -25,29 +32,16 @@ export function addAverageFlags(command: Command): void {
     .addOption(new Option('--decimal <mark>', 'if a file leaves it open').choices(['.', ',']))
     .option('-o, --output <out.csv>', 'where to write the averages (default: standard output)')
     .option('--json', 'write one JSON object, with the precision too')
-    .addOption(
-      new Option('--host <url>', 'meet the other parties on this server, and print their link').conflicts(
-        'join',
-      ),
-    )
+    .addOption(host.conflicts('join'))
     .option('--join <link>', 'take part in an average that someone else hosts')
     .option('--name <X>', 'how the other parties see you', 'Party')
     .addOption(forHost('--parties <N>', 'how many, yourself included', positive(voters.most, voters.least)))
-    .addOption(
-      forHost(
-        '--max <N>',
-        "the most that anyone's number can be, either way (default: 1000000)",
-        positive(magnitude),
-      ),
-    )
-    .addOption(
-      forHost(
-        '--max-weight <N>',
-        "the most that anyone's weight can be (default: 1, or 1000 with --weights)",
-        positive(totalWeight, 1),
-      ),
-    )
+    .addOption(forHost('--max <N>', maxHelp, positive(magnitude)))
+    .addOption(forHost('--max-weight <N>', maxWeightHelp, positive(totalWeight, 1)))
     .addOption(
       new Option('--token <secret>', "with --host: the server's token, if it has one").env('SOTTO_TOKEN'),
+    )
+    .action(async (files: string[], options: AverageOptions) =>
+      (await import('./average.ts')).average(files, options),
     )
 }

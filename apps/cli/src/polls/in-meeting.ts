@@ -1,8 +1,8 @@
 // One party's side of an average that is taken in a meeting, with no sound.
 import { createHostRecord, longestVector, Participant, type PollView, withToken } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
-import { DEFAULT_SETTINGS, type Invite, POLL_LIMITS, UserError } from '@sotto/protocol'
-import { printStatus, CommandError } from '../terminal.ts'
+import { DEFAULT_SETTINGS, type Invite, POLL_LIMITS } from '@sotto/protocol'
+import { CommandError, printStatus } from '../terminal.ts'
 import type { Bounds, Party, Tallies } from './party.ts'
 
 /** Each poll's question says where its part begins in the vector, and how long the whole is. */
@@ -20,12 +20,8 @@ export interface HostingOptions extends Bounds {
 export async function hostAverage(name: string, party: Party, options: HostingOptions): Promise<Tallies> {
   const { url, parties, token, max, maxWeight } = options
   const record = createHostRecord({ ...DEFAULT_SETTINGS, muteMasks: false })
-  const self = Participant.host(
-    await nodePlatform(),
-    url,
-    { name, deaf: true },
-    token ? withToken(record, token) : record,
-  )
+  const profile = { name, deaf: true }
+  const self = Participant.host(await nodePlatform(), url, profile, token ? withToken(record, token) : record)
   return takePart(self, party, async () => {
     await until(self, () => self.view.phase === 'joined')
     const host = self.host!
@@ -38,21 +34,12 @@ export async function hostAverage(name: string, party: Party, options: HostingOp
 
     const voters = self.view.people.slice(0, parties).map(({ member }) => member)
     const trustees = voters.slice(0, POLL_LIMITS.trustees.most)
-    const [{ length }, block] = [party.values, longestVector(trustees.length, trustees.length)]
-    for (let at = 0, count = 0; at < length; at += block, count++) {
-      host.startPoll({
-        question: {
-          kind: 'vector',
-          text: partTitle(at, length),
-          min: -max,
-          max,
-          length: Math.min(block, length - at),
-        },
-        voters,
-        weights: new Map(voters.map((member) => [member, maxWeight])),
-        trustees,
-        threshold: trustees.length,
-      })
+    const weights = new Map(voters.map((member) => [member, maxWeight]))
+    const [{ length }, partLength] = [party.values, longestVector(trustees.length, trustees.length)]
+    for (let at = 0, count = 0; at < length; at += partLength, count++) {
+      const part = { text: partTitle(at, length), length: Math.min(partLength, length - at) }
+      const question = { kind: 'vector', min: -max, max, ...part } as const
+      host.startPoll({ question, voters, weights, trustees, threshold: trustees.length })
       await until(self, () => self.view.polls[count]?.stage === 'voting')
       host.closePoll()
       await until(self, () => self.view.polls[count]!.tally)
@@ -71,9 +58,9 @@ export async function joinAverage(name: string, party: Party, invite: Invite): P
 }
 
 /** Votes in each poll at once, before its key is made, so that no close can come first. */
-async function takePart(self: Participant, party: Party, lead?: () => Promise<void>): Promise<Tallies> {
+async function takePart(self: Participant, party: Party, runPolls?: () => Promise<void>): Promise<Tallies> {
   const tallies: Tallies = []
-  const follow = async (): Promise<void> => {
+  const voteInEachPoll = async (): Promise<void> => {
     for (let at = 0; at < party.values.length;) {
       await until(self, () => self.view.polls[tallies.length])
       const values = partFor(self.view.polls[tallies.length]!, party, at)
@@ -89,10 +76,8 @@ async function takePart(self: Participant, party: Party, lead?: () => Promise<vo
     }
   }
   try {
-    await Promise.all([follow(), lead?.()])
+    await Promise.all([voteInEachPoll(), runPolls?.()])
     return tallies
-  } catch (error) {
-    throw error instanceof UserError ? new CommandError(error.message) : error
   } finally {
     self.leave()
   }

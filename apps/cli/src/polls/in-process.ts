@@ -11,43 +11,29 @@ export async function averageInProcess(
 ): Promise<Tallies> {
   const cipher = await loadThresholdCkks()
   const trustees = Math.min(parties.length, POLL_LIMITS.trustees.most)
-  const block = longestVector(trustees, trustees)
+  const partLength = longestVector(trustees, trustees)
+  const weights = parties.map(() => maxWeight)
+  const bound = parties.length * maxWeight
   const tallies: Tallies = []
-  for (let at = 0; at < parties[0]!.values.length; at += block) {
-    const length = Math.min(block, parties[0]!.values.length - at)
+  for (let at = 0; at < parties[0]!.values.length; at += partLength) {
+    const length = Math.min(partLength, parties[0]!.values.length - at)
     const question: Question = { kind: 'vector', text: 'Average', min: -max, max, length }
     const slots = length + COUNTED_SLOTS
-    const scaling = scalingFor({
-      slots,
-      bound: parties.length * maxWeight,
-      ballots: parties.length,
-      shares: trustees,
-    })
+    const scaling = scalingFor({ slots, bound, ballots: parties.length, shares: trustees })
 
     const seed = crypto.getRandomValues(new Uint8Array(32))
-    const deals = Array.from({ length: trustees }, () => cipher.generateKeyShares(seed, 1))
-    const key = { seed, publicKey: PUBLIC_KEY_LAYOUT.sum(deals.map(({ publicKey }) => publicKey))! }
-    const ballots = parties.map(({ values, weight }) =>
-      cipher.encrypt(
-        key,
-        valuesOf(question, slots, { values: values.slice(at, at + length), weight }, maxWeight),
-        scaling,
-      ),
-    )
+    const keyShares = Array.from({ length: trustees }, () => cipher.generateKeyShares(seed, 1))
+    const key = { seed, publicKey: PUBLIC_KEY_LAYOUT.sum(keyShares.map(({ publicKey }) => publicKey))! }
+    const ballots = parties.map(({ values, weight }) => {
+      const vote = { values: values.slice(at, at + length), weight }
+      return cipher.encrypt(key, valuesOf(question, slots, vote, maxWeight), scaling)
+    })
     const total = ballotLayout(slots).sum(ballots)!
-    const sums = decryptTotal(
-      total,
-      deals.flatMap(({ shares }) => cipher.decryptionShares(shares, total, scaling)),
-      scaling,
-    )!
-    tallies.push(
-      tallyOf(
-        question,
-        sums,
-        parties.map(() => maxWeight),
-        scaling.tolerance,
-      )!,
+    const decryptionShares = keyShares.flatMap(({ shares }) =>
+      cipher.decryptionShares(shares, total, scaling),
     )
+    const sums = decryptTotal(total, decryptionShares, scaling)!
+    tallies.push(tallyOf(question, sums, weights, scaling.tolerance)!)
   }
   return tallies
 }

@@ -1,7 +1,7 @@
 // Every setting of `sotto serve`. Each is also a variable: --tcp-port is SOTTO_TCP_PORT. A flag wins over its variable.
 import { LIMIT_NAMES, type LimitName, limitProblem, SERVER_LIMITS } from '@sotto/protocol'
 import { type Command, InvalidArgumentError, Option } from 'commander'
-import { printStatus, CommandError } from '../terminal.ts'
+import { CommandError, printStatus } from '../terminal.ts'
 
 export interface ServeOptions extends Record<`max${Capitalize<LimitName>}`, number> {
   port: number
@@ -37,6 +37,8 @@ export interface ServeOptions extends Record<`max${Capitalize<LimitName>}`, numb
 
 /** Those that setup and the tests read. */
 const OTHER_VARIABLES = ['SOTTO_CHROMIUM', 'SOTTO_FIREFOX', 'SOTTO_SEED', 'SOTTO_SERVER']
+
+const LOG_LEVELS = ['info', 'warn', 'error', 'silent']
 
 const port = between(0, 65_535, 'A port is a number up to 65535.')
 
@@ -88,9 +90,9 @@ const GROUPS: Record<string, Option[]> = {
     flag('--media-workers <N>', 'mediasoup workers, each on the next two ports', between(1, 64)).default(1),
     flag('--metrics-port <N>', 'serve /metrics for Prometheus on this port (default: none)', port),
     flag('--metrics-host <address>', 'address to serve them on (default: 127.0.0.1)', text),
-    flag('--log-level <level>', 'the least that is logged')
-      .choices(['info', 'warn', 'error', 'silent'])
-      .default('info'),
+    flag('--log-level <level>', 'the least that is logged (default: info, or warn on a terminal)').choices(
+      LOG_LEVELS,
+    ),
     flag('--drain-seconds <N>', 'how long meetings may go on after SIGTERM', between(0, 86_400)).default(5),
   ],
   'Limits:': [

@@ -10,14 +10,12 @@ import {
   StartError,
   startServer,
 } from '@sotto/sfu-mixer'
-import { destination, pino } from 'pino'
-import { reduceGarbageCollection } from './heap.ts'
-import { printStartupMessage } from './startup-message.ts'
-import type { ServeOptions } from './flags.ts'
 import { CommandError } from '../terminal.ts'
 import { WEB_ROOT } from '../web-root.ts'
-
-export type { ServeOptions }
+import type { ServeOptions } from './flags.ts'
+import { reduceGarbageCollection } from './heap.ts'
+import { createLog } from './log.ts'
+import { printStartupMessage } from './startup-message.ts'
 
 export async function serve(options: ServeOptions): Promise<void> {
   reduceGarbageCollection()
@@ -60,7 +58,7 @@ async function start(options: ServeOptions): Promise<{ settings: ServerOptions; 
     metrics: metricsPort === undefined ? undefined : { port: metricsPort, host: metricsHost },
     limits: Object.fromEntries(LIMIT_NAMES.map((name) => [name, options[`max${capitalised(name)}`]])),
     webRoot: WEB_ROOT,
-    log: pino({ base: undefined, level: options.logLevel ?? 'info' }, destination(process.stderr.fd)),
+    log: createLog(options.logLevel),
     ...(options.selfSigned && (await lanOptions(options))),
   }
   return { settings, server: await startServer(settings) }
@@ -69,12 +67,8 @@ async function start(options: ServeOptions): Promise<{ settings: ServerOptions; 
 function clusterOf(options: ServeOptions): ServerOptions['cluster'] {
   const { cluster: urls, nodeUrl, clusterName: name, clusterReplicas: replicas } = options
   const { clusterCreds: creds, clusterCa: ca, clusterCert: cert, clusterKey: key } = options
-  needs(
-    'A setting for a cluster',
-    nodeUrl ?? name ?? replicas ?? creds ?? ca ?? cert ?? key,
-    '--cluster',
-    urls,
-  )
+  const anySetting = nodeUrl ?? name ?? replicas ?? creds ?? ca ?? cert ?? key
+  needs('A setting for a cluster', anySetting, '--cluster', urls)
   needs('--cluster-cert', cert, '--cluster-key', key)
   needs('--cluster-key', key, '--cluster-cert', cert)
   return urls && { urls, nodeUrl, name, replicas, creds, ca, cert, key }

@@ -2,9 +2,9 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { formatMixerFile, MIXER_FILE } from '@sotto/protocol'
 import { CommandError } from '../terminal.ts'
+import { type Files, formatSums, sha256, SUMS_FILE } from './checksums.ts'
 import { listFiles } from './folder.ts'
 import { pageAt, PAGES, withMixer } from './pages.ts'
-import { type Files, formatSums, sha256, SUMS_FILE } from './checksums.ts'
 
 /** A host might send these in place of the files that were checked, and their bytes depend on the compressor's version. */
 const PRECOMPRESSED = /\.(gz|br)$/

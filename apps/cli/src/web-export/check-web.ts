@@ -1,9 +1,9 @@
 import { parseBaseUrl } from '@sotto/protocol'
-import { assembleExport } from './assemble.ts'
-import { inspectFolder, inspectHost } from './inspect.ts'
-import { readUrl } from '../arguments.ts'
+import { readUrl } from '../read-url.ts'
 import { CommandError } from '../terminal.ts'
 import { WEB_ROOT } from '../web-root.ts'
+import { assembleExport } from './assemble.ts'
+import { inspectFolder, inspectHost } from './inspect.ts'
 
 export interface CheckOptions {
   expect?: string

@@ -1,10 +1,10 @@
 import { parseBaseUrl, parseMixerUrl } from '@sotto/protocol'
+import { readUrl } from '../read-url.ts'
+import { CommandError } from '../terminal.ts'
+import { WEB_ROOT } from '../web-root.ts'
 import { assembleExport } from './assemble.ts'
 import { listFiles, replaceFiles } from './folder.ts'
 import { inspectFolder } from './inspect.ts'
-import { readUrl } from '../arguments.ts'
-import { CommandError } from '../terminal.ts'
-import { WEB_ROOT } from '../web-root.ts'
 
 export interface ExportOptions {
   mixer?: string

@@ -5,9 +5,9 @@ import { join } from 'node:path'
 import { formatMixerFile, MIXER_FILE, parseMixerFile, UserError } from '@sotto/protocol'
 import { fileError } from '../files.ts'
 import { CommandError } from '../terminal.ts'
+import { parseSums, sha256, SUMS_FILE } from './checksums.ts'
 import { listFiles } from './folder.ts'
 import { PAGES, withMixer, withoutMixer } from './pages.ts'
-import { parseSums, sha256, SUMS_FILE } from './checksums.ts'
 
 const MAX_FILE_MIB = 32
 const TIMEOUT_MS = 60_000

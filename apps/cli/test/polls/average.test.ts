@@ -52,6 +52,8 @@ describe('files of numbers', () => {
     ['accounting', 'Pay\n" $1,234.50 "\n $(0.25)\n $7.00 \n'],
     ['scientific, and per cent', '1.2345E+03\r-25%\r7\r'],
     ['a title above the headings', 'Survey of 2030,\n,\nName,Pay\n"Doe, A",1234.5\nB,-0.25\nC,7\n'],
+    ['a title above a short table', 'Survey of 2030\nPay;1,234.5;-0.25;7\n'],
+    ['tabs, with semicolons in the labels', 'A; B; C\t1234.5\nD; E; F\t-0.25\nG; H; I\t7\n'],
     ['a row with a label', 'Name,Jan,Feb,Mar\nPay,1234.5,-0.25,7,\n'],
   ])('%s', async (_, content) => {
     expect(await readVector(file(content), {})).toEqual(WANTED)
@@ -125,6 +127,13 @@ test('with several files it gives the plain or weighted average', async () => {
       stdout: '',
       stderr: expect.stringContaining(words),
     })
+})
+
+test('it keeps a copy of an input that is also the output', async () => {
+  const paths = ['1\n', '2\n', '3\n'].map(file)
+  expect((await average(...paths, '-o', paths[0]).done).status).toBe(0)
+  const written = [paths[0], paths[0].replace('.csv', '-2.csv')]
+  expect(written.map((path) => readFileSync(path, 'utf8'))).toEqual(['2\n', '1\n'])
 })
 
 test('three parties on a real server each learn the weighted average of vectors that take two polls', async () => {

@@ -1,4 +1,5 @@
 // The two 4-bit ADPCM codecs. Each block restarts its predictor, and the last block may be incomplete.
+import { clamp } from '../pcm.ts'
 import type { ByteReader } from './byte-reader.ts'
 import type { WavChunks } from './chunks.ts'
 import { WavError } from './error.ts'
@@ -24,15 +25,15 @@ interface BlockCodec {
 
 export function decodeImaAdpcm(chunks: WavChunks, format: WavFormat): Float32Array {
   // Channels take turns in words of four bytes. The first word of each is its header.
-  const row = 4 * format.channels
+  const stride = 4 * format.channels
   return decodeBlocks(chunks, format, {
-    framesIn: (bytes) => (bytes < row ? 0 : 1 + 8 * (Math.floor(bytes / row) - 1)),
+    framesIn: (bytes) => (bytes < stride ? 0 : 1 + 8 * (Math.floor(bytes / stride) - 1)),
     decode(block, channel, out) {
       let sample = block.i16(4 * channel)
       let index = block.u8(4 * channel + 2)
       out[0] = sample
       for (let i = 0; i < out.length - 1; i++) {
-        const byte = block.u8(row * (1 + (i >> 3)) + 4 * channel + ((i >> 1) & 3))
+        const byte = block.u8(stride * (1 + (i >> 3)) + 4 * channel + ((i >> 1) & 3))
         const code = i & 1 ? byte >> 4 : byte & 0x0f
         index = clamp(index, 0, IMA_STEPS.length - 1)
         const step = IMA_STEPS[index]!
@@ -93,8 +94,4 @@ function decodeBlocks({ data, frameCount }: WavChunks, format: WavFormat, codec:
   // A count that ends anywhere but in the last block is a placeholder, or wrong.
   const endsInLastBlock = frameCount !== undefined && frameCount > Math.max(0, frames - framesPerBlock)
   return endsInLastBlock ? samples.subarray(0, frameCount) : samples
-}
-
-function clamp(value: number, low: number, high: number): number {
-  return Math.min(high, Math.max(low, value))
 }

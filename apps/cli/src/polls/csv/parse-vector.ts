@@ -1,16 +1,16 @@
 // From a spreadsheet's text to one vector.
 import { CommandError } from '../../terminal.ts'
-import { type Cell, selectCells } from './select-cells.ts'
 import { type DecimalMark, isNumber, parseNumber } from './parse-number.ts'
-import { quoted, parseRows, type CsvOptions } from './parse-rows.ts'
+import { type CsvOptions, parseRows, quoted } from './parse-rows.ts'
+import { type Cell, selectCells } from './select-cells.ts'
 
-const MOST_NUMBERS = 100_000
+const MAX_NUMBERS = 100_000
 
 export function parseVector(text: string, options: CsvOptions): number[] {
   const { rows, delimiter } = parseRows(text, options)
   const cells = selectCells(rows, options.column)
-  if (cells.length > MOST_NUMBERS)
-    throw new CommandError(`it has more than ${MOST_NUMBERS.toLocaleString('en')} numbers.`)
+  if (cells.length > MAX_NUMBERS)
+    throw new CommandError(`it has more than ${MAX_NUMBERS.toLocaleString('en')} numbers.`)
   const bad = cells.find((cell) => !isNumber(cell.text))
   if (bad)
     throw new CommandError(
@@ -33,9 +33,9 @@ function decimalMarkOf(cells: Cell[], delimiter: string | undefined): DecimalMar
     if (parseNumber(text, ',') === undefined) return '.'
     if (parseNumber(text, '.') === undefined) return ','
   }
-  const doubtful = cells.find(({ text }) => parseNumber(text, '.') !== parseNumber(text, ','))
-  if (!doubtful || (delimiter === ',' && !doubtful.text.includes(','))) return '.'
+  const ambiguous = cells.find(({ text }) => parseNumber(text, '.') !== parseNumber(text, ','))
+  if (!ambiguous || (delimiter === ',' && !ambiguous.text.includes(','))) return '.'
   throw new CommandError(
-    `row ${doubtful.row}: ${quoted(doubtful.text)} could be ${parseNumber(doubtful.text, '.')} or ${parseNumber(doubtful.text, ',')}. Add --decimal . or --decimal , to say which mark is the decimal one.`,
+    `row ${ambiguous.row}: ${quoted(ambiguous.text)} could be ${parseNumber(ambiguous.text, '.')} or ${parseNumber(ambiguous.text, ',')}. Add --decimal . or --decimal , to say which mark is the decimal one.`,
   )
 }

@@ -4,7 +4,7 @@ import { CommandError } from '../../terminal.ts'
 import type { CsvOptions } from './parse-rows.ts'
 import { parseVector } from './parse-vector.ts'
 
-const MOST_BYTES = 16 * 1024 * 1024
+const MAX_BYTES = 16 * 1024 * 1024
 /** By their first four bytes: Excel's and LibreOffice's own formats, and Excel's old one. */
 const WORKBOOKS = ['504b0304', 'd0cf11e0']
 const ENCODINGS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' }
@@ -13,7 +13,7 @@ export async function readVector(path: string, options: CsvOptions): Promise<num
   const bytes = await readBytes(path)
   const start = bytes.subarray(0, 4).toString('hex')
   try {
-    if (bytes.length > MOST_BYTES) throw new CommandError('it is larger than 16 MiB.')
+    if (bytes.length > MAX_BYTES) throw new CommandError('it is larger than 16 MiB.')
     if (WORKBOOKS.includes(start)) throw new CommandError('it is a workbook. Save the sheet as CSV.')
     const text = new TextDecoder(
       ENCODINGS[start.slice(0, 4)] ?? (isUtf8(bytes) ? 'utf-8' : 'windows-1252'),

@@ -2,7 +2,7 @@
 // be averaged with the wrong ones.
 import { CommandError } from '../../terminal.ts'
 import { isNumber } from './parse-number.ts'
-import { quoted, type CsvRow } from './parse-rows.ts'
+import { type CsvRow, quoted } from './parse-rows.ts'
 
 export interface Cell {
   row: number
@@ -15,7 +15,7 @@ const TOTAL = /^((grand|sub) ?)?(total|sum|average|mean):?$/i
 const YEAR = /^(19|20)\d\d$/
 
 const filled = ({ cells }: CsvRow): number => cells.filter(Boolean).length
-const hasGap = ({ cells }: CsvRow): boolean => cells.some((cell) => NO_VALUE.test(cell))
+const hasMissingValue = ({ cells }: CsvRow): boolean => cells.some((cell) => NO_VALUE.test(cell))
 
 /** One column or one row. Titles and headings above it, and labels beside it, are passed over. */
 export function selectCells(rows: CsvRow[], wanted: string | undefined): Cell[] {
@@ -42,17 +42,20 @@ export function selectCells(rows: CsvRow[], wanted: string | undefined): Cell[] 
 }
 
 function splitHeadings(rows: CsvRow[], wanted: string | undefined): { headings: string[]; body: CsvRow[] } {
-  const byYear = rows.findIndex(({ cells }) => cells.some(isNumber))
-  const named = YEAR.test(wanted ?? '') && rows[byYear]?.cells.includes(wanted!)
-  const first = rows.findIndex(({ cells }, i) => cells.some(isNumber) && !(named && i === byYear))
+  const firstNumeric = rows.findIndex(({ cells }) => cells.some(isNumber))
+  const yearHeading = YEAR.test(wanted ?? '') && rows[firstNumeric]?.cells.includes(wanted!)
+  const first = rows.findIndex(({ cells }, i) => cells.some(isNumber) && !(yearHeading && i === firstNumeric))
   if (first < 0) throw new CommandError('it has no numbers.')
   const [above, width] = [rows.slice(0, first), filled(rows[first]!)]
   const isHeading = (row: CsvRow | undefined): boolean =>
-    row !== undefined && filled(row) >= width && !hasGap(row)
-  const heading = named ? byYear : above.findLastIndex((row) => isHeading(row) || isCorner(row, width))
+    row !== undefined && filled(row) >= width && !hasMissingValue(row)
+  const heading = yearHeading
+    ? firstNumeric
+    : above.findLastIndex((row) => isHeading(row) || isHeadingWithEmptyCorner(row, width))
   if (width > 1 && isHeading(rows[heading - 1]))
     throw new CommandError(`row ${rows[heading]!.number} has no number, and there are headings above it.`)
-  const start = heading >= 0 ? heading + 1 : above.some(hasGap) ? above.findIndex(hasGap) : first
+  const start =
+    heading >= 0 ? heading + 1 : above.some(hasMissingValue) ? above.findIndex(hasMissingValue) : first
   const below = rows.slice(start)
   // In a table an empty row is only spacing. In a single column it is an empty cell.
   const body = below.filter((row) => width === 1 || filled(row))
@@ -60,8 +63,8 @@ function splitHeadings(rows: CsvRow[], wanted: string | undefined): { headings: 
 }
 
 /** Headings whose first, above the labels, is left empty. */
-const isCorner = (row: CsvRow, width: number): boolean =>
-  width > 1 && row.cells[0] === '' && filled(row) === width - 1 && !hasGap(row)
+const isHeadingWithEmptyCorner = (row: CsvRow, width: number): boolean =>
+  width > 1 && row.cells[0] === '' && filled(row) === width - 1 && !hasMissingValue(row)
 
 function cellsInRow({ number, cells }: CsvRow, headings: string[]): Cell[] {
   const isValue = (cell: string, i: number): boolean =>
