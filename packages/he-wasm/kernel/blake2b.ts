@@ -1,4 +1,4 @@
-// BLAKE2b's compression function (RFC 7693, section 3.2), on two independent hashes at once: one in each lane.
+// BLAKE2b's compression function (RFC 7693, section 3.2), on two hashes at once, one in each SIMD lane.
 
 // prettier-ignore
 const IV = memory.data<u64>([
@@ -19,9 +19,9 @@ const SIGMA = memory.data<u8>([
   10, 2, 8, 4, 7, 6, 1, 5, 15, 11, 9, 14, 3, 12, 13, 0,
 ])
 const ROUNDS = 12
-/** Rotations by three bytes and by two. A relaxed swizzle is one instruction, and is exact for indexes in range. */
+/** Swizzles that rotate by 24 and 16 bits. A relaxed swizzle is one instruction, and exact in range. */
 // prettier-ignore
-const BYTE_TURNS = memory.data<u8>([
+const BYTE_ROTATIONS = memory.data<u8>([
   3, 4, 5, 6, 7, 0, 1, 2, 11, 12, 13, 14, 15, 8, 9, 10,
   2, 3, 4, 5, 6, 7, 0, 1, 10, 11, 12, 13, 14, 15, 8, 9,
 ], 16)
@@ -29,10 +29,10 @@ const BYTE_TURNS = memory.data<u8>([
 const STATE = memory.data(8 * 16, 16)
 const KEPT_STATE = memory.data(8 * 16, 16)
 const BLOCK = memory.data(16 * 16, 16)
-/** The message's words in the order that the rounds read them, so that many hashes of it permute it once. */
+/** The block's words in the order that the rounds read them. Hashes of one block share it. */
 const SCHEDULE = memory.data(ROUNDS * 16 * 16, 16)
 
-/** Starts two hashes from three words of a parameter block. The second hash is of the next node. */
+/** Starts two hashes from the first three words of a parameter block. The second has the next node offset. */
 export function begin(word0: u64, word1: u64, word2: u64): void {
   for (let i = 0; i < 8; i++) v128.store(STATE + i * 16, iv(i))
   fold(0, i64x2.splat(word0))
@@ -48,7 +48,7 @@ export function restoreState(): void {
   memory.copy(STATE, KEPT_STATE, 8 * 16)
 }
 
-/** Sets the block that both hashes take in next: up to eight words, then zeros. */
+/** Sets the block that both hashes absorb next: up to eight words, and then zeros. */
 export function setBlock(block: usize, words: i32): void {
   for (let i = 0; i < 8; i++)
     v128.store(BLOCK + i * 16, i64x2.splat(i < words ? load<u64>(block + i * 8) : 0))
@@ -74,23 +74,23 @@ export function compress(bytesSoFar: u64, last: bool): void {
 
   for (let m = SCHEDULE; m < SCHEDULE + ROUNDS * 256; m += 256) {
     // Columns. Each line is half of the function G.
-    a0 = add3(a0, v128.load(m,   0), b0); d0 = turn32(d0, a0); c0 = i64x2.add(c0, d0); b0 = turn24(b0, c0)
-    a1 = add3(a1, v128.load(m,  32), b1); d1 = turn32(d1, a1); c1 = i64x2.add(c1, d1); b1 = turn24(b1, c1)
-    a2 = add3(a2, v128.load(m,  64), b2); d2 = turn32(d2, a2); c2 = i64x2.add(c2, d2); b2 = turn24(b2, c2)
-    a3 = add3(a3, v128.load(m,  96), b3); d3 = turn32(d3, a3); c3 = i64x2.add(c3, d3); b3 = turn24(b3, c3)
-    a0 = add3(a0, v128.load(m,  16), b0); d0 = turn16(d0, a0); c0 = i64x2.add(c0, d0); b0 = turn63(b0, c0)
-    a1 = add3(a1, v128.load(m,  48), b1); d1 = turn16(d1, a1); c1 = i64x2.add(c1, d1); b1 = turn63(b1, c1)
-    a2 = add3(a2, v128.load(m,  80), b2); d2 = turn16(d2, a2); c2 = i64x2.add(c2, d2); b2 = turn63(b2, c2)
-    a3 = add3(a3, v128.load(m, 112), b3); d3 = turn16(d3, a3); c3 = i64x2.add(c3, d3); b3 = turn63(b3, c3)
+    a0 = add3(a0, v128.load(m,   0), b0); d0 = xorRor32(d0, a0); c0 = i64x2.add(c0, d0); b0 = xorRor24(b0, c0)
+    a1 = add3(a1, v128.load(m,  32), b1); d1 = xorRor32(d1, a1); c1 = i64x2.add(c1, d1); b1 = xorRor24(b1, c1)
+    a2 = add3(a2, v128.load(m,  64), b2); d2 = xorRor32(d2, a2); c2 = i64x2.add(c2, d2); b2 = xorRor24(b2, c2)
+    a3 = add3(a3, v128.load(m,  96), b3); d3 = xorRor32(d3, a3); c3 = i64x2.add(c3, d3); b3 = xorRor24(b3, c3)
+    a0 = add3(a0, v128.load(m,  16), b0); d0 = xorRor16(d0, a0); c0 = i64x2.add(c0, d0); b0 = xorRor63(b0, c0)
+    a1 = add3(a1, v128.load(m,  48), b1); d1 = xorRor16(d1, a1); c1 = i64x2.add(c1, d1); b1 = xorRor63(b1, c1)
+    a2 = add3(a2, v128.load(m,  80), b2); d2 = xorRor16(d2, a2); c2 = i64x2.add(c2, d2); b2 = xorRor63(b2, c2)
+    a3 = add3(a3, v128.load(m, 112), b3); d3 = xorRor16(d3, a3); c3 = i64x2.add(c3, d3); b3 = xorRor63(b3, c3)
     // Diagonals.
-    a0 = add3(a0, v128.load(m, 128), b1); d3 = turn32(d3, a0); c2 = i64x2.add(c2, d3); b1 = turn24(b1, c2)
-    a1 = add3(a1, v128.load(m, 160), b2); d0 = turn32(d0, a1); c3 = i64x2.add(c3, d0); b2 = turn24(b2, c3)
-    a2 = add3(a2, v128.load(m, 192), b3); d1 = turn32(d1, a2); c0 = i64x2.add(c0, d1); b3 = turn24(b3, c0)
-    a3 = add3(a3, v128.load(m, 224), b0); d2 = turn32(d2, a3); c1 = i64x2.add(c1, d2); b0 = turn24(b0, c1)
-    a0 = add3(a0, v128.load(m, 144), b1); d3 = turn16(d3, a0); c2 = i64x2.add(c2, d3); b1 = turn63(b1, c2)
-    a1 = add3(a1, v128.load(m, 176), b2); d0 = turn16(d0, a1); c3 = i64x2.add(c3, d0); b2 = turn63(b2, c3)
-    a2 = add3(a2, v128.load(m, 208), b3); d1 = turn16(d1, a2); c0 = i64x2.add(c0, d1); b3 = turn63(b3, c0)
-    a3 = add3(a3, v128.load(m, 240), b0); d2 = turn16(d2, a3); c1 = i64x2.add(c1, d2); b0 = turn63(b0, c1)
+    a0 = add3(a0, v128.load(m, 128), b1); d3 = xorRor32(d3, a0); c2 = i64x2.add(c2, d3); b1 = xorRor24(b1, c2)
+    a1 = add3(a1, v128.load(m, 160), b2); d0 = xorRor32(d0, a1); c3 = i64x2.add(c3, d0); b2 = xorRor24(b2, c3)
+    a2 = add3(a2, v128.load(m, 192), b3); d1 = xorRor32(d1, a2); c0 = i64x2.add(c0, d1); b3 = xorRor24(b3, c0)
+    a3 = add3(a3, v128.load(m, 224), b0); d2 = xorRor32(d2, a3); c1 = i64x2.add(c1, d2); b0 = xorRor24(b0, c1)
+    a0 = add3(a0, v128.load(m, 144), b1); d3 = xorRor16(d3, a0); c2 = i64x2.add(c2, d3); b1 = xorRor63(b1, c2)
+    a1 = add3(a1, v128.load(m, 176), b2); d0 = xorRor16(d0, a1); c3 = i64x2.add(c3, d0); b2 = xorRor63(b2, c3)
+    a2 = add3(a2, v128.load(m, 208), b3); d1 = xorRor16(d1, a2); c0 = i64x2.add(c0, d1); b3 = xorRor63(b3, c0)
+    a3 = add3(a3, v128.load(m, 240), b0); d2 = xorRor16(d2, a3); c1 = i64x2.add(c1, d2); b0 = xorRor63(b0, c1)
   }
 
   fold(0, v128.xor(a0, c0)); fold(1, v128.xor(a1, c1)); fold(2, v128.xor(a2, c2)); fold(3, v128.xor(a3, c3))
@@ -113,22 +113,22 @@ function add3(x: v128, y: v128, z: v128): v128 {
   return i64x2.add(i64x2.add(x, y), z)
 }
 
-// turnN is (x xor y), rotated right by N bits.
+// xorRorN(x, y) is x xor y, rotated right by N bits.
 
-function turn32(x: v128, y: v128): v128 {
+function xorRor32(x: v128, y: v128): v128 {
   const z = v128.xor(x, y)
   return i32x4.shuffle(z, z, 1, 0, 3, 2)
 }
 
-function turn24(x: v128, y: v128): v128 {
-  return v128.relaxed_swizzle(v128.xor(x, y), v128.load(BYTE_TURNS))
+function xorRor24(x: v128, y: v128): v128 {
+  return v128.relaxed_swizzle(v128.xor(x, y), v128.load(BYTE_ROTATIONS))
 }
 
-function turn16(x: v128, y: v128): v128 {
-  return v128.relaxed_swizzle(v128.xor(x, y), v128.load(BYTE_TURNS, 16))
+function xorRor16(x: v128, y: v128): v128 {
+  return v128.relaxed_swizzle(v128.xor(x, y), v128.load(BYTE_ROTATIONS, 16))
 }
 
-function turn63(x: v128, y: v128): v128 {
+function xorRor63(x: v128, y: v128): v128 {
   const z = v128.xor(x, y)
   return v128.or(i64x2.add(z, z), i64x2.shr_u(z, 63))
 }

@@ -1,14 +1,14 @@
 import { n, readField, used } from './ring'
 import { sampleUniform, SEED_BYTES } from './sampler'
 
-/** Turns an uplink frame into a ciphertext. No step reads the rest of c0. */
+/** Expands an uplink frame into a ciphertext. The unused part of c0 is never set or read. */
 export function readFrame(frame: usize, bits: i32, out: usize): void {
   for (let i = 0, count = used; i < count; i++)
     store<u64>(out + i * 8, readField(frame + SEED_BYTES, i, bits) << (64 - bits))
   sampleUniform(frame, out + n * 8)
 }
 
-/** sum += term, where it is read. */
+/** sum += term, over c1 and the used part of c0. */
 export function add(sum: usize, term: usize): void {
   addWords(sum, term, used)
   addWords(sum + n * 8, term + n * 8, n)
@@ -26,7 +26,7 @@ export function writeDifference(sum: usize, own: usize, c0Bits: i32, c1Bits: i32
   packDifference(sum + n * 8, own + n * 8, n, c1Bits, c1)
 }
 
-/** Rounds a ciphertext to 48 bits a coefficient, for another evaluator. */
+/** Rounds a ciphertext to 48 bits a coefficient, as a partial sum for another evaluator. */
 export function writePacked(cipher: usize, out: usize): void {
   for (let i = 0, count = used + n; i < count; i++)
     store<u64>(out + 6 * i, (load<u64>(wordAt(cipher, i)) + 0x8000) >> 16)
@@ -37,7 +37,7 @@ export function addPacked(sum: usize, packed: usize): void {
     store<u64>(wordAt(sum, i), load<u64>(wordAt(sum, i)) + (load<u64>(packed + 6 * i) << 16))
 }
 
-/** Counts through the used part of c0, and then c1. */
+/** The address of a coefficient, counting through the used part of c0 and then through c1. */
 function wordAt(cipher: usize, index: i32): usize {
   return cipher + 8 * (index < used ? index : index - used + n)
 }
@@ -47,7 +47,7 @@ function addWords(sum: usize, term: usize, count: i32): void {
     v128.store(sum + i, i64x2.add(v128.load(sum + i), v128.load(term + i)))
 }
 
-/** Packs two fields at a time, of up to 29 bits each. Returns where they end, which must be a whole byte. */
+/** Packs two fields at a time, of up to 29 bits each. Returns their end, which must be on a byte boundary. */
 function packDifference(sum: usize, own: usize, count: i32, bits: i32, out: usize): usize {
   const half = i64x2.splat(u64(1) << (63 - bits))
   let pending: u64 = 0

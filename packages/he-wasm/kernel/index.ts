@@ -1,7 +1,7 @@
-// The mixer's arithmetic, in AssemblyScript. It sees ciphertexts only.
+// The mixer's arithmetic, in AssemblyScript with 128-bit SIMD. It sees only ciphertexts.
 //
-// A coefficient x mod q is held as the 64-bit fraction x/q. Sums then wrap by themselves, and rounding
-// to the top bits is a shift. A ciphertext is c0 and then c1, n such words each.
+// A coefficient x mod q is held on the torus, as the 64-bit fraction x/q. Sums then wrap by themselves, and
+// modulus switching to a power of two is a shift. A ciphertext is c0 and then c1, of n such words each.
 export { allocate, configure } from './ring'
 export { sampleUniform } from './sampler'
 export { add, addPacked, readFrame, subtract, writeDifference, writePacked } from './frames'

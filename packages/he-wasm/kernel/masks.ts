@@ -1,18 +1,18 @@
-// The external product, in three steps: `decompose` a ciphertext, `accumulate` its product with any number of
-// masks, and `recompose` the sum.
+// The external product of an RGSW ciphertext (a mask) and an RLWE ciphertext, in three steps: `decompose` the
+// ciphertext into gadget digits, `accumulate` their products with any number of masks, and `recompose` the
+// sum.
 //
-// Digits are two runs of n quads: the high and low digit of c0, and those of c1.
-// A mask is four such runs: the c0 of the rows that meet each run of digits, and then their c1.
-// Four streams from memory are quicker than one, so a mask's runs are not interleaved.
-// A product is one run, of c0 and c1.
-import { forward, inverse } from './ntt'
-import { highHalves, P1, P2, perPrime, power, primes, reduce, times } from './residues'
+// A run is n quads (see residues.ts). Digits are two runs: the high and low digit of c0, and those of c1. A
+// mask is four: the c0 of the rows for each run of digits, and then their c1. A product is one, of c0 and c1.
+// A mask's runs are not interleaved, because four streams from memory are faster than one.
+import { forwardNtt, inverseNtt } from './ntt'
+import { highHalves, P1, P2, perPrime, power, primes, reduce, multiplyShoup } from './residues'
 import { multiplyHigh, n, readField, toFraction, used } from './ring'
 import { sampleUniform, SEED_BYTES } from './sampler'
 
 const ROWS = 4
 
-/** Turns a mask from its wire form, which has been checked, into the kernel's. `scratch` holds n words. */
+/** Switches a checked mask from q to the modulus Q, and to NTT form. `scratch` must hold n words. */
 export function readMask(wire: usize, qBits: i32, scratch: usize, mask: usize): void {
   const run = 16 * n
   for (let row = 0; row < ROWS; row++, wire += SEED_BYTES + (n * qBits) / 8) {
@@ -21,7 +21,7 @@ export function readMask(wire: usize, qBits: i32, scratch: usize, mask: usize): 
     sampleUniform(wire, scratch)
     for (let i = 0; i < n; i++) switchModulus(load<u64>(scratch + 8 * i), c0 + 2 * run + 16 * i)
   }
-  for (let i = 0; i < ROWS; i++) forward(mask + i * run, n)
+  for (let i = 0; i < ROWS; i++) forwardNtt(mask + i * run, n)
 
   const p = primes()
   const scale1 = laterFactors(P1, P2)
@@ -29,17 +29,17 @@ export function readMask(wire: usize, qBits: i32, scratch: usize, mask: usize): 
   const scale = perPrime(scale1, scale2)
   const quotient = perPrime((scale1 << 32) / P1, (scale2 << 32) / P2)
   for (let at = mask; at < mask + ROWS * run; at += 16)
-    v128.store(at, reduce(times(v128.load(at), scale, quotient, p), p))
+    v128.store(at, reduce(multiplyShoup(v128.load(at), scale, quotient, p), p))
 }
 
-/** Splits the top bits of each coefficient into two signed digits, and transforms them. */
+/** Gadget decomposition: splits the top bits of each coefficient into two signed digits, in NTT form. */
 export function decompose(cipher: usize, digitBits: i32, digits: usize): void {
-  // The rest of c0 reaches only positions that nobody reads, and would add noise to all.
+  // The rest of c0 affects only coefficients that nobody reads, but its digits would add noise to all.
   split(cipher, used, digitBits, digits)
   memory.fill(digits + 16 * used, 0, 16 * (n - used))
-  forward(digits, used)
+  forwardNtt(digits, used)
   split(cipher + 8 * n, n, digitBits, digits + 16 * n)
-  forward(digits + 16 * n, n)
+  forwardNtt(digits + 16 * n, n)
 }
 
 /** product += digits × mask */
@@ -62,9 +62,9 @@ export function accumulate(product: usize, digits: usize, mask: usize): void {
   }
 }
 
-/** Turns a product into a ciphertext, and leaves the product at zero. */
+/** Turns a product back into a ciphertext on the torus, and resets the product to zero. */
 export function recompose(product: usize, cipher: usize): void {
-  inverse(product)
+  inverseNtt(product)
   const excess = perPrime(excessOver2To34(P1), excessOver2To34(P2))
   for (let i = 0; i < n; i++) {
     // By the Chinese remainder theorem x/Q is y1/P1 + y2/P2 mod 1, and 2^64/P is a little over 2^34.
@@ -105,7 +105,7 @@ function switchModulus(fraction: u64, residues: usize): void {
   store<u64>(residues, (x % P1) | ((x % P2) << 32))
 }
 
-/** What the later steps would each multiply by, folded into the mask: Montgomery's 2^32, the NTT's 1/n, the CRT's 1/other. */
+/** Later steps' factors, folded into the mask: Montgomery's 2^32, the NTT's 1/n, the CRT's 1/other. */
 function laterFactors(p: u64, other: u64): u64 {
   return (power((u64(n) * other) % p, p - 2, p) << 32) % p
 }

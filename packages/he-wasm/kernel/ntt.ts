@@ -1,8 +1,8 @@
-// The negacyclic NTT on n quads, with Harvey's lazy butterflies. All four lanes take the same path.
-import { P1, P2, power, primes, reduce, times } from './residues'
+// The negacyclic number-theoretic transform (NTT) of n quads, with Harvey's lazy butterflies.
+import { P1, P2, power, primes, reduce, multiplyShoup } from './residues'
 import { allocate, n } from './ring'
 
-// Entry i of a table is ψ to the power of i with its bits reversed, for each prime, and then the two quotients.
+// Entry i of a table is the twiddle factor ψ^bitreverse(i) for each prime, then their Shoup quotients.
 let forwardTable: usize = 0
 let inverseTable: usize = 0
 
@@ -13,8 +13,8 @@ export function prepareNtt(): void {
   fillTables(P2, 4)
 }
 
-/** Takes and gives residues below 4P. After the first `filled`, those it takes are zeros. */
-export function forward(quads: usize, filled: i32): void {
+/** Inputs and outputs are below 4P. The inputs after the first `filled` must be zeros. */
+export function forwardNtt(quads: usize, filled: i32): void {
   let blocks = 1
   if (ctz(n) & 1) {
     if (2 * filled <= n) memory.copy(quads + 8 * n, quads, 8 * n)
@@ -24,8 +24,8 @@ export function forward(quads: usize, filled: i32): void {
   for (; blocks < n; blocks *= 4) forwardLayers(quads, blocks)
 }
 
-/** Takes and gives residues below 2P. The result is n times too large. */
-export function inverse(quads: usize): void {
+/** Inputs and outputs are below 2P. It leaves out the division by n. */
+export function inverseNtt(quads: usize): void {
   for (let blocks = n / 4; blocks > 0; blocks /= 4) inverseLayers(quads, blocks)
   if (ctz(n) & 1) inverseLayer(quads)
 }
@@ -36,7 +36,7 @@ function forwardLayer(quads: usize): void {
   const twoP = i32x4.add(p, p)
   for (let at = quads, gap = 8 * n; at < quads + gap; at += 16) {
     const x = reduce(v128.load(at), twoP)
-    const y = turn(v128.load(at + gap), forwardTable + 16, p)
+    const y = multiplyTwiddle(v128.load(at + gap), forwardTable + 16, p)
     v128.store(at, i32x4.add(x, y))
     v128.store(at + gap, minus(x, y, twoP))
   }
@@ -53,12 +53,12 @@ function forwardLayers(quads: usize, blocks: i32): void {
     for (const end = at + gap; at < end; at += 16) {
       const a = reduce(v128.load(at), twoP)
       const b = reduce(v128.load(at + gap), twoP)
-      const c = turn(v128.load(at + 2 * gap), outer, p)
-      const d = turn(v128.load(at + 3 * gap), outer, p)
+      const c = multiplyTwiddle(v128.load(at + 2 * gap), outer, p)
+      const d = multiplyTwiddle(v128.load(at + 3 * gap), outer, p)
       const e = reduce(i32x4.add(a, c), twoP)
-      const f = turn(i32x4.add(b, d), inner, p)
+      const f = multiplyTwiddle(i32x4.add(b, d), inner, p)
       const g = reduce(minus(a, c, twoP), twoP)
-      const h = turn(minus(b, d, twoP), inner + 16, p)
+      const h = multiplyTwiddle(minus(b, d, twoP), inner + 16, p)
       v128.store(at, i32x4.add(e, f))
       v128.store(at + gap, minus(e, f, twoP))
       v128.store(at + 2 * gap, i32x4.add(g, h))
@@ -80,13 +80,13 @@ function inverseLayers(quads: usize, blocks: i32): void {
       const c = v128.load(at + 2 * gap)
       const d = v128.load(at + 3 * gap)
       const e = reduce(i32x4.add(a, b), twoP)
-      const f = turn(minus(a, b, twoP), inner, p)
+      const f = multiplyTwiddle(minus(a, b, twoP), inner, p)
       const g = reduce(i32x4.add(c, d), twoP)
-      const h = turn(minus(c, d, twoP), inner + 16, p)
+      const h = multiplyTwiddle(minus(c, d, twoP), inner + 16, p)
       v128.store(at, reduce(i32x4.add(e, g), twoP))
       v128.store(at + gap, reduce(i32x4.add(f, h), twoP))
-      v128.store(at + 2 * gap, turn(minus(e, g, twoP), outer, p))
-      v128.store(at + 3 * gap, turn(minus(f, h, twoP), outer, p))
+      v128.store(at + 2 * gap, multiplyTwiddle(minus(e, g, twoP), outer, p))
+      v128.store(at + 3 * gap, multiplyTwiddle(minus(f, h, twoP), outer, p))
     }
   }
 }
@@ -98,13 +98,12 @@ function inverseLayer(quads: usize): void {
     const x = v128.load(at)
     const y = v128.load(at + gap)
     v128.store(at, reduce(i32x4.add(x, y), twoP))
-    v128.store(at + gap, turn(minus(x, y, twoP), inverseTable + 16, p))
+    v128.store(at + gap, multiplyTwiddle(minus(x, y, twoP), inverseTable + 16, p))
   }
 }
 
-/** x times a table's entry. */
-function turn(x: v128, entry: usize, p: v128): v128 {
-  return times(x, v128.load64_splat(entry), v128.load64_splat(entry, 8), p)
+function multiplyTwiddle(x: v128, entry: usize, p: v128): v128 {
+  return multiplyShoup(x, v128.load64_splat(entry), v128.load64_splat(entry, 8), p)
 }
 
 function minus(x: v128, y: v128, twoP: v128): v128 {
@@ -112,7 +111,7 @@ function minus(x: v128, y: v128, twoP: v128): v128 {
 }
 
 function fillTables(p: u64, lane: usize): void {
-  // A non-residue's power has order exactly 2n.
+  // For a quadratic non-residue g, ψ = g^((p − 1) / 2n) has order exactly 2n.
   let generator: u64 = 2
   while (power(generator, (p - 1) / 2, p) == 1) generator++
   const psi = power(generator, (p - 1) / (2 * n), p)

@@ -1,7 +1,7 @@
-// Masks are multiplied modulo Q = P1 × P2, two primes of 30 bits, because such residues fill four SIMD lanes.
+// Masks are multiplied modulo Q = P1 × P2. The primes have 30 bits, so that residues fill four SIMD lanes.
 //
-// A *quad* holds one coefficient of two polynomials a and b: a mod P1, a mod P2, b mod P1, b mod P2.
-// Residues are reduced lazily, and may be up to 4P.
+// A quad holds one coefficient of two polynomials a and b: a mod P1, a mod P2, b mod P1, b mod P2. Residues
+// are reduced lazily, and may be up to 4P.
 
 export const P1: u64 = 1073692673
 export const P2: u64 = 1073668097
@@ -12,7 +12,7 @@ export function perPrime(forP1: u64, forP2: u64): v128 {
 
 const PRIMES = memory.data<u32>([u32(P1), u32(P2)])
 
-/** From memory, because V8 rebuilds a SIMD constant at each use, even inside a loop. */
+/** Loaded from memory, because V8 rebuilds a SIMD constant at each use, even inside a loop. */
 export function primes(): v128 {
   return v128.load64_splat(PRIMES)
 }
@@ -25,7 +25,7 @@ export function power(base: u64, exponent: u64, modulus: u64): u64 {
   return result
 }
 
-/** From below 2 × bound to below bound. */
+/** A conditional subtraction, which takes x from below 2 × bound to below bound. */
 export function reduce(x: v128, bound: v128): v128 {
   return i32x4.min_u(x, i32x4.sub(x, bound))
 }
@@ -34,7 +34,7 @@ export function highHalves(x: v128, y: v128): v128 {
   return i32x4.shuffle(i64x2.extmul_low_i32x4_u(x, y), i64x2.extmul_high_i32x4_u(x, y), 1, 3, 5, 7)
 }
 
-/** Shoup's product of any x with a constant w, whose `quotient` is ⌊w × 2^32 / p⌋. The result is below 2p. */
-export function times(x: v128, w: v128, quotient: v128, p: v128): v128 {
+/** Shoup's product of any x and a constant w, whose `quotient` is ⌊w × 2^32 / p⌋. The result is below 2p. */
+export function multiplyShoup(x: v128, w: v128, quotient: v128, p: v128): v128 {
   return i32x4.sub(i32x4.mul(x, w), i32x4.mul(highHalves(x, quotient), p))
 }

@@ -15,7 +15,7 @@ export function configure(ringSize: i32, usedCoefficients: i32, modulus: u64, fr
   inverseFraction = fraction
 }
 
-/** Memory is never given back: the caller keeps blocks for reuse. The slack lets packers touch whole words. */
+/** Memory is never freed: the caller reuses its blocks. The extra bytes let packers touch whole words. */
 export function allocate(bytes: usize): usize {
   return heap.alloc(bytes + 16)
 }
@@ -28,12 +28,12 @@ export function multiplyHigh(a: u64, b: u64): u64 {
   return (a >> 32) * (b >> 32) + (middle >> 32) + (other >> 32)
 }
 
-/** x/q mod 1. It needs no reduction first, since whole multiples of q wrap away. */
+/** Maps x to the torus, as x/q mod 1. x need not be reduced first, since multiples of q wrap away. */
 export function toFraction(x: u64): u64 {
   return x * inverseWhole + multiplyHigh(x, inverseFraction)
 }
 
-/** The same for n words in place, to within 2^-63: it leaves out the product of the two low halves. */
+/** The same for n words in place. It omits the product of the low halves, so it is exact to within 2^-63. */
 export function toFractions(words: usize): void {
   const whole = i64x2.splat(inverseWhole)
   const high = i32x4.splat(u32(inverseFraction >> 32))

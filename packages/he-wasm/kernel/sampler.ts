@@ -1,5 +1,5 @@
-// Expands a seed into the polynomial c1, exactly as SEAL does when it loads a seeded ciphertext.
-// SEAL's generator is BLAKE2Xb, keyed with the seed, giving one 4096-byte page for each value of a counter.
+// Expands a seed into the polynomial c1, exactly as SEAL does when it loads a seeded ciphertext. SEAL's
+// generator is BLAKE2Xb, keyed with the seed. It gives a page of 4096 bytes for each value of a counter.
 import { begin, compress, keepState, restoreState, setBlock, writeDigests } from './blake2b'
 import { n, q, toFractions } from './ring'
 
@@ -14,7 +14,7 @@ const SPARE_PAGE = memory.data(PAGE_BYTES, 16)
 const OUTPUT_LENGTH = u64(PAGE_BYTES) << 32
 
 /** Every page's root hash begins with the key. */
-function takeKey(seed: usize): void {
+function absorbKey(seed: usize): void {
   begin(0x01014040, OUTPUT_LENGTH, 0) // depth 1, fanout 1, key of 64 bytes, digest of 64 bytes
   setBlock(seed, SEED_BYTES / 8)
   compress(128, false)
@@ -38,7 +38,7 @@ function writePage(counter: u64, out: usize): void {
 }
 
 export function sampleUniform(seed: usize, out: usize): void {
-  takeKey(seed)
+  absorbKey(seed)
   for (let page = 0; page < n / PAGE_WORDS; page++) writePage(page, out + page * PAGE_BYTES)
   const bound = u64.MAX_VALUE - (u64.MAX_VALUE % q) - 1
   if (highestHalf(out) >= u32(bound >> 32)) replaceFrom(bound, out)
@@ -52,7 +52,7 @@ function highestHalf(words: usize): u32 {
   return max<u32>(i32x4.extract_lane(most, 1), i32x4.extract_lane(most, 3))
 }
 
-/** A word from the last, partial multiple of q would bias the result. The stream's next word replaces it. */
+/** Rejection sampling: a word at or above `bound` would bias the result, so the stream's next replaces it. */
 function replaceFrom(bound: u64, words: usize): void {
   let spare = 0
   for (let at = words; at < words + n * 8; at += 8) {

@@ -48,7 +48,7 @@ export function isLeaderMessage(message: ClientMessage): message is LeaderMessag
   return LEADER_TYPES.has(message.type)
 }
 
-/** The message of one type, out of a union of messages. */
+/** Picks the messages of some types out of a union. */
 export type OfType<Union extends { type: string }, Type extends Union['type']> = Extract<
   Union,
   { type: Type }

@@ -6,7 +6,7 @@ import { Settings } from './session/settings.ts'
 import { bytes, u32 } from './wire/encoding.ts'
 import { message } from './wire/message-schema.ts'
 
-/** A record lists at most so many seats, events, and seats in one event. It always gives the full counts. */
+/** The most seats, events and seats per event that a record lists. Its counts are never cut short. */
 export const RECORD_BOUNDS = { seats: 256, events: 100, eventSeats: 64 } as const
 
 const count = z.int().min(0)
@@ -30,12 +30,11 @@ export const ServerRecord = z.object({
   tick: u32,
   epoch: u32,
   roomSlots: u32,
-  /** The server knows their keys, and which seat holds one only once it asks to lead. */
+  /** The server knows the co-hosts' keys. It learns which seat holds one only when that seat asks to lead. */
   coHosts: u32,
   /** The memory that this meeting's masks take now, and the most that they have taken. */
   maskBytes: count,
   peakMaskBytes: count,
-  /** While private lines are on. */
   lines: z.object({ method: RetrievalMethod, mailboxes: u32 }).optional(),
   /** The server has everyone's address, and shows each member only their own. */
   you: z.object({ seat: u32, address: z.string().max(64) }),

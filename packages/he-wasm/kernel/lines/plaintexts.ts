@@ -1,10 +1,10 @@
-// Packed selection is the external product's arithmetic with other factors: four ciphertexts of a query stand where a
-// mask's rows would, and four plaintexts of mailboxes where a frame's digits would.
-import { forward } from '../ntt'
+// Packed PIR reuses the external product's inner loop. Four ciphertexts of a query take the place of a mask's
+// rows, and four plaintexts of mailboxes take the place of the digits.
+import { forwardNtt } from '../ntt'
 import { P1, P2 } from '../residues'
 import { n, readField } from '../ring'
 
-/** Takes `fields` values for each of four plaintexts, end to end, centres them on zero, and transforms them. */
+/** Reads `fields` values for each of four plaintexts, centres them on zero, and puts them in NTT form. */
 export function readPlaintexts(packed: usize, fields: i32, bits: i32, digits: usize): void {
   const run = 16 * n
   memory.fill(digits, 0, 2 * run)
@@ -15,6 +15,6 @@ export function readPlaintexts(packed: usize, fields: i32, bits: i32, digits: us
       store<u64>(residues + 16 * i, u64(value + P1) | (u64(value + P2) << 32))
     }
   }
-  forward(digits, fields)
-  forward(digits + run, fields)
+  forwardNtt(digits, fields)
+  forwardNtt(digits + run, fields)
 }

@@ -4,8 +4,8 @@ import { PLAIN_MODULUS } from '../params/compact/parameters.ts'
 import { CHECK_WORDS } from '../params/suite.ts'
 
 /**
- * Secret linear forms mod t over a plaintext's other coefficients. Sums of valid frames stay valid.
- * Anything made without the seed passes with probability 1/t³, about 2^−60.
+ * A linearly homomorphic MAC: three secret linear forms mod t over a plaintext's other coefficients. Sums of
+ * valid frames stay valid. Anything made without the seed passes with probability 1/t³, about 2^−60.
  */
 export class CheckWords {
   readonly #forms: Float64Array[]

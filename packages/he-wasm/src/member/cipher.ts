@@ -5,27 +5,27 @@ export interface EpochSecret {
 }
 
 export interface DecryptedFrame {
-  /** A frame and its overlap: the sum of what the others sent, exact except in CKKS. */
+  /** A frame and its overlap: the sum of what the others sent. It is exact, except in CKKS. */
   samples: Int32Array
-  /** For `speakersIn`. */
+  /** The sum of the speaker hints, for `speakersIn`. */
   hint: Float64Array
 }
 
-/** One epoch's key, at work. */
+/** Encrypts and decrypts under one epoch's secret key. */
 export interface Cipher {
-  /** Takes a frame and its overlap, and gives an uplink body. */
+  /** Takes a frame and its overlap, and returns an uplink body. */
   encrypt(samples: Int16Array, member: number, speaking: boolean): Uint8Array
-  /** Takes any bytes. Gives nothing unless they are a downlink body that passes its check words. */
+  /** Takes any bytes. Returns undefined unless they are a downlink body whose check words are right. */
   decrypt(body: Uint8Array): DecryptedFrame | undefined
-  /** An encrypted 1 that lets sound through, or an encrypted 0 that stops it. Nobody without the key can tell. */
+  /** An encrypted 1, which lets audio through, or an encrypted 0. Nobody without the key can tell which. */
   createMask(open: boolean): Uint8Array
-  /** In a suite that has `keys`: those, for the mixer. They multiply, and cannot decrypt. */
+  /** The mixer's relinearisation keys, in a suite that needs them. They cannot decrypt. */
   createRelinKeys?(): Uint8Array
   close(): void
 }
 
 export interface Cryptosystem {
   createSecret(): EpochSecret
-  /** Takes any bytes. Gives nothing unless they are a key of this suite. */
+  /** Takes any bytes. Returns undefined unless they are a key of this suite. */
   open(secret: EpochSecret): Cipher | undefined
 }

@@ -1,4 +1,4 @@
-// The side of a suite that holds the key. Nothing on the server may import this.
+// The side of a suite that holds the secret key. Nothing on the server may import this.
 import { isClassic, type Settings } from '@sotto/protocol'
 import { classicContextOf } from '../params/classic/context.ts'
 import { loadSeal } from '../params/rlwe/seal.ts'

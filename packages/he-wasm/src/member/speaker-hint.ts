@@ -1,4 +1,5 @@
-// A speaker adds 1, id, id² … id⁸ mod t to its frame. In a mix these are the power sums of the speakers' ids.
+// The speaker hint tells listeners who is speaking, and hides it from the server. A speaker puts 1, id, id² …
+// id⁸ mod t in its frame, and a silent member zeros. A mix then holds the power sums of the speakers' ids.
 import { PLAIN_MODULUS as t } from '../params/compact/parameters.ts'
 import { HINT_WORDS, NAMED_SPEAKERS } from '../params/suite.ts'
 
@@ -10,7 +11,7 @@ export interface Speakers {
 
 const mod = (x: number): number => ((x % t) + t) % t
 
-/** The same work for a speaker as for silence. */
+/** It does the same work for a speaker as for silence, so that timing reveals nothing. */
 export function hintOf(member: number, speaking: boolean): Float64Array {
   const hint = new Float64Array(HINT_WORDS)
   hint[0] = Number(speaking)

@@ -1,11 +1,11 @@
-/** An encrypted bit, ready for the evaluator that loaded it and for no other. */
+/** An encrypted bit. Only the evaluator that loaded it can use it. */
 export interface Mask {
   /** The memory that it takes. */
   readonly bytes: number
   free(): void
 }
 
-/** A seat's masks. Each is left out where the meeting does without it. */
+/** A seat's masks. Each is left out if the meeting does not use it. */
 export interface SeatMasks {
   /** Whether the seat is unmuted. */
   live?: Mask
@@ -13,13 +13,13 @@ export interface SeatMasks {
   in?: readonly Mask[]
   /** Whether the seat speaks to every room. */
   all?: Mask
-  /** The epoch's public keys, from `loadRelinKeys`: one handle for all seats, in a suite that has `keys`. */
+  /** The epoch's relinearisation keys, in a suite that needs them. All seats share one handle. */
   relinKeys?: Mask
 }
 
 /**
- * One meeting's arithmetic, a tick at a time: any number of `add`, then any number of `render`, then `clear`.
- * Within a tick, a seat's masks must stay the same. With ⊡ for applying a mask:
+ * Mixes one meeting, a tick at a time: any number of `add`, then any number of `render`, then `clear`. Within
+ * a tick, a seat's masks must stay the same. With ⊡ for multiplying by a mask, seat i hears out_i:
  *
  *     x_i    = live_i ⊡ frame_i
  *     b_i    = all_i ⊡ x_i
@@ -31,16 +31,16 @@ export interface SeatMasks {
 export interface Evaluator {
   /** Loads bytes that `Suite.isMask` has accepted. */
   loadMask(bytes: Uint8Array): Mask
-  /** In a suite that has `keys`: loads bytes that it accepts. */
+  /** Loads bytes that `Suite.keys` has accepted. */
   loadRelinKeys?(bytes: Uint8Array): Mask
   /** Adds a body that `Suite.isUplink` has accepted. A seat adds at most one in a tick. */
   add(seat: number, body: Uint8Array, masks?: SeatMasks): void
-  /** Writes the downlink body of what a seat hears. In a divisible suite, one with no room masks hears the main room. */
+  /** Writes a seat's downlink body. If `divisible`, a seat with no room masks hears the main room. */
   render(seat: number, out: Uint8Array, masks?: SeatMasks): void
   /**
-   * With these two, several evaluators share a meeting. `sums` ends a tick's adding and gives what was added, as
-   * `sums.ts` lays it out. Later frames belong to the next tick. `addSums`, `render` and `clear` are then about the
-   * oldest tick that has been summed.
+   * These two let several evaluators share a meeting. `sums` ends a tick's additions, and returns its partial
+   * sums in the form of params/sums.ts. Later frames belong to the next tick. `addSums`, `render` and `clear`
+   * apply to the oldest tick that has ended.
    */
   sums?(roomSlots: number): Uint8Array<ArrayBuffer>
   addSums?(sums: Uint8Array): void

@@ -1,4 +1,4 @@
-// The side of a suite that a server runs. It has no key.
+// The side of a suite that a server runs: homomorphic evaluation, with no secret key.
 import { isClassic, type Settings } from '@sotto/protocol'
 import { classicContextOf } from '../params/classic/context.ts'
 import { compactParametersOf } from '../params/compact/parameters.ts'
@@ -10,7 +10,7 @@ import { createSealSupply } from './seal-supply.ts'
 
 export type { Evaluator, Mask, SeatMasks } from './evaluator.ts'
 
-/** Compiles the kernel once. Each evaluator has its own memory, which goes when the evaluator does. */
+/** Compiles the kernel once. Each evaluator has its own memory, which is collected together with it. */
 export async function loadEvaluators(): Promise<(settings: Settings) => Evaluator> {
   const [module, takeSeal] = await Promise.all([compileKernel(), createSealSupply()])
   return (settings) => {

@@ -27,7 +27,7 @@ export async function compileKernel(): Promise<WebAssembly.Module> {
   return WebAssembly.compile(await readFile(new URL('../../dist/kernel.wasm', import.meta.url)))
 }
 
-/** One instance of the kernel, set up for one ring. */
+/** An instance of the WebAssembly kernel with its own memory, configured for one ring. */
 export class KernelInstance<MoreExports = unknown> {
   readonly call: Exports & MoreExports
   #heap = new Uint8Array()
@@ -38,7 +38,7 @@ export class KernelInstance<MoreExports = unknown> {
     this.call.prepareNtt()
   }
 
-  /** New memory, which is zeros. */
+  /** The new memory is zeros. */
   allocate(bytes: number): Pointer {
     const at = this.call.allocate(bytes) >>> 0
     this.#heap = new Uint8Array(this.call.memory.buffer)
@@ -53,13 +53,13 @@ export class KernelInstance<MoreExports = unknown> {
     this.#heap.fill(0, at, at + length)
   }
 
-  /** A view that holds only until the next allocation, which may move the memory. */
+  /** The view is valid only until the next allocation, which may move the memory. */
   bytes(at: Pointer, length: number): Uint8Array {
     return this.#heap.subarray(at, at + length)
   }
 }
 
-/** Blocks of one size, kept for reuse. */
+/** A free list of equal blocks of kernel memory, which the kernel itself never frees. */
 export class BlockPool {
   readonly #kernel: KernelInstance
   readonly #blockBytes: number
@@ -70,7 +70,7 @@ export class BlockPool {
     this.#blockBytes = blockBytes
   }
 
-  /** A block with whatever its last user left in it. */
+  /** The block still holds whatever its last user left in it. */
   take(): Pointer {
     return this.#free.pop() ?? this.#kernel.allocate(this.#blockBytes)
   }

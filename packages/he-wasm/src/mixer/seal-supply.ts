@@ -1,8 +1,8 @@
 import { loadSeal, type Seal } from '../params/rlwe/seal.ts'
 
 /**
- * Gives each caller an instance of node-seal to itself, because an instance's memory never shrinks and goes only with
- * it. One is always loaded ahead. Whoever comes in the moment before the next is ready shares the last.
+ * Gives each caller its own instance of node-seal, because an instance's memory never shrinks while it lives.
+ * One is always loaded ahead. A caller who comes before the next is ready shares the previous one.
  */
 export async function createSealSupply(): Promise<() => Seal> {
   let spare = await loadSeal()

@@ -30,18 +30,18 @@ export function offlineSuiteOf(settings: OfflineSettings): Suite {
   return usesElGamal(settings) ? elGamalSuite(CURVES[settings.suite], settings) : suiteOf(settings)
 }
 
-/** In bits. A curve's is half the size of its field. */
+/** In bits. For an elliptic curve it is half the size of the field. */
 export function securityLevelOf(settings: OfflineSettings): number {
   return usesElGamal(settings) ? 4 * CURVES[settings.suite].coordinateBytes : settings.level
 }
 
-/** Why these choices do not go together, if they do not. */
+/** Says why these choices do not go together, or returns undefined if they do. */
 export function offlineSettingsProblem(settings: OfflineSettings): string | undefined {
   if (!usesElGamal(settings)) return settingsProblem(settings)
   const { suite, level, batchMs } = settings
   if (level !== undefined && level !== securityLevelOf(settings))
     return `The suite ${suite} has a security level of ${securityLevelOf(settings)} bits.`
-  // Its cost is for each sample, so a longer batch would save nothing.
+  // ElGamal's cost is per sample, so a longer batch would save nothing.
   const longest = Math.max(...BATCH_TIMES_MS)
   return batchMs > longest ? `The suite ${suite} takes batches of at most ${longest} ms.` : undefined
 }

@@ -1,4 +1,4 @@
-// What a meeting takes of a server, by figures from the reference core. Servers admit by it, and hosts plan by it.
+// What a meeting costs a server, by a reference machine's timings. Servers admit and hosts plan by it.
 import type { MachineResources, Settings } from '@sotto/protocol'
 import { type CpuDemand, NO_DEMAND, transportDemand } from './cpu-demand.ts'
 import { linesDemand, type LinesShape } from './lines/cost.ts'
@@ -11,11 +11,11 @@ export interface MeetingShape extends LinesShape {
   people: number
   /** Those of them who only listen, and cost no mixing. */
   audience?: number
-  /** Whether it has sums to trade with other nodes. */
+  /** Whether it exchanges partial sums with other nodes of a cluster. */
   trades?: boolean
 }
 
-/** An estimate, for sending a tick's sums to three other nodes and adding theirs. */
+/** An estimate, for sending a tick's partial sums to three other nodes and adding theirs. */
 const EXCHANGE_MICROS_PER_KB = 15
 
 export function demandOf(shape: MeetingShape): CpuDemand {
@@ -34,7 +34,7 @@ function mixDemand({ settings, roomSlots, people, audience = 0, trades }: Meetin
   return { mixing: mixingMicros / tickMicros, media, main: main + exchangeMicros / tickMicros }
 }
 
-/** How many people a machine can carry in one meeting, beside what `others` take. */
+/** How many people a machine can carry in one meeting, beside the demand of `others`. */
 export function maxPeopleOn(
   machine: MachineResources,
   settings: Settings,
@@ -57,7 +57,7 @@ export function headroomFactor(
     (share * mediaWorkers - others.media) / own.media,
     (share - others.main) / own.main,
     suiteOf(shape.settings).divisible ? Infinity : share / own.mixing,
-    // A meeting's lines stay on one thread.
+    // A meeting's private lines are answered on one thread.
     share / linesDemand(shape).mixing,
   )
 }

@@ -1,33 +1,34 @@
 import { OVERLAP_MS, type Settings } from '@sotto/protocol'
 
-/** Which masks a frame passes. With one room slot there are no room masks. */
+/** Which masks a frame is multiplied by. With one room slot there are no room masks. */
 export interface Circuit {
   mutes: boolean
   roomSlots: number
 }
 
+/** The public facts about one homomorphic scheme at one meeting's settings. */
 export interface Suite {
   /** The samples that one tick advances by. */
   readonly frameSamples: number
   /** The samples after those, which overlap the next frame. */
   readonly overlapSamples: number
-  /** A sum of samples comes out right up to this size. Beyond it, it wraps. */
+  /** The largest sum of samples that decrypts correctly. A larger one wraps around. */
   readonly maxSum: number
-  /** The size of a frame's body, from a client and to one. */
+  /** The size of a frame's body on the uplink and on the downlink. */
   readonly upBytes: number
   readonly downBytes: number
   readonly maskBytes: number
   /** The memory that a mask takes once it is loaded. */
   readonly maskMemory: number
-  /** Whether its evaluators have `sums`, so that several can share one meeting. */
+  /** Whether its evaluators can exchange partial sums, so that several can share one meeting. */
   readonly divisible: boolean
-  /** The public keys that a mixer needs for each epoch before it can apply a mask, if it needs any. */
+  /** The relinearisation keys that a mixer needs in each epoch to apply masks, if it needs any. */
   readonly keys?: { bytes: number; accepts(bytes: Uint8Array): boolean }
-  /** How many senders the noise allows. None, if the suite cannot run that circuit. */
+  /** How many senders the noise budget allows. It is zero if the suite cannot evaluate that circuit. */
   capacity(circuit: Circuit): number
-  /** The mixer's work for one participant in one tick, in microseconds on the reference core. */
+  /** The mixer's time for one participant in one tick, in microseconds on the reference CPU core. */
   workMicros(circuit: Circuit): number
-  /** Whether these bytes are an uplink body. No evaluator may be given any others. */
+  /** Whether these bytes are a valid uplink body. An evaluator must never be given any others. */
   isUplink(body: Uint8Array): boolean
   /** The same for a mask. */
   isMask(bytes: Uint8Array): boolean

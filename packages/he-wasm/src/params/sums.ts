@@ -1,5 +1,5 @@
-// What evaluators that share a meeting exchange at each tick: the sum that everyone hears, and then one for each room.
-// Each is a ciphertext of the compact suite, as fractions of q with 48 bits. So any bytes of the right length are sums.
+// The partial sums that the evaluators of one meeting exchange at each tick: the sum that everyone hears, and
+// then one for each room. A coefficient is a 48-bit fraction of q, so any bytes are in range.
 import { type Settings, viewOf } from '@sotto/protocol'
 import { compactParametersOf, SUM_BYTES } from './compact/parameters.ts'
 
@@ -8,7 +8,7 @@ export function sumsBytes(settings: Settings, roomSlots: number): number {
   return SUM_BYTES * (used + n) * (roomSlots > 1 ? 1 + roomSlots : 1)
 }
 
-/** The total of sums of one length, less another if one is given. It needs no key and no kernel. */
+/** Adds partial sums of one length, and subtracts `less` if it is given. It needs no key and no kernel. */
 export function aggregateSums(
   terms: readonly Uint8Array[],
   bytes: number,

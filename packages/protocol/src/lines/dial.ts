@@ -1,17 +1,18 @@
+// In every round each client sends one dial message, real or a dummy, and receives everyone else's.
 import { z } from 'zod'
 import { MemberId } from '../session/roster.ts'
 import { bytes, u32 } from '../wire/encoding.ts'
 
 export const CALL_ID_BYTES = 16
-/** A call's offer and its reply each go in this many dials. More would make dials smaller, and a call slower to start. */
+/** Dial messages per offer or reply. More would make each smaller, but a call slower to start. */
 export const HANDSHAKE_PIECES = 2
 export const HANDSHAKE_PIECE_BYTES = 688
 
-/** Sealed to one card. A tuple, since everyone receives everyone's. */
+/** Sealed to the other end's `KeyBundle`. It is a tuple to save bytes, since everyone receives it. */
 export const Dial = z.tuple([
-  /** A `ring` has a piece of the caller's offer, and a `reply` one of the callee's reply. The others have zeros. */
+  /** `ring` carries a piece of the caller's offer, and `reply` one of the callee's. The rest are zeros. */
   z.enum(['ring', 'reply', 'talk', 'end']),
-  /** The sender's count of this call's rounds, their number on the roster, and their seat, which names their mailbox. */
+  /** The sender's count of this call's rounds, their member number, and their mailbox's seat. */
   u32,
   MemberId,
   u32,

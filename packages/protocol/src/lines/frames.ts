@@ -7,14 +7,14 @@ export function isLineFrame(encoded: Uint8Array): boolean {
   return encoded[0] === LINE_MARK
 }
 
-/** A frame's header with another mark. Its `epoch` is the round, and its `tick` the subround. */
+/** A line's frame has the usual header with another first byte. `epoch` is the round, `tick` the subround. */
 export function encodeLineFrame(frame: Frame): Uint8Array<ArrayBuffer> {
   const encoded = encodeFrame(frame)
   encoded[0] = LINE_MARK
   return encoded
 }
 
-/** The body's size is for the caller to check. */
+/** The caller must check the body's size. */
 export function decodeLineFrame(encoded: Uint8Array): Frame | DecodeFailure {
   if (!isLineFrame(encoded)) return 'version'
   return encoded.length < FRAME_HEADER_BYTES ? 'size' : readFrame(encoded)

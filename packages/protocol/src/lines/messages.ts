@@ -5,7 +5,7 @@ import { message } from '../wire/message-schema.ts'
 import { DIAL_BYTES, DIALS_PER_MESSAGE } from './dial.ts'
 import { MAX_MAILBOXES, RetrievalMethod } from './rounds.ts'
 
-/** FastPIR's rotation `keys` go up once. A `query` goes up in every round. */
+/** FastPIR's rotation `keys` are uploaded once, and a `query` in every round. */
 export const QueryPart = z.enum(['keys', 'query'])
 export type QueryPart = z.infer<typeof QueryPart>
 

@@ -1,10 +1,11 @@
+// A mask is an encrypted bit. The mixer multiplies audio by it, to mute or route a voice blindly.
 import { z } from 'zod'
 
-/** `live` is the mute, `rooms` is one `in` mask for each room slot, and `all` lets the leader speak to every room. */
+/** `live` is 1 unless muted. `rooms` is a mask for each room slot. `all` lets a voice reach every room. */
 export const MaskKind = z.enum(['live', 'rooms', 'all'])
 export type MaskKind = z.infer<typeof MaskKind>
 
-/** A classic suite's relinearisation `keys` go up as masks do: once in each epoch, as the one mask of `WHOLE_EPOCH`. */
+/** A classic suite's relinearisation `keys` are uploaded like a mask, for `RELIN_KEYS_SEAT`. */
 export const UploadKind = z.enum([...MaskKind.options, 'keys'])
 export type UploadKind = z.infer<typeof UploadKind>
 
@@ -14,7 +15,7 @@ export const RELIN_KEYS_SEAT = 0
 /** The main room's number, and its slot. Breakout rooms count from 1. */
 export const MAIN_ROOM = 0
 
-/** One slot for the main room, and 0, 2, 4, 8 or 16 for breakouts, so that the server sees only a bound. */
+/** One slot for the main room and 0, 2, 4, 8 or 16 for breakouts. Rounding up hides the number of rooms. */
 export const ROOM_SLOTS = [1, 3, 5, 9, 17] as const
 export type RoomSlots = (typeof ROOM_SLOTS)[number]
 

@@ -5,10 +5,10 @@ import { SERVER_LIMITS } from '../wire/limits.ts'
 import { epoch, message, seat } from '../wire/message-schema.ts'
 import { ROOM_SLOTS, UploadKind } from './masks.ts'
 
-/** Masks go up in pieces so small that none holds up a frame of sound for long. */
+/** Small enough that no piece delays an audio frame on the same uplink for long. */
 export const MASK_PIECE_BYTES = 6944
 
-/** Why a mixer refuses an update. The masks in force then stay. */
+/** Why a mixer refuses an update. The masks in force then stay as they are. */
 export const MaskRefusal = z.enum([
   'size',
   'range',

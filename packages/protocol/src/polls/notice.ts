@@ -10,11 +10,11 @@ export const POLL_LIMITS = {
   options: { least: 2, most: 16 },
   questionLength: 200,
   optionLength: 60,
-  /** Of the whole roll. Up to this, counts come out exact. */
+  /** The weight of the whole roll. Up to this, counts are exact. */
   totalWeight: 1e9,
-  /** Of either end of a range. */
+  /** The absolute value of either end of a range. */
   magnitude: 1e12,
-  /** The values in one ballot: a vector's numbers, and four that are counted. */
+  /** The values in one ballot: a vector's numbers, and four totals that every poll has. */
   slots: 4096,
   /** Ballots that a trustee asks the server for at once. */
   fetch: 16,
@@ -32,7 +32,7 @@ export const Question = z.discriminatedUnion('kind', [
     options: list(singleLineText(POLL_LIMITS.optionLength), POLL_LIMITS.options.most),
   }),
   z.object({ kind: z.literal('number'), text, min: bound, max: bound }),
-  /** For scripts. Here a weight on the roll is only a bound, and each voter's own stays secret. */
+  /** For scripts. A weight on the roll is then an upper bound, and the true weight stays secret. */
   z.object({ kind: z.literal('vector'), text, min: bound, max: bound, length: z.int().min(1) }),
 ])
 export type Question = z.infer<typeof Question>
@@ -41,7 +41,7 @@ export type Question = z.infer<typeof Question>
 export const PollNotice = z.object({
   nonce: bytes(16),
   question: Question,
-  /** Each voter's number, signing key and weight. Elsewhere a voter is named by their place here, and a trustee too. */
+  /** Each voter's member number, key and weight. Other messages name voters and trustees by index. */
   roll: list(z.tuple([MemberId, SigningKey, z.int().min(1)]), POLL_LIMITS.voters.most),
   trustees: list(z.tuple([MemberId, SigningKey]), POLL_LIMITS.trustees.most),
   threshold: u32,

@@ -6,7 +6,10 @@ import { bytes, list, transcript, u32 } from '../wire/encoding.ts'
 import { BallotRefusal } from './messages.ts'
 import { POLL_LIMITS, PollNotice } from './notice.ts'
 
-/** In their order. A trustee says each at most once. The last two can come at any time. */
+/**
+ * What a trustee signs, in order, each at most once. Seeds and deals are made by commit and reveal: `offer`
+ * commits to `seed`, and `deal-commitment` to `deal`. The last two can come at any time.
+ */
 export const TrusteeStep = z.enum([
   'offer',
   'seed',
@@ -21,7 +24,7 @@ export const TrusteeStep = z.enum([
 ])
 export type TrusteeStep = z.infer<typeof TrusteeStep>
 
-/** A deal, a total or a trustee's partial decryptions. With all that is wrapped around it, it still fits one message. */
+/** A deal, a total or a trustee's decryption shares. Signed and sealed, it still fits one message. */
 const body = bytes(0, 110_000)
 const Digest = bytes(32)
 
@@ -43,7 +46,7 @@ export const BallotCommitment = z.object({
 })
 export type BallotCommitment = z.infer<typeof BallotCommitment>
 
-/** Why a trustee will have no more to do with a poll. */
+/** Why a trustee refuses to go on with a poll. */
 export const TrusteeObjection = z.enum([
   'broken-pledge',
   'bad-share',
@@ -56,7 +59,6 @@ export const TrusteeObjection = z.enum([
 ])
 export type TrusteeObjection = z.infer<typeof TrusteeObjection>
 
-/** Why a leader gives a poll up. */
 export const PollAbortReason = z.enum([
   'cancelled',
   'trustee-left',
@@ -82,12 +84,12 @@ export const PollAnnouncement = z.discriminatedUnion('type', [
 ])
 export type PollAnnouncement = z.infer<typeof PollAnnouncement>
 
-/** Both are sealed under a key that the leader gives each member for this poll. */
+/** What the leader sends to members: its own announcements, and the trustees' statements. */
 export type PollBroadcast = PollAnnouncement | TrusteeStatement
 export const PollReply = z.discriminatedUnion('type', [TrusteeStatement, BallotCommitment])
 export type PollReply = z.infer<typeof PollReply>
 
-/** A voter commits to the SHA-256 of this. It names the voter, so that nobody can sign a copy of another's. */
+/** A voter commits to the SHA-256 of this. It names the voter, so nobody can submit another's ballot. */
 export function ballotTranscript(poll: Uint8Array, voter: number, ballot: Uint8Array): Uint8Array {
   return transcript('ballot', poll, voter, ballot)
 }

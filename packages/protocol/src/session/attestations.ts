@@ -1,4 +1,4 @@
-// What a leader signs for others to carry or relay. Whoever reads one checks its signer against their newest charter.
+// What a leader signs for others to carry or relay. A reader checks the signer against their newest charter.
 import { z } from 'zod'
 import { verify } from '#ed25519'
 import { bytes, transcript } from '../wire/encoding.ts'
@@ -7,10 +7,10 @@ import type { DismissReason } from './close-reasons.ts'
 import { meetingIdOf, SessionId, Signature, SigningKey } from './identity.ts'
 import { MemberId } from './roster.ts'
 
-/** Names one leader's time in charge. It is that leader's date in milliseconds, or else one more than the last era. */
+/** Orders a meeting's leaders. It is a leader's start time in milliseconds, or else the last era plus one. */
 export const Era = z.int().min(0)
 
-/** A logical clock that orders the meeting's states: the era, and a count of the changes made in it. */
+/** Orders the meeting's states: by era, and then by a count of the changes made in that era. */
 export const LogicalClock = z.tuple([Era, z.int().min(0)])
 export type LogicalClock = z.infer<typeof LogicalClock>
 
@@ -18,11 +18,11 @@ export function isLater(a: LogicalClock, b: LogicalClock): boolean {
   return (a[0] - b[0] || a[1] - b[1]) > 0
 }
 
-/** It brings the charter along, for a reader who has none or an older one. */
+/** It includes the charter, for a reader who has none or an older one. */
 export const LeaderSignature = z.object({ charter: Charter, leaderKey: SigningKey, signature: Signature })
 export type LeaderSignature = z.infer<typeof LeaderSignature>
 
-/** `knock` is the hash of the knock by which that person last came, so a dismissal fits nobody else and no later visit. */
+/** `knock` is the hash of that person's last knock, so a dismissal fits no other person or visit. */
 export function dismissalTranscript(
   meeting: Uint8Array,
   reason: DismissReason,
@@ -31,7 +31,7 @@ export function dismissalTranscript(
   return transcript('dismissal', meeting, reason, knock)
 }
 
-/** The era and the leader's date keep an earlier end of a standing meeting from being replayed. */
+/** The era and the date prevent the replay of an earlier end of a meeting that is held repeatedly. */
 export const EndNotice = LeaderSignature.extend({ era: Era, date: z.int().min(0) })
 export type EndNotice = z.infer<typeof EndNotice>
 
@@ -39,7 +39,7 @@ export function endTranscript(meeting: Uint8Array, era: number, date: number): U
   return transcript('end', meeting, era, date)
 }
 
-/** Members keep these, and show them to each new leader. */
+/** Says that the holder of `key` was removed. Members keep these, and show them to each new leader. */
 export const Removal = z.object({ key: SigningKey, era: Era, leaderKey: SigningKey, signature: Signature })
 export type Removal = z.infer<typeof Removal>
 
@@ -47,7 +47,7 @@ export function removalTranscript(meeting: Uint8Array, key: Uint8Array, era: num
   return transcript('removal', meeting, key, era)
 }
 
-/** Shows a later leader that there was such a session, and which row of its snapshots was the holder's. */
+/** Proves to a later leader that this session existed, and which of its roster entries was the holder's. */
 export const Membership = z.object({
   leaderKey: SigningKey,
   session: SessionId,
@@ -66,7 +66,7 @@ export function membershipTranscript(
   return transcript('membership', meeting, session, era, member, signingKey, nameHash)
 }
 
-/** Shows a server that its bearer was once let in, and so need not queue with strangers. It admits nobody. */
+/** Shows a server that the bearer was once admitted, and need not queue with strangers. It admits nobody. */
 export const Ticket = z.object({ id: bytes(16), leaderKey: SigningKey, signature: Signature })
 export type Ticket = z.infer<typeof Ticket>
 

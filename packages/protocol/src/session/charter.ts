@@ -10,8 +10,8 @@ import { Settings } from './settings.ts'
 const date = z.int().min(0)
 
 /**
- * The host's word on who else may lead. Each co-host's entry is their certificate. The highest version counts, so a
- * charter that leaves someone out revokes them, and anyone can carry it to a server that has forgotten.
+ * The host's signed list of who else may lead. Each co-host's entry is their certificate. The highest version
+ * wins, so leaving someone out revokes them. Anyone can carry a charter to a server that has lost it.
  */
 export const Charter = z.object({
   meetingKey: SigningKey,
@@ -42,7 +42,7 @@ export function isCharterOf(meeting: Uint8Array, charter: Charter): boolean {
   return equalBytes(meetingIdOf(meetingKey), meeting) && verify(signature, signedPart(charter), meetingKey)
 }
 
-/** The keys of those who are co-hosts at that date, in the order in which they take over. */
+/** The keys of the co-hosts at that time, in the order in which they take over. */
 export function coHostsAt(charter: Charter, now: number): Uint8Array[] {
   return charter.coHosts.filter(({ expires }) => expires > now).map(({ key }) => key)
 }

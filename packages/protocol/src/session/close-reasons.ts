@@ -1,6 +1,6 @@
 import { z } from 'zod'
 
-/** Why a leader sends someone away. It signs each of these. */
+/** Why a leader sends someone away. The leader signs it, so that a server cannot invent one. */
 export const DismissReason = z.enum([
   'denied',
   'removed',
@@ -12,7 +12,6 @@ export const DismissReason = z.enum([
 ])
 export type DismissReason = z.infer<typeof DismissReason>
 
-/** Why a server closes a connection. */
 export const CloseReason = z.enum([
   ...DismissReason.options,
   'ended',

@@ -16,7 +16,7 @@ export const SignedSnapshot = z.object({
 })
 export type SignedSnapshot = z.infer<typeof SignedSnapshot>
 
-/** The member has been connected ever since that snapshot, or nearly, so by their word there has been no later one. */
+/** The member says that it has stayed connected since that snapshot, or nearly, so there is no later one. */
 const current = z.boolean()
 
 export const Handover = z.object({
@@ -26,7 +26,7 @@ export const Handover = z.object({
 })
 export type Handover = z.infer<typeof Handover>
 
-/** Describes a handover in a signed knock, so that the leader can tell whether to ask for it, and no server can swap it. */
+/** Summarises a handover inside the signed knock. The leader decides by it, and no server can swap it. */
 export const HandoverOffer = z.object({
   hash: bytes(32),
   snapshot: z.object({ session: SessionId, clock: LogicalClock, current }).optional(),
@@ -35,7 +35,7 @@ export const HandoverOffer = z.object({
 })
 export type HandoverOffer = z.infer<typeof HandoverOffer>
 
-/** What a leader signs to ask for one. It also binds the answer's encryption. */
+/** What a leader signs to request a handover. The answer's encryption is bound to it too. */
 export function handoverTranscript(meeting: Uint8Array, knock: Uint8Array, hpkeKey: Uint8Array): Uint8Array {
   return transcript('handover', meeting, knock, hpkeKey)
 }

@@ -40,19 +40,19 @@ export class InviteError extends Error {
 
 const checksum = (body: Uint8Array): Uint8Array => sha256(body).subarray(0, CHECKSUM_BYTES)
 
-/** Everything is in the fragment, which a browser sends to no server. It has only letters and digits. */
+/** The token is in the fragment, which browsers never send to a server. It has only letters and digits. */
 export function formatInvite({ appUrl, meeting, secret }: Invite): string {
   const body = concatBytes(Uint8Array.of(INVITE_VERSION), meeting, secret)
   const token = base32nopad.encode(concatBytes(body, checksum(body))).toLowerCase()
   return `${new URL('join', appUrl).href}#${token}`
 }
 
-/** A token behind a `#` that was escaped: as in a URL, any number of times, or in either of Proofpoint's ways. */
+/** A token after an escaped `#`: percent-encoded any number of times, or in either of Proofpoint's ways. */
 const ESCAPED_TOKEN = new RegExp(`(?:%(?:25)*23|-23|\\*)(?=([a-z2-7]{${TOKEN_LENGTH}}))`, 'gi')
-/** What wrapping and quoting leave in a token, even once a text field has made one line of it. */
+/** What wrapping and quoting leave inside a token, even after a text field has removed the line breaks. */
 const GAPS = /[\s>=]/g
 
-/** Finds the invite in text as mail and chat apps deliver it: wrapped, quoted, marked up, or among other links. */
+/** Finds the invite in text as mail and chat apps deliver it: wrapped, quoted, marked up or among links. */
 export function parseInvite(delivered: string): Invite {
   if (delivered.length > LIMITS.linkLength) throw new InviteError('too-long')
   const text = unwrapText(delivered)
@@ -77,7 +77,7 @@ function readFragment(fragment: string): Uint8Array | Problem {
   const token = /^[a-z0-9]*/i.exec(fragment.replace(GAPS, ''))![0].slice(0, TOKEN_LENGTH)
   if (token.length < TOKEN_LENGTH) return 'incomplete'
   const body = bodyOf(token)
-  // With gaps, its end is likely to be the words that follow a link that was cut short.
+  // If it had gaps, its end is probably the words that follow a link that was cut short.
   if (!body) return fragment.startsWith(token) ? 'mistyped' : 'incomplete'
   return body[0] === INVITE_VERSION ? body : 'newer'
 }

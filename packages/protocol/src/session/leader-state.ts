@@ -1,4 +1,5 @@
-// What a leader knows and members do not. Snapshots carry it to co-hosts, a page at a time, under a key of their own.
+// The wire form of the leader state: what a leader knows and members do not. Snapshots replicate it to the
+// host and co-hosts, a page at a time, under a key that only they hold.
 import { z } from 'zod'
 import { bytes, u32 } from '../wire/encoding.ts'
 import { LIMITS } from '../wire/limits.ts'
@@ -8,12 +9,12 @@ import { Permit, SigningKey } from './identity.ts'
 import { INVITE_SECRET_BYTES } from './invite.ts'
 import { MemberId, RoomNumber } from './roster.ts'
 
-/** Of a person's key and name. A leader keeps this in place of the name, to notice when the name changes. */
+/** A leader keeps a hash of each person's key and name in place of the name, to notice when it changes. */
 export const NAME_HASH_BYTES = 16
 
 const InviteSecrets = z.array(bytes(INVITE_SECRET_BYTES)).min(1).max(LIMITS.inviteLinks)
 
-/** Tuples, so that a page holds about a dozen people. */
+/** An invite link, a room, a key or a person. They are tuples, so that a page holds about a dozen people. */
 export const LeaderStateEntry = z.union([
   z.tuple([
     z.literal('link'),
@@ -23,13 +24,13 @@ export const LeaderStateEntry = z.union([
     Permit.nullable(),
   ]),
   z.tuple([z.literal('room'), RoomNumber.min(1), RoomName]),
-  /** A charter's version, and the secret that seals the `DoorState` under it. */
+  /** A charter's version, and the secret that seals the `EntryRules` while that charter is in force. */
   z.tuple([z.literal('entry-rules-key'), z.int().min(0), bytes(32)]),
   z.tuple([
     MemberId,
     SigningKey,
     bytes(NAME_HASH_BYTES).nullable(),
-    /** The room in the plan, and the room now. */
+    /** The room that the host has planned for them, and the room that they are in. */
     RoomNumber,
     RoomNumber,
     /** Whether they are muted by the host, in the audience, and removed. */
@@ -48,7 +49,7 @@ const Switches = z.object({
 })
 
 export const LeaderStatePage = Switches.extend({
-  /** Whether every entry has now been told under this key, as it stands. */
+  /** Whether the current value of every entry has been sent under this key. */
   whole: z.boolean(),
   rooms: RoomNumber,
   open: z.boolean(),
@@ -59,14 +60,14 @@ export const LeaderStatePage = Switches.extend({
 export type LeaderStatePage = z.infer<typeof LeaderStatePage>
 
 export const LEADER_STATE_PAGE_BYTES = 1024
-/** What a page's seal and its other fields leave. */
+/** What is left of a page after its seal and its other fields. */
 export const LEADER_STATE_ENTRIES_BYTES = 864
 
-/** Who can come in. It is in every snapshot, sealed for those who may lead, so that any member can carry it to the next leader. */
+/** Who can come in. Every snapshot has it, sealed for possible leaders, so any member can pass it on. */
 export const EntryRules = Switches.extend({
   replaced: u32,
   secrets: InviteSecrets,
-  /** How many guests can come back, and have no row to show their mute and room. */
+  /** How many guests may come back, but have no roster entry to show their mute and room. */
   away: u32,
 })
 export type EntryRules = z.infer<typeof EntryRules>

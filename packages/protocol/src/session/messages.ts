@@ -105,7 +105,7 @@ export const SESSION_MESSAGES = {
       settings: Settings.optional(),
       notice: EndNotice.optional(),
     }),
-    /** With `restored`, this is the client's old seat, still under the same key. The last snapshot follows. */
+    /** With `restored`, this is the client's old seat, under the same key. The last snapshot follows. */
     message('seated', { seat, token: seatToken, restored: z.boolean().optional() }),
     message('knock-request', knockRequest),
     message('handover-request', handoverRequest),

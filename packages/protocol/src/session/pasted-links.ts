@@ -1,7 +1,7 @@
-// Finds links to the join page in a person's text. Every pattern here must take linear time.
+// Finds links to the join page in pasted text. Every regular expression here must run in linear time.
 
 const SCHEME = /^https?:\/\//i
-/** Before a scheme that is no query's value, or before a word that begins with a host's name and a slash. */
+/** Matches before a scheme that is not a query's value, or before a host name that a slash follows. */
 const LINK_START =
   /(?<!=)(?=https?:\/\/)|(?<![\p{L}\p{N}_./@=%&?#-])(?=(?:localhost|[\p{L}\p{N}-]+(?:\.[\p{L}\p{N}-]+)+)(?::\d+)?\/)/iu
 const JOIN_PAGE = /\/join[^/]*\/?$/i
@@ -11,7 +11,7 @@ export interface JoinLink {
   fragment: string
 }
 
-/** Removes invisible characters, quoted-printable's soft breaks, marks of quoting, and a break in a host's name. */
+/** Removes invisible characters, quoted-printable soft breaks, `>` quoting, and a break in a host name. */
 export function unwrapText(text: string): string {
   return text
     .replace(/\p{Default_Ignorable_Code_Point}|=\r?\n/gu, '')
@@ -20,10 +20,10 @@ export function unwrapText(text: string): string {
 }
 
 export function findJoinLinks(text: string): JoinLink[] {
-  // Nothing in a page's own address may point it at another server.
+  // Read a lone URL as one link, so that nothing inside a page's address can point it at another server.
   const alone = SCHEME.test(text) && !/\s/.test(text) ? linkAt(text) : []
   if (alone.length > 0) return alone
-  // The space makes sure that the first piece is what comes before any link.
+  // The added space makes the first piece the text before any link.
   return ` ${text}`.split(LINK_START).slice(1).flatMap(linkAt)
 }
 
@@ -33,10 +33,10 @@ function linkAt(piece: string): JoinLink[] {
   const address = spaced.replace(/\s/g, '')
   const url = parseUrl(SCHEME.test(address) ? address : `https://${address}`)
   if (!url) return []
-  // A redirect that leaves the fragment alone has not seen the secret.
+  // A redirecting URL may hold the page in its query. If the fragment is intact, it has not seen the secret.
   const page = [url, ...[...url.searchParams.values()].map(parseUrl)].find(isJoinPage)
   if (!page) return []
-  // Unlike `decodeURIComponent`, this takes broken escapes.
+  // Unlike `decodeURIComponent`, this tolerates broken escapes.
   const fragment = unwrapText(new URLSearchParams(`fragment=${escaped}`).get('fragment')!)
   return [{ appUrl: `${page.origin}${page.pathname.replace(JOIN_PAGE, '/')}`, fragment }]
 }

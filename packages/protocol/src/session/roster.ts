@@ -1,4 +1,4 @@
-// The table in every snapshot: seven bytes for each person.
+// The roster is the list of people in every snapshot, packed into seven bytes for each.
 import { z } from 'zod'
 import { viewOf } from '../wire/encoding.ts'
 import { LIMITS } from '../wire/limits.ts'
@@ -14,25 +14,25 @@ export interface RosterEntry {
   /** The one, host or co-host, who is in charge now. */
   leader: boolean
   bot: boolean
-  /** By their own choice. */
+  /** Muted by their own choice. */
   muted: boolean
-  /** The host has asked for their mute. */
+  /** The host has ordered their mute. `silenced` says whether it is enforced yet. */
   hostMuted: boolean
-  /** The mixer's mask stops their sound. */
+  /** Their mask at the mixer stops their audio. */
   silenced: boolean
-  /** Kept silent for a moment, while the leader looks for a jammer. */
+  /** Silenced for a moment, while the leader searches for someone who is jamming the mix. */
   held: boolean
   hand: boolean
   help: boolean
   /** They are, or may be at any moment, heard in every room. */
   toAll: boolean
-  /** They only listen, to the main room. The server knows it. */
+  /** They only listen, and only to the main room. The server knows who does. */
   audience?: boolean
   /** The room in which the mixer has them. */
   room: number
   /** The room that they are on their way to. Otherwise the same as `room`. */
   nextRoom: number
-  /** The counter of their last status that the leader has read, modulo `ECHOES`. It proves a snapshot fresh. */
+  /** The counter of the last status that the leader has read from them. It proves a snapshot fresh. */
   echo: number
 }
 
@@ -59,22 +59,22 @@ export const ECHO_MODULUS = 2 ** 16
 const ROOM_BITS = 5
 const ROOM_MASK = 2 ** ROOM_BITS - 1
 
-export function packRoster(rows: readonly RosterEntry[]): Uint8Array {
-  const packed = new Uint8Array(rows.length * ROSTER_ENTRY_BYTES)
+export function packRoster(entries: readonly RosterEntry[]): Uint8Array {
+  const packed = new Uint8Array(entries.length * ROSTER_ENTRY_BYTES)
   const view = viewOf(packed)
-  rows.forEach((row, i) => {
+  entries.forEach((entry, i) => {
     const at = i * ROSTER_ENTRY_BYTES
-    view.setUint16(at, row.member)
-    view.setUint16(at + 2, row.echo)
-    const flags = FLAGS.reduce((bits, flag, bit) => bits | (Number(row[flag] ?? false) << bit), 0)
-    const rest = (((flags << ROOM_BITS) | row.nextRoom) << ROOM_BITS) | row.room
+    view.setUint16(at, entry.member)
+    view.setUint16(at + 2, entry.echo)
+    const flags = FLAGS.reduce((bits, flag, bit) => bits | (Number(entry[flag] ?? false) << bit), 0)
+    const rest = (((flags << ROOM_BITS) | entry.nextRoom) << ROOM_BITS) | entry.room
     view.setUint8(at + 4, rest >> 16)
     view.setUint16(at + 5, rest)
   })
   return packed
 }
 
-/** Every client does this twice a second, for up to thousands of rows, of which few differ in their flags. */
+/** Every client runs this twice a second on up to thousands of entries, so it caches each set of flags. */
 export function unpackRoster(packed: Uint8Array): RosterEntry[] {
   const view = viewOf(packed)
   const flagsBy = new Map<number, object>()

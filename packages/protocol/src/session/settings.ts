@@ -3,7 +3,7 @@ import { isClassic, type SuiteName, SUITES, traitsOf } from './suites.ts'
 
 export const SAMPLE_RATES = [8000, 16_000, 32_000, 48_000] as const
 export const BATCH_TIMES_MS = [10, 20, 30, 40] as const
-/** A classic suite's frame costs the same however little it holds, so these may use longer batches. */
+/** A classic suite's frame costs the same however little it holds, so those suites may use longer batches. */
 export const ALL_BATCH_TIMES_MS = [
   ...BATCH_TIMES_MS,
   50,
@@ -22,7 +22,7 @@ export const SECURITY_LEVELS = [128, 256] as const
 
 /** How far a frame overlaps the next. */
 export const OVERLAP_MS = 2
-/** The slots that a classic frame keeps for what follows its samples. */
+/** The slots that a classic frame reserves after its samples: speaker hint, check words and random values. */
 const TRAILER_SLOTS = 32
 
 const Choices = z.object({
@@ -30,7 +30,7 @@ const Choices = z.object({
   level: z.literal(SECURITY_LEVELS),
   sampleRate: z.literal(SAMPLE_RATES),
   batchMs: z.literal(ALL_BATCH_TIMES_MS),
-  /** Whether the mixer enforces the host's mutes. Without, a mute is a request that honest clients follow. */
+  /** Whether the mixer enforces the host's mutes. If not, a mute is a request that honest clients follow. */
   muteMasks: z.boolean(),
   /** Private lines only, with no common room. The other choices then have no effect on sound. */
   switchboard: z.literal(true).optional(),
@@ -50,7 +50,7 @@ export const DEFAULT_SETTINGS: Settings = {
 
 export const SWITCHBOARD_SETTINGS: Settings = { ...DEFAULT_SETTINGS, muteMasks: false, switchboard: true }
 
-/** Those whose samples fit in one of the suite's frames. */
+/** The batch times whose samples fit in one of the suite's frames. */
 export function batchTimesFor({
   suite,
   sampleRate,
@@ -60,7 +60,7 @@ export function batchTimesFor({
   return ALL_BATCH_TIMES_MS.filter((ms) => (sampleRate * (ms + OVERLAP_MS)) / 1000 <= room)
 }
 
-/** Why these choices do not go together, if they do not. */
+/** Says why these choices do not go together, or returns undefined if they do. */
 export function settingsProblem(settings: Settings): string | undefined {
   const { suite, sampleRate } = settings
   const fitting = withSuite(settings, suite)
@@ -75,7 +75,7 @@ export function settingsProblem(settings: Settings): string | undefined {
   return undefined
 }
 
-/** The nearest settings that the suite allows. A classic suite's name fixes its level and whether it has mute masks. */
+/** The nearest settings that the suite allows. A classic suite's name fixes its level and its mute masks. */
 export function withSuite(settings: Settings, suite: SuiteName): Settings {
   const batchMs = batchTimesFor({ ...settings, suite }).findLast((ms) => ms <= settings.batchMs)!
   if (!isClassic(suite)) return { ...settings, suite, batchMs }

@@ -1,4 +1,4 @@
-// The names of the suites, and what follows from a name alone.
+// A suite is a homomorphic scheme with its parameters. This file has the names, and what follows from a name.
 
 export const CLASSIC_SUITES = [
   'bfv-128-basic',
@@ -16,14 +16,14 @@ export const CLASSIC_SUITES = [
 ] as const
 export type ClassicName = (typeof CLASSIC_SUITES)[number]
 
-/** Those that a meeting can use. */
+/** The suites that a meeting can use. */
 export const SUITES = ['compact', ...CLASSIC_SUITES] as const
 export type SuiteName = (typeof SUITES)[number]
 
 export interface ClassicTraits {
   scheme: 'bfv' | 'ckks'
   level: 128 | 256
-  /** `basic` only adds, `ssm` has mute masks, and `brp` has room masks too. */
+  /** `basic` only adds. `ssm` (server-side mute) has mute masks, and `brp` adds breakout rooms. */
   feature: 'basic' | 'ssm' | 'brp'
   ringSize: number
   /** The values in one plaintext. */

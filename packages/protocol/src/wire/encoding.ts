@@ -2,13 +2,12 @@ import { decode, Encoder } from '@msgpack/msgpack'
 import { z } from 'zod'
 import { hasHonestLengths } from './msgpack-lengths.ts'
 
-/** The first byte of every message and frame. A server and its clients speak one version, and negotiate nothing. */
+/** The first byte of every message and frame. Both ends must have the same: nothing is negotiated. */
 export const PROTOCOL_VERSION = 2
 
 /** Stored keys and signatures depend on this, so it never follows the protocol's version. */
 const STORED_VERSION = 1
 
-/** Why bytes from a peer were not understood. */
 export type DecodeFailure = 'size' | 'version' | 'malformed'
 
 export const u32 = z.int().min(0).max(0xffff_ffff)
@@ -19,7 +18,7 @@ export function bytes(min: number, max: number = min): z.ZodType<Uint8Array> {
   )
 }
 
-/** Stops at the first bad item. zod would describe each one, which for a whole message of them takes half a second. */
+/** Like `z.array`, but stops at the first bad item. Describing a message full of them takes zod 0.5 s. */
 export function list<T>(item: z.ZodType<T>, most: number): z.ZodType<T[]> {
   const isList = (value: unknown): boolean =>
     Array.isArray(value) && value.length <= most && value.every((one) => item.safeParse(one).success)
@@ -51,7 +50,7 @@ export function compactCopy<T>(value: T): T {
 
 const LENGTH_BYTES = 4
 
-/** Packs a value into exactly `size` bytes, so that its length says nothing about it. */
+/** Packs a value into exactly `size` bytes, so that its length reveals nothing about it. */
 export function packPadded(value: unknown, size: number): Uint8Array {
   const packed = pack(value)
   if (LENGTH_BYTES + packed.length > size)
@@ -68,12 +67,12 @@ export function unpackPadded<T>(schema: z.ZodType<T>, padded: Uint8Array): T | u
   return end > padded.length ? undefined : unpack(schema, padded.subarray(LENGTH_BYTES, end))
 }
 
-/** The bytes that a signature or a seal is bound to. The label keeps each use apart from the others. */
+/** Encodes the input of a signature, hash or key derivation. The label gives domain separation. */
 export function transcript(label: string, ...parts: unknown[]): Uint8Array {
   return pack(['sotto', PROTOCOL_VERSION, label, ...parts])
 }
 
-/** The same for what outlives a version of the protocol: charters, endorsements, contact keys and their codes. */
+/** The same, for what outlives a protocol version: charters, endorsements, contact keys and their codes. */
 export function storedTranscript(label: string, ...parts: unknown[]): Uint8Array {
   return pack(['sotto', STORED_VERSION, label, ...parts])
 }

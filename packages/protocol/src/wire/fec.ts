@@ -1,5 +1,6 @@
-// Under loss, one SCTP connection cannot carry a downlink. So a frame is cut into shards of one packet each, parity is
-// added, and they are dealt over several connections, the lanes.
+// Forward error correction. Under packet loss, one SCTP connection cannot carry a downlink. So a frame is cut
+// into shards of one packet each, parity shards are added, and all are spread over several connections, which
+// are called lanes.
 import { CHUNK_HEADER_BYTES, createChunk, readChunkHeader } from './chunk-header.ts'
 import { PROTOCOL_VERSION } from './encoding.ts'
 import { fragmentCount, FragmentReassembler, isFragment, toFragments } from './fragments.ts'
@@ -10,7 +11,7 @@ import { restoreData, writeParity } from './reed-solomon.ts'
 const SHARD_MARK = 0x80 | PROTOCOL_VERSION
 /** With its headers, this fits the smallest packet that WebRTC counts on. */
 const MAX_SHARD_BYTES = 1100
-/** Congestion control lets a lossy lane carry about this much at any time. */
+/** About how many shards SCTP's congestion control lets a lossy lane have in flight. */
 const SHARDS_PER_LANE = 2
 const SIDE_FRAME_BYTES = FRAME_HEADER_BYTES + SIDE_FRAME_BODY_BYTES
 const FRAMES_KEPT = 16
@@ -26,7 +27,7 @@ export function lanesFor(frameBytes: number): number {
   return Math.min(LIMITS.lanes, Math.ceil(shardingOf(frameBytes).all / SHARDS_PER_LANE))
 }
 
-/** Above this, which is every classic suite, all the lanes together could not carry a frame and its parity under loss. */
+/** Larger frames, such as any classic suite's, would overload even all the lanes under loss. */
 export const MAX_STRIPED_BYTES = 24 * 1024
 
 export function lanesHelp(frameBytes: number): boolean {
@@ -39,11 +40,11 @@ export function isShard(bytes: Uint8Array): boolean {
 
 export type Lane = (bytes: Uint8Array<ArrayBuffer>) => void
 
-/** The sending end. On one lane a frame goes whole, and one too large for that goes in dataShards. */
+/** Cuts frames into data and parity shards. With one lane it sends them whole or in fragments. */
 export class FecEncoder {
   #sequence = 0
 
-  /** Gives the number of bytes sent. */
+  /** Returns the number of bytes sent. */
   send(frame: Uint8Array<ArrayBuffer>, lanes: readonly Lane[]): number {
     if (fragmentCount(frame.length) > 1) return this.#sendFragments(frame, lanes[0])
     if (lanes.length <= 1) {
@@ -76,18 +77,18 @@ export class FecEncoder {
 
 interface PendingFrame {
   frameBytes: number
-  /** Let go once the frame is whole. */
+  /** Released once the frame is complete. */
   shards: Map<number, Uint8Array> | undefined
   outstanding: number
 }
 
-/** The receiving end. It takes any bytes, and gives each frame once, as soon as enough of it is there. */
+/** Rebuilds frames from shards or fragments. It returns each frame once, as soon as enough has arrived. */
 export class FecDecoder {
   readonly #frames = new Map<number, PendingFrame>()
   readonly #reassembler = new FragmentReassembler()
   #damaged = false
 
-  /** Whether, since the last call, a shard had still not come when the next frame began. */
+  /** Whether, since the last call, a frame still lacked a shard when the next frame began. */
   takeDamage(): boolean {
     const damaged = this.#damaged
     this.#damaged = false
@@ -95,8 +96,9 @@ export class FecDecoder {
   }
 
   /**
-   * Whatever is not a well-formed shard or shard comes back as it is, for the frame's own checks. It keeps the bytes.
-   * With `onlyBytes`, it does no work for a frame of any other size but a mailbox's, nor for shards that no client would send.
+   * Anything but a well-formed shard or fragment is returned unchanged, for the frame's own checks to refuse.
+   * Decoding is slow, so a server passes `onlyBytes`: then only frames of that size, and side frames, are
+   * decoded. The decoder may keep `bytes` and write over them.
    */
   receive(bytes: Uint8Array, onlyBytes?: number): Uint8Array | undefined {
     if (isFragment(bytes)) return this.#reassembler.receive(bytes, onlyBytes)
@@ -120,7 +122,7 @@ export class FecDecoder {
   }
 
   #begin(sequence: number, frameBytes: number, all: number): PendingFrame {
-    // A private line's frame leaves together with the meeting's, so their shards mingle with nothing lost.
+    // Side frames leave together with the meeting's, so only frames of the same size show a loss.
     const before = [...this.#frames.values()].findLast((other) => other.frameBytes === frameBytes)
     this.#damaged ||= (before?.outstanding ?? 0) > 0
     const pending = { frameBytes, shards: new Map(), outstanding: all }

@@ -1,5 +1,5 @@
-// A classic suite's frame can be larger than one message on a data channel. It then goes in fragments of equal size,
-// with no parity, which at these sizes would cost more than the mixing.
+// A classic suite's frame can be larger than one data channel message. It is then sent in fragments of equal
+// size. They have no parity, which at these sizes would take longer to compute than the mix.
 import { CHUNK_HEADER_BYTES, createChunk, readChunkHeader } from './chunk-header.ts'
 import { PROTOCOL_VERSION } from './encoding.ts'
 import { LIMITS } from './limits.ts'
@@ -31,12 +31,12 @@ export function toFragments(frame: Uint8Array, sequence: number): Uint8Array<Arr
   })
 }
 
-/** Puts fragments together. It holds only bytes that have arrived, so a fragment that claims a large frame costs nothing. */
+/** Joins fragments. It stores only bytes that have arrived, so claiming a large frame costs it no memory. */
 export class FragmentReassembler {
-  /** By sequence number, the oldest first. The fragments are let go once the frame is whole. */
+  /** By sequence number, oldest first. A frame's fragments are released once it is complete. */
   readonly #frames = new Map<number, { frameBytes: number; fragments: Map<number, Uint8Array> | undefined }>()
 
-  /** Whatever is not a well-formed fragment, of a frame of `onlyBytes` if that is given, comes back as it is. */
+  /** Returns unchanged anything but a well-formed fragment, of a frame of `onlyBytes` if that is given. */
   receive(bytes: Uint8Array, onlyBytes?: number): Uint8Array | undefined {
     if (!isFragment(bytes) || bytes.length <= CHUNK_HEADER_BYTES) return bytes
     const { index, sequence, frameBytes } = readChunkHeader(bytes)

@@ -1,8 +1,9 @@
+// A frame carries one tick of encrypted audio over a data channel.
 import { type DecodeFailure, PROTOCOL_VERSION, viewOf } from './encoding.ts'
 
 export const FRAME_HEADER_BYTES = 12
 
-/** The epoch of the silent frames that a client gets while it is not being mixed. */
+/** The epoch of the all-zero frames that a client receives while it is not being mixed. */
 export const NO_EPOCH = 0
 
 export const SEQUENCE_MODULUS = 128
@@ -15,11 +16,11 @@ export const SIDE_FRAME_BODY_BYTES = 200
 export interface FrameHeader {
   epoch: number
   tick: number
-  /** Going up, a count of the sender's frames, mod `SEQUENCE_MODULUS`. Going down, the sequence that `arrivalMarginMs` is about. */
+  /** Uplink: the sender's count of frames. Downlink: the uplink frame that `arrivalMarginMs` describes. */
   sequence: number
-  /** Going down only: some of what the client sent since the last tick was lost or overtaken. */
+  /** Downlink only: something that the client sent since the last tick was lost or reordered. */
   uplinkLoss?: boolean
-  /** Going down only: how long before its tick the tightest frame since the last tick arrived. Negative if late. */
+  /** Downlink only: the least time by which a recent uplink frame beat its tick. Negative if it was late. */
   arrivalMarginMs?: number
 }
 
@@ -58,7 +59,7 @@ export function decodeFrame(encoded: Uint8Array, bodyBytes: number): Frame | Dec
   return readFrame(encoded)
 }
 
-/** The header must be whole. */
+/** Checks nothing. The bytes must be at least as long as a header. */
 export function readFrame(encoded: Uint8Array): Frame {
   const view = viewOf(encoded)
   const arrivalMarginMs = view.getInt16(2)

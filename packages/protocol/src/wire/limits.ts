@@ -1,31 +1,31 @@
-// Every limit on what a meeting takes in. Lengths of text are in UTF-16 units, as a text field counts.
+// Limits on what a meeting accepts. Lengths of text are in UTF-16 units, as a text field counts them.
 import { z } from 'zod'
 
 const KiB = 1024
 const MiB = 1024 * KiB
 const GiB = 1024 * MiB
 
-/** What the formats have room for. */
+/** Limits that the formats fix. */
 export const LIMITS = {
   nameLength: 64,
   rooms: 16,
   roomNameLength: 40,
   timerMinutes: 600,
   chatLength: 1000,
-  /** Chat messages of one person that have yet to go out. */
+  /** One person's chat messages that are waiting to be sent. */
   chatOutbox: 20,
   /** Chat messages that a client keeps. */
   chatHistory: 1000,
   coHosts: 8,
   /** The longest life of a co-host's certificate. */
   coHostHours: 24 * 30,
-  /** The invite link, and the replaced ones by which people who were let in can still come back. */
+  /** The current invite link, and the replaced ones by which admitted people can still come back. */
   inviteLinks: 16,
   /** People whom a leader remembers while they are away. */
   absent: 4000,
   /** The latest removals that a member keeps for the next leader. */
   carriedRemovals: 256,
-  /** A session's first epoch is below this, and each later one at most `epochStep` on, so that numbers never run out. */
+  /** Bounds on a session's first epoch number and on each later increase, so that numbers never run out. */
   firstEpoch: 2 ** 24,
   epochStep: 4096,
   linkLength: 4000,
@@ -34,24 +34,24 @@ export const LIMITS = {
   jsonBytes: 4 * KiB,
   /** One WebSocket message. The largest real one is the snapshot of a full meeting. */
   messageBytes: 128 * KiB,
-  /** One message on a data channel. A larger frame goes in parts. */
+  /** One message on a data channel. A larger frame is sent in fragments. */
   frameBytes: 64 * KiB,
   /** The largest suite's ciphertext, and a header. */
   splitFrameBytes: MiB + 12,
-  /** Frames of one sender whose parts are kept while some are missing. */
+  /** Incomplete fragmented frames that are kept for one sender. */
   splitFrames: 4,
   /** Data channels for one client, each on a connection of its own. */
   lanes: 8,
-  /** Frames that a server answers in one check of a link. */
+  /** Frames that a server answers in one connection test. */
   probeFrames: 600,
   /** A frame may arrive this long before its tick. */
   earlyMs: 320,
-  /** Sound older than this is dropped, not sent. */
+  /** Audio older than this is dropped instead of sent. */
   staleMs: 150,
 } as const
 
 export interface LimitSpec {
-  /** What is counted. It follows the number in a sentence. */
+  /** What is counted, as it reads after the number in a sentence. */
   of: string
   usual: number
   least: number
@@ -65,7 +65,7 @@ const limit = (of: string, usual: number, least = 1, most = 2 ** 40): LimitSpec 
   most,
 })
 
-/** What an operator can set. A rate may be passed for a moment, by `BURST_SECONDS` of its worth. */
+/** Limits that an operator can set. A rate allows a burst of `BURST_SECONDS` worth. */
 export const SERVER_LIMITS = {
   meetings: limit('meetings at once', 500),
   meetingsPerAddress: limit('meetings opened from one address', 50),
@@ -81,15 +81,15 @@ export const SERVER_LIMITS = {
   messageBytes: limit('bytes in one message', LIMITS.messageBytes, 64 * KiB, LIMITS.messageBytes),
   messagesPerSecond: limit('messages a second from one client', 50, 5),
   framesPerSecond: limit('frames of sound a second from one client', 200, 25),
-  // A leader is slowed to this, and not refused.
+  // A leader who exceeds this is throttled, not disconnected.
   leaderBytesPerSecond: limit("bytes a second of one leader's masks and orders", 12 * MiB, 256 * KiB),
-  // The kernel can address no more than 4 GiB in all.
+  // The mixing kernel is 32-bit WebAssembly, and can address only 4 GiB in all.
   maskBytes: limit("bytes of memory for one meeting's masks", 2 * GiB, 1, 3 * GiB),
   maskBytesPerAddress: limit('bytes of memory for the masks of meetings opened from one address', 2 * GiB),
   allMaskBytes: limit("bytes of memory for all meetings' masks", 6 * GiB),
   backlogBytes: limit('bytes of unsent messages for one client', 4 * MiB, 256 * KiB),
   frameBacklogBytes: limit('bytes of unsent sound for one client', 256 * KiB, 64 * KiB, 16 * MiB),
-  // The server cannot read these two. It announces them, and clients apply them.
+  // Names and chat are encrypted, so the server only announces these two limits, and clients apply them.
   nameLength: limit('characters in a name', LIMITS.nameLength, 1, LIMITS.nameLength),
   chatLength: limit('characters in a chat message', LIMITS.chatLength, 1, LIMITS.chatLength),
 } as const
@@ -105,7 +105,7 @@ export const DEFAULT_SERVER_LIMITS = Object.fromEntries(
   LIMIT_NAMES.map((name) => [name, SERVER_LIMITS[name].usual]),
 ) as ServerLimits
 
-/** Why a limit cannot be set so, if it cannot. */
+/** Says why a limit cannot have this value, or returns undefined if it can. */
 export function limitProblem(name: LimitName, value: number): string | undefined {
   const { of, least, most } = SERVER_LIMITS[name]
   if (Number.isInteger(value) && value >= least && value <= most) return undefined

@@ -1,4 +1,4 @@
-// The file beside the app that says where its mixer is. It comes from the app's host, so the mixer has no say in it.
+// mixer.json tells the web app where its mixer is. The app's web server provides it, so the mixer has no say.
 import { z } from 'zod'
 import { UserError } from './user-error.ts'
 
@@ -6,14 +6,14 @@ import { UserError } from './user-error.ts'
 export const MIXER_FILE = 'mixer.json'
 const VERSION = 1
 
-/** What a content security policy can name: no IPv6 literal, and no character that means something in HTML. */
+/** What a content security policy can name: no IPv6 literal, and no character that is special in HTML. */
 const HOST_NAME = /^[a-z0-9-]+(\.[a-z0-9-]+)*$/
 const MAX_URL_LENGTH = 1000
 
 const MixerFile = z.object({ version: z.literal(VERSION), url: z.string().optional() })
 const NewerFile = z.object({ version: z.number().gt(VERSION) })
 
-/** Gives the address with a slash at its end. The error never repeats the text, which may be an invite link. */
+/** Returns the address with a final slash. Errors never quote the text, which could be an invite link. */
 export function parseBaseUrl(text: string): URL {
   if (text.length > MAX_URL_LENGTH)
     throw new UserError('limit', `It is longer than ${MAX_URL_LENGTH} characters.`)
@@ -35,7 +35,7 @@ export function parseMixerUrl(text: string): URL {
   )
 }
 
-/** With no address, the mixer is at the app's own. */
+/** A file with no `url` means that the mixer has the app's own address. */
 export function formatMixerFile(mixer: URL | undefined): string {
   return `${JSON.stringify({ version: VERSION, url: mixer?.href }, undefined, 2)}\n`
 }

@@ -1,4 +1,4 @@
-/** For a MessagePack type byte: how many bytes give its length, and what each unit of that length announces. */
+/** By MessagePack type byte: the size of its length field, and the bytes or values per unit of length. */
 const COUNTED: Record<number, [lengthBytes: number, bytesEach: number, valuesEach: number]> = {
   0xc4: [1, 1, 0], // bin
   0xc5: [2, 1, 0],
@@ -17,8 +17,8 @@ const FIXED_BYTES: Record<number, number> = {
 }
 
 /**
- * Whether MessagePack holds all that its headers announce. The decoder allocates an array as soon as it reads the
- * header, so without this check three bytes would cost half a megabyte, as often as they fit in a message.
+ * Whether MessagePack contains all that its length fields claim. The decoder allocates an array as soon as it
+ * reads the length, so without this check every three bytes of a message could cost half a megabyte.
  */
 export function hasHonestLengths(packed: Uint8Array): boolean {
   let at = 0

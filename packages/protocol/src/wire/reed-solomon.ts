@@ -1,6 +1,6 @@
-// Reed-Solomon over GF(256) with a Cauchy matrix: any k of a frame's k + m shards give it back.
+// A systematic Reed-Solomon code over GF(256), with a Cauchy matrix: any k of k + m shards restore the data.
 
-/** Row a holds a·b for each b, modulo x⁸ + x⁴ + x³ + x² + 1. */
+/** The field's multiplication table, modulo x⁸ + x⁴ + x³ + x² + 1. */
 const PRODUCTS = Array.from({ length: 256 }, (_, a) => {
   const row = new Uint8Array(256)
   for (let b = 1; b < 256; b++) {
@@ -11,7 +11,7 @@ const PRODUCTS = Array.from({ length: 256 }, (_, a) => {
 })
 const INVERSES = Uint8Array.from(PRODUCTS, (row) => row.indexOf(1))
 
-/** Shards are numbered with the data first, so `parity` and `data` always differ. */
+/** An entry of the Cauchy matrix. Data shards are numbered first, so `parity` and `data` always differ. */
 const weight = (parity: number, data: number): number => INVERSES[parity ^ data]!
 
 function addMultiple(sum: Uint8Array, term: Uint8Array, factor: number): void {
@@ -19,12 +19,12 @@ function addMultiple(sum: Uint8Array, term: Uint8Array, factor: number): void {
   for (let i = 0; i < term.length; i++) sum[i]! ^= products[term[i]!]!
 }
 
-/** Fills `out`, which is zeros, with shard number `index`. */
+/** Writes parity shard number `index` into `out`, which must be zeros. */
 export function writeParity(data: readonly Uint8Array[], index: number, out: Uint8Array): void {
   data.forEach((shard, i) => addMultiple(out, shard, weight(index, i)))
 }
 
-/** Takes at least `count` shards by their numbers, and gives the first `count`. It writes over the parity shards. */
+/** Returns the `count` data shards, given at least `count` shards by number. It overwrites the parity. */
 export function restoreData(shards: ReadonlyMap<number, Uint8Array>, count: number): Uint8Array[] {
   const data = Array.from({ length: count }, (_, i) => shards.get(i))
   const missing = [...data.keys()].filter((i) => !data[i])
@@ -36,7 +36,7 @@ export function restoreData(shards: ReadonlyMap<number, Uint8Array>, count: numb
       return { weights: Uint8Array.from(missing, (i) => weight(index, i)), sum }
     })
 
-  // Gauss-Jordan. Every square part of a Cauchy matrix is invertible, so no pivot is zero.
+  // Gauss-Jordan elimination. Every square submatrix of a Cauchy matrix is invertible, so no pivot is zero.
   equations.forEach((pivot, column) => {
     const inverse = INVERSES[pivot.weights[column]!]!
     for (const row of [pivot.weights, pivot.sum]) addMultiple(row, row, inverse ^ 1)

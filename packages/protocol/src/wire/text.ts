@@ -5,13 +5,13 @@ import { LIMITS } from './limits.ts'
 const UNSAFE = /[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]/gu
 const VISIBLE = /[^\s\p{Cf}\p{Default_Ignorable_Code_Point}]/u
 
-/** One line of a person's own text, as it is safe to show. Empty if nothing in it can be seen. */
+/** Makes a person's single-line text safe to show. The result is empty if nothing in it is visible. */
 export function sanitizeSingleLine(text: string): string {
   const line = text.replace(/\s+/gu, ' ').replace(UNSAFE, '').replace(/ +/g, ' ').trim()
   return VISIBLE.test(line) ? line : ''
 }
 
-/** The same for text of several lines. */
+/** The same, for multi-line text. */
 export function sanitizeMultiline(text: string): string {
   return text
     .split(/\r\n?|\n/)
@@ -30,7 +30,7 @@ export const DisplayName = singleLineText(LIMITS.nameLength)
 export const RoomName = singleLineText(LIMITS.roomNameLength)
 export const ChatText = userText(LIMITS.chatLength, sanitizeMultiline)
 
-/** Why a name cannot be used, if it cannot. */
+/** Says why a name cannot be used, or returns undefined if it can. */
 export function nameProblem(name: string): string | undefined {
   const { length } = sanitizeSingleLine(name)
   if (length === 0) return 'Enter a name, so that the others know who you are.'

@@ -1,4 +1,4 @@
-/** It fills at a steady rate, up to a burst. */
+/** A rate limiter. Tokens accrue at a steady rate, up to a burst. */
 export class TokenBucket {
   readonly #perMs: number
   readonly #burst: number
@@ -14,14 +14,14 @@ export class TokenBucket {
     return this.#fill(now) === this.#burst
   }
 
-  /** Takes tokens, if they are there. */
+  /** Takes the tokens only if all of them are there. */
   take(now: number, tokens = 1): boolean {
     if (this.#fill(now) < tokens) return false
     this.#level -= tokens
     return true
   }
 
-  /** Takes tokens whether they are there or not. Gives the milliseconds until the debt is paid. */
+  /** Takes the tokens even into debt. Returns the milliseconds until the debt is paid. */
   borrow(tokens: number, now: number): number {
     this.#level = this.#fill(now) - tokens
     return Math.max(0, -this.#level / this.#perMs)

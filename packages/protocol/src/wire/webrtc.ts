@@ -4,7 +4,7 @@ import { z } from 'zod'
 /** Both ends create the channel with these options. A frame that cannot arrive soon is given up. */
 export const AUDIO_CHANNEL = { id: 0, ordered: false, maxPacketLifeTime: 120 } as const
 
-// These go into SDP, so they must not hold a line break.
+// These values are written into SDP, where a line break would let a peer inject attributes.
 const sdpWord = z.string().regex(/^[\w+/.:-]{1,256}$/)
 export const DtlsFingerprint = z.object({
   algorithm: z.enum(['sha-256', 'sha-384', 'sha-512']),
@@ -26,7 +26,7 @@ export const MediaAnswer = z.object({
 export type MediaAnswer = z.infer<typeof MediaAnswer>
 
 export const MAX_RELAY_URLS = 4
-/** How long credentials for TURN hold. The server sends new ones twice as often. */
+/** How long TURN credentials are valid. The server sends new ones twice as often. */
 export const RELAY_LIFE_MS = 20 * 60_000
 
 export const RelayUrl = z
@@ -34,7 +34,7 @@ export const RelayUrl = z
   .regex(/^turns?:([a-z\d.-]{1,253}|\[[a-f\d:.]{2,45}\])(:[1-9]\d{0,4})?(\?transport=(udp|tcp))?$/i)
   .refine((url) => URL.canParse(url.replace(/^\w+:/, 'https://')) && !/^turns:.*udp$/i.test(url))
 
-/** TURN servers, as WebRTC takes them. */
+/** TURN servers, in the form of WebRTC's `RTCIceServer`. */
 export const Relay = z.object({
   urls: z.array(RelayUrl).min(1).max(MAX_RELAY_URLS),
   username: z.string().min(1).max(128),

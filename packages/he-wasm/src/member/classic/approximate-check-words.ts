@@ -4,12 +4,12 @@ import { CKKS_MAX_ERROR } from '../../params/classic/noise.ts'
 import { CHECK_WORDS } from '../../params/suite.ts'
 import { dot } from '../check-words.ts'
 
-/** In steps of a 16-bit sample. The error differs from slot to slot, and the worst is several times the mean. */
+/** In steps of a 16-bit sample. The worst slot's error is several times the mean. */
 const TOLERANCE = 32 * CKKS_MAX_ERROR
 
 /**
- * Check words for approximate arithmetic: secret real linear forms of unit length, which need only nearly hold.
- * They stop garbage and a wrong key. A change whose level is near the tolerance or below it passes.
+ * Check words for CKKS: secret real linear forms of unit length, which must hold only within a tolerance.
+ * They detect garbage and a wrong key. A change no larger than about the tolerance passes.
  */
 export class ApproximateCheckWords {
   readonly #forms: Float64Array[]

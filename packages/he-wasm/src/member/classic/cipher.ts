@@ -25,12 +25,12 @@ export function classicCryptosystem(context: ClassicContext, settings: Settings)
 }
 
 /**
- * SEAL encrypts a plaintext of zeros up to twice as fast as any other, which would tell the server who is silent.
- * Any slot spreads over all the coefficients, so a few random ones that nobody reads make silence look like sound.
+ * SEAL encrypts an all-zero plaintext up to twice as fast as any other, which would tell the server who is
+ * silent. Each slot affects all the coefficients, so a few random slots make silence take as long as speech.
  */
 const RANDOM_SLOTS = 2
 
-/** A plaintext's slots hold the samples, then the digits of the speaker hint, the check words and the ballast. */
+/** Encrypts and decrypts classic frames, whose slots are samples, hint, check words and random values. */
 class ClassicCipher implements Cipher {
   readonly #context: ClassicContext
   readonly #key: SecretKey
@@ -42,15 +42,15 @@ class ClassicCipher implements Cipher {
   readonly #cipher: Ciphertext
   readonly #sampleCount: number
   readonly #used: number
-  /** A 0 and a 1. Both are encoded at once, so that the pace of an upload says nothing of its bits. */
+  /** The plaintexts 0 and 1. Both are encoded together, so that the pace of an upload reveals no bits. */
   #bits: Plaintext[] | undefined
 
-  /** It takes over the key. */
+  /** The cipher takes ownership of the key, and deletes it in `close`. */
   constructor(context: ClassicContext, key: SecretKey, seed: Uint8Array, sampleCount: number) {
     const { seal, ring } = context
     this.#sampleCount = sampleCount
     this.#used = sampleCount + HINT_SLOTS + CHECK_WORDS
-    // node-seal would throw, and be of no use afterwards.
+    // Otherwise node-seal would throw, which corrupts its instance.
     if (this.#used + RANDOM_SLOTS > ring.slots)
       throw new RangeError(`${sampleCount} samples do not fit a frame of ${ring.name}`)
     this.#context = context

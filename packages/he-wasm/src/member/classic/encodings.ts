@@ -1,4 +1,4 @@
-// How each scheme puts numbers in a plaintext's slots. The numbers count steps of a 16-bit sample.
+// How each scheme encodes numbers in a plaintext's slots. The unit is one step of a 16-bit sample.
 import type { Plaintext } from 'node-seal/allows'
 import type { ClassicContext } from '../../params/classic/context.ts'
 import { FULL_SCALE } from '../../params/classic/noise.ts'
@@ -11,7 +11,7 @@ export interface Encoding {
   readonly hintUnit: number
   checkWords(seed: Uint8Array, used: number): Pick<CheckWords, 'append' | 'verify'>
   write(values: Float64Array, plain: Plaintext): void
-  /** The same bit in every slot. */
+  /** Encodes the same bit in every slot. */
   writeMask(bit: number, plain: Plaintext): void
   read(plain: Plaintext, count: number): Float64Array
   close(): void
@@ -24,7 +24,7 @@ export function encodingOf(context: ClassicContext): Encoding {
 function bfvEncoding({ seal, context, ring }: ClassicContext): Encoding {
   const encoder = new seal.BatchEncoder(context)
   const t = ring.plainModulus
-  // Slots are 64 bits wide. Their low words are enough, and far quicker to reach than bigints.
+  // Slots are 64 bits wide. Their low words are enough, and far faster to access than bigints.
   function write(values: Float64Array, plain: Plaintext): void {
     const slots = new BigUint64Array(values.length)
     const words = new Uint32Array(slots.buffer)
@@ -44,7 +44,7 @@ function bfvEncoding({ seal, context, ring }: ClassicContext): Encoding {
   }
 }
 
-/** Samples go in as −1 to 1. As whole numbers, they could be recovered from what an encrypted 0 leaves of them. */
+/** Samples are scaled to ±1. As integers, they could be recovered from the noise that a mask of 0 leaves. */
 function ckksEncoding({ seal, context, ring }: ClassicContext): Encoding {
   const encoder = new seal.CKKSEncoder(context)
   return {

@@ -1,5 +1,5 @@
-// A speaker hint is summed mod the compact suite's prime, which no classic suite has. So each word goes as small
-// digits, which are summed as whole numbers. In CKKS they stand far enough apart to be rounded back.
+// A speaker hint is defined modulo the compact suite's t, which no classic suite has. So each word is sent as
+// small digits, whose sums never wrap. In CKKS the digits are spaced far enough apart to be rounded back.
 import { PLAIN_MODULUS } from '../../params/compact/parameters.ts'
 import { HINT_WORDS } from '../../params/suite.ts'
 

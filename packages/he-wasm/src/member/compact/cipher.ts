@@ -27,6 +27,7 @@ export function compactCryptosystem(seal: Seal, settings: Settings): Cryptosyste
   }
 }
 
+/** Encrypts and decrypts the compact suite's frames, and encrypts its masks. */
 class CompactCipher implements Cipher {
   readonly #parameters: CompactParameters
   readonly #audio: KeyedBfvContext
@@ -52,8 +53,8 @@ class CompactCipher implements Cipher {
     values.set(hintOf(member, speaking), this.#sampleCount)
     this.#checkWords.append(values)
 
-    // SEAL scales a zero faster than any other value, which would show in when a frame leaves. So it is given
-    // random values, and the difference is taken from c0 afterwards. The pad need not be secret.
+    // SEAL scales a zero faster than any other value, which would show in when a frame is sent. So it
+    // encrypts the values plus a random pad, and the pad is then subtracted from c0. It need not be secret.
     const pad = crypto.getRandomValues(new Uint32Array(used)).map((word) => word % PLAIN_MODULUS)
     const { c0, seed } = this.#audio.encrypt(values.map((value, i) => value + pad[i]!))
     const modulus = Number(q)

@@ -3,8 +3,8 @@ import type { Seal } from '../../params/rlwe/seal.ts'
 import { KeyedBfvContext } from '../rlwe/keyed-bfv-context.ts'
 
 /**
- * Makes RGSW encryptions of a bit m out of four ordinary BFV encryptions: of mB, m, mBs and ms, where s is the key
- * and B the digits' base. With B² as the plain modulus, BFV scales them by exactly the gadget's q/B².
+ * Makes an RGSW encryption of a bit m from four BFV encryptions: of mB, m, mBs and ms, where s is the secret
+ * key and B the gadget's base. With B² as the plain modulus, BFV scales them by exactly the gadget's q/B².
  */
 export class RgswEncryptor {
   readonly #parameters: CompactParameters
@@ -20,7 +20,7 @@ export class RgswEncryptor {
     )
   }
 
-  /** The same work for either bit, so that the pace of an upload says nothing. */
+  /** It does the same work for either bit, so that the pace of an upload reveals nothing. */
   encrypt(open: boolean): Uint8Array {
     const rowBytes = this.#parameters.maskRowBytes
     const mask = new Uint8Array(MASK_ROWS * rowBytes)

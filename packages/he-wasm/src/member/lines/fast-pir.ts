@@ -29,6 +29,7 @@ export function fastPirClients(seal: Seal): PirClientFactory {
   }
 }
 
+/** Makes FastPIR queries and decodes their answers. */
 class FastPirClient implements PirClient {
   readonly #context: RnsContext
   readonly #key: SecretKey
@@ -55,7 +56,7 @@ class FastPirClient implements PirClient {
     })
   }
 
-  /** The one-hot vector stands in both halves, so that one product picks from two columns (section 4.4). */
+  /** The one-hot vector is in both halves, so one product selects from two columns (section 4.4). */
   query(mailbox: number, mailboxes: number): Uint8Array[] {
     const context = this.#context
     return withTemporaries((temporary) => {

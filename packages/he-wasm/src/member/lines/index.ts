@@ -1,4 +1,4 @@
-// The side of private retrieval that holds a key. Nothing on the server may import this.
+// The client's side of PIR, which holds a secret key. Nothing on the server may import this.
 import { MAILBOX_BYTES, type RetrievalMethod } from '@sotto/protocol'
 import { sharedSeal } from '../rlwe/shared-seal.ts'
 import { fastPirClients } from './fast-pir.ts'

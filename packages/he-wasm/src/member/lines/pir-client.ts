@@ -1,9 +1,9 @@
-/** One client's way to ask for a mailbox and to read the answer, under a key that nobody else has. */
+/** Makes PIR queries and decodes their answers, under a key that only this client has. */
 export interface PirClient {
-  /** Pieces that the server needs once. They are public. */
+  /** The pieces of the Galois keys, which the server needs once. They are public. */
   rotationKeys(): Uint8Array[]
   query(mailbox: number, mailboxes: number): Uint8Array[]
-  /** The answer must have its method's size. Its bytes may be anything. */
+  /** The answer must have its method's size, but may hold any bytes. */
   decode(answer: Uint8Array, mailbox: number): Uint8Array
   close(): void
 }

@@ -1,5 +1,5 @@
-// The side of a poll that handles keys. node-seal makes each share, encrypts each ballot, and decrypts with each share.
-// Only the sharing and the flooding are done here. Nothing on the server may import this.
+// The side of a poll that handles secret keys. Nothing on the server may import this. SEAL generates each key
+// share, encrypts each ballot and decrypts with each share. Only the sharing and the flooding are done here.
 import { sha256 } from '@noble/hashes/sha2.js'
 import { shake256 } from '@noble/hashes/sha3.js'
 import { concatBytes, randomBytes } from '@noble/hashes/utils.js'
@@ -22,8 +22,9 @@ import { sharedSeal } from '../rlwe/shared-seal.ts'
 
 const WORD = 2 ** 32
 
+/** The collective public key (b, a), whose secret key is the sum of all the key shares. */
 export interface JointKey {
-  /** The common polynomial is drawn from this. */
+  /** The seed of a, the common reference polynomial (CRP). */
   seed: Uint8Array
   publicKey: Uint8Array
 }
@@ -34,7 +35,10 @@ export function loadThresholdCkks(): Promise<ThresholdCkks> {
   return (loading ??= sharedSeal().then((seal) => new ThresholdCkks(seal)))
 }
 
-/** It keeps no secret between calls. Whatever came from a peer must have been checked against its layout. */
+/**
+ * Key generation, encryption and decryption shares for threshold CKKS. It keeps no secret between calls. The
+ * caller must have checked every peer's bytes against their layout.
+ */
 export class ThresholdCkks {
   readonly #ring: RnsContext
   readonly #savedKey: Uint8Array
@@ -51,7 +55,7 @@ export class ThresholdCkks {
     })
   }
 
-  /** Makes so many shares, and gives their part of the joint public key. */
+  /** Generates `count` secret key shares, and the sum of their public key shares. */
   generateKeyShares(seed: Uint8Array, count: number): { shares: Uint8Array[]; publicKey: Uint8Array } {
     const crp = sampleCrp(seed)
     const sum = PUBLIC_KEY_LAYOUT.zeros()
@@ -63,7 +67,7 @@ export class ThresholdCkks {
     return { shares, publicKey: PUBLIC_KEY_LAYOUT.write(sum) }
   }
 
-  /** Makes the next `encrypt` under this key quicker. */
+  /** Loads the key ahead of time, so that the next `encrypt` under it is faster. */
   prepare({ seed, publicKey }: JointKey): Encryptor {
     const name = concatBytes(seed, publicKey)
     const last = this.#prepared
@@ -101,8 +105,9 @@ export class ThresholdCkks {
   }
 
   /**
-   * One for each share. The flooding follows from the share's seed and the total, so all its holders give the same bytes.
-   * Noise of their own could be averaged away, and would hide a holder who lies.
+   * Returns a decryption share for each key share. The flooding noise is derived from the share's seed and
+   * the total, so all holders of a share return the same bytes. Independent noise could be averaged away, and
+   * would hide a holder who lies.
    */
   decryptionShares(
     shares: readonly Uint8Array[],
@@ -127,7 +132,7 @@ export class ThresholdCkks {
     })
   }
 
-  /** SEAL's own public key is (b′, a′), with b′ = −a′s − e. Decrypting (b′, a′ − a) gives −as − e. */
+  /** Returns −as − e for the CRP a. SEAL's key is (b′ = −a′s − e, a′), so this decrypts (b′, a′ − a). */
   #publicKeyShare(crp: ResidueVectors, key: Int8Array): ResidueVectors {
     const ring = this.#ring
     const own = withTemporaries((temporary) => {
@@ -148,7 +153,7 @@ export class ThresholdCkks {
   }
 }
 
-/** Uniform for each prime, by rejection. */
+/** Samples the common reference polynomial: uniform modulo each prime, by rejection. */
 function sampleCrp(seed: Uint8Array): ResidueVectors {
   return POLL_RING.keyPrimes.map((prime, p) => {
     const stream = shake256.create().update(transcript('common polynomial', seed, p))
@@ -166,7 +171,7 @@ function sampleCrp(seed: Uint8Array): ResidueVectors {
   })
 }
 
-/** CKKS's decryption gives the polynomial c0 + c1·s itself, here for each key s. All three are in NTT form. */
+/** Returns c0 + c1·s for each key s, which is what CKKS decryption computes. All are in NTT form. */
 function decrypt(
   ring: RnsContext,
   keys: readonly Int8Array[],
@@ -185,7 +190,7 @@ function decrypt(
   })
 }
 
-/** In SEAL's form. A short run is filled with zeros. */
+/** Writes 8 bytes a residue, as SEAL does. A short vector is padded with zeros. */
 function toSealBytes(runs: ResidueVectors): Uint8Array {
   const words = new Uint32Array(2 * N * runs.length)
   for (const [r, run] of runs.entries()) {
@@ -198,7 +203,7 @@ function toSealBytes(runs: ResidueVectors): Uint8Array {
   return new Uint8Array(words.buffer)
 }
 
-/** In SEAL's uncompressed form, an object's coefficients come last. This gives the start of so many runs of them. */
+/** A serialised object ends with its residue vectors. Reads the first `length` values of the last `count`. */
 function readResidues(saved: Uint8Array, count: number, length = N): ResidueVectors {
   const view = viewOf(saved.subarray(-8 * N * count))
   return Array.from({ length: count }, (_, r) => {

@@ -1,4 +1,4 @@
-// A key travels as two bits for each coefficient, so that checking it is checking every field.
+// A ternary secret key is sent as two bits for each coefficient, so it is valid if every field is.
 import { BitWriter } from '../../params/rlwe/bits.ts'
 
 export function packKey(coefficients: Float64Array): Uint8Array {

@@ -11,14 +11,14 @@ import type { Polynomial } from '../../params/rlwe/polynomial.ts'
 import type { Seal } from '../../params/rlwe/seal.ts'
 import { packKey } from './key-format.ts'
 
-/** A context with a secret key: the only place where anything is encrypted or decrypted. */
+/** A `BfvContext` with a secret key, which does symmetric encryption and decryption. */
 export class KeyedBfvContext extends BfvContext {
   readonly #encryptor: Encryptor
   readonly #decryptor: Decryptor
   readonly #plain: Plaintext
   readonly #cipher: Ciphertext
 
-  /** Without `key`, whose coefficients are −1, 0 and 1, node-seal makes a new one. */
+  /** The coefficients of `key` are −1, 0 and 1. Without it, SEAL generates a new key. */
   constructor(seal: Seal, ring: Ring, plainModulus: number, key?: ArrayLike<number>) {
     super(seal, ring, plainModulus)
     this.#plain = this.own(new seal.Plaintext())
@@ -26,7 +26,7 @@ export class KeyedBfvContext extends BfvContext {
 
     const secretKey = this.own(this.own(new seal.KeyGenerator(this.context)).secretKey())
     if (key) this.#overwrite(secretKey, key)
-    // node-seal has no encryptor without a public key. This one is never used or shown.
+    // node-seal's encryptor requires a public key. This one is never used or revealed.
     const publicKey = this.own(this.own(new seal.KeyGenerator(this.context, secretKey)).createPublicKey())
     this.#encryptor = this.own(new seal.Encryptor(this.context, publicKey, secretKey))
     this.#decryptor = this.own(new seal.Decryptor(this.context, secretKey))
@@ -47,7 +47,7 @@ export class KeyedBfvContext extends BfvContext {
     c0.pack(this.ring.qBits, out.subarray(SEED_BYTES))
   }
 
-  /** The body must have a downlink's length. Its bytes may be anything. */
+  /** The body must have a downlink's length, but may hold any bytes. */
   decryptDownlink(
     { n, q, used, downC0Bytes }: Pick<CompactParameters, 'n' | 'q' | 'used' | 'downC0Bytes'>,
     body: Uint8Array,
@@ -64,7 +64,7 @@ export class KeyedBfvContext extends BfvContext {
     return this.readPlain(this.#plain, count)
   }
 
-  /** The pair (0, q/t) decrypts to the key itself. */
+  /** Extracts the secret key's coefficients: the ciphertext (0, q/t) decrypts to the key itself. */
   keyCoefficients(): Float64Array {
     return this.#decrypt(this.ring.n, (c0, c1) => {
       c0.bytes.fill(0)

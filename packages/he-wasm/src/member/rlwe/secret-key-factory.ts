@@ -1,4 +1,3 @@
-// SEAL holds a secret key in NTT form, with a residue for each prime. It travels as its coefficients: −1, 0 and 1.
 import { concatBytes } from '@noble/hashes/utils.js'
 import type { PublicKey, SecretKey } from 'node-seal/allows'
 import type { RnsParameters } from '../../params/rlwe/parameters.ts'
@@ -8,15 +7,15 @@ import { withTemporaries } from '../../params/rlwe/seal.ts'
 
 const all = new WeakMap<RnsContext, SecretKeyFactory>()
 
-/** It lasts as long as its context. */
+/** One factory is cached for each context. */
 export function secretKeyFactoryOf(context: RnsContext): SecretKeyFactory {
   if (!all.has(context)) all.set(context, new SecretKeyFactory(context))
   return all.get(context)!
 }
 
-/** Makes and opens one ring's secret keys. It keeps none. */
+/** Converts secret keys between ternary coefficients and SEAL's RNS and NTT form. It keeps none. */
 export class SecretKeyFactory {
-  /** node-seal has no encryptor without a public key. This one belongs to no epoch, and is never used. */
+  /** node-seal's encryptor requires a public key. This one belongs to no epoch, and is never used. */
   readonly unusedPublicKey: PublicKey
   /** SEAL transforms and decrypts nothing modulo the special prime, so that prime gets its own context. */
   readonly special: RnsContext | undefined
@@ -35,7 +34,7 @@ export class SecretKeyFactory {
     generator.delete()
   }
 
-  /** Has node-seal make a key, and gives its coefficients. */
+  /** Has SEAL generate a key, and returns its coefficients. */
   create(): Float64Array {
     const context = this.#context
     const { ringSize } = context.ring

@@ -2,7 +2,7 @@ import { loadSeal, type Seal } from '../../params/rlwe/seal.ts'
 
 let loading: Promise<Seal> | undefined
 
-/** One instance for a thread's private lines and polls. */
+/** One instance of node-seal for all the features on a thread. */
 export function sharedSeal(): Promise<Seal> {
   return (loading ??= loadSeal())
 }

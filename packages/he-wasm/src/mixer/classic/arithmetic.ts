@@ -3,13 +3,13 @@ import type { ClassicContext } from '../../params/classic/context.ts'
 import { BRP_MASK_SHRINK, MIN_PRIMES_TO_MULTIPLY } from '../../params/classic/parameters.ts'
 import { deleteAll, withTemporaries } from '../../params/rlwe/seal.ts'
 
-/** The steps of the classic circuit, with what differs between BFV and CKKS. Most change their first argument. */
+/** The classic circuit's operations, for both BFV and CKKS. Most modify their first argument in place. */
 export class ClassicArithmetic {
   readonly context: ClassicContext
   readonly #evaluator: Evaluator
   readonly #rescales: boolean
   readonly #scratch: Ciphertext
-  /** The gains that `align` needs, by the number of primes: one for a bare frame, and one for a frame after its mute. */
+  /** The constants for `matchScale`, by number of primes: one for an unmasked frame, and one after a mute. */
   readonly #lifts: (Plaintext | undefined)[] = []
 
   constructor(context: ClassicContext) {
@@ -19,14 +19,14 @@ export class ClassicArithmetic {
     this.#scratch = new context.seal.Ciphertext()
   }
 
-  /** Every later step is cheaper with fewer primes, so each is dropped as soon as the noise allows. */
+  /** Every operation is cheaper with fewer primes, so each is dropped as soon as the noise allows. */
   modSwitchTo(cipher: Ciphertext, primes: number): Ciphertext {
     if (cipher.coeffModulusSize() > primes)
       this.#evaluator.cipherModSwitchToInplace(cipher, this.context.parmsId(primes))
     return cipher
   }
 
-  /** Adds a·b to a sum, or starts one. Products stay in three parts, so that a sum is relinearised only once. */
+  /** Adds a·b to a sum, or starts one. Relinearisation is lazy: it is done once, on the whole sum. */
   multiplyAccumulate(sum: Ciphertext | undefined, a: Ciphertext, b: Ciphertext): Ciphertext {
     const product = sum ? this.#scratch : new this.context.seal.Ciphertext()
     this.#evaluator.multiply(a, b, product)
@@ -34,22 +34,22 @@ export class ClassicArithmetic {
     return sum ?? product
   }
 
-  /** Makes a product a pair again, with one prime fewer. */
+  /** Brings a product back to two polynomials. CKKS then rescales, and BFV switches the modulus. */
   relinearizeAndDropPrime(product: Ciphertext, keys: RelinKeys): Ciphertext {
     const primes = product.coeffModulusSize() - 1
-    // BFV has the noise to spare for dropping the prime first, unless that leaves only one.
+    // BFV has enough noise budget to drop the prime first, which is cheaper, unless that leaves only one.
     if (!this.#rescales) this.modSwitchTo(product, Math.max(primes, MIN_PRIMES_TO_MULTIPLY))
     this.#evaluator.relinearizeInplace(product, keys)
     if (this.#rescales) this.#evaluator.rescaleToNextInplace(product)
     return this.modSwitchTo(product, primes)
   }
 
-  /** Makes a room's sum ready for the listeners' masks. CKKS has no prime to give up here, and keeps the scale. */
+  /** Prepares a room's sum for the listeners' masks. CKKS has no prime to spare for rescaling here. */
   relinearizeRoom(sum: Ciphertext, keys: RelinKeys): void {
     this.#evaluator.relinearizeInplace(this.modSwitchTo(sum, MIN_PRIMES_TO_MULTIPLY), keys)
   }
 
-  /** A new pair for a·b, from a fresh ciphertext and a fresh mask. It has one prime fewer, and the scale of `a`. */
+  /** A new ciphertext for a·b, from two fresh ones. It has one prime fewer, and the scale of `a`. */
   both(a: Ciphertext, b: Ciphertext, keys: RelinKeys): Ciphertext {
     const both = this.multiplyAccumulate(undefined, a, b)
     if (this.#rescales)
@@ -58,7 +58,7 @@ export class ClassicArithmetic {
     return both
   }
 
-  /** The same for a + b − a·b, from two fresh masks. */
+  /** The same for a + b − a·b, which is the OR of two masks. */
   either(a: Ciphertext, b: Ciphertext, keys: RelinKeys): Ciphertext {
     const both = this.both(a, b, keys)
     const either = a.copy()
@@ -69,8 +69,8 @@ export class ClassicArithmetic {
   }
 
   /**
-   * Brings a CKKS ciphertext of one or two primes to the scale that ends as the downlink's. Listeners expect that one,
-   * whichever masks a frame has passed.
+   * Multiplies a CKKS ciphertext of one or two primes up to the scale that will end as the downlink's.
+   * Listeners decode at that one scale, whichever masks a frame has passed.
    */
   matchScale(cipher: Ciphertext): Ciphertext {
     if (!this.#rescales) return cipher

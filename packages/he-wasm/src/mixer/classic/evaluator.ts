@@ -11,21 +11,21 @@ interface LoadedRelinKeys extends Mask {
 }
 
 /**
- * The circuit by ciphertext multiplication. A seat's mute is joined to its room masks when either changes, so that
- * a frame passes two products in a row and only its listener's sum is relinearised. Whoever speaks to all is added to
- * every room instead of beside them, which is the same to a listener who is in exactly one.
+ * Mixes a classic suite by ciphertext multiplication in SEAL. A seat's mute is multiplied into its room masks
+ * whenever either changes, so a frame passes only two products in a row. Whoever speaks to all is added to
+ * every room, which sounds the same to a listener who is in exactly one.
  */
 export class ClassicEvaluator implements Evaluator {
   readonly #openContext: () => ClassicContext
   #opened: ClassicArithmetic | undefined
-  /** x_i: what each seat added in this tick, as it is after its mute. With rooms it is still a product. */
+  /** x_i: each seat's frame in this tick, after its mute. With rooms it is not yet relinearised. */
   readonly #own = new Map<number, Ciphertext>()
   /** The sum of a meeting without rooms. */
   #common: Ciphertext | undefined
   #rooms: Ciphertext[] = []
   #roomsRelinearized = false
 
-  /** A context is slow to make. It waits for the first ciphertext, so that opening a meeting costs nothing. */
+  /** A context is slow to create. That waits for the first ciphertext, so opening a meeting costs nothing. */
   constructor(openContext: () => ClassicContext) {
     this.#openContext = openContext
   }
@@ -94,12 +94,12 @@ export class ClassicEvaluator implements Evaluator {
     return (this.#opened ??= new ClassicArithmetic(this.#openContext()))
   }
 
-  /** It may lower the frame. */
+  /** It may switch `frame` to fewer primes. */
   #addToRooms(frame: Ciphertext, choice: readonly Mask[], masks: SeatMasks): void {
     const [arithmetic, keys, { live, all }] = [this.#arithmetic, relinKeysOf(masks), masks]
     if (!live) throw new TypeError('In a classic suite, rooms come with mutes')
     const primes = frame.coeffModulusSize()
-    // There are primes for joining only two masks, so beside `all` the mute goes on the frame itself.
+    // The primes allow only two masks to be combined, so with `all` the mute multiplies the frame itself.
     const voice = all
       ? arithmetic.both(frame, classic(live).withPrimes(primes), keys)
       : arithmetic.modSwitchTo(frame, primes - 1)
@@ -110,7 +110,7 @@ export class ClassicEvaluator implements Evaluator {
     if (voice !== frame) voice.delete()
   }
 
-  /** A product, or nothing if nobody has sent. The first listener of a tick closes the rooms. */
+  /** What a listener hears, not yet relinearised, or undefined if nobody has sent a frame. */
   #roomOf(choice: readonly Mask[], keys: RelinKeys): Ciphertext | undefined {
     const arithmetic = this.#arithmetic
     if (!this.#roomsRelinearized) for (const room of this.#rooms) arithmetic.relinearizeRoom(room, keys)

@@ -6,7 +6,7 @@ import type { ClassicArithmetic } from './arithmetic.ts'
 
 type Gate = 'both' | 'either'
 
-/** A ciphertext with the same bit in every slot, and the forms of it that ticks have needed so far. */
+/** A ciphertext with the same bit in every slot. It caches the levels and combinations that ticks need. */
 export class ClassicMask implements Mask {
   readonly bytes: number
   readonly #arithmetic: ClassicArithmetic
@@ -21,14 +21,14 @@ export class ClassicMask implements Mask {
     this.#byPrimes.set(primes, (this.#fresh = fresh))
   }
 
-  /** To meet a ciphertext that has so many primes. */
+  /** The mask at the level of a ciphertext with this many primes. */
   withPrimes(primes: number): Ciphertext {
     if (!this.#byPrimes.has(primes))
       this.#byPrimes.set(primes, this.#arithmetic.modSwitchTo(this.#fresh.copy(), primes))
     return this.#byPrimes.get(primes)!
   }
 
-  /** Open if `both` or `either` is, with one prime fewer than a fresh mask. It is kept until the other mask changes. */
+  /** The AND (`both`) or OR (`either`) of two masks, with one prime fewer. Cached until `other` changes. */
   combine(gate: Gate, other: ClassicMask, keys: RelinKeys): Ciphertext {
     if (this.#combined?.other !== other || this.#combined.gate !== gate) {
       this.#combined?.cipher.delete()

@@ -18,10 +18,11 @@ interface Tick {
   readonly common: Pointer
   /** room_r, once the adding has ended. */
   readonly rooms: Pointer[]
-  /** x_i: what each seat added, as it is after its mute. */
+  /** x_i: each seat's frame after its mute. */
   readonly own: Map<number, Pointer>
 }
 
+/** Mixes the compact suite in the SIMD kernel. It applies a mask by an RGSW external product. */
 export class KernelEvaluator implements Evaluator {
   readonly #parameters: CompactParameters
   readonly #kernel: KernelInstance
@@ -35,10 +36,10 @@ export class KernelEvaluator implements Evaluator {
   readonly #scratch: Pointer
   readonly #digits: Pointer
   readonly #product: Pointer
-  /** Each room's sum while frames are added, in the NTT domain, and how many are in use. */
+  /** Each room's sum in NTT form while frames are being added, and how many are in use. */
   readonly #roomProducts: Pointer[] = []
   #roomsFilled = 0
-  /** Each room's sum, ready to meet the listeners' masks, and how many are. */
+  /** The gadget digits of each room's sum, for the listeners' masks, and how many have been computed. */
   readonly #roomDigits: Pointer[] = []
   #roomsReady = 0
   #open: Tick
@@ -168,7 +169,7 @@ export class KernelEvaluator implements Evaluator {
     return sum
   }
 
-  /** The first listener of a tick makes them, in order. */
+  /** Decomposes a room's sum once a tick, for its first listener. Rooms must be asked for in order. */
   #digitsOf(rooms: readonly Pointer[], r: number): Pointer {
     const digits = (this.#roomDigits[r] ??= this.#kernel.allocate(2 * this.#unit))
     if (r === this.#roomsReady) {

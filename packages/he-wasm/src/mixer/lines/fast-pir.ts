@@ -23,17 +23,18 @@ interface Client {
   keys?: GaloisKeys
   inForce: Ciphertext[]
   staged: Ciphertext[]
-  /** Those that do not yet make a whole. */
+  /** Pieces that do not yet make a whole ciphertext or key set. */
   pieces: Record<QueryPart, Uint8Array[]>
 }
 
+/** Answers FastPIR queries with SEAL. */
 export class FastPirResponder implements PirResponder {
   readonly #context: RnsContext
   readonly #encoder: BatchEncoder
   readonly #clients = new Map<number, Client>()
   readonly #sums: Ciphertext[]
   readonly #product: Ciphertext
-  /** For each block of rows, each pair of columns, in NTT form. */
+  /** The database: for each block of rows, a plaintext in NTT form for each pair of columns. */
   #blocks: Plaintext[][] = []
 
   constructor(seal: Seal) {
@@ -91,7 +92,7 @@ export class FastPirResponder implements PirResponder {
       })
       evaluator.cipherTransformFromNttInplace(sum)
     })
-    // A tree, so that each rotation is by a power of two, and takes one key switch (section 4.3).
+    // In a tree, each rotation is by a power of two, and so takes one key switch (section 4.3).
     for (const step of ROTATIONS) {
       for (let left = 0; left + step < COLUMN_PAIRS; left += 2 * step) {
         evaluator.rotateRowsInplace(sums[left + step]!, step, keys!)

@@ -1,4 +1,4 @@
-// The side of private retrieval that a server runs. It has no key.
+// The server's side of PIR. It has no secret key.
 import type { RetrievalMethod } from '@sotto/protocol'
 import { compileKernel } from '../kernel.ts'
 import { createSealSupply } from '../seal-supply.ts'
@@ -8,10 +8,10 @@ import type { PirResponder } from './pir-responder.ts'
 
 export type { PirResponder }
 
-/** Sending all mailboxes takes no arithmetic. */
+/** The method `all` needs no query and no responder. */
 export type QueriedMethod = Exclude<RetrievalMethod, 'all'>
 
-/** Each responder has its own memory, which goes when the responder does. */
+/** Each responder has its own memory, which is collected together with it. */
 export async function loadPirResponders(): Promise<(method: QueriedMethod) => PirResponder> {
   const [module, takeSeal] = await Promise.all([compileKernel(), createSealSupply()])
   return (method) => (method === 'packed' ? new PackedPirResponder(module) : new FastPirResponder(takeSeal()))

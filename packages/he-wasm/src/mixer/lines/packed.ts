@@ -6,7 +6,7 @@ import type { PirResponder } from './pir-responder.ts'
 
 const { pieceBytes } = PACKED_SELECTION
 const UNIT = 16 * PACKED.n
-/** The kernel multiplies four plaintexts by four ciphertexts at a time. That is a *group*. */
+/** The kernel multiplies a group of four plaintexts by four ciphertexts at a time. */
 const GROUP_BYTES = MASK_ROWS * PACKED.perPlaintext * MAILBOX_BYTES
 
 interface LineExports {
@@ -16,10 +16,11 @@ interface LineExports {
 interface Client {
   inForce: Pointer[]
   staged: Pointer[]
-  /** Those of a group that is not yet full. */
+  /** The pieces of a group that is not yet full. */
   pieces: Uint8Array[]
 }
 
+/** Answers packed PIR queries in the SIMD kernel. */
 export class PackedPirResponder implements PirResponder {
   readonly #kernel: KernelInstance<LineExports>
   readonly #queryGroups: BlockPool
@@ -86,7 +87,7 @@ export class PackedPirResponder implements PirResponder {
 
   close(): void {}
 
-  /** The rows that a last group lacks meet plaintexts of zeros. */
+  /** The last group may be short. Its missing ciphertexts are multiplied only by plaintexts of zeros. */
   #stageGroup(client: Client): void {
     const kernel = this.#kernel
     const group = this.#queryGroups.take()

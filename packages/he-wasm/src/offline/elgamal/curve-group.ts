@@ -1,5 +1,5 @@
-// The one door between our bytes and mcl. Points stay in mcl's memory, and its C functions are called on their
-// addresses: the package's own classes copy every operand in and out, and allow only one curve in a process.
+// The only file that loads mcl. Points stay in mcl's memory, and its C functions are called on their
+// addresses, because the package's own classes copy every operand in and out, and allow one curve a process.
 import {
   MCLBN_COMPILED_TIME_VAR,
   MCLBN_FP_SIZE,
@@ -14,7 +14,7 @@ export type Pointer = number
 
 /** From mcl's `bn.h`. G1 is the curve, Fp its field and Fr its scalars. Results come first. */
 interface Mcl {
-  /** These hold only until the next allocation. */
+  /** These views are valid only until the next allocation. */
   readonly HEAP8: Int8Array
   readonly HEAP32: Int32Array
   _malloc(bytes: number): Pointer
@@ -46,7 +46,7 @@ export const POINT = MCLBN_G1_SIZE
 export const Y = MCLBN_FP_SIZE
 const Z = 2 * MCLBN_FP_SIZE
 
-/** One instance of mcl, set up for one curve. It holds no key. */
+/** An elliptic curve group: one instance of mcl, set up for one curve. It holds no key. */
 export class CurveGroup {
   readonly curve: Curve
   readonly call: Mcl
@@ -65,7 +65,7 @@ export class CurveGroup {
     this.call = call
   }
 
-  /** A view that holds only until the next allocation, which may move the memory. */
+  /** The view is valid only until the next allocation, which may move the memory. */
   bytes(at: Pointer, length: number): Uint8Array {
     return new Uint8Array(this.call.HEAP8.buffer, at, length)
   }
@@ -82,7 +82,7 @@ export class CurveGroup {
     }
   }
 
-  /** Leaves the points affine, for which they share their inversions. */
+  /** It also makes the points affine, with one batched inversion. */
   writePoints(wire: Pointer, points: Pointer, count: number): void {
     const { call } = this
     const size = this.curve.coordinateBytes
@@ -95,7 +95,7 @@ export class CurveGroup {
   }
 }
 
-/** Blocks of a group's memory that go together. */
+/** Allocates blocks of mcl's memory, and frees them all together. */
 export class MclArena {
   readonly #group: CurveGroup
   readonly #blocks: [at: Pointer, length: number][] = []
@@ -104,7 +104,7 @@ export class MclArena {
     this.#group = group
   }
 
-  /** Zeros, which as points are infinity. */
+  /** The block is zeros, which as a point is infinity. */
   allocate(length: number): Pointer {
     const at = this.#group.call._malloc(length)
     if (at <= 0) throw new RangeError(`mcl has no memory for ${length} more bytes`)

@@ -11,7 +11,7 @@ export interface Curve {
   readonly coordinateBytes: number
 }
 
-/** Six of the ten in Ueno et al. mcl-wasm is built without the two of 160 bits and the two of 384. */
+/** Six of the ten curves in Ueno et al. mcl-wasm is built without the two of 160 bits and the two of 384. */
 export const CURVES: Record<ElGamalName, Curve> = {
   'elgamal-secp192k1': {
     id: 100,

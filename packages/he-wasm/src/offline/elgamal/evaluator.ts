@@ -2,7 +2,7 @@ import type { Evaluator, Mask, SeatMasks } from '../../mixer/evaluator.ts'
 import { type CurveGroup, MclArena, POINT, type Pointer } from './curve-group.ts'
 import { type ElGamalLayout, MAX_SENDERS, NO_MASKS } from './suite.ts'
 
-/** Adds frames point by point. */
+/** Mixes ElGamal frames by adding them point by point. It supports no masks. */
 export class ElGamalEvaluator implements Evaluator {
   readonly #group: CurveGroup
   readonly #layout: ElGamalLayout
@@ -13,7 +13,7 @@ export class ElGamalEvaluator implements Evaluator {
   readonly #nothing: Pointer
   /** What each seat added in this tick. */
   readonly #own = new Map<number, Pointer>()
-  /** Room for those, kept from tick to tick. */
+  /** The memory for those frames, reused from tick to tick. */
   readonly #frames: Pointer[] = []
 
   constructor(group: CurveGroup, layout: ElGamalLayout) {

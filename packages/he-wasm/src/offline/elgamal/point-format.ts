@@ -1,9 +1,9 @@
-// A point on the wire is x and then y, little-endian. Zeros, which are on none of the curves, stand for infinity.
-// Sending x alone would halve that, but cost the mixer a square root for each point, which is dozens of additions.
+// A point on the wire is x and then y, little-endian. (0, 0) is on none of the curves, and stands for
+// infinity. Compression would halve the size, but cost the mixer a slow square root for each point.
 import { viewOf } from '@sotto/protocol'
 import type { Curve } from './curves.ts'
 
-/** Whether the bytes are just so many points of the curve. mcl may be given no others. */
+/** Whether the bytes are exactly `count` points of the curve. mcl must never be given any others. */
 export function arePoints({ p, a, b, coordinateBytes }: Curve, count: number, bytes: Uint8Array): boolean {
   if (bytes.length !== 2 * coordinateBytes * count) return false
   const view = viewOf(bytes)

@@ -24,7 +24,7 @@ export function layoutOf({ coordinateBytes }: Curve, framing: Framing): ElGamalL
 
 export const NO_MASKS = 'ElGamal can add but not multiply, so it has no masks for mutes or rooms'
 
-/** To check, add, subtract and write one, on the slowest curve. */
+/** The time to check, add, subtract and write one point, on the slowest curve. */
 const MICROS_PER_POINT = 4
 
 export function elGamalSuite(curve: Curve, framing: Framing): Suite {

@@ -11,10 +11,10 @@ import {
 import { loadSeal } from '../../params/rlwe/seal.ts'
 import type { Circuit } from '../../params/suite.ts'
 
-/** Decrypting under so fine a plain modulus shows the error that the real one rounds away. */
+/** Decrypting with this much larger plain modulus reveals the error that the real one rounds away. */
 const FINE_MODULUS = 2 ** 34
 
-/** Measures the error in downlink frames, to hold the noise formula against. */
+/** Measures the error in downlink frames, to check the noise analysis against. */
 export class NoiseMeter {
   readonly #parameters: CompactParameters
   readonly #context: KeyedBfvContext

@@ -21,6 +21,7 @@ interface ReferenceMask extends Mask {
   readonly rows: Ciphertext[]
 }
 
+/** The compact suite's circuit in plain node-seal calls. Tests and benchmarks compare the kernel with it. */
 export class ReferenceEvaluator implements Evaluator {
   readonly #parameters: CompactParameters
   readonly #bfv: BfvContext
@@ -147,7 +148,7 @@ export class ReferenceEvaluator implements Evaluator {
   }
 }
 
-/** `inspect` is given their instance of node-seal, so that a benchmark can time its calls. */
+/** `inspect` is given the instance of node-seal, so that a benchmark can time its calls. */
 export async function loadReferenceEvaluators(
   inspect?: (seal: Seal) => void,
 ): Promise<(settings: Settings) => Evaluator> {

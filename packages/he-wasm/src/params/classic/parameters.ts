@@ -1,4 +1,5 @@
-// The twelve configurations of Hasselquist, Johansson and Carlsson, "Now is the Time" (CCSW 2023).
+// The classic suites: the twelve configurations of Hasselquist, Johansson and Carlsson, "Now is the Time"
+// (CCSW 2023). Samples are batched in slots, and masks are applied by ciphertext multiplication.
 import { type ClassicName, type ClassicTraits, traitsOf } from '@sotto/protocol'
 import type { RnsParameters } from '../rlwe/parameters.ts'
 
@@ -22,8 +23,8 @@ const PRIMES: Record<ClassicName, readonly bigint[]> = {
 }
 
 /**
- * In BRP one prime goes on joining the mute to the room masks. The other 90 bits cannot hold three factors of 2^30
- * and a sum of voices, so there a mask's scale is the prime divided by this.
+ * A `brp` suite spends one prime on multiplying the mute by the room masks. The other 90 bits cannot hold
+ * three factors of 2^30 and a sum of voices, so there a mask's scale is its prime divided by this.
  */
 export const BRP_MASK_SHRINK = 4
 
@@ -32,7 +33,7 @@ export const MIN_PRIMES_TO_MULTIPLY = 2
 
 export interface ClassicParameters extends RnsParameters, Pick<ClassicTraits, 'feature' | 'slots'> {
   readonly name: ClassicName
-  /** CKKS only: the scale of a mask, and of what a listener gets. */
+  /** CKKS only: the scale of a mask, and of a downlink frame. */
   readonly scales: { mask: number; down: number }
 }
 
@@ -49,7 +50,7 @@ export function classicParametersOf(name: ClassicName): ClassicParameters {
   return { ...traits, name, primes, keyPrimes, plainModulus, scales: { mask, down } }
 }
 
-/** Of a mask with so many primes, in every form that it may come to hold. */
+/** The memory of a mask with this many primes, with all the copies that `ClassicMask` may cache. */
 export function maskMemoryOf(ringSize: number, primes: number): number {
   let residues = primes > MIN_PRIMES_TO_MULTIPLY ? primes - 1 : 0
   for (let count = MIN_PRIMES_TO_MULTIPLY; count <= primes; count++) residues += count

@@ -11,7 +11,7 @@ import { capacity, FULL_SCALE } from './noise.ts'
 import { classicParametersOf, maskMemoryOf } from './parameters.ts'
 import { workMicros } from './work.ts'
 
-/** The last prime holds just 8 at the largest scale, which is BRP's. */
+/** At the largest scale, which is that of `brp`, the last prime holds values only up to 8. */
 const CKKS_MAX_SUM = 7 * FULL_SCALE
 
 export function classicSuite(name: ClassicName, settings: Settings): Suite {

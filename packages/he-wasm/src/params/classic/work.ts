@@ -2,8 +2,8 @@ import type { ClassicName } from '@sotto/protocol'
 import type { Circuit } from '../suite.ts'
 
 /**
- * Microseconds that the mixer spends on one participant's tick, from wire bytes to wire bytes, on the reference core:
- * with no masks, with a mute, and with a mute and rooms as a fixed part and a part for each slot.
+ * The mixer's microseconds for one participant's tick on the reference CPU core, from wire bytes to wire
+ * bytes: with no masks, with a mute, and with a mute and rooms (a fixed part, and a part for each slot).
  */
 const MICROS: Record<ClassicName, { plain: number; muted?: number; rooms?: [fixed: number, slot: number] }> =
   {
@@ -21,7 +21,7 @@ const MICROS: Record<ClassicName, { plain: number; muted?: number; rooms?: [fixe
     'ckks-256-brp': { plain: 1400, muted: 11_000, rooms: [12_000, 3000] },
   }
 
-/** Endless, if the suite cannot run the circuit. */
+/** Infinite if the suite cannot evaluate the circuit. */
 export function workMicros(name: ClassicName, { mutes, roomSlots }: Circuit): number {
   const { plain, muted = Infinity, rooms: [fixed, slot] = [Infinity, 0] } = MICROS[name]
   if (roomSlots > 1) return fixed + slot * roomSlots

@@ -1,4 +1,4 @@
-// A mask on the wire is four seeded ciphertexts. Each is its seed, and then all of c0 with all of its bits.
+// On the wire, each RGSW row of a mask is a seeded ciphertext: the seed of c1, and then c0 with no rounding.
 import { allBelow } from '../rlwe/bits.ts'
 import { SEED_BYTES } from '../rlwe/parameters.ts'
 import { type CompactParameters, MASK_ROWS } from './parameters.ts'

@@ -1,3 +1,5 @@
+// The compact suite: BFV with a single prime, and with the samples as a plaintext's coefficients. Frames are
+// seeded and rounded on the wire. Masks are RGSW ciphertexts, so the mixer needs no relinearisation keys.
 import type { Settings } from '@sotto/protocol'
 import { type Ring, SEED_BYTES } from '../rlwe/parameters.ts'
 import { CHECK_WORDS, type FrameShape, frameShapeOf, HINT_WORDS } from '../suite.ts'
@@ -5,15 +7,15 @@ import { CHECK_WORDS, type FrameShape, frameShapeOf, HINT_WORDS } from '../suite
 /** The plain modulus t: the largest prime of 20 bits. */
 export const PLAIN_MODULUS = 1_048_573
 
-// How many top bits of a coefficient cross the wire.
+// The bits that a coefficient keeps on the wire, after modulus switching.
 export const UP_BITS = 29
 export const DOWN_C0_BITS = 24
 export const DOWN_C1_BITS = 29
 
-/** The bytes of a coefficient in a sum that passes between mixers. */
+/** The bytes of a coefficient in a partial sum. */
 export const SUM_BYTES = 6
 
-/** A mask is an RGSW ciphertext: two digits, for each of c0 and c1. */
+/** A mask is an RGSW ciphertext. It has a row for each of two gadget digits of c0, and of c1. */
 export const MASK_ROWS = 4
 
 /** q is the prime that SEAL picks for the ring, with the most bits that the security level allows. */

@@ -4,7 +4,7 @@ import { isMask } from './mask-format.ts'
 import { capacity } from './noise.ts'
 import { compactParametersOf, MASK_ROWS, PLAIN_MODULUS, UP_BITS } from './parameters.ts'
 
-/** The kernel's time at 128 bits. The ring of 256 bits is twice as large. */
+/** The kernel's time at 128-bit security. At 256 bits the ring, and so the time, is twice as large. */
 const MICROS = { frame: 40, mute: 70, rooms: 60, roomSlot: 24 }
 
 function workMicros(level: Settings['level'], { mutes, roomSlots }: Circuit): number {

@@ -1,7 +1,7 @@
-// FastPIR, from section 4 of Ahmad and others, "Addra" (OSDI 2021), with the parameters of its section 5.
+// FastPIR, from section 4 of Ahmad et al., "Addra" (OSDI 2021), with the parameters of its section 5.
 //
-// Each mailbox is a row of 18-bit cells. A plaintext holds two columns of 2,048 rows, one in each of its halves. On the
-// wire, each piece is one polynomial's residues for one prime.
+// The database is a matrix of 18-bit cells with a row for each mailbox. A plaintext holds two columns of
+// 2,048 rows, one in each half of its slots. On the wire, a piece is one polynomial's residues for one prime.
 import { MAILBOX_BYTES } from '@sotto/protocol'
 import { allBelow } from '../rlwe/bits.ts'
 import type { RnsParameters } from '../rlwe/parameters.ts'
@@ -25,7 +25,7 @@ export const FAST_PIR_RING: RnsParameters = {
 export const CELL_BITS = 18
 export const ROWS = N / 2
 export const COLUMN_PAIRS = Math.ceil((8 * MAILBOX_BYTES) / CELL_BITS / 2)
-/** The tree that joins the columns rotates only by these. */
+/** The only rotations that the server needs to pack the columns into one answer. */
 export const ROTATIONS = Array.from(
   { length: Math.ceil(Math.log2(COLUMN_PAIRS)) },
   (_, height) => 2 ** height,
@@ -33,7 +33,7 @@ export const ROTATIONS = Array.from(
 /** A rotation key is two polynomials, with a residue for both primes. */
 export const PIECES_PER_KEY = 4
 
-/** The paper sends answers whole. Their top bits are enough, and then lanes can carry them. */
+/** The paper sends whole ciphertexts. Modulus switching makes an answer small enough for the lanes. */
 export const ANSWER_BITS = { c0: 20, c1: 27 }
 export const ANSWER_C0_BYTES = (N * ANSWER_BITS.c0) / 8
 
@@ -54,7 +54,7 @@ export const FAST_PIR: PirScheme = {
   inRange: (part, index, piece) => allBelow(KEY_PRIMES[part === 'keys' ? index % 2 : 0]!, PIECE_BITS, piece),
 }
 
-/** From SEAL's coefficients of 8 bytes each. */
+/** Packs SEAL's coefficients, which have 8 bytes each. */
 export function toPieces(coefficients: Uint8Array): Uint8Array[] {
   return Array.from({ length: coefficients.length / (8 * N) }, (_, i) => {
     const piece = new Uint8Array(PIECE_BYTES)

@@ -1,4 +1,4 @@
-// What everyone may know about the three ways to fetch one mailbox privately.
+// The public side of the three methods of private information retrieval (PIR): sizes, costs and the choice.
 import {
   FRAME_HEADER_BYTES,
   LINE_STEP_MS,
@@ -31,10 +31,10 @@ export const PIR_SCHEMES: Record<RetrievalMethod, PirScheme> = {
   fastpir: FAST_PIR,
 }
 
-/** A query's pieces go up this far apart, after the hellos have come down, and end this long before their round. */
+/** Query pieces are sent `apartMs` apart, from after the dial messages until shortly before their round. */
 export const QUERY_PACE = { apartMs: 2 * LINE_STEP_MS, afterMs: 10 * LINE_STEP_MS, spareMs: 4 * LINE_STEP_MS }
 
-/** A server of 8 cores has about 1 Gbit/s, so a core is worth this many bytes a millisecond. */
+/** A server of 8 CPU cores has about 1 Gbit/s, so one core is worth this many bytes a millisecond. */
 const BYTES_PER_CORE_MS = 15_625
 
 export function canServe(method: RetrievalMethod, mailboxes: number): boolean {
@@ -44,7 +44,7 @@ export function canServe(method: RetrievalMethod, mailboxes: number): boolean {
   return mailboxes <= scheme.maxMailboxes && queryMs <= roundMsOf(mailboxes)
 }
 
-/** For each client: the bytes of answers and of queries in a millisecond, and its share of a core. */
+/** For each client: the bytes a millisecond of answers and of queries, and its share of a CPU core. */
 export function pirCostOf(
   method: RetrievalMethod,
   mailboxes: number,
@@ -59,7 +59,7 @@ export function pirCostOf(
   }
 }
 
-/** The wanted one if it can serve so many, and otherwise the cheapest that can. */
+/** The wanted method if it can serve that many mailboxes, and otherwise the cheapest that can. */
 export function methodFor(mailboxes: number, wanted?: RetrievalMethod): RetrievalMethod {
   if (wanted && canServe(wanted, mailboxes)) return wanted
   const price = (method: RetrievalMethod): number => {

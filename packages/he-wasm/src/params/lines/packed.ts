@@ -1,5 +1,5 @@
-// Packed selection. Many mailboxes share a plaintext of the compact ring, and a query has one ciphertext for each
-// plaintext. All encrypt zero, but for one that encrypts the monomial which turns the wanted mailbox to the front.
+// Packed PIR. Many mailboxes share a plaintext of the compact ring, and a query has one ciphertext for each
+// plaintext. One encrypts the monomial that shifts the wanted mailbox to the front, and the rest zero.
 import { MAILBOX_BYTES } from '@sotto/protocol'
 import { DOWN_C0_BITS, DOWN_C1_BITS, RINGS } from '../compact/parameters.ts'
 import { allBelow } from '../rlwe/bits.ts'
@@ -21,12 +21,12 @@ export const PACKED = {
   perPlaintext: Math.floor(n / used),
 } as const
 
-/** A wrong coefficient costs one packet. At this margin that is one in 5 billion. */
+/** A wrong coefficient loses one packet. At this many standard deviations, that is one in 5 billion. */
 const LEAST_SIGMAS = 7
 
 const plaintextsFor = (mailboxes: number): number => Math.ceil(mailboxes / PACKED.perPlaintext)
 
-/** The error's variance, in steps of a coefficient: from the answer's rounding, and from each mailbox's product. */
+/** The error's variance has a fixed part from modulus switching, and a part from each mailbox's product. */
 const rounding = (bits: number): number => 4 ** (PLAIN_BITS - bits) / 12
 const FIXED_VARIANCE = rounding(DOWN_C0_BITS) + ((2 * n) / 3) * rounding(DOWN_C1_BITS)
 const MAILBOX_VARIANCE = used * FRESH_VARIANCE * (4 ** PLAIN_BITS / 12) * (2 ** PLAIN_BITS / Number(q)) ** 2

@@ -1,4 +1,4 @@
-// The side of a poll that needs no key: formats, sums, and joining partial decryptions.
+// The side of threshold CKKS that needs no key: formats, sums, and combining decryption shares.
 import { N, PRIMES, type Scaling } from './parameters.ts'
 import { ballotLayout, decryptionShareLayout } from './residues.ts'
 
@@ -12,7 +12,7 @@ export {
 } from './residues.ts'
 export { type ShareAssignment, assignShares } from './sharing.ts'
 
-/** A share as it is dealt: a key of two bits for each coefficient, and the seed of its flooding. */
+/** A key share is a ternary key at two bits a coefficient, and then the seed of its noise flooding. */
 export const PACKED_KEY_BYTES = N / 4
 export const KEY_SHARE_BYTES = PACKED_KEY_BYTES + 32
 
@@ -27,7 +27,7 @@ export function isKeyShare(bytes: Uint8Array): boolean {
 const [P, Q] = PRIMES
 const P_INVERSE = power(P, Q - 2n, Q)
 
-/** Takes one partial decryption for each share. Nothing if any of the bytes are not what they should be. */
+/** Takes one decryption share for each key share. Returns undefined if any of the bytes are malformed. */
 export function decryptTotal(
   total: Uint8Array,
   partials: readonly Uint8Array[],

@@ -1,10 +1,10 @@
-// A poll's polynomials on the wire: runs of residues, each in the whole bytes that its prime needs.
 import { viewOf } from '@sotto/protocol'
 import { N, POLL_RING, PRIMES } from './parameters.ts'
 
-/** Residues have at most 47 bits, so doubles hold them and their sums exactly. */
+/** One vector for each polynomial and prime. Residues have at most 47 bits, so doubles add them exactly. */
 export type ResidueVectors = Float64Array[]
 
+/** Reads, writes and adds a poll's polynomials. On the wire, each residue takes a whole number of bytes. */
 export class ResidueLayout {
   readonly bytes: number
   readonly #runs: { prime: number; count: number; width: number }[]
@@ -20,7 +20,7 @@ export class ResidueLayout {
     return this.#runs.map(({ count }) => new Float64Array(count))
   }
 
-  /** Nothing unless the bytes have this length, and every residue is below its prime. */
+  /** Returns undefined unless the length is right and every residue is below its prime. */
   read(bytes: Uint8Array): ResidueVectors | undefined {
     if (bytes.length !== this.bytes) return undefined
     const [view, runs] = [viewOf(bytes), this.zeros()]
@@ -60,7 +60,7 @@ export class ResidueLayout {
     return sum
   }
 
-  /** Nothing if a term cannot be read. */
+  /** Returns undefined if a term is malformed. */
   sum(terms: Iterable<Uint8Array>): Uint8Array | undefined {
     const sum = this.zeros()
     for (const bytes of terms) {
@@ -72,16 +72,15 @@ export class ResidueLayout {
   }
 }
 
-/** The half of a public key that is not drawn from the common seed, in NTT form. */
+/** The b of a public key (b, a), in NTT form. The common reference polynomial a comes from a seed. */
 export const PUBLIC_KEY_LAYOUT = new ResidueLayout([POLL_RING.keyPrimes, N])
 
 /** The used coefficients of c0, and then all of c1 in NTT form. A sum of ballots has the same form. */
 export const ballotLayout = (slots: number): ResidueLayout => new ResidueLayout([PRIMES, slots], [PRIMES, N])
 
-/** One share's partial decryption. It shows no coefficient that is not used. */
+/** A decryption share, or partial decryption. It reveals only the coefficients that are used. */
 export const decryptionShareLayout = (slots: number): ResidueLayout => new ResidueLayout([PRIMES, slots])
 
-/** Each prime's residues of some integers. */
 export function residuesOf(values: readonly bigint[]): ResidueVectors {
   return PRIMES.map((prime) =>
     Float64Array.from(values, (value) => Number(((value % prime) + prime) % prime)),

@@ -1,8 +1,8 @@
-// Replicated sharing. The joint key is a sum of shares, one for each set of t − 1 trustees, held by all the others.
-// So any t trustees hold every share between them, and any t − 1 lack exactly one.
+// Replicated secret sharing. The joint key is a sum of shares: one for each set of t − 1 trustees, held by
+// all the others. So any t trustees hold every share between them, and any t − 1 lack exactly one.
 
 export interface ShareAssignment {
-  /** One of its holders. */
+  /** The holder who generates the share, and sends it to the others. */
   dealer: number
   holders: number[]
 }

@@ -1,14 +1,15 @@
-// The one door between our bytes and node-seal. SEAL's parser only ever reads headers that SEAL itself
-// wrote, with coefficients that our own code has put in range.
 import type { Ciphertext, Plaintext, SEALContext } from 'node-seal/allows'
 import { type Ring, SEED_BYTES } from './parameters.ts'
 import { Polynomial } from './polynomial.ts'
 import { createSealContext, type Deletable, deleteAll, type Saveable, type Seal } from './seal.ts'
 
-/** After the seed's own header (16 bytes) comes the generator's type (1 byte). */
+/** A serialised seed has a header of 16 bytes and the generator's type before it. */
 const SEED_RECORD_BYTES = 17 + SEED_BYTES
 
-/** BFV over one ring and one plain modulus. It holds no key. */
+/**
+ * Moves coefficients into and out of SEAL, for BFV with a single prime. It holds no key. SEAL's parser only
+ * ever reads headers that SEAL itself wrote, followed by coefficients that our code has put in range.
+ */
 export class BfvContext {
   readonly seal: Seal
   readonly ring: Ring
@@ -35,7 +36,7 @@ export class BfvContext {
     this.#cipherTemplate = this.save(pair)
   }
 
-  /** node-seal frees nothing by itself. What is owned goes with `close`. */
+  /** Has `close` free the object. */
   own<T extends Deletable>(object: T): T {
     this.#owned.push(object)
     return object
@@ -49,7 +50,7 @@ export class BfvContext {
     return object.saveToArray(this.seal.ComprModeType.none)
   }
 
-  /** Sets a plaintext of full length, so that no later step's time depends on where its values end. */
+  /** Always writes n coefficients, so that no later step's timing depends on where the values end. */
   writePlain(plain: Plaintext, values: ArrayLike<number>): void {
     const t = this.plainModulus
     const coefficients = this.tail(this.#plainTemplate)
@@ -81,7 +82,7 @@ export class BfvContext {
     return this.#pairIn(this.save(cipher))
   }
 
-  /** The parts of a saved seeded ciphertext, in which a seed stands for c1. */
+  /** The parts of a serialised seeded ciphertext, in which a seed stands for c1. */
   seededParts(saved: Uint8Array): { c0: Polynomial; seed: Uint8Array } {
     return { c0: this.tail(saved.subarray(0, -SEED_RECORD_BYTES)), seed: saved.subarray(-SEED_BYTES) }
   }

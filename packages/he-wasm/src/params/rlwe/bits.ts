@@ -1,5 +1,4 @@
-// Little-endian bit strings, in fields of up to 32 bits.
-
+/** Writes a little-endian bit string, in fields of up to 32 bits. */
 export class BitWriter {
   readonly #bytes: Uint8Array
   #at = 0
@@ -23,6 +22,7 @@ export class BitWriter {
   }
 }
 
+/** Reads a little-endian bit string, in fields of up to 32 bits. */
 export class BitReader {
   readonly #bytes: Uint8Array
   #at = 0
@@ -43,7 +43,7 @@ export class BitReader {
   }
 }
 
-/** Whether every field is below the bound. These fields have more than 32 bits. */
+/** Whether every field of a bit string is below the bound. The fields must have more than 32 bits. */
 export function allBelow(bound: bigint, bits: number, packed: Uint8Array): boolean {
   const [boundHigh, boundLow] = [Number(bound >> 32n), Number(bound & 0xffff_ffffn)]
   const reader = new BitReader(packed)

@@ -4,8 +4,8 @@ import { BitReader, BitWriter } from './bits.ts'
 const WORD = 2 ** 32
 
 /**
- * A view of 64-bit coefficients inside the bytes of a SEAL object.
- * As numbers they keep 53 bits, which is far more than any field on the wire holds.
+ * A view of the 64-bit coefficients inside a serialised SEAL object. `get` and `set` keep only a double's 53
+ * bits, which is far more than `compress` keeps.
  */
 export class Polynomial {
   readonly bytes: Uint8Array
@@ -29,7 +29,7 @@ export class Polynomial {
     this.#view.setUint32(8 * i + 4, value / WORD, true)
   }
 
-  /** Packs every coefficient whole, in fields of more than 32 bits. */
+  /** Packs every coefficient exactly, in fields of more than 32 bits. */
   pack(bits: number, out: Uint8Array): void {
     const writer = new BitWriter(out)
     for (let at = 0; at < this.bytes.length; at += 8) {
@@ -38,7 +38,7 @@ export class Polynomial {
     }
   }
 
-  /** The fields must be known to be below q. */
+  /** The caller must have checked that the fields are below q. */
   unpack(bits: number, packed: Uint8Array): void {
     const reader = new BitReader(packed)
     for (let at = 0; at < this.bytes.length; at += 8) {
@@ -51,14 +51,14 @@ export class Polynomial {
     return this.#view.getBigUint64(8 * i, true)
   }
 
-  /** Rounds the first `count` coefficients, which are mod q, to their top bits. */
+  /** Switches the first `count` coefficients from the modulus q to 2^bits, and packs them. */
   compress(q: bigint, count: number, bits: number, out: Uint8Array): void {
     const scale = 2 ** bits / Number(q)
     const writer = new BitWriter(out)
     for (let i = 0; i < count; i++) writer.write(Math.round(this.get(i) * scale), bits)
   }
 
-  /** Scales fields back to q and zeroes the other coefficients. Whatever the bytes, each result is below q. */
+  /** Switches back to q, and zeroes the other coefficients. Whatever the bytes, each result is below q. */
   decompress(q: bigint, count: number, bits: number, packed: Uint8Array): void {
     const scale = Number(q) / 2 ** bits
     const reader = new BitReader(packed)

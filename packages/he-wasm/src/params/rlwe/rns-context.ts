@@ -1,25 +1,27 @@
-// The door between a classic suite's bytes and node-seal. SEAL's parser only ever reads our own headers, followed by
-// coefficients that `fits` has accepted.
 import { viewOf } from '@sotto/protocol'
 import type { Ciphertext, Evaluator, GaloisKeys, ParmsIdType, RelinKeys, SEALContext } from 'node-seal/allows'
 import type { RnsParameters } from './parameters.ts'
 import { byteLengthOf, switchingKeyLayout } from './rns-layout.ts'
 import { createSealContext, type Saveable, type Seal, withTemporaries } from './seal.ts'
 
-/** Where things are in SEAL's uncompressed form. Every object starts with a mark and its length. */
+/** Byte offsets in SEAL's uncompressed serialisation of a ciphertext. */
 const SAVED = { length: 8, isNtt: 48, scale: 73, cipherHeader: 113 }
-/** Where a ciphertext has its NTT flag, a key set has a count of indexes. Each place is a count of pairs, and the pairs. */
+/** A serialised key set has a count of indexes. For each there follow a count of ciphertexts, and those. */
 const SAVED_KEYS = { indexes: 48, countBytes: 8 }
 
 export interface CiphertextForm {
   primes: number
-  /** Only CKKS has one. */
+  /** BFV ignores it. */
   scale: number
   /** Unless given, the scheme's own: CKKS keeps ciphertexts in NTT form, and BFV does not. */
   ntt?: boolean
 }
 
-/** One suite's ring. It holds no key. Whoever gets an object from it must delete that. */
+/**
+ * Moves ciphertexts and keys into and out of SEAL, for BFV or CKKS with a chain of primes. It holds no secret
+ * key. SEAL's parser only ever reads headers that we made, followed by coefficients that the caller has
+ * checked with `matchesLayout`. The caller must delete every object that it gets.
+ */
 export class RnsContext<Ring extends RnsParameters = RnsParameters> {
   readonly seal: Seal
   readonly ring: Ring
@@ -42,7 +44,7 @@ export class RnsContext<Ring extends RnsParameters = RnsParameters> {
     this.evaluator = new seal.Evaluator(this.context)
   }
 
-  /** SEAL's name for the ring with the first so many primes. It stays the context's. */
+  /** SEAL's id for the level that has this many primes. The caller must not delete it. */
   parmsId(primes: number): ParmsIdType {
     return this.#parmsIds.get(primes)!
   }
@@ -51,7 +53,6 @@ export class RnsContext<Ring extends RnsParameters = RnsParameters> {
     return object.saveToArray(this.seal.ComprModeType.none)
   }
 
-  /** The coefficients must be a pair that `fits` those primes. */
   load(coefficients: Uint8Array, form: CiphertextForm): Ciphertext {
     const template = this.#template(form)
     template.set(coefficients, SAVED.cipherHeader)
@@ -64,7 +65,7 @@ export class RnsContext<Ring extends RnsParameters = RnsParameters> {
     return this.save(cipher).subarray(SAVED.cipherHeader)
   }
 
-  /** To or from NTT form, by the ring's primes. SEAL transforms only ciphertexts, so the polynomials go two at a time. */
+  /** SEAL transforms only whole ciphertexts, so the polynomials are passed to it two at a time. */
   transformNtt(polynomials: readonly Uint8Array[], way: 'to' | 'from'): Uint8Array[] {
     const primes = this.ring.primes.length
     const bytes = 8 * primes * this.ring.ringSize
@@ -82,7 +83,6 @@ export class RnsContext<Ring extends RnsParameters = RnsParameters> {
     return done.slice(0, polynomials.length)
   }
 
-  /** The coefficients must fit `keysLayout`. */
   loadRelinKeys(coefficients: Uint8Array): RelinKeys {
     return this.#loadKeySet(new this.seal.RelinKeys(), coefficients, [0])
   }
@@ -91,7 +91,7 @@ export class RnsContext<Ring extends RnsParameters = RnsParameters> {
     return this.#coefficientsOfKeySet(keys, [0])
   }
 
-  /** One key of `keysLayout` for each rotation to the left, in their order. */
+  /** Takes one switching key for each rotation to the left in `steps`, in that order. */
   loadGaloisKeys(coefficients: Uint8Array, steps: readonly number[]): GaloisKeys {
     return this.#loadKeySet(new this.seal.GaloisKeys(), coefficients, this.#galoisIndexes(steps))
   }
@@ -100,7 +100,7 @@ export class RnsContext<Ring extends RnsParameters = RnsParameters> {
     return this.#coefficientsOfKeySet(keys, this.#galoisIndexes(steps))
   }
 
-  /** SEAL files the key for a step under the Galois element 3^step. */
+  /** A rotation has the Galois element g = 3^step mod 2n. SEAL keeps its key at index (g − 1) / 2. */
   #galoisIndexes(steps: readonly number[]): number[] {
     return steps.map((step) => Number(3n ** BigInt(step) % BigInt(2 * this.ring.ringSize)) >> 1)
   }
@@ -133,7 +133,9 @@ export class RnsContext<Ring extends RnsParameters = RnsParameters> {
     return coefficients
   }
 
-  /** Where each pair is in the saved form, with its place's count, and where its coefficients are on the wire. */
+  /**
+   * For each ciphertext of a key set, byte offsets: of its count and start in SEAL's form, and on the wire.
+   */
   #pairsInKeys(indexes: number[]): { count: number; start: number; onWire: number; bytes: number }[] {
     const { length } = this.ring.primes
     const bytes = byteLengthOf(switchingKeyLayout(this.ring)) / length
@@ -151,7 +153,7 @@ export class RnsContext<Ring extends RnsParameters = RnsParameters> {
     })
   }
 
-  /** An empty pair as SEAL itself saved it, with our flags. */
+  /** An empty ciphertext as SEAL serialised it, with our NTT flag and scale. */
   #template({ primes, scale, ntt = this.ring.scheme === 'ckks' }: CiphertextForm): Uint8Array {
     let template = this.#templates.get(primes)
     if (!template) {

@@ -1,4 +1,4 @@
-// On the wire there are only coefficients, of 8 bytes each: for every polynomial, its residue for every prime.
+// The wire form of RNS polynomials: for each polynomial and each prime, n residues of 8 bytes.
 import { viewOf } from '@sotto/protocol'
 import type { RnsParameters } from './parameters.ts'
 
@@ -8,17 +8,17 @@ export interface RnsLayout {
   readonly primes: readonly bigint[]
 }
 
-/** A frame going up, and a mask. */
+/** An uplink frame, or a mask. */
 export function freshLayout({ ringSize, primes }: RnsParameters): RnsLayout {
   return { ringSize, polynomials: 2, primes }
 }
 
-/** A frame going down keeps only the first prime. */
+/** A downlink frame is switched down to the first prime. */
 export function downLayout({ ringSize, primes }: RnsParameters): RnsLayout {
   return { ringSize, polynomials: 2, primes: primes.slice(0, 1) }
 }
 
-/** A relinearisation key is one pair for each prime of a fresh ciphertext. */
+/** A relinearisation or Galois key is one ciphertext for each prime of a fresh ciphertext. */
 export function switchingKeyLayout({ ringSize, primes, keyPrimes }: RnsParameters): RnsLayout {
   return { ringSize, polynomials: 2 * primes.length, primes: keyPrimes }
 }

@@ -1,9 +1,10 @@
-// The same as `portable.ts`, from OpenSSL. A server checks strangers' signatures on the thread that mixes.
+// portable.ts at OpenSSL's speed, because a server verifies strangers' signatures on its main thread.
 import * as crypto from 'node:crypto'
 
 /** RFC 8410, section 7: what precedes the 32 bytes of a secret key. */
 const PKCS8_HEADER = Buffer.from('302e020100300506032b657004220420', 'hex')
 
+/** An Ed25519 key pair. */
 export class Signer {
   readonly publicKey: Uint8Array
   readonly #key: crypto.KeyObject
@@ -19,7 +20,7 @@ export class Signer {
   }
 }
 
-/** Reading a key takes a quarter of a check, and a leader's or a trustee's is checked again and again. */
+/** Importing a key takes a quarter of a verification, and the same few keys are used again and again. */
 const lastRead = new WeakMap<Uint8Array, { x: string; key: crypto.KeyObject }>()
 
 export function verify(signature: Uint8Array, message: Uint8Array, publicKey: Uint8Array): boolean {

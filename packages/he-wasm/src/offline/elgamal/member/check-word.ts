@@ -5,8 +5,8 @@ import type { FixedBaseTable } from './fixed-base-table.ts'
 import { bytesForScalar, scalarsFrom } from './scalars.ts'
 
 /**
- * A secret linear form, mod the group's order, over a frame's other words. Sums of valid frames stay valid.
- * It is too large for the table of logarithms, so it is compared as a point.
+ * A linearly homomorphic MAC: a secret linear form over a frame's other words, modulo the group's order. Its
+ * value is too large for the table of logarithms, so it is compared as a point.
  */
 export class ElGamalCheckWord {
   readonly #group: CurveGroup
@@ -30,7 +30,7 @@ export class ElGamalCheckWord {
     this.#product = arena.allocate(POINT)
   }
 
-  /** A scalar, which holds until the next call. */
+  /** The returned scalar is valid until the next call. */
   compute(words: Int32Array): Pointer {
     const { call } = this.#group
     call._mclBnFr_setInt32(this.#total, 0)
@@ -42,7 +42,7 @@ export class ElGamalCheckWord {
     return this.#total
   }
 
-  /** `points` has m·G for each word m and then for the check word. `known` has the first so many m. */
+  /** `points` has m·G for each word m, and then for the check word. `known` has the first words' values. */
   verify(known: Int32Array, points: Pointer): boolean {
     const { call } = this.#group
     this.#base.multiply(this.#expected, this.compute(known))

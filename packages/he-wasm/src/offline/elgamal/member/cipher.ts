@@ -1,5 +1,5 @@
-// Lifted ElGamal, as Ueno, Mitsunari, Kobayashi and Murakami use it for sound. With the key s and a fresh r, a word m
-// becomes S = (m + rs)·G and T = r·G. Then S − s·T is m·G, and a table gives m.
+// Lifted (exponential) ElGamal, as Ueno, Mitsunari, Kobayashi and Murakami use it for audio. With the key s
+// and a fresh r, a word m becomes S = (m + rs)·G and T = r·G. Then S − s·T is m·G, and a table gives m.
 import type { Cipher, Cryptosystem, DecryptedFrame, EpochSecret } from '../../../member/cipher.ts'
 import { hintOf } from '../../../member/speaker-hint.ts'
 import { PLAIN_MODULUS } from '../../../params/compact/parameters.ts'
@@ -30,6 +30,7 @@ export function elGamalCryptosystem(group: CurveGroup, layout: ElGamalLayout): C
   }
 }
 
+/** Encrypts and decrypts frames word by word, with lifted ElGamal. */
 class ElGamalCipher implements Cipher {
   readonly #group: CurveGroup
   readonly #tables: Tables
@@ -88,7 +89,7 @@ class ElGamalCipher implements Cipher {
     const countAt = this.#sampleCount
     if (!this.#findWords(values, 0, countAt, MAX_SUM)) return undefined
     if (!this.#findWords(values, countAt, countAt + 1, MAX_SENDERS)) return undefined
-    // The rest of the hint names nobody beyond eight speakers, and its sums would take long to find.
+    // With more than eight speakers the rest of the hint names nobody, and its logarithms are slow to find.
     const speakers = values[countAt]!
     const known = speakers > NAMED_SPEAKERS ? countAt + 1 : values.length
     if (!this.#findWords(values, countAt + 1, known, speakers * PLAIN_MODULUS)) return undefined
@@ -107,7 +108,7 @@ class ElGamalCipher implements Cipher {
     this.#arena.close()
   }
 
-  /** Every member knows s, so both points are multiples of G, and need no public key. The nonce is used up. */
+  /** Every member knows s, so both points are fixed-base multiples of G. This overwrites the word's nonce. */
   #encryptWord(i: number, word: Pointer): void {
     const { call } = this.#group
     const [nonce, pair] = [this.#nonces + i * SCALAR, this.#pairs + 2 * i * POINT]
@@ -117,7 +118,7 @@ class ElGamalCipher implements Cipher {
     this.#tables.base.multiply(pair, nonce)
   }
 
-  /** Nearly all of a decryption's time is here, in s·T, for which no table can be made beforehand. */
+  /** Computes S − s·T. This is nearly all of a decryption's time, because T varies and so has no table. */
   #removeKey(body: Uint8Array): void {
     const { words, points, bytes } = this.#layout
     const { call } = this.#group

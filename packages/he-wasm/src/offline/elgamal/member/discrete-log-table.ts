@@ -6,7 +6,7 @@ const ENTRIES = 2 ** 15
 const SLOTS = 4 * ENTRIES
 const STRIDE = 2 * ENTRIES
 
-/** Finds a small m from m·G: by one look-up within 16 bits, and beyond that in strides of the table's width. */
+/** Finds a small m from m·G by baby-step giant-step. A 16-bit m takes a single look-up. */
 export class DiscreteLogTable {
   readonly #group: CurveGroup
   /** G, 2G, 3G and so on. */
@@ -30,7 +30,7 @@ export class DiscreteLogTable {
     call._mclBnG1_add(this.#stride, this.#entry(ENTRIES), this.#entry(ENTRIES))
   }
 
-  /** The point must be affine. Gives nothing unless its logarithm is within ±`limit`. */
+  /** The point must be affine. Returns undefined unless its logarithm is within ±`limit`. */
   find(point: Pointer, limit: number): number | undefined {
     const { call } = this.#group
     const [below, above] = [this.#pair, this.#pair + POINT]

@@ -7,8 +7,8 @@ const WINDOW_BITS = 12
 const ENTRIES = 2 ** (WINDOW_BITS - 1)
 
 /**
- * Multiplies the base point G from a table, with one addition for each 12 bits and no doubling.
- * Which entries it reads depends on the scalar, so it does not resist an attack on the processor's cache.
+ * Multiplies the base point G by signed fixed windows, with one addition for each 12 bits and no doubling.
+ * Which entries it reads depends on the scalar, so it does not resist cache-timing attacks.
  */
 export class FixedBaseTable {
   readonly #group: CurveGroup
@@ -50,7 +50,7 @@ export class FixedBaseTable {
   }
 }
 
-/** Follows the point at `first` with its double, its triple and so on, all affine. */
+/** Given P at `first`, writes 2P, 3P and so on after it, all affine. */
 export function fillMultiples({ call }: CurveGroup, first: Pointer, count: number): void {
   call._mclBnG1_normalizeVec(first, first, 1)
   for (let at = first + POINT; at < first + count * POINT; at += POINT)

@@ -4,7 +4,7 @@ import { type Curve, orderBits } from '../curves.ts'
 /** The most that `getRandomValues` gives at once. */
 const RANDOM_BYTES_A_CALL = 65_536
 
-/** 128 bits more than the order has, so that the remainder is as good as uniform. */
+/** 128 bits more than the order has, so that the reduced value is statistically close to uniform. */
 export const bytesForScalar = (curve: Curve): number => Math.ceil(orderBits(curve) / 8) + 16
 
 /** Reduces each `bytesForScalar` of the bytes to a scalar, and wipes them. */
