@@ -6,7 +6,7 @@ export default {
       'server-holds-no-key',
       'By no chain of imports may the server reach code that handles keys or plaintext.',
       { path: '^(apps/sfu-mixer/src|packages/he-wasm/src/mixer)/' },
-      { path: '^packages/(he-wasm/src/member|client|audio)/', reachable: true },
+      { path: '^packages/(he-wasm/src/(member|offline)|client|audio)/', reachable: true },
     ),
     rule(
       'seal-stays-in-the-suites',
@@ -18,13 +18,28 @@ export default {
       'elgamal-stays-offline',
       'It cannot keep real time, so nothing that takes part in a meeting may load it.',
       { path: '^(apps/(sfu-mixer|web)|packages/client)/src/' },
-      { path: '^packages/he-wasm/src/(offline|elgamal)/|node_modules/mcl-wasm/', reachable: true },
+      { path: '^packages/he-wasm/src/offline/|node_modules/mcl-wasm/', reachable: true },
     ),
     rule(
       'elgamal-mixer-holds-no-key',
       "Its evaluator keeps a server's rule, though no server runs it.",
-      { path: '^packages/he-wasm/src/elgamal/' },
-      { path: '^packages/he-wasm/src/member/', reachable: true },
+      { path: '^packages/he-wasm/src/offline/elgamal/[^/]+$' },
+      { path: '^packages/he-wasm/src/(.*/)?member/', reachable: true },
+    ),
+    ...[
+      ['protocol/src/wire/', 'protocol/src/(?!wire/)'],
+      ['protocol/src/(session|masks)/', 'protocol/src/(?!wire/|$1/)'],
+      ['protocol/src/(lines|polls)/', 'protocol/src/(?!wire/|session/|masks/|$1/)'],
+      ['he-wasm/src/params/rlwe/', 'he-wasm/src/(?!params/rlwe/)'],
+      ['he-wasm/src/(params|member|mixer)/', 'he-wasm/src/(?!params/|$1/)'],
+      ['he-wasm/src/\\w+/(lines|polls)/', 'he-wasm/src/\\w+/(?!$1/)(lines|polls)/'],
+    ].map(([from, to]) =>
+      rule(
+        'protocol-and-suite-layers',
+        'The features use session/ and masks/, which use wire/. offline/ uses member/ and mixer/, which use params/.',
+        { path: `^packages/${from}` },
+        { path: `^packages/${to}` },
+      ),
     ),
     rule(
       'leaves-stand-alone',

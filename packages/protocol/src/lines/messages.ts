@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { bytes, u32 } from '../wire/encoding.ts'
+import { bytes, keyOf, u32 } from '../wire/encoding.ts'
 import { LIMITS } from '../wire/limits.ts'
 import { message } from '../wire/message-schema.ts'
 import { DIAL_BYTES, DIALS_PER_MESSAGE } from './dial.ts'
@@ -9,15 +9,14 @@ import { MAX_MAILBOXES, RetrievalMethod } from './rounds.ts'
 export const QueryPart = z.enum(['keys', 'query'])
 export type QueryPart = z.infer<typeof QueryPart>
 
-export const LineRefusal = z.enum(['size', 'range', 'turn', 'busy'])
-export type LineRefusal = z.infer<typeof LineRefusal>
-
-export const LINE_REFUSALS: Record<LineRefusal, string> = {
+export const LINE_REFUSALS = {
   size: 'a piece of a query had the wrong size',
   range: 'a piece of a query was not a ciphertext',
   turn: 'a hello or a piece of a query came twice, late, or without being asked for',
   busy: 'the server has too little time to spare for them',
 }
+export const LineRefusal = keyOf(LINE_REFUSALS)
+export type LineRefusal = z.infer<typeof LineRefusal>
 
 /** Identifies one piece of the query for that round, or of the rotation keys. */
 const piece = { round: u32, part: QueryPart, index: u32 }

@@ -1,6 +1,6 @@
 // The leader uploads an update of masks in pieces, and commits it. The mixer applies it between two ticks.
 import { z } from 'zod'
-import { bytes, list, u32 } from '../wire/encoding.ts'
+import { bytes, keyOf, list, u32 } from '../wire/encoding.ts'
 import { SERVER_LIMITS } from '../wire/limits.ts'
 import { epoch, message, seat } from '../wire/message-schema.ts'
 import { ROOM_SLOTS, UploadKind } from './masks.ts'
@@ -9,20 +9,7 @@ import { ROOM_SLOTS, UploadKind } from './masks.ts'
 export const MASK_PIECE_BYTES = 6944
 
 /** Why a mixer refuses an update. The masks in force then stay as they are. */
-export const MaskRefusal = z.enum([
-  'size',
-  'range',
-  'epoch',
-  'version',
-  'kind',
-  'capacity',
-  'memory',
-  'address-memory',
-  'server-memory',
-])
-export type MaskRefusal = z.infer<typeof MaskRefusal>
-
-export const MASK_REFUSALS: Record<MaskRefusal, string> = {
+export const MASK_REFUSALS = {
   size: 'a mask had the wrong size, or one was missing',
   range: 'a mask was not a ciphertext',
   epoch: 'they were made for another key',
@@ -33,6 +20,8 @@ export const MASK_REFUSALS: Record<MaskRefusal, string> = {
   'address-memory': "they would pass this server's limit on memory for the masks of one address's meetings",
   'server-memory': "they would pass this server's limit on memory for all meetings' masks",
 }
+export const MaskRefusal = keyOf(MASK_REFUSALS)
+export type MaskRefusal = z.infer<typeof MaskRefusal>
 
 /** Identifies an update. Versions rise separately for each kind in each epoch. */
 const update = { epoch, kind: UploadKind, version: u32.min(1) }

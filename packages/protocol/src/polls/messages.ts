@@ -1,18 +1,17 @@
 import { z } from 'zod'
-import { bytes, list, u32 } from '../wire/encoding.ts'
+import { bytes, keyOf, list, u32 } from '../wire/encoding.ts'
 import { LIMITS } from '../wire/limits.ts'
 import { message, seat } from '../wire/message-schema.ts'
 import { POLL_LIMITS } from './notice.ts'
 
-export const BallotRefusal = z.enum(['malformed', 'late', 'unsigned', 'second'])
-export type BallotRefusal = z.infer<typeof BallotRefusal>
-
-export const BALLOT_REFUSALS: Record<BallotRefusal, string> = {
+export const BALLOT_REFUSALS = {
   malformed: 'it was not a ciphertext of the right size',
   late: 'it came after the ballot box had closed',
   unsigned: 'it was not the ballot that its voter had signed',
   second: 'a ballot had already been handed in for that voter',
 }
+export const BallotRefusal = keyOf(BALLOT_REFUSALS)
+export type BallotRefusal = z.infer<typeof BallotRefusal>
 
 const sealed = { body: bytes(1, LIMITS.messageBytes) }
 const ballot = { voter: u32, body: bytes(0, LIMITS.messageBytes) }

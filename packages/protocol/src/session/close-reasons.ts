@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { keyOf } from '../wire/encoding.ts'
 
 /** Why a leader sends someone away. The leader signs it, so that a server cannot invent one. */
 export const DismissReason = z.enum([
@@ -12,20 +13,7 @@ export const DismissReason = z.enum([
 ])
 export type DismissReason = z.infer<typeof DismissReason>
 
-export const CloseReason = z.enum([
-  ...DismissReason.options,
-  'ended',
-  'not-the-host',
-  'other-settings',
-  'token',
-  'limit',
-  'media-failed',
-  'shutdown',
-  'version',
-])
-export type CloseReason = z.infer<typeof CloseReason>
-
-export const CLOSE_EXPLANATIONS: Record<CloseReason, string> = {
+export const CLOSE_EXPLANATIONS = {
   denied: 'The host did not let you in.',
   removed: 'The host removed you from the meeting.',
   locked: 'This meeting is locked. Ask the host to unlock it.',
@@ -39,8 +27,10 @@ export const CLOSE_EXPLANATIONS: Record<CloseReason, string> = {
   'other-settings': 'This meeting is already running with other settings.',
   token: 'This server opens a meeting only with a token from its operator. Yours is missing or wrong.',
   limit: 'A limit was reached.',
-  version: 'The server runs another version of Sotto.',
   'media-failed':
     "The sound connection could not be made. A firewall may be blocking the server's ports for sound, both UDP and TCP. Try another network.",
   shutdown: 'The server was stopped.',
+  version: 'The server runs another version of Sotto.',
 }
+export const CloseReason = keyOf(CLOSE_EXPLANATIONS)
+export type CloseReason = z.infer<typeof CloseReason>

@@ -18,6 +18,11 @@ export function bytes(min: number, max: number = min): z.ZodType<Uint8Array> {
   )
 }
 
+/** An enum of the keys of a table, such as reasons with their explanations. */
+export function keyOf<Key extends string>(table: Record<Key, unknown>): z.ZodEnum<{ [K in Key]: K }> {
+  return z.enum(Object.keys(table) as Key[])
+}
+
 /** Like `z.array`, but stops at the first bad item. Describing a message full of them takes zod 0.5 s. */
 export function list<T>(item: z.ZodType<T>, most: number): z.ZodType<T[]> {
   const isList = (value: unknown): boolean =>

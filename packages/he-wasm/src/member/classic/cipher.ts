@@ -5,6 +5,7 @@ import type { ClassicContext } from '../../params/classic/context.ts'
 import { downLayout, matchesLayout } from '../../params/rlwe/rns-layout.ts'
 import { deleteAll, withTemporaries } from '../../params/rlwe/seal.ts'
 import { CHECK_WORDS, frameShapeOf } from '../../params/suite.ts'
+import type { CheckWords } from '../check-words.ts'
 import type { Cipher, Cryptosystem, DecryptedFrame } from '../cipher.ts'
 import { packKey, unpackKey } from '../rlwe/key-format.ts'
 import { secretKeyFactoryOf } from '../rlwe/secret-key-factory.ts'
@@ -37,7 +38,7 @@ class ClassicCipher implements Cipher {
   readonly #encryptor: Encryptor
   readonly #decryptor: Decryptor
   readonly #encoding: Encoding
-  readonly #checkWords: ReturnType<Encoding['checkWords']>
+  readonly #checkWords: CheckWords
   readonly #plain: Plaintext
   readonly #cipher: Ciphertext
   readonly #sampleCount: number

@@ -1,15 +1,14 @@
 // How each scheme encodes numbers in a plaintext's slots. The unit is one step of a 16-bit sample.
 import type { Plaintext } from 'node-seal/allows'
 import type { ClassicContext } from '../../params/classic/context.ts'
-import { FULL_SCALE } from '../../params/classic/noise.ts'
+import { CKKS_MAX_ERROR, FULL_SCALE } from '../../params/classic/noise.ts'
 import { SAMPLE_SCALE } from '../../params/classic/parameters.ts'
-import { CheckWords } from '../check-words.ts'
-import { ApproximateCheckWords } from './approximate-check-words.ts'
+import { approximateCheckWords, type CheckWords, exactCheckWords } from '../check-words.ts'
 
 export interface Encoding {
   /** The step between two values of a hint's digit. */
   readonly hintUnit: number
-  checkWords(seed: Uint8Array, used: number): Pick<CheckWords, 'append' | 'verify'>
+  checkWords(seed: Uint8Array, used: number): CheckWords
   write(values: Float64Array, plain: Plaintext): void
   /** Encodes the same bit in every slot. */
   writeMask(bit: number, plain: Plaintext): void
@@ -33,7 +32,7 @@ function bfvEncoding({ seal, context, ring }: ClassicContext): Encoding {
   }
   return {
     hintUnit: 1,
-    checkWords: (seed, used) => new CheckWords(seed, used, t),
+    checkWords: (seed, used) => exactCheckWords(seed, used, t),
     write,
     writeMask: (bit, plain) => write(new Float64Array(ring.slots).fill(bit), plain),
     read(plain, count) {
@@ -49,7 +48,8 @@ function ckksEncoding({ seal, context, ring }: ClassicContext): Encoding {
   const encoder = new seal.CKKSEncoder(context)
   return {
     hintUnit: 128,
-    checkWords: (seed, used) => new ApproximateCheckWords(seed, used),
+    // The worst slot's error is several times the rms.
+    checkWords: (seed, used) => approximateCheckWords(seed, used, 32 * CKKS_MAX_ERROR),
     write: (values, plain) =>
       encoder.encode(
         values.map((value) => value / FULL_SCALE),

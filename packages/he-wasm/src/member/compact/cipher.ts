@@ -9,7 +9,7 @@ import {
 import { SEED_BYTES } from '../../params/rlwe/parameters.ts'
 import type { Seal } from '../../params/rlwe/seal.ts'
 import { HINT_WORDS } from '../../params/suite.ts'
-import { CheckWords } from '../check-words.ts'
+import { type CheckWords, exactCheckWords } from '../check-words.ts'
 import type { Cipher, Cryptosystem, DecryptedFrame } from '../cipher.ts'
 import { unpackKey } from '../rlwe/key-format.ts'
 import { generatePackedKey, KeyedBfvContext } from '../rlwe/keyed-bfv-context.ts'
@@ -41,7 +41,7 @@ class CompactCipher implements Cipher {
     this.#parameters = parameters
     this.#audio = new KeyedBfvContext(seal, parameters, PLAIN_MODULUS, key)
     this.#createMaskEncryptor = () => new RgswEncryptor(seal, parameters, key)
-    this.#checkWords = new CheckWords(seed, parameters.used)
+    this.#checkWords = exactCheckWords(seed, parameters.used, PLAIN_MODULUS)
     this.#sampleCount = parameters.frameSamples + parameters.overlapSamples
   }
 

@@ -1,12 +1,10 @@
 import { MAILBOX_BYTES } from '@sotto/protocol'
 import type { BatchEncoder, Decryptor, Encryptor, SecretKey } from 'node-seal/allows'
 import {
-  ANSWER_BITS,
-  ANSWER_C0_BYTES,
   CELL_BITS,
   COLUMN_PAIRS,
+  decompressAnswer,
   FAST_PIR_RING,
-  halvesOf,
   ROTATIONS,
   ROWS,
   toPieces,
@@ -18,7 +16,7 @@ import { packKey, unpackKey } from '../rlwe/key-format.ts'
 import { secretKeyFactoryOf } from '../rlwe/secret-key-factory.ts'
 import type { PirClient, PirClientFactory } from './pir-client.ts'
 
-const { ringSize, primes } = FAST_PIR_RING
+const { ringSize } = FAST_PIR_RING
 
 export function fastPirClients(seal: Seal): PirClientFactory {
   let made: RnsContext | undefined
@@ -74,10 +72,7 @@ class FastPirClient implements PirClient {
 
   decode(answer: Uint8Array, mailbox: number): Uint8Array {
     const context = this.#context
-    const pair = new Uint8Array(16 * ringSize)
-    const [c0, c1] = halvesOf(pair)
-    c0.decompress(primes[0]!, ringSize, ANSWER_BITS.c0, answer)
-    c1.decompress(primes[0]!, ringSize, ANSWER_BITS.c1, answer.subarray(ANSWER_C0_BYTES))
+    const pair = decompressAnswer(answer)
     const slots = withTemporaries((temporary) => {
       const plain = temporary(new context.seal.Plaintext())
       this.#decryptor.decrypt(temporary(context.load(pair, { primes: 1, scale: 1 })), plain)

@@ -14,13 +14,12 @@ import {
   residuesOf,
   type ResidueVectors,
 } from '../../params/polls/residues.ts'
+import { Polynomial } from '../../params/rlwe/polynomial.ts'
 import { RnsContext } from '../../params/rlwe/rns-context.ts'
 import { type Seal, withTemporaries } from '../../params/rlwe/seal.ts'
 import { packKey, unpackKey } from '../rlwe/key-format.ts'
 import { secretKeyFactoryOf } from '../rlwe/secret-key-factory.ts'
 import { sharedSeal } from '../rlwe/shared-seal.ts'
-
-const WORD = 2 ** 32
 
 /** The collective public key (b, a), whose secret key is the sum of all the key shares. */
 export interface JointKey {
@@ -87,20 +86,16 @@ export class ThresholdCkks {
 
   encrypt(key: JointKey, values: readonly number[], { slots, scaleBits }: Scaling): Uint8Array {
     const ring = this.#ring
-    const message = toSealBytes(residuesOf(values.map((value) => BigInt(Math.round(value * 2 ** scaleBits)))))
+    const scaled = residuesOf(values.map((value) => BigInt(Math.round(value * 2 ** scaleBits))))
+    const [message] = ring.transformNtt([toSealBytes(scaled)], 'to')
     return withTemporaries((temporary) => {
       const [plain, cipher] = [temporary(new ring.seal.Plaintext()), temporary(new ring.seal.Ciphertext())]
-      plain.loadFromArray(
-        ring.context,
-        withCoefficients(this.#savedPlain, ring.transformNtt([message], 'to')[0]!),
-      )
+      plain.loadFromArray(ring.context, withCoefficients(this.#savedPlain, message!))
       this.prepare(key).encrypt(plain, cipher)
       const pair = ring.coefficientsOf(cipher)
       const [c0] = ring.transformNtt([pair.subarray(0, pair.length / 2)], 'from')
-      return ballotLayout(slots).write([
-        ...readResidues(c0!, PRIMES.length, slots),
-        ...readResidues(pair, PRIMES.length),
-      ])
+      const c1 = readResidues(pair, PRIMES.length)
+      return ballotLayout(slots).write([...readResidues(c0!, PRIMES.length, slots), ...c1])
     })
   }
 
@@ -122,9 +117,8 @@ export class ThresholdCkks {
     const [layout, digest] = [decryptionShareLayout(slots), sha256(total)]
     return shares.map((share, s) => {
       const product = readResidues(products[s]!, PRIMES.length, slots)
-      const stream = shake256(transcript('flooding', share.subarray(PACKED_KEY_BYTES), digest), {
-        dkLen: 8 * slots,
-      })
+      const seed = transcript('flooding', share.subarray(PACKED_KEY_BYTES), digest)
+      const stream = shake256(seed, { dkLen: 8 * slots })
       const flood = Array.from({ length: slots }, (_, i) =>
         BigInt.asIntN(floodBits + 1, viewOf(stream).getBigUint64(8 * i)),
       )
@@ -135,20 +129,16 @@ export class ThresholdCkks {
   /** Returns −as − e for the CRP a. SEAL's key is (b′ = −a′s − e, a′), so this decrypts (b′, a′ − a). */
   #publicKeyShare(crp: ResidueVectors, key: Int8Array): ResidueVectors {
     const ring = this.#ring
+    const keys = secretKeyFactoryOf(ring)
     const own = withTemporaries((temporary) => {
-      const generator = temporary(
-        new ring.seal.KeyGenerator(ring.context, temporary(secretKeyFactoryOf(ring).open(key))),
-      )
+      const generator = temporary(new ring.seal.KeyGenerator(ring.context, temporary(keys.open(key))))
       return readResidues(ring.save(temporary(generator.createPublicKey())), 2 * crp.length)
     })
     const [b, a] = [own.slice(0, crp.length), PUBLIC_KEY_LAYOUT.add(own.slice(crp.length), crp, -1)]
     const { length } = PRIMES
     return [
       ...readResidues(decrypt(ring, [key], b.slice(0, length), a.slice(0, length))[0]!, length),
-      ...readResidues(
-        decrypt(secretKeyFactoryOf(ring).special!, [key], b.slice(length), a.slice(length))[0]!,
-        1,
-      ),
+      ...readResidues(decrypt(keys.special!, [key], b.slice(length), a.slice(length))[0]!, 1),
     ]
   }
 }
@@ -192,24 +182,17 @@ function decrypt(
 
 /** Writes 8 bytes a residue, as SEAL does. A short vector is padded with zeros. */
 function toSealBytes(runs: ResidueVectors): Uint8Array {
-  const words = new Uint32Array(2 * N * runs.length)
-  for (const [r, run] of runs.entries()) {
-    for (let i = 0, at = 2 * N * r; i < run.length; i++, at += 2) {
-      const high = Math.floor(run[i]! / WORD)
-      words[at] = run[i]! - high * WORD
-      words[at + 1] = high
-    }
-  }
-  return new Uint8Array(words.buffer)
+  const all = new Polynomial(new Uint8Array(8 * N * runs.length))
+  for (const [r, run] of runs.entries()) for (let i = 0; i < run.length; i++) all.set(N * r + i, run[i]!)
+  return all.bytes
 }
 
 /** A serialised object ends with its residue vectors. Reads the first `length` values of the last `count`. */
 function readResidues(saved: Uint8Array, count: number, length = N): ResidueVectors {
-  const view = viewOf(saved.subarray(-8 * N * count))
+  const all = new Polynomial(saved.subarray(-8 * N * count))
   return Array.from({ length: count }, (_, r) => {
     const run = new Float64Array(length)
-    for (let i = 0, at = 8 * N * r; i < length; i++, at += 8)
-      run[i] = view.getUint32(at, true) + view.getUint32(at + 4, true) * WORD
+    for (let i = 0; i < length; i++) run[i] = all.get(N * r + i)
     return run
   })
 }

@@ -1,14 +1,12 @@
 import { MAILBOX_BYTES, type QueryPart } from '@sotto/protocol'
 import type { BatchEncoder, Ciphertext, GaloisKeys, Plaintext } from 'node-seal/allows'
 import {
-  ANSWER_BITS,
-  ANSWER_C0_BYTES,
   CELL_BITS,
   COLUMN_PAIRS,
+  compressAnswer,
   FAST_PIR,
   FAST_PIR_RING,
   fromPieces,
-  halvesOf,
   ROTATIONS,
   ROWS,
 } from '../../params/lines/fast-pir.ts'
@@ -16,8 +14,6 @@ import { BitReader } from '../../params/rlwe/bits.ts'
 import { RnsContext } from '../../params/rlwe/rns-context.ts'
 import { deleteAll, type Seal } from '../../params/rlwe/seal.ts'
 import type { PirResponder } from './pir-responder.ts'
-
-const { ringSize, primes } = FAST_PIR_RING
 
 interface Client {
   keys?: GaloisKeys
@@ -99,10 +95,7 @@ export class FastPirResponder implements PirResponder {
         evaluator.addInplace(sums[left]!, sums[left + step]!)
       }
     }
-    const [c0, c1] = halvesOf(this.#context.coefficientsOf(sums[0]!))
-    out.fill(0)
-    c0.compress(primes[0]!, ringSize, ANSWER_BITS.c0, out)
-    c1.compress(primes[0]!, ringSize, ANSWER_BITS.c1, out.subarray(ANSWER_C0_BYTES))
+    compressAnswer(this.#context.coefficientsOf(sums[0]!), out)
   }
 
   remove(id: number): void {
@@ -120,7 +113,7 @@ export class FastPirResponder implements PirResponder {
 
 /** The slots of each plaintext of one block. */
 function columnsOf(mailboxes: Uint8Array): BigUint64Array[] {
-  const words = Array.from({ length: COLUMN_PAIRS }, () => new Uint32Array(2 * ringSize))
+  const words = Array.from({ length: COLUMN_PAIRS }, () => new Uint32Array(2 * FAST_PIR_RING.ringSize))
   for (let row = 0; row * MAILBOX_BYTES < mailboxes.length; row++) {
     const reader = new BitReader(mailboxes.subarray(row * MAILBOX_BYTES, (row + 1) * MAILBOX_BYTES))
     for (const slots of words) {

@@ -6,7 +6,7 @@ import { MAILBOX_BYTES } from '@sotto/protocol'
 import { allBelow } from '../rlwe/bits.ts'
 import type { RnsParameters } from '../rlwe/parameters.ts'
 import { Polynomial } from '../rlwe/polynomial.ts'
-import type { PirScheme } from './index.ts'
+import type { PirScheme } from './pir-scheme.ts'
 
 const KEY_PRIMES = [18_014_398_509_309_953n, 36_028_797_018_652_673n]
 const N = 4096
@@ -26,16 +26,13 @@ export const CELL_BITS = 18
 export const ROWS = N / 2
 export const COLUMN_PAIRS = Math.ceil((8 * MAILBOX_BYTES) / CELL_BITS / 2)
 /** The only rotations that the server needs to pack the columns into one answer. */
-export const ROTATIONS = Array.from(
-  { length: Math.ceil(Math.log2(COLUMN_PAIRS)) },
-  (_, height) => 2 ** height,
-)
+export const ROTATIONS = Array.from({ length: Math.ceil(Math.log2(COLUMN_PAIRS)) }, (_, i) => 2 ** i)
 /** A rotation key is two polynomials, with a residue for both primes. */
-export const PIECES_PER_KEY = 4
+const PIECES_PER_KEY = 4
 
 /** The paper sends whole ciphertexts. Modulus switching makes an answer small enough for the lanes. */
-export const ANSWER_BITS = { c0: 20, c1: 27 }
-export const ANSWER_C0_BYTES = (N * ANSWER_BITS.c0) / 8
+const ANSWER_BITS = { c0: 20, c1: 27 }
+const ANSWER_C0_BYTES = (N * ANSWER_BITS.c0) / 8
 
 const PIECE_BYTES = (N * PIECE_BITS) / 8
 const blocksFor = (mailboxes: number): number => Math.ceil(mailboxes / ROWS)
@@ -54,23 +51,36 @@ export const FAST_PIR: PirScheme = {
   inRange: (part, index, piece) => allBelow(KEY_PRIMES[part === 'keys' ? index % 2 : 0]!, PIECE_BITS, piece),
 }
 
-/** Packs SEAL's coefficients, which have 8 bytes each. */
+/** Views each polynomial in SEAL's coefficients, which have 8 bytes each. */
+function polynomialsIn(coefficients: Uint8Array): Polynomial[] {
+  const length = coefficients.length / (8 * N)
+  return Array.from({ length }, (_, i) => new Polynomial(coefficients.subarray(8 * N * i, 8 * N * (i + 1))))
+}
+
 export function toPieces(coefficients: Uint8Array): Uint8Array[] {
-  return Array.from({ length: coefficients.length / (8 * N) }, (_, i) => {
+  return polynomialsIn(coefficients).map((polynomial) => {
     const piece = new Uint8Array(PIECE_BYTES)
-    new Polynomial(coefficients.subarray(8 * N * i, 8 * N * (i + 1))).pack(PIECE_BITS, piece)
+    polynomial.pack(PIECE_BITS, piece)
     return piece
   })
 }
 
 export function fromPieces(pieces: readonly Uint8Array[]): Uint8Array {
   const coefficients = new Uint8Array(8 * N * pieces.length)
-  pieces.forEach((piece, i) =>
-    new Polynomial(coefficients.subarray(8 * N * i, 8 * N * (i + 1))).unpack(PIECE_BITS, piece),
-  )
+  polynomialsIn(coefficients).forEach((polynomial, i) => polynomial.unpack(PIECE_BITS, pieces[i]!))
   return coefficients
 }
 
-export function halvesOf(pair: Uint8Array): [c0: Polynomial, c1: Polynomial] {
-  return [new Polynomial(pair.subarray(0, 8 * N)), new Polynomial(pair.subarray(8 * N))]
+export function compressAnswer(coefficients: Uint8Array, out: Uint8Array): void {
+  const [c0, c1] = polynomialsIn(coefficients)
+  c0!.compress(KEY_PRIMES[0]!, N, ANSWER_BITS.c0, out.fill(0))
+  c1!.compress(KEY_PRIMES[0]!, N, ANSWER_BITS.c1, out.subarray(ANSWER_C0_BYTES))
+}
+
+export function decompressAnswer(answer: Uint8Array): Uint8Array {
+  const coefficients = new Uint8Array(16 * N)
+  const [c0, c1] = polynomialsIn(coefficients)
+  c0!.decompress(KEY_PRIMES[0]!, N, ANSWER_BITS.c0, answer)
+  c1!.decompress(KEY_PRIMES[0]!, N, ANSWER_BITS.c1, answer.subarray(ANSWER_C0_BYTES))
+  return coefficients
 }

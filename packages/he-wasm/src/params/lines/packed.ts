@@ -4,7 +4,7 @@ import { MAILBOX_BYTES } from '@sotto/protocol'
 import { DOWN_C0_BITS, DOWN_C1_BITS, RINGS } from '../compact/parameters.ts'
 import { allBelow } from '../rlwe/bits.ts'
 import { FRESH_VARIANCE, SEED_BYTES } from '../rlwe/parameters.ts'
-import type { PirScheme } from './index.ts'
+import type { PirScheme } from './pir-scheme.ts'
 
 const RING = RINGS[128]
 const { n, q, qBits } = RING

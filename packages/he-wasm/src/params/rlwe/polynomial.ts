@@ -16,10 +16,6 @@ export class Polynomial {
     this.#view = viewOf(bytes)
   }
 
-  get length(): number {
-    return this.bytes.length / 8
-  }
-
   get(i: number): number {
     return this.#view.getUint32(8 * i, true) + this.#view.getUint32(8 * i + 4, true) * WORD
   }

@@ -134,7 +134,7 @@ export class RnsContext<Ring extends RnsParameters = RnsParameters> {
   }
 
   /**
-   * For each ciphertext of a key set, byte offsets: of its count and start in SEAL's form, and on the wire.
+   * For each ciphertext of a key set: the offsets of its count and start in SEAL's form, and on the wire.
    */
   #pairsInKeys(indexes: number[]): { count: number; start: number; onWire: number; bytes: number }[] {
     const { length } = this.ring.primes
