@@ -7,6 +7,7 @@ export default defineConfig({
     maxWorkers: '100%',
     testTimeout: 180_000,
     hookTimeout: 60_000,
+    // Projects run in the order of their names. The short files of `units` come last, and keep every core busy.
     projects: [
       {
         extends: true,

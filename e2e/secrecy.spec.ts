@@ -8,7 +8,7 @@ function watchKeys() {
   // oxlint-disable-next-line typescript/unbound-method
   const { postMessage } = Worker.prototype
   Worker.prototype.postMessage = function (message, ...rest) {
-    if (message.type === 'epoch-keys')
+    if (message.type === 'keys')
       window.keys.push([...message.keys.audioKey.subarray(0, 24)], [...message.keys.seed])
     return postMessage.call(this, message, ...rest)
   }

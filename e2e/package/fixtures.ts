@@ -1,10 +1,14 @@
 import { join } from 'node:path'
+import type { BrowserTab } from '../support/browser-tab.ts'
 import { test as base } from '../support/fixtures.ts'
 import { UserMachine } from './user-machine.ts'
 
 const perWorker = (provider) => [provider, { scope: 'worker', timeout: 900_000 }]
 
-export const test = base.extend({
+export const test = base.extend<
+  { stopsWhatItStarted: void; threeTabsMeet: (url: string) => Promise<{ host: BrowserTab; link: string }> },
+  { machine: UserMachine; tarball: string; project: string }
+>({
   // oxlint-disable-next-line no-empty-pattern
   machine: perWorker(async ({}, provide) => {
     const machine = new UserMachine()

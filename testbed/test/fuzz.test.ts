@@ -67,7 +67,7 @@ describe('the fuzzer', () => {
     patchForTest(LeaderTrust.prototype, 'updateCharter', function (_, charter) {
       this.credentials &&= { ...this.credentials, charter }
     })
-    expect(await firstCrashAs('guest')).toMatch(/strictly deep-equal.*authority/s)
+    expect(await firstCrashAs('guest')).toMatch(/strictly deep-equal.*trust/s)
   })
 
   test('catches a leader who crashes on a message about an empty seat', async () => {

@@ -18,13 +18,13 @@ export async function untilCallable(sim: Simulation, actors: Actor[]) {
   return actors
 }
 
-export async function meetingWithLines(sim: Simulation, names, method) {
+export async function meetingWithLines(sim: Simulation, names, method?) {
   const actors = await sim.meeting(names)
   actors[0].participant.host.setPrivateLines(true, method)
   return untilCallable(sim, actors)
 }
 
-export async function switchboard(sim, names, method, before = () => {}) {
+export async function switchboard(sim: Simulation, names, method?, before = (_: number) => {}) {
   const host = sim.host(names[0], { ...SWITCHBOARD_SETTINGS })
   await sim.until(() => host.participant.view.phase === 'joined')
   host.participant.host.setWaitingRoom(false)

@@ -28,7 +28,7 @@ async function close(sim: Simulation, actors: Actor[]) {
 
 async function meeting(limits) {
   const sim = plaintextSimulation({ limits })
-  return [sim, await sim.meeting(FIVE)]
+  return [sim, await sim.meeting(FIVE)] as const
 }
 
 test('each kind of poll opens, plain or weighted, and earlier results are kept', async () => {
@@ -86,7 +86,7 @@ test('the server sees the same whatever is asked, whoever votes and however', as
     900_000_000,
   )
   expect([one.voted, other.voted]).toEqual([5, 1])
-  expect(one.traffic.filter((entry) => entry.includes('up ballot')).length).toBe(5)
+  expect(one.traffic.filter((entry) => entry.includes('up ballot ')).length).toBe(5)
   expect(other.traffic.find((entry, i) => entry !== one.traffic[i])).toBeUndefined()
 })
 
