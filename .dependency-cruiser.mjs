@@ -24,7 +24,7 @@ export default {
       'elgamal-mixer-holds-no-key',
       "Its evaluator keeps a server's rule, though no server runs it.",
       { path: '^packages/he-wasm/src/offline/elgamal/[^/]+$' },
-      { path: '^packages/he-wasm/src/(.*/)?member/', reachable: true },
+      { path: '^packages/he-wasm/src/(member|offline/elgamal/member)/', reachable: true },
     ),
     ...[
       ['protocol/src/wire/', 'protocol/src/(?!wire/)'],
