@@ -1,8 +1,7 @@
-import { bytesToHex, equalBytes, hexToBytes, randomBytes } from '@noble/curves/utils.js'
+import { equalBytes, hexToBytes, randomBytes } from '@noble/curves/utils.js'
 import {
   type ClaimReason,
   type EndNotice,
-  leadTranscript,
   LIMITS,
   type OfType,
   type Removal,
@@ -21,10 +20,10 @@ import { signRemoval } from '../leader/removal-notices.ts'
 import type { HeldKeys, Member } from '../member/member.ts'
 import type { PairChannel } from '../pair-channel.ts'
 import type { GuestRecord, HostRecord } from '../records.ts'
+import { LeadClaimer } from './lead-claimer.ts'
 import { StateAdopter, type StateAdopterOptions } from './state-adopter.ts'
 import { StateReplica } from './state-replica.ts'
 import { StepDownGuard } from './step-down-guard.ts'
-import { type Candidate, TakeoverTimer } from './takeover-timer.ts'
 
 export interface LeaderElectionOptions extends Pick<
   LeaderOptions,
@@ -48,7 +47,7 @@ export class LeaderElection {
   readonly #options: LeaderElectionOptions
   readonly #trust: LeaderTrust
   readonly #orders = new OrderLog()
-  readonly #timer = new TakeoverTimer()
+  readonly #claimer: LeadClaimer
   readonly #guard: StepDownGuard
   #replica: StateReplica
   #keyGenerator: KeyGenerator | undefined
@@ -57,15 +56,8 @@ export class LeaderElection {
   /** The era of the last claim, for a `Leader` that is yet to be started. */
   #era = 0
   #chosen: boolean
-  /** The newest term that the server has named, and the last one in which this client led. */
-  #term: number
-  #ledTerm: number
-  /** The last term in which the replica was complete, and whether it is so on this connection. */
-  #replicatedTerm: number | undefined
+  /** Whether the replica was completed on this connection. */
   #replicated = false
-  /** The server's challenge, which a claim must sign. Undefined while disconnected. */
-  #challenge: Uint8Array | undefined
-  #claimPending = false
   #seatToken: Uint8Array | undefined
 
   constructor(options: LeaderElectionOptions) {
@@ -74,7 +66,7 @@ export class LeaderElection {
     this.#trust = trust
     this.#guard = new StepDownGuard(self)
     this.#replica = new StateReplica(record.ledger)
-    this.#term = this.#ledTerm = record.term ?? 0
+    this.#claimer = new LeadClaimer(options, this.#signer, record.term ?? 0)
     this.#chosen = chosen
     if (!record.ledger || record.term === undefined || !this.#eligible) return
     // A reload keeps its era. With a new one, an old tab would displace a device that its owner has moved to.
@@ -85,7 +77,7 @@ export class LeaderElection {
 
   /** Whether this client leads, or has asked to. */
   get claimsLead(): boolean {
-    return this.leader !== undefined || this.#claimPending
+    return this.leader !== undefined || this.#claimer.pending
   }
 
   get orders(): OrderView[] {
@@ -105,13 +97,18 @@ export class LeaderElection {
   get record(): HostRecord | GuestRecord {
     const { record, self } = this.#options
     if ('meetingKey' in record)
-      return { ...record, charter: this.#trust.storedCharter, term: this.#ledTerm, ledger: this.#state! }
+      return {
+        ...record,
+        charter: this.#trust.storedCharter,
+        term: this.#claimer.ledTerm,
+        ledger: this.#state!,
+      }
     return {
       ...record,
       credentials: this.#trust.packed,
       evidence: self.evidence.packed,
       ledger: this.#eligible ? this.#state : undefined,
-      term: this.leader && this.#ledTerm,
+      term: this.leader && this.#claimer.ledTerm,
     }
   }
 
@@ -157,9 +154,8 @@ export class LeaderElection {
   /** Sends the first message on a new connection. */
   enter(challenge: Uint8Array, evenIfEnded: boolean): void {
     const { meeting, self, send } = this.#options
-    this.#challenge = challenge
-    this.#claimPending = false
-    this.#timer.reset()
+    this.#claimer.challenge = challenge
+    this.#claimer.reset()
     if (this.leader || this.#isHost) return this.#claim('resume', evenIfEnded)
     const [charter, { ticket }] = [this.#trust.credentials?.charter, self.evidence]
     send({ type: 'join', meeting, evenIfEnded, charter, ticket, seatToken: this.#seatToken })
@@ -170,19 +166,19 @@ export class LeaderElection {
   }
 
   disconnect(): void {
-    this.#challenge = undefined
+    this.#claimer.challenge = undefined
     this.#replicated = false
   }
 
   receive(message: OfType<ServerMessage, 'presence' | 'leading' | 'not-leading'>): void {
     if (message.type === 'not-leading') return this.#stepDown()
-    this.#term = Math.max(this.#term, message.term)
+    this.#claimer.term = Math.max(this.#claimer.term, message.term)
     if (message.type === 'presence') return
     // Without this check, a server could make a client lead that has not asked to, or may not.
     const state = this.#state
-    if (!this.#claimPending || !state || !this.#eligible) return
-    this.#claimPending = false
-    this.#ledTerm = message.term
+    if (!this.#claimer.pending || !state || !this.#eligible) return
+    this.#claimer.pending = false
+    this.#claimer.ledTerm = message.term
     const leader = this.leader ?? this.#startLeader(state)
     leader.receive(message)
   }
@@ -207,7 +203,7 @@ export class LeaderElection {
     this.#replica.handleSnapshot(snapshot, reader)
     this.#replicated = this.#replica.complete
     if (!this.#replicated) return
-    this.#replicatedTerm = this.#term
+    this.#claimer.replicatedTerm = this.#claimer.term
     if (this.#orders.isEmpty) return
     this.#orders.audit({ state: this.#replica.state!, coHosts: this.#trust.coHosts })
     this.#orders.clear()
@@ -215,15 +211,8 @@ export class LeaderElection {
 
   /** `vacant` is whether the server says that nobody leads. */
   handleHeartbeat(vacant: boolean): void {
-    if (this.claimsLead || !this.#challenge || !this.#eligible) return
-    const { coHosts } = this.#trust
-    const candidate: Candidate = {
-      rank: this.#isHost ? 'host' : coHosts.indexOf(bytesToHex(this.#signer.publicKey)),
-      coHosts: coHosts.length,
-      people: this.#options.self.directory.roster.length,
-      upToDate: this.#replicatedTerm === this.#term,
-    }
-    if (this.#timer.isDue(candidate, vacant, this.#options.now()) && this.#state)
+    if (this.leader || !this.#eligible) return
+    if (this.#claimer.isDue(vacant, this.#options.self.directory.roster.length) && this.#state)
       this.#claim(this.#isHost ? 'seize' : 'vacancy', false)
   }
 
@@ -262,22 +251,11 @@ export class LeaderElection {
   }
 
   #claim(reason: ClaimReason, evenIfEnded: boolean): void {
-    const { meeting, date, send } = this.#options
     const state = this.#state!
-    if (!this.leader) this.#era = eraAfter(clockOf(state)[0], date())
-    this.#claimPending = true
-    send({
-      type: 'lead',
-      charter: this.#trust.credentials!.charter,
-      key: this.#signer.publicKey,
-      session: this.#session,
-      signature: this.#signer.sign(leadTranscript(this.#challenge!, meeting, this.#session)),
-      reason,
-      term: reason === 'resume' ? this.#ledTerm : this.#term,
-      era: this.leader?.succession.era ?? this.#era,
-      evenIfEnded,
-      permit: state.permit ? hexToBytes(state.permit) : undefined,
-    })
+    if (!this.leader) this.#era = eraAfter(clockOf(state)[0], this.#options.date())
+    const era = this.leader?.succession.era ?? this.#era
+    const permit = state.permit ? hexToBytes(state.permit) : undefined
+    this.#claimer.send({ reason, session: this.#session, era, evenIfEnded, permit })
   }
 
   #startLeader(initialState: LeaderState): Leader {
@@ -306,8 +284,7 @@ export class LeaderElection {
 
   #stepDown(): void {
     const { leader } = this
-    this.#claimPending = false
-    this.#timer.reset()
+    this.#claimer.reset()
     if (!leader) return
     const { state, attempts, succession } = leader
     this.#guard.handleStepDown(leader, this.#session, this.newestSecurityCode)

@@ -103,7 +103,7 @@ export class StateAdopter implements CatchUp {
       return
     // A late removal is still carried out. Otherwise a server could keep a removed member in by delaying it.
     if (!succession.inAdoptionWindow || !trust.mayLead(leaderKey)) succession.warnings.add('handover')
-    // A co-host must not be able to remove a rival. Only the host may, and may have done so on another device.
+    // No co-host may remove a rival. Only the host may, and may have done so on another device.
     const fromOwnMeetingKey = trust.meetingKey && equalBytes(leaderKey, trust.meetingKey.publicKey)
     const immune = equalBytes(key, ownKey) || signingKey === trust.hostKey
     if (immune || (trust.coHosts.includes(signingKey) && !fromOwnMeetingKey))
@@ -117,7 +117,7 @@ export class StateAdopter implements CatchUp {
     const { meeting, orders, now } = this.#options
     const snapshot = readSignedSnapshot({ meeting, settings }, signed)
     if (!snapshot || !succession.isUnseen({ ...signed, ...snapshot })) return false
-    // Anyone can sign a snapshot, so one from an untrusted signer causes a warning only if a member brings it.
+    // Anyone can sign a snapshot, so an untrusted signer's causes a warning only if a member brings it.
     const trusted = trust.mayLead(signed.leaderKey)
     if (trusted ? !succession.inAdoptionWindow : fromMember) succession.warnings.add('handover')
     if (!trusted || this.#leaveIfSuperseded(signed.leaderKey, snapshot.clock[0])) return false

@@ -174,7 +174,7 @@ export class StateReplica {
     }
   }
 
-  /** Forgets whoever the leader has not listed, unless removed. Returns whether the leader lacks a removal. */
+  /** Forgets those not listed, unless they were removed. Returns whether the leader lacks a removal. */
   #dropUnlisted(): boolean {
     const people = [...this.#people.values()]
     for (const person of people)
