@@ -70,7 +70,7 @@ export class MixerHarness {
     this.#framesAwaited = this.#seats.length
     const heard = new Promise<void>((resolve) => (this.#onAllFrames = resolve))
     const start = performance.now()
-    this.#uplinks.forEach((uplink, i) => mixer.receive(i + 1, uplink, deadline - 1))
+    this.#uplinks.forEach((uplink, i) => mixer.receiveFrame(i + 1, uplink, deadline - 1))
     mixer.advance(deadline)
     await heard
     return performance.now() - start

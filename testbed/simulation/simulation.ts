@@ -10,7 +10,6 @@ import {
 import { localPlatform } from '@sotto/client/media'
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
 import { type Evaluator, loadEvaluators } from '@sotto/he-wasm/mixer'
-import { loadPirResponders } from '@sotto/he-wasm/mixer/lines'
 import {
   DEFAULT_SERVER_LIMITS,
   DEFAULT_SETTINGS,
@@ -21,6 +20,7 @@ import {
   type Settings,
 } from '@sotto/protocol'
 import { Hub, type HubOptions } from '@sotto/sfu-mixer/core'
+import { loadFeatures } from '@sotto/sfu-mixer/testing'
 import { withMuteOverride } from '../ignore-mutes.ts'
 import { markersIn, markerOf } from '../voice-markers.ts'
 import { VirtualScheduler } from './virtual-scheduler.ts'
@@ -52,7 +52,7 @@ const REAL_CRYPTOGRAPHY: Cryptography = {
   createEvaluator: await loadEvaluators(),
 }
 
-const createResponder = await loadPirResponders()
+const features = await loadFeatures()
 
 /** Someone in a simulation, with their device. Their `participant` is replaced when they reload. */
 export interface Actor {
@@ -115,7 +115,7 @@ export class Simulation {
     const { createEvaluator } = this.#cryptography
     return new Hub({
       createEvaluator,
-      createResponder,
+      features,
       limits: this.#limits,
       token: this.#token,
       machine: this.#machine,

@@ -12,7 +12,7 @@ import {
 import ipaddr from 'ipaddr.js'
 import type { Logger } from 'pino'
 
-/** A co-host holds a permit made from the token, and any client a password made from TURN's secret. Both allow guesses. */
+/** The token and TURN's secret can be guessed offline, from a co-host's permit or a client's password. */
 const MIN_SECRET_LENGTH = 16
 export const USUAL_LOAD_PERCENT = 80
 
@@ -37,9 +37,9 @@ export interface ServerOptions {
   metrics?: { port: number; host?: string }
   /** Makes this one node of several. */
   cluster?: {
-    /** Of NATS. The first may hold a user and a password, or a token. */
+    /** The NATS servers. The first URL may hold a user and a password, or a token. */
     urls: readonly string[]
-    /** Where clients reach this very node. By default, the address that it listens on. */
+    /** The URL at which clients reach this particular node. By default, the address that it listens on. */
     nodeUrl?: string
     /** Keeps clusters on one NATS apart. */
     name?: string
@@ -54,14 +54,14 @@ export interface ServerOptions {
   /** The built web app. Without it, only the mixer is served. */
   webRoot?: string
   workerBin?: string
-  /** The most threads that mix. By default, one for each core. */
+  /** The most threads that mix. By default, one for each CPU core. */
   mixingThreads?: number
   /** Each further mediasoup worker takes the next UDP port and the next TCP port. By default there is one. */
   mediaWorkers?: number
   /** How much of the processor meetings may take before newcomers are refused. */
   maxLoadPercent?: number
   limits?: Partial<ServerLimits>
-  /** With one, a meeting can be opened only by a host who knows it. */
+  /** If set, only a host who knows this token can open a meeting. */
   token?: string
   /** Origins whose pages may connect, besides the server's own. */
   origins?: readonly string[]
@@ -70,7 +70,7 @@ export interface ServerOptions {
   tap?: (bytes: Uint8Array) => void
 }
 
-/** A reason for not starting that the operator can mend. */
+/** A failure to start, with a message that tells the operator how to mend it. */
 export class StartError extends Error {}
 
 export function checkOptions(options: ServerOptions, limits: ServerLimits): void {
@@ -122,7 +122,7 @@ export function machineFor({
   return { cores, mixingThreads: mixingThreads ?? cores, mediaWorkers, share: maxLoadPercent / 100 }
 }
 
-/** Turns a failure to listen into words. `flag` is the one that chooses the port. */
+/** Turns a failure to listen into advice. `flag` is the CLI flag that chooses the port. */
 export function explainListening(error: unknown, port: string, host: string, flag = '--port'): unknown {
   if (error instanceof StartError) return error
   const text = String(error)

@@ -7,7 +7,7 @@ import { serveWebSocket } from './adapters/websocket.ts'
 import { HubTimer } from './adapters/hub-timer.ts'
 import { watchCpuUsage } from './adapters/cpu-usage.ts'
 import { createHttp } from './adapters/http.ts'
-import { linePool, ThreadedPirEngine } from './adapters/lines/threaded-pir-engine.ts'
+import { threadedLines } from './adapters/lines/index.ts'
 import { MediaWorkerPool } from './adapters/media/media-worker-pool.ts'
 import type { Metrics } from './adapters/metrics.ts'
 import { mixingPool, ThreadedMixEngine } from './adapters/mixing/threaded-mix-engine.ts'
@@ -15,7 +15,8 @@ import type { NatsBus } from './adapters/nats/nats-bus.ts'
 import { mediaPorts, type Ports } from './adapters/media/ports.ts'
 import { TlsTerminator } from './adapters/tls/tls-terminator.ts'
 import { relayFor } from './adapters/media/turn.ts'
-import { Hub, type ServerStats } from './core/index.ts'
+import { polls } from './core/features/polls/index.ts'
+import { type Feature, Hub, type ServerStats } from './core/index.ts'
 import { checkOptions, explainListening, machineFor, type ServerOptions, withSlash } from './options.ts'
 
 export { isLoopback, isWildcard, ownAddresses } from './adapters/media/addresses.ts'
@@ -30,15 +31,15 @@ const JOIN_MS = 2000
 export interface Server {
   readonly url: string
   readonly tcpPort: number
-  /** Those of each mediasoup worker: UDP, and TCP. */
+  /** The UDP and TCP ports of each mediasoup worker. */
   readonly mediaPorts: readonly Ports[]
   /** Where clients are told to send sound. */
   readonly announced: readonly string[]
   readonly metricsUrl: string | undefined
   readonly stats: ServerStats
-  /** Settles when the server has stopped. It rejects if that was not asked for. */
+  /** Settles when the server has stopped, and rejects if it stopped because of a failure. */
   readonly stopped: Promise<void>
-  /** Tells the clients, and closes once no meeting is left, or after so many seconds. */
+  /** Warns the clients, and closes once no meeting is left or after that many seconds. */
   drain(seconds: number): Promise<void>
   close(): Promise<void>
 }
@@ -54,8 +55,8 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const nats =
     options.cluster &&
     (await (await import('./adapters/nats/nats-bus.ts')).NatsBus.join(options.cluster, log))
-  // Its own address is known once it listens.
-  const membership = nats && {
+  // `url` is filled in once the server is listening.
+  const clusterOptions = nats && {
     node: nats.node,
     url: '',
     bus: nats,
@@ -66,19 +67,19 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     hub.stats.threadRestarts++
   }
   const threads = mixingPool(machine.mixingThreads, threadFailed)
-  const lineThreads = linePool(machine.mixingThreads, threadFailed)
+  const features: Feature[] = [threadedLines(machine.mixingThreads, threadFailed), polls]
   const hub: Hub = new Hub({
     createEvaluator: (settings, failed) =>
       new ThreadedMixEngine(threads, settings, { failed, skipped: () => hub.stats.ticksSkipped++ }),
-    createResponder: (method, failed) => new ThreadedPirEngine(lineThreads, method, failed),
-    cluster: membership,
+    features,
+    cluster: clusterOptions,
     relay: turn && (() => relayFor(turn, Date.now())),
     limits,
     machine,
     token,
     date: Date.now,
   })
-  const clock = new HubTimer(hub)
+  const hubTimer = new HubTimer(hub)
   const stopped = Promise.withResolvers<void>()
 
   let media: MediaWorkerPool | undefined
@@ -99,13 +100,15 @@ export async function startServer(options: ServerOptions): Promise<Server> {
       log,
     },
     (socket, address) =>
-      media ? serveWebSocket(socket, address, { hub, clock, media, limits, log, tap }) : socket.terminate(),
+      media
+        ? serveWebSocket(socket, address, { hub, hubTimer, media, limits, log, tap })
+        : socket.terminate(),
   )
   const statsTimer = setInterval(
     () => hub.meetingCount && log.info({ meetings: hub.meetingCount, stats: hub.stats }, 'totals'),
     STATS_LOG_MS,
   )
-  const stopGauge = watchCpuUsage(
+  const stopWatchingCpu = watchCpuUsage(
     async () => (await media?.cpuMs()) ?? 0,
     (used) => hub.load?.recordUsage(used),
   )
@@ -115,12 +118,12 @@ export async function startServer(options: ServerOptions): Promise<Server> {
 
   async function shutDown(failure?: Error): Promise<void> {
     hub.close()
-    clock.stop()
+    hubTimer.stop()
     clearInterval(statsTimer)
-    stopGauge()
+    stopWatchingCpu()
     tls?.close()
     metrics?.close()
-    await Promise.all([media?.close(), http.close(), threads.close(), lineThreads.close(), nats?.close()])
+    await Promise.all([media, http, threads, ...features, nats].map(async (part) => part?.close?.()))
     if (hub.stats.ticks > 0) log.info({ meetings: 0, stats: hub.stats }, 'totals')
     if (failure) stopped.reject(failure)
     else stopped.resolve()
@@ -131,7 +134,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     const start = performance.now()
     log.info({ meetings: hub.meetingCount, seconds }, 'draining')
     hub.drain(1000 * seconds, start)
-    clock.reschedule()
+    hubTimer.reschedule()
     while (hub.meetingCount > 0 && performance.now() - start < 1000 * seconds) await sleep(DRAIN_POLL_MS)
     await close()
   }
@@ -143,7 +146,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   try {
     await http.listen({ host, port })
     port = (http.server.address() as AddressInfo).port
-    if (membership) membership.url = withSlash(options.cluster!.nodeUrl ?? urlOf(port))
+    if (clusterOptions) clusterOptions.url = withSlash(options.cluster!.nodeUrl ?? urlOf(port))
     ports = await mediaPorts(addresses.listen[0]!, port, options, log)
     media = new MediaWorkerPool(
       ports.map((pair) => ({ ...pair, workerBin, addresses, queueBytes: limits.frameBacklogBytes })),
@@ -157,7 +160,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
       },
     )
     await Promise.all([media.start(), threads.start()])
-    if (nats) await joinCluster(nats, hub, clock)
+    if (nats) await joinCluster(nats, hub, hubTimer)
     if (options.metrics)
       metrics = await (await import('./adapters/metrics.ts')).serveMetrics(options.metrics, hub, tls)
   } catch (error) {
@@ -184,11 +187,11 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   }
 }
 
-/** A node is ready once it has heard its own heartbeat, and with it, those from before. */
-async function joinCluster(nats: NatsBus, hub: Hub, clock: HubTimer): Promise<void> {
+/** A node is ready once it has received its own heartbeat, which comes after those of the existing nodes. */
+async function joinCluster(nats: NatsBus, hub: Hub, hubTimer: HubTimer): Promise<void> {
   const cluster = hub.cluster!
-  await nats.serve(cluster, () => clock.reschedule())
-  clock.reschedule()
+  await nats.serve(cluster, () => hubTimer.reschedule())
+  hubTimer.reschedule()
   for (const end = performance.now() + JOIN_MS; cluster.membership.cutOff && performance.now() < end;)
     await sleep(10)
 }

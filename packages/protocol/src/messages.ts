@@ -42,7 +42,12 @@ export type EntryMessage = z.infer<SchemaFrom<'beforeSeat'>>
 /** What only the meeting's leader may send. */
 export type LeaderMessage = z.infer<SchemaFrom<'fromLeader'>>
 
+const ENTRY_TYPES = new Set<string>(schemasFrom('beforeSeat').map(({ shape }) => shape.type.value))
 const LEADER_TYPES = new Set<string>(schemasFrom('fromLeader').map(({ shape }) => shape.type.value))
+
+export function isEntryMessage(message: ClientMessage): message is EntryMessage {
+  return ENTRY_TYPES.has(message.type)
+}
 
 export function isLeaderMessage(message: ClientMessage): message is LeaderMessage {
   return LEADER_TYPES.has(message.type)

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
 import { DEFAULT_SERVER_LIMITS, encodeMessage } from '@sotto/protocol'
 import { Hub, type ServerStats } from '@sotto/sfu-mixer/core'
+import { loadFeatures } from '@sotto/sfu-mixer/testing'
 import { asMessage } from '../envelopes.ts'
 import { type Harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
@@ -12,6 +13,7 @@ import { DATE } from '../samples.ts'
 import { type Transmission, TrafficGenerator } from '../traffic-generator.ts'
 
 const createEvaluator = await loadEvaluators()
+const features = await loadFeatures()
 
 const SEQUENCES_PER_MEETING = 500
 const MASK_BYTES = 2 ** 17
@@ -39,7 +41,7 @@ interface Input {
  * Fuzzes the server's whole core in virtual time. One hub takes every input, so that any memory leak adds up.
  */
 export class HubHarness implements Harness<Input> {
-  readonly hub = new Hub({ createEvaluator, limits: LIMITS, date: () => DATE + this.#now })
+  readonly hub = new Hub({ createEvaluator, features, limits: LIMITS, date: () => DATE + this.#now })
   readonly #random: Random
   readonly #peers: StubClient[] = []
   #transmissions: Iterator<Transmission, void> = [].values()

@@ -81,8 +81,8 @@ test('a mute is enforced in the end, whichever message between the nodes is lost
   for (const lost of ['masks-begin', 'mask-piece', 'ready', 'apply']) {
     let count = 0
     cluster.tamper = (bytes) => {
-      const { order, report } = decode(Envelope, bytes).body
-      return (order?.message ?? order ?? report)?.type === lost && count++ === 0 ? [] : [{ bytes }]
+      const { command, report } = decode(Envelope, bytes).body
+      return (command?.message ?? command ?? report)?.type === lost && count++ === 0 ? [] : [{ bytes }]
     }
     ada.participant.host.mute(memberOf(ben))
     await untilHeard(sim, { Ada: '', Ben: 'Ada' })
@@ -99,7 +99,7 @@ test('a client that ignores the knock request after its node reconnects is soon 
   actors[1].network.tamper = (packet) => (kindOf(packet) === 'down knock-request' ? [] : [packet.bytes])
   let lost = 0
   cluster.tamper = (bytes) =>
-    decode(Envelope, bytes).body.type === 'order' && lost++ === 0 ? [] : [{ bytes }]
+    decode(Envelope, bytes).body.type === 'command' && lost++ === 0 ? [] : [{ bytes }]
   await sim.run(4000)
   expect([actors[0].participant.view.people.length, (await sim.listen()).Ada]).toEqual([1, ''])
 })

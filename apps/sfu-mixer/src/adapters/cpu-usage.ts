@@ -2,7 +2,7 @@ import type { CpuDemand } from '@sotto/he-wasm'
 
 const PERIOD_MS = 2000
 
-/** Reports the cores that each part of the server has lately taken. Gives a function that stops it. */
+/** Periodically reports the CPU cores that each part of the server uses. Returns a function to stop. */
 export function watchCpuUsage(
   mediaCpuMs: () => Promise<number>,
   report: (used: CpuDemand) => void,
@@ -11,7 +11,7 @@ export function watchCpuUsage(
   async function sample(): Promise<void> {
     const media = await mediaCpuMs()
     const main = millisecondsOf(process.threadCpuUsage())
-    // The other threads also collect garbage and compile, which is little beside mixing.
+    // This counts the threads that collect garbage and compile as mixing, but they use little.
     const now = { at: performance.now(), media, main, mixing: millisecondsOf(process.cpuUsage()) - main }
     const before = last ?? now
     const cores = (part: keyof CpuDemand): number =>

@@ -11,7 +11,7 @@ import type { Logger } from 'pino'
 import type { WebSocket } from 'ws'
 import type { TlsTerminator } from './tls/tls-terminator.ts'
 
-/** A page may connect to the other nodes of a cluster, so that it can outlive its own. */
+/** A page may also connect to the other nodes of a cluster, so that it can fail over. */
 const policyFor = (nodeOrigins: Iterable<string>): string =>
   [
     "default-src 'none'",
@@ -34,24 +34,26 @@ const HEADERS = {
 
 const NO_SUCH_PAGE = 'There is no such page. If this was an invite link, check that it is whole.'
 
-/** How long a client may take over a request's headers. */
+/** How long a client may take to send a request's headers. */
 const REQUEST_MS = 15_000
 
 export interface HttpOptions {
   webRoot: string | undefined
-  /** Besides the server's own. */
+  /** The allowed origins, besides the server's own. */
   origins: readonly string[]
   nodeOrigins: () => Iterable<string>
   messageBytes: number
   capacity: ServerCapacity
   tls: TlsTerminator | undefined
   trustedProxies: readonly string[]
-  /** Why the server should be given no new clients, if it should not. */
+  /** Returns why the server should get no new clients, or undefined if it is ready. */
   unready: () => string | undefined
   log: Logger
 }
 
-/** The app's files and the WebSocket. No request is logged: a mangled link can carry its secret in the path. */
+/**
+ * Serves the app and the WebSocket. Requests are not logged: a mangled link can put its secret in the path.
+ */
 export async function createHttp(
   { webRoot, origins, nodeOrigins, messageBytes, capacity, tls, trustedProxies, unready, log }: HttpOptions,
   onSocket: (socket: WebSocket, address: string) => void,
@@ -62,7 +64,7 @@ export async function createHttp(
     serverFactory: tls && secureFactory(tls),
     forceCloseConnections: true,
     requestTimeout: REQUEST_MS,
-    // Fastify's own answer to a bad address would repeat it.
+    // Fastify's own answer to a bad URL would repeat the URL.
     frameworkErrors: (_, __, reply) =>
       void (reply as FastifyReply).code(400).type('text/plain').send(NO_SUCH_PAGE),
   })
@@ -72,16 +74,16 @@ export async function createHttp(
       void reply.headers({ ...HEADERS, 'content-security-policy': policyFor(nodeOrigins()) }),
   )
 
-  let advised = false
-  function adviseOnce(): void {
-    if (!advised)
+  let warned = false
+  function warnOfProxyOnce(): void {
+    if (!warned)
       log.warn('a client came through a proxy, so all count as one address until --trust-proxy names it')
-    advised = true
+    warned = true
   }
 
   await http.register(fastifyWebsocket, {
-    // A message that is only somewhat too long is read, so that the refusal can name the limit. One message at a
-    // time is handed over, so that a burst of them cannot hold up a tick.
+    // A message that is only somewhat too long is read, so that the refusal can name the limit. Messages are
+    // delivered one per turn of the event loop, so that a burst cannot delay a tick.
     options: { maxPayload: 2 * messageBytes, allowSynchronousEvents: false },
     errorHandler: (_, socket) => socket.terminate(),
   })
@@ -90,7 +92,7 @@ export async function createHttp(
     {
       websocket: true,
       onRequest(request, reply, proceed) {
-        if (isWelcome(request, [...origins, ...nodeOrigins()])) return proceed()
+        if (isAllowedOrigin(request, [...origins, ...nodeOrigins()])) return proceed()
         reply
           .code(403)
           .type('text/plain')
@@ -98,7 +100,7 @@ export async function createHttp(
       },
     },
     (socket, { ip, headers, socket: { remoteAddress } }) => {
-      if (headers['x-forwarded-for'] && ip === remoteAddress && trustedProxies.length === 0) adviseOnce()
+      if (headers['x-forwarded-for'] && ip === remoteAddress && trustedProxies.length === 0) warnOfProxyOnce()
       onSocket(socket, ip)
     },
   )
@@ -112,7 +114,8 @@ export async function createHttp(
   http.get('/healthz', () => 'alive\n')
   http.get('/readyz', (_, reply) => reply.code(unready() ? 503 : 200).send(`${unready() ?? 'ready'}\n`))
 
-  // Validators come from a file's size and date, and npm gives every packed file one date. After an upgrade they would match.
+  // ETags come from a file's size and date, and npm gives all packed files one date, so they would still
+  // match after an upgrade.
   if (webRoot)
     await http.register(fastifyStatic, {
       root: webRoot,
@@ -120,7 +123,7 @@ export async function createHttp(
       etag: false,
       lastModified: false,
     })
-  // An asset's name holds its hash. Three workers load the same `.wasm`.
+  // An asset's name contains its hash, so it can be cached for good. Three workers load the same `.wasm`.
   http.addHook('onSend', async ({ url }, reply) => {
     if (url.startsWith('/assets/') && reply.statusCode === 200)
       reply.header('cache-control', 'max-age=31536000, immutable')
@@ -128,14 +131,14 @@ export async function createHttp(
   http.setNotFoundHandler((request, reply) => {
     const rest = webRoot ? /^\/join(\/?[^/?]*(\?.*)?)$/.exec(request.url)?.[1] : undefined
     if (rest === undefined) return reply.code(404).type('text/plain').send(NO_SUCH_PAGE)
-    // The app finds its files beside its own address. A redirect keeps the fragment.
+    // The app loads its files by relative URLs, so it must be served at /join. A redirect keeps the fragment.
     return rest.startsWith('/') ? reply.redirect(`../join${rest.slice(1)}`) : reply.sendFile('index.html')
   })
   return http
 }
 
-/** Another site's page must not use its visitors' browsers to reach this server. Only browsers name an origin. */
-function isWelcome({ headers: { origin, host } }: FastifyRequest, origins: readonly string[]): boolean {
+/** Another site must not reach this server through its visitors' browsers. Only browsers send an origin. */
+function isAllowedOrigin({ headers: { origin, host } }: FastifyRequest, origins: readonly string[]): boolean {
   return (
     origin === undefined ||
     origins.includes(origin) ||

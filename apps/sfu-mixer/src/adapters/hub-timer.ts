@@ -1,6 +1,6 @@
 import type { Hub } from '../core/index.ts'
 
-/** Wakes the hub at its deadlines. */
+/** Calls `Hub.advance` at each of the hub's deadlines. */
 export class HubTimer {
   readonly #hub: Hub
   #timer: NodeJS.Timeout | undefined
@@ -10,13 +10,13 @@ export class HubTimer {
     this.#hub = hub
   }
 
-  /** Call when the hub may have an earlier deadline. */
+  /** Call this whenever the hub's deadline may have become earlier. */
   reschedule(): void {
     const { deadline } = this.#hub
     if (deadline >= this.#wakesAt) return
     clearTimeout(this.#timer)
     this.#wakesAt = deadline
-    // Frames that are already at the door get in first, since I/O runs between timers and immediates.
+    // I/O runs between timers and immediates, so frames that have already arrived still make this tick.
     this.#timer = setTimeout(
       () => setImmediate(() => this.#wake()),
       Math.max(0, Math.ceil(deadline - performance.now())),

@@ -1,4 +1,4 @@
-// Totals for the whole server. None has a label for a meeting, a seat or an address, and none depends on speech.
+// Prometheus metrics. None has a label for a meeting, a seat or an address, and none depends on speech.
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
@@ -38,77 +38,54 @@ export async function serveMetrics(
 function registryFor(hub: Hub, tls: TlsTerminator | undefined): Registry {
   const registry = new Registry()
   collectDefaultMetrics({ register: registry })
-  function add(
-    Kind: typeof Counter | typeof Gauge,
-    name: string,
-    help: string,
-    read: () => Reading,
-    label?: string,
-  ): void {
-    const metric: Counter<string> | Gauge<string> = new Kind({
-      name: `sotto_${name}`,
-      help,
-      labelNames: label ? [label] : [],
-      registers: [registry],
-      collect() {
-        metric.reset()
-        const reading = read()
-        if (typeof reading === 'number') metric.inc(reading)
-        else for (const [value, count] of Object.entries(reading)) metric.inc({ [label!]: value }, count)
-      },
-    })
-  }
-  const { stats, load } = hub
-  add(Gauge, 'meetings', 'Meetings that are running', () => hub.meetingCount)
-  add(Gauge, 'people', 'People who have been let into a meeting', () => hub.peopleCount)
-  add(Gauge, 'connections', 'Open WebSockets', () => hub.connectionCount)
-  add(Gauge, 'draining', '1 once the server has been told to stop', () => Number(hub.draining))
-  add(
-    Gauge,
-    'planned_cores',
-    'Cores that the running meetings should take',
-    () => ({ ...load?.planned }),
-    'part',
-  )
-  add(Gauge, 'used_cores', 'Cores taken in the last two seconds', () => ({ ...load?.used }), 'part')
+  const adderOf =
+    (Kind: typeof Counter | typeof Gauge) =>
+    (name: string, help: string, read: () => Reading, label?: string): void => {
+      const metric: Counter<string> | Gauge<string> = new Kind({
+        name: `sotto_${name}`,
+        help,
+        labelNames: label ? [label] : [],
+        registers: [registry],
+        collect() {
+          metric.reset()
+          const reading = read()
+          if (typeof reading === 'number') metric.inc(reading)
+          else for (const [value, count] of Object.entries(reading)) metric.inc({ [label!]: value }, count)
+        },
+      })
+    }
+  const [gauge, counter] = [adderOf(Gauge), adderOf(Counter)]
+  const { stats, load, cluster } = hub
+  gauge('meetings', 'Meetings that are running', () => hub.meetingCount)
+  gauge('people', 'People who have been let into a meeting', () => hub.peopleCount)
+  gauge('connections', 'Open WebSockets', () => hub.connectionCount)
+  gauge('draining', '1 once the server has been told to stop', () => Number(hub.draining))
+  gauge('planned_cores', 'Cores that the running meetings should take', () => ({ ...load?.planned }), 'part')
+  gauge('used_cores', 'Cores taken in the last two seconds', () => ({ ...load?.used }), 'part')
   if (tls)
-    add(
-      Gauge,
+    gauge(
       'certificate_expiry_seconds',
       'When the certificate expires',
       () => tls.certificate.leaf.validToDate.getTime() / 1000,
     )
-  const { cluster } = hub
   if (cluster) {
-    add(
-      Gauge,
+    gauge(
       'cluster_nodes',
       'Nodes that this one can hear, itself included',
       () => cluster.membership.others.length + Number(!cluster.membership.cutOff),
     )
-    add(Counter, 'cluster_sent_bytes_total', 'Bytes sent to other nodes', () => stats.clusterBytes, 'part')
-    add(Counter, 'sums_dropped_total', "Other nodes' partial sums left out", () => stats.sumsDropped, 'cause')
+    counter('cluster_sent_bytes_total', 'Bytes sent to other nodes', () => stats.clusterBytes, 'part')
+    counter('sums_dropped_total', "Other nodes' partial sums left out", () => stats.sumsDropped, 'cause')
   }
-  add(Counter, 'ticks_total', 'Ticks mixed', () => stats.ticks)
-  add(Counter, 'ticks_skipped_total', 'Ticks left out because mixing fell behind', () => stats.ticksSkipped)
-  add(Counter, 'frames_mixed_total', 'Frames added to a mix', () => stats.framesMixed)
-  add(Counter, 'frames_dropped_total', 'Frames not mixed', () => stats.framesDropped, 'cause')
-  add(Counter, 'messages_dropped_total', 'Messages not acted on', () => stats.messagesDropped, 'cause')
-  add(Counter, 'masks_refused_total', 'Updates of masks refused', () => stats.masksRefused, 'cause')
-  add(
-    Counter,
-    'limits_passed_total',
-    'Clients sent away for passing a limit',
-    () => stats.limitsPassed,
-    'limit',
-  )
-  add(
-    Counter,
-    'refused_for_load_total',
-    'Clients told that the server is too busy',
-    () => stats.refusedForLoad,
-  )
-  add(Counter, 'worker_restarts_total', 'mediasoup workers that died', () => stats.workerRestarts)
-  add(Counter, 'thread_restarts_total', 'Mixing threads that failed', () => stats.threadRestarts)
+  counter('ticks_total', 'Ticks mixed', () => stats.ticks)
+  counter('ticks_skipped_total', 'Ticks left out because mixing fell behind', () => stats.ticksSkipped)
+  counter('frames_mixed_total', 'Frames added to a mix', () => stats.framesMixed)
+  counter('frames_dropped_total', 'Frames not mixed', () => stats.framesDropped, 'cause')
+  counter('messages_dropped_total', 'Messages not acted on', () => stats.messagesDropped, 'cause')
+  counter('masks_refused_total', 'Updates of masks refused', () => stats.masksRefused, 'cause')
+  counter('limits_passed_total', 'Clients sent away for passing a limit', () => stats.limitsPassed, 'limit')
+  counter('refused_for_load_total', 'Clients told that the server is too busy', () => stats.refusedForLoad)
+  counter('worker_restarts_total', 'mediasoup workers that died', () => stats.workerRestarts)
+  counter('thread_restarts_total', 'Mixing threads that failed', () => stats.threadRestarts)
   return registry
 }

@@ -7,15 +7,15 @@ import { ClientLanes } from './media/client-lanes.ts'
 import type { HubTimer } from './hub-timer.ts'
 import type { MediaWorkerPool } from './media/media-worker-pool.ts'
 
-/** A socket that has not answered one ping by the next is dead. */
+/** A socket that has not answered one ping by the time of the next is dead. */
 const PING_MS = 15_000
-/** Time for a client to read why it was sent away. */
+/** Time for a client to read why it was disconnected. */
 const LINGER_MS = 1000
 const NO_MESSAGE = new Uint8Array()
 
 export interface WebSocketContext {
   hub: Hub
-  clock: HubTimer
+  hubTimer: HubTimer
   media: MediaWorkerPool
   limits: ServerLimits
   log: Logger
@@ -23,11 +23,11 @@ export interface WebSocketContext {
   tap: ((bytes: Uint8Array) => void) | undefined
 }
 
-/** Ties one WebSocket, and the data channels that it asks for, to the core. */
+/** Connects one WebSocket, and the data channels that its client opens, to the hub. */
 export function serveWebSocket(
   socket: WebSocket,
   address: string,
-  { hub, clock, media, limits, log, tap }: WebSocketContext,
+  { hub, hubTimer, media, limits, log, tap }: WebSocketContext,
 ): void {
   let closed = false
   let alive = true
@@ -44,7 +44,7 @@ export function serveWebSocket(
       tap?.(bytes)
       connection.receiveFrame(bytes, performance.now())
     },
-    tell: (message) => socket.send(encodeMessage(message)),
+    send: (message) => socket.send(encodeMessage(message)),
     lost: () => connection.loseMedia(),
   })
 
@@ -55,8 +55,8 @@ export function serveWebSocket(
       send(message) {
         if (socket.readyState !== socket.OPEN) return
         if (socket.bufferedAmount <= limits.backlogBytes) return socket.send(message)
-        // It is not reading, so it cannot be told why.
-        hub.stats.passLimit('backlogBytes')
+        // The client is not reading, so it cannot be told why it is disconnected.
+        hub.stats.exceedLimit('backlogBytes')
         socket.terminate()
       },
       openMedia(lane, fingerprint, frameBytes) {
@@ -84,24 +84,24 @@ export function serveWebSocket(
     },
     performance.now(),
   )
-  clock.reschedule()
+  hubTimer.reschedule()
 
   function receive(bytes: Uint8Array): void {
     if (closed) return socket.pause()
     const meetings = hub.meetingCount
     connection.receive(bytes, performance.now())
-    if (hub.cluster || hub.meetingCount > meetings) clock.reschedule()
+    if (hub.cluster || hub.meetingCount > meetings) hubTimer.reschedule()
   }
 
   socket.on('message', (bytes: Buffer) => {
     tap?.(bytes)
     receive(bytes)
   })
-  // Pings, and pongs that nobody asked for, count against the rate like any bad message.
+  // Pings and unsolicited pongs count against the message rate, like any bad message.
   socket.on('ping', () => receive(NO_MESSAGE))
   socket.on('pong', () => (alive ? receive(NO_MESSAGE) : (alive = true)))
   socket.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code === 'WS_ERR_UNSUPPORTED_MESSAGE_LENGTH') hub.stats.passLimit('messageBytes')
+    if (error.code === 'WS_ERR_UNSUPPORTED_MESSAGE_LENGTH') hub.stats.exceedLimit('messageBytes')
     else hub.stats.dropMessage('malformed')
   })
   socket.on('close', () => {
@@ -110,7 +110,7 @@ export function serveWebSocket(
   })
 }
 
-/** One subscriber has a whole /64 of IPv6 addresses. */
+/** The key for per-address limits. One customer has a whole /64 of IPv6 addresses, so those count as one. */
 export function networkOf(address: string): string {
   if (!ipaddr.isValid(address)) return address
   const ip = ipaddr.process(address)

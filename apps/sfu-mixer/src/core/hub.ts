@@ -1,105 +1,81 @@
-import type { MeetingShape } from '@sotto/he-wasm'
-import type { Evaluator } from '@sotto/he-wasm/mixer'
-import type { QueriedMethod, PirResponder } from '@sotto/he-wasm/mixer/lines'
-import {
-  type Charter,
-  DEFAULT_SETTINGS,
-  type EndNotice,
-  LIMITS,
-  type MachineResources,
-  type Relay,
-  RELAY_LIFE_MS,
-  type ServerLimits,
-  type Settings,
-} from '@sotto/protocol'
+import { DEFAULT_SETTINGS, LIMITS, type MachineResources, type Relay, RELAY_LIFE_MS } from '@sotto/protocol'
 import { AddressQuotas } from './admission/address-quotas.ts'
 import { ClientConnection, type ClientEvents } from './admission/client-connection.ts'
-import type { ClientTransport } from './common/client-transport.ts'
-import { ClusterNode, type ClusterOptions } from './cluster/cluster-node.ts'
-import type { Lease } from './cluster/messages.ts'
-import type { MixEngine } from './mixing/mix-engine.ts'
-import { type PirEngine, pirEngineOf } from './features/lines/pir-engine.ts'
+import { JoinRouter } from './admission/join-router.ts'
 import { LoadEstimator } from './admission/load-estimator.ts'
-import type { MemoryBudget } from './mixing/mask-store.ts'
-import { Meeting } from './meeting/meeting.ts'
-import { type House, JoinRouter } from './admission/join-router.ts'
+import { MeetingRegistry, type MeetingRegistryOptions } from './admission/meeting-registry.ts'
+import { ClusterNode, type ClusterOptions } from './cluster/cluster-node.ts'
+import type { ClientTransport } from './common/client-transport.ts'
 import { ServerStats } from './common/server-stats.ts'
+import type { Meeting } from './meeting/meeting.ts'
 
 const SWEEP_MS = 1000
-const LEAST_MOVED = 20
+const MIN_MOVED_PER_SWEEP = 20
 
-export interface HubOptions {
-  /** An engine calls `failed`, later and once, if it has lost its work. */
-  createEvaluator(settings: Settings, failed: () => void): Evaluator | MixEngine
-  /** The same for private lines. Without it there are none. */
-  createResponder?: (method: QueriedMethod, failed: () => void) => PirResponder | PirEngine
-  limits: ServerLimits
-  /** Milliseconds since 1970. For certificates, and in a cluster for the ticks. */
-  date: () => number
-  /** With one, only a leader who has a permit made from it can open a meeting. */
+export interface HubOptions extends Pick<
+  MeetingRegistryOptions,
+  'createEvaluator' | 'features' | 'limits' | 'date'
+> {
+  /** If set, a leader needs a permit that was made from this token to open a meeting. */
   token?: string
-  /** With one, nobody is let in who would overload it. */
+  /** If set, nobody is admitted who would overload this machine. */
   machine?: MachineResources
-  /** Makes one client's credentials for TURN. */
+  /** Makes TURN credentials for one client. */
   relay?: () => Relay
-  /** With one, this is a node among others. */
+  /** If set, this server is one node of a cluster. */
   cluster?: ClusterOptions
 }
 
-/** All of a server's connections and meetings, from its start to its drain. */
-export class Hub implements House {
+/** The root of the server's core. It accepts connections, runs every timer, and drains the server. */
+export class Hub {
   readonly stats = new ServerStats()
   readonly load: LoadEstimator | undefined
   readonly cluster: ClusterNode | undefined
   readonly #options: HubOptions
-  readonly #meetings = new Map<string, Meeting>()
-  readonly #addresses: AddressQuotas
-  readonly #reception: JoinRouter
-  /** Everyone who is connected, and since when. */
-  readonly #callers = new Map<ClientConnection, number>()
-  readonly #masks: MemoryBudget
-  #now = 0
+  readonly #quotas: AddressQuotas
+  readonly #registry: MeetingRegistry
+  readonly #router: JoinRouter
+  /** Every open connection, with the time at which it connected. */
+  readonly #clients = new Map<ClientConnection, number>()
   #nextSweep = 0
-  #nextRelays = 0
+  #nextRelayRenewal = 0
   #stopsAt: number | undefined
 
   constructor(options: HubOptions) {
+    const { stats } = this
     this.#options = options
-    this.#addresses = new AddressQuotas(options.limits)
-    this.#reception = new JoinRouter(this, {
-      ...options,
-      meetings: this.#meetings,
-      create: (...opening) => this.#create(...opening),
-    })
-    this.#masks = { bytesLeft: options.limits.allMaskBytes, refusal: 'server-memory' }
-    const shapes = (): MeetingShape[] => [...this.#meetings.values()].map(({ shape }) => shape)
-    this.load = options.machine && new LoadEstimator(options.machine, shapes)
+    this.#quotas = new AddressQuotas(options.limits)
+    this.load =
+      options.machine && new LoadEstimator(options.machine, () => this.#meetings.map(({ shape }) => shape))
     this.cluster =
       options.cluster &&
       new ClusterNode(options.cluster, {
-        stats: this.stats,
+        stats,
         date: options.date,
         status: () => ({
           room: this.load?.roomFor(DEFAULT_SETTINGS) ?? options.limits.people,
           draining: this.draining,
         }),
-        leased: (...news) => this.#reception.followLease(...news),
-        regrouped: () => {
-          for (const caller of this.#callers.keys()) this.#showNodes(caller)
+        onLease: (id, lease, now) => this.#router.onLease(id, lease, now),
+        onNodesChanged: () => {
+          for (const client of this.#clients.keys()) this.#sendNodes(client)
         },
       })
+    const shared = { ...options, load: this.load, cluster: this.cluster }
+    this.#registry = new MeetingRegistry({ ...shared, stats, quotas: this.#quotas })
+    this.#router = new JoinRouter(this.#registry, { ...shared, isDraining: () => this.draining })
   }
 
   get meetingCount(): number {
-    return this.#meetings.size
+    return this.#registry.running.size
   }
 
   get peopleCount(): number {
-    return [...this.#meetings.values()].reduce((sum, { shape }) => sum + shape.people, 0)
+    return this.#meetings.reduce((sum, { here }) => sum + here.people, 0)
   }
 
   get connectionCount(): number {
-    return this.#callers.size
+    return this.#clients.size
   }
 
   get draining(): boolean {
@@ -108,148 +84,116 @@ export class Hub implements House {
 
   /** When `advance` next has work to do. */
   get deadline(): number {
-    let deadline = Math.min(
-      this.#addresses.size > 0 ? this.#nextSweep : Infinity,
+    const own = Math.min(
+      this.#quotas.size > 0 ? this.#nextSweep : Infinity,
       this.cluster?.deadline ?? Infinity,
     )
-    for (const meeting of this.#meetings.values()) deadline = Math.min(deadline, meeting.deadline)
-    return deadline
+    return this.#meetings.reduce((soonest, { deadline }) => Math.min(soonest, deadline), own)
   }
 
   advance(now: number): void {
-    this.#now = now
-    for (const meeting of this.#meetings.values()) meeting.advance(now)
+    this.#registry.advance(now)
     this.cluster?.advance(now)
     if (now >= this.#nextSweep) this.#sweep(now)
   }
 
-  connect(client: ClientTransport, now: number): ClientEvents {
+  connect(transport: ClientTransport, now: number): ClientEvents {
     const { limits } = this.#options
-    const caller = new ClientConnection(client, {
+    const client: ClientConnection = new ClientConnection(transport, {
       limits,
       stats: this.stats,
-      enter: (...entry) => this.#reception.enter(...entry),
+      onEntryMessage: (message, at) => this.#router.handle(client, message, at),
       onClose: () => {
-        this.#reception.forget(caller)
-        if (this.#callers.delete(caller)) this.#addresses.disconnect(client.network)
+        this.#router.forget(client)
+        if (this.#clients.delete(client)) this.#quotas.disconnect(transport.network)
       },
     })
-    const passed = this.#addresses.connect(client.network, now)
-    if (passed) {
-      caller.refuse(passed)
-    } else {
-      const { nameLength, chatLength } = limits
-      const messageBytes = limits.messageBytes < LIMITS.messageBytes ? limits.messageBytes : undefined
-      this.#callers.set(caller, now)
-      caller.send({
-        type: 'hello',
-        challenge: caller.challenge,
-        limits: { nameLength, chatLength, messageBytes },
-        relay: this.#options.relay?.(),
-      })
-      this.#showNodes(caller)
-      this.#warn(caller, now)
-    }
-    return caller
+    const exceeded = this.#quotas.connect(transport.network, now)
+    if (exceeded) client.refuse(exceeded)
+    else this.#accept(client, now)
+    return client
   }
 
-  /** Every data channel has gone at once. Seats, keys and masks stay as they are. */
+  /** Reports that every data channel has been lost. Seats, keys and masks are kept. */
   loseMedia(): void {
-    for (const caller of this.#callers.keys()) caller.loseMedia()
+    for (const client of this.#clients.keys()) client.loseMedia()
   }
 
-  /** Tells everyone when the server will stop. Running meetings go on until then, and no new one opens. In a cluster, people are sent to other nodes. */
+  /**
+   * Tells everyone that the server will stop in `ms`. Running meetings go on until then, but no new one opens.
+   * In a cluster, clients are moved to other nodes.
+   */
   drain(ms: number, now: number): void {
     this.#stopsAt = now + ms
-    this.cluster?.changed()
-    for (const caller of this.#callers.keys()) this.#warn(caller, now)
+    this.cluster?.publishSoon()
+    for (const client of this.#clients.keys()) this.#sendDrainNotice(client, now)
   }
 
   close(): void {
-    for (const meeting of this.#meetings.values()) meeting.close('shutdown')
-    for (const caller of this.#callers.keys()) caller.close('shutdown')
+    for (const meeting of this.#meetings) meeting.close('shutdown')
+    for (const client of this.#clients.keys()) client.close('shutdown')
   }
 
-  #showNodes(caller: ClientConnection): void {
-    if (this.cluster)
-      caller.send({
-        type: 'nodes',
-        urls: this.cluster.alternatives(),
-        cutOff: this.cluster.membership.cutOff,
-      })
+  get #meetings(): Meeting[] {
+    return [...this.#registry.running.values()]
   }
 
-  /** Some at each sweep, so that a leader is not asked for everyone's masks at once. All have gone a second before the end. */
-  #moveOut(now: number): void {
-    if (this.#stopsAt === undefined || !this.cluster?.roomElsewhere) return
-    const sweeps = Math.max(1, Math.floor((this.#stopsAt - now) / SWEEP_MS))
-    const callers = [...this.#callers.keys()]
-    for (const caller of callers.slice(0, Math.max(LEAST_MOVED, Math.ceil(callers.length / sweeps))))
-      caller.close('shutdown')
+  #accept(client: ClientConnection, now: number): void {
+    const { limits, relay } = this.#options
+    const { nameLength, chatLength } = limits
+    const messageBytes = limits.messageBytes < LIMITS.messageBytes ? limits.messageBytes : undefined
+    this.#clients.set(client, now)
+    client.send({
+      type: 'hello',
+      challenge: client.challenge,
+      limits: { nameLength, chatLength, messageBytes },
+      relay: relay?.(),
+    })
+    this.#sendNodes(client)
+    this.#sendDrainNotice(client, now)
   }
 
-  #warn(caller: ClientConnection, now: number): void {
+  #sendNodes(client: ClientConnection): void {
+    const { cluster } = this
+    if (cluster)
+      client.send({ type: 'nodes', urls: cluster.alternatives(), cutOff: cluster.membership.cutOff })
+  }
+
+  #sendDrainNotice(client: ClientConnection, now: number): void {
     if (this.#stopsAt !== undefined)
-      caller.send({ type: 'draining', seconds: Math.max(0, Math.round((this.#stopsAt - now) / 1000)) })
-  }
-
-  /** A new lane needs credentials that still hold. */
-  #renewRelays(now: number): void {
-    const { relay } = this.#options
-    if (!relay || now < this.#nextRelays) return
-    this.#nextRelays = now + RELAY_LIFE_MS / 2
-    for (const caller of this.#callers.keys()) caller.send({ type: 'relay', relay: relay() })
+      client.send({ type: 'draining', seconds: Math.max(0, Math.round((this.#stopsAt - now) / 1000)) })
   }
 
   #sweep(now: number): void {
+    const { pending } = this.#router
     this.#renewRelays(now)
-    this.#moveOut(now)
+    this.#moveToOtherNodes(now)
     this.#nextSweep = now + SWEEP_MS
-    this.#addresses.sweep(now)
-    this.#reception.sweep(now)
-    for (const [caller, since] of this.#callers) {
-      const idle = !caller.place && !this.#reception.keeps(caller)
-      if (idle && now - since > 1000 * this.#options.limits.entrySeconds) caller.refuse('entrySeconds')
+    this.#quotas.sweep(now)
+    this.#registry.ended.sweep(now)
+    pending.sendHeartbeats()
+    for (const [client, since] of this.#clients) {
+      const idle = !client.joined && !pending.has(client)
+      if (idle && now - since > 1000 * this.#options.limits.entrySeconds) client.refuse('entrySeconds')
     }
   }
 
-  #create(
-    caller: ClientConnection,
-    id: string,
-    charter: Charter,
-    now: number,
-    lease?: Lease,
-  ): Meeting | void {
-    const { limits, date, createResponder } = this.#options
-    if (this.#meetings.size >= limits.meetings) return caller.refuse('meetings')
-    const share = this.#addresses.openMeeting(caller.transport.network)
-    if (!share) return caller.refuse('meetingsPerAddress')
+  /** A client may open another lane at any time, and needs unexpired TURN credentials for that. */
+  #renewRelays(now: number): void {
+    const { relay } = this.#options
+    if (!relay || now < this.#nextRelayRenewal) return
+    this.#nextRelayRenewal = now + RELAY_LIFE_MS / 2
+    for (const client of this.#clients.keys()) client.send({ type: 'relay', relay: relay() })
+  }
 
-    const onClose = (notice: EndNotice | undefined): void => {
-      share.giveBack()
-      this.#meetings.delete(id)
-      this.cluster?.close(id, notice)
-      if (notice) this.#reception.endings.add(id, meeting.charter.version, notice, this.#now)
-    }
-    // Its people come back by themselves, as after a restart.
-    const failed = (): void => meeting.close('shutdown')
-    const evaluator = this.#options.createEvaluator(charter.settings, failed)
-    const hireClerk =
-      createResponder && ((method: QueriedMethod) => pirEngineOf(createResponder(method, failed), method))
-    // Whoever comes first to a branch may be any guest, whose address must not bound the meeting's masks.
-    const shared = {
-      limits,
-      date,
-      stats: this.stats,
-      sharedBudgets: lease ? [this.#masks] : [share.masks, this.#masks],
-    }
-    const cluster = this.cluster && { of: this.cluster, id, lease }
-    const meeting: Meeting = new Meeting(
-      { ...shared, load: this.load, cluster, charter, evaluator, hireClerk, onClose },
-      now,
-    )
-    this.#meetings.set(id, meeting)
-    this.#reception.endings.delete(id)
-    return meeting
+  /**
+   * While draining, moves some clients at each sweep, so that no leader has to make everyone's masks at once.
+   * The last ones go a second before the server stops.
+   */
+  #moveToOtherNodes(now: number): void {
+    if (this.#stopsAt === undefined || !this.cluster?.roomElsewhere) return
+    const sweepsLeft = Math.max(1, Math.floor((this.#stopsAt - now) / SWEEP_MS))
+    const count = Math.max(MIN_MOVED_PER_SWEEP, Math.ceil(this.#clients.size / sweepsLeft))
+    for (const client of [...this.#clients.keys()].slice(0, count)) client.close('shutdown')
   }
 }

@@ -1,16 +1,16 @@
-// Where the server listens for sound, and what it tells clients to send it to.
+// The addresses on which the server listens for sound, and those that it announces to clients.
 import { lookup } from 'node:dns/promises'
 import { isIP } from 'node:net'
 import { networkInterfaces } from 'node:os'
 import ipaddr from 'ipaddr.js'
 import { notOurs, StartError } from '../../options.ts'
 
-/** Each is offered for UDP and for TCP, and an answer has room for 16. */
+/** Each address is offered for UDP and for TCP, and a media answer has room for 16 candidates. */
 const MAX_ANNOUNCED = 8
 const HOST_NAME = /^(?!-)[a-z\d-]{1,63}(\.[a-z\d-]{1,63})*$/i
 
 export interface MediaAddresses {
-  /** At most one for each family. */
+  /** At most one address for each IP version. */
   listen: string[]
   announced: string[]
 }
@@ -23,7 +23,7 @@ export function inUrl(host: string): string {
   return host.includes(':') ? `[${host}]` : host
 }
 
-/** Those by which another machine might reach this one, IPv4 first. */
+/** The addresses at which another machine might reach this one, IPv4 first. */
 export function ownAddresses(): string[] {
   return Object.values(networkInterfaces())
     .flatMap((addresses) => addresses ?? [])
@@ -54,7 +54,7 @@ export async function mediaAddresses(host: string, names: readonly string[]): Pr
   return { listen: ip === '::' ? ['0.0.0.0', '::'] : [ip], announced }
 }
 
-/** A name is announced with its addresses, because Firefox takes no name. */
+/** A host name is announced together with its addresses, because Firefox accepts only addresses. */
 async function addressesOf(name: string, families: number[]): Promise<string[]> {
   if (isWildcard(name) || !(isIP(name) ? !name.includes('%') : HOST_NAME.test(name) && /[a-z]/i.test(name)))
     throw new StartError(

@@ -10,11 +10,11 @@ export interface SupervisorEvents {
   gaveUp(cause: unknown): void
 }
 
-/** Keeps a mediasoup worker running. */
+/** Keeps one mediasoup worker running, by restarting it when it dies. */
 export class MediaSupervisor {
   readonly #options: MediaOptions
   readonly #events: SupervisorEvents
-  #media: Promise<MediasoupWorker | undefined> = Promise.resolve(undefined)
+  #worker: Promise<MediasoupWorker | undefined> = Promise.resolve(undefined)
   #closed = false
   running = false
 
@@ -25,36 +25,36 @@ export class MediaSupervisor {
 
   async start(): Promise<void> {
     const starting = this.#spawn()
-    this.#media = starting.catch(() => undefined)
+    this.#worker = starting.catch(() => undefined)
     await starting
   }
 
-  /** Gives nothing if the worker dies meanwhile: `lost` has said so. */
+  /** Returns undefined if the worker dies meanwhile, which the `lost` event reports. */
   async open(...request: Parameters<MediasoupWorker['open']>): Promise<DataChannel | undefined> {
-    const media = await this.#media
-    return media?.open(...request).catch((error: unknown) => {
-      if (media.closed) return undefined
+    const worker = await this.#worker
+    return worker?.open(...request).catch((error: unknown) => {
+      if (worker.closed) return undefined
       throw error
     })
   }
 
   async cpuMs(): Promise<number> {
-    return (await (await this.#media)?.cpuMs().catch(() => 0)) ?? 0
+    return (await (await this.#worker)?.cpuMs().catch(() => 0)) ?? 0
   }
 
   async close(): Promise<void> {
     this.#closed = true
-    ;(await this.#media)?.close()
+    ;(await this.#worker)?.close()
   }
 
   async #spawn(): Promise<MediasoupWorker> {
-    const media = await MediasoupWorker.start(this.#options, () => {
+    const worker = await MediasoupWorker.start(this.#options, () => {
       this.running = false
-      this.#media = this.#restart()
+      this.#worker = this.#restart()
       this.#events.lost()
     })
     this.running = true
-    return media
+    return worker
   }
 
   async #restart(): Promise<MediasoupWorker | undefined> {

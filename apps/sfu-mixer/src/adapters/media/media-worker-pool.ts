@@ -11,48 +11,48 @@ export interface WorkerAssignment {
   release(): void
 }
 
-/** The mediasoup workers, each on ports of its own. All of a client's lanes end at one of them. */
+/** Spreads clients over the mediasoup workers, which each have their own ports. A client uses only one. */
 export class MediaWorkerPool {
-  /** With what to call for each of its clients if it dies. */
-  readonly #workers: { keeper: MediaSupervisor; clients: Set<() => void> }[]
+  /** `clients` holds a callback for each client, for when the worker dies. */
+  readonly #workers: { supervisor: MediaSupervisor; clients: Set<() => void> }[]
 
   constructor(workers: readonly MediaOptions[], events: PoolEvents) {
     this.#workers = workers.map((options) => {
       const clients = new Set<() => void>()
       const lost = (): void => {
         events.restarting()
-        for (const tell of clients) tell()
+        for (const notify of clients) notify()
       }
       return {
         clients,
-        keeper: new MediaSupervisor(options, { lost, gaveUp: (cause) => events.gaveUp(cause) }),
+        supervisor: new MediaSupervisor(options, { lost, gaveUp: (cause) => events.gaveUp(cause) }),
       }
     })
   }
 
   get running(): boolean {
-    return this.#workers.every(({ keeper }) => keeper.running)
+    return this.#workers.every(({ supervisor }) => supervisor.running)
   }
 
-  /** In turn, so that a failure names the first port that is at fault. */
+  /** Starts one after another, so that a failure names the first port that is at fault. */
   async start(): Promise<void> {
-    for (const { keeper } of this.#workers) await keeper.start()
+    for (const { supervisor } of this.#workers) await supervisor.start()
   }
 
-  /** Gives a client the worker that has the fewest. */
+  /** Assigns a client to the worker that has the fewest. */
   assign(lost: () => void): WorkerAssignment {
-    const { keeper, clients } = this.#workers.reduce((a, b) => (b.clients.size < a.clients.size ? b : a))
+    const { supervisor, clients } = this.#workers.reduce((a, b) => (b.clients.size < a.clients.size ? b : a))
     clients.add(lost)
-    return { supervisor: keeper, release: () => void clients.delete(lost) }
+    return { supervisor, release: () => void clients.delete(lost) }
   }
 
-  /** The processor time of the workers that are running now. */
+  /** The CPU time that the running workers have used. */
   async cpuMs(): Promise<number> {
-    const times = await Promise.all(this.#workers.map(({ keeper }) => keeper.cpuMs()))
+    const times = await Promise.all(this.#workers.map(({ supervisor }) => supervisor.cpuMs()))
     return times.reduce((sum, ms) => sum + ms)
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.#workers.map(({ keeper }) => keeper.close()))
+    await Promise.all(this.#workers.map(({ supervisor }) => supervisor.close()))
   }
 }

@@ -6,11 +6,11 @@ import {
   type IceProtocol,
 } from '@sotto/protocol'
 import type { types } from 'mediasoup'
-import type { FrameBytes } from '../../core/common/client-transport.ts'
+import type { FrameBytes } from '../../core/common/frame-bytes.ts'
 import type { MediaAddresses } from './addresses.ts'
 import { type PipedWorker, startWorker } from './worker-pipe.ts'
 
-/** At the system's default size, 50 senders in step overflow the socket. */
+/** With the system's default size, 50 senders that send at the same moment overflow the socket. */
 const SOCKET_BUFFER_BYTES = 4 * 1024 * 1024
 const CONNECT_TIMEOUT_MS = 20_000
 
@@ -20,7 +20,7 @@ export interface MediaOptions {
   port: number
   /** For clients whose UDP is blocked. */
   tcpPort: number
-  /** What each direction of a channel may hold for a stalled client, or two frames if that is more. The rest is dropped. */
+  /** What a channel may queue in each direction before it drops frames. It always has room for two. */
   queueBytes: number
 }
 
@@ -37,7 +37,9 @@ export interface DataChannel {
   close(): void
 }
 
-/** A mediasoup worker that ends every client's data channel on one UDP port, or failing that on one TCP port. */
+/**
+ * One mediasoup worker. It serves its clients' data channels on one UDP port, with a TCP port as fallback.
+ */
 export class MediasoupWorker {
   readonly #worker: types.Worker
   readonly #send: PipedWorker['send']
@@ -87,7 +89,11 @@ export class MediasoupWorker {
     return this.#worker.closed
   }
 
-  async open(fingerprint: DtlsFingerprint, frameBytes: FrameBytes, events: ChannelEvents): Promise<DataChannel> {
+  async open(
+    fingerprint: DtlsFingerprint,
+    frameBytes: FrameBytes,
+    events: ChannelEvents,
+  ): Promise<DataChannel> {
     const transport = await this.#router.createWebRtcTransport({
       webRtcServer: this.#server,
       enableTcp: true,
@@ -98,7 +104,7 @@ export class MediasoupWorker {
       sctpSendBufferSize: Math.max(this.#options.queueBytes, 2 * frameBytes.down),
     })
     try {
-      const channel = await this.#wire(transport, fingerprint, events)
+      const channel = await this.#connect(transport, fingerprint, events)
       watch(transport, events)
       return channel
     } catch (error) {
@@ -116,7 +122,7 @@ export class MediasoupWorker {
     this.#worker.close()
   }
 
-  async #wire(
+  async #connect(
     transport: types.WebRtcTransport,
     fingerprint: DtlsFingerprint,
     events: ChannelEvents,
@@ -153,7 +159,7 @@ export class MediasoupWorker {
   }
 }
 
-/** mediasoup would announce one address for each socket. A client may need any of several, and tries them in order. */
+/** mediasoup announces only one address per socket, but a client may need any of several. */
 function candidatesOf({ addresses: { announced }, port, tcpPort }: MediaOptions): MediaAnswer['candidates'] {
   return [
     ...announced.map((address) => ({ protocol: 'udp' as const, address, port })),

@@ -4,16 +4,16 @@ import { type AddressInfo, createServer, isIPv6 } from 'node:net'
 import type { Logger } from 'pino'
 import { notOurs, type ServerOptions, StartError } from '../../options.ts'
 
-/** Far enough that servers on neighbouring ports do not meet. */
+/** Large enough that servers on neighbouring ports do not collide. */
 const TCP_OFFSET = 10_000
 
-/** Those of one mediasoup worker. */
+/** The UDP and TCP ports of one mediasoup worker. */
 export interface Ports {
   port: number
   tcpPort: number
 }
 
-/** `port` is the one that the app has got. */
+/** Finds the ports for each mediasoup worker. `port` is the one on which the app is served. */
 export async function mediaPorts(
   ip: string,
   port: number,
@@ -47,7 +47,7 @@ function usualTcpPort(port: number): number {
   return port + TCP_OFFSET <= 0xffff ? port + TCP_OFFSET : port - TCP_OFFSET
 }
 
-/** Gives the port if it is free, and for 0 any that is. */
+/** Returns the port if it is free. For port 0, returns any free port. */
 async function freeTcpPort(host: string, port: number): Promise<number | undefined> {
   const listener = createServer()
   try {

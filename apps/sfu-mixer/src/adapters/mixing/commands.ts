@@ -1,24 +1,24 @@
-// What passes between the main thread and a mixing thread. A *part* is one meeting's evaluator on one thread.
+// Messages between the main thread and a mixing thread. A job is one meeting's evaluator on one thread.
 import type { SeatMasks } from '@sotto/he-wasm/mixer'
 import type { Settings } from '@sotto/protocol'
 
-/** A seat's masks, each by its number. */
+/** A seat's masks, each named by its number. */
 export type MaskNumbers = Partial<Record<keyof SeatMasks, number | number[]>>
 
-export type Command = { part: number } & (
+export type Command = { job: number } & (
   | { type: 'open'; settings: Settings }
   | { type: 'mask' | 'keys'; mask: number; bytes: Uint8Array }
   | { type: 'free'; mask: number }
   | { type: 'add'; seat: number; body: Uint8Array; masks: MaskNumbers }
   | { type: 'sum'; roomSlots: number }
-  /** Takes the total of all other sums, answers with a body for each listener, and ends the tick. */
+  /** Adds the total of all other sums, replies with a body for each listener, and ends the tick. */
   | { type: 'render'; sums: Uint8Array | undefined; listeners: { seat: number; masks: MaskNumbers }[] }
   | { type: 'close' }
 )
 
-export type Reply = { part: number } & (
+export type Reply = { job: number } & (
   | { type: 'sums'; sums: Uint8Array }
-  /** The next listeners' bodies, end to end. */
+  /** The bodies of the next listeners, concatenated. */
   | { type: 'bodies'; bodies: Uint8Array; last: boolean }
 )
 

@@ -1,19 +1,24 @@
 import { aggregateSums, demandOf, type Suite, suiteOf, sumsBytes } from '@sotto/he-wasm'
 import type { Mask, SeatMasks } from '@sotto/he-wasm/mixer'
 import { LIMITS, type Settings } from '@sotto/protocol'
-import { RenderQueue, type MixEngine, type MixListener, type ClosedTick } from '../../core/index.ts'
+import {
+  type ClosedTick,
+  type MixEngine,
+  type MixListener,
+  RenderQueue,
+} from '../../core/mixing/mix-engine.ts'
 import { type Command, mapMasks, type MaskNumbers, type Reply } from './commands.ts'
 import { ThreadPool } from '../threads/thread-pool.ts'
 import type { WorkerThread } from '../threads/worker-thread.ts'
 
-/** The share of a meeting's seats that one thread has. */
-interface Part {
+/** The part of a meeting that runs on one thread. */
+interface Job {
   readonly number: number
   readonly thread: WorkerThread<Command, Reply>
   seats: number
-  /** Those whose bodies have been asked for, in order. */
+  /** The listeners whose mixes have been requested, in order. */
   readonly waiting: MixListener[]
-  /** What is to be done with the sums that have been asked for, in order. */
+  /** The callbacks for the sums that have been requested, in order. */
   readonly summing: ((sums: Uint8Array) => void)[]
 }
 
@@ -29,19 +34,19 @@ export interface EngineEvents {
 let lastNumber = 0
 
 /**
- * A meeting on the mixing threads. A seat stays on one thread, with its masks. At a tick each thread gives its sums
- * and takes the others', and then renders its own seats.
+ * Mixes one meeting on the mixing threads. A seat and its masks stay on one thread. At each tick, every
+ * thread hands in its sums, receives the total of the others', and renders its own seats.
  */
 export class ThreadedMixEngine implements MixEngine {
   readonly #pool: ThreadPool<Command, Reply>
   readonly #settings: Settings
   readonly #suite: Suite
   readonly #events: EngineEvents
-  readonly #parts: Part[] = []
-  readonly #partOfSeat = new Map<number, Part>()
-  readonly #backlog = new RenderQueue()
-  /** For each tick that has ended and is not yet rendered, how many parts are still at it. */
-  readonly #unfinished: Set<Part>[] = []
+  readonly #jobs: Job[] = []
+  readonly #jobOfSeat = new Map<number, Job>()
+  readonly #queue = new RenderQueue()
+  /** For each closed tick that is not fully rendered, the jobs that are still working on it. */
+  readonly #unfinished: Set<Job>[] = []
   #skipping = false
   #roomSlots = 1
   #closed = false
@@ -54,22 +59,21 @@ export class ThreadedMixEngine implements MixEngine {
   }
 
   loadMask(bytes: Uint8Array, seat: number): Mask {
-    return this.#load('mask', this.#partFor(seat), bytes, this.#suite.maskMemory)
+    return this.#load('mask', this.#jobFor(seat), bytes, this.#suite.maskMemory)
   }
 
-  /** A suite that has keys is not divisible, so its one part holds them. */
+  /** A suite that needs these keys cannot be split among threads, so there is only one job to hold them. */
   loadRelinKeys(bytes: Uint8Array): Mask {
-    return this.#load('keys', this.#parts[0] ?? this.#open(this.#pool.choose()), bytes, bytes.length)
+    return this.#load('keys', this.#jobs[0] ?? this.#open(this.#pool.choose()), bytes, bytes.length)
   }
 
   add(seat: number, body: Uint8Array, masks: SeatMasks): void {
     if (this.#skipping) return
-    const part = this.#partFor(seat)
+    const job = this.#jobFor(seat)
     this.#roomSlots = masks.in?.length ?? 1
-    // A view would cross with the whole of its buffer.
-    this.#send(part, {
+    this.#send(job, {
       type: 'add',
-      part: part.number,
+      job: job.number,
       seat,
       body: new Uint8Array(body),
       masks: numbersOf(masks),
@@ -77,7 +81,7 @@ export class ThreadedMixEngine implements MixEngine {
   }
 
   free(mask: Mask): void {
-    this.#backlog.free(mask)
+    this.#queue.free(mask)
   }
 
   finish(tick: ClosedTick): void {
@@ -87,114 +91,118 @@ export class ThreadedMixEngine implements MixEngine {
   }
 
   remove(seat: number): void {
-    const part = this.#partOfSeat.get(seat)
-    if (part) part.seats--
-    this.#partOfSeat.delete(seat)
+    const job = this.#jobOfSeat.get(seat)
+    if (job) job.seats--
+    this.#jobOfSeat.delete(seat)
   }
 
   close(): void {
     this.#closed = true
-    for (const { thread, number } of this.#parts.splice(0)) {
-      thread.send({ type: 'close', part: number })
+    for (const { thread, number } of this.#jobs.splice(0)) {
+      thread.send({ type: 'close', job: number })
       thread.jobs.delete(number)
     }
   }
 
-  #load(type: 'mask' | 'keys', part: Part, bytes: Uint8Array, memory: number): NumberedMask {
+  #load(type: 'mask' | 'keys', job: Job, bytes: Uint8Array, memory: number): NumberedMask {
     const mask = ++lastNumber
-    this.#send(part, { type, part: part.number, mask, bytes: new Uint8Array(bytes) })
+    this.#send(job, { type, job: job.number, mask, bytes: new Uint8Array(bytes) })
     return {
       number: mask,
       bytes: memory,
-      free: () => this.#send(part, { type: 'free', part: part.number, mask }),
+      free: () => this.#send(job, { type: 'free', job: job.number, mask }),
     }
   }
 
-  #endTick({ listeners, roomSlots, exchange: trade }: ClosedTick): void {
-    const byPart = Map.groupBy(listeners, ({ seat }) => this.#partFor(seat))
-    const parts = [...this.#parts]
+  #endTick({ listeners, roomSlots, exchange }: ClosedTick): void {
+    const byJob = Map.groupBy(listeners, ({ seat }) => this.#jobFor(seat))
+    const jobs = [...this.#jobs]
     const render = (othersOf: (i: number) => Uint8Array | undefined): void =>
-      parts.forEach((part, i) => this.#render(part, byPart.get(part) ?? [], othersOf(i)))
-    if (parts.length > 0) this.#unfinished.push(new Set(parts))
-    if (!trade && parts.length <= 1 && this.#backlog.empty) return render(() => undefined)
+      jobs.forEach((job, i) => this.#render(job, byJob.get(job) ?? [], othersOf(i)))
+    if (jobs.length > 0) this.#unfinished.push(new Set(jobs))
+    if (!exchange && jobs.length <= 1 && this.#queue.empty) return render(() => undefined)
 
     const bytes = sumsBytes(this.#settings, roomSlots)
-    const proceed = this.#backlog.enter()
-    this.#gatherSums(parts, roomSlots, (sums) => {
+    const proceed = this.#queue.enqueue()
+    this.#gatherSums(jobs, roomSlots, (sums) => {
       const own = sums.length === 1 ? sums[0]! : aggregateSums(sums, bytes)
       const finish = (foreign?: Uint8Array): void => {
         const all = foreign ? [own, foreign] : [own]
         proceed(() => render((i) => (sums.length === 1 ? foreign : aggregateSums(all, bytes, sums[i]))))
       }
-      if (trade) trade(own, finish)
+      if (exchange) exchange(own, finish)
       else finish()
     })
   }
 
-  #gatherSums(parts: readonly Part[], roomSlots: number, done: (sums: Uint8Array[]) => void): void {
+  #gatherSums(jobs: readonly Job[], roomSlots: number, done: (sums: Uint8Array[]) => void): void {
     const sums: Uint8Array[] = []
-    let missing = parts.length
+    let missing = jobs.length
     if (missing === 0) done(sums)
-    parts.forEach((part, i) => {
-      part.summing.push((own) => {
+    jobs.forEach((job, i) => {
+      job.summing.push((own) => {
         sums[i] = own
         if (--missing === 0) done(sums)
       })
-      this.#send(part, { type: 'sum', part: part.number, roomSlots })
-      part.thread.flush()
+      this.#send(job, { type: 'sum', job: job.number, roomSlots })
+      job.thread.flush()
     })
   }
 
-  #render(part: Part, own: readonly MixListener[], sums: Uint8Array | undefined): void {
+  #render(job: Job, own: readonly MixListener[], sums: Uint8Array | undefined): void {
     const listeners = own.map(({ seat, masks }) => ({ seat, masks: numbersOf(masks) }))
-    part.waiting.push(...own)
-    this.#send(part, { type: 'render', part: part.number, sums, listeners })
-    part.thread.flush()
+    job.waiting.push(...own)
+    this.#send(job, { type: 'render', job: job.number, sums, listeners })
+    job.thread.flush()
   }
 
-  #receive(part: Part, reply: Reply): void {
-    if (reply.type === 'sums') return part.summing.shift()!(reply.sums)
+  #receive(job: Job, reply: Reply): void {
+    if (reply.type === 'sums') return job.summing.shift()!(reply.sums)
     const { downBytes } = this.#suite
-    part.waiting
+    job.waiting
       .splice(0, reply.bodies.length / downBytes)
       .forEach((listener, i) => listener.deliver(reply.bodies.subarray(i * downBytes, (i + 1) * downBytes)))
     if (!reply.last) return
-    this.#unfinished.find((parts) => parts.has(part))!.delete(part)
+    this.#unfinished.find((jobs) => jobs.has(job))!.delete(job)
     if (this.#unfinished[0]!.size === 0) this.#unfinished.shift()
   }
 
-  #send(part: Part, command: Command): void {
-    if (!this.#closed) part.thread.send(command)
+  #send(job: Job, command: Command): void {
+    if (!this.#closed) job.thread.send(command)
   }
 
-  #partFor(seat: number): Part {
-    const known = this.#partOfSeat.get(seat)
+  #jobFor(seat: number): Job {
+    const known = this.#jobOfSeat.get(seat)
     if (known) return known
-    const [familiar] = this.#parts.toSorted((a, b) => a.thread.load - b.thread.load)
-    const thread = familiar && !this.#suite.divisible ? familiar.thread : this.#pool.choose(familiar?.thread)
-    const part = this.#parts.find((one) => one.thread === thread) ?? this.#open(thread)
-    part.seats++
-    this.#partOfSeat.set(seat, part)
-    return part
+    const [preferred] = this.#jobs.toSorted((a, b) => a.thread.load - b.thread.load)
+    const thread =
+      preferred && !this.#suite.divisible ? preferred.thread : this.#pool.choose(preferred?.thread)
+    const job = this.#jobs.find((one) => one.thread === thread) ?? this.#open(thread)
+    job.seats++
+    this.#jobOfSeat.set(seat, job)
+    return job
   }
 
-  #open(thread: WorkerThread<Command, Reply>): Part {
+  #open(thread: WorkerThread<Command, Reply>): Job {
     const settings = this.#settings
-    const part: Part = { number: ++lastNumber, thread, seats: 0, waiting: [], summing: [] }
-    this.#parts.push(part)
-    thread.jobs.set(part.number, {
-      load: () => demandOf({ settings, roomSlots: this.#roomSlots, people: part.seats }).mixing,
-      receive: (reply) => this.#receive(part, reply),
-      lost: () => this.#events.failed(),
+    const job: Job = { number: ++lastNumber, thread, seats: 0, waiting: [], summing: [] }
+    this.#jobs.push(job)
+    thread.jobs.set(job.number, {
+      load: () => demandOf({ settings, roomSlots: this.#roomSlots, people: job.seats }).mixing,
+      receive: (reply) => this.#receive(job, reply),
+      failed: () => this.#events.failed(),
     })
-    thread.send({ type: 'open', part: part.number, settings })
-    return part
+    thread.send({ type: 'open', job: job.number, settings })
+    return job
   }
 }
 
 const numbersOf = (masks: SeatMasks): MaskNumbers =>
   mapMasks(masks, (mask: Mask) => (mask as NumberedMask).number)
 
-export function mixingPool(most: number, onFailure: (error: Error) => void): ThreadPool<Command, Reply> {
-  return new ThreadPool(new URL('worker.ts', import.meta.url), most, onFailure)
+export function mixingPool(
+  maxThreads: number,
+  onFailure: (error: Error) => void,
+): ThreadPool<Command, Reply> {
+  return new ThreadPool(new URL('worker.ts', import.meta.url), maxThreads, onFailure)
 }

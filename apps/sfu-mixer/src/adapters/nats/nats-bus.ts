@@ -5,7 +5,8 @@ import { connect, type NatsConnection } from '@nats-io/transport-node'
 import type { Logger } from 'pino'
 import type { ClusterBus, ClusterNode } from '../../core/cluster/cluster-node.ts'
 import { LEASE_LIFE_MS, type UpdateLease } from '../../core/cluster/lease-cache.ts'
-import { CLUSTER_VERSION, MAX_NODES } from '../../core/cluster/messages.ts'
+import { CLUSTER_VERSION } from '../../core/cluster/messages.ts'
+import { MAX_NODES } from '../../core/common/seat-numbers.ts'
 import { StartError } from '../../options.ts'
 import { type ClusterSettings, connectionFor, explainNats } from './settings.ts'
 
@@ -13,14 +14,14 @@ const HEARTBEAT_LIFE_MS = 5000
 const REQUEST_MS = 2000
 const RETRY_MS = 500
 /** The sums of 16 rooms at 256 bits and 48 kHz come to 0.9 MB. */
-const LEAST_PAYLOAD_BYTES = 1024 * 1024
+const MIN_PAYLOAD_BYTES = 1024 * 1024
 
 interface Buckets {
   nodes: KV
   leases: KV
 }
 
-/** A node's connection to NATS: a subject of its own for messages, and two buckets that every node watches. */
+/** The cluster's bus on NATS: one subject for each node, and watched buckets of heartbeats and leases. */
 export class NatsBus implements ClusterBus {
   readonly node: number
   readonly #connection: NatsConnection
@@ -29,7 +30,7 @@ export class NatsBus implements ClusterBus {
   #buckets: Buckets
   #connected = true
   #stopWatching = (): void => {}
-  /** For each lease that is being written, what is to be written next. */
+  /** For each lease that is being written, the update that waits for that write to finish. */
   readonly #writing = new Map<string, Parameters<UpdateLease>[1] | undefined>()
 
   private constructor(
@@ -50,53 +51,53 @@ export class NatsBus implements ClusterBus {
     let connection: NatsConnection | undefined
     try {
       connection = await connect(connectionFor(settings))
-      if (connection.info!.max_payload < LEAST_PAYLOAD_BYTES)
+      if (connection.info!.max_payload < MIN_PAYLOAD_BYTES)
         throw new StartError("NATS's max_payload is below 1 MB, which the sums of many rooms need. Raise it.")
       const buckets = await openBuckets(connection, settings)
       await checkVersions(buckets.nodes)
-      return new NatsBus(connection, buckets, await takeNumber(buckets.nodes), settings, log)
+      return new NatsBus(connection, buckets, await claimNodeNumber(buckets.nodes), settings, log)
     } catch (error) {
       await connection?.close()
       throw explainNats(error)
     }
   }
 
-  /** `woken` is called after each thing that the cluster has been told. */
-  async serve(cluster: ClusterNode, woken: () => void): Promise<void> {
-    const tell = (news: () => void): void => {
-      news()
-      woken()
+  /** Passes everything that arrives to the cluster, and calls `afterEvent` each time. */
+  async serve(cluster: ClusterNode, afterEvent: () => void): Promise<void> {
+    const deliver = (event: () => void): void => {
+      event()
+      afterEvent()
     }
     this.#connection.subscribe(this.#subjectOf(this.node), {
       callback: (error, message) => {
-        if (!error) tell(() => cluster.receive(message.data, performance.now()))
+        if (!error) deliver(() => cluster.receive(message.data, performance.now()))
       },
     })
     const watch = async (): Promise<void> => {
       const [nodes, leases] = await Promise.all([this.#buckets.nodes.watch(), this.#buckets.leases.watch()])
       this.#stopWatching()
       this.#stopWatching = () => [nodes, leases].forEach((watcher) => watcher.stop())
-      for (const [watcher, hear] of [
+      for (const [watcher, method] of [
         [nodes, 'receiveHeartbeat'],
         [leases, 'receiveLease'],
       ] as const) {
         const read = async (): Promise<void> => {
           for await (const { key, value } of watcher)
-            if (value.length > 1) tell(() => cluster[hear](key, value, performance.now()))
+            if (value.length > 1) deliver(() => cluster[method](key, value, performance.now()))
         }
         read().catch((error: unknown) => this.#log.warn({ err: error }, 'a watch on NATS has ended'))
       }
     }
     await watch()
-    void this.#follow(async () => {
+    void this.#watchConnection(async () => {
       this.#buckets = await openBuckets(this.#connection, this.#settings)
       await watch()
-      tell(() => cluster.reconnected())
+      deliver(() => cluster.reconnected())
     })
   }
 
   send(node: number, bytes: Uint8Array): void {
-    // The client would keep it until it is connected again, when it would be stale.
+    // The NATS client would buffer the message until it reconnects, when the message would be stale.
     if (this.#connected) this.#connection.publish(this.#subjectOf(node), bytes)
   }
 
@@ -114,7 +115,7 @@ export class NatsBus implements ClusterBus {
       if (next) await leases.put(meeting, next, { previousSeq: stored?.revision ?? 0 })
     }
     this.#writing.set(meeting, undefined)
-    // A write that fails is asked for again, since the node then sees a lease that is not what it wanted.
+    // A failed write needs no retry here: the node sees that the stored lease is wrong, and writes again.
     void write()
       .catch(() => {})
       .then(() => {
@@ -124,7 +125,7 @@ export class NatsBus implements ClusterBus {
       })
   }
 
-  /** The last leases are given a moment to be written. */
+  /** Waits briefly for the last leases to be written. */
   async close(): Promise<void> {
     for (const end = performance.now() + RETRY_MS; this.#writing.size > 0 && performance.now() < end;)
       await sleep(10)
@@ -137,8 +138,8 @@ export class NatsBus implements ClusterBus {
     return `${this.#settings.name ?? 'sotto'}.node.${node}`
   }
 
-  /** A NATS that has restarted has lost the buckets, which are in its memory, and the watches. */
-  async #follow(resume: () => Promise<void>): Promise<void> {
+  /** Calls `resume` after each outage, since a restarted NATS has lost its in-memory buckets and watches. */
+  async #watchConnection(resume: () => Promise<void>): Promise<void> {
     let outages = 0
     const resumeAfter = async (outage: number): Promise<void> => {
       while (outage === outages && !this.#connection.isClosed()) {
@@ -193,8 +194,8 @@ async function checkVersions(nodes: KV): Promise<void> {
   }
 }
 
-/** At random, so that a node which has restarted is not taken for the one that it was. */
-async function takeNumber(nodes: KV): Promise<number> {
+/** The number is random, so that a restarted node is not mistaken for its former self. */
+async function claimNodeNumber(nodes: KV): Promise<number> {
   for (let tries = 1; ; tries++) {
     const node = randomInt(1, MAX_NODES + 1)
     try {

@@ -4,8 +4,8 @@ import { type ServerOptions, StartError } from '../../options.ts'
 
 export type ClusterSettings = NonNullable<ServerOptions['cluster']>
 
-/** It tries for ever once it has been connected, and notices a dead line within seconds. */
-const PERSISTENCE = {
+/** Once connected, the client retries for ever, and it notices a dead connection within seconds. */
+const RECONNECTION = {
   maxReconnectAttempts: -1,
   reconnectTimeWait: 250,
   reconnectJitterTLS: 100,
@@ -24,7 +24,7 @@ export function connectionFor({
   name = 'sotto',
 }: ClusterSettings): NodeConnectionOptions {
   const urls = texts.map((text) => URL.parse(text))
-  // The text is not repeated, since it may hold a password.
+  // The error does not quote the URL, which may hold a password.
   if (urls.length === 0 || urls.some((url) => !url?.hostname || !['nats:', 'tls:'].includes(url.protocol)))
     throw new StartError(
       'An address of NATS is written like nats://10.0.0.5:4222, or with tls:// to insist on TLS.',
@@ -36,7 +36,7 @@ export function connectionFor({
   )
   const secure = ca ?? cert ?? urls.some((url) => url!.protocol === 'tls:')
   return {
-    ...PERSISTENCE,
+    ...RECONNECTION,
     name: 'sotto',
     servers: urls.map((url) => url!.host),
     ...(pass ? { user, pass } : user && { token: user }),

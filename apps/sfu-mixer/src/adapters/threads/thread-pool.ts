@@ -1,18 +1,18 @@
-import { type OfPart, WorkerThread } from './worker-thread.ts'
+import { type OfJob, WorkerThread } from './worker-thread.ts'
 
-/** In cores. Below this a thread is not worth sparing: sharing a meeting costs an exchange of sums in every tick. */
+/** In CPU cores. A smaller imbalance is not worth splitting a meeting, which costs an exchange every tick. */
 const LIGHT_LOAD = 0.1
 
-/** Threads of one kind. Each takes memory, so the next is started only when all the others have work. */
-export class ThreadPool<Command, Reply extends OfPart> {
+/** Worker threads that run one script. Each takes memory, so another starts only when all have work. */
+export class ThreadPool<Command, Reply extends OfJob> {
   readonly #script: URL
-  readonly #most: number
+  readonly #maxThreads: number
   readonly #onFailure: (error: Error) => void
   #threads: WorkerThread<Command, Reply>[] = []
 
-  constructor(script: URL, most: number, onFailure: (error: Error) => void) {
+  constructor(script: URL, maxThreads: number, onFailure: (error: Error) => void) {
     this.#script = script
-    this.#most = most
+    this.#maxThreads = maxThreads
     this.#onFailure = onFailure
   }
 
@@ -20,17 +20,17 @@ export class ThreadPool<Command, Reply extends OfPart> {
     await Promise.all(Array.from({ length: threads }, () => this.#add().started))
   }
 
-  /** The thread for some more work, which would rather join what is already on `familiar`. */
-  choose(familiar?: WorkerThread<Command, Reply>): WorkerThread<Command, Reply> {
+  /** Picks the least loaded thread, or `preferred` if that is nearly as idle. */
+  choose(preferred?: WorkerThread<Command, Reply>): WorkerThread<Command, Reply> {
     const byLoad = this.#threads
       .map((thread) => ({ thread, load: thread.load }))
       .sort((a, b) => a.load - b.load)
-    const least = byLoad[0]?.load ?? Infinity
-    if (least > LIGHT_LOAD / 2 && this.#threads.length < this.#most) this.#add()
+    const lowest = byLoad[0]?.load ?? Infinity
+    if (lowest > LIGHT_LOAD / 2 && this.#threads.length < this.#maxThreads) this.#add()
     // A tick would have to wait for a thread that is still starting.
     const best = byLoad.find(({ thread }) => thread.ready)
     if (!best) return this.#threads[0]!
-    return familiar && familiar.load < best.load + LIGHT_LOAD ? familiar : best.thread
+    return preferred && preferred.load < best.load + LIGHT_LOAD ? preferred : best.thread
   }
 
   async close(): Promise<void> {

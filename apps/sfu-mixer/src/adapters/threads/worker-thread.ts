@@ -1,23 +1,22 @@
 import { Worker } from 'node:worker_threads'
 
-/** Waking a thread costs more than adding a frame, so commands wait this long for others, unless a tick ends. */
-const GATHER_MS = 2
+/** Waking a thread costs more than adding a frame, so commands are batched for this long or until `flush`. */
+const BATCH_MS = 2
 
-/** Commands and replies name their *part*: one tenant's work on one thread. */
-export interface OfPart {
-  part: number
+/** Every command and reply names its job, which is one meeting's work on one thread. */
+export interface OfJob {
+  job: number
 }
 
 export interface ThreadJob<Reply> {
-  /** The cores that it expects to take of this thread. */
+  /** The share of a CPU core that the job expects to use. */
   load(): number
   receive(reply: Reply): void
-  lost(): void
+  failed(): void
 }
 
-/** The main thread's end of a worker thread. */
-export class WorkerThread<Command, Reply extends OfPart> {
-  /** By part. */
+/** The main thread's handle on a worker thread. It batches commands, and passes each reply to its job. */
+export class WorkerThread<Command, Reply extends OfJob> {
   readonly jobs = new Map<number, ThreadJob<Reply>>()
   readonly started: Promise<void>
   ready = false
@@ -29,25 +28,26 @@ export class WorkerThread<Command, Reply extends OfPart> {
     const started = Promise.withResolvers<void>()
     this.started = started.promise
     this.#worker.on('message', (reply: Reply | 'ready') => {
-      if (reply !== 'ready') return this.jobs.get(reply.part)?.receive(reply)
+      if (reply !== 'ready') return this.jobs.get(reply.job)?.receive(reply)
       this.ready = true
       started.resolve()
     })
     this.#worker.once('error', (error: Error) => {
       started.reject(error)
       onFailure(error)
-      for (const tenant of this.jobs.values()) tenant.lost()
+      for (const job of this.jobs.values()) job.failed()
     })
-    // Only the first thread's start is waited for.
+    // A thread that is added later has nobody waiting for it to start.
     this.started.catch(() => {})
   }
 
   get load(): number {
-    return [...this.jobs.values()].reduce((sum, tenant) => sum + tenant.load(), 0)
+    return [...this.jobs.values()].reduce((sum, job) => sum + job.load(), 0)
   }
 
+  /** Put only copies of received bytes in a command, since posting a view clones its whole buffer. */
   send(command: Command): void {
-    if (this.#outbox.push(command) === 1) setTimeout(() => this.flush(), GATHER_MS)
+    if (this.#outbox.push(command) === 1) setTimeout(() => this.flush(), BATCH_MS)
   }
 
   flush(): void {

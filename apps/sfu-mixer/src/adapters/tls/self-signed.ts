@@ -10,10 +10,12 @@ const LIFE_DAYS = 365
 const RENEW_DAYS = 30
 const [DNS_NAME, IP_ADDRESS] = [2, 7] as const
 
-/** A certificate for these names and addresses. The one in the folder is kept while it serves, since people have accepted it. */
+/**
+ * Makes a certificate for these names. A stored one is kept while it is usable, as people have accepted it.
+ */
 export async function selfSigned(folder: string, names: readonly string[]): Promise<CertificateFiles> {
   const files = { cert: join(folder, 'self-signed-cert.pem'), key: join(folder, 'self-signed-key.pem') }
-  if (serves(files, names)) return files
+  if (isUsable(files, names)) return files
   const { generate } = await import('selfsigned')
   const altNames = names.map((name) =>
     isIP(name) ? { type: IP_ADDRESS, ip: name } : { type: DNS_NAME, value: name },
@@ -42,7 +44,7 @@ export async function selfSigned(folder: string, names: readonly string[]): Prom
   return files
 }
 
-function serves(files: CertificateFiles, names: readonly string[]): boolean {
+function isUsable(files: CertificateFiles, names: readonly string[]): boolean {
   try {
     const { leaf } = readCertificate(files)
     const covers = (name: string): unknown => (isIP(name) ? leaf.checkIP(name) : leaf.checkHost(name))

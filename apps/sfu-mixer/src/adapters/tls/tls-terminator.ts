@@ -5,14 +5,14 @@ import type { Socket } from 'node:net'
 import type { Logger } from 'pino'
 import { type Certificate, type CertificateFiles, readCertificate } from './certificate.ts'
 
-/** Polling sees through the symbolic links that certbot and Kubernetes swap. */
+/** Polling also notices when certbot or Kubernetes swaps a symbolic link. */
 const POLL_MS = 1000
-/** A renewal writes two files, which do not match in between. */
+/** A renewal writes two files, which do not match until both have been written. */
 const SETTLE_MS = 500
 const FIRST_BYTE_MS = 15_000
 const TLS_HANDSHAKE = 0x16
 
-/** HTTPS with a certificate that follows its files. Open connections keep the one that they began with. */
+/** Serves HTTPS, and reloads the certificate when its files change. Open connections keep the old one. */
 export class TlsTerminator {
   certificate: Certificate
   readonly #files: CertificateFiles
@@ -25,24 +25,24 @@ export class TlsTerminator {
     this.#files = files
     this.#log = log
     this.certificate = readCertificate(files)
-    this.#report()
+    this.#logCertificate()
   }
 
-  /** Whoever speaks plain HTTP to it is sent to the same address with https. */
+  /** A client that speaks plain HTTP to this server is redirected to HTTPS. */
   createServer(handler: RequestListener): Server {
     const server = (this.#server = createServer(this.certificate.pem, handler))
     const plain = createPlainServer(redirect)
     const [beginTls] = server.listeners('connection') as [(socket: Socket) => void]
     server.removeListener('connection', beginTls).on('connection', (socket: Socket) => {
       this.#sockets.add(socket.once('close', () => this.#sockets.delete(socket)))
-      const patience = setTimeout(() => socket.destroy(), FIRST_BYTE_MS).unref()
+      const timeout = setTimeout(() => socket.destroy(), FIRST_BYTE_MS).unref()
       socket.on('error', () => socket.destroy())
       socket.once('readable', () => {
         const first = socket.read() as Buffer | null
         if (!first) return void socket.destroy()
         socket.unshift(first)
         if (first[0] !== TLS_HANDSHAKE) return void plain.emit('connection', socket)
-        clearTimeout(patience)
+        clearTimeout(timeout)
         beginTls.call(server, socket)
       })
     })
@@ -53,7 +53,7 @@ export class TlsTerminator {
   close(): void {
     clearTimeout(this.#timer)
     for (const path of Object.values(this.#files)) unwatchFile(path, this.#changed)
-    // One that has said nothing yet would keep the server from closing.
+    // A socket that has not begun its handshake would keep the server from closing.
     for (const socket of this.#sockets) if (socket.bytesWritten === 0) socket.destroy()
   }
 
@@ -72,10 +72,10 @@ export class TlsTerminator {
       )
     }
     this.#server?.setSecureContext(this.certificate.pem)
-    this.#report()
+    this.#logCertificate()
   }
 
-  #report(): void {
+  #logCertificate(): void {
     const { validToDate: validTo, fingerprint256: fingerprint } = this.certificate.leaf
     if (validTo.getTime() > Date.now()) this.#log.info({ validTo, fingerprint }, 'certificate loaded')
     else

@@ -1,17 +1,17 @@
 import { BURST_SECONDS, type LimitName, type ServerLimits, TokenBucket } from '@sotto/protocol'
-import type { MemoryBudget } from '../mixing/mask-store.ts'
+import type { MemoryBudget } from '../common/memory-budget.ts'
 
-interface Use {
+interface Usage {
   connections: number
   meetings: number
   readonly arrivals: TokenBucket
-  readonly masks: MemoryBudget
+  readonly memory: MemoryBudget
 }
 
-/** What each address has in use. An address is forgotten as soon as it has nothing. */
+/** Enforces the per-address limits on connections, meetings and memory, and the total on connections. */
 export class AddressQuotas {
   readonly #limits: ServerLimits
-  readonly #uses = new Map<string, Use>()
+  readonly #usage = new Map<string, Usage>()
   #connections = 0
 
   constructor(limits: ServerLimits) {
@@ -19,43 +19,44 @@ export class AddressQuotas {
   }
 
   get size(): number {
-    return this.#uses.size
+    return this.#usage.size
   }
 
-  /** Counts a new connection, or gives the limit that it would pass. */
+  /** Counts a new connection, or returns the limit that it would exceed. */
   connect(network: string, now: number): LimitName | undefined {
     const { connections, connectionsPerAddress, connectionsPerSecond, maskBytesPerAddress } = this.#limits
     if (this.#connections >= connections) return 'connections'
-    const use: Use = this.#uses.get(network) ?? {
+    const usage: Usage = this.#usage.get(network) ?? {
       connections: 0,
       meetings: 0,
       arrivals: new TokenBucket(connectionsPerSecond, BURST_SECONDS),
-      masks: { bytesLeft: maskBytesPerAddress, refusal: 'address-memory' },
+      memory: { bytesLeft: maskBytesPerAddress, refusal: 'address-memory' },
     }
-    this.#uses.set(network, use)
-    if (use.connections >= connectionsPerAddress) return 'connectionsPerAddress'
-    if (!use.arrivals.take(now)) return 'connectionsPerSecond'
-    use.connections++
+    this.#usage.set(network, usage)
+    if (usage.connections >= connectionsPerAddress) return 'connectionsPerAddress'
+    if (!usage.arrivals.take(now)) return 'connectionsPerSecond'
+    usage.connections++
     this.#connections++
     return undefined
   }
 
   disconnect(network: string): void {
-    this.#uses.get(network)!.connections--
+    this.#usage.get(network)!.connections--
     this.#connections--
   }
 
-  /** For an address that is connected. Gives nothing at the limit. */
-  openMeeting(network: string): { masks: MemoryBudget; giveBack(): void } | undefined {
-    const use = this.#uses.get(network)!
-    if (use.meetings >= this.#limits.meetingsPerAddress) return undefined
-    use.meetings++
-    return { masks: use.masks, giveBack: () => use.meetings-- }
+  /** Counts a meeting for a connected address. Returns undefined if it has reached its limit. */
+  openMeeting(network: string): { memory: MemoryBudget; release(): void } | undefined {
+    const usage = this.#usage.get(network)!
+    if (usage.meetings >= this.#limits.meetingsPerAddress) return undefined
+    usage.meetings++
+    return { memory: usage.memory, release: () => usage.meetings-- }
   }
 
+  /** Forgets the addresses that have nothing in use. */
   sweep(now: number): void {
-    for (const [network, { connections, meetings, arrivals }] of this.#uses) {
-      if (connections + meetings === 0 && arrivals.isFull(now)) this.#uses.delete(network)
+    for (const [network, { connections, meetings, arrivals }] of this.#usage) {
+      if (connections + meetings === 0 && arrivals.isFull(now)) this.#usage.delete(network)
     }
   }
 }

@@ -1,15 +1,15 @@
 import { compactCopy, type EndNotice } from '@sotto/protocol'
 
-/** After this long, a guest is more likely early for the next time than late for the last. */
+/** After this long, a guest is more likely early for the next meeting than late for the last. */
 const REMEMBERED_MS = 60 * 60_000
 const MAX_REMEMBERED = 10_000
 
-/** The meetings that have just ended, so that a late guest can be told. */
+/** Remembers which meetings have recently ended, so that a late guest can be told. */
 export class EndedMeetings {
-  /** The oldest first. */
+  /** By meeting ID, oldest first. */
   readonly #ended = new Map<string, { at: number; charterVersion: number; notice: EndNotice }>()
 
-  /** A newer charter than the one that it ended under shows that whoever ended it may have had no right to. */
+  /** A newer charter voids the notice, since it may have revoked whoever ended the meeting. */
   noticeOf(id: string, charterVersion = 0): EndNotice | undefined {
     const ending = this.#ended.get(id)
     return ending && charterVersion <= ending.charterVersion ? ending.notice : undefined

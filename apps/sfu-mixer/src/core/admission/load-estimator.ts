@@ -9,8 +9,8 @@ import {
 import type { MachineResources, Settings } from '@sotto/protocol'
 
 /**
- * Says what more a machine can take. Planned costs count at once, so that a rush cannot outrun the measurements, and
- * what is measured beyond the plan counts too: a slower core, say, or people who need lanes.
+ * Estimates how much more this machine can carry. Planned costs count at once, so a rush of joins cannot
+ * outrun the measurements. Use beyond the plan, from a slower CPU or from extra lanes, counts as well.
  */
 export class LoadEstimator {
   used = NO_DEMAND
@@ -32,18 +32,18 @@ export class LoadEstimator {
     this.#unplanned = combine(used, this.planned, (real, planned) => Math.max(0, real - planned))
   }
 
-  /** How many more people could come, in a new meeting with no rooms. */
+  /** How many more people would fit, in a new meeting without breakout rooms. */
   roomFor(settings: Settings): number {
-    return maxPeopleOn(this.#machine, settings, 1, this.#taken)
+    return maxPeopleOn(this.#machine, settings, 1, this.#committed)
   }
 
   /** Whether a meeting that is running as `present` could become `wanted`. */
   fits(wanted: MeetingShape, present: MeetingShape): boolean {
-    const others = combine(this.#taken, demandOf(present), (whole, own) => whole - own)
+    const others = combine(this.#committed, demandOf(present), (whole, own) => whole - own)
     return wanted.people === 0 || headroomFactor(this.#machine, wanted, others) >= 1
   }
 
-  get #taken(): CpuDemand {
+  get #committed(): CpuDemand {
     return combine(this.planned, this.#unplanned, (planned, more) => planned + more)
   }
 }

@@ -1,37 +1,37 @@
 import type { Charter } from '@sotto/protocol'
 import type { ClientConnection } from './client-connection.ts'
 
-/** Those who wait for a meeting that is not open: early guests, and after a restart, whoever is back before the leader. */
+/** Clients that wait for a meeting to open: early guests, or those back before the leader after a restart. */
 export class PendingJoins {
   readonly #byMeeting = new Map<string, Map<ClientConnection, Charter | undefined>>()
   readonly #meetingOf = new Map<ClientConnection, string>()
 
-  has(caller: ClientConnection): boolean {
-    return this.#meetingOf.has(caller)
+  has(client: ClientConnection): boolean {
+    return this.#meetingOf.has(client)
   }
 
-  /** Each with the charter that they brought. */
+  /** Each client, with the charter that it brought. */
   waitingFor(id: string): ReadonlyMap<ClientConnection, Charter | undefined> {
     return this.#byMeeting.get(id) ?? new Map()
   }
 
-  add(id: string, caller: ClientConnection, charter: Charter | undefined): void {
-    this.remove(caller)
-    this.#byMeeting.set(id, (this.#byMeeting.get(id) ?? new Map()).set(caller, charter))
-    this.#meetingOf.set(caller, id)
+  add(id: string, client: ClientConnection, charter: Charter | undefined): void {
+    this.remove(client)
+    this.#byMeeting.set(id, (this.#byMeeting.get(id) ?? new Map()).set(client, charter))
+    this.#meetingOf.set(client, id)
   }
 
-  remove(caller: ClientConnection): void {
-    const id = this.#meetingOf.get(caller)
+  remove(client: ClientConnection): void {
+    const id = this.#meetingOf.get(client)
     if (id === undefined) return
     const waiting = this.#byMeeting.get(id)!
-    waiting.delete(caller)
-    this.#meetingOf.delete(caller)
+    waiting.delete(client)
+    this.#meetingOf.delete(client)
     if (waiting.size === 0) this.#byMeeting.delete(id)
   }
 
-  /** Shows them that the socket is alive. */
-  beat(): void {
-    for (const caller of this.#meetingOf.keys()) caller.send({ type: 'heartbeat' })
+  /** Shows the clients that their sockets are alive. */
+  sendHeartbeats(): void {
+    for (const client of this.#meetingOf.keys()) client.send({ type: 'heartbeat' })
   }
 }

@@ -1,8 +1,7 @@
 import { decodeFrame, FRAME_HEADER_BYTES, LIMITS, type Settings, writeFrameHeader } from '@sotto/protocol'
-import type { FrameBytes } from '../common/client-transport.ts'
-import { frameBytesOf } from '../common/frame-bytes.ts'
+import { type FrameBytes, frameBytesOf } from '../common/frame-bytes.ts'
 
-/** The server's side of the check before joining. It sends what a meeting would, for as long as the client does. */
+/** Serves the network check before joining. It answers each frame with one of a mix's size. */
 export class ProbeResponder {
   readonly frameBytes: FrameBytes
   readonly #answer: Uint8Array

@@ -1,26 +1,18 @@
 import { type EndNotice, MAX_NODE_URLS } from '@sotto/protocol'
+import { SEATS_PER_NODE } from '../common/seat-numbers.ts'
 import type { ServerStats } from '../common/server-stats.ts'
+import type { Meeting } from '../meeting/meeting.ts'
 import { MeetingShard } from './meeting-shard.ts'
 import { LeaseCache, type UpdateLease } from './lease-cache.ts'
-import { HEARTBEAT_MS, NodeMembership } from './node-membership.ts'
-import {
-  type NodeMessage,
-  decode,
-  encode,
-  Envelope,
-  NodeHeartbeat,
-  Lease,
-  SEATS_PER_NODE,
-} from './messages.ts'
-import type { Site } from './site.ts'
+import { NODE_HEARTBEAT_MS, NodeMembership } from './node-membership.ts'
+import { type NodeMessage, decode, encode, Envelope, NodeHeartbeat, Lease } from './messages.ts'
 
-/** Changes that come together make one write. */
-const SOON_MS = 10
+/** Changes that come within this time are published together. */
+const COALESCE_MS = 10
 
-/** The way to the other nodes. Anything may be lost, and no call may block, throw or call back at once. */
+/** Reaches the other nodes. Any message may be lost. No method may block, throw or call back at once. */
 export interface ClusterBus {
   send(node: number, bytes: Uint8Array): void
-  /** Puts this node's entry into the bucket of heartbeats. */
   publishHeartbeat(bytes: Uint8Array): void
   updateLease: UpdateLease
 }
@@ -28,55 +20,55 @@ export interface ClusterBus {
 export interface ClusterOptions {
   /** No other live node has this number. */
   node: number
-  /** Where clients reach this node itself. */
+  /** The URL at which clients reach this particular node. */
   url: string
   bus: ClusterBus
   warn?(problem: string, about: object): void
 }
 
-/** What a cluster needs of the hub that it is part of. */
-export interface Host {
+/** What a node needs from its hub. */
+export interface ClusterHooks {
   stats: ServerStats
   date(): number
   status(): Pick<NodeHeartbeat, 'room' | 'draining'>
-  /** A meeting has opened, changed or ended somewhere. */
-  leased(meeting: string, lease: Lease, now: number): void
-  /** The nodes that clients could go to have changed, or whether this one is cut off. */
-  regrouped(): void
+  /** A meeting has opened, changed or ended on some node. */
+  onLease(meeting: string, lease: Lease, now: number): void
+  /** The nodes that clients could move to have changed, or this node has been cut off or has rejoined. */
+  onNodesChanged(): void
 }
 
-/** This node among the others. Adapters give it what NATS brings. */
+/** This server's part in a cluster. It publishes heartbeats and leases, and routes messages to its shards. */
 export class ClusterNode {
   readonly membership: NodeMembership
   readonly #options: ClusterOptions
-  readonly #host: Host
+  readonly #hooks: ClusterHooks
   readonly #leases: LeaseCache
-  readonly #branches = new Map<string, MeetingShard>()
+  readonly #shards = new Map<string, MeetingShard>()
   readonly #warned = new Set<string>()
-  #nextPulse = 0
+  #nextHeartbeat = 0
   #now = 0
-  #grouping = ''
+  #nodesSummary = ''
   #turn = 0
-  #seats = 0
-  #links = 0
+  #seatCounter = 0
+  #lastStreamId = 0
 
-  constructor(options: ClusterOptions, host: Host) {
+  constructor(options: ClusterOptions, hooks: ClusterHooks) {
     this.#options = options
-    this.#host = host
+    this.#hooks = hooks
     this.membership = new NodeMembership(options.node)
     this.#leases = new LeaseCache((...update) => options.bus.updateLease(...update))
   }
 
   get deadline(): number {
-    return this.#nextPulse
+    return this.#nextHeartbeat
   }
 
-  /** Whether another node could take someone. */
+  /** Whether another node has room for someone. */
   get roomElsewhere(): boolean {
     return this.membership.others.some(({ room, draining }) => room > 0 && !draining)
   }
 
-  /** Where a client can go if this node fails or is full. Those with room come first, and take turns. */
+  /** Where a client can go if this node fails or is full. Nodes with room come first, in rotating order. */
   alternatives(): string[] {
     const open = this.membership.others.filter(({ draining }) => !draining)
     const first = this.#turn++ % Math.max(1, open.length)
@@ -87,90 +79,88 @@ export class ClusterNode {
       .slice(0, MAX_NODE_URLS)
   }
 
-  /** The lease of a meeting that is running on another node. */
-  running(meeting: string): Lease | undefined {
+  /** The meeting's lease, if the meeting is running on another node. */
+  runningElsewhere(meeting: string): Lease | undefined {
     const lease = this.#leases.get(meeting)
-    if (!lease || lease.chair.presence === 'ended') return undefined
+    if (!lease || lease.leader.presence === 'ended') return undefined
     const led =
       lease.node !== this.#options.node &&
-      this.membership.holds(lease.node, meeting) &&
-      lease.chair.presence !== 'host-away'
+      this.membership.hasMeeting(lease.node, meeting) &&
+      lease.leader.presence !== 'host-away'
     if (led) return lease
-    return this.membership.in(meeting).length > 0
-      ? { ...lease, chair: { ...lease.chair, presence: 'host-away' } }
+    return this.membership.othersIn(meeting).length > 0
+      ? { ...lease, leader: { ...lease.leader, presence: 'host-away' } }
       : undefined
   }
 
-  /** One count serves all meetings, so that one which leaves this node and comes back gets new numbers. */
-  dealSeat(): number {
-    return this.#options.node * SEATS_PER_NODE + (++this.#seats % SEATS_PER_NODE)
-  }
-
-  open(meeting: string, site: Site, origin: number): MeetingShard {
+  /** Attaches a meeting that has just opened here. With a lease, other nodes already run it. */
+  openShard(meetingId: string, meeting: Meeting, lease: Lease | undefined, now: number): void {
     const { node } = this.#options
-    const branch = new MeetingShard(
-      {
-        node,
-        meeting,
-        members: this.membership,
-        stats: this.#host.stats,
-        date: () => this.#host.date(),
-        send: (to, body) => this.#send(to, meeting, body),
-        newLink: () => ++this.#links,
-        changed: () => this.changed(),
-      },
-      site,
-      origin,
-    )
-    this.#branches.set(meeting, branch)
-    // At once, so that no other node hears from this one before it knows that it is in the meeting.
-    this.#beat()
-    return branch
+    const shard = new MeetingShard(meeting, {
+      node,
+      meetingId,
+      membership: this.membership,
+      date: () => this.#hooks.date(),
+      send: (to, body) => this.#send(to, meetingId, body),
+      nextStreamId: () => ++this.#lastStreamId,
+      // All meetings share the counter, so one that closes here and opens again gets new seat numbers.
+      nextSeatNumber: () => node * SEATS_PER_NODE + (++this.#seatCounter % SEATS_PER_NODE),
+      publishSoon: () => this.publishSoon(),
+    })
+    meeting.cluster = shard
+    this.#shards.set(meetingId, shard)
+    // Other nodes must learn that this one has the meeting before they get its first message.
+    this.#publishHeartbeat()
+    if (!lease) return
+    meeting.pipeline.epochs.adopt(lease.epochs)
+    shard.follow(lease, now)
   }
 
-  close(meeting: string, notice: EndNotice | undefined): void {
-    const branch = this.#branches.get(meeting)!
-    const { claim } = branch
-    this.#branches.delete(meeting)
-    if (claim) {
+  closeShard(meeting: string, notice: EndNotice | undefined): void {
+    const shard = this.#shards.get(meeting)!
+    const lease = shard.ownLease
+    this.#shards.delete(meeting)
+    if (lease) {
       const last: Lease = {
-        ...claim,
+        ...lease,
         notice,
-        chair: { ...claim.chair, presence: notice ? 'ended' : 'host-away' },
+        leader: { ...lease.leader, presence: notice ? 'ended' : 'host-away' },
       }
-      this.#leases.note(meeting, last, this.#now)
-      this.#leases.write(meeting, branch, last)
+      this.#leases.set(meeting, last, this.#now)
+      this.#leases.write(meeting, shard, last)
     }
-    this.#beat()
+    this.#publishHeartbeat()
   }
 
-  changed(): void {
-    this.#nextPulse = Math.min(this.#nextPulse, this.#now + SOON_MS)
+  publishSoon(): void {
+    this.#nextHeartbeat = Math.min(this.#nextHeartbeat, this.#now + COALESCE_MS)
   }
 
   advance(now: number): void {
     this.#now = now
-    if (now < this.#nextPulse) return
-    this.#nextPulse = now + HEARTBEAT_MS
+    if (now < this.#nextHeartbeat) return
+    this.#nextHeartbeat = now + NODE_HEARTBEAT_MS
     this.membership.sweep(now)
-    this.#beat()
-    this.#leases.sweep(now, (meeting) => this.#branches.has(meeting))
-    for (const [meeting, branch] of this.#branches) {
-      this.#weigh(meeting, now)
-      if (this.#branches.has(meeting)) branch.pulse(now)
-      if (this.#branches.has(meeting)) this.#leases.maintain(meeting, branch, now)
+    this.#publishHeartbeat()
+    this.#leases.sweep(now, (meeting) => this.#shards.has(meeting))
+    for (const [meeting, shard] of this.#shards) {
+      this.#yieldToLease(meeting, now)
+      if (this.#shards.has(meeting)) shard.maintain(now)
+      if (this.#shards.has(meeting)) this.#leases.maintain(meeting, shard, now)
     }
-    this.#regroup()
+    this.#checkNodesChanged()
   }
 
   receive(bytes: Uint8Array, now: number): void {
     const envelope = decode(Envelope, bytes)
-    if (typeof envelope === 'string') return this.#host.stats.dropMessage(envelope)
+    if (typeof envelope === 'string') return this.#hooks.stats.dropMessage(envelope)
     const { from, meeting, body } = envelope
-    const branch = this.#branches.get(meeting)
-    if (branch) branch.receive(from, body, now)
-    else if (body.type === 'sums') this.#host.stats.dropSums('meeting')
-    else if (body.type === 'report') this.#send([from], meeting, { type: 'detach', link: body.link })
+    const shard = this.#shards.get(meeting)
+    const dropped = shard?.receive(from, body, now)
+    if (dropped) this.#hooks.stats.dropMessage(dropped)
+    if (shard) return
+    if (body.type === 'sums') this.#hooks.stats.dropSums('meeting')
+    else if (body.type === 'report') this.#send([from], meeting, { type: 'detach', stream: body.stream })
   }
 
   receiveHeartbeat(key: string, bytes: Uint8Array, now: number): void {
@@ -179,52 +169,51 @@ export class ClusterNode {
       return this.#warnOnce('a node speaks another version of the cluster protocol, and is left out', key, {
         version: bytes[0],
       })
-    const skewMs = this.membership.hear(heartbeat, now, this.#host.date())
+    const skewMs = this.membership.receiveHeartbeat(heartbeat, now, this.#hooks.date())
     if (skewMs !== undefined)
       this.#warnOnce("a node's clock differs from this one's: run NTP on both", key, { skewMs })
-    this.#regroup()
+    this.#checkNodesChanged()
   }
 
   receiveLease(meeting: string, bytes: Uint8Array, now: number): void {
     const lease = decode(Lease, bytes)
-    if (typeof lease === 'string') return this.#host.stats.dropMessage(lease)
-    this.#leases.note(meeting, lease, now)
-    this.#weigh(meeting, now)
-    this.#host.leased(meeting, lease, now)
+    if (typeof lease === 'string') return this.#hooks.stats.dropMessage(lease)
+    this.#leases.set(meeting, lease, now)
+    this.#yieldToLease(meeting, now)
+    this.#hooks.onLease(meeting, lease, now)
   }
 
   reconnected(): void {
-    this.#leases.distrust()
-    this.changed()
+    this.#leases.markStale()
+    this.publishSoon()
   }
 
-  #weigh(meeting: string, now: number): void {
-    const [branch, lease] = [this.#branches.get(meeting), this.#leases.get(meeting)]
-    if (lease && branch?.yieldsTo(lease) && !branch.follows(lease)) branch.follow(lease, now)
+  #yieldToLease(meeting: string, now: number): void {
+    const [shard, lease] = [this.#shards.get(meeting), this.#leases.get(meeting)]
+    if (lease && shard?.yieldsTo(lease) && !shard.follows(lease)) shard.follow(lease, now)
   }
 
-  #beat(): void {
+  #publishHeartbeat(): void {
     const { node, url, bus } = this.#options
-    const meetings = Object.fromEntries(
-      [...this.#branches].map(([meeting, { headcount }]) => [meeting, headcount]),
-    )
-    bus.publishHeartbeat(encode({ node, url, date: this.#host.date(), ...this.#host.status(), meetings }))
+    const meetings: NodeHeartbeat['meetings'] = {}
+    for (const [id, { meeting }] of this.#shards) meetings[id] = [meeting.here.people, meeting.here.speakers]
+    bus.publishHeartbeat(encode({ node, url, date: this.#hooks.date(), ...this.#hooks.status(), meetings }))
   }
 
   #send(to: readonly number[], meeting: string, body: NodeMessage): void {
     const bytes = encode({ from: this.#options.node, meeting, body })
-    this.#host.stats.clusterBytes[body.type === 'sums' ? 'sums' : 'control'] += to.length * bytes.length
+    this.#hooks.stats.clusterBytes[body.type === 'sums' ? 'sums' : 'control'] += to.length * bytes.length
     for (const node of to) this.#options.bus.send(node, bytes)
   }
 
-  #regroup(): void {
-    const grouping = [
+  #checkNodesChanged(): void {
+    const summary = [
       this.membership.cutOff,
       ...this.membership.others.map(({ url, draining }) => !draining && url),
     ].join()
-    if (grouping === this.#grouping) return
-    this.#grouping = grouping
-    this.#host.regrouped()
+    if (summary === this.#nodesSummary) return
+    this.#nodesSummary = summary
+    this.#hooks.onNodesChanged()
   }
 
   #warnOnce(problem: string, node: string, about: object): void {

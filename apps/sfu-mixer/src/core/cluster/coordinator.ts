@@ -1,20 +1,16 @@
-import { isCharterOf, type LeaderMessage, meetingIdOf } from '@sotto/protocol'
-import type { MaskMessage } from '../mixing/mix-pipeline.ts'
+import { isCharterOf, type LeaderMessage, meetingIdOf, type OfType } from '@sotto/protocol'
+import { nodeOf } from '../common/seat-numbers.ts'
 import type { MessageDrop } from '../common/server-stats.ts'
-import {
-  type NodeMessage,
-  type Lease,
-  nodeOf,
-  type CoordinatorCommand,
-  type FollowerReport,
-} from './messages.ts'
-import type { Site } from './site.ts'
+import type { Meeting } from '../meeting/meeting.ts'
+import { isMaskMessage, type MaskMessage } from '../mixing/mix-pipeline.ts'
 import { MaskFanout } from './mask-fanout.ts'
+import type { CoordinatorCommand, FollowerReport, Lease, NodeMessage } from './messages.ts'
 
-/** Time for every node to hear at which tick an update takes effect. */
+/** A mask update is scheduled this far ahead, so that every node learns its tick in time. */
 const NOTICE_MS = 80
 
-interface Link {
+/** The numbered messages between the coordinator and one follower, and the seats that it has reported. */
+interface Stream {
   readonly id: number
   readonly seats: Set<number>
   sent: number
@@ -23,91 +19,92 @@ interface Link {
 
 export interface CoordinatorOptions {
   node: number
-  site: Site
-  send(to: number, body: NodeMessage): void
-  /** Whether any other node has people in the meeting, linked or not. */
-  shared(): boolean
+  send(to: readonly number[], message: NodeMessage): void
+  /** Whether any other node has the meeting, even one that has not attached yet. */
+  isShared(): boolean
 }
 
-/** The leader's node. It takes each order to the nodes that it concerns, and their seats' words to the leader. */
+/** Runs on the leader's node. It routes commands to other nodes, and their seats' messages to the leader. */
 export class Coordinator {
+  readonly #meeting: Meeting
   readonly #options: CoordinatorOptions
-  readonly #site: Site
-  readonly #links = new Map<number, Link>()
-  /** By epoch and kind. */
-  readonly #spreads = new Map<string, MaskFanout>()
+  /** By the follower's node. */
+  readonly #streams = new Map<number, Stream>()
+  /** By epoch and kind of mask. */
+  readonly #fanouts = new Map<string, MaskFanout>()
 
-  constructor(options: CoordinatorOptions) {
+  constructor(meeting: Meeting, options: CoordinatorOptions) {
+    this.#meeting = meeting
     this.#options = options
-    this.#site = options.site
   }
 
-  isLinkedTo(node: number): boolean {
-    return this.#links.has(node)
+  hasFollower(node: number): boolean {
+    return this.#streams.has(node)
   }
 
-  obey(message: LeaderMessage): MessageDrop | void {
-    const site = this.#site
-    const owner = site.chair.sessionTag
-    if ('kind' in message) return this.#takeMasks(message)
-    if ('seat' in message) {
-      const node = nodeOf(message.seat)
-      if (node === this.#options.node) return site.obey(message, owner)
-      return this.#links.get(node)?.seats.has(message.seat) ? this.#pass(node, message) : 'gone'
+  route(command: LeaderMessage): MessageDrop | void {
+    const { commands, leaderSlot } = this.#meeting
+    const handleHere = (): MessageDrop | void => commands.handle(command, leaderSlot.sessionTag)
+    if (isMaskMessage(command)) return this.#routeMasks(command)
+    if ('seat' in command) {
+      const node = nodeOf(command.seat)
+      if (node === this.#options.node) return handleHere()
+      return this.#streams.get(node)?.seats.has(command.seat) ? this.#forward(node, command) : 'gone'
     }
-    // Ending it closes this too, so the others hear of that first.
-    const dropped = message.type === 'end' ? undefined : site.obey(message, owner)
+    // Ending the meeting closes this coordinator too, so the followers are told first.
+    const dropped = command.type === 'end' ? undefined : handleHere()
     if (dropped) return dropped
-    for (const node of this.#links.keys()) this.#pass(node, message)
-    if (message.type === 'end') site.obey(message, owner)
+    for (const node of this.#streams.keys()) this.#forward(node, command)
+    if (command.type === 'end') handleHere()
   }
 
-  receive(from: number, body: Extract<NodeMessage, { type: 'attach' | 'report' }>): void {
-    if (body.type === 'attach') {
-      this.#drop(from)
-      this.#links.set(from, { id: body.link, seats: new Set(), sent: 0, received: 0 })
-      return this.#order(from, { type: 'plan', epochs: this.#site.sound.epochs.plan as Lease['epochs'] })
+  receive(from: number, message: OfType<NodeMessage, 'attach' | 'report'>): void {
+    if (message.type === 'attach') {
+      this.#detach(from)
+      this.#streams.set(from, { id: message.stream, seats: new Set(), sent: 0, received: 0 })
+      return this.#send(from, { type: 'plan', epochs: this.#meeting.pipeline.epochs.plan as Lease['epochs'] })
     }
-    const link = this.#links.get(from)
-    if (link?.id !== body.link) return this.#options.send(from, { type: 'detach', link: body.link })
-    if (body.count === link.received++) this.#hear(from, link, body.report)
-    else this.#drop(from)
+    const stream = this.#streams.get(from)
+    if (stream?.id !== message.stream)
+      return this.#options.send([from], { type: 'detach', stream: message.stream })
+    if (message.sequence === stream.received++) this.#handleReport(from, stream, message.report)
+    else this.#detach(from)
   }
 
-  /** Call a few times a second, with the nodes that are in the meeting. */
-  pulse(alive: (node: number) => boolean): void {
-    for (const node of this.#links.keys()) {
-      if (alive(node)) this.#order(node, { type: 'nothing' })
-      else this.#drop(node)
+  /** Sends keepalives, and forgets dead followers and closed epochs. Call it a few times a second. */
+  maintain(isAlive: (node: number) => boolean): void {
+    for (const node of this.#streams.keys()) {
+      if (isAlive(node)) this.#send(node, { type: 'keepalive' })
+      else this.#detach(node)
     }
-    for (const [key, { header }] of this.#spreads)
-      if (!this.#site.sound.epochs.find(header.epoch)) this.#spreads.delete(key)
+    for (const [key, { header }] of this.#fanouts)
+      if (!this.#meeting.pipeline.epochs.find(header.epoch)) this.#fanouts.delete(key)
   }
 
-  /** The others then link again, and their people are greeted again. */
-  dropAll(): void {
-    for (const node of this.#links.keys()) this.#drop(node)
+  /** The followers then attach again, and the leader asks their seats to knock again. */
+  detachAll(): void {
+    for (const node of this.#streams.keys()) this.#detach(node)
   }
 
-  #drop(node: number): void {
-    const link = this.#links.get(node)
-    if (!link) return
-    this.#links.delete(node)
-    this.#options.send(node, { type: 'detach', link: link.id })
-    for (const seat of link.seats) this.#site.tellLeader({ type: 'member-left', seat })
-    for (const spread of this.#spreads.values()) {
-      spread.nodes.delete(node)
-      this.#ready(spread, node)
+  #detach(node: number): void {
+    const stream = this.#streams.get(node)
+    if (!stream) return
+    this.#streams.delete(node)
+    this.#options.send([node], { type: 'detach', stream: stream.id })
+    for (const seat of stream.seats) this.#meeting.sendToLeader({ type: 'member-left', seat })
+    for (const fanout of this.#fanouts.values()) {
+      fanout.nodes.delete(node)
+      this.#markReady(fanout, node)
     }
   }
 
-  #hear(from: number, { seats }: Link, report: FollowerReport): void {
-    const site = this.#site
-    if (report.type === 'nothing') return
+  #handleReport(from: number, { seats }: Stream, report: FollowerReport): void {
+    const meeting = this.#meeting
+    if (report.type === 'keepalive') return
     if (report.type === 'charter') {
-      const isNewer = report.charter.version > site.chair.charter.version
-      if (isNewer && isCharterOf(meetingIdOf(site.chair.charter.meetingKey), report.charter))
-        site.amend(report.charter)
+      const isNewer = report.charter.version > meeting.charter.version
+      if (isNewer && isCharterOf(meetingIdOf(meeting.charter.meetingKey), report.charter))
+        meeting.updateCharter(report.charter)
       return
     }
     if (report.type === 'seat') {
@@ -115,65 +112,65 @@ export class Coordinator {
       if (!('seat' in message) || nodeOf(message.seat) !== from) return
       if (message.type === 'member-arrived') seats.add(message.seat)
       if (message.type === 'member-left') seats.delete(message.seat)
-      return site.tellLeader(message)
+      return meeting.sendToLeader(message)
     }
-    const spread = this.#spreads.get(keyOf(report))
-    if (spread?.header.version !== report.version) return
-    if (report.type === 'ready') return this.#ready(spread, from)
-    site.sound.refuse(report, report.reason)
-    site.sound.epochs.find(report.epoch)?.withdraw([report.kind])
-    this.#withdraw(spread)
+    const fanout = this.#fanouts.get(keyOf(report))
+    if (fanout?.header.version !== report.version) return
+    if (report.type === 'ready') return this.#markReady(fanout, from)
+    meeting.pipeline.refuseMasks(report, report.reason)
+    meeting.pipeline.epochs.find(report.epoch)?.withdraw([report.kind])
+    this.#withdraw(fanout)
   }
 
-  /** This node checks the whole update, and keeps its own seats' masks. A node checks the ranges of those that it gets. */
-  #takeMasks(message: MaskMessage): void {
-    const { sound } = this.#site
-    const refused = sound.receiveMasks(message, true)
-    let spread = this.#spreads.get(keyOf(message))
-    const isNew = message.type === 'masks-begin' && spread?.header.version !== message.version
-    if (isNew && !refused && sound.epochs.find(message.epoch)!.isStaged(message)) {
-      spread = new MaskFanout(message, sound.masks.wireBytes(message.kind), this.#links.keys())
-      this.#spreads.set(keyOf(message), spread)
+  /** This node checks the update's structure. Each node validates and keeps the masks of its own seats. */
+  #routeMasks(message: MaskMessage): void {
+    const { pipeline } = this.#meeting
+    const refused = pipeline.receiveMasks(message, true)
+    let fanout = this.#fanouts.get(keyOf(message))
+    const isNew = message.type === 'masks-begin' && fanout?.header.version !== message.version
+    if (isNew && !refused && pipeline.epochs.find(message.epoch)!.isStaged(message)) {
+      fanout = new MaskFanout(message, pipeline.masks.wireBytes(message.kind), this.#streams.keys())
+      this.#fanouts.set(keyOf(message), fanout)
     }
-    if (spread?.header.version !== message.version || spread.unready) return
-    if (refused) return this.#withdraw(spread)
+    if (fanout?.header.version !== message.version || fanout.awaited) return
+    if (refused) return this.#withdraw(fanout)
 
     if (message.type === 'mask-piece') {
-      const { node, offset } = spread.locate(message.offset)
-      if (spread.nodes.has(node)) this.#pass(node, { ...message, offset })
+      const { node, offset } = fanout.locate(message.offset)
+      if (fanout.nodes.has(node)) this.#forward(node, { ...message, offset })
       return
     }
-    for (const node of spread.nodes)
-      this.#pass(node, { ...message, ...(message.type === 'masks-begin' && spread.headerFor(node)) })
+    for (const node of fanout.nodes)
+      this.#forward(node, { ...message, ...(message.type === 'masks-begin' && fanout.headerFor(node)) })
     if (message.type === 'masks-begin') return
-    spread.unready = new Set([this.#options.node, ...spread.nodes])
-    this.#ready(spread, this.#options.node)
+    fanout.awaited = new Set([this.#options.node, ...fanout.nodes])
+    this.#markReady(fanout, this.#options.node)
   }
 
-  /** Once every node holds its part, all are told the tick. */
-  #ready(spread: MaskFanout, node: number): void {
-    if (!spread.unready?.delete(node) || spread.unready.size > 0) return
-    const { sound, chair } = this.#site
-    const notice = this.#options.shared() ? Math.ceil(NOTICE_MS / chair.charter.settings.batchMs) : 0
-    const tick = sound.mixer.tick + 1 + notice
-    this.#spreads.delete(keyOf(spread.header))
-    sound.epochs.find(spread.header.epoch)?.schedule(spread.header, tick)
-    for (const other of this.#links.keys())
-      this.#order(other, { ...spread.headerFor(other), type: 'apply', tick })
+  /** Once every node holds its part of an update, this schedules it for the same tick on all of them. */
+  #markReady(fanout: MaskFanout, node: number): void {
+    if (!fanout.awaited?.delete(node) || fanout.awaited.size > 0) return
+    const { pipeline, settings } = this.#meeting
+    const noticeTicks = this.#options.isShared() ? Math.ceil(NOTICE_MS / settings.batchMs) : 0
+    const tick = pipeline.mixer.tick + 1 + noticeTicks
+    this.#fanouts.delete(keyOf(fanout.header))
+    pipeline.epochs.find(fanout.header.epoch)?.schedule(fanout.header, tick)
+    for (const other of this.#streams.keys())
+      this.#send(other, { ...fanout.headerFor(other), type: 'apply', tick })
   }
 
   #withdraw({ header: { epoch, kind, version }, nodes }: MaskFanout): void {
-    this.#spreads.delete(keyOf({ epoch, kind }))
-    for (const node of nodes) this.#order(node, { type: 'withdraw', epoch, kind, version })
+    this.#fanouts.delete(keyOf({ epoch, kind }))
+    for (const node of nodes) this.#send(node, { type: 'withdraw', epoch, kind, version })
   }
 
-  #pass(node: number, message: LeaderMessage): void {
-    this.#order(node, { type: 'leader', message, owner: this.#site.chair.sessionTag })
+  #forward(node: number, message: LeaderMessage): void {
+    this.#send(node, { type: 'leader', message, sessionTag: this.#meeting.leaderSlot.sessionTag })
   }
 
-  #order(node: number, order: CoordinatorCommand): void {
-    const link = this.#links.get(node)!
-    this.#options.send(node, { type: 'order', link: link.id, count: link.sent++, order })
+  #send(node: number, command: CoordinatorCommand): void {
+    const stream = this.#streams.get(node)!
+    this.#options.send([node], { type: 'command', stream: stream.id, sequence: stream.sent++, command })
   }
 }
 

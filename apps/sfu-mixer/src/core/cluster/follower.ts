@@ -1,100 +1,106 @@
-import type { NodeMessage, CoordinatorCommand, FollowerReport } from './messages.ts'
-import type { Site } from './site.ts'
+import type { OfType } from '@sotto/protocol'
+import type { Meeting } from '../meeting/meeting.ts'
+import { isMaskMessage } from '../mixing/mix-pipeline.ts'
+import type { CoordinatorCommand, FollowerReport, Lease, NodeMessage } from './messages.ts'
 
 const RETRY_MS = 250
-/** Time for a leader to welcome everyone again. */
-const WELCOME_MS = { least: 3000, perSeat: 50 }
+/** How long the leader may take to welcome this node's seats again. */
+const WELCOME_MS = { base: 3000, perSeat: 50 }
 
-/** A node's link to the one where the leader is. It carries out the orders that come, and passes on what its seats say. */
+export interface FollowerOptions {
+  send(to: readonly number[], message: NodeMessage): void
+  nextStreamId(): number
+}
+
+/** Runs on a node without the leader. It carries out the coordinator's commands, and reports its own seats. */
 export class Follower {
-  /** The lease that it follows. */
-  readonly node: number
-  readonly since: number
-  readonly #site: Site
-  readonly #send: (body: NodeMessage) => void
-  readonly #newLink: () => number
-  #link = 0
+  /** Names the coordinator's node. */
+  lease: Lease
+  readonly #meeting: Meeting
+  readonly #options: FollowerOptions
+  #stream = 0
+  /** The stream's sequence numbers. Undefined while this node is not attached. */
   #counts: { sent: number; received: number } | undefined
   #retryAt = 0
-  /** Seats that are being mixed, and that the leader has not welcomed since this link began. */
-  #strangers = new Set<number>()
+  /** Admitted seats that the leader has not welcomed since this stream began. */
+  #unwelcomed = new Set<number>()
   #welcomeBy = 0
 
-  constructor(
-    lease: { node: number; since: number },
-    site: Site,
-    send: (body: NodeMessage) => void,
-    newLink: () => number,
-  ) {
-    this.node = lease.node
-    this.since = lease.since
-    this.#site = site
-    this.#send = send
-    this.#newLink = newLink
+  constructor(meeting: Meeting, lease: Lease, options: FollowerOptions) {
+    this.#meeting = meeting
+    this.lease = lease
+    this.#options = options
   }
 
-  /** With no link it is lost. The next link begins by naming every seat again. */
+  /** A report is lost while this node is not attached. Each new stream begins by reporting every seat. */
   report(report: FollowerReport): void {
-    if (this.#counts) this.#send({ type: 'report', link: this.#link, count: this.#counts.sent++, report })
+    if (this.#counts)
+      this.#send({ type: 'report', stream: this.#stream, sequence: this.#counts.sent++, report })
   }
 
-  /** Call a few times a second. A message that says nothing still shows a gap before it. */
-  pulse(now: number): void {
+  /** Attaches, or sends a keepalive, which reveals a loss before it. Call it a few times a second. */
+  maintain(now: number): void {
     if (this.#counts) {
-      this.#silenceStrangers(now)
-      return this.report({ type: 'nothing' })
+      this.#silenceUnwelcomed(now)
+      return this.report({ type: 'keepalive' })
     }
     if (now < this.#retryAt) return
     this.#retryAt = now + RETRY_MS
-    this.#send({ type: 'attach', link: (this.#link = this.#newLink()) })
+    this.#stream = this.#options.nextStreamId()
+    this.#send({ type: 'attach', stream: this.#stream })
   }
 
-  receive(body: Extract<NodeMessage, { type: 'order' | 'detach' }>, now: number): void {
-    if (body.link !== this.#link) return
-    if (body.type === 'order' && body.count === 0) this.#counts ??= { sent: 0, received: 0 }
-    if (body.type === 'order' && body.count === this.#counts?.received) {
+  receive(message: OfType<NodeMessage, 'command' | 'detach'>, now: number): void {
+    if (message.stream !== this.#stream) return
+    if (message.type === 'command' && message.sequence === 0) this.#counts ??= { sent: 0, received: 0 }
+    if (message.type === 'command' && message.sequence === this.#counts?.received) {
       this.#counts.received++
-      return this.#obey(body.order, now)
+      return this.#handle(message.command, now)
     }
     this.#counts = undefined
-    this.pulse(now)
+    this.maintain(now)
   }
 
-  /** Whoever ignores the greeting is on no roster, so the host could not mute them. */
-  #silenceStrangers(now: number): void {
-    if (now < this.#welcomeBy || this.#site.chair.presence === 'host-away') return
-    for (const seat of this.#strangers) this.#site.sound.epochs.remove(seat)
-    this.#strangers.clear()
+  #send(message: NodeMessage): void {
+    this.#options.send([this.lease.node], message)
   }
 
-  #obey(order: CoordinatorCommand, now: number): void {
-    const site = this.#site
-    const { epochs } = site.sound
-    switch (order.type) {
+  /** A client that ignores the request to knock is on no roster, so the host would be unable to mute it. */
+  #silenceUnwelcomed(now: number): void {
+    if (now < this.#welcomeBy || this.#meeting.leaderSlot.presence === 'host-away') return
+    for (const seat of this.#unwelcomed) this.#meeting.pipeline.epochs.remove(seat)
+    this.#unwelcomed.clear()
+  }
+
+  #handle(command: CoordinatorCommand, now: number): void {
+    const meeting = this.#meeting
+    const { epochs } = meeting.pipeline
+    switch (command.type) {
       case 'plan':
-        // They come back by themselves, and start afresh.
-        if (!epochs.follow(order.epochs)) return site.close()
-        site.seats.voidGreetings()
-        this.#strangers = new Set(site.seats.admitted.map(({ number }) => number))
-        this.#welcomeBy = now + WELCOME_MS.least + WELCOME_MS.perSeat * this.#strangers.size
-        this.report({ type: 'charter', charter: site.chair.charter })
-        for (const { number } of site.seats.all) site.tellLeader({ type: 'member-arrived', seat: number })
+        // If the seats here use other epochs, their clients have to reconnect and get new keys.
+        if (!epochs.adopt(command.epochs)) return meeting.close()
+        meeting.seats.cancelKnockRequests()
+        this.#unwelcomed = new Set(meeting.seats.admitted.map(({ number }) => number))
+        this.#welcomeBy = now + WELCOME_MS.base + WELCOME_MS.perSeat * this.#unwelcomed.size
+        this.report({ type: 'charter', charter: meeting.charter })
+        for (const { number } of meeting.seats.all)
+          meeting.sendToLeader({ type: 'member-arrived', seat: number })
         return
       case 'leader':
-        return this.#obeyLeader(order)
+        return this.#handleFromLeader(command)
       case 'apply':
-        return epochs.find(order.epoch)?.schedule(order, order.tick)
+        return epochs.find(command.epoch)?.schedule(command, command.tick)
       case 'withdraw':
-        return epochs.find(order.epoch)?.withdraw([order.kind])
-      case 'nothing':
+        return epochs.find(command.epoch)?.withdraw([command.kind])
+      case 'keepalive':
     }
   }
 
-  #obeyLeader({ message, owner }: Extract<CoordinatorCommand, { type: 'leader' }>): void {
-    if (message.type === 'welcome') this.#strangers.delete(message.seat)
-    if (!('kind' in message)) return void this.#site.obey(message, owner)
+  #handleFromLeader({ message, sessionTag }: OfType<CoordinatorCommand, 'leader'>): void {
+    if (message.type === 'welcome') this.#unwelcomed.delete(message.seat)
+    if (!isMaskMessage(message)) return void this.#meeting.commands.handle(message, sessionTag)
     const { epoch, kind, version } = message
-    const reason = this.#site.sound.receiveMasks(message, true)
+    const reason = this.#meeting.pipeline.receiveMasks(message, true)
     if (reason) this.report({ type: 'refused', epoch, kind, version, reason })
     else if (message.type === 'masks-commit') this.report({ type: 'ready', epoch, kind, version })
   }

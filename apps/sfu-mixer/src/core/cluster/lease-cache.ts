@@ -2,17 +2,17 @@ import { equalBytes } from '@noble/curves/utils.js'
 import type { MeetingShard } from './meeting-shard.ts'
 import { decode, encode, Lease } from './messages.ts'
 
-/** The store forgets a lease after this long, so those of running meetings are written again well before. */
+/** The store expires a lease after this long, so running meetings renew theirs well before. */
 export const LEASE_LIFE_MS = 30_000
 const RENEW_MS = { byHolder: 10_000, byOthers: 20_000 }
 
-/** Reads the stored lease, and puts what `decide` gives in its place, unless another node has written meanwhile. */
+/** Compare-and-swap: replaces the stored lease with what `decide` returns, unless it changed meanwhile. */
 export type UpdateLease = (
   meeting: string,
   decide: (stored: Uint8Array | undefined) => Uint8Array | undefined,
 ) => void
 
-/** This node's copy of every meeting's lease. */
+/** This node's copy of every meeting's lease. It also renews the leases of its own meetings in the store. */
 export class LeaseCache {
   readonly #update: UpdateLease
   readonly #known = new Map<string, { lease: Lease; bytes: Uint8Array; at: number }>()
@@ -25,33 +25,33 @@ export class LeaseCache {
     return this.#known.get(meeting)?.lease
   }
 
-  note(meeting: string, lease: Lease, now: number): void {
+  set(meeting: string, lease: Lease, now: number): void {
     this.#known.set(meeting, { lease, bytes: encode(lease), at: now })
   }
 
-  /** Brings the store up to date for a meeting that has people here. */
-  maintain(meeting: string, branch: MeetingShard, now: number): void {
-    const [known, claim] = [this.#known.get(meeting), branch.claim]
+  /** Writes the lease if this node holds it and it has changed, or if it is about to expire. */
+  maintain(meeting: string, shard: MeetingShard, now: number): void {
+    const [known, own] = [this.#known.get(meeting), shard.ownLease]
     const ageMs = now - (known?.at ?? -Infinity)
-    if (claim && !(known && ageMs < RENEW_MS.byHolder && equalBytes(known.bytes, encode(claim))))
-      this.write(meeting, branch, claim)
+    if (own && !(known && ageMs < RENEW_MS.byHolder && equalBytes(known.bytes, encode(own))))
+      this.write(meeting, shard, own)
     else if (known && ageMs > RENEW_MS.byOthers) this.#update(meeting, (stored) => stored ?? known.bytes)
   }
 
-  write(meeting: string, branch: MeetingShard, lease: Lease): void {
+  write(meeting: string, shard: MeetingShard, lease: Lease): void {
     this.#update(meeting, (bytes) => {
       const stored = bytes && decode(Lease, bytes)
-      return typeof stored === 'object' && branch.yieldsTo(stored) ? undefined : encode(lease)
+      return typeof stored === 'object' && shard.yieldsTo(stored) ? undefined : encode(lease)
     })
   }
 
-  /** A NATS that has restarted may have lost them all. */
-  distrust(): void {
+  /** Makes every lease due for renewal, since a NATS that has restarted may have lost them all. */
+  markStale(): void {
     for (const known of this.#known.values()) known.at -= RENEW_MS.byOthers
   }
 
-  sweep(now: number, running: (meeting: string) => boolean): void {
+  sweep(now: number, isRunning: (meeting: string) => boolean): void {
     for (const [meeting, { at }] of this.#known)
-      if (now - at > LEASE_LIFE_MS && !running(meeting)) this.#known.delete(meeting)
+      if (now - at > LEASE_LIFE_MS && !isRunning(meeting)) this.#known.delete(meeting)
   }
 }

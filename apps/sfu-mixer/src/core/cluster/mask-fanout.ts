@@ -1,17 +1,17 @@
 import { masksPerSeat } from '@sotto/protocol'
+import { nodeOf } from '../common/seat-numbers.ts'
 import type { UpdateHeader } from '../mixing/mask-update.ts'
-import { nodeOf } from './messages.ts'
 
-/** One update of masks, as it is dealt out to the nodes. Each gets an update of its own, with its own seats. */
+/** Splits one mask update among the nodes, so that each gets a smaller update for its own seats. */
 export class MaskFanout {
   readonly header: UpdateHeader
-  /** Those that have had all of it so far. */
+  /** The followers that have been sent all of their part so far. */
   readonly nodes: Set<number>
-  /** Once it is committed, those that have yet to say that they hold their part. */
-  unready: Set<number> | undefined
+  /** After the commit, the nodes that have yet to confirm that they hold their part. */
+  awaited: Set<number> | undefined
   readonly #bytesPerSeat: number
   readonly #seats: Map<number, number[]>
-  /** For each seat in turn, how many of its node's come before it. */
+  /** For each seat of the update, its index among the seats of the same node. */
   readonly #ranks: number[]
 
   constructor(
@@ -30,7 +30,7 @@ export class MaskFanout {
     return { ...this.header, seats: this.#seats.get(node) ?? [] }
   }
 
-  /** Whose a piece is, and where it lies in that node's update. */
+  /** Maps an offset in the whole update to a node, and to the offset in that node's update. */
   locate(offset: number): { node: number; offset: number } {
     const index = Math.floor(offset / this.#bytesPerSeat)
     return {

@@ -1,4 +1,5 @@
-// What nodes write for each other. Each is a version byte and MessagePack. None holds anything that a node could not see.
+// What the nodes of a cluster send each other. Each message is a version byte and then MessagePack. None
+// holds anything that a single server would not see.
 import {
   bytes,
   Charter,
@@ -8,10 +9,8 @@ import {
   type DecodeFailure,
   isLeaderMessage,
   type LeaderMessage,
-  LIMITS,
   list,
   MaskRefusal,
-  MAX_MAILBOXES,
   NodeUrl,
   pack,
   Presence,
@@ -25,45 +24,41 @@ import {
   UploadKind,
 } from '@sotto/protocol'
 import { z } from 'zod'
+import { MAX_NODES } from '../common/seat-numbers.ts'
 
-/** Nodes pass clients' messages on, so this rises with the protocol's version too. */
+/** Nodes forward clients' messages, so raise this whenever the protocol's version is raised. */
 export const CLUSTER_VERSION = 2
-
-/** A seat's number begins with its node's. */
-export const MAX_NODES = 4095
-export const SEATS_PER_NODE = 2 ** 20
-export const nodeOf = (seat: number): number => Math.floor(seat / SEATS_PER_NODE)
 
 const node = z.int().min(1).max(MAX_NODES)
 const MeetingId = z.string().regex(/^[0-9a-f]{32,64}$/)
 const EpochState = z.object({
   number: u32,
-  owner: u32,
+  sessionTag: u32,
   versions: z.array(u32).length(3),
   roomSlots: z.literal(ROOM_SLOTS),
 })
 const EpochPlan = z.array(EpochState.extend({ startsAt: u32.optional() })).max(4)
 
-/** Under `<node>` in the bucket of nodes. */
+/** Stored under the node's number in the bucket of nodes. */
 export const NodeHeartbeat = z.object({
   node,
   url: NodeUrl,
   date: z.number(),
-  /** How many more people it can take. */
+  /** How many more people the node has room for. */
   room: u32,
   draining: z.boolean(),
-  /** The people that it has in each meeting, and how many of them may speak. */
+  /** For each meeting, how many people the node has admitted, and how many of them are speakers. */
   meetings: z.record(MeetingId, z.tuple([u32, u32])),
 })
 export type NodeHeartbeat = z.infer<typeof NodeHeartbeat>
 
-/** Under `<meeting>` in the bucket of leases. It names the leader's node, and holds all that a new node starts from. */
+/** Stored under the meeting's ID. It names the leader's node, and holds all that a new node starts from. */
 export const Lease = z.object({
   node,
-  /** When the leader took the chair there, and when tick 0 began, by the calendar. */
+  /** Wall-clock dates: when the leader took over on that node, and when tick 0 began. */
   since: z.number(),
   origin: z.number(),
-  chair: z.object({
+  leader: z.object({
     charter: Charter,
     term: u32,
     presence: Presence,
@@ -71,43 +66,44 @@ export const Lease = z.object({
     seized: z.boolean(),
   }),
   epochs: EpochPlan,
-  /** Once the meeting has ended. */
+  /** Present once the meeting has ended. */
   notice: EndNotice.optional(),
 })
 export type Lease = z.infer<typeof Lease>
 
 const update = { epoch: u32, kind: UploadKind, version: u32 }
-const some = <Type extends string, Shape extends z.ZodRawShape>(
+const variant = <Type extends string, Shape extends z.ZodRawShape>(
   type: Type,
   shape: Shape,
 ): z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape> => z.object({ type: z.literal(type), ...shape })
 
-/** From the leader's node to another. */
 const CoordinatorCommand = z.discriminatedUnion('type', [
-  some('plan', { epochs: EpochPlan }),
-  some('leader', { message: ClientMessage.refine(isLeaderMessage) as z.ZodType<LeaderMessage>, owner: u32 }),
-  some('apply', {
+  variant('plan', { epochs: EpochPlan }),
+  variant('leader', {
+    message: ClientMessage.refine(isLeaderMessage) as z.ZodType<LeaderMessage>,
+    sessionTag: u32,
+  }),
+  variant('apply', {
     ...update,
     roomSlots: z.literal(ROOM_SLOTS),
     seats: list(u32, SERVER_LIMITS.people.most),
     tick: u32,
   }),
-  some('withdraw', update),
-  some('nothing', {}),
+  variant('withdraw', update),
+  variant('keepalive', {}),
 ])
 export type CoordinatorCommand = z.infer<typeof CoordinatorCommand>
 
-/** The other way. */
 const FollowerReport = z.discriminatedUnion('type', [
-  some('seat', { message: ServerMessage }),
-  some('charter', { charter: Charter }),
-  some('ready', update),
-  some('refused', { ...update, reason: MaskRefusal }),
-  some('nothing', {}),
+  variant('seat', { message: ServerMessage }),
+  variant('charter', { charter: Charter }),
+  variant('ready', update),
+  variant('refused', { ...update, reason: MaskRefusal }),
+  variant('keepalive', {}),
 ])
 export type FollowerReport = z.infer<typeof FollowerReport>
 
-const PartialSums = some('sums', {
+const PartialSums = variant('sums', {
   tick: u32,
   epoch: EpochState,
   nodes: list(node, MAX_NODES),
@@ -115,16 +111,18 @@ const PartialSums = some('sums', {
 })
 export type PartialSums = z.infer<typeof PartialSums>
 
-/** NATS may lose a message. So those of one `link` are counted, and a gap ends it. */
+/**
+ * NATS may lose messages. A follower therefore attaches a `stream` to the coordinator, in which commands and
+ * reports are numbered. Either side detaches it on a gap, and the follower then attaches a new one.
+ */
 const NodeMessage = z.discriminatedUnion('type', [
   PartialSums,
-  some('parcel', { endedAt: z.int().min(0), seats: list(u32, MAX_MAILBOXES), packets: bytes(0, 2 ** 20) }),
-  some('dials', { dials: bytes(0, 2 ** 20) }),
-  some('ballot', { voter: u32, body: bytes(0, LIMITS.messageBytes) }),
-  some('attach', { link: u32 }),
-  some('detach', { link: u32 }),
-  some('order', { link: u32, count: u32, order: CoordinatorCommand }),
-  some('report', { link: u32, count: u32, report: FollowerReport }),
+  /** The feature validates its own message. */
+  variant('feature', { feature: z.string(), message: z.unknown() }),
+  variant('attach', { stream: u32 }),
+  variant('detach', { stream: u32 }),
+  variant('command', { stream: u32, sequence: u32, command: CoordinatorCommand }),
+  variant('report', { stream: u32, sequence: u32, report: FollowerReport }),
 ])
 export type NodeMessage = z.infer<typeof NodeMessage>
 

@@ -1,26 +1,26 @@
 import type { NodeHeartbeat } from './messages.ts'
 
-export const HEARTBEAT_MS = 400
-/** A node that has not been heard from for this long is gone. One that does not hear itself is cut off. */
+export const NODE_HEARTBEAT_MS = 400
+/** A node with no heartbeat for this long is gone. One that misses its own heartbeats is cut off. */
 const GONE_MS = 2000
-/** Ticks follow the calendar, so a clock that is off by more than this costs sums. */
-const SKEW_MS = 20
+/** Ticks follow the wall clock, so a larger difference between two clocks makes partial sums late. */
+const MAX_SKEW_MS = 20
 const SKEW_SAMPLES = 16
-const MOST_ORIGINS = 256
+const MAX_ORIGINS = 256
 
-interface Member {
+interface LiveNode {
   heartbeat: NodeHeartbeat
-  heardAt: number
-  /** How long its last heartbeats seemed to take. */
+  seenAt: number
+  /** The apparent delays of its recent heartbeats, which include the difference between the clocks. */
   delays: number[]
 }
 
-/** The nodes that are alive, as the bucket of heartbeats tells. */
+/** Tracks which nodes are alive, from their heartbeats. */
 export class NodeMembership {
-  /** Of every node that has been seen. A tab may outlive the node that served it. */
+  /** The web origin of every node seen so far, since a tab may outlive the node that served it. */
   readonly origins = new Set<string>()
   readonly #node: number
-  readonly #members = new Map<number, Member>()
+  readonly #nodes = new Map<number, LiveNode>()
   #sweptAt: number | undefined
 
   constructor(node: number) {
@@ -28,45 +28,41 @@ export class NodeMembership {
   }
 
   get cutOff(): boolean {
-    return !this.#members.has(this.#node)
+    return !this.#nodes.has(this.#node)
   }
 
   get others(): NodeHeartbeat[] {
-    return [...this.#members.values()]
+    return [...this.#nodes.values()]
       .map(({ heartbeat }) => heartbeat)
       .filter(({ node }) => node !== this.#node)
   }
 
-  get(node: number): NodeHeartbeat | undefined {
-    return this.#members.get(node)?.heartbeat
-  }
-
   /** Whether that node is alive and has the meeting. */
-  holds(node: number, meeting: string): boolean {
-    return meeting in (this.get(node)?.meetings ?? {})
+  hasMeeting(node: number, meeting: string): boolean {
+    return meeting in (this.#nodes.get(node)?.heartbeat.meetings ?? {})
   }
 
-  in(meeting: string): NodeHeartbeat[] {
+  othersIn(meeting: string): NodeHeartbeat[] {
     return this.others.filter(({ meetings }) => meeting in meetings)
   }
 
-  /** Gives how far that node's clock is behind ours, once in a while, if it is too far off either way. */
-  hear(heartbeat: NodeHeartbeat, now: number, date: number): number | undefined {
-    const delays = this.#members.get(heartbeat.node)?.delays ?? []
-    this.#members.set(heartbeat.node, { heartbeat, heardAt: now, delays })
-    if (this.origins.size < MOST_ORIGINS) this.origins.add(new URL(heartbeat.url).origin)
+  /** Now and then, returns how far that node's clock is behind ours, if it is too far off either way. */
+  receiveHeartbeat(heartbeat: NodeHeartbeat, now: number, date: number): number | undefined {
+    const delays = this.#nodes.get(heartbeat.node)?.delays ?? []
+    this.#nodes.set(heartbeat.node, { heartbeat, seenAt: now, delays })
+    if (this.origins.size < MAX_ORIGINS) this.origins.add(new URL(heartbeat.url).origin)
     if (delays.push(date - heartbeat.date) < SKEW_SAMPLES) return undefined
-    const least = Math.min(...delays.splice(0))
-    return Math.abs(least) > SKEW_MS ? least : undefined
+    const skewMs = Math.min(...delays.splice(0))
+    return Math.abs(skewMs) > MAX_SKEW_MS ? skewMs : undefined
   }
 
   sweep(now: number): void {
-    // After a stall of this node itself, the others' heartbeats are still waiting to be read.
-    const stalledMs = Math.max(0, now - (this.#sweptAt ?? now) - HEARTBEAT_MS)
+    // If this node has stalled, the others' heartbeats are still waiting to be read.
+    const stalledMs = Math.max(0, now - (this.#sweptAt ?? now) - NODE_HEARTBEAT_MS)
     this.#sweptAt = now
-    for (const [node, member] of this.#members) {
-      member.heardAt = Math.min(now, member.heardAt + stalledMs)
-      if (now - member.heardAt > GONE_MS) this.#members.delete(node)
+    for (const [node, live] of this.#nodes) {
+      live.seenAt = Math.min(now, live.seenAt + stalledMs)
+      if (now - live.seenAt > GONE_MS) this.#nodes.delete(node)
     }
   }
 }

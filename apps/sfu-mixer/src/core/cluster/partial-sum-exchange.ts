@@ -6,22 +6,22 @@ import type { ServerStats, SumsDrop } from '../common/server-stats.ts'
 import type { PartialSums } from './messages.ts'
 import { FAN_OUT, type TreePosition } from './tree-position.ts'
 
-/** How long a tick waits for each hop. */
+/** How long a tick waits for each hop in the tree. */
 export const HOP_MS = 40
-/** A neighbour that has missed so many ticks running is not waited for, until it is in time again. */
-const MISSES = 2
+/** A neighbour that misses this many ticks in a row is not waited for until it is on time again. */
+const MAX_MISSED_TICKS = 2
 
-interface Term extends PartialSums {
+interface ReceivedSums extends PartialSums {
   from: number
 }
 
-interface Round {
+interface TickExchange {
   readonly tick: number
   readonly closedAt: number
   readonly epoch: EpochState
-  readonly place: TreePosition
+  readonly position: TreePosition
   readonly own: Uint8Array
-  readonly terms: Term[]
+  readonly parts: ReceivedSums[]
   readonly done: Parameters<ExchangeSums>[1]
   sentUp: boolean
 }
@@ -34,127 +34,133 @@ export interface PartialSumExchangeOptions {
 }
 
 /**
- * One node's share in a meeting's ticks. It sends up the sum of itself and all below it, and sends each child the sum
- * of everyone else. So no node gets its own frames back, and one whose sum was late has none to subtract.
+ * Exchanges each tick's sums along a tree of nodes. A node sends upwards the sum of its subtree, and sends
+ * each child the sum of all other nodes. No node gets its own frames back, so it never has to subtract them,
+ * even if its sum was late.
  */
 export class PartialSumExchange {
   readonly #options: PartialSumExchangeOptions
-  readonly #rounds = new Map<number, Round>()
-  /** Sums that came before this node's own was ready. */
-  readonly #early = new Map<number, Term[]>()
-  /** For each neighbour, the last tick in which it was in time. */
-  readonly #punctual = new Map<number, number>()
-  #last: Pick<Round, 'tick' | 'closedAt' | 'place'> | undefined
+  readonly #exchanges = new Map<number, TickExchange>()
+  /** By tick, the sums that came before this node's own was ready. */
+  readonly #early = new Map<number, ReceivedSums[]>()
+  /** For each neighbour, the last tick in which it was on time. */
+  readonly #lastOnTime = new Map<number, number>()
+  #last: Pick<TickExchange, 'tick' | 'closedAt' | 'position'> | undefined
 
   constructor(options: PartialSumExchangeOptions) {
     this.#options = options
   }
 
   get deadline(): number {
-    return Math.min(...[...this.#rounds.values()].map((round) => deadlineOf(round, round.sentUp)))
+    return Math.min(...[...this.#exchanges.values()].map((exchange) => deadlineOf(exchange, exchange.sentUp)))
   }
 
-  tradeFor(tick: number, closedAt: number, epoch: EpochState, place: TreePosition): ExchangeSums {
+  exchangeFor(tick: number, closedAt: number, epoch: EpochState, position: TreePosition): ExchangeSums {
     return (own, done) => {
-      const round: Round = { tick, closedAt, epoch, place, own, terms: [], done, sentUp: false }
-      this.#rounds.set(tick, (this.#last = round))
-      for (const [early, terms] of this.#early) {
+      const exchange: TickExchange = { tick, closedAt, epoch, position, own, parts: [], done, sentUp: false }
+      this.#exchanges.set(tick, (this.#last = exchange))
+      for (const [early, parts] of this.#early) {
         if (early > tick) continue
         this.#early.delete(early)
-        for (const term of terms) this.#take(early === tick ? round : undefined, term)
+        for (const received of parts) this.#add(early === tick ? exchange : undefined, received)
       }
-      this.#progress(round, closedAt)
+      this.#progress(exchange, closedAt)
     }
   }
 
-  /** `openTick` is the one that this node's frames are being added to. */
+  /** `openTick` is the tick to which this node is adding frames. */
   receive(from: number, sums: PartialSums, openTick: number, now: number): void {
     const { batchMs, stats } = this.#options
     if (Math.abs(sums.tick - openTick) * batchMs > LIMITS.earlyMs) return stats.dropSums('tick')
-    const term = { ...sums, from }
+    const received = { ...sums, from }
     const last = this.#last
-    if (!last || sums.tick > last.tick) return this.#keep(term, openTick)
-    if (now <= deadlineOf(last, !last.place.below.includes(from)) + (sums.tick - last.tick) * batchMs)
-      this.#inTime(term)
-    const round = this.#rounds.get(sums.tick)
-    this.#take(round, term)
-    if (round) this.#progress(round, now)
+    if (!last || sums.tick > last.tick) return this.#keepEarly(received, openTick)
+    if (now <= deadlineOf(last, !last.position.below.includes(from)) + (sums.tick - last.tick) * batchMs)
+      this.#markOnTime(received)
+    const exchange = this.#exchanges.get(sums.tick)
+    this.#add(exchange, received)
+    if (exchange) this.#progress(exchange, now)
   }
 
   advance(now: number): void {
-    for (const round of this.#rounds.values()) this.#progress(round, now)
+    for (const exchange of this.#exchanges.values()) this.#progress(exchange, now)
   }
 
-  #keep(term: Term, openTick: number): void {
+  #keepEarly(received: ReceivedSums, openTick: number): void {
     const { batchMs, stats } = this.#options
     for (const tick of this.#early.keys())
       if ((openTick - tick) * batchMs > LIMITS.earlyMs) this.#early.delete(tick)
-    const terms = this.#early.get(term.tick) ?? []
-    if (terms.length >= 2 * FAN_OUT) return stats.dropSums('duplicate')
-    this.#early.set(term.tick, [...terms, term])
-    this.#inTime(term)
+    const parts = this.#early.get(received.tick) ?? []
+    if (parts.length >= 2 * FAN_OUT) return stats.dropSums('duplicate')
+    this.#early.set(received.tick, [...parts, received])
+    this.#markOnTime(received)
   }
 
-  #inTime({ from, tick }: Term): void {
-    this.#punctual.set(from, tick)
+  #markOnTime({ from, tick }: ReceivedSums): void {
+    this.#lastOnTime.set(from, tick)
   }
 
-  #take(round: Round | undefined, term: Term): void {
-    const fault = round ? this.#faultOf(round, term) : 'late'
-    if (fault) this.#options.stats.dropSums(fault)
-    else round!.terms.push(term)
+  #add(exchange: TickExchange | undefined, received: ReceivedSums): void {
+    const reason = exchange ? this.#dropReason(exchange, received) : 'late'
+    if (reason) this.#options.stats.dropSums(reason)
+    else exchange!.parts.push(received)
   }
 
-  #faultOf({ epoch, own, terms }: Round, term: Term): SumsDrop | undefined {
-    if (term.epoch.number !== epoch.number || term.epoch.owner !== epoch.owner) return 'epoch'
-    if (term.epoch.versions.join() !== epoch.versions.join()) return 'version'
-    if (term.bytes.length !== own.length) return 'size'
-    // For a moment, two nodes can disagree about the tree.
-    const counted = new Set([this.#options.node, ...terms.flatMap(({ nodes }) => nodes)])
-    return term.nodes.some((node) => counted.has(node)) || term.nodes.length === 0 ? 'duplicate' : undefined
+  #dropReason({ epoch, own, parts }: TickExchange, received: ReceivedSums): SumsDrop | undefined {
+    if (received.epoch.number !== epoch.number || received.epoch.sessionTag !== epoch.sessionTag)
+      return 'epoch'
+    if (received.epoch.versions.join() !== epoch.versions.join()) return 'version'
+    if (received.bytes.length !== own.length) return 'size'
+    // Two nodes can briefly disagree about the tree, and no node may be counted twice.
+    const counted = new Set([this.#options.node, ...parts.flatMap(({ nodes }) => nodes)])
+    return received.nodes.some((node) => counted.has(node)) || received.nodes.length === 0
+      ? 'duplicate'
+      : undefined
   }
 
-  #progress(round: Round, now: number): void {
-    const { above, below } = round.place
-    if (!round.sentUp) {
-      if (this.#awaits(round, below) && now < deadlineOf(round, false)) return
-      round.sentUp = true
+  #progress(exchange: TickExchange, now: number): void {
+    const { above, below } = exchange.position
+    if (!exchange.sentUp) {
+      if (this.#awaits(exchange, below) && now < deadlineOf(exchange, false)) return
+      exchange.sentUp = true
       this.#send(
-        round,
+        exchange,
         above,
-        round.terms.filter(({ from }) => below.includes(from)),
+        exchange.parts.filter(({ from }) => below.includes(from)),
       )
     }
-    if (this.#awaits(round, above) && now < deadlineOf(round, true)) return
-    this.#rounds.delete(round.tick)
+    if (this.#awaits(exchange, above) && now < deadlineOf(exchange, true)) return
+    this.#exchanges.delete(exchange.tick)
     for (const child of below)
       this.#send(
-        round,
+        exchange,
         [child],
-        round.terms.filter(({ from }) => from !== child),
+        exchange.parts.filter(({ from }) => from !== child),
       )
-    const others = round.terms.map(({ bytes }) => bytes)
-    round.done(others.length > 0 ? aggregateSums(others, round.own.length) : undefined)
+    const others = exchange.parts.map(({ bytes }) => bytes)
+    exchange.done(others.length > 0 ? aggregateSums(others, exchange.own.length) : undefined)
   }
 
-  #awaits({ tick, terms }: Round, neighbours: readonly number[]): boolean {
+  #awaits({ tick, parts }: TickExchange, neighbours: readonly number[]): boolean {
     return neighbours.some((node) => {
-      const punctual = this.#punctual.get(node) ?? -Infinity
-      return punctual < tick && tick - punctual <= MISSES && !terms.some(({ from }) => from === node)
+      const lastOnTime = this.#lastOnTime.get(node) ?? -Infinity
+      return (
+        lastOnTime < tick && tick - lastOnTime <= MAX_MISSED_TICKS && !parts.some(({ from }) => from === node)
+      )
     })
   }
 
-  #send({ tick, epoch, own }: Round, to: readonly number[], terms: readonly Term[]): void {
-    const nodes = [this.#options.node, ...terms.flatMap((term) => term.nodes)]
+  #send({ tick, epoch, own }: TickExchange, to: readonly number[], parts: readonly ReceivedSums[]): void {
+    const nodes = [this.#options.node, ...parts.flatMap((received) => received.nodes)]
     const bytes =
-      terms.length > 0 ? aggregateSums([own, ...terms.map((term) => term.bytes)], own.length) : own
+      parts.length > 0 ? aggregateSums([own, ...parts.map((received) => received.bytes)], own.length) : own
     this.#options.send(to, { type: 'sums', tick, epoch: epoch as PartialSums['epoch'], nodes, bytes })
   }
 }
 
-/** For what comes from below, or from above. */
+/** The deadline for the sums from the nodes below, or for those from above. */
 function deadlineOf(
-  { closedAt, place: { depth, levels } }: Pick<Round, 'closedAt' | 'place'>,
+  { closedAt, position: { depth, levels } }: Pick<TickExchange, 'closedAt' | 'position'>,
   fromAbove: boolean,
 ): number {
   return closedAt + HOP_MS * (fromAbove ? levels + depth : levels - 1 - depth)

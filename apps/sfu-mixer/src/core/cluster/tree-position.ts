@@ -1,9 +1,9 @@
-/** Up to so many nodes send their sums straight to each other. Each of them can have so many below it, and so on. */
+/** Up to this many nodes form the top of the tree and exchange sums directly. Each has as many children. */
 export const FAN_OUT = 4
 
-/** One node's place among those of a meeting. */
+/** One node's position in the tree of a meeting's nodes. */
 export interface TreePosition {
-  /** Its parent, or at the top, the others there. */
+  /** Its parent, or at the top of the tree, the other nodes there. */
   above: number[]
   below: number[]
   depth: number

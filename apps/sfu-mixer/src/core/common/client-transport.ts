@@ -1,23 +1,18 @@
 import type { DtlsFingerprint } from '@sotto/protocol'
+import type { FrameBytes } from './frame-bytes.ts'
 
-/** The one size of a meeting's frames in each direction, header included. */
-export interface FrameBytes {
-  up: number
-  down: number
-}
-
-/** What the core can do to a connected client. No call may block, throw or call back into the core. */
+/** One client's socket and data channels. No method may block, throw or call back into the core. */
 export interface ClientTransport {
   readonly address: string
-  /** What the limits for one address count it under. */
+  /** The key under which per-address limits count this client. */
   readonly network: string
   send(message: Uint8Array): void
-  /** Sets up a data channel and answers with a `media` message. */
+  /** Opens a data channel, and then sends the client a `media-answer`. */
   openMedia(lane: number, fingerprint: DtlsFingerprint, frameBytes: FrameBytes): void
   useOneLane(): void
-  /** The bytes are reused after the call. A frame that cannot leave soon is dropped. */
+  /** The caller reuses the bytes after this returns. A frame that cannot be sent soon is dropped. */
   sendFrame(frame: Uint8Array): void
-  /** Reads no message from it for so long. */
+  /** Stops reading the client's messages for this long. */
   pause(ms: number): void
   close(): void
 }

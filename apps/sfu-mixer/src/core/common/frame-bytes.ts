@@ -1,6 +1,11 @@
 import { suiteOf } from '@sotto/he-wasm'
 import { FRAME_HEADER_BYTES, type Settings } from '@sotto/protocol'
-import type { FrameBytes } from './client-transport.ts'
+
+/** The fixed size of a meeting's frames in each direction, header included. */
+export interface FrameBytes {
+  up: number
+  down: number
+}
 
 export function frameBytesOf(settings: Settings): FrameBytes {
   const { upBytes, downBytes } = suiteOf(settings)

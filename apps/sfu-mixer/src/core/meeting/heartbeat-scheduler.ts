@@ -1,35 +1,50 @@
 import { HEARTBEAT_MS } from '@sotto/protocol'
+import type { MeetingContext } from './meeting-context.ts'
 
-const HALF_BEAT_MS = HEARTBEAT_MS / 2
-/** About the most statuses that a leader gets at one beat from speakers, and from the audience. The rest take turns. */
-const STATUSES_PER_BEAT = 256
-const MOST_TURNS = { speakers: 4, audience: 16 }
+const HALF_PERIOD_MS = HEARTBEAT_MS / 2
+/** Above this many speakers, or members of the audience, they take turns to send the leader a status. */
+const STATUSES_PER_HEARTBEAT = 256
+const MAX_TURNS = { speakers: 4, audience: 16 }
 
-/** When members are asked for a status, and half a beat later, the leader for a snapshot. */
+/**
+ * Sends the heartbeats that ask members for a status, and says when to ask the leader for a snapshot, which
+ * is halfway between two heartbeats. The server keeps this time because a hidden tab's timers are throttled.
+ */
 export class HeartbeatScheduler {
   deadline: number
-  #halfBeats: number
-  readonly #shared: boolean
+  readonly #meeting: MeetingContext
+  readonly #requestSnapshot: () => void
+  #halfPeriods: number
 
-  /** It counts from tick 0, which was at `origin`, `age` ago. If `shared`, it keeps one beat with other nodes. */
-  constructor(origin: number, age: number, shared: boolean) {
-    this.#halfBeats = Math.max(0, Math.floor(age / HALF_BEAT_MS))
-    this.#shared = shared
-    this.deadline = origin + (this.#halfBeats + 1) * HALF_BEAT_MS
+  /** `ageMs` is the time since tick 0, so that every node of a cluster has the same phase. */
+  constructor(meeting: MeetingContext, ageMs: number, requestSnapshot: () => void) {
+    this.#meeting = meeting
+    this.#requestSnapshot = requestSnapshot
+    this.#halfPeriods = Math.max(0, Math.floor(ageMs / HALF_PERIOD_MS))
+    this.deadline = meeting.origin + (this.#halfPeriods + 1) * HALF_PERIOD_MS
   }
 
-  /** What is due now, if anything. */
-  advance(now: number): 'heartbeat' | 'snapshot-request' | undefined {
-    if (now < this.deadline) return undefined
-    const missed = Math.floor((now - this.deadline) / HALF_BEAT_MS)
-    this.deadline += HALF_BEAT_MS * (1 + missed)
-    this.#halfBeats += this.#shared ? missed : 0
-    return this.#halfBeats++ % 2 === 1 ? 'heartbeat' : 'snapshot-request'
+  advance(now: number): void {
+    if (now < this.deadline) return
+    const missed = Math.floor((now - this.deadline) / HALF_PERIOD_MS)
+    this.deadline += HALF_PERIOD_MS * (1 + missed)
+    // After a stall, a single server goes on where it stopped, but a node has to stay in phase.
+    if (this.#meeting.cluster) this.#halfPeriods += missed
+    if (this.#halfPeriods++ % 2 === 1) this.#sendHeartbeats()
+    else this.#requestSnapshot()
   }
 
-  /** Whose turn it is to send a status follows from seat numbers and head counts alone. */
-  isTurnOf(seat: number, group: keyof typeof MOST_TURNS, count: number): boolean {
-    const turns = Math.min(MOST_TURNS[group], Math.ceil(count / STATUSES_PER_BEAT) || 1)
-    return (seat + (this.#halfBeats >> 1)) % turns === 0
+  #sendHeartbeats(): void {
+    const { seats, pipeline, here, elsewhere } = this.#meeting
+    const speakers = here.speakers + elsewhere.speakers
+    const counts = { speakers, audience: here.people + elsewhere.people - speakers }
+    for (const seat of seats.all) {
+      const group = pipeline.mixer.audience.has(seat.number) ? 'audience' : 'speakers'
+      const turns = Math.min(MAX_TURNS[group], Math.ceil(counts[group] / STATUSES_PER_HEARTBEAT) || 1)
+      // A turn depends only on seat numbers and head counts, and never on who is speaking.
+      const statusDue = (seat.number + (this.#halfPeriods >> 1)) % turns === 0
+      seat.recordSent = false
+      seat.send({ type: 'heartbeat', quiet: !statusDue || undefined })
+    }
   }
 }

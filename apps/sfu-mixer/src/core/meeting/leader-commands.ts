@@ -1,135 +1,122 @@
-import type { LeaderMessage, OfType, RecordedEvent, RetrievalMethod } from '@sotto/protocol'
-import type { Site } from '../cluster/site.ts'
-import { type Seat, tell } from './seat-table.ts'
+import type { LeaderMessage, OfType } from '@sotto/protocol'
 import type { MessageDrop } from '../common/server-stats.ts'
+import { dispatch, type MeetingFeature } from './feature.ts'
+import type { MeetingContext } from './meeting-context.ts'
+import { broadcast, type Seat } from './seat-table.ts'
 
-/** Each goes out to everyone. A leader sends one for the cue, and one for each removal. */
-export const SNAPSHOTS_PER_CUE = 16
+/** Each snapshot goes to everyone, so they are rationed. A leader sends one per request and per removal. */
+const SNAPSHOTS_PER_REQUEST = 16
 
-export interface OrdersOptions {
-  /** The limit on people in one meeting. */
-  people: number
-  /** On other nodes. */
-  elsewhere(): { people: number; speakers: number }
-  canCarry(more: { people: number; audience: number }): boolean
-  canCarryLines(method: RetrievalMethod | undefined): boolean
-  note(type: Extract<RecordedEvent, { seat: number }>['type'], seat: Seat): void
-}
+type SeatCommand = OfType<
+  LeaderMessage,
+  'knock-request' | 'handover-request' | 'welcome' | 'audience-set' | 'epoch-keys' | 'dismiss'
+>
 
-/** Carries out the leader's orders for the seats of this node. */
+/** Carries out the leader's commands on this node. */
 export class LeaderCommands {
-  snapshotsLeft = SNAPSHOTS_PER_CUE
-  /** For a member who gets their seat back while nobody leads. */
+  /** Kept for members who reclaim their seats while nobody leads. */
   lastSnapshot: OfType<LeaderMessage, 'snapshot'> | undefined
-  readonly #site: Site
-  readonly #options: OrdersOptions
+  readonly #meeting: MeetingContext
+  readonly #features: readonly MeetingFeature[]
+  #snapshotsLeft = SNAPSHOTS_PER_REQUEST
 
-  constructor(site: Site, options: OrdersOptions) {
-    this.#site = site
-    this.#options = options
+  constructor(meeting: MeetingContext, features: readonly MeetingFeature[]) {
+    this.#meeting = meeting
+    this.#features = features
   }
 
-  obey(message: LeaderMessage, owner: number): MessageDrop | void {
-    const { sound, seats } = this.#site
-    const { epochs } = sound
-    switch (message.type) {
+  onSnapshotRequest(): void {
+    this.#snapshotsLeft = SNAPSHOTS_PER_REQUEST
+  }
+
+  /** In a cluster, `sessionTag` identifies the leader who sent the command. */
+  handle(command: LeaderMessage, sessionTag = 0): MessageDrop | void {
+    const { pipeline, seats, leaderSlot } = this.#meeting
+    switch (command.type) {
       case 'era-set':
-        return this.#site.chair.raiseEra(message.era)
+        return leaderSlot.raiseEra(command.era)
       case 'epoch-open':
-        return epochs.open(message.epoch, owner) ? undefined : 'epoch'
+        return pipeline.epochs.open(command.epoch, sessionTag) ? undefined : 'epoch'
       case 'epoch-start':
-        return epochs.announce(message.epoch, message.tick) ? undefined : 'epoch'
+        return pipeline.epochs.announce(command.epoch, command.tick) ? undefined : 'epoch'
       case 'snapshot':
-        if (!epochs.find(message.epoch)) return 'epoch'
-        this.lastSnapshot = message
-        return this.snapshotsLeft-- > 0 ? seats.tellAdmitted(message) : 'forbidden'
+        if (!pipeline.epochs.find(command.epoch)) return 'epoch'
+        this.lastSnapshot = command
+        return this.#snapshotsLeft-- > 0 ? broadcast(seats.admitted, command) : 'forbidden'
       case 'masks-begin':
       case 'mask-piece':
       case 'masks-commit':
-        return void sound.receiveMasks(message)
-      case 'lines-set':
-        return this.#setLines(message)
-      case 'poll-key':
-      case 'poll-broadcast':
-      case 'ballot-box-open':
-      case 'ballot-box-close':
-      case 'ballot-box-drop':
-        return this.#site.polls.obey(message)
+        return void pipeline.receiveMasks(command)
       case 'end':
-        return this.#site.close('ended', message.notice)
-      default: {
-        const seat = seats.get(message.seat)
-        return seat ? this.#obeyFor(seat, message) : 'gone'
+        return this.#meeting.close('ended', command.notice)
+      case 'knock-request':
+      case 'handover-request':
+      case 'welcome':
+      case 'audience-set':
+      case 'epoch-keys':
+      case 'dismiss': {
+        const seat = seats.get(command.seat)
+        return seat ? this.#handleForSeat(seat, command) : 'gone'
       }
+      default:
+        return dispatch(this.#features, command)
     }
   }
 
-  /** A leader says it again for each newcomer, who may be on a node that has not heard. Only its own node refuses. */
-  #setLines({ on, method }: OfType<LeaderMessage, 'lines-set'>): MessageDrop | void {
-    const { lines, chair } = this.#site
-    if (!on) return lines.turnOff()
-    if (lines.wanted && lines.wanted.method === method) return
-    if (!chair.seat || this.#options.canCarryLines(method)) return void (lines.wanted = { method })
-    tell(chair.seat, { type: 'line-refused', reason: 'busy' })
-    return 'forbidden'
-  }
-
-  #obeyFor(
-    seat: Seat,
-    { seat: _, ...message }: Exclude<Extract<LeaderMessage, { seat: number }>, { type: 'poll-key' }>,
-  ): MessageDrop | void {
-    const { sound } = this.#site
-    switch (message.type) {
+  #handleForSeat(seat: Seat, { seat: _, ...command }: SeatCommand): MessageDrop | void {
+    switch (command.type) {
       case 'knock-request':
-        seat.greeted = true
-        return tell(seat, message)
+        seat.knockRequested = true
+        return seat.send(command)
       case 'handover-request':
-        seat.owesHandover = true
-        return tell(seat, message)
+        seat.handoverRequested = true
+        return seat.send(command)
       case 'welcome': {
-        const { audience = false, ...welcome } = message
-        return this.#place(seat, audience) ? tell(seat, welcome) : undefined
+        const { audience = false, ...welcome } = command
+        return this.#admit(seat, audience) ? seat.send(welcome) : undefined
       }
       case 'audience-set':
-        return seat.admitted ? void this.#place(seat, message.on) : 'forbidden'
+        return seat.admitted ? void this.#admit(seat, command.on) : 'forbidden'
       case 'epoch-keys': {
-        const epoch = sound.epochs.newest
-        if (message.epoch !== epoch?.number) return 'epoch'
+        const epoch = this.#meeting.pipeline.epochs.newest
+        if (command.epoch !== epoch?.number) return 'epoch'
         if (!seat.admitted) return 'forbidden'
         epoch.seats.add(seat.number)
-        return tell(seat, message)
+        return seat.send(command)
       }
       case 'dismiss':
-        if (seat.host) return 'forbidden'
-        this.#options.note('sent-away', seat)
-        return seat.caller.close(message.reason, { signed: message.signed })
+        if (seat.isHost) return 'forbidden'
+        this.#meeting.recordSeatEvent('sent-away', seat)
+        return seat.connection.close(command.reason, { dismissed: true, signed: command.signed })
     }
   }
 
   /**
-   * Lets a seat in, or moves it between the audience and the speakers. If there is no room, it is sent away. There is
-   * always a place for whoever leads, and for the host.
+   * Admits a seat, or moves it between the audience and the speakers. If the meeting or the machine is full,
+   * this closes its connection and returns false. There is always room for the leader and the host.
    */
-  #place(seat: Seat, wantsAudience: boolean): boolean {
-    const { seats, sound, chair } = this.#site
-    const options = this.#options
-    const { audience } = sound.mixer
-    const listens = wantsAudience && sound.allowsAudience
-    const more = {
-      people: Number(!seat.admitted),
-      audience: Number(listens) - Number(audience.has(seat.number)),
+  #admit(seat: Seat, wantsAudience: boolean): boolean {
+    const meeting = this.#meeting
+    const { pipeline, here, elsewhere } = meeting
+    const { audience } = pipeline.mixer
+    const inAudience = wantsAudience && pipeline.allowsAudience
+    const wasInAudience = audience.has(seat.number)
+    const exempt = seat.isHost || seat === meeting.leaderSlot.seat
+    if (!exempt && (!seat.admitted || (wasInAudience && !inAudience))) {
+      const after = {
+        people: here.people + Number(!seat.admitted),
+        audience: audience.size + Number(inAudience) - Number(wasInAudience),
+      }
+      if (!seat.admitted && here.people + elsewhere.people >= meeting.limits.people)
+        seat.connection.refuse('people', 'full')
+      else if (!inAudience && here.speakers + elsewhere.speakers >= pipeline.capacity())
+        seat.connection.close('full')
+      else if (!meeting.canCarry(after)) seat.connection.refuseForLoad()
+      if (!meeting.seats.get(seat.number)) return false
     }
-    const [here, elsewhere] = [seats.admitted.length, options.elsewhere()]
-    const asksMore = !seat.host && seat !== chair.seat && (more.people > 0 || more.audience < 0)
-    if (asksMore && more.people > 0 && here + elsewhere.people >= options.people)
-      seat.caller.refuse('people', 'full')
-    else if (asksMore && !listens && here - audience.size + elsewhere.speakers >= sound.capacity())
-      seat.caller.close('full')
-    else if (asksMore && !options.canCarry(more)) seat.caller.refuseForLoad()
-    if (!seat.caller.place) return false
-    if (!seat.admitted) options.note('admitted', seat)
+    if (!seat.admitted) meeting.recordSeatEvent('admitted', seat)
     seat.admitted = true
-    sound.setAudience(seat.number, listens)
+    pipeline.setAudience(seat.number, inAudience)
     return true
   }
 }

@@ -1,5 +1,13 @@
 import { equalBytes } from '@noble/curves/utils.js'
-import { type Charter, type EntryMessage, mayLead, type OfType, type Presence, viewOf } from '@sotto/protocol'
+import {
+  type Charter,
+  compactCopy,
+  type EntryMessage,
+  mayLead,
+  type OfType,
+  type Presence,
+  viewOf,
+} from '@sotto/protocol'
 import type { Seat } from './seat-table.ts'
 
 export type Claim = OfType<EntryMessage, 'lead'>
@@ -14,31 +22,33 @@ export interface LeaderSlotState {
   seized: boolean
 }
 
-/** A leader who has let so many cues go by counts as away, though its socket may take far longer to time out. */
-const PATIENCE_CUES = 8
-const LAST_TERM = 0xffff_ffff
-const LAST_ERA = Number.MAX_SAFE_INTEGER
+/** A leader who ignores more snapshot requests counts as away. Its socket may time out much later. */
+const MAX_MISSED_REQUESTS = 8
+const MAX_TERM = 0xffff_ffff
+const MAX_ERA = Number.MAX_SAFE_INTEGER
 
 /**
- * Who leads one meeting. The server only keeps order here: members check for themselves that a leader has the right.
- * Terms decide between two who each believe that they led last, as after a restart or a split.
+ * Decides who leads a meeting. The server only arbitrates, and members verify a leader's right themselves.
+ * After a restart or a partition, the higher term wins between two who each believe that they led last.
  */
 export class LeaderSlot {
   charter: Charter
+  /** The leader's seat, if it is on this node. */
   seat: Seat | undefined
   term = 0
-  /** Whoever leads, or led last. */
+  /** The current or most recent leader. */
   #holder: Holder | undefined
+  /** The host took the lead by force, so an earlier leader cannot resume while the host is present. */
   #seized = false
-  #missedCues = 0
-  /** Set once another node has had the chair, to that node's word on the leader. */
-  #elsewhere: Presence | undefined
+  #missedRequests = 0
+  /** While another node has the leader, the presence that this node has learned from it. */
+  #remotePresence: Presence | undefined
 
   constructor(charter: Charter) {
     this.charter = charter
   }
 
-  /** What another node needs in order to judge a claim. */
+  /** What another node needs to judge a claim. */
   get state(): LeaderSlotState {
     const { charter, term, presence } = this
     return { charter, term, presence, holder: this.#holder!, seized: this.#seized }
@@ -48,23 +58,23 @@ export class LeaderSlot {
     return this.#holder?.era ?? 0
   }
 
-  /** Tells apart the epochs of leaders who know nothing of each other. */
+  /** Distinguishes the epochs of two leaders who are unaware of each other. */
   get sessionTag(): number {
     return viewOf(this.#holder!.session).getUint32(0)
   }
 
-  /** Takes the word of the node that has the chair. */
+  /** Adopts the state of the node that has the leader. */
   follow({ term, presence, holder, seized }: LeaderSlotState): void {
     this.seat = undefined
     this.term = term
     this.#holder = holder
     this.#seized = seized
-    this.#elsewhere = presence
+    this.#remotePresence = presence
   }
 
   get presence(): Presence {
-    if (this.#elsewhere) return this.#elsewhere
-    if (!this.seat || this.#missedCues > PATIENCE_CUES) return 'host-away'
+    if (this.#remotePresence) return this.#remotePresence
+    if (!this.seat || this.#missedRequests > MAX_MISSED_REQUESTS) return 'host-away'
     return this.isHost(this.#holder!.key) ? 'hosted' : 'co-hosted'
   }
 
@@ -81,13 +91,13 @@ export class LeaderSlot {
     return this.seat !== undefined && !mayLead(this.charter, this.#holder!.key, date)
   }
 
-  /** Whether it comes by itself from a device whose owner has since moved to another, and leads there. */
+  /** Whether the claim is an automatic reconnect from a device whose owner now leads from another. */
   isSuperseded({ key, session, era, evenIfEnded }: Claim): boolean {
     if (!this.isHeldBy(key) || evenIfEnded || this.presence === 'host-away') return false
     return era < this.#holder!.era && !equalBytes(session, this.#holder!.session)
   }
 
-  /** For a claim by someone whom the charter allows. */
+  /** The caller has checked that the charter allows this key to lead. */
   grants({ key, reason, term }: Claim): boolean {
     const vacant = this.presence === 'host-away'
     if (!this.#holder || this.isHeldBy(key)) return true
@@ -95,20 +105,19 @@ export class LeaderSlot {
     return reason === 'seize' ? this.isHost(key) : vacant
   }
 
-  /** Gives whether that session was the last to lead, and did so here. */
-  take(seat: Seat, { key, session, reason, term, era: claimed, evenIfEnded }: Claim): boolean {
-    // A device that its owner has just chosen is the later one, even if its clock is slow.
+  /** Returns whether the same session led last, and did so on this node. */
+  assign(seat: Seat, { key, session, reason, term, era: claimed, evenIfEnded }: Claim): boolean {
+    // A device that its owner has just chosen gets the later era, even if its clock is slow.
     const era = this.isHeldBy(key)
-      ? Math.max(claimed, Math.min(LAST_ERA, this.lastEra + Number(evenIfEnded ?? false)))
+      ? Math.max(claimed, Math.min(MAX_ERA, this.lastEra + Number(evenIfEnded ?? false)))
       : claimed
-    const resumed = !this.#elsewhere && equalBytes(session, this.#holder?.session ?? new Uint8Array())
-    this.#elsewhere = undefined
+    const resumed = !this.#remotePresence && equalBytes(session, this.#holder?.session ?? new Uint8Array())
+    this.#remotePresence = undefined
     this.#seized = this.isHost(key) && (reason === 'seize' || (this.#seized && this.isHeldBy(key)))
-    this.term = Math.min(LAST_TERM, Math.max(this.term, term) + Number(reason !== 'resume'))
-    // Copies, which do not keep the whole of a socket's buffer alive.
-    this.#holder = { key: Uint8Array.from(key), session: Uint8Array.from(session), era }
+    this.term = Math.min(MAX_TERM, Math.max(this.term, term) + Number(reason !== 'resume'))
+    this.#holder = compactCopy({ key, session, era })
     this.seat = seat
-    this.#missedCues = 0
+    this.#missedRequests = 0
     return resumed
   }
 
@@ -116,11 +125,11 @@ export class LeaderSlot {
     if (this.#holder) this.#holder = { ...this.#holder, era: Math.max(era, this.#holder.era) }
   }
 
-  cued(): void {
-    this.#missedCues++
+  onSnapshotRequest(): void {
+    this.#missedRequests++
   }
 
-  answered(): void {
-    this.#missedCues = 0
+  onCommand(): void {
+    this.#missedRequests = 0
   }
 }

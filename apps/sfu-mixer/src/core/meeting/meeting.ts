@@ -1,414 +1,286 @@
 import { equalBytes } from '@noble/curves/utils.js'
 import type { MeetingShape } from '@sotto/he-wasm'
-import type { QueriedMethod } from '@sotto/he-wasm/mixer/lines'
 import {
   type Charter,
   type ClientMessage,
   type CloseReason,
   type EndNotice,
   type EntryMessage,
-  isCharterOf,
-  isLineFrame,
-  type LeaderMessage,
-  meetingIdOf,
+  isLeaderMessage,
   pack,
-  type Presence,
+  RECORD_BOUNDS,
   type RecordedEvent,
+  type ServerLimits,
   type ServerMessage,
   type Settings,
 } from '@sotto/protocol'
-import type { ClientConnection } from '../admission/client-connection.ts'
-import { LeaderSlot, type Claim } from './leader-slot.ts'
-import type { FrameBytes } from '../common/client-transport.ts'
-import type { MeetingShard } from '../cluster/meeting-shard.ts'
-import type { ClusterNode } from '../cluster/cluster-node.ts'
-import type { Lease } from '../cluster/messages.ts'
-import type { Site } from '../cluster/site.ts'
-import { frameBytesOf } from '../common/frame-bytes.ts'
-import { HeldSeats } from './held-seats.ts'
-import { EventLog } from './event-log.ts'
-import type { PirEngine } from '../features/lines/pir-engine.ts'
-import { type LineMessage, PirServer } from '../features/lines/pir-server.ts'
-import type { LoadEstimator } from '../admission/load-estimator.ts'
-import { HeartbeatScheduler } from './heartbeat-scheduler.ts'
-import { LeaderCommands, SNAPSHOTS_PER_CUE } from './leader-commands.ts'
-import { PollRelay } from '../features/polls/poll-relay.ts'
-import { type Seat, SeatTable, tell } from './seat-table.ts'
+import { type FrameBytes, frameBytesOf } from '../common/frame-bytes.ts'
+import type { MemoryBudget } from '../common/memory-budget.ts'
+import type { MessageDrop, ServerStats } from '../common/server-stats.ts'
 import { MixPipeline, type MixPipelineOptions } from '../mixing/mix-pipeline.ts'
-import type { MessageDrop } from '../common/server-stats.ts'
+import type { ClusterPort, Headcount } from './cluster-port.ts'
+import type { Feature, MeetingFeature } from './feature.ts'
+import { HeartbeatScheduler } from './heartbeat-scheduler.ts'
+import { HeldSeats } from './held-seats.ts'
+import { LeaderChanges } from './leader-changes.ts'
+import { LeaderCommands } from './leader-commands.ts'
+import { type Claim, LeaderSlot } from './leader-slot.ts'
+import type { MeetingContext, SeatEvent } from './meeting-context.ts'
+import { handleMemberMessage } from './member-messages.ts'
+import { broadcast, type Seat, type SeatConnection, SeatTable } from './seat-table.ts'
 
-export interface MeetingOptions extends Omit<
+export interface MeetingOptions extends Pick<
   MixPipelineOptions,
-  'settings' | 'canCarry' | 'speakersElsewhere' | 'tradeFor' | 'sendToLeader' | 'record'
+  'evaluator' | 'limits' | 'sharedBudgets' | 'stats'
 > {
   charter: Charter
+  features: readonly Feature[]
   date(): number
-  load: LoadEstimator | undefined
-  /** Without this, the server offers no private lines. */
-  hireClerk: ((method: QueriedMethod) => PirEngine) | undefined
-  /** With `lease`, the meeting is running on other nodes already. */
-  cluster?: { of: ClusterNode; id: string; lease: Lease | undefined }
-  /** Called once, when the last seat is empty. */
+  /** The date of tick 0, if the meeting is already running on other nodes. */
+  originDate: number | undefined
+  /** Whether the machine could carry this meeting if it changed from `present` to `wanted`. */
+  fits(wanted: MeetingShape, present: MeetingShape): boolean
+  /** Called once, when the last seat has left. */
   onClose(notice: EndNotice | undefined): void
 }
 
-/** Who is connected to one meeting. It relays sealed messages, and keeps their beat. */
-export class Meeting implements Site {
+/** A connection that can join a meeting. The meeting sets `joined` when it assigns a seat. */
+export interface JoiningConnection extends SeatConnection {
+  joined: { meeting: Meeting; seat: Seat } | undefined
+}
+
+export function sameSettings(a: Settings, b: Settings): boolean {
+  return equalBytes(pack(a), pack(b))
+}
+
+/** One meeting on this node. It seats connections, and passes each message and frame to its handler. */
+export class Meeting implements MeetingContext {
   readonly settings: Settings
   readonly frameBytes: FrameBytes
-  readonly sound: MixPipeline
-  readonly lines: PirServer
-  readonly polls: PollRelay
-  readonly chair: LeaderSlot
+  readonly limits: ServerLimits
+  readonly stats: ServerStats
+  readonly sharedBudgets: readonly MemoryBudget[]
+  /** When tick 0 began, on the wall clock. */
+  readonly originDate: number
   readonly seats: SeatTable
+  readonly heldSeats: HeldSeats
+  readonly leaderSlot: LeaderSlot
+  readonly leaderChanges = new LeaderChanges(this)
+  readonly commands: LeaderCommands
+  readonly pipeline: MixPipeline
+  readonly features: readonly MeetingFeature[]
+  readonly events: RecordedEvent[] = []
+  /** In a cluster, this is set before the first seat is taken. */
+  cluster: ClusterPort | undefined
   readonly #options: MeetingOptions
-  readonly #orders: LeaderCommands
-  readonly #branch: MeetingShard | undefined
-  readonly #journal = new EventLog()
-  readonly #metronome: HeartbeatScheduler
-  readonly #held: HeldSeats
-  #announced = ''
+  readonly #heartbeats: HeartbeatScheduler
   #endNotice: EndNotice | undefined
 
   constructor(options: MeetingOptions, now: number) {
+    const date = options.date()
+    let lastSeat = 0
+    this.#options = options
     this.settings = options.charter.settings
     this.frameBytes = frameBytesOf(this.settings)
-    this.#options = options
-    const { cluster } = options
-    const date = options.date()
-    const origin = cluster?.lease?.origin ?? date
-    let dealt = 0
-    this.chair = new LeaderSlot(options.charter)
-    this.seats = new SeatTable(() => cluster?.of.dealSeat() ?? ++dealt)
-    this.sound = new MixPipeline(
+    this.limits = options.limits
+    this.stats = options.stats
+    this.sharedBudgets = options.sharedBudgets
+    this.originDate = options.originDate ?? date
+    this.seats = new SeatTable(() => this.cluster?.nextSeatNumber() ?? ++lastSeat)
+    this.leaderSlot = new LeaderSlot(options.charter)
+    this.pipeline = new MixPipeline(
       {
         ...options,
         settings: this.settings,
-        canCarry: (roomSlots) => this.#canBecome({ roomSlots }),
+        canCarry: (roomSlots) => this.canCarry({ roomSlots }),
         speakersElsewhere: () => this.elsewhere.speakers,
-        tradeFor: (tick, closedAt) => this.#branch?.tradeFor(tick, closedAt),
-        sendToLeader: (message) => tell(this.chair.seat, message),
-        record: (event) => {
-          this.#journal.add(event)
-          this.#branch?.changed()
-        },
+        exchangeFor: (tick, closedAt) => this.cluster?.exchangeFor(tick, closedAt),
+        sendToLeader: (message) => this.leaderSlot.seat?.send(message),
+        record: (event) => this.#record(event),
       },
       now,
-      now + origin - date,
+      now + this.originDate - date,
     )
-    this.#held = new HeldSeats(this.sound)
-    this.lines = new PirServer({
-      stats: options.stats,
-      origin: () => this.sound.mixer.origin,
-      hireClerk: (method) => options.hireClerk!(method),
-      tellOtherNodes: cluster && ((news) => this.#branch!.tellOtherNodes(news)),
-    })
-    this.polls = new PollRelay(this, {
-      budgets: options.sharedBudgets,
-      tellOtherNodes: (ballot) => this.#branch?.tellOtherNodes(ballot),
-    })
-    this.#orders = new LeaderCommands(this, {
-      people: options.limits.people,
-      elsewhere: () => this.elsewhere,
-      canCarry: (more) =>
-        this.#canBecome({
-          people: this.shape.people + more.people,
-          audience: this.shape.audience! + more.audience,
-        }),
-      canCarryLines: (method) =>
-        options.hireClerk !== undefined &&
-        this.#canBecome({ lines: { method, elsewhere: this.elsewhere.people } }),
-      note: (type, seat) => this.#note(type, seat),
-    })
-    this.#metronome = new HeartbeatScheduler(this.sound.mixer.origin, date - origin, cluster !== undefined)
-    this.#branch = cluster?.of.open(cluster.id, this, origin)
-    if (!cluster?.lease) return
-    this.sound.epochs.follow(cluster.lease.epochs)
-    this.#branch!.follow(cluster.lease, now)
-  }
-
-  get presence(): Presence {
-    return this.chair.presence
+    this.heldSeats = new HeldSeats(this.pipeline)
+    this.features = options.features.map((feature) => feature.attach(this))
+    this.commands = new LeaderCommands(this, this.features)
+    this.#heartbeats = new HeartbeatScheduler(this, date - this.originDate, () => this.#requestSnapshot())
   }
 
   get charter(): Charter {
-    return this.chair.charter
+    return this.leaderSlot.charter
+  }
+
+  get origin(): number {
+    return this.pipeline.mixer.origin
+  }
+
+  get here(): Headcount {
+    const people = this.seats.admitted.length
+    return { people, speakers: people - this.pipeline.mixer.audience.size }
+  }
+
+  get elsewhere(): Headcount {
+    return this.cluster?.elsewhere ?? { people: 0, speakers: 0 }
+  }
+
+  /** What the meeting's load is estimated from. */
+  get shape(): MeetingShape {
+    const shape: MeetingShape = {
+      settings: this.settings,
+      roomSlots: this.pipeline.roomSlots,
+      people: this.here.people,
+      audience: this.pipeline.mixer.audience.size,
+      trades: this.elsewhere.people > 0,
+    }
+    for (const feature of this.features) Object.assign(shape, feature.shape)
+    return shape
   }
 
   get deadline(): number {
-    return Math.min(
-      this.sound.mixer.deadline,
-      this.lines.deadline,
-      this.#metronome.deadline,
-      this.#branch?.deadline ?? Infinity,
+    const own = Math.min(
+      this.pipeline.mixer.deadline,
+      this.#heartbeats.deadline,
+      this.cluster?.deadline ?? Infinity,
     )
-  }
-
-  get shape(): MeetingShape {
-    const { roomSlots, mixer } = this.sound
-    return {
-      settings: this.settings,
-      roomSlots,
-      people: this.seats.admitted.length,
-      audience: mixer.audience.size,
-      trades: this.elsewhere.people > 0,
-      lines: this.lines.wanted && { ...this.lines.wanted, elsewhere: this.elsewhere.people },
-    }
-  }
-
-  get waiting(): ClientConnection[] {
-    return this.seats.all.filter(({ admitted }) => !admitted).map(({ caller }) => caller)
-  }
-
-  /** While nobody leads, gives a member the seat that they had. False if there is no such seat. */
-  restore(caller: ClientConnection, token: Uint8Array): boolean {
-    if (this.presence !== 'host-away') return false
-    // The client may know before the server that its last connection is dead. Closing the only one would close the meeting.
-    if (this.seats.size > 1) this.seats.all.find((seat) => equalBytes(seat.token, token))?.caller.close()
-    const number = this.#held.take(token)
-    if (number === undefined) return false
-    const seat = this.join(caller, number)
-    if (this.#orders.lastSnapshot) tell(seat, this.#orders.lastSnapshot)
-    return true
-  }
-
-  join(caller: ClientConnection, heldSeat?: number): Seat {
-    const seat = this.#seat(caller, heldSeat)
-    tell(seat, { type: 'presence', presence: this.presence, term: this.chair.term })
-    this.tellLeader({ type: 'member-arrived', seat: seat.number })
-    return seat
-  }
-
-  /** For a caller who has proved a key that the charter allows. */
-  claim(caller: ClientConnection, claim: Claim): void {
-    const chair = this.chair
-    // Seated first, so that a meeting which this node opened just for it closes again.
-    if (chair.isSuperseded(claim)) return (caller.place?.seat ?? this.#seat(caller)).caller.close('replaced')
-    const granted = chair.grants(claim) && (this.#branch?.allows(claim) ?? true)
-    if (!granted) caller.send({ type: 'not-leading' })
-    const seat = caller.place?.seat ?? (granted ? this.#seat(caller) : this.join(caller))
-    seat.host = chair.isHost(claim.key)
-    if (!granted) return
-
-    const previous = chair.seat === seat ? undefined : chair.seat
-    chair.seat = undefined
-    if (chair.isHeldBy(claim.key)) previous?.caller.close('replaced')
-    else tell(previous, { type: 'not-leading' })
-    this.#branch?.takeChair()
-    const { lastEra } = chair
-    const resumed = chair.take(seat, claim)
-    seat.hasLed = true
-    this.seats.voidGreetings()
-    this.#note('leads', seat)
-    tell(seat, {
-      type: 'leading',
-      resumed,
-      term: chair.term,
-      lastEra,
-      lastEpoch: this.sound.epochs.newest?.number ?? 0,
-      seats: this.seats.all.map(({ number, admitted }) => ({ seat: number, admitted })),
-    })
-    this.#announced = ''
-    this.announcePresence()
-  }
-
-  hasSettings(settings: Settings): boolean {
-    return equalBytes(pack(settings), pack(this.settings))
-  }
-
-  /** Takes a charter whose signature has been checked. */
-  amend(charter: Charter): void {
-    if (charter.version <= this.charter.version || !this.hasSettings(charter.settings)) return
-    this.chair.charter = charter
-    this.seats.tellAdmitted({ type: 'charter', charter })
-    this.#branch?.amended()
-    this.#checkChair()
-  }
-
-  receive(seat: Seat, message: Exclude<ClientMessage, EntryMessage>): MessageDrop | void {
-    const leader = this.chair.seat
-    const { mixer } = this.sound
-    switch (message.type) {
-      case 'knock':
-        return this.#relayKnock(seat, message.body)
-      case 'handover':
-        if (!seat.owesHandover) return 'forbidden'
-        seat.owesHandover = false
-        return this.tellLeader({ ...message, type: 'member-handover', seat: seat.number })
-      case 'status':
-        if (!seat.admitted) return 'forbidden'
-        seat.statuses++
-        return this.tellLeader({ type: 'member-status', seat: seat.number, body: message.body })
-      case 'media-offer':
-        if (!seat.admitted) return 'forbidden'
-        seat.hasMedia = true
-        if (!mixer.has(seat.number) && !this.settings.switchboard)
-          mixer.connect(seat.number, (frame) => seat.caller.transport.sendFrame(frame))
-        return seat.caller.transport.openMedia(message.lane, message.fingerprint, this.frameBytes)
-      case 'extra-lanes-close':
-        return seat.caller.transport.useOneLane()
-      case 'line-subscribe':
-      case 'line-dial':
-      case 'line-query':
-        return seat.admitted ? this.#takeForLines(seat, message) : 'forbidden'
-      case 'poll-reply':
-      case 'ballot':
-      case 'ballot-request':
-        return this.polls.receive(seat, message)
-      case 'record-request':
-        if (!seat.admitted || seat.sawRecord) return 'forbidden'
-        seat.sawRecord = true
-        return tell(seat, {
-          type: 'record',
-          record: this.#journal.show(seat, this),
-        })
-      case 'charter':
-        if (!isCharterOf(meetingIdOf(this.charter.meetingKey), message.charter)) return 'forbidden'
-        return this.amend(message.charter)
-      default:
-        if (seat !== leader) return 'forbidden'
-        this.chair.answered()
-        return this.#branch ? this.#branch.obey(message) : this.obey(message)
-    }
-  }
-
-  obey(message: LeaderMessage, owner = 0): MessageDrop | void {
-    return this.#orders.obey(message, owner)
-  }
-
-  tellLeader(message: ServerMessage): void {
-    if (this.chair.seat) tell(this.chair.seat, message)
-    else this.#branch?.tellLeader(message)
-  }
-
-  receiveFrame(seat: Seat, bytes: Uint8Array, now: number, damaged: boolean): void {
-    if (isLineFrame(bytes)) this.lines.receiveFrame(seat.number, bytes, now, damaged)
-    else this.sound.mixer.receive(seat.number, bytes, now, damaged)
-  }
-
-  loseMedia(seat: Seat): void {
-    if (!seat.hasMedia) return
-    seat.hasMedia = false
-    this.sound.mixer.remove(seat.number)
-    tell(seat, { type: 'media-lost' })
+    return this.features.reduce((soonest, { deadline = Infinity }) => Math.min(soonest, deadline), own)
   }
 
   advance(now: number): void {
-    this.sound.mixer.advance(now)
-    this.lines.advance(now)
-    this.#branch?.advance(now)
-    const due = this.#metronome.advance(now)
-    if (due === 'heartbeat') this.#beat()
-    if (due === 'snapshot-request') this.#cue()
+    this.pipeline.mixer.advance(now)
+    for (const feature of this.features) feature.advance?.(now)
+    this.cluster?.advance(now)
+    this.#heartbeats.advance(now)
   }
 
-  /** Called by the seat's caller, once, as it closes. */
-  leave(seat: Seat, dismissed: boolean): void {
-    this.seats.delete(seat)
-    this.#note('left', seat)
-    if (seat.admitted && !dismissed && this.presence === 'host-away')
-      this.#held.hold(seat, this.#options.date())
-    else this.sound.remove(seat.number)
-    this.lines.remove(seat.number)
-    if (seat === this.chair.seat) {
-      this.chair.seat = undefined
-      this.announcePresence()
+  join(connection: JoiningConnection, heldNumber?: number): Seat {
+    const seat = this.#addSeat(connection, heldNumber)
+    seat.send({ type: 'presence', presence: this.leaderSlot.presence, term: this.leaderSlot.term })
+    this.sendToLeader({ type: 'member-arrived', seat: seat.number })
+    return seat
+  }
+
+  /** While nobody leads, gives a member their former seat. Returns false if no seat is held for the token. */
+  rejoin(connection: JoiningConnection, token: Uint8Array): boolean {
+    if (this.leaderSlot.presence !== 'host-away') return false
+    // The server may not have noticed yet that the old connection is dead. Closing the last seat would close
+    // the meeting.
+    if (this.seats.size > 1) this.seats.all.find((seat) => equalBytes(seat.token, token))?.connection.close()
+    const number = this.heldSeats.reclaim(token)
+    if (number === undefined) return false
+    const seat = this.join(connection, number)
+    if (this.commands.lastSnapshot) seat.send(this.commands.lastSnapshot)
+    return true
+  }
+
+  /** Handles a claim to lead, from a client that has proved a key which the charter allows. */
+  claim(connection: JoiningConnection, claim: Claim): void {
+    if (this.leaderSlot.isSuperseded(claim)) {
+      // It gets a seat first, so that a meeting which this node opened only for it closes again.
+      if (!connection.joined) this.#addSeat(connection)
+      return connection.close('replaced')
     }
-    this.tellLeader({ type: 'member-left', seat: seat.number })
+    const granted = this.leaderSlot.grants(claim) && (this.cluster?.allowsClaim(claim) ?? true)
+    if (!granted) connection.send({ type: 'not-leading' })
+    const seat = connection.joined?.seat ?? (granted ? this.#addSeat(connection) : this.join(connection))
+    seat.isHost = this.leaderSlot.isHost(claim.key)
+    if (granted) this.leaderChanges.install(seat, claim)
+  }
+
+  /** Called once by the seat's connection, as it closes. */
+  leave(seat: Seat, dismissed: boolean): void {
+    const { leaderSlot } = this
+    this.seats.delete(seat)
+    this.recordSeatEvent('left', seat)
+    if (seat.admitted && !dismissed && leaderSlot.presence === 'host-away')
+      this.heldSeats.hold(seat, this.#options.date())
+    else this.pipeline.remove(seat.number)
+    for (const feature of this.features) feature.removeSeat?.(seat.number)
+    if (seat === leaderSlot.seat) {
+      leaderSlot.seat = undefined
+      this.leaderChanges.announcePresence()
+    }
+    this.sendToLeader({ type: 'member-left', seat: seat.number })
     if (this.seats.size > 0) return
-    this.#held.release()
-    this.sound.close()
-    this.lines.turnOff()
-    this.polls.dropBox()
+    this.heldSeats.release()
+    this.pipeline.close()
+    for (const feature of this.features) feature.close()
     this.#options.onClose(this.#endNotice)
   }
 
   close(reason?: CloseReason, notice?: EndNotice): void {
     this.#endNotice = notice
-    this.chair.seat = undefined
-    for (const { caller } of this.seats.all) caller.close(reason, { notice })
+    this.leaderSlot.seat = undefined
+    for (const { connection } of this.seats.all) connection.close(reason, { dismissed: true, notice })
   }
 
-  get elsewhere(): MeetingShard['elsewhere'] {
-    return this.#branch?.elsewhere ?? { people: 0, speakers: 0 }
+  receive(seat: Seat, message: Exclude<ClientMessage, EntryMessage>): MessageDrop | void {
+    if (!isLeaderMessage(message)) return handleMemberMessage(message, seat, this, this.features)
+    if (seat !== this.leaderSlot.seat) return 'forbidden'
+    this.leaderSlot.onCommand()
+    return this.cluster ? this.cluster.routeCommand(message) : this.commands.handle(message)
   }
 
-  #cue(): void {
-    const { mixer, epochs } = this.sound
-    this.#orders.snapshotsLeft = SNAPSHOTS_PER_CUE
-    this.polls.cued()
-    this.#checkChair()
-    this.#held.release(this.#options.date())
-    if (this.#branch?.gathering) return
-    this.chair.cued()
-    tell(this.chair.seat, { type: 'snapshot-request', tick: mixer.tick, epoch: epochs.current?.number ?? 0 })
+  receiveFrame(seat: Seat, bytes: Uint8Array, now: number, damaged: boolean): void {
+    for (const feature of this.features) if (feature.receiveFrame?.(seat.number, bytes, now, damaged)) return
+    this.pipeline.mixer.receiveFrame(seat.number, bytes, now, damaged)
   }
 
-  #beat(): void {
-    const { audience } = this.sound.mixer
-    const people = this.seats.admitted.length + this.elsewhere.people
-    const speakers = this.seats.admitted.length - audience.size + this.elsewhere.speakers
-    for (const seat of this.seats.all) {
-      const due = audience.has(seat.number)
-        ? this.#metronome.isTurnOf(seat.number, 'audience', people - speakers)
-        : this.#metronome.isTurnOf(seat.number, 'speakers', speakers)
-      seat.sawRecord = false
-      tell(seat, { type: 'heartbeat', quiet: !due || undefined })
-    }
+  loseMedia(seat: Seat): void {
+    if (!seat.hasMedia) return
+    seat.hasMedia = false
+    this.pipeline.mixer.remove(seat.number)
+    seat.send({ type: 'media-lost' })
   }
 
-  #seat(caller: ClientConnection, heldSeat?: number): Seat {
-    const seat = this.seats.add(caller, heldSeat)
-    seat.admitted = heldSeat !== undefined
-    caller.place = { meeting: this, seat }
-    this.#note('connected', seat)
-    tell(seat, { type: 'seated', seat: seat.number, token: seat.token, restored: seat.admitted || undefined })
+  updateCharter(charter: Charter): void {
+    if (charter.version <= this.charter.version || !sameSettings(charter.settings, this.settings)) return
+    this.leaderSlot.charter = charter
+    broadcast(this.seats.admitted, { type: 'charter', charter })
+    this.cluster?.charterChanged()
+    this.leaderChanges.check(this.#options.date())
+  }
+
+  sendToLeader(message: ServerMessage): void {
+    if (this.leaderSlot.seat) this.leaderSlot.seat.send(message)
+    else this.cluster?.sendToLeader(message)
+  }
+
+  canCarry(change: Partial<MeetingShape>): boolean {
+    const { shape } = this
+    return this.#options.fits({ ...shape, ...change }, shape)
+  }
+
+  recordSeatEvent(type: SeatEvent, seat: Seat): void {
+    this.#record({ type, tick: this.pipeline.mixer.tick, seat: seat.number })
+  }
+
+  #record(event: RecordedEvent): void {
+    if (this.events.push(event) > RECORD_BOUNDS.events) this.events.shift()
+    this.cluster?.stateChanged()
+  }
+
+  #addSeat(connection: JoiningConnection, heldNumber?: number): Seat {
+    const seat = this.seats.add(connection, heldNumber)
+    seat.admitted = heldNumber !== undefined
+    connection.joined = { meeting: this, seat }
+    this.recordSeatEvent('connected', seat)
+    seat.send({ type: 'seated', seat: seat.number, token: seat.token, restored: seat.admitted || undefined })
     return seat
   }
 
-  /** A leader would take the answer to an earlier greeting for a wrong link. */
-  #relayKnock(seat: Seat, body: Uint8Array): void {
-    if (seat.staleKnocks > 0) {
-      seat.staleKnocks--
-      return
-    }
-    seat.greeted = false
-    this.tellLeader({ type: 'member-knock', seat: seat.number, body })
-  }
-
-  #takeForLines(seat: Seat, message: LineMessage): MessageDrop | void {
-    const reason = this.lines.receive(seat, message)
-    if (!reason) return
-    tell(seat, { type: 'line-refused', reason })
-    return reason === 'turn' ? 'forbidden' : 'malformed'
-  }
-
-  #canBecome(change: Partial<MeetingShape>): boolean {
-    const { shape } = this
-    return this.#options.load?.fits({ ...shape, ...change }, shape) ?? true
-  }
-
-  #checkChair(): void {
-    const chair = this.chair
-    if (chair.hasLapsed(this.#options.date())) {
-      tell(chair.seat, { type: 'not-leading' })
-      chair.seat = undefined
-    }
-    this.announcePresence()
-  }
-
-  /** If it has changed. */
-  announcePresence(): void {
-    const { presence, term } = this.chair
-    if (presence !== 'host-away') this.#held.release()
-    if (`${presence} ${term}` === this.#announced) return
-    this.#announced = `${presence} ${term}`
-    this.#branch?.changed()
-    for (const seat of this.seats.all) tell(seat, { type: 'presence', presence, term })
-  }
-
-  #note(type: Extract<RecordedEvent, { seat: number }>['type'], seat: Seat): void {
-    this.#journal.add({ type, tick: this.sound.mixer.tick, seat: seat.number })
-    this.#branch?.changed()
+  #requestSnapshot(): void {
+    const { mixer, epochs } = this.pipeline
+    this.commands.onSnapshotRequest()
+    for (const feature of this.features) feature.onSnapshotRequest?.()
+    this.leaderChanges.check(this.#options.date())
+    this.heldSeats.release(this.#options.date())
+    if (this.cluster?.awaitingFollowers) return
+    this.leaderSlot.onSnapshotRequest()
+    this.leaderSlot.seat?.send({
+      type: 'snapshot-request',
+      tick: mixer.tick,
+      epoch: epochs.current?.number ?? 0,
+    })
   }
 }

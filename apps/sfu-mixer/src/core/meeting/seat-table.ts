@@ -1,37 +1,72 @@
 import { randomBytes } from '@noble/curves/utils.js'
-import { encodeMessage, type ServerMessage } from '@sotto/protocol'
-import type { ClientConnection } from '../admission/client-connection.ts'
+import {
+  type CloseReason,
+  encodeMessage,
+  type LimitName,
+  type OfType,
+  type ServerMessage,
+} from '@sotto/protocol'
+import type { ClientTransport } from '../common/client-transport.ts'
 
-/** One connection to a meeting. This is all that a server knows of a person. */
-export interface Seat {
+/** `signed` and `notice` are the leader's signatures, which prove to the client why it was sent away. */
+export interface CloseOptions extends Pick<OfType<ServerMessage, 'closed'>, 'signed' | 'notice'> {
+  /** The client was removed or its meeting is closing, so its seat is not held for a reconnect. */
+  dismissed?: boolean
+}
+
+/** What a meeting can do with a client's connection. */
+export interface SeatConnection {
+  readonly transport: ClientTransport
+  send(message: ServerMessage): void
+  close(reason?: CloseReason, options?: CloseOptions): void
+  /** Closes the connection, and tells the client which limit it exceeded. */
+  refuse(limit: LimitName, reason?: CloseReason): void
+  /** Closes the connection, and tells the client that the server is too busy. */
+  refuseForLoad(): void
+}
+
+/** One connection's place in a meeting. This is all that the server knows about a person. */
+export class Seat {
   readonly number: number
-  readonly token: Uint8Array
-  readonly caller: ClientConnection
-  admitted: boolean
-  hasLed: boolean
-  hasMedia: boolean
-  /** It has proved that it holds the meeting's key, so no co-host may send it away. */
-  host: boolean
-  /** Whether the leader's greeting awaits its knock, and how many knocks are still due to earlier leaders. */
-  greeted: boolean
-  staleKnocks: number
-  /** The leader has asked it for a handover, so one is passed on. */
-  owesHandover: boolean
-  statuses: number
-  /** Whether it has been sent the record since the last beat. */
-  sawRecord: boolean
+  readonly connection: SeatConnection
+  /** Lets the client reclaim this seat after a reconnect. */
+  readonly token = randomBytes(16)
+  admitted = false
+  hasLed = false
+  hasMedia = false
+  /** It has proved that it holds the meeting's key, so no co-host may dismiss it. */
+  isHost = false
+  knockRequested = false
+  /** How many knocks are still to come in answer to earlier leaders' requests. */
+  staleKnocks = 0
+  handoverRequested = false
+  statusCount = 0
+  /** Limits requests for the server's record to one per heartbeat. */
+  recordSent = false
+
+  constructor(number: number, connection: SeatConnection) {
+    this.number = number
+    this.connection = connection
+  }
+
+  send(message: ServerMessage): void {
+    this.connection.send(message)
+  }
 }
 
-export function tell(seat: Seat | undefined, message: ServerMessage): void {
-  seat?.caller.send(message)
+/** Sends one message to many seats, and encodes it only once. */
+export function broadcast(seats: Iterable<Seat>, message: ServerMessage): void {
+  const encoded = encodeMessage(message)
+  for (const seat of seats) seat.connection.transport.send(encoded)
 }
 
+/** A meeting's seats on this node, by number. */
 export class SeatTable {
   readonly #byNumber = new Map<number, Seat>()
-  readonly #deal: () => number
+  readonly #nextNumber: () => number
 
-  constructor(deal: () => number) {
-    this.#deal = deal
+  constructor(nextNumber: () => number) {
+    this.#nextNumber = nextNumber
   }
 
   get size(): number {
@@ -50,24 +85,11 @@ export class SeatTable {
     return this.#byNumber.get(number)
   }
 
-  add(caller: ClientConnection, number = this.#deal()): Seat {
-    // A node's numbers come round again after a million.
-    while (this.#byNumber.has(number)) number = this.#deal()
-    const seat = {
-      number,
-      token: randomBytes(16),
-      caller,
-      admitted: false,
-      hasLed: false,
-      hasMedia: false,
-      host: false,
-      greeted: false,
-      staleKnocks: 0,
-      owesHandover: false,
-      statuses: 0,
-      sawRecord: false,
-    }
-    this.#byNumber.set(seat.number, seat)
+  add(connection: SeatConnection, number = this.#nextNumber()): Seat {
+    // In a cluster, a node's seat numbers wrap around after about a million.
+    while (this.#byNumber.has(number)) number = this.#nextNumber()
+    const seat = new Seat(number, connection)
+    this.#byNumber.set(number, seat)
     return seat
   }
 
@@ -75,16 +97,11 @@ export class SeatTable {
     this.#byNumber.delete(seat.number)
   }
 
-  /** Whoever takes the lead, or takes it up again, greets anew. */
-  voidGreetings(): void {
+  /** A leader who starts or resumes asks everyone to knock again, so earlier requests no longer count. */
+  cancelKnockRequests(): void {
     for (const seat of this.#byNumber.values()) {
-      seat.staleKnocks += Number(seat.greeted)
-      seat.greeted = false
+      seat.staleKnocks += Number(seat.knockRequested)
+      seat.knockRequested = false
     }
-  }
-
-  tellAdmitted(message: ServerMessage): void {
-    const encoded = encodeMessage(message)
-    for (const seat of this.admitted) seat.caller.transport.send(encoded)
   }
 }

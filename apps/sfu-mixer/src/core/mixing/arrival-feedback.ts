@@ -1,25 +1,27 @@
 import { type FrameHeader, SEQUENCE_MODULUS } from '@sotto/protocol'
 
-export type Report = Pick<FrameHeader, 'sequence' | 'uplinkLoss' | 'arrivalMarginMs'>
+type Feedback = Pick<FrameHeader, 'sequence' | 'uplinkLoss' | 'arrivalMarginMs'>
 
-/** What the next frame down tells a sender about those that have come up since the last. */
+/** Collects how early and how complete a sender's frames were, for the next downlink frame's header. */
 export class ArrivalFeedback {
   #newest: Pick<FrameHeader, 'sequence' | 'tick'> | undefined
   #uplinkLoss = false
   #sequence = 0
   #arrivalMarginMs: number | undefined
 
-  note(frame: FrameHeader, arrivalMarginMs: number, damaged: boolean): void {
+  record(frame: FrameHeader, arrivalMarginMs: number, damaged: boolean): void {
     if (arrivalMarginMs < (this.#arrivalMarginMs ?? Infinity))
       [this.#arrivalMarginMs, this.#sequence] = [arrivalMarginMs, frame.sequence]
-    const advance =
+    const step =
       (frame.sequence - (this.#newest?.sequence ?? frame.sequence - 1) + SEQUENCE_MODULUS) % SEQUENCE_MODULUS
-    // Stamps wrap within an outage of seconds, and ticks go back when a sender steps.
-    if (advance < SEQUENCE_MODULUS / 2 || frame.tick > this.#newest!.tick) this.#newest = frame
-    this.#uplinkLoss ||= damaged || advance > 1
+    // Sequence numbers wrap within a few seconds of outage, and ticks go back when a sender retimes itself,
+    // so either one may show that a frame is newer.
+    if (step < SEQUENCE_MODULUS / 2 || frame.tick > this.#newest!.tick) this.#newest = frame
+    this.#uplinkLoss ||= damaged || step > 1
   }
 
-  take(): Report {
+  /** Reports the tightest margin and any loss since the last call. */
+  takeFeedback(): Feedback {
     const report = {
       sequence: this.#sequence,
       uplinkLoss: this.#uplinkLoss,

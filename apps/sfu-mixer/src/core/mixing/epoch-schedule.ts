@@ -10,16 +10,16 @@ export interface EpochScheduleOptions {
   onApplied(update: UpdateHeader): void
 }
 
-/** `startsAt` is 0 for the one in force, and missing for one that is being prepared. */
+/** `startsAt` is a tick. It is 0 for the current epoch, and absent for one that is being prepared. */
 export type EpochPlan = (EpochState & { startsAt?: number })[]
 
-/** Later than any tick that has been named. */
-const EVENTUALLY = Number.MAX_SAFE_INTEGER
+/** A tick by which every scheduled mask update has been applied. */
+const FAR_FUTURE = Number.MAX_SAFE_INTEGER
 
-/** A new leader may announce an epoch before the last one's has begun. Senders have been told of both. */
+/** A new leader may announce an epoch before the previous leader's has begun. Senders know of both. */
 const MAX_ANNOUNCED = 2
 
-/** A meeting's epochs: the one in force, those that have been announced, and one that is being prepared. */
+/** A meeting's epochs: the current one, those announced for a later tick, and one being prepared. */
 export class EpochSchedule {
   current: MixEpoch | undefined
   readonly #options: EpochScheduleOptions
@@ -30,7 +30,7 @@ export class EpochSchedule {
     this.#options = options
   }
 
-  /** The one that the leader works on. */
+  /** The epoch for which the leader is sending keys and masks. */
   get newest(): MixEpoch | undefined {
     return this.#all().at(-1)
   }
@@ -41,15 +41,15 @@ export class EpochSchedule {
 
   get plan(): EpochPlan {
     return this.#all().map((epoch) => ({
-      ...epoch.stateAt(EVENTUALLY),
+      ...epoch.stateAt(FAR_FUTURE),
       startsAt: epoch === this.current ? 0 : this.#announced.find((one) => one.epoch === epoch)?.startsAt,
     }))
   }
 
-  /** Takes on the plan of the leader's node. False if people here hold a key or masks that it has left behind. */
-  follow(plan: EpochPlan): boolean {
+  /** Adopts the plan of the leader's node. Returns false if seats here use an epoch that it lacks. */
+  adopt(plan: EpochPlan): boolean {
     const own = this.#all()
-    const kept = plan.map((state) => own.find((epoch) => sameState(epoch.stateAt(EVENTUALLY), state)))
+    const kept = plan.map((state) => own.find((epoch) => sameState(epoch.stateAt(FAR_FUTURE), state)))
     const outdated = own.filter((epoch) => !kept.includes(epoch))
     if (outdated.some((epoch) => epoch !== this.#preparing && epoch.seats.size > 0)) return false
     for (const epoch of outdated) epoch.close()
@@ -57,20 +57,25 @@ export class EpochSchedule {
     this.#announced.length = 0
     plan.forEach((state, i) => {
       const epoch = kept[i] ?? new MixEpoch(state, this.#options.muteMasks, this.#options.store)
-      epoch.withdraw(UploadKind.options)
       if (state.startsAt === undefined) this.#preparing = epoch
       else if (state.startsAt === 0 && !this.current) this.current = epoch
       else this.#announced.push({ epoch, startsAt: state.startsAt })
     })
+    this.withdrawUpdates()
     return true
   }
 
-  open(number: number, owner = 0): boolean {
+  /** Discards every mask update that has not been given a tick. */
+  withdrawUpdates(): void {
+    for (const epoch of this.#all()) epoch.withdraw(UploadKind.options)
+  }
+
+  open(number: number, sessionTag = 0): boolean {
     const last = this.newest?.number
     if (number <= (last ?? 0) || number > (last ?? LIMITS.firstEpoch) + LIMITS.epochStep) return false
     this.#preparing?.close()
     this.#preparing = new MixEpoch(
-      { number, owner, versions: [], roomSlots: 1 },
+      { number, sessionTag, versions: [], roomSlots: 1 },
       this.#options.muteMasks,
       this.#options.store,
     )
@@ -85,7 +90,7 @@ export class EpochSchedule {
     return true
   }
 
-  /** Called between two ticks, so that one epoch and one version of its masks serve the whole of each. */
+  /** Called between two ticks, so that a whole tick is mixed with one epoch and one version of its masks. */
   beginTick(tick: number): void {
     for (const epoch of this.#all())
       for (const update of epoch.applyCommitted(tick)) this.#options.onApplied(update)
@@ -101,8 +106,8 @@ export class EpochSchedule {
     for (const epoch of this.#all()) epoch.remove(seat)
   }
 
-  unmask(seat: number): void {
-    for (const epoch of this.#all()) epoch.unmask(seat)
+  dropMasks(seat: number): void {
+    for (const epoch of this.#all()) epoch.dropMasks(seat)
   }
 
   #all(): MixEpoch[] {
@@ -112,6 +117,6 @@ export class EpochSchedule {
   }
 }
 
-export function sameState(a: EpochState, b: EpochState): boolean {
-  return a.number === b.number && a.owner === b.owner && a.versions.join() === b.versions.join()
+function sameState(a: EpochState, b: EpochState): boolean {
+  return a.number === b.number && a.sessionTag === b.sessionTag && a.versions.join() === b.versions.join()
 }

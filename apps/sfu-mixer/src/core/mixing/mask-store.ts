@@ -1,17 +1,13 @@
 import type { Suite } from '@sotto/he-wasm'
 import type { Mask } from '@sotto/he-wasm/mixer'
 import type { MaskRefusal, UploadKind } from '@sotto/protocol'
+import { type MemoryBudget, release, reserve } from '../common/memory-budget.ts'
 import type { MixEngine } from './mix-engine.ts'
 
-/** Memory that one or more meetings' masks may take. A kernel's never shrinks, so each meeting counts with its peak. */
-export interface MemoryBudget {
-  bytesLeft: number
-  readonly refusal: MaskRefusal
-}
-
-/** The only way from bytes to masks. It checks them, and keeps one meeting's masks within its memory. */
+/** Validates uploaded masks, loads them into the engine, and keeps them within the memory budgets. */
 export class MaskStore {
   bytes = 0
+  /** A kernel's memory never shrinks, so the budgets are charged for the peak. */
   peakBytes = 0
   readonly #suite: Suite
   readonly #engine: MixEngine
@@ -23,7 +19,7 @@ export class MaskStore {
     this.#budgets = budgets
   }
 
-  /** Whether masks are of no use without the epoch's keys. */
+  /** Whether the suite needs an epoch's relinearisation keys to apply masks. */
   get needsKeys(): boolean {
     return this.#suite.keys !== undefined
   }
@@ -37,13 +33,12 @@ export class MaskStore {
     const mask = kind === 'keys' ? this.#engine.loadRelinKeys(wire) : this.#engine.loadMask(wire, seat)
     this.bytes += mask.bytes
     const growth = Math.max(0, this.bytes - this.peakBytes)
-    const spent = this.#budgets.find(({ bytesLeft }) => growth > bytesLeft)
-    if (spent) {
+    const refusal = reserve(this.#budgets, growth)
+    if (refusal) {
       this.free([mask])
-      return spent.refusal
+      return refusal
     }
     this.peakBytes += growth
-    for (const budget of this.#budgets) budget.bytesLeft -= growth
     return mask
   }
 
@@ -55,6 +50,6 @@ export class MaskStore {
   }
 
   close(): void {
-    for (const budget of this.#budgets) budget.bytesLeft += this.peakBytes
+    release(this.#budgets, this.peakBytes)
   }
 }

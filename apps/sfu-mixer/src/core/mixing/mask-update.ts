@@ -4,14 +4,14 @@ import type { MaskStore } from './mask-store.ts'
 
 export type UpdateHeader = Omit<OfType<LeaderMessage, 'masks-begin'>, 'type'>
 
-/** New masks of one kind for some seats, on their way in. Nothing hears them until all are there. */
+/** An upload in progress: new masks of one kind for some seats. None is used until all have arrived. */
 export class MaskUpdate {
   readonly header: UpdateHeader
-  /** By seat. A seat that leaves is taken out, and its masks are then passed over. */
+  /** By seat. A seat that leaves is removed, and the rest of its masks are skipped as they arrive. */
   readonly masks: Map<number, Mask[]>
   readonly #store: MaskStore
   readonly #perSeat: number
-  readonly #assembly: Uint8Array
+  readonly #buffer: Uint8Array
   #offset = 0
 
   constructor(header: UpdateHeader, present: ReadonlySet<number>, store: MaskStore) {
@@ -19,31 +19,31 @@ export class MaskUpdate {
     this.masks = new Map(header.seats.filter((seat) => present.has(seat)).map((seat) => [seat, []]))
     this.#store = store
     this.#perSeat = masksPerSeat(header.kind, header.roomSlots)
-    this.#assembly = new Uint8Array(store.wireBytes(header.kind))
+    this.#buffer = new Uint8Array(store.wireBytes(header.kind))
   }
 
   get complete(): boolean {
-    return this.#offset === this.header.seats.length * this.#perSeat * this.#assembly.length
+    return this.#offset === this.header.seats.length * this.#perSeat * this.#buffer.length
   }
 
-  /** Forgets a mask that was cut off, and gives the number of whole ones. */
+  /** Discards a partly received mask, and returns the number of complete ones. */
   resume(): number {
-    const count = Math.floor(this.#offset / this.#assembly.length)
-    this.#offset = count * this.#assembly.length
+    const count = Math.floor(this.#offset / this.#buffer.length)
+    this.#offset = count * this.#buffer.length
     return count
   }
 
   append(offset: number, piece: Uint8Array): MaskRefusal | undefined {
-    const wireBytes = this.#assembly.length
+    const wireBytes = this.#buffer.length
     const within = offset % wireBytes
     if (offset !== this.#offset || this.complete || within + piece.length > wireBytes) return 'size'
-    this.#assembly.set(piece, within)
+    this.#buffer.set(piece, within)
     this.#offset += piece.length
 
     const seat = this.header.seats[Math.floor(offset / wireBytes / this.#perSeat)]!
     const masks = this.masks.get(seat)
     if (within + piece.length < wireBytes || !masks) return undefined
-    const mask = this.#store.load(this.header.kind, this.#assembly, seat)
+    const mask = this.#store.load(this.header.kind, this.#buffer, seat)
     if (typeof mask === 'string') return mask
     masks.push(mask)
     return undefined

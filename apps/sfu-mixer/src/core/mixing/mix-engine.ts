@@ -3,11 +3,11 @@ import type { Evaluator, Mask, SeatMasks } from '@sotto/he-wasm/mixer'
 export interface MixListener {
   seat: number
   masks: SeatMasks
-  /** Takes the downlink body, whose bytes are reused after the call. */
+  /** Receives the downlink frame's body. The caller reuses the bytes after this returns. */
   deliver(body: Uint8Array): void
 }
 
-/** Gives one tick's sums to the other nodes, and calls back once, with the total of theirs if any came. */
+/** Sends a tick's sums to the other nodes, and calls back once with the total of theirs, if any came. */
 export type ExchangeSums = (own: Uint8Array, done: (others: Uint8Array | undefined) => void) => void
 
 export interface ClosedTick {
@@ -16,22 +16,22 @@ export interface ClosedTick {
   exchange?: ExchangeSums
 }
 
-/** Where one meeting's arithmetic runs. Calls take effect in their order, at once or later. */
+/** Runs one meeting's homomorphic arithmetic. Calls take effect in order, but not always at once. */
 export interface MixEngine {
   /** The mask may be used for this seat only. */
   loadMask(bytes: Uint8Array, seat: number): Mask
   loadRelinKeys(bytes: Uint8Array): Mask
-  /** Frees it once the ticks that have ended are rendered. */
+  /** Frees the mask once all closed ticks have been rendered. */
   free(mask: Mask): void
   add(seat: number, body: Uint8Array, masks: SeatMasks): void
-  /** An engine that has fallen behind leaves whole ticks out. */
+  /** Renders each listener's mix. An engine that has fallen behind skips whole ticks. */
   finish(tick: ClosedTick): void
-  /** For a seat that has left, once its masks are freed. */
+  /** Forgets a seat that has left. Its masks must have been freed. */
   remove(seat: number): void
   close(): void
 }
 
-/** Ticks that wait for other sums. They are rendered in their order, whatever order those come in. */
+/** Holds ticks that wait for other threads' or nodes' sums, and renders them in order. */
 export class RenderQueue {
   readonly #ticks: { render?: () => void; outdated: Mask[] }[] = []
 
@@ -39,8 +39,8 @@ export class RenderQueue {
     return this.#ticks.length === 0
   }
 
-  /** Gives the function to call with the rest of this tick's work, once that can be done. */
-  enter(): (render: () => void) => void {
+  /** Queues a tick. Once its sums are complete, pass its rendering step to the returned function. */
+  enqueue(): (render: () => void) => void {
     this.#ticks.push({ outdated: [] })
     const tick = this.#ticks.at(-1)!
     return (render) => {
@@ -53,17 +53,18 @@ export class RenderQueue {
     }
   }
 
+  /** A queued tick may still need the mask, so it is freed after the last of them. */
   free(mask: Mask): void {
     if (this.empty) mask.free()
     else this.#ticks.at(-1)!.outdated.push(mask)
   }
 }
 
-/** An evaluator runs on the calling thread. */
+/** Wraps a bare evaluator in an engine that runs on the calling thread. */
 export function engineOf(evaluator: Evaluator | MixEngine, downBytes: number): MixEngine {
   if ('finish' in evaluator) return evaluator
   const body = new Uint8Array(downBytes)
-  const backlog = new RenderQueue()
+  const queue = new RenderQueue()
   const render = (listeners: readonly MixListener[], others?: Uint8Array): void => {
     if (others) evaluator.addSums!(others)
     for (const listener of listeners) {
@@ -75,12 +76,12 @@ export function engineOf(evaluator: Evaluator | MixEngine, downBytes: number): M
   return {
     loadMask: (bytes) => evaluator.loadMask(bytes),
     loadRelinKeys: (bytes) => evaluator.loadRelinKeys!(bytes),
-    free: (mask) => backlog.free(mask),
+    free: (mask) => queue.free(mask),
     add: (seat, frame, masks) => evaluator.add(seat, frame, masks),
-    finish({ listeners, roomSlots, exchange: trade }) {
-      if (!trade && backlog.empty) return render(listeners)
-      const [own, proceed] = [evaluator.sums!(roomSlots), backlog.enter()]
-      if (trade) trade(own, (others) => proceed(() => render(listeners, others)))
+    finish({ listeners, roomSlots, exchange }) {
+      if (!exchange && queue.empty) return render(listeners)
+      const [own, proceed] = [evaluator.sums!(roomSlots), queue.enqueue()]
+      if (exchange) exchange(own, (others) => proceed(() => render(listeners, others)))
       else proceed(() => render(listeners))
     },
     remove() {},

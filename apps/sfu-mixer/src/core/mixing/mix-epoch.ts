@@ -3,87 +3,86 @@ import { MaskKind, type MaskRefusal, UploadKind, RELIN_KEYS_SEAT } from '@sotto/
 import type { MaskStore } from './mask-store.ts'
 import { MaskUpdate, type UpdateHeader } from './mask-update.ts'
 
-/** One kind of mask: those in force, and the next ones. */
-interface Track {
-  readonly inForce: Map<number, Mask[]>
+/** The masks of one kind. An update is staged while it is uploaded, then committed, then applied. */
+interface MaskTrack {
+  readonly active: Map<number, Mask[]>
   appliedVersion: number
   lastVersion: number
   staged?: MaskUpdate
   committed?: MaskUpdate
-  /** The tick from which the committed update is in force. In a cluster it is unknown until every node has its part. */
+  /** The tick at which `committed` applies. In a cluster it is Infinity until every node has its part. */
   dueAt: number
 }
 
-export type UpdateName = Pick<UpdateHeader, 'kind' | 'version'>
+type UpdateId = Pick<UpdateHeader, 'kind' | 'version'>
 
-const newTrack = (): Track => ({ inForce: new Map(), appliedVersion: 0, lastVersion: 0, dueAt: 0 })
+const newTrack = (): MaskTrack => ({ active: new Map(), appliedVersion: 0, lastVersion: 0, dueAt: 0 })
 
-/** What all nodes of a meeting must agree on. Two leaders who are cut off from each other may use one number. */
+/** What all nodes of a meeting must agree on before they add up their sums. */
 export interface EpochState {
   number: number
-  /** From the session of the leader who opened it. */
-  owner: number
-  /** That of each kind of mask. */
+  /** Identifies the leader who opened it. Two leaders in a partition may use the same epoch number. */
+  sessionTag: number
+  /** The applied version of each kind of mask. */
   versions: number[]
   roomSlots: number
 }
 
-/** The time of one key. The mixer knows its number, who was sent the key, and the masks made with it. */
+/** The mixer's side of an epoch, the lifetime of one audio key: who was sent the key, and their masks. */
 export class MixEpoch {
   readonly number: number
-  readonly owner: number
+  readonly sessionTag: number
   readonly seats = new Set<number>()
   roomSlots: number
   readonly #muteMasks: boolean
   readonly #store: MaskStore
-  readonly #tracks: Record<UploadKind, Track> = {
+  readonly #tracks: Record<UploadKind, MaskTrack> = {
     live: newTrack(),
     rooms: newTrack(),
     all: newTrack(),
     keys: newTrack(),
   }
 
-  constructor({ number, owner, versions, roomSlots }: EpochState, muteMasks: boolean, store: MaskStore) {
+  constructor({ number, sessionTag, versions, roomSlots }: EpochState, muteMasks: boolean, store: MaskStore) {
     this.number = number
-    this.owner = owner
+    this.sessionTag = sessionTag
     this.roomSlots = roomSlots
-    MaskKind.options.forEach(
-      (kind, i) => (this.#tracks[kind].appliedVersion = this.#tracks[kind].lastVersion = versions[i] ?? 0),
-    )
+    for (const [i, kind] of MaskKind.options.entries())
+      this.#tracks[kind].appliedVersion = this.#tracks[kind].lastVersion = versions[i] ?? 0
     this.#muteMasks = muteMasks
     this.#store = store
   }
 
-  /** As it will be at that tick, by what is known now. */
+  /** The state at that tick, given the updates that have been scheduled so far. */
   stateAt(tick: number): EpochState {
     const due = (kind: MaskKind): UpdateHeader | undefined => this.#dueBy(kind, tick)?.header
     return {
       number: this.number,
-      owner: this.owner,
+      sessionTag: this.sessionTag,
       versions: MaskKind.options.map((kind) => due(kind)?.version ?? this.#tracks[kind].appliedVersion),
       roomSlots: due('rooms')?.roomSlots ?? this.roomSlots,
     }
   }
 
-  /** Nothing for a seat that lacks the key or a mask. Such a seat neither hears nor is heard. */
+  /** Returns undefined for a seat that lacks the key or a mask. Such a seat neither hears nor is heard. */
   masksOf(seat: number): SeatMasks | undefined {
-    const live = this.#tracks.live.inForce.get(seat)?.[0]
-    const rooms = this.roomSlots > 1 ? this.#tracks.rooms.inForce.get(seat) : undefined
+    const live = this.#tracks.live.active.get(seat)?.[0]
+    const rooms = this.roomSlots > 1 ? this.#tracks.rooms.active.get(seat) : undefined
     if (!this.seats.has(seat) || (this.#muteMasks && !live) || (this.roomSlots > 1 && !rooms))
       return undefined
-    const keys = this.#tracks.keys.inForce.get(RELIN_KEYS_SEAT)?.[0]
+    const keys = this.#tracks.keys.active.get(RELIN_KEYS_SEAT)?.[0]
     if (this.#store.needsKeys && !keys) return undefined
-    return { live, in: rooms, all: this.#tracks.all.inForce.get(seat)?.[0], relinKeys: keys }
+    return { live, in: rooms, all: this.#tracks.all.active.get(seat)?.[0], relinKeys: keys }
   }
 
-  /** Starts an update or takes it up again. Gives the number of its masks that are there, or how far it has got. */
+  /** Starts or resumes an update. Returns how many of its masks have arrived, or the stage it has reached. */
   begin(header: UpdateHeader): number | 'committed' | 'applied' | MaskRefusal {
     const track = this.#tracks[header.kind]
     if (header.kind === 'live' && !this.#muteMasks) return 'kind'
     if (header.kind === 'keys' && !this.#store.needsKeys) return 'kind'
     if (new Set(header.seats).size < header.seats.length) return 'size'
     if (header.version === track.staged?.header.version) return track.staged.resume()
-    // Beginning another would leave that one waiting for ever.
+    // The committed update still waits for its tick, and would never get one if another began.
     if (track.committed && track.dueAt === Infinity && header.version !== track.committed.header.version)
       return 'version'
     if (header.version === track.committed?.header.version) return 'committed'
@@ -99,11 +98,11 @@ export class MixEpoch {
     return 0
   }
 
-  isStaged({ kind, version }: UpdateName): boolean {
+  isStaged({ kind, version }: UpdateId): boolean {
     return this.#tracks[kind].staged?.header.version === version
   }
 
-  append({ kind, version }: UpdateName, offset: number, piece: Uint8Array): MaskRefusal | undefined {
+  append({ kind, version }: UpdateId, offset: number, piece: Uint8Array): MaskRefusal | undefined {
     const { staged } = this.#tracks[kind]
     if (staged?.header.version !== version) return 'version'
     const refusal = staged.append(offset, piece)
@@ -111,7 +110,7 @@ export class MixEpoch {
     return refusal
   }
 
-  commit({ kind, version }: UpdateName, dueAt = 0): MaskRefusal | undefined {
+  commit({ kind, version }: UpdateId, dueAt = 0): MaskRefusal | undefined {
     const track = this.#tracks[kind]
     if (version === track.committed?.header.version || version === track.appliedVersion) return undefined
     if (track.staged?.header.version !== version || track.committed) return 'version'
@@ -125,7 +124,7 @@ export class MixEpoch {
     return undefined
   }
 
-  /** Sets the tick of a committed update. A node that has missed the update follows it with no masks for those seats. */
+  /** Sets a committed update's tick. If this node missed the update, its seats there lose their masks. */
   schedule(header: UpdateHeader, tick: number): void {
     const track = this.#tracks[header.kind]
     if (track.committed?.header.version !== header.version) {
@@ -137,7 +136,7 @@ export class MixEpoch {
     track.dueAt = tick
   }
 
-  /** Drops the updates of these kinds that have no tick yet. */
+  /** Discards the updates of these kinds that have not been given a tick. */
   withdraw(kinds: readonly UploadKind[]): void {
     for (const kind of kinds) {
       const track = this.#tracks[kind]
@@ -148,18 +147,18 @@ export class MixEpoch {
     }
   }
 
-  /** Called between two ticks, so that one version serves the whole of each. Gives what it applied. */
+  /** Applies the updates that are due at that tick, and returns their headers. */
   applyCommitted(tick: number): UpdateHeader[] {
     return UploadKind.options.flatMap((kind) => this.#applyBy(kind, tick) ?? [])
   }
 
   remove(seat: number): void {
     this.seats.delete(seat)
-    this.unmask(seat)
+    this.dropMasks(seat)
   }
 
-  /** The seat keeps the key. */
-  unmask(seat: number): void {
+  /** The seat still counts as holding the key. */
+  dropMasks(seat: number): void {
     this.#drop(seat, ...UploadKind.options)
     for (const { staged, committed } of Object.values(this.#tracks)) {
       staged?.remove(seat)
@@ -189,7 +188,7 @@ export class MixEpoch {
     }
     for (const [seat, own] of masks) {
       this.#drop(seat, kind)
-      if (own.length > 0) track.inForce.set(seat, own)
+      if (own.length > 0) track.active.set(seat, own)
     }
     track.appliedVersion = header.version
     track.committed = undefined
@@ -198,8 +197,8 @@ export class MixEpoch {
 
   #drop(seat: number, ...kinds: UploadKind[]): void {
     for (const kind of kinds) {
-      this.#store.free(this.#tracks[kind].inForce.get(seat))
-      this.#tracks[kind].inForce.delete(seat)
+      this.#store.free(this.#tracks[kind].active.get(seat))
+      this.#tracks[kind].active.delete(seat)
     }
   }
 

@@ -11,23 +11,24 @@ import {
   type ServerMessage,
   type Settings,
 } from '@sotto/protocol'
+import type { MemoryBudget } from '../common/memory-budget.ts'
+import type { ServerStats } from '../common/server-stats.ts'
 import { type MixEngine, engineOf } from './mix-engine.ts'
 import { EpochSchedule } from './epoch-schedule.ts'
-import { type MemoryBudget, MaskStore } from './mask-store.ts'
+import { MaskStore } from './mask-store.ts'
 import type { UpdateHeader } from './mask-update.ts'
 import { Mixer, type MixerOptions } from './mixer.ts'
-import type { ServerStats } from '../common/server-stats.ts'
 
-export interface MixPipelineOptions extends Pick<MixerOptions, 'tradeFor'> {
+export interface MixPipelineOptions extends Pick<MixerOptions, 'exchangeFor'> {
   settings: Settings
   evaluator: Evaluator | MixEngine
   limits: ServerLimits
-  /** Besides the meeting's own. */
+  /** These apply in addition to the meeting's own limit. */
   sharedBudgets: readonly MemoryBudget[]
   stats: ServerStats
-  /** How many of the meeting's speakers other nodes have. */
+  /** How many of the meeting's speakers are on other nodes. */
   speakersElsewhere?(): number
-  /** Whether the machine could carry the meeting with so many room slots. */
+  /** Whether the machine could carry the meeting with that many room slots. */
   canCarry?(roomSlots: number): boolean
   sendToLeader(message: ServerMessage): void
   record(event: RecordedEvent): void
@@ -35,7 +36,11 @@ export interface MixPipelineOptions extends Pick<MixerOptions, 'tradeFor'> {
 
 export type MaskMessage = OfType<LeaderMessage, 'masks-begin' | 'mask-piece' | 'masks-commit'>
 
-/** A meeting's mixer, with the epochs and masks that the leader steers it by. */
+export function isMaskMessage(message: LeaderMessage): message is MaskMessage {
+  return message.type === 'masks-begin' || message.type === 'mask-piece' || message.type === 'masks-commit'
+}
+
+/** A meeting's mixer, together with the epochs and masks by which the leader controls it. */
 export class MixPipeline {
   readonly mixer: Mixer
   readonly epochs: EpochSchedule
@@ -45,7 +50,7 @@ export class MixPipeline {
   readonly #engine: MixEngine
 
   constructor(options: MixPipelineOptions, now: number, origin = now) {
-    const { settings, evaluator, limits, stats } = options
+    const { settings, evaluator, limits } = options
     const suite = (this.#suite = suiteOf(settings))
     const engine = (this.#engine = engineOf(evaluator, suite.downBytes))
     this.#options = options
@@ -64,13 +69,13 @@ export class MixPipeline {
       },
     })
     this.mixer = new Mixer(
-      { suite, engine, epochs: this.epochs, batchMs: settings.batchMs, stats, tradeFor: options.tradeFor },
+      { ...options, suite, engine, epochs: this.epochs, batchMs: settings.batchMs },
       now,
       origin,
     )
   }
 
-  /** An epoch that is being prepared may not have its rooms yet. */
+  /** Counts the current epoch too, since one that is being prepared may not have its rooms yet. */
   get roomSlots(): number {
     return Math.max(this.epochs.current?.roomSlots ?? 1, this.epochs.newest?.roomSlots ?? 1)
   }
@@ -79,7 +84,7 @@ export class MixPipeline {
     return this.#suite.divisible
   }
 
-  /** How many people can be mixed exactly. */
+  /** How many speakers the suite can mix without error. */
   capacity(roomSlots: number = this.roomSlots): number {
     return this.#suite.capacity({ mutes: this.#options.settings.muteMasks, roomSlots })
   }
@@ -91,22 +96,22 @@ export class MixPipeline {
     this.#engine.remove(seat)
   }
 
-  /** Masks from before are dropped, so that none can come back into force with the right to speak. */
+  /** A seat that joins the audience loses its masks, so that an old one cannot later let it be heard. */
   setAudience(seat: number, on: boolean): void {
     if (!on) return void this.mixer.audience.delete(seat)
     this.mixer.audience.add(seat)
-    this.epochs.unmask(seat)
+    this.epochs.dropMasks(seat)
   }
 
-  /** The caller has checked that this comes from the leader. A commit that is `held` waits until it is given a tick. */
-  receiveMasks(message: MaskMessage, held = false): MaskRefusal | undefined {
+  /** The message must come from the leader. With `awaitTick`, a commit waits until it is scheduled. */
+  receiveMasks(message: MaskMessage, awaitTick = false): MaskRefusal | undefined {
     if (message.type === 'mask-piece') this.#options.sendToLeader({ type: 'mask-piece-ack' })
-    const reason = this.#takeMasks(message, held) ?? undefined
-    if (reason) this.refuse(message, reason)
+    const reason = this.#handleMasks(message, awaitTick) ?? undefined
+    if (reason) this.refuseMasks(message, reason)
     return reason
   }
 
-  refuse(
+  refuseMasks(
     { epoch, kind, version }: Pick<UpdateHeader, 'epoch' | 'kind' | 'version'>,
     reason: MaskRefusal,
   ): void {
@@ -119,21 +124,21 @@ export class MixPipeline {
     this.#engine.close()
   }
 
-  #takeMasks(message: MaskMessage, held: boolean): MaskRefusal | void {
+  #handleMasks(message: MaskMessage, awaitTick: boolean): MaskRefusal | void {
     const epoch = this.epochs.find(message.epoch)
     if (!epoch) return 'epoch'
     if (message.type === 'mask-piece') return epoch.append(message, message.offset, message.bytes)
-    if (message.type === 'masks-commit') return epoch.commit(message, held ? Infinity : 0)
+    if (message.type === 'masks-commit') return epoch.commit(message, awaitTick ? Infinity : 0)
 
     const forRooms = message.kind === 'rooms' || message.kind === 'all'
     if (forRooms && !hasRooms(this.#options.settings.suite)) return 'kind'
     if (message.kind === 'rooms' && !this.#hasRoomFor(epoch.seats, message.roomSlots)) return 'capacity'
-    const name = { epoch: epoch.number, kind: message.kind, version: message.version }
+    const id = { epoch: epoch.number, kind: message.kind, version: message.version }
     const progress = epoch.begin(message)
     if (progress === 0) this.#record('upload', message)
     if (typeof progress === 'number')
-      return this.#options.sendToLeader({ type: 'masks-staged', ...name, count: progress })
-    if (progress === 'applied') return this.#options.sendToLeader({ type: 'masks-applied', ...name })
+      return this.#options.sendToLeader({ type: 'masks-staged', ...id, count: progress })
+    if (progress === 'applied') return this.#options.sendToLeader({ type: 'masks-applied', ...id })
     if (progress !== 'committed') return progress
   }
 
@@ -144,14 +149,8 @@ export class MixPipeline {
   }
 
   #record(type: 'upload' | 'masks', { kind, roomSlots, seats }: UpdateHeader): void {
-    const some = seats.slice(0, RECORD_BOUNDS.eventSeats)
-    this.#options.record({
-      type,
-      tick: this.mixer.tick,
-      kind,
-      roomSlots,
-      seatCount: seats.length,
-      seats: some,
-    })
+    const listed = seats.slice(0, RECORD_BOUNDS.eventSeats)
+    const { tick } = this.mixer
+    this.#options.record({ type, tick, kind, roomSlots, seatCount: seats.length, seats: listed })
   }
 }

@@ -8,21 +8,23 @@ import {
   NO_EPOCH,
   writeFrameHeader,
 } from '@sotto/protocol'
+import type { ServerStats } from '../common/server-stats.ts'
 import type { MixEngine, MixListener, ExchangeSums } from './mix-engine.ts'
 import type { EpochSchedule } from './epoch-schedule.ts'
 import { ArrivalFeedback } from './arrival-feedback.ts'
-import type { ServerStats } from '../common/server-stats.ts'
 
-/** No connection has this seat. The audience's one mix is rendered for it. */
-const AUDIENCE = 0
+/** The audience's shared mix is rendered for this seat number, which no connection has. */
+const AUDIENCE_SEAT = 0
 
-interface Channel {
+interface SeatStream {
   send(frame: Uint8Array): void
+  /** Frames for future ticks, by tick. */
   readonly early: Map<number, Frame>
+  /** The last tick to which a frame of this seat was added. */
   lastAdded: number
   frames: number
   lastBody: Uint8Array
-  readonly punctuality: ArrivalFeedback
+  readonly feedback: ArrivalFeedback
 }
 
 export interface MixerOptions {
@@ -31,18 +33,21 @@ export interface MixerOptions {
   epochs: EpochSchedule
   batchMs: number
   stats: ServerStats
-  /** How that tick's sums are exchanged, if other nodes share the meeting. */
-  tradeFor?(tick: number, closedAt: number): ExchangeSums | undefined
+  /** How that tick's sums are exchanged, if the meeting is also on other nodes. */
+  exchangeFor?(tick: number, closedAt: number): ExchangeSums | undefined
 }
 
-/** One meeting's sound. One tick is open at a time: frames are added as they arrive, and it closes on the clock. */
+/**
+ * Mixes one meeting's encrypted audio. One tick is open at a time. Frames are added as they arrive, and at
+ * the tick's deadline each seat is sent its mix, whether or not every frame has come.
+ */
 export class Mixer {
-  /** When tick 0 began. */
+  /** When tick 0 began, on the monotonic clock. */
   origin: number
-  /** Those who only listen, and to the main room. They need no masks. */
+  /** The seats that only listen. They hear the main room, and need no masks. */
   readonly audience = new Set<number>()
   readonly #options: MixerOptions
-  readonly #channels = new Map<number, Channel>()
+  readonly #streams = new Map<number, SeatStream>()
   readonly #downlink: Uint8Array
   #tick: number
 
@@ -63,60 +68,62 @@ export class Mixer {
   }
 
   has(seat: number): boolean {
-    return this.#channels.has(seat)
+    return this.#streams.has(seat)
   }
 
-  /** For the record that members can ask for. */
+  /** For the record that members can request. */
   trafficOf(seat: number): { frames: number; lastBytes: Uint8Array } {
-    const channel = this.#channels.get(seat)
-    return { frames: channel?.frames ?? 0, lastBytes: channel?.lastBody.subarray(-9, -1) ?? new Uint8Array() }
+    const stream = this.#streams.get(seat)
+    return { frames: stream?.frames ?? 0, lastBytes: stream?.lastBody.subarray(-9, -1) ?? new Uint8Array() }
   }
 
-  connect(seat: number, send: Channel['send']): void {
-    this.#channels.set(seat, {
+  connect(seat: number, send: SeatStream['send']): void {
+    this.#streams.set(seat, {
       send,
       early: new Map(),
       lastAdded: -1,
       frames: 0,
       lastBody: new Uint8Array(),
-      punctuality: new ArrivalFeedback(),
+      feedback: new ArrivalFeedback(),
     })
   }
 
   remove(seat: number): void {
-    this.#channels.delete(seat)
+    this.#streams.delete(seat)
   }
 
-  receive(seat: number, bytes: Uint8Array, now: number, damaged = false): void {
+  /** Adds a frame to the open tick, keeps it for a future tick, or drops it and counts the reason. */
+  receiveFrame(seat: number, bytes: Uint8Array, now: number, damaged = false): void {
     const { suite, batchMs, stats } = this.#options
-    const channel = this.#channels.get(seat)
-    if (!channel || this.audience.has(seat)) return stats.dropFrame('unmixed')
+    const stream = this.#streams.get(seat)
+    if (!stream || this.audience.has(seat)) return stats.dropFrame('unmixed')
     const frame = decodeFrame(bytes, suite.upBytes)
     if (typeof frame === 'string') return stats.dropFrame(frame)
     if (!suite.isUplink(frame.body)) return stats.dropFrame('range')
 
-    channel.frames++
-    channel.lastBody = frame.body
-    channel.punctuality.note(frame, this.#closingTime(frame.tick) - now, damaged)
+    stream.frames++
+    stream.lastBody = frame.body
+    stream.feedback.record(frame, this.#closingTime(frame.tick) - now, damaged)
 
+    // A late frame is dropped, since its tick has been mixed. The feedback tells its sender to send earlier.
     if (frame.tick < this.#tick) return stats.dropFrame('late')
     if ((frame.tick - this.#tick) * batchMs > LIMITS.earlyMs) return stats.dropFrame('early')
-    if (frame.tick === channel.lastAdded || channel.early.has(frame.tick)) return stats.dropFrame('duplicate')
-    if (frame.tick === this.#tick) this.#add(seat, channel, frame)
-    else channel.early.set(frame.tick, frame)
+    if (frame.tick === stream.lastAdded || stream.early.has(frame.tick)) return stats.dropFrame('duplicate')
+    if (frame.tick === this.#tick) this.#add(seat, stream, frame)
+    else stream.early.set(frame.tick, frame)
   }
 
   advance(now: number): void {
     while (this.deadline <= now) {
-      // After a stall of the server itself, old ticks are not worth sending.
       const { engine, epochs } = this.#options
       const roomSlots = epochs.current?.roomSlots ?? 1
+      // If the server itself has stalled, ticks that are too old to play are cleared and not sent.
       if (now - this.deadline > LIMITS.staleMs) engine.finish({ listeners: [], roomSlots })
       else
         engine.finish({
           listeners: this.#closeTick(),
           roomSlots,
-          exchange: this.#options.tradeFor?.(this.#tick, this.deadline),
+          exchange: this.#options.exchangeFor?.(this.#tick, this.deadline),
         })
       this.#openNextTick()
     }
@@ -126,37 +133,41 @@ export class Mixer {
     return this.origin + (tick + 1) * this.#options.batchMs
   }
 
-  #add(seat: number, channel: Channel, frame: Frame): void {
+  #add(seat: number, stream: SeatStream, frame: Frame): void {
     const { engine, epochs, stats } = this.#options
     const epoch = epochs.current
     if (frame.epoch !== epoch?.number) return stats.dropFrame('epoch')
     const masks = this.audience.has(seat) ? undefined : epoch.masksOf(seat)
     if (!masks) return stats.dropFrame('unmixed')
     engine.add(seat, frame.body, masks)
-    channel.lastAdded = frame.tick
+    stream.lastAdded = frame.tick
     stats.framesMixed++
   }
 
-  /** Gives those who have a mix to wait for. The others get their zeros at once. */
+  /** Returns the seats that get a mix. Every other seat is sent a frame of zeros at once. */
   #closeTick(): MixListener[] {
     const { current } = this.#options.epochs
     const listeners: MixListener[] = []
     const audience: MixListener['deliver'][] = []
-    for (const [seat, channel] of this.#channels) {
-      const listens = this.audience.has(seat) && current?.seats.has(seat)
-      const masks = listens ? undefined : current?.masksOf(seat)
+    for (const [seat, stream] of this.#streams) {
+      const inAudience = this.audience.has(seat) && current?.seats.has(seat)
+      const masks = inAudience ? undefined : current?.masksOf(seat)
       const header = {
-        epoch: masks || listens ? current!.number : NO_EPOCH,
+        epoch: masks || inAudience ? current!.number : NO_EPOCH,
         tick: this.#tick,
-        ...channel.punctuality.take(),
+        ...stream.feedback.takeFeedback(),
       }
-      const hear = (body?: Uint8Array): void => this.#send(seat, header, body)
-      if (masks) listeners.push({ seat, masks, deliver: hear })
-      else if (listens) audience.push(hear)
-      else hear()
+      const deliver = (body?: Uint8Array): void => this.#send(seat, header, body)
+      if (masks) listeners.push({ seat, masks, deliver: deliver })
+      else if (inAudience) audience.push(deliver)
+      else deliver()
     }
     if (audience.length > 0)
-      listeners.push({ seat: AUDIENCE, masks: {}, deliver: (body) => audience.forEach((hear) => hear(body)) })
+      listeners.push({
+        seat: AUDIENCE_SEAT,
+        masks: {},
+        deliver: (body) => audience.forEach((to) => to(body)),
+      })
     this.#options.stats.ticks++
     return listeners
   }
@@ -165,15 +176,15 @@ export class Mixer {
     writeFrameHeader(this.#downlink, header)
     if (body) this.#downlink.set(body, FRAME_HEADER_BYTES)
     else this.#downlink.fill(0, FRAME_HEADER_BYTES)
-    this.#channels.get(seat)?.send(this.#downlink)
+    this.#streams.get(seat)?.send(this.#downlink)
   }
 
   #openNextTick(): void {
     this.#options.epochs.beginTick(++this.#tick)
-    for (const [seat, channel] of this.#channels) {
-      const frame = channel.early.get(this.#tick)
-      channel.early.delete(this.#tick)
-      if (frame) this.#add(seat, channel, frame)
+    for (const [seat, stream] of this.#streams) {
+      const frame = stream.early.get(this.#tick)
+      stream.early.delete(this.#tick)
+      if (frame) this.#add(seat, stream, frame)
     }
   }
 }

@@ -1,20 +1,13 @@
 import { type Frame, LIMITS, MAILBOX_BYTES } from '@sotto/protocol'
 import type { FrameDrop } from '../../common/server-stats.ts'
+import type { MailboxBatch } from './node-messages.ts'
 
-/** One node's mailboxes for one subround, as it tells the others. */
-export interface MailboxBatch {
-  /** When the subround ended, counted from the meeting's tick 0. */
-  endedAt: number
-  seats: number[]
-  packets: Uint8Array
-}
-
-/** A node that has sent no parcel for this long has no mailboxes. */
+/** A node that has sent no batch for this long is taken to have no mailboxes. */
 const FORGET_MS = 1000
 
-/** What has been written, here and on other nodes, for the subrounds that are yet to be answered. */
+/** Holds what each seat, here or on another node, has written for the subrounds yet to be answered. */
 export class MailboxStore {
-  /** By the end of their subround, and then by seat. */
+  /** By the end time of the subround, and then by seat. */
   readonly #packets = new Map<number, Map<number, Uint8Array>>()
   readonly #nodes = new Map<number, Pick<MailboxBatch, 'endedAt' | 'seats'>>()
   #closedAt = 0
@@ -23,7 +16,7 @@ export class MailboxStore {
     return [...this.#nodes.values()].flatMap(({ seats }) => seats)
   }
 
-  /** The seat is that of the connection, so nobody can name another's mailbox. */
+  /** The seat comes from the connection and not the frame, so nobody can write to another's mailbox. */
   write(seat: number, { tick, body }: Frame, subroundMs: number): FrameDrop | void {
     const endsAt = (tick + 1) * subroundMs
     if (endsAt <= this.#closedAt) return 'late'
@@ -33,14 +26,14 @@ export class MailboxStore {
     packets.set(seat, body)
   }
 
-  /** Call at each step. Nothing more is written for a subround that has ended. */
+  /** Call this at each step. Subrounds that have ended by `at` accept no more writes. */
   close(at: number): void {
     this.#closedAt = at
     for (const endsAt of this.#packets.keys()) if (endsAt < at) this.#packets.delete(endsAt)
     for (const [node, { endedAt }] of this.#nodes) if (at - endedAt > FORGET_MS) this.#nodes.delete(node)
   }
 
-  /** End to end. One that was not written holds zeros. */
+  /** Concatenates those seats' mailboxes. One that was not written holds zeros. */
   read(seats: Iterable<number>, endedAt: number): Uint8Array {
     const wanted = [...seats]
     const all = new Uint8Array(wanted.length * MAILBOX_BYTES)
@@ -49,8 +42,8 @@ export class MailboxStore {
     return all
   }
 
-  /** The parcel's seats must be that node's. */
-  takeParcel(node: number, { endedAt, seats, packets }: MailboxBatch): FrameDrop | void {
+  /** The caller has checked that the batch's seats belong to that node. */
+  addBatch(node: number, { endedAt, seats, packets }: MailboxBatch): FrameDrop | void {
     if (packets.length !== seats.length * MAILBOX_BYTES) return 'size'
     if (endedAt > this.#closedAt + LIMITS.earlyMs) return 'early'
     this.#nodes.set(node, { endedAt, seats })

@@ -2,11 +2,11 @@ import { PIR_SCHEMES } from '@sotto/he-wasm/lines'
 import type { QueriedMethod, PirResponder } from '@sotto/he-wasm/mixer/lines'
 import { MAILBOX_BYTES } from '@sotto/protocol'
 
-/** Where one meeting's queries are answered. Calls take effect in their order, at once or later. */
+/** Answers one meeting's PIR queries. Calls take effect in order, but not always at once. */
 export interface PirEngine extends Omit<PirResponder, 'setDatabase' | 'answer'> {
-  /** Whether it is so far behind that a subround should be left out. */
+  /** Whether it is so far behind that a subround should be skipped. */
   readonly behind: boolean
-  /** The bytes of an answer are reused after the call. */
+  /** Answers each seat's query over these mailboxes. An answer's bytes are reused once `deliver` returns. */
   serve(
     mailboxes: Uint8Array,
     seats: readonly number[],
@@ -14,7 +14,7 @@ export interface PirEngine extends Omit<PirResponder, 'setDatabase' | 'answer'> 
   ): void
 }
 
-/** A responder runs on the calling thread. */
+/** Wraps a bare responder in an engine that runs on the calling thread. */
 export function pirEngineOf(responder: PirResponder | PirEngine, method: QueriedMethod): PirEngine {
   if ('serve' in responder) return responder
   return {

@@ -5,85 +5,91 @@ import type { PirEngine } from './pir-engine.ts'
 import type { Round } from './round.ts'
 
 interface Upload {
-  asked: number
-  taken: number
+  requested: number
+  received: number
 }
 
 interface Progress {
   keys: Upload
-  /** The last that was asked for, until it is in force. */
+  /** The newest query that was requested, until it takes effect. */
   query: (Upload & { round: number; pieces: number }) | undefined
-  inForce: boolean
+  hasQuery: boolean
 }
 
 /**
- * Collects the queries of one method. It asks for each piece, so that a client's uplink is never flooded, and no client
- * chooses when it sends. A query that is late leaves the last one in force until it has come.
+ * Collects the seats' PIR queries for one retrieval method. The server requests each piece, so no uplink is
+ * flooded and no client chooses when it sends. While a query is late, the previous one stays in effect.
  */
 export class QueryCollector {
-  readonly clerk: PirEngine
-  readonly #retrieval: PirScheme
+  readonly engine: PirEngine
+  readonly #scheme: PirScheme
   readonly #seats = new Map<number, Progress>()
-  #begun = 0
+  #currentRound = 0
 
-  constructor(method: QueriedMethod, clerk: PirEngine) {
-    this.clerk = clerk
-    this.#retrieval = PIR_SCHEMES[method]
+  constructor(method: QueriedMethod, engine: PirEngine) {
+    this.engine = engine
+    this.#scheme = PIR_SCHEMES[method]
   }
 
   canAnswer(seat: number): boolean {
     const progress = this.#seats.get(seat)
-    return progress !== undefined && progress.inForce && progress.keys.taken === this.#retrieval.keyPieces
+    return progress !== undefined && progress.hasQuery && progress.keys.received === this.#scheme.keyPieces
   }
 
-  /** What to ask of a seat at this time. A query goes up as late as it can, to follow the latest dials. */
-  askOf(seat: number, next: Round, at: number): ServerMessage | undefined {
+  /**
+   * The piece to request now, if any. A query is requested as late as possible, to reflect the latest dials.
+   */
+  nextRequest(seat: number, next: Round, at: number): ServerMessage | undefined {
     const progress = this.#seats.get(seat) ?? {
-      keys: { asked: 0, taken: 0 },
+      keys: { requested: 0, received: 0 },
       query: undefined,
-      inForce: false,
+      hasQuery: false,
     }
     this.#seats.set(seat, progress)
     const { apartMs, spareMs } = QUERY_PACE
     const round = next.number
-    const pieces = this.#retrieval.queryPieces(next.seats.size)
-    const query = progress.query?.round === round ? progress.query : { round, pieces, asked: 0, taken: 0 }
-    const piecesLeft = pieces - query.asked
+    const pieces = this.#scheme.queryPieces(next.seats.size)
+    const query =
+      progress.query?.round === round ? progress.query : { round, pieces, requested: 0, received: 0 }
+    const piecesLeft = pieces - query.requested
     if (piecesLeft > 0 && at >= next.startsAt - spareMs - (piecesLeft - 1) * apartMs) {
       progress.query = query
-      return { type: 'line-query-request', round, part: 'query', index: query.asked++ }
+      return { type: 'line-query-request', round, part: 'query', index: query.requested++ }
     }
-    const keysDue = progress.keys.asked < this.#retrieval.keyPieces && at % apartMs === 0
+    const keysDue = progress.keys.requested < this.#scheme.keyPieces && at % apartMs === 0
     return keysDue
-      ? { type: 'line-query-request', round, part: 'keys', index: progress.keys.asked++ }
+      ? { type: 'line-query-request', round, part: 'keys', index: progress.keys.requested++ }
       : undefined
   }
 
-  take(seat: number, { round, part, index, body }: OfType<ClientMessage, 'line-query'>): LineRefusal | void {
+  receive(
+    seat: number,
+    { round, part, index, body }: OfType<ClientMessage, 'line-query'>,
+  ): LineRefusal | void {
     const progress = this.#seats.get(seat)
     const upload = part === 'keys' || progress?.query?.round === round ? progress?.[part] : undefined
-    if (index !== upload?.taken || index >= upload.asked) return 'turn'
-    if (body.length !== this.#retrieval.pieceBytes) return 'size'
-    if (!this.#retrieval.inRange(part, index, body)) return 'range'
-    upload.taken++
-    this.clerk.addPiece(seat, part, index, body)
+    if (index !== upload?.received || index >= upload.requested) return 'turn'
+    if (body.length !== this.#scheme.pieceBytes) return 'size'
+    if (!this.#scheme.inRange(part, index, body)) return 'range'
+    upload.received++
+    this.engine.addPiece(seat, part, index, body)
     this.#commitIfDue(seat, progress!)
   }
 
   begin({ number }: Round): void {
-    this.#begun = number
+    this.#currentRound = number
     for (const [seat, progress] of this.#seats) this.#commitIfDue(seat, progress)
   }
 
   remove(seat: number): void {
-    if (this.#seats.delete(seat)) this.clerk.remove(seat)
+    if (this.#seats.delete(seat)) this.engine.remove(seat)
   }
 
   #commitIfDue(seat: number, progress: Progress): void {
     const { query } = progress
-    if (!query || query.taken < query.pieces || query.round > this.#begun) return
-    this.clerk.commit(seat)
+    if (!query || query.received < query.pieces || query.round > this.#currentRound) return
+    this.engine.commit(seat)
     progress.query = undefined
-    progress.inForce = true
+    progress.hasQuery = true
   }
 }

@@ -1,17 +1,17 @@
 import { methodFor } from '@sotto/he-wasm/lines'
 import { type RetrievalMethod, roundMsOf, subroundMsOf } from '@sotto/protocol'
 
-/** A stretch of time with one set of mailboxes. Times count from the meeting's tick 0. */
+/** A period with a fixed set of mailboxes. Times are in milliseconds since the meeting's tick 0. */
 export interface Round {
   readonly number: number
   readonly method: RetrievalMethod
   readonly subroundMs: number
-  /** Mailbox i is the ith seat's. */
+  /** In ascending order, which is also the order of their mailboxes. */
   readonly seats: ReadonlySet<number>
   readonly startsAt: number
 }
 
-/** A round starts at a multiple of its length, so that the nodes of a cluster fall into step by themselves. */
+/** A round starts at a multiple of its length, so the nodes of a cluster align without coordinating. */
 export function planRound(
   number: number,
   seats: number[],

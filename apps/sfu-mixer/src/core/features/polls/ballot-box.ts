@@ -2,11 +2,12 @@ import { equalBytes } from '@noble/curves/utils.js'
 import { ballotLayout, type ResidueLayout, type ResidueVectors } from '@sotto/he-wasm/polls'
 import { ballotDigest, type BallotRefusal, type LeaderMessage, type OfType } from '@sotto/protocol'
 
-/** Adds the ballots of one poll as they come. It keeps them too, since every trustee adds them again. */
+/** Adds up one poll's encrypted ballots as they come. It also keeps them, so trustees can check the sum. */
 export class BallotBox {
   closed = false
   readonly #poll: Uint8Array
   readonly #layout: ResidueLayout
+  /** For each voter who has yet to vote, the hash that their ballot must have. */
   readonly #awaited: Map<number, Uint8Array>
   readonly #ballots = new Map<number, Uint8Array>()
   readonly #sum: ResidueVectors
@@ -18,7 +19,7 @@ export class BallotBox {
     this.#sum = this.#layout.zeros()
   }
 
-  /** What it will hold once it is full. */
+  /** The memory that the box takes once it is full. */
   get bytes(): number {
     return (this.#awaited.size + this.#ballots.size) * this.#layout.bytes
   }
@@ -35,15 +36,15 @@ export class BallotBox {
     return this.#ballots.get(voter)
   }
 
-  take(voter: number, ballot: Uint8Array, evenIfClosed = false): BallotRefusal | void {
+  add(voter: number, ballot: Uint8Array, evenIfClosed = false): BallotRefusal | void {
     if (this.#ballots.has(voter)) return 'second'
     if (this.closed && !evenIfClosed) return 'late'
-    const term = this.#layout.read(ballot)
-    if (!term) return 'malformed'
+    const ciphertext = this.#layout.read(ballot)
+    if (!ciphertext) return 'malformed'
     const digest = this.#awaited.get(voter)
     if (!digest || !equalBytes(digest, ballotDigest(this.#poll, voter, ballot))) return 'unsigned'
     this.#awaited.delete(voter)
     this.#ballots.set(voter, new Uint8Array(ballot))
-    this.#layout.add(this.#sum, term)
+    this.#layout.add(this.#sum, ciphertext)
   }
 }

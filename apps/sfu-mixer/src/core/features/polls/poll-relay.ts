@@ -1,123 +1,111 @@
-import type { ClientMessage, LeaderMessage, OfType } from '@sotto/protocol'
-import type { Site } from '../../cluster/site.ts'
-import type { MemoryBudget } from '../../mixing/mask-store.ts'
-import { type Seat, tell } from '../../meeting/seat-table.ts'
+import { bytes, type ClientMessage, type LeaderMessage, LIMITS, type OfType, u32 } from '@sotto/protocol'
+import { z } from 'zod'
+import { release, reserve } from '../../common/memory-budget.ts'
 import type { MessageDrop } from '../../common/server-stats.ts'
+import type { MeetingFeature } from '../../meeting/feature.ts'
+import type { FeatureContext } from '../../meeting/meeting-context.ts'
+import { broadcast, type Seat } from '../../meeting/seat-table.ts'
 import { BallotBox } from './ballot-box.ts'
 
-/** What a leader may post to everyone between two cues. The smallest letter still counts as so much. */
-const TO_ALL = { bytes: 2 * 1024 * 1024, leastBytes: 16 * 1024 }
+/** What a leader may send to everyone between two snapshot requests, and the least that a message counts. */
+const BROADCAST = { bytes: 2 * 1024 * 1024, minBytes: 16 * 1024 }
 
-export type PollMessage = OfType<ClientMessage, 'poll-reply' | 'ballot' | 'ballot-request'>
-export type PollOrder = OfType<
-  LeaderMessage,
-  'poll-key' | 'poll-broadcast' | 'ballot-box-open' | 'ballot-box-close' | 'ballot-box-drop'
->
+/** A ballot that one node has accepted. Every node keeps every ballot, for the trustees that it serves. */
+const SharedBallot = z.object({ voter: u32, body: bytes(0, LIMITS.messageBytes) })
 
-export interface PollingStationOptions {
-  /** Ballots take from the same memory as masks. */
-  budgets: readonly MemoryBudget[]
-  tellOtherNodes(ballot: OfType<ClientMessage, 'ballot'>): void
-}
-
-/** The server's part in one meeting's polls: it carries sealed letters, and keeps the ballot box. */
-export class PollRelay {
-  readonly #site: Site
-  readonly #options: PollingStationOptions
-  /** What the leader has allowed each seat. Without it, any member could flood the leader, or drain the server. */
+/** The server's part in one meeting's polls. It relays sealed poll messages, and keeps the ballot box. */
+export class PollRelay implements MeetingFeature {
+  readonly name = 'polls'
+  readonly #meeting: FeatureContext
+  /** What the leader has allowed each seat, so that no member can flood the leader or the server. */
   readonly #allowances = new WeakMap<Seat, { replyBytes: number; ballots: number }>()
   #box: BallotBox | undefined
-  #bytesToAll = TO_ALL.bytes
+  #broadcastBytesLeft = BROADCAST.bytes
 
-  constructor(site: Site, options: PollingStationOptions) {
-    this.#site = site
-    this.#options = options
+  readonly commands: MeetingFeature['commands'] = {
+    'poll-key': ({ seat: number, body, replyBytes, ballots }) => {
+      const seat = this.#meeting.seats.get(number)
+      if (!seat?.admitted) return 'gone'
+      this.#allowances.set(seat, { replyBytes, ballots })
+      return seat.send({ type: 'poll-key', body })
+    },
+    'poll-broadcast': (command) => this.#broadcast(command),
+    'ballot-box-open': (command) => this.#openBox(new BallotBox(command)),
+    'ballot-box-close': () => this.#closeBox(),
+    'ballot-box-drop': () => this.close(),
   }
 
-  cued(): void {
-    this.#bytesToAll = TO_ALL.bytes
+  readonly messages: MeetingFeature['messages'] = {
+    'poll-reply': ({ body }, seat) => {
+      if (!this.#spend(seat, 'replyBytes', body.length)) return 'forbidden'
+      return this.#meeting.sendToLeader({ type: 'member-poll-reply', seat: seat.number, body })
+    },
+    'ballot-request': ({ voters }, seat) => {
+      if (!this.#spend(seat, 'ballots', voters.length)) return 'forbidden'
+      for (const voter of voters)
+        seat.send({ type: 'ballot', voter, body: this.#box?.ballotOf(voter) ?? new Uint8Array() })
+    },
+    ballot: (ballot, seat) => (this.#allowances.has(seat) ? this.#receiveBallot(ballot, seat) : 'forbidden'),
   }
 
-  obey(order: PollOrder): MessageDrop | void {
-    switch (order.type) {
-      case 'poll-key': {
-        const seat = this.#site.seats.get(order.seat)
-        if (!seat?.admitted) return 'gone'
-        this.#allowances.set(seat, { replyBytes: order.replyBytes, ballots: order.ballots })
-        return tell(seat, { type: 'poll-key', body: order.body })
-      }
-      case 'poll-broadcast':
-        return this.#post(order)
-      case 'ballot-box-open':
-        return this.#open(new BallotBox(order))
-      case 'ballot-box-close':
-        return this.#closeBox()
-      case 'ballot-box-drop':
-        return this.dropBox()
-    }
+  constructor(meeting: FeatureContext) {
+    this.#meeting = meeting
   }
 
-  receive(seat: Seat, message: PollMessage): MessageDrop | void {
-    const allowance = this.#allowances.get(seat)
-    if (!allowance) return 'forbidden'
-    switch (message.type) {
-      case 'poll-reply':
-        if ((allowance.replyBytes -= message.body.length) < 0) return 'forbidden'
-        return this.#site.tellLeader({ type: 'member-poll-reply', seat: seat.number, body: message.body })
-      case 'ballot-request':
-        if ((allowance.ballots -= message.voters.length) < 0) return 'forbidden'
-        for (const voter of message.voters)
-          tell(seat, { type: 'ballot', voter, body: this.#box?.ballotOf(voter) ?? new Uint8Array() })
-        return
-      case 'ballot': {
-        const reason = this.#box ? this.#box.take(message.voter, message.body) : 'late'
-        if (reason) {
-          tell(seat, { type: 'ballot-refused', reason })
-          return reason === 'malformed' ? reason : 'forbidden'
-        }
-        this.#options.tellOtherNodes(message)
-        if (this.#box!.full) this.#closeBox()
-      }
-    }
+  onSnapshotRequest(): void {
+    this.#broadcastBytesLeft = BROADCAST.bytes
   }
 
-  /** A ballot that another node has taken. Each node keeps them all, for its own trustees. */
-  hear({ voter, body }: OfType<ClientMessage, 'ballot'>): void {
-    const box = this.#box
-    // The leader's node may have counted it before it closed the box.
-    if (box && !box.take(voter, body, !this.#site.chair.seat) && box.full) this.#closeBox()
+  receiveFromNode(_node: number, message: unknown): MessageDrop | void {
+    const ballot = SharedBallot.safeParse(message).data
+    if (!ballot) return 'malformed'
+    // The leader's node may have counted this ballot before it closed the box, so other nodes keep it.
+    const evenIfClosed = !this.#meeting.leaderSlot.seat
+    const refusal = this.#box?.add(ballot.voter, ballot.body, evenIfClosed)
+    if (!refusal && this.#box?.full) this.#closeBox()
   }
 
-  dropBox(): void {
-    for (const budget of this.#options.budgets) budget.bytesLeft += this.#box?.bytes ?? 0
+  close(): void {
+    release(this.#meeting.sharedBudgets, this.#box?.bytes ?? 0)
     this.#box = undefined
   }
 
-  #post({ seats: numbers, body }: OfType<PollOrder, 'poll-broadcast'>): MessageDrop | void {
-    const { seats } = this.#site
-    if (numbers) {
-      for (const seat of numbers.map((number) => seats.get(number)))
-        if (seat?.admitted) tell(seat, { type: 'poll-broadcast', body })
-      return
+  #spend(seat: Seat, kind: 'replyBytes' | 'ballots', amount: number): boolean {
+    const allowance = this.#allowances.get(seat)
+    return allowance !== undefined && (allowance[kind] -= amount) >= 0
+  }
+
+  #receiveBallot({ voter, body }: OfType<ClientMessage, 'ballot'>, seat: Seat): MessageDrop | void {
+    const reason = this.#box ? this.#box.add(voter, body) : 'late'
+    if (reason) {
+      seat.send({ type: 'ballot-refused', reason })
+      return reason === 'malformed' ? reason : 'forbidden'
     }
-    if ((this.#bytesToAll -= Math.max(TO_ALL.leastBytes, body.length)) < 0) return 'forbidden'
-    seats.tellAdmitted({ type: 'poll-broadcast', body })
+    this.#meeting.cluster?.sendToFeature(this.name, { voter, body })
+    if (this.#box!.full) this.#closeBox()
   }
 
-  #open(box: BallotBox): void {
-    const { budgets } = this.#options
-    this.dropBox()
-    if (budgets.some(({ bytesLeft }) => box.bytes > bytesLeft))
-      return tell(this.#site.chair.seat, { type: 'ballot-box-refused' })
-    for (const budget of budgets) budget.bytesLeft -= box.bytes
-    this.#box = box
+  #broadcast({ seats: numbers, body }: OfType<LeaderMessage, 'poll-broadcast'>): MessageDrop | void {
+    const { seats } = this.#meeting
+    if (!numbers && (this.#broadcastBytesLeft -= Math.max(BROADCAST.minBytes, body.length)) < 0)
+      return 'forbidden'
+    const named = numbers?.flatMap((number) => seats.get(number) ?? []).filter(({ admitted }) => admitted)
+    broadcast(named ?? seats.admitted, { type: 'poll-broadcast', body })
   }
 
-  /** Only the leader's node gives its total. */
+  /** Ballots count against the same memory limits as masks. */
+  #openBox(box: BallotBox): void {
+    this.close()
+    const refusal = reserve(this.#meeting.sharedBudgets, box.bytes)
+    if (refusal) this.#meeting.leaderSlot.seat?.send({ type: 'ballot-box-refused' })
+    else this.#box = box
+  }
+
+  /** Only the leader's node reports its total. */
   #closeBox(): void {
-    const [box, leader] = [this.#box, this.#site.chair.seat]
+    const box = this.#box
     if (!box || box.closed) return
     box.closed = true
-    tell(leader, { type: 'ballot-box-total', ...box.total })
+    this.#meeting.leaderSlot.seat?.send({ type: 'ballot-box-total', ...box.total })
   }
 }

@@ -1,0 +1,56 @@
+import type { MeetingShape } from '@sotto/he-wasm'
+import type { ClientMessage, LeaderMessage, ServerRecord } from '@sotto/protocol'
+import type { MessageDrop } from '../common/server-stats.ts'
+import type { FeatureContext } from './meeting-context.ts'
+import type { Seat } from './seat-table.ts'
+
+/** A handler for each of some message types. One that drops its message returns the reason. */
+type Handlers<Message extends { type: string }, Args extends unknown[]> = {
+  [M in Message as M['type']]?: (message: M, ...args: Args) => MessageDrop | void
+}
+
+/** An optional part of the server. To attach one, list it in `HubOptions.features`. */
+export interface Feature {
+  /** Called once for each meeting, as it opens on this node. */
+  attach(meeting: FeatureContext): MeetingFeature
+  /** Frees what the feature's meetings share, when the server stops. */
+  close?(): Promise<void>
+}
+
+/** One feature's state in one meeting. */
+export interface MeetingFeature {
+  /** Identifies the feature in messages between nodes. */
+  readonly name: string
+  /** The message types that the feature accepts from any seat, admitted or not. */
+  readonly messages: Handlers<Exclude<ClientMessage, LeaderMessage>, [sender: Seat]>
+  /** The leader's commands. In a cluster, one with a `seat` reaches that seat's node, and others reach all. */
+  readonly commands: Handlers<LeaderMessage, []>
+  /** Receives what another node passed to `sendToFeature`. The feature has to validate it. */
+  receiveFromNode(node: number, message: unknown): MessageDrop | void
+  /** Returns false if the frame is not this feature's. */
+  receiveFrame?(seat: number, bytes: Uint8Array, now: number, damaged: boolean): boolean
+  /** When `advance` next has work to do. */
+  readonly deadline?: number
+  advance?(now: number): void
+  /** Called each time that a snapshot request is due, which is twice a second. */
+  onSnapshotRequest?(): void
+  removeSeat?(seat: number): void
+  /** What the feature adds to the meeting's load estimate. */
+  readonly shape?: Partial<MeetingShape>
+  addToRecord?(record: ServerRecord): void
+  close(): void
+}
+
+/** Passes a message to the feature that handles its type. It is dropped if there is no such feature. */
+export function dispatch(
+  features: readonly MeetingFeature[],
+  message: ClientMessage,
+  sender?: Seat,
+): MessageDrop | void {
+  type Table = Partial<Record<string, (message: ClientMessage, sender?: Seat) => MessageDrop | void>>
+  for (const { messages, commands } of features) {
+    const handler = ((sender ? messages : commands) as Table)[message.type]
+    if (handler) return handler(message, sender)
+  }
+  return 'forbidden'
+}

@@ -1,0 +1,59 @@
+import {
+  type ClientMessage,
+  type EntryMessage,
+  isCharterOf,
+  type LeaderMessage,
+  meetingIdOf,
+} from '@sotto/protocol'
+import type { MessageDrop } from '../common/server-stats.ts'
+import { dispatch, type MeetingFeature } from './feature.ts'
+import type { MeetingContext } from './meeting-context.ts'
+import type { Seat } from './seat-table.ts'
+import { serverRecordFor } from './server-record.ts'
+
+type MemberMessage = Exclude<ClientMessage, EntryMessage | LeaderMessage>
+
+/** Handles a message that any seat may send. Most are sealed for the leader, and are only relayed. */
+export function handleMemberMessage(
+  message: MemberMessage,
+  seat: Seat,
+  meeting: MeetingContext,
+  features: readonly MeetingFeature[],
+): MessageDrop | void {
+  const { transport } = seat.connection
+  switch (message.type) {
+    case 'knock':
+      // The leader would mistake an answer to an earlier request for a knock with a wrong link.
+      if (seat.staleKnocks > 0) return void seat.staleKnocks--
+      seat.knockRequested = false
+      return meeting.sendToLeader({ type: 'member-knock', seat: seat.number, body: message.body })
+    case 'handover':
+      if (!seat.handoverRequested) return 'forbidden'
+      seat.handoverRequested = false
+      return meeting.sendToLeader({ ...message, type: 'member-handover', seat: seat.number })
+    case 'status':
+      if (!seat.admitted) return 'forbidden'
+      seat.statusCount++
+      return meeting.sendToLeader({ type: 'member-status', seat: seat.number, body: message.body })
+    case 'media-offer': {
+      if (!seat.admitted) return 'forbidden'
+      const { mixer } = meeting.pipeline
+      seat.hasMedia = true
+      if (!mixer.has(seat.number) && !meeting.settings.switchboard)
+        mixer.connect(seat.number, (frame) => transport.sendFrame(frame))
+      return transport.openMedia(message.lane, message.fingerprint, meeting.frameBytes)
+    }
+    case 'extra-lanes-close':
+      return transport.useOneLane()
+    case 'record-request':
+      if (!seat.admitted || seat.recordSent) return 'forbidden'
+      seat.recordSent = true
+      return seat.send({ type: 'record', record: serverRecordFor(seat, meeting, features) })
+    case 'charter':
+      if (!isCharterOf(meetingIdOf(meeting.leaderSlot.charter.meetingKey), message.charter))
+        return 'forbidden'
+      return meeting.updateCharter(message.charter)
+    default:
+      return dispatch(features, message, seat)
+  }
+}

@@ -1,0 +1,39 @@
+import { RECORD_BOUNDS, type ServerRecord } from '@sotto/protocol'
+import type { MeetingFeature } from './feature.ts'
+import type { MeetingContext } from './meeting-context.ts'
+import type { Seat } from './seat-table.ts'
+
+/** Everything that the server knows about a meeting, as one member may see it. */
+export function serverRecordFor(
+  you: Seat,
+  { settings, leaderSlot, pipeline, elsewhere, seats, events }: MeetingContext,
+  features: readonly MeetingFeature[],
+): ServerRecord {
+  const { mixer, epochs, masks } = pipeline
+  const record: ServerRecord = {
+    settings,
+    tick: mixer.tick,
+    epoch: epochs.current?.number ?? 0,
+    roomSlots: epochs.current?.roomSlots ?? 1,
+    coHosts: leaderSlot.charter.coHosts.length,
+    maskBytes: masks.bytes,
+    peakMaskBytes: masks.peakBytes,
+    you: { seat: you.number, address: you.connection.transport.address },
+    seatCount: seats.size,
+    audience: mixer.audience.size,
+    elsewhere: elsewhere.people,
+    seats: seats.all.slice(0, RECORD_BOUNDS.seats).map((seat) => ({
+      seat: seat.number,
+      leader: seat === leaderSlot.seat,
+      admitted: seat.admitted,
+      role: seat.isHost ? 'host' : seat.hasLed ? 'co-host' : undefined,
+      audience: mixer.audience.has(seat.number),
+      mailbox: false,
+      statuses: seat.statusCount,
+      ...mixer.trafficOf(seat.number),
+    })),
+    events,
+  }
+  for (const feature of features) feature.addToRecord?.(record)
+  return record
+}
