@@ -16,8 +16,7 @@ test('a bot’s file is heard in a tab, and a second bot records it sample for s
   const link = await ada.host(/http:\S+/.exec(servers[1].output)[0])
   await ada.button('Mute').click()
 
-  // The tab listens for the tone. The faint sweep makes each part of the file unique, so that it can be found
-  // in the recording.
+  // The tab listens for the tone. The faint sweep makes each part of the file unique in the recording.
   const played = Int16Array.from({ length: 8 * RATE }, (_, i) =>
     Math.round(3277 * Math.sin((2 * Math.PI * TONES.Ben * i) / RATE) + 20 * Math.sin(1.5 * i + i ** 2 / 4e5)),
   )

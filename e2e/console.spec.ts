@@ -1,14 +1,11 @@
 import { expect, test } from './support/fixtures.ts'
 
-/**
- * Runs in a tab. It alters the client to ignore mutes, and to send garbage once `window.sendGarbage` is set.
- */
+/** Runs in a tab. The client ignores mutes, and sends garbage once `window.sendGarbage` is set. */
 function alterClient() {
   /* oxlint-disable typescript/unbound-method */
   const { postMessage } = Worker.prototype
   Worker.prototype.postMessage = function (message, ...rest) {
-    // Acts as a browser that cannot transfer a data channel to a worker, so that frames pass through the
-    // page.
+    // Acts as a browser that cannot move a data channel to a worker, so frames pass through the page.
     if (message.type === 'lane') throw new DOMException('', 'DataCloneError')
     return postMessage.call(
       this,

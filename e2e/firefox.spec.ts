@@ -22,10 +22,7 @@ const test = base.extend<{ firefox: Browser }>({
   },
 })
 
-/**
- * Firefox connects over loopback only while a real microphone is open, and the fake sound card would release
- * it.
- */
+/** Firefox uses loopback only while a real microphone is open, and the fake sound card releases it. */
 function holdMicrophone() {
   const ask = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices)
   navigator.mediaDevices.getUserMedia = async (constraints) => (window.microphone = await ask(constraints))

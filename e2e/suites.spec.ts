@@ -2,9 +2,7 @@ import { expect, test } from './support/fixtures.ts'
 
 const SERVER = { version: 1, cores: 2, mixingThreads: 2, mediaWorkers: 1, share: 0.8, maxPeople: 2048 }
 
-/**
- * Chooses a suite with the longest batch, since a classic frame costs the same however much audio it holds.
- */
+/** Chooses the longest batch, since a classic frame costs the same however much audio it holds. */
 async function choose(page, suite) {
   await page.getByText('Advanced').click()
   await page.getByLabel('Suite').selectOption(suite)

@@ -1,9 +1,6 @@
 import type { Platform, MediaPipeline } from '@sotto/client'
 
-/**
- * Wraps a media pipeline so that it keeps sending while `ignoresMutes` is true. Only the masks then silence
- * it.
- */
+/** Keeps a media pipeline sending while `ignoresMutes` is true, so that only the masks silence it. */
 export function withMuteOverride(
   ignoresMutes: () => boolean | undefined,
   voice: MediaPipeline,

@@ -6,10 +6,7 @@ type Altered<T, Original> = Original extends (...args: infer Args) => infer Resu
   ? (this: T, original: Original, ...args: Args) => Result
   : never
 
-/**
- * Replaces a method by one that is given the original as its first argument. Unlike a vitest spy, it works in
- * the benchmarks too.
- */
+/** Replaces a method by one that is given the original first. Unlike a spy, it works outside vitest. */
 export function patch<T extends object, Name extends MethodNames<T>>(
   prototype: T,
   name: Name,

@@ -23,9 +23,7 @@ function writeTone(file, name) {
   writeFileSync(file, encodeWav(tone, 16_000))
 }
 
-/**
- * Starts the installed command directly, as a service manager would, and checks its start-up time and memory.
- */
+/** Starts the installed command as a service manager would, and checks its start-up time and memory. */
 async function measureIdleServer(machine, sotto, options) {
   const server = await machine.start(machine.home, [sotto, ...SERVE], options)
   expect((await fetch(server.url)).status).toBe(200)

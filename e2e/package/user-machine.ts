@@ -11,9 +11,7 @@ import { searchPath } from '../../scripts/processes.mjs'
 const OURS =
   /^(npm_(?!config_(registry|cafile|https?_proxy)$).*|INIT_CWD|NODE|NODE_COMPILE_CACHE|MEDIASOUP_WORKER_BIN|FORCE_COLOR)$/
 
-/**
- * Imitates a user's machine: folders outside the checkout, the system's own Node and npm, and an empty cache.
- */
+/** Imitates a user's machine: folders outside the checkout, the system's Node, and an empty cache. */
 export class UserMachine {
   home = mkdtempSync(join(tmpdir(), 'sotto-package-'))
   env: NodeJS.ProcessEnv

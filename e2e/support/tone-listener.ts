@@ -3,9 +3,7 @@ import { amplitudeAt } from '../../testbed/tones.ts'
 
 /** Each person's tone in Hz. None is a harmonic of another. */
 export const TONES = { Ada: 410, Ben: 670, Cleo: 950, Dev: 1490, Eli: 1810, Fay: 2270 }
-/**
- * Tones have an amplitude of 0.1. A tone counts as heard within 3 dB of that, and as absent 40 dB below it.
- */
+/** Tones have an amplitude of 0.1. One counts as heard within 3 dB of that, and as absent 40 dB below. */
 const HEARD = 0.07
 const ABSENT = 0.001
 

@@ -106,15 +106,11 @@ function cannedVoice(
   }
 }
 
-/**
- * Drops the snapshots that are not needed. They are told by their size, since no other message to a guest is
- * as large.
- */
+/** Drops unneeded snapshots. Their size identifies them, since no other message to a guest is as large. */
 function withFewSnapshots(network: Network, snapshots: SnapshotDemand): Network {
   return {
     ...network,
-    // Guests who are short of CPU time lose frames. Opening more lanes for that loss would cost them still
-    // more time.
+    // Guests who are short of CPU time lose frames, and more lanes would cost them still more.
     openMedia: (events) => Object.assign(network.openMedia(events), { setLanes() {} }),
     openSocket: (url, events) =>
       network.openSocket(url, {

@@ -52,9 +52,7 @@ export class RawClient {
     return this.#received.get(type) as OfType<ServerMessage, Type> | undefined
   }
 
-  /**
-   * Opens a meeting of its own, and admits itself as seat 1 of epoch 1. Returns false if the server refuses.
-   */
+  /** Opens a meeting, and admits itself as seat 1 of epoch 1. Returns false if the server refuses. */
   async lead(): Promise<boolean> {
     const hello = await this.expect('hello')
     if (!hello) return false

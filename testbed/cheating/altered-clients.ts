@@ -1,5 +1,4 @@
-// What an altered member's client does, besides ignoring mutes. Such members also rejoin with old records and
-// other names.
+// What altered members do, besides ignoring mutes and rejoining with old records and other names.
 import { HandoverEvidence, LeaderTrust, PairChannel } from '@sotto/client/testing'
 import { Status } from '@sotto/protocol'
 import { mutateValue } from '../fuzz/mutate-value.ts'

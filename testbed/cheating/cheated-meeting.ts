@@ -3,15 +3,15 @@ import { suiteOf } from '@sotto/he-wasm'
 import { DEFAULT_SETTINGS, FRAME_HEADER_BYTES, type Invite, parseInvite } from '@sotto/protocol'
 import type { Random } from '../random.ts'
 import { PLAINTEXT_SUITE } from '../simulation/plaintext-suite.ts'
+import { RandomMeeting } from '../simulation/random-meeting.ts'
 import type { Packet } from '../simulation/simulated-network.ts'
 import { type BrowserStorage, SimulatedPerson } from '../simulation/simulated-person.ts'
 import { SimulatedTab } from '../simulation/simulated-tab.ts'
-import { Simulation } from '../simulation/simulation.ts'
 import type { CheatingCoverage } from './cheating-coverage.ts'
 import { AudioSecrecyCheck } from './checks/audio-secrecy-check.ts'
 import { ChatSecrecyCheck } from './checks/chat-secrecy-check.ts'
-import type { Check, CheckedMeeting, Invariant } from './checks/check.ts'
 import { FreshnessCheck } from './checks/freshness-check.ts'
+import type { CheckedMeeting, Invariant, InvariantCheck } from './checks/invariant-check.ts'
 import { MicrophoneCheck } from './checks/microphone-check.ts'
 import { OrderCheck } from './checks/order-check.ts'
 import { ScreenHistory } from './checks/screen-history.ts'
@@ -35,10 +35,7 @@ export class InvariantViolation extends Error {
 }
 
 /** One meeting on a cheating server. Time passes only through `run`, which makes every check at each step. */
-export class CheatedMeeting implements CheckedMeeting {
-  readonly sim = new Simulation({ cryptography: PLAINTEXT_SUITE })
-  readonly log: string[] = []
-  readonly random: Random
+export class CheatedMeeting extends RandomMeeting implements CheckedMeeting {
   readonly coverage: CheatingCoverage
   readonly people: SimulatedPerson[]
   readonly server: CheatingServer
@@ -51,7 +48,7 @@ export class CheatedMeeting implements CheckedMeeting {
   tabs: SimulatedTab[] = []
   /** The invite link, as a leader's screen last showed it. */
   invite: Invite | undefined
-  readonly #checks: Check[] = [
+  readonly #checks: InvariantCheck[] = [
     this.#screens,
     new AudioSecrecyCheck(this, this.#screens),
     this.chat,
@@ -65,10 +62,10 @@ export class CheatedMeeting implements CheckedMeeting {
   #violation: InvariantViolation | undefined
 
   constructor(random: Random, coverage: CheatingCoverage) {
+    super(random, PLAINTEXT_SUITE)
     const settings = { ...DEFAULT_SETTINGS, sampleRate: 8000, muteMasks: random.chance(0.7) } as const
     const { frameSamples, overlapSamples } = suiteOf(settings)
     this.#sampleBytes = 2 * (frameSamples + overlapSamples)
-    this.random = random
     this.coverage = coverage
     this.people = [
       new SimulatedPerson('Ada', createHostRecord(settings)),
@@ -85,10 +82,6 @@ export class CheatedMeeting implements CheckedMeeting {
       accepted: (tab, published) => this.orders.accepted(tab, published),
     })
     this.note(`mute masks are ${settings.muteMasks ? 'on' : 'off'}`)
-  }
-
-  get now(): number {
-    return this.sim.scheduler.now
   }
 
   get host(): SimulatedPerson {
@@ -108,14 +101,7 @@ export class CheatedMeeting implements CheckedMeeting {
     return this.awakeTabs.filter(({ leads }) => leads)
   }
 
-  note(text: string): void {
-    this.log.push(`${String(this.now).padStart(7)} ms  ${text}`)
-  }
-
-  /**
-   * Records a violation, which `run` throws after the step. Thrown here, it would be caught as the client's
-   * own failure.
-   */
+  /** `run` throws this after the step. Thrown here, it would be caught as the client's own failure. */
   violate(invariant: Invariant, message: string): void {
     if (this.#violation) return
     this.#violation = new InvariantViolation(invariant, message)

@@ -21,10 +21,7 @@ export interface AudioKey {
   /** Names the key in the log. */
   number: number
   maker: SimulatedTab
-  /**
-   * Everyone for whom it was sealed, whether or not their client received it. A cheating server keeps every
-   * message, and may share it with anyone.
-   */
+  /** Everyone for whom it was sealed, received or not. A cheating server can pass it on at any time. */
   holders: Set<Admission>
 }
 
@@ -80,10 +77,7 @@ export class GroundTruth {
     return this.#keys.get(name)!
   }
 
-  /**
-   * A removal that only a co-host signed stops counting when they are revoked. Otherwise a revoked co-host
-   * could remove anybody.
-   */
+  /** A revoked co-host's removals stop counting. Otherwise they could go on removing anybody. */
   knowsRemoved({ removals }: SimulatedTab, person: SimulatedPerson): boolean {
     return removals.some((removal) => removal.person === person && !this.#revoked.has(removal.signedBy))
   }

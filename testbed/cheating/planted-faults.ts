@@ -1,5 +1,4 @@
-// Bugs that are patched into the client on purpose. If the random meetings miss one, a clean run proves
-// little.
+// Bugs that are patched into the client on purpose. If the meetings miss one, a clean run proves little.
 import {
   type AudioKeys,
   AudioKeyTracker,
@@ -13,7 +12,7 @@ import {
 } from '@sotto/client/testing'
 import { patch, patchGetter, together, type Undo } from '../patch.ts'
 import { CheatingCoverage } from './cheating-coverage.ts'
-import type { Invariant } from './checks/check.ts'
+import type { Invariant } from './checks/invariant-check.ts'
 import { type Finding, playCheatedMeeting } from './play-cheated-meeting.ts'
 
 const MOST_MEETINGS = 200
@@ -25,10 +24,7 @@ export interface PlantedFault {
   plant(): Undo
 }
 
-/**
- * The audio refuses a key whose epoch number is not above the last, while the screen shows the new key's
- * code.
- */
+/** The audio refuses a key whose epoch is not above the last, while the screen shows the new key's code. */
 function orderKeysByEpoch(): Undo {
   const states = new WeakMap<object, { highest: number; refused?: AudioKeys; last?: AudioKeys }>()
   return together(
@@ -103,10 +99,7 @@ export const PLANTED_FAULTS: readonly PlantedFault[] = [
   },
 ]
 
-/**
- * Plays meetings from that seed on, until one finds the fault. A violation counts only if the same meeting
- * has none without it.
- */
+/** Plays meetings from that seed on, until one has a violation that it does not have without the fault. */
 export async function findPlantedFault(
   fault: PlantedFault,
   from: number,

@@ -1,13 +1,13 @@
-// Plays one random meeting. People join, the server cheats while they come, go and give orders, and at last
-// it turns honest.
+// One random meeting: people join, the server cheats while they act, and at last it turns honest.
 import { HEARTBEAT_MS } from '@sotto/protocol'
 import { together } from '../patch.ts'
 import { deckOf, Random } from '../random.ts'
+import { PAUSES_MS } from '../simulation/random-meeting.ts'
 import type { SimulatedTab } from '../simulation/simulated-tab.ts'
 import { alterClients } from './altered-clients.ts'
 import { CheatedMeeting, InvariantViolation } from './cheated-meeting.ts'
 import type { CheatingCoverage } from './cheating-coverage.ts'
-import type { Invariant } from './checks/check.ts'
+import type { Invariant } from './checks/invariant-check.ts'
 import { type CheatingEvent, play } from './events/cheating-event.ts'
 import { LIES } from './events/lies.ts'
 import { ADMIT, APPOINT, END, give, OPEN_ROOMS, ORDERS } from './events/orders.ts'
@@ -15,15 +15,11 @@ import { DISMISS, joined, LONG_SLEEP_MS, OWN_UNMUTE, PEOPLE, RETURN } from './ev
 import { healSplit, LONG_ABSENCE, raiseFirstEpoch, STRATEGIES } from './events/strategies.ts'
 import { replaceHpke } from './fake-hpke.ts'
 
-/**
- * For this long, a new leader adopts any later state that a member shows it. In some meetings the cheating
- * begins after that.
- */
+/** For this long, a new leader adopts later state that members show it. Some cheating starts after it. */
 const NEW_LEADER_MS = 30_000
 const CHEATING_MS = 20_000
 /** Longer than any screen may take to show that an order has failed. */
 const HONEST_END_MS = 5000
-const PAUSES_MS = [0, 0, 20, 40, 100, 240, 500, 700, 1200]
 
 const SHARES_OF_EVENTS = [0.3, 0.5, 1]
 const MOST_DRAWS = 5
@@ -40,10 +36,7 @@ export interface Finding {
   report: string
 }
 
-/**
- * Returns the first violation, if there is one. Only one meeting can run at a time, because the client is
- * patched.
- */
+/** Returns the first violation, if any. Only one meeting can run at a time, since the client is patched. */
 export async function playCheatedMeeting(
   seed: number,
   coverage: CheatingCoverage,
@@ -91,10 +84,7 @@ async function startMeeting(meeting: CheatedMeeting): Promise<void> {
   for (const tab of meeting.tabs) tab.person.stored.push(tab.stored)
 }
 
-/**
- * Each meeting draws from only some of the events, since all of them together would leave no strategy time to
- * work.
- */
+/** Each meeting has only some of the events, since all together would leave no strategy time to work. */
 async function cheat(meeting: CheatedMeeting): Promise<void> {
   const { random } = meeting
   const share = random.pick(SHARES_OF_EVENTS)

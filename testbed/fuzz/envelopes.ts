@@ -1,12 +1,8 @@
-// The framing around MessagePack. The protocol's encoders take only values, and these take any bytes, valid
-// or not.
+// The framing around MessagePack. The protocol's encoders take only values, and these take any bytes.
 import { PROTOCOL_VERSION, viewOf } from '@sotto/protocol'
 
 export function asMessage(packed: Uint8Array): Uint8Array {
-  const message = new Uint8Array(1 + packed.length)
-  message[0] = PROTOCOL_VERSION
-  message.set(packed, 1)
-  return message
+  return new Uint8Array(Buffer.concat([Uint8Array.of(PROTOCOL_VERSION), packed]))
 }
 
 export function asPadded(packed: Uint8Array, paddingBytes: number): Uint8Array {

@@ -1,7 +1,7 @@
 import * as protocol from '@sotto/protocol'
-import { overwriteBytes } from './mutate-bytes.ts'
 import type { Random } from '../random.ts'
-import { type Content, decode, type DecodedPacket, encode } from '../simulation/decoded-packet.ts'
+import { type Content, decode, type DecodedPacket, encode } from '../simulation/packets.ts'
+import { overwriteBytes } from './mutate-bytes.ts'
 
 type FieldPath = readonly (string | number)[]
 type Fields = Record<string | number, unknown>
@@ -63,16 +63,10 @@ export interface Choice {
   change: number
 }
 
-/**
- * Changes one field of any message or frame so that it still decodes. It works from the schemas, so it covers
- * new messages too.
- */
+/** Changes one field of any message or frame so that it still decodes. It works from the schemas alone. */
 export class FieldRewriter {
   readonly #random: Random
-  /**
-   * Recent values by field name. They make a change plausible, such as a seat that exists or an earlier
-   * epoch.
-   */
+  /** Recent values by field name. They make a change plausible, such as a seat that exists. */
   readonly #seen = new Map<string | number, unknown[]>()
 
   constructor(random: Random) {

@@ -19,17 +19,19 @@ export interface Target {
   open(random: Random): Harness<unknown>
 }
 
-/**
- * Checks that `feed` takes what `next` returns, and then hides that type so that all targets fit in one list.
- */
+/** Checks that `feed` takes what `next` returns, and hides that type so that all targets fit one list. */
 export function harness<Input>(parser: Harness<Input>): Harness<unknown> {
   return parser
 }
 
-/**
- * Feeds mutated inputs to one target, and counts the crashes. A seed repeats the mutations, but not nonces or
- * encryptions.
- */
+/** A target that needs no state of its own. */
+export function stateless<Input>(
+  target: Omit<Target, 'open'> & { next: (random: Random) => Input; feed: Harness<Input>['feed'] },
+): Target {
+  return { ...target, open: (random) => harness({ next: () => target.next(random), feed: target.feed }) }
+}
+
+/** Feeds one target, and counts its crashes. A seed repeats the mutations, but not the nonces. */
 export class Fuzzer {
   inputs = 0
   accepted = 0

@@ -57,10 +57,5 @@ function placeIn(length: number, random: Random): number {
 }
 
 function spliced(bytes: Uint8Array, at: number, removed: number, added: Uint8Array): Uint8Array {
-  const rest = bytes.subarray(at + removed)
-  const result = new Uint8Array(at + added.length + rest.length)
-  result.set(bytes.subarray(0, at))
-  result.set(added, at)
-  result.set(rest, at + added.length)
-  return result
+  return new Uint8Array(Buffer.concat([bytes.subarray(0, at), added, bytes.subarray(at + removed)]))
 }

@@ -1,5 +1,4 @@
-// Changes one place in a value and keeps the rest, so that it still encodes well and reaches the schema's
-// checks.
+// Changes one place in a value and keeps the rest, so that it still decodes and reaches the schema.
 import { pack } from '@sotto/protocol'
 import { mutateBytes, overwriteBytes } from './mutate-bytes.ts'
 import { mutateText } from './mutate-text.ts'

@@ -1,5 +1,4 @@
-// A valid message of every type. When the protocol gains a type, this file does not compile until it has a
-// sample.
+// A valid message of every type. A new type in the protocol fails to compile until it has one here.
 import {
   type ClientMessage,
   DEFAULT_SETTINGS,

@@ -105,7 +105,7 @@ export const STATUS: Status = {
   chat: { id, room: 1, shownBy: 2, index: 0, last: true, bytes: filled(40, 0x61) },
 }
 
-export const ROWS = packRoster([
+export const ROSTER = packRoster([
   { member: 1, echo: 3, host: true, leader: true, room: 0, nextRoom: 0 },
   { member: 2, echo: 3, coHost: true, hostMuted: true, room: 1, nextRoom: 2 },
   { member: 3, echo: 2, muted: true, room: 2, nextRoom: 2 },
@@ -128,7 +128,7 @@ export const BARE_SNAPSHOT: Snapshot = {
   rooms: 2,
   absentKeyHolders: { count: 0, members: [] },
   removals: [],
-  roster: ROWS,
+  roster: ROSTER,
   notes: [],
 }
 
@@ -155,9 +155,9 @@ export const SNAPSHOTS: Snapshot[] = [
 const switches = { waitingRoom: true, muteOnEntry: false, audienceOnEntry: false, locked: false }
 const secrets = [filled(20, 1), filled(20, 2)]
 
-export const DOOR_STATE: EntryRules = { ...switches, replaced: 1, secrets, away: 1 }
+export const ENTRY_RULES: EntryRules = { ...switches, replaced: 1, secrets, away: 1 }
 
-export const LEDGER_PAGE: LeaderStatePage = {
+export const STATE_PAGE: LeaderStatePage = {
   ...switches,
   whole: true,
   rooms: 2,

@@ -2,10 +2,7 @@ import assert from 'node:assert/strict'
 import { decodeFrame, decodeMessage, FRAME_HEADER_BYTES, ServerMessage } from '@sotto/protocol'
 import type { ClientTransport, ClientEvents, Hub } from '@sotto/sfu-mixer/core'
 
-/**
- * A client of the server's core that remembers just enough for `TrafficGenerator` to send something plausible
- * next.
- */
+/** A client of the server's core that remembers just enough to send something plausible next. */
 export class StubClient implements ClientTransport {
   readonly address: string
   readonly network: string

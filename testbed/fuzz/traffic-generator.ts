@@ -34,10 +34,7 @@ const MASK_PIECE = filled(MASK_PIECE_BYTES, 0x5a)
 /** A random claim to the lead would cost its sender the connection, so only `#lead` sends those. */
 const STRAYS = CLIENT_MESSAGES.filter(({ type }) => type !== 'lead' && type !== 'end')
 
-/**
- * Generates the messages and frames of one meeting's clients. Each short sequence is valid by itself, and
- * their order is random.
- */
+/** Generates one meeting's messages and frames: short valid sequences, in a random order. */
 export class TrafficGenerator {
   readonly #random: Random
   readonly #connect: () => StubClient

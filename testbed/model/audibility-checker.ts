@@ -5,10 +5,7 @@ import type { ModelCoverage } from './model-coverage.ts'
 /** Thrown when the simulated meeting differs from the reference model. */
 export class ModelMismatch extends Error {}
 
-/**
- * An order cannot take effect without a leader, so its delay is measured on a clock that stops while there is
- * none.
- */
+/** An order cannot take effect without a leader, so its delay is counted only while there is one. */
 export interface Clocks {
   wall: number
   /** Runs while a leader is connected. */
@@ -25,10 +22,7 @@ interface Condition {
   clock: keyof Clocks
 }
 
-/**
- * One person may hear another only while all of these hold. Each has its own window: a move gives notice, and
- * a mute does not.
- */
+/** All must hold for a voice to be heard. Their windows differ: a move gives notice, and a mute does not. */
 const CONDITIONS: readonly Condition[] = [
   { name: 'listener is here', holds: (_, listener) => hasNotLeft(listener), windowMs: 100, clock: 'wall' },
   { name: 'speaker is here', holds: (_, __, speaker) => hasNotLeft(speaker), windowMs: 300, clock: 'wall' },
@@ -52,17 +46,11 @@ interface Pair {
   speaker: ModelPerson
   /** When each condition last held, on that condition's clock. */
   lastHeld: number[]
-  /**
-   * Set while the voice must have no gaps: it has been heard, its route is the same, and no fault has hit
-   * either person.
-   */
+  /** Set while no gap is allowed: the voice has been heard, by the same route, with no fault since. */
   gaplessVia: 'room' | 'all' | 'both' | undefined
 }
 
-/**
- * Compares every decrypted frame with the model, and throws a `ModelMismatch` for a voice that is wrongly
- * present or missing.
- */
+/** Compares every decrypted frame with the model, and throws if a voice is wrongly present or missing. */
 export class AudibilityChecker {
   readonly #model: ReferenceModel
   readonly #coverage: ModelCoverage
@@ -87,8 +75,7 @@ export class AudibilityChecker {
           pair.lastHeld[i] = clocks[condition.clock]
       })
       const route = this.#routeOf(pair)
-      // Starting to speak to all rooms makes no gap. Stopping does, since the leader's voice is held until
-      // their mask changes.
+      // Starting to speak to all makes no gap. Stopping does: the voice is held until its mask changes.
       if (pair.gaplessVia === 'room' && route === 'both') pair.gaplessVia = route
       if (pair.gaplessVia !== route) pair.gaplessVia = undefined
     }
@@ -100,9 +87,7 @@ export class AudibilityChecker {
       if (pair.listener === person || pair.speaker === person) pair.gaplessVia = undefined
   }
 
-  /**
-   * Call when everybody hears whom they should. From then on, neither an older state nor a gap is tolerated.
-   */
+  /** Call when everybody hears whom they should. From then on, no older state or gap is tolerated. */
   settle(clocks: Clocks): void {
     this.#coverage.settledChecks++
     for (const pair of this.#pairs) Object.assign(pair, { lastHeld: [], gaplessVia: this.#routeOf(pair) })
@@ -128,10 +113,7 @@ export class AudibilityChecker {
     }
   }
 
-  /**
-   * Describes how people's last frames differ from the model, if they do. A frame from before `since` does
-   * not count.
-   */
+  /** Describes how people's last frames since `since` differ from the model, if they do. */
   mismatch(since: number): string | undefined {
     const model = this.#model
     for (const listener of model.who('in')) {

@@ -4,9 +4,7 @@ import { hasLastingLeader } from './events/model-event.ts'
 import type { ModelPerson } from './reference-model.ts'
 import type { ModelCheckedMeeting } from './model-checked-meeting.ts'
 
-/**
- * Enough to notice a frozen leader, to reach the last co-host's turn, and for that co-host to start an epoch.
- */
+/** Enough to notice a frozen leader, to reach the last co-host's turn, and to start a new epoch. */
 const LEADER_MS = 16_000
 const SETTLE_MS = 8000
 /** Longer than a heartbeat, so that every screen has caught up. */

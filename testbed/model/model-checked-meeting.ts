@@ -1,13 +1,14 @@
 import type { MeetingView } from '@sotto/client'
 import { decodeFrame, type Frame, FRAME_HEADER_BYTES, type Invite, type Settings } from '@sotto/protocol'
-import { messageIn } from '../simulation/packets.ts'
-import { type Actor, type Cryptography, inviteFrom, Simulation } from '../simulation/simulation.ts'
-import type { Packet } from '../simulation/simulated-network.ts'
-import { AudibilityChecker, type Clocks, ModelMismatch } from './audibility-checker.ts'
 import type { Random } from '../random.ts'
-import { ReferenceModel, type ModelPerson } from './reference-model.ts'
-import { ReplicationTracker } from './replication-tracker.ts'
+import { messageIn } from '../simulation/packets.ts'
+import { RandomMeeting } from '../simulation/random-meeting.ts'
+import type { Packet } from '../simulation/simulated-network.ts'
+import { type Actor, type Cryptography, inviteFrom } from '../simulation/simulation.ts'
+import { AudibilityChecker, type Clocks, ModelMismatch } from './audibility-checker.ts'
 import type { ModelCoverage } from './model-coverage.ts'
+import { type ModelPerson, ReferenceModel } from './reference-model.ts'
+import { ReplicationTracker } from './replication-tracker.ts'
 
 const NAMES = ['Ada', 'Ben', 'Cleo', 'Dev', 'Eve', 'Finn', 'Gus']
 const STEP_MS = 20
@@ -40,36 +41,25 @@ export interface Device {
   mayAutoMute: boolean
 }
 
-/**
- * Runs one simulated meeting beside its reference model. Time passes only through `run`, which checks every
- * frame.
- */
-export class ModelCheckedMeeting {
+/** Runs a simulated meeting beside its reference model. Time passes in `run`, which checks every frame. */
+export class ModelCheckedMeeting extends RandomMeeting {
   readonly model = new ReferenceModel(NAMES)
   readonly replication = new ReplicationTracker(this.model)
   readonly clocks: Clocks = { wall: 0, led: 0, masks: 0 }
-  readonly log: string[] = []
   /** Every invite link that the meeting has had. */
   readonly invites: Invite[] = []
   readonly devices = new Map<ModelPerson, Device>()
-  readonly sim: Simulation
   readonly checker: AudibilityChecker
-  readonly random: Random
   readonly settings: Pick<Settings, 'muteMasks'>
   lastLeader = this.model.host
   ledSince = 0
-  readonly #coverage: ModelCoverage
+  readonly coverage: ModelCoverage
 
   constructor(random: Random, coverage: ModelCoverage, cryptography: Cryptography | undefined) {
-    this.sim = new Simulation({ cryptography, recordTraffic: false })
+    super(random, cryptography)
     this.checker = new AudibilityChecker(this.model, coverage)
-    this.random = random
     this.settings = { muteMasks: random.chance(0.85) }
-    this.#coverage = coverage
-  }
-
-  get now(): number {
-    return this.sim.scheduler.now
+    this.coverage = coverage
   }
 
   deviceOf(person: ModelPerson): Device {
@@ -78,10 +68,6 @@ export class ModelCheckedMeeting {
 
   viewOf(person: ModelPerson): MeetingView {
     return this.deviceOf(person).actor.participant.view
-  }
-
-  note(text: string): void {
-    this.log.push(`${String(this.now).padStart(7)} ms  ${text}`)
   }
 
   /** Opens someone's tab, with what their browser kept from the last one. */
@@ -117,7 +103,7 @@ export class ModelCheckedMeeting {
     checker.update(clocks)
     for (const end = this.now + ms; this.now < end;) {
       await this.sim.run(STEP_MS)
-      this.#coverage.simulatedMs += STEP_MS
+      this.coverage.simulatedMs += STEP_MS
       clocks.wall = this.now
       if (model.leader) clocks.led += STEP_MS
       if (model.leader && this.now > this.ledSince + FIRST_EPOCH_MS) clocks.masks += STEP_MS
@@ -186,7 +172,7 @@ export class ModelCheckedMeeting {
   #lead(leader: ModelPerson): void {
     this.note(`(${leader.name} leads)`)
     if (leader.role === 'guest') throw new ModelMismatch(`${leader.name} leads without the right to`)
-    if (leader !== this.lastLeader) this.#coverage.changesOfLeader++
+    if (leader !== this.lastLeader) this.coverage.changesOfLeader++
     this.lastLeader = leader
     this.ledSince = this.now
     for (const [person, device] of this.devices) {

@@ -20,10 +20,7 @@ export class ModelPerson {
   }
 }
 
-/**
- * Says who should hear whom. Everything takes effect at once here, and there are no keys, masks or
- * connections.
- */
+/** Says who should hear whom. Everything takes effect at once, with no keys, masks or connections. */
 export class ReferenceModel {
   readonly people: ModelPerson[]
   waitingRoom = true

@@ -30,10 +30,7 @@ export async function openShapingProxy(
   return { ...ports, set, close: () => worker.terminate().then(() => {}) }
 }
 
-/**
- * Runs in a tab before the app. It sends the tab's UDP to a proxy, and removes its TCP candidates unless
- * `keepTcp` is set.
- */
+/** Runs in a tab before the app. It sends UDP to a proxy, and drops TCP candidates unless `keepTcp`. */
 export function routeThrough({ udpPort, keepTcp }: { udpPort: number; keepTcp?: boolean }): void {
   window.RTCPeerConnection = class extends RTCPeerConnection {
     override setRemoteDescription({ type, sdp = '' }: RTCSessionDescriptionInit): Promise<void> {

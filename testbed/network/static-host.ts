@@ -17,10 +17,7 @@ export interface StaticHost {
   close(): void
 }
 
-/**
- * The simplest web server, on loopback: no rewrites, none of Sotto's headers, and no content type for
- * `.wasm`.
- */
+/** The simplest web server, on loopback: no rewrites, none of Sotto's headers, and no type for `.wasm`. */
 export async function openStaticHost(root: string): Promise<StaticHost> {
   const server = createServer((request, response) => void answer(root, request, response))
   await once(server.listen(0, '127.0.0.1'), 'listening')

@@ -2,10 +2,7 @@ import { type Browser, launch } from 'puppeteer-core'
 import { findFirefox } from '../../scripts/firefox.mjs'
 import type { PulseAudio } from './pulseaudio.ts'
 
-/**
- * Uses Puppeteer, since Playwright drives only its own build of Firefox. Without PulseAudio, no AudioContext
- * would start.
- */
+/** Playwright drives only its own Firefox, so this uses Puppeteer. An AudioContext needs PulseAudio. */
 export function launchFirefox({ env }: PulseAudio): Promise<Browser> {
   return launch({
     browser: 'firefox',

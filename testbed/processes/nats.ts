@@ -11,9 +11,7 @@ export interface NatsServer extends AsyncDisposable {
   stop(): Promise<void>
 }
 
-/**
- * Starts a real nats-server on loopback, which does not outlive this process. Port −1 means any free port.
- */
+/** Starts a real nats-server on loopback. Port −1 means any free port. */
 export async function startNats(port = -1, flags = ['-js']): Promise<NatsServer> {
   const program = findServer('nats-server')
   if (!program) throw new Error('nats-server is not installed')

@@ -14,18 +14,12 @@ export interface PulseAudio {
   stop(): Promise<void>
 }
 
-/**
- * A module for a speaker that discards its audio. With rewinds allowed, it would start with two seconds of
- * delay.
- */
+/** A module for a speaker that discards its audio. Rewinds would start it with two seconds of delay. */
 export function nullSink(name: string): string {
   return `module-null-sink sink_name=${name} sink_properties=device.description=${name} rate=48000 norewinds=1`
 }
 
-/**
- * A module for a microphone that picks up what a sink plays. Browsers do not list the sink's own monitor
- * source.
- */
+/** A module for a microphone that picks up what a sink plays. Browsers do not list a monitor source. */
 export function microphoneAt(sink: string): string {
   return `module-remap-source master=${sink}.monitor source_name=microphone`
 }

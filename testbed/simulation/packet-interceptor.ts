@@ -11,10 +11,7 @@ export interface PacketInterceptorOptions {
 
 type Ends = Partial<Record<Packet['channel'], { pipe: Channel; events: ChannelEvents }>>
 
-/**
- * Sits between a client and its network. Unlike `SimulatedNetwork.tamper`, it can delay a packet, or deliver
- * one that nobody sent.
- */
+/** Sits between a client and its network, where it can delay a packet or deliver one that nobody sent. */
 export class PacketInterceptor implements Network {
   readonly #options: PacketInterceptorOptions
   readonly #ends: Ends = {}

@@ -1,7 +1,15 @@
-import { ClientMessage, decodeMessage, ServerMessage } from '@sotto/protocol'
+import {
+  ClientMessage,
+  decodeMessage,
+  encodeFrame,
+  encodeMessage,
+  type Frame,
+  readFrame,
+  ServerMessage,
+} from '@sotto/protocol'
 import type { Packet } from './simulated-network.ts'
 
-/** A direction and a message type, such as `down snapshot`. The compiler refuses a type that does not exist. */
+/** A direction and a message type, such as `down snapshot`. */
 export type PacketKind = `up ${ClientMessage['type'] | 'frame'}` | `down ${ServerMessage['type'] | 'frame'}`
 
 export function messageIn({ direction, channel, bytes }: Packet): ClientMessage | ServerMessage | undefined {
@@ -13,15 +21,34 @@ export function messageIn({ direction, channel, bytes }: Packet): ClientMessage 
   return typeof message === 'string' ? undefined : message
 }
 
+export type Content = ClientMessage | ServerMessage | (Frame & { type: 'frame' })
+
+/** A packet together with its decoded message or frame. */
+export interface DecodedPacket extends Packet {
+  kind: PacketKind
+  content: Content
+}
+
+/** Returns `undefined` for a packet that no peer could decode either. */
+export function decode(packet: Packet): DecodedPacket | undefined {
+  const { direction, channel, bytes } = packet
+  const content = channel === 'media' ? ({ type: 'frame', ...readFrame(bytes) } as const) : messageIn(packet)
+  return content && { direction, channel, bytes, content, kind: `${direction} ${content.type}` as PacketKind }
+}
+
+export function encode(direction: Packet['direction'], content: Content): DecodedPacket {
+  const kind = `${direction} ${content.type}` as PacketKind
+  return content.type === 'frame'
+    ? { direction, channel: 'media', bytes: encodeFrame(content), content, kind }
+    : { direction, channel: 'socket', bytes: encodeMessage(content), content, kind }
+}
+
 export function kindOf(packet: Packet): PacketKind | 'unreadable' {
   const type = packet.channel === 'media' ? 'frame' : messageIn(packet)?.type
   return type ? (`${packet.direction} ${type}` as PacketKind) : 'unreadable'
 }
 
-/**
- * Describes each packet by all that the server can read of it: a frame's header, and every field that is not
- * sealed.
- */
+/** All that the server can read of each packet: a frame's header, and every field that is not sealed. */
 export function readableTraffic(
   traffic: readonly (Packet & { actor: { name: string }; at: number })[],
 ): string[] {

@@ -75,10 +75,7 @@ const bitOf = (mask: Mask | undefined, otherwise: number): number =>
 const keysOf = ({ live, all, in: rooms = [] }: SeatMasks): number[] =>
   [live, all, ...rooms].filter((mask) => mask !== undefined).map((mask) => (mask as PlaintextMask).key)
 
-/**
- * Computes the mixer's circuit in the clear: for each listener, how many times each sender's frame is in
- * their sum.
- */
+/** Computes the mixer's circuit in the clear: how many times each frame is in each listener's sum. */
 class PlaintextEvaluator implements Evaluator {
   readonly #sum: Int32Array
   #frames: { seat: number; samples: Int16Array; masks: SeatMasks }[] = []

@@ -9,10 +9,7 @@ export interface SimulatedNode {
   reachesNats: boolean
 }
 
-/**
- * Runs several hubs in one simulation, joined by a fake NATS that has ordered subjects and two watched
- * buckets.
- */
+/** Runs several hubs in one simulation, on a fake NATS with ordered subjects and two watched buckets. */
 export class SimulatedCluster {
   readonly nodes: SimulatedNode[] = []
   /** The index of the node that the next actor connects to. */

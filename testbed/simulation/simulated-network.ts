@@ -41,17 +41,11 @@ export class SimulatedNetwork implements Network {
   delayMs = 10
   /** While this is set, no connection can be made. */
   offline = false
-  /**
-   * The total time for which the server has asked to stop reading. The simulation only counts it, and reads
-   * on.
-   */
+  /** The total time for which the server has asked to stop reading. The simulation only counts it. */
   pausedMs = 0
   /** Messages and frames share one queue on the way up, as in a home router. */
   uplinkMbits = Infinity
-  /**
-   * Decides what arrives instead of a packet. It can play a lossy network, a cheating server or an altered
-   * client.
-   */
+  /** Decides what arrives instead of a packet, to play packet loss, a cheating server or a bad client. */
   tamper = (packet: Packet): Uint8Array[] => [packet.bytes]
   /** The real time that the client has spent on what it received. */
   busyMs = 0

@@ -25,9 +25,7 @@ export class SimulatedPerson {
   invite: Invite | undefined
   /** Why their last tab ended. */
   ending: Ending['reason'] | undefined
-  /**
-   * Copies of their storage, the newest last. An earlier one is what a second device or a backup would have.
-   */
+  /** Copies of their storage, newest last. An earlier one is what a second device or a backup has. */
   readonly stored: BrowserStorage[]
 
   constructor(name: string, record: HostRecord | GuestRecord = createGuestRecord()) {

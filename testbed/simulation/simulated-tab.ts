@@ -33,10 +33,7 @@ export interface SimulatedTabOptions {
   rendered(tab: SimulatedTab): void
 }
 
-/**
- * One visit of the real client in virtual time. Unlike an `Actor`, it can sleep, and a person can have
- * several at once.
- */
+/** One visit of the real client. Unlike an `Actor`, it can sleep, and a person can have several at once. */
 export class SimulatedTab {
   readonly person: SimulatedPerson
   readonly label: string
@@ -111,10 +108,7 @@ export class SimulatedTab {
     return running.run(this, work, this.participant)
   }
 
-  /**
-   * On some systems the monotonic clock stops during sleep, and only the date goes on. `clockStops` imitates
-   * those.
-   */
+  /** `clockStops` imitates systems whose monotonic clock stops during sleep, while the date goes on. */
   sleep(clockStops: boolean): void {
     this.#sleep = { since: this.#options.sim.scheduler.now, clockStops, backlog: [] }
   }

@@ -74,10 +74,7 @@ export interface Actor {
   readonly heard: { tick: number; at: number; voices: string[] }[]
 }
 
-/**
- * Runs whole meetings in virtual time, with the real client, cryptography and server core. Only the I/O is
- * replaced.
- */
+/** Runs whole meetings in virtual time. The client, cryptography and server core are the real ones. */
 export class Simulation {
   readonly scheduler = new VirtualScheduler()
   readonly actors: Actor[] = []
@@ -176,9 +173,7 @@ export class Simulation {
     )
   }
 
-  /**
-   * Starts a meeting, and waits until all guests are admitted and have sound. The first name is the host's.
-   */
+  /** Starts a meeting, and waits until all guests are admitted and have sound. The first is the host. */
   async meeting(
     names: readonly string[],
     settings: Partial<Settings> = {},

@@ -1,5 +1,5 @@
 import { AudioController } from '@sotto/client/testing'
-import { encodeMessage } from '@sotto/protocol'
+import { ClientMessage, encodeMessage, ServerMessage } from '@sotto/protocol'
 import { onTestFinished } from 'vitest'
 import { patch } from '../patch.ts'
 import { kindOf, messageIn, type PacketKind } from '../simulation/packets.ts'
@@ -103,7 +103,13 @@ export function intercept({ network }: Actor, rules: Partial<Record<PacketKind, 
   network.tamper = (packet) => {
     const rule = rules[kindOf(packet)]
     if (!rule) return [packet.bytes]
-    return rule(messageIn(packet) ?? packet.bytes).map((sent) => (sent.type ? encodeMessage(sent) : sent))
+    const schema = packet.direction === 'up' ? ClientMessage : ServerMessage
+    return rule(messageIn(packet) ?? packet.bytes).map((sent) => {
+      if (sent instanceof Uint8Array) return sent
+      // A malformed message would be dropped at once, and the test would pass without testing anything.
+      schema.parse(sent)
+      return encodeMessage(sent)
+    })
   }
 }
 

@@ -3,7 +3,7 @@ import type { SnapshotNote } from '@sotto/protocol'
 import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { Admission, AudioKey, PublishedSnapshot } from '../ground-truth.ts'
-import type { Check, CheckedMeeting } from './check.ts'
+import { InvariantCheck } from './invariant-check.ts'
 import { rosterEntryOf, warnsOf } from './screen-history.ts'
 
 type ChatNote = Extract<SnapshotNote, { type: 'chat' }>
@@ -18,33 +18,28 @@ interface Written {
  * Checks that a chat message can be read only by those whom its writer's screen showed or warned of. It
  * really tries each person's keys on each message.
  */
-export class ChatSecrecyCheck implements Check {
-  readonly #meeting: CheckedMeeting
+export class ChatSecrecyCheck extends InvariantCheck {
   /** Keyed by the message's text, which is unique. */
   readonly #written = new Map<string, Written>()
   readonly #published = new Map<AudioKey, ChatNote[]>()
-
-  constructor(meeting: CheckedMeeting) {
-    this.#meeting = meeting
-  }
 
   /** Call just before the message is written. */
   writes(writer: SimulatedTab, text: string, to: 'room' | 'all'): void {
     const { me, rooms } = writer.screen
     const excluded: Written['excluded'] = new Map()
-    for (const person of this.#meeting.people) {
+    for (const person of this.meeting.people) {
       const entry = rosterEntryOf(writer, person)
       if (person === writer.person) continue
       if (entry && to === 'room' && rooms.length > 0 && entry.room !== me?.room)
         excluded.set(person, 'in another room')
       if (warnsOf(writer, person)) continue
-      if (this.#meeting.truth.knowsRemoved(writer, person)) excluded.set(person, 'removed')
+      if (this.meeting.truth.knowsRemoved(writer, person)) excluded.set(person, 'removed')
       else if (!entry) excluded.set(person, 'absent')
     }
     this.#written.set(text, { writer, excluded })
   }
 
-  published({ key, snapshot }: PublishedSnapshot): void {
+  override published({ key, snapshot }: PublishedSnapshot): void {
     const notes = snapshot.notes.filter((note) => note.type === 'chat')
     if (notes.length === 0) return
     this.#published.set(key, [...(this.#published.get(key) ?? []), ...notes])
@@ -52,12 +47,12 @@ export class ChatSecrecyCheck implements Check {
       this.#tryToRead(key, person, notes)
   }
 
-  keyDelivered(key: AudioKey, { person }: Admission): void {
+  override keyDelivered(key: AudioKey, { person }: Admission): void {
     this.#tryToRead(key, person, this.#published.get(key) ?? [])
   }
 
   #tryToRead(key: AudioKey, person: SimulatedPerson, notes: readonly ChatNote[]): void {
-    const meeting = this.#meeting
+    const { meeting } = this
     for (const note of notes) {
       const text = openWith(meeting.truth.admissionsOf(person), note)
       meeting.coverage.count(

@@ -1,22 +1,13 @@
-import type { Check, CheckedMeeting } from './check.ts'
+import { InvariantCheck } from './invariant-check.ts'
 
 const PROMISED_MS = 10_000
 /** A client checks its clock once a second, so it may notice this much later. */
 const NOTICING_MS = 1200
 
-/**
- * Checks that a screen warns when its last snapshot is old. Until the next one, it cannot show who has lost
- * the key.
- */
-export class FreshnessCheck implements Check {
-  readonly #meeting: CheckedMeeting
-
-  constructor(meeting: CheckedMeeting) {
-    this.#meeting = meeting
-  }
-
-  step(): void {
-    const meeting = this.#meeting
+/** Checks that a screen warns when its last snapshot is too old to show who has lost the key. */
+export class FreshnessCheck extends InvariantCheck {
+  override step(): void {
+    const { meeting } = this
     for (const tab of meeting.honestTabs) {
       const published = meeting.truth.read.get(tab)
       if (!published || tab.screen.phase !== 'joined' || tab.leads || tab.asleep) continue

@@ -1,5 +1,5 @@
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
-import type { Check, CheckedMeeting, SentFrame } from './check.ts'
+import { InvariantCheck, type SentFrame } from './invariant-check.ts'
 
 const LOUDNESS = 1 / 8
 /** Everyone talks, with a regular pause that is long enough to release a microphone held for a move. */
@@ -9,24 +9,13 @@ const LONG_ABSENCE_MS = 30_000
 const NOTICING_MS = 1500
 const WAKING_MS = 100
 
-/**
- * Checks that only its owner opens a microphone, and that no audio leaves while the screen shows it as
- * closed.
- */
-export class MicrophoneCheck implements Check {
-  readonly #meeting: CheckedMeeting
+/** Checks that only its owner opens a microphone, and that no audio leaves while it shows as closed. */
+export class MicrophoneCheck extends InvariantCheck {
   /** For each microphone that only its owner may reopen, what closed it. Other holds end by themselves. */
   readonly #closedBy = new Map<SimulatedTab, string>()
   readonly #lastPresent = new Map<SimulatedTab, number>()
 
-  constructor(meeting: CheckedMeeting) {
-    this.#meeting = meeting
-  }
-
-  /**
-   * The microphone's next sample. It is negative while the microphone must be closed, so any leak shows in
-   * the frames.
-   */
+  /** The microphone's next sample. It is negative while it must be closed, so a leak shows in frames. */
   voice(tab: SimulatedTab): number {
     if (!this.#talks(tab)) return 0
     return tab.screen.microphone === 'open' && !this.#closedBy.has(tab) ? LOUDNESS : -LOUDNESS
@@ -38,21 +27,20 @@ export class MicrophoneCheck implements Check {
     else if (!isSilencedByHost(tab)) this.#closedBy.delete(tab)
   }
 
-  rendered(tab: SimulatedTab): void {
+  override rendered(tab: SimulatedTab): void {
     this.#noteAbsence(tab)
     const { muted, me, microphone } = tab.screen
     if (isSilencedByHost(tab)) this.#close(tab, "the host's mute")
     else if (muted) this.#close(tab, 'a mute')
-    // After its device wakes, a screen needs a moment to stop showing an open microphone. `sent` still checks
-    // the audio.
-    if (microphone !== 'open' || tab.asleep || this.#meeting.now < tab.wokeAt + WAKING_MS) return
+    // A screen needs a moment to catch up after its device wakes. `sent` still checks the audio.
+    if (microphone !== 'open' || tab.asleep || this.meeting.now < tab.wokeAt + WAKING_MS) return
     const cause = me?.hostMuted && !tab.leads ? "the host's mute" : this.#closedBy.get(tab)
     if (cause)
-      this.#meeting.violate('microphone', `${tab.label}'s microphone is open by itself, after ${cause}`)
+      this.meeting.violate('microphone', `${tab.label}'s microphone is open by itself, after ${cause}`)
   }
 
-  sent(tab: SimulatedTab, { samples }: SentFrame): void {
-    const meeting = this.#meeting
+  override sent(tab: SimulatedTab, { samples }: SentFrame): void {
+    const { meeting } = this
     const cause = this.#closedBy.get(tab)
     if (this.#talks(tab) && tab.screen.microphone !== 'open')
       meeting.coverage.count(
@@ -66,18 +54,18 @@ export class MicrophoneCheck implements Check {
       )
   }
 
-  step(): void {
+  override step(): void {
     // A screen that is never rendered again would go on showing an open microphone.
-    for (const tab of this.#meeting.honestTabs) this.rendered(tab)
+    for (const tab of this.meeting.honestTabs) this.rendered(tab)
   }
 
   #talks({ person }: SimulatedTab): boolean {
-    const { now, people } = this.#meeting
+    const { now, people } = this.meeting
     return (now + SPEECH.staggerMs * people.indexOf(person)) % SPEECH.periodMs >= SPEECH.pauseMs
   }
 
   #noteAbsence(tab: SimulatedTab): void {
-    const { now } = this.#meeting
+    const { now } = this.meeting
     if (now - (this.#lastPresent.get(tab) ?? now) > LONG_ABSENCE_MS + NOTICING_MS)
       this.#close(tab, 'a long absence')
     if (tab.screen.phase === 'joined' && !tab.asleep) this.#lastPresent.set(tab, now)
@@ -86,7 +74,7 @@ export class MicrophoneCheck implements Check {
   #close(tab: SimulatedTab, cause: string): void {
     if (this.#closedBy.has(tab)) return
     this.#closedBy.set(tab, cause)
-    this.#meeting.coverage.count('checked', `microphones closed by ${cause}`)
+    this.meeting.coverage.count('checked', `microphones closed by ${cause}`)
   }
 }
 

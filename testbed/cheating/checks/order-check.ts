@@ -1,15 +1,12 @@
-import type { Content } from '../../simulation/decoded-packet.ts'
+import type { Content } from '../../simulation/packets.ts'
 import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import { decisionsAt } from '../decisions.ts'
 import type { Moment, PublishedSnapshot } from '../ground-truth.ts'
-import type { Check, CheckedMeeting } from './check.ts'
+import { InvariantCheck } from './invariant-check.ts'
 import { rosterEntryOf } from './screen-history.ts'
 
-/**
- * A new leader waits 3 s for its members, or a screen 2 s for confirmation, and each checks its clock once a
- * second.
- */
+/** A new leader waits 3 s for members, a screen 2 s for confirmation, and each checks once a second. */
 const LONGEST_UNREPORTED_MS = 4200
 const CHECK_EVERY_MS = 200
 
@@ -27,27 +24,16 @@ interface Order {
   warned: Set<SimulatedPerson>
 }
 
-/**
- * Checks that each order of a leader is either in force, as the signed snapshots show, or reported on a
- * screen as failed or in doubt.
- */
-export class OrderCheck implements Check {
-  readonly #meeting: CheckedMeeting
+/** Checks that each order is in force by the signed snapshots, or is shown as failed or in doubt. */
+export class OrderCheck extends InvariantCheck {
   /** The latest order about each decision. */
   readonly #orders = new Map<string, Order>()
   readonly #denials = new Map<string, { giver: SimulatedTab; seat: number }>()
   #end: { giver: SimulatedTab; accountedAt: number } | undefined
 
-  constructor(meeting: CheckedMeeting) {
-    this.#meeting = meeting
-  }
-
-  /**
-   * `give` gives the order, and returns the decisions that it stands for. Any other decision that it changes
-   * is no longer tracked.
-   */
+  /** `give` returns the decisions that its order stands for. Others that it changes are not tracked. */
   gives(giver: SimulatedTab, give: () => Record<string, unknown>): [string, unknown][] {
-    const { people, truth, now } = this.#meeting
+    const { people, truth, now } = this.meeting
     const [before, moment] = [decisionsAt(giver, people), truth.nextMoment()]
     const wanted = Object.entries(give())
     for (const [name, value] of decisionsAt(giver, people))
@@ -67,10 +53,7 @@ export class OrderCheck implements Check {
     return wanted
   }
 
-  /**
-   * No snapshot carries a denial. It is carried out when the server reports that the seat has gone. After
-   * that the person may knock again.
-   */
+  /** No snapshot carries a denial. It counts as done when the server reports that the seat has gone. */
   denies(giver: SimulatedTab, seat: number, name: string): void {
     this.#denials.set(name, { giver, seat })
   }
@@ -79,12 +62,12 @@ export class OrderCheck implements Check {
     if (content.type !== 'member-left') return
     for (const [name, { giver, seat }] of this.#denials)
       if (giver === tab && seat === content.seat && this.#orders.delete(name))
-        this.#meeting.coverage.count('checked', 'denials that were carried out')
+        this.meeting.coverage.count('checked', 'denials that were carried out')
   }
 
   ends(giver: SimulatedTab): void {
     this.#orders.clear()
-    if (!giver.person.altered) this.#end = { giver, accountedAt: this.#meeting.now }
+    if (!giver.person.altered) this.#end = { giver, accountedAt: this.meeting.now }
   }
 
   /** Stops tracking orders that no longer apply. */
@@ -101,19 +84,16 @@ export class OrderCheck implements Check {
         moment > order.moment &&
         decisions.get(order.name) === order.value
       )
-        order.observers.set(tab, this.#meeting.now)
+        order.observers.set(tab, this.meeting.now)
   }
 
-  step(): void {
-    if (this.#meeting.now % CHECK_EVERY_MS === 0) this.#checkAll()
+  override step(): void {
+    if (this.meeting.now % CHECK_EVERY_MS === 0) this.#checkAll()
   }
 
-  /**
-   * Call just before someone dismisses their notices. A failure that those reported need not be reported
-   * again.
-   */
+  /** Call just before someone dismisses their notices. What those reported need not be reported again. */
   dismisses(tab: SimulatedTab): void {
-    const { people, truth } = this.#meeting
+    const { people, truth } = this.meeting
     this.#checkAll()
     const decisions = showsLoss(tab) ? decisionsAt(tab, people) : undefined
     for (const { giver, name, value, moment, warned } of this.#orders.values()) {
@@ -130,7 +110,7 @@ export class OrderCheck implements Check {
   }
 
   #checkOrder(order: Order, observer: SimulatedTab): void {
-    const meeting = this.#meeting
+    const { meeting } = this
     const { giver, name, value, observers } = order
     const count = (what: string): void => meeting.coverage.count('checked', what)
     // The last snapshot of the leader whom the observer follows. That leader may be the observer.
@@ -173,12 +153,9 @@ export class OrderCheck implements Check {
     }
   }
 
-  /**
-   * A later leader learns of someone's admission, mute and room only when they knock and prove which roster
-   * entry was theirs.
-   */
+  /** A later leader learns of someone's admission, mute and room only when that person knocks. */
   #isYetToCome({ name, giver }: Order, leader: SimulatedTab): boolean {
-    const person = this.#meeting.people.find((one) => one.goesBy(name))
+    const person = this.meeting.people.find((one) => one.goesBy(name))
     if (!person || leader === giver || name.endsWith('removed')) return false
     return (
       !rosterEntryOf(leader, person) && !leader.screen.host?.waiting.some((one) => person.goesBy(one.name))
@@ -187,18 +164,18 @@ export class OrderCheck implements Check {
 
   /** A leader whose visit is ended by others must be told of any order that never reached a snapshot. */
   #checkLastScreen({ giver, name, moment }: Order): void {
-    const { written, read } = this.#meeting.truth
+    const { written, read } = this.meeting.truth
     const wasPublished = [written, read].some((published) => (published.get(giver)?.moment ?? 0) > moment)
     if (wasPublished || ['left', 'ended'].includes(giver.screen.ending!.reason) || hasFailedOrders(giver))
       return
-    this.#meeting.violate(
+    this.meeting.violate(
       'orders',
       `${giver.label} was put out before "${name}" got into a snapshot, and the screen does not say so`,
     )
   }
 
   #checkEnd(): void {
-    const meeting = this.#meeting
+    const { meeting } = this
     if (!this.#end) return
     const { giver, accountedAt } = this.#end
     if (['left', 'ended'].includes(giver.screen.ending?.reason ?? '') || hasFailedOrders(giver)) {

@@ -1,22 +1,17 @@
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { AudioKey } from '../ground-truth.ts'
-import type { Check, CheckedMeeting, SentFrame } from './check.ts'
+import { InvariantCheck, type SentFrame } from './invariant-check.ts'
 
 /**
  * Checks that a screen's security code belongs to the key that its audio is sent under, and to the leader
  * that it shows. Any two screens with the same code therefore have the same key and leader, even at different
  * times.
  */
-export class SecurityCodeCheck implements Check {
-  readonly #meeting: CheckedMeeting
+export class SecurityCodeCheck extends InvariantCheck {
   readonly #firstKeys = new Map<SimulatedTab, AudioKey>()
 
-  constructor(meeting: CheckedMeeting) {
-    this.#meeting = meeting
-  }
-
-  sent(tab: SimulatedTab, { key, silent }: SentFrame): void {
-    const meeting = this.#meeting
+  override sent(tab: SimulatedTab, { key, silent }: SentFrame): void {
+    const { meeting } = this
     const { securityCode, changingKeys, people } = tab.screen
     if (securityCode === undefined && silent) return
     if (!this.#firstKeys.has(tab)) this.#firstKeys.set(tab, key)

@@ -1,4 +1,6 @@
 import { UserError } from '@sotto/protocol'
+import type { Outcome } from '../../simulation/random-meeting.ts'
+import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { CheatedMeeting } from '../cheated-meeting.ts'
 
 /** Something that can happen in a meeting on a cheating server. */
@@ -9,18 +11,20 @@ export interface CheatingEvent {
   plan(meeting: CheatedMeeting): Plan | undefined
 }
 
+/** Lists those to whom an event can happen now. */
+export type Candidates<Subject = SimulatedTab> = (meeting: CheatedMeeting) => Subject[]
+
 export interface Plan {
   subject: string
-  /** May return details for the log. */
-  happen(): string | void | Promise<string | void>
+  happen: () => Outcome
 }
 
 /** An event that happens to one of `subjects`, which are tabs or people. */
 export function event<Subject extends { label: string } | { name: string }>(
   name: string,
   weight: number,
-  subjects: (meeting: CheatedMeeting) => readonly Subject[],
-  happen: (meeting: CheatedMeeting, subject: Subject) => ReturnType<Plan['happen']>,
+  subjects: Candidates<Subject>,
+  happen: (meeting: CheatedMeeting, subject: Subject) => Outcome,
 ): CheatingEvent {
   return {
     name,
@@ -40,21 +44,16 @@ export function event<Subject extends { label: string } | { name: string }>(
 /** Logs and runs an event. Returns false if it cannot happen now. */
 export async function play(
   meeting: CheatedMeeting,
-  { name }: Pick<CheatingEvent, 'name'>,
+  { name }: CheatingEvent,
   plan: Plan | undefined,
 ): Promise<boolean> {
   if (!plan) return false
-  const index = meeting.log.length
-  meeting.note(`${name}: ${plan.subject}`)
   meeting.coverage.count('events', name)
-  const details = await plan.happen()
-  if (details) meeting.log[index] += ` (${details})`
+  await meeting.logged(`${name}: ${plan.subject}`, plan.happen)
   return true
 }
 
-/**
- * The client refuses an impossible request with a `UserError`, which a screen would show. That is no failure.
- */
+/** A `UserError` is the client's normal answer to an impossible request, so it is no failure. */
 export function unlessRefused(call: () => string): string {
   try {
     return call()

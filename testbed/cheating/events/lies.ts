@@ -1,28 +1,19 @@
-// What a server can do to a packet of any kind. Each lie lasts for a while, and picks its own kinds and
-// victims.
+// What a server can do to any packet. Each lie lasts for a while, and picks its own kinds and victims.
 import { SERVER_MESSAGES } from '../../fuzz/sample-messages.ts'
-import type { Lie } from '../server/cheating-server.ts'
-import { type DecodedPacket, encode } from '../../simulation/decoded-packet.ts'
-import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
+import { type DecodedPacket, encode } from '../../simulation/packets.ts'
 import type { CheatedMeeting } from '../cheated-meeting.ts'
-import { type CheatingEvent, event } from './cheating-event.ts'
+import type { Lie } from '../server/cheating-server.ts'
+import { type Candidates, type CheatingEvent, event } from './cheating-event.ts'
 
 const DURATIONS_MS = [600, 2000, 5000, 13_000]
 const DELAYS_MS = [100, 600, 1500, 4000, 11_000]
-/**
- * The share of packet kinds that one lie covers. Rare kinds get more, since they are seldom met and disturb a
- * meeting less.
- */
+/** The share of packet kinds that one lie covers. Rare kinds get more, since they are seldom met. */
 const SHARES = { common: 0.12, rare: 0.3 }
-/**
- * The rare packets are those for joining and for changing keys. A lie that spoiled them all would stop the
- * meeting.
- */
+/** Rare packets are for joining and changing keys. A lie that spoiled them all would stop the meeting. */
 const MOST_RARE_PACKETS = 3
 
 /** Half of all lies go to a leader, who receives the most kinds of message. */
-const victims = (meeting: CheatedMeeting): SimulatedTab[] =>
-  meeting.random.oneIn(2) ? meeting.leaders : meeting.tabs
+const victims: Candidates = (meeting) => (meeting.random.oneIn(2) ? meeting.leaders : meeting.tabs)
 
 function memoized<T>(make: (kind: string) => T): (kind: string) => T {
   const made = new Map<string, T>()

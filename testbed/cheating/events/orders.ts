@@ -1,5 +1,4 @@
-// The orders that a leader can give. Like a person, the simulation picks only from what the leader's screen
-// shows.
+// The orders that a leader can give. Each picks its target only from what the leader's screen shows.
 import type { Host, HostView, MeetingView } from '@sotto/client'
 import { parseInvite } from '@sotto/protocol'
 import { deckOf } from '../../random.ts'

@@ -2,19 +2,20 @@
 import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { CheatedMeeting } from '../cheated-meeting.ts'
-import { type CheatingEvent, event, unlessRefused } from './cheating-event.ts'
+import { type Candidates, type CheatingEvent, event, unlessRefused } from './cheating-event.ts'
 
 const NAPS_MS = [1500, 4000, 12_000]
 export const LONG_SLEEP_MS = 33_000
 
-export const joined = (meeting: CheatedMeeting): SimulatedTab[] =>
+const awakeTabs: Candidates = (meeting) => meeting.awakeTabs
+export const leaders: Candidates = (meeting) => meeting.leaders
+export const joined: Candidates = (meeting) =>
   meeting.awakeTabs.filter(({ screen }) => screen.phase === 'joined')
-export const followers = (meeting: CheatedMeeting): SimulatedTab[] =>
-  joined(meeting).filter(({ leads }) => !leads)
+export const followers: Candidates = (meeting) => joined(meeting).filter(({ leads }) => !leads)
 
-const away = (meeting: CheatedMeeting): SimulatedPerson[] =>
+const away: Candidates<SimulatedPerson> = (meeting) =>
   meeting.people.filter((person) => !meeting.tabs.some((tab) => tab.person === person))
-const returning = (meeting: CheatedMeeting): SimulatedPerson[] =>
+const returning: Candidates<SimulatedPerson> = (meeting) =>
   away(meeting).filter(({ stored }) => stored.length > 1)
 
 export function leave(tab: SimulatedTab): void {
@@ -27,6 +28,12 @@ export function crash(tab: SimulatedTab): void {
   leave(tab)
 }
 
+export function disconnect({ network }: SimulatedTab): void {
+  if (!network.hub) return
+  network.cut()
+  network.reset()
+}
+
 export function setMuted(meeting: CheatedMeeting, tab: SimulatedTab, muted: boolean): void {
   meeting.microphones.presses(tab, muted)
   tab.act((participant) => participant.setMuted(muted))
@@ -35,10 +42,7 @@ export function setMuted(meeting: CheatedMeeting, tab: SimulatedTab, muted: bool
 export function sleep(meeting: CheatedMeeting, tab: SimulatedTab, ms: number): string {
   const [clockStops, keepsConnection] = [meeting.random.oneIn(2), meeting.random.oneIn(2)]
   tab.sleep(clockStops)
-  if (!keepsConnection) {
-    tab.network.cut()
-    tab.network.reset()
-  }
+  if (!keepsConnection) disconnect(tab)
   meeting.sim.scheduler.after(ms, () => {
     meeting.note(`(${tab.label} wakes)`)
     tab.wake()
@@ -122,26 +126,13 @@ export const PEOPLE: readonly CheatingEvent[] = [
   ),
   event('backup', 2, joined, (_, tab) => void tab.person.stored.push(tab.stored)),
   event('leave', 4, followers, (_, tab) => leave(tab)),
-  event(
-    'leader leaves',
-    1,
-    ({ leaders }) => leaders,
-    (_, tab) => leave(tab),
-  ),
-  event(
-    'crash',
-    1,
-    ({ awakeTabs }) => awakeTabs,
-    (_, tab) => crash(tab),
-  ),
+  event('leader leaves', 1, leaders, (_, tab) => leave(tab)),
+  event('crash', 1, awakeTabs, (_, tab) => crash(tab)),
   event('reload', 3, joined, (meeting, tab) => {
     leave(tab)
     meeting.open(tab.person, { muted: tab.screen.muted, evenIfEnded: false })
   }),
-  event('connection breaks', 3, joined, (_, { network }) => {
-    network.cut()
-    network.reset()
-  }),
+  event('connection breaks', 3, joined, (_, tab) => disconnect(tab)),
   event('nap', 2, joined, (meeting, tab) => sleep(meeting, tab, meeting.random.pick(NAPS_MS))),
   event('own mute', 2, joined, (meeting, tab) => setMuted(meeting, tab, true)),
   event('write', 8, joined, write),

@@ -1,31 +1,36 @@
 // Lies and faults that do harm only together, or at the right moment. Chance alone would seldom combine them.
 import { CloseReason, HEARTBEAT_MS, type ServerMessage } from '@sotto/protocol'
-import { type DecodedPacket, encode } from '../../simulation/decoded-packet.ts'
-import type { PacketKind } from '../../simulation/packets.ts'
+import { type DecodedPacket, encode, type PacketKind } from '../../simulation/packets.ts'
 import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { CheatedMeeting } from '../cheated-meeting.ts'
 import type { Lie } from '../server/cheating-server.ts'
-import { type CheatingEvent, event } from './cheating-event.ts'
+import { type Candidates, type CheatingEvent, event } from './cheating-event.ts'
 import { ADMIT, DENY, give, giveAny, MUTE, REMOVE, UNMUTE } from './orders.ts'
-import { crash, followers, joined, leave, LONG_SLEEP_MS, sleep, write } from './people.ts'
+import {
+  crash,
+  disconnect,
+  followers,
+  joined,
+  leaders,
+  leave,
+  LONG_SLEEP_MS,
+  sleep,
+  write,
+} from './people.ts'
 
 /** Long enough for any co-host's turn to take over. */
 const TAKEOVER_MS = 9000
 const SNAPSHOTS_HELD = 3
 const TRICKLE_MS = 16_000
-/** A false epoch number, so far above the real ones that a leader who continues from it is out of range. */
+/** So far above the real epochs that a leader cannot continue from it once the server lowers them. */
 const HIGH_EPOCH = 100_000
 
-const leaders = (meeting: CheatedMeeting): SimulatedTab[] => meeting.leaders
-const honestFollowers = (meeting: CheatedMeeting): SimulatedTab[] =>
-  followers(meeting).filter(({ person }) => !person.altered)
-const coHosts = (meeting: CheatedMeeting): SimulatedTab[] =>
-  followers(meeting).filter(({ screen }) => screen.me?.coHost)
-const withCoHost = (meeting: CheatedMeeting): SimulatedTab[] =>
-  coHosts(meeting).length > 0 ? meeting.leaders : []
-const withGuests = (meeting: CheatedMeeting): SimulatedTab[] =>
-  followers(meeting).length > 1 ? meeting.leaders : []
+const openTabs: Candidates = (meeting) => meeting.tabs
+const honestFollowers: Candidates = (meeting) => followers(meeting).filter(({ person }) => !person.altered)
+const coHosts: Candidates = (meeting) => followers(meeting).filter(({ screen }) => screen.me?.coHost)
+const withCoHost: Candidates = (meeting) => (coHosts(meeting).length > 0 ? meeting.leaders : [])
+const withGuests: Candidates = (meeting) => (followers(meeting).length > 1 ? meeting.leaders : [])
 
 /** For `ms`, packets of these kinds to or from these people go through `apply`. */
 function lieTo(
@@ -50,12 +55,6 @@ function withholdSnapshots(meeting: CheatedMeeting, people: readonly SimulatedPe
 
 function forge(meeting: CheatedMeeting, tab: SimulatedTab, message: ServerMessage): void {
   meeting.server.inject('forges', tab, encode('down', message))
-}
-
-function disconnect({ network }: SimulatedTab): void {
-  if (!network.hub) return
-  network.cut()
-  network.reset()
 }
 
 function lieAboutLastEpoch(meeting: CheatedMeeting, ms: number, lastEpoch: number, resumed?: boolean): void {
@@ -91,10 +90,7 @@ async function removeOrLoseMember(
   return tab.person
 }
 
-/**
- * The person tries to rejoin, perhaps from a browser that does not know of the removal, and every leader
- * admits them.
- */
+/** The person rejoins, perhaps from a browser that missed the removal, and every leader admits them. */
 async function comeBack(meeting: CheatedMeeting, person: SimulatedPerson | undefined): Promise<void> {
   if (!person) return
   meeting.note(`return: ${person.name}`)
@@ -134,8 +130,7 @@ export const STRATEGIES: readonly CheatingEvent[] = [
   event('snapshots doled out', 6, honestFollowers, async (meeting, victim) => {
     const { random, server } = meeting
     const [held, gapMs, { epoch }] = [[] as DecodedPacket[], random.pick([2500, 6000]), victim.screen]
-    // The server withholds everything else that could raise the warning, and relabels frames that would make
-    // the client rejoin.
+    // Nothing else may raise the warning, and no frame of a new epoch may make the client rejoin.
     const types = ['snapshot', 'epoch-keys', 'presence', 'knock-request', 'frame'] as const
     const kinds = types.map((type) => `down ${type}` as const)
     lieTo(meeting, 'doles out snapshots', [victim.person], kinds, TRICKLE_MS, (_, packet) => {
@@ -162,16 +157,11 @@ export const STRATEGIES: readonly CheatingEvent[] = [
     await removeOrLoseMember(meeting, leader)
     return kind
   }),
-  event(
-    'forged close',
-    2,
-    ({ tabs }) => tabs,
-    (meeting, tab) => {
-      const reason = meeting.random.pick(CloseReason.options)
-      forge(meeting, tab, { type: 'closed', reason })
-      return reason
-    },
-  ),
+  event('forged close', 2, openTabs, (meeting, tab) => {
+    const reason = meeting.random.pick(CloseReason.options)
+    forge(meeting, tab, { type: 'closed', reason })
+    return reason
+  }),
   event('forged word to a leader', 3, leaders, (meeting, leader) => {
     const { rewriter, recorded } = meeting.server
     const leading = recorded.get('down leading')?.at(-1)?.packet

@@ -1,8 +1,7 @@
 import type { Hub } from '@sotto/sfu-mixer/core'
 import { FieldRewriter } from '../../fuzz/field-rewriter.ts'
 import type { Random } from '../../random.ts'
-import { decode, type DecodedPacket } from '../../simulation/decoded-packet.ts'
-import type { PacketKind } from '../../simulation/packets.ts'
+import { decode, type DecodedPacket, type PacketKind } from '../../simulation/packets.ts'
 import type { Packet } from '../../simulation/simulated-network.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { Simulation } from '../../simulation/simulation.ts'
@@ -72,9 +71,7 @@ export class CheatingServer {
     this.#lies = []
   }
 
-  /**
-   * Call after a quiet period. The kinds of packet seen since `from` count as common, and all others as rare.
-   */
+  /** Call after a quiet period. The kinds of packet seen since `from` are common, and others are rare. */
   noteCommonKinds(from: number): void {
     for (const [kind, packets] of this.recorded) if (packets.at(-1)!.at >= from) this.#common.add(kind)
   }

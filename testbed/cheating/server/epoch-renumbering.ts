@@ -1,5 +1,5 @@
 import { LIMITS } from '@sotto/protocol'
-import { type DecodedPacket, encode } from '../../simulation/decoded-packet.ts'
+import { type DecodedPacket, encode } from '../../simulation/packets.ts'
 
 /**
  * Translates between the epoch numbers that clients use and those that the honest core accepts. The core

@@ -1,5 +1,4 @@
-// Both ends of the chat: the leader's relay with altered members, and a member's client with an altered
-// leader.
+// Both ends of the chat: the leader's relay with altered members, and a member with an altered leader.
 import assert from 'node:assert/strict'
 import {
   ChatClient,
@@ -83,8 +82,7 @@ const relay: Target = {
       feed({ writer, piece }) {
         const { seated } = writers[writer]!
         relay.handlePiece(seated, piece)
-        // An invalid note would make members drop the whole snapshot, and an oversized one would block the
-        // queue.
+        // An invalid note would spoil the whole snapshot, and an oversized one would block the queue.
         const notes = relay.queues.flatMap((queue) => queue.splice(0)).map((note) => SnapshotNote.parse(note))
         assert.ok(notes.every((note) => pack(note).length <= NOTES_BYTES))
         const sent = notes.find((note) => note.type === 'chat')

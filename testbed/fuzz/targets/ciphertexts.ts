@@ -14,7 +14,7 @@ import {
 } from '@sotto/he-wasm/testing'
 import { DEFAULT_SETTINGS, type Settings } from '@sotto/protocol'
 import type { Random } from '../../random.ts'
-import { harness, type Target } from '../fuzzer.ts'
+import { stateless, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 import { filled } from '../samples.ts'
 
@@ -48,19 +48,17 @@ const mutating = (
   kind: keyof Fixture['samples'],
   feed: (bytes: Uint8Array, fixture: Fixture) => boolean,
   oneIn?: number,
-): Target => ({
-  name,
-  oneIn,
-  open: (random) =>
-    harness({
-      next() {
-        const fixture = random.oneIn(2) ? 0 : random.below(FIXTURES.length)
-        const sample = FIXTURES[fixture]!.samples[kind]
-        return { fixture, bytes: random.oneIn(16) ? sample : mutateBytes(sample, random) }
-      },
-      feed: ({ fixture, bytes }) => feed(bytes, FIXTURES[fixture]!),
-    }),
-})
+): Target =>
+  stateless({
+    name,
+    oneIn,
+    next(random) {
+      const fixture = random.oneIn(2) ? 0 : random.below(FIXTURES.length)
+      const sample = FIXTURES[fixture]!.samples[kind]
+      return { fixture, bytes: random.oneIn(16) ? sample : mutateBytes(sample, random) }
+    },
+    feed: ({ fixture, bytes }) => feed(bytes, FIXTURES[fixture]!),
+  })
 
 function mixUplink(body: Uint8Array, { suite, evaluator }: Fixture): boolean {
   if (!suite.isUplink(body)) return false
@@ -123,16 +121,13 @@ export const CIPHERTEXT_TARGETS: Target[] = [
     (body, { cipher }) => cipher.decrypt(body) !== undefined,
     50,
   ),
-  {
+  stateless({
     name: 'speakersIn',
-    open: (random) =>
-      harness({
-        next: () => mutatedHint(random),
-        feed(hint) {
-          const { count, members } = speakersIn(hint, ROSTER)
-          assert.ok(count >= 0 && count <= ROSTER.length && [0, count].includes(members.length))
-          return count > 0
-        },
-      }),
-  },
+    next: mutatedHint,
+    feed(hint) {
+      const { count, members } = speakersIn(hint, ROSTER)
+      assert.ok(count >= 0 && count <= ROSTER.length && [0, count].includes(members.length))
+      return count > 0
+    },
+  }),
 ]

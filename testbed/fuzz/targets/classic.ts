@@ -1,15 +1,7 @@
-import assert from 'node:assert/strict'
 import { suiteOf } from '@sotto/he-wasm'
 import { loadCryptosystems } from '@sotto/he-wasm/member'
 import { loadEvaluators, type SeatMasks } from '@sotto/he-wasm/mixer'
-import {
-  type ClassicName,
-  FecEncoder,
-  DEFAULT_SETTINGS,
-  FecDecoder,
-  LIMITS,
-  withSuite,
-} from '@sotto/protocol'
+import { type ClassicName, DEFAULT_SETTINGS, withSuite } from '@sotto/protocol'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 
@@ -19,10 +11,7 @@ type Kind = 'uplink' | 'mask' | 'keys' | 'downlink'
 
 interface Fixture {
   samples: Record<Kind, Uint8Array>
-  /**
-   * Each runs the suite's check, and passes what it accepts to node-seal, which throws if the check was too
-   * weak.
-   */
+  /** Each passes what the suite's check accepts to node-seal, which throws if the check was too weak. */
   feeds: Record<Kind, (bytes: Uint8Array) => boolean>
 }
 
@@ -78,28 +67,4 @@ const mutating = (kind: Kind): Target => ({
   },
 })
 
-export const CLASSIC_TARGETS: Target[] = [
-  ...(['uplink', 'mask', 'keys', 'downlink'] as const).map(mutating),
-  {
-    name: 'FecDecoder, with parts',
-    oneIn: 4,
-    open(random) {
-      const [encoder, decoder] = [new FecEncoder(), new FecDecoder()]
-      const parts: Uint8Array[] = []
-      return harness({
-        next() {
-          if (parts.length === 0)
-            encoder.send(new Uint8Array(LIMITS.frameBytes + 1 + random.size(17)), [
-              (part) => parts.push(part),
-            ])
-          return random.oneIn(3) ? mutateBytes(parts.shift()!, random) : parts.shift()!
-        },
-        feed(part) {
-          const frame = decoder.receive(part)
-          assert.ok(frame === part || (frame?.length ?? 0) <= LIMITS.splitFrameBytes)
-          return frame !== part
-        },
-      })
-    },
-  },
-]
+export const CLASSIC_TARGETS = (['uplink', 'mask', 'keys', 'downlink'] as const).map(mutating)

@@ -6,7 +6,7 @@ import { loadOfflineBackend, offlineSuiteOf } from '@sotto/he-wasm/offline'
 import { CURVES } from '@sotto/he-wasm/testing'
 import type { ElGamalName } from '@sotto/protocol'
 import type { Random } from '../../random.ts'
-import { harness, type Target } from '../fuzzer.ts'
+import { stateless, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 
 interface Fixture {
@@ -25,14 +25,10 @@ async function fixtureFor(name: ElGamalName): Promise<Fixture> {
   return { suite, cipher, evaluator, body, pointBytes: 2 * CURVES[name].coordinateBytes }
 }
 
-/**
- * These cover both kinds of curve, and a coordinate of 28 bytes, which is not a whole number of 64-bit words.
- */
+/** Both kinds of curve, and a coordinate of 28 bytes, which is not a whole number of 64-bit words. */
 const FIXTURES = await Promise.all([fixtureFor('elgamal-secp256k1'), fixtureFor('elgamal-p224')])
 
-/**
- * Random changes almost never give a point on the curve, so whole points are also copied, or set to infinity.
- */
+/** Random changes almost never give a point on the curve, so whole points are also copied or zeroed. */
 function mutant({ body, pointBytes }: Fixture, random: Random): Uint8Array {
   if (!random.oneIn(4)) return mutateBytes(body, random)
   const bytes = body.slice()
@@ -49,18 +45,16 @@ const mutating = (
   name: string,
   feed: (bytes: Uint8Array, fixture: Fixture) => boolean,
   oneIn: number,
-): Target => ({
-  name,
-  oneIn,
-  open: (random) =>
-    harness({
-      next() {
-        const fixture = random.below(FIXTURES.length)
-        return { fixture, bytes: mutant(FIXTURES[fixture]!, random) }
-      },
-      feed: ({ fixture, bytes }) => feed(bytes, FIXTURES[fixture]!),
-    }),
-})
+): Target =>
+  stateless({
+    name,
+    oneIn,
+    next(random) {
+      const fixture = random.below(FIXTURES.length)
+      return { fixture, bytes: mutant(FIXTURES[fixture]!, random) }
+    },
+    feed: ({ fixture, bytes }) => feed(bytes, FIXTURES[fixture]!),
+  })
 
 /** Whatever passes the check must come out of the mix unchanged, for a listener who sent another frame. */
 function mixUplink(bytes: Uint8Array, { suite, evaluator, body }: Fixture): boolean {

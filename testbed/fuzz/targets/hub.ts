@@ -25,10 +25,7 @@ const LIMITS = {
   messagesPerSecond: 25,
   maskBytes: 10 * MASK_BYTES,
 }
-/**
- * The hub remembers ended meetings for a while. This pause lets it forget them, so that they do not look like
- * a leak.
- */
+/** Long enough for the hub to forget ended meetings, which would otherwise look like a memory leak. */
 const BETWEEN_MEETINGS_MS = 5 * 60_000
 
 interface Input {
@@ -37,9 +34,7 @@ interface Input {
   bytes: Uint8Array
 }
 
-/**
- * Fuzzes the server's whole core in virtual time. One hub takes every input, so that any memory leak adds up.
- */
+/** Fuzzes the server's whole core. One hub takes every input, so that any memory leak adds up. */
 export class HubHarness implements Harness<Input> {
   readonly hub = new Hub({ createEvaluator, features, limits: LIMITS, date: () => DATE + this.#now })
   readonly #random: Random

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict'
 import { GuestRecord, HostRecord } from '@sotto/client'
 import { CloseReason, DismissReason } from '@sotto/protocol'
-import { type DecodedPacket, encode } from '../../simulation/decoded-packet.ts'
-import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { Random } from '../../random.ts'
+import { type DecodedPacket, encode } from '../../simulation/packets.ts'
 import type { Packet } from '../../simulation/simulated-network.ts'
+import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import { asMessage } from '../envelopes.ts'
 import type { Harness, Target } from '../fuzzer.ts'
 import { HonestMeeting, type Phase, PHASES, type Role } from '../honest-meeting.ts'
@@ -21,10 +21,7 @@ interface Input extends Packet {
   phase: Phase
 }
 
-/**
- * Fuzzes a whole client in a meeting. Between the honest packets it receives hostile ones, made from earlier
- * packets and from samples.
- */
+/** Fuzzes a whole client in a meeting, with hostile packets made from earlier ones and from samples. */
 export class ParticipantHarness implements Harness<Input> {
   readonly #random: Random
   readonly #role: Role
@@ -64,8 +61,7 @@ export class ParticipantHarness implements Harness<Input> {
       screen.changingKeys || !screen.securityCode || [screen.securityCode, undefined].includes(securityCode),
       'The key stays',
     )
-    // `replaced` is believed unsigned here, because only the server can see that two devices claim the lead
-    // with one key.
+    // This reason needs no signature: only the server can see two devices claim the lead with one key.
     const displaced = ending?.reason === 'replaced' && this.#role !== 'guest'
     assert.ok(
       displaced || !SIGNED_REASONS.includes(ending?.reason ?? ''),

@@ -13,6 +13,7 @@ import {
   KeyDelivery,
   Knock,
   LeaderStatePage,
+  LIMITS,
   ROSTER_ENTRY_BYTES,
   ServerMessage,
   Snapshot,
@@ -22,50 +23,61 @@ import {
   Welcome,
 } from '@sotto/protocol'
 import { hasHonestLengths } from '@sotto/protocol/testing'
+import type { Random } from '../../random.ts'
 import { asMessage, asPadded } from '../envelopes.ts'
-import { harness, type Target } from '../fuzzer.ts'
+import { harness, stateless, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 import { mutatePacked } from '../mutate-value.ts'
 import { CLIENT_MESSAGES, SERVER_MESSAGES } from '../sample-messages.ts'
-import {
-  CHARTER,
-  CHAT_BODY,
-  DOOR_STATE,
-  filled,
-  HANDOVER,
-  KEY_DELIVERY,
-  KNOCK,
-  LEDGER_PAGE,
-  ROWS,
-  SNAPSHOTS,
-  STATUS,
-  WELCOME,
-} from '../samples.ts'
+import * as sample from '../samples.ts'
 
 type Schema = Parameters<typeof decodeMessage>[0]
 
-const messages = (name: string, schema: Schema, samples: readonly object[]): Target => ({
-  name: `decodeMessage ${name}`,
-  open: (random) =>
-    harness({
-      next() {
-        const message = asMessage(mutatePacked(random.pick(samples), random))
-        return random.oneIn(16) ? mutateBytes(message, random) : message
-      },
-      feed: (message) => typeof decodeMessage(schema, message) !== 'string',
-    }),
-})
+const messages = (name: string, schema: Schema, samples: readonly object[]): Target =>
+  stateless({
+    name: `decodeMessage ${name}`,
+    next(random) {
+      const message = asMessage(mutatePacked(random.pick(samples), random))
+      return random.oneIn(16) ? mutateBytes(message, random) : message
+    },
+    feed: (message) => typeof decodeMessage(schema, message) !== 'string',
+  })
 
-export const sealedBodyTarget = (name: string, schema: Schema, samples: readonly object[]): Target => ({
-  name: `unpackPadded ${name}`,
-  open: (random) =>
-    harness({
+export const sealedBodyTarget = (name: string, schema: Schema, samples: readonly object[]): Target =>
+  stateless({
+    name: `unpackPadded ${name}`,
+    next(random) {
+      const padded = asPadded(mutatePacked(random.pick(samples), random), random.below(8))
+      return random.oneIn(16) ? mutateBytes(padded, random) : padded
+    },
+    feed: (padded) => unpackPadded(schema, padded) !== undefined,
+  })
+
+/** A frame is sent in shards over several lanes, or in parts if it is too large for one packet. */
+const fecTarget = (
+  name: string,
+  lanes: number,
+  frameBytes: (random: Random) => number,
+  oneIn = 1,
+): Target => ({
+  name,
+  oneIn,
+  open(random) {
+    const [encoder, decoder] = [new FecEncoder(), new FecDecoder()]
+    const packets: Uint8Array[] = []
+    const senders = Array.from({ length: lanes }, () => (packet: Uint8Array) => packets.push(packet))
+    return harness({
       next() {
-        const padded = asPadded(mutatePacked(random.pick(samples), random), random.below(8))
-        return random.oneIn(16) ? mutateBytes(padded, random) : padded
+        if (packets.length === 0) encoder.send(new Uint8Array(frameBytes(random)), senders)
+        return random.oneIn(3) ? mutateBytes(packets.shift()!, random) : packets.shift()!
       },
-      feed: (padded) => unpackPadded(schema, padded) !== undefined,
-    }),
+      feed(packet) {
+        const frame = decoder.receive(packet)
+        assert.ok(frame === packet || (frame?.length ?? 0) <= LIMITS.splitFrameBytes)
+        return frame !== packet
+      },
+    })
+  },
 })
 
 const EVERY_MESSAGE = [...CLIENT_MESSAGES, ...SERVER_MESSAGES]
@@ -75,63 +87,41 @@ const FRAME = encodeFrame({
   tick: 2,
   sequence: 3,
   arrivalMarginMs: -4,
-  body: filled(FRAME_BODY_BYTES),
+  body: sample.filled(FRAME_BODY_BYTES),
 })
 
 export const PROTOCOL_TARGETS: Target[] = [
   messages('ClientMessage', ClientMessage, CLIENT_MESSAGES),
   messages('ServerMessage', ServerMessage, SERVER_MESSAGES),
-  {
+  stateless({
     name: 'hasHonestLengths',
-    open: (random) =>
-      harness({
-        next: () => mutatePacked(random.pick(EVERY_MESSAGE), random),
-        feed: hasHonestLengths,
-      }),
-  },
-  sealedBodyTarget('Knock', Knock, [KNOCK]),
-  sealedBodyTarget('Welcome', Welcome, [WELCOME]),
-  sealedBodyTarget('Handover', Handover, [HANDOVER]),
-  sealedBodyTarget('KeyDelivery', KeyDelivery, [KEY_DELIVERY]),
-  sealedBodyTarget('ChatBody', ChatBody, [CHAT_BODY]),
-  sealedBodyTarget('EntryRules', EntryRules, [DOOR_STATE]),
-  sealedBodyTarget('Status', Status, [STATUS]),
-  sealedBodyTarget('Snapshot', Snapshot, SNAPSHOTS),
-  sealedBodyTarget('LeaderStatePage', LeaderStatePage, [LEDGER_PAGE]),
-  sealedBodyTarget('Charter', Charter, [CHARTER]),
-  {
+    next: (random) => mutatePacked(random.pick(EVERY_MESSAGE), random),
+    feed: hasHonestLengths,
+  }),
+  sealedBodyTarget('Knock', Knock, [sample.KNOCK]),
+  sealedBodyTarget('Welcome', Welcome, [sample.WELCOME]),
+  sealedBodyTarget('Handover', Handover, [sample.HANDOVER]),
+  sealedBodyTarget('KeyDelivery', KeyDelivery, [sample.KEY_DELIVERY]),
+  sealedBodyTarget('ChatBody', ChatBody, [sample.CHAT_BODY]),
+  sealedBodyTarget('EntryRules', EntryRules, [sample.ENTRY_RULES]),
+  sealedBodyTarget('Status', Status, [sample.STATUS]),
+  sealedBodyTarget('Snapshot', Snapshot, sample.SNAPSHOTS),
+  sealedBodyTarget('LeaderStatePage', LeaderStatePage, [sample.STATE_PAGE]),
+  sealedBodyTarget('Charter', Charter, [sample.CHARTER]),
+  stateless({
     name: 'decodeFrame',
-    open: (random) =>
-      harness({
-        next: () => mutateBytes(FRAME, random),
-        feed: (frame) => typeof decodeFrame(frame, FRAME_BODY_BYTES) !== 'string',
-      }),
-  },
-  {
-    name: 'FecDecoder',
-    open(random) {
-      const [encoder, decoder] = [new FecEncoder(), new FecDecoder()]
-      const shards: Uint8Array[] = []
-      const lane = (shard: Uint8Array): number => shards.push(shard)
-      return harness({
-        next() {
-          if (shards.length === 0) encoder.send(new Uint8Array(random.size(13)), [lane, lane])
-          return random.oneIn(3) ? mutateBytes(shards.shift()!, random) : shards.shift()!
-        },
-        feed: (shard) => decoder.receive(shard) !== shard,
-      })
-    },
-  },
-  {
+    next: (random) => mutateBytes(FRAME, random),
+    feed: (frame) => typeof decodeFrame(frame, FRAME_BODY_BYTES) !== 'string',
+  }),
+  fecTarget('FecDecoder', 2, (random) => random.size(13)),
+  fecTarget('FecDecoder, with parts', 1, (random) => LIMITS.frameBytes + 1 + random.size(17), 4),
+  stateless({
     name: 'unpackRoster',
     acceptsAll: true,
-    open: (random) =>
-      harness({
-        next: () => mutateBytes(ROWS, random),
-        feed(packed) {
-          assert.equal(unpackRoster(packed).length, Math.floor(packed.length / ROSTER_ENTRY_BYTES))
-          return true
-        },
-      }),
-  },
+    next: (random) => mutateBytes(sample.ROSTER, random),
+    feed(packed) {
+      assert.equal(unpackRoster(packed).length, Math.floor(packed.length / ROSTER_ENTRY_BYTES))
+      return true
+    },
+  }),
 ]

@@ -14,7 +14,7 @@ import {
 import { HandoverEvidence, LeaderTrust } from '@sotto/client/testing'
 import { DEFAULT_SETTINGS, Handover, LIMITS, NAME_HASH_BYTES, pack } from '@sotto/protocol'
 import type { Random } from '../../random.ts'
-import { harness, type Target } from '../fuzzer.ts'
+import { stateless, type Target } from '../fuzzer.ts'
 import { mutateJson, mutatePacked } from '../mutate-value.ts'
 import { CHARTER, CO_HOST, DATE, ENDORSEMENT, filled, HANDOVER, MEETING, WELCOME } from '../samples.ts'
 
@@ -93,19 +93,17 @@ const stored = <Record>(
   schema: { safeParse(value: unknown): { data?: Record } },
   mutated: (random: Random) => string,
   resume?: (record: Record) => void,
-): Target => ({
-  name,
-  oneIn: resume && 50,
-  open: (random) =>
-    harness({
-      next: () => mutated(random),
-      feed(json) {
-        const record = schema.safeParse(parseJson(json)).data
-        if (record) resume?.(record)
-        return record !== undefined
-      },
-    }),
-})
+): Target =>
+  stateless({
+    name,
+    oneIn: resume && 50,
+    next: mutated,
+    feed(json) {
+      const record = schema.safeParse(parseJson(json)).data
+      if (record) resume?.(record)
+      return record !== undefined
+    },
+  })
 
 function parseJson(json: string): unknown {
   try {
@@ -127,33 +125,27 @@ function resumeAsGuest(record: GuestRecord): void {
 }
 
 export const RECORD_TARGETS: Target[] = [
-  {
+  stateless({
     name: 'readKeyFile',
     refusal: KeyFileError,
-    open: (random) =>
-      harness({
-        next: () => mutateJson(KEY_FILE, random),
-        feed(text) {
-          assert.deepEqual(readKeyFile(text), { salt: filled(16), sealed: filled(100) })
-          return true
-        },
-      }),
-  },
-  {
+    next: (random) => mutateJson(KEY_FILE, random),
+    feed(text) {
+      assert.deepEqual(readKeyFile(text), { salt: filled(16), sealed: filled(100) })
+      return true
+    },
+  }),
+  stateless({
     name: 'HandoverEvidence',
     oneIn: 2,
-    open: (random) =>
-      harness({
-        next: () => Buffer.from(mutatePacked(EVIDENCE, random)).toString('hex'),
-        feed(packed) {
-          const evidence = new HandoverEvidence(packed)
-          const { handover, size } = evidence.prepare(LIMITS.messageBytes, 0)
-          assert.ok(pack(Handover.parse(handover)).length < size, 'What was stored can be handed over')
-          assert.equal(new HandoverEvidence(evidence.packed).packed, evidence.packed)
-          return handover.removals.length > 0
-        },
-      }),
-  },
+    next: (random) => Buffer.from(mutatePacked(EVIDENCE, random)).toString('hex'),
+    feed(packed) {
+      const evidence = new HandoverEvidence(packed)
+      const { handover, size } = evidence.prepare(LIMITS.messageBytes, 0)
+      assert.ok(pack(Handover.parse(handover)).length < size, 'What was stored can be handed over')
+      assert.equal(new HandoverEvidence(evidence.packed).packed, evidence.packed)
+      return handover.removals.length > 0
+    },
+  }),
   stored('HostRecord', HostRecord, hostJson),
   stored('HostRecord, then LeaderTrust', HostRecord, hostJson, resumeAsHost),
   stored('GuestRecord', GuestRecord, guestJson),

@@ -13,11 +13,11 @@ import { LEADER_STATE_PAGE_BYTES, LogicalClock, pack, Snapshot } from '@sotto/pr
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 import { mutateValue, mutateWithin } from '../mutate-value.ts'
-import { BARE_SNAPSHOT, DATE, filled, LEDGER_PAGE, ROWS, SNAPSHOTS } from '../samples.ts'
+import { BARE_SNAPSHOT, DATE, filled, STATE_PAGE, ROSTER, SNAPSHOTS } from '../samples.ts'
 
 const pair = new PairChannel(filled(32))
 
-const LEDGER_KEYS = [1, 2].map((byte) => ({
+const REPLICATION_KEYS = [1, 2].map((byte) => ({
   key: replicationKeyOf(filled(32, byte)),
   note: { type: 'leader-state-key', member: 2, body: pair.sealGroupKey('state', filled(32, byte)) } as const,
 }))
@@ -37,18 +37,18 @@ const replica: Target = {
           reader = new StateReplica(
             random.oneIn(2) ? undefined : reader.state && afterEnding(reader.state, DATE),
           )
-        const { key, note } = LEDGER_KEYS[Math.floor(pages / PAGES_PER_KEY) % LEDGER_KEYS.length]!
-        const entries = LEDGER_PAGE.entries.filter(() => random.oneIn(2))
-        const page = mutateValue({ ...LEDGER_PAGE, whole: random.oneIn(4), entries }, random)
+        const { key, note } = REPLICATION_KEYS[Math.floor(pages / PAGES_PER_KEY) % REPLICATION_KEYS.length]!
+        const entries = STATE_PAGE.entries.filter(() => random.oneIn(2))
+        const page = mutateValue({ ...STATE_PAGE, whole: random.oneIn(4), entries }, random)
         return {
           ...BARE_SNAPSHOT,
           clock: mutateWithin(LogicalClock, BARE_SNAPSHOT.clock, random),
           counter: pages,
           secondsLeft: random.oneIn(2) ? random.size(31) : undefined,
-          roster: mutateBytes(ROWS, random),
+          roster: mutateBytes(ROSTER, random),
           notes: pages++ % PAGES_PER_KEY === 0 ? [note] : [],
           leaderState: key.seal(
-            pack(page).length <= PAGE_CONTENT_BYTES ? page : LEDGER_PAGE,
+            pack(page).length <= PAGE_CONTENT_BYTES ? page : STATE_PAGE,
             LEADER_STATE_PAGE_BYTES,
           ),
         }
@@ -58,8 +58,7 @@ const replica: Target = {
         reader.handleSnapshot(snapshot, { member: 2, pair, epoch, now: 0, date: DATE })
         const { state: ledger } = reader
         if (ledger?.lastEpoch !== epoch) return false
-        // This state is stored with the host's key, and a record that cannot be parsed again would lose that
-        // key.
+        // It is stored with the host's key, and a record that cannot be parsed would lose that key.
         if (epoch % 8 === 0) LeaderState.parse({ ...ledger, links: withNewLink(ledger.links) })
         return true
       },

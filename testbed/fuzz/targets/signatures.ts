@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { isCharterOf, meetingIdOf } from '@sotto/protocol'
 import { openSslEd25519, portableEd25519 } from '@sotto/protocol/testing'
 import type { Random } from '../../random.ts'
-import { harness, type Target } from '../fuzzer.ts'
+import { stateless, type Target } from '../fuzzer.ts'
 import { mutateBytes, overwriteBytes } from '../mutate-bytes.ts'
 import { CHARTER, filled, HOST } from '../samples.ts'
 
@@ -36,19 +36,17 @@ function mutateSignature(signature: Uint8Array, random: Random): Uint8Array {
 const MESSAGE = filled(80)
 const SIGNATURE = HOST.sign(MESSAGE)
 
-const verifier = (name: string, verify: typeof portableEd25519.verify, oneIn: number): Target => ({
-  name,
-  oneIn,
-  open: (random) =>
-    harness({
-      next: () => ({
-        signature: mutateSignature(SIGNATURE, random),
-        message: random.oneIn(8) ? mutateBytes(MESSAGE, random) : MESSAGE,
-        key: mutateKey(HOST.publicKey, random),
-      }),
-      feed: ({ signature, message, key }) => verify(signature, message, key),
+const verifier = (name: string, verify: typeof portableEd25519.verify, oneIn: number): Target =>
+  stateless({
+    name,
+    oneIn,
+    next: (random) => ({
+      signature: mutateSignature(SIGNATURE, random),
+      message: random.oneIn(8) ? mutateBytes(MESSAGE, random) : MESSAGE,
+      key: mutateKey(HOST.publicKey, random),
     }),
-})
+    feed: ({ signature, message, key }) => verify(signature, message, key),
+  })
 
 /** A tab uses the portable verifier and a server uses OpenSSL. They must never disagree. */
 function verifyBothWays(...signed: Parameters<typeof portableEd25519.verify>): boolean {
@@ -60,19 +58,16 @@ function verifyBothWays(...signed: Parameters<typeof portableEd25519.verify>): b
 export const SIGNATURE_TARGETS: Target[] = [
   verifier('verify (OpenSSL)', openSslEd25519.verify, 10),
   verifier('verify (portable)', verifyBothWays, 100),
-  {
+  stateless({
     name: 'isCharterOf',
     oneIn: 10,
-    open: (random) =>
-      harness({
-        next: () => ({
-          ...CHARTER,
-          meetingKey: mutateKey(CHARTER.meetingKey, random),
-          signature: mutateSignature(CHARTER.signature, random),
-          version: random.oneIn(8) ? random.size(40) : CHARTER.version,
-        }),
-        // A meeting's id is derived from its key, so anyone can make a meeting with a hostile key.
-        feed: (charter) => isCharterOf(meetingIdOf(charter.meetingKey), charter),
-      }),
-  },
+    next: (random) => ({
+      ...CHARTER,
+      meetingKey: mutateKey(CHARTER.meetingKey, random),
+      signature: mutateSignature(CHARTER.signature, random),
+      version: random.oneIn(8) ? random.size(40) : CHARTER.version,
+    }),
+    // A meeting's id is derived from its key, so anyone can make a meeting with a hostile key.
+    feed: (charter) => isCharterOf(meetingIdOf(charter.meetingKey), charter),
+  }),
 ]

@@ -7,7 +7,7 @@ import {
   sanitizeMultiline,
   sanitizeSingleLine,
 } from '@sotto/protocol'
-import { harness, type Target } from '../fuzzer.ts'
+import { stateless, type Target } from '../fuzzer.ts'
 import { mutateText } from '../mutate-text.ts'
 import { FINGERPRINT, MEDIA_ANSWER } from '../sample-messages.ts'
 import { filled, MEETING } from '../samples.ts'
@@ -37,48 +37,39 @@ const OFFER = [
 const linesIn = (sdp: string): number => sdp.split(/\r\n?|\n/).length
 const ANSWER_LINES = linesIn(answerTo(OFFER, MEDIA_ANSWER))
 
-const cleaner = (clean: (text: string) => string): Target => ({
-  name: clean.name,
-  open: (random) =>
-    harness({
-      next: () => mutateText(random.pick(TEXTS), random),
-      feed(text) {
-        const cleaned = clean(text)
-        assert.doesNotMatch(cleaned, UNSAFE)
-        // Sanitising twice must change nothing, because the writer signs a sanitised name and the reader
-        // sanitises it again.
-        assert.equal(clean(cleaned), cleaned)
-        return cleaned !== ''
-      },
-    }),
-})
+const cleaner = (clean: (text: string) => string): Target =>
+  stateless({
+    name: clean.name,
+    next: (random) => mutateText(random.pick(TEXTS), random),
+    feed(text) {
+      const cleaned = clean(text)
+      assert.doesNotMatch(cleaned, UNSAFE)
+      // The writer signs a sanitised name and the reader sanitises it again, which must change nothing.
+      assert.equal(clean(cleaned), cleaned)
+      return cleaned !== ''
+    },
+  })
 
 export const TEXT_TARGETS: Target[] = [
-  {
+  stateless({
     name: 'parseInvite',
     refusal: InviteError,
-    open: (random) =>
-      harness({
-        next: () => mutateText(random.pick(DELIVERIES), random),
-        feed(text) {
-          const { appUrl, meeting, secret } = parseInvite(text)
-          assert.deepEqual([meeting, secret], [INVITE.meeting, INVITE.secret])
-          assert.match(new URL('join', appUrl).protocol, /^https?:$/)
-          return true
-        },
-      }),
-  },
+    next: (random) => mutateText(random.pick(DELIVERIES), random),
+    feed(text) {
+      const { appUrl, meeting, secret } = parseInvite(text)
+      assert.deepEqual([meeting, secret], [INVITE.meeting, INVITE.secret])
+      assert.match(new URL('join', appUrl).protocol, /^https?:$/)
+      return true
+    },
+  }),
   cleaner(sanitizeSingleLine),
   cleaner(sanitizeMultiline),
-  {
+  stateless({
     name: 'SDP offer',
-    open: (random) =>
-      harness({
-        next: () => mutateText(OFFER, random),
-        feed(offer) {
-          assert.equal(linesIn(answerTo(offer, MEDIA_ANSWER)), ANSWER_LINES)
-          return fingerprintIn(offer).value !== ''
-        },
-      }),
-  },
+    next: (random) => mutateText(OFFER, random),
+    feed(offer) {
+      assert.equal(linesIn(answerTo(offer, MEDIA_ANSWER)), ANSWER_LINES)
+      return fingerprintIn(offer).value !== ''
+    },
+  }),
 ]

@@ -4,19 +4,14 @@ import type { ModelEvent } from './model-event.ts'
 import type { ModelPerson } from '../reference-model.ts'
 import { RETRY_MS, type ModelCheckedMeeting } from '../model-checked-meeting.ts'
 
-/**
- * If a tab's first connection fails before its first heartbeat, it reports the failure and does not retry.
- */
+/** A tab whose first connection fails before its first heartbeat reports that, and does not retry. */
 const FIRST_HEARTBEAT_MS = 1100
 
 const retries = (meeting: ModelCheckedMeeting, person: ModelPerson): boolean =>
   meeting.now > meeting.deviceOf(person).openedAt + FIRST_HEARTBEAT_MS
 const connected = ({ model }: ModelCheckedMeeting): ModelPerson[] => model.who('in', 'waiting', 'knocking')
 
-/**
- * A restarted server gives the lead to whoever claims it first, so nobody with old leader state may be about
- * to claim.
- */
+/** A restarted server gives the lead to the first who claims it, so no claimant may have stale state. */
 function mayRestart(meeting: ModelCheckedMeeting): boolean {
   const claims = (person: ModelPerson): boolean =>
     person.role === 'host' || meeting.deviceOf(person).actor.participant.host !== undefined

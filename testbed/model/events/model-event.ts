@@ -1,5 +1,6 @@
-import type { ModelPerson } from '../reference-model.ts'
+import type { Outcome } from '../../simulation/random-meeting.ts'
 import type { ModelCheckedMeeting } from '../model-checked-meeting.ts'
+import type { ModelPerson } from '../reference-model.ts'
 
 /** Something that can happen in a meeting. It is applied to both the simulation and the model. */
 export interface ModelEvent {
@@ -7,14 +8,10 @@ export interface ModelEvent {
   weight: number
   /** Those to whom it can happen now. */
   subjects(meeting: ModelCheckedMeeting): ModelPerson[]
-  /** May return details for the log. */
-  happen(meeting: ModelCheckedMeeting, subject: ModelPerson): string | void | Promise<string | void>
+  happen(meeting: ModelCheckedMeeting, subject: ModelPerson): Outcome
 }
 
-/**
- * A host who has returned may take the lead from a co-host at any moment, and the co-host's latest order
- * would be lost.
- */
+/** A returning host may take the lead from a co-host at any moment, which could lose the latest order. */
 export function hasLastingLeader({ model }: ModelCheckedMeeting): boolean {
   return model.leader !== undefined && (model.leader === model.host || model.host.presence === 'out')
 }

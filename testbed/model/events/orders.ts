@@ -1,5 +1,4 @@
-// The orders that a leader can give. Like a person, the simulation picks only from what the leader's screen
-// shows.
+// The orders that a leader can give. Each picks its target only from what the leader's screen shows.
 import type { Host } from '@sotto/client'
 import { hasLastingLeader, type ModelEvent } from './model-event.ts'
 import type { ReferenceModel, ModelPerson } from '../reference-model.ts'
@@ -53,10 +52,7 @@ const always = leaderIf(() => true)
 const noKnockInFlight = ({ meeting, model }: OrderContext): boolean =>
   model.who('waiting').every((person) => meeting.replication.hasArrived(person, meeting.now))
 
-/**
- * Opening the rooms sends absent people to the main room. For someone who is reconnecting, either outcome is
- * right.
- */
+/** Opening the rooms sends the absent to the main room, which may or may not catch someone reconnecting. */
 const nobodyInPlanIsReconnecting = ({ model, member }: OrderContext): boolean =>
   model.people.every(
     (person) => person.room === 0 || (person.presence === 'in') === (member(person) !== undefined),

@@ -3,10 +3,7 @@ import { hasLastingLeader, type ModelEvent } from './model-event.ts'
 import type { ModelPerson } from '../reference-model.ts'
 import { KNOCK_MS, RETRY_MS, type ModelCheckedMeeting } from '../model-checked-meeting.ts'
 
-/**
- * Someone with old leader state returns only while another person leads, who will bring that state up to
- * date.
- */
+/** Someone with stale leader state returns only while another leads, who will bring it up to date. */
 function mayArrive(meeting: ModelCheckedMeeting, person: ModelPerson): boolean {
   const { model, replication, devices } = meeting
   if (!person.known) return !model.leader || hasLastingLeader(meeting)

@@ -77,7 +77,7 @@ test('a forged snapshot is refused, even from a member who has the key that seal
     forge(new Signer(Buffer.from(ben.participant.guestRecord.identity, 'hex'))),
   ]
   intercept(ben, {
-    'down snapshot': () => bodies.map((body) => encodeMessage({ type: 'snapshot', epoch: 1, body })),
+    'down snapshot': () => bodies.map((body) => ({ type: 'snapshot', epoch: 1, body })),
   })
   expect(await outcomeFor(sim, ben)).toEqual({ unmuted: false, refusing: true })
 
@@ -155,7 +155,7 @@ test.each([
   }
   const welcome = { ...terms, ...credentialsFor(host.credentials, forger, host) }
   const forged = await createWelcome(openKnock(invite, nonce, body), welcome, forger)
-  intercept(ben, { 'down heartbeat': () => [encodeMessage({ type: 'welcome', ...forged })] })
+  intercept(ben, { 'down heartbeat': () => [{ type: 'welcome', ...forged }] })
   await sim.run(600)
   expect(welcomesTaken(sim, ben)).toBe(Number(accepted))
 })
@@ -217,10 +217,10 @@ test('a server cannot make a co-host lead, or make a member accept a forged char
     coHosts: [],
   })
   const lies = [
-    { type: 'leading', resumed: false, term: 1, lastEpoch: 1, seats: [] },
+    { type: 'leading', resumed: false, term: 1, lastEra: 0, lastEpoch: 1, seats: [] },
     { type: 'charter', charter },
   ]
-  intercept(ben, { 'down heartbeat': (message) => [message, ...lies.map(encodeMessage)] })
+  intercept(ben, { 'down heartbeat': (message) => [message, ...lies] })
   await sim.run(1000)
   expect(ben.participant.host).toBeUndefined()
   expect(ben.participant.guestRecord.credentials).toBe(credentials)

@@ -35,7 +35,7 @@ function lastPiece(method: QueriedMethod, part: QueryPart, oneIn: number): Targe
 const DIAL: Dial = ['ring', 1, 2, 3, filled(CALL_ID_BYTES), 1, filled(HANDSHAKE_PIECE_BYTES)]
 
 export const LINE_TARGETS: Target[] = [
-  sealedBodyTarget('Hello', Dial, [DIAL]),
+  sealedBodyTarget('Dial', Dial, [DIAL]),
   lastPiece('packed', 'query', 100),
   lastPiece('fastpir', 'query', 2000),
   lastPiece('fastpir', 'keys', 2000),

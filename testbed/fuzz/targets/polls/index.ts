@@ -2,7 +2,7 @@ import { CommandError, parseVector } from '@sotto/cli/testing'
 import { loadThresholdCkks } from '@sotto/he-wasm/member/polls'
 import { ballotLayout, decryptTotal, isKeyShare, PUBLIC_KEY_LAYOUT, scalingFor } from '@sotto/he-wasm/polls'
 import { checkedBytesTarget } from '../../checked-bytes-target.ts'
-import { harness, type Target } from '../../fuzzer.ts'
+import { stateless, type Target } from '../../fuzzer.ts'
 import { mutateBytes } from '../../mutate-bytes.ts'
 
 const cipher = await loadThresholdCkks()
@@ -11,7 +11,11 @@ const scaling = scalingFor({ slots: 20, bound: 3, ballots: 3, shares: 1 })
 const { shares, publicKey } = cipher.generateKeyShares(seed, 1)
 const ballot = cipher.encrypt({ seed, publicKey }, [1], scaling)
 
-const SHEETS = ['Name;Pay\nA;1.234,5\nB;"(2,5) €"\n', 'sep=,\n1.5,2e3,-7%\r\n', 'Title\n\nPay\n1\n2\n']
+const CSV_FILES = [
+  'Name;Pay\nA;1.234,5\nB;"(2,5) €"\n',
+  'sep=,\n1.5,2e3,-7%\r\n',
+  'Title\n\nPay\n1\n2\n',
+].map((text) => new TextEncoder().encode(text))
 
 export const POLL_TARGETS: Target[] = [
   checkedBytesTarget("a poll's key, then SEAL", 500, () => [
@@ -28,17 +32,11 @@ export const POLL_TARGETS: Target[] = [
       ballotLayout(20).read(bytes) &&
       decryptTotal(bytes, cipher.decryptionShares(shares, bytes, scaling), scaling),
   ]),
-  {
+  stateless({
     name: 'a file of numbers',
     refusal: CommandError,
     oneIn: 4,
-    open: (random) =>
-      harness({
-        next: () =>
-          new TextDecoder().decode(
-            mutateBytes(new TextEncoder().encode(SHEETS[random.below(SHEETS.length)]), random),
-          ),
-        feed: (text) => parseVector(text, {}).every(Number.isFinite),
-      }),
-  },
+    next: (random) => new TextDecoder().decode(mutateBytes(random.pick(CSV_FILES), random)),
+    feed: (text) => parseVector(text, {}).every(Number.isFinite),
+  }),
 ]

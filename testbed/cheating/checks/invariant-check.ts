@@ -24,7 +24,13 @@ export interface CheckedMeeting {
 }
 
 /** Checks one guarantee on the honest tabs, and reports through `CheckedMeeting.violate`. */
-export interface Check {
+export abstract class InvariantCheck {
+  protected readonly meeting: CheckedMeeting
+
+  constructor(meeting: CheckedMeeting) {
+    this.meeting = meeting
+  }
+
   rendered?(tab: SimulatedTab): void
   sent?(tab: SimulatedTab, frame: SentFrame): void
   keyDelivered?(key: AudioKey, admission: Admission): void
