@@ -4,7 +4,10 @@ import type { JammerSearch } from './session/leader/jammer-search.ts'
 import type { Leader } from './session/leader/leader.ts'
 import type { SuccessionWarning } from './session/leader/succession-tracker.ts'
 
-/** After the masks are in place, a receiver may still be resting from the last failures. */
+/**
+ * After a trial's masks are in place, a receiver may stay silent for this long because of the earlier
+ * garbage.
+ */
 const LISTEN_MS = 3000
 const ABSENT_SHOWN = 200
 
@@ -13,24 +16,27 @@ export interface RoomsView {
   names: string[]
   /** Each member's room in the plan. */
   plan: ReadonlyMap<number, number>
-  /** While closed, a plan is `preparing` and then `ready`, which makes opening it quick. */
+  /**
+   * While the rooms are closed, the plan's masks are uploaded (`preparing`, then `ready`), so that opening is
+   * quick.
+   */
   state: 'closed' | 'preparing' | 'ready' | 'opening' | 'open' | 'moving' | 'closing'
   /** What the host last asked for. */
   open: boolean
-  /** The share of the masks that has been uploaded, while an upload is under way. */
+  /** The fraction of the masks that has been uploaded, while an upload is under way. */
   progress: number | undefined
   speakingToAll: 'off' | 'starting' | 'on' | 'stopping'
 }
 
 export type JamView =
   | { state: 'preparing' | 'listen'; trial: number; mostTrials: number }
-  /** They have been muted. */
+  /** That member has been muted. */
   | { state: 'found'; member: number }
-  /** `elsewhere`: it went on with everyone in the room held. `gone`: it has stopped. */
+  /** `elsewhere`: the jamming went on with everyone in the room silenced. `gone`: it has stopped. */
   | { state: 'elsewhere' | 'gone' }
 
 export interface WaitingPerson {
-  /** What `admit` and `deny` take. */
+  /** The argument for `admit` and `deny`. */
   ticket: number
   name: string
   bot: boolean
@@ -49,13 +55,16 @@ export interface HostView {
   privateLines: boolean
   locked: boolean
   waiting: WaitingPerson[]
-  /** Those who were let in and can come back without knocking, the last to leave first. Their names do not outlast a reload. */
+  /**
+   * Those who were admitted and can come back without knocking, the last to leave first. A reload forgets
+   * their names.
+   */
   absent: { member: number; name: string | undefined }[]
-  /** Why this leader may lack another's decisions. */
+  /** Why this leader may be missing another leader's decisions. */
   mayBeLost: SuccessionWarning[]
   /** False for a co-host, who cannot appoint or remove another. */
   isHost: boolean
-  /** Those who have left included. `expires` is in milliseconds since 1970. */
+  /** Includes co-hosts who have left. `expires` is in milliseconds since 1970. */
   coHosts: { member: number; expires: number; present: boolean }[]
   rooms: RoomsView
   jamSearch: JamView | undefined

@@ -23,8 +23,8 @@ export interface HostOptions {
 }
 
 /**
- * What a leader can do, from a tab or from a script. A call says what is wanted, and the view shows when the mixer
- * has made it so. A call that cannot be met throws a UserError that says why, and changes nothing.
+ * What a leader can do, from a tab or a script. A method states what is wanted, and the view shows when the
+ * mixer has carried it out. A request that cannot be met throws a UserError, and changes nothing.
  */
 export class Host {
   readonly #options: HostOptions
@@ -48,10 +48,13 @@ export class Host {
   }
 
   deny(ticket: number): void {
-    this.#do(({ admissions }) => admissions.deny(ticket))
+    this.#act(({ admissions }) => admissions.deny(ticket))
   }
 
-  /** With the waiting room off, anyone who has the link walks in. Those who already wait still need admitting. */
+  /**
+   * With the waiting room off, anyone who has the link enters at once. Those already waiting still need
+   * admitting.
+   */
   setWaitingRoom(on: boolean): void {
     this.#order(({ admissions }) => (admissions.rules.waitingRoom = on))
   }
@@ -66,13 +69,16 @@ export class Host {
     this.#order(({ admissions }) => admissions.replaceLink())
   }
 
-  /** They need not be present. It disconnects them, turns the waiting room on, and starts a new epoch. A co-host is also revoked. */
+  /**
+   * Removes a member, present or not. It also turns the waiting room on, changes the key, and revokes a
+   * co-host.
+   */
   remove(member: number): void {
     this.#order((leader) => {
       const record = leader.roster.requireRecord(member)
       if (record.signingKey === leader.trust.hostKey || record === leader.roster.leader?.record)
         throw new UserError('state', 'Neither the host nor whoever leads can be removed.')
-      leader.remove(record)
+      leader.orders.remove(record)
     })
   }
 
@@ -81,20 +87,20 @@ export class Host {
     this.#order((leader) => {
       const { record, host } = leader.roster.requireSeated(member)
       if (host) throw new UserError('state', 'The host needs no certificate.')
-      leader.publishCharter(leader.trust.certify(record.signingKey, hours))
+      leader.orders.publishCharter(leader.trust.certify(record.signingKey, hours))
     })
   }
 
   /** A co-host becomes an ordinary member again. They need not be present. */
   revoke(member: number): void {
     this.#order((leader) =>
-      leader.publishCharter(leader.trust.revoke(leader.roster.requireRecord(member).signingKey)),
+      leader.orders.publishCharter(leader.trust.revoke(leader.roster.requireRecord(member).signingKey)),
     )
   }
 
-  /** Starts looking for whoever jams the room that the leader is in. Follow `view.jamSearch`. */
+  /** Starts a search for whoever is jamming the leader's room. Follow `view.jamSearch`. */
   findJammer(): void {
-    this.#do((leader) => {
+    this.#act((leader) => {
       const { roster, settings } = leader
       if (!settings.muteMasks)
         throw new UserError(
@@ -114,15 +120,19 @@ export class Host {
     })
   }
 
-  /** A person's answer, never a program's: acting on decrypted sound would tell a cheating server about the key. */
+  /**
+   * The answer must come from a person, never a program. Acting automatically on decrypted sound would give a
+   * cheating server a decryption oracle.
+   */
   answerJamSearch(stillJammed: boolean): void {
     if (this.view.jamSearch?.state !== 'listen')
       throw new UserError('state', 'There is no trial to answer yet.')
+    // This is an order because the last answer mutes the jammer.
     this.#order(({ search }) => search!.answer(stillJammed))
   }
 
   endJamSearch(): void {
-    this.#do((leader) => (leader.search = undefined))
+    this.#act((leader) => (leader.search = undefined))
   }
 
   mute(member: number): void {
@@ -138,7 +148,7 @@ export class Host {
     })
   }
 
-  /** Everyone but the leader, those who are just reloading included. */
+  /** Mutes everyone but the leader, including those who are away for a moment. */
   muteAll(): void {
     this.#order(({ roster }) =>
       roster.records.forEach((record) => (record.muted = record !== roster.leader?.record)),
@@ -153,7 +163,10 @@ export class Host {
     this.#order(({ admissions }) => (admissions.rules.muteOnEntry = on))
   }
 
-  /** Someone in the audience only listens, to the main room. They cost no masks, and the server knows who they are. */
+  /**
+   * Someone in the audience only listens, and only to the main room. They need no masks, but the server knows
+   * who they are.
+   */
   setAudience(member: number, on: boolean): void {
     this.#order((leader) => {
       const seated = leader.roster.requireSeated(member)
@@ -163,7 +176,7 @@ export class Host {
       const capacity = leader.capacity(leader.breakouts.roomSlots)
       if (!on && seated.record.audience && leader.roster.speakerCount >= capacity)
         throw new UserError('limit', `The encryption's noise allows at most ${capacity} speakers.`)
-      leader.setAudience(seated, on)
+      leader.orders.setAudience(seated, on)
     })
   }
 
@@ -172,23 +185,26 @@ export class Host {
     this.#order(({ admissions }) => (admissions.rules.audienceOnEntry = on))
   }
 
-  /** Gives everyone a mailbox, or ends all calls. A `method` is for trials: without one the server takes the cheapest. */
+  /**
+   * Gives everyone a mailbox, or ends all calls. `method` is for experiments: by default the server picks the
+   * cheapest.
+   */
   setPrivateLines(on: boolean, method?: RetrievalMethod): void {
     this.#order((leader) => leader.feature(LineLeader).setOn(on, method))
   }
 
   /** Shows everyone the question and the roll, and has the trustees make a key. Follow `view.polls`. */
   startPoll(plan: PollPlan): void {
-    this.#do((leader) => leader.feature(PollLeader).start(plan))
+    this.#act((leader) => leader.feature(PollLeader).start(plan))
   }
 
-  /** Every voter's client then hands in a ballot, and the trustees open the total. */
+  /** Every voter's client then sends its ballot, and the trustees decrypt the total. */
   closePoll(): void {
-    this.#do((leader) => leader.feature(PollLeader).close())
+    this.#act((leader) => leader.feature(PollLeader).close())
   }
 
   cancelPoll(): void {
-    this.#do((leader) => leader.feature(PollLeader).cancel())
+    this.#act((leader) => leader.feature(PollLeader).cancel())
   }
 
   lowerHand(member: number): void {
@@ -199,7 +215,7 @@ export class Host {
     this.#clear(member, 'help')
   }
 
-  /** Gives the new room's number. */
+  /** Returns the new room's number. */
   addRoom(name?: string): number {
     return this.#order(({ breakouts, settings }) => {
       if (settings.switchboard) throw new UserError('state', 'A switchboard has no rooms.')
@@ -214,7 +230,7 @@ export class Host {
     this.#order(({ breakouts }) => breakouts.rename(room, name))
   }
 
-  /** Only while the rooms are closed. The rooms after it move up by one. */
+  /** Works only while the rooms are closed. Later rooms are renumbered. */
   removeRoom(room: number): void {
     this.#order(({ breakouts }) => breakouts.remove(room))
   }
@@ -224,7 +240,10 @@ export class Host {
     this.#order(({ breakouts }) => breakouts.assign(member, room))
   }
 
-  /** Deals everyone but the leader evenly into the rooms, at random. With `bots: false`, bots stay where they are. */
+  /**
+   * Assigns everyone but the leader to the rooms, evenly and at random. With `bots: false`, bots stay where
+   * they are.
+   */
   shuffle({ bots = true }: { bots?: boolean } = {}): void {
     this.#order(({ breakouts }) => breakouts.shuffle(bots))
   }
@@ -241,7 +260,9 @@ export class Host {
     this.#order(({ breakouts }) => breakouts.close())
   }
 
-  /** Moves the leader, who then no longer speaks to all rooms. Calls for help from that room count as answered. */
+  /**
+   * Moves the leader, who then no longer speaks to all rooms. Requests for help from that room are cleared.
+   */
   visit(room: number = MAIN_ROOM): void {
     this.#order(({ breakouts, roster }) => {
       if (roster.leader) breakouts.assign(roster.leader.record.member, room)
@@ -252,10 +273,10 @@ export class Host {
 
   /** The leader is then heard in every room, and still hears only their own. */
   speakToAll(on: boolean): void {
-    this.#do(({ breakouts }) => (breakouts.speakingToAll = on && breakouts.open))
+    this.#act(({ breakouts }) => (breakouts.speakingToAll = on && breakouts.open))
   }
 
-  /** Closes the open rooms after so long. With no argument, it cancels the timer. */
+  /** Closes the open rooms after that many minutes. With no argument, it cancels the timer. */
   setTimer(minutes?: number): void {
     this.#order(({ breakouts }) => {
       if (minutes !== undefined && !(minutes > 0 && minutes <= LIMITS.timerMinutes)) {
@@ -272,7 +293,7 @@ export class Host {
 
   /** Ends the meeting for everyone. It is tried again until the server has done so. */
   end(): void {
-    this.#do((leader) => leader.end())
+    this.#act((leader) => leader.orders.end())
   }
 
   get #leader(): Leader {
@@ -282,7 +303,7 @@ export class Host {
   }
 
   #clear(member: number, signal: 'hand' | 'help'): void {
-    this.#do(({ roster }) => {
+    this.#act(({ roster }) => {
       const { cleared, status } = roster.requireSeated(member)
       cleared[signal] = status[signal]
     })
@@ -302,12 +323,13 @@ export class Host {
     )
   }
 
-  /** For a change to what the next leader must know. */
+  /** For a change to the stored state, which the next leader must know and a snapshot must confirm. */
   #order<T>(change: (leader: Leader) => T): T {
-    return this.#do((leader) => leader.order(() => change(leader)))
+    return this.#act((leader) => leader.orders.apply(() => change(leader)))
   }
 
-  #do<T>(change: (leader: Leader) => T): T {
+  /** For an action that changes nothing that is stored. */
+  #act<T>(change: (leader: Leader) => T): T {
     const result = change(this.#leader)
     this.#leader.reconcile()
     this.#options.changed()

@@ -16,7 +16,8 @@ export type {
 export { webNetwork } from './transport/web-network.ts'
 export type { MicrophoneState, MuteCause } from './media/microphone.ts'
 export { Participant, type Profile } from './participant.ts'
-export { type Platform, realTime } from './platform.ts'
+export type { Platform } from './platform.ts'
+export { realTime } from './runtime/clock.ts'
 export {
   type HostKeys,
   KeyFileError,
@@ -43,11 +44,6 @@ export {
 } from './session/records.ts'
 export type { MeetingView, Person } from './view.ts'
 export type { KeyGenerator } from './crypto/key-generator.ts'
-export type {
-  ReceiverCommand,
-  SenderCommand,
-  MediaPipeline,
-  PipelineEvent,
-} from './media/media-pipeline.ts'
+export type { ReceiverCommand, SenderCommand, MediaPipeline, PipelineEvent } from './media/media-pipeline.ts'
 export type { CryptoWorker } from './features/crypto-worker.ts'
 export * from './features/features.ts'

@@ -37,8 +37,9 @@ export interface Profile {
   /** Join with the microphone off. */
   muted?: boolean
   /**
-   * A person sits at this client, as in a tab. Only `setMuted(false)` then opens their microphone: it stays closed
-   * after the host's mute and after a long absence. When its listeners change, it is held silent until they pause.
+   * A person sits at this client, as in a tab. Only `setMuted(false)` then opens their microphone: it stays
+   * closed after the host's mute and after a long absence. When its listeners change, it is held silent until
+   * they pause.
    */
   attended?: boolean
   /** If the meeting has just ended, wait for it to open again. */
@@ -267,7 +268,10 @@ export class Participant {
     this.#views.redraw()
   }
 
-  /** Sets this person's vote in the open poll, until it closes. Undefined is a blank ballot. May throw a UserError. */
+  /**
+   * Sets this person's vote in the open poll, until it closes. Undefined is a blank ballot. May throw a
+   * UserError.
+   */
   vote(vote: Vote | undefined): void {
     this.#features.polls.vote(vote)
   }

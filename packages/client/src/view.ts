@@ -15,43 +15,54 @@ export interface Person extends Omit<RosterEntry, 'echo'>, PersonFeatures {
   speaking: boolean
 }
 
-/** Everything that a screen or a script needs. Each change makes a new one. */
+/** Everything that a screen or a script needs to know. Each change makes a new object. */
 export interface MeetingView extends FeatureViews {
   phase: Phase
   ending: Ending | undefined
   settings: Settings | undefined
-  /** No leader has proved to be there lately. Sound goes on, but nobody can join, and a removal may have been missed. */
+  /**
+   * No leader has recently proved to be present. Sound goes on, but nobody can join, and a removal may have
+   * been missed.
+   */
   hostAway: boolean
   /** The meeting is not open on the server, and this person waits until it is. */
   early: boolean
   /** The host's public key, in hex. It is the same in each of their meetings. */
   hostKey: string | undefined
-  /** Of the key that this person's voice is under. It is the same for all who have the same leader and the same key. */
+  /**
+   * A fingerprint of the key that encrypts this person's voice. All who have the same leader and key see the
+   * same.
+   */
   securityCode: string | undefined
   /** The mixer's number for that key. */
   epoch: number
-  /** A new key is on its way. Until this is false again, whoever has left holds the key to this person's voice. */
+  /**
+   * A new key is on its way. Until it arrives, someone who has left may hold the key to this person's voice.
+   */
   changingKeys: boolean
   /** Those who have left, and still hold the newest key. Only a few are named. */
   absentKeyHolders: { count: number; names: string[] }
   limits: AnnouncedLimits
-  /** In a breakout room, with no news from the server. The microphone is closed until there is some. */
+  /**
+   * This person is in a breakout room and gets no news from the server, so their microphone is closed for
+   * now.
+   */
   outOfTouch: boolean
   /** The server is about to stop. If it starts again within minutes, the meeting comes back by itself. */
   serverStopping: boolean
   /** This person's node has lost touch with the rest of its cluster, and mixes only its own people. */
   cutOff: boolean
   /**
-   * `on` once the mixer includes this person. `garbled` while what arrives fails its check words. `no-key` while it
-   * is under a key that this person was not given.
+   * `on` once the mixer includes this person. `garbled` while the sound that arrives fails its integrity
+   * check. `no-key` while it is encrypted under a key that this person was not given.
    */
   sound: 'connecting' | 'on' | 'garbled' | 'no-key'
   link: Pick<ConnectionStats, 'state' | 'transport'>
   /** This device cannot encrypt and decrypt as fast as the sound comes. */
   tooSlow: boolean
-  /** There is a voice at the microphone, and a mute keeps it from the others. */
+  /** This person is talking while muted. */
   talkingMuted: boolean
-  /** One's own mute. */
+  /** This person's own mute. */
   muted: boolean
   mutedBy: MuteCause | undefined
   microphone: MicrophoneState
@@ -59,14 +70,14 @@ export interface MeetingView extends FeatureViews {
   me: Person | undefined
   /** The open breakout rooms. Room r is at index r − 1, and room 0 is the main room. */
   rooms: readonly string[]
-  /** Until the rooms close by themselves. */
+  /** The time until the rooms close by themselves. */
   secondsLeft: number | undefined
   chat: ChatMessage[]
-  /** How many others are speaking. Beyond eight, no person is marked. */
+  /** How many others are speaking. With more than eight, no `Person` is marked as speaking. */
   speakers: number
   /** This person's orders as leader that are overdue, or have failed. */
   orders: OrderView[]
-  /** While this person leads. */
+  /** Present while this person leads. */
   host: HostView | undefined
 }
 
@@ -103,7 +114,7 @@ export function describeMeeting(
     microphone: microphone.state,
     people,
     me: people.find(({ me }) => me),
-    rooms: [...(election.leader?.shownRooms ?? member.directory.rooms)],
+    rooms: [...(election.leader?.snapshots.roomNames ?? member.directory.rooms)],
     secondsLeft: member.directory.secondsLeft,
     chat: member.chat.messages,
     speakers: audio.state.speakers.count,
@@ -123,7 +134,7 @@ function describePeople(
   const { directory, hand, help } = self
   const { speaking, speakers } = audio.state
   const names = leader?.roster.present.map(({ name }) => name)
-  return (leader?.rows ?? directory.roster).map(({ echo: _, ...entry }, i) => ({
+  return (leader?.snapshots.rosterEntries ?? directory.roster).map(({ echo: _, ...entry }, i) => ({
     ...entry,
     name: names?.[i] ?? directory.nameOf(entry.member),
     ...features.describePerson(entry.member),
@@ -136,8 +147,8 @@ function describePeople(
 function describeAbsentKeyHolders({ member, election }: VisitParts): MeetingView['absentKeyHolders'] {
   const { leader } = election
   if (leader) {
-    const { count, named } = leader.absentKeyHolders
-    return { count, names: named.flatMap((record) => leader.nameOf(record) ?? []) }
+    const { all, named } = leader.snapshots.absentKeyHolders
+    return { count: all.length, names: named.flatMap((record) => leader.nameOf(record) ?? []) }
   }
   const { count, members } = member.directory.absentKeyHolders
   return { count, names: members.flatMap((one) => member.directory.knownNameOf(one) ?? []) }

@@ -11,14 +11,14 @@ const meeting = new Uint8Array(16)
 /** Each has a `roster` of their own, which a cheating host could alter. `next` begins their next round. */
 function people(...names) {
   const all = names.map((name, i) => {
-    const [signer, lasting] = [new Signer(randomBytes(32)), new Signer(randomBytes(32))]
-    const keyBundle = signKeyBundle(signer, meeting, name, x25519.keygen().publicKey)
+    const [visitKey, longTermKey] = [new Signer(randomBytes(32)), new Signer(randomBytes(32))]
+    const keyBundle = signKeyBundle(visitKey, meeting, name, x25519.keygen().publicKey)
     const person = {
       member: i + 1,
       name,
       keyBundle,
-      signer,
-      lasting,
+      visitKey,
+      longTermKey,
       late: false,
       ms: 0,
       steps: Promise.resolve(),
@@ -26,8 +26,8 @@ function people(...names) {
     person.dialler = new Dialler({
       meeting,
       name,
-      lasting,
-      signer,
+      longTermKey,
+      visitKey,
       keyBundle,
       contactOf: (member) => person.roster[member - 1],
       now: () => person.ms,
@@ -37,7 +37,7 @@ function people(...names) {
     person.next = async (ms = MIN_ROUND_MS) => {
       await person.steps
       person.ms += ms
-      return person.dialler.nextDial(i + 1, i + 1)?.hello
+      return person.dialler.nextDial(i + 1, i + 1)?.dial
     }
     return person
   })
@@ -46,15 +46,15 @@ function people(...names) {
 }
 
 /** Passes on one person's dials of two rounds, which are a whole offer or reply. */
-async function pass(from, to, alter = (hello) => hello) {
+async function pass(from, to, alter = (dial) => dial) {
   const dials = [await from.next(), await from.next()]
-  for (const hello of dials) to.dialler.receive(alter(hello))
+  for (const dial of dials) to.dialler.receive(alter(dial))
   await to.steps
   return dials
 }
 
-const flip = (index, at) => (hello) =>
-  hello[5] === index ? hello.with(6, hello[6].with(at, hello[6][at] ^ 1)) : hello
+const flip = (index, at) => (dial) =>
+  dial[5] === index ? dial.with(6, dial[6].with(at, dial[6][at] ^ 1)) : dial
 
 test('both ends get one key and each other’s lasting key, whichever dials are lost', async () => {
   for (let lost = 0; lost < 64; lost += 5) {
@@ -70,17 +70,17 @@ test('both ends get one key and each other’s lasting key, whichever dials are 
     expect(caller.key).toHaveLength(32)
     expect([caller.key, caller.peerKey, callee.peerKey]).toEqual([
       callee.key,
-      ben.lasting.publicKey,
-      ada.lasting.publicKey,
+      ben.longTermKey.publicKey,
+      ada.longTermKey.publicKey,
     ])
     expect([(await ada.next())[0], (await ben.next())[0]]).toEqual(['talk', 'talk'])
   }
 })
 
-test('the largest hello fits', async () => {
+test('the largest dial fits', async () => {
   const dials = await DialCipher.create(meeting)
   const most = 2 ** 32 - 1
-  const hello = Dial.parse([
+  const dial = Dial.parse([
     'reply',
     most,
     Dial.def.items[2].maxValue,
@@ -89,27 +89,27 @@ test('the largest hello fits', async () => {
     2,
     randomBytes(688),
   ])
-  expect(await dials.open(await dials.seal({ to: dials.publicKey, hello }))).toEqual([hello])
+  expect(await dials.open(await dials.seal({ to: dials.publicKey, dial }))).toEqual([dial])
 })
 
-test('no hello makes a client send one, so nobody can sound out who is in a call', async () => {
+test('no dial makes a client send one, so nobody can sound out who is in a call', async () => {
   const [ada, ben] = people('Ada', 'Ben')
   ada.dialler.dial(ben)
-  const [hello] = await pass(ada, ben)
+  const [dial] = await pass(ada, ben)
   expect([await ben.next(), ben.dialler.ringing.length]).toEqual([undefined, 1])
-  ben.dialler.receive(hello.with(0, 'end').with(1, 3))
+  ben.dialler.receive(dial.with(0, 'end').with(1, 3))
   for (let count = 4; count < 10; count++) {
-    ben.dialler.receive(hello.with(1, count))
+    ben.dialler.receive(dial.with(1, count))
     expect([await ben.next(), ben.dialler.ringing]).toEqual([undefined, []])
   }
 })
 
-test('a ring that has lapsed comes back for a newer hello, and not for a replay', async () => {
+test('a ring that has lapsed comes back for a newer dial, and not for a replay', async () => {
   const [ada, ben] = people('Ada', 'Ben')
   ada.dialler.dial(ben)
   const dials = await pass(ada, ben)
   for (let round = 0; round < 4; round++) await ben.next()
-  for (const hello of dials) ben.dialler.receive(hello)
+  for (const dial of dials) ben.dialler.receive(dial)
   expect(ben.dialler.ringing).toEqual([])
   ben.dialler.receive(await ada.next())
   expect(ben.dialler.ringing.map(({ peer }) => peer.name)).toEqual(['Ada'])
@@ -131,7 +131,7 @@ test('rounds that take no time end no ring and no call', async () => {
 test('a ring in another’s name, a keyBundle under another name, and a key that is none are refused', async () => {
   const [ada, ben, cleo] = people('Ada', 'Ben', 'Cleo')
   ada.dialler.dial(ben)
-  await pass(ada, ben, (hello) => hello.with(2, cleo.member))
+  await pass(ada, ben, (dial) => dial.with(2, cleo.member))
   expect(ben.dialler.ringing).toEqual([])
   const lowOrder = signKeyBundle(new Signer(new Uint8Array(32)), meeting, 'Ada', new Uint8Array(32))
   for (const keyBundle of [cleo.keyBundle, lowOrder])
@@ -155,7 +155,7 @@ test('a reply that was altered, or that claims another’s lasting key, gives no
     const [ada, ben, cleo] = people('Ada', 'Ben', 'Cleo')
     ada.dialler.dial(ben)
     await pass(ada, ben)
-    if (forged) Object.defineProperty(ben.lasting, 'publicKey', { value: cleo.lasting.publicKey })
+    if (forged) Object.defineProperty(ben.longTermKey, 'publicKey', { value: cleo.longTermKey.publicKey })
     ben.dialler.answer(ada.member)
     await pass(ben, ada, forged ? undefined : flip(0, 9))
     expect(ada.dialler.call).toMatchObject({
@@ -169,15 +169,15 @@ test('a host in the middle cannot pass an offer on, and can only show keys of it
   const [ada, ben, falseAda, falseBen] = people('Ada', 'Ben', 'Ada', 'Ben')
   ada.dialler.dial(falseBen)
   const offer = await pass(ada, falseBen)
-  for (const hello of offer) ben.dialler.receive(hello)
+  for (const dial of offer) ben.dialler.receive(dial)
   expect(ben.dialler.ringing).toEqual([])
 
   falseBen.dialler.answer(ada.member)
   await pass(falseBen, ada)
   falseAda.dialler.dial(ben)
   await pass(falseAda, ben)
-  expect(ada.dialler.call.handshake.peerKey).toEqual(falseBen.lasting.publicKey)
-  expect(ben.dialler.ringing[0].handshake.peerKey).toEqual(falseAda.lasting.publicKey)
+  expect(ada.dialler.call.handshake.peerKey).toEqual(falseBen.longTermKey.publicKey)
+  expect(ben.dialler.ringing[0].handshake.peerKey).toEqual(falseAda.longTermKey.publicKey)
 })
 
 test('a ring from another row with the same keyBundle is not taken for a crossed call', async () => {
@@ -185,7 +185,7 @@ test('a ring from another row with the same keyBundle is not taken for a crossed
     const [ada, ben, other] = people('Ada', 'Ben', 'Bеn')
     ada.roster[1] = {
       ...ben,
-      keyBundle: signKeyBundle(other.signer, meeting, 'Ben', other.keyBundle.hpkeKey),
+      keyBundle: signKeyBundle(other.visitKey, meeting, 'Ben', other.keyBundle.hpkeKey),
     }
     ada.dialler.dial(ada.roster[1])
     other.dialler.dial(ada)
@@ -199,9 +199,9 @@ test.each(['talk', 'reply'])(
   async (kind) => {
     const [ada, ben] = people('Ada', 'Ben')
     ada.dialler.dial(ben)
-    const hello = await ada.next()
+    const dial = await ada.next()
     for (let count = 1; count < 50; count++) {
-      ada.dialler.receive(hello.with(0, kind).with(1, count))
+      ada.dialler.receive(dial.with(0, kind).with(1, count))
       await ada.next()
     }
     expect(ada.dialler.call.end).toBe('no-answer')

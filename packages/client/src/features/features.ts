@@ -1,4 +1,5 @@
-// Features are attached here, and their jobs in local-crypto-worker.ts. The rest of the client imports only this file.
+// Features are attached here, and their jobs in local-crypto-worker.ts. The rest of the client imports only
+// this file.
 import type { Feature } from '../session/visit/feature.ts'
 import type { FeatureContext } from './feature-context.ts'
 import { LineClient, type LinesView } from './lines/index.ts'

@@ -1,9 +1,9 @@
 import type { RosterEntry } from '@sotto/protocol'
 import { ABSENCE_MS } from './media-pipeline.ts'
 
-/** Someone who has waited at the door for this long may have forgotten the tab. */
-const WAIT_MS = 120_000
-/** Quiet for this long, beyond the gaps between words, is a pause. */
+/** Someone who has been in the waiting room for this long may have forgotten the tab. */
+const WAITING_ROOM_ABSENCE_MS = 120_000
+/** Silence for this long is a pause, and not just a gap between words. */
 const PAUSE_MS = 300
 
 /**
@@ -23,31 +23,38 @@ export type MicrophoneState =
   | 'listeners-changed'
   | 'leaving-all-rooms'
 
-/** Why one's own mute was turned on by something other than oneself. */
+/** Why this person's own mute was turned on, if they did not do it themselves. */
 export type MuteCause = 'host' | 'absence' | 'new-leader'
 
-export interface Circumstances {
-  /** One's own row, while one is in the meeting. */
+export interface MicrophoneInputs {
+  /** This person's roster entry, while they are in the meeting. */
   entry: RosterEntry | undefined
   onLine: boolean
   outOfTouch: boolean
   leavingAllRooms: boolean
 }
 
-/** The one piece of state that both the voice and the screen follow. */
+/**
+ * Decides whether the microphone is open. The sender and the screen both follow this one state, so they
+ * agree.
+ */
 export class Microphone {
   state: MicrophoneState = 'connecting'
-  /** One's own mute. Only its owner turns it off. */
+  /** This person's own mute. Only they can turn it off. */
   muted: boolean
   mutedBy: MuteCause | undefined
-  /** A person is at this client. A script has nobody to open its microphone again, or to pause. */
+  /** A person is at this client. A script has nobody to reopen its microphone, and need never pause. */
   readonly #attended: boolean
-  #last: { row: RosterEntry; rooms: Map<number, number> } | undefined
+  #last: { entry: RosterEntry; rooms: Map<number, number> } | undefined
   #lastContactAt: number
+  /** Silent because the listeners are changing, until the speaker pauses. */
   #held = false
-  /** By the last snapshot. If no other follows, nothing says whether it has happened. */
+  /**
+   * The last snapshot announced a move. Until another snapshot arrives, it is unknown whether that has
+   * happened.
+   */
   #moveDue = false
-  /** Its owner has chosen to speak through the move that is due. */
+  /** This person has chosen to keep speaking through the announced move. */
   #released = false
 
   constructor(muted: boolean, attended: boolean, now: number) {
@@ -56,10 +63,10 @@ export class Microphone {
     this.#lastContactAt = now
   }
 
-  /** Its owner's act. */
+  /** The person's own choice. */
   set(muted: boolean, now: number): void {
-    // Otherwise it would open by itself, whenever the host lifts their mute.
-    if (!muted && this.#attended && this.#last?.row.hostMuted) return
+    // Otherwise the microphone would open by itself, whenever the host lifts their mute.
+    if (!muted && this.#attended && this.#last?.entry.hostMuted) return
     this.muted = muted
     this.mutedBy = undefined
     this.#lastContactAt = now
@@ -68,66 +75,69 @@ export class Microphone {
     this.#held = false
   }
 
-  /** Gives whether this person has been away for long, and mutes them if so. */
+  /** Mutes this person if they have been away for long, and returns whether they have. */
   checkAbsence(inContact: boolean, now: number): boolean {
     const awayMs = now - this.#lastContactAt
-    const absent = this.#attended && awayMs > (this.#last ? ABSENCE_MS : WAIT_MS)
-    if (absent) this.#close('absence')
+    const absent = this.#attended && awayMs > (this.#last ? ABSENCE_MS : WAITING_ROOM_ABSENCE_MS)
+    if (absent) this.#mute('absence')
     if (inContact || absent) this.#lastContactAt = now
     return absent
   }
 
-  /** Takes each snapshot. */
+  /** Mutes or holds the microphone if a snapshot shows that someone new could hear it. */
   follow(
-    row: RosterEntry,
-    rows: readonly RosterEntry[],
+    entry: RosterEntry,
+    roster: readonly RosterEntry[],
     { movesDue, newLeader }: { movesDue: boolean; newLeader: boolean },
   ): void {
     const before = this.#last
-    // A leader with an old ledger must not put anyone on the air unawares.
-    if (newLeader && before && hasForgotten(before.row, row)) this.#close('new-leader')
-    if (row.hostMuted && this.#attended) this.#close('host')
+    // A new leader whose state is out of date must not make anyone audible unawares.
+    if (newLeader && before && hasLostMuteOrRoom(before.entry, entry)) this.#mute('new-leader')
+    if (entry.hostMuted && this.#attended) this.#mute('host')
     // Being invited to speak must not open a microphone.
-    this.muted ||= row.audience ?? false
-    const rooms = new Map(this.#attended ? rows.map(({ member, room }) => [member, room]) : [])
-    this.#last = { row, rooms }
+    this.muted ||= entry.audience ?? false
+    const rooms = new Map(this.#attended ? roster.map(({ member, room }) => [member, room]) : [])
+    this.#last = { entry, rooms }
     if (!this.#attended) return
 
-    const comes = ({ room, nextRoom }: RosterEntry): boolean => room !== row.room && nextRoom === row.room
-    const came = ({ member, room }: RosterEntry): boolean =>
-      room === row.room && (before?.rooms.get(member) ?? room) !== room
-    const due = movesDue && (row.nextRoom !== row.room || rows.some(comes))
-    this.#held ||= !this.#released && (due || rows.some(came))
+    const willArrive = ({ room, nextRoom }: RosterEntry): boolean =>
+      room !== entry.room && nextRoom === entry.room
+    const hasArrived = ({ member, room }: RosterEntry): boolean =>
+      room === entry.room && (before?.rooms.get(member) ?? room) !== room
+    const due = movesDue && (entry.nextRoom !== entry.room || roster.some(willArrive))
+    this.#held ||= !this.#released && (due || roster.some(hasArrived))
     this.#released &&= due
     this.#moveDue = due
   }
 
-  /** `quietMs` is for how long there has been no voice at the microphone. */
+  /**
+   * Ends a hold at the speaker's first pause. `quietMs` is how long the microphone has picked up no voice.
+   */
   notePause(quietMs: number): void {
     if (!this.#moveDue && quietMs >= PAUSE_MS) this.#held = false
   }
 
-  update(circumstances: Circumstances): void {
-    this.state = this.#stateIn(circumstances)
+  update(inputs: MicrophoneInputs): void {
+    this.state = this.#stateIn(inputs)
   }
 
-  #stateIn({ entry: row, onLine, outOfTouch, leavingAllRooms }: Circumstances): MicrophoneState {
-    if (row?.audience) return 'audience'
-    if (row?.hostMuted) return 'host-muted'
+  #stateIn({ entry, onLine, outOfTouch, leavingAllRooms }: MicrophoneInputs): MicrophoneState {
+    if (entry?.audience) return 'audience'
+    if (entry?.hostMuted) return 'host-muted'
     if (this.muted) return 'muted'
-    if (!row) return 'connecting'
+    if (!entry) return 'connecting'
     if (onLine) return 'on-line'
     if (outOfTouch) return 'out-of-touch'
     if (leavingAllRooms) return 'leaving-all-rooms'
     return this.#held ? 'listeners-changed' : 'open'
   }
 
-  #close(cause: MuteCause): void {
+  #mute(cause: MuteCause): void {
     if (!this.muted) this.mutedBy = cause
     this.muted = true
   }
 }
 
-function hasForgotten(before: RosterEntry, now: RosterEntry): boolean {
+function hasLostMuteOrRoom(before: RosterEntry, now: RosterEntry): boolean {
   return (before.hostMuted && !now.hostMuted) || ![before.room, before.nextRoom].includes(now.nextRoom)
 }

@@ -1,7 +1,8 @@
 // The platform for scripts and bots: real WebRTC from node-datachannel, with everything on one thread.
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
 import { webNetwork } from '../transport/web-network.ts'
-import { type Platform, realTime } from '../platform.ts'
+import type { Platform } from '../platform.ts'
+import { realTime } from '../runtime/clock.ts'
 import { localPlatform, type LocalAudio } from '../local-platform.ts'
 import { peerConnectionWith } from './peer-connection.ts'
 

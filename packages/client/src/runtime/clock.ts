@@ -1,19 +1,37 @@
-import type { Platform } from '../platform.ts'
+/** Smaller differences between the two clocks are drift. */
+const MIN_SLEEP_MS = 1000
 
-/** Smaller differences between the two clocks come from drift. */
-const JUMP_MS = 1000
+export interface TimeSource {
+  /** Milliseconds on a monotonic clock, whose values are still comparable after a reload. */
+  now(): number
+  /** Milliseconds since 1970, by the calendar. */
+  date(): number
+  /**
+   * Sets a timer, and returns a function that cancels it. Hidden tabs slow timers down, so no sound uses one.
+   */
+  after(ms: number, callback: () => void): () => void
+}
+
+export const realTime: TimeSource = {
+  now: () => performance.timeOrigin + performance.now(),
+  date: () => Date.now(),
+  after(ms, callback) {
+    const timer = setTimeout(callback, ms)
+    return () => clearTimeout(timer)
+  },
+}
 
 /**
- * Gives a clock that never goes back, and that also counts the time for which the device has slept. A steady clock can
- * stand still then, and the date cannot.
+ * Returns a clock that never goes back, and that also counts the time for which the device has slept. A
+ * monotonic clock may stand still during sleep, but the date does not.
  */
-export function sleepAwareClock(platform: Pick<Platform, 'now' | 'date'>): () => number {
-  let lastGap = platform.date() - platform.now()
+export function sleepAwareClock(time: TimeSource): () => number {
+  let lastGap = time.date() - time.now()
   let sleptMs = 0
   return () => {
-    const now = platform.now()
-    const gap = platform.date() - now
-    if (gap - lastGap > JUMP_MS) sleptMs += gap - lastGap
+    const now = time.now()
+    const gap = time.date() - now
+    if (gap - lastGap > MIN_SLEEP_MS) sleptMs += gap - lastGap
     lastGap = gap
     return now + sleptMs
   }

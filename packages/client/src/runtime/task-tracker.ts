@@ -1,4 +1,4 @@
-/** Keeps track of a participant's asynchronous work, so that no failure goes unseen. */
+/** Tracks asynchronous work, so that no failure goes unnoticed and a caller can wait for all of it. */
 export class TaskTracker {
   readonly #running = new Set<Promise<void>>()
   readonly #failed: (error: unknown) => void

@@ -6,7 +6,7 @@ import {
   type ExceededLimit,
 } from '@sotto/protocol'
 
-/** `unreachable` means that no server answered, and `lost` that one did and then went. */
+/** `unreachable`: no server answered. `lost`: one did, and the connection then broke. */
 export type DisconnectReason = CloseReason | 'busy' | 'unreachable' | 'lost'
 
 export interface Ending {
@@ -23,12 +23,15 @@ const MESSAGES: Record<Exclude<Ending['reason'], 'failed'>, string> = {
   left: 'You left the meeting.',
 }
 
-/** These are a leader's decisions, so the server's word is not enough. A server can be full by itself. */
+/**
+ * Whether this reason is a leader's decision, for which the server's word is not enough. `full` needs no
+ * signature, because a server can be full by itself.
+ */
 export function needsSignature(reason: DisconnectReason): boolean {
   return reason === 'ended' || (reason !== 'full' && DismissReason.safeParse(reason).success)
 }
 
-/** The limit that was passed, or words of this client's own that say more than the usual ones. */
+/** The limit that was exceeded, or a more specific message from this client. */
 export type EndDetail = ExceededLimit | string
 
 export function endingFor(reason: keyof typeof MESSAGES, detail?: EndDetail): Ending {

@@ -1,4 +1,3 @@
-// The two messages that give a call its key: the caller's offer, and the callee's reply. Each travels in pieces, in dials.
 import { randomBytes } from '@noble/curves/utils.js'
 import { concatBytes } from '@noble/hashes/utils.js'
 import {
@@ -21,13 +20,25 @@ import type { Contact } from './contact.ts'
 const ENCAPSULATION_BYTES = 1120
 const REPLY_BYTES = HANDSHAKE_PIECES * HANDSHAKE_PIECE_BYTES - ENCAPSULATION_BYTES - HPKE_TAG_BYTES
 
-/** An offer is a new X-Wing key, the caller's lasting key, its signature, and one by the key on the caller's keyBundle. */
-const OFFER_AT = { lastingKey: HPKE_KEY_BYTES, byLasting: HPKE_KEY_BYTES + 32, byCard: HPKE_KEY_BYTES + 96 }
+/**
+ * The layout of an offer: a new X-Wing key, the caller's long-term key, a signature by that key, and a
+ * signature by the caller's visit key.
+ */
+const OFFER_AT = {
+  longTermKey: HPKE_KEY_BYTES,
+  byLongTermKey: HPKE_KEY_BYTES + 32,
+  byVisitKey: HPKE_KEY_BYTES + 96,
+}
 
-/** Sealed to the offer's key: a new secret, the callee's lasting key, and its signature. */
+/**
+ * Encrypted to the offer's X-Wing key: a new secret, the callee's long-term key, and a signature by that key.
+ */
 const Reply = z.tuple([bytes(32), SigningKey, Signature])
 
-/** Both ends must see the same, so a host who has given either a false keyBundle cannot pass their messages on. */
+/**
+ * Both ends must agree on this, so a host who has given either a false key bundle cannot relay their
+ * handshake.
+ */
 export interface CallParties {
   meeting: Uint8Array
   id: Uint8Array
@@ -35,31 +46,34 @@ export interface CallParties {
   callee: Omit<Contact, 'member'>
 }
 
-/** One end's part. A caller uses `offer` and `takeReply`, and a callee `takeOffer` and `reply`. */
+/**
+ * The authenticated key exchange of one call. The caller uses `offer` and `receiveReply`, and the callee
+ * `receiveOffer` and `reply`. Each message travels in pieces, inside dial messages.
+ */
 export class CallHandshake {
-  /** The other end's lasting key, once its signature has been checked. */
+  /** The other end's long-term key, once its signature has been verified. */
   peerKey: Uint8Array | undefined
   /** The call's key. */
   key: Uint8Array | undefined
-  readonly #ends: Uint8Array
-  readonly #callerCardKey: Uint8Array
+  readonly #parties: Uint8Array
+  readonly #callerVisitKey: Uint8Array
   #offer: Uint8Array | undefined
   #hpkeKeys: CryptoKeyPair | undefined
   #outgoing: Uint8Array | undefined
   #sent = 0
 
   constructor({ meeting, id, caller, callee }: CallParties) {
-    const ends = [caller, callee].map(({ name, keyBundle }) => [name, keyBundle.key, keyBundle.hpkeKey])
-    this.#ends = transcript('call', meeting, id, ends)
-    this.#callerCardKey = caller.keyBundle.key
+    const parties = [caller, callee].map(({ name, keyBundle }) => [name, keyBundle.key, keyBundle.hpkeKey])
+    this.#parties = transcript('call', meeting, id, parties)
+    this.#callerVisitKey = caller.keyBundle.key
   }
 
-  /** Whether each piece of this end's message has left at least once. */
+  /** Whether each piece of this end's message has been sent at least once. */
   get sentWhole(): boolean {
     return this.#sent >= HANDSHAKE_PIECES
   }
 
-  /** The pieces take turns, since any may be lost. Nothing until the message has been made. */
+  /** Cycles through the pieces, since any may be lost. Undefined until the message has been made. */
   nextPiece(): [index: number, piece: Uint8Array] | undefined {
     if (!this.#outgoing) return undefined
     const index = this.#sent++ % HANDSHAKE_PIECES
@@ -69,35 +83,35 @@ export class CallHandshake {
     ]
   }
 
-  /** Anyone can make a lasting key, so the keyBundle's signature shows which person on the roster is calling. */
-  async offer(lasting: Signer, keyBundle: Signer): Promise<void> {
+  /** Anyone can make a long-term key, so the visit key's signature shows which member is calling. */
+  async offer(longTermKey: Signer, visitKey: Signer): Promise<void> {
     const { hpkeKey, hpkeKeys } = await createHpkeKeys()
-    const keys = concatBytes(hpkeKey, lasting.publicKey)
-    const signed = transcript('call offer', this.#ends, keys)
+    const keys = concatBytes(hpkeKey, longTermKey.publicKey)
+    const signed = transcript('call offer', this.#parties, keys)
     this.#hpkeKeys = hpkeKeys
-    this.#outgoing = this.#offer = concatBytes(keys, lasting.sign(signed), keyBundle.sign(signed))
+    this.#outgoing = this.#offer = concatBytes(keys, longTermKey.sign(signed), visitKey.sign(signed))
   }
 
   receiveOffer(offer: Uint8Array): boolean {
-    const { lastingKey, byLasting, byCard } = OFFER_AT
-    const peerKey = offer.slice(lastingKey, byLasting)
-    const signed = transcript('call offer', this.#ends, offer.subarray(0, byLasting))
-    if (!verify(offer.subarray(byCard), signed, this.#callerCardKey)) return false
-    if (!verify(offer.subarray(byLasting, byCard), signed, peerKey)) return false
+    const { longTermKey, byLongTermKey, byVisitKey } = OFFER_AT
+    const peerKey = offer.slice(longTermKey, byLongTermKey)
+    const signed = transcript('call offer', this.#parties, offer.subarray(0, byLongTermKey))
+    if (!verify(offer.subarray(byVisitKey), signed, this.#callerVisitKey)) return false
+    if (!verify(offer.subarray(byLongTermKey, byVisitKey), signed, peerKey)) return false
     this.#offer = offer
     this.peerKey = peerKey
     return true
   }
 
-  /** False if the offer's X-Wing key is not a key. */
-  async reply(lasting: Signer): Promise<boolean> {
+  /** Returns false if the offer's X-Wing key is malformed. */
+  async reply(longTermKey: Signer): Promise<boolean> {
     const secret = randomBytes(32)
-    const whole = this.#whole(secret, lasting.publicKey)
-    const plain = packPadded([secret, lasting.publicKey, lasting.sign(whole)], REPLY_BYTES)
-    const sealed = await sealTo(this.#offer!.subarray(0, HPKE_KEY_BYTES), this.#ends, plain)
+    const signed = this.#replyTranscript(secret, longTermKey.publicKey)
+    const plain = packPadded([secret, longTermKey.publicKey, longTermKey.sign(signed)], REPLY_BYTES)
+    const sealed = await sealTo(this.#offer!.subarray(0, HPKE_KEY_BYTES), this.#parties, plain)
     if (!sealed) return false
     this.#outgoing = concatBytes(sealed.encapsulation, sealed.body)
-    this.key = deriveKey(secret, 'call key', whole)
+    this.key = deriveKey(secret, 'call key', signed)
     return true
   }
 
@@ -108,23 +122,23 @@ export class CallHandshake {
       encapsulation: reply.subarray(0, ENCAPSULATION_BYTES),
       body: reply.subarray(ENCAPSULATION_BYTES),
     }
-    const plain = hpkeKeys && (await openWith(hpkeKeys, this.#ends, sealed))
+    const plain = hpkeKeys && (await openWith(hpkeKeys, this.#parties, sealed))
     const opened = plain && unpackPadded(Reply, plain)
     if (!opened) return false
     const [secret, peerKey, signature] = opened
-    const whole = this.#whole(secret, peerKey)
-    if (!verify(signature, whole, peerKey)) return false
+    const signed = this.#replyTranscript(secret, peerKey)
+    if (!verify(signature, signed, peerKey)) return false
     this.peerKey = peerKey
-    this.key = deriveKey(secret, 'call key', whole)
+    this.key = deriveKey(secret, 'call key', signed)
     return true
   }
 
-  #whole(secret: Uint8Array, calleeKey: Uint8Array): Uint8Array {
-    return transcript('call reply', this.#ends, this.#offer, secret, calleeKey)
+  #replyTranscript(secret: Uint8Array, calleeKey: Uint8Array): Uint8Array {
+    return transcript('call reply', this.#parties, this.#offer, secret, calleeKey)
   }
 }
 
-/** The pieces of an offer or a reply that have come so far. */
+/** Collects the pieces of an offer or a reply. */
 export class PieceAssembler {
   readonly #pieces = new Map<number, Uint8Array>()
 
@@ -132,7 +146,7 @@ export class PieceAssembler {
     return this.#pieces.size
   }
 
-  /** Gives the whole message once, with the piece that completes it. */
+  /** Returns the whole message once, with the piece that completes it. */
   add(index: number, piece: Uint8Array): Uint8Array | undefined {
     if (index >= HANDSHAKE_PIECES || this.#pieces.has(index)) return undefined
     if (this.#pieces.set(index, piece).size < HANDSHAKE_PIECES) return undefined

@@ -1,4 +1,5 @@
-// Who is at the other end of a line. The host passes on each visit's keyBundle, and could replace it. Lasting keys show if it did.
+// Who is at the other end of a line. The leader passes on each visit's key bundle and could replace it.
+// Comparing long-term keys, by their safety code, reveals that.
 import { x25519 } from '@noble/curves/ed25519.js'
 import { sha256 } from '@noble/hashes/sha2.js'
 import { type KeyBundle, type Signer, storedTranscript, transcript, verify } from '@sotto/protocol'
@@ -22,7 +23,10 @@ export function signKeyBundle(
   return { key: signer.publicKey, hpkeKey, signature: signer.sign(signedPart(meeting, name, hpkeKey)) }
 }
 
-/** Also that a hello can be sealed to it. One that failed to leave would show that someone was being called. */
+/**
+ * Checks the signature, and also that the key can be encrypted to. A dial message that failed to be sent
+ * would reveal that someone was being called.
+ */
 export function isGenuine(meeting: Uint8Array, { name, keyBundle }: Contact): boolean {
   try {
     x25519.getSharedSecret(x25519.utils.randomSecretKey(), keyBundle.hpkeKey)
@@ -32,7 +36,10 @@ export function isGenuine(meeting: Uint8Array, { name, keyBundle }: Contact): bo
   return verify(keyBundle.signature, signedPart(meeting, name, keyBundle.hpkeKey), keyBundle.key)
 }
 
-/** Twenty digits for each key. One hash of both would let whoever chose two false keys search for a collision. */
+/**
+ * Twenty digits for each key. With one hash of both keys, an attacker who chose two false keys could search
+ * for a collision.
+ */
 export function safetyCodeFor(...keys: [Uint8Array, Uint8Array]): string {
   return keys
     .map((key) => digitsOf(sha256(storedTranscript('contact code', key))))

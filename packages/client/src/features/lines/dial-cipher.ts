@@ -10,7 +10,8 @@ import {
   unpackPadded,
 } from '@sotto/protocol'
 
-// X25519 alone, since everyone fetches and tries everyone's. The handshake inside gives the sound a key under X-Wing.
+// Plain X25519, because every client downloads and tries to decrypt every dial message. The call's own key
+// comes from the handshake inside, which uses the post-quantum X-Wing.
 const hpke = new CipherSuite({
   kem: new DhkemX25519HkdfSha256(),
   kdf: new HkdfSha256(),
@@ -18,22 +19,14 @@ const hpke = new CipherSuite({
 })
 const ENCAPSULATION_BYTES = 32
 const TAG_BYTES = 16
-const NOTHING: Dial = [
-  'end',
-  0,
-  1,
-  0,
-  new Uint8Array(CALL_ID_BYTES),
-  0,
-  new Uint8Array(HANDSHAKE_PIECE_BYTES),
-]
+const DUMMY: Dial = ['end', 0, 1, 0, new Uint8Array(CALL_ID_BYTES), 0, new Uint8Array(HANDSHAKE_PIECE_BYTES)]
 
 export interface OutgoingDial {
   to: Uint8Array
-  hello: Dial
+  dial: Dial
 }
 
-/** Seals and opens one person's dials. Its key lasts as long as their visit. */
+/** Encrypts one person's dial messages, and finds those addressed to them. Its key lasts for one visit. */
 export class DialCipher {
   readonly publicKey: Uint8Array
   readonly #keys: CryptoKeyPair
@@ -50,18 +43,21 @@ export class DialCipher {
     this.#info = info
   }
 
-  /** With nothing to say, it seals to a key that it throws away. It makes that key either way, to take the same time. */
+  /**
+   * With nothing to send, it encrypts a dummy to a throwaway key. It makes that key in either case, to take
+   * the same time.
+   */
   async seal(outgoing: OutgoingDial | undefined): Promise<Uint8Array> {
     const throwaway = await bytesOf(await hpke.kem.generateKeyPair())
-    const { to, hello } = outgoing ?? { to: throwaway, hello: NOTHING }
+    const { to, dial } = outgoing ?? { to: throwaway, dial: DUMMY }
     const { enc, ct } = await hpke.seal(
       { recipientPublicKey: await hpke.kem.deserializePublicKey(new Uint8Array(to)), info: this.#info },
-      packPadded(hello, DIAL_BYTES - ENCAPSULATION_BYTES - TAG_BYTES),
+      packPadded(dial, DIAL_BYTES - ENCAPSULATION_BYTES - TAG_BYTES),
     )
     return concatBytes(new Uint8Array(enc), new Uint8Array(ct))
   }
 
-  /** Tries every one, and gives those that were for this person. */
+  /** Tries to decrypt every message, and returns those that were for this person. */
   async open(all: Uint8Array): Promise<Dial[]> {
     const opened: Dial[] = []
     for (let at = 0; at + DIAL_BYTES <= all.length; at += DIAL_BYTES) {
@@ -72,8 +68,8 @@ export class DialCipher {
         info: this.#info,
       }
       const plain = await hpke.open(recipient, sealed.slice(ENCAPSULATION_BYTES)).catch(() => undefined)
-      const hello = plain && unpackPadded(Dial, new Uint8Array(plain))
-      if (hello) opened.push(hello)
+      const dial = plain && unpackPadded(Dial, new Uint8Array(plain))
+      if (dial) opened.push(dial)
     }
     return opened
   }

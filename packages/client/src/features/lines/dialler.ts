@@ -13,21 +13,21 @@ import { type Contact, isGenuine } from './contact.ts'
 import { CallHandshake, PieceAssembler } from './call-handshake.ts'
 import type { OutgoingDial } from './dial-cipher.ts'
 
-/** In rounds with no hello: until a ring stops, a call shows as interrupted, and it is given up. */
+/** How many rounds without a dial message stop a ring, show a call as interrupted, and give it up. */
 const SILENT_ROUNDS = { ring: 3, interrupted: 3, lost: 10 }
-/** A ring is given up after both of these. */
+/** An unanswered call is given up once both of these have passed. */
 const UNANSWERED = { ms: 45_000, rounds: 5 }
 /** Someone whose call connects later than this may no longer be at the device. */
 const LATE_MS = 60_000
-const MOST_RINGING = 16
-const MOST_PARTIAL_OFFERS = 1024
+const MAX_RINGING = 16
+const MAX_PARTIAL_OFFERS = 1024
 const ENDED_KEPT = 256
 const NO_PIECE = new Uint8Array(HANDSHAKE_PIECE_BYTES)
 
-/** `unverified` means that the other end's part of the handshake failed its checks. */
+/** `unverified` means that the other end's handshake message failed its checks. */
 export type CallEnd = 'hung-up' | 'declined' | 'no-answer' | 'lost' | 'off' | 'unverified'
 
-/** A time by this client's clock, and by its count of rounds. */
+/** A point in time, by this client's clock and by its count of rounds. */
 interface Moment {
   ms: number
   round: number
@@ -39,48 +39,55 @@ export interface Call {
   readonly outgoing: boolean
   readonly since: Moment
   readonly handshake: CallHandshake
-  /** At the caller's end, what has come of the reply. */
+  /** At the caller's end, the pieces of the reply that have arrived. */
   readonly reply: PieceAssembler
   /** At the callee's end, how many pieces of the reply the caller says it has. */
   acknowledged: number
-  /** The round in which the last piece of this end's offer or reply first left. */
+  /** The round by which every piece of this end's offer or reply had been sent once. */
   sentWholeIn?: number
-  /** From the peer's last hello: their seat, their count of rounds, and when it came. */
-  heard: Moment & { seat: number | undefined; count: number }
+  /** From the peer's last dial message: their seat, their count of rounds, and when it arrived. */
+  lastDial: Moment & { seat: number | undefined; count: number }
   end?: CallEnd
 }
 
 export interface DiallerOptions {
   meeting: Uint8Array
   name: string
-  /** The key by which contacts know this person. */
-  lasting: Signer
-  /** This visit's key, which is on the `keyBundle`. */
-  signer: Signer
+  /** The key by which contacts recognise this person. Only the other end of a call sees it. */
+  longTermKey: Signer
+  /** The signing key of `keyBundle`, which is new in each visit. */
+  visitKey: Signer
   keyBundle: KeyBundle
   contactOf(member: number): Contact | undefined
   now(): number
-  /** This person's call is about to connect, long after they made it. */
+  /** Called just before a call connects that this person made long ago. */
   connectsLate(): void
-  /** Takes a step of a handshake. No hello waits for one, since its delay would show. */
+  /**
+   * Runs a step of a handshake in the background. No dial message waits for one, as the delay would reveal
+   * the call.
+   */
   track: (work: Promise<void>) => void
 }
 
 /**
- * Who calls whom. Each round it has one hello to spend, and a call whose dials stop coming ends by itself. A call's id is
- * known to its two ends alone, so only the offer and the reply are signed.
+ * The state machine of call signalling: ringing, answering and hanging up. It sends one dial message in each
+ * round, and a call whose dial messages stop ends by itself. Only a call's two ends know its id, which
+ * authenticates those messages, so only the handshake is signed.
  */
 export class Dialler {
-  /** It stays, once the other end has left it, until its user hangs up too. */
+  /** It remains after the other end has hung up, until this person hangs up too. */
   call: Call | undefined
   ringing: Call[] = []
   readonly #options: DiallerOptions
-  /** By id. Nothing rings until its offer is whole and checked. */
+  /** By call id. Nothing rings until its offer is complete and verified. */
   readonly #partialOffers = new Map<string, PieceAssembler>()
-  /** By id, so that a replayed hello does not ring again. */
+  /** By call id, so that a replayed dial message does not ring again. */
   readonly #ended = new Map<string, Call>()
-  /** Ends that are yet to be sent. No hello may add to these: the pace of such replies would show who is in a call. */
-  readonly #owed = new Set<Call>()
+  /**
+   * Calls whose `end` message has yet to be sent. No incoming message may add to these, because the pace of
+   * such automatic replies would reveal who is in a call.
+   */
+  readonly #unsentEnds = new Set<Call>()
   #round = 0
   #lastWasEnd = false
 
@@ -94,16 +101,19 @@ export class Dialler {
     return call && !call.end && (!call.outgoing || call.reply.count > 0) ? call : undefined
   }
 
-  /** Whether both ends have the key, as far as this end can tell, and the peer's dials still come. */
+  /**
+   * Whether both ends have the key, as far as this end can tell, and the peer's dial messages still arrive.
+   */
   get connected(): boolean {
     const call = this.live
     if (!call?.handshake.key || this.#silentFor(call, SILENT_ROUNDS.interrupted)) return false
-    // The caller's word that they have the last piece would take another round. Their hello of that round stands for it.
-    return call.outgoing || (call.acknowledged > 0 && call.heard.round >= (call.sentWholeIn ?? Infinity))
+    // Waiting for the caller to acknowledge the last piece would cost another round. Any dial message from
+    // the round in which that piece was sent counts instead.
+    return call.outgoing || (call.acknowledged > 0 && call.lastDial.round >= (call.sentWholeIn ?? Infinity))
   }
 
   dial(peer: Contact): void {
-    const { meeting, lasting, signer, track } = this.#options
+    const { meeting, longTermKey, visitKey, track } = this.#options
     if (this.ringing.some((call) => call.peer.member === peer.member)) return this.answer(peer.member)
     if (this.call && !this.call.end) throw new UserError('state', 'Hang up before you make another call.')
     if (!isGenuine(meeting, peer))
@@ -112,23 +122,23 @@ export class Dialler {
         'That person’s key does not match their name, so the call would not be private.',
       )
     this.call = this.#create(peer, randomBytes(CALL_ID_BYTES), true)
-    track(this.call.handshake.offer(lasting, signer))
+    track(this.call.handshake.offer(longTermKey, visitKey))
   }
 
-  /** It hangs up any other call. */
+  /** Hangs up any other call. */
   answer(member: number): void {
-    const call = this.#takeRinging(member)
+    const call = this.#removeRinging(member)
     this.hangUp()
     this.call = call
-    this.#endUnless(call, call.handshake.reply(this.#options.lasting))
+    this.#endUnless(call, call.handshake.reply(this.#options.longTermKey))
   }
 
   decline(member: number): void {
-    this.#owed.add(this.#end(this.#takeRinging(member), 'declined'))
+    this.#unsentEnds.add(this.#end(this.#removeRinging(member), 'declined'))
   }
 
   hangUp(): void {
-    if (this.call && !this.call.end) this.#owed.add(this.#end(this.call, 'hung-up'))
+    if (this.call && !this.call.end) this.#unsentEnds.add(this.#end(this.call, 'hung-up'))
     this.call = undefined
   }
 
@@ -137,30 +147,33 @@ export class Dialler {
     for (const call of [...this.ringing.splice(0), this.call]) if (call && !call.end) this.#end(call, 'off')
   }
 
-  /** Call once in each round. An end that is owed takes turns with the call, so that neither starves the other. */
+  /**
+   * Call once in each round. Unsent `end` messages alternate with the current call's, so that neither
+   * starves.
+   */
   nextDial(member: number, seat: number): OutgoingDial | undefined {
     this.#round++
     this.#expire()
     const current = this.call?.end ? undefined : this.call
-    const [owed] = this.#owed
-    const call = current && (this.#lastWasEnd || !owed) ? current : owed
+    const [unsentEnd] = this.#unsentEnds
+    const call = current && (this.#lastWasEnd || !unsentEnd) ? current : unsentEnd
     this.#lastWasEnd = call !== current
     if (!call) return undefined
-    this.#owed.delete(call)
+    this.#unsentEnds.delete(call)
     const kind = kindOf(call)
     const piece: [number, Uint8Array] | undefined =
       kind === 'ring' || kind === 'reply' ? call.handshake.nextPiece() : [call.reply.count, NO_PIECE]
     if (call.handshake.sentWhole) call.sentWholeIn ??= this.#round
     const count = this.#round - call.since.round
-    return piece && { to: call.peer.keyBundle.hpkeKey, hello: [kind, count, member, seat, call.id, ...piece] }
+    return piece && { to: call.peer.keyBundle.hpkeKey, dial: [kind, count, member, seat, call.id, ...piece] }
   }
 
   receive([kind, count, member, seat, id, index, piece]: Dial): void {
     const known = [this.call, ...this.ringing].find((call) => call && equalBytes(call.id, id))
     const call =
       known ?? this.#ended.get(bytesToHex(id)) ?? (kind === 'ring' && this.#ring(member, id, index, piece))
-    if (!call || count <= call.heard.count) return
-    call.heard = { seat, count, ...this.#moment() }
+    if (!call || count <= call.lastDial.count) return
+    call.lastDial = { seat, count, ...this.#moment() }
     if (call.end) {
       if (kind === 'ring') this.#ringAgain(call)
     } else if (kind === 'end') this.#end(call, call.outgoing && call !== this.live ? 'declined' : 'hung-up')
@@ -174,32 +187,32 @@ export class Dialler {
   }
 
   #ring(member: number, id: Uint8Array, index: number, piece: Uint8Array): Call | undefined {
-    const offer = this.#gather(bytesToHex(id), index, piece)
+    const offer = this.#assembleOffer(bytesToHex(id), index, piece)
     const peer = this.#options.contactOf(member)
     const earlier = this.ringing.find((call) => call.peer.member === member)
-    if (!offer || !peer || (!earlier && this.ringing.length >= MOST_RINGING)) return undefined
+    if (!offer || !peer || (!earlier && this.ringing.length >= MAX_RINGING)) return undefined
     const call = this.#create(peer, id, false)
     if (!call.handshake.receiveOffer(offer) || !isGenuine(this.#options.meeting, peer)) return undefined
     if (earlier) this.#end(earlier, 'hung-up')
     const own = this.call
     const crossed = own && !own.end && !this.live && isSame(own.peer, peer)
-    // Two who call each other both take the call with the lower id.
+    // When two people call each other at once, both keep the call with the lower id.
     if (crossed && bytesToHex(own.id) < bytesToHex(id)) return void this.#end(call, 'hung-up')
     this.ringing = [...this.ringing, call]
     if (crossed) this.answer(member)
     return call
   }
 
-  #gather(id: string, index: number, piece: Uint8Array): Uint8Array | undefined {
+  #assembleOffer(id: string, index: number, piece: Uint8Array): Uint8Array | undefined {
     const partial = this.#partialOffers
     const pieces = partial.get(id) ?? new PieceAssembler()
     const offer = pieces.add(index, piece)
     if (offer) partial.delete(id)
-    else if (partial.set(id, pieces).size > MOST_PARTIAL_OFFERS) partial.delete(partial.keys().next().value!)
+    else if (partial.set(id, pieces).size > MAX_PARTIAL_OFFERS) partial.delete(partial.keys().next().value!)
     return offer
   }
 
-  /** A ring that stopped only because its dials were lost. */
+  /** Resumes a ring that stopped only because its dial messages were lost. */
   #ringAgain(call: Call): void {
     if (call.end !== 'no-answer' || call.outgoing) return
     if (this.ringing.some(({ peer }) => peer.member === call.peer.member)) return
@@ -220,20 +233,25 @@ export class Dialler {
       if (this.#silentFor(ring, SILENT_ROUNDS.ring)) this.#end(ring, 'no-answer')
     const { call } = this
     if (!call || call.end) return
-    // Hellos that bring no key do not keep a call ringing. An answer that has begun gets as long again.
+    // Dial messages that bring no key do not keep a call ringing. Once an answer has begun, the limits
+    // double.
     const allowed = this.live ? 2 : 1
     const unanswered =
       call.outgoing &&
       !call.handshake.key &&
       this.#options.now() - call.since.ms > allowed * UNANSWERED.ms &&
       this.#round - call.since.round > allowed * UNANSWERED.rounds
-    if (unanswered) this.#owed.add(this.#end(call, 'no-answer'))
-    else if (this.live && this.#silentFor(call, SILENT_ROUNDS.lost)) this.#owed.add(this.#end(call, 'lost'))
+    if (unanswered) this.#unsentEnds.add(this.#end(call, 'no-answer'))
+    else if (this.live && this.#silentFor(call, SILENT_ROUNDS.lost))
+      this.#unsentEnds.add(this.#end(call, 'lost'))
   }
 
-  /** The server says when a round begins, so this client's clock must agree that so many have passed. */
-  #silentFor({ heard }: Call, rounds: number): boolean {
-    return this.#round - heard.round > rounds && this.#options.now() - heard.ms > rounds * MIN_ROUND_MS
+  /**
+   * The server decides when a round begins, so this client's own clock must agree that enough time has
+   * passed.
+   */
+  #silentFor({ lastDial }: Call, rounds: number): boolean {
+    return this.#round - lastDial.round > rounds && this.#options.now() - lastDial.ms > rounds * MIN_ROUND_MS
   }
 
   #moment(): Moment {
@@ -251,11 +269,11 @@ export class Dialler {
       handshake: new CallHandshake({ meeting, id, caller, callee }),
       reply: new PieceAssembler(),
       acknowledged: 0,
-      heard: { seat: undefined, count: 0, ...this.#moment() },
+      lastDial: { seat: undefined, count: 0, ...this.#moment() },
     }
   }
 
-  #takeRinging(member: number): Call {
+  #removeRinging(member: number): Call {
     const call = this.ringing.find(({ peer }) => peer.member === member)
     if (!call) throw new UserError('not-found', 'That person is no longer calling.')
     this.ringing = this.ringing.filter((other) => other !== call)
@@ -268,13 +286,15 @@ export class Dialler {
     if (this.#ended.set(bytesToHex(call.id), call).size > ENDED_KEPT) {
       const [id, oldest] = this.#ended.entries().next().value!
       this.#ended.delete(id)
-      this.#owed.delete(oldest)
+      this.#unsentEnds.delete(oldest)
     }
     return call
   }
 }
 
-/** A host can put one keyBundle on two rows, so the keyBundle alone does not say who it is. */
+/**
+ * A dishonest host can give two members the same key bundle, so the bundle alone does not identify a person.
+ */
 function isSame(one: Contact, other: Contact): boolean {
   return (
     one.member === other.member &&

@@ -9,7 +9,7 @@ export interface PirKey {
 
 /** Makes keys and queries for private information retrieval (PIR). It runs in the crypto worker. */
 export class LineJobs {
-  #retrievers: PirClientCache | undefined
+  #clients: PirClientCache | undefined
 
   async createKey(method: RetrievalMethod): Promise<PirKey> {
     const key = (await loadPirClients())[method].createKey()
@@ -27,11 +27,11 @@ export class LineJobs {
   }
 
   close(): void {
-    this.#retrievers?.close()
+    this.#clients?.close()
   }
 
   async #cache(): Promise<PirClientCache> {
-    const retrievers = await loadPirClients()
-    return (this.#retrievers ??= new PirClientCache(retrievers))
+    const clients = await loadPirClients()
+    return (this.#clients ??= new PirClientCache(clients))
   }
 }

@@ -10,7 +10,9 @@ import {
 import type { FeatureSwitches, LeaderContext, LeaderFeature } from '../../session/leader/leader-feature.ts'
 import type { SeatedMember } from '../../session/leader/roster.ts'
 
-/** The leader's side of private lines. It turns them on at the server, and passes on each member's key bundle. */
+/**
+ * The leader's side of private lines. It turns them on at the server, and passes on each member's key bundle.
+ */
 export class LineLeader implements LeaderFeature {
   problem: string | undefined
   readonly #context: LeaderContext

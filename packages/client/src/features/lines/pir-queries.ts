@@ -8,7 +8,9 @@ export interface Round {
   seats: number[]
 }
 
-/** One connection's retrieval keys and queries. A query is made when its first piece is asked for. */
+/**
+ * One connection's keys and queries for private information retrieval (PIR). Each is made when first needed.
+ */
 export class PirQueries {
   readonly #jobs: LineJobs
   readonly #keys = new Map<RetrievalMethod, Promise<PirKey>>()
@@ -29,7 +31,7 @@ export class PirQueries {
     return this.#query?.round === round
   }
 
-  make(round: Round, mailbox: number): void {
+  create(round: Round, mailbox: number): void {
     const { method, seats } = round
     const pieces = this.keyFor(method).then(({ key }) =>
       this.#jobs.createQuery(method, key, mailbox, seats.length),
@@ -37,24 +39,24 @@ export class PirQueries {
     this.#query = { round, pieces, sent: new Set() }
   }
 
-  /** Nothing if there is no such piece. Each piece of a query is given once. */
+  /** Undefined if there is no such piece. Each piece of a query is returned only once. */
   async piece(
     round: Round,
-    ask: OfType<ServerMessage, 'line-query-request'>,
+    request: OfType<ServerMessage, 'line-query-request'>,
   ): Promise<ClientMessage | undefined> {
-    if (ask.part === 'query') {
+    if (request.part === 'query') {
       const sent = this.#query?.sent
       if (
         !sent ||
-        sent.has(ask.index) ||
-        ask.index >= PIR_SCHEMES[round.method].queryPieces(round.seats.length)
+        sent.has(request.index) ||
+        request.index >= PIR_SCHEMES[round.method].queryPieces(round.seats.length)
       )
         return undefined
-      sent.add(ask.index)
+      sent.add(request.index)
     }
     const pieces =
-      ask.part === 'keys' ? (await this.keyFor(round.method)).rotationKeys : await this.#query?.pieces
-    const body = pieces?.[ask.index]
-    return body && { ...ask, type: 'line-query', body }
+      request.part === 'keys' ? (await this.keyFor(round.method)).rotationKeys : await this.#query?.pieces
+    const body = pieces?.[request.index]
+    return body && { ...request, type: 'line-query', body }
   }
 }

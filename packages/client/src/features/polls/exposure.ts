@@ -1,4 +1,4 @@
-/** Voters, by their place, whose weight sets them apart in a total. */
+/** The voters, by index, whose weight could give their vote away in the totals. */
 export interface Exposure {
   /** The totals will show how they voted, whatever the others do. */
   certain: number[]
@@ -6,8 +6,8 @@ export interface Exposure {
   possible: number[]
 }
 
-/** Of two with one weight, each can work out the other's vote. */
-const LEAST_ALIKE = 3
+/** If only two voters share a weight, each can work out the other's vote. */
+const MIN_SAME_WEIGHT = 3
 
 const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b))
 
@@ -15,8 +15,10 @@ export function exposureOf(weights: readonly number[]): Exposure {
   const exposure: Exposure = { certain: [], possible: [] }
   weights.forEach((weight, voter) => {
     const others = weights.toSpliced(voter, 1)
-    if (others.length === 0 || others.filter((other) => other === weight).length >= LEAST_ALIKE - 1) return
-    // No change among the others makes up for theirs: it is too large, or no multiple of what the others' all are.
+    if (others.length === 0 || others.filter((other) => other === weight).length >= MIN_SAME_WEIGHT - 1)
+      return
+    // No change in the others' votes could make up for this one, if its weight exceeds their sum or is no
+    // multiple of their greatest common divisor.
     const standsOut =
       weight > others.reduce((sum, other) => sum + other, 0) || weight % others.reduce(gcd) !== 0
     exposure[standsOut ? 'certain' : 'possible'].push(voter)

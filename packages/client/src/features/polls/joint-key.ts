@@ -1,24 +1,38 @@
-// The joint key, from what the trustees have said. The leader and each trustee work it out alike.
+// The messages of distributed key generation, and the joint public key that the leader and each trustee
+// derive.
 import { PUBLIC_KEY_LAYOUT } from '@sotto/he-wasm/polls'
-import { type PollAnnouncement, bytes, LIMITS, list, type OfType, POLL_LIMITS, unpack } from '@sotto/protocol'
+import {
+  type PollAnnouncement,
+  bytes,
+  LIMITS,
+  list,
+  type OfType,
+  POLL_LIMITS,
+  transcript as encode,
+  unpack,
+} from '@sotto/protocol'
 import { z } from 'zod'
 import { digestOf } from '../../crypto/digest.ts'
 import { HPKE_KEY_BYTES } from '../../crypto/hpke.ts'
 import type { PollTranscript } from './poll-transcript.ts'
 
-/** A key to be sent shares under, and the hash of a seed that is not yet shown. */
-export const Offer = z.object({ hpkeKey: bytes(HPKE_KEY_BYTES), seedDigest: bytes(32) })
+/** A trustee's first message: the key to encrypt its shares to, and a commitment to its seed. */
+export const Offer = z.object({ hpkeKey: bytes(HPKE_KEY_BYTES), seedCommitment: bytes(32) })
+export type Offer = z.infer<typeof Offer>
 
 const anyBytes = bytes(0, LIMITS.messageBytes)
 
-/** The dealer's part of the public key, and for each trustee, the shares that it is to hold. */
+/** The dealer's part of the public key, and for each trustee the secret key shares that it is to hold. */
 export const Deal = z.object({
   publicKey: anyBytes,
-  parcels: list(z.object({ encapsulation: anyBytes, body: anyBytes }).nullable(), POLL_LIMITS.trustees.most),
+  encryptedShares: list(
+    z.object({ encapsulation: anyBytes, body: anyBytes }).nullable(),
+    POLL_LIMITS.trustees.most,
+  ),
 })
 export type Deal = z.infer<typeof Deal>
 
-/** Nobody chooses the common polynomial, so long as one trustee's seed is random. */
+/** Nobody can choose the common polynomial, so long as one trustee's seed is random. */
 export function commonSeedOf(transcript: PollTranscript): Uint8Array {
   return digestOf(
     'common seed',
@@ -28,7 +42,12 @@ export function commonSeedOf(transcript: PollTranscript): Uint8Array {
   )
 }
 
-/** Nothing unless every deal is there, and can be read. */
+/** The HPKE context for the shares that one trustee sends to another. */
+export function shareInfo(transcript: PollTranscript, dealer: number, holder: number): Uint8Array {
+  return encode('shares', commonSeedOf(transcript), dealer, holder)
+}
+
+/** Undefined until every trustee's deal has arrived and is well formed. */
 export function jointKeyOf(transcript: PollTranscript): OfType<PollAnnouncement, 'joint-key'> | undefined {
   const parts = transcript
     .allStatements('deal')

@@ -17,37 +17,39 @@ import { digestOf } from '../../crypto/digest.ts'
 import { SEAL_OVERHEAD, SealingKey } from '../../crypto/sealing-key.ts'
 import type { PairChannel } from '../../session/pair-channel.ts'
 
-/** A statement has its trustee's signature, and needs none of the leader's. */
+/** A trustee's statement carries its own signature. An announcement needs the leader's. */
 const Envelope = z.union([
   TrusteeStatement,
   z.object({ content: bytes(1, LIMITS.messageBytes), signature: Signature }),
 ])
 
 const LENGTH_BYTES = 4
-/** Room for the longest question and options, and for each voter. */
+/** A notice is padded to hide the question's length, and the exact size of the roll. */
 const NOTICE_BYTES = { fixed: 4608, perVoter: 48, voterStep: 16 }
 
-/** One poll's channel, sealed from the server. Every member can seal one, so each is also signed. */
+/**
+ * Encrypts one poll's messages against the server. Every member has the key, so each message is also signed.
+ */
 export class PollChannel {
   readonly #key: SealingKey
-  readonly #name: Uint8Array
+  readonly #keyDigest: Uint8Array
   readonly #leaderKey: Uint8Array
 
   constructor(pollKey: Uint8Array, leaderKey: Uint8Array) {
     this.#key = new SealingKey(pollKey, 'poll letter key')
-    this.#name = digestOf('poll key', pollKey)
+    this.#keyDigest = digestOf('poll key', pollKey)
     this.#leaderKey = leaderKey
   }
 
-  seal(letter: PollBroadcast, leader: Signer): Uint8Array {
-    if (letter.type === 'statement') return this.sealReply(letter)
-    const content = pack(letter)
+  seal(message: PollBroadcast, leader: Signer): Uint8Array {
+    if (message.type === 'statement') return this.sealReply(message)
+    const content = pack(message)
     const envelope = { content, signature: leader.sign(this.#signedPart(content)) }
-    if (letter.type !== 'notice') return this.#seal(envelope)
+    if (message.type !== 'notice') return this.#seal(envelope)
     const { fixed, perVoter, voterStep } = NOTICE_BYTES
     return this.#key.seal(
       envelope,
-      fixed + perVoter * voterStep * Math.ceil(letter.notice.roll.length / voterStep),
+      fixed + perVoter * voterStep * Math.ceil(message.notice.roll.length / voterStep),
     )
   }
 
@@ -73,7 +75,7 @@ export class PollChannel {
   }
 
   #signedPart(content: Uint8Array): Uint8Array {
-    return transcript('poll letter', this.#name, content)
+    return transcript('poll letter', this.#keyDigest, content)
   }
 }
 

@@ -16,36 +16,49 @@ import { PollTranscript } from './poll-transcript.ts'
 import { jointKeyOf } from './joint-key.ts'
 
 const FOR_TRUSTEES: readonly TrusteeStep[] = ['offer', 'seed', 'deal-commitment', 'deal', 'set']
-/** How long a trustee may be away, how long voters have to commit or hand in, and how long nothing may happen. */
-const PATIENCE_MS = { away: 8000, voters: 8000, eachVoter: 10, resumed: 2000, stalled: 45_000 }
+const TIMEOUT_MS = {
+  /** For a trustee to come back. */
+  away: 8000,
+  /** For voters to commit, and again for them to reveal their ballots. */
+  voters: 8000,
+  eachVoter: 10,
+  /** For members to resend their messages after the leader has reconnected. */
+  resumed: 2000,
+  stalled: 45_000,
+}
 
 export interface PollCoordinatorOptions {
   isPresent: (member: number) => boolean
   now: () => number
-  post(letter: PollBroadcast, to: 'all' | 'trustees'): void
+  broadcast(message: PollBroadcast, to: 'all' | 'trustees'): void
   send(message: LeaderMessage): void
 }
 
-/** The leader's part in one poll. It passes on what trustees say, and keeps the time. It learns nothing that they do not. */
+/**
+ * The leader's side of one poll. It relays the trustees' statements, announces each stage and enforces
+ * timeouts. It holds no secret, and learns nothing that members do not.
+ */
 export class PollCoordinator {
   readonly transcript: PollTranscript
   readonly #options: PollCoordinatorOptions
   readonly #commitments = new Map<number, BallotCommitment>()
-  /** When something last happened, since when too few trustees have been there, and when voters' time is up. */
-  #movedAt: number
-  #shortSince: number | undefined
-  #votersUntil = Infinity
-  #restUntil = 0
+  #lastProgressAt: number
+  #tooFewSince: number | undefined
+  #votersDeadline = Infinity
+  #pausedUntil = 0
 
   constructor(notice: PollNotice, options: PollCoordinatorOptions) {
     this.transcript = new PollTranscript(notice, options.isPresent)
     this.#options = options
-    this.#movedAt = options.now()
+    this.#lastProgressAt = options.now()
   }
 
   get over(): boolean {
     const { transcript } = this
-    return transcript.failure !== undefined || this.#opened.length >= transcript.notice.threshold
+    return (
+      transcript.failure !== undefined ||
+      transcript.authorsOf('partials').length >= transcript.notice.threshold
+    )
   }
 
   close(): void {
@@ -53,23 +66,26 @@ export class PollCoordinator {
     if (!this.transcript.isAgreed('key'))
       throw new UserError('state', 'The trustees are still making this poll’s key.')
     this.#announce({ type: 'close' })
-    this.#giveVotersTime()
+    this.#setVotersDeadline()
   }
 
-  /** Once the trustees have the total, they open it whatever the leader says. */
+  /** Once the trustees have the total, they decrypt it whatever the leader says. */
   cancel(): void {
     if (!this.over && this.transcript.announced('set'))
       throw new UserError('state', 'The trustees are already opening the total.')
     this.abandon('cancelled')
   }
 
-  /** After the leader's own connection was lost, with whatever was on its way. Everyone is about to send theirs again. */
+  /**
+   * Call after the leader has reconnected. Messages may have been lost, and members are about to resend
+   * theirs.
+   */
   resume(): void {
     const { transcript } = this
-    this.#movedAt = this.#options.now()
-    this.#restUntil = this.#movedAt + PATIENCE_MS.resumed
-    this.#shortSince = undefined
-    if (!transcript.announced('list')) this.#giveVotersTime()
+    this.#lastProgressAt = this.#options.now()
+    this.#pausedUntil = this.#lastProgressAt + TIMEOUT_MS.resumed
+    this.#tooFewSince = undefined
+    if (!transcript.announced('list')) this.#setVotersDeadline()
     else if (!transcript.announced('set')) this.#openBox([...this.#commitments.values()])
   }
 
@@ -82,8 +98,8 @@ export class PollCoordinator {
   receiveStatement(statement: TrusteeStatement): void {
     const { transcript, over } = this
     if (!transcript.add(statement)) return
-    this.#movedAt = this.#options.now()
-    this.#options.post(statement, FOR_TRUSTEES.includes(statement.step) ? 'trustees' : 'all')
+    this.#lastProgressAt = this.#options.now()
+    this.#options.broadcast(statement, FOR_TRUSTEES.includes(statement.step) ? 'trustees' : 'all')
     const jointKey = statement.step === 'deal' && jointKeyOf(transcript)
     if (jointKey) this.#announce(jointKey)
     if (this.over && !over) this.#options.send({ type: 'ballot-box-drop' })
@@ -107,39 +123,35 @@ export class PollCoordinator {
     else this.#announce({ type: 'total', voters, sum })
   }
 
-  /** Call at each cue too. */
+  /** Moves to the next stage, or gives up, if it is time to. Call it periodically. */
   advance(): void {
     const { transcript } = this
     const now = this.#options.now()
-    if (this.over || now < this.#restUntil) return
-    const keyed = transcript.isAgreed('key')
-    const able = new Set([...transcript.remaining, ...this.#opened]).size
-    const short = able < (keyed ? transcript.notice.threshold : transcript.trustees.length)
-    this.#shortSince = short ? (this.#shortSince ?? now) : undefined
-    if (now - (this.#shortSince ?? now) > PATIENCE_MS.away)
-      return this.abandon(keyed ? 'too-few-trustees' : 'trustee-left')
-    if (keyed && !transcript.closed) return
-    if (now - this.#movedAt > PATIENCE_MS.stalled) return this.abandon('stalled')
+    if (this.over || now < this.#pausedUntil) return
+    const hasKey = transcript.isAgreed('key')
+    const available = new Set([...transcript.remaining, ...transcript.authorsOf('partials')]).size
+    const tooFew = available < (hasKey ? transcript.notice.threshold : transcript.trustees.length)
+    this.#tooFewSince = tooFew ? (this.#tooFewSince ?? now) : undefined
+    if (now - (this.#tooFewSince ?? now) > TIMEOUT_MS.away)
+      return this.abandon(hasKey ? 'too-few-trustees' : 'trustee-left')
+    if (hasKey && !transcript.closed) return
+    if (now - this.#lastProgressAt > TIMEOUT_MS.stalled) return this.abandon('stalled')
 
     if (transcript.closed && !transcript.announced('list')) {
       const awaited = transcript.notice.roll.some(
         ([member], voter) => !this.#commitments.has(voter) && this.#options.isPresent(member),
       )
-      if (!awaited || now > this.#votersUntil) this.#fixList()
+      if (!awaited || now > this.#votersDeadline) this.#announceList()
     } else if (transcript.isAgreed('list') && !transcript.announced('set')) {
-      if (this.#votersUntil === Infinity) this.#giveVotersTime()
-      if (now > this.#votersUntil) this.#options.send({ type: 'ballot-box-close' })
+      if (this.#votersDeadline === Infinity) this.#setVotersDeadline()
+      if (now > this.#votersDeadline) this.#options.send({ type: 'ballot-box-close' })
     }
   }
 
-  get #opened(): number[] {
-    return this.transcript.trustees.filter((trustee) => this.transcript.statement('partials', trustee))
-  }
-
-  #fixList(): void {
-    const { parameters: terms } = this.transcript
+  #announceList(): void {
+    const { parameters } = this.transcript
     const commitments = [...this.#commitments.values()].sort((a, b) => a.voter - b.voter)
-    if (commitments.length < terms.quorum) return this.abandon('too-few-ballots')
+    if (commitments.length < parameters.quorum) return this.abandon('too-few-ballots')
     this.#openBox(commitments)
     this.#announce({
       type: 'list',
@@ -148,20 +160,20 @@ export class PollCoordinator {
   }
 
   #openBox(commitments: readonly BallotCommitment[]): void {
-    const { id: poll, parameters: terms } = this.transcript
+    const { id: poll, parameters } = this.transcript
     const digests = commitments.map(({ voter, digest }): [number, Uint8Array] => [voter, digest])
-    this.#votersUntil = Infinity
-    this.#options.send({ type: 'ballot-box-open', poll, slots: terms.scaling.slots, digests })
+    this.#votersDeadline = Infinity
+    this.#options.send({ type: 'ballot-box-open', poll, slots: parameters.scaling.slots, digests })
   }
 
-  #giveVotersTime(): void {
-    this.#votersUntil =
-      this.#options.now() + PATIENCE_MS.voters + PATIENCE_MS.eachVoter * this.transcript.notice.roll.length
+  #setVotersDeadline(): void {
+    this.#votersDeadline =
+      this.#options.now() + TIMEOUT_MS.voters + TIMEOUT_MS.eachVoter * this.transcript.notice.roll.length
   }
 
-  #announce(letter: PollBroadcast): void {
-    if (!this.transcript.add(letter)) return
-    this.#movedAt = this.#options.now()
-    this.#options.post(letter, 'all')
+  #announce(message: PollBroadcast): void {
+    if (!this.transcript.add(message)) return
+    this.#lastProgressAt = this.#options.now()
+    this.#options.broadcast(message, 'all')
   }
 }

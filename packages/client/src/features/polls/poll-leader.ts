@@ -15,23 +15,23 @@ import type { LeaderContext, LeaderFeature } from '../../session/leader/leader-f
 import type { SeatedMember } from '../../session/leader/roster.ts'
 
 export const USUAL_TRUSTEES = 5
-/** What a voter's commitment takes, and all of a trustee's statements. */
+/** How many bytes the server lets a seat send: a voter's commitment, or all of a trustee's statements. */
 const REPLY_BYTES = { voter: 1024, trustee: 300_000 }
 
-/** People are named by their numbers on the roster. */
+/** People are identified by their member numbers. */
 export interface PollPlan {
   question: Question
-  /** Unless given, everyone but the bots. */
+  /** By default, everyone but the bots. */
   voters?: readonly number[]
-  /** Whoever is not in it has a weight of 1. */
+  /** Anyone who is not listed has a weight of 1. */
   weights?: ReadonlyMap<number, number>
-  /** Unless given, the first five voters. */
+  /** By default, the first five voters. */
   trustees?: readonly number[]
-  /** How many trustees open the result. Unless given, a majority. */
+  /** How many trustees it takes to decrypt the result. By default, a majority. */
   threshold?: number
 }
 
-interface Posted {
+interface SealedBroadcast {
   body: Uint8Array
   to: 'all' | 'trustees'
 }
@@ -40,13 +40,18 @@ interface Poll {
   readonly key: Uint8Array
   readonly channel: PollChannel
   readonly coordinator: PollCoordinator
-  /** All that has gone out, for whoever comes in later. */
-  readonly posted: Posted[]
-  /** Those whose welcome was still being made as it began. They have lost nothing, so they are not late. */
+  /** Everything that has been broadcast, kept for whoever comes in later. */
+  readonly history: SealedBroadcast[]
+  /**
+   * Members whose welcome was still being made when the poll began. They have lost no shares, so they are not
+   * late.
+   */
   readonly unwelcomed: Set<SeatedMember>
 }
 
-/** Begins the leader's polls, one at a time, and carries their channel. */
+/**
+ * The leader's side of the polls feature. It starts one poll at a time, and delivers its key and messages.
+ */
 export class PollLeader implements LeaderFeature {
   readonly #context: LeaderContext
   #poll: Poll | undefined
@@ -71,17 +76,17 @@ export class PollLeader implements LeaderFeature {
       isPresent: (member) => roster.present.some(({ record }) => record.member === member),
       now,
       send,
-      post: (letter, to) => this.#post(poll, letter, to),
+      broadcast: (message, to) => this.#broadcast(poll, message, to),
     })
     const poll: Poll = (this.#poll = {
       key,
       channel: new PollChannel(key, signer.publicKey),
       coordinator,
-      posted: [],
+      history: [],
       unwelcomed: new Set(roster.present.filter(({ welcomed }) => !welcomed)),
     })
-    for (const seated of roster.present) this.#handKey(poll, seated, false)
-    this.#post(poll, { type: 'notice', notice }, 'all')
+    for (const seated of roster.present) this.#sendKey(poll, seated, false)
+    this.#broadcast(poll, { type: 'notice', notice }, 'all')
   }
 
   close(): void {
@@ -93,32 +98,32 @@ export class PollLeader implements LeaderFeature {
     this.#poll?.coordinator.cancel()
   }
 
-  tick(): void {
+  checkTimeouts(): void {
     this.#poll?.coordinator.advance()
   }
 
-  /** For someone who has just been welcomed. Only those whom the poll names are told of one that is over. */
+  /** Brings a newcomer up to date. Only a poll's voters and trustees are told of one that is over. */
   handleWelcomed(seated: SeatedMember): void {
     const poll = this.#poll
     if (!poll) return
     const { roll, trustees } = poll.coordinator.transcript.notice
     if (poll.coordinator.over && ![...roll, ...trustees].some(([member]) => member === seated.record.member))
       return
-    this.#handKey(poll, seated, !poll.unwelcomed.delete(seated))
+    this.#sendKey(poll, seated, !poll.unwelcomed.delete(seated))
     const { transcript, over } = poll.coordinator
-    const atWork =
+    const activeTrustee =
       isTrustee(poll, seated) && (!transcript.isAgreed('key') || (transcript.announced('set') && !over))
-    for (const { body, to } of poll.posted)
-      if (to === 'all' || atWork) this.#context.send({ type: 'poll-broadcast', seats: [seated.seat], body })
+    for (const { body, to } of poll.history)
+      if (to === 'all' || activeTrustee)
+        this.#context.send({ type: 'poll-broadcast', seats: [seated.seat], body })
   }
 
-  /** After the leader's own connection was lost. */
   handleLeadGranted(): void {
     const poll = this.#poll
     if (!poll) return
     if (!poll.coordinator.over) poll.coordinator.resume()
-    for (const seated of this.#context.roster.present) this.#handKey(poll, seated, true)
-    for (const letter of poll.posted) this.#send(poll, letter)
+    for (const seated of this.#context.roster.present) this.#sendKey(poll, seated, true)
+    for (const message of poll.history) this.#send(poll, message)
   }
 
   receive(message: ServerMessage): void {
@@ -162,7 +167,7 @@ export class PollLeader implements LeaderFeature {
     return notice
   }
 
-  #handKey(poll: Poll, seated: SeatedMember, late: boolean): void {
+  #sendKey(poll: Poll, seated: SeatedMember, late: boolean): void {
     if (!seated.welcomed) return
     const trustee = isTrustee(poll, seated)
     this.#context.send({
@@ -174,12 +179,12 @@ export class PollLeader implements LeaderFeature {
     })
   }
 
-  #post(poll: Poll, letter: PollBroadcast, to: Posted['to']): void {
-    poll.posted.push({ body: poll.channel.seal(letter, this.#context.signer), to })
-    this.#send(poll, poll.posted.at(-1)!)
+  #broadcast(poll: Poll, message: PollBroadcast, to: SealedBroadcast['to']): void {
+    poll.history.push({ body: poll.channel.seal(message, this.#context.signer), to })
+    this.#send(poll, poll.history.at(-1)!)
   }
 
-  #send(poll: Poll, { body, to }: Posted): void {
+  #send(poll: Poll, { body, to }: SealedBroadcast): void {
     const { roster, send } = this.#context
     const trustees = roster.present.filter((seated) => isTrustee(poll, seated))
     send({ type: 'poll-broadcast', seats: to === 'all' ? undefined : trustees.map(({ seat }) => seat), body })

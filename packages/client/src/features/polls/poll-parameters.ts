@@ -1,4 +1,4 @@
-// What follows from a poll's notice alone.
+// What can be derived from a poll's notice alone.
 import { bytesToHex } from '@noble/curves/utils.js'
 import {
   decryptionShareLayout,
@@ -9,21 +9,26 @@ import {
 } from '@sotto/he-wasm/polls'
 import { type PollNotice, POLL_LIMITS, type Question } from '@sotto/protocol'
 
-/** After a ballot's values come four that are counted: the weight and the heads that voted, and that did not. */
+/**
+ * A ballot ends in four counters: the weight that voted, the weight that did not, and the same two by
+ * headcount.
+ */
 export const COUNTED_SLOTS = 4
-/** A trustee's partial decryptions go in one message. */
-const MOST_PARTIAL_BYTES = 100_000
+/** All of a trustee's decryption shares must fit in one message. */
+const MAX_DECRYPTION_SHARE_BYTES = 100_000
 
 export interface PollParameters {
   shares: ShareAssignment[]
   scaling: Scaling
-  /** The fewest ballots that are ever opened. */
+  /** The total of fewer ballots than this is never decrypted. */
   quorum: number
 }
 
 export const majorityOf = (count: number): number => Math.floor(count / 2) + 1
 
-/** Every poll of the app has the same number, so that a ballot's size does not show what is asked. */
+/**
+ * All polls but vectors have the same number of slots, so that a ballot's size does not reveal the question.
+ */
 function slotsOf(question: Question): number {
   return Math.max(POLL_LIMITS.options.most, question.kind === 'vector' ? question.length : 0) + COUNTED_SLOTS
 }
@@ -42,12 +47,17 @@ export function parametersOf({ question, roll, trustees, threshold }: PollNotice
 export function longestVector(trustees: number, threshold: number): number {
   const held = assignShares(trustees, threshold).filter(({ holders }) => holders.includes(0)).length
   return (
-    Math.min(POLL_LIMITS.slots, Math.floor(MOST_PARTIAL_BYTES / held / decryptionShareLayout(1).bytes)) -
-    COUNTED_SLOTS
+    Math.min(
+      POLL_LIMITS.slots,
+      Math.floor(MAX_DECRYPTION_SHARE_BYTES / held / decryptionShareLayout(1).bytes),
+    ) - COUNTED_SLOTS
   )
 }
 
-/** Why a poll cannot be held so, if it cannot. A leader asks before it begins, and each member asks again. */
+/**
+ * Why this poll cannot be held, if it cannot. The leader checks before it starts, and each member checks
+ * again.
+ */
 export function noticeProblem({ question, roll, trustees, threshold }: PollNotice): string | undefined {
   const within = (count: number, { least, most }: { least: number; most: number }): boolean =>
     count >= least && count <= most

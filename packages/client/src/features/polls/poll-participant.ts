@@ -24,35 +24,38 @@ export interface PollParticipantOptions {
   send(message: ClientMessage): void
 }
 
-/** One member's part in one poll: as a voter, as a trustee, as both, or only watching. */
+/** One member's side of one poll, as a voter, a trustee, both or an observer. */
 export class PollParticipant {
   readonly transcript: PollTranscript
-  /** This person's place on the roll. */
+  /** This person's index on the roll. */
   readonly voter: number | undefined
   readonly trustee: Trustee | undefined
-  /** It stays on this device until the close, so it can be changed, and nobody can tell that there is one. */
+  /**
+   * It stays on this device until the poll closes, so it can be changed, and nobody can tell whether there is
+   * one.
+   */
   vote: Vote | undefined
   refusal: BallotRefusal | undefined
   tally: Tally | undefined
   readonly #options: PollParticipantOptions
-  readonly #procedures: StepRunner[] = []
+  readonly #runners: StepRunner[] = []
   readonly #replies: PollReply[] = []
   #ballot: { digest: Uint8Array; message: ClientMessage; sent: boolean } | undefined
-  #void: PollFailure | undefined
+  #voided: PollFailure | undefined
 
-  /** A trustee who comes `late` has reloaded, and lost its shares. */
+  /** A trustee who comes `late` has reloaded and lost its shares, so it resigns. */
   constructor(notice: PollNotice, late: boolean, options: PollParticipantOptions) {
     const { signer, jobs } = options
     const transcript = (this.transcript = new PollTranscript(notice, options.isPresent))
-    const placeIn = (people: readonly [number, Uint8Array, ...unknown[]][]): number | undefined => {
-      const place = people.findIndex(([, key]) => equalBytes(key, signer.publicKey))
-      return place < 0 ? undefined : place
+    const indexIn = (people: readonly [number, Uint8Array, ...unknown[]][]): number | undefined => {
+      const index = people.findIndex(([, key]) => equalBytes(key, signer.publicKey))
+      return index < 0 ? undefined : index
     }
     this.#options = options
-    this.voter = placeIn(notice.roll)
-    if (this.voter !== undefined) this.#procedures.push(new StepRunner(this.#handIn(this.voter)))
+    this.voter = indexIn(notice.roll)
+    if (this.voter !== undefined) this.#runners.push(new StepRunner(this.#castBallot(this.voter)))
 
-    const me = placeIn(notice.trustees)
+    const me = indexIn(notice.trustees)
     if (me === undefined) return
     if (late) {
       this.#reply(transcript.signStatement(signer, me, 'resignation', new Uint8Array()))
@@ -62,15 +65,17 @@ export class PollParticipant {
       transcript,
       me,
       jobs,
-      say: (step, body) => this.#reply(transcript.signStatement(signer, me, step, body)),
+      publish: (step, body) => this.#reply(transcript.signStatement(signer, me, step, body)),
       fetch: (voters) => options.send({ type: 'ballot-request', voters }),
     })
-    this.#procedures.push(new StepRunner(this.trustee.steps()))
+    this.#runners.push(new StepRunner(this.trustee.steps()))
   }
 
-  /** A result stands, whatever is said later, unless the trustees' own partial decryptions contradict it. */
+  /**
+   * A result stands whatever the leader says later, unless the trustees' own decryption shares contradict it.
+   */
   get failure(): PollFailure | undefined {
-    return this.#void ?? (this.tally ? undefined : this.transcript.failure)
+    return this.#voided ?? (this.tally ? undefined : this.transcript.failure)
   }
 
   /** Once there is a result: whether this person's own ballot is among those that the trustees added. */
@@ -91,15 +96,16 @@ export class PollParticipant {
     this.vote = vote
   }
 
-  receive(letter: PollBroadcast): void {
-    if (letter.type === 'refused') this.refusal ??= letter.reason
-    if (!this.transcript.add(letter) || letter.type !== 'statement' || letter.step !== 'partials') return
+  receive(broadcast: PollBroadcast): void {
+    if (broadcast.type === 'refused') this.refusal ??= broadcast.reason
+    if (!this.transcript.add(broadcast) || broadcast.type !== 'statement' || broadcast.step !== 'partials')
+      return
     const outcome = combineDecryptionShares(this.transcript, this.tally)
-    if (outcome && 'reason' in outcome) [this.#void, this.tally] = [outcome, undefined]
-    else if (!this.#void) this.tally = outcome
+    if (outcome && 'reason' in outcome) [this.#voided, this.tally] = [outcome, undefined]
+    else if (!this.#voided) this.tally = outcome
   }
 
-  /** After a lost connection. Whoever has had one of these already ignores it. */
+  /** Call after a reconnection. Whoever has already received one of these messages ignores it. */
   resend(): void {
     if (this.failure) return
     for (const reply of this.#replies) this.#options.reply(reply)
@@ -108,18 +114,20 @@ export class PollParticipant {
   }
 
   async advance(): Promise<void> {
-    if (!this.failure) await Promise.all(this.#procedures.map((procedure) => procedure.advance()))
+    if (!this.failure) await Promise.all(this.#runners.map((runner) => runner.advance()))
   }
 
-  async *#handIn(voter: number): Steps {
+  /** Commits to the ballot when the poll closes, and reveals it once the trustees have signed the list. */
+  async *#castBallot(voter: number): Steps {
     const { transcript } = this
-    const { notice, parameters: terms } = transcript
+    const { notice } = transcript
+    const { scaling } = transcript.parameters
     yield () => transcript.isAgreed('key')
     await this.#options.jobs.prepareBallot(transcript.announced('key')!)
 
     yield () => transcript.closed
-    const values = valuesOf(notice.question, terms.scaling.slots, this.vote, notice.roll[voter]![2])
-    const body = await this.#options.jobs.encryptBallot(transcript.announced('key')!, values, terms.scaling)
+    const values = valuesOf(notice.question, scaling.slots, this.vote, notice.roll[voter]![2])
+    const body = await this.#options.jobs.encryptBallot(transcript.announced('key')!, values, scaling)
     const digest = ballotDigest(transcript.id, voter, body)
     this.#ballot = { digest, message: { type: 'ballot', voter, body }, sent: false }
     this.#reply(transcript.signCommitment(this.#options.signer, voter, digest))
@@ -138,7 +146,7 @@ export class PollParticipant {
   #reply(reply: PollReply): void {
     this.#replies.push(reply)
     this.#options.reply(reply)
-    // A leader could withhold it, if it would show up another's.
+    // A leader could withhold this trustee's own decryption shares, if they would expose another's as false.
     if (reply.type === 'statement' && reply.step === 'partials') this.receive(reply)
   }
 }

@@ -18,7 +18,7 @@ import {
 import { digestOf } from '../../crypto/digest.ts'
 import { type PollParameters, parametersOf } from './poll-parameters.ts'
 
-/** The announcements that trustees sign, by the step in which they do. */
+/** The leader's announcements that trustees countersign, by the step in which they do. */
 interface Signed {
   key: OfType<PollAnnouncement, 'joint-key'>
   list: OfType<PollAnnouncement, 'list'>
@@ -28,23 +28,26 @@ const STEP_FOR = { 'joint-key': 'key', list: 'list', total: 'set' } as const
 
 export interface PollFailure {
   reason: PollAbortReason | TrusteeObjection | 'leader-changed' | 'partials-differ' | 'totals-disagree'
-  /** The one who objected, or the two whose partial decryptions differ. */
+  /** The trustee who objected, or the two whose decryption shares differ. */
   trustees?: number[]
 }
 
-export const announcementDigest = (letter: PollAnnouncement): Uint8Array => digestOf('announcement', letter)
+export const announcementDigest = (message: PollAnnouncement): Uint8Array => digestOf('announcement', message)
 
-/** All that one party has been told of one poll, with every signature checked. Of two versions, the first counts. */
+/**
+ * Every message of one poll that one party has received, with the trustees' signatures verified. Of two
+ * versions of a message, the first counts.
+ */
 export class PollTranscript {
   readonly notice: PollNotice
   readonly id: Uint8Array
   readonly parameters: PollParameters
   closed = false
-  /** The leader has announced two different lists or totals. */
+  /** The leader has announced two different keys, lists or totals. */
   contradicted = false
   failure: PollFailure | undefined
   readonly #isPresent: (member: number) => boolean
-  readonly #announced: { [Name in keyof Signed]?: { letter: Signed[Name]; digest: Uint8Array } } = {}
+  readonly #announced: { [Name in keyof Signed]?: { message: Signed[Name]; digest: Uint8Array } } = {}
   readonly #statements = new Map<string, Uint8Array>()
 
   constructor(notice: PollNotice, isPresent: (member: number) => boolean) {
@@ -58,7 +61,7 @@ export class PollTranscript {
     return [...this.notice.trustees.keys()]
   }
 
-  /** Those who are on the roster, and still have their shares. */
+  /** The trustees who are present and still have their shares. */
   get remaining(): number[] {
     const { trustees } = this.notice
     return this.trustees.filter(
@@ -67,7 +70,7 @@ export class PollTranscript {
   }
 
   announced<Name extends keyof Signed>(step: Name): Signed[Name] | undefined {
-    return this.#announced[step]?.letter
+    return this.#announced[step]?.message
   }
 
   digestFor(step: keyof Signed): Uint8Array | undefined {
@@ -78,11 +81,17 @@ export class PollTranscript {
     return this.#statements.get(`${step} ${trustee}`)
   }
 
+  authorsOf(step: TrusteeStep): number[] {
+    return this.trustees.filter((trustee) => this.statement(step, trustee))
+  }
+
+  /** Undefined until every trustee has made this statement. */
   allStatements(step: TrusteeStep): Uint8Array[] | undefined {
     const bodies = this.trustees.flatMap((trustee) => this.statement(step, trustee) ?? [])
     return bodies.length === this.trustees.length ? bodies : undefined
   }
 
+  /** The trustees who have signed the very announcement that this party was shown. */
   signers(step: keyof Signed): number[] {
     const digest = this.digestFor(step)
     return this.trustees.filter(
@@ -92,11 +101,13 @@ export class PollTranscript {
 
   /** Whether some trustee has signed another version than the one that this party was shown. */
   isDisputed(step: keyof Signed): boolean {
-    const speakers = this.trustees.filter((trustee) => this.statement(step, trustee))
-    return this.digestFor(step) !== undefined && speakers.length > this.signers(step).length
+    return this.digestFor(step) !== undefined && this.authorsOf(step).length > this.signers(step).length
   }
 
-  /** The key needs every trustee. A list or a set needs all who remain, and enough to open it. */
+  /**
+   * The key needs every trustee's signature. A list or a total needs all who remain, and at least the
+   * threshold.
+   */
   isAgreed(step: keyof Signed): boolean {
     const signers = this.signers(step)
     const needed = step === 'key' ? this.trustees : this.remaining
@@ -105,24 +116,25 @@ export class PollTranscript {
     return enough && !this.isDisputed(step)
   }
 
-  /** False means that it was forged, malformed or known already, and changed nothing. */
-  add(letter: PollBroadcast): boolean {
-    switch (letter.type) {
+  /** Returns false if the message was forged, malformed or already known. */
+  add(message: PollBroadcast): boolean {
+    switch (message.type) {
       case 'statement':
-        return this.#takeStatement(letter)
+        return this.#addStatement(message)
       case 'close':
         return (this.closed = true)
       case 'abandoned':
-        this.failure ??= { reason: letter.reason }
+        this.failure ??= { reason: message.reason }
         return true
       case 'joint-key':
-        return PUBLIC_KEY_LAYOUT.read(letter.publicKey) !== undefined && this.#keep(letter)
+        return PUBLIC_KEY_LAYOUT.read(message.publicKey) !== undefined && this.#addAnnouncement(message)
       case 'total':
         return (
-          ballotLayout(this.parameters.scaling.slots).read(letter.sum) !== undefined && this.#keep(letter)
+          ballotLayout(this.parameters.scaling.slots).read(message.sum) !== undefined &&
+          this.#addAnnouncement(message)
         )
       case 'list':
-        return this.#keep(letter)
+        return this.#addAnnouncement(message)
       default:
         return false
     }
@@ -147,15 +159,15 @@ export class PollTranscript {
     return key !== undefined && verify(signature, this.#commitmentPart(voter, digest), key)
   }
 
-  #keep(letter: Signed[keyof Signed]): boolean {
-    const [step, digest] = [STEP_FOR[letter.type], announcementDigest(letter)]
+  #addAnnouncement(message: Signed[keyof Signed]): boolean {
+    const [step, digest] = [STEP_FOR[message.type], announcementDigest(message)]
     const first = this.digestFor(step)
     if (first) this.contradicted ||= !equalBytes(first, digest)
-    else Object.assign(this.#announced, { [step]: { letter, digest } })
+    else Object.assign(this.#announced, { [step]: { message, digest } })
     return !first
   }
 
-  #takeStatement({ trustee, step, body, signature }: TrusteeStatement): boolean {
+  #addStatement({ trustee, step, body, signature }: TrusteeStatement): boolean {
     const key = this.notice.trustees[trustee]?.[1]
     if (
       !key ||
@@ -169,7 +181,10 @@ export class PollTranscript {
     return true
   }
 
-  /** Partial decryptions name their set, so whoever only reads the result needs no other signature on it. */
+  /**
+   * Decryption shares are signed together with their total, so a reader of the result needs no other
+   * signature on it.
+   */
   #statementPart(trustee: number, step: TrusteeStep, body: Uint8Array): Uint8Array {
     const set = step === 'partials' ? (this.digestFor('set') ?? null) : null
     return transcript('poll statement', this.id, trustee, step, set, body)

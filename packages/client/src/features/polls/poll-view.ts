@@ -14,14 +14,20 @@ export interface PollView {
   roll: { member: number; name: string; weight: number }[]
   trustees: { member: number; name: string; present: boolean }[]
   threshold: number
-  /** One can vote during `keys` too. */
+  /** A vote can already be chosen during `keys`. */
   stage: 'keys' | 'voting' | 'collecting' | 'opening' | 'result' | 'failed'
-  /** Twenty digits, once there is a key. Whoever sees the same as a trustee has that trustee's question, roll and key. */
+  /**
+   * Twenty digits, once there is a key. Anyone who sees the same code as a trustee has the same question,
+   * roll and key.
+   */
   code: string | undefined
   /** Present if this person is on the roll. `counted` is known once there is a result. */
   mine: { weight: number; vote: Vote | undefined; counted: boolean; problem: string | undefined } | undefined
   tally: Tally | undefined
-  /** Whether every share was decrypted alike by two trustees. If not, one trustee could have shifted the result. */
+  /**
+   * Whether two trustees gave the same value for each decryption share. If not, one could have shifted the
+   * result.
+   */
   crossChecked: boolean
   failure: { reason: PollFailure['reason']; message: string } | undefined
 }
@@ -47,19 +53,21 @@ const FAILURES: Record<PollFailure['reason'], string> = {
     'This poll is void: the totals do not agree with the number of ballots, so a voter or a trustee has cheated.',
 }
 
+function stageOf({ transcript, failure, tally }: PollParticipant): PollView['stage'] {
+  if (failure) return 'failed'
+  if (tally) return 'result'
+  if (transcript.announced('set')) return 'opening'
+  if (transcript.closed) return 'collecting'
+  return transcript.isAgreed('key') ? 'voting' : 'keys'
+}
+
 export function describePoll(participant: PollParticipant, directory: MemberDirectory): PollView {
   const { transcript, voter, vote, counted, tally, failure, refusal } = participant
   const { question, roll, trustees, threshold } = transcript.notice
-  const [keyed, { remaining }] = [transcript.isAgreed('key'), transcript]
-  const underWay = transcript.announced('set')
-    ? 'opening'
-    : transcript.closed
-      ? 'collecting'
-      : keyed
-        ? 'voting'
-        : 'keys'
+  const { remaining } = transcript
+  const keyed = transcript.isAgreed('key')
   const named = (failure?.trustees ?? []).map((trustee) => directory.nameOf(trustees[trustee]![0]))
-  const afterword = [
+  const detail = [
     named.length === 1 && `${named[0]}’s device refused to go on.`,
     named.length === 2 && `They are ${named.join(' and ')}.`,
     named.length === 0 && transcript.announced('set') && 'The host may have seen the total.',
@@ -78,14 +86,14 @@ export function describePoll(participant: PollParticipant, directory: MemberDire
       present: remaining.includes(i),
     })),
     threshold,
-    stage: failure ? 'failed' : tally ? 'result' : underWay,
+    stage: stageOf(participant),
     code: keyed ? digitsOf(digestOf('poll code', transcript.id, transcript.digestFor('key'))) : undefined,
     mine: voter === undefined ? undefined : { weight: roll[voter]![2], vote, counted, problem },
     tally,
     crossChecked: tally !== undefined && isCrossChecked(transcript),
     failure: failure && {
       reason: failure.reason,
-      message: [FAILURES[failure.reason], afterword].join(' ').trim(),
+      message: [FAILURES[failure.reason], detail].join(' ').trim(),
     },
   }
 }

@@ -1,7 +1,7 @@
-/** Each value that it yields is a condition, and it goes on once that holds. */
-export type Steps = AsyncGenerator<() => unknown, void>
+/** A protocol as a generator. It yields a condition, and is resumed once that holds. */
+export type Steps<Result = void> = AsyncGenerator<() => unknown, Result>
 
-/** Runs one party's steps, which read like the protocol itself. No promise is left pending while it waits for others. */
+/** Runs one party's steps of a protocol. No promise is left pending while it waits for other parties. */
 export class StepRunner {
   readonly #steps: Steps
   #ready: () => unknown = () => true
@@ -11,7 +11,7 @@ export class StepRunner {
     this.#steps = steps
   }
 
-  /** Call after anything that a condition may depend on. */
+  /** Call after any change that a condition may depend on. */
   advance(): Promise<void> {
     return (this.#running = this.#running.then(async () => {
       while (this.#ready()) {

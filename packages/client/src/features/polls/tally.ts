@@ -1,12 +1,14 @@
-// From a vote to a ballot's values, and from the opened sums to a result.
+// Encodes a vote as a ballot's values, and decodes the decrypted sums as a result.
 import type { Question } from '@sotto/protocol'
 import { COUNTED_SLOTS } from './poll-parameters.ts'
 
-/** An option's index, a number in the range, or for a vector its numbers and a weight of one's own. */
+/**
+ * An option's index, or a number in the range. For a vector, its numbers and a weight that the voter chooses.
+ */
 export type Vote = number | { values: readonly number[]; weight: number }
 
 export interface Tally {
-  /** Every client hands in a ballot. `voted` of them were not blank, and those had this much weight. */
+  /** Every voter's client sends a ballot. `voted` of them were not blank, and those had `weight` in all. */
   ballots: number
   voted: number
   weight: number
@@ -56,7 +58,7 @@ export function valuesOf(
   return [...values, weight, weightOnRoll - weight, 1, 0]
 }
 
-/** Nothing if no set of honest ballots could have these sums. `weights` are those of the voters who were counted. */
+/** Undefined if no set of honest ballots could have these sums. `weights` are those of the counted voters. */
 export function tallyOf(
   question: Question,
   sums: readonly number[],
@@ -98,7 +100,7 @@ export function tallyOf(
   }
 }
 
-/** Leaves out the digits that are only noise. */
+/** Rounds away the digits that are only the encryption's noise. */
 export function rounded(average: number, precision: number): number {
   const decimals = Math.floor(-Math.log10(2 * precision))
   return Number(average.toFixed(Math.max(0, Math.min(100, decimals)))) + 0

@@ -1,5 +1,4 @@
-import { equalBytes, randomBytes } from '@noble/curves/utils.js'
-import { concatBytes } from '@noble/hashes/utils.js'
+import { concatBytes, equalBytes, randomBytes } from '@noble/curves/utils.js'
 import { ballotLayout, isKeyShare, KEY_SHARE_BYTES } from '@sotto/he-wasm/polls'
 import {
   ballotTranscript,
@@ -7,25 +6,26 @@ import {
   pack,
   POLL_LIMITS,
   type TrusteeStep,
-  transcript as encode,
   unpack,
 } from '@sotto/protocol'
 import type { PollJobs } from './poll-jobs.ts'
 import { digestOf } from '../../crypto/digest.ts'
 import { createHpkeKeys, openWith, sealTo } from '../../crypto/hpke.ts'
 import { announcementDigest, type PollTranscript } from './poll-transcript.ts'
-import { commonSeedOf, Deal, jointKeyOf, Offer } from './joint-key.ts'
+import { commonSeedOf, Deal, jointKeyOf, Offer, shareInfo } from './joint-key.ts'
 import type { Steps } from './step-runner.ts'
 
 export interface TrusteeOptions {
   transcript: PollTranscript
-  /** This trustee's place in the notice. */
+  /** This trustee's index in the notice. */
   me: number
   jobs: PollJobs
-  say: (step: TrusteeStep, body: Uint8Array) => void
+  /** Signs a statement, and sends it to the leader to pass on. */
+  publish: (step: TrusteeStep, body: Uint8Array) => void
   fetch(voters: number[]): void
 }
 
+/** Ends a trustee's steps, when it finds that someone has cheated. */
 class ObjectionError extends Error {
   readonly objection: TrusteeObjection
 
@@ -35,32 +35,33 @@ class ObjectionError extends Error {
   }
 }
 
-function insist(condition: unknown, objection: TrusteeObjection): asserts condition {
+function check(condition: unknown, objection: TrusteeObjection): asserts condition {
   if (!condition) throw new ObjectionError(objection)
 }
 
-const isRising = (numbers: readonly number[]): boolean =>
+const isIncreasing = (numbers: readonly number[]): boolean =>
   numbers.every((one, i) => i === 0 || one > numbers[i - 1]!)
 
-/** One trustee's part in one poll. It believes neither the leader nor the server, and its steps run only once. */
+/**
+ * One trustee's side of one poll: distributed key generation, checking the total, and threshold decryption.
+ * It trusts neither the leader nor the server, and runs each step only once.
+ */
 export class Trustee {
-  /** By each share's number. They are let go once they have been used. */
+  /** The secret key shares that it holds, by number. They are forgotten once they have been used. */
   readonly shares = new Map<number, Uint8Array>()
   readonly #options: TrusteeOptions
-  readonly #transcript: PollTranscript
-  /** Those that have been asked for, and have or have not come. */
+  /** The batch of ballots that it has asked the server for. One that has yet to arrive is undefined. */
   #ballots = new Map<number, Uint8Array | undefined>()
 
   constructor(options: TrusteeOptions) {
     this.#options = options
-    this.#transcript = options.transcript
   }
 
   receiveBallot(voter: number, ballot: Uint8Array): void {
     if (this.#ballots.has(voter)) this.#ballots.set(voter, this.#ballots.get(voter) ?? ballot)
   }
 
-  /** After a lost connection. */
+  /** Also call this after a reconnection. */
   fetchMissingBallots(): void {
     const missing = [...this.#ballots].flatMap(([voter, ballot]) => (ballot ? [] : voter))
     if (missing.length > 0) this.#options.fetch(missing)
@@ -68,106 +69,116 @@ export class Trustee {
 
   async *steps(): Steps {
     try {
-      yield* this.#makeKey()
+      // Distributed key generation. Each value is committed to before any is revealed, so that no trustee can
+      // choose theirs to suit the others'.
+      const { hpkeKey, hpkeKeys } = await createHpkeKeys()
+      const offers = yield* this.#agreeOnSeed(hpkeKey)
+      yield* this.#dealShares(offers)
+      await this.#acceptShares(hpkeKeys)
+
       yield* this.#signList()
-      yield* this.#signSet()
-      yield* this.#open()
+      yield* this.#verifyTotal()
+      yield* this.#decryptTotal()
     } catch (error) {
       if (!(error instanceof ObjectionError)) throw error
-      this.#options.say('refusal', pack(error.objection))
+      this.#options.publish('refusal', pack(error.objection))
     } finally {
       this.shares.clear()
     }
   }
 
-  /** Seeds, and then parts of the public key, are each pledged before any is shown. So nobody can choose theirs to suit. */
-  async *#makeKey(): Steps {
-    const [transcript, { me, say, jobs }] = [this.#transcript, this.#options]
-    const pledgeOf = (trustee: number, body: Uint8Array): Uint8Array =>
-      digestOf('pledge', transcript.id, trustee, body)
-    const [{ hpkeKey, hpkeKeys }, seed] = [await createHpkeKeys(), randomBytes(32)]
-    const offer = pack({ hpkeKey, seedDigest: pledgeOf(me, seed) })
-    say('offer', offer)
+  /** Commit and reveal for the seed of the common polynomial. Returns every trustee's offer. */
+  async *#agreeOnSeed(hpkeKey: Uint8Array): Steps<Offer[]> {
+    const { transcript, me, publish } = this.#options
+    const seed = randomBytes(32)
+    const offer = pack({ hpkeKey, seedCommitment: this.#commitment(me, seed) })
+    publish('offer', offer)
     yield () => transcript.allStatements('offer')
     const offers = transcript.allStatements('offer')!.map((body) => unpack(Offer, body))
-    insist(
-      offers.every((one) => one !== undefined) && equalBytes(transcript.statement('offer', me)!, offer),
+    check(
+      offers.every((one) => one !== undefined),
       'broken-pledge',
     )
+    check(equalBytes(transcript.statement('offer', me)!, offer), 'broken-pledge')
 
-    say('seed', seed)
+    publish('seed', seed)
     yield () => transcript.allStatements('seed')
-    insist(
-      transcript
-        .allStatements('seed')!
-        .every((body, one) => equalBytes(pledgeOf(one, body), offers[one]!.seedDigest)),
-      'broken-pledge',
-    )
-
-    const commonSeed = commonSeedOf(transcript)
-    const numbers = this.#between(me, me)
-    const { shares, publicKey } = await jobs.dealShares(commonSeed, numbers.length)
-    numbers.forEach((number, i) => this.shares.set(number, shares[i]!))
-    const infoFor = (dealer: number, holder: number): Uint8Array =>
-      encode('shares', commonSeed, dealer, holder)
-    const parcels: Deal['parcels'] = []
-    for (const holder of transcript.trustees) {
-      const theirs = holder === me ? [] : this.#between(me, holder).map((number) => this.shares.get(number)!)
-      const parcel =
-        theirs.length > 0
-          ? await sealTo(offers[holder]!.hpkeKey, infoFor(me, holder), concatBytes(...theirs))
-          : null
-      insist(parcel !== undefined, 'bad-share')
-      parcels.push(parcel)
-    }
-    const deal = pack({ publicKey, parcels })
-    say('deal-commitment', pledgeOf(me, deal))
-    yield () => transcript.allStatements('deal-commitment')
-
-    say('deal', deal)
-    yield () => transcript.allStatements('deal')
-    for (const [dealer, body] of transcript.allStatements('deal')!.entries()) {
-      insist(
-        equalBytes(pledgeOf(dealer, body), transcript.statement('deal-commitment', dealer)!),
-        'broken-pledge',
-      )
-      const due = this.#between(dealer, me)
-      if (dealer === me || due.length === 0) continue
-      const parcel = unpack(Deal, body)?.parcels[me]
-      const dealt = parcel && (await openWith(hpkeKeys, infoFor(dealer, me), parcel))
-      insist(dealt?.length === due.length * KEY_SHARE_BYTES, 'bad-share')
-      due.forEach((number, i) =>
-        this.shares.set(number, dealt.slice(i * KEY_SHARE_BYTES, (i + 1) * KEY_SHARE_BYTES)),
-      )
-    }
-    const jointKey = jointKeyOf(transcript)
-    insist(jointKey && [...this.shares.values()].every(isKeyShare), 'bad-share')
-    say('key', announcementDigest(jointKey))
+    for (const [trustee, revealed] of transcript.allStatements('seed')!.entries())
+      check(equalBytes(this.#commitment(trustee, revealed), offers[trustee]!.seedCommitment), 'broken-pledge')
+    return offers
   }
 
-  /** Voters show no ballot until this is done, so none can be made from another's. */
+  /**
+   * Commit and reveal for this trustee's part of the public key, with its shares encrypted to their holders.
+   */
+  async *#dealShares(offers: Offer[]): Steps {
+    const { transcript, me, publish, jobs } = this.#options
+    const numbers = this.#shareNumbers(me, me)
+    const { shares, publicKey } = await jobs.dealShares(commonSeedOf(transcript), numbers.length)
+    numbers.forEach((number, i) => this.shares.set(number, shares[i]!))
+    const encryptedShares: Deal['encryptedShares'] = []
+    for (const holder of transcript.trustees) {
+      const theirs = holder === me ? [] : this.#shareNumbers(me, holder).map((one) => this.shares.get(one)!)
+      const info = shareInfo(transcript, me, holder)
+      const sealed =
+        theirs.length > 0 ? await sealTo(offers[holder]!.hpkeKey, info, concatBytes(...theirs)) : null
+      check(sealed !== undefined, 'bad-share')
+      encryptedShares.push(sealed)
+    }
+    const deal = pack({ publicKey, encryptedShares })
+    publish('deal-commitment', this.#commitment(me, deal))
+    yield () => transcript.allStatements('deal-commitment')
+
+    publish('deal', deal)
+    yield () => transcript.allStatements('deal')
+  }
+
+  /** Checks each deal against its commitment, decrypts this trustee's shares, and signs the joint key. */
+  async #acceptShares(hpkeKeys: CryptoKeyPair): Promise<void> {
+    const { transcript, me, publish } = this.#options
+    for (const [dealer, deal] of transcript.allStatements('deal')!.entries()) {
+      const commitment = transcript.statement('deal-commitment', dealer)!
+      check(equalBytes(this.#commitment(dealer, deal), commitment), 'broken-pledge')
+      const due = this.#shareNumbers(dealer, me)
+      if (dealer === me || due.length === 0) continue
+      const sealed = unpack(Deal, deal)?.encryptedShares[me]
+      const dealt = sealed && (await openWith(hpkeKeys, shareInfo(transcript, dealer, me), sealed))
+      check(dealt?.length === due.length * KEY_SHARE_BYTES, 'bad-share')
+      for (const [i, number] of due.entries())
+        this.shares.set(number, dealt.slice(i * KEY_SHARE_BYTES, (i + 1) * KEY_SHARE_BYTES))
+    }
+    const jointKey = jointKeyOf(transcript)
+    check(jointKey && [...this.shares.values()].every(isKeyShare), 'bad-share')
+    publish('key', announcementDigest(jointKey))
+  }
+
+  /**
+   * Voters reveal their ballots only once this list of commitments is signed, so no ballot can be derived
+   * from another.
+   */
   async *#signList(): Steps {
-    const transcript = this.#transcript
+    const { transcript } = this.#options
     yield () => transcript.announced('list')
     const { commitments } = transcript.announced('list')!
-    insist(isRising(commitments.map(([voter]) => voter)), 'unsigned-ballot')
-    insist(
+    check(isIncreasing(commitments.map(([voter]) => voter)), 'unsigned-ballot')
+    check(
       commitments.every(([voter, digest, signature]) => transcript.isSigned({ voter, digest, signature })),
       'unsigned-ballot',
     )
-    insist(commitments.length >= transcript.parameters.quorum, 'too-few-ballots')
-    this.#options.say('list', transcript.digestFor('list')!)
+    check(commitments.length >= transcript.parameters.quorum, 'too-few-ballots')
+    this.#options.publish('list', transcript.digestFor('list')!)
   }
 
-  async *#signSet(): Steps {
-    const transcript = this.#transcript
+  /** Adds up the signed ballots itself, so that the total that it signs cannot be one voter's ballot. */
+  async *#verifyTotal(): Steps {
+    const { transcript } = this.#options
     yield () => transcript.announced('set')
     const { voters, sum: claimed } = transcript.announced('set')!
     const digests = new Map(
       transcript.announced('list')!.commitments.map(([voter, digest]) => [voter, digest]),
     )
-    insist(isRising(voters) && voters.every((voter) => digests.has(voter)), 'unsigned-ballot')
-    insist(voters.length >= transcript.parameters.quorum, 'too-few-ballots')
+    check(isIncreasing(voters) && voters.every((voter) => digests.has(voter)), 'unsigned-ballot')
+    check(voters.length >= transcript.parameters.quorum, 'too-few-ballots')
 
     const layout = ballotLayout(transcript.parameters.scaling.slots)
     const sum = layout.zeros()
@@ -176,46 +187,46 @@ export class Trustee {
       this.fetchMissingBallots()
       yield () => [...this.#ballots.values()].every(Boolean)
       for (const [voter, ballot] of this.#ballots) {
-        const term = layout.read(ballot!)
-        // The platform's hash, since these come to megabytes.
+        const ciphertext = layout.read(ballot!)
+        // The ballots come to megabytes, so this uses the platform's native hash.
         const digest = await crypto.subtle.digest(
           'SHA-256',
           new Uint8Array(ballotTranscript(transcript.id, voter, ballot!)),
         )
-        insist(term && equalBytes(new Uint8Array(digest), digests.get(voter)!), 'wrong-ballot')
-        layout.add(sum, term)
+        check(ciphertext && equalBytes(new Uint8Array(digest), digests.get(voter)!), 'wrong-ballot')
+        layout.add(sum, ciphertext)
       }
     }
     this.#ballots.clear()
-    insist(equalBytes(layout.write(sum), claimed), 'wrong-total')
-    this.#options.say('set', transcript.digestFor('set')!)
+    check(equalBytes(layout.write(sum), claimed), 'wrong-total')
+    this.#options.publish('set', transcript.digestFor('set')!)
   }
 
-  async *#open(): Steps {
-    const [transcript, { say, jobs }] = [this.#transcript, this.#options]
+  /**
+   * Publishes decryption shares for one total only, and only if every remaining trustee has signed that one.
+   */
+  async *#decryptTotal(): Steps {
+    const { transcript, publish, jobs } = this.#options
     const disputed = (): boolean =>
       transcript.contradicted || transcript.isDisputed('list') || transcript.isDisputed('set')
     yield () => disputed() || (transcript.isAgreed('set') && !transcript.failure)
-    insist(!disputed(), 'differing-sets')
+    check(!disputed(), 'differing-sets')
     const held = [...this.shares].sort(([a], [b]) => a - b).map(([, share]) => share)
     this.shares.clear()
-    say(
-      'partials',
-      concatBytes(
-        ...(await jobs.createDecryptionShares(
-          held,
-          transcript.announced('set')!.sum,
-          transcript.parameters.scaling,
-        )),
-      ),
-    )
+    const { sum } = transcript.announced('set')!
+    const decryptionShares = await jobs.createDecryptionShares(held, sum, transcript.parameters.scaling)
+    publish('partials', concatBytes(...decryptionShares))
     yield () => transcript.contradicted
-    insist(false, 'second-opening')
+    throw new ObjectionError('second-opening')
+  }
+
+  #commitment(trustee: number, value: Uint8Array): Uint8Array {
+    return digestOf('pledge', this.#options.transcript.id, trustee, value)
   }
 
   /** The numbers of the shares that one trustee deals and the other holds. */
-  #between(dealer: number, holder: number): number[] {
-    return this.#transcript.parameters.shares.flatMap((share, number) =>
+  #shareNumbers(dealer: number, holder: number): number[] {
+    return this.#options.transcript.parameters.shares.flatMap((share, number) =>
       share.dealer === dealer && share.holders.includes(holder) ? number : [],
     )
   }

@@ -57,7 +57,7 @@ export class AdoptedRoster {
     record.nameHash = nameHash
     if (!this.#hasOwnOrder(`audience ${key}`)) {
       const [seated, audience] = [roster.findSeated(record), entry.audience ?? false]
-      if (seated) this.#leader.setAudience(seated, audience && !seated.leads && !seated.host)
+      if (seated) this.#leader.orders.setAudience(seated, audience && !seated.leads && !seated.host)
       else record.audience = audience || undefined
     }
     if (!this.#hasOwnOrder(`muted ${key}`)) record.muted = entry.hostMuted || (record.audience ?? false)

@@ -81,7 +81,7 @@ export class LeaderElection {
   }
 
   get orders(): OrderView[] {
-    return this.#orders.view(this.#options.now(), this.leader?.attempts ?? [])
+    return this.#orders.view(this.#options.now(), this.leader?.orders.awaitingServer ?? [])
   }
 
   /** Undefined while the newest key that this client knows of is being made, or has not arrived. */
@@ -187,7 +187,7 @@ export class LeaderElection {
     this.leader?.receive(message)
     if (!this.leader || this.#eligible) return
     // A member has shown a charter that revokes this co-host, or their certificate has expired.
-    this.leader.publishCharter(this.#trust.credentials!.charter)
+    this.leader.orders.publishCharter(this.#trust.credentials!.charter)
     this.#stepDown()
   }
 
@@ -221,9 +221,9 @@ export class LeaderElection {
     const { self, date } = this.#options
     this.#keyGenerator?.close()
     if (end) this.#orders.clear()
-    else this.#orders.fail(this.leader?.attempts ?? [])
+    else this.#orders.fail(this.leader?.orders.awaitingServer ?? [])
     this.#orders.abandon()
-    this.leader?.giveUpAttempts()
+    this.leader?.orders.stopRetrying()
     if (!end && (!removed || this.#isHost)) return
     const state = this.#state
     const [era] = clampClock([Math.max(end?.era ?? 0, clockOf(state)[0]), 0], date())
@@ -286,10 +286,10 @@ export class LeaderElection {
     const { leader } = this
     this.#claimer.reset()
     if (!leader) return
-    const { state, attempts, succession } = leader
+    const { state, orders, succession } = leader
     this.#guard.handleStepDown(leader, this.#session, this.newestSecurityCode)
     this.#options.self.withdrawKnock()
-    this.#orders.fail(attempts)
+    this.#orders.fail(orders.awaitingServer)
     this.#chosen &&= !succession.hasLed
     // The order log reports lost orders, but does not outlast a reload. For earlier ones, compare clocks.
     this.#replica = StateReplica.afterLeading(state, succession.hasLed ? undefined : succession.start)

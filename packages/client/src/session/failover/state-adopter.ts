@@ -108,7 +108,7 @@ export class StateAdopter implements CatchUp {
     const immune = equalBytes(key, ownKey) || signingKey === trust.hostKey
     if (immune || (trust.coHosts.includes(signingKey) && !fromOwnMeetingKey))
       succession.warnings.add('handover')
-    else this.#leader.remove(roster.findRecord(key) ?? roster.addRecord(key, true))
+    else this.#leader.orders.remove(roster.findRecord(key) ?? roster.addRecord(key, true))
   }
 
   /** `current` is the sender's word that no snapshot followed this one. Returns whether it was adopted. */
@@ -150,8 +150,8 @@ export class StateAdopter implements CatchUp {
    * only make entry stricter, or a member could unlock the meeting with a snapshot from before the lock.
    */
   #adoptEntryRules({ entryRules: sealed }: Snapshot, hasOwnOrder: HasOwnOrder, isLast: boolean): void {
-    const { admissions, succession, entryRulesCipher } = this.#leader
-    const rules = sealed && entryRulesCipher.keyFor(sealed.version)?.open(EntryRules, sealed.body)
+    const { admissions, succession, snapshots } = this.#leader
+    const rules = sealed && snapshots.entryRulesCipher.keyFor(sealed.version)?.open(EntryRules, sealed.body)
     // Guests who were away have no roster entry, so the snapshot lacks their mutes and rooms.
     if (!rules || rules.away > 0) succession.warnings.add('handover')
     if (!rules) return

@@ -41,8 +41,8 @@ export interface LeaderFeature {
   handleLeadGranted(): void
   handleWelcomed(seated: SeatedMember): void
   handleStatus?(seated: SeatedMember, status: Status): void
-  /** Called after each regular snapshot, as a clock for timeouts. */
-  tick?(): void
+  /** Called after each snapshot that the server has asked for. */
+  checkTimeouts?(): void
   readonly switches?: FeatureSwitches
   /** Takes over an earlier leader's switches, except those on which this leader has given its own order. */
   adopt?(snapshot: Snapshot, isOwn: (name: keyof FeatureSwitches) => boolean): void

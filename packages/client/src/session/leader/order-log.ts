@@ -1,4 +1,4 @@
-import { isLater, type LogicalClock } from '@sotto/protocol'
+import { isLater, type LogicalClock, MAIN_ROOM } from '@sotto/protocol'
 import type { MemberRecord } from '../leader-state.ts'
 import { type DecisionKey, type Decisions, indexDecisions } from './decisions.ts'
 
@@ -46,7 +46,7 @@ export class OrderLog {
     clock: LogicalClock,
     at: number,
     nameOf: (record: MemberRecord) => string,
-  ): void {
+  ): { movedAnyone: boolean } {
     // In a meeting of thousands, describing everyone for each order would be slow.
     const earlier = new Map(previous.state.people.map((person) => [person.signingKey, person]))
     const touched = current.state.people.filter((person) => {
@@ -62,6 +62,8 @@ export class OrderLog {
       const changed = before.has(key) ? before.get(key)!.value !== value : key.startsWith('removed')
       if (changed) this.#entries.set(key, { value, verb, name: subject && nameOf(subject), clock, at })
     }
+    const roomBefore = (key: string): number => earlier.get(key)?.room ?? MAIN_ROOM
+    return { movedAnyone: touched.some(({ signingKey, room }) => room !== roomBefore(signingKey)) }
   }
 
   decidedAfter(key: DecisionKey, clock: LogicalClock): boolean {

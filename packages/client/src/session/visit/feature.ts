@@ -2,8 +2,8 @@ import type { ServerMessage, Snapshot, Status } from '@sotto/protocol'
 import type { LeaderFeatureFactory } from '../leader/leader-feature.ts'
 
 /**
- * Which side of a feature receives a message. A message for the leader is followed by a redraw, unless it is of a
- * kind that comes by the hundred. The member's side decides for itself when to redraw.
+ * Which side of a feature receives a message. A message for the leader is followed by a redraw, unless it is
+ * of a kind that comes by the hundred. The member's side decides for itself when to redraw.
  */
 export type Route = 'member' | 'leader' | 'leader-no-redraw'
 

@@ -5,8 +5,8 @@ import type { Visit } from './visit.ts'
 import type { VisitParts } from './visit-parts.ts'
 
 /**
- * Passes each of the server's messages to the part that handles it, and decides whether a redraw follows. A new
- * message is added to the switch here, or to the `routes` of its feature.
+ * Passes each of the server's messages to the part that handles it, and decides whether a redraw follows. A
+ * new message is added to the switch here, or to the `routes` of its feature.
  */
 export class MessageRouter {
   readonly #parts: VisitParts

@@ -29,8 +29,8 @@ export class MicrophoneController {
   }
 
   /**
-   * Mutes this person everywhere if they have been away for long, and returns whether it did. `inContact` says that
-   * a frame or a snapshot has just arrived.
+   * Mutes this person everywhere if they have been away for long, and returns whether it did. `inContact`
+   * says that a frame or a snapshot has just arrived.
    */
   checkAbsence({ inContact }: { inContact: boolean }): boolean {
     const { member, features, elapsed, redraw } = this.#parts

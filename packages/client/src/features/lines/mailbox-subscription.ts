@@ -1,0 +1,124 @@
+import { canServe, PIR_SCHEMES, QUERY_PACE } from '@sotto/he-wasm/lines'
+import { type ClientMessage, type OfType, roundMsOf, type ServerMessage, unpackSeats } from '@sotto/protocol'
+import type { FeatureContext } from '../feature-context.ts'
+import type { LineCommand } from './media/line-commands.ts'
+import type { WorkLimiter } from './media/work-limiter.ts'
+import type { PirQueries, Round } from './pir-queries.ts'
+
+/** After a stall, this many rounds' worth of work may be done at once, beyond the round that is due. */
+export const BURST_ROUNDS = 2
+
+export interface MailboxSubscriptionOptions extends Pick<FeatureContext, 'seat' | 'now' | 'send' | 'track'> {
+  queries: PirQueries
+  limiters: Record<'rounds' | 'keys', WorkLimiter>
+  /** Nothing is sent before this resolves. */
+  ready: Promise<void>
+  toLine: (command: LineCommand) => void
+  /** The seat of the other end, during a call. */
+  peerSeat: () => number | undefined
+  nextDial: () => Promise<ClientMessage>
+  /** Called after each reply, and after each dial message, once work can no longer delay it. */
+  replied: () => void
+  dialled: () => void
+}
+
+interface SubscribedRound extends Round {
+  /** The seat whose mailbox this client reads in that round. */
+  readSeat?: number
+  /** The server announced it sooner than an honest one would, so it gets no dial message and no query. */
+  tooSoon: boolean
+}
+
+/**
+ * Answers the server's rounds on one connection, with a dial message and a PIR query for each. It sends only
+ * when asked, no faster than an honest server would ask, and exactly the same in a call as out of one.
+ */
+export class MailboxSubscription {
+  current: SubscribedRound | undefined
+  next: SubscribedRound | undefined
+  readonly #options: MailboxSubscriptionOptions
+  /** Replies leave in the order in which they were asked for. */
+  #replies: Promise<void>
+  #closed = false
+
+  constructor(options: MailboxSubscriptionOptions) {
+    this.#options = options
+    this.#replies = options.ready
+  }
+
+  /** The server describes the next round as the current one begins. */
+  handleRound({ round: number, method, seats }: OfType<ServerMessage, 'line-round'>): boolean {
+    const { limiters, toLine, now, track, nextDial, dialled } = this.#options
+    const next = { number, method, seats: unpackSeats(seats), tooSoon: false }
+    if (number <= (this.next?.number ?? 0) || !canServe(method, next.seats.length)) return false
+    this.current = this.next
+    this.next = next
+    toLine({ type: 'round', round: number, method, mailboxes: next.seats.length })
+    const roundMs = roundMsOf(next.seats.length)
+    next.tooSoon = !limiters.rounds.allows(now(), roundMs, BURST_ROUNDS * roundMs)
+    if (next.tooSoon) return true
+    this.#reply(nextDial())
+    track(this.#replies.then(dialled))
+    return true
+  }
+
+  handleQueryRequest(request: OfType<ServerMessage, 'line-query-request'>): boolean {
+    const { next } = this
+    const { queries } = this.#options
+    if (next?.number !== request.round) return false
+    if (request.part === 'query' ? next.tooSoon : !this.#maySendKeyPiece(next)) return false
+    if (request.part === 'query' && !queries.has(next)) queries.create(next, this.#chooseMailbox(next))
+    this.#reply(queries.piece(next, request))
+    return true
+  }
+
+  /**
+   * Where every client downloads all mailboxes, there is no query to wait for, so a call can be heard at
+   * once.
+   */
+  followPeer(): void {
+    for (const round of [this.current, this.next])
+      if (round && PIR_SCHEMES[round.method].pieceBytes === 0 && round.readSeat !== this.#wantedSeat(round))
+        this.#chooseMailbox(round)
+  }
+
+  close(): void {
+    this.#options.toLine({ type: 'stop' })
+    this.#closed = true
+  }
+
+  /** The server never asks again for a piece that was skipped, so a burst of all of them is allowed. */
+  #maySendKeyPiece({ method }: Round): boolean {
+    const { limiters, now } = this.#options
+    const { apartMs } = QUERY_PACE
+    return limiters.keys.allows(now(), apartMs, PIR_SCHEMES[method].keyPieces * apartMs)
+  }
+
+  /** An idle client reads its own mailbox. So does one whose peer has no mailbox in that round. */
+  #wantedSeat({ seats }: Round): number {
+    const peer = this.#options.peerSeat()
+    return peer !== undefined && seats.includes(peer) ? peer : this.#options.seat()
+  }
+
+  /** Returns the mailbox to read in that round, and gives the receiver the key that decrypts the answers. */
+  #chooseMailbox(round: SubscribedRound): number {
+    const { queries, toLine, track } = this.#options
+    round.readSeat = this.#wantedSeat(round)
+    const mailbox = Math.max(0, round.seats.indexOf(round.readSeat))
+    track(
+      queries.keyFor(round.method).then(({ key }) => {
+        if (!this.#closed) toLine({ type: 'query', round: round.number, mailbox, key })
+      }),
+    )
+    return mailbox
+  }
+
+  #reply(pending: Promise<ClientMessage | undefined>): void {
+    const { send, track, replied } = this.#options
+    this.#replies = Promise.all([pending, this.#replies]).then(([message]) => {
+      if (message && !this.#closed) send(message)
+      replied()
+    })
+    track(this.#replies)
+  }
+}
