@@ -1,5 +1,5 @@
 import { LocalKeyGenerator } from './crypto/local-key-generator.ts'
-import { type FeatureAudio, SIDE_STREAM, sideSpeakerOf } from './features/feature-audio.ts'
+import { type FeatureAudio, SIDE_STREAM, sideSpeakerOf } from './features/worker-features.ts'
 import { LocalCryptoWorker } from './features/local-crypto-worker.ts'
 import {
   LocalMediaPipeline,
