@@ -114,7 +114,7 @@ test('a known member under a new name has to knock, and someone who is away can 
 })
 
 test('a guest is told who has left with the key, until their own audio uses a new one @long', async ({
-  botHosts: { ada, ben, link },
+  botHosts: { ben, link },
   silentGuests,
 }) => {
   const [cleo] = await silentGuests(['Cleo'], link)

@@ -1,18 +1,18 @@
-import type { Platform, MediaPipeline } from '@sotto/client'
+import type { MediaPipeline, Platform } from '@sotto/client'
 
 /** Keeps a media pipeline sending while `ignoresMutes` is true, so that only the masks silence it. */
 export function withMuteOverride(
   ignoresMutes: () => boolean | undefined,
-  voice: MediaPipeline,
+  pipeline: MediaPipeline,
 ): MediaPipeline {
   return {
     toSender: (command) =>
-      voice.toSender(
+      pipeline.toSender(
         command.type === 'microphone' && ignoresMutes() ? { ...command, muted: false } : command,
       ),
-    toReceiver: (command) => voice.toReceiver(command),
-    hasSideStream: voice.hasSideStream,
-    close: () => voice.close(),
+    toReceiver: (command) => pipeline.toReceiver(command),
+    hasSideStream: pipeline.hasSideStream,
+    close: () => pipeline.close(),
   }
 }
 

@@ -2,7 +2,7 @@ import { createHostRecord, type Host, Participant } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
 import { DEFAULT_SETTINGS, type Invite, parseInvite } from '@sotto/protocol'
 import { ignoringMutes } from '../ignore-mutes.ts'
-import { markersIn, markerOf } from '../voice-markers.ts'
+import { markerOf, markersIn } from '../voice-markers.ts'
 
 export interface HeardFrame {
   tick: number

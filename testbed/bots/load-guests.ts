@@ -60,13 +60,13 @@ export async function joinLoadGuests(
     const platform: Platform = {
       ...real,
       network: withFewSnapshots(real.network, snapshots),
-      openPipeline: (emit) => cannedVoice(cryptosystems, emit, snapshots, pattern, index),
+      openPipeline: (emit) => cannedPipeline(cryptosystems, emit, snapshots, pattern, index),
     }
     return Participant.join(platform, invite, { name })
   })
 }
 
-function cannedVoice(
+function cannedPipeline(
   cryptosystems: Cryptosystems,
   emit: (event: PipelineEvent) => void,
   snapshots: SnapshotDemand,

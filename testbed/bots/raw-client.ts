@@ -8,8 +8,8 @@ import {
   meetingIdOf,
   type OfType,
   ServerMessage,
-  signCharter,
   SIGNALLING_PATH,
+  signCharter,
   Signer,
   WELCOME_BYTES,
 } from '@sotto/protocol'

@@ -99,12 +99,7 @@ export class GroundTruth {
     return together(
       patch(Roster.prototype, 'seat', (seat, seated) => {
         const person = this.#options.people.find(({ signingKey }) => signingKey === seated.record.signingKey)!
-        this.#admissions.set(seated.pair, {
-          person,
-          moment: this.nextMoment(),
-          chatKeys: [],
-          roomKeys: [],
-        })
+        this.#admissions.set(seated.pair, { person, moment: this.nextMoment(), chatKeys: [], roomKeys: [] })
         return seat(seated)
       }),
       patch(PairChannel.prototype, 'sealKeys', function (sealKeys, keys) {

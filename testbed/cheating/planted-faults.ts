@@ -4,7 +4,6 @@ import {
   AudioKeyTracker,
   ChatRatchet,
   HandoverEvidence,
-  type HeldKeys,
   KeyRotation,
   LeaderLiveness,
   Microphone,

@@ -1,8 +1,8 @@
 // Changes one place in a value and keeps the rest, so that it still decodes and reaches the schema.
 import { pack } from '@sotto/protocol'
+import type { Random } from '../random.ts'
 import { mutateBytes, overwriteBytes } from './mutate-bytes.ts'
 import { mutateText } from './mutate-text.ts'
-import type { Random } from '../random.ts'
 
 // prettier-ignore
 const ODD_NUMBERS = [

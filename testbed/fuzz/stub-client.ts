@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { decodeFrame, decodeMessage, FRAME_HEADER_BYTES, ServerMessage } from '@sotto/protocol'
-import type { ClientTransport, ClientEvents, Hub } from '@sotto/sfu-mixer/core'
+import type { ClientEvents, ClientTransport, Hub } from '@sotto/sfu-mixer/core'
 
 /** A client of the server's core that remembers just enough to send something plausible next. */
 export class StubClient implements ClientTransport {

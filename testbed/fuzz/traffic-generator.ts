@@ -1,10 +1,10 @@
 import { suiteOf } from '@sotto/he-wasm'
 import {
   type Charter,
+  ClaimReason,
   type ClientMessage,
   DEFAULT_SETTINGS,
   encodeFrame,
-  ClaimReason,
   leadTranscript,
   MASK_PIECE_BYTES,
   MaskKind,
@@ -16,10 +16,10 @@ import {
   Signer,
   ticketTranscript,
 } from '@sotto/protocol'
-import type { StubClient } from './stub-client.ts'
 import type { Random } from '../random.ts'
 import { CLIENT_MESSAGES, FINGERPRINT, WELCOME_BODY } from './sample-messages.ts'
 import { CO_HOST, DATE, END_NOTICE, filled } from './samples.ts'
+import type { StubClient } from './stub-client.ts'
 
 export type Transmission =
   { peer: StubClient; message: ClientMessage } | { peer: StubClient; frame: Uint8Array }

@@ -1,6 +1,6 @@
 import type { Actor } from '../simulation/simulation.ts'
-import type { ReferenceModel, ModelPerson } from './reference-model.ts'
 import type { ModelCoverage } from './model-coverage.ts'
+import type { ModelPerson, ReferenceModel } from './reference-model.ts'
 
 /** Thrown when the simulated meeting differs from the reference model. */
 export class ModelMismatch extends Error {}

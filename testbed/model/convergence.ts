@@ -1,8 +1,8 @@
 import type { MeetingView } from '@sotto/client'
-import { arrive } from './events/people.ts'
 import { hasLastingLeader } from './events/model-event.ts'
-import type { ModelPerson } from './reference-model.ts'
+import { arrive } from './events/people.ts'
 import type { ModelCheckedMeeting } from './model-checked-meeting.ts'
+import type { ModelPerson } from './reference-model.ts'
 
 /** Enough to notice a frozen leader, to reach the last co-host's turn, and to start a new epoch. */
 const LEADER_MS = 16_000

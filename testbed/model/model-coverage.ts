@@ -11,15 +11,12 @@ export class ModelCoverage {
   readonly longestLagMs: Record<string, number> = {}
 
   get figures(): object {
-    const { simulatedMs, framesChecked, settledChecks, changesOfLeader, gaplessEpochChanges } = this
+    const { simulatedMs, events, ...counts } = this
+    const sorted = Object.entries(events).sort(([a], [b]) => a.localeCompare(b))
     return {
       simulatedMinutes: Math.round(simulatedMs / 60_000),
-      framesChecked,
-      settledChecks,
-      changesOfLeader,
-      gaplessEpochChanges,
-      longestLagMs: this.longestLagMs,
-      events: Object.fromEntries(Object.entries(this.events).sort(([a], [b]) => a.localeCompare(b))),
+      ...counts,
+      events: Object.fromEntries(sorted),
     }
   }
 }

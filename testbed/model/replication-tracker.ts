@@ -1,5 +1,5 @@
 import { HEARTBEAT_MS } from '@sotto/protocol'
-import type { ReferenceModel, ModelPerson } from './reference-model.ts'
+import type { ModelPerson, ReferenceModel } from './reference-model.ts'
 
 /** An order is in the next snapshot, which is sent within a heartbeat. */
 const ORDER_MS = HEARTBEAT_MS + 100

@@ -1,4 +1,4 @@
-import type { MediaChannel, Network, Channel, ChannelEvents } from '@sotto/client'
+import type { Channel, ChannelEvents, MediaChannel, Network } from '@sotto/client'
 import type { Packet } from './simulated-network.ts'
 
 export interface PacketInterceptorOptions {

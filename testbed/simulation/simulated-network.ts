@@ -1,4 +1,4 @@
-import type { MediaChannel, Network, Channel, ChannelEvents } from '@sotto/client'
+import type { Channel, ChannelEvents, MediaChannel, Network } from '@sotto/client'
 import { encodeMessage } from '@sotto/protocol'
 import type { ClientEvents, Hub } from '@sotto/sfu-mixer/core'
 import type { VirtualScheduler } from './virtual-scheduler.ts'
@@ -90,11 +90,7 @@ export class SimulatedNetwork implements Network {
       close: () => void scheduler.after(this.delayMs, () => open.socket?.closed()),
     }
     const connection = hub.connect(client, scheduler.now)
-    const open: OpenConnection = {
-      connection,
-      socket: events,
-      severed: false,
-    }
+    const open: OpenConnection = { connection, socket: events, severed: false }
     this.#open = open
     this.hub = hub
     return {

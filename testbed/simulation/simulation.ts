@@ -8,23 +8,24 @@ import {
   type Profile,
 } from '@sotto/client'
 import { localPlatform } from '@sotto/client/media'
+import type { LocalAudio } from '@sotto/client/node'
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
 import { type Evaluator, loadEvaluators } from '@sotto/he-wasm/mixer'
 import {
   DEFAULT_SERVER_LIMITS,
   DEFAULT_SETTINGS,
   type Invite,
-  parseInvite,
   type MachineResources,
+  parseInvite,
   type ServerLimits,
   type Settings,
 } from '@sotto/protocol'
 import { Hub, type HubOptions } from '@sotto/sfu-mixer/core'
 import { loadFeatures } from '@sotto/sfu-mixer/testing'
 import { withMuteOverride } from '../ignore-mutes.ts'
-import { markersIn, markerOf } from '../voice-markers.ts'
-import { VirtualScheduler } from './virtual-scheduler.ts'
+import { markerOf, markersIn } from '../voice-markers.ts'
 import { type Packet, SimulatedNetwork } from './simulated-network.ts'
+import { VirtualScheduler } from './virtual-scheduler.ts'
 
 const FIRST_DATE = Date.UTC(2030, 0)
 const APP_URL = 'https://meet.example/'
@@ -68,8 +69,6 @@ export interface Actor {
   ignoresMutes?: boolean
   /** Replaces their voice marker, for tests that need another signal. */
   microphone?: (block: Float32Array, settings: Settings) => void
-  /** Every packet that came to them on a private line. */
-  readonly heardOnLine: { at: number; samples: Float32Array }[]
   /** Every frame that they decrypted, with the names of those who were in it. */
   readonly heard: { tick: number; at: number; voices: string[] }[]
 }
@@ -87,18 +86,12 @@ export class Simulation {
   skippedMs = 0
   /** The IP address of the next actor. */
   address = '192.0.2.1'
-  readonly #limits: ServerLimits
-  readonly #token: string | undefined
-  readonly #cryptography: Cryptography
-  readonly #recordTraffic: boolean
-  readonly #machine: MachineResources | undefined
+  /** More inputs or outputs for the audio of the next actors, such as a feature's own speaker. */
+  extraAudio = (_actor: Actor): LocalAudio => ({})
+  readonly #options: SimulationOptions
 
   constructor(options: SimulationOptions = {}) {
-    this.#cryptography = options.cryptography ?? REAL_CRYPTOGRAPHY
-    this.#recordTraffic = options.recordTraffic ?? true
-    this.#limits = { ...DEFAULT_SERVER_LIMITS, ...options.limits }
-    this.#token = options.token
-    this.#machine = options.machine
+    this.#options = options
     this.startServer()
     this.scheduler.every(5, () => {
       for (const hub of new Set([this, ...this.actors].map((owner) => owner.hub)))
@@ -109,16 +102,9 @@ export class Simulation {
   readonly date = (): number => FIRST_DATE + this.skippedMs + this.scheduler.now
 
   createHub(date: () => number = this.date, more: Partial<HubOptions> = {}): Hub {
-    const { createEvaluator } = this.#cryptography
-    return new Hub({
-      createEvaluator,
-      features,
-      limits: this.#limits,
-      token: this.#token,
-      machine: this.#machine,
-      date,
-      ...more,
-    })
+    const { cryptography: { createEvaluator } = REAL_CRYPTOGRAPHY, token, machine } = this.#options
+    const limits = { ...DEFAULT_SERVER_LIMITS, ...this.#options.limits }
+    return new Hub({ createEvaluator, features, limits, token, machine, date, ...more })
   }
 
   startServer(): void {
@@ -208,14 +194,15 @@ export class Simulation {
 
   #addActor(name: string, { attended }: Partial<Profile>, start: (platform: Platform) => Participant): Actor {
     const { scheduler } = this
+    const { recordTraffic = true } = this.#options
     const network = new SimulatedNetwork({
       scheduler,
       hub: (nodeUrl) => this.route(actor, nodeUrl),
-      observe: (packet) => this.#recordTraffic && this.traffic.push({ ...packet, actor, at: scheduler.now }),
+      observe: (packet) => recordTraffic && this.traffic.push({ ...packet, actor, at: scheduler.now }),
       settle: () => actor.participant.idle(),
     })
     network.address = this.address
-    const actor = { name, attended, network, talking: true, heard: [], heardOnLine: [] } as unknown as Actor
+    const actor = { name, attended, network, talking: true, heard: [] } as unknown as Actor
     this.actors.push(actor)
     actor.participant = start(this.#platform(actor))
     return actor
@@ -223,14 +210,12 @@ export class Simulation {
 
   #platform(actor: Actor): Platform {
     const { scheduler, actors } = this
-    const { cryptosystems } = this.#cryptography
+    const { cryptosystems } = this.#options.cryptography ?? REAL_CRYPTOGRAPHY
     const index = actors.indexOf(actor)
     const microphone = (block: Float32Array, settings: Settings): void =>
       actor.microphone
         ? actor.microphone(block, settings)
         : void block.fill(actor.talking ? markerOf(index) : 0)
-    const lineSpeaker = (_: number, samples: Float32Array): void =>
-      void actor.heardOnLine.push({ at: scheduler.now, samples })
     const speaker = (tick: number, samples: Float32Array, settings: Settings): void => {
       const names = actors.map(({ name }) => name)
       actor.heard.push({ tick, at: scheduler.now, voices: markersIn(samples, settings, names) })
@@ -238,7 +223,7 @@ export class Simulation {
     const now = (): number => scheduler.now
     const local = localPlatform(
       { cryptosystems, now, every: (ms, pump) => scheduler.every(ms, pump) },
-      { microphone, speaker, lineSpeaker },
+      { microphone, speaker, ...this.extraAudio(actor) },
     )
     return {
       ...local,

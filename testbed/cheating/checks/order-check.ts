@@ -32,10 +32,10 @@ export class OrderCheck extends InvariantCheck {
   #end: { giver: SimulatedTab; accountedAt: number } | undefined
 
   /** `give` returns the decisions that its order stands for. Others that it changes are not tracked. */
-  gives(giver: SimulatedTab, give: () => Record<string, unknown>): [string, unknown][] {
+  gives(giver: SimulatedTab, give: () => Record<string, unknown> | void): [string, unknown][] {
     const { people, truth, now } = this.meeting
     const [before, moment] = [decisionsAt(giver, people), truth.nextMoment()]
-    const wanted = Object.entries(give())
+    const wanted = Object.entries(give() ?? {})
     for (const [name, value] of decisionsAt(giver, people))
       if (value !== before.get(name)) this.#orders.delete(name)
     for (const [name, value] of wanted) {

@@ -1,5 +1,5 @@
 // The orders that a leader can give. Each picks its target only from what the leader's screen shows.
-import type { Host, HostView, MeetingView } from '@sotto/client'
+import type { Host, HostView, MeetingView, Person } from '@sotto/client'
 import { parseInvite } from '@sotto/protocol'
 import { deckOf } from '../../random.ts'
 import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
@@ -20,29 +20,31 @@ interface OrderTarget {
   number: number
 }
 
+type Targets = (context: OrderContext) => OrderTarget[]
+type PersonalMethod = 'admit' | 'appoint' | 'revoke' | 'mute' | 'unmute'
+
 export interface Order extends CheatingEvent {
   /** Plans the order for a chosen leader, and optionally about a chosen person. */
   planAt(meeting: CheatedMeeting, tab: SimulatedTab, about?: SimulatedPerson): Plan | undefined
 }
 
+const canGiveOrders = ({ leads, asleep, screen }: SimulatedTab): boolean => leads && !asleep && !!screen.host
+
 /** `give` returns the decisions that the order stands for. */
 function order(
   name: string,
   weight: number,
-  targets: (context: OrderContext) => OrderTarget[],
+  targets: Targets,
   give: (host: Host, target: OrderTarget, context: OrderContext) => Record<string, unknown> | void,
 ): Order {
   const planAt: Order['planAt'] = (meeting, tab, about) => {
-    if (!tab.leads || tab.asleep || !tab.screen.host) return undefined
-    const context = { meeting, tab, view: tab.screen, hostView: tab.screen.host }
+    if (!canGiveOrders(tab)) return undefined
+    const context = { meeting, tab, view: tab.screen, hostView: tab.screen.host! }
     const target = meeting.random.pick(targets(context).filter(({ person }) => !about || person === about))
     if (!target) return undefined
     const happen = (): string =>
       unlessRefused(() => {
-        const wanted = meeting.orders.gives(
-          tab,
-          () => tab.act(({ host }) => give(host!, target, context)) ?? {},
-        )
+        const wanted = meeting.orders.gives(tab, () => tab.act(({ host }) => give(host!, target, context)))
         return wanted.flat().join(' ') || target.person.name
       })
     return { subject: tab.label, happen }
@@ -54,61 +56,58 @@ function order(
   return { name, weight, plan, planAt }
 }
 
-function targetsOf(
-  { meeting }: OrderContext,
-  candidates: readonly (readonly [name: string | undefined, number: number])[],
-): OrderTarget[] {
-  return candidates.flatMap(([name, number]) =>
-    meeting.people.filter((person) => person.goesBy(name)).map((person) => ({ person, number })),
-  )
+function targetsOf({ meeting }: OrderContext, name: string | undefined, number: number): OrderTarget[] {
+  return meeting.people.filter((person) => person.goesBy(name)).map((person) => ({ person, number }))
 }
 
-const listed =
-  (test: (entry: MeetingView['people'][number], context: OrderContext) => boolean) =>
-  (context: OrderContext): OrderTarget[] =>
-    targetsOf(
-      context,
-      context.view.people
-        .filter((entry) => !entry.me && test(entry, context))
-        .map(({ name, member }) => [name, member]),
+function listed(test: (entry: Person, context: OrderContext) => boolean): Targets {
+  return (context) =>
+    context.view.people.flatMap((entry) =>
+      !entry.me && test(entry, context) ? targetsOf(context, entry.name, entry.member) : [],
     )
-const waiting = (context: OrderContext): OrderTarget[] =>
-  targetsOf(
-    context,
-    context.hostView.waiting.map(({ name, ticket }) => [name, ticket]),
-  )
-const absent = (context: OrderContext): OrderTarget[] =>
-  targetsOf(
-    context,
-    context.hostView.absent.map(({ name, member }) => [name, member]),
-  )
+}
+
+const waiting: Targets = (context) =>
+  context.hostView.waiting.flatMap(({ name, ticket }) => targetsOf(context, name, ticket))
+const absent: Targets = (context) =>
+  context.hostView.absent.flatMap(({ name, member }) => targetsOf(context, name, member))
+/** For an order that is about nobody, the leader stands in as the target. */
 const when =
-  (test: (context: OrderContext) => boolean) =>
-  (context: OrderContext): OrderTarget[] =>
+  (test: (context: OrderContext) => boolean): Targets =>
+  (context) =>
     test(context) ? [{ person: context.tab.person, number: 0 }] : []
 const always = when(() => true)
 const roomsOpen = when(({ hostView }) => hostView.rooms.open)
 
-export const ADMIT = order('admit', 14, waiting, (host, { person, number }) => {
-  host.admit(number)
-  return { [`${person.name} admitted`]: true }
-})
+const guests = listed(({ coHost, host }, { hostView }) => hostView.isHost && !coHost && !host)
+const coHosts = listed(({ coHost }, { hostView }) => hostView.isHost && coHost)
+const unmuted = listed(({ hostMuted, host }) => !hostMuted && !host)
+const muted = listed(({ hostMuted, audience }) => hostMuted && !audience)
+
+/** An order that calls one method of the host about one person, and so sets one decision about them. */
+function setting(
+  method: PersonalMethod,
+  weight: number,
+  targets: Targets,
+  decision: string,
+  to = true,
+): Order {
+  return order(method, weight, targets, (host, { person, number }) => {
+    host[method](number)
+    return { [`${person.name} ${decision}`]: to }
+  })
+}
+
+export const ADMIT = setting('admit', 14, waiting, 'admitted')
+export const APPOINT = setting('appoint', 2, guests, 'co-host')
+export const MUTE = setting('mute', 4, unmuted, 'muted')
+export const UNMUTE = setting('unmute', 8, muted, 'muted', false)
 
 export const DENY = order('deny', 4, waiting, (host, { person, number }, { meeting, tab }) => {
   host.deny(number)
   meeting.orders.denies(tab, number, `${person.name} denied`)
   return { [`${person.name} denied`]: true }
 })
-
-export const APPOINT = order(
-  'appoint',
-  2,
-  listed(({ coHost, host }, { hostView }) => hostView.isHost && !coHost && !host),
-  (host, { person, number }) => {
-    host.appoint(number)
-    return { [`${person.name} co-host`]: true }
-  },
-)
 
 export const REMOVE = order(
   'remove',
@@ -118,26 +117,6 @@ export const REMOVE = order(
     host.remove(number)
     meeting.orders.forget(...['admitted', 'co-host', 'muted', 'room'].map((name) => `${person.name} ${name}`))
     return { [`${person.name} removed`]: true }
-  },
-)
-
-export const MUTE = order(
-  'mute',
-  4,
-  listed(({ hostMuted, host }) => !hostMuted && !host),
-  (host, { person, number }) => {
-    host.mute(number)
-    return { [`${person.name} muted`]: true }
-  },
-)
-
-export const UNMUTE = order(
-  'unmute',
-  8,
-  listed(({ hostMuted, audience }) => hostMuted && !audience),
-  (host, { person, number }) => {
-    host.unmute(number)
-    return { [`${person.name} muted`]: false }
   },
 )
 
@@ -166,15 +145,7 @@ export const ORDERS: readonly Order[] = [
   UNMUTE,
   OPEN_ROOMS,
   DENY,
-  order(
-    'revoke',
-    1,
-    listed(({ coHost }, { hostView }) => hostView.isHost && coHost),
-    (host, { person, number }) => {
-      host.revoke(number)
-      return { [`${person.name} co-host`]: false }
-    },
-  ),
+  setting('revoke', 1, coHosts, 'co-host', false),
   order('lock', 2, always, (host, _, { hostView }) => {
     host.setLocked(!hostView.locked)
     return { locked: !hostView.locked }
@@ -235,10 +206,5 @@ export function give(
 
 /** Gives one random order, if the tab leads. */
 export async function giveAny(meeting: CheatedMeeting, tab: SimulatedTab): Promise<void> {
-  while (
-    tab.leads &&
-    !tab.asleep &&
-    tab.screen.host &&
-    !(await give(meeting, tab, meeting.random.pick(DECK)))
-  );
+  while (canGiveOrders(tab) && !(await give(meeting, tab, meeting.random.pick(DECK))));
 }

@@ -15,8 +15,8 @@ export const followers: Candidates = (meeting) => joined(meeting).filter(({ lead
 
 const away: Candidates<SimulatedPerson> = (meeting) =>
   meeting.people.filter((person) => !meeting.tabs.some((tab) => tab.person === person))
-const returning: Candidates<SimulatedPerson> = (meeting) =>
-  away(meeting).filter(({ stored }) => stored.length > 1)
+const returning = (meeting: CheatedMeeting, removed: boolean): SimulatedPerson[] =>
+  away(meeting).filter(({ stored, ending }) => stored.length > 1 && (ending === 'removed') === removed)
 
 export function leave(tab: SimulatedTab): void {
   tab.act((participant) => participant.leave())
@@ -68,12 +68,7 @@ function join(meeting: CheatedMeeting, person: SimulatedPerson): void {
   meeting.open(person, { muted: meeting.random.oneIn(4) })
 }
 
-export const RETURN = event(
-  'return',
-  3,
-  (meeting) => returning(meeting).filter(({ ending }) => ending !== 'removed'),
-  join,
-)
+export const RETURN = event('return', 3, (meeting) => returning(meeting, false), join)
 
 export const OWN_UNMUTE = event(
   'own unmute',
@@ -101,16 +96,11 @@ export const PEOPLE: readonly CheatingEvent[] = [
   RETURN,
   OWN_UNMUTE,
   DISMISS,
-  event(
-    'return after a removal',
-    2,
-    (meeting) => returning(meeting).filter(({ ending }) => ending === 'removed'),
-    join,
-  ),
+  event('return after a removal', 2, (meeting) => returning(meeting, true), join),
   event(
     'return under another name',
     2,
-    (meeting) => returning(meeting).filter(({ altered }) => altered),
+    (meeting) => away(meeting).filter(({ stored, altered }) => stored.length > 1 && altered),
     (meeting, person) => void meeting.open(person, { name: `${person.name} the second` }),
   ),
   event(

@@ -23,7 +23,7 @@ import {
   STATUS_BYTES,
 } from '@sotto/protocol'
 import type { Random } from '../../random.ts'
-import { type Harness, harness, type Target } from '../fuzzer.ts'
+import { harness, type Harness, type Target } from '../fuzzer.ts'
 import { mutateValue, mutateWithin } from '../mutate-value.ts'
 import { BARE_SNAPSHOT, filled, SNAPSHOTS, STATUS } from '../samples.ts'
 

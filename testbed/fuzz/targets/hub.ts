@@ -3,14 +3,14 @@ import { loadEvaluators } from '@sotto/he-wasm/mixer'
 import { DEFAULT_SERVER_LIMITS, encodeMessage } from '@sotto/protocol'
 import { Hub, type ServerStats } from '@sotto/sfu-mixer/core'
 import { loadFeatures } from '@sotto/sfu-mixer/testing'
+import type { Random } from '../../random.ts'
 import { asMessage } from '../envelopes.ts'
-import { type Harness, type Target } from '../fuzzer.ts'
+import type { Harness, Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 import { mutatePacked } from '../mutate-value.ts'
-import { StubClient } from '../stub-client.ts'
-import type { Random } from '../../random.ts'
 import { DATE } from '../samples.ts'
-import { type Transmission, TrafficGenerator } from '../traffic-generator.ts'
+import { StubClient } from '../stub-client.ts'
+import { TrafficGenerator, type Transmission } from '../traffic-generator.ts'
 
 const createEvaluator = await loadEvaluators()
 const features = await loadFeatures()

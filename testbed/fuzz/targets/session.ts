@@ -13,7 +13,7 @@ import { LEADER_STATE_PAGE_BYTES, LogicalClock, pack, Snapshot } from '@sotto/pr
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
 import { mutateValue, mutateWithin } from '../mutate-value.ts'
-import { BARE_SNAPSHOT, DATE, filled, STATE_PAGE, ROSTER, SNAPSHOTS } from '../samples.ts'
+import { BARE_SNAPSHOT, DATE, filled, ROSTER, SNAPSHOTS, STATE_PAGE } from '../samples.ts'
 
 const pair = new PairChannel(filled(32))
 

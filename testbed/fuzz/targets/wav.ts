@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
 import { decodeWav, WavError } from '@sotto/audio/wav'
+import type { Random } from '../../random.ts'
 import { harness, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
-import type { Random } from '../../random.ts'
 
 const EXTENSIBLE = 0xfffe
 const MS_ADPCM = 2

@@ -1,8 +1,8 @@
 // What goes wrong with devices, networks and the server.
-import { replaceableLeader, leave } from './people.ts'
-import type { ModelEvent } from './model-event.ts'
+import { type ModelCheckedMeeting, RETRY_MS } from '../model-checked-meeting.ts'
 import type { ModelPerson } from '../reference-model.ts'
-import { RETRY_MS, type ModelCheckedMeeting } from '../model-checked-meeting.ts'
+import type { ModelEvent } from './model-event.ts'
+import { leave, replaceableLeader } from './people.ts'
 
 /** A tab whose first connection fails before its first heartbeat reports that, and does not retry. */
 const FIRST_HEARTBEAT_MS = 1100
@@ -18,6 +18,12 @@ function mayRestart(meeting: ModelCheckedMeeting): boolean {
   return connected(meeting).every(
     (person) => retries(meeting, person) && !(claims(person) && meeting.replication.isBehind(person)),
   )
+}
+
+function noteLostConnection(meeting: ModelCheckedMeeting, person: ModelPerson, downMs: number): void {
+  meeting.model.disconnect(person)
+  meeting.replication.reconnects(person, meeting.now + downMs + RETRY_MS)
+  meeting.checker.excuseGaps(person)
 }
 
 export const FAULTS: readonly ModelEvent[] = [
@@ -36,9 +42,7 @@ export const FAULTS: readonly ModelEvent[] = [
     subjects: (meeting) => meeting.model.who('in').filter((person) => retries(meeting, person)),
     happen(meeting, person) {
       meeting.deviceOf(person).actor.network.cut()
-      meeting.model.disconnect(person)
-      meeting.replication.reconnects(person, meeting.now + RETRY_MS)
-      meeting.checker.excuseGaps(person)
+      noteLostConnection(meeting, person, 0)
     },
   },
   {
@@ -76,11 +80,7 @@ export const FAULTS: readonly ModelEvent[] = [
     async happen(meeting) {
       const downMs = meeting.random.between(0, 1000)
       meeting.sim.killServer()
-      for (const person of connected(meeting)) {
-        meeting.model.disconnect(person)
-        meeting.replication.reconnects(person, meeting.now + downMs + RETRY_MS)
-        meeting.checker.excuseGaps(person)
-      }
+      for (const person of connected(meeting)) noteLostConnection(meeting, person, downMs)
       await meeting.run(downMs)
       meeting.sim.startServer()
       return `after ${downMs} ms`

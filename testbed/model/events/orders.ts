@@ -1,8 +1,8 @@
 // The orders that a leader can give. Each picks its target only from what the leader's screen shows.
 import type { Host } from '@sotto/client'
-import { hasLastingLeader, type ModelEvent } from './model-event.ts'
-import type { ReferenceModel, ModelPerson } from '../reference-model.ts'
 import type { ModelCheckedMeeting } from '../model-checked-meeting.ts'
+import type { ModelPerson, ReferenceModel } from '../reference-model.ts'
+import { hasLastingLeader, type ModelEvent } from './model-event.ts'
 
 const MOST_ROOMS = 5
 
@@ -15,6 +15,9 @@ interface OrderContext {
   member: (person: ModelPerson) => number | undefined
 }
 
+/** Lists those whom an order can be about now. */
+type Subjects = (context: OrderContext) => ModelPerson[]
+
 function contextOf(meeting: ModelCheckedMeeting): OrderContext {
   const leader = meeting.model.leader!
   const { host, view } = meeting.deviceOf(leader).actor.participant
@@ -26,7 +29,7 @@ function contextOf(meeting: ModelCheckedMeeting): OrderContext {
 function order(
   name: string,
   weight: number,
-  subjects: (context: OrderContext) => ModelPerson[],
+  subjects: Subjects,
   give: (context: OrderContext, subject: ModelPerson) => string | void,
 ): ModelEvent {
   return {
@@ -40,13 +43,15 @@ function order(
   }
 }
 
-const listed = ({ model, member }: OrderContext): ModelPerson[] =>
-  model.who('in').filter((person) => member(person))
+const listed: Subjects = ({ model, member }) => model.who('in').filter((person) => member(person))
 const leaderIf =
   (condition: (context: OrderContext) => boolean) =>
   (context: OrderContext): ModelPerson[] =>
     condition(context) ? [context.leader] : []
 const always = leaderIf(() => true)
+const whileRoomsOpen = leaderIf(({ model }) => model.roomsOpen)
+const whileRoomsLeft = leaderIf(({ model }) => model.rooms < MOST_ROOMS)
+const muted: Subjects = (context) => listed(context).filter(({ hostMuted }) => hostMuted)
 
 /** If an order races with a stranger's knock, either outcome is right, so the model could not predict it. */
 const noKnockInFlight = ({ meeting, model }: OrderContext): boolean =>
@@ -60,7 +65,7 @@ const nobodyInPlanIsReconnecting = ({ model, member }: OrderContext): boolean =>
 
 const ticketOf = ({ host }: OrderContext, person: ModelPerson): number | undefined =>
   host.view.waiting.find(({ name }) => name === person.name)?.ticket
-const waiting = (context: OrderContext): ModelPerson[] =>
+const waiting: Subjects = (context) =>
   context.model.who('waiting').filter((person) => ticketOf(context, person))
 
 /** The leader remembers those who have left, so they can be removed or revoked too. */
@@ -165,15 +170,10 @@ export const ORDERS: readonly ModelEvent[] = [
     host.mute(member(person)!)
     person.hostMuted = true
   }),
-  order(
-    'host unmute',
-    5,
-    (context) => listed(context).filter(({ hostMuted }) => hostMuted),
-    ({ host, member }, person) => {
-      host.unmute(member(person)!)
-      person.hostMuted = false
-    },
-  ),
+  order('host unmute', 5, muted, ({ host, member }, person) => {
+    host.unmute(member(person)!)
+    person.hostMuted = false
+  }),
   order('mute all', 1, always, ({ model, host }) => {
     host.muteAll()
     model.muteAll(true)
@@ -182,12 +182,7 @@ export const ORDERS: readonly ModelEvent[] = [
     host.unmuteAll()
     model.muteAll(false)
   }),
-  order(
-    'add room',
-    1,
-    leaderIf(({ model }) => model.rooms < MOST_ROOMS),
-    addRoom,
-  ),
+  order('add room', 1, whileRoomsLeft, addRoom),
   OPEN_ROOMS,
   order(
     'move',
@@ -195,29 +190,14 @@ export const ORDERS: readonly ModelEvent[] = [
     (context) => listed(context).filter((person) => context.model.rooms > 0 && person !== context.leader),
     move,
   ),
-  order(
-    'visit',
-    2,
-    leaderIf(({ model }) => model.roomsOpen),
-    move,
-  ),
-  order(
-    'speak to all',
-    4,
-    leaderIf(({ model }) => model.roomsOpen),
-    ({ model, host, leader }) => {
-      model.speaksToAll = model.speaksToAll ? undefined : leader
-      host.speakToAll(model.speaksToAll !== undefined)
-      return model.speaksToAll ? 'on' : 'off'
-    },
-  ),
-  order(
-    'close rooms',
-    2,
-    leaderIf(({ model }) => model.roomsOpen),
-    ({ model, host }) => {
-      host.closeRooms()
-      model.closeRooms()
-    },
-  ),
+  order('visit', 2, whileRoomsOpen, move),
+  order('speak to all', 4, whileRoomsOpen, ({ model, host, leader }) => {
+    model.speaksToAll = model.speaksToAll ? undefined : leader
+    host.speakToAll(model.speaksToAll !== undefined)
+    return model.speaksToAll ? 'on' : 'off'
+  }),
+  order('close rooms', 2, whileRoomsOpen, ({ model, host }) => {
+    host.closeRooms()
+    model.closeRooms()
+  }),
 ]

@@ -1,7 +1,7 @@
 // What people do by themselves: they join, leave, and mute.
-import { hasLastingLeader, type ModelEvent } from './model-event.ts'
+import { KNOCK_MS, type ModelCheckedMeeting, RETRY_MS } from '../model-checked-meeting.ts'
 import type { ModelPerson } from '../reference-model.ts'
-import { KNOCK_MS, RETRY_MS, type ModelCheckedMeeting } from '../model-checked-meeting.ts'
+import { hasLastingLeader, type ModelEvent } from './model-event.ts'
 
 /** Someone with stale leader state returns only while another leads, who will bring it up to date. */
 function mayArrive(meeting: ModelCheckedMeeting, person: ModelPerson): boolean {

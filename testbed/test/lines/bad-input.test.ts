@@ -3,14 +3,14 @@ import { describe, expect, test } from 'vitest'
 import { kindOf, messageIn, readableTraffic } from '../../simulation/packets.ts'
 import { inviteFrom, memberOf } from '../../simulation/simulation.ts'
 import { packetsOf, plaintextSimulation } from '../helpers.ts'
-import { connect, linesOf, voicesOnLines, ring, switchboard } from './helpers.ts'
+import { connect, heardOnLine, linesOf, ring, switchboard, voicesOnLines } from './helpers.ts'
 
 describe('with bad input on private lines', () => {
   async function callUnder(tamper) {
     const sim = plaintextSimulation()
     const [, ben, cleo] = await switchboard(sim, ['Ada', 'Ben', 'Cleo'])
     await connect(sim, ben, cleo)
-    const [heard, sent] = [ben.heardOnLine.length, sim.traffic.length]
+    const [heard, sent] = [heardOnLine(ben).length, sim.traffic.length]
     const earlier = sim.traffic.filter(
       ({ actor, direction, channel }) => actor === ben && direction === 'down' && channel === 'media',
     )
@@ -23,7 +23,7 @@ describe('with bad input on private lines', () => {
     }
     await sim.run(6000)
     return {
-      played: ben.heardOnLine.length - heard,
+      played: heardOnLine(ben).length - heard,
       sent: readableTraffic(sim.traffic.slice(sent).filter(({ direction }) => direction === 'up')),
       state: linesOf(ben).call.state,
     }

@@ -4,14 +4,22 @@ import { SimulatedCluster } from '../../simulation/simulated-cluster.ts'
 import { memberOf, Simulation } from '../../simulation/simulation.ts'
 import { toneSource } from '../../tones.ts'
 import { plaintextSimulation } from '../helpers.ts'
-import { connect, linesOf, meetingWithLines, voicesOnLines, switchboard, TONES } from './helpers.ts'
+import {
+  connect,
+  heardOnLine,
+  linesOf,
+  meetingWithLines,
+  switchboard,
+  TONES,
+  voicesOnLines,
+} from './helpers.ts'
 
 test.each(RetrievalMethod.options)('%s carries a call, and a bystander hears nothing', async (method) => {
   const sim = plaintextSimulation()
   const [ada, ben, cleo] = await switchboard(sim, ['Ada', 'Ben', 'Cleo'], method)
   await connect(sim, ben, cleo)
   expect(await voicesOnLines(sim)).toEqual({ Ada: '', Ben: 'Cleo', Cleo: 'Ben' })
-  expect(ada.heardOnLine).toEqual([])
+  expect(heardOnLine(ada)).toEqual([])
   expect(linesOf(ben).service).toEqual({ method, mailboxes: 3 })
   expect(linesOf(ben).call.code).toMatch(/^(\d{5} ){7}\d{5}$/)
   expect(linesOf(ben).call.code).toBe(linesOf(cleo).call.code)

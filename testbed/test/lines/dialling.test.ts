@@ -7,12 +7,12 @@ import {
   connect,
   linesOf,
   meetingWithLines,
-  voicesOnLines,
-  untilCallable,
   ring,
   switchboard,
-  untilTalking,
   TONES,
+  untilCallable,
+  untilTalking,
+  voicesOnLines,
 } from './helpers.ts'
 
 describe('dialling', () => {

@@ -10,6 +10,17 @@ await Promise.all([loadPirClients(), openEncoder()])
 export const TONES = { Ada: 410, Ben: 670, Cleo: 950, Dev: 1490 }
 export const linesOf = ({ participant }: Actor) => participant.view.lines
 
+const linePackets = new WeakMap<Actor, { at: number; samples: Float32Array }[]>()
+
+/** Every packet that an actor has played from their private line. */
+export const heardOnLine = (actor: Actor) => linePackets.get(actor) ?? linePackets.set(actor, []).get(actor)
+
+function recordLines(sim: Simulation) {
+  sim.extraAudio = (actor) => ({
+    lineSpeaker: (_, samples) => heardOnLine(actor).push({ at: sim.scheduler.now, samples }),
+  })
+}
+
 export async function untilCallable(sim: Simulation, actors: Actor[]) {
   await sim.until(() => actors.every((actor) => linesOf(actor).service?.mailboxes === actors.length), 30_000)
   await sim.until(() =>
@@ -19,12 +30,14 @@ export async function untilCallable(sim: Simulation, actors: Actor[]) {
 }
 
 export async function meetingWithLines(sim: Simulation, names, method?) {
+  recordLines(sim)
   const actors = await sim.meeting(names)
   actors[0].participant.host.setPrivateLines(true, method)
   return untilCallable(sim, actors)
 }
 
 export async function switchboard(sim: Simulation, names, method?, before = (_: number) => {}) {
+  recordLines(sim)
   const host = sim.host(names[0], { ...SWITCHBOARD_SETTINGS })
   await sim.until(() => host.participant.view.phase === 'joined')
   host.participant.host.setWaitingRoom(false)
@@ -60,8 +73,8 @@ export async function untilTalking(sim: Simulation, ...ends: Actor[]) {
 export async function voicesOnLines(sim: Simulation) {
   const since = sim.scheduler.now
   await sim.run(1000)
-  const voicesOf = ({ heardOnLine }) => {
-    const packets = heardOnLine.filter(({ at }) => at > since)
+  const voicesOf = (actor: Actor) => {
+    const packets = heardOnLine(actor).filter(({ at }) => at > since)
     const share = (hz) =>
       packets.filter(({ samples }) => amplitudeAt(hz, samples, LINE_SAMPLE_RATE) > 0.08).length
     return Object.keys(TONES)

@@ -6,7 +6,7 @@ import { kindOf } from '../../simulation/packets.ts'
 import { inviteFrom, memberOf, Simulation } from '../../simulation/simulation.ts'
 import { amplitudeAt, toneSource } from '../../tones.ts'
 import { plaintextSimulation } from '../helpers.ts'
-import { connect, linesOf, ring, switchboard, TONES, untilCallable } from './helpers.ts'
+import { connect, heardOnLine, linesOf, ring, switchboard, TONES, untilCallable } from './helpers.ts'
 
 describe('the keys of a private line', () => {
   const SECRETS = { Ben: '0b'.repeat(32), Cleo: '0c'.repeat(32) }
@@ -69,9 +69,9 @@ describe('the keys of a private line', () => {
     cleo.participant.lines.answer(memberOf(ben))
     await sim.run(8000)
     expect(linesOf(ben).call.muted).toBe(true)
-    expect(cleo.heardOnLine.length).toBeGreaterThan(20)
+    expect(heardOnLine(cleo).length).toBeGreaterThan(20)
     expect(
-      cleo.heardOnLine.filter(({ samples }) => amplitudeAt(TONES.Ben, samples, LINE_SAMPLE_RATE) > 0.001),
+      heardOnLine(cleo).filter(({ samples }) => amplitudeAt(TONES.Ben, samples, LINE_SAMPLE_RATE) > 0.001),
     ).toEqual([])
   })
 
@@ -82,7 +82,7 @@ describe('the keys of a private line', () => {
     vi.spyOn(XWing.prototype, 'decap').mockResolvedValue(new ArrayBuffer(32))
     cleo.participant.lines.answer(memberOf(ben))
     await sim.run(8000)
-    expect([ben.heardOnLine.length, cleo.heardOnLine.length]).toEqual([0, 0])
+    expect([heardOnLine(ben).length, heardOnLine(cleo).length]).toEqual([0, 0])
     expect(linesOf(ben).call.end).toBe('unverified')
   })
 })

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest'
 import { readableTraffic } from '../../simulation/packets.ts'
 import { memberOf } from '../../simulation/simulation.ts'
 import { plaintextSimulation } from '../helpers.ts'
-import { meetingWithLines } from './helpers.ts'
+import { heardOnLine, meetingWithLines } from './helpers.ts'
 
 describe('nobody else sees a call', () => {
   /** Records one meeting, in which `calls` are dialled, answered, muted and hung up at fixed times. */
@@ -39,7 +39,7 @@ describe('nobody else sees a call', () => {
         hostSaw,
         record: sim.traffic.filter(({ actor }) => actor === actors[0]).length,
       },
-      talked: actors.map(({ heardOnLine }) => heardOnLine.length > 10),
+      talked: actors.map((actor) => heardOnLine(actor).length > 10),
     }
   }
 
