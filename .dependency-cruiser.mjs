@@ -1,4 +1,6 @@
 const rule = (name, comment, from, to) => ({ name, comment, severity: 'error', from, to })
+const IO =
+  '^(node:)?(fs|net|dgram|http|https|timers|child_process)($|/)|/src/(adapters|transport|node)/|/(mediasoup|fastify|ws)/'
 
 export default {
   forbidden: [
@@ -56,10 +58,11 @@ export default {
     rule(
       'cores-do-no-io',
       'Cores are given their input and the time.',
-      { path: '^(apps/sfu-mixer/src/core|packages/client/src/session|packages/(audio|protocol)/src)/' },
       {
-        path: '^(node:)?(fs|net|dgram|http|https|timers|child_process)($|/)|/src/(adapters|transport|node)/|/(mediasoup|fastify|ws)/',
+        path: '^(apps/sfu-mixer/src/core|packages/client/src/(session|features)|packages/(audio|protocol)/src)/',
+        pathNot: '^packages/client/src/session/visit/',
       },
+      { path: IO },
     ),
     ...[
       ['failover/', 'visit'],
@@ -73,6 +76,34 @@ export default {
         { path: `^packages/client/src/session/${part}` },
         { path: `^packages/client/src/session/(${above})/` },
       ),
+    ),
+    ...[
+      ['features/', 'features|session|media|transport|crypto|runtime'],
+      ['session/', 'session|media|transport|crypto|runtime'],
+      ['(media|transport)/', '$1|crypto|runtime'],
+      ['runtime/', 'runtime'],
+    ].map(([layer, allowed]) =>
+      rule(
+        'client-layers',
+        'The top-level files use features/, then session/, then media/ and transport/, then crypto/ and runtime/.',
+        { path: `^packages/client/src/${layer}` },
+        { path: '^packages/client/', pathNot: `^packages/client/src/(${allowed})/` },
+      ),
+    ),
+    rule(
+      'client-features-attach-once',
+      "Only the two files that attach features may import from a feature's folder.",
+      {
+        path: '^packages/client/src/(?:features/(\\w+)/)?',
+        pathNot: '/(worker-)?features\\.ts$|/testing\\.ts$',
+      },
+      { path: '^packages/client/src/features/\\w+/', pathNot: '^packages/client/src/features/$1/' },
+    ),
+    rule(
+      'visit-is-given-its-connection',
+      'session/visit/ drives the connection, but knows only its types, and does no I/O of its own.',
+      { path: '^packages/client/src/session/visit/' },
+      { path: IO, dependencyTypesNot: ['type-only'] },
     ),
     rule(
       'crypto-stands-alone',

@@ -4,10 +4,7 @@ import type { JammerSearch } from './session/leader/jammer-search.ts'
 import type { Leader } from './session/leader/leader.ts'
 import type { SuccessionWarning } from './session/leader/succession-tracker.ts'
 
-/**
- * After a trial's masks are in place, a receiver may stay silent for this long because of the earlier
- * garbage.
- */
+/** After a trial's masks are in place, the earlier garbage may keep a receiver silent for this long. */
 const LISTEN_MS = 3000
 const ABSENT_SHOWN = 200
 

@@ -51,10 +51,7 @@ export class Host {
     this.#act(({ admissions }) => admissions.deny(ticket))
   }
 
-  /**
-   * With the waiting room off, anyone who has the link enters at once. Those already waiting still need
-   * admitting.
-   */
+  /** With it off, anyone who has the link enters at once. Those already waiting still need admitting. */
   setWaitingRoom(on: boolean): void {
     this.#order(({ admissions }) => (admissions.rules.waitingRoom = on))
   }
@@ -70,7 +67,7 @@ export class Host {
   }
 
   /**
-   * Removes a member, present or not. It also turns the waiting room on, changes the key, and revokes a
+   * Removes a member, present or not, and changes the key. It also turns the waiting room on, and revokes a
    * co-host.
    */
   remove(member: number): void {
@@ -240,10 +237,7 @@ export class Host {
     this.#order(({ breakouts }) => breakouts.assign(member, room))
   }
 
-  /**
-   * Assigns everyone but the leader to the rooms, evenly and at random. With `bots: false`, bots stay where
-   * they are.
-   */
+  /** Spreads all but the leader evenly over the rooms, at random. With `bots: false`, bots stay put. */
   shuffle({ bots = true }: { bots?: boolean } = {}): void {
     this.#order(({ breakouts }) => breakouts.shuffle(bots))
   }
@@ -260,9 +254,7 @@ export class Host {
     this.#order(({ breakouts }) => breakouts.close())
   }
 
-  /**
-   * Moves the leader, who then no longer speaks to all rooms. Requests for help from that room are cleared.
-   */
+  /** Moves the leader, who then stops speaking to all rooms. That room's requests for help are cleared. */
   visit(room: number = MAIN_ROOM): void {
     this.#order(({ breakouts, roster }) => {
       if (roster.leader) breakouts.assign(roster.leader.record.member, room)

@@ -268,10 +268,7 @@ export class Participant {
     this.#views.redraw()
   }
 
-  /**
-   * Sets this person's vote in the open poll, until it closes. Undefined is a blank ballot. May throw a
-   * UserError.
-   */
+  /** Sets the vote in the open poll, until it closes. Undefined is a blank ballot. May throw a UserError. */
   vote(vote: Vote | undefined): void {
     this.#features.polls.vote(vote)
   }

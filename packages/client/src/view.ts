@@ -43,10 +43,7 @@ export interface MeetingView extends FeatureViews {
   /** Those who have left, and still hold the newest key. Only a few are named. */
   absentKeyHolders: { count: number; names: string[] }
   limits: AnnouncedLimits
-  /**
-   * This person is in a breakout room and gets no news from the server, so their microphone is closed for
-   * now.
-   */
+  /** In a breakout room with no news from the server. The microphone is closed until news arrives. */
   outOfTouch: boolean
   /** The server is about to stop. If it starts again within minutes, the meeting comes back by itself. */
   serverStopping: boolean

@@ -1,7 +1,4 @@
-/**
- * Runs the features' homomorphic computations. In a tab it is a web worker, so that they never block the
- * page.
- */
+/** Runs the features' homomorphic computations. A tab uses a web worker, to keep the page responsive. */
 export interface CryptoWorker {
   /** Calls one method of a feature's jobs. */
   run(feature: string, job: string, args: unknown[]): Promise<unknown>

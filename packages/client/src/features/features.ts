@@ -1,5 +1,4 @@
-// Features are attached here, and their jobs in local-crypto-worker.ts. The rest of the client imports only
-// this file.
+// Features are attached here, and the parts of them that run in workers in worker-features.ts.
 import type { Feature } from '../session/visit/feature.ts'
 import type { FeatureContext } from './feature-context.ts'
 import { LineClient, type LinesView } from './lines/index.ts'

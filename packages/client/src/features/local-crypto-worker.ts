@@ -1,13 +1,9 @@
 import type { CryptoWorker } from './crypto-worker.ts'
-import { LineJobs } from './lines/line-jobs.ts'
-import { PollJobs } from './polls/poll-jobs.ts'
+import { createFeatureJobs } from './worker-features.ts'
 
-/** Runs the features' jobs on the calling thread. It is apart from `Features` because it loads node-seal. */
+/** Runs the features' jobs on the calling thread. */
 export class LocalCryptoWorker implements CryptoWorker {
-  readonly #jobs: Record<string, { preload?(): void; close?(): void }> = {
-    lines: new LineJobs(),
-    polls: new PollJobs(),
-  }
+  readonly #jobs = createFeatureJobs()
 
   preload(): void {
     for (const jobs of Object.values(this.#jobs)) jobs.preload?.()

@@ -1,8 +1,18 @@
-// A feature's audio is attached here, for tabs and bots alike. It is apart from `Features` because it loads
-// node-seal.
+// The parts of features that run in workers are attached here: their audio and their homomorphic jobs. They
+// are apart from `Features` because they load node-seal, which a tab keeps out of its page.
 import type { Play } from '../media/media-pipeline.ts'
 import type { SideStream } from '../media/side-stream.ts'
+import { LineJobs } from './lines/line-jobs.ts'
 import { LINE_STREAM } from './lines/media/index.ts'
+import { PollJobs } from './polls/poll-jobs.ts'
+
+/** Each key is the name that its feature passes to `remoteJobs`. */
+export function createFeatureJobs(): Record<string, { preload?(): void; close?(): void }> {
+  return {
+    lines: new LineJobs(),
+    polls: new PollJobs(),
+  }
+}
 
 export const SIDE_STREAM: SideStream | undefined = LINE_STREAM
 

@@ -34,10 +34,7 @@ export interface MicrophoneInputs {
   leavingAllRooms: boolean
 }
 
-/**
- * Decides whether the microphone is open. The sender and the screen both follow this one state, so they
- * agree.
- */
+/** Decides whether the microphone is open. The sender and the screen both follow this one state. */
 export class Microphone {
   state: MicrophoneState = 'connecting'
   /** This person's own mute. Only they can turn it off. */
@@ -49,10 +46,7 @@ export class Microphone {
   #lastContactAt: number
   /** Silent because the listeners are changing, until the speaker pauses. */
   #held = false
-  /**
-   * The last snapshot announced a move. Until another snapshot arrives, it is unknown whether that has
-   * happened.
-   */
+  /** The last snapshot announced a move. Only another snapshot can say whether it has happened. */
   #moveDue = false
   /** This person has chosen to keep speaking through the announced move. */
   #released = false
@@ -110,9 +104,7 @@ export class Microphone {
     this.#moveDue = due
   }
 
-  /**
-   * Ends a hold at the speaker's first pause. `quietMs` is how long the microphone has picked up no voice.
-   */
+  /** Ends a hold at the speaker's first pause. `quietMs` is how long no voice has been picked up. */
   notePause(quietMs: number): void {
     if (!this.#moveDue && quietMs >= PAUSE_MS) this.#held = false
   }

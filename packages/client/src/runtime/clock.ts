@@ -6,9 +6,7 @@ export interface TimeSource {
   now(): number
   /** Milliseconds since 1970, by the calendar. */
   date(): number
-  /**
-   * Sets a timer, and returns a function that cancels it. Hidden tabs slow timers down, so no sound uses one.
-   */
+  /** Returns a function that cancels the timer. Hidden tabs slow timers down, so no sound uses one. */
   after(ms: number, callback: () => void): () => void
 }
 

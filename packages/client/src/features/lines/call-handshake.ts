@@ -1,5 +1,4 @@
-import { randomBytes } from '@noble/curves/utils.js'
-import { concatBytes } from '@noble/hashes/utils.js'
+import { concatBytes, randomBytes } from '@noble/curves/utils.js'
 import {
   bytes,
   HANDSHAKE_PIECE_BYTES,
@@ -30,15 +29,10 @@ const OFFER_AT = {
   byVisitKey: HPKE_KEY_BYTES + 96,
 }
 
-/**
- * Encrypted to the offer's X-Wing key: a new secret, the callee's long-term key, and a signature by that key.
- */
+/** Encrypted to the offer's X-Wing key: a new secret, the callee's long-term key, and its signature. */
 const Reply = z.tuple([bytes(32), SigningKey, Signature])
 
-/**
- * Both ends must agree on this, so a host who has given either a false key bundle cannot relay their
- * handshake.
- */
+/** Both ends must agree on this, so a host who gave either a false key bundle cannot relay the handshake. */
 export interface CallParties {
   meeting: Uint8Array
   id: Uint8Array

@@ -101,9 +101,7 @@ export class Dialler {
     return call && !call.end && (!call.outgoing || call.reply.count > 0) ? call : undefined
   }
 
-  /**
-   * Whether both ends have the key, as far as this end can tell, and the peer's dial messages still arrive.
-   */
+  /** Whether both ends have the key, as far as this end can tell, and the peer still sends dial messages. */
   get connected(): boolean {
     const call = this.live
     if (!call?.handshake.key || this.#silentFor(call, SILENT_ROUNDS.interrupted)) return false
@@ -147,10 +145,7 @@ export class Dialler {
     for (const call of [...this.ringing.splice(0), this.call]) if (call && !call.end) this.#end(call, 'off')
   }
 
-  /**
-   * Call once in each round. Unsent `end` messages alternate with the current call's, so that neither
-   * starves.
-   */
+  /** Call once in each round. Unsent ends alternate with the current call, so that neither starves. */
   nextDial(member: number, seat: number): OutgoingDial | undefined {
     this.#round++
     this.#expire()
@@ -233,8 +228,7 @@ export class Dialler {
       if (this.#silentFor(ring, SILENT_ROUNDS.ring)) this.#end(ring, 'no-answer')
     const { call } = this
     if (!call || call.end) return
-    // Dial messages that bring no key do not keep a call ringing. Once an answer has begun, the limits
-    // double.
+    // Dial messages that bring no key do not prolong a ring. Once an answer begins, the limits double.
     const allowed = this.live ? 2 : 1
     const unanswered =
       call.outgoing &&
@@ -246,10 +240,7 @@ export class Dialler {
       this.#unsentEnds.add(this.#end(call, 'lost'))
   }
 
-  /**
-   * The server decides when a round begins, so this client's own clock must agree that enough time has
-   * passed.
-   */
+  /** The server decides when a round begins, so this client's own clock must confirm the silence. */
   #silentFor({ lastDial }: Call, rounds: number): boolean {
     return this.#round - lastDial.round > rounds && this.#options.now() - lastDial.ms > rounds * MIN_ROUND_MS
   }
@@ -292,9 +283,7 @@ export class Dialler {
   }
 }
 
-/**
- * A dishonest host can give two members the same key bundle, so the bundle alone does not identify a person.
- */
+/** A dishonest host can give two members one key bundle, so a bundle alone does not identify a person. */
 function isSame(one: Contact, other: Contact): boolean {
   return (
     one.member === other.member &&

@@ -136,9 +136,7 @@ export class LineClient implements Feature {
     this.#updateAudio()
   }
 
-  /**
-   * Applies a change to the call: first to the meeting's microphone, then to the line, and then to the view.
-   */
+  /** Applies a change to the call: to the meeting's microphone first, then the line, then the view. */
   update(): void {
     this.#context.applyMicrophone()
     this.#updateAudio()

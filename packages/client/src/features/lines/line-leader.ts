@@ -10,9 +10,7 @@ import {
 import type { FeatureSwitches, LeaderContext, LeaderFeature } from '../../session/leader/leader-feature.ts'
 import type { SeatedMember } from '../../session/leader/roster.ts'
 
-/**
- * The leader's side of private lines. It turns them on at the server, and passes on each member's key bundle.
- */
+/** The leader's side of private lines: it turns them on at the server, and passes on key bundles. */
 export class LineLeader implements LeaderFeature {
   problem: string | undefined
   readonly #context: LeaderContext
@@ -36,8 +34,8 @@ export class LineLeader implements LeaderFeature {
     this.#set(on ? { method } : undefined)
   }
 
-  adopt({ lines }: Snapshot, isOwn: (name: 'lines') => boolean): void {
-    if (isOwn('lines')) return
+  adopt({ lines }: Snapshot, hasOwnOrder: (name: 'lines') => boolean): void {
+    if (hasOwnOrder('lines')) return
     this.#set(lines || this.#context.settings.switchboard ? (this.#service ?? {}) : undefined)
   }
 

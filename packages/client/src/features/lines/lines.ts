@@ -34,10 +34,7 @@ export class Lines {
     this.#client.update()
   }
 
-  /**
-   * Ends the call, or leaves one that has ended. The meeting then hears this person again, unless they are
-   * muted.
-   */
+  /** Ends the call, or leaves one that has ended. The meeting hears this person again, unless muted. */
   hangUp(): void {
     this.#client.dialler?.hangUp()
     this.#client.update()

@@ -72,10 +72,7 @@ export class MailboxSubscription {
     return true
   }
 
-  /**
-   * Where every client downloads all mailboxes, there is no query to wait for, so a call can be heard at
-   * once.
-   */
+  /** If clients download all mailboxes, there is no query to wait for, and a call is heard at once. */
   followPeer(): void {
     for (const round of [this.current, this.next])
       if (round && PIR_SCHEMES[round.method].pieceBytes === 0 && round.readSeat !== this.#wantedSeat(round))

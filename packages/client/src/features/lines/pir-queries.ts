@@ -8,9 +8,7 @@ export interface Round {
   seats: number[]
 }
 
-/**
- * One connection's keys and queries for private information retrieval (PIR). Each is made when first needed.
- */
+/** Makes one connection's keys and queries for private information retrieval (PIR), when first needed. */
 export class PirQueries {
   readonly #jobs: LineJobs
   readonly #keys = new Map<RetrievalMethod, Promise<PirKey>>()
@@ -46,12 +44,8 @@ export class PirQueries {
   ): Promise<ClientMessage | undefined> {
     if (request.part === 'query') {
       const sent = this.#query?.sent
-      if (
-        !sent ||
-        sent.has(request.index) ||
-        request.index >= PIR_SCHEMES[round.method].queryPieces(round.seats.length)
-      )
-        return undefined
+      const count = PIR_SCHEMES[round.method].queryPieces(round.seats.length)
+      if (!sent || sent.has(request.index) || request.index >= count) return undefined
       sent.add(request.index)
     }
     const pieces =

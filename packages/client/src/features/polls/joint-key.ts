@@ -1,5 +1,4 @@
-// The messages of distributed key generation, and the joint public key that the leader and each trustee
-// derive.
+// The messages of distributed key generation, and the joint public key that follows from them.
 import { PUBLIC_KEY_LAYOUT } from '@sotto/he-wasm/polls'
 import {
   type PollAnnouncement,

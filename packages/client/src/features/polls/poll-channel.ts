@@ -27,9 +27,7 @@ const LENGTH_BYTES = 4
 /** A notice is padded to hide the question's length, and the exact size of the roll. */
 const NOTICE_BYTES = { fixed: 4608, perVoter: 48, voterStep: 16 }
 
-/**
- * Encrypts one poll's messages against the server. Every member has the key, so each message is also signed.
- */
+/** Hides one poll's messages from the server. Every member has the key, so each message is also signed. */
 export class PollChannel {
   readonly #key: SealingKey
   readonly #keyDigest: Uint8Array

@@ -76,10 +76,7 @@ export class PollCoordinator {
     this.abandon('cancelled')
   }
 
-  /**
-   * Call after the leader has reconnected. Messages may have been lost, and members are about to resend
-   * theirs.
-   */
+  /** Call after the leader has reconnected. Members are about to resend whatever may have been lost. */
   resume(): void {
     const { transcript } = this
     this.#lastProgressAt = this.#options.now()

@@ -3,9 +3,7 @@ import type { Scaling } from '@sotto/he-wasm/polls'
 
 /** The homomorphic steps of a poll, for voters and trustees. It runs in the crypto worker. */
 export class PollJobs {
-  /**
-   * Every tab fetches the module at the start, so that no later request shows who is a voter or a trustee.
-   */
+  /** Every tab loads this at the start, so that no later request shows who is a voter or a trustee. */
   preload(): void {
     void loadThresholdCkks()
   }

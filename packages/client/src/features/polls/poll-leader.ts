@@ -42,16 +42,11 @@ interface Poll {
   readonly coordinator: PollCoordinator
   /** Everything that has been broadcast, kept for whoever comes in later. */
   readonly history: SealedBroadcast[]
-  /**
-   * Members whose welcome was still being made when the poll began. They have lost no shares, so they are not
-   * late.
-   */
+  /** Members whose welcome was being made when the poll began. They lost no shares, so are not late. */
   readonly unwelcomed: Set<SeatedMember>
 }
 
-/**
- * The leader's side of the polls feature. It starts one poll at a time, and delivers its key and messages.
- */
+/** The leader's side of polls: it starts one at a time, and delivers its key and its messages. */
 export class PollLeader implements LeaderFeature {
   readonly #context: LeaderContext
   #poll: Poll | undefined

@@ -9,10 +9,7 @@ import {
 } from '@sotto/he-wasm/polls'
 import { type PollNotice, POLL_LIMITS, type Question } from '@sotto/protocol'
 
-/**
- * A ballot ends in four counters: the weight that voted, the weight that did not, and the same two by
- * headcount.
- */
+/** A ballot ends in four counters: the weight that did and did not vote, and the same by headcount. */
 export const COUNTED_SLOTS = 4
 /** All of a trustee's decryption shares must fit in one message. */
 const MAX_DECRYPTION_SHARE_BYTES = 100_000
@@ -26,9 +23,7 @@ export interface PollParameters {
 
 export const majorityOf = (count: number): number => Math.floor(count / 2) + 1
 
-/**
- * All polls but vectors have the same number of slots, so that a ballot's size does not reveal the question.
- */
+/** All polls but vectors have the same number of slots, so a ballot's size does not reveal the question. */
 function slotsOf(question: Question): number {
   return Math.max(POLL_LIMITS.options.most, question.kind === 'vector' ? question.length : 0) + COUNTED_SLOTS
 }
@@ -54,10 +49,7 @@ export function longestVector(trustees: number, threshold: number): number {
   )
 }
 
-/**
- * Why this poll cannot be held, if it cannot. The leader checks before it starts, and each member checks
- * again.
- */
+/** Why this poll cannot be held, if it cannot. The leader checks this, and each member checks again. */
 export function noticeProblem({ question, roll, trustees, threshold }: PollNotice): string | undefined {
   const within = (count: number, { least, most }: { least: number; most: number }): boolean =>
     count >= least && count <= most

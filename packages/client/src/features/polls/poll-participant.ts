@@ -30,10 +30,7 @@ export class PollParticipant {
   /** This person's index on the roll. */
   readonly voter: number | undefined
   readonly trustee: Trustee | undefined
-  /**
-   * It stays on this device until the poll closes, so it can be changed, and nobody can tell whether there is
-   * one.
-   */
+  /** It stays on this device until the poll closes, so it can be changed, and nobody knows it exists. */
   vote: Vote | undefined
   refusal: BallotRefusal | undefined
   tally: Tally | undefined
@@ -71,9 +68,7 @@ export class PollParticipant {
     this.#runners.push(new StepRunner(this.trustee.steps()))
   }
 
-  /**
-   * A result stands whatever the leader says later, unless the trustees' own decryption shares contradict it.
-   */
+  /** A result stands whatever the leader says later, unless a decryption share contradicts it. */
   get failure(): PollFailure | undefined {
     return this.#voided ?? (this.tally ? undefined : this.transcript.failure)
   }

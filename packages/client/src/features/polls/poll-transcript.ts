@@ -104,10 +104,7 @@ export class PollTranscript {
     return this.digestFor(step) !== undefined && this.authorsOf(step).length > this.signers(step).length
   }
 
-  /**
-   * The key needs every trustee's signature. A list or a total needs all who remain, and at least the
-   * threshold.
-   */
+  /** Every trustee must sign the key. A list or total needs all who remain, and at least the threshold. */
   isAgreed(step: keyof Signed): boolean {
     const signers = this.signers(step)
     const needed = step === 'key' ? this.trustees : this.remaining

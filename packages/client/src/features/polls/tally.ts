@@ -2,9 +2,7 @@
 import type { Question } from '@sotto/protocol'
 import { COUNTED_SLOTS } from './poll-parameters.ts'
 
-/**
- * An option's index, or a number in the range. For a vector, its numbers and a weight that the voter chooses.
- */
+/** An option's index, a number in the range, or a vector's numbers with a weight that the voter chooses. */
 export type Vote = number | { values: readonly number[]; weight: number }
 
 export interface Tally {

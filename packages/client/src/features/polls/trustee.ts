@@ -108,9 +108,7 @@ export class Trustee {
     return offers
   }
 
-  /**
-   * Commit and reveal for this trustee's part of the public key, with its shares encrypted to their holders.
-   */
+  /** Commit and reveal for this trustee's public key part and the encrypted shares that it deals. */
   async *#dealShares(offers: Offer[]): Steps {
     const { transcript, me, publish, jobs } = this.#options
     const numbers = this.#shareNumbers(me, me)
@@ -202,9 +200,7 @@ export class Trustee {
     this.#options.publish('set', transcript.digestFor('set')!)
   }
 
-  /**
-   * Publishes decryption shares for one total only, and only if every remaining trustee has signed that one.
-   */
+  /** Publishes decryption shares for a single total, once every remaining trustee has signed it. */
   async *#decryptTotal(): Steps {
     const { transcript, publish, jobs } = this.#options
     const disputed = (): boolean =>

@@ -45,7 +45,7 @@ export interface LeaderFeature {
   checkTimeouts?(): void
   readonly switches?: FeatureSwitches
   /** Takes over an earlier leader's switches, except those on which this leader has given its own order. */
-  adopt?(snapshot: Snapshot, isOwn: (name: keyof FeatureSwitches) => boolean): void
+  adopt?(snapshot: Snapshot, hasOwnOrder: (name: keyof FeatureSwitches) => boolean): void
   /** Fields that snapshots publish together with that member's name. */
   nameFields?(seated: SeatedMember): Partial<OfType<SnapshotNote, 'name'>> | undefined
   /** Tells the host why the feature does not work. */

@@ -20,10 +20,7 @@ import { SnapshotPublisher, type SnapshotPublisherOptions } from './snapshot-pub
 import { StatementSigner } from './statement-signer.ts'
 import { SuccessionTracker, type SuccessionTrackerOptions } from './succession-tracker.ts'
 
-/**
- * Reconciling takes time for each person, so in a larger meeting a newcomer's masks wait for the next
- * snapshot.
- */
+/** Reconciling is slow in a larger meeting, so there a newcomer's masks wait for the next snapshot. */
 const MAX_PEOPLE_FOR_PROMPT_MASKS = 100
 /** The warning before a move lasts for a number of snapshots, so a server must not be able to hurry them. */
 const MIN_SNAPSHOT_GAP_MS = 300
@@ -239,9 +236,7 @@ export class Leader implements LeaderParts {
     this.reconcile()
   }
 
-  /**
-   * The server asks twice a second. A hidden tab has no reliable timers, so all periodic work is done here.
-   */
+  /** All periodic work is done here, twice a second, because a hidden tab has no reliable timers. */
   #handleSnapshotRequest(request: OfType<ServerMessage, 'snapshot-request'>): void {
     const { trust, admissions, breakouts, keyRotation, succession, orders, search } = this
     const now = this.#options.now()

@@ -97,10 +97,7 @@ export class OrderExecutor {
     this.#options.send({ type: 'charter', charter })
   }
 
-  /**
-   * A co-host who has led could have deleted their own record, to keep their certificate hidden from the
-   * host.
-   */
+  /** A co-host who has led could have deleted their own record, to hide their certificate from the host. */
   revokeUnlistedCoHosts(): void {
     const { trust, roster, succession } = this.#leader
     for (const key of trust.coHosts) {

@@ -6,9 +6,7 @@ const INTERVAL = { minMs: 1000, perPersonMs: 50 }
 /** Decides when to ask the server for its own record of the meeting, and keeps the last answer. */
 export class ServerRecordFetcher {
   last: ServerRecord | undefined
-  /**
-   * A tab asks at a fixed pace, so that the server cannot tell when its user looks. A script asks on demand.
-   */
+  /** A tab asks at a fixed pace, so the server cannot tell when its user looks. A script asks on demand. */
   readonly #paced: boolean
   #awaited: PromiseWithResolvers<ServerRecord | undefined> | undefined
   #nextAt = 0

@@ -45,9 +45,7 @@ export class HeartbeatHandler {
     if (audio.keylessMs > KEYLESS_RESTART_MS && !liveness.vacant) connection.restart()
   }
 
-  /**
-   * Shows what has changed through time alone. It runs on a local timer, as a server can withhold heartbeats.
-   */
+  /** Shows what time alone has changed. It runs on a local timer, as a server can withhold heartbeats. */
   handleTimer(currentView: () => ConnectionView): void {
     const { connection, now, elapsed, redraw } = this.#parts
     this.#visit.microphoneController.checkAbsence({ inContact: false })

@@ -26,9 +26,7 @@ export interface VisitOptions {
   evenIfEnded: boolean
 }
 
-/**
- * The life cycle of one person's stay in a meeting: entering, joining, losing the connection, and leaving.
- */
+/** The life cycle of one person's stay in a meeting: entering, joining, reconnecting and leaving. */
 export class Visit {
   phase: Phase = 'connecting'
   ending: Ending | undefined
@@ -38,9 +36,7 @@ export class Visit {
   readonly microphoneController: MicrophoneController
   readonly #parts: VisitParts
   readonly #options: VisitOptions
-  /**
-   * It holds only until the first seat, because a reconnection is no wish to enter a meeting that has ended.
-   */
+  /** It holds only until the first seat, so that a reconnection never enters a meeting that has ended. */
   #evenIfEnded: boolean
   /** The session of the last snapshot that listed this person. */
   #session: Uint8Array | undefined
@@ -62,9 +58,7 @@ export class Visit {
     return this.phase === 'joined' ? liveness.leaderAway(elapsed()) : liveness.vacant
   }
 
-  /**
-   * The keys that this person's voice is encrypted under. For someone who sends no frames, the newest ones.
-   */
+  /** The keys that encrypt this person's voice. For someone who sends no frames, the newest keys. */
   get keysInUse(): HeldKeys | undefined {
     const { member, audio } = this.#parts
     if (this.phase !== 'joined') return undefined
@@ -119,9 +113,7 @@ export class Visit {
     this.#parts.connection.openMedia(settings, this.#parts.audio.sideFormat)
   }
 
-  /**
-   * Passes an authentic snapshot to each part. The microphone reads it before its keys can encrypt any sound.
-   */
+  /** Passes an authentic snapshot to each part. The microphone reads it before its keys are installed. */
   handleSnapshot(snapshot: Snapshot, keys: HeldKeys, pair: PairChannel): void {
     const { member, election, liveness, audio, connection, features, elapsed } = this.#parts
     const { rosterEntry: entry, directory, admission, lastSnapshot } = member
@@ -171,10 +163,7 @@ export class Visit {
     this.finish({ reason: 'failed', message: `Sotto had to stop: ${cause}` })
   }
 
-  /**
-   * Ends the visit for good. `notice` must have passed `verifyClose`, which checks it only for the reason
-   * `ended`.
-   */
+  /** Ends the visit for good. `notice` counts only with the reason `ended`, which `verifyClose` checks. */
   finish(ending: Ending, notice?: EndNotice): void {
     if (this.ending) return
     const { election, serverRecords, audio, connection, features, closeCryptoWorker, redraw } = this.#parts
