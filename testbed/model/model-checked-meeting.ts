@@ -1,5 +1,5 @@
 import type { MeetingView } from '@sotto/client'
-import { decodeFrame, type Frame, FRAME_HEADER_BYTES, type Invite, type Settings } from '@sotto/protocol'
+import { type Invite, readFrame, type Settings } from '@sotto/protocol'
 import type { Random } from '../random.ts'
 import { messageIn } from '../simulation/packets.ts'
 import { RandomMeeting } from '../simulation/random-meeting.ts'
@@ -22,23 +22,27 @@ const FIRST_EPOCH_MS = 3600
 const SHORT_MESSAGE_BYTES = 400
 
 /** What the test knows about someone's device. */
-export interface Device {
-  actor: Actor
-  openedAt: number
+class ModelDevice {
+  readonly actor: Actor
+  openedAt = 0
   /** Nothing passes in either direction, and the server is not told. */
-  frozen: boolean
-  lossyUntil: number
+  frozen = false
+  lossyUntil = 0
   /** The epoch of the last frame that was sent to it. */
-  epoch: number
+  epoch = 0
   /** It has led or may lead, so it holds leader state and may claim the lead. */
-  holdsLeaderState: boolean
+  holdsLeaderState = false
   /** Someone has taken the lead since the meeting last converged. */
-  leaderIsNew: boolean
+  leaderIsNew = false
   /**
    * It may close its own microphone: if it missed an order, a new leader's first snapshot differs from the
    * last that it saw, and it cannot tell that from an order that the leader forgot.
    */
-  mayAutoMute: boolean
+  mayAutoMute = false
+
+  constructor(actor: Actor) {
+    this.actor = actor
+  }
 }
 
 /** Runs a simulated meeting beside its reference model. Time passes in `run`, which checks every frame. */
@@ -48,12 +52,12 @@ export class ModelCheckedMeeting extends RandomMeeting {
   readonly clocks: Clocks = { wall: 0, led: 0, masks: 0 }
   /** Every invite link that the meeting has had. */
   readonly invites: Invite[] = []
-  readonly devices = new Map<ModelPerson, Device>()
+  readonly devices = new Map<ModelPerson, ModelDevice>()
   readonly checker: AudibilityChecker
   readonly settings: Pick<Settings, 'muteMasks'>
+  readonly coverage: ModelCoverage
   lastLeader = this.model.host
   ledSince = 0
-  readonly coverage: ModelCoverage
 
   constructor(random: Random, coverage: ModelCoverage, cryptography: Cryptography | undefined) {
     super(random, cryptography)
@@ -62,7 +66,7 @@ export class ModelCheckedMeeting extends RandomMeeting {
     this.coverage = coverage
   }
 
-  deviceOf(person: ModelPerson): Device {
+  deviceOf(person: ModelPerson): ModelDevice {
     return this.devices.get(person)!
   }
 
@@ -138,33 +142,24 @@ export class ModelCheckedMeeting extends RandomMeeting {
   }
 
   #addDevice(person: ModelPerson, actor: Actor): void {
-    const holdsLeaderState = person.role === 'host'
-    const device = {
-      actor,
-      openedAt: 0,
-      frozen: false,
-      lossyUntil: 0,
-      epoch: 0,
-      holdsLeaderState,
-      leaderIsNew: false,
-      mayAutoMute: false,
-    }
+    const device = new ModelDevice(actor)
+    device.holdsLeaderState = person.role === 'host'
     this.devices.set(person, device)
     actor.ignoresMutes = this.settings.muteMasks && this.random.chance(0.4)
     if (actor.ignoresMutes) this.note(`${person.name}'s client ignores mutes`)
     actor.network.tamper = (packet) => (this.#passes(person, device, packet) ? [packet.bytes] : [])
   }
 
-  #passes(person: ModelPerson, device: Device, packet: Packet): boolean {
+  #passes(person: ModelPerson, device: ModelDevice, packet: Packet): boolean {
     const { channel, direction, bytes } = packet
     if (device.frozen) return false
     if (channel === 'media') {
-      if (direction === 'down')
-        device.epoch = (decodeFrame(bytes, bytes.length - FRAME_HEADER_BYTES) as Frame).epoch
+      if (direction === 'down') device.epoch = readFrame(bytes).epoch
       return this.now >= device.lossyUntil || this.random.chance(0.6)
     }
-    const mayName = direction === 'down' && bytes.length < SHORT_MESSAGE_BYTES && person.presence !== 'out'
-    if (mayName && device.holdsLeaderState && messageIn(packet)?.type === 'leading') this.#lead(person)
+    const mayGrantLead =
+      direction === 'down' && bytes.length < SHORT_MESSAGE_BYTES && person.presence !== 'out'
+    if (mayGrantLead && device.holdsLeaderState && messageIn(packet)?.type === 'leading') this.#lead(person)
     return true
   }
 
