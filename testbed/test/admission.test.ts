@@ -3,7 +3,14 @@ import { DEFAULT_SETTINGS, encodeMessage } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
 import { kindOf, messageIn } from '../simulation/packets.ts'
 import { inviteFrom, Simulation } from '../simulation/simulation.ts'
-import { appoint, endingOf, leaveToCoHost, namesSeenBy, plaintextSimulation, takesOver } from './helpers.ts'
+import {
+  endingOf,
+  leaveToCoHost,
+  meetingWithCoHost,
+  namesSeenBy,
+  plaintextSimulation,
+  takesOver,
+} from './helpers.ts'
 
 test('a guest waits, with no sound and no roster, until the host admits them', async () => {
   const sim = plaintextSimulation()
@@ -123,10 +130,7 @@ describe('a member whose key the leader knows', () => {
   })
 
   test('is listed while away, and can be removed', async () => {
-    const sim = plaintextSimulation()
-    const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-    const invite = inviteFrom(ada)
-    await appoint(sim, ada, ben)
+    const { sim, ada, ben, cleo, invite } = await meetingWithCoHost('Cleo')
     cleo.participant.leave()
     await sim.run(1000)
     ada.participant.leave()

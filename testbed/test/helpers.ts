@@ -4,7 +4,13 @@ import { onTestFinished } from 'vitest'
 import { patch } from '../patch.ts'
 import { kindOf, messageIn, type PacketKind } from '../simulation/packets.ts'
 import { PLAINTEXT_SUITE } from '../simulation/plaintext-suite.ts'
-import { type Actor, memberOf, Simulation, type SimulationOptions } from '../simulation/simulation.ts'
+import {
+  type Actor,
+  inviteFrom,
+  memberOf,
+  Simulation,
+  type SimulationOptions,
+} from '../simulation/simulation.ts'
 
 /** For tests of the session, which the homomorphic arithmetic would only slow down. */
 export const plaintextSimulation = (options: SimulationOptions = {}) =>
@@ -82,6 +88,23 @@ export async function leaveToCoHost(sim: Simulation, host: Actor, coHost: Actor)
   await appoint(sim, host, coHost)
   host.participant.leave()
   await takesOver(sim, coHost)
+}
+
+/** Starts a meeting of Ada, Ben and others, with Ben as co-host. Each actor is under their name in lower case. */
+export async function meetingWithCoHost<Name extends string = never>(...others: Name[]) {
+  const sim = plaintextSimulation()
+  const actors = await sim.meeting(['Ada', 'Ben', ...others])
+  await appoint(sim, actors[0], actors[1])
+  const byName = Object.fromEntries(actors.map((actor) => [actor.name.toLowerCase(), actor]))
+  return { sim, invite: inviteFrom(actors[0]), ...(byName as Record<'ada' | 'ben' | Lowercase<Name>, Actor>) }
+}
+
+/** The same meeting, after Ada has left and Ben has taken over. */
+export async function meetingLedByCoHost<Name extends string = never>(...others: Name[]) {
+  const meeting = await meetingWithCoHost(...others)
+  meeting.ada.participant.leave()
+  await takesOver(meeting.sim, meeting.ben)
+  return meeting
 }
 
 /** Opens a breakout room for each group. */

@@ -5,7 +5,7 @@ import { Random } from '../random.ts'
 import { type Actor, inviteFrom, memberOf, voicesSince } from '../simulation/simulation.ts'
 import {
   gapsIn,
-  leaveToCoHost,
+  meetingLedByCoHost,
   openRooms,
   packetsOf,
   plaintextSimulation,
@@ -226,10 +226,7 @@ test('no microphone closes in an hour of an honest meeting on a lossy network', 
 })
 
 test('a co-host who loses the lead does not go on speaking to all rooms without knowing', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-  const invite = inviteFrom(ada)
-  await leaveToCoHost(sim, ada, ben)
+  const { sim, ada, ben, cleo, invite } = await meetingLedByCoHost('Cleo')
   await openRooms(sim, ben, [cleo])
   ben.participant.host.speakToAll(true)
   await settle(sim, ben)

@@ -2,9 +2,9 @@ import { describe, expect, test } from 'vitest'
 import { kindOf, messageIn } from '../../simulation/packets.ts'
 import { type Actor, inviteFrom, memberOf } from '../../simulation/simulation.ts'
 import {
-  appoint,
   endingOf,
   intercept,
+  meetingWithCoHost,
   openRooms,
   packetsOf,
   plaintextSimulation,
@@ -65,10 +65,7 @@ describe('a server’s claim that a visit is over', () => {
   })
 
   test('is believed by everyone if a co-host has signed the end', async () => {
-    const sim = plaintextSimulation()
-    const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-    const invite = inviteFrom(ada)
-    await appoint(sim, ada, ben)
+    const { sim, ada, ben, cleo, invite } = await meetingWithCoHost('Cleo')
     await openRooms(sim, ada, [cleo])
     ada.participant.leave()
     await takesOver(sim, ben)

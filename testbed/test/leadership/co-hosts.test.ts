@@ -16,6 +16,8 @@ import {
   gapsIn,
   ignoreMutes,
   leaveToCoHost,
+  meetingLedByCoHost,
+  meetingWithCoHost,
   openRooms,
   patchForTest,
   plaintextSimulation,
@@ -68,9 +70,7 @@ test('one co-host takes over with mutes, rooms and removals as they were, and th
 })
 
 test('a host who only reloads keeps the lead, and one whose tab freezes loses it until it thaws', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  await appoint(sim, ada, ben)
+  const { sim, ada, ben } = await meetingWithCoHost()
   let benLed = false
   ben.participant.subscribe(() => (benLed ||= ben.participant.host !== undefined))
   sim.reload(ada, inviteFrom(ada))
@@ -109,10 +109,7 @@ test.each([
 ])(
   'a co-host’s certificate that %s is refused by members, even if a restarted server lets them lead',
   async (_, lapse) => {
-    const sim = plaintextSimulation()
-    const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-    const invite = inviteFrom(ada)
-    await appoint(sim, ada, ben)
+    const { sim, ada, ben, cleo, invite } = await meetingWithCoHost('Cleo')
     const [kept, certifiedAt] = [{ ...ben.participant.guestRecord, term: 9 }, sim.date()]
     lapse(sim, ada, ben)
     await sim.run(1000)
@@ -138,9 +135,7 @@ test.each([
 )
 
 test('a leader whose certificate expires steps down', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-  await leaveToCoHost(sim, ada, ben)
+  const { sim } = await meetingLedByCoHost('Cleo')
   sim.skippedMs = 12 * 3_600_000
   await sim.run(8000)
   expect(leaders(sim)).toEqual([])
@@ -181,9 +176,7 @@ test('a meeting that the server splits shows two security codes, and has one lea
 })
 
 test('someone whose mute a stale leader has forgotten is not heard', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-  await appoint(sim, ada, ben)
+  const { sim, ada, ben, cleo } = await meetingWithCoHost('Cleo')
   unplug(ben)
   ada.participant.host.mute(memberOf(cleo))
   await settle(sim, ada)
@@ -206,10 +199,7 @@ test('someone whose mute a stale leader has forgotten is not heard', async () =>
 })
 
 test('a co-host cannot keep the host out', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  const invite = inviteFrom(ada)
-  await leaveToCoHost(sim, ada, ben)
+  const { sim, ada, ben, invite } = await meetingLedByCoHost()
   const { charter, key, signature } = sim.traffic
     .map(messageIn)
     .findLast((message) => message?.type === 'lead')
@@ -228,10 +218,7 @@ test('a co-host cannot keep the host out', async () => {
 })
 
 test('a co-host who deletes themselves from the leader state is revoked when the host is back', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  const invite = inviteFrom(ada)
-  await leaveToCoHost(sim, ada, ben)
+  const { sim, ada, ben, invite } = await meetingLedByCoHost()
   patchForTest(StateReplicator.prototype, 'nextPage', (nextPage, state) => {
     return nextPage({
       ...state,

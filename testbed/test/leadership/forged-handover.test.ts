@@ -98,7 +98,7 @@ test('a stranger with no link raises no warning of a lost handover', async () =>
   const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada'])
   const invite = inviteFrom(ada)
-  const made = {
+  const invented = {
     counter: 1,
     clock: [9e12, 0],
     base: [0, 0],
@@ -110,7 +110,7 @@ test('a stranger with no link raises no warning of a lost handover', async () =>
   }
   offerOnce({
     current: true,
-    snapshot: forge(new Signer(randomBytes(32)), invite, ada.participant.view.settings, made),
+    snapshot: forge(new Signer(randomBytes(32)), invite, ada.participant.view.settings, invented),
     removals: [],
   })
   sim.guest('Eve', { ...invite, secret: randomBytes(invite.secret.length) })

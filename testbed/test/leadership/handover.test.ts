@@ -5,11 +5,12 @@ import { kindOf } from '../../simulation/packets.ts'
 import { inviteFrom, memberOf, voicesSince } from '../../simulation/simulation.ts'
 import {
   admit,
-  appoint,
   endingOf,
   ignoreMutes,
   intercept,
   leaveToCoHost,
+  meetingLedByCoHost,
+  meetingWithCoHost,
   namesSeenBy,
   patchForTest,
   plaintextSimulation,
@@ -118,9 +119,7 @@ describe('a co-host who leaves before the host returns', () => {
 })
 
 test('a host who only reloads is told of no loss', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  await appoint(sim, ada, ben)
+  const { sim, ada } = await meetingWithCoHost()
   sim.reload(ada, inviteFrom(ada))
   await sim.run(6000)
   expect(ada.participant.view.host.mayBeLost).toEqual([])
@@ -128,10 +127,7 @@ test('a host who only reloads is told of no loss', async () => {
 
 describe('a leader with stale state', () => {
   async function withStaleCoHost(order) {
-    const sim = plaintextSimulation()
-    const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
-    const invite = inviteFrom(ada)
-    await appoint(sim, ada, ben)
+    const { sim, ada, ben, cleo, dev, invite } = await meetingWithCoHost('Cleo', 'Dev')
     const plugIn = unplug(ben)
     const devsRecord = dev.participant.guestRecord
     order(ada.participant.host, { ben, dev })
@@ -205,10 +201,7 @@ test('a handed-over snapshot that no leader signed changes nothing', async () =>
 })
 
 test('a host whose removal was never sent shows it to the co-host who has taken over', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-  const invite = inviteFrom(ada)
-  await appoint(sim, ada, ben)
+  const { sim, ada, ben, cleo, invite } = await meetingWithCoHost('Cleo')
   const plugIn = unplug(ada)
   ada.participant.host.remove(memberOf(cleo))
   await takesOver(sim, ben)
@@ -221,9 +214,7 @@ test('a host whose removal was never sent shows it to the co-host who has taken 
 })
 
 test('a new leader is warned if the handed-over snapshot says nothing of a guest who was away', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben, , dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
-  await appoint(sim, ada, ben)
+  const { sim, ada, ben, dev } = await meetingWithCoHost('Cleo', 'Dev')
   const plugIn = unplug(ben)
   ada.participant.host.mute(memberOf(dev))
   dev.participant.leave()
@@ -236,10 +227,7 @@ test('a new leader is warned if the handed-over snapshot says nothing of a guest
 })
 
 test('someone whom a co-host removed can neither get back in nor clear the host’s warning', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  const invite = inviteFrom(ada)
-  await appoint(sim, ada, ben)
+  const { sim, ada, ben, invite } = await meetingWithCoHost()
   ada.participant.host.setLocked(true)
   await sim.run(1000)
   ada.participant.leave()
@@ -268,10 +256,7 @@ test('someone whom a co-host removed can neither get back in nor clear the host�
 })
 
 test('a removal outlasts the certificate of the co-host who made it', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben, , dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
-  const invite = inviteFrom(ada)
-  await leaveToCoHost(sim, ada, ben)
+  const { sim, ada, ben, dev, invite } = await meetingLedByCoHost('Cleo', 'Dev')
   ben.participant.host.remove(memberOf(dev))
   await sim.run(4000)
   sim.skippedMs += 13 * 3_600_000
@@ -285,10 +270,7 @@ test('a removal outlasts the certificate of the co-host who made it', async () =
 })
 
 test('a member who missed a co-host’s whole session does not vouch for the host’s stale state', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
-  const invite = inviteFrom(ada)
-  await appoint(sim, ada, ben)
+  const { sim, ada, ben, cleo, dev, invite } = await meetingWithCoHost('Cleo', 'Dev')
   const plugIn = unplug(cleo)
   ada.participant.leave()
   await takesOver(sim, ben)

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { inviteFrom } from '../../simulation/simulation.ts'
-import { appoint, endingOf, openRooms, plaintextSimulation, settle, takesOver } from '../helpers.ts'
+import { endingOf, meetingWithCoHost, openRooms, plaintextSimulation, settle, takesOver } from '../helpers.ts'
 
 test('while the host is away sound goes on and nobody joins, and their return leaves no gap', async () => {
   const sim = plaintextSimulation()
@@ -53,10 +53,7 @@ test('with no co-host, rooms go on when the host’s tab closes, and the host ca
 })
 
 test('guests who come early wait for the host, also for a meeting that ended last week', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  const invite = inviteFrom(ada)
-  await appoint(sim, ada, ben)
+  const { sim, ada, ben, invite } = await meetingWithCoHost()
   ada.participant.host.setLocked(true)
   await openRooms(sim, ada, [ben])
   ada.participant.host.end()

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { inviteFrom, memberOf } from '../../simulation/simulation.ts'
-import { appoint, plaintextSimulation, takesOver, unplug } from '../helpers.ts'
+import { meetingWithCoHost, plaintextSimulation, takesOver, unplug } from '../helpers.ts'
 
 describe('an order', () => {
   test.each(['end', 'deny'])('to %s, given during a reconnection, is carried out', async (order) => {
@@ -22,9 +22,7 @@ describe('an order', () => {
   })
 
   test('that never arrives, because the leader lost their connection, is shown to have failed', async () => {
-    const sim = plaintextSimulation()
-    const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-    await appoint(sim, ada, ben)
+    const { sim, ada, ben, cleo } = await meetingWithCoHost('Cleo')
     const plugIn = unplug(ada)
     ada.participant.host.mute(memberOf(cleo))
     ada.participant.host.setLocked(true)
@@ -39,10 +37,7 @@ describe('an order', () => {
   })
 
   test('that never arrives leaves the host with a warning, even after a reload', async () => {
-    const sim = plaintextSimulation()
-    const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-    const invite = inviteFrom(ada)
-    await appoint(sim, ada, ben)
+    const { sim, ada, ben, cleo, invite } = await meetingWithCoHost('Cleo')
     const plugIn = unplug(ada)
     ada.participant.host.mute(memberOf(cleo))
     await takesOver(sim, ben)
@@ -54,9 +49,7 @@ describe('an order', () => {
 })
 
 test('a revocation that cannot be sent is shown', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  await appoint(sim, ada, ben)
+  const { sim, ada, ben } = await meetingWithCoHost()
   unplug(ada)
   ada.participant.host.revoke(memberOf(ben))
   await takesOver(sim, ben)

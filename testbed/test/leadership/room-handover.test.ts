@@ -1,12 +1,9 @@
 import { expect, test } from 'vitest'
-import { inviteFrom, memberOf, voicesSince } from '../../simulation/simulation.ts'
-import { appoint, leaveToCoHost, openRooms, plaintextSimulation, settle, takesOver } from '../helpers.ts'
+import { memberOf, voicesSince } from '../../simulation/simulation.ts'
+import { meetingLedByCoHost, meetingWithCoHost, openRooms, settle, takesOver } from '../helpers.ts'
 
 test('a room that was adopted from a handover does not put someone into a room of a later plan', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben, cleo, dev, eli] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
-  const invite = inviteFrom(ada)
-  await leaveToCoHost(sim, ada, ben)
+  const { sim, ada, ben, cleo, dev, eli, invite } = await meetingLedByCoHost('Cleo', 'Dev', 'Eli')
   await openRooms(sim, ben, [dev])
   ben.participant.leave()
   dev.participant.leave()
@@ -27,10 +24,7 @@ test('a room that was adopted from a handover does not put someone into a room o
 })
 
 test('someone who was away loses their room if a co-host has since opened another plan', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben, cleo, dev, eli] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
-  const invite = inviteFrom(ada)
-  await appoint(sim, ada, ben)
+  const { sim, ada, ben, cleo, dev, eli, invite } = await meetingWithCoHost('Cleo', 'Dev', 'Eli')
   await openRooms(sim, ada, [dev])
   dev.participant.leave()
   ada.participant.leave()
@@ -51,10 +45,7 @@ test('someone who was away loses their room if a co-host has since opened anothe
 })
 
 test('those who were away keep their rooms if the co-host moved nobody', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
-  const invite = inviteFrom(ada)
-  await appoint(sim, ada, ben)
+  const { sim, ada, ben, cleo, dev, invite } = await meetingWithCoHost('Cleo', 'Dev')
   await openRooms(sim, ada, [ada, dev])
   for (const { participant } of [dev, ada]) participant.leave()
   await takesOver(sim, ben)
