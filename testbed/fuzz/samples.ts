@@ -6,7 +6,6 @@ import {
   ENTRY_RULES_BYTES,
   type EntryRules,
   type Handover,
-  type KeyBundle,
   type KeyDelivery,
   type Knock,
   LEADER_STATE_PAGE_BYTES,
@@ -90,20 +89,17 @@ export const HANDOVER: Handover = {
   removals: [REMOVAL, { ...REMOVAL, key: filled(32, 4) }],
 }
 
-const KEY_BUNDLE: KeyBundle = { key: filled(32), hpkeKey: filled(32), signature: filled(64) }
+/** What a status and a name carry when private lines are on. */
+const LINE_FIELDS = { keyBundle: { key: filled(32), hpkeKey: filled(32), signature: filled(64) } }
 
 export const CHAT_BODY: ChatBody = { member: 2, room: 1, text: 'One\n\ntwo' }
 
 const id = '0123456789abcdef'
 
-export const STATUS: Status = {
-  counter: 3,
-  muted: false,
-  hand: 1,
-  help: 0,
-  keyBundle: KEY_BUNDLE,
-  chat: { id, room: 1, shownBy: 2, index: 0, last: true, bytes: filled(40, 0x61) },
-}
+const chat = { id, room: 1, shownBy: 2, index: 0, last: true, bytes: filled(40, 0x61) }
+
+export const BARE_STATUS: Status = { counter: 3, muted: false, hand: 1, help: 0 }
+export const STATUS: Status = { ...BARE_STATUS, ...LINE_FIELDS, chat }
 
 export const ROSTER = packRoster([
   { member: 1, echo: 3, host: true, leader: true, room: 0, nextRoom: 0 },
@@ -112,7 +108,7 @@ export const ROSTER = packRoster([
 ] as Partial<RosterEntry>[] as RosterEntry[])
 
 const NOTES: SnapshotNote[] = [
-  { type: 'name', member: 2, name: 'Zoë 李', keyBundle: KEY_BUNDLE },
+  { type: 'name', member: 2, name: 'Zoë 李', ...LINE_FIELDS },
   { type: 'room', room: 2, name: 'Garden' },
   { type: 'charter', charter: CHARTER },
   { type: 'leader-state-key', member: 2, body: filled(80) },

@@ -72,7 +72,7 @@ describe('the fuzzer', () => {
 
   test('catches a leader who crashes on a message about an empty seat', async () => {
     patchForTest(Leader.prototype, 'receive', function (receive, message) {
-      if (message.type === 'member-poll-reply') this.roster.atSeat(message.seat).status.hand = 0
+      if (message.type === 'member-handover') this.roster.atSeat(message.seat).status.hand = 0
       receive(message)
     })
     expect(await firstCrashAs('host')).toMatch(/Sotto had to stop: TypeError/)

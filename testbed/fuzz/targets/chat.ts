@@ -25,7 +25,7 @@ import {
 import type { Random } from '../../random.ts'
 import { harness, type Harness, type Target } from '../fuzzer.ts'
 import { mutateValue, mutateWithin } from '../mutate-value.ts'
-import { BARE_SNAPSHOT, filled, SNAPSHOTS, STATUS } from '../samples.ts'
+import { BARE_SNAPSHOT, BARE_STATUS, filled, SNAPSHOTS } from '../samples.ts'
 
 const pair = new PairChannel(filled(32))
 
@@ -159,7 +159,7 @@ class ChatReaderHarness implements Harness<ReaderInput> {
     const piece = chat.nextPiece()
     this.#ownId = piece?.id ?? this.#ownId
     assert.equal(
-      pair.sealStatus({ ...STATUS, keyBundle: undefined, chat: piece && ChatPiece.parse(piece) }).length,
+      pair.sealStatus({ ...BARE_STATUS, chat: piece && ChatPiece.parse(piece) }).length,
       STATUS_BYTES,
     )
     const { messages } = chat
