@@ -93,7 +93,7 @@ export function plots(figures: Figures): Record<string, string> {
       categories: ['Sotto’s kernel', 'The same circuit in node-seal', figures.fastestClassicBrp],
       series: [{ name: 'Median', values: [kernel, reference, classicBrp] }],
     }),
-    'mixer-time': against('tickMs', 'A tick on one core', 'Milliseconds'),
+    'mixer-time': against('tickMs', 'Mixing one tick on one CPU core', 'Milliseconds'),
     'mixer-memory': against('memoryMB', 'A meeting’s memory', 'Megabytes'),
   }
 }

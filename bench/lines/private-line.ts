@@ -76,7 +76,7 @@ export function plots({ methods }: { methods: Record<string, MethodResults> }): 
   const names = { packed: 'Packed selection', fastpir: 'FastPIR' }
   return {
     'private-line': lineChart({
-      title: 'One answer, on one core',
+      title: 'One answer, on one CPU core',
       x: { label: 'Mailboxes of 200 bytes', type: 'log', ticks: MAILBOXES },
       unit: 'Milliseconds',
       series: Object.entries(names).map(([method, name]) => ({

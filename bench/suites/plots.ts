@@ -36,7 +36,7 @@ export function plots({ suites, aes, batchMs }: Figures): Record<string, string>
       reference: { label: 'AES, one voice', value: aes[128].bytes / 1000 },
     }),
     'suites-time': barChart({
-      title: `Processor time for one person's frame of ${batchMs} ms`,
+      title: `CPU time for one person's frame of ${batchMs} ms`,
       unit: 'Milliseconds',
       categories,
       series: [
@@ -47,7 +47,7 @@ export function plots({ suites, aes, batchMs }: Figures): Record<string, string>
     }),
     ...(lines.length > 0 && {
       'suites-people': lineChart({
-        title: 'The largest meeting that one core mixes in real time',
+        title: 'The largest meeting that one CPU core could mix, with no transport',
         x: { label: 'Batch time in ms (log scale)', type: 'log', ticks: [10, 20, 30, 40, 80, 150] },
         unit: 'People',
         series: lines,

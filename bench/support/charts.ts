@@ -37,10 +37,9 @@ const OUTLINED = { fill: 'currentColor', stroke: 'var(--plot-background)', textA
 
 export function barChart(chart: BarChart): string {
   const { categories, series, reference } = chart
-  const x = valueScale(
-    chart,
-    series.flatMap(({ values }) => values),
-  )
+  const all = series.flatMap(({ values }) => values)
+  // The scale starts a little below the least value, so that every bar has some length.
+  const x = valueScale(chart, [...all, Math.min(...all) / 1.2])
   const [marginTop, marginBottom] = [headerHeight(chart) + (reference ? LINE_HEIGHT : 0), 48]
   const bars = series.map(({ values }, i) => {
     // A category's bars share one band, and each is inset to its own strip of it.
@@ -92,9 +91,11 @@ export function lineChart(chart: LineChart): string {
     marginBottom: 48,
     marginLeft: 76,
     marginRight: 32,
-    x: { ...AXIS, ...chart.x },
+    x: { grid: true, ...chart.x },
     y,
     marks: [
+      // Given as `tickFormat`, it would leave some of a log scale's ticks without a label.
+      Plot.axisX({ ...AXIS, ticks: chart.x.ticks, text: formatValue }),
       lines.map((points, i) => Plot.line(points, { stroke: COLOURS[i], marker: 'dot' })),
       referenceMarks,
     ],
@@ -108,17 +109,24 @@ function formatValue(value: number): string {
   )
 }
 
-const AXIS = { grid: true, labelAnchor: 'center', labelArrow: 'none', tickFormat: formatValue } as const
+const AXIS = { labelAnchor: 'center', labelArrow: 'none', tickFormat: formatValue } as const
 
-/** It spans whole powers of ten, and starts below the least value so that every bar has some length. */
+/** A log scale from the power of ten below the values to the one above them. */
 function valueScale(
   { unit, reference }: Chart<object>,
   values: number[],
 ): Plot.ScaleOptions & { domain: number[] } {
   const powers = [...values, ...(reference ? [reference.value] : [])].map(Math.log10)
-  const [first, last] = [Math.ceil(Math.min(...powers) - 1.05), Math.ceil(Math.max(...powers))]
+  const [first, last] = [Math.floor(Math.min(...powers)), Math.ceil(Math.max(...powers))]
   const ticks = Array.from({ length: last - first + 1 }, (_, i) => 10 ** (first + i))
-  return { ...AXIS, type: 'log', label: `${unit} (log scale)`, domain: [10 ** first, 10 ** last], ticks }
+  return {
+    ...AXIS,
+    grid: true,
+    type: 'log',
+    label: `${unit} (log scale)`,
+    domain: [10 ** first, 10 ** last],
+    ticks,
+  }
 }
 
 /** Lays the legend out in equal columns under the title. A lone series needs no legend. */
