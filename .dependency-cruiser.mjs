@@ -92,11 +92,17 @@ export default {
     ),
     rule(
       'client-features-attach-once',
-      "Only the two files that attach features may import from a feature's folder.",
+      "Only the files that attach features may import from a feature's folder.",
       {
-        path: '^packages/client/src/(?:features/(\\w+)/)?',
-        pathNot: '/(worker-)?features\\.ts$|/testing\\.ts$',
+        path: '^packages/client/src/',
+        pathNot: '/src/(features/\\w+/|features/(worker-features|features)\\.ts$|testing\\.ts$)',
       },
+      { path: '^packages/client/src/features/\\w+/' },
+    ),
+    rule(
+      'client-features-stand-apart',
+      'No feature imports another.',
+      { path: '^packages/client/src/features/(\\w+)/' },
       { path: '^packages/client/src/features/\\w+/', pathNot: '^packages/client/src/features/$1/' },
     ),
     rule(

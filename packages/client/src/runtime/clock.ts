@@ -3,11 +3,11 @@ const MIN_SLEEP_MS = 1000
 
 export interface TimeSource {
   /** Milliseconds on a monotonic clock, whose values are still comparable after a reload. */
-  now(): number
+  now: () => number
   /** Milliseconds since 1970, by the calendar. */
-  date(): number
+  date: () => number
   /** Returns a function that cancels the timer. Hidden tabs slow timers down, so no sound uses one. */
-  after(ms: number, callback: () => void): () => void
+  after: (ms: number, callback: () => void) => () => void
 }
 
 export const realTime: TimeSource = {
