@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { loadThresholdCkks } from '../src/member/polls/index.ts'
+import { loadThresholdCkks } from '../../src/member/polls/index.ts'
 import {
   ballotLayout,
   isKeyShare,
@@ -9,7 +9,7 @@ import {
   scalingFor,
   assignShares,
   totalNoiseOf,
-} from '../src/params/polls/index.ts'
+} from '../../src/params/polls/index.ts'
 
 const cipher = await loadThresholdCkks()
 const rms = (values) => Math.sqrt(values.reduce((sum, value) => sum + value ** 2, 0) / values.length)
@@ -67,11 +67,7 @@ test.each([3, 70])('with %i shares, the flooding is 2^40 times the total’s noi
   const bare = cipher.decryptionShares(shares, total, { ...scaling, floodBits: 0 })
   const noise = rms(decryptTotal(total, bare, scaling))
   const flood = rms(
-    decryptTotal(
-      total,
-      bare.with(0, cipher.decryptionShares([shares[0]], total, scaling)[0]),
-      scaling,
-    ),
+    decryptTotal(total, bare.with(0, cipher.decryptionShares([shares[0]], total, scaling)[0]), scaling),
   )
   expect(noise / totalNoiseOf(ballots, count)).toBeCloseTo(1, 0)
   expect(Math.log2(flood / noise)).toBeGreaterThanOrEqual(40)

@@ -1,9 +1,9 @@
 import { MAILBOX_BYTES, MAX_MAILBOXES, RetrievalMethod } from '@sotto/protocol'
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { canServe, methodFor, PIR_SCHEMES } from '../src/params/lines/index.ts'
-import { loadPirClients } from '../src/member/lines/index.ts'
-import { loadPirResponders } from '../src/mixer/lines/index.ts'
+import { canServe, methodFor, PIR_SCHEMES } from '../../src/params/lines/index.ts'
+import { loadPirClients } from '../../src/member/lines/index.ts'
+import { loadPirResponders } from '../../src/mixer/lines/index.ts'
 
 const [retrievers, createResponder] = await Promise.all([loadPirClients(), loadPirResponders()])
 
