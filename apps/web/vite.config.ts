@@ -32,7 +32,7 @@ if (process.argv.includes('build')) process.env.NODE_ENV = 'production'
 export default defineConfig({
   // Relative, so that the files work from any folder of any host.
   base: './',
-  // Our JSX runtime keeps a translated page true.
+  // Our JSX runtime keeps the page working under a browser's translator. See ui/jsx/wrap-text.ts.
   plugins: [react({ jsxImportSource: '@sotto/web' }), notices(), precompress],
   worker: { format: 'es', rolldownOptions: { output: { chunkFileNames } } },
   // The content security policy allows no data: URLs.

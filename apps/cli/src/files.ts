@@ -47,7 +47,7 @@ export async function readWavFile(path: string): Promise<AudioClip> {
   }
 }
 
-/** Fails before the work is done, instead of after it. */
+/** Finds an output that cannot be written before the work is done, instead of after it. */
 export async function checkWritable(path: string): Promise<void> {
   const existing = await stat(path).catch(() => undefined)
   if (existing?.isDirectory()) throw fileError('write', path, { code: 'EISDIR' })
@@ -69,7 +69,7 @@ export async function replaceFile(path: string, bytes: Uint8Array): Promise<void
   }
 }
 
-/** The first that `accepts` takes of `path`, and then of the same with -2, -3 and so on before its extension. */
+/** The first accepted name of `path`, and then `path` with -2, -3 and so on before its extension. */
 export function firstNameLike(path: string, accepts: (name: string) => boolean): string {
   const extension = extname(path)
   let name = path
@@ -78,7 +78,7 @@ export function firstNameLike(path: string, accepts: (name: string) => boolean):
   return name
 }
 
-/** An output can be made again, and an input cannot. So if they are one file, a copy is kept under a free name. */
+/** If the output is also an input, copies it to a free name first, since an input cannot be made again. */
 export async function backUpIfInput(output: string, inputs: readonly string[]): Promise<void> {
   const [target, ...sources] = await Promise.all(
     [output, ...inputs].map((path) => stat(path).catch(() => undefined)),

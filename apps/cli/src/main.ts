@@ -44,7 +44,7 @@ function seconds(text: string): number {
   return Number(text)
 }
 
-// Each command loads its own module, so that a server's process never loads the code that holds keys.
+// Each command is imported on demand, so that a server's process never loads the code that holds keys.
 const sotto = new Command('sotto')
   .description('Audio meetings whose server mixes the voices without being able to hear them.')
   .showHelpAfterError('Add --help to see how it is used.')
@@ -131,7 +131,7 @@ sotto
     (await import('./web-export/check-web.ts')).checkWeb(place, options),
   )
 
-// The launcher in scripts/ has done the fetching by now, since this file cannot run before it.
+// The launcher in scripts/ has already fetched everything, since this file cannot run without it.
 sotto
   .command('prepare')
   .description('fetch now what a first start would fetch, and say where it is')

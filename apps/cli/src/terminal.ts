@@ -18,7 +18,7 @@ export function progress(label: string): (share: number) => void {
   }
 }
 
-/** The handlers stay, because Ctrl-C arrives twice under npm, and the second must not cut the shutdown short. */
+/** The handlers stay installed: Ctrl-C arrives twice under npm, and the second must not abort the shutdown. */
 export function onInterrupt(stop: () => void): void {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop)
 }

@@ -1,7 +1,7 @@
 import type { FrameShape } from './framer.ts'
 import { Recorder } from './recorder.ts'
 
-/** How far the ticks may stray from the clock, and how long a backlog of late frames may take to pass. */
+/** How far the ticks may differ from the clock, and how long a backlog of late frames may take to drain. */
 const TOLERANCE_MS = 1000
 
 /** A stretch of a recording for which no frame came. */
@@ -19,8 +19,8 @@ export interface ClockedRecorderOptions {
 }
 
 /**
- * A recording that is as long as the time since its first frame. Ticks come from the server, so they place frames only
- * while they agree with the recorder's own clock. Here a `index` is a frame's place in the recording.
+ * Records frames so that the recording is as long as the time since its first frame. Ticks come from the
+ * server, so they place frames only while they agree with the local clock. An `index` counts recorded frames.
  */
 export class ClockedRecorder {
   readonly #recorder: Recorder
@@ -28,7 +28,7 @@ export class ClockedRecorder {
   readonly #tolerance: number
   readonly #report: (gap: Gap) => void
   #startedAt: number | undefined
-  /** A frame's index, less its tick. */
+  /** A frame's index minus its tick. */
   #offset: number | undefined
   #newest = { index: -1, at: -Infinity }
   #lateSince: number | undefined
@@ -82,7 +82,7 @@ export class ClockedRecorder {
     this.#endGap()
   }
 
-  /** A backlog is late and soon over, and its frames belong where their ticks say. */
+  /** Whether a tick is plausible. Late frames are trusted briefly, since they may be a draining backlog. */
   #trusts(index: number, due: number, now: number): boolean {
     if (index >= due - this.#tolerance) {
       this.#lateSince = undefined

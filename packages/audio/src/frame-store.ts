@@ -39,7 +39,7 @@ export class FrameStore {
     return (this.#frame(tick) ? 0 : 1 - tailShare) + (this.#frame(tick - 1) ? 0 : tailShare)
   }
 
-  /** False unless all of it is there. */
+  /** Fills `out` from `position`. Returns false if any of it is missing. */
   read(position: number, out: Float32Array): boolean {
     for (let i = 0; i < out.length; i++) {
       if (this.missingAt(position + i) > 0) return false

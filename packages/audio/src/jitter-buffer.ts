@@ -6,34 +6,34 @@ import { bestLag, PERIOD_MS } from './pitch.ts'
 import { WindowedMinimum } from './windowed-minimum.ts'
 
 /**
- * What a pull gave. `shortened` and `stretched` are real sound with one period cut or repeated, to change the delay.
- * `concealed` is made up for a frame that is not there, and `silent` is what that fades to. `idle` is before any frame.
+ * What a pull returned. `shortened` and `stretched` are real sound with one pitch period cut or repeated, to
+ * change the delay. `concealed` replaces a missing frame and fades to `silent`. `idle` is before any frame.
  */
 export type PullOutcome = 'played' | 'shortened' | 'stretched' | 'concealed' | 'silent' | 'idle'
 
-/** How early the tightest frames should be. */
+/** How long before their turn the latest frames should arrive. */
 const MARGIN_MS = 5
-/** They are looked for over six seconds. One burst can touch two periods. */
+/** Arrivals are remembered for six seconds. Two low periods are ignored, as one burst can span two. */
 const HISTORY = { periodMs: 500, periods: 12, dips: 2 }
 /** A frame later than this is stale: it is dropped, not waited for. */
 const MAX_WAIT_MS = 120
 const MAX_DELAY_MS = 300
-/** Jitter beyond this is not covered: the usual frame waits no longer. */
+/** The longest that a typical frame is held. Jitter beyond this is concealed instead. */
 const MAX_COVER_MS = 110
-/** Frames that stay equally stale for this long have a longer path. The staler, the likelier a slow backlog is. */
+/** Frames that stay stale this long mean a longer path. Staler ones may be a slow backlog, so wait longer. */
 const NEW_PATH = { leastMs: 1000, timesLateness: 4 }
-/** Spare delay up to the first is left to the speed, and up to the second is cut only in a pause. */
+/** Excess delay up to `inPause` is left to drift correction. Up to `inSound` it is cut only in a pause. */
 const TOLERATED_MS = { inPause: 4, inSound: 10 }
 const PAUSE_LEVEL = 0.004
-/** Time between two cuts or repeats, and from waiting for a frame to the next cut. */
+/** The time between two cuts or repeats, and from waiting for a late frame to the next cut. */
 const COOLDOWN_MS = { inPause: 10, inSound: 50, afterWait: 400 }
 const CORRELATION_MS = 6
-/** The speed would make up a difference in this time, and stays too close to 1 for anyone to hear. */
+/** Drift correction would remove an error in `timeMs`, but changes the speed too little to be heard. */
 const DRIFT = { timeMs: 8000, most: 0.001 }
 
 /**
- * Puts frames in order and plays them with as little delay as their arrival allows. It has no clock: time is
- * the count of pulls. A pull is one block, as long as the overlap. It never allocates.
+ * An adaptive jitter buffer: it orders frames, and plays them with as little delay as their arrival allows.
+ * It has no clock, and counts time in pulls. A pull is one block, as long as the overlap. It never allocates.
  */
 export class JitterBuffer {
   /** How fast pulls should come. It follows the drift between the mixer's clock and the speaker's. */
@@ -44,7 +44,7 @@ export class JitterBuffer {
   readonly #perMs: number
   readonly #store: FrameStore
   readonly #concealer: LossConcealer
-  /** How early frames came, in samples, as it would have been at the present position. */
+  /** How early frames arrived, in samples, adjusted to the current playback position. */
   readonly #earliness = new WindowedMinimum(HISTORY.periods, HISTORY.dips)
   readonly #window: Float32Array
   #position: number | undefined
@@ -82,7 +82,7 @@ export class JitterBuffer {
       this.#earliness.add(early)
       this.delayMs += (earlyMs - this.delayMs) / 8
       if (early < 0 && tick > this.#newestTick) {
-        // Only made-up sound has been played in its place, so nothing is lost by going back for it.
+        // Only concealment has been played in its place, so nothing is lost by going back for it.
         this.#restartAt(start)
         this.#lengthen(-early)
       }

@@ -7,7 +7,7 @@ const BLOCK_MS = 10
 const FLOOR = { periodBlocks: 25, periods: 8 }
 /** In dB: how far a voice stands above the floor. */
 const VOICE_OVER_FLOOR = 11
-/** In dBFS. Steady sound above the first is let through, and above the second too if it is a pure tone. */
+/** In dBFS. Steady sound opens the gate above `anything`, and a pure tone already above `tone`. */
 const STEADY = { anything: -35, tone: -55 }
 const TONE_RESIDUE = 0.002
 const QUIETEST = -70
@@ -25,15 +25,15 @@ const FIRST_BLOCKS = 20
 const toPower = (dB: number): number => 10 ** (dB / 10)
 
 /**
- * Brings one's own voice to a common level, and shuts one's own noise out between words. A listener gets only the sum,
- * and can do neither. It gives one sample for each that it takes, whatever they hold.
+ * Automatic gain control and a noise gate for the sender's voice. A listener gets only the sum of all voices,
+ * and so can apply neither. It returns one sample for each that it takes, whatever they hold.
  */
 export class Leveller {
   readonly #perMs: number
   readonly #limiter: Limiter
   readonly #floor = new WindowedMinimum(FLOOR.periods, 0)
   #blocks = 0
-  /** Sums over the block so far. For a sine, x₀ + x₂ is a fixed multiple of x₁, and these say how nearly that holds. */
+  /** Sums over the current block. In a pure tone x₀ + x₂ is a fixed multiple of x₁, which they test. */
   #count = 0
   #power = 0
   #outerPower = 0
@@ -68,7 +68,7 @@ export class Leveller {
     this.#x1 = sample
     if (++this.#count === BLOCK_MS * perMs) this.#endBlock()
 
-    // The small constant keeps the envelope from becoming denormal, which would make silence slower than speech.
+    // The small constant prevents denormal numbers, which would make silence slower to process than speech.
     this.#envelope += (sample * sample + 1e-20 - this.#envelope) / (GATE.senseMs * perMs)
     this.#holdSamples =
       this.#envelope > this.#threshold ? GATE.holdMs * perMs : Math.max(0, this.#holdSamples - 1)

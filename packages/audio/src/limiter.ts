@@ -30,7 +30,7 @@ export class Limiter {
     this.#gain = Math.min(this.#ceiling / peak, this.#gain * (1 + this.#release))
     this.#gains[this.#at] = this.#gain
 
-    // Each of these gains was chosen with the oldest sample in view, so their mean is low enough for it.
+    // Each gain was computed with the oldest sample in its window, so their mean is low enough for it.
     let total = 0
     for (let i = 0; i < size; i++) total += this.#gains[i]!
     this.#at = (this.#at + 1) % size

@@ -1,10 +1,10 @@
 import { bestLag, PERIOD_MS } from './pitch.ts'
 
-/** A voice is carried on at full level, and then faded out before the repetition turns into a buzz. */
+/** The repetition plays at full level, and then fades out before it turns into a buzz. */
 const FULL_MS = 15
 const SILENT_MS = 90
 
-/** Makes up sound for a missing frame, by repeating the last period of what was played. It never allocates. */
+/** Conceals packet loss by repeating the last pitch period that was played. It never allocates. */
 export class LossConcealer {
   readonly #perMs: number
   /** A ring of what was played, and a copy of it in order. */
@@ -24,7 +24,7 @@ export class LossConcealer {
     return this.#concealed >= SILENT_MS * this.#perMs
   }
 
-  /** Gives the sample to play. `missing`, from 0 to 1, is the share of it that `real` does not hold. */
+  /** Returns the sample to play. `missing`, from 0 to 1, is the share of it that `real` lacks. */
   fill(real: number, missing: number): number {
     if (missing === 0) this.#concealed = 0
     const sample = missing === 0 ? real : real + missing * this.#next()

@@ -2,8 +2,8 @@
 export const PERIOD_MS = { least: 2.5, most: 15 } as const
 
 /**
- * The lag at which a signal is most like its `length` samples from `at`. Lags run from `from` to `to`, and may be
- * negative. Cutting or repeating by that lag keeps a voice's waveform whole.
+ * The lag with the highest normalised correlation to the `length` samples from `at`. Lags run from `from` to
+ * `to`, and may be negative. Cutting or repeating by that lag keeps a voice's waveform continuous.
  */
 export function bestLag(signal: Float32Array, at: number, length: number, from: number, to: number): number {
   let best = from

@@ -6,7 +6,7 @@ import { Resampler } from './resampler.ts'
 /** Leaves room for the peaks that resampling finds between samples. */
 const CEILING = 0.89
 
-/** From decrypted frames to a speaker's samples: jitter buffer, limiter, resampler. Safe on an audio thread. */
+/** Turns decrypted frames into speaker samples: jitter buffer, limiter, resampler. Safe on an audio thread. */
 export class Playout {
   readonly outcomes: Record<PullOutcome, number> = {
     played: 0,

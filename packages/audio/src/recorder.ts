@@ -4,12 +4,12 @@ import { toInt16 } from './pcm.ts'
 
 /** How long a frame that is out of order is waited for. */
 const REORDER_WAIT_MS = 500
-/** A longer gap in the ticks, or a step back by as much, starts the count afresh instead of writing silence. */
+/** A longer jump in the ticks, either way, restarts the count instead of writing silence. */
 const MAX_GAP_MS = 10_000
 
 /**
- * Joins frames into 16-bit samples by their ticks. With nobody listening it can wait for stragglers, so unlike
- * a jitter buffer it never skips or stretches. What fits in 16 bits is written untouched.
+ * Joins frames into 16-bit samples in the order of their ticks. It can wait for late frames, so unlike a
+ * jitter buffer it never skips or stretches. Sound that fits in 16 bits is written unchanged.
  */
 export class Recorder {
   readonly #frameSamples: number
@@ -21,7 +21,7 @@ export class Recorder {
   #overlap: Float32Array = new Float32Array()
   #nextTick = -Infinity
 
-  /** `missing` is told of each tick for which silence is written. */
+  /** `missing` is called with each tick for which silence is written. */
   constructor(
     { frameSamples }: FrameShape,
     sampleRate: number,
@@ -45,7 +45,7 @@ export class Recorder {
       this.#writeNext()
   }
 
-  /** Writes all that comes before a tick, however long the gap is. Nothing comes before the first frame. */
+  /** Writes everything before a tick, however long the gap is. It does nothing before the first frame. */
   writeUntil(tick: number): void {
     while (Number.isFinite(this.#nextTick) && this.#nextTick < tick) this.#writeNext()
   }

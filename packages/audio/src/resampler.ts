@@ -1,19 +1,19 @@
-// libsamplerate-js would restart its filter at each change of ratio, and weighs 2 MB in each thread that uses it.
+// libsamplerate-js is not used: it restarts its filter at each change of ratio, and takes 2 MB a thread.
 
 /** The filter's half length and its table's resolution, both in samples of the lower rate. */
 const HALF_WIDTH = 40
 const PHASES = 256
 /** About 85 dB of rejection. */
 const KAISER_BETA = 8.5
-/** As a share of the lower rate's Nyquist frequency. The filter is flat to 0.87, and shut from 1.01. */
+/** As a share of the lower rate's Nyquist frequency. The passband ends at 0.87, the stopband starts at 1.01. */
 const CUTOFF = 0.94
 
 /** A table takes milliseconds to make, and each reconnection asks for the same one. */
 let lastTable: { rates: string; table: Float32Array } | undefined
 
 /**
- * A streaming windowed-sinc resampler that never allocates. Call `push` while it is `hungry`, and `next`
- * while it is not. Output sample k is the input at time k / toRate.
+ * A streaming windowed-sinc resampler that never allocates. Call `push` while `needsInput` is true, and
+ * `next` while it is not. Output sample k is the input at time k / toRate.
  */
 export class Resampler {
   /** Above 1 it takes input faster than the rates say. A little of that makes up for two clocks' drift. */

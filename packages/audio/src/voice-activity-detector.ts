@@ -3,7 +3,7 @@ const BLOCK_MS = 20
 /** Bridges the gaps between words. */
 const HANGOVER_MS = 400
 
-/** Says whether someone is speaking, by level alone. It feeds the screen, and gates no sound. */
+/** Detects speech by its level alone. It only drives the speaking indicator, and gates no sound. */
 export class VoiceActivityDetector {
   readonly #blockSamples: number
   #energy = 0

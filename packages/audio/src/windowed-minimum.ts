@@ -1,6 +1,6 @@
 /**
- * How low a figure has lately gone, leaving out rare dips. It keeps the lowest value of each period, so a burst
- * counts as one dip however many frames it hit. It never allocates.
+ * The minimum of a value over a sliding window of periods, ignoring the `dips` lowest periods. It keeps one
+ * minimum for each period, so a burst counts as one dip however many frames it hit. It never allocates.
  */
 export class WindowedMinimum {
   /** A ring. A period with no value holds infinity. */

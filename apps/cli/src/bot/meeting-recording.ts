@@ -4,7 +4,7 @@ import type { Settings } from '@sotto/protocol'
 import { printStatus } from '../terminal.ts'
 import { WavFileWriter } from './wav-file-writer.ts'
 
-/** Shorter gaps are counted only in the total, so that a lossy link does not fill the terminal. */
+/** Shorter gaps count only in the total, so that a lossy connection does not fill the terminal. */
 const REPORTED_GAP_MS = 500
 
 const secondsOf = (ms: number): string => `${(ms / 1000).toFixed(ms < 100 ? 2 : 1)} s`
@@ -15,7 +15,7 @@ interface Started {
   sampleRate: number
 }
 
-/** Starts at the first frame, so that a bot that is never let in leaves no file. */
+/** Records a meeting to a WAV file. It starts at the first frame, so a bot that is refused leaves no file. */
 export class MeetingRecording {
   readonly #path: string
   readonly #failed: (error: unknown) => void

@@ -5,8 +5,8 @@ const CHECK_MS = 1000
 const ASK_MS = 5000
 
 /**
- * Calls `onEmpty` once nobody but bots has been with this participant for `ms`. Time out of the meeting counts too. Silence
- * does not, since the time of leaving would then tell the server when people spoke.
+ * Calls `onEmpty` once only bots have been in the meeting for `ms`. Time spent disconnected counts too.
+ * Silence does not count, since the time of leaving would then tell the server when people spoke.
  */
 export function watchForEmptyMeeting(
   clock: Pick<Platform, 'now' | 'after'>,
@@ -18,7 +18,7 @@ export function watchForEmptyMeeting(
   let askedAt = -Infinity
   let connected = Infinity
 
-  // With no leader the roster stands still while the meeting goes on, so the server's count of people stands in for it.
+  // With no leader the roster is not updated, so the server's count of connections is used in its place.
   async function countConnected(): Promise<void> {
     askedAt = clock.now()
     const record = await participant.serverRecord()

@@ -6,7 +6,7 @@ import { CommandError } from '../terminal.ts'
 /** A WAV header counts bytes in 32 bits. */
 const MAX_RECORDED_SAMPLES = 2 ** 31 - 64
 
-/** An empty file, as `mktemp` makes, has nothing to lose. Any other fault shows when the file is written. */
+/** An empty file, as from `mktemp`, counts as free. Any other problem shows when the file is written. */
 function isFree(path: string): boolean {
   try {
     const existing = statSync(path)
@@ -21,9 +21,9 @@ export function freeName(path: string): string {
   return firstNameLike(path, isFree)
 }
 
-/** Appending is atomic, so of two recorders that both found a name free, at most one finds only its own header there. */
+/** Appending is atomic, so if two recorders both find a name free, at most one of them claims it. */
 function claim(path: string, header: Uint8Array): boolean {
-  // A recording of a confidential meeting is for its owner's eyes.
+  // Only its owner may read a recording of a confidential meeting.
   const file = openSync(path, 'a', 0o600)
   try {
     if (fstatSync(file).size > 0) return false
@@ -34,10 +34,10 @@ function claim(path: string, header: Uint8Array): boolean {
   }
 }
 
-/** A WAV file that is whole after every write, so that a recorder that is killed loses nothing. It replaces no other. */
+/** Writes a new WAV file that is valid after every append, so that a killed recorder loses nothing. */
 export class WavFileWriter {
   samples = 0
-  /** The one that was asked for, or else the first free one like it. */
+  /** The path that was asked for or, if a file is already there, the first free one like it. */
   readonly path: string
   readonly #sampleRate: number
   readonly #file: number

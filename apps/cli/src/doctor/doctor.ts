@@ -26,7 +26,7 @@ export async function doctor(address: string | undefined, { token }: DoctorOptio
   )
 }
 
-/** It stops at a failure that would make all later checks fail too. */
+/** Yields each check's result, and stops at a failure that would make all later checks fail too. */
 async function* checkServer(app: URL, token: string | undefined): AsyncGenerator<Finding> {
   const appCertificate = await checkCertificate(app)
   yield appCertificate
@@ -49,11 +49,11 @@ async function* checkServer(app: URL, token: string | undefined): AsyncGenerator
   if (hello) yield* await checkSound(app, mixer, token, hello.relay?.urls ?? [])
 }
 
-/** With a server of its own, on free ports of loopback. */
+/** Runs the same checks against a temporary server on free loopback ports. */
 async function* checkInstallation(): AsyncGenerator<Finding> {
   let server
   try {
-    // The bots' work is in this process too, and is not the server's.
+    // The bots run in this process too, and their work must not count as the server's load.
     server = await startServer({ port: 0, host: '127.0.0.1', maxLoadPercent: 1000 })
   } catch (error) {
     if (!(error instanceof StartError)) throw error
@@ -66,7 +66,7 @@ async function* checkInstallation(): AsyncGenerator<Finding> {
   }
 }
 
-/** It takes an invite link too, whose secret it drops. */
+/** Accepts an invite link too, and drops its secret. */
 function appUrlOf(address: string): URL {
   const url = URL.parse(/^\w+:\/\//.test(address) ? address : `https://${address}`)
   if (!url || !/^https?:$/.test(url.protocol))

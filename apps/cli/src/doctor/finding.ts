@@ -1,4 +1,4 @@
-/** What one check found. Whatever is not `ok` says how to mend it. */
+/** The result of one check. A warning or a failure comes with a remedy. */
 export type Finding = { check: string; says: string } & (
   { state: 'ok' | 'skipped' } | { state: 'warning' | 'failed'; remedy: string }
 )
@@ -14,7 +14,7 @@ function withRemedy(state: 'warning' | 'failed'): (check: string, says: string, 
 
 export const TIMEOUT_MS = 8000
 
-/** A server's text reach a terminal here, so they may hold no control character. */
+/** Control characters are removed, since text from the server reaches a terminal here. */
 export function formatFinding(finding: Finding): string {
   const columns = (state: string, check: string, text: string): string =>
     `${state.padEnd(8)} ${check.padEnd(12)} ${text.replace(/\p{C}/gu, ' ')}`

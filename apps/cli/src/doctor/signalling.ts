@@ -38,7 +38,7 @@ async function readFirstChunk({ body }: Response): Promise<string> {
   return ''
 }
 
-/** A page names its origin, and a script does not, so trying both tells two faults apart. */
+/** A page sends an Origin header and a script does not. Trying both tells a refused origin from a bad proxy. */
 export async function* checkSocket(app: URL, mixer: URL): AsyncGenerator<Finding, Hello | undefined> {
   const CHECK = 'websocket'
   const asPage = await fetchHello(mixer, app.origin)

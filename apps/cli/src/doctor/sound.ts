@@ -9,7 +9,7 @@ import { LOOPBACK, tunnelToTurn } from './tunnel.ts'
 const HEARD = 'Two bots heard each other'
 const REACH = { loopback: 0, network: 1, internet: 2 }
 
-/** One meeting by each way that sound can take, all at once. */
+/** Holds one test meeting over each route that sound can take, all at once. */
 export async function checkSound(
   app: URL,
   mixer: URL,

@@ -10,14 +10,14 @@ import { nodePlatform, peerConnectionWith } from '@sotto/client/node'
 import { DEFAULT_SETTINGS, type IceProtocol, type MediaAnswer, parseInvite } from '@sotto/protocol'
 import { LOOPBACK, tunnelToMixer } from './tunnel.ts'
 
-/** Each of the two says one constant, and must hear exactly the other's. */
+/** Each of the two bots sends a constant sample value, and must receive exactly the other's. */
 const LEVELS = [1 / 8, 1 / 16]
 const FRAMES = 25
 const TIMEOUT_MS = 30_000
 
 type Candidate = MediaAnswer['candidates'][number]
 
-/** The one way that a meeting's sound may take. */
+/** The only route that a test meeting's sound may take. */
 export interface Route {
   protocol: IceProtocol
   turn?: string
@@ -26,7 +26,7 @@ export interface Route {
 export interface TestResult {
   heard: boolean
   candidates: Candidate[]
-  /** If the server sent them away. */
+  /** Present if the server refused or ended the meeting. */
   ending?: Ending
 }
 

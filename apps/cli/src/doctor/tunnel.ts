@@ -1,5 +1,6 @@
-// Browsers send sound over TCP too, and reach TURN over TCP and TLS. A bot's WebRTC does both well only over UDP.
-// So it sends to a port on loopback, and a tunnel puts each packet into the stream as a browser would.
+// Browsers can send sound over TCP, and reach TURN over TCP and TLS, but a bot's WebRTC works well only over
+// UDP. So the bot sends to a loopback port, and a tunnel frames each packet for the stream as a browser
+// would.
 import { createSocket } from 'node:dgram'
 import { once } from 'node:events'
 import { connect, isIP, type Socket } from 'node:net'
@@ -40,7 +41,7 @@ export function tunnelToMixer(host: string, port: number): Promise<Tunnel> {
   return openTunnel(() => connect({ host, port }), ICE)
 }
 
-/** Takes an address that `RelayUrl` accepts. One for UDP needs none. */
+/** Takes a URL that `RelayUrl` accepts. Returns undefined for TURN over UDP, which needs no tunnel. */
 export async function tunnelToTurn(url: string): Promise<Tunnel | undefined> {
   const secure = /^turns:/i.test(url)
   if (!secure && !/=tcp$/i.test(url)) return undefined
@@ -73,7 +74,7 @@ async function openTunnel(openStream: () => Socket, framing: Framing): Promise<T
   }
 
   local.on('message', (packet, { port }) => {
-    // A stream loses nothing, and TURN takes a request that is sent twice on one for two.
+    // Retransmissions are dropped: TCP loses nothing, and over it TURN would handle a repeated request twice.
     const transaction = framing === TURN && isStun(packet) ? packet.toString('hex', 0, 20) : undefined
     if (transaction && stunSent.has(transaction)) return
     if (transaction) stunSent.add(transaction)

@@ -61,7 +61,7 @@ export async function encryptedSum(
   }
 }
 
-/** An encrypted sum wraps beyond `maxSum`. Tracks that could pass it together are mixed in separate groups. */
+/** An encrypted sum wraps beyond `maxSum`, so tracks that could exceed it together go in separate groups. */
 function groupsWithin(maxSum: number, tracks: readonly Int16Array[]): Int16Array[][] {
   const groups: Int16Array[][] = []
   let headroom = -1

@@ -9,7 +9,7 @@ import { hostAverage, joinAverage } from './in-meeting.ts'
 import { averageInProcess } from './in-process.ts'
 import type { Party, Tallies } from './party.ts'
 
-/** Bounds that parties have not seen each other's numbers to choose. */
+/** Wide defaults, since parties in a meeting cannot see each other's numbers to choose tighter ones. */
 const DEFAULT_BOUNDS = { max: 1e6, maxWeight: 1000 }
 const COARSE_PRECISION = 1e-4
 

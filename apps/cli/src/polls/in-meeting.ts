@@ -5,7 +5,7 @@ import { DEFAULT_SETTINGS, type Invite, POLL_LIMITS } from '@sotto/protocol'
 import { CommandError, printStatus } from '../terminal.ts'
 import type { Bounds, Party, Tallies } from './party.ts'
 
-/** Each poll's question says where its part begins in the vector, and how long the whole is. */
+/** A long vector is averaged in parts. Each poll's title gives the part's offset and the whole length. */
 const PART = /^Average of numbers (\d+) onwards, of (\d+)$/
 const partTitle = (at: number, length: number): string => `Average of numbers ${at + 1} onwards, of ${length}`
 /** Time for the others to be sent the last result before the host leaves. */
@@ -57,7 +57,7 @@ export async function joinAverage(name: string, party: Party, invite: Invite): P
   return takePart(self, party)
 }
 
-/** Votes in each poll at once, before its key is made, so that no close can come first. */
+/** Votes as soon as each poll appears, before its key is made, so that the host cannot close it first. */
 async function takePart(self: Participant, party: Party, runPolls?: () => Promise<void>): Promise<Tallies> {
   const tallies: Tallies = []
   const voteInEachPoll = async (): Promise<void> => {
@@ -116,7 +116,7 @@ function partFor(
   return values.slice(at, at + question.length)
 }
 
-/** It also ends, with the reason, when the meeting or a poll has. */
+/** Waits for a condition. It throws the reason if the meeting ends, a poll fails or the host leaves first. */
 async function until(self: Participant, condition: () => unknown): Promise<void> {
   const failure = (): string | undefined => self.view.polls.at(-1)?.failure?.message
   const hostLeft = (): boolean => self.view.phase === 'joined' && self.view.hostAway && !self.host

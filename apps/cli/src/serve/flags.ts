@@ -1,4 +1,4 @@
-// Every setting of `sotto serve`. Each is also a variable: --tcp-port is SOTTO_TCP_PORT. A flag wins over its variable.
+// The flags of `sotto serve`. Each has an environment variable, such as SOTTO_TCP_PORT, which it overrides.
 import { LIMIT_NAMES, type LimitName, limitProblem, SERVER_LIMITS } from '@sotto/protocol'
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { CommandError, printStatus } from '../terminal.ts'
@@ -35,7 +35,7 @@ export interface ServeOptions extends Record<`max${Capitalize<LimitName>}`, numb
   drainSeconds?: number
 }
 
-/** Those that setup and the tests read. */
+/** Variables that setup and the tests read, and that therefore get no warning. */
 const OTHER_VARIABLES = ['SOTTO_CHROMIUM', 'SOTTO_FIREFOX', 'SOTTO_SEED', 'SOTTO_SERVER']
 
 const LOG_LEVELS = ['info', 'warn', 'error', 'silent']
@@ -115,7 +115,7 @@ export function addServeFlags(serve: Command): void {
   })
 }
 
-/** Commander takes any value of a switch's variable for yes. */
+/** Reads a switch's variable as true or false. Commander would take any value, even "false", as true. */
 function readSwitch(command: Command, option: Option): void {
   const name = option.attributeName()
   if (command.getOptionValueSource(name) !== 'env') return

@@ -22,7 +22,7 @@ export async function serve(options: ServeOptions): Promise<void> {
   const { settings, server } = await start(options).catch((error: unknown) => {
     throw error instanceof StartError ? new CommandError(error.message) : error
   })
-  // The handlers stay, because a signal arrives twice under npm.
+  // The handlers stay installed, because a signal arrives twice under npm.
   for (const signal of ['SIGINT', 'SIGHUP']) process.on(signal, () => void server.close())
   process.on('SIGTERM', () => void server.drain(options.drainSeconds ?? 0).catch(() => {}))
   printStartupMessage(server, settings, options.selfSigned ?? false)

@@ -1,7 +1,7 @@
 import { isLoopback, readCertificate, type Server, type ServerOptions } from '@sotto/sfu-mixer'
 import { renderANSI } from 'uqr'
 
-/** For whoever started the server. It is one write, and its first line is what scripts wait for. */
+/** Prints where the server can be reached. It is one write, because scripts wait for how it begins. */
 export function printStartupMessage(server: Server, settings: ServerOptions, selfSigned: boolean): void {
   const { url, announced, mediaPorts, metricsUrl } = server
   const lines = [`Sotto is ready. Open ${url}`]

@@ -6,12 +6,12 @@ import { type Files, formatSums, sha256, SUMS_FILE } from './checksums.ts'
 import { listFiles } from './folder.ts'
 import { pageAt, PAGES, withMixer } from './pages.ts'
 
-/** A host might send these in place of the files that were checked, and their bytes depend on the compressor's version. */
+/** Left out: a host might serve them in place of the checked files, and they vary with the compressor. */
 const PRECOMPRESSED = /\.(gz|br)$/
 
 export interface WebExport {
   files: Files
-  /** The same for every mixer. */
+  /** It does not depend on the mixer's address. */
   hash: string
 }
 

@@ -7,7 +7,7 @@ const MAX_FILES = 200
 /** No part of a path starts with a dot, so none leads out of the folder. */
 const LINE = /^([0-9a-f]{64}) {2}(\w[\w.-]*(?:\/\w[\w.-]*)*)\n$/
 
-/** By their paths, with `/` between the parts. */
+/** File contents by relative path, with `/` as the separator. */
 export type Files = Map<string, Buffer>
 
 export function sha256(content: Buffer): string {

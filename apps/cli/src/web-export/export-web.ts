@@ -42,7 +42,7 @@ function checkSchemes(mixer: URL | undefined, app: URL | undefined): void {
   }
 }
 
-/** Nothing is ever replaced but an export that nobody has changed. */
+/** The files of an earlier, unchanged export in the folder. Nothing else may be replaced. */
 async function earlierExportIn(folder: string): Promise<string[]> {
   try {
     return (await listFiles(folder)).length > 0 ? (await inspectFolder(folder)).paths : []

@@ -5,10 +5,10 @@ import { fileError } from '../files.ts'
 import { CommandError } from '../terminal.ts'
 import type { Files } from './checksums.ts'
 
-/** An app has far fewer. It keeps a mistyped folder, such as a whole disk, from being read to its end. */
+/** An export has far fewer files. The limit keeps a mistyped folder, such as /, from being read in full. */
 const MAX_LISTED = 1000
 
-/** All that is in a folder but other folders. A link counts as a file. A folder that is not there is empty. */
+/** Lists a folder recursively. A symbolic link counts as a file, and a missing folder as empty. */
 export async function listFiles(folder: string): Promise<string[]> {
   const files: string[] = []
   const prefixes = ['']

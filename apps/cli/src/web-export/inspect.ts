@@ -33,7 +33,7 @@ export async function inspectHost(appUrl: URL): Promise<Inspection> {
   const found = await inspect(async (path) =>
     fetched.set(path, await download(new URL(path, appUrl))).get(path)!,
   )
-  // These are the addresses that people open, and a host is free to answer them with anything.
+  // People open these two URLs, and a host could answer them with something other than the checked files.
   for (const url of [appUrl, new URL('join', appUrl)]) {
     const page = await download(url)
     if (!PAGES.some((path) => fetched.get(path)?.equals(page)))
@@ -56,7 +56,7 @@ async function inspect(read: (path: string) => Promise<Buffer>): Promise<Inspect
   return { hash: sha256(sums), mixer, paths: [...listed.keys(), SUMS_FILE, MIXER_FILE] }
 }
 
-/** The hash leaves this file out, so it may hold nothing but an address. */
+/** The hash does not cover this file, so it must hold an address and nothing else. */
 function mixerIn(file: Buffer): URL | undefined {
   try {
     const mixer = parseMixerFile(file.toString())

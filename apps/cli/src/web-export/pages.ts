@@ -1,10 +1,12 @@
-// The app's HTML for a host that has no rewrite rules and sends no headers of ours.
+// The app's HTML, adapted for a static host that has no rewrite rules and sends none of our headers.
 
-/** The folder is for hosts that redirect `join` to `join/`, and the file for those that try `.html` first. */
+/**
+ * `join/index.html` is for hosts that redirect `join` to `join/`, and `join.html` for those that add `.html`.
+ */
 export const PAGES: readonly string[] = ['index.html', 'join.html', 'join/index.html']
 
 const CONNECT = "connect-src 'self'"
-/** As the server's own header, less `frame-ancestors`, which a meta tag cannot set. */
+/** The same policy as the server's header, without `frame-ancestors`, which a meta tag cannot set. */
 const POLICY = [
   "default-src 'none'",
   "script-src 'self' 'wasm-unsafe-eval'",

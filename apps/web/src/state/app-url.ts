@@ -1,6 +1,6 @@
 /**
- * The app's folder, with a slash at the end. It is taken from this script's address, because a static host may show
- * the join page at `join` or at `join/`.
+ * The app's base URL, ending in a slash. It comes from this script's URL and not the page's, because a static
+ * host may serve the join page at `join` or at `join/`.
  */
 export const APP_URL: string = import.meta.env.DEV
   ? `${location.origin}/`

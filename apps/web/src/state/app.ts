@@ -37,7 +37,7 @@ export type Screen =
   | { name: 'lobby'; visit: MeetingVisit; preflight: PreflightCheck }
   | { name: 'meeting'; visit: MeetingVisit; participant: Participant; hostVerifier: HostKeyVerifier }
 
-/** Which screen is shown. It follows the address, so that Back and a reload do what they should. */
+/** Decides which screen is shown. It follows the URL, so that Back and a reload work as expected. */
 export class App extends Observable<Screen> {
   readonly keys = new HostKeyStore()
   readonly #features: readonly VisitFeature[]
@@ -47,7 +47,7 @@ export class App extends Observable<Screen> {
     this.#features = features
     for (const feature of features) feature.onAppStart?.()
     addEventListener('popstate', () => this.route())
-    // The browser may keep this page alive in its history, and show it again as it was.
+    // The back/forward cache may keep this page alive, and later show it as it was.
     addEventListener('pagehide', ({ persisted }) => persisted && this.#leaveScreen())
     addEventListener('pageshow', ({ persisted }) => persisted && this.route())
     this.route(LOADED_BY)
@@ -71,17 +71,14 @@ export class App extends Observable<Screen> {
     this.#enterLobby(invite, undefined, true)
   }
 
-  /** Tries a refused visit again. */
+  /** Stores the server's token, and tries again to open the meeting that was refused without it. */
   useToken({ invite, hostRecord: record, saved }: MeetingVisit, token: string): void {
     serverToken.write({ version: 1, token })
-    this.join(
-      new MeetingVisit(this.#features, invite, record && withToken(record, token)),
-      saved.name,
-      saved.muted,
-    )
+    const visit = new MeetingVisit(this.#features, invite, record && withToken(record, token))
+    this.join(visit, saved.name, saved.muted)
   }
 
-  /** Gives the problem, if the text is no link. */
+  /** Opens an invite link, or returns what is wrong with it. */
   openLink(text: string): string | undefined {
     const invite = readInvite(text)
     if (typeof invite === 'string') return invite
@@ -106,7 +103,7 @@ export class App extends Observable<Screen> {
     })
   }
 
-  /** Goes back to the seat that this tab had, or that the tab has of which it is a copy. */
+  /** Rejoins under the identity that this tab had before a reload, or that it copied from another tab. */
   resume(invite: Invite, saved: VisitRecord, muted: boolean): void {
     const record = saved.host ? hostRecordOf(invite.meeting).read() : undefined
     this.join(new MeetingVisit(this.#features, invite, record), saved.name, muted)
@@ -130,7 +127,7 @@ export class App extends Observable<Screen> {
     if ('preflight' in this.view) this.view.preflight.cancel()
   }
 
-  /** A reload would hide the orders that have failed, so with any it waits for a click. */
+  /** Reloads for a new version. That would hide any failed orders, so with those it waits for a click. */
   #upgrade(message: string, orders: OrderView[] = []): void {
     const reloading = orders.length === 0 && reloadForUpgrade()
     this.set(reloading ? { name: 'updating' } : { name: 'outdated', message, orders })
@@ -156,21 +153,17 @@ export class App extends Observable<Screen> {
     const { presence, settings } = peeked
     // A second tab in the host's own browser is a guest, so long as the first one is hosting.
     const vacant = presence !== 'hosted' && (presence === 'host-away' || saved?.host !== false)
-    // The server may not have noticed yet that this tab's last page has gone.
+    // After a reload, the server may still count this tab's previous page as the host.
     const hosts = vacant || (saved?.joined && saved.host)
     if (record && hosts) this.#enterLobby(invite, record)
     else if (presence === 'ended') this.set({ name: 'ended', message: endingFor(presence).message, invite })
     else this.#enterLobby(invite, undefined, presence === 'no-meeting', settings)
   }
 
-  #enterLobby(
-    invite: Invite,
-    record: HostRecord | undefined,
-    early = false,
-    running = DEFAULT_SETTINGS,
-  ): void {
+  #enterLobby(invite: Invite, record?: HostRecord, early = false, running = DEFAULT_SETTINGS): void {
     const preflight = new PreflightCheck(invite.appUrl, record?.settings ?? running)
-    this.set({ name: 'lobby', visit: new MeetingVisit(this.#features, invite, record, early), preflight })
+    const visit = new MeetingVisit(this.#features, invite, record, early)
+    this.set({ name: 'lobby', visit, preflight })
   }
 }
 

@@ -18,9 +18,9 @@ const PLAIN_HTTP = [
   'If you run this server: start it with --cert and --key, or with --self-signed on a local network, or put it behind a proxy that has HTTPS. On the server’s own machine, localhost works as it is.',
 ].join('\n')
 
-/** Why Sotto cannot run in this tab, if it cannot. Each line is a paragraph. */
+/** Why Sotto cannot run in this tab, if it cannot. Newlines separate paragraphs. */
 export function whyUnsupported(): string | undefined {
-  // A static host may send no header that forbids frames, and a meta tag cannot.
+  // A static host may send no header that forbids framing, and a meta tag cannot forbid it.
   if (window.top !== window.self) return FRAMED
   if (!isSecureContext) return PLAIN_HTTP
   if (typeof WebAssembly === 'undefined' || !WebAssembly.validate(SIMD_PROBE)) {
@@ -34,7 +34,7 @@ export function whyUnsupported(): string | undefined {
   return undefined
 }
 
-/** The likely reason that no sound reaches a server on this machine, where it is not a firewall. */
+/** Advice for Firefox with a server on this machine, where missing sound is unlikely to be a firewall. */
 export function loopbackAdvice(): string | undefined {
   const local = ['localhost', '127.0.0.1', '[::1]'].includes(location.hostname)
   if (!local || !navigator.userAgent.includes('Firefox/')) return undefined

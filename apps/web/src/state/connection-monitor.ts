@@ -7,10 +7,10 @@ const SECONDS_KEPT = 120
 /** One second of the connection. */
 export interface Reading {
   seconds: number
-  /** From a microphone to a speaker, if the other person's link is like this one. */
+  /** From a microphone to a speaker, if the other person's connection is like this one. */
   delayMs: number
   bufferMs: number
-  /** Percentages: of frames that did not come in their turn, and of the sound that had to be made up. */
+  /** Percentages: of frames that were late or lost, and of the sound that had to be concealed. */
   missed: number
   concealed: number
   upMbits: number
@@ -25,7 +25,7 @@ export interface ConnectionHistory {
 
 type Totals = Participant['linkStats'] & { at: number; pulls: number; lacking: number }
 
-/** The connection's recent past, for the screen alone. None of it is sent anywhere. */
+/** Keeps the last two minutes of the connection's statistics for display. None of it is sent anywhere. */
 export class ConnectionMonitor extends Observable<ConnectionHistory> {
   readonly #participant: Participant
   #last: Totals | undefined
@@ -37,25 +37,19 @@ export class ConnectionMonitor extends Observable<ConnectionHistory> {
 
   record({ outcomes, bufferMs }: PlayoutReport): void {
     const pulls = Object.values(outcomes).reduce((sum, count) => sum + count)
-    const now = {
-      ...this.#participant.linkStats,
-      at: performance.now(),
-      pulls,
-      lacking: outcomes.concealed + outcomes.silent,
-    }
+    const lacking = outcomes.concealed + outcomes.silent
+    const now = { ...this.#participant.linkStats, at: performance.now(), pulls, lacking }
     const last = this.#last
     this.#last = now
-    // The counts of pulls start again with each connection.
+    // The jitter buffer's counts start again with each connection.
     if (!last || pulls <= last.pulls) return
     const since = (key: Exclude<keyof Totals, 'state' | 'transport'>): number => now[key] - last[key]
+    const [arrived, missed] = [since('frames'), since('framesMissed')]
     const reading = {
       seconds: now.at / 1000,
       delayMs: now.loopMs + bufferMs,
       bufferMs,
-      missed:
-        since('frames') === 0
-          ? 100
-          : (100 * since('framesMissed')) / (since('frames') + since('framesMissed')),
+      missed: arrived === 0 ? 100 : (100 * missed) / (arrived + missed),
       concealed: (100 * since('lacking')) / since('pulls'),
       upMbits: (8 * since('bytesUp')) / since('at') / 1000,
       downMbits: (8 * since('bytesDown')) / since('at') / 1000,

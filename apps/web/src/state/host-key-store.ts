@@ -1,6 +1,5 @@
 import {
   createHostRecord,
-  createIdentity,
   type HostRecord,
   meetingOf,
   mergeRecords,
@@ -9,13 +8,13 @@ import {
 } from '@sotto/client'
 import { sanitizeSingleLine, type Settings, UserError } from '@sotto/protocol'
 import { Observable } from './observable.ts'
-import { hostIdentity, hostRecordOf, hostRecords } from './storage.ts'
+import { hostIdentity, hostRecordOf, hostRecords, lastingIdentity } from './storage.ts'
 
 export const NOT_STORED = 'This browser would not store the keys: its storage is full, blocked or damaged.'
 
 const newestFirst = (): HostRecord[] => hostRecords().sort((a, b) => (b.created ?? 0) - (a.created ?? 0))
 
-/** The meetings that this browser can host. A call that cannot be met throws, and leaves the store as it was. */
+/** Stores the keys of the meetings that this browser can host. A method that throws changes nothing. */
 export class HostKeyStore extends Observable<HostRecord[]> {
   constructor() {
     super(newestFirst())
@@ -26,19 +25,16 @@ export class HostKeyStore extends Observable<HostRecord[]> {
     this.set(newestFirst())
   }
 
-  /** It is not stored yet. */
+  /** Makes the record of a new meeting, without storing it. */
   create(settings: Settings, title = ''): HostRecord {
-    return {
-      ...createHostRecord(settings, identity()),
-      title: sanitizeSingleLine(title),
-      created: Date.now(),
-    }
+    const record = createHostRecord(settings, lastingIdentity(hostIdentity))
+    return { ...record, title: sanitizeSingleLine(title), created: Date.now() }
   }
 
   createAndStore(settings: Settings, title: string): void {
     const record = this.create(settings, title)
     if (!hostRecordOf(meetingOf(record)).write(record)) throw new UserError('state', NOT_STORED)
-    // Browsers clear what they have not been asked to keep.
+    // Browsers may evict storage unless they are asked to keep it.
     void navigator.storage?.persist?.()
     this.refresh()
   }
@@ -49,18 +45,18 @@ export class HostKeyStore extends Observable<HostRecord[]> {
   }
 
   export(passphrase: string): Promise<string> {
-    return sealKeyFile({ identity: identity(), meetings: hostRecords() }, passphrase)
+    return sealKeyFile({ identity: lastingIdentity(hostIdentity), meetings: hostRecords() }, passphrase)
   }
 
-  /** Adds to what is here, and gives the number of meetings in the file. Each meeting keeps the host key that it has. */
+  /** Merges a key file into the store, and returns its number of meetings. Each keeps its own host key. */
   async import(text: string, passphrase: string): Promise<number> {
     const keys = await openKeyFile(text, passphrase)
     const undo: (() => void)[] = []
     const stored = keys.meetings.every((record) => {
-      const place = hostRecordOf(meetingOf(record))
-      const before = place.read()
-      if (!place.write(before ? mergeRecords(before, record) : record)) return false
-      return undo.push(() => (before ? place.write(before) : place.remove()))
+      const value = hostRecordOf(meetingOf(record))
+      const before = value.read()
+      if (!value.write(before ? mergeRecords(before, record) : record)) return false
+      return undo.push(() => (before ? value.write(before) : value.remove()))
     })
     if (!stored || !hostIdentity.write({ version: 1, identity: keys.identity })) {
       for (const step of undo.reverse()) step()
@@ -69,11 +65,4 @@ export class HostKeyStore extends Observable<HostRecord[]> {
     this.refresh()
     return keys.meetings.length
   }
-}
-
-/** The key by which guests know this browser's owner. */
-function identity(): string {
-  const kept = hostIdentity.read() ?? { version: 1, identity: createIdentity() }
-  hostIdentity.write(kept)
-  return kept.identity
 }

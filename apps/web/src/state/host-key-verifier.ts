@@ -3,7 +3,7 @@ import { normalizeName } from './normalize-name.ts'
 import { Observable } from './observable.ts'
 import { knownHosts } from './storage.ts'
 
-const HOSTS_REMEMBERED = 200
+const MAX_KNOWN_HOSTS = 200
 
 /** `changed` means that this browser knows the name, with another key. */
 export interface HostVerdict {
@@ -11,7 +11,7 @@ export interface HostVerdict {
   name: string
 }
 
-/** Whether this browser has met a meeting's host before. The first key under a name is trusted. */
+/** Checks the host's key against the one that this browser knows for their name (trust on first use). */
 export class HostKeyVerifier extends Observable<HostVerdict | undefined> {
   readonly #participant: Participant
   #checkedHost: string | undefined
@@ -32,12 +32,19 @@ export class HostKeyVerifier extends Observable<HostVerdict | undefined> {
   #check(): void {
     const { hostKey, people } = this.#participant.view
     const host = people.find((person) => person.host)
-    // An impostor could leave a co-host to stand in, under the name that guests expect.
+    // With no host present the leader is checked, since an impostor could use a co-host with the expected
+    // name.
     const { name = UNNAMED, me } = host ?? people.find(({ leader }) => leader) ?? {}
-    const face = `${host !== undefined} ${name}`
-    if (!hostKey || name === UNNAMED || me || face === this.#checkedHost || this.view?.verdict === 'changed')
+    const hostId = `${host !== undefined} ${name}`
+    if (
+      !hostKey ||
+      name === UNNAMED ||
+      me ||
+      hostId === this.#checkedHost ||
+      this.view?.verdict === 'changed'
+    )
       return
-    this.#checkedHost = face
+    this.#checkedHost = hostId
 
     const hosts = knownHosts.read()?.hosts ?? []
     const underName = hosts.filter((known) => normalizeName(known.name) === normalizeName(name))
@@ -56,6 +63,6 @@ export class HostKeyVerifier extends Observable<HostVerdict | undefined> {
     const others = (knownHosts.read()?.hosts ?? []).filter(
       (known) => known.key !== key || known.name !== name,
     )
-    knownHosts.write({ version: 1, hosts: [...others, { key, name }].slice(-HOSTS_REMEMBERED) })
+    knownHosts.write({ version: 1, hosts: [...others, { key, name }].slice(-MAX_KNOWN_HOSTS) })
   }
 }

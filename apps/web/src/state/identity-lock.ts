@@ -1,7 +1,7 @@
-// A duplicated tab has a copy of the first one's session storage, and so the same key. A lock tells it that the key is in use.
+// A duplicated tab copies session storage, and so the guest's identity. A Web Lock shows that it is in use.
 import type { VisitRecord } from './storage.ts'
 
-/** After a reload, the page that has gone may take a moment to let go. */
+/** After a reload, the previous page may take a moment to release its lock. */
 const LOCK_TIMEOUT_MS = 1500
 
 /** Every tab of the origin can list the names of locks, so the key is hashed. */
@@ -10,14 +10,14 @@ async function lockOf({ guest }: VisitRecord): Promise<string> {
   return `sotto.seat.${new Uint8Array(digest).join('.')}`
 }
 
-/** Until `signal` aborts, or another tab takes the seat. */
+/** Holds the lock until `signal` aborts, or another tab takes it. */
 export async function lockIdentity(visit: VisitRecord, signal: AbortSignal): Promise<void> {
   const released = new Promise((resolve) => signal.addEventListener('abort', resolve))
   const name = await lockOf(visit)
   if (!signal.aborted) await navigator.locks.request(name, { steal: true }, () => released).catch(() => {})
 }
 
-/** False too where the browser forbids locks, as it then forbids storage. */
+/** Also false where the browser forbids locks, since it then forbids storage too. */
 export async function isIdentityLocked(visit: VisitRecord): Promise<boolean> {
   const name = await lockOf(visit)
   const signal = AbortSignal.timeout(LOCK_TIMEOUT_MS)

@@ -1,7 +1,7 @@
 import { maxPeopleOn, suiteOf } from '@sotto/he-wasm'
 import type { ServerCapacity, Settings } from '@sotto/protocol'
 
-/** How many people one meeting can have. With no word from the server, only the encryption's noise bounds it. */
+/** How many people one meeting can have. Without the server's figures, only ciphertext noise limits it. */
 export function maxPeople(settings: Settings, roomSlots: number, server: ServerCapacity | undefined): number {
   const suite = suiteOf(settings)
   const circuit = { mutes: settings.muteMasks, roomSlots }

@@ -1,4 +1,4 @@
-/** Names that look alike count as one. */
+/** Drops case, accents, spaces and punctuation, so that names that look alike compare as equal. */
 export const normalizeName = (name: string): string =>
   name
     .normalize('NFKD')

@@ -1,9 +1,10 @@
-/** Anything that React can watch: a view that is replaced, never changed in place. */
+/** Anything that React can watch. The view is replaced at each change, and never changed in place. */
 export interface Watchable<View> {
   readonly view: View
   subscribe(listener: () => void): () => void
 }
 
+/** The base of the state classes: it holds a view, and calls its listeners when `set` replaces it. */
 export class Observable<View> implements Watchable<View> {
   readonly #listeners = new Set<() => void>()
   #view: View

@@ -3,18 +3,18 @@ import type { Settings } from '@sotto/protocol'
 import CheckWorker from '../workers/speed-check.worker.ts?worker'
 import { Observable } from './observable.ts'
 
-/** The rest of a tab's work takes about as much again. */
+/** The share of real time that encryption may take. The rest of a tab's work takes about as much again. */
 const MAX_LOAD = 0.4
-/** The page and the microphone get the processor first. */
+/** Lets the page load and the microphone open before the CPU is measured. */
 const START_DELAY_MS = 1000
 
-/** Each part is missing until it has been tried. */
+/** Each result is missing until its check has finished. */
 export interface PreflightResults {
   connection?: ProbeReport
   device?: 'fast' | 'slow' | 'unknown'
 }
 
-/** Whether this device and this link can keep up with a meeting. The device goes first, since it would disturb the other. */
+/** Checks in the lobby whether this device and its connection can keep up with a meeting. */
 export class PreflightCheck extends Observable<PreflightResults> {
   readonly settings: Settings
   readonly #timer: number
@@ -27,16 +27,14 @@ export class PreflightCheck extends Observable<PreflightResults> {
     this.#timer = window.setTimeout(() => this.#start(appUrl, settings), START_DELAY_MS)
   }
 
+  /** The device is checked first, because its load would disturb the check of the connection. */
   #start(appUrl: string, settings: Settings): void {
     const worker = (this.#worker = new CheckWorker())
     const checkConnection = (device: PreflightResults['device']): void => {
       worker.terminate()
       this.set({ device })
-      this.#probe = new ConnectionProbe(
-        { ...realTime, network: webNetwork(RTCPeerConnection) },
-        appUrl,
-        settings,
-      )
+      const platform = { ...realTime, network: webNetwork(RTCPeerConnection) }
+      this.#probe = new ConnectionProbe(platform, appUrl, settings)
       void this.#probe.report.then((connection) => this.set({ device, connection }))
     }
     worker.onmessage = ({ data: load }: MessageEvent<number>) =>

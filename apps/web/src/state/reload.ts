@@ -1,11 +1,11 @@
-// What one load of the page hands to the next.
+// State that one load of the page passes to the next, and reloading for a new version.
 import type { Ending } from '@sotto/client'
 import { NOT_LOADED } from '../workers/worker-media-pipeline.ts'
 import { departure, upgradeAttempt } from './storage.ts'
 
-/** Whoever has been away for longer may no longer expect to be heard. */
+/** Someone who was gone for longer may not expect to be heard, and so comes back muted. */
 const BRIEF_MS = 30_000
-/** A page that an upgrade has loaded, and that works for so long, may reload itself for the next one. */
+/** Prevents a reload loop: a page that was loaded for an upgrade must run this long before the next. */
 const SETTLED_MS = 60_000
 
 const startedAt = performance.now()
@@ -21,17 +21,17 @@ export const LOADED_BY: 'brief-reload' | 'reload' | 'other' = (() => {
   return left && !discarded && Math.abs(Date.now() - left.at) < BRIEF_MS ? 'brief-reload' : 'reload'
 })()
 
-/** The page was in its meeting until now. */
+/** Records the time at which this page left its meeting, for the next page to read. */
 export function noteDeparture(): void {
   departure.write({ version: 1, at: Date.now() })
 }
 
-/** An upgrade changes the protocol, and also takes away the files that an old page has yet to load. */
+/** A server upgrade shows as another protocol version, or as a worker's file that can no longer be loaded. */
 export function isOutdated({ reason, message }: Ending): boolean {
   return reason === 'version' || (reason === 'failed' && message.endsWith(NOT_LOADED))
 }
 
-/** False if it has just been tried, or if the next page could not be told so. */
+/** Returns false, and does not reload, if that could start a reload loop. */
 export function reloadForUpgrade(): boolean {
   if (loadedForUpgrade && performance.now() - startedAt < SETTLED_MS) return false
   if (!upgradeAttempt.write({ version: 1 })) return false
@@ -39,7 +39,7 @@ export function reloadForUpgrade(): boolean {
   return true
 }
 
-/** A plain reload only asks whether the page has changed, and a server that goes by size and date can say no. */
+/** Refreshes the cache first. A plain reload revalidates, and a host that goes by size and date may say 304. */
 export async function reloadAfresh(): Promise<void> {
   await fetch(location.href, { cache: 'reload', signal: AbortSignal.timeout(5000) })
     .then((response) => response.text())

@@ -1,13 +1,13 @@
-// What the browser keeps. Each value has a version.
+// What the app keeps in the browser's storage. Keys and fields must stay readable by later versions.
 import { bytesToHex } from '@noble/hashes/utils.js'
-import { GuestRecord, HostRecord, Identity } from '@sotto/client'
+import { createIdentity, GuestRecord, HostRecord, Identity } from '@sotto/client'
 import { z } from 'zod'
 import { storedKeys, type StoredValue, storedValue } from './stored-value.ts'
 
 const version = z.literal(1)
 const HOST_PREFIX = 'sotto.host.'
 
-/** Who this tab is in one meeting. It outlasts a reload, and not the tab. */
+/** Who this tab is in one meeting. It survives a reload, and is gone when the tab closes. */
 const VisitRecord = z.object({
   version,
   guest: GuestRecord,
@@ -19,7 +19,7 @@ const VisitRecord = z.object({
 })
 export type VisitRecord = z.infer<typeof VisitRecord>
 
-/** A device is named by its id, and the system's choice by an empty one. */
+/** Devices are given by id. An empty id means the system's default. */
 const SoundChoices = z.object({
   version,
   microphone: z.string(),
@@ -29,33 +29,22 @@ const SoundChoices = z.object({
 })
 export type SoundChoices = z.infer<typeof SoundChoices>
 
-/** The last one met comes last. */
+/** The most recently seen host comes last. */
 const KnownHosts = z.object({ version, hosts: z.array(z.object({ key: z.string(), name: z.string() })) })
 
-export const preferences = storedValue(
-  'localStorage',
-  'sotto.preferences',
-  z.object({ version, name: z.string() }),
-)
+const Preferences = z.object({ version, name: z.string() })
+const ServerToken = z.object({ version, token: z.string() })
+const DepartureRecord = z.object({ version, at: z.number() })
+export const IdentityRecord = z.object({ version, identity: Identity })
+
+export const preferences = storedValue('localStorage', 'sotto.preferences', Preferences)
 export const soundChoices = storedValue('localStorage', 'sotto.sound', SoundChoices)
-export const hostIdentity = storedValue(
-  'localStorage',
-  'sotto.identity',
-  z.object({ version, identity: Identity }),
-)
-export const serverToken = storedValue(
-  'localStorage',
-  'sotto.token',
-  z.object({ version, token: z.string() }),
-)
+export const hostIdentity = storedValue('localStorage', 'sotto.identity', IdentityRecord)
+export const serverToken = storedValue('localStorage', 'sotto.token', ServerToken)
 export const knownHosts = storedValue('localStorage', 'sotto.known-hosts', KnownHosts)
 
-/** When this tab's last page left its meeting, and whether it reloaded itself for an upgrade. The next page takes both. */
-export const departure = storedValue(
-  'sessionStorage',
-  'sotto.departure',
-  z.object({ version, at: z.number() }),
-)
+/** When the previous page left its meeting, and whether it reloaded for an upgrade. See reload.ts. */
+export const departure = storedValue('sessionStorage', 'sotto.departure', DepartureRecord)
 export const upgradeAttempt = storedValue('sessionStorage', 'sotto.upgrade', z.object({ version }))
 
 export const hostRecordOf = (meeting: Uint8Array): StoredValue<HostRecord> =>
@@ -65,3 +54,10 @@ export const visitRecordOf = (meeting: Uint8Array): StoredValue<VisitRecord> =>
 
 export const hostRecords = (): HostRecord[] =>
   storedKeys(HOST_PREFIX).flatMap((key) => storedValue('localStorage', key, HostRecord).read() ?? [])
+
+/** The stored identity, which is made and stored at its first use. */
+export function lastingIdentity(stored: StoredValue<z.infer<typeof IdentityRecord>>): string {
+  const record = stored.read() ?? { version: 1, identity: createIdentity() }
+  stored.write(record)
+  return record.identity
+}

@@ -2,9 +2,9 @@ import type { z } from 'zod'
 
 /** One value in the browser's storage. */
 export interface StoredValue<T> {
-  /** Nothing if there is none, or none that this version can read. */
+  /** Undefined if there is no value, or none that this version can read. */
   read(): T | undefined
-  /** False if it was not kept. What this version cannot read is never written over: a newer one may have made it. */
+  /** Returns whether it was stored. An unreadable value may be a newer version's, and is never overwritten. */
   write(value: T): boolean
   remove(): void
 }
@@ -15,13 +15,14 @@ export function storedValue<T>(
   schema: z.ZodType<T>,
 ): StoredValue<T> {
   let written: string | undefined
-  const read = (): T | undefined => orNothing(() => schema.parse(JSON.parse(window[area].getItem(key) ?? '')))
+  const read = (): T | undefined =>
+    ignoringErrors(() => schema.parse(JSON.parse(window[area].getItem(key) ?? '')))
   return {
     read,
     write(value) {
       const text = JSON.stringify(value)
       if (text === written) return true
-      orNothing(() => {
+      ignoringErrors(() => {
         schema.parse(value)
         if (written === undefined && window[area].getItem(key) !== null && read() === undefined) return
         window[area].setItem(key, text)
@@ -31,17 +32,17 @@ export function storedValue<T>(
     },
     remove() {
       written = undefined
-      orNothing(() => window[area].removeItem(key))
+      ignoringErrors(() => window[area].removeItem(key))
     },
   }
 }
 
 export function storedKeys(prefix: string): string[] {
-  return orNothing(() => Object.keys(localStorage).filter((key) => key.startsWith(prefix))) ?? []
+  return ignoringErrors(() => Object.keys(localStorage).filter((key) => key.startsWith(prefix))) ?? []
 }
 
 /** Storage can be forbidden, full or damaged. A meeting then goes on from memory. */
-function orNothing<T>(attempt: () => T): T | undefined {
+function ignoringErrors<T>(attempt: () => T): T | undefined {
   try {
     return attempt()
   } catch {

@@ -1,4 +1,4 @@
-/** Keeps the screen on until `signal` aborts, since a phone that sleeps stops the sound. Hiding a page drops its lock. */
+/** Keeps the screen on until `signal` aborts, because a phone that sleeps stops the sound. */
 export function keepAwake(signal: AbortSignal): void {
   let lock: WakeLockSentinel | undefined
   async function request(): Promise<void> {
@@ -7,6 +7,7 @@ export function keepAwake(signal: AbortSignal): void {
     lock = await navigator.wakeLock?.request('screen').catch(() => undefined)
     if (signal.aborted) await lock?.release()
   }
+  // Hiding a page releases its lock.
   document.addEventListener('visibilitychange', () => void request(), { signal })
   signal.addEventListener('abort', () => void lock?.release())
   void request()

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { Page } from './common/Page.tsx'
+import { Page } from './common/index.ts'
 
 export function CrashScreen({ inMeeting, redraw }: { inMeeting: boolean; redraw: () => void }): ReactNode {
   return (

@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react'
 import type { App } from '../state/app.ts'
 import { reloadAfresh } from '../state/reload.ts'
-import { useView } from './common/hooks.ts'
-import { Page } from './common/Page.tsx'
+import { Page, useView } from './common/index.ts'
 import { HomeScreen } from './home/HomeScreen.tsx'
 import { OpenLinkForm } from './home/OpenLinkForm.tsx'
 import { LobbyScreen } from './LobbyScreen.tsx'
@@ -20,12 +19,7 @@ export function CurrentScreen({ app }: { app: App }): ReactNode {
       return <Page title="Loading the new version…" busy />
     case 'outdated':
       return (
-        <NotInMeetingScreen
-          app={app}
-          title="You are not in the meeting"
-          message={screen.message}
-          orders={screen.orders}
-        >
+        <NotInMeetingScreen app={app} title="You are not in the meeting" {...screen}>
           <button className="primary" onClick={() => void reloadAfresh()}>
             Try again
           </button>

@@ -1,7 +1,7 @@
 import type { OrderView } from '@sotto/client'
 import type { ReactNode } from 'react'
 import type { App } from '../state/app.ts'
-import { Page } from './common/Page.tsx'
+import { Page } from './common/index.ts'
 import { FailedOrders } from './meeting/notices/OrderNotices.tsx'
 
 interface Props {

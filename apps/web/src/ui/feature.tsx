@@ -3,9 +3,8 @@ import type { Participant, Person } from '@sotto/client'
 import type { ServerRecord } from '@sotto/protocol'
 import { type ComponentType, createContext, type ReactNode, use } from 'react'
 import type { App } from '../state/app.ts'
-import type { MeetingVisit } from '../state/meeting-visit.ts'
 import type { VisitFeature } from '../state/visit-feature.ts'
-import type { Attempt, MeetingProps } from './common/props.ts'
+import type { Attempt, MeetingProps, VisitProps } from './common/index.ts'
 
 /** The places on the screens where a feature can draw, each with the props that its component gets. */
 export interface Outlets {
@@ -16,7 +15,7 @@ export interface Outlets {
   /** At the end of the side column. */
   sideCard: MeetingProps
   /** Above the meeting's own notices. It is for notices that say who can hear this person. */
-  urgentNotices: MeetingProps & { visit: MeetingVisit }
+  urgentNotices: VisitProps
   notices: MeetingProps & { openPanel: string; showPanel: (id: string) => void }
   /** In each roster entry. It gets no view, so that an entry is drawn again only when its person changes. */
   personAction: { participant: Participant; person: Person; attempt: Attempt }

@@ -5,7 +5,7 @@ import { CrashScreen } from './CrashScreen.tsx'
 import { CurrentScreen } from './CurrentScreen.tsx'
 import { Features, type UiFeature } from './feature.tsx'
 
-/** Draws the app. Without a screen nobody can tell who hears them, so a crash closes the microphone first. */
+/** Renders the app. Without a screen nobody can tell who hears them, so a crash closes the microphone. */
 export function mount(app: App, features: readonly UiFeature[]): void {
   const screen = (
     <Features value={features}>
@@ -25,7 +25,7 @@ export function mount(app: App, features: readonly UiFeature[]): void {
   })
 }
 
-/** Each tree gets a new element, since whatever broke the last one may have left that in any state. */
+/** Each tree gets a new root element, since a crash may have left the previous one in any state. */
 function draw(content: ReactNode, onUncaughtError?: (error: unknown) => void): void {
   const element = Object.assign(document.createElement('div'), { id: 'root' })
   document.getElementById('root')!.replaceWith(element)

@@ -1,4 +1,4 @@
-/** A stretch of a file, read in the file's byte order. */
+/** Reads numbers and text from a part of a file, in the file's byte order. */
 export class ByteReader {
   readonly length: number
   readonly littleEndian: boolean

@@ -50,7 +50,7 @@ export function findChunks(file: ByteReader): WavChunks {
   throw format && at >= file.length ? noAudioData() : headerCutShort()
 }
 
-/** A program that writes to a pipe cannot go back to fill in the length. It leaves zero, or about 2 or 4 GiB. */
+/** A program that writes to a pipe cannot fill in the length later. It leaves zero, or about 2 or 4 GiB. */
 function isPlaceholder(length: number, rest: ByteReader): boolean {
   if (length === 0) return !startsWithChunk(rest)
   const isJustBelow = (limit: number): boolean => length <= limit && length >= limit - 2 ** 17

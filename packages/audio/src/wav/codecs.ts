@@ -4,7 +4,7 @@ import { WavError } from './error.ts'
 import type { WavFormat } from './format.ts'
 import { decodeALaw, decodeFloat, decodeInteger, decodeMuLaw } from './pcm.ts'
 
-/** Returns the mean of the channels. What it has to repair, it adds to the warnings. */
+/** Returns the mean of the channels, and adds a warning for anything that it has to repair. */
 type Decoder = (chunks: WavChunks, format: WavFormat) => Float32Array
 
 const DECODERS = new Map<number, Decoder>([

@@ -1,3 +1,5 @@
+// The wavefile package is not used: it misreads RF64, ADPCM and 24 bits in 32, refuses streamed files, and
+// runs out of memory on a 64-byte file whose header lies.
 import { findChunks } from './chunks.ts'
 import { decoderFor } from './codecs.ts'
 import { noAudioData } from './error.ts'

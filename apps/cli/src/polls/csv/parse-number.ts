@@ -11,7 +11,7 @@ const FORMS: Record<DecimalMark, RegExp> = {
   ',': /^(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)?(?:,\d*)?(?:e[+-]?\d+)?$/i,
 }
 
-/** Nothing if the cell is no number when read with that mark. */
+/** Undefined if the cell is not a number when read with that decimal mark. */
 export function parseNumber(cell: string, mark: DecimalMark): number | undefined {
   const bare = cell
     .normalize('NFKC')

@@ -1,16 +1,15 @@
-// From a spreadsheet's text to its rows.
 import Papa from 'papaparse'
 import { CommandError } from '../../terminal.ts'
 import { type DecimalMark, parseNumber } from './parse-number.ts'
 
 export interface CsvOptions {
-  /** Its heading, or its number from 1. */
+  /** The column's heading, or its number from 1. */
   column?: string
   decimal?: DecimalMark
 }
 
 export interface CsvRow {
-  /** As a spreadsheet shows it. */
+  /** Counted from 1, as a spreadsheet shows it. */
   number: number
   cells: string[]
 }
@@ -38,7 +37,10 @@ export function parseRows(
   }
 }
 
-/** A single column is saved with none, and where decimals have commas, they are then not quoted. */
+/**
+ * The first of DELIMITERS that the data has, or none for a single column, whose decimal commas are unquoted.
+ * Papa Parse's own detection goes by counts, and so splits `1,5;2,5;3,5` at its commas.
+ */
 function delimiterOf(text: string, { column, decimal }: CsvOptions): string | undefined {
   const lines = text
     .replace(/"[^"]*"/g, '"0"')

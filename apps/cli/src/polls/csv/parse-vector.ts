@@ -1,4 +1,3 @@
-// From a spreadsheet's text to one vector.
 import { CommandError } from '../../terminal.ts'
 import { type DecimalMark, isNumber, parseNumber } from './parse-number.ts'
 import { type CsvOptions, parseRows, quoted } from './parse-rows.ts'
@@ -27,7 +26,7 @@ export function parseVector(text: string, options: CsvOptions): number[] {
   })
 }
 
-/** One number that can be read in only one way settles it for all. */
+/** One number that is valid with only one of the marks decides the mark for all. */
 function decimalMarkOf(cells: Cell[], delimiter: string | undefined): DecimalMark {
   for (const { text } of cells) {
     if (parseNumber(text, ',') === undefined) return '.'

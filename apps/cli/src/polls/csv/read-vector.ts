@@ -5,7 +5,7 @@ import type { CsvOptions } from './parse-rows.ts'
 import { parseVector } from './parse-vector.ts'
 
 const MAX_BYTES = 16 * 1024 * 1024
-/** By their first four bytes: Excel's and LibreOffice's own formats, and Excel's old one. */
+/** The first four bytes of workbook files: ZIP for .xlsx and .ods, and the container of .xls. */
 const WORKBOOKS = ['504b0304', 'd0cf11e0']
 const ENCODINGS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' }
 

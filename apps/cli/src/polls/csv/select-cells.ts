@@ -1,5 +1,5 @@
-// Which cells of a sheet are its numbers. A missing one must not pass for a heading or a gap, since all after it would
-// be averaged with the wrong ones.
+// Selects the cells of a CSV file that hold its numbers. A missing number must not be mistaken for a heading
+// or for spacing, since every later number would then be averaged with the wrong ones.
 import { CommandError } from '../../terminal.ts'
 import { isNumber } from './parse-number.ts'
 import { type CsvRow, quoted } from './parse-rows.ts'
@@ -17,7 +17,7 @@ const YEAR = /^(19|20)\d\d$/
 const filled = ({ cells }: CsvRow): number => cells.filter(Boolean).length
 const hasMissingValue = ({ cells }: CsvRow): boolean => cells.some((cell) => NO_VALUE.test(cell))
 
-/** One column or one row. Titles and headings above it, and labels beside it, are passed over. */
+/** The cells of one column or one CSV row, without the titles and headings above or the labels beside. */
 export function selectCells(rows: CsvRow[], wanted: string | undefined): Cell[] {
   const { headings, body } = splitHeadings(rows.slice(0, rows.findLastIndex(filled) + 1), wanted)
   if (wanted === undefined && body.length === 1) return cellsInRow(body[0]!, headings)
@@ -62,7 +62,7 @@ function splitHeadings(rows: CsvRow[], wanted: string | undefined): { headings: 
   return { headings: rows[heading]?.cells ?? [], body }
 }
 
-/** Headings whose first, above the labels, is left empty. */
+/** Headings that leave the cell above a column of labels empty. */
 const isHeadingWithEmptyCorner = (row: CsvRow, width: number): boolean =>
   width > 1 && row.cells[0] === '' && filled(row) === width - 1 && !hasMissingValue(row)
 

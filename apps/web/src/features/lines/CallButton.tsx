@@ -1,6 +1,6 @@
 import { Phone } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { useSelector } from '../../ui/common/hooks.ts'
+import { useSelector } from '../../ui/common/index.ts'
 import type { Outlets } from '../../ui/feature.tsx'
 
 export function CallButton({ participant, person, attempt }: Outlets['personAction']): ReactNode {

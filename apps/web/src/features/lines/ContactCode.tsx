@@ -1,7 +1,6 @@
 import { BadgeCheck, Fingerprint } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { DialogButton } from '../../ui/common/Dialog.tsx'
-import { Name } from '../../ui/common/Name.tsx'
+import { DialogActions, DialogButton, Name } from '../../ui/common/index.ts'
 import type { ContactVerdict } from './pins.ts'
 
 const FIRST_HALF = /^(.{23}) /
@@ -14,18 +13,9 @@ interface Props {
 }
 
 export function ContactCode({ name, code, verdict, confirm }: Props): ReactNode {
-  const face =
-    verdict === 'compared' ? (
-      <>
-        <BadgeCheck /> Code compared
-      </>
-    ) : (
-      <>
-        <Fingerprint /> Compare code
-      </>
-    )
+  const [icon, face] = verdict === 'compared' ? [BadgeCheck, 'Code compared'] : [Fingerprint, 'Compare code']
   return (
-    <DialogButton face={face} title="Compare this code">
+    <DialogButton icon={icon} face={face} title="Compare this code">
       <p className="read-aloud halves">
         <code className="security-code" translate="no">
           {code.replace(FIRST_HALF, '$1\n')}
@@ -36,12 +26,11 @@ export function ContactCode({ name, code, verdict, confirm }: Props): ReactNode 
         nobody is between you, not even the host. If they differ, hang up.
       </p>
       <p className="quiet">It stays the same while you both use these browsers, so once is enough.</p>
-      <form method="dialog" className="row">
-        <button>Close</button>
+      <DialogActions cancel="Close">
         <button className="primary" onClick={confirm}>
           The codes match
         </button>
-      </form>
+      </DialogActions>
     </DialogButton>
   )
 }

@@ -1,9 +1,7 @@
 import type { CallView, Participant } from '@sotto/client'
 import { Phone, PhoneIncoming, PhoneOff } from 'lucide-react'
 import { type ReactNode, useEffect } from 'react'
-import { ErrorMessage } from '../../ui/common/Field.tsx'
-import { useAttempt, useView } from '../../ui/common/hooks.ts'
-import { Name } from '../../ui/common/Name.tsx'
+import { ErrorMessage, Name, useAttempt, useView } from '../../ui/common/index.ts'
 import type { Outlets } from '../../ui/feature.tsx'
 import { ContactKeyVerifier } from './contact-key-verifier.ts'
 import { ContactCode } from './ContactCode.tsx'
@@ -28,7 +26,7 @@ function verifierOf(participant: Participant): ContactKeyVerifier {
   return verifiers.get(participant)!
 }
 
-/** Who is calling, and the call that one is in. It stays in view, since it says who can hear. */
+/** Incoming calls and the current call. They stay in view, since they say who can hear. */
 export function LineNotices({ visit: { devices }, participant, view }: Outlets['urgentNotices']): ReactNode {
   const { lines } = participant
   const contacts = verifierOf(participant)
@@ -36,7 +34,7 @@ export function LineNotices({ visit: { devices }, participant, view }: Outlets['
   const [problem, attempt] = useAttempt()
   const { incoming, call } = view.lines
   const switchboard = view.settings?.switchboard ?? false
-  // In a meeting a ring is silent: an open microphone would pass it on.
+  // A call rings aloud only on a switchboard. In a meeting, an open microphone would give it away.
   const audible = switchboard && incoming.length > 0 && !call
   useEffect(() => {
     if (!audible) return undefined
@@ -45,7 +43,7 @@ export function LineNotices({ visit: { devices }, participant, view }: Outlets['
     return () => clearInterval(timer)
   }, [audible, devices])
 
-  // Not at a render, which may come after the line has opened.
+  // The key is checked in a subscription, because a render may come after voice has begun to flow.
   useEffect(() => {
     const check = (): void => contacts.checkCall(lines, participant.view.lines)
     check()

@@ -1,7 +1,7 @@
-import { pirCostOf, methodFor } from '@sotto/he-wasm/lines'
+import { methodFor, pirCostOf } from '@sotto/he-wasm/lines'
 import { DIAL_BYTES, roundMsOf } from '@sotto/protocol'
 import type { ReactNode } from 'react'
-import { Switch } from '../../ui/common/Switch.tsx'
+import { Switch } from '../../ui/common/index.ts'
 import type { Outlets } from '../../ui/feature.tsx'
 import { AboutSwitchboard } from './Switchboard.tsx'
 

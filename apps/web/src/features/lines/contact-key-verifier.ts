@@ -1,40 +1,26 @@
-import {
-  contactKeyFor,
-  createIdentity,
-  Identity,
-  type Lines,
-  type LinesView,
-  type Party,
-} from '@sotto/client'
-import { z } from 'zod'
+import { contactKeyFor, type Lines, type LinesView, type Party } from '@sotto/client'
 import { normalizeName } from '../../state/normalize-name.ts'
 import { Observable } from '../../state/observable.ts'
+import { IdentityRecord, lastingIdentity } from '../../state/storage.ts'
 import { storedValue } from '../../state/stored-value.ts'
 import { type ContactVerdict, isDisputed, type Pin, readPins, storePins, verdictOn } from './pins.ts'
 import type { UnlistableSet } from './unlistable-set.ts'
 
-const contactIdentity = storedValue(
-  'localStorage',
-  'sotto.contact-key',
-  z.object({ version: z.literal(1), identity: Identity }),
-)
+const contactIdentity = storedValue('localStorage', 'sotto.contact-key', IdentityRecord)
 
-/** The key by which contacts know this browser's owner. Each name has its own, so that a contact cannot link two. */
+/** The key by which contacts recognise this user. Each name has its own, so two names cannot be linked. */
 export function ownContactKey(name: string): string {
-  const kept = contactIdentity.read() ?? { version: 1, identity: createIdentity() }
-  contactIdentity.write(kept)
-  return contactKeyFor(kept.identity, normalizeName(name))
+  return contactKeyFor(lastingIdentity(contactIdentity), normalizeName(name))
 }
 
-/** The keys of those whom this browser has had a call with. The first key under a name is trusted. */
+/** Checks each caller's key against the one pinned for their name (trust on first use). */
 export class ContactKeyVerifier extends Observable<UnlistableSet | undefined> {
-  /** Keys that were first seen in this visit. A name that only looks like a contact's gives itself away by being new. */
+  /** Keys first seen in this visit. They still show as new, which exposes a look-alike of a known name. */
   readonly #justMet = new Set<string>()
-  /** This visit's pins, which hold until it ends even if the browser stores nothing. */
+  /** This visit's pins, kept in memory in case the browser stores nothing. */
   readonly #pinned = new Map<string, Pin>()
-  /** The call whose key has been dealt with. */
   #checkedCall: string | undefined
-  /** The key of the ring that was last answered. Its warning, if any, was on the screen. */
+  /** The key of the last call that the user answered. Any warning about it was on the screen by then. */
   #answered: string | undefined
 
   constructor() {
@@ -52,11 +38,11 @@ export class ContactKeyVerifier extends Observable<UnlistableSet | undefined> {
   }
 
   /**
-   * Call at each change of the view. A caller sees the other's key only as the call begins, so one that has changed mutes
-   * the line before any voice has gone. It is not pinned until the two have compared their code.
+   * Run this at each change of the view. A caller sees the other's key only as the call begins, so a changed
+   * key mutes the line before any voice is sent. It is not pinned until the two have compared their code.
    */
   checkCall(lines: Pick<Lines, 'setMuted'>, { on, call }: LinesView): void {
-    // Everyone stores a table, so that having one shows no call.
+    // Everyone stores a table, so that having one does not show that a call was made.
     if (on && !this.view) this.set(storePins(readPins()))
     if (!call?.contactKey || this.#checkedCall === `${call.since} ${call.contactKey}`) return
     const { name, contactKey: key, since } = call
@@ -68,13 +54,8 @@ export class ContactKeyVerifier extends Observable<UnlistableSet | undefined> {
     const verdict = verdictOn(pins, name, key)
     if (verdict === 'new') this.#justMet.add(key)
     // Pinning again restores any copies that later pins have written over.
-    if (verdict !== 'changed')
-      return this.#pin(pins, {
-        name,
-        key,
-        compared: verdict === 'compared',
-        disputed: isDisputed(pins, name),
-      })
+    const pin = { name, key, compared: verdict === 'compared', disputed: isDisputed(pins, name) }
+    if (verdict !== 'changed') return this.#pin(pins, pin)
     this.set(pins)
     if (!warned) lines.setMuted(true)
   }

@@ -1,4 +1,4 @@
-// Which key belongs to which contact's name. What is stored lists no name and no key, and shows no count and no order.
+// A pin ties a contact's name to their key. The stored pins reveal no name, key, count or order.
 import { base64 } from '@scure/base'
 import { z } from 'zod'
 import { normalizeName } from '../../state/normalize-name.ts'
@@ -13,7 +13,7 @@ export interface Pin {
   key: string
   /** The two have read their code to each other. */
   compared: boolean
-  /** A key that had changed has passed that test, so any other under this name must pass it too. */
+  /** A changed key was compared and accepted, so every other key under this name must be compared too. */
   disputed?: boolean
 }
 
@@ -23,7 +23,7 @@ const table = storedValue(
   z.object({ version: z.literal(1), table: z.base64().length(4 * Math.ceil(SET_BYTES / 3)) }),
 )
 
-/** The list that browsers kept before the table. Its 2,000 entries at most all fit. */
+/** An older format with readable names, which is migrated to the table. All its 2,000 entries fit. */
 const namedPins = storedValue(
   'localStorage',
   'sotto.contacts',
@@ -49,7 +49,7 @@ export function verdictOn(pins: UnlistableSet, name: string, key: string): Conta
 
 export const isDisputed = (pins: UnlistableSet, name: string): boolean => pins.has(itemOf(name, 'disputed'))
 
-/** The stored table, or a new one. It is given the pins of any list with names, and the `unsaved`. */
+/** The stored table or a new one, with any pins in the older format and the `unsaved` added. */
 export function readPins(unsaved: readonly Pin[] = []): UnlistableSet {
   const stored = table.read()
   const pins = stored ? new UnlistableSet(base64.decode(stored.table)) : UnlistableSet.empty()
@@ -57,14 +57,14 @@ export function readPins(unsaved: readonly Pin[] = []): UnlistableSet {
   return pins
 }
 
-/** Takes what `readPins` gave. A list with names is erased once the table is safely stored. */
+/** Stores a table from `readPins`. Pins in the older format are erased only once that has succeeded. */
 export function storePins(pins: UnlistableSet, added: readonly Pin[] = []): UnlistableSet {
   pins.add(added.flatMap(itemsOf))
   if (table.write({ version: 1, table: base64.encode(pins.bytes) }) && namedPins.read()) namedPins.remove()
   return pins
 }
 
-/** Call as the app starts, so that names do not wait for the next meeting to be erased. */
+/** Runs as the app starts, so that readable names are erased without waiting for a meeting. */
 export function migratePins(): void {
   if (namedPins.read()) storePins(readPins())
 }

@@ -2,7 +2,7 @@ import { blake3 } from '@noble/hashes/blake3.js'
 import { randomBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import { viewOf } from '@sotto/protocol'
 
-// Stored tables depend on all of these.
+// Changing any of these makes stored tables unreadable.
 const KEY_BYTES = 32
 const CELLS = 2 ** 16
 const CELL_BYTES = 4
@@ -10,13 +10,13 @@ const COPIES = 8
 export const SET_BYTES = KEY_BYTES + CELLS * CELL_BYTES
 
 const MAX_PASSES = 20
-/** The most bytes that a browser's generator gives at once. */
+/** The most bytes that `getRandomValues` returns at once. */
 const RANDOM_AT_ONCE = 2 ** 16
 
 /**
- * A set that can be asked about an item, and cannot be listed or counted. It is a key and a table that both start random,
- * and an item's keyed hash says which slots to write and what with. A used slot looks like a free one to this code too, so
- * a later item may write over it. That is why each item has several copies, of which one is enough.
+ * A set that answers whether it holds an item, but cannot be listed or counted. A key and a table both start
+ * random, and an item's keyed hash says which cells to write and with what. Used cells look like free ones,
+ * so a later item may overwrite them. Each item therefore has several copies, and one is enough.
  */
 export class UnlistableSet {
   readonly bytes: Uint8Array
@@ -36,7 +36,7 @@ export class UnlistableSet {
     return this.#copiesOf(item).some(({ at, tag }) => viewOf(this.bytes).getUint32(at) === tag)
   }
 
-  /** Those that write over each other are written again, so that several thousand at once all stay. */
+  /** Items that overwrite each other are written again, so that thousands can be added at once. */
   add(items: readonly string[]): void {
     for (let pass = 0, missing = items; missing.length > 0 && pass < MAX_PASSES; pass++) {
       for (const { at, tag } of missing.flatMap((item) => this.#copiesOf(item)))

@@ -1,8 +1,7 @@
 import { optionsOf, type Participant, type PollView } from '@sotto/client'
 import type { Question } from '@sotto/protocol'
 import { type ReactNode, useId } from 'react'
-import { ErrorMessage, Field, readForm } from '../../ui/common/Field.tsx'
-import { useAttempt } from '../../ui/common/hooks.ts'
+import { ErrorMessage, Field, readForm, useAttempt } from '../../ui/common/index.ts'
 
 interface Props {
   participant: Participant

@@ -1,7 +1,6 @@
 import { exposureOf } from '@sotto/client'
 import { type ReactNode, useMemo } from 'react'
-import { Names } from '../../ui/common/Name.tsx'
-import { Notice } from '../../ui/common/Notice.tsx'
+import { Names, Notice } from '../../ui/common/index.ts'
 
 export function ExposureWarning({ roll }: { roll: readonly { name: string; weight: number }[] }): ReactNode {
   const weights = roll.map(({ weight }) => weight).join()

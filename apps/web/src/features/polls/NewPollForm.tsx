@@ -1,20 +1,19 @@
 import { type Host, majorityOf, type MeetingView, type PollView, USUAL_TRUSTEES } from '@sotto/client'
 import { POLL_LIMITS, type Question } from '@sotto/protocol'
 import { type ReactNode, type SubmitEvent, useId, useState } from 'react'
-import { ErrorMessage, Field, readForm, SelectField } from '../../ui/common/Field.tsx'
-import { useAttempt } from '../../ui/common/hooks.ts'
-import { Switch } from '../../ui/common/Switch.tsx'
+import { ErrorMessage, Field, readForm, SelectField, Switch, useAttempt } from '../../ui/common/index.ts'
 import { ExposureWarning } from './ExposureWarning.tsx'
 import { isWeighted } from './poll-export.ts'
 import { type Role, RollTable } from './RollTable.tsx'
 
 const KINDS = { motion: 'Yes, no or abstain', choice: 'One of several', number: 'A number, for an average' }
 type Kind = keyof typeof KINDS
+const DEFAULT_RANGE = { min: 0, max: 10 }
 
 interface Props {
   host: Host
   view: MeetingView
-  /** Its weights are offered again, and so is its question if it had no result. */
+  /** The previous poll. Its weights are offered again, and so is its question if it failed. */
   last: PollView | undefined
   done: () => void
 }
@@ -22,6 +21,7 @@ interface Props {
 export function NewPollForm({ host, view, last, done }: Props): ReactNode {
   const id = useId()
   const retried = last?.failure && last.question.kind !== 'vector' ? last.question : undefined
+  const range = retried?.kind === 'number' ? retried : DEFAULT_RANGE
   const [kind, setKind] = useState<Kind>(retried?.kind ?? 'motion')
   const [weighted, setWeighted] = useState(last !== undefined && isWeighted(last))
   const [changes, setChanges] = useState(new Map<number, Partial<Role>>())
@@ -46,15 +46,10 @@ export function NewPollForm({ host, view, last, done }: Props): ReactNode {
 
   function submit(event: SubmitEvent<HTMLFormElement>): void {
     const question = questionIn(kind, readForm(event))
+    const weights = new Map(roll.map(({ member, weight }) => [member, weight]))
+    const voters = [...weights.keys()]
     attempt(() => {
-      const weights = new Map(roll.map(({ member, weight }) => [member, weight]))
-      host.startPoll({
-        question,
-        voters: [...weights.keys()],
-        weights,
-        trustees,
-        threshold: Number(threshold),
-      })
+      host.startPoll({ question, voters, weights, trustees, threshold: Number(threshold) })
       done()
     })
   }
@@ -89,22 +84,8 @@ export function NewPollForm({ host, view, last, done }: Props): ReactNode {
       )}
       {kind === 'number' && (
         <div className="choices">
-          <Field
-            label="Lowest"
-            name="min"
-            type="number"
-            step="any"
-            defaultValue={retried?.kind === 'number' ? retried.min : 0}
-            required
-          />
-          <Field
-            label="Highest"
-            name="max"
-            type="number"
-            step="any"
-            defaultValue={retried?.kind === 'number' ? retried.max : 10}
-            required
-          />
+          <Field label="Lowest" name="min" type="number" step="any" defaultValue={range.min} required />
+          <Field label="Highest" name="max" type="number" step="any" defaultValue={range.max} required />
         </div>
       )}
       <Switch on={weighted} onChange={setWeighted}>
@@ -144,15 +125,8 @@ export function NewPollForm({ host, view, last, done }: Props): ReactNode {
 
 function questionIn(kind: Kind, field: (name: string) => string): Question {
   const text = field('text')
-  if (kind === 'choice')
-    return {
-      kind,
-      text,
-      options: field('options')
-        .split('\n')
-        .filter((line) => line.trim()),
-    }
-  return kind === 'number'
-    ? { kind, text, min: Number(field('min')), max: Number(field('max')) }
-    : { kind, text }
+  if (kind === 'motion') return { kind, text }
+  if (kind === 'number') return { kind, text, min: Number(field('min')), max: Number(field('max')) }
+  const options = field('options').split('\n')
+  return { kind, text, options: options.filter((option) => option.trim()) }
 }

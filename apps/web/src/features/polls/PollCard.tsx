@@ -1,8 +1,6 @@
 import type { Participant, PollView } from '@sotto/client'
 import type { ReactNode } from 'react'
-import { DialogActions, DialogButton } from '../../ui/common/Dialog.tsx'
-import { ErrorMessage } from '../../ui/common/Field.tsx'
-import { useAttempt } from '../../ui/common/hooks.ts'
+import { DialogActions, DialogButton, ErrorMessage, isolate, useAttempt } from '../../ui/common/index.ts'
 import { BallotForm } from './BallotForm.tsx'
 import { ExposureWarning } from './ExposureWarning.tsx'
 import { isWeighted } from './poll-export.ts'
@@ -27,8 +25,12 @@ export function PollCard({ participant, poll }: { participant: Participant; poll
   const [problem, attempt] = useAttempt()
   const open = stage === 'keys' || stage === 'voting'
   const weighted = isWeighted(poll)
-  /** How many trustees any two groups that can open have in common. */
-  const splitters = 2 * threshold - trustees.length
+  const voterLabels = roll.map(
+    ({ name, weight }) => isolate(name) + (weighted ? ` (${weight.toLocaleString('en')})` : ''),
+  )
+  const trusteeLabels = trustees.map(({ name, present }) => isolate(name) + (present ? '' : ' (gone)'))
+  /** How many trustees any two groups of `threshold` must have in common. */
+  const overlap = 2 * threshold - trustees.length
   return (
     <article className="stack poll" aria-label={question.text}>
       <div className="row spread">
@@ -74,18 +76,9 @@ export function PollCard({ participant, poll }: { participant: Participant; poll
         </summary>
         <dl className="facts">
           <dt>Roll</dt>
-          <dd translate="no">
-            {roll
-              .map(
-                ({ name, weight }) =>
-                  `\u2068${name}\u2069${weighted ? ` (${weight.toLocaleString('en')})` : ''}`,
-              )
-              .join(', ')}
-          </dd>
+          <dd translate="no">{voterLabels.join(', ')}</dd>
           <dt>Trustees</dt>
-          <dd translate="no">
-            {trustees.map(({ name, present }) => `\u2068${name}\u2069${present ? '' : ' (gone)'}`).join(', ')}
-          </dd>
+          <dd translate="no">{trusteeLabels.join(', ')}</dd>
           <dt>Poll code</dt>
           <dd>
             <code className="security-code" translate="no">
@@ -100,7 +93,7 @@ export function PollCard({ participant, poll }: { participant: Participant; poll
           <li>
             Only the total is opened. It takes {threshold} trustees to decrypt anything, and that many
             together could read each ballot. A host and a server
-            {splitters > 0 && `, with ${splitters} of the trustees,`} could also have two totals opened that
+            {overlap > 0 && `, with ${overlap} of the trustees,`} could also have two totals opened that
             differ by one ballot.
           </li>
           <li>

@@ -1,6 +1,6 @@
 import type { PollView } from '@sotto/client'
 import { type ReactNode, useState } from 'react'
-import { Notice } from '../../ui/common/Notice.tsx'
+import { Notice } from '../../ui/common/index.ts'
 import type { Outlets } from '../../ui/feature.tsx'
 import { PANEL_ID } from './PollsPanel.tsx'
 

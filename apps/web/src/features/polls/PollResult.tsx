@@ -2,7 +2,7 @@ import { optionsOf, type PollView } from '@sotto/client'
 import { BadgeCheck, Download } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { download } from '../../state/download.ts'
-import { ErrorMessage } from '../../ui/common/Field.tsx'
+import { ErrorMessage } from '../../ui/common/index.ts'
 import { averageOf, isWeighted, pollAsCsv, pollAsJson } from './poll-export.ts'
 
 const formatNumber = (value: number): string =>

@@ -1,6 +1,6 @@
 import { Plus } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import type { MeetingProps } from '../../ui/common/props.ts'
+import type { MeetingProps } from '../../ui/common/index.ts'
 import { NewPollForm } from './NewPollForm.tsx'
 import { isRunning, PollCard } from './PollCard.tsx'
 

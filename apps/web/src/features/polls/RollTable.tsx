@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react'
-import { Name } from '../../ui/common/Name.tsx'
+import { Name } from '../../ui/common/index.ts'
 
 export interface Role {
   member: number
   name: string
   votes: boolean
   trustee: boolean
-  /** As it has been typed. */
+  /** The text of the field, which may not be a number yet. */
   weight: string
 }
 

@@ -1,4 +1,4 @@
-// A poll's result, for the minutes.
+// A poll's result as a JSON or CSV file.
 import { optionsOf, type PollView, rounded } from '@sotto/client'
 import Papa from 'papaparse'
 
@@ -7,7 +7,7 @@ const VERSION = 1
 const BYTE_ORDER_MARK = '\ufeff'
 /** What a spreadsheet takes for the start of a formula, in ASCII and in full width. */
 const FORMULA = /^[=+\-@＝＋－＠]/
-/** What it might turn into a number, a time, a date or a truth value. */
+/** What a spreadsheet might turn into a number, a time, a date or a truth value. */
 const NOT_TEXT =
   /^(true|false)$|^(?=.*\d)\P{L}*(e|[ap]m|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\p{L}*)?\P{L}*$/iu
 
@@ -72,7 +72,7 @@ export function pollAsCsv(poll: PollView, exportedAt: Date): string {
 }
 
 function asText(text: string): string {
-  // A spreadsheet that expects semicolons splits a text at each, and takes what follows for a new cell.
+  // A spreadsheet that splits at semicolons would read what follows one as a new cell, and so as a formula.
   const guarded = text.replace(/;(?=["\s]*[=+\-@])/g, ";'")
   return FORMULA.test(text) || NOT_TEXT.test(text) ? `'${guarded}` : guarded
 }

@@ -1,3 +1,4 @@
+import type { LucideIcon } from 'lucide-react'
 import { type ReactNode, useEffect, useId, useRef, useState } from 'react'
 
 interface DialogProps {
@@ -6,7 +7,7 @@ interface DialogProps {
   onClose: () => void
 }
 
-/** Modal from the moment that it is drawn. A `<form method="dialog">` inside closes it. */
+/** A modal dialog, open for as long as it is rendered. A `<form method="dialog">` inside closes it. */
 export function Dialog({ title, children, onClose }: DialogProps): ReactNode {
   const id = useId()
   const dialog = useRef<HTMLDialogElement>(null)
@@ -22,16 +23,19 @@ export function Dialog({ title, children, onClose }: DialogProps): ReactNode {
 }
 
 interface ButtonProps extends Omit<DialogProps, 'onClose'> {
+  icon?: LucideIcon
   face: ReactNode
   className?: string
   label?: string
 }
 
-export function DialogButton({ face, className, label, ...dialog }: ButtonProps): ReactNode {
+export function DialogButton({ icon: Icon, face, className, label, ...dialog }: ButtonProps): ReactNode {
   const [open, setOpen] = useState(false)
   return (
     <>
       <button type="button" className={className} aria-label={label} onClick={() => setOpen(true)}>
+        {Icon && <Icon />}
+        {Icon && ' '}
         {face}
       </button>
       {open && <Dialog {...dialog} onClose={() => setOpen(false)} />}
@@ -39,19 +43,16 @@ export function DialogButton({ face, className, label, ...dialog }: ButtonProps)
   )
 }
 
-/** The way out comes first, so that it has the focus. */
-export function DialogActions({
-  cancel,
-  confirm,
-  onConfirm,
-  children,
-}: {
+interface ActionsProps {
   cancel: string
   confirm?: string
   onConfirm?: () => void
   /** More buttons. */
   children?: ReactNode
-}): ReactNode {
+}
+
+/** A dialog's buttons. Cancel comes first, so that it has the focus. */
+export function DialogActions({ cancel, confirm, onConfirm, children }: ActionsProps): ReactNode {
   return (
     <form method="dialog" className="row">
       <button>{cancel}</button>

@@ -29,7 +29,7 @@ export function ErrorMessage({ children }: { children: ReactNode }): ReactNode {
   )
 }
 
-/** Takes over a form's submission, and gives a function that reads its text fields by name. */
+/** Prevents a form's default submission, and returns a function that reads its text fields by name. */
 export function readForm(event: SubmitEvent<HTMLFormElement>): (name: string) => string {
   event.preventDefault()
   const data = new FormData(event.currentTarget)

@@ -1,7 +1,7 @@
 import type { ComponentProps, ReactNode } from 'react'
 import { formatNames } from './format.ts'
 
-/** What someone has typed as the name of a person or a room. A translator must leave it as it is. */
+/** The name of a person or a room. A browser's translator must leave it as it is. */
 export function Name(props: ComponentProps<'bdi'>): ReactNode {
   return <bdi translate="no" {...props} />
 }

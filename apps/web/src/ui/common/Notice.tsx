@@ -3,9 +3,9 @@ import type { ReactNode } from 'react'
 
 interface Props {
   children: ReactNode
-  /** For what may mean an attack. */
+  /** Marks a notice that may mean an attack. */
   grave?: boolean
-  /** For what needs no answer, and should not interrupt a screen reader. */
+  /** Marks a notice that needs no answer, so that it does not interrupt a screen reader. */
   polite?: boolean
   /** A button for each label. */
   actions?: Record<string, () => void>

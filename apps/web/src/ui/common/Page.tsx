@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useRef } from 'react'
 export function Wordmark(): ReactNode {
   return (
     <span className="wordmark" translate="no">
-      {/* Drawn in place: an image could be fetched again with each screen, which would tell the server of it. */}
+      {/* Inline, because fetching an image for a new screen would tell the server of that screen. */}
       <svg viewBox="0 0 32 32" width="26" height="26" aria-hidden>
         <rect width="32" height="32" rx="9" fill="#1d6b62" />
         <path
@@ -31,16 +31,14 @@ export function Heading({ children, unseen }: { children: ReactNode; unseen?: bo
   )
 }
 
-/** The frame of every screen outside a meeting. */
-export function Page({
-  title,
-  busy,
-  children,
-}: {
+interface PageProps {
   title: string
   busy?: boolean
   children?: ReactNode
-}): ReactNode {
+}
+
+/** The frame of every screen outside a meeting. */
+export function Page({ title, busy, children }: PageProps): ReactNode {
   return (
     <>
       <header className="top-bar">

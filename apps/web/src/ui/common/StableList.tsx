@@ -1,6 +1,6 @@
 import { Fragment, type ReactNode, useState } from 'react'
 
-/** While the pointer is over this list no row moves: one that goes leaves a gap, and new ones come last. */
+/** A list of `<li>` that holds still under the pointer: a removed item leaves a gap, and new ones go last. */
 export function StableList({ items }: { items: ReadonlyMap<number, ReactNode> }): ReactNode {
   const [pinned, setPinned] = useState<number[]>()
   const order = [...new Set([...(pinned ?? []), ...items.keys()])]

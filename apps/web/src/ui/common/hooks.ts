@@ -25,7 +25,7 @@ export function useMediaQuery(query: string): boolean {
   return useSyncExternalStore(subscribe, () => matchMedia(query).matches)
 }
 
-/** Runs a command of the client, and keeps its reason if it refuses. */
+/** Gives a function that runs a command, and the message of the `UserError` with which it last failed. */
 export function useAttempt(): [problem: string | undefined, attempt: Attempt] {
   const [problem, setProblem] = useState<string>()
   const attempt = useCallback((command: () => void) => {

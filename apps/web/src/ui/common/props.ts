@@ -1,8 +1,13 @@
 import type { Host, HostView, MeetingView, Participant } from '@sotto/client'
+import type { MeetingVisit } from '../../state/meeting-visit.ts'
 
 export interface MeetingProps {
   participant: Participant
   view: MeetingView
+}
+
+export interface VisitProps extends MeetingProps {
+  visit: MeetingVisit
 }
 
 /** For components that only the leader's tab draws. */

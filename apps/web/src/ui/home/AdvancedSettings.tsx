@@ -14,8 +14,7 @@ import {
 import { type ReactNode, useState } from 'react'
 import { APP_URL } from '../../state/app-url.ts'
 import { maxPeople } from '../../state/max-people.ts'
-import { SelectField } from '../common/Field.tsx'
-import { Switch } from '../common/Switch.tsx'
+import { SelectField, Switch } from '../common/index.ts'
 import { bandwidthOf } from '../sound/bandwidth.ts'
 import { suiteCaveats, suiteTitle } from './suite-labels.ts'
 
@@ -45,7 +44,8 @@ export function AdvancedSettings({ settings, onChange }: Props): ReactNode {
           options={SUITES}
           value={settings.suite}
           show={suiteTitle}
-          // Mutes that a Basic suite turned off must not stay off unnoticed.
+          // A Basic suite turns mute masks off. They must not stay off unnoticed after another suite is
+          // chosen.
           onChange={(suite) => change({ suite, muteMasks: true })}
         />
         <div className="choices">
@@ -97,13 +97,12 @@ export function AdvancedSettings({ settings, onChange }: Props): ReactNode {
   )
 }
 
-function CapacityEstimate({
-  settings,
-  server,
-}: {
+interface EstimateProps {
   settings: Settings
   server: ServerCapacity | undefined
-}): ReactNode {
+}
+
+function CapacityEstimate({ settings, server }: EstimateProps): ReactNode {
   const together = maxPeople(settings, 1, server)
   if (together < 2)
     return (

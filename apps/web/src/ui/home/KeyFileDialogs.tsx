@@ -4,8 +4,7 @@ import { Download, Upload } from 'lucide-react'
 import { type ReactNode, type SubmitEvent, useState } from 'react'
 import { download } from '../../state/download.ts'
 import type { HostKeyStore } from '../../state/host-key-store.ts'
-import { DialogButton } from '../common/Dialog.tsx'
-import { ErrorMessage, Field, readForm } from '../common/Field.tsx'
+import { DialogButton, ErrorMessage, Field, readForm } from '../common/index.ts'
 
 const FILE_NAME = 'sotto-host-keys.json'
 const secret = { type: 'password', required: true, maxLength: PASSPHRASE_LENGTH.most } as const
@@ -17,14 +16,7 @@ export function ExportKeys({ keys }: { keys: HostKeyStore }): ReactNode {
     return `Saved as ${FILE_NAME}.`
   }
   return (
-    <DialogButton
-      face={
-        <>
-          <Download /> Export keys
-        </>
-      }
-      title="Export your host keys"
-    >
+    <DialogButton icon={Download} face="Export keys" title="Export your host keys">
       <AsyncForm action="Save the file" work={save}>
         <p className="quiet">
           Whoever has the file and its passphrase can host as you. Use at least {PASSPHRASE_LENGTH.least}{' '}
@@ -48,14 +40,7 @@ export function ImportKeys({ keys }: { keys: HostKeyStore }): ReactNode {
     return `Imported your host key and ${count} ${count === 1 ? 'meeting' : 'meetings'}.`
   }
   return (
-    <DialogButton
-      face={
-        <>
-          <Upload /> Import keys
-        </>
-      }
-      title="Import host keys"
-    >
+    <DialogButton icon={Upload} face="Import keys" title="Import host keys">
       <AsyncForm action="Unlock and import" work={load}>
         <p className="quiet">The meetings here stay. New ones will be hosted under the file’s host key.</p>
         <Field label="Key file" type="file" required onChange={(event) => setFile(event.target.files?.[0])} />
@@ -67,12 +52,12 @@ export function ImportKeys({ keys }: { keys: HostKeyStore }): ReactNode {
 
 interface AsyncFormProps {
   action: string
-  /** Gives what to say when it is done. */
+  /** Returns the message to show on success. */
   work: (field: (name: string) => string) => Promise<string>
   children: ReactNode
 }
 
-/** A passphrase takes a second or more to stretch. */
+/** A form that shows progress, because deriving a key from a passphrase takes a second or more. */
 function AsyncForm({ action, work, children }: AsyncFormProps): ReactNode {
   const [state, setState] = useState<{ busy?: boolean; done?: string; problem?: string }>({})
 

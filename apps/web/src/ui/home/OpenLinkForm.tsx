@@ -1,6 +1,6 @@
 import { type ReactNode, useId, useState } from 'react'
 import type { App } from '../../state/app.ts'
-import { ErrorMessage } from '../common/Field.tsx'
+import { ErrorMessage } from '../common/index.ts'
 
 export function OpenLinkForm({ app, label }: { app: App; label: string }): ReactNode {
   const id = useId()

@@ -3,16 +3,22 @@ import { LIMITS, type Settings } from '@sotto/protocol'
 import { memo, type ReactNode, useState } from 'react'
 import { APP_URL } from '../../state/app-url.ts'
 import type { App } from '../../state/app.ts'
-import { DialogActions, DialogButton } from '../common/Dialog.tsx'
-import { ErrorMessage, Field, readForm } from '../common/Field.tsx'
-import { useAttempt, useView } from '../common/hooks.ts'
-import { InviteLinkField } from '../common/InviteLinkField.tsx'
+import {
+  DialogActions,
+  DialogButton,
+  ErrorMessage,
+  Field,
+  InviteLinkField,
+  readForm,
+  useAttempt,
+  useView,
+} from '../common/index.ts'
 import { ExportKeys, ImportKeys } from './KeyFileDialogs.tsx'
 
 const FIRST_SHOWN = 5
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' })
 
-/** Standing meetings: a link stays good for as long as this browser has its key. */
+/** Meetings that can be hosted again. An invite link works for as long as this browser has its key. */
 export function SavedMeetings({ app, settings }: { app: App; settings: Settings }): ReactNode {
   const records = useView(app.keys)
   const [problem, attempt] = useAttempt()
@@ -54,13 +60,12 @@ export function SavedMeetings({ app, settings }: { app: App; settings: Settings 
   )
 }
 
-const SavedMeeting = memo(function SavedMeeting({
-  app,
-  record,
-}: {
+interface SavedMeetingProps {
   app: App
   record: HostRecord
-}): ReactNode {
+}
+
+const SavedMeeting = memo(function SavedMeeting({ app, record }: SavedMeetingProps): ReactNode {
   const kind = record.settings.switchboard ? 'Switchboard' : 'Meeting'
   const title = record.title || (record.created ? `${kind} of ${when.format(record.created)}` : kind)
   return (

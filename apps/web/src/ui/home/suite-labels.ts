@@ -1,12 +1,12 @@
 import { type ClassicTraits, isClassic, type SuiteName, traitsOf } from '@sotto/protocol'
 
-const FEATURES: Record<ClassicTraits['feature'], { name: string; gives: string }> = {
+const FEATURES: Record<ClassicTraits['feature'], { name: string; description: string }> = {
   basic: {
     name: 'Basic',
-    gives: 'It has no breakout rooms, and a mute is a request, which an altered client can ignore.',
+    description: 'It has no breakout rooms, and a mute is a request, which an altered client can ignore.',
   },
-  ssm: { name: 'SSM', gives: 'The server applies the host’s mutes. There are no breakout rooms.' },
-  brp: { name: 'BRP', gives: 'The server applies the host’s mutes and breakout rooms.' },
+  ssm: { name: 'SSM', description: 'The server applies the host’s mutes. There are no breakout rooms.' },
+  brp: { name: 'BRP', description: 'The server applies the host’s mutes and breakout rooms.' },
 }
 
 const SCHEMES: Record<ClassicTraits['scheme'], string> = {
@@ -20,10 +20,10 @@ export function suiteTitle(suite: SuiteName): string {
   return `${scheme.toUpperCase()}-${level} ${FEATURES[feature].name}`
 }
 
-/** What a host should know before choosing it. */
+/** What a host should know before choosing this suite. */
 export function suiteCaveats(suite: SuiteName): string | undefined {
   if (!isClassic(suite)) return undefined
   const { scheme, feature } = traitsOf(suite)
   const caveat = feature === 'basic' ? '' : SCHEMES[scheme]
-  return `A classic suite is a published design, here for comparison, and needs a fast local network. ${FEATURES[feature].gives} ${caveat}`
+  return `A classic suite is a published design, here for comparison, and needs a fast local network. ${FEATURES[feature].description} ${caveat}`
 }

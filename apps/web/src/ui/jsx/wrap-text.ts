@@ -1,6 +1,6 @@
-// A browser's translator puts elements of its own in place of text nodes. React then updates nodes that are no longer in
-// the page, and throws when it tries to remove one. But React sets the text of an element that has no other child through
-// the element, whatever is inside. So every run of text that has siblings gets an element of its own.
+// A browser's translator replaces text nodes with elements of its own. React then updates nodes that have
+// left the page, and throws when it removes one. Text that is an element's only child is safe, because React
+// sets it through the element. So every run of text that has siblings is wrapped in a span.
 import { createElement, type ElementType, Fragment, type ReactNode } from 'react'
 
 const isText = (child: ReactNode): child is string | number =>
@@ -21,7 +21,7 @@ export function wrapText(type: ElementType, props: unknown): unknown {
   return { ...(props as object), children: onlyText ? textOf(list) : wrapRuns(list) }
 }
 
-/** Every other child keeps its index, by which React knows it. */
+/** Children that are not text keep their index, by which React identifies them. */
 function wrapRuns(children: ReactNode[]): ReactNode[] {
   let run: ReactNode[] = []
   return children.map((child, i) => {

@@ -1,17 +1,13 @@
 import type { ChatMessage, MeetingView, Person } from '@sotto/client'
 import { SendHorizontal } from 'lucide-react'
 import { memo, type ReactNode, type SubmitEvent, useEffect, useRef, useState } from 'react'
-import { ErrorMessage } from '../common/Field.tsx'
-import { roomName } from '../common/format.ts'
-import { useAttempt } from '../common/hooks.ts'
-import { Name, Names } from '../common/Name.tsx'
-import type { MeetingProps } from '../common/props.ts'
+import { ErrorMessage, type MeetingProps, Name, Names, roomName, useAttempt } from '../common/index.ts'
 
 const STATES = { sending: 'sending…', sent: '', refused: 'not sent: its readers had changed' }
 
-/** Who will read a message. Rooms go by number, since names can be changed. */
+/** Who will read a message. Rooms are compared by number, since their names can change. */
 interface Readers {
-  /** With none, it is for everyone. */
+  /** Undefined for a message to everyone. */
   room: number | undefined
   name: string
   people: Person[]
@@ -26,7 +22,7 @@ function readersOf({ rooms, me, people }: MeetingView, toAll: boolean): Readers 
   }
 }
 
-/** Why a draft must not go without a second look, if so. */
+/** A warning if the readers have changed since the draft was begun. It must then be sent a second time. */
 function changeBetween(begun: Readers, now: Readers): ReactNode {
   if (begun.room !== now.room) {
     return (
@@ -45,7 +41,7 @@ function changeBetween(begun: Readers, now: Readers): ReactNode {
   )
 }
 
-/** Whether the next message is for everyone. The choice lapses when one is moved, and as rooms open or close. */
+/** Whether the next message goes to all rooms. A move resets the choice, as do rooms opening or closing. */
 export function useChatToAll({ rooms, me }: MeetingView): [boolean, (on: boolean) => void] {
   const place = rooms.length > 0 && me ? `${me.room} ${me.nextRoom}` : undefined
   const [chosenAt, setChosenAt] = useState<string>()
@@ -138,11 +134,8 @@ export function Chat({ participant, view, toAll, setToAll }: Props): ReactNode {
   )
 }
 
-const Message = memo(function Message({
-  message: { name, room, text, state },
-}: {
-  message: ChatMessage
-}): ReactNode {
+const Message = memo(function Message({ message }: { message: ChatMessage }): ReactNode {
+  const { name, room, text, state } = message
   return (
     <div className="message">
       <div className="row joined">

@@ -1,12 +1,10 @@
 import { Hand, LogOut, PhoneOff } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { MeetingVisit } from '../../state/meeting-visit.ts'
-import { DialogActions, DialogButton } from '../common/Dialog.tsx'
-import type { MeetingProps } from '../common/props.ts'
+import { DialogActions, DialogButton, type VisitProps } from '../common/index.ts'
 import { SoundSettings } from '../sound/SoundSettings.tsx'
 import { MicrophoneButton } from './MicrophoneButton.tsx'
 
-export function Controls({ participant, view, visit }: MeetingProps & { visit: MeetingVisit }): ReactNode {
+export function Controls({ participant, view, visit }: VisitProps): ReactNode {
   const { host } = participant
   const switchboard = view.settings?.switchboard ?? false
   const muted = view.microphone === 'muted' || view.microphone === 'host-muted'
@@ -31,11 +29,8 @@ export function Controls({ participant, view, visit }: MeetingProps & { visit: M
       </button>
       {host && (
         <DialogButton
-          face={
-            <>
-              <PhoneOff /> End
-            </>
-          }
+          icon={PhoneOff}
+          face="End"
           className="large danger"
           title="End the meeting for everyone?"
         >

@@ -3,12 +3,11 @@ import type { ReactNode } from 'react'
 import type { App } from '../../state/app.ts'
 import { loopbackAdvice } from '../../state/browser-support.ts'
 import type { MeetingVisit } from '../../state/meeting-visit.ts'
-import { Field, readForm } from '../common/Field.tsx'
-import { Page } from '../common/Page.tsx'
+import { Field, Page, readForm } from '../common/index.ts'
 import { NotInMeetingScreen } from '../NotInMeetingScreen.tsx'
 
 const MAX_TOKEN_LENGTH = 1000
-/** Trying again would change nothing. */
+/** Endings after which trying again would change nothing. */
 const FINAL: readonly Ending['reason'][] = ['wrong-link', 'old-link', 'denied', 'removed']
 
 interface Props {

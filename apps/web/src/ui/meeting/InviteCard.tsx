@@ -1,8 +1,5 @@
 import type { ReactNode } from 'react'
-import { DialogActions, DialogButton } from '../common/Dialog.tsx'
-import { InviteLinkField } from '../common/InviteLinkField.tsx'
-import type { HostProps } from '../common/props.ts'
-import { Switch } from '../common/Switch.tsx'
+import { DialogActions, DialogButton, type HostProps, InviteLinkField, Switch } from '../common/index.ts'
 
 export function InviteCard({ host, view }: HostProps): ReactNode {
   return (

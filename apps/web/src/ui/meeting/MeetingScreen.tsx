@@ -4,8 +4,7 @@ import { type ReactNode, useState } from 'react'
 import type { App } from '../../state/app.ts'
 import type { HostKeyVerifier } from '../../state/host-key-verifier.ts'
 import type { MeetingVisit } from '../../state/meeting-visit.ts'
-import { useMediaQuery, useView } from '../common/hooks.ts'
-import { Heading, Wordmark } from '../common/Page.tsx'
+import { Heading, useMediaQuery, useView, Wordmark } from '../common/index.ts'
 import { Outlet } from '../feature.tsx'
 import { Chat, useChatToAll } from './Chat.tsx'
 import { Controls } from './Controls.tsx'
@@ -75,7 +74,7 @@ export function MeetingScreen({ app, visit, participant, hostVerifier }: Props):
           hostRecognised={verdict?.verdict === 'recognised'}
         />
       </main>
-      {/* Notices come below all else, so that they move no control as they come and go. */}
+      {/* Notices are at the bottom, so that they move no control as they come and go. */}
       <div className="dock">
         <section className="pinned" aria-label="Notices">
           <HostKeyWarning verifier={hostVerifier} leave={() => participant.leave()} />

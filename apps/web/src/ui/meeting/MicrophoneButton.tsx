@@ -1,17 +1,11 @@
 import type { MeetingView } from '@sotto/client'
 import { Mic, MicOff } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { MeetingVisit } from '../../state/meeting-visit.ts'
-import { useView } from '../common/hooks.ts'
-import type { MeetingProps } from '../common/props.ts'
+import { useView, type VisitProps } from '../common/index.ts'
 import { PushToTalk } from './PushToTalk.tsx'
 
 /** Its label says what a press does. Its icon shows an open microphone only while sound is really sent. */
-export function MicrophoneButton({
-  participant,
-  view,
-  visit,
-}: MeetingProps & { visit: MeetingVisit }): ReactNode {
+export function MicrophoneButton({ participant, view, visit }: VisitProps): ReactNode {
   const { devices, microphoneOverride: override } = visit
   const { choices, changed, microphone: device } = useView(devices)
   const disabledLabel = override ? override.disabledLabel : whyDisabled(view)

@@ -2,7 +2,7 @@ import { hasRooms } from '@sotto/protocol'
 import { type ReactNode, use, useState } from 'react'
 import { type Key, Tab, TabList, TabPanel, Tabs } from 'react-aria-components'
 import type { ConnectionMonitor } from '../../state/connection-monitor.ts'
-import type { MeetingProps } from '../common/props.ts'
+import type { MeetingProps } from '../common/index.ts'
 import { Features } from '../feature.tsx'
 import { ConnectionPanel } from './connection/ConnectionPanel.tsx'
 import { AwayList } from './people/AwayList.tsx'
@@ -19,7 +19,7 @@ interface Props extends MeetingProps {
   onChoose: (panel: string) => void
 }
 
-/** No panel is loaded on demand: the request would tell the server who has opened it. */
+/** The meeting's tabs. None is loaded on demand, since the request would tell the server who opened it. */
 export function Panels({ monitor, chat, hostRecognised, chosen, onChoose, ...meeting }: Props): ReactNode {
   const { participant, view } = meeting
   const { host } = participant
@@ -63,7 +63,7 @@ export function Panels({ monitor, chat, hostRecognised, chosen, onChoose, ...mee
         {host && view.host && <AwayList host={host} view={view.host} />}
       </TabPanel>
       {withChat && (
-        // It stays mounted, so that a draft outlasts a look at another panel.
+        // It stays mounted, so that a draft survives a switch to another panel.
         <TabPanel id="chat" shouldForceMount>
           {chat}
         </TabPanel>

@@ -5,14 +5,13 @@ import { type ReactNode, useEffect, useRef } from 'react'
 /** These have their own use for the space bar. */
 const CONTROLS = 'input, textarea, select, button, summary, [role=menuitem], dialog'
 
-/** Whatever takes the release away, such as another window, closes the microphone. */
-export function PushToTalk({
-  microphone,
-  muted,
-}: {
+interface Props {
   microphone: Pick<Participant, 'setMuted'>
   muted: boolean
-}): ReactNode {
+}
+
+/** Unmutes while the button or the space bar is held. Losing the focus mutes, as the release may be missed. */
+export function PushToTalk({ microphone, muted }: Props): ReactNode {
   const button = useRef<HTMLButtonElement>(null)
   useEffect(() => {
     const unmounted = new AbortController()

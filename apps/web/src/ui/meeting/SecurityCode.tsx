@@ -2,8 +2,7 @@ import type { MeetingView } from '@sotto/client'
 import { Fingerprint } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { HostVerdict } from '../../state/host-key-verifier.ts'
-import { DialogActions, DialogButton } from '../common/Dialog.tsx'
-import { Name } from '../common/Name.tsx'
+import { DialogActions, DialogButton, Name } from '../common/index.ts'
 
 interface Props {
   view: MeetingView

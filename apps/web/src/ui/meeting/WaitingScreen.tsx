@@ -1,7 +1,6 @@
 import type { MeetingView } from '@sotto/client'
 import type { ReactNode } from 'react'
-import { Page } from '../common/Page.tsx'
-import type { MeetingProps } from '../common/props.ts'
+import { type MeetingProps, Page } from '../common/index.ts'
 import { OrderNotices } from './notices/OrderNotices.tsx'
 
 export function WaitingScreen({ view, participant }: MeetingProps): ReactNode {

@@ -2,7 +2,7 @@ import { type ReactNode, useEffect, useRef } from 'react'
 import type { AudioDevices } from '../../audio/audio-devices.ts'
 
 const METER_MS = 80
-/** A steady level then causes no painting. */
+/** The level is rounded to this many steps, so that a steady level causes no repainting. */
 const STEPS = 24
 
 export function LevelMeter({ devices, muted }: { devices: AudioDevices; muted: boolean }): ReactNode {

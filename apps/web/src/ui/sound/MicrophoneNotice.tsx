@@ -1,22 +1,20 @@
 import type { ReactNode } from 'react'
 import type { AudioDevices } from '../../audio/audio-devices.ts'
-import { useView } from '../common/hooks.ts'
-import { Notice } from '../common/Notice.tsx'
+import { Notice, useView } from '../common/index.ts'
 
-const TROUBLES = {
+const PROBLEMS = {
   refused: 'The browser was not allowed to use your microphone. Allow it from the icon beside the address.',
   missing: 'No microphone was found. Plug one in.',
   busy: 'The microphone could not be opened. Another program may be using it.',
 }
 
-/** `unmuted` means that the microphone will be heard as soon as it works. */
-export function MicrophoneNotice({
-  devices,
-  unmuted,
-}: {
+interface Props {
   devices: AudioDevices
   unmuted?: boolean
-}): ReactNode {
+}
+
+/** `unmuted` means that the microphone will be heard as soon as it works. */
+export function MicrophoneNotice({ devices, unmuted }: Props): ReactNode {
   const { microphone, changed } = useView(devices)
   if (changed) {
     return (
@@ -30,7 +28,7 @@ export function MicrophoneNotice({
   if (microphone === 'on' || microphone === 'asking') return null
   return (
     <Notice actions={{ 'Try again': () => void devices.openMicrophone() }}>
-      {TROUBLES[microphone]} You can still listen.
+      {PROBLEMS[microphone]} You can still listen.
     </Notice>
   )
 }

@@ -4,7 +4,7 @@ import { CircleCheck, CircleDashed, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { loopbackAdvice } from '../../state/browser-support.ts'
 import type { PreflightCheck } from '../../state/preflight-check.ts'
-import { useView } from '../common/hooks.ts'
+import { useView } from '../common/index.ts'
 import { bandwidthOf } from './bandwidth.ts'
 
 type Result = [good: boolean | undefined, text: string]

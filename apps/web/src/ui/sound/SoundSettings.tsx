@@ -1,45 +1,33 @@
 import { Settings, Volume2 } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { ALIASES } from '../../audio/device-in-use.ts'
 import type { AudioDevices } from '../../audio/audio-devices.ts'
 import { CAN_CHOOSE_SPEAKER, CHOSEN_SPEAKER_MAY_ECHO } from '../../audio/audio-graph.ts'
-import { DialogActions, DialogButton } from '../common/Dialog.tsx'
-import { SelectField } from '../common/Field.tsx'
-import { useView } from '../common/hooks.ts'
-import { Switch } from '../common/Switch.tsx'
+import { ALIASES } from '../../audio/device-in-use.ts'
+import { DialogActions, DialogButton, SelectField, Switch, useView } from '../common/index.ts'
 import { LevelMeter } from './LevelMeter.tsx'
 
-export function SoundSettings({
-  devices,
-  className,
-}: {
+interface Props {
   devices: AudioDevices
   className?: string
-}): ReactNode {
+}
+
+export function SoundSettings({ devices, className }: Props): ReactNode {
   const { choices, available } = useView(devices)
   const ofKind = (wanted: MediaDeviceKind): MediaDeviceInfo[] =>
     available.filter(({ kind, deviceId }) => kind === wanted && !ALIASES.includes(deviceId))
   return (
-    <DialogButton
-      face={
-        <>
-          <Settings /> Settings
-        </>
-      }
-      className={className}
-      title="Sound settings"
-    >
-      <DeviceChoice
+    <DialogButton icon={Settings} face="Settings" className={className} title="Sound settings">
+      <DeviceSelect
         label="Microphone"
-        among={ofKind('audioinput')}
+        options={ofKind('audioinput')}
         value={choices.microphone}
         onChange={(microphone) => devices.choose({ microphone })}
       />
       <LevelMeter devices={devices} muted={false} />
       {CAN_CHOOSE_SPEAKER ? (
-        <DeviceChoice
+        <DeviceSelect
           label="Speaker"
-          among={ofKind('audiooutput')}
+          options={ofKind('audiooutput')}
           value={choices.speaker}
           onChange={(speaker) => devices.choose({ speaker })}
         />
@@ -74,22 +62,22 @@ export function SoundSettings({
   )
 }
 
-interface DeviceChoiceProps {
+interface DeviceSelectProps {
   label: string
-  among: MediaDeviceInfo[]
+  options: MediaDeviceInfo[]
   value: string
   onChange: (id: string) => void
 }
 
-function DeviceChoice({ label, among, value, onChange }: DeviceChoiceProps): ReactNode {
+function DeviceSelect({ label, options, value, onChange }: DeviceSelectProps): ReactNode {
   return (
     <SelectField
       label={label}
-      value={among.some(({ deviceId }) => deviceId === value) ? value : ''}
+      value={options.some(({ deviceId }) => deviceId === value) ? value : ''}
       onChange={(event) => onChange(event.target.value)}
     >
       <option value="">The system’s choice</option>
-      {among.map((device, i) => (
+      {options.map((device, i) => (
         <option key={device.deviceId} value={device.deviceId}>
           {device.label || `${label} ${i + 1}`}
         </option>

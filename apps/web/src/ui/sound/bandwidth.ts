@@ -1,7 +1,7 @@
 import { suiteOf } from '@sotto/he-wasm'
 import { FRAME_HEADER_BYTES, type Settings } from '@sotto/protocol'
 
-/** What each person needs on a clean link, in Mbit/s. */
+/** The bandwidth that each person needs with no packet loss, in Mbit/s. */
 export function bandwidthOf(settings: Settings): { up: string; down: string } {
   const { upBytes, downBytes } = suiteOf(settings)
   const megabits = (bodyBytes: number): string =>

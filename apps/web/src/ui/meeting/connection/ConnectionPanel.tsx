@@ -1,32 +1,20 @@
 import type { MeetingView } from '@sotto/client'
 import type { ReactNode } from 'react'
 import type { ConnectionMonitor } from '../../../state/connection-monitor.ts'
-import { useView } from '../../common/hooks.ts'
+import { useView } from '../../common/index.ts'
 import { type Chart, Plot } from './Plot.tsx'
 
 const CHARTS: Chart[] = [
-  { title: 'Delay', unit: 'ms', minTop: 200, digits: 0, series: [['delayMs', '']] },
+  { title: 'Delay', unit: 'ms', minTop: 200, digits: 0, series: { delayMs: '' } },
   {
     title: 'Loss',
     unit: '%',
     minTop: 10,
     digits: 1,
-    series: [
-      ['concealed', 'concealed'],
-      ['missed', 'late or lost'],
-    ],
+    series: { concealed: 'concealed', missed: 'late or lost' },
   },
-  { title: 'Buffer', unit: 'ms', minTop: 60, digits: 0, series: [['bufferMs', '']] },
-  {
-    title: 'Bandwidth',
-    unit: 'Mbit/s',
-    minTop: 3,
-    digits: 2,
-    series: [
-      ['downMbits', 'down'],
-      ['upMbits', 'up'],
-    ],
-  },
+  { title: 'Buffer', unit: 'ms', minTop: 60, digits: 0, series: { bufferMs: '' } },
+  { title: 'Bandwidth', unit: 'Mbit/s', minTop: 3, digits: 2, series: { downMbits: 'down', upMbits: 'up' } },
 ]
 
 interface Props {

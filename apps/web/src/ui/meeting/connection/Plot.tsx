@@ -9,12 +9,14 @@ const SECONDS_SHOWN = 60
 export interface Chart {
   title: string
   unit: string
-  /** The scale reaches at least this far, so that a calm line looks calm. */
+  /** The y axis reaches at least this far, so that small changes look small. */
   minTop: number
   digits: number
-  /** The second is dashed. */
-  series: [key: keyof Reading, label: string][]
+  /** Each series' label. The second series is dashed. */
+  series: Partial<Record<keyof Reading, string>>
 }
+
+const seriesOf = ({ series }: Chart) => Object.entries(series) as [keyof Reading, string][]
 
 export function Plot({ chart, readings }: { chart: Chart; readings: Reading[] }): ReactNode {
   const box = useRef<HTMLDivElement>(null)
@@ -22,7 +24,7 @@ export function Plot({ chart, readings }: { chart: Chart; readings: Reading[] })
 
   useEffect(() => {
     const element = box.current!
-    // A canvas cannot read custom properties, so the style sheet hands its colours over in these.
+    // A canvas cannot read CSS variables, so the style sheet passes its colours in these properties.
     const colour = (property: 'color' | 'outlineColor' | 'borderColor') => () =>
       getComputedStyle(element)[property]
     const axis = {
@@ -30,7 +32,7 @@ export function Plot({ chart, readings }: { chart: Chart; readings: Reading[] })
       grid: { stroke: colour('borderColor'), width: 1 },
       ticks: { show: false },
     }
-    const lines = chart.series.map((_, i) => ({
+    const styles = seriesOf(chart).map((_, i) => ({
       stroke: colour('color'),
       width: 2,
       dash: i ? [3, 4] : [],
@@ -50,9 +52,9 @@ export function Plot({ chart, readings }: { chart: Chart; readings: Reading[] })
           { ...axis, size: 22, values: (_, seconds) => seconds.map((at) => (at ? `${at} s` : 'now')) },
           { ...axis, size: 36, space: 24 },
         ],
-        series: [{}, ...lines],
+        series: [{}, ...styles],
       },
-      [[], ...lines.map(() => [])],
+      [[], ...styles.map(() => [])],
       element,
     )
     const resizes = new ResizeObserver(() => drawn.setSize({ width: element.clientWidth, height: HEIGHT }))
@@ -66,14 +68,14 @@ export function Plot({ chart, readings }: { chart: Chart; readings: Reading[] })
 
   useEffect(() => {
     const ages = readings.map(({ seconds }) => seconds - readings.at(-1)!.seconds)
-    plot.current?.setData([ages, ...chart.series.map(([key]) => readings.map((reading) => reading[key]))])
+    plot.current?.setData([ages, ...seriesOf(chart).map(([key]) => readings.map((reading) => reading[key]))])
   }, [chart, readings])
 
   return (
     <figure>
       <figcaption>
         <strong>{chart.title}</strong>
-        {chart.series.map(([key, label], i) => (
+        {seriesOf(chart).map(([key, label], i) => (
           <span key={key} className={i ? 'series dashed' : 'series'}>
             {readings.at(-1)?.[key].toFixed(chart.digits) ?? '–'} {chart.unit} {label}
           </span>

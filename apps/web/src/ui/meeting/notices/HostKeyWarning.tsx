@@ -1,16 +1,13 @@
 import type { ReactNode } from 'react'
 import type { HostKeyVerifier } from '../../../state/host-key-verifier.ts'
-import { useView } from '../../common/hooks.ts'
-import { Name } from '../../common/Name.tsx'
-import { Notice } from '../../common/Notice.tsx'
+import { Name, Notice, useView } from '../../common/index.ts'
 
-export function HostKeyWarning({
-  verifier,
-  leave,
-}: {
+interface Props {
   verifier: HostKeyVerifier
   leave: () => void
-}): ReactNode {
+}
+
+export function HostKeyWarning({ verifier, leave }: Props): ReactNode {
   const host = useView(verifier)
   if (host?.verdict !== 'changed') return null
   return (

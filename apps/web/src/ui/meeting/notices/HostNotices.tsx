@@ -1,8 +1,6 @@
 import type { Host, MeetingView } from '@sotto/client'
 import type { ReactNode } from 'react'
-import { roomName } from '../../common/format.ts'
-import { Name, Names } from '../../common/Name.tsx'
-import { Notice } from '../../common/Notice.tsx'
+import { Name, Names, Notice, roomName } from '../../common/index.ts'
 import { JamSearchNotice } from './JamSearchNotice.tsx'
 
 export function HostNotices({ host, view }: { host: Host; view: MeetingView }): ReactNode {

@@ -1,8 +1,6 @@
 import type { Host, JamView, MeetingView } from '@sotto/client'
 import { type ReactNode, useState } from 'react'
-import { useAttempt } from '../../common/hooks.ts'
-import { Name } from '../../common/Name.tsx'
-import { Notice } from '../../common/Notice.tsx'
+import { Name, Notice, useAttempt } from '../../common/index.ts'
 import { RemoveDialog } from '../people/RemoveDialog.tsx'
 
 const NO_JAMMER_FOUND = {

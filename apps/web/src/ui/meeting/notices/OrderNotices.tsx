@@ -1,7 +1,6 @@
 import type { HostView, OrderView } from '@sotto/client'
 import type { ReactNode } from 'react'
-import { Notice } from '../../common/Notice.tsx'
-import type { MeetingProps } from '../../common/props.ts'
+import { type MeetingProps, Notice } from '../../common/index.ts'
 
 const MAY_BE_LOST: Record<HostView['mayBeLost'][number], string> = {
   handover:
@@ -13,7 +12,7 @@ function textsOf(orders: OrderView[], wanted: OrderView['state']): string {
   return orders.flatMap(({ state, text }) => (state === wanted ? text : [])).join('; ')
 }
 
-/** What a leader has ordered, or inherited, and cannot count on. It outlasts the lead. */
+/** The host's actions that are pending, have failed or may be lost. It stays after the lead has passed on. */
 export function OrderNotices({ participant, view }: MeetingProps): ReactNode {
   const pending = textsOf(view.orders, 'pending')
   const actions = { Dismiss: () => participant.dismissNotices() }

@@ -1,15 +1,12 @@
 import { isClassic } from '@sotto/protocol'
 import type { ReactNode } from 'react'
 import { NOT_STORED } from '../../../state/host-key-store.ts'
-import type { MeetingVisit } from '../../../state/meeting-visit.ts'
-import { useAttempt, useView } from '../../common/hooks.ts'
-import { Notice } from '../../common/Notice.tsx'
-import type { MeetingProps } from '../../common/props.ts'
+import { type MeetingProps, Notice, useAttempt, useView, type VisitProps } from '../../common/index.ts'
 import { MicrophoneNotice } from '../../sound/MicrophoneNotice.tsx'
 import { SLOW_CONNECTION_ADVICE, SLOW_DEVICE_ADVICE } from '../../sound/PreflightReport.tsx'
 import { KeyHoldersNotice, MuteReasonNotice } from './VoiceNotices.tsx'
 
-export function StatusNotices({ visit, ...props }: MeetingProps & { visit: MeetingVisit }): ReactNode {
+export function StatusNotices({ visit, ...props }: VisitProps): ReactNode {
   const { devices, hostRecordUnsaved } = visit
   const { paused, speakerLost } = useView(devices)
   return (

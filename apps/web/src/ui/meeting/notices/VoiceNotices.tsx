@@ -1,8 +1,6 @@
 import type { MeetingView, MuteCause } from '@sotto/client'
 import type { ReactNode } from 'react'
-import { Names } from '../../common/Name.tsx'
-import { Notice } from '../../common/Notice.tsx'
-import type { MeetingProps } from '../../common/props.ts'
+import { type MeetingProps, Names, Notice } from '../../common/index.ts'
 
 const MUTED_BY: Record<MuteCause, string> = {
   host: 'The host has lifted their mute. Your microphone stays off until you unmute.',
@@ -12,10 +10,10 @@ const MUTED_BY: Record<MuteCause, string> = {
     'Another person leads now, and your mute or your room is not as it was. Your microphone was turned off: see who can hear you before you unmute.',
 }
 
-/** Why the microphone is closed, where its owner has not closed it. */
+/** Says why the microphone is closed, when its owner did not close it. */
 export function MuteReasonNotice({ participant, view }: MeetingProps): ReactNode {
   const { microphone, mutedBy, me } = view
-  // While the connection is down, the last news of the host's mute still counts.
+  // While the connection is down, the last known state of the host's mute still applies.
   switch (microphone === 'muted' && me?.hostMuted ? 'host-muted' : microphone) {
     case 'audience':
       return (
@@ -45,7 +43,7 @@ export function MuteReasonNotice({ participant, view }: MeetingProps): ReactNode
   }
 }
 
-/** Who, beyond those who are here, holds the key to this person's voice. */
+/** Says who has left but still holds the meeting's key. */
 export function KeyHoldersNotice({ view }: { view: MeetingView }): ReactNode {
   const { count, names } = view.absentKeyHolders
   if (count === 0) {

@@ -1,29 +1,17 @@
-import { UserX } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
-import { ErrorMessage } from '../../common/Field.tsx'
-import { useAttempt } from '../../common/hooks.ts'
-import { Name } from '../../common/Name.tsx'
-import type { HostProps } from '../../common/props.ts'
-import { StableList } from '../../common/StableList.tsx'
-import { type Removal, RemoveDialog } from './RemoveDialog.tsx'
+import type { ReactNode } from 'react'
+import { ErrorMessage, type HostProps, Name, StableList, useAttempt } from '../../common/index.ts'
+import { RemoveButton, useRemoveDialog } from './RemoveDialog.tsx'
 
-/** Those who were let in and are away. They can come back without knocking, unless they are removed. */
+/** People who were admitted and have left. They can come back without knocking, unless they are removed. */
 export function AwayList({ host, view: { absent, coHosts, isHost } }: HostProps): ReactNode {
   const [problem, attempt] = useAttempt()
-  const [toRemove, setToRemove] = useState<Removal>()
+  const [removeDialog, askToRemove] = useRemoveDialog((member) => attempt(() => host.remove(member)))
   const items = absent.map(({ member, name = `Member ${member}` }): [number, ReactNode] => [
     member,
     <li key={member} className="person">
       <Name className="name who">{name}</Name>
       {(isHost || !coHosts.some((coHost) => coHost.member === member)) && (
-        <button
-          className="icon plain danger"
-          aria-label={`Remove ${name}`}
-          title="Remove"
-          onClick={() => setToRemove({ member, name })}
-        >
-          <UserX />
-        </button>
+        <RemoveButton name={name} onClick={() => askToRemove({ member, name })} />
       )}
     </li>,
   ])
@@ -42,13 +30,7 @@ export function AwayList({ host, view: { absent, coHosts, isHost } }: HostProps)
           <StableList items={new Map(items)} />
         </section>
       )}
-      {toRemove && (
-        <RemoveDialog
-          name={toRemove.name}
-          remove={() => attempt(() => host.remove(toRemove.member))}
-          onClose={() => setToRemove(undefined)}
-        />
-      )}
+      {removeDialog}
     </>
   )
 }

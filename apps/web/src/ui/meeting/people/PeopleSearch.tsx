@@ -1,12 +1,12 @@
 import type { Person } from '@sotto/client'
 import type { ReactNode } from 'react'
 
-/** No more rows are drawn, so that a roster of thousands costs a tab no more than one of a hundred. */
+/** No more people are rendered, so that a roster of thousands costs a tab no more than one of a hundred. */
 export const MAX_SHOWN = 100
 
 const searchable = (text: string): string => text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase()
 
-/** Who gets a row. Oneself and raised hands come first, and the audience last. Who is speaking plays no part. */
+/** Picks who is listed: oneself, the leader and raised hands first, the audience last. Speech plays no part. */
 export function shortlist(people: readonly Person[], query: string): { shown: Set<number>; more: number } {
   const wanted = searchable(query.trim())
   const found = wanted ? people.filter(({ name }) => searchable(name).includes(wanted)) : people

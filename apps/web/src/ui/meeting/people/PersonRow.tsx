@@ -14,13 +14,11 @@ import {
   ShieldCheck,
   Speech,
   Star,
-  UserX,
 } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
-import { Name } from '../../common/Name.tsx'
-import type { Attempt } from '../../common/props.ts'
+import { type Attempt, Name } from '../../common/index.ts'
 import { Outlet } from '../../feature.tsx'
-import type { Removal } from './RemoveDialog.tsx'
+import { type Removal, RemoveButton } from './RemoveDialog.tsx'
 
 const AVATAR_TINTS = 6
 
@@ -31,10 +29,10 @@ interface Props extends Person {
   enforceable: boolean
   /** A classic suite's mask stops speech, but not all that an altered client can send. */
   classic: boolean
-  /** This browser has met their key before. */
+  /** This browser has seen this host's key before. */
   recognised: boolean
   switchboard: boolean
-  /** Present in the leader's tab. `byHost` is false in a co-host's. */
+  /** Present in the leader's tab. `byHost` says whether that leader is the host, and not a co-host. */
   hostApi: Host | undefined
   byHost: boolean
   audienceInUse: boolean
@@ -42,7 +40,7 @@ interface Props extends Person {
   askToRemove: (person: Removal) => void
 }
 
-/** Its props are all plain values, so that of sixty rows only those that change are drawn again. */
+/** One roster entry. Its props are primitive or stable, so only entries that change are rendered again. */
 export const PersonRow = memo(function PersonRow(person: Props): ReactNode {
   const { member, name, me, host, coHost, leader, recognised, bot, speaking, hand } = person
   const { participant, hostApi, attempt } = person
@@ -95,14 +93,9 @@ export const PersonRow = memo(function PersonRow(person: Props): ReactNode {
   )
 })
 
-/** Each order keeps its place in the row, whichever others apply. */
-function HostActions({
-  hostApi,
-  attempt,
-  askToRemove,
-  byHost,
-  ...person
-}: Props & { hostApi: Host }): ReactNode {
+/** Each button keeps its position, whichever of the others are shown. */
+function HostActions(person: Props & { hostApi: Host }): ReactNode {
+  const { hostApi, attempt, askToRemove, byHost } = person
   const { member, name, me, host, coHost, hostMuted, audience, audienceInUse } = person
   const mayManage = !me && !host && (byHost || !coHost)
   return (
@@ -138,31 +131,13 @@ function HostActions({
           <Star />
         </button>
       )}
-      {mayManage && (
-        <button
-          className="icon plain danger"
-          aria-label={`Remove ${name}`}
-          title="Remove"
-          onClick={() => askToRemove({ member, name })}
-        >
-          <UserX />
-        </button>
-      )}
+      {mayManage && <RemoveButton name={name} onClick={() => askToRemove({ member, name })} />}
     </span>
   )
 }
 
-function activityOf({
-  audience,
-  hostMuted,
-  silenced,
-  held,
-  enforceable,
-  classic,
-  movingTo,
-  speaking,
-  muted,
-}: Props): [LucideIcon, string] | undefined {
+function activityOf(person: Props): [LucideIcon, string] | undefined {
+  const { audience, hostMuted, silenced, held, enforceable, classic, movingTo, speaking, muted } = person
   if (audience) return [Headphones, 'in the audience']
   if (hostMuted && silenced && classic) return [MicOff, 'muted by the host, at the server']
   if (hostMuted && silenced) return [ShieldCheck, 'muted by the host, enforced']

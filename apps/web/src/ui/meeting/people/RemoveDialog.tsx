@@ -1,6 +1,6 @@
-import type { ReactNode } from 'react'
-import { Dialog, DialogActions } from '../../common/Dialog.tsx'
-import { Name } from '../../common/Name.tsx'
+import { UserX } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import { Dialog, DialogActions, Name } from '../../common/index.ts'
 
 export interface Removal {
   member: number
@@ -29,5 +29,19 @@ export function RemoveDialog({ name, remove, onClose }: Props): ReactNode {
       </p>
       <DialogActions cancel="Keep them" confirm="Remove" onConfirm={remove} />
     </Dialog>
+  )
+}
+
+export function useRemoveDialog(remove: (member: number) => void): [ReactNode, (who: Removal) => void] {
+  const [who, ask] = useState<Removal>()
+  const close = (): void => ask(undefined)
+  return [who && <RemoveDialog name={who.name} remove={() => remove(who.member)} onClose={close} />, ask]
+}
+
+export function RemoveButton({ name, onClick }: { name: string; onClick: () => void }): ReactNode {
+  return (
+    <button className="icon plain danger" aria-label={`Remove ${name}`} title="Remove" onClick={onClick}>
+      <UserX />
+    </button>
   )
 }

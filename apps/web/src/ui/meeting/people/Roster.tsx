@@ -2,18 +2,22 @@ import type { Person } from '@sotto/client'
 import { isClassic } from '@sotto/protocol'
 import { Mic, MicOff } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { ErrorMessage } from '../../common/Field.tsx'
-import { groupByRoom, roomName } from '../../common/format.ts'
-import { useAttempt } from '../../common/hooks.ts'
-import { Name, Names } from '../../common/Name.tsx'
-import type { MeetingProps } from '../../common/props.ts'
-import { StableList } from '../../common/StableList.tsx'
-import { Switch } from '../../common/Switch.tsx'
+import {
+  ErrorMessage,
+  groupByRoom,
+  type MeetingProps,
+  Name,
+  Names,
+  roomName,
+  StableList,
+  Switch,
+  useAttempt,
+} from '../../common/index.ts'
 import { PeopleSearch, shortlist } from './PeopleSearch.tsx'
 import { PersonRow } from './PersonRow.tsx'
-import { type Removal, RemoveDialog } from './RemoveDialog.tsx'
+import { useRemoveDialog } from './RemoveDialog.tsx'
 
-/** Beyond this, a speaker's row may be out of view, or there may be too many speakers to name. */
+/** A longer roster gets a search field and a list of speakers, since a speaker may be out of view. */
 const SHORT_ROSTER = 9
 
 interface Props extends MeetingProps {
@@ -23,7 +27,7 @@ interface Props extends MeetingProps {
 export function Roster({ participant, view, hostRecognised }: Props): ReactNode {
   const { host } = participant
   const [problem, attempt] = useAttempt()
-  const [toRemove, setToRemove] = useState<Removal>()
+  const [removeDialog, askToRemove] = useRemoveDialog((member) => attempt(() => host?.remove(member)))
   const switchboard = view.settings?.switchboard ?? false
   const absentCoHosts = view.host?.isHost ? view.host.coHosts.filter(({ present }) => !present) : []
   const { people, speakers, rooms, settings } = view
@@ -48,7 +52,7 @@ export function Roster({ participant, view, hostRecognised }: Props): ReactNode 
       byHost={view.host?.isHost ?? false}
       audienceInUse={audienceInUse}
       attempt={attempt}
-      askToRemove={setToRemove}
+      askToRemove={askToRemove}
     />,
   ]
   return (
@@ -131,13 +135,7 @@ export function Roster({ participant, view, hostRecognised }: Props): ReactNode 
           )}
         </div>
       )}
-      {host && toRemove && (
-        <RemoveDialog
-          name={toRemove.name}
-          remove={() => attempt(() => host.remove(toRemove.member))}
-          onClose={() => setToRemove(undefined)}
-        />
-      )}
+      {host && removeDialog}
     </section>
   )
 }

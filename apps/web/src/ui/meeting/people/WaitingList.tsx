@@ -1,30 +1,20 @@
 import type { Host, WaitingPerson } from '@sotto/client'
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { roomName } from '../../common/format.ts'
-import { Name } from '../../common/Name.tsx'
-import type { HostProps } from '../../common/props.ts'
-import { StableList } from '../../common/StableList.tsx'
+import { type HostProps, Name, roomName, StableList } from '../../common/index.ts'
 import { MAX_SHOWN } from './PeopleSearch.tsx'
 
 export function WaitingList({ host, view: { waiting, rooms } }: HostProps): ReactNode {
   const count = `${waiting.length} ${waiting.length === 1 ? 'person is' : 'people are'} waiting`
-  const items = waiting
-    .slice(0, MAX_SHOWN)
-    .map((person): [number, ReactNode] => [
-      person.ticket,
-      <WaitingRow
-        key={person.ticket}
-        host={host}
-        person={person}
-        room={rooms.open ? roomName(rooms.names, person.room) : undefined}
-      />,
-    ])
+  const items = waiting.slice(0, MAX_SHOWN).map((person): [number, ReactNode] => {
+    const room = rooms.open ? roomName(rooms.names, person.room) : undefined
+    return [person.ticket, <WaitingRow key={person.ticket} host={host} person={person} room={room} />]
+  })
   return (
     <>
       {waiting.length > 0 && <title>{`(${waiting.length}) Sotto`}</title>}
       <output className="unseen">{waiting.length > 0 && count}</output>
-      {/* It is there when empty too, so that a knock moves nothing. */}
+      {/* It is shown even when empty, so that a knock does not shift the layout. */}
       <section className={waiting.length > 0 ? 'card waiting' : 'card waiting empty'} aria-label="Waiting">
         <div className="card-head">
           <h2>At the door</h2>
@@ -45,11 +35,8 @@ interface WaitingRowProps {
   room: string | undefined
 }
 
-function WaitingRow({
-  host,
-  person: { ticket, name, bot, renamed, formerName },
-  room,
-}: WaitingRowProps): ReactNode {
+function WaitingRow({ host, person, room }: WaitingRowProps): ReactNode {
+  const { ticket, name, bot, renamed, formerName } = person
   return (
     <li>
       <span className="knocker">

@@ -1,7 +1,6 @@
 import type { Host } from '@sotto/client'
 import type { ReactNode } from 'react'
-import { DialogActions, DialogButton } from '../../common/Dialog.tsx'
-import type { Attempt } from '../../common/props.ts'
+import { type Attempt, DialogActions, DialogButton } from '../../common/index.ts'
 
 const COUNTDOWN_SECONDS = 30
 

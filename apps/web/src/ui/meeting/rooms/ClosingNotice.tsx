@@ -1,7 +1,7 @@
 import type { Host, MeetingView } from '@sotto/client'
 import { type ReactNode, useEffect } from 'react'
 import type { AudioDevices } from '../../../audio/audio-devices.ts'
-import { Notice } from '../../common/Notice.tsx'
+import { Notice } from '../../common/index.ts'
 
 const WARNING_SECONDS = 60
 
@@ -11,7 +11,7 @@ interface Props {
   devices: AudioDevices
 }
 
-/** The end of any timer. It chimes, since people who are talking may not be looking at the tab. */
+/** Warns that the rooms' timer is running out. It chimes, since people may not be looking at the tab. */
 export function ClosingNotice({ host, view: { rooms, secondsLeft = Infinity }, devices }: Props): ReactNode {
   const soon = rooms.length > 0 && secondsLeft <= WARNING_SECONDS
   useEffect(() => {

@@ -1,8 +1,6 @@
 import { DoorOpen, LifeBuoy, Megaphone, Timer } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { formatDuration, roomName } from '../../common/format.ts'
-import { Name, Names } from '../../common/Name.tsx'
-import type { MeetingProps } from '../../common/props.ts'
+import { formatDuration, type MeetingProps, Name, Names, roomName } from '../../common/index.ts'
 
 const SPEAK_TO_ALL = {
   off: 'Speak to all rooms',
@@ -15,7 +13,7 @@ interface Props extends MeetingProps {
   chatToAll: boolean
 }
 
-/** Which room one is in and with whom. It stays in view, since it says who can hear. */
+/** Shows which room this person is in, and with whom. It stays in view, since it says who can hear. */
 export function CurrentRoomNotice({ participant, view, chatToAll }: Props): ReactNode {
   const { me, rooms, people, secondsLeft } = view
   const { host } = participant

@@ -2,8 +2,7 @@ import type { Host, Person, RoomsView } from '@sotto/client'
 import { LIMITS, MAIN_ROOM } from '@sotto/protocol'
 import { Trash2 } from 'lucide-react'
 import { type DragEvent, type ReactNode, useState } from 'react'
-import { roomName } from '../../common/format.ts'
-import type { Attempt } from '../../common/props.ts'
+import { type Attempt, roomName } from '../../common/index.ts'
 import { DRAGGED_MEMBER, type Move, RoomMember } from './RoomMember.tsx'
 
 interface Props {
@@ -76,15 +75,13 @@ export function RoomCard({ room, rooms, people, everyone, host, attempt, move }:
   )
 }
 
-function NameField({
-  room,
-  name,
-  rename,
-}: {
+interface NameFieldProps {
   room: number
   name: string
   rename: (text: string) => void
-}): ReactNode {
+}
+
+function NameField({ room, name, rename }: NameFieldProps): ReactNode {
   const [typed, setTyped] = useState<string>()
   function finish(): void {
     if (typed !== undefined) rename(typed)

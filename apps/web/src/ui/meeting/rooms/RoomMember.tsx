@@ -3,8 +3,7 @@ import { MAIN_ROOM } from '@sotto/protocol'
 import { ChevronDown, GripVertical } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import { Button, Menu, MenuItem, MenuTrigger, Popover } from 'react-aria-components'
-import { roomName } from '../../common/format.ts'
-import { Name } from '../../common/Name.tsx'
+import { Name, roomName } from '../../common/index.ts'
 
 export const DRAGGED_MEMBER = 'application/x-sotto-member'
 
@@ -18,7 +17,7 @@ interface Props {
   move: Move
 }
 
-/** One person in the plan. A mouse drags them, and a keyboard or a finger uses the menu. */
+/** One person in the plan of rooms. They can be dragged, or moved with the menu by keyboard or touch. */
 export const RoomMember = memo(function RoomMember(props: Props): ReactNode {
   const { member, name } = props
   return (

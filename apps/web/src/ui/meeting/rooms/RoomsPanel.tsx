@@ -2,8 +2,7 @@ import type { Host, MeetingView, RoomsView } from '@sotto/client'
 import { LIMITS, MAIN_ROOM } from '@sotto/protocol'
 import { Plus, Shuffle } from 'lucide-react'
 import { type ReactNode, useCallback, useRef, useState } from 'react'
-import { roomName } from '../../common/format.ts'
-import { useAttempt } from '../../common/hooks.ts'
+import { roomName, useAttempt } from '../../common/index.ts'
 import { CloseRoomsButton } from './CloseRoomsButton.tsx'
 import { RoomCard } from './RoomCard.tsx'
 import { TimerForm } from './TimerForm.tsx'
@@ -18,15 +17,13 @@ const STATES: Record<RoomsView['state'], string> = {
   closing: 'Closing the rooms…',
 }
 
-export function RoomsPanel({
-  host,
-  view,
-  rooms,
-}: {
+interface Props {
   host: Host
   view: MeetingView
   rooms: RoomsView
-}): ReactNode {
+}
+
+export function RoomsPanel({ host, view, rooms }: Props): ReactNode {
   const { names, plan, state, open, progress } = rooms
   const [problem, attempt] = useAttempt()
   const board = useRef<HTMLDivElement>(null)
@@ -36,7 +33,7 @@ export function RoomsPanel({
     (member: number, name: string, room: number) => {
       attempt(() => host.move(member, room))
       setAnnouncement(`${name} is placed in ${roomName(host.view.rooms.names, room)}.`)
-      // Their button is now in another card. The keyboard follows it there.
+      // The person's button is now in another card, so the focus follows it.
       requestAnimationFrame(() =>
         board.current
           ?.querySelector<HTMLElement>(`[data-member="${member}"] button`)

@@ -1,13 +1,12 @@
 import { LIMITS } from '@sotto/protocol'
 import { type ReactNode, useId, useState } from 'react'
 
-export function TimerForm({
-  running,
-  set,
-}: {
+interface Props {
   running: boolean
   set: (minutes?: number) => void
-}): ReactNode {
+}
+
+export function TimerForm({ running, set }: Props): ReactNode {
   const id = useId()
   const [minutes, setMinutes] = useState('10')
   return (

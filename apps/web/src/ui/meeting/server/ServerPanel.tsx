@@ -1,7 +1,5 @@
 import { type ReactNode, use } from 'react'
-import { groupByRoom } from '../../common/format.ts'
-import { Name } from '../../common/Name.tsx'
-import type { MeetingProps } from '../../common/props.ts'
+import { groupByRoom, type MeetingProps, Name } from '../../common/index.ts'
 import { Features } from '../../feature.tsx'
 import { ServerRecordView } from './ServerRecordView.tsx'
 

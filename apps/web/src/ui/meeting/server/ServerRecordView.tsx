@@ -2,8 +2,7 @@ import { bytesToHex } from '@noble/hashes/utils.js'
 import { suiteOf } from '@sotto/he-wasm'
 import { FRAME_HEADER_BYTES, type RecordedEvent, type ServerRecord, STATUS_BYTES } from '@sotto/protocol'
 import { type ReactNode, use, useState } from 'react'
-import { formatDuration } from '../../common/format.ts'
-import type { MeetingProps } from '../../common/props.ts'
+import { formatDuration, type MeetingProps } from '../../common/index.ts'
 import { Features, Outlet, type UiFeature } from '../../feature.tsx'
 
 const FIRST_EVENTS = 6

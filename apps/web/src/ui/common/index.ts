@@ -1,0 +1,12 @@
+// The components, hooks and formats that screens and features share.
+export * from './Dialog.tsx'
+export * from './Field.tsx'
+export * from './format.ts'
+export * from './hooks.ts'
+export * from './InviteLinkField.tsx'
+export * from './Name.tsx'
+export * from './Notice.tsx'
+export * from './Page.tsx'
+export type * from './props.ts'
+export * from './StableList.tsx'
+export * from './Switch.tsx'
