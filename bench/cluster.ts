@@ -9,7 +9,6 @@ import { type NatsServer, startNats } from '../testbed/processes/nats.ts'
 import { type ServerProcess, spawnServer } from '../testbed/processes/sotto-server.ts'
 import { RoomScenario } from './support/room-scenario.ts'
 import { median, quantile, round } from './support/statistics.ts'
-import { until } from './support/until.ts'
 
 /** People are dealt to the nodes in this order, so every room spans nodes. */
 const SCENARIO = new RoomScenario([
@@ -18,6 +17,7 @@ const SCENARIO = new RoomScenario([
   ['Fay', 'Gus', 'Hal', 'Ivy'],
 ])
 const PEOPLE = SCENARIO.names.length
+const IN_FLIGHT_MS = 200
 const MEASURE_MS = 10_000
 const { batchMs } = DEFAULT_SETTINGS
 
@@ -32,9 +32,9 @@ export async function run({ nodes: count }: { nodes: number }): Promise<object> 
   while (nodes.length < count) nodes.push(await start())
 
   console.error('Everyone on one node')
-  const together = await ClusterMeeting.open(nats, () => nodes[0]!.url)
-  const alone = await together.measure()
-  together.leave()
+  const oneNode = await ClusterMeeting.open(nats, () => nodes[0]!.url)
+  const alone = await oneNode.measure()
+  oneNode.leave()
 
   console.error(`On ${count} nodes`)
   const meeting = stack.adopt(await ClusterMeeting.open(nats, (i) => nodes[i % count]!.url), (opened) =>
@@ -48,15 +48,15 @@ export async function run({ nodes: count }: { nodes: number }): Promise<object> 
   ] as const) {
     console.error(`Killing the node of the ${which}`)
     await nodes[index]!.stop('SIGKILL')
-    recovery[which] = await meeting.secondsUntilWhole()
+    recovery[which] = await SCENARIO.secondsUntilSound(IN_FLIGHT_MS)
     nodes.push(await start())
     await sleep(2000)
   }
   return {
     nodes: count,
     people: PEOPLE,
-    framesChecked: together.frames + meeting.frames,
-    wrongFrames: together.wrongFrames + meeting.wrongFrames,
+    framesChecked: oneNode.frames + meeting.frames,
+    wrongFrames: oneNode.wrongFrames + meeting.wrongFrames,
     recoverySeconds: Math.max(...Object.values(recovery)),
     recoverySecondsByNode: recovery,
     addedDelayMs: round(spread.medianMs - alone.medianMs, 1),
@@ -85,7 +85,6 @@ class ClusterMeeting {
   #wrongFrames = 0
   #bots!: BotMeeting
   readonly #nats: NatsServer
-  readonly #latest = new Map<string, HeardFrame>()
   #measured: (HeardFrame & { whole: boolean })[] | undefined
 
   private constructor(nats: NatsServer) {
@@ -95,7 +94,7 @@ class ClusterMeeting {
   static async open(nats: NatsServer, entryOf: (index: number) => string): Promise<ClusterMeeting> {
     const meeting = new ClusterMeeting(nats)
     meeting.#bots = await SCENARIO.start(entryOf, (name, frame) => meeting.#handleFrame(name, frame))
-    await meeting.secondsUntilWhole()
+    await SCENARIO.secondsUntilSound(IN_FLIGHT_MS)
     await sleep(2000)
     return meeting
   }
@@ -128,21 +127,11 @@ class ClusterMeeting {
     }
   }
 
-  /** Waits until everyone hears all whom they should. Frames that were already on their way do not count. */
-  async secondsUntilWhole(): Promise<number> {
-    const start = performance.now()
-    await sleep(200)
-    this.#latest.clear()
-    await until(() => SCENARIO.everyoneHears(this.#latest))
-    return round((performance.now() - start) / 1000)
-  }
-
   leave(): void {
     this.#bots.leave()
   }
 
   #handleFrame(name: string, heard: HeardFrame): void {
-    this.#latest.set(name, heard)
     if (!this.#measured) return
     const audible = SCENARIO.audibleTo(name)
     this.frames++

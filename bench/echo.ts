@@ -65,10 +65,7 @@ export async function run(): Promise<object> {
   const obstacle = firefoxObstacle()
   if (obstacle) throw new CommandError(obstacle)
   await using stack = new AsyncDisposableStack()
-  const server = await spawnServer()
-  stack.defer(async () => {
-    await server.stop()
-  })
+  const server = stack.adopt(await spawnServer(), (started) => started.stop())
   const figures: Record<string, object> = {}
   for (const [name, launchBrowser] of Object.entries(BROWSERS)) {
     await using own = new AsyncDisposableStack()

@@ -2,8 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { HeardFrame } from '../testbed/bots/bot-meeting.ts'
 import { spawnServer, workerOf } from '../testbed/processes/sotto-server.ts'
 import { MUTED, RoomScenario } from './support/room-scenario.ts'
-import { round } from './support/statistics.ts'
-import { until } from './support/until.ts'
 
 const SCENARIO = new RoomScenario([
   ['Ada', 'Ben'],
@@ -15,12 +13,12 @@ const OUTAGES_MS = [500, 2000, 3300, 8000]
 
 /** Kills mediasoup's worker and then the server, and times how soon everyone hears their room again. */
 export async function run(): Promise<object> {
+  await using stack = new AsyncDisposableStack()
   let server = await spawnServer()
-  const latest = new Map<string, HeardFrame>()
+  stack.defer(() => server.stop())
   const counts = { framesChecked: 0, wrongRoomFrames: 0, mutedVoiceFrames: 0 }
   let checking = false
   function onHeard(name: string, heard: HeardFrame): void {
-    latest.set(name, heard)
     if (!checking) return
     counts.framesChecked++
     counts.wrongRoomFrames += Number(
@@ -28,45 +26,31 @@ export async function run(): Promise<object> {
     )
     counts.mutedVoiceFrames += Number(heard.voices.some((voice) => MUTED.includes(voice)))
   }
-  async function secondsUntilSound(since: number): Promise<number> {
-    latest.clear()
-    await until(() => SCENARIO.everyoneHears(latest))
-    return round((performance.now() - since) / 1000)
-  }
 
-  const { url } = server
-  const bots = await SCENARIO.start(() => url, onHeard)
-  try {
-    await secondsUntilSound(performance.now())
+  stack.adopt(await SCENARIO.start(() => server.url, onHeard), (bots) => bots.leave())
+  await SCENARIO.secondsUntilSound()
+  await sleep(2000)
+  checking = true
+
+  const trials = { afterWorkerKill: [] as number[], afterServerReturn: [] as number[] }
+  for (const outageMs of OUTAGES_MS) {
+    console.error(`Killing the worker, then the server for ${outageMs} ms`)
+    process.kill(workerOf(server.pid), 'SIGKILL')
+    trials.afterWorkerKill.push(await SCENARIO.secondsUntilSound(100))
     await sleep(2000)
-    checking = true
 
-    const trials = { afterWorkerKill: [] as number[], afterServerReturn: [] as number[] }
-    for (const outageMs of OUTAGES_MS) {
-      console.error(`Killing the worker, then the server for ${outageMs} ms`)
-      process.kill(workerOf(server.pid), 'SIGKILL')
-      const killedAt = performance.now()
-      // Frames that were already on their way do not count as a recovery.
-      await sleep(100)
-      trials.afterWorkerKill.push(await secondsUntilSound(killedAt))
-      await sleep(2000)
-
-      await server.stop('SIGKILL')
-      await sleep(outageMs)
-      server = await spawnServer(server.port)
-      trials.afterServerReturn.push(await secondsUntilSound(performance.now()))
-      await sleep(2000)
-    }
-    return {
-      people: SCENARIO.names.length,
-      breakoutRooms: SCENARIO.rooms.length - 1,
-      soundBackAfterWorkerKillSeconds: Math.max(...trials.afterWorkerKill),
-      soundBackAfterServerReturnSeconds: Math.max(...trials.afterServerReturn),
-      trials,
-      ...counts,
-    }
-  } finally {
-    bots.leave()
-    await server.stop()
+    await server.stop('SIGKILL')
+    await sleep(outageMs)
+    server = await spawnServer(server.port)
+    trials.afterServerReturn.push(await SCENARIO.secondsUntilSound())
+    await sleep(2000)
+  }
+  return {
+    people: SCENARIO.names.length,
+    breakoutRooms: SCENARIO.rooms.length - 1,
+    soundBackAfterWorkerKillSeconds: Math.max(...trials.afterWorkerKill),
+    soundBackAfterServerReturnSeconds: Math.max(...trials.afterServerReturn),
+    trials,
+    ...counts,
   }
 }

@@ -10,7 +10,8 @@ import { stolenMs } from './support/resources.ts'
 
 const BENCHMARKS: Record<string, Benchmark> = {
   mixer: {
-    about: 'the mixer beside its baselines, how many people fit a core, and its growth in time and memory',
+    about:
+      'the mixer beside its baselines, how many people it mixes on one CPU core, and its growth in time and memory',
     load: () => import('./mixer.ts'),
   },
   suites: {

@@ -85,7 +85,7 @@ function tryDesign(uplink: Uplink, sizes: number[]): object {
   return figures
 }
 
-/** Tries every pair of bit widths for c0 and c1, from the smallest frame up. If none is exact, gives the figures of the widest. */
+/** Tries the bit widths for c0 and c1, from the smallest frame up. If none is exact, it reports the widest. */
 function smallestExact(
   mixes: Mix[],
   decryptor: MixDecryptor,
@@ -146,7 +146,7 @@ function switchMs(): number {
   return threeDigits(medianMs(() => keySwitch.apply(pair)))
 }
 
-/** The kernel's time for one mask. A key switch would need about as many NTT steps, and 1.5 times the products. */
+/** The kernel's time for one mask. A key switch needs about the same NTTs, and 1.5 times the products. */
 async function maskMs(): Promise<number> {
   const { frameSamples, overlapSamples } = suiteOf(DEFAULT_SETTINGS)
   const { cryptosystem, evaluator } = await loadOfflineBackend(DEFAULT_SETTINGS)

@@ -65,7 +65,7 @@ export async function measureMethods(): Promise<Record<RetrievalMethod, MethodRe
   return all
 }
 
-/** Packed selection's limits: its noise bound, the sizes at which it is chosen, and its errors far beyond them. */
+/** Packed selection's limits: its noise bound, the sizes that use it, and its errors far beyond them. */
 export async function noiseLimit(): Promise<object> {
   console.error('Taking packed selection past its noise')
   const sizes = Array.from({ length: MAX_MAILBOXES }, (_, i) => i + 1)

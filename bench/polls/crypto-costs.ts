@@ -13,7 +13,7 @@ import { rootMeanSquare } from 'simple-statistics'
 import { timeOnCpu } from '../support/resources.ts'
 import { threeDigits } from '../support/statistics.ts'
 
-/** The figures of Boudko and Grønvold, with OpenFHE. Their keys allow five multiplications; a poll needs none. */
+/** Boudko and Grønvold's figures, with OpenFHE. Their keys allow five multiplications; a poll needs none. */
 export const PAPER = {
   multiplications: 5,
   keySeconds: { 3: 12.28, 4: 14.98, 5: 18.23, 6: 21.52, 7: 25.11, 8: 28.55 },

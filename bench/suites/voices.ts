@@ -1,7 +1,7 @@
 const PEAK = 12_000
 const HARMONICS = [1, 2, 3, 4, 9, 17]
 
-/** A frame of a synthetic voice: a buzz whose pitch wanders, in syllables. Each speaker has a pitch of their own. */
+/** A frame of a synthetic voice: a buzz whose pitch wanders, in syllables. Speakers differ in pitch. */
 export function speech(speaker: number, start: number, length: number, sampleRate: number): Int16Array {
   return Int16Array.from({ length }, (_, i) => {
     const time = (start + i) / sampleRate

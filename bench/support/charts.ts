@@ -2,6 +2,7 @@
 // dark as the reader prefers, so it is legible on any page.
 import * as Plot from '@observablehq/plot'
 import { parseHTML } from 'linkedom'
+import { threeDigits } from './statistics.ts'
 
 interface Chart<Series> {
   title: string
@@ -45,17 +46,10 @@ export function barChart(chart: BarChart): string {
     // A category's bars share one band, and each is inset to its own strip of it.
     const strip = { insetTop: 4 + i * BAR_HEIGHT, insetBottom: 5 + (series.length - 1 - i) * BAR_HEIGHT }
     const dy = (strip.insetTop - strip.insetBottom) / 2
+    const label = { text: formatValue, dx: 4, dy, fontSize: 11, ...OUTLINED }
     return [
       Plot.barX(values, { x1: x.domain[0], x2: values, y: categories, fill: COLOURS[i], ...strip }),
-      Plot.text(values, {
-        x: values,
-        y: categories,
-        text: formatValue,
-        dx: 4,
-        dy,
-        fontSize: 11,
-        ...OUTLINED,
-      }),
+      Plot.text(values, { x: values, y: categories, ...label }),
     ]
   })
   const referenceMarks = reference && [
@@ -77,10 +71,7 @@ export function barChart(chart: BarChart): string {
 export function lineChart(chart: LineChart): string {
   const { series, reference } = chart
   const lines = series.map(({ points }) => points.filter(([, y]) => y > 0))
-  const y = valueScale(
-    chart,
-    lines.flat().map(([, value]) => value),
-  )
+  const values = lines.flat().map(([, y]) => y)
   const referenceMarks = reference && [
     Plot.ruleY([reference.value], DASHED),
     Plot.text([reference.label], { y: reference.value, frameAnchor: 'left', dx: 6, dy: -10, ...OUTLINED }),
@@ -92,9 +83,9 @@ export function lineChart(chart: LineChart): string {
     marginLeft: 76,
     marginRight: 32,
     x: { grid: true, ...chart.x },
-    y,
+    y: valueScale(chart, values),
     marks: [
-      // Given as `tickFormat`, it would leave some of a log scale's ticks without a label.
+      // With `tickFormat` in place of `text`, Plot would leave some of a log scale's ticks without a label.
       Plot.axisX({ ...AXIS, ticks: chart.x.ticks, text: formatValue }),
       lines.map((points, i) => Plot.line(points, { stroke: COLOURS[i], marker: 'dot' })),
       referenceMarks,
@@ -103,10 +94,9 @@ export function lineChart(chart: LineChart): string {
 }
 
 function formatValue(value: number): string {
-  return value.toLocaleString(
-    'en',
-    value < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 },
-  )
+  return (value < 100 ? threeDigits(value) : Math.round(value)).toLocaleString('en', {
+    maximumFractionDigits: 6,
+  })
 }
 
 const AXIS = { labelAnchor: 'center', labelArrow: 'none', tickFormat: formatValue } as const

@@ -1,9 +1,12 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import {
   type BotMeeting,
   type HeardFrame,
   openRooms,
   startBotMeeting,
 } from '../../testbed/bots/bot-meeting.ts'
+import { round } from './statistics.ts'
+import { until } from './until.ts'
 
 /** The host mutes both. Hal's client ignores that, so only his mask silences him. */
 export const MUTED = ['Eli', 'Hal']
@@ -12,6 +15,7 @@ export const MUTED = ['Eli', 'Hal']
 export class RoomScenario {
   readonly names: string[]
   readonly rooms: string[][]
+  readonly #latest = new Map<string, HeardFrame>()
 
   /** The main room comes first, and its first person is the host. */
   constructor(rooms: string[][]) {
@@ -27,7 +31,10 @@ export class RoomScenario {
       names: this.names,
       altered: ['Hal'],
       entryOf: urlOf,
-      onHeard,
+      onHeard: (name, frame) => {
+        this.#latest.set(name, frame)
+        onHeard(name, frame)
+      },
     })
     openRooms(meeting, this.rooms, MUTED)
     return meeting
@@ -41,8 +48,14 @@ export class RoomScenario {
     return this.roommatesOf(name).filter((other) => !MUTED.includes(other))
   }
 
-  /** Whether each person's latest frame has exactly the voices that it should. */
-  everyoneHears(latest: ReadonlyMap<string, HeardFrame>): boolean {
-    return this.names.every((name) => latest.get(name)?.voices.join() === this.audibleTo(name).join())
+  /** The time until everyone hears all whom they should. Frames within `inFlightMs` were already on their way. */
+  async secondsUntilSound(inFlightMs = 0): Promise<number> {
+    const start = performance.now()
+    await sleep(inFlightMs)
+    this.#latest.clear()
+    const hearsAll = (name: string): boolean =>
+      this.#latest.get(name)?.voices.join() === this.audibleTo(name).join()
+    await until(() => this.names.every(hearsAll))
+    return round((performance.now() - start) / 1000)
   }
 }

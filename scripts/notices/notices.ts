@@ -26,7 +26,7 @@ export function section(title: string, text: string): string {
   return `${rule}\n${title}\n${rule}\n\n${text.replaceAll('\r\n', '\n').trim()}\n\n`
 }
 
-/** The notices of these libraries, sorted by name and free of local paths. Throws on a licence not listed above. */
+/** The notices of these libraries, sorted and free of local paths. Throws on an unlisted licence. */
 export function noticesOf(libraries: Iterable<string>): string {
   return [...new Set([...libraries].map(noticeOf))].sort().join('')
 }
