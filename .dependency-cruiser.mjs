@@ -60,7 +60,7 @@ export default {
       'Cores are given their input and the time.',
       {
         path: '^(apps/sfu-mixer/src/core|packages/client/src/(session|features)|packages/(audio|protocol)/src)/',
-        pathNot: '^packages/client/src/session/visit/',
+        pathNot: '^packages/client/src/(session/visit|features/\\w+/media)/',
       },
       { path: IO },
     ),
@@ -80,12 +80,13 @@ export default {
     ...[
       ['features/', 'features|session|media|transport|crypto|runtime'],
       ['session/', 'session|media|transport|crypto|runtime'],
-      ['(media|transport)/', '$1|crypto|runtime'],
+      ['media/', 'media|transport|crypto|runtime'],
+      ['transport/', 'transport|crypto|runtime'],
       ['runtime/', 'runtime'],
     ].map(([layer, allowed]) =>
       rule(
         'client-layers',
-        'The top-level files use features/, then session/, then media/ and transport/, then crypto/ and runtime/.',
+        'The top-level files use features/, then session/, then media/, then transport/, then crypto/ and runtime/.',
         { path: `^packages/client/src/${layer}` },
         { path: '^packages/client/', pathNot: `^packages/client/src/(${allowed})/` },
       ),
