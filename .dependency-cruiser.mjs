@@ -64,6 +64,26 @@ export default {
       },
       { path: IO },
     ),
+    ...['admission', 'cluster', 'features', 'meeting', 'mixing', 'common'].map((layer, i, layers) =>
+      rule(
+        `server-layer-${layer}`,
+        `The server's layers import one way: hub.ts, ${layers.join(', ')}.`,
+        { path: `^apps/sfu-mixer/src/core/${layer}/` },
+        { path: '^apps/sfu-mixer/', pathNot: `^apps/sfu-mixer/src/core/(${layers.slice(i).join('|')})/` },
+      ),
+    ),
+    rule(
+      'server-features-attach-once',
+      'Only server.ts and testing.ts import a feature. The rest knows it as an interface.',
+      { path: '^apps/sfu-mixer/src/', pathNot: '/(lines|polls)/|/src/(server|testing)\\.ts$' },
+      { path: '^apps/sfu-mixer/src/.*/(lines|polls)/' },
+    ),
+    rule(
+      'server-features-stand-apart',
+      'Neither feature imports the other.',
+      { path: '^apps/sfu-mixer/src/\\w+/(?:features/|)(lines|polls)/' },
+      { path: '^apps/sfu-mixer/src/.*/(lines|polls)/', pathNot: '/$1/' },
+    ),
     ...[
       ['failover/', 'visit'],
       ['leader/', 'visit|failover|member'],

@@ -4,13 +4,14 @@ import {
   LIMIT_NAMES,
   limitProblem,
   type MachineResources,
+  MAX_RELAY_URLS,
   NodeUrl,
   RelayUrl,
-  MAX_RELAY_URLS,
   type ServerLimits,
 } from '@sotto/protocol'
 import ipaddr from 'ipaddr.js'
 import type { Logger } from 'pino'
+import { StartError } from './start-error.ts'
 
 /** The token and TURN's secret can be guessed offline, from a co-host's permit or a client's password. */
 const MIN_SECRET_LENGTH = 16
@@ -70,9 +71,6 @@ export interface ServerOptions {
   tap?: (bytes: Uint8Array) => void
 }
 
-/** A failure to start, with a message that tells the operator how to mend it. */
-export class StartError extends Error {}
-
 export function checkOptions(options: ServerOptions, limits: ServerLimits): void {
   const { token, origins = [], trustedProxies = [], turn } = options
   const problem = LIMIT_NAMES.map((name) => limitProblem(name, limits[name])).find(Boolean)
@@ -120,30 +118,4 @@ export function machineFor({
 }: ServerOptions): MachineResources {
   const cores = availableParallelism()
   return { cores, mixingThreads: mixingThreads ?? cores, mediaWorkers, share: maxLoadPercent / 100 }
-}
-
-/** Turns a failure to listen into advice. `flag` is the CLI flag that chooses the port. */
-export function explainListening(error: unknown, port: string, host: string, flag = '--port'): unknown {
-  if (error instanceof StartError) return error
-  const text = String(error)
-  if (/EADDRINUSE|already in use/i.test(text))
-    return new StartError(`${port} is already in use. Stop what is using it, or choose another with ${flag}.`)
-  if (/EADDRNOTAVAIL|ENOTFOUND|EAI_AGAIN|address not available/.test(text)) return notOurs(host)
-  if (/EAFNOSUPPORT|address family not supported/.test(text))
-    return new StartError('This machine has no IPv6. Listen on 0.0.0.0, and announce no IPv6 address.')
-  if (/listen EACCES|bind.*permission denied/.test(text))
-    return new StartError(
-      `Only root may use ${port}. Choose one above 1023 with ${flag}, or grant CAP_NET_BIND_SERVICE.`,
-    )
-  if (/spawn .*(ENOENT|EACCES)/.test(text))
-    return new StartError(
-      'The mediasoup worker is missing or cannot run. Run `sotto prepare`, or set MEDIASOUP_WORKER_BIN.',
-    )
-  return error
-}
-
-export function notOurs(host: string): StartError {
-  return new StartError(
-    `${host} is not an address of this machine. Behind a NAT, listen on 0.0.0.0 and give the public address to --announce.`,
-  )
 }

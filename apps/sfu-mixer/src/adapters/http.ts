@@ -2,10 +2,10 @@ import fastifyStatic from '@fastify/static'
 import fastifyWebsocket from '@fastify/websocket'
 import { CAPACITY_PATH, type ServerCapacity, SIGNALLING_PATH } from '@sotto/protocol'
 import Fastify, {
-  type FastifyServerFactory,
   type FastifyInstance,
   type FastifyReply,
   type FastifyRequest,
+  type FastifyServerFactory,
 } from 'fastify'
 import type { Logger } from 'pino'
 import type { WebSocket } from 'ws'
@@ -51,9 +51,7 @@ export interface HttpOptions {
   log: Logger
 }
 
-/**
- * Serves the app and the WebSocket. Requests are not logged: a mangled link can put its secret in the path.
- */
+/** Serves the app and the WebSocket. No URL is logged: a mangled link can put its secret in the path. */
 export async function createHttp(
   { webRoot, origins, nodeOrigins, messageBytes, capacity, tls, trustedProxies, unready, log }: HttpOptions,
   onSocket: (socket: WebSocket, address: string) => void,

@@ -4,7 +4,7 @@ import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { collectDefaultMetrics, Counter, Gauge, Registry } from '@prometheus-io/client'
 import type { Hub } from '../core/index.ts'
-import { explainListening } from '../options.ts'
+import { explainListening } from '../start-error.ts'
 import { inUrl } from './media/addresses.ts'
 import type { TlsTerminator } from './tls/tls-terminator.ts'
 

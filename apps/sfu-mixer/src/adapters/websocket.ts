@@ -3,8 +3,8 @@ import ipaddr from 'ipaddr.js'
 import type { Logger } from 'pino'
 import type { WebSocket } from 'ws'
 import type { Hub } from '../core/index.ts'
-import { ClientLanes } from './media/client-lanes.ts'
 import type { HubTimer } from './hub-timer.ts'
+import { ClientLanes } from './media/client-lanes.ts'
 import type { MediaWorkerPool } from './media/media-worker-pool.ts'
 
 /** A socket that has not answered one ping by the time of the next is dead. */

@@ -120,8 +120,8 @@ export class Hub {
   }
 
   /**
-   * Tells everyone that the server will stop in `ms`. Running meetings go on until then, but no new one opens.
-   * In a cluster, clients are moved to other nodes.
+   * Tells everyone that the server will stop in `ms`. Running meetings go on until then, but no new one
+   * opens. In a cluster, clients are moved to other nodes.
    */
   drain(ms: number, now: number): void {
     this.#stopsAt = now + ms

@@ -29,7 +29,7 @@ export class ThreadedPirEngine implements PirEngine {
       failed,
       receive: ({ seat, answer, last }) => (last ? this.#pending.shift() : this.#pending[0])!(seat, answer),
     })
-    this.#thread.send({ job: this.#job, type: 'open', method })
+    this.#thread.send(this.#job, { type: 'open', method })
   }
 
   get behind(): boolean {
@@ -37,26 +37,26 @@ export class ThreadedPirEngine implements PirEngine {
   }
 
   addPiece(seat: number, part: QueryPart, index: number, bytes: Uint8Array): void {
-    this.#thread.send({ job: this.#job, type: 'piece', piece: [seat, part, index, new Uint8Array(bytes)] })
+    this.#thread.send(this.#job, { type: 'piece', piece: [seat, part, index, new Uint8Array(bytes)] })
   }
 
   commit(seat: number): void {
-    this.#thread.send({ job: this.#job, type: 'commit', seat })
+    this.#thread.send(this.#job, { type: 'commit', seat })
   }
 
   remove(seat: number): void {
-    this.#thread.send({ job: this.#job, type: 'remove', seat })
+    this.#thread.send(this.#job, { type: 'remove', seat })
   }
 
   serve(mailboxes: Uint8Array, seats: readonly number[], deliver: Deliver): void {
     this.#load = seats.length * pirCostOf(this.#method, mailboxes.length / MAILBOX_BYTES).cores
     this.#pending.push(deliver)
-    this.#thread.send({ job: this.#job, type: 'serve', mailboxes, seats })
+    this.#thread.send(this.#job, { type: 'serve', mailboxes, seats })
     this.#thread.flush()
   }
 
   close(): void {
     this.#thread.jobs.delete(this.#job)
-    this.#thread.send({ job: this.#job, type: 'close' })
+    this.#thread.send(this.#job, { type: 'close' })
   }
 }

@@ -2,16 +2,17 @@
 import { parentPort } from 'node:worker_threads'
 import { loadPirResponders } from '@sotto/he-wasm/mixer/lines'
 import { type PirEngine, pirEngineOf } from '../../core/features/lines/pir-engine.ts'
+import type { OfJob } from '../threads/worker-thread.ts'
 import type { Command, Reply } from './commands.ts'
 
 const port = parentPort!
 const createResponder = await loadPirResponders()
 const engines = new Map<number, PirEngine>()
 
-port.on('message', (commands: Command[]) => commands.forEach(handle))
+port.on('message', (commands: (Command & OfJob)[]) => commands.forEach(handle))
 port.postMessage('ready')
 
-function handle(command: Command): void {
+function handle(command: Command & OfJob): void {
   const { job } = command
   const engine = engines.get(job)!
   switch (command.type) {

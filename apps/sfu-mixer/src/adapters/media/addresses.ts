@@ -3,7 +3,7 @@ import { lookup } from 'node:dns/promises'
 import { isIP } from 'node:net'
 import { networkInterfaces } from 'node:os'
 import ipaddr from 'ipaddr.js'
-import { notOurs, StartError } from '../../options.ts'
+import { notLocalAddress, StartError } from '../../start-error.ts'
 
 /** Each address is offered for UDP and for TCP, and a media answer has room for 16 candidates. */
 const MAX_ANNOUNCED = 8
@@ -35,7 +35,7 @@ export function ownAddresses(): string[] {
 
 export async function mediaAddresses(host: string, names: readonly string[]): Promise<MediaAddresses> {
   const { address: ip } = await lookup(host, { order: 'ipv4first' }).catch(() => {
-    throw notOurs(host)
+    throw notLocalAddress(host)
   })
   if (names.length === 0 && isWildcard(ip)) {
     const own = ownAddresses()

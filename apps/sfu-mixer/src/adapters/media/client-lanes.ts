@@ -1,7 +1,8 @@
-import { FecEncoder, type DtlsFingerprint, type Lane, type ServerMessage } from '@sotto/protocol'
+import { type DtlsFingerprint, FecEncoder, type Lane, type ServerMessage } from '@sotto/protocol'
 import type { FrameBytes } from '../../core/common/frame-bytes.ts'
+import type { MediaSupervisor } from './media-supervisor.ts'
+import type { MediaWorkerPool } from './media-worker-pool.ts'
 import type { DataChannel } from './mediasoup-worker.ts'
-import type { WorkerAssignment, MediaWorkerPool } from './media-worker-pool.ts'
 
 export interface LaneEvents {
   received: (bytes: Uint8Array) => void
@@ -22,7 +23,7 @@ export class ClientLanes {
   readonly #events: LaneEvents
   readonly #lanes = new Map<number, LaneState>()
   readonly #encoder = new FecEncoder()
-  #assignment: WorkerAssignment | undefined
+  #worker: MediaSupervisor | undefined
 
   constructor(media: MediaWorkerPool, events: LaneEvents) {
     this.#media = media
@@ -36,8 +37,9 @@ export class ClientLanes {
     const state: LaneState = { inUse: true }
     const isCurrent = (): boolean => this.#lanes.get(lane) === state
     this.#lanes.set(lane, state)
-    this.#assignment ??= this.#media.assign(lost)
-    const channel = await this.#assignment.supervisor.open(fingerprint, frameBytes, {
+    this.#worker ??= this.#media.leastUsed
+    this.#worker.clients.add(lost)
+    const channel = await this.#worker.open(fingerprint, frameBytes, {
       frame: received,
       routed: (protocol) => lane === 0 && send({ type: 'media-route', protocol }),
       failed: () => isCurrent() && this.#drop(lane),
@@ -61,8 +63,8 @@ export class ClientLanes {
 
   close(): void {
     for (const lane of this.#lanes.keys()) this.#drop(lane)
-    this.#assignment?.release()
-    this.#assignment = undefined
+    this.#worker?.clients.delete(this.#events.lost)
+    this.#worker = undefined
   }
 
   #drop(lane: number): void {

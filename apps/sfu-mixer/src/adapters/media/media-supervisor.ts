@@ -1,17 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type DataChannel, MediasoupWorker, type MediaOptions } from './mediasoup-worker.ts'
+import { type DataChannel, type MediaOptions, MediasoupWorker } from './mediasoup-worker.ts'
 
 const RESTART_TRIES = 5
 const RETRY_MS = 500
 
 export interface SupervisorEvents {
-  /** The worker has died, and every channel with it. Another is being started. */
-  lost(): void
+  restarting(): void
   gaveUp(cause: unknown): void
 }
 
 /** Keeps one mediasoup worker running, by restarting it when it dies. */
 export class MediaSupervisor {
+  /** A callback for each client, for when the worker dies and takes every channel with it. */
+  readonly clients = new Set<() => void>()
   readonly #options: MediaOptions
   readonly #events: SupervisorEvents
   #worker: Promise<MediasoupWorker | undefined> = Promise.resolve(undefined)
@@ -29,7 +30,7 @@ export class MediaSupervisor {
     await starting
   }
 
-  /** Returns undefined if the worker dies meanwhile, which the `lost` event reports. */
+  /** Returns undefined if the worker dies meanwhile, which the client's callback reports. */
   async open(...request: Parameters<MediasoupWorker['open']>): Promise<DataChannel | undefined> {
     const worker = await this.#worker
     return worker?.open(...request).catch((error: unknown) => {
@@ -51,7 +52,8 @@ export class MediaSupervisor {
     const worker = await MediasoupWorker.start(this.#options, () => {
       this.running = false
       this.#worker = this.#restart()
-      this.#events.lost()
+      this.#events.restarting()
+      for (const onLost of this.clients) onLost()
     })
     this.running = true
     return worker

@@ -1,9 +1,9 @@
 import {
   AUDIO_CHANNEL,
   type DtlsFingerprint,
+  type IceProtocol,
   LIMITS,
   type MediaAnswer,
-  type IceProtocol,
 } from '@sotto/protocol'
 import type { types } from 'mediasoup'
 import type { FrameBytes } from '../../core/common/frame-bytes.ts'
@@ -37,29 +37,20 @@ export interface DataChannel {
   close(): void
 }
 
-/**
- * One mediasoup worker. It serves its clients' data channels on one UDP port, with a TCP port as fallback.
- */
+interface WorkerResources extends PipedWorker {
+  server: types.WebRtcServer
+  router: types.Router
+  /** The transport through which this process sends and receives frames. */
+  direct: types.DirectTransport
+}
+
+/** One mediasoup worker. It serves its clients' data channels on one UDP port, or else on one TCP port. */
 export class MediasoupWorker {
-  readonly #worker: types.Worker
-  readonly #send: PipedWorker['send']
-  readonly #server: types.WebRtcServer
-  readonly #router: types.Router
-  readonly #direct: types.DirectTransport
+  readonly #resources: WorkerResources
   readonly #options: MediaOptions
 
-  private constructor(
-    { worker, send }: PipedWorker,
-    server: types.WebRtcServer,
-    router: types.Router,
-    direct: types.DirectTransport,
-    options: MediaOptions,
-  ) {
-    this.#worker = worker
-    this.#send = send
-    this.#server = server
-    this.#router = router
-    this.#direct = direct
+  private constructor(resources: WorkerResources, options: MediaOptions) {
+    this.#resources = resources
     this.#options = options
   }
 
@@ -78,7 +69,7 @@ export class MediasoupWorker {
       const router = await worker.createRouter()
       const direct = await router.createDirectTransport()
       worker.on('died', onDeath)
-      return new MediasoupWorker(piped, server, router, direct, options)
+      return new MediasoupWorker({ ...piped, server, router, direct }, options)
     } catch (error) {
       worker.close()
       throw error
@@ -86,7 +77,7 @@ export class MediasoupWorker {
   }
 
   get closed(): boolean {
-    return this.#worker.closed
+    return this.#resources.worker.closed
   }
 
   async open(
@@ -94,8 +85,8 @@ export class MediasoupWorker {
     frameBytes: FrameBytes,
     events: ChannelEvents,
   ): Promise<DataChannel> {
-    const transport = await this.#router.createWebRtcTransport({
-      webRtcServer: this.#server,
+    const transport = await this.#resources.router.createWebRtcTransport({
+      webRtcServer: this.#resources.server,
       enableTcp: true,
       preferUdp: true,
       enableSctp: true,
@@ -114,12 +105,12 @@ export class MediasoupWorker {
   }
 
   async cpuMs(): Promise<number> {
-    const usage = await this.#worker.getResourceUsage()
+    const usage = await this.#resources.worker.getResourceUsage()
     return usage.ru_utime + usage.ru_stime
   }
 
   close(): void {
-    this.#worker.close()
+    this.#resources.worker.close()
   }
 
   async #connect(
@@ -132,10 +123,10 @@ export class MediasoupWorker {
     await transport.connect({ dtlsParameters: { role: 'client', fingerprints: [{ ...fingerprint, value }] } })
 
     const uplink = await transport.produceData({ sctpStreamParameters: { streamId, ...reliability } })
-    const received = await this.#direct.consumeData({ dataProducerId: uplink.id })
+    const received = await this.#resources.direct.consumeData({ dataProducerId: uplink.id })
     received.on('message', (bytes) => events.frame(bytes))
 
-    const downlink = await this.#direct.produceData()
+    const downlink = await this.#resources.direct.produceData()
     if (transport.closed) downlink.close()
     transport.observer.once('close', () => downlink.close())
     // A transport's first consumer takes stream 0, so one channel carries both directions.
@@ -153,7 +144,7 @@ export class MediasoupWorker {
         candidates: candidatesOf(this.#options),
       },
       isOpen: () => !transport.closed && transport.sctpState === 'connected',
-      send: (bytes) => this.#send(downlink, bytes),
+      send: (bytes) => this.#resources.send(downlink, bytes),
       close: () => transport.close(),
     }
   }

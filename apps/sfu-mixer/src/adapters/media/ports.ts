@@ -2,7 +2,8 @@ import { createSocket } from 'node:dgram'
 import { once } from 'node:events'
 import { type AddressInfo, createServer, isIPv6 } from 'node:net'
 import type { Logger } from 'pino'
-import { notOurs, type ServerOptions, StartError } from '../../options.ts'
+import type { ServerOptions } from '../../options.ts'
+import { notLocalAddress, StartError } from '../../start-error.ts'
 
 /** Large enough that servers on neighbouring ports do not collide. */
 const TCP_OFFSET = 10_000
@@ -22,7 +23,7 @@ export async function mediaPorts(
 ): Promise<Ports[]> {
   const wanted = options.tcpPort ?? (options.port === 0 ? 0 : usualTcpPort(port))
   const tcpPort = (await freeTcpPort(ip, wanted)) ?? (options.tcpPort ? undefined : await freeTcpPort(ip, 0))
-  if (!tcpPort && !(await freeTcpPort(ip, 0))) throw notOurs(ip)
+  if (!tcpPort && !(await freeTcpPort(ip, 0))) throw notLocalAddress(ip)
   if (!tcpPort) throw new StartError(`TCP port ${wanted} is not free. Choose another with --tcp-port.`)
   if (wanted && tcpPort !== wanted)
     log.warn({ wanted, tcpPort }, 'the usual port for sound over TCP was not free')

@@ -5,7 +5,7 @@ import type { Settings } from '@sotto/protocol'
 /** A seat's masks, each named by its number. */
 export type MaskNumbers = Partial<Record<keyof SeatMasks, number | number[]>>
 
-export type Command = { job: number } & (
+export type Command =
   | { type: 'open'; settings: Settings }
   | { type: 'mask' | 'keys'; mask: number; bytes: Uint8Array }
   | { type: 'free'; mask: number }
@@ -14,7 +14,6 @@ export type Command = { job: number } & (
   /** Adds the total of all other sums, replies with a body for each listener, and ends the tick. */
   | { type: 'render'; sums: Uint8Array | undefined; listeners: { seat: number; masks: MaskNumbers }[] }
   | { type: 'close' }
-)
 
 export type Reply = { job: number } & (
   | { type: 'sums'; sums: Uint8Array }

@@ -7,9 +7,9 @@ import {
   type MixListener,
   RenderQueue,
 } from '../../core/mixing/mix-engine.ts'
-import { type Command, mapMasks, type MaskNumbers, type Reply } from './commands.ts'
 import { ThreadPool } from '../threads/thread-pool.ts'
 import type { WorkerThread } from '../threads/worker-thread.ts'
+import { type Command, mapMasks, type MaskNumbers, type Reply } from './commands.ts'
 
 /** The part of a meeting that runs on one thread. */
 interface Job {
@@ -71,13 +71,7 @@ export class ThreadedMixEngine implements MixEngine {
     if (this.#skipping) return
     const job = this.#jobFor(seat)
     this.#roomSlots = masks.in?.length ?? 1
-    this.#send(job, {
-      type: 'add',
-      job: job.number,
-      seat,
-      body: new Uint8Array(body),
-      masks: numbersOf(masks),
-    })
+    this.#send(job, { type: 'add', seat, body: new Uint8Array(body), masks: numbersOf(masks) })
   }
 
   free(mask: Mask): void {
@@ -99,19 +93,15 @@ export class ThreadedMixEngine implements MixEngine {
   close(): void {
     this.#closed = true
     for (const { thread, number } of this.#jobs.splice(0)) {
-      thread.send({ type: 'close', job: number })
+      thread.send(number, { type: 'close' })
       thread.jobs.delete(number)
     }
   }
 
   #load(type: 'mask' | 'keys', job: Job, bytes: Uint8Array, memory: number): NumberedMask {
     const mask = ++lastNumber
-    this.#send(job, { type, job: job.number, mask, bytes: new Uint8Array(bytes) })
-    return {
-      number: mask,
-      bytes: memory,
-      free: () => this.#send(job, { type: 'free', job: job.number, mask }),
-    }
+    this.#send(job, { type, mask, bytes: new Uint8Array(bytes) })
+    return { number: mask, bytes: memory, free: () => this.#send(job, { type: 'free', mask }) }
   }
 
   #endTick({ listeners, roomSlots, exchange }: ClosedTick): void {
@@ -144,7 +134,7 @@ export class ThreadedMixEngine implements MixEngine {
         sums[i] = own
         if (--missing === 0) done(sums)
       })
-      this.#send(job, { type: 'sum', job: job.number, roomSlots })
+      this.#send(job, { type: 'sum', roomSlots })
       job.thread.flush()
     })
   }
@@ -152,7 +142,7 @@ export class ThreadedMixEngine implements MixEngine {
   #render(job: Job, own: readonly MixListener[], sums: Uint8Array | undefined): void {
     const listeners = own.map(({ seat, masks }) => ({ seat, masks: numbersOf(masks) }))
     job.waiting.push(...own)
-    this.#send(job, { type: 'render', job: job.number, sums, listeners })
+    this.#send(job, { type: 'render', sums, listeners })
     job.thread.flush()
   }
 
@@ -168,7 +158,7 @@ export class ThreadedMixEngine implements MixEngine {
   }
 
   #send(job: Job, command: Command): void {
-    if (!this.#closed) job.thread.send(command)
+    if (!this.#closed) job.thread.send(job.number, command)
   }
 
   #jobFor(seat: number): Job {
@@ -192,7 +182,7 @@ export class ThreadedMixEngine implements MixEngine {
       receive: (reply) => this.#receive(job, reply),
       failed: () => this.#events.failed(),
     })
-    thread.send({ type: 'open', job: job.number, settings })
+    thread.send(job.number, { type: 'open', settings })
     return job
   }
 }

@@ -2,6 +2,7 @@
 import { parentPort } from 'node:worker_threads'
 import { suiteOf } from '@sotto/he-wasm'
 import { type Evaluator, loadEvaluators, type Mask, type SeatMasks } from '@sotto/he-wasm/mixer'
+import type { OfJob } from '../threads/worker-thread.ts'
 import { type Command, mapMasks, type MaskNumbers, type Reply } from './commands.ts'
 
 /** Bodies are posted in batches of about this size, so the first are sent while the rest are rendered. */
@@ -17,10 +18,10 @@ const port = parentPort!
 const createEvaluator = await loadEvaluators()
 const jobs = new Map<number, Job>()
 
-port.on('message', (commands: Command[]) => commands.forEach(handle))
+port.on('message', (commands: (Command & OfJob)[]) => commands.forEach(handle))
 port.postMessage('ready')
 
-function handle(command: Command): void {
+function handle(command: Command & OfJob): void {
   if (command.type === 'open') {
     const { settings } = command
     const { downBytes } = suiteOf(settings)
@@ -51,7 +52,7 @@ function handle(command: Command): void {
   }
 }
 
-function render(job: Job, command: Extract<Command, { type: 'render' }>): void {
+function render(job: Job, command: Extract<Command, { type: 'render' }> & OfJob): void {
   const { evaluator, downBytes } = job
   const { listeners } = command
   if (command.sums) evaluator.addSums!(command.sums)

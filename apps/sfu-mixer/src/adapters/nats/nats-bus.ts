@@ -1,13 +1,13 @@
 import { randomInt } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type KV, Kvm } from '@nats-io/kv'
+import { type KV, type KvEntry, Kvm } from '@nats-io/kv'
 import { connect, type NatsConnection } from '@nats-io/transport-node'
 import type { Logger } from 'pino'
 import type { ClusterBus, ClusterNode } from '../../core/cluster/cluster-node.ts'
 import { LEASE_LIFE_MS, type UpdateLease } from '../../core/cluster/lease-cache.ts'
 import { CLUSTER_VERSION } from '../../core/cluster/messages.ts'
 import { MAX_NODES } from '../../core/common/seat-numbers.ts'
-import { StartError } from '../../options.ts'
+import { StartError } from '../../start-error.ts'
 import { type ClusterSettings, connectionFor, explainNats } from './settings.ts'
 
 const HEARTBEAT_LIFE_MS = 5000
@@ -64,35 +64,39 @@ export class NatsBus implements ClusterBus {
 
   /** Passes everything that arrives to the cluster, and calls `afterEvent` each time. */
   async serve(cluster: ClusterNode, afterEvent: () => void): Promise<void> {
-    const deliver = (event: () => void): void => {
-      event()
-      afterEvent()
-    }
     this.#connection.subscribe(this.#subjectOf(this.node), {
       callback: (error, message) => {
-        if (!error) deliver(() => cluster.receive(message.data, performance.now()))
+        if (error) return
+        cluster.receive(message.data, performance.now())
+        afterEvent()
       },
     })
+    const read = async (
+      entries: AsyncIterable<KvEntry>,
+      receive: (entry: KvEntry) => void,
+    ): Promise<void> => {
+      try {
+        for await (const entry of entries) {
+          if (entry.value.length > 1) receive(entry)
+          afterEvent()
+        }
+      } catch (error) {
+        this.#log.warn({ err: error }, 'a watch on NATS has ended')
+      }
+    }
     const watch = async (): Promise<void> => {
       const [nodes, leases] = await Promise.all([this.#buckets.nodes.watch(), this.#buckets.leases.watch()])
       this.#stopWatching()
       this.#stopWatching = () => [nodes, leases].forEach((watcher) => watcher.stop())
-      for (const [watcher, method] of [
-        [nodes, 'receiveHeartbeat'],
-        [leases, 'receiveLease'],
-      ] as const) {
-        const read = async (): Promise<void> => {
-          for await (const { key, value } of watcher)
-            if (value.length > 1) deliver(() => cluster[method](key, value, performance.now()))
-        }
-        read().catch((error: unknown) => this.#log.warn({ err: error }, 'a watch on NATS has ended'))
-      }
+      void read(nodes, ({ key, value }) => cluster.receiveHeartbeat(key, value, performance.now()))
+      void read(leases, ({ key, value }) => cluster.receiveLease(key, value, performance.now()))
     }
     await watch()
     void this.#watchConnection(async () => {
       this.#buckets = await openBuckets(this.#connection, this.#settings)
       await watch()
-      deliver(() => cluster.reconnected())
+      cluster.reconnected()
+      afterEvent()
     })
   }
 
@@ -144,14 +148,12 @@ export class NatsBus implements ClusterBus {
     const resumeAfter = async (outage: number): Promise<void> => {
       while (outage === outages && !this.#connection.isClosed()) {
         this.#connected = true
-        if (
-          await resume().then(
-            () => true,
-            () => false,
-          )
-        )
+        try {
+          await resume()
           return this.#log.info('NATS is back')
-        await sleep(RETRY_MS)
+        } catch {
+          await sleep(RETRY_MS)
+        }
       }
     }
     for await (const status of this.#connection.status()) {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { credsAuthenticator, type NodeConnectionOptions } from '@nats-io/transport-node'
-import { type ServerOptions, StartError } from '../../options.ts'
+import type { ServerOptions } from '../../options.ts'
+import { StartError } from '../../start-error.ts'
 
 export type ClusterSettings = NonNullable<ServerOptions['cluster']>
 

@@ -21,7 +21,7 @@ export class WorkerThread<Command, Reply extends OfJob> {
   readonly started: Promise<void>
   ready = false
   readonly #worker: Worker
-  #outbox: Command[] = []
+  #outbox: (Command & OfJob)[] = []
 
   constructor(script: URL, onFailure: (error: Error) => void) {
     this.#worker = new Worker(script)
@@ -46,8 +46,8 @@ export class WorkerThread<Command, Reply extends OfJob> {
   }
 
   /** Put only copies of received bytes in a command, since posting a view clones its whole buffer. */
-  send(command: Command): void {
-    if (this.#outbox.push(command) === 1) setTimeout(() => this.flush(), BATCH_MS)
+  send(job: number, command: Command): void {
+    if (this.#outbox.push({ ...command, job }) === 1) setTimeout(() => this.flush(), BATCH_MS)
   }
 
   flush(): void {

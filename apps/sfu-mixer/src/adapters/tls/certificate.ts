@@ -1,7 +1,7 @@
 import { createPrivateKey, type KeyObject, X509Certificate } from 'node:crypto'
 import { readFileSync, statSync } from 'node:fs'
 import { createSecureContext } from 'node:tls'
-import { StartError } from '../../options.ts'
+import { StartError } from '../../start-error.ts'
 
 const MAX_FILE_BYTES = 1024 * 1024
 

@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises'
 import { isIP } from 'node:net'
 import { join } from 'node:path'
-import { StartError } from '../../options.ts'
+import { StartError } from '../../start-error.ts'
 import { type CertificateFiles, readCertificate } from './certificate.ts'
 
 const DAY_MS = 86_400_000
@@ -10,9 +10,7 @@ const LIFE_DAYS = 365
 const RENEW_DAYS = 30
 const [DNS_NAME, IP_ADDRESS] = [2, 7] as const
 
-/**
- * Makes a certificate for these names. A stored one is kept while it is usable, as people have accepted it.
- */
+/** A certificate for these names. A stored one is reused if possible, since people have accepted it. */
 export async function selfSigned(folder: string, names: readonly string[]): Promise<CertificateFiles> {
   const files = { cert: join(folder, 'self-signed-cert.pem'), key: join(folder, 'self-signed-key.pem') }
   if (isUsable(files, names)) return files

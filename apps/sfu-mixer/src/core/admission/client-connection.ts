@@ -7,21 +7,21 @@ import {
   encodeMessage,
   type EntryMessage,
   FecDecoder,
+  fragmentCount,
   isEntryMessage,
-  isLeaderMessage,
   isFragment,
+  isLeaderMessage,
   isShard,
   type LimitName,
-  fragmentCount,
   type ServerLimits,
   type ServerMessage,
   TokenBucket,
 } from '@sotto/protocol'
 import type { ClientTransport } from '../common/client-transport.ts'
-import type { JoiningConnection, Meeting } from '../meeting/meeting.ts'
-import type { ProbeResponder } from './probe-responder.ts'
-import type { CloseOptions, Seat } from '../meeting/seat-table.ts'
 import type { MessageDrop, ServerStats } from '../common/server-stats.ts'
+import type { JoiningConnection, Meeting } from '../meeting/meeting.ts'
+import type { CloseOptions, Seat } from '../meeting/seat-table.ts'
+import type { ProbeResponder } from './probe-responder.ts'
 
 /** Every message counts as at least this many bytes, since even a small one is parsed and answered. */
 const MIN_CHARGED_BYTES = 4096
@@ -30,7 +30,7 @@ const LEADER_BURST_SECONDS = 0.02
 /** What a media offer counts as in messages, and what an FEC shard counts as in frames. */
 const COST = { media: 5, shard: 0.2 }
 
-/** A leader's commands are limited by bytes alone, but `epoch-open` could use up the epoch numbers. */
+/** Most of a leader's commands are limited only in bytes. Too many `epoch-open` would use up the numbers. */
 const isBulkCommand = (message: ClientMessage): boolean =>
   isLeaderMessage(message) && message.type !== 'epoch-open'
 
@@ -113,21 +113,19 @@ export class ClientConnection implements ClientEvents, JoiningConnection {
   refuse(name: LimitName, reason: CloseReason = 'limit'): void {
     if (this.#closed) return
     this.#options.stats.exceedLimit(name)
-    this.send({ type: 'closed', reason, limit: { name, value: this.#options.limits[name] } })
-    this.close()
+    this.close(reason, { limit: { name, value: this.#options.limits[name] } })
   }
 
   refuseForLoad(): void {
     if (this.#closed) return
     this.#options.stats.refusedForLoad++
-    this.send({ type: 'closed', reason: 'full', busy: true })
-    this.close()
+    this.close('full', { busy: true })
   }
 
-  close(reason?: CloseReason, { dismissed = false, ...proof }: CloseOptions = {}): void {
+  close(reason?: CloseReason, { dismissed = false, ...details }: CloseOptions = {}): void {
     if (this.#closed) return
     this.#closed = true
-    if (reason) this.send({ type: 'closed', reason, ...proof })
+    if (reason) this.send({ type: 'closed', reason, ...details })
     this.joined?.meeting.leave(this.joined.seat, dismissed)
     this.joined = undefined
     this.#options.onClose()

@@ -160,7 +160,7 @@ export class JoinRouter {
     }
   }
 
-  /** If this node is draining or full and another has room, closes the client, which then tries the others. */
+  /** If this node is draining or full and another has room, closes the client, so that it tries another. */
   #redirect(client: ClientConnection, id: string, leads = false): boolean {
     const { cluster, load } = this.#options
     if (!cluster?.roomElsewhere) return false

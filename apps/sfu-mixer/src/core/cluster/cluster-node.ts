@@ -2,10 +2,10 @@ import { type EndNotice, MAX_NODE_URLS } from '@sotto/protocol'
 import { SEATS_PER_NODE } from '../common/seat-numbers.ts'
 import type { ServerStats } from '../common/server-stats.ts'
 import type { Meeting } from '../meeting/meeting.ts'
-import { MeetingShard } from './meeting-shard.ts'
 import { LeaseCache, type UpdateLease } from './lease-cache.ts'
+import { MeetingShard } from './meeting-shard.ts'
+import { decode, encode, Envelope, Lease, NodeHeartbeat, type NodeMessage } from './messages.ts'
 import { NODE_HEARTBEAT_MS, NodeMembership } from './node-membership.ts'
-import { type NodeMessage, decode, encode, Envelope, NodeHeartbeat, Lease } from './messages.ts'
 
 /** Changes that come within this time are published together. */
 const COALESCE_MS = 10
@@ -83,11 +83,7 @@ export class ClusterNode {
   runningElsewhere(meeting: string): Lease | undefined {
     const lease = this.#leases.get(meeting)
     if (!lease || lease.leader.presence === 'ended') return undefined
-    const led =
-      lease.node !== this.#options.node &&
-      this.membership.hasMeeting(lease.node, meeting) &&
-      lease.leader.presence !== 'host-away'
-    if (led) return lease
+    if (this.membership.isOtherIn(meeting, lease.node) && lease.leader.presence !== 'host-away') return lease
     return this.membership.othersIn(meeting).length > 0
       ? { ...lease, leader: { ...lease.leader, presence: 'host-away' } }
       : undefined
@@ -121,11 +117,8 @@ export class ClusterNode {
     const lease = shard.ownLease
     this.#shards.delete(meeting)
     if (lease) {
-      const last: Lease = {
-        ...lease,
-        notice,
-        leader: { ...lease.leader, presence: notice ? 'ended' : 'host-away' },
-      }
+      const presence = notice ? 'ended' : 'host-away'
+      const last: Lease = { ...lease, notice, leader: { ...lease.leader, presence } }
       this.#leases.set(meeting, last, this.#now)
       this.#leases.write(meeting, shard, last)
     }
@@ -156,10 +149,10 @@ export class ClusterNode {
     if (typeof envelope === 'string') return this.#hooks.stats.dropMessage(envelope)
     const { from, meeting, body } = envelope
     const shard = this.#shards.get(meeting)
-    const dropped = shard?.receive(from, body, now)
-    if (dropped) this.#hooks.stats.dropMessage(dropped)
-    if (shard) return
-    if (body.type === 'sums') this.#hooks.stats.dropSums('meeting')
+    if (shard) {
+      const dropped = shard.receive(from, body, now)
+      if (dropped) this.#hooks.stats.dropMessage(dropped)
+    } else if (body.type === 'sums') this.#hooks.stats.dropSums('meeting')
     else if (body.type === 'report') this.#send([from], meeting, { type: 'detach', stream: body.stream })
   }
 
@@ -207,10 +200,8 @@ export class ClusterNode {
   }
 
   #checkNodesChanged(): void {
-    const summary = [
-      this.membership.cutOff,
-      ...this.membership.others.map(({ url, draining }) => !draining && url),
-    ].join()
+    const { cutOff, others } = this.membership
+    const summary = [cutOff, ...others.map(({ url, draining }) => !draining && url)].join()
     if (summary === this.#nodesSummary) return
     this.#nodesSummary = summary
     this.#hooks.onNodesChanged()

@@ -4,7 +4,8 @@ import type { MessageDrop } from '../common/server-stats.ts'
 import type { Meeting } from '../meeting/meeting.ts'
 import { isMaskMessage, type MaskMessage } from '../mixing/mix-pipeline.ts'
 import { MaskFanout } from './mask-fanout.ts'
-import type { CoordinatorCommand, FollowerReport, Lease, NodeMessage } from './messages.ts'
+import type { CoordinatorCommand, FollowerReport, NodeMessage } from './messages.ts'
+import type { ShardContext } from './shard-context.ts'
 
 /** A mask update is scheduled this far ahead, so that every node learns its tick in time. */
 const NOTICE_MS = 80
@@ -17,25 +18,18 @@ interface Stream {
   received: number
 }
 
-export interface CoordinatorOptions {
-  node: number
-  send(to: readonly number[], message: NodeMessage): void
-  /** Whether any other node has the meeting, even one that has not attached yet. */
-  isShared(): boolean
-}
-
 /** Runs on the leader's node. It routes commands to other nodes, and their seats' messages to the leader. */
 export class Coordinator {
   readonly #meeting: Meeting
-  readonly #options: CoordinatorOptions
+  readonly #context: ShardContext
   /** By the follower's node. */
   readonly #streams = new Map<number, Stream>()
   /** By epoch and kind of mask. */
   readonly #fanouts = new Map<string, MaskFanout>()
 
-  constructor(meeting: Meeting, options: CoordinatorOptions) {
+  constructor(meeting: Meeting, context: ShardContext) {
     this.#meeting = meeting
-    this.#options = options
+    this.#context = context
   }
 
   hasFollower(node: number): boolean {
@@ -48,7 +42,7 @@ export class Coordinator {
     if (isMaskMessage(command)) return this.#routeMasks(command)
     if ('seat' in command) {
       const node = nodeOf(command.seat)
-      if (node === this.#options.node) return handleHere()
+      if (node === this.#context.node) return handleHere()
       return this.#streams.get(node)?.seats.has(command.seat) ? this.#forward(node, command) : 'gone'
     }
     // Ending the meeting closes this coordinator too, so the followers are told first.
@@ -62,19 +56,20 @@ export class Coordinator {
     if (message.type === 'attach') {
       this.#detach(from)
       this.#streams.set(from, { id: message.stream, seats: new Set(), sent: 0, received: 0 })
-      return this.#send(from, { type: 'plan', epochs: this.#meeting.pipeline.epochs.plan as Lease['epochs'] })
+      return this.#send(from, { type: 'plan', epochs: this.#meeting.pipeline.epochs.plan })
     }
     const stream = this.#streams.get(from)
     if (stream?.id !== message.stream)
-      return this.#options.send([from], { type: 'detach', stream: message.stream })
+      return this.#context.send([from], { type: 'detach', stream: message.stream })
     if (message.sequence === stream.received++) this.#handleReport(from, stream, message.report)
     else this.#detach(from)
   }
 
   /** Sends keepalives, and forgets dead followers and closed epochs. Call it a few times a second. */
-  maintain(isAlive: (node: number) => boolean): void {
+  maintain(): void {
+    const { membership, meetingId } = this.#context
     for (const node of this.#streams.keys()) {
-      if (isAlive(node)) this.#send(node, { type: 'keepalive' })
+      if (membership.isOtherIn(meetingId, node)) this.#send(node, { type: 'keepalive' })
       else this.#detach(node)
     }
     for (const [key, { header }] of this.#fanouts)
@@ -90,7 +85,7 @@ export class Coordinator {
     const stream = this.#streams.get(node)
     if (!stream) return
     this.#streams.delete(node)
-    this.#options.send([node], { type: 'detach', stream: stream.id })
+    this.#context.send([node], { type: 'detach', stream: stream.id })
     for (const seat of stream.seats) this.#meeting.sendToLeader({ type: 'member-left', seat })
     for (const fanout of this.#fanouts.values()) {
       fanout.nodes.delete(node)
@@ -143,15 +138,17 @@ export class Coordinator {
     for (const node of fanout.nodes)
       this.#forward(node, { ...message, ...(message.type === 'masks-begin' && fanout.headerFor(node)) })
     if (message.type === 'masks-begin') return
-    fanout.awaited = new Set([this.#options.node, ...fanout.nodes])
-    this.#markReady(fanout, this.#options.node)
+    fanout.awaited = new Set([this.#context.node, ...fanout.nodes])
+    this.#markReady(fanout, this.#context.node)
   }
 
   /** Once every node holds its part of an update, this schedules it for the same tick on all of them. */
   #markReady(fanout: MaskFanout, node: number): void {
     if (!fanout.awaited?.delete(node) || fanout.awaited.size > 0) return
     const { pipeline, settings } = this.#meeting
-    const noticeTicks = this.#options.isShared() ? Math.ceil(NOTICE_MS / settings.batchMs) : 0
+    const { membership, meetingId } = this.#context
+    const noticeTicks =
+      membership.othersIn(meetingId).length > 0 ? Math.ceil(NOTICE_MS / settings.batchMs) : 0
     const tick = pipeline.mixer.tick + 1 + noticeTicks
     this.#fanouts.delete(keyOf(fanout.header))
     pipeline.epochs.find(fanout.header.epoch)?.schedule(fanout.header, tick)
@@ -170,7 +167,7 @@ export class Coordinator {
 
   #send(node: number, command: CoordinatorCommand): void {
     const stream = this.#streams.get(node)!
-    this.#options.send([node], { type: 'command', stream: stream.id, sequence: stream.sent++, command })
+    this.#context.send([node], { type: 'command', stream: stream.id, sequence: stream.sent++, command })
   }
 }
 

@@ -2,22 +2,18 @@ import type { OfType } from '@sotto/protocol'
 import type { Meeting } from '../meeting/meeting.ts'
 import { isMaskMessage } from '../mixing/mix-pipeline.ts'
 import type { CoordinatorCommand, FollowerReport, Lease, NodeMessage } from './messages.ts'
+import type { ShardContext } from './shard-context.ts'
 
 const RETRY_MS = 250
 /** How long the leader may take to welcome this node's seats again. */
 const WELCOME_MS = { base: 3000, perSeat: 50 }
 
-export interface FollowerOptions {
-  send(to: readonly number[], message: NodeMessage): void
-  nextStreamId(): number
-}
-
-/** Runs on a node without the leader. It carries out the coordinator's commands, and reports its own seats. */
+/** Runs on each node but the leader's. It carries out the coordinator's commands, and reports its seats. */
 export class Follower {
   /** Names the coordinator's node. */
   lease: Lease
   readonly #meeting: Meeting
-  readonly #options: FollowerOptions
+  readonly #context: ShardContext
   #stream = 0
   /** The stream's sequence numbers. Undefined while this node is not attached. */
   #counts: { sent: number; received: number } | undefined
@@ -26,10 +22,10 @@ export class Follower {
   #unwelcomed = new Set<number>()
   #welcomeBy = 0
 
-  constructor(meeting: Meeting, lease: Lease, options: FollowerOptions) {
+  constructor(meeting: Meeting, lease: Lease, context: ShardContext) {
     this.#meeting = meeting
     this.lease = lease
-    this.#options = options
+    this.#context = context
   }
 
   /** A report is lost while this node is not attached. Each new stream begins by reporting every seat. */
@@ -46,7 +42,7 @@ export class Follower {
     }
     if (now < this.#retryAt) return
     this.#retryAt = now + RETRY_MS
-    this.#stream = this.#options.nextStreamId()
+    this.#stream = this.#context.nextStreamId()
     this.#send({ type: 'attach', stream: this.#stream })
   }
 
@@ -62,7 +58,7 @@ export class Follower {
   }
 
   #send(message: NodeMessage): void {
-    this.#options.send([this.lease.node], message)
+    this.#context.send([this.lease.node], message)
   }
 
   /** A client that ignores the request to knock is on no roster, so the host would be unable to mute it. */

@@ -9,34 +9,22 @@ import type { ExchangeSums } from '../mixing/mix-engine.ts'
 import { Coordinator } from './coordinator.ts'
 import { Follower } from './follower.ts'
 import type { Lease, NodeHeartbeat, NodeMessage } from './messages.ts'
-import type { NodeMembership } from './node-membership.ts'
 import { PartialSumExchange } from './partial-sum-exchange.ts'
+import type { ShardContext } from './shard-context.ts'
 import { treePositionOf } from './tree-position.ts'
 
-/** A new leader's first snapshot waits this long at most for other nodes, so its epoch includes their seats. */
+/** The longest that a new leader's first snapshot waits for the other nodes to report their seats. */
 const AWAIT_FOLLOWERS_MS = 500
 /** Drift between the monotonic and wall clocks. Less is rounding, and more means that the clock was set. */
 const DRIFT_MS = { min: 2, max: 1000 }
 
-export interface MeetingShardOptions {
-  node: number
-  meetingId: string
-  membership: NodeMembership
-  date(): number
-  send: (to: readonly number[], message: NodeMessage) => void
-  nextStreamId: () => number
-  nextSeatNumber(): number
-  /** Asks for this node's heartbeat and leases to be published soon. */
-  publishSoon(): void
-}
-
 /**
- * One node's part of a meeting in a cluster. Every node mixes its own seats, even if it cannot reach the rest.
- * The leader's node holds the meeting's lease and is the `Coordinator`. Every other node is a `Follower`.
+ * One node's part of a meeting in a cluster. Each node mixes its own seats, even if it is cut off. The
+ * leader's node holds the meeting's lease and is the `Coordinator`. Every other node is a `Follower`.
  */
 export class MeetingShard implements ClusterPort {
   readonly meeting: Meeting
-  readonly #options: MeetingShardOptions
+  readonly #context: ShardContext
   readonly #exchange: PartialSumExchange
   readonly #exchangesSums: boolean
   /** This node is at most one of the two. */
@@ -45,12 +33,12 @@ export class MeetingShard implements ClusterPort {
   /** The date on which the leader took over on the coordinator's node. */
   #since = 0
 
-  constructor(meeting: Meeting, options: MeetingShardOptions) {
+  constructor(meeting: Meeting, context: ShardContext) {
     const { settings, stats } = meeting
     this.meeting = meeting
-    this.#options = options
+    this.#context = context
     this.#exchangesSums = suiteOf(settings).divisible && !settings.switchboard
-    this.#exchange = new PartialSumExchange({ ...options, batchMs: settings.batchMs, stats })
+    this.#exchange = new PartialSumExchange(context, settings.batchMs, stats)
   }
 
   get deadline(): number {
@@ -58,7 +46,7 @@ export class MeetingShard implements ClusterPort {
   }
 
   get elsewhere(): Headcount {
-    const counts = this.#others.map(({ meetings }) => meetings[this.#options.meetingId]!)
+    const counts = this.#others.map(({ meetings }) => meetings[this.#context.meetingId]!)
     const total = (i: 0 | 1): number => counts.reduce((sum, count) => sum + count[i], 0)
     return { people: total(0), speakers: total(1) }
   }
@@ -66,32 +54,26 @@ export class MeetingShard implements ClusterPort {
   /** The lease that this node wants to have stored, if it is the coordinator. */
   get ownLease(): Lease | undefined {
     if (!this.#coordinator) return undefined
-    const { originDate, leaderSlot, pipeline } = this.meeting
-    const epochs = pipeline.epochs.plan as Lease['epochs']
-    return {
-      node: this.#options.node,
-      since: this.#since,
-      origin: originDate,
-      leader: leaderSlot.state,
-      epochs,
-    }
+    const { originDate: origin, leaderSlot, pipeline } = this.meeting
+    const { node } = this.#context
+    return { node, since: this.#since, origin, leader: leaderSlot.state, epochs: pipeline.epochs.plan }
   }
 
   get awaitingFollowers(): boolean {
     const coordinator = this.#coordinator
-    if (!coordinator || this.#options.date() - this.#since > AWAIT_FOLLOWERS_MS) return false
+    if (!coordinator || this.#context.date() - this.#since > AWAIT_FOLLOWERS_MS) return false
     return this.#others.some(({ node }) => !coordinator.hasFollower(node))
   }
 
   nextSeatNumber(): number {
-    return this.#options.nextSeatNumber()
+    return this.#context.nextSeatNumber()
   }
 
   /** A node that is cut off cannot tell whether the leader is away, so a co-host must not take over there. */
   allowsClaim({ key }: Claim): boolean {
     const { leaderSlot } = this.meeting
     return (
-      !this.#options.membership.cutOff ||
+      !this.#context.membership.cutOff ||
       !this.#follower ||
       leaderSlot.isHost(key) ||
       leaderSlot.isHeldBy(key)
@@ -102,12 +84,9 @@ export class MeetingShard implements ClusterPort {
     // The previous coordinator will never schedule the mask updates that are under way.
     if (this.#follower) this.meeting.pipeline.epochs.withdrawUpdates()
     this.#follower = undefined
-    this.#coordinator ??= new Coordinator(this.meeting, {
-      ...this.#options,
-      isShared: () => this.#others.length > 0,
-    })
+    this.#coordinator ??= new Coordinator(this.meeting, this.#context)
     this.#coordinator.detachAll()
-    this.#since = Math.max(this.#options.date(), this.#since + 1)
+    this.#since = Math.max(this.#context.date(), this.#since + 1)
   }
 
   routeCommand(command: LeaderMessage): MessageDrop | void {
@@ -120,20 +99,20 @@ export class MeetingShard implements ClusterPort {
 
   sendToFeature(feature: string, message: object): void {
     const nodes = this.#others.map(({ node }) => node)
-    if (nodes.length > 0) this.#options.send(nodes, { type: 'feature', feature, message })
+    if (nodes.length > 0) this.#context.send(nodes, { type: 'feature', feature, message })
   }
 
   stateChanged(): void {
-    this.#options.publishSoon()
+    this.#context.publishSoon()
   }
 
   charterChanged(): void {
     this.#follower?.report({ type: 'charter', charter: this.meeting.charter })
-    this.#options.publishSoon()
+    this.#context.publishSoon()
   }
 
   exchangeFor(tick: number, closedAt: number): ExchangeSums | undefined {
-    const { node, meetingId } = this.#options
+    const { node, meetingId } = this.#context
     const epoch = this.meeting.pipeline.epochs.current?.stateAt(-1)
     // A node where nobody has been admitted has no sums to send, and needs none.
     const others = this.#others.filter(({ meetings }) => meetings[meetingId]![0] > 0)
@@ -160,7 +139,7 @@ export class MeetingShard implements ClusterPort {
       case 'report':
         if (this.#coordinator) this.#coordinator.receive(from, message)
         else if (message.type === 'report')
-          this.#options.send([from], { type: 'detach', stream: message.stream })
+          this.#context.send([from], { type: 'detach', stream: message.stream })
     }
   }
 
@@ -171,22 +150,22 @@ export class MeetingShard implements ClusterPort {
   /** Keeps ticks aligned with the wall clock, and checks on the other nodes. Call it a few times a second. */
   maintain(now: number): void {
     const { mixer } = this.meeting.pipeline
-    const drift = this.meeting.originDate - this.#options.date() + now - mixer.origin
+    const drift = this.meeting.originDate - this.#context.date() + now - mixer.origin
     if (Math.abs(drift) > DRIFT_MS.max) return this.meeting.close('shutdown')
     if (Math.abs(drift) > DRIFT_MS.min) mixer.origin += drift
-    this.#coordinator?.maintain((node) => this.#isOtherNode(node))
+    this.#coordinator?.maintain()
     if (this.#follower) this.follow(this.#follower.lease, now)
   }
 
   /** Whether a stored lease takes precedence over this node's own state. */
   yieldsTo(lease: Lease): boolean {
-    const { node } = this.#options
+    const { node, membership, meetingId } = this.#context
     const own = this.ownLease
     // An end from before the present leader took over is out of date.
     if (!own) return lease.leader.presence !== 'ended' || lease.since >= this.#since
     if (lease.node === node) return false
     if (lease.leader.presence === 'ended') return lease.since > own.since
-    if (!this.#isOtherNode(lease.node)) return false
+    if (!membership.isOtherIn(meetingId, lease.node)) return false
     const [theirsAway, ownAway] = [lease, own].map(({ leader }) => leader.presence === 'host-away')
     if (theirsAway !== ownAway) return ownAway!
     return (lease.leader.term - own.leader.term || lease.since - own.since || lease.node - node) > 0
@@ -206,12 +185,12 @@ export class MeetingShard implements ClusterPort {
 
     const deposed = leaderSlot.seat
     const replaced = deposed && equalBytes(leaderSlot.state.holder.key, lease.leader.holder.key)
-    const reachable = this.#isOtherNode(lease.node)
+    const reachable = this.#context.membership.isOtherIn(this.#context.meetingId, lease.node)
     leaderSlot.seat = undefined
     this.#coordinator?.detachAll()
     this.#coordinator = undefined
     if (this.#follower?.lease.node === lease.node && this.#since === lease.since) this.#follower.lease = lease
-    else this.#follower = new Follower(meeting, lease, this.#options)
+    else this.#follower = new Follower(meeting, lease, this.#context)
     this.#since = lease.since
     leaderSlot.follow({ ...lease.leader, presence: reachable ? lease.leader.presence : 'host-away' })
     meeting.updateCharter(lease.leader.charter)
@@ -223,10 +202,6 @@ export class MeetingShard implements ClusterPort {
 
   /** The other live nodes that have this meeting. */
   get #others(): NodeHeartbeat[] {
-    return this.#options.membership.othersIn(this.#options.meetingId)
-  }
-
-  #isOtherNode(node: number): boolean {
-    return this.#others.some((other) => other.node === node)
+    return this.#context.membership.othersIn(this.#context.meetingId)
   }
 }

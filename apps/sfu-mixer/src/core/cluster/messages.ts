@@ -4,19 +4,20 @@ import {
   bytes,
   Charter,
   ClientMessage,
+  type DecodeFailure,
   EndNotice,
   Era,
-  type DecodeFailure,
   isLeaderMessage,
   type LeaderMessage,
   list,
   MaskRefusal,
+  message,
   NodeUrl,
   pack,
   Presence,
   ROOM_SLOTS,
-  ServerMessage,
   SERVER_LIMITS,
+  ServerMessage,
   SessionId,
   SigningKey,
   u32,
@@ -72,38 +73,34 @@ export const Lease = z.object({
 export type Lease = z.infer<typeof Lease>
 
 const update = { epoch: u32, kind: UploadKind, version: u32 }
-const variant = <Type extends string, Shape extends z.ZodRawShape>(
-  type: Type,
-  shape: Shape,
-): z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape> => z.object({ type: z.literal(type), ...shape })
 
 const CoordinatorCommand = z.discriminatedUnion('type', [
-  variant('plan', { epochs: EpochPlan }),
-  variant('leader', {
+  message('plan', { epochs: EpochPlan }),
+  message('leader', {
     message: ClientMessage.refine(isLeaderMessage) as z.ZodType<LeaderMessage>,
     sessionTag: u32,
   }),
-  variant('apply', {
+  message('apply', {
     ...update,
     roomSlots: z.literal(ROOM_SLOTS),
     seats: list(u32, SERVER_LIMITS.people.most),
     tick: u32,
   }),
-  variant('withdraw', update),
-  variant('keepalive', {}),
+  message('withdraw', update),
+  message('keepalive', {}),
 ])
 export type CoordinatorCommand = z.infer<typeof CoordinatorCommand>
 
 const FollowerReport = z.discriminatedUnion('type', [
-  variant('seat', { message: ServerMessage }),
-  variant('charter', { charter: Charter }),
-  variant('ready', update),
-  variant('refused', { ...update, reason: MaskRefusal }),
-  variant('keepalive', {}),
+  message('seat', { message: ServerMessage }),
+  message('charter', { charter: Charter }),
+  message('ready', update),
+  message('refused', { ...update, reason: MaskRefusal }),
+  message('keepalive', {}),
 ])
 export type FollowerReport = z.infer<typeof FollowerReport>
 
-const PartialSums = variant('sums', {
+const PartialSums = message('sums', {
   tick: u32,
   epoch: EpochState,
   nodes: list(node, MAX_NODES),
@@ -118,11 +115,11 @@ export type PartialSums = z.infer<typeof PartialSums>
 const NodeMessage = z.discriminatedUnion('type', [
   PartialSums,
   /** The feature validates its own message. */
-  variant('feature', { feature: z.string(), message: z.unknown() }),
-  variant('attach', { stream: u32 }),
-  variant('detach', { stream: u32 }),
-  variant('command', { stream: u32, sequence: u32, command: CoordinatorCommand }),
-  variant('report', { stream: u32, sequence: u32, report: FollowerReport }),
+  message('feature', { feature: z.string(), message: z.unknown() }),
+  message('attach', { stream: u32 }),
+  message('detach', { stream: u32 }),
+  message('command', { stream: u32, sequence: u32, command: CoordinatorCommand }),
+  message('report', { stream: u32, sequence: u32, report: FollowerReport }),
 ])
 export type NodeMessage = z.infer<typeof NodeMessage>
 

@@ -37,9 +37,9 @@ export class NodeMembership {
       .filter(({ node }) => node !== this.#node)
   }
 
-  /** Whether that node is alive and has the meeting. */
-  hasMeeting(node: number, meeting: string): boolean {
-    return meeting in (this.#nodes.get(node)?.heartbeat.meetings ?? {})
+  /** Whether that node is another one that is alive and has the meeting. */
+  isOtherIn(meeting: string, node: number): boolean {
+    return node !== this.#node && meeting in (this.#nodes.get(node)?.heartbeat.meetings ?? {})
   }
 
   othersIn(meeting: string): NodeHeartbeat[] {

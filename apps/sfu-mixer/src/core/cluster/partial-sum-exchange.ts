@@ -1,13 +1,14 @@
 import { aggregateSums } from '@sotto/he-wasm'
 import { LIMITS } from '@sotto/protocol'
+import type { ServerStats, SumsDrop } from '../common/server-stats.ts'
 import type { ExchangeSums } from '../mixing/mix-engine.ts'
 import type { EpochState } from '../mixing/mix-epoch.ts'
-import type { ServerStats, SumsDrop } from '../common/server-stats.ts'
 import type { PartialSums } from './messages.ts'
+import type { ShardContext } from './shard-context.ts'
 import { FAN_OUT, type TreePosition } from './tree-position.ts'
 
 /** How long a tick waits for each hop in the tree. */
-export const HOP_MS = 40
+const HOP_MS = 40
 /** A neighbour that misses this many ticks in a row is not waited for until it is on time again. */
 const MAX_MISSED_TICKS = 2
 
@@ -26,20 +27,15 @@ interface TickExchange {
   sentUp: boolean
 }
 
-export interface PartialSumExchangeOptions {
-  node: number
-  batchMs: number
-  stats: ServerStats
-  send(to: readonly number[], sums: PartialSums): void
-}
-
 /**
  * Exchanges each tick's sums along a tree of nodes. A node sends upwards the sum of its subtree, and sends
  * each child the sum of all other nodes. No node gets its own frames back, so it never has to subtract them,
  * even if its sum was late.
  */
 export class PartialSumExchange {
-  readonly #options: PartialSumExchangeOptions
+  readonly #context: ShardContext
+  readonly #batchMs: number
+  readonly #stats: ServerStats
   readonly #exchanges = new Map<number, TickExchange>()
   /** By tick, the sums that came before this node's own was ready. */
   readonly #early = new Map<number, ReceivedSums[]>()
@@ -47,8 +43,10 @@ export class PartialSumExchange {
   readonly #lastOnTime = new Map<number, number>()
   #last: Pick<TickExchange, 'tick' | 'closedAt' | 'position'> | undefined
 
-  constructor(options: PartialSumExchangeOptions) {
-    this.#options = options
+  constructor(context: ShardContext, batchMs: number, stats: ServerStats) {
+    this.#context = context
+    this.#batchMs = batchMs
+    this.#stats = stats
   }
 
   get deadline(): number {
@@ -62,7 +60,7 @@ export class PartialSumExchange {
       for (const [early, parts] of this.#early) {
         if (early > tick) continue
         this.#early.delete(early)
-        for (const received of parts) this.#add(early === tick ? exchange : undefined, received)
+        for (const part of parts) this.#add(early === tick ? exchange : undefined, part)
       }
       this.#progress(exchange, closedAt)
     }
@@ -70,15 +68,17 @@ export class PartialSumExchange {
 
   /** `openTick` is the tick to which this node is adding frames. */
   receive(from: number, sums: PartialSums, openTick: number, now: number): void {
-    const { batchMs, stats } = this.#options
-    if (Math.abs(sums.tick - openTick) * batchMs > LIMITS.earlyMs) return stats.dropSums('tick')
-    const received = { ...sums, from }
+    if (Math.abs(sums.tick - openTick) * this.#batchMs > LIMITS.earlyMs) return this.#stats.dropSums('tick')
+    const part = { ...sums, from }
     const last = this.#last
-    if (!last || sums.tick > last.tick) return this.#keepEarly(received, openTick)
-    if (now <= deadlineOf(last, !last.position.below.includes(from)) + (sums.tick - last.tick) * batchMs)
-      this.#markOnTime(received)
+    if (!last || sums.tick > last.tick) return this.#keepEarly(part, openTick)
+    if (
+      now <=
+      deadlineOf(last, !last.position.below.includes(from)) + (sums.tick - last.tick) * this.#batchMs
+    )
+      this.#markOnTime(part)
     const exchange = this.#exchanges.get(sums.tick)
-    this.#add(exchange, received)
+    this.#add(exchange, part)
     if (exchange) this.#progress(exchange, now)
   }
 
@@ -86,36 +86,32 @@ export class PartialSumExchange {
     for (const exchange of this.#exchanges.values()) this.#progress(exchange, now)
   }
 
-  #keepEarly(received: ReceivedSums, openTick: number): void {
-    const { batchMs, stats } = this.#options
+  #keepEarly(part: ReceivedSums, openTick: number): void {
     for (const tick of this.#early.keys())
-      if ((openTick - tick) * batchMs > LIMITS.earlyMs) this.#early.delete(tick)
-    const parts = this.#early.get(received.tick) ?? []
-    if (parts.length >= 2 * FAN_OUT) return stats.dropSums('duplicate')
-    this.#early.set(received.tick, [...parts, received])
-    this.#markOnTime(received)
+      if ((openTick - tick) * this.#batchMs > LIMITS.earlyMs) this.#early.delete(tick)
+    const parts = this.#early.get(part.tick) ?? []
+    if (parts.length >= 2 * FAN_OUT) return this.#stats.dropSums('duplicate')
+    this.#early.set(part.tick, [...parts, part])
+    this.#markOnTime(part)
   }
 
   #markOnTime({ from, tick }: ReceivedSums): void {
     this.#lastOnTime.set(from, tick)
   }
 
-  #add(exchange: TickExchange | undefined, received: ReceivedSums): void {
-    const reason = exchange ? this.#dropReason(exchange, received) : 'late'
-    if (reason) this.#options.stats.dropSums(reason)
-    else exchange!.parts.push(received)
+  #add(exchange: TickExchange | undefined, part: ReceivedSums): void {
+    const reason = exchange ? this.#dropReason(exchange, part) : 'late'
+    if (reason) this.#stats.dropSums(reason)
+    else exchange!.parts.push(part)
   }
 
-  #dropReason({ epoch, own, parts }: TickExchange, received: ReceivedSums): SumsDrop | undefined {
-    if (received.epoch.number !== epoch.number || received.epoch.sessionTag !== epoch.sessionTag)
-      return 'epoch'
-    if (received.epoch.versions.join() !== epoch.versions.join()) return 'version'
-    if (received.bytes.length !== own.length) return 'size'
+  #dropReason({ epoch, own, parts }: TickExchange, part: ReceivedSums): SumsDrop | undefined {
+    if (part.epoch.number !== epoch.number || part.epoch.sessionTag !== epoch.sessionTag) return 'epoch'
+    if (part.epoch.versions.join() !== epoch.versions.join()) return 'version'
+    if (part.bytes.length !== own.length) return 'size'
     // Two nodes can briefly disagree about the tree, and no node may be counted twice.
-    const counted = new Set([this.#options.node, ...parts.flatMap(({ nodes }) => nodes)])
-    return received.nodes.some((node) => counted.has(node)) || received.nodes.length === 0
-      ? 'duplicate'
-      : undefined
+    const counted = new Set([this.#context.node, ...parts.flatMap(({ nodes }) => nodes)])
+    return part.nodes.some((node) => counted.has(node)) || part.nodes.length === 0 ? 'duplicate' : undefined
   }
 
   #progress(exchange: TickExchange, now: number): void {
@@ -123,20 +119,11 @@ export class PartialSumExchange {
     if (!exchange.sentUp) {
       if (this.#awaits(exchange, below) && now < deadlineOf(exchange, false)) return
       exchange.sentUp = true
-      this.#send(
-        exchange,
-        above,
-        exchange.parts.filter(({ from }) => below.includes(from)),
-      )
+      this.#send(exchange, above, (from) => below.includes(from))
     }
     if (this.#awaits(exchange, above) && now < deadlineOf(exchange, true)) return
     this.#exchanges.delete(exchange.tick)
-    for (const child of below)
-      this.#send(
-        exchange,
-        [child],
-        exchange.parts.filter(({ from }) => from !== child),
-      )
+    for (const child of below) this.#send(exchange, [child], (from) => from !== child)
     const others = exchange.parts.map(({ bytes }) => bytes)
     exchange.done(others.length > 0 ? aggregateSums(others, exchange.own.length) : undefined)
   }
@@ -150,11 +137,14 @@ export class PartialSumExchange {
     })
   }
 
-  #send({ tick, epoch, own }: TickExchange, to: readonly number[], parts: readonly ReceivedSums[]): void {
-    const nodes = [this.#options.node, ...parts.flatMap((received) => received.nodes)]
+  /** Sends this node's sums, plus those that came from the nodes that `include` selects. */
+  #send(exchange: TickExchange, to: readonly number[], include: (from: number) => boolean): void {
+    const { tick, epoch, own } = exchange
+    const parts = exchange.parts.filter(({ from }) => include(from))
+    const nodes = [this.#context.node, ...parts.flatMap((part) => part.nodes)]
     const bytes =
-      parts.length > 0 ? aggregateSums([own, ...parts.map((received) => received.bytes)], own.length) : own
-    this.#options.send(to, { type: 'sums', tick, epoch: epoch as PartialSums['epoch'], nodes, bytes })
+      parts.length > 0 ? aggregateSums([own, ...parts.map((part) => part.bytes)], own.length) : own
+    this.#context.send(to, { type: 'sums', tick, epoch, nodes, bytes })
   }
 }
 

@@ -23,7 +23,7 @@ export interface MeetingFeature {
   readonly name: string
   /** The message types that the feature accepts from any seat, admitted or not. */
   readonly messages: Handlers<Exclude<ClientMessage, LeaderMessage>, [sender: Seat]>
-  /** The leader's commands. In a cluster, one with a `seat` reaches that seat's node, and others reach all. */
+  /** The leader's commands. In a cluster, one with a `seat` goes to that seat's node, and others to all. */
   readonly commands: Handlers<LeaderMessage, []>
   /** Receives what another node passed to `sendToFeature`. The feature has to validate it. */
   receiveFromNode(node: number, message: unknown): MessageDrop | void

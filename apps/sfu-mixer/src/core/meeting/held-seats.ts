@@ -1,6 +1,6 @@
 import { bytesToHex } from '@noble/curves/utils.js'
-import type { Seat } from './seat-table.ts'
 import type { MixPipeline } from '../mixing/mix-pipeline.ts'
+import type { Seat } from './seat-table.ts'
 
 /** This is how long a client keeps trying to reconnect. */
 const HELD_MS = 5 * 60_000

@@ -1,5 +1,5 @@
-import type { MeetingContext } from './meeting-context.ts'
 import type { Claim } from './leader-slot.ts'
+import type { MeetingContext } from './meeting-context.ts'
 import { broadcast, type Seat } from './seat-table.ts'
 
 /** Carries out changes of leader, and announces them to the seats. `LeaderSlot` decides who may lead. */

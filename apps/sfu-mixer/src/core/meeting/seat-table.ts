@@ -8,8 +8,8 @@ import {
 } from '@sotto/protocol'
 import type { ClientTransport } from '../common/client-transport.ts'
 
-/** `signed` and `notice` are the leader's signatures, which prove to the client why it was sent away. */
-export interface CloseOptions extends Pick<OfType<ServerMessage, 'closed'>, 'signed' | 'notice'> {
+/** All fields but `dismissed` are sent to the client, to explain why it is disconnected. */
+export interface CloseOptions extends Omit<OfType<ServerMessage, 'closed'>, 'type' | 'reason'> {
   /** The client was removed or its meeting is closing, so its seat is not held for a reconnect. */
   dismissed?: boolean
 }

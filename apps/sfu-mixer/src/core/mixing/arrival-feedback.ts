@@ -5,30 +5,23 @@ type Feedback = Pick<FrameHeader, 'sequence' | 'uplinkLoss' | 'arrivalMarginMs'>
 /** Collects how early and how complete a sender's frames were, for the next downlink frame's header. */
 export class ArrivalFeedback {
   #newest: Pick<FrameHeader, 'sequence' | 'tick'> | undefined
-  #uplinkLoss = false
-  #sequence = 0
-  #arrivalMarginMs: number | undefined
+  #feedback: Feedback = { sequence: 0, uplinkLoss: false }
 
   record(frame: FrameHeader, arrivalMarginMs: number, damaged: boolean): void {
-    if (arrivalMarginMs < (this.#arrivalMarginMs ?? Infinity))
-      [this.#arrivalMarginMs, this.#sequence] = [arrivalMarginMs, frame.sequence]
+    if (arrivalMarginMs < (this.#feedback.arrivalMarginMs ?? Infinity))
+      Object.assign(this.#feedback, { arrivalMarginMs, sequence: frame.sequence })
     const step =
       (frame.sequence - (this.#newest?.sequence ?? frame.sequence - 1) + SEQUENCE_MODULUS) % SEQUENCE_MODULUS
     // Sequence numbers wrap within a few seconds of outage, and ticks go back when a sender retimes itself,
     // so either one may show that a frame is newer.
     if (step < SEQUENCE_MODULUS / 2 || frame.tick > this.#newest!.tick) this.#newest = frame
-    this.#uplinkLoss ||= damaged || step > 1
+    this.#feedback.uplinkLoss ||= damaged || step > 1
   }
 
   /** Reports the tightest margin and any loss since the last call. */
   takeFeedback(): Feedback {
-    const report = {
-      sequence: this.#sequence,
-      uplinkLoss: this.#uplinkLoss,
-      arrivalMarginMs: this.#arrivalMarginMs,
-    }
-    this.#arrivalMarginMs = undefined
-    this.#uplinkLoss = false
-    return report
+    const feedback = this.#feedback
+    this.#feedback = { sequence: feedback.sequence, uplinkLoss: false }
+    return feedback
   }
 }

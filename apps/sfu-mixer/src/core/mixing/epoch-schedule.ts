@@ -1,7 +1,7 @@
 import { LIMITS, UploadKind } from '@sotto/protocol'
-import { MixEpoch, type EpochState } from './mix-epoch.ts'
 import type { MaskStore } from './mask-store.ts'
 import type { UpdateHeader } from './mask-update.ts'
+import { type EpochState, MixEpoch } from './mix-epoch.ts'
 
 export interface EpochScheduleOptions {
   muteMasks: boolean

@@ -1,5 +1,5 @@
 import type { Mask, SeatMasks } from '@sotto/he-wasm/mixer'
-import { MaskKind, type MaskRefusal, UploadKind, RELIN_KEYS_SEAT } from '@sotto/protocol'
+import { MaskKind, type MaskRefusal, RELIN_KEYS_SEAT, type RoomSlots, UploadKind } from '@sotto/protocol'
 import type { MaskStore } from './mask-store.ts'
 import { MaskUpdate, type UpdateHeader } from './mask-update.ts'
 
@@ -25,7 +25,7 @@ export interface EpochState {
   sessionTag: number
   /** The applied version of each kind of mask. */
   versions: number[]
-  roomSlots: number
+  roomSlots: RoomSlots
 }
 
 /** The mixer's side of an epoch, the lifetime of one audio key: who was sent the key, and their masks. */
@@ -33,7 +33,7 @@ export class MixEpoch {
   readonly number: number
   readonly sessionTag: number
   readonly seats = new Set<number>()
-  roomSlots: number
+  roomSlots: RoomSlots
   readonly #muteMasks: boolean
   readonly #store: MaskStore
   readonly #tracks: Record<UploadKind, MaskTrack> = {

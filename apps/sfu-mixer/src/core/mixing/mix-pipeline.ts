@@ -13,10 +13,10 @@ import {
 } from '@sotto/protocol'
 import type { MemoryBudget } from '../common/memory-budget.ts'
 import type { ServerStats } from '../common/server-stats.ts'
-import { type MixEngine, engineOf } from './mix-engine.ts'
 import { EpochSchedule } from './epoch-schedule.ts'
 import { MaskStore } from './mask-store.ts'
 import type { UpdateHeader } from './mask-update.ts'
+import { engineOf, type MixEngine } from './mix-engine.ts'
 import { Mixer, type MixerOptions } from './mixer.ts'
 
 export interface MixPipelineOptions extends Pick<MixerOptions, 'exchangeFor'> {

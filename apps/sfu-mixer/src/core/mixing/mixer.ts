@@ -9,9 +9,9 @@ import {
   writeFrameHeader,
 } from '@sotto/protocol'
 import type { ServerStats } from '../common/server-stats.ts'
-import type { MixEngine, MixListener, ExchangeSums } from './mix-engine.ts'
-import type { EpochSchedule } from './epoch-schedule.ts'
 import { ArrivalFeedback } from './arrival-feedback.ts'
+import type { EpochSchedule } from './epoch-schedule.ts'
+import type { ExchangeSums, MixEngine, MixListener } from './mix-engine.ts'
 
 /** The audience's shared mix is rendered for this seat number, which no connection has. */
 const AUDIENCE_SEAT = 0
@@ -118,13 +118,10 @@ export class Mixer {
       const { engine, epochs } = this.#options
       const roomSlots = epochs.current?.roomSlots ?? 1
       // If the server itself has stalled, ticks that are too old to play are cleared and not sent.
-      if (now - this.deadline > LIMITS.staleMs) engine.finish({ listeners: [], roomSlots })
-      else
-        engine.finish({
-          listeners: this.#closeTick(),
-          roomSlots,
-          exchange: this.#options.exchangeFor?.(this.#tick, this.deadline),
-        })
+      const stale = now - this.deadline > LIMITS.staleMs
+      const listeners = stale ? [] : this.#closeTick()
+      const exchange = stale ? undefined : this.#options.exchangeFor?.(this.#tick, this.deadline)
+      engine.finish({ listeners, roomSlots, exchange })
       this.#openNextTick()
     }
   }
@@ -158,16 +155,12 @@ export class Mixer {
         ...stream.feedback.takeFeedback(),
       }
       const deliver = (body?: Uint8Array): void => this.#send(seat, header, body)
-      if (masks) listeners.push({ seat, masks, deliver: deliver })
+      if (masks) listeners.push({ seat, masks, deliver })
       else if (inAudience) audience.push(deliver)
       else deliver()
     }
-    if (audience.length > 0)
-      listeners.push({
-        seat: AUDIENCE_SEAT,
-        masks: {},
-        deliver: (body) => audience.forEach((to) => to(body)),
-      })
+    const deliverToAll = (body: Uint8Array): void => audience.forEach((deliver) => deliver(body))
+    if (audience.length > 0) listeners.push({ seat: AUDIENCE_SEAT, masks: {}, deliver: deliverToAll })
     this.#options.stats.ticks++
     return listeners
   }

@@ -1,4 +1,4 @@
-import type { QueriedMethod, PirResponder } from '@sotto/he-wasm/mixer/lines'
+import type { PirResponder, QueriedMethod } from '@sotto/he-wasm/mixer/lines'
 import { isLineFrame } from '@sotto/protocol'
 import { nodeOf } from '../../common/seat-numbers.ts'
 import type { MessageDrop } from '../../common/server-stats.ts'

@@ -1,5 +1,5 @@
 import { PIR_SCHEMES } from '@sotto/he-wasm/lines'
-import type { QueriedMethod, PirResponder } from '@sotto/he-wasm/mixer/lines'
+import type { PirResponder, QueriedMethod } from '@sotto/he-wasm/mixer/lines'
 import { MAILBOX_BYTES } from '@sotto/protocol'
 
 /** Answers one meeting's PIR queries. Calls take effect in order, but not always at once. */

@@ -37,7 +37,8 @@ interface Subscriber {
   readonly feedback: ArrivalFeedback
   /** The last round that was announced to this seat. */
   announced?: Round
-  mayDial: boolean
+  /** Each subscriber may dial once in a round. */
+  mayDial?: boolean
 }
 
 /**
@@ -68,9 +69,8 @@ export class PirServer {
   }
 
   get deadline(): number {
-    return this.enabled
-      ? this.#meeting.origin + this.#at + (this.#waiting ? AWAIT_NODES_MS : LINE_STEP_MS)
-      : Infinity
+    if (!this.enabled) return Infinity
+    return this.#meeting.origin + this.#at + (this.#waiting ? AWAIT_NODES_MS : LINE_STEP_MS)
   }
 
   turnOff(): void {
@@ -83,11 +83,9 @@ export class PirServer {
   receive(seat: Seat, message: LineMessage): LineRefusal | void {
     const subscriber = this.#subscribers.get(seat.number)
     if (message.type === 'line-subscribe') {
-      if (!message.on) return this.remove(seat.number)
-      return void this.#subscribers.set(
-        seat.number,
-        subscriber ?? { seat, feedback: new ArrivalFeedback(), mayDial: false },
-      )
+      if (!message.on) this.remove(seat.number)
+      else if (!subscriber) this.#subscribers.set(seat.number, { seat, feedback: new ArrivalFeedback() })
+      return
     }
     if (!subscriber || !this.#next) return 'turn'
     if (message.type === 'line-query') {
@@ -192,26 +190,21 @@ export class PirServer {
 
   #beginRound(): void {
     const seats = [...this.#subscribers.keys(), ...this.#mailboxes.seatsElsewhere].slice(0, MAX_MAILBOXES)
-    const current = (this.current = this.#next)
-    const next = (this.#next =
-      this.#subscribers.size > 0
-        ? planRound(++this.#rounds, seats, this.enabled!.method, this.#at)
-        : undefined)
-    if (current) this.#collectors.get(current.method)?.begin(current)
+    const { method: preferred } = this.enabled!
+    const next =
+      this.#subscribers.size > 0 ? planRound(++this.#rounds, seats, preferred, this.#at) : undefined
+    this.current = this.#next
+    this.#next = next
+    if (this.current) this.#collectors.get(this.current.method)?.begin(this.current)
     this.#closeUnusedEngines()
     if (!next) return
     this.#nextRoundAt = next.startsAt
-    const { method } = next
+    const { number: round, method } = next
     if (method !== 'all' && !this.#collectors.has(method))
       this.#collectors.set(method, new QueryCollector(method, this.#createEngine(method)))
     for (const subscriber of this.#subscribers.values())
       Object.assign(subscriber, { announced: next, mayDial: true })
-    this.#sendToSubscribers({
-      type: 'line-round',
-      round: next.number,
-      method,
-      seats: packSeats([...next.seats]),
-    })
+    this.#sendToSubscribers({ type: 'line-round', round, method, seats: packSeats([...next.seats]) })
   }
 
   #closeUnusedEngines(): void {

@@ -1,4 +1,4 @@
-import { QUERY_PACE, type PirScheme, PIR_SCHEMES } from '@sotto/he-wasm/lines'
+import { PIR_SCHEMES, type PirScheme, QUERY_PACE } from '@sotto/he-wasm/lines'
 import type { QueriedMethod } from '@sotto/he-wasm/mixer/lines'
 import type { ClientMessage, LineRefusal, OfType, ServerMessage } from '@sotto/protocol'
 import type { PirEngine } from './pir-engine.ts'
@@ -12,8 +12,9 @@ interface Upload {
 interface Progress {
   keys: Upload
   /** The newest query that was requested, until it takes effect. */
-  query: (Upload & { round: number; pieces: number }) | undefined
-  hasQuery: boolean
+  query?: Upload & { round: number; pieces: number }
+  /** Whether some query has taken effect. */
+  hasQuery?: true
 }
 
 /**
@@ -33,18 +34,12 @@ export class QueryCollector {
 
   canAnswer(seat: number): boolean {
     const progress = this.#seats.get(seat)
-    return progress !== undefined && progress.hasQuery && progress.keys.received === this.#scheme.keyPieces
+    return progress?.hasQuery === true && progress.keys.received === this.#scheme.keyPieces
   }
 
-  /**
-   * The piece to request now, if any. A query is requested as late as possible, to reflect the latest dials.
-   */
+  /** The piece to request now, if any. A query is requested late, so that it reflects the latest dials. */
   nextRequest(seat: number, next: Round, at: number): ServerMessage | undefined {
-    const progress = this.#seats.get(seat) ?? {
-      keys: { requested: 0, received: 0 },
-      query: undefined,
-      hasQuery: false,
-    }
+    const progress: Progress = this.#seats.get(seat) ?? { keys: { requested: 0, received: 0 } }
     this.#seats.set(seat, progress)
     const { apartMs, spareMs } = QUERY_PACE
     const round = next.number
@@ -56,10 +51,8 @@ export class QueryCollector {
       progress.query = query
       return { type: 'line-query-request', round, part: 'query', index: query.requested++ }
     }
-    const keysDue = progress.keys.requested < this.#scheme.keyPieces && at % apartMs === 0
-    return keysDue
-      ? { type: 'line-query-request', round, part: 'keys', index: progress.keys.requested++ }
-      : undefined
+    if (progress.keys.requested >= this.#scheme.keyPieces || at % apartMs !== 0) return undefined
+    return { type: 'line-query-request', round, part: 'keys', index: progress.keys.requested++ }
   }
 
   receive(
