@@ -108,7 +108,7 @@ export const SnapshotNote = z.discriminatedUnion('type', [
   z.object({ type: z.literal('leader-state-key'), member: MemberId, body: bytes(1, 128) }),
   /** Only its readers can tell who wrote it, and in which room. */
   z.object({ type: z.literal('chat'), id: ChatId, shownBy: u32, body: bytes(1, 4096) }),
-  /** The key of that member's room. It is sent whenever the room's people change, so it reveals no chat. */
+  /** The key of that member's room. Sent when its people change, whether or not anybody writes. */
   z.object({ type: z.literal('room-key'), member: MemberId, body: bytes(1, 128) }),
   /** The message could no longer be delivered to just the people whom it was written for. */
   z.object({ type: z.literal('chat-refused'), id: ChatId }),

@@ -8,9 +8,8 @@ const FRAGMENT_MARK = 0xc0 | PROTOCOL_VERSION
 
 /** How many messages a frame of this size takes on one lane. */
 export function fragmentCount(frameBytes: number): number {
-  return frameBytes <= LIMITS.frameBytes
-    ? 1
-    : Math.ceil(frameBytes / (LIMITS.frameBytes - CHUNK_HEADER_BYTES))
+  if (frameBytes <= LIMITS.frameBytes) return 1
+  return Math.ceil(frameBytes / (LIMITS.frameBytes - CHUNK_HEADER_BYTES))
 }
 
 function rangeOf(index: number, frameBytes: number): [start: number, end: number] {

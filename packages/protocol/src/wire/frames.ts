@@ -20,7 +20,7 @@ export interface FrameHeader {
   sequence: number
   /** Downlink only: something that the client sent since the last tick was lost or reordered. */
   uplinkLoss?: boolean
-  /** Downlink only: the least time by which a recent uplink frame beat its tick. Negative if it was late. */
+  /** Downlink only: how early the tightest recent uplink frame was for its tick. Negative if it was late. */
   arrivalMarginMs?: number
 }
 

@@ -17,7 +17,7 @@ export function secretKeyFactoryOf(context: RnsContext): SecretKeyFactory {
 export class SecretKeyFactory {
   /** node-seal's encryptor requires a public key. This one belongs to no epoch, and is never used. */
   readonly unusedPublicKey: PublicKey
-  /** SEAL transforms and decrypts nothing modulo the special prime, so that prime gets its own context. */
+  /** SEAL cannot transform or decrypt modulo the special prime, so that prime gets its own context. */
   readonly special: RnsContext | undefined
   readonly #context: RnsContext
   readonly #header: Uint8Array

@@ -48,12 +48,8 @@ export class ClassicEvaluator implements Evaluator {
     const own = this.#context.load(body, { primes: ring.primes.length, scale: SAMPLE_SCALE })
     this.#own.set(seat, own)
     if (masks.in) this.#addToRooms(own, masks.in, masks)
-    if (masks.live)
-      evaluator.multiplyInplace(
-        arithmetic.modSwitchTo(own, MIN_PRIMES_TO_MULTIPLY),
-        classic(masks.live).withPrimes(MIN_PRIMES_TO_MULTIPLY),
-      )
-    else arithmetic.modSwitchTo(own, 1)
+    arithmetic.modSwitchTo(own, masks.live ? MIN_PRIMES_TO_MULTIPLY : 1)
+    if (masks.live) evaluator.multiplyInplace(own, classic(masks.live).withPrimes(MIN_PRIMES_TO_MULTIPLY))
     arithmetic.matchScale(own)
     if (masks.in) return
 

@@ -6,7 +6,7 @@ import { createSealContext, type Saveable, type Seal, withTemporaries } from './
 
 /** Byte offsets in SEAL's uncompressed serialisation of a ciphertext. */
 const SAVED = { length: 8, isNtt: 48, scale: 73, cipherHeader: 113 }
-/** A serialised key set has a count of indexes. For each there follow a count of ciphertexts, and those. */
+/** A serialised key set is a count of indexes, and then for each a count and that many ciphertexts. */
 const SAVED_KEYS = { indexes: 48, countBytes: 8 }
 
 export interface CiphertextForm {
@@ -133,9 +133,7 @@ export class RnsContext<Ring extends RnsParameters = RnsParameters> {
     return coefficients
   }
 
-  /**
-   * For each ciphertext of a key set: the offsets of its count and start in SEAL's form, and on the wire.
-   */
+  /** The offsets of each ciphertext of a key set: `count` and `start` in SEAL's form, and `onWire`. */
   #pairsInKeys(indexes: number[]): { count: number; start: number; onWire: number; bytes: number }[] {
     const { length } = this.ring.primes
     const bytes = byteLengthOf(switchingKeyLayout(this.ring)) / length
