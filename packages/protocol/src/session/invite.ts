@@ -28,6 +28,7 @@ const PROBLEMS = {
 } as const
 type Problem = keyof typeof PROBLEMS
 
+/** Thrown for text that holds no usable invite link. Its message is written for a person to read. */
 export class InviteError extends Error {
   readonly problem: Problem
 
