@@ -1,5 +1,11 @@
 import assert from 'node:assert/strict'
-import { decodeFrame, decodeMessage, FRAME_HEADER_BYTES, ServerMessage } from '@sotto/protocol'
+import {
+  decodeFrame,
+  decodeMessage,
+  FRAME_HEADER_BYTES,
+  PROTOCOL_VERSION,
+  ServerMessage,
+} from '@sotto/protocol'
 import type { ClientEvents, ClientTransport, Hub } from '@sotto/sfu-mixer/core'
 
 /** A client of the server's core that remembers just enough to send something plausible next. */
@@ -31,9 +37,14 @@ export class StubClient implements ClientTransport {
   }
 
   sendFrame(bytes: Uint8Array): void {
-    const frame = decodeFrame(bytes, bytes.length - FRAME_HEADER_BYTES)
+    // A feature's frames have the same header, with 0x40 added to the version.
+    const ofFeature = bytes[0] === 0x40 + PROTOCOL_VERSION
+    const frame = decodeFrame(
+      ofFeature ? bytes.with(0, PROTOCOL_VERSION) : bytes,
+      bytes.length - FRAME_HEADER_BYTES,
+    )
     assert.ok(typeof frame !== 'string')
-    this.heard = { epoch: frame.epoch, tick: frame.tick }
+    if (!ofFeature) this.heard = { epoch: frame.epoch, tick: frame.tick }
   }
 
   openMedia(): void {}
