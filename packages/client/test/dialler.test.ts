@@ -1,46 +1,54 @@
 import { x25519 } from '@noble/curves/ed25519.js'
 import { randomBytes } from '@noble/curves/utils.js'
-import { Dial, MIN_ROUND_MS, Signer } from '@sotto/protocol'
+import { Dial, type KeyBundle, MIN_ROUND_MS, Signer } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import { signKeyBundle } from '../src/features/lines/contact.ts'
-import { Dialler } from '../src/features/lines/dialler.ts'
+import { type Contact, signKeyBundle } from '../src/features/lines/contact.ts'
 import { DialCipher } from '../src/features/lines/dial-cipher.ts'
+import { Dialler } from '../src/features/lines/dialler.ts'
 
 const meeting = new Uint8Array(16)
 
-/** Each has a `roster` of their own, which a cheating host could alter. `next` begins their next round. */
-function people(...names) {
-  const all = names.map((name, i) => {
-    const [visitKey, longTermKey] = [new Signer(randomBytes(32)), new Signer(randomBytes(32))]
-    const keyBundle = signKeyBundle(visitKey, meeting, name, x25519.keygen().publicKey)
-    const person = {
-      member: i + 1,
-      name,
-      keyBundle,
-      visitKey,
-      longTermKey,
-      late: false,
-      ms: 0,
-      steps: Promise.resolve(),
-    }
-    person.dialler = new Dialler({
+/** One person's dialler, with their keys and their own clock. */
+class DiallingPerson {
+  readonly member: number
+  readonly name: string
+  readonly visitKey = new Signer(randomBytes(32))
+  readonly longTermKey = new Signer(randomBytes(32))
+  readonly keyBundle: KeyBundle
+  readonly dialler: Dialler
+  /** Each has their own, which a cheating host could alter. */
+  roster: Contact[] = []
+  late = false
+  ms = 0
+  steps: Promise<unknown> = Promise.resolve()
+
+  constructor(member: number, name: string) {
+    this.member = member
+    this.name = name
+    this.keyBundle = signKeyBundle(this.visitKey, meeting, name, x25519.keygen().publicKey)
+    this.dialler = new Dialler({
       meeting,
       name,
-      longTermKey,
-      visitKey,
-      keyBundle,
-      contactOf: (member) => person.roster[member - 1],
-      now: () => person.ms,
-      connectsLate: () => void (person.late = true),
-      track: (step) => void (person.steps = person.steps.then(() => step)),
+      longTermKey: this.longTermKey,
+      visitKey: this.visitKey,
+      keyBundle: this.keyBundle,
+      contactOf: (other) => this.roster[other - 1],
+      now: () => this.ms,
+      connectsLate: () => void (this.late = true),
+      track: (step) => void (this.steps = this.steps.then(() => step)),
     })
-    person.next = async (ms = MIN_ROUND_MS) => {
-      await person.steps
-      person.ms += ms
-      return person.dialler.nextDial(i + 1, i + 1)?.dial
-    }
-    return person
-  })
+  }
+
+  /** Begins their next round. */
+  async next(ms = MIN_ROUND_MS) {
+    await this.steps
+    this.ms += ms
+    return this.dialler.nextDial(this.member, this.member)?.dial
+  }
+}
+
+function people(...names: string[]) {
+  const all = names.map((name, i) => new DiallingPerson(i + 1, name))
   for (const person of all) person.roster = [...all]
   return all
 }
@@ -180,7 +188,7 @@ test('a host in the middle cannot pass an offer on, and can only show keys of it
   expect(ben.dialler.ringing[0].handshake.peerKey).toEqual(falseAda.longTermKey.publicKey)
 })
 
-test('a ring from another row with the same keyBundle is not taken for a crossed call', async () => {
+test('a ring from another roster entry with the same key bundle is not taken for a crossed call', async () => {
   for (let attempt = 0; attempt < 8; attempt++) {
     const [ada, ben, other] = people('Ada', 'Ben', 'Bеn')
     ada.roster[1] = {

@@ -1,15 +1,15 @@
 // Trustees against a leader and a server that work together. Nothing is sealed here, so they see all that is sent.
 import { loadThresholdCkks } from '@sotto/he-wasm/member/polls'
-import { ballotLayout, decryptTotal, decryptionShareLayout } from '@sotto/he-wasm/polls'
-import { ballotDigest, pack, Signer } from '@sotto/protocol'
+import { ballotLayout, decryptionShareLayout, decryptTotal } from '@sotto/he-wasm/polls'
+import { ballotDigest, pack, Signer, type TrusteeStatement } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
 import { isCrossChecked } from '../src/features/polls/decryption-shares.ts'
-import { PollTranscript } from '../src/features/polls/poll-transcript.ts'
-import { PollParticipant } from '../src/features/polls/poll-participant.ts'
 import { exposureOf } from '../src/features/polls/exposure.ts'
 import { jointKeyOf } from '../src/features/polls/joint-key.ts'
-import { tallyOf, valuesOf } from '../src/features/polls/tally.ts'
 import { PollJobs } from '../src/features/polls/poll-jobs.ts'
+import { PollParticipant } from '../src/features/polls/poll-participant.ts'
+import { PollTranscript } from '../src/features/polls/poll-transcript.ts'
+import { tallyOf, valuesOf } from '../src/features/polls/tally.ts'
 
 const cipher = await loadThresholdCkks()
 const jobs = new PollJobs()
@@ -34,7 +34,7 @@ class Rig {
   ballots = new Map()
   statements = []
   /** Decides what a trustee's statement becomes for each reader, and whom each reader takes to be present. */
-  relay = (statement, _reader) => statement
+  relay = (statement: TrusteeStatement, _reader) => statement
   sees = (_reader, _trustee) => true
   #outbox = []
   participants = this.signers.map(

@@ -1,3 +1,4 @@
+import { encodeMessage } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
 import { inviteFrom, voicesSince } from '../../simulation/simulation.ts'
 import {
@@ -64,7 +65,10 @@ describe('a host’s first device, when its network comes back after they moved 
 
 test('a server cannot keep a member’s snapshot from an old device by announcing a small message limit', async () => {
   const { sim, first, second, ben, plugIn } = await afterMoveToSecondDevice()
-  intercept(ben, { 'down hello': (hello) => [{ ...hello, limits: { ...hello.limits, messageBytes: 1 } }] })
+  // This is given as bytes, because the defence is that the schema refuses so small a limit.
+  intercept(ben, {
+    'down hello': (hello) => [encodeMessage({ ...hello, limits: { ...hello.limits, messageBytes: 1 } })],
+  })
   unplug(second)
   sim.restartServer()
   plugIn()
