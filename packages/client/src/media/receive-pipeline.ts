@@ -30,9 +30,10 @@ export class ReceivePipeline {
         return this.#side?.handle(command.command)
       case 'frame':
         if (command.side) return stale ? undefined : this.#side?.receive(command.frame)
-        if (stale) return this.#options.emit({ type: 'overrun' })
+        return stale ? this.#options.emit({ type: 'overrun' }) : this.#receiver?.handle(command)
+      default:
+        return this.#receiver?.handle(command)
     }
-    this.#receiver?.handle(command)
   }
 
   close(): void {

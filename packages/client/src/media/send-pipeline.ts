@@ -41,8 +41,10 @@ export class SendPipeline {
       case 'arrival':
         if (command.side) return this.#side?.synchronize(command.header)
         this.#inMix = command.header.epoch !== NO_EPOCH
+        return this.#sender?.handle(command)
+      default:
+        return this.#sender?.handle(command)
     }
-    this.#sender?.handle(command)
   }
 
   /**

@@ -16,7 +16,7 @@ export async function nodePlatform(audio: LocalAudio = {}): Promise<Platform> {
   return {
     ...realTime,
     network: webNetwork(peerConnectionWith()),
-    ...localPlatform({ cryptosystems, now: realTime.now, every }, audio),
+    ...localPlatform({ cryptosystems, now: () => realTime.now(), every }, audio),
   }
 }
 

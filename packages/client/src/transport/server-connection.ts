@@ -126,8 +126,10 @@ export class ServerConnection {
       case 'heartbeat':
         this.#reconnect.handleSeated()
         if (this.monitor.isStuck(this.#platform.now())) this.#renewMedia(transport)
+        return this.#events.message(message, transport)
+      default:
+        return this.#events.message(message, transport)
     }
-    this.#events.message(message, transport)
   }
 
   #handleFrame(transport: ServerTransport, bytes: Uint8Array, arrival: ArrivalStats | undefined): void {
