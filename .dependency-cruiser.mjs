@@ -156,12 +156,7 @@ export default {
       { path: '^(testbed|e2e|bench)/' },
       { path: '^(apps|packages)/', dependencyTypesNot: ['aliased-workspace'] },
     ),
-    rule(
-      'no-cycles',
-      'Layers run one way.',
-      {},
-      { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
-    ),
+    rule('no-cycles', 'Layers run one way.', {}, { circular: true }),
     rule(
       'resolvable',
       'An import that cannot be followed could hide a breach.',
