@@ -90,7 +90,7 @@ export async function leaveToCoHost(sim: Simulation, host: Actor, coHost: Actor)
   await takesOver(sim, coHost)
 }
 
-/** Starts a meeting of Ada, Ben and others, with Ben as co-host. Each actor is under their name in lower case. */
+/** Starts a meeting of Ada, Ben and others, with Ben as co-host. Actors are keyed by lower-case name. */
 export async function meetingWithCoHost<Name extends string = never>(...others: Name[]) {
   const sim = plaintextSimulation()
   const actors = await sim.meeting(['Ada', 'Ben', ...others])
