@@ -145,6 +145,21 @@ export default {
       { path: '^apps/web/src/ui/' },
     ),
     rule(
+      'app-features-attach-once',
+      "Only an app's entry point imports from a feature's folder.",
+      {
+        path: '^apps/(web|cli)/src/',
+        pathNot: '/src/(features/|polls/|main\\.tsx?$|testing\\.ts$)',
+      },
+      { path: '^apps/(web/src/features|cli/src/polls)/' },
+    ),
+    rule(
+      'web-features-stand-apart',
+      'No feature imports another.',
+      { path: '^apps/web/src/features/(\\w+)/' },
+      { path: '^apps/web/src/features/', pathNot: '^apps/web/src/features/$1/' },
+    ),
+    rule(
       'product-needs-no-tests',
       'Testing entries, the testbed and the benchmarks are for tests alone.',
       { path: '^(apps|packages|scripts)/', pathNot: '/testing\\.ts$' },

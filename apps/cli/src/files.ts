@@ -1,4 +1,4 @@
-import { copyFileSync } from 'node:fs'
+import { copyFileSync, writeFileSync } from 'node:fs'
 import { access, constants, readFile, stat, writeFile } from 'node:fs/promises'
 import { dirname, extname } from 'node:path'
 import { buffer } from 'node:stream/consumers'
@@ -63,7 +63,7 @@ export async function replaceFile(path: string, bytes: Uint8Array): Promise<void
     // The library would put a plain file in the place of a device or a pipe, such as /dev/null.
     if (existing && !existing.isFile()) return await writeFile(path, bytes)
     // Its own write overlooks a short count, so on a full disk it would install a truncated file.
-    await writeFileAtomic(path, '', { tmpfileCreated: (draft) => writeFile(draft, bytes) })
+    await writeFileAtomic(path, '', { tmpfileCreated: (draft) => writeFileSync(draft, bytes) })
   } catch (error) {
     throw fileError('write', path, error)
   }

@@ -23,6 +23,7 @@ export function parseRows(
   whole: string,
   options: CsvOptions,
 ): { rows: CsvRow[]; delimiter: string | undefined } {
+  // Excel may name the delimiter in a first row, such as `sep=;`.
   const [hint = '', hinted] = /^"?sep=(.)"?(?:\r\n?|\n)/i.exec(whole) ?? []
   const text = whole
     .slice(hint.length)
@@ -51,6 +52,7 @@ function delimiterOf(text: string, { column, decimal }: CsvOptions): string | un
   const delimiter = inLine(withDigits.at(-1)) ?? inLine(withDigits.join(''))
   if (delimiter !== ',' || column || decimal === '.') return delimiter
 
+  // The commas are decimal marks if every CSV row that has one reads as a single number.
   const isOneNumber = (line: string): boolean => parseNumber(line, ',') !== undefined
   const first = lines.findIndex(isOneNumber)
   const [heading, body] = [lines[first - 1], lines.slice(first)]

@@ -73,7 +73,7 @@ test('storage has the same form with no call as with many, and its table looks r
   expect(everything()).not.toMatch(/Source \d|aaaaaaaa/)
   const table = Buffer.from(JSON.parse(stored.get('sotto.contact-table')).table, 'base64')
   const words = Array.from({ length: table.length / 4 }, (_, i) => table.readUInt32BE(4 * i))
-  // Neither free slots nor an item's copies repeat. Chance gives half a repeat on average.
+  // Neither free cells nor an item's copies repeat. Chance gives half a repeat on average.
   expect(words.length - new Set(words).size).toBeLessThan(12)
 })
 

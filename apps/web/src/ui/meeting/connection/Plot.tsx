@@ -16,7 +16,8 @@ export interface Chart {
   series: Partial<Record<keyof Reading, string>>
 }
 
-const seriesOf = ({ series }: Chart) => Object.entries(series) as [keyof Reading, string][]
+const seriesOf = ({ series }: Chart): [keyof Reading, string][] =>
+  Object.entries(series) as [keyof Reading, string][]
 
 export function Plot({ chart, readings }: { chart: Chart; readings: Reading[] }): ReactNode {
   const box = useRef<HTMLDivElement>(null)
