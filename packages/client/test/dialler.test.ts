@@ -143,7 +143,9 @@ test('a ring in another’s name, a keyBundle under another name, and a key that
   expect(ben.dialler.ringing).toEqual([])
   const lowOrder = signKeyBundle(new Signer(new Uint8Array(32)), meeting, 'Ada', new Uint8Array(32))
   for (const keyBundle of [cleo.keyBundle, lowOrder])
-    expect(() => ben.dialler.dial({ ...ada, keyBundle })).toThrow('would not be private')
+    expect(() => ben.dialler.dial({ member: ada.member, name: ada.name, keyBundle })).toThrow(
+      'would not be private',
+    )
 })
 
 test.each([
@@ -192,7 +194,8 @@ test('a ring from another roster entry with the same key bundle is not taken for
   for (let attempt = 0; attempt < 8; attempt++) {
     const [ada, ben, other] = people('Ada', 'Ben', 'Bеn')
     ada.roster[1] = {
-      ...ben,
+      member: ben.member,
+      name: ben.name,
       keyBundle: signKeyBundle(other.visitKey, meeting, 'Ben', other.keyBundle.hpkeKey),
     }
     ada.dialler.dial(ada.roster[1])
