@@ -24,7 +24,10 @@ export function handleMemberMessage(
   switch (message.type) {
     case 'knock':
       // The leader would mistake an answer to an earlier request for a knock with a wrong link.
-      if (seat.staleKnocks > 0) return void seat.staleKnocks--
+      if (seat.staleKnocks > 0) {
+        seat.staleKnocks--
+        return
+      }
       seat.knockRequested = false
       return meeting.sendToLeader({ type: 'member-knock', seat: seat.number, body: message.body })
     case 'handover':
