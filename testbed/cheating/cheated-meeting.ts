@@ -44,7 +44,6 @@ export class CheatedMeeting extends RandomMeeting implements CheckedMeeting {
   readonly chat = new ChatSecrecyCheck(this)
   readonly microphones = new MicrophoneCheck(this)
   readonly orders = new OrderCheck(this)
-  /** The tabs that are open. */
   tabs: SimulatedTab[] = []
   /** The invite link, as a leader's screen last showed it. */
   invite: Invite | undefined

@@ -4,7 +4,6 @@ import type { SimulatedTab } from '../simulation/simulated-tab.ts'
 /** The state that leaders' orders set, by names such as `locked` and `Ben muted`. */
 export type Decisions = ReadonlyMap<string, boolean | number | string>
 
-/** The decisions in a leader's current state. */
 export function decisionsAt(leader: SimulatedTab, people: readonly SimulatedPerson[]): Decisions {
   const { locked, waitingRoom, muteOnEntry, links, breakouts, people: known } = leader.leaderState!
   const { waiting, coHosts } = leader.participant.host!.view

@@ -18,7 +18,6 @@ export interface Admission {
 }
 
 export interface AudioKey {
-  /** Names the key in the log. */
   number: number
   maker: SimulatedTab
   /** Everyone for whom it was sealed, received or not. A cheating server can pass it on at any time. */

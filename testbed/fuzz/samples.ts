@@ -23,7 +23,6 @@ import {
   type Welcome,
 } from '@sotto/protocol'
 
-/** For each type of message, its other fields. */
 export type MessageBodies<Message extends { type: string }> = {
   [Type in Message['type']]: Omit<OfType<Message, Type>, 'type'>
 }

@@ -40,7 +40,6 @@ const CONDITIONS: readonly Condition[] = [
 /** A removed person passes this, because removal has a condition and a window of its own. */
 const hasNotLeft = ({ presence, removed }: ModelPerson): boolean => presence === 'in' || removed
 
-/** What is known about one listener and one speaker. */
 interface Pair {
   listener: ModelPerson
   speaker: ModelPerson
@@ -94,7 +93,6 @@ export class AudibilityChecker {
     this.update(clocks)
   }
 
-  /** Checks the frames that someone has decrypted since the last call. */
   check(listener: ModelPerson, frames: Actor['heard'], epoch: number, clocks: Clocks): void {
     const pairs = this.#pairs.filter((pair) => pair.listener === listener)
     const gapless = pairs.filter(({ gaplessVia }) => gaplessVia).map(({ speaker }) => speaker.name)

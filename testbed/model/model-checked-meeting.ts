@@ -131,7 +131,6 @@ export class ModelCheckedMeeting extends RandomMeeting {
     }
   }
 
-  /** Copies the invite link from the leader's screen. */
   copyInvite(): void {
     this.invites.push(inviteFrom(this.deviceOf(this.model.leader!).actor))
   }

@@ -23,7 +23,6 @@ export function messageIn({ direction, channel, bytes }: Packet): ClientMessage 
 
 export type Content = ClientMessage | ServerMessage | (Frame & { type: 'frame' })
 
-/** A packet together with its decoded message or frame. */
 export interface DecodedPacket extends Packet {
   kind: PacketKind
   content: Content

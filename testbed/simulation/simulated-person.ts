@@ -7,7 +7,6 @@ export interface Removal {
   signedBy: SimulatedPerson
 }
 
-/** What one browser has stored. */
 export interface BrowserStorage {
   record: HostRecord | GuestRecord
   /** The removals that this browser had learnt of by then. */
@@ -23,7 +22,6 @@ export class SimulatedPerson {
   altered = false
   /** The invite link that they join by. */
   invite: Invite | undefined
-  /** Why their last tab ended. */
   ending: Ending['reason'] | undefined
   /** Copies of their storage, newest last. An earlier one is what a second device or a backup has. */
   readonly stored: BrowserStorage[]

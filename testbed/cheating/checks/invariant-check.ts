@@ -5,7 +5,6 @@ import type { Admission, AudioKey, GroundTruth, PublishedSnapshot } from '../gro
 
 export type Invariant = 'secrecy' | 'freshness' | 'security code' | 'microphone' | 'orders' | 'no crash'
 
-/** A frame that has left a tab. */
 export interface SentFrame {
   key: AudioKey
   samples: Int16Array
