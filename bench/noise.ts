@@ -1,7 +1,7 @@
 import { suiteOf } from '@sotto/he-wasm'
 import { loadCryptosystems } from '@sotto/he-wasm/member'
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
-import { NoiseMeter } from '@sotto/he-wasm/testing'
+import { loadSeal, NoiseMeter } from '@sotto/he-wasm/testing'
 import { DEFAULT_SETTINGS, roomSlotsFor } from '@sotto/protocol'
 import { round } from './support/statistics.ts'
 
@@ -39,7 +39,7 @@ async function measure(placementOf: (seat: number) => Placement): Promise<object
   const secret = cryptosystem.createSecret()
   const cipher = cryptosystem.open(secret)!
   const evaluator = (await loadEvaluators())(settings)
-  const meter = await NoiseMeter.open(settings, secret)
+  const meter = new NoiseMeter(await loadSeal(), settings, secret)
 
   console.error(`Making ${SENDERS * (1 + circuit.roomSlots)} masks`)
   const people = Array.from({ length: SENDERS }, (_, seat) => {

@@ -5,7 +5,7 @@ import { BitWriter } from '../src/params/rlwe/bits.ts'
 import { compactParametersOf } from '../src/params/compact/parameters.ts'
 import { loadCryptosystems, speakersIn } from '../src/member/index.ts'
 import { loadEvaluators } from '../src/mixer/index.ts'
-import { loadReferenceEvaluators, NoiseMeter } from '../src/testing.ts'
+import { loadReferenceEvaluators, loadSeal, NoiseMeter } from '../src/testing.ts'
 import { suiteOf } from '../src/params/index.ts'
 import { largestGap, noise, open, render, sum } from './signals.ts'
 
@@ -133,7 +133,7 @@ describe.each(SECURITY_LEVELS)('at %i bits', (level) => {
     const circuit = { mutes: true, roomSlots: 3 }
     const secret = cryptosystem(settings).createSecret()
     const cipher = cryptosystem(settings).open(secret)
-    const meter = await NoiseMeter.open(settings, secret)
+    const meter = new NoiseMeter(await loadSeal(), settings, secret)
     const evaluator = kernel(settings)
     // A mask's error meets other digits in every frame, so senders can share masks and still add up independently.
     const sets = Array.from({ length: 10 }, () => load(evaluator, masksFor(cipher, { room: 1 }, circuit)))

@@ -1,5 +1,6 @@
 // Every WebSocket message. To add one, list it under its sender in the messages.ts of the folder that it
 // belongs to. docs/wire-format.md has the steps.
+import { concatBytes } from '@noble/hashes/utils.js'
 import { z } from 'zod'
 import { LINE_MESSAGES } from './lines/messages.ts'
 import { MASK_MESSAGES } from './masks/messages.ts'
@@ -29,10 +30,8 @@ function schemasFrom<S extends Sender>(...senders: S[]): [SchemaFrom<S>, ...Sche
   return senders.flatMap((sender) => groups.flatMap((group) => group[sender] ?? [])) as never
 }
 
-export const ClientMessage = z.discriminatedUnion(
-  'type',
-  schemasFrom('beforeSeat', 'fromMember', 'fromLeader'),
-)
+const CLIENT_SCHEMAS = schemasFrom('beforeSeat', 'fromMember', 'fromLeader')
+export const ClientMessage = z.discriminatedUnion('type', CLIENT_SCHEMAS)
 export type ClientMessage = z.infer<typeof ClientMessage>
 export const ServerMessage = z.discriminatedUnion('type', schemasFrom('fromServer'))
 export type ServerMessage = z.infer<typeof ServerMessage>
@@ -54,17 +53,10 @@ export function isLeaderMessage(message: ClientMessage): message is LeaderMessag
 }
 
 /** Picks the messages of some types out of a union. */
-export type OfType<Union extends { type: string }, Type extends Union['type']> = Extract<
-  Union,
-  { type: Type }
->
+export type OfType<Union extends { type: string }, T extends Union['type']> = Extract<Union, { type: T }>
 
 export function encodeMessage(message: ClientMessage | ServerMessage): Uint8Array<ArrayBuffer> {
-  const packed = pack(message)
-  const encoded = new Uint8Array(1 + packed.length)
-  encoded[0] = PROTOCOL_VERSION
-  encoded.set(packed, 1)
-  return encoded
+  return concatBytes(Uint8Array.of(PROTOCOL_VERSION), pack(message))
 }
 
 export function decodeMessage<T extends object>(

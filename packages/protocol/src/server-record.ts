@@ -3,8 +3,7 @@ import { z } from 'zod'
 import { RetrievalMethod } from './lines/index.ts'
 import { UploadKind } from './masks/masks.ts'
 import { Settings } from './session/settings.ts'
-import { bytes, u32 } from './wire/encoding.ts'
-import { message } from './wire/message-schema.ts'
+import { bytes, message, u32 } from './wire/encoding.ts'
 
 /** The most seats, events and seats per event that a record lists. Its counts are never cut short. */
 export const RECORD_BOUNDS = { seats: 256, events: 100, eventSeats: 64 } as const

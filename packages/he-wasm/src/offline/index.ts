@@ -6,11 +6,11 @@ import { suiteOf } from '../params/suite-of.ts'
 import type { Framing, Suite } from '../params/suite.ts'
 import { CurveGroup } from './elgamal/curve-group.ts'
 import { CURVES } from './elgamal/curves.ts'
-import { ElGamalEvaluator } from './elgamal/evaluator.ts'
+import { elGamalEvaluator } from './elgamal/evaluator.ts'
 import { elGamalCryptosystem } from './elgamal/member/cipher.ts'
 import { elGamalSuite, layoutOf } from './elgamal/suite.ts'
 
-export interface ElGamalSettings extends Framing {
+interface ElGamalSettings extends Framing {
   suite: ElGamalName
   /** It follows from the curve. */
   level?: number
@@ -54,8 +54,5 @@ export async function loadOfflineBackend(settings: OfflineSettings): Promise<Off
   const curve = CURVES[settings.suite]
   const layout = layoutOf(curve, settings)
   const [members, mixers] = await Promise.all([CurveGroup.load(curve), CurveGroup.load(curve)])
-  return {
-    cryptosystem: elGamalCryptosystem(members, layout),
-    evaluator: new ElGamalEvaluator(mixers, layout),
-  }
+  return { cryptosystem: elGamalCryptosystem(members, layout), evaluator: elGamalEvaluator(mixers, layout) }
 }

@@ -1,7 +1,7 @@
 // What a meeting costs a server, by a reference machine's timings. Servers admit and hosts plan by it.
 import type { MachineResources, Settings } from '@sotto/protocol'
 import { type CpuDemand, NO_DEMAND, transportDemand } from './cpu-demand.ts'
-import { linesDemand, type LinesShape } from './lines/cost.ts'
+import { linesDemand, type LinesShape } from './lines/index.ts'
 import { suiteOf } from './suite-of.ts'
 import { sumsBytes } from './sums.ts'
 
@@ -12,7 +12,7 @@ export interface MeetingShape extends LinesShape {
   /** Those of them who only listen, and cost no mixing. */
   audience?: number
   /** Whether it exchanges partial sums with other nodes of a cluster. */
-  trades?: boolean
+  exchangesSums?: boolean
 }
 
 /** An estimate, for sending a tick's partial sums to three other nodes and adding theirs. */
@@ -23,13 +23,13 @@ export function demandOf(shape: MeetingShape): CpuDemand {
   return { mixing: mix.mixing + lines.mixing, media: mix.media + lines.media, main: mix.main + lines.main }
 }
 
-function mixDemand({ settings, roomSlots, people, audience = 0, trades }: MeetingShape): CpuDemand {
+function mixDemand({ settings, roomSlots, people, audience = 0, exchangesSums }: MeetingShape): CpuDemand {
   if (settings.switchboard) return NO_DEMAND
   const suite = suiteOf(settings)
   const { media, main } = transportDemand(people, suite.upBytes + suite.downBytes, settings.batchMs)
   const mixingMicros = (people - audience) * suite.workMicros({ mutes: settings.muteMasks, roomSlots })
   const exchangeMicros =
-    trades && suite.divisible ? (EXCHANGE_MICROS_PER_KB * sumsBytes(settings, roomSlots)) / 1000 : 0
+    exchangesSums && suite.divisible ? (EXCHANGE_MICROS_PER_KB * sumsBytes(settings, roomSlots)) / 1000 : 0
   const tickMicros = 1000 * settings.batchMs
   return { mixing: mixingMicros / tickMicros, media, main: main + exchangeMicros / tickMicros }
 }

@@ -1,7 +1,6 @@
 import { z } from 'zod'
-import { bytes, keyOf, u32 } from '../wire/encoding.ts'
+import { bytes, keyOf, message, u32 } from '../wire/encoding.ts'
 import { LIMITS } from '../wire/limits.ts'
-import { message } from '../wire/message-schema.ts'
 import { DIAL_BYTES, DIALS_PER_MESSAGE } from './dial.ts'
 import { MAX_MAILBOXES, RetrievalMethod } from './rounds.ts'
 

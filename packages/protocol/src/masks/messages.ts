@@ -1,8 +1,7 @@
 // The leader uploads an update of masks in pieces, and commits it. The mixer applies it between two ticks.
 import { z } from 'zod'
-import { bytes, keyOf, list, u32 } from '../wire/encoding.ts'
+import { bytes, epoch, keyOf, list, message, seat, u32 } from '../wire/encoding.ts'
 import { SERVER_LIMITS } from '../wire/limits.ts'
-import { epoch, message, seat } from '../wire/message-schema.ts'
 import { ROOM_SLOTS, UploadKind } from './masks.ts'
 
 /** Small enough that no piece delays an audio frame on the same uplink for long. */

@@ -1,7 +1,6 @@
 import { z } from 'zod'
-import { bytes, keyOf, list, u32 } from '../wire/encoding.ts'
+import { bytes, keyOf, list, message, seat, u32 } from '../wire/encoding.ts'
 import { LIMITS } from '../wire/limits.ts'
-import { message, seat } from '../wire/message-schema.ts'
 import { POLL_LIMITS } from './notice.ts'
 
 export const BALLOT_REFUSALS = {

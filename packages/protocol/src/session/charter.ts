@@ -26,15 +26,9 @@ export type CharterTerms = Pick<Charter, 'settings' | 'version' | 'coHosts'>
 const signedPart = ({ settings, version, coHosts }: CharterTerms): Uint8Array =>
   storedTranscript('charter', settings, version, coHosts)
 
-export function signCharter(meeting: Signer, terms: CharterTerms): Charter {
-  const { settings, version, coHosts } = terms
-  return {
-    meetingKey: meeting.publicKey,
-    settings,
-    version,
-    coHosts,
-    signature: meeting.sign(signedPart(terms)),
-  }
+export function signCharter(meeting: Signer, { settings, version, coHosts }: CharterTerms): Charter {
+  const terms = { settings, version, coHosts }
+  return { meetingKey: meeting.publicKey, ...terms, signature: meeting.sign(signedPart(terms)) }
 }
 
 export function isCharterOf(meeting: Uint8Array, charter: Charter): boolean {

@@ -6,13 +6,14 @@ import { bytes, storedTranscript, transcript } from '../wire/encoding.ts'
 
 export const MEETING_ID_BYTES = 16
 
+export const MeetingId = bytes(MEETING_ID_BYTES)
 export const SigningKey = bytes(32)
 export const Signature = bytes(64)
 /** A random name for a session: one leader's run. */
 export const SessionId = bytes(16)
 /** An X-Wing (X25519 and ML-KEM-768) public key for HPKE, and an encapsulation to one. */
 export const HpkeKey = bytes(1216)
-export const HpkeEncapsulation = bytes(1120)
+export const Encapsulation = bytes(1120)
 export const Permit = bytes(32)
 
 /** A host's key and a meeting's key each sign for the other. Members see this, and the server does not. */

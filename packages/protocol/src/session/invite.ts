@@ -8,7 +8,9 @@ import { findJoinLinks, unwrapText } from './pasted-links.ts'
 export const INVITE_SECRET_BYTES = 20
 const INVITE_VERSION = 1
 const CHECKSUM_BYTES = 3
-const TOKEN_LENGTH = ((1 + MEETING_ID_BYTES + INVITE_SECRET_BYTES + CHECKSUM_BYTES) * 8) / 5
+/** A token is the version, the meeting's id, the secret and the checksum. */
+const SECRET_AT = 1 + MEETING_ID_BYTES
+const TOKEN_LENGTH = ((SECRET_AT + INVITE_SECRET_BYTES + CHECKSUM_BYTES) * 8) / 5
 
 export interface Invite {
   /** Where the app is served, with a slash at the end. */
@@ -63,13 +65,9 @@ export function parseInvite(delivered: string): Invite {
   let problem: Problem = /https?:\/\//i.test(text) ? 'incomplete' : 'not-a-link'
   for (const { appUrl, fragment } of findJoinLinks(text)) {
     const body = readFragment(fragment)
-    if (typeof body === 'string') problem = body
-    else
-      return {
-        appUrl,
-        meeting: body.slice(1, 1 + MEETING_ID_BYTES),
-        secret: body.slice(1 + MEETING_ID_BYTES),
-      }
+    if (typeof body !== 'string')
+      return { appUrl, meeting: body.slice(1, SECRET_AT), secret: body.slice(SECRET_AT) }
+    problem = body
   }
   throw new InviteError(problem)
 }

@@ -1,20 +1,11 @@
 // Messages for joining, leading, keys and the meeting's state. Each `body` is sealed: see sealed.ts.
 import { z } from 'zod'
-import { bytes, u32 } from '../wire/encoding.ts'
+import { bytes, epoch, message, seat, u32 } from '../wire/encoding.ts'
 import { ExceededLimit, LIMITS } from '../wire/limits.ts'
-import { epoch, message, seat } from '../wire/message-schema.ts'
 import { EndNotice, Era, LeaderSignature, Ticket } from './attestations.ts'
 import { Charter } from './charter.ts'
 import { CloseReason, DismissReason } from './close-reasons.ts'
-import {
-  HpkeEncapsulation,
-  HpkeKey,
-  MEETING_ID_BYTES,
-  Permit,
-  SessionId,
-  Signature,
-  SigningKey,
-} from './identity.ts'
+import { Encapsulation, HpkeKey, MeetingId, Permit, SessionId, Signature, SigningKey } from './identity.ts'
 import { KNOCK_BYTES, snapshotBytes, STATUS_BYTES, WELCOME_BYTES } from './sealed.ts'
 import { Settings } from './settings.ts'
 
@@ -28,7 +19,6 @@ export type ClaimReason = z.infer<typeof ClaimReason>
 export const Presence = z.enum(['hosted', 'co-hosted', 'host-away', 'ended', 'no-meeting'])
 export type Presence = z.infer<typeof Presence>
 
-const meeting = bytes(MEETING_ID_BYTES)
 /** Wait for a meeting that has ended, or reopen it as its host. Only a person sets it, never a reconnect. */
 const evenIfEnded = z.boolean().optional()
 /** Random. Whoever shows it gets their seat back, if nobody has led since they lost it. */
@@ -39,23 +29,23 @@ const knockRequest = { nonce: bytes(16) }
 const knock = { body: bytes(KNOCK_BYTES) }
 const welcome = {
   leaderKey: SigningKey,
-  encapsulation: HpkeEncapsulation,
+  encapsulation: Encapsulation,
   body: bytes(WELCOME_BYTES),
   signature: Signature,
 }
 const handoverRequest = { hpkeKey: HpkeKey, signed: LeaderSignature }
-const handover = { encapsulation: HpkeEncapsulation, body: bytes(1, LIMITS.messageBytes) }
+const handover = { encapsulation: Encapsulation, body: bytes(1, LIMITS.messageBytes) }
 const epochKeys = { epoch, body: bytes(1, 8192) }
 const status = { body: bytes(STATUS_BYTES) }
 const snapshot = { epoch, body: bytes(snapshotBytes(0), LIMITS.messageBytes) }
 
 export const SESSION_MESSAGES = {
   beforeSeat: [
-    message('presence-request', { meeting }),
+    message('presence-request', { meeting: MeetingId }),
     /** Starts a connection test. The server then answers each frame with one of a downlink's size. */
     message('probe', { settings: Settings }),
     message('join', {
-      meeting,
+      meeting: MeetingId,
       evenIfEnded,
       charter: Charter.optional(),
       ticket: Ticket.optional(),

@@ -6,7 +6,7 @@ const LINK_START =
   /(?<!=)(?=https?:\/\/)|(?<![\p{L}\p{N}_./@=%&?#-])(?=(?:localhost|[\p{L}\p{N}-]+(?:\.[\p{L}\p{N}-]+)+)(?::\d+)?\/)/iu
 const JOIN_PAGE = /\/join[^/]*\/?$/i
 
-export interface JoinLink {
+interface JoinLink {
   appUrl: string
   fragment: string
 }
@@ -46,9 +46,5 @@ function isJoinPage(url: URL | undefined): boolean {
 }
 
 function parseUrl(address: string): URL | undefined {
-  try {
-    return SCHEME.test(address) ? new URL(address) : undefined
-  } catch {
-    return undefined
-  }
+  return SCHEME.test(address) && URL.canParse(address) ? new URL(address) : undefined
 }

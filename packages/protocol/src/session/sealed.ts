@@ -154,11 +154,6 @@ export const NOTES_BYTES = 3840
 /** A snapshot's padded size. It depends only on the number of people, rounded up to a multiple of 256. */
 export function snapshotBytes(people: number): number {
   const smallFields = 1088
-  return (
-    smallFields +
-    ENTRY_RULES_BYTES +
-    NOTES_BYTES +
-    LEADER_STATE_PAGE_BYTES +
-    ROSTER_ENTRY_BYTES * 256 * Math.max(1, Math.ceil(people / 256))
-  )
+  const roster = ROSTER_ENTRY_BYTES * 256 * Math.max(1, Math.ceil(people / 256))
+  return smallFields + ENTRY_RULES_BYTES + NOTES_BYTES + LEADER_STATE_PAGE_BYTES + roster
 }

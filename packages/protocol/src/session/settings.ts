@@ -4,20 +4,8 @@ import { isClassic, type SuiteName, SUITES, traitsOf } from './suites.ts'
 export const SAMPLE_RATES = [8000, 16_000, 32_000, 48_000] as const
 export const BATCH_TIMES_MS = [10, 20, 30, 40] as const
 /** A classic suite's frame costs the same however little it holds, so those suites may use longer batches. */
-export const ALL_BATCH_TIMES_MS = [
-  ...BATCH_TIMES_MS,
-  50,
-  60,
-  70,
-  80,
-  90,
-  100,
-  110,
-  120,
-  130,
-  140,
-  150,
-] as const
+export const ALL_BATCH_TIMES_MS = [10, 20, 30, 40, 50, 60, 70, 80, 90, 100, 110, 120, 130, 140, 150] as const
+type BatchMs = (typeof ALL_BATCH_TIMES_MS)[number]
 export const SECURITY_LEVELS = [128, 256] as const
 
 /** How far a frame overlaps the next. */
@@ -51,10 +39,8 @@ export const DEFAULT_SETTINGS: Settings = {
 export const SWITCHBOARD_SETTINGS: Settings = { ...DEFAULT_SETTINGS, muteMasks: false, switchboard: true }
 
 /** The batch times whose samples fit in one of the suite's frames. */
-export function batchTimesFor({
-  suite,
-  sampleRate,
-}: Pick<Settings, 'suite' | 'sampleRate'>): readonly Settings['batchMs'][] {
+export function batchTimesFor(choices: Pick<Settings, 'suite' | 'sampleRate'>): readonly BatchMs[] {
+  const { suite, sampleRate } = choices
   if (!isClassic(suite)) return BATCH_TIMES_MS
   const room = traitsOf(suite).slots - TRAILER_SLOTS
   return ALL_BATCH_TIMES_MS.filter((ms) => (sampleRate * (ms + OVERLAP_MS)) / 1000 <= room)

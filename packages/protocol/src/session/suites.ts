@@ -1,20 +1,21 @@
 // A suite is a homomorphic scheme with its parameters. This file has the names, and what follows from a name.
 
-export const CLASSIC_SUITES = [
-  'bfv-128-basic',
-  'bfv-128-ssm',
-  'bfv-128-brp',
-  'bfv-256-basic',
-  'bfv-256-ssm',
-  'bfv-256-brp',
-  'ckks-128-basic',
-  'ckks-128-ssm',
-  'ckks-128-brp',
-  'ckks-256-basic',
-  'ckks-256-ssm',
-  'ckks-256-brp',
-] as const
-export type ClassicName = (typeof CLASSIC_SUITES)[number]
+const RING_SIZES = {
+  'bfv-128-basic': 2048,
+  'bfv-128-ssm': 4096,
+  'bfv-128-brp': 8192,
+  'bfv-256-basic': 4096,
+  'bfv-256-ssm': 8192,
+  'bfv-256-brp': 16_384,
+  'ckks-128-basic': 4096,
+  'ckks-128-ssm': 8192,
+  'ckks-128-brp': 8192,
+  'ckks-256-basic': 8192,
+  'ckks-256-ssm': 16_384,
+  'ckks-256-brp': 16_384,
+}
+export type ClassicName = keyof typeof RING_SIZES
+export const CLASSIC_SUITES = Object.keys(RING_SIZES) as readonly ClassicName[]
 
 /** The suites that a meeting can use. */
 export const SUITES = ['compact', ...CLASSIC_SUITES] as const
@@ -30,24 +31,15 @@ export interface ClassicTraits {
   slots: number
 }
 
-const RING_BITS = {
-  bfv: { 128: { basic: 11, ssm: 12, brp: 13 }, 256: { basic: 12, ssm: 13, brp: 14 } },
-  ckks: { 128: { basic: 12, ssm: 13, brp: 13 }, 256: { basic: 13, ssm: 14, brp: 14 } },
-} as const
-
 export function isClassic(suite: string): suite is ClassicName {
-  return (CLASSIC_SUITES as readonly string[]).includes(suite)
+  return Object.hasOwn(RING_SIZES, suite)
 }
 
 export function traitsOf(suite: ClassicName): ClassicTraits {
-  const [scheme, bits, feature] = suite.split('-') as [
-    ClassicTraits['scheme'],
-    string,
-    ClassicTraits['feature'],
-  ]
-  const level = Number(bits) as ClassicTraits['level']
-  const ringSize = 2 ** RING_BITS[scheme][level][feature]
-  return { scheme, level, feature, ringSize, slots: scheme === 'bfv' ? ringSize : ringSize / 2 }
+  const [scheme, level, feature] = suite.split('-')
+  const ringSize = RING_SIZES[suite]
+  const slots = scheme === 'bfv' ? ringSize : ringSize / 2
+  return { scheme, level: Number(level), feature, ringSize, slots } as ClassicTraits
 }
 
 export function hasRooms(suite: SuiteName): boolean {

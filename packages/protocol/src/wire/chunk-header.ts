@@ -3,7 +3,7 @@ import { viewOf } from './encoding.ts'
 
 export const CHUNK_HEADER_BYTES = 8
 
-export interface ChunkHeader {
+interface ChunkHeader {
   index: number
   /** Counts the sender's frames, modulo 2^16. */
   sequence: number

@@ -30,6 +30,19 @@ export function list<T>(item: z.ZodType<T>, most: number): z.ZodType<T[]> {
   return z.custom<unknown[]>(isList).pipe(z.array(item))
 }
 
+/** Defines a WebSocket message. docs/wire-format.md says how to name one, and where to add it. */
+export function message<const Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape> {
+  return z.object({ type: z.literal(type), ...shape })
+}
+
+/** The server's number for one connection to a meeting. */
+export const seat = u32
+/** The number by which frames and masks name the audio key that they are under. */
+export const epoch = u32.min(1)
+
 const encoder = new Encoder({ sortKeys: true, ignoreUndefined: true })
 
 export function pack(value: unknown): Uint8Array {

@@ -28,19 +28,14 @@ export interface Frame extends FrameHeader {
   body: Uint8Array
 }
 
-export function writeFrameHeader(
-  frame: Uint8Array,
-  { epoch, tick, sequence, uplinkLoss, arrivalMarginMs }: FrameHeader,
-): void {
+const clampMargin = (ms: number): number => Math.max(-0x7fff, Math.min(0x7fff, Math.floor(ms)))
+
+export function writeFrameHeader(frame: Uint8Array, header: FrameHeader): void {
+  const { epoch, tick, sequence, uplinkLoss, arrivalMarginMs } = header
   const view = viewOf(frame)
   view.setUint8(0, PROTOCOL_VERSION)
   view.setUint8(1, sequence + (uplinkLoss ? SEQUENCE_MODULUS : 0))
-  view.setInt16(
-    2,
-    arrivalMarginMs === undefined
-      ? NO_FEEDBACK
-      : Math.max(-0x7fff, Math.min(0x7fff, Math.floor(arrivalMarginMs))),
-  )
+  view.setInt16(2, arrivalMarginMs === undefined ? NO_FEEDBACK : clampMargin(arrivalMarginMs))
   view.setUint32(4, epoch)
   view.setUint32(8, tick)
 }

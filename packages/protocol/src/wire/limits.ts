@@ -50,7 +50,7 @@ export const LIMITS = {
   staleMs: 150,
 } as const
 
-export interface LimitSpec {
+interface LimitSpec {
   /** What is counted, as it reads after the number in a sentence. */
   of: string
   usual: number
@@ -58,12 +58,9 @@ export interface LimitSpec {
   most: number
 }
 
-const limit = (of: string, usual: number, least = 1, most = 2 ** 40): LimitSpec => ({
-  of,
-  usual,
-  least,
-  most,
-})
+function limit(of: string, usual: number, least = 1, most = 2 ** 40): LimitSpec {
+  return { of, usual, least, most }
+}
 
 /** Limits that an operator can set. A rate allows a burst of `BURST_SECONDS` worth. */
 export const SERVER_LIMITS = {

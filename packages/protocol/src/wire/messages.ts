@@ -1,8 +1,7 @@
 // Messages about the connection itself: the WebSocket, the data channels, and the server that ends them.
 import { z } from 'zod'
-import { bytes, u32 } from './encoding.ts'
+import { bytes, message, u32 } from './encoding.ts'
 import { AnnouncedLimits, LIMITS } from './limits.ts'
-import { message } from './message-schema.ts'
 import { DtlsFingerprint, IceProtocol, MediaAnswer, Relay } from './webrtc.ts'
 
 /** The WebSocket's address, relative to the mixer's. */

@@ -131,7 +131,7 @@ export class Meeting implements MeetingContext {
       roomSlots: this.pipeline.roomSlots,
       people: this.here.people,
       audience: this.pipeline.mixer.audience.size,
-      trades: this.elsewhere.people > 0,
+      exchangesSums: this.elsewhere.people > 0,
     }
     for (const feature of this.features) Object.assign(shape, feature.shape)
     return shape

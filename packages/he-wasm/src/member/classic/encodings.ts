@@ -5,7 +5,7 @@ import { CKKS_MAX_ERROR, FULL_SCALE } from '../../params/classic/noise.ts'
 import { SAMPLE_SCALE } from '../../params/classic/parameters.ts'
 import { approximateCheckWords, type CheckWords, exactCheckWords } from '../check-words.ts'
 
-export interface Encoding {
+interface Encoding {
   /** The step between two values of a hint's digit. */
   readonly hintUnit: number
   checkWords(seed: Uint8Array, used: number): CheckWords
@@ -50,12 +50,10 @@ function ckksEncoding({ seal, context, ring }: ClassicContext): Encoding {
     hintUnit: 128,
     // The worst slot's error is several times the rms.
     checkWords: (seed, used) => approximateCheckWords(seed, used, 32 * CKKS_MAX_ERROR),
-    write: (values, plain) =>
-      encoder.encode(
-        values.map((value) => value / FULL_SCALE),
-        SAMPLE_SCALE,
-        plain,
-      ),
+    write(values, plain) {
+      const scaled = values.map((value) => value / FULL_SCALE)
+      encoder.encode(scaled, SAMPLE_SCALE, plain)
+    },
     writeMask: (bit, plain) =>
       encoder.encode(new Float64Array(ring.slots).fill(bit), ring.scales.mask, plain),
     read: (plain, count) =>

@@ -1,6 +1,6 @@
 // The client's side of PIR, which holds a secret key. Nothing on the server may import this.
 import { MAILBOX_BYTES, type RetrievalMethod } from '@sotto/protocol'
-import { sharedSeal } from '../rlwe/shared-seal.ts'
+import { sharedSeal } from '../../params/rlwe/seal.ts'
 import { fastPirClients } from './fast-pir.ts'
 import { packedPirClients } from './packed.ts'
 import type { PirClientFactory } from './pir-client.ts'

@@ -1,5 +1,6 @@
 // The side of a poll that handles secret keys. Nothing on the server may import this. SEAL generates each key
 // share, encrypts each ballot and decrypts with each share. Only the sharing and the flooding are done here.
+import { equalBytes } from '@noble/curves/utils.js'
 import { sha256 } from '@noble/hashes/sha2.js'
 import { shake256 } from '@noble/hashes/sha3.js'
 import { concatBytes, randomBytes } from '@noble/hashes/utils.js'
@@ -16,10 +17,9 @@ import {
 } from '../../params/polls/residues.ts'
 import { Polynomial } from '../../params/rlwe/polynomial.ts'
 import { RnsContext } from '../../params/rlwe/rns-context.ts'
-import { type Seal, withTemporaries } from '../../params/rlwe/seal.ts'
+import { type Seal, sharedSeal, withTemporaries } from '../../params/rlwe/seal.ts'
 import { packKey, unpackKey } from '../rlwe/key-format.ts'
 import { secretKeyFactoryOf } from '../rlwe/secret-key-factory.ts'
-import { sharedSeal } from '../rlwe/shared-seal.ts'
 
 /** The collective public key (b, a), whose secret key is the sum of all the key shares. */
 export interface JointKey {
@@ -70,8 +70,7 @@ export class ThresholdCkks {
   prepare({ seed, publicKey }: JointKey): Encryptor {
     const name = concatBytes(seed, publicKey)
     const last = this.#prepared
-    if (last?.name.length === name.length && last.name.every((byte, i) => byte === name[i]))
-      return last.encryptor
+    if (last && equalBytes(last.name, name)) return last.encryptor
     const { seal, context } = this.#ring
     const encryptor = withTemporaries((temporary) => {
       const key = temporary(new seal.PublicKey())
@@ -104,11 +103,8 @@ export class ThresholdCkks {
    * the total, so all holders of a share return the same bytes. Independent noise could be averaged away, and
    * would hide a holder who lies.
    */
-  decryptionShares(
-    shares: readonly Uint8Array[],
-    total: Uint8Array,
-    { slots, floodBits }: Scaling,
-  ): Uint8Array[] {
+  decryptionShares(shares: readonly Uint8Array[], total: Uint8Array, scaling: Scaling): Uint8Array[] {
+    const { slots, floodBits } = scaling
     const ring = this.#ring
     const c1 = ballotLayout(slots).read(total)!.slice(PRIMES.length)
     const keys = shares.map((share) => unpackKey(share.subarray(0, PACKED_KEY_BYTES), N)!)

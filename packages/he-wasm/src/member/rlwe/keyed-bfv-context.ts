@@ -1,10 +1,5 @@
 import type { Ciphertext, Decryptor, Encryptor, Plaintext, SecretKey } from 'node-seal/allows'
-import {
-  type CompactParameters,
-  DOWN_C0_BITS,
-  DOWN_C1_BITS,
-  PLAIN_MODULUS,
-} from '../../params/compact/parameters.ts'
+import { DOWN_C0_BITS, DOWN_C1_BITS, PLAIN_MODULUS } from '../../params/compact/parameters.ts'
 import { BfvContext } from '../../params/rlwe/bfv-context.ts'
 import { type Ring, SEED_BYTES } from '../../params/rlwe/parameters.ts'
 import type { Polynomial } from '../../params/rlwe/polynomial.ts'
@@ -48,13 +43,11 @@ export class KeyedBfvContext extends BfvContext {
   }
 
   /** The body must have a downlink's length, but may hold any bytes. */
-  decryptDownlink(
-    { n, q, used, downC0Bytes }: Pick<CompactParameters, 'n' | 'q' | 'used' | 'downC0Bytes'>,
-    body: Uint8Array,
-  ): Float64Array {
-    return this.#decrypt(used, (c0, c1) => {
-      c0.decompress(q, used, DOWN_C0_BITS, body)
-      c1.decompress(q, n, DOWN_C1_BITS, body.subarray(downC0Bytes))
+  decryptDownlink(shape: { used: number; downC0Bytes: number }, body: Uint8Array): Float64Array {
+    const { n, q } = this.ring
+    return this.#decrypt(shape.used, (c0, c1) => {
+      c0.decompress(q, shape.used, DOWN_C0_BITS, body)
+      c1.decompress(q, n, DOWN_C1_BITS, body.subarray(shape.downC0Bytes))
     })
   }
 

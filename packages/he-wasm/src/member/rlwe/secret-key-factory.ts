@@ -56,12 +56,10 @@ export class SecretKeyFactory {
   /** Takes half as long for each key as `open`. */
   openAll(keys: readonly Int8Array[]): SecretKey[] {
     const { seal, context } = this.#context
-    const byRing = [this.#context, ...(this.special ? [this.special] : [])].map((ring) =>
-      ring.transformNtt(
-        keys.map((key) => residuesOf(ring.ring, key)),
-        'to',
-      ),
-    )
+    const byRing = [this.#context, ...(this.special ? [this.special] : [])].map((part) => {
+      const residues = keys.map((key) => residuesOf(part.ring, key))
+      return part.transformNtt(residues, 'to')
+    })
     return keys.map((_, i) => {
       const key = new seal.SecretKey()
       key.loadFromArray(context, concatBytes(this.#header, ...byRing.map((residues) => residues[i]!)))

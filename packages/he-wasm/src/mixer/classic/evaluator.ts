@@ -1,6 +1,7 @@
 import type { Ciphertext, RelinKeys } from 'node-seal/allows'
 import type { ClassicContext } from '../../params/classic/context.ts'
 import { MIN_PRIMES_TO_MULTIPLY, SAMPLE_SCALE } from '../../params/classic/parameters.ts'
+import { RELIN_INDEXES } from '../../params/rlwe/rns-context.ts'
 import { deleteAll } from '../../params/rlwe/seal.ts'
 import type { Evaluator, Mask, SeatMasks } from '../evaluator.ts'
 import { ClassicArithmetic } from './arithmetic.ts'
@@ -32,14 +33,12 @@ export class ClassicEvaluator implements Evaluator {
 
   loadMask(bytes: Uint8Array): Mask {
     const { primes, scales } = this.#context.ring
-    return new ClassicMask(
-      this.#context.load(bytes, { primes: primes.length, scale: scales.mask }),
-      this.#arithmetic,
-    )
+    const fresh = this.#context.load(bytes, { primes: primes.length, scale: scales.mask })
+    return new ClassicMask(fresh, this.#arithmetic)
   }
 
   loadRelinKeys(bytes: Uint8Array): LoadedRelinKeys {
-    const relinKeys = this.#context.loadRelinKeys(bytes)
+    const relinKeys = this.#context.loadKeySet(new this.#context.seal.RelinKeys(), bytes, RELIN_INDEXES)
     return { relinKeys, bytes: bytes.length, free: () => relinKeys.delete() }
   }
 

@@ -84,11 +84,8 @@ export class KernelEvaluator implements Evaluator {
     }
     call.decompose(masks.all ? this.#scratch : own, this.#parameters.digitBits, this.#digits)
     masks.in.forEach((mask, r) => {
-      call.accumulate(
-        (this.#roomProducts[r] ??= this.#kernel.allocate(this.#unit)),
-        this.#digits,
-        pointerTo(mask),
-      )
+      const product = (this.#roomProducts[r] ??= this.#kernel.allocate(this.#unit))
+      call.accumulate(product, this.#digits, pointerTo(mask))
     })
     this.#roomsFilled = masks.in.length
   }

@@ -1,5 +1,5 @@
 import { MAILBOX_BYTES, type QueryPart } from '@sotto/protocol'
-import type { BatchEncoder, Ciphertext, GaloisKeys, Plaintext } from 'node-seal/allows'
+import type { Ciphertext, GaloisKeys, Plaintext } from 'node-seal/allows'
 import {
   CELL_BITS,
   COLUMN_PAIRS,
@@ -7,6 +7,7 @@ import {
   FAST_PIR,
   FAST_PIR_RING,
   fromPieces,
+  GALOIS_INDEXES,
   ROTATIONS,
   ROWS,
 } from '../../params/lines/fast-pir.ts'
@@ -24,90 +25,82 @@ interface Client {
 }
 
 /** Answers FastPIR queries with SEAL. */
-export class FastPirResponder implements PirResponder {
-  readonly #context: RnsContext
-  readonly #encoder: BatchEncoder
-  readonly #clients = new Map<number, Client>()
-  readonly #sums: Ciphertext[]
-  readonly #product: Ciphertext
+export function fastPirResponder(seal: Seal): PirResponder {
+  const context = new RnsContext(seal, FAST_PIR_RING)
+  const { evaluator } = context
+  const encoder = new seal.BatchEncoder(context.context)
+  const clients = new Map<number, Client>()
+  const sums = Array.from({ length: COLUMN_PAIRS }, () => new seal.Ciphertext())
+  const product = new seal.Ciphertext()
   /** The database: for each block of rows, a plaintext in NTT form for each pair of columns. */
-  #blocks: Plaintext[][] = []
+  let blocks: Plaintext[][] = []
 
-  constructor(seal: Seal) {
-    this.#context = new RnsContext(seal, FAST_PIR_RING)
-    this.#encoder = new seal.BatchEncoder(this.#context.context)
-    this.#sums = Array.from({ length: COLUMN_PAIRS }, () => new seal.Ciphertext())
-    this.#product = new seal.Ciphertext()
-  }
-
-  addPiece(id: number, part: QueryPart, index: number, piece: Uint8Array): void {
-    const context = this.#context
-    const client = this.#clients.get(id) ?? { inForce: [], staged: [], pieces: { keys: [], query: [] } }
-    this.#clients.set(id, client)
-    if (index === 0) client.pieces[part] = []
-    if (index === 0 && part === 'query') deleteAll(client.staged.splice(0))
-    const pieces = client.pieces[part]
-    if (pieces.push(piece) < (part === 'keys' ? FAST_PIR.keyPieces : 2)) return
-    const coefficients = fromPieces(pieces.splice(0))
-    if (part === 'keys') {
-      client.keys = context.loadGaloisKeys(coefficients, ROTATIONS)
-    } else {
-      client.staged.push(context.load(coefficients, { primes: 1, scale: 1 }))
-      context.evaluator.cipherTransformToNttInplace(client.staged.at(-1)!)
-    }
-  }
-
-  commit(id: number): void {
-    const client = this.#clients.get(id)!
-    deleteAll(client.inForce)
-    client.inForce = client.staged.splice(0)
-  }
-
-  setDatabase(mailboxes: Uint8Array): void {
-    const context = this.#context
-    const blockBytes = ROWS * MAILBOX_BYTES
-    deleteAll(this.#blocks.flat())
-    this.#blocks = Array.from({ length: Math.ceil(mailboxes.length / blockBytes) }, (_, block) =>
-      columnsOf(mailboxes.subarray(block * blockBytes, (block + 1) * blockBytes)).map((slots) => {
-        const plain = new context.seal.Plaintext()
-        this.#encoder.encode(slots, plain)
-        context.evaluator.plainTransformToNttInplace(plain, context.parmsId(1))
-        return plain
-      }),
-    )
-  }
-
-  answer(id: number, out: Uint8Array): void {
-    const { evaluator } = this.#context
-    const { keys, inForce } = this.#clients.get(id)!
-    const sums = this.#sums
-    sums.forEach((sum, columns) => {
-      inForce.slice(0, this.#blocks.length).forEach((query, block) => {
-        evaluator.multiplyPlain(query, this.#blocks[block]![columns]!, block === 0 ? sum : this.#product)
-        if (block > 0) evaluator.addInplace(sum, this.#product)
-      })
-      evaluator.cipherTransformFromNttInplace(sum)
-    })
-    // In a tree, each rotation is by a power of two, and so takes one key switch (section 4.3).
-    for (const step of ROTATIONS) {
-      for (let left = 0; left + step < COLUMN_PAIRS; left += 2 * step) {
-        evaluator.rotateRowsInplace(sums[left + step]!, step, keys!)
-        evaluator.addInplace(sums[left]!, sums[left + step]!)
+  return {
+    addPiece(id: number, part: QueryPart, index: number, piece: Uint8Array): void {
+      const client = clients.get(id) ?? { inForce: [], staged: [], pieces: { keys: [], query: [] } }
+      clients.set(id, client)
+      if (index === 0) client.pieces[part] = []
+      if (index === 0 && part === 'query') deleteAll(client.staged.splice(0))
+      const pieces = client.pieces[part]
+      if (pieces.push(piece) < (part === 'keys' ? FAST_PIR.keyPieces : 2)) return
+      const coefficients = fromPieces(pieces.splice(0))
+      if (part === 'keys') {
+        client.keys = context.loadKeySet(new seal.GaloisKeys(), coefficients, GALOIS_INDEXES)
+      } else {
+        client.staged.push(context.load(coefficients, { primes: 1, scale: 1 }))
+        evaluator.cipherTransformToNttInplace(client.staged.at(-1)!)
       }
-    }
-    compressAnswer(this.#context.coefficientsOf(sums[0]!), out)
-  }
+    },
 
-  remove(id: number): void {
-    const client = this.#clients.get(id)
-    if (client) deleteAll([...client.inForce, ...client.staged])
-    client?.keys?.delete()
-    this.#clients.delete(id)
-  }
+    commit(id: number): void {
+      const client = clients.get(id)!
+      deleteAll(client.inForce)
+      client.inForce = client.staged.splice(0)
+    },
 
-  close(): void {
-    for (const id of this.#clients.keys()) this.remove(id)
-    deleteAll([...this.#blocks.flat(), ...this.#sums, this.#product, this.#encoder])
+    setDatabase(mailboxes: Uint8Array): void {
+      const blockBytes = ROWS * MAILBOX_BYTES
+      deleteAll(blocks.flat())
+      blocks = Array.from({ length: Math.ceil(mailboxes.length / blockBytes) }, (_, block) =>
+        columnsOf(mailboxes.subarray(block * blockBytes, (block + 1) * blockBytes)).map((slots) => {
+          const plain = new seal.Plaintext()
+          encoder.encode(slots, plain)
+          evaluator.plainTransformToNttInplace(plain, context.parmsId(1))
+          return plain
+        }),
+      )
+    },
+
+    answer(id: number, out: Uint8Array): void {
+      const { keys, inForce } = clients.get(id)!
+      sums.forEach((sum, columns) => {
+        inForce.slice(0, blocks.length).forEach((query, block) => {
+          evaluator.multiplyPlain(query, blocks[block]![columns]!, block === 0 ? sum : product)
+          if (block > 0) evaluator.addInplace(sum, product)
+        })
+        evaluator.cipherTransformFromNttInplace(sum)
+      })
+      // In a tree, each rotation is by a power of two, and so takes one key switch (section 4.3).
+      for (const step of ROTATIONS) {
+        for (let left = 0; left + step < COLUMN_PAIRS; left += 2 * step) {
+          evaluator.rotateRowsInplace(sums[left + step]!, step, keys!)
+          evaluator.addInplace(sums[left]!, sums[left + step]!)
+        }
+      }
+      compressAnswer(context.coefficientsOf(sums[0]!), out)
+    },
+
+    remove(id: number): void {
+      const client = clients.get(id)
+      if (client) deleteAll([...client.inForce, ...client.staged])
+      client?.keys?.delete()
+      clients.delete(id)
+    },
+
+    close(): void {
+      for (const id of clients.keys()) this.remove(id)
+      deleteAll([...blocks.flat(), ...sums, product, encoder])
+    },
   }
 }
 

@@ -28,10 +28,9 @@ export const NO_MASKS = 'ElGamal can add but not multiply, so it has no masks fo
 const MICROS_PER_POINT = 4
 
 export function elGamalSuite(curve: Curve, framing: Framing): Suite {
-  const { frameSamples, overlapSamples, points, bytes } = layoutOf(curve, framing)
+  const { points, bytes } = layoutOf(curve, framing)
   return {
-    frameSamples,
-    overlapSamples,
+    ...frameShapeOf(framing),
     maxSum: MAX_SUM,
     upBytes: bytes,
     downBytes: bytes,

@@ -8,7 +8,7 @@ import {
   compactParametersOf,
   PLAIN_MODULUS,
 } from '../../params/compact/parameters.ts'
-import { loadSeal } from '../../params/rlwe/seal.ts'
+import type { Seal } from '../../params/rlwe/seal.ts'
 import type { Circuit } from '../../params/suite.ts'
 
 /** Decrypting with this much larger plain modulus reveals the error that the real one rounds away. */
@@ -21,15 +21,9 @@ export class NoiseMeter {
   #squares = 0
   #count = 0
 
-  static async open(settings: Settings, { audioKey }: EpochSecret): Promise<NoiseMeter> {
-    const parameters = compactParametersOf(settings)
-    const key = unpackKey(audioKey, parameters.n)
-    return new NoiseMeter(parameters, new KeyedBfvContext(await loadSeal(), parameters, FINE_MODULUS, key))
-  }
-
-  private constructor(parameters: CompactParameters, context: KeyedBfvContext) {
-    this.#parameters = parameters
-    this.#context = context
+  constructor(seal: Seal, settings: Settings, { audioKey }: EpochSecret) {
+    const parameters = (this.#parameters = compactParametersOf(settings))
+    this.#context = new KeyedBfvContext(seal, parameters, FINE_MODULUS, unpackKey(audioKey, parameters.n))
   }
 
   /** In squared sample units. */
@@ -43,10 +37,9 @@ export class NoiseMeter {
 
   /** The body must decrypt correctly: the error is taken to be the distance to the nearest integer. */
   measure(body: Uint8Array): void {
-    const { used } = this.#parameters
     const fine = this.#context.decryptDownlink(this.#parameters, body)
     for (const value of fine.map((x) => (x * PLAIN_MODULUS) / FINE_MODULUS))
       this.#squares += (value - Math.round(value)) ** 2
-    this.#count += used
+    this.#count += fine.length
   }
 }

@@ -1,9 +1,7 @@
 import type { Settings } from '@sotto/protocol'
-import type { Ciphertext, Evaluator as SealEvaluator, Plaintext } from 'node-seal/allows'
+import type { Ciphertext, Plaintext } from 'node-seal/allows'
 import type { Evaluator, Mask, SeatMasks } from '../../mixer/evaluator.ts'
-import { rgswRowsOf } from '../../params/compact/mask-format.ts'
 import {
-  type CompactParameters,
   compactParametersOf,
   DOWN_C0_BITS,
   DOWN_C1_BITS,
@@ -11,6 +9,7 @@ import {
   PLAIN_MODULUS,
   UP_BITS,
 } from '../../params/compact/parameters.ts'
+import { rgswRowsOf } from '../../params/compact/suite.ts'
 import { BfvContext } from '../../params/rlwe/bfv-context.ts'
 import { SEED_BYTES } from '../../params/rlwe/parameters.ts'
 import { type Deletable, deleteAll, loadSeal, type Seal } from '../../params/rlwe/seal.ts'
@@ -22,129 +21,119 @@ interface ReferenceMask extends Mask {
 }
 
 /** The compact suite's circuit in plain node-seal calls. Tests and benchmarks compare the kernel with it. */
-export class ReferenceEvaluator implements Evaluator {
-  readonly #parameters: CompactParameters
-  readonly #bfv: BfvContext
-  readonly #loader: SeededCiphertextLoader
-  readonly #evaluator: SealEvaluator
-  readonly #zero: Ciphertext
+function referenceEvaluator(seal: Seal, settings: Settings): Evaluator {
+  const parameters = compactParametersOf(settings)
+  const { n, q, qBits, digitBits, used, downC0Bytes } = parameters
+  const bfv = new BfvContext(seal, parameters, PLAIN_MODULUS)
+  const loader = new SeededCiphertextLoader(bfv)
+  const evaluator = bfv.own(new seal.Evaluator(bfv.context))
+  const zero = bfv.own(new seal.Ciphertext(bfv.context))
+  zero.resize(2)
   /** What is freed when the tick ends. */
-  readonly #temporaries: Deletable[] = []
-  readonly #own = new Map<number, Ciphertext>()
-  #common: Ciphertext
-  #rooms: Ciphertext[] = []
-  #roomDigits: Plaintext[][] = []
+  const temporaries: Deletable[] = []
+  const added = new Map<number, Ciphertext>()
+  let common = temporary(zero.copy())
+  let rooms: Ciphertext[] = []
+  let roomDigits: Plaintext[][] = []
 
-  constructor(seal: Seal, parameters: CompactParameters) {
-    this.#parameters = parameters
-    this.#bfv = new BfvContext(seal, parameters, PLAIN_MODULUS)
-    this.#loader = new SeededCiphertextLoader(this.#bfv)
-    this.#evaluator = this.#bfv.own(new seal.Evaluator(this.#bfv.context))
-    this.#zero = this.#bfv.own(new seal.Ciphertext(this.#bfv.context))
-    this.#zero.resize(2)
-    this.#common = this.#temporary(this.#zero.copy())
-  }
-
-  loadMask(bytes: Uint8Array): ReferenceMask {
-    const { n, qBits } = this.#parameters
-    const rows = rgswRowsOf(this.#parameters, bytes).map(({ seed, c0 }) =>
-      this.#loader.load(seed, (to) => to.unpack(qBits, c0)),
-    )
-    for (const row of rows) this.#evaluator.cipherTransformToNttInplace(row)
-    return { rows, bytes: MASK_ROWS * 16 * n, free: () => deleteAll(rows) }
-  }
-
-  add(seat: number, body: Uint8Array, masks: SeatMasks = {}): void {
-    const { q, used } = this.#parameters
-    const packed = body.subarray(SEED_BYTES)
-    const frame = this.#temporary(
-      this.#loader.load(body.subarray(0, SEED_BYTES), (c0) => c0.decompress(q, used, UP_BITS, packed)),
-    )
-    const own = masks.live ? this.#externalProduct(masks.live, frame) : frame
-    this.#own.set(seat, own)
-    if (!masks.in) return this.#evaluator.addInplace(this.#common, own)
-
-    const toRoom = this.#temporary(own.copy())
-    if (masks.all) {
-      const toAll = this.#externalProduct(masks.all, own)
-      this.#evaluator.addInplace(this.#common, toAll)
-      this.#evaluator.subInplace(toRoom, toAll)
-    }
-    const digits = this.#decompose(toRoom)
-    masks.in.forEach((mask, r) => (this.#rooms[r] = this.#accumulate(this.#rooms[r], digits, mask)))
-  }
-
-  render(seat: number, out: Uint8Array, masks: SeatMasks = {}): void {
-    const { n, q, used, downC0Bytes } = this.#parameters
-    const heard = this.#temporary(this.#common.copy())
-    let fromRoom: Ciphertext | undefined
-    this.#rooms.forEach((room, r) => {
-      this.#roomDigits[r] ??= this.#decompose(this.#fromNtt(room))
-      fromRoom = this.#accumulate(fromRoom, this.#roomDigits[r], masks.in![r]!)
-    })
-    if (fromRoom) this.#evaluator.addInplace(heard, this.#fromNtt(fromRoom))
-    this.#evaluator.subInplace(heard, this.#own.get(seat) ?? this.#zero)
-
-    const [c0, c1] = this.#bfv.readCipher(heard)
-    out.fill(0)
-    c0.compress(q, used, DOWN_C0_BITS, out)
-    c1.compress(q, n, DOWN_C1_BITS, out.subarray(downC0Bytes))
-  }
-
-  clear(): void {
-    deleteAll(this.#temporaries.splice(0))
-    this.#own.clear()
-    this.#rooms = []
-    this.#roomDigits = []
-    this.#common = this.#temporary(this.#zero.copy())
-  }
-
-  close(): void {
-    deleteAll(this.#temporaries.splice(0))
-    this.#bfv.close()
-  }
-
-  #externalProduct(mask: Mask, cipher: Ciphertext): Ciphertext {
-    return this.#fromNtt(this.#accumulate(undefined, this.#decompose(cipher), mask))
+  function externalProduct(mask: Mask, cipher: Ciphertext): Ciphertext {
+    return fromNtt(accumulate(undefined, decompose(cipher), mask))
   }
 
   /** The high and the low digit of c0, and then of c1, in NTT form. */
-  #decompose(cipher: Ciphertext): Plaintext[] {
-    const { n, q, digitBits } = this.#parameters
+  function decompose(cipher: Ciphertext): Plaintext[] {
     const bits = BigInt(digitBits)
-    const parmsId = this.#temporary(this.#bfv.context.firstParmsId())
-    return this.#bfv.readCipher(cipher).flatMap((polynomial) => {
+    const parmsId = temporary(bfv.context.firstParmsId())
+    return bfv.readCipher(cipher).flatMap((polynomial) => {
       const top = Array.from({ length: n }, (_, i) => ((polynomial.exact(i) << (2n * bits)) + q / 2n) / q)
       const low = top.map((value) => BigInt.asIntN(digitBits, value))
       const high = top.map((value, i) => BigInt.asIntN(digitBits, (value - low[i]!) >> bits))
       return [high, low].map((digit) => {
-        const plain = this.#temporary(new this.#bfv.seal.Plaintext())
-        this.#bfv.writePlain(plain, digit.map(Number))
-        this.#evaluator.plainTransformToNttInplace(plain, parmsId)
+        const plain = temporary(new seal.Plaintext())
+        bfv.writePlain(plain, digit.map(Number))
+        evaluator.plainTransformToNttInplace(plain, parmsId)
         return plain
       })
     })
   }
 
-  #accumulate(sum: Ciphertext | undefined, digits: Plaintext[], mask: Mask): Ciphertext {
+  function accumulate(sum: Ciphertext | undefined, digits: Plaintext[], mask: Mask): Ciphertext {
     const terms = (mask as ReferenceMask).rows.map((row, i) => {
-      const term = this.#temporary(new this.#bfv.seal.Ciphertext())
-      this.#evaluator.multiplyPlain(row, digits[i]!, term)
+      const term = temporary(new seal.Ciphertext())
+      evaluator.multiplyPlain(row, digits[i]!, term)
       return term
     })
     const total = sum ?? terms.pop()!
-    for (const term of terms) this.#evaluator.addInplace(total, term)
+    for (const term of terms) evaluator.addInplace(total, term)
     return total
   }
 
-  #fromNtt(cipher: Ciphertext): Ciphertext {
-    this.#evaluator.cipherTransformFromNttInplace(cipher)
+  function fromNtt(cipher: Ciphertext): Ciphertext {
+    evaluator.cipherTransformFromNttInplace(cipher)
     return cipher
   }
 
-  #temporary<T extends Deletable>(object: T): T {
-    this.#temporaries.push(object)
+  function temporary<T extends Deletable>(object: T): T {
+    temporaries.push(object)
     return object
+  }
+
+  return {
+    loadMask(bytes: Uint8Array): ReferenceMask {
+      const rows = rgswRowsOf(parameters, bytes).map(({ seed, c0 }) =>
+        loader.load(seed, (to) => to.unpack(qBits, c0)),
+      )
+      for (const row of rows) evaluator.cipherTransformToNttInplace(row)
+      return { rows, bytes: MASK_ROWS * 16 * n, free: () => deleteAll(rows) }
+    },
+
+    add(seat: number, body: Uint8Array, masks: SeatMasks = {}): void {
+      const packed = body.subarray(SEED_BYTES)
+      const frame = temporary(
+        loader.load(body.subarray(0, SEED_BYTES), (c0) => c0.decompress(q, used, UP_BITS, packed)),
+      )
+      const own = masks.live ? externalProduct(masks.live, frame) : frame
+      added.set(seat, own)
+      if (!masks.in) return evaluator.addInplace(common, own)
+
+      const toRoom = temporary(own.copy())
+      if (masks.all) {
+        const toAll = externalProduct(masks.all, own)
+        evaluator.addInplace(common, toAll)
+        evaluator.subInplace(toRoom, toAll)
+      }
+      const digits = decompose(toRoom)
+      masks.in.forEach((mask, r) => (rooms[r] = accumulate(rooms[r], digits, mask)))
+    },
+
+    render(seat: number, out: Uint8Array, masks: SeatMasks = {}): void {
+      const heard = temporary(common.copy())
+      let fromRoom: Ciphertext | undefined
+      rooms.forEach((room, r) => {
+        roomDigits[r] ??= decompose(fromNtt(room))
+        fromRoom = accumulate(fromRoom, roomDigits[r], masks.in![r]!)
+      })
+      if (fromRoom) evaluator.addInplace(heard, fromNtt(fromRoom))
+      evaluator.subInplace(heard, added.get(seat) ?? zero)
+
+      const [c0, c1] = bfv.readCipher(heard)
+      out.fill(0)
+      c0.compress(q, used, DOWN_C0_BITS, out)
+      c1.compress(q, n, DOWN_C1_BITS, out.subarray(downC0Bytes))
+    },
+
+    clear(): void {
+      deleteAll(temporaries.splice(0))
+      added.clear()
+      rooms = []
+      roomDigits = []
+      common = temporary(zero.copy())
+    },
+
+    close(): void {
+      deleteAll(temporaries.splice(0))
+      bfv.close()
+    },
   }
 }
 
@@ -154,5 +143,5 @@ export async function loadReferenceEvaluators(
 ): Promise<(settings: Settings) => Evaluator> {
   const seal = await loadSeal()
   inspect?.(seal)
-  return (settings) => new ReferenceEvaluator(seal, compactParametersOf(settings))
+  return (settings) => referenceEvaluator(seal, settings)
 }

@@ -35,13 +35,12 @@ export interface CompactParameters extends Ring, FrameShape {
 
 export function compactParametersOf(settings: Settings): CompactParameters {
   const ring = RINGS[settings.level]
-  const { frameSamples, overlapSamples } = frameShapeOf(settings)
-  const used = frameSamples + overlapSamples + HINT_WORDS + CHECK_WORDS
+  const shape = frameShapeOf(settings)
+  const used = shape.frameSamples + shape.overlapSamples + HINT_WORDS + CHECK_WORDS
   const downC0Bytes = (used * DOWN_C0_BITS) / 8
   return {
     ...ring,
-    frameSamples,
-    overlapSamples,
+    ...shape,
     used,
     upBytes: SEED_BYTES + Math.ceil((used * UP_BITS) / 8),
     downC0Bytes,

@@ -27,6 +27,8 @@ export const ROWS = N / 2
 export const COLUMN_PAIRS = Math.ceil((8 * MAILBOX_BYTES) / CELL_BITS / 2)
 /** The only rotations that the server needs to pack the columns into one answer. */
 export const ROTATIONS = Array.from({ length: Math.ceil(Math.log2(COLUMN_PAIRS)) }, (_, i) => 2 ** i)
+/** A rotation has the Galois element g = 3^step mod 2n. SEAL keeps its key at index (g − 1) / 2. */
+export const GALOIS_INDEXES = ROTATIONS.map((step) => Number(3n ** BigInt(step) % BigInt(2 * N)) >> 1)
 /** A rotation key is two polynomials, with a residue for both primes. */
 const PIECES_PER_KEY = 4
 

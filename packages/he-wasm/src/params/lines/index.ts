@@ -6,8 +6,10 @@ import {
   MAX_STRIPED_BYTES,
   RetrievalMethod,
   roundMsOf,
+  type Settings,
   subroundMsOf,
 } from '@sotto/protocol'
+import { type CpuDemand, NO_DEMAND, transportDemand } from '../cpu-demand.ts'
 import { FAST_PIR } from './fast-pir.ts'
 import { PACKED_SELECTION } from './packed.ts'
 import type { PirScheme } from './pir-scheme.ts'
@@ -69,4 +71,22 @@ export function methodFor(mailboxes: number, wanted?: RetrievalMethod): Retrieva
   return RetrievalMethod.options
     .filter((method) => canServe(method, mailboxes))
     .reduce((best, method) => (price(method) < price(best) ? method : best), 'fastpir')
+}
+
+export interface LinesShape {
+  /** Present while lines are on: the people on other nodes, who have mailboxes too, and the host's choice. */
+  lines?: { elsewhere: number; method?: RetrievalMethod }
+}
+
+export function linesDemand(shape: LinesShape & { settings: Settings; people: number }): CpuDemand {
+  const { settings, people, lines } = shape
+  if (!lines && !settings.switchboard) return NO_DEMAND
+  const mailboxes = Math.max(1, people + (lines?.elsewhere ?? 0))
+  const method = methodFor(mailboxes, lines?.method)
+  const [scheme, subroundMs] = [PIR_SCHEMES[method], subroundMsOf(method)]
+  const databaseCores = scheme.workMicros(mailboxes).database / (1000 * subroundMs)
+  return {
+    mixing: people * pirCostOf(method, mailboxes).cores + databaseCores,
+    ...transportDemand(people, scheme.answerBytes(mailboxes), subroundMs),
+  }
 }

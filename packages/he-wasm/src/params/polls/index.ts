@@ -1,16 +1,11 @@
 // The side of threshold CKKS that needs no key: formats, sums, and combining decryption shares.
+import { invert } from '@noble/curves/abstract/modular.js'
 import { N, PRIMES, type Scaling } from './parameters.ts'
 import { ballotLayout, decryptionShareLayout } from './residues.ts'
 
 export { type Scaling, scalingFor, totalNoiseOf } from './parameters.ts'
-export {
-  ballotLayout,
-  type ResidueLayout,
-  decryptionShareLayout,
-  PUBLIC_KEY_LAYOUT,
-  type ResidueVectors,
-} from './residues.ts'
-export { type ShareAssignment, assignShares } from './sharing.ts'
+export * from './residues.ts'
+export * from './sharing.ts'
 
 /** A key share is a ternary key at two bits a coefficient, and then the seed of its noise flooding. */
 export const PACKED_KEY_BYTES = N / 4
@@ -25,7 +20,7 @@ export function isKeyShare(bytes: Uint8Array): boolean {
 }
 
 const [P, Q] = PRIMES
-const P_INVERSE = power(P, Q - 2n, Q)
+const P_INVERSE = invert(P, Q)
 
 /** Takes one decryption share for each key share. Returns undefined if any of the bytes are malformed. */
 export function decryptTotal(
@@ -42,9 +37,4 @@ export function decryptTotal(
     const value = low + P * (((BigInt(modQ[i]!) - (low % Q) + Q) * P_INVERSE) % Q)
     return Number(2n * value > P * Q ? value - P * Q : value) / 2 ** scaleBits
   })
-}
-
-function power(base: bigint, exponent: bigint, modulus: bigint): bigint {
-  if (exponent === 0n) return 1n
-  return (power((base * base) % modulus, exponent >> 1n, modulus) * (exponent & 1n ? base : 1n)) % modulus
 }

@@ -9,7 +9,11 @@ const SAVED = { length: 8, isNtt: 48, scale: 73, cipherHeader: 113 }
 /** A serialised key set is a count of indexes, and then for each a count and that many ciphertexts. */
 const SAVED_KEYS = { indexes: 48, countBytes: 8 }
 
-export interface CiphertextForm {
+type KeySet = RelinKeys | GaloisKeys
+/** A set of relinearisation keys has a single switching key. */
+export const RELIN_INDEXES = [0]
+
+interface CiphertextForm {
   primes: number
   /** BFV ignores it. */
   scale: number
@@ -83,33 +87,8 @@ export class RnsContext<Ring extends RnsParameters = RnsParameters> {
     return done.slice(0, polynomials.length)
   }
 
-  loadRelinKeys(coefficients: Uint8Array): RelinKeys {
-    return this.#loadKeySet(new this.seal.RelinKeys(), coefficients, [0])
-  }
-
-  coefficientsOfRelinKeys(keys: RelinKeys): Uint8Array {
-    return this.#coefficientsOfKeySet(keys, [0])
-  }
-
-  /** Takes one switching key for each rotation to the left in `steps`, in that order. */
-  loadGaloisKeys(coefficients: Uint8Array, steps: readonly number[]): GaloisKeys {
-    return this.#loadKeySet(new this.seal.GaloisKeys(), coefficients, this.#galoisIndexes(steps))
-  }
-
-  coefficientsOfGaloisKeys(keys: GaloisKeys, steps: readonly number[]): Uint8Array {
-    return this.#coefficientsOfKeySet(keys, this.#galoisIndexes(steps))
-  }
-
-  /** A rotation has the Galois element g = 3^step mod 2n. SEAL keeps its key at index (g − 1) / 2. */
-  #galoisIndexes(steps: readonly number[]): number[] {
-    return steps.map((step) => Number(3n ** BigInt(step) % BigInt(2 * this.ring.ringSize)) >> 1)
-  }
-
-  #loadKeySet<Keys extends RelinKeys | GaloisKeys>(
-    keys: Keys,
-    coefficients: Uint8Array,
-    indexes: number[],
-  ): Keys {
+  /** Fills `keys` with one switching key for each of SEAL's `indexes`, in that order. */
+  loadKeySet<Keys extends KeySet>(keys: Keys, coefficients: Uint8Array, indexes: number[]): Keys {
     const pair = this.#template({ primes: this.ring.keyPrimes.length, scale: 1, ntt: true })
     const pairs = this.#pairsInKeys(indexes)
     const saved = new Uint8Array(Math.max(...pairs.map(({ start }) => start)) + pair.length)
@@ -125,7 +104,7 @@ export class RnsContext<Ring extends RnsParameters = RnsParameters> {
     return keys
   }
 
-  #coefficientsOfKeySet(keys: Saveable, indexes: number[]): Uint8Array {
+  coefficientsOfKeySet(keys: KeySet, indexes: number[]): Uint8Array {
     const saved = this.save(keys)
     const coefficients = new Uint8Array(indexes.length * byteLengthOf(switchingKeyLayout(this.ring)))
     for (const { start, onWire, bytes } of this.#pairsInKeys(indexes))

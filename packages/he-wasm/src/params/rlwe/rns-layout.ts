@@ -2,7 +2,7 @@
 import { viewOf } from '@sotto/protocol'
 import type { RnsParameters } from './parameters.ts'
 
-export interface RnsLayout {
+interface RnsLayout {
   readonly ringSize: number
   readonly polynomials: number
   readonly primes: readonly bigint[]

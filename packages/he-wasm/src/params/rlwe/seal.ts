@@ -20,6 +20,11 @@ export function loadSeal(): Promise<Seal> {
   return initialize({ locateFile: undefined })
 }
 
+let shared: Promise<Seal> | undefined
+
+/** One instance for all the features on a thread. */
+export const sharedSeal = (): Promise<Seal> => (shared ??= loadSeal())
+
 export function deleteAll(objects: Iterable<Deletable | undefined>): void {
   for (const object of objects) object?.delete()
 }

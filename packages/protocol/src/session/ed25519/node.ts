@@ -25,10 +25,8 @@ const lastRead = new WeakMap<Uint8Array, { x: string; key: crypto.KeyObject }>()
 
 export function verify(signature: Uint8Array, message: Uint8Array, publicKey: Uint8Array): boolean {
   const x = Buffer.from(publicKey).toString('base64url')
+  const jwk = { kty: 'OKP', crv: 'Ed25519', x }
   if (lastRead.get(publicKey)?.x !== x)
-    lastRead.set(publicKey, {
-      x,
-      key: crypto.createPublicKey({ key: { kty: 'OKP', crv: 'Ed25519', x }, format: 'jwk' }),
-    })
+    lastRead.set(publicKey, { x, key: crypto.createPublicKey({ key: jwk, format: 'jwk' }) })
   return crypto.verify(null, message, lastRead.get(publicKey)!.key, signature)
 }

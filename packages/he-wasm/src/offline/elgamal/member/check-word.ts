@@ -1,7 +1,7 @@
 import { shake256 } from '@noble/hashes/sha3.js'
 import { transcript } from '@sotto/protocol'
 import { type CurveGroup, type MclArena, POINT, type Pointer, SCALAR } from '../curve-group.ts'
-import type { FixedBaseTable } from './fixed-base-table.ts'
+import type { BaseMultiplier } from './fixed-base-table.ts'
 import { bytesForScalar, scalarsFrom } from './scalars.ts'
 
 /**
@@ -10,7 +10,7 @@ import { bytesForScalar, scalarsFrom } from './scalars.ts'
  */
 export class ElGamalCheckWord {
   readonly #group: CurveGroup
-  readonly #base: FixedBaseTable
+  readonly #multiplyBase: BaseMultiplier
   readonly #covered: number
   readonly #form: Pointer
   readonly #term: Pointer
@@ -18,10 +18,10 @@ export class ElGamalCheckWord {
   readonly #expected: Pointer
   readonly #product: Pointer
 
-  constructor(group: CurveGroup, base: FixedBaseTable, arena: MclArena, seed: Uint8Array, covered: number) {
+  constructor(group: CurveGroup, base: BaseMultiplier, arena: MclArena, seed: Uint8Array, covered: number) {
     const dkLen = covered * bytesForScalar(group.curve)
     this.#group = group
-    this.#base = base
+    this.#multiplyBase = base
     this.#covered = covered
     this.#form = scalarsFrom(group, arena, shake256(transcript('elgamal check word', seed), { dkLen }))
     this.#term = arena.allocate(SCALAR)
@@ -45,7 +45,7 @@ export class ElGamalCheckWord {
   /** `points` has m·G for each word m, and then for the check word. `known` has the first words' values. */
   verify(known: Int32Array, points: Pointer): boolean {
     const { call } = this.#group
-    this.#base.multiply(this.#expected, this.compute(known))
+    this.#multiplyBase(this.#expected, this.compute(known))
     for (let i = known.length; i < this.#covered; i++) {
       call._mclBnG1_mul(this.#product, points + i * POINT, this.#form + i * SCALAR)
       call._mclBnG1_add(this.#expected, this.#expected, this.#product)

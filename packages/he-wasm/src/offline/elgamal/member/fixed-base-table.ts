@@ -6,44 +6,37 @@ const WINDOW_BITS = 12
 /** Digits are signed, so a window needs only half of its multiples. */
 const ENTRIES = 2 ** (WINDOW_BITS - 1)
 
+export type BaseMultiplier = (product: Pointer, scalar: Pointer) => void
+
 /**
  * Multiplies the base point G by signed fixed windows, with one addition for each 12 bits and no doubling.
  * Which entries it reads depends on the scalar, so it does not resist cache-timing attacks.
  */
-export class FixedBaseTable {
-  readonly #group: CurveGroup
-  readonly #windows: number
+export function fixedBaseMultiplier(group: CurveGroup): BaseMultiplier {
+  const { call, curve } = group
+  const arena = new MclArena(group)
+  // One bit more, for the last digit's carry.
+  const windows = Math.ceil((orderBits(curve) + 1) / WINDOW_BITS)
   /** Entry i of window w is (i + 1) · 2^(12w) · G. */
-  readonly #table: Pointer
-  readonly #digits: Pointer
+  const table = arena.allocate(windows * ENTRIES * POINT)
+  const digits = arena.allocate(SCALAR + 2)
 
-  constructor(group: CurveGroup) {
-    const { call, curve } = group
-    const arena = new MclArena(group)
-    this.#group = group
-    // One bit more, for the last digit's carry.
-    this.#windows = Math.ceil((orderBits(curve) + 1) / WINDOW_BITS)
-    this.#table = arena.allocate(this.#windows * ENTRIES * POINT)
-    this.#digits = arena.allocate(SCALAR + 2)
-
-    call._mclBnG1_getBasePoint(this.#table)
-    for (let window = 0; window < this.#windows; window++) {
-      const first = this.#table + window * ENTRIES * POINT
-      if (window > 0) call._mclBnG1_add(first, first - POINT, first - POINT)
-      fillMultiples(group, first, ENTRIES)
-    }
+  call._mclBnG1_getBasePoint(table)
+  for (let window = 0; window < windows; window++) {
+    const first = table + window * ENTRIES * POINT
+    if (window > 0) call._mclBnG1_add(first, first - POINT, first - POINT)
+    fillMultiples(group, first, ENTRIES)
   }
 
-  multiply(product: Pointer, scalar: Pointer): void {
-    const { call } = this.#group
-    call._mclBnFr_serialize(this.#digits, SCALAR, scalar)
-    const reader = new BitReader(this.#group.bytes(this.#digits, SCALAR + 2))
+  return (product, scalar) => {
+    call._mclBnFr_serialize(digits, SCALAR, scalar)
+    const reader = new BitReader(group.bytes(digits, SCALAR + 2))
     call._mclBnG1_clear(product)
-    for (let window = 0, carry = 0; window < this.#windows; window++) {
+    for (let window = 0, carry = 0; window < windows; window++) {
       const unsigned = reader.read(WINDOW_BITS) + carry
       carry = Number(unsigned > ENTRIES)
       const digit = unsigned - carry * 2 * ENTRIES
-      const entry = this.#table + (window * ENTRIES + Math.abs(digit) - 1) * POINT
+      const entry = table + (window * ENTRIES + Math.abs(digit) - 1) * POINT
       if (digit > 0) call._mclBnG1_add(product, product, entry)
       else if (digit < 0) call._mclBnG1_sub(product, product, entry)
     }

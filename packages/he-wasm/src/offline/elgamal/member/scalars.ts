@@ -1,3 +1,4 @@
+import { bytesToNumberLE } from '@noble/curves/utils.js'
 import { type CurveGroup, type MclArena, type Pointer, SCALAR } from '../curve-group.ts'
 import { type Curve, orderBits } from '../curves.ts'
 
@@ -33,6 +34,5 @@ export function fillRandomly(bytes: Uint8Array): Uint8Array {
 
 /** A key is the bytes for one scalar. With a scalar of zero, frames would be in the clear. */
 export function isKey(curve: Curve, bytes: Uint8Array): boolean {
-  if (bytes.length !== bytesForScalar(curve)) return false
-  return bytes.reduceRight((value, byte) => (value << 8n) | BigInt(byte), 0n) % curve.order !== 0n
+  return bytes.length === bytesForScalar(curve) && bytesToNumberLE(bytes) % curve.order !== 0n
 }
