@@ -1,4 +1,10 @@
-import { MemberDirectory, PairChannel, Roster, SnapshotChannel, SnapshotWriter } from '@sotto/client/testing'
+import {
+  MemberDirectory,
+  PairChannel,
+  Roster,
+  SnapshotChannel,
+  SnapshotPublisher,
+} from '@sotto/client/testing'
 import { type KeyDelivery, type Snapshot, viewOf } from '@sotto/protocol'
 import { patch, together, type Undo } from '../patch.ts'
 import type { SimulatedPerson } from '../simulation/simulated-person.ts'
@@ -109,7 +115,7 @@ export class GroundTruth {
         if (group === 'room') admissions.get(this)!.roomKeys.push(key)
         return sealGroupKey(group, key)
       }),
-      patch(SnapshotWriter.prototype, 'write', (write, epoch, ...rest) => {
+      patch(SnapshotPublisher.prototype, 'write', (write, epoch, ...rest) => {
         this.keysByCode.set(epoch.snapshots.securityCode, this.keyOf(epoch.keys.audioKey))
         return write(epoch, ...rest)
       }),

@@ -8,8 +8,8 @@ import {
   type Snapshot,
   unpackRoster,
 } from '@sotto/protocol'
-import type { DecisionKey } from '../leader/decisions.ts'
 import type { Leader } from '../leader/leader.ts'
+import type { DecisionKey } from '../leader/order-log.ts'
 
 /** Whether this leader has an order of its own on that matter, which an adopted snapshot must not undo. */
 export type HasOwnOrder = (key: DecisionKey) => boolean
@@ -28,14 +28,14 @@ export class AdoptedRoster {
   readonly #arrangement: number | undefined
 
   /** Applies the rooms and the mutes at once. */
-  constructor(leader: Leader, snapshot: Snapshot & SignedSnapshot, hasOwnOrder: HasOwnOrder, now: number) {
+  constructor(leader: Leader, snapshot: Snapshot & SignedSnapshot, hasOwnOrder: HasOwnOrder) {
     this.session = snapshot.session
     this.#leaderKey = snapshot.leaderKey
     this.#leader = leader
     this.#hasOwnOrder = hasOwnOrder
     this.#unclaimed = new Map(unpackRoster(snapshot.roster).map((entry) => [entry.member, entry]))
     if (!hasOwnOrder('rooms')) {
-      this.#adoptRooms(snapshot, now)
+      this.#adoptRooms(snapshot)
       this.#arrangement = leader.breakouts.arrangement
     }
     // Mutes also go by number alone. Otherwise a member could shed one by withholding their membership.
@@ -68,8 +68,8 @@ export class AdoptedRoster {
     record.roomNow = existing(entry.room)
   }
 
-  #adoptRooms({ rooms, notes, secondsLeft, roomsOpen, rearranged, base }: Snapshot, now: number): void {
-    const { breakouts, roster, succession } = this.#leader
+  #adoptRooms({ rooms, notes, secondsLeft, roomsOpen, rearranged, base }: Snapshot): void {
+    const { breakouts, roster, succession, options } = this.#leader
     if (rooms > 0) {
       const named = new Map(notes.flatMap((note) => (note.type === 'room' ? [[note.room, note.name]] : [])))
       const length = Math.max(rooms, breakouts.names.length)
@@ -86,6 +86,6 @@ export class AdoptedRoster {
     breakouts.open = true
     breakouts.drafting = false
     if (!this.#hasOwnOrder('timer'))
-      breakouts.closesAt = secondsLeft === undefined ? undefined : now + 1000 * secondsLeft
+      breakouts.closesAt = secondsLeft === undefined ? undefined : options.now() + 1000 * secondsLeft
   }
 }

@@ -3,14 +3,14 @@ import { Handover, type HandoverOffer, handoverTranscript, unpackPadded } from '
 import { digestOf } from '../../crypto/digest.ts'
 import { createHpkeKeys, openWith, type Sealed } from '../../crypto/hpke.ts'
 import type { Handovers } from '../leader/catch-up.ts'
-import type { Leader, LeaderOptions } from '../leader/leader.ts'
+import type { Leader } from '../leader/leader.ts'
+import { signAsLeader } from '../leader/statements.ts'
 import type { SealedKnock } from '../leader/waiting-room.ts'
 
 /** A knock that does not open waits this many snapshots for a handover that brings its link. */
 const UNOPENED_SNAPSHOTS = 10
 const HASHES_KEPT = 4096
 
-type Options = Pick<LeaderOptions, 'meeting' | 'changed' | 'send' | 'track'>
 type Adopt = (handover: Handover, knock: SealedKnock) => void
 
 interface HeldKnock {
@@ -27,7 +27,6 @@ interface HeldKnock {
  */
 export class HandoverRequests implements Handovers {
   readonly #leader: Leader
-  readonly #options: Options
   readonly #adopt: Adopt
   /** By seat. */
   readonly #held = new Map<number, HeldKnock>()
@@ -35,9 +34,8 @@ export class HandoverRequests implements Handovers {
   readonly #received = new Set<string>()
   #keys: ReturnType<typeof createHpkeKeys> | undefined
 
-  constructor(leader: Leader, options: Options, adopt: Adopt) {
+  constructor(leader: Leader, adopt: Adopt) {
     this.#leader = leader
-    this.#options = options
     this.#adopt = adopt
   }
 
@@ -73,7 +71,7 @@ export class HandoverRequests implements Handovers {
 
   receive(seat: number, sealed: Sealed): void {
     const held = this.#held.get(seat)
-    if (held?.requested) this.#options.track(this.#open(held, sealed))
+    if (held?.requested) this.#leader.options.track(this.#open(held, sealed))
   }
 
   forget(seat: number): void {
@@ -90,12 +88,12 @@ export class HandoverRequests implements Handovers {
   }
 
   #request(held: HeldKnock): void {
-    const { meeting, send, track } = this.#options
+    const { meeting, send, track } = this.#leader.options
     const { seat, knockHash } = held.knock
     held.requested = true
     track(
       (this.#keys ??= createHpkeKeys()).then(({ hpkeKey }) => {
-        const signed = this.#leader.statements.sign(handoverTranscript(meeting, knockHash, hpkeKey))
+        const signed = signAsLeader(this.#leader.options, handoverTranscript(meeting, knockHash, hpkeKey))
         send({ type: 'handover-request', seat, hpkeKey, signed })
       }),
     )
@@ -103,7 +101,7 @@ export class HandoverRequests implements Handovers {
 
   async #open(held: HeldKnock, sealed: Sealed): Promise<void> {
     const { hpkeKey, hpkeKeys } = await this.#keys!
-    const info = handoverTranscript(this.#options.meeting, held.knock.knockHash, hpkeKey)
+    const info = handoverTranscript(this.#leader.options.meeting, held.knock.knockHash, hpkeKey)
     const plain = await openWith(hpkeKeys, info, sealed)
     const handover = plain && unpackPadded(Handover, plain)
     if (!handover || this.#held.get(held.knock.seat) !== held) return
@@ -115,7 +113,7 @@ export class HandoverRequests implements Handovers {
     this.#adopt(handover, held.knock)
     for (const other of new Set(this.#held.values()))
       if (other === held || (other.offer && !this.isWanted(other.offer))) this.#release(other)
-    this.#options.changed()
+    this.#leader.options.changed()
   }
 
   #release({ knock }: HeldKnock): void {

@@ -1,6 +1,6 @@
 import { bytesToHex } from '@noble/curves/utils.js'
 import { type ClientMessage, leadTranscript, type OfType, type Signer } from '@sotto/protocol'
-import type { LeaderOptions } from '../leader/leader.ts'
+import type { LeaderOptions } from '../leader/leader-options.ts'
 
 /** A leader has this long to come back before the first co-host takes over. */
 const TAKEOVER_MS = 5000

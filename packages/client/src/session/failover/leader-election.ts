@@ -14,27 +14,26 @@ import type { KeyGenerator } from '../../crypto/key-generator.ts'
 import { isGenuineEnd } from '../end-notice.ts'
 import { afterEnding, clampClock, clockOf, eraAfter, type LeaderState } from '../leader-state.ts'
 import type { LeaderTrust } from '../leader-trust.ts'
-import { Leader, type LeaderOptions } from '../leader/leader.ts'
+import type { LeaderFeatureFactory } from '../leader/leader-feature.ts'
+import type { LeaderOptions } from '../leader/leader-options.ts'
+import { Leader } from '../leader/leader.ts'
 import { OrderLog, type OrderView } from '../leader/order-log.ts'
-import { signRemoval } from '../leader/removal-notices.ts'
+import { signRemoval } from '../leader/statements.ts'
 import type { HeldKeys, Member } from '../member/member.ts'
 import type { PairChannel } from '../pair-channel.ts'
 import type { GuestRecord, HostRecord } from '../records.ts'
 import { LeadClaimer } from './lead-claimer.ts'
-import { StateAdopter, type StateAdopterOptions } from './state-adopter.ts'
+import { StateAdopter } from './state-adopter.ts'
 import { StateReplica } from './state-replica.ts'
 import { StepDownGuard } from './step-down-guard.ts'
 
-export interface LeaderElectionOptions extends Pick<
-  LeaderOptions,
-  'meeting' | 'trust' | 'features' | 'now' | 'date' | 'send' | 'track' | 'changed'
-> {
+type PassedOn = 'meeting' | 'trust' | 'chosen' | 'now' | 'date' | 'send' | 'track' | 'changed' | 'superseded'
+
+interface LeaderElectionOptions extends Pick<LeaderOptions, PassedOn> {
   record: HostRecord | GuestRecord
-  /** True if a person has just chosen to enter on this device, and false after a reload. */
-  chosen: boolean
   identity: Signer
   self: Member
-  superseded: StateAdopterOptions['superseded']
+  features: readonly LeaderFeatureFactory[]
   openKeyGenerator(): KeyGenerator
 }
 
@@ -259,9 +258,10 @@ export class LeaderElection {
   }
 
   #startLeader(initialState: LeaderState): Leader {
-    const { meeting, record, identity, self, send } = this.#options
-    const options: StateAdopterOptions = {
+    const { meeting, record, identity, self, features, send } = this.#options
+    const options: LeaderOptions = {
       ...this.#options,
+      settings: this.#trust.credentials!.charter.settings,
       initialState,
       session: this.#session,
       era: this.#era,
@@ -271,14 +271,14 @@ export class LeaderElection {
       ownKey: identity.publicKey,
       isOwnKnock: (hash) => self.isOwnKnock(hash),
       ticketSecret: deriveStoredKey(hexToBytes(record.identity), 'ticket secret', meeting),
-      orders: this.#orders,
+      orderLog: this.#orders,
       earlierNameOf: (member) => self.directory.knownNameOf(member),
       keyGenerator: (this.#keyGenerator ??= this.#options.openKeyGenerator()),
       limits: () => self.limits,
       // Asynchronous work that finishes after this leader has stepped down must send nothing.
       send: (message) => this.leader === leader && send(message),
     }
-    const leader: Leader = new Leader({ ...options, createCatchUp: (own) => new StateAdopter(own, options) })
+    const leader: Leader = new Leader(options, features, (own) => new StateAdopter(own))
     return (this.leader = leader)
   }
 

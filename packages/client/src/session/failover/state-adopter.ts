@@ -1,6 +1,5 @@
 import { bytesToHex, equalBytes, hexToBytes } from '@noble/curves/utils.js'
 import {
-  EntryRules,
   type Handover,
   isLater,
   type LogicalClock,
@@ -13,7 +12,8 @@ import {
 } from '@sotto/protocol'
 import { mergeLinks } from '../leader-state.ts'
 import type { CatchUp } from '../leader/catch-up.ts'
-import type { Leader, LeaderOptions } from '../leader/leader.ts'
+import { openEntryRules } from '../leader/entry-rules.ts'
+import type { Leader } from '../leader/leader.ts'
 import type { OpenedKnock, SealedKnock } from '../leader/waiting-room.ts'
 import { readSignedSnapshot } from '../snapshot-channel.ts'
 import { AdoptedRoster, type HasOwnOrder } from './adopted-roster.ts'
@@ -24,11 +24,6 @@ const AUDIT_AFTER_MS = 1500
 /** For each of these, true is the stricter setting. */
 const SWITCHES = ['waitingRoom', 'locked', 'muteOnEntry', 'audienceOnEntry'] as const
 
-export interface StateAdopterOptions extends Omit<LeaderOptions, 'createCatchUp'> {
-  /** Called if the leader's key turns out to be in use on a device that its owner moved to later. */
-  superseded: () => void
-}
-
 /**
  * Updates a leader's state with what members can prove that earlier leaders decided: signed snapshots,
  * removals and memberships. Whenever something may be missing or false, it warns the person who leads.
@@ -36,30 +31,29 @@ export interface StateAdopterOptions extends Omit<LeaderOptions, 'createCatchUp'
 export class StateAdopter implements CatchUp {
   readonly handovers: HandoverRequests
   readonly #leader: Leader
-  readonly #options: StateAdopterOptions
   #adopted: AdoptedRoster | undefined
   /** Snapshots had confirmed this leader's orders up to here when it last lost its connection. */
   #published: LogicalClock = [0, 0]
   #auditAt = Infinity
 
-  constructor(leader: Leader, options: StateAdopterOptions) {
+  constructor(leader: Leader) {
     this.#leader = leader
-    this.#options = options
-    this.handovers = new HandoverRequests(leader, options, (handover, knock) => this.#adopt(handover, knock))
+    this.handovers = new HandoverRequests(leader, (handover, knock) => this.#adopt(handover, knock))
   }
 
   reconnected(): void {
-    this.#published = this.#options.orders.confirmed
+    this.#published = this.#leader.options.orderLog.confirmed
   }
 
-  isDueForAudit(): boolean {
-    const due = this.#options.now() >= this.#auditAt
-    if (due) this.#auditAt = Infinity
-    return due
+  auditIfDue(): void {
+    const { options, trust } = this.#leader
+    if (options.now() < this.#auditAt) return
+    this.#auditAt = Infinity
+    options.orderLog.audit({ state: this.#leader.state, coHosts: trust.coHosts })
   }
 
   inspectKnock(knock: OpenedKnock): boolean {
-    const { roster, succession } = this.#leader
+    const { roster, succession, options } = this.#leader
     const { signingKey, nameHash, membership, offer } = knock
     const record = roster.findRecord(signingKey)
     const isUnseen = membership && succession.isUnseen({ ...membership, clock: [membership.era, 0] })
@@ -68,42 +62,42 @@ export class StateAdopter implements CatchUp {
     // A member who has reloaded has lost their snapshot. Their membership still shows that an era was missed.
     const missed = genuine && isUnseen ? membership : undefined
     if (missed && this.#leaveIfSuperseded(missed.leaderKey, missed.era)) return genuine
-    // A stranger's or a removed person's offer counts for nothing.
+    // A stranger or a removed person must not be able to confirm a state as the last.
     if (record?.removed || (!record && !genuine)) return false
     if (missed) succession.noteEra(missed.era)
     // The handover is over, so a snapshot that is still unseen was too large to send, or was not adopted.
     if (offer?.snapshot && succession.isUnseen(offer.snapshot)) succession.warnings.add('handover')
-    if (offer?.snapshot && !this.#options.isOwnKnock(knock.knockHash)) succession.confirm(offer.snapshot)
+    if (offer?.snapshot && !options.isOwnKnock(knock.knockHash)) succession.confirm(offer.snapshot)
     // Someone unknown enters only if the snapshot was the last. A later one might have removed them.
     if (genuine && (record || succession.confirmed)) this.#adopted?.claim(signingKey, nameHash, membership!)
     return genuine
   }
 
   #adopt({ snapshot, current, removals }: Handover, sealed: SealedKnock): void {
-    const { admissions, roster, succession, keyRotation } = this.#leader
+    const { admissions, roster, succession, keyRotation, options } = this.#leader
     const knock = admissions.waitingRoom.open(sealed, admissions.links)
     const fromMember = knock !== undefined && roster.findRecord(knock.signingKey) !== undefined
     const { era } = succession
     const adopted = snapshot !== undefined && this.#adoptSnapshot(snapshot, current, fromMember)
     for (const removal of removals) this.#adoptRemoval(removal)
-    this.#auditAt = Math.min(this.#auditAt, this.#options.now() + AUDIT_AFTER_MS)
+    this.#auditAt = Math.min(this.#auditAt, options.now() + AUDIT_AFTER_MS)
     // Whoever enters from here on must not get the key of an epoch whose masks were made for the old rooms.
     if (adopted) keyRotation.rotate()
-    if (succession.era !== era) this.#options.send({ type: 'era-set', era: succession.era })
+    if (succession.era !== era) options.send({ type: 'era-set', era: succession.era })
     admissions.reconsiderWaiting()
     this.#leader.reconcile()
   }
 
   #adoptRemoval({ key, era, leaderKey, signature }: Removal): void {
     const { roster, succession, trust } = this.#leader
-    const { meeting, ownKey, initialState } = this.#options
+    const { meeting, ownKey, initialState } = this.#leader.options
     const signingKey = bytesToHex(key)
     if (era <= (initialState.endedEra ?? 0) || roster.findRecord(key)?.removed) return
     if (!trust.isListed(leaderKey) || !verify(signature, removalTranscript(meeting, key, era), leaderKey))
       return
     // A late removal is still carried out. Otherwise a server could keep a removed member in by delaying it.
     if (!succession.inAdoptionWindow || !trust.mayLead(leaderKey)) succession.warnings.add('handover')
-    // No co-host may remove a rival. Only the host may, and may have done so on another device.
+    // Only the host can revoke a co-host. So one is removed only if the host both signed this and leads.
     const fromOwnMeetingKey = trust.meetingKey && equalBytes(leaderKey, trust.meetingKey.publicKey)
     const immune = equalBytes(key, ownKey) || signingKey === trust.hostKey
     if (immune || (trust.coHosts.includes(signingKey) && !fromOwnMeetingKey))
@@ -113,9 +107,8 @@ export class StateAdopter implements CatchUp {
 
   /** `current` is the sender's word that no snapshot followed this one. Returns whether it was adopted. */
   #adoptSnapshot(signed: SignedSnapshot, current: boolean, fromMember: boolean): boolean {
-    const { roster, succession, trust, settings } = this.#leader
-    const { meeting, orders, now } = this.#options
-    const snapshot = readSignedSnapshot({ meeting, settings }, signed)
+    const { roster, succession, trust, options } = this.#leader
+    const snapshot = readSignedSnapshot(options, signed)
     if (!snapshot || !succession.isUnseen({ ...signed, ...snapshot })) return false
     // Anyone can sign a snapshot, so an untrusted signer's causes a warning only if a member brings it.
     const trusted = trust.mayLead(signed.leaderKey)
@@ -124,7 +117,7 @@ export class StateAdopter implements CatchUp {
 
     // A later leader may overrule the orders that this one had published, but not those that it never saw.
     const since: LogicalClock = isLater(snapshot.clock, this.#published) ? this.#published : [0, 0]
-    const hasOwnOrder: HasOwnOrder = (key) => orders.decidedAfter(key, since)
+    const hasOwnOrder: HasOwnOrder = (key) => options.orderLog.decidedAfter(key, since)
     const isLast =
       current &&
       fromMember &&
@@ -136,7 +129,7 @@ export class StateAdopter implements CatchUp {
 
     succession.adopt(snapshot.clock, current)
     for (const feature of this.#leader.features) feature.adopt?.(snapshot, hasOwnOrder)
-    this.#adopted = new AdoptedRoster(this.#leader, { ...signed, ...snapshot }, hasOwnOrder, now())
+    this.#adopted = new AdoptedRoster(this.#leader, { ...signed, ...snapshot }, hasOwnOrder)
     for (const { record, membership } of roster.present) {
       const [signingKey, nameHash] = [hexToBytes(record.signingKey), record.nameHash!]
       if (this.#hasValidMembership({ signingKey, nameHash, membership }))
@@ -149,9 +142,9 @@ export class StateAdopter implements CatchUp {
    * A snapshot proves that a state was once in force, not that it was the last. So unless it `isLast`, it may
    * only make entry stricter, or a member could unlock the meeting with a snapshot from before the lock.
    */
-  #adoptEntryRules({ entryRules: sealed }: Snapshot, hasOwnOrder: HasOwnOrder, isLast: boolean): void {
-    const { admissions, succession, snapshots } = this.#leader
-    const rules = sealed && snapshots.entryRulesCipher.keyFor(sealed.version)?.open(EntryRules, sealed.body)
+  #adoptEntryRules(snapshot: Snapshot, hasOwnOrder: HasOwnOrder, isLast: boolean): void {
+    const { admissions, succession, options } = this.#leader
+    const rules = openEntryRules(options, snapshot)
     // Guests who were away have no roster entry, so the snapshot lacks their mutes and rooms.
     if (!rules || rules.away > 0) succession.warnings.add('handover')
     if (!rules) return
@@ -171,7 +164,7 @@ export class StateAdopter implements CatchUp {
 
   #hasValidMembership(person: Pick<OpenedKnock, 'signingKey' | 'nameHash' | 'membership'>): boolean {
     const { signingKey, nameHash, membership } = person
-    const { meeting, trust } = this.#options
+    const { meeting, trust } = this.#leader.options
     if (!membership || !trust.mayLead(membership.leaderKey)) return false
     const signed = membershipTranscript(meeting, membership, signingKey, hexToBytes(nameHash))
     return verify(membership.signature, signed, membership.leaderKey)
@@ -179,9 +172,9 @@ export class StateAdopter implements CatchUp {
 
   /** If this leader's own key has signed in a later era, its owner has moved to another device. */
   #leaveIfSuperseded(leaderKey: Uint8Array, era: number): boolean {
-    const superseded =
-      equalBytes(leaderKey, this.#options.signer.publicKey) && this.#leader.succession.isSupersededBy(era)
-    if (superseded) this.#options.superseded()
+    const { options, succession } = this.#leader
+    const superseded = equalBytes(leaderKey, options.signer.publicKey) && succession.isSupersededBy(era)
+    if (superseded) options.superseded()
     return superseded
   }
 }

@@ -1,19 +1,12 @@
 import { bytesToHex, equalBytes, randomBytes } from '@noble/curves/utils.js'
-import type {
-  AnnouncedLimits,
-  DismissReason,
-  EntryRules,
-  LeaderMessage,
-  Signer,
-  Welcome,
-} from '@sotto/protocol'
+import type { DismissReason, EntryRules, Welcome } from '@sotto/protocol'
 import { createWelcome } from '../join-handshake.ts'
-import { type InviteLinks, type LeaderState, withNewLink } from '../leader-state.ts'
-import type { LeaderTrust } from '../leader-trust.ts'
+import { type InviteLinks, withNewLink } from '../leader-state.ts'
 import { PairChannel } from '../pair-channel.ts'
 import type { CatchUp } from './catch-up.ts'
+import type { LeaderOptions } from './leader-options.ts'
 import type { Roster, SeatedMember } from './roster.ts'
-import type { Dismissed, StatementSigner } from './statement-signer.ts'
+import { type Dismissed, sendDismissal, signMembership, signTicket } from './statements.ts'
 import type { SuccessionTracker } from './succession-tracker.ts'
 import { type OpenedKnock, type SealedKnock, WaitingRoom } from './waiting-room.ts'
 
@@ -22,26 +15,14 @@ const DENIAL_MS = 5 * 60_000
 
 type EntrySwitches = Pick<EntryRules, 'waitingRoom' | 'locked' | 'muteOnEntry' | 'audienceOnEntry'>
 
-export interface AdmissionControlOptions {
-  initialState: LeaderState
-  meeting: Uint8Array
-  trust: LeaderTrust
-  signer: Signer
-  statements: StatementSigner
-  succession: SuccessionTracker
-  /** The key that the leader itself knocks with. */
-  ownKey: Uint8Array
-  isOwnKnock(hash: Uint8Array): boolean
-  limits: () => AnnouncedLimits
+interface AdmissionControlOptions extends LeaderOptions {
   roster: Roster
+  succession: SuccessionTracker
   capacity(): number
   /** The fields that are the same in everyone's welcome. */
   terms(): Omit<Welcome, 'member' | 'pairKey' | 'membership' | 'ticket'>
   catchUp: CatchUp
   onWelcomed(seated: SeatedMember): void
-  now(): number
-  send: (message: LeaderMessage) => void
-  track(work: Promise<void>): void
 }
 
 /** Decides for each knock whether that person enters, waits or is dismissed, and welcomes those who enter. */
@@ -57,7 +38,7 @@ export class AdmissionControl {
   constructor(options: AdmissionControlOptions) {
     this.#options = options
     const { waitingRoom, muteOnEntry, audienceOnEntry = false, locked, links } = options.initialState
-    this.waitingRoom = new WaitingRoom(options.meeting, options.send)
+    this.waitingRoom = new WaitingRoom(options)
     this.rules = { waitingRoom, muteOnEntry, audienceOnEntry, locked }
     this.links = links
   }
@@ -174,7 +155,7 @@ export class AdmissionControl {
 
   #dismiss(knock: Dismissed, reason: DismissReason): void {
     this.waitingRoom.release(knock.seat)
-    this.#options.send(this.#options.statements.dismissal(knock, reason))
+    sendDismissal(this.#options, knock, reason)
   }
 
   #seat(knock: OpenedKnock): void {
@@ -218,12 +199,12 @@ export class AdmissionControl {
   }
 
   async #welcome(seated: SeatedMember, knock: OpenedKnock, pairKey: Uint8Array): Promise<void> {
-    const { roster, signer, statements, succession, send } = this.#options
+    const { roster, signer, succession, send } = this.#options
     const { seat, record } = seated
     const own = {
       member: record.member,
-      membership: statements.membership(record, succession.era),
-      ticket: statements.ticket(record),
+      membership: signMembership(this.#options, record, succession.era),
+      ticket: signTicket(this.#options, record),
     }
     const welcome = await createWelcome(knock, { ...this.#options.terms(), ...own, pairKey }, signer)
     if (roster.atSeat(seat) !== seated) return

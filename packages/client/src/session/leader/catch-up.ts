@@ -12,8 +12,8 @@ export interface CatchUp {
    * arrived. Returns whether a leader whom this one missed had admitted that person.
    */
   inspectKnock(knock: OpenedKnock): boolean
-  /** True once after each handover, when the leader should check whether its own orders have survived. */
-  isDueForAudit(): boolean
+  /** Checks, once after each handover, whether this leader's own orders have survived it. */
+  auditIfDue(): void
 }
 
 /** The knocks that are held back until their sender has handed over what earlier leaders signed. */

@@ -1,17 +1,16 @@
 import { suiteOf } from '@sotto/he-wasm'
 import {
-  type LeaderMessage,
   LIMITS,
   MAIN_ROOM,
   NO_EPOCH,
   type OfType,
   type ServerMessage,
+  type UploadKind,
 } from '@sotto/protocol'
-import type { KeyGenerator } from '../../crypto/key-generator.ts'
 import type { ChatRatchet } from '../chat-ratchet.ts'
 import { clampEpoch, type MemberRecord } from '../leader-state.ts'
-import type { SessionContext } from '../snapshot-channel.ts'
 import { LeaderEpoch } from './leader-epoch.ts'
+import type { LeaderOptions } from './leader-options.ts'
 import { Cohorts } from './masks/cohorts.ts'
 import { MaskReconciler, type WantedMasks } from './masks/mask-reconciler.ts'
 import { UploadPacer } from './masks/upload-pacer.ts'
@@ -24,18 +23,6 @@ const STALLED_MS = 120_000
 
 type SnapshotRequest = OfType<ServerMessage, 'snapshot-request'>
 
-export interface KeyRotationOptions {
-  context: SessionContext
-  roster: Roster
-  keyGenerator: KeyGenerator
-  chatKeys: ChatRatchet
-  lastEpoch: number
-  now: () => number
-  send: (message: LeaderMessage) => void
-  track: (work: Promise<void>) => void
-  onOpened: () => void
-}
-
 /**
  * Changes the meeting's key. It generates each epoch's key, sends it to everyone on the roster, has new masks
  * uploaded, and then announces the tick at which all frames switch.
@@ -47,7 +34,10 @@ export class KeyRotation {
   /** The number of the last epoch that was opened. */
   lastNumber: number
   inForce: LeaderEpoch | undefined
-  readonly #options: KeyRotationOptions
+  readonly #options: LeaderOptions
+  readonly #roster: Roster
+  readonly #chatKeys: ChatRatchet
+  readonly #onOpened: () => void
   readonly #cohorts = new Cohorts()
   /** The oldest first. All but the last have been announced. */
   #epochs: LeaderEpoch[] = []
@@ -57,9 +47,12 @@ export class KeyRotation {
   #pacer = new UploadPacer()
   #generating: Promise<unknown> | undefined
 
-  constructor(options: KeyRotationOptions) {
+  constructor(options: LeaderOptions, roster: Roster, chatKeys: ChatRatchet, onOpened: () => void) {
     this.#options = options
-    this.lastNumber = options.lastEpoch
+    this.#roster = roster
+    this.#chatKeys = chatKeys
+    this.#onOpened = onOpened
+    this.lastNumber = options.initialState.lastEpoch
   }
 
   get newest(): LeaderEpoch | undefined {
@@ -85,7 +78,7 @@ export class KeyRotation {
 
   /** Those who hold the newest key and have left. With the server's help they could still listen. */
   get absentKeyHolders(): MemberRecord[] {
-    return [...(this.newest?.keyHolders ?? [])].filter((record) => !this.#options.roster.findSeated(record))
+    return [...(this.newest?.keyHolders ?? [])].filter((record) => !this.#roster.findSeated(record))
   }
 
   /** Whether people may be in their next room before the next snapshot. */
@@ -100,8 +93,7 @@ export class KeyRotation {
   /** Call on each new connection. Unless the server has `resumed` this session, it has lost its epochs. */
   connect(resumed: boolean, lastEpoch: number): void {
     this.#pacer = new UploadPacer()
-    // A server that has seen epochs decides the next number. On one that has not, the count goes on if it
-    // can.
+    // A server that has seen epochs decides the next number. On any other, the count goes on if it can.
     const own = this.lastNumber
     this.lastNumber =
       lastEpoch > 0
@@ -112,15 +104,12 @@ export class KeyRotation {
     this.#epochs = resumed ? this.#epochs.filter(({ startsAt }) => startsAt !== undefined) : []
     for (const epoch of this.#announced) this.#sendStart(epoch)
     // Keys go first, since the mixer ignores the masks of a seat that has no key.
-    if (settled) for (const seated of this.#options.roster.present) this.sendKeys(seated)
+    if (settled) for (const seated of this.#roster.present) this.sendKeys(seated)
     else this.rotate()
     inForce?.masks.resume()
   }
 
-  /**
-   * Starts a new epoch, whose key goes only to those on the roster. A removal calls this at once, and that is
-   * what locks the removed person out. So do a change of leader, and `RekeyPolicy` after people leave.
-   */
+  /** Starts a new epoch, whose key goes only to those on the roster. This locks a removed person out. */
   rotate(): void {
     this.#options.track(this.#open(++this.lastNumber))
   }
@@ -131,7 +120,7 @@ export class KeyRotation {
     if (!welcomed || !epoch || this.rotating) return
     epoch.keyedSeats.add(seat)
     epoch.keyHolders.add(record)
-    const body = pair.sealKeys({ ...epoch.keys, chat: this.#options.chatKeys.next! })
+    const body = pair.sealKeys({ ...epoch.keys, chat: this.#chatKeys.next! })
     this.#options.send({ type: 'epoch-keys', seat, epoch: epoch.keys.epoch, body })
   }
 
@@ -196,17 +185,17 @@ export class KeyRotation {
   }
 
   async #open(epoch: number): Promise<void> {
-    const { context, roster, keyGenerator, chatKeys, now, send, track, onOpened } = this.#options
-    const generating = (this.#generating = keyGenerator.createSecret(context.settings))
+    const { meeting, settings, session, signer, keyGenerator, now, send, track } = this.#options
+    const generating = (this.#generating = keyGenerator.createSecret(settings))
     const secret = await generating
     // A later rotation has overtaken this one.
     if (generating !== this.#generating) return
     this.#generating = undefined
 
-    const deliver = async (made: Promise<Uint8Array>, done: (bytes: Uint8Array) => void): Promise<void> => {
-      done(await made)
-      this.#pump()
-    }
+    const makeMask = (kind: UploadKind, open: boolean): Promise<Uint8Array> =>
+      kind === 'keys'
+        ? keyGenerator.createRelinKeys!(settings, secret)
+        : keyGenerator.createMask(settings, secret, open)
     const masks = new MaskReconciler({
       epoch,
       cohorts: this.#cohorts,
@@ -214,19 +203,24 @@ export class KeyRotation {
       pacer: () => this.#pacer,
       now,
       send,
-      make: (open, done) => track(deliver(keyGenerator.createMask(context.settings, secret, open), done)),
-      makeKeys:
-        suiteOf(context.settings).keys &&
-        ((done) => track(deliver(keyGenerator.createRelinKeys!(context.settings, secret), done))),
+      needsKeys: Boolean(suiteOf(settings).keys),
+      make: (kind, open, done) => track(this.#deliver(makeMask(kind, open), done)),
     })
     this.#epochs = this.#epochs.filter(({ startsAt }) => startsAt !== undefined)
     for (const outgoing of this.#epochs) outgoing.masks.retire()
     const keys = { epoch, generation: ++this.#generation, ...secret }
-    this.#epochs.push(new LeaderEpoch(context, keys, masks, now()))
-    chatKeys.reseed()
+    this.#epochs.push(
+      new LeaderEpoch({ meeting, settings, session, leaderKey: signer.publicKey }, keys, masks, now()),
+    )
+    this.#chatKeys.reseed()
     send({ type: 'epoch-open', epoch })
-    for (const seated of roster.present) this.sendKeys(seated)
-    onOpened()
+    for (const seated of this.#roster.present) this.sendKeys(seated)
+    this.#onOpened()
+  }
+
+  async #deliver(mask: Promise<Uint8Array>, done: (mask: Uint8Array) => void): Promise<void> {
+    done(await mask)
+    this.#pump()
   }
 
   #pump(): void {
@@ -241,7 +235,7 @@ export class KeyRotation {
     if (!this.inForce) return
     const { masks, keyedSeats } = this.inForce
     const { planner } = masks
-    for (const seated of this.#options.roster.present) {
+    for (const seated of this.#roster.present) {
       const { seat, record } = seated
       if (record.audience) {
         seated.silenced = true

@@ -1,28 +1,17 @@
-import type {
-  AnnouncedLimits,
-  LeaderMessage,
-  OfType,
-  ServerMessage,
-  Settings,
-  Signer,
-  Snapshot,
-  SnapshotNote,
-  Status,
-} from '@sotto/protocol'
+import type { LeaderMessage, OfType, ServerMessage, Snapshot, SnapshotNote, Status } from '@sotto/protocol'
 import type { LeaderState } from '../leader-state.ts'
+import type { LeaderOptions } from './leader-options.ts'
 import type { Roster, SeatedMember } from './roster.ts'
 
 /** The features' switches, which are part of the stored leader state and of every snapshot. */
 export type FeatureSwitches = Pick<LeaderState, 'lines'>
 
 /** What the leader's side of a feature may use. */
-export interface LeaderContext {
+export interface LeaderContext extends Pick<
+  LeaderOptions,
+  'signer' | 'settings' | 'initialState' | 'limits' | 'now'
+> {
   roster: Roster
-  signer: Signer
-  settings: Settings
-  initialState: LeaderState
-  limits: () => AnnouncedLimits
-  now: () => number
   send: (message: LeaderMessage) => void
   /** Wraps a change to the feature's `switches`. */
   order: (change: () => void) => void

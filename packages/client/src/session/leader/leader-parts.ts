@@ -1,4 +1,3 @@
-import type { Settings } from '@sotto/protocol'
 import type { LeaderState, MemberRecord } from '../leader-state.ts'
 import type { LeaderTrust } from '../leader-trust.ts'
 import type { AdmissionControl } from './admission-control.ts'
@@ -6,20 +5,19 @@ import type { BreakoutPlan } from './breakout-plan.ts'
 import type { JammerSearch } from './jammer-search.ts'
 import type { KeyRotation } from './key-rotation.ts'
 import type { FeatureSwitches, LeaderFeature } from './leader-feature.ts'
+import type { LeaderOptions } from './leader-options.ts'
 import type { Roster } from './roster.ts'
-import type { StatementSigner } from './statement-signer.ts'
 import type { SuccessionTracker } from './succession-tracker.ts'
 
-/** What `OrderExecutor` and `SnapshotPublisher` use of the `Leader` that owns them. */
+/** What a `Leader`'s parts may use of it. Importing the class itself would make a circle. */
 export interface LeaderParts {
-  readonly settings: Settings
+  readonly options: LeaderOptions
   readonly trust: LeaderTrust
   readonly roster: Roster
   readonly admissions: AdmissionControl
   readonly breakouts: BreakoutPlan
   readonly keyRotation: KeyRotation
   readonly succession: SuccessionTracker
-  readonly statements: StatementSigner
   readonly features: readonly LeaderFeature[]
   readonly search: JammerSearch | undefined
   readonly state: LeaderState

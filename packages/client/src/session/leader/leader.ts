@@ -1,52 +1,36 @@
 import { hexToBytes } from '@noble/curves/utils.js'
 import { suiteOf } from '@sotto/he-wasm'
-import type { ClientMessage, MaskRefusal, OfType, ServerMessage, Settings } from '@sotto/protocol'
-import type { KeyGenerator } from '../../crypto/key-generator.ts'
+import type { MaskRefusal, OfType, ServerMessage, Settings } from '@sotto/protocol'
 import { type LeaderState, type MemberRecord, nameHashOf } from '../leader-state.ts'
 import type { LeaderTrust } from '../leader-trust.ts'
 import { AdmissionControl } from './admission-control.ts'
 import { BreakoutPlan } from './breakout-plan.ts'
 import type { CatchUp } from './catch-up.ts'
-import { wantedMasks } from './describe.ts'
+import { storedEntryRulesKey } from './entry-rules.ts'
 import type { JammerSearch } from './jammer-search.ts'
 import { KeyRotation } from './key-rotation.ts'
 import type { FeatureSwitches, LeaderFeature, LeaderFeatureFactory } from './leader-feature.ts'
+import type { LeaderOptions } from './leader-options.ts'
 import type { LeaderParts } from './leader-parts.ts'
-import type { MaskAnswer, MaskReconciler, WantedMasks } from './masks/mask-reconciler.ts'
-import { OrderExecutor, type OrderExecutorOptions } from './order-executor.ts'
+import type { MaskAnswer, MaskReconciler } from './masks/mask-reconciler.ts'
+import { OrderExecutor } from './order-executor.ts'
 import { RekeyPolicy } from './rekey-policy.ts'
 import { Roster, type SeatedMember } from './roster.ts'
-import { SnapshotPublisher, type SnapshotPublisherOptions } from './snapshot-publisher.ts'
-import { StatementSigner } from './statement-signer.ts'
-import { SuccessionTracker, type SuccessionTrackerOptions } from './succession-tracker.ts'
+import { SnapshotPublisher } from './snapshot-publisher.ts'
+import { SuccessionTracker } from './succession-tracker.ts'
+import { wantedMasks } from './wanted-masks.ts'
 
 /** Reconciling is slow in a larger meeting, so there a newcomer's masks wait for the next snapshot. */
 const MAX_PEOPLE_FOR_PROMPT_MASKS = 100
 /** The warning before a move lasts for a number of snapshots, so a server must not be able to hurry them. */
 const MIN_SNAPSHOT_GAP_MS = 300
 
-export interface LeaderOptions
-  extends Omit<SuccessionTrackerOptions, 'now' | 'date'>, SnapshotPublisherOptions, OrderExecutorOptions {
-  trust: LeaderTrust
-  isOwnKnock: (hash: Uint8Array) => boolean
-  ticketSecret: Uint8Array
-  keyGenerator: KeyGenerator
-  features: readonly LeaderFeatureFactory[]
-  /** What an earlier leader's snapshots called that member. */
-  earlierNameOf: (member: number) => string | undefined
-  createCatchUp: (leader: Leader) => CatchUp
-  /** Reports a change that asynchronous work has made, with no message to cause a redraw. */
-  changed: () => void
-  send: (message: ClientMessage) => void
-  /** Registers asynchronous work, so that its failure ends the visit. */
-  track: (work: Promise<void>) => void
-}
-
 /**
  * The side of the session that runs the meeting. It owns the parts that admit people, make keys and masks,
  * and publish snapshots, and drives them from the server's messages.
  */
 export class Leader implements LeaderParts {
+  readonly options: LeaderOptions
   readonly settings: Settings
   readonly trust: LeaderTrust
   readonly roster: Roster
@@ -54,45 +38,38 @@ export class Leader implements LeaderParts {
   readonly breakouts: BreakoutPlan
   readonly keyRotation: KeyRotation
   readonly succession: SuccessionTracker
-  readonly statements: StatementSigner
   readonly snapshots: SnapshotPublisher
   readonly orders: OrderExecutor
   readonly features: readonly LeaderFeature[]
   search: JammerSearch | undefined
   /** Why the mixer refused the last attempt to open the rooms. */
   roomsRefused: MaskRefusal | undefined
-  readonly #options: LeaderOptions
   readonly #catchUp: CatchUp
   readonly #rekeyPolicy = new RekeyPolicy()
   #lastSnapshotRequestAt = -Infinity
 
-  constructor(options: LeaderOptions) {
-    const { initialState, meeting, session, trust, signer } = options
+  constructor(
+    options: LeaderOptions,
+    features: readonly LeaderFeatureFactory[],
+    createCatchUp: (leader: Leader) => CatchUp,
+  ) {
+    const { initialState, session, trust } = options
     const roster = (this.roster = new Roster(initialState.people))
-    const settings = (this.settings = trust.credentials!.charter.settings)
-    this.#options = options
+    this.settings = options.settings
+    this.options = options
     this.trust = trust
     this.breakouts = new BreakoutPlan(initialState.breakouts, roster)
     this.succession = new SuccessionTracker(options)
-    this.statements = new StatementSigner(options)
-    this.snapshots = new SnapshotPublisher(this, options)
-    this.orders = new OrderExecutor(this, this.snapshots, options)
-    this.features = options.features.map((feature) =>
-      feature.createLeader({ ...options, roster, settings, order: (change) => this.orders.apply(change) }),
+    this.snapshots = new SnapshotPublisher(this)
+    this.orders = new OrderExecutor(this, this.snapshots)
+    this.features = features.map((feature) =>
+      feature.createLeader({ ...options, roster, order: (change) => this.orders.apply(change) }),
     )
-    this.keyRotation = new KeyRotation({
-      ...options,
-      context: { meeting, settings, session, leaderKey: signer.publicKey },
-      roster,
-      chatKeys: this.snapshots.chat.ratchet,
-      lastEpoch: initialState.lastEpoch,
-      onOpened: () => this.reconcile(),
-    })
-    this.#catchUp = options.createCatchUp(this)
+    this.keyRotation = new KeyRotation(options, roster, this.snapshots.chat.ratchet, () => this.reconcile())
+    this.#catchUp = createCatchUp(this)
     this.admissions = new AdmissionControl({
       ...options,
       roster,
-      statements: this.statements,
       succession: this.succession,
       catchUp: this.#catchUp,
       capacity: () => this.capacity(this.breakouts.roomSlots),
@@ -108,10 +85,10 @@ export class Leader implements LeaderParts {
       clock: this.succession.clock,
       base: this.succession.alone ? this.succession.base : undefined,
       incomplete: this.succession.warnings.has('handover') || undefined,
-      endedEra: this.#options.initialState.endedEra,
+      endedEra: this.options.initialState.endedEra,
       links,
-      doorKey: this.snapshots.entryRulesCipher.storedKey,
-      permit: this.#options.initialState.permit,
+      doorKey: storedEntryRulesKey(this.options),
+      permit: this.options.initialState.permit,
       ...rules,
       audienceOnEntry: rules.audienceOnEntry || undefined,
       ...this.featureSwitches,
@@ -146,7 +123,7 @@ export class Leader implements LeaderParts {
     const signingKey = hexToBytes(record.signingKey)
     const seen = this.roster.lastNameOf(this.roster.findRecord(signingKey) ?? record)
     if (seen) return seen
-    const name = this.#options.earlierNameOf(member)
+    const name = this.options.earlierNameOf(member)
     if (!name || !nameHash) return undefined
     return [false, true].some((bot) => nameHashOf({ signingKey, name, bot }) === nameHash) ? name : undefined
   }
@@ -158,7 +135,7 @@ export class Leader implements LeaderParts {
 
   /** Brings the mixer's masks up to date. Call it after any change to who is muted or in which room. */
   reconcile(): void {
-    this.keyRotation.reconcile(this.#wantedMasks(), false)
+    this.keyRotation.reconcile(wantedMasks(this), false)
   }
 
   receive(message: ServerMessage): void {
@@ -239,20 +216,20 @@ export class Leader implements LeaderParts {
   /** All periodic work is done here, twice a second, because a hidden tab has no reliable timers. */
   #handleSnapshotRequest(request: OfType<ServerMessage, 'snapshot-request'>): void {
     const { trust, admissions, breakouts, keyRotation, succession, orders, search } = this
-    const now = this.#options.now()
+    const now = this.options.now()
     if (now - this.#lastSnapshotRequestAt < MIN_SNAPSHOT_GAP_MS) return
     this.#lastSnapshotRequestAt = now
     orders.resendEnd()
     if (now >= (breakouts.closesAt ?? Infinity)) orders.apply(() => breakouts.close())
     admissions.handleSnapshotRequest()
     succession.checkForGaps()
-    // A new charter changes the key that seals the entry rules, and what an expired co-host decided could
-    // then no longer be read. So it waits until members have had time to hand that over.
+    // A new charter brings a secret for the entry rules that the expired co-host lacks. It also voids the
+    // removals that they signed, so it waits until members have had time to hand those over.
     if (trust.meetingKey && trust.hasExpiredCoHost && !succession.inAdoptionWindow)
       orders.publishCharter(trust.dropExpired())
-    if (this.#catchUp.isDueForAudit()) orders.audit()
+    this.#catchUp.auditIfDue()
 
-    const wanted = this.#wantedMasks()
+    const wanted = wantedMasks(this)
     keyRotation.handleSnapshotRequest(request, wanted, admissions.expectsKnock)
     this.snapshots.publish({ requested: true })
     for (const feature of this.features) feature.checkTimeouts?.()
@@ -260,12 +237,7 @@ export class Leader implements LeaderParts {
 
     const busy = this.masks?.busy ?? false
     if (search && keyRotation.settled && !busy && !this.masks?.refusals.live) search.enforcedAt ??= now
-    this.#rekeyPolicy.trackAbsent(keyRotation.absentKeyHolders, now)
-    if (keyRotation.mayRotate && this.#rekeyPolicy.startRekeyIfDue(now, busy)) keyRotation.rotate()
-  }
-
-  #wantedMasks(): WantedMasks {
-    return wantedMasks(this.roster.present, this.breakouts, this.settings, this.search)
+    this.#rekeyPolicy.rotateIfDue(keyRotation, now, busy)
   }
 
   #vacate(seat: number): void {

@@ -1,31 +1,25 @@
 import { hexToBytes } from '@noble/curves/utils.js'
-import { type Charter, type ClientMessage, MAIN_ROOM } from '@sotto/protocol'
+import { type Charter, endTranscript, MAIN_ROOM } from '@sotto/protocol'
 import type { MemberRecord } from '../leader-state.ts'
-import type { Decisions } from './decisions.ts'
 import type { LeaderParts } from './leader-parts.ts'
-import type { OrderLog, PendingOrder } from './order-log.ts'
+import type { Decisions, PendingOrder } from './order-log.ts'
 import type { SeatedMember } from './roster.ts'
 import type { SnapshotPublisher } from './snapshot-publisher.ts'
+import { sendDismissal, signAsLeader } from './statements.ts'
 
-export interface OrderExecutorOptions {
-  orders: OrderLog
-  now: () => number
-  date: () => number
-  send: (message: ClientMessage) => void
-}
+const roomsIn = ({ state }: Decisions): string =>
+  state.people.flatMap(({ member, room }) => (room === MAIN_ROOM ? [] : `${member}:${room}`)).join()
 
 /** Logs the host's orders, carries out those that take several steps, and repeats those that may be lost. */
 export class OrderExecutor {
   readonly #leader: LeaderParts
   readonly #snapshots: SnapshotPublisher
-  readonly #options: OrderExecutorOptions
   #audienceUsed = false
   #endOrderedAt: number | undefined
 
-  constructor(leader: LeaderParts, snapshots: SnapshotPublisher, options: OrderExecutorOptions) {
+  constructor(leader: LeaderParts, snapshots: SnapshotPublisher) {
     this.#leader = leader
     this.#snapshots = snapshots
-    this.#options = options
   }
 
   /** The orders that no snapshot can confirm, and that the server has yet to carry out. */
@@ -43,20 +37,15 @@ export class OrderExecutor {
 
   /** Makes a change to the leader's state, and logs it until a snapshot confirms it. */
   apply<T>(change: () => T): T {
-    const { orders, now } = this.#options
-    const { succession } = this.#leader
+    const { options, succession } = this.#leader
     const before = this.#decisions
     succession.countChange()
     const result = change()
     const nameOf = (record: MemberRecord): string => this.#leader.nameOf(record) ?? 'someone who is away'
-    const { movedAnyone } = orders.record(before, this.#decisions, succession.clock, now(), nameOf)
-    this.#snapshots.movedAnyone ||= movedAnyone
+    const after = this.#decisions
+    this.#snapshots.movedAnyone ||= roomsIn(before) !== roomsIn(after)
+    options.orderLog.record(before, after, succession.clock, options.now(), nameOf)
     return result
-  }
-
-  /** Marks the logged orders that the present state lacks as failed. */
-  audit(): void {
-    this.#options.orders.audit(this.#decisions)
   }
 
   /**
@@ -64,15 +53,15 @@ export class OrderExecutor {
    * co-host could not have learned of.
    */
   remove(record: MemberRecord): void {
-    const { trust, roster, admissions, succession, statements, keyRotation } = this.#leader
+    const { trust, roster, admissions, succession, keyRotation, options } = this.#leader
     if (trust.coHosts.includes(record.signingKey)) this.publishCharter(trust.revoke(record.signingKey))
     const seated = roster.findSeated(record)
     record.removed = admissions.rules.waitingRoom = true
     succession.countChange()
-    this.#snapshots.removals.add(record)
+    this.#snapshots.removed.push(record)
     if (seated) roster.vacate(seated.seat)
     this.#snapshots.publish({ requested: false })
-    if (seated) this.#options.send(statements.dismissal(seated, 'removed'))
+    if (seated) sendDismissal(options, seated, 'removed')
     keyRotation.rotate()
   }
 
@@ -84,17 +73,17 @@ export class OrderExecutor {
     record.muted = on
     record.room = record.roomNow = MAIN_ROOM
     this.#leader.keyRotation.dropMasks(seat)
-    if (welcomed) this.#options.send({ type: 'audience-set', seat, on })
+    if (welcomed) this.#leader.options.send({ type: 'audience-set', seat, on })
   }
 
   resendAudience(): void {
     if (!this.#audienceUsed) return
     for (const { seat, record } of this.#leader.roster.present)
-      this.#options.send({ type: 'audience-set', seat, on: record.audience ?? false })
+      this.#leader.options.send({ type: 'audience-set', seat, on: record.audience ?? false })
   }
 
   publishCharter(charter: Charter): void {
-    this.#options.send({ type: 'charter', charter })
+    this.#leader.options.send({ type: 'charter', charter })
   }
 
   /** A co-host who has led could have deleted their own record, to hide their certificate from the host. */
@@ -110,10 +99,11 @@ export class OrderExecutor {
   }
 
   end(): void {
-    const { statements, succession } = this.#leader
-    const { now, date, send } = this.#options
-    this.#endOrderedAt ??= now()
-    send({ type: 'end', notice: statements.endNotice(succession.era, Math.floor(date())) })
+    const { options, succession } = this.#leader
+    const [era, date] = [succession.era, Math.floor(options.date())]
+    const signed = signAsLeader(options, endTranscript(options.meeting, era, date))
+    this.#endOrderedAt ??= options.now()
+    options.send({ type: 'end', notice: { ...signed, era, date } })
   }
 
   resendEnd(): void {

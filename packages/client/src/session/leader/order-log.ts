@@ -1,11 +1,38 @@
-import { isLater, type LogicalClock, MAIN_ROOM } from '@sotto/protocol'
-import type { MemberRecord } from '../leader-state.ts'
-import { type DecisionKey, type Decisions, indexDecisions } from './decisions.ts'
+import { isLater, type LogicalClock } from '@sotto/protocol'
+import type { LeaderState, MemberRecord } from '../leader-state.ts'
 
 /** A snapshot normally confirms an order within a second. */
 const OVERDUE_MS = 2000
 const NAMES_SHOWN = 3
 const PERSON_FIELDS = ['removed', 'muted', 'audience', 'room'] as const
+
+type PersonalDecision = 'removed' | 'muted' | 'audience' | 'room' | 'coHost'
+
+/** Names one thing that a leader can decide. A key about a person ends in their signing key. */
+export type DecisionKey =
+  | 'link'
+  | 'locked'
+  | 'waitingRoom'
+  | 'muteOnEntry'
+  | 'audienceOnEntry'
+  | 'lines'
+  | 'rooms'
+  | 'roomNames'
+  | 'timer'
+  | `${PersonalDecision} ${string}`
+
+interface Decision {
+  value: unknown
+  /** The order in words, up to the name of its subject. */
+  verb: string
+  subject?: MemberRecord
+}
+
+/** All that a leader decides. */
+export interface Decisions {
+  state: LeaderState
+  coHosts: readonly string[]
+}
 
 export interface OrderView {
   text: string
@@ -46,7 +73,7 @@ export class OrderLog {
     clock: LogicalClock,
     at: number,
     nameOf: (record: MemberRecord) => string,
-  ): { movedAnyone: boolean } {
+  ): void {
     // In a meeting of thousands, describing everyone for each order would be slow.
     const earlier = new Map(previous.state.people.map((person) => [person.signingKey, person]))
     const touched = current.state.people.filter((person) => {
@@ -62,8 +89,6 @@ export class OrderLog {
       const changed = before.has(key) ? before.get(key)!.value !== value : key.startsWith('removed')
       if (changed) this.#entries.set(key, { value, verb, name: subject && nameOf(subject), clock, at })
     }
-    const roomBefore = (key: string): number => earlier.get(key)?.room ?? MAIN_ROOM
-    return { movedAnyone: touched.some(({ signingKey, room }) => room !== roomBefore(signingKey)) }
   }
 
   decidedAfter(key: DecisionKey, clock: LogicalClock): boolean {
@@ -117,4 +142,38 @@ function describe(orders: readonly PendingOrder[], state: OrderView['state']): O
     const more = names.length > NAMES_SHOWN + 1 ? [`${names.splice(NAMES_SHOWN).length} others`] : []
     return { state, text: `${verb} ${new Intl.ListFormat('en').format([...names, ...more])}`.trim() }
   })
+}
+
+/** Lists the decisions about the meeting and about these people, each with the words for its order. */
+function indexDecisions({ state, coHosts }: Decisions, people = state.people): Map<DecisionKey, Decision> {
+  const { links, locked, breakouts } = state
+  const choice = (on: boolean | undefined, ifOn: string, ifOff: string): Decision => ({
+    value: on ?? false,
+    verb: on ? ifOn : ifOff,
+  })
+  const setting = (on: boolean | undefined, name: string): Decision =>
+    choice(on, `Turn ${name} on`, `Turn ${name} off`)
+  const byKey = new Map<DecisionKey, Decision>([
+    ['link', { value: links.secrets[0], verb: 'Replace the link' }],
+    ['locked', choice(locked, 'Lock the meeting', 'Unlock the meeting')],
+    ['waitingRoom', setting(state.waitingRoom, 'the waiting room')],
+    ['muteOnEntry', setting(state.muteOnEntry, 'mute on entry')],
+    ['audienceOnEntry', setting(state.audienceOnEntry, 'audience on entry')],
+    ['lines', setting(state.lines, 'private lines')],
+    ['rooms', choice(breakouts.open, 'Open the rooms', 'Close the rooms')],
+    ['roomNames', { value: breakouts.names.join('\n'), verb: 'Change the list of rooms' }],
+    ['timer', choice(breakouts.closesAt !== undefined, 'Set the timer', 'Cancel the timer')],
+  ])
+  for (const subject of people) {
+    const { signingKey: key, removed, muted, audience, room } = subject
+    const add = (name: PersonalDecision, decision: Decision): unknown =>
+      byKey.set(`${name} ${key}`, { ...decision, subject })
+    add('removed', choice(removed, 'Remove', 'Admit'))
+    if (removed) continue
+    add('muted', choice(muted, 'Mute', 'Lift the mute of'))
+    add('audience', choice(audience, 'Seat in the audience:', 'Invite to speak:'))
+    add('room', { value: room, verb: 'Move' })
+    add('coHost', choice(coHosts.includes(key), 'Make a co-host:', 'Revoke the co-host'))
+  }
+  return byKey
 }

@@ -1,4 +1,5 @@
 import type { MemberRecord } from '../leader-state.ts'
+import type { KeyRotation } from './key-rotation.ts'
 
 /** Someone who comes back within this time, as after a reload, causes no new key. */
 const GRACE_MS = 5000
@@ -8,26 +9,19 @@ const INTERVAL_MS = 60_000
 const PATIENCE_MS = 20_000
 
 /**
- * Decides when to change the key because people who hold it have left. It goes by the leader's own clock, so
- * that a server cannot put the change off. A removal does not wait for this: it calls `KeyRotation.rotate` at
- * once.
+ * Changes the key some time after people who hold it have left. It goes by the leader's own clock, so that
+ * a server cannot put the change off. A removal does not wait for this.
  */
 export class RekeyPolicy {
-  /** The earliest first. */
   #leftAt = new Map<MemberRecord, number>()
   #notBefore = 0
 
-  /** `absent` are those who hold the newest key and have left. */
-  trackAbsent(absent: readonly MemberRecord[], now: number): void {
-    const entries = absent.map((person) => [person, this.#leftAt.get(person) ?? now] as const)
-    this.#leftAt = new Map(entries.sort((a, b) => a[1] - b[1]))
-  }
-
-  /** If this returns true, the caller must rotate the key. */
-  startRekeyIfDue(now: number, busy: boolean): boolean {
-    const [first = Infinity] = this.#leftAt.values()
-    if (now < Math.max(first + GRACE_MS, this.#notBefore) + (busy ? PATIENCE_MS : 0)) return false
+  rotateIfDue(keys: KeyRotation, now: number, busy: boolean): void {
+    this.#leftAt = new Map(keys.absentKeyHolders.map((person) => [person, this.#leftAt.get(person) ?? now]))
+    const first = [...this.#leftAt.values()].reduce((a, b) => Math.min(a, b), Infinity)
+    const dueAt = Math.max(first + GRACE_MS, this.#notBefore)
+    if (!keys.mayRotate || now < dueAt + (busy ? PATIENCE_MS : 0)) return
     this.#notBefore = now + INTERVAL_MS
-    return true
+    keys.rotate()
   }
 }

@@ -1,64 +1,69 @@
+import { hexToBytes } from '@noble/curves/utils.js'
 import {
-  type AnnouncedLimits,
+  ECHO_MODULUS,
   type LeaderMessage,
   MAIN_ROOM,
   NAMED_KEY_HOLDERS,
+  NOTES_BYTES,
   packRoster,
+  type Removal,
+  REMOVALS_PER_SNAPSHOT,
   type RosterEntry,
-  type Signer,
+  type Snapshot,
+  type SnapshotNote,
 } from '@sotto/protocol'
-import type { LeaderState, MemberRecord } from '../leader-state.ts'
+import type { MemberRecord } from '../leader-state.ts'
 import { ChatRelay } from './chat-relay.ts'
-import { repeatedNotes, rosterEntryOf } from './describe.ts'
-import { EntryRulesCipher } from './entry-rules-cipher.ts'
+import { sealEntryRules } from './entry-rules.ts'
+import type { LeaderEpoch } from './leader-epoch.ts'
 import type { LeaderParts } from './leader-parts.ts'
-import { RemovalNotices } from './removal-notices.ts'
-import { SnapshotWriter } from './snapshot-writer.ts'
+import { RoundRobinPacker } from './round-robin-packer.ts'
+import { StateReplicator } from './state-replicator.ts'
+import { signRemoval } from './statements.ts'
 
-export interface SnapshotPublisherOptions {
-  meeting: Uint8Array
-  initialState: LeaderState
-  /** The meeting's key for the host, and their own key for a co-host. */
-  signer: Signer
-  /** The key under which the leader is on the roster. */
-  ownKey: Uint8Array
-  limits: () => AnnouncedLimits
-  now: () => number
-  send: (message: LeaderMessage) => void
-}
-
-/** Decides what the leader's snapshots say, and sends them. */
+/** Decides what the leader's snapshots say, and signs, seals and sends them. */
 export class SnapshotPublisher {
+  /** The counter of the last snapshot. */
+  counter = 0
   readonly chat: ChatRelay
-  readonly removals: RemovalNotices
-  readonly entryRulesCipher: EntryRulesCipher
+  /** Those who were removed. The latest comes last. */
+  readonly removed: MemberRecord[]
   /** Whether any order of this leader's has changed someone's room. */
   movedAnyone = false
   readonly #leader: LeaderParts
-  readonly #options: SnapshotPublisherOptions
-  readonly #writer: SnapshotWriter
+  readonly #packer = new RoundRobinPacker<SnapshotNote>(NOTES_BYTES)
+  /** Each leader signs every removal again, so that it outlasts the certificate of whoever ordered it. */
+  readonly #signedRemovals = new Map<MemberRecord, Removal>()
+  #removalTurn = 0
+  #replicator: StateReplicator | undefined
 
-  constructor(leader: LeaderParts, options: SnapshotPublisherOptions) {
+  constructor(leader: LeaderParts) {
     this.#leader = leader
-    this.#options = options
-    this.#writer = new SnapshotWriter(options.signer)
-    this.chat = new ChatRelay(() => options.limits().chatLength)
-    this.removals = new RemovalNotices(options, leader.roster.records)
-    this.entryRulesCipher = new EntryRulesCipher(leader.trust, options.initialState.doorKey)
-  }
-
-  /** The counter of the last snapshot. */
-  get counter(): number {
-    return this.#writer.counter
+    this.chat = new ChatRelay(() => leader.options.limits().chatLength)
+    this.removed = leader.roster.records.filter(({ removed }) => removed)
   }
 
   get rosterEntries(): RosterEntry[] {
     const { roster, breakouts, search } = this.#leader
     const { coHosts } = this.#leader.trust
-    return roster.present.map((seated) =>
-      rosterEntryOf(seated, breakouts, {
-        coHost: coHosts.includes(seated.record.signingKey),
-        held: search?.holds(seated.record) ?? false,
+    return roster.present.map(
+      ({ record, host, leads, bot, status, cleared, silenced, heardByAll, pair }) => ({
+        member: record.member,
+        coHost: coHosts.includes(record.signingKey),
+        held: search?.holds(record) ?? false,
+        host,
+        leader: leads,
+        bot,
+        muted: status.muted,
+        hostMuted: record.muted,
+        audience: record.audience ?? false,
+        silenced,
+        hand: status.hand !== 0 && status.hand !== cleared.hand,
+        help: status.help !== 0 && status.help !== cleared.help,
+        toAll: heardByAll || (leads && breakouts.speakingToAll),
+        echo: pair.counter % ECHO_MODULUS,
+        room: record.roomNow,
+        nextRoom: breakouts.open ? record.room : MAIN_ROOM,
       }),
     )
   }
@@ -78,23 +83,35 @@ export class SnapshotPublisher {
 
   /** Repeats what snapshots say only once, since it may have been lost with the connection. */
   reconnected(): void {
-    this.#writer.restartReplication()
+    this.#replicator = undefined
     this.chat.roomKeys.deliverAgain(this.counter + 1)
   }
 
   /** A server passes on only so many snapshots that it has not asked for, so those carry no chat. */
   publish({ requested }: { requested: boolean }): void {
-    const { ownKey, now, send } = this.#options
-    const { roster, breakouts, trust, succession, keyRotation, admissions, features } = this.#leader
-    const epoch = keyRotation.newest
-    if (!epoch) return
+    const { keyRotation, options } = this.#leader
+    if (keyRotation.newest) options.send(this.write(keyRotation.newest, requested))
+  }
+
+  write(epoch: LeaderEpoch, requested: boolean): LeaderMessage {
+    const { options, roster, breakouts, succession, keyRotation, admissions, away } = this.#leader
     const { rosterEntries: entries, roomNames, absentKeyHolders: absent, chat } = this
+    const { secrets, replaced } = admissions.links
+    const rules = { ...admissions.rules, away: away.length, replaced, secrets: secrets.map(hexToBytes) }
     // The leader made the key, so it holds the key even if the server has taken its seat away.
-    const self = roster.findRecord(ownKey)
+    const self = roster.findRecord(options.ownKey)
     const unseated = !roster.leader && !(self && absent.all.includes(self))
-    chat.ratchet.advance(this.counter + 1)
-    chat.roomKeys.update(this.counter + 1, roomNames.length > 0 ? roster.present : [], epoch.keyedSeats)
-    const snapshot = this.#writer.write(epoch, {
+    const successors = roster.present.filter(
+      ({ host, leads, welcomed }, i) => welcomed && !leads && (host || entries[i]!.coHost),
+    )
+    if (!this.#replicator?.isFor(successors)) this.#replicator = new StateReplicator(successors)
+
+    const counter = ++this.counter
+    chat.ratchet.advance(counter)
+    chat.roomKeys.update(counter, roomNames.length > 0 ? roster.present : [], epoch.keyedSeats)
+    const snapshot: Snapshot = {
+      counter,
+      startsAt: epoch.startsAt,
       clock: succession.clock,
       base: succession.base,
       rooms: roomNames.length,
@@ -105,20 +122,45 @@ export class SnapshotPublisher {
         count: absent.all.length + Number(unseated),
         members: absent.named.map(({ member }) => member),
       },
-      removals: this.removals.next(succession.era),
-      entryRules: this.entryRulesCipher.seal(admissions, this.#leader.away.length),
-      queues: requested ? chat.queues : [],
-      secondsLeft: breakouts.closesAt && Math.max(0, Math.ceil((breakouts.closesAt - now()) / 1000)),
+      removals: this.#nextRemovals(),
+      entryRules: sealEntryRules(options, rules),
+      secondsLeft: breakouts.closesAt && Math.max(0, Math.ceil((breakouts.closesAt - options.now()) / 1000)),
       roster: packRoster(entries),
       ...this.#leader.featureSwitches,
-      people: entries.length,
-      charter: trust.credentials!.charter,
-      notes: repeatedNotes(roster.present, roomNames, features),
-      successors: roster.present.filter(
-        ({ host, leads, welcomed }, i) => welcomed && !leads && (host || entries[i]!.coHost),
-      ),
-      leaderState: () => this.#leader.state,
+      notes: this.#packer.next(this.#repeatedNotes(this.#replicator), requested ? chat.queues : []),
+      leaderState: successors.length > 0 ? this.#replicator.nextPage(this.#leader.state) : undefined,
+    }
+    const body = epoch.snapshots.seal(snapshot, entries.length, options.signer)
+    return { type: 'snapshot', epoch: epoch.keys.epoch, body }
+  }
+
+  #repeatedNotes(replicator: StateReplicator): Map<string, SnapshotNote> {
+    const { roster, trust, features } = this.#leader
+    const { charter } = trust.credentials!
+    const notes = new Map([[`charter ${charter.version}`, { type: 'charter', charter }], ...replicator.notes])
+    this.roomNames.forEach((name, i) => notes.set(`room ${i} ${name}`, { type: 'room', room: i + 1, name }))
+    for (const seated of roster.present) {
+      const fields = Object.assign({}, ...features.map((feature) => feature.nameFields?.(seated)))
+      const note = { type: 'name', member: seated.record.member, name: seated.name, ...fields }
+      // The key has the seat in it, so that the name of someone who comes back is sent again at once.
+      notes.set(`seat ${seated.seat} ${Object.keys(fields).join()}`, note)
+    }
+    return notes
+  }
+
+  /**
+   * Members keep these, to show to later leaders. The latest are in every snapshot, so that a server cannot
+   * hide one by dropping a few snapshots. The earlier ones take turns.
+   */
+  #nextRemovals(): Removal[] {
+    const { options, succession } = this.#leader
+    const latest = this.removed.slice(1 - REMOVALS_PER_SNAPSHOT)
+    const earlier = this.removed.length - latest.length
+    const shown = earlier > 0 ? [this.removed[this.#removalTurn++ % earlier]!, ...latest] : latest
+    return shown.map((record) => {
+      const removal = this.#signedRemovals.get(record) ?? signRemoval(options, record, succession.era)
+      this.#signedRemovals.set(record, removal)
+      return removal
     })
-    send(snapshot)
   }
 }

@@ -1,6 +1,7 @@
 import { equalBytes } from '@noble/curves/utils.js'
 import { type HandoverOffer, isLater, type LogicalClock } from '@sotto/protocol'
-import { clampClock, clockOf, eraAfter, type LeaderState } from '../leader-state.ts'
+import { clampClock, clockOf, eraAfter } from '../leader-state.ts'
+import type { LeaderOptions } from './leader-options.ts'
 
 /** For this long after taking the lead, a leader adopts all of a later state that a member shows. */
 const ADOPTION_WINDOW_MS = 30_000
@@ -15,22 +16,9 @@ export type SuccessionWarning = 'handover' | 'link'
 
 type OfferedSnapshot = NonNullable<HandoverOffer['snapshot']>
 
-export interface SuccessionTrackerOptions {
-  initialState: LeaderState
-  session: Uint8Array
-  era: number
-  /** Whether a person has just chosen to lead on this device. */
-  chosen: boolean
-  /** Whether `initialState` is a complete replica of the last leader's state, made on this connection. */
-  replicated: boolean
-  now(): number
-  date(): number
-}
-
 /**
- * Keeps a leader's logical clock, and tracks whether other leaders may have made decisions that it has
- * missed. A server can hide a leader's whole era from the next one, so only members can confirm that there is
- * no gap.
+ * Keeps a leader's logical clock, and tracks whether it may have missed other leaders' decisions. A server
+ * can hide a leader's whole era from the next one, so only members can confirm that there is no gap.
  */
 export class SuccessionTracker {
   /** The clock of the state that this leader began with. */
@@ -43,8 +31,7 @@ export class SuccessionTracker {
   /** Whether a member who stayed connected has shown that `base` was the last state. */
   confirmed = false
   readonly warnings = new Set<SuccessionWarning>()
-  readonly #options: SuccessionTrackerOptions
-  readonly #chosenEra: number
+  readonly #options: LeaderOptions
   #count: number
   #firstLedAt: number | undefined
   #ledAt = -Infinity
@@ -52,13 +39,12 @@ export class SuccessionTracker {
   #eraFromServer = 0
   #eraFromMembers = 0
 
-  constructor(options: SuccessionTrackerOptions) {
+  constructor(options: LeaderOptions) {
     this.#options = options
     this.start = clockOf(options.initialState)
     this.base = options.initialState.base ?? this.start
     this.era = options.era
     this.#count = this.start[1]
-    this.#chosenEra = options.chosen ? options.era : 0
     if (options.initialState.incomplete) this.warnings.add('handover')
   }
 
@@ -127,8 +113,9 @@ export class SuccessionTracker {
    * device that they have only just chosen stays, whatever the other one's clock says.
    */
   isSupersededBy(era: number): boolean {
-    const justChosen = this.#options.chosen && this.#ledAt === this.#firstLedAt && this.inAdoptionWindow
-    return !justChosen && era > Math.max(this.#latestEra, this.#chosenEra)
+    const { chosen, era: firstEra } = this.#options
+    const justChosen = chosen && this.#ledAt === this.#firstLedAt && this.inAdoptionWindow
+    return !justChosen && era > Math.max(this.#latestEra, chosen ? firstEra : 0)
   }
 
   /** Continues from an adopted state, in a later era than its own. */

@@ -1,7 +1,8 @@
 import { equalBytes, hexToBytes, randomBytes } from '@noble/curves/utils.js'
-import type { Knock, LeaderMessage } from '@sotto/protocol'
+import type { Knock } from '@sotto/protocol'
 import { hashOfKnock, type KnockContext, openKnock } from '../join-handshake.ts'
 import { type InviteLinks, nameHashOf } from '../leader-state.ts'
+import type { LeaderOptions } from './leader-options.ts'
 
 /** A knock that has not been decrypted yet, with the nonce that it answers. */
 export interface SealedKnock {
@@ -19,14 +20,12 @@ export interface OpenedKnock extends Knock, KnockContext, SealedKnock {
 
 /** Holds those who are connected but not admitted: first until they knock, then until the host decides. */
 export class WaitingRoom {
-  readonly #meeting: Uint8Array
-  readonly #send: (message: LeaderMessage) => void
+  readonly #options: LeaderOptions
   readonly #nonces = new Map<number, Uint8Array>()
   readonly #waiting = new Map<number, OpenedKnock>()
 
-  constructor(meeting: Uint8Array, send: (message: LeaderMessage) => void) {
-    this.#meeting = meeting
-    this.#send = send
+  constructor(options: LeaderOptions) {
+    this.#options = options
   }
 
   get waiting(): OpenedKnock[] {
@@ -41,7 +40,7 @@ export class WaitingRoom {
   greet(seat: number): void {
     const nonce = randomBytes(16)
     this.#nonces.set(seat, nonce)
-    this.#send({ type: 'knock-request', seat, nonce })
+    this.#options.send({ type: 'knock-request', seat, nonce })
   }
 
   /** Uses up the seat's nonce, so that a server cannot replay a knock. */
@@ -54,7 +53,7 @@ export class WaitingRoom {
   /** Returns undefined if none of the links opens it, or its signature is wrong. */
   open(sealed: SealedKnock, links: InviteLinks): OpenedKnock | undefined {
     for (const secret of links.secrets) {
-      const invite = { meeting: this.#meeting, secret: hexToBytes(secret) }
+      const invite = { meeting: this.#options.meeting, secret: hexToBytes(secret) }
       const knock = openKnock(invite, sealed.nonce, sealed.body)
       if (knock) return { ...sealed, ...knock, secret, nameHash: nameHashOf(knock) }
     }

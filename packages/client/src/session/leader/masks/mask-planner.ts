@@ -1,16 +1,18 @@
-import { MaskKind, type RoomSlots } from '@sotto/protocol'
+import type { MaskKind, RoomSlots } from '@sotto/protocol'
 import type { Cohorts } from './cohorts.ts'
 import type { MaskUpdate, MaskValues } from './mask-upload.ts'
+
+type BySeat = MaskValues['values']
 
 interface KindState {
   /** What the mixer has confirmed. */
   readonly held: Map<number, number>
-  lastWanted: MaskValues['values']
+  lastWanted: BySeat
   /** The seats of each cohort that has a change, and the first version that can cover that change. */
   readonly due: Map<number, number>
 }
 
-const newKindState = (): KindState => ({ held: new Map(), lastWanted: new Map(), due: new Map() })
+const empty = (): KindState => ({ held: new Map(), lastWanted: new Map(), due: new Map() })
 
 /**
  * Tracks which masks the mixer holds for one epoch, and plans which to send next. A change is recorded
@@ -20,11 +22,7 @@ const newKindState = (): KindState => ({ held: new Map(), lastWanted: new Map(),
 export class MaskPlanner {
   roomSlots: RoomSlots = 1
   readonly #cohorts: Cohorts
-  readonly #kinds: Record<MaskKind, KindState> = {
-    live: newKindState(),
-    rooms: newKindState(),
-    all: newKindState(),
-  }
+  readonly #kinds: Record<MaskKind, KindState> = { live: empty(), rooms: empty(), all: empty() }
 
   constructor(cohorts: Cohorts) {
     this.#cohorts = cohorts
@@ -75,18 +73,13 @@ export class MaskPlanner {
 
   keepOnly(seats: readonly number[]): void {
     const present = new Set(seats)
-    for (const { held, due } of MaskKind.options.map((kind) => this.#kinds[kind])) {
+    for (const { held, due } of Object.values(this.#kinds)) {
       for (const bySeat of [held, due])
         for (const seat of bySeat.keys()) if (!present.has(seat)) bySeat.delete(seat)
     }
   }
 
-  #markCohorts(
-    { due }: KindState,
-    values: MaskValues['values'],
-    before: MaskValues['values'],
-    version: number,
-  ): number[] {
+  #markCohorts({ due }: KindState, values: BySeat, before: BySeat, version: number): number[] {
     const changed = [...values]
       .filter(([seat, value]) => (before.get(seat) ?? value) !== value)
       .map(([seat]) => seat)

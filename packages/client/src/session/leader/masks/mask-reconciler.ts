@@ -27,7 +27,7 @@ export interface WantedMasks extends Record<MaskKind, MaskValues> {
   draft: MaskValues | undefined
 }
 
-export interface MaskReconcilerOptions {
+interface MaskReconcilerOptions {
   epoch: number
   cohorts: Cohorts
   /** Whether any epoch is in force. With none, nobody is talking who would need notice of a move. */
@@ -35,17 +35,16 @@ export interface MaskReconcilerOptions {
   pacer: () => UploadPacer
   now: () => number
   make: MakeMask
-  /** Only in a suite whose mixer needs relinearisation keys. */
-  makeKeys?: (done: (keys: Uint8Array) => void) => void
+  /** Whether the suite's mixer needs relinearisation keys. */
+  needsKeys: boolean
   send: (message: LeaderMessage) => void
 }
 
 export type MaskAnswer = OfType<ServerMessage, 'masks-staged' | 'masks-applied' | 'masks-refused'>
 
 /**
- * Uploads masks until those that the mixer holds for one epoch match what the leader wants. One update of
- * each kind is under way at a time. The kinds are `live` (not muted), `rooms`, and `all` (heard in every
- * room).
+ * Uploads masks until the mixer holds what the leader wants for one epoch. One update of each kind is under
+ * way at a time. The kinds are `live` (not muted), `rooms`, and `all` (heard in every room).
  */
 export class MaskReconciler {
   readonly planner: MaskPlanner
@@ -65,7 +64,7 @@ export class MaskReconciler {
 
   constructor(options: MaskReconcilerOptions) {
     this.#options = options
-    this.lacksKeys = options.makeKeys !== undefined
+    this.lacksKeys = options.needsKeys
     this.planner = new MaskPlanner(options.cohorts)
   }
 
@@ -78,7 +77,7 @@ export class MaskReconciler {
     this.planner.keepOnly(wanted.seats)
     this.#observe('live', wanted.live)
     this.#observe('all', wanted.all)
-    this.#startKeys()
+    if (this.lacksKeys) this.#start('keys', KEYS_UPDATE)
     this.#start('live', wanted.live)
     if (!this.#retired) this.#reconcileRooms(wanted, afterSnapshot)
     if (this.planner.roomSlots > 1) this.#start('all', { ...wanted.all, roomSlots: this.planner.roomSlots })
@@ -93,10 +92,8 @@ export class MaskReconciler {
 
   /** Whether something that people are waiting for is being uploaded. */
   get busy(): boolean {
-    return (
-      Boolean(this.uploads.live ?? this.uploads.all) ||
-      (this.uploads.rooms !== undefined && this.#roomsDueAt < Infinity)
-    )
+    const { live, all, rooms } = this.uploads
+    return Boolean(live ?? all) || (rooms !== undefined && this.#roomsDueAt < Infinity)
   }
 
   /** Whether the next snapshot is one of the last before people change rooms. */
@@ -121,10 +118,8 @@ export class MaskReconciler {
   /** Whether a seat's bit is 1 at the mixer, or may have become 1 with the confirmation still on its way. */
   mayBeOpen(kind: 'live' | 'all', seat: number): boolean {
     const upload = this.uploads[kind]
-    return (
-      this.planner.valueOf(kind, seat) === 1 ||
-      (upload?.committed === true && upload.update.values.get(seat) === 1)
-    )
+    const opening = upload?.committed === true && upload.update.values.get(seat) === 1
+    return opening || this.planner.valueOf(kind, seat) === 1
   }
 
   /** Discounts a seat's masks in the current uploads. If it needs masks again, it is sent new ones. */
@@ -181,29 +176,13 @@ export class MaskReconciler {
     if (!this.uploads[kind]?.committed) this.uploads[kind] = undefined
   }
 
-  #mayStart(kind: UploadKind): boolean {
-    return !this.uploads[kind] && !(this.refusals[kind] && this.#snapshots < this.#retryAt)
-  }
-
-  #startKeys(): void {
-    if (this.lacksKeys && this.#mayStart('keys'))
-      this.#upload('keys', KEYS_UPDATE, (_, done) => this.#options.makeKeys!(done))
-  }
-
-  #start(kind: MaskKind, wanted: MaskValues): void {
-    if (!this.#mayStart(kind)) return
-    const update = this.planner.plan(kind, wanted, this.#version + 1)
-    if (!update) {
-      this.refusals[kind] = undefined
-      return
-    }
-    this.#upload(kind, update, this.#options.make)
-  }
-
-  #upload(kind: UploadKind, update: MaskUpdate, make: MakeMask): void {
-    const { epoch, send } = this.#options
-    const upload = new MaskUpload({ epoch, kind, version: ++this.#version }, update, make)
-    this.uploads[kind] = upload
-    send(upload.begin())
+  #start(kind: UploadKind, wanted: MaskValues): void {
+    const { epoch, make, send } = this.#options
+    if (this.uploads[kind] || (this.refusals[kind] && this.#snapshots < this.#retryAt)) return
+    const update = kind === 'keys' ? KEYS_UPDATE : this.planner.plan(kind, wanted, this.#version + 1)
+    if (update) {
+      this.uploads[kind] = new MaskUpload({ epoch, kind, version: ++this.#version }, update, make)
+      send(this.uploads[kind].begin())
+    } else this.refusals[kind] = undefined
   }
 }

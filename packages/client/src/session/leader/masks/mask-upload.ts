@@ -20,10 +20,10 @@ export interface MaskUpdate extends MaskValues {
   disturbs: boolean
 }
 
-/** Generates a mask that encrypts 1 if `open`, and otherwise 0. */
-export type MakeMask = (open: boolean, done: (mask: Uint8Array) => void) => void
+/** Generates a mask that encrypts 1 if `open`, and otherwise 0. For `keys`, it generates those instead. */
+export type MakeMask = (kind: UploadKind, open: boolean, done: (mask: Uint8Array) => void) => void
 
-export interface UpdateId {
+interface UpdateId {
   epoch: number
   kind: UploadKind
   version: number
@@ -110,7 +110,8 @@ export class MaskUpload {
       const index = this.#requested++
       // After a resume, a mask may be requested twice. Encryption is randomised, so the second must not
       // replace one whose pieces are already going out.
-      this.#make(this.#bits[index]!, (mask) => this.#made.has(index) || this.#made.set(index, mask))
+      const keep = (mask: Uint8Array): unknown => this.#made.has(index) || this.#made.set(index, mask)
+      this.#make(this.id.kind, this.#bits[index]!, keep)
     }
   }
 }

@@ -1,0 +1,35 @@
+// Each snapshot holds the invite links and entry rules, encrypted for those who may lead. Members can carry
+// them to the next leader, but cannot read them, and so do not learn a link that has replaced theirs.
+import { bytesToHex, hexToBytes } from '@noble/curves/utils.js'
+import { ENTRY_RULES_BYTES, EntryRules, type Snapshot } from '@sotto/protocol'
+import { SealingKey } from '../../crypto/sealing-key.ts'
+import type { LeaderState } from '../leader-state.ts'
+import type { LeaderOptions } from './leader-options.ts'
+
+/** The secret as the leader's state holds it. The host derives it, and a co-host has it from that state. */
+export function storedEntryRulesKey({ trust, initialState }: LeaderOptions): LeaderState['doorKey'] {
+  const { version } = trust.credentials!.charter
+  const secret = trust.entryRulesSecret(version)
+  return secret ? { version, secret: bytesToHex(secret) } : initialState.doorKey
+}
+
+function keyFor(
+  { trust, initialState: { doorKey } }: LeaderOptions,
+  version: number,
+): SealingKey | undefined {
+  const stored = doorKey?.version === version ? hexToBytes(doorKey.secret) : undefined
+  const secret = trust.entryRulesSecret(version) ?? stored
+  return secret && new SealingKey(secret, 'door key')
+}
+
+/** Returns undefined if the only secret at hand is one that a revoked or expired co-host may also hold. */
+export function sealEntryRules(options: LeaderOptions, rules: EntryRules): Snapshot['entryRules'] {
+  if (options.trust.hasExpiredCoHost) return undefined
+  const { version } = options.trust.credentials!.charter
+  const body = keyFor(options, version)?.seal(rules, ENTRY_RULES_BYTES)
+  return body && { version, body }
+}
+
+export function openEntryRules(options: LeaderOptions, { entryRules }: Snapshot): EntryRules | undefined {
+  return entryRules && keyFor(options, entryRules.version)?.open(EntryRules, entryRules.body)
+}
