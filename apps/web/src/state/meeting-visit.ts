@@ -10,7 +10,7 @@ import {
 import type { Invite } from '@sotto/protocol'
 import { AudioDevices } from '../audio/audio-devices.ts'
 import { tabPlatform } from '../workers/platform.ts'
-import { ConnectionMonitor } from './connection-monitor.ts'
+import { ConnectionStatsRecorder } from './connection-stats-recorder.ts'
 import { lockIdentity } from './identity-lock.ts'
 import { isOutdated, noteDeparture } from './reload.ts'
 import { hostRecordOf, preferences, serverToken, type VisitRecord, visitRecordOf } from './storage.ts'
@@ -29,7 +29,7 @@ export class MeetingVisit {
   /** Whether the browser has refused to store the host record. */
   hostRecordUnsaved = false
   /** Present once the tab has joined. */
-  monitor: ConnectionMonitor | undefined
+  monitor: ConnectionStatsRecorder | undefined
   readonly #features: readonly VisitFeature[]
   readonly #storage: { visit: StoredValue<VisitRecord>; host: StoredValue<HostRecord> }
   readonly #ended = new AbortController()
@@ -70,7 +70,7 @@ export class MeetingVisit {
     preferences.write({ version: 1, name })
     this.devices.resume()
     this.devices.onReport = (report) => this.monitor?.record(report)
-    this.monitor = new ConnectionMonitor(participant)
+    this.monitor = new ConnectionStatsRecorder(participant)
     keepAwake(signal)
     return participant
   }

@@ -1,7 +1,7 @@
 import { hasRooms } from '@sotto/protocol'
 import { type ReactNode, use, useState } from 'react'
 import { type Key, Tab, TabList, TabPanel, Tabs } from 'react-aria-components'
-import type { ConnectionMonitor } from '../../state/connection-monitor.ts'
+import type { ConnectionStatsRecorder } from '../../state/connection-stats-recorder.ts'
 import type { MeetingProps } from '../common/index.ts'
 import { Features } from '../feature.tsx'
 import { ConnectionPanel } from './connection/ConnectionPanel.tsx'
@@ -11,7 +11,7 @@ import { RoomsPanel } from './rooms/RoomsPanel.tsx'
 import { ServerPanel } from './server/ServerPanel.tsx'
 
 interface Props extends MeetingProps {
-  monitor: ConnectionMonitor
+  monitor: ConnectionStatsRecorder
   /** On a narrow screen the chat has no column of its own. */
   chat: ReactNode
   hostRecognised: boolean

@@ -1,6 +1,6 @@
 import type { MeetingView } from '@sotto/client'
 import type { ReactNode } from 'react'
-import type { ConnectionMonitor } from '../../../state/connection-monitor.ts'
+import type { ConnectionStatsRecorder } from '../../../state/connection-stats-recorder.ts'
 import { useView } from '../../common/index.ts'
 import { type Chart, Plot } from './Plot.tsx'
 
@@ -18,7 +18,7 @@ const CHARTS: Chart[] = [
 ]
 
 interface Props {
-  monitor: ConnectionMonitor
+  monitor: ConnectionStatsRecorder
   transport: MeetingView['link']['transport']
 }
 
