@@ -26,7 +26,7 @@ const SIDE_IDLE_SECONDS = 2
  */
 class CapturePlayoutProcessor extends AudioWorkletProcessor {
   readonly #captured: Captured = { samples: new Float32Array(CAPTURE_BLOCK), sampleRate, postedAt: 0 }
-  readonly #tracks: Partial<Record<Playback['track'], { streamId: number; playout: Playout }>> = {}
+  readonly #tracks: Partial<Record<Playback['stream']['track'], { id: number; playout: Playout }>> = {}
   #capturePort: MessagePort | undefined
   #filled = 0
   #samplesSinceReport = 0
@@ -50,9 +50,9 @@ class CapturePlayoutProcessor extends AudioWorkletProcessor {
     return true
   }
 
-  #insert({ track, streamId, shape, sampleRate: streamRate, tick, samples }: Playback): void {
-    if (this.#tracks[track]?.streamId !== streamId)
-      this.#tracks[track] = { streamId, playout: new Playout(shape, streamRate, sampleRate) }
+  #insert({ stream: { track, id, shape, sampleRate: streamRate }, tick, samples }: Playback): void {
+    if (this.#tracks[track]?.id !== id)
+      this.#tracks[track] = { id, playout: new Playout(shape, streamRate, sampleRate) }
     if (track === 'side') this.#samplesSinceSideFrame = 0
     this.#tracks[track]!.playout.insert(tick, samples)
   }

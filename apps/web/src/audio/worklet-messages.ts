@@ -1,4 +1,5 @@
-import type { FrameShape, PullOutcome } from '@sotto/audio'
+import type { PullOutcome } from '@sotto/audio'
+import type { PlayoutStream } from '@sotto/client/media'
 
 export const PROCESSOR_NAME = 'sotto'
 
@@ -18,12 +19,7 @@ export interface Captured {
 
 /** From the receiver's worker to the worklet: a decrypted frame. */
 export interface Playback {
-  /** The meeting's mix, or the side stream that plays over it. */
-  track: 'mix' | 'side'
-  /** When this changes, the track's ticks start afresh and it needs a new jitter buffer. */
-  streamId: number
-  shape: FrameShape
-  sampleRate: number
+  stream: PlayoutStream
   tick: number
   samples: Float32Array
 }

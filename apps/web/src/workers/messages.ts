@@ -1,11 +1,6 @@
 // The messages between the page and the media workers, beyond the pipeline's own commands and events.
 import type { ArrivalStats, PipelineEvent, ReceiverCommand, SenderCommand } from '@sotto/client'
 
-/** The first message to each media worker. `sibling` leads to the other one. */
-export interface WorkerSetup {
-  sibling: MessagePort
-}
-
 /** A port to the audio worklet, which replaces any earlier one. */
 export interface WorkletCommand {
   type: 'worklet'

@@ -1,4 +1,5 @@
 // Runs the sending half of the media pipeline. Where the browser allows, it also holds the data channels.
+import type { PipelineEvent } from '@sotto/client'
 import { demultiplex, FecMultiplexer, SendPipeline, SIDE_STREAM } from '@sotto/client/media'
 import { suiteOf } from '@sotto/he-wasm'
 import type { Captured } from '../audio/worklet-messages.ts'
@@ -6,22 +7,11 @@ import type { ReceiverMessage, SenderMessage } from './messages.ts'
 import { isStale, postToPage, runMediaWorker } from './run-media-worker.ts'
 
 /** A conversation needs low delay, so a tab's frames arrive only just in time. */
-const SEND_AHEAD = { marginMs: 6 }
+const CAPTURE = { sendAhead: { marginMs: 6 }, levelling: true, wallClock: Date.now }
 
-runMediaWorker<SenderMessage>(({ sibling }, cryptosystems) => {
+runMediaWorker<SenderMessage>((sibling, cryptosystems) => {
   let mixBytes = 0
-
-  const pipeline = new SendPipeline({
-    cryptosystems,
-    sideStream: SIDE_STREAM,
-    sendAhead: SEND_AHEAD,
-    levelling: true,
-    wallClock: Date.now,
-    emit(event) {
-      if (event.type === 'frame' || event.type === 'side-frame') lanes.send(event.frame)
-      postToPage(event)
-    },
-  })
+  const pipeline = new SendPipeline({ ...CAPTURE, cryptosystems, emit }, SIDE_STREAM)
 
   const lanes = new FecMultiplexer((bytes, arrival) => {
     const decoded = demultiplex(bytes, mixBytes, SIDE_STREAM?.format)
@@ -31,6 +21,11 @@ runMediaWorker<SenderMessage>(({ sibling }, cryptosystems) => {
     }
     postToPage({ type: 'received', bytes, arrival })
   })
+
+  function emit(event: PipelineEvent): void {
+    if (event.type === 'frame' || event.type === 'side-frame') lanes.send(event.frame)
+    postToPage(event)
+  }
 
   function capture({ data: { samples, sampleRate, postedAt } }: MessageEvent<Captured>): void {
     pipeline.flush()

@@ -8,7 +8,7 @@ import {
   type SenderCommand,
 } from '@sotto/client'
 import type { AudioDevices } from '../audio/audio-devices.ts'
-import type { ReceiverMessage, SenderMessage, WorkerEvent, WorkerSetup, WorkletCommand } from './messages.ts'
+import type { ReceiverMessage, SenderMessage, WorkerEvent, WorkletCommand } from './messages.ts'
 import ReceiverWorker from './receiver.worker.ts?worker'
 import SenderWorker from './sender.worker.ts?worker'
 
@@ -32,7 +32,7 @@ export class WorkerMediaPipeline implements MediaPipeline {
       worker.onmessage = ({ data }: MessageEvent<WorkerEvent>) =>
         data.type === 'received' ? this.#reportReceived?.(data.bytes, data.arrival) : emit(data)
       worker.onerror = ({ message }) => fail(message)
-      worker.postMessage({ sibling } satisfies WorkerSetup, [sibling])
+      worker.postMessage(sibling, [sibling])
     }
     devices.connect((graph) => {
       graph.wire({ capture: portTo(this.#sender), playback: portTo(this.#receiver) }).catch(() => fail())

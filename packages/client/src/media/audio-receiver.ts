@@ -1,6 +1,6 @@
 import { FULL_SCALE } from '@sotto/audio'
 import { suiteOf } from '@sotto/he-wasm'
-import { type Cryptosystems, type Speakers, speakersIn } from '@sotto/he-wasm/member'
+import { type Speakers, speakersIn } from '@sotto/he-wasm/member'
 import { type Frame, NO_EPOCH, type Settings, TokenBucket } from '@sotto/protocol'
 import { EpochKeyring } from './epoch-keyring.ts'
 import type { DropReason, PlayoutStream, ReceiveOptions, ReceiverCommand } from './media-pipeline.ts'
@@ -20,14 +20,9 @@ const TICKS_KEPT = 1024
 
 const NOBODY: Speakers = { count: 0, members: [] }
 
-export interface AudioReceiverOptions extends ReceiveOptions {
-  cryptosystems: Cryptosystems
-  settings: Settings
-}
-
 /** Decrypts the mixer's frames. The results go to the speaker and the screen, and never affect what is sent. */
 export class AudioReceiver {
-  readonly #options: AudioReceiverOptions
+  readonly #options: ReceiveOptions & { settings: Settings }
   readonly #keyring: EpochKeyring
   readonly #rateLimit: TokenBucket
   /** The latest ticks that decryption was tried on. None gets a second try. */
@@ -39,11 +34,12 @@ export class AudioReceiver {
   #backoffUntil = -Infinity
   #garbled = false
 
-  constructor(options: AudioReceiverOptions) {
+  constructor(options: ReceiveOptions & { settings: Settings }) {
     const { cryptosystems, settings } = options
     const { frameSamples, overlapSamples } = suiteOf(settings)
     this.#options = options
-    this.#stream = { shape: { frameSamples, overlapSamples }, sampleRate: settings.sampleRate }
+    const shape = { frameSamples, overlapSamples }
+    this.#stream = { track: 'mix', id: 0, shape, sampleRate: settings.sampleRate }
     this.#keyring = new EpochKeyring(cryptosystems(settings))
     this.#rateLimit = new TokenBucket((RATE_LIMIT.share * 1000) / settings.batchMs, RATE_LIMIT.burstSeconds)
   }
@@ -57,7 +53,7 @@ export class AudioReceiver {
 
   /** Forgets the keys and begins a new stream. The backoff and the rate limit carry on. */
   reset(): void {
-    this.#stream = { ...this.#stream }
+    this.#stream = { ...this.#stream, id: this.#stream.id + 1 }
     this.#keyring.close()
     this.#gain = 1
     this.#garbled = false

@@ -1,21 +1,12 @@
 import { suiteOf } from '@sotto/he-wasm'
-import type { Cryptosystems } from '@sotto/he-wasm/member'
 import { encodeFrame, type Settings } from '@sotto/protocol'
 import { EpochKeyring, KEY_OVERLAP_MS } from './epoch-keyring.ts'
-import { ABSENCE_MS, type PipelineEvent, type SenderCommand } from './media-pipeline.ts'
-import { type CaptureOptions, Packetizer } from './packetizer.ts'
-
-export interface AudioSenderOptions extends CaptureOptions {
-  cryptosystems: Cryptosystems
-  settings: Settings
-  /** For noticing that the device has slept, so it must be a clock that runs on during sleep. */
-  wallClock?: () => number
-  emit(event: PipelineEvent): void
-}
+import { ABSENCE_MS, type SenderCommand, type SendOptions } from './media-pipeline.ts'
+import { Packetizer } from './packetizer.ts'
 
 /** Encrypts the microphone's samples into frames for the mixer, one for each tick, whether muted or not. */
 export class AudioSender {
-  readonly #options: AudioSenderOptions
+  readonly #options: SendOptions & { settings: Settings }
   readonly #keyring: EpochKeyring
   readonly #packetizer: Packetizer
   #member = 0
@@ -23,7 +14,7 @@ export class AudioSender {
   #pushedAt: number
   #stale = false
 
-  constructor(options: AudioSenderOptions) {
+  constructor(options: SendOptions & { settings: Settings }) {
     const { cryptosystems, settings } = options
     this.#options = options
     this.#pushedAt = options.wallClock?.() ?? 0

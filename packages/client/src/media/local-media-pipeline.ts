@@ -8,7 +8,7 @@ import type { SideStream } from './side-stream.ts'
 /** Delay matters little to a script, so it sends early enough never to lose a frame. */
 const SEND_AHEAD = { marginMs: 100, slackMs: 150 }
 const BLOCK_MS = 10
-/** If the clock stalls, frames that arrive are dropped once this many are queued. */
+/** If the clock stalls, each stream queues up to this many frames, and drops the rest. */
 const MAX_QUEUED = 256
 
 /** A script's microphone and speaker. Samples are mono, at the meeting's rate. */
@@ -42,6 +42,7 @@ export class LocalMediaPipeline implements MediaPipeline {
   readonly #receiver: ReceivePipeline
   readonly #receiverQueue: ReceiverCommand[] = []
   readonly #stopClock: () => void
+  #queuedFrames = { mix: 0, side: 0 }
   #settings: Settings | undefined
 
   constructor({ cryptosystems, audio, sideStream, playSide, emit, now, every }: LocalPipelineOptions) {
@@ -49,15 +50,12 @@ export class LocalMediaPipeline implements MediaPipeline {
     const sendAhead = { marginMs: sendAheadMs, slackMs: live ? undefined : SEND_AHEAD.slackMs }
     this.hasSideStream = sideStream !== undefined
     this.#audio = audio
-    this.#sender = new SendPipeline({ cryptosystems, sideStream, sendAhead, emit })
-    this.#receiver = new ReceivePipeline({
-      cryptosystems,
-      sideStream,
-      now,
-      emit,
-      play: (tick, samples) => audio.speaker?.(tick, samples, this.#settings!),
-      playSide: (...decrypted) => playSide?.(...decrypted),
-    })
+    const play: Play = (tick, samples, stream) =>
+      stream.track === 'mix'
+        ? audio.speaker?.(tick, samples, this.#settings!)
+        : playSide?.(tick, samples, stream)
+    this.#sender = new SendPipeline({ cryptosystems, sendAhead, emit }, sideStream)
+    this.#receiver = new ReceivePipeline({ cryptosystems, now, emit, play }, sideStream)
     this.#stopClock = every(BLOCK_MS, () => this.#processBlock())
   }
 
@@ -67,7 +65,8 @@ export class LocalMediaPipeline implements MediaPipeline {
   }
 
   toReceiver(command: ReceiverCommand): void {
-    if (command.type !== 'frame' || this.#receiverQueue.length < MAX_QUEUED) this.#receiverQueue.push(command)
+    if (command.type === 'frame' && ++this.#queuedFrames[command.side ? 'side' : 'mix'] > MAX_QUEUED) return
+    this.#receiverQueue.push(command)
   }
 
   close(): void {
@@ -87,5 +86,6 @@ export class LocalMediaPipeline implements MediaPipeline {
       this.#sender.push(samples, settings.sampleRate)
     }
     for (let command; (command = this.#receiverQueue.shift());) this.#receiver.handle(command)
+    this.#queuedFrames = { mix: 0, side: 0 }
   }
 }

@@ -1,8 +1,9 @@
 // The messages between the audio controller and the two halves of the media pipeline. They are plain data,
 // because a tab runs each half in a worker.
 import type { FrameShape } from '@sotto/audio'
-import type { Speakers } from '@sotto/he-wasm/member'
+import type { Cryptosystems, Speakers } from '@sotto/he-wasm/member'
 import type { EpochKeys, Frame, FrameHeader, Settings } from '@sotto/protocol'
+import type { CaptureOptions } from './packetizer.ts'
 
 /** Someone who has been disconnected or asleep for this long may have forgotten that their microphone is on. */
 export const ABSENCE_MS = 30_000
@@ -47,7 +48,6 @@ export type PipelineEvent =
       voiceDetected: boolean
       /** There is a voice in the frame. */
       speaking: boolean
-      /** The time from a sample entering the sender until the mix of its tick arrives. */
       loopMs: number
     }
   | { type: 'side-frame'; frame: Uint8Array<ArrayBuffer> }
@@ -57,8 +57,12 @@ export type PipelineEvent =
   | { type: 'receive-report'; speakers: Speakers; dropped: DropReason | undefined; garbled: boolean }
   | { type: 'failed'; message: string }
 
-/** The format of decrypted audio. A new object means a new stream, whose ticks start afresh. */
+/** The format of decrypted audio. */
 export interface PlayoutStream {
+  /** The meeting's mix, or the side stream that plays over it. */
+  readonly track: 'mix' | 'side'
+  /** When this changes, the track's ticks start afresh and it needs a new jitter buffer. */
+  readonly id: number
   readonly shape: FrameShape
   readonly sampleRate: number
 }
@@ -66,7 +70,15 @@ export interface PlayoutStream {
 /** Receives a decrypted frame with its overlap. 1 is full scale, which a sum of voices can exceed. */
 export type Play = (tick: number, samples: Float32Array<ArrayBuffer>, stream: PlayoutStream) => void
 
+export interface SendOptions extends CaptureOptions {
+  cryptosystems: Cryptosystems
+  /** For noticing that the device has slept, so it must be a clock that runs on during sleep. */
+  wallClock?: () => number
+  emit: (event: PipelineEvent) => void
+}
+
 export interface ReceiveOptions {
+  cryptosystems: Cryptosystems
   /** A steady clock. The server decides when frames come, so they are no measure of time. */
   now: () => number
   play: Play

@@ -1,21 +1,16 @@
-import { AudioReceiver, type AudioReceiverOptions } from './audio-receiver.ts'
-import type { Play, ReceiverCommand } from './media-pipeline.ts'
+import { AudioReceiver } from './audio-receiver.ts'
+import type { ReceiveOptions, ReceiverCommand } from './media-pipeline.ts'
 import type { SideReceiver, SideStream } from './side-stream.ts'
-
-export interface ReceivePipelineOptions extends Omit<AudioReceiverOptions, 'settings'> {
-  sideStream?: SideStream
-  playSide: Play
-}
 
 /** The receiving half of the media pipeline: encrypted frames go in, and playable audio comes out. */
 export class ReceivePipeline {
-  readonly #options: ReceivePipelineOptions
+  readonly #options: ReceiveOptions
   readonly #side: SideReceiver | undefined
   #receiver: AudioReceiver | undefined
 
-  constructor(options: ReceivePipelineOptions) {
+  constructor(options: ReceiveOptions, sideStream: SideStream | undefined) {
     this.#options = options
-    this.#side = options.sideStream?.createReceiver({ ...options, play: options.playSide })
+    this.#side = sideStream?.createReceiver(options)
   }
 
   /** A `stale` frame has waited too long to be played, and is skipped. Other commands never are. */

@@ -1,26 +1,22 @@
 import { NO_EPOCH } from '@sotto/protocol'
-import { AudioSender, type AudioSenderOptions } from './audio-sender.ts'
-import type { SenderCommand } from './media-pipeline.ts'
+import { AudioSender } from './audio-sender.ts'
+import type { SenderCommand, SendOptions } from './media-pipeline.ts'
 import type { SideSender, SideStream } from './side-stream.ts'
-
-export interface SendPipelineOptions extends Omit<AudioSenderOptions, 'settings'> {
-  sideStream?: SideStream
-}
 
 /**
  * The sending half of the media pipeline: microphone samples go in, and encrypted frames come out. It never
  * sees decrypted audio, so nothing that it sends can depend on what was received.
  */
 export class SendPipeline {
-  readonly #options: SendPipelineOptions
+  readonly #options: SendOptions
   readonly #side: SideSender | undefined
   /** Absent before the first start, and in a switchboard, which has no mix. */
   #sender: AudioSender | undefined
   #inMix = false
 
-  constructor(options: SendPipelineOptions) {
+  constructor(options: SendOptions, sideStream: SideStream | undefined) {
     this.#options = options
-    this.#side = options.sideStream?.createSender(options)
+    this.#side = sideStream?.createSender(options)
   }
 
   /** Whether samples that are pushed from now on will be heard without a gap. */

@@ -1,7 +1,6 @@
 import type { Frame, FrameHeader } from '@sotto/protocol'
 import type { SideStreamFormat } from '../transport/demultiplex.ts'
-import type { PipelineEvent, ReceiveOptions } from './media-pipeline.ts'
-import type { CaptureOptions } from './packetizer.ts'
+import type { ReceiveOptions, SendOptions } from './media-pipeline.ts'
 
 /**
  * A second audio stream that a feature runs beside the meeting's mix. It shares the microphone, the speaker and
@@ -9,12 +8,8 @@ import type { CaptureOptions } from './packetizer.ts'
  */
 export interface SideStream {
   format: SideStreamFormat
-  createSender(options: SideSenderOptions): SideSender
+  createSender(options: SendOptions): SideSender
   createReceiver(options: ReceiveOptions): SideReceiver
-}
-
-export interface SideSenderOptions extends CaptureOptions {
-  emit(event: PipelineEvent): void
 }
 
 export interface SideSender {

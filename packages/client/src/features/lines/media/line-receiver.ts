@@ -28,7 +28,8 @@ export class LineReceiver implements SideReceiver {
   #codecs: { pir: PirClientCache; decoder: OpusDecoderHandle } | undefined
   #loading: Promise<void> | undefined
   #call: { key: Uint8Array; count: number } | undefined
-  #stream: (PlayoutStream & { framer: Framer }) | undefined
+  #playing: { stream: PlayoutStream; framer: Framer } | undefined
+  #streamCount = 0
 
   constructor(options: ReceiveOptions) {
     this.#options = options
@@ -36,7 +37,7 @@ export class LineReceiver implements SideReceiver {
 
   handle(command: LineCommand): void {
     this.#rounds.handle(command)
-    if (command.type === 'stop') this.#stream = undefined
+    if (command.type === 'stop') this.#playing = undefined
     if (command.type === 'call') this.#setCallKey(command.keys?.receive)
     if (command.type === 'round')
       this.#loading ??= Promise.all([loadPirClients(), openDecoder()]).then(
@@ -60,11 +61,12 @@ export class LineReceiver implements SideReceiver {
     const decoded = decode(codecs.decoder, packet.frames, frameSamples / OPUS_FRAMES)
     if (!decoded) return
 
-    if (this.#stream?.shape.frameSamples !== frameSamples) this.#stream = streamOf(frameSamples)
-    const stream = this.#stream
+    if (this.#playing?.stream.shape.frameSamples !== frameSamples)
+      this.#playing = startStream(this.#streamCount++, frameSamples)
+    const { stream, framer } = this.#playing
     for (const samples of decoded) {
       for (const sample of samples) {
-        const frame = stream.framer.push(sample)
+        const frame = framer.push(sample)
         const scaled = frame && new Float32Array(frame).map((value) => value / FULL_SCALE)
         if (scaled) this.#options.play(tick, scaled, stream)
       }
@@ -82,16 +84,16 @@ export class LineReceiver implements SideReceiver {
   #setCallKey(key: Uint8Array | undefined): void {
     if (key && this.#call && equalBytes(key, this.#call.key)) return
     this.#call = key && { key, count: 0 }
-    this.#stream = undefined
+    this.#playing = undefined
   }
 }
 
-function streamOf(frameSamples: number): PlayoutStream & { framer: Framer } {
+function startStream(id: number, frameSamples: number): { stream: PlayoutStream; framer: Framer } {
   const shape = { frameSamples, overlapSamples: OVERLAP_SAMPLES }
   const framer = new Framer(shape)
   // Starting with this much silence, each packet's last sample completes a frame.
   for (let i = 0; i < OVERLAP_SAMPLES; i++) framer.push(0)
-  return { shape, sampleRate: LINE_SAMPLE_RATE, framer }
+  return { stream: { track: 'side', id, shape, sampleRate: LINE_SAMPLE_RATE }, framer }
 }
 
 /** A modified peer may send bytes that are not Opus, or that decode to another length. */

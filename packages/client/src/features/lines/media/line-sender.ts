@@ -7,8 +7,9 @@ import {
   type RetrievalMethod,
   subroundMsOf,
 } from '@sotto/protocol'
+import type { SendOptions } from '../../../media/media-pipeline.ts'
 import { Packetizer } from '../../../media/packetizer.ts'
-import type { SideSender, SideSenderOptions } from '../../../media/side-stream.ts'
+import type { SideSender } from '../../../media/side-stream.ts'
 import type { LineCommand } from './line-commands.ts'
 import { openEncoder, type OpusEncoderHandle } from './opus.ts'
 import { OPUS_FRAME_BYTES, OPUS_FRAMES, opusBitrateOf, packetSamplesOf, sealPacket } from './packet.ts'
@@ -23,7 +24,7 @@ const BURST_MS = 1000
  * encodes, and sends random bytes, so the server cannot tell from size or timing whether there is a call.
  */
 export class LineSender implements SideSender {
-  readonly #options: SideSenderOptions
+  readonly #options: SendOptions
   readonly #rounds = new KnownRounds()
   readonly #unsent: Uint8Array<ArrayBuffer>[] = []
   #encoder: OpusEncoderHandle | undefined
@@ -39,7 +40,7 @@ export class LineSender implements SideSender {
   /** The frame being filled holds audio from before this call, which the peer must not get. */
   #frameBeganBeforeCall = false
 
-  constructor(options: SideSenderOptions) {
+  constructor(options: SendOptions) {
     this.#options = options
   }
 
