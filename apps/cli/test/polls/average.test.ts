@@ -55,8 +55,39 @@ describe('files of numbers', () => {
     ['a title above a short table', 'Survey of 2030\nPay;1,234.5;-0.25;7\n'],
     ['tabs, with semicolons in the labels', 'A; B; C\t1234.5\nD; E; F\t-0.25\nG; H; I\t7\n'],
     ['a row with a label', 'Name,Jan,Feb,Mar\nPay,1234.5,-0.25,7,\n'],
+    ['a row under a title, both padded', 'Survey,,,,\n1234.5,-0.25,7,,\n'],
+    ['a row that begins at B2', ',,,,\n,1234.5,-0.25,7,\n'],
+    ['a row above padded empty rows', '1234,5;-0,25;7;\n;;;\n'],
+    ['a padded column', '1234.5,,\n-0.25,,\n7,,\n,,\n'],
+    ['a column that begins at B2', ',,\n,1234.5,\n,-0.25,\n,7,\n'],
+    ['a column above empty lines', '1234.5\n-0.25\n7\n\n\n'],
+    ['labels, set apart from their title', 'Survey,\n,\nA,1234.5\nB,-0.25\nC,7\n'],
   ])('%s', async (_, content) => {
     expect(await readVector(file(content), {})).toEqual(WANTED)
+  })
+
+  test.each([
+    [',-0.25,7', 1, 1],
+    ['1234.5,-0.25,\n', 1, 3],
+    ['1234.5,,7', 1, 2],
+    [';-0,25;7\r\n', 1, 1],
+    ['1234.5\t-0.25\t\n', 1, 3],
+    ['5,', 1, 2],
+    ['Pay,,-0.25,7', 1, 2],
+    ['Survey\n1234.5,-0.25,\n', 2, 3],
+    ['Survey,,,\n,-0.25,7,\n', 2, 1],
+    ['Survey,,,\nPay,,-0.25,7\n', 2, 2],
+    ['\n-0.25\n7\n', 1, 1],
+    ['""\n-0.25\n7\n', 1, 1],
+    [',\n-0.25,\n7,\n', 1, 1],
+    ['1234.5\n-0.25\n""\n', 3, 1],
+    ['Pay\n1234.5\n-0.25\n""\n', 4, 1],
+    ['A,\nB,-0.25\nC,7\n', 1, 2],
+    ['A,1234.5\nB,-0.25\nC,\n', 3, 2],
+  ])('a missing number is named by its cell: %j', async (content, row, column) => {
+    await expect(readVector(file(content), {})).rejects.toThrow(
+      `row ${row}: a number is missing in column ${column}.`,
+    )
   })
 
   test('--column and --decimal settle what a file leaves open', async () => {
@@ -88,6 +119,7 @@ describe('files of numbers', () => {
     ],
     ['A;1.234\nB;5.678\n', 'row 1: "1.234" could be 1.234 or 1234'],
     ['1,5\n2,5\n', 'could be one number or two'],
+    [',5', 'could be one number or two'],
     ['A;1.5\nB;2,5\n', 'row 2: "2,5" is not a number with "." as its decimal mark'],
     ['1\n"2\n3\n', 'row 2: a quotation mark is not closed'],
     ['1\n1e999\n', 'row 2'],

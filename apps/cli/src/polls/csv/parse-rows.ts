@@ -12,9 +12,12 @@ export interface CsvRow {
   /** Counted from 1, as a spreadsheet shows it. */
   number: number
   cells: string[]
+  /** It is written as `""`, which marks an empty cell where an empty line may be only spacing. */
+  quotedEmpty: boolean
 }
 
 const DELIMITERS = ['\t', ';', '|', ',']
+const EMPTY_ROW = /^[,;\t]+$/gm
 
 export const quoted = (text: string): string =>
   JSON.stringify(text.length > 40 ? `${text.slice(0, 40)}…` : text)
@@ -25,17 +28,19 @@ export function parseRows(
 ): { rows: CsvRow[]; delimiter: string | undefined } {
   // Excel may name the delimiter in a first row, such as `sep=;`.
   const [hint = '', hinted] = /^"?sep=(.)"?(?:\r\n?|\n)/i.exec(whole) ?? []
-  const text = whole
-    .slice(hint.length)
-    .replace(/\r\n?/g, '\n')
-    .replace(/^[,;\t]+$/gm, '')
-  const delimiter = hinted ?? delimiterOf(text, options)
+  const body = whole.slice(hint.length).replace(/\r\n?/g, '\n')
+  const delimiter = hinted ?? delimiterOf(body.replace(EMPTY_ROW, ''), options)
+  const text = body.replace(EMPTY_ROW, (row) => row.replace(/./g, (mark) => (mark === delimiter ? mark : '')))
   const { data, errors } = Papa.parse<string[]>(text, { delimiter: delimiter ?? '\0', newline: '\n' })
   if (errors[0]) throw new CommandError(`row ${(errors[0].row ?? 0) + 1}: a quotation mark is not closed.`)
-  return {
-    rows: data.map((cells, i) => ({ number: i + 1, cells: cells.map((cell) => cell.trim()) })),
-    delimiter,
-  }
+  const lines = text.split('\n')
+  const rows = data.map((cells, i) => ({
+    number: i + 1,
+    cells: cells.map((cell) => cell.trim()),
+    // Lines are counted from the end, where it matters, since a quoted cell above may span several.
+    quotedEmpty: lines.at(i - data.length) === '""',
+  }))
+  return { rows, delimiter }
 }
 
 /**
@@ -51,6 +56,7 @@ function delimiterOf(text: string, { column, decimal }: CsvOptions): string | un
   const withDigits = lines.filter((line) => /\d/.test(line))
   const delimiter = inLine(withDigits.at(-1)) ?? inLine(withDigits.join(''))
   if (delimiter !== ',' || column || decimal === '.') return delimiter
+  if (!decimal && lines.length === 1 && lines[0]!.trimEnd().endsWith(',')) return ','
 
   // The commas are decimal marks if every CSV row that has one reads as a single number.
   const isOneNumber = (line: string): boolean => parseNumber(line, ',') !== undefined
@@ -58,7 +64,7 @@ function delimiterOf(text: string, { column, decimal }: CsvOptions): string | un
   const [heading, body] = [lines[first - 1], lines.slice(first)]
   if (first < 0 || heading?.includes(',') || body.some((line) => line.includes(',') && !isOneNumber(line)))
     return ','
-  if (!decimal && !heading && body.every((line) => /^\s*-?[\d.]+,\d+\s*$/.test(line)))
+  if (!decimal && !heading && body.every((line) => /^\s*-?[\d.]*,\d+\s*$/.test(line)))
     throw new CommandError(
       `${quoted(body[0]!)} could be one number or two. Add --decimal , for one, or --decimal . for two.`,
     )

@@ -13,7 +13,7 @@ export function parseVector(text: string, options: CsvOptions): number[] {
   const bad = cells.find((cell) => !isNumber(cell.text))
   if (bad)
     throw new CommandError(
-      `row ${bad.row}: ${bad.text ? `${quoted(bad.text)} is not a number` : 'a number is missing'}.`,
+      `row ${bad.row}: ${bad.text ? `${quoted(bad.text)} is not a number` : `a number is missing in column ${bad.column}`}.`,
     )
   const mark = options.decimal ?? decimalMarkOf(cells, delimiter)
   return cells.map(({ row, text: cell }) => {
