@@ -4,7 +4,6 @@ import { ConnectionMonitor } from './connection-monitor.ts'
 import { demultiplex, type SideStreamFormat } from './demultiplex.ts'
 import { type DisconnectReason, type EndDetail, type Ending, endingFor, needsSignature } from './ending.ts'
 import type { ArrivalStats, NetworkPlatform } from './network.ts'
-import { NodeFailover } from './node-failover.ts'
 import { ReconnectPolicy } from './reconnect-policy.ts'
 import {
   type ClosedMessage,
@@ -18,9 +17,8 @@ const SILENCE_MS = 10_000
 /** If there is another node to go to, it is enough that both have been silent for this long. */
 const SILENT_NODE_MS = 2500
 const CHECK_MS = 1000
-/** These lead to another node. `lost` first retries the same one, where a leader's session can go on. */
-const NODE_FAILURES: readonly DisconnectReason[] = ['unreachable', 'shutdown', 'busy', 'media-failed']
-const FAILOVER_MS = 50
+
+const isHttps = (url: string): boolean => url.startsWith('https:')
 
 export type SessionMessage = Exclude<
   TransportMessage,
@@ -54,7 +52,6 @@ export class ServerConnection {
   readonly #appUrl: string
   readonly #events: ServerConnectionEvents
   readonly #reconnect = new ReconnectPolicy()
-  readonly #failover: NodeFailover
   #media: { settings: Settings; downBytes: number; sideFormat?: SideStreamFormat } | undefined
   /** When the socket and the media channel last brought something, and what a timeout of each would mean. */
   #timeouts: Partial<Record<'socket' | 'media', { at: number; failure: DisconnectReason }>> = {}
@@ -64,7 +61,6 @@ export class ServerConnection {
     this.#platform = platform
     this.#appUrl = appUrl
     this.#events = events
-    this.#failover = new NodeFailover(appUrl)
     this.#open()
   }
 
@@ -93,14 +89,13 @@ export class ServerConnection {
   }
 
   #open(): void {
-    const { network } = this.#platform
     const events: TransportEvents = {
       message: (message) => this.#handleMessage(transport, message),
       frame: (bytes, arrival) => this.#handleFrame(transport, bytes, arrival),
       dropped: (fault) => this.#events.dropped(fault),
       ended: (why, detail, closed) => this.#handleEnd(why, detail, closed),
     }
-    const transport = new ServerTransport(network, this.#appUrl, events, this.#failover.current)
+    const transport = new ServerTransport(this.#platform.network, this.#appUrl, events, this.#reconnect.node)
     this.transport = transport
     this.draining = this.cutOff = false
     this.#timeouts = {}
@@ -117,7 +112,8 @@ export class ServerConnection {
         this.monitor.transport = message.protocol
         return
       case 'nodes':
-        this.#failover.addNodes(message.urls)
+        // An app on HTTPS must not use a node on plain HTTP.
+        this.#reconnect.addNodes(message.urls.filter((url) => isHttps(url) || !isHttps(this.#appUrl)))
         this.cutOff = message.cutOff
         return this.#events.recheck()
       case 'draining':
@@ -141,7 +137,6 @@ export class ServerConnection {
     // The connection is judged by one stream: the mix, or the side stream in a switchboard, which has no mix.
     if (side && !settings.switchboard) return this.monitor.countTraffic(bytes.length, arrival)
     this.#reconnect.handleAudio()
-    this.#failover.handleConnected()
     this.#resetTimeout('media', 'lost')
     this.monitor.observe(frame, bytes.length, arrival, this.#platform.now())
     transport.setLanes(this.monitor.lanesWanted)
@@ -162,7 +157,7 @@ export class ServerConnection {
     this.#cancelTimer = this.#platform.after(CHECK_MS, () => {
       const now = this.#platform.now()
       const parts = Object.values(this.#timeouts)
-      if (this.#failover.hasOthers && parts.every(({ at }) => now - at > SILENT_NODE_MS))
+      if (this.#reconnect.otherNodes.length > 0 && parts.every(({ at }) => now - at > SILENT_NODE_MS))
         return this.#disconnect('unreachable')
       const silent = parts.find(({ at }) => now - at > SILENCE_MS)
       if (silent) return this.#disconnect(silent.failure)
@@ -181,8 +176,7 @@ export class ServerConnection {
 
   #disconnect(why: DisconnectReason, detail?: EndDetail, closed?: ClosedMessage): void {
     this.close()
-    const delay =
-      NODE_FAILURES.includes(why) && this.#failover.tryNext() ? FAILOVER_MS : this.#reconnect.delayAfter(why)
+    const delay = this.#reconnect.delayAfter(why)
     if (delay === undefined) return this.#events.ended(endingFor(why, detail), closed)
     this.#cancelTimer = this.#platform.after(delay, () => this.#open())
     this.#events.interrupted()
