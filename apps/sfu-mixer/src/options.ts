@@ -111,11 +111,8 @@ function checkSecret(secret: string, what: string): void {
     )
 }
 
-export function machineFor({
-  mixingThreads,
-  mediaWorkers = 1,
-  maxLoadPercent = USUAL_LOAD_PERCENT,
-}: ServerOptions): MachineResources {
+export function machineFor(options: ServerOptions): MachineResources {
+  const { mixingThreads, mediaWorkers = 1, maxLoadPercent = USUAL_LOAD_PERCENT } = options
   const cores = availableParallelism()
   return { cores, mixingThreads: mixingThreads ?? cores, mediaWorkers, share: maxLoadPercent / 100 }
 }

@@ -5,9 +5,9 @@ import { pino } from 'pino'
 import { watchCpuUsage } from './adapters/cpu-usage.ts'
 import { createHttp } from './adapters/http.ts'
 import { HubTimer } from './adapters/hub-timer.ts'
-import { threadedLines } from './adapters/lines/index.ts'
+import { threadedLines } from './adapters/lines/threaded-pir-engine.ts'
 import { inUrl, isWildcard, mediaAddresses } from './adapters/media/addresses.ts'
-import { MediaWorkerPool } from './adapters/media/media-worker-pool.ts'
+import { MediaSupervisor, type SupervisorEvents } from './adapters/media/media-supervisor.ts'
 import { mediaPorts, type Ports } from './adapters/media/ports.ts'
 import { relayFor } from './adapters/media/turn.ts'
 import type { Metrics } from './adapters/metrics.ts'
@@ -15,7 +15,7 @@ import { mixingPool, ThreadedMixEngine } from './adapters/mixing/threaded-mix-en
 import type { NatsBus } from './adapters/nats/nats-bus.ts'
 import { TlsTerminator } from './adapters/tls/tls-terminator.ts'
 import { serveWebSocket } from './adapters/websocket.ts'
-import { polls } from './core/features/polls/index.ts'
+import { polls } from './core/features/polls/poll-relay.ts'
 import { type Feature, Hub, type ServerStats } from './core/index.ts'
 import { checkOptions, machineFor, type ServerOptions, withSlash } from './options.ts'
 import { explainListening } from './start-error.ts'
@@ -48,7 +48,7 @@ export interface Server {
 
 export async function startServer(options: ServerOptions): Promise<Server> {
   const { host = 'localhost', mediaHost = host, workerBin, tap, log = pino({ enabled: false }) } = options
-  const { webRoot, token, turn, origins = [], trustedProxies = [] } = options
+  const { token, turn } = options
   const limits = { ...DEFAULT_SERVER_LIMITS, ...options.limits }
   checkOptions(options, limits)
   const addresses = await mediaAddresses(mediaHost, [options.announcedAddress ?? []].flat())
@@ -84,25 +84,18 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const hubTimer = new HubTimer(hub)
   const stopped = Promise.withResolvers<void>()
 
-  let media: MediaWorkerPool | undefined
+  /** Empty until the ports are known. */
+  const media: MediaSupervisor[] = []
   let metrics: Metrics | undefined
   const capacity = { version: 1, ...machine, maxPeople: limits.people } as const
+  const hasMedia = (): boolean => media.length > 0 && media.every(({ running }) => running)
   const unready = (): string | undefined =>
-    hub.draining ? 'draining' : media?.running ? undefined : 'no mediasoup worker'
+    hub.draining ? 'draining' : hasMedia() ? undefined : 'no mediasoup worker'
+  const nodeOrigins = (): Iterable<string> => hub.cluster?.membership.origins ?? []
   const http = await createHttp(
-    {
-      webRoot,
-      origins,
-      nodeOrigins: () => hub.cluster?.membership.origins ?? [],
-      messageBytes: limits.messageBytes,
-      capacity,
-      tls,
-      trustedProxies,
-      unready,
-      log,
-    },
+    { ...options, nodeOrigins, limits, capacity, tls, unready, log },
     (socket, address) =>
-      media
+      media.length > 0
         ? serveWebSocket(socket, address, { hub, hubTimer, media, limits, log, tap })
         : socket.terminate(),
   )
@@ -110,10 +103,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     () => hub.meetingCount && log.info({ meetings: hub.meetingCount, stats: hub.stats }, 'totals'),
     STATS_LOG_MS,
   )
-  const stopWatchingCpu = watchCpuUsage(
-    async () => (await media?.cpuMs()) ?? 0,
-    (used) => hub.load?.recordUsage(used),
-  )
+  const stopWatchingCpu = watchCpuUsage(media, (used) => hub.load?.recordUsage(used))
 
   let closing: Promise<void> | undefined
   const close = (failure?: Error): Promise<void> => (closing ??= shutDown(failure))
@@ -125,7 +115,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     stopWatchingCpu()
     tls?.close()
     metrics?.close()
-    await Promise.all([media, http, threads, ...features, nats].map(async (part) => part?.close?.()))
+    await Promise.all([...media, http, threads, ...features, nats].map(async (part) => part?.close?.()))
     if (hub.stats.ticks > 0) log.info({ meetings: 0, stats: hub.stats }, 'totals')
     if (failure) stopped.reject(failure)
     else stopped.resolve()
@@ -141,6 +131,14 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     await close()
   }
 
+  const mediaEvents: SupervisorEvents = {
+    restarting() {
+      log.error('a mediasoup worker died, and is being started again')
+      hub.stats.workerRestarts++
+    },
+    gaveUp: (cause) =>
+      void close(new Error('The mediasoup worker died, and would not start again.', { cause })),
+  }
   const urlOf = (port: number): string =>
     `${tls ? 'https' : 'http'}://${isWildcard(host) ? 'localhost' : inUrl(host)}:${port}/`
   let { port } = options
@@ -150,18 +148,9 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     port = (http.server.address() as AddressInfo).port
     if (clusterOptions) clusterOptions.url = withSlash(options.cluster!.nodeUrl ?? urlOf(port))
     ports = await mediaPorts(addresses.listen[0]!, port, options, log)
-    media = new MediaWorkerPool(
-      ports.map((pair) => ({ ...pair, workerBin, addresses, queueBytes: limits.frameBacklogBytes })),
-      {
-        restarting() {
-          log.error('a mediasoup worker died, and is being started again')
-          hub.stats.workerRestarts++
-        },
-        gaveUp: (cause) =>
-          void close(new Error('The mediasoup worker died, and would not start again.', { cause })),
-      },
-    )
-    await Promise.all([media.start(), threads.start()])
+    const shared = { workerBin, addresses, queueBytes: limits.frameBacklogBytes }
+    media.push(...ports.map((pair) => new MediaSupervisor({ ...shared, ...pair }, mediaEvents)))
+    await Promise.all([startInTurn(media), threads.start()])
     if (nats) await joinCluster(nats, hub, hubTimer)
     if (options.metrics)
       metrics = await (await import('./adapters/metrics.ts')).serveMetrics(options.metrics, hub, tls)
@@ -170,14 +159,13 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     await close()
     throw explainListening(error, `${protocol} port ${port}`, address)
   }
-  const url = urlOf(port)
   const { announced } = addresses
   log.info(
     { port, mediaPorts: ports, announced, tls: Boolean(tls), turn: Boolean(turn), node: nats?.node },
     'listening',
   )
   return {
-    url,
+    url: urlOf(port),
     tcpPort: ports[0]!.tcpPort,
     mediaPorts: ports,
     announced,
@@ -187,6 +175,11 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     drain,
     close: () => close(),
   }
+}
+
+/** One after another, so that a failure names the first port that is at fault. */
+async function startInTurn(workers: readonly MediaSupervisor[]): Promise<void> {
+  for (const worker of workers) await worker.start()
 }
 
 /** A node is ready once it has received its own heartbeat, which comes after those of the existing nodes. */

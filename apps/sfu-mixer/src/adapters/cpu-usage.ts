@@ -1,15 +1,17 @@
 import type { CpuDemand } from '@sotto/he-wasm'
+import type { MediaSupervisor } from './media/media-supervisor.ts'
 
 const PERIOD_MS = 2000
 
 /** Periodically reports the CPU cores that each part of the server uses. Returns a function to stop. */
 export function watchCpuUsage(
-  mediaCpuMs: () => Promise<number>,
+  workers: readonly MediaSupervisor[],
   report: (used: CpuDemand) => void,
 ): () => void {
   let last: (CpuDemand & { at: number }) | undefined
   async function sample(): Promise<void> {
-    const media = await mediaCpuMs()
+    const workerMs = await Promise.all(workers.map((worker) => worker.cpuMs()))
+    const media = workerMs.reduce((sum, ms) => sum + ms, 0)
     const main = millisecondsOf(process.threadCpuUsage())
     // This counts the threads that collect garbage and compile as mixing, but they use little.
     const now = { at: performance.now(), media, main, mixing: millisecondsOf(process.cpuUsage()) - main }

@@ -1,14 +1,10 @@
 import fastifyStatic from '@fastify/static'
 import fastifyWebsocket from '@fastify/websocket'
-import { CAPACITY_PATH, type ServerCapacity, SIGNALLING_PATH } from '@sotto/protocol'
-import Fastify, {
-  type FastifyInstance,
-  type FastifyReply,
-  type FastifyRequest,
-  type FastifyServerFactory,
-} from 'fastify'
+import { CAPACITY_PATH, type ServerCapacity, type ServerLimits, SIGNALLING_PATH } from '@sotto/protocol'
+import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify'
 import type { Logger } from 'pino'
 import type { WebSocket } from 'ws'
+import type { ServerOptions } from '../options.ts'
 import type { TlsTerminator } from './tls/tls-terminator.ts'
 
 /** A page may also connect to the other nodes of a cluster, so that it can fail over. */
@@ -37,15 +33,11 @@ const NO_SUCH_PAGE = 'There is no such page. If this was an invite link, check t
 /** How long a client may take to send a request's headers. */
 const REQUEST_MS = 15_000
 
-export interface HttpOptions {
-  webRoot: string | undefined
-  /** The allowed origins, besides the server's own. */
-  origins: readonly string[]
+interface HttpOptions extends Pick<ServerOptions, 'webRoot' | 'origins' | 'trustedProxies'> {
   nodeOrigins: () => Iterable<string>
-  messageBytes: number
+  limits: ServerLimits
   capacity: ServerCapacity
   tls: TlsTerminator | undefined
-  trustedProxies: readonly string[]
   /** Returns why the server should get no new clients, or undefined if it is ready. */
   unready: () => string | undefined
   log: Logger
@@ -53,13 +45,24 @@ export interface HttpOptions {
 
 /** Serves the app and the WebSocket. No URL is logged: a mangled link can put its secret in the path. */
 export async function createHttp(
-  { webRoot, origins, nodeOrigins, messageBytes, capacity, tls, trustedProxies, unready, log }: HttpOptions,
+  {
+    webRoot,
+    origins = [],
+    trustedProxies = [],
+    nodeOrigins,
+    limits,
+    capacity,
+    tls,
+    unready,
+    log,
+  }: HttpOptions,
   onSocket: (socket: WebSocket, address: string) => void,
 ): Promise<FastifyInstance> {
   const http = Fastify({
     logger: false,
     trustProxy: trustedProxies.length > 0 && [...trustedProxies],
-    serverFactory: tls && secureFactory(tls),
+    serverFactory:
+      tls && ((handler) => Object.assign(tls.createServer(handler), { requestTimeout: REQUEST_MS })),
     forceCloseConnections: true,
     requestTimeout: REQUEST_MS,
     // Fastify's own answer to a bad URL would repeat the URL.
@@ -82,7 +85,7 @@ export async function createHttp(
   await http.register(fastifyWebsocket, {
     // A message that is only somewhat too long is read, so that the refusal can name the limit. Messages are
     // delivered one per turn of the event loop, so that a burst cannot delay a tick.
-    options: { maxPayload: 2 * messageBytes, allowSynchronousEvents: false },
+    options: { maxPayload: 2 * limits.messageBytes, allowSynchronousEvents: false },
     errorHandler: (_, socket) => socket.terminate(),
   })
   http.get(
@@ -142,8 +145,4 @@ function isAllowedOrigin({ headers: { origin, host } }: FastifyRequest, origins:
     origins.includes(origin) ||
     (URL.parse(origin)?.host ?? '') === host?.toLowerCase()
   )
-}
-
-function secureFactory(tls: TlsTerminator): FastifyServerFactory {
-  return (handler) => Object.assign(tls.createServer(handler), { requestTimeout: REQUEST_MS })
 }

@@ -5,7 +5,7 @@ import type { WebSocket } from 'ws'
 import type { Hub } from '../core/index.ts'
 import type { HubTimer } from './hub-timer.ts'
 import { ClientLanes } from './media/client-lanes.ts'
-import type { MediaWorkerPool } from './media/media-worker-pool.ts'
+import type { MediaSupervisor } from './media/media-supervisor.ts'
 
 /** A socket that has not answered one ping by the time of the next is dead. */
 const PING_MS = 15_000
@@ -16,7 +16,7 @@ const NO_MESSAGE = new Uint8Array()
 export interface WebSocketContext {
   hub: Hub
   hubTimer: HubTimer
-  media: MediaWorkerPool
+  media: readonly MediaSupervisor[]
   limits: ServerLimits
   log: Logger
   /** Sees every message and frame that arrives. */
@@ -24,11 +24,8 @@ export interface WebSocketContext {
 }
 
 /** Connects one WebSocket, and the data channels that its client opens, to the hub. */
-export function serveWebSocket(
-  socket: WebSocket,
-  address: string,
-  { hub, hubTimer, media, limits, log, tap }: WebSocketContext,
-): void {
+export function serveWebSocket(socket: WebSocket, address: string, context: WebSocketContext): void {
+  const { hub, hubTimer, media, limits, log, tap } = context
   let closed = false
   let alive = true
   let timer: NodeJS.Timeout | undefined

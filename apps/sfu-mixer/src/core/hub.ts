@@ -12,10 +12,7 @@ import type { Meeting } from './meeting/meeting.ts'
 const SWEEP_MS = 1000
 const MIN_MOVED_PER_SWEEP = 20
 
-export interface HubOptions extends Pick<
-  MeetingRegistryOptions,
-  'createEvaluator' | 'features' | 'limits' | 'date'
-> {
+export interface HubOptions extends Omit<MeetingRegistryOptions, 'stats' | 'quotas' | 'load' | 'cluster'> {
   /** If set, a leader needs a permit that was made from this token to open a meeting. */
   token?: string
   /** If set, nobody is admitted who would overload this machine. */
@@ -84,11 +81,9 @@ export class Hub {
 
   /** When `advance` next has work to do. */
   get deadline(): number {
-    const own = Math.min(
-      this.#quotas.size > 0 ? this.#nextSweep : Infinity,
-      this.cluster?.deadline ?? Infinity,
-    )
-    return this.#meetings.reduce((soonest, { deadline }) => Math.min(soonest, deadline), own)
+    let soonest = this.#quotas.size > 0 ? this.#nextSweep : Infinity
+    for (const { deadline } of this.#registry.running.values()) soonest = Math.min(soonest, deadline)
+    return Math.min(soonest, this.cluster?.deadline ?? Infinity)
   }
 
   advance(now: number): void {

@@ -2,9 +2,11 @@ import { pirCostOf } from '@sotto/he-wasm/lines'
 import type { QueriedMethod } from '@sotto/he-wasm/mixer/lines'
 import { MAILBOX_BYTES, type QueryPart } from '@sotto/protocol'
 import type { PirEngine } from '../../core/features/lines/pir-engine.ts'
-import type { ThreadPool } from '../threads/thread-pool.ts'
+import { lines } from '../../core/features/lines/pir-server.ts'
+import type { Feature } from '../../core/meeting/feature.ts'
+import { ThreadPool } from '../threads/thread-pool.ts'
 import type { WorkerThread } from '../threads/worker-thread.ts'
-import type { Command, Reply } from './commands.ts'
+import type { Command, Reply } from './worker.ts'
 
 /** With this many subrounds unanswered, the answers to another would come too late. */
 const MAX_PENDING = 2
@@ -13,8 +15,17 @@ type Deliver = Parameters<PirEngine['serve']>[2]
 
 let lastJob = 0
 
+/** Private lines, on threads of their own. On a mixing thread, one FastPIR answer would delay every tick. */
+export function threadedLines(maxThreads: number, onFailure: (error: Error) => void): Feature {
+  const pool = new ThreadPool<Command, Reply>(new URL('worker.ts', import.meta.url), maxThreads, onFailure)
+  return {
+    ...lines((method, failed) => new ThreadedPirEngine(pool, method, failed)),
+    close: () => pool.close(),
+  }
+}
+
 /** Answers one meeting's PIR queries on a worker thread. */
-export class ThreadedPirEngine implements PirEngine {
+class ThreadedPirEngine implements PirEngine {
   readonly #job = ++lastJob
   readonly #method: QueriedMethod
   readonly #thread: WorkerThread<Command, Reply>

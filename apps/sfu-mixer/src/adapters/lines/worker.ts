@@ -1,9 +1,24 @@
 // A thread that answers PIR queries. It runs commands in order, and exits at the first error.
 import { parentPort } from 'node:worker_threads'
-import { loadPirResponders } from '@sotto/he-wasm/mixer/lines'
+import { loadPirResponders, type QueriedMethod } from '@sotto/he-wasm/mixer/lines'
+import type { QueryPart } from '@sotto/protocol'
 import { type PirEngine, pirEngineOf } from '../../core/features/lines/pir-engine.ts'
 import type { OfJob } from '../threads/worker-thread.ts'
-import type { Command, Reply } from './commands.ts'
+
+export type Command =
+  | { type: 'open'; method: QueriedMethod }
+  | { type: 'piece'; piece: [seat: number, part: QueryPart, index: number, bytes: Uint8Array] }
+  | { type: 'commit' | 'remove'; seat: number }
+  | { type: 'serve'; mailboxes: Uint8Array; seats: readonly number[] }
+  | { type: 'close' }
+
+/** Each answer is sent as soon as it is ready, since one of FastPIR's takes tens of milliseconds. */
+export interface Reply {
+  job: number
+  seat: number
+  answer: Uint8Array
+  last: boolean
+}
 
 const port = parentPort!
 const createResponder = await loadPirResponders()

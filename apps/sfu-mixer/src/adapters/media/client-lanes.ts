@@ -1,10 +1,9 @@
 import { type DtlsFingerprint, FecEncoder, type Lane, type ServerMessage } from '@sotto/protocol'
-import type { FrameBytes } from '../../core/common/frame-bytes.ts'
+import type { FrameBytes } from '../../core/common/client-transport.ts'
 import type { MediaSupervisor } from './media-supervisor.ts'
-import type { MediaWorkerPool } from './media-worker-pool.ts'
 import type { DataChannel } from './mediasoup-worker.ts'
 
-export interface LaneEvents {
+interface LaneEvents {
   received: (bytes: Uint8Array) => void
   send: (message: ServerMessage) => void
   /** The client's mediasoup worker has died, and every lane with it. */
@@ -19,14 +18,14 @@ interface LaneState {
 
 /** One client's data channels, or lanes. A lane that fails is dropped, and the client may open another. */
 export class ClientLanes {
-  readonly #media: MediaWorkerPool
+  readonly #workers: readonly MediaSupervisor[]
   readonly #events: LaneEvents
   readonly #lanes = new Map<number, LaneState>()
   readonly #encoder = new FecEncoder()
   #worker: MediaSupervisor | undefined
 
-  constructor(media: MediaWorkerPool, events: LaneEvents) {
-    this.#media = media
+  constructor(workers: readonly MediaSupervisor[], events: LaneEvents) {
+    this.#workers = workers
     this.#events = events
   }
 
@@ -37,7 +36,8 @@ export class ClientLanes {
     const state: LaneState = { inUse: true }
     const isCurrent = (): boolean => this.#lanes.get(lane) === state
     this.#lanes.set(lane, state)
-    this.#worker ??= this.#media.leastUsed
+    // All of a client's lanes use one worker, the one that had the fewest clients.
+    this.#worker ??= this.#workers.reduce((a, b) => (b.clients.size < a.clients.size ? b : a))
     this.#worker.clients.add(lost)
     const channel = await this.#worker.open(fingerprint, frameBytes, {
       frame: received,

@@ -1,5 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type DataChannel, type MediaOptions, MediasoupWorker } from './mediasoup-worker.ts'
+import {
+  type DataChannel,
+  type MediaOptions,
+  type MediasoupWorker,
+  startMediasoup,
+} from './mediasoup-worker.ts'
 
 const RESTART_TRIES = 5
 const RETRY_MS = 500
@@ -34,22 +39,24 @@ export class MediaSupervisor {
   async open(...request: Parameters<MediasoupWorker['open']>): Promise<DataChannel | undefined> {
     const worker = await this.#worker
     return worker?.open(...request).catch((error: unknown) => {
-      if (worker.closed) return undefined
+      if (worker.process.closed) return undefined
       throw error
     })
   }
 
   async cpuMs(): Promise<number> {
-    return (await (await this.#worker)?.cpuMs().catch(() => 0)) ?? 0
+    const usage = await (await this.#worker)?.process.getResourceUsage().catch(() => undefined)
+    return usage ? usage.ru_utime + usage.ru_stime : 0
   }
 
   async close(): Promise<void> {
     this.#closed = true
-    ;(await this.#worker)?.close()
+    ;(await this.#worker)?.process.close()
   }
 
   async #spawn(): Promise<MediasoupWorker> {
-    const worker = await MediasoupWorker.start(this.#options, () => {
+    const worker = await startMediasoup(this.#options)
+    worker.process.on('died', () => {
       this.running = false
       this.#worker = this.#restart()
       this.#events.restarting()

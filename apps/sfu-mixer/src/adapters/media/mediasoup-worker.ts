@@ -6,7 +6,7 @@ import {
   type MediaAnswer,
 } from '@sotto/protocol'
 import type { types } from 'mediasoup'
-import type { FrameBytes } from '../../core/common/frame-bytes.ts'
+import type { FrameBytes } from '../../core/common/client-transport.ts'
 import type { MediaAddresses } from './addresses.ts'
 import { type PipedWorker, startWorker } from './worker-pipe.ts'
 
@@ -37,83 +37,34 @@ export interface DataChannel {
   close(): void
 }
 
-interface WorkerResources extends PipedWorker {
-  server: types.WebRtcServer
-  router: types.Router
-  /** The transport through which this process sends and receives frames. */
-  direct: types.DirectTransport
+export interface MediasoupWorker {
+  readonly process: types.Worker
+  open(fingerprint: DtlsFingerprint, frameBytes: FrameBytes, events: ChannelEvents): Promise<DataChannel>
 }
 
-/** One mediasoup worker. It serves its clients' data channels on one UDP port, or else on one TCP port. */
-export class MediasoupWorker {
-  readonly #resources: WorkerResources
-  readonly #options: MediaOptions
+/** Starts a mediasoup worker. It serves its clients' data channels on one UDP port, or else on one TCP port. */
+export async function startMediasoup(options: MediaOptions): Promise<MediasoupWorker> {
+  const piped = await startWorker(options.workerBin)
+  return serveChannels(piped, options).catch((error: unknown) => {
+    piped.worker.close()
+    throw error
+  })
+}
 
-  private constructor(resources: WorkerResources, options: MediaOptions) {
-    this.#resources = resources
-    this.#options = options
-  }
+async function serveChannels({ worker, send }: PipedWorker, options: MediaOptions): Promise<MediasoupWorker> {
+  const { addresses, port, tcpPort, queueBytes } = options
+  const buffers = { recvBufferSize: SOCKET_BUFFER_BYTES, sendBufferSize: SOCKET_BUFFER_BYTES }
+  const server = await worker.createWebRtcServer({
+    listenInfos: addresses.listen.flatMap((ip) => [
+      { protocol: 'udp', ip, port, flags: { ipv6Only: ip === '::' }, ...buffers },
+      { protocol: 'tcp', ip, port: tcpPort, flags: { ipv6Only: ip === '::' } },
+    ]),
+  })
+  const router = await worker.createRouter()
+  // The transport through which this process sends and receives frames.
+  const direct = await router.createDirectTransport()
 
-  static async start(options: MediaOptions, onDeath: () => void): Promise<MediasoupWorker> {
-    const { workerBin, addresses, port, tcpPort } = options
-    const piped = await startWorker(workerBin)
-    const { worker } = piped
-    try {
-      const buffers = { recvBufferSize: SOCKET_BUFFER_BYTES, sendBufferSize: SOCKET_BUFFER_BYTES }
-      const server = await worker.createWebRtcServer({
-        listenInfos: addresses.listen.flatMap((ip) => [
-          { protocol: 'udp', ip, port, flags: { ipv6Only: ip === '::' }, ...buffers },
-          { protocol: 'tcp', ip, port: tcpPort, flags: { ipv6Only: ip === '::' } },
-        ]),
-      })
-      const router = await worker.createRouter()
-      const direct = await router.createDirectTransport()
-      worker.on('died', onDeath)
-      return new MediasoupWorker({ ...piped, server, router, direct }, options)
-    } catch (error) {
-      worker.close()
-      throw error
-    }
-  }
-
-  get closed(): boolean {
-    return this.#resources.worker.closed
-  }
-
-  async open(
-    fingerprint: DtlsFingerprint,
-    frameBytes: FrameBytes,
-    events: ChannelEvents,
-  ): Promise<DataChannel> {
-    const transport = await this.#resources.router.createWebRtcTransport({
-      webRtcServer: this.#resources.server,
-      enableTcp: true,
-      preferUdp: true,
-      enableSctp: true,
-      maxReceiveMessageSize: LIMITS.frameBytes,
-      sctpMaxReceiverWindowBufferSize: Math.max(this.#options.queueBytes, 2 * frameBytes.up),
-      sctpSendBufferSize: Math.max(this.#options.queueBytes, 2 * frameBytes.down),
-    })
-    try {
-      const channel = await this.#connect(transport, fingerprint, events)
-      watch(transport, events)
-      return channel
-    } catch (error) {
-      transport.close()
-      throw error
-    }
-  }
-
-  async cpuMs(): Promise<number> {
-    const usage = await this.#resources.worker.getResourceUsage()
-    return usage.ru_utime + usage.ru_stime
-  }
-
-  close(): void {
-    this.#resources.worker.close()
-  }
-
-  async #connect(
+  async function connect(
     transport: types.WebRtcTransport,
     fingerprint: DtlsFingerprint,
     events: ChannelEvents,
@@ -123,10 +74,10 @@ export class MediasoupWorker {
     await transport.connect({ dtlsParameters: { role: 'client', fingerprints: [{ ...fingerprint, value }] } })
 
     const uplink = await transport.produceData({ sctpStreamParameters: { streamId, ...reliability } })
-    const received = await this.#resources.direct.consumeData({ dataProducerId: uplink.id })
+    const received = await direct.consumeData({ dataProducerId: uplink.id })
     received.on('message', (bytes) => events.frame(bytes))
 
-    const downlink = await this.#resources.direct.produceData()
+    const downlink = await direct.produceData()
     if (transport.closed) downlink.close()
     transport.observer.once('close', () => downlink.close())
     // A transport's first consumer takes stream 0, so one channel carries both directions.
@@ -141,12 +92,35 @@ export class MediasoupWorker {
           value: transport.dtlsParameters.fingerprints.find(({ algorithm }) => algorithm === 'sha-256')!
             .value,
         },
-        candidates: candidatesOf(this.#options),
+        candidates: candidatesOf(options),
       },
       isOpen: () => !transport.closed && transport.sctpState === 'connected',
-      send: (bytes) => this.#resources.send(downlink, bytes),
+      send: (bytes) => send(downlink, bytes),
       close: () => transport.close(),
     }
+  }
+
+  return {
+    process: worker,
+    async open(fingerprint, frameBytes, events) {
+      const transport = await router.createWebRtcTransport({
+        webRtcServer: server,
+        enableTcp: true,
+        preferUdp: true,
+        enableSctp: true,
+        maxReceiveMessageSize: LIMITS.frameBytes,
+        sctpMaxReceiverWindowBufferSize: Math.max(queueBytes, 2 * frameBytes.up),
+        sctpSendBufferSize: Math.max(queueBytes, 2 * frameBytes.down),
+      })
+      try {
+        const channel = await connect(transport, fingerprint, events)
+        watch(transport, events)
+        return channel
+      } catch (error) {
+        transport.close()
+        throw error
+      }
+    },
   }
 }
 

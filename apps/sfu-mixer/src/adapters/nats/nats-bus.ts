@@ -16,10 +16,7 @@ const RETRY_MS = 500
 /** The sums of 16 rooms at 256 bits and 48 kHz come to 0.9 MB. */
 const MIN_PAYLOAD_BYTES = 1024 * 1024
 
-interface Buckets {
-  nodes: KV
-  leases: KV
-}
+type Buckets = Record<'nodes' | 'leases', KV>
 
 /** The cluster's bus on NATS: one subject for each node, and watched buckets of heartbeats and leases. */
 export class NatsBus implements ClusterBus {
@@ -71,13 +68,10 @@ export class NatsBus implements ClusterBus {
         afterEvent()
       },
     })
-    const read = async (
-      entries: AsyncIterable<KvEntry>,
-      receive: (entry: KvEntry) => void,
-    ): Promise<void> => {
+    const read = async (entries: AsyncIterable<KvEntry>, use: (entry: KvEntry) => void): Promise<void> => {
       try {
         for await (const entry of entries) {
-          if (entry.value.length > 1) receive(entry)
+          if (entry.value.length > 1) use(entry)
           afterEvent()
         }
       } catch (error) {
@@ -169,18 +163,11 @@ export class NatsBus implements ClusterBus {
   }
 }
 
-async function openBuckets(
-  connection: NatsConnection,
-  { name = 'sotto', replicas = 1 }: ClusterSettings,
-): Promise<Buckets> {
+async function openBuckets(connection: NatsConnection, settings: ClusterSettings): Promise<Buckets> {
+  const { name = 'sotto', replicas = 1 } = settings
+  const kvm = new Kvm(connection)
   const open = (bucket: string, ttl: number): Promise<KV> =>
-    new Kvm(connection).create(`${name}-${bucket}`, {
-      ttl,
-      replicas,
-      history: 1,
-      storage: 'memory',
-      timeout: REQUEST_MS,
-    })
+    kvm.create(`${name}-${bucket}`, { ttl, replicas, history: 1, storage: 'memory', timeout: REQUEST_MS })
   return { nodes: await open('nodes', HEARTBEAT_LIFE_MS), leases: await open('leases', LEASE_LIFE_MS) }
 }
 

@@ -16,14 +16,8 @@ const RECONNECTION = {
   timeout: 5000,
 }
 
-export function connectionFor({
-  urls: texts,
-  creds,
-  ca,
-  cert,
-  key,
-  name = 'sotto',
-}: ClusterSettings): NodeConnectionOptions {
+export function connectionFor(settings: ClusterSettings): NodeConnectionOptions {
+  const { urls: texts, creds, ca, cert, key, name = 'sotto' } = settings
   const urls = texts.map((text) => URL.parse(text))
   // The error does not quote the URL, which may hold a password.
   if (urls.length === 0 || urls.some((url) => !url?.hostname || !['nats:', 'tls:'].includes(url.protocol)))
@@ -35,6 +29,7 @@ export function connectionFor({
   const [user, pass] = [urls[0]!.username, urls[0]!.password].map((part) =>
     new URLSearchParams(`x=${part.replaceAll('+', '%2B')}`).get('x')!,
   )
+  const pemFiles = Object.entries({ ca, cert, key }).filter(([, path]) => path)
   const secure = ca ?? cert ?? urls.some((url) => url!.protocol === 'tls:')
   return {
     ...RECONNECTION,
@@ -42,13 +37,7 @@ export function connectionFor({
     servers: urls.map((url) => url!.host),
     ...(pass ? { user, pass } : user && { token: user }),
     ...(creds && { authenticator: credsAuthenticator(read(creds)) }),
-    ...(secure && {
-      tls: Object.fromEntries(
-        Object.entries({ ca, cert, key }).flatMap(([part, path]) =>
-          path ? [[part, String(read(path))]] : [],
-        ),
-      ),
-    }),
+    ...(secure && { tls: Object.fromEntries(pemFiles.map(([part, path]) => [part, String(read(path!))])) }),
   }
 }
 

@@ -35,17 +35,9 @@ const isBulkCommand = (message: ClientMessage): boolean =>
   isLeaderMessage(message) && message.type !== 'epoch-open'
 
 /** What an adapter calls when something happens on one client's transport. */
-export interface ClientEvents {
-  receive(message: Uint8Array, now: number): void
-  /** The core keeps the bytes, so the adapter must not reuse them. */
-  receiveFrame(frame: Uint8Array, now: number): void
-  /** The server has lost the client's data channels. */
-  loseMedia(): void
-  /** With no reason, the client has disconnected. With one, the server disconnects it. */
-  close(reason?: CloseReason): void
-}
+export type ClientEvents = Pick<ClientConnection, 'receive' | 'receiveFrame' | 'loseMedia' | 'close'>
 
-export interface ClientConnectionOptions {
+interface ClientConnectionOptions {
   limits: ServerLimits
   stats: ServerStats
   onEntryMessage(message: EntryMessage, now: number): MessageDrop | void
@@ -53,7 +45,7 @@ export interface ClientConnectionOptions {
 }
 
 /** One client's connection. It decodes and rate-limits all that the client sends, and then passes it on. */
-export class ClientConnection implements ClientEvents, JoiningConnection {
+export class ClientConnection implements JoiningConnection {
   readonly transport: ClientTransport
   readonly challenge = randomBytes(16)
   joined: { meeting: Meeting; seat: Seat } | undefined
@@ -93,6 +85,7 @@ export class ClientConnection implements ClientEvents, JoiningConnection {
     if (dropped === 'version' && !this.joined) this.close('version')
   }
 
+  /** The core keeps the bytes, so the adapter must not reuse them. */
   receiveFrame(bytes: Uint8Array, now: number): void {
     if (this.#closed) return
     const expected = (this.joined?.meeting ?? this.probe)?.frameBytes.up
@@ -106,6 +99,7 @@ export class ClientConnection implements ClientEvents, JoiningConnection {
     if (answer) this.transport.sendFrame(answer)
   }
 
+  /** The server has lost the client's data channels. */
   loseMedia(): void {
     this.joined?.meeting.loseMedia(this.joined.seat)
   }
@@ -122,6 +116,7 @@ export class ClientConnection implements ClientEvents, JoiningConnection {
     this.close('full', { busy: true })
   }
 
+  /** With no reason, the client has disconnected. With one, the server disconnects it. */
   close(reason?: CloseReason, { dismissed = false, ...details }: CloseOptions = {}): void {
     if (this.#closed) return
     this.#closed = true

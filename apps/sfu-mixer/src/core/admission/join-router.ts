@@ -7,34 +7,31 @@ import {
   isCharterOf,
   isValidTicket,
   leadTranscript,
+  type LimitName,
   mayLead,
   meetingIdOf,
   type OfType,
   permitFor,
-  type ServerLimits,
   type Settings,
   verify,
 } from '@sotto/protocol'
-import type { ClusterNode } from '../cluster/cluster-node.ts'
 import type { Lease } from '../cluster/messages.ts'
 import type { MessageDrop } from '../common/server-stats.ts'
 import type { Claim } from '../meeting/leader-slot.ts'
 import { type Meeting, sameSettings } from '../meeting/meeting.ts'
+import type { SeatConnection } from '../meeting/seat-table.ts'
 import type { ClientConnection } from './client-connection.ts'
-import type { LoadEstimator } from './load-estimator.ts'
-import type { MeetingRegistry } from './meeting-registry.ts'
+import type { MeetingRegistry, MeetingRegistryOptions } from './meeting-registry.ts'
 import { PendingJoins } from './pending-joins.ts'
 import { ProbeResponder } from './probe-responder.ts'
-import { WaitingQuota } from './waiting-quota.ts'
 
 type JoinRequest = Omit<OfType<EntryMessage, 'join'>, 'type' | 'meeting'>
 
-export interface JoinRouterOptions {
-  limits: ServerLimits
-  date(): number
+/** A member's previous connection may not have timed out yet. */
+const USES_PER_TICKET = 2
+
+interface JoinRouterOptions extends Pick<MeetingRegistryOptions, 'limits' | 'date' | 'load' | 'cluster'> {
   token?: string
-  load: LoadEstimator | undefined
-  cluster: ClusterNode | undefined
   isDraining(): boolean
 }
 
@@ -43,13 +40,13 @@ export class JoinRouter {
   readonly pending = new PendingJoins()
   readonly #meetings: MeetingRegistry
   readonly #options: JoinRouterOptions
-  readonly #waitingQuota: WaitingQuota
+  /** The ID of the verified ticket under which a connection waits. */
+  readonly #tickets = new WeakMap<SeatConnection, string>()
   readonly #probing = new Set<ClientConnection>()
 
   constructor(meetings: MeetingRegistry, options: JoinRouterOptions) {
     this.#meetings = meetings
     this.#options = options
-    this.#waitingQuota = new WaitingQuota(options.limits)
   }
 
   handle(client: ClientConnection, message: EntryMessage, now: number): MessageDrop | void {
@@ -111,15 +108,32 @@ export class JoinRouter {
 
     const newest = meeting?.charter ?? charter
     if (ticket && newest && isValidTicket(ticket, newest, this.#options.date()))
-      this.#waitingQuota.showTicket(client, ticket)
+      this.#tickets.set(client, bytesToHex(ticket.id))
     const waiting = meeting
       ? meeting.seats.all.filter(({ admitted }) => !admitted).map(({ connection }) => connection)
       : [...this.pending.waitingFor(id).keys()]
-    const exceeded = this.#waitingQuota.check(client, waiting)
+    const exceeded = this.#waitingLimit(client, waiting)
     if (exceeded) return client.refuse(exceeded)
     if (meeting) return void meeting.join(client)
     this.pending.add(id, client, charter)
     client.send({ type: 'presence', presence: 'no-meeting', term: 0 })
+  }
+
+  /**
+   * The limit that the client would exceed by waiting to be admitted. Former members show a ticket and are
+   * counted apart, so strangers cannot crowd them out. Nor can one ticket crowd out the others.
+   */
+  #waitingLimit(client: ClientConnection, waiting: readonly SeatConnection[]): LimitName | undefined {
+    const { limits } = this.#options
+    const ticket = this.#tickets.get(client)
+    const strangers = waiting.filter((other) => !this.#tickets.has(other))
+    const uses = waiting.filter((other) => this.#tickets.get(other) === ticket).length
+    if (ticket && uses < USES_PER_TICKET && waiting.length - strangers.length < limits.people)
+      return undefined
+    this.#tickets.delete(client)
+    if (strangers.length >= limits.waiting) return 'waiting'
+    const neighbours = strangers.filter(({ transport }) => transport.network === client.transport.network)
+    return neighbours.length >= limits.waitingPerAddress ? 'waitingPerAddress' : undefined
   }
 
   #lead(client: ClientConnection, claim: Claim, now: number): MessageDrop | void {
@@ -139,7 +153,8 @@ export class JoinRouter {
     running?.updateCharter(charter)
 
     // Members who are waiting may know of a revocation that the claimant has left out.
-    const newest = running?.charter ?? newestOf(charter, [known, ...this.pending.waitingFor(id).values()])
+    const others = [known, ...this.pending.waitingFor(id).values()]
+    const newest = running?.charter ?? others.reduce(newerOf, charter)
     if (newest.version > charter.version) client.send({ type: 'charter', charter: newest })
     if (!mayLead(newest, key, this.#options.date())) {
       client.send({ type: 'not-leading' })
@@ -196,9 +211,5 @@ export class JoinRouter {
   }
 }
 
-function newestOf(first: Charter, others: (Charter | undefined)[]): Charter {
-  return others.reduce<Charter>(
-    (newest, other) => (other && other.version > newest.version ? other : newest),
-    first,
-  )
-}
+const newerOf = (first: Charter, other: Charter | undefined): Charter =>
+  other && other.version > first.version ? other : first

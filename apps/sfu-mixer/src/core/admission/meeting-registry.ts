@@ -45,18 +45,15 @@ export class MeetingRegistry {
 
   /** At a limit, this refuses the opener instead. With a lease, other nodes already run the meeting. */
   open(opener: SeatConnection, id: string, charter: Charter, now: number, lease?: Lease): Meeting | void {
-    const { limits, date, stats, features = [], quotas, load, cluster } = this.#options
+    const { limits, quotas, load, cluster } = this.#options
     if (this.running.size >= limits.meetings) return opener.refuse('meetings')
     const quota = quotas.openMeeting(opener.transport.network)
     if (!quota) return opener.refuse('meetingsPerAddress')
 
     const meeting: Meeting = new Meeting(
       {
+        ...this.#options,
         charter,
-        limits,
-        date,
-        stats,
-        features,
         originDate: lease?.origin,
         // If the engine fails, clients reconnect by themselves, as they do after a restart.
         evaluator: this.#options.createEvaluator(charter.settings, () => meeting.close('shutdown')),

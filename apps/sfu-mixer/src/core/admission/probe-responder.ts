@@ -1,5 +1,5 @@
 import { decodeFrame, FRAME_HEADER_BYTES, LIMITS, type Settings, writeFrameHeader } from '@sotto/protocol'
-import { type FrameBytes, frameBytesOf } from '../common/frame-bytes.ts'
+import { type FrameBytes, frameBytesOf } from '../common/client-transport.ts'
 
 /** Serves the network check before joining. It answers each frame with one of a mix's size. */
 export class ProbeResponder {

@@ -27,7 +27,7 @@ export interface ClusterOptions {
 }
 
 /** What a node needs from its hub. */
-export interface ClusterHooks {
+interface ClusterHooks {
   stats: ServerStats
   date(): number
   status(): Pick<NodeHeartbeat, 'room' | 'draining'>
@@ -39,13 +39,14 @@ export interface ClusterHooks {
 
 /** This server's part in a cluster. It publishes heartbeats and leases, and routes messages to its shards. */
 export class ClusterNode {
+  /** When the next heartbeat is due. */
+  deadline = 0
   readonly membership: NodeMembership
   readonly #options: ClusterOptions
   readonly #hooks: ClusterHooks
   readonly #leases: LeaseCache
   readonly #shards = new Map<string, MeetingShard>()
   readonly #warned = new Set<string>()
-  #nextHeartbeat = 0
   #now = 0
   #nodesSummary = ''
   #turn = 0
@@ -57,10 +58,6 @@ export class ClusterNode {
     this.#hooks = hooks
     this.membership = new NodeMembership(options.node)
     this.#leases = new LeaseCache((...update) => options.bus.updateLease(...update))
-  }
-
-  get deadline(): number {
-    return this.#nextHeartbeat
   }
 
   /** Whether another node has room for someone. */
@@ -126,13 +123,13 @@ export class ClusterNode {
   }
 
   publishSoon(): void {
-    this.#nextHeartbeat = Math.min(this.#nextHeartbeat, this.#now + COALESCE_MS)
+    this.deadline = Math.min(this.deadline, this.#now + COALESCE_MS)
   }
 
   advance(now: number): void {
     this.#now = now
-    if (now < this.#nextHeartbeat) return
-    this.#nextHeartbeat = now + NODE_HEARTBEAT_MS
+    if (now < this.deadline) return
+    this.deadline = now + NODE_HEARTBEAT_MS
     this.membership.sweep(now)
     this.#publishHeartbeat()
     this.#leases.sweep(now, (meeting) => this.#shards.has(meeting))

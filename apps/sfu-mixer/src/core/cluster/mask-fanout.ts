@@ -14,11 +14,8 @@ export class MaskFanout {
   /** For each seat of the update, its index among the seats of the same node. */
   readonly #ranks: number[]
 
-  constructor(
-    { epoch, kind, version, roomSlots, seats }: UpdateHeader,
-    maskBytes: number,
-    nodes: Iterable<number>,
-  ) {
+  constructor(update: UpdateHeader, maskBytes: number, nodes: Iterable<number>) {
+    const { epoch, kind, version, roomSlots, seats } = update
     this.header = { epoch, kind, version, roomSlots, seats }
     this.nodes = new Set(nodes)
     this.#bytesPerSeat = maskBytes * masksPerSeat(kind, roomSlots)

@@ -72,12 +72,8 @@ export class MeetingShard implements ClusterPort {
   /** A node that is cut off cannot tell whether the leader is away, so a co-host must not take over there. */
   allowsClaim({ key }: Claim): boolean {
     const { leaderSlot } = this.meeting
-    return (
-      !this.#context.membership.cutOff ||
-      !this.#follower ||
-      leaderSlot.isHost(key) ||
-      leaderSlot.isHeldBy(key)
-    )
+    const isCutOff = this.#follower && this.#context.membership.cutOff
+    return !isCutOff || leaderSlot.isHost(key) || leaderSlot.isHeldBy(key)
   }
 
   becomeCoordinator(): void {

@@ -12,9 +12,7 @@ const HOP_MS = 40
 /** A neighbour that misses this many ticks in a row is not waited for until it is on time again. */
 const MAX_MISSED_TICKS = 2
 
-interface ReceivedSums extends PartialSums {
-  from: number
-}
+type ReceivedSums = PartialSums & { from: number }
 
 interface TickExchange {
   readonly tick: number
@@ -41,7 +39,7 @@ export class PartialSumExchange {
   readonly #early = new Map<number, ReceivedSums[]>()
   /** For each neighbour, the last tick in which it was on time. */
   readonly #lastOnTime = new Map<number, number>()
-  #last: Pick<TickExchange, 'tick' | 'closedAt' | 'position'> | undefined
+  #last: TickExchange | undefined
 
   constructor(context: ShardContext, batchMs: number, stats: ServerStats) {
     this.#context = context
@@ -72,11 +70,9 @@ export class PartialSumExchange {
     const part = { ...sums, from }
     const last = this.#last
     if (!last || sums.tick > last.tick) return this.#keepEarly(part, openTick)
-    if (
-      now <=
+    const dueAt =
       deadlineOf(last, !last.position.below.includes(from)) + (sums.tick - last.tick) * this.#batchMs
-    )
-      this.#markOnTime(part)
+    if (now <= dueAt) this.#lastOnTime.set(from, sums.tick)
     const exchange = this.#exchanges.get(sums.tick)
     this.#add(exchange, part)
     if (exchange) this.#progress(exchange, now)
@@ -92,11 +88,7 @@ export class PartialSumExchange {
     const parts = this.#early.get(part.tick) ?? []
     if (parts.length >= 2 * FAN_OUT) return this.#stats.dropSums('duplicate')
     this.#early.set(part.tick, [...parts, part])
-    this.#markOnTime(part)
-  }
-
-  #markOnTime({ from, tick }: ReceivedSums): void {
-    this.#lastOnTime.set(from, tick)
+    this.#lastOnTime.set(part.from, part.tick)
   }
 
   #add(exchange: TickExchange | undefined, part: ReceivedSums): void {
@@ -149,9 +141,6 @@ export class PartialSumExchange {
 }
 
 /** The deadline for the sums from the nodes below, or for those from above. */
-function deadlineOf(
-  { closedAt, position: { depth, levels } }: Pick<TickExchange, 'closedAt' | 'position'>,
-  fromAbove: boolean,
-): number {
+function deadlineOf({ closedAt, position: { depth, levels } }: TickExchange, fromAbove: boolean): number {
   return closedAt + HOP_MS * (fromAbove ? levels + depth : levels - 1 - depth)
 }

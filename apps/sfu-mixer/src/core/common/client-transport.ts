@@ -1,5 +1,16 @@
-import type { DtlsFingerprint } from '@sotto/protocol'
-import type { FrameBytes } from './frame-bytes.ts'
+import { suiteOf } from '@sotto/he-wasm'
+import { type DtlsFingerprint, FRAME_HEADER_BYTES, type Settings } from '@sotto/protocol'
+
+/** The fixed size of a meeting's frames in each direction, header included. */
+export interface FrameBytes {
+  up: number
+  down: number
+}
+
+export function frameBytesOf(settings: Settings): FrameBytes {
+  const { upBytes, downBytes } = suiteOf(settings)
+  return { up: FRAME_HEADER_BYTES + upBytes, down: FRAME_HEADER_BYTES + downBytes }
+}
 
 /** One client's socket and data channels. No method may block, throw or call back into the core. */
 export interface ClientTransport {

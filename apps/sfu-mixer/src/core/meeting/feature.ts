@@ -1,8 +1,16 @@
 import type { MeetingShape } from '@sotto/he-wasm'
-import type { ClientMessage, LeaderMessage, ServerRecord } from '@sotto/protocol'
-import type { MessageDrop } from '../common/server-stats.ts'
-import type { FeatureContext } from './meeting-context.ts'
-import type { Seat } from './seat-table.ts'
+import type {
+  ClientMessage,
+  CloseReason,
+  EndNotice,
+  LeaderMessage,
+  ServerMessage,
+  ServerRecord,
+} from '@sotto/protocol'
+import type { MemoryBudget } from '../common/memory-budget.ts'
+import type { MessageDrop, ServerStats } from '../common/server-stats.ts'
+import type { ClusterPort, Headcount } from './cluster-port.ts'
+import type { Seat, SeatTable } from './seat-table.ts'
 
 /** A handler for each of some message types. One that drops its message returns the reason. */
 type Handlers<Message extends { type: string }, Args extends unknown[]> = {
@@ -15,6 +23,26 @@ export interface Feature {
   attach(meeting: FeatureContext): MeetingFeature
   /** Frees what the feature's meetings share, when the server stops. */
   close?(): Promise<void>
+}
+
+/** What a feature may use of its meeting. */
+export interface FeatureContext {
+  readonly stats: ServerStats
+  readonly seats: SeatTable
+  readonly leaderSlot: { readonly seat: Seat | undefined }
+  /** When tick 0 began, on the monotonic clock. */
+  readonly origin: number
+  /** The memory limits that this meeting shares with other meetings. */
+  readonly sharedBudgets: readonly MemoryBudget[]
+  readonly cluster: Pick<ClusterPort, 'sendToFeature'> | undefined
+  /** The people on other nodes. */
+  readonly elsewhere: Headcount
+  /** Whether the machine could carry the meeting after that change. */
+  canCarry(change: Partial<MeetingShape>): boolean
+  /** Reaches the leader on whichever node that is. */
+  sendToLeader(message: ServerMessage): void
+  /** Disconnects everyone on this node. If there is no reason, they reconnect to this node at once. */
+  close(reason?: CloseReason, notice?: EndNotice): void
 }
 
 /** One feature's state in one meeting. */

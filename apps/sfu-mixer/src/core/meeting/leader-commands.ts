@@ -1,28 +1,21 @@
 import type { LeaderMessage, OfType } from '@sotto/protocol'
 import type { MessageDrop } from '../common/server-stats.ts'
-import { dispatch, type MeetingFeature } from './feature.ts'
+import { dispatch } from './feature.ts'
 import type { MeetingContext } from './meeting-context.ts'
 import { broadcast, type Seat } from './seat-table.ts'
 
 /** Each snapshot goes to everyone, so they are rationed. A leader sends one per request and per removal. */
 const SNAPSHOTS_PER_REQUEST = 16
 
-type SeatCommand = OfType<
-  LeaderMessage,
-  'knock-request' | 'handover-request' | 'welcome' | 'audience-set' | 'epoch-keys' | 'dismiss'
->
-
 /** Carries out the leader's commands on this node. */
 export class LeaderCommands {
   /** Kept for members who reclaim their seats while nobody leads. */
   lastSnapshot: OfType<LeaderMessage, 'snapshot'> | undefined
   readonly #meeting: MeetingContext
-  readonly #features: readonly MeetingFeature[]
   #snapshotsLeft = SNAPSHOTS_PER_REQUEST
 
-  constructor(meeting: MeetingContext, features: readonly MeetingFeature[]) {
+  constructor(meeting: MeetingContext) {
     this.#meeting = meeting
-    this.#features = features
   }
 
   onSnapshotRequest(): void {
@@ -49,21 +42,16 @@ export class LeaderCommands {
         return void pipeline.receiveMasks(command)
       case 'end':
         return this.#meeting.close('ended', command.notice)
-      case 'knock-request':
-      case 'handover-request':
-      case 'welcome':
-      case 'audience-set':
-      case 'epoch-keys':
-      case 'dismiss': {
+      default: {
+        if (!('seat' in command)) return dispatch(this.#meeting.features, command)
         const seat = seats.get(command.seat)
         return seat ? this.#handleForSeat(seat, command) : 'gone'
       }
-      default:
-        return dispatch(this.#features, command)
     }
   }
 
-  #handleForSeat(seat: Seat, { seat: _, ...command }: SeatCommand): MessageDrop | void {
+  #handleForSeat(seat: Seat, addressed: Extract<LeaderMessage, { seat: number }>): MessageDrop | void {
+    const { seat: _, ...command } = addressed
     switch (command.type) {
       case 'knock-request':
         seat.knockRequested = true
@@ -88,6 +76,8 @@ export class LeaderCommands {
         if (seat.isHost) return 'forbidden'
         this.#meeting.recordSeatEvent('sent-away', seat)
         return seat.connection.close(command.reason, { dismissed: true, signed: command.signed })
+      default:
+        return dispatch(this.#meeting.features, addressed)
     }
   }
 

@@ -36,11 +36,12 @@ export class LeaderSlot {
   /** The leader's seat, if it is on this node. */
   seat: Seat | undefined
   term = 0
+  /** Snapshot requests since the leader's last command. */
+  missedRequests = 0
   /** The current or most recent leader. */
   #holder: Holder | undefined
   /** The host took the lead by force, so an earlier leader cannot resume while the host is present. */
   #seized = false
-  #missedRequests = 0
   /** While another node has the leader, the presence that this node has learned from it. */
   #remotePresence: Presence | undefined
 
@@ -74,7 +75,7 @@ export class LeaderSlot {
 
   get presence(): Presence {
     if (this.#remotePresence) return this.#remotePresence
-    if (!this.seat || this.#missedRequests > MAX_MISSED_REQUESTS) return 'host-away'
+    if (!this.seat || this.missedRequests > MAX_MISSED_REQUESTS) return 'host-away'
     return this.isHost(this.#holder!.key) ? 'hosted' : 'co-hosted'
   }
 
@@ -117,19 +118,11 @@ export class LeaderSlot {
     this.term = Math.min(MAX_TERM, Math.max(this.term, term) + Number(reason !== 'resume'))
     this.#holder = compactCopy({ key, session, era })
     this.seat = seat
-    this.#missedRequests = 0
+    this.missedRequests = 0
     return resumed
   }
 
   raiseEra(era: number): void {
     if (this.#holder) this.#holder = { ...this.#holder, era: Math.max(era, this.#holder.era) }
-  }
-
-  onSnapshotRequest(): void {
-    this.#missedRequests++
-  }
-
-  onCommand(): void {
-    this.#missedRequests = 0
   }
 }

@@ -5,7 +5,6 @@ import {
   type ClientMessage,
   type CloseReason,
   type EndNotice,
-  type EntryMessage,
   isLeaderMessage,
   pack,
   RECORD_BOUNDS,
@@ -14,10 +13,10 @@ import {
   type ServerMessage,
   type Settings,
 } from '@sotto/protocol'
-import { type FrameBytes, frameBytesOf } from '../common/frame-bytes.ts'
+import { type FrameBytes, frameBytesOf } from '../common/client-transport.ts'
 import type { MemoryBudget } from '../common/memory-budget.ts'
 import type { MessageDrop, ServerStats } from '../common/server-stats.ts'
-import { MixPipeline, type MixPipelineOptions } from '../mixing/mix-pipeline.ts'
+import { MixPipeline, type MixResources } from '../mixing/mix-pipeline.ts'
 import type { ClusterPort, Headcount } from './cluster-port.ts'
 import type { Feature, MeetingFeature } from './feature.ts'
 import { HeartbeatScheduler } from './heartbeat-scheduler.ts'
@@ -29,12 +28,9 @@ import type { MeetingContext, SeatEvent } from './meeting-context.ts'
 import { handleMemberMessage } from './member-messages.ts'
 import { broadcast, type Seat, type SeatConnection, SeatTable } from './seat-table.ts'
 
-export interface MeetingOptions extends Pick<
-  MixPipelineOptions,
-  'evaluator' | 'limits' | 'sharedBudgets' | 'stats'
-> {
+export interface MeetingOptions extends MixResources {
   charter: Charter
-  features: readonly Feature[]
+  features?: readonly Feature[]
   date(): number
   /** The date of tick 0, if the meeting is already running on other nodes. */
   originDate: number | undefined
@@ -66,7 +62,7 @@ export class Meeting implements MeetingContext {
   readonly heldSeats: HeldSeats
   readonly leaderSlot: LeaderSlot
   readonly leaderChanges = new LeaderChanges(this)
-  readonly commands: LeaderCommands
+  readonly commands = new LeaderCommands(this)
   readonly pipeline: MixPipeline
   readonly features: readonly MeetingFeature[]
   readonly events: RecordedEvent[] = []
@@ -102,8 +98,7 @@ export class Meeting implements MeetingContext {
       now + this.originDate - date,
     )
     this.heldSeats = new HeldSeats(this.pipeline)
-    this.features = options.features.map((feature) => feature.attach(this))
-    this.commands = new LeaderCommands(this, this.features)
+    this.features = options.features?.map((feature) => feature.attach(this)) ?? []
     this.#heartbeats = new HeartbeatScheduler(this, date - this.originDate, () => this.#requestSnapshot())
   }
 
@@ -138,12 +133,9 @@ export class Meeting implements MeetingContext {
   }
 
   get deadline(): number {
-    const own = Math.min(
-      this.pipeline.mixer.deadline,
-      this.#heartbeats.deadline,
-      this.cluster?.deadline ?? Infinity,
-    )
-    return this.features.reduce((soonest, { deadline = Infinity }) => Math.min(soonest, deadline), own)
+    let soonest = Math.min(this.pipeline.mixer.deadline, this.#heartbeats.deadline)
+    for (const { deadline = Infinity } of this.features) soonest = Math.min(soonest, deadline)
+    return Math.min(soonest, this.cluster?.deadline ?? Infinity)
   }
 
   advance(now: number): void {
@@ -190,7 +182,7 @@ export class Meeting implements MeetingContext {
   /** Called once by the seat's connection, as it closes. */
   leave(seat: Seat, dismissed: boolean): void {
     const { leaderSlot } = this
-    this.seats.delete(seat)
+    this.seats.delete(seat.number)
     this.recordSeatEvent('left', seat)
     if (seat.admitted && !dismissed && leaderSlot.presence === 'host-away')
       this.heldSeats.hold(seat, this.#options.date())
@@ -214,10 +206,10 @@ export class Meeting implements MeetingContext {
     for (const { connection } of this.seats.all) connection.close(reason, { dismissed: true, notice })
   }
 
-  receive(seat: Seat, message: Exclude<ClientMessage, EntryMessage>): MessageDrop | void {
-    if (!isLeaderMessage(message)) return handleMemberMessage(message, seat, this, this.features)
+  receive(seat: Seat, message: ClientMessage): MessageDrop | void {
+    if (!isLeaderMessage(message)) return handleMemberMessage(message, seat, this)
     if (seat !== this.leaderSlot.seat) return 'forbidden'
-    this.leaderSlot.onCommand()
+    this.leaderSlot.missedRequests = 0
     return this.cluster ? this.cluster.routeCommand(message) : this.commands.handle(message)
   }
 
@@ -276,7 +268,7 @@ export class Meeting implements MeetingContext {
     this.leaderChanges.check(this.#options.date())
     this.heldSeats.release(this.#options.date())
     if (this.cluster?.awaitingFollowers) return
-    this.leaderSlot.onSnapshotRequest()
+    this.leaderSlot.missedRequests++
     this.leaderSlot.seat?.send({
       type: 'snapshot-request',
       tick: mixer.tick,

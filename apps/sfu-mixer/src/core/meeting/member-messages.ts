@@ -1,24 +1,15 @@
-import {
-  type ClientMessage,
-  type EntryMessage,
-  isCharterOf,
-  type LeaderMessage,
-  meetingIdOf,
-} from '@sotto/protocol'
+import { type ClientMessage, isCharterOf, meetingIdOf } from '@sotto/protocol'
 import type { MessageDrop } from '../common/server-stats.ts'
-import { dispatch, type MeetingFeature } from './feature.ts'
+import { dispatch } from './feature.ts'
 import type { MeetingContext } from './meeting-context.ts'
 import type { Seat } from './seat-table.ts'
 import { serverRecordFor } from './server-record.ts'
 
-type MemberMessage = Exclude<ClientMessage, EntryMessage | LeaderMessage>
-
 /** Handles a message that any seat may send. Most are sealed for the leader, and are only relayed. */
 export function handleMemberMessage(
-  message: MemberMessage,
+  message: ClientMessage,
   seat: Seat,
   meeting: MeetingContext,
-  features: readonly MeetingFeature[],
 ): MessageDrop | void {
   const { transport } = seat.connection
   switch (message.type) {
@@ -38,25 +29,23 @@ export function handleMemberMessage(
       if (!seat.admitted) return 'forbidden'
       seat.statusCount++
       return meeting.sendToLeader({ type: 'member-status', seat: seat.number, body: message.body })
-    case 'media-offer': {
+    case 'media-offer':
       if (!seat.admitted) return 'forbidden'
-      const { mixer } = meeting.pipeline
       seat.hasMedia = true
-      if (!mixer.has(seat.number) && !meeting.settings.switchboard)
-        mixer.connect(seat.number, (frame) => transport.sendFrame(frame))
+      if (!meeting.settings.switchboard)
+        meeting.pipeline.mixer.connect(seat.number, (frame) => transport.sendFrame(frame))
       return transport.openMedia(message.lane, message.fingerprint, meeting.frameBytes)
-    }
     case 'extra-lanes-close':
       return transport.useOneLane()
     case 'record-request':
       if (!seat.admitted || seat.recordSent) return 'forbidden'
       seat.recordSent = true
-      return seat.send({ type: 'record', record: serverRecordFor(seat, meeting, features) })
+      return seat.send({ type: 'record', record: serverRecordFor(seat, meeting) })
     case 'charter':
       if (!isCharterOf(meetingIdOf(meeting.leaderSlot.charter.meetingKey), message.charter))
         return 'forbidden'
       return meeting.updateCharter(message.charter)
     default:
-      return dispatch(features, message, seat)
+      return dispatch(meeting.features, message, seat)
   }
 }

@@ -61,45 +61,33 @@ export function broadcast(seats: Iterable<Seat>, message: ServerMessage): void {
 }
 
 /** A meeting's seats on this node, by number. */
-export class SeatTable {
-  readonly #byNumber = new Map<number, Seat>()
+export class SeatTable extends Map<number, Seat> {
   readonly #nextNumber: () => number
 
   constructor(nextNumber: () => number) {
+    super()
     this.#nextNumber = nextNumber
   }
 
-  get size(): number {
-    return this.#byNumber.size
-  }
-
   get all(): Seat[] {
-    return [...this.#byNumber.values()]
+    return [...this.values()]
   }
 
   get admitted(): Seat[] {
     return this.all.filter((seat) => seat.admitted)
   }
 
-  get(number: number): Seat | undefined {
-    return this.#byNumber.get(number)
-  }
-
   add(connection: SeatConnection, number = this.#nextNumber()): Seat {
     // In a cluster, a node's seat numbers wrap around after about a million.
-    while (this.#byNumber.has(number)) number = this.#nextNumber()
+    while (this.has(number)) number = this.#nextNumber()
     const seat = new Seat(number, connection)
-    this.#byNumber.set(number, seat)
+    this.set(number, seat)
     return seat
-  }
-
-  delete(seat: Seat): void {
-    this.#byNumber.delete(seat.number)
   }
 
   /** A leader who starts or resumes asks everyone to knock again, so earlier requests no longer count. */
   cancelKnockRequests(): void {
-    for (const seat of this.#byNumber.values()) {
+    for (const seat of this.values()) {
       seat.staleKnocks += Number(seat.knockRequested)
       seat.knockRequested = false
     }

@@ -1,14 +1,10 @@
 import { RECORD_BOUNDS, type ServerRecord } from '@sotto/protocol'
-import type { MeetingFeature } from './feature.ts'
 import type { MeetingContext } from './meeting-context.ts'
 import type { Seat } from './seat-table.ts'
 
 /** Everything that the server knows about a meeting, as one member may see it. */
-export function serverRecordFor(
-  you: Seat,
-  { settings, leaderSlot, pipeline, elsewhere, seats, events }: MeetingContext,
-  features: readonly MeetingFeature[],
-): ServerRecord {
+export function serverRecordFor(you: Seat, meeting: MeetingContext): ServerRecord {
+  const { settings, leaderSlot, pipeline, elsewhere, seats, events, features } = meeting
   const { mixer, epochs, masks } = pipeline
   const record: ServerRecord = {
     settings,

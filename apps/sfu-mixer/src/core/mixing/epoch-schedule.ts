@@ -3,9 +3,7 @@ import type { MaskStore } from './mask-store.ts'
 import type { UpdateHeader } from './mask-update.ts'
 import { type EpochState, MixEpoch } from './mix-epoch.ts'
 
-export interface EpochScheduleOptions {
-  muteMasks: boolean
-  store: MaskStore
+interface EpochEvents {
   onStarted(epoch: number): void
   onApplied(update: UpdateHeader): void
 }
@@ -22,12 +20,14 @@ const MAX_ANNOUNCED = 2
 /** A meeting's epochs: the current one, those announced for a later tick, and one being prepared. */
 export class EpochSchedule {
   current: MixEpoch | undefined
-  readonly #options: EpochScheduleOptions
+  readonly #store: MaskStore
+  readonly #events: EpochEvents
   readonly #announced: { epoch: MixEpoch; startsAt: number }[] = []
   #preparing: MixEpoch | undefined
 
-  constructor(options: EpochScheduleOptions) {
-    this.#options = options
+  constructor(store: MaskStore, events: EpochEvents) {
+    this.#store = store
+    this.#events = events
   }
 
   /** The epoch for which the leader is sending keys and masks. */
@@ -56,7 +56,7 @@ export class EpochSchedule {
     this.current = this.#preparing = undefined
     this.#announced.length = 0
     plan.forEach((state, i) => {
-      const epoch = kept[i] ?? new MixEpoch(state, this.#options.muteMasks, this.#options.store)
+      const epoch = kept[i] ?? new MixEpoch(state, this.#store)
       if (state.startsAt === undefined) this.#preparing = epoch
       else if (state.startsAt === 0 && !this.current) this.current = epoch
       else this.#announced.push({ epoch, startsAt: state.startsAt })
@@ -74,11 +74,7 @@ export class EpochSchedule {
     const last = this.newest?.number
     if (number <= (last ?? 0) || number > (last ?? LIMITS.firstEpoch) + LIMITS.epochStep) return false
     this.#preparing?.close()
-    this.#preparing = new MixEpoch(
-      { number, sessionTag, versions: [], roomSlots: 1 },
-      this.#options.muteMasks,
-      this.#options.store,
-    )
+    this.#preparing = new MixEpoch({ number, sessionTag, versions: [], roomSlots: 1 }, this.#store)
     return true
   }
 
@@ -93,12 +89,12 @@ export class EpochSchedule {
   /** Called between two ticks, so that a whole tick is mixed with one epoch and one version of its masks. */
   beginTick(tick: number): void {
     for (const epoch of this.#all())
-      for (const update of epoch.applyCommitted(tick)) this.#options.onApplied(update)
+      for (const update of epoch.applyCommitted(tick)) this.#events.onApplied(update)
     const due = this.#announced.findLastIndex(({ startsAt }) => startsAt <= tick)
     for (const { epoch } of this.#announced.splice(0, due + 1)) {
       this.current?.close()
       this.current = epoch
-      this.#options.onStarted(epoch.number)
+      this.#events.onStarted(epoch.number)
     }
   }
 

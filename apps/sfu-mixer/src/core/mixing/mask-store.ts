@@ -1,6 +1,6 @@
-import type { Suite } from '@sotto/he-wasm'
+import { type Suite, suiteOf } from '@sotto/he-wasm'
 import type { Mask } from '@sotto/he-wasm/mixer'
-import type { MaskRefusal, UploadKind } from '@sotto/protocol'
+import type { MaskRefusal, Settings, UploadKind } from '@sotto/protocol'
 import { type MemoryBudget, release, reserve } from '../common/memory-budget.ts'
 import type { MixEngine } from './mix-engine.ts'
 
@@ -9,19 +9,20 @@ export class MaskStore {
   bytes = 0
   /** A kernel's memory never shrinks, so the budgets are charged for the peak. */
   peakBytes = 0
+  /** Whether a seat is heard only through a mute mask. */
+  readonly needsMuteMasks: boolean
+  /** Whether the suite needs an epoch's relinearisation keys to apply masks. */
+  readonly needsKeys: boolean
   readonly #suite: Suite
   readonly #engine: MixEngine
   readonly #budgets: readonly MemoryBudget[]
 
-  constructor(suite: Suite, engine: MixEngine, budgets: readonly MemoryBudget[]) {
-    this.#suite = suite
+  constructor(settings: Settings, engine: MixEngine, budgets: readonly MemoryBudget[]) {
+    this.needsMuteMasks = settings.muteMasks
+    this.#suite = suiteOf(settings)
+    this.needsKeys = this.#suite.keys !== undefined
     this.#engine = engine
     this.#budgets = budgets
-  }
-
-  /** Whether the suite needs an epoch's relinearisation keys to apply masks. */
-  get needsKeys(): boolean {
-    return this.#suite.keys !== undefined
   }
 
   wireBytes(kind: UploadKind): number {

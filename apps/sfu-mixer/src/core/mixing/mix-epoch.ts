@@ -34,7 +34,6 @@ export class MixEpoch {
   readonly sessionTag: number
   readonly seats = new Set<number>()
   roomSlots: RoomSlots
-  readonly #muteMasks: boolean
   readonly #store: MaskStore
   readonly #tracks: Record<UploadKind, MaskTrack> = {
     live: newTrack(),
@@ -43,13 +42,12 @@ export class MixEpoch {
     keys: newTrack(),
   }
 
-  constructor({ number, sessionTag, versions, roomSlots }: EpochState, muteMasks: boolean, store: MaskStore) {
+  constructor({ number, sessionTag, versions, roomSlots }: EpochState, store: MaskStore) {
     this.number = number
     this.sessionTag = sessionTag
     this.roomSlots = roomSlots
     for (const [i, kind] of MaskKind.options.entries())
       this.#tracks[kind].appliedVersion = this.#tracks[kind].lastVersion = versions[i] ?? 0
-    this.#muteMasks = muteMasks
     this.#store = store
   }
 
@@ -68,7 +66,7 @@ export class MixEpoch {
   masksOf(seat: number): SeatMasks | undefined {
     const live = this.#tracks.live.active.get(seat)?.[0]
     const rooms = this.roomSlots > 1 ? this.#tracks.rooms.active.get(seat) : undefined
-    if (!this.seats.has(seat) || (this.#muteMasks && !live) || (this.roomSlots > 1 && !rooms))
+    if (!this.seats.has(seat) || (this.#store.needsMuteMasks && !live) || (this.roomSlots > 1 && !rooms))
       return undefined
     const keys = this.#tracks.keys.active.get(RELIN_KEYS_SEAT)?.[0]
     if (this.#store.needsKeys && !keys) return undefined
@@ -78,7 +76,7 @@ export class MixEpoch {
   /** Starts or resumes an update. Returns how many of its masks have arrived, or the stage it has reached. */
   begin(header: UpdateHeader): number | 'committed' | 'applied' | MaskRefusal {
     const track = this.#tracks[header.kind]
-    if (header.kind === 'live' && !this.#muteMasks) return 'kind'
+    if (header.kind === 'live' && !this.#store.needsMuteMasks) return 'kind'
     if (header.kind === 'keys' && !this.#store.needsKeys) return 'kind'
     if (new Set(header.seats).size < header.seats.length) return 'size'
     if (header.version === track.staged?.header.version) return track.staged.resume()

@@ -19,13 +19,16 @@ import type { UpdateHeader } from './mask-update.ts'
 import { engineOf, type MixEngine } from './mix-engine.ts'
 import { Mixer, type MixerOptions } from './mixer.ts'
 
-export interface MixPipelineOptions extends Pick<MixerOptions, 'exchangeFor'> {
-  settings: Settings
+export interface MixResources {
   evaluator: Evaluator | MixEngine
   limits: ServerLimits
   /** These apply in addition to the meeting's own limit. */
   sharedBudgets: readonly MemoryBudget[]
   stats: ServerStats
+}
+
+interface MixPipelineOptions extends MixResources, Pick<MixerOptions, 'exchangeFor'> {
+  settings: Settings
   /** How many of the meeting's speakers are on other nodes. */
   speakersElsewhere?(): number
   /** Whether the machine could carry the meeting with that many room slots. */
@@ -51,16 +54,15 @@ export class MixPipeline {
 
   constructor(options: MixPipelineOptions, now: number, origin = now) {
     const { settings, evaluator, limits } = options
+    const { batchMs } = settings
     const suite = (this.#suite = suiteOf(settings))
     const engine = (this.#engine = engineOf(evaluator, suite.downBytes))
     this.#options = options
-    this.masks = new MaskStore(suite, engine, [
+    this.masks = new MaskStore(settings, engine, [
       { bytesLeft: limits.maskBytes, refusal: 'memory' },
       ...options.sharedBudgets,
     ])
-    this.epochs = new EpochSchedule({
-      muteMasks: settings.muteMasks,
-      store: this.masks,
+    this.epochs = new EpochSchedule(this.masks, {
       onStarted: (epoch) => options.record({ type: 'epoch', tick: this.mixer.tick, epoch }),
       onApplied: (update) => {
         const { epoch, kind, version } = update
@@ -68,11 +70,7 @@ export class MixPipeline {
         this.#record('masks', update)
       },
     })
-    this.mixer = new Mixer(
-      { ...options, suite, engine, epochs: this.epochs, batchMs: settings.batchMs },
-      now,
-      origin,
-    )
+    this.mixer = new Mixer({ ...options, suite, engine, epochs: this.epochs, batchMs }, now, origin)
   }
 
   /** Counts the current epoch too, since one that is being prepared may not have its rooms yet. */

@@ -44,31 +44,23 @@ export interface MixerOptions {
 export class Mixer {
   /** When tick 0 began, on the monotonic clock. */
   origin: number
+  /** The open tick. Only the mixer advances it. */
+  tick: number
   /** The seats that only listen. They hear the main room, and need no masks. */
   readonly audience = new Set<number>()
   readonly #options: MixerOptions
   readonly #streams = new Map<number, SeatStream>()
   readonly #downlink: Uint8Array
-  #tick: number
 
-  constructor(options: MixerOptions, now: number, origin = now) {
+  constructor(options: MixerOptions, now: number, origin: number) {
     this.#options = options
     this.origin = origin
-    this.#tick = Math.max(0, Math.floor((now - origin) / options.batchMs))
+    this.tick = Math.max(0, Math.floor((now - origin) / options.batchMs))
     this.#downlink = new Uint8Array(FRAME_HEADER_BYTES + options.suite.downBytes)
   }
 
-  /** The open tick. */
-  get tick(): number {
-    return this.#tick
-  }
-
   get deadline(): number {
-    return this.#closingTime(this.#tick)
-  }
-
-  has(seat: number): boolean {
-    return this.#streams.has(seat)
+    return this.#closingTime(this.tick)
   }
 
   /** For the record that members can request. */
@@ -77,7 +69,9 @@ export class Mixer {
     return { frames: stream?.frames ?? 0, lastBytes: stream?.lastBody.subarray(-9, -1) ?? new Uint8Array() }
   }
 
+  /** A seat that opens another lane keeps its stream. */
   connect(seat: number, send: SeatStream['send']): void {
+    if (this.#streams.has(seat)) return
     this.#streams.set(seat, {
       send,
       early: new Map(),
@@ -106,10 +100,10 @@ export class Mixer {
     stream.feedback.record(frame, this.#closingTime(frame.tick) - now, damaged)
 
     // A late frame is dropped, since its tick has been mixed. The feedback tells its sender to send earlier.
-    if (frame.tick < this.#tick) return stats.dropFrame('late')
-    if ((frame.tick - this.#tick) * batchMs > LIMITS.earlyMs) return stats.dropFrame('early')
+    if (frame.tick < this.tick) return stats.dropFrame('late')
+    if ((frame.tick - this.tick) * batchMs > LIMITS.earlyMs) return stats.dropFrame('early')
     if (frame.tick === stream.lastAdded || stream.early.has(frame.tick)) return stats.dropFrame('duplicate')
-    if (frame.tick === this.#tick) this.#add(seat, stream, frame)
+    if (frame.tick === this.tick) this.#add(seat, stream, frame)
     else stream.early.set(frame.tick, frame)
   }
 
@@ -120,7 +114,7 @@ export class Mixer {
       // If the server itself has stalled, ticks that are too old to play are cleared and not sent.
       const stale = now - this.deadline > LIMITS.staleMs
       const listeners = stale ? [] : this.#closeTick()
-      const exchange = stale ? undefined : this.#options.exchangeFor?.(this.#tick, this.deadline)
+      const exchange = stale ? undefined : this.#options.exchangeFor?.(this.tick, this.deadline)
       engine.finish({ listeners, roomSlots, exchange })
       this.#openNextTick()
     }
@@ -151,7 +145,7 @@ export class Mixer {
       const masks = inAudience ? undefined : current?.masksOf(seat)
       const header = {
         epoch: masks || inAudience ? current!.number : NO_EPOCH,
-        tick: this.#tick,
+        tick: this.tick,
         ...stream.feedback.takeFeedback(),
       }
       const deliver = (body?: Uint8Array): void => this.#send(seat, header, body)
@@ -173,10 +167,10 @@ export class Mixer {
   }
 
   #openNextTick(): void {
-    this.#options.epochs.beginTick(++this.#tick)
+    this.#options.epochs.beginTick(++this.tick)
     for (const [seat, stream] of this.#streams) {
-      const frame = stream.early.get(this.#tick)
-      stream.early.delete(this.#tick)
+      const frame = stream.early.get(this.tick)
+      stream.early.delete(this.tick)
       if (frame) this.#add(seat, stream, frame)
     }
   }

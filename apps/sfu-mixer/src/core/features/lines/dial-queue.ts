@@ -1,8 +1,11 @@
 import { concatBytes } from '@noble/curves/utils.js'
-import { DIAL_BYTES, DIALS_PER_MESSAGE, MAX_MAILBOXES } from '@sotto/protocol'
+import { bytes, DIAL_BYTES, DIALS_PER_MESSAGE, MAX_MAILBOXES, message } from '@sotto/protocol'
 
 /** Everyone dials as a round begins. In a large meeting, sending it all at once would overflow a socket. */
 const BATCHES_AT_ONCE = 16
+
+/** The dials that one node passes to the others. */
+export const DialBatch = message('dials', { dials: bytes(0, 2 ** 20) })
 
 /** Collects dial messages, which go to everyone so that the server cannot tell whom they are for. */
 export class DialQueue {

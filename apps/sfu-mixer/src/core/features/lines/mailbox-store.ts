@@ -1,9 +1,17 @@
-import { type Frame, LIMITS, MAILBOX_BYTES } from '@sotto/protocol'
+import { bytes, type Frame, LIMITS, list, MAILBOX_BYTES, MAX_MAILBOXES, message, u32 } from '@sotto/protocol'
+import { z } from 'zod'
 import type { FrameDrop } from '../../common/server-stats.ts'
-import type { MailboxBatch } from './node-messages.ts'
 
 /** A node that has sent no batch for this long is taken to have no mailboxes. */
 const FORGET_MS = 1000
+
+/** One node's mailboxes for one subround. `endedAt` is in milliseconds since the meeting's tick 0. */
+export const MailboxBatch = message('mailboxes', {
+  endedAt: z.int().min(0),
+  seats: list(u32, MAX_MAILBOXES),
+  packets: bytes(0, 2 ** 20),
+})
+type MailboxBatch = z.infer<typeof MailboxBatch>
 
 /** Holds what each seat, here or on another node, has written for the subrounds yet to be answered. */
 export class MailboxStore {

@@ -1,8 +1,9 @@
-import type { QueriedMethod } from '@sotto/he-wasm/mixer/lines'
+import type { PirResponder, QueriedMethod } from '@sotto/he-wasm/mixer/lines'
 import {
   type ClientMessage,
   decodeLineFrame,
   encodeLineFrame,
+  isLineFrame,
   LIMITS,
   LINE_STEP_MS,
   type LineRefusal,
@@ -12,14 +13,17 @@ import {
   packSeats,
   type RetrievalMethod,
   type ServerMessage,
+  type ServerRecord,
 } from '@sotto/protocol'
-import type { FeatureContext } from '../../meeting/meeting-context.ts'
+import { z } from 'zod'
+import { nodeOf } from '../../common/seat-numbers.ts'
+import type { MessageDrop } from '../../common/server-stats.ts'
+import type { Feature, FeatureContext, MeetingFeature } from '../../meeting/feature.ts'
 import { broadcast, type Seat } from '../../meeting/seat-table.ts'
 import { ArrivalFeedback } from '../../mixing/arrival-feedback.ts'
-import { DialQueue } from './dial-queue.ts'
-import { MailboxStore } from './mailbox-store.ts'
-import { FEATURE_NAME, type LineNodeMessage } from './node-messages.ts'
-import type { PirEngine } from './pir-engine.ts'
+import { DialBatch, DialQueue } from './dial-queue.ts'
+import { MailboxBatch, MailboxStore } from './mailbox-store.ts'
+import { type PirEngine, pirEngineOf } from './pir-engine.ts'
 import { QueryCollector } from './query-collector.ts'
 import { planRound, type Round } from './round.ts'
 
@@ -29,7 +33,11 @@ const DIAL_PERIOD_MS = 6 * LINE_STEP_MS
 const AWAIT_NODES_MS = 30
 const NO_ANSWER = new Uint8Array()
 
-export type LineMessage = OfType<ClientMessage, 'line-subscribe' | 'line-dial' | 'line-query'>
+const LineNodeMessage = z.discriminatedUnion('type', [MailboxBatch, DialBatch])
+
+/** An engine that loses its state calls `failed` once, and never from within a call to the engine. */
+type CreateResponder = (method: QueriedMethod, failed: () => void) => PirResponder | PirEngine
+type LineMessage = OfType<ClientMessage, 'line-subscribe' | 'line-dial' | 'line-query'>
 
 /** A seat that has asked for a mailbox. */
 interface Subscriber {
@@ -41,20 +49,26 @@ interface Subscriber {
   mayDial?: boolean
 }
 
+/** Private lines: calls between two members, in which the server cannot tell who talks to whom. */
+export function lines(createResponder: CreateResponder): Feature {
+  return { attach: (meeting) => new PirServer(meeting, createResponder) }
+}
+
 /**
  * Runs one meeting's private lines. In each subround, every subscriber writes to their own mailbox and reads
  * one by private information retrieval (PIR). All are treated alike, in a call or not.
  */
-export class PirServer {
+class PirServer implements MeetingFeature {
+  readonly name = 'lines'
   /** Set while lines are on, with the method that the leader prefers. */
-  enabled: { method?: RetrievalMethod } | undefined
-  current: Round | undefined
+  #enabled: { method?: RetrievalMethod } | undefined
+  #current: Round | undefined
   #next: Round | undefined
   #rounds = 0
-  /** This survives `turnOff`, so that switching lines off and on cannot start one engine after another. */
+  /** This survives `close`, so that switching lines off and on cannot start one engine after another. */
   #nextRoundAt = 0
   readonly #meeting: FeatureContext
-  readonly #createEngine: (method: QueriedMethod) => PirEngine
+  readonly #createResponder: CreateResponder
   readonly #subscribers = new Map<number, Subscriber>()
   readonly #collectors = new Map<RetrievalMethod, QueryCollector>()
   #mailboxes = new MailboxStore()
@@ -63,54 +77,56 @@ export class PirServer {
   #at = 0
   #waiting = false
 
-  constructor(meeting: FeatureContext, createEngine: (method: QueriedMethod) => PirEngine) {
+  readonly messages: MeetingFeature['messages'] = {
+    'line-subscribe': (message, seat) => this.#receive(message, seat),
+    'line-dial': (message, seat) => this.#receive(message, seat),
+    'line-query': (message, seat) => this.#receive(message, seat),
+  }
+
+  readonly commands: MeetingFeature['commands'] = {
+    'lines-set': ({ on, method }) => (on ? this.#enable(method) : this.close()),
+  }
+
+  constructor(meeting: FeatureContext, createResponder: CreateResponder) {
     this.#meeting = meeting
-    this.#createEngine = createEngine
+    this.#createResponder = createResponder
   }
 
   get deadline(): number {
-    if (!this.enabled) return Infinity
+    if (!this.#enabled) return Infinity
     return this.#meeting.origin + this.#at + (this.#waiting ? AWAIT_NODES_MS : LINE_STEP_MS)
   }
 
-  turnOff(): void {
-    this.enabled = this.current = this.#next = undefined
+  get shape(): MeetingFeature['shape'] {
+    return { lines: this.#enabled && { ...this.#enabled, elsewhere: this.#meeting.elsewhere.people } }
+  }
+
+  addToRecord(record: ServerRecord): void {
+    const round = this.#current
+    record.lines = round && { method: round.method, mailboxes: round.seats.size }
+    for (const entry of record.seats) entry.mailbox = round?.seats.has(entry.seat) ?? false
+  }
+
+  /** Turns lines off. The leader may turn them on again. */
+  close(): void {
+    this.#enabled = this.#current = this.#next = undefined
     this.#mailboxes = new MailboxStore()
     this.#dials = new DialQueue()
     this.#closeUnusedEngines()
   }
 
-  receive(seat: Seat, message: LineMessage): LineRefusal | void {
-    const subscriber = this.#subscribers.get(seat.number)
-    if (message.type === 'line-subscribe') {
-      if (!message.on) this.remove(seat.number)
-      else if (!subscriber) this.#subscribers.set(seat.number, { seat, feedback: new ArrivalFeedback() })
-      return
-    }
-    if (!subscriber || !this.#next) return 'turn'
-    if (message.type === 'line-query') {
-      const { method } = this.current?.number === message.round ? this.current : this.#next
-      const collector = this.#collectors.get(method)
-      return collector ? collector.receive(seat.number, message) : 'turn'
-    }
-    if (!subscriber.mayDial) return 'turn'
-    subscriber.mayDial = false
-    this.#dials.add(message.body)
+  receiveFrame(seat: number, bytes: Uint8Array, now: number, damaged: boolean): boolean {
+    if (!isLineFrame(bytes)) return false
+    this.#write(seat, bytes, now, damaged)
+    return true
   }
 
-  receiveFrame(seat: number, bytes: Uint8Array, now: number, damaged: boolean): void {
-    const { stats, origin } = this.#meeting
-    const [subscriber, round] = [this.#subscribers.get(seat), this.current]
-    if (!subscriber || !round) return stats.dropFrame('unmixed')
-    const frame = decodeLineFrame(bytes)
-    if (typeof frame === 'string' || frame.body.length !== MAILBOX_BYTES) return stats.dropFrame('size')
-    subscriber.feedback.record(frame, origin + (frame.tick + 1) * round.subroundMs - now, damaged)
-    const dropped = this.#mailboxes.write(seat, frame, round.subroundMs)
-    if (dropped) stats.dropFrame(dropped)
-  }
-
-  receiveFromNode(node: number, message: LineNodeMessage): void {
-    if (!this.enabled) return
+  receiveFromNode(node: number, received: unknown): MessageDrop | void {
+    const message = LineNodeMessage.safeParse(received).data
+    if (!message) return 'malformed'
+    if (message.type === 'mailboxes' && message.seats.some((seat) => nodeOf(seat) !== node))
+      return 'forbidden'
+    if (!this.#enabled) return
     const dropped =
       message.type === 'dials'
         ? this.#dials.addFromNode(message.dials)
@@ -127,9 +143,56 @@ export class PirServer {
     }
   }
 
-  remove(seat: number): void {
+  removeSeat(seat: number): void {
     this.#subscribers.delete(seat)
     for (const collector of this.#collectors.values()) collector.remove(seat)
+  }
+
+  /** The leader repeats this for each newcomer, whose node may have missed it. Only its own node refuses. */
+  #enable(method: RetrievalMethod | undefined): MessageDrop | void {
+    if (this.#enabled && this.#enabled.method === method) return
+    const { leaderSlot, elsewhere } = this.#meeting
+    if (!leaderSlot.seat || this.#meeting.canCarry({ lines: { method, elsewhere: elsewhere.people } }))
+      return void (this.#enabled = { method })
+    leaderSlot.seat.send({ type: 'line-refused', reason: 'busy' })
+    return 'forbidden'
+  }
+
+  #receive(message: LineMessage, seat: Seat): MessageDrop | void {
+    if (!seat.admitted) return 'forbidden'
+    const reason = this.#handle(message, seat)
+    if (!reason) return
+    seat.send({ type: 'line-refused', reason })
+    return reason === 'turn' ? 'forbidden' : 'malformed'
+  }
+
+  #handle(message: LineMessage, seat: Seat): LineRefusal | void {
+    const subscriber = this.#subscribers.get(seat.number)
+    if (message.type === 'line-subscribe') {
+      if (!message.on) this.removeSeat(seat.number)
+      else if (!subscriber) this.#subscribers.set(seat.number, { seat, feedback: new ArrivalFeedback() })
+      return
+    }
+    if (!subscriber || !this.#next) return 'turn'
+    if (message.type === 'line-query') {
+      const { method } = this.#current?.number === message.round ? this.#current : this.#next
+      const collector = this.#collectors.get(method)
+      return collector ? collector.receive(seat.number, message) : 'turn'
+    }
+    if (!subscriber.mayDial) return 'turn'
+    subscriber.mayDial = false
+    this.#dials.add(message.body)
+  }
+
+  #write(seat: number, bytes: Uint8Array, now: number, damaged: boolean): void {
+    const { stats, origin } = this.#meeting
+    const [subscriber, round] = [this.#subscribers.get(seat), this.#current]
+    if (!subscriber || !round) return stats.dropFrame('unmixed')
+    const frame = decodeLineFrame(bytes)
+    if (typeof frame === 'string' || frame.body.length !== MAILBOX_BYTES) return stats.dropFrame('size')
+    subscriber.feedback.record(frame, origin + (frame.tick + 1) * round.subroundMs - now, damaged)
+    const dropped = this.#mailboxes.write(seat, frame, round.subroundMs)
+    if (dropped) stats.dropFrame(dropped)
   }
 
   #beginStep(at: number): void {
@@ -146,7 +209,7 @@ export class PirServer {
   }
 
   get #endsSubround(): boolean {
-    return this.#at % (this.current?.subroundMs ?? LINE_STEP_MS) === 0
+    return this.#at % (this.#current?.subroundMs ?? LINE_STEP_MS) === 0
   }
 
   #finishStep(): void {
@@ -167,7 +230,7 @@ export class PirServer {
 
   /** A seat with no answer yet still gets a header, which shows that its channel works and sets its clock. */
   #answer(): void {
-    const round = this.current
+    const round = this.#current
     const tick = round ? this.#at / round.subroundMs - 1 : 0
     const mailboxes = this.#mailboxes.read(round?.seats ?? [], this.#at)
     const collector = round && this.#collectors.get(round.method)
@@ -190,18 +253,20 @@ export class PirServer {
 
   #beginRound(): void {
     const seats = [...this.#subscribers.keys(), ...this.#mailboxes.seatsElsewhere].slice(0, MAX_MAILBOXES)
-    const { method: preferred } = this.enabled!
+    const { method: preferred } = this.#enabled!
     const next =
       this.#subscribers.size > 0 ? planRound(++this.#rounds, seats, preferred, this.#at) : undefined
-    this.current = this.#next
+    this.#current = this.#next
     this.#next = next
-    if (this.current) this.#collectors.get(this.current.method)?.begin(this.current)
+    if (this.#current) this.#collectors.get(this.#current.method)?.begin(this.#current)
     this.#closeUnusedEngines()
     if (!next) return
     this.#nextRoundAt = next.startsAt
     const { number: round, method } = next
-    if (method !== 'all' && !this.#collectors.has(method))
-      this.#collectors.set(method, new QueryCollector(method, this.#createEngine(method)))
+    if (method !== 'all' && !this.#collectors.has(method)) {
+      const responder = this.#createResponder(method, () => this.#meeting.close('shutdown'))
+      this.#collectors.set(method, new QueryCollector(method, pirEngineOf(responder, method)))
+    }
     for (const subscriber of this.#subscribers.values())
       Object.assign(subscriber, { announced: next, mayDial: true })
     this.#sendToSubscribers({ type: 'line-round', round, method, seats: packSeats([...next.seats]) })
@@ -209,7 +274,7 @@ export class PirServer {
 
   #closeUnusedEngines(): void {
     for (const [method, collector] of this.#collectors) {
-      if (method === this.current?.method || method === this.#next?.method) continue
+      if (method === this.#current?.method || method === this.#next?.method) continue
       collector.engine.close()
       this.#collectors.delete(method)
     }
@@ -220,7 +285,7 @@ export class PirServer {
     broadcast(seats, message)
   }
 
-  #sendToNodes(message: LineNodeMessage): void {
-    this.#meeting.cluster?.sendToFeature(FEATURE_NAME, message)
+  #sendToNodes(message: z.infer<typeof LineNodeMessage>): void {
+    this.#meeting.cluster?.sendToFeature(this.name, message)
   }
 }

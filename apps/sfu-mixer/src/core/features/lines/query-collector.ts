@@ -55,10 +55,8 @@ export class QueryCollector {
     return { type: 'line-query-request', round, part: 'keys', index: progress.keys.requested++ }
   }
 
-  receive(
-    seat: number,
-    { round, part, index, body }: OfType<ClientMessage, 'line-query'>,
-  ): LineRefusal | void {
+  receive(seat: number, piece: OfType<ClientMessage, 'line-query'>): LineRefusal | void {
+    const { round, part, index, body } = piece
     const progress = this.#seats.get(seat)
     const upload = part === 'keys' || progress?.query?.round === round ? progress?.[part] : undefined
     if (index !== upload?.received || index >= upload.requested) return 'turn'

@@ -2,8 +2,7 @@ import { bytes, type ClientMessage, type LeaderMessage, LIMITS, type OfType, u32
 import { z } from 'zod'
 import { release, reserve } from '../../common/memory-budget.ts'
 import type { MessageDrop } from '../../common/server-stats.ts'
-import type { MeetingFeature } from '../../meeting/feature.ts'
-import type { FeatureContext } from '../../meeting/meeting-context.ts'
+import type { Feature, FeatureContext, MeetingFeature } from '../../meeting/feature.ts'
 import { broadcast, type Seat } from '../../meeting/seat-table.ts'
 import { BallotBox } from './ballot-box.ts'
 
@@ -13,8 +12,10 @@ const BROADCAST = { bytes: 2 * 1024 * 1024, minBytes: 16 * 1024 }
 /** A ballot that one node has accepted. Every node keeps every ballot, for the trustees that it serves. */
 const SharedBallot = z.object({ voter: u32, body: bytes(0, LIMITS.messageBytes) })
 
+export const polls: Feature = { attach: (meeting) => new PollRelay(meeting) }
+
 /** The server's part in one meeting's polls. It relays sealed poll messages, and keeps the ballot box. */
-export class PollRelay implements MeetingFeature {
+class PollRelay implements MeetingFeature {
   readonly name = 'polls'
   readonly #meeting: FeatureContext
   /** What the leader has allowed each seat, so that no member can flood the leader or the server. */
