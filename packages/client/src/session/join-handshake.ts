@@ -33,6 +33,8 @@ export interface KnockContext {
   hpkeKey: Uint8Array
 }
 
+export type VerifiedKnock = Knock & KnockContext
+
 export interface OwnKnock extends KnockContext {
   body: Uint8Array
   hash: Uint8Array
@@ -74,7 +76,7 @@ export function openKnock(
   invite: InviteKeys,
   nonce: Uint8Array,
   body: Uint8Array,
-): (Knock & KnockContext) | undefined {
+): VerifiedKnock | undefined {
   const opened = knockKey(invite, nonce).open(Knock, body)
   if (!opened) return undefined
   const knock = { ...opened, meeting: invite.meeting, nonce }

@@ -69,37 +69,31 @@ export async function sealKeyFile(keys: HostKeys, passphrase: string): Promise<s
 /** Checks all that can be checked without the passphrase. */
 export function readKeyFile(text: string): { salt: Uint8Array; sealed: Uint8Array } {
   if (text.length > LIMITS.keyFileBytes) throw new KeyFileError('too-large')
-  const file = parseJson(text.trim())
+  const file = attempt(() => JSON.parse(text.trim()) as unknown)
   const header = z.object({ format: z.literal(FORMAT), version: z.int() }).safeParse(file).data
   if (!header) throw new KeyFileError(text.includes(FORMAT) ? 'damaged' : 'not-keys')
   if (header.version !== VERSION) throw new KeyFileError(header.version > VERSION ? 'newer' : 'damaged')
-  try {
-    const envelope = Envelope.parse(file)
-    const [salt, sealed] = [hexToBytes(envelope.salt), base64.decode(envelope.sealed)]
-    if (checksumOf(salt, sealed) === envelope.checksum) return { salt, sealed }
-  } catch {
-    // A malformed envelope is reported as damage, below.
-  }
-  throw new KeyFileError('damaged')
+  const envelope = Envelope.safeParse(file).data
+  const sealed = envelope && attempt(() => base64.decode(envelope.sealed))
+  if (!sealed || checksumOf(hexToBytes(envelope.salt), sealed) !== envelope.checksum)
+    throw new KeyFileError('damaged')
+  return { salt: hexToBytes(envelope.salt), sealed }
 }
 
 export async function openKeyFile(text: string, passphrase: string): Promise<HostKeys> {
   const { salt, sealed } = readKeyFile(text)
   const key = await keyFrom(passphrase, salt)
-  let content: Uint8Array
-  try {
-    content = aead(key).decrypt(sealed)
-  } catch {
-    throw new KeyFileError('passphrase')
-  }
-  const keys = HostKeys.safeParse(parseJson(new TextDecoder().decode(content))).data
+  const content = attempt(() => aead(key).decrypt(sealed))
+  if (!content) throw new KeyFileError('passphrase')
+  const keys = HostKeys.safeParse(attempt(() => JSON.parse(new TextDecoder().decode(content)))).data
   if (!keys) throw new KeyFileError('damaged')
   return keys
 }
 
-function parseJson(text: string): unknown {
+/** Returns undefined if `read` throws. */
+function attempt<T>(read: () => T): T | undefined {
   try {
-    return JSON.parse(text)
+    return read()
   } catch {
     return undefined
   }

@@ -52,10 +52,7 @@ export const InviteLinks = z.object({
 })
 export type InviteLinks = z.infer<typeof InviteLinks>
 
-/**
- * What passes from one leader to the next. It is stored, so its fields never change, and it holds no person's
- * name and no audio key.
- */
+/** What passes from one leader to the next. Its stored format is fixed, and has no names or audio keys. */
 export const LeaderState = z.object({
   clock: LogicalClock.optional(),
   /**
@@ -119,10 +116,7 @@ export function mergeLinks(a: InviteLinks, b: InviteLinks): InviteLinks {
   return { secrets, replaced: newer.replaced }
 }
 
-/**
- * No meeting gets this far. Without the cap, a server or a co-host could name the highest number, and the
- * next one would make the stored record unreadable.
- */
+/** No meeting gets this far. A server or co-host could name a number whose successor cannot be stored. */
 export const clampEpoch = (epoch: number): number => Math.min(epoch, 2 ** 31)
 
 export const clockOf = (state?: Pick<LeaderState, 'clock'>): LogicalClock => state?.clock ?? [0, 0]

@@ -104,10 +104,7 @@ export class LeaderTrust {
     return mayLead(newest, leaderKey, this.#date()) && verify(signature, signed, leaderKey)
   }
 
-  /**
-   * The secret that seals the entry rules, which only the host can derive. Each charter has its own, so a
-   * revoked co-host, who was given only the current one, cannot read later links.
-   */
+  /** Only the host derives it. Each charter has its own, so a revoked co-host cannot read later links. */
   entryRulesSecret(charterVersion: number): Uint8Array | undefined {
     return this.#meetingSecret && deriveStoredKey(this.#meetingSecret, 'door secret', charterVersion)
   }

@@ -3,9 +3,11 @@ import { SealingKey } from '../crypto/sealing-key.ts'
 
 const KEYS_ENVELOPE_BYTES = 224
 const SEALED_KEY_BYTES = 80
+const EPOCH_LABEL = 'epoch delivery key'
 
 /** Who shares a group key: the people in one room, or those who may lead and so get the leader's state. */
-type Group = 'room' | 'state'
+const GROUP_LABELS = { room: 'room delivery key', state: 'ledger delivery key' }
+type Group = keyof typeof GROUP_LABELS
 
 /**
  * The encrypted channel between the leader and one member, for statuses and keys. Only these two hold the
@@ -14,18 +16,11 @@ type Group = 'room' | 'state'
 export class PairChannel {
   readonly #pairKey: Uint8Array
   readonly #statuses: SealingKey
-  readonly #epochKeys: SealingKey
-  readonly #groupKeys: Record<Group, SealingKey>
   #counter = 0
 
   constructor(pairKey: Uint8Array) {
     this.#pairKey = pairKey
-    this.#statuses = new SealingKey(pairKey, 'status key')
-    this.#epochKeys = new SealingKey(pairKey, 'epoch delivery key')
-    this.#groupKeys = {
-      room: new SealingKey(pairKey, 'room delivery key'),
-      state: new SealingKey(pairKey, 'ledger delivery key'),
-    }
+    this.#statuses = this.sealingKey('status key')
   }
 
   /** The counter of the last status that this end sealed or opened. */
@@ -46,22 +41,22 @@ export class PairChannel {
   }
 
   sealKeys(keys: KeyDelivery): Uint8Array {
-    return this.#epochKeys.seal(keys, keys.audioKey.length + KEYS_ENVELOPE_BYTES)
+    return this.sealingKey(EPOCH_LABEL).seal(keys, keys.audioKey.length + KEYS_ENVELOPE_BYTES)
   }
 
   openKeys(body: Uint8Array): KeyDelivery | undefined {
-    return this.#epochKeys.open(KeyDelivery, body)
+    return this.sealingKey(EPOCH_LABEL).open(KeyDelivery, body)
   }
 
   sealGroupKey(group: Group, key: Uint8Array): Uint8Array {
-    return this.#groupKeys[group].seal(key, SEALED_KEY_BYTES)
+    return this.sealingKey(GROUP_LABELS[group]).seal(key, SEALED_KEY_BYTES)
   }
 
   openGroupKey(group: Group, body: Uint8Array): Uint8Array | undefined {
-    return this.#groupKeys[group].open(bytes(32), body)
+    return this.sealingKey(GROUP_LABELS[group]).open(bytes(32), body)
   }
 
-  /** A further key that only these two share, for a feature. Each purpose needs a label of its own. */
+  /** A key that only these two share. Each purpose needs a label of its own. */
   sealingKey(label: string): SealingKey {
     return new SealingKey(this.#pairKey, label)
   }

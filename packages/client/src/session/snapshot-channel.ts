@@ -51,10 +51,7 @@ export function readSignedSnapshot(meeting: Meeting, signed: SignedSnapshot): Sn
  * audio key without any frame being decrypted.
  */
 export class SnapshotChannel {
-  /**
-   * Twenty digits for people to compare. They depend on the epoch's secrets, so a server cannot search for
-   * two meetings whose codes match.
-   */
+  /** For people to compare. It depends on secrets, so a server cannot search for two meetings that match. */
   readonly securityCode: string
   readonly #key: SealingKey
   readonly #meeting: Meeting

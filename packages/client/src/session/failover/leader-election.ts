@@ -47,7 +47,7 @@ export class LeaderElection {
   readonly #trust: LeaderTrust
   readonly #orders = new OrderLog()
   readonly #claimer: LeadClaimer
-  readonly #guard: StepDownGuard
+  readonly #guard = new StepDownGuard()
   #replica: StateReplica
   #keyGenerator: KeyGenerator | undefined
   /** The id of the session that this client leads, or would lead next. */
@@ -60,10 +60,9 @@ export class LeaderElection {
   #seatToken: Uint8Array | undefined
 
   constructor(options: LeaderElectionOptions) {
-    const { record, trust, self, chosen } = options
+    const { record, trust, chosen } = options
     this.#options = options
     this.#trust = trust
-    this.#guard = new StepDownGuard(self)
     this.#replica = new StateReplica(record.ledger)
     this.#claimer = new LeadClaimer(options, this.#signer, record.term ?? 0)
     this.#chosen = chosen
@@ -95,19 +94,15 @@ export class LeaderElection {
   /** What to store, in order to come back later. */
   get record(): HostRecord | GuestRecord {
     const { record, self } = this.#options
+    const term = this.#claimer.ledTerm
     if ('meetingKey' in record)
-      return {
-        ...record,
-        charter: this.#trust.storedCharter,
-        term: this.#claimer.ledTerm,
-        ledger: this.#state!,
-      }
+      return { ...record, charter: this.#trust.storedCharter, term, ledger: this.#state! }
     return {
       ...record,
       credentials: this.#trust.packed,
       evidence: self.evidence.packed,
       ledger: this.#eligible ? this.#state : undefined,
-      term: this.leader && this.#claimer.ledTerm,
+      term: this.leader && term,
     }
   }
 
@@ -287,8 +282,9 @@ export class LeaderElection {
     this.#claimer.reset()
     if (!leader) return
     const { state, orders, succession } = leader
-    this.#guard.handleStepDown(leader, this.#session, this.newestSecurityCode)
-    this.#options.self.withdrawKnock()
+    const { self } = this.#options
+    this.#guard.handleStepDown(leader, self.lastSnapshot?.keys.securityCode, this.newestSecurityCode)
+    self.withdrawKnock()
     this.#orders.fail(orders.awaitingServer)
     this.#chosen &&= !succession.hasLed
     // The order log reports lost orders, but does not outlast a reload. For earlier ones, compare clocks.

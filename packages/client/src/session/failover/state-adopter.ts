@@ -17,7 +17,6 @@ import type { Leader } from '../leader/leader.ts'
 import type { OpenedKnock, SealedKnock } from '../leader/waiting-room.ts'
 import { readSignedSnapshot } from '../snapshot-channel.ts'
 import { AdoptedRoster, type HasOwnOrder } from './adopted-roster.ts'
-import { HandoverRequests } from './handover-requests.ts'
 
 /** Time for those who are present to claim their roster entries. */
 const AUDIT_AFTER_MS = 1500
@@ -29,7 +28,6 @@ const SWITCHES = ['waitingRoom', 'locked', 'muteOnEntry', 'audienceOnEntry'] as 
  * removals and memberships. Whenever something may be missing or false, it warns the person who leads.
  */
 export class StateAdopter implements CatchUp {
-  readonly handovers: HandoverRequests
   readonly #leader: Leader
   #adopted: AdoptedRoster | undefined
   /** Snapshots had confirmed this leader's orders up to here when it last lost its connection. */
@@ -38,7 +36,6 @@ export class StateAdopter implements CatchUp {
 
   constructor(leader: Leader) {
     this.#leader = leader
-    this.handovers = new HandoverRequests(leader, (handover, knock) => this.#adopt(handover, knock))
   }
 
   reconnected(): void {
@@ -73,7 +70,7 @@ export class StateAdopter implements CatchUp {
     return genuine
   }
 
-  #adopt({ snapshot, current, removals }: Handover, sealed: SealedKnock): void {
+  adopt({ snapshot, current, removals }: Handover, sealed: SealedKnock): void {
     const { admissions, roster, succession, keyRotation, options } = this.#leader
     const knock = admissions.waitingRoom.open(sealed, admissions.links)
     const fromMember = knock !== undefined && roster.findRecord(knock.signingKey) !== undefined

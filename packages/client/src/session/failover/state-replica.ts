@@ -37,7 +37,6 @@ interface Reader {
 export class StateReplica {
   /** Whether this is a full copy of the current leader's state. */
   complete = false
-  /** All of the state but its people. */
   #rest: Omit<LeaderState, 'people'> | undefined
   #links: Pick<LeaderState, 'links' | 'permit'> | undefined
   #entryRulesKey: LeaderState['doorKey']
@@ -50,7 +49,7 @@ export class StateReplica {
   /** The clock that this client led with, until a snapshot shows what the next leader began from. */
   #ownClock: LogicalClock | undefined
 
-  /** The state will be marked `incomplete` if the next leader began from a state before `ownClock`. */
+  /** The state is `incomplete` if the next leader began from before `ownClock`, and so lost changes. */
   static afterLeading(state: LeaderState, ownClock: LogicalClock | undefined): StateReplica {
     const replica = new StateReplica(state)
     replica.#mayLackDecisions = state.incomplete ?? false
@@ -80,7 +79,6 @@ export class StateReplica {
   }
 
   handleSnapshot(snapshot: Snapshot, reader: Reader): void {
-    // If the next leader began from an older state than this client's, this client's last changes are lost.
     const own = this.#ownClock
     this.#mayLackDecisions ||=
       own !== undefined && own[0] !== snapshot.clock[0] && isLater(own, snapshot.base)

@@ -1,6 +1,6 @@
 import { equalBytes } from '@noble/curves/utils.js'
 import type { Leader } from '../leader/leader.ts'
-import type { HeldKeys, Member } from '../member/member.ts'
+import type { HeldKeys } from '../member/member.ts'
 import type { PairChannel } from '../pair-channel.ts'
 
 /**
@@ -8,15 +8,10 @@ import type { PairChannel } from '../pair-channel.ts'
  * or a mask that they had begun to replace, and no snapshot will ever say so.
  */
 export class StepDownGuard {
-  readonly #self: Member
   #lastPair: PairChannel | undefined
   #allRoomsSession: Uint8Array | undefined
   /** Set if the client had not received the leader's last key, whose code is `finalCode`. */
   #stale: { pair: PairChannel | undefined; session: Uint8Array; finalCode: string | undefined } | undefined
-
-  constructor(self: Member) {
-    this.#self = self
-  }
 
   /** Whether the client holds a key that this person meant to replace, as after removing someone. */
   get keyIsStale(): boolean {
@@ -28,9 +23,10 @@ export class StepDownGuard {
     return this.#allRoomsSession !== undefined && equalBytes(session, this.#allRoomsSession)
   }
 
-  /** `finalCode` is the security code of the leader's newest key, if that had been generated. */
-  handleStepDown(leader: Leader, session: Uint8Array, finalCode: string | undefined): void {
-    if (leader.succession.hasLed && (!finalCode || finalCode !== this.#self.lastSnapshot?.keys.securityCode))
+  /** Takes the security codes of the key that the client holds, and of the leader's newest, if it exists. */
+  handleStepDown(leader: Leader, heldCode: string | undefined, finalCode: string | undefined): void {
+    const { session } = leader.options
+    if (leader.succession.hasLed && (!finalCode || finalCode !== heldCode))
       this.#stale = { pair: this.#lastPair, session, finalCode }
     if (leader.breakouts.speakingToAll || leader.roster.leader?.heardByAll) this.#allRoomsSession = session
   }

@@ -4,6 +4,7 @@ import { createWelcome } from '../join-handshake.ts'
 import { type InviteLinks, withNewLink } from '../leader-state.ts'
 import { PairChannel } from '../pair-channel.ts'
 import type { CatchUp } from './catch-up.ts'
+import { HandoverRequests } from './handover-requests.ts'
 import type { LeaderOptions } from './leader-options.ts'
 import type { Roster, SeatedMember } from './roster.ts'
 import { type Dismissed, sendDismissal, signMembership, signTicket } from './statements.ts'
@@ -28,6 +29,7 @@ interface AdmissionControlOptions extends LeaderOptions {
 /** Decides for each knock whether that person enters, waits or is dismissed, and welcomes those who enter. */
 export class AdmissionControl {
   readonly waitingRoom: WaitingRoom
+  readonly handovers: HandoverRequests
   readonly rules: EntrySwitches
   links: InviteLinks
   /** Those who were denied, by signing key, until the server says that their seat has left. */
@@ -39,35 +41,39 @@ export class AdmissionControl {
     this.#options = options
     const { waitingRoom, muteOnEntry, audienceOnEntry = false, locked, links } = options.initialState
     this.waitingRoom = new WaitingRoom(options)
+    this.handovers = new HandoverRequests({
+      ...options,
+      adopt: (handover, knock) => options.catchUp.adopt(handover, knock),
+      release: (knock) => this.#consider(knock, true),
+    })
     this.rules = { waitingRoom, muteOnEntry, audienceOnEntry, locked }
     this.links = links
   }
 
-  /** Whether someone's knock is still to come, or waits for a handover. */
   get expectsKnock(): boolean {
-    return this.waitingRoom.expectsKnock || this.#options.catchUp.handovers.pending
+    return this.waitingRoom.expectsKnock || this.handovers.pending
   }
 
   handleKnock(seat: number, body: Uint8Array): void {
     const knock = this.waitingRoom.acceptKnock(seat, body)
-    if (knock) this.consider(knock, false)
+    if (knock) this.#consider(knock, false)
   }
 
   /** Call on each new connection, before everyone who is not admitted is asked to knock again. */
   reset(): void {
     this.waitingRoom.clear()
-    this.#options.catchUp.handovers.clear()
+    this.handovers.clear()
     for (const denial of this.denials.values()) denial.seat = undefined
   }
 
   handleLeft(seat: number): void {
     this.waitingRoom.release(seat)
-    this.#options.catchUp.handovers.forget(seat)
+    this.handovers.forget(seat)
     for (const [key, denial] of this.denials) if (denial.seat === seat) this.denials.delete(key)
   }
 
   handleSnapshotRequest(): void {
-    this.#options.catchUp.handovers.handleSnapshotRequest()
+    this.handovers.handleSnapshotRequest()
     for (const [key, { at }] of this.denials)
       if (this.#options.now() - at > DENIAL_MS) this.denials.delete(key)
   }
@@ -101,10 +107,10 @@ export class AdmissionControl {
   }
 
   /** `handedOver` is true when the knock comes back from waiting for its handover. */
-  consider(sealed: SealedKnock, handedOver: boolean): void {
+  #consider(sealed: SealedKnock, handedOver: boolean): void {
     const { trust, roster, succession, catchUp } = this.#options
     const knock = this.waitingRoom.open(sealed, this.links)
-    if (!knock && !handedOver) return catchUp.handovers.hold(sealed, undefined)
+    if (!knock && !handedOver) return this.handovers.hold(sealed, undefined)
     if (!knock) {
       succession.warnings.add('link')
       return this.#dismiss(sealed, 'wrong-link')
@@ -112,7 +118,7 @@ export class AdmissionControl {
     const { charter, offer, signingKey } = knock
     if (charter) trust.updateCharter(charter)
     const removed = roster.findRecord(signingKey)?.removed
-    if (offer && !removed && catchUp.handovers.isWanted(offer)) return catchUp.handovers.hold(sealed, offer)
+    if (offer && !removed && this.handovers.isWanted(offer)) return this.handovers.hold(sealed, offer)
 
     const { confirmed } = succession
     const wasAdmitted = catchUp.inspectKnock(knock)

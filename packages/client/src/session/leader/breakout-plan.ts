@@ -19,10 +19,7 @@ const folded = (name: string): string =>
     .replace(/[\s\p{Default_Ignorable_Code_Point}]/gu, '')
     .toLowerCase()
 
-/**
- * The host's plan for the breakout rooms: their names, who goes where, and whether they are open. It only
- * says what is wanted. The masks put it into effect.
- */
+/** The host's plan for the rooms: names, who goes where, and whether they are open. Masks enforce it. */
 export class BreakoutPlan {
   names: string[] = []
   open: boolean
@@ -92,10 +89,9 @@ export class BreakoutPlan {
   shuffle(bots: boolean): void {
     this.#indexOf(1)
     this.#resetAbsentRooms()
-    const shuffled = this.#roster.present
+    this.#roster.present
       .filter(({ leads, record, bot }) => !leads && !record.audience && (bots || !bot))
       .map(({ record }) => ({ record, rank: crypto.getRandomValues(new Uint32Array(1))[0]! }))
-    shuffled
       .sort((a, b) => a.rank - b.rank)
       .forEach(({ record }, i) => (record.room = 1 + (i % this.names.length)))
     this.drafting = !this.open

@@ -31,7 +31,6 @@ type SnapshotRequest = OfType<ServerMessage, 'snapshot-request'>
  * has a say in them, and could otherwise keep an old key in use.
  */
 export class KeyRotation {
-  /** The number of the last epoch that was opened. */
   lastNumber: number
   inForce: LeaderEpoch | undefined
   readonly #options: LeaderOptions
@@ -125,10 +124,8 @@ export class KeyRotation {
   }
 
   removeSeat(seat: number): void {
-    for (const { keyedSeats, masks } of this.#epochs) {
-      keyedSeats.delete(seat)
-      masks.forget(seat)
-    }
+    for (const { keyedSeats } of this.#epochs) keyedSeats.delete(seat)
+    this.dropMasks(seat)
   }
 
   /** Call when the mixer discards a seat's masks, including those that are being uploaded. */

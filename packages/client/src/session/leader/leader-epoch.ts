@@ -4,9 +4,7 @@ import { type SessionContext, SnapshotChannel } from '../snapshot-channel.ts'
 import type { MaskReconciler, WantedMasks } from './masks/mask-reconciler.ts'
 import type { MaskValues } from './masks/mask-upload.ts'
 
-/**
- * Time for the announcement to reach everyone before their frames must change key, and perhaps their room.
- */
+/** Time for the announcement to reach everyone before their frames change key, and perhaps room. */
 const NOTICE_MS = 1000
 /** For this many snapshots, the switch also waits for members who are still knocking. */
 const PATIENCE_SNAPSHOTS = 4

@@ -25,10 +25,7 @@ const MAX_PEOPLE_FOR_PROMPT_MASKS = 100
 /** The warning before a move lasts for a number of snapshots, so a server must not be able to hurry them. */
 const MIN_SNAPSHOT_GAP_MS = 300
 
-/**
- * The side of the session that runs the meeting. It owns the parts that admit people, make keys and masks,
- * and publish snapshots, and drives them from the server's messages.
- */
+/** The side of the session that runs the meeting. It drives its parts from the server's messages. */
 export class Leader implements LeaderParts {
   readonly options: LeaderOptions
   readonly settings: Settings
@@ -112,7 +109,6 @@ export class Leader implements LeaderParts {
     return this.roster.absent.filter(({ removed, signingKey }) => !removed && signingKey !== hostKey)
   }
 
-  /** The leader's side of one feature, by its class. */
   feature<T extends LeaderFeature>(kind: new (...args: never[]) => T): T {
     return this.features.find((feature): feature is T => feature instanceof kind)!
   }
@@ -150,7 +146,7 @@ export class Leader implements LeaderParts {
       case 'member-knock':
         return this.admissions.handleKnock(message.seat, message.body)
       case 'member-handover':
-        return this.#catchUp.handovers.receive(message.seat, message)
+        return this.admissions.handovers.receive(message.seat, message)
       case 'member-status':
         return this.#handleStatus(message.seat, message.body)
       case 'snapshot-request':

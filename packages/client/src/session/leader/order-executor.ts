@@ -48,10 +48,7 @@ export class OrderExecutor {
     return result
   }
 
-  /**
-   * Removes a member and changes the key. The snapshot is sent first, so that no removal takes effect that a
-   * co-host could not have learned of.
-   */
+  /** Sends a snapshot before the key changes, so that no removal takes effect unknown to the co-hosts. */
   remove(record: MemberRecord): void {
     const { trust, roster, admissions, succession, keyRotation, options } = this.#leader
     if (trust.coHosts.includes(record.signingKey)) this.publishCharter(trust.revoke(record.signingKey))

@@ -66,7 +66,7 @@ export class OrderLog {
     return this.#entries.size === 0
   }
 
-  /** Records whatever differs between the decisions before and after an order. */
+  /** Logs whatever differs between the decisions before and after an order. */
   record(
     previous: Decisions,
     current: Decisions,

@@ -24,10 +24,7 @@ export class RoomChatKeys {
   #history: { from: number; rooms: Map<number, RoomKey> }[] = []
   #roomOf = new Map<MemberRecord, number>()
 
-  /**
-   * Call before each snapshot. `present` is its roster while rooms are in use, and empty otherwise. `readers`
-   * are the seats that can open it.
-   */
+  /** Call before each snapshot. `present` is empty unless rooms are in use. `readers` hold its key. */
   update(counter: number, present: readonly SeatedMember[], readers: ReadonlySet<number>): void {
     const last = this.#history.at(-1)?.rooms ?? new Map<number, RoomKey>()
     const rooms = new Map(present.length > 0 ? last : [])

@@ -20,7 +20,6 @@ export interface SeatedMember {
   readonly pair: PairChannel
   /** Whether their welcome has gone out, so that keys can follow it. */
   welcomed: boolean
-  /** What they last reported. */
   status: Pick<Status, 'muted' | 'hand' | 'help'>
   /** The numbers of the raised hand and the request for help that the host has last dealt with. */
   readonly cleared: { hand: number; help: number }
@@ -130,11 +129,8 @@ export class Roster {
     this.#present = undefined
     this.#records.delete(seated.record.signingKey)
     this.#records.set(seated.record.signingKey, seated.record)
-    if (this.#records.size - this.#bySeat.size > LIMITS.absent) this.#forgetOne()
-  }
-
-  /** Removals are forgotten last, or someone could erase theirs by having many others come and go. */
-  #forgetOne(): void {
+    if (this.#records.size - this.#bySeat.size <= LIMITS.absent) return
+    // Removals are forgotten last, or someone could erase theirs by having many others come and go.
     const { absent } = this
     this.#records.delete((absent.find(({ removed }) => !removed) ?? absent[0]!).signingKey)
   }

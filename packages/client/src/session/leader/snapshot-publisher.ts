@@ -26,7 +26,7 @@ export class SnapshotPublisher {
   /** The counter of the last snapshot. */
   counter = 0
   readonly chat: ChatRelay
-  /** Those who were removed. The latest comes last. */
+  /** The latest comes last. */
   readonly removed: MemberRecord[]
   /** Whether any order of this leader's has changed someone's room. */
   movedAnyone = false

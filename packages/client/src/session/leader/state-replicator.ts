@@ -33,10 +33,8 @@ export class StateReplicator {
   }
 
   isFor(successors: readonly SeatedMember[]): boolean {
-    return (
-      successors.length === this.#successors.length &&
-      successors.every((one, i) => one === this.#successors[i])
-    )
+    const own = this.#successors
+    return successors.length === own.length && successors.every((seated, i) => seated === own[i])
   }
 
   nextPage(state: LeaderState): Uint8Array {
@@ -58,8 +56,14 @@ export class StateReplicator {
 }
 
 /** The most urgent first. Each entry's key changes whenever the entry does. */
-function entriesOf(state: LeaderState): Map<string, LeaderStateEntry> {
-  const { links, permit, doorKey, breakouts, people } = state
+function entriesOf({
+  links,
+  permit,
+  doorKey,
+  breakouts,
+  people,
+}: LeaderState): Map<string, LeaderStateEntry> {
+  const { secrets, replaced } = links
   const entries = new Map<string, LeaderStateEntry>()
   const addPerson = (person: MemberRecord): void => {
     const { member, signingKey, nameHash, room, roomNow, muted, audience = false, removed } = person
@@ -67,12 +71,7 @@ function entriesOf(state: LeaderState): Map<string, LeaderStateEntry> {
     const entry: LeaderStateEntry = [member, hexToBytes(signingKey), optionalBytes(nameHash), ...rest]
     entries.set([member, signingKey, nameHash, ...rest].join(), entry)
   }
-  entries.set(links.secrets[0]!, [
-    'link',
-    links.replaced,
-    links.secrets.map(hexToBytes),
-    optionalBytes(permit),
-  ])
+  entries.set(secrets[0]!, ['link', replaced, secrets.map(hexToBytes), optionalBytes(permit)])
   for (const person of people) if (person.removed) addPerson(person)
   if (doorKey) entries.set(doorKey.secret, ['entry-rules-key', doorKey.version, hexToBytes(doorKey.secret)])
   breakouts.names.forEach((name, i) => entries.set(`room ${i} ${name}`, ['room', i + 1, name]))

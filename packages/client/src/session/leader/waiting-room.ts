@@ -1,6 +1,5 @@
 import { equalBytes, hexToBytes, randomBytes } from '@noble/curves/utils.js'
-import type { Knock } from '@sotto/protocol'
-import { hashOfKnock, type KnockContext, openKnock } from '../join-handshake.ts'
+import { hashOfKnock, openKnock, type VerifiedKnock } from '../join-handshake.ts'
 import { type InviteLinks, nameHashOf } from '../leader-state.ts'
 import type { LeaderOptions } from './leader-options.ts'
 
@@ -12,7 +11,7 @@ export interface SealedKnock {
   knockHash: Uint8Array
 }
 
-export interface OpenedKnock extends Knock, KnockContext, SealedKnock {
+export interface OpenedKnock extends VerifiedKnock, SealedKnock {
   nameHash: string
   /** The secret of the invite link that opened it. */
   secret: string
@@ -32,7 +31,6 @@ export class WaitingRoom {
     return [...this.#waiting.values()]
   }
 
-  /** Whether someone has been asked to knock, and has yet to. */
   get expectsKnock(): boolean {
     return this.#nonces.size > 0
   }

@@ -103,21 +103,17 @@ export class HandoverEvidence {
     this.#packed = undefined
   }
 
-  /** Call when the meeting has ended. */
   clear(): void {
     this.ticket = this.#membership = this.#last = this.#packed = undefined
     this.#removals.clear()
   }
 
-  /**
-   * Makes a handover, and the offer that describes it in a knock. Its padded size depends only on the head
-   * count and the number of removals, which the server knows anyway.
-   */
+  /** The padded size depends only on the numbers of people and of removals, which the server knows. */
   prepare(messageBytes: number, now: number): PreparedHandover & Pick<Knock, 'membership' | 'offer'> {
     const removals = [...this.#removals].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, removal]) => removal)
     const leastSize = BYTES.rest + BYTES.removal * removals.length
-    const fullSize = leastSize + snapshotBytes((this.#last?.snapshot.roster.length ?? 0) / ROSTER_ENTRY_BYTES)
     const last = this.#last
+    const fullSize = leastSize + snapshotBytes((last?.snapshot.roster.length ?? 0) / ROSTER_ENTRY_BYTES)
     const current = last !== undefined && (!last.interrupted || now - last.at < CURRENT_MS)
     // A snapshot that does not fit is still offered, so that the leader knows that it lacks something.
     const snapshot = fullSize + BYTES.encapsulation <= messageBytes ? last?.signed : undefined

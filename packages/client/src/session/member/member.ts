@@ -51,10 +51,7 @@ export interface MemberOptions {
   muted: () => boolean
   /** What features add to a status. There is room for it only when the status carries no chat. */
   featureFields: () => Partial<Status>
-  /**
-   * Signs those removals in this client's own leader state that `lacks` picks. A server may have dropped
-   * every snapshot that held them.
-   */
+  /** Signs the removals in this client's own leader state. A server may have dropped their snapshots. */
   ownRemovals: (lacks: (key: string) => boolean) => Removal[]
   mayJoin: (session: Uint8Array) => boolean
   now: () => number
@@ -89,10 +86,7 @@ interface PendingKnock extends OwnKnock, PreparedHandover {
   outdatedBy?: Uint8Array
 }
 
-/**
- * One person's side of the session, which the host runs too. It knocks, receives keys, sends statuses, and
- * verifies and reads snapshots.
- */
+/** One person's side of the session, the host's too. It knocks, sends statuses and reads snapshots. */
 export class Member {
   readonly directory = new MemberDirectory()
   readonly chat = new ChatClient(this.directory)
@@ -100,7 +94,6 @@ export class Member {
   readonly help = new AttentionRequest()
   readonly evidence: HandoverEvidence
   limits: AnnouncedLimits = LIMITS
-  /** The session and keys of the last snapshot. */
   lastSnapshot: { session: Uint8Array; keys: HeldKeys } | undefined
   /** This person's number on the roster, and what the last snapshot said about them. */
   member: number | undefined
@@ -139,7 +132,6 @@ export class Member {
     }
   }
 
-  /** Does nothing until this person has been welcomed. */
   sendStatus(): void {
     if (!this.#admission) return
     const { pair, freshness } = this.#admission
@@ -170,10 +162,7 @@ export class Member {
     )
   }
 
-  /**
-   * For a leader who steps down. Their last knock does not offer what they have decided since, so a welcome
-   * in answer to it would not prove that the next leader has seen those decisions.
-   */
+  /** For a leader who steps down. Their last knock does not offer what they have decided since. */
   withdrawKnock(): void {
     this.#knock = undefined
   }

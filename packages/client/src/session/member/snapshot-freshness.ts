@@ -4,8 +4,7 @@ const STATUSES_KEPT = 64
 
 /**
  * Proves how recent the snapshots are. Each echoes the counter of this member's last status, and so was
- * written after that status was sent. Without this, a server could delay snapshots to hide a removal or a
- * move.
+ * written after that status was sent. Otherwise a server could delay snapshots to hide a removal or a move.
  */
 export class SnapshotFreshness {
   /** By this client's own clock, the last snapshot was written no earlier than this. */

@@ -40,10 +40,7 @@ export class MaskPlanner {
     return touched
   }
 
-  /**
-   * The next update of one kind, if one is needed. A newcomer's first masks go without their cohort's: the
-   * server has seen them arrive, so there is nothing to hide.
-   */
+  /** A newcomer's first masks go without their cohort's, since the server has seen them arrive anyway. */
   plan(kind: MaskKind, wanted: MaskValues, nextVersion: number): MaskUpdate | undefined {
     if (kind === 'rooms' && wanted.roomSlots !== this.roomSlots) return { ...wanted, disturbs: true }
     const state = this.#kinds[kind]

@@ -47,13 +47,12 @@ export class MaskUpload {
   #requested = 0
 
   constructor(id: UpdateId, update: MaskUpdate, make: MakeMask) {
-    const { kind } = id
-    const perSeat = masksPerSeat(kind, update.roomSlots)
+    const perSeat = masksPerSeat(id.kind, update.roomSlots)
     this.id = id
     this.update = update
     this.#make = make
     this.#bits = [...update.values.values()].flatMap((value) =>
-      Array.from({ length: perSeat }, (_, slot) => value === (kind === 'rooms' ? slot : 1)),
+      Array.from({ length: perSeat }, (_, slot) => value === (id.kind === 'rooms' ? slot : 1)),
     )
   }
 

@@ -2,16 +2,20 @@ import { bytesToHex, equalBytes } from '@noble/curves/utils.js'
 import { Handover, type HandoverOffer, handoverTranscript, unpackPadded } from '@sotto/protocol'
 import { digestOf } from '../../crypto/digest.ts'
 import { createHpkeKeys, openWith, type Sealed } from '../../crypto/hpke.ts'
-import type { Handovers } from '../leader/catch-up.ts'
-import type { Leader } from '../leader/leader.ts'
-import { signAsLeader } from '../leader/statements.ts'
-import type { SealedKnock } from '../leader/waiting-room.ts'
+import type { LeaderOptions } from './leader-options.ts'
+import { signAsLeader } from './statements.ts'
+import type { SuccessionTracker } from './succession-tracker.ts'
+import type { SealedKnock } from './waiting-room.ts'
 
 /** A knock that does not open waits this many snapshots for a handover that brings its link. */
 const UNOPENED_SNAPSHOTS = 10
 const HASHES_KEPT = 4096
 
-type Adopt = (handover: Handover, knock: SealedKnock) => void
+interface HandoverRequestsOptions extends LeaderOptions {
+  succession: SuccessionTracker
+  adopt(handover: Handover, knock: SealedKnock): void
+  release(knock: SealedKnock): void
+}
 
 interface HeldKnock {
   knock: SealedKnock
@@ -25,30 +29,30 @@ interface HeldKnock {
  * arrive. A welcome thus proves that the leader has seen what that member holds: a server that drops a
  * handover to hide a removal also keeps that member out. Of many with one offer, one is asked at a time.
  */
-export class HandoverRequests implements Handovers {
-  readonly #leader: Leader
-  readonly #adopt: Adopt
+export class HandoverRequests {
+  readonly #options: HandoverRequestsOptions
   /** By seat. */
   readonly #held = new Map<number, HeldKnock>()
   /** Identifies the handovers, and the lists of removals, that have arrived. */
   readonly #received = new Set<string>()
   #keys: ReturnType<typeof createHpkeKeys> | undefined
 
-  constructor(leader: Leader, adopt: Adopt) {
-    this.#leader = leader
-    this.#adopt = adopt
+  constructor(options: HandoverRequestsOptions) {
+    this.#options = options
   }
 
   get pending(): boolean {
     return this.#held.size > 0
   }
 
+  /** Whether the offer describes something that the leader has not seen. */
   isWanted({ hash, snapshot, removals }: HandoverOffer): boolean {
     if (this.#received.has(this.#idOf(hash))) return false
-    if (snapshot && this.#leader.succession.isUnseen(snapshot)) return true
+    if (snapshot && this.#options.succession.isUnseen(snapshot)) return true
     return removals !== undefined && !this.#received.has(this.#idOf(removals))
   }
 
+  /** `offer` is undefined for a knock that does not open. */
   hold(knock: SealedKnock, offer: HandoverOffer | undefined): void {
     const held = { knock, offer, requested: false, snapshotsWaited: 0 }
     const offeredAlready =
@@ -71,7 +75,7 @@ export class HandoverRequests implements Handovers {
 
   receive(seat: number, sealed: Sealed): void {
     const held = this.#held.get(seat)
-    if (held?.requested) this.#leader.options.track(this.#open(held, sealed))
+    if (held?.requested) this.#options.track(this.#open(held, sealed))
   }
 
   forget(seat: number): void {
@@ -84,16 +88,16 @@ export class HandoverRequests implements Handovers {
 
   /** The charter decides which signatures count, so after it changes, the same offer is requested again. */
   #idOf(hash: Uint8Array): string {
-    return `${this.#leader.trust.credentials!.charter.version} ${bytesToHex(hash)}`
+    return `${this.#options.trust.credentials!.charter.version} ${bytesToHex(hash)}`
   }
 
   #request(held: HeldKnock): void {
-    const { meeting, send, track } = this.#leader.options
+    const { meeting, send, track } = this.#options
     const { seat, knockHash } = held.knock
     held.requested = true
     track(
       (this.#keys ??= createHpkeKeys()).then(({ hpkeKey }) => {
-        const signed = signAsLeader(this.#leader.options, handoverTranscript(meeting, knockHash, hpkeKey))
+        const signed = signAsLeader(this.#options, handoverTranscript(meeting, knockHash, hpkeKey))
         send({ type: 'handover-request', seat, hpkeKey, signed })
       }),
     )
@@ -101,7 +105,7 @@ export class HandoverRequests implements Handovers {
 
   async #open(held: HeldKnock, sealed: Sealed): Promise<void> {
     const { hpkeKey, hpkeKeys } = await this.#keys!
-    const info = handoverTranscript(this.#leader.options.meeting, held.knock.knockHash, hpkeKey)
+    const info = handoverTranscript(this.#options.meeting, held.knock.knockHash, hpkeKey)
     const plain = await openWith(hpkeKeys, info, sealed)
     const handover = plain && unpackPadded(Handover, plain)
     if (!handover || this.#held.get(held.knock.seat) !== held) return
@@ -110,14 +114,14 @@ export class HandoverRequests implements Handovers {
     if (held.offer && !equalBytes(hash, held.offer.hash)) return
     if (this.#received.size > HASHES_KEPT) this.#received.clear()
     this.#received.add(this.#idOf(hash)).add(this.#idOf(digestOf('removals hash', handover.removals)))
-    this.#adopt(handover, held.knock)
+    this.#options.adopt(handover, held.knock)
     for (const other of new Set(this.#held.values()))
       if (other === held || (other.offer && !this.isWanted(other.offer))) this.#release(other)
-    this.#leader.options.changed()
+    this.#options.changed()
   }
 
   #release({ knock }: HeldKnock): void {
     this.#held.delete(knock.seat)
-    this.#leader.admissions.consider(knock, true)
+    this.#options.release(knock)
   }
 }
