@@ -11,12 +11,10 @@ import {
 } from '@sotto/protocol'
 import { Command, InvalidArgumentError, Option } from 'commander'
 import type { BotOptions } from './bot/bot.ts'
-import type { DoctorOptions } from './doctor/doctor.ts'
 import type { MixOptions } from './mix/mix.ts'
 import { addAverageCommand } from './polls/command.ts'
 import { addServeFlags, type ServeOptions } from './serve/flags.ts'
 import { CommandError, printStatus } from './terminal.ts'
-import type { CheckOptions } from './web-export/check-web.ts'
 import type { ExportOptions } from './web-export/export-web.ts'
 
 function oneOf(flags: string, description: string, values: readonly number[], fallback?: number): Option {
@@ -60,7 +58,7 @@ sotto
   .description('check a server with a short meeting, and say how to mend what fails')
   .argument('[url]', "the app's address; without it, only this machine's installation is checked")
   .addOption(new Option('--token <secret>', "the server's token, if it has one").env('SOTTO_TOKEN'))
-  .action(async (url: string | undefined, options: DoctorOptions) =>
+  .action(async (url: string | undefined, options: { token?: string }) =>
     (await import('./doctor/doctor.ts')).doctor(url, options),
   )
 
@@ -127,7 +125,7 @@ sotto
   .description("work out an exported app's hash, and compare it")
   .argument('<folder or url>', "the files, or the app's address")
   .option('--expect <hash>', 'the hash that it must have (default: that of the app in this copy of Sotto)')
-  .action(async (place: string, options: CheckOptions) =>
+  .action(async (place: string, options: { expect?: string }) =>
     (await import('./web-export/check-web.ts')).checkWeb(place, options),
   )
 

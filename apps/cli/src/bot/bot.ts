@@ -2,11 +2,11 @@ import { resample } from '@sotto/audio'
 import { type MeetingView, Participant } from '@sotto/client'
 import { type LocalAudio, nodePlatform } from '@sotto/client/node'
 import { nameProblem, parseInvite, type SuiteName } from '@sotto/protocol'
-import { type AudioClip, checkWritable, readWavFile } from '../files.ts'
+import { type AudioClip, checkWritable, firstNameLike, readWavFile } from '../files.ts'
 import { CommandError, onInterrupt, printStatus } from '../terminal.ts'
 import { MeetingRecording } from './meeting-recording.ts'
 import { watchForEmptyMeeting } from './watch-for-empty-meeting.ts'
-import { freeName } from './wav-file-writer.ts'
+import { isFree } from './wav-file-writer.ts'
 
 /** Silence after the file, so that its last frames are mixed before the bot leaves. */
 const TAIL_SECONDS = 0.5
@@ -28,7 +28,7 @@ export async function bot(
   const invite = parseInvite(link)
   const problem = nameProblem(name)
   if (problem) throw new CommandError(problem)
-  if (record) await checkWritable(freeName(record))
+  if (record) await checkWritable(firstNameLike(record, isFree))
 
   const done = Promise.withResolvers<void>()
   const recording = record ? new MeetingRecording(record, done.reject) : undefined
@@ -43,9 +43,11 @@ export async function bot(
 
   const participant = Participant.join(platform, invite, { name, bot: true })
   onInterrupt(done.resolve)
-  printStatusChanges(participant)
+  let printed: string | undefined
   let admitted = false
   participant.subscribe(() => {
+    const status = describe(participant.view)
+    if (status && status !== printed) printStatus((printed = status))
     const { phase, settings } = participant.view
     if (suite && settings && settings.suite !== suite)
       return done.reject(new CommandError(`This meeting uses the suite ${settings.suite}, not ${suite}.`))
@@ -68,14 +70,6 @@ export async function bot(
   const { reason, message } = participant.view.ending!
   if (reason !== 'left' && !(reason === 'ended' && admitted)) throw new CommandError(message)
   printStatus(message)
-}
-
-function printStatusChanges(participant: Participant): void {
-  let printed: string | undefined
-  participant.subscribe(() => {
-    const status = describe(participant.view)
-    if (status && status !== printed) printStatus((printed = status))
-  })
 }
 
 function describe(view: MeetingView): string | undefined {

@@ -7,18 +7,13 @@ import { CommandError } from '../terminal.ts'
 const MAX_RECORDED_SAMPLES = 2 ** 31 - 64
 
 /** An empty file, as from `mktemp`, counts as free. Any other problem shows when the file is written. */
-function isFree(path: string): boolean {
+export function isFree(path: string): boolean {
   try {
     const existing = statSync(path)
     return !existing.isFile() || existing.size === 0
   } catch {
     return true
   }
-}
-
-/** The name that a recording would get now. */
-export function freeName(path: string): string {
-  return firstNameLike(path, isFree)
 }
 
 /** Appending is atomic, so if two recorders both find a name free, at most one of them claims it. */

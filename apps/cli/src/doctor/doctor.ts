@@ -6,11 +6,7 @@ import { failed, type Finding, formatFinding } from './finding.ts'
 import { checkSocket, checkWorker } from './signalling.ts'
 import { checkSound } from './sound.ts'
 
-export interface DoctorOptions {
-  token?: string
-}
-
-export async function doctor(address: string | undefined, { token }: DoctorOptions): Promise<void> {
+export async function doctor(address: string | undefined, { token }: { token?: string }): Promise<void> {
   let failures = 0
   const findings = address === undefined ? checkInstallation() : checkServer(appUrlOf(address), token)
   for await (const finding of findings) {

@@ -68,11 +68,8 @@ function fetchHello(mixer: URL, origin?: string): Promise<Hello | 'version' | un
     socket.onclose = socket.onerror = () => resolve(undefined)
     socket.onmessage = ({ data }) => {
       const message = decodeMessage(ServerMessage, new Uint8Array(data as ArrayBuffer))
-      resolve(
-        message === 'version' || (typeof message !== 'string' && message.type === 'hello')
-          ? message
-          : undefined,
-      )
+      if (typeof message === 'string') resolve(message === 'version' ? message : undefined)
+      else resolve(message.type === 'hello' ? message : undefined)
     }
   }).finally(() => socket.close())
 }

@@ -1,6 +1,5 @@
 // Browsers can send sound over TCP, and reach TURN over TCP and TLS, but a bot's WebRTC works well only over
-// UDP. So the bot sends to a loopback port, and a tunnel frames each packet for the stream as a browser
-// would.
+// UDP. So the bot sends to a loopback port, and a tunnel frames each packet as a browser would.
 import { createSocket } from 'node:dgram'
 import { once } from 'node:events'
 import { connect, isIP, type Socket } from 'node:net'

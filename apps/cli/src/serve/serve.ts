@@ -76,7 +76,9 @@ function clusterOf(options: ServeOptions): ServerOptions['cluster'] {
 
 /** Unless told otherwise, it listens on every IPv4 address, and announces them all. */
 async function lanOptions(options: ServeOptions): Promise<Partial<ServerOptions>> {
-  const { host = '0.0.0.0', mediaHost = host, stateDir = defaultStateDir() } = options
+  const { host = '0.0.0.0', mediaHost = host } = options
+  const stateDir =
+    options.stateDir ?? join(process.env.XDG_STATE_HOME || join(homedir(), '.local/state'), 'sotto')
   const own = ownAddresses().filter((address) => mediaHost === '::' || !address.includes(':'))
   const announced = options.announce ?? (isWildcard(mediaHost) ? own : [])
   if (isWildcard(mediaHost) && announced.length === 0)
@@ -85,10 +87,6 @@ async function lanOptions(options: ServeOptions): Promise<Partial<ServerOptions>
     )
   const names = ['localhost', '127.0.0.1', hostname(), ...announced, ...(isWildcard(host) ? [] : [host])]
   return { host, announcedAddress: announced, tls: await selfSigned(stateDir, [...new Set(names)]) }
-}
-
-function defaultStateDir(): string {
-  return join(process.env.XDG_STATE_HOME || join(homedir(), '.local/state'), 'sotto')
 }
 
 function needs(flag: string, value: unknown, other: string, otherValue: unknown): void {

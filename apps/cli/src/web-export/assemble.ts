@@ -9,14 +9,8 @@ import { pageAt, PAGES, withMixer } from './pages.ts'
 /** Left out: a host might serve them in place of the checked files, and they vary with the compressor. */
 const PRECOMPRESSED = /\.(gz|br)$/
 
-export interface WebExport {
-  files: Files
-  /** It does not depend on the mixer's address. */
-  hash: string
-}
-
-/** The files for a static host, from the built app in `webRoot`. */
-export async function assembleExport(webRoot: string, mixer?: URL): Promise<WebExport> {
+/** The files for a static host, from the built app in `webRoot`. The hash does not depend on `mixer`. */
+export async function assembleExport(webRoot: string, mixer?: URL): Promise<{ files: Files; hash: string }> {
   const files: Files = new Map()
   for (const path of await listFiles(webRoot))
     if (!PRECOMPRESSED.test(path) && path !== MIXER_FILE) files.set(path, await readFile(join(webRoot, path)))

@@ -5,11 +5,7 @@ import { WEB_ROOT } from '../web-root.ts'
 import { assembleExport } from './assemble.ts'
 import { inspectFolder, inspectHost } from './inspect.ts'
 
-export interface CheckOptions {
-  expect?: string
-}
-
-export async function checkWeb(place: string, { expect }: CheckOptions): Promise<void> {
+export async function checkWeb(place: string, { expect }: { expect?: string }): Promise<void> {
   if (expect !== undefined && !/^[0-9a-f]{64}$/i.test(expect))
     throw new CommandError('--expect takes a hash of 64 hexadecimal digits.')
   const { hash, mixer } = place.includes('://')

@@ -1,8 +1,6 @@
 // The app's HTML, adapted for a static host that has no rewrite rules and sends none of our headers.
 
-/**
- * `join/index.html` is for hosts that redirect `join` to `join/`, and `join.html` for those that add `.html`.
- */
+/** Some hosts answer `join` by adding `.html`, and others by redirecting to `join/`. */
 export const PAGES: readonly string[] = ['index.html', 'join.html', 'join/index.html']
 
 const CONNECT = "connect-src 'self'"

@@ -32,8 +32,7 @@ export class HostKeyVerifier extends Observable<HostVerdict | undefined> {
   #check(): void {
     const { hostKey, people } = this.#participant.view
     const host = people.find((person) => person.host)
-    // With no host present the leader is checked, since an impostor could use a co-host with the expected
-    // name.
+    // With no host present the leader is checked, since an impostor's co-host could take the expected name.
     const { name = UNNAMED, me } = host ?? people.find(({ leader }) => leader) ?? {}
     const hostId = `${host !== undefined} ${name}`
     if (

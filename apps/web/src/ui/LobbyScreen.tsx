@@ -1,22 +1,13 @@
 import { LIMITS, nameProblem, sanitizeSingleLine } from '@sotto/protocol'
 import { Mic, MicOff } from 'lucide-react'
 import { type ReactNode, type SubmitEvent, useId, useState } from 'react'
-import type { App } from '../state/app.ts'
-import type { MeetingVisit } from '../state/meeting-visit.ts'
-import type { PreflightCheck } from '../state/preflight-check.ts'
-import { Notice, Page, Switch, useView } from './common/index.ts'
+import { Notice, Page, type ScreenProps, Switch, useView } from './common/index.ts'
 import { LevelMeter } from './sound/LevelMeter.tsx'
 import { MicrophoneNotice } from './sound/MicrophoneNotice.tsx'
 import { PreflightReport } from './sound/PreflightReport.tsx'
 import { SoundSettings } from './sound/SoundSettings.tsx'
 
-interface Props {
-  app: App
-  visit: MeetingVisit
-  preflight: PreflightCheck
-}
-
-export function LobbyScreen({ app, visit, preflight }: Props): ReactNode {
+export function LobbyScreen({ app, visit, preflight }: ScreenProps<'lobby'>): ReactNode {
   const id = useId()
   const [name, setName] = useState(visit.saved.name)
   const [muted, setMuted] = useState(visit.saved.muted)

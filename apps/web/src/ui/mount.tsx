@@ -1,7 +1,7 @@
 import { type ReactNode, StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
 import type { App } from '../state/app.ts'
-import { CrashScreen } from './CrashScreen.tsx'
+import { Page } from './common/index.ts'
 import { CurrentScreen } from './CurrentScreen.tsx'
 import { Features, type UiFeature } from './feature.tsx'
 
@@ -30,4 +30,20 @@ function draw(content: ReactNode, onUncaughtError?: (error: unknown) => void): v
   const element = Object.assign(document.createElement('div'), { id: 'root' })
   document.getElementById('root')!.replaceWith(element)
   createRoot(element, { onUncaughtError }).render(<StrictMode>{content}</StrictMode>)
+}
+
+function CrashScreen({ inMeeting, redraw }: { inMeeting: boolean; redraw: () => void }): ReactNode {
+  return (
+    <Page title="This page stopped working">
+      <p role="alert">
+        Your microphone is off.{inMeeting && ' You are still in the meeting, and will come back muted.'}
+      </p>
+      <div className="row">
+        <button className="primary" onClick={redraw}>
+          {inMeeting ? 'Back to the meeting' : 'Try again'}
+        </button>
+        <button onClick={() => location.reload()}>Reload the page</button>
+      </div>
+    </Page>
+  )
 }

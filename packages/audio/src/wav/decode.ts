@@ -1,10 +1,43 @@
 // The wavefile package is not used: it misreads RF64, ADPCM and 24 bits in 32, refuses streamed files, and
 // runs out of memory on a 64-byte file whose header lies.
-import { findChunks } from './chunks.ts'
-import { decoderFor } from './codecs.ts'
-import { noAudioData } from './error.ts'
-import { parseFormat } from './format.ts'
+import { decodeImaAdpcm, decodeMsAdpcm } from './adpcm.ts'
+import { findChunks, type WavChunks } from './chunks.ts'
+import { noAudioData, WavError } from './error.ts'
+import { parseFormat, type WavFormat } from './format.ts'
+import { decodeALaw, decodeFloat, decodeInteger, decodeMuLaw } from './pcm.ts'
 import { openWav } from './signature.ts'
+
+/** Returns the mean of the channels, and adds a warning for anything that it has to repair. */
+type Decoder = (chunks: WavChunks, format: WavFormat) => Float32Array
+
+const DECODERS = new Map<number, Decoder>([
+  [0x01, decodeInteger],
+  [0x02, decodeMsAdpcm],
+  [0x03, decodeFloat],
+  [0x06, decodeALaw],
+  [0x07, decodeMuLaw],
+  [0x11, decodeImaAdpcm],
+])
+
+const UNSUPPORTED = new Map([
+  [0x0010, 'OKI ADPCM'],
+  [0x0020, 'Yamaha ADPCM'],
+  [0x0022, 'TrueSpeech'],
+  [0x0031, 'GSM 6.10'],
+  [0x0040, 'G.721'],
+  [0x0045, 'G.726'],
+  [0x0050, 'MPEG audio'],
+  [0x0055, 'MP3'],
+  [0x0064, 'G.726'],
+  [0x0092, 'AC-3'],
+  [0x00ff, 'AAC'],
+  [0x0160, 'Windows Media Audio'],
+  [0x0161, 'Windows Media Audio'],
+  [0x028f, 'G.722'],
+  [0x2000, 'AC-3'],
+  [0x2001, 'DTS'],
+  [0xf1ac, 'FLAC'],
+])
 
 export interface DecodedWav {
   sampleRate: number
@@ -21,4 +54,11 @@ export function decodeWav(bytes: Uint8Array): DecodedWav {
   const samples = decoderFor(format.codecTag)(chunks, format)
   if (samples.length === 0) throw noAudioData()
   return { sampleRate: format.sampleRate, samples, warnings: chunks.warnings }
+}
+
+function decoderFor(codecTag: number): Decoder {
+  const decoder = DECODERS.get(codecTag)
+  if (decoder) return decoder
+  const name = UNSUPPORTED.get(codecTag) ?? `codec 0x${codecTag.toString(16).padStart(4, '0')}`
+  throw new WavError(`The audio is compressed with ${name}, which is not supported. Convert it to PCM WAV.`)
 }

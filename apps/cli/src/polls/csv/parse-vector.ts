@@ -18,11 +18,8 @@ export function parseVector(text: string, options: CsvOptions): number[] {
   const mark = options.decimal ?? decimalMarkOf(cells, delimiter)
   return cells.map(({ row, text: cell }) => {
     const value = parseNumber(cell, mark)
-    if (value === undefined)
-      throw new CommandError(
-        `row ${row}: ${quoted(cell)} is not a number with "${mark}" as its decimal mark.`,
-      )
-    return value
+    if (value !== undefined) return value
+    throw new CommandError(`row ${row}: ${quoted(cell)} is not a number with "${mark}" as its decimal mark.`)
   })
 }
 

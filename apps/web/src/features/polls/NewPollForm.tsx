@@ -1,13 +1,14 @@
 import { type Host, majorityOf, type MeetingView, type PollView, USUAL_TRUSTEES } from '@sotto/client'
 import { POLL_LIMITS, type Question } from '@sotto/protocol'
 import { type ReactNode, type SubmitEvent, useId, useState } from 'react'
-import { ErrorMessage, Field, readForm, SelectField, Switch, useAttempt } from '../../ui/common/index.ts'
+import { ErrorMessage, Field, readForm, Select, Switch, useAttempt } from '../../ui/common/index.ts'
 import { ExposureWarning } from './ExposureWarning.tsx'
 import { isWeighted } from './poll-export.ts'
 import { type Role, RollTable } from './RollTable.tsx'
 
-const KINDS = { motion: 'Yes, no or abstain', choice: 'One of several', number: 'A number, for an average' }
-type Kind = keyof typeof KINDS
+const LABELS = { motion: 'Yes, no or abstain', choice: 'One of several', number: 'A number, for an average' }
+type Kind = keyof typeof LABELS
+const KINDS = Object.keys(LABELS) as Kind[]
 const DEFAULT_RANGE = { min: 0, max: 10 }
 
 interface Props {
@@ -63,13 +64,7 @@ export function NewPollForm({ host, view, last, done }: Props): ReactNode {
         defaultValue={retried?.text}
         required
       />
-      <SelectField label="Answer" value={kind} onChange={(event) => setKind(event.target.value as Kind)}>
-        {Object.entries(KINDS).map(([value, label]) => (
-          <option key={value} value={value}>
-            {label}
-          </option>
-        ))}
-      </SelectField>
+      <Select label="Answer" options={KINDS} value={kind} show={(one) => LABELS[one]} onChange={setKind} />
       {kind === 'choice' && (
         <div className="field">
           <label htmlFor={id}>Options, one on each line</label>

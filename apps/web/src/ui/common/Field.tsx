@@ -10,12 +10,28 @@ export function Field({ label, ...input }: { label: string } & ComponentProps<'i
   )
 }
 
-export function SelectField({ label, ...select }: { label: string } & ComponentProps<'select'>): ReactNode {
+interface SelectProps<T> {
+  label: string
+  options: readonly T[]
+  value: T
+  show: (option: T, index: number) => string
+  disabled?: boolean
+  onChange: (option: T) => void
+}
+
+export function Select<T extends number | string>(props: SelectProps<T>): ReactNode {
+  const { label, options, show, onChange, ...select } = props
   const id = useId()
   return (
     <div className="field">
       <label htmlFor={id}>{label}</label>
-      <select id={id} {...select} />
+      <select id={id} {...select} onChange={(event) => onChange(options[event.target.selectedIndex]!)}>
+        {options.map((option, i) => (
+          <option key={option} value={option}>
+            {show(option, i)}
+          </option>
+        ))}
+      </select>
     </div>
   )
 }

@@ -13,18 +13,6 @@ export function useSelector<View, Part>(source: Watchable<View>, select: (view: 
   return useSyncExternalStore(subscribe, () => select(source.view))
 }
 
-export function useMediaQuery(query: string): boolean {
-  const subscribe = useCallback(
-    (listener: () => void) => {
-      const list = matchMedia(query)
-      list.addEventListener('change', listener)
-      return () => list.removeEventListener('change', listener)
-    },
-    [query],
-  )
-  return useSyncExternalStore(subscribe, () => matchMedia(query).matches)
-}
-
 /** Gives a function that runs a command, and the message of the `UserError` with which it last failed. */
 export function useAttempt(): [problem: string | undefined, attempt: Attempt] {
   const [problem, setProblem] = useState<string>()

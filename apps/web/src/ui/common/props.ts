@@ -1,5 +1,8 @@
 import type { Host, HostView, MeetingView, Participant } from '@sotto/client'
+import type { App, Screen } from '../../state/app.ts'
 import type { MeetingVisit } from '../../state/meeting-visit.ts'
+
+export type ScreenProps<Name> = { app: App } & Omit<Extract<Screen, { name: Name }>, 'name'>
 
 export interface MeetingProps {
   participant: Participant

@@ -1,4 +1,5 @@
 import { fetchCapacity } from '@sotto/client'
+import { maxPeopleOn, suiteOf } from '@sotto/he-wasm'
 import {
   batchTimesFor,
   hasRooms,
@@ -13,8 +14,7 @@ import {
 } from '@sotto/protocol'
 import { type ReactNode, useState } from 'react'
 import { APP_URL } from '../../state/app-url.ts'
-import { maxPeople } from '../../state/max-people.ts'
-import { SelectField, Switch } from '../common/index.ts'
+import { Select, Switch } from '../common/index.ts'
 import { bandwidthOf } from '../sound/bandwidth.ts'
 import { suiteCaveats, suiteTitle } from './suite-labels.ts'
 
@@ -44,8 +44,7 @@ export function AdvancedSettings({ settings, onChange }: Props): ReactNode {
           options={SUITES}
           value={settings.suite}
           show={suiteTitle}
-          // A Basic suite turns mute masks off. They must not stay off unnoticed after another suite is
-          // chosen.
+          // A Basic suite turns mute masks off. They must not stay off unnoticed in the next suite.
           onChange={(suite) => change({ suite, muteMasks: true })}
         />
         <div className="choices">
@@ -97,12 +96,7 @@ export function AdvancedSettings({ settings, onChange }: Props): ReactNode {
   )
 }
 
-interface EstimateProps {
-  settings: Settings
-  server: ServerCapacity | undefined
-}
-
-function CapacityEstimate({ settings, server }: EstimateProps): ReactNode {
+function CapacityEstimate({ settings, server }: { settings: Settings; server?: ServerCapacity }): ReactNode {
   const together = maxPeople(settings, 1, server)
   if (together < 2)
     return (
@@ -124,24 +118,10 @@ function CapacityEstimate({ settings, server }: EstimateProps): ReactNode {
   )
 }
 
-interface SelectProps<T> {
-  label: string
-  options: readonly T[]
-  value: T
-  show: (option: T) => string
-  disabled?: boolean
-  onChange: (option: T) => void
-}
-
-function Select<T extends number | string>(props: SelectProps<T>): ReactNode {
-  const { options, show, onChange, ...field } = props
-  return (
-    <SelectField {...field} onChange={(event) => onChange(options[event.target.selectedIndex]!)}>
-      {options.map((option) => (
-        <option key={option} value={option}>
-          {show(option)}
-        </option>
-      ))}
-    </SelectField>
-  )
+/** How many people one meeting can have. Without the server's figures, only ciphertext noise limits it. */
+function maxPeople(settings: Settings, roomSlots: number, server: ServerCapacity | undefined): number {
+  const suite = suiteOf(settings)
+  const circuit = { mutes: settings.muteMasks, roomSlots }
+  if (!server) return suite.capacity(circuit)
+  return Math.min(server.maxPeople, suite.capacity(circuit), maxPeopleOn(server, settings, roomSlots) || 0)
 }

@@ -1,27 +1,19 @@
-import type { Ending, OrderView } from '@sotto/client'
+import type { Ending } from '@sotto/client'
 import type { ReactNode } from 'react'
 import type { App } from '../../state/app.ts'
 import { loopbackAdvice } from '../../state/browser-support.ts'
-import type { MeetingVisit } from '../../state/meeting-visit.ts'
-import { Field, Page, readForm } from '../common/index.ts'
+import { Field, Page, readForm, type VisitProps } from '../common/index.ts'
 import { NotInMeetingScreen } from '../NotInMeetingScreen.tsx'
 
 const MAX_TOKEN_LENGTH = 1000
 /** Endings after which trying again would change nothing. */
 const FINAL: readonly Ending['reason'][] = ['wrong-link', 'old-link', 'denied', 'removed']
 
-interface Props {
-  app: App
-  visit: MeetingVisit
-  ending: Ending
-  orders: OrderView[]
-}
-
-export function EndScreen({ app, visit, ending, orders }: Props): ReactNode {
-  const { reason, message } = ending
-  if (reason === 'left')
-    return <NotInMeetingScreen app={app} title={message} orders={orders} retry="Rejoin" />
-  if (reason === 'ended') return <NotInMeetingScreen app={app} title={message} orders={orders} />
+export function EndScreen({ app, visit, view }: { app: App } & Omit<VisitProps, 'participant'>): ReactNode {
+  const { reason, message } = view.ending!
+  const common = { app, orders: view.orders }
+  if (reason === 'left') return <NotInMeetingScreen {...common} title={message} retry="Rejoin" />
+  if (reason === 'ended') return <NotInMeetingScreen {...common} title={message} />
   if (reason === 'token' && visit.hostRecord) {
     return (
       <Page title="This server needs a token">
@@ -44,10 +36,9 @@ export function EndScreen({ app, visit, ending, orders }: Props): ReactNode {
   }
   return (
     <NotInMeetingScreen
-      app={app}
+      {...common}
       title="You are not in the meeting"
       message={(reason === 'media-failed' && loopbackAdvice()) || message}
-      orders={orders}
       retry={FINAL.includes(reason) ? undefined : 'Try again'}
     />
   )

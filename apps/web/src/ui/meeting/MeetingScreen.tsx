@@ -1,43 +1,38 @@
-import type { MeetingView, Participant } from '@sotto/client'
+import type { MeetingView } from '@sotto/client'
 import { Lock } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
-import type { App } from '../../state/app.ts'
-import type { HostKeyVerifier } from '../../state/host-key-verifier.ts'
-import type { MeetingVisit } from '../../state/meeting-visit.ts'
-import { Heading, useMediaQuery, useView, Wordmark } from '../common/index.ts'
+import { type ReactNode, useState, useSyncExternalStore } from 'react'
+import { Heading, Name, Notice, type ScreenProps, useView, Wordmark } from '../common/index.ts'
 import { Outlet } from '../feature.tsx'
 import { Chat, useChatToAll } from './Chat.tsx'
 import { Controls } from './Controls.tsx'
 import { EndScreen } from './EndScreen.tsx'
 import { InviteCard } from './InviteCard.tsx'
-import { HostKeyWarning } from './notices/HostKeyWarning.tsx'
 import { HostNotices } from './notices/HostNotices.tsx'
 import { OrderNotices } from './notices/OrderNotices.tsx'
 import { StatusNotices } from './notices/StatusNotices.tsx'
 import { Panels } from './Panels.tsx'
 import { WaitingList } from './people/WaitingList.tsx'
-import { ClosingNotice } from './rooms/ClosingNotice.tsx'
-import { CurrentRoomNotice } from './rooms/CurrentRoomNotice.tsx'
+import { ClosingNotice, CurrentRoomNotice } from './rooms/RoomNotices.tsx'
 import { SecurityCode } from './SecurityCode.tsx'
 import { WaitingScreen } from './WaitingScreen.tsx'
 
-interface Props {
-  app: App
-  visit: MeetingVisit
-  participant: Participant
-  hostVerifier: HostKeyVerifier
+const WIDE = matchMedia('(width >= 56rem)')
+
+function watchWidth(listener: () => void): () => void {
+  WIDE.addEventListener('change', listener)
+  return () => WIDE.removeEventListener('change', listener)
 }
 
-export function MeetingScreen({ app, visit, participant, hostVerifier }: Props): ReactNode {
+export function MeetingScreen({ app, visit, participant, hostVerifier }: ScreenProps<'meeting'>): ReactNode {
   const view = useView(participant)
   const verdict = useView(hostVerifier)
-  const wide = useMediaQuery('(width >= 56rem)')
+  const wide = useSyncExternalStore(watchWidth, () => WIDE.matches)
   const [panel, setPanel] = useState('people')
   const [chatToAll, setChatToAll] = useChatToAll(view)
   const { host } = participant
   const meeting = { participant, view }
   const switchboard = view.settings?.switchboard ?? false
-  if (view.ending) return <EndScreen app={app} visit={visit} ending={view.ending} orders={view.orders} />
+  if (view.ending) return <EndScreen app={app} visit={visit} view={view} />
   if (view.phase === 'connecting' || view.phase === 'waiting') return <WaitingScreen {...meeting} />
   const chat = <Chat {...meeting} toAll={chatToAll} setToAll={setChatToAll} />
   return (
@@ -67,7 +62,7 @@ export function MeetingScreen({ app, visit, participant, hostVerifier }: Props):
         </div>
         <Panels
           {...meeting}
-          monitor={visit.monitor!}
+          visit={visit}
           chosen={panel}
           onChoose={setPanel}
           chat={!wide && !switchboard && chat}
@@ -77,14 +72,26 @@ export function MeetingScreen({ app, visit, participant, hostVerifier }: Props):
       {/* Notices are at the bottom, so that they move no control as they come and go. */}
       <div className="dock">
         <section className="pinned" aria-label="Notices">
-          <HostKeyWarning verifier={hostVerifier} leave={() => participant.leave()} />
+          {verdict?.verdict === 'changed' && (
+            <Notice
+              grave
+              actions={{
+                'Get out': () => participant.leave(),
+                'Trust the new key': () => hostVerifier.accept(),
+              }}
+            >
+              <strong>The host’s key has changed.</strong> This is not the key that{' '}
+              <Name>{verdict.name}</Name> had before. They may be on a new device, or someone may be posing as
+              them. Your microphone was turned off: ask them by another way before you speak.
+            </Notice>
+          )}
           <Outlet name="urgentNotices" with={{ ...meeting, visit }} />
           <StatusNotices visit={visit} {...meeting} />
           <OrderNotices {...meeting} />
           {host && <HostNotices host={host} view={view} />}
           <Outlet name="notices" with={{ ...meeting, openPanel: panel, showPanel: setPanel }} />
-          <ClosingNotice host={host} view={view} devices={visit.devices} />
-          <CurrentRoomNotice {...meeting} chatToAll={chatToAll} />
+          <ClosingNotice {...meeting} visit={visit} />
+          <CurrentRoomNotice {...meeting} visit={visit} chatToAll={chatToAll} />
         </section>
         <Controls {...meeting} visit={visit} />
       </div>

@@ -1,8 +1,7 @@
 import { hasRooms } from '@sotto/protocol'
 import { type ReactNode, use, useState } from 'react'
 import { type Key, Tab, TabList, TabPanel, Tabs } from 'react-aria-components'
-import type { ConnectionStatsRecorder } from '../../state/connection-stats-recorder.ts'
-import type { MeetingProps } from '../common/index.ts'
+import type { VisitProps } from '../common/index.ts'
 import { Features } from '../feature.tsx'
 import { ConnectionPanel } from './connection/ConnectionPanel.tsx'
 import { AwayList } from './people/AwayList.tsx'
@@ -10,8 +9,7 @@ import { Roster } from './people/Roster.tsx'
 import { RoomsPanel } from './rooms/RoomsPanel.tsx'
 import { ServerPanel } from './server/ServerPanel.tsx'
 
-interface Props extends MeetingProps {
-  monitor: ConnectionStatsRecorder
+interface Props extends VisitProps {
   /** On a narrow screen the chat has no column of its own. */
   chat: ReactNode
   hostRecognised: boolean
@@ -20,7 +18,7 @@ interface Props extends MeetingProps {
 }
 
 /** The meeting's tabs. None is loaded on demand, since the request would tell the server who opened it. */
-export function Panels({ monitor, chat, hostRecognised, chosen, onChoose, ...meeting }: Props): ReactNode {
+export function Panels({ visit, chat, hostRecognised, chosen, onChoose, ...meeting }: Props): ReactNode {
   const { participant, view } = meeting
   const { host } = participant
   const withChat = Boolean(chat)
@@ -79,7 +77,7 @@ export function Panels({ monitor, chat, hostRecognised, chosen, onChoose, ...mee
         </TabPanel>
       ))}
       <TabPanel id="connection">
-        <ConnectionPanel monitor={monitor} transport={view.link.transport} />
+        <ConnectionPanel {...meeting} visit={visit} />
       </TabPanel>
       <TabPanel id="server">
         <ServerPanel {...meeting} />

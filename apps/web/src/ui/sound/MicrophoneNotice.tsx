@@ -10,10 +10,10 @@ const PROBLEMS = {
 
 interface Props {
   devices: AudioDevices
+  /** The microphone will be heard as soon as it works. */
   unmuted?: boolean
 }
 
-/** `unmuted` means that the microphone will be heard as soon as it works. */
 export function MicrophoneNotice({ devices, unmuted }: Props): ReactNode {
   const { microphone, changed } = useView(devices)
   if (changed) {

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import type { AudioDevices } from '../../audio/audio-devices.ts'
 import { CAN_CHOOSE_SPEAKER, CHOSEN_SPEAKER_MAY_ECHO } from '../../audio/audio-graph.ts'
 import { ALIASES } from '../../audio/device-in-use.ts'
-import { DialogActions, DialogButton, SelectField, Switch, useView } from '../common/index.ts'
+import { DialogActions, DialogButton, Select, Switch, useView } from '../common/index.ts'
 import { LevelMeter } from './LevelMeter.tsx'
 
 interface Props {
@@ -13,24 +13,27 @@ interface Props {
 
 export function SoundSettings({ devices, className }: Props): ReactNode {
   const { choices, available } = useView(devices)
-  const ofKind = (wanted: MediaDeviceKind): MediaDeviceInfo[] =>
-    available.filter(({ kind, deviceId }) => kind === wanted && !ALIASES.includes(deviceId))
+
+  function deviceSelect(label: string, choice: 'microphone' | 'speaker', kind: MediaDeviceKind): ReactNode {
+    const found = available.filter((device) => device.kind === kind && !ALIASES.includes(device.deviceId))
+    const ids = ['', ...found.map(({ deviceId }) => deviceId)]
+    return (
+      <Select
+        label={label}
+        options={ids}
+        value={ids.includes(choices[choice]) ? choices[choice] : ''}
+        show={(id, i) => (id ? found[i - 1]!.label || `${label} ${i}` : 'The system’s choice')}
+        onChange={(id) => devices.choose({ [choice]: id })}
+      />
+    )
+  }
+
   return (
     <DialogButton icon={Settings} face="Settings" className={className} title="Sound settings">
-      <DeviceSelect
-        label="Microphone"
-        options={ofKind('audioinput')}
-        value={choices.microphone}
-        onChange={(microphone) => devices.choose({ microphone })}
-      />
+      {deviceSelect('Microphone', 'microphone', 'audioinput')}
       <LevelMeter devices={devices} muted={false} />
       {CAN_CHOOSE_SPEAKER ? (
-        <DeviceSelect
-          label="Speaker"
-          options={ofKind('audiooutput')}
-          value={choices.speaker}
-          onChange={(speaker) => devices.choose({ speaker })}
-        />
+        deviceSelect('Speaker', 'speaker', 'audiooutput')
       ) : (
         <p className="quiet">This browser plays on the speaker that is chosen in the system’s settings.</p>
       )}
@@ -59,29 +62,5 @@ export function SoundSettings({ devices, className }: Props): ReactNode {
       )}
       <DialogActions cancel="Done" />
     </DialogButton>
-  )
-}
-
-interface DeviceSelectProps {
-  label: string
-  options: MediaDeviceInfo[]
-  value: string
-  onChange: (id: string) => void
-}
-
-function DeviceSelect({ label, options, value, onChange }: DeviceSelectProps): ReactNode {
-  return (
-    <SelectField
-      label={label}
-      value={options.some(({ deviceId }) => deviceId === value) ? value : ''}
-      onChange={(event) => onChange(event.target.value)}
-    >
-      <option value="">The system’s choice</option>
-      {options.map((device, i) => (
-        <option key={device.deviceId} value={device.deviceId}>
-          {device.label || `${label} ${i + 1}`}
-        </option>
-      ))}
-    </SelectField>
   )
 }

@@ -1,7 +1,5 @@
-import type { MeetingView } from '@sotto/client'
 import type { ReactNode } from 'react'
-import type { ConnectionStatsRecorder } from '../../../state/connection-stats-recorder.ts'
-import { useView } from '../../common/index.ts'
+import { useView, type VisitProps } from '../../common/index.ts'
 import { type Chart, Plot } from './Plot.tsx'
 
 const CHARTS: Chart[] = [
@@ -17,17 +15,12 @@ const CHARTS: Chart[] = [
   { title: 'Bandwidth', unit: 'Mbit/s', minTop: 3, digits: 2, series: { downMbits: 'down', upMbits: 'up' } },
 ]
 
-interface Props {
-  monitor: ConnectionStatsRecorder
-  transport: MeetingView['link']['transport']
-}
-
-export function ConnectionPanel({ monitor, transport }: Props): ReactNode {
-  const { readings, lanes, outcomes } = useView(monitor)
+export function ConnectionPanel({ visit, view }: VisitProps): ReactNode {
+  const { readings, lanes, outcomes } = useView(visit.monitor!)
   return (
     <section className="stack" aria-label="Connection">
       <p>
-        {transport === 'tcp'
+        {view.link.transport === 'tcp'
           ? 'UDP is blocked, so sound goes over TCP. That works, but any loss becomes delay.'
           : lanes > 1
             ? `Packets are being lost, so sound goes over ${lanes} lanes with parity.`

@@ -12,7 +12,7 @@ function textsOf(orders: OrderView[], wanted: OrderView['state']): string {
   return orders.flatMap(({ state, text }) => (state === wanted ? text : [])).join('; ')
 }
 
-/** The host's actions that are pending, have failed or may be lost. It stays after the lead has passed on. */
+/** The host's actions that are pending, have failed or may be lost. They stay after the lead has passed on. */
 export function OrderNotices({ participant, view }: MeetingProps): ReactNode {
   const pending = textsOf(view.orders, 'pending')
   const actions = { Dismiss: () => participant.dismissNotices() }

@@ -13,9 +13,9 @@ import {
   Switch,
   useAttempt,
 } from '../../common/index.ts'
-import { PeopleSearch, shortlist } from './PeopleSearch.tsx'
 import { PersonRow } from './PersonRow.tsx'
 import { useRemoveDialog } from './RemoveDialog.tsx'
+import { shortlist } from './shortlist.ts'
 
 /** A longer roster gets a search field and a list of speakers, since a speaker may be out of view. */
 const SHORT_ROSTER = 9
@@ -32,6 +32,7 @@ export function Roster({ participant, view, hostRecognised }: Props): ReactNode 
   const absentCoHosts = view.host?.isHost ? view.host.coHosts.filter(({ present }) => !present) : []
   const { people, speakers, rooms, settings } = view
   const speaking = people.filter((person) => person.speaking && !person.me)
+  const unnamedSpeakers = speakers > 0 ? `${speakers} people at once` : 'nobody else'
   const classic = settings !== undefined && isClassic(settings.suite)
   const [query, setQuery] = useState('')
   const { shown, more } = shortlist(people, query)
@@ -80,19 +81,19 @@ export function Roster({ participant, view, hostRecognised }: Props): ReactNode 
         </div>
       )}
       {(people.length > SHORT_ROSTER || query) && (
-        <PeopleSearch value={query} count={people.length} onChange={setQuery} />
+        <input
+          type="search"
+          aria-label="Find a person"
+          placeholder={`Find one of ${people.length.toLocaleString('en')} people`}
+          maxLength={64}
+          value={query}
+          onChange={(event) => setQuery(event.target.value)}
+        />
       )}
       <ErrorMessage>{problem}</ErrorMessage>
       {people.length > SHORT_ROSTER && !switchboard && (
         <p className="quiet speakers">
-          Speaking:{' '}
-          {speaking.length > 0 ? (
-            <Names of={speaking} />
-          ) : speakers > 0 ? (
-            `${speakers} people at once`
-          ) : (
-            'nobody else'
-          )}
+          Speaking: {speaking.length > 0 ? <Names of={speaking} /> : unnamedSpeakers}
         </p>
       )}
       {groupByRoom(view).map(({ room, name, people: inside }) => (

@@ -1,15 +1,18 @@
-import type { Host, WaitingPerson } from '@sotto/client'
+import type { WaitingPerson } from '@sotto/client'
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { type HostProps, Name, roomName, StableList } from '../../common/index.ts'
-import { MAX_SHOWN } from './PeopleSearch.tsx'
+import { MAX_SHOWN } from './shortlist.ts'
 
-export function WaitingList({ host, view: { waiting, rooms } }: HostProps): ReactNode {
+export function WaitingList({ host, view }: HostProps): ReactNode {
+  const { waiting } = view
   const count = `${waiting.length} ${waiting.length === 1 ? 'person is' : 'people are'} waiting`
-  const items = waiting.slice(0, MAX_SHOWN).map((person): [number, ReactNode] => {
-    const room = rooms.open ? roomName(rooms.names, person.room) : undefined
-    return [person.ticket, <WaitingRow key={person.ticket} host={host} person={person} room={room} />]
-  })
+  const items = waiting
+    .slice(0, MAX_SHOWN)
+    .map((person): [number, ReactNode] => [
+      person.ticket,
+      <WaitingRow key={person.ticket} host={host} view={view} person={person} />,
+    ])
   return (
     <>
       {waiting.length > 0 && <title>{`(${waiting.length}) Sotto`}</title>}
@@ -28,15 +31,9 @@ export function WaitingList({ host, view: { waiting, rooms } }: HostProps): Reac
   )
 }
 
-interface WaitingRowProps {
-  host: Host
-  person: WaitingPerson
-  /** Where they will be, while rooms are open. */
-  room: string | undefined
-}
-
-function WaitingRow({ host, person, room }: WaitingRowProps): ReactNode {
+function WaitingRow({ host, view: { rooms }, person }: HostProps & { person: WaitingPerson }): ReactNode {
   const { ticket, name, bot, renamed, formerName } = person
+  const room = rooms.open ? roomName(rooms.names, person.room) : undefined
   return (
     <li>
       <span className="knocker">

@@ -8,15 +8,15 @@ import { DRAGGED_MEMBER, type Move, RoomMember } from './RoomMember.tsx'
 interface Props {
   room: number
   rooms: RoomsView
-  people: Person[]
   everyone: Person[]
   host: Host
   attempt: Attempt
   move: Move
 }
 
-export function RoomCard({ room, rooms, people, everyone, host, attempt, move }: Props): ReactNode {
+export function RoomCard({ room, rooms, everyone, host, attempt, move }: Props): ReactNode {
   const name = roomName(rooms.names, room)
+  const people = everyone.filter(({ member }) => rooms.plan.get(member) === room)
   const [dragOver, setDragOver] = useState(false)
 
   function onDragOver(event: DragEvent): void {
@@ -28,10 +28,9 @@ export function RoomCard({ room, rooms, people, everyone, host, attempt, move }:
   function onDrop(event: DragEvent): void {
     event.preventDefault()
     setDragOver(false)
-    const dragged = everyone.find(
-      ({ member }) => member === Number(event.dataTransfer.getData(DRAGGED_MEMBER)),
-    )
-    if (dragged) move(dragged.member, dragged.name, room)
+    const member = Number(event.dataTransfer.getData(DRAGGED_MEMBER))
+    const dragged = everyone.find((person) => person.member === member)
+    if (dragged) move(member, dragged.name, room)
   }
 
   return (
@@ -47,7 +46,7 @@ export function RoomCard({ room, rooms, people, everyone, host, attempt, move }:
         {room === MAIN_ROOM ? (
           <h2>{name}</h2>
         ) : (
-          <NameField room={room} name={name} rename={(text) => attempt(() => host.renameRoom(room, text))} />
+          <NameField room={room} rooms={rooms} host={host} attempt={attempt} />
         )}
         <span className="count">{people.length}</span>
         {rooms.open && !people.some(({ me }) => me) && (
@@ -75,22 +74,16 @@ export function RoomCard({ room, rooms, people, everyone, host, attempt, move }:
   )
 }
 
-interface NameFieldProps {
-  room: number
-  name: string
-  rename: (text: string) => void
-}
-
-function NameField({ room, name, rename }: NameFieldProps): ReactNode {
+function NameField({ room, rooms, host, attempt }: Omit<Props, 'everyone' | 'move'>): ReactNode {
   const [typed, setTyped] = useState<string>()
   function finish(): void {
-    if (typed !== undefined) rename(typed)
+    if (typed !== undefined) attempt(() => host.renameRoom(room, typed))
     setTyped(undefined)
   }
   return (
     <input
       aria-label={`Name of room ${room}`}
-      value={typed ?? name}
+      value={typed ?? roomName(rooms.names, room)}
       maxLength={LIMITS.roomNameLength}
       onChange={(event) => setTyped(event.target.value)}
       onBlur={finish}

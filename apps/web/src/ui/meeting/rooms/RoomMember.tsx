@@ -21,8 +21,7 @@ interface Props {
 export const RoomMember = memo(function RoomMember(props: Props): ReactNode {
   const { member, name } = props
   return (
-    // The menu in the row does the same by keyboard.
-    // oxlint-disable-next-line jsx-a11y/no-noninteractive-element-interactions
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-element-interactions -- Its menu does the same by keyboard.
     <li
       className="placement"
       data-member={member}

@@ -3,9 +3,8 @@ import { LIMITS, MAIN_ROOM } from '@sotto/protocol'
 import { Plus, Shuffle } from 'lucide-react'
 import { type ReactNode, useCallback, useRef, useState } from 'react'
 import { roomName, useAttempt } from '../../common/index.ts'
-import { CloseRoomsButton } from './CloseRoomsButton.tsx'
+import { CloseRoomsButton, TimerForm } from './ClosingControls.tsx'
 import { RoomCard } from './RoomCard.tsx'
-import { TimerForm } from './TimerForm.tsx'
 
 const STATES: Record<RoomsView['state'], string> = {
   closed: 'Everyone is together. Nobody sees this plan until you open it.',
@@ -24,7 +23,7 @@ interface Props {
 }
 
 export function RoomsPanel({ host, view, rooms }: Props): ReactNode {
-  const { names, plan, state, open, progress } = rooms
+  const { names, state, open, progress } = rooms
   const [problem, attempt] = useAttempt()
   const board = useRef<HTMLDivElement>(null)
   const [announcement, setAnnouncement] = useState('')
@@ -78,19 +77,13 @@ export function RoomsPanel({ host, view, rooms }: Props): ReactNode {
           className={progress === undefined ? 'idle' : ''}
         />
       </div>
-      {open && (
-        <TimerForm
-          running={view.secondsLeft !== undefined}
-          set={(minutes) => attempt(() => host.setTimer(minutes))}
-        />
-      )}
+      {open && <TimerForm host={host} secondsLeft={view.secondsLeft} attempt={attempt} />}
       <div ref={board} className="board">
         {[MAIN_ROOM, ...names.map((_, i) => i + 1)].map((room) => (
           <RoomCard
             key={room}
             room={room}
             rooms={rooms}
-            people={view.people.filter(({ member }) => plan.get(member) === room)}
             everyone={view.people}
             host={host}
             attempt={attempt}

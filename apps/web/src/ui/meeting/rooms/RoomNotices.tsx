@@ -1,6 +1,8 @@
 import { DoorOpen, LifeBuoy, Megaphone, Timer } from 'lucide-react'
-import type { ReactNode } from 'react'
-import { formatDuration, type MeetingProps, Name, Names, roomName } from '../../common/index.ts'
+import { type ReactNode, useEffect } from 'react'
+import { formatDuration, Name, Names, Notice, roomName, type VisitProps } from '../../common/index.ts'
+
+const WARNING_SECONDS = 60
 
 const SPEAK_TO_ALL = {
   off: 'Speak to all rooms',
@@ -9,7 +11,7 @@ const SPEAK_TO_ALL = {
   stopping: 'Still heard in all rooms…',
 }
 
-interface Props extends MeetingProps {
+interface Props extends VisitProps {
   chatToAll: boolean
 }
 
@@ -79,5 +81,21 @@ export function CurrentRoomNotice({ participant, view, chatToAll }: Props): Reac
         </button>
       )}
     </section>
+  )
+}
+
+/** Warns that the rooms' timer is running out. It chimes, since people may not be looking at the tab. */
+export function ClosingNotice({ participant: { host }, view, visit: { devices } }: VisitProps): ReactNode {
+  const { rooms, secondsLeft = Infinity } = view
+  const soon = rooms.length > 0 && secondsLeft <= WARNING_SECONDS
+  useEffect(() => {
+    if (soon) devices.testSpeaker()
+  }, [soon, devices])
+  return (
+    soon && (
+      <Notice actions={host && { 'Keep the rooms open': () => host.setTimer() }}>
+        <strong>The rooms are about to close.</strong> When the time is up, everyone will hear you.
+      </Notice>
+    )
   )
 }

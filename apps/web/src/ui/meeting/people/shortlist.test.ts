@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { MAX_SHOWN, shortlist } from './PeopleSearch.tsx'
+import { MAX_SHOWN, shortlist } from './shortlist.ts'
 
 const people = Array.from({ length: 3000 }, (_, i) => ({
   member: i + 1,

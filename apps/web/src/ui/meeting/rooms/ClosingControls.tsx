@@ -1,5 +1,6 @@
 import type { Host } from '@sotto/client'
-import type { ReactNode } from 'react'
+import { LIMITS } from '@sotto/protocol'
+import { type ReactNode, useId, useState } from 'react'
 import { type Attempt, DialogActions, DialogButton } from '../../common/index.ts'
 
 const COUNTDOWN_SECONDS = 30
@@ -32,5 +33,36 @@ export function CloseRoomsButton({ host, secondsLeft = Infinity, attempt }: Prop
         </button>
       </DialogActions>
     </DialogButton>
+  )
+}
+
+export function TimerForm({ host, secondsLeft, attempt }: Props): ReactNode {
+  const id = useId()
+  const [minutes, setMinutes] = useState('10')
+  return (
+    <form
+      className="row timer"
+      onSubmit={(event) => {
+        event.preventDefault()
+        attempt(() => host.setTimer(Number(minutes)))
+      }}
+    >
+      <label htmlFor={id}>Minutes until they close</label>
+      <input
+        id={id}
+        type="number"
+        min={1}
+        max={LIMITS.timerMinutes}
+        required
+        value={minutes}
+        onChange={(event) => setMinutes(event.target.value)}
+      />
+      <button>Set timer</button>
+      {secondsLeft !== undefined && (
+        <button type="button" onClick={() => attempt(() => host.setTimer())}>
+          Cancel timer
+        </button>
+      )}
+    </form>
   )
 }

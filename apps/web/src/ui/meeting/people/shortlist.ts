@@ -1,5 +1,4 @@
 import type { Person } from '@sotto/client'
-import type { ReactNode } from 'react'
 
 /** No more people are rendered, so that a roster of thousands costs a tab no more than one of a hundred. */
 export const MAX_SHOWN = 100
@@ -17,23 +16,4 @@ export function shortlist(people: readonly Person[], query: string): { shown: Se
     .flatMap((rank = []) => rank.slice(0, MAX_SHOWN))
     .slice(0, MAX_SHOWN)
   return { shown: new Set(shown.map(({ member }) => member)), more: found.length - shown.length }
-}
-
-interface Props {
-  value: string
-  count: number
-  onChange: (value: string) => void
-}
-
-export function PeopleSearch({ value, count, onChange }: Props): ReactNode {
-  return (
-    <input
-      type="search"
-      aria-label="Find a person"
-      placeholder={`Find one of ${count.toLocaleString('en')} people`}
-      maxLength={64}
-      value={value}
-      onChange={(event) => onChange(event.target.value)}
-    />
-  )
 }
