@@ -15,7 +15,8 @@ export type {
 } from './transport/network.ts'
 export { webNetwork } from './transport/web-network.ts'
 export type { MicrophoneState, MuteCause } from './media/microphone.ts'
-export { Participant, type Profile } from './participant.ts'
+export { Participant } from './participant.ts'
+export type { Profile } from './session/visit/visit.ts'
 export type { Platform } from './platform.ts'
 export { realTime } from './runtime/clock.ts'
 export {

@@ -1,6 +1,10 @@
 import { LocalKeyGenerator } from './crypto/local-key-generator.ts'
-import { type FeatureAudio, SIDE_STREAM, sideSpeakerOf } from './features/worker-features.ts'
-import { LocalCryptoWorker } from './features/local-crypto-worker.ts'
+import {
+  type FeatureAudio,
+  LocalCryptoWorker,
+  SIDE_STREAM,
+  sideSpeakerOf,
+} from './features/worker-features.ts'
 import {
   LocalMediaPipeline,
   type LocalPipelineOptions,

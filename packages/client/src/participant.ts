@@ -21,34 +21,12 @@ import { LeaderLiveness } from './session/member/leader-liveness.ts'
 import { type HeldKeys, Member } from './session/member/member.ts'
 import { ServerRecordFetcher } from './session/member/server-record-fetcher.ts'
 import { createGuestRecord, type GuestRecord, type HostRecord, inviteOf } from './session/records.ts'
-import { HeartbeatHandler } from './session/visit/heartbeat-handler.ts'
-import { MessageRouter } from './session/visit/message-router.ts'
-import { Visit } from './session/visit/visit.ts'
-import type { VisitParts } from './session/visit/visit-parts.ts'
+import { routeMessage } from './session/visit/message-router.ts'
+import { type Profile, Visit } from './session/visit/visit.ts'
 import type { ConnectionStats } from './transport/connection-monitor.ts'
 import { endingFor } from './transport/ending.ts'
 import { ServerConnection } from './transport/server-connection.ts'
 import { chatAudienceIn, describeMeeting, type MeetingView } from './view.ts'
-import { ViewStore } from './view-store.ts'
-
-export interface Profile {
-  name: string
-  bot?: boolean
-  /** Join with the microphone off. */
-  muted?: boolean
-  /**
-   * A person sits at this client, as in a tab. Only `setMuted(false)` then opens their microphone: it stays
-   * closed after the host's mute and after a long absence. When its listeners change, it is held silent until
-   * they pause.
-   */
-  attended?: boolean
-  /** If the meeting has just ended, wait for it to open again. */
-  evenIfEnded?: boolean
-  /** Take no part in sound, and open no data channel. Chat, polls and leading still work. */
-  deaf?: boolean
-  /** From `createIdentity`. Whoever passes the same one in each meeting is recognised on private lines. */
-  contactKey?: string
-}
 
 /** One person in one meeting, from knocking to leaving. The same class runs in a tab and in a bot. */
 export class Participant {
@@ -56,16 +34,12 @@ export class Participant {
   readonly dropped: Record<string, number> = {}
   readonly lines: Lines
 
-  readonly #parts: VisitParts
   readonly #visit: Visit
   readonly #features: Features
   readonly #host: Host
-  readonly #views = new ViewStore(() =>
-    describeMeeting(this.#parts, this.#visit, this.#features, {
-      link: this.linkStats,
-      host: this.host?.view,
-    }),
-  )
+  readonly #listeners = new Set<() => void>()
+  /** Built when it is read, and kept until the next redraw. */
+  #view: MeetingView | undefined
 
   /** A guest who passes their last `guestRecord` is let back in without asking. */
   static join(
@@ -91,8 +65,6 @@ export class Participant {
     const problem = nameProblem(profile.name)
     if (problem) throw new UserError('invalid', problem)
     const name = sanitizeSingleLine(profile.name)
-    const { bot = false, muted = false, attended = false, deaf = false, evenIfEnded = false } = profile
-    const { meeting } = invite
     const identity = new Signer(hexToBytes(record.identity))
     const tasks = new TaskTracker((error) => visit.fail(String(error)))
     const elapsed = sleepAwareClock(platform)
@@ -100,12 +72,13 @@ export class Participant {
     const date = (): number => platform.date()
     const send = (message: ClientMessage): void => connection.send(message)
     const track = (work: Promise<void>): void => void tasks.track(work)
-    const redraw = (): void => this.#views.redraw()
+    const redraw = (): void => this.#redraw()
     const update = (): void => visit.update()
     const countDropped = (cause: string): void => void (this.dropped[cause] = (this.dropped[cause] ?? 0) + 1)
+    const common = { meeting: invite.meeting, identity, now, send, track }
     let cryptoWorker: CryptoWorker | undefined
 
-    const trust = new LeaderTrust(meeting, record, date)
+    const trust = new LeaderTrust(invite.meeting, record, date)
     const audio = new AudioController<HeldKeys>(platform, {
       send: (frame) => {
         if (!microphone.checkAbsence({ inContact: false })) connection.transport?.sendFrame(frame)
@@ -120,7 +93,7 @@ export class Participant {
       signer: identity,
       trust,
       name,
-      bot,
+      bot: profile.bot ?? false,
       evidence: 'evidence' in record ? record.evidence : undefined,
       muted: () => visit.microphone.muted,
       featureFields: () => Object.assign({}, ...features.all.map(({ statusFields }) => statusFields)),
@@ -134,55 +107,51 @@ export class Participant {
       },
     })
     const features = (this.#features = new Features({
-      meeting,
+      ...common,
       name,
-      identity,
       contactKey: profile.contactKey ? new Signer(hexToBytes(profile.contactKey)) : identity,
       member,
       audio,
       cryptoWorker: platform.openCryptoWorker && (() => (cryptoWorker ??= platform.openCryptoWorker!())),
       seat: () => visit.seat,
-      now,
-      send,
-      track,
       applyMicrophone: () => microphone.apply(),
       redraw,
     }))
     const election = new LeaderElection({
-      meeting,
+      ...common,
       record,
-      chosen: evenIfEnded,
-      identity,
+      chosen: profile.evenIfEnded ?? false,
       trust,
       self: member,
       features: features.all,
-      now,
       date,
-      send,
-      track,
       changed: update,
       superseded: () => visit.finish(endingFor('replaced')),
       openKeyGenerator: () => platform.openKeyGenerator(),
     })
     const connection: ServerConnection = new ServerConnection(platform, invite.appUrl, {
-      message: (message, from) => router.receive(message, from),
+      // Messages are handled one at a time. One whose connection has been lost by its turn is discarded.
+      message: (message, from) =>
+        tasks.queue(async () => {
+          if (connection.transport === from) await routeMessage(message, visit, features.routes)
+        }),
       frame: (frame, side) => {
         microphone.checkAbsence({ inContact: true })
         audio.receive(frame, side)
         if (!side) microphone.checkOutOfTouch()
       },
       dropped: countDropped,
-      recheck: () => heartbeats.handleTimer(() => this.view),
+      recheck: () => visit.handleTimer(() => this.view),
       verifyClose: (closed) => visit.verifyClose(closed),
       interrupted: () => visit.interrupt(),
       ended: (ending, closed) => visit.finish(ending, closed?.notice),
     })
-    const parts: VisitParts = (this.#parts = {
+    const parts = {
       trust,
       member,
       election,
       liveness: new LeaderLiveness(),
-      serverRecords: new ServerRecordFetcher(attended),
+      serverRecords: new ServerRecordFetcher(profile.attended ?? false),
       audio,
       connection,
       features: features.all,
@@ -192,11 +161,9 @@ export class Participant {
       redraw,
       countDropped,
       closeCryptoWorker: () => cryptoWorker?.close(),
-    })
-    const visit = (this.#visit = new Visit(parts, { name, muted, attended, deaf, evenIfEnded }))
+    }
+    const visit: Visit = (this.#visit = new Visit(parts, { ...profile, name }))
     const microphone = visit.microphoneController
-    const heartbeats = new HeartbeatHandler(parts, visit)
-    const router = new MessageRouter(parts, visit, heartbeats)
     this.#host = new Host({ leader: () => election.leader, invite, now, changed: update })
     this.lines = new Lines(features.lines)
     microphone.apply()
@@ -204,58 +171,69 @@ export class Participant {
 
   /** Present while this person leads, as the host or as a co-host who has taken over. */
   get host(): Host | undefined {
-    return this.#parts.election.leader && this.#host
+    return this.#visit.parts.election.leader && this.#host
   }
 
   get view(): MeetingView {
-    return this.#views.view
+    return (this.#view ??= describeMeeting(this.#visit, this.#features, this.linkStats, this.host?.view))
   }
 
   /** `loopMs` is the delay from this person's microphone, through the mixer, to their jitter buffer. */
   get linkStats(): ConnectionStats & { loopMs: number } {
-    const { connection, audio, now } = this.#parts
+    const { connection, audio, now } = this.#visit.parts
     return { ...connection.monitor.stats(now()), loopMs: audio.loopMs }
   }
 
   get hostRecord(): HostRecord | undefined {
-    const { record } = this.#parts.election
+    const { record } = this.#visit.parts.election
     return 'meetingKey' in record ? record : undefined
   }
 
   get guestRecord(): GuestRecord | undefined {
-    const { record } = this.#parts.election
+    const { record } = this.#visit.parts.election
     return 'meetingKey' in record ? undefined : record
   }
 
   /** Calls back whenever `view` may have changed. Returns a function that unsubscribes. */
   subscribe(listener: () => void): () => void {
-    return this.#views.subscribe(listener)
+    this.#listeners.add(listener)
+    return () => this.#listeners.delete(listener)
   }
 
   /** Resolves with the first view that passes the test. Rejects if the meeting is over before that. */
   until(test: (view: MeetingView) => unknown): Promise<MeetingView> {
-    return this.#views.until(test)
+    return new Promise((resolve, reject) => {
+      const check = (): void => {
+        const { view } = this
+        if (test(view)) resolve(view)
+        else if (view.ending) reject(new Error(view.ending.message))
+        else return
+        unsubscribe()
+      }
+      const unsubscribe = this.subscribe(check)
+      check()
+    })
   }
 
   /** Resolves when everything that has arrived so far has been handled. */
   idle(): Promise<void> {
-    return this.#parts.tasks.idle()
+    return this.#visit.parts.tasks.idle()
   }
 
   /** This person's own mute. The host's mute is separate: the microphone is open only when neither is on. */
   setMuted(muted: boolean): void {
-    this.#visit.microphone.set(muted, this.#parts.elapsed())
+    this.#visit.microphone.set(muted, this.#visit.parts.elapsed())
     this.#visit.update()
   }
 
   raiseHand(up: boolean = true): void {
-    this.#parts.member.hand.set(up)
-    this.#views.redraw()
+    this.#visit.parts.member.hand.set(up)
+    this.#redraw()
   }
 
   askForHelp(on: boolean = true): void {
-    this.#parts.member.help.set(on)
-    this.#views.redraw()
+    this.#visit.parts.member.help.set(on)
+    this.#redraw()
   }
 
   /**
@@ -264,8 +242,8 @@ export class Participant {
    */
   say(text: string, to: 'room' | 'all' = 'room'): void {
     const { author, ...audience } = chatAudienceIn(this.view, to)
-    this.#parts.member.chat.write(author, text, audience, this.view.limits.chatLength)
-    this.#views.redraw()
+    this.#visit.parts.member.chat.write(author, text, audience, this.view.limits.chatLength)
+    this.#redraw()
   }
 
   /** Sets the vote in the open poll, until it closes. Undefined is a blank ballot. May throw a UserError. */
@@ -275,20 +253,25 @@ export class Participant {
 
   /** What the server knows about this meeting, by its own account. Undefined if the meeting is over first. */
   async serverRecord(): Promise<ServerRecord | undefined> {
-    return this.#visit.ending ? undefined : this.#parts.serverRecords.next()
+    return this.#visit.ending ? undefined : this.#visit.parts.serverRecords.next()
   }
 
   get lastServerRecord(): ServerRecord | undefined {
-    return this.#parts.serverRecords.last
+    return this.#visit.parts.serverRecords.last
   }
 
   /** Clears the failed `orders`, and the host's `mayBeLost`. */
   dismissNotices(): void {
-    this.#parts.election.dismissNotices()
-    this.#views.redraw()
+    this.#visit.parts.election.dismissNotices()
+    this.#redraw()
   }
 
   leave(): void {
     this.#visit.finish(endingFor('left'))
+  }
+
+  #redraw(): void {
+    this.#view = undefined
+    for (const listener of this.#listeners) listener()
   }
 }

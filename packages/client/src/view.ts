@@ -79,14 +79,14 @@ export interface MeetingView extends FeatureViews {
 }
 
 export function describeMeeting(
-  parts: VisitParts,
   visit: Visit,
   features: Features,
-  { link, host }: Pick<MeetingView, 'link' | 'host'>,
+  link: MeetingView['link'],
+  host: HostView | undefined,
 ): MeetingView {
-  const { trust, member, election, liveness, audio, connection } = parts
   const { microphone, keysInUse: keys } = visit
-  const people = describePeople(parts, microphone.muted, features)
+  const { trust, member, election, liveness, audio, connection } = visit.parts
+  const people = describePeople(visit, features)
   return {
     phase: visit.phase,
     ending: visit.ending,
@@ -97,7 +97,7 @@ export function describeMeeting(
     securityCode: keys?.securityCode,
     epoch: keys?.epoch ?? NO_EPOCH,
     changingKeys: keys !== undefined && keys.securityCode !== election.newestSecurityCode,
-    absentKeyHolders: describeAbsentKeyHolders(parts),
+    absentKeyHolders: describeAbsentKeyHolders(visit.parts),
     limits: member.limits,
     outOfTouch: visit.microphoneController.outOfTouch,
     serverStopping: connection.draining,
@@ -122,11 +122,9 @@ export function describeMeeting(
 }
 
 /** A leader sees its own state at once, without waiting for it to come back in a snapshot. */
-function describePeople(
-  { member: self, election, audio }: VisitParts,
-  muted: boolean,
-  features: Features,
-): Person[] {
+function describePeople(visit: Visit, features: Features): Person[] {
+  const { member: self, election, audio } = visit.parts
+  const { muted } = visit.microphone
   const { leader } = election
   const { directory, hand, help } = self
   const { speaking, speakers } = audio.state

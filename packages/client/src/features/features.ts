@@ -1,5 +1,6 @@
 // Features are attached here, and the parts of them that run in workers in worker-features.ts.
 import type { Feature } from '../session/visit/feature.ts'
+import { LEADER_ROUTES, type Routes } from '../session/visit/message-router.ts'
 import type { FeatureContext } from './feature-context.ts'
 import { LineClient, type LinesView } from './lines/index.ts'
 import { PollClient, type PollView } from './polls/index.ts'
@@ -22,28 +23,24 @@ export interface PersonFeatures {
 
 /** The member's side of every feature. */
 export class Features {
-  readonly all: Feature[] = []
   readonly lines: LineClient
   readonly polls: PollClient
+  readonly all: Feature[]
+  /** The session's routes to the leader, and those of every feature. */
+  readonly routes: Routes
 
   constructor(context: FeatureContext) {
-    this.lines = this.#attach(new LineClient(context))
-    this.polls = this.#attach(new PollClient(context))
+    this.lines = new LineClient(context)
+    this.polls = new PollClient(context)
+    this.all = [this.lines, this.polls]
+    this.routes = { ...LEADER_ROUTES, ...this.lines.routes, ...this.polls.routes }
   }
 
   get view(): FeatureViews {
-    return {
-      lines: this.lines.view,
-      polls: this.polls.view,
-    }
+    return { lines: this.lines.view, polls: this.polls.view }
   }
 
   describePerson(member: number): PersonFeatures {
     return { callable: this.lines.contacts.isCallable(member) }
-  }
-
-  #attach<T extends Feature>(feature: T): T {
-    this.all.push(feature)
-    return feature
   }
 }

@@ -71,10 +71,8 @@ export class CallHandshake {
   nextPiece(): [index: number, piece: Uint8Array] | undefined {
     if (!this.#outgoing) return undefined
     const index = this.#sent++ % HANDSHAKE_PIECES
-    return [
-      index,
-      this.#outgoing.subarray(index * HANDSHAKE_PIECE_BYTES, (index + 1) * HANDSHAKE_PIECE_BYTES),
-    ]
+    const start = index * HANDSHAKE_PIECE_BYTES
+    return [index, this.#outgoing.subarray(start, start + HANDSHAKE_PIECE_BYTES)]
   }
 
   /** Anyone can make a long-term key, so the visit key's signature shows which member is calling. */

@@ -62,11 +62,8 @@ export class DialCipher {
     const opened: Dial[] = []
     for (let at = 0; at + DIAL_BYTES <= all.length; at += DIAL_BYTES) {
       const sealed = new Uint8Array(all.subarray(at, at + DIAL_BYTES))
-      const recipient = {
-        recipientKey: this.#keys,
-        enc: sealed.slice(0, ENCAPSULATION_BYTES),
-        info: this.#info,
-      }
+      const enc = sealed.slice(0, ENCAPSULATION_BYTES)
+      const recipient = { recipientKey: this.#keys, enc, info: this.#info }
       const plain = await hpke.open(recipient, sealed.slice(ENCAPSULATION_BYTES)).catch(() => undefined)
       const dial = plain && unpackPadded(Dial, new Uint8Array(plain))
       if (dial) opened.push(dial)

@@ -27,20 +27,18 @@ import { describeCall, describeCaller, type LinesView } from './lines-view.ts'
 import { BURST_ROUNDS, MailboxSubscription } from './mailbox-subscription.ts'
 import { LINE_FORMAT, type LineCommand } from './media/line-commands.ts'
 import { WorkLimiter } from './media/work-limiter.ts'
-import { PirQueries } from './pir-queries.ts'
 
 /**
- * The private lines feature on a member's side. It joins the dialler, the mailbox and the line's audio. A
- * dial message never causes a redraw, which could delay a reply and so reveal a call. The next snapshot shows
- * it.
+ * A member's side of private lines. It joins the dialler, the mailbox and the line's audio. A dial message is
+ * shown by the next snapshot and never causes a redraw, which could delay a reply and so reveal a call.
  */
 export class LineClient implements Feature {
-  readonly routes: Feature['routes'] = {
+  readonly routes = {
     'line-round': 'member',
     'line-dials': 'member',
     'line-query-request': 'member',
     'line-refused': 'leader',
-  }
+  } as const
   readonly contacts: ContactDirectory
   /** The line's own mute, which nobody else is told of. */
   muted = false
@@ -193,7 +191,7 @@ export class LineClient implements Feature {
   #subscribe(jobs: LineJobs): void {
     this.#subscription = new MailboxSubscription({
       ...this.#context,
-      queries: new PirQueries(jobs),
+      jobs,
       limiters: this.#limiters,
       ready: this.#ready!,
       toLine: this.#toLine,

@@ -1,15 +1,22 @@
 import { canServe, PIR_SCHEMES, QUERY_PACE } from '@sotto/he-wasm/lines'
-import { type ClientMessage, type OfType, roundMsOf, type ServerMessage, unpackSeats } from '@sotto/protocol'
+import {
+  type ClientMessage,
+  type OfType,
+  type RetrievalMethod,
+  roundMsOf,
+  type ServerMessage,
+  unpackSeats,
+} from '@sotto/protocol'
 import type { FeatureContext } from '../feature-context.ts'
+import type { LineJobs, PirKey } from './line-jobs.ts'
 import type { LineCommand } from './media/line-commands.ts'
 import type { WorkLimiter } from './media/work-limiter.ts'
-import type { PirQueries, Round } from './pir-queries.ts'
 
 /** After a stall, this many rounds' worth of work may be done at once, beyond the round that is due. */
 export const BURST_ROUNDS = 2
 
 export interface MailboxSubscriptionOptions extends Pick<FeatureContext, 'seat' | 'now' | 'send' | 'track'> {
-  queries: PirQueries
+  jobs: LineJobs
   limiters: Record<'rounds' | 'keys', WorkLimiter>
   /** Nothing is sent before this resolves. */
   ready: Promise<void>
@@ -22,21 +29,29 @@ export interface MailboxSubscriptionOptions extends Pick<FeatureContext, 'seat' 
   dialled: () => void
 }
 
-interface SubscribedRound extends Round {
+type QueryRequest = OfType<ServerMessage, 'line-query-request'>
+
+interface Round {
+  number: number
+  method: RetrievalMethod
+  seats: number[]
   /** The seat whose mailbox this client reads in that round. */
   readSeat?: number
   /** The server announced it sooner than an honest one would, so it gets no dial message and no query. */
   tooSoon: boolean
+  query?: { pieces: Promise<Uint8Array[]>; sent: Set<number> }
 }
 
 /**
- * Answers the server's rounds on one connection, with a dial message and a PIR query for each. It sends only
- * when asked, no faster than an honest server would ask, and exactly the same in a call as out of one.
+ * Answers the server's rounds on one connection, each with a dial message and a query for private information
+ * retrieval (PIR). It sends only when asked, no faster than an honest server would ask, and exactly the same
+ * in a call as out of one.
  */
 export class MailboxSubscription {
-  current: SubscribedRound | undefined
-  next: SubscribedRound | undefined
+  current: Round | undefined
+  next: Round | undefined
   readonly #options: MailboxSubscriptionOptions
+  readonly #keys = new Map<RetrievalMethod, Promise<PirKey>>()
   /** Replies leave in the order in which they were asked for. */
   #replies: Promise<void>
   #closed = false
@@ -62,13 +77,11 @@ export class MailboxSubscription {
     return true
   }
 
-  handleQueryRequest(request: OfType<ServerMessage, 'line-query-request'>): boolean {
+  handleQueryRequest(request: QueryRequest): boolean {
     const { next } = this
-    const { queries } = this.#options
     if (next?.number !== request.round) return false
     if (request.part === 'query' ? next.tooSoon : !this.#maySendKeyPiece(next)) return false
-    if (request.part === 'query' && !queries.has(next)) queries.create(next, this.#chooseMailbox(next))
-    this.#reply(queries.piece(next, request))
+    this.#reply(this.#piece(next, request))
     return true
   }
 
@@ -91,6 +104,33 @@ export class MailboxSubscription {
     return limiters.keys.allows(now(), apartMs, PIR_SCHEMES[method].keyPieces * apartMs)
   }
 
+  #keyFor(method: RetrievalMethod): Promise<PirKey> {
+    if (PIR_SCHEMES[method].pieceBytes === 0)
+      return Promise.resolve({ key: new Uint8Array(), rotationKeys: [] })
+    if (!this.#keys.has(method)) this.#keys.set(method, this.#options.jobs.createKey(method))
+    return this.#keys.get(method)!
+  }
+
+  /** A query is made when its first piece is asked for, and each of its pieces is sent only once. */
+  async #piece(round: Round, request: QueryRequest): Promise<ClientMessage | undefined> {
+    const { method, seats } = round
+    const { part, index } = request
+    if (part === 'query') {
+      const { sent } = (round.query ??= { pieces: this.#createQuery(round), sent: new Set() })
+      if (sent.has(index) || index >= PIR_SCHEMES[method].queryPieces(seats.length)) return undefined
+      sent.add(index)
+    }
+    const pieces = part === 'keys' ? (await this.#keyFor(method)).rotationKeys : await round.query!.pieces
+    const body = pieces[index]
+    return body && { ...request, type: 'line-query', body }
+  }
+
+  async #createQuery(round: Round): Promise<Uint8Array[]> {
+    const mailbox = this.#chooseMailbox(round)
+    const { key } = await this.#keyFor(round.method)
+    return this.#options.jobs.createQuery(round.method, key, mailbox, round.seats.length)
+  }
+
   /** An idle client reads its own mailbox. So does one whose peer has no mailbox in that round. */
   #wantedSeat({ seats }: Round): number {
     const peer = this.#options.peerSeat()
@@ -98,12 +138,12 @@ export class MailboxSubscription {
   }
 
   /** Returns the mailbox to read in that round, and gives the receiver the key that decrypts the answers. */
-  #chooseMailbox(round: SubscribedRound): number {
-    const { queries, toLine, track } = this.#options
+  #chooseMailbox(round: Round): number {
+    const { toLine, track } = this.#options
     round.readSeat = this.#wantedSeat(round)
     const mailbox = Math.max(0, round.seats.indexOf(round.readSeat))
     track(
-      queries.keyFor(round.method).then(({ key }) => {
+      this.#keyFor(round.method).then(({ key }) => {
         if (!this.#closed) toLine({ type: 'query', round: round.number, mailbox, key })
       }),
     )

@@ -38,15 +38,9 @@ export function combineDecryptionShares(
   }
   if (tally) return tally
   const { voters, sum } = transcript.announced('set')!
-  const sums = decryptTotal(
-    sum,
-    [...shares.values()].map(({ share }) => share),
-    parameters.scaling,
-  )
+  const values = [...shares.values()].map(({ share }) => share)
+  const sums = decryptTotal(sum, values, parameters.scaling)
   const weights = voters.map((voter) => notice.roll[voter]?.[2] ?? NaN)
-  return (
-    (sums && tallyOf(notice.question, sums, weights, parameters.scaling.tolerance)) ?? {
-      reason: 'totals-disagree',
-    }
-  )
+  const result = sums && tallyOf(notice.question, sums, weights, parameters.scaling.tolerance)
+  return result ?? { reason: 'totals-disagree' }
 }

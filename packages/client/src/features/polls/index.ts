@@ -1,4 +1,4 @@
-export { type Exposure, exposureOf } from './exposure.ts'
+export { exposureOf } from './exposure.ts'
 export { PollClient } from './poll-client.ts'
 export { PollLeader, type PollPlan, USUAL_TRUSTEES } from './poll-leader.ts'
 export { COUNTED_SLOTS, longestVector, majorityOf } from './poll-parameters.ts'

@@ -33,12 +33,8 @@ export type Deal = z.infer<typeof Deal>
 
 /** Nobody can choose the common polynomial, so long as one trustee's seed is random. */
 export function commonSeedOf(transcript: PollTranscript): Uint8Array {
-  return digestOf(
-    'common seed',
-    transcript.id,
-    transcript.allStatements('offer'),
-    transcript.allStatements('seed'),
-  )
+  const offers = transcript.allStatements('offer')
+  return digestOf('common seed', transcript.id, offers, transcript.allStatements('seed'))
 }
 
 /** The HPKE context for the shares that one trustee sends to another. */

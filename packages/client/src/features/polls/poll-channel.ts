@@ -45,10 +45,8 @@ export class PollChannel {
     const envelope = { content, signature: leader.sign(this.#signedPart(content)) }
     if (message.type !== 'notice') return this.#seal(envelope)
     const { fixed, perVoter, voterStep } = NOTICE_BYTES
-    return this.#key.seal(
-      envelope,
-      fixed + perVoter * voterStep * Math.ceil(message.notice.roll.length / voterStep),
-    )
+    const paddedVoters = voterStep * Math.ceil(message.notice.roll.length / voterStep)
+    return this.#key.seal(envelope, fixed + perVoter * paddedVoters)
   }
 
   open(body: Uint8Array): PollBroadcast | undefined {

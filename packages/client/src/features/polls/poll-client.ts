@@ -28,7 +28,7 @@ interface CurrentPoll {
 
 /** The polls feature on a member's side: the poll that is running, and the results of earlier ones. */
 export class PollClient implements Feature {
-  readonly routes: Feature['routes'] = {
+  readonly routes = {
     'poll-key': 'member',
     'poll-broadcast': 'member',
     ballot: 'member',
@@ -36,7 +36,7 @@ export class PollClient implements Feature {
     'member-poll-reply': 'leader-no-redraw',
     'ballot-box-total': 'leader',
     'ballot-box-refused': 'leader',
-  }
+  } as const
   readonly #context: FeatureContext
   /** Kept so that a server cannot bring back an earlier poll by replaying its key. */
   readonly #keysSeen = new Set<string>()

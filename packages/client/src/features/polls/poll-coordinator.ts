@@ -54,11 +54,8 @@ export class PollCoordinator {
   }
 
   get over(): boolean {
-    const { transcript } = this
-    return (
-      transcript.failure !== undefined ||
-      transcript.authorsOf('partials').length >= transcript.notice.threshold
-    )
+    const { failure, notice } = this.transcript
+    return failure !== undefined || this.transcript.authorsOf('partials').length >= notice.threshold
   }
 
   close(): void {

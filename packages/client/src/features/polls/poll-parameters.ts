@@ -41,12 +41,8 @@ export function parametersOf({ question, roll, trustees, threshold }: PollNotice
 /** The most numbers that one poll can average. */
 export function longestVector(trustees: number, threshold: number): number {
   const held = assignShares(trustees, threshold).filter(({ holders }) => holders.includes(0)).length
-  return (
-    Math.min(
-      POLL_LIMITS.slots,
-      Math.floor(MAX_DECRYPTION_SHARE_BYTES / held / decryptionShareLayout(1).bytes),
-    ) - COUNTED_SLOTS
-  )
+  const slotsThatFit = Math.floor(MAX_DECRYPTION_SHARE_BYTES / held / decryptionShareLayout(1).bytes)
+  return Math.min(POLL_LIMITS.slots, slotsThatFit) - COUNTED_SLOTS
 }
 
 /** Why this poll cannot be held, if it cannot. The leader checks this, and each member checks again. */

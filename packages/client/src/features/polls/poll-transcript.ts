@@ -138,13 +138,8 @@ export class PollTranscript {
   }
 
   signStatement(signer: Signer, trustee: number, step: TrusteeStep, body: Uint8Array): TrusteeStatement {
-    return {
-      type: 'statement',
-      trustee,
-      step,
-      body,
-      signature: signer.sign(this.#statementPart(trustee, step, body)),
-    }
+    const signature = signer.sign(this.#statementPart(trustee, step, body))
+    return { type: 'statement', trustee, step, body, signature }
   }
 
   signCommitment(signer: Signer, voter: number, digest: Uint8Array): BallotCommitment {

@@ -91,11 +91,8 @@ export function tallyOf(
   if (voted === 0 || weight <= tolerance) return counted
   const { min, max } = question
   const averages = values.map((sum) => min + (max - min) * Math.min(1, Math.max(0, sum / weight)))
-  return {
-    ...counted,
-    averages,
-    precision: ((max - min) * 2 * tolerance) / weight + Math.max(-min, max) * 2 ** -50,
-  }
+  const precision = ((max - min) * 2 * tolerance) / weight + Math.max(-min, max) * 2 ** -50
+  return { ...counted, averages, precision }
 }
 
 /** Rounds away the digits that are only the encryption's noise. */

@@ -25,15 +25,8 @@ export interface TrusteeOptions {
   fetch(voters: number[]): void
 }
 
-/** Ends a trustee's steps, when it finds that someone has cheated. */
-class ObjectionError extends Error {
-  readonly objection: TrusteeObjection
-
-  constructor(objection: TrusteeObjection) {
-    super(objection)
-    this.objection = objection
-  }
-}
+/** Ends a trustee's steps when it finds that someone has cheated. Its message is a `TrusteeObjection`. */
+class ObjectionError extends Error {}
 
 function check(condition: unknown, objection: TrusteeObjection): asserts condition {
   if (!condition) throw new ObjectionError(objection)
@@ -81,7 +74,7 @@ export class Trustee {
       yield* this.#decryptTotal()
     } catch (error) {
       if (!(error instanceof ObjectionError)) throw error
-      this.#options.publish('refusal', pack(error.objection))
+      this.#options.publish('refusal', pack(error.message))
     } finally {
       this.shares.clear()
     }
@@ -89,28 +82,22 @@ export class Trustee {
 
   /** Commit and reveal for the seed of the common polynomial. Returns every trustee's offer. */
   async *#agreeOnSeed(hpkeKey: Uint8Array): Steps<Offer[]> {
-    const { transcript, me, publish } = this.#options
+    const { transcript, me } = this.#options
     const seed = randomBytes(32)
     const offer = pack({ hpkeKey, seedCommitment: this.#commitment(me, seed) })
-    publish('offer', offer)
-    yield () => transcript.allStatements('offer')
-    const offers = transcript.allStatements('offer')!.map((body) => unpack(Offer, body))
-    check(
-      offers.every((one) => one !== undefined),
-      'broken-pledge',
-    )
-    check(equalBytes(transcript.statement('offer', me)!, offer), 'broken-pledge')
+    const offers = (yield* this.#exchange('offer', offer)).map((body) => unpack(Offer, body))
+    const wellFormed = offers.every((one) => one !== undefined)
+    check(wellFormed && equalBytes(transcript.statement('offer', me)!, offer), 'broken-pledge')
 
-    publish('seed', seed)
-    yield () => transcript.allStatements('seed')
-    for (const [trustee, revealed] of transcript.allStatements('seed')!.entries())
+    const seeds = yield* this.#exchange('seed', seed)
+    for (const [trustee, revealed] of seeds.entries())
       check(equalBytes(this.#commitment(trustee, revealed), offers[trustee]!.seedCommitment), 'broken-pledge')
     return offers
   }
 
   /** Commit and reveal for this trustee's public key part and the encrypted shares that it deals. */
   async *#dealShares(offers: Offer[]): Steps {
-    const { transcript, me, publish, jobs } = this.#options
+    const { transcript, me, jobs } = this.#options
     const numbers = this.#shareNumbers(me, me)
     const { shares, publicKey } = await jobs.dealShares(commonSeedOf(transcript), numbers.length)
     numbers.forEach((number, i) => this.shares.set(number, shares[i]!))
@@ -124,11 +111,8 @@ export class Trustee {
       encryptedShares.push(sealed)
     }
     const deal = pack({ publicKey, encryptedShares })
-    publish('deal-commitment', this.#commitment(me, deal))
-    yield () => transcript.allStatements('deal-commitment')
-
-    publish('deal', deal)
-    yield () => transcript.allStatements('deal')
+    yield* this.#exchange('deal-commitment', this.#commitment(me, deal))
+    yield* this.#exchange('deal', deal)
   }
 
   /** Checks each deal against its commitment, decrypts this trustee's shares, and signs the joint key. */
@@ -172,9 +156,8 @@ export class Trustee {
     const { transcript } = this.#options
     yield () => transcript.announced('set')
     const { voters, sum: claimed } = transcript.announced('set')!
-    const digests = new Map(
-      transcript.announced('list')!.commitments.map(([voter, digest]) => [voter, digest]),
-    )
+    const { commitments } = transcript.announced('list')!
+    const digests = new Map(commitments.map(([voter, digest]) => [voter, digest]))
     check(isIncreasing(voters) && voters.every((voter) => digests.has(voter)), 'unsigned-ballot')
     check(voters.length >= transcript.parameters.quorum, 'too-few-ballots')
 
@@ -186,11 +169,9 @@ export class Trustee {
       yield () => [...this.#ballots.values()].every(Boolean)
       for (const [voter, ballot] of this.#ballots) {
         const ciphertext = layout.read(ballot!)
+        const hashed = new Uint8Array(ballotTranscript(transcript.id, voter, ballot!))
         // The ballots come to megabytes, so this uses the platform's native hash.
-        const digest = await crypto.subtle.digest(
-          'SHA-256',
-          new Uint8Array(ballotTranscript(transcript.id, voter, ballot!)),
-        )
+        const digest = await crypto.subtle.digest('SHA-256', hashed)
         check(ciphertext && equalBytes(new Uint8Array(digest), digests.get(voter)!), 'wrong-ballot')
         layout.add(sum, ciphertext)
       }
@@ -214,6 +195,14 @@ export class Trustee {
     publish('partials', concatBytes(...decryptionShares))
     yield () => transcript.contradicted
     throw new ObjectionError('second-opening')
+  }
+
+  /** Publishes this trustee's statement, and waits for every trustee's. */
+  async *#exchange(step: TrusteeStep, body: Uint8Array): Steps<Uint8Array[]> {
+    const { transcript, publish } = this.#options
+    publish(step, body)
+    yield () => transcript.allStatements(step)
+    return transcript.allStatements(step)!
   }
 
   #commitment(trustee: number, value: Uint8Array): Uint8Array {

@@ -3,7 +3,7 @@ import type { LeaderFeatureFactory } from '../leader/leader-feature.ts'
 
 /**
  * Which side of a feature receives a message. A message for the leader is followed by a redraw, unless it is
- * of a kind that comes by the hundred. The member's side decides for itself when to redraw.
+ * of a kind that comes by the hundred, which the next snapshot shows. The member's side redraws for itself.
  */
 export type Route = 'member' | 'leader' | 'leader-no-redraw'
 
