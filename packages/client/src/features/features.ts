@@ -25,14 +25,13 @@ export interface PersonFeatures {
 export class Features {
   readonly lines: LineClient
   readonly polls: PollClient
-  readonly all: Feature[]
+  readonly all: Feature[] = []
   /** The session's routes to the leader, and those of every feature. */
   readonly routes: Routes
 
   constructor(context: FeatureContext) {
-    this.lines = new LineClient(context)
-    this.polls = new PollClient(context)
-    this.all = [this.lines, this.polls]
+    this.lines = this.#attach(new LineClient(context))
+    this.polls = this.#attach(new PollClient(context))
     this.routes = { ...LEADER_ROUTES, ...this.lines.routes, ...this.polls.routes }
   }
 
@@ -42,5 +41,10 @@ export class Features {
 
   describePerson(member: number): PersonFeatures {
     return { callable: this.lines.contacts.isCallable(member) }
+  }
+
+  #attach<T extends Feature>(feature: T): T {
+    this.all.push(feature)
+    return feature
   }
 }
