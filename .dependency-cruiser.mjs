@@ -2,8 +2,39 @@ const rule = (name, comment, from, to) => ({ name, comment, severity: 'error', f
 const IO =
   '^(node:)?(fs|net|dgram|http|https|timers|child_process)($|/)|/src/(adapters|transport|node)/|/(mediasoup|fastify|ws)/'
 
+/**
+ * Rules by which each layer in `folder` imports, of all that is in `scope`, only itself and the layers after it.
+ * Layers in a nested list are side by side, and do not import each other.
+ */
+function layers(name, folder, order, scope = folder) {
+  const comment = `In ${folder}, imports run one way: ${order.join(' → ')}`
+  return order.flatMap((level, i) =>
+    [level].flat().map((layer) => {
+      const allowed = [layer, ...order.slice(i + 1).flat()].map((path) => `^${folder}${path}`)
+      return rule(
+        `${name}-layers`,
+        comment,
+        { path: `^${folder}${layer}` },
+        { path: `^${scope}`, pathNot: allowed },
+      )
+    }),
+  )
+}
+
+/** The layers of docs/architecture.md. A package's top-level files are above all of its layers. */
+const CLIENT = ['features/', 'session/', 'media/', 'transport/', ['crypto/', 'runtime/']]
+const SESSION = ['visit/', 'failover/', ['leader/', 'member/'], '[^/]+$']
+const SERVER = ['admission/', 'cluster/', 'features/', 'meeting/', 'mixing/', 'common/']
+const PROTOCOL = [['lines/', 'polls/'], ['session/', 'masks/'], 'wire/']
+const HE_WASM = ['offline/', ['member/', 'mixer/'], 'params/', 'params/rlwe/']
+
 export default {
   forbidden: [
+    ...layers('client', 'packages/client/src/', CLIENT, 'packages/client/'),
+    ...layers('session', 'packages/client/src/session/', SESSION),
+    ...layers('server', 'apps/sfu-mixer/src/core/', SERVER, 'apps/sfu-mixer/'),
+    ...layers('protocol', 'packages/protocol/src/', PROTOCOL),
+    ...layers('he-wasm', 'packages/he-wasm/src/', HE_WASM),
     rule(
       'server-holds-no-key',
       'By no chain of imports may the server reach code that handles keys or plaintext.',
@@ -28,21 +59,6 @@ export default {
       { path: '^packages/he-wasm/src/offline/elgamal/[^/]+$' },
       { path: '^packages/he-wasm/src/(member|offline/elgamal/member)/', reachable: true },
     ),
-    ...[
-      ['protocol/src/wire/', 'protocol/src/(?!wire/)'],
-      ['protocol/src/(session|masks)/', 'protocol/src/(?!wire/|$1/)'],
-      ['protocol/src/(lines|polls)/', 'protocol/src/(?!wire/|session/|masks/|$1/)'],
-      ['he-wasm/src/params/rlwe/', 'he-wasm/src/(?!params/rlwe/)'],
-      ['he-wasm/src/(params|member|mixer)/', 'he-wasm/src/(?!params/|$1/)'],
-      ['he-wasm/src/\\w+/(lines|polls)/', 'he-wasm/src/\\w+/(?!$1/)(lines|polls)/'],
-    ].map(([from, to]) =>
-      rule(
-        'protocol-and-suite-layers',
-        'The features use session/ and masks/, which use wire/. offline/ uses member/ and mixer/, which use params/.',
-        { path: `^packages/${from}` },
-        { path: `^packages/${to}` },
-      ),
-    ),
     rule(
       'leaves-stand-alone',
       'The protocol and the DSP import nothing else of ours.',
@@ -64,14 +80,6 @@ export default {
       },
       { path: IO },
     ),
-    ...['admission', 'cluster', 'features', 'meeting', 'mixing', 'common'].map((layer, i, layers) =>
-      rule(
-        `server-layer-${layer}`,
-        `The server's layers import one way: hub.ts, ${layers.join(', ')}.`,
-        { path: `^apps/sfu-mixer/src/core/${layer}/` },
-        { path: '^apps/sfu-mixer/', pathNot: `^apps/sfu-mixer/src/core/(${layers.slice(i).join('|')})/` },
-      ),
-    ),
     rule(
       'server-features-attach-once',
       'Only server.ts and testing.ts import a feature. The rest knows it as an interface.',
@@ -79,37 +87,10 @@ export default {
       { path: '^apps/sfu-mixer/src/.*/(lines|polls)/' },
     ),
     rule(
-      'server-features-stand-apart',
-      'Neither feature imports the other.',
-      { path: '^apps/sfu-mixer/src/\\w+/(?:features/|)(lines|polls)/' },
-      { path: '^apps/sfu-mixer/src/.*/(lines|polls)/', pathNot: '/$1/' },
-    ),
-    ...[
-      ['failover/', 'visit'],
-      ['leader/', 'visit|failover|member'],
-      ['member/', 'visit|failover|leader'],
-      ['[^/]+$', 'visit|failover|leader|member'],
-    ].map(([part, above]) =>
-      rule(
-        'session-layers',
-        'visit/ uses failover/, which uses leader/ and member/. Those two share only the files in session/ itself.',
-        { path: `^packages/client/src/session/${part}` },
-        { path: `^packages/client/src/session/(${above})/` },
-      ),
-    ),
-    ...[
-      ['features/', 'features|session|media|transport|crypto|runtime'],
-      ['session/', 'session|media|transport|crypto|runtime'],
-      ['media/', 'media|transport|crypto|runtime'],
-      ['transport/', 'transport|crypto|runtime'],
-      ['runtime/', 'runtime'],
-    ].map(([layer, allowed]) =>
-      rule(
-        'client-layers',
-        'The top-level files use features/, then session/, then media/, then transport/, then crypto/ and runtime/.',
-        { path: `^packages/client/src/${layer}` },
-        { path: '^packages/client/', pathNot: `^packages/client/src/(${allowed})/` },
-      ),
+      'lines-and-polls-stand-apart',
+      'Neither feature imports the other, in any package.',
+      { path: '^(?:apps|packages)/.*/(lines|polls)/' },
+      { path: '^(apps|packages)/.*/(lines|polls)/', pathNot: '/$1/' },
     ),
     rule(
       'client-features-attach-once',
@@ -131,12 +112,6 @@ export default {
       'session/visit/ drives the connection, but knows only its types, and does no I/O of its own.',
       { path: '^packages/client/src/session/visit/' },
       { path: IO, dependencyTypesNot: ['type-only'] },
-    ),
-    rule(
-      'crypto-stands-alone',
-      "The primitives' wrappers import nothing else of the client.",
-      { path: '^packages/client/src/crypto/' },
-      { path: '^packages/client/', pathNot: '^packages/client/src/crypto/' },
     ),
     rule(
       'state-below-ui',
