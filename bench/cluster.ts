@@ -32,20 +32,16 @@ export async function run({ nodes: count }: { nodes: number }): Promise<object> 
   while (nodes.length < count) nodes.push(await start())
 
   console.error('Everyone on one node')
-  const oneNode = await ClusterMeeting.open(nats, () => nodes[0]!.url)
-  const alone = await oneNode.measure()
+  const oneNode = await ClusterMeeting.open(() => nodes[0]!.url)
+  const alone = await oneNode.measure(nats)
   oneNode.leave()
 
   console.error(`On ${count} nodes`)
-  const meeting = stack.adopt(await ClusterMeeting.open(nats, (i) => nodes[i % count]!.url), (opened) =>
-    opened.leave(),
-  )
-  const spread = await meeting.measure()
+  const meeting = await ClusterMeeting.open((i) => nodes[i % count]!.url)
+  stack.defer(() => meeting.leave())
+  const spread = await meeting.measure(nats)
   const recovery: Record<string, number> = {}
-  for (const [which, index] of [
-    ['guests', 1],
-    ['host', 0],
-  ] as const) {
+  for (const [which, index] of Object.entries({ guests: 1, host: 0 })) {
     console.error(`Killing the node of the ${which}`)
     await nodes[index]!.stop('SIGKILL')
     recovery[which] = await SCENARIO.secondsUntilSound(IN_FLIGHT_MS)
@@ -84,15 +80,10 @@ class ClusterMeeting {
   frames = 0
   #wrongFrames = 0
   #bots!: BotMeeting
-  readonly #nats: NatsServer
   #measured: (HeardFrame & { whole: boolean })[] | undefined
 
-  private constructor(nats: NatsServer) {
-    this.#nats = nats
-  }
-
-  static async open(nats: NatsServer, entryOf: (index: number) => string): Promise<ClusterMeeting> {
-    const meeting = new ClusterMeeting(nats)
+  static async open(entryOf: (index: number) => string): Promise<ClusterMeeting> {
+    const meeting = new ClusterMeeting()
     meeting.#bots = await SCENARIO.start(entryOf, (name, frame) => meeting.#handleFrame(name, frame))
     await SCENARIO.secondsUntilSound(IN_FLIGHT_MS)
     await sleep(2000)
@@ -103,13 +94,11 @@ class ClusterMeeting {
     return this.#bots.participants.reduce((sum, { dropped }) => sum + (dropped.check ?? 0), this.#wrongFrames)
   }
 
-  async measure(): Promise<Measurement> {
-    const watcher = await connect({ servers: this.#nats.url })
+  async measure(nats: NatsServer): Promise<Measurement> {
+    const watcher = await connect({ servers: nats.url })
     const leases = await new Kvm(watcher).open('sotto-leases')
-    const { origin } = decode(
-      Lease,
-      (await leases.get(Buffer.from(this.#bots.invite.meeting).toString('hex')))!.value,
-    ) as Lease
+    const lease = await leases.get(Buffer.from(this.#bots.invite.meeting).toString('hex'))
+    const { origin } = decode(Lease, lease!.value) as Lease
     const measured: (HeardFrame & { whole: boolean })[] = (this.#measured = [])
     await sleep(MEASURE_MS)
     const delays = measured.map(({ tick, at }) => performance.timeOrigin + at - origin - (tick + 1) * batchMs)

@@ -42,9 +42,8 @@ export async function run(): Promise<object> {
   const invite = { ...parseInvite(await inviteLinkIn(page)), appUrl: server.url }
   const guests = await joinBots(invite, heard)
   stack.defer(() => guests.forEach((guest) => guest.leave()))
-  stack.use(
-    forkModule(new URL('console/crowd-process.ts', import.meta.url), formatInvite(invite), PEOPLE - 4),
-  )
+  const crowd = new URL('console/crowd-process.ts', import.meta.url)
+  stack.use(forkModule(crowd, formatInvite(invite), PEOPLE - 4))
   const listener = guests[0]!
   await listener.until(({ people }) => people.length === PEOPLE)
   await until(() => heard.at(-1)?.voices.length === 3)

@@ -18,13 +18,11 @@ export async function run(): Promise<object> {
   stack.defer(() => server.stop())
   const counts = { framesChecked: 0, wrongRoomFrames: 0, mutedVoiceFrames: 0 }
   let checking = false
-  function onHeard(name: string, heard: HeardFrame): void {
+  function onHeard(name: string, { voices }: HeardFrame): void {
     if (!checking) return
     counts.framesChecked++
-    counts.wrongRoomFrames += Number(
-      heard.voices.some((voice) => !SCENARIO.roommatesOf(name).includes(voice)),
-    )
-    counts.mutedVoiceFrames += Number(heard.voices.some((voice) => MUTED.includes(voice)))
+    counts.wrongRoomFrames += Number(voices.some((voice) => !SCENARIO.roommatesOf(name).includes(voice)))
+    counts.mutedVoiceFrames += Number(voices.some((voice) => MUTED.includes(voice)))
   }
 
   stack.adopt(await SCENARIO.start(() => server.url, onHeard), (bots) => bots.leave())

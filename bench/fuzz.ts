@@ -1,6 +1,7 @@
 import { sum } from 'simple-statistics'
 import { Fuzzer, type Target } from '../testbed/fuzz/fuzzer.ts'
 import { TARGETS } from '../testbed/fuzz/targets/index.ts'
+import { columnsOf } from './support/records.ts'
 import { heldMegabytes } from './support/resources.ts'
 import { round } from './support/statistics.ts'
 
@@ -20,24 +21,19 @@ interface TargetResult {
 export async function run({ count, seed }: { count: number; seed: number }): Promise<object> {
   const targets: Record<string, TargetResult> = {}
   for (const target of TARGETS) {
-    const figures = (targets[target.name] = await measure(
-      target,
-      Math.max(1, Math.ceil(count / (target.oneIn ?? 1))),
-      seed,
-    ))
-    console.error(`${target.name}: ${JSON.stringify(figures)}`)
+    const inputs = Math.max(1, Math.ceil(count / (target.oneIn ?? 1)))
+    targets[target.name] = await measure(target, inputs, seed)
+    console.error(`${target.name}: ${JSON.stringify(targets[target.name])}`)
   }
-  const all = (figure: keyof TargetResult): number[] =>
-    Object.values(targets).map((figures) => figures[figure])
-  const total = (figure: keyof TargetResult): number => round(sum(all(figure)))
-  if (total('crashes') > 0) process.exitCode = 1
+  const all = columnsOf(Object.values(targets))
+  if (sum(all.crashes) > 0) process.exitCode = 1
   return {
     seed,
-    inputs: total('inputs'),
-    crashes: total('crashes'),
-    slowestMs: Math.max(...all('slowestMs')),
-    mostMemoryGrowthMB: Math.max(...all('memoryGrowthMB')),
-    cpuSeconds: total('cpuSeconds'),
+    inputs: sum(all.inputs),
+    crashes: sum(all.crashes),
+    slowestMs: Math.max(...all.slowestMs),
+    mostMemoryGrowthMB: Math.max(...all.memoryGrowthMB),
+    cpuSeconds: round(sum(all.cpuSeconds)),
     targets,
   }
 }

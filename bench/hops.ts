@@ -51,10 +51,8 @@ function measure(scheme: Scheme, hops: number, repeats: number): Omit<Result, 'b
   function once(length: number): number {
     const message = crypto.getRandomValues(new Uint8Array(length)).map((byte) => byte & 0x7f)
     const [{ values, bytes }, ms] = timeOnCpu(() => scheme.carry(message, hops))
-    message.forEach(
-      (value, i) =>
-        (maxError = Math.max(maxError, Math.abs(values[i]! - value - hops * (ADDED - SUBTRACTED)))),
-    )
+    for (const [i, value] of message.entries())
+      maxError = Math.max(maxError, Math.abs(values[i]! - value - hops * (ADDED - SUBTRACTED)))
     bytesAtLongest = bytes
     return ms
   }

@@ -10,6 +10,7 @@ import { spawnServer, workerOf } from '../testbed/processes/sotto-server.ts'
 import { MAX_PEOPLE, MixVerifier } from './load/patterns.ts'
 import { type VerifiedFrame, VerifyingClient } from './load/verifying-client.ts'
 import { forkModule, nextMessage } from './support/child-process.ts'
+import { mapValues } from './support/records.ts'
 import { startCpuMeter } from './support/resources.ts'
 import { median, quantile, round, summarise } from './support/statistics.ts'
 import { until } from './support/until.ts'
@@ -66,10 +67,8 @@ export async function run({ people, seconds, sendAhead: sendAheadMs }: Options):
   const { frameSamples, overlapSamples } = suiteOf(DEFAULT_SETTINGS)
   const audible = Array.from({ length: people }, (_, person) => person).filter((person) => !isMuted(person))
   clients.forEach((client, person) => {
-    client.verifier = new MixVerifier(
-      audible.filter((other) => other !== person),
-      frameSamples + overlapSamples,
-    )
+    const expected = audible.filter((other) => other !== person)
+    client.verifier = new MixVerifier(expected, frameSamples + overlapSamples)
   })
   await until(() => clients.every(({ frames }) => frames.some(({ missing }) => missing === 0)), 60_000)
   await sleep(SETTLE_MS)
@@ -105,13 +104,10 @@ export async function run({ people, seconds, sendAhead: sendAheadMs }: Options):
     arrivedPercent: percentOf(frames.length),
     wrongFrames: sum(clients.map(({ wrongFrames }) => wrongFrames)),
     lateMs: summarise(frames.map(({ lateMs }) => lateMs)),
-    cores: roundEach(cores),
-    coresPlanned: roundEach({ ...planned }),
+    cores: mapValues(cores, round),
+    coresPlanned: mapValues(planned, round),
   }
 }
-
-const roundEach = (cores: Record<string, number>): object =>
-  Object.fromEntries(Object.entries(cores).map(([part, used]) => [part, round(used)]))
 
 /** The returned function gives the CPU cores that each part has used since. */
 function startCoreMeters(

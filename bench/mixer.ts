@@ -1,6 +1,6 @@
 import { type Baselines, compareWithBaselines } from './mixer/baselines.ts'
 import { timeTicks } from './mixer/mixer-harness.ts'
-import { type Circuit, CIRCUITS, type Growth, growth, kernelHarness, perCore, SIZES } from './mixer/sizes.ts'
+import { CIRCUITS, type Growth, growth, kernelHarness, perCore, SIZES, tickTimes } from './mixer/sizes.ts'
 import { onThreads } from './mixer/threads.ts'
 import { barChart, lineChart } from './support/charts.ts'
 import { heldMegabytes } from './support/resources.ts'
@@ -56,18 +56,11 @@ async function longMeeting(): Promise<object> {
     people: PEOPLE,
     ticks: TICKS,
     tickMs: summarise([...times]),
-    withoutMasksTickMs: await shortMeeting(CIRCUITS.noMasks),
-    withFourRoomsTickMs: await shortMeeting(CIRCUITS.fourRooms),
+    withoutMasksTickMs: summarise(await tickTimes(CIRCUITS.noMasks, PEOPLE, BRIEF_TICKS)),
+    withFourRoomsTickMs: summarise(await tickTimes(CIRCUITS.fourRooms, PEOPLE, BRIEF_TICKS)),
     memoryMB,
     memoryGrowthMB: round(memoryMB.at(-1)! - memoryMB[0]!),
   }
-}
-
-async function shortMeeting(circuit: Circuit): Promise<object> {
-  const harness = kernelHarness(circuit, PEOPLE)
-  const times = await timeTicks(harness, BRIEF_TICKS)
-  harness.close()
-  return summarise(times)
 }
 
 export function plots(figures: Figures): Record<string, string> {

@@ -1,6 +1,7 @@
 import { delaysOf, probeNoise } from './network/delay-probe.ts'
+import { mapValues } from './support/records.ts'
 import { median, quantile, round } from './support/statistics.ts'
-import { type NetworkName, recordCalls, type CallRecordings } from './support/tab-to-tab/record-calls.ts'
+import { recordCalls, type CallRecordings } from './support/tab-to-tab/record-calls.ts'
 
 const SECONDS = 20
 const NOISE_RATE = 48_000
@@ -15,12 +16,7 @@ interface CallResult {
 /** Measures delay and loss from one tab to another on several networks, beside a plain Opus call. */
 export async function run(): Promise<object> {
   const recordings = await recordCalls(probeNoise(30, NOISE_RATE), NOISE_RATE, SECONDS)
-  const links = Object.fromEntries(
-    Object.entries(recordings).map(([name, { sotto, opus }]) => [
-      name,
-      { ...resultOf(sotto), opus: resultOf(opus) },
-    ]),
-  ) as Record<NetworkName, CallResult & { opus: CallResult }>
+  const links = mapValues(recordings, ({ sotto, opus }) => ({ ...resultOf(sotto), opus: resultOf(opus) }))
   return {
     cleanDelayP95Ms: links.clean.delayP95Ms,
     playedPercentAt3Loss: links.loss3.playedPercent,

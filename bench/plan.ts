@@ -19,6 +19,7 @@ import { round } from './support/statistics.ts'
 
 const SPEAKERS = 50
 const NODE = { cores: 8, mixingThreads: 4, mediaWorkers: 3, share: 0.8, mbits: 1000 }
+const CIRCUIT = { mutes: true, roomSlots: 1 }
 const HOP_MS = 1
 const ARRIVALS = { each: 250, everyMs: 250 }
 const STEADY_MS = 4000
@@ -63,12 +64,10 @@ export async function run({ people }: { people: number }): Promise<object> {
 
   const sent = (): number[] =>
     cluster.nodes.map(({ hub }) => hub.stats.clusterBytes.sums + hub.stats.clusterBytes.control)
-  const [sentBefore, downBefore, listenerBefore, since] = [
-    sent(),
-    stubs.at(-1)!.bytesDown,
-    listener.network.busyMs,
-    listener.heard.length,
-  ]
+  const sentBefore = sent()
+  const downBefore = stubs.at(-1)!.bytesDown
+  const listenerBefore = listener.network.busyMs
+  const since = listener.heard.length
   await sim.run(STEADY_MS)
   const steady = leader.read()
   const betweenNodes = sent().map((bytes, i) => bytes - sentBefore[i]!)
@@ -77,15 +76,10 @@ export async function run({ people }: { people: number }): Promise<object> {
     heard.length > 0 && heard.every(({ voices }) => voices.join() === 'Host'),
     'The farthest listener missed the host',
   )
-  const { levels } = treePositionOf(
-    1,
-    cluster.nodes.map(({ number }) => number),
-  )
+  const nodeNumbers = cluster.nodes.map(({ number }) => number)
+  const { levels } = treePositionOf(1, nodeNumbers)
   const marginFor = (speakers: number): number =>
-    round(
-      0.5 / Math.sqrt(noiseVariance(compactParametersOf(SETTINGS), speakers, { mutes: true, roomSlots: 1 })),
-      1,
-    )
+    round(0.5 / Math.sqrt(noiseVariance(compactParametersOf(SETTINGS), speakers, CIRCUIT)), 1)
   const suite = suiteOf(SETTINGS)
   return {
     simulated: true,
@@ -117,7 +111,7 @@ export async function run({ people }: { people: number }): Promise<object> {
     },
     ifAllCouldSpeak: {
       noiseMarginSigmas: marginFor(people),
-      mostSpeakers: suite.capacity({ mutes: true, roomSlots: 1 }),
+      mostSpeakers: suite.capacity(CIRCUIT),
       masksMBForEachKey: round((people * suite.maskBytes) / 1e6, 0),
     },
   }

@@ -3,6 +3,7 @@ import { type AudioClip, encryptedSum, readWavFile } from '@sotto/cli/testing'
 import { DEFAULT_SETTINGS, SAMPLE_RATES, type Settings } from '@sotto/protocol'
 import { mean } from 'simple-statistics'
 import { installPesq, pesq } from './quality/pesq.ts'
+import { mapValues } from './support/records.ts'
 import { round } from './support/statistics.ts'
 import type { Recording } from './support/tab-to-tab/audio-taps.ts'
 import { recordCalls } from './support/tab-to-tab/record-calls.ts'
@@ -32,19 +33,14 @@ export async function run(_: object, files: string[]): Promise<object> {
   ).subarray(0, WIDEBAND * LOOP_SECONDS)
   // The file has the fake microphone's own rate, so that Chromium's resampler is not part of the score.
   const recordings = await recordCalls(resample(speech, WIDEBAND, 44_100), 44_100, CALL_SECONDS)
-  const tabToTab = Object.fromEntries(
-    Object.entries(recordings).map(([network, { sotto, opus }]) => [
-      network,
-      {
-        pesq: scoreCall(speech, sotto.speaker),
-        opusPesq: scoreCall(speech, opus.speaker),
-        microphonePesq: scoreCall(speech, sotto.microphone),
-      },
-    ]),
-  )
+  const tabToTab = mapValues(recordings, ({ sotto, opus }) => ({
+    pesq: scoreCall(speech, sotto.speaker),
+    opusPesq: scoreCall(speech, opus.speaker),
+    microphonePesq: scoreCall(speech, sotto.microphone),
+  }))
   return {
     lowestPesqAt16kHz: Math.min(...Object.values(mixes.pesqAt16kHz!)),
-    cleanTabToTabPesq: tabToTab.clean!.pesq,
+    cleanTabToTabPesq: tabToTab.clean.pesq,
     mixes,
     tabToTab,
   }
@@ -64,13 +60,10 @@ async function scoreMix(
 ): Promise<number> {
   const length = MIX_SECONDS * sampleRate
   // With more speakers than files, a file is used again from a later point.
-  const voices = Array.from({ length: speakers }, (_, i) =>
-    looped(
-      resampled(sounds[i % sounds.length]!, sampleRate),
-      Math.floor(i / sounds.length) * 3 * sampleRate,
-      length,
-    ),
-  )
+  const voices = Array.from({ length: speakers }, (_, i) => {
+    const from = Math.floor(i / sounds.length) * 3 * sampleRate
+    return looped(resampled(sounds[i % sounds.length]!, sampleRate), from, length)
+  })
   const plain = Float32Array.from({ length }, (_, i) => voices.reduce((sum, voice) => sum + voice[i]!, 0))
   const tracks = voices.map((voice) => Int16Array.from(voice, toInt16))
   const { samples } = await encryptedSum(tracks, { ...DEFAULT_SETTINGS, sampleRate }, () => {})

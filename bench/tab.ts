@@ -1,12 +1,16 @@
 import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Browser, Page } from 'puppeteer-core'
+import type { Browser, Page, Protocol } from 'puppeteer-core'
 import { sum } from 'simple-statistics'
 import { startBotMeeting } from '../testbed/bots/bot-meeting.ts'
 import { openShapingProxy, routeThrough } from '../testbed/network/shaping-proxy.ts'
 import { spawnServer } from '../testbed/processes/sotto-server.ts'
 import { joinAs, launchBrowser, linkThrough } from './support/browser.ts'
+import { columnsOf } from './support/records.ts'
 import { round } from './support/statistics.ts'
+
+/** Its `cpuTime` is in seconds. */
+type Process = Protocol.SystemInfo.ProcessInfo
 
 const NETWORK = { upMbits: 10, downMbits: 10, oneWayMs: 15 }
 const SAMPLES = 12
@@ -18,9 +22,8 @@ export async function run({ minutes }: { minutes: number }): Promise<object> {
   await using stack = new AsyncDisposableStack()
   const server = stack.adopt(await spawnServer(), (started) => started.stop())
   const proxy = stack.adopt(await openShapingProxy(server.port, NETWORK), (opened) => opened.close())
-  const bots = stack.adopt(await startBotMeeting(server.url, { names: ['Host'], onHeard() {} }), (all) =>
-    all.leave(),
-  )
+  const bots = await startBotMeeting(server.url, { names: ['Host'], onHeard() {} })
+  stack.defer(() => bots.leave())
   const { host, participants } = bots
   host.setWaitingRoom(true)
   const browser = stack.use(await launchBrowser())
@@ -59,17 +62,8 @@ export async function run({ minutes }: { minutes: number }): Promise<object> {
     stillInMeeting: participants[0]!.view.people.length === 2,
     tabCpuPercent: percentOf(after.filter(({ type }) => type === 'renderer')),
     browserCpuPercent: percentOf(after),
-    pageHeapMB: memory.map(({ pageHeapMB }) => pageHeapMB),
-    workerHeapsMB: memory.map(({ workerHeapsMB }) => workerHeapsMB),
-    rendererMB: memory.map(({ rendererMB }) => rendererMB),
+    ...columnsOf(memory),
   }
-}
-
-interface Process {
-  id: number
-  type: string
-  /** In seconds. */
-  cpuTime: number
 }
 
 async function processesOf(browser: Browser): Promise<Process[]> {

@@ -16,12 +16,9 @@ export function isInstallInCheckout() {
 
 /** npm passes `--global` to the inner npm that prepares a git clone, which then symlinks that temporary clone. */
 export function refuseGlobalInstallFromGit() {
-  const {
-    npm_config_global: isGlobal,
-    npm_config_location: location,
-    _PACOTE_NO_PREPARE_: clone,
-  } = process.env
-  if (!clone || (isGlobal !== 'true' && location !== 'global')) return
+  const isGlobal = process.env.npm_config_global === 'true' || process.env.npm_config_location === 'global'
+  const isGitClone = Boolean(process.env._PACOTE_NO_PREPARE_)
+  if (!isGlobal || !isGitClone) return
   throw new SetupError(
     'npm cannot install a git URL globally: it would leave a link to a deleted folder. Pack it first:\n\n' +
       '  npm install --global "./$(npm pack --silent <git URL>)"\n',

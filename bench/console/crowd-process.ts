@@ -9,7 +9,5 @@ setPriority(constants.priority.PRIORITY_LOW)
 
 const [link = '', count] = process.argv.slice(2)
 exitWithParent()
-await joinLoadGuests(
-  parseInvite(link),
-  Array.from({ length: Number(count) }, (_, i) => `Guest ${i + 1}`),
-)
+const names = Array.from({ length: Number(count) }, (_, i) => `Guest ${i + 1}`)
+await joinLoadGuests(parseInvite(link), names)

@@ -5,6 +5,7 @@ import { canServe, methodFor, packedMarginSigmas, PIR_SCHEMES } from '@sotto/he-
 import { loadPirClients } from '@sotto/he-wasm/member/lines'
 import { loadPirResponders, type PirResponder } from '@sotto/he-wasm/mixer/lines'
 import { MAILBOX_BYTES, MAX_MAILBOXES, RetrievalMethod } from '@sotto/protocol'
+import { columnsOf } from '../support/records.ts'
 import { heldMegabytes, timeOnCpu } from '../support/resources.ts'
 import { median, threeDigits } from '../support/statistics.ts'
 
@@ -52,15 +53,8 @@ export async function measureMethods(): Promise<Record<RetrievalMethod, MethodRe
     await measure(method, 128, REPEATS)
     const timings: MethodTiming[] = []
     for (const count of MAILBOXES) timings.push(await measure(method, count, REPEATS))
-    const columns = Object.keys(timings[0]!).map((key) => [
-      key,
-      timings.map((timing) => timing[key as keyof MethodTiming]),
-    ])
     const { keyPieces, pieceBytes } = PIR_SCHEMES[method]
-    all[method] = {
-      ...Object.fromEntries(columns),
-      keysKB: Math.round((keyPieces * pieceBytes) / 1000),
-    } as MethodResults
+    all[method] = { ...columnsOf(timings), keysKB: Math.round((keyPieces * pieceBytes) / 1000) }
   }
   return all
 }
@@ -69,25 +63,20 @@ export async function measureMethods(): Promise<Record<RetrievalMethod, MethodRe
 export async function noiseLimit(): Promise<object> {
   console.error('Taking packed selection past its noise')
   const sizes = Array.from({ length: MAX_MAILBOXES }, (_, i) => i + 1)
-  const trials = []
+  const trials: Record<number, object> = {}
   for (const [mailboxes, answers] of [
     [32_768, 60],
     [65_536, 40],
     [131_072, 20],
   ] as const) {
     const { wrongAnswers } = await measure('packed', mailboxes, answers)
-    trials.push({
-      mailboxes,
-      marginSigmas: threeDigits(packedMarginSigmas(mailboxes)),
-      answers,
-      wrongAnswers,
-    })
+    trials[mailboxes] = { marginSigmas: threeDigits(packedMarginSigmas(mailboxes)), answers, wrongAnswers }
   }
   return {
     mostMailboxesAtSevenSigmas: PIR_SCHEMES.packed.maxMailboxes,
     chosenFrom: sizes.find((count) => methodFor(count) === 'packed'),
     chosenUpTo: sizes.findLast((count) => canServe('packed', count) && methodFor(count) === 'packed'),
-    trials: Object.fromEntries(trials.map(({ mailboxes, ...trial }) => [mailboxes, trial])),
+    trials,
   }
 }
 

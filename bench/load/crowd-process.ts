@@ -21,14 +21,11 @@ const clocks: TabSendClock[] = []
 process.on('message', () =>
   process.send!(clocks.flatMap(({ arrivalMarginsMs }) => arrivalMarginsMs.splice(0))),
 )
-await joinLoadGuests(
-  parseInvite(link),
-  Array.from({ length: count }, (_, i) => String(first + i)),
-  {
-    startClock(send) {
-      clocks.push(new TabSendClock(sendAheadMs, DEFAULT_SETTINGS.batchMs, send))
-      return clocks.at(-1)!
-    },
-    say: (samples, i) => writePattern(samples, first + i),
+const names = Array.from({ length: count }, (_, i) => String(first + i))
+await joinLoadGuests(parseInvite(link), names, {
+  startClock(send) {
+    clocks.push(new TabSendClock(sendAheadMs, DEFAULT_SETTINGS.batchMs, send))
+    return clocks.at(-1)!
   },
-)
+  say: (samples, i) => writePattern(samples, first + i),
+})

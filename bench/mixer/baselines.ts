@@ -2,7 +2,7 @@ import { loadEvaluators } from '@sotto/he-wasm/mixer'
 import { loadReferenceEvaluators } from '@sotto/he-wasm/testing'
 import { DEFAULT_SETTINGS, type Settings, roomSlotsFor, SUITES, withSuite } from '@sotto/protocol'
 import { median, round } from '../support/statistics.ts'
-import { type MeetingShape, MixerHarness, timeTicks } from './mixer-harness.ts'
+import { MixerHarness, timeTicks } from './mixer-harness.ts'
 
 const PEOPLE = 32
 /** Enough people to tell which of the classic suites is the fastest. */
@@ -21,12 +21,6 @@ export interface Baselines {
   microsForEachParticipant: { kernel: number; reference: number; classicBrp: number }
 }
 
-const inRooms = (settings: Settings, people: number): MeetingShape => ({
-  settings,
-  people,
-  roomSlots: roomSlotsFor(4),
-})
-
 /**
  * Mixes one meeting with mutes and 4 rooms in three ways: in the kernel, in node-seal (the reference), and with
  * the fastest classic suite. They take turns, so that a slow period of the machine affects all three.
@@ -39,7 +33,7 @@ export async function compareWithBaselines(): Promise<Baselines> {
   })
   const createEvaluator = await loadEvaluators()
   const harnessFor = (settings: Settings, people: number, create = createEvaluator): MixerHarness =>
-    new MixerHarness(inRooms(settings, people), create(settings))
+    new MixerHarness({ settings, people, roomSlots: roomSlotsFor(4) }, create(settings))
 
   let fastest = { ms: Infinity, settings: DEFAULT_SETTINGS }
   for (const suite of SUITES.filter((name) => name.endsWith('-brp'))) {
@@ -53,11 +47,7 @@ export async function compareWithBaselines(): Promise<Baselines> {
   const kernel = harnessFor(DEFAULT_SETTINGS, PEOPLE)
   const reference = harnessFor(DEFAULT_SETTINGS, PEOPLE, createReference)
   const classic = harnessFor(fastest.settings, PEOPLE)
-  const times: Record<'kernel' | 'reference' | 'classic', number[]> = {
-    kernel: [],
-    reference: [],
-    classic: [],
-  }
+  const times = { kernel: [] as number[], reference: [] as number[], classic: [] as number[] }
   for (const harness of [kernel, reference, classic]) await timeTicks(harness, 0)
   for (let turn = 0; turn < ROUNDS; turn++) {
     times.kernel.push(...(await timeTicks(kernel, KERNEL_TICKS_A_ROUND)))

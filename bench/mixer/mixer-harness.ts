@@ -114,11 +114,7 @@ export class MixerHarness {
       const [shut, open] = [this.#cipher.createMask(false), this.#cipher.createMask(true)]
       const roomsOf = (seat: number): Uint8Array[] =>
         Array.from({ length: roomSlots }, (_, slot) => (slot === seat % roomSlots ? open : shut))
-      this.#upload(
-        'live',
-        this.#seats,
-        this.#seats.map(() => open),
-      )
+      this.#upload('live', this.#seats, Array<Uint8Array>(this.#seats.length).fill(open))
       if (roomSlots > 1) this.#upload('rooms', this.#seats, this.#seats.flatMap(roomsOf))
     }
     epochs.announce(1, 0)

@@ -1,5 +1,6 @@
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
 import { DEFAULT_SETTINGS, roomSlotsFor } from '@sotto/protocol'
+import { columnsOf } from '../support/records.ts'
 import { heldMegabytes } from '../support/resources.ts'
 import { median, round } from '../support/statistics.ts'
 import { type MeetingShape, MixerHarness, timeTicks } from './mixer-harness.ts'
@@ -26,11 +27,12 @@ export function kernelHarness(circuit: Circuit, people: number): MixerHarness {
   return new MixerHarness({ ...circuit, people }, createEvaluator(circuit.settings))
 }
 
-async function medianTick(circuit: Circuit, people: number, ticks: number): Promise<number> {
+/** The time of each tick of a short meeting. */
+export async function tickTimes(circuit: Circuit, people: number, ticks: number): Promise<number[]> {
   const harness = kernelHarness(circuit, people)
-  const tickMs = median(await timeTicks(harness, ticks))
+  const times = await timeTicks(harness, ticks)
   harness.close()
-  return tickMs
+  return times
 }
 
 /** Searches for the largest meeting whose median tick fits in the batch time, on one CPU core. */
@@ -38,9 +40,9 @@ export async function perCore(circuit: Circuit): Promise<number> {
   const { batchMs } = circuit.settings
   // The search only goes down, so it starts high: from the quickest of a few small meetings.
   const small = []
-  for (let i = 0; i < 4; i++) small.push(await medianTick(circuit, 64, 25))
+  for (let i = 0; i < 4; i++) small.push(median(await tickTimes(circuit, 64, 25)))
   let people = Math.floor((64 * batchMs) / Math.min(...small))
-  for (let ms; (ms = await medianTick(circuit, people, 50)) > batchMs;)
+  for (let ms; (ms = median(await tickTimes(circuit, people, 50))) > batchMs;)
     people = Math.floor((0.99 * people * batchMs) / ms)
   return people
 }
@@ -52,7 +54,7 @@ export async function growth(circuit: Circuit): Promise<Growth> {
     const { tickMs, held } = await measure(circuit, people)
     points.push({ tickMs, memoryMB: round(held - before, 1) })
   }
-  return { tickMs: points.map(({ tickMs }) => tickMs), memoryMB: points.map(({ memoryMB }) => memoryMB) }
+  return columnsOf(points)
 }
 
 /** This is a function of its own so that the harness is garbage before the next size is measured. */

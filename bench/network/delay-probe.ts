@@ -42,12 +42,9 @@ export function delaysOf(microphone: Recording, speaker: Recording): (number | u
   for (let at = RATE / 2; at + skew + reach + PIECE < heard.length && at + PIECE < said.length; at += PIECE) {
     const piece = said.subarray(at, at + PIECE)
     // Chromium's fake microphone drops out on a busy machine. Those pieces are not counted against the call.
-    if (
-      piece.some(
-        (sample, i) => i > 8 && Math.abs(sample) + Math.abs(piece[i - 3]!) + Math.abs(piece[i - 8]!) < 1e-4,
-      )
-    )
-      continue
+    const isDropout = (sample: number, i: number): boolean =>
+      i > 8 && Math.abs(sample) + Math.abs(piece[i - 3]!) + Math.abs(piece[i - 8]!) < 1e-4
+    if (piece.some(isDropout)) continue
     const found =
       find(piece, heard, at + lag - 4, at + lag + 4) ??
       find(piece, heard, Math.max(0, at + skew), at + skew + reach)

@@ -32,12 +32,9 @@ export class StubListener {
     const address = String(number)
     const send = (bytes: Uint8Array): void => {
       this.bytesDown += bytes.length
-      if (bytes.length < snapshotBytes(0))
-        this.#handleMessage(
-          decodeMessage(ServerMessage, bytes) as ServerMessage,
-          invite,
-          `Member number ${number}`,
-        )
+      if (bytes.length >= snapshotBytes(0)) return
+      const message = decodeMessage(ServerMessage, bytes) as ServerMessage
+      this.#handleMessage(message, invite, `Member number ${number}`)
     }
     const sendFrame = (frame: Uint8Array): void => {
       this.bytesDown += frame.length
@@ -60,10 +57,8 @@ export class StubListener {
     if (message.type !== 'knock-request') return
     scheduler.after(ONE_WAY_MS, async () => {
       const signer = new Signer(crypto.getRandomValues(new Uint8Array(32)))
-      this.#send({
-        type: 'knock',
-        body: (await createKnock(invite, message.nonce, signer, { name, bot: false })).body,
-      })
+      const { body } = await createKnock(invite, message.nonce, signer, { name, bot: false })
+      this.#send({ type: 'knock', body })
     })
   }
 

@@ -6,6 +6,7 @@ import { nodePlatform } from '@sotto/client/node'
 import { DEFAULT_SETTINGS, POLL_LIMITS } from '@sotto/protocol'
 import { spawnServer } from '../../testbed/processes/sotto-server.ts'
 import { forkModule, nextMessage } from '../support/child-process.ts'
+import { columnsOf } from '../support/records.ts'
 import { median, round } from '../support/statistics.ts'
 import { until } from '../support/until.ts'
 import { keyFigures, PAPER } from './crypto-costs.ts'
@@ -79,7 +80,8 @@ export async function run({ voters }: { voters: number }): Promise<object> {
   const withEight = choices.flatMap((one, i) => [one, numbers[i]!])
   const byTrustees: Record<number, object> = {}
   for (let trustees = POLL_LIMITS.trustees.least; trustees <= TRUSTEES; trustees++) {
-    const { tallies: _, ...times } = choices[choices.push(await poll(choice, trustees)) - 1]!
+    choices.push(await poll(choice, trustees))
+    const { tallies: _, ...times } = choices.at(-1)!
     byTrustees[trustees] = { ...times, ...(await keyFigures(trustees, voters)) }
   }
 
@@ -90,10 +92,7 @@ export async function run({ voters }: { voters: number }): Promise<object> {
     weighed((voter) => voteOf('number', voter) ?? 0) /
     weighed((voter) => Number(voteOf('number', voter) !== undefined))
   withEight.push(choices.at(-1)!)
-  const [setups, openings] = [
-    withEight.map((one) => one.setupSeconds),
-    withEight.map((one) => one.openSeconds),
-  ]
+  const { setupSeconds: setups, openSeconds: openings } = columnsOf(withEight)
   return {
     voters,
     trustees: TRUSTEES,

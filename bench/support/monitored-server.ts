@@ -41,10 +41,8 @@ export async function startMonitoredServer(): Promise<MonitoredServer> {
 }
 
 function residentMB(pid: number): number {
-  return round(
-    (Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)], { encoding: 'utf8' })) * 1024) / 1e6,
-    1,
-  )
+  const kibibytes = Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)], { encoding: 'utf8' }))
+  return round((kibibytes * 1024) / 1e6, 1)
 }
 
 if (import.meta.main) {

@@ -23,15 +23,8 @@ export async function compileWorker(directory) {
 
   reportProgress({ title: 'Compiling the worker', duration: 'only once, about three minutes on two cores' })
   const jobs = Math.min(availableParallelism(), Math.ceil(totalmem() / MEMORY_PER_COMPILER))
-  await runQuietly('cmake', [
-    '-S',
-    RECIPE,
-    '-B',
-    directory,
-    '-G',
-    'Ninja',
-    `-DWORKER_DIR=${MEDIASOUP}/worker`,
-  ])
+  const sources = `-DWORKER_DIR=${MEDIASOUP}/worker`
+  await runQuietly('cmake', ['-S', RECIPE, '-B', directory, '-G', 'Ninja', sources])
   await runQuietly('ninja', ['-C', directory, '-j', String(jobs)])
   return join(directory, 'mediasoup-worker')
 }

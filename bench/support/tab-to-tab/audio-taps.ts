@@ -1,6 +1,5 @@
 // Records what passes a point in a tab's audio graph, with the time at which each quantum was rendered.
 import type { Page } from 'puppeteer-core'
-import { median } from '../statistics.ts'
 
 export interface Recording {
   samples: Float32Array
@@ -95,6 +94,6 @@ function steadyClock(times: number[], quantumMs: number): Recording['timeOf'] {
     const middle = Math.min(times.length - 1, Math.round((1000 * seconds) / quantumMs))
     const first = Math.max(0, middle - reach)
     const origins = times.slice(first, middle + reach).map((time, i) => time - (first + i) * quantumMs)
-    return median(origins) + 1000 * seconds
+    return origins.sort((a, b) => a - b)[origins.length >> 1]! + 1000 * seconds
   }
 }

@@ -16,7 +16,7 @@ import { startOpusServer } from './opus-server.ts'
 const FAR = { oneWayMs: 25 }
 
 /** Each client's network. One call goes through them in this order, as it would on a network that changes. */
-export const NETWORKS = {
+const NETWORKS = {
   clean: {},
   capped5Mbit: { ...FAR, upMbits: 5, downMbits: 5 },
   loss1: { ...FAR, loss: 0.01 },
@@ -24,7 +24,7 @@ export const NETWORKS = {
   loss5: { ...FAR, loss: 0.05 },
   bursts: { ...FAR, bursts: { ms: 60, everyMs: 2000 } },
 } satisfies Record<string, NetworkConditions>
-export type NetworkName = keyof typeof NETWORKS
+type NetworkName = keyof typeof NETWORKS
 
 /** Time for lanes to open, and for buffers to find their size. */
 const SETTLE_MS = 9000
@@ -52,10 +52,8 @@ export async function recordCalls(
   const near = stack.use(await launchBrowser(`--use-file-for-fake-audio-capture=${file}`))
   const far = stack.use(await launchBrowser('--autoplay-policy=no-user-gesture-required'))
 
-  const [speaker, listener] = [
-    await openTab(near, proxies[0]!, 'microphone'),
-    await openTab(far, proxies[1]!, 'speaker'),
-  ]
+  const speaker = await openTab(near, proxies[0]!, 'microphone')
+  const listener = await openTab(far, proxies[1]!, 'speaker')
   await hostIn(speaker, proxies[0]!)
   await listener.goto(linkThrough(proxies[1]!, await inviteLinkIn(speaker)))
   await listener.locator('::-p-text(Microphone on)').click()
