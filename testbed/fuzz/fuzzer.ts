@@ -9,6 +9,7 @@ export interface Harness<Input> {
 }
 
 export interface Target {
+  /** A key in the JSON of `bench fuzz`. Results are compared by it, so it stays when the code is renamed. */
   name: string
   /** The one type of error that the code is documented to throw. Any other counts as a crash. */
   refusal?: new (...args: never[]) => Error

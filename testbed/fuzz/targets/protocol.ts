@@ -94,7 +94,7 @@ export const PROTOCOL_TARGETS: Target[] = [
   messages('ClientMessage', ClientMessage, CLIENT_MESSAGES),
   messages('ServerMessage', ServerMessage, SERVER_MESSAGES),
   stateless({
-    name: 'hasHonestLengths',
+    name: 'holdsWhatItAnnounces',
     next: (random) => mutatePacked(random.pick(EVERY_MESSAGE), random),
     feed: hasHonestLengths,
   }),
@@ -106,17 +106,17 @@ export const PROTOCOL_TARGETS: Target[] = [
   sealedBodyTarget('EntryRules', EntryRules, [sample.ENTRY_RULES]),
   sealedBodyTarget('Status', Status, [sample.STATUS]),
   sealedBodyTarget('Snapshot', Snapshot, sample.SNAPSHOTS),
-  sealedBodyTarget('LeaderStatePage', LeaderStatePage, [sample.STATE_PAGE]),
+  sealedBodyTarget('LedgerPage', LeaderStatePage, [sample.STATE_PAGE]),
   sealedBodyTarget('Charter', Charter, [sample.CHARTER]),
   stateless({
     name: 'decodeFrame',
     next: (random) => mutateBytes(FRAME, random),
     feed: (frame) => typeof decodeFrame(frame, FRAME_BODY_BYTES) !== 'string',
   }),
-  fecTarget('FecDecoder', 2, (random) => random.size(13)),
-  fecTarget('FecDecoder, with parts', 1, (random) => LIMITS.frameBytes + 1 + random.size(17), 4),
+  fecTarget('Gatherer', 2, (random) => random.size(13)),
+  fecTarget('Gatherer, with parts', 1, (random) => LIMITS.frameBytes + 1 + random.size(17), 4),
   stateless({
-    name: 'unpackRoster',
+    name: 'unpackRows',
     acceptsAll: true,
     next: (random) => mutateBytes(sample.ROSTER, random),
     feed(packed) {

@@ -147,7 +147,7 @@ export const RECORD_TARGETS: Target[] = [
     },
   }),
   stored('HostRecord', HostRecord, hostJson),
-  stored('HostRecord, then LeaderTrust', HostRecord, hostJson, resumeAsHost),
+  stored('HostRecord, then Authority', HostRecord, hostJson, resumeAsHost),
   stored('GuestRecord', GuestRecord, guestJson),
-  stored('GuestRecord, then LeaderTrust', GuestRecord, guestJson, resumeAsGuest),
+  stored('GuestRecord, then Authority', GuestRecord, guestJson, resumeAsGuest),
 ]

@@ -27,7 +27,7 @@ const PAGES_PER_MEETING = 200
 const PAGE_CONTENT_BYTES = LEADER_STATE_PAGE_BYTES - 44
 
 const replica: Target = {
-  name: 'StateReplica.handleSnapshot',
+  name: 'Understudy.read',
   open(random) {
     let reader = new StateReplica(undefined)
     let pages = 0
@@ -67,7 +67,7 @@ const replica: Target = {
 }
 
 const directory: Target = {
-  name: 'MemberDirectory.update',
+  name: 'Directory.update',
   acceptsAll: true,
   open(random) {
     const listing = new MemberDirectory()

@@ -37,9 +37,9 @@ const OFFER = [
 const linesIn = (sdp: string): number => sdp.split(/\r\n?|\n/).length
 const ANSWER_LINES = linesIn(answerTo(OFFER, MEDIA_ANSWER))
 
-const cleaner = (clean: (text: string) => string): Target =>
+const cleaner = (name: string, clean: (text: string) => string): Target =>
   stateless({
-    name: clean.name,
+    name,
     next: (random) => mutateText(random.pick(TEXTS), random),
     feed(text) {
       const cleaned = clean(text)
@@ -62,8 +62,8 @@ export const TEXT_TARGETS: Target[] = [
       return true
     },
   }),
-  cleaner(sanitizeSingleLine),
-  cleaner(sanitizeMultiline),
+  cleaner('cleanLine', sanitizeSingleLine),
+  cleaner('cleanText', sanitizeMultiline),
   stateless({
     name: 'SDP offer',
     next: (random) => mutateText(OFFER, random),
