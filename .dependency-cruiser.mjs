@@ -67,8 +67,8 @@ export default {
     ),
     rule(
       'packages-below-apps',
-      'A package never imports an app.',
-      { path: '^packages/' },
+      "A package never imports an app, except that the library's server entry publishes the server.",
+      { path: '^packages/', pathNot: '^packages/sotto/src/server\\.ts$' },
       { path: '^apps/' },
     ),
     rule(
