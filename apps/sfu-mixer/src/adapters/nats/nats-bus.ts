@@ -68,10 +68,10 @@ export class NatsBus implements ClusterBus {
         afterEvent()
       },
     })
-    const read = async (entries: AsyncIterable<KvEntry>, use: (entry: KvEntry) => void): Promise<void> => {
+    const read = async (entries: AsyncIterable<KvEntry>, pass: (entry: KvEntry) => void): Promise<void> => {
       try {
         for await (const entry of entries) {
-          if (entry.value.length > 1) use(entry)
+          if (entry.value.length > 1) pass(entry)
           afterEvent()
         }
       } catch (error) {
