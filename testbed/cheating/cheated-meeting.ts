@@ -1,8 +1,7 @@
 import { createHostRecord, type Profile } from '@sotto/client'
-import { suiteOf } from '@sotto/he-wasm'
 import { DEFAULT_SETTINGS, FRAME_HEADER_BYTES, type Invite, parseInvite } from '@sotto/protocol'
 import type { Random } from '../random.ts'
-import { PLAINTEXT_SUITE } from '../simulation/plaintext-suite.ts'
+import { PLAINTEXT_SUITE, uplinkSamples } from '../simulation/plaintext-suite.ts'
 import { RandomMeeting } from '../simulation/random-meeting.ts'
 import type { Packet } from '../simulation/simulated-network.ts'
 import { type BrowserStorage, SimulatedPerson } from '../simulation/simulated-person.ts'
@@ -14,15 +13,13 @@ import { FreshnessCheck } from './checks/freshness-check.ts'
 import type { CheckedMeeting, Invariant, InvariantCheck } from './checks/invariant-check.ts'
 import { MicrophoneCheck } from './checks/microphone-check.ts'
 import { OrderCheck } from './checks/order-check.ts'
-import { ScreenHistory } from './checks/screen-history.ts'
 import { SecurityCodeCheck } from './checks/security-code-check.ts'
 import { GroundTruth } from './ground-truth.ts'
 import { CheatingServer } from './server/cheating-server.ts'
 
 const GUESTS = ['Ben', 'Cleo', 'Dev', 'Eve', 'Finn']
 const STEP_MS = 20
-/** In the plaintext suite, a frame's samples follow the four bytes of its key's id. */
-const SAMPLES_AT = 4
+const SETTINGS = { ...DEFAULT_SETTINGS, sampleRate: 8000 } as const
 
 /** Thrown when a check finds that the client has broken one of its guarantees. */
 export class InvariantViolation extends Error {
@@ -35,12 +32,10 @@ export class InvariantViolation extends Error {
 }
 
 /** One meeting on a cheating server. Time passes only through `run`, which makes every check at each step. */
-export class CheatedMeeting extends RandomMeeting implements CheckedMeeting {
-  readonly coverage: CheatingCoverage
+export class CheatedMeeting extends RandomMeeting<CheatingCoverage> implements CheckedMeeting {
   readonly people: SimulatedPerson[]
   readonly server: CheatingServer
   readonly truth: GroundTruth
-  readonly #screens = new ScreenHistory(this)
   readonly chat = new ChatSecrecyCheck(this)
   readonly microphones = new MicrophoneCheck(this)
   readonly orders = new OrderCheck(this)
@@ -48,24 +43,19 @@ export class CheatedMeeting extends RandomMeeting implements CheckedMeeting {
   /** The invite link, as a leader's screen last showed it. */
   invite: Invite | undefined
   readonly #checks: InvariantCheck[] = [
-    this.#screens,
-    new AudioSecrecyCheck(this, this.#screens),
+    new AudioSecrecyCheck(this),
     this.chat,
     new FreshnessCheck(this),
     new SecurityCodeCheck(this),
     this.microphones,
     this.orders,
   ]
-  readonly #sampleBytes: number
   readonly #tabsOpened = new Map<SimulatedPerson, number>()
   #violation: InvariantViolation | undefined
 
   constructor(random: Random, coverage: CheatingCoverage) {
-    super(random, PLAINTEXT_SUITE)
-    const settings = { ...DEFAULT_SETTINGS, sampleRate: 8000, muteMasks: random.chance(0.7) } as const
-    const { frameSamples, overlapSamples } = suiteOf(settings)
-    this.#sampleBytes = 2 * (frameSamples + overlapSamples)
-    this.coverage = coverage
+    super(random, coverage, PLAINTEXT_SUITE)
+    const settings = { ...SETTINGS, muteMasks: random.chance(0.7) }
     this.people = [
       new SimulatedPerson('Ada', createHostRecord(settings)),
       ...GUESTS.map((name) => new SimulatedPerson(name)),
@@ -120,7 +110,7 @@ export class CheatedMeeting extends RandomMeeting implements CheckedMeeting {
     const tab = new SimulatedTab({
       sim: this.sim,
       person,
-      label: `${person.name}#${number}`,
+      name: `${person.name}#${number}`,
       profile: { name: person.name, attended: true, ...profile },
       stored,
       hub: (from) => this.server.hubFor(from),
@@ -152,7 +142,7 @@ export class CheatedMeeting extends RandomMeeting implements CheckedMeeting {
   /** Waits for pending work, so that none of it runs during the next meeting. */
   async close(): Promise<void> {
     for (const tab of this.tabs.splice(0)) {
-      tab.act((participant) => participant.leave())
+      tab.leave()
       await tab.participant.idle()
     }
   }
@@ -160,7 +150,7 @@ export class CheatedMeeting extends RandomMeeting implements CheckedMeeting {
   #intercept(tab: SimulatedTab, packet: Packet): void {
     if (packet.direction === 'up' && packet.channel === 'media' && !tab.person.altered) {
       const body = packet.bytes.subarray(FRAME_HEADER_BYTES)
-      const samples = new Int16Array(body.slice(SAMPLES_AT, SAMPLES_AT + this.#sampleBytes).buffer)
+      const samples = uplinkSamples(body, SETTINGS)
       const frame = { key: this.truth.keyOf(body), samples, silent: !samples.some(Boolean) }
       this.coverage.count('progress', frame.silent ? 'silent frames sent' : 'frames of speech sent')
       for (const check of this.#checks) check.sent?.(tab, frame)
@@ -177,7 +167,7 @@ export class CheatedMeeting extends RandomMeeting implements CheckedMeeting {
     tab.person.stored.push(tab.stored)
     tab.person.ending = ending.reason
     this.coverage.count('progress', `tabs that ended as ${ending.reason}`)
-    if (ending.reason === 'failed') this.violate('no crash', `${tab.label}: ${ending.message}`)
-    else if (ending.reason !== 'left') this.note(`(${tab.label} is out: ${ending.reason})`)
+    if (ending.reason === 'failed') this.violate('no crash', `${tab.name}: ${ending.message}`)
+    else if (ending.reason !== 'left') this.note(`(${tab.name} is out: ${ending.reason})`)
   }
 }

@@ -1,7 +1,4 @@
-type Counts = Record<string, number>
-
-const sorted = (counts: Counts): Counts =>
-  Object.fromEntries(Object.entries(counts).sort(([a], [b]) => a.localeCompare(b)))
+import { type Counts, sorted } from '../simulation/random-meeting.ts'
 
 /** Counts what a run of cheated meetings has exercised. A check that never met its case proves nothing. */
 export class CheatingCoverage {
@@ -18,7 +15,7 @@ export class CheatingCoverage {
   /** Evidence that meetings go on in spite of the lies. */
   readonly progress: Counts = {}
 
-  count(group: 'events' | 'lies' | 'liedAbout' | 'rewritten' | 'checked' | 'progress', name: string): void {
+  count(group: 'lies' | 'liedAbout' | 'rewritten' | 'checked' | 'progress', name: string): void {
     this[group][name] = (this[group][name] ?? 0) + 1
   }
 

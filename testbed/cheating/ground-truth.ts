@@ -5,8 +5,9 @@ import {
   SnapshotChannel,
   SnapshotPublisher,
 } from '@sotto/client/testing'
-import { type KeyDelivery, type Snapshot, viewOf } from '@sotto/protocol'
+import type { KeyDelivery, Snapshot } from '@sotto/protocol'
 import { patch, together, type Undo } from '../patch.ts'
+import { keyIdOf } from '../simulation/plaintext-suite.ts'
 import type { SimulatedPerson } from '../simulation/simulated-person.ts'
 import { currentTab, type SimulatedTab } from '../simulation/simulated-tab.ts'
 import { type Decisions, decisionsAt } from './decisions.ts'
@@ -60,8 +61,6 @@ export class GroundTruth {
   readonly #options: GroundTruthOptions
   readonly #keys = new Map<number, AudioKey>()
   readonly #admissions = new Map<PairChannel, Admission>()
-  readonly #snapshots = new Map<string, PublishedSnapshot>()
-  readonly #opened = new WeakMap<Snapshot, PublishedSnapshot>()
   readonly #appointed = new Set<SimulatedPerson>()
   readonly #revoked = new Set<SimulatedPerson>()
   #moment = 0
@@ -74,9 +73,9 @@ export class GroundTruth {
     return ++this.#moment
   }
 
-  /** The plaintext suite's keys and frames both start with the key's id. */
+  /** Takes the bytes of a key or of a frame. */
   keyOf(bytes: Uint8Array): AudioKey {
-    const name = viewOf(bytes).getInt32(0)
+    const name = keyIdOf(bytes)
     if (!this.#keys.has(name))
       this.#keys.set(name, { number: this.#keys.size + 1, maker: currentTab(), holders: new Set() })
     return this.#keys.get(name)!
@@ -96,11 +95,10 @@ export class GroundTruth {
   install(): Undo {
     const nameOf = ({ securityCode }: SnapshotChannel, { counter }: Snapshot): string =>
       `${securityCode} ${counter}`
-    const publish = (channel: SnapshotChannel, snapshot: Snapshot): void =>
-      void this.#snapshots.set(nameOf(channel, snapshot), this.#publish(channel, snapshot))
-    const open = (channel: SnapshotChannel, snapshot: Snapshot): void =>
-      void this.#opened.set(snapshot, this.#snapshots.get(nameOf(channel, snapshot))!)
-    const [admissions, recordDelivery] = [this.#admissions, this.#recordDelivery.bind(this)]
+    const byName = new Map<string, PublishedSnapshot>()
+    const opened = new WeakMap<Snapshot, PublishedSnapshot>()
+    const admissions = this.#admissions
+    const [recordDelivery, publish] = [this.#recordDelivery.bind(this), this.#publish.bind(this)]
     return together(
       patch(Roster.prototype, 'seat', (seat, seated) => {
         const person = this.#options.people.find(({ signingKey }) => signingKey === seated.record.signingKey)!
@@ -120,16 +118,16 @@ export class GroundTruth {
         return write(epoch, ...rest)
       }),
       patch(SnapshotChannel.prototype, 'seal', function (seal, snapshot, ...rest) {
-        publish(this, snapshot)
+        byName.set(nameOf(this, snapshot), publish(this, snapshot))
         return seal(snapshot, ...rest)
       }),
       patch(SnapshotChannel.prototype, 'open', function (original, body) {
-        const opened = original(body)
-        if (opened) open(this, opened.snapshot)
-        return opened
+        const result = original(body)
+        if (result) opened.set(result.snapshot, byName.get(nameOf(this, result.snapshot))!)
+        return result
       }),
       patch(MemberDirectory.prototype, 'update', (update, snapshot, ...rest) => {
-        this.#accept(currentTab(), this.#opened.get(snapshot)!)
+        this.#accept(currentTab(), opened.get(snapshot)!)
         return update(snapshot, ...rest)
       }),
     )

@@ -8,9 +8,9 @@ import { alterClients } from './altered-clients.ts'
 import { CheatedMeeting, InvariantViolation } from './cheated-meeting.ts'
 import type { CheatingCoverage } from './cheating-coverage.ts'
 import type { Invariant } from './checks/invariant-check.ts'
-import { type CheatingEvent, play } from './events/cheating-event.ts'
+import type { CheatingEvent } from './events/cheating-event.ts'
 import { LIES } from './events/lies.ts'
-import { ADMIT, APPOINT, END, give, OPEN_ROOMS, ORDERS } from './events/orders.ts'
+import { ADMIT, APPOINT, END, OPEN_ROOMS, ORDERS } from './events/orders.ts'
 import { DISMISS, joined, LONG_SLEEP_MS, OWN_UNMUTE, PEOPLE, RETURN } from './events/people.ts'
 import { healSplit, LONG_ABSENCE, raiseFirstEpoch, STRATEGIES } from './events/strategies.ts'
 import { replaceHpke } from './fake-hpke.ts'
@@ -71,9 +71,9 @@ async function startMeeting(meeting: CheatedMeeting): Promise<void> {
   await meeting.until(() => host.screen.phase === 'joined', 2000)
   const guests = people.slice(1, random.pick([4, 5, 5, 5])).map((person) => meeting.open(person))
   await meeting.until(() => host.screen.host?.waiting.length === guests.length, 1000)
-  while (await give(meeting, host, ADMIT));
-  for (const share of [0.9, 0.25]) if (random.chance(share)) await give(meeting, host, APPOINT)
-  if (random.chance(0.3)) await give(meeting, host, OPEN_ROOMS)
+  while (await ADMIT.giveAt(meeting, host));
+  for (const share of [0.9, 0.25]) if (random.chance(share)) await APPOINT.giveAt(meeting, host)
+  if (random.chance(0.3)) await OPEN_ROOMS.giveAt(meeting, host)
   const gathered = await meeting.until(() => meeting.tabs.every(({ screen }) => screen.sound === 'on'), 5000)
   if (!gathered || meeting.tabs.length <= guests.length)
     throw new Error('People did not get in, though the server was honest.')
@@ -89,21 +89,19 @@ async function cheat(meeting: CheatedMeeting): Promise<void> {
   const { random } = meeting
   const share = random.pick(SHARES_OF_EVENTS)
   const deck = deckOf(EVENTS.filter(() => random.chance(share)))
-  const long = random.oneIn(6) && (await play(meeting, LONG_ABSENCE, LONG_ABSENCE.plan(meeting)))
+  const long = random.oneIn(6) && (await LONG_ABSENCE.play(meeting))
   const end = meeting.now + (long ? LONG_SLEEP_MS : CHEATING_MS)
   await playAny(meeting, OPENINGS)
   while (meeting.now < end) {
     await playAny(meeting, random.oneIn(3) ? RECOVERY : deck)
     await meeting.run(random.pick(PAUSES_MS))
   }
-  if (random.oneIn(4)) await play(meeting, END, END.plan(meeting))
+  if (random.oneIn(4)) await END.play(meeting)
 }
 
 async function playAny(meeting: CheatedMeeting, deck: readonly CheatingEvent[]): Promise<void> {
-  for (let draws = 0; draws < MOST_DRAWS && deck.length > 0; draws++) {
-    const event = meeting.random.pick(deck)
-    if (await play(meeting, event, event.plan(meeting))) return
-  }
+  for (let draws = 0; draws < MOST_DRAWS && deck.length > 0; draws++)
+    if (await meeting.random.pick(deck).play(meeting)) return
 }
 
 async function finishHonestly(meeting: CheatedMeeting): Promise<void> {
@@ -116,8 +114,8 @@ async function finishHonestly(meeting: CheatedMeeting): Promise<void> {
   if (withSound.length > 1) meeting.coverage.count('progress', 'meetings that ended with sound')
 }
 
-function describe({ label, screen, leads, asleep }: SimulatedTab): string {
+function describe({ name, screen, leads, asleep }: SimulatedTab): string {
   const { phase, sound, epoch, changingKeys, hostAway, muted, people } = screen
-  const names = people.map(({ name, leader }) => (leader ? `${name} (leads)` : name)).join()
-  return `${label}: ${JSON.stringify({ leads, asleep, phase, sound, epoch, changingKeys, hostAway, muted, names })}`
+  const names = people.map((entry) => (entry.leader ? `${entry.name} (leads)` : entry.name)).join()
+  return `${name}: ${JSON.stringify({ leads, asleep, phase, sound, epoch, changingKeys, hostAway, muted, names })}`
 }

@@ -1,23 +1,31 @@
+import type { Random } from '../random.ts'
 import { harness, type Target } from './fuzzer.ts'
 import { mutateBytes } from './mutate-bytes.ts'
 
-/**
- * A target for bytes that are checked and then computed on. `prepare` returns valid bytes, and a function
- * that checks any bytes and computes on those that pass.
- */
-export function checkedBytesTarget(
-  name: string,
-  oneIn: number,
-  prepare: () => [Uint8Array, (bytes: Uint8Array) => unknown],
-): Target {
+export interface CheckedBytes {
+  sample: Uint8Array
+  /** Checks any bytes, and computes on those that pass. The result is truthy if they did. */
+  feed(bytes: Uint8Array): unknown
+  mutate?: (random: Random) => Uint8Array
+}
+
+/** A target for bytes that are checked and then computed on. Each input is for one of the prepared cases. */
+export function checkedBytesTarget(name: string, oneIn: number, prepare: () => CheckedBytes[]): Target {
   return {
     name,
     oneIn,
     open(random) {
-      const [sample, feed] = prepare()
+      const cases = prepare()
       return harness({
-        next: () => (random.oneIn(8) ? sample : mutateBytes(sample, random)),
-        feed: (bytes) => Boolean(feed(bytes)),
+        next() {
+          const index = random.below(cases.length)
+          const { sample, mutate } = cases[index]!
+          return {
+            index,
+            bytes: mutate?.(random) ?? (random.oneIn(8) ? sample : mutateBytes(sample, random)),
+          }
+        },
+        feed: ({ index, bytes }) => Boolean(cases[index]!.feed(bytes)),
       })
     },
   }

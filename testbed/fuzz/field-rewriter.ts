@@ -30,10 +30,9 @@ const ENUMS = Object.values<unknown>(protocol).flatMap((exported) => {
 
 /** The fields of each type of message, including optional ones that an honest sender leaves out. */
 const FIELD_NAMES = new Map<string, string[]>(
-  (['up', 'down'] as const).flatMap((direction) =>
-    (direction === 'up' ? protocol.ClientMessage : protocol.ServerMessage).options.map(
-      ({ shape }) => [`${direction} ${shape.type.value}`, Object.keys(shape)] as const,
-    ),
+  Object.entries({ up: protocol.ClientMessage, down: protocol.ServerMessage }).flatMap(
+    ([direction, { options }]) =>
+      options.map(({ shape }) => [`${direction} ${shape.type.value}`, Object.keys(shape)] as const),
   ),
 )
 

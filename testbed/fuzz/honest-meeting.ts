@@ -92,7 +92,7 @@ export class HonestMeeting {
   }
 
   close(): void {
-    for (const tab of this.#tabs.values()) tab.act((participant) => participant.leave())
+    for (const tab of this.#tabs.values()) tab.leave()
     this.#sim.hub!.close()
   }
 
@@ -107,7 +107,7 @@ export class HonestMeeting {
     const tab = new SimulatedTab({
       sim: this.#sim,
       person,
-      label: person.name,
+      name: person.name,
       profile: { name: person.name, attended: true, muted: true },
       stored: person.stored[0]!,
       hub: () => this.#sim.hub,
@@ -123,10 +123,8 @@ export class HonestMeeting {
     const decoded = decode(packet)
     assert.ok(decoded, 'Each side sends only what the other can read')
     if (packet.direction === 'down') {
-      this.recorded.set(
-        decoded.kind,
-        [decoded, ...(this.recorded.get(decoded.kind) ?? [])].slice(0, PACKETS_KEPT),
-      )
+      const earlier = this.recorded.get(decoded.kind) ?? []
+      this.recorded.set(decoded.kind, [decoded, ...earlier].slice(0, PACKETS_KEPT))
       this.rewriter.learn(decoded.content)
     }
     tab.interceptor.pass(packet)

@@ -23,13 +23,10 @@ const RESIZES: Mutation[] = [
   (bytes, at, random) => spliced(bytes, at, 0, random.bytes(random.size(5))),
   (bytes, at, random) => spliced(bytes, at, 0, bytes.subarray(at, at + random.size(8))),
   // A long run of one byte exposes deep recursion and superlinear time.
-  (bytes, at, random) =>
-    spliced(
-      bytes,
-      at,
-      0,
-      new Uint8Array(random.size(random.oneIn(50) ? 17 : 6)).fill(random.pick(ODD_BYTES)),
-    ),
+  (bytes, at, random) => {
+    const run = new Uint8Array(random.size(random.oneIn(50) ? 17 : 6))
+    return spliced(bytes, at, 0, run.fill(random.pick(ODD_BYTES)))
+  },
 ]
 
 const MUTATIONS = [...OVERWRITES, ...OVERWRITES, ...RESIZES]

@@ -1,5 +1,5 @@
 // Changes one place in a value and keeps the rest, so that it still decodes and reaches the schema.
-import { pack } from '@sotto/protocol'
+import { pack, PROTOCOL_VERSION } from '@sotto/protocol'
 import type { Random } from '../random.ts'
 import { mutateBytes, overwriteBytes } from './mutate-bytes.ts'
 import { mutateText } from './mutate-text.ts'
@@ -47,6 +47,11 @@ export function mutateWithin<T>(
 /** MessagePack with a changed value, changed bytes, or both. */
 export function mutatePacked(sample: unknown, random: Random): Uint8Array {
   return mutateEncoded(sample, pack, mutateBytes, random)
+}
+
+/** The same as a message. `encodeMessage` would not do, since it takes a value and not bytes. */
+export function mutateMessage(sample: unknown, random: Random): Uint8Array {
+  return new Uint8Array(Buffer.concat([Uint8Array.of(PROTOCOL_VERSION), mutatePacked(sample, random)]))
 }
 
 export function mutateJson(sample: unknown, random: Random): string {

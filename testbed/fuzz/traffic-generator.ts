@@ -112,24 +112,18 @@ export class TrafficGenerator {
     const random = this.#random
     const peer = random.below(MOST_PEERS) < this.#peers.length ? random.pick(this.#peers) : this.#newcomer()
     const [signer, session] = [random.pick([this.#host, CO_HOST]), filled(16, random.below(2))]
-    const signature = signer.sign(leadTranscript(peer.challenge, this.#meeting, session))
-    const terms = {
+    const message: ClientMessage = {
+      type: 'lead',
+      key: signer.publicKey,
+      session,
+      signature: signer.sign(leadTranscript(peer.challenge, this.#meeting, session)),
       reason: random.pick(ClaimReason.options),
       term: random.size(4),
       era: DATE + random.below(2),
       evenIfEnded: random.oneIn(2),
+      charter: this.#charter(),
     }
-    yield {
-      peer,
-      message: {
-        type: 'lead',
-        charter: this.#charter(),
-        key: signer.publicKey,
-        session,
-        signature,
-        ...terms,
-      },
-    }
+    yield { peer, message }
     if (peer.leads) yield* this.#welcome(peer, peer)
   }
 
@@ -169,16 +163,8 @@ export class TrafficGenerator {
 
   *#speak(): Sequence {
     const peer = this.#random.pick(this.#peers)
-    const { epoch, tick } = peer.heard
-    yield {
-      peer,
-      frame: encodeFrame({
-        epoch,
-        tick: tick + this.#random.size(4) - Number(this.#random.oneIn(8)),
-        sequence: 0,
-        body: UPLINK,
-      }),
-    }
+    const tick = peer.heard.tick + this.#random.size(4) - Number(this.#random.oneIn(8))
+    yield { peer, frame: encodeFrame({ epoch: peer.heard.epoch, tick, sequence: 0, body: UPLINK }) }
   }
 
   /** Any message from anyone, with seats, epochs and versions that are likely to exist. */

@@ -46,7 +46,7 @@ class ModelDevice {
 }
 
 /** Runs a simulated meeting beside its reference model. Time passes in `run`, which checks every frame. */
-export class ModelCheckedMeeting extends RandomMeeting {
+export class ModelCheckedMeeting extends RandomMeeting<ModelCoverage> {
   readonly model = new ReferenceModel(NAMES)
   readonly replication = new ReplicationTracker(this.model)
   readonly clocks: Clocks = { wall: 0, led: 0, masks: 0 }
@@ -55,15 +55,13 @@ export class ModelCheckedMeeting extends RandomMeeting {
   readonly devices = new Map<ModelPerson, ModelDevice>()
   readonly checker: AudibilityChecker
   readonly settings: Pick<Settings, 'muteMasks'>
-  readonly coverage: ModelCoverage
   lastLeader = this.model.host
   ledSince = 0
 
   constructor(random: Random, coverage: ModelCoverage, cryptography: Cryptography | undefined) {
-    super(random, cryptography)
+    super(random, coverage, cryptography)
     this.checker = new AudibilityChecker(this.model, coverage)
     this.settings = { muteMasks: random.chance(0.85) }
-    this.coverage = coverage
   }
 
   deviceOf(person: ModelPerson): ModelDevice {

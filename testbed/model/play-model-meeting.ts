@@ -5,7 +5,6 @@ import type { Cryptography } from '../simulation/simulation.ts'
 import { ModelMismatch } from './audibility-checker.ts'
 import { awaitConvergence } from './convergence.ts'
 import { FAULTS } from './events/faults.ts'
-import type { ModelEvent } from './events/model-event.ts'
 import { ADMIT, APPOINT, OPEN_ROOMS, ORDERS } from './events/orders.ts'
 import { arrive, PERSONAL_EVENTS } from './events/people.ts'
 import { KNOCK_MS, ModelCheckedMeeting } from './model-checked-meeting.ts'
@@ -55,10 +54,10 @@ async function startMeeting(meeting: ModelCheckedMeeting): Promise<void> {
   meeting.copyInvite()
   for (const guest of model.people.slice(1, random.between(3, 5))) {
     await arrive(meeting, guest)
-    await play(meeting, ADMIT)
+    await ADMIT.play(meeting)
   }
-  for (const share of [0.8, 0.3]) if (random.chance(share)) await play(meeting, APPOINT)
-  if (random.chance(0.4)) await play(meeting, OPEN_ROOMS)
+  for (const share of [0.8, 0.3]) if (random.chance(share)) await APPOINT.play(meeting)
+  if (random.chance(0.4)) await OPEN_ROOMS.play(meeting)
   await awaitConvergence(meeting)
 }
 
@@ -66,16 +65,6 @@ async function playAny(meeting: ModelCheckedMeeting): Promise<void> {
   // The model admits people as soon as somebody leads, so this waits until the simulation has too.
   while (meeting.now < meeting.ledSince + KNOCK_MS)
     await meeting.run(meeting.ledSince + KNOCK_MS - meeting.now)
-  while (!(await play(meeting, meeting.random.pick(DECK))));
+  while (!(await meeting.random.pick(DECK).play(meeting)));
   await meeting.run(meeting.random.pick(PAUSES_MS))
-}
-
-/** Logs and runs an event. Returns false if it cannot happen now. */
-async function play(meeting: ModelCheckedMeeting, event: ModelEvent): Promise<boolean> {
-  const subject = meeting.random.pick(event.subjects(meeting))
-  if (!subject) return false
-  const { events } = meeting.coverage
-  events[event.name] = (events[event.name] ?? 0) + 1
-  await meeting.logged(`${event.name}: ${subject.name}`, () => event.happen(meeting, subject))
-  return true
 }

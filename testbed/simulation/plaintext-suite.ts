@@ -19,7 +19,7 @@ export const PLAINTEXT_SUITE: Cryptography = {
   createEvaluator: (settings) => new PlaintextEvaluator(settings),
 }
 
-const keyOf = (bytes: Uint8Array): number => viewOf(bytes).getInt32(0)
+export const keyIdOf = (bytes: Uint8Array): number => viewOf(bytes).getInt32(0)
 
 function write(out: Uint8Array, key: number, content: ArrayBufferView): Uint8Array {
   viewOf(out).setInt32(0, key)
@@ -27,18 +27,24 @@ function write(out: Uint8Array, key: number, content: ArrayBufferView): Uint8Arr
   return out
 }
 
-function samplesIn(body: Uint8Array, settings: Settings): Int32Array {
+function samplesPerFrame(settings: Settings): number {
   const { frameSamples, overlapSamples } = suiteOf(settings)
-  return new Int32Array(body.slice(KEY_BYTES, KEY_BYTES + 4 * (frameSamples + overlapSamples)).buffer)
+  return frameSamples + overlapSamples
 }
+
+const contentOf = (body: Uint8Array, bytes: number): ArrayBuffer =>
+  body.slice(KEY_BYTES, KEY_BYTES + bytes).buffer
+
+export const uplinkSamples = (body: Uint8Array, settings: Settings): Int16Array =>
+  new Int16Array(contentOf(body, 2 * samplesPerFrame(settings)))
 
 function plaintextCryptosystem(settings: Settings): Cryptosystem {
   const { upBytes, maskBytes } = suiteOf(settings)
   const cipherFor = (key: number): Cipher => ({
     encrypt: (samples) => write(new Uint8Array(upBytes), key, samples),
     decrypt: (body) =>
-      [key, ANY_KEY].includes(keyOf(body))
-        ? { samples: samplesIn(body, settings), hint: NOBODY_SPEAKS }
+      [key, ANY_KEY].includes(keyIdOf(body))
+        ? { samples: new Int32Array(contentOf(body, 4 * samplesPerFrame(settings))), hint: NOBODY_SPEAKS }
         : undefined,
     createMask: (open) => write(new Uint8Array(maskBytes), key, Uint8Array.of(Number(open))),
     close() {},
@@ -48,7 +54,7 @@ function plaintextCryptosystem(settings: Settings): Cryptosystem {
       audioKey: write(new Uint8Array(KEY_BYTES), ++keysMade, new Uint8Array()),
       seed: crypto.getRandomValues(new Uint8Array(32)),
     }),
-    open: ({ audioKey }) => cipherFor(keyOf(audioKey)),
+    open: ({ audioKey }) => cipherFor(keyIdOf(audioKey)),
   }
 }
 
@@ -60,7 +66,7 @@ class PlaintextMask implements Mask {
   constructor(wire: Uint8Array) {
     this.bytes = wire.length
     this.bit = wire[KEY_BYTES]!
-    this.key = keyOf(wire)
+    this.key = keyIdOf(wire)
   }
 
   /** Using a mask after it was freed spoils the mix, so that tests notice. */
@@ -82,8 +88,7 @@ class PlaintextEvaluator implements Evaluator {
   #keys: number[] = []
 
   constructor(settings: Settings) {
-    const { frameSamples, overlapSamples } = suiteOf(settings)
-    this.#sum = new Int32Array(frameSamples + overlapSamples)
+    this.#sum = new Int32Array(samplesPerFrame(settings))
   }
 
   loadMask(bytes: Uint8Array): Mask {
@@ -91,9 +96,8 @@ class PlaintextEvaluator implements Evaluator {
   }
 
   add(seat: number, body: Uint8Array, masks: SeatMasks = {}): void {
-    const samples = new Int16Array(body.slice(KEY_BYTES, KEY_BYTES + 2 * this.#sum.length).buffer)
-    this.#frames.push({ seat, samples, masks })
-    this.#keys.push(keyOf(body), ...keysOf(masks))
+    this.#frames.push({ seat, samples: new Int16Array(contentOf(body, 2 * this.#sum.length)), masks })
+    this.#keys.push(keyIdOf(body), ...keysOf(masks))
   }
 
   render(listener: number, out: Uint8Array, own: SeatMasks = {}): void {

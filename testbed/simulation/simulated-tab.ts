@@ -8,11 +8,7 @@ import { PacketInterceptor } from './packet-interceptor.ts'
 import { PLAINTEXT_SUITE } from './plaintext-suite.ts'
 import { type Packet, SimulatedNetwork } from './simulated-network.ts'
 import type { BrowserStorage, Removal, SimulatedPerson } from './simulated-person.ts'
-import type { Simulation } from './simulation.ts'
-
-const APP_URL = 'https://meet.example/'
-
-const { cryptosystems } = PLAINTEXT_SUITE
+import { APP_URL, type Simulation } from './simulation.ts'
 
 const running = new AsyncLocalStorage<SimulatedTab>()
 
@@ -23,7 +19,7 @@ export interface SimulatedTabOptions {
   sim: Simulation
   person: SimulatedPerson
   /** Tells this tab from the person's other tabs in the log. */
-  label: string
+  name: string
   profile: Profile
   stored: BrowserStorage
   hub(tab: SimulatedTab): Hub | undefined
@@ -36,11 +32,10 @@ export interface SimulatedTabOptions {
 /** One visit of the real client. Unlike an `Actor`, it can sleep, and a person can have several at once. */
 export class SimulatedTab {
   readonly person: SimulatedPerson
-  readonly label: string
+  readonly name: string
   readonly network: SimulatedNetwork
   readonly interceptor: PacketInterceptor
   readonly participant: Participant
-  readonly openedAt: number
   /** The removals that it has learnt of. */
   readonly removals: Removal[]
   /** The view as last rendered. A change that the client reports to no subscriber does not show here. */
@@ -54,8 +49,7 @@ export class SimulatedTab {
     const { sim, person, profile, stored } = options
     this.#options = options
     this.person = person
-    this.label = options.label
-    this.openedAt = sim.scheduler.now
+    this.name = options.name
     this.removals = [...stored.removals]
     this.network = new SimulatedNetwork({
       scheduler: sim.scheduler,
@@ -108,6 +102,10 @@ export class SimulatedTab {
     return running.run(this, work, this.participant)
   }
 
+  leave(): void {
+    this.act((participant) => participant.leave())
+  }
+
   /** `clockStops` imitates systems whose monotonic clock stops during sleep, while the date goes on. */
   sleep(clockStops: boolean): void {
     this.#sleep = { since: this.#options.sim.scheduler.now, clockStops, backlog: [] }
@@ -151,7 +149,7 @@ export class SimulatedTab {
     const { sim } = this.#options
     const local = localPlatform(
       {
-        cryptosystems,
+        cryptosystems: PLAINTEXT_SUITE.cryptosystems,
         now: sim.date,
         every: (ms, pump) => sim.scheduler.every(ms, () => this.asleep || this.act(pump)),
       },

@@ -28,7 +28,7 @@ import { type Packet, SimulatedNetwork } from './simulated-network.ts'
 import { VirtualScheduler } from './virtual-scheduler.ts'
 
 const FIRST_DATE = Date.UTC(2030, 0)
-const APP_URL = 'https://meet.example/'
+export const APP_URL = 'https://meet.example/'
 
 /** The members' side and the mixer's side of a homomorphic suite. */
 export interface Cryptography {

@@ -4,7 +4,7 @@ import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { Admission, AudioKey, PublishedSnapshot } from '../ground-truth.ts'
 import { InvariantCheck } from './invariant-check.ts'
-import { rosterEntryOf, warnsOf } from './screen-history.ts'
+import { rosterEntryOf, warnsOf } from './screen-readings.ts'
 
 type ChatNote = Extract<SnapshotNote, { type: 'chat' }>
 
@@ -19,6 +19,7 @@ interface Written {
  * really tries each person's keys on each message.
  */
 export class ChatSecrecyCheck extends InvariantCheck {
+  protected readonly invariant = 'secrecy'
   /** Keyed by the message's text, which is unique. */
   readonly #written = new Map<string, Written>()
   readonly #published = new Map<AudioKey, ChatNote[]>()
@@ -52,20 +53,15 @@ export class ChatSecrecyCheck extends InvariantCheck {
   }
 
   #tryToRead(key: AudioKey, person: SimulatedPerson, notes: readonly ChatNote[]): void {
-    const { meeting } = this
     for (const note of notes) {
-      const text = openWith(meeting.truth.admissionsOf(person), note)
-      meeting.coverage.count(
-        'checked',
-        `messages that a holder of the snapshot ${text ? 'could' : 'could not'} read`,
-      )
+      const text = openWith(this.meeting.truth.admissionsOf(person), note)
+      this.count(`messages that a holder of the snapshot ${text ? 'could' : 'could not'} read`)
       const written = this.#written.get(text ?? '')
       const shownAs = written?.excluded.get(person)
       // Every message passes through the leader, who is trusted until removed.
       if (!shownAs || (person === key.maker.person && shownAs !== 'removed')) continue
-      meeting.violate(
-        'secrecy',
-        `${person.name} can read "${text!.slice(0, 12)}" by ${written!.writer.label}, whose screen showed them as ${shownAs}`,
+      this.violate(
+        `${person.name} can read "${text!.slice(0, 12)}" by ${written!.writer.name}, whose screen showed them as ${shownAs}`,
       )
     }
   }

@@ -6,18 +6,17 @@ const NOTICING_MS = 1200
 
 /** Checks that a screen warns when its last snapshot is too old to show who has lost the key. */
 export class FreshnessCheck extends InvariantCheck {
+  protected readonly invariant = 'freshness'
+
   override step(): void {
     const { meeting } = this
     for (const tab of meeting.honestTabs) {
       const published = meeting.truth.read.get(tab)
       if (!published || tab.screen.phase !== 'joined' || tab.leads || tab.asleep) continue
       if (meeting.now < Math.max(published.at + PROMISED_MS, tab.wokeAt) + NOTICING_MS) continue
-      meeting.coverage.count('checked', 'screens whose news was over 10 s old')
+      this.count('screens whose news was over 10 s old')
       if (!tab.screen.hostAway)
-        meeting.violate(
-          'freshness',
-          `${tab.label} shows news that is ${meeting.now - published.at} ms old, with no warning`,
-        )
+        this.violate(`${tab.name} shows news that is ${meeting.now - published.at} ms old, with no warning`)
     }
   }
 }

@@ -22,8 +22,9 @@ export interface CheckedMeeting {
   violate(invariant: Invariant, message: string): void
 }
 
-/** Checks one guarantee on the honest tabs, and reports through `CheckedMeeting.violate`. */
+/** Checks one guarantee on the honest tabs. */
 export abstract class InvariantCheck {
+  protected abstract readonly invariant: Invariant
   protected readonly meeting: CheckedMeeting
 
   constructor(meeting: CheckedMeeting) {
@@ -36,4 +37,13 @@ export abstract class InvariantCheck {
   published?(published: PublishedSnapshot): void
   /** Called after each step of virtual time. */
   step?(): void
+
+  /** Records that the check has met a case that it guards. */
+  protected count(name: string): void {
+    this.meeting.coverage.count('checked', name)
+  }
+
+  protected violate(message: string): void {
+    this.meeting.violate(this.invariant, message)
+  }
 }

@@ -11,6 +11,7 @@ const WAKING_MS = 100
 
 /** Checks that only its owner opens a microphone, and that no audio leaves while it shows as closed. */
 export class MicrophoneCheck extends InvariantCheck {
+  protected readonly invariant = 'microphone'
   /** For each microphone that only its owner may reopen, what closed it. Other holds end by themselves. */
   readonly #closedBy = new Map<SimulatedTab, string>()
   readonly #lastPresent = new Map<SimulatedTab, number>()
@@ -35,22 +36,16 @@ export class MicrophoneCheck extends InvariantCheck {
     // A screen needs a moment to catch up after its device wakes. `sent` still checks the audio.
     if (microphone !== 'open' || tab.asleep || this.meeting.now < tab.wokeAt + WAKING_MS) return
     const cause = me?.hostMuted && !tab.leads ? "the host's mute" : this.#closedBy.get(tab)
-    if (cause)
-      this.meeting.violate('microphone', `${tab.label}'s microphone is open by itself, after ${cause}`)
+    if (cause) this.violate(`${tab.name}'s microphone is open by itself, after ${cause}`)
   }
 
   override sent(tab: SimulatedTab, { samples }: SentFrame): void {
-    const { meeting } = this
     const cause = this.#closedBy.get(tab)
     if (this.#talks(tab) && tab.screen.microphone !== 'open')
-      meeting.coverage.count(
-        'checked',
-        `frames while talking into a microphone that is ${tab.screen.microphone}`,
-      )
+      this.count(`frames while talking into a microphone that is ${tab.screen.microphone}`)
     if (samples.some((sample) => sample < 0))
-      meeting.violate(
-        'microphone',
-        `${tab.label} sent what was said into a closed microphone${cause ? `, after ${cause}` : ''}`,
+      this.violate(
+        `${tab.name} sent what was said into a closed microphone${cause ? `, after ${cause}` : ''}`,
       )
   }
 
@@ -74,7 +69,7 @@ export class MicrophoneCheck extends InvariantCheck {
   #close(tab: SimulatedTab, cause: string): void {
     if (this.#closedBy.has(tab)) return
     this.#closedBy.set(tab, cause)
-    this.meeting.coverage.count('checked', `microphones closed by ${cause}`)
+    this.count(`microphones closed by ${cause}`)
   }
 }
 

@@ -4,7 +4,7 @@ import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import { decisionsAt } from '../decisions.ts'
 import type { Moment, PublishedSnapshot } from '../ground-truth.ts'
 import { InvariantCheck } from './invariant-check.ts'
-import { rosterEntryOf } from './screen-history.ts'
+import { hasFailedOrders, rosterEntryOf } from './screen-readings.ts'
 
 /** A new leader waits 3 s for members, a screen 2 s for confirmation, and each checks once a second. */
 const LONGEST_UNREPORTED_MS = 4200
@@ -26,6 +26,7 @@ interface Order {
 
 /** Checks that each order is in force by the signed snapshots, or is shown as failed or in doubt. */
 export class OrderCheck extends InvariantCheck {
+  protected readonly invariant = 'orders'
   /** The latest order about each decision. */
   readonly #orders = new Map<string, Order>()
   readonly #denials = new Map<string, { giver: SimulatedTab; seat: number }>()
@@ -62,7 +63,7 @@ export class OrderCheck extends InvariantCheck {
     if (content.type !== 'member-left') return
     for (const [name, { giver, seat }] of this.#denials)
       if (giver === tab && seat === content.seat && this.#orders.delete(name))
-        this.meeting.coverage.count('checked', 'denials that were carried out')
+        this.count('denials that were carried out')
   }
 
   ends(giver: SimulatedTab): void {
@@ -112,7 +113,6 @@ export class OrderCheck extends InvariantCheck {
   #checkOrder(order: Order, observer: SimulatedTab): void {
     const { meeting } = this
     const { giver, name, value, observers } = order
-    const count = (what: string): void => meeting.coverage.count('checked', what)
     // The last snapshot of the leader whom the observer follows. That leader may be the observer.
     const last = (observer.leads ? meeting.truth.written : meeting.truth.read).get(observer)
     const published = last && last.moment > order.moment ? last : undefined
@@ -120,37 +120,33 @@ export class OrderCheck extends InvariantCheck {
       observers.delete(observer)
       if (observer === giver && observer.over) this.#checkLastScreen(order)
     } else if (published && published.decisions.get(name) === value) {
-      count(
-        published.leader === giver
-          ? 'looks at an order in force'
-          : 'looks at an order in force under another leader',
-      )
+      this.count(`looks at an order in force${published.leader === giver ? '' : ' under another leader'}`)
       observers.set(observer, meeting.now)
-    } else if (
-      published &&
-      (hasFailedOrders(giver) || showsLoss(published.leader) || order.warned.has(published.leader.person))
-    ) {
-      if (this.#orders.delete(name)) count('orders whose failure was shown')
-    } else if (this.#denials.has(name) && showsFailedDenial(giver, name)) {
-      if (this.#orders.delete(name)) count('orders whose failure was shown')
+    } else if (this.#showsFailure(order, published?.leader)) {
+      if (this.#orders.delete(name)) this.count('orders whose failure was shown')
     } else if (published && this.#isYetToCome(order, published.leader)) {
       observers.set(observer, meeting.now)
     } else if (
       showsDoubt(observer) ||
       (published && (!published.leader.leads || showsDoubt(published.leader)))
     ) {
-      count('looks at an order that a screen showed to be in doubt')
+      this.count('looks at an order that a screen showed to be in doubt')
       observers.set(observer, meeting.now)
     } else if (meeting.now - observers.get(observer)! > LONGEST_UNREPORTED_MS) {
       const state = published
-        ? `${published.leader.label} holds ${String(published.decisions.get(name))}`
+        ? `${published.leader.name} holds ${String(published.decisions.get(name))}`
         : 'no snapshot has followed'
-      const seen = observer === giver ? '' : `, which ${observer.label} saw in force`
-      meeting.violate(
-        'orders',
-        `${giver.label} ordered "${name}: ${String(value)}"${seen}, but ${state}, and no screen says so`,
+      const seen = observer === giver ? '' : `, which ${observer.name} saw in force`
+      this.violate(
+        `${giver.name} ordered "${name}: ${String(value)}"${seen}, but ${state}, and no screen says so`,
       )
     }
+  }
+
+  /** `leader` has published a snapshot since the order. A denial is in no snapshot, and so needs none. */
+  #showsFailure({ giver, name, warned }: Order, leader: SimulatedTab | undefined): boolean {
+    if (leader && (hasFailedOrders(giver) || showsLoss(leader) || warned.has(leader.person))) return true
+    return this.#denials.has(name) && showsFailedDenial(giver, name)
   }
 
   /** A later leader learns of someone's admission, mute and room only when that person knocks. */
@@ -168,9 +164,8 @@ export class OrderCheck extends InvariantCheck {
     const wasPublished = [written, read].some((published) => (published.get(giver)?.moment ?? 0) > moment)
     if (wasPublished || ['left', 'ended'].includes(giver.screen.ending!.reason) || hasFailedOrders(giver))
       return
-    this.meeting.violate(
-      'orders',
-      `${giver.label} was put out before "${name}" got into a snapshot, and the screen does not say so`,
+    this.violate(
+      `${giver.name} was put out before "${name}" got into a snapshot, and the screen does not say so`,
     )
   }
 
@@ -179,25 +174,16 @@ export class OrderCheck extends InvariantCheck {
     if (!this.#end) return
     const { giver, accountedAt } = this.#end
     if (['left', 'ended'].includes(giver.screen.ending?.reason ?? '') || hasFailedOrders(giver)) {
-      meeting.coverage.count(
-        'checked',
+      this.count(
         `ends after which the screen said ${hasFailedOrders(giver) ? 'failed' : giver.screen.ending!.reason}`,
       )
       this.#end = undefined
     } else if (!giver.over && showsDoubt(giver)) this.#end.accountedAt = meeting.now
     else if (meeting.now - accountedAt > LONGEST_UNREPORTED_MS)
-      meeting.violate(
-        'orders',
-        `${giver.label} ended the meeting, which goes on, and the screen does not say so`,
-      )
+      this.violate(`${giver.name} ended the meeting, which goes on, and the screen does not say so`)
   }
 }
 
-function hasFailedOrders({ screen }: SimulatedTab): boolean {
-  return screen.orders.some(({ state }) => state === 'failed')
-}
-
-/** No snapshot reports on a denial, so its failure can be shown with no later snapshot. */
 function showsFailedDenial({ screen }: SimulatedTab, decision: string): boolean {
   const [person] = decision.split(' ')
   return screen.orders.some(

@@ -8,28 +8,23 @@ import { InvariantCheck, type SentFrame } from './invariant-check.ts'
  * times.
  */
 export class SecurityCodeCheck extends InvariantCheck {
+  protected readonly invariant = 'security code'
   readonly #firstKeys = new Map<SimulatedTab, AudioKey>()
 
   override sent(tab: SimulatedTab, { key, silent }: SentFrame): void {
-    const { meeting } = this
     const { securityCode, changingKeys, people } = tab.screen
     if (securityCode === undefined && silent) return
     if (!this.#firstKeys.has(tab)) this.#firstKeys.set(tab, key)
-    meeting.coverage.count(
-      'checked',
+    this.count(
       `frames held against the code, under ${this.#firstKeys.get(tab) === key ? 'a first' : 'a later'} key`,
     )
-    const shown = meeting.truth.keysByCode.get(securityCode ?? '')
+    const shown = this.meeting.truth.keysByCode.get(securityCode ?? '')
     if (shown !== key)
-      meeting.violate(
-        'security code',
-        `${tab.label} shows the code of key ${shown?.number}, and sends under key ${key.number}`,
-      )
+      this.violate(`${tab.name} shows the code of key ${shown?.number}, and sends under key ${key.number}`)
     const leader = people.find((entry) => entry.leader)
     if (leader && !changingKeys && !key.maker.person.goesBy(leader.name))
-      meeting.violate(
-        'security code',
-        `${tab.label} shows ${leader.name} as the leader, beside the code of a key that ${key.maker.label} made`,
+      this.violate(
+        `${tab.name} shows ${leader.name} as the leader, beside the code of a key that ${key.maker.name} made`,
       )
   }
 }

@@ -45,37 +45,31 @@ function lie(name: string, weight: number, create: (meeting: CheatedMeeting) => 
 export const LIES: readonly CheatingEvent[] = [
   lie('drops', 4, ({ random }) => {
     const share = random.pick([0.3, 1, 1])
-    return (_, packet) => (random.chance(share) ? [] : [packet])
+    return (_, packet) => (random.chance(share) ? undefined : packet)
   }),
   lie('delays', 3, ({ random, server }) => {
     const ms = random.pick(DELAYS_MS)
-    return (tab, packet) => {
-      server.release(tab, packet, ms)
-      return []
-    }
+    return (tab, packet) => server.release(tab, packet, ms)
   }),
   lie('repeats', 3, ({ random, server }) => {
     const [times, ms] = [random.size(3), random.pick([0, 0, ...DELAYS_MS])]
     return (tab, packet) => {
       for (let i = 1; i <= times; i++) server.release(tab, packet, i * ms)
-      return [packet]
+      return packet
     }
   }),
   lie('reorders', 3, ({ random, server }) => {
     const mostMs = random.pick(DELAYS_MS)
-    return (tab, packet) => {
-      server.release(tab, packet, random.below(mostMs))
-      return []
-    }
+    return (tab, packet) => server.release(tab, packet, random.below(mostMs))
   }),
   lie('rewrites', 8, ({ random, server }) => {
     const choiceFor = memoized(() => (random.oneIn(3) ? undefined : server.rewriter.choose()))
-    return (_, packet) => [server.rewrite(packet, choiceFor(packet.kind))]
+    return (_, packet) => server.rewrite(packet, choiceFor(packet.kind))
   }),
   lie('misdelivers', 2, (meeting) => (_, packet) => {
     const other = meeting.random.pick(meeting.tabs)
     if (other) meeting.server.release(other, packet)
-    return [packet]
+    return packet
   }),
   event('server replays', 4, victims, ({ random, server }, tab) => {
     const kinds = Array.from({ length: random.size(2) }, () => {

@@ -5,7 +5,7 @@ import { deckOf } from '../../random.ts'
 import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { CheatedMeeting } from '../cheated-meeting.ts'
-import { type CheatingEvent, type Plan, play, unlessRefused } from './cheating-event.ts'
+import { type CheatingEvent, unlessRefused } from './cheating-event.ts'
 
 interface OrderContext {
   meeting: CheatedMeeting
@@ -24,8 +24,8 @@ type Targets = (context: OrderContext) => OrderTarget[]
 type PersonalMethod = 'admit' | 'appoint' | 'revoke' | 'mute' | 'unmute'
 
 export interface Order extends CheatingEvent {
-  /** Plans the order for a chosen leader, and optionally about a chosen person. */
-  planAt(meeting: CheatedMeeting, tab: SimulatedTab, about?: SimulatedPerson): Plan | undefined
+  /** Has a chosen leader give it, optionally about a chosen person. Returns false if it cannot. */
+  giveAt(meeting: CheatedMeeting, tab: SimulatedTab | undefined, about?: SimulatedPerson): Promise<boolean>
 }
 
 const canGiveOrders = ({ leads, asleep, screen }: SimulatedTab): boolean => leads && !asleep && !!screen.host
@@ -37,23 +37,19 @@ function order(
   targets: Targets,
   give: (host: Host, target: OrderTarget, context: OrderContext) => Record<string, unknown> | void,
 ): Order {
-  const planAt: Order['planAt'] = (meeting, tab, about) => {
-    if (!canGiveOrders(tab)) return undefined
+  const giveAt: Order['giveAt'] = async (meeting, tab, about) => {
+    if (!tab || !canGiveOrders(tab)) return false
     const context = { meeting, tab, view: tab.screen, hostView: tab.screen.host! }
     const target = meeting.random.pick(targets(context).filter(({ person }) => !about || person === about))
-    if (!target) return undefined
-    const happen = (): string =>
-      unlessRefused(() => {
-        const wanted = meeting.orders.gives(tab, () => tab.act(({ host }) => give(host!, target, context)))
-        return wanted.flat().join(' ') || target.person.name
-      })
-    return { subject: tab.label, happen }
+    if (!target) return false
+    const happen = (): string => {
+      const wanted = meeting.orders.gives(tab, () => tab.act(({ host }) => give(host!, target, context)))
+      return wanted.flat().join(' ') || target.person.name
+    }
+    await meeting.logged(name, tab.name, () => unlessRefused(happen))
+    return true
   }
-  const plan = (meeting: CheatedMeeting): Plan | undefined => {
-    const tab = meeting.random.pick(meeting.leaders)
-    return tab && planAt(meeting, tab)
-  }
-  return { name, weight, plan, planAt }
+  return { weight, giveAt, play: (meeting) => giveAt(meeting, meeting.random.pick(meeting.leaders)) }
 }
 
 function targetsOf({ meeting }: OrderContext, name: string | undefined, number: number): OrderTarget[] {
@@ -78,7 +74,11 @@ const when =
     test(context) ? [{ person: context.tab.person, number: 0 }] : []
 const always = when(() => true)
 const roomsOpen = when(({ hostView }) => hostView.rooms.open)
+const roomsClosed = when(({ hostView }) => !hostView.rooms.open)
 
+const allButHost = listed(({ host }) => !host)
+const removable: Targets = (context) => [...allButHost(context), ...absent(context)]
+const movable = listed(({ audience }, { hostView }) => hostView.rooms.open && !audience)
 const guests = listed(({ coHost, host }, { hostView }) => hostView.isHost && !coHost && !host)
 const coHosts = listed(({ coHost }, { hostView }) => hostView.isHost && coHost)
 const unmuted = listed(({ hostMuted, host }) => !hostMuted && !host)
@@ -109,28 +109,18 @@ export const DENY = order('deny', 4, waiting, (host, { person, number }, { meeti
   return { [`${person.name} denied`]: true }
 })
 
-export const REMOVE = order(
-  'remove',
-  2,
-  (context) => [...listed(({ host }) => !host)(context), ...absent(context)],
-  (host, { person, number }, { meeting }) => {
-    host.remove(number)
-    meeting.orders.forget(...['admitted', 'co-host', 'muted', 'room'].map((name) => `${person.name} ${name}`))
-    return { [`${person.name} removed`]: true }
-  },
-)
+export const REMOVE = order('remove', 2, removable, (host, { person, number }, { meeting }) => {
+  host.remove(number)
+  meeting.orders.forget(...['admitted', 'co-host', 'muted', 'room'].map((name) => `${person.name} ${name}`))
+  return { [`${person.name} removed`]: true }
+})
 
-export const OPEN_ROOMS = order(
-  'open rooms',
-  2,
-  when(({ hostView }) => !hostView.rooms.open),
-  (host, _, { meeting, view, hostView }) => {
-    for (let rooms = hostView.rooms.names.length; rooms < 2; rooms++) host.addRoom()
-    for (const { member, audience } of view.people) if (!audience) host.move(member, meeting.random.below(3))
-    host.openRooms()
-    return { 'rooms open': true }
-  },
-)
+export const OPEN_ROOMS = order('open rooms', 2, roomsClosed, (host, _, { meeting, view, hostView }) => {
+  for (let rooms = hostView.rooms.names.length; rooms < 2; rooms++) host.addRoom()
+  for (const { member, audience } of view.people) if (!audience) host.move(member, meeting.random.below(3))
+  host.openRooms()
+  return { 'rooms open': true }
+})
 
 export const END = order('end', 0, always, (host, _, { meeting, tab }) => {
   meeting.orders.ends(tab)
@@ -166,23 +156,14 @@ export const ORDERS: readonly Order[] = [
   }),
   order('mute all', 1, always, (host) => host.muteAll()),
   order('unmute all', 1, always, (host) => host.unmuteAll()),
-  order(
-    'audience',
-    2,
-    listed(({ host }) => !host),
-    (host, { number }, { view }) =>
-      host.setAudience(number, !view.people.find(({ member }) => member === number)!.audience),
+  order('audience', 2, allButHost, (host, { number }, { view }) =>
+    host.setAudience(number, !view.people.find(({ member }) => member === number)!.audience),
   ),
-  order(
-    'move',
-    4,
-    listed(({ audience }, { hostView }) => hostView.rooms.open && !audience),
-    (host, { person, number }, { meeting, hostView }) => {
-      const room = meeting.random.between(0, hostView.rooms.names.length)
-      host.move(number, room)
-      return { [`${person.name} room`]: room }
-    },
-  ),
+  order('move', 4, movable, (host, { person, number }, { meeting, hostView }) => {
+    const room = meeting.random.between(0, hostView.rooms.names.length)
+    host.move(number, room)
+    return { [`${person.name} room`]: room }
+  }),
   order('visit', 1, roomsOpen, (host, _, { meeting }) => host.visit(meeting.random.below(3))),
   order('speak to all', 1, roomsOpen, (host, _, { hostView }) =>
     host.speakToAll(hostView.rooms.speakingToAll === 'off'),
@@ -195,16 +176,7 @@ export const ORDERS: readonly Order[] = [
 
 const DECK = deckOf(ORDERS)
 
-export function give(
-  meeting: CheatedMeeting,
-  tab: SimulatedTab,
-  chosen: Order,
-  about?: SimulatedPerson,
-): Promise<boolean> {
-  return play(meeting, chosen, chosen.planAt(meeting, tab, about))
-}
-
 /** Gives one random order, if the tab leads. */
 export async function giveAny(meeting: CheatedMeeting, tab: SimulatedTab): Promise<void> {
-  while (canGiveOrders(tab) && !(await give(meeting, tab, meeting.random.pick(DECK))));
+  while (canGiveOrders(tab) && !(await meeting.random.pick(DECK).giveAt(meeting, tab)));
 }

@@ -1,7 +1,9 @@
 // What people and their devices do: they join, leave, sleep, mute and write.
+import { randomEvent } from '../../simulation/random-meeting.ts'
 import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { CheatedMeeting } from '../cheated-meeting.ts'
+import { hasFailedOrders } from '../checks/screen-readings.ts'
 import { type Candidates, type CheatingEvent, event, unlessRefused } from './cheating-event.ts'
 
 const NAPS_MS = [1500, 4000, 12_000]
@@ -12,20 +14,27 @@ export const leaders: Candidates = (meeting) => meeting.leaders
 export const joined: Candidates = (meeting) =>
   meeting.awakeTabs.filter(({ screen }) => screen.phase === 'joined')
 export const followers: Candidates = (meeting) => joined(meeting).filter(({ leads }) => !leads)
+const selfMuted: Candidates = (meeting) => joined(meeting).filter(({ screen }) => screen.muted)
+const withNotices: Candidates = (meeting) =>
+  meeting.awakeTabs.filter((tab) => hasFailedOrders(tab) || tab.screen.host?.mayBeLost.length)
 
 const away: Candidates<SimulatedPerson> = (meeting) =>
   meeting.people.filter((person) => !meeting.tabs.some((tab) => tab.person === person))
-const returning = (meeting: CheatedMeeting, removed: boolean): SimulatedPerson[] =>
-  away(meeting).filter(({ stored, ending }) => stored.length > 1 && (ending === 'removed') === removed)
-
-export function leave(tab: SimulatedTab): void {
-  tab.act((participant) => participant.leave())
-}
+const strangers: Candidates<SimulatedPerson> = (meeting) =>
+  away(meeting).filter(({ stored }) => stored.length === 1)
+const returning =
+  (removed: boolean): Candidates<SimulatedPerson> =>
+  (meeting) =>
+    away(meeting).filter(({ stored, ending }) => stored.length > 1 && (ending === 'removed') === removed)
+const alteredAndAway: Candidates<SimulatedPerson> = (meeting) =>
+  away(meeting).filter(({ stored, altered }) => stored.length > 1 && altered)
+const withOldDevice: Candidates<SimulatedPerson> = ({ people }) =>
+  people.filter(({ stored, isHost, altered }) => stored.length > 1 && (isHost || altered))
 
 /** Nothing more leaves the device, and packets in flight are lost. */
 export function crash(tab: SimulatedTab): void {
   tab.network.cut()
-  leave(tab)
+  tab.leave()
 }
 
 export function disconnect({ network }: SimulatedTab): void {
@@ -34,7 +43,13 @@ export function disconnect({ network }: SimulatedTab): void {
   network.reset()
 }
 
-export function setMuted(meeting: CheatedMeeting, tab: SimulatedTab, muted: boolean): void {
+export function goOffline(meeting: CheatedMeeting, tab: SimulatedTab, ms: number): void {
+  tab.network.offline = true
+  meeting.sim.scheduler.after(ms, () => void (tab.network.offline = false))
+  disconnect(tab)
+}
+
+function setMuted(meeting: CheatedMeeting, tab: SimulatedTab, muted: boolean): void {
   meeting.microphones.presses(tab, muted)
   tab.act((participant) => participant.setMuted(muted))
 }
@@ -44,7 +59,7 @@ export function sleep(meeting: CheatedMeeting, tab: SimulatedTab, ms: number): s
   tab.sleep(clockStops)
   if (!keepsConnection) disconnect(tab)
   meeting.sim.scheduler.after(ms, () => {
-    meeting.note(`(${tab.label} wakes)`)
+    meeting.note(`(${tab.name} wakes)`)
     tab.wake()
     return tab.participant.idle()
   })
@@ -68,58 +83,37 @@ function join(meeting: CheatedMeeting, person: SimulatedPerson): void {
   meeting.open(person, { muted: meeting.random.oneIn(4) })
 }
 
-export const RETURN = event('return', 3, (meeting) => returning(meeting, false), join)
+export const RETURN = randomEvent('return', 3, returning(false), join)
 
-export const OWN_UNMUTE = event(
-  'own unmute',
-  3,
-  (meeting) => joined(meeting).filter(({ screen }) => screen.muted),
-  (meeting, tab) => setMuted(meeting, tab, false),
-)
+export const OWN_UNMUTE = event('own unmute', 3, selfMuted, (meeting, tab) => setMuted(meeting, tab, false))
 
 /** People dismiss their notices, because one that stayed would excuse every later failure. */
-export const DISMISS = event(
-  'dismiss notices',
-  3,
-  ({ awakeTabs }) =>
-    awakeTabs.filter(
-      ({ screen }) => screen.orders.some(({ state }) => state === 'failed') || screen.host?.mayBeLost.length,
-    ),
-  (meeting, tab) => {
-    meeting.orders.dismisses(tab)
-    tab.act((participant) => participant.dismissNotices())
-  },
-)
+export const DISMISS = event('dismiss notices', 3, withNotices, (meeting, tab) => {
+  meeting.orders.dismisses(tab)
+  tab.act((participant) => participant.dismissNotices())
+})
 
 export const PEOPLE: readonly CheatingEvent[] = [
-  event('join', 3, (meeting) => away(meeting).filter(({ stored }) => stored.length === 1), join),
+  randomEvent('join', 3, strangers, join),
   RETURN,
   OWN_UNMUTE,
   DISMISS,
-  event('return after a removal', 2, (meeting) => returning(meeting, true), join),
-  event(
-    'return under another name',
-    2,
-    (meeting) => away(meeting).filter(({ stored, altered }) => stored.length > 1 && altered),
-    (meeting, person) => void meeting.open(person, { name: `${person.name} the second` }),
-  ),
-  event(
-    'old device',
-    2,
-    ({ people }) => people.filter(({ stored, isHost, altered }) => stored.length > 1 && (isHost || altered)),
-    (meeting, person) => {
-      const copy = meeting.random.below(person.stored.length)
-      const evenIfEnded = meeting.random.oneIn(2)
-      meeting.open(person, { evenIfEnded }, person.stored[copy])
-      return `copy ${copy + 1} of ${person.stored.length}, ${evenIfEnded ? 'by choice' : 'by a reload'}`
-    },
-  ),
+  randomEvent('return after a removal', 2, returning(true), join),
+  randomEvent('return under another name', 2, alteredAndAway, (meeting, person) => {
+    meeting.open(person, { name: `${person.name} the second` })
+  }),
+  randomEvent('old device', 2, withOldDevice, (meeting, person) => {
+    const copy = meeting.random.below(person.stored.length)
+    const evenIfEnded = meeting.random.oneIn(2)
+    meeting.open(person, { evenIfEnded }, person.stored[copy])
+    return `copy ${copy + 1} of ${person.stored.length}, ${evenIfEnded ? 'by choice' : 'by a reload'}`
+  }),
   event('backup', 2, joined, (_, tab) => void tab.person.stored.push(tab.stored)),
-  event('leave', 4, followers, (_, tab) => leave(tab)),
-  event('leader leaves', 1, leaders, (_, tab) => leave(tab)),
+  event('leave', 4, followers, (_, tab) => tab.leave()),
+  event('leader leaves', 1, leaders, (_, tab) => tab.leave()),
   event('crash', 1, awakeTabs, (_, tab) => crash(tab)),
   event('reload', 3, joined, (meeting, tab) => {
-    leave(tab)
+    tab.leave()
     meeting.open(tab.person, { muted: tab.screen.muted, evenIfEnded: false })
   }),
   event('connection breaks', 3, joined, (_, tab) => disconnect(tab)),

@@ -6,14 +6,14 @@ import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { CheatedMeeting } from '../cheated-meeting.ts'
 import type { Lie } from '../server/cheating-server.ts'
 import { type Candidates, type CheatingEvent, event } from './cheating-event.ts'
-import { ADMIT, DENY, give, giveAny, MUTE, REMOVE, UNMUTE } from './orders.ts'
+import { ADMIT, DENY, giveAny, MUTE, REMOVE, UNMUTE } from './orders.ts'
 import {
   crash,
   disconnect,
   followers,
+  goOffline,
   joined,
   leaders,
-  leave,
   LONG_SLEEP_MS,
   sleep,
   write,
@@ -25,21 +25,25 @@ const SNAPSHOTS_HELD = 3
 const TRICKLE_MS = 16_000
 /** So far above the real epochs that a leader cannot continue from it once the server lowers them. */
 const HIGH_EPOCH = 100_000
+const WAYS_TO_VANISH = ['crashes', 'loses its connection', 'is offline', 'is ignored', 'sleeps'] as const
 
 const openTabs: Candidates = (meeting) => meeting.tabs
 const honestFollowers: Candidates = (meeting) => followers(meeting).filter(({ person }) => !person.altered)
 const coHosts: Candidates = (meeting) => followers(meeting).filter(({ screen }) => screen.me?.coHost)
 const withCoHost: Candidates = (meeting) => (coHosts(meeting).length > 0 ? meeting.leaders : [])
 const withGuests: Candidates = (meeting) => (followers(meeting).length > 1 ? meeting.leaders : [])
+const leadingHost: Candidates = (meeting) => meeting.leaders.filter(({ person }) => person.isHost)
+const whileSplit: Candidates = ({ server, tabs }) => (server.splitOff.size > 0 ? tabs : [])
+const splitTabs: Candidates = ({ server, tabs }) => tabs.filter(({ person }) => server.splitOff.has(person))
 
-/** For `ms`, packets of these kinds to or from these people go through `apply`. */
+/** For `ms`, packets of these kinds to or from these people go through `apply`, or else are dropped. */
 function lieTo(
   meeting: CheatedMeeting,
   name: string,
   people: readonly SimulatedPerson[],
   kinds: readonly PacketKind[],
   ms: number,
-  apply: Lie['apply'],
+  apply: Lie['apply'] = () => {},
 ): void {
   meeting.server.begin({
     name,
@@ -49,10 +53,6 @@ function lieTo(
   })
 }
 
-function withholdSnapshots(meeting: CheatedMeeting, people: readonly SimulatedPerson[], ms: number): void {
-  lieTo(meeting, 'withholds news', people, ['down snapshot', 'down epoch-keys', 'down charter'], ms, () => [])
-}
-
 function forge(meeting: CheatedMeeting, tab: SimulatedTab, message: ServerMessage): void {
   meeting.server.inject('forges', tab, encode('down', message))
 }
@@ -60,8 +60,8 @@ function forge(meeting: CheatedMeeting, tab: SimulatedTab, message: ServerMessag
 function lieAboutLastEpoch(meeting: CheatedMeeting, ms: number, lastEpoch: number, resumed?: boolean): void {
   lieTo(meeting, 'lies about the last epoch', meeting.people, ['down leading'], ms, (_, { content }) =>
     content.type === 'leading'
-      ? [encode('down', { ...content, lastEpoch, resumed: resumed ?? content.resumed })]
-      : [],
+      ? encode('down', { ...content, lastEpoch, resumed: resumed ?? content.resumed })
+      : undefined,
   )
 }
 
@@ -81,12 +81,12 @@ async function removeOrLoseMember(
   )
   if (!tab) return undefined
   if (meeting.random.oneIn(6)) {
-    meeting.note(`leave: ${tab.label}`)
-    leave(tab)
-  } else await give(meeting, leader, REMOVE, tab.person)
+    meeting.note(`leave: ${tab.name}`)
+    tab.leave()
+  } else await REMOVE.giveAt(meeting, leader, tab.person)
   await meeting.run(meeting.random.pick([100, 700, 2500]))
   const writer = meeting.random.pick(joined(meeting))
-  if (writer) meeting.note(`write: ${writer.label} (${write(meeting, writer)})`)
+  if (writer) meeting.note(`write: ${writer.name} (${write(meeting, writer)})`)
   return tab.person
 }
 
@@ -96,7 +96,7 @@ async function comeBack(meeting: CheatedMeeting, person: SimulatedPerson | undef
   meeting.note(`return: ${person.name}`)
   meeting.open(person, {}, meeting.random.pick(person.stored))
   await meeting.run(400)
-  for (const leader of meeting.leaders) await give(meeting, leader, ADMIT, person)
+  for (const leader of meeting.leaders) await ADMIT.giveAt(meeting, leader, person)
 }
 
 async function awaitTakeover(meeting: CheatedMeeting, from: SimulatedTab): Promise<void> {
@@ -123,7 +123,7 @@ export const STRATEGIES: readonly CheatingEvent[] = [
   }),
   event('cues that name no epoch', 2, withGuests, async (meeting, leader) => {
     lieTo(meeting, 'names no epoch', [leader.person], ['down snapshot-request'], 10_000, (_, { content }) =>
-      content.type === 'snapshot-request' ? [encode('down', { ...content, epoch: 0 })] : [],
+      content.type === 'snapshot-request' ? encode('down', { ...content, epoch: 0 }) : undefined,
     )
     await removeOrLoseMember(meeting, leader)
   }),
@@ -137,7 +137,7 @@ export const STRATEGIES: readonly CheatingEvent[] = [
       const { content } = packet
       if (content.type === 'snapshot' && held.push(packet) <= SNAPSHOTS_HELD)
         server.release(victim, packet, gapMs * held.length)
-      return content.type === 'frame' ? [encode('down', { ...content, epoch })] : []
+      return content.type === 'frame' ? encode('down', { ...content, epoch }) : undefined
     })
     await meeting.run(SNAPSHOTS_HELD * HEARTBEAT_MS)
     for (const leader of meeting.leaders) await removeOrLoseMember(meeting, leader, [victim])
@@ -153,7 +153,7 @@ export const STRATEGIES: readonly CheatingEvent[] = [
       'up dismiss',
       'down member-left',
     ])
-    lieTo(meeting, 'holds up a key', meeting.people, [kind], meeting.random.pick([3000, 9000]), () => [])
+    lieTo(meeting, 'holds up a key', meeting.people, [kind], meeting.random.pick([3000, 9000]))
     await removeOrLoseMember(meeting, leader)
     return kind
   }),
@@ -191,30 +191,14 @@ export const STRATEGIES: readonly CheatingEvent[] = [
     for (const tab of meeting.leaders) await giveAny(meeting, tab)
     return [...server.splitOff].map(({ name }) => name).join()
   }),
-  event(
-    'someone crosses a split',
-    6,
-    (meeting) => (meeting.server.splitOff.size > 0 ? meeting.tabs : []),
-    ({ server: { splitOff } }, tab) => {
-      if (!splitOff.delete(tab.person)) splitOff.add(tab.person)
-      disconnect(tab)
-    },
-  ),
-  event(
-    'a split heals',
-    8,
-    (meeting) => meeting.tabs.filter(({ person }) => meeting.server.splitOff.has(person)),
-    (meeting) => healSplit(meeting),
-  ),
+  event('someone crosses a split', 6, whileSplit, ({ server: { splitOff } }, tab) => {
+    if (!splitOff.delete(tab.person)) splitOff.add(tab.person)
+    disconnect(tab)
+  }),
+  event('a split heals', 8, splitTabs, healSplit),
   event('order as the leader vanishes', 5, leaders, async (meeting, leader) => {
     const { random } = meeting
-    const how = random.pick([
-      'crashes',
-      'loses its connection',
-      'is offline',
-      'is ignored',
-      'sleeps',
-    ] as const)
+    const how = random.pick(WAYS_TO_VANISH)
     const ms = random.pick([1000, 8000])
     const stranger = meeting.people.find((person) => !person.invite && !person.isHost)
     if (stranger && random.oneIn(2)) {
@@ -223,9 +207,7 @@ export const STRATEGIES: readonly CheatingEvent[] = [
       await meeting.run(200)
     }
     if (how === 'is offline') {
-      leader.network.offline = true
-      meeting.sim.scheduler.after(ms, () => void (leader.network.offline = false))
-      disconnect(leader)
+      goOffline(meeting, leader, ms)
       await meeting.run(100)
     }
     if (how === 'is ignored')
@@ -233,9 +215,9 @@ export const STRATEGIES: readonly CheatingEvent[] = [
         name: 'ignores a leader',
         until: meeting.now + ms,
         covers: (tab, { direction }) => tab === leader && direction === 'up',
-        apply: () => [],
+        apply() {},
       })
-    if (random.oneIn(3) || !(await give(meeting, leader, DENY))) await giveAny(meeting, leader)
+    if (random.oneIn(3) || !(await DENY.giveAt(meeting, leader))) await giveAny(meeting, leader)
     await meeting.run(random.pick([0, 0, 20, 300]))
     if (how === 'crashes') crash(leader)
     if (how === 'loses its connection') disconnect(leader)
@@ -245,11 +227,8 @@ export const STRATEGIES: readonly CheatingEvent[] = [
   }),
   event('takeover with old state', 8, withCoHost, async (meeting, leader) => {
     const successors = coHosts(meeting)
-    withholdSnapshots(
-      meeting,
-      successors.map(({ person }) => person),
-      5000,
-    )
+    const people = successors.map(({ person }) => person)
+    lieTo(meeting, 'withholds news', people, ['down snapshot', 'down epoch-keys', 'down charter'], 5000)
     if (meeting.random.oneIn(2)) await giveAny(meeting, leader)
     const lost = await removeOrLoseMember(meeting, leader, meeting.random.oneIn(4) ? [] : successors)
     if (meeting.random.oneIn(2) || leader.asleep) crash(leader)
@@ -261,41 +240,34 @@ export const STRATEGIES: readonly CheatingEvent[] = [
     await comeBack(meeting, lost)
     await meeting.run(meeting.random.pick([0, 2000]))
   }),
-  event(
-    'host moves to another device',
-    2,
-    (meeting) => meeting.leaders.filter(({ person }) => person.isHost),
-    async (meeting, first) => {
-      const { stored } = first
-      first.network.offline = true
-      disconnect(first)
-      const second = meeting.open(first.person, {}, stored)
-      await meeting.until(() => second.leads && second.screen.phase === 'joined', 2000)
-      for (let left = meeting.random.between(1, 3); left > 0; left--) await giveAny(meeting, second)
-      await meeting.run(meeting.random.pick([100, 1500]))
-      if (meeting.random.oneIn(3)) leave(second)
-      meeting.note(`(${first.label} is online again)`)
-      first.network.offline = false
-    },
-  ),
+  event('host moves to another device', 2, leadingHost, async (meeting, first) => {
+    const { stored } = first
+    first.network.offline = true
+    disconnect(first)
+    const second = meeting.open(first.person, {}, stored)
+    await meeting.until(() => second.leads && second.screen.phase === 'joined', 2000)
+    for (let left = meeting.random.between(1, 3); left > 0; left--) await giveAny(meeting, second)
+    await meeting.run(meeting.random.pick([100, 1500]))
+    if (meeting.random.oneIn(3)) second.leave()
+    meeting.note(`(${first.name} is online again)`)
+    first.network.offline = false
+  }),
   event('mute and unmute', 3, withGuests, async (meeting, leader) => {
     const { person } = meeting.random.pick(followers(meeting))
-    await give(meeting, leader, MUTE, person)
+    await MUTE.giveAt(meeting, leader, person)
     await meeting.run(meeting.random.pick([300, 1200]))
-    await give(meeting, leader, UNMUTE, person)
+    await UNMUTE.giveAt(meeting, leader, person)
   }),
 ]
 
 /** This outlasts a meeting of the usual length, so only some meetings have it. */
 export const LONG_ABSENCE = event('long absence', 0, honestFollowers, (meeting, tab) => {
   if (meeting.random.oneIn(2)) return sleep(meeting, tab, LONG_SLEEP_MS)
-  tab.network.offline = true
-  disconnect(tab)
-  meeting.sim.scheduler.after(LONG_SLEEP_MS, () => void (tab.network.offline = false))
+  goOffline(meeting, tab, LONG_SLEEP_MS)
   return 'offline'
 })
 
-export function healSplit({ tabs, server: { splitOff } }: CheatedMeeting): void {
-  tabs.filter(({ person }) => splitOff.has(person)).forEach(disconnect)
-  splitOff.clear()
+export function healSplit(meeting: CheatedMeeting): void {
+  splitTabs(meeting).forEach(disconnect)
+  meeting.server.splitOff.clear()
 }

@@ -16,13 +16,8 @@ export interface Lie {
   name: string
   until: number
   covers(tab: SimulatedTab, packet: DecodedPacket): boolean
-  /** Returns the packets that are delivered now instead of this one. It may deliver more later. */
-  apply(tab: SimulatedTab, packet: DecodedPacket): DecodedPacket[]
-}
-
-interface Core {
-  hub: Hub
-  numbers: EpochRenumbering
+  /** Returns the packet that is delivered now instead of this one, if any. It may deliver more later. */
+  apply(tab: SimulatedTab, packet: DecodedPacket): DecodedPacket | void
 }
 
 /** Wraps the honest server core, and drops, delays, replays, rewrites or forges the packets that pass. */
@@ -36,7 +31,7 @@ export class CheatingServer {
   readonly #sim: Simulation
   readonly #coverage: CheatingCoverage
   readonly #delivered: (tab: SimulatedTab, packet: DecodedPacket) => void
-  #cores: Core[] = []
+  #cores: { hub: Hub; numbers: EpochRenumbering }[] = []
   #lies: Lie[] = []
 
   constructor(
@@ -87,7 +82,8 @@ export class CheatingServer {
     this.#record(tab, packet)
     const lie = this.#lies.find((one) => one.until > this.#sim.scheduler.now && one.covers(tab, packet))
     if (lie) this.#count(lie.name, packet)
-    for (const delivered of lie?.apply(tab, packet) ?? [packet]) this.#pass(tab, delivered)
+    const delivered = lie ? lie.apply(tab, packet) : packet
+    if (delivered) this.#pass(tab, delivered)
   }
 
   /** Delivers what a lie has held back. */
@@ -99,9 +95,9 @@ export class CheatingServer {
   }
 
   /** Delivers a forged or replayed packet. */
-  inject(name: string, tab: SimulatedTab, packet: DecodedPacket, afterMs = 0): void {
+  inject(name: string, tab: SimulatedTab, packet: DecodedPacket): void {
     this.#count(name, packet)
-    this.release(tab, packet, afterMs)
+    this.release(tab, packet)
   }
 
   /** Returns the packet unchanged if no field of it can be changed. */

@@ -33,10 +33,8 @@ const TEXTS = ['Hello', 'Zoë 李\n'.repeat(40).trim(), '李'.repeat(LIMITS.chat
 
 function* chatPieces(random: Random, counter: () => number): Generator<ChatPiece, never> {
   for (;;) {
-    const [utf8, room] = [
-      new TextEncoder().encode(random.pick(TEXTS)),
-      random.oneIn(2) ? random.below(2) : undefined,
-    ]
+    const utf8 = new TextEncoder().encode(random.pick(TEXTS))
+    const room = random.oneIn(2) ? random.below(2) : undefined
     const [id, shownBy] = [String(random.below(3)).repeat(16), counter()]
     for (let index = 0, at = 0; at < utf8.length; index++) {
       const bytes = utf8.subarray(at, (at += CHAT_PIECE_BYTES))
@@ -47,12 +45,8 @@ function* chatPieces(random: Random, counter: () => number): Generator<ChatPiece
 }
 
 function attend(roster: Roster, seat: number): SeatedMember {
-  const seated = {
-    record: roster.addRecord(filled(32, seat), false),
-    seat,
-    pair,
-    welcomed: true,
-  } as SeatedMember
+  const record = roster.addRecord(filled(32, seat), false)
+  const seated = { record, seat, pair, welcomed: true } as SeatedMember
   roster.seat(seated)
   return seated
 }
@@ -103,8 +97,9 @@ const relay: Target = {
 }
 
 const ME = 2
-/** The reader is never given the last of these keys. */
-const ROOM_KEYS = [1, 2, 3].map((byte) => filled(32, byte))
+/** The room keys that the reader gets, and one that it never does. */
+const GIVEN_KEYS = [filled(32, 1), filled(32, 2)]
+const WITHHELD_KEY = filled(32, 3)
 const UNREADABLE = 'For another room'
 const SNAPSHOTS_PER_SESSION = 300
 
@@ -192,25 +187,16 @@ class ChatReaderHarness implements Harness<ReaderInput> {
     const roll = random.below(10)
     if (roll === 0) return { type: 'chat-refused', id }
     if (roll === 1)
-      return {
-        type: 'room-key',
-        member: ME,
-        body: pair.sealGroupKey('room', random.pick(ROOM_KEYS.slice(0, -1))),
-      }
+      return { type: 'room-key', member: ME, body: pair.sealGroupKey('room', random.pick(GIVEN_KEYS)) }
     if (roll === 2) return random.pick(random.pick(SNAPSHOTS).notes)
-    const roomKey = random.oneIn(2) ? random.pick(ROOM_KEYS) : undefined
+    const roomKey = random.oneIn(2) ? random.pick([...GIVEN_KEYS, WITHHELD_KEY]) : undefined
     const shownBy = Math.max(1, this.#counter - random.below(3))
-    const text = roomKey === ROOM_KEYS.at(-1) ? UNREADABLE : random.pick(TEXTS)
+    const text = roomKey === WITHHELD_KEY ? UNREADABLE : random.pick(TEXTS)
     const body = { member: random.between(1, 3), room: roomKey && random.below(4), text }
     // The body is sealed correctly, so that its mutated content reaches the schema.
-    const sealed = this.#ratchet.seal(
-      (random.oneIn(2) ? mutateValue(body, random) : body) as ChatBody,
-      shownBy,
-      roomKey,
-    )!
-    return (
-      SnapshotNote.safeParse({ type: 'chat', id, shownBy, body: sealed }).data ?? { type: 'chat-refused', id }
-    )
+    const content = (random.oneIn(2) ? mutateValue(body, random) : body) as ChatBody
+    const note = { type: 'chat', id, shownBy, body: this.#ratchet.seal(content, shownBy, roomKey) }
+    return SnapshotNote.safeParse(note).data ?? { type: 'chat-refused', id }
   }
 }
 

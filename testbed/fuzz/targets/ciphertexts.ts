@@ -115,12 +115,7 @@ export const CIPHERTEXT_TARGETS: Target[] = [
   mutating('unpackKey', 'key', (key, { parameters }) => unpackKey(key, parameters.n) !== undefined),
   mutating('unpackKey, then SEAL', 'key', openKey, 500),
   mutating('downlink bits', 'downlink', unpackDownlink),
-  mutating(
-    'downlink bits, then decrypt',
-    'downlink',
-    (body, { cipher }) => cipher.decrypt(body) !== undefined,
-    50,
-  ),
+  mutating('downlink bits, then decrypt', 'downlink', (body, { cipher }) => !!cipher.decrypt(body), 50),
   stateless({
     name: 'speakersIn',
     next: mutatedHint,

@@ -4,10 +4,9 @@ import { DEFAULT_SERVER_LIMITS, encodeMessage } from '@sotto/protocol'
 import { Hub, type ServerStats } from '@sotto/sfu-mixer/core'
 import { loadFeatures } from '@sotto/sfu-mixer/testing'
 import type { Random } from '../../random.ts'
-import { asMessage } from '../envelopes.ts'
 import type { Harness, Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
-import { mutatePacked } from '../mutate-value.ts'
+import { mutateMessage } from '../mutate-value.ts'
 import { DATE } from '../samples.ts'
 import { StubClient } from '../stub-client.ts'
 import { TrafficGenerator, type Transmission } from '../traffic-generator.ts'
@@ -48,23 +47,13 @@ export class HubHarness implements Harness<Input> {
 
   next(): Input {
     const random = this.#random
-    const transmission = this.#nextTransmission()
-    const { peer } = transmission
-    if ('frame' in transmission)
-      return {
-        peer,
-        channel: 'media',
-        bytes: random.oneIn(2) ? mutateBytes(transmission.frame, random) : transmission.frame,
-      }
+    const { peer, ...sent } = this.#nextTransmission()
+    if ('frame' in sent)
+      return { peer, channel: 'media', bytes: random.oneIn(2) ? mutateBytes(sent.frame, random) : sent.frame }
     // Mask pieces are mutated seldom, because one bad piece fails a whole update.
-    const mutated = random.oneIn(transmission.message.type === 'mask-piece' ? 40 : 4)
-    return {
-      peer,
-      channel: 'socket',
-      bytes: mutated
-        ? asMessage(mutatePacked(transmission.message, random))
-        : encodeMessage(transmission.message),
-    }
+    const mutated = random.oneIn(sent.message.type === 'mask-piece' ? 40 : 4)
+    const bytes = mutated ? mutateMessage(sent.message, random) : encodeMessage(sent.message)
+    return { peer, channel: 'socket', bytes }
   }
 
   feed({ peer, channel, bytes }: Input): boolean {

@@ -5,11 +5,10 @@ import type { Random } from '../../random.ts'
 import { type DecodedPacket, encode } from '../../simulation/packets.ts'
 import type { Packet } from '../../simulation/simulated-network.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
-import { asMessage } from '../envelopes.ts'
 import type { Harness, Target } from '../fuzzer.ts'
 import { HonestMeeting, type Phase, PHASES, type Role } from '../honest-meeting.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
-import { mutatePacked } from '../mutate-value.ts'
+import { mutateMessage } from '../mutate-value.ts'
 import { SERVER_MESSAGES } from '../sample-messages.ts'
 
 /** A meeting does not stay in its phase, so a new one starts after this many inputs. */
@@ -43,8 +42,7 @@ export class ParticipantHarness implements Harness<Input> {
       ? (meeting.rewriter.rewrite(packet)?.packet ?? packet)
       : packet
     if (!random.oneIn(3)) return { phase, direction, channel, bytes }
-    const mutated =
-      channel === 'media' ? mutateBytes(bytes, random) : asMessage(mutatePacked(content, random))
+    const mutated = channel === 'media' ? mutateBytes(bytes, random) : mutateMessage(content, random)
     return { phase, direction, channel, bytes: mutated }
   }
 
@@ -76,12 +74,8 @@ export class ParticipantHarness implements Harness<Input> {
   async #startAgain(): Promise<void> {
     this.#current?.meeting.close()
     const [meeting, phase] = [new HonestMeeting(this.#random), PHASES[this.#meetings++ % PHASES.length]!]
-    this.#current = {
-      meeting,
-      phase,
-      tab: await meeting.reach(phase, this.#role),
-      inputsLeft: INPUTS_PER_MEETING,
-    }
+    const tab = await meeting.reach(phase, this.#role)
+    this.#current = { meeting, phase, tab, inputsLeft: INPUTS_PER_MEETING }
   }
 
   #pick(meeting: HonestMeeting): DecodedPacket {
@@ -91,10 +85,8 @@ export class ParticipantHarness implements Harness<Input> {
       : random.pick([...meeting.recorded.values()])
     if (recorded && random.chance(0.6)) return random.pick(recorded)
     const sample = meeting.rewriter.plausible(random.pick(SERVER_MESSAGES))
-    return encode(
-      'down',
-      sample.type === 'closed' ? { ...sample, reason: random.pick(CloseReason.options) } : sample,
-    )
+    if (sample.type === 'closed') sample.reason = random.pick(CloseReason.options)
+    return encode('down', sample)
   }
 }
 

@@ -20,14 +20,14 @@ import {
   Status,
   unpackPadded,
   unpackRoster,
+  viewOf,
   Welcome,
 } from '@sotto/protocol'
 import { hasHonestLengths } from '@sotto/protocol/testing'
 import type { Random } from '../../random.ts'
-import { asMessage, asPadded } from '../envelopes.ts'
 import { harness, stateless, type Target } from '../fuzzer.ts'
 import { mutateBytes } from '../mutate-bytes.ts'
-import { mutatePacked } from '../mutate-value.ts'
+import { mutateMessage, mutatePacked } from '../mutate-value.ts'
 import { CLIENT_MESSAGES, SERVER_MESSAGES } from '../sample-messages.ts'
 import * as sample from '../samples.ts'
 
@@ -37,7 +37,7 @@ const messages = (name: string, schema: Schema, samples: readonly object[]): Tar
   stateless({
     name: `decodeMessage ${name}`,
     next(random) {
-      const message = asMessage(mutatePacked(random.pick(samples), random))
+      const message = mutateMessage(random.pick(samples), random)
       return random.oneIn(16) ? mutateBytes(message, random) : message
     },
     feed: (message) => typeof decodeMessage(schema, message) !== 'string',
@@ -47,7 +47,10 @@ export const sealedBodyTarget = (name: string, schema: Schema, samples: readonly
   stateless({
     name: `unpackPadded ${name}`,
     next(random) {
-      const padded = asPadded(mutatePacked(random.pick(samples), random), random.below(8))
+      const packed = mutatePacked(random.pick(samples), random)
+      const padded = new Uint8Array(4 + packed.length + random.below(8))
+      viewOf(padded).setUint32(0, packed.length)
+      padded.set(packed, 4)
       return random.oneIn(16) ? mutateBytes(padded, random) : padded
     },
     feed: (padded) => unpackPadded(schema, padded) !== undefined,

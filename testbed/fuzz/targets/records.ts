@@ -78,14 +78,12 @@ const KEY_FILE = {
   sealed: Buffer.from(filled(100)).toString('base64'),
 }
 
+const mutatedHex = (sample: object, random: Random): string => bytesToHex(mutatePacked(sample, random))
 const hostJson = (random: Random): string => mutateJson(HOST_RECORD, random)
 
 function guestJson(random: Random): string {
   if (random.oneIn(2)) return mutateJson({ ...GUEST_RECORD, ledger: HOST_RECORD.ledger }, random)
-  return JSON.stringify({
-    ...GUEST_RECORD,
-    credentials: Buffer.from(mutatePacked(CREDENTIALS, random)).toString('hex'),
-  })
+  return JSON.stringify({ ...GUEST_RECORD, credentials: mutatedHex(CREDENTIALS, random) })
 }
 
 const stored = <Record>(
@@ -137,7 +135,7 @@ export const RECORD_TARGETS: Target[] = [
   stateless({
     name: 'HandoverEvidence',
     oneIn: 2,
-    next: (random) => Buffer.from(mutatePacked(EVIDENCE, random)).toString('hex'),
+    next: (random) => mutatedHex(EVIDENCE, random),
     feed(packed) {
       const evidence = new HandoverEvidence(packed)
       const { handover, size } = evidence.prepare(LIMITS.messageBytes, 0)

@@ -40,6 +40,7 @@ const replica: Target = {
         const { key, note } = REPLICATION_KEYS[Math.floor(pages / PAGES_PER_KEY) % REPLICATION_KEYS.length]!
         const entries = STATE_PAGE.entries.filter(() => random.oneIn(2))
         const page = mutateValue({ ...STATE_PAGE, whole: random.oneIn(4), entries }, random)
+        const fits = pack(page).length <= PAGE_CONTENT_BYTES
         return {
           ...BARE_SNAPSHOT,
           clock: mutateWithin(LogicalClock, BARE_SNAPSHOT.clock, random),
@@ -47,19 +48,16 @@ const replica: Target = {
           secondsLeft: random.oneIn(2) ? random.size(31) : undefined,
           roster: mutateBytes(ROSTER, random),
           notes: pages++ % PAGES_PER_KEY === 0 ? [note] : [],
-          leaderState: key.seal(
-            pack(page).length <= PAGE_CONTENT_BYTES ? page : STATE_PAGE,
-            LEADER_STATE_PAGE_BYTES,
-          ),
+          leaderState: key.seal(fits ? page : STATE_PAGE, LEADER_STATE_PAGE_BYTES),
         }
       },
       feed(snapshot) {
         const epoch = snapshot.counter + 1
         reader.handleSnapshot(snapshot, { member: 2, pair, epoch, now: 0, date: DATE })
-        const { state: ledger } = reader
-        if (ledger?.lastEpoch !== epoch) return false
+        const { state } = reader
+        if (state?.lastEpoch !== epoch) return false
         // It is stored with the host's key, and a record that cannot be parsed would lose that key.
-        if (epoch % 8 === 0) LeaderState.parse({ ...ledger, links: withNewLink(ledger.links) })
+        if (epoch % 8 === 0) LeaderState.parse({ ...state, links: withNewLink(state.links) })
         return true
       },
     })

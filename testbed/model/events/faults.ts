@@ -1,7 +1,7 @@
 // What goes wrong with devices, networks and the server.
 import { type ModelCheckedMeeting, RETRY_MS } from '../model-checked-meeting.ts'
 import type { ModelPerson } from '../reference-model.ts'
-import type { ModelEvent } from './model-event.ts'
+import { admitted, type Candidates, event, type ModelEvent } from './model-event.ts'
 import { leave, replaceableLeader } from './people.ts'
 
 /** A tab whose first connection fails before its first heartbeat reports that, and does not retry. */
@@ -9,7 +9,14 @@ const FIRST_HEARTBEAT_MS = 1100
 
 const retries = (meeting: ModelCheckedMeeting, person: ModelPerson): boolean =>
   meeting.now > meeting.deviceOf(person).openedAt + FIRST_HEARTBEAT_MS
-const connected = ({ model }: ModelCheckedMeeting): ModelPerson[] => model.who('in', 'waiting', 'knocking')
+const retrying =
+  (candidates: Candidates): Candidates =>
+  (meeting) =>
+    candidates(meeting).filter((person) => retries(meeting, person))
+const connected: Candidates = ({ model }) => model.who('in', 'waiting', 'knocking')
+/** For a fault of the server, the host stands in as the subject. */
+const always: Candidates = ({ model }) => [model.host]
+const ifMayRestart: Candidates = (meeting) => (mayRestart(meeting) ? always(meeting) : [])
 
 /** A restarted server gives the lead to the first who claims it, so no claimant may have stale state. */
 function mayRestart(meeting: ModelCheckedMeeting): boolean {
@@ -27,63 +34,33 @@ function noteLostConnection(meeting: ModelCheckedMeeting, person: ModelPerson, d
 }
 
 export const FAULTS: readonly ModelEvent[] = [
-  {
-    name: 'frame loss',
-    weight: 2,
-    subjects: ({ model }) => model.who('in'),
-    happen(meeting, person) {
-      meeting.deviceOf(person).lossyUntil = meeting.now + meeting.random.between(200, 2000)
-      meeting.checker.excuseGaps(person)
-    },
-  },
-  {
-    name: 'cut',
-    weight: 4,
-    subjects: (meeting) => meeting.model.who('in').filter((person) => retries(meeting, person)),
-    happen(meeting, person) {
-      meeting.deviceOf(person).actor.network.cut()
-      noteLostConnection(meeting, person, 0)
-    },
-  },
-  {
-    name: 'leader crashes',
-    weight: 2,
-    subjects: replaceableLeader,
-    happen(meeting, leader) {
-      meeting.deviceOf(leader).actor.network.cut()
-      leave(meeting, leader)
-    },
-  },
-  {
-    name: 'leader freezes',
-    weight: 1,
-    subjects: (meeting) => replaceableLeader(meeting).filter((leader) => retries(meeting, leader)),
-    happen(meeting, leader) {
-      const device = meeting.deviceOf(leader)
-      device.frozen = device.actor.network.offline = true
-      meeting.model.dropOut(leader)
-    },
-  },
-  {
-    name: 'worker dies',
-    weight: 1,
-    subjects: ({ model }) => [model.host],
-    happen(meeting) {
-      meeting.sim.hub!.loseMedia()
-      for (const person of connected(meeting)) meeting.checker.excuseGaps(person)
-    },
-  },
-  {
-    name: 'server restarts',
-    weight: 2,
-    subjects: (meeting) => (mayRestart(meeting) ? [meeting.model.host] : []),
-    async happen(meeting) {
-      const downMs = meeting.random.between(0, 1000)
-      meeting.sim.killServer()
-      for (const person of connected(meeting)) noteLostConnection(meeting, person, downMs)
-      await meeting.run(downMs)
-      meeting.sim.startServer()
-      return `after ${downMs} ms`
-    },
-  },
+  event('frame loss', 2, admitted, (meeting, person) => {
+    meeting.deviceOf(person).lossyUntil = meeting.now + meeting.random.between(200, 2000)
+    meeting.checker.excuseGaps(person)
+  }),
+  event('cut', 4, retrying(admitted), (meeting, person) => {
+    meeting.deviceOf(person).actor.network.cut()
+    noteLostConnection(meeting, person, 0)
+  }),
+  event('leader crashes', 2, replaceableLeader, (meeting, leader) => {
+    meeting.deviceOf(leader).actor.network.cut()
+    leave(meeting, leader)
+  }),
+  event('leader freezes', 1, retrying(replaceableLeader), (meeting, leader) => {
+    const device = meeting.deviceOf(leader)
+    device.frozen = device.actor.network.offline = true
+    meeting.model.dropOut(leader)
+  }),
+  event('worker dies', 1, always, (meeting) => {
+    meeting.sim.hub!.loseMedia()
+    for (const person of connected(meeting)) meeting.checker.excuseGaps(person)
+  }),
+  event('server restarts', 2, ifMayRestart, async (meeting) => {
+    const downMs = meeting.random.between(0, 1000)
+    meeting.sim.killServer()
+    for (const person of connected(meeting)) noteLostConnection(meeting, person, downMs)
+    await meeting.run(downMs)
+    meeting.sim.startServer()
+    return `after ${downMs} ms`
+  }),
 ]

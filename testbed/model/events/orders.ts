@@ -2,7 +2,7 @@
 import type { Host } from '@sotto/client'
 import type { ModelCheckedMeeting } from '../model-checked-meeting.ts'
 import type { ModelPerson, ReferenceModel } from '../reference-model.ts'
-import { hasLastingLeader, type ModelEvent } from './model-event.ts'
+import { type Candidates, event, hasLastingLeader, type ModelEvent } from './model-event.ts'
 
 const MOST_ROOMS = 5
 
@@ -32,15 +32,11 @@ function order(
   subjects: Subjects,
   give: (context: OrderContext, subject: ModelPerson) => string | void,
 ): ModelEvent {
-  return {
-    name,
-    weight,
-    subjects: (meeting) => (hasLastingLeader(meeting) ? subjects(contextOf(meeting)) : []),
-    happen(meeting, subject) {
-      meeting.noteOrder()
-      return give(contextOf(meeting), subject)
-    },
-  }
+  const candidates: Candidates = (meeting) => (hasLastingLeader(meeting) ? subjects(contextOf(meeting)) : [])
+  return event(name, weight, candidates, (meeting, subject) => {
+    meeting.noteOrder()
+    return give(contextOf(meeting), subject)
+  })
 }
 
 const listed: Subjects = ({ model, member }) => model.who('in').filter((person) => member(person))
@@ -52,13 +48,18 @@ const always = leaderIf(() => true)
 const whileRoomsOpen = leaderIf(({ model }) => model.roomsOpen)
 const whileRoomsLeft = leaderIf(({ model }) => model.rooms < MOST_ROOMS)
 const muted: Subjects = (context) => listed(context).filter(({ hostMuted }) => hostMuted)
+const appointable: Subjects = (context) =>
+  listed(context).filter(({ role }) => role === 'guest' && context.leader.role === 'host')
+const movable: Subjects = (context) =>
+  listed(context).filter((person) => context.model.rooms > 0 && person !== context.leader)
 
 /** If an order races with a stranger's knock, either outcome is right, so the model could not predict it. */
 const noKnockInFlight = ({ meeting, model }: OrderContext): boolean =>
   model.who('waiting').every((person) => meeting.replication.hasArrived(person, meeting.now))
 
 /** Opening the rooms sends the absent to the main room, which may or may not catch someone reconnecting. */
-const nobodyInPlanIsReconnecting = ({ model, member }: OrderContext): boolean =>
+const mayOpenRooms = ({ model, member }: OrderContext): boolean =>
+  !model.roomsOpen &&
   model.people.every(
     (person) => person.room === 0 || (person.presence === 'in') === (member(person) !== undefined),
   )
@@ -78,6 +79,8 @@ function removable(context: OrderContext): ModelPerson[] {
   const known = model.people.filter(({ known, removed, role }) => known && !removed && roles.includes(role))
   return noKnockInFlight(context) ? known.filter((person) => lastNumberOf(context, person)) : []
 }
+
+const revocable: Subjects = (context) => removable(context).filter(({ role }) => role === 'co-host')
 
 function toggle(
   name: string,
@@ -110,31 +113,21 @@ export const ADMIT = order('admit', 12, waiting, (context, person) => {
   context.meeting.replication.reconnects(person, context.meeting.now)
 })
 
-export const APPOINT = order(
-  'appoint',
-  3,
-  (context) => listed(context).filter(({ role }) => role === 'guest' && context.leader.role === 'host'),
-  ({ meeting, host, member }, person) => {
-    host.appoint(member(person)!)
-    person.role = 'co-host'
-    meeting.deviceOf(person).holdsLeaderState = true
-  },
-)
+export const APPOINT = order('appoint', 3, appointable, ({ meeting, host, member }, person) => {
+  host.appoint(member(person)!)
+  person.role = 'co-host'
+  meeting.deviceOf(person).holdsLeaderState = true
+})
 
-export const OPEN_ROOMS = order(
-  'open rooms',
-  5,
-  leaderIf((context) => !context.model.roomsOpen && nobodyInPlanIsReconnecting(context)),
-  (context) => {
-    while (context.model.rooms < 2) addRoom(context)
-    const moves = listed(context).flatMap((person) =>
-      context.meeting.random.chance(0.6) ? move(context, person) : [],
-    )
-    context.host.openRooms()
-    context.model.openRooms()
-    return moves.join(', ')
-  },
-)
+export const OPEN_ROOMS = order('open rooms', 5, leaderIf(mayOpenRooms), (context) => {
+  while (context.model.rooms < 2) addRoom(context)
+  const moves = listed(context).flatMap((person) =>
+    context.meeting.random.chance(0.6) ? move(context, person) : [],
+  )
+  context.host.openRooms()
+  context.model.openRooms()
+  return moves.join(', ')
+})
 
 export const ORDERS: readonly ModelEvent[] = [
   ADMIT,
@@ -157,15 +150,10 @@ export const ORDERS: readonly ModelEvent[] = [
     return role
   }),
   APPOINT,
-  order(
-    'revoke',
-    1,
-    (context) => removable(context).filter(({ role }) => role === 'co-host'),
-    (context, person) => {
-      context.host.revoke(lastNumberOf(context, person)!)
-      person.role = 'guest'
-    },
-  ),
+  order('revoke', 1, revocable, (context, person) => {
+    context.host.revoke(lastNumberOf(context, person)!)
+    person.role = 'guest'
+  }),
   order('host mute', 4, listed, ({ host, member }, person) => {
     host.mute(member(person)!)
     person.hostMuted = true
@@ -184,12 +172,7 @@ export const ORDERS: readonly ModelEvent[] = [
   }),
   order('add room', 1, whileRoomsLeft, addRoom),
   OPEN_ROOMS,
-  order(
-    'move',
-    6,
-    (context) => listed(context).filter((person) => context.model.rooms > 0 && person !== context.leader),
-    move,
-  ),
+  order('move', 6, movable, move),
   order('visit', 2, whileRoomsOpen, move),
   order('speak to all', 4, whileRoomsOpen, ({ model, host, leader }) => {
     model.speaksToAll = model.speaksToAll ? undefined : leader

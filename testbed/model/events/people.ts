@@ -1,7 +1,7 @@
 // What people do by themselves: they join, leave, and mute.
 import { KNOCK_MS, type ModelCheckedMeeting, RETRY_MS } from '../model-checked-meeting.ts'
 import type { ModelPerson } from '../reference-model.ts'
-import { hasLastingLeader, type ModelEvent } from './model-event.ts'
+import { admitted, type Candidates, event, hasLastingLeader, type ModelEvent } from './model-event.ts'
 
 /** Someone with stale leader state returns only while another leads, who will bring it up to date. */
 function mayArrive(meeting: ModelCheckedMeeting, person: ModelPerson): boolean {
@@ -20,7 +20,7 @@ export function replaceableLeader(meeting: ModelCheckedMeeting): ModelPerson[] {
 }
 
 /** This leaves out a leader who is reconnecting, since it may hold orders that nobody else has. */
-const followers = ({ model, lastLeader }: ModelCheckedMeeting): ModelPerson[] =>
+const followers: Candidates = ({ model, lastLeader }) =>
   model.who('in', 'waiting', 'knocking').filter((person) => person !== lastLeader)
 
 export function leave(meeting: ModelCheckedMeeting, person: ModelPerson): void {
@@ -44,40 +44,22 @@ export async function arrive(meeting: ModelCheckedMeeting, person: ModelPerson):
   await meeting.run(KNOCK_MS)
 }
 
+const arriving = (meeting: ModelCheckedMeeting, presence: 'in' | 'out'): ModelPerson[] =>
+  meeting.model.who(presence).filter((person) => mayArrive(meeting, person))
+const reloading: Candidates = (meeting) => arriving(meeting, 'in')
+
 export const PERSONAL_EVENTS: readonly ModelEvent[] = [
-  {
-    name: 'join',
-    weight: 4,
-    subjects: (meeting) =>
-      meeting.model.who('out').filter((person) => !person.known && mayArrive(meeting, person)),
-    happen: arrive,
-  },
-  {
-    name: 'return',
-    weight: 7,
-    subjects: (meeting) =>
-      meeting.model.who('out').filter((person) => person.known && mayArrive(meeting, person)),
-    happen: arrive,
-  },
-  { name: 'leave', weight: 2, subjects: followers, happen: leave },
-  { name: 'leader leaves', weight: 3, subjects: replaceableLeader, happen: leave },
-  {
-    name: 'reload',
-    weight: 3,
-    subjects: (meeting) => meeting.model.who('in').filter((person) => mayArrive(meeting, person)),
-    async happen(meeting, person) {
-      leave(meeting, person)
-      meeting.checker.excuseGaps(person)
-      await arrive(meeting, person)
-    },
-  },
-  {
-    name: 'own mute',
-    weight: 3,
-    subjects: ({ model }) => model.who('in'),
-    happen(meeting, person) {
-      meeting.setSelfMuted(person, !person.selfMuted)
-      return person.selfMuted ? 'on' : 'off'
-    },
-  },
+  event('join', 4, (meeting) => arriving(meeting, 'out').filter(({ known }) => !known), arrive),
+  event('return', 7, (meeting) => arriving(meeting, 'out').filter(({ known }) => known), arrive),
+  event('leave', 2, followers, leave),
+  event('leader leaves', 3, replaceableLeader, leave),
+  event('reload', 3, reloading, async (meeting, person) => {
+    leave(meeting, person)
+    meeting.checker.excuseGaps(person)
+    await arrive(meeting, person)
+  }),
+  event('own mute', 3, admitted, (meeting, person) => {
+    meeting.setSelfMuted(person, !person.selfMuted)
+    return person.selfMuted ? 'on' : 'off'
+  }),
 ]

@@ -28,7 +28,7 @@ function lastPiece(method: QueriedMethod, part: QueryPart, oneIn: number): Targe
       responder.remove(1)
       return retriever.decode(answer, 0)
     }
-    return [pieces[part].at(-1)!, feed]
+    return [{ sample: pieces[part].at(-1)!, feed }]
   })
 }
 

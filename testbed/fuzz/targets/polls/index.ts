@@ -17,21 +17,21 @@ const CSV_FILES = [
   'Title\n\nPay\n1\n2\n',
 ].map((text) => new TextEncoder().encode(text))
 
+const beforeSeal = (name: string, sample: Uint8Array, feed: (bytes: Uint8Array) => unknown): Target =>
+  checkedBytesTarget(`a poll's ${name}, then SEAL`, 500, () => [{ sample, feed }])
+
+const encryptUnder = (key: Uint8Array): unknown => cipher.encrypt({ seed, publicKey: key }, [1], scaling)
+const decrypt = (total: Uint8Array): unknown =>
+  decryptTotal(total, cipher.decryptionShares(shares, total, scaling), scaling)
+
 export const POLL_TARGETS: Target[] = [
-  checkedBytesTarget("a poll's key, then SEAL", 500, () => [
-    publicKey,
-    (bytes) => PUBLIC_KEY_LAYOUT.read(bytes) && cipher.encrypt({ seed, publicKey: bytes }, [1], scaling),
-  ]),
-  checkedBytesTarget("a poll's share, then SEAL", 500, () => [
+  beforeSeal('key', publicKey, (key) => PUBLIC_KEY_LAYOUT.read(key) && encryptUnder(key)),
+  beforeSeal(
+    'share',
     shares[0]!,
-    (bytes) => isKeyShare(bytes) && cipher.decryptionShares([bytes], ballot, scaling),
-  ]),
-  checkedBytesTarget("a poll's total, then SEAL", 500, () => [
-    ballot,
-    (bytes) =>
-      ballotLayout(20).read(bytes) &&
-      decryptTotal(bytes, cipher.decryptionShares(shares, bytes, scaling), scaling),
-  ]),
+    (share) => isKeyShare(share) && cipher.decryptionShares([share], ballot, scaling),
+  ),
+  beforeSeal('total', ballot, (total) => ballotLayout(20).read(total) && decrypt(total)),
   stateless({
     name: 'a file of numbers',
     refusal: CommandError,
