@@ -11,7 +11,6 @@ export { treePositionOf } from './core/cluster/tree-position.ts'
 export { MixEpoch } from './core/mixing/mix-epoch.ts'
 export { USUAL_LOAD_PERCENT } from './options.ts'
 
-/** The features that the real server attaches, but running on the calling thread. */
 export async function loadFeatures(): Promise<Feature[]> {
   return [lines(await loadPirResponders()), polls]
 }

@@ -115,8 +115,7 @@ export async function createHttp(
   http.get('/healthz', () => 'alive\n')
   http.get('/readyz', (_, reply) => reply.code(unready() ? 503 : 200).send(`${unready() ?? 'ready'}\n`))
 
-  // ETags come from a file's size and date, and npm gives all packed files one date, so they would still
-  // match after an upgrade.
+  // ETags use size and date, and npm gives all packed files one date, so they would still match after an upgrade.
   if (webRoot)
     await http.register(fastifyStatic, {
       root: webRoot,

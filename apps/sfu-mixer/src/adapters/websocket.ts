@@ -23,7 +23,6 @@ export interface WebSocketContext {
   tap: ((bytes: Uint8Array) => void) | undefined
 }
 
-/** Connects one WebSocket, and the data channels that its client opens, to the hub. */
 export function serveWebSocket(socket: WebSocket, address: string, context: WebSocketContext): void {
   const { hub, hubTimer, media, limits, log, tap } = context
   let closed = false

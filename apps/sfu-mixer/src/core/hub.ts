@@ -17,9 +17,7 @@ export interface HubOptions extends Omit<MeetingRegistryOptions, 'stats' | 'quot
   token?: string
   /** If set, nobody is admitted who would overload this machine. */
   machine?: MachineResources
-  /** Makes TURN credentials for one client. */
   relay?: () => Relay
-  /** If set, this server is one node of a cluster. */
   cluster?: ClusterOptions
 }
 
@@ -79,7 +77,6 @@ export class Hub {
     return this.#stopsAt !== undefined
   }
 
-  /** When `advance` next has work to do. */
   get deadline(): number {
     let soonest = this.#quotas.size > 0 ? this.#nextSweep : Infinity
     for (const { deadline } of this.#registry.running.values()) soonest = Math.min(soonest, deadline)
@@ -114,10 +111,7 @@ export class Hub {
     for (const client of this.#clients.keys()) client.loseMedia()
   }
 
-  /**
-   * Tells everyone that the server will stop in `ms`. Running meetings go on until then, but no new one
-   * opens. In a cluster, clients are moved to other nodes.
-   */
+  /** Announces a stop in `ms`. Running meetings go on but no new one opens, and a cluster's clients move away. */
   drain(ms: number, now: number): void {
     this.#stopsAt = now + ms
     this.cluster?.publishSoon()
@@ -181,10 +175,7 @@ export class Hub {
     for (const client of this.#clients.keys()) client.send({ type: 'relay', relay: relay() })
   }
 
-  /**
-   * While draining, moves some clients at each sweep, so that no leader has to make everyone's masks at once.
-   * The last ones go a second before the server stops.
-   */
+  /** Clients move a few at a time, until a second before the stop, so no leader has to make all masks at once. */
   #moveToOtherNodes(now: number): void {
     if (this.#stopsAt === undefined || !this.cluster?.roomElsewhere) return
     const sweepsLeft = Math.max(1, Math.floor((this.#stopsAt - now) / SWEEP_MS))

@@ -1,4 +1,3 @@
-// The addresses on which the server listens for sound, and those that it announces to clients.
 import { lookup } from 'node:dns/promises'
 import { isIP } from 'node:net'
 import { networkInterfaces } from 'node:os'
@@ -23,7 +22,6 @@ export function inUrl(host: string): string {
   return host.includes(':') ? `[${host}]` : host
 }
 
-/** The addresses at which another machine might reach this one, IPv4 first. */
 export function ownAddresses(): string[] {
   return Object.values(networkInterfaces())
     .flatMap((addresses) => addresses ?? [])

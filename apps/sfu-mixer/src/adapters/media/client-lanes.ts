@@ -6,7 +6,6 @@ import type { DataChannel } from './mediasoup-worker.ts'
 interface LaneEvents {
   received: (bytes: Uint8Array) => void
   send: (message: ServerMessage) => void
-  /** The client's mediasoup worker has died, and every lane with it. */
   lost: () => void
 }
 

@@ -8,7 +8,6 @@ import { notLocalAddress, StartError } from '../../start-error.ts'
 /** Large enough that servers on neighbouring ports do not collide. */
 const TCP_OFFSET = 10_000
 
-/** The UDP and TCP ports of one mediasoup worker. */
 export interface Ports {
   port: number
   tcpPort: number
@@ -48,7 +47,6 @@ function usualTcpPort(port: number): number {
   return port + TCP_OFFSET <= 0xffff ? port + TCP_OFFSET : port - TCP_OFFSET
 }
 
-/** Returns the port if it is free. For port 0, returns any free port. */
 async function freeTcpPort(host: string, port: number): Promise<number | undefined> {
   const listener = createServer()
   try {

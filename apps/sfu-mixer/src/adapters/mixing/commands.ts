@@ -2,7 +2,6 @@
 import type { SeatMasks } from '@sotto/he-wasm/mixer'
 import type { Settings } from '@sotto/protocol'
 
-/** A seat's masks, each named by its number. */
 export type MaskNumbers = Partial<Record<keyof SeatMasks, number | number[]>>
 
 export type Command =

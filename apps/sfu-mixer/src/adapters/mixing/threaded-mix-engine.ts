@@ -11,14 +11,11 @@ import { ThreadPool } from '../threads/thread-pool.ts'
 import type { WorkerThread } from '../threads/worker-thread.ts'
 import { type Command, mapMasks, type MaskNumbers, type Reply } from './commands.ts'
 
-/** The part of a meeting that runs on one thread. */
 interface Job {
   readonly number: number
   readonly thread: WorkerThread<Command, Reply>
   seats: number
-  /** The listeners whose mixes have been requested, in order. */
   readonly waiting: MixListener[]
-  /** The callbacks for the sums that have been requested, in order. */
   readonly summing: ((sums: Uint8Array) => void)[]
 }
 
@@ -33,10 +30,7 @@ export interface EngineEvents {
 
 let lastNumber = 0
 
-/**
- * Mixes one meeting on the mixing threads. A seat and its masks stay on one thread. At each tick, every
- * thread hands in its sums, receives the total of the others', and renders its own seats.
- */
+/** Mixes one meeting on threads. Each keeps its own seats and their masks, and they exchange sums at every tick. */
 export class ThreadedMixEngine implements MixEngine {
   readonly #pool: ThreadPool<Command, Reply>
   readonly #settings: Settings

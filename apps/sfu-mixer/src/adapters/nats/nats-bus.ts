@@ -59,7 +59,6 @@ export class NatsBus implements ClusterBus {
     }
   }
 
-  /** Passes everything that arrives to the cluster, and calls `afterEvent` each time. */
   async serve(cluster: ClusterNode, afterEvent: () => void): Promise<void> {
     this.#connection.subscribe(this.#subjectOf(this.node), {
       callback: (error, message) => {

@@ -53,7 +53,6 @@ export class AddressQuotas {
     return { memory: usage.memory, release: () => usage.meetings-- }
   }
 
-  /** Forgets the addresses that have nothing in use. */
   sweep(now: number): void {
     for (const [network, { connections, meetings, arrivals }] of this.#usage) {
       if (connections + meetings === 0 && arrivals.isFull(now)) this.#usage.delete(network)

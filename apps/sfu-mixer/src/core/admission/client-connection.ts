@@ -99,7 +99,6 @@ export class ClientConnection implements JoiningConnection {
     if (answer) this.transport.sendFrame(answer)
   }
 
-  /** The server has lost the client's data channels. */
   loseMedia(): void {
     this.joined?.meeting.loseMedia(this.joined.seat)
   }

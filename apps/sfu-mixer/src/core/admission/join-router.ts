@@ -119,10 +119,7 @@ export class JoinRouter {
     client.send({ type: 'presence', presence: 'no-meeting', term: 0 })
   }
 
-  /**
-   * The limit that the client would exceed by waiting to be admitted. Former members show a ticket and are
-   * counted apart, so strangers cannot crowd them out. Nor can one ticket crowd out the others.
-   */
+  /** Former members show a ticket and are counted apart, so neither strangers nor one ticket can crowd them out. */
   #waitingLimit(client: ClientConnection, waiting: readonly SeatConnection[]): LimitName | undefined {
     const { limits } = this.#options
     const ticket = this.#tickets.get(client)
@@ -196,7 +193,6 @@ export class JoinRouter {
     client.close('shutdown')
   }
 
-  /** Opens a new meeting, or closes the client with the reason why it may not. */
   #open(client: ClientConnection, id: string, claim: Claim, now: number): Meeting | void {
     const { token, load } = this.#options
     const { charter, key, permit = new Uint8Array(), evenIfEnded } = claim

@@ -37,7 +37,6 @@ export class LoadEstimator {
     return maxPeopleOn(this.#machine, settings, 1, this.#committed)
   }
 
-  /** Whether a meeting that is running as `present` could become `wanted`. */
   fits(wanted: MeetingShape, present: MeetingShape): boolean {
     const others = combine(this.#committed, demandOf(present), (whole, own) => whole - own)
     return wanted.people === 0 || headroomFactor(this.#machine, wanted, others) >= 1

@@ -10,7 +10,6 @@ export class PendingJoins {
     return this.#meetingOf.has(client)
   }
 
-  /** Each client, with the charter that it brought. */
   waitingFor(id: string): ReadonlyMap<ClientConnection, Charter | undefined> {
     return this.#byMeeting.get(id) ?? new Map()
   }

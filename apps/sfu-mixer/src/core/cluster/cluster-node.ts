@@ -26,14 +26,12 @@ export interface ClusterOptions {
   warn?(problem: string, about: object): void
 }
 
-/** What a node needs from its hub. */
 interface ClusterHooks {
   stats: ServerStats
   date(): number
   status(): Pick<NodeHeartbeat, 'room' | 'draining'>
   /** A meeting has opened, changed or ended on some node. */
   onLease(meeting: string, lease: Lease, now: number): void
-  /** The nodes that clients could move to have changed, or this node has been cut off or has rejoined. */
   onNodesChanged(): void
 }
 
@@ -60,7 +58,6 @@ export class ClusterNode {
     this.#leases = new LeaseCache((...update) => options.bus.updateLease(...update))
   }
 
-  /** Whether another node has room for someone. */
   get roomElsewhere(): boolean {
     return this.membership.others.some(({ room, draining }) => room > 0 && !draining)
   }
@@ -76,7 +73,6 @@ export class ClusterNode {
       .slice(0, MAX_NODE_URLS)
   }
 
-  /** The meeting's lease, if the meeting is running on another node. */
   runningElsewhere(meeting: string): Lease | undefined {
     const lease = this.#leases.get(meeting)
     if (!lease || lease.leader.presence === 'ended') return undefined
@@ -86,7 +82,6 @@ export class ClusterNode {
       : undefined
   }
 
-  /** Attaches a meeting that has just opened here. With a lease, other nodes already run it. */
   openShard(meetingId: string, meeting: Meeting, lease: Lease | undefined, now: number): void {
     const { node } = this.#options
     const shard = new MeetingShard(meeting, {

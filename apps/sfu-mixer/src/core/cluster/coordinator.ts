@@ -22,7 +22,6 @@ interface Stream {
 export class Coordinator {
   readonly #meeting: Meeting
   readonly #context: ShardContext
-  /** By the follower's node. */
   readonly #streams = new Map<number, Stream>()
   /** By epoch and kind of mask. */
   readonly #fanouts = new Map<string, MaskFanout>()

@@ -18,16 +18,12 @@ const AWAIT_FOLLOWERS_MS = 500
 /** Drift between the monotonic and wall clocks. Less is rounding, and more means that the clock was set. */
 const DRIFT_MS = { min: 2, max: 1000 }
 
-/**
- * One node's part of a meeting in a cluster. Each node mixes its own seats, even if it is cut off. The
- * leader's node holds the meeting's lease and is the `Coordinator`. Every other node is a `Follower`.
- */
+/** One node's part of a meeting, as `Coordinator` or `Follower`. It mixes its own seats even when it is cut off. */
 export class MeetingShard implements ClusterPort {
   readonly meeting: Meeting
   readonly #context: ShardContext
   readonly #exchange: PartialSumExchange
   readonly #exchangesSums: boolean
-  /** This node is at most one of the two. */
   #coordinator: Coordinator | undefined
   #follower: Follower | undefined
   /** The date on which the leader took over on the coordinator's node. */
@@ -196,7 +192,6 @@ export class MeetingShard implements ClusterPort {
     if (replaced) deposed.connection.close('replaced')
   }
 
-  /** The other live nodes that have this meeting. */
   get #others(): NodeHeartbeat[] {
     return this.#context.membership.othersIn(this.#context.meetingId)
   }

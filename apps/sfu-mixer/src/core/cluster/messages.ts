@@ -1,5 +1,4 @@
-// What the nodes of a cluster send each other. Each message is a version byte and then MessagePack. None
-// holds anything that a single server would not see.
+// What cluster nodes send each other: a version byte, then MessagePack. It holds only what a single server sees.
 import {
   bytes,
   Charter,
@@ -67,7 +66,6 @@ export const Lease = z.object({
     seized: z.boolean(),
   }),
   epochs: EpochPlan,
-  /** Present once the meeting has ended. */
   notice: EndNotice.optional(),
 })
 export type Lease = z.infer<typeof Lease>

@@ -37,7 +37,6 @@ export class NodeMembership {
       .filter(({ node }) => node !== this.#node)
   }
 
-  /** Whether that node is another one that is alive and has the meeting. */
   isOtherIn(meeting: string, node: number): boolean {
     return node !== this.#node && meeting in (this.#nodes.get(node)?.heartbeat.meetings ?? {})
   }

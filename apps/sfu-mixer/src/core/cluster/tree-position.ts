@@ -1,7 +1,6 @@
 /** Up to this many nodes form the top of the tree and exchange sums directly. Each has as many children. */
 export const FAN_OUT = 4
 
-/** One node's position in the tree of a meeting's nodes. */
 export interface TreePosition {
   /** Its parent, or at the top of the tree, the other nodes there. */
   above: number[]

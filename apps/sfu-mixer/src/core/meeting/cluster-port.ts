@@ -18,11 +18,9 @@ export interface ClusterPort {
   advance(now: number): void
   nextSeatNumber(): number
   allowsClaim(claim: Claim): boolean
-  /** Called just before a seat on this node becomes the leader. */
   becomeCoordinator(): void
   /** Carries out the leader's command on each node that it concerns, this one included. */
   routeCommand(command: LeaderMessage): MessageDrop | void
-  /** For when the leader is on another node. */
   sendToLeader(message: ServerMessage): void
   /** Sends to the named feature on the meeting's other nodes. The message may be lost. */
   sendToFeature(feature: string, message: object): void

@@ -25,7 +25,6 @@ export interface Feature {
   close?(): Promise<void>
 }
 
-/** What a feature may use of its meeting. */
 export interface FeatureContext {
   readonly stats: ServerStats
   readonly seats: SeatTable
@@ -35,9 +34,7 @@ export interface FeatureContext {
   /** The memory limits that this meeting shares with other meetings. */
   readonly sharedBudgets: readonly MemoryBudget[]
   readonly cluster: Pick<ClusterPort, 'sendToFeature'> | undefined
-  /** The people on other nodes. */
   readonly elsewhere: Headcount
-  /** Whether the machine could carry the meeting after that change. */
   canCarry(change: Partial<MeetingShape>): boolean
   /** Reaches the leader on whichever node that is. */
   sendToLeader(message: ServerMessage): void
@@ -45,7 +42,6 @@ export interface FeatureContext {
   close(reason?: CloseReason, notice?: EndNotice): void
 }
 
-/** One feature's state in one meeting. */
 export interface MeetingFeature {
   /** Identifies the feature in messages between nodes. */
   readonly name: string
@@ -57,19 +53,16 @@ export interface MeetingFeature {
   receiveFromNode(node: number, message: unknown): MessageDrop | void
   /** Returns false if the frame is not this feature's. */
   receiveFrame?(seat: number, bytes: Uint8Array, now: number, damaged: boolean): boolean
-  /** When `advance` next has work to do. */
   readonly deadline?: number
   advance?(now: number): void
   /** Called each time that a snapshot request is due, which is twice a second. */
   onSnapshotRequest?(): void
   removeSeat?(seat: number): void
-  /** What the feature adds to the meeting's load estimate. */
   readonly shape?: Partial<MeetingShape>
   addToRecord?(record: ServerRecord): void
   close(): void
 }
 
-/** Passes a message to the feature that handles its type. It is dropped if there is no such feature. */
 export function dispatch(
   features: readonly MeetingFeature[],
   message: ClientMessage,

@@ -5,10 +5,7 @@ import type { Seat } from './seat-table.ts'
 /** This is how long a client keeps trying to reconnect. */
 const HELD_MS = 5 * 60_000
 
-/**
- * Keeps the seats of members who lost their connection while nobody led. Only a leader can make masks, so
- * these seats keep theirs until their owners return or somebody leads.
- */
+/** Keeps the seats and masks of members who disconnect while nobody leads, since only a leader can make masks. */
 export class HeldSeats {
   readonly #pipeline: MixPipeline
   /** By token, oldest first. */

@@ -11,7 +11,6 @@ export class LeaderChanges {
     this.#meeting = meeting
   }
 
-  /** Makes the seat the leader, once its claim has been granted. */
   install(seat: Seat, claim: Claim): void {
     const { leaderSlot, seats, pipeline, cluster } = this.#meeting
     const previous = leaderSlot.seat === seat ? undefined : leaderSlot.seat

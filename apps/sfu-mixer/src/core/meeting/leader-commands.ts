@@ -81,10 +81,7 @@ export class LeaderCommands {
     }
   }
 
-  /**
-   * Admits a seat, or moves it between the audience and the speakers. If the meeting or the machine is full,
-   * this closes its connection and returns false. There is always room for the leader and the host.
-   */
+  /** Admits a seat as speaker or audience, or closes it if there is no room. The leader and host always fit. */
   #admit(seat: Seat, wantsAudience: boolean): boolean {
     const meeting = this.#meeting
     const { pipeline, here, elsewhere } = meeting

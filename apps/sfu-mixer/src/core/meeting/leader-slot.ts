@@ -49,7 +49,6 @@ export class LeaderSlot {
     this.charter = charter
   }
 
-  /** What another node needs to judge a claim. */
   get state(): LeaderSlotState {
     const { charter, term, presence } = this
     return { charter, term, presence, holder: this.#holder!, seized: this.#seized }
@@ -87,7 +86,6 @@ export class LeaderSlot {
     return this.#holder !== undefined && equalBytes(key, this.#holder.key)
   }
 
-  /** Whether the leader's certificate has expired or been revoked. */
   hasLapsed(date: number): boolean {
     return this.seat !== undefined && !mayLead(this.charter, this.#holder!.key, date)
   }

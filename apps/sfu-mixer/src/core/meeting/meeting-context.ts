@@ -9,7 +9,6 @@ import type { Seat } from './seat-table.ts'
 
 export type SeatEvent = Extract<RecordedEvent, { seat: number }>['type']
 
-/** The state that the parts of a `Meeting` share. */
 export interface MeetingContext extends FeatureContext {
   readonly settings: Settings
   readonly frameBytes: FrameBytes
@@ -18,10 +17,8 @@ export interface MeetingContext extends FeatureContext {
   readonly pipeline: MixPipeline
   readonly heldSeats: HeldSeats
   readonly features: readonly MeetingFeature[]
-  /** The most recent events, for the record that members can request. */
   readonly events: RecordedEvent[]
   readonly cluster: ClusterPort | undefined
-  /** The people on this node. */
   readonly here: Headcount
   /** Adopts the charter if it is newer. The caller has checked its signature. */
   updateCharter(charter: Charter): void

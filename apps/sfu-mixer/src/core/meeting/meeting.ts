@@ -34,7 +34,6 @@ export interface MeetingOptions extends MixResources {
   date(): number
   /** The date of tick 0, if the meeting is already running on other nodes. */
   originDate: number | undefined
-  /** Whether the machine could carry this meeting if it changed from `present` to `wanted`. */
   fits(wanted: MeetingShape, present: MeetingShape): boolean
   /** Called once, when the last seat has left. */
   onClose(notice: EndNotice | undefined): void
@@ -119,7 +118,6 @@ export class Meeting implements MeetingContext {
     return this.cluster?.elsewhere ?? { people: 0, speakers: 0 }
   }
 
-  /** What the meeting's load is estimated from. */
   get shape(): MeetingShape {
     const shape: MeetingShape = {
       settings: this.settings,
@@ -155,8 +153,7 @@ export class Meeting implements MeetingContext {
   /** While nobody leads, gives a member their former seat. Returns false if no seat is held for the token. */
   rejoin(connection: JoiningConnection, token: Uint8Array): boolean {
     if (this.leaderSlot.presence !== 'host-away') return false
-    // The server may not have noticed yet that the old connection is dead. Closing the last seat would close
-    // the meeting.
+    // The old connection may not have timed out yet. Closing the last seat would close the meeting.
     if (this.seats.size > 1) this.seats.all.find((seat) => equalBytes(seat.token, token))?.connection.close()
     const number = this.heldSeats.reclaim(token)
     if (number === undefined) return false

@@ -5,7 +5,6 @@ import type { MeetingContext } from './meeting-context.ts'
 import type { Seat } from './seat-table.ts'
 import { serverRecordFor } from './server-record.ts'
 
-/** Handles a message that any seat may send. Most are sealed for the leader, and are only relayed. */
 export function handleMemberMessage(
   message: ClientMessage,
   seat: Seat,

@@ -14,14 +14,11 @@ export interface CloseOptions extends Omit<OfType<ServerMessage, 'closed'>, 'typ
   dismissed?: boolean
 }
 
-/** What a meeting can do with a client's connection. */
 export interface SeatConnection {
   readonly transport: ClientTransport
   send(message: ServerMessage): void
   close(reason?: CloseReason, options?: CloseOptions): void
-  /** Closes the connection, and tells the client which limit it exceeded. */
   refuse(limit: LimitName, reason?: CloseReason): void
-  /** Closes the connection, and tells the client that the server is too busy. */
   refuseForLoad(): void
 }
 
@@ -54,7 +51,6 @@ export class Seat {
   }
 }
 
-/** Sends one message to many seats, and encodes it only once. */
 export function broadcast(seats: Iterable<Seat>, message: ServerMessage): void {
   const encoded = encodeMessage(message)
   for (const seat of seats) seat.connection.transport.send(encoded)

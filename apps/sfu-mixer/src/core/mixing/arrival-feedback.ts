@@ -18,7 +18,6 @@ export class ArrivalFeedback {
     this.#feedback.uplinkLoss ||= damaged || step > 1
   }
 
-  /** Reports the tightest margin and any loss since the last call. */
   takeFeedback(): Feedback {
     const feedback = this.#feedback
     this.#feedback = { sequence: feedback.sequence, uplinkLoss: false }

@@ -65,7 +65,6 @@ export class EpochSchedule {
     return true
   }
 
-  /** Discards every mask update that has not been given a tick. */
   withdrawUpdates(): void {
     for (const epoch of this.#all()) epoch.withdraw(UploadKind.options)
   }

@@ -9,9 +9,7 @@ export class MaskStore {
   bytes = 0
   /** A kernel's memory never shrinks, so the budgets are charged for the peak. */
   peakBytes = 0
-  /** Whether a seat is heard only through a mute mask. */
   readonly needsMuteMasks: boolean
-  /** Whether the suite needs an epoch's relinearisation keys to apply masks. */
   readonly needsKeys: boolean
   readonly #suite: Suite
   readonly #engine: MixEngine

@@ -60,7 +60,6 @@ export class RenderQueue {
   }
 }
 
-/** Wraps a bare evaluator in an engine that runs on the calling thread. */
 export function engineOf(evaluator: Evaluator | MixEngine, downBytes: number): MixEngine {
   if ('finish' in evaluator) return evaluator
   const body = new Uint8Array(downBytes)

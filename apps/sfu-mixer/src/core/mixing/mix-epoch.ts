@@ -51,7 +51,6 @@ export class MixEpoch {
     this.#store = store
   }
 
-  /** The state at that tick, given the updates that have been scheduled so far. */
   stateAt(tick: number): EpochState {
     const due = (kind: MaskKind): UpdateHeader | undefined => this.#dueBy(kind, tick)?.header
     return {
@@ -134,7 +133,6 @@ export class MixEpoch {
     track.dueAt = tick
   }
 
-  /** Discards the updates of these kinds that have not been given a tick. */
   withdraw(kinds: readonly UploadKind[]): void {
     for (const kind of kinds) {
       const track = this.#tracks[kind]

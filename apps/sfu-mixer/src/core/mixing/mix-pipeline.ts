@@ -29,9 +29,7 @@ export interface MixResources {
 
 interface MixPipelineOptions extends MixResources, Pick<MixerOptions, 'exchangeFor'> {
   settings: Settings
-  /** How many of the meeting's speakers are on other nodes. */
   speakersElsewhere?(): number
-  /** Whether the machine could carry the meeting with that many room slots. */
   canCarry?(roomSlots: number): boolean
   sendToLeader(message: ServerMessage): void
   record(event: RecordedEvent): void

@@ -33,14 +33,10 @@ export interface MixerOptions {
   epochs: EpochSchedule
   batchMs: number
   stats: ServerStats
-  /** How that tick's sums are exchanged, if the meeting is also on other nodes. */
   exchangeFor?(tick: number, closedAt: number): ExchangeSums | undefined
 }
 
-/**
- * Mixes one meeting's encrypted audio. One tick is open at a time. Frames are added as they arrive, and at
- * the tick's deadline each seat is sent its mix, whether or not every frame has come.
- */
+/** Mixes one meeting's encrypted audio. At each tick's deadline, every seat gets a mix of the frames that came. */
 export class Mixer {
   /** When tick 0 began, on the monotonic clock. */
   origin: number
@@ -63,7 +59,6 @@ export class Mixer {
     return this.#closingTime(this.tick)
   }
 
-  /** For the record that members can request. */
   trafficOf(seat: number): { frames: number; lastBytes: Uint8Array } {
     const stream = this.#streams.get(seat)
     return { frames: stream?.frames ?? 0, lastBytes: stream?.lastBody.subarray(-9, -1) ?? new Uint8Array() }
@@ -86,7 +81,6 @@ export class Mixer {
     this.#streams.delete(seat)
   }
 
-  /** Adds a frame to the open tick, keeps it for a future tick, or drops it and counts the reason. */
   receiveFrame(seat: number, bytes: Uint8Array, now: number, damaged = false): void {
     const { suite, batchMs, stats } = this.#options
     const stream = this.#streams.get(seat)

@@ -14,7 +14,6 @@ export interface PirEngine extends Omit<PirResponder, 'setDatabase' | 'answer'> 
   ): void
 }
 
-/** Wraps a bare responder in an engine that runs on the calling thread. */
 export function pirEngineOf(responder: PirResponder | PirEngine, method: QueriedMethod): PirEngine {
   if ('serve' in responder) return responder
   return {

@@ -54,10 +54,7 @@ export function lines(createResponder: CreateResponder): Feature {
   return { attach: (meeting) => new PirServer(meeting, createResponder) }
 }
 
-/**
- * Runs one meeting's private lines. In each subround, every subscriber writes to their own mailbox and reads
- * one by private information retrieval (PIR). All are treated alike, in a call or not.
- */
+/** In each subround, every subscriber writes their own mailbox and reads one by PIR, in a call or not. */
 class PirServer implements MeetingFeature {
   readonly name = 'lines'
   /** Set while lines are on, with the method that the leader prefers. */
@@ -107,7 +104,6 @@ class PirServer implements MeetingFeature {
     for (const entry of record.seats) entry.mailbox = round?.seats.has(entry.seat) ?? false
   }
 
-  /** Turns lines off. The leader may turn them on again. */
   close(): void {
     this.#enabled = this.#current = this.#next = undefined
     this.#mailboxes = new MailboxStore()

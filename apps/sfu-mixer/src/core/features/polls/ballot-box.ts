@@ -19,7 +19,6 @@ export class BallotBox {
     this.#sum = this.#layout.zeros()
   }
 
-  /** The memory that the box takes once it is full. */
   get bytes(): number {
     return (this.#awaited.size + this.#ballots.size) * this.#layout.bytes
   }
