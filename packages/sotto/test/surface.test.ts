@@ -32,5 +32,5 @@ test.each(entries)('sotto/%s checks the version of Node, and exports just the do
   const text = read(`packages/sotto/src/${entry}.ts`)
   const [first, ...rest] = ts.createSourceFile('entry.ts', text, ts.ScriptTarget.Latest, true).statements
   expect(first.getText()).toBe("import '#installed/require-node.mjs'")
-  expect(rest.flatMap(exportedNames).sort()).toEqual(documented[entry].toSorted())
+  expect(new Set(rest.flatMap(exportedNames))).toEqual(new Set(documented[entry]))
 })

@@ -12,7 +12,7 @@ export interface Contact {
 }
 
 const signedPart = (meeting: Uint8Array, name: string, hpkeKey: Uint8Array): Uint8Array =>
-  transcript('card', meeting, name, hpkeKey)
+  transcript('key bundle', meeting, name, hpkeKey)
 
 export function signKeyBundle(
   signer: Signer,
