@@ -13,10 +13,7 @@ export interface RoomsView {
   names: string[]
   /** Each member's room in the plan. */
   plan: ReadonlyMap<number, number>
-  /**
-   * While the rooms are closed, the plan's masks are uploaded (`preparing`, then `ready`), so that opening is
-   * quick.
-   */
+  /** `preparing` and `ready`: the rooms are closed, but their masks are uploaded early so that opening is quick. */
   state: 'closed' | 'preparing' | 'ready' | 'opening' | 'open' | 'moving' | 'closing'
   /** What the host last asked for. */
   open: boolean
@@ -52,10 +49,7 @@ export interface HostView {
   privateLines: boolean
   locked: boolean
   waiting: WaitingPerson[]
-  /**
-   * Those who were admitted and can come back without knocking, the last to leave first. A reload forgets
-   * their names.
-   */
+  /** Those who can come back without knocking, the last to leave first. A reload forgets their names. */
   absent: { member: number; name: string | undefined }[]
   /** Why this leader may be missing another leader's decisions. */
   mayBeLost: SuccessionWarning[]

@@ -66,10 +66,7 @@ export class Host {
     this.#order(({ admissions }) => admissions.replaceLink())
   }
 
-  /**
-   * Removes a member, present or not, and changes the key. It also turns the waiting room on, and revokes a
-   * co-host.
-   */
+  /** Removes a member, present or not: changes the key, turns the waiting room on, and revokes a co-host. */
   remove(member: number): void {
     this.#order((leader) => {
       const record = leader.roster.requireRecord(member)
@@ -117,10 +114,7 @@ export class Host {
     })
   }
 
-  /**
-   * The answer must come from a person, never a program. Acting automatically on decrypted sound would give a
-   * cheating server a decryption oracle.
-   */
+  /** Only a person may answer. A program that acted on decrypted sound would give the server a decryption oracle. */
   answerJamSearch(stillJammed: boolean): void {
     if (this.view.jamSearch?.state !== 'listen')
       throw new UserError('state', 'There is no trial to answer yet.')
@@ -160,10 +154,7 @@ export class Host {
     this.#order(({ admissions }) => (admissions.rules.muteOnEntry = on))
   }
 
-  /**
-   * Someone in the audience only listens, and only to the main room. They need no masks, but the server knows
-   * who they are.
-   */
+  /** The audience only listens, and only to the main room. It needs no masks, but the server knows who is in it. */
   setAudience(member: number, on: boolean): void {
     this.#order((leader) => {
       const seated = leader.roster.requireSeated(member)
@@ -182,10 +173,7 @@ export class Host {
     this.#order(({ admissions }) => (admissions.rules.audienceOnEntry = on))
   }
 
-  /**
-   * Gives everyone a mailbox, or ends all calls. `method` is for experiments: by default the server picks the
-   * cheapest.
-   */
+  /** Gives everyone a mailbox, or ends all calls. `method` is for experiments; the default is the cheapest. */
   setPrivateLines(on: boolean, method?: RetrievalMethod): void {
     this.#order((leader) => leader.feature(LineLeader).setOn(on, method))
   }

@@ -20,25 +20,17 @@ export interface MeetingView extends FeatureViews {
   phase: Phase
   ending: Ending | undefined
   settings: Settings | undefined
-  /**
-   * No leader has recently proved to be present. Sound goes on, but nobody can join, and a removal may have
-   * been missed.
-   */
+  /** No leader has been heard from lately. Sound goes on, but nobody can join, and a removal may have been missed. */
   hostAway: boolean
   /** The meeting is not open on the server, and this person waits until it is. */
   early: boolean
   /** The host's public key, in hex. It is the same in each of their meetings. */
   hostKey: string | undefined
-  /**
-   * A fingerprint of the key that encrypts this person's voice. All who have the same leader and key see the
-   * same.
-   */
+  /** A fingerprint of the key that encrypts this person's voice, the same for all with that leader and key. */
   securityCode: string | undefined
   /** The mixer's number for that key. */
   epoch: number
-  /**
-   * A new key is on its way. Until it arrives, someone who has left may hold the key to this person's voice.
-   */
+  /** A new key is on its way. Until it arrives, someone who has left may hold the key to this person's voice. */
   changingKeys: boolean
   /** Those who have left, and still hold the newest key. Only a few are named. */
   absentKeyHolders: { count: number; names: string[] }

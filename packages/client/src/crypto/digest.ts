@@ -2,7 +2,6 @@ import { bytesToNumberBE } from '@noble/curves/utils.js'
 import { sha256 } from '@noble/hashes/sha2.js'
 import { transcript } from '@sotto/protocol'
 
-/** SHA-256, with a label for domain separation. */
 export function digestOf(label: string, ...parts: unknown[]): Uint8Array {
   return sha256(transcript(label, ...parts))
 }

@@ -12,7 +12,6 @@ export interface Sealed {
   body: Uint8Array
 }
 
-/** Generates a key pair. `hpkeKey` is its public key as bytes. */
 export async function createHpkeKeys(): Promise<{ hpkeKey: Uint8Array; hpkeKeys: CryptoKeyPair }> {
   const hpkeKeys = await hpke.kem.generateKeyPair()
   return { hpkeKeys, hpkeKey: new Uint8Array(await hpke.kem.serializePublicKey(hpkeKeys.publicKey)) }

@@ -1,6 +1,5 @@
 /** Runs the features' homomorphic computations. A tab uses a web worker, to keep the page responsive. */
 export interface CryptoWorker {
-  /** Calls one method of a feature's jobs. */
   run(feature: string, job: string, args: unknown[]): Promise<unknown>
   close(): void
 }

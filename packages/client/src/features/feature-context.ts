@@ -18,7 +18,6 @@ export interface FeatureContext {
   seat: () => number
   now: () => number
   send: (message: ClientMessage) => void
-  /** Registers asynchronous work, so that its failure ends the visit. */
   track: (work: Promise<void>) => void
   /** Call after `Feature.takesMicrophone` may have changed. */
   applyMicrophone: () => void

@@ -8,14 +8,12 @@ import { PollClient, type PollView } from './polls/index.ts'
 export * from './lines/index.ts'
 export * from './polls/index.ts'
 
-/** The features' parts of `MeetingView`. */
 export interface FeatureViews {
   lines: LinesView
   /** The newest comes last. */
   polls: PollView[]
 }
 
-/** The features' parts of a `Person`. */
 export interface PersonFeatures {
   /** They have a private line. */
   callable: boolean
@@ -26,7 +24,6 @@ export class Features {
   readonly lines: LineClient
   readonly polls: PollClient
   readonly all: Feature[] = []
-  /** The session's routes to the leader, and those of every feature. */
   readonly routes: Routes
 
   constructor(context: FeatureContext) {

@@ -31,7 +31,6 @@ export class LocalCryptoWorker implements CryptoWorker {
 
 export const SIDE_STREAM: SideStream | undefined = LINE_STREAM
 
-/** The features' options of `nodePlatform`. */
 export interface FeatureAudio {
   /** Like `speaker`, for the other end of a private line, which has a rate and ticks of its own. */
   lineSpeaker?: Play

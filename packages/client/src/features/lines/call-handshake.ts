@@ -19,10 +19,7 @@ import type { Contact } from './contact.ts'
 const ENCAPSULATION_BYTES = 1120
 const REPLY_BYTES = HANDSHAKE_PIECES * HANDSHAKE_PIECE_BYTES - ENCAPSULATION_BYTES - HPKE_TAG_BYTES
 
-/**
- * The layout of an offer: a new X-Wing key, the caller's long-term key, a signature by that key, and a
- * signature by the caller's visit key.
- */
+/** An offer holds a new X-Wing key, the caller's long-term key, and signatures by that key and the visit key. */
 const OFFER_AT = {
   longTermKey: HPKE_KEY_BYTES,
   byLongTermKey: HPKE_KEY_BYTES + 32,
@@ -40,14 +37,10 @@ export interface CallParties {
   callee: Omit<Contact, 'member'>
 }
 
-/**
- * The authenticated key exchange of one call. The caller uses `offer` and `receiveReply`, and the callee
- * `receiveOffer` and `reply`. Each message travels in pieces, inside dial messages.
- */
+/** One call's authenticated key exchange: the caller's offer and the callee's reply, each sent in pieces. */
 export class CallHandshake {
   /** The other end's long-term key, once its signature has been verified. */
   peerKey: Uint8Array | undefined
-  /** The call's key. */
   key: Uint8Array | undefined
   readonly #parties: Uint8Array
   readonly #callerVisitKey: Uint8Array
@@ -62,7 +55,6 @@ export class CallHandshake {
     this.#callerVisitKey = caller.keyBundle.key
   }
 
-  /** Whether each piece of this end's message has been sent at least once. */
   get sentWhole(): boolean {
     return this.#sent >= HANDSHAKE_PIECES
   }

@@ -23,10 +23,7 @@ export function signKeyBundle(
   return { key: signer.publicKey, hpkeKey, signature: signer.sign(signedPart(meeting, name, hpkeKey)) }
 }
 
-/**
- * Checks the signature, and also that the key can be encrypted to. A dial message that failed to be sent
- * would reveal that someone was being called.
- */
+/** Also checks that the key can be encrypted to, since a dial message that failed would reveal a call. */
 export function isGenuine(meeting: Uint8Array, { name, keyBundle }: Contact): boolean {
   try {
     x25519.getSharedSecret(x25519.utils.randomSecretKey(), keyBundle.hpkeKey)
@@ -36,10 +33,7 @@ export function isGenuine(meeting: Uint8Array, { name, keyBundle }: Contact): bo
   return verify(keyBundle.signature, signedPart(meeting, name, keyBundle.hpkeKey), keyBundle.key)
 }
 
-/**
- * Twenty digits for each key. With one hash of both keys, an attacker who chose two false keys could search
- * for a collision.
- */
+/** Each key is hashed separately, or an attacker who chose both false keys could search for a collision. */
 export function safetyCodeFor(...keys: [Uint8Array, Uint8Array]): string {
   return keys
     .map((key) => digitsOf(sha256(storedTranscript('contact code', key))))

@@ -43,10 +43,7 @@ export class DialCipher {
     this.#info = info
   }
 
-  /**
-   * With nothing to send, it encrypts a dummy to a throwaway key. It makes that key in either case, to take
-   * the same time.
-   */
+  /** Encrypts a dummy to a throwaway key if there is nothing to send. The key is always made, to hide timing. */
   async seal(outgoing: OutgoingDial | undefined): Promise<Uint8Array> {
     const throwaway = await bytesOf(await hpke.kem.generateKeyPair())
     const { to, dial } = outgoing ?? { to: throwaway, dial: DUMMY }
@@ -57,7 +54,6 @@ export class DialCipher {
     return concatBytes(new Uint8Array(enc), new Uint8Array(ct))
   }
 
-  /** Tries to decrypt every message, and returns those that were for this person. */
   async open(all: Uint8Array): Promise<Dial[]> {
     const opened: Dial[] = []
     for (let at = 0; at + DIAL_BYTES <= all.length; at += DIAL_BYTES) {

@@ -39,7 +39,6 @@ export interface Call {
   readonly outgoing: boolean
   readonly since: Moment
   readonly handshake: CallHandshake
-  /** At the caller's end, the pieces of the reply that have arrived. */
   readonly reply: PieceAssembler
   /** At the callee's end, how many pieces of the reply the caller says it has. */
   acknowledged: number
@@ -62,10 +61,7 @@ export interface DiallerOptions {
   now(): number
   /** Called just before a call connects that this person made long ago. */
   connectsLate(): void
-  /**
-   * Runs a step of a handshake in the background. No dial message waits for one, as the delay would reveal
-   * the call.
-   */
+  /** Runs a handshake step in the background, since a dial message that waited for it would reveal the call. */
   track: (work: Promise<void>) => void
 }
 
@@ -83,10 +79,7 @@ export class Dialler {
   readonly #partialOffers = new Map<string, PieceAssembler>()
   /** By call id, so that a replayed dial message does not ring again. */
   readonly #ended = new Map<string, Call>()
-  /**
-   * Calls whose `end` message has yet to be sent. No incoming message may add to these, because the pace of
-   * such automatic replies would reveal who is in a call.
-   */
+  /** Calls whose `end` is unsent. No incoming message may add one: the pace of replies would reveal a call. */
   readonly #unsentEnds = new Set<Call>()
   #round = 0
   #lastWasEnd = false

@@ -11,10 +11,7 @@ export interface Party {
 }
 
 export interface CallView extends Omit<Party, 'contactKey'> {
-  /**
-   * Their long-term public key, in hex. A caller learns it from the answer, and sends no voice until it has
-   * appeared here.
-   */
+  /** Their long-term public key, in hex. A caller learns it from the answer, and sends no voice until then. */
   contactKey: string | undefined
   /**
    * A call whose dial messages have stopped arriving is `connecting` again. An `ended` call still keeps this

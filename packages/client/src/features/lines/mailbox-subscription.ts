@@ -21,7 +21,6 @@ export interface MailboxSubscriptionOptions extends Pick<FeatureContext, 'seat' 
   /** Nothing is sent before this resolves. */
   ready: Promise<void>
   toLine: (command: LineCommand) => void
-  /** The seat of the other end, during a call. */
   peerSeat: () => number | undefined
   nextDial: () => Promise<ClientMessage>
   /** Called after each reply, and after each dial message, once work can no longer delay it. */

@@ -1,4 +1,3 @@
-// This feature's part of the package's testing entry.
 export { safetyCodeFor } from './contact.ts'
 export { DialCipher } from './dial-cipher.ts'
 export { openEncoder } from './media/opus.ts'

@@ -3,18 +3,12 @@ import { decryptTotal, decryptionShareLayout } from '@sotto/he-wasm/polls'
 import type { PollTranscript, PollFailure } from './poll-transcript.ts'
 import { type Tally, tallyOf } from './tally.ts'
 
-/**
- * With one trustee more than the threshold, every decryption share has been computed twice. Until then, one
- * trustee could have shifted the result unnoticed.
- */
+/** Until one trustee more than the threshold has published, a single one could shift the result unnoticed. */
 export function isCrossChecked(transcript: PollTranscript): boolean {
   return transcript.authorsOf('partials').length > transcript.notice.threshold
 }
 
-/**
- * Each member decrypts the total itself, from the trustees' signed decryption shares. Undefined until enough
- * of them have arrived. Once there is a `tally`, later shares are only compared with the earlier ones.
- */
+/** Decrypts the total once enough shares have arrived. Given a `tally`, it only cross-checks later shares. */
 export function combineDecryptionShares(
   transcript: PollTranscript,
   tally: Tally | undefined,

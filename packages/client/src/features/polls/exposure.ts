@@ -17,8 +17,7 @@ export function exposureOf(weights: readonly number[]): Exposure {
     const others = weights.toSpliced(voter, 1)
     if (others.length === 0 || others.filter((other) => other === weight).length >= MIN_SAME_WEIGHT - 1)
       return
-    // No change in the others' votes could make up for this one, if its weight exceeds their sum or is no
-    // multiple of their greatest common divisor.
+    // No other votes can mask a weight that exceeds their sum, or is no multiple of their common divisor.
     const standsOut =
       weight > others.reduce((sum, other) => sum + other, 0) || weight % others.reduce(gcd) !== 0
     exposure[standsOut ? 'certain' : 'possible'].push(voter)

@@ -22,7 +22,6 @@ interface CurrentPoll {
   readonly session: Uint8Array
   readonly channel: PollChannel
   readonly late: boolean
-  /** Present once the poll's notice has arrived. */
   participant?: PollParticipant
 }
 

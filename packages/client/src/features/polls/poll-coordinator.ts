@@ -34,10 +34,7 @@ export interface PollCoordinatorOptions {
   send(message: LeaderMessage): void
 }
 
-/**
- * The leader's side of one poll. It relays the trustees' statements, announces each stage and enforces
- * timeouts. It holds no secret, and learns nothing that members do not.
- */
+/** The leader's side of one poll: it relays, announces stages and enforces timeouts, but learns no secret. */
 export class PollCoordinator {
   readonly transcript: PollTranscript
   readonly #options: PollCoordinatorOptions

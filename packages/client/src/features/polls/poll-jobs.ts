@@ -8,7 +8,6 @@ export class PollJobs {
     void loadThresholdCkks()
   }
 
-  /** Returns new secret key shares, and the dealer's part of the joint public key. */
   async dealShares(
     commonSeed: Uint8Array,
     count: number,

@@ -34,10 +34,7 @@ export interface PollFailure {
 
 export const announcementDigest = (message: PollAnnouncement): Uint8Array => digestOf('announcement', message)
 
-/**
- * Every message of one poll that one party has received, with the trustees' signatures verified. Of two
- * versions of a message, the first counts.
- */
+/** One party's verified record of a poll's messages. Of two versions of a message, the first counts. */
 export class PollTranscript {
   readonly notice: PollNotice
   readonly id: Uint8Array
@@ -61,7 +58,6 @@ export class PollTranscript {
     return [...this.notice.trustees.keys()]
   }
 
-  /** The trustees who are present and still have their shares. */
   get remaining(): number[] {
     const { trustees } = this.notice
     return this.trustees.filter(
@@ -85,7 +81,6 @@ export class PollTranscript {
     return this.trustees.filter((trustee) => this.statement(step, trustee))
   }
 
-  /** Undefined until every trustee has made this statement. */
   allStatements(step: TrusteeStep): Uint8Array[] | undefined {
     const bodies = this.trustees.flatMap((trustee) => this.statement(step, trustee) ?? [])
     return bodies.length === this.trustees.length ? bodies : undefined
@@ -173,10 +168,7 @@ export class PollTranscript {
     return true
   }
 
-  /**
-   * Decryption shares are signed together with their total, so a reader of the result needs no other
-   * signature on it.
-   */
+  /** Decryption shares are signed together with their total, so the result needs no other signature. */
   #statementPart(trustee: number, step: TrusteeStep, body: Uint8Array): Uint8Array {
     const set = step === 'partials' ? (this.digestFor('set') ?? null) : null
     return transcript('poll statement', this.id, trustee, step, set, body)

@@ -16,18 +16,12 @@ export interface PollView {
   threshold: number
   /** A vote can already be chosen during `keys`. */
   stage: 'keys' | 'voting' | 'collecting' | 'opening' | 'result' | 'failed'
-  /**
-   * Twenty digits, once there is a key. Anyone who sees the same code as a trustee has the same question,
-   * roll and key.
-   */
+  /** Twenty digits, once there is a key. All who see a trustee's code have the same question, roll and key. */
   code: string | undefined
   /** Present if this person is on the roll. `counted` is known once there is a result. */
   mine: { weight: number; vote: Vote | undefined; counted: boolean; problem: string | undefined } | undefined
   tally: Tally | undefined
-  /**
-   * Whether two trustees gave the same value for each decryption share. If not, one could have shifted the
-   * result.
-   */
+  /** Whether two trustees agree on each decryption share. If not, one could have shifted the result. */
   crossChecked: boolean
   failure: { reason: PollFailure['reason']; message: string } | undefined
 }

@@ -1,4 +1,3 @@
-// Encodes a vote as a ballot's values, and decodes the decrypted sums as a result.
 import type { Question } from '@sotto/protocol'
 import { COUNTED_SLOTS } from './poll-parameters.ts'
 

@@ -35,10 +35,7 @@ function check(condition: unknown, objection: TrusteeObjection): asserts conditi
 const isIncreasing = (numbers: readonly number[]): boolean =>
   numbers.every((one, i) => i === 0 || one > numbers[i - 1]!)
 
-/**
- * One trustee's side of one poll: distributed key generation, checking the total, and threshold decryption.
- * It trusts neither the leader nor the server, and runs each step only once.
- */
+/** One trustee's key generation, checks and decryption, each run once. It trusts neither leader nor server. */
 export class Trustee {
   /** The secret key shares that it holds, by number. They are forgotten once they have been used. */
   readonly shares = new Map<number, Uint8Array>()
@@ -54,7 +51,6 @@ export class Trustee {
     if (this.#ballots.has(voter)) this.#ballots.set(voter, this.#ballots.get(voter) ?? ballot)
   }
 
-  /** Also call this after a reconnection. */
   fetchMissingBallots(): void {
     const missing = [...this.#ballots].flatMap(([voter, ballot]) => (ballot ? [] : voter))
     if (missing.length > 0) this.#options.fetch(missing)
@@ -62,8 +58,7 @@ export class Trustee {
 
   async *steps(): Steps {
     try {
-      // Distributed key generation. Each value is committed to before any is revealed, so that no trustee can
-      // choose theirs to suit the others'.
+      // All values are committed to before any is revealed, so no trustee can choose theirs to suit the others'.
       const { hpkeKey, hpkeKeys } = await createHpkeKeys()
       const offers = yield* this.#agreeOnSeed(hpkeKey)
       yield* this.#dealShares(offers)
@@ -115,7 +110,6 @@ export class Trustee {
     yield* this.#exchange('deal', deal)
   }
 
-  /** Checks each deal against its commitment, decrypts this trustee's shares, and signs the joint key. */
   async #acceptShares(hpkeKeys: CryptoKeyPair): Promise<void> {
     const { transcript, me, publish } = this.#options
     for (const [dealer, deal] of transcript.allStatements('deal')!.entries()) {
@@ -134,10 +128,7 @@ export class Trustee {
     publish('key', announcementDigest(jointKey))
   }
 
-  /**
-   * Voters reveal their ballots only once this list of commitments is signed, so no ballot can be derived
-   * from another.
-   */
+  /** Voters reveal ballots only after this list of commitments is signed, so none can be derived from another. */
   async *#signList(): Steps {
     const { transcript } = this.#options
     yield () => transcript.announced('list')
@@ -197,7 +188,6 @@ export class Trustee {
     throw new ObjectionError('second-opening')
   }
 
-  /** Publishes this trustee's statement, and waits for every trustee's. */
   async *#exchange(step: TrusteeStep, body: Uint8Array): Steps<Uint8Array[]> {
     const { transcript, publish } = this.#options
     publish(step, body)
@@ -209,7 +199,6 @@ export class Trustee {
     return digestOf('pledge', this.#options.transcript.id, trustee, value)
   }
 
-  /** The numbers of the shares that one trustee deals and the other holds. */
   #shareNumbers(dealer: number, holder: number): number[] {
     return this.#options.transcript.parameters.shares.flatMap((share, number) =>
       share.dealer === dealer && share.holders.includes(holder) ? number : [],

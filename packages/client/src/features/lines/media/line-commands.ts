@@ -10,13 +10,11 @@ export const LINE_FORMAT: SideStreamFormat = {
   decode: decodeLineFrame,
 }
 
-/** A call has one key for each direction. */
 export interface CallKeys {
   send: Uint8Array
   receive: Uint8Array
 }
 
-/** The `LineSender` and the `LineReceiver` both get each of these. */
 export type LineCommand =
   /** Forgets all rounds and timing, but not the call. */
   | { type: 'stop' }

@@ -5,10 +5,7 @@ const SLACK = 0.9
 export class WorkLimiter {
   #dueAt = -Infinity
 
-  /**
-   * Whether to do a piece of work that is normally due once in `everyMs`. After a stall the delayed requests
-   * arrive together, so up to `burstMs` of them are allowed at once.
-   */
+  /** Allows work that is due once in `everyMs`, and up to `burstMs` of it at once, to catch up after a stall. */
   allows(now: number, everyMs: number, burstMs: number): boolean {
     if (this.#dueAt - now > burstMs) return false
     this.#dueAt = Math.max(this.#dueAt, now) + SLACK * everyMs
