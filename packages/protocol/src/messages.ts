@@ -1,5 +1,4 @@
-// Every WebSocket message. To add one, list it under its sender in the messages.ts of the folder that it
-// belongs to. docs/wire-format.md has the steps.
+// Every WebSocket message. docs/wire-format.md says how to name one, and where to add it.
 import { concatBytes } from '@noble/hashes/utils.js'
 import { z } from 'zod'
 import { LINE_MESSAGES } from './lines/messages.ts'
@@ -36,9 +35,7 @@ export type ClientMessage = z.infer<typeof ClientMessage>
 export const ServerMessage = z.discriminatedUnion('type', schemasFrom('fromServer'))
 export type ServerMessage = z.infer<typeof ServerMessage>
 
-/** What a client may send before it has a seat. */
 export type EntryMessage = z.infer<SchemaFrom<'beforeSeat'>>
-/** What only the meeting's leader may send. */
 export type LeaderMessage = z.infer<SchemaFrom<'fromLeader'>>
 
 const ENTRY_TYPES = new Set<string>(schemasFrom('beforeSeat').map(({ shape }) => shape.type.value))
@@ -52,7 +49,6 @@ export function isLeaderMessage(message: ClientMessage): message is LeaderMessag
   return LEADER_TYPES.has(message.type)
 }
 
-/** Picks the messages of some types out of a union. */
 export type OfType<Union extends { type: string }, T extends Union['type']> = Extract<Union, { type: T }>
 
 export function encodeMessage(message: ClientMessage | ServerMessage): Uint8Array<ArrayBuffer> {

@@ -17,7 +17,6 @@ export const LINE_REFUSALS = {
 export const LineRefusal = keyOf(LINE_REFUSALS)
 export type LineRefusal = z.infer<typeof LineRefusal>
 
-/** Identifies one piece of the query for that round, or of the rotation keys. */
 const piece = { round: u32, part: QueryPart, index: u32 }
 
 export const LINE_MESSAGES = {

@@ -1,5 +1,4 @@
-// Time is divided into rounds, and those into subrounds. A client sends one query in each round. In each
-// subround it writes its own mailbox, and receives the answer to that query.
+// A client sends one query a round. In each of its subrounds it writes its own mailbox, and gets the query's answer.
 import { z } from 'zod'
 import { viewOf } from '../wire/encoding.ts'
 import { SIDE_FRAME_BODY_BYTES } from '../wire/frames.ts'

@@ -7,7 +7,6 @@ import { ROOM_SLOTS, UploadKind } from './masks.ts'
 /** Small enough that no piece delays an audio frame on the same uplink for long. */
 export const MASK_PIECE_BYTES = 6944
 
-/** Why a mixer refuses an update. The masks in force then stay as they are. */
 export const MASK_REFUSALS = {
   size: 'a mask had the wrong size, or one was missing',
   range: 'a mask was not a ciphertext',

@@ -37,7 +37,6 @@ export const TrusteeStatement = z.object({
 })
 export type TrusteeStatement = z.infer<typeof TrusteeStatement>
 
-/** A voter's signature on the hash of their ballot. */
 export const BallotCommitment = z.object({
   type: z.literal('commitment'),
   voter: u32,
@@ -46,7 +45,6 @@ export const BallotCommitment = z.object({
 })
 export type BallotCommitment = z.infer<typeof BallotCommitment>
 
-/** Why a trustee refuses to go on with a poll. */
 export const TrusteeObjection = z.enum([
   'broken-pledge',
   'bad-share',
@@ -84,7 +82,6 @@ export const PollAnnouncement = z.discriminatedUnion('type', [
 ])
 export type PollAnnouncement = z.infer<typeof PollAnnouncement>
 
-/** What the leader sends to members: its own announcements, and the trustees' statements. */
 export type PollBroadcast = PollAnnouncement | TrusteeStatement
 export const PollReply = z.discriminatedUnion('type', [TrusteeStatement, BallotCommitment])
 export type PollReply = z.infer<typeof PollReply>

@@ -36,7 +36,6 @@ export function isCharterOf(meeting: Uint8Array, charter: Charter): boolean {
   return equalBytes(meetingIdOf(meetingKey), meeting) && verify(signature, signedPart(charter), meetingKey)
 }
 
-/** The keys of the co-hosts at that time, in the order in which they take over. */
 export function coHostsAt(charter: Charter, now: number): Uint8Array[] {
   return charter.coHosts.filter(({ expires }) => expires > now).map(({ key }) => key)
 }

@@ -27,7 +27,6 @@ export function findJoinLinks(text: string): JoinLink[] {
   return ` ${text}`.split(LINK_START).slice(1).flatMap(linkAt)
 }
 
-/** The piece runs from the start of one link to the start of the next. */
 function linkAt(piece: string): JoinLink[] {
   const [spaced = '', escaped = ''] = piece.split('#', 2)
   const address = spaced.replace(/\s/g, '')

@@ -1,4 +1,3 @@
-// The roster is the list of people in every snapshot, packed into seven bytes for each.
 import { z } from 'zod'
 import { viewOf } from '../wire/encoding.ts'
 import { LIMITS } from '../wire/limits.ts'
@@ -11,7 +10,6 @@ export interface RosterEntry {
   member: number
   host: boolean
   coHost: boolean
-  /** The one, host or co-host, who is in charge now. */
   leader: boolean
   bot: boolean
   /** Muted by their own choice. */

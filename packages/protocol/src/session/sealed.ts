@@ -132,7 +132,6 @@ export const Snapshot = z.object({
   secondsLeft: u32.optional(),
   /** This leader has moved somebody, or opened or closed the rooms. */
   rearranged: z.boolean().optional(),
-  /** Whether private lines are on. */
   lines: z.boolean().optional(),
   /** People whose `nextRoom` differs from their `room` may be moved before the next snapshot. */
   movesDue: z.boolean().optional(),
@@ -148,7 +147,6 @@ export const Snapshot = z.object({
 })
 export type Snapshot = z.infer<typeof Snapshot>
 
-/** The space for notes in every snapshot. */
 export const NOTES_BYTES = 3840
 
 /** A snapshot's padded size. It depends only on the number of people, rounded up to a multiple of 256. */

@@ -38,7 +38,6 @@ export const DEFAULT_SETTINGS: Settings = {
 
 export const SWITCHBOARD_SETTINGS: Settings = { ...DEFAULT_SETTINGS, muteMasks: false, switchboard: true }
 
-/** The batch times whose samples fit in one of the suite's frames. */
 export function batchTimesFor(choices: Pick<Settings, 'suite' | 'sampleRate'>): readonly BatchMs[] {
   const { suite, sampleRate } = choices
   if (!isClassic(suite)) return BATCH_TIMES_MS

@@ -1,6 +1,5 @@
 import { z } from 'zod'
 
-/** Where a server publishes `ServerCapacity` as JSON, relative to its address. */
 export const CAPACITY_PATH = 'capacity'
 
 export const MachineResources = z.object({

@@ -18,7 +18,6 @@ export function bytes(min: number, max: number = min): z.ZodType<Uint8Array> {
   )
 }
 
-/** An enum of the keys of a table, such as reasons with their explanations. */
 export function keyOf<Key extends string>(table: Record<Key, unknown>): z.ZodEnum<{ [K in Key]: K }> {
   return z.enum(Object.keys(table) as Key[])
 }
@@ -30,7 +29,6 @@ export function list<T>(item: z.ZodType<T>, most: number): z.ZodType<T[]> {
   return z.custom<unknown[]>(isList).pipe(z.array(item))
 }
 
-/** Defines a WebSocket message. docs/wire-format.md says how to name one, and where to add it. */
 export function message<const Type extends string, Shape extends z.ZodRawShape>(
   type: Type,
   shape: Shape,
@@ -58,10 +56,7 @@ export function unpack<T>(schema: z.ZodType<T>, packed: Uint8Array): T | undefin
   }
 }
 
-/**
- * A deep copy of part of a message, for keeping. Decoded bytes are views that keep the whole message's buffer
- * alive, and `structuredClone` would copy that whole buffer.
- */
+/** A deep copy for keeping. Decoded bytes are views of the whole message, all of which `structuredClone` copies. */
 export function compactCopy<T>(value: T): T {
   return decode(pack(value)) as T
 }

@@ -16,13 +16,11 @@ const SHARDS_PER_LANE = 2
 const SIDE_FRAME_BYTES = FRAME_HEADER_BYTES + SIDE_FRAME_BODY_BYTES
 const FRAMES_KEPT = 16
 
-/** How many data shards a frame has, and how many shards with parity. */
 function shardingOf(frameBytes: number): { data: number; all: number; shardBytes: number } {
   const data = Math.ceil(frameBytes / MAX_SHARD_BYTES)
   return { data, all: data + Math.max(2, Math.ceil(data / 3)), shardBytes: Math.ceil(frameBytes / data) }
 }
 
-/** How many lanes frames of this size need under loss. */
 export function lanesFor(frameBytes: number): number {
   return Math.min(LIMITS.lanes, Math.ceil(shardingOf(frameBytes).all / SHARDS_PER_LANE))
 }

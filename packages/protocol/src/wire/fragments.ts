@@ -1,12 +1,10 @@
-// A classic suite's frame can be larger than one data channel message. It is then sent in fragments of equal
-// size. They have no parity, which at these sizes would take longer to compute than the mix.
+// A frame too large for one message is sent in equal fragments, with no parity: that would take longer than the mix.
 import { CHUNK_HEADER_BYTES, createChunk, readChunkHeader } from './chunk-header.ts'
 import { PROTOCOL_VERSION } from './encoding.ts'
 import { LIMITS } from './limits.ts'
 
 const FRAGMENT_MARK = 0xc0 | PROTOCOL_VERSION
 
-/** How many messages a frame of this size takes on one lane. */
 export function fragmentCount(frameBytes: number): number {
   if (frameBytes <= LIMITS.frameBytes) return 1
   return Math.ceil(frameBytes / (LIMITS.frameBytes - CHUNK_HEADER_BYTES))

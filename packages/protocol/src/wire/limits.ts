@@ -102,7 +102,6 @@ export const DEFAULT_SERVER_LIMITS = Object.fromEntries(
   LIMIT_NAMES.map((name) => [name, SERVER_LIMITS[name].usual]),
 ) as ServerLimits
 
-/** Says why a limit cannot have this value, or returns undefined if it can. */
 export function limitProblem(name: LimitName, value: number): string | undefined {
   const { of, least, most } = SERVER_LIMITS[name]
   if (Number.isInteger(value) && value >= least && value <= most) return undefined

@@ -1,4 +1,3 @@
-// Messages about the connection itself: the WebSocket, the data channels, and the server that ends them.
 import { z } from 'zod'
 import { bytes, message, u32 } from './encoding.ts'
 import { AnnouncedLimits, LIMITS } from './limits.ts'

@@ -2,7 +2,6 @@
 import { z } from 'zod'
 import { UserError } from './user-error.ts'
 
-/** Relative to the app's address. */
 export const MIXER_FILE = 'mixer.json'
 const VERSION = 1
 

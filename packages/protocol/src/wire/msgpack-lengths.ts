@@ -16,10 +16,7 @@ const FIXED_BYTES: Record<number, number> = {
   0xc0: 0, 0xc2: 0, 0xc3: 0, 0xca: 4, 0xcb: 8, 0xcc: 1, 0xcd: 2, 0xce: 4, 0xcf: 8, 0xd0: 1, 0xd1: 2, 0xd2: 4, 0xd3: 8,
 }
 
-/**
- * Whether MessagePack contains all that its length fields claim. The decoder allocates an array as soon as it
- * reads the length, so without this check every three bytes of a message could cost half a megabyte.
- */
+/** The decoder allocates whatever length an array claims, so unchecked, every three bytes could cost half a megabyte. */
 export function hasHonestLengths(packed: Uint8Array): boolean {
   let at = 0
   for (let values = 1; values > 0; values--) {

@@ -11,7 +11,6 @@ export function sanitizeSingleLine(text: string): string {
   return VISIBLE.test(line) ? line : ''
 }
 
-/** The same, for multi-line text. */
 export function sanitizeMultiline(text: string): string {
   return text
     .split(/\r\n?|\n/)
@@ -30,7 +29,6 @@ export const DisplayName = singleLineText(LIMITS.nameLength)
 export const RoomName = singleLineText(LIMITS.roomNameLength)
 export const ChatText = userText(LIMITS.chatLength, sanitizeMultiline)
 
-/** Says why a name cannot be used, or returns undefined if it can. */
 export function nameProblem(name: string): string | undefined {
   const { length } = sanitizeSingleLine(name)
   if (length === 0) return 'Enter a name, so that the others know who you are.'

@@ -1,4 +1,3 @@
-// What the two ends exchange to open a WebRTC data channel.
 import { z } from 'zod'
 
 /** Both ends create the channel with these options. A frame that cannot arrive soon is given up. */
