@@ -25,7 +25,6 @@ export interface AudioEvents {
   send(frame: Uint8Array<ArrayBuffer>): void
   sendSide(frame: Uint8Array<ArrayBuffer>): void
   dropped(why: DropReason): void
-  /** The sender has begun to use another key. */
   rekeyed(): void
   failed(message: string): void
 }
@@ -46,10 +45,7 @@ const INITIAL_STATE: AudioState = {
   speakers: { count: 0, members: [] },
 }
 
-/**
- * The session's handle on the media pipeline. It gives the pipeline its keys, mute and incoming frames, and
- * turns the pipeline's events into outgoing frames and the state that the screen shows.
- */
+/** The session's handle on the media pipeline: keys, mute and frames go in, and frames and `state` come out. */
 export class AudioController<Keys extends AudioKeys = AudioKeys> {
   /** As of the last `refresh`. */
   state = INITIAL_STATE
@@ -60,7 +56,6 @@ export class AudioController<Keys extends AudioKeys = AudioKeys> {
   ducked = false
   /** How long there has been no voice at the microphone, muted or not. */
   quietMs = 0
-  /** Present once a feature has attached a side stream. */
   sideFormat: SideStreamFormat | undefined
   readonly keys = new AudioKeyTracker<Keys>((command) => this.#toBoth(command))
   readonly #platform: AudioPlatform
@@ -84,7 +79,6 @@ export class AudioController<Keys extends AudioKeys = AudioKeys> {
     return this.#keylessSince === undefined ? 0 : this.#platform.now() - this.#keylessSince
   }
 
-  /** Whether a side stream can run: the audio has started, and this platform's pipeline has one. */
   get carriesSideStream(): boolean {
     return this.#started && (this.#pipeline.hasSideStream ?? false)
   }
@@ -142,10 +136,7 @@ export class AudioController<Keys extends AudioKeys = AudioKeys> {
     this.#pipeline.toReceiver({ type: 'frame', frame, side })
   }
 
-  /**
-   * Brings `state` up to date. Call it at a fixed pace, and redraw every time. A redraw can delay a message, so
-   * one that followed speech or a failed decryption would let the server observe those.
-   */
+  /** Updates `state`. Call it and redraw at a fixed pace, so that timing reveals no speech or failed decryption. */
   refresh(): void {
     this.state = this.#latest
     if (this.#started) this.keys.expire(this.#platform.now())

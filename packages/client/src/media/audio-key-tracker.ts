@@ -13,7 +13,6 @@ export type AudioKeys = EpochKeys & { securityCode: string }
  */
 export class AudioKeyTracker<Keys extends AudioKeys> {
   readonly #sendCommand: (command: KeysCommand) => void
-  /** Oldest first. */
   #installed: { keys: Keys; command: KeysCommand; installedAt: number }[] = []
   /** Keys whose first tick has not been announced. Oldest first, and all newer than those installed. */
   #pending: Keys[] = []

@@ -5,10 +5,7 @@ import { type Frame, NO_EPOCH, type Settings, TokenBucket } from '@sotto/protoco
 import { EpochKeyring } from './epoch-keyring.ts'
 import type { DropReason, PlayoutStream, ReceiveOptions, ReceiverCommand } from './media-pipeline.ts'
 
-/**
- * Decryption pauses after this much audio has failed its check words. That slows down a server that sends
- * crafted ciphertexts, and watches how the listener reacts, in order to learn the key.
- */
+/** Decryption pauses after this much audio fails its check, to slow a server's chosen-ciphertext attack. */
 const MAX_FAILED_MS = 400
 const BACKOFF_MS = 2000
 /** Each good frame cancels this share of a failed one. */

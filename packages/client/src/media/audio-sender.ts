@@ -27,7 +27,6 @@ export class AudioSender {
     })
   }
 
-  /** Whether its frames are aligned with the mixer's ticks. */
   get settled(): boolean {
     return this.#packetizer.timing.settled
   }

@@ -1,5 +1,4 @@
-// The messages between the audio controller and the two halves of the media pipeline. They are plain data,
-// because a tab runs each half in a worker.
+// Messages to and from the media pipeline. They are plain data, because a tab runs each half in a worker.
 import type { FrameShape } from '@sotto/audio'
 import type { Cryptosystems, Speakers } from '@sotto/he-wasm/member'
 import type { EpochKeys, Frame, FrameHeader, Settings } from '@sotto/protocol'
@@ -11,7 +10,6 @@ export const ABSENCE_MS = 30_000
 /** The keys of an epoch that starts at tick `startsAt`. `serial` is this client's own count of epochs. */
 export type KeysCommand = { type: 'keys'; keys: EpochKeys; serial: number; startsAt: number }
 
-/** These go to both halves. */
 export type CommonCommand =
   /** Starts afresh, with none of the meeting's keys or timing. A side stream is not affected. */
   | { type: 'start'; settings: Settings }
@@ -38,7 +36,6 @@ export type ReceiverCommand =
 export type DropReason = 'epoch' | 'check'
 
 export type PipelineEvent =
-  /** An encrypted frame for the mixer. */
   | {
       type: 'frame'
       frame: Uint8Array<ArrayBuffer>
@@ -57,7 +54,6 @@ export type PipelineEvent =
   | { type: 'receive-report'; speakers: Speakers; dropped: DropReason | undefined; garbled: boolean }
   | { type: 'failed'; message: string }
 
-/** The format of decrypted audio. */
 export interface PlayoutStream {
   /** The meeting's mix, or the side stream that plays over it. */
   readonly track: 'mix' | 'side'
@@ -87,7 +83,6 @@ export interface ReceiveOptions {
 
 /** A `SendPipeline` and a `ReceivePipeline`, on whichever threads the platform runs them. */
 export interface MediaPipeline {
-  /** Whether the two halves were given a `SideStream`. */
   readonly hasSideStream?: boolean
   toSender(command: SenderCommand): void
   toReceiver(command: ReceiverCommand): void

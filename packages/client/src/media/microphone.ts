@@ -57,7 +57,6 @@ export class Microphone {
     this.#lastContactAt = now
   }
 
-  /** The person's own choice. */
   set(muted: boolean, now: number): void {
     // Otherwise the microphone would open by itself, whenever the host lifts their mute.
     if (!muted && this.#attended && this.#last?.entry.hostMuted) return

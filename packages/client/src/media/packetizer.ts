@@ -20,10 +20,7 @@ export interface PacketizerOptions extends CaptureOptions {
   onFrame(samples: Int16Array, tick: number): void
 }
 
-/**
- * Resamples a microphone's samples and cuts them into frames, one for each of the server's ticks. When a frame
- * is due depends only on the microphone's clock and the server's feedback, never on speech or on the mute.
- */
+/** Resamples the microphone into one frame for each server tick. Speech and the mute never affect the timing. */
 export class Packetizer {
   readonly timing: SendTiming
   /** It sees the voice before the mute. */
@@ -77,7 +74,6 @@ export class Packetizer {
     }
   }
 
-  /** Adjusts the timing by the header of a frame from the server. */
   synchronize({ tick, sequence, arrivalMarginMs }: FrameHeader): void {
     const { sampleRate } = this.#options
     if (this.#tick === undefined || (tick - this.#tick) * this.#tickMs > ASLEEP_MS) this.#tick = tick + 2

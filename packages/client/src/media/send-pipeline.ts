@@ -3,10 +3,7 @@ import { AudioSender } from './audio-sender.ts'
 import type { SenderCommand, SendOptions } from './media-pipeline.ts'
 import type { SideSender, SideStream } from './side-stream.ts'
 
-/**
- * The sending half of the media pipeline: microphone samples go in, and encrypted frames come out. It never
- * sees decrypted audio, so nothing that it sends can depend on what was received.
- */
+/** The sending half of the media pipeline. It never sees decrypted audio, so nothing it sends can depend on that. */
 export class SendPipeline {
   readonly #options: SendOptions
   readonly #side: SideSender | undefined

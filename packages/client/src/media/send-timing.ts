@@ -26,7 +26,6 @@ const DELAY = { timeMs: 8000, beyondMs: 4, beyondTimeMs: 1500, maxRate: 0.02, st
 export class SendTiming {
   /** The send-ahead that resampling should add in each millisecond. Negative means sending later. */
   rate = 0
-  /** Whether the first step has aligned the frames with the mixer's ticks. */
   settled = false
   /** Extra margin for the average frame, for a sender that expects to be busy. */
   reserveMs = 0

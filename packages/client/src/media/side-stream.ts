@@ -2,10 +2,7 @@ import type { Frame, FrameHeader } from '@sotto/protocol'
 import type { SideStreamFormat } from '../transport/demultiplex.ts'
 import type { ReceiveOptions, SendOptions } from './media-pipeline.ts'
 
-/**
- * A second audio stream that a feature runs beside the meeting's mix. It shares the microphone, the speaker and
- * the data channels, and has its own codec, keys and ticks. Each of its commands goes to both its halves.
- */
+/** A feature's second audio stream. It shares the devices and data channels, with its own codec, keys and ticks. */
 export interface SideStream {
   format: SideStreamFormat
   createSender(options: SendOptions): SideSender
@@ -16,7 +13,6 @@ export interface SideSender {
   /** Whether its frames are aligned with the server's ticks. */
   readonly settled: boolean
   handle(command: unknown): void
-  /** Receives the header of each of this stream's frames from the server. */
   synchronize(header: FrameHeader): void
   /** Encodes a block from the microphone. Finished frames wait for `flush`. */
   push(samples: Float32Array, rate: number, stale: boolean): void

@@ -19,10 +19,7 @@ export const realTime: TimeSource = {
   },
 }
 
-/**
- * Returns a clock that never goes back, and that also counts the time for which the device has slept. A
- * monotonic clock may stand still during sleep, but the date does not.
- */
+/** A clock that never goes back and also counts the device's sleep, during which `now` may stand still. */
 export function sleepAwareClock(time: TimeSource): () => number {
   let lastGap = time.date() - time.now()
   let sleptMs = 0

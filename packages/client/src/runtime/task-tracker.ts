@@ -14,7 +14,6 @@ export class TaskTracker {
     return tracked
   }
 
-  /** Runs a step after all that were queued before it. */
   queue(step: () => Promise<void>): void {
     this.#last = this.track(this.#last.then(step))
   }

@@ -1,6 +1,5 @@
 import { decodeFrame, type DecodeFailure, type Frame } from '@sotto/protocol'
 
-/** How the ticks of a stream of frames advance. */
 export interface StreamTiming {
   /** The shortest time between two frames. */
   batchMs: number

@@ -23,10 +23,7 @@ const MESSAGES: Record<Exclude<Ending['reason'], 'failed'>, string> = {
   left: 'You left the meeting.',
 }
 
-/**
- * Whether this reason is a leader's decision, for which the server's word is not enough. `full` needs no
- * signature, because a server can be full by itself.
- */
+/** Whether this reason is a leader's decision, and so must be signed. A server can be `full` by itself. */
 export function needsSignature(reason: DisconnectReason): boolean {
   return reason === 'ended' || (reason !== 'full' && DismissReason.safeParse(reason).success)
 }

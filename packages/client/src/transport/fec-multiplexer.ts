@@ -7,10 +7,7 @@ const MAX_QUEUED = 4
 /** A tab implements this with a proxy for the `FecMultiplexer` in its sender's worker. */
 export type LaneMultiplexer = Pick<FecMultiplexer, 'attach' | 'useOneLane' | 'send'>
 
-/**
- * Spreads each frame over the open lanes (data channels) with forward error correction, and reassembles the
- * frames that arrive. What cannot be sent at once is dropped, never queued.
- */
+/** Sends and reassembles frames over the lanes (data channels) with error correction. It drops, and never queues. */
 export class FecMultiplexer {
   readonly #received: (frame: Uint8Array, arrival: ArrivalStats) => void
   readonly #encoder = new FecEncoder()

@@ -6,10 +6,7 @@ const TROUBLE = { losses: 2, withinMs: 6000 }
 const SAME_LOSS_MS = 150
 /** Frames missed just after a stall or an outage are not loss: lanes would not have saved them. */
 const AFTER_PAUSE_MS = 200
-/**
- * Extra lanes close after a period in which under this share of frames needed them. The period doubles
- * if they are soon needed again.
- */
+/** Lanes close after a period with under this share of damaged frames. The period doubles if they soon reopen. */
 const CLEAN = { share: 0.02, firstMs: 20_000, longestMs: 320_000 }
 /** If over this share is lost even with extra lanes, the network is too slow, and parity makes it worse. */
 const FUTILE = { share: 0.4, afterMs: 8000, pauseMs: 60_000 }

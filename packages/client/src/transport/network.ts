@@ -46,7 +46,6 @@ export interface Network {
   openMedia(events: MediaChannelEvents): MediaChannel
 }
 
-/** The part of a platform that the transport needs. */
 export interface NetworkPlatform {
   network: Network
   now(): number

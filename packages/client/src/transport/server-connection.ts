@@ -28,14 +28,11 @@ export type SessionMessage = Exclude<
 export interface ServerConnectionEvents {
   /** `transport` identifies the connection that it came on, which may be gone by the time it is handled. */
   message(message: SessionMessage, transport: ServerTransport): void
-  /** `side` is true for a frame of the side stream, and false for one of the mix. */
   frame(frame: Frame, side: boolean): void
   dropped(fault: DecodeFailure): void
   /** Time to look at the connection's state again: when it changes, and about once a second besides. */
   recheck(): void
-  /** The connection is gone, and another will be tried. */
   interrupted(): void
-  /** Whether a leader has really signed the decision that the server gives as its reason for closing. */
   verifyClose(closed: ClosedMessage): boolean
   ended(ending: Ending, closed: ClosedMessage | undefined): void
 }
@@ -43,9 +40,7 @@ export interface ServerConnectionEvents {
 /** Keeps a client connected to its server. It notices a dead `ServerTransport`, and opens another. */
 export class ServerConnection {
   transport: ServerTransport | undefined
-  /** The server has said that it is about to stop. */
   draining = false
-  /** This node has lost touch with the rest of its cluster. */
   cutOff = false
   readonly monitor = new ConnectionMonitor()
   readonly #platform: NetworkPlatform
@@ -77,7 +72,6 @@ export class ServerConnection {
     this.#resetTimeout('media', 'media-failed')
   }
 
-  /** Drops the connection, and joins again. */
   restart(): void {
     this.#disconnect('lost')
   }

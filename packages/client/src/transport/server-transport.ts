@@ -19,7 +19,6 @@ export interface TransportEvents {
   message(message: TransportMessage): void
   frame?(bytes: Uint8Array, arrival: ArrivalStats | undefined): void
   dropped?(fault: DecodeFailure): void
-  /** `closed` is the server's closing message, if it sent one. */
   ended(why: DisconnectReason, detail?: EndDetail, closed?: ClosedMessage): void
 }
 

@@ -21,10 +21,7 @@ export function webNetwork(
   }
 }
 
-/**
- * A media channel on WebRTC. Each lane is a separate peer connection, because the streams of a single
- * connection would share its congestion control.
- */
+/** Each lane is a separate peer connection, because the streams of one would share its congestion control. */
 class WebRtcChannel implements MediaChannel {
   readonly #PeerConnection: typeof RTCPeerConnection
   readonly #events: MediaChannelEvents

@@ -116,7 +116,6 @@ export class Dialler {
     track(this.call.handshake.offer(longTermKey, visitKey))
   }
 
-  /** Hangs up any other call. */
   answer(member: number): void {
     const call = this.#removeRinging(member)
     this.hangUp()

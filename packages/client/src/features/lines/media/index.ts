@@ -3,7 +3,6 @@ import { LINE_FORMAT } from './line-commands.ts'
 import { LineReceiver } from './line-receiver.ts'
 import { LineSender } from './line-sender.ts'
 
-/** The audio of private lines, as a side stream of the media pipeline. */
 export const LINE_STREAM: SideStream = {
   format: LINE_FORMAT,
   createSender: (options) => new LineSender(options),
