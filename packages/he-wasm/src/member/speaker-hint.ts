@@ -36,7 +36,6 @@ export function speakersIn(hint: ArrayLike<number>, roster: readonly number[]): 
   return members.length === count ? { count, members } : { count: 0, members: [] }
 }
 
-/** x/k mod t, for a small k. */
 function divide(x: number, k: number): number {
   let multiple = x
   while (multiple % k !== 0) multiple += t

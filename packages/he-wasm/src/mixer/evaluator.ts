@@ -1,6 +1,5 @@
 /** An encrypted bit. Only the evaluator that loaded it can use it. */
 export interface Mask {
-  /** The memory that it takes. */
   readonly bytes: number
   free(): void
 }

@@ -1,9 +1,6 @@
 import { loadSeal, type Seal } from '../params/rlwe/seal.ts'
 
-/**
- * Gives each caller its own instance of node-seal, because an instance's memory never shrinks while it lives.
- * One is always loaded ahead. A caller who comes before the next is ready shares the previous one.
- */
+/** Gives each caller its own node-seal, whose memory never shrinks. Until the next has loaded, callers share one. */
 export async function createSealSupply(): Promise<() => Seal> {
   let spare = await loadSeal()
   let loading = false

@@ -35,7 +35,6 @@ export function securityLevelOf(settings: OfflineSettings): number {
   return usesElGamal(settings) ? 4 * CURVES[settings.suite].coordinateBytes : settings.level
 }
 
-/** Says why these choices do not go together, or returns undefined if they do. */
 export function offlineSettingsProblem(settings: OfflineSettings): string | undefined {
   if (!usesElGamal(settings)) return settingsProblem(settings)
   const { suite, level, batchMs } = settings

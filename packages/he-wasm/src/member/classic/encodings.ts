@@ -10,7 +10,6 @@ interface Encoding {
   readonly hintUnit: number
   checkWords(seed: Uint8Array, used: number): CheckWords
   write(values: Float64Array, plain: Plaintext): void
-  /** Encodes the same bit in every slot. */
   writeMask(bit: number, plain: Plaintext): void
   read(plain: Plaintext, count: number): Float64Array
   close(): void

@@ -19,7 +19,6 @@ export function compactCryptosystem(seal: Seal, settings: Settings): Cryptosyste
   }
 }
 
-/** Encrypts and decrypts the compact suite's frames, and encrypts its masks. */
 function openCipher(seal: Seal, settings: Settings, secret: EpochSecret): Cipher | undefined {
   const parameters = compactParametersOf(settings)
   const { n, q, used, upBytes, downBytes } = parameters

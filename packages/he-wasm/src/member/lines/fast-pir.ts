@@ -27,7 +27,6 @@ export function fastPirClients(seal: Seal): PirClientFactory {
   }
 }
 
-/** Makes FastPIR queries and decodes their answers. */
 function fastPirClient(context: RnsContext, coefficients: Int8Array): PirClient {
   const { seal } = context
   const factory = secretKeyFactoryOf(context)

@@ -34,10 +34,7 @@ export function loadThresholdCkks(): Promise<ThresholdCkks> {
   return (loading ??= sharedSeal().then((seal) => new ThresholdCkks(seal)))
 }
 
-/**
- * Key generation, encryption and decryption shares for threshold CKKS. It keeps no secret between calls. The
- * caller must have checked every peer's bytes against their layout.
- */
+/** The secret-key operations of threshold CKKS. It keeps no secret, and callers must check a peer's bytes first. */
 export class ThresholdCkks {
   readonly #ring: RnsContext
   readonly #savedKey: Uint8Array

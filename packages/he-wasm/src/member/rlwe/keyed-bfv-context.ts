@@ -78,7 +78,6 @@ export class KeyedBfvContext extends BfvContext {
   }
 }
 
-/** Has SEAL sample a ternary secret key, and packs it. */
 export function generatePackedKey(seal: Seal, ring: Ring): Uint8Array {
   const context = new KeyedBfvContext(seal, ring, PLAIN_MODULUS)
   const key = packKey(context.keyCoefficients())

@@ -7,7 +7,6 @@ import { withTemporaries } from '../../params/rlwe/seal.ts'
 
 const all = new WeakMap<RnsContext, SecretKeyFactory>()
 
-/** One factory is cached for each context. */
 export function secretKeyFactoryOf(context: RnsContext): SecretKeyFactory {
   if (!all.has(context)) all.set(context, new SecretKeyFactory(context))
   return all.get(context)!
@@ -34,7 +33,6 @@ export class SecretKeyFactory {
     generator.delete()
   }
 
-  /** Has SEAL generate a key, and returns its coefficients. */
   create(): Float64Array {
     const context = this.#context
     const { ringSize } = context.ring

@@ -68,10 +68,7 @@ export class ClassicArithmetic {
     return either
   }
 
-  /**
-   * Multiplies a CKKS ciphertext of one or two primes up to the scale that will end as the downlink's.
-   * Listeners decode at that one scale, whichever masks a frame has passed.
-   */
+  /** Raises a CKKS ciphertext's scale, so that listeners decode at one scale whichever masks a frame has passed. */
   matchScale(cipher: Ciphertext): Ciphertext {
     if (!this.#rescales) return cipher
     const { scales, primes } = this.context.ring

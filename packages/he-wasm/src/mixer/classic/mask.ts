@@ -21,7 +21,6 @@ export class ClassicMask implements Mask {
     this.#byPrimes.set(primes, (this.#fresh = fresh))
   }
 
-  /** The mask at the level of a ciphertext with this many primes. */
   withPrimes(primes: number): Ciphertext {
     if (!this.#byPrimes.has(primes))
       this.#byPrimes.set(primes, this.#arithmetic.modSwitchTo(this.#fresh.copy(), primes))

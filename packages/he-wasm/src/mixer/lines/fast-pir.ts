@@ -24,7 +24,6 @@ interface Client {
   pieces: Record<QueryPart, Uint8Array[]>
 }
 
-/** Answers FastPIR queries with SEAL. */
 export function fastPirResponder(seal: Seal): PirResponder {
   const context = new RnsContext(seal, FAST_PIR_RING)
   const { evaluator } = context

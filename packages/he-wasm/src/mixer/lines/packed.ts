@@ -20,7 +20,6 @@ interface Client {
   pieces: Uint8Array[]
 }
 
-/** Answers packed PIR queries in the SIMD kernel. */
 export function packedPirResponder(module: WebAssembly.Module): PirResponder {
   const kernel = new KernelInstance<LineExports>(module, PACKED)
   const { call } = kernel

@@ -2,7 +2,6 @@ import type { Evaluator, Mask, SeatMasks } from '../../mixer/evaluator.ts'
 import { type CurveGroup, MclArena, POINT, type Pointer } from './curve-group.ts'
 import { type ElGamalLayout, MAX_SENDERS, NO_MASKS } from './suite.ts'
 
-/** Mixes ElGamal frames by adding them point by point. It supports no masks. */
 export function elGamalEvaluator(group: CurveGroup, { points, bytes }: ElGamalLayout): Evaluator {
   const { call } = group
   const arena = new MclArena(group)

@@ -1,4 +1,3 @@
-// A frame is the same up and down: for each word m, the two points (m + rs)·G and r·G.
 import { type FrameShape, frameShapeOf, type Framing, HINT_WORDS, type Suite } from '../../params/suite.ts'
 import type { Curve } from './curves.ts'
 import { arePoints } from './point-format.ts'

@@ -29,7 +29,6 @@ function referenceEvaluator(seal: Seal, settings: Settings): Evaluator {
   const evaluator = bfv.own(new seal.Evaluator(bfv.context))
   const zero = bfv.own(new seal.Ciphertext(bfv.context))
   zero.resize(2)
-  /** What is freed when the tick ends. */
   const temporaries: Deletable[] = []
   const added = new Map<number, Ciphertext>()
   let common = temporary(zero.copy())

@@ -3,7 +3,6 @@
 import { type ClassicName, type ClassicTraits, traitsOf } from '@sotto/protocol'
 import type { RnsParameters } from '../rlwe/parameters.ts'
 
-/** The scale at which CKKS encodes samples. */
 export const SAMPLE_SCALE = 2 ** 30
 
 /** What SEAL picks: its default chain for BFV, and primes of 60, 30 … 30 and 60 bits for CKKS. */

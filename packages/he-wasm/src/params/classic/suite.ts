@@ -13,10 +13,7 @@ import { classicParametersOf, maskMemoryOf } from './parameters.ts'
 /** At the largest scale, which is that of `brp`, the last prime holds values only up to 8. */
 const CKKS_MAX_SUM = 7 * FULL_SCALE
 
-/**
- * The mixer's microseconds for one participant's tick on the reference CPU core, from wire bytes to wire
- * bytes: with no masks, with a mute, and with a mute and rooms (a fixed part, and a part for each slot).
- */
+/** `Suite.workMicros` with no masks, with a mute, and with a mute and rooms (a fixed part, and one for each slot). */
 const MICROS: Record<ClassicName, { plain: number; muted?: number; rooms?: [number, number] }> = {
   'bfv-128-basic': { plain: 70 },
   'bfv-128-ssm': { plain: 225, muted: 8800 },

@@ -53,7 +53,6 @@ export const FAST_PIR: PirScheme = {
   inRange: (part, index, piece) => allBelow(KEY_PRIMES[part === 'keys' ? index % 2 : 0]!, PIECE_BITS, piece),
 }
 
-/** Views each polynomial in SEAL's coefficients, which have 8 bytes each. */
 function polynomialsIn(coefficients: Uint8Array): Polynomial[] {
   const length = coefficients.length / (8 * N)
   return Array.from({ length }, (_, i) => new Polynomial(coefficients.subarray(8 * N * i, 8 * N * (i + 1))))

@@ -24,7 +24,6 @@ const FLOOD_MARGIN_BITS = 41
 const SIGMAS = 8
 
 export interface Scaling {
-  /** How many values a ballot has. */
   slots: number
   scaleBits: number
   /** Each decryption share is flooded with noise that is uniform within ±2^floodBits. */

@@ -48,7 +48,6 @@ export class ResidueLayout {
     return bytes
   }
 
-  /** sum += sign × term */
   add(sum: ResidueVectors, term: ResidueVectors, sign: 1 | -1 = 1): ResidueVectors {
     for (const [r, { prime, count }] of this.#runs.entries()) {
       const [into, from] = [sum[r]!, term[r]!]

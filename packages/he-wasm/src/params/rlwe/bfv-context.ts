@@ -36,7 +36,6 @@ export class BfvContext {
     this.#cipherTemplate = this.save(pair)
   }
 
-  /** Has `close` free the object. */
   own<T extends Deletable>(object: T): T {
     this.#owned.push(object)
     return object

@@ -8,7 +8,6 @@ export class BitWriter {
     this.#bytes = bytes
   }
 
-  /** Writes the low `bits` bits of a value. */
   write(value: number, bits: number): void {
     let rest = (value << (32 - bits)) >>> (32 - bits)
     const end = this.#at + bits

@@ -3,10 +3,7 @@ import { BitReader, BitWriter } from './bits.ts'
 
 const WORD = 2 ** 32
 
-/**
- * A view of the 64-bit coefficients inside a serialised SEAL object. `get` and `set` keep only a double's 53
- * bits, which is far more than `compress` keeps.
- */
+/** A view of a serialised SEAL object's 64-bit coefficients. `get` and `set` keep 53 bits, enough for `compress`. */
 export class Polynomial {
   readonly bytes: Uint8Array
   readonly #view: DataView

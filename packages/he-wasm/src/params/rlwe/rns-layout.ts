@@ -8,7 +8,6 @@ interface RnsLayout {
   readonly primes: readonly bigint[]
 }
 
-/** An uplink frame, or a mask. */
 export function freshLayout({ ringSize, primes }: RnsParameters): RnsLayout {
   return { ringSize, polynomials: 2, primes }
 }

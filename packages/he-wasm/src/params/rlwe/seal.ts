@@ -13,7 +13,6 @@ export interface Deletable {
   delete(): void
 }
 
-/** Loads a new instance, with a memory of its own. */
 export function loadSeal(): Promise<Seal> {
   // The `allows` build accepts transparent ciphertexts (c1 = 0), which a tick with no senders produces.
   // With no `locateFile`, it finds its .wasm by a URL that bundlers understand.
@@ -29,7 +28,6 @@ export function deleteAll(objects: Iterable<Deletable | undefined>): void {
   for (const object of objects) object?.delete()
 }
 
-/** Runs `work`, and then frees every object that it passed to `temporary`. */
 export function withTemporaries<R>(work: (temporary: <T extends Deletable>(object: T) => T) => R): R {
   const objects: Deletable[] = []
   const result = work((object) => (objects.push(object), object))

@@ -4,10 +4,7 @@ import { type CurveGroup, type MclArena, POINT, type Pointer, SCALAR } from '../
 import type { BaseMultiplier } from './fixed-base-table.ts'
 import { bytesForScalar, scalarsFrom } from './scalars.ts'
 
-/**
- * A linearly homomorphic MAC: a secret linear form over a frame's other words, modulo the group's order. Its
- * value is too large for the table of logarithms, so it is compared as a point.
- */
+/** A linearly homomorphic MAC modulo the group's order. It is too large to decrypt, so it is compared as a point. */
 export class ElGamalCheckWord {
   readonly #group: CurveGroup
   readonly #multiplyBase: BaseMultiplier

@@ -12,7 +12,6 @@ import { discreteLogFinder, type LogFinder } from './discrete-log-table.ts'
 import { type BaseMultiplier, fixedBaseMultiplier } from './fixed-base-table.ts'
 import { bytesForScalar, fillRandomly, isKey, readScalars, scalarsFrom } from './scalars.ts'
 
-/** They depend on the curve alone, so they serve every key. */
 interface Tables {
   group: CurveGroup
   multiplyBase: BaseMultiplier
@@ -30,7 +29,6 @@ export function elGamalCryptosystem(group: CurveGroup, layout: ElGamalLayout): C
   }
 }
 
-/** Encrypts and decrypts frames word by word, with lifted ElGamal. */
 function openCipher(tables: Tables, layout: ElGamalLayout, secret: EpochSecret): Cipher | undefined {
   const { group, multiplyBase, findLog } = tables
   if (!isKey(group.curve, secret.audioKey)) return undefined

@@ -8,10 +8,7 @@ const ENTRIES = 2 ** (WINDOW_BITS - 1)
 
 export type BaseMultiplier = (product: Pointer, scalar: Pointer) => void
 
-/**
- * Multiplies the base point G by signed fixed windows, with one addition for each 12 bits and no doubling.
- * Which entries it reads depends on the scalar, so it does not resist cache-timing attacks.
- */
+/** Multiplies G by signed 12-bit windows. Its table reads depend on the scalar, so it is open to cache-timing attacks. */
 export function fixedBaseMultiplier(group: CurveGroup): BaseMultiplier {
   const { call, curve } = group
   const arena = new MclArena(group)
