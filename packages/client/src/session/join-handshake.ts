@@ -22,10 +22,7 @@ import { SealingKey } from '../crypto/sealing-key.ts'
 type InviteKeys = Pick<Invite, 'meeting' | 'secret'>
 export type WelcomeMessage = Omit<OfType<ServerMessage, 'welcome'>, 'type'>
 
-/**
- * What both sides know of one knock. Signatures cover all of it, so that a server can neither replay a knock
- * or a welcome, nor put its own HPKE key into a knock.
- */
+/** Signatures cover all of this, so a server can neither replay a knock or welcome, nor swap in its own HPKE key. */
 export interface KnockContext {
   meeting: Uint8Array
   nonce: Uint8Array
@@ -83,7 +80,6 @@ export function openKnock(
   return verify(knock.signature, signedPart(knock, knock), knock.signingKey) ? knock : undefined
 }
 
-/** Returns undefined if the knock's HPKE key is not valid. */
 export async function createWelcome(
   knock: KnockContext,
   welcome: Welcome,

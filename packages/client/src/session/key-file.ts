@@ -1,4 +1,3 @@
-// Exports a host's keys to a file, encrypted under a passphrase, and imports them again.
 import { bytesToHex, hexToBytes, randomBytes } from '@noble/curves/utils.js'
 import { scryptAsync } from '@noble/hashes/scrypt.js'
 import { sha256 } from '@noble/hashes/sha2.js'
@@ -90,7 +89,6 @@ export async function openKeyFile(text: string, passphrase: string): Promise<Hos
   return keys
 }
 
-/** Returns undefined if `read` throws. */
 function attempt<T>(read: () => T): T | undefined {
   try {
     return read()

@@ -16,7 +16,6 @@ import {
 import { z } from 'zod'
 import { SealingKey } from '../crypto/sealing-key.ts'
 
-/** A schema for exactly that many bytes, in lower-case hex. */
 export const hexString = (bytes: number): z.ZodType<string> =>
   z
     .hex()
@@ -47,7 +46,6 @@ export function nameHashOf({ signingKey, name, bot }: Pick<Knock, 'signingKey' |
 export const InviteLinks = z.object({
   /** The current link comes first. Older ones work only for people who were already admitted. */
   secrets: z.array(hexString(INVITE_SECRET_BYTES)).min(1).max(LIMITS.inviteLinks),
-  /** How often the link has been replaced. */
   replaced: u32,
 })
 export type InviteLinks = z.infer<typeof InviteLinks>
@@ -71,7 +69,6 @@ export const LeaderState = z.object({
   waitingRoom: z.boolean(),
   muteOnEntry: z.boolean(),
   audienceOnEntry: z.boolean().optional(),
-  /** Whether private lines are on. */
   lines: z.boolean().optional(),
   locked: z.boolean(),
   breakouts: z.object({
@@ -79,7 +76,6 @@ export const LeaderState = z.object({
     open: z.boolean(),
     closesAt: z.number().optional(),
   }),
-  /** The number of the last epoch, from which the next one counts on. */
   lastEpoch: u32,
   people: z.array(MemberRecord),
 })

@@ -25,10 +25,7 @@ type Credentials = z.infer<typeof Credentials>
 
 const HOUR_MS = 3_600_000
 
-/**
- * Decides who may lead this meeting, by the newest charter that this client has seen. It never goes back to
- * an older one, so a server cannot undo a revocation. For the host, it also signs new charters.
- */
+/** Decides who may lead by the newest charter seen, so no server can undo a revocation. Signs the host's charters. */
 export class LeaderTrust {
   /** A guest has none until their first welcome. */
   credentials: Credentials | undefined
@@ -71,12 +68,10 @@ export class LeaderTrust {
     return this.credentials && bytesToHex(this.credentials.endorsement.key)
   }
 
-  /** The credentials as a guest's record holds them. */
   get packed(): string | undefined {
     return this.credentials && bytesToHex(pack(this.credentials))
   }
 
-  /** The charter as a host's record holds it. */
   get storedCharter(): HostRecord['charter'] {
     const { version, coHosts } = this.credentials!.charter
     return { version, coHosts: coHosts.map(({ key, expires }) => ({ key: bytesToHex(key), expires })) }
@@ -86,7 +81,6 @@ export class LeaderTrust {
     return this.credentials !== undefined && mayLead(this.credentials.charter, key, this.#date())
   }
 
-  /** Whether the charter still lists a certificate that has expired. */
   get hasExpiredCoHost(): boolean {
     return this.coHosts.length < (this.credentials?.charter.coHosts.length ?? 0)
   }

@@ -72,7 +72,6 @@ export class SnapshotChannel {
     return this.#key.seal({ content, signature }, snapshotBytes(people))
   }
 
-  /** Also returns the signed form, which a member can hand to a later leader. */
   open(body: Uint8Array): { snapshot: Snapshot; signed: SignedSnapshot } | undefined {
     const opened = this.#key.open(Signed, body)
     const signed = opened && { ...this.#origin, ...opened }

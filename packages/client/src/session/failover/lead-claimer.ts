@@ -15,7 +15,6 @@ type Claim = Pick<OfType<ClientMessage, 'lead'>, 'reason' | 'session' | 'era' | 
 
 /** Times and signs requests to the server for the lead. Whoever has the newest state goes first. */
 export class LeadClaimer {
-  /** Whether a claim awaits the server's answer. */
   pending = false
   /** The newest term that the server has named, and the last one in which this client led. */
   term: number

@@ -37,10 +37,7 @@ interface LeaderElectionOptions extends Pick<LeaderOptions, PassedOn> {
   openKeyGenerator(): KeyGenerator
 }
 
-/**
- * Decides whether this client leads. It claims the lead from the server, runs a `Leader` while it has the
- * lead, and keeps a replica of the state while someone else does. For an ordinary guest it only joins.
- */
+/** Claims the lead and runs a `Leader`, or replicates the state while another leads. An ordinary guest only joins. */
 export class LeaderElection {
   leader: Leader | undefined
   readonly #options: LeaderElectionOptions
@@ -73,7 +70,6 @@ export class LeaderElection {
     this.#startLeader(record.ledger)
   }
 
-  /** Whether this client leads, or has asked to. */
   get claimsLead(): boolean {
     return this.leader !== undefined || this.#claimer.pending
   }
@@ -203,7 +199,6 @@ export class LeaderElection {
     this.#orders.clear()
   }
 
-  /** `vacant` is whether the server says that nobody leads. */
   handleHeartbeat(vacant: boolean): void {
     if (this.leader || !this.#eligible) return
     if (this.#claimer.isDue(vacant, this.#options.self.directory.roster.length) && this.#state)
@@ -231,7 +226,6 @@ export class LeaderElection {
     return this.#trust.meetingKey !== undefined
   }
 
-  /** The key that this client leads with. */
   get #signer(): Signer {
     return this.#trust.meetingKey ?? this.#options.identity
   }

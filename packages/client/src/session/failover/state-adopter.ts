@@ -23,10 +23,7 @@ const AUDIT_AFTER_MS = 1500
 /** For each of these, true is the stricter setting. */
 const SWITCHES = ['waitingRoom', 'locked', 'muteOnEntry', 'audienceOnEntry'] as const
 
-/**
- * Updates a leader's state with what members can prove that earlier leaders decided: signed snapshots,
- * removals and memberships. Whenever something may be missing or false, it warns the person who leads.
- */
+/** Adopts earlier leaders' decisions that members can prove, and warns the leader if any may be missing or false. */
 export class StateAdopter implements CatchUp {
   readonly #leader: Leader
   #adopted: AdoptedRoster | undefined

@@ -67,7 +67,6 @@ export class BreakoutPlan {
     this.names[this.#indexOf(room)] = this.#validName(name, room)
   }
 
-  /** Its people go to the main room, and the rooms after it move up. */
   remove(room: number): void {
     if (this.open) throw new UserError('state', 'Close the rooms before removing one.')
     this.names.splice(this.#indexOf(room), 1)
@@ -85,7 +84,6 @@ export class BreakoutPlan {
     this.drafting = !this.open
   }
 
-  /** Spreads everyone but the leader and the audience evenly over the rooms, at random. */
   shuffle(bots: boolean): void {
     this.#indexOf(1)
     this.#resetAbsentRooms()

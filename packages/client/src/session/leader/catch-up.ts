@@ -6,10 +6,7 @@ export interface CatchUp {
   adopt(handover: Handover, knock: SealedKnock): void
   /** Call each time that the server grants the lead. */
   reconnected(): void
-  /**
-   * Applies what a knock proves about earlier leaders. Call it after the knock's handover, if any, has
-   * arrived. Returns whether a leader whom this one missed had admitted that person.
-   */
+  /** Call after any handover. Applies what the knock proves, and returns whether a missed leader admitted them. */
   inspectKnock(knock: OpenedKnock): boolean
   /** Checks, once after each handover, whether this leader's own orders have survived it. */
   auditIfDue(): void

@@ -1,12 +1,7 @@
 import type { MemberRecord } from '../leader-state.ts'
 
-/**
- * Finds who sends garbage, by binary search. Each trial lets the first so many suspects be heard and silences
- * the rest, so it also works with several jammers. A person answers each trial: if a client acted on what it
- * decrypts, it would be a decryption oracle for the server.
- */
+/** Finds who sends garbage, by binary search. Each trial hears a prefix of the suspects, to handle several jammers. */
 export class JammerSearch {
-  /** `elsewhere`: it goes on with every suspect silenced. `gone`: it has stopped with none silenced. */
   outcome: MemberRecord | 'elsewhere' | 'gone' | undefined
   trial = 1
   /** When the mixer confirmed this trial's masks. */

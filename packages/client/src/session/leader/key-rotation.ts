@@ -58,7 +58,6 @@ export class KeyRotation {
     return this.#epochs.at(-1)
   }
 
-  /** Whether the next key is being generated. */
   get rotating(): boolean {
     return this.#generating !== undefined
   }
@@ -148,8 +147,7 @@ export class KeyRotation {
   handleSnapshotRequest(request: SnapshotRequest, wanted: WantedMasks, expectsKnock: boolean): void {
     const now = this.#options.now()
     this.#mixing = request.epoch !== NO_EPOCH
-    // The mixer can bring an announced epoch into force sooner, but cannot delay or undo it. Otherwise a
-    // server could block all later rotations.
+    // The mixer can hasten an announced epoch but not delay or undo it, or it could block all later rotations.
     this.inForce =
       this.#announced.findLast(
         ({ keys, announcedAt }) => keys.epoch === request.epoch || now - announcedAt > SWITCH_MS,
@@ -168,7 +166,6 @@ export class KeyRotation {
     this.#showMasksInForce()
   }
 
-  /** The epochs that have a first tick, and are not yet in force. */
   get #announced(): LeaderEpoch[] {
     return this.#epochs.filter((epoch) => epoch !== this.inForce && epoch.startsAt !== undefined)
   }
@@ -224,10 +221,7 @@ export class KeyRotation {
     for (const { masks } of this.#epochs) masks.pump()
   }
 
-  /**
-   * Updates what the roster shows from what the mixer has confirmed. Nobody is shown as silenced while an
-   * epoch that may come into force would let them be heard.
-   */
+  /** Shows what the mixer has confirmed. Nobody shows as silenced while a coming epoch would let them be heard. */
   #showMasksInForce(): void {
     if (!this.inForce) return
     const { masks, keyedSeats } = this.inForce

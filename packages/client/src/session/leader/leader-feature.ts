@@ -6,7 +6,6 @@ import type { Roster, SeatedMember } from './roster.ts'
 /** The features' switches, which are part of the stored leader state and of every snapshot. */
 export type FeatureSwitches = Pick<LeaderState, 'lines'>
 
-/** What the leader's side of a feature may use. */
 export interface LeaderContext extends Pick<
   LeaderOptions,
   'signer' | 'settings' | 'initialState' | 'limits' | 'now'
@@ -22,7 +21,6 @@ export interface LeaderFeatureFactory {
   createLeader(context: LeaderContext): LeaderFeature
 }
 
-/** The leader's side of a feature. */
 export interface LeaderFeature {
   /** Is given the messages of all features, and ignores those that are not its own. */
   receive(message: ServerMessage): void

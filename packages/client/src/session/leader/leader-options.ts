@@ -4,7 +4,6 @@ import type { LeaderState } from '../leader-state.ts'
 import type { LeaderTrust } from '../leader-trust.ts'
 import type { OrderLog } from './order-log.ts'
 
-/** What a `Leader` and its parts are given for one session. */
 export interface LeaderOptions {
   meeting: Uint8Array
   settings: Settings

@@ -62,7 +62,6 @@ export class OrderExecutor {
     keyRotation.rotate()
   }
 
-  /** Someone in the audience is muted, is in the main room, and has no masks. */
   setAudience({ record, seat, welcomed }: SeatedMember, on: boolean): void {
     if ((record.audience ?? false) === on) return
     this.#audienceUsed = true

@@ -28,7 +28,6 @@ interface Decision {
   subject?: MemberRecord
 }
 
-/** All that a leader decides. */
 export interface Decisions {
   state: LeaderState
   coHosts: readonly string[]
@@ -52,10 +51,7 @@ interface Entry extends PendingOrder {
   clock: LogicalClock
 }
 
-/**
- * Tracks the orders that this person has given as leader, until a snapshot that contains each has come back.
- * Those that are overdue or lost are shown, so that a server cannot drop an order unnoticed.
- */
+/** Tracks a leader's orders until a snapshot confirms each, so that a server cannot drop one unnoticed. */
 export class OrderLog {
   /** The clock of the last of this leader's own snapshots that came back from the server. */
   confirmed: LogicalClock = [0, 0]
@@ -66,7 +62,6 @@ export class OrderLog {
     return this.#entries.size === 0
   }
 
-  /** Logs whatever differs between the decisions before and after an order. */
   record(
     previous: Decisions,
     current: Decisions,

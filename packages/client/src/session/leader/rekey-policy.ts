@@ -8,10 +8,7 @@ const INTERVAL_MS = 60_000
 /** A rotation waits at most this long for the upload of a mute or a move. */
 const PATIENCE_MS = 20_000
 
-/**
- * Changes the key some time after people who hold it have left. It goes by the leader's own clock, so that
- * a server cannot put the change off. A removal does not wait for this.
- */
+/** Changes the key after its holders leave, by a clock that the server cannot delay. Removals do not wait for it. */
 export class RekeyPolicy {
   #leftAt = new Map<MemberRecord, number>()
   #notBefore = 0

@@ -14,10 +14,7 @@ interface RoomKey {
   used: boolean
 }
 
-/**
- * Makes and delivers the key of each breakout room's chat. A key changes whenever someone moves in or out,
- * and never because someone writes, so its deliveries tell other members nothing that the roster does not.
- */
+/** Delivers each room's chat key. It changes on moves, never on messages, so it reveals no more than the roster. */
 export class RoomChatKeys {
   deliveries: SnapshotNote[] = []
   /** The keys of all rooms, from each snapshot at which one of them changed. The oldest come first. */

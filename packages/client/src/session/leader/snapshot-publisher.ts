@@ -23,7 +23,6 @@ import { signRemoval } from './statements.ts'
 
 /** Decides what the leader's snapshots say, and signs, seals and sends them. */
 export class SnapshotPublisher {
-  /** The counter of the last snapshot. */
   counter = 0
   readonly chat: ChatRelay
   /** The latest comes last. */
@@ -75,7 +74,6 @@ export class SnapshotPublisher {
     return inUse ? breakouts.names : []
   }
 
-  /** Those who have left and still hold the newest key. Only the first few are `named`. */
   get absentKeyHolders(): { all: MemberRecord[]; named: MemberRecord[] } {
     const all = this.#leader.keyRotation.absentKeyHolders
     return { all, named: all.slice(0, NAMED_KEY_HOLDERS) }

@@ -11,10 +11,7 @@ import { type LeaderState, type MemberRecord, replicationKeyOf } from '../leader
 import type { SeatedMember } from './roster.ts'
 import { RoundRobinPacker } from './round-robin-packer.ts'
 
-/**
- * Sends the leader's state to those who may take over, one sealed page in each snapshot. When they change, a
- * new replicator with a new key takes its place, so that a revoked co-host can read no further.
- */
+/** Sends the leader's state to its successors, under a new key whenever they change, to shut out revoked co-hosts. */
 export class StateReplicator {
   /** Repeated notes that deliver the key to each of them. */
   readonly notes: [key: string, note: SnapshotNote][]

@@ -1,4 +1,3 @@
-// The signed statements of a leader that others relay or carry.
 import { hexToBytes } from '@noble/curves/utils.js'
 import {
   dismissalTranscript,

@@ -108,10 +108,7 @@ export class SuccessionTracker {
     this.#eraFromMembers = Math.max(this.#eraFromMembers, era)
   }
 
-  /**
-   * Whether an era that this leader's own key has signed shows that its owner has moved to another device. A
-   * device that they have only just chosen stays, whatever the other one's clock says.
-   */
+  /** Whether this leader's own key, signing in `era`, shows a move to another device. A device just chosen stays. */
   isSupersededBy(era: number): boolean {
     const { chosen, era: firstEra } = this.#options
     const justChosen = chosen && this.#ledAt === this.#firstLedAt && this.inAdoptionWindow

@@ -66,7 +66,6 @@ export class WaitingRoom {
     return earlier?.seat === knock.seat ? undefined : earlier
   }
 
-  /** Removes a seat, and returns the knock that was waiting in it. */
   release(seat: number): OpenedKnock | undefined {
     const knock = this.#waiting.get(seat)
     this.#waiting.delete(seat)

@@ -4,7 +4,6 @@ import type { WantedMasks } from './masks/mask-reconciler.ts'
 import type { MaskValues } from './masks/mask-upload.ts'
 import type { SeatedMember } from './roster.ts'
 
-/** Translates the leader's state into the masks that the mixer should hold. */
 export function wantedMasks({ roster, breakouts, options, search }: LeaderParts): WantedMasks {
   const speakers = roster.present.filter(({ welcomed, record }) => welcomed && !record.audience)
   const bySeat = (people: SeatedMember[], valueOf: (seated: SeatedMember) => number): MaskValues['values'] =>

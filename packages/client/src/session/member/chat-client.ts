@@ -50,10 +50,7 @@ interface Outgoing extends Readers {
   ofEarlierSession: boolean
 }
 
-/**
- * A member's side of chat. It sends each message to the leader, one piece in each status, and reads messages
- * from snapshots. It sends a message only if nobody would read it whom the writer's screen did not show.
- */
+/** A member's side of chat. It sends a message only if the writer's screen showed everyone who could read it. */
 export class ChatClient {
   readonly #directory: MemberDirectory
   #outbox: Outgoing[] = []

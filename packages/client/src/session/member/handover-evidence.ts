@@ -59,7 +59,6 @@ export class HandoverEvidence {
     for (const removal of kept?.removals ?? []) this.#removals.set(bytesToHex(removal.key), removal)
   }
 
-  /** As a guest's record holds it. */
   get packed(): string {
     const stored = { version: 1, ticket: this.ticket, membership: this.#membership }
     return (this.#packed ??= bytesToHex(pack({ ...stored, removals: [...this.#removals.values()] })))

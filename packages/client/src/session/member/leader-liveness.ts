@@ -16,7 +16,6 @@ export class LeaderLiveness {
   #lastSnapshotAt = 0
   #freshUntil = 0
 
-  /** Whether the server says that nobody leads. */
   get vacant(): boolean {
     return this.presence !== 'hosted' && this.presence !== 'co-hosted'
   }

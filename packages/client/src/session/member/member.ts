@@ -49,7 +49,6 @@ export interface MemberOptions {
   /** The packed `HandoverEvidence` from a guest's record. */
   evidence: string | undefined
   muted: () => boolean
-  /** What features add to a status. There is room for it only when the status carries no chat. */
   featureFields: () => Partial<Status>
   /** Signs the removals in this client's own leader state. A server may have dropped their snapshots. */
   ownRemovals: (lacks: (key: string) => boolean) => Removal[]
@@ -217,8 +216,7 @@ export class Member {
     const knock = this.#knock
     const welcome = knock && (await openWelcome(knock, message))
     if (!welcome || !trust.acceptCredentials(welcome) || !trust.mayLead(message.leaderKey)) return false
-    // Otherwise a server could delay another leader's welcome, and move this member to a leader who lacks the
-    // decisions made since the knock.
+    // Otherwise a server could delay a welcome, and move this member to a leader who lacks later decisions.
     if (knock.outdatedBy && !equalBytes(knock.outdatedBy, welcome.session)) return false
     if (knock !== this.#knock || !this.#options.mayJoin(welcome.session)) return false
     const before = (this.#admission ?? this.#suspended)?.welcome.session

@@ -4,7 +4,6 @@ import type { VisitParts } from './visit-parts.ts'
 
 /** Gathers everything that can close the microphone, and passes the resulting state to the audio pipeline. */
 export class MicrophoneController {
-  /** This person is in a breakout room and gets no heartbeats, so they no longer know who hears them. */
   outOfTouch = false
   readonly #microphone: Microphone
   readonly #parts: VisitParts
@@ -28,10 +27,7 @@ export class MicrophoneController {
     audio.setMicrophone(entry?.member ?? 0, state !== 'open', state === 'audience')
   }
 
-  /**
-   * Mutes this person everywhere if they have been away for long, and returns whether it did. `inContact`
-   * says that a frame or a snapshot has just arrived.
-   */
+  /** Mutes this person and returns true after a long absence. `inContact`: a frame or snapshot has just arrived. */
   checkAbsence({ inContact }: { inContact: boolean }): boolean {
     const { member, features, elapsed, redraw } = this.#parts
     if (!this.#microphone.checkAbsence(inContact && member.lastSnapshot !== undefined, elapsed()))

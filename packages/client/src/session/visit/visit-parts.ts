@@ -19,13 +19,11 @@ export interface VisitParts {
   connection: ServerConnection
   features: readonly Feature[]
   tasks: TaskTracker
-  /** The platform's monotonic clock. */
   now: () => number
   /** Like `now`, but it also counts the time for which the device has slept. */
   elapsed: () => number
   /** Tells the view's subscribers that it may have changed. */
   redraw: () => void
-  /** Counts something from the server that was thrown away. */
   countDropped: (cause: string) => void
   closeCryptoWorker: () => void
 }

@@ -46,7 +46,6 @@ export interface Profile {
   contactKey?: string
 }
 
-/** The part of the view that describes the connection. */
 interface ConnectionView {
   link: Pick<ConnectionStats, 'state' | 'transport'>
   serverStopping: boolean
@@ -94,17 +93,12 @@ export class Visit {
     return sendsNothing ? member.lastSnapshot?.keys : audio.keys.inUse
   }
 
-  /** Brings the microphone up to date, and then redraws. */
   update(): void {
     this.microphoneController.apply()
     this.parts.redraw()
   }
 
-  /**
-   * Like `update`, and also the only way by which what is heard or spoken reaches the view. A redraw can
-   * delay a message, which the server could notice, so this is called at a fixed pace and never because of
-   * the sound.
-   */
+  /** The only way that sound affects the view. Call it only at a fixed pace, as `AudioController.refresh` explains. */
   refresh(): void {
     const { audio } = this.parts
     audio.refresh()
@@ -202,7 +196,6 @@ export class Visit {
     return (closed.reason === 'replaced' && election.claimsLead) || member.isDismissedBy(closed)
   }
 
-  /** The connection was lost, and another will be tried. */
   interrupt(): void {
     const { member, election, audio, features, tasks } = this.parts
     audio.stop()

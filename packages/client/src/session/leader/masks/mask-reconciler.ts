@@ -35,7 +35,6 @@ interface MaskReconcilerOptions {
   pacer: () => UploadPacer
   now: () => number
   make: MakeMask
-  /** Whether the suite's mixer needs relinearisation keys. */
   needsKeys: boolean
   send: (message: LeaderMessage) => void
 }

@@ -107,8 +107,7 @@ export class MaskUpload {
   #prefetch(from: number): void {
     while (this.#requested < Math.min(from + PREFETCH, this.#bits.length)) {
       const index = this.#requested++
-      // After a resume, a mask may be requested twice. Encryption is randomised, so the second must not
-      // replace one whose pieces are already going out.
+      // A resume may request a mask twice. Encryption is randomised, so keep the one that may be partly sent.
       const keep = (mask: Uint8Array): unknown => this.#made.has(index) || this.#made.set(index, mask)
       this.#make(this.id.kind, this.#bits[index]!, keep)
     }
