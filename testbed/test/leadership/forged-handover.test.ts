@@ -62,7 +62,7 @@ test('what a co-host signs while the host leads can only shut people out, and th
   }
   const entryRules = {
     version,
-    body: new SealingKey(hexToBytes(secret), 'door key').seal(state, ENTRY_RULES_BYTES),
+    body: new SealingKey(hexToBytes(secret), 'entry rules key').seal(state, ENTRY_RULES_BYTES),
   }
   const snapshot = forge(signer, invite, ada.participant.view.settings, {
     ...seen.last.snapshot,
@@ -90,7 +90,10 @@ test('an expired co-host cannot read the new link', async () => {
   expect(seen.last.snapshot.entryRules).toBeUndefined()
   await sim.run(30_000)
   expect(
-    new SealingKey(hexToBytes(secret), 'door key').open(EntryRules, seen.last.snapshot.entryRules.body),
+    new SealingKey(hexToBytes(secret), 'entry rules key').open(
+      EntryRules,
+      seen.last.snapshot.entryRules.body,
+    ),
   ).toBeUndefined()
 })
 

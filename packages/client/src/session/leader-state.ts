@@ -142,4 +142,4 @@ export function afterEnding(state: LeaderState, endedEra: number): LeaderState {
 }
 
 /** Seals the pages by which snapshots carry the state to the host and co-hosts. */
-export const replicationKeyOf = (secret: Uint8Array): SealingKey => new SealingKey(secret, 'ledger key')
+export const replicationKeyOf = (secret: Uint8Array): SealingKey => new SealingKey(secret, 'replication key')

@@ -6,7 +6,7 @@ const SEALED_KEY_BYTES = 80
 const EPOCH_LABEL = 'epoch delivery key'
 
 /** Who shares a group key: the people in one room, or those who may lead and so get the leader's state. */
-const GROUP_LABELS = { room: 'room delivery key', state: 'ledger delivery key' }
+const GROUP_LABELS = { room: 'room delivery key', state: 'replication delivery key' }
 type Group = keyof typeof GROUP_LABELS
 
 /**

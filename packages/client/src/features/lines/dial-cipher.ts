@@ -34,7 +34,7 @@ export class DialCipher {
 
   static async create(meeting: Uint8Array): Promise<DialCipher> {
     const keys = await hpke.kem.generateKeyPair()
-    return new DialCipher(keys, await bytesOf(keys), transcript('hello', meeting))
+    return new DialCipher(keys, await bytesOf(keys), transcript('dial', meeting))
   }
 
   private constructor(keys: CryptoKeyPair, publicKey: Uint8Array, info: Uint8Array) {

@@ -34,7 +34,7 @@ export class PollChannel {
   readonly #leaderKey: Uint8Array
 
   constructor(pollKey: Uint8Array, leaderKey: Uint8Array) {
-    this.#key = new SealingKey(pollKey, 'poll letter key')
+    this.#key = new SealingKey(pollKey, 'poll channel key')
     this.#keyDigest = digestOf('poll key', pollKey)
     this.#leaderKey = leaderKey
   }
@@ -71,7 +71,7 @@ export class PollChannel {
   }
 
   #signedPart(content: Uint8Array): Uint8Array {
-    return transcript('poll letter', this.#keyDigest, content)
+    return transcript('poll announcement', this.#keyDigest, content)
   }
 }
 

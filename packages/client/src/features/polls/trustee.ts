@@ -196,7 +196,7 @@ export class Trustee {
   }
 
   #commitment(trustee: number, value: Uint8Array): Uint8Array {
-    return digestOf('pledge', this.#options.transcript.id, trustee, value)
+    return digestOf('commitment', this.#options.transcript.id, trustee, value)
   }
 
   #shareNumbers(dealer: number, holder: number): number[] {

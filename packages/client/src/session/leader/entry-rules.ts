@@ -19,7 +19,7 @@ function keyFor(
 ): SealingKey | undefined {
   const stored = doorKey?.version === version ? hexToBytes(doorKey.secret) : undefined
   const secret = trust.entryRulesSecret(version) ?? stored
-  return secret && new SealingKey(secret, 'door key')
+  return secret && new SealingKey(secret, 'entry rules key')
 }
 
 /** Returns undefined if the only secret at hand is one that a revoked or expired co-host may also hold. */
