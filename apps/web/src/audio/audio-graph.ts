@@ -14,17 +14,13 @@ export interface AudioGraphEvents {
   reported(report: PlayoutReport): void
 }
 
-/** Whether this browser lets a page choose the speaker. */
 export const CAN_CHOOSE_SPEAKER = typeof HTMLMediaElement.prototype.setSinkId === 'function'
 
 /** Here only a media element can play on a chosen speaker. Firefox then cancels its echo only in part. */
 export const CHOSEN_SPEAKER_MAY_ECHO =
   CAN_CHOOSE_SPEAKER && typeof AudioContext !== 'undefined' && !('setSinkId' in AudioContext.prototype)
 
-/**
- * The Web Audio graph: microphone, level meter, worklet, speaker. Capture and playback share one context,
- * because Firefox cancels only the echo of the context that the microphone is in.
- */
+/** The Web Audio graph. Capture and playback share one context, since Firefox cancels only that context's echo. */
 export class AudioGraph {
   // No sample rate is forced, since Firefox refuses one that differs from the microphone's.
   readonly #context: RoutableContext = new AudioContext({ latencyHint: 'interactive' })

@@ -20,10 +20,7 @@ const CAPTURE_BLOCK = 512
 /** A side stream that has brought no frame for this long is no longer rendered. */
 const SIDE_IDLE_SECONDS = 2
 
-/**
- * Captures the microphone and runs the jitter buffers, on the audio thread. It exchanges samples directly with
- * the workers, so none passes through the page.
- */
+/** Captures and plays on the audio thread. It exchanges samples directly with the workers, bypassing the page. */
 class CapturePlayoutProcessor extends AudioWorkletProcessor {
   readonly #captured: Captured = { samples: new Float32Array(CAPTURE_BLOCK), sampleRate, postedAt: 0 }
   readonly #tracks: Partial<Record<Playback['stream']['track'], { id: number; playout: Playout }>> = {}

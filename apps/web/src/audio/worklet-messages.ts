@@ -9,7 +9,6 @@ export interface WorkletPorts {
   playback: MessagePort
 }
 
-/** From the worklet to the sender's worker: a block of the microphone's samples. */
 export interface Captured {
   samples: Float32Array
   sampleRate: number
@@ -17,7 +16,6 @@ export interface Captured {
   postedAt: number
 }
 
-/** From the receiver's worker to the worklet: a decrypted frame. */
 export interface Playback {
   stream: PlayoutStream
   tick: number

@@ -1,7 +1,4 @@
-/**
- * The app's base URL, ending in a slash. It comes from this script's URL and not the page's, because a static
- * host may serve the join page at `join` or at `join/`.
- */
+/** Ends in a slash. It comes from the script's URL, since a static host may serve the page at `join` or `join/`. */
 export const APP_URL: string = import.meta.env.DEV
   ? `${location.origin}/`
   : new URL(/* @vite-ignore */ '..', import.meta.url).href

@@ -24,11 +24,8 @@ export class MeetingVisit {
   readonly invite: Invite
   /** The meeting was not running when this tab looked, and its user has chosen to wait. */
   readonly joinsEarly: boolean
-  /** Present if this tab is the host. */
   hostRecord: HostRecord | undefined
-  /** Whether the browser has refused to store the host record. */
   hostRecordUnsaved = false
-  /** Present once the tab has joined. */
   monitor: ConnectionStatsRecorder | undefined
   readonly #features: readonly VisitFeature[]
   readonly #storage: { visit: StoredValue<VisitRecord>; host: StoredValue<HostRecord> }

@@ -8,7 +8,6 @@ const MAX_LOAD = 0.4
 /** Lets the page load and the microphone open before the CPU is measured. */
 const START_DELAY_MS = 1000
 
-/** Each result is missing until its check has finished. */
 export interface PreflightResults {
   connection?: ProbeReport
   device?: 'fast' | 'slow' | 'unknown'

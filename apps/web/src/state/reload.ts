@@ -1,4 +1,3 @@
-// State that one load of the page passes to the next, and reloading for a new version.
 import type { Ending } from '@sotto/client'
 import { NOT_LOADED } from '../workers/worker-media-pipeline.ts'
 import { departure, upgradeAttempt } from './storage.ts'
@@ -21,7 +20,6 @@ export const LOADED_BY: 'brief-reload' | 'reload' | 'other' = (() => {
   return left && !discarded && Math.abs(Date.now() - left.at) < BRIEF_MS ? 'brief-reload' : 'reload'
 })()
 
-/** Records the time at which this page left its meeting, for the next page to read. */
 export function noteDeparture(): void {
   departure.write({ version: 1, at: Date.now() })
 }

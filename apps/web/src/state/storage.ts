@@ -55,7 +55,6 @@ export const visitRecordOf = (meeting: Uint8Array): StoredValue<VisitRecord> =>
 export const hostRecords = (): HostRecord[] =>
   storedKeys(HOST_PREFIX).flatMap((key) => storedValue('localStorage', key, HostRecord).read() ?? [])
 
-/** The stored identity, which is made and stored at its first use. */
 export function lastingIdentity(stored: StoredValue<z.infer<typeof IdentityRecord>>): string {
   const record = stored.read() ?? { version: 1, identity: createIdentity() }
   stored.write(record)

@@ -1,6 +1,5 @@
 import type { z } from 'zod'
 
-/** One value in the browser's storage. */
 export interface StoredValue<T> {
   /** Undefined if there is no value, or none that this version can read. */
   read(): T | undefined

@@ -3,7 +3,6 @@ import type { Participant, Profile } from '@sotto/client'
 /** What a feature adds to the app's state. `UiFeature` extends it with what the feature draws. */
 export interface VisitFeature {
   onAppStart?(): void
-  /** Extra fields of the profile with which this tab joins a meeting. */
   profile?(name: string): Partial<Profile>
   microphoneOverride?(participant: Participant): MicrophoneOverride | undefined
 }

@@ -10,7 +10,6 @@ interface Props {
   message?: string
   retry?: string
   orders?: OrderView[]
-  /** More buttons. */
   children?: ReactNode
 }
 

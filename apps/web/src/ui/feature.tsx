@@ -40,7 +40,6 @@ export interface UiFeature extends VisitFeature {
 
 export const Features = createContext<readonly UiFeature[]>([])
 
-/** Draws what each feature has for one place. */
 export function Outlet<Name extends keyof Outlets>(props: { name: Name; with: Outlets[Name] }): ReactNode {
   return use(Features).map(({ outlets }, i) => {
     const Component: ComponentType<Outlets[Name]> | undefined = outlets[props.name]

@@ -1,4 +1,3 @@
-// The messages between the page and the media workers, beyond the pipeline's own commands and events.
 import type { ArrivalStats, PipelineEvent, ReceiverCommand, SenderCommand } from '@sotto/client'
 
 /** A port to the audio worklet, which replaces any earlier one. */

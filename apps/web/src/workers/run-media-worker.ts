@@ -1,4 +1,3 @@
-// What the sender's worker and the receiver's worker have in common.
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
 import { LIMITS } from '@sotto/protocol'
 import type { WorkerEvent } from './messages.ts'
@@ -12,10 +11,7 @@ export function isStale(postedAt: number): boolean {
   return Date.now() - postedAt > LIMITS.staleMs
 }
 
-/**
- * The page's first message is a port to the other media worker. `start` returns the handler of the rest. Those
- * that come while node-seal loads wait, in order.
- */
+/** The first message is a port to the other media worker. The rest wait for node-seal, then go to `start`'s handler. */
 export function runMediaWorker<Message>(
   start: (sibling: MessagePort, cryptosystems: Cryptosystems) => (message: Message) => void,
 ): void {

@@ -39,10 +39,7 @@ export class WorkerMediaPipeline implements MediaPipeline {
     })
   }
 
-  /**
-   * Transfers each data channel to the sender's worker, so that frames go both ways without waiting for the
-   * page, which only gets a copy. If the browser cannot transfer a channel, the page carries the frames.
-   */
+  /** Transfers each data channel to the sender's worker if the browser can, so frames need not wait for the page. */
   createMultiplexer(received: MediaChannelEvents['received']): LaneMultiplexer {
     const onPage = new FecMultiplexer(received)
     return {
@@ -78,7 +75,6 @@ export class WorkerMediaPipeline implements MediaPipeline {
   }
 }
 
-/** Opens a message channel to the worker, and returns the end that is for the worklet. */
 function portTo(worker: Worker): MessagePort {
   const { port1, port2 } = new MessageChannel()
   worker.postMessage({ type: 'worklet', port: port1 } satisfies WorkletCommand, [port1])

@@ -1,4 +1,3 @@
-// Private lines and the switchboard, as the web app attaches them.
 import type { UiFeature } from '../../ui/feature.tsx'
 import { CallButton } from './CallButton.tsx'
 import { ownContactKey } from './contact-key-verifier.ts'

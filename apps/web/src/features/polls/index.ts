@@ -1,4 +1,3 @@
-// Polls, as the web app attaches them.
 import type { UiFeature } from '../../ui/feature.tsx'
 import { PollNotice } from './PollNotice.tsx'
 import { PollServerFacts } from './PollServerFacts.tsx'

@@ -1,4 +1,3 @@
-// A poll's result as a JSON or CSV file.
 import { optionsOf, type PollView, rounded } from '@sotto/client'
 import Papa from 'papaparse'
 

@@ -47,7 +47,6 @@ interface ActionsProps {
   cancel: string
   confirm?: string
   onConfirm?: () => void
-  /** More buttons. */
   children?: ReactNode
 }
 

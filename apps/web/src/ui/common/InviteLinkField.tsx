@@ -1,7 +1,6 @@
 import { Check, Copy } from 'lucide-react'
 import { type ReactNode, useId, useRef, useState } from 'react'
 
-/** An invite link with a button that copies it. */
 export function InviteLinkField({ label, link }: { label: ReactNode; link: string }): ReactNode {
   const id = useId()
   const field = useRef<HTMLInputElement>(null)

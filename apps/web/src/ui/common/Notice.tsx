@@ -7,7 +7,6 @@ interface Props {
   grave?: boolean
   /** Marks a notice that needs no answer, so that it does not interrupt a screen reader. */
   polite?: boolean
-  /** A button for each label. */
   actions?: Record<string, () => void>
 }
 

@@ -37,7 +37,6 @@ interface PageProps {
   children?: ReactNode
 }
 
-/** The frame of every screen outside a meeting. */
 export function Page({ title, busy, children }: PageProps): ReactNode {
   return (
     <>

@@ -1,4 +1,3 @@
-// The components, hooks and formats that screens and features share.
 export * from './Dialog.tsx'
 export * from './Field.tsx'
 export * from './format.ts'

@@ -19,5 +19,4 @@ export interface HostProps {
   view: HostView
 }
 
-/** Runs a command. If the client refuses it, the reason is shown. See `useAttempt`. */
 export type Attempt = (command: () => void) => void

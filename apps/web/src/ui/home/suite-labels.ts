@@ -20,7 +20,6 @@ export function suiteTitle(suite: SuiteName): string {
   return `${scheme.toUpperCase()}-${level} ${FEATURES[feature].name}`
 }
 
-/** What a host should know before choosing this suite. */
 export function suiteCaveats(suite: SuiteName): string | undefined {
   if (!isClassic(suite)) return undefined
   const { scheme, feature } = traitsOf(suite)

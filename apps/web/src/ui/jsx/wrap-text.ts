@@ -9,7 +9,6 @@ const isNothing = (child: ReactNode): boolean =>
   child === undefined || child === null || child === '' || typeof child === 'boolean'
 const textOf = (children: ReactNode[]): string => children.filter(isText).join('')
 
-/** The props of a JSX element, with its text made safe to translate. */
 export function wrapText(type: ElementType, props: unknown): unknown {
   const { children } = props as { children?: ReactNode }
   // A fragment's children end up beside others.

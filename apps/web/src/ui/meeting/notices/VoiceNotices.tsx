@@ -43,7 +43,6 @@ export function MuteReasonNotice({ participant, view }: MeetingProps): ReactNode
   }
 }
 
-/** Says who has left but still holds the meeting's key. */
 export function KeyHoldersNotice({ view }: { view: MeetingView }): ReactNode {
   const { count, names } = view.absentKeyHolders
   if (count === 0) {

@@ -25,7 +25,6 @@ const AVATAR_TINTS = 6
 interface Props extends Person {
   participant: Participant
   movingTo: string | undefined
-  /** Whether this meeting has mute masks. */
   enforceable: boolean
   /** A classic suite's mask stops speech, but not all that an altered client can send. */
   classic: boolean
