@@ -4,10 +4,7 @@ const CHECK_MS = 1000
 /** How often the server is asked who is connected, while there is no roster. */
 const ASK_MS = 5000
 
-/**
- * Calls `onEmpty` once only bots have been in the meeting for `ms`. Time spent disconnected counts too.
- * Silence does not count, since the time of leaving would then tell the server when people spoke.
- */
+/** Fires after `ms` with only bots or no connection. It ignores silence, or leaving would reveal when people spoke. */
 export function watchForEmptyMeeting(
   clock: Pick<Platform, 'now' | 'after'>,
   participant: Participant,

@@ -1,4 +1,3 @@
-/** The result of one check. A warning or a failure comes with a remedy. */
 export type Finding = { check: string; says: string } & (
   { state: 'ok' | 'skipped' } | { state: 'warning' | 'failed'; remedy: string }
 )

@@ -26,7 +26,6 @@ export interface Route {
 export interface TestResult {
   heard: boolean
   candidates: Candidate[]
-  /** Present if the server refused or ended the meeting. */
   ending?: Ending
 }
 

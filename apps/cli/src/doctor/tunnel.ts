@@ -11,7 +11,6 @@ const MIN_HEADER_BYTES = 4
 
 export interface Tunnel extends Disposable {
   port: number
-  /** Why a connection failed, if one has. */
   failure?: string
 }
 

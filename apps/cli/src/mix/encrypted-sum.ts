@@ -77,7 +77,6 @@ function groupsWithin(maxSum: number, tracks: readonly Int16Array[]): Int16Array
   return groups
 }
 
-/** A track's frames, and then silent ones without end. */
 function* framesOf(track: Int16Array, framer: Framer): Generator<Int16Array, never> {
   for (let i = 0; ; i++) {
     const frame = framer.push(track[i] ?? 0)

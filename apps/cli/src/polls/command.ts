@@ -13,7 +13,6 @@ function positive(most: number, least = 0): (text: string) => number {
   }
 }
 
-/** Adds `sotto average`, which is a poll on vectors of numbers. */
 export function addAverageCommand(sotto: Command): void {
   const { voters, totalWeight, magnitude } = POLL_LIMITS
   const forHost = (flags: string, about: string, parse: (text: string) => number): Option =>

@@ -1,9 +1,6 @@
 import { setFlagsFromString } from 'node:v8'
 
-/**
- * For a process that carries many frames. Their buffers count against a small heap, so V8 would run a full
- * collection several times a second, which costs a sixth of a CPU core.
- */
+/** Frame buffers count against V8's small heap, forcing full collections that would cost a sixth of a CPU core. */
 export function reduceGarbageCollection(): void {
   setFlagsFromString('--heap-growing-percent=200')
 }

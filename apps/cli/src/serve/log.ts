@@ -1,10 +1,7 @@
 import { destination, levels, type Logger, pino } from 'pino'
 import { printStatus } from '../terminal.ts'
 
-/**
- * The server's log, as lines of JSON on stderr. A person at a terminal who has not asked for a level sees
- * only warnings and errors, as plain text.
- */
+/** Logs JSON to stderr. At a terminal with no level chosen, it prints only warnings and errors, as plain text. */
 export function createLog(level: string | undefined): Logger {
   if (level || !process.stderr.isTTY)
     return pino({ base: undefined, level: level ?? 'info' }, destination(process.stderr.fd))

@@ -19,7 +19,6 @@ export function formatSums(files: Files): Buffer {
   return Buffer.from(paths.map((path) => `${sha256(files.get(path)!)}  ${path}\n`).join(''))
 }
 
-/** Each file's hash, by its path. */
 export function parseSums(sums: Buffer): Map<string, string> {
   const lines = sums.toString().split(/(?<=\n)/)
   if (lines.length > MAX_FILES) throw new CommandError(`${SUMS_FILE} lists more than ${MAX_FILES} files.`)

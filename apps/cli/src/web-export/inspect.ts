@@ -15,7 +15,6 @@ const TIMEOUT_MS = 60_000
 export interface Inspection {
   hash: string
   mixer: URL | undefined
-  /** Every file of the app. */
   paths: string[]
 }
 

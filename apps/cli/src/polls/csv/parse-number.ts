@@ -1,5 +1,3 @@
-// Numbers as spreadsheets write them.
-
 export type DecimalMark = '.' | ','
 
 /** Spaces of any width, and Swiss apostrophes, only ever group digits. */
@@ -11,7 +9,6 @@ const FORMS: Record<DecimalMark, RegExp> = {
   ',': /^(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)?(?:,\d*)?(?:e[+-]?\d+)?$/i,
 }
 
-/** Undefined if the cell is not a number when read with that decimal mark. */
 export function parseNumber(cell: string, mark: DecimalMark): number | undefined {
   const bare = cell
     .normalize('NFKC')
