@@ -27,7 +27,6 @@ export class Framer {
     this.#frame = new Int16Array(frameSamples + overlapSamples)
   }
 
-  /** How many samples the next frame has so far. */
   get filled(): number {
     return this.#filled
   }

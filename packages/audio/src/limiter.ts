@@ -1,10 +1,7 @@
 const LOOK_AHEAD_MS = 1
 const RELEASE_MS = 150
 
-/**
- * Keeps a signal within a ceiling, by lowering the gain smoothly just before each peak.
- * A signal that stays below the ceiling comes out unchanged, `delay` samples later.
- */
+/** Keeps a signal within a ceiling by easing the gain down before each peak. Output lags by `delay` samples. */
 export class Limiter {
   readonly delay: number
   readonly #ceiling: number

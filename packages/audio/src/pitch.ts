@@ -1,10 +1,7 @@
 /** Voices lie between 400 and 67 Hz. */
 export const PERIOD_MS = { least: 2.5, most: 15 } as const
 
-/**
- * The lag with the highest normalised correlation to the `length` samples from `at`. Lags run from `from` to
- * `to`, and may be negative. Cutting or repeating by that lag keeps a voice's waveform continuous.
- */
+/** The lag, possibly negative, that best correlates with the samples at `at`. A splice at that lag is smooth. */
 export function bestLag(signal: Float32Array, at: number, length: number, from: number, to: number): number {
   let best = from
   let bestScore = -Infinity

@@ -1,7 +1,4 @@
-/**
- * The minimum of a value over a sliding window of periods, ignoring the `dips` lowest periods. It keeps one
- * minimum for each period, so a burst counts as one dip however many frames it hit. It never allocates.
- */
+/** A sliding minimum that ignores the `dips` lowest periods, so a burst counts only once. It never allocates. */
 export class WindowedMinimum {
   /** A ring. A period with no value holds infinity. */
   readonly #lowest: Float64Array

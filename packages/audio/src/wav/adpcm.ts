@@ -19,7 +19,6 @@ const MS_MAX_STEP = 2 ** 21
 interface BlockCodec {
   /** How many frames a block of this length holds: zero if even its header is incomplete. */
   framesIn(bytes: number): number
-  /** Fills `out` with one channel of a block. */
   decode(block: ByteReader, channel: number, out: Int16Array): void
 }
 

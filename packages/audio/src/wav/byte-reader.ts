@@ -42,7 +42,6 @@ export class ByteReader {
     return this.#view.getInt16(at, this.littleEndian)
   }
 
-  /** A signed integer of any width in bytes. */
   int(at: number, width: number): number {
     const step = this.littleEndian ? -1 : 1
     const top = this.littleEndian ? at + width - 1 : at

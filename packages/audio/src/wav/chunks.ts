@@ -14,7 +14,6 @@ export interface WavChunks {
   warnings: string[]
 }
 
-/** Finds the chunks that matter, in any order and among any others. */
 export function findChunks(file: ByteReader): WavChunks {
   let format: ByteReader | undefined
   let data: ByteReader | undefined

@@ -11,10 +11,7 @@ export function encodeWav(samples: Int16Array, sampleRate: number): Uint8Array<A
   return file
 }
 
-/**
- * The 44 bytes before 16-bit mono samples. A recorder can write them with a count of zero and patch them
- * at the end: `decodeWav` loads the whole recording even if it never gets that far.
- */
+/** The 44 bytes before 16-bit mono samples. `decodeWav` loads a whole recording even if its count is left at zero. */
 export function wavHeader(sampleCount: number, sampleRate: number): Uint8Array<ArrayBuffer> {
   const header = new Uint8Array(HEADER_BYTES)
   const view = new DataView(header.buffer)

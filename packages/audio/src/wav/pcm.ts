@@ -1,4 +1,3 @@
-// The codecs that encode each sample independently.
 import type { ByteReader } from './byte-reader.ts'
 import type { WavChunks } from './chunks.ts'
 import { WavError } from './error.ts'
