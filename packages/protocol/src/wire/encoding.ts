@@ -37,7 +37,7 @@ export function message<const Type extends string, Shape extends z.ZodRawShape>(
 }
 
 /** The server's number for one connection to a meeting. */
-export const seat = u32
+export const seat = u32.clone()
 /** The number by which frames and masks name the audio key that they are under. */
 export const epoch = u32.min(1)
 
