@@ -12,7 +12,7 @@ import {
   RELIN_KEYS_SEAT,
   writeFrameHeader,
 } from '@sotto/protocol'
-import { type MixEngine, MixPipeline, ServerStats } from '@sotto/sfu-mixer/core'
+import { type MixEngine, MixController, ServerStats } from '@sotto/sfu-mixer/core'
 
 const CHECKED_LISTENERS = 16
 /** CKKS is not exact. A wrong voice in a mix would be off by at least `LEAST_LEVEL`. */
@@ -33,7 +33,7 @@ export class MixerHarness {
   readonly shape: MeetingShape
   readonly #suite: Suite
   readonly #cipher: Cipher
-  readonly #pipeline: MixPipeline
+  readonly #pipeline: MixController
   readonly #seats: number[]
   readonly #stats = new ServerStats()
   readonly #uplinks: Uint8Array[]
@@ -47,7 +47,7 @@ export class MixerHarness {
     const cryptosystem = cryptosystems(settings)
     this.#cipher = cryptosystem.open(cryptosystem.createSecret())!
     const quiet = { sharedBudgets: [], sendToLeader() {}, record() {} }
-    this.#pipeline = new MixPipeline(
+    this.#pipeline = new MixController(
       { ...quiet, settings, evaluator, limits: DEFAULT_SERVER_LIMITS, stats: this.#stats },
       0,
     )

@@ -8,7 +8,7 @@ import {
   roomSlotsFor,
   UserError,
 } from '@sotto/protocol'
-import { LineLeader, PollLeader, type PollPlan } from './features/features.ts'
+import { LineLeader, PollsLeader, type PollPlan } from './features/features.ts'
 import { describeHost, type HostView } from './host-view.ts'
 import { JammerSearch } from './session/leader/jammer-search.ts'
 import type { Leader } from './session/leader/leader.ts'
@@ -180,16 +180,16 @@ export class Host {
 
   /** Shows everyone the question and the roll, and has the trustees make a key. Follow `view.polls`. */
   startPoll(plan: PollPlan): void {
-    this.#act((leader) => leader.feature(PollLeader).start(plan))
+    this.#act((leader) => leader.feature(PollsLeader).start(plan))
   }
 
   /** Every voter's client then sends its ballot, and the trustees decrypt the total. */
   closePoll(): void {
-    this.#act((leader) => leader.feature(PollLeader).close())
+    this.#act((leader) => leader.feature(PollsLeader).close())
   }
 
   cancelPoll(): void {
-    this.#act((leader) => leader.feature(PollLeader).cancel())
+    this.#act((leader) => leader.feature(PollsLeader).cancel())
   }
 
   lowerHand(member: number): void {

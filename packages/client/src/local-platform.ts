@@ -1,7 +1,7 @@
 import { LocalKeyGenerator } from './crypto/local-key-generator.ts'
 import {
   type FeatureAudio,
-  LocalCryptoWorker,
+  InlineCryptoJobs,
   SIDE_STREAM,
   sideSpeakerOf,
 } from './features/worker-features.ts'
@@ -23,6 +23,6 @@ export function localPlatform(
   return {
     openPipeline: (emit) => new LocalMediaPipeline({ ...options, ...side, audio, emit }),
     openKeyGenerator: () => new LocalKeyGenerator(Promise.resolve(options.cryptosystems)),
-    openCryptoWorker: () => new LocalCryptoWorker(),
+    openCryptoWorker: () => new InlineCryptoJobs(),
   }
 }

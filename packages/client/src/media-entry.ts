@@ -1,6 +1,6 @@
 // The entry `@sotto/client/media`: the parts that load node-seal, which a tab keeps out of its page.
 export { LocalKeyGenerator } from './crypto/local-key-generator.ts'
-export { LocalCryptoWorker, SIDE_STREAM } from './features/worker-features.ts'
+export { InlineCryptoJobs, SIDE_STREAM } from './features/worker-features.ts'
 export { localPlatform } from './local-platform.ts'
 export type { Play, PlayoutStream } from './media/media-pipeline.ts'
 export { ReceivePipeline } from './media/receive-pipeline.ts'

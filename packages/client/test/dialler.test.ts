@@ -4,7 +4,7 @@ import { Dial, type KeyBundle, MIN_ROUND_MS, Signer } from '@sotto/protocol'
 import { expect, test } from 'vitest'
 import { type Contact, signKeyBundle } from '../src/features/lines/contact.ts'
 import { DialCipher } from '../src/features/lines/dial-cipher.ts'
-import { Dialler } from '../src/features/lines/dialler.ts'
+import { CallSignalling } from '../src/features/lines/call-signalling.ts'
 
 const meeting = new Uint8Array(16)
 
@@ -15,7 +15,7 @@ class DiallingPerson {
   readonly visitKey = new Signer(randomBytes(32))
   readonly longTermKey = new Signer(randomBytes(32))
   readonly keyBundle: KeyBundle
-  readonly dialler: Dialler
+  readonly dialler: CallSignalling
   /** Each has their own, which a cheating host could alter. */
   roster: Contact[] = []
   late = false
@@ -26,7 +26,7 @@ class DiallingPerson {
     this.member = member
     this.name = name
     this.keyBundle = signKeyBundle(this.visitKey, meeting, name, x25519.keygen().publicKey)
-    this.dialler = new Dialler({
+    this.dialler = new CallSignalling({
       meeting,
       name,
       longTermKey: this.longTermKey,

@@ -21,7 +21,7 @@ import { whyUnsupported } from './browser-support.ts'
 import { HostKeyStore } from './host-key-store.ts'
 import { HostKeyVerifier } from './host-key-verifier.ts'
 import { isIdentityLocked } from './identity-lock.ts'
-import { MeetingVisit } from './meeting-visit.ts'
+import { MeetingScreenState } from './meeting-screen-state.ts'
 import { Observable } from './observable.ts'
 import { PreflightCheck } from './preflight-check.ts'
 import { isOutdated, LOADED_BY, reloadForUpgrade } from './reload.ts'
@@ -34,8 +34,8 @@ export type Screen =
   | { name: 'outdated'; message: string; orders: OrderView[] }
   | { name: 'duplicate'; invite: Invite; saved: VisitRecord }
   | { name: 'ended'; message: string; invite: Invite }
-  | { name: 'lobby'; visit: MeetingVisit; preflight: PreflightCheck }
-  | { name: 'meeting'; visit: MeetingVisit; participant: Participant; hostVerifier: HostKeyVerifier }
+  | { name: 'lobby'; visit: MeetingScreenState; preflight: PreflightCheck }
+  | { name: 'meeting'; visit: MeetingScreenState; participant: Participant; hostVerifier: HostKeyVerifier }
 
 /** Decides which screen is shown. It follows the URL, so that Back and a reload work as expected. */
 export class App extends Observable<Screen> {
@@ -72,9 +72,9 @@ export class App extends Observable<Screen> {
   }
 
   /** Stores the server's token, and tries again to open the meeting that was refused without it. */
-  useToken({ invite, hostRecord: record, saved }: MeetingVisit, token: string): void {
+  useToken({ invite, hostRecord: record, saved }: MeetingScreenState, token: string): void {
     serverToken.write({ version: 1, token })
-    const visit = new MeetingVisit(this.#features, invite, record && withToken(record, token))
+    const visit = new MeetingScreenState(this.#features, invite, record && withToken(record, token))
     this.join(visit, saved.name, saved.muted)
   }
 
@@ -91,7 +91,7 @@ export class App extends Observable<Screen> {
     this.route()
   }
 
-  join(visit: MeetingVisit, name: string, muted: boolean): void {
+  join(visit: MeetingScreenState, name: string, muted: boolean): void {
     if ('preflight' in this.view) this.view.preflight.cancel()
     const participant = visit.join(name, muted)
     this.set({ name: 'meeting', visit, participant, hostVerifier: new HostKeyVerifier(participant) })
@@ -106,7 +106,7 @@ export class App extends Observable<Screen> {
   /** Rejoins under the identity that this tab had before a reload, or that it copied from another tab. */
   resume(invite: Invite, saved: VisitRecord, muted: boolean): void {
     const record = saved.host ? hostRecordOf(invite.meeting).read() : undefined
-    this.join(new MeetingVisit(this.#features, invite, record), saved.name, muted)
+    this.join(new MeetingScreenState(this.#features, invite, record), saved.name, muted)
   }
 
   route(loadedBy: typeof LOADED_BY = 'other'): void {
@@ -162,7 +162,7 @@ export class App extends Observable<Screen> {
 
   #enterLobby(invite: Invite, record?: HostRecord, early = false, running = DEFAULT_SETTINGS): void {
     const preflight = new PreflightCheck(invite.appUrl, record?.settings ?? running)
-    const visit = new MeetingVisit(this.#features, invite, record, early)
+    const visit = new MeetingScreenState(this.#features, invite, record, early)
     this.set({ name: 'lobby', visit, preflight })
   }
 }

@@ -1,6 +1,6 @@
-import { LocalCryptoWorker } from '@sotto/client/media'
+import { InlineCryptoJobs } from '@sotto/client/media'
 import { expose } from 'comlink'
 
-const worker = new LocalCryptoWorker()
+const worker = new InlineCryptoJobs()
 worker.preload()
 expose(worker)

@@ -3,7 +3,7 @@ import type { Feature } from '../session/visit/feature.ts'
 import { LEADER_ROUTES, type Routes } from '../session/visit/message-router.ts'
 import type { FeatureContext } from './feature-context.ts'
 import { LineClient, type LinesView } from './lines/index.ts'
-import { PollClient, type PollView } from './polls/index.ts'
+import { PollsClient, type PollView } from './polls/index.ts'
 
 export * from './lines/index.ts'
 export * from './polls/index.ts'
@@ -22,13 +22,13 @@ export interface PersonFeatures {
 /** The member's side of every feature. */
 export class Features {
   readonly lines: LineClient
-  readonly polls: PollClient
+  readonly polls: PollsClient
   readonly all: Feature[] = []
   readonly routes: Routes
 
   constructor(context: FeatureContext) {
     this.lines = this.#attach(new LineClient(context))
-    this.polls = this.#attach(new PollClient(context))
+    this.polls = this.#attach(new PollsClient(context))
     this.routes = { ...LEADER_ROUTES, ...this.lines.routes, ...this.polls.routes }
   }
 

@@ -8,7 +8,7 @@ import { LINE_STREAM } from './lines/media/index.ts'
 import { PollJobs } from './polls/poll-jobs.ts'
 
 /** Runs the features' jobs on the calling thread. */
-export class LocalCryptoWorker implements CryptoWorker {
+export class InlineCryptoJobs implements CryptoWorker {
   /** Each key is the name that its feature passes to `remoteJobs`. */
   readonly #jobs: Record<string, { preload?(): void; close?(): void }> = {
     lines: new LineJobs(),

@@ -17,7 +17,7 @@ import {
 } from '@sotto/protocol'
 import type { Lease } from '../cluster/messages.ts'
 import type { MessageDrop } from '../common/server-stats.ts'
-import type { Claim } from '../meeting/leader-slot.ts'
+import type { Claim } from '../meeting/leader-arbiter.ts'
 import { type Meeting, sameSettings } from '../meeting/meeting.ts'
 import type { SeatConnection } from '../meeting/seat-table.ts'
 import type { ClientConnection } from './client-connection.ts'

@@ -3,9 +3,9 @@ import { SEATS_PER_NODE } from '../common/seat-numbers.ts'
 import type { ServerStats } from '../common/server-stats.ts'
 import type { Meeting } from '../meeting/meeting.ts'
 import { LeaseCache, type UpdateLease } from './lease-cache.ts'
-import { MeetingShard } from './meeting-shard.ts'
-import { decode, encode, Envelope, Lease, NodeHeartbeat, type NodeMessage } from './messages.ts'
-import { NODE_HEARTBEAT_MS, NodeMembership } from './node-membership.ts'
+import { MeetingPartition } from './meeting-partition.ts'
+import { decode, encode, Envelope, Lease, NodeBeacon, type NodeMessage } from './messages.ts'
+import { NODE_HEARTBEAT_MS, LiveNodes } from './live-nodes.ts'
 
 /** Changes that come within this time are published together. */
 const COALESCE_MS = 10
@@ -29,7 +29,7 @@ export interface ClusterOptions {
 interface ClusterHooks {
   stats: ServerStats
   date(): number
-  status(): Pick<NodeHeartbeat, 'room' | 'draining'>
+  status(): Pick<NodeBeacon, 'room' | 'draining'>
   /** A meeting has opened, changed or ended on some node. */
   onLease(meeting: string, lease: Lease, now: number): void
   onNodesChanged(): void
@@ -39,11 +39,11 @@ interface ClusterHooks {
 export class ClusterNode {
   /** When the next heartbeat is due. */
   deadline = 0
-  readonly membership: NodeMembership
+  readonly membership: LiveNodes
   readonly #options: ClusterOptions
   readonly #hooks: ClusterHooks
   readonly #leases: LeaseCache
-  readonly #shards = new Map<string, MeetingShard>()
+  readonly #shards = new Map<string, MeetingPartition>()
   readonly #warned = new Set<string>()
   #now = 0
   #nodesSummary = ''
@@ -54,7 +54,7 @@ export class ClusterNode {
   constructor(options: ClusterOptions, hooks: ClusterHooks) {
     this.#options = options
     this.#hooks = hooks
-    this.membership = new NodeMembership(options.node)
+    this.membership = new LiveNodes(options.node)
     this.#leases = new LeaseCache((...update) => options.bus.updateLease(...update))
   }
 
@@ -84,7 +84,7 @@ export class ClusterNode {
 
   openShard(meetingId: string, meeting: Meeting, lease: Lease | undefined, now: number): void {
     const { node } = this.#options
-    const shard = new MeetingShard(meeting, {
+    const shard = new MeetingPartition(meeting, {
       node,
       meetingId,
       membership: this.membership,
@@ -149,7 +149,7 @@ export class ClusterNode {
   }
 
   receiveHeartbeat(key: string, bytes: Uint8Array, now: number): void {
-    const heartbeat = decode(NodeHeartbeat, bytes)
+    const heartbeat = decode(NodeBeacon, bytes)
     if (typeof heartbeat === 'string')
       return this.#warnOnce('a node speaks another version of the cluster protocol, and is left out', key, {
         version: bytes[0],
@@ -180,7 +180,7 @@ export class ClusterNode {
 
   #publishHeartbeat(): void {
     const { node, url, bus } = this.#options
-    const meetings: NodeHeartbeat['meetings'] = {}
+    const meetings: NodeBeacon['meetings'] = {}
     for (const [id, { meeting }] of this.#shards) meetings[id] = [meeting.here.people, meeting.here.speakers]
     bus.publishHeartbeat(encode({ node, url, date: this.#hooks.date(), ...this.#hooks.status(), meetings }))
   }

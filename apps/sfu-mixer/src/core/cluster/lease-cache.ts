@@ -1,5 +1,5 @@
 import { equalBytes } from '@noble/curves/utils.js'
-import type { MeetingShard } from './meeting-shard.ts'
+import type { MeetingPartition } from './meeting-partition.ts'
 import { decode, encode, Lease } from './messages.ts'
 
 /** The store expires a lease after this long, so running meetings renew theirs well before. */
@@ -30,7 +30,7 @@ export class LeaseCache {
   }
 
   /** Writes the lease if this node holds it and it has changed, or if it is about to expire. */
-  maintain(meeting: string, shard: MeetingShard, now: number): void {
+  maintain(meeting: string, shard: MeetingPartition, now: number): void {
     const [known, own] = [this.#known.get(meeting), shard.ownLease]
     const ageMs = now - (known?.at ?? -Infinity)
     if (own && !(known && ageMs < RENEW_MS.byHolder && equalBytes(known.bytes, encode(own))))
@@ -38,7 +38,7 @@ export class LeaseCache {
     else if (known && ageMs > RENEW_MS.byOthers) this.#update(meeting, (stored) => stored ?? known.bytes)
   }
 
-  write(meeting: string, shard: MeetingShard, lease: Lease): void {
+  write(meeting: string, shard: MeetingPartition, lease: Lease): void {
     this.#update(meeting, (bytes) => {
       const stored = bytes && decode(Lease, bytes)
       return typeof stored === 'object' && shard.yieldsTo(stored) ? undefined : encode(lease)

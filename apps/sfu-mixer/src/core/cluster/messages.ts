@@ -40,7 +40,7 @@ const EpochState = z.object({
 const EpochPlan = z.array(EpochState.extend({ startsAt: u32.optional() })).max(4)
 
 /** Stored under the node's number in the bucket of nodes. */
-export const NodeHeartbeat = z.object({
+export const NodeBeacon = z.object({
   node,
   url: NodeUrl,
   date: z.number(),
@@ -50,7 +50,7 @@ export const NodeHeartbeat = z.object({
   /** For each meeting, how many people the node has admitted, and how many of them are speakers. */
   meetings: z.record(MeetingId, z.tuple([u32, u32])),
 })
-export type NodeHeartbeat = z.infer<typeof NodeHeartbeat>
+export type NodeBeacon = z.infer<typeof NodeBeacon>
 
 /** Stored under the meeting's ID. It names the leader's node, and holds all that a new node starts from. */
 export const Lease = z.object({
@@ -124,7 +124,7 @@ export type NodeMessage = z.infer<typeof NodeMessage>
 export const Envelope = z.object({ from: node, meeting: MeetingId, body: NodeMessage })
 export type Envelope = z.infer<typeof Envelope>
 
-export function encode(value: NodeHeartbeat | Lease | Envelope): Uint8Array {
+export function encode(value: NodeBeacon | Lease | Envelope): Uint8Array {
   const packed = pack(value)
   const encoded = new Uint8Array(1 + packed.length)
   encoded[0] = CLUSTER_VERSION

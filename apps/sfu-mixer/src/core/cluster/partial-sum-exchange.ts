@@ -4,7 +4,7 @@ import type { ServerStats, SumsDrop } from '../common/server-stats.ts'
 import type { ExchangeSums } from '../mixing/mix-engine.ts'
 import type { EpochState } from '../mixing/mix-epoch.ts'
 import type { PartialSums } from './messages.ts'
-import type { ShardContext } from './shard-context.ts'
+import type { PartitionContext } from './partition-context.ts'
 import { FAN_OUT, type TreePosition } from './tree-position.ts'
 
 /** How long a tick waits for each hop in the tree. */
@@ -31,7 +31,7 @@ interface TickExchange {
  * even if its sum was late.
  */
 export class PartialSumExchange {
-  readonly #context: ShardContext
+  readonly #context: PartitionContext
   readonly #batchMs: number
   readonly #stats: ServerStats
   readonly #exchanges = new Map<number, TickExchange>()
@@ -41,7 +41,7 @@ export class PartialSumExchange {
   readonly #lastOnTime = new Map<number, number>()
   #last: TickExchange | undefined
 
-  constructor(context: ShardContext, batchMs: number, stats: ServerStats) {
+  constructor(context: PartitionContext, batchMs: number, stats: ServerStats) {
     this.#context = context
     this.#batchMs = batchMs
     this.#stats = stats

@@ -1,7 +1,7 @@
 import type { LeaderMessage, ServerMessage } from '@sotto/protocol'
 import type { MessageDrop } from '../common/server-stats.ts'
 import type { ExchangeSums } from '../mixing/mix-engine.ts'
-import type { Claim } from './leader-slot.ts'
+import type { Claim } from './leader-arbiter.ts'
 
 /** How many people have been admitted, and how many of them are not in the audience. */
 export interface Headcount {

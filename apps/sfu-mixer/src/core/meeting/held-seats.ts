@@ -1,5 +1,5 @@
 import { bytesToHex } from '@noble/curves/utils.js'
-import type { MixPipeline } from '../mixing/mix-pipeline.ts'
+import type { MixController } from '../mixing/mix-controller.ts'
 import type { Seat } from './seat-table.ts'
 
 /** This is how long a client keeps trying to reconnect. */
@@ -7,11 +7,11 @@ const HELD_MS = 5 * 60_000
 
 /** Keeps the seats and masks of members who disconnect while nobody leads, since only a leader can make masks. */
 export class HeldSeats {
-  readonly #pipeline: MixPipeline
+  readonly #pipeline: MixController
   /** By token, oldest first. */
   readonly #held = new Map<string, { number: number; audience: boolean; since: number }>()
 
-  constructor(pipeline: MixPipeline) {
+  constructor(pipeline: MixController) {
     this.#pipeline = pipeline
   }
 

@@ -1,4 +1,4 @@
-import type { Claim } from './leader-slot.ts'
+import type { Claim } from './leader-arbiter.ts'
 import type { MeetingContext } from './meeting-context.ts'
 import { broadcast, type Seat } from './seat-table.ts'
 

@@ -1,10 +1,10 @@
 import type { Charter, RecordedEvent, ServerLimits, Settings } from '@sotto/protocol'
 import type { FrameBytes } from '../common/client-transport.ts'
-import type { MixPipeline } from '../mixing/mix-pipeline.ts'
+import type { MixController } from '../mixing/mix-controller.ts'
 import type { ClusterPort, Headcount } from './cluster-port.ts'
 import type { FeatureContext, MeetingFeature } from './feature.ts'
 import type { HeldSeats } from './held-seats.ts'
-import type { LeaderSlot } from './leader-slot.ts'
+import type { LeaderArbiter } from './leader-arbiter.ts'
 import type { Seat } from './seat-table.ts'
 
 export type SeatEvent = Extract<RecordedEvent, { seat: number }>['type']
@@ -13,8 +13,8 @@ export interface MeetingContext extends FeatureContext {
   readonly settings: Settings
   readonly frameBytes: FrameBytes
   readonly limits: ServerLimits
-  readonly leaderSlot: LeaderSlot
-  readonly pipeline: MixPipeline
+  readonly leaderSlot: LeaderArbiter
+  readonly pipeline: MixController
   readonly heldSeats: HeldSeats
   readonly features: readonly MeetingFeature[]
   readonly events: RecordedEvent[]

@@ -16,14 +16,14 @@ import {
 import { type FrameBytes, frameBytesOf } from '../common/client-transport.ts'
 import type { MemoryBudget } from '../common/memory-budget.ts'
 import type { MessageDrop, ServerStats } from '../common/server-stats.ts'
-import { MixPipeline, type MixResources } from '../mixing/mix-pipeline.ts'
+import { MixController, type MixResources } from '../mixing/mix-controller.ts'
 import type { ClusterPort, Headcount } from './cluster-port.ts'
 import type { Feature, MeetingFeature } from './feature.ts'
 import { HeartbeatScheduler } from './heartbeat-scheduler.ts'
 import { HeldSeats } from './held-seats.ts'
 import { LeaderChanges } from './leader-changes.ts'
-import { LeaderCommands } from './leader-commands.ts'
-import { type Claim, LeaderSlot } from './leader-slot.ts'
+import { LeaderCommandHandler } from './leader-command-handler.ts'
+import { type Claim, LeaderArbiter } from './leader-arbiter.ts'
 import type { MeetingContext, SeatEvent } from './meeting-context.ts'
 import { handleMemberMessage } from './member-messages.ts'
 import { broadcast, type Seat, type SeatConnection, SeatTable } from './seat-table.ts'
@@ -59,10 +59,10 @@ export class Meeting implements MeetingContext {
   readonly originDate: number
   readonly seats: SeatTable
   readonly heldSeats: HeldSeats
-  readonly leaderSlot: LeaderSlot
+  readonly leaderSlot: LeaderArbiter
   readonly leaderChanges = new LeaderChanges(this)
-  readonly commands = new LeaderCommands(this)
-  readonly pipeline: MixPipeline
+  readonly commands = new LeaderCommandHandler(this)
+  readonly pipeline: MixController
   readonly features: readonly MeetingFeature[]
   readonly events: RecordedEvent[] = []
   /** In a cluster, this is set before the first seat is taken. */
@@ -82,8 +82,8 @@ export class Meeting implements MeetingContext {
     this.sharedBudgets = options.sharedBudgets
     this.originDate = options.originDate ?? date
     this.seats = new SeatTable(() => this.cluster?.nextSeatNumber() ?? ++lastSeat)
-    this.leaderSlot = new LeaderSlot(options.charter)
-    this.pipeline = new MixPipeline(
+    this.leaderSlot = new LeaderArbiter(options.charter)
+    this.pipeline = new MixController(
       {
         ...options,
         settings: this.settings,

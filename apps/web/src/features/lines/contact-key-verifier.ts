@@ -4,7 +4,7 @@ import { Observable } from '../../state/observable.ts'
 import { IdentityRecord, lastingIdentity } from '../../state/storage.ts'
 import { storedValue } from '../../state/stored-value.ts'
 import { type ContactVerdict, isDisputed, type Pin, readPins, storePins, verdictOn } from './pins.ts'
-import type { UnlistableSet } from './unlistable-set.ts'
+import type { KeyedHashFilter } from './keyed-hash-filter.ts'
 
 const contactIdentity = storedValue('localStorage', 'sotto.contact-key', IdentityRecord)
 
@@ -14,7 +14,7 @@ export function ownContactKey(name: string): string {
 }
 
 /** Checks each caller's key against the one pinned for their name (trust on first use). */
-export class ContactKeyVerifier extends Observable<UnlistableSet | undefined> {
+export class ContactKeyVerifier extends Observable<KeyedHashFilter | undefined> {
   /** Keys first seen in this visit. They still show as new, which exposes a look-alike of a known name. */
   readonly #justMet = new Set<string>()
   /** This visit's pins, kept in memory in case the browser stores nothing. */
@@ -66,7 +66,7 @@ export class ContactKeyVerifier extends Observable<UnlistableSet | undefined> {
     this.#pin(pins, { name, key, compared: true, disputed })
   }
 
-  #pin(pins: UnlistableSet, pin: Pin): void {
+  #pin(pins: KeyedHashFilter, pin: Pin): void {
     this.#pinned.set(`${pin.key} ${pin.name}`, pin)
     this.set(storePins(pins, [pin]))
   }

@@ -3,7 +3,7 @@ import { base64 } from '@scure/base'
 import { z } from 'zod'
 import { normalizeName } from '../../state/normalize-name.ts'
 import { storedValue } from '../../state/stored-value.ts'
-import { SET_BYTES, UnlistableSet } from './unlistable-set.ts'
+import { SET_BYTES, KeyedHashFilter } from './keyed-hash-filter.ts'
 
 /** `changed` means that this browser knows the name, with another key. */
 export type ContactVerdict = 'new' | 'known' | 'compared' | 'changed'
@@ -41,24 +41,24 @@ const itemsOf = ({ name, key, compared, disputed }: Pin): string[] => [
   ...(disputed ? [itemOf(name, 'disputed')] : []),
 ]
 
-export function verdictOn(pins: UnlistableSet, name: string, key: string): ContactVerdict {
+export function verdictOn(pins: KeyedHashFilter, name: string, key: string): ContactVerdict {
   if (pins.has(itemOf(name, key, 'compared'))) return 'compared'
   if (pins.has(itemOf(name, key, 'known'))) return isDisputed(pins, name) ? 'changed' : 'known'
   return pins.has(itemOf(name)) ? 'changed' : 'new'
 }
 
-export const isDisputed = (pins: UnlistableSet, name: string): boolean => pins.has(itemOf(name, 'disputed'))
+export const isDisputed = (pins: KeyedHashFilter, name: string): boolean => pins.has(itemOf(name, 'disputed'))
 
 /** The stored table or a new one, with any pins in the older format and the `unsaved` added. */
-export function readPins(unsaved: readonly Pin[] = []): UnlistableSet {
+export function readPins(unsaved: readonly Pin[] = []): KeyedHashFilter {
   const stored = table.read()
-  const pins = stored ? new UnlistableSet(base64.decode(stored.table)) : UnlistableSet.empty()
+  const pins = stored ? new KeyedHashFilter(base64.decode(stored.table)) : KeyedHashFilter.empty()
   pins.add([...(namedPins.read()?.pins ?? []), ...unsaved].flatMap(itemsOf))
   return pins
 }
 
 /** Stores a table from `readPins`. Pins in the older format are erased only once that has succeeded. */
-export function storePins(pins: UnlistableSet, added: readonly Pin[] = []): UnlistableSet {
+export function storePins(pins: KeyedHashFilter, added: readonly Pin[] = []): KeyedHashFilter {
   pins.add(added.flatMap(itemsOf))
   if (table.write({ version: 1, table: base64.encode(pins.bytes) }) && namedPins.read()) namedPins.remove()
   return pins

@@ -1,6 +1,6 @@
 import type { Host, HostView, MeetingView, Participant } from '@sotto/client'
 import type { App, Screen } from '../../state/app.ts'
-import type { MeetingVisit } from '../../state/meeting-visit.ts'
+import type { MeetingScreenState } from '../../state/meeting-screen-state.ts'
 
 export type ScreenProps<Name> = { app: App } & Omit<Extract<Screen, { name: Name }>, 'name'>
 
@@ -10,7 +10,7 @@ export interface MeetingProps {
 }
 
 export interface VisitProps extends MeetingProps {
-  visit: MeetingVisit
+  visit: MeetingScreenState
 }
 
 /** For components that only the leader's tab draws. */

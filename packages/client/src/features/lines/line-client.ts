@@ -20,13 +20,13 @@ import type { FeatureContext } from '../feature-context.ts'
 import { ContactDirectory } from './contact-directory.ts'
 import { signKeyBundle } from './contact.ts'
 import { DialCipher } from './dial-cipher.ts'
-import { type Call, Dialler } from './dialler.ts'
+import { type Call, CallSignalling } from './call-signalling.ts'
 import type { LineJobs } from './line-jobs.ts'
 import { LineLeader } from './line-leader.ts'
 import { describeCall, describeCaller, type LinesView } from './lines-view.ts'
 import { BURST_ROUNDS, MailboxSubscription } from './mailbox-subscription.ts'
 import { LINE_FORMAT, type LineCommand } from './media/line-commands.ts'
-import { WorkLimiter } from './media/work-limiter.ts'
+import { WorkRateLimiter } from './media/work-rate-limiter.ts'
 
 /**
  * A member's side of private lines. It joins the dialler, the mailbox and the line's audio. A dial message is
@@ -45,9 +45,13 @@ export class LineClient implements Feature {
   readonly #context: FeatureContext
   readonly #toLine: (command: LineCommand) => void
   /** These outlast a connection, because the server can break one at will. */
-  readonly #limiters = { rounds: new WorkLimiter(), keys: new WorkLimiter(), dials: new WorkLimiter() }
+  readonly #limiters = {
+    rounds: new WorkRateLimiter(),
+    keys: new WorkRateLimiter(),
+    dials: new WorkRateLimiter(),
+  }
   /** Made when lines are first turned on. */
-  #own: { keyBundle: KeyBundle; dialler: Dialler; cipher: DialCipher } | undefined
+  #own: { keyBundle: KeyBundle; dialler: CallSignalling; cipher: DialCipher } | undefined
   #ready: Promise<void> | undefined
   #subscription: MailboxSubscription | undefined
   /** The last call whose peer's long-term key has appeared in the view. Any other call sends silence. */
@@ -67,7 +71,7 @@ export class LineClient implements Feature {
     return this.#context.member.member
   }
 
-  get dialler(): Dialler | undefined {
+  get dialler(): CallSignalling | undefined {
     return this.#own?.dialler
   }
 
@@ -174,7 +178,7 @@ export class LineClient implements Feature {
     const visitKey = new Signer(randomBytes(32))
     const cipher = await DialCipher.create(meeting)
     const keyBundle = signKeyBundle(visitKey, meeting, name, cipher.publicKey)
-    const dialler = new Dialler({
+    const dialler = new CallSignalling({
       meeting,
       name,
       longTermKey: contactKey,

@@ -1,7 +1,7 @@
 import { bytesToHex } from '@noble/curves/utils.js'
 import type { RetrievalMethod } from '@sotto/protocol'
 import { safetyCodeFor } from './contact.ts'
-import type { Call, CallEnd, Dialler } from './dialler.ts'
+import type { Call, CallEnd, CallSignalling } from './call-signalling.ts'
 
 export interface Party {
   member: number
@@ -41,7 +41,7 @@ export function describeCaller({ peer: { member, name }, handshake }: Call): Par
 }
 
 export function describeCall(
-  { call, live, connected }: Dialler,
+  { call, live, connected }: CallSignalling,
   { ownKey, hearsPeer, muted }: { ownKey: Uint8Array; hearsPeer: boolean; muted: boolean },
 ): CallView | undefined {
   if (!call) return undefined

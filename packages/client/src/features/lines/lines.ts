@@ -1,5 +1,5 @@
 import { UserError } from '@sotto/protocol'
-import type { Dialler } from './dialler.ts'
+import type { CallSignalling } from './call-signalling.ts'
 import type { LineClient } from './line-client.ts'
 import type { LinesView } from './lines-view.ts'
 
@@ -46,14 +46,14 @@ export class Lines {
     this.#client.update()
   }
 
-  get #dialler(): Dialler {
+  get #dialler(): CallSignalling {
     const { contacts, dialler } = this.#client
     if (!contacts.linesOn || !dialler)
       throw new UserError('state', 'Private lines are not on in this meeting.')
     return dialler
   }
 
-  #begin(start: (dialler: Dialler) => void): void {
+  #begin(start: (dialler: CallSignalling) => void): void {
     start(this.#dialler)
     this.setMuted(false)
     this.#client.showPeerKey()

@@ -10,14 +10,14 @@ import {
 import type { FeatureContext } from '../feature-context.ts'
 import type { LineJobs, PirKey } from './line-jobs.ts'
 import type { LineCommand } from './media/line-commands.ts'
-import type { WorkLimiter } from './media/work-limiter.ts'
+import type { WorkRateLimiter } from './media/work-rate-limiter.ts'
 
 /** After a stall, this many rounds' worth of work may be done at once, beyond the round that is due. */
 export const BURST_ROUNDS = 2
 
 export interface MailboxSubscriptionOptions extends Pick<FeatureContext, 'seat' | 'now' | 'send' | 'track'> {
   jobs: LineJobs
-  limiters: Record<'rounds' | 'keys', WorkLimiter>
+  limiters: Record<'rounds' | 'keys', WorkRateLimiter>
   /** Nothing is sent before this resolves. */
   ready: Promise<void>
   toLine: (command: LineCommand) => void

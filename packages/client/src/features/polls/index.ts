@@ -1,6 +1,6 @@
 export { exposureOf } from './exposure.ts'
-export { PollClient } from './poll-client.ts'
-export { PollLeader, type PollPlan, USUAL_TRUSTEES } from './poll-leader.ts'
+export { PollsClient } from './polls-client.ts'
+export { PollsLeader, type PollPlan, USUAL_TRUSTEES } from './polls-leader.ts'
 export { COUNTED_SLOTS, longestVector, majorityOf } from './poll-parameters.ts'
 export type { PollView } from './poll-view.ts'
 export { optionsOf, rounded, type Tally, tallyOf, valuesOf, type Vote } from './tally.ts'

@@ -25,7 +25,7 @@ import type { GuestRecord, HostRecord } from '../records.ts'
 import { LeadClaimer } from './lead-claimer.ts'
 import { StateAdopter } from './state-adopter.ts'
 import { StateReplica } from './state-replica.ts'
-import { StepDownGuard } from './step-down-guard.ts'
+import { ExLeaderMuteGuard } from './ex-leader-mute-guard.ts'
 
 type PassedOn = 'meeting' | 'trust' | 'chosen' | 'now' | 'date' | 'send' | 'track' | 'changed' | 'superseded'
 
@@ -44,7 +44,7 @@ export class LeaderElection {
   readonly #trust: LeaderTrust
   readonly #orders = new OrderLog()
   readonly #claimer: LeadClaimer
-  readonly #guard = new StepDownGuard()
+  readonly #guard = new ExLeaderMuteGuard()
   #replica: StateReplica
   #keyGenerator: KeyGenerator | undefined
   /** The id of the session that this client leads, or would lead next. */

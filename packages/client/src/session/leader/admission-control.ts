@@ -4,7 +4,7 @@ import { createWelcome } from '../join-handshake.ts'
 import { type InviteLinks, withNewLink } from '../leader-state.ts'
 import { PairChannel } from '../pair-channel.ts'
 import type { CatchUp } from './catch-up.ts'
-import { HandoverRequests } from './handover-requests.ts'
+import { HandoverCollector } from './handover-collector.ts'
 import type { LeaderOptions } from './leader-options.ts'
 import type { Roster, SeatedMember } from './roster.ts'
 import { type Dismissed, sendDismissal, signMembership, signTicket } from './statements.ts'
@@ -29,7 +29,7 @@ interface AdmissionControlOptions extends LeaderOptions {
 /** Decides for each knock whether that person enters, waits or is dismissed, and welcomes those who enter. */
 export class AdmissionControl {
   readonly waitingRoom: WaitingRoom
-  readonly handovers: HandoverRequests
+  readonly handovers: HandoverCollector
   readonly rules: EntrySwitches
   links: InviteLinks
   /** Those who were denied, by signing key, until the server says that their seat has left. */
@@ -41,7 +41,7 @@ export class AdmissionControl {
     this.#options = options
     const { waitingRoom, muteOnEntry, audienceOnEntry = false, locked, links } = options.initialState
     this.waitingRoom = new WaitingRoom(options)
-    this.handovers = new HandoverRequests({
+    this.handovers = new HandoverCollector({
       ...options,
       adopt: (handover, knock) => options.catchUp.adopt(handover, knock),
       release: (knock) => this.#consider(knock, true),

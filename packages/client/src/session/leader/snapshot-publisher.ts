@@ -17,7 +17,7 @@ import { ChatRelay } from './chat-relay.ts'
 import { sealEntryRules } from './entry-rules.ts'
 import type { LeaderEpoch } from './leader-epoch.ts'
 import type { LeaderParts } from './leader-parts.ts'
-import { RoundRobinPacker } from './round-robin-packer.ts'
+import { SnapshotItemPacker } from './snapshot-item-packer.ts'
 import { StateReplicator } from './state-replicator.ts'
 import { signRemoval } from './statements.ts'
 
@@ -30,7 +30,7 @@ export class SnapshotPublisher {
   /** Whether any order of this leader's has changed someone's room. */
   movedAnyone = false
   readonly #leader: LeaderParts
-  readonly #packer = new RoundRobinPacker<SnapshotNote>(NOTES_BYTES)
+  readonly #packer = new SnapshotItemPacker<SnapshotNote>(NOTES_BYTES)
   /** Each leader signs every removal again, so that it outlasts the certificate of whoever ordered it. */
   readonly #signedRemovals = new Map<MemberRecord, Removal>()
   #removalTurn = 0

@@ -9,7 +9,7 @@ import {
 import type { SealingKey } from '../../crypto/sealing-key.ts'
 import { type LeaderState, type MemberRecord, replicationKeyOf } from '../leader-state.ts'
 import type { SeatedMember } from './roster.ts'
-import { RoundRobinPacker } from './round-robin-packer.ts'
+import { SnapshotItemPacker } from './snapshot-item-packer.ts'
 
 /** Sends the leader's state to its successors, under a new key whenever they change, to shut out revoked co-hosts. */
 export class StateReplicator {
@@ -17,7 +17,7 @@ export class StateReplicator {
   readonly notes: [key: string, note: SnapshotNote][]
   readonly #successors: readonly SeatedMember[]
   readonly #key: SealingKey
-  readonly #packer = new RoundRobinPacker<LeaderStateEntry>(LEADER_STATE_ENTRIES_BYTES)
+  readonly #packer = new SnapshotItemPacker<LeaderStateEntry>(LEADER_STATE_ENTRIES_BYTES)
 
   constructor(successors: readonly SeatedMember[]) {
     const secret = randomBytes(32)

@@ -25,7 +25,7 @@ import { createKnock, openWelcome, type OwnKnock, type WelcomeMessage } from '..
 import type { LeaderTrust } from '../leader-trust.ts'
 import { PairChannel } from '../pair-channel.ts'
 import { SnapshotChannel } from '../snapshot-channel.ts'
-import { AttentionRequest } from './attention-request.ts'
+import { HandOrHelpRequest } from './hand-or-help-request.ts'
 import { ChatClient } from './chat-client.ts'
 import { HandoverEvidence, type PreparedHandover } from './handover-evidence.ts'
 import { MemberDirectory } from './member-directory.ts'
@@ -89,8 +89,8 @@ interface PendingKnock extends OwnKnock, PreparedHandover {
 export class Member {
   readonly directory = new MemberDirectory()
   readonly chat = new ChatClient(this.directory)
-  readonly hand = new AttentionRequest()
-  readonly help = new AttentionRequest()
+  readonly hand = new HandOrHelpRequest()
+  readonly help = new HandOrHelpRequest()
   readonly evidence: HandoverEvidence
   limits: AnnouncedLimits = LIMITS
   lastSnapshot: { session: Uint8Array; keys: HeldKeys } | undefined

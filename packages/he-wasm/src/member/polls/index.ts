@@ -14,7 +14,7 @@ import {
   PUBLIC_KEY_LAYOUT,
   residuesOf,
   type ResidueVectors,
-} from '../../params/polls/residues.ts'
+} from '../../params/polls/rns-polynomial-codec.ts'
 import { Polynomial } from '../../params/rlwe/polynomial.ts'
 import { RnsContext } from '../../params/rlwe/rns-context.ts'
 import { type Seal, sharedSeal, withTemporaries } from '../../params/rlwe/seal.ts'

@@ -1,10 +1,10 @@
 // The side of threshold CKKS that needs no key: formats, sums, and combining decryption shares.
 import { invert } from '@noble/curves/abstract/modular.js'
 import { N, PRIMES, type Scaling } from './parameters.ts'
-import { ballotLayout, decryptionShareLayout } from './residues.ts'
+import { ballotLayout, decryptionShareLayout } from './rns-polynomial-codec.ts'
 
 export { type Scaling, scalingFor, totalNoiseOf } from './parameters.ts'
-export * from './residues.ts'
+export * from './rns-polynomial-codec.ts'
 export * from './sharing.ts'
 
 /** A key share is a ternary key at two bits a coefficient, and then the seed of its noise flooding. */

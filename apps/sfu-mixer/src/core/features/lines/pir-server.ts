@@ -21,7 +21,7 @@ import type { MessageDrop } from '../../common/server-stats.ts'
 import type { Feature, FeatureContext, MeetingFeature } from '../../meeting/feature.ts'
 import { broadcast, type Seat } from '../../meeting/seat-table.ts'
 import { ArrivalFeedback } from '../../mixing/arrival-feedback.ts'
-import { DialBatch, DialQueue } from './dial-queue.ts'
+import { DialBatch, DialBroadcastQueue } from './dial-broadcast-queue.ts'
 import { MailboxBatch, MailboxStore } from './mailbox-store.ts'
 import { type PirEngine, pirEngineOf } from './pir-engine.ts'
 import { QueryCollector } from './query-collector.ts'
@@ -69,7 +69,7 @@ class PirServer implements MeetingFeature {
   readonly #subscribers = new Map<number, Subscriber>()
   readonly #collectors = new Map<RetrievalMethod, QueryCollector>()
   #mailboxes = new MailboxStore()
-  #dials = new DialQueue()
+  #dials = new DialBroadcastQueue()
   /** The time of the latest step, and whether that step still waits for the other nodes. */
   #at = 0
   #waiting = false
@@ -107,7 +107,7 @@ class PirServer implements MeetingFeature {
   close(): void {
     this.#enabled = this.#current = this.#next = undefined
     this.#mailboxes = new MailboxStore()
-    this.#dials = new DialQueue()
+    this.#dials = new DialBroadcastQueue()
     this.#closeUnusedEngines()
   }
 

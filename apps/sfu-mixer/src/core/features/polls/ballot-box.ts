@@ -1,12 +1,12 @@
 import { equalBytes } from '@noble/curves/utils.js'
-import { ballotLayout, type ResidueLayout, type ResidueVectors } from '@sotto/he-wasm/polls'
+import { ballotLayout, type RnsPolynomialCodec, type ResidueVectors } from '@sotto/he-wasm/polls'
 import { ballotDigest, type BallotRefusal, type LeaderMessage, type OfType } from '@sotto/protocol'
 
 /** Adds up one poll's encrypted ballots as they come. It also keeps them, so trustees can check the sum. */
 export class BallotBox {
   closed = false
   readonly #poll: Uint8Array
-  readonly #layout: ResidueLayout
+  readonly #layout: RnsPolynomialCodec
   /** For each voter who has yet to vote, the hash that their ballot must have. */
   readonly #awaited: Map<number, Uint8Array>
   readonly #ballots = new Map<number, Uint8Array>()

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useRef } from 'react'
 import UPlot from 'uplot'
 import 'uplot/dist/uPlot.min.css'
-import type { Reading } from '../../../state/connection-stats-recorder.ts'
+import type { Reading } from '../../../state/connection-stats-history.ts'
 
 const HEIGHT = 110
 const SECONDS_SHOWN = 60

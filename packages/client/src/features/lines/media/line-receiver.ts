@@ -9,8 +9,8 @@ import type { LineCommand } from './line-commands.ts'
 import { PirClientCache } from './pir-client-cache.ts'
 import { openDecoder, type OpusDecoderHandle } from './opus.ts'
 import { openPacket, OPUS_FRAMES, packetSamplesOf } from './packet.ts'
-import { WorkLimiter } from './work-limiter.ts'
-import { KnownRounds } from './known-rounds.ts'
+import { WorkRateLimiter } from './work-rate-limiter.ts'
+import { RoundQueryCache } from './round-query-cache.ts'
 
 const OVERLAP_SAMPLES = (LINE_SAMPLE_RATE * OVERLAP_MS) / 1000
 /** After a stall, up to this much audio is decrypted at once. No jitter buffer would play more. */
@@ -23,8 +23,8 @@ const BURST_MS = 1000
  */
 export class LineReceiver implements SideReceiver {
   readonly #options: ReceiveOptions
-  readonly #rounds = new KnownRounds()
-  readonly #limiter = new WorkLimiter()
+  readonly #rounds = new RoundQueryCache()
+  readonly #limiter = new WorkRateLimiter()
   #codecs: { pir: PirClientCache; decoder: OpusDecoderHandle } | undefined
   #loading: Promise<void> | undefined
   #call: { key: Uint8Array; count: number } | undefined

@@ -13,8 +13,8 @@ import type { SideSender } from '../../../media/side-stream.ts'
 import type { LineCommand } from './line-commands.ts'
 import { openEncoder, type OpusEncoderHandle } from './opus.ts'
 import { OPUS_FRAME_BYTES, OPUS_FRAMES, opusBitrateOf, packetSamplesOf, sealPacket } from './packet.ts'
-import { WorkLimiter } from './work-limiter.ts'
-import { KnownRounds } from './known-rounds.ts'
+import { WorkRateLimiter } from './work-rate-limiter.ts'
+import { RoundQueryCache } from './round-query-cache.ts'
 
 /** The server's feedback can make a sender step forward, but by at most this much ahead of the microphone. */
 const BURST_MS = 1000
@@ -25,13 +25,13 @@ const BURST_MS = 1000
  */
 export class LineSender implements SideSender {
   readonly #options: SendOptions
-  readonly #rounds = new KnownRounds()
+  readonly #rounds = new RoundQueryCache()
   readonly #unsent: Uint8Array<ArrayBuffer>[] = []
   #encoder: OpusEncoderHandle | undefined
   #loading: Promise<void> | undefined
   #running: { method: RetrievalMethod; packetizer: Packetizer } | undefined
   #call: Extract<LineCommand, { type: 'call' }> | undefined
-  readonly #limiter = new WorkLimiter()
+  readonly #limiter = new WorkRateLimiter()
   /** The audio captured so far, which serves as this sender's clock. */
   #capturedMs = 0
   #round = 0

@@ -8,7 +8,7 @@ import { broadcast, type Seat } from './seat-table.ts'
 const SNAPSHOTS_PER_REQUEST = 16
 
 /** Carries out the leader's commands on this node. */
-export class LeaderCommands {
+export class LeaderCommandHandler {
   /** Kept for members who reclaim their seats while nobody leads. */
   lastSnapshot: OfType<LeaderMessage, 'snapshot'> | undefined
   readonly #meeting: MeetingContext

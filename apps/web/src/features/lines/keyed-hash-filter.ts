@@ -18,14 +18,14 @@ const RANDOM_AT_ONCE = 2 ** 16
  * random, and an item's keyed hash says which cells to write and with what. Used cells look like free ones,
  * so a later item may overwrite them. Each item therefore has several copies, and one is enough.
  */
-export class UnlistableSet {
+export class KeyedHashFilter {
   readonly bytes: Uint8Array
 
-  static empty(): UnlistableSet {
+  static empty(): KeyedHashFilter {
     const bytes = new Uint8Array(SET_BYTES)
     for (let at = 0; at < bytes.length; at += RANDOM_AT_ONCE)
       bytes.set(randomBytes(Math.min(RANDOM_AT_ONCE, bytes.length - at)), at)
-    return new UnlistableSet(bytes)
+    return new KeyedHashFilter(bytes)
   }
 
   constructor(bytes: Uint8Array) {

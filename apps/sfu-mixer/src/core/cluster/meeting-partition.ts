@@ -3,14 +3,14 @@ import { suiteOf } from '@sotto/he-wasm'
 import type { LeaderMessage, ServerMessage } from '@sotto/protocol'
 import type { MessageDrop } from '../common/server-stats.ts'
 import type { ClusterPort, Headcount } from '../meeting/cluster-port.ts'
-import type { Claim } from '../meeting/leader-slot.ts'
+import type { Claim } from '../meeting/leader-arbiter.ts'
 import type { Meeting } from '../meeting/meeting.ts'
 import type { ExchangeSums } from '../mixing/mix-engine.ts'
-import { Coordinator } from './coordinator.ts'
-import { Follower } from './follower.ts'
-import type { Lease, NodeHeartbeat, NodeMessage } from './messages.ts'
+import { ClusterCoordinator } from './cluster-coordinator.ts'
+import { ClusterFollower } from './cluster-follower.ts'
+import type { Lease, NodeBeacon, NodeMessage } from './messages.ts'
 import { PartialSumExchange } from './partial-sum-exchange.ts'
-import type { ShardContext } from './shard-context.ts'
+import type { PartitionContext } from './partition-context.ts'
 import { treePositionOf } from './tree-position.ts'
 
 /** The longest that a new leader's first snapshot waits for the other nodes to report their seats. */
@@ -19,17 +19,17 @@ const AWAIT_FOLLOWERS_MS = 500
 const DRIFT_MS = { min: 2, max: 1000 }
 
 /** One node's part of a meeting, as `Coordinator` or `Follower`. It mixes its own seats even when it is cut off. */
-export class MeetingShard implements ClusterPort {
+export class MeetingPartition implements ClusterPort {
   readonly meeting: Meeting
-  readonly #context: ShardContext
+  readonly #context: PartitionContext
   readonly #exchange: PartialSumExchange
   readonly #exchangesSums: boolean
-  #coordinator: Coordinator | undefined
-  #follower: Follower | undefined
+  #coordinator: ClusterCoordinator | undefined
+  #follower: ClusterFollower | undefined
   /** The date on which the leader took over on the coordinator's node. */
   #since = 0
 
-  constructor(meeting: Meeting, context: ShardContext) {
+  constructor(meeting: Meeting, context: PartitionContext) {
     const { settings, stats } = meeting
     this.meeting = meeting
     this.#context = context
@@ -76,7 +76,7 @@ export class MeetingShard implements ClusterPort {
     // The previous coordinator will never schedule the mask updates that are under way.
     if (this.#follower) this.meeting.pipeline.epochs.withdrawUpdates()
     this.#follower = undefined
-    this.#coordinator ??= new Coordinator(this.meeting, this.#context)
+    this.#coordinator ??= new ClusterCoordinator(this.meeting, this.#context)
     this.#coordinator.detachAll()
     this.#since = Math.max(this.#context.date(), this.#since + 1)
   }
@@ -182,7 +182,7 @@ export class MeetingShard implements ClusterPort {
     this.#coordinator?.detachAll()
     this.#coordinator = undefined
     if (this.#follower?.lease.node === lease.node && this.#since === lease.since) this.#follower.lease = lease
-    else this.#follower = new Follower(meeting, lease, this.#context)
+    else this.#follower = new ClusterFollower(meeting, lease, this.#context)
     this.#since = lease.since
     leaderSlot.follow({ ...lease.leader, presence: reachable ? lease.leader.presence : 'host-away' })
     meeting.updateCharter(lease.leader.charter)
@@ -192,7 +192,7 @@ export class MeetingShard implements ClusterPort {
     if (replaced) deposed.connection.close('replaced')
   }
 
-  get #others(): NodeHeartbeat[] {
+  get #others(): NodeBeacon[] {
     return this.#context.membership.othersIn(this.#context.meetingId)
   }
 }

@@ -6,7 +6,7 @@ import { remoteJobs } from '../crypto-worker.ts'
 import type { FeatureContext } from '../feature-context.ts'
 import { openPollKey, PollChannel } from './poll-channel.ts'
 import type { PollJobs } from './poll-jobs.ts'
-import { PollLeader } from './poll-leader.ts'
+import { PollsLeader } from './polls-leader.ts'
 import { noticeProblem } from './poll-parameters.ts'
 import { PollParticipant } from './poll-participant.ts'
 import { describePoll, type PollView } from './poll-view.ts'
@@ -26,7 +26,7 @@ interface CurrentPoll {
 }
 
 /** The polls feature on a member's side: the poll that is running, and the results of earlier ones. */
-export class PollClient implements Feature {
+export class PollsClient implements Feature {
   readonly routes = {
     'poll-key': 'member',
     'poll-broadcast': 'member',
@@ -60,8 +60,8 @@ export class PollClient implements Feature {
     this.#context.redraw()
   }
 
-  createLeader(context: LeaderContext): PollLeader {
-    return new PollLeader(context)
+  createLeader(context: LeaderContext): PollsLeader {
+    return new PollsLeader(context)
   }
 
   receive(message: PollInput): boolean {

@@ -42,7 +42,7 @@ export function isMaskMessage(message: LeaderMessage): message is MaskMessage {
 }
 
 /** A meeting's mixer, together with the epochs and masks by which the leader controls it. */
-export class MixPipeline {
+export class MixController {
   readonly mixer: Mixer
   readonly epochs: EpochSchedule
   readonly masks: MaskStore

@@ -8,7 +8,7 @@ const BATCHES_AT_ONCE = 16
 export const DialBatch = message('dials', { dials: bytes(0, 2 ** 20) })
 
 /** Collects dial messages, which go to everyone so that the server cannot tell whom they are for. */
-export class DialQueue {
+export class DialBroadcastQueue {
   /** From this node's seats, and not yet passed to the other nodes. */
   readonly #local: Uint8Array[] = []
   readonly #unsent: Uint8Array[] = []

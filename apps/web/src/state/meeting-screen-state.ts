@@ -10,7 +10,7 @@ import {
 import type { Invite } from '@sotto/protocol'
 import { AudioDevices } from '../audio/audio-devices.ts'
 import { tabPlatform } from '../workers/platform.ts'
-import { ConnectionStatsRecorder } from './connection-stats-recorder.ts'
+import { ConnectionStatsHistory } from './connection-stats-history.ts'
 import { lockIdentity } from './identity-lock.ts'
 import { isOutdated, noteDeparture } from './reload.ts'
 import { hostRecordOf, preferences, serverToken, type VisitRecord, visitRecordOf } from './storage.ts'
@@ -19,14 +19,14 @@ import type { MicrophoneOverride, VisitFeature } from './visit-feature.ts'
 import { keepAwake } from './wake-lock.ts'
 
 /** One tab's stay in one meeting, from the lobby on. It owns the devices, and stores what a reload needs. */
-export class MeetingVisit {
+export class MeetingScreenState {
   readonly devices = new AudioDevices()
   readonly invite: Invite
   /** The meeting was not running when this tab looked, and its user has chosen to wait. */
   readonly joinsEarly: boolean
   hostRecord: HostRecord | undefined
   hostRecordUnsaved = false
-  monitor: ConnectionStatsRecorder | undefined
+  monitor: ConnectionStatsHistory | undefined
   readonly #features: readonly VisitFeature[]
   readonly #storage: { visit: StoredValue<VisitRecord>; host: StoredValue<HostRecord> }
   readonly #ended = new AbortController()
@@ -67,7 +67,7 @@ export class MeetingVisit {
     preferences.write({ version: 1, name })
     this.devices.resume()
     this.devices.onReport = (report) => this.monitor?.record(report)
-    this.monitor = new ConnectionStatsRecorder(participant)
+    this.monitor = new ConnectionStatsHistory(participant)
     keepAwake(signal)
     return participant
   }

@@ -2,7 +2,7 @@
 const SLACK = 0.9
 
 /** Limits the work that a server can ask of this client to the rate at which an honest server would ask. */
-export class WorkLimiter {
+export class WorkRateLimiter {
   #dueAt = -Infinity
 
   /** Allows work that is due once in `everyMs`, and up to `burstMs` of it at once, to catch up after a stall. */

@@ -47,7 +47,7 @@ interface Poll {
 }
 
 /** The leader's side of polls: it starts one at a time, and delivers its key and its messages. */
-export class PollLeader implements LeaderFeature {
+export class PollsLeader implements LeaderFeature {
   readonly #context: LeaderContext
   #poll: Poll | undefined
 

@@ -1,4 +1,4 @@
-import type { NodeHeartbeat } from './messages.ts'
+import type { NodeBeacon } from './messages.ts'
 
 export const NODE_HEARTBEAT_MS = 400
 /** A node with no heartbeat for this long is gone. One that misses its own heartbeats is cut off. */
@@ -9,14 +9,14 @@ const SKEW_SAMPLES = 16
 const MAX_ORIGINS = 256
 
 interface LiveNode {
-  heartbeat: NodeHeartbeat
+  heartbeat: NodeBeacon
   seenAt: number
   /** The apparent delays of its recent heartbeats, which include the difference between the clocks. */
   delays: number[]
 }
 
 /** Tracks which nodes are alive, from their heartbeats. */
-export class NodeMembership {
+export class LiveNodes {
   /** The web origin of every node seen so far, since a tab may outlive the node that served it. */
   readonly origins = new Set<string>()
   readonly #node: number
@@ -31,7 +31,7 @@ export class NodeMembership {
     return !this.#nodes.has(this.#node)
   }
 
-  get others(): NodeHeartbeat[] {
+  get others(): NodeBeacon[] {
     return [...this.#nodes.values()]
       .map(({ heartbeat }) => heartbeat)
       .filter(({ node }) => node !== this.#node)
@@ -41,12 +41,12 @@ export class NodeMembership {
     return node !== this.#node && meeting in (this.#nodes.get(node)?.heartbeat.meetings ?? {})
   }
 
-  othersIn(meeting: string): NodeHeartbeat[] {
+  othersIn(meeting: string): NodeBeacon[] {
     return this.others.filter(({ meetings }) => meeting in meetings)
   }
 
   /** Now and then, returns how far that node's clock is behind ours, if it is too far off either way. */
-  receiveHeartbeat(heartbeat: NodeHeartbeat, now: number, date: number): number | undefined {
+  receiveHeartbeat(heartbeat: NodeBeacon, now: number, date: number): number | undefined {
     const delays = this.#nodes.get(heartbeat.node)?.delays ?? []
     this.#nodes.set(heartbeat.node, { heartbeat, seenAt: now, delays })
     if (this.origins.size < MAX_ORIGINS) this.origins.add(new URL(heartbeat.url).origin)

@@ -7,7 +7,7 @@ import type { PairChannel } from '../pair-channel.ts'
  * Keeps the screen and the microphone safe after a leader steps down. Their own client may go on using a key
  * or a mask that they had begun to replace, and no snapshot will ever say so.
  */
-export class StepDownGuard {
+export class ExLeaderMuteGuard {
   #lastPair: PairChannel | undefined
   #allRoomsSession: Uint8Array | undefined
   /** Set if the client had not received the leader's last key, whose code is `finalCode`. */

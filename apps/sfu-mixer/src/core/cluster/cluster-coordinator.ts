@@ -2,10 +2,10 @@ import { isCharterOf, type LeaderMessage, meetingIdOf, type OfType } from '@sott
 import { nodeOf } from '../common/seat-numbers.ts'
 import type { MessageDrop } from '../common/server-stats.ts'
 import type { Meeting } from '../meeting/meeting.ts'
-import { isMaskMessage, type MaskMessage } from '../mixing/mix-pipeline.ts'
+import { isMaskMessage, type MaskMessage } from '../mixing/mix-controller.ts'
 import { MaskFanout } from './mask-fanout.ts'
 import type { CoordinatorCommand, FollowerReport, NodeMessage } from './messages.ts'
-import type { ShardContext } from './shard-context.ts'
+import type { PartitionContext } from './partition-context.ts'
 
 /** A mask update is scheduled this far ahead, so that every node learns its tick in time. */
 const NOTICE_MS = 80
@@ -19,14 +19,14 @@ interface Stream {
 }
 
 /** Runs on the leader's node. It routes commands to other nodes, and their seats' messages to the leader. */
-export class Coordinator {
+export class ClusterCoordinator {
   readonly #meeting: Meeting
-  readonly #context: ShardContext
+  readonly #context: PartitionContext
   readonly #streams = new Map<number, Stream>()
   /** By epoch and kind of mask. */
   readonly #fanouts = new Map<string, MaskFanout>()
 
-  constructor(meeting: Meeting, context: ShardContext) {
+  constructor(meeting: Meeting, context: PartitionContext) {
     this.#meeting = meeting
     this.#context = context
   }

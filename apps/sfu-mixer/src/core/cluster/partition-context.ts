@@ -1,10 +1,10 @@
 import type { NodeMessage } from './messages.ts'
-import type { NodeMembership } from './node-membership.ts'
+import type { LiveNodes } from './live-nodes.ts'
 
-export interface ShardContext {
+export interface PartitionContext {
   node: number
   meetingId: string
-  membership: NodeMembership
+  membership: LiveNodes
   date(): number
   send(to: readonly number[], message: NodeMessage): void
   nextStreamId(): number

@@ -1,5 +1,5 @@
 /** A raised hand, or a request for help. Its owner raises it, and either they or the host lower it. */
-export class AttentionRequest {
+export class HandOrHelpRequest {
   /** What statuses report: 0 when lowered, and a new number each time that it is raised. */
   value = 0
   #raisings = 0

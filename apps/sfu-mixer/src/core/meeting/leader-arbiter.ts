@@ -14,7 +14,7 @@ export type Claim = OfType<EntryMessage, 'lead'>
 
 type Holder = Pick<Claim, 'key' | 'session' | 'era'>
 
-export interface LeaderSlotState {
+export interface LeaderArbiterState {
   charter: Charter
   term: number
   presence: Presence
@@ -31,7 +31,7 @@ const MAX_ERA = Number.MAX_SAFE_INTEGER
  * Decides who leads a meeting. The server only arbitrates, and members verify a leader's right themselves.
  * After a restart or a partition, the higher term wins between two who each believe that they led last.
  */
-export class LeaderSlot {
+export class LeaderArbiter {
   charter: Charter
   /** The leader's seat, if it is on this node. */
   seat: Seat | undefined
@@ -49,7 +49,7 @@ export class LeaderSlot {
     this.charter = charter
   }
 
-  get state(): LeaderSlotState {
+  get state(): LeaderArbiterState {
     const { charter, term, presence } = this
     return { charter, term, presence, holder: this.#holder!, seized: this.#seized }
   }
@@ -64,7 +64,7 @@ export class LeaderSlot {
   }
 
   /** Adopts the state of the node that has the leader. */
-  follow({ term, presence, holder, seized }: LeaderSlotState): void {
+  follow({ term, presence, holder, seized }: LeaderArbiterState): void {
     this.seat = undefined
     this.term = term
     this.#holder = holder

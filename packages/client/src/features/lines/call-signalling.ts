@@ -49,7 +49,7 @@ export interface Call {
   end?: CallEnd
 }
 
-export interface DiallerOptions {
+export interface CallSignallingOptions {
   meeting: Uint8Array
   name: string
   /** The key by which contacts recognise this person. Only the other end of a call sees it. */
@@ -70,11 +70,11 @@ export interface DiallerOptions {
  * round, and a call whose dial messages stop ends by itself. Only a call's two ends know its id, which
  * authenticates those messages, so only the handshake is signed.
  */
-export class Dialler {
+export class CallSignalling {
   /** It remains after the other end has hung up, until this person hangs up too. */
   call: Call | undefined
   ringing: Call[] = []
-  readonly #options: DiallerOptions
+  readonly #options: CallSignallingOptions
   /** By call id. Nothing rings until its offer is complete and verified. */
   readonly #partialOffers = new Map<string, PieceAssembler>()
   /** By call id, so that a replayed dial message does not ring again. */
@@ -84,7 +84,7 @@ export class Dialler {
   #round = 0
   #lastWasEnd = false
 
-  constructor(options: DiallerOptions) {
+  constructor(options: CallSignallingOptions) {
     this.#options = options
   }
 

@@ -29,7 +29,7 @@ interface HeldKnock {
  * arrive. A welcome thus proves that the leader has seen what that member holds: a server that drops a
  * handover to hide a removal also keeps that member out. Of many with one offer, one is asked at a time.
  */
-export class HandoverRequests {
+export class HandoverCollector {
   readonly #options: HandoverRequestsOptions
   /** By seat. */
   readonly #held = new Map<number, HeldKnock>()

@@ -26,7 +26,7 @@ export interface ConnectionHistory {
 type Totals = Participant['linkStats'] & { at: number; pulls: number; lacking: number }
 
 /** Keeps the last two minutes of the connection's statistics for display. None of it is sent anywhere. */
-export class ConnectionStatsRecorder extends Observable<ConnectionHistory> {
+export class ConnectionStatsHistory extends Observable<ConnectionHistory> {
   readonly #participant: Participant
   #last: Totals | undefined
 

@@ -1,19 +1,19 @@
 import type { OfType } from '@sotto/protocol'
 import type { Meeting } from '../meeting/meeting.ts'
-import { isMaskMessage } from '../mixing/mix-pipeline.ts'
+import { isMaskMessage } from '../mixing/mix-controller.ts'
 import type { CoordinatorCommand, FollowerReport, Lease, NodeMessage } from './messages.ts'
-import type { ShardContext } from './shard-context.ts'
+import type { PartitionContext } from './partition-context.ts'
 
 const RETRY_MS = 250
 /** How long the leader may take to welcome this node's seats again. */
 const WELCOME_MS = { base: 3000, perSeat: 50 }
 
 /** Runs on each node but the leader's. It carries out the coordinator's commands, and reports its seats. */
-export class Follower {
+export class ClusterFollower {
   /** Names the coordinator's node. */
   lease: Lease
   readonly #meeting: Meeting
-  readonly #context: ShardContext
+  readonly #context: PartitionContext
   #stream = 0
   /** The stream's sequence numbers. Undefined while this node is not attached. */
   #counts: { sent: number; received: number } | undefined
@@ -22,7 +22,7 @@ export class Follower {
   #unwelcomed = new Set<number>()
   #welcomeBy = 0
 
-  constructor(meeting: Meeting, lease: Lease, context: ShardContext) {
+  constructor(meeting: Meeting, lease: Lease, context: PartitionContext) {
     this.#meeting = meeting
     this.lease = lease
     this.#context = context

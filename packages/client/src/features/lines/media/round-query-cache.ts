@@ -7,7 +7,7 @@ export type Round = Announced & { query?: Extract<LineCommand, { type: 'query' }
 const KEPT = 3
 
 /** Remembers the latest rounds and this client's query in each, since a line's frame names only its round. */
-export class KnownRounds {
+export class RoundQueryCache {
   #rounds: Round[] = []
 
   handle(command: LineCommand): void {

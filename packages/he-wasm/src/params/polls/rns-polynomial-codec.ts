@@ -5,7 +5,7 @@ import { N, POLL_RING, PRIMES } from './parameters.ts'
 export type ResidueVectors = Float64Array[]
 
 /** Reads, writes and adds a poll's polynomials. On the wire, each residue takes a whole number of bytes. */
-export class ResidueLayout {
+export class RnsPolynomialCodec {
   readonly bytes: number
   readonly #runs: { prime: number; count: number; width: number }[]
 
@@ -72,13 +72,15 @@ export class ResidueLayout {
 }
 
 /** The b of a public key (b, a), in NTT form. The common reference polynomial a comes from a seed. */
-export const PUBLIC_KEY_LAYOUT = new ResidueLayout([POLL_RING.keyPrimes, N])
+export const PUBLIC_KEY_LAYOUT = new RnsPolynomialCodec([POLL_RING.keyPrimes, N])
 
 /** The used coefficients of c0, and then all of c1 in NTT form. A sum of ballots has the same form. */
-export const ballotLayout = (slots: number): ResidueLayout => new ResidueLayout([PRIMES, slots], [PRIMES, N])
+export const ballotLayout = (slots: number): RnsPolynomialCodec =>
+  new RnsPolynomialCodec([PRIMES, slots], [PRIMES, N])
 
 /** A decryption share, or partial decryption. It reveals only the coefficients that are used. */
-export const decryptionShareLayout = (slots: number): ResidueLayout => new ResidueLayout([PRIMES, slots])
+export const decryptionShareLayout = (slots: number): RnsPolynomialCodec =>
+  new RnsPolynomialCodec([PRIMES, slots])
 
 export function residuesOf(values: readonly bigint[]): ResidueVectors {
   return PRIMES.map((prime) =>

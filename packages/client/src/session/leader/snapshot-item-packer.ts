@@ -5,7 +5,7 @@ import { pack } from '@sotto/protocol'
  * are sent once. Any space left repeats the other items in turn, so that a newcomer learns them all without
  * asking.
  */
-export class RoundRobinPacker<Item> {
+export class SnapshotItemPacker<Item> {
   /** Whether every repeated item has been sent at least once. */
   allSent = false
   readonly #bytes: number
