@@ -75,10 +75,9 @@ export default {
       'cores-do-no-io',
       'Cores are given their input and the time.',
       {
-        path: '^(apps/sfu-mixer/src/core|packages/client/src/(session|features)|packages/(audio|protocol)/src)/',
-        pathNot: '^packages/client/src/(session/visit|features/\\w+/media)/',
+        path: '^(apps/sfu-mixer/src/core|packages/client/src/(session|features|media|crypto)|packages/(audio|protocol)/src)/',
       },
-      { path: IO },
+      { path: IO, dependencyTypesNot: ['type-only'] },
     ),
     rule(
       'server-features-attach-once',
@@ -106,12 +105,6 @@ export default {
       'No feature imports another.',
       { path: '^packages/client/src/features/(\\w+)/' },
       { path: '^packages/client/src/features/\\w+/', pathNot: '^packages/client/src/features/$1/' },
-    ),
-    rule(
-      'visit-is-given-its-connection',
-      'session/visit/ drives the connection, but knows only its types, and does no I/O of its own.',
-      { path: '^packages/client/src/session/visit/' },
-      { path: IO, dependencyTypesNot: ['type-only'] },
     ),
     rule(
       'state-below-ui',

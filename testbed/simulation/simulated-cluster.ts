@@ -86,10 +86,10 @@ export class SimulatedCluster {
         for (const { bytes, laterMs = 0 } of this.tamper(sent, self(), to))
           atNats(() => this.#deliver(to, (now) => to.hub.cluster!.receive(bytes, now), laterMs))
       },
-      publishHeartbeat: (bytes) =>
+      publishBeacon: (bytes) =>
         atNats(() => {
           for (const to of this.nodes)
-            this.#deliver(to, (now) => to.hub.cluster!.receiveHeartbeat(String(self().number), bytes, now))
+            this.#deliver(to, (now) => to.hub.cluster!.receiveBeacon(String(self().number), bytes, now))
         }),
       updateLease: (meeting, decide) =>
         atNats(() => {

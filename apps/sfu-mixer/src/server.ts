@@ -91,7 +91,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const hasMedia = (): boolean => media.length > 0 && media.every(({ running }) => running)
   const unready = (): string | undefined =>
     hub.draining ? 'draining' : hasMedia() ? undefined : 'no mediasoup worker'
-  const nodeOrigins = (): Iterable<string> => hub.cluster?.membership.origins ?? []
+  const nodeOrigins = (): Iterable<string> => hub.cluster?.liveNodes.origins ?? []
   const http = await createHttp(
     { ...options, nodeOrigins, limits, capacity, tls, unready, log },
     (socket, address) =>
@@ -182,11 +182,11 @@ async function startInTurn(workers: readonly MediaSupervisor[]): Promise<void> {
   for (const worker of workers) await worker.start()
 }
 
-/** A node is ready once it has received its own heartbeat, which comes after those of the existing nodes. */
+/** A node is ready once it has received its own beacon, which comes after those of the existing nodes. */
 async function joinCluster(nats: NatsBus, hub: Hub, hubTimer: HubTimer): Promise<void> {
   const cluster = hub.cluster!
   await nats.serve(cluster, () => hubTimer.reschedule())
   hubTimer.reschedule()
-  for (const end = performance.now() + JOIN_MS; cluster.membership.cutOff && performance.now() < end;)
+  for (const end = performance.now() + JOIN_MS; cluster.liveNodes.cutOff && performance.now() < end;)
     await sleep(10)
 }

@@ -71,6 +71,7 @@ export class JitterBuffer {
     const start = tick * this.#frameSamples
     const early = start - (this.#position ?? -Infinity)
     const earlyMs = early / this.#perMs
+    // A frame that is this late is dropped, unless the frames before it show that the path has become longer.
     if (earlyMs < -MAX_WAIT_MS && !this.#isNewPath(-earlyMs)) return
     this.#staleSinceMs = Infinity
 

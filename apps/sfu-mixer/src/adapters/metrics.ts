@@ -72,7 +72,7 @@ function registryFor(hub: Hub, tls: TlsTerminator | undefined): Registry {
     gauge(
       'cluster_nodes',
       'Nodes that this one can hear, itself included',
-      () => cluster.membership.others.length + Number(!cluster.membership.cutOff),
+      () => cluster.liveNodes.others.length + Number(!cluster.liveNodes.cutOff),
     )
     counter('cluster_sent_bytes_total', 'Bytes sent to other nodes', () => stats.clusterBytes, 'part')
     counter('sums_dropped_total', "Other nodes' partial sums left out", () => stats.sumsDropped, 'cause')

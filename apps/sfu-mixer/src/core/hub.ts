@@ -145,7 +145,7 @@ export class Hub {
   #sendNodes(client: ClientConnection): void {
     const { cluster } = this
     if (cluster)
-      client.send({ type: 'nodes', urls: cluster.alternatives(), cutOff: cluster.membership.cutOff })
+      client.send({ type: 'nodes', urls: cluster.alternatives(), cutOff: cluster.liveNodes.cutOff })
   }
 
   #sendDrainNotice(client: ClientConnection, now: number): void {

@@ -70,7 +70,7 @@ export const SERVER_LIMITS = {
   connectionsPerAddress: limit('connections from one address', 2500),
   connectionsPerSecond: limit('new connections a second from one address', 50),
   entrySeconds: limit('seconds for a new connection to name its meeting', 15),
-  probes: limit('checks of a link at once', 20, 0),
+  probes: limit('connection tests at once', 20, 0),
   // A suite's noise may set a lower bound.
   people: limit('people in one meeting', 2048, 1, 16_384),
   waiting: limit('people waiting for one meeting', 500, 1, 2048),

@@ -10,7 +10,7 @@ import { MAX_NODES } from '../../core/common/seat-numbers.ts'
 import { StartError } from '../../start-error.ts'
 import { type ClusterSettings, connectionFor, explainNats } from './settings.ts'
 
-const HEARTBEAT_LIFE_MS = 5000
+const BEACON_LIFE_MS = 5000
 const REQUEST_MS = 2000
 const RETRY_MS = 500
 /** The sums of 16 rooms at 256 bits and 48 kHz come to 0.9 MB. */
@@ -18,7 +18,7 @@ const MIN_PAYLOAD_BYTES = 1024 * 1024
 
 type Buckets = Record<'nodes' | 'leases', KV>
 
-/** The cluster's bus on NATS: one subject for each node, and watched buckets of heartbeats and leases. */
+/** The cluster's bus on NATS: one subject for each node, and watched buckets of beacons and leases. */
 export class NatsBus implements ClusterBus {
   readonly node: number
   readonly #connection: NatsConnection
@@ -81,7 +81,7 @@ export class NatsBus implements ClusterBus {
       const [nodes, leases] = await Promise.all([this.#buckets.nodes.watch(), this.#buckets.leases.watch()])
       this.#stopWatching()
       this.#stopWatching = () => [nodes, leases].forEach((watcher) => watcher.stop())
-      void read(nodes, ({ key, value }) => cluster.receiveHeartbeat(key, value, performance.now()))
+      void read(nodes, ({ key, value }) => cluster.receiveBeacon(key, value, performance.now()))
       void read(leases, ({ key, value }) => cluster.receiveLease(key, value, performance.now()))
     }
     await watch()
@@ -98,7 +98,7 @@ export class NatsBus implements ClusterBus {
     if (this.#connected) this.#connection.publish(this.#subjectOf(node), bytes)
   }
 
-  publishHeartbeat(bytes: Uint8Array): void {
+  publishBeacon(bytes: Uint8Array): void {
     if (this.#connected) this.#buckets.nodes.put(String(this.node), bytes).catch(() => {})
   }
 
@@ -167,7 +167,7 @@ async function openBuckets(connection: NatsConnection, settings: ClusterSettings
   const kvm = new Kvm(connection)
   const open = (bucket: string, ttl: number): Promise<KV> =>
     kvm.create(`${name}-${bucket}`, { ttl, replicas, history: 1, storage: 'memory', timeout: REQUEST_MS })
-  return { nodes: await open('nodes', HEARTBEAT_LIFE_MS), leases: await open('leases', LEASE_LIFE_MS) }
+  return { nodes: await open('nodes', BEACON_LIFE_MS), leases: await open('leases', LEASE_LIFE_MS) }
 }
 
 async function checkVersions(nodes: KV): Promise<void> {

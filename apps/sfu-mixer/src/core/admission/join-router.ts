@@ -79,7 +79,7 @@ export class JoinRouter {
 
   #sendPresence(client: ClientConnection, id: string): void {
     const { running, ended } = this.#meetings
-    const leader = running.get(id)?.leaderSlot ?? this.#options.cluster?.runningElsewhere(id)?.leader
+    const leader = running.get(id)?.arbiter ?? this.#options.cluster?.runningElsewhere(id)?.leader
     const notice = leader ? undefined : ended.noticeOf(id)
     const presence = leader?.presence ?? (notice ? 'ended' : 'no-meeting')
     client.send({ type: 'presence', presence, term: 0, settings: leader?.charter.settings, notice })
@@ -188,7 +188,7 @@ export class JoinRouter {
   #openFromLease(client: ClientConnection, id: string, lease: Lease, now: number): Meeting | void {
     const { charter } = lease.leader
     if (suiteOf(charter.settings).divisible) return this.#meetings.open(client, id, charter, now, lease)
-    const urls = this.#options.cluster!.membership.othersIn(id).map(({ url }) => url)
+    const urls = this.#options.cluster!.liveNodes.othersIn(id).map(({ url }) => url)
     client.send({ type: 'nodes', urls: urls.slice(0, 1), cutOff: false })
     client.close('shutdown')
   }

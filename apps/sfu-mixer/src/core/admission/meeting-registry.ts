@@ -63,13 +63,13 @@ export class MeetingRegistry {
         onClose: (notice) => {
           quota.release()
           this.running.delete(id)
-          cluster?.closeShard(id, notice)
+          cluster?.closePartition(id, notice)
           if (notice) this.ended.add(id, meeting.charter.version, notice, this.#now)
         },
       },
       now,
     )
-    cluster?.openShard(id, meeting, lease, now)
+    cluster?.openPartition(id, meeting, lease, now)
     this.running.set(id, meeting)
     this.ended.delete(id)
     return meeting

@@ -36,8 +36,8 @@ export class ClusterCoordinator {
   }
 
   route(command: LeaderMessage): MessageDrop | void {
-    const { commands, leaderSlot } = this.#meeting
-    const handleHere = (): MessageDrop | void => commands.handle(command, leaderSlot.sessionTag)
+    const { commands, arbiter } = this.#meeting
+    const handleHere = (): MessageDrop | void => commands.handle(command, arbiter.sessionTag)
     if (isMaskMessage(command)) return this.#routeMasks(command)
     if ('seat' in command) {
       const node = nodeOf(command.seat)
@@ -55,7 +55,7 @@ export class ClusterCoordinator {
     if (message.type === 'attach') {
       this.#detach(from)
       this.#streams.set(from, { id: message.stream, seats: new Set(), sent: 0, received: 0 })
-      return this.#send(from, { type: 'plan', epochs: this.#meeting.pipeline.epochs.plan })
+      return this.#send(from, { type: 'plan', epochs: this.#meeting.mixing.epochs.plan })
     }
     const stream = this.#streams.get(from)
     if (stream?.id !== message.stream)
@@ -66,13 +66,13 @@ export class ClusterCoordinator {
 
   /** Sends keepalives, and forgets dead followers and closed epochs. Call it a few times a second. */
   maintain(): void {
-    const { membership, meetingId } = this.#context
+    const { liveNodes, meetingId } = this.#context
     for (const node of this.#streams.keys()) {
-      if (membership.isOtherIn(meetingId, node)) this.#send(node, { type: 'keepalive' })
+      if (liveNodes.isOtherIn(meetingId, node)) this.#send(node, { type: 'keepalive' })
       else this.#detach(node)
     }
     for (const [key, { header }] of this.#fanouts)
-      if (!this.#meeting.pipeline.epochs.find(header.epoch)) this.#fanouts.delete(key)
+      if (!this.#meeting.mixing.epochs.find(header.epoch)) this.#fanouts.delete(key)
   }
 
   /** The followers then attach again, and the leader asks their seats to knock again. */
@@ -111,19 +111,19 @@ export class ClusterCoordinator {
     const fanout = this.#fanouts.get(keyOf(report))
     if (fanout?.header.version !== report.version) return
     if (report.type === 'ready') return this.#markReady(fanout, from)
-    meeting.pipeline.refuseMasks(report, report.reason)
-    meeting.pipeline.epochs.find(report.epoch)?.withdraw([report.kind])
+    meeting.mixing.refuseMasks(report, report.reason)
+    meeting.mixing.epochs.find(report.epoch)?.withdraw([report.kind])
     this.#withdraw(fanout)
   }
 
   /** This node checks the update's structure. Each node validates and keeps the masks of its own seats. */
   #routeMasks(message: MaskMessage): void {
-    const { pipeline } = this.#meeting
-    const refused = pipeline.receiveMasks(message, true)
+    const { mixing } = this.#meeting
+    const refused = mixing.receiveMasks(message, true)
     let fanout = this.#fanouts.get(keyOf(message))
     const isNew = message.type === 'masks-begin' && fanout?.header.version !== message.version
-    if (isNew && !refused && pipeline.epochs.find(message.epoch)!.isStaged(message)) {
-      fanout = new MaskFanout(message, pipeline.masks.wireBytes(message.kind), this.#streams.keys())
+    if (isNew && !refused && mixing.epochs.find(message.epoch)!.isStaged(message)) {
+      fanout = new MaskFanout(message, mixing.masks.wireBytes(message.kind), this.#streams.keys())
       this.#fanouts.set(keyOf(message), fanout)
     }
     if (fanout?.header.version !== message.version || fanout.awaited) return
@@ -144,13 +144,12 @@ export class ClusterCoordinator {
   /** Once every node holds its part of an update, this schedules it for the same tick on all of them. */
   #markReady(fanout: MaskFanout, node: number): void {
     if (!fanout.awaited?.delete(node) || fanout.awaited.size > 0) return
-    const { pipeline, settings } = this.#meeting
-    const { membership, meetingId } = this.#context
-    const noticeTicks =
-      membership.othersIn(meetingId).length > 0 ? Math.ceil(NOTICE_MS / settings.batchMs) : 0
-    const tick = pipeline.mixer.tick + 1 + noticeTicks
+    const { mixing, settings } = this.#meeting
+    const { liveNodes, meetingId } = this.#context
+    const noticeTicks = liveNodes.othersIn(meetingId).length > 0 ? Math.ceil(NOTICE_MS / settings.batchMs) : 0
+    const tick = mixing.mixer.tick + 1 + noticeTicks
     this.#fanouts.delete(keyOf(fanout.header))
-    pipeline.epochs.find(fanout.header.epoch)?.schedule(fanout.header, tick)
+    mixing.epochs.find(fanout.header.epoch)?.schedule(fanout.header, tick)
     for (const other of this.#streams.keys())
       this.#send(other, { ...fanout.headerFor(other), type: 'apply', tick })
   }
@@ -161,7 +160,7 @@ export class ClusterCoordinator {
   }
 
   #forward(node: number, message: LeaderMessage): void {
-    this.#send(node, { type: 'leader', message, sessionTag: this.#meeting.leaderSlot.sessionTag })
+    this.#send(node, { type: 'leader', message, sessionTag: this.#meeting.arbiter.sessionTag })
   }
 
   #send(node: number, command: CoordinatorCommand): void {

@@ -63,14 +63,14 @@ export class ClusterFollower {
 
   /** A client that ignores the request to knock is on no roster, so the host would be unable to mute it. */
   #silenceUnwelcomed(now: number): void {
-    if (now < this.#welcomeBy || this.#meeting.leaderSlot.presence === 'host-away') return
-    for (const seat of this.#unwelcomed) this.#meeting.pipeline.epochs.remove(seat)
+    if (now < this.#welcomeBy || this.#meeting.arbiter.presence === 'host-away') return
+    for (const seat of this.#unwelcomed) this.#meeting.mixing.epochs.remove(seat)
     this.#unwelcomed.clear()
   }
 
   #handle(command: CoordinatorCommand, now: number): void {
     const meeting = this.#meeting
-    const { epochs } = meeting.pipeline
+    const { epochs } = meeting.mixing
     switch (command.type) {
       case 'plan':
         // If the seats here use other epochs, their clients have to reconnect and get new keys.
@@ -96,7 +96,7 @@ export class ClusterFollower {
     if (message.type === 'welcome') this.#unwelcomed.delete(message.seat)
     if (!isMaskMessage(message)) return void this.#meeting.commands.handle(message, sessionTag)
     const { epoch, kind, version } = message
-    const reason = this.#meeting.pipeline.receiveMasks(message, true)
+    const reason = this.#meeting.mixing.receiveMasks(message, true)
     if (reason) this.report({ type: 'refused', epoch, kind, version, reason })
     else if (message.type === 'masks-commit') this.report({ type: 'ready', epoch, kind, version })
   }

@@ -5,7 +5,7 @@ import type { Meeting } from '../meeting/meeting.ts'
 import { LeaseCache, type UpdateLease } from './lease-cache.ts'
 import { MeetingPartition } from './meeting-partition.ts'
 import { decode, encode, Envelope, Lease, NodeBeacon, type NodeMessage } from './messages.ts'
-import { NODE_HEARTBEAT_MS, LiveNodes } from './live-nodes.ts'
+import { NODE_BEACON_MS, LiveNodes } from './live-nodes.ts'
 
 /** Changes that come within this time are published together. */
 const COALESCE_MS = 10
@@ -13,7 +13,7 @@ const COALESCE_MS = 10
 /** Reaches the other nodes. Any message may be lost. No method may block, throw or call back at once. */
 export interface ClusterBus {
   send(node: number, bytes: Uint8Array): void
-  publishHeartbeat(bytes: Uint8Array): void
+  publishBeacon(bytes: Uint8Array): void
   updateLease: UpdateLease
 }
 
@@ -35,15 +35,15 @@ interface ClusterHooks {
   onNodesChanged(): void
 }
 
-/** This server's part in a cluster. It publishes heartbeats and leases, and routes messages to its shards. */
+/** This server's part in a cluster. It publishes beacons and leases, and routes messages to its partitions. */
 export class ClusterNode {
-  /** When the next heartbeat is due. */
+  /** When the next beacon is due. */
   deadline = 0
-  readonly membership: LiveNodes
+  readonly liveNodes: LiveNodes
   readonly #options: ClusterOptions
   readonly #hooks: ClusterHooks
   readonly #leases: LeaseCache
-  readonly #shards = new Map<string, MeetingPartition>()
+  readonly #partitions = new Map<string, MeetingPartition>()
   readonly #warned = new Set<string>()
   #now = 0
   #nodesSummary = ''
@@ -54,17 +54,17 @@ export class ClusterNode {
   constructor(options: ClusterOptions, hooks: ClusterHooks) {
     this.#options = options
     this.#hooks = hooks
-    this.membership = new LiveNodes(options.node)
+    this.liveNodes = new LiveNodes(options.node)
     this.#leases = new LeaseCache((...update) => options.bus.updateLease(...update))
   }
 
   get roomElsewhere(): boolean {
-    return this.membership.others.some(({ room, draining }) => room > 0 && !draining)
+    return this.liveNodes.others.some(({ room, draining }) => room > 0 && !draining)
   }
 
   /** Where a client can go if this node fails or is full. Nodes with room come first, in rotating order. */
   alternatives(): string[] {
-    const open = this.membership.others.filter(({ draining }) => !draining)
+    const open = this.liveNodes.others.filter(({ draining }) => !draining)
     const first = this.#turn++ % Math.max(1, open.length)
     const inTurn = [...open.slice(first), ...open.slice(0, first)]
     return inTurn
@@ -76,18 +76,18 @@ export class ClusterNode {
   runningElsewhere(meeting: string): Lease | undefined {
     const lease = this.#leases.get(meeting)
     if (!lease || lease.leader.presence === 'ended') return undefined
-    if (this.membership.isOtherIn(meeting, lease.node) && lease.leader.presence !== 'host-away') return lease
-    return this.membership.othersIn(meeting).length > 0
+    if (this.liveNodes.isOtherIn(meeting, lease.node) && lease.leader.presence !== 'host-away') return lease
+    return this.liveNodes.othersIn(meeting).length > 0
       ? { ...lease, leader: { ...lease.leader, presence: 'host-away' } }
       : undefined
   }
 
-  openShard(meetingId: string, meeting: Meeting, lease: Lease | undefined, now: number): void {
+  openPartition(meetingId: string, meeting: Meeting, lease: Lease | undefined, now: number): void {
     const { node } = this.#options
-    const shard = new MeetingPartition(meeting, {
+    const partition = new MeetingPartition(meeting, {
       node,
       meetingId,
-      membership: this.membership,
+      liveNodes: this.liveNodes,
       date: () => this.#hooks.date(),
       send: (to, body) => this.#send(to, meetingId, body),
       nextStreamId: () => ++this.#lastStreamId,
@@ -95,26 +95,26 @@ export class ClusterNode {
       nextSeatNumber: () => node * SEATS_PER_NODE + (++this.#seatCounter % SEATS_PER_NODE),
       publishSoon: () => this.publishSoon(),
     })
-    meeting.cluster = shard
-    this.#shards.set(meetingId, shard)
+    meeting.cluster = partition
+    this.#partitions.set(meetingId, partition)
     // Other nodes must learn that this one has the meeting before they get its first message.
-    this.#publishHeartbeat()
+    this.#publishBeacon()
     if (!lease) return
-    meeting.pipeline.epochs.adopt(lease.epochs)
-    shard.follow(lease, now)
+    meeting.mixing.epochs.adopt(lease.epochs)
+    partition.follow(lease, now)
   }
 
-  closeShard(meeting: string, notice: EndNotice | undefined): void {
-    const shard = this.#shards.get(meeting)!
-    const lease = shard.ownLease
-    this.#shards.delete(meeting)
+  closePartition(meeting: string, notice: EndNotice | undefined): void {
+    const partition = this.#partitions.get(meeting)!
+    const lease = partition.ownLease
+    this.#partitions.delete(meeting)
     if (lease) {
       const presence = notice ? 'ended' : 'host-away'
       const last: Lease = { ...lease, notice, leader: { ...lease.leader, presence } }
       this.#leases.set(meeting, last, this.#now)
-      this.#leases.write(meeting, shard, last)
+      this.#leases.write(meeting, partition, last)
     }
-    this.#publishHeartbeat()
+    this.#publishBeacon()
   }
 
   publishSoon(): void {
@@ -124,14 +124,14 @@ export class ClusterNode {
   advance(now: number): void {
     this.#now = now
     if (now < this.deadline) return
-    this.deadline = now + NODE_HEARTBEAT_MS
-    this.membership.sweep(now)
-    this.#publishHeartbeat()
-    this.#leases.sweep(now, (meeting) => this.#shards.has(meeting))
-    for (const [meeting, shard] of this.#shards) {
+    this.deadline = now + NODE_BEACON_MS
+    this.liveNodes.sweep(now)
+    this.#publishBeacon()
+    this.#leases.sweep(now, (meeting) => this.#partitions.has(meeting))
+    for (const [meeting, partition] of this.#partitions) {
       this.#yieldToLease(meeting, now)
-      if (this.#shards.has(meeting)) shard.maintain(now)
-      if (this.#shards.has(meeting)) this.#leases.maintain(meeting, shard, now)
+      if (this.#partitions.has(meeting)) partition.maintain(now)
+      if (this.#partitions.has(meeting)) this.#leases.maintain(meeting, partition, now)
     }
     this.#checkNodesChanged()
   }
@@ -140,21 +140,21 @@ export class ClusterNode {
     const envelope = decode(Envelope, bytes)
     if (typeof envelope === 'string') return this.#hooks.stats.dropMessage(envelope)
     const { from, meeting, body } = envelope
-    const shard = this.#shards.get(meeting)
-    if (shard) {
-      const dropped = shard.receive(from, body, now)
+    const partition = this.#partitions.get(meeting)
+    if (partition) {
+      const dropped = partition.receive(from, body, now)
       if (dropped) this.#hooks.stats.dropMessage(dropped)
     } else if (body.type === 'sums') this.#hooks.stats.dropSums('meeting')
     else if (body.type === 'report') this.#send([from], meeting, { type: 'detach', stream: body.stream })
   }
 
-  receiveHeartbeat(key: string, bytes: Uint8Array, now: number): void {
-    const heartbeat = decode(NodeBeacon, bytes)
-    if (typeof heartbeat === 'string')
+  receiveBeacon(key: string, bytes: Uint8Array, now: number): void {
+    const beacon = decode(NodeBeacon, bytes)
+    if (typeof beacon === 'string')
       return this.#warnOnce('a node speaks another version of the cluster protocol, and is left out', key, {
         version: bytes[0],
       })
-    const skewMs = this.membership.receiveHeartbeat(heartbeat, now, this.#hooks.date())
+    const skewMs = this.liveNodes.receiveBeacon(beacon, now, this.#hooks.date())
     if (skewMs !== undefined)
       this.#warnOnce("a node's clock differs from this one's: run NTP on both", key, { skewMs })
     this.#checkNodesChanged()
@@ -174,15 +174,16 @@ export class ClusterNode {
   }
 
   #yieldToLease(meeting: string, now: number): void {
-    const [shard, lease] = [this.#shards.get(meeting), this.#leases.get(meeting)]
-    if (lease && shard?.yieldsTo(lease) && !shard.follows(lease)) shard.follow(lease, now)
+    const [partition, lease] = [this.#partitions.get(meeting), this.#leases.get(meeting)]
+    if (lease && partition?.yieldsTo(lease) && !partition.follows(lease)) partition.follow(lease, now)
   }
 
-  #publishHeartbeat(): void {
+  #publishBeacon(): void {
     const { node, url, bus } = this.#options
     const meetings: NodeBeacon['meetings'] = {}
-    for (const [id, { meeting }] of this.#shards) meetings[id] = [meeting.here.people, meeting.here.speakers]
-    bus.publishHeartbeat(encode({ node, url, date: this.#hooks.date(), ...this.#hooks.status(), meetings }))
+    for (const [id, { meeting }] of this.#partitions)
+      meetings[id] = [meeting.here.people, meeting.here.speakers]
+    bus.publishBeacon(encode({ node, url, date: this.#hooks.date(), ...this.#hooks.status(), meetings }))
   }
 
   #send(to: readonly number[], meeting: string, body: NodeMessage): void {
@@ -192,7 +193,7 @@ export class ClusterNode {
   }
 
   #checkNodesChanged(): void {
-    const { cutOff, others } = this.membership
+    const { cutOff, others } = this.liveNodes
     const summary = [cutOff, ...others.map(({ url, draining }) => !draining && url)].join()
     if (summary === this.#nodesSummary) return
     this.#nodesSummary = summary

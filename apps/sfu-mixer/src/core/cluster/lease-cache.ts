@@ -30,18 +30,18 @@ export class LeaseCache {
   }
 
   /** Writes the lease if this node holds it and it has changed, or if it is about to expire. */
-  maintain(meeting: string, shard: MeetingPartition, now: number): void {
-    const [known, own] = [this.#known.get(meeting), shard.ownLease]
+  maintain(meeting: string, partition: MeetingPartition, now: number): void {
+    const [known, own] = [this.#known.get(meeting), partition.ownLease]
     const ageMs = now - (known?.at ?? -Infinity)
     if (own && !(known && ageMs < RENEW_MS.byHolder && equalBytes(known.bytes, encode(own))))
-      this.write(meeting, shard, own)
+      this.write(meeting, partition, own)
     else if (known && ageMs > RENEW_MS.byOthers) this.#update(meeting, (stored) => stored ?? known.bytes)
   }
 
-  write(meeting: string, shard: MeetingPartition, lease: Lease): void {
+  write(meeting: string, partition: MeetingPartition, lease: Lease): void {
     this.#update(meeting, (bytes) => {
       const stored = bytes && decode(Lease, bytes)
-      return typeof stored === 'object' && shard.yieldsTo(stored) ? undefined : encode(lease)
+      return typeof stored === 'object' && partition.yieldsTo(stored) ? undefined : encode(lease)
     })
   }
 

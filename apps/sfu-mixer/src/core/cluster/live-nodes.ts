@@ -1,7 +1,7 @@
 import type { NodeBeacon } from './messages.ts'
 
-export const NODE_HEARTBEAT_MS = 400
-/** A node with no heartbeat for this long is gone. One that misses its own heartbeats is cut off. */
+export const NODE_BEACON_MS = 400
+/** A node with no beacon for this long is gone. One that misses its own beacons is cut off. */
 const GONE_MS = 2000
 /** Ticks follow the wall clock, so a larger difference between two clocks makes partial sums late. */
 const MAX_SKEW_MS = 20
@@ -9,13 +9,13 @@ const SKEW_SAMPLES = 16
 const MAX_ORIGINS = 256
 
 interface LiveNode {
-  heartbeat: NodeBeacon
+  beacon: NodeBeacon
   seenAt: number
-  /** The apparent delays of its recent heartbeats, which include the difference between the clocks. */
+  /** The apparent delays of its recent beacons, which include the difference between the clocks. */
   delays: number[]
 }
 
-/** Tracks which nodes are alive, from their heartbeats. */
+/** Tracks which nodes are alive, from their beacons. */
 export class LiveNodes {
   /** The web origin of every node seen so far, since a tab may outlive the node that served it. */
   readonly origins = new Set<string>()
@@ -32,13 +32,11 @@ export class LiveNodes {
   }
 
   get others(): NodeBeacon[] {
-    return [...this.#nodes.values()]
-      .map(({ heartbeat }) => heartbeat)
-      .filter(({ node }) => node !== this.#node)
+    return [...this.#nodes.values()].map(({ beacon }) => beacon).filter(({ node }) => node !== this.#node)
   }
 
   isOtherIn(meeting: string, node: number): boolean {
-    return node !== this.#node && meeting in (this.#nodes.get(node)?.heartbeat.meetings ?? {})
+    return node !== this.#node && meeting in (this.#nodes.get(node)?.beacon.meetings ?? {})
   }
 
   othersIn(meeting: string): NodeBeacon[] {
@@ -46,18 +44,18 @@ export class LiveNodes {
   }
 
   /** Now and then, returns how far that node's clock is behind ours, if it is too far off either way. */
-  receiveHeartbeat(heartbeat: NodeBeacon, now: number, date: number): number | undefined {
-    const delays = this.#nodes.get(heartbeat.node)?.delays ?? []
-    this.#nodes.set(heartbeat.node, { heartbeat, seenAt: now, delays })
-    if (this.origins.size < MAX_ORIGINS) this.origins.add(new URL(heartbeat.url).origin)
-    if (delays.push(date - heartbeat.date) < SKEW_SAMPLES) return undefined
+  receiveBeacon(beacon: NodeBeacon, now: number, date: number): number | undefined {
+    const delays = this.#nodes.get(beacon.node)?.delays ?? []
+    this.#nodes.set(beacon.node, { beacon, seenAt: now, delays })
+    if (this.origins.size < MAX_ORIGINS) this.origins.add(new URL(beacon.url).origin)
+    if (delays.push(date - beacon.date) < SKEW_SAMPLES) return undefined
     const skewMs = Math.min(...delays.splice(0))
     return Math.abs(skewMs) > MAX_SKEW_MS ? skewMs : undefined
   }
 
   sweep(now: number): void {
-    // If this node has stalled, the others' heartbeats are still waiting to be read.
-    const stalledMs = Math.max(0, now - (this.#sweptAt ?? now) - NODE_HEARTBEAT_MS)
+    // If this node has stalled, the others' beacons are still waiting to be read.
+    const stalledMs = Math.max(0, now - (this.#sweptAt ?? now) - NODE_BEACON_MS)
     this.#sweptAt = now
     for (const [node, live] of this.#nodes) {
       live.seenAt = Math.min(now, live.seenAt + stalledMs)

@@ -18,7 +18,7 @@ const AWAIT_FOLLOWERS_MS = 500
 /** Drift between the monotonic and wall clocks. Less is rounding, and more means that the clock was set. */
 const DRIFT_MS = { min: 2, max: 1000 }
 
-/** One node's part of a meeting, as `Coordinator` or `Follower`. It mixes its own seats even when it is cut off. */
+/** One node's part of a meeting, as coordinator or follower. It mixes its own seats even when it is cut off. */
 export class MeetingPartition implements ClusterPort {
   readonly meeting: Meeting
   readonly #context: PartitionContext
@@ -50,9 +50,9 @@ export class MeetingPartition implements ClusterPort {
   /** The lease that this node wants to have stored, if it is the coordinator. */
   get ownLease(): Lease | undefined {
     if (!this.#coordinator) return undefined
-    const { originDate: origin, leaderSlot, pipeline } = this.meeting
+    const { originDate: origin, arbiter, mixing } = this.meeting
     const { node } = this.#context
-    return { node, since: this.#since, origin, leader: leaderSlot.state, epochs: pipeline.epochs.plan }
+    return { node, since: this.#since, origin, leader: arbiter.state, epochs: mixing.epochs.plan }
   }
 
   get awaitingFollowers(): boolean {
@@ -67,14 +67,14 @@ export class MeetingPartition implements ClusterPort {
 
   /** A node that is cut off cannot tell whether the leader is away, so a co-host must not take over there. */
   allowsClaim({ key }: Claim): boolean {
-    const { leaderSlot } = this.meeting
-    const isCutOff = this.#follower && this.#context.membership.cutOff
-    return !isCutOff || leaderSlot.isHost(key) || leaderSlot.isHeldBy(key)
+    const { arbiter } = this.meeting
+    const isCutOff = this.#follower && this.#context.liveNodes.cutOff
+    return !isCutOff || arbiter.isHost(key) || arbiter.isHeldBy(key)
   }
 
   becomeCoordinator(): void {
     // The previous coordinator will never schedule the mask updates that are under way.
-    if (this.#follower) this.meeting.pipeline.epochs.withdrawUpdates()
+    if (this.#follower) this.meeting.mixing.epochs.withdrawUpdates()
     this.#follower = undefined
     this.#coordinator ??= new ClusterCoordinator(this.meeting, this.#context)
     this.#coordinator.detachAll()
@@ -105,7 +105,7 @@ export class MeetingPartition implements ClusterPort {
 
   exchangeFor(tick: number, closedAt: number): ExchangeSums | undefined {
     const { node, meetingId } = this.#context
-    const epoch = this.meeting.pipeline.epochs.current?.stateAt(-1)
+    const epoch = this.meeting.mixing.epochs.current?.stateAt(-1)
     // A node where nobody has been admitted has no sums to send, and needs none.
     const others = this.#others.filter(({ meetings }) => meetings[meetingId]![0] > 0)
     if (!epoch || !this.#exchangesSums || others.length === 0 || this.meeting.here.people === 0)
@@ -115,10 +115,10 @@ export class MeetingPartition implements ClusterPort {
   }
 
   receive(from: number, message: NodeMessage, now: number): MessageDrop | void {
-    const { pipeline, features } = this.meeting
+    const { mixing, features } = this.meeting
     switch (message.type) {
       case 'sums':
-        return this.#exchange.receive(from, message, pipeline.mixer.tick, now)
+        return this.#exchange.receive(from, message, mixing.mixer.tick, now)
       case 'feature': {
         const feature = features.find(({ name }) => name === message.feature)
         return feature ? feature.receiveFromNode(from, message.message) : 'forbidden'
@@ -141,7 +141,7 @@ export class MeetingPartition implements ClusterPort {
 
   /** Keeps ticks aligned with the wall clock, and checks on the other nodes. Call it a few times a second. */
   maintain(now: number): void {
-    const { mixer } = this.meeting.pipeline
+    const { mixer } = this.meeting.mixing
     const drift = this.meeting.originDate - this.#context.date() + now - mixer.origin
     if (Math.abs(drift) > DRIFT_MS.max) return this.meeting.close('shutdown')
     if (Math.abs(drift) > DRIFT_MS.min) mixer.origin += drift
@@ -151,13 +151,13 @@ export class MeetingPartition implements ClusterPort {
 
   /** Whether a stored lease takes precedence over this node's own state. */
   yieldsTo(lease: Lease): boolean {
-    const { node, membership, meetingId } = this.#context
+    const { node, liveNodes, meetingId } = this.#context
     const own = this.ownLease
     // An end from before the present leader took over is out of date.
     if (!own) return lease.leader.presence !== 'ended' || lease.since >= this.#since
     if (lease.node === node) return false
     if (lease.leader.presence === 'ended') return lease.since > own.since
-    if (!membership.isOtherIn(meetingId, lease.node)) return false
+    if (!liveNodes.isOtherIn(meetingId, lease.node)) return false
     const [theirsAway, ownAway] = [lease, own].map(({ leader }) => leader.presence === 'host-away')
     if (theirsAway !== ownAway) return ownAway!
     return (lease.leader.term - own.leader.term || lease.since - own.since || lease.node - node) > 0
@@ -170,21 +170,21 @@ export class MeetingPartition implements ClusterPort {
   /** Makes this node a follower of the lease's holder, and deposes a leader who is here. */
   follow(lease: Lease, now: number): void {
     const { meeting } = this
-    const { leaderSlot } = meeting
+    const { arbiter } = meeting
     if (lease.leader.presence === 'ended') return meeting.close('ended', lease.notice)
     // The meeting was opened twice, on two nodes that could not reach each other.
     if (lease.origin !== meeting.originDate) return meeting.close()
 
-    const deposed = leaderSlot.seat
-    const replaced = deposed && equalBytes(leaderSlot.state.holder.key, lease.leader.holder.key)
-    const reachable = this.#context.membership.isOtherIn(this.#context.meetingId, lease.node)
-    leaderSlot.seat = undefined
+    const deposed = arbiter.seat
+    const replaced = deposed && equalBytes(arbiter.state.holder.key, lease.leader.holder.key)
+    const reachable = this.#context.liveNodes.isOtherIn(this.#context.meetingId, lease.node)
+    arbiter.seat = undefined
     this.#coordinator?.detachAll()
     this.#coordinator = undefined
     if (this.#follower?.lease.node === lease.node && this.#since === lease.since) this.#follower.lease = lease
     else this.#follower = new ClusterFollower(meeting, lease, this.#context)
     this.#since = lease.since
-    leaderSlot.follow({ ...lease.leader, presence: reachable ? lease.leader.presence : 'host-away' })
+    arbiter.follow({ ...lease.leader, presence: reachable ? lease.leader.presence : 'host-away' })
     meeting.updateCharter(lease.leader.charter)
     if (!replaced) deposed?.send({ type: 'not-leading' })
     meeting.leaderChanges.announcePresence()
@@ -193,6 +193,6 @@ export class MeetingPartition implements ClusterPort {
   }
 
   get #others(): NodeBeacon[] {
-    return this.#context.membership.othersIn(this.#context.meetingId)
+    return this.#context.liveNodes.othersIn(this.#context.meetingId)
   }
 }

@@ -4,7 +4,7 @@ import type { LiveNodes } from './live-nodes.ts'
 export interface PartitionContext {
   node: number
   meetingId: string
-  membership: LiveNodes
+  liveNodes: LiveNodes
   date(): number
   send(to: readonly number[], message: NodeMessage): void
   nextStreamId(): number

@@ -28,7 +28,7 @@ export interface Feature {
 export interface FeatureContext {
   readonly stats: ServerStats
   readonly seats: SeatTable
-  readonly leaderSlot: { readonly seat: Seat | undefined }
+  readonly arbiter: { readonly seat: Seat | undefined }
   /** When tick 0 began, on the monotonic clock. */
   readonly origin: number
   /** The memory limits that this meeting shares with other meetings. */

@@ -35,11 +35,11 @@ export class HeartbeatScheduler {
   }
 
   #sendHeartbeats(): void {
-    const { seats, pipeline, here, elsewhere } = this.#meeting
+    const { seats, mixing, here, elsewhere } = this.#meeting
     const speakers = here.speakers + elsewhere.speakers
     const counts = { speakers, audience: here.people + elsewhere.people - speakers }
     for (const seat of seats.all) {
-      const group = pipeline.mixer.audience.has(seat.number) ? 'audience' : 'speakers'
+      const group = mixing.mixer.audience.has(seat.number) ? 'audience' : 'speakers'
       const turns = Math.min(MAX_TURNS[group], Math.ceil(counts[group] / STATUSES_PER_HEARTBEAT) || 1)
       // A turn depends only on seat numbers and head counts, and never on who is speaking.
       const statusDue = (seat.number + (this.#halfPeriods >> 1)) % turns === 0

@@ -7,16 +7,16 @@ const HELD_MS = 5 * 60_000
 
 /** Keeps the seats and masks of members who disconnect while nobody leads, since only a leader can make masks. */
 export class HeldSeats {
-  readonly #pipeline: MixController
+  readonly #mixing: MixController
   /** By token, oldest first. */
   readonly #held = new Map<string, { number: number; audience: boolean; since: number }>()
 
-  constructor(pipeline: MixController) {
-    this.#pipeline = pipeline
+  constructor(mixing: MixController) {
+    this.#mixing = mixing
   }
 
   hold({ token, number }: Seat, date: number): void {
-    const { mixer } = this.#pipeline
+    const { mixer } = this.#mixing
     mixer.remove(number)
     this.#held.set(bytesToHex(token), { number, audience: mixer.audience.delete(number), since: date })
   }
@@ -25,7 +25,7 @@ export class HeldSeats {
   reclaim(token: Uint8Array): number | undefined {
     const held = this.#held.get(bytesToHex(token))
     this.#held.delete(bytesToHex(token))
-    if (held?.audience) this.#pipeline.mixer.audience.add(held.number)
+    if (held?.audience) this.#mixing.mixer.audience.add(held.number)
     return held?.number
   }
 
@@ -34,7 +34,7 @@ export class HeldSeats {
     for (const [token, { number, since }] of this.#held) {
       if (date - since < HELD_MS) return
       this.#held.delete(token)
-      this.#pipeline.remove(number)
+      this.#mixing.remove(number)
     }
   }
 }

@@ -2,7 +2,7 @@ import type { Claim } from './leader-arbiter.ts'
 import type { MeetingContext } from './meeting-context.ts'
 import { broadcast, type Seat } from './seat-table.ts'
 
-/** Carries out changes of leader, and announces them to the seats. `LeaderSlot` decides who may lead. */
+/** Carries out changes of leader, and announces them to the seats. `LeaderArbiter` decides who may lead. */
 export class LeaderChanges {
   readonly #meeting: MeetingContext
   #announced = ''
@@ -12,23 +12,23 @@ export class LeaderChanges {
   }
 
   install(seat: Seat, claim: Claim): void {
-    const { leaderSlot, seats, pipeline, cluster } = this.#meeting
-    const previous = leaderSlot.seat === seat ? undefined : leaderSlot.seat
-    leaderSlot.seat = undefined
-    if (leaderSlot.isHeldBy(claim.key)) previous?.connection.close('replaced')
+    const { arbiter, seats, mixing, cluster } = this.#meeting
+    const previous = arbiter.seat === seat ? undefined : arbiter.seat
+    arbiter.seat = undefined
+    if (arbiter.isHeldBy(claim.key)) previous?.connection.close('replaced')
     else previous?.send({ type: 'not-leading' })
     cluster?.becomeCoordinator()
-    const { lastEra } = leaderSlot
-    const resumed = leaderSlot.assign(seat, claim)
+    const { lastEra } = arbiter
+    const resumed = arbiter.assign(seat, claim)
     seat.hasLed = true
     seats.cancelKnockRequests()
     this.#meeting.recordSeatEvent('leads', seat)
     seat.send({
       type: 'leading',
       resumed,
-      term: leaderSlot.term,
+      term: arbiter.term,
       lastEra,
-      lastEpoch: pipeline.epochs.newest?.number ?? 0,
+      lastEpoch: mixing.epochs.newest?.number ?? 0,
       seats: seats.all.map(({ number, admitted }) => ({ seat: number, admitted })),
     })
     this.#announced = ''
@@ -37,18 +37,18 @@ export class LeaderChanges {
 
   /** Deposes a leader whose certificate has expired or been revoked, and announces one who is silent. */
   check(date: number): void {
-    const { leaderSlot } = this.#meeting
-    if (leaderSlot.hasLapsed(date)) {
-      leaderSlot.seat?.send({ type: 'not-leading' })
-      leaderSlot.seat = undefined
+    const { arbiter } = this.#meeting
+    if (arbiter.hasLapsed(date)) {
+      arbiter.seat?.send({ type: 'not-leading' })
+      arbiter.seat = undefined
     }
     this.announcePresence()
   }
 
   /** Sends nothing unless the presence or the term has changed. */
   announcePresence(): void {
-    const { leaderSlot, seats, heldSeats, cluster } = this.#meeting
-    const { presence, term } = leaderSlot
+    const { arbiter, seats, heldSeats, cluster } = this.#meeting
+    const { presence, term } = arbiter
     if (presence !== 'host-away') heldSeats.release()
     if (`${presence} ${term}` === this.#announced) return
     this.#announced = `${presence} ${term}`

@@ -24,22 +24,22 @@ export class LeaderCommandHandler {
 
   /** In a cluster, `sessionTag` identifies the leader who sent the command. */
   handle(command: LeaderMessage, sessionTag = 0): MessageDrop | void {
-    const { pipeline, seats, leaderSlot } = this.#meeting
+    const { mixing, seats, arbiter } = this.#meeting
     switch (command.type) {
       case 'era-set':
-        return leaderSlot.raiseEra(command.era)
+        return arbiter.raiseEra(command.era)
       case 'epoch-open':
-        return pipeline.epochs.open(command.epoch, sessionTag) ? undefined : 'epoch'
+        return mixing.epochs.open(command.epoch, sessionTag) ? undefined : 'epoch'
       case 'epoch-start':
-        return pipeline.epochs.announce(command.epoch, command.tick) ? undefined : 'epoch'
+        return mixing.epochs.announce(command.epoch, command.tick) ? undefined : 'epoch'
       case 'snapshot':
-        if (!pipeline.epochs.find(command.epoch)) return 'epoch'
+        if (!mixing.epochs.find(command.epoch)) return 'epoch'
         this.lastSnapshot = command
         return this.#snapshotsLeft-- > 0 ? broadcast(seats.admitted, command) : 'forbidden'
       case 'masks-begin':
       case 'mask-piece':
       case 'masks-commit':
-        return void pipeline.receiveMasks(command)
+        return void mixing.receiveMasks(command)
       case 'end':
         return this.#meeting.close('ended', command.notice)
       default: {
@@ -66,7 +66,7 @@ export class LeaderCommandHandler {
       case 'audience-set':
         return seat.admitted ? void this.#admit(seat, command.on) : 'forbidden'
       case 'epoch-keys': {
-        const epoch = this.#meeting.pipeline.epochs.newest
+        const epoch = this.#meeting.mixing.epochs.newest
         if (command.epoch !== epoch?.number) return 'epoch'
         if (!seat.admitted) return 'forbidden'
         epoch.seats.add(seat.number)
@@ -84,11 +84,11 @@ export class LeaderCommandHandler {
   /** Admits a seat as speaker or audience, or closes it if there is no room. The leader and host always fit. */
   #admit(seat: Seat, wantsAudience: boolean): boolean {
     const meeting = this.#meeting
-    const { pipeline, here, elsewhere } = meeting
-    const { audience } = pipeline.mixer
-    const inAudience = wantsAudience && pipeline.allowsAudience
+    const { mixing, here, elsewhere } = meeting
+    const { audience } = mixing.mixer
+    const inAudience = wantsAudience && mixing.allowsAudience
     const wasInAudience = audience.has(seat.number)
-    const exempt = seat.isHost || seat === meeting.leaderSlot.seat
+    const exempt = seat.isHost || seat === meeting.arbiter.seat
     if (!exempt && (!seat.admitted || (wasInAudience && !inAudience))) {
       const after = {
         people: here.people + Number(!seat.admitted),
@@ -96,14 +96,14 @@ export class LeaderCommandHandler {
       }
       if (!seat.admitted && here.people + elsewhere.people >= meeting.limits.people)
         seat.connection.refuse('people', 'full')
-      else if (!inAudience && here.speakers + elsewhere.speakers >= pipeline.capacity())
+      else if (!inAudience && here.speakers + elsewhere.speakers >= mixing.capacity())
         seat.connection.close('full')
       else if (!meeting.canCarry(after)) seat.connection.refuseForLoad()
       if (!meeting.seats.get(seat.number)) return false
     }
     if (!seat.admitted) meeting.recordSeatEvent('admitted', seat)
     seat.admitted = true
-    pipeline.setAudience(seat.number, inAudience)
+    mixing.setAudience(seat.number, inAudience)
     return true
   }
 }

@@ -13,8 +13,8 @@ export interface MeetingContext extends FeatureContext {
   readonly settings: Settings
   readonly frameBytes: FrameBytes
   readonly limits: ServerLimits
-  readonly leaderSlot: LeaderArbiter
-  readonly pipeline: MixController
+  readonly arbiter: LeaderArbiter
+  readonly mixing: MixController
   readonly heldSeats: HeldSeats
   readonly features: readonly MeetingFeature[]
   readonly events: RecordedEvent[]

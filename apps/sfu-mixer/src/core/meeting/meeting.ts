@@ -59,10 +59,10 @@ export class Meeting implements MeetingContext {
   readonly originDate: number
   readonly seats: SeatTable
   readonly heldSeats: HeldSeats
-  readonly leaderSlot: LeaderArbiter
+  readonly arbiter: LeaderArbiter
   readonly leaderChanges = new LeaderChanges(this)
   readonly commands = new LeaderCommandHandler(this)
-  readonly pipeline: MixController
+  readonly mixing: MixController
   readonly features: readonly MeetingFeature[]
   readonly events: RecordedEvent[] = []
   /** In a cluster, this is set before the first seat is taken. */
@@ -82,36 +82,36 @@ export class Meeting implements MeetingContext {
     this.sharedBudgets = options.sharedBudgets
     this.originDate = options.originDate ?? date
     this.seats = new SeatTable(() => this.cluster?.nextSeatNumber() ?? ++lastSeat)
-    this.leaderSlot = new LeaderArbiter(options.charter)
-    this.pipeline = new MixController(
+    this.arbiter = new LeaderArbiter(options.charter)
+    this.mixing = new MixController(
       {
         ...options,
         settings: this.settings,
         canCarry: (roomSlots) => this.canCarry({ roomSlots }),
         speakersElsewhere: () => this.elsewhere.speakers,
         exchangeFor: (tick, closedAt) => this.cluster?.exchangeFor(tick, closedAt),
-        sendToLeader: (message) => this.leaderSlot.seat?.send(message),
+        sendToLeader: (message) => this.arbiter.seat?.send(message),
         record: (event) => this.#record(event),
       },
       now,
       now + this.originDate - date,
     )
-    this.heldSeats = new HeldSeats(this.pipeline)
+    this.heldSeats = new HeldSeats(this.mixing)
     this.features = options.features?.map((feature) => feature.attach(this)) ?? []
     this.#heartbeats = new HeartbeatScheduler(this, date - this.originDate, () => this.#requestSnapshot())
   }
 
   get charter(): Charter {
-    return this.leaderSlot.charter
+    return this.arbiter.charter
   }
 
   get origin(): number {
-    return this.pipeline.mixer.origin
+    return this.mixing.mixer.origin
   }
 
   get here(): Headcount {
     const people = this.seats.admitted.length
-    return { people, speakers: people - this.pipeline.mixer.audience.size }
+    return { people, speakers: people - this.mixing.mixer.audience.size }
   }
 
   get elsewhere(): Headcount {
@@ -121,9 +121,9 @@ export class Meeting implements MeetingContext {
   get shape(): MeetingShape {
     const shape: MeetingShape = {
       settings: this.settings,
-      roomSlots: this.pipeline.roomSlots,
+      roomSlots: this.mixing.roomSlots,
       people: this.here.people,
-      audience: this.pipeline.mixer.audience.size,
+      audience: this.mixing.mixer.audience.size,
       exchangesSums: this.elsewhere.people > 0,
     }
     for (const feature of this.features) Object.assign(shape, feature.shape)
@@ -131,13 +131,13 @@ export class Meeting implements MeetingContext {
   }
 
   get deadline(): number {
-    let soonest = Math.min(this.pipeline.mixer.deadline, this.#heartbeats.deadline)
+    let soonest = Math.min(this.mixing.mixer.deadline, this.#heartbeats.deadline)
     for (const { deadline = Infinity } of this.features) soonest = Math.min(soonest, deadline)
     return Math.min(soonest, this.cluster?.deadline ?? Infinity)
   }
 
   advance(now: number): void {
-    this.pipeline.mixer.advance(now)
+    this.mixing.mixer.advance(now)
     for (const feature of this.features) feature.advance?.(now)
     this.cluster?.advance(now)
     this.#heartbeats.advance(now)
@@ -145,14 +145,14 @@ export class Meeting implements MeetingContext {
 
   join(connection: JoiningConnection, heldNumber?: number): Seat {
     const seat = this.#addSeat(connection, heldNumber)
-    seat.send({ type: 'presence', presence: this.leaderSlot.presence, term: this.leaderSlot.term })
+    seat.send({ type: 'presence', presence: this.arbiter.presence, term: this.arbiter.term })
     this.sendToLeader({ type: 'member-arrived', seat: seat.number })
     return seat
   }
 
   /** While nobody leads, gives a member their former seat. Returns false if no seat is held for the token. */
   rejoin(connection: JoiningConnection, token: Uint8Array): boolean {
-    if (this.leaderSlot.presence !== 'host-away') return false
+    if (this.arbiter.presence !== 'host-away') return false
     // The old connection may not have timed out yet. Closing the last seat would close the meeting.
     if (this.seats.size > 1) this.seats.all.find((seat) => equalBytes(seat.token, token))?.connection.close()
     const number = this.heldSeats.reclaim(token)
@@ -164,74 +164,74 @@ export class Meeting implements MeetingContext {
 
   /** Handles a claim to lead, from a client that has proved a key which the charter allows. */
   claim(connection: JoiningConnection, claim: Claim): void {
-    if (this.leaderSlot.isSuperseded(claim)) {
+    if (this.arbiter.isSuperseded(claim)) {
       // It gets a seat first, so that a meeting which this node opened only for it closes again.
       if (!connection.joined) this.#addSeat(connection)
       return connection.close('replaced')
     }
-    const granted = this.leaderSlot.grants(claim) && (this.cluster?.allowsClaim(claim) ?? true)
+    const granted = this.arbiter.grants(claim) && (this.cluster?.allowsClaim(claim) ?? true)
     if (!granted) connection.send({ type: 'not-leading' })
     const seat = connection.joined?.seat ?? (granted ? this.#addSeat(connection) : this.join(connection))
-    seat.isHost = this.leaderSlot.isHost(claim.key)
+    seat.isHost = this.arbiter.isHost(claim.key)
     if (granted) this.leaderChanges.install(seat, claim)
   }
 
   /** Called once by the seat's connection, as it closes. */
   leave(seat: Seat, dismissed: boolean): void {
-    const { leaderSlot } = this
+    const { arbiter } = this
     this.seats.delete(seat.number)
     this.recordSeatEvent('left', seat)
-    if (seat.admitted && !dismissed && leaderSlot.presence === 'host-away')
+    if (seat.admitted && !dismissed && arbiter.presence === 'host-away')
       this.heldSeats.hold(seat, this.#options.date())
-    else this.pipeline.remove(seat.number)
+    else this.mixing.remove(seat.number)
     for (const feature of this.features) feature.removeSeat?.(seat.number)
-    if (seat === leaderSlot.seat) {
-      leaderSlot.seat = undefined
+    if (seat === arbiter.seat) {
+      arbiter.seat = undefined
       this.leaderChanges.announcePresence()
     }
     this.sendToLeader({ type: 'member-left', seat: seat.number })
     if (this.seats.size > 0) return
     this.heldSeats.release()
-    this.pipeline.close()
+    this.mixing.close()
     for (const feature of this.features) feature.close()
     this.#options.onClose(this.#endNotice)
   }
 
   close(reason?: CloseReason, notice?: EndNotice): void {
     this.#endNotice = notice
-    this.leaderSlot.seat = undefined
+    this.arbiter.seat = undefined
     for (const { connection } of this.seats.all) connection.close(reason, { dismissed: true, notice })
   }
 
   receive(seat: Seat, message: ClientMessage): MessageDrop | void {
     if (!isLeaderMessage(message)) return handleMemberMessage(message, seat, this)
-    if (seat !== this.leaderSlot.seat) return 'forbidden'
-    this.leaderSlot.missedRequests = 0
+    if (seat !== this.arbiter.seat) return 'forbidden'
+    this.arbiter.missedRequests = 0
     return this.cluster ? this.cluster.routeCommand(message) : this.commands.handle(message)
   }
 
   receiveFrame(seat: Seat, bytes: Uint8Array, now: number, damaged: boolean): void {
     for (const feature of this.features) if (feature.receiveFrame?.(seat.number, bytes, now, damaged)) return
-    this.pipeline.mixer.receiveFrame(seat.number, bytes, now, damaged)
+    this.mixing.mixer.receiveFrame(seat.number, bytes, now, damaged)
   }
 
   loseMedia(seat: Seat): void {
     if (!seat.hasMedia) return
     seat.hasMedia = false
-    this.pipeline.mixer.remove(seat.number)
+    this.mixing.mixer.remove(seat.number)
     seat.send({ type: 'media-lost' })
   }
 
   updateCharter(charter: Charter): void {
     if (charter.version <= this.charter.version || !sameSettings(charter.settings, this.settings)) return
-    this.leaderSlot.charter = charter
+    this.arbiter.charter = charter
     broadcast(this.seats.admitted, { type: 'charter', charter })
     this.cluster?.charterChanged()
     this.leaderChanges.check(this.#options.date())
   }
 
   sendToLeader(message: ServerMessage): void {
-    if (this.leaderSlot.seat) this.leaderSlot.seat.send(message)
+    if (this.arbiter.seat) this.arbiter.seat.send(message)
     else this.cluster?.sendToLeader(message)
   }
 
@@ -241,7 +241,7 @@ export class Meeting implements MeetingContext {
   }
 
   recordSeatEvent(type: SeatEvent, seat: Seat): void {
-    this.#record({ type, tick: this.pipeline.mixer.tick, seat: seat.number })
+    this.#record({ type, tick: this.mixing.mixer.tick, seat: seat.number })
   }
 
   #record(event: RecordedEvent): void {
@@ -259,14 +259,14 @@ export class Meeting implements MeetingContext {
   }
 
   #requestSnapshot(): void {
-    const { mixer, epochs } = this.pipeline
+    const { mixer, epochs } = this.mixing
     this.commands.onSnapshotRequest()
     for (const feature of this.features) feature.onSnapshotRequest?.()
     this.leaderChanges.check(this.#options.date())
     this.heldSeats.release(this.#options.date())
     if (this.cluster?.awaitingFollowers) return
-    this.leaderSlot.missedRequests++
-    this.leaderSlot.seat?.send({
+    this.arbiter.missedRequests++
+    this.arbiter.seat?.send({
       type: 'snapshot-request',
       tick: mixer.tick,
       epoch: epochs.current?.number ?? 0,

@@ -32,7 +32,7 @@ export function handleMemberMessage(
       if (!seat.admitted) return 'forbidden'
       seat.hasMedia = true
       if (!meeting.settings.switchboard)
-        meeting.pipeline.mixer.connect(seat.number, (frame) => transport.sendFrame(frame))
+        meeting.mixing.mixer.connect(seat.number, (frame) => transport.sendFrame(frame))
       return transport.openMedia(message.lane, message.fingerprint, meeting.frameBytes)
     case 'extra-lanes-close':
       return transport.useOneLane()
@@ -41,8 +41,7 @@ export function handleMemberMessage(
       seat.recordSent = true
       return seat.send({ type: 'record', record: serverRecordFor(seat, meeting) })
     case 'charter':
-      if (!isCharterOf(meetingIdOf(meeting.leaderSlot.charter.meetingKey), message.charter))
-        return 'forbidden'
+      if (!isCharterOf(meetingIdOf(meeting.arbiter.charter.meetingKey), message.charter)) return 'forbidden'
       return meeting.updateCharter(message.charter)
     default:
       return dispatch(meeting.features, message, seat)

@@ -29,7 +29,7 @@ import { LINE_FORMAT, type LineCommand } from './media/line-commands.ts'
 import { WorkRateLimiter } from './media/work-rate-limiter.ts'
 
 /**
- * A member's side of private lines. It joins the dialler, the mailbox and the line's audio. A dial message is
+ * A member's side of private lines. It joins call signalling, the mailbox and the line's audio. A dial message is
  * shown by the next snapshot and never causes a redraw, which could delay a reply and so reveal a call.
  */
 export class LineClient implements Feature {
@@ -51,7 +51,7 @@ export class LineClient implements Feature {
     dials: new WorkRateLimiter(),
   }
   /** Made when lines are first turned on. */
-  #own: { keyBundle: KeyBundle; dialler: CallSignalling; cipher: DialCipher } | undefined
+  #own: { keyBundle: KeyBundle; signalling: CallSignalling; cipher: DialCipher } | undefined
   #ready: Promise<void> | undefined
   #subscription: MailboxSubscription | undefined
   /** The last call whose peer's long-term key has appeared in the view. Any other call sends silence. */
@@ -71,12 +71,12 @@ export class LineClient implements Feature {
     return this.#context.member.member
   }
 
-  get dialler(): CallSignalling | undefined {
-    return this.#own?.dialler
+  get signalling(): CallSignalling | undefined {
+    return this.#own?.signalling
   }
 
   get view(): LinesView {
-    const { dialler, contacts, muted } = this
+    const { signalling, contacts, muted } = this
     const { seat, contactKey } = this.#context
     const round = this.#subscription?.current
     const reachable = round?.seats.includes(seat()) && contacts.contactOf(this.me ?? 0)
@@ -84,13 +84,13 @@ export class LineClient implements Feature {
     return {
       on: contacts.linesOn,
       service: round && reachable ? { method: round.method, mailboxes: round.seats.length } : undefined,
-      incoming: dialler?.ringing.map(describeCaller) ?? [],
-      call: dialler && describeCall(dialler, { ownKey: contactKey.publicKey, hearsPeer, muted }),
+      incoming: signalling?.ringing.map(describeCaller) ?? [],
+      call: signalling && describeCall(signalling, { ownKey: contactKey.publicKey, hearsPeer, muted }),
     }
   }
 
   get takesMicrophone(): boolean {
-    return this.dialler?.call !== undefined
+    return this.signalling?.call !== undefined
   }
 
   get statusFields(): Partial<Status> {
@@ -118,7 +118,7 @@ export class LineClient implements Feature {
     if (!cryptoWorker || !audio.carriesSideStream) return
     const on = this.contacts.linesOn
     if (on) track((this.#ready ??= this.#createKeys()))
-    else this.dialler?.turnOff()
+    else this.signalling?.turnOff()
     this.showPeerKey()
     this.#updateAudio()
     if (on === (this.#subscription !== undefined)) return
@@ -147,7 +147,7 @@ export class LineClient implements Feature {
 
   /** Puts the peer's newly verified key into the view, and only then lets this person's voice go to them. */
   showPeerKey(): void {
-    const call = this.dialler?.live
+    const call = this.signalling?.live
     if (!call?.handshake.peerKey || call === this.#shown) return
     this.update()
     this.#shown = call
@@ -155,11 +155,11 @@ export class LineClient implements Feature {
   }
 
   get #peerSeat(): number | undefined {
-    return this.dialler?.live?.lastDial.seat
+    return this.signalling?.live?.lastDial.seat
   }
 
   #updateAudio(): void {
-    const live = this.dialler?.live
+    const live = this.signalling?.live
     const call = live?.handshake.key && live
     const muted = this.muted || (call !== undefined && call !== this.#shown)
     const before = this.#audio
@@ -178,7 +178,7 @@ export class LineClient implements Feature {
     const visitKey = new Signer(randomBytes(32))
     const cipher = await DialCipher.create(meeting)
     const keyBundle = signKeyBundle(visitKey, meeting, name, cipher.publicKey)
-    const dialler = new CallSignalling({
+    const signalling = new CallSignalling({
       meeting,
       name,
       longTermKey: contactKey,
@@ -189,7 +189,7 @@ export class LineClient implements Feature {
       track: (step) => track(step.then(() => this.#updateAudio())),
       connectsLate: () => (this.muted = true),
     })
-    this.#own = { keyBundle, dialler, cipher }
+    this.#own = { keyBundle, signalling, cipher }
   }
 
   #subscribe(jobs: LineJobs): void {
@@ -209,8 +209,8 @@ export class LineClient implements Feature {
 
   async #nextDial(): Promise<ClientMessage> {
     await this.#ready
-    const { dialler, cipher } = this.#own!
-    return { type: 'line-dial', body: await cipher.seal(dialler.nextDial(this.me!, this.#context.seat())) }
+    const { signalling, cipher } = this.#own!
+    return { type: 'line-dial', body: await cipher.seal(signalling.nextDial(this.me!, this.#context.seat())) }
   }
 
   /** A device that cannot keep up skips some dial messages. Their senders repeat them. */
@@ -219,10 +219,10 @@ export class LineClient implements Feature {
     if (!this.#own || this.#queuedDials + count > MAX_MAILBOXES) return false
     const [costMs, burstMs] = [count * dialIntervalMs(mailboxes), BURST_ROUNDS * roundMsOf(mailboxes)]
     if (!this.#limiters.dials.allows(this.#context.now(), costMs, burstMs)) return false
-    const { cipher, dialler } = this.#own
+    const { cipher, signalling } = this.#own
     this.#queuedDials += count
     this.#decrypting = this.#decrypting.then(async () => {
-      for (const dial of await cipher.open(sealed)) if (this.#subscription) dialler.receive(dial)
+      for (const dial of await cipher.open(sealed)) if (this.#subscription) signalling.receive(dial)
       this.#queuedDials -= count
       this.#updateAudio()
     })

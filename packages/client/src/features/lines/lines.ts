@@ -17,26 +17,26 @@ export class Lines {
 
   /** From now until `hangUp`, the meeting does not hear this person. */
   call(member: number): void {
-    this.#begin((dialler) => {
+    this.#begin((signalling) => {
       const contact = member === this.#client.me ? undefined : this.#client.contacts.contactOf(member)
       if (!contact) throw new UserError('state', 'That person has no private line yet.')
-      dialler.dial(contact)
+      signalling.dial(contact)
     })
   }
 
   /** Hangs up any other call. */
   answer(member: number): void {
-    this.#begin((dialler) => dialler.answer(member))
+    this.#begin((signalling) => signalling.answer(member))
   }
 
   decline(member: number): void {
-    this.#dialler.decline(member)
+    this.#signalling.decline(member)
     this.#client.update()
   }
 
   /** Ends the call, or leaves one that has ended. The meeting hears this person again, unless muted. */
   hangUp(): void {
-    this.#client.dialler?.hangUp()
+    this.#client.signalling?.hangUp()
     this.#client.update()
   }
 
@@ -46,15 +46,15 @@ export class Lines {
     this.#client.update()
   }
 
-  get #dialler(): CallSignalling {
-    const { contacts, dialler } = this.#client
-    if (!contacts.linesOn || !dialler)
+  get #signalling(): CallSignalling {
+    const { contacts, signalling } = this.#client
+    if (!contacts.linesOn || !signalling)
       throw new UserError('state', 'Private lines are not on in this meeting.')
-    return dialler
+    return signalling
   }
 
-  #begin(start: (dialler: CallSignalling) => void): void {
-    start(this.#dialler)
+  #begin(start: (signalling: CallSignalling) => void): void {
+    start(this.#signalling)
     this.setMuted(false)
     this.#client.showPeerKey()
   }

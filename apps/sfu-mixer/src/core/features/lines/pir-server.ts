@@ -147,10 +147,10 @@ class PirServer implements MeetingFeature {
   /** The leader repeats this for each newcomer, whose node may have missed it. Only its own node refuses. */
   #enable(method: RetrievalMethod | undefined): MessageDrop | void {
     if (this.#enabled && this.#enabled.method === method) return
-    const { leaderSlot, elsewhere } = this.#meeting
-    if (!leaderSlot.seat || this.#meeting.canCarry({ lines: { method, elsewhere: elsewhere.people } }))
+    const { arbiter, elsewhere } = this.#meeting
+    if (!arbiter.seat || this.#meeting.canCarry({ lines: { method, elsewhere: elsewhere.people } }))
       return void (this.#enabled = { method })
-    leaderSlot.seat.send({ type: 'line-refused', reason: 'busy' })
+    arbiter.seat.send({ type: 'line-refused', reason: 'busy' })
     return 'forbidden'
   }
 

@@ -61,7 +61,7 @@ class PollRelay implements MeetingFeature {
     const ballot = SharedBallot.safeParse(message).data
     if (!ballot) return 'malformed'
     // The leader's node may have counted this ballot before it closed the box, so other nodes keep it.
-    const evenIfClosed = !this.#meeting.leaderSlot.seat
+    const evenIfClosed = !this.#meeting.arbiter.seat
     const refusal = this.#box?.add(ballot.voter, ballot.body, evenIfClosed)
     if (!refusal && this.#box?.full) this.#closeBox()
   }
@@ -98,7 +98,7 @@ class PollRelay implements MeetingFeature {
   #openBox(box: BallotBox): void {
     this.close()
     const refusal = reserve(this.#meeting.sharedBudgets, box.bytes)
-    if (refusal) this.#meeting.leaderSlot.seat?.send({ type: 'ballot-box-refused' })
+    if (refusal) this.#meeting.arbiter.seat?.send({ type: 'ballot-box-refused' })
     else this.#box = box
   }
 
@@ -107,6 +107,6 @@ class PollRelay implements MeetingFeature {
     const box = this.#box
     if (!box || box.closed) return
     box.closed = true
-    this.#meeting.leaderSlot.seat?.send({ type: 'ballot-box-total', ...box.total })
+    this.#meeting.arbiter.seat?.send({ type: 'ballot-box-total', ...box.total })
   }
 }

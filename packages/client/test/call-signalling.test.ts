@@ -8,14 +8,14 @@ import { CallSignalling } from '../src/features/lines/call-signalling.ts'
 
 const meeting = new Uint8Array(16)
 
-/** One person's dialler, with their keys and their own clock. */
+/** One person's signalling, with their keys and their own clock. */
 class DiallingPerson {
   readonly member: number
   readonly name: string
   readonly visitKey = new Signer(randomBytes(32))
   readonly longTermKey = new Signer(randomBytes(32))
   readonly keyBundle: KeyBundle
-  readonly dialler: CallSignalling
+  readonly signalling: CallSignalling
   /** Each has their own, which a cheating host could alter. */
   roster: Contact[] = []
   late = false
@@ -26,7 +26,7 @@ class DiallingPerson {
     this.member = member
     this.name = name
     this.keyBundle = signKeyBundle(this.visitKey, meeting, name, x25519.keygen().publicKey)
-    this.dialler = new CallSignalling({
+    this.signalling = new CallSignalling({
       meeting,
       name,
       longTermKey: this.longTermKey,
@@ -43,7 +43,7 @@ class DiallingPerson {
   async next(ms = MIN_ROUND_MS) {
     await this.steps
     this.ms += ms
-    return this.dialler.nextDial(this.member, this.member)?.dial
+    return this.signalling.nextDial(this.member, this.member)?.dial
   }
 }
 
@@ -56,7 +56,7 @@ function people(...names: string[]) {
 /** Passes on one person's dials of two rounds, which are a whole offer or reply. */
 async function pass(from, to, alter = (dial) => dial) {
   const dials = [await from.next(), await from.next()]
-  for (const dial of dials) to.dialler.receive(alter(dial))
+  for (const dial of dials) to.signalling.receive(alter(dial))
   await to.steps
   return dials
 }
@@ -67,14 +67,14 @@ const flip = (index, at) => (dial) =>
 test('both ends get one key and each other’s lasting key, whichever dials are lost', async () => {
   for (let lost = 0; lost < 64; lost += 5) {
     const [ada, ben] = people('Ada', 'Ben')
-    ada.dialler.dial(ben)
+    ada.signalling.dial(ben)
     for (let round = 0; round < 14; round++) {
       const dials = [await ada.next(), await ben.next()]
-      if (!((lost >> round) & 1) && dials[0]) ben.dialler.receive(dials[0])
-      if (!((lost >> (round - 2)) & 1) && dials[1]) ada.dialler.receive(dials[1])
-      if (ben.dialler.ringing.length > 0) ben.dialler.answer(ada.member)
+      if (!((lost >> round) & 1) && dials[0]) ben.signalling.receive(dials[0])
+      if (!((lost >> (round - 2)) & 1) && dials[1]) ada.signalling.receive(dials[1])
+      if (ben.signalling.ringing.length > 0) ben.signalling.answer(ada.member)
     }
-    const [caller, callee] = [ada, ben].map(({ dialler }) => dialler.call.handshake)
+    const [caller, callee] = [ada, ben].map(({ signalling }) => signalling.call.handshake)
     expect(caller.key).toHaveLength(32)
     expect([caller.key, caller.peerKey, callee.peerKey]).toEqual([
       callee.key,
@@ -102,48 +102,48 @@ test('the largest dial fits', async () => {
 
 test('no dial makes a client send one, so nobody can sound out who is in a call', async () => {
   const [ada, ben] = people('Ada', 'Ben')
-  ada.dialler.dial(ben)
+  ada.signalling.dial(ben)
   const [dial] = await pass(ada, ben)
-  expect([await ben.next(), ben.dialler.ringing.length]).toEqual([undefined, 1])
-  ben.dialler.receive(dial.with(0, 'end').with(1, 3))
+  expect([await ben.next(), ben.signalling.ringing.length]).toEqual([undefined, 1])
+  ben.signalling.receive(dial.with(0, 'end').with(1, 3))
   for (let count = 4; count < 10; count++) {
-    ben.dialler.receive(dial.with(1, count))
-    expect([await ben.next(), ben.dialler.ringing]).toEqual([undefined, []])
+    ben.signalling.receive(dial.with(1, count))
+    expect([await ben.next(), ben.signalling.ringing]).toEqual([undefined, []])
   }
 })
 
 test('a ring that has lapsed comes back for a newer dial, and not for a replay', async () => {
   const [ada, ben] = people('Ada', 'Ben')
-  ada.dialler.dial(ben)
+  ada.signalling.dial(ben)
   const dials = await pass(ada, ben)
   for (let round = 0; round < 4; round++) await ben.next()
-  for (const dial of dials) ben.dialler.receive(dial)
-  expect(ben.dialler.ringing).toEqual([])
-  ben.dialler.receive(await ada.next())
-  expect(ben.dialler.ringing.map(({ peer }) => peer.name)).toEqual(['Ada'])
+  for (const dial of dials) ben.signalling.receive(dial)
+  expect(ben.signalling.ringing).toEqual([])
+  ben.signalling.receive(await ada.next())
+  expect(ben.signalling.ringing.map(({ peer }) => peer.name)).toEqual(['Ada'])
 })
 
 test('rounds that take no time end no ring and no call', async () => {
   const [ada, ben, cleo] = people('Ada', 'Ben', 'Cleo')
   for (const caller of [ada, cleo]) {
-    caller.dialler.dial(ben)
+    caller.signalling.dial(ben)
     await pass(caller, ben)
   }
-  ben.dialler.answer(ada.member)
+  ben.signalling.answer(ada.member)
   for (let round = 0; round < 50; round++) await ben.next(1)
-  expect([ben.dialler.ringing.length, ben.dialler.call.end]).toEqual([1, undefined])
+  expect([ben.signalling.ringing.length, ben.signalling.call.end]).toEqual([1, undefined])
   await ben.next(10 * MIN_ROUND_MS)
-  expect([ben.dialler.ringing.length, ben.dialler.call.end]).toEqual([0, 'lost'])
+  expect([ben.signalling.ringing.length, ben.signalling.call.end]).toEqual([0, 'lost'])
 })
 
 test('a ring in another’s name, a keyBundle under another name, and a key that is none are refused', async () => {
   const [ada, ben, cleo] = people('Ada', 'Ben', 'Cleo')
-  ada.dialler.dial(ben)
+  ada.signalling.dial(ben)
   await pass(ada, ben, (dial) => dial.with(2, cleo.member))
-  expect(ben.dialler.ringing).toEqual([])
+  expect(ben.signalling.ringing).toEqual([])
   const lowOrder = signKeyBundle(new Signer(new Uint8Array(32)), meeting, 'Ada', new Uint8Array(32))
   for (const keyBundle of [cleo.keyBundle, lowOrder])
-    expect(() => ben.dialler.dial({ member: ada.member, name: ada.name, keyBundle })).toThrow(
+    expect(() => ben.signalling.dial({ member: ada.member, name: ada.name, keyBundle })).toThrow(
       'would not be private',
     )
 })
@@ -155,20 +155,20 @@ test.each([
   ['keyBundle’s signature', 1, 640],
 ])('an offer whose %s was altered does not ring', async (_, index, at) => {
   const [ada, ben] = people('Ada', 'Ben')
-  ada.dialler.dial(ben)
+  ada.signalling.dial(ben)
   await pass(ada, ben, flip(index, at))
-  expect(ben.dialler.ringing).toEqual([])
+  expect(ben.signalling.ringing).toEqual([])
 })
 
 test('a reply that was altered, or that claims another’s lasting key, gives no key', async () => {
   for (const forged of [false, true]) {
     const [ada, ben, cleo] = people('Ada', 'Ben', 'Cleo')
-    ada.dialler.dial(ben)
+    ada.signalling.dial(ben)
     await pass(ada, ben)
     if (forged) Object.defineProperty(ben.longTermKey, 'publicKey', { value: cleo.longTermKey.publicKey })
-    ben.dialler.answer(ada.member)
+    ben.signalling.answer(ada.member)
     await pass(ben, ada, forged ? undefined : flip(0, 9))
-    expect(ada.dialler.call).toMatchObject({
+    expect(ada.signalling.call).toMatchObject({
       end: 'unverified',
       handshake: { key: undefined, peerKey: undefined },
     })
@@ -177,17 +177,17 @@ test('a reply that was altered, or that claims another’s lasting key, gives no
 
 test('a host in the middle cannot pass an offer on, and can only show keys of its own', async () => {
   const [ada, ben, falseAda, falseBen] = people('Ada', 'Ben', 'Ada', 'Ben')
-  ada.dialler.dial(falseBen)
+  ada.signalling.dial(falseBen)
   const offer = await pass(ada, falseBen)
-  for (const dial of offer) ben.dialler.receive(dial)
-  expect(ben.dialler.ringing).toEqual([])
+  for (const dial of offer) ben.signalling.receive(dial)
+  expect(ben.signalling.ringing).toEqual([])
 
-  falseBen.dialler.answer(ada.member)
+  falseBen.signalling.answer(ada.member)
   await pass(falseBen, ada)
-  falseAda.dialler.dial(ben)
+  falseAda.signalling.dial(ben)
   await pass(falseAda, ben)
-  expect(ada.dialler.call.handshake.peerKey).toEqual(falseBen.longTermKey.publicKey)
-  expect(ben.dialler.ringing[0].handshake.peerKey).toEqual(falseAda.longTermKey.publicKey)
+  expect(ada.signalling.call.handshake.peerKey).toEqual(falseBen.longTermKey.publicKey)
+  expect(ben.signalling.ringing[0].handshake.peerKey).toEqual(falseAda.longTermKey.publicKey)
 })
 
 test('a ring from another roster entry with the same key bundle is not taken for a crossed call', async () => {
@@ -198,10 +198,10 @@ test('a ring from another roster entry with the same key bundle is not taken for
       name: ben.name,
       keyBundle: signKeyBundle(other.visitKey, meeting, 'Ben', other.keyBundle.hpkeKey),
     }
-    ada.dialler.dial(ada.roster[1])
-    other.dialler.dial(ada)
+    ada.signalling.dial(ada.roster[1])
+    other.signalling.dial(ada)
     await pass(other, ada)
-    expect([ada.dialler.call.peer.member, ada.dialler.ringing.length]).toEqual([ben.member, 1])
+    expect([ada.signalling.call.peer.member, ada.signalling.ringing.length]).toEqual([ben.member, 1])
   }
 })
 
@@ -209,13 +209,13 @@ test.each(['talk', 'reply'])(
   'dials of kind %s that bring no key do not keep a call ringing',
   async (kind) => {
     const [ada, ben] = people('Ada', 'Ben')
-    ada.dialler.dial(ben)
+    ada.signalling.dial(ben)
     const dial = await ada.next()
     for (let count = 1; count < 50; count++) {
-      ada.dialler.receive(dial.with(0, kind).with(1, count))
+      ada.signalling.receive(dial.with(0, kind).with(1, count))
       await ada.next()
     }
-    expect(ada.dialler.call.end).toBe('no-answer')
+    expect(ada.signalling.call.end).toBe('no-answer')
   },
 )
 
@@ -224,10 +224,10 @@ test.each([
   [600_000, true],
 ])('an answer that the server holds back for %i ms is late: %s', async (ms, late) => {
   const [ada, ben] = people('Ada', 'Ben')
-  ada.dialler.dial(ben)
+  ada.signalling.dial(ben)
   await pass(ada, ben)
-  ben.dialler.answer(ada.member)
+  ben.signalling.answer(ada.member)
   ada.ms += ms
   await pass(ben, ada)
-  expect([ada.dialler.call.handshake.key.length, ada.late]).toEqual([32, late])
+  expect([ada.signalling.call.handshake.key.length, ada.late]).toEqual([32, late])
 })
