@@ -2,7 +2,7 @@ import { copyFileSync, writeFileSync } from 'node:fs'
 import { access, constants, readFile, stat, writeFile } from 'node:fs/promises'
 import { dirname, extname } from 'node:path'
 import { buffer } from 'node:stream/consumers'
-import { decodeWav, WavError } from '@sotto/audio/wav'
+import { type DecodedWav, decodeWav, WavError } from '@sotto/audio/wav'
 import writeFileAtomic from 'write-file-atomic'
 import { CommandError, printStatus } from './terminal.ts'
 
@@ -23,10 +23,7 @@ export function fileError(verb: 'read' | 'write', path: string, error: unknown):
   return new CommandError(`Cannot ${verb} ${path}: ${CAUSES[code] ?? message}.`)
 }
 
-export interface AudioClip {
-  sampleRate: number
-  samples: Float32Array
-}
+export type AudioClip = Omit<DecodedWav, 'warnings'>
 
 /** The path `-` is standard input. */
 export function readBytes(path: string): Promise<Buffer> {

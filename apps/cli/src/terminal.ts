@@ -17,8 +17,3 @@ export function progress(label: string): (share: number) => void {
     process.stderr.write(`${label} ${percent}%${process.stderr.isTTY && percent < 100 ? '\r' : '\n'}`)
   }
 }
-
-/** The handlers stay installed: Ctrl-C arrives twice under npm, and the second must not abort the shutdown. */
-export function onInterrupt(stop: () => void): void {
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop)
-}

@@ -3,7 +3,7 @@ import { type MeetingView, Participant } from '@sotto/client'
 import { type LocalAudio, nodePlatform } from '@sotto/client/node'
 import { nameProblem, parseInvite, type SuiteName } from '@sotto/protocol'
 import { type AudioClip, checkWritable, firstNameLike, readWavFile } from '../files.ts'
-import { CommandError, onInterrupt, printStatus } from '../terminal.ts'
+import { CommandError, printStatus } from '../terminal.ts'
 import { MeetingRecording } from './meeting-recording.ts'
 import { watchForEmptyMeeting } from './watch-for-empty-meeting.ts'
 import { isFree } from './wav-file-writer.ts'
@@ -42,7 +42,8 @@ export async function bot(
   })
 
   const participant = Participant.join(platform, invite, { name, bot: true })
-  onInterrupt(done.resolve)
+  // The handlers stay installed: Ctrl-C arrives twice under npm, and the second must not abort the shutdown.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, done.resolve)
   let printed: string | undefined
   let admitted = false
   participant.subscribe(() => {

@@ -1,5 +1,6 @@
 import { appendFileSync, closeSync, fstatSync, openSync, statSync, writeSync } from 'node:fs'
 import { wavHeader } from '@sotto/audio/wav'
+import { orUndefined } from '@sotto/protocol'
 import { fileError, firstNameLike } from '../files.ts'
 import { CommandError } from '../terminal.ts'
 
@@ -8,12 +9,8 @@ const MAX_RECORDED_SAMPLES = 2 ** 31 - 64
 
 /** An empty file, as from `mktemp`, counts as free. Any other problem shows when the file is written. */
 export function isFree(path: string): boolean {
-  try {
-    const existing = statSync(path)
-    return !existing.isFile() || existing.size === 0
-  } catch {
-    return true
-  }
+  const existing = orUndefined(() => statSync(path))
+  return !existing?.isFile() || existing.size === 0
 }
 
 /** Appending is atomic, so if two recorders both find a name free, at most one of them claims it. */

@@ -32,7 +32,6 @@ export async function serve(options: ServeOptions): Promise<void> {
 }
 
 async function start(options: ServeOptions): Promise<{ settings: ServerOptions; server: Server }> {
-  const { port, tcpPort, host, mediaHost, token, mixingThreads, mediaWorkers, maxLoadPercent } = options
   const { cert, key, turn, turnSecret, metricsPort, metricsHost } = options
   needs('--cert', cert, '--key', key)
   needs('--key', key, '--cert', cert)
@@ -41,14 +40,7 @@ async function start(options: ServeOptions): Promise<{ settings: ServerOptions; 
   needs('--metrics-host', metricsHost, '--metrics-port', metricsPort)
   if (options.selfSigned && cert) throw new CommandError('Give either --self-signed, or --cert and --key.')
   const settings: ServerOptions = {
-    port,
-    tcpPort,
-    host,
-    mediaHost,
-    token,
-    mixingThreads,
-    mediaWorkers,
-    maxLoadPercent,
+    ...options,
     announcedAddress: options.announce,
     trustedProxies: options.trustProxy,
     origins: options.allowOrigin,

@@ -1,20 +1,10 @@
 // The app's HTML, adapted for a static host that has no rewrite rules and sends none of our headers.
+import { pagePolicy } from '@sotto/protocol'
 
 /** Some hosts answer `join` by adding `.html`, and others by redirecting to `join/`. */
 export const PAGES: readonly string[] = ['index.html', 'join.html', 'join/index.html']
 
 const CONNECT = "connect-src 'self'"
-/** The same policy as the server's header, without `frame-ancestors`, which a meta tag cannot set. */
-const POLICY = [
-  "default-src 'none'",
-  "script-src 'self' 'wasm-unsafe-eval'",
-  "worker-src 'self'",
-  "style-src 'self'",
-  "img-src 'self'",
-  CONNECT,
-  "base-uri 'none'",
-  "form-action 'none'",
-].join('; ')
 
 /** The page at `path`, naming no mixer. The policy goes first, since it binds only what follows it. */
 export function pageAt(path: string, builtPage: Buffer): Buffer {
@@ -23,7 +13,7 @@ export function pageAt(path: string, builtPage: Buffer): Buffer {
   if (!charset.test(html)) throw new Error('The built page has no place for its content security policy.')
   const guarded = html.replace(
     charset,
-    `$&\n    <meta http-equiv="Content-Security-Policy" content="${POLICY}" />`,
+    `$&\n    <meta http-equiv="Content-Security-Policy" content="${pagePolicy()}" />`,
   )
   return Buffer.from(path.includes('/') ? guarded.replaceAll('="./', '="../') : guarded)
 }

@@ -1,6 +1,12 @@
 import fastifyStatic from '@fastify/static'
 import fastifyWebsocket from '@fastify/websocket'
-import { CAPACITY_PATH, type ServerCapacity, type ServerLimits, SIGNALLING_PATH } from '@sotto/protocol'
+import {
+  CAPACITY_PATH,
+  pagePolicy,
+  type ServerCapacity,
+  type ServerLimits,
+  SIGNALLING_PATH,
+} from '@sotto/protocol'
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify'
 import type { Logger } from 'pino'
 import type { WebSocket } from 'ws'
@@ -9,17 +15,7 @@ import type { TlsTerminator } from './tls/tls-terminator.ts'
 
 /** A page may also connect to the other nodes of a cluster, so that it can fail over. */
 const policyFor = (nodeOrigins: Iterable<string>): string =>
-  [
-    "default-src 'none'",
-    "script-src 'self' 'wasm-unsafe-eval'",
-    "worker-src 'self'",
-    "style-src 'self'",
-    "img-src 'self'",
-    ["connect-src 'self'", ...[...nodeOrigins].map((origin) => origin.replace('http', 'ws'))].join(' '),
-    "base-uri 'none'",
-    "form-action 'none'",
-    "frame-ancestors 'none'",
-  ].join('; ')
+  `${pagePolicy([...nodeOrigins].map((origin) => origin.replace('http', 'ws')))}; frame-ancestors 'none'`
 
 const HEADERS = {
   'cross-origin-opener-policy': 'same-origin',

@@ -1,3 +1,4 @@
+import { orUndefined } from '@sotto/protocol'
 import type { z } from 'zod'
 
 export interface StoredValue<T> {
@@ -8,6 +9,7 @@ export interface StoredValue<T> {
   remove(): void
 }
 
+/** Storage can be forbidden, full or damaged. No method throws, so that a meeting goes on from memory. */
 export function storedValue<T>(
   area: 'localStorage' | 'sessionStorage',
   key: string,
@@ -15,13 +17,13 @@ export function storedValue<T>(
 ): StoredValue<T> {
   let written: string | undefined
   const read = (): T | undefined =>
-    ignoringErrors(() => schema.parse(JSON.parse(window[area].getItem(key) ?? '')))
+    orUndefined(() => schema.parse(JSON.parse(window[area].getItem(key) ?? '')))
   return {
     read,
     write(value) {
       const text = JSON.stringify(value)
       if (text === written) return true
-      ignoringErrors(() => {
+      orUndefined(() => {
         schema.parse(value)
         if (written === undefined && window[area].getItem(key) !== null && read() === undefined) return
         window[area].setItem(key, text)
@@ -31,20 +33,11 @@ export function storedValue<T>(
     },
     remove() {
       written = undefined
-      ignoringErrors(() => window[area].removeItem(key))
+      orUndefined(() => window[area].removeItem(key))
     },
   }
 }
 
 export function storedKeys(prefix: string): string[] {
-  return ignoringErrors(() => Object.keys(localStorage).filter((key) => key.startsWith(prefix))) ?? []
-}
-
-/** Storage can be forbidden, full or damaged. A meeting then goes on from memory. */
-function ignoringErrors<T>(attempt: () => T): T | undefined {
-  try {
-    return attempt()
-  } catch {
-    return undefined
-  }
+  return orUndefined(() => Object.keys(localStorage).filter((key) => key.startsWith(prefix))) ?? []
 }

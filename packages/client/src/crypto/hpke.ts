@@ -1,8 +1,10 @@
 // Public-key encryption: HPKE (RFC 9180) with X-Wing, the hybrid of X25519 and ML-KEM-768.
-import { Aes256Gcm, CipherSuite, HkdfSha256 } from '@hpke/core'
+import { Aes256Gcm, CipherSuite, HkdfSha256, type KemInterface } from '@hpke/core'
 import { XWing } from '@hpke/hybridkem-x-wing'
 
-const hpke = new CipherSuite({ kem: new XWing(), kdf: new HkdfSha256(), aead: new Aes256Gcm() })
+export const hpkeSuite = (kem: KemInterface): CipherSuite =>
+  new CipherSuite({ kem, kdf: new HkdfSha256(), aead: new Aes256Gcm() })
+const X_WING = hpkeSuite(new XWing())
 
 export const HPKE_KEY_BYTES = 1216
 export const HPKE_TAG_BYTES = 16
@@ -12,7 +14,9 @@ export interface Sealed {
   body: Uint8Array
 }
 
-export async function createHpkeKeys(): Promise<{ hpkeKey: Uint8Array; hpkeKeys: CryptoKeyPair }> {
+export async function createHpkeKeys(
+  hpke = X_WING,
+): Promise<{ hpkeKey: Uint8Array; hpkeKeys: CryptoKeyPair }> {
   const hpkeKeys = await hpke.kem.generateKeyPair()
   return { hpkeKeys, hpkeKey: new Uint8Array(await hpke.kem.serializePublicKey(hpkeKeys.publicKey)) }
 }
@@ -22,6 +26,7 @@ export async function sealTo(
   hpkeKey: Uint8Array,
   info: Uint8Array,
   plain: Uint8Array,
+  hpke = X_WING,
 ): Promise<Sealed | undefined> {
   try {
     const recipientPublicKey = await hpke.kem.deserializePublicKey(new Uint8Array(hpkeKey))
@@ -37,6 +42,7 @@ export async function openWith(
   recipientKey: CryptoKeyPair,
   info: Uint8Array,
   sealed: Sealed,
+  hpke = X_WING,
 ): Promise<Uint8Array | undefined> {
   try {
     const recipient = { recipientKey, enc: new Uint8Array(sealed.encapsulation), info }

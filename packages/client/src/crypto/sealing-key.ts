@@ -1,6 +1,6 @@
 import { xchacha20poly1305 } from '@noble/ciphers/chacha.js'
 import { type Cipher, managedNonce } from '@noble/ciphers/utils.js'
-import { packPadded, unpackPadded } from '@sotto/protocol'
+import { orUndefined, packPadded, unpackPadded } from '@sotto/protocol'
 import type { z } from 'zod'
 import { deriveKey } from './kdf.ts'
 
@@ -25,10 +25,6 @@ export class SealingKey {
 
   /** Returns undefined if the ciphertext is not authentic, or its content does not fit the schema. */
   open<T>(schema: z.ZodType<T>, sealed: Uint8Array): T | undefined {
-    try {
-      return unpackPadded(schema, aead(this.#key).decrypt(sealed))
-    } catch {
-      return undefined
-    }
+    return orUndefined(() => unpackPadded(schema, aead(this.#key).decrypt(sealed)))
   }
 }

@@ -1,6 +1,5 @@
-import type { Cryptosystems } from '@sotto/he-wasm/member'
 import type { Settings } from '@sotto/protocol'
-import type { MediaPipeline, PipelineEvent, Play, ReceiverCommand, SenderCommand } from './media-pipeline.ts'
+import type { MediaPipeline, Play, ReceiveOptions, ReceiverCommand, SenderCommand } from './media-pipeline.ts'
 import { ReceivePipeline } from './receive-pipeline.ts'
 import { SendPipeline } from './send-pipeline.ts'
 import type { SideStream } from './side-stream.ts'
@@ -23,13 +22,10 @@ export interface ScriptAudio {
   speaker?(tick: number, samples: Float32Array, settings: Settings): void
 }
 
-export interface LocalPipelineOptions {
-  cryptosystems: Cryptosystems
+export interface LocalPipelineOptions extends Omit<ReceiveOptions, 'play'> {
   audio: ScriptAudio
   sideStream?: SideStream
   playSide?: Play
-  emit: (event: PipelineEvent) => void
-  now: () => number
   /** A repeating timer, which stands in for a sound card's clock. Returns a function that stops it. */
   every: (ms: number, callback: () => void) => () => void
 }

@@ -3,7 +3,7 @@ import { scryptAsync } from '@noble/hashes/scrypt.js'
 import { sha256 } from '@noble/hashes/sha2.js'
 import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import { base64 } from '@scure/base'
-import { LIMITS } from '@sotto/protocol'
+import { LIMITS, orUndefined } from '@sotto/protocol'
 import { z } from 'zod'
 import { aead } from '../crypto/sealing-key.ts'
 import { hexString } from './leader-state.ts'
@@ -68,12 +68,12 @@ export async function sealKeyFile(keys: HostKeys, passphrase: string): Promise<s
 /** Checks all that can be checked without the passphrase. */
 export function readKeyFile(text: string): { salt: Uint8Array; sealed: Uint8Array } {
   if (text.length > LIMITS.keyFileBytes) throw new KeyFileError('too-large')
-  const file = attempt(() => JSON.parse(text.trim()) as unknown)
+  const file = orUndefined(() => JSON.parse(text.trim()) as unknown)
   const header = z.object({ format: z.literal(FORMAT), version: z.int() }).safeParse(file).data
   if (!header) throw new KeyFileError(text.includes(FORMAT) ? 'damaged' : 'not-keys')
   if (header.version !== VERSION) throw new KeyFileError(header.version > VERSION ? 'newer' : 'damaged')
   const envelope = Envelope.safeParse(file).data
-  const sealed = envelope && attempt(() => base64.decode(envelope.sealed))
+  const sealed = envelope && orUndefined(() => base64.decode(envelope.sealed))
   if (!sealed || checksumOf(hexToBytes(envelope.salt), sealed) !== envelope.checksum)
     throw new KeyFileError('damaged')
   return { salt: hexToBytes(envelope.salt), sealed }
@@ -82,17 +82,9 @@ export function readKeyFile(text: string): { salt: Uint8Array; sealed: Uint8Arra
 export async function openKeyFile(text: string, passphrase: string): Promise<HostKeys> {
   const { salt, sealed } = readKeyFile(text)
   const key = await keyFrom(passphrase, salt)
-  const content = attempt(() => aead(key).decrypt(sealed))
+  const content = orUndefined(() => aead(key).decrypt(sealed))
   if (!content) throw new KeyFileError('passphrase')
-  const keys = HostKeys.safeParse(attempt(() => JSON.parse(new TextDecoder().decode(content)))).data
+  const keys = HostKeys.safeParse(orUndefined(() => JSON.parse(new TextDecoder().decode(content)))).data
   if (!keys) throw new KeyFileError('damaged')
   return keys
-}
-
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read()
-  } catch {
-    return undefined
-  }
 }

@@ -2,7 +2,7 @@
 import { sha256 } from '@noble/hashes/sha2.js'
 import { z } from 'zod'
 import { Signature } from '../session/identity.ts'
-import { bytes, list, transcript, u32 } from '../wire/encoding.ts'
+import { bytes, list, message, transcript, u32 } from '../wire/encoding.ts'
 import { BallotRefusal } from './messages.ts'
 import { POLL_LIMITS, PollNotice } from './notice.ts'
 
@@ -28,8 +28,7 @@ export type TrusteeStep = z.infer<typeof TrusteeStep>
 const body = bytes(0, 110_000)
 const Digest = bytes(32)
 
-export const TrusteeStatement = z.object({
-  type: z.literal('statement'),
+export const TrusteeStatement = message('statement', {
   trustee: u32,
   step: TrusteeStep,
   body,
@@ -37,12 +36,7 @@ export const TrusteeStatement = z.object({
 })
 export type TrusteeStatement = z.infer<typeof TrusteeStatement>
 
-export const BallotCommitment = z.object({
-  type: z.literal('commitment'),
-  voter: u32,
-  digest: Digest,
-  signature: Signature,
-})
+export const BallotCommitment = message('commitment', { voter: u32, digest: Digest, signature: Signature })
 export type BallotCommitment = z.infer<typeof BallotCommitment>
 
 export const TrusteeObjection = z.enum([
@@ -69,16 +63,13 @@ export type PollAbortReason = z.infer<typeof PollAbortReason>
 
 /** From the leader, who signs it. */
 export const PollAnnouncement = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('notice'), notice: PollNotice }),
-  z.object({ type: z.literal('joint-key'), seed: Digest, publicKey: body }),
-  z.object({ type: z.literal('close') }),
-  z.object({
-    type: z.literal('list'),
-    commitments: list(z.tuple([u32, Digest, Signature]), POLL_LIMITS.voters.most),
-  }),
-  z.object({ type: z.literal('total'), voters: list(u32, POLL_LIMITS.voters.most), sum: body }),
-  z.object({ type: z.literal('refused'), reason: BallotRefusal }),
-  z.object({ type: z.literal('abandoned'), reason: PollAbortReason }),
+  message('notice', { notice: PollNotice }),
+  message('joint-key', { seed: Digest, publicKey: body }),
+  message('close', {}),
+  message('list', { commitments: list(z.tuple([u32, Digest, Signature]), POLL_LIMITS.voters.most) }),
+  message('total', { voters: list(u32, POLL_LIMITS.voters.most), sum: body }),
+  message('refused', { reason: BallotRefusal }),
+  message('abandoned', { reason: PollAbortReason }),
 ])
 export type PollAnnouncement = z.infer<typeof PollAnnouncement>
 

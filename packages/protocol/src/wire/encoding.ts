@@ -48,9 +48,13 @@ export function pack(value: unknown): Uint8Array {
 }
 
 export function unpack<T>(schema: z.ZodType<T>, packed: Uint8Array): T | undefined {
-  if (!hasHonestLengths(packed)) return undefined
+  return hasHonestLengths(packed) ? orUndefined(() => schema.parse(decode(packed))) : undefined
+}
+
+/** What `attempt` returns, or undefined if it throws, as parsers and ciphers do on bad input. */
+export function orUndefined<T>(attempt: () => T): T | undefined {
   try {
-    return schema.parse(decode(packed))
+    return attempt()
   } catch {
     return undefined
   }

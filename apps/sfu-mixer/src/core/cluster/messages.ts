@@ -1,4 +1,5 @@
 // What cluster nodes send each other: a version byte, then MessagePack. It holds only what a single server sees.
+import { concatBytes } from '@noble/curves/utils.js'
 import {
   bytes,
   Charter,
@@ -125,11 +126,7 @@ export const Envelope = z.object({ from: node, meeting: MeetingId, body: NodeMes
 export type Envelope = z.infer<typeof Envelope>
 
 export function encode(value: NodeBeacon | Lease | Envelope): Uint8Array {
-  const packed = pack(value)
-  const encoded = new Uint8Array(1 + packed.length)
-  encoded[0] = CLUSTER_VERSION
-  encoded.set(packed, 1)
-  return encoded
+  return concatBytes(Uint8Array.of(CLUSTER_VERSION), pack(value))
 }
 
 export function decode<T extends object>(schema: z.ZodType<T>, encoded: Uint8Array): T | DecodeFailure {

@@ -1,4 +1,4 @@
-import { Aes256Gcm, CipherSuite, DhkemX25519HkdfSha256, HkdfSha256 } from '@hpke/core'
+import { DhkemX25519HkdfSha256 } from '@hpke/core'
 import { concatBytes } from '@noble/hashes/utils.js'
 import {
   CALL_ID_BYTES,
@@ -9,16 +9,12 @@ import {
   transcript,
   unpackPadded,
 } from '@sotto/protocol'
+import { createHpkeKeys, HPKE_TAG_BYTES, hpkeSuite, openWith, sealTo } from '../../crypto/hpke.ts'
 
 // Plain X25519, because every client downloads and tries to decrypt every dial message. The call's own key
 // comes from the handshake inside, which uses the post-quantum X-Wing.
-const hpke = new CipherSuite({
-  kem: new DhkemX25519HkdfSha256(),
-  kdf: new HkdfSha256(),
-  aead: new Aes256Gcm(),
-})
+const hpke = hpkeSuite(new DhkemX25519HkdfSha256())
 const ENCAPSULATION_BYTES = 32
-const TAG_BYTES = 16
 const DUMMY: Dial = ['end', 0, 1, 0, new Uint8Array(CALL_ID_BYTES), 0, new Uint8Array(HANDSHAKE_PIECE_BYTES)]
 
 export interface OutgoingDial {
@@ -33,8 +29,8 @@ export class DialCipher {
   readonly #info: Uint8Array
 
   static async create(meeting: Uint8Array): Promise<DialCipher> {
-    const keys = await hpke.kem.generateKeyPair()
-    return new DialCipher(keys, await bytesOf(keys), transcript('dial', meeting))
+    const { hpkeKeys, hpkeKey } = await createHpkeKeys(hpke)
+    return new DialCipher(hpkeKeys, hpkeKey, transcript('dial', meeting))
   }
 
   private constructor(keys: CryptoKeyPair, publicKey: Uint8Array, info: Uint8Array) {
@@ -45,29 +41,22 @@ export class DialCipher {
 
   /** Encrypts a dummy to a throwaway key if there is nothing to send. The key is always made, to hide timing. */
   async seal(outgoing: OutgoingDial | undefined): Promise<Uint8Array> {
-    const throwaway = await bytesOf(await hpke.kem.generateKeyPair())
+    const { hpkeKey: throwaway } = await createHpkeKeys(hpke)
     const { to, dial } = outgoing ?? { to: throwaway, dial: DUMMY }
-    const { enc, ct } = await hpke.seal(
-      { recipientPublicKey: await hpke.kem.deserializePublicKey(new Uint8Array(to)), info: this.#info },
-      packPadded(dial, DIAL_BYTES - ENCAPSULATION_BYTES - TAG_BYTES),
-    )
-    return concatBytes(new Uint8Array(enc), new Uint8Array(ct))
+    const plain = packPadded(dial, DIAL_BYTES - ENCAPSULATION_BYTES - HPKE_TAG_BYTES)
+    const { encapsulation, body } = (await sealTo(to, this.#info, plain, hpke))!
+    return concatBytes(encapsulation, body)
   }
 
   async open(all: Uint8Array): Promise<Dial[]> {
     const opened: Dial[] = []
     for (let at = 0; at + DIAL_BYTES <= all.length; at += DIAL_BYTES) {
-      const sealed = new Uint8Array(all.subarray(at, at + DIAL_BYTES))
-      const enc = sealed.slice(0, ENCAPSULATION_BYTES)
-      const recipient = { recipientKey: this.#keys, enc, info: this.#info }
-      const plain = await hpke.open(recipient, sealed.slice(ENCAPSULATION_BYTES)).catch(() => undefined)
-      const dial = plain && unpackPadded(Dial, new Uint8Array(plain))
+      const encapsulation = all.subarray(at, at + ENCAPSULATION_BYTES)
+      const body = all.subarray(at + ENCAPSULATION_BYTES, at + DIAL_BYTES)
+      const plain = await openWith(this.#keys, this.#info, { encapsulation, body }, hpke)
+      const dial = plain && unpackPadded(Dial, plain)
       if (dial) opened.push(dial)
     }
     return opened
   }
-}
-
-async function bytesOf({ publicKey }: CryptoKeyPair): Promise<Uint8Array> {
-  return new Uint8Array(await hpke.kem.serializePublicKey(publicKey))
 }

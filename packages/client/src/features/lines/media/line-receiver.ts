@@ -2,7 +2,7 @@ import { equalBytes } from '@noble/curves/utils.js'
 import { Framer, FULL_SCALE } from '@sotto/audio'
 import { PIR_SCHEMES } from '@sotto/he-wasm/lines'
 import { loadPirClients } from '@sotto/he-wasm/member/lines'
-import { type Frame, LINE_SAMPLE_RATE, OVERLAP_MS, subroundMsOf } from '@sotto/protocol'
+import { type Frame, LINE_SAMPLE_RATE, orUndefined, OVERLAP_MS, subroundMsOf } from '@sotto/protocol'
 import type { PlayoutStream, ReceiveOptions } from '../../../media/media-pipeline.ts'
 import type { SideReceiver } from '../../../media/side-stream.ts'
 import type { LineCommand } from './line-commands.ts'
@@ -58,8 +58,9 @@ export class LineReceiver implements SideReceiver {
     if (!packet || packet.count <= call.count) return
     call.count = packet.count
     const frameSamples = packetSamplesOf(round.method)
-    const decoded = decode(codecs.decoder, packet.frames, frameSamples / OPUS_FRAMES)
-    if (!decoded) return
+    // A modified peer may send bytes that are not Opus, or that decode to another length.
+    const decoded = orUndefined(() => codecs.decoder.decodeFrames(packet.frames))
+    if (!decoded?.every(({ length }) => length === frameSamples / OPUS_FRAMES)) return
 
     if (this.#playing?.stream.shape.frameSamples !== frameSamples)
       this.#playing = startStream(this.#streamCount++, frameSamples)
@@ -94,14 +95,4 @@ function startStream(id: number, frameSamples: number): { stream: PlayoutStream;
   // Starting with this much silence, each packet's last sample completes a frame.
   for (let i = 0; i < OVERLAP_SAMPLES; i++) framer.push(0)
   return { stream: { track: 'side', id, shape, sampleRate: LINE_SAMPLE_RATE }, framer }
-}
-
-/** A modified peer may send bytes that are not Opus, or that decode to another length. */
-function decode(decoder: OpusDecoderHandle, frames: Uint8Array[], samples: number): Int16Array[] | undefined {
-  try {
-    const decoded = decoder.decodeFrames(frames)
-    return decoded.every(({ length }) => length === samples) ? decoded : undefined
-  } catch {
-    return undefined
-  }
 }

@@ -2,6 +2,7 @@ import {
   type LeaderMessage,
   MASK_PIECE_BYTES,
   masksPerSeat,
+  type OfType,
   type RoomSlots,
   type UploadKind,
 } from '@sotto/protocol'
@@ -23,11 +24,7 @@ export interface MaskUpdate extends MaskValues {
 /** Generates a mask that encrypts 1 if `open`, and otherwise 0. For `keys`, it generates those instead. */
 export type MakeMask = (kind: UploadKind, open: boolean, done: (mask: Uint8Array) => void) => void
 
-interface UpdateId {
-  epoch: number
-  kind: UploadKind
-  version: number
-}
+type UpdateId = Omit<OfType<LeaderMessage, 'masks-commit'>, 'type'>
 
 /** Uploads one update of masks to the mixer in pieces, and resumes after a lost connection. */
 export class MaskUpload {
