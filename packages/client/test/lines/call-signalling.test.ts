@@ -2,9 +2,9 @@ import { x25519 } from '@noble/curves/ed25519.js'
 import { randomBytes } from '@noble/curves/utils.js'
 import { Dial, type KeyBundle, MIN_ROUND_MS, Signer } from '@sotto/protocol'
 import { expect, test } from 'vitest'
-import { type Contact, signKeyBundle } from '../src/features/lines/contact.ts'
-import { DialCipher } from '../src/features/lines/dial-cipher.ts'
-import { CallSignalling } from '../src/features/lines/call-signalling.ts'
+import { type Contact, signKeyBundle } from '../../src/features/lines/contact.ts'
+import { DialCipher } from '../../src/features/lines/dial-cipher.ts'
+import { CallSignalling } from '../../src/features/lines/call-signalling.ts'
 
 const meeting = new Uint8Array(16)
 
