@@ -91,14 +91,8 @@ function describeWaiting(leader: Leader): WaitingPerson[] {
   return leader.admissions.waitingRoom.waiting.map(({ seat, name, bot, signingKey }) => {
     const record = leader.roster.findRecord(signingKey)
     const room = record && leader.breakouts.open ? record.room : MAIN_ROOM
-    return {
-      ticket: seat,
-      name,
-      bot,
-      room,
-      renamed: record !== undefined,
-      formerName: record && leader.nameOf(record),
-    }
+    const formerName = record && leader.nameOf(record)
+    return { ticket: seat, name, bot, room, renamed: record !== undefined, formerName }
   })
 }
 

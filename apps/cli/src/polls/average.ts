@@ -1,5 +1,5 @@
 import { rounded } from '@sotto/client'
-import { nameProblem, parseBaseUrl, parseInvite, POLL_LIMITS } from '@sotto/protocol'
+import { parseBaseUrl, parseInvite, POLL_LIMITS } from '@sotto/protocol'
 import { backUpIfInput, checkWritable, replaceFile } from '../files.ts'
 import { readUrl } from '../read-url.ts'
 import { CommandError, printStatus } from '../terminal.ts'
@@ -73,8 +73,6 @@ function averageOfFiles(parties: Party[], files: string[]): Promise<Tallies> {
 
 function averageInMeeting([party, ...others]: Party[], options: AverageOptions): Promise<Tallies> {
   const { name, join, parties, token, max = DEFAULT_BOUNDS.max } = options
-  const problem = nameProblem(name)
-  if (problem) throw new CommandError(problem)
   if (others.length > 0) throw new CommandError('With --host or --join, give only your own file.')
   if (join) return joinAverage(name, party!, parseInvite(join))
 

@@ -25,6 +25,8 @@ const HEADERS = {
 }
 
 const NO_SUCH_PAGE = 'There is no such page. If this was an invite link, check that it is whole.'
+const UNTRUSTED_PROXY =
+  'a client came through a proxy, so all count as one address until --trust-proxy names it'
 
 /** How long a client may take to send a request's headers. */
 const REQUEST_MS = 15_000
@@ -41,19 +43,10 @@ interface HttpOptions extends Pick<ServerOptions, 'webRoot' | 'origins' | 'trust
 
 /** Serves the app and the WebSocket. No URL is logged: a mangled link can put its secret in the path. */
 export async function createHttp(
-  {
-    webRoot,
-    origins = [],
-    trustedProxies = [],
-    nodeOrigins,
-    limits,
-    capacity,
-    tls,
-    unready,
-    log,
-  }: HttpOptions,
+  options: HttpOptions,
   onSocket: (socket: WebSocket, address: string) => void,
 ): Promise<FastifyInstance> {
+  const { webRoot, origins = [], trustedProxies = [], nodeOrigins, limits, capacity, tls, unready } = options
   const http = Fastify({
     logger: false,
     trustProxy: trustedProxies.length > 0 && [...trustedProxies],
@@ -71,12 +64,7 @@ export async function createHttp(
       void reply.headers({ ...HEADERS, 'content-security-policy': policyFor(nodeOrigins()) }),
   )
 
-  let warned = false
-  function warnOfProxyOnce(): void {
-    if (!warned)
-      log.warn('a client came through a proxy, so all count as one address until --trust-proxy names it')
-    warned = true
-  }
+  let warnsOfProxy = trustedProxies.length === 0
 
   await http.register(fastifyWebsocket, {
     // A message that is only somewhat too long is read, so that the refusal can name the limit. Messages are
@@ -97,7 +85,10 @@ export async function createHttp(
       },
     },
     (socket, { ip, headers, socket: { remoteAddress } }) => {
-      if (headers['x-forwarded-for'] && ip === remoteAddress && trustedProxies.length === 0) warnOfProxyOnce()
+      if (warnsOfProxy && headers['x-forwarded-for'] && ip === remoteAddress) {
+        options.log.warn(UNTRUSTED_PROXY)
+        warnsOfProxy = false
+      }
       onSocket(socket, ip)
     },
   )

@@ -4,10 +4,10 @@ import { deviceInUse } from './device-in-use.ts'
 import { AudioGraph } from './audio-graph.ts'
 import type { PlayoutReport } from './worklet-messages.ts'
 
-export type MicrophoneState = 'asking' | 'on' | 'refused' | 'missing' | 'busy'
+export type CaptureState = 'asking' | 'on' | 'refused' | 'missing' | 'busy'
 
 export interface DevicesState {
-  microphone: MicrophoneState
+  microphone: CaptureState
   /** The browser's autoplay policy has suspended the audio until someone presses a button. */
   paused: boolean
   /** A device in use was unplugged or replaced. Nothing is captured or played until `accept`. */
@@ -205,7 +205,7 @@ function stop(stream: MediaStream | undefined): void {
   for (const track of stream?.getTracks() ?? []) track.stop()
 }
 
-function stateAfterError(error: unknown): MicrophoneState {
+function stateAfterError(error: unknown): CaptureState {
   const { name } = error as DOMException
   if (name === 'NotAllowedError' || name === 'SecurityError') return 'refused'
   return name === 'NotFoundError' || name === 'OverconstrainedError' ? 'missing' : 'busy'

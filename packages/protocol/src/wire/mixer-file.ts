@@ -1,5 +1,6 @@
 // mixer.json tells the web app where its mixer is. The app's web server provides it, so the mixer has no say.
 import { z } from 'zod'
+import { orUndefined } from './encoding.ts'
 import { UserError } from './user-error.ts'
 
 export const MIXER_FILE = 'mixer.json'
@@ -41,7 +42,7 @@ export function formatMixerFile(mixer: URL | undefined): string {
 
 /** Throws a UserError that says what is wrong with the file. */
 export function parseMixerFile(text: string): URL | undefined {
-  const json = parseJson(text)
+  const json = orUndefined((): unknown => JSON.parse(text))
   if (NewerFile.safeParse(json).success)
     throw new UserError('invalid', 'It was made by a newer version of Sotto.')
   const file = MixerFile.safeParse(json).data
@@ -50,13 +51,5 @@ export function parseMixerFile(text: string): URL | undefined {
     return file.url === undefined ? undefined : parseMixerUrl(file.url)
   } catch (cause) {
     throw new UserError('invalid', `The address in it is wrong. ${(cause as Error).message}`, { cause })
-  }
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
   }
 }

@@ -21,8 +21,9 @@ export async function mediaPorts(
   log: Logger,
 ): Promise<Ports[]> {
   const wanted = options.tcpPort ?? (options.port === 0 ? 0 : usualTcpPort(port))
-  const tcpPort = (await freeTcpPort(ip, wanted)) ?? (options.tcpPort ? undefined : await freeTcpPort(ip, 0))
-  if (!tcpPort && !(await freeTcpPort(ip, 0))) throw notLocalAddress(ip)
+  const tcpPort =
+    (await freePort('tcp', ip, wanted)) ?? (options.tcpPort ? undefined : await freePort('tcp', ip, 0))
+  if (!tcpPort && !(await freePort('tcp', ip, 0))) throw notLocalAddress(ip)
   if (!tcpPort) throw new StartError(`TCP port ${wanted} is not free. Choose another with --tcp-port.`)
   if (wanted && tcpPort !== wanted)
     log.warn({ wanted, tcpPort }, 'the usual port for sound over TCP was not free')
@@ -34,7 +35,7 @@ export async function mediaPorts(
 
 async function portsAfter(ip: string, last: Ports, any: boolean): Promise<Ports> {
   const wanted = any ? { port: 0, tcpPort: 0 } : { port: last.port + 1, tcpPort: last.tcpPort + 1 }
-  const [port, tcpPort] = [await freeUdpPort(ip, wanted.port), await freeTcpPort(ip, wanted.tcpPort)]
+  const [port, tcpPort] = [await freePort('udp', ip, wanted.port), await freePort('tcp', ip, wanted.tcpPort)]
   if (port && tcpPort) return { port, tcpPort }
   const taken = port ? `TCP port ${wanted.tcpPort}` : `UDP port ${wanted.port}`
   throw new StartError(
@@ -47,27 +48,17 @@ function usualTcpPort(port: number): number {
   return port + TCP_OFFSET <= 0xffff ? port + TCP_OFFSET : port - TCP_OFFSET
 }
 
-async function freeTcpPort(host: string, port: number): Promise<number | undefined> {
-  const listener = createServer()
-  try {
-    await once(listener.listen({ host, port }), 'listening')
-    return (listener.address() as AddressInfo).port
-  } catch {
-    return undefined
-  } finally {
-    await new Promise((resolve) => listener.close(resolve))
-  }
-}
-
-async function freeUdpPort(address: string, port: number): Promise<number | undefined> {
+/** Binds the port and releases it again. Returns its number, or undefined if it could not be bound. */
+async function freePort(kind: 'tcp' | 'udp', ip: string, port: number): Promise<number | undefined> {
   if (port > 0xffff) return undefined
-  const socket = createSocket(isIPv6(address) ? 'udp6' : 'udp4')
-  try {
-    await once(socket.bind({ address, port }), 'listening')
-    return socket.address().port
-  } catch {
-    return undefined
-  } finally {
-    await socket[Symbol.asyncDispose]()
-  }
+  const socket =
+    kind === 'tcp'
+      ? createServer().listen(port, ip)
+      : createSocket(isIPv6(ip) ? 'udp6' : 'udp4').bind(port, ip)
+  const bound = await once(socket, 'listening').then(
+    () => (socket.address() as AddressInfo).port,
+    () => undefined,
+  )
+  await new Promise<void>((resolve) => socket.close(() => resolve()))
+  return bound
 }

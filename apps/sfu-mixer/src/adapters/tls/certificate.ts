@@ -1,6 +1,7 @@
 import { createPrivateKey, type KeyObject, X509Certificate } from 'node:crypto'
 import { readFileSync, statSync } from 'node:fs'
 import { createSecureContext } from 'node:tls'
+import { orUndefined } from '@sotto/protocol'
 import { StartError } from '../../start-error.ts'
 
 const MAX_FILE_BYTES = 1024 * 1024
@@ -46,14 +47,12 @@ function read(path: string, what: string): Buffer {
 }
 
 function leafIn(pem: Buffer, path: string): X509Certificate {
-  try {
-    return new X509Certificate(pem)
-  } catch {
-    const advice = pem.includes('PRIVATE KEY')
-      ? 'It holds a key: are --cert and --key swapped?'
-      : 'Give a PEM file, such as fullchain.pem.'
-    throw new StartError(`${path} holds no certificate. ${advice}`)
-  }
+  const leaf = orUndefined(() => new X509Certificate(pem))
+  if (leaf) return leaf
+  const advice = pem.includes('PRIVATE KEY')
+    ? 'It holds a key: are --cert and --key swapped?'
+    : 'Give a PEM file, such as fullchain.pem.'
+  throw new StartError(`${path} holds no certificate. ${advice}`)
 }
 
 function keyIn(pem: Buffer, path: string): KeyObject {
@@ -61,9 +60,7 @@ function keyIn(pem: Buffer, path: string): KeyObject {
     throw new StartError(
       `The key in ${path} has a passphrase. Make a copy without one: openssl pkey -in ${path} -out plain.pem`,
     )
-  try {
-    return createPrivateKey(pem)
-  } catch {
-    throw new StartError(`${path} holds no private key. Give a PEM file, such as privkey.pem.`)
-  }
+  const key = orUndefined(() => createPrivateKey(pem))
+  if (key) return key
+  throw new StartError(`${path} holds no private key. Give a PEM file, such as privkey.pem.`)
 }

@@ -1,6 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises'
 import { isIP } from 'node:net'
 import { join } from 'node:path'
+import { orUndefined } from '@sotto/protocol'
 import { StartError } from '../../start-error.ts'
 import { type CertificateFiles, readCertificate } from './certificate.ts'
 
@@ -43,11 +44,7 @@ export async function selfSigned(folder: string, names: readonly string[]): Prom
 }
 
 function isUsable(files: CertificateFiles, names: readonly string[]): boolean {
-  try {
-    const { leaf } = readCertificate(files)
-    const covers = (name: string): unknown => (isIP(name) ? leaf.checkIP(name) : leaf.checkHost(name))
-    return leaf.validToDate.getTime() > Date.now() + RENEW_DAYS * DAY_MS && names.every(covers)
-  } catch {
-    return false
-  }
+  const leaf = orUndefined(() => readCertificate(files).leaf)
+  if (!leaf || leaf.validToDate.getTime() <= Date.now() + RENEW_DAYS * DAY_MS) return false
+  return names.every((name) => orUndefined(() => (isIP(name) ? leaf.checkIP(name) : leaf.checkHost(name))))
 }

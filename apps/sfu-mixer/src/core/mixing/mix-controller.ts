@@ -27,7 +27,7 @@ export interface MixResources {
   stats: ServerStats
 }
 
-interface MixPipelineOptions extends MixResources, Pick<MixerOptions, 'exchangeFor'> {
+interface MixControllerOptions extends MixResources, Pick<MixerOptions, 'exchangeFor'> {
   settings: Settings
   speakersElsewhere?(): number
   canCarry?(roomSlots: number): boolean
@@ -46,11 +46,11 @@ export class MixController {
   readonly mixer: Mixer
   readonly epochs: EpochSchedule
   readonly masks: MaskStore
-  readonly #options: MixPipelineOptions
+  readonly #options: MixControllerOptions
   readonly #suite: Suite
   readonly #engine: MixEngine
 
-  constructor(options: MixPipelineOptions, now: number, origin = now) {
+  constructor(options: MixControllerOptions, now: number, origin = now) {
     const { settings, evaluator, limits } = options
     const { batchMs } = settings
     const suite = (this.#suite = suiteOf(settings))

@@ -13,10 +13,8 @@ export function storedEntryRulesKey({ trust, initialState }: LeaderOptions): Lea
   return secret ? { version, secret: bytesToHex(secret) } : initialState.doorKey
 }
 
-function keyFor(
-  { trust, initialState: { doorKey } }: LeaderOptions,
-  version: number,
-): SealingKey | undefined {
+function keyFor({ trust, initialState }: LeaderOptions, version: number): SealingKey | undefined {
+  const { doorKey } = initialState
   const stored = doorKey?.version === version ? hexToBytes(doorKey.secret) : undefined
   const secret = trust.entryRulesSecret(version) ?? stored
   return secret && new SealingKey(secret, 'entry rules key')

@@ -11,7 +11,7 @@ import type { SealedKnock } from './waiting-room.ts'
 const UNOPENED_SNAPSHOTS = 10
 const HASHES_KEPT = 4096
 
-interface HandoverRequestsOptions extends LeaderOptions {
+interface HandoverCollectorOptions extends LeaderOptions {
   succession: SuccessionTracker
   adopt(handover: Handover, knock: SealedKnock): void
   release(knock: SealedKnock): void
@@ -30,14 +30,14 @@ interface HeldKnock {
  * handover to hide a removal also keeps that member out. Of many with one offer, one is asked at a time.
  */
 export class HandoverCollector {
-  readonly #options: HandoverRequestsOptions
+  readonly #options: HandoverCollectorOptions
   /** By seat. */
   readonly #held = new Map<number, HeldKnock>()
   /** Identifies the handovers, and the lists of removals, that have arrived. */
   readonly #received = new Set<string>()
   #keys: ReturnType<typeof createHpkeKeys> | undefined
 
-  constructor(options: HandoverRequestsOptions) {
+  constructor(options: HandoverCollectorOptions) {
     this.#options = options
   }
 

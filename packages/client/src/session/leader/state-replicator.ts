@@ -53,13 +53,8 @@ export class StateReplicator {
 }
 
 /** The most urgent first. Each entry's key changes whenever the entry does. */
-function entriesOf({
-  links,
-  permit,
-  doorKey,
-  breakouts,
-  people,
-}: LeaderState): Map<string, LeaderStateEntry> {
+function entriesOf(state: LeaderState): Map<string, LeaderStateEntry> {
+  const { links, permit, doorKey, breakouts, people } = state
   const { secrets, replaced } = links
   const entries = new Map<string, LeaderStateEntry>()
   const addPerson = (person: MemberRecord): void => {
