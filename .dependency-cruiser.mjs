@@ -101,10 +101,10 @@ export default {
       { path: '^packages/client/src/features/\\w+/' },
     ),
     rule(
-      'client-features-stand-apart',
+      'features-stand-apart',
       'No feature imports another.',
-      { path: '^packages/client/src/features/(\\w+)/' },
-      { path: '^packages/client/src/features/\\w+/', pathNot: '^packages/client/src/features/$1/' },
+      { path: '^(?:packages/client|apps/web)/src/features/(\\w+)/' },
+      { path: '^(packages/client|apps/web)/src/features/\\w+/', pathNot: '/src/features/$1/' },
     ),
     rule(
       'state-below-ui',
@@ -120,12 +120,6 @@ export default {
         pathNot: '/src/(features/|polls/|main\\.tsx?$|testing\\.ts$)',
       },
       { path: '^apps/(web/src/features|cli/src/polls)/' },
-    ),
-    rule(
-      'web-features-stand-apart',
-      'No feature imports another.',
-      { path: '^apps/web/src/features/(\\w+)/' },
-      { path: '^apps/web/src/features/', pathNot: '^apps/web/src/features/$1/' },
     ),
     rule(
       'product-needs-no-tests',

@@ -12,7 +12,7 @@ import {
   readKeyFile,
 } from '@sotto/client'
 import { HandoverEvidence, LeaderTrust } from '@sotto/client/testing'
-import { DEFAULT_SETTINGS, Handover, LIMITS, NAME_HASH_BYTES, pack } from '@sotto/protocol'
+import { DEFAULT_SETTINGS, Handover, LIMITS, NAME_HASH_BYTES, orUndefined, pack } from '@sotto/protocol'
 import type { Random } from '../../random.ts'
 import { stateless, type Target } from '../fuzzer.ts'
 import { mutateJson, mutatePacked } from '../mutate-value.ts'
@@ -97,19 +97,11 @@ const stored = <Record>(
     oneIn: resume && 50,
     next: mutated,
     feed(json) {
-      const record = schema.safeParse(parseJson(json)).data
+      const record = schema.safeParse(orUndefined(() => JSON.parse(json) as unknown)).data
       if (record) resume?.(record)
       return record !== undefined
     },
   })
-
-function parseJson(json: string): unknown {
-  try {
-    return JSON.parse(json)
-  } catch {
-    return undefined
-  }
-}
 
 function resumeAsHost(record: HostRecord): void {
   const trust = new LeaderTrust(meetingOf(record), record, () => DATE)

@@ -1,13 +1,13 @@
 // The flags of `sotto serve`. Each has an environment variable, such as SOTTO_TCP_PORT, which it overrides.
 import { LIMIT_NAMES, type LimitName, limitProblem, SERVER_LIMITS } from '@sotto/protocol'
+import type { ServerOptions } from '@sotto/sfu-mixer'
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { CommandError, printStatus } from '../terminal.ts'
 
-export interface ServeOptions extends Record<`max${Capitalize<LimitName>}`, number> {
-  port: number
-  tcpPort?: number
-  host?: string
-  mediaHost?: string
+type LimitFlags = Record<`max${Capitalize<LimitName>}`, number>
+
+/** A flag that is named as one of the server's options is passed on as it is. */
+export interface ServeOptions extends Omit<ServerOptions, 'turn' | 'cluster'>, LimitFlags {
   announce?: string[]
   trustProxy?: string[]
   allowOrigin?: string[]
@@ -25,10 +25,6 @@ export interface ServeOptions extends Record<`max${Capitalize<LimitName>}`, numb
   clusterCa?: string
   clusterCert?: string
   clusterKey?: string
-  token?: string
-  mixingThreads?: number
-  mediaWorkers?: number
-  maxLoadPercent?: number
   metricsPort?: number
   metricsHost?: string
   logLevel?: string
