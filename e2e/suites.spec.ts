@@ -39,7 +39,7 @@ test('a BFV suite carries a meeting, and its host is told what it costs and lack
   expect(bot.output).toContain('This meeting uses the suite bfv-128-ssm, not compact.')
 })
 
-test('a CKKS suite carries a meeting, and keeps a room apart', async ({ server, openTab }) => {
+test('a CKKS suite carries a meeting, and keeps a room apart @long', async ({ server, openTab }) => {
   const [ada, ben] = [await openTab('Ada'), await openTab('Ben')]
   await ada.page.route('**/capacity', (route) => route.abort())
   const link = await ada.host(server.url, async (page) => {

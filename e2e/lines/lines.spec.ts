@@ -142,7 +142,7 @@ test('a switchboard has only private lines, and warns when a contact’s key cha
   await expect(lineOf(impostor)).toContainText('Ada has declined.')
 })
 
-test('each method of retrieval carries a call between bots', async ({ serve }) => {
+test('each method of retrieval carries a call between bots @long', async ({ serve }) => {
   // The bots load the same machine, and the server would otherwise refuse FastPIR as too costly.
   const server = await serve(0, '--max-load-percent', '1000')
   using bots = new DisposableStack()
