@@ -1,7 +1,6 @@
 import type { Host } from '@sotto/client'
-import { LIMITS } from '@sotto/protocol'
 import { type ReactNode, useId, useState } from 'react'
-import { type Attempt, DialogActions, DialogButton } from '../../common/index.ts'
+import { type Attempt, DialogActions, DialogButton, readNumber, writeNumber } from '../../common/index.ts'
 
 const COUNTDOWN_SECONDS = 30
 
@@ -38,21 +37,19 @@ export function CloseRoomsButton({ host, secondsLeft = Infinity, attempt }: Prop
 
 export function TimerForm({ host, secondsLeft, attempt }: Props): ReactNode {
   const id = useId()
-  const [minutes, setMinutes] = useState('10')
+  const [minutes, setMinutes] = useState(writeNumber(10))
   return (
     <form
       className="row timer"
       onSubmit={(event) => {
         event.preventDefault()
-        attempt(() => host.setTimer(Number(minutes)))
+        attempt(() => host.setTimer(readNumber('The time', minutes)))
       }}
     >
       <label htmlFor={id}>Minutes until they close</label>
       <input
         id={id}
-        type="number"
-        min={1}
-        max={LIMITS.timerMinutes}
+        inputMode="decimal"
         required
         value={minutes}
         onChange={(event) => setMinutes(event.target.value)}
