@@ -26,6 +26,7 @@ import { Observable } from './observable.ts'
 import { PreflightCheck } from './preflight-check.ts'
 import { isOutdated, LOADED_BY, reloadForUpgrade } from './reload.ts'
 import { hostRecordOf, serverToken, type VisitRecord, visitRecordOf } from './storage.ts'
+import { findAbandonedVisit, removeExpiredBackups, withoutFeatureState } from './visit-backup.ts'
 import type { VisitFeature } from './visit-feature.ts'
 
 export type Screen =
@@ -39,12 +40,14 @@ export type Screen =
 
 /** Decides which screen is shown. It follows the URL, so that Back and a reload work as expected. */
 export class App extends Observable<Screen> {
-  readonly keys = new HostKeyStore()
+  readonly keys: HostKeyStore
   readonly #features: readonly VisitFeature[]
 
   constructor(features: readonly VisitFeature[]) {
     super({ name: 'looking' })
     this.#features = features
+    this.keys = new HostKeyStore(features)
+    removeExpiredBackups()
     for (const feature of features) feature.onAppStart?.()
     addEventListener('popstate', () => this.route())
     // The back/forward cache may keep this page alive, and later show it as it was.
@@ -140,12 +143,18 @@ export class App extends Observable<Screen> {
     if (saved?.joined) {
       const held = await isIdentityLocked(saved)
       if (this.view !== looking) return
-      if (held) return this.set({ name: 'duplicate', invite, saved })
+      if (held) {
+        visitRecordOf(invite.meeting).write({ ...saved, guest: withoutFeatureState(saved.guest) })
+        return this.set({ name: 'duplicate', invite, saved })
+      }
       if (loadedBy !== 'other') return this.resume(invite, saved, saved.muted || loadedBy !== 'brief-reload')
       visitRecordOf(invite.meeting).write({ ...saved, joined: false })
     }
 
-    const peeked = await peek(webNetwork(RTCPeerConnection), invite)
+    const [peeked, abandoned] = await Promise.all([
+      peek(webNetwork(RTCPeerConnection), invite),
+      saved ? undefined : findAbandonedVisit(invite.meeting),
+    ])
     if (this.view !== looking) return
     if ('message' in peeked && isOutdated(peeked)) return this.#upgrade(peeked.message)
     if ('message' in peeked) return this.set({ name: 'unavailable', message: peeked.message })
@@ -155,6 +164,7 @@ export class App extends Observable<Screen> {
     const vacant = presence !== 'hosted' && (presence === 'host-away' || saved?.host !== false)
     // After a reload, the server may still count this tab's previous page as the host.
     const hosts = vacant || (saved?.joined && saved.host)
+    if (abandoned && !(record && hosts)) visitRecordOf(invite.meeting).write({ ...abandoned, joined: false })
     if (record && hosts) this.#enterLobby(invite, record)
     else if (presence === 'ended') this.set({ name: 'ended', message: endingFor(presence).message, invite })
     else this.#enterLobby(invite, undefined, presence === 'no-meeting', settings)

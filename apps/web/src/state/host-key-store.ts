@@ -9,6 +9,7 @@ import {
 import { sanitizeSingleLine, type Settings, UserError } from '@sotto/protocol'
 import { Observable } from './observable.ts'
 import { hostIdentity, hostRecordOf, hostRecords, lastingIdentity } from './storage.ts'
+import type { MergeStored, VisitFeature } from './visit-feature.ts'
 
 export const NOT_STORED = 'This browser would not store the keys: its storage is full, blocked or damaged.'
 
@@ -16,8 +17,11 @@ const newestFirst = (): HostRecord[] => hostRecords().sort((a, b) => (b.created 
 
 /** Stores the keys of the meetings that this browser can host. A method that throws changes nothing. */
 export class HostKeyStore extends Observable<HostRecord[]> {
-  constructor() {
+  readonly #features: readonly VisitFeature[]
+
+  constructor(features: readonly VisitFeature[]) {
     super(newestFirst())
+    this.#features = features
     addEventListener('storage', () => this.refresh())
   }
 
@@ -41,26 +45,34 @@ export class HostKeyStore extends Observable<HostRecord[]> {
 
   forget(record: HostRecord): void {
     hostRecordOf(meetingOf(record)).remove()
+    for (const feature of this.#features) feature.onForgetMeeting?.(meetingOf(record))
     this.refresh()
   }
 
   export(passphrase: string): Promise<string> {
-    return sealKeyFile({ identity: lastingIdentity(hostIdentity), meetings: hostRecords() }, passphrase)
+    const keys = { identity: lastingIdentity(hostIdentity), meetings: hostRecords() }
+    for (const feature of this.#features)
+      Object.assign(keys, feature.exportKeys?.(keys.meetings.map(meetingOf)))
+    return sealKeyFile(keys, passphrase)
   }
 
   /** Merges a key file into the store, and returns its number of meetings. Each keeps its own host key. */
   async import(text: string, passphrase: string): Promise<number> {
     const keys = await openKeyFile(text, passphrase)
     const undo: (() => void)[] = []
-    const stored = keys.meetings.every((record) => {
-      const value = hostRecordOf(meetingOf(record))
+    const merge: MergeStored = (value, merged) => {
       const before = value.read()
-      if (!value.write(before ? mergeRecords(before, record) : record)) return false
-      return undo.push(() => (before ? value.write(before) : value.remove()))
-    })
-    if (!stored || !hostIdentity.write({ version: 1, identity: keys.identity })) {
+      if (!value.write(merged(before))) throw new UserError('state', NOT_STORED)
+      undo.push(() => (before ? value.write(before) : value.remove()))
+    }
+    try {
+      for (const record of keys.meetings)
+        merge(hostRecordOf(meetingOf(record)), (before) => (before ? mergeRecords(before, record) : record))
+      for (const feature of this.#features) feature.importKeys?.(keys, merge)
+      merge(hostIdentity, () => ({ version: 1 as const, identity: keys.identity }))
+    } catch (error) {
       for (const step of undo.reverse()) step()
-      throw new UserError('state', `${NOT_STORED} Nothing was imported.`)
+      throw new UserError('state', `${(error as Error).message} Nothing was imported.`)
     }
     this.refresh()
     return keys.meetings.length

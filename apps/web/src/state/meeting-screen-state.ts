@@ -15,6 +15,7 @@ import { lockIdentity } from './identity-lock.ts'
 import { isOutdated, noteDeparture } from './reload.ts'
 import { hostRecordOf, preferences, serverToken, type VisitRecord, visitRecordOf } from './storage.ts'
 import type { StoredValue } from './stored-value.ts'
+import { VisitBackup, withoutFeatureState, writeOrWithdraw } from './visit-backup.ts'
 import type { MicrophoneOverride, VisitFeature } from './visit-feature.ts'
 import { keepAwake } from './wake-lock.ts'
 
@@ -29,8 +30,11 @@ export class MeetingScreenState {
   monitor: ConnectionStatsHistory | undefined
   readonly #features: readonly VisitFeature[]
   readonly #storage: { visit: StoredValue<VisitRecord>; host: StoredValue<HostRecord> }
+  readonly #backup: VisitBackup
   readonly #ended = new AbortController()
   #saved: VisitRecord
+  /** From then on another tab may carry on, and this one must not overwrite its backup. */
+  #hasEnded = false
   #participant: Participant | undefined
   #unsubscribes: (() => void)[] = []
 
@@ -43,6 +47,7 @@ export class MeetingScreenState {
     const name = preferences.read()?.name ?? ''
     const first = { version: 1, guest: createGuestRecord(), name, muted: false, joined: false } as const
     this.#saved = { ...(this.#storage.visit.read() ?? first), host: record !== undefined }
+    this.#backup = new VisitBackup(invite.meeting, this.#saved.guest.identity)
   }
 
   get saved(): VisitRecord {
@@ -62,6 +67,7 @@ export class MeetingScreenState {
     this.devices.accept()
     save()
     this.#unsubscribes = [participant.subscribe(save), this.devices.subscribe(() => signal.aborted || save())]
+    for (const feature of this.#features) feature.onJoin?.(participant, this.invite.meeting)
     addEventListener('pagehide', noteDeparture, { signal })
     void lockIdentity(this.#saved, signal)
     preferences.write({ version: 1, name })
@@ -96,7 +102,8 @@ export class MeetingScreenState {
     const evenIfEnded = hostRecord ? !this.#saved.joined : this.joinsEarly
     const profile = { name, muted, attended: true, evenIfEnded }
     for (const feature of this.#features) Object.assign(profile, feature.profile?.(name))
-    if (!hostRecord) return Participant.join(platform, invite, profile, this.#saved.guest)
+    if (!hostRecord)
+      return Participant.join(platform, invite, profile, this.#backup.read()?.guest ?? this.#saved.guest)
 
     // Another tab may have hosted while this one was in the lobby.
     const record = mergeRecords(this.#storage.host.read() ?? hostRecord, hostRecord)
@@ -117,14 +124,29 @@ export class MeetingScreenState {
     // Someone who was removed can ask again only under a new identity.
     const identity = ending?.reason === 'removed' ? createIdentity() : guest.identity
     const joined = !ending || outdated
-    this.#saved = { ...this.#saved, name, muted: muted || closed, joined, guest: { ...guest, identity } }
-    this.#storage.visit.write(this.#saved)
     // If another tab has taken over, it has the newer record.
-    if (this.hostRecord && ending?.reason !== 'replaced')
-      this.hostRecordUnsaved = !this.#storage.host.write(this.hostRecord)
+    const replaced = ending?.reason === 'replaced'
+    const kept = { ...(replaced ? withoutFeatureState(guest) : guest), identity }
+    this.#saved = { ...this.#saved, name, muted: muted || closed, joined, guest: kept }
+    writeOrWithdraw(this.#storage.visit, this.#saved, (old) => ({
+      ...old,
+      guest: withoutFeatureState(old.guest),
+    }))
+    if (!replaced) this.#saveForOtherTabs(participant)
+    this.#hasEnded = ending !== undefined
     if (host && !ending && location.href !== host.inviteLink) history.replaceState(null, '', host.inviteLink)
     if (outdated) noteDeparture()
     if (ending) this.#release()
+  }
+
+  #saveForOtherTabs(participant: Participant): void {
+    if (this.hostRecord)
+      this.hostRecordUnsaved = !writeOrWithdraw(this.#storage.host, this.hostRecord, withoutFeatureState)
+    else if (!this.#hasEnded)
+      this.#backup.update(
+        this.#saved,
+        this.#features.flatMap((one) => (one.needsBackup ? [one.needsBackup(participant)] : [])),
+      )
   }
 
   #release(): void {

@@ -8,7 +8,7 @@ const version = z.literal(1)
 const HOST_PREFIX = 'sotto.host.'
 
 /** Who this tab is in one meeting. It survives a reload, and is gone when the tab closes. */
-const VisitRecord = z.object({
+export const VisitRecord = z.object({
   version,
   guest: GuestRecord,
   host: z.boolean(),

@@ -60,7 +60,12 @@ export function CurrentScreen({ app }: { app: App }): ReactNode {
       )
     case 'ended':
       return (
-        <NotInMeetingScreen app={app} title="Nothing to join" message={screen.message}>
+        <NotInMeetingScreen
+          app={app}
+          title="Nothing to join"
+          message={screen.message}
+          meeting={screen.invite.meeting}
+        >
           <button onClick={() => app.waitFor(screen.invite)}>Wait for the next time</button>
         </NotInMeetingScreen>
       )

@@ -2,6 +2,7 @@ import type { OrderView } from '@sotto/client'
 import type { ReactNode } from 'react'
 import type { App } from '../state/app.ts'
 import { Page } from './common/index.ts'
+import { Outlet } from './feature.tsx'
 import { FailedOrders } from './meeting/notices/OrderNotices.tsx'
 
 interface Props {
@@ -10,10 +11,20 @@ interface Props {
   message?: string
   retry?: string
   orders?: OrderView[]
+  /** The id of the meeting that this person was in. */
+  meeting?: Uint8Array
   children?: ReactNode
 }
 
-export function NotInMeetingScreen({ app, title, message, retry, orders = [], children }: Props): ReactNode {
+export function NotInMeetingScreen({
+  app,
+  title,
+  message,
+  retry,
+  orders = [],
+  meeting,
+  children,
+}: Props): ReactNode {
   return (
     <Page title={title}>
       {message && <p role="alert">{message}</p>}
@@ -27,6 +38,7 @@ export function NotInMeetingScreen({ app, title, message, retry, orders = [], ch
         {children}
         <button onClick={() => app.goHome()}>Back to the start</button>
       </div>
+      {meeting && <Outlet name="afterMeeting" with={{ meeting }} />}
     </Page>
   )
 }

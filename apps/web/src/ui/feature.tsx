@@ -1,5 +1,5 @@
 // How an optional feature attaches to the screens. The features are listed in main.tsx.
-import type { Participant, Person } from '@sotto/client'
+import type { HostRecord, Participant, Person } from '@sotto/client'
 import type { ServerRecord } from '@sotto/protocol'
 import { type ComponentType, createContext, type ReactNode, use } from 'react'
 import type { App } from '../state/app.ts'
@@ -10,6 +10,12 @@ import type { Attempt, MeetingProps, VisitProps } from './common/index.ts'
 export interface Outlets {
   /** Below "New meeting" on the home screen. */
   homeAction: { app: App }
+  /** Below "Your meetings" on the home screen. */
+  homeSection: { app: App }
+  /** Beside "Start", for each saved meeting. */
+  savedMeetingAction: { record: HostRecord; title: string }
+  /** On the screen that follows a meeting, however it ended. */
+  afterMeeting: { meeting: Uint8Array }
   /** In the meeting's top bar. */
   status: MeetingProps
   /** At the end of the side column. */
@@ -29,8 +35,8 @@ export interface UiFeature extends VisitFeature {
   panel?: {
     id: string
     title: string
-    isShown(props: MeetingProps): boolean
-    Content: ComponentType<MeetingProps>
+    isShown(props: VisitProps): boolean
+    Content: ComponentType<VisitProps>
   }
   /** A sentence on what the server learns from the feature, beyond its record. */
   serverLearns?: string

@@ -38,7 +38,7 @@ function openKeyGenerator(): KeyGenerator {
   }
 }
 
-function openCryptoWorker(): CryptoWorker {
+export function openCryptoWorker(): CryptoWorker {
   const worker = new CryptoThread()
   const [remote, guard] = [wrap<CryptoWorker>(worker), guardFor(worker)]
   return {

@@ -2,26 +2,32 @@ import type { PollView } from '@sotto/client'
 import { type ReactNode, useState } from 'react'
 import { Notice } from '../../ui/common/index.ts'
 import type { Outlets } from '../../ui/feature.tsx'
+import { isForScripts, isOpen, isTeller } from './poll-facts.ts'
 import { PANEL_ID } from './PollsPanel.tsx'
 
-const NEWS: Partial<Record<PollView['stage'], string>> = {
-  keys: 'A poll has begun',
-  voting: 'A poll has begun',
-  result: 'A poll has its result',
-  failed: 'A poll has ended with no result',
+function newsOf(poll: PollView): { text: string; grave?: boolean } | undefined {
+  if (isForScripts(poll)) return undefined
+  if (poll.failure?.reason === 'objection')
+    return { text: 'A poll was stopped, because it had a false key', grave: true }
+  if (poll.failure) return { text: 'A poll has ended with no result' }
+  if (poll.stage === 'result') return { text: 'A poll has its result' }
+  if (poll.namesake) return { text: 'Someone else is a teller under your name', grave: true }
+  if (!isOpen(poll)) return undefined
+  if (poll.showOfHands) return { text: 'A show of hands has begun' }
+  return { text: isTeller(poll) ? 'A poll has begun, with you as a teller' : 'A poll has begun' }
 }
 
 /** Points people to the polls panel, once for each piece of news about the latest poll. */
 export function PollNotice({ view, openPanel, showPanel }: Outlets['notices']): ReactNode {
   const poll = view.polls.at(-1)
-  const news = poll && NEWS[poll.stage]
-  const newsId = `${poll?.id} ${news}`
+  const news = poll && newsOf(poll)
+  const newsId = `${poll?.id} ${news?.text}`
   const [seenId, setSeenId] = useState<string>()
   if (openPanel === PANEL_ID && seenId !== newsId) setSeenId(newsId)
   if (!news || seenId === newsId) return null
   return (
-    <Notice actions={{ 'Show the poll': () => showPanel(PANEL_ID) }}>
-      {news}: <bdi>{poll.question.text}</bdi>
+    <Notice grave={news.grave} actions={{ 'Show the poll': () => showPanel(PANEL_ID) }}>
+      {news.text}: <bdi>{poll.question.text}</bdi>
     </Notice>
   )
 }

@@ -5,12 +5,15 @@ import type { Outlets } from '../../ui/feature.tsx'
 export function PollServerFacts({ view }: Outlets['serverFacts']): ReactNode {
   const poll = view.polls.at(-1)
   if (!poll) return null
+  const voters = new Set(poll.roll.map(({ member }) => member)).size
   return (
     <>
       <dt>Last poll</dt>
       <dd>
-        the seats of its {poll.roll.length} voters and {poll.trustees.length} trustees, and when it began and
-        closed
+        {poll.showOfHands ? 'a show of hands' : 'a secret ballot'}: the seats of its {voters}{' '}
+        {voters === 1 ? 'voter' : 'voters'}
+        {!poll.showOfHands && ` and ${poll.trustees.length} tellers`}, how many ballots each casts, and when
+        it began and closed
       </dd>
     </>
   )

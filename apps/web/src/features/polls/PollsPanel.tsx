@@ -1,29 +1,57 @@
-import { Plus } from 'lucide-react'
+import { Plus, RotateCcw } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import type { MeetingProps } from '../../ui/common/index.ts'
-import { NewPollForm } from './NewPollForm.tsx'
-import { isRunning, PollCard } from './PollCard.tsx'
+import { useView, type VisitProps } from '../../ui/common/index.ts'
+import { PollCard } from './card/PollCard.tsx'
+import { NewPollForm } from './form/NewPollForm.tsx'
+import { isForScripts, isRunning } from './poll-facts.ts'
+import { resultsOf, resultStore } from './results/result-store.ts'
 
 export const PANEL_ID = 'polls'
 
-export function PollsPanel({ participant, view }: MeetingProps): ReactNode {
+export function PollsPanel({ participant, view, visit }: VisitProps): ReactNode {
   const { host } = participant
-  const [drafting, setDrafting] = useState(false)
+  const { meeting } = visit.invite
+  const kept = new Map(resultsOf(useView(resultStore), meeting).map((one) => [one.poll.id, one]))
+  const [form, setForm] = useState<'new' | 'again'>()
   const newest = view.polls.at(-1)
-  const mayBegin = host && !(newest && isRunning(newest))
-  if (mayBegin && (drafting || !newest))
-    return <NewPollForm host={host} view={view} last={newest} done={() => setDrafting(false)} />
+  // A kept result stands even if the server no longer has the poll after a reload.
+  const live = view.polls
+    .toReversed()
+    .map((poll) => (kept.get(poll.id)?.poll.tally ? kept.get(poll.id)!.poll : poll))
+  const earlier = [...kept.values()]
+    .map(({ poll }) => poll)
+    .filter(({ id }) => !live.some((poll) => poll.id === id))
+  const mayBegin = host && !(live[0] && isRunning(live[0]))
   return (
     <div className="stack polls">
-      {mayBegin && (
-        <div className="row">
-          <button onClick={() => setDrafting(true)}>
-            <Plus /> {newest?.failure ? 'Run it again' : 'New poll'}
-          </button>
-        </div>
-      )}
-      {view.polls.toReversed().map((poll) => (
-        <PollCard key={poll.id} participant={participant} poll={poll} />
+      {mayBegin &&
+        (form || !newest ? (
+          <NewPollForm
+            host={host}
+            view={view}
+            meeting={meeting}
+            again={form === 'again' ? newest : undefined}
+            done={() => setForm(undefined)}
+          />
+        ) : (
+          <div className="row">
+            <button onClick={() => setForm('new')}>
+              <Plus /> New poll
+            </button>
+            {!isForScripts(newest) && (
+              <button onClick={() => setForm('again')}>
+                <RotateCcw /> Run it again
+              </button>
+            )}
+          </div>
+        ))}
+      {[...live, ...earlier].map((poll) => (
+        <PollCard
+          key={poll.id}
+          poll={poll}
+          participant={participant}
+          unstored={kept.get(poll.id)?.unstored}
+        />
       ))}
     </div>
   )

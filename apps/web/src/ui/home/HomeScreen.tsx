@@ -22,6 +22,7 @@ export function HomeScreen({ app }: { app: App }): ReactNode {
       <Outlet name="homeAction" with={{ app }} />
       <AdvancedSettings settings={settings} onChange={setSettings} />
       <SavedMeetings app={app} settings={settings} />
+      <Outlet name="homeSection" with={{ app }} />
       <hr />
       <OpenLinkForm app={app} label="Invited? Paste your link" />
     </Page>

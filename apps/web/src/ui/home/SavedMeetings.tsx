@@ -13,6 +13,7 @@ import {
   useAttempt,
   useView,
 } from '../common/index.ts'
+import { Outlet } from '../feature.tsx'
 import { ExportKeys, ImportKeys } from './KeyFileDialogs.tsx'
 
 const FIRST_SHOWN = 5
@@ -75,6 +76,7 @@ const SavedMeeting = memo(function SavedMeeting({ app, record }: SavedMeetingPro
         <button aria-label={`Start ${title}`} onClick={() => app.start(record)}>
           Start
         </button>
+        <Outlet name="savedMeetingAction" with={{ record, title }} />
         <DialogButton face="Forget" label={`Forget ${title}`} className="danger" title="Forget this meeting?">
           <p>
             Its key is deleted from this browser. Unless you have exported it, nobody can host its link again.

@@ -11,7 +11,7 @@ const FINAL: readonly Ending['reason'][] = ['wrong-link', 'old-link', 'denied', 
 
 export function EndScreen({ app, visit, view }: { app: App } & Omit<VisitProps, 'participant'>): ReactNode {
   const { reason, message } = view.ending!
-  const common = { app, orders: view.orders }
+  const common = { app, orders: view.orders, meeting: visit.invite.meeting }
   if (reason === 'left') return <NotInMeetingScreen {...common} title={message} retry="Rejoin" />
   if (reason === 'ended') return <NotInMeetingScreen {...common} title={message} />
   if (reason === 'token' && visit.hostRecord) {

@@ -24,7 +24,9 @@ export function Panels({ visit, chat, hostRecognised, chosen, onChoose, ...meeti
   const withChat = Boolean(chat)
   const withSound = !view.settings?.switchboard
   const withRooms = host && withSound && view.settings && hasRooms(view.settings.suite)
-  const featurePanels = use(Features).flatMap(({ panel }) => (panel?.isShown(meeting) ? panel : []))
+  const featurePanels = use(Features).flatMap(({ panel }) =>
+    panel?.isShown({ ...meeting, visit }) ? panel : [],
+  )
   const newest = view.chat.findLast(({ mine }) => !mine)?.key
   const [lastRead, setLastRead] = useState(newest)
   const selected = chosen === 'chat' && !withChat ? 'people' : chosen
@@ -73,7 +75,7 @@ export function Panels({ visit, chat, hostRecognised, chosen, onChoose, ...meeti
       )}
       {featurePanels.map(({ id, Content }) => (
         <TabPanel key={id} id={id} shouldForceMount={opened.includes(id)}>
-          <Content {...meeting} />
+          <Content {...meeting} visit={visit} />
         </TabPanel>
       ))}
       <TabPanel id="connection">

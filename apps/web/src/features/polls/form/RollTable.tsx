@@ -1,22 +1,15 @@
 import type { ReactNode } from 'react'
-import { Name } from '../../ui/common/index.ts'
-
-export interface Role {
-  member: number
-  name: string
-  votes: boolean
-  trustee: boolean
-  /** The text of the field, which may not be a number yet. */
-  weight: string
-}
+import { Name } from '../../../ui/common/index.ts'
+import type { Role } from './roll-form.ts'
 
 interface Props {
   roles: Role[]
   weighted: boolean
+  withTellers: boolean
   change: (member: number, change: Partial<Role>) => void
 }
 
-export function RollTable({ roles, weighted, change }: Props): ReactNode {
+export function RollTable({ roles, weighted, withTellers, change }: Props): ReactNode {
   return (
     <table className="roll">
       <thead>
@@ -24,11 +17,11 @@ export function RollTable({ roles, weighted, change }: Props): ReactNode {
           <th>Person</th>
           <th>Votes</th>
           {weighted && <th>Weight</th>}
-          <th>Trustee</th>
+          {withTellers && <th>Teller</th>}
         </tr>
       </thead>
       <tbody>
-        {roles.map(({ member, name, votes, trustee, weight }) => (
+        {roles.map(({ member, name, votes, teller, weight }) => (
           <tr key={member}>
             <th scope="row">
               <Name>{name}</Name>
@@ -44,24 +37,25 @@ export function RollTable({ roles, weighted, change }: Props): ReactNode {
             {weighted && (
               <td>
                 <input
-                  type="number"
+                  inputMode="numeric"
+                  autoComplete="off"
                   aria-label={`Weight of ${name}`}
-                  min={1}
                   value={weight}
                   disabled={!votes}
-                  required
                   onChange={({ target }) => change(member, { weight: target.value })}
                 />
               </td>
             )}
-            <td>
-              <input
-                type="checkbox"
-                aria-label={`${name} is a trustee`}
-                checked={trustee}
-                onChange={({ target }) => change(member, { trustee: target.checked })}
-              />
-            </td>
+            {withTellers && (
+              <td>
+                <input
+                  type="checkbox"
+                  aria-label={`${name} is a teller`}
+                  checked={teller}
+                  onChange={({ target }) => change(member, { teller: target.checked })}
+                />
+              </td>
+            )}
           </tr>
         ))}
       </tbody>

@@ -24,6 +24,9 @@ const poll = {
   roll: [{ name: '@Ada', weight: 2 }],
   trustees: [{ name: '-Ben' }],
   threshold: 2,
+  date: 0,
+  rule: { fraction: [2, 3], of: 'cast', abstentions: false, quorum: 0, absent: 0 },
+  verdict: { present: 3 },
   tally: { ballots: 3, voted: 2, weight: 3, counts: options.map((_, i) => i) },
 }
 const NOON = new Date('2030-01-01T12:00:00Z')
@@ -56,4 +59,32 @@ test('JSON has the text as it was written', () => {
   expect(JSON.parse(pollAsJson(poll, NOON)).options).toEqual(
     options.map((option, count) => ({ option, count })),
   )
+})
+
+test('the minutes have the rule, the verdict, the proxies, the hands and those left out', () => {
+  const motion = {
+    ...poll,
+    question: { kind: 'motion', text: 'Accept?' },
+    showOfHands: true,
+    roll: [
+      { name: '=Zed', heldBy: 'Ada', weight: 2, hand: 0 },
+      { name: 'Ben', weight: 1, leftOut: 'missing' },
+    ],
+    tally: { ballots: 1, voted: 1, weight: 2, counts: [2, 0, 0] },
+    verdict: { outcome: 'carried', present: 2, base: 2, needed: 2 },
+  }
+  expect(Papa.parse(pollAsCsv(motion, NOON)).data).toEqual(
+    expect.arrayContaining([
+      ['Rule', expect.stringContaining('two thirds'), ''],
+      ['Verdict', 'Carried', ''],
+      ['Proxy', "'=Zed: held by Ada", '2'],
+      ['Hand', "'=Zed: Yes", '2'],
+      ['Left out', expect.stringMatching(/^Ben: /), '1'],
+    ]),
+  )
+  expect(JSON.parse(pollAsJson(motion, NOON))).toMatchObject({
+    rule: motion.rule,
+    verdict: motion.verdict,
+    roll: [{ heldBy: 'Ada', hand: 'Yes' }, { leftOut: 'missing' }],
+  })
 })

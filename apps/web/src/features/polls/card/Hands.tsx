@@ -1,0 +1,25 @@
+import { optionsOf, type PollView } from '@sotto/client'
+import { Fragment, type ReactNode } from 'react'
+import { AllNames } from '../AllNames.tsx'
+
+/** Who has raised a hand for each option of a show of hands. */
+export function Hands({ poll: { question, roll } }: { poll: PollView }): ReactNode {
+  const byHand = Map.groupBy(roll, ({ hand }) => hand)
+  const groups = [...optionsOf(question)!.entries(), [undefined, 'No hand'] as const]
+  return (
+    <section className="inset" aria-label="Hands">
+      <dl className="facts hands">
+        {groups.map(([hand, label]) => (
+          <Fragment key={hand ?? 'none'}>
+            <dt>
+              <bdi>{label}</bdi> ({byHand.get(hand)?.length ?? 0})
+            </dt>
+            <dd>
+              <AllNames of={byHand.get(hand) ?? []} />
+            </dd>
+          </Fragment>
+        ))}
+      </dl>
+    </section>
+  )
+}

@@ -1,0 +1,112 @@
+import { describeRule, type Participant, type PollView } from '@sotto/client'
+import { memo, type ReactNode } from 'react'
+import { ErrorMessage, formatNumber, Notice } from '../../../ui/common/index.ts'
+import { ExposureWarning } from '../ExposureWarning.tsx'
+import { isForScripts, isOpen, isRunning } from '../poll-facts.ts'
+import { BallotForm } from './BallotForm.tsx'
+import { ChairControls } from './ChairControls.tsx'
+import { Faults } from './Faults.tsx'
+import { Hands } from './Hands.tsx'
+import { PollCode } from './PollCode.tsx'
+import { PollFacts } from './PollFacts.tsx'
+import { PollResult } from './PollResult.tsx'
+import { OwnBallots, SaveButtons } from './ResultActions.tsx'
+import { Secrecy } from './Secrecy.tsx'
+
+const STAGES: Record<PollView['stage'], string> = {
+  keys: 'Getting ready…',
+  voting: 'Voting is open.',
+  collecting: 'Collecting the ballots…',
+  opening: 'Counting…',
+  result: 'The result is in.',
+  failed: 'No result.',
+}
+
+interface Props {
+  poll: PollView
+  /** Absent outside the meeting, where every poll is over. */
+  participant?: Participant
+  /** The browser would not store the result. */
+  unstored?: boolean
+}
+
+export const PollCard = memo(function PollCard({ poll, participant, unstored }: Props): ReactNode {
+  const { question, stage } = poll
+  const host = participant?.host
+  const forScripts = isForScripts(poll)
+  return (
+    <article className="stack poll" aria-label={question.text}>
+      <div className="row spread">
+        <h2>
+          <bdi>{question.text}</bdi>
+        </h2>
+        {!forScripts && (
+          <output className={isOpen(poll) || stage === 'result' ? 'chip good' : 'chip'}>
+            {STAGES[stage]}
+          </output>
+        )}
+      </div>
+      {/* They come first, so that they stay where they are when the ballot goes. */}
+      {host && isRunning(poll) && <ChairControls host={host} poll={poll} />}
+      {forScripts ? (
+        <p>This poll is for scripts. A tab takes no part in it.</p>
+      ) : (
+        <PollBody poll={poll} participant={participant} unstored={unstored} />
+      )}
+    </article>
+  )
+})
+
+function PollBody({ poll, participant, unstored }: Props): ReactNode {
+  const { question, rule, mine, roll, trustees, failure, showOfHands } = poll
+  const ruleText = describeRule(question, rule, formatNumber)
+  return (
+    <>
+      {poll.namesake && (
+        <Notice grave>
+          <strong>A teller has your name, and is not you.</strong> Unless someone else here has that name,
+          whoever set up this poll may be posing as you to read the votes. Say so aloud now.
+        </Notice>
+      )}
+      {failure?.reason === 'objection' ? (
+        <Notice grave>{failure.message}</Notice>
+      ) : (
+        <ErrorMessage>{failure?.message}</ErrorMessage>
+      )}
+      {showOfHands && (
+        <p>
+          <strong>A show of hands is not secret.</strong> Everyone sees how each person votes.
+        </p>
+      )}
+      {participant && isOpen(poll) && (
+        <>
+          {!showOfHands && <ExposureWarning roll={roll} />}
+          {ruleText && <p className="quiet">{ruleText}</p>}
+          {mine ? <BallotForm participant={participant} poll={poll} /> : <p>You are not on the roll.</p>}
+        </>
+      )}
+      {!showOfHands && isRunning(poll) && <PollCode poll={poll} />}
+      {poll.tally && <PollResult poll={poll} />}
+      {showOfHands && !failure && <Hands poll={poll} />}
+      <Faults poll={poll} />
+      <ErrorMessage>{poll.code && mine?.problem}</ErrorMessage>
+      {poll.tally && (
+        <>
+          <OwnBallots poll={poll} />
+          <SaveButtons poll={poll} />
+          <ErrorMessage>
+            {unstored &&
+              'This browser could not keep the result: its storage is full or blocked. Save the record now.'}
+          </ErrorMessage>
+        </>
+      )}
+      <details>
+        <summary>
+          {roll.length} on the roll{!showOfHands && `, and ${trustees.length} tellers`}
+        </summary>
+        <PollFacts poll={poll} />
+      </details>
+      {!showOfHands && <Secrecy poll={poll} />}
+    </>
+  )
+}
