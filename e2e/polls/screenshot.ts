@@ -17,6 +17,6 @@ export async function shootPoll(
     participant.vote([0, 1, 0, 2, 0][i])
   }
   await host.button('Close and count').click()
-  await expect(page.getByText('Cross-checked:')).toBeVisible({ timeout: 20_000 })
+  await expect(page.getByText('Your ballot was counted')).toBeVisible({ timeout: 20_000 })
   await shoot('poll')
 }
