@@ -165,6 +165,8 @@ for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
   if (benchmark.argument) command.argument(...benchmark.argument)
   for (const [flag, [about, usual]] of Object.entries(benchmark.options ?? {}))
     command.option(`--${flag} <N>`, about, wholeNumber, usual)
+  for (const [flag, about] of Object.entries(benchmark.outputs ?? {}))
+    command.option(`--${flag} <file>`, about)
 }
 try {
   await bench.parseAsync()

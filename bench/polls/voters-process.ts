@@ -1,39 +1,55 @@
-// Some of the voters. Arguments: an invite link, the first voter's number, the step between their numbers, and
-// how many voters there are in all. It reports to its parent when its voters have joined, and in each poll when
-// they all have the key and when they all have the result.
-import { type MeetingView, Participant } from '@sotto/client'
+// Some of the voters. Arguments: an invite link, whether they have sound, and their numbers. It reports to its
+// parent when they have joined, and answers each command when they have all carried it out.
 import { nodePlatform } from '@sotto/client/node'
 import { parseInvite } from '@sotto/protocol'
+import { GapCounter } from '../../testbed/bots/gap-counter.ts'
 import { exitWithParent } from '../support/child-process.ts'
-import { voteOf } from './votes.ts'
+import { GatedVoter } from './gated-voter.ts'
 
-const [link = '', ...numbers] = process.argv.slice(2)
-const [first = 0, step = 1, everyone = 0] = numbers.map(Number)
+const [link = '', sound, ...numbers] = process.argv.slice(2)
 exitWithParent()
 process.on('uncaughtException', (error) => process.send!(String(error)))
 
-const platform = await nodePlatform()
-const voters = Array.from({ length: Math.ceil((everyone - first) / step) }, (_, i) => first + i * step).map(
-  (number) => ({
-    number,
-    participant: Participant.join(platform, parseInvite(link), { name: String(number), deaf: true }),
-  }),
+let gaps = new GapCounter()
+const platform = await nodePlatform({
+  speaker: (tick, samples) =>
+    gaps.add(
+      tick,
+      samples.some((sample) => Math.abs(sample) > 0.05),
+    ),
+})
+const voters = numbers.map(
+  (number) => new GatedVoter(platform, parseInvite(link), Number(number), sound !== 'sound'),
 )
-const all = (test: (view: MeetingView) => unknown): Promise<MeetingView[]> =>
-  Promise.all(voters.map(({ participant }) => participant.until(test)))
+const each = <T>(step: (voter: GatedVoter) => T, below = Infinity): Promise<Awaited<T>[]> =>
+  Promise.all(voters.filter(({ number }) => number < below).map(step))
 
-await all(({ people }) => people.length === everyone + 1)
-process.send!([])
-for (let count = 0; ; count++) {
-  const reached = async (stage: string): Promise<MeetingView[]> => {
-    const views = await all(({ polls }) => polls[count]?.stage === stage || polls[count]?.failure)
-    const failure = views.map(({ polls }) => polls[count]!.failure).find(Boolean)
-    if (failure) throw new Error(failure.message)
-    return views
-  }
-  const [view] = await reached('voting')
-  for (const { number, participant } of voters)
-    participant.vote(voteOf(view!.polls[count]!.question.kind, number))
-  process.send!([])
-  process.send!((await reached('result')).map(({ polls }) => polls[count]!.tally))
+const COMMANDS = {
+  async vote(id: string) {
+    await each((voter) => (voter.release(false), voter.vote(id)))
+  },
+  async hold() {
+    gaps = new GapCounter()
+    await each((voter) => voter.hold())
+  },
+  async post(count: number) {
+    await each((voter) => voter.runUntilPosted(count))
+  },
+  /** Lets the voters below that number go on until they have the result. */
+  finish: (id: string, below: number | null) =>
+    each(async (voter) => {
+      voter.release()
+      const { tally } = await voter.reaches(id, 'result')
+      return { tally: tally!, bytesRead: voter.bytesRead, frames: gaps.frames, lostFrames: gaps.lost }
+    }, below ?? Infinity),
 }
+export type Commands = typeof COMMANDS
+
+process.on('message', ([name, ...args]: [keyof Commands, ...unknown[]]) => {
+  const running = Reflect.apply(COMMANDS[name], undefined, args) as Promise<object | undefined>
+  void running.then((answer) => process.send!(answer ?? []))
+})
+await each(({ participant }) =>
+  participant.until((view) => (sound === 'sound' ? view.sound === 'on' : view.phase === 'joined')),
+)
+process.send!([])

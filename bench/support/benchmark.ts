@@ -3,6 +3,8 @@ export interface Benchmark {
   about: string
   /** Flags that take a whole number, each with its description and its default. */
   options?: Record<string, [about: string, usual: number]>
+  /** Flags that name a file to write, each with its description. */
+  outputs?: Record<string, string>
   /** Positional arguments, in Commander's notation. */
   argument?: [syntax: string, about: string]
   /** Modules are loaded on demand, because many load WebAssembly or a browser's driver. */

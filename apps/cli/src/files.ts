@@ -26,7 +26,7 @@ export function fileError(verb: 'read' | 'write', path: string, error: unknown):
 export type AudioClip = Omit<DecodedWav, 'warnings'>
 
 /** The path `-` is standard input. */
-export function readBytes(path: string): Promise<Buffer> {
+function readBytes(path: string): Promise<Buffer> {
   return (path === '-' ? buffer(process.stdin) : readFile(path)).catch((error: unknown) => {
     throw fileError('read', path, error)
   })

@@ -12,7 +12,7 @@ import {
 import { Command, InvalidArgumentError, Option } from 'commander'
 import type { BotOptions } from './bot/bot.ts'
 import type { MixOptions } from './mix/mix.ts'
-import { addAverageCommand } from './polls/command.ts'
+import { addPollCommands } from './polls/command.ts'
 import { addServeFlags, type ServeOptions } from './serve/flags.ts'
 import { CommandError, printStatus } from './terminal.ts'
 import type { ExportOptions } from './web-export/export-web.ts'
@@ -108,7 +108,7 @@ sotto
   )
   .action(async (files: string[], options: MixOptions) => (await import('./mix/mix.ts')).mix(files, options))
 
-addAverageCommand(sotto)
+addPollCommands(sotto)
 
 sotto
   .command('export-web')

@@ -15,7 +15,7 @@ import { mixingPool, ThreadedMixEngine } from './adapters/mixing/threaded-mix-en
 import type { NatsBus } from './adapters/nats/nats-bus.ts'
 import { TlsTerminator } from './adapters/tls/tls-terminator.ts'
 import { serveWebSocket } from './adapters/websocket.ts'
-import { polls } from './core/features/polls/poll-relay.ts'
+import { polls } from './core/features/polls/board-server.ts'
 import { type Feature, Hub, type ServerStats } from './core/index.ts'
 import { checkOptions, machineFor, type ServerOptions, withSlash } from './options.ts'
 import { explainListening } from './start-error.ts'

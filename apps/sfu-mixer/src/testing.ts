@@ -1,7 +1,7 @@
 // Internals for the testbed, the browser tests and the benchmarks. No product code may import this entry.
 import { loadPirResponders } from '@sotto/he-wasm/mixer/lines'
 import { lines } from './core/features/lines/pir-server.ts'
-import { polls } from './core/features/polls/poll-relay.ts'
+import { polls } from './core/features/polls/board-server.ts'
 import type { Feature } from './core/meeting/feature.ts'
 
 export { relayFor } from './adapters/media/turn.ts'

@@ -178,14 +178,24 @@ export class Host {
     this.#order((leader) => leader.feature(LineLeader).setOn(on, method))
   }
 
-  /** Shows everyone the question and the roll, and has the trustees make a key. Follow `view.polls`. */
+  /** Shows everyone the question and the roll, and opens the voting. Follow `view.polls`. */
   startPoll(plan: PollPlan): void {
     this.#act((leader) => leader.feature(PollsLeader).start(plan))
   }
 
-  /** Every voter's client then sends its ballot, and the trustees decrypt the total. */
+  /** Every voter's client then casts its ballots, and the trustees count them. */
   closePoll(): void {
-    this.#act((leader) => leader.feature(PollsLeader).close())
+    this.#act((leader) => leader.feature(PollsLeader).running.close())
+  }
+
+  /** The count then waits for every missing ballot, until `countBallots`. Otherwise it waits for 15 s. */
+  waitForBallots(): void {
+    this.#act((leader) => leader.feature(PollsLeader).running.waitForBallots())
+  }
+
+  /** Goes on without the ballots that are still missing. */
+  countBallots(): void {
+    this.#act((leader) => leader.feature(PollsLeader).running.countBallots())
   }
 
   cancelPoll(): void {

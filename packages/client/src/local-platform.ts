@@ -2,6 +2,7 @@ import { LocalKeyGenerator } from './crypto/local-key-generator.ts'
 import {
   type FeatureAudio,
   InlineCryptoJobs,
+  SCRIPT_JOBS,
   SIDE_STREAM,
   sideSpeakerOf,
 } from './features/worker-features.ts'
@@ -23,6 +24,6 @@ export function localPlatform(
   return {
     openPipeline: (emit) => new LocalMediaPipeline({ ...options, ...side, audio, emit }),
     openKeyGenerator: () => new LocalKeyGenerator(Promise.resolve(options.cryptosystems)),
-    openCryptoWorker: () => new InlineCryptoJobs(),
+    openCryptoWorker: () => new InlineCryptoJobs(SCRIPT_JOBS),
   }
 }

@@ -9,6 +9,7 @@ import {
   UserError,
 } from '@sotto/protocol'
 import type { CryptoWorker } from './features/crypto-worker.ts'
+import type { FeatureContext } from './features/feature-context.ts'
 import { Features, Lines, type Vote } from './features/features.ts'
 import { Host } from './host.ts'
 import { AudioController } from './media/audio-controller.ts'
@@ -106,18 +107,21 @@ export class Participant {
         snapshot: (...opened) => visit.handleSnapshot(...opened),
       },
     })
-    const features = (this.#features = new Features({
+    const featureContext = {
       ...common,
       name,
       contactKey: profile.contactKey ? new Signer(hexToBytes(profile.contactKey)) : identity,
       member,
       audio,
       cryptoWorker: platform.openCryptoWorker && (() => (cryptoWorker ??= platform.openCryptoWorker!())),
+      leader: () => election.leader,
+      mayLead: (key) => trust.mayLead(key),
       seat: () => visit.seat,
       applyMicrophone: () => microphone.apply(),
       redraw,
-    }))
-    const election = new LeaderElection({
+    } satisfies FeatureContext
+    const features: Features = (this.#features = new Features(featureContext, record))
+    const election: LeaderElection = new LeaderElection({
       ...common,
       record,
       chosen: profile.evenIfEnded ?? false,
@@ -185,12 +189,12 @@ export class Participant {
   }
 
   get hostRecord(): HostRecord | undefined {
-    const { record } = this.#visit.parts.election
+    const record = this.#record
     return 'meetingKey' in record ? record : undefined
   }
 
   get guestRecord(): GuestRecord | undefined {
-    const { record } = this.#visit.parts.election
+    const record = this.#record
     return 'meetingKey' in record ? undefined : record
   }
 
@@ -246,9 +250,12 @@ export class Participant {
     this.#redraw()
   }
 
-  /** Sets the vote in the open poll, until it closes. Undefined is a blank ballot. May throw a UserError. */
-  vote(vote: Vote | undefined): void {
-    this.#features.polls.vote(vote)
+  /**
+   * Sets the vote in the open poll, until it closes. Undefined is a blank ballot. Someone who holds proxies can
+   * name one `ballot`, by its place in `mine.ballots`. May throw a UserError.
+   */
+  vote(vote: Vote | undefined, ballot?: number): void {
+    this.#features.polls.vote(vote, ballot)
   }
 
   /** What the server knows about this meeting, by its own account. Undefined if the meeting is over first. */
@@ -268,6 +275,13 @@ export class Participant {
 
   leave(): void {
     this.#visit.finish(endingFor('left'))
+  }
+
+  /** Nothing that a feature keeps outlasts the meeting's end, or a removal. */
+  get #record(): HostRecord | GuestRecord {
+    const { ending, parts } = this.#visit
+    const isFinal = ending?.reason === 'ended' || ending?.reason === 'removed'
+    return { ...parts.election.record, ...(isFinal ? { polls: undefined } : this.#features.record) }
   }
 
   #redraw(): void {

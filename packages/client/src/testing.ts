@@ -1,6 +1,7 @@
 // Internals for the testbed, the browser tests and the benchmarks. No product code may import this entry.
 export { digestOf } from './crypto/digest.ts'
 export { HPKE_KEY_BYTES, HPKE_TAG_BYTES } from './crypto/hpke.ts'
+export { deriveKey } from './crypto/kdf.ts'
 export { SealingKey } from './crypto/sealing-key.ts'
 export { AudioController } from './media/audio-controller.ts'
 export { AudioKeyTracker } from './media/audio-key-tracker.ts'
@@ -10,7 +11,13 @@ export { SendTiming } from './media/send-timing.ts'
 export { ChatRatchet } from './session/chat-ratchet.ts'
 export { StateReplica } from './session/failover/state-replica.ts'
 export { createKnock, createWelcome, openKnock } from './session/join-handshake.ts'
-export { afterEnding, LeaderState, replicationKeyOf, withNewLink } from './session/leader-state.ts'
+export {
+  afterEnding,
+  LeaderState,
+  nameHashOf,
+  replicationKeyOf,
+  withNewLink,
+} from './session/leader-state.ts'
 export { LeaderTrust } from './session/leader-trust.ts'
 export { BreakoutPlan } from './session/leader/breakout-plan.ts'
 export { ChatRelay } from './session/leader/chat-relay.ts'
@@ -32,5 +39,6 @@ export { SnapshotChannel } from './session/snapshot-channel.ts'
 export { answerTo, fingerprintIn } from './transport/sdp.ts'
 export { ServerTransport } from './transport/server-transport.ts'
 export * from './features/lines/testing.ts'
+export * from './features/polls/testing.ts'
 export type { AudioKeys } from './media/audio-key-tracker.ts'
 export { AudioSender } from './media/audio-sender.ts'

@@ -30,4 +30,11 @@ export {
   withToken,
 } from '@sotto/client'
 export type { CallView, Lines, LinesView, Party } from '@sotto/client'
-export type { PollPlan, PollView, Tally, Vote } from '@sotto/client'
+export {
+  type PollPlan,
+  type PollView,
+  type Tally,
+  type Verdict,
+  verifyRecord,
+  type Vote,
+} from '@sotto/client'

@@ -20,4 +20,4 @@ export {
   type UserErrorCode,
   withSuite,
 } from '@sotto/protocol'
-export { POLL_LIMITS, type Question } from '@sotto/protocol'
+export { POLL_LIMITS, type Question, type Rule } from '@sotto/protocol'

@@ -7,6 +7,7 @@ import {
   openKnock,
   PairChannel,
   SnapshotChannel,
+  nameHashOf,
 } from '@sotto/client/testing'
 import {
   DEFAULT_SETTINGS,
@@ -15,6 +16,7 @@ import {
   signCharter,
   Signer,
   snapshotBytes,
+  membershipTranscript,
 } from '@sotto/protocol'
 import { expect, test, vi } from 'vitest'
 import { messageIn } from '../../simulation/packets.ts'
@@ -145,16 +147,24 @@ test.each([
     new LeaderTrust(invite.meeting, ada.participant.hostRecord, sim.date),
   ]
   const [session, signature] = [random(16), random(64)]
+  const knock = openKnock(invite, nonce, body)
+  const entry = { leaderKey: forger.publicKey, era: 0, session, member: 2 }
+  const signed = membershipTranscript(
+    invite.meeting,
+    entry,
+    knock.signingKey,
+    Buffer.from(nameHashOf(knock), 'hex'),
+  )
   const terms = {
     session,
     member: 2,
     pairKey: random(32),
     counter: 0,
-    membership: { leaderKey: forger.publicKey, era: 0, session, member: 2, signature },
+    membership: { ...entry, signature: forger.sign(signed) },
     ticket: { id: random(16), leaderKey: forger.publicKey, signature },
   }
   const welcome = { ...terms, ...credentialsFor(host.credentials, forger, host) }
-  const forged = await createWelcome(openKnock(invite, nonce, body), welcome, forger)
+  const forged = await createWelcome(knock, welcome, forger)
   intercept(ben, { 'down heartbeat': () => [{ type: 'welcome', ...forged }] })
   await sim.run(600)
   expect(welcomesTaken(sim, ben)).toBe(Number(accepted))

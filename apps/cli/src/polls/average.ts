@@ -6,7 +6,7 @@ import { CommandError, printStatus } from '../terminal.ts'
 import type { CsvOptions } from './csv/parse-rows.ts'
 import { readVector } from './csv/read-vector.ts'
 import { hostAverage, joinAverage } from './in-meeting.ts'
-import { averageInProcess } from './in-process.ts'
+import { averageParts } from './in-process.ts'
 import type { Party, Tallies } from './party.ts'
 
 /** Wide defaults, since parties in a meeting cannot see each other's numbers to choose tighter ones. */
@@ -24,6 +24,7 @@ export interface AverageOptions extends CsvOptions {
   token?: string
   output?: string
   json?: boolean
+  yes?: boolean
 }
 
 export async function average(files: string[], options: AverageOptions): Promise<void> {
@@ -68,13 +69,14 @@ function averageOfFiles(parties: Party[], files: string[]): Promise<Tallies> {
   const max = Math.max(...parties.map(largestIn)) || 1
   if (max > POLL_LIMITS.magnitude)
     throw new CommandError(`A number can be at most ±${POLL_LIMITS.magnitude.toLocaleString('en')}.`)
-  return averageInProcess(parties, { max, maxWeight: Math.max(1, ...parties.map(({ weight }) => weight)) })
+  return averageParts(parties, { max, maxWeight: Math.max(1, ...parties.map(({ weight }) => weight)) })
 }
 
 function averageInMeeting([party, ...others]: Party[], options: AverageOptions): Promise<Tallies> {
-  const { name, join, parties, token, max = DEFAULT_BOUNDS.max } = options
+  const profile = { name: options.name, asks: !options.yes && process.stdin.isTTY && process.stderr.isTTY }
+  const { join, parties, token, max = DEFAULT_BOUNDS.max } = options
   if (others.length > 0) throw new CommandError('With --host or --join, give only your own file.')
-  if (join) return joinAverage(name, party!, parseInvite(join))
+  if (join) return joinAverage(profile, party!, parseInvite(join))
 
   const maxWeight = options.maxWeight ?? (options.weights ? DEFAULT_BOUNDS.maxWeight : 1)
   if (!parties)
@@ -87,7 +89,7 @@ function averageInMeeting([party, ...others]: Party[], options: AverageOptions):
       `--parties times --max-weight can be at most ${POLL_LIMITS.totalWeight.toLocaleString('en')}.`,
     )
   const url = readUrl('--host', options.host!, parseBaseUrl).href
-  return hostAverage(name, party!, { url, parties, token, max, maxWeight })
+  return hostAverage(profile, party!, { url, parties, token, max, maxWeight })
 }
 
 const largestIn = ({ values }: Party): number =>

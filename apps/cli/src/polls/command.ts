@@ -13,7 +13,16 @@ function positive(most: number, least = 0): (text: string) => number {
   }
 }
 
-export function addAverageCommand(sotto: Command): void {
+export function addPollCommands(sotto: Command): void {
+  addAverageCommand(sotto)
+  sotto
+    .command('verify')
+    .description("check every proof, signature and sum in a poll's record, with no network")
+    .argument('<file>', 'the record, or - for standard input')
+    .action(async (file: string) => (await import('./verify.ts')).verify(file))
+}
+
+function addAverageCommand(sotto: Command): void {
   const { voters, totalWeight, magnitude } = POLL_LIMITS
   const forHost = (flags: string, about: string, parse: (text: string) => number): Option =>
     new Option(flags, `with --host: ${about}`).argParser(parse).conflicts('join')
@@ -34,6 +43,7 @@ export function addAverageCommand(sotto: Command): void {
     .addOption(host.conflicts('join'))
     .option('--join <link>', 'take part in an average that someone else hosts')
     .option('--name <X>', 'how the other parties see you', 'Party')
+    .option('--yes', 'on a terminal, send your numbers without asking first')
     .addOption(forHost('--parties <N>', 'how many, yourself included', positive(voters.most, voters.least)))
     .addOption(forHost('--max <N>', maxHelp, positive(magnitude)))
     .addOption(forHost('--max-weight <N>', maxWeightHelp, positive(totalWeight, 1)))

@@ -1,5 +1,6 @@
 // One party's side of an average that is taken in a meeting, with no sound.
-import { createHostRecord, longestVector, Participant, type PollView, withToken } from '@sotto/client'
+import { createInterface } from 'node:readline/promises'
+import { createHostRecord, LONGEST_VECTOR, Participant, type PollView, withToken } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
 import { DEFAULT_SETTINGS, type Invite, POLL_LIMITS } from '@sotto/protocol'
 import { CommandError, printStatus } from '../terminal.ts'
@@ -11,18 +12,28 @@ const partTitle = (at: number, length: number): string => `Average of numbers ${
 /** Time for the others to be sent the last result before the host leaves. */
 const LINGER_MS = 10_000
 
+export interface PartyProfile {
+  name: string
+  /** Whether a person is at the terminal, to compare the poll code before their numbers leave. */
+  asks: boolean
+}
+
 export interface HostingOptions extends Bounds {
   url: string
   parties: number
   token: string | undefined
 }
 
-export async function hostAverage(name: string, party: Party, options: HostingOptions): Promise<Tallies> {
+export async function hostAverage(
+  { name, asks }: PartyProfile,
+  party: Party,
+  options: HostingOptions,
+): Promise<Tallies> {
   const { url, parties, token, max, maxWeight } = options
   const record = createHostRecord({ ...DEFAULT_SETTINGS, muteMasks: false })
   const profile = { name, deaf: true }
   const self = Participant.host(await nodePlatform(), url, profile, token ? withToken(record, token) : record)
-  return takePart(self, party, async () => {
+  return takePart(self, party, asks, async () => {
     await until(self, () => self.view.phase === 'joined')
     const host = self.host!
     host.setWaitingRoom(false)
@@ -35,12 +46,17 @@ export async function hostAverage(name: string, party: Party, options: HostingOp
     const voters = self.view.people.slice(0, parties).map(({ member }) => member)
     const trustees = voters.slice(0, POLL_LIMITS.trustees.most)
     const weights = new Map(voters.map((member) => [member, maxWeight]))
-    const [{ length }, partLength] = [party.values, longestVector(trustees.length, trustees.length)]
-    for (let at = 0, count = 0; at < length; at += partLength, count++) {
-      const part = { text: partTitle(at, length), length: Math.min(partLength, length - at) }
+    const { length } = party.values
+    for (let at = 0, count = 0; at < length; at += LONGEST_VECTOR, count++) {
+      const part = { text: partTitle(at, length), length: Math.min(LONGEST_VECTOR, length - at) }
       const question = { kind: 'vector', min: -max, max, ...part } as const
-      host.startPoll({ question, voters, weights, trustees, threshold: trustees.length })
-      await until(self, () => self.view.polls[count]?.stage === 'voting')
+      host.startPoll({ question, voters, weights, trustees })
+      // If a party has left, closing the poll tells the others why there is no result.
+      const hasLeft = (): boolean =>
+        self.view.polls[count]!.roll.some(
+          ({ member }) => !self.view.people.some((one) => one.member === member),
+        )
+      await until(self, () => self.view.polls[count]!.progress?.voted === parties || hasLeft())
       host.closePoll()
       await until(self, () => self.view.polls[count]!.tally)
     }
@@ -51,27 +67,37 @@ export async function hostAverage(name: string, party: Party, options: HostingOp
   })
 }
 
-export async function joinAverage(name: string, party: Party, invite: Invite): Promise<Tallies> {
+export async function joinAverage(
+  { name, asks }: PartyProfile,
+  party: Party,
+  invite: Invite,
+): Promise<Tallies> {
   const self = Participant.join(await nodePlatform(), invite, { name, deaf: true })
   printStatus('Waiting for the host to begin.')
-  return takePart(self, party)
+  return takePart(self, party, asks)
 }
 
-/** Votes as soon as each poll appears, before its key is made, so that the host cannot close it first. */
-async function takePart(self: Participant, party: Party, runPolls?: () => Promise<void>): Promise<Tallies> {
+/** No numbers leave before the parties and the code have been shown, and every later part must have the same keys. */
+async function takePart(
+  self: Participant,
+  party: Party,
+  asks: boolean,
+  runPolls?: () => Promise<void>,
+): Promise<Tallies> {
   const tallies: Tallies = []
+  const finished = new AbortController()
+  const current = (): PollView => self.view.polls[tallies.length]!
   const voteInEachPoll = async (): Promise<void> => {
     for (let at = 0; at < party.values.length;) {
-      await until(self, () => self.view.polls[tallies.length])
-      const values = partFor(self.view.polls[tallies.length]!, party, at)
-      if (at === 0) printStatus(describe(self.view.polls[0]!))
+      await until(self, () => current()?.code)
+      const values = partFor(current(), party, at)
+      if (keysOf(current()) !== keysOf(self.view.polls[0]!))
+        throw new CommandError('The host has changed the parties, so the rest of your numbers were not sent.')
+      if (at === 0) printStatus(`${describe(current())}\nPoll code: ${current().code}`)
+      if (at === 0 && asks) await Promise.race([confirm(finished.signal), until(self, () => false)])
       self.vote({ values, weight: party.weight })
-      await until(self, () => self.view.polls[tallies.length]!.tally)
-      const { tally, roll, code } = self.view.polls[tallies.length]!
-      if (tally!.voted < roll.length)
-        throw new CommandError(`Only ${tally!.voted} of ${roll.length} parties gave their numbers.`)
-      if (at === 0) printStatus(`Poll code: ${code}`)
-      tallies.push(tally!)
+      await until(self, () => current().tally)
+      tallies.push(current().tally!)
       at += values.length
     }
   }
@@ -79,9 +105,19 @@ async function takePart(self: Participant, party: Party, runPolls?: () => Promis
     await Promise.all([voteInEachPoll(), runPolls?.()])
     return tallies
   } finally {
+    finished.abort()
     self.leave()
   }
 }
+
+async function confirm(signal: AbortSignal): Promise<void> {
+  using terminal = createInterface({ input: process.stdin, output: process.stderr })
+  const question = 'Compare the code with the other parties, by voice. Send your numbers? [y/N] '
+  const answer = await terminal.question(question, { signal }).catch(() => '')
+  if (!/^y(es)?$/i.test(answer.trim())) throw new CommandError('Your numbers were not sent.')
+}
+
+const keysOf = ({ roll, trustees }: PollView): string => [...roll, ...trustees].map(({ key }) => key).join()
 
 function describe({ roll, trustees }: PollView): string {
   const names = (people: { name: string }[]): string => people.map(({ name }) => name).join(', ')
@@ -89,7 +125,7 @@ function describe({ roll, trustees }: PollView): string {
 }
 
 function partFor(
-  { question, mine, roll, trustees, threshold }: PollView,
+  { question, mine, roll, trustees }: PollView,
   { values, weight }: Party,
   at: number,
 ): number[] {
@@ -98,7 +134,7 @@ function partFor(
     throw new CommandError('That link is not for an average.')
   if (!mine) throw new CommandError('The host began without you.')
   const holders = trustees.filter(({ member }) => roll.some((party) => party.member === member)).length
-  if (threshold < trustees.length || holders < Math.min(roll.length, POLL_LIMITS.trustees.most))
+  if (holders < Math.min(roll.length, POLL_LIMITS.trustees.most))
     throw new CommandError(
       'The host has not shared the key among the parties, so your numbers were not sent.',
     )

@@ -62,6 +62,10 @@ describe('files of numbers', () => {
     ['a column that begins at B2', ',,\n,1234.5,\n,-0.25,\n,7,\n'],
     ['a column above empty lines', '1234.5\n-0.25\n7\n\n\n'],
     ['labels, set apart from their title', 'Survey,\n,\nA,1234.5\nB,-0.25\nC,7\n'],
+    ['semicolons in a cell of another column', 'Name,Pay,Weeks\nA,1234.5,1;2\nB,-0.25,3;4\nC,7,5;6\n'],
+    ['the same under a title, with bars', 'Survey\nName,Pay,Weeks\nA,1234.5,1|2\nB,-0.25,3|4\nC,7,5|6\n'],
+    ['semicolons in the last row only', 'A,1234.5,no\nB,-0.25,no\nC,7,5;6\n'],
+    ['titles with commas above German', 'Survey, north\nPay, net\nName;Pay\nA;1234,5\nB;-0,25\nC;7,0\n'],
   ])('%s', async (_, content) => {
     expect(await readVector(file(content), {})).toEqual(WANTED)
   })
@@ -98,6 +102,8 @@ describe('files of numbers', () => {
     ])
     expect(await readVector(file('"1,234"\n"5,678"\n'), { decimal: '.' })).toEqual([1234, 5678])
     expect(await readVector(file('Item,2024\n# of members,1\nB,2\n'), { column: '2024' })).toEqual([1, 2])
+    expect(await readVector(file('Name,Score,Weeks\na,7,1;2\nb,9,3;4\n'), {})).toEqual([7, 9])
+    expect(await readVector(file('Score\n1,5\n2,5\n'), {})).toEqual([1.5, 2.5])
     expect(await readVector(file('100,200,300'), {})).toEqual([100, 200, 300])
     expect(await readVector(file('1,5\n2,5\n'), { decimal: ',' })).toEqual([1.5, 2.5])
   })
@@ -200,6 +206,7 @@ test('three parties on a real server each learn the weighted average of vectors 
   const wanted = vectors[0].map(
     (_, i) => vectors.reduce((sum, vector, party) => sum + vector[i] * weights[party], 0) / 8,
   )
+  expect(new Set(runs.map(({ stderr }) => /Poll code: (.*)/.exec(stderr)[1])).size).toBe(1)
   for (const { status, stdout } of runs) {
     expect(status, runs.map(({ stderr }) => stderr).join('\n')).toBe(0)
     expect(stdout.trim().split('\n').map(Number)).toEqual(wanted)

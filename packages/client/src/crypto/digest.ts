@@ -6,10 +6,10 @@ export function digestOf(label: string, ...parts: unknown[]): Uint8Array {
   return sha256(transcript(label, ...parts))
 }
 
-/** A digest as twenty decimal digits in groups of five, for people to compare. */
-export function digitsOf(digest: Uint8Array): string {
+/** A digest as decimal digits in groups of five, for people to compare. */
+export function digitsOf(digest: Uint8Array, count = 20): string {
   return bytesToNumberBE(digest)
     .toString()
-    .slice(-20)
+    .slice(-count)
     .replace(/\d{5}(?!$)/g, '$& ')
 }

@@ -4,7 +4,8 @@ import { XWing } from '@hpke/hybridkem-x-wing'
 
 export const hpkeSuite = (kem: KemInterface): CipherSuite =>
   new CipherSuite({ kem, kdf: new HkdfSha256(), aead: new Aes256Gcm() })
-const X_WING = hpkeSuite(new XWing())
+const X_WING_KEM = new XWing()
+const X_WING = hpkeSuite(X_WING_KEM)
 
 export const HPKE_KEY_BYTES = 1216
 export const HPKE_TAG_BYTES = 16
@@ -19,6 +20,12 @@ export async function createHpkeKeys(
 ): Promise<{ hpkeKey: Uint8Array; hpkeKeys: CryptoKeyPair }> {
   const hpkeKeys = await hpke.kem.generateKeyPair()
   return { hpkeKeys, hpkeKey: new Uint8Array(await hpke.kem.serializePublicKey(hpkeKeys.publicKey)) }
+}
+
+/** The public key for a secret key, which in X-Wing is any 32 bytes. */
+export async function hpkeKeyOf(secretKey: Uint8Array): Promise<Uint8Array> {
+  const { publicKey } = await X_WING_KEM.generateKeyPairDerand(new Uint8Array(secretKey))
+  return new Uint8Array(await X_WING_KEM.serializePublicKey(publicKey))
 }
 
 /** Returns undefined if `hpkeKey` is not a valid public key. */
@@ -39,12 +46,14 @@ export async function sealTo(
 
 /** Returns undefined if the message was changed, or sealed to another key or with other `info`. */
 export async function openWith(
-  recipientKey: CryptoKeyPair,
+  key: CryptoKeyPair | Uint8Array,
   info: Uint8Array,
   sealed: Sealed,
   hpke = X_WING,
 ): Promise<Uint8Array | undefined> {
   try {
+    const recipientKey =
+      key instanceof Uint8Array ? await hpke.kem.deserializePrivateKey(new Uint8Array(key)) : key
     const recipient = { recipientKey, enc: new Uint8Array(sealed.encapsulation), info }
     return new Uint8Array(await hpke.open(recipient, new Uint8Array(sealed.body)))
   } catch {

@@ -1,5 +1,6 @@
 import type { ClientMessage, Signer } from '@sotto/protocol'
 import type { AudioController } from '../media/audio-controller.ts'
+import type { Leader } from '../session/leader/leader.ts'
 import type { HeldKeys, Member } from '../session/member/member.ts'
 import type { CryptoWorker } from './crypto-worker.ts'
 
@@ -15,6 +16,9 @@ export interface FeatureContext {
   audio: Pick<AudioController<HeldKeys>, 'attachSideStream' | 'carriesSideStream'>
   /** Starts the worker on first use. On a platform that has none, features stay off. */
   cryptoWorker: (() => CryptoWorker) | undefined
+  /** Present while this person leads. */
+  leader: () => Leader | undefined
+  mayLead: (key: Uint8Array) => boolean
   seat: () => number
   now: () => number
   send: (message: ClientMessage) => void

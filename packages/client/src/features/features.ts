@@ -1,4 +1,5 @@
 // Features are attached here, and the parts of them that run in workers in worker-features.ts.
+import type { FeatureRecord } from '../session/records.ts'
 import type { Feature } from '../session/visit/feature.ts'
 import { LEADER_ROUTES, type Routes } from '../session/visit/message-router.ts'
 import type { FeatureContext } from './feature-context.ts'
@@ -26,14 +27,18 @@ export class Features {
   readonly all: Feature[] = []
   readonly routes: Routes
 
-  constructor(context: FeatureContext) {
+  constructor(context: FeatureContext, stored: FeatureRecord) {
     this.lines = this.#attach(new LineClient(context))
-    this.polls = this.#attach(new PollsClient(context))
+    this.polls = this.#attach(new PollsClient(context, stored.polls))
     this.routes = { ...LEADER_ROUTES, ...this.lines.routes, ...this.polls.routes }
   }
 
   get view(): FeatureViews {
     return { lines: this.lines.view, polls: this.polls.view }
+  }
+
+  get record(): FeatureRecord {
+    return { polls: this.polls.stored }
   }
 
   describePerson(member: number): PersonFeatures {

@@ -5,27 +5,36 @@ import type { SideStream } from '../media/side-stream.ts'
 import type { CryptoWorker } from './crypto-worker.ts'
 import { LineJobs } from './lines/line-jobs.ts'
 import { LINE_STREAM } from './lines/media/index.ts'
+import { loadAverageScheme } from './polls/average/scheme.ts'
 import { PollJobs } from './polls/poll-jobs.ts'
+
+/** What only scripts can do. A tab passes none of it, and so carries none of its code. */
+export const SCRIPT_JOBS = { loadAverageScheme }
+export { averageInProcess } from './polls/average/in-process.ts'
+
+/** The features whose jobs take seconds. They keep no state, so any thread can run them. */
+export const SLOW_FEATURES = ['polls']
 
 /** Runs the features' jobs on the calling thread. */
 export class InlineCryptoJobs implements CryptoWorker {
   /** Each key is the name that its feature passes to `remoteJobs`. */
-  readonly #jobs: Record<string, { preload?(): void; close?(): void }> = {
-    lines: new LineJobs(),
-    polls: new PollJobs(),
+  readonly #jobs: { lines: LineJobs; polls: PollJobs }
+
+  constructor(scriptJobs?: typeof SCRIPT_JOBS) {
+    this.#jobs = { lines: new LineJobs(), polls: new PollJobs(scriptJobs?.loadAverageScheme) }
   }
 
   preload(): void {
-    for (const jobs of Object.values(this.#jobs)) jobs.preload?.()
+    this.#jobs.lines.preload()
   }
 
   run(feature: string, job: string, args: unknown[]): Promise<unknown> {
-    const jobs = this.#jobs[feature] as Record<string, (...args: unknown[]) => Promise<unknown>>
+    const jobs = Reflect.get(this.#jobs, feature) as Record<string, (...args: unknown[]) => Promise<unknown>>
     return jobs[job]!(...args)
   }
 
   close(): void {
-    for (const jobs of Object.values(this.#jobs)) jobs.close?.()
+    this.#jobs.lines.close()
   }
 }
 

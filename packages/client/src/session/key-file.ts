@@ -3,7 +3,7 @@ import { scryptAsync } from '@noble/hashes/scrypt.js'
 import { sha256 } from '@noble/hashes/sha2.js'
 import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import { base64 } from '@scure/base'
-import { LIMITS, orUndefined } from '@sotto/protocol'
+import { LIMITS, orUndefined, PollDrafts } from '@sotto/protocol'
 import { z } from 'zod'
 import { aead } from '../crypto/sealing-key.ts'
 import { hexString } from './leader-state.ts'
@@ -15,7 +15,12 @@ const VERSION = 1
 const SCRYPT = { N: 2 ** 17, r: 8, p: 1, dkLen: 32 }
 export const PASSPHRASE_LENGTH = { least: 12, most: 1000 } as const
 
-export const HostKeys = z.object({ identity: Identity, meetings: z.array(HostRecord) })
+export const HostKeys = z.object({
+  identity: Identity,
+  meetings: z.array(HostRecord),
+  /** By each meeting's id, in hex. */
+  drafts: z.record(z.string(), PollDrafts).optional(),
+})
 export type HostKeys = z.infer<typeof HostKeys>
 
 const Envelope = z.object({ salt: hexString(16), sealed: z.string(), checksum: hexString(8) })
@@ -52,7 +57,12 @@ export async function sealKeyFile(keys: HostKeys, passphrase: string): Promise<s
   const { least, most } = PASSPHRASE_LENGTH
   if (passphrase.trim().length < least || passphrase.length > most) throw new KeyFileError('weak-passphrase')
   const salt = randomBytes(16)
-  const sealed = aead(await keyFrom(passphrase, salt)).encrypt(utf8ToBytes(JSON.stringify(keys)))
+  // A second device with a trustee's secrets would not know what the first has approved.
+  const content = JSON.stringify({
+    ...keys,
+    meetings: keys.meetings.map(({ polls: _, ...record }) => record),
+  })
+  const sealed = aead(await keyFrom(passphrase, salt)).encrypt(utf8ToBytes(content))
   const file = {
     format: FORMAT,
     version: VERSION,

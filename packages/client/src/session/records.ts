@@ -28,6 +28,12 @@ export function contactKeyFor(identity: string, name: string): string {
   return bytesToHex(deriveStoredKey(hexToBytes(identity), 'contact key', name))
 }
 
+const PackedHex = z.hex().refine(({ length }) => length % 2 === 0)
+
+/** What features keep through a reload. Each packs its own, with a version. It is for one device only. */
+const FeatureRecord = z.object({ polls: PackedHex.optional() })
+export type FeatureRecord = z.infer<typeof FeatureRecord>
+
 /** All that a host needs in order to lead the same meeting again. */
 export const HostRecord = z.object({
   version: z.literal(1),
@@ -47,10 +53,9 @@ export const HostRecord = z.object({
   /** The last term in which the host led. */
   term: u32,
   ledger: LeaderState,
+  ...FeatureRecord.shape,
 })
 export type HostRecord = z.infer<typeof HostRecord>
-
-const PackedHex = z.hex().refine(({ length }) => length % 2 === 0)
 
 export const GuestRecord = z.object({
   version: z.literal(1),
@@ -63,6 +68,7 @@ export const GuestRecord = z.object({
   ledger: LeaderState.optional(),
   /** Set only while they lead. */
   term: u32.optional(),
+  ...FeatureRecord.shape,
 })
 export type GuestRecord = z.infer<typeof GuestRecord>
 

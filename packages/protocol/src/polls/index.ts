@@ -1,4 +1,6 @@
-// Secret polls. The server adds the encrypted ballots, and trustees who share the key decrypt only the total.
+// Polls. Members post signed statements on a bulletin board, which the server keeps and cannot read.
+export * from './limits.ts'
 export * from './messages.ts'
 export * from './notice.ts'
-export * from './sealed.ts'
+export * from './question.ts'
+export * from './statements.ts'

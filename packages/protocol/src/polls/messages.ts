@@ -1,54 +1,52 @@
+// The bulletin board: a log of posts that every member reads, and attachments that only some of them fetch.
+// A client has at most one read, one write and one fetch outstanding on a board, so the server sets the pace.
 import { z } from 'zod'
-import { bytes, keyOf, list, message, seat, u32 } from '../wire/encoding.ts'
-import { LIMITS } from '../wire/limits.ts'
-import { POLL_LIMITS } from './notice.ts'
+import { bytes, list, message, seat, u32 } from '../wire/encoding.ts'
+import { BOARD_LIMITS, POLL_LIMITS } from './limits.ts'
 
-export const BALLOT_REFUSALS = {
-  malformed: 'it was not a ciphertext of the right size',
-  late: 'it came after the ballot box had closed',
-  unsigned: 'it was not the ballot that its voter had signed',
-  second: 'a ballot had already been handed in for that voter',
-}
-export const BallotRefusal = keyOf(BALLOT_REFUSALS)
-export type BallotRefusal = z.infer<typeof BallotRefusal>
+export const Digest = bytes(32)
+/** The SHA-256 of each. The server accepts a post only if it has all of them. */
+export const Attachments = list(Digest, POLL_LIMITS.voters.most)
 
-const sealed = { body: bytes(1, LIMITS.messageBytes) }
-const ballot = { voter: u32, body: bytes(0, LIMITS.messageBytes) }
+const Post = z.object({ body: bytes(1, BOARD_LIMITS.postBytes), attachments: Attachments })
+
+/** With the server's word on which seat sent it. */
+export const BoardPost = Post.extend({ seat })
+export type BoardPost = z.infer<typeof BoardPost>
+
+export const BoardId = bytes(16)
+/** Names one server's copy of a board. After a restart, or on another node, the posts have another order. */
+export const LogId = bytes(8)
+export const AttachmentBatch = list(
+  bytes(0, BOARD_LIMITS.attachmentBytes),
+  BOARD_LIMITS.attachmentsPerMessage,
+)
+
+const board = BoardId
 
 export const POLL_MESSAGES = {
   fromMember: [
-    /** A `PollReply`, which the leader receives as `member-poll-reply`. */
-    message('poll-reply', sealed),
-    message('ballot', ballot),
-    message('ballot-request', { voters: list(u32, POLL_LIMITS.fetch) }),
+    /** Asks for about `bytes` of posts. With `wait`, the answer comes only once there is one. */
+    message('board-read', { board, log: LogId.optional(), from: u32, bytes: u32, wait: z.boolean() }),
+    message('board-write', { board, items: AttachmentBatch, post: Post.optional() }),
+    message('board-fetch', { board, digests: list(Digest, BOARD_LIMITS.attachmentsPerMessage) }),
   ],
   fromLeader: [
-    /** A member's key for this poll. It also sets the seat's quota of reply bytes and of fetched ballots. */
-    message('poll-key', { seat, ...sealed, replyBytes: u32, ballots: u32 }),
-    /** A `PollBroadcast`, for those seats or else for everyone. */
-    message('poll-broadcast', { seats: list(seat, POLL_LIMITS.trustees.most).optional(), ...sealed }),
-    /** From each listed voter, the server accepts only the ballot that has the listed hash. */
-    message('ballot-box-open', {
-      poll: bytes(32),
-      slots: z.int().min(1).max(POLL_LIMITS.slots),
-      digests: list(z.tuple([u32, bytes(32)]), POLL_LIMITS.voters.most),
-    }),
-    message('ballot-box-close', {}),
-    message('ballot-box-drop', {}),
+    /** Opens the board if it is new, and lets the seat write that many bytes on it. */
+    message('board-allow', { seat, board, bytes: u32 }),
   ],
   fromServer: [
-    message('poll-key', sealed),
-    message('poll-broadcast', sealed),
-    /** Answers `ballot-request`. The body is empty if that voter has handed in no ballot. */
-    message('ballot', ballot),
-    message('ballot-refused', { reason: BallotRefusal }),
-    message('member-poll-reply', { seat, ...sealed }),
-    /** The homomorphic sum, once every ballot is in or the ballot box has been closed. */
-    message('ballot-box-total', {
-      voters: list(u32, POLL_LIMITS.voters.most),
-      sum: bytes(1, LIMITS.messageBytes),
+    /** It starts at the first post if the reader named another log. A `full` board takes no more, ever. */
+    message('board-page', {
+      board,
+      log: LogId,
+      posts: list(BoardPost, BOARD_LIMITS.postsPerPage),
+      more: z.boolean(),
+      full: z.boolean(),
     }),
-    /** The server has no memory to spare for the ballots. */
-    message('ballot-box-refused', {}),
+    message('board-written', { board, accepted: z.boolean() }),
+    /** Those of the requested attachments that the server has. */
+    message('board-fetched', { board, items: AttachmentBatch }),
+    message('board-missing', { board }),
   ],
 } as const

@@ -2,48 +2,31 @@ import { z } from 'zod'
 import { SigningKey } from '../session/identity.ts'
 import { MemberId } from '../session/roster.ts'
 import { bytes, list, u32 } from '../wire/encoding.ts'
-import { singleLineText } from '../wire/text.ts'
+import { LIMITS } from '../wire/limits.ts'
+import { DisplayName } from '../wire/text.ts'
+import { POLL_LIMITS } from './limits.ts'
+import { Question, Rule } from './question.ts'
 
-export const POLL_LIMITS = {
-  voters: { least: 3, most: 512 },
-  trustees: { least: 3, most: 8 },
-  options: { least: 2, most: 16 },
-  questionLength: 200,
-  optionLength: 60,
-  /** The weight of the whole roll. Up to this, counts are exact. */
-  totalWeight: 1e9,
-  /** The absolute value of either end of a range. */
-  magnitude: 1e12,
-  /** The values in one ballot: a vector's numbers, and four totals that every poll has. */
-  slots: 4096,
-  /** Ballots that a trustee asks the server for at once. */
-  fetch: 16,
-} as const
+export const PollPerson = z.object({ member: MemberId, name: DisplayName, key: SigningKey })
+export type PollPerson = z.infer<typeof PollPerson>
 
-const text = singleLineText(POLL_LIMITS.questionLength)
-const bound = z.number().min(-POLL_LIMITS.magnitude).max(POLL_LIMITS.magnitude)
+/** One ballot, and the person who casts it. A voter has one more entry for each proxy that they hold. */
+export const RollEntry = PollPerson.extend({ weight: z.int(), proxyFor: DisplayName.optional() })
+export type RollEntry = z.infer<typeof RollEntry>
 
-export const Question = z.discriminatedUnion('kind', [
-  /** Yes, no or abstain. */
-  z.object({ kind: z.literal('motion'), text }),
-  z.object({
-    kind: z.literal('choice'),
-    text,
-    options: list(singleLineText(POLL_LIMITS.optionLength), POLL_LIMITS.options.most),
-  }),
-  z.object({ kind: z.literal('number'), text, min: bound, max: bound }),
-  /** For scripts. A weight on the roll is then an upper bound, and the true weight stays secret. */
-  z.object({ kind: z.literal('vector'), text, min: bound, max: bound, length: z.int().min(1) }),
-])
-export type Question = z.infer<typeof Question>
-
-/** Everything about a poll that is fixed before it begins. Its hash is the poll's id. */
+/** Everything about a poll that is fixed before it begins. Its hash is the poll's id. Records hold it. */
 export const PollNotice = z.object({
   nonce: bytes(16),
+  /** By the leader's clock, in milliseconds since 1970. */
+  date: z.int().min(0).max(8.64e15),
   question: Question,
-  /** Each voter's member number, key and weight. Other messages name voters and trustees by index. */
-  roll: list(z.tuple([MemberId, SigningKey, z.int().min(1)]), POLL_LIMITS.voters.most),
-  trustees: list(z.tuple([MemberId, SigningKey]), POLL_LIMITS.trustees.most),
+  rule: Rule,
+  /** Statements name a ballot or a trustee by its index here. */
+  roll: list(RollEntry, POLL_LIMITS.voters.most),
+  /** A show of hands has none. */
+  trustees: list(PollPerson, POLL_LIMITS.trustees.most),
   threshold: u32,
+  /** Only a show of hands has these: the keys of those who may lead, one of whom approves its ballots. */
+  chairs: list(SigningKey, 1 + LIMITS.coHosts),
 })
 export type PollNotice = z.infer<typeof PollNotice>

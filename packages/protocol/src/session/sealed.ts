@@ -95,6 +95,8 @@ export const Status = z.object({
   chat: ChatPiece.optional(),
   /** Sent only while a feature needs it, and never together with `chat`: both would not fit. */
   keyBundle: KeyBundle.optional(),
+  /** The start of an open poll's id, and how many of this member's ballots are not blank. Only a show of hands has `hands`. */
+  poll: z.object({ id: bytes(8), voted: u32, hands: bytes(0, 128).optional() }).optional(),
 })
 export type Status = z.infer<typeof Status>
 export const STATUS_BYTES = 512
@@ -133,6 +135,8 @@ export const Snapshot = z.object({
   /** This leader has moved somebody, or opened or closed the rooms. */
   rearranged: z.boolean().optional(),
   lines: z.boolean().optional(),
+  /** The poll that is running, and the key to its board. `hands` takes its space from the notes. */
+  poll: z.object({ id: bytes(32), key: bytes(32), hands: bytes(0, 512).optional() }).optional(),
   /** People whose `nextRoom` differs from their `room` may be moved before the next snapshot. */
   movesDue: z.boolean().optional(),
   /** People who hold this epoch's key but are not on the roster. */
@@ -151,7 +155,7 @@ export const NOTES_BYTES = 3840
 
 /** A snapshot's padded size. It depends only on the number of people, rounded up to a multiple of 256. */
 export function snapshotBytes(people: number): number {
-  const smallFields = 1088
+  const smallFields = 1184
   const roster = ROSTER_ENTRY_BYTES * 256 * Math.max(1, Math.ceil(people / 256))
   return smallFields + ENTRY_RULES_BYTES + NOTES_BYTES + LEADER_STATE_PAGE_BYTES + roster
 }

@@ -1,6 +1,6 @@
 import { CommandError, parseVector } from '@sotto/cli/testing'
 import { loadThresholdCkks } from '@sotto/he-wasm/member/polls'
-import { ballotLayout, decryptTotal, isKeyShare, PUBLIC_KEY_LAYOUT, scalingFor } from '@sotto/he-wasm/polls'
+import { ballotLayout, PUBLIC_KEY_LAYOUT, scalingFor } from '@sotto/he-wasm/polls'
 import { checkedBytesTarget } from '../../checked-bytes-target.ts'
 import { stateless, type Target } from '../../fuzzer.ts'
 import { mutateBytes } from '../../mutate-bytes.ts'
@@ -8,7 +8,7 @@ import { mutateBytes } from '../../mutate-bytes.ts'
 const cipher = await loadThresholdCkks()
 const seed = new Uint8Array(32)
 const scaling = scalingFor({ slots: 20, bound: 3, ballots: 3, shares: 1 })
-const { shares, publicKey } = cipher.generateKeyShares(seed, 1)
+const { keyShare, publicKey } = cipher.generateKeyShare(seed)
 const ballot = cipher.encrypt({ seed, publicKey }, [1], scaling)
 
 const CSV_FILES = [
@@ -18,19 +18,13 @@ const CSV_FILES = [
 ].map((text) => new TextEncoder().encode(text))
 
 const beforeSeal = (name: string, sample: Uint8Array, feed: (bytes: Uint8Array) => unknown): Target =>
-  checkedBytesTarget(`a poll's ${name}, then SEAL`, 500, () => [{ sample, feed }])
+  checkedBytesTarget(`an average's ${name}, then SEAL`, 500, () => [{ sample, feed }])
 
 const encryptUnder = (key: Uint8Array): unknown => cipher.encrypt({ seed, publicKey: key }, [1], scaling)
-const decrypt = (total: Uint8Array): unknown =>
-  decryptTotal(total, cipher.decryptionShares(shares, total, scaling), scaling)
+const decrypt = (total: Uint8Array): unknown => cipher.decryptionShare(keyShare, total, scaling)
 
 export const POLL_TARGETS: Target[] = [
   beforeSeal('key', publicKey, (key) => PUBLIC_KEY_LAYOUT.read(key) && encryptUnder(key)),
-  beforeSeal(
-    'share',
-    shares[0]!,
-    (share) => isKeyShare(share) && cipher.decryptionShares([share], ballot, scaling),
-  ),
   beforeSeal('total', ballot, (total) => ballotLayout(20).read(total) && decrypt(total)),
   stateless({
     name: 'a file of numbers',

@@ -1,27 +1,20 @@
 import type { ClientMessage, ServerMessage } from '@sotto/protocol'
 import { filled, type MessageBodies } from '../../samples.ts'
 
-const seat = 2
-const sealed = { body: filled(96) }
+const [seat, board, log] = [2, filled(16), filled(8)]
+const post = { body: filled(96), attachments: [filled(32)] }
 
 export const POLL_MESSAGES = {
   client: {
-    'poll-reply': sealed,
-    ballot: { voter: 0, ...sealed },
-    'ballot-request': { voters: [0, 1] },
-    'poll-key': { seat, ...sealed, replyBytes: 1000, ballots: 3 },
-    'poll-broadcast': { seats: [seat], ...sealed },
-    'ballot-box-open': { poll: filled(32), slots: 20, digests: [[0, filled(32)]] },
-    'ballot-box-close': {},
-    'ballot-box-drop': {},
+    'board-read': { board, log, from: 0, bytes: 1000, wait: true },
+    'board-write': { board, items: [filled(40)], post },
+    'board-fetch': { board, digests: [filled(32)] },
+    'board-allow': { seat, board, bytes: 1000 },
   } satisfies Partial<MessageBodies<ClientMessage>>,
   server: {
-    'poll-key': sealed,
-    'poll-broadcast': sealed,
-    ballot: { voter: 0, ...sealed },
-    'ballot-refused': { reason: 'late' },
-    'member-poll-reply': { seat, ...sealed },
-    'ballot-box-total': { voters: [0, 1, 2], sum: filled(200) },
-    'ballot-box-refused': {},
+    'board-page': { board, log, posts: [{ seat, ...post }], more: false, full: false },
+    'board-written': { board, accepted: true },
+    'board-fetched': { board, items: [filled(40)] },
+    'board-missing': { board },
   } satisfies Partial<MessageBodies<ServerMessage>>,
 }

@@ -44,17 +44,20 @@ export function parseRows(
 }
 
 /**
- * The first of DELIMITERS that the data has, or none for a single column, whose decimal commas are unquoted.
- * Papa Parse's own detection goes by counts, and so splits `1,5;2,5;3,5` at its commas.
+ * The delimiter that splits the most rows at the file's end, headings included, and of equals the first. A
+ * single column has none, and its decimal commas are unquoted. Papa Parse's own detection prefers whichever
+ * gives more cells, and so splits `1,5;2,5;3,5` at its commas.
  */
 function delimiterOf(text: string, { column, decimal }: CsvOptions): string | undefined {
   const lines = text
     .replace(/"[^"]*"/g, '"0"')
     .split('\n')
     .filter((line) => line.trim())
-  const inLine = (line = ''): string | undefined => DELIMITERS.find((candidate) => line.includes(candidate))
-  const withDigits = lines.filter((line) => /\d/.test(line))
-  const delimiter = inLine(withDigits.at(-1)) ?? inLine(withDigits.join(''))
+  const table = lines.slice(0, lines.findLastIndex((line) => /\d/.test(line)) + 1)
+  const heightOf = (mark: string): number =>
+    table.length - table.findLastIndex((line) => !line.includes(mark))
+  const used = DELIMITERS.filter((mark) => table.some((line) => line.includes(mark) && /\d/.test(line)))
+  const [delimiter] = used.sort((a, b) => heightOf(b) - heightOf(a))
   if (delimiter !== ',' || column || decimal === '.') return delimiter
   if (!decimal && lines.length === 1 && lines[0]!.trimEnd().endsWith(',')) return ','
 

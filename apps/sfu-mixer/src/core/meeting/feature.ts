@@ -4,6 +4,7 @@ import type {
   CloseReason,
   EndNotice,
   LeaderMessage,
+  ServerLimits,
   ServerMessage,
   ServerRecord,
 } from '@sotto/protocol'
@@ -27,6 +28,7 @@ export interface Feature {
 
 export interface FeatureContext {
   readonly stats: ServerStats
+  readonly limits: ServerLimits
   readonly seats: SeatTable
   readonly arbiter: { readonly seat: Seat | undefined }
   /** When tick 0 began, on the monotonic clock. */

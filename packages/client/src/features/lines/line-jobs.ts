@@ -11,6 +11,11 @@ export interface PirKey {
 export class LineJobs {
   #clients: PirClientCache | undefined
 
+  /** Every tab loads this at the start, so that no later request shows who uses a line. */
+  preload(): void {
+    void loadPirClients()
+  }
+
   async createKey(method: RetrievalMethod): Promise<PirKey> {
     const key = (await loadPirClients())[method].createKey()
     return { key, rotationKeys: (await this.#cache()).clientFor(method, key).rotationKeys() }

@@ -1,89 +1,62 @@
+import { concatBytes } from '@noble/curves/utils.js'
 import {
-  bytes,
+  BOARD_LIMITS,
+  type BoardPost,
   LIMITS,
   pack,
-  PollAnnouncement,
-  type PollBroadcast,
-  PollReply,
-  Signature,
-  type Signer,
-  transcript,
-  TrusteeStatement,
-  unpack,
-  verify,
+  PollNotice,
+  PollPost,
+  POLL_LIMITS,
 } from '@sotto/protocol'
 import { z } from 'zod'
 import { digestOf } from '../../crypto/digest.ts'
 import { SEAL_OVERHEAD, SealingKey } from '../../crypto/sealing-key.ts'
-import type { PairChannel } from '../../session/pair-channel.ts'
 
-/** A trustee's statement carries its own signature. An announcement needs the leader's. */
-const Envelope = z.union([
-  TrusteeStatement,
-  z.object({ content: bytes(1, LIMITS.messageBytes), signature: Signature }),
-])
+const PADDING_BYTES = SEAL_OVERHEAD + 4
+/** No post is smaller, so the size of a sum says nothing of the question. */
+const SMALL_POST_BYTES = 768
+/** Every secret ballot is padded to the size of the largest: 32 candidates for 32 seats, with 8 trustees needed. */
+export const BALLOT_BYTES = 11_520
+/** A UTF-16 unit takes at most three bytes. */
+const NOTICE_BYTES = {
+  fixed:
+    2560 + 3 * (POLL_LIMITS.questionLength + POLL_LIMITS.candidates.most * POLL_LIMITS.optionLength) + 2048,
+  perBallot: 96 + 2 * 3 * LIMITS.nameLength,
+}
 
-const LENGTH_BYTES = 4
-/** A notice is padded to hide the question's length, and the exact size of the roll. */
-const NOTICE_BYTES = { fixed: 4608, perVoter: 48, voterStep: 16 }
-
-/** Hides one poll's messages from the server. Every member has the key, so each message is also signed. */
+/** Hides one poll's posts from the server. Every member has the key, so each post is also signed. */
 export class PollChannel {
+  /** The server's name for the poll. Members who were given another id or key read another board. */
+  readonly board: Uint8Array
   readonly #key: SealingKey
-  readonly #keyDigest: Uint8Array
-  readonly #leaderKey: Uint8Array
 
-  constructor(pollKey: Uint8Array, leaderKey: Uint8Array) {
-    this.#key = new SealingKey(pollKey, 'poll channel key')
-    this.#keyDigest = digestOf('poll key', pollKey)
-    this.#leaderKey = leaderKey
+  constructor(id: Uint8Array, key: Uint8Array) {
+    this.board = digestOf('poll board', id, key).slice(0, 16)
+    this.#key = new SealingKey(key, 'poll channel key', id)
   }
 
-  seal(message: PollBroadcast, leader: Signer): Uint8Array {
-    if (message.type === 'statement') return this.sealReply(message)
-    const content = pack(message)
-    const envelope = { content, signature: leader.sign(this.#signedPart(content)) }
-    if (message.type !== 'notice') return this.#seal(envelope)
-    const { fixed, perVoter, voterStep } = NOTICE_BYTES
-    const paddedVoters = voterStep * Math.ceil(message.notice.roll.length / voterStep)
-    return this.#key.seal(envelope, fixed + perVoter * paddedVoters)
+  /** The attachments' hashes travel beside the sealed body, where the server can check them. */
+  seal({ attachments, ...post }: PollPost): Uint8Array {
+    const least = post.type === 'ballot' && attachments.length > 0 ? BALLOT_BYTES : SMALL_POST_BYTES
+    return this.#key.seal(post, Math.max(least, pack(post).length + PADDING_BYTES))
   }
 
-  open(body: Uint8Array): PollBroadcast | undefined {
-    const envelope = this.#key.open(Envelope, body)
-    if (!envelope || 'type' in envelope) return envelope
-    const { content, signature } = envelope
-    return verify(signature, this.#signedPart(content), this.#leaderKey)
-      ? unpack(PollAnnouncement, content)
-      : undefined
+  open({ body, attachments }: BoardPost): PollPost | undefined {
+    const post = this.#key.open(z.looseObject({}), body)
+    return post && PollPost.safeParse({ ...post, attachments }).data
   }
 
-  sealReply(reply: PollReply): Uint8Array {
-    return this.#seal(reply)
+  /** In pieces that fit attachments. Their number depends only on the length of the roll. */
+  sealNotice(notice: PollNotice): Uint8Array[] {
+    const { attachmentBytes } = BOARD_LIMITS
+    const length = Math.ceil(
+      (NOTICE_BYTES.fixed + NOTICE_BYTES.perBallot * notice.roll.length) / attachmentBytes,
+    )
+    const sealed = this.#key.seal(notice, length * attachmentBytes)
+    return Array.from({ length }, (_, i) => sealed.subarray(i * attachmentBytes, (i + 1) * attachmentBytes))
   }
 
-  openReply(body: Uint8Array): PollReply | undefined {
-    return this.#key.open(PollReply, body)
+  openNotice(pieces: readonly Uint8Array[]): PollNotice | undefined {
+    return this.#key.open(PollNotice, concatBytes(...pieces))
   }
-
-  #seal(value: unknown): Uint8Array {
-    return this.#key.seal(value, pack(value).length + LENGTH_BYTES + SEAL_OVERHEAD)
-  }
-
-  #signedPart(content: Uint8Array): Uint8Array {
-    return transcript('poll announcement', this.#keyDigest, content)
-  }
-}
-
-/** The key of a poll's channel. `late` is true for someone who has come in while the poll is under way. */
-const PollKeyDelivery = z.object({ key: bytes(32), late: z.boolean() })
-type PollKeyDelivery = z.infer<typeof PollKeyDelivery>
-const DELIVERY = { label: 'poll delivery key', bytes: 96 }
-
-export function sealPollKey(pair: PairChannel, delivery: PollKeyDelivery): Uint8Array {
-  return pair.sealingKey(DELIVERY.label).seal(delivery, DELIVERY.bytes)
-}
-
-export function openPollKey(pair: PairChannel, body: Uint8Array): PollKeyDelivery | undefined {
-  return pair.sealingKey(DELIVERY.label).open(PollKeyDelivery, body)
 }

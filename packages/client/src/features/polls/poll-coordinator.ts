@@ -1,170 +1,190 @@
 import { equalBytes } from '@noble/curves/utils.js'
-import {
-  type PollAbortReason,
-  type BallotRefusal,
-  type BallotCommitment,
-  type LeaderMessage,
-  type PollBroadcast,
-  type PollNotice,
-  type OfType,
-  type ServerMessage,
-  type TrusteeStatement,
-  type TrusteeStep,
-  UserError,
-} from '@sotto/protocol'
-import { PollTranscript } from './poll-transcript.ts'
-import { jointKeyOf } from './joint-key.ts'
+import { type Announcement, type PollAbortReason, type Statement, UserError } from '@sotto/protocol'
+import type { LeaderContext } from '../../session/leader/leader-feature.ts'
+import { isCountable, isShowOfHands, trusteesNeeded } from './notice.ts'
+import type { PollParticipant, PollRoles } from './poll-participant.ts'
+import type { PollTranscript } from './poll-transcript.ts'
+import { digestsOf, type Statements } from './statements.ts'
 
-const FOR_TRUSTEES: readonly TrusteeStep[] = ['offer', 'seed', 'deal-commitment', 'deal', 'set']
+/** Each runs from the last progress. */
 const TIMEOUT_MS = {
-  /** For a trustee to come back. */
-  away: 8000,
-  /** For voters to commit, and again for them to reveal their ballots. */
-  voters: 8000,
-  eachVoter: 10,
-  /** For members to resend their messages after the leader has reconnected. */
-  resumed: 2000,
-  stalled: 45_000,
+  /** For a voter's ballot, after the close. */
+  voters: 15_000,
+  /** For a trustee who is present, once the others are enough. */
+  spareTrustee: 10_000,
+  /** For a trustee who is needed and has left. */
+  absentTrustee: 60_000,
+  stalled: 180_000,
 }
 
-export interface PollCoordinatorOptions {
-  isPresent: (member: number) => boolean
-  now: () => number
-  broadcast(message: PollBroadcast, to: 'all' | 'trustees'): void
-  send(message: LeaderMessage): void
-}
+type Content<Post = Announcement> = Post extends unknown
+  ? Omit<Post, 'on' | 'key' | 'attachments' | 'signature'>
+  : never
 
-/** The leader's side of one poll: it relays, announces stages and enforces timeouts, but learns no secret. */
+/** The leader's side of one poll. It announces each stage and keeps the time, and learns no secret. */
 export class PollCoordinator {
-  readonly transcript: PollTranscript
-  readonly #options: PollCoordinatorOptions
-  readonly #commitments = new Map<number, BallotCommitment>()
-  #lastProgressAt: number
-  #tooFewSince: number | undefined
-  #votersDeadline = Infinity
-  #pausedUntil = 0
+  readonly poll: PollParticipant
+  readonly #transcript: PollTranscript
+  readonly #context: LeaderContext
+  #progress = { count: -1, at: 0 }
+  /** The chair's own choice about the missing ballots, which overrides the timeout. */
+  #missingBallots: 'wait' | 'skip' | undefined
+  /** The choices that this leader has posted. */
+  readonly #chosen = new Set<Announcement['type']>()
 
-  constructor(notice: PollNotice, options: PollCoordinatorOptions) {
-    this.transcript = new PollTranscript(notice, options.isPresent)
-    this.#options = options
-    this.#lastProgressAt = options.now()
+  /** It signs again what earlier leaders have announced, since their certificates may not last. */
+  constructor(poll: PollParticipant, { transcript }: PollRoles, context: LeaderContext) {
+    this.poll = poll
+    this.#transcript = transcript
+    this.#context = context
+    if (poll.over) return
+    for (const earlier of transcript.announcements.slice())
+      this.#announce(earlier, poll.board.attachments(earlier.attachments))
   }
 
-  get over(): boolean {
-    const { failure, notice } = this.transcript
-    return failure !== undefined || this.transcript.authorsOf('partials').length >= notice.threshold
+  /** The time until the count goes on without the missing ballots. Undefined if the chair has chosen to wait. */
+  get secondsLeft(): number | undefined {
+    const leftMs = this.#progress.at + TIMEOUT_MS.voters - this.#context.now()
+    return this.#missingBallots === 'wait' ? undefined : Math.max(0, Math.ceil(leftMs / 1000))
+  }
+
+  /** The people whose next statement the poll is waiting for, by member number. */
+  get awaited(): number[] {
+    const { notice, open, list, set, handedIn } = this.#transcript
+    const lacking = (type: Statement['type'], on: Uint8Array): number[] =>
+      this.#fromTrustees(type, on).flatMap((statement, i) =>
+        statement || open?.vouches[i] === null ? [] : notice.trustees[i]!.member,
+      )
+    if (this.poll.over) return []
+    if (!open) return lacking('vouch', this.#transcript.id)
+    if (set) return lacking(this.poll.roles!.auditor.approvals ? 'totals' : 'approval', set.stage)
+    if (list) return lacking('report', list.stage)
+    const missing = this.#transcript.announced('close')
+      ? notice.roll.filter((_, index) => !handedIn[index])
+      : []
+    return [...new Set(missing.map(({ member }) => member))]
+  }
+
+  announceNotice(): void {
+    this.#announce({ type: 'notice' }, this.poll.channel.sealNotice(this.#transcript.notice))
   }
 
   close(): void {
-    if (this.over || this.transcript.closed) throw new UserError('state', 'No poll is open.')
-    if (!this.transcript.isAgreed('key'))
-      throw new UserError('state', 'The trustees are still making this poll’s key.')
     this.#announce({ type: 'close' })
-    this.#setVotersDeadline()
   }
 
-  /** Once the trustees have the total, they decrypt it whatever the leader says. */
   cancel(): void {
-    if (!this.over && this.transcript.announced('set'))
-      throw new UserError('state', 'The trustees are already opening the total.')
-    this.abandon('cancelled')
+    if (this.#hasChosen('set')) throw new UserError('state', 'The tellers are already counting.')
+    this.#abandon('cancelled')
   }
 
-  /** Call after the leader has reconnected. Members are about to resend whatever may have been lost. */
-  resume(): void {
-    const { transcript } = this
-    this.#lastProgressAt = this.#options.now()
-    this.#pausedUntil = this.#lastProgressAt + TIMEOUT_MS.resumed
-    this.#tooFewSince = undefined
-    if (!transcript.announced('list')) this.#setVotersDeadline()
-    else if (!transcript.announced('set')) this.#openBox([...this.#commitments.values()])
+  waitForBallots(): void {
+    this.#missingBallots = 'wait'
   }
 
-  abandon(reason: PollAbortReason): void {
-    if (this.over) return
-    this.#announce({ type: 'abandoned', reason })
-    this.#options.send({ type: 'ballot-box-drop' })
-  }
-
-  receiveStatement(statement: TrusteeStatement): void {
-    const { transcript, over } = this
-    if (!transcript.add(statement)) return
-    this.#lastProgressAt = this.#options.now()
-    this.#options.broadcast(statement, FOR_TRUSTEES.includes(statement.step) ? 'trustees' : 'all')
-    const jointKey = statement.step === 'deal' && jointKeyOf(transcript)
-    if (jointKey) this.#announce(jointKey)
-    if (this.over && !over) this.#options.send({ type: 'ballot-box-drop' })
+  countBallots(): void {
+    const transcript = this.#transcript
+    if (!transcript.announced('close')) throw new UserError('state', 'Close the poll first.')
+    if (!isCountable(transcript.notice, transcript.handedIn))
+      throw new UserError(
+        'state',
+        'Too few ballots are in. More than half of the roll is needed, and at least three.',
+      )
+    this.#missingBallots = 'skip'
     this.advance()
   }
 
-  receiveCommitment(commitment: BallotCommitment): BallotRefusal | void {
-    const { transcript } = this
-    if (!transcript.isSigned(commitment)) return 'unsigned'
-    const earlier = this.#commitments.get(commitment.voter)
-    if (earlier) return equalBytes(earlier.digest, commitment.digest) ? undefined : 'second'
-    if (!transcript.closed || transcript.announced('list') || this.over) return 'late'
-    this.#commitments.set(commitment.voter, commitment)
-    if (this.#commitments.size === transcript.notice.roll.length) this.advance()
+  /** Nobody could post while the leader's connection was down, for all it knows. */
+  restartTimeouts(): void {
+    this.#progress.count = -1
   }
 
-  receiveTotal({ voters, sum }: OfType<ServerMessage, 'ballot-box-total'>): void {
-    const { transcript } = this
-    if (this.over || !transcript.announced('list') || transcript.announced('set')) return
-    if (voters.length < transcript.parameters.quorum) this.abandon('too-few-ballots')
-    else this.#announce({ type: 'total', voters, sum })
-  }
-
-  /** Moves to the next stage, or gives up, if it is time to. Call it periodically. */
+  /** Announces the next stage, or gives up, if it is time to. */
   advance(): void {
-    const { transcript } = this
-    const now = this.#options.now()
-    if (this.over || now < this.#pausedUntil) return
-    const hasKey = transcript.isAgreed('key')
-    const available = new Set([...transcript.remaining, ...transcript.authorsOf('partials')]).size
-    const tooFew = available < (hasKey ? transcript.notice.threshold : transcript.trustees.length)
-    this.#tooFewSince = tooFew ? (this.#tooFewSince ?? now) : undefined
-    if (now - (this.#tooFewSince ?? now) > TIMEOUT_MS.away)
-      return this.abandon(hasKey ? 'too-few-trustees' : 'trustee-left')
-    if (hasKey && !transcript.closed) return
-    if (now - this.#lastProgressAt > TIMEOUT_MS.stalled) return this.abandon('stalled')
+    const transcript = this.#transcript
+    const { notice, open } = transcript
+    if (this.poll.over || !this.poll.board.caughtUp) return
+    const { awaited } = this
+    const count = transcript.announcements.length * 2 ** 16 + awaited.length
+    if (count !== this.#progress.count) this.#progress = { count, at: this.#context.now() }
+    const waitedMs = this.#context.now() - this.#progress.at
 
-    if (transcript.closed && !transcript.announced('list')) {
-      const awaited = transcript.notice.roll.some(
-        ([member], voter) => !this.#commitments.has(voter) && this.#options.isPresent(member),
-      )
-      if (!awaited || now > this.#votersDeadline) this.#announceList()
-    } else if (transcript.isAgreed('list') && !transcript.announced('set')) {
-      if (this.#votersDeadline === Infinity) this.#setVotersDeadline()
-      if (now > this.#votersDeadline) this.#options.send({ type: 'ballot-box-close' })
+    if (open && !transcript.announced('close')) return
+    if (open && !transcript.announced('list')) {
+      const isDue = this.#missingBallots ? this.#missingBallots === 'skip' : waitedMs > TIMEOUT_MS.voters
+      if (awaited.length > 0 && !isDue) return
+      return isCountable(notice, transcript.handedIn)
+        ? this.#announceList()
+        : this.#abandon('too-few-ballots')
     }
+
+    const present = new Set(this.#context.roster.present.map(({ record }) => record.member))
+    const isWorthWaiting =
+      waitedMs <= TIMEOUT_MS.spareTrustee && awaited.some((member) => present.has(member))
+    if (this.#chooseStatements(isWorthWaiting)) return
+    const staying = notice.trustees.filter(({ member }) => present.has(member)).length
+    if (staying < trusteesNeeded(notice) && waitedMs > TIMEOUT_MS.absentTrustee)
+      this.#abandon(open ? 'too-few-trustees' : 'trustee-left')
+    else if (waitedMs > TIMEOUT_MS.stalled) this.#abandon('stalled')
+  }
+
+  /** Takes the step that waits for the trustees, if enough of them have answered. Returns whether it did. */
+  #chooseStatements(isWorthWaiting: boolean): boolean {
+    const transcript = this.#transcript
+    const { notice, list, set } = transcript
+    const isEnough = (statements: Statements): boolean =>
+      !isWorthWaiting && statements.filter(Boolean).length >= trusteesNeeded(notice)
+    if (!this.#hasChosen('open')) {
+      const vouches = this.#fromTrustees('vouch', transcript.id)
+      if (!isEnough(vouches)) return false
+      this.#announce({ type: 'open', vouches: digestsOf(vouches) })
+    } else if (list && !this.#hasChosen('set')) {
+      const reports = this.#fromTrustees('report', list.stage).map((one, i) =>
+        transcript.open!.vouches[i] ? one : null,
+      )
+      if (transcript.omitsBallots(list)) this.#announceList()
+      else if (isEnough(reports))
+        this.#announce({ type: 'set', ballots: digestsOf(list.ballots), reports: digestsOf(reports) })
+      else return false
+    } else {
+      if (set && isShowOfHands(notice)) this.#approveHands(set.stage)
+      return false
+    }
+    return true
+  }
+
+  #approveHands(on: Uint8Array): void {
+    const { signer } = this.#context
+    const index = this.#transcript.notice.chairs.findIndex((key) => equalBytes(key, signer.publicKey))
+    if (index < 0) this.#abandon('leader-changed')
+    else this.poll.post({ type: 'approval', index, on, body: new Uint8Array(), attachments: [] }, signer)
+  }
+
+  #fromTrustees(type: Statement['type'], on: Uint8Array): Statements {
+    const posted = this.#transcript.statements(type, on)
+    return this.#transcript.notice.trustees.map(
+      (_, trustee) => posted.find(({ index }) => index === trustee) ?? null,
+    )
   }
 
   #announceList(): void {
-    const { parameters } = this.transcript
-    const commitments = [...this.#commitments.values()].sort((a, b) => a.voter - b.voter)
-    if (commitments.length < parameters.quorum) return this.abandon('too-few-ballots')
-    this.#openBox(commitments)
-    this.#announce({
-      type: 'list',
-      commitments: commitments.map(({ voter, digest, signature }) => [voter, digest, signature]),
-    })
+    this.#announce({ type: 'list', ballots: digestsOf(this.#transcript.handedIn) })
   }
 
-  #openBox(commitments: readonly BallotCommitment[]): void {
-    const { id: poll, parameters } = this.transcript
-    const digests = commitments.map(({ voter, digest }): [number, Uint8Array] => [voter, digest])
-    this.#votersDeadline = Infinity
-    this.#options.send({ type: 'ballot-box-open', poll, slots: parameters.scaling.slots, digests })
+  #abandon(reason: PollAbortReason): void {
+    this.#announce({ type: 'abandoned', reason })
   }
 
-  #setVotersDeadline(): void {
-    this.#votersDeadline =
-      this.#options.now() + TIMEOUT_MS.voters + TIMEOUT_MS.eachVoter * this.transcript.notice.roll.length
+  #announce(content: Content, attachments?: Uint8Array[]): void {
+    const { signer } = this.#context
+    const unsigned = { ...content, on: this.#transcript.id, key: signer.publicKey, attachments: [] }
+    const announcement = this.poll.post(unsigned, signer, attachments) as Announcement
+    // Another leader's choice may reach the board first, so this one's counts only once it is read back.
+    if (content.type === 'open' || content.type === 'set') this.#chosen.add(content.type)
+    else this.#transcript.addAnnouncement(announcement)
   }
 
-  #announce(message: PollBroadcast): void {
-    if (!this.transcript.add(message)) return
-    this.#lastProgressAt = this.#options.now()
-    this.#options.broadcast(message, 'all')
+  #hasChosen(type: 'open' | 'set'): boolean {
+    return this.#chosen.has(type) || this.#transcript.announced(type) !== undefined
   }
 }

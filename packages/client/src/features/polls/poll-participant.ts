@@ -1,147 +1,250 @@
 import { equalBytes } from '@noble/curves/utils.js'
+import { sha256 } from '@noble/hashes/sha2.js'
 import {
-  ballotDigest,
-  type BallotRefusal,
-  type ClientMessage,
-  type PollBroadcast,
+  type BoardPost,
+  type PollAbortReason,
   type PollNotice,
-  type PollReply,
+  type PollPost,
   type Signer,
   UserError,
 } from '@sotto/protocol'
+import type { FeatureContext } from '../feature-context.ts'
+import { Auditor } from './auditor.ts'
+import { BoardClient, type BoardReply } from './board-client.ts'
+import type { Vote } from './count/vote.ts'
+import { IdentityCheck } from './identity-check.ts'
+import { ballotsOf, isShowOfHands, noticeProblem } from './notice.ts'
+import { PollChannel } from './poll-channel.ts'
 import type { PollJobs } from './poll-jobs.ts'
-import { combineDecryptionShares } from './decryption-shares.ts'
-import { PollTranscript, type PollFailure } from './poll-transcript.ts'
+import type { PollState } from './poll-state.ts'
+import { PollTranscript } from './poll-transcript.ts'
+import type { RoleContext } from './role.ts'
+import { isSignedBy, keyOfPost, pollIdOf, signPost, type Unsigned } from './statements.ts'
 import { StepRunner, type Steps } from './step-runner.ts'
-import { type Tally, valuesOf, type Vote, voteProblem } from './tally.ts'
 import { Trustee } from './trustee.ts'
+import { Voter } from './voter.ts'
 
-export interface PollParticipantOptions {
-  signer: Signer
-  isPresent: (member: number) => boolean
-  jobs: PollJobs
-  reply(reply: PollReply): void
-  send(message: ClientMessage): void
+/** A poll that no leader names is given up once nothing has happened in it for this long. */
+const ORPHAN_MS = 15_000
+
+export type FailureReason = PollAbortReason | NonNullable<Auditor['failure']> | 'objection' | 'no-memory'
+
+/** The parts that need the notice. */
+export interface PollRoles {
+  transcript: PollTranscript
+  identities: IdentityCheck
+  auditor: Auditor
+  voter: Voter | undefined
+  /** This member's index among the trustees. */
+  trustee: number | undefined
 }
 
-/** One member's side of one poll, as a voter, a trustee, both or an observer. */
+export interface PollParticipantOptions extends Pick<
+  FeatureContext,
+  'meeting' | 'identity' | 'member' | 'name' | 'now' | 'send' | 'track' | 'mayLead'
+> {
+  jobs: PollJobs
+  /** Stores the state at once. */
+  save: () => void
+  /** Called when anything about the poll may have changed. */
+  changed: () => void
+}
+
+/** One member's side of one poll, as a voter, a trustee, both or neither. It follows the poll's board. */
 export class PollParticipant {
-  readonly transcript: PollTranscript
-  /** This person's index on the roll. */
-  readonly voter: number | undefined
-  readonly trustee: Trustee | undefined
-  /** It stays on this device until the poll closes, so it can be changed, and nobody knows it exists. */
-  vote: Vote | undefined
-  refusal: BallotRefusal | undefined
-  tally: Tally | undefined
+  readonly state: PollState
+  readonly channel: PollChannel
+  readonly board: BoardClient
+  roles: PollRoles | undefined
+  /** In a show of hands, the leader's latest word on each hand. The count uses the signed ballots. */
+  hands: Uint8Array | undefined
   readonly #options: PollParticipantOptions
   readonly #runners: StepRunner[] = []
-  readonly #replies: PollReply[] = []
-  #ballot: { digest: Uint8Array; message: ClientMessage; sent: boolean } | undefined
-  #voided: PollFailure | undefined
+  /** Posts that came before the notice, without which they cannot be checked. */
+  #early: { post: PollPost; seat: number }[] = []
+  #givenUp: FailureReason | undefined
+  /** Since when snapshots have not named this poll, with nothing happening in it. */
+  #idleSince: number | undefined
+  /** The membership by which this member last objected. */
+  #objectedWith: unknown
 
-  /** A trustee who comes `late` has reloaded and lost its shares, so it resigns. */
-  constructor(notice: PollNotice, late: boolean, options: PollParticipantOptions) {
-    const { signer, jobs } = options
-    const transcript = (this.transcript = new PollTranscript(notice, options.isPresent))
-    const indexIn = (people: readonly [number, Uint8Array, ...unknown[]][]): number | undefined => {
-      const index = people.findIndex(([, key]) => equalBytes(key, signer.publicKey))
-      return index < 0 ? undefined : index
-    }
+  constructor(state: PollState, options: PollParticipantOptions) {
+    this.state = state
     this.#options = options
-    this.voter = indexIn(notice.roll)
-    if (this.voter !== undefined) this.#runners.push(new StepRunner(this.#castBallot(this.voter)))
-
-    const me = indexIn(notice.trustees)
-    if (me === undefined) return
-    if (late) {
-      this.#reply(transcript.signStatement(signer, me, 'resignation', new Uint8Array()))
-      return
-    }
-    this.trustee = new Trustee({
-      transcript,
-      me,
-      jobs,
-      publish: (step, body) => this.#reply(transcript.signStatement(signer, me, step, body)),
-      fetch: (voters) => options.send({ type: 'ballot-request', voters }),
+    this.channel = new PollChannel(state.id, state.key)
+    this.board = new BoardClient(this.channel.board, {
+      ...options,
+      receive: (post) => this.#receivePost(post),
     })
-    this.#runners.push(new StepRunner(this.trustee.steps()))
   }
 
-  /** A result stands whatever the leader says later, unless a decryption share contradicts it. */
-  get failure(): PollFailure | undefined {
-    return this.#voided ?? (this.tally ? undefined : this.transcript.failure)
+  /** A result stands whatever the leader says. */
+  get failure(): FailureReason | undefined {
+    const { auditor, identities, transcript } = this.roles ?? {}
+    if (auditor?.result) return undefined
+    if (identities?.objector !== undefined) return 'objection'
+    const noMemory = this.board.full ? 'no-memory' : undefined
+    return auditor?.failure ?? transcript?.announced('abandoned')?.reason ?? noMemory ?? this.#givenUp
   }
 
-  /** Once there is a result: whether this person's own ballot is among those that the trustees added. */
-  get counted(): boolean {
-    const { transcript, voter } = this
+  get over(): boolean {
+    return this.roles?.auditor.result !== undefined || this.failure !== undefined
+  }
+
+  get isOpen(): boolean {
     return (
-      this.tally !== undefined && this.#isListed() && transcript.announced('set')!.voters.includes(voter!)
+      this.roles !== undefined &&
+      !this.over &&
+      this.state.votes !== undefined &&
+      !this.state.castOn &&
+      !this.roles.transcript.announced('close')
     )
   }
 
-  choose(vote: Vote | undefined): void {
-    const { transcript, voter } = this
-    if (voter === undefined) throw new UserError('state', 'You are not on the roll of this poll.')
-    if (transcript.closed || this.failure) throw new UserError('state', 'This poll is closed.')
-    const problem =
-      vote !== undefined && voteProblem(transcript.notice.question, vote, transcript.notice.roll[voter]![2])
-    if (problem) throw new UserError('invalid', problem)
-    this.vote = vote
+  choose(vote: Vote | undefined, ballot: number | undefined): void {
+    const voter = this.roles?.voter
+    if (!voter) throw new UserError('state', 'You are not on the roll of this poll.')
+    if (!this.isOpen) throw new UserError('state', 'This poll is closed.')
+    voter.choose(vote, ballot)
   }
 
-  receive(broadcast: PollBroadcast): void {
-    if (broadcast.type === 'refused') this.refusal ??= broadcast.reason
-    if (!this.transcript.add(broadcast) || broadcast.type !== 'statement' || broadcast.step !== 'partials')
-      return
-    const outcome = combineDecryptionShares(this.transcript, this.tally)
-    if (outcome && 'reason' in outcome) [this.#voided, this.tally] = [outcome, undefined]
-    else if (!this.#voided) this.tally = outcome
+  /** Signs a post, and keeps it on the board. */
+  post(unsigned: Unsigned, signer: Signer, attachments: Uint8Array[] = []): PollPost {
+    const post = signPost({ ...unsigned, attachments: attachments.map((item) => sha256(item)) }, signer)
+    this.board.post(
+      { key: keyOfPost(post), body: this.channel.seal(post), attachments },
+      post.type === 'objection',
+    )
+    return post
   }
 
-  /** Call after a reconnection. Whoever has already received one of these messages ignores it. */
-  resend(): void {
-    if (this.failure) return
-    for (const reply of this.#replies) this.#options.reply(reply)
-    if (this.#ballot?.sent && !this.transcript.announced('set')) this.#options.send(this.#ballot.message)
-    this.trustee?.fetchMissingBallots()
+  receive(reply: BoardReply): void {
+    this.board.receive(reply)
+    this.advance()
   }
 
-  async advance(): Promise<void> {
-    if (!this.failure) await Promise.all(this.#runners.map((runner) => runner.advance()))
+  /** `isNamed` is whether the snapshot names this poll. */
+  afterSnapshot(isNamed: boolean): void {
+    const now = this.#options.now()
+    const isActive = isNamed || this.#runners.some(({ working }) => working)
+    this.#idleSince = isActive ? undefined : (this.#idleSince ?? now)
+    if (now - (this.#idleSince ?? now) > ORPHAN_MS) this.giveUp('leader-changed')
+    // A leader could close the board and open it again, to be rid of an objection.
+    if (isNamed || !this.over || !this.board.missing) this.board.resume()
+    this.advance()
   }
 
-  /** Commits to the ballot when the poll closes, and reveals it once the trustees have signed the list. */
-  async *#castBallot(voter: number): Steps {
-    const { transcript } = this
+  giveUp(reason: FailureReason): void {
+    this.#givenUp ??= reason
+    this.#eraseSecrets()
+  }
+
+  /** The leader who starts a poll has its notice already. */
+  begin(notice: PollNotice): PollRoles {
+    const { identity, jobs, save } = this.#options
+    const transcript = new PollTranscript(notice, this.state.id)
+    const context: RoleContext = {
+      transcript,
+      jobs,
+      state: this.state,
+      save,
+      post: (statement, body = new Uint8Array(), attachments) =>
+        void this.post({ ...statement, body, attachments: [] }, identity, attachments),
+      attachments: (digests) => this.board.attachments(digests),
+    }
+    const ballots = ballotsOf(notice, identity.publicKey)
+    const trustee = notice.trustees.findIndex(({ key }) => equalBytes(key, identity.publicKey))
+    const roles = (this.roles = {
+      transcript,
+      identities: new IdentityCheck(this.#options, transcript),
+      auditor: new Auditor(context),
+      voter: ballots.length > 0 ? new Voter(context, ballots) : undefined,
+      trustee: trustee < 0 ? undefined : trustee,
+    })
+    for (const { post, seat } of this.#early.splice(0)) this.#add(roles, post, seat)
+    this.#runners.push(new StepRunner(this.#startRoles(context, roles)))
+    return roles
+  }
+
+  advance(): void {
+    const { identity, track, changed } = this.#options
+    const roles = this.roles ?? this.#readNotice()
+    roles?.identities.update(this.board)
+    const objection = !roles?.transcript.set && roles?.identities.ownObjection
+    if (objection && objection.membership !== this.#objectedWith) {
+      this.#objectedWith = objection.membership
+      this.#add(roles, this.post(objection, identity), 0)
+    }
+    this.#eraseSecrets()
+    for (const runner of this.#runners)
+      track(runner.advance().then((moved) => (moved ? this.advance() : undefined)))
+    changed()
+  }
+
+  async *#startRoles(
+    context: RoleContext,
+    { transcript, identities, auditor, voter, trustee }: PollRoles,
+  ): Steps {
     const { notice } = transcript
-    const { scaling } = transcript.parameters
-    yield () => transcript.isAgreed('key')
-    await this.#options.jobs.prepareBallot(transcript.announced('key')!)
-
-    yield () => transcript.closed
-    const values = valuesOf(notice.question, scaling.slots, this.vote, notice.roll[voter]![2])
-    const body = await this.#options.jobs.encryptBallot(transcript.announced('key')!, values, scaling)
-    const digest = ballotDigest(transcript.id, voter, body)
-    this.#ballot = { digest, message: { type: 'ballot', voter, body }, sent: false }
-    this.#reply(transcript.signCommitment(this.#options.signer, voter, digest))
-
-    yield () => transcript.isAgreed('list')
-    if (!this.#isListed()) return void (this.refusal ??= 'late')
-    this.#ballot.sent = true
-    this.#options.send(this.#ballot.message)
+    if (!isShowOfHands(notice) && !(await context.jobs.prepare(notice.question))) return
+    const steps = [
+      auditor.steps(),
+      voter?.steps(() => identities.passed),
+      trustee === undefined ? undefined : new Trustee(context, auditor, trustee).steps(),
+    ]
+    this.#runners.push(...steps.flatMap((one) => (one ? new StepRunner(one) : [])))
+    yield () => true
   }
 
-  #isListed(): boolean {
-    const own = this.transcript.announced('list')?.commitments.find(([voter]) => voter === this.voter)
-    return own !== undefined && this.#ballot !== undefined && equalBytes(own[1], this.#ballot.digest)
+  /** A trustee that has approved a set keeps its secrets through a failure, since the others may still open it. */
+  #eraseSecrets(): void {
+    const { state, over, roles } = this
+    const isCounted = roles?.auditor.result ?? roles?.auditor.failure
+    const dropsVotes = state.votes !== undefined && (over || roles?.transcript.set !== undefined)
+    const dropsShares =
+      state.trustee !== undefined && over && (isCounted !== undefined || !state.trustee.approved)
+    if (!dropsVotes && !dropsShares && (state.over || !over)) return
+    if (dropsVotes) state.votes = undefined
+    if (dropsShares) state.trustee = undefined
+    state.over ||= over
+    this.#options.save()
   }
 
-  #reply(reply: PollReply): void {
-    this.#replies.push(reply)
-    this.#options.reply(reply)
-    // A leader could withhold this trustee's own decryption shares, if they would expose another's as false.
-    if (reply.type === 'statement' && reply.step === 'partials') this.receive(reply)
+  #receivePost(sealed: BoardPost): string | undefined {
+    const post = this.channel.open(sealed)
+    if (!post) return undefined
+    this.#idleSince = undefined
+    if (this.roles) return this.#add(this.roles, post, sealed.seat) ? keyOfPost(post) : undefined
+    this.#early.push({ post, seat: sealed.seat })
+    return undefined
+  }
+
+  #readNotice(): PollRoles | undefined {
+    for (const { post } of this.#early) {
+      const pieces =
+        post.type === 'notice' && this.#isAnnounced(post) && this.board.attachments(post.attachments)
+      const notice = pieces && this.channel.openNotice(pieces)
+      if (notice && equalBytes(pollIdOf(notice), this.state.id) && !noticeProblem(notice))
+        return this.begin(notice)
+    }
+    return undefined
+  }
+
+  #isAnnounced(post: PollPost & { key: Uint8Array }): boolean {
+    return equalBytes(post.on, this.state.id) && this.#options.mayLead(post.key) && isSignedBy(post, post.key)
+  }
+
+  /** Returns false if the post is forged. */
+  #add({ transcript, identities }: PollRoles, post: PollPost, seat: number): boolean {
+    if ('index' in post) return transcript.addStatement(post, seat)
+    if (post.type !== 'objection') {
+      if (!this.#isAnnounced(post)) return false
+      transcript.addAnnouncement(post)
+      return true
+    }
+    if (!equalBytes(post.on, this.state.id) || !isSignedBy(post, post.key)) return false
+    identities.addObjection(post)
+    identities.update(this.board)
+    return true
   }
 }

@@ -1,180 +1,159 @@
-import { equalBytes } from '@noble/curves/utils.js'
-import { ballotLayout, PUBLIC_KEY_LAYOUT } from '@sotto/he-wasm/polls'
-import {
-  type BallotCommitment,
-  type OfType,
-  type PollAbortReason,
-  type PollAnnouncement,
-  type PollBroadcast,
-  type PollNotice,
-  type Signer,
-  transcript,
-  TrusteeObjection,
-  type TrusteeStatement,
-  type TrusteeStep,
-  unpack,
-  verify,
-} from '@sotto/protocol'
-import { digestOf } from '../../crypto/digest.ts'
-import { type PollParameters, parametersOf } from './poll-parameters.ts'
+import { bytesToHex, equalBytes } from '@noble/curves/utils.js'
+import type { Announcement, OfType, PollNotice, Statement } from '@sotto/protocol'
+import { type BallotSet, COMPLAINT_BYTES, type OpenPoll, openPollOf } from './audit.ts'
+import { ballotsByVoter, isCountable, isShowOfHands, trusteesNeeded } from './notice.ts'
+import { BALLOT_BYTES } from './poll-channel.ts'
+import { authorOf, isSignedBy, keyOfPost, nextStage, type Statements } from './statements.ts'
 
-/** The leader's announcements that trustees countersign, by the step in which they do. */
-interface Signed {
-  key: OfType<PollAnnouncement, 'joint-key'>
-  list: OfType<PollAnnouncement, 'list'>
-  set: OfType<PollAnnouncement, 'total'>
-}
-const STEP_FOR = { 'joint-key': 'key', list: 'list', total: 'set' } as const
-
-export interface PollFailure {
-  reason: PollAbortReason | TrusteeObjection | 'leader-changed' | 'partials-differ' | 'totals-disagree'
-  /** The trustee who objected, or the two whose decryption shares differ. */
-  trustees?: number[]
+export interface BallotList {
+  stage: Uint8Array
+  ballots: Statements
 }
 
-export const announcementDigest = (message: PollAnnouncement): Uint8Array => digestOf('announcement', message)
+/** Whether a statement has the form that its type asks for. Its proofs and sums are checked later. */
+export function isWellFormed({ roll, trustees, question }: PollNotice, statement: Statement): boolean {
+  const { type, body, attachments } = statement
+  const isAverage = question.kind === 'vector'
+  if (type === 'vouch') return attachments.length === roll.length && (isAverage || body.length === 0)
+  if (type === 'ballot')
+    return attachments.length === trustees.length && (isAverage || body.length <= BALLOT_BYTES)
+  if (attachments.length > 0) return false
+  if (type === 'report')
+    return body.length % COMPLAINT_BYTES === 0 && body.length <= COMPLAINT_BYTES * roll.length
+  return type !== 'approval' || body.length === 0
+}
 
-/** One party's verified record of a poll's messages. Of two versions of a message, the first counts. */
+/** One member's verified copy of what a poll's board says. Of two versions of anything, the first counts. */
 export class PollTranscript {
   readonly notice: PollNotice
   readonly id: Uint8Array
-  readonly parameters: PollParameters
-  closed = false
-  /** The leader has announced two different keys, lists or totals. */
-  contradicted = false
-  failure: PollFailure | undefined
-  readonly #isPresent: (member: number) => boolean
-  readonly #announced: { [Name in keyof Signed]?: { message: Signed[Name]; digest: Uint8Array } } = {}
-  readonly #statements = new Map<string, Uint8Array>()
+  readonly #announcements: Announcement[] = []
+  readonly #byDigest = new Map<string, Statement>()
+  /** The first statement of each author, in the board's order, by type and by what they build on. */
+  readonly #firsts = new Map<string, Map<number, Statement>>()
+  /** By the server's word, the seats that have sent each vouch. */
+  readonly #seats = new Map<Statement, Set<number>>()
+  #open: OpenPoll | undefined
+  #list: { announcement: Announcement; list: BallotList } | undefined
+  #set: BallotSet | undefined
 
-  constructor(notice: PollNotice, isPresent: (member: number) => boolean) {
+  constructor(notice: PollNotice, id: Uint8Array) {
     this.notice = notice
-    this.id = digestOf('poll', notice)
-    this.parameters = parametersOf(notice)
-    this.#isPresent = isPresent
+    this.id = id
   }
 
-  get trustees(): number[] {
-    return [...this.notice.trustees.keys()]
+  get announcements(): readonly Announcement[] {
+    return this.#announcements
   }
 
-  get remaining(): number[] {
-    const { trustees } = this.notice
-    return this.trustees.filter(
-      (one) => this.#isPresent(trustees[one]![0]) && !this.statement('resignation', one),
+  /** Present once the leader has chosen enough vouches, and they have all been read. */
+  get open(): OpenPoll | undefined {
+    const chosen = this.#open ? undefined : this.announced('open')?.vouches
+    const vouches = chosen && this.#resolve(chosen, 'vouch', this.id)
+    if (vouches && this.#isQuorum(vouches)) this.#open = openPollOf(this.notice, this.id, vouches)
+    return this.#open
+  }
+
+  /** The ballots of each voter who has handed in all of theirs. */
+  get handedIn(): Statements {
+    const ballots = this.open && this.#firsts.get(keyOf('ballot', this.open.terms.stage))
+    const whole = new Set(
+      ballotsByVoter(this.notice)
+        .filter((own) => own.every((index) => ballots?.has(index)))
+        .flat(),
     )
+    return this.notice.roll.map((_, index) => (whole.has(index) ? ballots!.get(index)! : null))
   }
 
-  announced<Name extends keyof Signed>(step: Name): Signed[Name] | undefined {
-    return this.#announced[step]?.message
+  /** The leader's latest list, once all of its ballots have been read. */
+  get list(): BallotList | undefined {
+    const announcement = this.#announcements.findLast((one) => one.type === 'list')
+    const list =
+      announcement && announcement !== this.#list?.announcement && this.#listOf(announcement.ballots)
+    if (list) this.#list = { announcement, list }
+    return this.#list?.list
   }
 
-  digestFor(step: keyof Signed): Uint8Array | undefined {
-    return this.#announced[step]?.digest
+  get set(): BallotSet | undefined {
+    const announcement = this.#set ? undefined : this.announced('set')
+    const list = announcement && this.#listOf(announcement.ballots)
+    const reports = list && this.#resolve(announcement.reports, 'report', list.stage)
+    if (reports && this.#isQuorum(reports) && reports.every((report, i) => !report || this.open!.vouches[i]))
+      this.#set = { stage: nextStage('reports', list.stage, reports), ballots: list.ballots, reports }
+    return this.#set
   }
 
-  statement(step: TrusteeStep, trustee: number): Uint8Array | undefined {
-    return this.#statements.get(`${step} ${trustee}`)
+  /** Whether the trustees' vouches came from as many seats. A leader alone cannot forge that from one. */
+  get hasIndependentVouches(): boolean {
+    const vouches = this.open?.vouches.filter((vouch) => vouch !== null) ?? []
+    return new Set(vouches.flatMap((vouch) => [...this.#seats.get(vouch)!])).size >= vouches.length
   }
 
-  authorsOf(step: TrusteeStep): number[] {
-    return this.trustees.filter((trustee) => this.statement(step, trustee))
+  announced<Type extends Announcement['type']>(type: Type): OfType<Announcement, Type> | undefined {
+    return this.#announcements.find((one): one is OfType<Announcement, Type> => one.type === type)
   }
 
-  allStatements(step: TrusteeStep): Uint8Array[] | undefined {
-    const bodies = this.trustees.flatMap((trustee) => this.statement(step, trustee) ?? [])
-    return bodies.length === this.trustees.length ? bodies : undefined
+  /** The first of each author, in the order in which they were posted. */
+  statements(type: Statement['type'], on: Uint8Array): Statement[] {
+    return [...(this.#firsts.get(keyOf(type, on))?.values() ?? [])]
   }
 
-  /** The trustees who have signed the very announcement that this party was shown. */
-  signers(step: keyof Signed): number[] {
-    const digest = this.digestFor(step)
-    return this.trustees.filter(
-      (trustee) => digest && equalBytes(this.statement(step, trustee) ?? new Uint8Array(), digest),
-    )
+  /** Whether a list lacks a voter whose ballots are on the board. */
+  omitsBallots({ ballots }: BallotList): boolean {
+    return this.handedIn.some((ballot, index) => ballot && !ballots[index])
   }
 
-  /** Whether some trustee has signed another version than the one that this party was shown. */
-  isDisputed(step: keyof Signed): boolean {
-    return this.digestFor(step) !== undefined && this.authorsOf(step).length > this.signers(step).length
+  /** The caller has checked that a leader signed it. */
+  addAnnouncement(announcement: Announcement): void {
+    const key = keyOfPost(announcement)
+    if (!this.#announcements.some((one) => keyOfPost(one) === key)) this.#announcements.push(announcement)
   }
 
-  /** Every trustee must sign the key. A list or total needs all who remain, and at least the threshold. */
-  isAgreed(step: keyof Signed): boolean {
-    const signers = this.signers(step)
-    const needed = step === 'key' ? this.trustees : this.remaining
-    const enough =
-      signers.length >= this.notice.threshold && needed.every((trustee) => signers.includes(trustee))
-    return enough && !this.isDisputed(step)
-  }
-
-  /** Returns false if the message was forged, malformed or already known. */
-  add(message: PollBroadcast): boolean {
-    switch (message.type) {
-      case 'statement':
-        return this.#addStatement(message)
-      case 'close':
-        return (this.closed = true)
-      case 'abandoned':
-        this.failure ??= { reason: message.reason }
-        return true
-      case 'joint-key':
-        return PUBLIC_KEY_LAYOUT.read(message.publicKey) !== undefined && this.#addAnnouncement(message)
-      case 'total':
-        return (
-          ballotLayout(this.parameters.scaling.slots).read(message.sum) !== undefined &&
-          this.#addAnnouncement(message)
-        )
-      case 'list':
-        return this.#addAnnouncement(message)
-      default:
-        return false
+  /** Returns false if it is forged or malformed. */
+  addStatement(statement: Statement, seat: number): boolean {
+    const known = this.#byDigest.get(keyOfPost(statement))
+    if (known) {
+      if (!equalBytes(known.signature, statement.signature)) return false
+      this.#seats.get(known)?.add(seat)
+      return true
     }
-  }
-
-  signStatement(signer: Signer, trustee: number, step: TrusteeStep, body: Uint8Array): TrusteeStatement {
-    const signature = signer.sign(this.#statementPart(trustee, step, body))
-    return { type: 'statement', trustee, step, body, signature }
-  }
-
-  signCommitment(signer: Signer, voter: number, digest: Uint8Array): BallotCommitment {
-    return { type: 'commitment', voter, digest, signature: signer.sign(this.#commitmentPart(voter, digest)) }
-  }
-
-  isSigned({ voter, digest, signature }: Omit<BallotCommitment, 'type'>): boolean {
-    const key = this.notice.roll[voter]?.[1]
-    return key !== undefined && verify(signature, this.#commitmentPart(voter, digest), key)
-  }
-
-  #addAnnouncement(message: Signed[keyof Signed]): boolean {
-    const [step, digest] = [STEP_FOR[message.type], announcementDigest(message)]
-    const first = this.digestFor(step)
-    if (first) this.contradicted ||= !equalBytes(first, digest)
-    else Object.assign(this.#announced, { [step]: { message, digest } })
-    return !first
-  }
-
-  #addStatement({ trustee, step, body, signature }: TrusteeStatement): boolean {
-    const key = this.notice.trustees[trustee]?.[1]
-    if (
-      !key ||
-      this.statement(step, trustee) ||
-      !verify(signature, this.#statementPart(trustee, step, body), key)
-    )
+    if (!isWellFormed(this.notice, statement) || !isSignedBy(statement, authorOf(this.notice, statement)))
       return false
-    this.#statements.set(`${step} ${trustee}`, body)
-    const reason = step === 'refusal' && unpack(TrusteeObjection, body)
-    if (reason) this.failure ??= { reason, trustees: [trustee] }
+    const { type, on, index } = statement
+    const firsts = this.#firsts.get(keyOf(type, on)) ?? new Map<number, Statement>()
+    if (!firsts.has(index)) this.#firsts.set(keyOf(type, on), firsts.set(index, statement))
+    if (type === 'vouch') this.#seats.set(statement, new Set([seat]))
+    this.#byDigest.set(keyOfPost(statement), statement)
     return true
   }
 
-  /** Decryption shares are signed together with their total, so the result needs no other signature. */
-  #statementPart(trustee: number, step: TrusteeStep, body: Uint8Array): Uint8Array {
-    const set = step === 'partials' ? (this.digestFor('set') ?? null) : null
-    return transcript('poll statement', this.id, trustee, step, set, body)
+  #isQuorum(statements: Statements): boolean {
+    return statements.filter(Boolean).length >= (isShowOfHands(this.notice) ? 0 : trusteesNeeded(this.notice))
   }
 
-  #commitmentPart(voter: number, digest: Uint8Array): Uint8Array {
-    return transcript('poll commitment', this.id, voter, digest)
+  #listOf(digests: readonly (Uint8Array | null)[]): BallotList | undefined {
+    const before = this.open?.terms.stage
+    const ballots = before && this.#resolve(digests, 'ballot', before)
+    return ballots && isCountable(this.notice, ballots)
+      ? { stage: nextStage('ballots', before, ballots), ballots }
+      : undefined
+  }
+
+  /** Undefined unless each hash is that of a known statement, of the right type and in its author's place. */
+  #resolve(
+    digests: readonly (Uint8Array | null)[],
+    type: Statement['type'],
+    on: Uint8Array,
+  ): Statements | undefined {
+    const { roll, trustees } = this.notice
+    const statements = digests.map((digest) => digest && this.#byDigest.get(bytesToHex(digest)))
+    const fits = statements.every(
+      (one, index) => one === null || (one?.type === type && one.index === index && equalBytes(one.on, on)),
+    )
+    return fits && digests.length === (type === 'ballot' ? roll : trustees).length
+      ? (statements as Statements)
+      : undefined
   }
 }
+
+const keyOf = (type: Statement['type'], on: Uint8Array): string => `${type} ${bytesToHex(on)}`

@@ -1,137 +1,153 @@
-import { bytesToHex, equalBytes } from '@noble/curves/utils.js'
-import { type OfType, type PollBroadcast, type ServerMessage, UserError } from '@sotto/protocol'
+import { bytesToHex, equalBytes, randomBytes } from '@noble/curves/utils.js'
+import { BOARD_LIMITS, type PollNotice, type Snapshot, type Status, UserError } from '@sotto/protocol'
 import type { LeaderContext } from '../../session/leader/leader-feature.ts'
 import type { Feature } from '../../session/visit/feature.ts'
 import { remoteJobs } from '../crypto-worker.ts'
 import type { FeatureContext } from '../feature-context.ts'
-import { openPollKey, PollChannel } from './poll-channel.ts'
+import { writeHand } from './audit.ts'
+import type { BoardReply } from './board-client.ts'
+import type { Vote } from './count/vote.ts'
+import { isShowOfHands } from './notice.ts'
 import type { PollJobs } from './poll-jobs.ts'
-import { PollsLeader } from './polls-leader.ts'
-import { noticeProblem } from './poll-parameters.ts'
 import { PollParticipant } from './poll-participant.ts'
-import { describePoll, type PollView } from './poll-view.ts'
-import type { Vote } from './tally.ts'
+import { packStates, type PollState, unpackStates } from './poll-state.ts'
+import { describePoll, type PollView, stageOf } from './poll-view.ts'
+import { type OwnPolls, PollsLeader } from './polls-leader.ts'
+import { pollIdOf } from './statements.ts'
 
 const POLLS_KEPT = 100
+const STATUS_ID_BYTES = 8
 
-type PollInput = OfType<ServerMessage, 'poll-key' | 'poll-broadcast' | 'ballot' | 'ballot-refused'>
-
-interface CurrentPoll {
-  /** The key of its channel, in hex. */
-  readonly key: string
-  readonly session: Uint8Array
-  readonly channel: PollChannel
-  readonly late: boolean
-  participant?: PollParticipant
-}
-
-/** The polls feature on a member's side: the poll that is running, and the results of earlier ones. */
-export class PollsClient implements Feature {
+/** The polls feature on a member's side: the polls whose boards it follows, and the results of earlier ones. */
+export class PollsClient implements Feature, OwnPolls {
   readonly routes = {
-    'poll-key': 'member',
-    'poll-broadcast': 'member',
-    ballot: 'member',
-    'ballot-refused': 'member',
-    'member-poll-reply': 'leader-no-redraw',
-    'ballot-box-total': 'leader',
-    'ballot-box-refused': 'leader',
+    'board-page': 'member',
+    'board-written': 'member',
+    'board-fetched': 'member',
+    'board-missing': 'member',
   } as const
   readonly #context: FeatureContext
-  /** Kept so that a server cannot bring back an earlier poll by replaying its key. */
-  readonly #keysSeen = new Set<string>()
+  /** The newest comes last. */
+  readonly #followed: PollParticipant[] = []
+  /** So that no leader can bring back a poll whose trustee state has been erased. */
+  readonly #seen = new Set<string>()
   #past: PollView[] = []
-  #current: CurrentPoll | undefined
+  #named: Snapshot['poll']
+  #stored: string | undefined
+  #stages = ''
 
-  constructor(context: FeatureContext) {
+  /** `stored` is the `stored` of the client before a reload. */
+  constructor(context: FeatureContext, stored: string | undefined) {
     this.#context = context
+    this.#stored = stored
+    if (context.cryptoWorker) for (const state of unpackStates(stored)) this.#follow(state)
+  }
+
+  get latest(): PollParticipant | undefined {
+    return this.#followed.at(-1)
+  }
+
+  /** It holds this person's votes while a poll is open, and a trustee's secrets until it is over. */
+  get stored(): string | undefined {
+    return this.#stored
   }
 
   get view(): PollView[] {
-    const participant = this.#current?.participant
-    return participant
-      ? [...this.#past, describePoll(participant, this.#context.member.directory)]
-      : this.#past
+    const progress = this.#context.leader()?.feature(PollsLeader).progress
+    const followed = this.#followed.flatMap(
+      (poll) =>
+        describePoll(poll, this.#context.member.directory, poll === this.latest ? progress : undefined) ?? [],
+    )
+    return [...this.#past, ...followed]
   }
 
-  vote(vote: Vote | undefined): void {
-    const participant = this.#current?.participant
-    if (!participant) throw new UserError('state', 'No poll is open.')
-    participant.choose(vote)
-    this.#context.redraw()
+  /** Statuses have a fixed size and pace, so the server learns nothing from these. */
+  get statusFields(): Partial<Status> {
+    const { state, roles, over } = this.latest ?? {}
+    if (!roles?.voter || over || roles.transcript.set) return {}
+    const { votes } = roles.voter
+    const id = state!.id.subarray(0, STATUS_ID_BYTES)
+    const hands = isShowOfHands(roles.transcript.notice)
+      ? Uint8Array.from(votes as number[], writeHand)
+      : undefined
+    return { poll: { id, voted: votes.filter((vote) => vote !== undefined).length, hands } }
+  }
+
+  vote(vote: Vote | undefined, ballot: number | undefined): void {
+    if (!this.latest?.roles) throw new UserError('state', 'No poll is open.')
+    this.latest.choose(vote, ballot)
+    this.#save()
+  }
+
+  begin(notice: PollNotice): PollParticipant {
+    if (!this.#context.cryptoWorker) throw new UserError('state', 'This platform cannot take part in polls.')
+    const poll = this.#follow({ id: pollIdOf(notice), key: randomBytes(32), votes: [], over: false })
+    poll.begin(notice)
+    this.#save()
+    return poll
   }
 
   createLeader(context: LeaderContext): PollsLeader {
-    return new PollsLeader(context)
+    return new PollsLeader(context, this)
   }
 
-  receive(message: PollInput): boolean {
-    if (!this.#context.cryptoWorker) return false
-    if (message.type === 'poll-key') return this.#receiveKey(message.body)
-    const current = this.#current
-    if (!current) return false
-    if (message.type === 'poll-broadcast') return this.#receiveBroadcast(current, message.body)
-    if (message.type === 'ballot') current.participant?.trustee?.receiveBallot(message.voter, message.body)
-    else current.participant?.receive({ type: 'refused', reason: message.reason })
-    this.#advance()
-    // Ballots come by the hundred, and change nothing that is shown.
-    if (message.type !== 'ballot') this.#context.redraw()
-    return true
+  receive(reply: BoardReply): boolean {
+    const poll = this.#followed.find(({ channel }) => equalBytes(channel.board, reply.board))
+    poll?.receive(reply)
+    return poll !== undefined
   }
 
-  /** A snapshot says who leads, and which trustees are present. */
+  readSnapshot({ poll }: Snapshot): void {
+    this.#named = poll
+  }
+
   afterSnapshot(): void {
-    const current = this.#current
-    const { lastSnapshot } = this.#context.member
-    if (current?.participant && lastSnapshot && !equalBytes(lastSnapshot.session, current.session))
-      current.participant.transcript.failure ??= { reason: 'leader-changed' }
-    this.#advance()
+    const named = this.#named
+    if (named && this.#context.cryptoWorker && !this.#seen.has(bytesToHex(named.id))) {
+      this.#follow({ id: new Uint8Array(named.id), key: new Uint8Array(named.key), votes: [], over: false })
+      this.#save()
+    }
+    for (const poll of this.#followed.slice()) {
+      const isNamed = named !== undefined && equalBytes(named.id, poll.state.id)
+      if (isNamed) poll.hands = named.hands
+      poll.afterSnapshot(isNamed)
+    }
   }
 
-  #advance(): void {
-    const participant = this.#current?.participant
-    if (participant) this.#context.track(participant.advance())
+  disconnect(): void {
+    for (const { board } of this.#followed) board.disconnect()
   }
 
-  /** A new key begins a poll. The current key comes again after a reconnection, and asks for a resend. */
-  #receiveKey(body: Uint8Array): boolean {
-    const { admission } = this.#context.member
-    const delivery = admission && openPollKey(admission.pair, body)
-    if (!delivery) return false
-    const key = bytesToHex(delivery.key)
-    if (key === this.#current?.key) this.#current.participant?.resend()
-    if (this.#keysSeen.has(key)) return key === this.#current?.key
-    const last = this.#current?.participant
-    if (last) last.transcript.failure ??= { reason: 'cancelled' }
-    this.#keysSeen.add(key)
-    this.#past = this.view.slice(1 - POLLS_KEPT)
-    const channel = new PollChannel(delivery.key, admission.leaderKey)
-    this.#current = { key, session: admission.welcome.session, channel, late: delivery.late }
-    return true
+  #follow(state: PollState): PollParticipant {
+    const { member, cryptoWorker } = this.#context
+    for (const dropped of this.#followed.splice(0, this.#followed.length + 1 - BOARD_LIMITS.boards)) {
+      dropped.giveUp('stalled')
+      dropped.board.disconnect()
+      this.#past = [...this.#past, describePoll(dropped, member.directory) ?? []].flat().slice(-POLLS_KEPT)
+    }
+    const poll = new PollParticipant(state, {
+      ...this.#context,
+      jobs: remoteJobs<PollJobs>('polls', cryptoWorker!),
+      save: () => this.#save(),
+      changed: () => this.#handleChange(),
+    })
+    this.#seen.add(bytesToHex(state.id))
+    this.#followed.push(poll)
+    return poll
   }
 
-  #receiveBroadcast(current: CurrentPoll, body: Uint8Array): boolean {
-    const { identity, member: self, cryptoWorker, send, redraw } = this.#context
-    const broadcast = current.channel.open(body)
-    if (!broadcast) return false
-    if (broadcast.type !== 'notice') current.participant?.receive(broadcast)
-    else if (noticeProblem(broadcast.notice)) return false
-    else
-      current.participant ??= new PollParticipant(broadcast.notice, current.late, {
-        signer: identity,
-        jobs: remoteJobs<PollJobs>('polls', cryptoWorker!),
-        isPresent: (member) => self.directory.has(member),
-        send,
-        reply: (reply) => send({ type: 'poll-reply', body: current.channel.sealReply(reply) }),
-      })
-    this.#advance()
-    if (changesView(broadcast, current.participant)) redraw()
-    return true
+  /** Subscribers store the record as they are called, so it is stored by the time that this returns. */
+  #save(): void {
+    this.#stored = packStates(this.#followed.map(({ state }) => state))
+    this.#context.redraw()
   }
-}
 
-/** Trustees' statements come by the dozen, and these change nothing that is shown. */
-function changesView(broadcast: PollBroadcast, participant: PollParticipant | undefined): boolean {
-  if (broadcast.type !== 'statement') return true
-  if (broadcast.step === 'partials') return Boolean(participant?.tally ?? participant?.failure)
-  return broadcast.step !== 'list' && broadcast.step !== 'set'
+  /** Posts come by the hundred, so only a new stage is drawn at once. The next snapshot shows the rest. */
+  #handleChange(): void {
+    this.#context.leader()?.feature(PollsLeader).advance()
+    const stages = this.#followed.map(stageOf).join()
+    if (stages === this.#stages) return
+    this.#stages = stages
+    this.#context.redraw()
+  }
 }

@@ -1,63 +1,94 @@
-import { hexToBytes, randomBytes } from '@noble/curves/utils.js'
+import { bytesToHex, equalBytes, hexToBytes } from '@noble/curves/utils.js'
 import {
+  BOARD_LIMITS,
   explainLimit,
-  POLL_LIMITS,
-  type PollBroadcast,
   type PollNotice,
-  Question,
-  type ServerMessage,
+  type Snapshot,
+  type Status,
   UserError,
 } from '@sotto/protocol'
-import { PollCoordinator } from './poll-coordinator.ts'
-import { PollChannel, sealPollKey } from './poll-channel.ts'
-import { majorityOf, noticeProblem } from './poll-parameters.ts'
 import type { LeaderContext, LeaderFeature } from '../../session/leader/leader-feature.ts'
 import type { SeatedMember } from '../../session/leader/roster.ts'
+import { BOX_BYTES } from './boxes.ts'
+import { ballotsOf, isShowOfHands } from './notice.ts'
+import { BALLOT_BYTES } from './poll-channel.ts'
+import { PollCoordinator } from './poll-coordinator.ts'
+import type { PollParticipant } from './poll-participant.ts'
+import { noticeFor, type PollPlan } from './poll-plan.ts'
 
-export const USUAL_TRUSTEES = 5
-/** How many bytes the server lets a seat send: a voter's commitment, or all of a trustee's statements. */
-const REPLY_BYTES = { voter: 1024, trustee: 300_000 }
+/** Snapshots name a poll for this long after its end, so that everyone present hears of it. Newcomers do not. */
+const LINGER_MS = 3000
+/** The bytes that a seat may write. A trustee's cover its reports and sums, and one key for each ballot. */
+const ALLOWANCE = { leader: 8 * 2 ** 20, trustee: 512 * 1024, trusteePerBallot: 1536, spare: 2 }
+/** Each new seat gets a new allowance. A member gets this many before the close, and as many after it, so that nobody can fill the board by reconnecting. */
+const MOST_ALLOWANCES = 8
 
-/** People are identified by their member numbers. */
-export interface PollPlan {
-  question: Question
-  /** By default, everyone but the bots. */
-  voters?: readonly number[]
-  /** Anyone who is not listed has a weight of 1. */
-  weights?: ReadonlyMap<number, number>
-  /** By default, the first five voters. */
-  trustees?: readonly number[]
-  /** How many trustees it takes to decrypt the result. By default, a majority. */
-  threshold?: number
+/** The member's side of the feature, through which the leader reads and writes the board. */
+export interface OwnPolls {
+  readonly latest: PollParticipant | undefined
+  begin(notice: PollNotice): PollParticipant
 }
 
-interface SealedBroadcast {
-  body: Uint8Array
-  to: 'all' | 'trustees'
+/** What only the leader's screen shows of a poll. */
+export interface PollProgress {
+  /** The ballots that are not blank so far, by their voters' own word. */
+  voted: number
+  /** The names of the voters or trustees whom the poll is waiting for. */
+  awaited: string[]
+  /** While ballots are being collected: the time until the count goes on without the rest, unless the chair waits. */
+  secondsLeft: number | undefined
 }
 
-interface Poll {
-  readonly key: Uint8Array
-  readonly channel: PollChannel
-  readonly coordinator: PollCoordinator
-  /** Everything that has been broadcast, kept for whoever comes in later. */
-  readonly history: SealedBroadcast[]
-  /** Members whose welcome was being made when the poll began. They lost no shares, so are not late. */
-  readonly unwelcomed: Set<SeatedMember>
-}
-
-/** The leader's side of polls: it starts one at a time, and delivers its key and its messages. */
+/** The leader's side of polls. It starts one at a time, and carries on with one that another leader began. */
 export class PollsLeader implements LeaderFeature {
   readonly #context: LeaderContext
-  #poll: Poll | undefined
+  readonly #polls: OwnPolls
+  readonly #statuses = new WeakMap<SeatedMember, NonNullable<Status['poll']>>()
+  #coordinator: PollCoordinator | undefined
+  #allowances = { for: '', seats: new WeakSet<SeatedMember>(), counts: new Map<number, number>() }
+  #lastRunning: { poll: PollParticipant; at: number } | undefined
 
-  constructor(context: LeaderContext) {
+  constructor(context: LeaderContext, polls: OwnPolls) {
     this.#context = context
+    this.#polls = polls
+  }
+
+  /** The poll that is running. Throws a UserError if there is none. */
+  get running(): PollCoordinator {
+    const coordinator = this.#current
+    if (!coordinator || coordinator.poll.over) throw new UserError('state', 'No poll is open.')
+    return coordinator
+  }
+
+  get progress(): PollProgress | undefined {
+    const coordinator = this.#coordinator
+    if (!coordinator || coordinator.poll !== this.#polls.latest || coordinator.poll.over) return undefined
+    const { roll, trustees } = coordinator.poll.roles!.transcript.notice
+    const names = new Map([...roll, ...trustees].map(({ member, name }) => [member, name]))
+    const voted = this.#votersStatuses(coordinator.poll).map(([ballots, { voted: own }]) =>
+      Math.min(own, ballots.length),
+    )
+    return {
+      voted: voted.reduce((sum, count) => sum + count, 0),
+      awaited: coordinator.awaited.map((member) => names.get(member)!),
+      secondsLeft: coordinator.secondsLeft,
+    }
+  }
+
+  get snapshotFields(): Pick<Snapshot, 'poll'> {
+    const poll = this.#polls.latest
+    const now = this.#context.now()
+    if (poll?.roles && !poll.over && !poll.state.over) this.#lastRunning = { poll, at: now }
+    if (!poll || this.#lastRunning?.poll !== poll || now - this.#lastRunning.at > LINGER_MS) return {}
+    const { notice } = poll.roles!.transcript
+    const hands = isShowOfHands(notice) ? new Uint8Array(notice.roll.length) : undefined
+    for (const [ballots, status] of hands ? this.#votersStatuses(poll) : [])
+      for (const [i, index] of ballots.entries()) hands![index] = status.hands?.[i] ?? 0
+    return { poll: { id: poll.state.id, key: poll.state.key, hands } }
   }
 
   start(plan: PollPlan): void {
-    const { roster, signer, now, send } = this.#context
-    if (this.#poll?.coordinator.over === false)
+    if (this.#current?.poll.over === false)
       throw new UserError('state', 'Close or cancel the poll that is running first.')
     const { messageBytes } = this.#context.limits()
     if (messageBytes)
@@ -65,127 +96,95 @@ export class PollsLeader implements LeaderFeature {
         'limit',
         `Polls need larger messages. ${explainLimit({ name: 'messageBytes', value: messageBytes })}`,
       )
-    const notice = this.#noticeFor(plan)
-    const key = randomBytes(32)
-    const coordinator = new PollCoordinator(notice, {
-      isPresent: (member) => roster.present.some(({ record }) => record.member === member),
-      now,
-      send,
-      broadcast: (message, to) => this.#broadcast(poll, message, to),
-    })
-    const poll: Poll = (this.#poll = {
-      key,
-      channel: new PollChannel(key, signer.publicKey),
-      coordinator,
-      history: [],
-      unwelcomed: new Set(roster.present.filter(({ welcomed }) => !welcomed)),
-    })
-    for (const seated of roster.present) this.#sendKey(poll, seated, false)
-    this.#broadcast(poll, { type: 'notice', notice }, 'all')
-  }
-
-  close(): void {
-    if (!this.#poll) throw new UserError('state', 'No poll is open.')
-    this.#poll.coordinator.close()
+    const poll = this.#polls.begin(noticeFor(plan, this.#context))
+    this.#lastRunning = { poll, at: this.#context.now() }
+    this.#allowWrites()
+    this.running.announceNotice()
   }
 
   cancel(): void {
-    this.#poll?.coordinator.cancel()
+    if (this.#current?.poll.over === false) this.running.cancel()
+  }
+
+  /** Call whenever the poll may have changed. */
+  advance(): void {
+    this.#current?.advance()
   }
 
   checkTimeouts(): void {
-    this.#poll?.coordinator.advance()
+    this.#allowWrites()
+    this.advance()
   }
 
-  /** Brings a newcomer up to date. Only a poll's voters and trustees are told of one that is over. */
-  handleWelcomed(seated: SeatedMember): void {
-    const poll = this.#poll
-    if (!poll) return
-    const { roll, trustees } = poll.coordinator.transcript.notice
-    if (poll.coordinator.over && ![...roll, ...trustees].some(([member]) => member === seated.record.member))
-      return
-    this.#sendKey(poll, seated, !poll.unwelcomed.delete(seated))
-    const { transcript, over } = poll.coordinator
-    const activeTrustee =
-      isTrustee(poll, seated) && (!transcript.isAgreed('key') || (transcript.announced('set') && !over))
-    for (const { body, to } of poll.history)
-      if (to === 'all' || activeTrustee)
-        this.#context.send({ type: 'poll-broadcast', seats: [seated.seat], body })
+  handleWelcomed(): void {
+    this.#allowWrites()
   }
 
   handleLeadGranted(): void {
-    const poll = this.#poll
-    if (!poll) return
-    if (!poll.coordinator.over) poll.coordinator.resume()
-    for (const seated of this.#context.roster.present) this.#sendKey(poll, seated, true)
-    for (const message of poll.history) this.#send(poll, message)
+    this.#allowances.for = ''
+    this.#coordinator?.restartTimeouts()
+    this.#allowWrites()
   }
 
-  receive(message: ServerMessage): void {
-    if (!this.#poll) return
-    const { coordinator, channel } = this.#poll
-    if (message.type === 'ballot-box-total') return coordinator.receiveTotal(message)
-    if (message.type === 'ballot-box-refused') return coordinator.abandon('no-memory')
-    if (message.type !== 'member-poll-reply') return
-    const reply = channel.openReply(message.body)
-    if (reply?.type === 'statement') return coordinator.receiveStatement(reply)
-    const reason = reply ? coordinator.receiveCommitment(reply) : 'malformed'
-    if (!reason) return
-    const body = channel.seal({ type: 'refused', reason }, this.#context.signer)
-    this.#context.send({ type: 'poll-broadcast', seats: [message.seat], body })
+  handleStatus(seated: SeatedMember, { poll }: Status): void {
+    if (poll) this.#statuses.set(seated, poll)
   }
 
-  #noticeFor({ question: asked, weights, ...plan }: PollPlan): PollNotice {
-    const { roster } = this.#context
-    const question = Question.safeParse(asked).data
-    if (!question) {
-      const { questionLength, options, optionLength, magnitude } = POLL_LIMITS
-      throw new UserError(
-        'limit',
-        `A poll needs a question of at most ${questionLength} characters. It can have up to ${options.most} options of ${optionLength} characters, or a range within ±${magnitude.toLocaleString('en')}.`,
-      )
-    }
-    const withKey = (member: number): [number, Uint8Array] => {
-      return [member, hexToBytes(roster.requireSeated(member).record.signingKey)]
-    }
-    const voters = plan.voters ?? roster.present.filter((one) => !one.bot).map(({ record }) => record.member)
-    const trustees = plan.trustees ?? voters.slice(0, USUAL_TRUSTEES)
-    const notice: PollNotice = {
-      nonce: randomBytes(16),
-      question,
-      roll: voters.map((member) => [...withKey(member), weights?.get(member) ?? 1]),
-      trustees: trustees.map(withKey),
-      threshold: plan.threshold ?? majorityOf(trustees.length),
-    }
-    const problem = noticeProblem(notice)
-    if (problem) throw new UserError('invalid', problem)
-    return notice
+  /** A new leader reads the whole board before it announces anything. */
+  get #current(): PollCoordinator | undefined {
+    const poll = this.#polls.latest
+    if (poll && this.#coordinator?.poll === poll) return this.#coordinator
+    if (!poll?.roles || (!poll.board.caughtUp && this.#lastRunning?.poll !== poll)) return undefined
+    return (this.#coordinator = new PollCoordinator(poll, poll.roles, this.#context))
   }
 
-  #sendKey(poll: Poll, seated: SeatedMember, late: boolean): void {
-    if (!seated.welcomed) return
-    const trustee = isTrustee(poll, seated)
-    this.#context.send({
-      type: 'poll-key',
-      seat: seated.seat,
-      body: sealPollKey(seated.pair, { key: poll.key, late }),
-      replyBytes: REPLY_BYTES[trustee ? 'trustee' : 'voter'],
-      ballots: trustee ? poll.coordinator.transcript.notice.roll.length : 0,
+  /** Each voter who is present and has sent a status about this poll, with their indexes on the roll. */
+  #votersStatuses({ state, roles }: PollParticipant): [number[], NonNullable<Status['poll']>][] {
+    const { roll } = roles!.transcript.notice
+    const ballots = Map.groupBy(roll.keys(), (index) => roll[index]!.member)
+    return this.#context.roster.present.flatMap((seated) => {
+      const [own, status] = [ballots.get(seated.record.member), this.#statuses.get(seated)]
+      return own && status && equalBytes(status.id, state.id.subarray(0, status.id.length))
+        ? [[own, status]]
+        : []
     })
   }
 
-  #broadcast(poll: Poll, message: PollBroadcast, to: SealedBroadcast['to']): void {
-    poll.history.push({ body: poll.channel.seal(message, this.#context.signer), to })
-    this.#send(poll, poll.history.at(-1)!)
-  }
-
-  #send(poll: Poll, { body, to }: SealedBroadcast): void {
-    const { roster, send } = this.#context
-    const trustees = roster.present.filter((seated) => isTrustee(poll, seated))
-    send({ type: 'poll-broadcast', seats: to === 'all' ? undefined : trustees.map(({ seat }) => seat), body })
+  /** Also opens the board on each member's node. Until the notice has been read, that is all it does. */
+  #allowWrites(): void {
+    const poll = this.#polls.latest
+    if (!poll) return
+    const notice = poll.roles?.transcript.notice
+    const { roster } = this.#context
+    const stage = [
+      bytesToHex(poll.state.id),
+      Boolean(notice),
+      Boolean(poll.roles?.transcript.announced('close')),
+    ].join()
+    if (this.#allowances.for !== stage)
+      this.#allowances = { for: stage, seats: new WeakSet(), counts: new Map() }
+    // Whoever was given a number of the notice's anew would object that it has another key.
+    if (notice && !poll.over)
+      roster.reserveNumbers([...notice.roll, ...notice.trustees].map(({ member }) => member))
+    const { seats, counts } = this.#allowances
+    for (const seated of roster.present) {
+      if (!seated.welcomed || seats.has(seated)) continue
+      const { member, signingKey } = seated.record
+      seats.add(seated)
+      counts.set(member, (counts.get(member) ?? 0) + 1)
+      const own =
+        notice && counts.get(member)! <= MOST_ALLOWANCES ? allowanceOf(notice, hexToBytes(signingKey)) : 0
+      const bytes = own + (seated.leads ? ALLOWANCE.leader : 0)
+      this.#context.send({ type: 'board-allow', seat: seated.seat, board: poll.channel.board, bytes })
+    }
   }
 }
 
-function isTrustee({ coordinator }: Poll, { record }: SeatedMember): boolean {
-  return coordinator.transcript.notice.trustees.some(([member]) => member === record.member)
+function allowanceOf(notice: PollNotice, key: Uint8Array): number {
+  const { question, roll, trustees } = notice
+  const body = question.kind === 'vector' ? BOARD_LIMITS.postBytes : BALLOT_BYTES
+  const ballots = ballotsOf(notice, key).length
+  const isTrustee = trustees.some((trustee) => equalBytes(trustee.key, key))
+  const asTrustee = isTrustee ? ALLOWANCE.trustee + ALLOWANCE.trusteePerBallot * roll.length : 0
+  return asTrustee + ALLOWANCE.spare * ballots * (body + trustees.length * BOX_BYTES)
 }

@@ -1,207 +1,115 @@
-import { concatBytes, equalBytes, randomBytes } from '@noble/curves/utils.js'
-import { ballotLayout, isKeyShare, KEY_SHARE_BYTES } from '@sotto/he-wasm/polls'
-import {
-  ballotTranscript,
-  type TrusteeObjection,
-  pack,
-  POLL_LIMITS,
-  type TrusteeStep,
-  unpack,
-} from '@sotto/protocol'
-import type { PollJobs } from './poll-jobs.ts'
-import { digestOf } from '../../crypto/digest.ts'
-import { createHpkeKeys, openWith, sealTo } from '../../crypto/hpke.ts'
-import { announcementDigest, type PollTranscript } from './poll-transcript.ts'
-import { commonSeedOf, Deal, jointKeyOf, Offer, shareInfo } from './joint-key.ts'
-import type { Steps } from './step-runner.ts'
+import { equalBytes, randomBytes } from '@noble/curves/utils.js'
+import { sha256 } from '@noble/hashes/sha2.js'
+import type { Statement } from '@sotto/protocol'
+import { deriveKey } from '../../crypto/kdf.ts'
+import { writeComplaints } from './audit.ts'
+import type { Auditor } from './auditor.ts'
+import { votersNeeded } from './notice.ts'
+import type { PollState } from './poll-state.ts'
+import type { RoleContext } from './role.ts'
+import { keyOfPost } from './statements.ts'
+import { type Steps, until } from './step-runner.ts'
 
-export interface TrusteeOptions {
-  transcript: PollTranscript
-  /** This trustee's index in the notice. */
-  me: number
-  jobs: PollJobs
-  /** Signs a statement, and sends it to the leader to pass on. */
-  publish: (step: TrusteeStep, body: Uint8Array) => void
-  fetch(voters: number[]): void
-}
-
-/** Ends a trustee's steps when it finds that someone has cheated. Its message is a `TrusteeObjection`. */
-class ObjectionError extends Error {}
-
-function check(condition: unknown, objection: TrusteeObjection): asserts condition {
-  if (!condition) throw new ObjectionError(objection)
-}
-
-const isIncreasing = (numbers: readonly number[]): boolean =>
-  numbers.every((one, i) => i === 0 || one > numbers[i - 1]!)
-
-/** One trustee's key generation, checks and decryption, each run once. It trusts neither leader nor server. */
+/** One trustee's steps. It trusts neither leader nor server, and after a reload takes the same steps again. */
 export class Trustee {
-  /** The secret key shares that it holds, by number. They are forgotten once they have been used. */
-  readonly shares = new Map<number, Uint8Array>()
-  readonly #options: TrusteeOptions
-  /** The batch of ballots that it has asked the server for. One that has yet to arrive is undefined. */
-  #ballots = new Map<number, Uint8Array | undefined>()
+  readonly #context: RoleContext
+  readonly #auditor: Auditor
+  /** Its index in the notice. */
+  readonly #me: number
+  /** Its share of each valid ballot that it has seen. It is undefined if the ballot's box was bad. */
+  readonly #shares = new Map<string, Uint8Array | undefined>()
 
-  constructor(options: TrusteeOptions) {
-    this.#options = options
-  }
-
-  receiveBallot(voter: number, ballot: Uint8Array): void {
-    if (this.#ballots.has(voter)) this.#ballots.set(voter, this.#ballots.get(voter) ?? ballot)
-  }
-
-  fetchMissingBallots(): void {
-    const missing = [...this.#ballots].flatMap(([voter, ballot]) => (ballot ? [] : voter))
-    if (missing.length > 0) this.#options.fetch(missing)
+  constructor(context: RoleContext, auditor: Auditor, me: number) {
+    this.#context = context
+    this.#auditor = auditor
+    this.#me = me
   }
 
   async *steps(): Steps {
-    try {
-      // All values are committed to before any is revealed, so no trustee can choose theirs to suit the others'.
-      const { hpkeKey, hpkeKeys } = await createHpkeKeys()
-      const offers = yield* this.#agreeOnSeed(hpkeKey)
-      yield* this.#dealShares(offers)
-      await this.#acceptShares(hpkeKeys)
+    const { transcript, jobs, state } = this.#context
+    const { notice, id } = transcript
+    if (!state.trustee && (state.over || transcript.announced('open'))) return
+    const secrets = (state.trustee ??= {
+      seed: randomBytes(32),
+      ...(await jobs.createKeyShare(notice.question, id)),
+    })
+    this.#context.save()
+    const secretKeys = notice.roll.map((_, index) => deriveKey(secrets.seed, 'box key', index))
+    const keys = await jobs.boxKeys(secretKeys)
+    this.#post('vouch', id, secrets.publicKey, keys)
 
-      yield* this.#signList()
-      yield* this.#verifyTotal()
-      yield* this.#decryptTotal()
-    } catch (error) {
-      if (!(error instanceof ObjectionError)) throw error
-      this.#options.publish('refusal', pack(error.message))
-    } finally {
-      this.shares.clear()
+    // If the chosen vouch is from a device whose state is lost, that device may have approved another set.
+    const { vouches } = yield* until(() => transcript.open)
+    if (!equalBytes(vouches[this.#me]?.attachments[0] ?? new Uint8Array(), sha256(keys[0]!))) return
+    yield* this.#reportOnLists(secretKeys)
+    yield* this.#count(secrets, secretKeys)
+    this.#shares.clear()
+  }
+
+  /** It reports on no list that omits a ballot which it has seen, so a leader cannot drop one from the board. */
+  async *#reportOnLists(secretKeys: Uint8Array[]): Steps {
+    const { transcript } = this.#context
+    for (let reported: unknown; ;) {
+      yield () =>
+        transcript.set ?? (transcript.list !== reported && !transcript.omitsBallots(transcript.list!))
+      if (transcript.set) return
+      const list = transcript.list!
+      // The boxes are fetched while the proofs are being checked.
+      this.#context.attachments(list.ballots.flatMap((ballot) => ballot?.attachments[this.#me] ?? []))
+      const valid = (await this.#auditor.audit!.validOf(list.ballots)).filter((ballot) => ballot !== null)
+      const shares = yield* this.#openBoxes(valid, secretKeys)
+      const complaints = valid
+        .filter((_, i) => !shares[i])
+        .map(({ index }) => ({ index, secretKey: secretKeys[index]! }))
+      this.#post('report', list.stage, writeComplaints(complaints))
+      reported = list
     }
   }
 
-  /** Commit and reveal for the seed of the common polynomial. Returns every trustee's offer. */
-  async *#agreeOnSeed(hpkeKey: Uint8Array): Steps<Offer[]> {
-    const { transcript, me } = this.#options
-    const seed = randomBytes(32)
-    const offer = pack({ hpkeKey, seedCommitment: this.#commitment(me, seed) })
-    const offers = (yield* this.#exchange('offer', offer)).map((body) => unpack(Offer, body))
-    const wellFormed = offers.every((one) => one !== undefined)
-    check(wellFormed && equalBytes(transcript.statement('offer', me)!, offer), 'broken-pledge')
+  /** Approves one set. Its sums follow once enough trustees have approved the same, and enough people have voted. */
+  async *#count(secrets: NonNullable<PollState['trustee']>, secretKeys: Uint8Array[]): Steps {
+    const { transcript, jobs, state } = this.#context
+    const auditor = this.#auditor
+    const { stage, ballots } = transcript.set!
+    if (secrets.approved ? !equalBytes(secrets.approved, stage) : state.over && !auditor.approvals) return
+    secrets.approved = stage
+    this.#context.save()
+    this.#post('approval', stage)
 
-    const seeds = yield* this.#exchange('seed', seed)
-    for (const [trustee, revealed] of seeds.entries())
-      check(equalBytes(this.#commitment(trustee, revealed), offers[trustee]!.seedCommitment), 'broken-pledge')
-    return offers
-  }
-
-  /** Commit and reveal for this trustee's public key part and the encrypted shares that it deals. */
-  async *#dealShares(offers: Offer[]): Steps {
-    const { transcript, me, jobs } = this.#options
-    const numbers = this.#shareNumbers(me, me)
-    const { shares, publicKey } = await jobs.dealShares(commonSeedOf(transcript), numbers.length)
-    numbers.forEach((number, i) => this.shares.set(number, shares[i]!))
-    const encryptedShares: Deal['encryptedShares'] = []
-    for (const holder of transcript.trustees) {
-      const theirs = holder === me ? [] : this.#shareNumbers(me, holder).map((one) => this.shares.get(one)!)
-      const info = shareInfo(transcript, me, holder)
-      const sealed =
-        theirs.length > 0 ? await sealTo(offers[holder]!.hpkeKey, info, concatBytes(...theirs)) : null
-      check(sealed !== undefined, 'bad-share')
-      encryptedShares.push(sealed)
-    }
-    const deal = pack({ publicKey, encryptedShares })
-    yield* this.#exchange('deal-commitment', this.#commitment(me, deal))
-    yield* this.#exchange('deal', deal)
-  }
-
-  async #acceptShares(hpkeKeys: CryptoKeyPair): Promise<void> {
-    const { transcript, me, publish } = this.#options
-    for (const [dealer, deal] of transcript.allStatements('deal')!.entries()) {
-      const commitment = transcript.statement('deal-commitment', dealer)!
-      check(equalBytes(this.#commitment(dealer, deal), commitment), 'broken-pledge')
-      const due = this.#shareNumbers(dealer, me)
-      if (dealer === me || due.length === 0) continue
-      const sealed = unpack(Deal, deal)?.encryptedShares[me]
-      const dealt = sealed && (await openWith(hpkeKeys, shareInfo(transcript, dealer, me), sealed))
-      check(dealt?.length === due.length * KEY_SHARE_BYTES, 'bad-share')
-      for (const [i, number] of due.entries())
-        this.shares.set(number, dealt.slice(i * KEY_SHARE_BYTES, (i + 1) * KEY_SHARE_BYTES))
-    }
-    const jointKey = jointKeyOf(transcript)
-    check(jointKey && [...this.shares.values()].every(isKeyShare), 'bad-share')
-    publish('key', announcementDigest(jointKey))
-  }
-
-  /** Voters reveal ballots only after this list of commitments is signed, so none can be derived from another. */
-  async *#signList(): Steps {
-    const { transcript } = this.#options
-    yield () => transcript.announced('list')
-    const { commitments } = transcript.announced('list')!
-    check(isIncreasing(commitments.map(([voter]) => voter)), 'unsigned-ballot')
-    check(
-      commitments.every(([voter, digest, signature]) => transcript.isSigned({ voter, digest, signature })),
-      'unsigned-ballot',
+    const { counted, total } = yield* until(() => auditor.judgement)
+    const shares = yield* this.#openBoxes(
+      counted.map((index) => ballots[index]!),
+      secretKeys,
     )
-    check(commitments.length >= transcript.parameters.quorum, 'too-few-ballots')
-    this.#options.publish('list', transcript.digestFor('list')!)
+    // Its complaint did not reach the set in time. A sum without that share would look like a lie.
+    if (!shares.every((share) => share !== undefined)) return
+    const sums = await jobs.run('addShares', transcript.open!.terms, total, shares, secrets.keyShare)
+    yield () => auditor.approvals
+    this.#post('turnout', stage, sums.turnout)
+    yield () => auditor.turnout !== undefined
+    if (auditor.turnout! >= votersNeeded(transcript.notice)) this.#post('totals', stage, sums.totals)
   }
 
-  /** Adds up the signed ballots itself, so that the total that it signs cannot be one voter's ballot. */
-  async *#verifyTotal(): Steps {
-    const { transcript } = this.#options
-    yield () => transcript.announced('set')
-    const { voters, sum: claimed } = transcript.announced('set')!
-    const { commitments } = transcript.announced('list')!
-    const digests = new Map(commitments.map(([voter, digest]) => [voter, digest]))
-    check(isIncreasing(voters) && voters.every((voter) => digests.has(voter)), 'unsigned-ballot')
-    check(voters.length >= transcript.parameters.quorum, 'too-few-ballots')
-
-    const layout = ballotLayout(transcript.parameters.scaling.slots)
-    const sum = layout.zeros()
-    for (let at = 0; at < voters.length; at += POLL_LIMITS.fetch) {
-      this.#ballots = new Map(voters.slice(at, at + POLL_LIMITS.fetch).map((voter) => [voter, undefined]))
-      this.fetchMissingBallots()
-      yield () => [...this.#ballots.values()].every(Boolean)
-      for (const [voter, ballot] of this.#ballots) {
-        const ciphertext = layout.read(ballot!)
-        const hashed = new Uint8Array(ballotTranscript(transcript.id, voter, ballot!))
-        // The ballots come to megabytes, so this uses the platform's native hash.
-        const digest = await crypto.subtle.digest('SHA-256', hashed)
-        check(ciphertext && equalBytes(new Uint8Array(digest), digests.get(voter)!), 'wrong-ballot')
-        layout.add(sum, ciphertext)
-      }
-    }
-    this.#ballots.clear()
-    check(equalBytes(layout.write(sum), claimed), 'wrong-total')
-    this.#options.publish('set', transcript.digestFor('set')!)
-  }
-
-  /** Publishes decryption shares for a single total, once every remaining trustee has signed it. */
-  async *#decryptTotal(): Steps {
-    const { transcript, publish, jobs } = this.#options
-    const disputed = (): boolean =>
-      transcript.contradicted || transcript.isDisputed('list') || transcript.isDisputed('set')
-    yield () => disputed() || (transcript.isAgreed('set') && !transcript.failure)
-    check(!disputed(), 'differing-sets')
-    const held = [...this.shares].sort(([a], [b]) => a - b).map(([, share]) => share)
-    this.shares.clear()
-    const { sum } = transcript.announced('set')!
-    const decryptionShares = await jobs.createDecryptionShares(held, sum, transcript.parameters.scaling)
-    publish('partials', concatBytes(...decryptionShares))
-    yield () => transcript.contradicted
-    throw new ObjectionError('second-opening')
-  }
-
-  async *#exchange(step: TrusteeStep, body: Uint8Array): Steps<Uint8Array[]> {
-    const { transcript, publish } = this.#options
-    publish(step, body)
-    yield () => transcript.allStatements(step)
-    return transcript.allStatements(step)!
-  }
-
-  #commitment(trustee: number, value: Uint8Array): Uint8Array {
-    return digestOf('commitment', this.#options.transcript.id, trustee, value)
-  }
-
-  #shareNumbers(dealer: number, holder: number): number[] {
-    return this.#options.transcript.parameters.shares.flatMap((share, number) =>
-      share.dealer === dealer && share.holders.includes(holder) ? number : [],
+  async *#openBoxes(ballots: Statement[], secretKeys: Uint8Array[]): Steps<(Uint8Array | undefined)[]> {
+    const { transcript, jobs } = this.#context
+    const trustee = this.#me
+    const fresh = ballots.filter((ballot) => !this.#shares.has(keyOfPost(ballot)))
+    const boxes = yield* until(() =>
+      this.#context.attachments(fresh.map(({ attachments }) => attachments[trustee]!)),
     )
+    const dealt = fresh.map(({ index, body }, i) => ({
+      index,
+      body,
+      trustee,
+      box: boxes[i]!,
+      secretKey: secretKeys[index]!,
+    }))
+    const shares = dealt.length > 0 ? await jobs.openBoxes(transcript.open!.terms, dealt) : []
+    for (const [i, ballot] of fresh.entries()) this.#shares.set(keyOfPost(ballot), shares[i])
+    return ballots.map((ballot) => this.#shares.get(keyOfPost(ballot)))
+  }
+
+  #post(type: Statement['type'], on: Uint8Array, body?: Uint8Array, attachments?: Uint8Array[]): void {
+    this.#context.post({ type, index: this.#me, on }, body, attachments)
   }
 }

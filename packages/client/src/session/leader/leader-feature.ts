@@ -8,7 +8,7 @@ export type FeatureSwitches = Pick<LeaderState, 'lines'>
 
 export interface LeaderContext extends Pick<
   LeaderOptions,
-  'signer' | 'settings' | 'initialState' | 'limits' | 'now'
+  'signer' | 'trust' | 'settings' | 'initialState' | 'limits' | 'now' | 'date'
 > {
   roster: Roster
   send: (message: LeaderMessage) => void
@@ -23,7 +23,7 @@ export interface LeaderFeatureFactory {
 
 export interface LeaderFeature {
   /** Is given the messages of all features, and ignores those that are not its own. */
-  receive(message: ServerMessage): void
+  receive?(message: ServerMessage): void
   /** The server has granted the lead. After a reconnection, anything sent before may have been lost. */
   handleLeadGranted(): void
   handleWelcomed(seated: SeatedMember): void
@@ -31,6 +31,8 @@ export interface LeaderFeature {
   /** Called after each snapshot that the server has asked for. */
   checkTimeouts?(): void
   readonly switches?: FeatureSwitches
+  /** Fields for the next snapshot that are no part of the leader state. */
+  readonly snapshotFields?: Pick<Snapshot, 'poll'>
   /** Takes over an earlier leader's switches, except those on which this leader has given its own order. */
   adopt?(snapshot: Snapshot, hasOwnOrder: (name: keyof FeatureSwitches) => boolean): void
   /** Fields that snapshots publish together with that member's name. */

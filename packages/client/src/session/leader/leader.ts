@@ -158,7 +158,7 @@ export class Leader implements LeaderParts {
       case 'masks-refused':
         return this.#handleMaskAnswer(message)
       default:
-        for (const feature of this.features) feature.receive(message)
+        for (const feature of this.features) feature.receive?.(message)
     }
   }
 

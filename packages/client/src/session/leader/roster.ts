@@ -36,6 +36,7 @@ export class Roster {
   /** Names are never stored or replicated, so they last only as long as this leader. */
   readonly #names = new WeakMap<MemberRecord, string>()
   #present: readonly SeatedMember[] | undefined
+  #highestReserved = 0
 
   constructor(records: readonly MemberRecord[]) {
     this.#records = new Map(records.map((person) => [person.signingKey, { ...person }]))
@@ -107,6 +108,11 @@ export class Roster {
     return record
   }
 
+  /** Keeps newcomers from numbers that an earlier leader gave out, and this one has no record of. */
+  reserveNumbers(numbers: readonly number[]): void {
+    this.#highestReserved = Math.max(this.#highestReserved, ...numbers)
+  }
+
   /** Returns the same person's earlier connection, if it was still seated. */
   seat(seated: SeatedMember): SeatedMember | undefined {
     // Only a server that cheats gives one seat to two people.
@@ -136,7 +142,7 @@ export class Roster {
   }
 
   #freeNumber(): number {
-    let highest = 0
+    let highest = this.#highestReserved
     for (const { member } of this.#records.values()) highest = Math.max(highest, member)
     if (highest < MAX_MEMBER) return highest + 1
     const taken = new Set(this.records.map(({ member }) => member))

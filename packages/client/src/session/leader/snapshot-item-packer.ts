@@ -17,9 +17,9 @@ export class SnapshotItemPacker<Item> {
   }
 
   /** An item's key must change whenever the item does. Each queue waits until those before it are empty. */
-  next(repeated: ReadonlyMap<string, Item>, queues: readonly Item[][] = []): Item[] {
+  next(repeated: ReadonlyMap<string, Item>, queues: readonly Item[][] = [], reservedBytes = 0): Item[] {
     const items: Item[] = []
-    let space = this.#bytes
+    let space = this.#bytes - reservedBytes
     const add = (item: Item): boolean => {
       const { length } = pack(item)
       if (length > space) return false

@@ -107,6 +107,11 @@ export class SnapshotPublisher {
     const counter = ++this.counter
     chat.ratchet.advance(counter)
     chat.roomKeys.update(counter, roomNames.length > 0 ? roster.present : [], epoch.keyedSeats)
+    const featureFields: Pick<Snapshot, 'poll'> = Object.assign(
+      {},
+      ...this.#leader.features.map(({ snapshotFields }) => snapshotFields),
+    )
+    const notes = this.#repeatedNotes(this.#replicator)
     const snapshot: Snapshot = {
       counter,
       startsAt: epoch.startsAt,
@@ -125,7 +130,8 @@ export class SnapshotPublisher {
       secondsLeft: breakouts.closesAt && Math.max(0, Math.ceil((breakouts.closesAt - options.now()) / 1000)),
       roster: packRoster(entries),
       ...this.#leader.featureSwitches,
-      notes: this.#packer.next(this.#repeatedNotes(this.#replicator), requested ? chat.queues : []),
+      ...featureFields,
+      notes: this.#packer.next(notes, requested ? chat.queues : [], featureFields.poll?.hands?.length),
       leaderState: successors.length > 0 ? this.#replicator.nextPage(this.#leader.state) : undefined,
     }
     const body = epoch.snapshots.seal(snapshot, entries.length, options.signer)

@@ -1,4 +1,4 @@
-import { equalBytes } from '@noble/curves/utils.js'
+import { equalBytes, hexToBytes } from '@noble/curves/utils.js'
 import {
   type AnnouncedLimits,
   type ClientMessage,
@@ -8,6 +8,7 @@ import {
   type Invite,
   type KeyDelivery,
   LIMITS,
+  membershipTranscript,
   type OfType,
   packPadded,
   type Removal,
@@ -18,10 +19,12 @@ import {
   type Snapshot,
   type Status,
   TokenBucket,
+  verify,
   type Welcome,
 } from '@sotto/protocol'
 import { sealTo } from '../../crypto/hpke.ts'
 import { createKnock, openWelcome, type OwnKnock, type WelcomeMessage } from '../join-handshake.ts'
+import { nameHashOf } from '../leader-state.ts'
 import type { LeaderTrust } from '../leader-trust.ts'
 import { PairChannel } from '../pair-channel.ts'
 import { SnapshotChannel } from '../snapshot-channel.ts'
@@ -108,6 +111,12 @@ export class Member {
   constructor(options: MemberOptions) {
     this.#options = options
     this.evidence = new HandoverEvidence(options.evidence)
+  }
+
+  /** As this person's memberships have it. */
+  get nameHash(): Uint8Array {
+    const { signer, name, bot } = this.#options
+    return hexToBytes(nameHashOf({ signingKey: signer.publicKey, name, bot }))
   }
 
   /** What the last welcome gave, for as long as its connection lasts. */
@@ -216,6 +225,7 @@ export class Member {
     const knock = this.#knock
     const welcome = knock && (await openWelcome(knock, message))
     if (!welcome || !trust.acceptCredentials(welcome) || !trust.mayLead(message.leaderKey)) return false
+    if (!this.#hasOwnMembership(welcome, message.leaderKey)) return false
     // Otherwise a server could delay a welcome, and move this member to a leader who lacks later decisions.
     if (knock.outdatedBy && !equalBytes(knock.outdatedBy, welcome.session)) return false
     if (knock !== this.#knock || !this.#options.mayJoin(welcome.session)) return false
@@ -239,6 +249,14 @@ export class Member {
     }
     on.welcomed(welcome.charter.settings)
     return true
+  }
+
+  /** Without a true membership, this person could not prove to others which number is theirs. */
+  #hasOwnMembership({ session, member, membership }: Welcome, leaderKey: Uint8Array): boolean {
+    const { invite, signer } = this.#options
+    const signed = membershipTranscript(invite.meeting, membership, signer.publicKey, this.nameHash)
+    const isThisOne = membership.member === member && equalBytes(membership.session, session)
+    return isThisOne && verify(membership.signature, signed, leaderKey)
   }
 
   #handleKeys(body: Uint8Array): boolean {

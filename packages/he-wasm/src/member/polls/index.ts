@@ -1,12 +1,12 @@
-// The side of a poll that handles secret keys. Nothing on the server may import this. SEAL generates each key
-// share, encrypts each ballot and decrypts with each share. Only the sharing and the flooding are done here.
+// The side of an average that handles secret keys. Nothing on the server may import this. SEAL generates each key
+// share, encrypts each ballot and decrypts with each share. Only the joint key and the flooding are made here.
 import { equalBytes } from '@noble/curves/utils.js'
 import { sha256 } from '@noble/hashes/sha2.js'
 import { shake256 } from '@noble/hashes/sha3.js'
 import { concatBytes, randomBytes } from '@noble/hashes/utils.js'
 import { transcript, viewOf } from '@sotto/protocol'
 import type { Encryptor } from 'node-seal/allows'
-import { KEY_SHARE_BYTES, PACKED_KEY_BYTES } from '../../params/polls/index.ts'
+import { expandSeed } from '../../params/polls/index.ts'
 import { N, POLL_RING, PRIMES, type Scaling } from '../../params/polls/parameters.ts'
 import {
   ballotLayout,
@@ -27,6 +27,10 @@ export interface JointKey {
   seed: Uint8Array
   publicKey: Uint8Array
 }
+
+/** A key share is a ternary key at two bits a coefficient, and then the seed of its noise flooding. */
+const PACKED_KEY_BYTES = N / 4
+const FLOOD_SEED_BYTES = 32
 
 let loading: Promise<ThresholdCkks> | undefined
 
@@ -51,20 +55,16 @@ export class ThresholdCkks {
     })
   }
 
-  /** Generates `count` secret key shares, and the sum of their public key shares. */
-  generateKeyShares(seed: Uint8Array, count: number): { shares: Uint8Array[]; publicKey: Uint8Array } {
-    const crp = sampleCrp(seed)
-    const sum = PUBLIC_KEY_LAYOUT.zeros()
-    const shares = Array.from({ length: count }, () => {
-      const key = secretKeyFactoryOf(this.#ring).create()
-      PUBLIC_KEY_LAYOUT.add(sum, this.#publicKeyShare(crp, Int8Array.from(key)))
-      return concatBytes(packKey(key), randomBytes(KEY_SHARE_BYTES - PACKED_KEY_BYTES))
-    })
-    return { shares, publicKey: PUBLIC_KEY_LAYOUT.write(sum) }
+  generateKeyShare(seed: Uint8Array): { keyShare: Uint8Array; publicKey: Uint8Array } {
+    const key = secretKeyFactoryOf(this.#ring).create()
+    return {
+      keyShare: concatBytes(packKey(key), randomBytes(FLOOD_SEED_BYTES)),
+      publicKey: PUBLIC_KEY_LAYOUT.write(this.#publicKeyShare(sampleCrp(seed), Int8Array.from(key))),
+    }
   }
 
-  /** Loads the key ahead of time, so that the next `encrypt` under it is faster. */
-  prepare({ seed, publicKey }: JointKey): Encryptor {
+  /** The last key stays loaded, since one process may encrypt for many parties. */
+  #encryptorFor({ seed, publicKey }: JointKey): Encryptor {
     const name = concatBytes(seed, publicKey)
     const last = this.#prepared
     if (last && equalBytes(last.name, name)) return last.encryptor
@@ -87,7 +87,7 @@ export class ThresholdCkks {
     return withTemporaries((temporary) => {
       const [plain, cipher] = [temporary(new ring.seal.Plaintext()), temporary(new ring.seal.Ciphertext())]
       plain.loadFromArray(ring.context, withCoefficients(this.#savedPlain, message!))
-      this.prepare(key).encrypt(plain, cipher)
+      this.#encryptorFor(key).encrypt(plain, cipher)
       const pair = ring.coefficientsOf(cipher)
       const [c0] = ring.transformNtt([pair.subarray(0, pair.length / 2)], 'from')
       const c1 = readResidues(pair, PRIMES.length)
@@ -96,27 +96,22 @@ export class ThresholdCkks {
   }
 
   /**
-   * Returns a decryption share for each key share. The flooding noise is derived from the share's seed and
-   * the total, so all holders of a share return the same bytes. Independent noise could be averaged away, and
-   * would hide a holder who lies.
+   * The flooding noise is derived from the share's seed and the total. A trustee that answers again after a
+   * restart then gives the same bytes, where fresh noise could be averaged away.
    */
-  decryptionShares(shares: readonly Uint8Array[], total: Uint8Array, scaling: Scaling): Uint8Array[] {
-    const { slots, floodBits } = scaling
+  decryptionShare(keyShare: Uint8Array, total: Uint8Array, { slots, floodBits }: Scaling): Uint8Array {
     const ring = this.#ring
     const c1 = ballotLayout(slots).read(total)!.slice(PRIMES.length)
-    const keys = shares.map((share) => unpackKey(share.subarray(0, PACKED_KEY_BYTES), N)!)
+    const key = unpackKey(keyShare.subarray(0, PACKED_KEY_BYTES), N)!
     const noC0 = PRIMES.map(() => new Float64Array())
-    const products = ring.transformNtt(decrypt(ring, keys, noC0, c1), 'from')
-    const [layout, digest] = [decryptionShareLayout(slots), sha256(total)]
-    return shares.map((share, s) => {
-      const product = readResidues(products[s]!, PRIMES.length, slots)
-      const seed = transcript('flooding', share.subarray(PACKED_KEY_BYTES), digest)
-      const stream = shake256(seed, { dkLen: 8 * slots })
-      const flood = Array.from({ length: slots }, (_, i) =>
-        BigInt.asIntN(floodBits + 1, viewOf(stream).getBigUint64(8 * i)),
-      )
-      return layout.write(layout.add(product, residuesOf(flood)))
-    })
+    const [product] = ring.transformNtt([decrypt(ring, key, noC0, c1)], 'from')
+    const seed = transcript('flooding', keyShare.subarray(PACKED_KEY_BYTES), sha256(total))
+    const stream = viewOf(shake256(seed, { dkLen: 8 * slots }))
+    const flood = Array.from({ length: slots }, (_, i) =>
+      BigInt.asIntN(floodBits + 1, stream.getBigUint64(8 * i)),
+    )
+    const layout = decryptionShareLayout(slots)
+    return layout.write(layout.add(readResidues(product!, PRIMES.length, slots), residuesOf(flood)))
   }
 
   /** Returns −as − e for the CRP a. SEAL's key is (b′ = −a′s − e, a′), so this decrypts (b′, a′ − a). */
@@ -130,46 +125,23 @@ export class ThresholdCkks {
     const [b, a] = [own.slice(0, crp.length), PUBLIC_KEY_LAYOUT.add(own.slice(crp.length), crp, -1)]
     const { length } = PRIMES
     return [
-      ...readResidues(decrypt(ring, [key], b.slice(0, length), a.slice(0, length))[0]!, length),
-      ...readResidues(decrypt(keys.special!, [key], b.slice(length), a.slice(length))[0]!, 1),
+      ...readResidues(decrypt(ring, key, b.slice(0, length), a.slice(0, length)), length),
+      ...readResidues(decrypt(keys.special!, key, b.slice(length), a.slice(length)), 1),
     ]
   }
 }
 
-/** Samples the common reference polynomial: uniform modulo each prime, by rejection. */
-function sampleCrp(seed: Uint8Array): ResidueVectors {
-  return POLL_RING.keyPrimes.map((prime, p) => {
-    const stream = shake256.create().update(transcript('common polynomial', seed, p))
-    const [bound, bits] = [Number(prime), prime.toString(2).length]
-    const [run, width] = [new Float64Array(N), Math.ceil(bits / 8)]
-    for (let filled = 0; filled < N;) {
-      const bytes = stream.xof(width * (N - filled))
-      for (let at = 0; at < bytes.length; at += width) {
-        let value = bytes[at]! >> (8 * width - bits)
-        for (let i = 1; i < width; i++) value = 256 * value + bytes[at + i]!
-        if (value < bound) run[filled++] = value
-      }
-    }
-    return run
-  })
-}
+const sampleCrp = (seed: Uint8Array): ResidueVectors =>
+  expandSeed('common polynomial', seed, N, POLL_RING.keyPrimes)
 
-/** Returns c0 + c1·s for each key s, which is what CKKS decryption computes. All are in NTT form. */
-function decrypt(
-  ring: RnsContext,
-  keys: readonly Int8Array[],
-  c0: ResidueVectors,
-  c1: ResidueVectors,
-): Uint8Array[] {
+/** Returns c0 + c1·s, which is what CKKS decryption computes. All are in NTT form. */
+function decrypt(ring: RnsContext, key: Int8Array, c0: ResidueVectors, c1: ResidueVectors): Uint8Array {
   return withTemporaries((temporary) => {
     const cipher = temporary(ring.load(toSealBytes([...c0, ...c1]), { primes: c1.length, scale: 1 }))
     const plain = temporary(new ring.seal.Plaintext())
-    return secretKeyFactoryOf(ring)
-      .openAll(keys)
-      .map((key) => {
-        temporary(new ring.seal.Decryptor(ring.context, temporary(key))).decrypt(cipher, plain)
-        return ring.save(plain).subarray(-8 * N * c1.length)
-      })
+    const secretKey = temporary(secretKeyFactoryOf(ring).open(key))
+    temporary(new ring.seal.Decryptor(ring.context, secretKey)).decrypt(cipher, plain)
+    return ring.save(plain).subarray(-8 * N * c1.length)
   })
 }
 

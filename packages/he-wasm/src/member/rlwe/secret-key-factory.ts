@@ -48,21 +48,13 @@ export class SecretKeyFactory {
   }
 
   open(coefficients: Int8Array): SecretKey {
-    return this.openAll([coefficients])[0]!
-  }
-
-  /** Takes half as long for each key as `open`. */
-  openAll(keys: readonly Int8Array[]): SecretKey[] {
     const { seal, context } = this.#context
-    const byRing = [this.#context, ...(this.special ? [this.special] : [])].map((part) => {
-      const residues = keys.map((key) => residuesOf(part.ring, key))
-      return part.transformNtt(residues, 'to')
-    })
-    return keys.map((_, i) => {
-      const key = new seal.SecretKey()
-      key.loadFromArray(context, concatBytes(this.#header, ...byRing.map((residues) => residues[i]!)))
-      return key
-    })
+    const byRing = [this.#context, ...(this.special ? [this.special] : [])].flatMap((part) =>
+      part.transformNtt([residuesOf(part.ring, coefficients)], 'to'),
+    )
+    const key = new seal.SecretKey()
+    key.loadFromArray(context, concatBytes(this.#header, ...byRing))
+    return key
   }
 }
 

@@ -1,40 +1,47 @@
-// The side of threshold CKKS that needs no key: formats, sums, and combining decryption shares.
+// The side of threshold CKKS that needs no key: formats, sums, and decoding a decrypted total.
 import { invert } from '@noble/curves/abstract/modular.js'
-import { N, PRIMES, type Scaling } from './parameters.ts'
-import { ballotLayout, decryptionShareLayout } from './rns-polynomial-codec.ts'
+import { shake256 } from '@noble/hashes/sha3.js'
+import { transcript } from '@sotto/protocol'
+import { PRIMES, type Scaling } from './parameters.ts'
+import type { ResidueVectors } from './rns-polynomial-codec.ts'
 
 export { type Scaling, scalingFor, totalNoiseOf } from './parameters.ts'
 export * from './rns-polynomial-codec.ts'
-export * from './sharing.ts'
-
-/** A key share is a ternary key at two bits a coefficient, and then the seed of its noise flooding. */
-export const PACKED_KEY_BYTES = N / 4
-export const KEY_SHARE_BYTES = PACKED_KEY_BYTES + 32
-
-/** A coefficient is −1, 0 or 1, so no field has both of its bits set. */
-export function isKeyShare(bytes: Uint8Array): boolean {
-  return (
-    bytes.length === KEY_SHARE_BYTES &&
-    bytes.subarray(0, PACKED_KEY_BYTES).every((byte) => (byte & (byte >> 1) & 0x55) === 0)
-  )
-}
 
 const [P, Q] = PRIMES
 const P_INVERSE = invert(P, Q)
 
-/** Takes one decryption share for each key share. Returns undefined if any of the bytes are malformed. */
-export function decryptTotal(
-  total: Uint8Array,
-  partials: readonly Uint8Array[],
-  { slots, scaleBits }: Pick<Scaling, 'slots' | 'scaleBits'>,
-): number[] | undefined {
-  const layout = decryptionShareLayout(slots)
-  const sum = ballotLayout(slots).read(total) && layout.sum([total.subarray(0, layout.bytes), ...partials])
-  if (!sum) return undefined
-  const [modP, modQ] = layout.read(sum) as [Float64Array, Float64Array]
-  return Array.from(modP, (residue, i) => {
+/** Takes the sum of a total's c0 and every trustee's decryption share. */
+export function decryptSlots(
+  [modP, modQ]: ResidueVectors,
+  { scaleBits }: Pick<Scaling, 'scaleBits'>,
+): number[] {
+  return Array.from(modP!, (residue, i) => {
     const low = BigInt(residue)
-    const value = low + P * (((BigInt(modQ[i]!) - (low % Q) + Q) * P_INVERSE) % Q)
+    const value = low + P * (((BigInt(modQ![i]!) - (low % Q) + Q) * P_INVERSE) % Q)
     return Number(2n * value > P * Q ? value - P * Q : value) / 2 ** scaleBits
+  })
+}
+
+/** Expands a seed into `length` values that are uniform modulo each prime, by rejection. */
+export function expandSeed(
+  label: string,
+  seed: Uint8Array,
+  length: number,
+  primes: readonly bigint[] = PRIMES,
+): ResidueVectors {
+  return primes.map((prime, p) => {
+    const stream = shake256.create().update(transcript(label, seed, p))
+    const [bound, bits] = [Number(prime), prime.toString(2).length]
+    const [run, width] = [new Float64Array(length), Math.ceil(bits / 8)]
+    for (let filled = 0; filled < length;) {
+      const bytes = stream.xof(width * (length - filled))
+      for (let at = 0; at < bytes.length; at += width) {
+        let value = bytes[at]! >> (8 * width - bits)
+        for (let i = 1; i < width; i++) value = 256 * value + bytes[at + i]!
+        if (value < bound) run[filled++] = value
+      }
+    }
+    return run
   })
 }

@@ -1,4 +1,4 @@
-// Threshold CKKS for polls. Values are a plaintext's coefficients, and ballots are only ever added.
+// Threshold CKKS for averages. Values are a plaintext's coefficients, and ballots are only ever added.
 import type { RnsParameters } from '../rlwe/parameters.ts'
 
 export const N = 4096

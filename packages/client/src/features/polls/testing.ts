@@ -1,0 +1,8 @@
+export { loadAverageScheme, scalingOf } from './average/scheme.ts'
+export { sealBox } from './boxes.ts'
+export { verdictOf } from './count/verdict.ts'
+export { PollJobs } from './poll-jobs.ts'
+export { PollParticipant } from './poll-participant.ts'
+export { unpackStates } from './poll-state.ts'
+export { digestsOf, nextStage, pollIdOf } from './statements.ts'
+export { ballotOfBits } from './vss/scheme.ts'
