@@ -1,4 +1,4 @@
-// A poll's record, as a file. Every later version must read this one.
+// A poll's record, as docs/poll-record.md specifies it. Every later version must read this one.
 import { base64 } from '@scure/base'
 import {
   BOARD_LIMITS,
