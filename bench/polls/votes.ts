@@ -1,5 +1,5 @@
 // Each voter's weight and vote follow from their number, so the benchmark knows the true result.
-import type { Vote } from '@sotto/client'
+import type { Tally, Vote } from '@sotto/client'
 import type { Question } from '@sotto/protocol'
 
 export const RANGE = { min: 0, max: 100_000 }
@@ -26,4 +26,29 @@ export function voteOf(kind: Question['kind'], voter: number): Vote | undefined 
   if (kind === 'number') return ((voter * 3_141_593) % 10_000_000) / 100
   if (kind === 'election') return [0, 7, 19].map((offset) => (voter * voter + offset) % CANDIDATES)
   return (voter * voter) % (kind === 'motion' ? 3 : QUESTIONS.choice.options.length)
+}
+
+/** Compares every party's tally with plain arithmetic. */
+export function errorsOf(
+  outcomes: { kind: Question['kind']; tallies: Tally[] }[],
+  voters: number[],
+): { maxError: number; countsExact: boolean } {
+  const weighed = (of: (voter: number) => number): number =>
+    voters.reduce((sum, voter) => sum + weightOf(voter) * of(voter), 0)
+  const cents = weighed((voter) => Math.round(100 * Number(voteOf('number', voter) ?? 0)))
+  const average = cents / (100 * weighed((voter) => Number(voteOf('number', voter) !== undefined)))
+  const tallies = outcomes.flatMap(({ kind, tallies: own }) => own.map((tally) => ({ kind, ...tally })))
+  return {
+    maxError: Math.max(
+      ...tallies.flatMap(({ averages = [] }) => averages.map((one) => Math.abs(one - average))),
+    ),
+    countsExact: tallies.every(
+      ({ kind, counts = [], ballots }) =>
+        ballots === voters.length &&
+        counts.every(
+          (count, option) =>
+            count === weighed((voter) => Number([voteOf(kind, voter)].flat().includes(option))),
+        ),
+    ),
+  }
 }

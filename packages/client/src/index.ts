@@ -42,6 +42,7 @@ export {
   meetingOf,
   mergeRecords,
   withToken,
+  withoutFeatureState,
 } from './session/records.ts'
 export type { MeetingView, Person } from './view.ts'
 export type { KeyGenerator } from './crypto/key-generator.ts'

@@ -21,7 +21,13 @@ import { LeaderTrust } from './session/leader-trust.ts'
 import { LeaderLiveness } from './session/member/leader-liveness.ts'
 import { type HeldKeys, Member } from './session/member/member.ts'
 import { ServerRecordFetcher } from './session/member/server-record-fetcher.ts'
-import { createGuestRecord, type GuestRecord, type HostRecord, inviteOf } from './session/records.ts'
+import {
+  createGuestRecord,
+  type GuestRecord,
+  type HostRecord,
+  inviteOf,
+  withoutFeatureState,
+} from './session/records.ts'
 import { routeMessage } from './session/visit/message-router.ts'
 import { type Profile, Visit } from './session/visit/visit.ts'
 import type { ConnectionStats } from './transport/connection-monitor.ts'
@@ -281,7 +287,8 @@ export class Participant {
   get #record(): HostRecord | GuestRecord {
     const { ending, parts } = this.#visit
     const isFinal = ending?.reason === 'ended' || ending?.reason === 'removed'
-    return { ...parts.election.record, ...(isFinal ? { polls: undefined } : this.#features.record) }
+    const record = { ...parts.election.record, ...this.#features.record }
+    return isFinal ? withoutFeatureState(record) : record
   }
 
   #redraw(): void {

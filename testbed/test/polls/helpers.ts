@@ -3,10 +3,17 @@ import { type Actor, inviteFrom, type Simulation } from '../../simulation/simula
 import { patchForTest, plaintextSimulation } from '../helpers.ts'
 
 export const FIVE = ['Ada', 'Ben', 'Cleo', 'Dev', 'Eli']
+export const FOUR = FIVE.slice(0, 4)
 export const MOTION = { kind: 'motion', text: 'Shall we accept the offer?' }
 
 export const pollOf = ({ participant }: Actor) => participant.view.polls.at(-1)
 export const isOver = (actor: Actor) => ['result', 'failed'].includes(pollOf(actor)?.stage)
+
+/** Everyone whom a poll's view names, and for what. */
+export const namedIn = ({ roll, trustees }) =>
+  [...roll, ...trustees].flatMap(({ name, leftOut, fault }) =>
+    (leftOut ?? fault) ? `${name} ${leftOut ?? fault}` : [],
+  )
 
 /** People with no sound, which polls do not need. The first is the host. */
 export async function meeting(names = FIVE, limits = {}) {

@@ -62,7 +62,7 @@ test.each([
   [(text) => text.slice(0, 900), 'cut off'],
   [(text) => text.replace('"version": 1', '"version": 2'), 'Its version is 2'],
   [(text) => text.replace('"result":', '"result": {"verdict": "carried"}, "result":'), 'a field twice'],
-  [(text) => text.replace('"Ben"', '"Ben "'), 'something that no record has'],
+  [(text) => text.replace('"Ben"', '"Ben "'), 'a character that no record has'],
   [(text) => text.replace('accept', 'reject'), 'is not for this question'],
   [
     (text) => text.replace('"result": {', `"result": {"x": ${'['.repeat(5000)}${']'.repeat(5000)},`),

@@ -7,6 +7,7 @@ import {
   peek,
   webNetwork,
   withToken,
+  withoutFeatureState,
 } from '@sotto/client'
 import {
   DEFAULT_SETTINGS,
@@ -26,7 +27,7 @@ import { Observable } from './observable.ts'
 import { PreflightCheck } from './preflight-check.ts'
 import { isOutdated, LOADED_BY, reloadForUpgrade } from './reload.ts'
 import { hostRecordOf, serverToken, type VisitRecord, visitRecordOf } from './storage.ts'
-import { findAbandonedVisit, removeExpiredBackups, withoutFeatureState } from './visit-backup.ts'
+import { findAbandonedVisit, removeExpiredBackups } from './visit-backup.ts'
 import type { VisitFeature } from './visit-feature.ts'
 
 export type Screen =

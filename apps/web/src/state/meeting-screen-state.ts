@@ -6,6 +6,7 @@ import {
   Participant,
   type Platform,
   withToken,
+  withoutFeatureState,
 } from '@sotto/client'
 import type { Invite } from '@sotto/protocol'
 import { AudioDevices } from '../audio/audio-devices.ts'
@@ -15,7 +16,7 @@ import { lockIdentity } from './identity-lock.ts'
 import { isOutdated, noteDeparture } from './reload.ts'
 import { hostRecordOf, preferences, serverToken, type VisitRecord, visitRecordOf } from './storage.ts'
 import type { StoredValue } from './stored-value.ts'
-import { VisitBackup, withoutFeatureState, writeOrWithdraw } from './visit-backup.ts'
+import { VisitBackup, writeOrWithdraw } from './visit-backup.ts'
 import type { MicrophoneOverride, VisitFeature } from './visit-feature.ts'
 import { keepAwake } from './wake-lock.ts'
 

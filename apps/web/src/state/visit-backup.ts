@@ -2,7 +2,6 @@
 // kept in local storage, where a new tab can adopt it.
 import { sha256 } from '@noble/hashes/sha2.js'
 import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js'
-import type { GuestRecord, HostRecord } from '@sotto/client'
 import { z } from 'zod'
 import { isIdentityLocked } from './identity-lock.ts'
 import { VisitRecord } from './storage.ts'
@@ -55,12 +54,6 @@ export async function findAbandonedVisit(meeting: Uint8Array): Promise<VisitReco
   const locked = await Promise.all(backups.map(({ visit }) => isIdentityLocked(visit)))
   return backups[locked.indexOf(false)]?.visit
 }
-
-/** For a copy that will fall behind. A teller who came back with it could approve a second set of ballots. */
-export const withoutFeatureState = <T extends GuestRecord | HostRecord>(record: T): T => ({
-  ...record,
-  polls: undefined,
-})
 
 /** Returns whether the value was stored. If not, the old one is cut down by `strip`, or failing that removed. */
 export function writeOrWithdraw<T>(stored: StoredValue<T>, value: T, strip: (old: T) => T): boolean {

@@ -7,7 +7,7 @@ import { LIMITS, orUndefined, PollDrafts } from '@sotto/protocol'
 import { z } from 'zod'
 import { aead } from '../crypto/sealing-key.ts'
 import { hexString } from './leader-state.ts'
-import { HostRecord, Identity } from './records.ts'
+import { HostRecord, Identity, withoutFeatureState } from './records.ts'
 
 const FORMAT = 'sotto-host-keys'
 const VERSION = 1
@@ -57,11 +57,7 @@ export async function sealKeyFile(keys: HostKeys, passphrase: string): Promise<s
   const { least, most } = PASSPHRASE_LENGTH
   if (passphrase.trim().length < least || passphrase.length > most) throw new KeyFileError('weak-passphrase')
   const salt = randomBytes(16)
-  // A second device with a trustee's secrets would not know what the first has approved.
-  const content = JSON.stringify({
-    ...keys,
-    meetings: keys.meetings.map(({ polls: _, ...record }) => record),
-  })
+  const content = JSON.stringify({ ...keys, meetings: keys.meetings.map(withoutFeatureState) })
   const sealed = aead(await keyFrom(passphrase, salt)).encrypt(utf8ToBytes(content))
   const file = {
     format: FORMAT,

@@ -34,6 +34,12 @@ const PackedHex = z.hex().refine(({ length }) => length % 2 === 0)
 const FeatureRecord = z.object({ polls: PackedHex.optional() })
 export type FeatureRecord = z.infer<typeof FeatureRecord>
 
+/** For a copy that will fall behind. A trustee who came back with it could approve a second set of ballots. */
+export const withoutFeatureState = <T extends FeatureRecord>(record: T): T => ({
+  ...record,
+  polls: undefined,
+})
+
 /** All that a host needs in order to lead the same meeting again. */
 export const HostRecord = z.object({
   version: z.literal(1),

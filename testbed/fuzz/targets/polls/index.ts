@@ -4,6 +4,7 @@ import { ballotLayout, PUBLIC_KEY_LAYOUT, scalingFor } from '@sotto/he-wasm/poll
 import { checkedBytesTarget } from '../../checked-bytes-target.ts'
 import { stateless, type Target } from '../../fuzzer.ts'
 import { mutateBytes } from '../../mutate-bytes.ts'
+import { RECORD_TARGETS } from './record.ts'
 
 const cipher = await loadThresholdCkks()
 const seed = new Uint8Array(32)
@@ -24,6 +25,7 @@ const encryptUnder = (key: Uint8Array): unknown => cipher.encrypt({ seed, public
 const decrypt = (total: Uint8Array): unknown => cipher.decryptionShare(keyShare, total, scaling)
 
 export const POLL_TARGETS: Target[] = [
+  ...RECORD_TARGETS,
   beforeSeal('key', publicKey, (key) => PUBLIC_KEY_LAYOUT.read(key) && encryptUnder(key)),
   beforeSeal('total', ballot, (total) => ballotLayout(20).read(total) && decrypt(total)),
   stateless({

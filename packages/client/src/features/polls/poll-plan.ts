@@ -10,7 +10,8 @@ import {
 } from '@sotto/protocol'
 import type { LeaderContext } from '../../session/leader/leader-feature.ts'
 import { SIMPLE_MAJORITY } from './count/verdict.ts'
-import { majorityOf, noticeProblem, textProblem } from './notice.ts'
+import { majorityOf } from './notice.ts'
+import { noticeProblem, textProblem } from './notice-problems.ts'
 
 export const USUAL_TRUSTEES = 5
 

@@ -58,7 +58,7 @@ export class PollTranscript {
   get handedIn(): Statements {
     const ballots = this.open && this.#firsts.get(keyOf('ballot', this.open.terms.stage))
     const whole = new Set(
-      ballotsByVoter(this.notice)
+      [...ballotsByVoter(this.notice).values()]
         .filter((own) => own.every((index) => ballots?.has(index)))
         .flat(),
     )

@@ -10,7 +10,7 @@ import {
 import type { LeaderContext, LeaderFeature } from '../../session/leader/leader-feature.ts'
 import type { SeatedMember } from '../../session/leader/roster.ts'
 import { BOX_BYTES } from './boxes.ts'
-import { ballotsOf, isShowOfHands } from './notice.ts'
+import { ballotsByVoter, ballotsOf, isShowOfHands } from './notice.ts'
 import { BALLOT_BYTES } from './poll-channel.ts'
 import { PollCoordinator } from './poll-coordinator.ts'
 import type { PollParticipant } from './poll-participant.ts'
@@ -140,8 +140,7 @@ export class PollsLeader implements LeaderFeature {
 
   /** Each voter who is present and has sent a status about this poll, with their indexes on the roll. */
   #votersStatuses({ state, roles }: PollParticipant): [number[], NonNullable<Status['poll']>][] {
-    const { roll } = roles!.transcript.notice
-    const ballots = Map.groupBy(roll.keys(), (index) => roll[index]!.member)
+    const ballots = ballotsByVoter(roles!.transcript.notice)
     return this.#context.roster.present.flatMap((seated) => {
       const [own, status] = [ballots.get(seated.record.member), this.#statuses.get(seated)]
       return own && status && equalBytes(status.id, state.id.subarray(0, status.id.length))

@@ -109,7 +109,7 @@ export function readRecord(text: string): PollRecord {
   if (altered !== undefined)
     throw new UserError(
       'invalid',
-      `Its field ${JSON.stringify(altered.slice(0, 40))} has something that no record has.`,
+      `Its field ${JSON.stringify(altered.slice(0, 40))} has a key or a character that no record has.`,
     )
   if (countStrings(text) !== countStrings(JSON.stringify(file)))
     throw new UserError('invalid', 'It gives a field twice.')

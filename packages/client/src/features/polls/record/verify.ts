@@ -3,14 +3,8 @@ import { sha256 } from '@noble/hashes/sha2.js'
 import { type PollNotice, type Statement, UserError } from '@sotto/protocol'
 import { type CryptoWorker, remoteJobs } from '../../crypto-worker.ts'
 import { Audit, citedBoxes, type Judgement, openPollOf } from '../audit.ts'
-import {
-  approvalsNeeded,
-  isCountable,
-  isShowOfHands,
-  noticeProblem,
-  trusteesNeeded,
-  votersNeeded,
-} from '../notice.ts'
+import { approvalsNeeded, isCountable, isShowOfHands, trusteesNeeded, votersNeeded } from '../notice.ts'
+import { noticeProblem } from '../notice-problems.ts'
 import { PollJobs } from '../poll-jobs.ts'
 import { isWellFormed } from '../poll-transcript.ts'
 import { describeCount, type PollView } from '../poll-view.ts'
@@ -41,7 +35,8 @@ function check(condition: unknown, problem: string): asserts condition {
 
 function nameOf({ roll, trustees }: PollNotice, type: Statement['type'], index: number): string {
   const name = type === 'ballot' ? (roll[index]?.proxyFor ?? roll[index]?.name) : trustees[index]?.name
-  return `The ${type === 'turnout' || type === 'totals' ? `sum of the ${type}` : type} of ${name ?? 'the chair'}`
+  const what = type === 'turnout' || type === 'totals' ? `sum of the ${type} from` : `${type} of`
+  return `The ${what} ${name ?? 'the chair'}`
 }
 
 function checkStatement(

@@ -3,6 +3,7 @@
 import type { PollNotice, Question } from '@sotto/protocol'
 import { stepCount, stepOf, stepsTo, sumOfSteps } from '../count/steps.ts'
 import { optionsOf, type Tally, type Vote } from '../count/vote.ts'
+import { ballotsByVoter } from '../notice.ts'
 
 /** Whether this person voted on any of their ballots, and whether this one is not blank. The answer follows. */
 const [HAS_VOTED, NOT_BLANK, FIRST_ANSWER] = [0, 1, 2]
@@ -71,9 +72,10 @@ export const secretCount = (question: Question): number =>
  * What a ballot shares among the trustees. The first secret counts the people who voted. Of a proxy holder's
  * ballots only the first adds to it, and speaks for them all. The others hold the counters: ballots that are not blank, their weight, and the weighted answer.
  */
-export function secretsOf({ question, roll }: PollNotice, index: number): Sum[] {
+export function secretsOf(notice: PollNotice, index: number): Sum[] {
+  const { question, roll } = notice
   const weight = BigInt(roll[index]!.weight)
-  const own = [...roll.keys()].filter((other) => roll[other]!.member === roll[index]!.member)
+  const own = ballotsByVoter(notice).get(roll[index]!.member)!
   const answers: Sum[] =
     question.kind === 'number'
       ? [placeValues(stepCount(question)).map((place, i) => [FIRST_ANSWER + i, weight * place])]
