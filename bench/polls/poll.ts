@@ -10,7 +10,7 @@ import { type Outcome, PolledMeeting, timed } from './polled-meeting.ts'
 import { errorsOf, QUESTIONS, RANGE, weightOf } from './votes.ts'
 
 const TRUSTEES = 8
-/** Every voter checks every ballot, so on one machine that takes the square of their number. */
+/** Every voter checks every ballot, so one machine's time grows as their square. Above this, it holds one poll. */
 const MOST_TOGETHER = 128
 
 export async function run({ voters, save }: { voters: number; save?: string }): Promise<object> {
@@ -24,7 +24,7 @@ export async function run({ voters, save }: { voters: number; save?: string }): 
   const first = await meeting.poll(QUESTIONS.choice, TRUSTEES, 'alone')
   if (save) await replaceFile(save, Buffer.from(first.record))
   const [kinds, bySize] = [[first], [first]]
-  for (const question of Object.values(QUESTIONS).slice(1))
+  for (const question of isSmall ? Object.values(QUESTIONS).slice(1) : [])
     kinds.push(await meeting.poll(question, TRUSTEES, 'alone'))
   for (let trustees = TRUSTEES - 1; isSmall && trustees >= POLL_LIMITS.trustees.least; trustees--)
     bySize.push(await meeting.poll(QUESTIONS.choice, trustees, 'alone'))

@@ -11,6 +11,8 @@ import { weightOf } from './votes.ts'
 
 /** How long a poll stays open. */
 const VOTING_MS = 2000
+/** Snapshots name a poll for a while after its end, and a newcomer would check it, and so be warmed up. */
+const BETWEEN_POLLS_MS = 4000
 const PATIENCE_MS = 900_000
 
 export interface Outcome {
@@ -73,10 +75,12 @@ export class PolledMeeting {
   async poll(question: Question, trustees: number, timing: 'alone' | 'together'): Promise<Outcome> {
     console.error(`A poll of the kind ${question.kind}, with ${trustees} trustees, timed ${timing}`)
     const host = this.#chair.host!
+    if (this.#chair.view.polls.length > 0) await sleep(BETWEEN_POLLS_MS)
     await until(() => this.#chair.view.people.length === this.#voters)
     using party = this.#seat([0], true)
     await party.joined
     const everyone = [party, ...this.#crowd]
+    await Promise.all(this.#crowd.map((group) => group.run('dropHeld')))
     const members = this.#chair.view.people
       .filter(({ me }) => !me)
       .toSorted((a, b) => Number(a.name) - Number(b.name))

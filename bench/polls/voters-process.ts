@@ -26,7 +26,10 @@ const each = <T>(step: (voter: GatedVoter) => T, below = Infinity): Promise<Awai
 
 const COMMANDS = {
   async vote(id: string) {
-    await each((voter) => (voter.release(false), voter.vote(id)))
+    await each((voter) => voter.vote(id))
+  },
+  async dropHeld() {
+    await each((voter) => voter.release(false))
   },
   async hold() {
     gaps = new GapCounter()
