@@ -15,12 +15,14 @@ export class GatedVoter {
   #held: (() => void)[] | undefined
   #stopAt: { posts: number; reached: () => void } | undefined
 
-  constructor(platform: Platform, invite: Invite, number: number, deaf: boolean) {
+  /** It reads only a random `snapshotShare` of the snapshots, which would keep a process of hundreds busy. */
+  constructor(platform: Platform, invite: Invite, number: number, deaf: boolean, snapshotShare: number) {
     const { network } = platform
     const openSocket: Platform['network']['openSocket'] = (url, events, node) => {
       const received = (bytes: Uint8Array): void => {
         const message = decodeMessage(ServerMessage, bytes)
         const type = typeof message === 'string' ? '' : message.type
+        if (type === 'snapshot' && Math.random() > snapshotShare) return
         if (type.startsWith('board-')) this.bytesRead += bytes.length
         if (this.#held && type === 'board-page') this.#held.push(() => events.received(bytes))
         else events.received(bytes)

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { createHostRecord, Participant, type Platform, type PollView, type Tally } from '@sotto/client'
 import { nodePlatform } from '@sotto/client/node'
-import { DEFAULT_SETTINGS, type Question } from '@sotto/protocol'
+import { DEFAULT_SETTINGS, POLL_LIMITS, type Question } from '@sotto/protocol'
 import { spawnServer } from '../../testbed/processes/sotto-server.ts'
 import { round } from '../support/statistics.ts'
 import { until } from '../support/until.ts'
@@ -13,6 +13,8 @@ import { weightOf } from './votes.ts'
 const VOTING_MS = 2000
 /** Snapshots name a poll for a while after its end, and a newcomer would check it, and so be warmed up. */
 const BETWEEN_POLLS_MS = 4000
+/** The voters all knock at once from one address. The server plans time for their sound, though most send none. */
+const LIFTED_LIMITS = ['--max-waiting=1000', '--max-waiting-per-address=1000', '--max-load-percent=10000']
 const PATIENCE_MS = 900_000
 
 export interface Outcome {
@@ -54,8 +56,7 @@ export class PolledMeeting {
 
   /** The chair speaks one note throughout. */
   static async open(stack: AsyncDisposableStack, voters: number): Promise<PolledMeeting> {
-    // The server plans CPU time for every voter's sound, though most send none, and would refuse them.
-    const server = stack.adopt(await spawnServer(0, '--max-load-percent', '10000'), (one) => one.stop())
+    const server = stack.adopt(await spawnServer(0, ...LIFTED_LIMITS), (one) => one.stop())
     let phase = 0
     const node = await nodePlatform({
       microphone: (block) => block.forEach((_, i) => (block[i] = 0.2 * Math.sin(0.2 * phase++))),
@@ -66,8 +67,9 @@ export class PolledMeeting {
     chair.host!.setWaitingRoom(false)
     console.error(`Waiting for ${voters} voters`)
     const others = [...Array(voters).keys()].slice(1)
-    const halves = Map.groupBy(others, (number) => number % 2).values()
-    meeting.#crowd = [...halves].map((half) => stack.use(meeting.#seat(half, false)))
+    // Those who may be trustees have a process of their own, so that they do not wait behind the rest.
+    const groups = Map.groupBy(others, (number) => (number < POLL_LIMITS.trustees.most ? -1 : number % 2))
+    meeting.#crowd = [...groups.values()].map((group) => stack.use(meeting.#seat(group, false)))
     await Promise.all(meeting.#crowd.map(({ joined }) => joined))
     return meeting
   }

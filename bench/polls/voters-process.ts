@@ -6,6 +6,8 @@ import { GapCounter } from '../../testbed/bots/gap-counter.ts'
 import { exitWithParent } from '../support/child-process.ts'
 import { GatedVoter } from './gated-voter.ts'
 
+const SNAPSHOT_READERS = 50
+
 const [link = '', sound, ...numbers] = process.argv.slice(2)
 exitWithParent()
 process.on('uncaughtException', (error) => process.send!(String(error)))
@@ -19,7 +21,14 @@ const platform = await nodePlatform({
     ),
 })
 const voters = numbers.map(
-  (number) => new GatedVoter(platform, parseInvite(link), Number(number), sound !== 'sound'),
+  (number) =>
+    new GatedVoter(
+      platform,
+      parseInvite(link),
+      Number(number),
+      sound !== 'sound',
+      SNAPSHOT_READERS / numbers.length,
+    ),
 )
 const each = <T>(step: (voter: GatedVoter) => T, below = Infinity): Promise<Awaited<T>[]> =>
   Promise.all(voters.filter(({ number }) => number < below).map(step))
