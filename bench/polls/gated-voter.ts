@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto'
 import { Participant, type Platform, type PollView } from '@sotto/client'
 import { ClientMessage, decodeMessage, type Invite, ServerMessage } from '@sotto/protocol'
 import { voteOf } from './votes.ts'
@@ -22,7 +23,7 @@ export class GatedVoter {
       const received = (bytes: Uint8Array): void => {
         const message = decodeMessage(ServerMessage, bytes)
         const type = typeof message === 'string' ? '' : message.type
-        if (type === 'snapshot' && Math.random() > snapshotShare) return
+        if (type === 'snapshot' && randomInt(100) >= 100 * snapshotShare) return
         if (type.startsWith('board-')) this.bytesRead += bytes.length
         if (this.#held && type === 'board-page') this.#held.push(() => events.received(bytes))
         else events.received(bytes)
