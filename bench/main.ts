@@ -54,10 +54,6 @@ const BENCHMARKS: Record<string, Benchmark> = {
     about: 'exactness and noise with 1,024 senders, mutes and rooms',
     load: () => import('./noise.ts'),
   },
-  'ring-switch': {
-    about: 'the smallest exact downlink, by rounding, by a smaller ring and by other means',
-    load: () => import('./ring-switch.ts'),
-  },
   console: {
     about: 'how soon mutes and rooms take effect, for 30 people on a 20 Mbit/s uplink',
     load: () => import('./console.ts'),

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict'
 import { CommandError } from '@sotto/cli/testing'
 import { headroomFactor, NO_DEMAND, suiteOf } from '@sotto/he-wasm'
-import { compactParametersOf, noiseVariance } from '@sotto/he-wasm/testing'
+import { compactParametersOf, noiseVariance, TOLERANCE } from '@sotto/he-wasm/testing'
 import {
   DEFAULT_SETTINGS as SETTINGS,
   FRAME_HEADER_BYTES,
@@ -79,7 +79,7 @@ export async function run({ people }: { people: number }): Promise<object> {
   const nodeNumbers = cluster.nodes.map(({ number }) => number)
   const { levels } = treePositionOf(1, nodeNumbers)
   const marginFor = (speakers: number): number =>
-    round(0.5 / Math.sqrt(noiseVariance(compactParametersOf(SETTINGS), speakers, CIRCUIT)), 1)
+    round(TOLERANCE / Math.sqrt(noiseVariance(compactParametersOf(SETTINGS), speakers, CIRCUIT)), 1)
   const suite = suiteOf(SETTINGS)
   return {
     simulated: true,
@@ -112,7 +112,7 @@ export async function run({ people }: { people: number }): Promise<object> {
     ifAllCouldSpeak: {
       noiseMarginSigmas: marginFor(people),
       mostSpeakers: suite.capacity(CIRCUIT),
-      masksMBForEachKey: round((people * suite.maskBytes) / 1e6, 0),
+      masksMBForEachKey: round((people * suite.maskBytes('live')) / 1e6, 0),
     },
   }
 }

@@ -22,7 +22,6 @@ const EVERYTHING = [...WITH_CHROMIUM, firefox, testServers]
 const BENCHMARKS_WITHOUT_SERVER = [
   'mixer',
   'suites',
-  'ring-switch',
   'noise',
   'hops',
   'plan',

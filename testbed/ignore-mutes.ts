@@ -8,7 +8,13 @@ export function withMuteOverride(
   return {
     toSender: (command) =>
       pipeline.toSender(
-        command.type === 'microphone' && ignoresMutes() ? { ...command, muted: false } : command,
+        command.type === 'microphone' && ignoresMutes()
+          ? {
+              ...command,
+              muted: false,
+              audibility: command.audibility === 'nobody' ? 'room' : command.audibility,
+            }
+          : command,
       ),
     toReceiver: (command) => pipeline.toReceiver(command),
     hasSideStream: pipeline.hasSideStream,

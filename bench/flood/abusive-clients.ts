@@ -60,7 +60,7 @@ export const ABUSIVE_CLIENTS: Record<string, (url: string) => Promise<void>> = {
   async masks(url) {
     const client = new RawClient(url)
     if (!(await client.lead())) return
-    const { maskBytes } = suiteOf(DEFAULT_SETTINGS)
+    const maskBytes = suiteOf(DEFAULT_SETTINGS).maskBytes('live')
     const bytes = new Uint8Array(MASK_PIECE_BYTES)
     let version = 0
     await flood(client, () => {

@@ -29,15 +29,15 @@ export class VerifyingClient {
       open: (secret) => {
         const cipher = real(settings).open(secret)!
         return {
-          createMask: (open) => cipher.createMask(open),
+          createMask: (kind, open) => cipher.createMask(kind, open),
+          createKeys: () => cipher.createKeys!(),
           close: () => cipher.close(),
-          encrypt: (samples, member) => {
-            const pattern = new Int16Array(samples.length)
-            writePattern(pattern, this.#person)
-            return cipher.encrypt(pattern, member, false)
-          },
-          decrypt: (body) => {
-            const heard = cipher.decrypt(body)
+          encrypt: (samples, member) => cipher.encrypt(this.#patternLike(samples), member, false),
+          decrypt: (body, own) => {
+            const heard = cipher.decrypt(
+              body,
+              own && { ...own, samples: this.#patternLike(own.samples), speaking: false },
+            )
             this.#missing = heard && this.verifier?.missingFrom(heard.samples)
             if (this.#missing === undefined) this.wrongFrames++
             return heard
@@ -58,5 +58,11 @@ export class VerifyingClient {
   reset(): void {
     this.frames = []
     this.wrongFrames = 0
+  }
+
+  #patternLike(samples: Int16Array): Int16Array {
+    const pattern = new Int16Array(samples.length)
+    writePattern(pattern, this.#person)
+    return pattern
   }
 }

@@ -9,7 +9,7 @@ import {
   type RoomSlots,
   type Settings,
   type UploadKind,
-  RELIN_KEYS_SEAT,
+  KEYS_SEAT,
   writeFrameHeader,
 } from '@sotto/protocol'
 import { type MixEngine, MixController, ServerStats } from '@sotto/sfu-mixer/core'
@@ -20,7 +20,8 @@ const CKKS_TOLERANCE = 20
 const LEAST_LEVEL = 100
 
 const cryptosystems = await loadCryptosystems()
-const levelOf = (seat: number): number => LEAST_LEVEL + (seat % 100)
+/** Signs alternate, so that the sum of thousands stays in range. */
+const levelOf = (seat: number): number => (LEAST_LEVEL + (seat % 100)) * (seat % 2 ? 1 : -1)
 
 export interface MeetingShape {
   settings: Settings
@@ -56,9 +57,7 @@ export class MixerHarness {
       const samples = new Int16Array(suite.frameSamples + suite.overlapSamples).fill(levelOf(seat))
       return encodeFrame({ epoch: 1, tick: 0, sequence: 0, body: this.#cipher.encrypt(samples, 0, false) })
     })
-    this.#downlinks = this.#seats
-      .slice(0, CHECKED_LISTENERS)
-      .map(() => new Uint8Array(FRAME_HEADER_BYTES + suite.downBytes))
+    this.#downlinks = this.#seats.slice(0, CHECKED_LISTENERS).map(() => new Uint8Array())
     this.#open()
   }
 
@@ -76,13 +75,15 @@ export class MixerHarness {
     return performance.now() - start
   }
 
-  /** Throws unless the first listeners heard the others in their room in the last tick, and nobody else. */
+  /** Throws unless the first listeners heard their own room in the last tick, and nobody else. */
   verify(): void {
     assert.deepEqual([this.#stats.framesDropped, this.#stats.masksRefused], [{}, {}])
     const { settings, roomSlots } = this.shape
     const tolerance = settings.suite.startsWith('ckks') ? CKKS_TOLERANCE : 0
     this.#downlinks.forEach((downlink, i) => {
-      const audible = this.#seats.filter((seat) => seat !== i + 1 && seat % roomSlots === (i + 1) % roomSlots)
+      const audible = this.#seats.filter(
+        (seat) => seat % roomSlots === (i + 1) % roomSlots && (seat !== i + 1 || this.#suite.divisible),
+      )
       const sum = audible.reduce((total, seat) => total + levelOf(seat), 0)
       const heard = this.#cipher.decrypt(downlink.subarray(FRAME_HEADER_BYTES))
       assert(
@@ -103,21 +104,25 @@ export class MixerHarness {
     epochs.open(1)
     for (const seat of this.#seats) {
       mixer.connect(seat, (frame) => {
-        this.#downlinks[seat - 1]?.set(frame)
+        if (seat <= CHECKED_LISTENERS) this.#downlinks[seat - 1] = frame.slice()
         if (--this.#framesAwaited === 0) this.#onAllFrames()
       })
-      epochs.newest!.seats.add(seat)
+      epochs.newest!.addSeat(seat, 0)
     }
-    if (this.#suite.keys) this.#upload('keys', [RELIN_KEYS_SEAT], [this.#cipher.createRelinKeys!()])
+    if (this.#suite.keys) this.#upload('keys', [KEYS_SEAT], [this.#cipher.createKeys!()])
     if (settings.muteMasks) {
-      // Two masks are made, and the mixer loads a copy for each use.
-      const [shut, open] = [this.#cipher.createMask(false), this.#cipher.createMask(true)]
+      // Few masks are made, and the mixer loads a copy for each use.
+      const [shut, open] = [false, true].map((bit) => this.#cipher.createMask('rooms', bit)) as [
+        Uint8Array,
+        Uint8Array,
+      ]
+      const live = this.#cipher.createMask('live', true)
       const roomsOf = (seat: number): Uint8Array[] =>
         Array.from({ length: roomSlots }, (_, slot) => (slot === seat % roomSlots ? open : shut))
-      this.#upload('live', this.#seats, Array<Uint8Array>(this.#seats.length).fill(open))
+      this.#upload('live', this.#seats, Array<Uint8Array>(this.#seats.length).fill(live))
       if (roomSlots > 1) this.#upload('rooms', this.#seats, this.#seats.flatMap(roomsOf))
     }
-    epochs.announce(1, 0)
+    epochs.announce(1, 0, 0)
     mixer.advance(mixer.deadline)
   }
 

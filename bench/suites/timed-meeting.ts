@@ -3,6 +3,7 @@ import type { Circuit, Suite } from '@sotto/he-wasm'
 import type { Cipher } from '@sotto/he-wasm/member'
 import type { Evaluator, Mask, SeatMasks } from '@sotto/he-wasm/mixer'
 import type { OfflineBackend } from '@sotto/he-wasm/offline'
+import type { MaskKind } from '@sotto/protocol'
 import { timeOnCpu } from '../support/resources.ts'
 import { speech } from './voices.ts'
 
@@ -52,20 +53,20 @@ export class TimedMeeting {
     this.#suite = suite
     this.#sampleRate = sampleRate
     this.#evaluator = evaluator
-    this.#downlink = new Uint8Array(suite.downBytes)
+    this.#downlink = new Uint8Array(suite.downSizes.at(-1)!)
     const fitting = Math.floor((1e6 * suite.frameSamples) / sampleRate / suite.workMicros(circuit))
     this.people = Math.max(SUBJECTS + 1, Math.min(fitting, MAX_PEOPLE))
 
     const { mutes, roomSlots } = circuit
-    const keys = mutes && suite.keys ? evaluator.loadRelinKeys!(cipher.createRelinKeys!()) : undefined
-    const mask = (open: boolean): Mask => evaluator.loadMask(cipher.createMask(open))
+    const keys = mutes && suite.keys ? evaluator.loadKeys!(cipher.createKeys!()) : undefined
+    const mask = (kind: MaskKind, open: boolean): Mask => evaluator.loadMask(cipher.createMask(kind, open))
     const masksFor = (audible: boolean): SeatMasks => {
-      if (roomSlots === 1) return mutes ? { relinKeys: keys, live: mask(audible) } : {}
+      if (roomSlots === 1) return mutes ? { keys, live: mask('live', audible) } : {}
       const room = audible ? 1 : 2
       return {
-        relinKeys: keys,
-        live: mask(true),
-        in: Array.from({ length: roomSlots }, (_, slot) => mask(slot === room)),
+        keys,
+        live: mask('live', true),
+        in: Array.from({ length: roomSlots }, (_, slot) => mask('rooms', slot === room)),
       }
     }
     const [loud, quiet] = [true, false].map((speaking) =>
@@ -99,14 +100,15 @@ export class TimedMeeting {
     const [firstMs] = this.#crowd.map(
       ({ seat, masks }) => timeOnCpu(() => evaluator.render(seat, downlink, masks))[1],
     )
-    const downlinks = this.#subjects.map(({ seat, masks }) => {
-      timed('render', () => evaluator.render(seat, downlink, masks))
-      return downlink.slice()
-    })
+    const downlinks = this.#subjects.map(({ seat, masks }) =>
+      timed('render', () => evaluator.render(seat, downlink, masks)).slice(),
+    )
     const [, clearMs] = timeOnCpu(() => evaluator.clear())
 
     const errors = downlinks.flatMap((body, me) => {
-      const heard = timed('decrypt', () => cipher.decrypt(body))
+      const heard = timed('decrypt', () =>
+        cipher.decrypt(body, { samples: frames[me]!, member: me + 1, speaking }),
+      )
       assert.ok(heard, 'A mix failed its check words')
       const others = frames.filter((_, i) => i !== me)
       return Array.from(heard.samples, (sample, at) =>

@@ -72,7 +72,7 @@ export class RawClient {
     const sealed = { encapsulation: random(1120), body: random(WELCOME_BYTES), signature: random(64) }
     this.send({ type: 'welcome', seat: 1, leaderKey: signer.publicKey, ...sealed })
     this.send({ type: 'epoch-open', epoch: 1 })
-    this.send({ type: 'epoch-keys', seat: 1, epoch: 1, body: random(1) })
+    this.send({ type: 'epoch-keys', seat: 1, epoch: 1, generation: 0, body: random(1) })
     return true
   }
 }

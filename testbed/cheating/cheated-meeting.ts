@@ -1,7 +1,7 @@
 import { createHostRecord, type Profile } from '@sotto/client'
-import { DEFAULT_SETTINGS, FRAME_HEADER_BYTES, type Invite, parseInvite } from '@sotto/protocol'
+import { DEFAULT_SETTINGS, type Invite, parseInvite, readFrame } from '@sotto/protocol'
 import type { Random } from '../random.ts'
-import { PLAINTEXT_SUITE, uplinkSamples } from '../simulation/plaintext-suite.ts'
+import { PLAINTEXT_SUITE, uplinkPad, uplinkSamples } from '../simulation/plaintext-suite.ts'
 import { RandomMeeting } from '../simulation/random-meeting.ts'
 import type { Packet } from '../simulation/simulated-network.ts'
 import { type BrowserStorage, SimulatedPerson } from '../simulation/simulated-person.ts'
@@ -13,6 +13,7 @@ import { FreshnessCheck } from './checks/freshness-check.ts'
 import type { CheckedMeeting, Invariant, InvariantCheck } from './checks/invariant-check.ts'
 import { MicrophoneCheck } from './checks/microphone-check.ts'
 import { OrderCheck } from './checks/order-check.ts'
+import { RoomSecrecyCheck } from './checks/room-secrecy-check.ts'
 import { SecurityCodeCheck } from './checks/security-code-check.ts'
 import { GroundTruth } from './ground-truth.ts'
 import { CheatingServer } from './server/cheating-server.ts'
@@ -44,6 +45,7 @@ export class CheatedMeeting extends RandomMeeting<CheatingCoverage> implements C
   invite: Invite | undefined
   readonly #checks: InvariantCheck[] = [
     new AudioSecrecyCheck(this),
+    new RoomSecrecyCheck(this),
     this.chat,
     new FreshnessCheck(this),
     new SecurityCodeCheck(this),
@@ -149,9 +151,14 @@ export class CheatedMeeting extends RandomMeeting<CheatingCoverage> implements C
 
   #intercept(tab: SimulatedTab, packet: Packet): void {
     if (packet.direction === 'up' && packet.channel === 'media' && !tab.person.altered) {
-      const body = packet.bytes.subarray(FRAME_HEADER_BYTES)
+      const { body, generation } = readFrame(packet.bytes)
       const samples = uplinkSamples(body, SETTINGS)
-      const frame = { key: this.truth.keyOf(body), samples, silent: !samples.some(Boolean) }
+      const frame = {
+        key: this.truth.keyOf(body, generation),
+        samples,
+        pad: uplinkPad(body),
+        silent: !samples.some(Boolean),
+      }
       this.coverage.count('progress', frame.silent ? 'silent frames sent' : 'frames of speech sent')
       for (const check of this.#checks) check.sent?.(tab, frame)
     }

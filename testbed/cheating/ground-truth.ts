@@ -18,12 +18,14 @@ export type Moment = number
 /** One welcome of one person. Someone who rejoins has several. */
 export interface Admission {
   person: SimulatedPerson
+  member: number
   moment: Moment
   /** The chat keys that were sealed for them. */
   chatKeys: KeyDelivery['chat'][]
   roomKeys: Uint8Array[]
 }
 
+/** One generation of keys. */
 export interface AudioKey {
   number: number
   maker: SimulatedTab
@@ -44,7 +46,7 @@ export interface PublishedSnapshot {
 export interface GroundTruthOptions {
   people: readonly SimulatedPerson[]
   now(): number
-  keyDelivered(key: AudioKey, admission: Admission): void
+  keyDelivered(key: AudioKey, admission: Admission, delivery: KeyDelivery): void
   published(published: PublishedSnapshot): void
   accepted(tab: SimulatedTab, published: PublishedSnapshot): void
 }
@@ -59,7 +61,7 @@ export class GroundTruth {
   readonly written = new Map<SimulatedTab, PublishedSnapshot>()
   readonly keysByCode = new Map<string, AudioKey>()
   readonly #options: GroundTruthOptions
-  readonly #keys = new Map<number, AudioKey>()
+  readonly #keys = new Map<string, AudioKey>()
   readonly #admissions = new Map<PairChannel, Admission>()
   readonly #appointed = new Set<SimulatedPerson>()
   readonly #revoked = new Set<SimulatedPerson>()
@@ -74,8 +76,8 @@ export class GroundTruth {
   }
 
   /** Takes the bytes of a key or of a frame. */
-  keyOf(bytes: Uint8Array): AudioKey {
-    const name = keyIdOf(bytes)
+  keyOf(bytes: Uint8Array, generation: number | undefined): AudioKey {
+    const name = `${keyIdOf(bytes)} ${generation}`
     if (!this.#keys.has(name))
       this.#keys.set(name, { number: this.#keys.size + 1, maker: currentTab(), holders: new Set() })
     return this.#keys.get(name)!
@@ -102,7 +104,13 @@ export class GroundTruth {
     return together(
       patch(Roster.prototype, 'seat', (seat, seated) => {
         const person = this.#options.people.find(({ signingKey }) => signingKey === seated.record.signingKey)!
-        this.#admissions.set(seated.pair, { person, moment: this.nextMoment(), chatKeys: [], roomKeys: [] })
+        this.#admissions.set(seated.pair, {
+          person,
+          member: seated.record.member,
+          moment: this.nextMoment(),
+          chatKeys: [],
+          roomKeys: [],
+        })
         return seat(seated)
       }),
       patch(PairChannel.prototype, 'sealKeys', function (sealKeys, keys) {
@@ -113,9 +121,10 @@ export class GroundTruth {
         if (group === 'room') admissions.get(this)!.roomKeys.push(key)
         return sealGroupKey(group, key)
       }),
-      patch(SnapshotPublisher.prototype, 'write', (write, epoch, ...rest) => {
-        this.keysByCode.set(epoch.snapshots.securityCode, this.keyOf(epoch.keys.audioKey))
-        return write(epoch, ...rest)
+      patch(SnapshotPublisher.prototype, 'write', (write, generation, ...rest) => {
+        const { snapshots, keys } = generation
+        this.keysByCode.set(snapshots.securityCode, this.keyOf(keys.audioKey, keys.generation))
+        return write(generation, ...rest)
       }),
       patch(SnapshotChannel.prototype, 'seal', function (seal, snapshot, ...rest) {
         byName.set(nameOf(this, snapshot), publish(this, snapshot))
@@ -133,11 +142,11 @@ export class GroundTruth {
     )
   }
 
-  #recordDelivery(admission: Admission, { audioKey, chat }: KeyDelivery): void {
-    const key = this.keyOf(audioKey)
+  #recordDelivery(admission: Admission, delivery: KeyDelivery): void {
+    const key = this.keyOf(delivery.audioKey, delivery.generation)
     key.holders.add(admission)
-    admission.chatKeys.push(chat)
-    this.#options.keyDelivered(key, admission)
+    admission.chatKeys.push(delivery.chat)
+    this.#options.keyDelivered(key, admission, delivery)
   }
 
   #publish({ securityCode }: SnapshotChannel, snapshot: Snapshot): PublishedSnapshot {

@@ -79,6 +79,8 @@ export const KEY_DELIVERY: KeyDelivery = {
   generation: 1,
   audioKey: filled(512, 0x19),
   seed: filled(32),
+  secret: filled(32),
+  rooms: { allRoomsKey: filled(32), leads: false, roomKey: filled(32), place: 1 },
   chat: { counter: 1, key: filled(32) },
 }
 
@@ -121,6 +123,7 @@ export const BARE_SNAPSHOT: Snapshot = {
   clock: [DATE, 4],
   base: [DATE - 1, 2],
   rooms: 2,
+  safeFrom: { departure: 0, removal: 0 },
   absentKeyHolders: { count: 0, members: [] },
   removals: [],
   roster: ROSTER,

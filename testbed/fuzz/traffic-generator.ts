@@ -6,7 +6,9 @@ import {
   DEFAULT_SETTINGS,
   encodeFrame,
   leadTranscript,
+  KEYS_SEAT,
   MASK_PIECE_BYTES,
+  type UploadKind,
   MaskKind,
   masksPerSeat,
   meetingIdOf,
@@ -142,21 +144,31 @@ export class TrafficGenerator {
     const epoch = ++peer.lastEpoch
     yield { peer, message: { type: 'epoch-open', epoch } }
     for (const seat of this.#seats)
-      yield { peer, message: { type: 'epoch-keys', seat, epoch, body: filled(8) } }
+      yield { peer, message: { type: 'epoch-keys', seat, epoch, generation: 0, body: filled(8) } }
+    yield* this.#upload(peer, 'keys')
     if (this.#charters[0]!.settings.muteMasks) yield* this.#upload(peer, 'live')
-    yield { peer, message: { type: 'epoch-start', epoch, tick: peer.heard.tick + this.#random.size(3) } }
+    yield {
+      peer,
+      message: { type: 'epoch-start', epoch, generation: 0, tick: peer.heard.tick + this.#random.size(3) },
+    }
   }
 
-  *#upload(peer: StubClient, kind: MaskKind): Sequence {
+  *#upload(peer: StubClient, kind: UploadKind): Sequence {
     const random = this.#random
     const update = { epoch: peer.lastEpoch, kind, version: ++this.#version }
     const roomSlots = random.pick<RoomSlots>([1, 1, 3])
-    const seats = this.#seats.filter(() => !random.oneIn(3))
+    const seats = kind === 'keys' ? [KEYS_SEAT] : this.#seats.filter(() => !random.oneIn(3))
     yield { peer, message: { type: 'masks-begin', ...update, roomSlots, seats } }
-    const bytes = seats.length * masksPerSeat(kind, roomSlots) * SUITE.maskBytes
+    const bytes =
+      seats.length *
+      masksPerSeat(kind, roomSlots) *
+      (kind === 'keys' ? SUITE.keys!.bytes : SUITE.maskBytes(kind))
     for (let offset = 0; offset < bytes; offset += MASK_PIECE_BYTES) {
       if (random.oneIn(2)) yield* this.#stray(peer)
-      yield { peer, message: { type: 'mask-piece', ...update, offset, bytes: MASK_PIECE } }
+      yield {
+        peer,
+        message: { type: 'mask-piece', ...update, offset, bytes: MASK_PIECE.subarray(0, bytes - offset) },
+      }
     }
     yield { peer, message: { type: 'masks-commit', ...update } }
   }

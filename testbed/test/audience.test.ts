@@ -46,7 +46,7 @@ test('someone in the audience cannot be heard, whatever their client does, until
   host.setAudience(memberOf(ben), true)
   host.unmuteAll()
   await sim.run(300)
-  expect(await sim.listen()).toEqual({ Ada: '', Ben: 'Ada', Cleo: '' })
+  expect(await sim.listen()).toEqual({ Ada: '', Ben: '', Cleo: '' })
 
   ben.network.tamper = (packet) => [packet.bytes]
   ben.participant.raiseHand()

@@ -25,8 +25,8 @@ export const patchForTest: typeof patch = (prototype, name, altered) => {
 
 /** Alters every client to keep its microphone open, whatever the host says. Only the masks then silence anyone. */
 export function ignoreMutes() {
-  patchForTest(AudioController.prototype, 'setMicrophone', (setMicrophone, member) =>
-    setMicrophone(member, false),
+  patchForTest(AudioController.prototype, 'setMicrophone', (setMicrophone, { member, audibility }) =>
+    setMicrophone({ member, muted: false, audibility: audibility === 'nobody' ? 'room' : audibility }),
   )
 }
 
@@ -55,6 +55,9 @@ export function gapsIn(listener: Actor, voice: string, from = 0) {
   const heard = listener.heard.slice(from)
   return heard.at(-1).tick - heard[0].tick + 1 - heard.filter(({ voices }) => voices.includes(voice)).length
 }
+
+/** Everyone sends zeros from the news of a removal until the new keys are in use. That takes at most this many ticks. */
+export const REMOVAL_GAP = 20
 
 export const namesSeenBy = ({ participant }: Actor) => participant.view.people.map(({ name }) => name)
 

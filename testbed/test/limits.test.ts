@@ -37,7 +37,7 @@ test('a leader who sends too much is slowed down and not disconnected', async ()
   const [ada] = await sim.meeting(['Ada'])
   ada.network.pausedMs = 0
   for (let i = 0; i < 1000; i++)
-    ada.network.inject('socket', encodeMessage({ type: 'epoch-start', epoch: 1, tick: 0 }))
+    ada.network.inject('socket', encodeMessage({ type: 'epoch-start', epoch: 1, generation: 1, tick: 0 }))
   await sim.run(100)
   expect(ada.network.pausedMs).toBeGreaterThan(200)
   expect(ada.participant.view.phase).toBe('joined')

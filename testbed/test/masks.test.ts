@@ -8,7 +8,8 @@ import type { Packet } from '../simulation/simulated-network.ts'
 import { inviteFrom, memberOf, Simulation } from '../simulation/simulation.ts'
 import { ignoreMutes, openRooms, settle } from './helpers.ts'
 
-const MASK_BYTES = 55_552
+const MASK_BYTES = 13_952
+const [MUTE_MEMORY, KEYS_MEMORY] = [49_152, 442_368]
 const EVERYONE = { Ada: 'Ben Cleo', Ben: 'Ada Cleo', Cleo: 'Ada Ben' }
 
 const rewrite = (type: ClientMessage['type'], change) => (packet: Packet) =>
@@ -55,11 +56,11 @@ test('only the leader can set masks', async () => {
   const [, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   // Zeros are a well-formed mask.
   const update = { epoch: 1, kind: 'live', version: 99 }
-  const pieces = Array.from({ length: 8 }, (_, i) => ({
+  const pieces = Array.from({ length: 2 }, (_, i) => ({
     type: 'mask-piece',
     ...update,
-    offset: 6944 * i,
-    bytes: new Uint8Array(6944),
+    offset: 6976 * i,
+    bytes: new Uint8Array(6976),
   }))
   for (const message of [
     { type: 'masks-begin', ...update, roomSlots: 1, seats: [1] },
@@ -70,7 +71,7 @@ test('only the leader can set masks', async () => {
   }
   await sim.run(200)
   expect(await sim.listen()).toEqual(EVERYONE)
-  expect(sim.hub.stats.messagesDropped).toEqual({ forbidden: 10 })
+  expect(sim.hub.stats.messagesDropped).toEqual({ forbidden: 4 })
 })
 
 test('an upload that is cut off changes nothing, and resumes where it stopped', async () => {
@@ -97,7 +98,7 @@ test('an upload that is cut off changes nothing, and resumes where it stopped', 
   const [start, resumed] = messages.filter(({ type }) => type === 'masks-staged')
   expect(resumed).toMatchObject({ version: start.version, count: expect.toSatisfy((count) => count >= 6) })
   const pieces = messages.filter(({ type, version }) => type === 'mask-piece' && version === start.version)
-  expect(pieces.length).toBeLessThan((12 + 1) * 8)
+  expect(pieces.length).toBeLessThan((12 + 1) * 3)
 })
 
 test('a newcomer neither hears nor is heard until their masks are there', async () => {
@@ -126,6 +127,7 @@ test.each([2, 5, 20])(
     const sim = new Simulation()
     const [ada, ...guests] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'], { sampleRate: 16_000 })
     ada.network.uplinkMbits = mbits
+    sim.hub.stats.framesDropped = {}
     const since = sim.traffic.length
     await openRooms(sim, ada, guests.slice(1), [], [])
     const arrivals = sim.traffic
@@ -139,7 +141,7 @@ test.each([2, 5, 20])(
 )
 
 test('rooms that the server has no memory for stay closed, and the masks of someone who leaves are freed', async () => {
-  const sim = new Simulation({ limits: { maskBytes: 10 * 131_072 } })
+  const sim = new Simulation({ limits: { maskBytes: KEYS_MEMORY + 6 * MUTE_MEMORY } })
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   await openRooms(sim, ada, [ben])
   expect(ada.participant.view.host).toMatchObject({
@@ -150,7 +152,7 @@ test('rooms that the server has no memory for stay closed, and the masks of some
   cleo.participant.leave()
   const record = ada.participant.serverRecord()
   await sim.run(1100)
-  expect(await record).toMatchObject({ maskBytes: 2 * 131_072, roomSlots: 1, seatCount: 2 })
+  expect(await record).toMatchObject({ maskBytes: KEYS_MEMORY + 2 * MUTE_MEMORY, roomSlots: 1, seatCount: 2 })
 })
 
 test('people and rooms beyond what the noise allows are refused, with the reason', async () => {

@@ -38,6 +38,7 @@ test.each([
 ])('a frame is dropped and counted as %s, and the others hear no gap', async (why, spoil) => {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'], { sampleRate: 16_000 })
+  sim.hub.stats.framesDropped = {}
   let spoilt = 0
   ben.network.tamper = onFrames('up', (bytes) => [spoilt++ < 2 ? spoil(bytes) : bytes])
   const since = ada.heard.length
@@ -106,7 +107,7 @@ test('a client drops and counts bad frames from the server, plays none of them, 
   }
   const honest = await sentBy((bytes) => [bytes])
   const altered = await sentBy((bytes) => [
-    edited(bytes, (view) => view.setUint8(FRAME_HEADER_BYTES + 2, view.getUint8(FRAME_HEADER_BYTES + 2) ^ 1)),
+    edited(bytes, (view) => view.setUint8(FRAME_HEADER_BYTES + 3, view.getUint8(FRAME_HEADER_BYTES + 3) ^ 1)),
     bytes.subarray(0, -1),
     bytes.with(0, 9),
     edited(bytes, (view) => view.setUint32(4, 7)),

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
-import { kindOf } from '../simulation/packets.ts'
+import { messageIn } from '../simulation/packets.ts'
 import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation/simulation.ts'
-import { ignoreMutes, openRooms, plaintextSimulation, settle } from './helpers.ts'
+import { ignoreMutes, openRooms, packetsOf, plaintextSimulation, settle } from './helpers.ts'
 
 test('a muted person is heard by nobody and still hears the others, and the host sees each stage', async () => {
   const sim = new Simulation()
@@ -31,7 +31,7 @@ test('the masks alone silence a client that ignores its mute, and it does not he
 test.each([
   ['an honest client follows a mute', () => {}, ''],
   ['an altered one does not', ignoreMutes, 'Ben'],
-])('with mute masks off, nothing is uploaded, and %s', async (_, alter, heard) => {
+])('with mute masks off, none is uploaded, and %s', async (_, alter, heard) => {
   alter()
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'], { muteMasks: false })
@@ -39,7 +39,7 @@ test.each([
   await sim.run(800)
   expect(await sim.listen()).toEqual({ Ada: heard, Ben: 'Ada' })
   expect(ada.participant.view.people[1].silenced).toBe(false)
-  expect(sim.traffic.map(kindOf)).not.toContain('up mask-piece')
+  expect(packetsOf(sim, ada, 'up masks-begin').map((packet) => messageIn(packet).kind)).toEqual(['keys'])
 })
 
 test('the host’s unmute never opens a microphone that its owner closed', async () => {

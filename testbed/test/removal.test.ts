@@ -1,49 +1,22 @@
-import { PairChannel } from '@sotto/client/testing'
-import { suiteOf } from '@sotto/he-wasm'
-import { loadCryptosystems } from '@sotto/he-wasm/member'
-import { decodeFrame } from '@sotto/protocol'
-import { expect, test, vi } from 'vitest'
-import { kindOf, messageIn } from '../simulation/packets.ts'
+import { expect, test } from 'vitest'
 import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation/simulation.ts'
-import { appoint, endingOf, gapsIn, ignoreMutes, openRooms, plaintextSimulation, settle } from './helpers.ts'
-
-const cryptosystems = await loadCryptosystems()
-
-/**
- * Returns a function that tells, for each epoch, whether an actor could decrypt its frames with the keys that
- * they ever held.
- */
-function watchKeys(sim: Simulation) {
-  const opened = vi.spyOn(PairChannel.prototype, 'openKeys')
-  return (actor) => {
-    const sent = (who) =>
-      sim.traffic.filter((packet) => who(packet.actor) && kindOf(packet) === 'down epoch-keys')
-    const own = sent((who) => who === actor).map((packet) => Buffer.from(messageIn(packet).body))
-    const pairs = opened.mock.contexts.filter((_, i) =>
-      own.some((body) => body.equals(opened.mock.calls[i][0])),
-    )
-    // Assume that the server gives them everyone's key deliveries and frames.
-    const deliveries = sent(() => true).map((packet) => messageIn(packet).body)
-    const keys = [...new Set(pairs)].flatMap((pair) =>
-      deliveries.flatMap((body) => pair.openKeys(body) ?? []),
-    )
-    const { settings } = actor.participant.view
-    const ciphers = keys.map((key) => cryptosystems(settings).open(key))
-    const readable = {}
-    for (const packet of sim.traffic.filter((one) => kindOf(one) === 'down frame')) {
-      const { epoch, body } = decodeFrame(packet.bytes, suiteOf(settings).downBytes)
-      // An empty tick is all zeros, which is silence under any key.
-      if (body.some(Boolean)) readable[epoch] ||= ciphers.some((cipher) => cipher.decrypt(body) !== undefined)
-    }
-    for (const cipher of ciphers) cipher.close()
-    return readable
-  }
-}
+import { watchKeys } from './eavesdropper.ts'
+import {
+  appoint,
+  endingOf,
+  gapsIn,
+  ignoreMutes,
+  intercept,
+  openRooms,
+  plaintextSimulation,
+  settle,
+  unplug,
+} from './helpers.ts'
 
 test('a removal disconnects at once, and a new key takes over with no gap, and with mutes and rooms kept', async () => {
   ignoreMutes()
   const sim = new Simulation()
-  const readableBy = watchKeys(sim)
+  const recoveredBy = watchKeys(sim)
   const [ada, ben, cleo, dev, eli, fay] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli', 'Fay'])
   const { host } = ada.participant
   host.setWaitingRoom(false)
@@ -68,8 +41,8 @@ test('a removal disconnects at once, and a new key takes over with no gap, and w
   })
   expect(voicesSince(cleo, since)).toEqual(['Dev'])
   expect(gapsIn(cleo, 'Dev', heardBefore)).toBe(0)
-  expect(readableBy(fay)).toEqual({ 1: true, 2: false })
-  expect(readableBy(ben)).toEqual({ 1: true, 2: true })
+  expect(recoveredBy(fay, { from: since + 1000 })).toEqual([])
+  expect(recoveredBy(ben, { from: since + 1000 })).toEqual(['Ada', 'Ben'])
   const codes = new Set([ada, ben, cleo].map(({ participant }) => participant.view.securityCode))
   expect([...codes]).toEqual([expect.stringMatching(/^\d{5}( \d{5}){3}$/)])
   expect(codes).not.toContain(code)
@@ -81,15 +54,18 @@ test('a removal disconnects at once, and a new key takes over with no gap, and w
 
 test('a removed co-host decrypts nothing after the key changes, and cannot lead, even when first at a restarted server', async () => {
   const sim = new Simulation()
-  const readableBy = watchKeys(sim)
+  const recoveredBy = watchKeys(sim)
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
   const invite = inviteFrom(ada)
   await appoint(sim, ada, ben)
   const kept = { ...ben.participant.guestRecord, term: 50 }
+  const removedAt = sim.scheduler.now
   ada.participant.host.remove(memberOf(ben))
-  await sim.until(() => cleo.participant.view.epoch === 2)
-  await sim.run(500)
-  expect(readableBy(ben)).toEqual({ 1: true, 2: false })
+  await sim.run(2000)
+  // Frames are sent ahead, and those that left before the news was there are still in his key.
+  expect(recoveredBy(ben, { from: removedAt - 500, to: removedAt })).toEqual(['Ada', 'Ben', 'Cleo', 'Dev'])
+  expect(recoveredBy(ben, { from: removedAt + 100 })).toEqual([])
+  expect((await sim.listen()).Cleo).toBe('Ada Dev')
 
   ada.participant.leave()
   const usurper = sim.guest('Ben again', invite, {}, kept)
@@ -110,17 +86,34 @@ test('a removed co-host decrypts nothing after the key changes, and cannot lead,
   expect(cleo.participant.view).toMatchObject({ phase: 'waiting', hostAway: true })
 })
 
-test('a newcomer decrypts nothing from an earlier epoch', async () => {
-  const sim = new Simulation()
-  const readableBy = watchKeys(sim)
-  const [ada, , cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
+test('a client that knows of a removal is silent until it has keys that the removed member lacks, and says so', async () => {
+  const sim = plaintextSimulation()
+  const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
+  intercept(ben, { 'down epoch-keys': () => [] })
   ada.participant.host.remove(memberOf(cleo))
-  ada.participant.host.setWaitingRoom(false)
-  // Dev joins while the old key is still in use.
-  const dev = sim.guest('Dev', inviteFrom(ada))
-  await sim.until(() => dev.participant.view.sound === 'on')
-  await sim.run(500)
-  expect(readableBy(dev)).toEqual({ 1: false, 2: true })
+  await sim.run(200)
+  expect([ada, ben].map(({ participant }) => participant.view.microphone)).toEqual([
+    'changing-key',
+    'changing-key',
+  ])
+  await sim.run(2000)
+  expect([ada, ben].map(({ participant }) => participant.view.microphone)).toEqual(['open', 'changing-key'])
+})
+
+test.each([
+  ['closes after 30 s with no news, and one click opens it', (ada) => unplug(ada), 'no-news'],
+  ['stays open if the host has left on purpose', (ada) => ada.participant.leave(), undefined],
+])('a microphone %s', async (_, vanish, mutedBy) => {
+  const sim = plaintextSimulation()
+  const [ada, ben] = await sim.meeting(['Ada', 'Ben', 'Cleo'], {}, { attended: true })
+  vanish(ada)
+  await sim.run(28_000)
+  expect(ben.participant.view.microphone).toBe('open')
+  await sim.run(4000)
+  expect(ben.participant.view).toMatchObject({ mutedBy, microphone: mutedBy ? 'muted' : 'open' })
+  ben.participant.setMuted(false)
+  await sim.run(3000)
+  expect((await sim.listen()).Cleo).toBe('Ben')
 })
 
 test('a departure starts a new epoch, at most once a minute, and a reload does not', async () => {
@@ -146,7 +139,7 @@ test('a mute does not wait for a new key, and holds across it', async () => {
   await openRooms(sim, ada, [dev])
   ada.network.uplinkMbits = 2
   ada.participant.host.remove(memberOf(dev))
-  await sim.run(1500)
+  await sim.run(6500)
   ada.participant.host.mute(memberOf(ben))
   await sim.until(() => !cleo.heard.at(-1).voices.includes('Ben'))
   const since = sim.scheduler.now

@@ -206,7 +206,9 @@ test('someone in a room whose socket is stuck falls silent before they can be mo
   ada.participant.host.closeRooms()
   expect(await sim.listen(4000)).toMatchObject({ Ada: 'Cleo' })
   expect(ben.participant.view.outOfTouch).toBe(true)
+  // The keys that were lost meanwhile come again once he has reconnected.
   ben.network.tamper = passThrough
+  await sim.run(12_000)
   expect(await sim.listen(1500)).toMatchObject({ Ada: 'Ben Cleo' })
 })
 

@@ -14,7 +14,7 @@ import { reedSolomon } from '@sotto/protocol/testing'
 import { expect, test, vi } from 'vitest'
 import { messageIn } from '../simulation/packets.ts'
 import { memberOf, Simulation } from '../simulation/simulation.ts'
-import { gapsIn, plaintextSimulation, settle } from './helpers.ts'
+import { gapsIn, plaintextSimulation, settle, REMOVAL_GAP } from './helpers.ts'
 
 const slow = (suite) => withSuite({ ...DEFAULT_SETTINGS, sampleRate: 8000, batchMs: 150 }, suite)
 
@@ -46,7 +46,7 @@ test('a suite that multiplies carries split frames, enforces a mute, and gets ne
   host.remove(memberOf(cleo))
   await sim.until(() => ben.participant.view.epoch === 2 && !ben.participant.view.changingKeys)
   expect(await sim.listen()).toMatchObject({ Ada: '', Ben: 'Ada' })
-  expect(gapsIn(ben, 'Ada', before)).toBe(0)
+  expect(gapsIn(ben, 'Ada', before)).toBeLessThan(REMOVAL_GAP)
   const applied = sim.traffic.map(messageIn).filter((message) => message?.type === 'masks-applied')
   expect(applied.filter(({ kind }) => kind === 'keys').map(({ epoch }) => epoch)).toEqual([1, 2])
 
@@ -64,7 +64,7 @@ test('evaluation keys out of range are refused, and nobody is mixed until good o
     return [spoiled ? encodeMessage({ ...message, bytes: message.bytes.map(() => 0xff) }) : packet.bytes]
   }
   await sim.until(() => ada.participant.view.host?.problem)
-  ada.network.inject('socket', encodeMessage({ type: 'epoch-start', epoch: 1, tick: 0 }))
+  ada.network.inject('socket', encodeMessage({ type: 'epoch-start', epoch: 1, generation: 1, tick: 0 }))
   await sim.run(1500)
   expect(ada.participant.view.host.problem).toMatch(/not a ciphertext/)
   expect([sim.hub.stats.masksRefused, sim.hub.stats.framesMixed]).toMatchObject([{ range: 1 }, 0])

@@ -54,7 +54,7 @@ describe('mix', () => {
     expect(integers('out.wav')).toEqual(
       Array.from(tracks[1], (_, i) => tracks.reduce((sum, track) => sum + (track[i] ?? 0), 0)),
     )
-    expect(stdout).toMatch(/up +2556 bytes a frame[^]*down +9488 bytes a frame[^]*encrypt +[\d.]+ ms/)
+    expect(stdout).toMatch(/up +2895 bytes a frame[^]*down +4623 bytes a frame[^]*encrypt +[\d.]+ ms/)
     expect(stderr).toContain('100%')
     expect(stderr).not.toContain('scaled')
   })
@@ -84,7 +84,7 @@ describe('mix', () => {
       '--batch',
       '100',
     ])
-    expect(stdout).toMatch(/256 bits, with bfv-256-basic[^]*up +65548 bytes a frame/)
+    expect(stdout).toMatch(/256 bits, with bfv-256-basic[^]*up +65553 bytes a frame/)
     expect(integers('out.wav')).toEqual(Array.from(track, (sample) => 2 * sample))
   })
 

@@ -21,7 +21,7 @@ test('mix gives the exact sum under ElGamal', () => {
   writeFileSync(join(cwd, 'a.wav'), ramp(300))
   writeFileSync(join(cwd, 'b.wav'), ramp(-77))
   const { stdout } = sotto('mix a.wav b.wav -o out.wav --suite elgamal-p224 --rate 8000 --batch 10')
-  expect(stdout).toMatch(/112 bits, with elgamal-p224[^]*up +11884 bytes a frame/)
+  expect(stdout).toMatch(/112 bits, with elgamal-p224[^]*up +11889 bytes a frame/)
   expect(readFileSync(join(cwd, 'out.wav'))).toEqual(Buffer.from(ramp(223)))
 })
 

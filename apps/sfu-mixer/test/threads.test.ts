@@ -9,9 +9,11 @@ import { engineOf } from '../src/core/mixing/mix-engine.ts'
 const suite = suiteOf(DEFAULT_SETTINGS)
 const cryptosystem = (await loadCryptosystems())(DEFAULT_SETTINGS)
 const cipher = cryptosystem.open(cryptosystem.createSecret())
-const bits = [cipher.createMask(false), cipher.createMask(true)]
+const bitsOf = (kind) => [false, true].map((bit) => cipher.createMask(kind, bit))
+const bits = { live: bitsOf('live'), rooms: bitsOf('rooms'), all: bitsOf('all') }
+const wireKeys = cipher.createKeys()
 const SEATS = [1, 2, 3, 4, 5, 6, 7]
-const frames = SEATS.map((seat) => cipher.encrypt(new Int16Array(672).fill(2 ** seat), 0, false))
+const frames = SEATS.map((seat) => cipher.encrypt(new Int16Array(656).fill(2 ** seat), 0, false))
 
 /** Seats are dealt to the threads in turn. */
 async function threaded(threads) {
@@ -27,13 +29,13 @@ async function threaded(threads) {
 /** Four ticks without waiting, between which masks are replaced and seats come and go. Gives what is heard in the end. */
 function play(engine) {
   const heard = []
+  const keys = engine.loadKeys(wireKeys)
+  const load = (kind, bit, seat) => engine.loadMask(kind, bits[kind][Number(bit)], seat)
   const masksFor = (seat, tick) => ({
-    live: engine.loadMask(bits[Number(seat !== tick)], seat),
-    in:
-      tick === 1
-        ? undefined
-        : [0, 1, 2].map((room) => engine.loadMask(bits[Number(room === (seat + tick) % 3)], seat)),
-    all: seat === 5 ? engine.loadMask(bits[1], seat) : undefined,
+    keys,
+    live: load('live', seat !== tick, seat),
+    in: tick === 1 ? undefined : [0, 1, 2].map((room) => load('rooms', room === (seat + tick) % 3, seat)),
+    all: seat === 5 ? load('all', true, seat) : undefined,
   })
   for (let tick = 0; tick < 4; tick++) {
     const present = SEATS.slice(tick === 3 ? 1 : 0, tick === 0 ? 2 : 7).map((seat) => ({
@@ -52,7 +54,7 @@ function play(engine) {
     })
     heard.push(Promise.all(hearing.map(({ promise }) => promise)))
     for (const { masks } of present)
-      for (const mask of Object.values(masks).flat()) if (mask) engine.free(mask)
+      for (const mask of Object.values(masks).flat()) if (mask && mask !== keys) engine.free(mask)
     if (tick === 2) engine.remove(1)
   }
   return Promise.all(heard)
@@ -60,8 +62,8 @@ function play(engine) {
 
 test.each([1, 3])('a meeting on %i threads sounds as it does on the calling one', async (threads) => {
   const { engine, spy } = await threaded(threads)
-  const expected = await play(engineOf((await loadEvaluators())(DEFAULT_SETTINGS), suite.downBytes))
-  expect(expected[2]).toEqual([160, 32, 96, 162, 0, 40, 34])
+  const expected = await play(engineOf((await loadEvaluators())(DEFAULT_SETTINGS), suite))
+  expect(expected[2]).toEqual([162, 32, 104, 162, 32, 104, 162])
   expect(await play(engine)).toEqual(expected)
   expect(new Set(spy.mock.results.map(({ value }) => value)).size).toBe(threads)
 })
@@ -80,16 +82,16 @@ test('threads that fall behind leave ticks out, and then mix exactly again', asy
   expect(events.skipped).toHaveBeenCalledTimes(45)
   await expect.poll(() => heard.length, { timeout: 10_000 }).toBe(5)
   await expect.poll(() => (tick(), heard.length), { timeout: 10_000 }).toBeGreaterThan(5)
-  expect(new Set(heard)).toEqual(new Set([12]))
+  expect(new Set(heard)).toEqual(new Set([14]))
 })
 
 test('when a thread fails, its meetings are told, and the next meeting gets a new thread', async () => {
   const { engine, pool, events } = await threaded(1)
-  const mask = engine.loadMask(bits[0], 1)
+  const mask = engine.loadMask('live', bits.live[0], 1)
   mask.free()
   mask.free()
   await expect.poll(() => events.failed.mock.calls.length, { timeout: 10_000 }).toBe(1)
   expect(events.threadFailed).toHaveBeenCalledOnce()
   engine.close()
-  expect((await play(new ThreadedMixEngine(pool, DEFAULT_SETTINGS, events)))[0]).toEqual([0, 0])
+  expect((await play(new ThreadedMixEngine(pool, DEFAULT_SETTINGS, events)))[0]).toEqual([2, 4])
 })

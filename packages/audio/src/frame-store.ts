@@ -5,16 +5,20 @@ export class FrameStore {
   readonly #frameSamples: number
   readonly #fadeOut: Float64Array
   readonly #ticks: Float64Array
+  /** For each frame, 1 if its speaker is missing from it. */
+  readonly #lacking: Uint8Array
   readonly #frames: Float32Array[]
 
   constructor({ frameSamples, overlapSamples }: FrameShape, size: number) {
     this.#frameSamples = frameSamples
     this.#fadeOut = fadeOut(overlapSamples)
     this.#ticks = new Float64Array(size).fill(NaN)
+    this.#lacking = new Uint8Array(size)
     this.#frames = Array.from({ length: size }, () => new Float32Array(frameSamples + overlapSamples))
   }
 
-  put(tick: number, samples: Float32Array): void {
+  put(tick: number, samples: Float32Array, lacksVoice: boolean): void {
+    this.#lacking[tick % this.#ticks.length] = Number(lacksVoice)
     this.#ticks[tick % this.#ticks.length] = tick
     this.#frames[tick % this.#ticks.length]!.set(samples)
   }
@@ -36,7 +40,7 @@ export class FrameStore {
     const tick = Math.floor(position / this.#frameSamples)
     const offset = position - tick * this.#frameSamples
     const tailShare = offset < this.#fadeOut.length ? this.#fadeOut[offset]! : 0
-    return (this.#frame(tick) ? 0 : 1 - tailShare) + (this.#frame(tick - 1) ? 0 : tailShare)
+    return (this.#isWhole(tick) ? 0 : 1 - tailShare) + (this.#isWhole(tick - 1) ? 0 : tailShare)
   }
 
   /** Fills `out` from `position`. Returns false if any of it is missing. */
@@ -46,6 +50,10 @@ export class FrameStore {
       out[i] = this.sampleAt(position + i)
     }
     return true
+  }
+
+  #isWhole(tick: number): boolean {
+    return this.#frame(tick) !== undefined && !this.#lacking[tick % this.#ticks.length]
   }
 
   #frame(tick: number): Float32Array | undefined {

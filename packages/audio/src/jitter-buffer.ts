@@ -66,8 +66,8 @@ export class JitterBuffer {
     this.#window = new Float32Array((PERIOD_MS.most + CORRELATION_MS) * this.#perMs)
   }
 
-  /** Takes a frame and its overlap. */
-  insert(tick: number, samples: Float32Array): void {
+  /** Takes a frame and its overlap. If it `lacksVoice`, concealment is added to what it has. */
+  insert(tick: number, samples: Float32Array, lacksVoice = false): void {
     const start = tick * this.#frameSamples
     const early = start - (this.#position ?? -Infinity)
     const earlyMs = early / this.#perMs
@@ -93,7 +93,7 @@ export class JitterBuffer {
       level === Infinity ? 0 : Math.max(level / this.#perMs - MARGIN_MS, this.delayMs - MAX_COVER_MS)
     this.speed = 1 + clamp(this.#spareMs / DRIFT.timeMs, -DRIFT.most, DRIFT.most)
     this.#newestTick = Math.max(this.#newestTick, tick)
-    this.#store.put(tick, samples)
+    this.#store.put(tick, samples, lacksVoice)
   }
 
   pull(out: Float32Array): PullOutcome {

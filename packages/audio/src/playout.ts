@@ -34,8 +34,8 @@ export class Playout {
     return this.#buffer.delayMs
   }
 
-  insert(tick: number, samples: Float32Array): void {
-    this.#buffer.insert(tick, samples)
+  insert(tick: number, samples: Float32Array, lacksVoice = false): void {
+    this.#buffer.insert(tick, samples, lacksVoice)
   }
 
   render(out: Float32Array): void {

@@ -115,7 +115,7 @@ function describeSearch(
 
 function describeRooms({ breakouts, roster, masks, keyRotation }: Leader): RoomsView {
   const { names, open, speakingToAll } = breakouts
-  const upload = masks?.uploads.rooms
+  const upload = masks?.roomsUpload
   // An earlier leader's masks may still be the ones in force.
   const slots = keyRotation.inForce?.masks.planner.roomSlots
   const inForce = slots ? slots > 1 : roster.present.some(({ record }) => record.roomNow !== MAIN_ROOM)

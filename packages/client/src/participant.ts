@@ -280,6 +280,7 @@ export class Participant {
   }
 
   leave(): void {
+    if (!this.#visit.ending) this.#visit.parts.election.leader?.snapshots.publishLast()
     this.#visit.finish(endingFor('left'))
   }
 

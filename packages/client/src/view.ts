@@ -88,7 +88,7 @@ export function describeMeeting(
     hostKey: trust.hostKey,
     securityCode: keys?.securityCode,
     epoch: keys?.epoch ?? NO_EPOCH,
-    changingKeys: keys !== undefined && keys.securityCode !== election.newestSecurityCode,
+    changingKeys: keys !== undefined && election.isExposed(keys, 'departure'),
     absentKeyHolders: describeAbsentKeyHolders(visit.parts),
     limits: member.limits,
     outOfTouch: visit.microphoneController.outOfTouch,

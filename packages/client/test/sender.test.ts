@@ -15,6 +15,7 @@ function rig() {
     settings: DEFAULT_SETTINGS,
     sendAhead: { marginMs: 6 },
     levelling: true,
+    toReceiver() {},
     wallClock: () => clock.ms,
     emit: ({ frame }) => (last = { ...decodeFrame(frame, upBytes), samples }),
   })
@@ -22,7 +23,12 @@ function rig() {
     sender.push(alter(Float32Array.from({ length: 9600 }, (_, i) => 0.3 * Math.sin(i / 20))), 48_000)
     return last
   }
-  sender.handle({ type: 'keys', keys: { epoch: 1 }, serial: 1, startsAt: 0 })
+  sender.handle({
+    type: 'keys',
+    keys: { epoch: 1, audioKey: Uint8Array.of(1), seed: new Uint8Array() },
+    serial: 1,
+    startsAt: 0,
+  })
   sender.handle({ type: 'microphone', member: 1, muted: false })
   sender.handle({ type: 'arrival', header: { tick: 0 } })
   speak()
@@ -31,7 +37,12 @@ function rig() {
 
 test('an old key runs out while the microphone is paused, whatever tick the next one waits for', () => {
   const { sender, clock, speak } = rig()
-  sender.handle({ type: 'keys', keys: { epoch: 2 }, serial: 2, startsAt: 1e9 })
+  sender.handle({
+    type: 'keys',
+    keys: { epoch: 2, audioKey: Uint8Array.of(2), seed: new Uint8Array() },
+    serial: 2,
+    startsAt: 1e9,
+  })
   expect(speak().epoch).toBe(1)
   clock.ms += 3100
   expect(speak().epoch).toBe(2)

@@ -1,4 +1,6 @@
-// BLAKE2b's compression function (RFC 7693, section 3.2), on two hashes at once, one in each SIMD lane.
+// BLAKE2b's compression function (RFC 7693, section 3.2), on many hashes at once. Each SIMD lane has a block of its
+// own, and compresses it into up to `BATCH` states. The working vectors would not fit the registers, so each call of
+// G goes through the whole batch, which hides the latency of memory.
 
 // prettier-ignore
 const IV = memory.data<u64>([
@@ -19,6 +21,12 @@ const SIGMA = memory.data<u8>([
   10, 2, 8, 4, 7, 6, 1, 5, 15, 11, 9, 14, 3, 12, 13, 0,
 ])
 const ROUNDS = 12
+/** The words that each call of G in a round mixes: four columns, and then four diagonals. */
+// prettier-ignore
+const STEPS = memory.data<u8>([
+  0, 4, 8, 12,  1, 5, 9, 13,  2, 6, 10, 14,  3, 7, 11, 15,
+  0, 5, 10, 15,  1, 6, 11, 12,  2, 7, 8, 13,  3, 4, 9, 14,
+])
 /** Swizzles that rotate by 24 and 16 bits. A relaxed swizzle is one instruction, and exact in range. */
 // prettier-ignore
 const BYTE_ROTATIONS = memory.data<u8>([
@@ -26,87 +34,110 @@ const BYTE_ROTATIONS = memory.data<u8>([
   2, 3, 4, 5, 6, 7, 0, 1, 10, 11, 12, 13, 14, 15, 8, 9,
 ], 16)
 
+const BATCH = 64
+/** For each of the 16 words, a vector for each hash of the batch. */
+const ROW_BYTES = 16 * BATCH + 64
+const WORKING = memory.data(16 * ROW_BYTES, 16)
+/** The batch's first chaining value. The others differ from it only in their node offset. */
 const STATE = memory.data(8 * 16, 16)
-const KEPT_STATE = memory.data(8 * 16, 16)
-const BLOCK = memory.data(16 * 16, 16)
-/** The block's words in the order that the rounds read them. Hashes of one block share it. */
-const SCHEDULE = memory.data(ROUNDS * 16 * 16, 16)
 
-/** Starts two hashes from the first three words of a parameter block. The second has the next node offset. */
+/** Starts from the first three words of a parameter block. Each later hash of a batch has the next node offset. */
 export function begin(word0: u64, word1: u64, word2: u64): void {
-  for (let i = 0; i < 8; i++) v128.store(STATE + i * 16, iv(i))
-  fold(0, i64x2.splat(word0))
-  fold(1, i64x2(word1, word1 + 1))
-  fold(2, i64x2.splat(word2))
-}
-
-export function keepState(): void {
-  memory.copy(KEPT_STATE, STATE, 8 * 16)
-}
-
-export function restoreState(): void {
-  memory.copy(STATE, KEPT_STATE, 8 * 16)
-}
-
-/** Sets the block that both hashes absorb next: up to eight words, and then zeros. */
-export function setBlock(block: usize, words: i32): void {
-  for (let i = 0; i < 8; i++)
-    v128.store(BLOCK + i * 16, i64x2.splat(i < words ? load<u64>(block + i * 8) : 0))
-  for (let i = 0; i < 10 * 16; i++)
-    v128.store(SCHEDULE + i * 16, v128.load(BLOCK + 16 * i32(load<u8>(SIGMA + i))))
-  memory.copy(SCHEDULE + 10 * 256, SCHEDULE, (ROUNDS - 10) * 256)
-}
-
-/** Writes the two digests, one after the other. */
-export function writeDigests(out: usize): void {
-  for (let i = 0; i < 8; i += 2) {
-    v128.store(out + i * 8, i64x2.shuffle(state(i), state(i + 1), 0, 2))
-    v128.store(out + i * 8, i64x2.shuffle(state(i), state(i + 1), 1, 3), 64)
+  for (let i = 0; i < 8; i++) {
+    const word = i == 0 ? word0 : i == 1 ? word1 : i == 2 ? word2 : 0
+    v128.store(STATE + 16 * i, v128.xor(iv(i), i64x2.splat(word)))
   }
 }
 
+/** Continues from a digest that `compress` wrote for a single hash. */
+export function resume(digest: usize): void {
+  for (let i = 0; i < 8; i++) v128.store(STATE + 16 * i, v128.load64_splat(digest + 8 * i))
+}
+
+/**
+ * `block` is 16 vectors. `count` is even, and the first node offset is zero. The first lane's digests go to `out`, and the second's `laneBytes` further on.
+ */
+export function compress(
+  block: usize,
+  count: i32,
+  bytesSoFar: u64,
+  last: bool,
+  out: usize,
+  laneBytes: i32,
+): void {
+  for (let word = 0; word < 16; word++) {
+    let value = word < 8 ? v128.load(STATE + 16 * word) : iv(word - 8)
+    if (word == 12) value = v128.xor(value, i64x2.splat(bytesSoFar))
+    if (word == 14 && last) value = v128.not(value)
+    for (let at = row(word), end = at + 16 * count; at < end; at += 32) {
+      v128.store(at, value)
+      v128.store(at, value, 16)
+    }
+  }
+  for (let hash = 1; hash < count; hash++)
+    v128.store(row(1) + 16 * hash, v128.xor(v128.load(STATE + 16), i64x2.splat(hash)))
+
+  for (let round = 0; round < ROUNDS; round++) {
+    let order = SIGMA + 16 * (round % 10)
+    for (let words = STEPS; words < STEPS + 32; words += 4, order += 2) {
+      const x = v128.load(block + 16 * usize(load<u8>(order)))
+      const y = v128.load(block + 16 * usize(load<u8>(order, 1)))
+      mix(
+        row(load<u8>(words)),
+        row(load<u8>(words, 1)),
+        row(load<u8>(words, 2)),
+        row(load<u8>(words, 3)),
+        x,
+        y,
+        count,
+      )
+    }
+  }
+
+  for (let word = 0; word < 8; word += 2) {
+    const start = v128.load(STATE + 16 * word)
+    const next = v128.load(STATE + 16 * word, 16)
+    const step = i64x2.splat(word == 0)
+    let node = i64x2.splat(0)
+    for (let hash = 0, at = row(word), to = out + 8 * word; hash < count; hash++, at += 16, to += 64) {
+      const first = v128.xor(start, v128.xor(v128.load(at), v128.load(at, 8 * ROW_BYTES)))
+      const second = v128.xor(
+        v128.xor(next, node),
+        v128.xor(v128.load(at, ROW_BYTES), v128.load(at, 9 * ROW_BYTES)),
+      )
+      node = i64x2.add(node, step)
+      v128.store(to, i64x2.shuffle(first, second, 0, 2))
+      v128.store(to + laneBytes, i64x2.shuffle(first, second, 1, 3))
+    }
+  }
+}
+
+/** The function G, on two hashes in each turn of the loop. */
 // prettier-ignore
-export function compress(bytesSoFar: u64, last: bool): void {
-  let a0 = state(0), a1 = state(1), a2 = state(2), a3 = state(3)
-  let b0 = state(4), b1 = state(5), b2 = state(6), b3 = state(7)
-  let c0 = iv(0), c1 = iv(1), c2 = iv(2), c3 = iv(3)
-  let d0 = v128.xor(iv(4), i64x2.splat(bytesSoFar)), d1 = iv(5), d2 = last ? v128.not(iv(6)) : iv(6), d3 = iv(7)
-
-  for (let m = SCHEDULE; m < SCHEDULE + ROUNDS * 256; m += 256) {
-    // Columns. Each line is half of the function G.
-    a0 = add3(a0, v128.load(m,   0), b0); d0 = xorRor32(d0, a0); c0 = i64x2.add(c0, d0); b0 = xorRor24(b0, c0)
-    a1 = add3(a1, v128.load(m,  32), b1); d1 = xorRor32(d1, a1); c1 = i64x2.add(c1, d1); b1 = xorRor24(b1, c1)
-    a2 = add3(a2, v128.load(m,  64), b2); d2 = xorRor32(d2, a2); c2 = i64x2.add(c2, d2); b2 = xorRor24(b2, c2)
-    a3 = add3(a3, v128.load(m,  96), b3); d3 = xorRor32(d3, a3); c3 = i64x2.add(c3, d3); b3 = xorRor24(b3, c3)
-    a0 = add3(a0, v128.load(m,  16), b0); d0 = xorRor16(d0, a0); c0 = i64x2.add(c0, d0); b0 = xorRor63(b0, c0)
-    a1 = add3(a1, v128.load(m,  48), b1); d1 = xorRor16(d1, a1); c1 = i64x2.add(c1, d1); b1 = xorRor63(b1, c1)
-    a2 = add3(a2, v128.load(m,  80), b2); d2 = xorRor16(d2, a2); c2 = i64x2.add(c2, d2); b2 = xorRor63(b2, c2)
-    a3 = add3(a3, v128.load(m, 112), b3); d3 = xorRor16(d3, a3); c3 = i64x2.add(c3, d3); b3 = xorRor63(b3, c3)
-    // Diagonals.
-    a0 = add3(a0, v128.load(m, 128), b1); d3 = xorRor32(d3, a0); c2 = i64x2.add(c2, d3); b1 = xorRor24(b1, c2)
-    a1 = add3(a1, v128.load(m, 160), b2); d0 = xorRor32(d0, a1); c3 = i64x2.add(c3, d0); b2 = xorRor24(b2, c3)
-    a2 = add3(a2, v128.load(m, 192), b3); d1 = xorRor32(d1, a2); c0 = i64x2.add(c0, d1); b3 = xorRor24(b3, c0)
-    a3 = add3(a3, v128.load(m, 224), b0); d2 = xorRor32(d2, a3); c1 = i64x2.add(c1, d2); b0 = xorRor24(b0, c1)
-    a0 = add3(a0, v128.load(m, 144), b1); d3 = xorRor16(d3, a0); c2 = i64x2.add(c2, d3); b1 = xorRor63(b1, c2)
-    a1 = add3(a1, v128.load(m, 176), b2); d0 = xorRor16(d0, a1); c3 = i64x2.add(c3, d0); b2 = xorRor63(b2, c3)
-    a2 = add3(a2, v128.load(m, 208), b3); d1 = xorRor16(d1, a2); c0 = i64x2.add(c0, d1); b3 = xorRor63(b3, c0)
-    a3 = add3(a3, v128.load(m, 240), b0); d2 = xorRor16(d2, a3); c1 = i64x2.add(c1, d2); b0 = xorRor63(b0, c1)
+function mix(a: usize, b: usize, c: usize, d: usize, x: v128, y: v128, count: i32): void {
+  const by24 = v128.load(BYTE_ROTATIONS), by16 = v128.load(BYTE_ROTATIONS, 16)
+  for (const end = a + 16 * count; a < end; a += 32, b += 32, c += 32, d += 32) {
+    let b0 = v128.load(b),                b1 = v128.load(b, 16)
+    let a0 = add3(v128.load(a), x, b0),   a1 = add3(v128.load(a, 16), x, b1)
+    let d0 = xorRor32(v128.load(d), a0),  d1 = xorRor32(v128.load(d, 16), a1)
+    let c0 = i64x2.add(v128.load(c), d0), c1 = i64x2.add(v128.load(c, 16), d1)
+    b0 = xorSwizzle(b0, c0, by24);        b1 = xorSwizzle(b1, c1, by24)
+    a0 = add3(a0, y, b0);                 a1 = add3(a1, y, b1)
+    d0 = xorSwizzle(d0, a0, by16);        d1 = xorSwizzle(d1, a1, by16)
+    c0 = i64x2.add(c0, d0);               c1 = i64x2.add(c1, d1)
+    v128.store(a, a0);                    v128.store(a, a1, 16)
+    v128.store(d, d0);                    v128.store(d, d1, 16)
+    v128.store(c, c0);                    v128.store(c, c1, 16)
+    v128.store(b, xorRor63(b0, c0));      v128.store(b, xorRor63(b1, c1), 16)
   }
-
-  fold(0, v128.xor(a0, c0)); fold(1, v128.xor(a1, c1)); fold(2, v128.xor(a2, c2)); fold(3, v128.xor(a3, c3))
-  fold(4, v128.xor(b0, d0)); fold(5, v128.xor(b1, d1)); fold(6, v128.xor(b2, d2)); fold(7, v128.xor(b3, d3))
 }
 
 function iv(i: i32): v128 {
   return v128.load64_splat(IV + i * 8)
 }
 
-function state(i: i32): v128 {
-  return v128.load(STATE + i * 16)
-}
-
-function fold(i: i32, value: v128): void {
-  v128.store(STATE + i * 16, v128.xor(state(i), value))
+function row(word: i32): usize {
+  return WORKING + word * ROW_BYTES
 }
 
 function add3(x: v128, y: v128, z: v128): v128 {
@@ -120,12 +151,8 @@ function xorRor32(x: v128, y: v128): v128 {
   return i32x4.shuffle(z, z, 1, 0, 3, 2)
 }
 
-function xorRor24(x: v128, y: v128): v128 {
-  return v128.relaxed_swizzle(v128.xor(x, y), v128.load(BYTE_ROTATIONS))
-}
-
-function xorRor16(x: v128, y: v128): v128 {
-  return v128.relaxed_swizzle(v128.xor(x, y), v128.load(BYTE_ROTATIONS, 16))
+function xorSwizzle(x: v128, y: v128, rotation: v128): v128 {
+  return v128.relaxed_swizzle(v128.xor(x, y), rotation)
 }
 
 function xorRor63(x: v128, y: v128): v128 {

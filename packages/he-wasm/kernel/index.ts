@@ -1,10 +1,18 @@
 // The mixer's arithmetic, in AssemblyScript with 128-bit SIMD. It sees only ciphertexts.
 //
-// A coefficient x mod q is held on the torus, as the 64-bit fraction x/q. Sums then wrap by themselves, and
-// modulus switching to a power of two is a shift. A ciphertext is c0 and then c1, of n such words each.
+// A polynomial has n coefficients, in one of three forms:
+// - On the torus, a coefficient x mod q is the 32-bit fraction x/q. Sums then wrap by themselves, and modulus
+//   switching to a power of two is a shift.
+// - As wide fractions it has 64 bits, which masks and keys need while they are being loaded.
+// - As residues it is in NTT form modulo two primes, and can be multiplied.
 export { allocate, configure } from './ring'
-export { sampleUniform } from './sampler'
-export { add, addPacked, readFrame, subtract, writeDifference, writePacked } from './frames'
+export { createModulus, narrow, unpackFractions } from './fractions'
+export { sampleFractions, sampleTorus } from './sampler'
+export { add, pack, subtract, unpack } from './torus'
 export { prepareNtt } from './ntt'
-export { readPlaintexts } from './lines/plaintexts'
-export { accumulate, decompose, readMask, recompose } from './masks'
+export { readPlaintext } from './lines/plaintexts'
+export { prepareRow } from './rows'
+export { decompose } from './gadget'
+export { accumulate, recompose } from './products'
+export { prepareFft } from './fft'
+export { prepareSwitchRow, switchDown } from './key-switch'

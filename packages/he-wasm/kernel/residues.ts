@@ -1,7 +1,7 @@
-// Masks are multiplied modulo Q = P1 × P2. The primes have 30 bits, so that residues fill four SIMD lanes.
+// Masks are multiplied modulo P1 × P2. The primes have 30 bits, so that residues fill four SIMD lanes.
 //
-// A quad holds one coefficient of two polynomials a and b: a mod P1, a mod P2, b mod P1, b mod P2. Residues
-// are reduced lazily, and may be up to 4P.
+// A coefficient is its residue mod P1 and then mod P2, so a vector holds two. Residues are reduced lazily, and
+// may be up to 4P.
 
 export const P1: u64 = 1073692673
 export const P2: u64 = 1073668097

@@ -27,17 +27,15 @@ function rig(name) {
   const evaluator = new ClassicEvaluator(() => classicContextOf(seal, name))
   const voices = MEMBERS.map((member) => noise(suite, member, 32_767))
   const bodies = voices.map((voice, seat) => cipher.encrypt(voice, MEMBERS[seat], true))
-  const keys = suite.keys && evaluator.loadRelinKeys(cipher.createRelinKeys())
-  const bits = suite.keys && [false, true].map((bit) => evaluator.loadMask(cipher.createMask(bit)))
+  const keys = suite.keys && evaluator.loadKeys(cipher.createKeys())
+  const bits = suite.keys && [false, true].map((bit) => evaluator.loadMask(cipher.createMask('live', bit)))
   const mask = (bit) => bits[Number(bit)]
 
   /** Runs a tick in which each seat with masks sends. Gives whom each listener's hint names, if the sound is theirs. */
   function tick(masks, listeners) {
-    masks.forEach((own, seat) => evaluator.add(seat, bodies[seat], { ...own, relinKeys: keys }))
+    masks.forEach((own, seat) => evaluator.add(seat, bodies[seat], { ...own, keys }))
     const hearing = listeners.map((seat) => {
-      const { samples, hint } = listener.decrypt(
-        render(evaluator, suite, seat, { ...masks[seat], relinKeys: keys }),
-      )
+      const { samples, hint } = listener.decrypt(render(evaluator, suite, seat, { ...masks[seat], keys }))
       const seats = speakersIn(hint, MEMBERS).members.map((member) => MEMBERS.indexOf(member))
       const exact = sum(
         suite,
@@ -80,7 +78,7 @@ describe.each(CLASSIC_SUITES)('%s', (name) => {
       [(bytes) => suite.isUplink(bytes), suite.upBytes, primes],
       ...(suite.keys
         ? [
-            [(bytes) => suite.isMask(bytes), suite.maskBytes, primes],
+            [(bytes) => suite.isMask('live', bytes), suite.maskBytes('live'), primes],
             [(bytes) => suite.keys.accepts(bytes), suite.keys.bytes, keyPrimes],
           ]
         : []),
@@ -93,7 +91,7 @@ describe.each(CLASSIC_SUITES)('%s', (name) => {
         [true, false, false],
       )
     }
-    expect(suite.isMask(bodies[0])).toBe(feature !== 'basic')
+    expect(suite.isMask('live', bodies[0])).toBe(feature !== 'basic')
   })
 
   test('plays nothing that is out of range, altered, or under another key', () => {
@@ -130,7 +128,7 @@ test.each(having('brp'))('%s keeps rooms apart, unless someone speaks to all', (
 
 test.each(['bfv-128-ssm', 'ckks-128-ssm'])('in %s, garbage from someone muted still jams', (name) => {
   const { suite, cipher, evaluator, bodies, keys, mask } = RIGS[name]
-  evaluator.add(0, bodies[0].slice().copyWithin(0, 8, 800), { live: mask(false), relinKeys: keys })
+  evaluator.add(0, bodies[0].slice().copyWithin(0, 8, 800), { live: mask(false), keys })
   expect(cipher.decrypt(render(evaluator, suite, 1))).toBeUndefined()
   evaluator.clear()
 })

@@ -144,7 +144,7 @@ describe('ElGamal', () => {
   test('refuses masks, and more senders than its capacity', () => {
     expect(suite.capacity({ mutes: true, roomSlots: 1 })).toBe(0)
     expect(suite.capacity({ mutes: false, roomSlots: 3 })).toBe(0)
-    expect(() => cipher.createMask(true)).toThrow('no masks')
+    expect(() => cipher.createMask('live', true)).toThrow('no masks')
     expect(() => evaluator.add(0, body, { live: {} })).toThrow('no masks')
     const nothing = new Uint8Array(suite.upBytes)
     for (let seat = 0; seat < suite.capacity({ mutes: false, roomSlots: 1 }); seat++)

@@ -1,4 +1,5 @@
-import { compactParametersOf, DOWN_C0_BITS, DOWN_C1_BITS } from '../src/params/compact/parameters.ts'
+import { compactParametersOf, precisionOf, split } from '../src/params/compact/parameters.ts'
+import { centred } from '../src/params/compact/parity.ts'
 import { BitReader } from '../src/params/rlwe/bits.ts'
 
 export const open = (cryptosystem) => cryptosystem.open(cryptosystem.createSecret())
@@ -19,20 +20,25 @@ export function sum({ frameSamples, overlapSamples }, frames) {
 }
 
 export function render(evaluator, suite, seat, masks) {
-  const out = new Uint8Array(suite.downBytes)
-  evaluator.render(seat, out, masks)
-  return out
+  return evaluator.render(seat, new Uint8Array(suite.downSizes.at(-1)), masks)
 }
 
 /** The largest difference between two downlink bodies' fields. Ties may round either way, which gives 1. */
 export function largestGap(settings, one, other) {
-  const { used, n } = compactParametersOf(settings)
-  const [a, b] = [new BitReader(one), new BitReader(other)]
-  let largest = 0
-  for (let i = 0; i < used + n; i++) {
-    const bits = i < used ? DOWN_C0_BITS : DOWN_C1_BITS
-    const gap = Math.abs(a.read(bits) - b.read(bits))
-    largest = Math.max(largest, Math.min(gap, 2 ** bits - gap))
-  }
-  return largest
+  const parameters = compactParametersOf(settings)
+  const { used, small, blocks } = parameters
+  const [c0Bits, c1Bits] = precisionOf(parameters, one)
+  const fieldsOf = (body) =>
+    split(body, blocks).flatMap((block) => {
+      const [c0, c1] = [new BitReader(block), new BitReader(block.subarray((-small.n * c1Bits) / 8))]
+      return [...Array(used + small.n).keys()].map((i) =>
+        i < used ? [c0.read(c0Bits), c0Bits] : [c1.read(c1Bits), c1Bits],
+      )
+    })
+  const others = fieldsOf(other)
+  const gaps = fieldsOf(one).map(([field, bits], i) => Math.abs(centred(field - others[i][0], 2 ** bits)))
+  return Math.max(...gaps)
 }
+
+/** What a listener passes to `decrypt`, if their frame was mixed. */
+export const voiceOf = (samples, member = 0, speaking = false) => samples && { samples, member, speaking }

@@ -8,7 +8,8 @@ import {
 import * as fc from 'fast-check'
 import { describe, expect, test, vi } from 'vitest'
 import { BitReader, BitWriter } from '../src/params/rlwe/bits.ts'
-import { compactParametersOf, PLAIN_MODULUS } from '../src/params/compact/parameters.ts'
+import { compactParametersOf, LEVELS, SWITCH_MODULUS } from '../src/params/compact/parameters.ts'
+import { addParity, centred, correctErrors } from '../src/params/compact/parity.ts'
 import { BfvContext } from '../src/params/rlwe/bfv-context.ts'
 import { loadSeal } from '../src/params/rlwe/seal.ts'
 import { loadCryptosystems, speakersIn } from '../src/member/index.ts'
@@ -18,7 +19,7 @@ import { compileKernel, KernelInstance } from '../src/mixer/kernel.ts'
 import { loadReferenceEvaluators } from '../src/testing.ts'
 import { SeededCiphertextLoader } from '../src/offline/reference/seeded-ciphertext-loader.ts'
 import { suiteOf } from '../src/params/index.ts'
-import { largestGap, noise, open, render, sum } from './signals.ts'
+import { largestGap, noise, open, render, sum, voiceOf } from './signals.ts'
 
 const cryptosystem = await loadCryptosystems()
 const kernel = await loadEvaluators()
@@ -49,8 +50,9 @@ describe.each(everySetting)('$level bits, $sampleRate Hz, $batchMs ms', (setting
           const [ours, theirs] = evaluators.map((evaluator) => render(evaluator, suite, seat))
           expect(largestGap(settings, ours, theirs)).toBeLessThanOrEqual(1)
           const expected = sum(suite, frames.toSpliced(seat, 1))
-          expect(cipher.decrypt(ours)?.samples).toEqual(expected)
-          expect(cipher.decrypt(theirs)?.samples).toEqual(expected)
+          const own = voiceOf(frames[seat], seat + 1, true)
+          expect(cipher.decrypt(ours, own)?.samples).toEqual(expected)
+          expect(cipher.decrypt(theirs, own)?.samples).toEqual(expected)
         }
         expect(bodies.every((body) => suite.isUplink(body))).toBe(true)
         for (const evaluator of evaluators) evaluator.clear()
@@ -83,12 +85,12 @@ test.each(SECURITY_LEVELS)('1,000 senders, 8 of them at full scale, mix exactly 
   const evaluator = kernel(settings)
   const roster = Array.from({ length: 1000 }, (_, seat) => seat + 1)
   const frames = roster.map((id) =>
-    id <= 8 ? noise(suite, id, 32_767).fill(32_767, 0, 9).fill(-32_768, 9, 19) : noise(suite, id, 200),
+    id <= 8 ? noise(suite, id, 32_767).fill(32_767, 0, 9).fill(-32_768, 9, 19) : noise(suite, id, 20),
   )
   frames.forEach((frame, seat) => evaluator.add(seat, cipher.encrypt(frame, seat + 1, seat < 8)))
 
   for (const seat of [0, 7, 8, 999, 1000]) {
-    const heard = cipher.decrypt(render(evaluator, suite, seat))
+    const heard = cipher.decrypt(render(evaluator, suite, seat), voiceOf(frames[seat], seat + 1, seat < 8))
     expect(heard?.samples).toEqual(sum(suite, frames.toSpliced(seat, 1)))
     expect(speakersIn(heard.hint, roster).members).toEqual(roster.slice(0, 8).toSpliced(seat, 1))
   }
@@ -106,11 +108,11 @@ describe('at the defaults', () => {
     return render(evaluator, suite, -1)
   }
 
-  test('a frame is at most 2.7 KB up and 9.7 KB down, in speech as in silence', () => {
+  test('a frame is at most 2.9 KB up and 4.7 KB down, in speech as in silence', () => {
     expect(cipher.encrypt(speech, 1, true)).toHaveLength(suite.upBytes)
     expect(cipher.encrypt(noise(suite, 1, 0), 1, false)).toHaveLength(suite.upBytes)
-    expect(FRAME_HEADER_BYTES + suite.upBytes).toBeLessThanOrEqual(2700)
-    expect(FRAME_HEADER_BYTES + suite.downBytes).toBeLessThanOrEqual(9700)
+    expect(FRAME_HEADER_BYTES + suite.upBytes).toBeLessThanOrEqual(2900)
+    expect(FRAME_HEADER_BYTES + suite.downBytes).toBeLessThanOrEqual(4700)
   })
 
   test('a second holder of the secret decrypts, and the holder of another does not', () => {
@@ -125,7 +127,7 @@ describe('at the defaults', () => {
     await fc.assert(
       fc.property(fc.nat(compactParametersOf(DEFAULT_SETTINGS).used - 1), fc.nat(7), (coefficient, bit) => {
         const altered = mix.slice()
-        altered[3 * coefficient + 1] ^= 1 << bit
+        altered[2 * coefficient + 1] ^= 1 << bit
         expect(cipher.decrypt(altered)).toBeUndefined()
       }),
     )
@@ -165,17 +167,17 @@ test('seeds expand as in SEAL, also when words are rejected', async () => {
   let q = (2n ** 64n * 100n) / 1699n
   for (q += 1n - (q % 65_536n); !new seal.Modulus(q).isPrime();) q += 65_536n
   const ring = { level: 128, n: 16_384, q, qBits: 60 }
-  const bfv = new BfvContext(seal, ring, PLAIN_MODULUS)
+  const bfv = new BfvContext(seal, ring, 65_537)
   const loader = new SeededCiphertextLoader(bfv)
-  const ours = new KernelInstance(await compileKernel(), { ...ring, used: 0 })
-  const [seedAt, out] = [ours.allocate(64), ours.allocate(8 * ring.n)]
+  const ours = new KernelInstance(await compileKernel(), ring.n)
+  const [seedAt, out] = [ours.allocate(64 + 8 * ring.n), ours.allocate(16 * ring.n)]
 
   await fc.assert(
     fc.property(fc.uint8Array({ minLength: 64, maxLength: 64 }), (seed) => {
       const [, c1] = bfv.readCipher(loader.load(seed, () => {}))
       ours.bytes(seedAt, 64).set(seed)
-      ours.call.sampleUniform(seedAt, out)
-      const fractions = new BigUint64Array(ours.bytes(out, 8 * ring.n).slice().buffer)
+      ours.readSeeded(seedAt, ring, out)
+      const fractions = new BigUint64Array(ours.bytes(out + 8 * ring.n, 8 * ring.n).slice().buffer)
       const words = fractions.map((fraction) => ((fraction * q + 2n ** 63n) >> 64n) % q)
       expect(Buffer.from(words.buffer).equals(c1.bytes)).toBe(true)
     }),
@@ -198,12 +200,47 @@ test('bit fields of any width come back as written', async () => {
   )
 })
 
+test.each(SECURITY_LEVELS)(
+  'at %i bits, the parity corrects any three errors of up to 40, and not one of 41',
+  async (level) => {
+    const { t } = LEVELS[level]
+    const word = fc.integer({ min: -(t - 1) / 2, max: (t - 1) / 2 })
+    const error = fc.oneof(fc.constantFrom(-40, 40), fc.integer({ min: -40, max: 40 }))
+    const decode = (words, errors) =>
+      [
+        ...correctErrors(
+          addParity(Float64Array.from(words), 3, t).map((x, i) => centred(x + errors[i], t)),
+          t,
+        ),
+      ].map((x) => x + 0)
+    await fc.assert(
+      fc.property(fc.tuple(word, word), fc.tuple(error, error, error), (words, errors) => {
+        expect(decode(words, errors)).toEqual(words)
+        expect(decode(words, errors.with(2, 41))).not.toEqual(words)
+      }),
+    )
+  },
+)
+
+test('every plain modulus is a prime that is 1 mod 2n, with which SEAL throws nothing as it makes a context', async () => {
+  const seal = await loadSeal()
+  for (const { t, digitBase, small, large } of Object.values(LEVELS))
+    for (const [modulus, { n }] of [
+      [t, small],
+      [SWITCH_MODULUS, small],
+      [digitBase, large],
+    ])
+      expect([new seal.Modulus(BigInt(modulus)).isPrime(), modulus % (2 * n)]).toEqual([true, 1])
+})
+
 describe('the speaker hint', () => {
-  const centred = (x) => ((x + 524_286) % PLAIN_MODULUS) - 524_286
-  const hintFor = (ids) =>
-    ids
-      .map((id) => hintOf(id, true))
-      .reduce((total, hint) => total.map((x, i) => centred(x + hint[i])), hintOf(1, false))
+  const { t } = LEVELS[128]
+  const hintFor = (ids) => ({
+    sums: ids
+      .map((id) => hintOf(id, true, t))
+      .reduce((total, hint) => total.map((x, i) => centred(x + hint[i], t)), hintOf(1, false, t)),
+    modulus: t,
+  })
 
   test('names up to eight speakers, and counts more', async () => {
     const rosters = fc.uniqueArray(fc.integer({ min: 1, max: 0xffff }), { minLength: 12, maxLength: 300 })

@@ -1,3 +1,5 @@
+import type { KeyDelivery } from '@sotto/protocol'
+import type { PlaintextPad } from '../../simulation/plaintext-suite.ts'
 import type { SimulatedPerson } from '../../simulation/simulated-person.ts'
 import type { SimulatedTab } from '../../simulation/simulated-tab.ts'
 import type { CheatingCoverage } from '../cheating-coverage.ts'
@@ -8,6 +10,7 @@ export type Invariant = 'secrecy' | 'freshness' | 'security code' | 'microphone'
 export interface SentFrame {
   key: AudioKey
   samples: Int16Array
+  pad: PlaintextPad | undefined
   silent: boolean
 }
 
@@ -33,7 +36,7 @@ export abstract class InvariantCheck {
 
   rendered?(tab: SimulatedTab): void
   sent?(tab: SimulatedTab, frame: SentFrame): void
-  keyDelivered?(key: AudioKey, admission: Admission): void
+  keyDelivered?(key: AudioKey, admission: Admission, delivery: KeyDelivery): void
   published?(published: PublishedSnapshot): void
   /** Called after each step of virtual time. */
   step?(): void

@@ -3,13 +3,12 @@ import { suiteOf } from '@sotto/he-wasm'
 import { loadCryptosystems, speakersIn } from '@sotto/he-wasm/member'
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
 import {
+  centred,
   compactParametersOf,
-  DOWN_C0_BITS,
-  DOWN_C1_BITS,
   HINT_WORDS,
   hintOf,
-  PLAIN_MODULUS,
   Polynomial,
+  precisionOf,
   unpackKey,
 } from '@sotto/he-wasm/testing'
 import { DEFAULT_SETTINGS, type Settings } from '@sotto/protocol'
@@ -30,16 +29,27 @@ const SETTINGS: Settings[] = [
 const FIXTURES = SETTINGS.map((settings) => {
   const [suite, parameters] = [suiteOf(settings), compactParametersOf(settings)]
   const [cryptosystem, evaluator] = [cryptosystems(settings), createEvaluator(settings)]
-  const secret = { audioKey: filled(parameters.n / 4, 0x19), seed: filled(32) }
+  const secret = {
+    audioKey: filled(parameters.small.n / 4, 0x19),
+    maskKey: filled(parameters.large.n / 4, 0x19),
+    seed: filled(32),
+  }
   const cipher = cryptosystem.open(secret)!
   const uplink = cipher.encrypt(new Int16Array(suite.frameSamples + suite.overlapSamples).fill(9), 2, true)
   const downlink = new Uint8Array(suite.downBytes)
   evaluator.add(1, uplink)
   evaluator.render(2, downlink)
   evaluator.clear()
-  const samples = { key: secret.audioKey, uplink, downlink, mask: cipher.createMask(true) }
-  const coefficients = new Polynomial(new Uint8Array(8 * parameters.n))
-  return { suite, parameters, cryptosystem, evaluator, secret, cipher, samples, coefficients }
+  const samples = {
+    key: secret.audioKey,
+    uplink,
+    downlink,
+    mask: cipher.createMask('rooms', true),
+    keys: cipher.createKeys!(),
+  }
+  const keys = evaluator.loadKeys!(samples.keys)
+  const coefficients = new Polynomial(new Uint8Array(8 * parameters.small.n))
+  return { suite, parameters, cryptosystem, evaluator, secret, cipher, samples, keys, coefficients }
 })
 type Fixture = (typeof FIXTURES)[number]
 
@@ -68,10 +78,10 @@ function mixUplink(body: Uint8Array, { suite, evaluator }: Fixture): boolean {
   return true
 }
 
-function mixThroughMask(bytes: Uint8Array, { suite, evaluator, samples }: Fixture): boolean {
-  if (!suite.isMask(bytes)) return false
+function mixThroughMask(bytes: Uint8Array, { suite, evaluator, samples, keys }: Fixture): boolean {
+  if (!suite.isMask('rooms', bytes)) return false
   const mask = evaluator.loadMask(bytes)
-  const masks = { live: mask, in: [mask], all: mask }
+  const masks = { keys, in: [mask, mask], all: mask }
   evaluator.add(1, samples.uplink, masks)
   evaluator.render(1, new Uint8Array(suite.downBytes), masks)
   evaluator.clear()
@@ -79,12 +89,26 @@ function mixThroughMask(bytes: Uint8Array, { suite, evaluator, samples }: Fixtur
   return true
 }
 
+function mixThroughKeys(bytes: Uint8Array, { suite, evaluator, samples }: Fixture): boolean {
+  if (!suite.keys!.accepts(bytes)) return false
+  const masks = { keys: evaluator.loadKeys!(bytes), in: [evaluator.loadMask(samples.mask)] }
+  evaluator.add(1, samples.uplink, masks)
+  evaluator.render(1, new Uint8Array(suite.downBytes), masks)
+  evaluator.clear()
+  for (const mask of [masks.keys, ...masks.in]) mask.free()
+  return true
+}
+
 /** Unpacks a body as `decrypt` does, without the arithmetic. */
 function unpackDownlink(body: Uint8Array, { parameters, coefficients }: Fixture): boolean {
-  const { n, q, used, downBytes, downC0Bytes } = parameters
-  if (body.length !== downBytes) return false
-  coefficients.decompress(q, used, DOWN_C0_BITS, body)
-  coefficients.decompress(q, n, DOWN_C1_BITS, body.subarray(downC0Bytes))
+  const {
+    small: { n, q },
+    used,
+  } = parameters
+  const precision = precisionOf(parameters, body)
+  if (!precision) return false
+  coefficients.decompress(q, used, precision[0], body)
+  coefficients.decompress(q, n, precision[1], body.subarray((-n * precision[1]) / 8))
   return true
 }
 
@@ -94,25 +118,25 @@ function openKey(audioKey: Uint8Array, { cryptosystem, secret }: Fixture): boole
   return cipher !== undefined
 }
 
+const { t } = FIXTURES[0]!.parameters
 const ROSTER = [1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 4000, 0xffff]
 
 /** A decryption can only give whole numbers modulo t, centred on zero, so the mutated hint has only those. */
 function mutatedHint(random: Random): Float64Array {
   const hint = new Float64Array(HINT_WORDS)
   for (let left = random.below(11); left > 0; left--)
-    hintOf(random.pick(ROSTER), true).forEach((word, i) => (hint[i]! += word))
+    hintOf(random.pick(ROSTER), true, t).forEach((word, i) => (hint[i]! += word))
   if (random.oneIn(2)) hint[random.below(HINT_WORDS)]! += random.size(20)
-  return hint.map(
-    (word) => (word % PLAIN_MODULUS) - PLAIN_MODULUS * Number(word % PLAIN_MODULUS > PLAIN_MODULUS / 2),
-  )
+  return hint.map((word) => centred(word, t))
 }
 
 export const CIPHERTEXT_TARGETS: Target[] = [
   mutating('isUplink', 'uplink', (body, { suite }) => suite.isUplink(body)),
   mutating('isUplink, then the kernel', 'uplink', mixUplink, 20),
-  mutating('isMask', 'mask', (bytes, { suite }) => suite.isMask(bytes)),
+  mutating('isMask', 'mask', (bytes, { suite }) => suite.isMask('rooms', bytes)),
   mutating('isMask, then the kernel', 'mask', mixThroughMask, 200),
-  mutating('unpackKey', 'key', (key, { parameters }) => unpackKey(key, parameters.n) !== undefined),
+  mutating('evaluation keys, then the kernel', 'keys', mixThroughKeys, 200),
+  mutating('unpackKey', 'key', (key, { parameters }) => unpackKey(key, parameters.small.n) !== undefined),
   mutating('unpackKey, then SEAL', 'key', openKey, 500),
   mutating('downlink bits', 'downlink', unpackDownlink),
   mutating('downlink bits, then decrypt', 'downlink', (body, { cipher }) => !!cipher.decrypt(body), 50),
@@ -120,7 +144,7 @@ export const CIPHERTEXT_TARGETS: Target[] = [
     name: 'speakersIn',
     next: mutatedHint,
     feed(hint) {
-      const { count, members } = speakersIn(hint, ROSTER)
+      const { count, members } = speakersIn({ sums: hint, modulus: t }, ROSTER)
       assert.ok(count >= 0 && count <= ROSTER.length && [0, count].includes(members.length))
       return count > 0
     },

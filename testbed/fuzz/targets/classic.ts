@@ -16,8 +16,8 @@ function fixtureFor(name: ClassicName): Fixture {
   const evaluator = createEvaluator(settings)
   const cipher = cryptosystem.open(cryptosystem.createSecret())!
   const uplink = cipher.encrypt(new Int16Array(suite.frameSamples + suite.overlapSamples).fill(9), 2, true)
-  const [mask, keys] = [cipher.createMask(true), cipher.createRelinKeys!()]
-  const good = { live: evaluator.loadMask(mask), relinKeys: evaluator.loadRelinKeys!(keys) }
+  const [mask, keys] = [cipher.createMask('live', true), cipher.createKeys!()]
+  const good = { live: evaluator.loadMask(mask), keys: evaluator.loadKeys!(keys) }
 
   function mix(body: Uint8Array, masks: SeatMasks): Uint8Array {
     const downlink = new Uint8Array(suite.downBytes)
@@ -25,7 +25,7 @@ function fixtureFor(name: ClassicName): Fixture {
     evaluator.render(2, downlink, { ...good, ...masks })
     evaluator.clear()
     masks.live?.free()
-    masks.relinKeys?.free()
+    masks.keys?.free()
     return downlink
   }
 
@@ -33,12 +33,11 @@ function fixtureFor(name: ClassicName): Fixture {
     uplink: { sample: uplink, feed: (body) => suite.isUplink(body) && mix(body, {}) },
     mask: {
       sample: mask,
-      feed: (bytes) => suite.isMask(bytes) && mix(uplink, { live: evaluator.loadMask(bytes) }),
+      feed: (bytes) => suite.isMask('live', bytes) && mix(uplink, { live: evaluator.loadMask(bytes) }),
     },
     keys: {
       sample: keys,
-      feed: (bytes) =>
-        suite.keys!.accepts(bytes) && mix(uplink, { relinKeys: evaluator.loadRelinKeys!(bytes) }),
+      feed: (bytes) => suite.keys!.accepts(bytes) && mix(uplink, { keys: evaluator.loadKeys!(bytes) }),
     },
     downlink: { sample: mix(uplink, {}), feed: (body) => cipher.decrypt(body) },
   }

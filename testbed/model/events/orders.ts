@@ -147,6 +147,8 @@ export const ORDERS: readonly ModelEvent[] = [
     const { role } = person
     context.host.remove(lastNumberOf(context, person)!)
     context.model.remove(person)
+    // Nobody speaks under keys that the removed person holds.
+    for (const other of context.model.people) context.meeting.checker.excuseGaps(other)
     return role
   }),
   APPOINT,

@@ -1,5 +1,5 @@
 import { AudioReceiver } from '@sotto/client/testing'
-import { DEFAULT_SETTINGS } from '@sotto/protocol'
+import { DEFAULT_SETTINGS, FRAME_HEADER_BYTES } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
 import { intercept, packetsOf, plaintextSimulation } from '../helpers.ts'
 
@@ -49,7 +49,10 @@ describe('against a server that floods a client or times its answers', () => {
   })
 
   test('each tick is decrypted once, and no faster than real time allows', () => {
-    const fixture = receiverWith(() => ({ samples: new Int32Array(1), hint: new Float64Array(1) }))
+    const fixture = receiverWith(() => ({
+      samples: new Int32Array(1),
+      hint: { sums: new Float64Array(1), modulus: 2 },
+    }))
     expect(fixture.feed(Array(100).fill(7))).toBe(1)
     expect(fixture.feed(ticksFrom(8, 6000))).toBeLessThan(320)
     fixture.now += 1000
@@ -61,7 +64,7 @@ describe('against a server that floods a client or times its answers', () => {
       const sim = plaintextSimulation()
       const [, ben] = await sim.meeting(['Ada', 'Ben'])
       const moments = []
-      intercept(ben, { 'down frame': (bytes) => [spoil ? bytes.with(12, 0x55) : bytes] })
+      intercept(ben, { 'down frame': (bytes) => [spoil ? bytes.with(FRAME_HEADER_BYTES, 0x55) : bytes] })
       ben.participant.subscribe(() => moments.push(sim.scheduler.now))
       await sim.run(3000)
       return { moments, sound: ben.participant.view.sound }

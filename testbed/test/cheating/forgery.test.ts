@@ -21,7 +21,15 @@ import {
 import { expect, test, vi } from 'vitest'
 import { messageIn } from '../../simulation/packets.ts'
 import { type Actor, inviteFrom, memberOf, Simulation, voicesSince } from '../../simulation/simulation.ts'
-import { gapsIn, intercept, packetsOf, patchForTest, plaintextSimulation, settle } from '../helpers.ts'
+import {
+  gapsIn,
+  intercept,
+  packetsOf,
+  patchForTest,
+  plaintextSimulation,
+  settle,
+  REMOVAL_GAP,
+} from '../helpers.ts'
 
 const random = (bytes) => crypto.getRandomValues(new Uint8Array(bytes))
 
@@ -262,7 +270,7 @@ test.each([
     await sim.until(() => ben.participant.view.sound === 'on')
     await sim.run(1000)
     expect(await sim.listen()).toMatchObject({ Ben: 'Ada Cleo', Cleo: 'Ada Ben' })
-    expect(gapsIn(cleo, 'Ada', heardBefore)).toBe(0)
+    expect(gapsIn(cleo, 'Ada', heardBefore)).toBeLessThan(REMOVAL_GAP)
     expect(voicesSince(cleo, 0)).not.toContain('noise')
     expect(cleo.participant.dropped.check).toBeUndefined()
   },

@@ -1,15 +1,14 @@
 import { suiteOf } from '@sotto/he-wasm'
-import { decodeFrame, encodeFrame, viewOf } from '@sotto/protocol'
+import { decodeFrame, encodeFrame, readFrame, viewOf } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
 import { kindOf } from '../../simulation/packets.ts'
+import { uplinkPad } from '../../simulation/plaintext-suite.ts'
 import { type Actor, inviteFrom, memberOf, Simulation } from '../../simulation/simulation.ts'
 import { intercept, namesSeenBy, packetsOf, plaintextSimulation } from '../helpers.ts'
 
-/** A frame of the plaintext suite starts with its key's id. */
-function keyInUse(sim: Simulation, actor: Actor) {
-  const { upBytes } = suiteOf(actor.participant.view.settings)
-  return viewOf(decodeFrame(packetsOf(sim, actor, 'up frame').at(-1).bytes, upBytes).body).getInt32(0)
-}
+/** The key of the last frame's pad, by its id in the plaintext suite. */
+const keyInUse = (sim: Simulation, actor: Actor) =>
+  uplinkPad(readFrame(packetsOf(sim, actor, 'up frame').at(-1).bytes).body).keyId
 
 test('a leader who is made to step down is still warned while their audio uses a key that they had replaced', async () => {
   const sim = plaintextSimulation()
@@ -67,7 +66,9 @@ describe('against a server that lies about epochs', () => {
       })),
       'up epoch-open': (message) => ((epoch = message.epoch), []),
       'up epoch-start': (message) => ((started = message.epoch), []),
-      'up masks-begin': answer((update) => ({ ...update, type: 'masks-applied' })),
+      'up masks-begin': answer((update) => ({ ...update, type: 'masks-staged', count: 1000 })),
+      'up masks-commit': answer((update) => ({ ...update, type: 'masks-applied' })),
+      'up epoch-seat': asIfInForce,
       'up epoch-keys': asIfInForce,
       'up snapshot': asIfInForce,
       'down snapshot-request': (request) => [...owed.splice(0), { ...request, epoch: started }],
@@ -88,7 +89,7 @@ describe('against a server that lies about epochs', () => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     const [key, { securityCode }] = [keyInUse(sim, ben), ben.participant.view]
-    intercept(ada, { 'up mask-piece': () => [] })
+    for (const actor of [ada, ben]) intercept(actor, { 'down epoch-keys': () => [] })
     ada.participant.host.remove(memberOf(cleo))
     await sim.run(6000)
     expect(keyInUse(sim, ben)).toBe(key)
@@ -100,19 +101,18 @@ describe('against a server that lies about epochs', () => {
     ['an honest server', (request) => [request]],
     ['snapshot requests that name no epoch', (request) => [{ ...request, epoch: 0 }]],
     ['snapshot requests that name the last tick there is', (request) => [{ ...request, tick: 0xffff_ffff }]],
-  ])('with %s, screens name whoever has left until the key has changed', async (_, alter) => {
+  ])('with %s, screens warn of whoever has left until the key has changed', async (_, alter) => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
     const key = keyInUse(sim, ben)
     intercept(ada, { 'down snapshot-request': alter })
     cleo.participant.leave()
-    await sim.run(1000)
-    for (const { participant } of [ada, ben])
-      expect(participant.view.absentKeyHolders).toEqual({ count: 1, names: ['Cleo'] })
-    await sim.until(() => {
-      const { changingKeys, absentKeyHolders } = ben.participant.view
-      return !changingKeys && absentKeyHolders.count === 0
-    })
+    const isWarned = () =>
+      ben.participant.view.changingKeys || ben.participant.view.absentKeyHolders.count > 0
+    await sim.until(() => ada.participant.view.absentKeyHolders.names.includes('Cleo'))
+    await sim.until(() => !namesSeenBy(ben).includes('Cleo'))
+    expect(isWarned()).toBe(true)
+    await sim.until(() => !isWarned())
     await sim.run(100)
     expect(keyInUse(sim, ben)).not.toBe(key)
   })
@@ -130,26 +130,30 @@ test('a server cannot keep the old key in use by holding a sender’s ticks back
     return [encodeFrame({ ...frame, epoch: 1, sequence: sent.at(-1)?.sequence ?? 0, arrivalMarginMs: 2000 })]
   }
   const { tick } = ben.heard.at(-1)
+  const { generation } = readFrame(packetsOf(sim, ben, 'up frame').at(-1).bytes)
   ada.participant.host.remove(memberOf(cleo))
   await sim.run(6000)
   expect(sent.at(-1).tick).toBeLessThan(tick)
-  expect(sent.at(-1).epoch).toBe(2)
+  expect(sent.at(-1).generation).toBeGreaterThan(generation)
 })
 
 test.each([
+  ['and does nothing more', (packet) => [packet.bytes]],
   [
-    'keeps the new key from everyone',
-    (packet) => (kindOf(packet) === 'down epoch-keys' ? [] : [packet.bytes]),
+    'and names a newer generation in frames of its own',
+    (packet) => [
+      packet.bytes,
+      ...(kindOf(packet) === 'down frame' ? [packet.bytes.with(16, packet.bytes[16] + 1)] : []),
+    ],
   ],
-  [
-    'names a newer epoch in frames of its own',
-    (packet) => [packet.bytes, ...(kindOf(packet) === 'down frame' ? [packet.bytes.with(7, 3)] : [])],
-  ],
-])('a server that stalls the masks and %s cannot make the change of key look done', async (_, tamper) => {
-  const sim = plaintextSimulation()
-  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  ada.network.tamper = (packet) => (kindOf(packet) === 'up mask-piece' ? [] : tamper(packet))
-  ada.participant.host.remove(memberOf(ben))
-  await sim.run(5000)
-  expect(ada.participant.view).toMatchObject({ epoch: 1, changingKeys: true })
-})
+])(
+  'a server that keeps the new keys from everyone, %s, cannot make the change look done',
+  async (_, tamper) => {
+    const sim = plaintextSimulation()
+    const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+    ada.network.tamper = (packet) => (kindOf(packet) === 'down epoch-keys' ? [] : tamper(packet))
+    ada.participant.host.remove(memberOf(ben))
+    await sim.run(5000)
+    expect(ada.participant.view).toMatchObject({ changingKeys: true, microphone: 'changing-key' })
+  },
+)

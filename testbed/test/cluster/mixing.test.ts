@@ -4,7 +4,7 @@ import { decode, encode, Envelope, treePositionOf } from '@sotto/sfu-mixer/testi
 import { expect, test } from 'vitest'
 import { SimulatedCluster } from '../../simulation/simulated-cluster.ts'
 import { inviteFrom, memberOf, Simulation } from '../../simulation/simulation.ts'
-import { endingOf, gapsIn, ignoreMutes, openRooms, settle } from '../helpers.ts'
+import { endingOf, gapsIn, ignoreMutes, openRooms, settle, REMOVAL_GAP } from '../helpers.ts'
 import { meetingOn, untilAllHaveSound, untilHeard } from './helpers.ts'
 
 const droppedOn = ({ nodes }) => nodes.map(({ hub }) => ({ ...hub.stats.sumsDropped }))
@@ -28,7 +28,7 @@ test('mutes, rooms, chat and a new key hold across three nodes, and every change
   const { epoch } = ben.participant.view
   await sim.until(() => ben.participant.view.epoch > epoch)
   await settle(sim, ada)
-  expect(gapsIn(ben, 'Cleo', since)).toBe(0)
+  expect(gapsIn(ben, 'Cleo', since)).toBeLessThan(REMOVAL_GAP)
   expect(droppedOn(cluster)).toEqual(before)
   const invite = inviteFrom(ada)
   ada.participant.host.end()

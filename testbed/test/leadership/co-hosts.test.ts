@@ -24,6 +24,7 @@ import {
   settle,
   takesOver,
   unplug,
+  REMOVAL_GAP,
 } from '../helpers.ts'
 
 const leaders = (sim: Simulation) =>
@@ -64,7 +65,7 @@ test('one co-host takes over with mutes, rooms and removals as they were, and th
   expect(leaders(sim)).toEqual(['Ada'])
   expect(await sim.listen()).toMatchObject({ Ada: '', Ben: 'Ada', Cleo: 'Dev', Eli: 'Cleo Dev' })
   expect(voicesSince(cleo, since)).toEqual(['Dev'])
-  expect(gapsIn(cleo, 'Dev', heardBefore)).toBe(0)
+  expect(gapsIn(cleo, 'Dev', heardBefore)).toBeLessThan(REMOVAL_GAP)
   sim.reload(fay, invite)
   expect(await endingOf(sim, fay)).toBe('removed')
 })

@@ -1,4 +1,4 @@
-import { sha256 } from '@noble/hashes/sha2.js'
+import { hash } from 'node:crypto'
 import { digestsOf, nextStage, PollParticipant, unpackStates } from '@sotto/client/testing'
 import { expect, test } from 'vitest'
 import { inviteFrom } from '../../simulation/simulation.ts'
@@ -90,7 +90,7 @@ test('a server that shows a voter their own ballot under a false signature does 
     if (post.type === 'ballot' && post.index === 3)
       forged = (sealed) => ({
         ...sealed,
-        attachments: attachments.map((item) => sha256(item)),
+        attachments: attachments.map((item) => new Uint8Array(hash('sha256', item, 'buffer'))),
         body: poll.channel.seal({ ...post, attachments, signature: new Uint8Array(64) }),
       })
   })

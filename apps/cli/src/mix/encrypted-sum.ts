@@ -26,7 +26,7 @@ export async function encryptedSum(
     group.map((track) => framesOf(track, new Framer(suite))),
   )
   const samples = new Int32Array(ticks * suite.frameSamples + suite.overlapSamples)
-  const downlink = new Uint8Array(suite.downBytes)
+  const downlink = new Uint8Array(suite.downSizes.at(-1)!)
   const ms = { encrypt: 0, mix: 0, decrypt: 0 }
 
   function timed<T>(step: Step, work: () => T): T {
@@ -40,12 +40,13 @@ export async function encryptedSum(
     for (const senders of groups) {
       const frames = senders.map((sender) => sender.next().value)
       const bodies = timed('encrypt', () => frames.map((frame) => cipher.encrypt(frame, 0, false)))
-      timed('mix', () => {
+      const mix = timed('mix', () => {
         bodies.forEach((body, seat) => evaluator.add(seat, body))
-        evaluator.render(bodies.length, downlink)
+        const body = evaluator.render(bodies.length, downlink)
         evaluator.clear()
+        return body
       })
-      const decrypted = timed('decrypt', () => cipher.decrypt(downlink))
+      const decrypted = timed('decrypt', () => cipher.decrypt(mix))
       if (!decrypted) throw new Error(`Frame ${tick} failed its check words`)
       decrypted.samples.forEach((sample, i) => (samples[tick * suite.frameSamples + i]! += sample))
     }

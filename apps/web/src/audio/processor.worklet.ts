@@ -47,11 +47,16 @@ class CapturePlayoutProcessor extends AudioWorkletProcessor {
     return true
   }
 
-  #insert({ stream: { track, id, shape, sampleRate: streamRate }, tick, samples }: Playback): void {
+  #insert({
+    stream: { track, id, shape, sampleRate: streamRate },
+    tick,
+    samples,
+    lacksVoice,
+  }: Playback): void {
     if (this.#tracks[track]?.id !== id)
       this.#tracks[track] = { id, playout: new Playout(shape, streamRate, sampleRate) }
     if (track === 'side') this.#samplesSinceSideFrame = 0
-    this.#tracks[track]!.playout.insert(tick, samples)
+    this.#tracks[track]!.playout.insert(tick, samples, lacksVoice)
   }
 
   /** With no microphone it captures silence, so that frames keep going out. */

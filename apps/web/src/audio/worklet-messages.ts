@@ -18,6 +18,7 @@ export interface Captured {
 
 export interface Playback {
   stream: PlayoutStream
+  lacksVoice?: boolean
   tick: number
   samples: Float32Array
 }

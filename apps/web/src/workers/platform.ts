@@ -32,8 +32,8 @@ function openKeyGenerator(): KeyGenerator {
   const [remote, guard] = [wrap<Required<KeyGenerator>>(worker), guardFor(worker)]
   return {
     createSecret: (settings) => guard(remote.createSecret(settings)),
-    createMask: (settings, secret, open) => remote.createMask(settings, secret, open),
-    createRelinKeys: (settings, secret) => remote.createRelinKeys(settings, secret),
+    createMask: (...mask) => remote.createMask(...mask),
+    createKeys: (settings, secret) => remote.createKeys(settings, secret),
     close: () => worker.terminate(),
   }
 }

@@ -6,8 +6,8 @@ import { isStale, postToPage, runMediaWorker } from './run-media-worker.ts'
 
 runMediaWorker<ReceiverMessage>((sibling, cryptosystems) => {
   let worklet: MessagePort | undefined
-  const play: Play = (tick, samples, stream) =>
-    worklet?.postMessage({ tick, samples, stream } satisfies Playback)
+  const play: Play = (tick, samples, stream, lacksVoice) =>
+    worklet?.postMessage({ tick, samples, stream, lacksVoice } satisfies Playback)
   const now = (): number => performance.now()
   const pipeline = new ReceivePipeline({ cryptosystems, now, play, emit: postToPage }, SIDE_STREAM)
 

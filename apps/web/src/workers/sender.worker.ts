@@ -1,5 +1,5 @@
 // Runs the sending half of the media pipeline. Where the browser allows, it also holds the data channels.
-import type { PipelineEvent } from '@sotto/client'
+import type { PipelineEvent, ReceiverCommand } from '@sotto/client'
 import { demultiplex, FecMultiplexer, SendPipeline, SIDE_STREAM } from '@sotto/client/media'
 import { suiteOf } from '@sotto/he-wasm'
 import type { Captured } from '../audio/worklet-messages.ts'
@@ -10,13 +10,15 @@ import { isStale, postToPage, runMediaWorker } from './run-media-worker.ts'
 const CAPTURE = { sendAhead: { marginMs: 6 }, levelling: true, wallClock: Date.now }
 
 runMediaWorker<SenderMessage>((sibling, cryptosystems) => {
-  let mixBytes = 0
-  const pipeline = new SendPipeline({ ...CAPTURE, cryptosystems, emit }, SIDE_STREAM)
+  let mixSizes: readonly number[] = []
+  const toReceiver = (command: ReceiverCommand): void =>
+    sibling.postMessage({ ...command, postedAt: Date.now() } satisfies ReceiverMessage)
+  const pipeline = new SendPipeline({ ...CAPTURE, cryptosystems, emit, toReceiver }, SIDE_STREAM)
 
   const lanes = new FecMultiplexer((bytes, arrival) => {
-    const decoded = demultiplex(bytes, mixBytes, SIDE_STREAM?.format)
+    const decoded = demultiplex(bytes, mixSizes, SIDE_STREAM?.format)
     if (typeof decoded !== 'string') {
-      sibling.postMessage({ type: 'frame', ...decoded, postedAt: Date.now() } satisfies ReceiverMessage)
+      toReceiver({ type: 'frame', ...decoded })
       pipeline.handle({ type: 'arrival', header: decoded.frame, side: decoded.side })
     }
     postToPage({ type: 'received', bytes, arrival })
@@ -33,7 +35,7 @@ runMediaWorker<SenderMessage>((sibling, cryptosystems) => {
   }
 
   return (message) => {
-    if (message.type === 'start') mixBytes = suiteOf(message.settings).downBytes
+    if (message.type === 'start') mixSizes = suiteOf(message.settings).downSizes
     if (message.type === 'worklet') message.port.onmessage = capture
     else if (message.type === 'lane') lanes.attach(message.lane, message.channel)
     else if (message.type === 'one-lane') lanes.useOneLane()

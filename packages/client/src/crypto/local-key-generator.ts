@@ -1,6 +1,6 @@
 import { equalBytes } from '@noble/curves/utils.js'
 import type { Cipher, Cryptosystem, Cryptosystems, EpochSecret } from '@sotto/he-wasm/member'
-import type { Settings } from '@sotto/protocol'
+import type { MaskKind, Settings } from '@sotto/protocol'
 import type { KeyGenerator } from './key-generator.ts'
 
 /** The current epoch and the next both need masks. */
@@ -19,12 +19,17 @@ export class LocalKeyGenerator implements KeyGenerator {
     return (await this.#cryptosystems)(settings).createSecret()
   }
 
-  async createMask(settings: Settings, secret: EpochSecret, open: boolean): Promise<Uint8Array> {
-    return this.#cipherFor((await this.#cryptosystems)(settings), secret).createMask(open)
+  async createMask(
+    settings: Settings,
+    secret: EpochSecret,
+    kind: MaskKind,
+    open: boolean,
+  ): Promise<Uint8Array> {
+    return this.#cipherFor((await this.#cryptosystems)(settings), secret).createMask(kind, open)
   }
 
-  async createRelinKeys(settings: Settings, secret: EpochSecret): Promise<Uint8Array> {
-    return this.#cipherFor((await this.#cryptosystems)(settings), secret).createRelinKeys!()
+  async createKeys(settings: Settings, secret: EpochSecret): Promise<Uint8Array> {
+    return this.#cipherFor((await this.#cryptosystems)(settings), secret).createKeys!()
   }
 
   close(): void {

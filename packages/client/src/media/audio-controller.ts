@@ -2,7 +2,14 @@ import type { Speakers } from '@sotto/he-wasm/member'
 import { type Frame, NO_EPOCH, type OfType, type Settings } from '@sotto/protocol'
 import type { SideStreamFormat } from '../transport/demultiplex.ts'
 import { type AudioKeys, AudioKeyTracker } from './audio-key-tracker.ts'
-import type { CommonCommand, DropReason, MediaPipeline, PipelineEvent } from './media-pipeline.ts'
+import type { KeyLabel } from './epoch-keyring.ts'
+import type {
+  CommonCommand,
+  DropReason,
+  MediaPipeline,
+  PipelineEvent,
+  SenderCommand,
+} from './media-pipeline.ts'
 
 /** In a larger meeting, masks keep the leader's processor and uplink busy for seconds, so it sends earlier. */
 const SMALL_MEETING = 8
@@ -112,8 +119,8 @@ export class AudioController<Keys extends AudioKeys = AudioKeys> {
     if (this.#started) this.keys.add(keys, startsAt, this.#platform.now())
   }
 
-  setMicrophone(member: number, muted: boolean, listenOnly = false): void {
-    this.#pipeline.toSender({ type: 'microphone', member, muted, listenOnly })
+  setMicrophone(microphone: Omit<OfType<SenderCommand, 'microphone'>, 'type'>): void {
+    this.#pipeline.toSender({ type: 'microphone', ...microphone })
   }
 
   setDucked(ducked: boolean): void {
@@ -131,7 +138,7 @@ export class AudioController<Keys extends AudioKeys = AudioKeys> {
   receive(frame: Frame, side: boolean): void {
     if (side ? !this.#pipeline.hasSideStream : !this.#started) return
     const { body: _, ...header } = frame
-    if (!side) this.#followMixerEpoch(header.epoch)
+    if (!side) this.#followMixerKeys(header)
     this.#pipeline.toSender({ type: 'arrival', header, side })
     this.#pipeline.toReceiver({ type: 'frame', frame, side })
   }
@@ -157,13 +164,14 @@ export class AudioController<Keys extends AudioKeys = AudioKeys> {
     this.#pipeline.toReceiver({ type: 'volume', gain: this.ducked ? DUCKED_GAIN : 1 })
   }
 
-  #followMixerEpoch(epoch: number): void {
+  #followMixerKeys(label: KeyLabel): void {
+    const { epoch } = label
     const now = this.#platform.now()
     const { inUse } = this.keys
     this.#mixerEpoch = epoch
-    this.keys.handleMixerEpoch(epoch, now)
+    this.keys.handleMixerKeys(label, now)
     if (this.keys.inUse !== inUse) this.#events.rekeyed()
-    const keyless = epoch !== NO_EPOCH && !this.keys.has(epoch)
+    const keyless = epoch !== NO_EPOCH && !this.keys.has(label)
     this.#keylessSince = keyless ? (this.#keylessSince ?? now) : undefined
   }
 

@@ -1,5 +1,5 @@
 import type { EpochKeys } from '@sotto/protocol'
-import { KEY_OVERLAP_MS, MAX_KEYS } from './epoch-keyring.ts'
+import { hasLabel, KEY_OVERLAP_MS, type KeyLabel, MAX_KEYS } from './epoch-keyring.ts'
 import type { KeysCommand } from './media-pipeline.ts'
 
 const MAX_PENDING = 3
@@ -27,8 +27,8 @@ export class AudioKeyTracker<Keys extends AudioKeys> {
     return this.#installed[0]?.keys
   }
 
-  has(epoch: number): boolean {
-    return this.#installed.some(({ keys }) => keys.epoch === epoch)
+  has(label: KeyLabel): boolean {
+    return this.#installed.some(({ keys }) => hasLabel(keys, label))
   }
 
   /** Pass only keys that have decrypted a snapshot. A frame under a wrong key would garble the whole room. */
@@ -40,11 +40,11 @@ export class AudioKeyTracker<Keys extends AudioKeys> {
   }
 
   /**
-   * Installs a pending key that the mixer already uses, since a leader can be disconnected between starting an
-   * epoch and announcing it. A server can thus move the sender to a newer key, but never to an older one.
+   * Installs a pending key that the mixer already uses, since a leader can be disconnected between starting a
+   * generation and announcing it. A server can thus move the sender to a newer key, but never to an older one.
    */
-  handleMixerEpoch(epoch: number, now: number): void {
-    const index = this.has(epoch) ? -1 : this.#pending.findLastIndex((keys) => keys.epoch === epoch)
+  handleMixerKeys(label: KeyLabel, now: number): void {
+    const index = this.has(label) ? -1 : this.#pending.findLastIndex((keys) => hasLabel(keys, label))
     if (index >= 0) this.#install(this.#pending.splice(0, index + 1).at(-1)!, 0, now)
   }
 
@@ -75,9 +75,14 @@ export class AudioKeyTracker<Keys extends AudioKeys> {
   }
 
   #install(keys: Keys, startsAt: number, installedAt: number): void {
-    const { epoch, audioKey, seed } = keys
+    const { epoch, generation, audioKey, seed, rooms } = keys
     const serial = ++this.#serial
-    const command: KeysCommand = { type: 'keys', keys: { epoch, audioKey, seed }, serial, startsAt }
+    const command: KeysCommand = {
+      type: 'keys',
+      keys: { epoch, generation, audioKey, seed, rooms },
+      serial,
+      startsAt,
+    }
     this.#installed = [...this.#installed, { keys, command, installedAt }].slice(-MAX_KEYS)
     this.#sendCommand(command)
   }

@@ -1,9 +1,16 @@
 import { FULL_SCALE } from '@sotto/audio'
 import { suiteOf } from '@sotto/he-wasm'
-import { type Speakers, speakersIn } from '@sotto/he-wasm/member'
+import { type Speakers, speakersIn, type Voice } from '@sotto/he-wasm/member'
 import { type Frame, NO_EPOCH, type Settings, TokenBucket } from '@sotto/protocol'
 import { EpochKeyring } from './epoch-keyring.ts'
-import type { DropReason, PlayoutStream, ReceiveOptions, ReceiverCommand } from './media-pipeline.ts'
+import type {
+  DropReason,
+  OwnVoice,
+  PlayoutStream,
+  ReceiveOptions,
+  ReceiverCommand,
+} from './media-pipeline.ts'
+import { MissingVoiceDetector } from './missing-voice.ts'
 
 /** Decryption pauses after this much audio fails its check, to slow a server's chosen-ciphertext attack. */
 const MAX_FAILED_MS = 400
@@ -24,6 +31,9 @@ export class AudioReceiver {
   readonly #rateLimit: TokenBucket
   /** The latest ticks that decryption was tried on. None gets a second try. */
   readonly #tried = new Set<string>()
+  /** This person's latest frames, by tick and sequence number. A sender that retimes itself repeats ticks. */
+  readonly #own = new Map<string, Voice>()
+  readonly #missing = new MissingVoiceDetector()
   #stream: PlayoutStream
   #roster: number[] = []
   #gain = 1
@@ -45,6 +55,7 @@ export class AudioReceiver {
     if (command.type === 'keys') this.#keyring.add(command)
     else if (command.type === 'roster') this.#roster = command.members
     else if (command.type === 'volume') this.#gain = command.gain
+    else if (command.type === 'own-voice') this.#keep(command)
     else this.#receive(command.frame)
   }
 
@@ -56,18 +67,28 @@ export class AudioReceiver {
     this.#garbled = false
   }
 
-  #receive({ epoch, tick, body }: Frame): void {
+  #keep({ tick, sequence, voice }: OwnVoice): void {
+    if (this.#own.set(`${tick} ${sequence}`, voice).size > TICKS_KEPT)
+      this.#own.delete(this.#own.keys().next().value!)
+  }
+
+  #receive({ epoch, generation, tick, mixedSequence, body }: Frame): void {
     const { batchMs } = this.#options.settings
     this.#keyring.age(batchMs)
     const now = this.#options.now()
-    const cipher = this.#keyring.get(epoch)?.cipher
-    if (!cipher) return this.#report(NOBODY, epoch === NO_EPOCH ? undefined : 'epoch')
+    const key = this.#keyring.get({ epoch, generation })
+    if (!key) return this.#report(NOBODY, epoch === NO_EPOCH ? undefined : 'epoch')
     if (now < this.#backoffUntil) return this.#report(NOBODY, 'check')
     const id = `${epoch} ${tick}`
     if (this.#tried.has(id) || !this.#rateLimit.take(now)) return
     if (this.#tried.add(id).size > TICKS_KEPT) this.#tried.delete(this.#tried.values().next().value!)
 
-    const decrypted = cipher.decrypt(body)
+    const decrypted = key.cipher.decrypt(
+      body,
+      this.#own.get(`${tick} ${mixedSequence}`),
+      key.keys.rooms && { ...key.keys.rooms, tick },
+    )
+    this.#own.delete(`${tick} ${mixedSequence}`)
     if (!decrypted) {
       this.#failedMs += batchMs
       if (this.#failedMs >= MAX_FAILED_MS) {
@@ -80,7 +101,7 @@ export class AudioReceiver {
     this.#failedMs = Math.max(0, this.#failedMs - GOOD_FRAME_CREDIT * batchMs)
     this.#garbled = false
     const samples = new Float32Array(decrypted.samples).map((sample) => (this.#gain * sample) / FULL_SCALE)
-    this.#options.play(tick, samples, this.#stream)
+    this.#options.play(tick, samples, this.#stream, this.#missing.lacksVoice(decrypted, batchMs))
     this.#report(speakersIn(decrypted.hint, this.#roster), undefined)
   }
 

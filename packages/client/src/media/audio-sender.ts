@@ -3,18 +3,22 @@ import { encodeFrame, type Settings } from '@sotto/protocol'
 import { EpochKeyring, KEY_OVERLAP_MS } from './epoch-keyring.ts'
 import { ABSENCE_MS, type SenderCommand, type SendOptions } from './media-pipeline.ts'
 import { Packetizer } from './packetizer.ts'
+import type { Audibility, PadSchedule } from './pad-schedule.ts'
+
+type AudioSenderOptions = SendOptions & { settings: Settings; pads: PadSchedule }
 
 /** Encrypts the microphone's samples into frames for the mixer, one for each tick, whether muted or not. */
 export class AudioSender {
-  readonly #options: SendOptions & { settings: Settings }
+  readonly #options: AudioSenderOptions
   readonly #keyring: EpochKeyring
   readonly #packetizer: Packetizer
   #member = 0
   #listenOnly = false
+  #audibility: Audibility = 'nobody'
   #pushedAt: number
   #stale = false
 
-  constructor(options: SendOptions & { settings: Settings }) {
+  constructor(options: AudioSenderOptions) {
     const { cryptosystems, settings } = options
     this.#options = options
     this.#pushedAt = options.wallClock?.() ?? 0
@@ -38,6 +42,7 @@ export class AudioSender {
       case 'microphone':
         this.#member = command.member
         this.#listenOnly = command.listenOnly ?? false
+        this.#audibility = command.audibility
         this.#packetizer.muted = command.muted
         return
       case 'reserve':
@@ -67,14 +72,33 @@ export class AudioSender {
     this.#keyring.age(this.#options.settings.batchMs)
     const key = this.#keyring.forTick(tick)
     if (!key || this.#listenOnly) return
-    const { epoch, serial, cipher } = key
+    const {
+      keys: { epoch, generation, rooms },
+      serial,
+      cipher,
+    } = key
     if (this.#stale) return this.#options.emit({ type: 'overrun' })
 
     const { activity, muted, timing, loopMs } = this.#packetizer
+    const pad = rooms && this.#options.pads.padFor(rooms, tick, this.#audibility)
+    const isAudible = pad?.applied ?? true
     const voiceDetected = activity.speaking
-    const speaking = voiceDetected && !muted
-    const body = cipher.encrypt(samples, this.#member, speaking)
-    const frame = encodeFrame({ epoch, tick, sequence: timing.nextSequence(), body })
+    const speaking = voiceDetected && !muted && isAudible
+    const voice = {
+      samples: samples.map((sample) => sample * Number(isAudible)),
+      member: this.#member,
+      speaking,
+      place: pad?.place,
+    }
+    const sequence = timing.nextSequence()
+    const frame = encodeFrame({
+      epoch,
+      generation,
+      tick,
+      sequence,
+      body: cipher.encrypt(voice.samples, voice.member, speaking, pad),
+    })
+    this.#options.toReceiver({ type: 'own-voice', tick, sequence, voice })
     this.#options.emit({ type: 'frame', frame, serial, speaking, voiceDetected, loopMs })
   }
 }

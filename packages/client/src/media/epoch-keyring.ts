@@ -1,4 +1,6 @@
+import { equalBytes } from '@noble/curves/utils.js'
 import type { Cipher, Cryptosystem } from '@sotto/he-wasm/member'
+import type { EpochKeys, FrameHeader } from '@sotto/protocol'
 import type { KeysCommand } from './media-pipeline.ts'
 
 /**
@@ -8,13 +10,17 @@ import type { KeysCommand } from './media-pipeline.ts'
 export const KEY_OVERLAP_MS = 3000
 export const MAX_KEYS = 4
 
-interface OpenEpochKey extends Pick<KeysCommand, 'serial' | 'startsAt'> {
-  epoch: number
+export type KeyLabel = Pick<FrameHeader, 'epoch' | 'generation'>
+
+export const hasLabel = (keys: EpochKeys, { epoch, generation }: KeyLabel): boolean =>
+  keys.epoch === epoch && keys.generation === generation
+
+interface OpenEpochKey extends Pick<KeysCommand, 'keys' | 'serial' | 'startsAt'> {
   cipher: Cipher
   ageMs: number
 }
 
-/** Holds the ciphers of the current epoch and of those announced, oldest first, and drops those that expire. */
+/** Holds the ciphers of the current generation and of those announced, oldest first, and drops those that expire. */
 export class EpochKeyring {
   readonly #cryptosystem: Cryptosystem
   readonly #keys: OpenEpochKey[] = []
@@ -23,12 +29,12 @@ export class EpochKeyring {
     this.#cryptosystem = cryptosystem
   }
 
-  /** For the receiver. A server can make two keys share an epoch number, and then the later one counts. */
-  get(epoch: number): OpenEpochKey | undefined {
-    return this.#keys.findLast((key) => key.epoch === epoch)
+  /** For the receiver. A server can make two keys share a label, and then the later one counts. */
+  get(label: KeyLabel): OpenEpochKey | undefined {
+    return this.#keys.findLast(({ keys }) => hasLabel(keys, label))
   }
 
-  /** For the sender. Once an epoch has begun there is no way back to an older key, whatever tick comes next. */
+  /** For the sender. Once a generation has begun there is no way back to an older key, whatever tick comes next. */
   forTick(tick: number): OpenEpochKey | undefined {
     this.#dropBefore(this.#keys.findLastIndex(({ startsAt }) => startsAt <= tick))
     return this.#keys[0]
@@ -38,10 +44,14 @@ export class EpochKeyring {
   add({ keys, serial, startsAt }: KeysCommand): void {
     const held = this.#keys.find((key) => key.serial === serial)
     if (held) return void (held.startsAt = startsAt)
-    const cipher = this.#cryptosystem.open(keys)
+    // Opening a cipher takes milliseconds, so the generations of one epoch share it.
+    const last = this.#keys.at(-1)
+    const isSameEpoch =
+      last && equalBytes(last.keys.audioKey, keys.audioKey) && equalBytes(last.keys.seed, keys.seed)
+    const cipher = isSameEpoch ? last.cipher : this.#cryptosystem.open(keys)
     // A new key ends the older ones even if it is invalid.
     if (!cipher) return this.close()
-    this.#keys.push({ epoch: keys.epoch, serial, startsAt, cipher, ageMs: 0 })
+    this.#keys.push({ keys, serial, startsAt, cipher, ageMs: 0 })
     this.#dropBefore(this.#keys.length - MAX_KEYS)
   }
 
@@ -55,6 +65,7 @@ export class EpochKeyring {
   }
 
   #dropBefore(index: number): void {
-    for (const { cipher } of this.#keys.splice(0, index)) cipher.close()
+    const dropped = new Set(this.#keys.splice(0, index).map(({ cipher }) => cipher))
+    for (const cipher of dropped) if (cipher !== this.#keys[0]?.cipher) cipher.close()
   }
 }

@@ -50,7 +50,10 @@ export class LocalMediaPipeline implements MediaPipeline {
       stream.track === 'mix'
         ? audio.speaker?.(tick, samples, this.#settings!)
         : playSide?.(tick, samples, stream)
-    this.#sender = new SendPipeline({ cryptosystems, sendAhead, emit }, sideStream)
+    this.#sender = new SendPipeline(
+      { cryptosystems, sendAhead, emit, toReceiver: (voice) => this.toReceiver(voice) },
+      sideStream,
+    )
     this.#receiver = new ReceivePipeline({ cryptosystems, now, emit, play }, sideStream)
     this.#stopClock = every(BLOCK_MS, () => this.#processBlock())
   }

@@ -1,13 +1,14 @@
 // Messages to and from the media pipeline. They are plain data, because a tab runs each half in a worker.
 import type { FrameShape } from '@sotto/audio'
-import type { Cryptosystems, Speakers } from '@sotto/he-wasm/member'
+import type { Cryptosystems, Speakers, Voice } from '@sotto/he-wasm/member'
 import type { EpochKeys, Frame, FrameHeader, Settings } from '@sotto/protocol'
 import type { CaptureOptions } from './packetizer.ts'
+import type { Audibility } from './pad-schedule.ts'
 
 /** Someone who has been disconnected or asleep for this long may have forgotten that their microphone is on. */
 export const ABSENCE_MS = 30_000
 
-/** The keys of an epoch that starts at tick `startsAt`. `serial` is this client's own count of epochs. */
+/** The keys of a generation that starts at tick `startsAt`. `serial` is this client's own count of them. */
 export type KeysCommand = { type: 'keys'; keys: EpochKeys; serial: number; startsAt: number }
 
 export type CommonCommand =
@@ -20,14 +21,18 @@ export type CommonCommand =
 export type SenderCommand =
   | CommonCommand
   /** A `muted` sender encrypts silence. A `listenOnly` one makes no frames at all. */
-  | { type: 'microphone'; member: number; muted: boolean; listenOnly?: boolean }
+  | { type: 'microphone'; member: number; muted: boolean; audibility: Audibility; listenOnly?: boolean }
   /** Send this much earlier than the network needs. */
   | { type: 'reserve'; ms: number }
   /** The header of a frame from the server, for timing. The sender never learns what that frame holds. */
   | { type: 'arrival'; header: FrameHeader; side?: boolean }
 
+/** What the sender put in one frame. It goes straight to the receiver, which takes it out of that tick's mix. */
+export type OwnVoice = { type: 'own-voice'; tick: number; sequence: number; voice: Voice }
+
 export type ReceiverCommand =
   | CommonCommand
+  | OwnVoice
   | { type: 'roster'; members: number[] }
   | { type: 'volume'; gain: number }
   | { type: 'frame'; frame: Frame; side?: boolean }
@@ -63,13 +68,19 @@ export interface PlayoutStream {
   readonly sampleRate: number
 }
 
-/** Receives a decrypted frame with its overlap. 1 is full scale, which a sum of voices can exceed. */
-export type Play = (tick: number, samples: Float32Array<ArrayBuffer>, stream: PlayoutStream) => void
+/** Receives a decrypted frame with its overlap. 1 is full scale, which a sum of voices can exceed. A frame that `lacksVoice` is missing whoever was speaking. */
+export type Play = (
+  tick: number,
+  samples: Float32Array<ArrayBuffer>,
+  stream: PlayoutStream,
+  lacksVoice?: boolean,
+) => void
 
 export interface SendOptions extends CaptureOptions {
   cryptosystems: Cryptosystems
   /** For noticing that the device has slept, so it must be a clock that runs on during sleep. */
   wallClock?: () => number
+  toReceiver: (command: OwnVoice) => void
   emit: (event: PipelineEvent) => void
 }
 

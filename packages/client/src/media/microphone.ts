@@ -10,6 +10,7 @@ const PAUSE_MS = 300
  * What the meeting hears of this person. Only `open` lets sound out.
  * - `out-of-touch`: in a breakout room, with no news from the server.
  * - `listeners-changed`: someone is changing rooms. It lasts until the speaker pauses.
+ * - `changing-key`: someone who was removed holds the key in use.
  * - `leaving-all-rooms`: speaking to all rooms has been turned off, and the mixer has yet to confirm that.
  */
 export type MicrophoneState =
@@ -21,10 +22,11 @@ export type MicrophoneState =
   | 'on-line'
   | 'out-of-touch'
   | 'listeners-changed'
+  | 'changing-key'
   | 'leaving-all-rooms'
 
 /** Why this person's own mute was turned on, if they did not do it themselves. */
-export type MuteCause = 'host' | 'absence' | 'new-leader'
+export type MuteCause = 'host' | 'absence' | 'new-leader' | 'no-news'
 
 export interface MicrophoneInputs {
   /** This person's roster entry, while they are in the meeting. */
@@ -32,6 +34,7 @@ export interface MicrophoneInputs {
   onLine: boolean
   outOfTouch: boolean
   leavingAllRooms: boolean
+  keyExposed: boolean
 }
 
 /** Decides whether the microphone is open. The sender and the screen both follow this one state. */
@@ -50,6 +53,7 @@ export class Microphone {
   #moveDue = false
   /** This person has chosen to keep speaking through the announced move. */
   #released = false
+  #lacksNews = false
 
   constructor(muted: boolean, attended: boolean, now: number) {
     this.muted = muted
@@ -75,6 +79,14 @@ export class Microphone {
     if (absent) this.#mute('absence')
     if (inContact || absent) this.#lastContactAt = now
     return absent
+  }
+
+  /** A server can withhold the news of a removal, so a long lack of news mutes this person, once. Returns whether it has. */
+  checkNews(lacking: boolean): boolean {
+    const mutes = this.#attended && lacking && !this.#lacksNews
+    this.#lacksNews = lacking
+    if (mutes) this.#mute('no-news')
+    return mutes
   }
 
   /** Mutes or holds the microphone if a snapshot shows that someone new could hear it. */
@@ -112,7 +124,7 @@ export class Microphone {
     this.state = this.#stateIn(inputs)
   }
 
-  #stateIn({ entry, onLine, outOfTouch, leavingAllRooms }: MicrophoneInputs): MicrophoneState {
+  #stateIn({ entry, onLine, outOfTouch, leavingAllRooms, keyExposed }: MicrophoneInputs): MicrophoneState {
     if (entry?.audience) return 'audience'
     if (entry?.hostMuted) return 'host-muted'
     if (this.muted) return 'muted'
@@ -120,6 +132,7 @@ export class Microphone {
     if (onLine) return 'on-line'
     if (outOfTouch) return 'out-of-touch'
     if (leavingAllRooms) return 'leaving-all-rooms'
+    if (keyExposed) return 'changing-key'
     return this.#held ? 'listeners-changed' : 'open'
   }
 

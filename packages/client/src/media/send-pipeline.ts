@@ -1,12 +1,14 @@
 import { NO_EPOCH } from '@sotto/protocol'
 import { AudioSender } from './audio-sender.ts'
 import type { SenderCommand, SendOptions } from './media-pipeline.ts'
+import { PadSchedule } from './pad-schedule.ts'
 import type { SideSender, SideStream } from './side-stream.ts'
 
 /** The sending half of the media pipeline. It never sees decrypted audio, so nothing it sends can depend on that. */
 export class SendPipeline {
   readonly #options: SendOptions
   readonly #side: SideSender | undefined
+  readonly #pads = new PadSchedule()
   /** Absent before the first start, and in a switchboard, which has no mix. */
   #sender: AudioSender | undefined
   #inMix = false
@@ -26,7 +28,9 @@ export class SendPipeline {
       case 'start': {
         const { settings } = command
         this.#sender?.close()
-        this.#sender = settings.switchboard ? undefined : new AudioSender({ ...this.#options, settings })
+        this.#sender = settings.switchboard
+          ? undefined
+          : new AudioSender({ ...this.#options, settings, pads: this.#pads })
         return
       }
       case 'side-command':

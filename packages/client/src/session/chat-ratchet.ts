@@ -5,7 +5,7 @@ import { SEAL_OVERHEAD, SealingKey } from '../crypto/sealing-key.ts'
 
 /** Ten minutes of snapshots. */
 const KEYS_KEPT = 1200
-/** A larger jump in the counter would take too long to follow. The next epoch reseeds the ratchet anyway. */
+/** A larger jump in the counter would take too long to follow. The next generation reseeds the ratchet anyway. */
 const MOST_STEPS = 20_000
 const PADDING_BYTES = 256
 
@@ -20,7 +20,7 @@ export class ChatRatchet {
   next: RatchetState | undefined
   readonly #keys = new Map<number, Uint8Array>()
 
-  /** The leader calls this for each epoch, so that someone who was removed cannot derive later keys. */
+  /** The leader calls this for each generation, so that someone who was removed cannot derive later keys. */
   reseed(): void {
     this.next = { counter: this.next?.counter ?? 1, key: randomBytes(32) }
   }

@@ -1,9 +1,13 @@
 import { bytes, KeyDelivery, Status, STATUS_BYTES } from '@sotto/protocol'
 import { SealingKey } from '../crypto/sealing-key.ts'
 
-const KEYS_ENVELOPE_BYTES = 224
+const KEYS_ENVELOPE_BYTES = 416
 const SEALED_KEY_BYTES = 80
 const EPOCH_LABEL = 'epoch delivery key'
+
+/** The same for every member, whatever their room. */
+export const keyDeliveryBytes = ({ audioKey }: Pick<KeyDelivery, 'audioKey'>): number =>
+  audioKey.length + KEYS_ENVELOPE_BYTES
 
 /** Who shares a group key: the people in one room, or those who may lead and so get the leader's state. */
 const GROUP_LABELS = { room: 'room delivery key', state: 'replication delivery key' }
@@ -41,7 +45,7 @@ export class PairChannel {
   }
 
   sealKeys(keys: KeyDelivery): Uint8Array {
-    return this.sealingKey(EPOCH_LABEL).seal(keys, keys.audioKey.length + KEYS_ENVELOPE_BYTES)
+    return this.sealingKey(EPOCH_LABEL).seal(keys, keyDeliveryBytes(keys))
   }
 
   openKeys(body: Uint8Array): KeyDelivery | undefined {

@@ -46,7 +46,7 @@ export function readSignedSnapshot(meeting: Meeting, signed: SignedSnapshot): Sn
 }
 
 /**
- * Seals and opens one epoch's snapshots. Every member holds the sealing key and could forge one, so the
+ * Seals and opens one generation's snapshots. Every member holds the sealing key and could forge one, so the
  * leader also signs them. The sealing key depends on the audio key, so a snapshot that opens confirms the
  * audio key without any frame being decrypted.
  */
@@ -57,12 +57,22 @@ export class SnapshotChannel {
   readonly #meeting: Meeting
   readonly #origin: Origin
 
-  constructor(context: SessionContext, { epoch, generation, seed, audioKey }: Omit<KeyDelivery, 'chat'>) {
+  constructor(
+    context: SessionContext,
+    { epoch, generation, seed, secret, audioKey }: Omit<KeyDelivery, 'chat'>,
+  ) {
     const { session, leaderKey } = context
-    this.#key = new SealingKey(seed, 'snapshot key', audioKey)
+    this.#key = new SealingKey(secret, 'snapshot key', audioKey)
     this.#meeting = context
     this.#origin = { leaderKey, session, epoch, generation }
-    const digest = digestOf('security code', ...contextOf(context, this.#origin), leaderKey, seed, audioKey)
+    const digest = digestOf(
+      'security code',
+      ...contextOf(context, this.#origin),
+      leaderKey,
+      secret,
+      seed,
+      audioKey,
+    )
     this.securityCode = digitsOf(digest)
   }
 

@@ -13,13 +13,13 @@ export interface SideStreamFormat extends StreamTiming {
   decode(bytes: Uint8Array): Frame | DecodeFailure
 }
 
-/** Decodes a frame from the server, and says which stream it belongs to. A mix's body has `mixBytes`. */
+/** Decodes a frame from the server, and says which stream it belongs to. A mix's body has one of `mixSizes`. */
 export function demultiplex(
   bytes: Uint8Array,
-  mixBytes: number,
+  mixSizes: readonly number[],
   sideFormat: SideStreamFormat | undefined,
 ): { frame: Frame; side: boolean } | DecodeFailure {
   const side = sideFormat?.matches(bytes) ?? false
-  const frame = side ? sideFormat!.decode(bytes) : decodeFrame(bytes, mixBytes)
+  const frame = side ? sideFormat!.decode(bytes) : decodeFrame(bytes, ...mixSizes)
   return typeof frame === 'string' ? frame : { frame, side }
 }

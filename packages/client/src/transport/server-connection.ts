@@ -47,7 +47,7 @@ export class ServerConnection {
   readonly #appUrl: string
   readonly #events: ServerConnectionEvents
   readonly #reconnect = new ReconnectPolicy()
-  #media: { settings: Settings; downBytes: number; sideFormat?: SideStreamFormat } | undefined
+  #media: { settings: Settings; downSizes: readonly number[]; sideFormat?: SideStreamFormat } | undefined
   /** When the socket and the media channel last brought something, and what a timeout of each would mean. */
   #timeouts: Partial<Record<'socket' | 'media', { at: number; failure: DisconnectReason }>> = {}
   #cancelTimer = (): void => {}
@@ -66,7 +66,7 @@ export class ServerConnection {
   /** Opens the media channel, unless there is one. */
   openMedia(settings: Settings, sideFormat?: SideStreamFormat): void {
     if (!this.transport || this.transport.hasMedia) return
-    this.#media = { settings, downBytes: suiteOf(settings).downBytes, sideFormat }
+    this.#media = { settings, downSizes: suiteOf(settings).downSizes, sideFormat }
     this.monitor.startChannel(settings.switchboard && sideFormat ? sideFormat : settings)
     this.transport.openMedia()
     this.#resetTimeout('media', 'media-failed')
@@ -123,8 +123,8 @@ export class ServerConnection {
   }
 
   #handleFrame(transport: ServerTransport, bytes: Uint8Array, arrival: ArrivalStats | undefined): void {
-    const { settings, downBytes, sideFormat } = this.#media!
-    const decoded = demultiplex(bytes, downBytes, sideFormat)
+    const { settings, downSizes, sideFormat } = this.#media!
+    const decoded = demultiplex(bytes, downSizes, sideFormat)
     if (typeof decoded === 'string') return this.#events.dropped(decoded)
     const { frame, side } = decoded
     if (side) this.#events.frame(frame, true)

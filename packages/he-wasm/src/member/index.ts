@@ -6,7 +6,7 @@ import type { Cryptosystem } from './cipher.ts'
 import { classicCryptosystem } from './classic/cipher.ts'
 import { compactCryptosystem } from './compact/cipher.ts'
 
-export type { Cipher, Cryptosystem, EpochSecret, DecryptedFrame } from './cipher.ts'
+export type { Cipher, Cryptosystem, EpochSecret, DecryptedFrame, Pad, Voice } from './cipher.ts'
 export { type Speakers, speakersIn } from './speaker-hint.ts'
 
 export type Cryptosystems = (settings: Settings) => Cryptosystem

@@ -12,8 +12,8 @@ export interface SeatMasks {
   in?: readonly Mask[]
   /** Whether the seat speaks to every room. */
   all?: Mask
-  /** The epoch's relinearisation keys, in a suite that needs them. All seats share one handle. */
-  relinKeys?: Mask
+  /** The epoch's evaluation keys, in a suite that needs them. All seats share one handle. */
+  keys?: Mask
 }
 
 /**
@@ -23,19 +23,23 @@ export interface SeatMasks {
  *     x_i    = live_i ⊡ frame_i
  *     b_i    = all_i ⊡ x_i
  *     room_r = Σ_i in_ir ⊡ (x_i − b_i)
- *     out_i  = Σ_r in_ir ⊡ room_r + Σ_j b_j − x_i
+ *     out_i  = Σ_r in_ir ⊡ room_r + Σ_j b_j
  *
- * Without rooms, b_i is x_i and there is no room_r.
+ * Without rooms, b_i is x_i and there is no room_r. In a `divisible` suite that is all, and each listener takes
+ * their own voice out after decrypting. Any other evaluator subtracts x_i.
  */
 export interface Evaluator {
   /** Loads bytes that `Suite.isMask` has accepted. */
   loadMask(bytes: Uint8Array): Mask
   /** Loads bytes that `Suite.keys` has accepted. */
-  loadRelinKeys?(bytes: Uint8Array): Mask
+  loadKeys?(bytes: Uint8Array): Mask
   /** Adds a body that `Suite.isUplink` has accepted. A seat adds at most one in a tick. */
   add(seat: number, body: Uint8Array, masks?: SeatMasks): void
-  /** Writes a seat's downlink body. If `divisible`, a seat with no room masks hears the main room. */
-  render(seat: number, out: Uint8Array, masks?: SeatMasks): void
+  /**
+   * Writes a seat's downlink body at the start of `out`, and returns it. If `divisible`, a seat with no room masks
+   * hears the main room.
+   */
+  render(seat: number, out: Uint8Array, masks?: SeatMasks): Uint8Array
   /**
    * These two let several evaluators share a meeting. `sums` ends a tick's additions, and returns its partial
    * sums in the form of params/sums.ts. Later frames belong to the next tick. `addSums`, `render` and `clear`

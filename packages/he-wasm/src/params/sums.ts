@@ -1,11 +1,14 @@
-// The partial sums that the evaluators of one meeting exchange at each tick: the sum that everyone hears, and
-// then one for each room. A coefficient is a 48-bit fraction of q, so any bytes are in range.
+// The partial sums that the evaluators of one meeting exchange at each tick, as little-endian words of 32 bits. They
+// start with two counts: of the frames, and of those that were lifted to the large ring. The sum that everyone hears
+// follows, and then one for each room. A coefficient is a fraction of q, so any bytes are in range.
 import { type Settings, viewOf } from '@sotto/protocol'
-import { compactParametersOf, SUM_BYTES } from './compact/parameters.ts'
+import { compactParametersOf, LARGE_PARTS } from './compact/parameters.ts'
+
+export const SUMS_HEADER_BYTES = 8
 
 export function sumsBytes(settings: Settings, roomSlots: number): number {
-  const { used, n } = compactParametersOf(settings)
-  return SUM_BYTES * (used + n) * (roomSlots > 1 ? 1 + roomSlots : 1)
+  const { blocks, small } = compactParametersOf(settings)
+  return SUMS_HEADER_BYTES + 4 * small.n * LARGE_PARTS * blocks * (roomSlots > 1 ? 1 + roomSlots : 1)
 }
 
 /** Adds partial sums of one length, and subtracts `less` if it is given. It needs no key and no kernel. */
@@ -22,9 +25,6 @@ export function aggregateSums(
 
 function addTo(total: Uint8Array, term: Uint8Array, sign: 1 | -1): void {
   const [sum, other] = [viewOf(total), viewOf(term)]
-  for (let at = 0; at < total.length; at += SUM_BYTES) {
-    const low = sum.getUint16(at, true) + sign * other.getUint16(at, true)
-    sum.setUint16(at, low, true)
-    sum.setInt32(at + 2, sum.getInt32(at + 2, true) + sign * other.getInt32(at + 2, true) + (low >> 16), true)
-  }
+  for (let at = 0; at < total.length; at += 4)
+    sum.setInt32(at, sum.getInt32(at, true) + sign * other.getInt32(at, true), true)
 }

@@ -5,12 +5,12 @@ import { z } from 'zod'
 export const MaskKind = z.enum(['live', 'rooms', 'all'])
 export type MaskKind = z.infer<typeof MaskKind>
 
-/** A classic suite's relinearisation `keys` are uploaded like a mask, for `RELIN_KEYS_SEAT`. */
+/** An epoch's evaluation `keys` are uploaded like a mask, for `KEYS_SEAT`. */
 export const UploadKind = z.enum([...MaskKind.options, 'keys'])
 export type UploadKind = z.infer<typeof UploadKind>
 
 /** No connection has this seat. */
-export const RELIN_KEYS_SEAT = 0
+export const KEYS_SEAT = 0
 
 /** The main room's number, and its slot. Breakout rooms count from 1. */
 export const MAIN_ROOM = 0

@@ -5,7 +5,7 @@ import { SERVER_LIMITS } from '../wire/limits.ts'
 import { ROOM_SLOTS, UploadKind } from './masks.ts'
 
 /** Small enough that no piece delays an audio frame on the same uplink for long. */
-export const MASK_PIECE_BYTES = 6944
+export const MASK_PIECE_BYTES = 6976
 
 export const MASK_REFUSALS = {
   size: 'a mask had the wrong size, or one was missing',
@@ -34,7 +34,15 @@ export const MASK_MESSAGES = {
     }),
     /** `offset` counts bytes through the masks of each seat in turn. A piece lies within one mask. */
     message('mask-piece', { ...update, offset: z.int().min(0), bytes: bytes(1, MASK_PIECE_BYTES) }),
-    message('masks-commit', update),
+    /**
+     * It applies at `tick`, or else at the next one. For `rooms` it has a shift for each seat: the mask for room r is
+     * the one that was uploaded in the slot r + shift.
+     */
+    message('masks-commit', {
+      ...update,
+      tick: u32.optional(),
+      shifts: bytes(0, SERVER_LIMITS.people.most).optional(),
+    }),
   ],
   fromServer: [
     /** Answers `masks-begin` with the number of whole masks that the mixer holds. */

@@ -82,8 +82,11 @@ export const SESSION_MESSAGES = {
     /** Replaces the era given in `lead`, after the leader has learned of a later one. */
     message('era-set', { era: Era }),
     message('epoch-open', { epoch }),
-    message('epoch-keys', { seat, ...epochKeys }),
-    message('epoch-start', { epoch, tick: u32 }),
+    /** Lets a seat have masks in that epoch. It is mixed from the first generation whose keys it is sent. */
+    message('epoch-seat', { seat, epoch }),
+    message('epoch-keys', { seat, generation: u32, ...epochKeys }),
+    /** From that tick, only frames of this generation are mixed. An epoch starts with its first one. */
+    message('epoch-start', { epoch, generation: u32, tick: u32 }),
     message('snapshot', snapshot),
     message('end', { notice: EndNotice }),
   ],

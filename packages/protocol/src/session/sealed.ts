@@ -44,20 +44,44 @@ export const Welcome = z.object({
 export type Welcome = z.infer<typeof Welcome>
 export const WELCOME_BYTES = 1536
 
+/** The places for senders in a sealed room. The first is the leader's, for speaking to all rooms. */
+export const PLACES = 252
+export const ALL_ROOMS_PLACE = 0
+
+/** One member's keys for pads, in one generation. */
+export const RoomKeys = z.object({
+  allRoomsKey: bytes(32),
+  /** Whether this member may use the place for all rooms. */
+  leads: z.boolean(),
+  /** Absent in a main room that is not sealed. */
+  roomKey: bytes(32).optional(),
+  /** Absent for someone who only listens. */
+  place: z
+    .int()
+    .min(ALL_ROOMS_PLACE + 1)
+    .max(PLACES - 1)
+    .optional(),
+})
+export type RoomKeys = z.infer<typeof RoomKeys>
+
 export const EpochKeys = z.object({
   /** Names this key in frames and masks. The server can influence it, so never order keys by it. */
   epoch: u32.min(1),
   /** The homomorphic secret key, in its suite's format. */
   audioKey: bytes(1, 4096),
-  /** Keys the check words, and together with the audio key, the snapshots. */
+  /** Keys the check words. */
   seed: bytes(32),
+  /** The leader's own count of this session's keys. This is what orders them. */
+  generation: u32,
+  /** Absent in a suite with no pads. */
+  rooms: RoomKeys.optional(),
 })
 export type EpochKeys = z.infer<typeof EpochKeys>
 
-/** An epoch's secrets, sealed under the pair key. */
+/** A generation's secrets and its epoch's, sealed under the pair key. */
 export const KeyDelivery = EpochKeys.extend({
-  /** The leader's own count of this session's keys. This is what orders them. */
-  generation: u32,
+  /** Keys the snapshots, together with the audio key. */
+  secret: bytes(32),
   /** The chat's ratchet, from the next snapshot on. */
   chat: z.object({ counter: u32, key: bytes(32) }),
 })
@@ -120,13 +144,13 @@ export type SnapshotNote = z.infer<typeof SnapshotNote>
 export const REMOVALS_PER_SNAPSHOT = 3
 export const NAMED_KEY_HOLDERS = 8
 
-/** The meeting's state. The leader signs one twice a second, and seals it under the epoch's snapshot key. */
+/** The meeting's state. The leader signs one twice a second, and seals it under the newest generation's key. */
 export const Snapshot = z.object({
   counter: u32,
   /** The clock of this state, and that of the state from which this leader started. */
   clock: LogicalClock,
   base: LogicalClock,
-  /** The tick from which frames use this snapshot's epoch, once the leader has chosen it. */
+  /** The tick from which frames use this snapshot's generation, once the leader has chosen it. */
   startsAt: u32.optional(),
   /** How many breakout rooms are in use, whether they are to stay open, and when their timer closes them. */
   rooms: RoomNumber,
@@ -139,7 +163,11 @@ export const Snapshot = z.object({
   poll: z.object({ id: bytes(32), key: bytes(32), hands: bytes(0, 512).optional() }).optional(),
   /** People whose `nextRoom` differs from their `room` may be moved before the next snapshot. */
   movesDue: z.boolean().optional(),
-  /** People who hold this epoch's key but are not on the roster. */
+  /** The first generation that nobody who has left holds, and the first that nobody who was removed holds. */
+  safeFrom: z.object({ departure: u32, removal: u32 }),
+  /** The leader is leaving on purpose, so no more snapshots are to be expected. */
+  leaving: z.boolean().optional(),
+  /** People who hold these keys but are not on the roster. */
   absentKeyHolders: z.object({ count: u32, members: z.array(MemberId).max(NAMED_KEY_HOLDERS) }),
   /** The latest removals, and one of the older ones in turn. */
   removals: z.array(Removal).max(REMOVALS_PER_SNAPSHOT),
@@ -153,9 +181,9 @@ export type Snapshot = z.infer<typeof Snapshot>
 
 export const NOTES_BYTES = 3840
 
-/** A snapshot's padded size. It depends only on the number of people, rounded up to a multiple of 256. */
+/** A snapshot's padded size. It depends only on the number of people, rounded up to a multiple of 32. */
 export function snapshotBytes(people: number): number {
-  const smallFields = 1184
-  const roster = ROSTER_ENTRY_BYTES * 256 * Math.max(1, Math.ceil(people / 256))
+  const smallFields = 1232
+  const roster = ROSTER_ENTRY_BYTES * 32 * Math.max(1, Math.ceil(people / 32))
   return smallFields + ENTRY_RULES_BYTES + NOTES_BYTES + LEADER_STATE_PAGE_BYTES + roster
 }

@@ -8,7 +8,7 @@ export const ALL_BATCH_TIMES_MS = [10, 20, 30, 40, 50, 60, 70, 80, 90, 100, 110,
 type BatchMs = (typeof ALL_BATCH_TIMES_MS)[number]
 export const SECURITY_LEVELS = [128, 256] as const
 
-/** How far a frame overlaps the next. */
+/** How far a frame overlaps the next, except in the compact suite. */
 export const OVERLAP_MS = 2
 /** The slots that a classic frame reserves after its samples: speaker hint, check words and random values. */
 const TRAILER_SLOTS = 32

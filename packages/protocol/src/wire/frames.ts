@@ -1,7 +1,7 @@
 // A frame carries one tick of encrypted audio over a data channel.
 import { type DecodeFailure, PROTOCOL_VERSION, viewOf } from './encoding.ts'
 
-export const FRAME_HEADER_BYTES = 12
+export const FRAME_HEADER_BYTES = 17
 
 /** The epoch of the all-zero frames that a client receives while it is not being mixed. */
 export const NO_EPOCH = 0
@@ -15,6 +15,8 @@ export const SIDE_FRAME_BODY_BYTES = 200
 
 export interface FrameHeader {
   epoch: number
+  /** Names the room keys, within the epoch. A side frame has none. */
+  generation?: number
   tick: number
   /** Uplink: the sender's count of frames. Downlink: the uplink frame that `arrivalMarginMs` describes. */
   sequence: number
@@ -22,22 +24,30 @@ export interface FrameHeader {
   uplinkLoss?: boolean
   /** Downlink only: how early the tightest recent uplink frame was for its tick. Negative if it was late. */
   arrivalMarginMs?: number
+  /** Downlink only: the listener's own frame that went into this mix, if one did. */
+  mixedSequence?: number
 }
 
 export interface Frame extends FrameHeader {
   body: Uint8Array
 }
 
+/** Headers pass through this, since making a view for each frame costs more than copying one. */
+const scratch = new Uint8Array(FRAME_HEADER_BYTES)
+const view = viewOf(scratch)
+
 const clampMargin = (ms: number): number => Math.max(-0x7fff, Math.min(0x7fff, Math.floor(ms)))
 
 export function writeFrameHeader(frame: Uint8Array, header: FrameHeader): void {
-  const { epoch, tick, sequence, uplinkLoss, arrivalMarginMs } = header
-  const view = viewOf(frame)
+  const { epoch, generation = 0, tick, sequence, uplinkLoss, arrivalMarginMs, mixedSequence } = header
   view.setUint8(0, PROTOCOL_VERSION)
   view.setUint8(1, sequence + (uplinkLoss ? SEQUENCE_MODULUS : 0))
   view.setInt16(2, arrivalMarginMs === undefined ? NO_FEEDBACK : clampMargin(arrivalMarginMs))
   view.setUint32(4, epoch)
   view.setUint32(8, tick)
+  view.setUint8(12, mixedSequence === undefined ? 0 : SEQUENCE_MODULUS + mixedSequence)
+  view.setUint32(13, generation)
+  frame.set(scratch)
 }
 
 export function encodeFrame(frame: Frame): Uint8Array<ArrayBuffer> {
@@ -47,23 +57,25 @@ export function encodeFrame(frame: Frame): Uint8Array<ArrayBuffer> {
   return encoded
 }
 
-/** A meeting's frames have one size in each direction, which the caller knows from the suite. */
-export function decodeFrame(encoded: Uint8Array, bodyBytes: number): Frame | DecodeFailure {
+/** The caller knows from the suite which sizes a body can have. */
+export function decodeFrame(encoded: Uint8Array, ...bodySizes: number[]): Frame | DecodeFailure {
   if (encoded.length > 0 && encoded[0] !== PROTOCOL_VERSION) return 'version'
-  if (encoded.length !== FRAME_HEADER_BYTES + bodyBytes) return 'size'
+  if (!bodySizes.includes(encoded.length - FRAME_HEADER_BYTES)) return 'size'
   return readFrame(encoded)
 }
 
 /** Checks nothing. The bytes must be at least as long as a header. */
 export function readFrame(encoded: Uint8Array): Frame {
-  const view = viewOf(encoded)
+  for (let i = 0; i < FRAME_HEADER_BYTES; i++) scratch[i] = encoded[i]!
   const arrivalMarginMs = view.getInt16(2)
   return {
     sequence: view.getUint8(1) % SEQUENCE_MODULUS,
     uplinkLoss: view.getUint8(1) >= SEQUENCE_MODULUS || undefined,
     arrivalMarginMs: arrivalMarginMs === NO_FEEDBACK ? undefined : arrivalMarginMs,
     epoch: view.getUint32(4),
+    generation: view.getUint32(13) || undefined,
     tick: view.getUint32(8),
+    mixedSequence: view.getUint8(12) >= SEQUENCE_MODULUS ? view.getUint8(12) % SEQUENCE_MODULUS : undefined,
     body: encoded.subarray(FRAME_HEADER_BYTES),
   }
 }

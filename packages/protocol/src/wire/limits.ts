@@ -37,7 +37,7 @@ export const LIMITS = {
   /** One message on a data channel. A larger frame is sent in fragments. */
   frameBytes: 64 * KiB,
   /** The largest suite's ciphertext, and a header. */
-  splitFrameBytes: MiB + 12,
+  splitFrameBytes: MiB + 17,
   /** Incomplete fragmented frames that are kept for one sender. */
   splitFrames: 4,
   /** Data channels for one client, each on a connection of its own. */

@@ -16,8 +16,8 @@ export type Command =
 
 export type Reply = { job: number } & (
   | { type: 'sums'; sums: Uint8Array }
-  /** The bodies of the next listeners, concatenated. */
-  | { type: 'bodies'; bodies: Uint8Array; last: boolean }
+  /** The bodies of the next listeners, concatenated. In one tick they all have the same size. */
+  | { type: 'bodies'; bodies: Uint8Array; count: number; last: boolean }
 )
 
 export function mapMasks<From, To>(

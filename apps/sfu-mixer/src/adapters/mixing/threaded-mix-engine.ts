@@ -1,6 +1,6 @@
 import { aggregateSums, demandOf, type Suite, suiteOf, sumsBytes } from '@sotto/he-wasm'
 import type { Mask, SeatMasks } from '@sotto/he-wasm/mixer'
-import { LIMITS, type Settings } from '@sotto/protocol'
+import { LIMITS, type MaskKind, type Settings } from '@sotto/protocol'
 import {
   type ClosedTick,
   type MixEngine,
@@ -21,6 +21,8 @@ interface Job {
 
 interface NumberedMask extends Mask {
   readonly number: number
+  /** Only keys have this. It loads them on that job's thread, unless they are there already. */
+  provide?(job: Job): void
 }
 
 export interface EngineEvents {
@@ -52,20 +54,32 @@ export class ThreadedMixEngine implements MixEngine {
     this.#events = events
   }
 
-  loadMask(bytes: Uint8Array, seat: number): Mask {
-    return this.#load('mask', this.#jobFor(seat), bytes, this.#suite.maskMemory)
+  loadMask(kind: MaskKind, bytes: Uint8Array, seat: number): NumberedMask {
+    const [job, mask] = [this.#jobFor(seat), ++lastNumber]
+    this.#send(job, { type: 'mask', mask, bytes: new Uint8Array(bytes) })
+    return {
+      number: mask,
+      bytes: this.#suite.maskMemory(kind),
+      free: () => this.#send(job, { type: 'free', mask }),
+    }
   }
 
-  /** A suite that needs these keys cannot be split among threads, so there is only one job to hold them. */
-  loadRelinKeys(bytes: Uint8Array): Mask {
-    return this.#load('keys', this.#jobs[0] ?? this.#open(this.#pool.choose()), bytes, bytes.length)
+  loadKeys(wire: Uint8Array): NumberedMask {
+    const [bytes, mask, holders] = [new Uint8Array(wire), ++lastNumber, new Set<Job>()]
+    const provide = (job: Job): void => {
+      if (!holders.has(job)) this.#send(job, { type: 'keys', mask, bytes })
+      holders.add(job)
+    }
+    this.#jobs.forEach(provide)
+    const free = (): void => holders.forEach((job) => this.#send(job, { type: 'free', mask }))
+    return { number: mask, bytes: this.#suite.keys!.memory, provide, free }
   }
 
   add(seat: number, body: Uint8Array, masks: SeatMasks): void {
     if (this.#skipping) return
     const job = this.#jobFor(seat)
     this.#roomSlots = masks.in?.length ?? 1
-    this.#send(job, { type: 'add', seat, body: new Uint8Array(body), masks: numbersOf(masks) })
+    this.#send(job, { type: 'add', seat, body: new Uint8Array(body), masks: numbersFor(job, masks) })
   }
 
   free(mask: Mask): void {
@@ -92,17 +106,13 @@ export class ThreadedMixEngine implements MixEngine {
     }
   }
 
-  #load(type: 'mask' | 'keys', job: Job, bytes: Uint8Array, memory: number): NumberedMask {
-    const mask = ++lastNumber
-    this.#send(job, { type, mask, bytes: new Uint8Array(bytes) })
-    return { number: mask, bytes: memory, free: () => this.#send(job, { type: 'free', mask }) }
-  }
-
   #endTick({ listeners, roomSlots, exchange }: ClosedTick): void {
     const byJob = Map.groupBy(listeners, ({ seat }) => this.#jobFor(seat))
     const jobs = [...this.#jobs]
     const render = (othersOf: (i: number) => Uint8Array | undefined): void =>
-      jobs.forEach((job, i) => this.#render(job, byJob.get(job) ?? [], othersOf(i)))
+      jobs.forEach((job, i) =>
+        this.#render(job, byJob.get(job) ?? [], byJob.has(job) ? othersOf(i) : undefined),
+      )
     if (jobs.length > 0) this.#unfinished.push(new Set(jobs))
     if (!exchange && jobs.length <= 1 && this.#queue.empty) return render(() => undefined)
 
@@ -134,7 +144,7 @@ export class ThreadedMixEngine implements MixEngine {
   }
 
   #render(job: Job, own: readonly MixListener[], sums: Uint8Array | undefined): void {
-    const listeners = own.map(({ seat, masks }) => ({ seat, masks: numbersOf(masks) }))
+    const listeners = own.map(({ seat, masks }) => ({ seat, masks: numbersFor(job, masks) }))
     job.waiting.push(...own)
     this.#send(job, { type: 'render', sums, listeners })
     job.thread.flush()
@@ -142,10 +152,10 @@ export class ThreadedMixEngine implements MixEngine {
 
   #receive(job: Job, reply: Reply): void {
     if (reply.type === 'sums') return job.summing.shift()!(reply.sums)
-    const { downBytes } = this.#suite
+    const size = reply.bodies.length / reply.count
     job.waiting
-      .splice(0, reply.bodies.length / downBytes)
-      .forEach((listener, i) => listener.deliver(reply.bodies.subarray(i * downBytes, (i + 1) * downBytes)))
+      .splice(0, reply.count)
+      .forEach((listener, i) => listener.deliver(reply.bodies.subarray(i * size, (i + 1) * size)))
     if (!reply.last) return
     this.#unfinished.find((jobs) => jobs.has(job))!.delete(job)
     if (this.#unfinished[0]!.size === 0) this.#unfinished.shift()
@@ -181,8 +191,11 @@ export class ThreadedMixEngine implements MixEngine {
   }
 }
 
-const numbersOf = (masks: SeatMasks): MaskNumbers =>
-  mapMasks(masks, (mask: Mask) => (mask as NumberedMask).number)
+function numbersFor(job: Job, masks: SeatMasks): MaskNumbers {
+  const keys = masks.keys as NumberedMask | undefined
+  keys?.provide!(job)
+  return mapMasks(masks, (mask: Mask) => (mask as NumberedMask).number)
+}
 
 export function mixingPool(
   maxThreads: number,

@@ -10,6 +10,7 @@ const BATCH_BYTES = 80_000
 
 interface Job {
   evaluator: Evaluator
+  /** The most that a body can take. */
   downBytes: number
   masks: Map<number, Mask>
 }
@@ -24,7 +25,7 @@ port.postMessage('ready')
 function handle(command: Command & OfJob): void {
   if (command.type === 'open') {
     const { settings } = command
-    const { downBytes } = suiteOf(settings)
+    const downBytes = suiteOf(settings).downSizes.at(-1)!
     return void jobs.set(command.job, { evaluator: createEvaluator(settings), downBytes, masks: new Map() })
   }
   const job = jobs.get(command.job)!
@@ -33,7 +34,7 @@ function handle(command: Command & OfJob): void {
     case 'mask':
       return void masks.set(command.mask, evaluator.loadMask(command.bytes))
     case 'keys':
-      return void masks.set(command.mask, evaluator.loadRelinKeys!(command.bytes))
+      return void masks.set(command.mask, evaluator.loadKeys!(command.bytes))
     case 'free':
       masks.get(command.mask)!.free()
       return void masks.delete(command.mask)
@@ -58,12 +59,19 @@ function render(job: Job, command: Extract<Command, { type: 'render' }> & OfJob)
   if (command.sums) evaluator.addSums!(command.sums)
   for (let last = false; !last;) {
     const batch = listeners.splice(0, Math.ceil(BATCH_BYTES / downBytes))
-    const bodies = new Uint8Array(batch.length * downBytes)
-    batch.forEach(({ seat, masks }, i) =>
-      evaluator.render(seat, bodies.subarray(i * downBytes, (i + 1) * downBytes), masksOf(job, masks)),
-    )
+    const space = new Uint8Array(batch.length * downBytes)
+    let length = 0
+    for (const { seat, masks } of batch)
+      length += evaluator.render(seat, space.subarray(length, length + downBytes), masksOf(job, masks)).length
     last = listeners.length === 0
-    port.postMessage({ type: 'bodies', job: command.job, bodies, last } satisfies Reply, [bodies.buffer])
+    const reply: Reply = {
+      type: 'bodies',
+      job: command.job,
+      bodies: space.subarray(0, length),
+      count: batch.length,
+      last,
+    }
+    port.postMessage(reply, [space.buffer])
   }
   evaluator.clear()
 }

@@ -14,6 +14,8 @@ const NOTICE_MS = 80
 interface Stream {
   readonly id: number
   readonly seats: Set<number>
+  /** The last epoch whose evaluation keys it was sent. */
+  keyedEpoch?: number
   sent: number
   received: number
 }
@@ -47,7 +49,10 @@ export class ClusterCoordinator {
     // Ending the meeting closes this coordinator too, so the followers are told first.
     const dropped = command.type === 'end' ? undefined : handleHere()
     if (dropped) return dropped
-    for (const node of this.#streams.keys()) this.#forward(node, command)
+    for (const node of this.#streams.keys()) {
+      if (command.type === 'epoch-start') this.#sendKeys(node, command.epoch)
+      this.#forward(node, command)
+    }
     if (command.type === 'end') handleHere()
   }
 
@@ -55,7 +60,10 @@ export class ClusterCoordinator {
     if (message.type === 'attach') {
       this.#detach(from)
       this.#streams.set(from, { id: message.stream, seats: new Set(), sent: 0, received: 0 })
-      return this.#send(from, { type: 'plan', epochs: this.#meeting.mixing.epochs.plan })
+      const { plan } = this.#meeting.mixing.epochs
+      this.#send(from, { type: 'plan', epochs: plan })
+      for (const { number, startsAt } of plan) if (startsAt !== undefined) this.#sendKeys(from, number)
+      return
     }
     const stream = this.#streams.get(from)
     if (stream?.id !== message.stream)
@@ -119,6 +127,7 @@ export class ClusterCoordinator {
   /** This node checks the update's structure. Each node validates and keeps the masks of its own seats. */
   #routeMasks(message: MaskMessage): void {
     const { mixing } = this.#meeting
+    if (message.kind === 'keys') return void mixing.receiveMasks(message)
     const refused = mixing.receiveMasks(message, true)
     let fanout = this.#fanouts.get(keyOf(message))
     const isNew = message.type === 'masks-begin' && fanout?.header.version !== message.version
@@ -134,9 +143,13 @@ export class ClusterCoordinator {
       if (fanout.nodes.has(node)) this.#forward(node, { ...message, offset })
       return
     }
+    if (message.type === 'masks-begin') {
+      for (const node of fanout.nodes) this.#forward(node, { ...message, ...fanout.headerFor(node) })
+      return
+    }
     for (const node of fanout.nodes)
-      this.#forward(node, { ...message, ...(message.type === 'masks-begin' && fanout.headerFor(node)) })
-    if (message.type === 'masks-begin') return
+      this.#forward(node, { ...message, shifts: fanout.shiftsFor(node, message.shifts) })
+    fanout.notBefore = mixing.dueTickOf(message)
     fanout.awaited = new Set([this.#context.node, ...fanout.nodes])
     this.#markReady(fanout, this.#context.node)
   }
@@ -147,7 +160,7 @@ export class ClusterCoordinator {
     const { mixing, settings } = this.#meeting
     const { liveNodes, meetingId } = this.#context
     const noticeTicks = liveNodes.othersIn(meetingId).length > 0 ? Math.ceil(NOTICE_MS / settings.batchMs) : 0
-    const tick = mixing.mixer.tick + 1 + noticeTicks
+    const tick = Math.max(fanout.notBefore, mixing.mixer.tick + 1 + noticeTicks)
     this.#fanouts.delete(keyOf(fanout.header))
     mixing.epochs.find(fanout.header.epoch)?.schedule(fanout.header, tick)
     for (const other of this.#streams.keys())
@@ -157,6 +170,16 @@ export class ClusterCoordinator {
   #withdraw({ header: { epoch, kind, version }, nodes }: MaskFanout): void {
     this.#fanouts.delete(keyOf({ epoch, kind }))
     for (const node of nodes) this.#send(node, { type: 'withdraw', epoch, kind, version })
+  }
+
+  #sendKeys(node: number, epoch: number): void {
+    const { epochs, masks } = this.#meeting.mixing
+    const keys = epochs.find(epoch)?.keys
+    const bytes = keys && masks.wireFormOf(keys)
+    const stream = this.#streams.get(node)!
+    if (!bytes || stream.keyedEpoch === epoch) return
+    stream.keyedEpoch = epoch
+    this.#send(node, { type: 'keys', epoch, bytes })
   }
 
   #forward(node: number, message: LeaderMessage): void {

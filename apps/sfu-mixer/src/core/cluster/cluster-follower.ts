@@ -88,6 +88,9 @@ export class ClusterFollower {
         return epochs.find(command.epoch)?.schedule(command, command.tick)
       case 'withdraw':
         return epochs.find(command.epoch)?.withdraw([command.kind])
+      case 'keys':
+        // With no memory for them, the seats here would never be mixed, so their clients are sent to reconnect.
+        return epochs.find(command.epoch)?.adoptKeys(command.bytes) ? meeting.close() : undefined
       case 'keepalive':
     }
   }

@@ -9,6 +9,8 @@ export class MaskFanout {
   readonly nodes: Set<number>
   /** After the commit, the nodes that have yet to confirm that they hold their part. */
   awaited: Set<number> | undefined
+  /** After the commit, the first tick at which the leader wants it applied. */
+  notBefore = 0
   readonly #bytesPerSeat: number
   readonly #seats: Map<number, number[]>
   /** For each seat of the update, its index among the seats of the same node. */
@@ -25,6 +27,10 @@ export class MaskFanout {
 
   headerFor(node: number): UpdateHeader {
     return { ...this.header, seats: this.#seats.get(node) ?? [] }
+  }
+
+  shiftsFor(node: number, shifts: Uint8Array | undefined): Uint8Array | undefined {
+    return shifts?.filter((_, i) => nodeOf(this.header.seats[i]!) === node)
   }
 
   /** Maps an offset in the whole update to a node, and to the offset in that node's update. */

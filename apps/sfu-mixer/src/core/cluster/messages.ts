@@ -35,6 +35,7 @@ const MeetingId = z.string().regex(/^[0-9a-f]{32,64}$/)
 const EpochState = z.object({
   number: u32,
   sessionTag: u32,
+  generation: u32,
   versions: z.array(u32).length(3),
   roomSlots: z.literal(ROOM_SLOTS),
 })
@@ -86,6 +87,8 @@ const CoordinatorCommand = z.discriminatedUnion('type', [
     tick: u32,
   }),
   message('withdraw', update),
+  /** Every node needs an epoch's evaluation keys, even one that attaches after they were uploaded. */
+  message('keys', { epoch: u32, bytes: bytes(1, 2 ** 19) }),
   message('keepalive', {}),
 ])
 export type CoordinatorCommand = z.infer<typeof CoordinatorCommand>

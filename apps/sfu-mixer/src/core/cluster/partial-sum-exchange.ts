@@ -99,6 +99,7 @@ export class PartialSumExchange {
 
   #dropReason({ epoch, own, parts }: TickExchange, part: ReceivedSums): SumsDrop | undefined {
     if (part.epoch.number !== epoch.number || part.epoch.sessionTag !== epoch.sessionTag) return 'epoch'
+    if (part.epoch.generation !== epoch.generation) return 'epoch'
     if (part.epoch.versions.join() !== epoch.versions.join()) return 'version'
     if (part.bytes.length !== own.length) return 'size'
     // Two nodes can briefly disagree about the tree, and no node may be counted twice.

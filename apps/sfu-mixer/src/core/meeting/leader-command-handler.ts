@@ -4,7 +4,7 @@ import { dispatch } from './feature.ts'
 import type { MeetingContext } from './meeting-context.ts'
 import { broadcast, type Seat } from './seat-table.ts'
 
-/** Each snapshot goes to everyone, so they are rationed. A leader sends one per request and per removal. */
+/** Each snapshot goes to everyone, so they are rationed. A leader sends one per request, removal and change of keys. */
 const SNAPSHOTS_PER_REQUEST = 16
 
 /** Carries out the leader's commands on this node. */
@@ -31,7 +31,7 @@ export class LeaderCommandHandler {
       case 'epoch-open':
         return mixing.epochs.open(command.epoch, sessionTag) ? undefined : 'epoch'
       case 'epoch-start':
-        return mixing.epochs.announce(command.epoch, command.tick) ? undefined : 'epoch'
+        return mixing.epochs.announce(command.epoch, command.generation, command.tick) ? undefined : 'epoch'
       case 'snapshot':
         if (!mixing.epochs.find(command.epoch)) return 'epoch'
         this.lastSnapshot = command
@@ -65,12 +65,15 @@ export class LeaderCommandHandler {
       }
       case 'audience-set':
         return seat.admitted ? void this.#admit(seat, command.on) : 'forbidden'
+      case 'epoch-seat':
       case 'epoch-keys': {
-        const epoch = this.#meeting.mixing.epochs.newest
-        if (command.epoch !== epoch?.number) return 'epoch'
+        const epoch = this.#meeting.mixing.epochs.find(command.epoch)
+        if (!epoch) return 'epoch'
         if (!seat.admitted) return 'forbidden'
-        epoch.seats.add(seat.number)
-        return seat.send(command)
+        if (command.type === 'epoch-seat') return epoch.addSeat(seat.number)
+        epoch.addSeat(seat.number, command.generation)
+        seat.lastKeys = { type: command.type, epoch: command.epoch, body: new Uint8Array(command.body) }
+        return seat.send(seat.lastKeys)
       }
       case 'dismiss':
         if (seat.isHost) return 'forbidden'

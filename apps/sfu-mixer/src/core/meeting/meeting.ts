@@ -155,10 +155,11 @@ export class Meeting implements MeetingContext {
     if (this.arbiter.presence !== 'host-away') return false
     // The old connection may not have timed out yet. Closing the last seat would close the meeting.
     if (this.seats.size > 1) this.seats.all.find((seat) => equalBytes(seat.token, token))?.connection.close()
-    const number = this.heldSeats.reclaim(token)
-    if (number === undefined) return false
-    const seat = this.join(connection, number)
-    if (this.commands.lastSnapshot) seat.send(this.commands.lastSnapshot)
+    const held = this.heldSeats.reclaim(token)
+    if (!held) return false
+    const seat = this.join(connection, held.number)
+    seat.lastKeys = held.lastKeys
+    for (const message of [seat.lastKeys, this.commands.lastSnapshot]) if (message) seat.send(message)
     return true
   }
 

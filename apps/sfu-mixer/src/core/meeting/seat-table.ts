@@ -38,6 +38,8 @@ export class Seat {
   staleKnocks = 0
   handoverRequested = false
   statusCount = 0
+  /** The last keys that it was sent. If it reconnects while nobody leads, they may not have reached it. */
+  lastKeys: OfType<ServerMessage, 'epoch-keys'> | undefined
   /** Limits requests for the server's record to one per heartbeat. */
   recordSent = false
 

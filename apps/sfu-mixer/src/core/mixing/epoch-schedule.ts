@@ -57,6 +57,8 @@ export class EpochSchedule {
     this.#announced.length = 0
     plan.forEach((state, i) => {
       const epoch = kept[i] ?? new MixEpoch(state, this.#store)
+      // Seats here lack the keys of a generation that they missed. They go on in theirs until they are sent the next.
+      if (epoch.seats.size === 0) epoch.announceGeneration(state.generation, 0)
       if (state.startsAt === undefined) this.#preparing = epoch
       else if (state.startsAt === 0 && !this.current) this.current = epoch
       else this.#announced.push({ epoch, startsAt: state.startsAt })
@@ -73,14 +75,20 @@ export class EpochSchedule {
     const last = this.newest?.number
     if (number <= (last ?? 0) || number > (last ?? LIMITS.firstEpoch) + LIMITS.epochStep) return false
     this.#preparing?.close()
-    this.#preparing = new MixEpoch({ number, sessionTag, versions: [], roomSlots: 1 }, this.#store)
+    this.#preparing = new MixEpoch(
+      { number, sessionTag, generation: 0, versions: [], roomSlots: 1 },
+      this.#store,
+    )
     return true
   }
 
-  announce(number: number, tick: number): boolean {
-    if (this.#preparing?.number !== number) return false
+  /** An epoch is announced by its first generation. */
+  announce(number: number, generation: number, tick: number): boolean {
+    const epoch = this.find(number)
+    epoch?.announceGeneration(generation, tick)
+    if (!epoch || epoch !== this.#preparing) return epoch !== undefined
     if (this.#announced.length === MAX_ANNOUNCED) this.#announced.pop()!.epoch.close()
-    this.#announced.push({ epoch: this.#preparing, startsAt: tick })
+    this.#announced.push({ epoch, startsAt: tick })
     this.#preparing = undefined
     return true
   }

@@ -14,6 +14,7 @@ export class MaskStore {
   readonly #suite: Suite
   readonly #engine: MixEngine
   readonly #budgets: readonly MemoryBudget[]
+  readonly #wireForms = new WeakMap<Mask, Uint8Array>()
 
   constructor(settings: Settings, engine: MixEngine, budgets: readonly MemoryBudget[]) {
     this.needsMuteMasks = settings.muteMasks
@@ -24,12 +25,12 @@ export class MaskStore {
   }
 
   wireBytes(kind: UploadKind): number {
-    return kind === 'keys' ? (this.#suite.keys?.bytes ?? 0) : this.#suite.maskBytes
+    return kind === 'keys' ? (this.#suite.keys?.bytes ?? 0) : this.#suite.maskBytes(kind)
   }
 
   load(kind: UploadKind, wire: Uint8Array, seat: number): Mask | MaskRefusal {
-    if (!(kind === 'keys' ? this.#suite.keys?.accepts(wire) : this.#suite.isMask(wire))) return 'range'
-    const mask = kind === 'keys' ? this.#engine.loadRelinKeys(wire) : this.#engine.loadMask(wire, seat)
+    if (!(kind === 'keys' ? this.#suite.keys?.accepts(wire) : this.#suite.isMask(kind, wire))) return 'range'
+    const mask = kind === 'keys' ? this.#engine.loadKeys(wire) : this.#engine.loadMask(kind, wire, seat)
     this.bytes += mask.bytes
     const growth = Math.max(0, this.bytes - this.peakBytes)
     const refusal = reserve(this.#budgets, growth)
@@ -38,7 +39,13 @@ export class MaskStore {
       return refusal
     }
     this.peakBytes += growth
+    if (kind === 'keys' && this.#suite.divisible) this.#wireForms.set(mask, new Uint8Array(wire))
     return mask
+  }
+
+  /** Evaluation keys as they were uploaded, in a suite whose meetings can spread to other nodes. */
+  wireFormOf(keys: Mask): Uint8Array | undefined {
+    return this.#wireForms.get(keys)
   }
 
   free(masks: readonly Mask[] = []): void {

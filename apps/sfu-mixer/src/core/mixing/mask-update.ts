@@ -49,6 +49,17 @@ export class MaskUpdate {
     return undefined
   }
 
+  /** Puts each seat's room masks in order of rooms. Returns false unless there is a shift for each seat. */
+  shift(shifts: Uint8Array): boolean {
+    const { seats, kind } = this.header
+    if (kind !== 'rooms' || shifts.length !== seats.length) return false
+    for (const [i, seat] of seats.entries()) {
+      const masks = this.masks.get(seat)
+      masks?.push(...masks.splice(0, shifts[i]! % this.header.roomSlots))
+    }
+    return true
+  }
+
   remove(seat: number): void {
     this.#store.free(this.masks.get(seat))
     this.masks.delete(seat)

@@ -19,6 +19,8 @@ import type { UpdateHeader } from './mask-update.ts'
 import { engineOf, type MixEngine } from './mix-engine.ts'
 import { Mixer, type MixerOptions } from './mixer.ts'
 
+const MAX_COMMIT_DELAY_MS = 5000
+
 export interface MixResources {
   evaluator: Evaluator | MixEngine
   limits: ServerLimits
@@ -54,7 +56,7 @@ export class MixController {
     const { settings, evaluator, limits } = options
     const { batchMs } = settings
     const suite = (this.#suite = suiteOf(settings))
-    const engine = (this.#engine = engineOf(evaluator, suite.downBytes))
+    const engine = (this.#engine = engineOf(evaluator, suite))
     this.#options = options
     this.masks = new MaskStore(settings, engine, [
       { bytesLeft: limits.maskBytes, refusal: 'memory' },
@@ -107,6 +109,11 @@ export class MixController {
     return reason
   }
 
+  /** A commit cannot be put off for long, since no other update of its kind can apply before it. */
+  dueTickOf({ tick = 0 }: { tick?: number }): number {
+    return Math.min(tick, this.mixer.tick + Math.ceil(MAX_COMMIT_DELAY_MS / this.#options.settings.batchMs))
+  }
+
   refuseMasks(
     { epoch, kind, version }: Pick<UpdateHeader, 'epoch' | 'kind' | 'version'>,
     reason: MaskRefusal,
@@ -124,7 +131,8 @@ export class MixController {
     const epoch = this.epochs.find(message.epoch)
     if (!epoch) return 'epoch'
     if (message.type === 'mask-piece') return epoch.append(message, message.offset, message.bytes)
-    if (message.type === 'masks-commit') return epoch.commit(message, awaitTick ? Infinity : 0)
+    if (message.type === 'masks-commit')
+      return epoch.commit(message, awaitTick ? Infinity : this.dueTickOf(message))
 
     const forRooms = message.kind === 'rooms' || message.kind === 'all'
     if (forRooms && !hasRooms(this.#options.settings.suite)) return 'kind'

@@ -1,4 +1,6 @@
+import type { Suite } from '@sotto/he-wasm'
 import type { Evaluator, Mask, SeatMasks } from '@sotto/he-wasm/mixer'
+import type { MaskKind } from '@sotto/protocol'
 
 export interface MixListener {
   seat: number
@@ -19,8 +21,9 @@ export interface ClosedTick {
 /** Runs one meeting's homomorphic arithmetic. Calls take effect in order, but not always at once. */
 export interface MixEngine {
   /** The mask may be used for this seat only. */
-  loadMask(bytes: Uint8Array, seat: number): Mask
-  loadRelinKeys(bytes: Uint8Array): Mask
+  loadMask(kind: MaskKind, bytes: Uint8Array, seat: number): Mask
+  /** The keys may be used for any seat. */
+  loadKeys(bytes: Uint8Array): Mask
   /** Frees the mask once all closed ticks have been rendered. */
   free(mask: Mask): void
   add(seat: number, body: Uint8Array, masks: SeatMasks): void
@@ -60,21 +63,18 @@ export class RenderQueue {
   }
 }
 
-export function engineOf(evaluator: Evaluator | MixEngine, downBytes: number): MixEngine {
+export function engineOf(evaluator: Evaluator | MixEngine, suite: Suite): MixEngine {
   if ('finish' in evaluator) return evaluator
-  const body = new Uint8Array(downBytes)
+  const body = new Uint8Array(suite.downSizes.at(-1)!)
   const queue = new RenderQueue()
   const render = (listeners: readonly MixListener[], others?: Uint8Array): void => {
     if (others) evaluator.addSums!(others)
-    for (const listener of listeners) {
-      evaluator.render(listener.seat, body, listener.masks)
-      listener.deliver(body)
-    }
+    for (const listener of listeners) listener.deliver(evaluator.render(listener.seat, body, listener.masks))
     evaluator.clear()
   }
   return {
-    loadMask: (bytes) => evaluator.loadMask(bytes),
-    loadRelinKeys: (bytes) => evaluator.loadRelinKeys!(bytes),
+    loadMask: (_kind, bytes) => evaluator.loadMask(bytes),
+    loadKeys: (bytes) => evaluator.loadKeys!(bytes),
     free: (mask) => queue.free(mask),
     add: (seat, frame, masks) => evaluator.add(seat, frame, masks),
     finish({ listeners, roomSlots, exchange }) {

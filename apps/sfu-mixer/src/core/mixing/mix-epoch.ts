@@ -1,5 +1,5 @@
 import type { Mask, SeatMasks } from '@sotto/he-wasm/mixer'
-import { MaskKind, type MaskRefusal, RELIN_KEYS_SEAT, type RoomSlots, UploadKind } from '@sotto/protocol'
+import { MaskKind, type MaskRefusal, KEYS_SEAT, type RoomSlots, UploadKind } from '@sotto/protocol'
 import type { MaskStore } from './mask-store.ts'
 import { MaskUpdate, type UpdateHeader } from './mask-update.ts'
 
@@ -16,6 +16,9 @@ interface MaskTrack {
 
 type UpdateId = Pick<UpdateHeader, 'kind' | 'version'>
 
+/** A leader announces few at a time. */
+const MAX_ANNOUNCED_GENERATIONS = 8
+
 const newTrack = (): MaskTrack => ({ active: new Map(), appliedVersion: 0, lastVersion: 0, dueAt: 0 })
 
 /** What all nodes of a meeting must agree on before they add up their sums. */
@@ -23,6 +26,7 @@ export interface EpochState {
   number: number
   /** Identifies the leader who opened it. Two leaders in a partition may use the same epoch number. */
   sessionTag: number
+  generation: number
   /** The applied version of each kind of mask. */
   versions: number[]
   roomSlots: RoomSlots
@@ -34,6 +38,11 @@ export class MixEpoch {
   readonly sessionTag: number
   readonly seats = new Set<number>()
   roomSlots: RoomSlots
+  /** Only frames of this generation are mixed. */
+  generation: number
+  #announced: { generation: number; tick: number }[] = []
+  /** For each seat, the first generation whose keys it was sent. */
+  readonly #keyedFrom = new Map<number, number>()
   readonly #store: MaskStore
   readonly #tracks: Record<UploadKind, MaskTrack> = {
     live: newTrack(),
@@ -42,13 +51,18 @@ export class MixEpoch {
     keys: newTrack(),
   }
 
-  constructor({ number, sessionTag, versions, roomSlots }: EpochState, store: MaskStore) {
+  constructor({ number, sessionTag, generation, versions, roomSlots }: EpochState, store: MaskStore) {
     this.number = number
     this.sessionTag = sessionTag
     this.roomSlots = roomSlots
+    this.generation = generation
     for (const [i, kind] of MaskKind.options.entries())
       this.#tracks[kind].appliedVersion = this.#tracks[kind].lastVersion = versions[i] ?? 0
     this.#store = store
+  }
+
+  get keys(): Mask | undefined {
+    return this.#tracks.keys.active.get(KEYS_SEAT)?.[0]
   }
 
   stateAt(tick: number): EpochState {
@@ -56,20 +70,46 @@ export class MixEpoch {
     return {
       number: this.number,
       sessionTag: this.sessionTag,
+      generation: this.#generationAt(tick),
       versions: MaskKind.options.map((kind) => due(kind)?.version ?? this.#tracks[kind].appliedVersion),
       roomSlots: due('rooms')?.roomSlots ?? this.roomSlots,
     }
+  }
+
+  /** Without a generation, the seat may be given masks, and is not yet mixed. */
+  addSeat(seat: number, generation = Infinity): void {
+    this.seats.add(seat)
+    this.#keyedFrom.set(seat, Math.min(generation, this.#keyedFrom.get(seat) ?? Infinity))
+  }
+
+  /** Whether the seat has the keys in force, and the mixer its own. */
+  isKeyed(seat: number): boolean {
+    return (
+      this.generation >= (this.#keyedFrom.get(seat) ?? Infinity) && !(this.#store.needsKeys && !this.keys)
+    )
+  }
+
+  /** Generations only rise, so one that is announced again changes nothing. */
+  announceGeneration(generation: number, tick: number): void {
+    if (generation <= this.#generationAt(Infinity)) return
+    this.#announced = [...this.#announced, { generation, tick }].slice(-MAX_ANNOUNCED_GENERATIONS)
   }
 
   /** Returns undefined for a seat that lacks the key or a mask. Such a seat neither hears nor is heard. */
   masksOf(seat: number): SeatMasks | undefined {
     const live = this.#tracks.live.active.get(seat)?.[0]
     const rooms = this.roomSlots > 1 ? this.#tracks.rooms.active.get(seat) : undefined
-    if (!this.seats.has(seat) || (this.#store.needsMuteMasks && !live) || (this.roomSlots > 1 && !rooms))
+    if (!this.isKeyed(seat) || (this.#store.needsMuteMasks && !live) || (this.roomSlots > 1 && !rooms))
       return undefined
-    const keys = this.#tracks.keys.active.get(RELIN_KEYS_SEAT)?.[0]
-    if (this.#store.needsKeys && !keys) return undefined
-    return { live, in: rooms, all: this.#tracks.all.active.get(seat)?.[0], relinKeys: keys }
+    return { live, in: rooms, all: this.#tracks.all.active.get(seat)?.[0], keys: this.keys }
+  }
+
+  /** For a node that has not seen the leader's upload. Keys that it has already are kept. */
+  adoptKeys(wire: Uint8Array): MaskRefusal | undefined {
+    const keys = this.keys ?? this.#store.load('keys', wire, KEYS_SEAT)
+    if (typeof keys === 'string') return keys
+    this.#tracks.keys.active.set(KEYS_SEAT, [keys])
+    return undefined
   }
 
   /** Starts or resumes an update. Returns how many of its masks have arrived, or the stage it has reached. */
@@ -88,7 +128,7 @@ export class MixEpoch {
     track.staged?.discard()
     track.staged = new MaskUpdate(
       header,
-      header.kind === 'keys' ? new Set([RELIN_KEYS_SEAT]) : this.seats,
+      header.kind === 'keys' ? new Set([KEYS_SEAT]) : this.seats,
       this.#store,
     )
     track.lastVersion = header.version
@@ -107,11 +147,14 @@ export class MixEpoch {
     return refusal
   }
 
-  commit({ kind, version }: UpdateId, dueAt = 0): MaskRefusal | undefined {
+  commit(
+    { kind, version, shifts }: UpdateId & { shifts?: Uint8Array },
+    dueAt: number,
+  ): MaskRefusal | undefined {
     const track = this.#tracks[kind]
     if (version === track.committed?.header.version || version === track.appliedVersion) return undefined
     if (track.staged?.header.version !== version || track.committed) return 'version'
-    if (!track.staged.complete) {
+    if (!track.staged.complete || (shifts && !track.staged.shift(shifts))) {
       this.#abandon(kind)
       return 'size'
     }
@@ -143,13 +186,16 @@ export class MixEpoch {
     }
   }
 
-  /** Applies the updates that are due at that tick, and returns their headers. */
+  /** Applies the generation and the updates that are due at that tick, and returns the updates' headers. */
   applyCommitted(tick: number): UpdateHeader[] {
+    this.generation = this.#generationAt(tick)
+    this.#announced = this.#announced.filter(({ generation }) => generation > this.generation)
     return UploadKind.options.flatMap((kind) => this.#applyBy(kind, tick) ?? [])
   }
 
   remove(seat: number): void {
     this.seats.delete(seat)
+    this.#keyedFrom.delete(seat)
     this.dropMasks(seat)
   }
 
@@ -163,7 +209,11 @@ export class MixEpoch {
   }
 
   close(): void {
-    for (const seat of [...this.seats, RELIN_KEYS_SEAT]) this.remove(seat)
+    for (const seat of [...this.seats, KEYS_SEAT]) this.remove(seat)
+  }
+
+  #generationAt(tick: number): number {
+    return this.#announced.findLast((one) => one.tick <= tick)?.generation ?? this.generation
   }
 
   #dueBy(kind: UploadKind, tick: number): MaskUpdate | undefined {

@@ -13,15 +13,15 @@ import { ArrivalFeedback } from './arrival-feedback.ts'
 import type { EpochSchedule } from './epoch-schedule.ts'
 import type { ExchangeSums, MixEngine, MixListener } from './mix-engine.ts'
 
-/** The audience's shared mix is rendered for this seat number, which no connection has. */
-const AUDIENCE_SEAT = 0
+/** The main room's shared mix is rendered for this seat number, which no connection has. */
+const SHARED_SEAT = 0
 
 interface SeatStream {
   send(frame: Uint8Array): void
   /** Frames for future ticks, by tick. */
   readonly early: Map<number, Frame>
-  /** The last tick to which a frame of this seat was added. */
-  lastAdded: number
+  /** This seat's last frame that was added to a tick. */
+  lastAdded?: Pick<FrameHeader, 'tick' | 'sequence'>
   frames: number
   lastBody: Uint8Array
   readonly feedback: ArrivalFeedback
@@ -52,7 +52,7 @@ export class Mixer {
     this.#options = options
     this.origin = origin
     this.tick = Math.max(0, Math.floor((now - origin) / options.batchMs))
-    this.#downlink = new Uint8Array(FRAME_HEADER_BYTES + options.suite.downBytes)
+    this.#downlink = new Uint8Array(FRAME_HEADER_BYTES + options.suite.downSizes.at(-1)!)
   }
 
   get deadline(): number {
@@ -70,7 +70,6 @@ export class Mixer {
     this.#streams.set(seat, {
       send,
       early: new Map(),
-      lastAdded: -1,
       frames: 0,
       lastBody: new Uint8Array(),
       feedback: new ArrivalFeedback(),
@@ -96,7 +95,8 @@ export class Mixer {
     // A late frame is dropped, since its tick has been mixed. The feedback tells its sender to send earlier.
     if (frame.tick < this.tick) return stats.dropFrame('late')
     if ((frame.tick - this.tick) * batchMs > LIMITS.earlyMs) return stats.dropFrame('early')
-    if (frame.tick === stream.lastAdded || stream.early.has(frame.tick)) return stats.dropFrame('duplicate')
+    if (frame.tick === stream.lastAdded?.tick || stream.early.has(frame.tick))
+      return stats.dropFrame('duplicate')
     if (frame.tick === this.tick) this.#add(seat, stream, frame)
     else stream.early.set(frame.tick, frame)
   }
@@ -124,40 +124,50 @@ export class Mixer {
     if (frame.epoch !== epoch?.number) return stats.dropFrame('epoch')
     const masks = this.audience.has(seat) ? undefined : epoch.masksOf(seat)
     if (!masks) return stats.dropFrame('unmixed')
+    if ((frame.generation ?? 0) !== epoch.generation) return stats.dropFrame('epoch')
     engine.add(seat, frame.body, masks)
-    stream.lastAdded = frame.tick
+    stream.lastAdded = frame
     stats.framesMixed++
   }
 
   /** Returns the seats that get a mix. Every other seat is sent a frame of zeros at once. */
   #closeTick(): MixListener[] {
-    const { current } = this.#options.epochs
+    const {
+      epochs: { current },
+      suite,
+    } = this.#options
     const listeners: MixListener[] = []
-    const audience: MixListener['deliver'][] = []
-    for (const [seat, stream] of this.#streams) {
-      const inAudience = this.audience.has(seat) && current?.seats.has(seat)
+    const sharing: MixListener['deliver'][] = []
+    for (const [seat, { feedback, lastAdded }] of this.#streams) {
+      const inAudience = this.audience.has(seat) && current?.isKeyed(seat)
       const masks = inAudience ? undefined : current?.masksOf(seat)
       const header = {
         epoch: masks || inAudience ? current!.number : NO_EPOCH,
+        generation: current?.generation,
         tick: this.tick,
-        ...stream.feedback.takeFeedback(),
+        mixedSequence: lastAdded?.tick === this.tick ? lastAdded.sequence : undefined,
+        ...feedback.takeFeedback(),
       }
       const deliver = (body?: Uint8Array): void => this.#send(seat, header, body)
-      if (masks) listeners.push({ seat, masks, deliver })
-      else if (inAudience) audience.push(deliver)
+      if (inAudience || (masks && !masks.in && suite.divisible)) sharing.push(deliver)
+      else if (masks) listeners.push({ seat, masks, deliver })
       else deliver()
     }
-    const deliverToAll = (body: Uint8Array): void => audience.forEach((deliver) => deliver(body))
-    if (audience.length > 0) listeners.push({ seat: AUDIENCE_SEAT, masks: {}, deliver: deliverToAll })
+    const deliver = (body: Uint8Array): void => sharing.forEach((deliverOne) => deliverOne(body))
+    if (sharing.length > 0) listeners.push({ seat: SHARED_SEAT, masks: { keys: current!.keys }, deliver })
     this.#options.stats.ticks++
     return listeners
   }
 
   #send(seat: number, header: FrameHeader, body?: Uint8Array): void {
-    writeFrameHeader(this.#downlink, header)
-    if (body) this.#downlink.set(body, FRAME_HEADER_BYTES)
-    else this.#downlink.fill(0, FRAME_HEADER_BYTES)
-    this.#streams.get(seat)?.send(this.#downlink)
+    const frame = this.#downlink.subarray(
+      0,
+      FRAME_HEADER_BYTES + (body?.length ?? this.#options.suite.downBytes),
+    )
+    writeFrameHeader(frame, header)
+    if (body) frame.set(body, FRAME_HEADER_BYTES)
+    else frame.fill(0, FRAME_HEADER_BYTES)
+    this.#streams.get(seat)?.send(frame)
   }
 
   #openNextTick(): void {

@@ -81,8 +81,8 @@ export class LeaderElection {
   /** Undefined while the newest key that this client knows of is being made, or has not arrived. */
   get newestSecurityCode(): string | undefined {
     if (this.leader) {
-      const { rotating, newest } = this.leader.keyRotation
-      return rotating ? undefined : newest?.snapshots.securityCode
+      const { newest, safeFrom } = this.leader.keyRotation.generations
+      return newest && newest.keys.generation >= safeFrom.removal ? newest.snapshots.securityCode : undefined
     }
     return this.#guard.keyIsStale ? undefined : this.#options.self.lastSnapshot?.keys.securityCode
   }
@@ -106,6 +106,17 @@ export class LeaderElection {
   isLeavingAllRooms(keys: HeldKeys | undefined): boolean {
     if (keys && this.#guard.isHeardInAllRooms(keys)) return true
     return this.leader?.roster.leader?.heardByAll === true && !this.leader.breakouts.speakingToAll
+  }
+
+  /** Whether, for all that this client knows, these keys are held by someone who has left, or who was removed. */
+  isExposed({ session, generation }: HeldKeys, by: 'departure' | 'removal'): boolean {
+    const latest = this.leader
+      ? { session: this.#session, safeFrom: this.leader.keyRotation.generations.safeFrom }
+      : this.#options.self.lastSnapshot!
+    if (!this.leader && this.#guard.keyIsStale && by === 'departure') return true
+    // Nothing says who holds an earlier leader's keys.
+    if (!equalBytes(session, latest.session)) return by === 'departure' || latest.safeFrom.removal > 0
+    return generation < latest.safeFrom[by]
   }
 
   /** A leader accepts no other session's welcome. Its own voice must be in the meeting that it shows. */

@@ -76,7 +76,7 @@ export class StateAdopter implements CatchUp {
     for (const removal of removals) this.#adoptRemoval(removal)
     this.#auditAt = Math.min(this.#auditAt, options.now() + AUDIT_AFTER_MS)
     // Whoever enters from here on must not get the key of an epoch whose masks were made for the old rooms.
-    if (adopted) keyRotation.rotate()
+    if (adopted) keyRotation.rotate({ renewable: false })
     if (succession.era !== era) options.send({ type: 'era-set', era: succession.era })
     admissions.reconsiderWaiting()
     this.#leader.reconcile()

@@ -3,18 +3,19 @@ import {
   LIMITS,
   MAIN_ROOM,
   NO_EPOCH,
+  PLACES,
   type OfType,
   type ServerMessage,
   type UploadKind,
 } from '@sotto/protocol'
-import type { ChatRatchet } from '../chat-ratchet.ts'
 import { clampEpoch, type MemberRecord } from '../leader-state.ts'
+import { GenerationIssuer, type GenerationIssuerOptions } from './generation-issuer.ts'
 import { LeaderEpoch } from './leader-epoch.ts'
 import type { LeaderOptions } from './leader-options.ts'
 import { Cohorts } from './masks/cohorts.ts'
 import { MaskReconciler, type WantedMasks } from './masks/mask-reconciler.ts'
 import { UploadPacer } from './masks/upload-pacer.ts'
-import type { Roster, SeatedMember } from './roster.ts'
+import type { Roster } from './roster.ts'
 
 /** Members switch to a new key at most this long after its announcement, whatever the mixer does. */
 const SWITCH_MS = 3000
@@ -24,8 +25,8 @@ const STALLED_MS = 120_000
 type SnapshotRequest = OfType<ServerMessage, 'snapshot-request'>
 
 /**
- * Changes the meeting's key. It generates each epoch's key, sends it to everyone on the roster, has new masks
- * uploaded, and then announces the tick at which all frames switch.
+ * Changes the meeting's homomorphic key. It generates each epoch's key, has new masks uploaded, and then announces
+ * the tick at which all frames switch. In a sealed meeting, generations of the old epoch go on meanwhile.
  *
  * Epochs are ordered by when this leader made them. Their numbers are only labels for the mixer: the server
  * has a say in them, and could otherwise keep an old key in use.
@@ -33,23 +34,22 @@ type SnapshotRequest = OfType<ServerMessage, 'snapshot-request'>
 export class KeyRotation {
   lastNumber: number
   inForce: LeaderEpoch | undefined
+  readonly generations: GenerationIssuer
   readonly #options: LeaderOptions
   readonly #roster: Roster
-  readonly #chatKeys: ChatRatchet
   readonly #onOpened: () => void
   readonly #cohorts = new Cohorts()
   /** The oldest first. All but the last have been announced. */
   #epochs: LeaderEpoch[] = []
   /** Whether the mixer says that some epoch is in force. It may be an earlier leader's. */
   #mixing = false
-  #generation = 0
   #pacer = new UploadPacer()
   #generating: Promise<unknown> | undefined
 
-  constructor(options: LeaderOptions, roster: Roster, chatKeys: ChatRatchet, onOpened: () => void) {
+  constructor(options: GenerationIssuerOptions, onOpened: () => void) {
     this.#options = options
-    this.#roster = roster
-    this.#chatKeys = chatKeys
+    this.#roster = options.roster
+    this.generations = new GenerationIssuer(options)
     this.#onOpened = onOpened
     this.lastNumber = options.initialState.lastEpoch
   }
@@ -74,9 +74,14 @@ export class KeyRotation {
     return newest.startsAt !== undefined || this.#options.now() - newest.openedAt > STALLED_MS
   }
 
-  /** Those who hold the newest key and have left. With the server's help they could still listen. */
+  /** Those who hold the newest generation and have left. With the server's help they could still listen. */
   get absentKeyHolders(): MemberRecord[] {
-    return [...(this.newest?.keyHolders ?? [])].filter((record) => !this.#roster.findSeated(record))
+    return this.#absentAmong(this.generations.keyHolders)
+  }
+
+  /** The same for the audio key, which opens the masks. Those of an epoch that is being replaced do not count. */
+  get absentEpochHolders(): MemberRecord[] {
+    return this.#absentAmong(this.newest?.keyHolders ?? [])
   }
 
   /** Whether people may be in their next room before the next snapshot. */
@@ -100,30 +105,28 @@ export class KeyRotation {
     if (!resumed) this.inForce = undefined
     const { settled, inForce } = this
     this.#epochs = resumed ? this.#epochs.filter(({ startsAt }) => startsAt !== undefined) : []
-    for (const epoch of this.#announced) this.#sendStart(epoch)
-    // Keys go first, since the mixer ignores the masks of a seat that has no key.
-    if (settled) for (const seated of this.#roster.present) this.sendKeys(seated)
-    else this.rotate()
+    this.generations.connect(resumed)
+    if (!settled) this.rotate()
+    // Seats go first, since the mixer ignores the masks of a seat that is not in the epoch.
+    this.#addSeats({ again: true })
     inForce?.masks.resume()
   }
 
-  /** Starts a new epoch, whose key goes only to those on the roster. This locks a removed person out. */
-  rotate(): void {
+  /** Starts a new epoch. With `renewable` false, nobody gets any more keys of the old ones. */
+  rotate({ renewable } = { renewable: true }): void {
+    for (const epoch of this.#epochs) epoch.renewable &&= renewable
     this.#options.track(this.#open(++this.lastNumber))
   }
 
-  /** Sends someone the newest key. During a rotation they get only the next one, when it is ready. */
-  sendKeys({ seat, pair, welcomed, record }: SeatedMember): void {
-    const epoch = this.newest
-    if (!welcomed || !epoch || this.rotating) return
-    epoch.keyedSeats.add(seat)
-    epoch.keyHolders.add(record)
-    const body = pair.sealKeys({ ...epoch.keys, chat: this.#chatKeys.next! })
-    this.#options.send({ type: 'epoch-keys', seat, epoch: epoch.keys.epoch, body })
+  /** Call before the snapshot that tells of a removal. A new generation is enough only in a sealed meeting. */
+  lockOut(): void {
+    this.generations.noteRemoval()
+    if (this.#serving?.sealed === false) this.rotate()
   }
 
   removeSeat(seat: number): void {
     for (const { keyedSeats } of this.#epochs) keyedSeats.delete(seat)
+    this.generations.newest?.keyedSeats.delete(seat)
     this.dropMasks(seat)
   }
 
@@ -134,7 +137,11 @@ export class KeyRotation {
 
   reconcile(wanted: WantedMasks, afterSnapshot: boolean): void {
     this.#cohorts.update(wanted.seats)
+    if (this.#needsFreshEpoch) this.rotate()
+    this.#addSeats({ again: false })
     for (const epoch of this.#epochs) epoch.reconcile(wanted, afterSnapshot)
+    const serving = this.#serving
+    if (serving) this.generations.renew(serving)
     this.#showMasksInForce()
   }
 
@@ -146,6 +153,7 @@ export class KeyRotation {
   /** Brings an announced epoch into force, and announces the newest once it is ready. */
   handleSnapshotRequest(request: SnapshotRequest, wanted: WantedMasks, expectsKnock: boolean): void {
     const now = this.#options.now()
+    this.generations.setClock(request.tick)
     this.#mixing = request.epoch !== NO_EPOCH
     // The mixer can hasten an announced epoch but not delay or undo it, or it could block all later rotations.
     this.inForce =
@@ -158,9 +166,9 @@ export class KeyRotation {
     if (newest && !this.rotating && this.#announced.length === 0) {
       const tick = newest.firstTick(request.tick, this.#audible, wanted, expectsKnock)
       if (tick !== undefined) {
-        newest.startsAt = tick
         newest.announcedAt = now
-        this.#sendStart(newest)
+        newest.startsAt = tick
+        this.generations.start(newest, tick)
       }
     }
     this.#showMasksInForce()
@@ -174,12 +182,46 @@ export class KeyRotation {
     return this.#mixing || this.inForce !== undefined
   }
 
-  #sendStart({ keys, startsAt }: LeaderEpoch): void {
-    this.#options.send({ type: 'epoch-start', epoch: keys.epoch, tick: startsAt! })
+  /** The epoch whose keys members are given. Under pads, the old one serves until the next is ready. */
+  get #serving(): LeaderEpoch | undefined {
+    const started = this.#epochs.findLast(({ startsAt }) => startsAt !== undefined)
+    if (started?.sealed && started.renewable) return started
+    return this.rotating ? undefined : this.newest
+  }
+
+  get #canSeal(): boolean {
+    return suiteOf(this.#options.settings).hasPads && this.#roster.speakerCount < PLACES
+  }
+
+  /** Whether the main room has outgrown its places, or is unsealed and has a newcomer, who must not get its past. */
+  get #needsFreshEpoch(): boolean {
+    const { newest } = this
+    if (!newest || this.rotating || !suiteOf(this.#options.settings).hasPads) return false
+    if (newest.sealed) return !this.#canSeal
+    return (
+      newest.startsAt !== undefined &&
+      this.generations.people.some(({ record }) => !newest.keyHolders.has(record))
+    )
+  }
+
+  #absentAmong(records: Iterable<MemberRecord>): MemberRecord[] {
+    return [...records].filter((record) => !this.#roster.findSeated(record))
+  }
+
+  /** Enters everyone in the serving epoch and in any later one. */
+  #addSeats({ again }: { again: boolean }): void {
+    const serving = this.#serving
+    for (const { keys, keyedSeats } of serving ? this.#epochs.slice(this.#epochs.indexOf(serving)) : []) {
+      for (const { seat } of this.generations.people) {
+        if (again || !keyedSeats.has(seat))
+          this.#options.send({ type: 'epoch-seat', seat, epoch: keys.epoch })
+        keyedSeats.add(seat)
+      }
+    }
   }
 
   async #open(epoch: number): Promise<void> {
-    const { meeting, settings, session, signer, keyGenerator, now, send, track } = this.#options
+    const { settings, keyGenerator, now, send, track } = this.#options
     const generating = (this.#generating = keyGenerator.createSecret(settings))
     const secret = await generating
     // A later rotation has overtaken this one.
@@ -188,27 +230,26 @@ export class KeyRotation {
 
     const makeMask = (kind: UploadKind, open: boolean): Promise<Uint8Array> =>
       kind === 'keys'
-        ? keyGenerator.createRelinKeys!(settings, secret)
-        : keyGenerator.createMask(settings, secret, open)
+        ? keyGenerator.createKeys!(settings, secret)
+        : keyGenerator.createMask(settings, secret, kind, open)
     const masks = new MaskReconciler({
       epoch,
       cohorts: this.#cohorts,
       audible: () => this.#audible,
+      nextTick: () => this.generations.nextTick,
+      hasSpares: suiteOf(settings).hasPads,
+      hasStarted: () => this.find(epoch)?.startsAt !== undefined,
       pacer: () => this.#pacer,
       now,
       send,
-      needsKeys: Boolean(suiteOf(settings).keys),
+      needsKeys: Boolean(suiteOf(settings).keys) && !settings.switchboard,
       make: (kind, open, done) => track(this.#deliver(makeMask(kind, open), done)),
     })
     this.#epochs = this.#epochs.filter(({ startsAt }) => startsAt !== undefined)
     for (const outgoing of this.#epochs) outgoing.masks.retire()
-    const keys = { epoch, generation: ++this.#generation, ...secret }
-    this.#epochs.push(
-      new LeaderEpoch({ meeting, settings, session, leaderKey: signer.publicKey }, keys, masks, now()),
-    )
-    this.#chatKeys.reseed()
+    const keys = { epoch, audioKey: secret.audioKey, seed: secret.seed }
+    this.#epochs.push(new LeaderEpoch(settings, keys, this.#canSeal, masks, now()))
     send({ type: 'epoch-open', epoch })
-    for (const seated of this.#roster.present) this.sendKeys(seated)
     this.#onOpened()
   }
 

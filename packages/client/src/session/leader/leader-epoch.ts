@@ -1,6 +1,5 @@
-import type { KeyDelivery } from '@sotto/protocol'
+import type { KeyDelivery, Settings } from '@sotto/protocol'
 import type { MemberRecord } from '../leader-state.ts'
-import { type SessionContext, SnapshotChannel } from '../snapshot-channel.ts'
 import type { MaskReconciler, WantedMasks } from './masks/mask-reconciler.ts'
 import type { MaskValues } from './masks/mask-upload.ts'
 
@@ -10,18 +9,21 @@ const NOTICE_MS = 1000
 const PATIENCE_SNAPSHOTS = 4
 const LAST_TICK = 0xffff_ffff
 
-type Keys = Omit<KeyDelivery, 'chat'>
+type Keys = Pick<KeyDelivery, 'epoch' | 'audioKey' | 'seed'>
 
 /** One epoch as its leader sees it: the keys, the masks, who was sent the keys, and when it starts. */
 export class LeaderEpoch {
   readonly keys: Keys
-  readonly snapshots: SnapshotChannel
+  /** Whether its main room has pads. If not, whoever has ever held the audio key can open that room. */
+  readonly sealed: boolean
+  /** Whether new generations may still be issued in it, while the next epoch is being prepared. */
+  renewable = true
   readonly masks: MaskReconciler
   readonly openedAt: number
   /** Its first tick, and when that was announced, by the leader's own clock. */
   startsAt: number | undefined
   announcedAt = Infinity
-  /** The current seats that were sent its key. */
+  /** The current seats that have masks in it, or are to get them. */
   readonly keyedSeats = new Set<number>()
   /** Everyone who was ever sent its key. A server cannot hide one by saying that their seat has left. */
   readonly keyHolders = new Set<MemberRecord>()
@@ -30,21 +32,24 @@ export class LeaderEpoch {
   #awaited = new Set<number>()
   #snapshotsWaited = 0
 
-  constructor(context: SessionContext, keys: Keys, masks: MaskReconciler, now: number) {
+  constructor(settings: Settings, keys: Keys, sealed: boolean, masks: MaskReconciler, now: number) {
     this.keys = keys
     this.openedAt = now
-    this.snapshots = new SnapshotChannel(context, keys)
+    this.sealed = sealed
     this.masks = masks
-    this.#noticeTicks = Math.ceil(NOTICE_MS / context.settings.batchMs)
+    this.#noticeTicks = Math.ceil(NOTICE_MS / settings.batchMs)
   }
 
-  /** Those who arrived after the next epoch was opened get only its key, and need no masks in this one. */
+  /** Those who will get only the next epoch's key need no masks in this one. */
   reconcile(wanted: WantedMasks, afterSnapshot: boolean): void {
     const keyed = ({ roomSlots, values }: MaskValues): MaskValues => ({
       roomSlots,
       values: new Map([...values].filter(([seat]) => this.keyedSeats.has(seat))),
     })
-    this.masks.reconcile({ ...wanted, live: keyed(wanted.live), all: keyed(wanted.all) }, afterSnapshot)
+    this.masks.reconcile(
+      { ...wanted, live: keyed(wanted.live), rooms: keyed(wanted.rooms), all: keyed(wanted.all) },
+      afterSnapshot,
+    )
   }
 
   /** Call once for each snapshot. Returns a first tick if the epoch is ready to be announced. */

@@ -20,7 +20,7 @@ import { SnapshotPublisher } from './snapshot-publisher.ts'
 import { SuccessionTracker } from './succession-tracker.ts'
 import { wantedMasks } from './wanted-masks.ts'
 
-/** Reconciling is slow in a larger meeting, so there a newcomer's masks wait for the next snapshot. */
+/** Reconciling is slow in a larger meeting, so there a newcomer's keys and masks wait for the next snapshot. */
 const MAX_PEOPLE_FOR_PROMPT_MASKS = 100
 /** The warning before a move lasts for a number of snapshots, so a server must not be able to hurry them. */
 const MIN_SNAPSHOT_GAP_MS = 300
@@ -62,7 +62,16 @@ export class Leader implements LeaderParts {
     this.features = features.map((feature) =>
       feature.createLeader({ ...options, roster, order: (change) => this.orders.apply(change) }),
     )
-    this.keyRotation = new KeyRotation(options, roster, this.snapshots.chat.ratchet, () => this.reconcile())
+    this.keyRotation = new KeyRotation(
+      {
+        ...options,
+        roster,
+        chatKeys: this.snapshots.chat.ratchet,
+        expectsKnock: () => this.admissions.expectsKnock || roster.present.some(({ welcomed }) => !welcomed),
+        publish: () => this.snapshots.publish({ requested: false }),
+      },
+      () => this.reconcile(),
+    )
     this.#catchUp = createCatchUp(this)
     this.admissions = new AdmissionControl({
       ...options,
@@ -129,7 +138,7 @@ export class Leader implements LeaderParts {
     return suiteOf(this.settings).capacity({ mutes: this.settings.muteMasks, roomSlots })
   }
 
-  /** Brings the mixer's masks up to date. Call it after any change to who is muted or in which room. */
+  /** Brings the keys and the mixer's masks up to date. Call it after any change to who is muted or in which room. */
   reconcile(): void {
     this.keyRotation.reconcile(wantedMasks(this), false)
   }
@@ -179,11 +188,11 @@ export class Leader implements LeaderParts {
     this.snapshots.reconnected()
     this.keyRotation.connect(resumed, lastEpoch)
     if (meetingKey) orders.revokeUnlistedCoHosts()
+    this.reconcile()
   }
 
   #handleWelcomed(seated: SeatedMember): void {
     this.succession.alone &&= seated.leads
-    this.keyRotation.sendKeys(seated)
     for (const feature of this.features) feature.handleWelcomed(seated)
     if (this.roster.present.length <= MAX_PEOPLE_FOR_PROMPT_MASKS) this.reconcile()
   }

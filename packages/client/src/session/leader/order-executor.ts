@@ -57,9 +57,9 @@ export class OrderExecutor {
     succession.countChange()
     this.#snapshots.removed.push(record)
     if (seated) roster.vacate(seated.seat)
+    keyRotation.lockOut()
     this.#snapshots.publish({ requested: false })
     if (seated) sendDismissal(options, seated, 'removed')
-    keyRotation.rotate()
   }
 
   setAudience({ record, seat, welcomed }: SeatedMember, on: boolean): void {

@@ -15,7 +15,7 @@ import {
 import type { MemberRecord } from '../leader-state.ts'
 import { ChatRelay } from './chat-relay.ts'
 import { sealEntryRules } from './entry-rules.ts'
-import type { LeaderEpoch } from './leader-epoch.ts'
+import type { Generation } from './generation.ts'
 import type { LeaderParts } from './leader-parts.ts'
 import { SnapshotItemPacker } from './snapshot-item-packer.ts'
 import { StateReplicator } from './state-replicator.ts'
@@ -34,6 +34,7 @@ export class SnapshotPublisher {
   /** Each leader signs every removal again, so that it outlasts the certificate of whoever ordered it. */
   readonly #signedRemovals = new Map<MemberRecord, Removal>()
   #removalTurn = 0
+  #leaving = false
   #replicator: StateReplicator | undefined
 
   constructor(leader: LeaderParts) {
@@ -85,13 +86,20 @@ export class SnapshotPublisher {
     this.chat.roomKeys.deliverAgain(this.counter + 1)
   }
 
+  /** Tells members that the silence to come is on purpose, so that their microphones stay open. */
+  publishLast(): void {
+    this.#leaving = true
+    this.publish({ requested: false })
+  }
+
   /** A server passes on only so many snapshots that it has not asked for, so those carry no chat. */
   publish({ requested }: { requested: boolean }): void {
     const { keyRotation, options } = this.#leader
-    if (keyRotation.newest) options.send(this.write(keyRotation.newest, requested))
+    const { newest } = keyRotation.generations
+    if (newest && keyRotation.find(newest.keys.epoch)) options.send(this.write(newest, requested))
   }
 
-  write(epoch: LeaderEpoch, requested: boolean): LeaderMessage {
+  write(generation: Generation, requested: boolean): LeaderMessage {
     const { options, roster, breakouts, succession, keyRotation, admissions, away } = this.#leader
     const { rosterEntries: entries, roomNames, absentKeyHolders: absent, chat } = this
     const { secrets, replaced } = admissions.links
@@ -106,7 +114,7 @@ export class SnapshotPublisher {
 
     const counter = ++this.counter
     chat.ratchet.advance(counter)
-    chat.roomKeys.update(counter, roomNames.length > 0 ? roster.present : [], epoch.keyedSeats)
+    chat.roomKeys.update(counter, roomNames.length > 0 ? roster.present : [], generation.keyedSeats)
     const featureFields: Pick<Snapshot, 'poll'> = Object.assign(
       {},
       ...this.#leader.features.map(({ snapshotFields }) => snapshotFields),
@@ -114,7 +122,9 @@ export class SnapshotPublisher {
     const notes = this.#repeatedNotes(this.#replicator)
     const snapshot: Snapshot = {
       counter,
-      startsAt: epoch.startsAt,
+      startsAt: generation.startsAt,
+      safeFrom: { ...keyRotation.generations.safeFrom },
+      leaving: this.#leaving || undefined,
       clock: succession.clock,
       base: succession.base,
       rooms: roomNames.length,
@@ -134,8 +144,8 @@ export class SnapshotPublisher {
       notes: this.#packer.next(notes, requested ? chat.queues : [], featureFields.poll?.hands?.length),
       leaderState: successors.length > 0 ? this.#replicator.nextPage(this.#leader.state) : undefined,
     }
-    const body = epoch.snapshots.seal(snapshot, entries.length, options.signer)
-    return { type: 'snapshot', epoch: epoch.keys.epoch, body }
+    const body = generation.snapshots.seal(snapshot, entries.length, options.signer)
+    return { type: 'snapshot', epoch: generation.keys.epoch, body }
   }
 
   #repeatedNotes(replicator: StateReplicator): Map<string, SnapshotNote> {

@@ -2,6 +2,7 @@ import type { Presence, RosterEntry } from '@sotto/protocol'
 
 /** The leader is away if no snapshot is proved to be this recent, or sooner if the server says so too. */
 const AWAY_MS = 10_000
+const NO_NEWS_MS = 30_000
 const CONFIRMED_AWAY_MS = 2000
 /** In a larger meeting, people take turns to send statuses, so the proof of freshness takes longer. */
 const TURNS = { people: 256, speakerMs: 2000, audienceMs: 8000 }
@@ -29,6 +30,10 @@ export class LeaderLiveness {
 
   leaderAway(now: number): boolean {
     return now > this.#freshUntil || now - this.#lastSnapshotAt > (this.vacant ? CONFIRMED_AWAY_MS : AWAY_MS)
+  }
+
+  lacksNews(now: number): boolean {
+    return now > this.#freshUntil - AWAY_MS + NO_NEWS_MS
   }
 
   /** Audio frames can keep arriving while the WebSocket is stuck. */

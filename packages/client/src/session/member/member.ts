@@ -37,7 +37,7 @@ import { SnapshotFreshness } from './snapshot-freshness.ts'
 /** Each knock and handover costs a key exchange. Without a limit, a server could ask for any number. */
 const HANDSHAKES = { perSecond: 2, burstSeconds: 8 }
 
-/** An epoch's secrets, with their session and the code that people compare. */
+/** A generation's secrets, with their session and the code that people compare. */
 export interface HeldKeys extends KeyDelivery {
   securityCode: string
   session: Uint8Array
@@ -96,7 +96,7 @@ export class Member {
   readonly help = new HandOrHelpRequest()
   readonly evidence: HandoverEvidence
   limits: AnnouncedLimits = LIMITS
-  lastSnapshot: { session: Uint8Array; keys: HeldKeys } | undefined
+  lastSnapshot: ({ session: Uint8Array; keys: HeldKeys } & Pick<Snapshot, 'safeFrom' | 'leaving'>) | undefined
   /** This person's number on the roster, and what the last snapshot said about them. */
   member: number | undefined
   rosterEntry: RosterEntry | undefined
@@ -297,7 +297,12 @@ export class Member {
     if (this.rosterEntry) freshness.statusEchoed(this.rosterEntry.echo)
     for (const note of snapshot.notes) if (note.type === 'charter') trust.updateCharter(note.charter)
     this.chat.handleSnapshot(snapshot, welcome.member, pair)
-    this.lastSnapshot = { session: welcome.session, keys }
+    this.lastSnapshot = {
+      session: welcome.session,
+      keys,
+      safeFrom: snapshot.safeFrom,
+      leaving: snapshot.leaving,
+    }
     this.hand.handleSnapshot(this.rosterEntry?.hand ?? false)
     this.help.handleSnapshot(this.rosterEntry?.help ?? false)
     on.snapshot(snapshot, keys, pair)

@@ -20,11 +20,22 @@ export class MicrophoneController {
     const { member, election, audio, features } = this.#parts
     const entry = this.#isJoined() ? member.rosterEntry : undefined
     const onLine = features.some(({ takesMicrophone }) => takesMicrophone)
-    const leavingAllRooms = election.isLeavingAllRooms(audio.keys.inUse)
-    this.#microphone.update({ entry, onLine, outOfTouch: this.outOfTouch, leavingAllRooms })
+    const keys = audio.keys.inUse
+    const leavingAllRooms = election.isLeavingAllRooms(keys)
+    const keyExposed = keys !== undefined && election.isExposed(keys, 'removal')
+    this.#microphone.update({ entry, onLine, outOfTouch: this.outOfTouch, leavingAllRooms, keyExposed })
     const { state } = this.#microphone
     audio.setDucked(onLine)
-    audio.setMicrophone(entry?.member ?? 0, state !== 'open', state === 'audience')
+    // Every listener sees who sends with a pad, so that depends on nothing but what the roster shows, or the link.
+    const isPresent =
+      entry && !entry.hostMuted && !this.#microphone.muted && !this.outOfTouch && !leavingAllRooms
+    const reach = election.leader?.breakouts.speakingToAll ? 'all-rooms' : 'room'
+    audio.setMicrophone({
+      member: entry?.member ?? 0,
+      muted: state !== 'open',
+      audibility: isPresent ? reach : 'nobody',
+      listenOnly: state === 'audience',
+    })
   }
 
   /** Mutes this person and returns true after a long absence. `inContact`: a frame or snapshot has just arrived. */
@@ -36,6 +47,14 @@ export class MicrophoneController {
     for (const feature of features) feature.mute?.()
     redraw()
     return true
+  }
+
+  checkNews(): void {
+    const { member, liveness, election, elapsed, redraw } = this.#parts
+    const isExpected = this.#isJoined() && !election.leader && !member.lastSnapshot?.leaving
+    if (!this.#microphone.checkNews(isExpected && liveness.lacksNews(elapsed()))) return
+    this.apply()
+    redraw()
   }
 
   checkOutOfTouch(): void {

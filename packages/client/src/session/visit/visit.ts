@@ -148,6 +148,7 @@ export class Visit {
   handleTimer(currentView: () => ConnectionView): void {
     const { connection, now, elapsed, redraw } = this.parts
     this.microphoneController.checkAbsence({ inContact: false })
+    this.microphoneController.checkNews()
     if (elapsed() - this.#heartbeatHandledAt > STALLED_MS) return this.refresh()
     const { link, serverStopping, cutOff } = currentView()
     const { state, transport } = connection.monitor.stats(now())
@@ -222,7 +223,13 @@ export class Visit {
     election.close(ending.reason === 'removed', ending.reason === 'ended' ? notice : undefined)
     serverRecords.close()
     this.phase = 'over'
-    this.microphone.update({ entry: undefined, onLine: false, outOfTouch: false, leavingAllRooms: false })
+    this.microphone.update({
+      entry: undefined,
+      onLine: false,
+      outOfTouch: false,
+      leavingAllRooms: false,
+      keyExposed: false,
+    })
     this.ending = ending
     redraw()
   }

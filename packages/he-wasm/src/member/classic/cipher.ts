@@ -1,5 +1,5 @@
 import { randomBytes } from '@noble/hashes/utils.js'
-import type { Settings } from '@sotto/protocol'
+import type { MaskKind, Settings } from '@sotto/protocol'
 import type { Plaintext } from 'node-seal/allows'
 import type { ClassicContext } from '../../params/classic/context.ts'
 import { RELIN_INDEXES } from '../../params/rlwe/rns-context.ts'
@@ -84,7 +84,7 @@ function openCipher(context: ClassicContext, settings: Settings, secret: EpochSe
       }
     },
 
-    createMask(open: boolean): Uint8Array {
+    createMask(_kind: MaskKind, open: boolean): Uint8Array {
       requireMasks()
       bits ??= [0, 1].map((bit) => {
         const mask = new seal.Plaintext()
@@ -94,7 +94,7 @@ function openCipher(context: ClassicContext, settings: Settings, secret: EpochSe
       return encryptPlain(bits[Number(open)]!)
     },
 
-    createRelinKeys(): Uint8Array {
+    createKeys(): Uint8Array {
       requireMasks()
       return withTemporaries((temporary) => {
         const generator = temporary(new seal.KeyGenerator(context.context, key))

@@ -1,7 +1,7 @@
-// A speaker hint is defined modulo the compact suite's t, which no classic suite has. So each word is sent as
+// A speaker hint is defined modulo a prime, which no classic suite has. So each word is sent as
 // small digits, whose sums never wrap. In CKKS the digits are spaced far enough apart to be rounded back.
-import { PLAIN_MODULUS } from '../../params/compact/parameters.ts'
 import { HINT_WORDS } from '../../params/suite.ts'
+import { type SpeakerHint, USUAL_HINT_MODULUS } from '../speaker-hint.ts'
 
 const BASE = 128
 const DIGITS = 3
@@ -15,9 +15,10 @@ export function digitsOf(hint: Float64Array, unit: number): Float64Array {
   )
 }
 
-export function hintFrom(digits: Float64Array, unit: number): Float64Array {
-  return Float64Array.from({ length: HINT_WORDS }, (_, word) => {
+export function hintFrom(digits: Float64Array, unit: number): SpeakerHint {
+  const sums = Float64Array.from({ length: HINT_WORDS }, (_, word) => {
     const own = digits.subarray(word * DIGITS, (word + 1) * DIGITS)
-    return own.reduceRight((value, digit) => value * BASE + Math.round(digit / unit), 0) % PLAIN_MODULUS
+    return own.reduceRight((value, digit) => value * BASE + Math.round(digit / unit), 0) % USUAL_HINT_MODULUS
   })
+  return { sums, modulus: USUAL_HINT_MODULUS }
 }

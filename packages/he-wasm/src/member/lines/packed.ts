@@ -33,7 +33,8 @@ function packedPirClient(context: KeyedBfvContext): PirClient {
     decode(answer) {
       const mailbox = new Uint8Array(MAILBOX_BYTES)
       const writer = new BitWriter(mailbox)
-      for (const value of context.decryptDownlink(PACKED, answer)) writer.write(value, plainBits)
+      for (const value of context.decryptRounded(answer, used, PACKED.precision))
+        writer.write(value, plainBits)
       return mailbox
     },
     close: () => context.close(),

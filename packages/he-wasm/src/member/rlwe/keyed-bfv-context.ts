@@ -1,5 +1,4 @@
 import type { Ciphertext, Decryptor, Encryptor, Plaintext, SecretKey } from 'node-seal/allows'
-import { DOWN_C0_BITS, DOWN_C1_BITS, PLAIN_MODULUS } from '../../params/compact/parameters.ts'
 import { BfvContext } from '../../params/rlwe/bfv-context.ts'
 import { type Ring, SEED_BYTES } from '../../params/rlwe/parameters.ts'
 import type { Polynomial } from '../../params/rlwe/polynomial.ts'
@@ -35,19 +34,19 @@ export class KeyedBfvContext extends BfvContext {
     return this.seededParts(saved)
   }
 
-  /** Writes an encryption with no rounding: its seed, and then all of c0 at `qBits` a coefficient. */
-  encryptInto(out: Uint8Array, values: ArrayLike<number>): void {
+  /** Writes an encryption with no rounding: its seed, and then every `step`th coefficient of c0. */
+  encryptInto(out: Uint8Array, values: ArrayLike<number>, step = 1): void {
     const { c0, seed } = this.encrypt(values)
     out.set(seed)
-    c0.pack(this.ring.qBits, out.subarray(SEED_BYTES))
+    c0.pack(this.ring.qBits, out.subarray(SEED_BYTES), step)
   }
 
-  /** The body must have a downlink's length, but may hold any bytes. */
-  decryptDownlink(shape: { used: number; downC0Bytes: number }, body: Uint8Array): Float64Array {
+  /** Decrypts `used` coefficients of c0 and then all of c1, rounded to these bits. They may be any bytes. */
+  decryptRounded(bytes: Uint8Array, used: number, [c0Bits, c1Bits]: readonly [number, number]): Float64Array {
     const { n, q } = this.ring
-    return this.#decrypt(shape.used, (c0, c1) => {
-      c0.decompress(q, shape.used, DOWN_C0_BITS, body)
-      c1.decompress(q, n, DOWN_C1_BITS, body.subarray(shape.downC0Bytes))
+    return this.#decrypt(used, (c0, c1) => {
+      c0.decompress(q, used, c0Bits, bytes)
+      c1.decompress(q, n, c1Bits, bytes.subarray(Math.ceil((used * c0Bits) / 8)))
     })
   }
 
@@ -78,8 +77,11 @@ export class KeyedBfvContext extends BfvContext {
   }
 }
 
+/** A key depends on no plain modulus. This one is a prime that suits every ring. */
+const ANY_PLAIN_MODULUS = 65_537
+
 export function generatePackedKey(seal: Seal, ring: Ring): Uint8Array {
-  const context = new KeyedBfvContext(seal, ring, PLAIN_MODULUS)
+  const context = new KeyedBfvContext(seal, ring, ANY_PLAIN_MODULUS)
   const key = packKey(context.keyCoefficients())
   context.close()
   return key

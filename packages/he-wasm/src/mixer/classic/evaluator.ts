@@ -37,7 +37,7 @@ export class ClassicEvaluator implements Evaluator {
     return new ClassicMask(fresh, this.#arithmetic)
   }
 
-  loadRelinKeys(bytes: Uint8Array): LoadedRelinKeys {
+  loadKeys(bytes: Uint8Array): LoadedRelinKeys {
     const relinKeys = this.#context.loadKeySet(new this.#context.seal.RelinKeys(), bytes, RELIN_INDEXES)
     return { relinKeys, bytes: bytes.length, free: () => relinKeys.delete() }
   }
@@ -57,14 +57,15 @@ export class ClassicEvaluator implements Evaluator {
     else this.#common = own.copy()
   }
 
-  render(seat: number, out: Uint8Array, masks: SeatMasks = {}): void {
+  render(seat: number, out: Uint8Array, masks: SeatMasks = {}): Uint8Array {
     const heard = masks.in ? this.#roomOf(masks.in, relinKeysOf(masks)) : this.#common?.copy()
-    if (!heard) return void out.fill(0)
+    if (!heard) return out.fill(0)
     const own = this.#own.get(seat)
     if (own) this.#context.evaluator.subInplace(heard, own)
     if (masks.in) this.#arithmetic.relinearizeAndDropPrime(heard, relinKeysOf(masks))
     out.set(this.#context.coefficientsOf(heard))
     heard.delete()
+    return out
   }
 
   clear(): void {
@@ -121,7 +122,7 @@ export class ClassicEvaluator implements Evaluator {
 
 const classic = (mask: Mask): ClassicMask => mask as ClassicMask
 
-function relinKeysOf({ relinKeys }: SeatMasks): RelinKeys {
-  if (!relinKeys) throw new TypeError("A classic suite's masks need the epoch's keys beside them")
-  return (relinKeys as LoadedRelinKeys).relinKeys
+function relinKeysOf({ keys }: SeatMasks): RelinKeys {
+  if (!keys) throw new TypeError("A classic suite's masks need the epoch's keys beside them")
+  return (keys as LoadedRelinKeys).relinKeys
 }

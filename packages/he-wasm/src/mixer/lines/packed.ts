@@ -1,16 +1,17 @@
 import { MAILBOX_BYTES, type QueryPart } from '@sotto/protocol'
-import { DOWN_C0_BITS, DOWN_C1_BITS, MASK_ROWS } from '../../params/compact/parameters.ts'
 import { PACKED, PACKED_SELECTION } from '../../params/lines/packed.ts'
-import { BlockPool, KernelInstance, type Pointer } from '../kernel.ts'
+import { BlockPool, KernelInstance, MAX_DIGITS, type Pointer } from '../kernel.ts'
 import type { PirResponder } from './pir-responder.ts'
 
 const { pieceBytes } = PACKED_SELECTION
-const UNIT = 16 * PACKED.n
+/** c0 and c1. */
+const PARTS = 2
+const FIELDS = PACKED.perPlaintext * PACKED.used
 /** The kernel multiplies a group of four plaintexts by four ciphertexts at a time. */
-const GROUP_BYTES = MASK_ROWS * PACKED.perPlaintext * MAILBOX_BYTES
+const GROUP_BYTES = MAX_DIGITS * PACKED.perPlaintext * MAILBOX_BYTES
 
 interface LineExports {
-  readPlaintexts(packed: Pointer, fields: number, bits: number, digits: Pointer): void
+  readPlaintext(packed: Pointer, first: number, count: number, bits: number, residues: Pointer): void
 }
 
 interface Client {
@@ -21,29 +22,33 @@ interface Client {
 }
 
 export function packedPirResponder(module: WebAssembly.Module): PirResponder {
-  const kernel = new KernelInstance<LineExports>(module, PACKED)
-  const { call } = kernel
-  const queryGroups = new BlockPool(kernel, MASK_ROWS * UNIT)
+  const kernel = new KernelInstance<LineExports>(module, PACKED.n)
+  const { call, torusBytes, fractionBytes, residueBytes } = kernel
+  const queryBytes = PARTS * MAX_DIGITS * residueBytes
+  const pool = new BlockPool(kernel)
   const clients = new Map<number, Client>()
-  const wire = kernel.allocate(MASK_ROWS * pieceBytes)
-  const zero = kernel.allocate(UNIT)
-  const scratch = kernel.allocate(UNIT)
-  const product = kernel.allocate(UNIT)
+  const wire = kernel.allocate(Math.max(pieceBytes, GROUP_BYTES))
+  const scratch = kernel.allocate(PARTS * fractionBytes)
+  const product = kernel.allocate(PARTS * 2 * residueBytes)
   /** Each group's plaintexts, and how many groups are in use. */
   const database: Pointer[] = []
   let groupCount = 0
 
-  /** The last group may be short. Its missing ciphertexts are multiplied only by plaintexts of zeros. */
+  /** The last group may be short. Its missing ciphertexts are zeros. */
   function stageGroup(client: Client): void {
-    const group = queryGroups.take()
-    kernel.zero(wire, MASK_ROWS * pieceBytes)
-    client.pieces.splice(0).forEach((piece, row) => kernel.write(wire + row * pieceBytes, piece))
-    call.readMask(wire, PACKED.qBits, scratch, group)
+    const group = pool.take(queryBytes)
+    kernel.zero(group, queryBytes)
+    for (const [row, piece] of client.pieces.splice(0).entries()) {
+      kernel.write(wire, piece)
+      kernel.readSeeded(wire, PACKED, scratch)
+      for (let part = 0; part < PARTS; part++)
+        call.prepareRow(scratch + part * fractionBytes, 1, group + (part * MAX_DIGITS + row) * residueBytes)
+    }
     client.staged.push(group)
   }
 
   function free(groups: Pointer[]): void {
-    for (const group of groups.splice(0)) queryGroups.give(group)
+    for (const group of groups.splice(0)) pool.give(group, queryBytes)
   }
 
   return {
@@ -54,7 +59,7 @@ export function packedPirResponder(module: WebAssembly.Module): PirResponder {
         free(client.staged)
         client.pieces = []
       }
-      if (client.pieces.push(piece) === MASK_ROWS) stageGroup(client)
+      if (client.pieces.push(piece) === MAX_DIGITS) stageGroup(client)
     },
 
     commit(id: number): void {
@@ -67,19 +72,22 @@ export function packedPirResponder(module: WebAssembly.Module): PirResponder {
     setDatabase(mailboxes: Uint8Array): void {
       groupCount = Math.ceil(mailboxes.length / GROUP_BYTES)
       for (let group = 0; group < groupCount; group++) {
-        const plaintexts = (database[group] ??= kernel.allocate(2 * UNIT))
+        const plaintexts = (database[group] ??= kernel.allocate(MAX_DIGITS * residueBytes))
         kernel.zero(wire, GROUP_BYTES)
         kernel.write(wire, mailboxes.subarray(group * GROUP_BYTES, (group + 1) * GROUP_BYTES))
-        call.readPlaintexts(wire, PACKED.perPlaintext * PACKED.used, PACKED.plainBits, plaintexts)
+        for (let row = 0; row < MAX_DIGITS; row++)
+          call.readPlaintext(wire, row * FIELDS, FIELDS, PACKED.plainBits, plaintexts + row * residueBytes)
       }
     },
 
     answer(id: number, out: Uint8Array): void {
       const { inForce } = clients.get(id)!
       for (let group = 0; group < Math.min(groupCount, inForce.length); group++)
-        call.accumulate(product, database[group]!, inForce[group]!)
-      call.recompose(product, scratch)
-      call.writeDifference(scratch, zero, DOWN_C0_BITS, DOWN_C1_BITS, wire)
+        call.accumulate(product, PARTS, database[group]!, MAX_DIGITS, inForce[group]!)
+      kernel.zero(scratch, PARTS * torusBytes)
+      call.recompose(product, PARTS, scratch)
+      const [c0Bits, c1Bits] = PACKED.precision
+      call.pack(scratch + torusBytes, PACKED.n, c1Bits, call.pack(scratch, PACKED.used, c0Bits, wire))
       out.set(kernel.bytes(wire, out.length))
     },
 

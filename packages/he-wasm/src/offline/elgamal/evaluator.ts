@@ -33,12 +33,13 @@ export function elGamalEvaluator(group: CurveGroup, { points, bytes }: ElGamalLa
       for (let at = 0; at < points * POINT; at += POINT) call._mclBnG1_add(sum + at, sum + at, own + at)
     },
 
-    render(seat: number, out: Uint8Array, masks?: SeatMasks): void {
+    render(seat: number, out: Uint8Array, masks?: SeatMasks): Uint8Array {
       refuse(masks)
       const own = added.get(seat) ?? nothing
       for (let at = 0; at < points * POINT; at += POINT) call._mclBnG1_sub(heard + at, sum + at, own + at)
       group.writePoints(wire, heard, points)
       out.set(group.bytes(wire, bytes))
+      return out
     },
 
     clear(): void {

@@ -6,13 +6,16 @@ import { noiseVariance } from '../../params/compact/noise.ts'
 import {
   type CompactParameters,
   compactParametersOf,
-  PLAIN_MODULUS,
+  precisionOf,
+  split,
+  SWITCH_MODULUS,
 } from '../../params/compact/parameters.ts'
+import { addParity, centred, correctErrors, TOLERANCE } from '../../params/compact/parity.ts'
 import type { Seal } from '../../params/rlwe/seal.ts'
 import type { Circuit } from '../../params/suite.ts'
 
 /** Decrypting with this much larger plain modulus reveals the error that the real one rounds away. */
-const FINE_MODULUS = 2 ** 34
+const FINE_MODULUS = SWITCH_MODULUS
 
 /** Measures the error in downlink frames, to check the noise analysis against. */
 export class NoiseMeter {
@@ -22,8 +25,8 @@ export class NoiseMeter {
   #count = 0
 
   constructor(seal: Seal, settings: Settings, { audioKey }: EpochSecret) {
-    const parameters = (this.#parameters = compactParametersOf(settings))
-    this.#context = new KeyedBfvContext(seal, parameters, FINE_MODULUS, unpackKey(audioKey, parameters.n))
+    const { small } = (this.#parameters = compactParametersOf(settings))
+    this.#context = new KeyedBfvContext(seal, small, FINE_MODULUS, unpackKey(audioKey, small.n))
   }
 
   /** In squared sample units. */
@@ -31,15 +34,23 @@ export class NoiseMeter {
     return this.#squares / this.#count
   }
 
+  get marginInSigmas(): number {
+    return TOLERANCE / Math.sqrt(this.variance)
+  }
+
   predicted(senders: number, circuit: Circuit): number {
     return noiseVariance(this.#parameters, senders, circuit)
   }
 
-  /** The body must decrypt correctly: the error is taken to be the distance to the nearest integer. */
+  /** The body must decrypt correctly: the error is taken to be what the code corrects. */
   measure(body: Uint8Array): void {
-    const fine = this.#context.decryptDownlink(this.#parameters, body)
-    for (const value of fine.map((x) => (x * PLAIN_MODULUS) / FINE_MODULUS))
-      this.#squares += (value - Math.round(value)) ** 2
-    this.#count += fine.length
+    const { t, blocks, used } = this.#parameters
+    for (const block of split(body, blocks)) {
+      const fine = this.#context.decryptRounded(block, used, precisionOf(this.#parameters, body)!)
+      const values = fine.map((x) => (x * t) / FINE_MODULUS)
+      const exact = addParity(correctErrors(values.map(Math.round), t), used, t)
+      values.forEach((value, i) => (this.#squares += centred(value - exact[i]!, t) ** 2))
+      this.#count += used
+    }
   }
 }

@@ -45,15 +45,21 @@ export function classicSuite(name: ClassicName, settings: Settings): Suite {
     maxSum: ring.scheme === 'bfv' ? (ring.plainModulus - 1) / 2 : CKKS_MAX_SUM,
     upBytes: byteLengthOf(fresh),
     downBytes: byteLengthOf(downLayout(ring)),
-    maskBytes: multiplies ? byteLengthOf(fresh) : 0,
-    maskMemory: maskMemoryOf(ring.ringSize, ring.primes.length),
+    downSizes: [byteLengthOf(downLayout(ring))],
+    maskBytes: () => (multiplies ? byteLengthOf(fresh) : 0),
+    maskMemory: () => maskMemoryOf(ring.ringSize, ring.primes.length),
     divisible: false,
+    hasPads: false,
     keys: multiplies
-      ? { bytes: byteLengthOf(keys), accepts: (bytes) => matchesLayout(keys, bytes) }
+      ? {
+          bytes: byteLengthOf(keys),
+          memory: byteLengthOf(keys),
+          accepts: (bytes) => matchesLayout(keys, bytes),
+        }
       : undefined,
     capacity: (circuit) => capacity(ring, circuit),
     workMicros: (circuit) => workMicros(name, circuit),
     isUplink: (body) => matchesLayout(fresh, body),
-    isMask: (bytes) => multiplies && matchesLayout(fresh, bytes),
+    isMask: (_kind, bytes) => multiplies && matchesLayout(fresh, bytes),
   }
 }

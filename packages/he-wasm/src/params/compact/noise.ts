@@ -1,48 +1,93 @@
-// The noise analysis. Variances are of the error before decryption rounds it away, in squared sample units.
+// The noise analysis. Variances are of a coefficient's error before it is corrected, in squared sample units.
 import { FRESH_VARIANCE, type Ring } from '../rlwe/parameters.ts'
 import type { Circuit } from '../suite.ts'
-import { DOWN_C0_BITS, DOWN_C1_BITS, MASK_ROWS, PLAIN_MODULUS, UP_BITS } from './parameters.ts'
+import {
+  type CompactParameters,
+  type Level,
+  type Precision,
+  SWITCH_DIGITS,
+  SWITCH_MODULUS,
+  UP_BITS,
+} from './parameters.ts'
+import { TOLERANCE } from './parity.ts'
 
-/** The kernel decomposes all of c1, but only the `used` coefficients of c0. */
-type FilledRing = Ring & { readonly used: number }
+/** The kernel takes digits of all of c1, but only of the `used` coefficients of a frame's c0. */
+type FilledLevel = Level & Pick<CompactParameters, 'used'>
 
-/** Half a sample unit must be this many standard deviations: one wrong sample in 4 × 10^11. */
+/** The tolerance must be this many standard deviations: one wrong coefficient in 4 × 10^11. */
 const MARGIN = 7
+const MOST_VARIANCE = (TOLERANCE / MARGIN) ** 2
 
-/** The kernel switches masks to a modulus just below this. */
-const KERNEL_MODULUS = 2 ** 60
-
-/** The variance that modulus switching to 2^bits adds. */
-const rounding = (bits: number): number => (PLAIN_MODULUS / 2 ** bits) ** 2 / 12
+/** The kernel switches the rows of masks, and those of the switch, to about these moduli. */
+const KERNEL_MODULI = { mask: 2 ** 60, switch: 2 ** 32 }
+/** Of digits that are uniform from −2 to 1. */
+const SWITCH_DIGIT_SQUARE = 1.5
 
 /** Decryption multiplies an error in c1 by the ternary key, two thirds of whose coefficients are ±1. */
 const keyWeight = ({ n }: Ring): number => (2 * n) / 3
 
-/** What one external product adds: the rows' errors times the digits, and the bits below the digits. */
-function maskVariance(ring: FilledRing): number {
-  const { n, used, q, digitBits } = ring
-  const weight = keyWeight(ring) + 1
-  const rowError = FRESH_VARIANCE + (weight / 12) * (Number(q) / KERNEL_MODULUS) ** 2
-  const products =
-    (MASK_ROWS / 2) * (used + n) * (4 ** digitBits / 12) * rowError * (PLAIN_MODULUS / Number(q)) ** 2
-  return products + weight * rounding(2 * digitBits)
-}
+/** The variance that switching one polynomial to this modulus adds. */
+const rounding = ({ t }: Level, modulus: number): number => (t / modulus) ** 2 / 12
 
-/** The worst case, in which every sender is unmuted and in the listener's room. */
-export function noiseVariance(ring: FilledRing, senders: number, { mutes, roomSlots }: Circuit): number {
-  const rooms = roomSlots > 1
-  const masksOnTheWayIn = Number(mutes) + Number(rooms)
-  // A listener has one mask for each slot. The leader's voice passes the `all` mask too, on two paths.
-  const otherMasks = rooms ? roomSlots + 2 : 0
-  const downlink = rounding(DOWN_C0_BITS) + keyWeight(ring) * rounding(DOWN_C1_BITS)
+/** A row's error: SEAL's own, and that of the kernel's modulus switch. */
+function rowVariance(level: Level, ring: Ring, kernelModulus: number): number {
   return (
-    downlink + senders * rounding(UP_BITS) + (senders * masksOnTheWayIn + otherMasks) * maskVariance(ring)
+    FRESH_VARIANCE * (level.t / Number(ring.q)) ** 2 + (keyWeight(ring) + 1) * rounding(level, kernelModulus)
   )
 }
 
+/** What a mask adds to a ciphertext of that ring: its rows' errors times the digits, and what the digits leave out. */
+function maskVariance(level: FilledLevel, from: Ring): number {
+  const { small, large, used, digitBase } = level
+  const digits = from.n + (from === small ? used : small.n)
+  const products = digits * (digitBase ** 2 / 12) * rowVariance(level, large, KERNEL_MODULI.mask)
+  return products + (keyWeight(from) + 1) * rounding(level, digitBase)
+}
+
+function switchVariance(level: Level): number {
+  const { small, large } = level
+  const products =
+    SWITCH_DIGITS * large.n * SWITCH_DIGIT_SQUARE * rowVariance(level, small, KERNEL_MODULI.switch)
+  return products + keyWeight(large) * rounding(level, SWITCH_MODULUS)
+}
+
+/** The worst case, in which every sender is unmuted and in the listener's room. */
+function varianceAt(
+  level: FilledLevel,
+  [c0Bits, c1Bits]: Precision,
+  senders: number,
+  circuit: Circuit,
+): number {
+  const { t, small, large } = level
+  const rooms = circuit.roomSlots > 1
+  const lifted = circuit.mutes || rooms
+  const frame = FRESH_VARIANCE * (t / Number(small.q)) ** 2 + rounding(level, 2 ** UP_BITS)
+  const mute = lifted ? maskVariance(level, small) : 0
+  const room = rooms ? maskVariance(level, large) : 0
+  const downlink = rounding(level, 2 ** c0Bits) + keyWeight(small) * rounding(level, 2 ** c1Bits)
+  // A listener's mix passes a mask for each slot but the first. The leader's voice passes `all`, on two paths.
+  return (
+    senders * (frame + mute + room) +
+    (circuit.roomSlots + 1) * room +
+    (lifted ? switchVariance(level) : 0) +
+    downlink
+  )
+}
+
+/** The fewest bits at which that many senders' mix decrypts correctly. */
+export function precisionFor(level: FilledLevel, senders: number, circuit: Circuit): Precision {
+  const fits = (precision: Precision): boolean =>
+    varianceAt(level, precision, senders, circuit) <= MOST_VARIANCE
+  return level.precisions.find(fits) ?? level.precisions.at(-1)!
+}
+
+export function noiseVariance(level: FilledLevel, senders: number, circuit: Circuit): number {
+  return varianceAt(level, precisionFor(level, senders, circuit), senders, circuit)
+}
+
 /** The most senders. It assumes full frames, so that it does not depend on the sample rate or batch time. */
-export function capacity(ring: Ring, circuit: Circuit): number {
-  const full = { ...ring, used: ring.n }
-  const floor = noiseVariance(full, 0, circuit)
-  return Math.floor(((0.5 / MARGIN) ** 2 - floor) / (noiseVariance(full, 1, circuit) - floor))
+export function capacity(level: Level, circuit: Circuit): number {
+  const at = (senders: number): number =>
+    varianceAt({ ...level, used: level.small.n }, level.precisions.at(-1)!, senders, circuit)
+  return Math.floor((MOST_VARIANCE - at(0)) / (at(1) - at(0)))
 }

@@ -1,53 +1,70 @@
-import type { Settings } from '@sotto/protocol'
+import type { MaskKind, Settings } from '@sotto/protocol'
 import { allBelow } from '../rlwe/bits.ts'
-import { SEED_BYTES } from '../rlwe/parameters.ts'
-import { type Circuit, frameShapeOf, type Suite } from '../suite.ts'
+import { type Ring, SEED_BYTES } from '../rlwe/parameters.ts'
+import type { Circuit, Suite } from '../suite.ts'
 import { capacity } from './noise.ts'
 import {
-  type CompactParameters,
   compactParametersOf,
+  downBytesAt,
+  LARGE_PARTS,
   MASK_ROWS,
-  PLAIN_MODULUS,
+  SMALL_PARTS,
+  split,
+  splitKeys,
+  SWITCH_DIGITS,
   UP_BITS,
 } from './parameters.ts'
 
-/** The kernel's time at 128-bit security. At 256 bits the ring, and so the time, is twice as large. */
-const MICROS = { frame: 40, mute: 70, rooms: 60, roomSlot: 24 }
+/** The kernel's time for one ciphertext at 128-bit security. At 256 bits the rings, and so the time, are twice as large. */
+const MICROS = { frame: 16, mute: 15, rooms: 115, roomSlot: 12 }
 
-function workMicros(level: Settings['level'], { mutes, roomSlots }: Circuit): number {
-  const rooms = roomSlots > 1 ? MICROS.rooms + MICROS.roomSlot * roomSlots : 0
-  return ((MICROS.frame + (mutes ? MICROS.mute : 0) + rooms) * level) / 128
+function workMicros({ mutes, roomSlots }: Circuit): number {
+  if (roomSlots === 1) return MICROS.frame + (mutes ? MICROS.mute : 0)
+  return MICROS.frame + MICROS.mute + MICROS.rooms + MICROS.roomSlot * roomSlots
 }
 
-/** On the wire, each RGSW row of a mask is a seeded ciphertext: the seed of c1, then c0 with no rounding. */
-export function rgswRowsOf(
-  { maskRowBytes }: CompactParameters,
-  mask: Uint8Array,
-): { seed: Uint8Array; c0: Uint8Array }[] {
-  return Array.from({ length: MASK_ROWS }, (_, i) => {
-    const row = mask.subarray(i * maskRowBytes, (i + 1) * maskRowBytes)
-    return { seed: row.subarray(0, SEED_BYTES), c0: row.subarray(SEED_BYTES) }
-  })
-}
+const areRowsOf = ({ q, qBits }: Ring, rows: Uint8Array[]): boolean =>
+  rows.every((row) => allBelow(q, qBits, row.subarray(SEED_BYTES)))
 
 export function compactSuite(settings: Settings): Suite {
   const parameters = compactParametersOf(settings)
-  const { n, q, qBits, used, upBytes, downBytes, maskRowBytes } = parameters
-  const maskBytes = MASK_ROWS * maskRowBytes
+  const { frameSamples, overlapSamples, small, large, blocks, used, upBlockBytes, maskRowBytes } = parameters
+  const downSizes = parameters.precisions.map((precision) => downBytesAt(parameters, precision))
+  const maskBytes = (kind: MaskKind): number => MASK_ROWS[kind] * maskRowBytes
+  const isMask = (kind: MaskKind, bytes: Uint8Array): boolean =>
+    bytes.length === maskBytes(kind) && areRowsOf(large, split(bytes, MASK_ROWS[kind]))
+  const maskMemory = (kind: MaskKind): number => MASK_ROWS[kind] * LARGE_PARTS * 8 * small.n
+  const keysBytes = maskBytes('live') + 2 * SWITCH_DIGITS * parameters.switchRowBytes
   const bitsInLastByte = (used * UP_BITS) % 8 || 8
   return {
-    ...frameShapeOf(settings),
-    maxSum: (PLAIN_MODULUS - 1) / 2,
-    upBytes,
-    downBytes,
+    frameSamples,
+    overlapSamples,
+    maxSum: (parameters.t - 1) / 2,
+    upBytes: blocks * upBlockBytes,
+    downBytes: downSizes[0]!,
+    downSizes,
     maskBytes,
-    maskMemory: MASK_ROWS * 16 * n,
+    maskMemory,
     divisible: true,
+    hasPads: true,
+    keys: {
+      bytes: keysBytes,
+      memory: maskMemory('live') + SWITCH_DIGITS * SMALL_PARTS * 16 * small.n,
+      accepts(bytes) {
+        if (bytes.length !== keysBytes) return false
+        const { one, rows } = splitKeys(parameters, bytes)
+        return isMask('live', one) && areRowsOf(small, rows)
+      },
+    },
     capacity: (circuit) => capacity(parameters, circuit),
-    workMicros: (circuit) => workMicros(settings.level, circuit),
-    isMask: (bytes) =>
-      bytes.length === maskBytes && rgswRowsOf(parameters, bytes).every(({ c0 }) => allBelow(q, qBits, c0)),
+    workMicros: (circuit) => (workMicros(circuit) * blocks * settings.level) / 128,
+    isMask,
     // Every seed and every field is valid, so only the padding can be out of range.
-    isUplink: (body) => body.length === upBytes && body[upBytes - 1]! >> bitsInLastByte === 0,
+    isUplink(body) {
+      if (body.length !== blocks * upBlockBytes) return false
+      for (let end = upBlockBytes; end <= body.length; end += upBlockBytes)
+        if (body[end - 1]! >> bitsInLastByte) return false
+      return true
+    },
   }
 }

@@ -1,14 +1,16 @@
-// Packed PIR. Many mailboxes share a plaintext of the compact ring, and a query has one ciphertext for each
+// Packed PIR. Many mailboxes share a plaintext of the masks' ring, and a query has one ciphertext for each
 // plaintext. One encrypts the monomial that shifts the wanted mailbox to the front, and the rest zero.
 import { MAILBOX_BYTES } from '@sotto/protocol'
-import { DOWN_C0_BITS, DOWN_C1_BITS, RINGS } from '../compact/parameters.ts'
+import { LEVELS } from '../compact/parameters.ts'
 import { allBelow } from '../rlwe/bits.ts'
 import { FRESH_VARIANCE, SEED_BYTES } from '../rlwe/parameters.ts'
 import type { PirScheme } from './pir-scheme.ts'
 
-const RING = RINGS[128]
+const RING = LEVELS[128].large
 const { n, q, qBits } = RING
 const PLAIN_BITS = 20
+/** The bits that an answer's coefficients keep. */
+const [DOWN_C0_BITS, DOWN_C1_BITS] = [24, 29]
 const used = (8 * MAILBOX_BYTES) / PLAIN_BITS
 const downC0Bytes = (used * DOWN_C0_BITS) / 8
 
@@ -17,7 +19,7 @@ export const PACKED = {
   plainBits: PLAIN_BITS,
   /** The coefficients of one mailbox. */
   used,
-  downC0Bytes,
+  precision: [DOWN_C0_BITS, DOWN_C1_BITS],
   perPlaintext: Math.floor(n / used),
 } as const
 

@@ -42,13 +42,13 @@ export class BitReader {
   }
 }
 
-/** Whether every field of a bit string is below the bound. The fields must have more than 32 bits. */
+/** Whether every field of a bit string is below the bound. A field may have up to 64 bits. */
 export function allBelow(bound: bigint, bits: number, packed: Uint8Array): boolean {
   const [boundHigh, boundLow] = [Number(bound >> 32n), Number(bound & 0xffff_ffffn)]
   const reader = new BitReader(packed)
   for (let left = Math.floor((8 * packed.length) / bits); left > 0; left--) {
-    const low = reader.read(32)
-    const high = reader.read(bits - 32)
+    const low = reader.read(Math.min(bits, 32))
+    const high = bits > 32 ? reader.read(bits - 32) : 0
     if (high > boundHigh || (high === boundHigh && low >= boundLow)) return false
   }
   return true

@@ -13,8 +13,6 @@ export interface Ring {
   readonly n: number
   readonly q: bigint
   readonly qBits: number
-  /** The gadget decomposition has the base 2^digitBits. */
-  readonly digitBits: number
 }
 
 /** SEAL's encryption parameters, with a coefficient modulus in a residue number system (RNS) of primes. */

@@ -22,21 +22,22 @@ export class Polynomial {
     this.#view.setUint32(8 * i + 4, value / WORD, true)
   }
 
-  /** Packs every coefficient exactly, in fields of more than 32 bits. */
-  pack(bits: number, out: Uint8Array): void {
+  /** Packs every `step`th coefficient exactly. */
+  pack(bits: number, out: Uint8Array, step = 1): void {
     const writer = new BitWriter(out)
-    for (let at = 0; at < this.bytes.length; at += 8) {
-      writer.write(this.#view.getUint32(at, true), 32)
-      writer.write(this.#view.getUint32(at + 4, true), bits - 32)
+    for (let at = 0; at < this.bytes.length; at += 8 * step) {
+      writer.write(this.#view.getUint32(at, true), Math.min(bits, 32))
+      if (bits > 32) writer.write(this.#view.getUint32(at + 4, true), bits - 32)
     }
   }
 
-  /** The caller must have checked that the fields are below q. */
-  unpack(bits: number, packed: Uint8Array): void {
+  /** The other coefficients become zeros. The caller must have checked that the fields are below q. */
+  unpack(bits: number, packed: Uint8Array, step = 1): void {
     const reader = new BitReader(packed)
-    for (let at = 0; at < this.bytes.length; at += 8) {
-      this.#view.setUint32(at, reader.read(32), true)
-      this.#view.setUint32(at + 4, reader.read(bits - 32), true)
+    this.bytes.fill(0)
+    for (let at = 0; at < this.bytes.length; at += 8 * step) {
+      this.#view.setUint32(at, reader.read(Math.min(bits, 32)), true)
+      if (bits > 32) this.#view.setUint32(at + 4, reader.read(bits - 32), true)
     }
   }
 
@@ -55,7 +56,7 @@ export class Polynomial {
   decompress(q: bigint, count: number, bits: number, packed: Uint8Array): void {
     const scale = Number(q) / 2 ** bits
     const reader = new BitReader(packed)
-    for (let i = 0; i < count; i++) this.set(i, reader.read(bits) * scale)
+    for (let i = 0; i < count; i++) this.set(i, Math.round(reader.read(bits) * scale))
     this.bytes.fill(0, 8 * count)
   }
 }

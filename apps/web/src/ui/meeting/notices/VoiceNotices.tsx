@@ -6,6 +6,8 @@ const MUTED_BY: Record<MuteCause, string> = {
   host: 'The host has lifted their mute. Your microphone stays off until you unmute.',
   absence:
     'You were away for a while, so your microphone was turned off. See who can hear you before you unmute.',
+  'no-news':
+    'Nothing has come from the host for 30 seconds, so you would not know if someone had been removed. Your microphone was turned off. You can unmute.',
   'new-leader':
     'Another person leads now, and your mute or your room is not as it was. Your microphone was turned off: see who can hear you before you unmute.',
 }
@@ -36,6 +38,8 @@ export function MuteReasonNotice({ participant, view }: MeetingProps): ReactNode
           <strong>Your listeners are changing.</strong> Your microphone is held until you pause.
         </Notice>
       )
+    case 'changing-key':
+      return <Notice>Someone was removed. Your microphone is held until the new key is in use.</Notice>
     case 'leaving-all-rooms':
       return <Notice>Your microphone is held until the other rooms can no longer hear you.</Notice>
     default:

@@ -20,6 +20,11 @@ export class Cohorts {
     if (seats.length <= MAX_COHORT) this.#groups = [this.#groups.flat()]
   }
 
+  /** Whether everyone is in one cohort. */
+  get isSingle(): boolean {
+    return this.#groups.length === 1
+  }
+
   /** Everyone who shares a cohort with one of these seats. */
   around(seats: ReadonlySet<number>): number[] {
     return this.#groups.filter((group) => group.some((seat) => seats.has(seat))).flat()

@@ -32,6 +32,10 @@ export class MaskPlanner {
     return this.#kinds[kind].held.get(seat)
   }
 
+  hasDue(kind: MaskKind): boolean {
+    return this.#kinds[kind].due.size > 0
+  }
+
   /** Records what is wanted. Returns the seats of every cohort in which that has changed. */
   observe(kind: MaskKind, { values }: MaskValues, nextVersion: number): number[] {
     const state = this.#kinds[kind]

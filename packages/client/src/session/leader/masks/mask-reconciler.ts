@@ -1,9 +1,10 @@
 import {
   type LeaderMessage,
+  MAIN_ROOM,
   type MaskKind,
   type MaskRefusal,
   type OfType,
-  RELIN_KEYS_SEAT,
+  KEYS_SEAT,
   type ServerMessage,
   type UploadKind,
 } from '@sotto/protocol'
@@ -12,13 +13,11 @@ import { MaskPlanner } from './mask-planner.ts'
 import { type MakeMask, type MaskUpdate, MaskUpload, type MaskValues } from './mask-upload.ts'
 import type { UploadPacer } from './upload-pacer.ts'
 
-/** No mask works without the relinearisation keys, and a mute must not wait behind the large `rooms`. */
+/** No mask works without the evaluation keys, and a mute must not wait behind the large `rooms`. */
 const BY_URGENCY: readonly UploadKind[] = ['keys', 'live', 'all', 'rooms']
-const KEYS_UPDATE: MaskUpdate = { roomSlots: 1, values: new Map([[RELIN_KEYS_SEAT, 1]]), disturbs: false }
-/** A move is announced in this many snapshots first, which gives people a second to stop talking. */
-const NOTICE_SNAPSHOTS = 3
-/** The last of those say that the move is due, so that clients can hold back whoever is speaking. */
-const DUE_SNAPSHOTS = 2
+const KEYS_UPDATE: MaskUpdate = { roomSlots: 1, values: new Map([[KEYS_SEAT, 1]]), disturbs: false }
+/** This many snapshots say that a move is due before it is committed, so that clients can hold back whoever is speaking. */
+const NOTICE_SNAPSHOTS = 2
 const RETRY_SNAPSHOTS = 10
 
 export interface WantedMasks extends Record<MaskKind, MaskValues> {
@@ -32,6 +31,11 @@ interface MaskReconcilerOptions {
   cohorts: Cohorts
   /** Whether any epoch is in force. With none, nobody is talking who would need notice of a move. */
   audible: () => boolean
+  /** Whether this epoch has been announced. Its moves then take effect together with a new generation. */
+  hasStarted: () => boolean
+  nextTick: () => number
+  /** Whether masks are small enough to upload a set for the next move in advance. */
+  hasSpares: boolean
   pacer: () => UploadPacer
   now: () => number
   make: MakeMask
@@ -55,11 +59,14 @@ export class MaskReconciler {
   readonly #options: MaskReconcilerOptions
   #version = 0
   #retired = false
+  #sparesRefused = false
   #snapshots = 0
   #retryAt = 0
-  /** The count of snapshots at which the rooms' upload may be committed. A draft never is. */
+  /** The count of snapshots at which the rooms' upload may be committed. A spare never is. */
   #roomsDueAt = Infinity
   #needsNotice = false
+  /** The kinds for which an order has already waited through one upload. Their next one is never restarted. */
+  readonly #overdue = new Set<MaskKind>()
 
   constructor(options: MaskReconcilerOptions) {
     this.#options = options
@@ -67,18 +74,18 @@ export class MaskReconciler {
     this.planner = new MaskPlanner(options.cohorts)
   }
 
-  /** A draft is started only `afterSnapshot`, so that several quick edits make one upload. */
+  /** A spare is started only `afterSnapshot`, so that several quick edits make one upload. */
   reconcile(wanted: WantedMasks, afterSnapshot: boolean): void {
     if (afterSnapshot) this.#snapshots++
     // The notice that a move is due can begin only once its upload is complete.
     if (afterSnapshot && this.#needsNotice && (this.uploads.rooms?.progress ?? 1) < 1)
-      this.#roomsDueAt = Math.max(this.#roomsDueAt, this.#snapshots + DUE_SNAPSHOTS)
+      this.#roomsDueAt = Math.max(this.#roomsDueAt, this.#snapshots + NOTICE_SNAPSHOTS)
     this.planner.keepOnly(wanted.seats)
     this.#observe('live', wanted.live)
     this.#observe('all', wanted.all)
-    if (this.lacksKeys) this.#start('keys', KEYS_UPDATE)
+    if (this.lacksKeys) this.#begin('keys', KEYS_UPDATE)
     this.#start('live', wanted.live)
-    if (!this.#retired) this.#reconcileRooms(wanted, afterSnapshot)
+    this.#reconcileRooms(wanted, afterSnapshot)
     if (this.planner.roomSlots > 1) this.#start('all', { ...wanted.all, roomSlots: this.planner.roomSlots })
     this.pump()
   }
@@ -95,11 +102,45 @@ export class MaskReconciler {
     return Boolean(live ?? all) || (rooms !== undefined && this.#roomsDueAt < Infinity)
   }
 
+  /** The upload of room masks that people are waiting for, or the one for rooms that are not yet open. */
+  get roomsUpload(): MaskUpload | undefined {
+    return this.#roomsDueAt < Infinity || this.planner.roomSlots === 1 ? this.uploads.rooms : undefined
+  }
+
   /** Whether the next snapshot is one of the last before people change rooms. */
   get movesDue(): boolean {
     const upload = this.uploads.rooms
-    if (!upload?.update.disturbs) return false
-    return upload.committed || (upload.progress === 1 && this.#roomsDueAt - this.#snapshots <= DUE_SNAPSHOTS)
+    return (
+      upload !== undefined &&
+      upload.update.disturbs &&
+      (upload.committed || (upload.complete && this.#roomsDueAt < Infinity))
+    )
+  }
+
+  /** Whether moves wait only for `commitMoves`. */
+  get movesReady(): boolean {
+    const upload = this.uploads.rooms
+    return (
+      upload !== undefined &&
+      upload.update.disturbs &&
+      upload.complete &&
+      !upload.committed &&
+      this.#snapshots >= this.#roomsDueAt
+    )
+  }
+
+  commitMoves(tick: number): void {
+    this.#options.send(this.uploads.rooms!.commit(tick)!)
+  }
+
+  /** The room that a seat's masks put it in, once what is committed has been applied. `wanted` is for one that has none. */
+  roomOf(seat: number, wanted: number): number {
+    const upload = this.uploads.rooms
+    const committed = upload?.committed ? upload.update : undefined
+    const { roomSlots } = committed ?? this.planner
+    if (roomSlots === 1) return MAIN_ROOM
+    const held = roomSlots === this.planner.roomSlots ? this.planner.valueOf('rooms', seat) : undefined
+    return committed?.values.get(seat) ?? held ?? wanted
   }
 
   receive(answer: MaskAnswer): void {
@@ -107,7 +148,13 @@ export class MaskReconciler {
     const upload = this.uploads[kind]
     if (upload?.id.epoch !== answer.epoch || upload.id.version !== answer.version) return
     if (answer.type === 'masks-staged') return upload.resumeAt(answer.count)
+    if (answer.type === 'masks-applied' && !upload.committed) return
+    // Nobody waits for a spare, so a mixer that has no memory for one is simply sent no more.
+    const wasSpare = kind === 'rooms' && this.roomsUpload === undefined
+    this.#sparesRefused ||= wasSpare
     this.uploads[kind] = undefined
+    if (kind === 'rooms') this.#roomsDueAt = Infinity
+    if (wasSpare) return
     this.refusals[kind] = answer.type === 'masks-refused' ? answer.reason : undefined
     if (answer.type === 'masks-refused') this.#retryAt = this.#snapshots + RETRY_SNAPSHOTS
     else if (kind === 'keys') this.lacksKeys = false
@@ -138,50 +185,103 @@ export class MaskReconciler {
       const upload = this.uploads[kind]
       if (!upload) continue
       for (let piece; pacer().hasRoom && (piece = upload.nextPiece()); pacer().sent(now())) send(piece)
-      const commit = kind !== 'rooms' || this.#snapshots >= this.#roomsDueAt ? upload.commit() : undefined
+      const commit = this.#commitOf(upload)
       if (commit) send(commit)
     }
   }
 
-  #reconcileRooms({ rooms, draft }: WantedMasks, afterSnapshot: boolean): void {
-    const closed = this.planner.roomSlots === 1 && rooms.roomSlots === 1
-    const target = closed ? draft : rooms
-    const current = this.uploads.rooms?.update
-    // A draft must also cover everyone.
-    const outgrown = closed && [...(target?.values.keys() ?? [])].some((seat) => !current?.values.has(seat))
-    if (current?.roomSlots !== target?.roomSlots || outgrown) this.#cancel('rooms')
-    this.#observe('rooms', target ?? rooms)
+  #commitOf(upload: MaskUpload): LeaderMessage | undefined {
+    const { hasStarted, nextTick } = this.#options
+    const { id, update, committed, complete } = upload
+    if (!complete) return undefined
+    // The leader's frames that are on their way have their own room's pad, which other rooms cannot take off.
+    if (id.kind === 'all' && [...update.values.values()].includes(1)) return upload.commit(nextTick())
+    if (id.kind !== 'rooms' || committed) return upload.commit()
+    return this.#snapshots >= this.#roomsDueAt && !(update.disturbs && hasStarted())
+      ? upload.commit()
+      : undefined
+  }
 
-    if (closed || !this.uploads.rooms) this.#roomsDueAt = Infinity
-    if (target && (afterSnapshot || !closed)) this.#start('rooms', target)
+  /** Room masks say nothing until their commit, so an order never restarts their upload, and one can begin before any order. */
+  #reconcileRooms({ rooms, draft }: WantedMasks, afterSnapshot: boolean): void {
+    const current = this.uploads.rooms
+    const isOpen = current !== undefined && current.update.disturbs && !current.committed
+    const version = isOpen ? current.id.version : this.#version + 1
+    const hasChanged = this.planner.observe('rooms', rooms, version).length > 0
+    if (current?.committed) return
+    const needed = this.#neededRooms(rooms, version)
+    const spare = this.#spareRooms(rooms, draft)
+    const wasDue = this.#roomsDueAt < Infinity
+    const serves = (upload: MaskUpload): boolean =>
+      needed
+        ? wasDue
+          ? upload.update.roomSlots === needed.roomSlots
+          : needed.disturbs && upload.covers(needed)
+        : spare !== undefined && upload.covers(spare)
+    if (current && !serves(current)) this.#cancel('rooms')
+    if (!needed || !this.uploads.rooms) this.#roomsDueAt = Infinity
+    const next = needed ?? (afterSnapshot ? spare : undefined)
+    if (next) this.#begin('rooms', next)
+    if (!needed && !spare) this.refusals.rooms = undefined
+
     const upload = this.uploads.rooms
-    if (!upload || closed) return
-    this.#needsNotice = upload.update.disturbs && this.#options.audible()
-    if (this.#roomsDueAt === Infinity)
+    this.#needsNotice = Boolean(upload?.update.disturbs && needed) && this.#options.audible()
+    if (!upload || !needed) return
+    // A newcomer's first masks go alone. A move that comes meanwhile must wait for the whole cohort's.
+    if (upload.update.disturbs) upload.assign(rooms.values)
+    if (this.#roomsDueAt === Infinity || hasChanged)
       this.#roomsDueAt = this.#snapshots + (this.#needsNotice ? NOTICE_SNAPSHOTS : 0)
   }
 
+  /** In an epoch that is being replaced, only newcomers get room masks. Moves wait for the next, which saves an upload. */
+  #neededRooms(rooms: MaskValues, version: number): MaskUpdate | undefined {
+    if (!this.#retired) return this.planner.plan('rooms', rooms, version)
+    const { roomSlots } = this.planner
+    const values = new Map(
+      [...rooms.values].filter(([seat]) => this.planner.valueOf('rooms', seat) === undefined),
+    )
+    return roomSlots === rooms.roomSlots && values.size > 0
+      ? { roomSlots, values, disturbs: false }
+      : undefined
+  }
+
+  /** The mixer stages one set at a time, so while rooms are open there is a spare only if one serves everyone. */
+  #spareRooms(rooms: MaskValues, draft: MaskValues | undefined): MaskUpdate | undefined {
+    const { hasSpares, cohorts, hasStarted } = this.#options
+    const forMoves = hasSpares && !this.#sparesRefused && cohorts.isSingle && hasStarted() ? rooms : undefined
+    const spare = this.planner.roomSlots === 1 ? draft : forMoves
+    return spare && !this.#retired ? { ...spare, disturbs: true } : undefined
+  }
+
   /**
-   * Restarts an upload if something has changed in one of its cohorts, so that no order takes effect after it
-   * was withdrawn. It does so even if that person's mask has yet to be sent: otherwise the server would learn
-   * from the lack of a restart that they come later in the upload.
+   * Restarts an upload if something has changed in one of its cohorts, so that an order that is withdrawn at once
+   * never takes effect. It does so even if that person's mask has yet to be sent: otherwise the server would learn
+   * from the lack of a restart that they come later in the upload. No order waits for more than two uploads.
    */
   #observe(kind: MaskKind, wanted: MaskValues): void {
+    const upload = this.uploads[kind]
     const touched = this.planner.observe(kind, wanted, this.#version + 1)
-    if (touched.some((seat) => this.uploads[kind]?.update.values.has(seat))) this.#cancel(kind)
+    if (!upload && !this.planner.hasDue(kind)) this.#overdue.delete(kind)
+    if (!upload || touched.length === 0) return
+    if (touched.some((seat) => upload.update.values.has(seat)) && !this.#overdue.has(kind)) this.#cancel(kind)
+    this.#overdue.add(kind)
   }
 
   #cancel(kind: MaskKind): void {
     if (!this.uploads[kind]?.committed) this.uploads[kind] = undefined
   }
 
-  #start(kind: UploadKind, wanted: MaskValues): void {
+  #start(kind: MaskKind, wanted: MaskValues): void {
+    if (this.uploads[kind]) return
+    const update = this.planner.plan(kind, wanted, this.#version + 1)
+    if (update) this.#begin(kind, update)
+    else this.refusals[kind] = undefined
+  }
+
+  #begin(kind: UploadKind, update: MaskUpdate): void {
     const { epoch, make, send } = this.#options
     if (this.uploads[kind] || (this.refusals[kind] && this.#snapshots < this.#retryAt)) return
-    const update = kind === 'keys' ? KEYS_UPDATE : this.planner.plan(kind, wanted, this.#version + 1)
-    if (update) {
-      this.uploads[kind] = new MaskUpload({ epoch, kind, version: ++this.#version }, update, make)
-      send(this.uploads[kind].begin())
-    } else this.refusals[kind] = undefined
+    this.uploads[kind] = new MaskUpload({ epoch, kind, version: ++this.#version }, update, make)
+    send(this.uploads[kind].begin())
   }
 }

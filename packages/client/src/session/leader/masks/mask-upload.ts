@@ -24,33 +24,57 @@ export interface MaskUpdate extends MaskValues {
 /** Generates a mask that encrypts 1 if `open`, and otherwise 0. For `keys`, it generates those instead. */
 export type MakeMask = (kind: UploadKind, open: boolean, done: (mask: Uint8Array) => void) => void
 
-type UpdateId = Omit<OfType<LeaderMessage, 'masks-commit'>, 'type'>
+type Commit = OfType<LeaderMessage, 'masks-commit'>
 
-/** Uploads one update of masks to the mixer in pieces, and resumes after a lost connection. */
+/** Uniform, by rejection. */
+function randomSlot(slots: number): number {
+  const [byte] = crypto.getRandomValues(new Uint8Array(1))
+  return byte! < 256 - (256 % slots) ? byte! % slots : randomSlot(slots)
+}
+
+/**
+ * Uploads one update of masks to the mixer in pieces, and resumes after a lost connection.
+ *
+ * A seat's room masks have their 1 in a secret random slot, and the commit names only the shift from there to the
+ * seat's room. So they can be uploaded before the rooms are known. A second shift would show who moved, so the
+ * shifts are fixed by the first commit.
+ */
 export class MaskUpload {
-  readonly id: UpdateId
-  readonly update: MaskUpdate
-  /** Once committed, the update may have been applied, and can no longer be cancelled. */
-  committed = false
+  readonly id: Pick<Commit, 'epoch' | 'kind' | 'version'>
+  /** For `rooms`, its values can be replaced until the commit. */
+  update: MaskUpdate
   /** Seats that have since left or joined the audience. The mixer may ignore their masks. */
   readonly droppedSeats = new Set<number>()
+  readonly #dealt: number[]
   readonly #bits: boolean[]
   readonly #make: MakeMask
   readonly #made = new Map<number, Uint8Array>()
   /** The index of the mask being sent. It is unknown until the mixer has said how many it holds. */
   #index: number | undefined
+  #commit: Commit | undefined
   #commitDue = true
   #offsetInMask = 0
   #requested = 0
 
-  constructor(id: UpdateId, update: MaskUpdate, make: MakeMask) {
+  constructor(id: MaskUpload['id'], update: MaskUpdate, make: MakeMask) {
     const perSeat = masksPerSeat(id.kind, update.roomSlots)
+    const isRooms = id.kind === 'rooms'
     this.id = id
     this.update = update
     this.#make = make
-    this.#bits = [...update.values.values()].flatMap((value) =>
-      Array.from({ length: perSeat }, (_, slot) => value === (id.kind === 'rooms' ? slot : 1)),
+    this.#dealt = [...update.values.values()].map((value) => (isRooms ? randomSlot(update.roomSlots) : value))
+    this.#bits = this.#dealt.flatMap((value) =>
+      Array.from({ length: perSeat }, (_, slot) => value === (isRooms ? slot : 1)),
     )
+  }
+
+  /** Once committed, the update may have been applied, and can no longer be changed or cancelled. */
+  get committed(): boolean {
+    return this.#commit !== undefined
+  }
+
+  get complete(): boolean {
+    return this.#index === this.#bits.length
   }
 
   /** What the mixer is sure to hold once it has applied this. */
@@ -61,6 +85,18 @@ export class MaskUpload {
 
   get progress(): number {
     return this.#bits.length === 0 ? 1 : (this.#index ?? 0) / this.#bits.length
+  }
+
+  /** Whether it has masks for all of these seats. */
+  covers({ roomSlots, values }: MaskValues): boolean {
+    const has = (seat: number): boolean => this.update.values.has(seat) && !this.droppedSeats.has(seat)
+    return roomSlots === this.update.roomSlots && [...values.keys()].every(has)
+  }
+
+  /** Takes the latest rooms for its seats. */
+  assign(rooms: MaskValues['values']): void {
+    const values = new Map([...this.update.values].map(([seat, room]) => [seat, rooms.get(seat) ?? room]))
+    this.update = { ...this.update, values }
   }
 
   /** Starts the upload, or after a lost connection asks where it stopped. */
@@ -93,12 +129,18 @@ export class MaskUpload {
     return { type: 'mask-piece', ...this.id, offset, bytes }
   }
 
-  /** Returns the commit message once, when every piece has been sent. */
-  commit(): LeaderMessage | undefined {
-    if (!this.#commitDue || this.#index !== this.#bits.length) return undefined
+  /** Returns the commit message once on each connection, when every piece has been sent. Without `tick`, it applies at once. */
+  commit(tick?: number): LeaderMessage | undefined {
+    if (!this.#commitDue || !this.complete) return undefined
     this.#commitDue = false
-    this.committed = true
-    return { type: 'masks-commit', ...this.id }
+    const { roomSlots, values } = this.update
+    const shifts = [...values.values()].map((room, i) => (this.#dealt[i]! - room + roomSlots) % roomSlots)
+    return (this.#commit ??= {
+      type: 'masks-commit',
+      ...this.id,
+      tick,
+      shifts: this.id.kind === 'rooms' ? Uint8Array.from(shifts) : undefined,
+    })
   }
 
   #prefetch(from: number): void {

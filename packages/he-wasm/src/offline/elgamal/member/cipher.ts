@@ -1,8 +1,7 @@
 // Lifted (exponential) ElGamal, as Ueno, Mitsunari, Kobayashi and Murakami use it for audio. With the key s
 // and a fresh r, a word m becomes S = (m + rs)·G and T = r·G. Then S − s·T is m·G, and a table gives m.
 import type { Cipher, Cryptosystem, DecryptedFrame, EpochSecret } from '../../../member/cipher.ts'
-import { hintOf } from '../../../member/speaker-hint.ts'
-import { PLAIN_MODULUS } from '../../../params/compact/parameters.ts'
+import { hintOf, USUAL_HINT_MODULUS } from '../../../member/speaker-hint.ts'
 import { HINT_WORDS, NAMED_SPEAKERS } from '../../../params/suite.ts'
 import { type CurveGroup, MclArena, POINT, type Pointer, SCALAR } from '../curve-group.ts'
 import { arePoints } from '../point-format.ts'
@@ -103,11 +102,14 @@ function openCipher(tables: Tables, layout: ElGamalLayout, secret: EpochSecret):
       // With more than eight speakers the rest of the hint names nobody, and its logarithms are slow to find.
       const speakers = values[countAt]!
       const known = speakers > NAMED_SPEAKERS ? countAt + 1 : values.length
-      if (!findWords(values, countAt + 1, known, speakers * PLAIN_MODULUS)) return undefined
+      if (!findWords(values, countAt + 1, known, speakers * USUAL_HINT_MODULUS)) return undefined
       if (!checkWord.verify(values.subarray(0, known), lifted)) return undefined
       return {
         samples: values.slice(0, countAt),
-        hint: Float64Array.from(values.subarray(countAt), (sum) => sum % PLAIN_MODULUS),
+        hint: {
+          sums: Float64Array.from(values.subarray(countAt), (sum) => sum % USUAL_HINT_MODULUS),
+          modulus: USUAL_HINT_MODULUS,
+        },
       }
     },
 

@@ -1,0 +1,122 @@
+import { describe, expect, test } from 'vitest'
+import { messageIn } from '../simulation/packets.ts'
+import { inviteFrom, memberOf, Simulation } from '../simulation/simulation.ts'
+import { watchKeys } from './eavesdropper.ts'
+import { admit, gapsIn, openRooms, packetsOf, plaintextSimulation, settle } from './helpers.ts'
+
+describe('a member with every frame and all of their own keys', () => {
+  test('recovers their own room, and nothing of another, nor of a room before they entered or after they left', async () => {
+    const sim = new Simulation()
+    const recoveredBy = watchKeys(sim)
+    const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
+    const { host } = ada.participant
+    /** Ben's takings from the next moments are worked out at the end, when he has all the keys that he will get. */
+    const spans = []
+    const record = async () => {
+      spans.push({ from: sim.scheduler.now, to: sim.scheduler.now + 400 })
+      await sim.run(400)
+    }
+    await openRooms(sim, ada, [ben, cleo], [dev])
+    await record()
+    host.move(memberOf(ben), 2)
+    await settle(sim, ada)
+    await record()
+    host.speakToAll(true)
+    await settle(sim, ada)
+    await record()
+    host.closeRooms()
+    await settle(sim, ada)
+    await record()
+    expect(spans.map((span) => recoveredBy(ben, span).join(' '))).toEqual([
+      'Ben Cleo',
+      'Ben Dev',
+      'Ada Ben Dev',
+      'Ada Ben Cleo Dev',
+    ])
+  })
+
+  test('recovers nothing from before they were admitted, and the others have no gap', async () => {
+    const sim = new Simulation()
+    const recoveredBy = watchKeys(sim)
+    const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+    const [admittedAt, heardBefore] = [sim.scheduler.now, ben.heard.length]
+    const cleo = sim.guest('Cleo', inviteFrom(ada))
+    await admit(sim, ada, cleo)
+    await sim.run(400)
+    expect(cleo.participant.view.epoch).toBe(1)
+    expect([
+      recoveredBy(cleo, { to: admittedAt }),
+      recoveredBy(cleo, { from: admittedAt }).slice(0, 2),
+    ]).toEqual([[], ['Ada', 'Ben']])
+    expect(gapsIn(ben, 'Ada', heardBefore)).toBe(0)
+  })
+})
+
+test('the keys change every five minutes, with no gap and no warning', async () => {
+  const sim = plaintextSimulation()
+  const [, ben] = await sim.meeting(['Ada', 'Ben'], { sampleRate: 8000 })
+  const [{ securityCode }, heardBefore] = [ben.participant.view, ben.heard.length]
+  const warnings = []
+  ben.participant.subscribe(() => warnings.push(ben.participant.view.changingKeys))
+  await sim.run(290_000)
+  expect(ben.participant.view.securityCode).toBe(securityCode)
+  await sim.until(() => ben.participant.view.securityCode !== securityCode, 15_000)
+  await sim.run(500)
+  expect([gapsIn(ben, 'Ada', heardBefore), warnings.includes(true)]).toEqual([0, false])
+})
+
+test('a stalled socket silences nobody in a meeting with no rooms', async () => {
+  const sim = plaintextSimulation()
+  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+  const heardBefore = [ada, ben].map(({ heard }) => heard.length)
+  const { tamper } = ben.network
+  ben.network.tamper = ({ channel, bytes }) => (channel === 'media' ? [bytes] : [])
+  await sim.run(4000)
+  ben.network.tamper = tamper
+  await sim.run(1000)
+  expect([gapsIn(ada, 'Ben', heardBefore[0]), gapsIn(ben, 'Ada', heardBefore[1])]).toEqual([0, 0])
+})
+
+describe('room masks that are dealt in advance', () => {
+  const commitsOf = (sim, ada) =>
+    packetsOf(sim, ada, 'up masks-commit')
+      .map(messageIn)
+      .filter(({ kind }) => kind === 'rooms')
+
+  test('let a move take effect within 2 s on a slow uplink, and each set serves once', async () => {
+    const sim = plaintextSimulation()
+    const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli', 'Fay'])
+    ada.network.uplinkMbits = 1.5
+    await openRooms(sim, ada, [ben], [], [])
+    for (const room of [1, 0, 1]) {
+      await sim.run(12_000)
+      ada.participant.host.move(memberOf(cleo), room)
+      expect(await sim.until(() => ben.heard.at(-1).voices.includes('Cleo') === (room === 1))).toBeLessThan(
+        2000,
+      )
+    }
+    const commits = commitsOf(sim, ada)
+    expect(new Set(commits.map(({ version }) => version)).size).toBe(4)
+    // Every seat has a shift, and those who stay where they are get new ones too.
+    expect(commits.map(({ shifts }) => shifts.length)).toEqual([6, 6, 6, 6])
+    expect(
+      new Set(commits.map(({ shifts }) => shifts.subarray(3).join() + shifts.subarray(0, 2).join())).size,
+    ).toBeGreaterThan(1)
+  })
+
+  test.each([
+    ['move', (host, member) => host.move(member, 1), ({ room }) => room === 1],
+    ['mute', (host, member) => host.mute(member), ({ silenced }) => silenced],
+  ])('a %s takes effect although later orders keep coming', async (kind, order, isDone) => {
+    const sim = plaintextSimulation()
+    const [ada, ...guests] = await sim.meeting('ABCDEFGHIJKL'.split(''))
+    await openRooms(sim, ada, [])
+    ada.network.uplinkMbits = 1.5
+    // Each upload takes longer than the time between two orders.
+    for (const guest of guests) {
+      order(ada.participant.host, memberOf(guest))
+      await sim.run(kind === 'move' ? 2000 : 700)
+    }
+    expect(ada.participant.view.people.slice(1, 4).map(isDone)).toEqual([true, true, true])
+  })
+})
