@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { Participant, type Platform } from '@sotto/client'
-import { nodePlatform } from '@sotto/client/node'
-import { formatInvite, type Invite, parseInvite } from '@sotto/protocol'
+import type { Participant } from '@sotto/client'
+import { formatInvite, parseInvite } from '@sotto/protocol'
 import type { Page } from 'puppeteer-core'
-import { ignoringMutes } from '../testbed/ignore-mutes.ts'
 import { openShapingProxy } from '../testbed/network/shaping-proxy.ts'
 import { spawnServer } from '../testbed/processes/sotto-server.ts'
-import { amplitudeAt, toneSource } from '../testbed/tones.ts'
+import { measureSlowUplink } from './console/slow-uplink.ts'
+import { type HeardTones, joinBots, timeMutes, TONES } from './console/speakers.ts'
 import { inviteLinkIn, launchBrowser, openHostTab, press } from './support/browser.ts'
 import { forkModule } from './support/child-process.ts'
 import { round } from './support/statistics.ts'
@@ -14,21 +13,11 @@ import { until } from './support/until.ts'
 
 const PEOPLE = 30
 const UPLINK_MBITS = 20
+const SLOW_UPLINK_MBITS = 2
+/** A quiet time before the move, in which the host's tab uploads spare masks. */
+const SPARE_MS = 4000
 const ONE_WAY_MS = 10
-/** For the bots that get muted. Their default of 100 ms would add to the time that a mute takes. */
-const SEND_AHEAD_MS = 40
 const ROOMS = 4
-const MUTE_TRIALS = 5
-/** Each speaker's tone in Hz. Honest obeys a mute at once. Altered ignores it, so only the mask silences it. */
-const TONES = { Host: 400, Honest: 1000, Altered: 1600 }
-type Speaker = keyof typeof TONES
-
-/** One frame at a listener, with the tones that were in it at nearly full level. */
-interface HeardTones {
-  tick: number
-  at: number
-  voices: Speaker[]
-}
 
 /** Times a host's mutes and room changes, from a click in a real tab until they take effect at a listener. */
 export async function run(): Promise<object> {
@@ -57,7 +46,10 @@ export async function run(): Promise<object> {
   const { maskBytes, roomSlots, seats } = (await listener.serverRecord())!
   const sending = seats.filter(({ seat, frames }) => seat <= PEOPLE && frames > 0).length
   if (sending !== PEOPLE) throw new Error(`Only ${sending} of ${PEOPLE} people stayed and sent sound.`)
+  await sleep(SPARE_MS)
   const moved = await timeMove(page, listener)
+  proxy.set({ ...conditions, upMbits: SLOW_UPLINK_MBITS })
+  const slow = await measureSlowUplink({ page, listener, heard, invite })
 
   const ticks = heard[lastWithHost]!.tick - heard[first]!.tick + 1
   const withHost = heard.slice(first, lastWithHost + 1).filter(({ voices }) => voices.includes('Host')).length
@@ -76,42 +68,9 @@ export async function run(): Promise<object> {
     hostFramesLost: ticks - withHost,
     maskMBPerPerson: round(maskBytes / PEOPLE / 1e6),
     maskMBPerPersonWhileMoving: round(moved.peakMaskBytes / PEOPLE / 1e6),
+    slowUplinkMbits: SLOW_UPLINK_MBITS,
+    ...slow,
   }
-}
-
-/** A listener, and the two who get muted. */
-async function joinBots(invite: Invite, heard: HeardTones[]): Promise<Participant[]> {
-  const listening = await nodePlatform({
-    speaker(tick, samples, { sampleRate }) {
-      const voices = (Object.keys(TONES) as Speaker[]).filter(
-        (name) => amplitudeAt(TONES[name], samples, sampleRate) > 0.08,
-      )
-      heard.push({ tick, at: Date.now(), voices })
-    },
-  })
-  const speaking = (name: Speaker): Promise<Platform> =>
-    nodePlatform({ microphone: toneSource(TONES[name], 0.1), sendAheadMs: SEND_AHEAD_MS })
-  return [
-    Participant.join(listening, invite, { name: 'Listener' }),
-    Participant.join(await speaking('Honest'), invite, { name: 'Honest' }),
-    Participant.join(ignoringMutes(await speaking('Altered')), invite, { name: 'Altered' }),
-  ]
-}
-
-/** From each click until the listener's first frame without that voice. The trials span the 500 ms heartbeat. */
-async function timeMutes(page: Page, heard: HeardTones[], name: Speaker): Promise<number[]> {
-  const seconds = []
-  for (let trial = 0; trial < MUTE_TRIALS; trial++) {
-    console.error(`Muting ${name}, trial ${trial + 1} of ${MUTE_TRIALS}`)
-    await sleep(500 - (Date.now() % 500) + (500 * trial) / MUTE_TRIALS)
-    const clickedAt = await press(page, `Mute ${name}`)
-    await until(() => heard.slice(-40).every(({ voices }) => !voices.includes(name)))
-    const silentFrom = heard[heard.findLastIndex(({ voices }) => voices.includes(name)) + 1]!
-    seconds.push(round((silentFrom.at - clickedAt) / 1000))
-    await press(page, `Unmute ${name}`)
-    await until(() => heard.at(-1)!.voices.includes(name))
-  }
-  return seconds
 }
 
 /**

@@ -7,6 +7,7 @@ import { DEFAULT_SETTINGS, parseInvite } from '@sotto/protocol'
 import { USUAL_LOAD_PERCENT } from '@sotto/sfu-mixer/testing'
 import { sum } from 'simple-statistics'
 import { spawnServer, workerOf } from '../testbed/processes/sotto-server.ts'
+import { measureOpusCrowd } from './load/opus-crowd.ts'
 import { MAX_PEOPLE, MixVerifier } from './load/patterns.ts'
 import { type VerifiedFrame, VerifyingClient } from './load/verifying-client.ts'
 import { forkModule, nextMessage } from './support/child-process.ts'
@@ -22,6 +23,7 @@ const ON_TIME_MS = 60
 const MUTED_EVERY = 8
 /** While people join, senders meet jitter and send earlier. They take this long to give that margin back. */
 const SETTLE_MS = 12_000
+const OPUS_SECONDS = 20
 const { batchMs } = DEFAULT_SETTINGS
 
 interface Options {
@@ -30,13 +32,22 @@ interface Options {
   sendAhead: number
 }
 
-/** One meeting at the default settings on a real server. Each person has a WebRTC connection of their own. */
-export async function run({ people, seconds, sendAhead: sendAheadMs }: Options): Promise<object> {
+const isMuted = (person: number): boolean => person % MUTED_EVERY === MUTED_EVERY - 1
+
+export async function run(options: Options): Promise<object> {
+  const { people, seconds, sendAhead: sendAheadMs } = options
   if (people <= VERIFYING_CLIENTS || people > MAX_PEOPLE || seconds < 1)
     throw new CommandError(
       `Give from ${VERIFYING_CLIENTS + 1} to ${MAX_PEOPLE} people, and at least one second.`,
     )
   if (sendAheadMs > 1000) throw new CommandError('--send-ahead is at most 1000.')
+  const figures = await measureMeeting(options)
+  console.error('Measuring the same crowd on Opus')
+  return { ...figures, ...(await measureOpusCrowd(people, isMuted, Math.min(seconds, OPUS_SECONDS))) }
+}
+
+/** One meeting at the default settings on a real server. Each person has a WebRTC connection of their own. */
+async function measureMeeting({ people, seconds, sendAhead: sendAheadMs }: Options): Promise<object> {
   await using stack = new AsyncDisposableStack()
   const server = stack.adopt(await spawnServer(), (started) => started.stop())
   const cryptosystems = await loadCryptosystems()
@@ -62,7 +73,6 @@ export async function run({ people, seconds, sendAhead: sendAheadMs }: Options):
 
   console.error(`Waiting for ${people} people`)
   await until(() => leader.view.people.length === people, 120_000)
-  const isMuted = (person: number): boolean => person % MUTED_EVERY === MUTED_EVERY - 1
   for (const { name, member } of leader.view.people) if (isMuted(Number(name))) host.mute(member)
   const { frameSamples, overlapSamples } = suiteOf(DEFAULT_SETTINGS)
   const audible = Array.from({ length: people }, (_, person) => person).filter((person) => !isMuted(person))

@@ -26,7 +26,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   load: {
     about: "the whole server's people for each CPU core, and whether their frames are right and on time",
     options: {
-      people: ['how many', 64],
+      people: ['how many', 100],
       seconds: ['how long to measure', 60],
       'send-ahead': ["how many ms before its tick a frame aims to arrive; the default is a tab's", 6],
     },
@@ -51,11 +51,11 @@ const BENCHMARKS: Record<string, Benchmark> = {
   'private-line': privateLineBenchmark,
   poll: pollBenchmark,
   noise: {
-    about: 'exactness and noise with 1,024 senders, mutes and rooms',
+    about: 'exactness and noise at the largest meeting with mutes and rooms, and for 2,048 with mutes alone',
     load: () => import('./noise.ts'),
   },
   console: {
-    about: 'how soon mutes and rooms take effect, for 30 people on a 20 Mbit/s uplink',
+    about: 'how soon mutes and rooms take effect, for 30 people on uplinks of 20 and 2 Mbit/s',
     load: () => import('./console.ts'),
   },
   network: {

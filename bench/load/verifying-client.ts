@@ -32,11 +32,13 @@ export class VerifyingClient {
           createMask: (kind, open) => cipher.createMask(kind, open),
           createKeys: () => cipher.createKeys!(),
           close: () => cipher.close(),
-          encrypt: (samples, member) => cipher.encrypt(this.#patternLike(samples), member, false),
-          decrypt: (body, own) => {
+          encrypt: (samples, member, _, pad) =>
+            cipher.encrypt(this.#patternLike(samples), member, false, pad),
+          decrypt: (body, own, keys) => {
             const heard = cipher.decrypt(
               body,
               own && { ...own, samples: this.#patternLike(own.samples), speaking: false },
+              keys,
             )
             this.#missing = heard && this.verifier?.missingFrom(heard.samples)
             if (this.#missing === undefined) this.wrongFrames++

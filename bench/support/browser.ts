@@ -46,10 +46,10 @@ export function inviteLinkIn(page: Page): Promise<string> {
   return page.$eval('input[readonly]', ({ value }) => value)
 }
 
-/** Clicks a button or a tab, and gives the time of the click. A locator's search would hold up the page. */
+/** Clicks a button, a tab or a menu's item, and gives the time of the click. A locator's search would hold up the page. */
 export function press(page: Page, label: string): Promise<number> {
   return page.evaluate((wanted) => {
-    const controls = [...document.querySelectorAll<HTMLElement>('button, [role=tab]')]
+    const controls = [...document.querySelectorAll<HTMLElement>('button, [role=tab], [role^=menuitem]')]
     const now = Date.now()
     controls.find((control) => (control.ariaLabel ?? control.textContent).trim() === wanted)!.click()
     return now

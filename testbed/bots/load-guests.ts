@@ -75,11 +75,12 @@ function cannedPipeline(
 ): MediaPipeline {
   const bodies = new Map<number, { serial: number; body: Uint8Array }>()
   let settings: Settings
-  let epoch: number
+  let newest: Pick<FrameHeader, 'epoch' | 'generation'>
   const clock = pattern.startClock((tick, sequence) => {
+    const { epoch, generation } = newest
     const { serial = 0, body } = bodies.get(epoch) ?? {}
     if (!body) return
-    const frame = encodeFrame({ epoch, tick, sequence, body })
+    const frame = encodeFrame({ epoch, generation, tick, sequence, body })
     emit({ type: 'frame', frame, serial, speaking: false, voiceDetected: false, loopMs: 0 })
   })
   return {
@@ -97,8 +98,8 @@ function cannedPipeline(
         cipher.close()
       }
       if (command.type !== 'arrival') return
-      epoch = command.header.epoch
-      snapshots.needed = !bodies.has(epoch)
+      newest = command.header
+      snapshots.needed = !bodies.has(newest.epoch)
       clock.handleArrival(command.header)
     },
     toReceiver() {},

@@ -2,47 +2,108 @@ import { demandOf } from '@sotto/he-wasm'
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import { expect, test } from 'vitest'
 import { inviteFrom, memberOf } from '../simulation/simulation.ts'
-import { endingOf, gapsIn, plaintextSimulation } from './helpers.ts'
+import { endingOf, gapsIn, intercept, plaintextSimulation } from './helpers.ts'
 
 /** A server with one CPU core that can carry just this many people, with no breakout rooms. */
-function serverFor(people) {
+function serverFor(people, slowness = 1) {
   const { mixing, media, main } = demandOf({
     settings: { ...DEFAULT_SETTINGS, sampleRate: 8000 },
     roomSlots: 1,
     people,
   })
-  const machine = { cores: 1, mixingThreads: 1, mediaWorkers: 1, share: 1.01 * (mixing + media + main) }
+  const machine = {
+    cores: 1,
+    mixingThreads: 1,
+    mediaWorkers: 1,
+    share: 1.01 * (mixing + media + main),
+    slowness,
+  }
   return plaintextSimulation({ machine })
 }
 
-test('a full server refuses newcomers and new meetings with the reason, until someone leaves', async () => {
+test('a full server keeps newcomers waiting and refuses new meetings with the reason, until someone leaves', async () => {
   const sim = serverFor(4)
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const since = ben.heard.length
   ada.participant.host.setWaitingRoom(false)
   const rush = ['Cleo', 'Dev', 'Eve', 'Flo'].map((name) => sim.guest(name, inviteFrom(ada)))
-  await sim.until(() => rush.every(({ participant: { view } }) => view.ending ?? view.sound === 'on'))
-  const refused = rush.filter(({ participant }) => participant.view.ending)
-  expect(refused.map(({ participant }) => participant.view.ending.reason)).toEqual(['busy', 'busy'])
-  expect(refused[0].participant.view.ending.message).toContain('too busy')
-  expect(await endingOf(sim, sim.host('Gil'))).toBe('busy')
+  await sim.run(3000)
+  expect(rush.map(({ participant }) => participant.view.phase)).toEqual([
+    'joined',
+    'joined',
+    'waiting',
+    'waiting',
+  ])
+  const gil = sim.host('Gil')
+  expect(await endingOf(sim, gil)).toBe('busy')
+  expect(gil.participant.view.ending.message).toContain('too busy')
   expect(gapsIn(ben, 'Ada', since)).toBe(0)
 
   ben.participant.leave()
-  await sim.run(500)
+  await sim.run(1000)
   const { participant } = sim.guest('Hal', inviteFrom(ada))
   await sim.until(() => participant.view.sound === 'on')
-  expect(sim.hub.stats.refusedForLoad).toBe(3)
+  expect(sim.hub.stats.refusedForLoad).toBe(1)
 })
 
-test('measured load counts against capacity too, beside the planned load', async () => {
+test('the server refuses whom a leader admits beyond its room', async () => {
+  const sim = serverFor(2)
+  const [ada] = await sim.meeting(['Ada', 'Ben'])
+  intercept(ada, { 'down snapshot-request': (request) => [{ ...request, mostPeople: 9 }] })
+  ada.participant.host.setWaitingRoom(false)
+  await sim.run(1000)
+  expect(await endingOf(sim, sim.guest('Cleo', inviteFrom(ada)))).toBe('busy')
+})
+
+test('Let everyone in fills the places that are left, and the rest go on waiting', async () => {
+  const sim = serverFor(4)
+  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+  const { host } = ada.participant
+  const guests = ['Cleo', 'Dev', 'Eve'].map((name) => sim.guest(name, inviteFrom(ada)))
+  await sim.run(1500)
+  expect(host.view.placesLeft).toBe(2)
+  host.admitAll()
+  await sim.run(2000)
+  expect(guests.map(({ participant }) => participant.view.phase)).toEqual(['joined', 'joined', 'waiting'])
+  expect(host.view.placesLeft).toBe(0)
+  ben.participant.leave()
+  await sim.until(() => host.view.placesLeft === 1)
+  host.admitAll()
+  await sim.until(() => guests[2].participant.view.sound === 'on')
+})
+
+test('a slower machine carries fewer people, and a roomy one tells no host of its load', async () => {
+  const [slow, roomy] = [serverFor(8, 2), serverFor(100)]
+  for (const sim of [slow, roomy]) await sim.meeting(['Ada', 'Ben'])
+  expect([slow, roomy].map(({ actors }) => actors[0].participant.host.view.placesLeft)).toEqual([
+    2,
+    undefined,
+  ])
+})
+
+test.each([
+  [
+    'measured load is beyond the plan',
+    (load, on) => load.recordUsage({ mixing: Number(on), media: 0, main: 0 }),
+  ],
+  [
+    'ticks run late',
+    (load, on) =>
+      [1, 2].forEach((i) => load.recordTicks({ ticks: 50 * (on ? i : 2 + i), ticksLate: 10 * (on ? i : 2) })),
+  ],
+])('while %s, newcomers wait and new meetings are refused', async (_, setBusy) => {
   const sim = serverFor(100)
   const [ada] = await sim.meeting(['Ada', 'Ben'])
-  ada.participant.host.setWaitingRoom(false)
-  sim.hub.load.recordUsage({ mixing: 1, media: 0, main: 0 })
-  expect(await endingOf(sim, sim.guest('Cleo', inviteFrom(ada)))).toBe('busy')
-  sim.hub.load.recordUsage({ mixing: 0, media: 0, main: 0 })
-  const { participant } = sim.guest('Dev', inviteFrom(ada))
+  const { host } = ada.participant
+  host.setWaitingRoom(false)
+  setBusy(sim.hub.load, true)
+  await sim.until(() => host.view.placesLeft === 0)
+  const { participant } = sim.guest('Cleo', inviteFrom(ada))
+  await sim.until(() => host.view.waiting.length === 1)
+  expect(await endingOf(sim, sim.host('Dev'))).toBe('busy')
+  setBusy(sim.hub.load, false)
+  await sim.until(() => host.view.placesLeft === undefined)
+  host.admitAll()
   await sim.until(() => participant.view.sound === 'on')
 })
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest'
 import { messageIn } from '../simulation/packets.ts'
 import { inviteFrom, memberOf, Simulation } from '../simulation/simulation.ts'
 import { watchKeys } from './eavesdropper.ts'
-import { admit, gapsIn, openRooms, packetsOf, plaintextSimulation, settle } from './helpers.ts'
+import { admit, gapsIn, intercept, openRooms, packetsOf, plaintextSimulation, settle } from './helpers.ts'
 
 describe('a member with every frame and all of their own keys', () => {
   test('recovers their own room, and nothing of another, nor of a room before they entered or after they left', async () => {
@@ -49,6 +49,31 @@ describe('a member with every frame and all of their own keys', () => {
       recoveredBy(cleo, { from: admittedAt }).slice(0, 2),
     ]).toEqual([[], ['Ada', 'Ben']])
     expect(gapsIn(ben, 'Ada', heardBefore)).toBe(0)
+  })
+
+  test('gets no other room’s key if the server gives them the seat number of someone in it', async () => {
+    const sim = new Simulation()
+    const recoveredBy = watchKeys(sim)
+    const [ada, ben, cleo, eve] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Eve'])
+    await openRooms(sim, ada, [ben, cleo])
+    const bensSeat = 2
+    let evesSeat
+    const asBens = (message) => [
+      (evesSeat ??= message.seat) === message.seat ? { ...message, seat: bensSeat } : message,
+    ]
+    const asEves = (message) => [message.seat === bensSeat ? { ...message, seat: evesSeat } : message]
+    intercept(ada, {
+      'down member-arrived': (message) => [{ type: 'member-left', seat: bensSeat }, ...asBens(message)],
+      'down member-knock': asBens,
+      'up knock-request': asEves,
+      'up welcome': asEves,
+      'up epoch-keys': asEves,
+      'up mask-piece': () => [],
+    })
+    const from = sim.scheduler.now
+    const again = sim.reload(eve, inviteFrom(ada))
+    await sim.run(3000)
+    expect(recoveredBy(again, { from })).toEqual(['Ada'])
   })
 })
 
@@ -102,6 +127,32 @@ describe('room masks that are dealt in advance', () => {
     expect(
       new Set(commits.map(({ shifts }) => shifts.subarray(3).join() + shifts.subarray(0, 2).join())).size,
     ).toBeGreaterThan(1)
+  })
+
+  test('the host is told how long a slow upload will take', async () => {
+    const sim = plaintextSimulation()
+    const [ada, ben] = await sim.meeting('ABCDEFGHIJKL'.split(''))
+    const { host } = ada.participant
+    ada.network.uplinkMbits = 1.5
+    host.move(memberOf(ben), host.addRoom())
+    host.openRooms()
+    await sim.run(2000)
+    const promised = host.view.rooms.uploadSeconds
+    const took = (await sim.until(() => host.view.rooms.progress === 1, 60_000)) / 1000
+    expect(promised).toBeGreaterThan(1)
+    expect(Math.abs(promised - took)).toBeLessThan(1.5)
+  })
+
+  test('a move takes effect among orders that come five times a second', async () => {
+    const sim = plaintextSimulation()
+    const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
+    await openRooms(sim, ada, [], [])
+    ada.participant.host.move(memberOf(ben), 1)
+    for (let order = 0; order < 25; order++) {
+      ada.participant.host.move(memberOf(cleo), 2 * (order % 2))
+      await sim.run(200)
+    }
+    expect(ada.participant.view.people[1].room).toBe(1)
   })
 
   test.each([

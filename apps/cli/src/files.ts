@@ -1,12 +1,13 @@
 import { copyFileSync, writeFileSync } from 'node:fs'
-import { access, constants, readFile, stat, writeFile } from 'node:fs/promises'
+import { access, constants, open, readFile, stat, writeFile } from 'node:fs/promises'
 import { dirname, extname } from 'node:path'
 import { buffer } from 'node:stream/consumers'
-import { type DecodedWav, decodeWav, WavError } from '@sotto/audio/wav'
+import { type DecodedWav, decodeWav, leastSeconds, WavError } from '@sotto/audio/wav'
 import writeFileAtomic from 'write-file-atomic'
 import { CommandError, printStatus } from './terminal.ts'
 
 const MAX_HOURS = 4
+const HEADER_BYTES = 1 << 20
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'there is no such file or folder',
@@ -32,13 +33,26 @@ function readBytes(path: string): Promise<Buffer> {
   })
 }
 
+/** Reads only the start of a file. The rest of the buffer is never touched, and so takes no memory. */
+async function secondsByHeader(path: string): Promise<number> {
+  const stats = await stat(path)
+  if (!stats.isFile()) return 0
+  await using file = await open(path)
+  const bytes = Buffer.alloc(stats.size)
+  await file.read(bytes, 0, Math.min(stats.size, HEADER_BYTES))
+  return leastSeconds(bytes)
+}
+
 export async function readWavFile(path: string): Promise<AudioClip> {
+  const tooLong = new CommandError(`${path} is longer than the limit of ${MAX_HOURS} hours.`)
+  // Whatever else is wrong with the file is reported when it is read whole.
+  if ((await secondsByHeader(path).catch(() => 0)) > MAX_HOURS * 3600) throw tooLong
   const bytes = await readBytes(path)
   try {
     const { warnings, ...clip } = decodeWav(bytes)
     for (const warning of warnings) printStatus(`Warning: ${path}: ${warning}`)
     if (clip.samples.length / clip.sampleRate <= MAX_HOURS * 3600) return clip
-    throw new CommandError(`${path} is longer than the limit of ${MAX_HOURS} hours.`)
+    throw tooLong
   } catch (error) {
     throw error instanceof WavError ? new CommandError(`${path}: ${error.message}`) : error
   }

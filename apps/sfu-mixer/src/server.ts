@@ -1,6 +1,7 @@
 import type { AddressInfo } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { DEFAULT_SERVER_LIMITS } from '@sotto/protocol'
+import { maxPeopleOn } from '@sotto/he-wasm'
+import { DEFAULT_SERVER_LIMITS, DEFAULT_SETTINGS, type ServerCapacity } from '@sotto/protocol'
 import { pino } from 'pino'
 import { watchCpuUsage } from './adapters/cpu-usage.ts'
 import { createHttp } from './adapters/http.ts'
@@ -11,7 +12,7 @@ import { MediaSupervisor, type SupervisorEvents } from './adapters/media/media-s
 import { mediaPorts, type Ports } from './adapters/media/ports.ts'
 import { relayFor } from './adapters/media/turn.ts'
 import type { Metrics } from './adapters/metrics.ts'
-import { mixingPool, ThreadedMixEngine } from './adapters/mixing/threaded-mix-engine.ts'
+import { mixingPool, slownessOf, ThreadedMixEngine } from './adapters/mixing/threaded-mix-engine.ts'
 import type { NatsBus } from './adapters/nats/nats-bus.ts'
 import { TlsTerminator } from './adapters/tls/tls-terminator.ts'
 import { serveWebSocket } from './adapters/websocket.ts'
@@ -38,6 +39,10 @@ export interface Server {
   /** Where clients are told to send sound. */
   readonly announced: readonly string[]
   readonly metricsUrl: string | undefined
+  /** How many people this machine can carry at the default settings, with no breakout rooms. */
+  readonly mostPeople: number
+  /** The same, if it had one more mediasoup worker. */
+  readonly mostWithAnotherWorker: number
   readonly stats: ServerStats
   /** Settles when the server has stopped, and rejects if it stopped because of a failure. */
   readonly stopped: Promise<void>
@@ -87,7 +92,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   /** Empty until the ports are known. */
   const media: MediaSupervisor[] = []
   let metrics: Metrics | undefined
-  const capacity = { version: 1, ...machine, maxPeople: limits.people } as const
+  const capacity: ServerCapacity = { version: 1, ...machine, maxPeople: limits.people }
   const hasMedia = (): boolean => media.length > 0 && media.every(({ running }) => running)
   const unready = (): string | undefined =>
     hub.draining ? 'draining' : hasMedia() ? undefined : 'no mediasoup worker'
@@ -103,7 +108,10 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     () => hub.meetingCount && log.info({ meetings: hub.meetingCount, stats: hub.stats }, 'totals'),
     STATS_LOG_MS,
   )
-  const stopWatchingCpu = watchCpuUsage(media, (used) => hub.load?.recordUsage(used))
+  const stopWatchingCpu = watchCpuUsage(media, (used) => {
+    hub.load?.recordUsage(used)
+    hub.load?.recordTicks(hub.stats)
+  })
 
   let closing: Promise<void> | undefined
   const close = (failure?: Error): Promise<void> => (closing ??= shutDown(failure))
@@ -151,6 +159,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     const shared = { workerBin, addresses, queueBytes: limits.frameBacklogBytes }
     media.push(...ports.map((pair) => new MediaSupervisor({ ...shared, ...pair }, mediaEvents)))
     await Promise.all([startInTurn(media), threads.start()])
+    machine.slowness = capacity.slowness = await slownessOf(threads)
     if (nats) await joinCluster(nats, hub, hubTimer)
     if (options.metrics)
       metrics = await (await import('./adapters/metrics.ts')).serveMetrics(options.metrics, hub, tls)
@@ -160,8 +169,19 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     throw explainListening(error, `${protocol} port ${port}`, address)
   }
   const { announced } = addresses
+  const carries = (mediaWorkers: number): number =>
+    maxPeopleOn({ ...machine, mediaWorkers }, DEFAULT_SETTINGS, 1)
+  const mostPeople = carries(machine.mediaWorkers)
   log.info(
-    { port, mediaPorts: ports, announced, tls: Boolean(tls), turn: Boolean(turn), node: nats?.node },
+    {
+      port,
+      mediaPorts: ports,
+      announced,
+      mostPeople,
+      tls: Boolean(tls),
+      turn: Boolean(turn),
+      node: nats?.node,
+    },
     'listening',
   )
   return {
@@ -170,6 +190,8 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     mediaPorts: ports,
     announced,
     metricsUrl: metrics?.url,
+    mostPeople,
+    mostWithAnotherWorker: carries(machine.mediaWorkers + 1),
     stats: hub.stats,
     stopped: stopped.promise,
     drain,

@@ -1,15 +1,6 @@
 // A plain WebRTC call as a baseline. mediasoup forwards one tab's Opus to another, at the browser's defaults.
-import { createWorker, type types } from 'mediasoup'
 import type { Page } from 'puppeteer-core'
-import { workerPath } from '../../../scripts/mediasoup-worker/locate.mjs'
-
-const PAYLOAD = 111
-const OPUS = {
-  mimeType: 'audio/opus',
-  clockRate: 48_000,
-  channels: 2,
-  parameters: { useinbandfec: 1 },
-} as const
+import { answerFrom, startOpusRouter } from '../opus-router.ts'
 
 declare global {
   // oxlint-disable-next-line no-var
@@ -24,42 +15,18 @@ export interface OpusServer {
 }
 
 export async function startOpusServer(port: number): Promise<OpusServer> {
-  const worker = await createWorker({ workerBin: workerPath(), logLevel: 'none' })
-  const webRtcServer = await worker.createWebRtcServer({
-    listenInfos: [{ protocol: 'udp', ip: '127.0.0.1', port }],
-  })
-  const router = await worker.createRouter({
-    mediaCodecs: [{ kind: 'audio', ...OPUS, preferredPayloadType: PAYLOAD }],
-  })
-
-  async function accept(offer: string): Promise<types.WebRtcTransport> {
-    const transport = await router.createWebRtcTransport({ webRtcServer })
-    const value = /a=fingerprint:sha-256 (\S+)/.exec(offer)![1]!
-    await transport.connect({
-      dtlsParameters: { role: 'client', fingerprints: [{ algorithm: 'sha-256', value }] },
-    })
-    return transport
-  }
-
+  const router = await startOpusRouter(port)
   return {
     port,
-    close: () => worker.close(),
+    close: () => router.worker.close(),
     async connect(speaker, listener) {
       const offer = await speaker.evaluate(offerMicrophone)
-      const up = await accept(offer)
-      const encodings = [{ ssrc: Number(/a=ssrc:(\d+)/.exec(offer)![1]) }]
-      const codecs = [{ ...OPUS, payloadType: PAYLOAD }]
-      const producer = await up.produce({
-        kind: 'audio',
-        rtpParameters: { codecs, encodings, rtcp: { cname: 'opus' } },
-      })
+      const up = await router.accept(offer)
+      const producer = await router.produce(up, offer)
       await speaker.evaluate(setAnswer, answerFrom(up, ['a=recvonly']))
 
-      const down = await accept(await listener.evaluate(offerToReceive))
-      const rtpCapabilities = {
-        codecs: router.rtpCapabilities.codecs!.map((codec) => ({ ...codec, rtcpFeedback: [] })),
-      }
-      const { rtpParameters } = await down.consume({ producerId: producer.id, rtpCapabilities })
+      const down = await router.accept(await listener.evaluate(offerToReceive))
+      const { rtpParameters } = await router.consume(down, producer)
       const stream = [
         'a=sendonly',
         'a=msid:opus opus',
@@ -96,29 +63,3 @@ async function offerToReceive(): Promise<string> {
 }
 
 const setAnswer = (sdp: string): Promise<void> => peer.setRemoteDescription({ type: 'answer', sdp })
-
-function answerFrom(
-  { iceParameters, iceCandidates, dtlsParameters }: types.WebRtcTransport,
-  more: string[],
-): string {
-  const { address, port } = iceCandidates[0]!
-  return `v=0
-o=- 0 0 IN IP4 0.0.0.0
-s=-
-t=0 0
-a=ice-lite
-a=group:BUNDLE 0
-m=audio 9 UDP/TLS/RTP/SAVPF ${PAYLOAD}
-c=IN IP4 0.0.0.0
-a=mid:0
-a=rtcp-mux
-a=rtpmap:${PAYLOAD} opus/48000/2
-a=fmtp:${PAYLOAD} minptime=10;useinbandfec=1
-a=ice-ufrag:${iceParameters.usernameFragment}
-a=ice-pwd:${iceParameters.password}
-a=fingerprint:sha-256 ${dtlsParameters.fingerprints.find(({ algorithm }) => algorithm === 'sha-256')!.value}
-a=setup:passive
-a=candidate:1 1 udp 1 ${address} ${port} typ host
-${more.join('\n')}
-`.replaceAll('\n', '\r\n')
-}

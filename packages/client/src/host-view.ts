@@ -6,6 +6,7 @@ import type { SuccessionWarning } from './session/leader/succession-tracker.ts'
 
 /** After a trial's masks are in place, the earlier garbage may keep a receiver silent for this long. */
 const LISTEN_MS = 3000
+const FEW_PLACES = 10
 const ABSENT_SHOWN = 200
 
 export interface RoomsView {
@@ -19,6 +20,8 @@ export interface RoomsView {
   open: boolean
   /** The fraction of the masks that has been uploaded, while an upload is under way. */
   progress: number | undefined
+  /** About how long that upload will still take. */
+  uploadSeconds: number | undefined
   speakingToAll: 'off' | 'starting' | 'on' | 'stopping'
 }
 
@@ -49,6 +52,8 @@ export interface HostView {
   privateLines: boolean
   locked: boolean
   waiting: WaitingPerson[]
+  /** How many more people fit. It is given only when that is few, or too few for those who wait. */
+  placesLeft: number | undefined
   /** Those who can come back without knocking, the last to leave first. A reload forgets their names. */
   absent: { member: number; name: string | undefined }[]
   /** Why this leader may be missing another leader's decisions. */
@@ -57,6 +62,8 @@ export interface HostView {
   isHost: boolean
   /** Includes co-hosts who have left. `expires` is in milliseconds since 1970. */
   coHosts: { member: number; expires: number; present: boolean }[]
+  /** About how long until the mixer has the latest mutes, while they are being uploaded. */
+  muteSeconds: number | undefined
   rooms: RoomsView
   jamSearch: JamView | undefined
   /** Why the mixer has not done as it was asked. */
@@ -66,11 +73,13 @@ export interface HostView {
 export function describeHost(leader: Leader, invite: Invite, now: number): HostView {
   const { admissions, trust, masks, roomsRefused, search } = leader
   const refusal = roomsRefused ?? Object.values(masks?.refusals ?? {}).find(Boolean)
+  const [waiting, { placesLeft }] = [describeWaiting(leader), admissions]
   return {
     inviteLink: formatInvite({ ...invite, secret: hexToBytes(admissions.links.secrets[0]!) }),
     ...admissions.rules,
     privateLines: leader.featureSwitches.lines ?? false,
-    waiting: describeWaiting(leader),
+    waiting,
+    placesLeft: placesLeft <= Math.max(FEW_PLACES, waiting.length) ? placesLeft : undefined,
     absent: leader.away
       .slice(-ABSENT_SHOWN)
       .reverse()
@@ -78,6 +87,7 @@ export function describeHost(leader: Leader, invite: Invite, now: number): HostV
     mayBeLost: [...leader.succession.warnings],
     isHost: trust.meetingKey !== undefined,
     coHosts: describeCoHosts(leader),
+    muteSeconds: masks?.secondsLeft('live'),
     rooms: describeRooms(leader),
     jamSearch: search && describeSearch(search, now),
     problem:
@@ -90,7 +100,7 @@ export function describeHost(leader: Leader, invite: Invite, now: number): HostV
 function describeWaiting(leader: Leader): WaitingPerson[] {
   return leader.admissions.waitingRoom.waiting.map(({ seat, name, bot, signingKey }) => {
     const record = leader.roster.findRecord(signingKey)
-    const room = record && leader.breakouts.open ? record.room : MAIN_ROOM
+    const room = record ? leader.breakouts.nextRoomOf(record) : MAIN_ROOM
     const formerName = record && leader.nameOf(record)
     return { ticket: seat, name, bot, room, renamed: record !== undefined, formerName }
   })
@@ -129,6 +139,7 @@ function describeRooms({ breakouts, roster, masks, keyRotation }: Leader): Rooms
     state: open ? (inForce ? whileOpen : 'opening') : inForce ? 'closing' : whileClosed,
     open,
     progress: upload?.progress,
+    uploadSeconds: masks?.secondsLeft('rooms'),
     speakingToAll: speakingToAll ? (heardByAll ? 'on' : 'starting') : heardByAll ? 'stopping' : 'off',
   }
 }

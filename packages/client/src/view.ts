@@ -32,6 +32,8 @@ export interface MeetingView extends FeatureViews {
   epoch: number
   /** A new key is on its way. Until it arrives, someone who has left may hold the key to this person's voice. */
   changingKeys: boolean
+  /** This person is in a main room with too many senders to seal. Members of other rooms hold its key too. */
+  unsealed: boolean
   /** Those who have left, and still hold the newest key. Only a few are named. */
   absentKeyHolders: { count: number; names: string[] }
   limits: AnnouncedLimits
@@ -88,6 +90,7 @@ export function describeMeeting(
     hostKey: trust.hostKey,
     securityCode: keys?.securityCode,
     epoch: keys?.epoch ?? NO_EPOCH,
+    unsealed: keys?.rooms !== undefined && keys.rooms.roomKey === undefined,
     changingKeys: keys !== undefined && election.isExposed(keys, 'departure'),
     absentKeyHolders: describeAbsentKeyHolders(visit.parts),
     limits: member.limits,

@@ -29,7 +29,7 @@ export function toFractions(words: usize, count: i32, modulus: usize): void {
   }
 }
 
-/** The same for n words, straight to the torus. It is off by one in the last bit at most. */
+/** The same for n words, straight to the torus. It is off by two in the last bit at most, and by zero on average. */
 export function toTorus(words: usize, modulus: usize, torus: usize): void {
   // A word is 2^32 × high + low. Each is multiplied by 64 bits of its own power of two over q, mod 1.
   const forLow = load<u64>(modulus, 8) + (load<u64>(modulus, 16) >> 63)
@@ -38,12 +38,17 @@ export function toTorus(words: usize, modulus: usize, torus: usize): void {
   const lowRest = i32x4.splat(u32(forLow))
   const highTop = i32x4.splat(u32(forHigh >> 32))
   const highRest = i32x4.splat(u32(forHigh))
-  const carry = i32x4.splat(1)
+  // Two products are rounded down, and so were the two factors. A bias would grow with the senders, where noise grows
+  // with their square root, so a word's own low bits choose a carry whose mean makes up for all four.
+  const remainders = (load<i64>(modulus, 16) >> 48) + ((load<i64>(modulus, 16) << 32) >> 48)
+  const meanCarry = i32x4.splat(0x10000 + i32(remainders >> 1))
+  const dither = i32x4.splat(0xffff)
   for (const end = torus + 4 * n; torus < end; torus += 16, words += 32) {
     const low = i32x4.shuffle(v128.load(words), v128.load(words, 16), 0, 2, 4, 6)
     const high = i32x4.shuffle(v128.load(words), v128.load(words, 16), 1, 3, 5, 7)
     const tops = i32x4.add(i32x4.mul(low, lowTop), i32x4.mul(high, highTop))
     const rests = i32x4.add(highHalves(low, lowRest), highHalves(high, highRest))
+    const carry = i32x4.shr_u(i32x4.add(v128.and(low, dither), meanCarry), 16)
     v128.store(torus, i32x4.add(i32x4.add(tops, rests), carry))
   }
 }

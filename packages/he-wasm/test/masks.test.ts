@@ -2,10 +2,12 @@ import { DEFAULT_SETTINGS, SAMPLE_RATES, SECURITY_LEVELS } from '@sotto/protocol
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { BitWriter } from '../src/params/rlwe/bits.ts'
-import { compactParametersOf, split } from '../src/params/compact/parameters.ts'
+import { compactParametersOf, split, SWITCH_MODULUS } from '../src/params/compact/parameters.ts'
 import { loadCryptosystems, speakersIn } from '../src/member/index.ts'
 import { loadEvaluators } from '../src/mixer/index.ts'
 import { loadReferenceEvaluators, loadSeal, NoiseMeter } from '../src/testing.ts'
+import { GadgetProduct, toTorus } from '../src/offline/reference/gadget-product.ts'
+import { SEED_BYTES } from '../src/params/rlwe/parameters.ts'
 import { SUMS_HEADER_BYTES } from '../src/params/sums.ts'
 import { suiteOf } from '../src/params/index.ts'
 import { largestGap, noise, open, render, sum, voiceOf } from './signals.ts'
@@ -233,6 +235,22 @@ test('a mix of more senders comes down with more bits, on one evaluator as on tw
   const both = render(evaluator, suite, 0, masks)
   expect(both.length).toBeGreaterThan(alone.length)
   expect(cipher.decrypt(both)?.samples).toEqual(Int32Array.from(quiet, (sample) => 2 * senders * sample))
+})
+
+test('the kernel expands seeds with no bias, which would grow in step with the senders', async () => {
+  const { small } = compactParametersOf(DEFAULT_SETTINGS)
+  const suite = suiteOf(DEFAULT_SETTINGS)
+  const [cipher, evaluator] = [open(cryptosystem(DEFAULT_SETTINGS)), kernel(DEFAULT_SETTINGS)]
+  const { loader, bfv } = new GadgetProduct(await loadSeal(), small, SWITCH_MODULUS, 1)
+  const frame = cipher.encrypt(noise(suite, 1, 100), 0, false)
+  const expanded = loader.load(frame.subarray(0, SEED_BYTES), (part) => part.bytes.fill(0))
+  const exact = toTorus(bfv.readCipher(expanded)[1], small)
+  evaluator.add(0, frame)
+  const c1 = new Int32Array(evaluator.sums(1).buffer, SUMS_HEADER_BYTES + 4 * small.n, small.n)
+  // Its errors have a standard deviation of 0.7, so that of their mean is 0.022.
+  expect(Math.abs(c1.reduce((total, word, i) => total + ((word - exact[i]) | 0), 0) / small.n)).toBeLessThan(
+    0.13,
+  )
 })
 
 test.each([

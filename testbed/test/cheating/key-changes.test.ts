@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest'
 import { kindOf } from '../../simulation/packets.ts'
 import { uplinkPad } from '../../simulation/plaintext-suite.ts'
 import { type Actor, inviteFrom, memberOf, Simulation } from '../../simulation/simulation.ts'
-import { intercept, namesSeenBy, packetsOf, plaintextSimulation } from '../helpers.ts'
+import { intercept, meetingWithCoHost, namesSeenBy, packetsOf, plaintextSimulation } from '../helpers.ts'
 
 /** The key of the last frame's pad, by its id in the plaintext suite. */
 const keyInUse = (sim: Simulation, actor: Actor) =>
@@ -21,7 +21,11 @@ test('a leader who is made to step down is still warned while their audio uses a
   })
   ada.participant.host.remove(memberOf(ben))
   await sim.run(2000)
-  expect(ada.participant.view).toMatchObject({ host: undefined, changingKeys: true })
+  expect(ada.participant.view).toMatchObject({
+    host: undefined,
+    changingKeys: true,
+    microphone: 'changing-key',
+  })
 })
 
 test('a leader whose seat the server has taken away is still shown to hold the key', async () => {
@@ -157,3 +161,18 @@ test.each([
     expect(ada.participant.view).toMatchObject({ changingKeys: true, microphone: 'changing-key' })
   },
 )
+
+test('a change of leader does not reopen a microphone under keys that a removed member holds', async () => {
+  const { sim, ada, ben, cleo, dev } = await meetingWithCoHost('Cleo', 'Dev')
+  // No new keys come into force: Ada's never arrive, and Ben's masks never do.
+  intercept(ada, { 'up epoch-keys': () => [], 'up epoch-start': () => [] })
+  intercept(ben, { 'up mask-piece': () => [] })
+  ada.participant.host.remove(memberOf(dev))
+  await sim.run(3000)
+  ada.participant.leave()
+  await sim.until(() => ben.participant.host, 20_000)
+  await sim.run(4000)
+  expect(namesSeenBy(cleo)).toEqual(['Ben', 'Cleo'])
+  expect(ben.heard.at(-1).voices).toEqual([])
+  expect(cleo.participant.view.microphone).toBe('changing-key')
+})

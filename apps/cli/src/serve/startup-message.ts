@@ -3,7 +3,7 @@ import { renderANSI } from 'uqr'
 
 /** Prints where the server can be reached. It is one write, because scripts wait for how it begins. */
 export function printStartupMessage(server: Server, settings: ServerOptions, selfSigned: boolean): void {
-  const { url, announced, mediaPorts, metricsUrl } = server
+  const { url, announced, mediaPorts, metricsUrl, mostPeople, mostWithAnotherWorker } = server
   const lines = [`Sotto is ready. Open ${url}`]
   if (!announced.every(isLoopback)) {
     const range = (kind: 'port' | 'tcpPort'): string => mediaPorts.map((ports) => ports[kind]).join(', ')
@@ -16,6 +16,10 @@ export function printStartupMessage(server: Server, settings: ServerOptions, sel
     lines.push(
       'Over plain HTTP, browsers on other machines give no microphone. Use --cert and --key, --self-signed, or a proxy with HTTPS.',
     )
+  const more = `, or ${mostWithAnotherWorker} with --media-workers ${mediaPorts.length + 1}`
+  lines.push(
+    `This machine can carry about ${mostPeople} people at once${mostWithAnotherWorker > mostPeople ? more : ''}.`,
+  )
   if (metricsUrl) lines.push(`Metrics are at ${metricsUrl}`)
   if (selfSigned) lines.push(...selfSignedInstructions(server, tls!))
   console.log(lines.join('\n'))

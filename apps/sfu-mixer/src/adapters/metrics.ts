@@ -78,6 +78,7 @@ function registryFor(hub: Hub, tls: TlsTerminator | undefined): Registry {
     counter('sums_dropped_total', "Other nodes' partial sums left out", () => stats.sumsDropped, 'cause')
   }
   counter('ticks_total', 'Ticks mixed', () => stats.ticks)
+  counter('ticks_late_total', 'Ticks closed over 5 ms late', () => stats.ticksLate)
   counter('ticks_skipped_total', 'Ticks left out because mixing fell behind', () => stats.ticksSkipped)
   counter('frames_mixed_total', 'Frames added to a mix', () => stats.framesMixed)
   counter('frames_dropped_total', 'Frames not mixed', () => stats.framesDropped, 'cause')

@@ -56,6 +56,16 @@ export function decodeWav(bytes: Uint8Array): DecodedWav {
   return { sampleRate: format.sampleRate, samples, warnings: chunks.warnings }
 }
 
+/** A lower bound on a file's length. It reads only the header, and throws as `decodeWav` does. */
+export function leastSeconds(bytes: Uint8Array): number {
+  const chunks = findChunks(openWav(bytes))
+  const { sampleRate, channels, bitsPerSample, blockBytes, bytesPerSecond } = parseFormat(chunks.format)
+  // Any of these fields can be wrong. ADPCM has 4 bits for a sample, and a little more for its blocks' headers.
+  const frameBytes =
+    bitsPerSample < 8 ? 0.6 * channels : Math.max(blockBytes, channels * Math.ceil(bitsPerSample / 8))
+  return chunks.data.length / Math.max(bytesPerSecond, sampleRate * frameBytes)
+}
+
 function decoderFor(codecTag: number): Decoder {
   const decoder = DECODERS.get(codecTag)
   if (decoder) return decoder

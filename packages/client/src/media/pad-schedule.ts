@@ -1,6 +1,6 @@
 import { bytesToHex } from '@noble/curves/utils.js'
 import type { Pad } from '@sotto/he-wasm/member'
-import { ALL_ROOMS_PLACE, type RoomKeys } from '@sotto/protocol'
+import { ALL_ROOMS_PLACE, LAST_TICK, type RoomKeys } from '@sotto/protocol'
 
 /** More than a keyring holds, and a key that has left the keyring never comes back. */
 const KEYS_KEPT = 16
@@ -22,7 +22,8 @@ export class PadSchedule {
     audibility: Audibility,
   ): Pad | undefined {
     const id = bytesToHex(allRoomsKey)
-    const isNew = tick > (this.#highestTicks.get(id) ?? -1)
+    // A nonce has 32 bits of the tick, so one past the last would repeat an early one's pad.
+    const isNew = tick > (this.#highestTicks.get(id) ?? -1) && tick <= LAST_TICK
     if (isNew) this.#highestTicks.set(id, tick)
     if (this.#highestTicks.size > KEYS_KEPT)
       this.#highestTicks.delete(this.#highestTicks.keys().next().value!)

@@ -1,4 +1,4 @@
-// What a meeting costs a server, by a reference machine's timings. Servers admit and hosts plan by it.
+// What a meeting costs a server, by a reference machine's timings and this one's slowness. Servers admit and hosts plan by it.
 import type { MachineResources, Settings } from '@sotto/protocol'
 import { type CpuDemand, NO_DEMAND, transportDemand } from './cpu-demand.ts'
 import { linesDemand, type LinesShape } from './lines/index.ts'
@@ -18,9 +18,10 @@ export interface MeetingShape extends LinesShape {
 /** An estimate, for sending a tick's partial sums to three other nodes and adding theirs. */
 const EXCHANGE_MICROS_PER_KB = 15
 
-export function demandOf(shape: MeetingShape): CpuDemand {
+export function demandOf(shape: MeetingShape, slowness = 1): CpuDemand {
   const [mix, lines] = [mixDemand(shape), linesDemand(shape)]
-  return { mixing: mix.mixing + lines.mixing, media: mix.media + lines.media, main: mix.main + lines.main }
+  const cores = (part: keyof CpuDemand): number => slowness * (mix[part] + lines[part])
+  return { mixing: cores('mixing'), media: cores('media'), main: cores('main') }
 }
 
 function mixDemand({ settings, roomSlots, people, audience = 0, exchangesSums }: MeetingShape): CpuDemand {
@@ -46,11 +47,11 @@ export function maxPeopleOn(
 
 /** By what factor a meeting could grow before it filled the machine. */
 export function headroomFactor(
-  { cores, mixingThreads, mediaWorkers, share }: MachineResources,
+  { cores, mixingThreads, mediaWorkers, share, slowness = 1 }: MachineResources,
   shape: MeetingShape,
   others: CpuDemand,
 ): number {
-  const own = demandOf(shape)
+  const own = demandOf(shape, slowness)
   return Math.min(
     (share * cores - totalCores(others)) / totalCores(own),
     (share * mixingThreads - others.mixing) / own.mixing,
@@ -58,7 +59,7 @@ export function headroomFactor(
     (share - others.main) / own.main,
     suiteOf(shape.settings).divisible ? Infinity : share / own.mixing,
     // A meeting's private lines are answered on one thread.
-    share / linesDemand(shape).mixing,
+    share / (slowness * linesDemand(shape).mixing),
   )
 }
 

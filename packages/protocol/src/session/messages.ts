@@ -134,7 +134,10 @@ export const SESSION_MESSAGES = {
     message('member-knock', { seat, ...knock }),
     message('member-handover', { seat, ...handover }),
     message('member-status', { seat, ...status }),
-    /** Comes halfway between two heartbeats, when the statuses are in. `epoch` is the one in force. */
-    message('snapshot-request', { tick: u32, epoch: u32 }),
+    /**
+     * Comes halfway between two heartbeats, when the statuses are in. `epoch` is the one in force. `mostPeople` is
+     * how large the meeting can grow, and is given only near that size.
+     */
+    message('snapshot-request', { tick: u32, epoch: u32, mostPeople: u32.optional() }),
   ],
 } as const

@@ -8,6 +8,8 @@ export const MachineResources = z.object({
   mediaWorkers: z.int().positive(),
   /** The fraction of each of these that the server will commit to meetings. */
   share: z.number().positive(),
+  /** How many times as long as the reference machine this one takes, as measured at its start. */
+  slowness: z.number().positive().optional(),
 })
 export type MachineResources = z.infer<typeof MachineResources>
 

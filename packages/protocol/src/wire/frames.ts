@@ -6,6 +6,8 @@ export const FRAME_HEADER_BYTES = 17
 /** The epoch of the all-zero frames that a client receives while it is not being mixed. */
 export const NO_EPOCH = 0
 
+export const LAST_TICK = 0xffff_ffff
+
 export const SEQUENCE_MODULUS = 128
 
 const NO_FEEDBACK = -0x8000

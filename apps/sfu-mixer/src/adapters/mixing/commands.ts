@@ -5,6 +5,7 @@ import type { Settings } from '@sotto/protocol'
 export type MaskNumbers = Partial<Record<keyof SeatMasks, number | number[]>>
 
 export type Command =
+  | { type: 'measure' }
   | { type: 'open'; settings: Settings }
   | { type: 'mask' | 'keys'; mask: number; bytes: Uint8Array }
   | { type: 'free'; mask: number }
@@ -15,6 +16,7 @@ export type Command =
   | { type: 'close' }
 
 export type Reply = { job: number } & (
+  | { type: 'measured'; slowness: number }
   | { type: 'sums'; sums: Uint8Array }
   /** The bodies of the next listeners, concatenated. In one tick they all have the same size. */
   | { type: 'bodies'; bodies: Uint8Array; count: number; last: boolean }

@@ -151,6 +151,7 @@ export class ThreadedMixEngine implements MixEngine {
   }
 
   #receive(job: Job, reply: Reply): void {
+    if (reply.type === 'measured') return
     if (reply.type === 'sums') return job.summing.shift()!(reply.sums)
     const size = reply.bodies.length / reply.count
     job.waiting
@@ -202,4 +203,18 @@ export function mixingPool(
   onFailure: (error: Error) => void,
 ): ThreadPool<Command, Reply> {
   return new ThreadPool(new URL('worker.ts', import.meta.url), maxThreads, onFailure)
+}
+
+/** Measures this machine's speed, on a thread of a pool that has started. */
+export function slownessOf(pool: ThreadPool<Command, Reply>): Promise<number> {
+  const thread = pool.choose()
+  const job = ++lastNumber
+  return new Promise<number>((resolve, reject) => {
+    thread.jobs.set(job, {
+      load: () => 0,
+      receive: (reply) => reply.type === 'measured' && resolve(reply.slowness),
+      failed: () => reject(new Error('A mixing thread failed while it was being timed.')),
+    })
+    thread.send(job, { type: 'measure' })
+  }).finally(() => thread.jobs.delete(job))
 }

@@ -4,6 +4,7 @@ import { suiteOf } from '@sotto/he-wasm'
 import { type Evaluator, loadEvaluators, type Mask, type SeatMasks } from '@sotto/he-wasm/mixer'
 import type { OfJob } from '../threads/worker-thread.ts'
 import { type Command, mapMasks, type MaskNumbers, type Reply } from './commands.ts'
+import { measureSlowness } from './measure-slowness.ts'
 
 /** Bodies are posted in batches of about this size, so the first are sent while the rest are rendered. */
 const BATCH_BYTES = 80_000
@@ -23,6 +24,10 @@ port.on('message', (commands: (Command & OfJob)[]) => commands.forEach(handle))
 port.postMessage('ready')
 
 function handle(command: Command & OfJob): void {
+  if (command.type === 'measure') {
+    const slowness = measureSlowness(createEvaluator)
+    return port.postMessage({ type: 'measured', job: command.job, slowness } satisfies Reply)
+  }
   if (command.type === 'open') {
     const { settings } = command
     const downBytes = suiteOf(settings).downSizes.at(-1)!

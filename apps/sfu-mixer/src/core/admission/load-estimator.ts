@@ -7,16 +7,25 @@ import {
   NO_DEMAND,
 } from '@sotto/he-wasm'
 import type { MachineResources, Settings } from '@sotto/protocol'
+import type { ServerStats } from '../common/server-stats.ts'
+
+/** With this share of recent ticks late, the machine has no room, whatever the plan says. */
+const MOST_LATE_SHARE = 0.1
+/** Fewer ticks than this between two measurements say too little. */
+const FEWEST_TICKS = 25
 
 /**
  * Estimates how much more this machine can carry. Planned costs count at once, so a rush of joins cannot
- * outrun the measurements. Use beyond the plan, from a slower CPU or from extra lanes, counts as well.
+ * outrun the measurements. Use beyond the plan, as from extra lanes, counts as well.
+ * Other programs' use of the cores cannot be seen, but shows in ticks that run late.
  */
 export class LoadEstimator {
   used = NO_DEMAND
   readonly #machine: MachineResources
   readonly #meetings: () => MeetingShape[]
   #unplanned = NO_DEMAND
+  #counted = { ticks: 0, ticksLate: 0 }
+  #lateShares = [0, 0]
 
   constructor(machine: MachineResources, meetings: () => MeetingShape[]) {
     this.#machine = machine
@@ -24,7 +33,10 @@ export class LoadEstimator {
   }
 
   get planned(): CpuDemand {
-    return this.#meetings().reduce((sum, shape) => combine(sum, demandOf(shape), (a, b) => a + b), NO_DEMAND)
+    return this.#meetings().reduce(
+      (sum, shape) => combine(sum, this.#demandOf(shape), (a, b) => a + b),
+      NO_DEMAND,
+    )
   }
 
   recordUsage(used: CpuDemand): void {
@@ -32,14 +44,30 @@ export class LoadEstimator {
     this.#unplanned = combine(used, this.planned, (real, planned) => Math.max(0, real - planned))
   }
 
-  /** How many more people would fit, in a new meeting without breakout rooms. */
-  roomFor(settings: Settings): number {
-    return maxPeopleOn(this.#machine, settings, 1, this.#committed)
+  /** Takes the server's running totals. */
+  recordTicks({ ticks, ticksLate }: Pick<ServerStats, 'ticks' | 'ticksLate'>): void {
+    const share = (ticksLate - this.#counted.ticksLate) / Math.max(FEWEST_TICKS, ticks - this.#counted.ticks)
+    this.#lateShares = [this.#lateShares[1]!, share]
+    this.#counted = { ticks, ticksLate }
+  }
+
+  /** How many more people would fit, in a meeting with these settings and rooms. */
+  roomFor(settings: Settings, roomSlots = 1): number {
+    return this.#runsLate ? 0 : maxPeopleOn(this.#machine, settings, roomSlots, this.#committed)
   }
 
   fits(wanted: MeetingShape, present: MeetingShape): boolean {
-    const others = combine(this.#committed, demandOf(present), (whole, own) => whole - own)
+    const others = combine(this.#committed, this.#demandOf(present), (whole, own) => whole - own)
     return wanted.people === 0 || headroomFactor(this.#machine, wanted, others) >= 1
+  }
+
+  /** One stall does not count. Nor does anything, once the operator has allowed more than the whole processor. */
+  get #runsLate(): boolean {
+    return this.#machine.share <= 1 && Math.min(...this.#lateShares) > MOST_LATE_SHARE
+  }
+
+  #demandOf(shape: MeetingShape): CpuDemand {
+    return demandOf(shape, this.#machine.slowness)
   }
 
   get #committed(): CpuDemand {

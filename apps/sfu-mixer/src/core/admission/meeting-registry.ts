@@ -60,6 +60,7 @@ export class MeetingRegistry {
         // With a lease, the opener may be any guest, and a guest's address must not limit the masks.
         sharedBudgets: lease ? [this.#memory] : [quota.memory, this.#memory],
         fits: (wanted, present) => load?.fits(wanted, present) ?? true,
+        roomFor: (roomSlots) => load?.roomFor(charter.settings, roomSlots) ?? Infinity,
         onClose: (notice) => {
           quota.release()
           this.running.delete(id)

@@ -12,6 +12,8 @@ export type SumsDrop = 'size' | 'tick' | 'late' | 'epoch' | 'version' | 'duplica
 /** Counters for the whole server. None of them depends on what anybody says. */
 export class ServerStats {
   ticks = 0
+  /** Those that the server closed late, because it was waiting for a CPU core. */
+  ticksLate = 0
   framesMixed = 0
   readonly framesDropped: Partial<Record<FrameDrop, number>> = {}
   readonly messagesDropped: Partial<Record<MessageDrop, number>> = {}

@@ -28,6 +28,8 @@ import type { MeetingContext, SeatEvent } from './meeting-context.ts'
 import { handleMemberMessage } from './member-messages.ts'
 import { broadcast, type Seat, type SeatConnection, SeatTable } from './seat-table.ts'
 
+const NEARLY_FULL = 10
+
 export interface MeetingOptions extends MixResources {
   charter: Charter
   features?: readonly Feature[]
@@ -35,6 +37,7 @@ export interface MeetingOptions extends MixResources {
   /** The date of tick 0, if the meeting is already running on other nodes. */
   originDate: number | undefined
   fits(wanted: MeetingShape, present: MeetingShape): boolean
+  roomFor(roomSlots: number): number
   /** Called once, when the last seat has left. */
   onClose(notice: EndNotice | undefined): void
 }
@@ -271,6 +274,17 @@ export class Meeting implements MeetingContext {
       type: 'snapshot-request',
       tick: mixer.tick,
       epoch: epochs.current?.number ?? 0,
+      mostPeople: this.#mostPeople,
     })
+  }
+
+  /** Far from the limit it is withheld, since it would tell any host how many are in other meetings. */
+  get #mostPeople(): number | undefined {
+    const { here, elsewhere, limits, seats, mixing } = this
+    const people = here.people + elsewhere.people
+    // In a cluster, a full node sends newcomers to another.
+    const room = this.cluster ? Infinity : this.#options.roomFor(mixing.roomSlots)
+    const places = Math.max(0, Math.min(room, limits.people - people))
+    return places <= seats.size - here.people + NEARLY_FULL ? people + places : undefined
   }
 }

@@ -16,6 +16,9 @@ import type { ExchangeSums, MixEngine, MixListener } from './mix-engine.ts'
 /** The main room's shared mix is rendered for this seat number, which no connection has. */
 const SHARED_SEAT = 0
 
+/** A timer is up to 2 ms late on an idle machine. */
+const LATE_MS = 5
+
 interface SeatStream {
   send(frame: Uint8Array): void
   /** Frames for future ticks, by tick. */
@@ -107,6 +110,7 @@ export class Mixer {
       const roomSlots = epochs.current?.roomSlots ?? 1
       // If the server itself has stalled, ticks that are too old to play are cleared and not sent.
       const stale = now - this.deadline > LIMITS.staleMs
+      if (now - this.deadline > LATE_MS) this.#options.stats.ticksLate++
       const listeners = stale ? [] : this.#closeTick()
       const exchange = stale ? undefined : this.#options.exchangeFor?.(this.tick, this.deadline)
       engine.finish({ listeners, roomSlots, exchange })

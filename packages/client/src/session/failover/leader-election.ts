@@ -1,4 +1,4 @@
-import { equalBytes, hexToBytes, randomBytes } from '@noble/curves/utils.js'
+import { bytesToHex, equalBytes, hexToBytes, randomBytes } from '@noble/curves/utils.js'
 import {
   type ClaimReason,
   type EndNotice,
@@ -45,6 +45,8 @@ export class LeaderElection {
   readonly #orders = new OrderLog()
   readonly #claimer: LeadClaimer
   readonly #guard = new ExLeaderMuteGuard()
+  /** For each session with a removal, the first generation that is safe from it. A later leader does not repeat this. */
+  readonly #safeFromRemoval = new Map<string, number>()
   #replica: StateReplica
   #keyGenerator: KeyGenerator | undefined
   /** The id of the session that this client leads, or would lead next. */
@@ -110,6 +112,7 @@ export class LeaderElection {
 
   /** Whether, for all that this client knows, these keys are held by someone who has left, or who was removed. */
   isExposed({ session, generation }: HeldKeys, by: 'departure' | 'removal'): boolean {
+    if (generation < (this.#safeFromRemoval.get(bytesToHex(session)) ?? 0)) return true
     const latest = this.leader
       ? { session: this.#session, safeFrom: this.leader.keyRotation.generations.safeFrom }
       : this.#options.self.lastSnapshot!
@@ -195,6 +198,7 @@ export class LeaderElection {
   handleSnapshot(snapshot: Snapshot, keys: HeldKeys, pair: PairChannel): void {
     const { self, now, date } = this.#options
     this.#guard.handleSnapshot(keys, pair)
+    this.#noteRemoval(keys.session, snapshot)
     if (this.leader) {
       if (equalBytes(keys.session, this.#session)) this.#orders.confirmed = snapshot.clock
       return
@@ -249,6 +253,12 @@ export class LeaderElection {
     return (this.leader ?? this.#replica).state
   }
 
+  #noteRemoval(session: Uint8Array, { safeFrom }: Pick<Snapshot, 'safeFrom'>): void {
+    const id = bytesToHex(session)
+    if (safeFrom.removal > (this.#safeFromRemoval.get(id) ?? 0))
+      this.#safeFromRemoval.set(id, safeFrom.removal)
+  }
+
   #claim(reason: ClaimReason, evenIfEnded: boolean): void {
     const state = this.#state!
     if (!this.leader) this.#era = eraAfter(clockOf(state)[0], this.#options.date())
@@ -289,6 +299,7 @@ export class LeaderElection {
     const { state, orders, succession } = leader
     const { self } = this.#options
     this.#guard.handleStepDown(leader, self.lastSnapshot?.keys.securityCode, this.newestSecurityCode)
+    this.#noteRemoval(this.#session, leader.keyRotation.generations)
     self.withdrawKnock()
     this.#orders.fail(orders.awaitingServer)
     this.#chosen &&= !succession.hasLed

@@ -23,6 +23,8 @@ interface AdmissionControlOptions extends LeaderOptions {
   /** The fields that are the same in everyone's welcome. */
   terms(): Omit<Welcome, 'member' | 'pairKey' | 'membership' | 'ticket'>
   catchUp: CatchUp
+  /** A server can give out a seat number again, and whatever went with it must not pass to the newcomer. */
+  clearSeat(seat: number): void
   onWelcomed(seated: SeatedMember): void
 }
 
@@ -32,6 +34,8 @@ export class AdmissionControl {
   readonly handovers: HandoverCollector
   readonly rules: EntrySwitches
   links: InviteLinks
+  /** How large the server says that the meeting can grow. A lie can only keep people waiting. */
+  #mostPeople = Infinity
   /** Those who were denied, by signing key, until the server says that their seat has left. */
   readonly denials = new Map<string, { seat: number | undefined; name: string; at: number }>()
   readonly #options: AdmissionControlOptions
@@ -54,6 +58,13 @@ export class AdmissionControl {
     return this.waitingRoom.expectsKnock || this.handovers.pending
   }
 
+  /** How many more newcomers fit. */
+  get placesLeft(): number {
+    const { roster } = this.#options
+    const toSpeak = this.rules.audienceOnEntry ? Infinity : this.#options.capacity() - roster.speakerCount
+    return Math.max(0, Math.min(this.#mostPeople - roster.present.length, toSpeak))
+  }
+
   handleKnock(seat: number, body: Uint8Array): void {
     const knock = this.waitingRoom.acceptKnock(seat, body)
     if (knock) this.#consider(knock, false)
@@ -72,7 +83,8 @@ export class AdmissionControl {
     for (const [key, denial] of this.denials) if (denial.seat === seat) this.denials.delete(key)
   }
 
-  handleSnapshotRequest(): void {
+  handleSnapshotRequest(mostPeople = Infinity): void {
+    this.#mostPeople = mostPeople
     this.handovers.handleSnapshotRequest()
     for (const [key, { at }] of this.denials)
       if (this.#options.now() - at > DENIAL_MS) this.denials.delete(key)
@@ -94,7 +106,9 @@ export class AdmissionControl {
     }
   }
 
+  /** With no place left, they go on waiting. */
   admit(seat: number): void {
+    if (this.placesLeft === 0) return
     const knock = this.waitingRoom.release(seat)
     if (knock) this.#seat(knock)
   }
@@ -151,7 +165,7 @@ export class AdmissionControl {
     if (record || (wasAdmitted && (!byCurrentLink || this.rules.locked))) return 'wait'
     if (!byCurrentLink) return 'old-link'
     if (this.rules.locked) return 'locked'
-    return this.rules.waitingRoom ? 'wait' : 'enter'
+    return this.rules.waitingRoom || this.placesLeft === 0 ? 'wait' : 'enter'
   }
 
   #rolesOf({ signingKey }: OpenedKnock): Pick<SeatedMember, 'host' | 'leads'> {
@@ -197,6 +211,7 @@ export class AdmissionControl {
       silenced: false,
       heardByAll: false,
     }
+    this.#options.clearSeat(seat)
     const earlier = roster.seat(seated)
     if (earlier) this.#dismiss(earlier, 'replaced')
     // Welcomes go out one at a time, so that people enter in the order in which they were admitted.

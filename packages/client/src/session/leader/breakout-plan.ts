@@ -1,12 +1,13 @@
 import {
   LIMITS,
   MAIN_ROOM,
+  PLACES,
   type RoomSlots,
   roomSlotsFor,
   sanitizeSingleLine,
   UserError,
 } from '@sotto/protocol'
-import type { LeaderState } from '../leader-state.ts'
+import type { LeaderState, MemberRecord } from '../leader-state.ts'
 import type { Roster } from './roster.ts'
 
 /** What screens call the main room, and all rooms together. */
@@ -18,6 +19,11 @@ const folded = (name: string): string =>
     .normalize('NFKC')
     .replace(/[\s\p{Default_Ignorable_Code_Point}]/gu, '')
     .toLowerCase()
+
+/** Each sender in a sealed room needs a place, and one place is kept for speaking to all rooms. */
+function checkRoomSize(people: number): void {
+  if (people >= PLACES) throw new UserError('limit', `A breakout room holds at most ${PLACES - 1} people.`)
+}
 
 /** The host's plan for the rooms: names, who goes where, and whether they are open. Masks enforce it. */
 export class BreakoutPlan {
@@ -44,6 +50,11 @@ export class BreakoutPlan {
 
   get roomSlots(): RoomSlots {
     return this.open ? roomSlotsFor(this.names.length) : 1
+  }
+
+  /** The room that someone should be in now. A plan for rooms that are not open does not count. */
+  nextRoomOf({ room }: MemberRecord): number {
+    return this.open ? room : MAIN_ROOM
   }
 
   /** For names that were stored, or that another leader chose. A duplicate gets a number. */
@@ -79,6 +90,10 @@ export class BreakoutPlan {
     const { record, leads } = this.#roster.requireSeated(member)
     if (record.audience)
       throw new UserError('state', 'The audience stays in the main room. Invite them to speak first.')
+    const others = this.#roster.present.filter(
+      (other) => other.record.room === room && other.record !== record,
+    )
+    if (room !== MAIN_ROOM) checkRoomSize(others.length + 1)
     if (leads && room !== record.room) this.speakingToAll = false
     record.room = room
     this.drafting = !this.open
@@ -86,9 +101,12 @@ export class BreakoutPlan {
 
   shuffle(bots: boolean): void {
     this.#indexOf(1)
+    const people = this.#roster.present.filter(
+      ({ leads, record, bot }) => !leads && !record.audience && (bots || !bot),
+    )
+    checkRoomSize(Math.ceil(people.length / this.names.length))
     this.#resetAbsentRooms()
-    this.#roster.present
-      .filter(({ leads, record, bot }) => !leads && !record.audience && (bots || !bot))
+    people
       .map(({ record }) => ({ record, rank: crypto.getRandomValues(new Uint32Array(1))[0]! }))
       .sort((a, b) => a.rank - b.rank)
       .forEach(({ record }, i) => (record.room = 1 + (i % this.names.length)))

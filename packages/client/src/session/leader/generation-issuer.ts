@@ -1,5 +1,5 @@
 import { suiteOf } from '@sotto/he-wasm'
-import type { LeaderMessage, OfType, Snapshot } from '@sotto/protocol'
+import { LAST_TICK, type LeaderMessage, type OfType, type Snapshot } from '@sotto/protocol'
 import type { ChatRatchet } from '../chat-ratchet.ts'
 import type { MemberRecord } from '../leader-state.ts'
 import { keyDeliveryBytes } from '../pair-channel.ts'
@@ -17,11 +17,11 @@ const MOST_PENDING = { usual: 2, urgent: 3 }
 const MIN_GAP_MS = 250
 const KNOCK_PATIENCE_MS = 1000
 const LIFETIME_MS = 300_000
-const LAST_TICK = 0xffff_ffff
 
 export interface GenerationIssuerOptions extends LeaderOptions {
   roster: Roster
   chatKeys: ChatRatchet
+  nextRoom: (record: MemberRecord) => number
   /** Whether someone's knock or welcome is on its way. */
   expectsKnock: () => boolean
   /** Sends a snapshot at once. */
@@ -144,13 +144,14 @@ export class GenerationIssuer {
 
   /** A member uses keys only once a snapshot has opened under them, so the caller sends one at once. */
   #issue(epoch: LeaderEpoch): void {
-    const { meeting, settings, session, signer, now, chatKeys } = this.#options
+    const { meeting, settings, session, signer, now, chatKeys, nextRoom } = this.#options
     const earlier = [...this.keyHolders]
     this.newest = new Generation(
       { meeting, settings, session, leaderKey: signer.publicKey },
       epoch,
       ++this.#count,
       now(),
+      nextRoom,
     )
     this.#issueTimes.push(now())
     this.#mayBeLost = false

@@ -24,8 +24,16 @@ export class Generation {
   readonly #placements = new Map<SeatedMember, Placement>()
   readonly #allRoomsKey = randomBytes(32)
   readonly #rooms = new Map<number, { key: Uint8Array; lastPlace: number }>()
+  readonly #nextRoom: (record: MemberRecord) => number
 
-  constructor(context: SessionContext, epoch: LeaderEpoch, number: number, now: number) {
+  constructor(
+    context: SessionContext,
+    epoch: LeaderEpoch,
+    number: number,
+    now: number,
+    nextRoom: (record: MemberRecord) => number,
+  ) {
+    this.#nextRoom = nextRoom
     this.epoch = epoch
     this.keys = { ...epoch.keys, generation: number, secret: randomBytes(32) }
     this.snapshots = new SnapshotChannel(context, this.keys)
@@ -68,6 +76,9 @@ export class Generation {
   #placementOf({ seat, record }: SeatedMember): Placement {
     if (record.audience) return { room: MAIN_ROOM, speaks: false }
     const { startsAt, masks } = this.epoch
-    return { room: startsAt === undefined ? record.roomNow : masks.roomOf(seat, record.room), speaks: true }
+    return {
+      room: startsAt === undefined ? record.roomNow : masks.roomOf(seat, this.#nextRoom(record)),
+      speaks: true,
+    }
   }
 }

@@ -1,4 +1,4 @@
-import type { KeyDelivery, Settings } from '@sotto/protocol'
+import { type KeyDelivery, LAST_TICK, type Settings } from '@sotto/protocol'
 import type { MemberRecord } from '../leader-state.ts'
 import type { MaskReconciler, WantedMasks } from './masks/mask-reconciler.ts'
 import type { MaskValues } from './masks/mask-upload.ts'
@@ -7,7 +7,6 @@ import type { MaskValues } from './masks/mask-upload.ts'
 const NOTICE_MS = 1000
 /** For this many snapshots, the switch also waits for members who are still knocking. */
 const PATIENCE_SNAPSHOTS = 4
-const LAST_TICK = 0xffff_ffff
 
 type Keys = Pick<KeyDelivery, 'epoch' | 'audioKey' | 'seed'>
 

@@ -66,6 +66,7 @@ export class Leader implements LeaderParts {
       {
         ...options,
         roster,
+        nextRoom: (record) => this.breakouts.nextRoomOf(record),
         chatKeys: this.snapshots.chat.ratchet,
         expectsKnock: () => this.admissions.expectsKnock || roster.present.some(({ welcomed }) => !welcomed),
         publish: () => this.snapshots.publish({ requested: false }),
@@ -80,6 +81,7 @@ export class Leader implements LeaderParts {
       catchUp: this.#catchUp,
       capacity: () => this.capacity(this.breakouts.roomSlots),
       terms: () => ({ session, ...trust.credentials!, counter: this.snapshots.counter }),
+      clearSeat: (seat) => this.#vacate(seat),
       onWelcomed: (seated) => this.#handleWelcomed(seated),
     })
   }
@@ -226,7 +228,7 @@ export class Leader implements LeaderParts {
     this.#lastSnapshotRequestAt = now
     orders.resendEnd()
     if (now >= (breakouts.closesAt ?? Infinity)) orders.apply(() => breakouts.close())
-    admissions.handleSnapshotRequest()
+    admissions.handleSnapshotRequest(request.mostPeople)
     succession.checkForGaps()
     // A new charter brings a secret for the entry rules that the expired co-host lacks. It also voids the
     // removals that they signed, so it waits until members have had time to hand those over.

@@ -113,10 +113,8 @@ export class Roster {
     this.#highestReserved = Math.max(this.#highestReserved, ...numbers)
   }
 
-  /** Returns the same person's earlier connection, if it was still seated. */
+  /** The seat must be free. Returns the same person's earlier connection, if it was still seated. */
   seat(seated: SeatedMember): SeatedMember | undefined {
-    // Only a server that cheats gives one seat to two people.
-    this.vacate(seated.seat)
     const earlier = this.#byPerson.get(seated.record)
     this.#names.set(seated.record, seated.name)
     this.#byPerson.set(seated.record, seated)

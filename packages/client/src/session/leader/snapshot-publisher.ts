@@ -63,7 +63,7 @@ export class SnapshotPublisher {
         toAll: heardByAll || (leads && breakouts.speakingToAll),
         echo: pair.counter % ECHO_MODULUS,
         room: record.roomNow,
-        nextRoom: breakouts.open ? record.room : MAIN_ROOM,
+        nextRoom: breakouts.nextRoomOf(record),
       }),
     )
   }

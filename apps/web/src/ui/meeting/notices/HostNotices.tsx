@@ -9,12 +9,16 @@ const NO_JAMMER_FOUND = {
   gone: 'The sound is clean with everyone heard. If the jamming comes back, search again.',
 }
 
+/** A notice moves the page, which a short wait is not worth. */
+const LONG_WAIT_SECONDS = 5
+
 interface Props {
   host: Host
   view: MeetingView
 }
 
 export function HostNotices({ host, view }: Props): ReactNode {
+  const muteSeconds = view.host?.muteSeconds ?? 0
   const helpRequests = Map.groupBy(
     view.people.filter(({ help }) => help),
     ({ room }) => room,
@@ -22,6 +26,11 @@ export function HostNotices({ host, view }: Props): ReactNode {
   return (
     <>
       {view.host?.problem && <Notice>{view.host.problem}</Notice>}
+      {muteSeconds > LONG_WAIT_SECONDS && (
+        <Notice>
+          Your uplink is slow. The server will enforce your latest mutes in about {muteSeconds} s.
+        </Notice>
+      )}
       {view.host?.jamSearch && <JamSearchNotice host={host} search={view.host.jamSearch} view={view} />}
       {[...helpRequests].map(([room, people]) => (
         <Notice

@@ -4,7 +4,7 @@ import { NOT_STORED } from '../../../state/host-key-store.ts'
 import { type MeetingProps, Notice, useAttempt, useView, type VisitProps } from '../../common/index.ts'
 import { MicrophoneNotice } from '../../sound/MicrophoneNotice.tsx'
 import { SLOW_CONNECTION_ADVICE, SLOW_DEVICE_ADVICE } from '../../sound/PreflightReport.tsx'
-import { KeyHoldersNotice, MuteReasonNotice } from './VoiceNotices.tsx'
+import { KeyHoldersNotice, MuteReasonNotice, UnsealedNotice } from './VoiceNotices.tsx'
 
 export function StatusNotices({ visit, ...props }: VisitProps): ReactNode {
   const { devices, hostRecordUnsaved } = visit
@@ -34,6 +34,7 @@ export function StatusNotices({ visit, ...props }: VisitProps): ReactNode {
       <ConnectionNotices {...props} />
       <SoundNotices {...props} />
       <KeyHoldersNotice view={props.view} />
+      <UnsealedNotice view={props.view} />
     </>
   )
 }

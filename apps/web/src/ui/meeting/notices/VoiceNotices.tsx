@@ -47,6 +47,17 @@ export function MuteReasonNotice({ participant, view }: MeetingProps): ReactNode
   }
 }
 
+export function UnsealedNotice({ view }: { view: MeetingView }): ReactNode {
+  return (
+    view.unsealed && (
+      <Notice polite>
+        The main room has too many people to be sealed. With the server’s help, those in other rooms could
+        listen to it.
+      </Notice>
+    )
+  )
+}
+
 export function KeyHoldersNotice({ view }: { view: MeetingView }): ReactNode {
   const { count, names } = view.absentKeyHolders
   if (count === 0) {

@@ -5,7 +5,7 @@ import { type HostProps, Name, roomName, StableList } from '../../common/index.t
 import { MAX_SHOWN } from './shortlist.ts'
 
 export function WaitingList({ host, view }: HostProps): ReactNode {
-  const { waiting } = view
+  const { waiting, placesLeft } = view
   const count = `${waiting.length} ${waiting.length === 1 ? 'person is' : 'people are'} waiting`
   const items = waiting
     .slice(0, MAX_SHOWN)
@@ -21,8 +21,13 @@ export function WaitingList({ host, view }: HostProps): ReactNode {
       <section className={waiting.length > 0 ? 'card waiting' : 'card waiting empty'} aria-label="Waiting">
         <div className="card-head">
           <h2>At the door</h2>
-          {waiting.length > 1 && <button onClick={() => host.admitAll()}>Let everyone in</button>}
+          {waiting.length > 1 && (
+            <button disabled={placesLeft === 0} onClick={() => host.admitAll()}>
+              Let everyone in
+            </button>
+          )}
         </div>
+        {placesLeft !== undefined && <output className="quiet">{placesText(placesLeft)}</output>}
         <StableList items={new Map(items)} />
         {waiting.length === 0 && <p className="quiet nobody">Nobody is waiting.</p>}
         {waiting.length > MAX_SHOWN && <p className="quiet">And {waiting.length - MAX_SHOWN} more.</p>}
@@ -31,7 +36,16 @@ export function WaitingList({ host, view }: HostProps): ReactNode {
   )
 }
 
-function WaitingRow({ host, view: { rooms }, person }: HostProps & { person: WaitingPerson }): ReactNode {
+function placesText(places: number): string {
+  if (places === 0) return 'There is no place left. People wait here until there is one.'
+  return places === 1 ? '1 place is left.' : `${places} places are left.`
+}
+
+function WaitingRow({
+  host,
+  view: { rooms, placesLeft },
+  person,
+}: HostProps & { person: WaitingPerson }): ReactNode {
   const { ticket, name, bot, renamed, formerName } = person
   const room = rooms.open ? roomName(rooms.names, person.room) : undefined
   return (
@@ -54,6 +68,7 @@ function WaitingRow({ host, view: { rooms }, person }: HostProps & { person: Wai
       {bot && <span className="tag">bot</span>}
       <button
         className="primary admit"
+        disabled={placesLeft === 0}
         aria-label={room ? undefined : `Admit ${name}`}
         onClick={() => host.admit(ticket)}
       >

@@ -23,7 +23,7 @@ interface Props {
 }
 
 export function RoomsPanel({ host, view, rooms }: Props): ReactNode {
-  const { names, state, open, progress } = rooms
+  const { names, state, open, progress, uploadSeconds = 0 } = rooms
   const [problem, attempt] = useAttempt()
   const board = useRef<HTMLDivElement>(null)
   const [announcement, setAnnouncement] = useState('')
@@ -71,6 +71,7 @@ export function RoomsPanel({ host, view, rooms }: Props): ReactNode {
               ? STATES[state]
               : 'Add rooms, then drag people into them. The server never learns who is where.')}
         </output>
+        {uploadSeconds > 2 && <span className="quiet">About {uploadSeconds} s to go.</span>}
         <progress
           aria-label="Upload of the encrypted plan"
           value={progress ?? 0}

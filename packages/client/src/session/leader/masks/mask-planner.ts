@@ -72,6 +72,10 @@ export class MaskPlanner {
     }
   }
 
+  forget(seat: number): void {
+    for (const { held } of Object.values(this.#kinds)) held.delete(seat)
+  }
+
   keepOnly(seats: readonly number[]): void {
     const present = new Set(seats)
     for (const { held, due } of Object.values(this.#kinds)) {

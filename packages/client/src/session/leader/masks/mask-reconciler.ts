@@ -64,6 +64,7 @@ export class MaskReconciler {
   #retryAt = 0
   /** The count of snapshots at which the rooms' upload may be committed. A spare never is. */
   #roomsDueAt = Infinity
+  #firstDueSnapshot = 0
   #needsNotice = false
   /** The kinds for which an order has already waited through one upload. Their next one is never restarted. */
   readonly #overdue = new Set<MaskKind>()
@@ -107,6 +108,12 @@ export class MaskReconciler {
     return this.#roomsDueAt < Infinity || this.planner.roomSlots === 1 ? this.uploads.rooms : undefined
   }
 
+  /** About how long the upload that mutes, or else moves, wait for will take. */
+  secondsLeft(kind: 'live' | 'rooms'): number | undefined {
+    const upload = kind === 'rooms' ? this.roomsUpload : this.uploads.live
+    return upload?.secondsLeft(this.#options.pacer().piecesPerMs)
+  }
+
   /** Whether the next snapshot is one of the last before people change rooms. */
   get movesDue(): boolean {
     const upload = this.uploads.rooms
@@ -140,7 +147,8 @@ export class MaskReconciler {
     const { roomSlots } = committed ?? this.planner
     if (roomSlots === 1) return MAIN_ROOM
     const held = roomSlots === this.planner.roomSlots ? this.planner.valueOf('rooms', seat) : undefined
-    return committed?.values.get(seat) ?? held ?? wanted
+    const coming = upload?.droppedSeats.has(seat) ? undefined : committed?.values.get(seat)
+    return coming ?? held ?? wanted
   }
 
   receive(answer: MaskAnswer): void {
@@ -168,8 +176,9 @@ export class MaskReconciler {
     return opening || this.planner.valueOf(kind, seat) === 1
   }
 
-  /** Discounts a seat's masks in the current uploads. If it needs masks again, it is sent new ones. */
+  /** Discounts a seat's masks, held or on their way. If it needs masks again, it is sent new ones. */
   forget(seat: number): void {
+    this.planner.forget(seat)
     for (const upload of Object.values(this.uploads)) upload?.droppedSeats.add(seat)
   }
 
@@ -229,7 +238,11 @@ export class MaskReconciler {
     if (!upload || !needed) return
     // A newcomer's first masks go alone. A move that comes meanwhile must wait for the whole cohort's.
     if (upload.update.disturbs) upload.assign(rooms.values)
-    if (this.#roomsDueAt === Infinity || hasChanged)
+    const isFirst = this.#roomsDueAt === Infinity
+    if (isFirst) this.#firstDueSnapshot = this.#snapshots
+    // Under pads, a late change still has the generation's own notice, so a stream of orders need not hold up the first.
+    const mayWait = !this.#options.hasSpares || this.#snapshots - this.#firstDueSnapshot <= NOTICE_SNAPSHOTS
+    if (isFirst || (hasChanged && mayWait))
       this.#roomsDueAt = this.#snapshots + (this.#needsNotice ? NOTICE_SNAPSHOTS : 0)
   }
 

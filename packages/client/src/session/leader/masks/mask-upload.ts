@@ -55,6 +55,7 @@ export class MaskUpload {
   #commitDue = true
   #offsetInMask = 0
   #requested = 0
+  #piecesPerMask = 0
 
   constructor(id: MaskUpload['id'], update: MaskUpdate, make: MakeMask) {
     const perSeat = masksPerSeat(id.kind, update.roomSlots)
@@ -85,6 +86,12 @@ export class MaskUpload {
 
   get progress(): number {
     return this.#bits.length === 0 ? 1 : (this.#index ?? 0) / this.#bits.length
+  }
+
+  /** By the pace of all pieces. It is unknown until a mask has been made, which gives their size. */
+  secondsLeft(piecesPerMs: number): number | undefined {
+    if (!this.#piecesPerMask || piecesPerMs === 0 || this.complete) return undefined
+    return Math.ceil((this.#piecesPerMask * (this.#bits.length - (this.#index ?? 0))) / piecesPerMs / 1000)
   }
 
   /** Whether it has masks for all of these seats. */
@@ -119,6 +126,7 @@ export class MaskUpload {
     const index = this.#index
     const mask = index === undefined ? undefined : this.#made.get(index)
     if (index === undefined || !mask) return undefined
+    this.#piecesPerMask = Math.ceil(mask.length / MASK_PIECE_BYTES)
     const offset = index * mask.length + this.#offsetInMask
     const bytes = mask.subarray(this.#offsetInMask, this.#offsetInMask + MASK_PIECE_BYTES)
     this.#offsetInMask = (this.#offsetInMask + bytes.length) % mask.length

@@ -3,6 +3,7 @@ const TARGET_QUEUE_MS = 6
 /** The uplink's rate is taken to be the highest in this time. A busy mixer only makes it look lower. */
 const RATE_WINDOW_MS = 1000
 const MAX_WINDOW = 256
+const SMOOTHING = 1 / 32
 
 /**
  * The congestion window for mask uploads. As in BBR, it allows the bandwidth-delay product in flight, and a
@@ -13,6 +14,13 @@ export class UploadPacer {
   #rates: { at: number; piecesPerMs: number }[] = []
   #minRoundTripMs = Infinity
   #window = 1
+  #msPerPiece: number | undefined
+  #acknowledgedAt = 0
+
+  /** The pace of the last few dozen pieces, leaving out time in which none was on its way. */
+  get piecesPerMs(): number {
+    return this.#msPerPiece === undefined ? 0 : 1 / this.#msPerPiece
+  }
 
   get hasRoom(): boolean {
     return this.#inFlight.length + 1 <= this.#window
@@ -25,6 +33,9 @@ export class UploadPacer {
   acknowledged(now: number): void {
     const piece = this.#inFlight.shift()
     if (!piece) return
+    const tookMs = now - Math.max(piece.sentAt, this.#acknowledgedAt)
+    this.#msPerPiece = SMOOTHING * tookMs + (1 - SMOOTHING) * (this.#msPerPiece ?? tookMs)
+    this.#acknowledgedAt = now
     const roundTripMs = Math.max(1, now - piece.sentAt)
     this.#minRoundTripMs = Math.min(this.#minRoundTripMs, roundTripMs)
     const piecesPerMs = (piece.ahead + 1) / roundTripMs
