@@ -23,7 +23,7 @@ const ON_TIME_MS = 60
 const MUTED_EVERY = 8
 /** While people join, senders meet jitter and send earlier. They take this long to give that margin back. */
 const SETTLE_MS = 12_000
-const OPUS_SECONDS = 20
+const OPUS_SECONDS = 10
 const { batchMs } = DEFAULT_SETTINGS
 
 interface Options {

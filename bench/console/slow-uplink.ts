@@ -11,7 +11,7 @@ import { type HeardTones, timeMutes } from './speakers.ts'
 
 const MOVES = 10
 const MOVE_GAP_MS = 5000
-const PATIENCE_MS = 120_000
+const PATIENCE_MS = 75_000
 
 interface Meeting {
   page: Page
@@ -27,9 +27,12 @@ export async function measureSlowUplink(meeting: Meeting): Promise<object> {
   console.error('On a slow uplink: gathering the speakers in one room')
   for (const name of ['Listener', 'Honest', 'Altered'])
     if (roomOf(listener, name) !== 1) await move(page, name, 1)
-  await until(() => heard.slice(-25).every(({ voices }) => voices.length === 3), PATIENCE_MS)
+  await until(
+    () => heard.slice(-25).every(({ voices }) => voices.includes('Honest') && voices.includes('Altered')),
+    PATIENCE_MS,
+  )
   const moves = await timeMoves(meeting)
-  await press(page, 'People')
+  await page.$eval('[role=tab]', (people) => (people as HTMLElement).click())
   const slowMuteSeconds = Math.max(...(await timeMutes(page, heard, 'Altered')))
   const slowRemovalSeconds = await timeRemoval(meeting)
   return { ...moves, slowMuteSeconds, slowRemovalSeconds, slowAdmitSeconds: await timeAdmission(meeting) }

@@ -1,7 +1,6 @@
 // The load guests, who send frames that were encrypted beforehand. Arguments: an invite link, the first
 // guest's number, how many guests, and their send-ahead. Each message from the parent is answered with the
 // arrival margins since the last one.
-import { constants, setPriority } from 'node:os'
 import { reduceGarbageCollection } from '@sotto/cli/testing'
 import { DEFAULT_SETTINGS, parseInvite } from '@sotto/protocol'
 import { joinLoadGuests } from '../../testbed/bots/load-guests.ts'
@@ -12,9 +11,8 @@ import { TabSendClock } from './tab-send-clock.ts'
 const [link = '', ...numbers] = process.argv.slice(2)
 const [first = 0, count = 0, sendAheadMs = 0] = numbers.map(Number)
 exitWithParent()
-// Real guests have CPUs of their own, so these must not take time from the server. If they fall behind,
-// their voices are missing from the mix, and that counts against the result.
-setPriority(constants.priority.PRIORITY_BELOW_NORMAL)
+// These share the server's CPU cores. If they fall behind, their voices are missing from the mix, and that counts
+// against the result.
 reduceGarbageCollection()
 
 const clocks: TabSendClock[] = []
@@ -27,5 +25,7 @@ await joinLoadGuests(parseInvite(link), names, {
     clocks.push(new TabSendClock(sendAheadMs, DEFAULT_SETTINGS.batchMs, send))
     return clocks.at(-1)!
   },
+  // One thread reads for them all, and a burst of that would hold up their frames.
+  readingMs: (i) => Math.ceil((200 * i) / count),
   say: (samples, i) => writePattern(samples, first + i),
 })

@@ -15,6 +15,7 @@ import {
   SEQUENCE_MODULUS,
   type Settings,
   snapshotBytes,
+  writeFrameHeader,
 } from '@sotto/protocol'
 
 export type SendFrame = (tick: number, sequence: number) => void
@@ -27,6 +28,8 @@ export interface SendClock {
 
 export interface LoadPattern {
   startClock(send: SendFrame): SendClock
+  /** How long guest number `index` takes to read each message, so that not all read a broadcast at once. */
+  readingMs?(index: number): number
   /** Writes the samples that guest number `index` sends in every frame. They start as silence. */
   say(samples: Int16Array, index: number): void
 }
@@ -37,9 +40,13 @@ const SILENCE: LoadPattern = {
   say() {},
 }
 
-/** A guest needs snapshots only until one has confirmed its current key. */
+/** A guest who read no snapshot for long would take its connection for dead. Each reads one in so many. */
+const SNAPSHOT_EVERY = 16
+
+/** A guest needs every snapshot only until one has confirmed its current key. */
 interface SnapshotDemand {
   needed: boolean
+  count: number
 }
 
 let loading: Promise<Cryptosystems> | undefined
@@ -56,10 +63,10 @@ export async function joinLoadGuests(
   const cryptosystems = await (loading ??= loadCryptosystems())
   const real = await nodePlatform()
   return names.map((name, index) => {
-    const snapshots = { needed: true }
+    const snapshots = { needed: true, count: index }
     const platform: Platform = {
       ...real,
-      network: withFewSnapshots(real.network, snapshots),
+      network: withFewSnapshots(real.network, snapshots, pattern.readingMs?.(index)),
       openPipeline: (emit) => cannedPipeline(cryptosystems, emit, snapshots, pattern, index),
     }
     return Participant.join(platform, invite, { name })
@@ -73,33 +80,35 @@ function cannedPipeline(
   pattern: LoadPattern,
   index: number,
 ): MediaPipeline {
-  const bodies = new Map<number, { serial: number; body: Uint8Array }>()
+  const frames = new Map<number, { serial: number; frame: Uint8Array<ArrayBuffer> }>()
   let settings: Settings
   let newest: Pick<FrameHeader, 'epoch' | 'generation'>
   const clock = pattern.startClock((tick, sequence) => {
-    const { epoch, generation } = newest
-    const { serial = 0, body } = bodies.get(epoch) ?? {}
-    if (!body) return
-    const frame = encodeFrame({ epoch, generation, tick, sequence, body })
+    const { serial = 0, frame } = frames.get(newest.epoch) ?? {}
+    if (!frame) return
+    // One buffer serves for all, since collecting garbage would hold up every guest at once.
+    writeFrameHeader(frame, { epoch: newest.epoch, generation: newest.generation, tick, sequence })
     emit({ type: 'frame', frame, serial, speaking: false, voiceDetected: false, loopMs: 0 })
   })
   return {
     toSender(command) {
       if (command.type === 'start') {
         settings = command.settings
-        bodies.clear()
+        frames.clear()
       }
       if (command.type === 'keys') {
         const { frameSamples, overlapSamples } = suiteOf(settings)
         const cipher = cryptosystems(settings).open(command.keys)!
         const samples = new Int16Array(frameSamples + overlapSamples)
         pattern.say(samples, index)
-        bodies.set(command.keys.epoch, { serial: command.serial, body: cipher.encrypt(samples, 0, false) })
+        const { epoch } = command.keys
+        const frame = encodeFrame({ epoch, tick: 0, sequence: 0, body: cipher.encrypt(samples, 0, false) })
+        frames.set(epoch, { serial: command.serial, frame })
         cipher.close()
       }
       if (command.type !== 'arrival') return
       newest = command.header
-      snapshots.needed = !bodies.has(newest.epoch)
+      snapshots.needed = !frames.has(newest.epoch)
       clock.handleArrival(command.header)
     },
     toReceiver() {},
@@ -108,7 +117,7 @@ function cannedPipeline(
 }
 
 /** Drops unneeded snapshots. Their size identifies them, since no other message to a guest is as large. */
-function withFewSnapshots(network: Network, snapshots: SnapshotDemand): Network {
+function withFewSnapshots(network: Network, snapshots: SnapshotDemand, readingMs?: number): Network {
   return {
     ...network,
     // Guests who are short of CPU time lose frames, and more lanes would cost them still more.
@@ -116,7 +125,12 @@ function withFewSnapshots(network: Network, snapshots: SnapshotDemand): Network 
     openSocket: (url, events) =>
       network.openSocket(url, {
         ...events,
-        received: (bytes) => (snapshots.needed || bytes.length < snapshotBytes(0)) && events.received(bytes),
+        received(bytes) {
+          if (bytes.length >= snapshotBytes(0) && ++snapshots.count % SNAPSHOT_EVERY > 0 && !snapshots.needed)
+            return
+          if (readingMs) setTimeout(() => events.received(bytes), readingMs)
+          else events.received(bytes)
+        },
       }),
   }
 }

@@ -7,13 +7,15 @@ import {
   readFileSync,
   rmSync,
   symlinkSync,
+  truncateSync,
   writeFileSync,
 } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { wavHeader } from '@sotto/audio/wav'
 import { afterEach, beforeEach, describe, expect, test } from 'vitest'
-import { replaceFile } from '../src/files.ts'
+import { readWavFile, replaceFile } from '../src/files.ts'
 
 let folder, path
 beforeEach(() => {
@@ -49,4 +51,11 @@ describe('replaceFile', () => {
     expect(spawnSync('sh', limited, { encoding: 'utf8' }).stderr).toContain(`Cannot write ${path}: EFBIG`)
     expect([readdirSync(folder), readFileSync(path, 'utf8')]).toEqual([['out'], 'precious'])
   })
+})
+
+test('a WAV file of over four hours is refused by its header, even one that is too large to read', async () => {
+  const samples = 7 * 3600 * 48_000
+  writeFileSync(path, wavHeader(samples, 48_000))
+  truncateSync(path, 44 + 2 * samples)
+  await expect(readWavFile(path)).rejects.toThrow('longer than the limit of 4 hours')
 })

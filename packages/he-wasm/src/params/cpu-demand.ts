@@ -11,5 +11,5 @@ export const NO_DEMAND: CpuDemand = { mixing: 0, media: 0, main: 0 }
 export function transportDemand(people: number, bytes: number, periodMs: number): Omit<CpuDemand, 'mixing'> {
   const cores = (fixedMicros: number, microsPerKilobyte: number): number =>
     (people * (fixedMicros + (bytes / 1000) * microsPerKilobyte)) / (1000 * periodMs)
-  return { media: cores(40, 12), main: cores(50, 4) }
+  return { media: cores(30, 10), main: cores(25, 3.5) }
 }

@@ -4,8 +4,8 @@ import { bytes, epoch, keyOf, list, message, seat, u32 } from '../wire/encoding.
 import { SERVER_LIMITS } from '../wire/limits.ts'
 import { ROOM_SLOTS, UploadKind } from './masks.ts'
 
-/** Small enough that no piece delays an audio frame on the same uplink for long. */
-export const MASK_PIECE_BYTES = 6976
+/** Half a row of a mask. On a slow uplink, a larger piece would hold up the leader's sound, or leave the link idle. */
+export const MASK_PIECE_BYTES = 3488
 
 export const MASK_REFUSALS = {
   size: 'a mask had the wrong size, or one was missing',

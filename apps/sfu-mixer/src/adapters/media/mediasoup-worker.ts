@@ -51,7 +51,10 @@ export async function startMediasoup(options: MediaOptions): Promise<MediasoupWo
   })
 }
 
-async function serveChannels({ worker, send }: PipedWorker, options: MediaOptions): Promise<MediasoupWorker> {
+async function serveChannels(
+  { worker, receive, send }: PipedWorker,
+  options: MediaOptions,
+): Promise<MediasoupWorker> {
   const { addresses, port, tcpPort, queueBytes } = options
   const buffers = { recvBufferSize: SOCKET_BUFFER_BYTES, sendBufferSize: SOCKET_BUFFER_BYTES }
   const server = await worker.createWebRtcServer({
@@ -75,7 +78,7 @@ async function serveChannels({ worker, send }: PipedWorker, options: MediaOption
 
     const uplink = await transport.produceData({ sctpStreamParameters: { streamId, ...reliability } })
     const received = await direct.consumeData({ dataProducerId: uplink.id })
-    received.on('message', (bytes) => events.frame(bytes))
+    receive(received, (bytes) => events.frame(bytes))
 
     const downlink = await direct.produceData()
     if (transport.closed) downlink.close()

@@ -5,10 +5,12 @@ import { subscribe, unsubscribe } from 'node:diagnostics_channel'
 import { createRequire } from 'node:module'
 import type { Socket } from 'node:net'
 import { createWorker, type types } from 'mediasoup'
+import { readFrames } from './frame-reader.ts'
 
 /** A worker with this much unread input has stalled, and more frames would be stale when it read them. */
 const MAX_UNREAD_BYTES = 32 * 1024 * 1024
 const WORKER_INPUT = 3
+const WORKER_OUTPUT = 4
 
 interface Builder {
   createByteVector(bytes: Uint8Array): number
@@ -23,6 +25,7 @@ SendNotification.createDataVector = (builder, bytes) => builder.createByteVector
 
 export interface PipedWorker {
   worker: types.Worker
+  receive: (consumer: types.DataConsumer, listener: (bytes: Uint8Array) => void) => void
   /** Frames that are sent in one turn of the event loop share one write, which wakes the worker once. */
   send: (producer: types.DataProducer, bytes: Uint8Array) => void
 }
@@ -37,9 +40,15 @@ export async function startWorker(workerBin: string | undefined): Promise<PipedW
   )
   // mediasoup would close the worker on SIGTERM, while meetings still have to drain.
   process.off('SIGTERM', (worker as unknown as { onSignal: () => void }).onSignal)
-  const pipe = children.find(({ pid }) => pid === worker.pid)!.stdio[WORKER_INPUT] as Socket
+  const { stdio } = children.find(({ pid }) => pid === worker.pid)!
+  const pipe = stdio[WORKER_INPUT] as Socket
+  const listeners = readFrames(stdio[WORKER_OUTPUT] as Socket)
   return {
     worker,
+    receive(consumer, listener) {
+      listeners.set(consumer.id, listener)
+      consumer.observer.once('close', () => listeners.delete(consumer.id))
+    },
     send(producer, bytes) {
       if (pipe.writableLength > MAX_UNREAD_BYTES) return
       if (!pipe.writableCorked) {

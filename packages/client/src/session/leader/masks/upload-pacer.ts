@@ -2,6 +2,8 @@
 const TARGET_QUEUE_MS = 6
 /** The uplink's rate is taken to be the highest in this time. A busy mixer only makes it look lower. */
 const RATE_WINDOW_MS = 1000
+/** With one piece, the uplink would be idle for each round trip, and could never show that it has room for more. */
+const MIN_WINDOW = 2
 const MAX_WINDOW = 256
 const SMOOTHING = 1 / 32
 
@@ -46,6 +48,6 @@ export class UploadPacer {
 
     const fitting = 1 + this.#rates[0]!.piecesPerMs * (this.#minRoundTripMs + TARGET_QUEUE_MS)
     // One acknowledgement releases at most two pieces, so that no upload starts with a burst.
-    this.#window = Math.min(fitting, this.#inFlight.length + 2, MAX_WINDOW)
+    this.#window = Math.min(Math.max(MIN_WINDOW, fitting), this.#inFlight.length + 2, MAX_WINDOW)
   }
 }
