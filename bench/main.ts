@@ -58,6 +58,10 @@ const BENCHMARKS: Record<string, Benchmark> = {
     about: 'how soon mutes and rooms take effect, for 30 people on uplinks of 20 and 2 Mbit/s',
     load: () => import('./console.ts'),
   },
+  bandwidth: {
+    about: "what a guest's tab sends and receives, with packet headers",
+    load: () => import('./bandwidth.ts'),
+  },
   network: {
     about: 'delay and loss from one tab to another on bad links, beside a plain Opus call',
     load: () => import('./network.ts'),

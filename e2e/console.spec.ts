@@ -9,13 +9,13 @@ function alterClient() {
     if (message.type === 'lane') throw new DOMException('', 'DataCloneError')
     return postMessage.call(
       this,
-      message.type === 'microphone' ? { ...message, muted: false } : message,
+      message.type === 'microphone' ? { ...message, muted: false, audibility: 'room' } : message,
       ...rest,
     )
   }
   const { send } = RTCDataChannel.prototype
   RTCDataChannel.prototype.send = function (frame) {
-    if (window.sendGarbage) crypto.getRandomValues(frame.subarray(12, -1))
+    if (window.sendGarbage) crypto.getRandomValues(frame.subarray(17, -1))
     send.call(this, frame)
   }
   /* oxlint-enable typescript/unbound-method */

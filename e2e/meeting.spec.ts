@@ -83,11 +83,11 @@ test('a meeting runs at the settings chosen under Advanced, and a guest can come
   const [ada, ben] = [await openTab('Ada'), await openTab('Ben')]
   const link = await ada.host(server.url, async (page) => {
     await page.getByText('Advanced').click()
-    await expect(page.getByRole('status')).toContainText('0.51 Mbit/s up and 1.90 Mbit/s down')
+    await expect(page.getByRole('status')).toContainText('0.58 Mbit/s up and 0.92 Mbit/s down')
     await page.getByLabel('Sample rate').selectOption('48 kHz')
     await page.getByLabel('Batch time').selectOption('20 ms')
     await page.getByLabel('Security level').selectOption('256 bits')
-    await expect(page.getByRole('status')).toContainText('1.58 Mbit/s up and 7.23 Mbit/s down')
+    await expect(page.getByRole('status')).toContainText('1.74 Mbit/s up and 3.40 Mbit/s down')
   })
   await ben.page.goto(link)
   await expect

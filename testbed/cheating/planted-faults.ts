@@ -6,8 +6,10 @@ import {
   HandoverEvidence,
   KeyRotation,
   LeaderLiveness,
+  MaskReconciler,
   Microphone,
   OrderLog,
+  PadSchedule,
 } from '@sotto/client/testing'
 import { patch, patchGetter, together, type Undo } from '../patch.ts'
 import { CheatingCoverage } from './cheating-coverage.ts'
@@ -68,6 +70,20 @@ export const PLANTED_FAULTS: readonly PlantedFault[] = [
     invariant: 'secrecy',
     plant: () =>
       patch(ChatRatchet.prototype, 'seal', (seal, body, shownBy) => seal(body, shownBy, undefined)),
+  },
+  {
+    name: 'a sender pads whatever tick it is told',
+    invariant: 'secrecy',
+    plant() {
+      // A schedule that is new each time remembers no tick.
+      const padFor = Reflect.get(PadSchedule.prototype, 'padFor')
+      return patch(PadSchedule.prototype, 'padFor', (_, ...frame) => padFor.apply(new PadSchedule(), frame))
+    },
+  },
+  {
+    name: 'all rooms have one key',
+    invariant: 'secrecy',
+    plant: () => patch(MaskReconciler.prototype, 'roomOf', () => 0),
   },
   {
     name: 'a snapshot counts as fresh when it arrives',

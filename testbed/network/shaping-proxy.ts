@@ -15,6 +15,8 @@ export interface ShapingProxy {
   tcpPort: number
   udpPort: number
   set(conditions: NetworkConditions): void
+  /** The bytes so far, with the headers of IP and all above it. TCP's bare acknowledgements are not counted. */
+  carried(): Promise<[up: number, down: number]>
   close(): Promise<void>
 }
 
@@ -27,7 +29,11 @@ export async function openShapingProxy(
   const set = (next: NetworkConditions): void => worker.postMessage(next)
   set(conditions)
   const [ports] = (await once(worker, 'message')) as [Pick<ShapingProxy, 'tcpPort' | 'udpPort'>]
-  return { ...ports, set, close: () => worker.terminate().then(() => {}) }
+  async function carried(): Promise<[number, number]> {
+    worker.postMessage('carried')
+    return (await once(worker, 'message'))[0] as [number, number]
+  }
+  return { ...ports, set, carried, close: () => worker.terminate().then(() => {}) }
 }
 
 /** Runs in a tab before the app. It sends UDP to a proxy, and drops TCP candidates unless `keepTcp`. */
@@ -84,8 +90,10 @@ if (!isMainThread && workerData?.proxy) {
     new TrafficShaper('upMbits', 2 * seed),
     new TrafficShaper('downMbits', 2 * seed + 1),
   ] as const
-  parentPort!.on('message', (conditions: NetworkConditions) =>
-    shapers.forEach((shaper) => shaper.set(conditions)),
+  parentPort!.on('message', (message: NetworkConditions | 'carried') =>
+    message === 'carried'
+      ? parentPort!.postMessage(shapers.map(({ carriedBytes }) => carriedBytes))
+      : shapers.forEach((shaper) => shaper.set(message)),
   )
   parentPort!.postMessage({
     tcpPort: await proxyTcp(serverPort, ...shapers),

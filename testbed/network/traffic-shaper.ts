@@ -18,6 +18,8 @@ const QUEUE_MS = 300
 
 /** Delays, rate-limits and drops the packets of one direction of a proxy. */
 export class TrafficShaper {
+  /** Packet headers included. */
+  carriedBytes = 0
   readonly #speed: 'upMbits' | 'downMbits'
   readonly #random: Random
   readonly #queue: { at: number; deliver: () => void }[] = []
@@ -47,6 +49,7 @@ export class TrafficShaper {
     const { oneWayMs = 0 } = this.#conditions
     const mbits = this.#conditions[this.#speed] ?? Infinity
     this.#freeAt = Math.max(this.#freeAt, performance.now()) + (bytes * 8) / mbits / 1000
+    this.carriedBytes += bytes
     this.#queue.push({ at: this.#freeAt + oneWayMs, deliver })
     if (!this.#timer) this.#flush()
   }

@@ -5,6 +5,7 @@ import { kindOf, messageIn } from '../simulation/packets.ts'
 import { inviteFrom, Simulation } from '../simulation/simulation.ts'
 import {
   endingOf,
+  intercept,
   leaveToCoHost,
   meetingWithCoHost,
   namesSeenBy,
@@ -52,7 +53,10 @@ test('whoever is not admitted is told why', async () => {
   ada.participant.host.deny(ada.participant.view.host.waiting[0].ticket)
   expect(await endingOf(sim, denied)).toBe('denied')
 
+  // A leader who ignores the server's limit.
+  intercept(ada, { 'down snapshot-request': (request) => [{ ...request, mostPeople: 3 }] })
   ada.participant.host.setWaitingRoom(false)
+  await sim.run(600)
   expect(await endingOf(sim, sim.guest('G', invite))).toBe('full')
   expect(await sim.listen()).toMatchObject({ Ada: 'Ben', Ben: 'Ada' })
 

@@ -1,4 +1,6 @@
-import { describe, expect, test } from 'vitest'
+import { Roster } from '@sotto/client/testing'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { patchGetter } from '../patch.ts'
 import { messageIn } from '../simulation/packets.ts'
 import { inviteFrom, memberOf, Simulation } from '../simulation/simulation.ts'
 import { watchKeys } from './eavesdropper.ts'
@@ -71,9 +73,9 @@ describe('a member with every frame and all of their own keys', () => {
       'up mask-piece': () => [],
     })
     const from = sim.scheduler.now
-    const again = sim.reload(eve, inviteFrom(ada))
+    sim.reload(eve, inviteFrom(ada))
     await sim.run(3000)
-    expect(recoveredBy(again, { from })).toEqual(['Ada'])
+    expect(recoveredBy(eve, { from })).toEqual(['Ada'])
   })
 })
 
@@ -170,4 +172,21 @@ describe('room masks that are dealt in advance', () => {
     }
     expect(ada.participant.view.people.slice(1, 4).map(isDone)).toEqual([true, true, true])
   })
+})
+
+test('a main room with too many senders is unsealed and says so, and a breakout room stays sealed', async () => {
+  const sim = new Simulation()
+  const recoveredBy = watchKeys(sim)
+  const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
+  await openRooms(sim, ada, [cleo, dev])
+  onTestFinished(patchGetter(Roster.prototype, 'speakerCount', () => 252))
+  await sim.until(() => ben.participant.view.unsealed, 20_000)
+  await sim.run(1000)
+  const from = sim.scheduler.now
+  expect(await sim.listen()).toEqual({ Ada: 'Ben', Ben: 'Ada', Cleo: 'Dev', Dev: 'Cleo' })
+  expect(cleo.participant.view.unsealed).toBe(false)
+  expect([ben, cleo].map((actor) => recoveredBy(actor, { from }).join(' '))).toEqual([
+    'Ada Ben',
+    'Ada Ben Cleo Dev',
+  ])
 })

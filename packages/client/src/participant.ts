@@ -128,6 +128,7 @@ export class Participant {
     } satisfies FeatureContext
     const features: Features = (this.#features = new Features(featureContext, record))
     const election: LeaderElection = new LeaderElection({
+      nextTurn: () => new Promise((resolve) => platform.after(0, resolve)),
       ...common,
       record,
       chosen: profile.evenIfEnded ?? false,

@@ -27,7 +27,8 @@ import { StateAdopter } from './state-adopter.ts'
 import { StateReplica } from './state-replica.ts'
 import { ExLeaderMuteGuard } from './ex-leader-mute-guard.ts'
 
-type PassedOn = 'meeting' | 'trust' | 'chosen' | 'now' | 'date' | 'send' | 'track' | 'changed' | 'superseded'
+type PassedOn =
+  'meeting' | 'trust' | 'chosen' | 'now' | 'date' | 'send' | 'track' | 'nextTurn' | 'changed' | 'superseded'
 
 interface LeaderElectionOptions extends Pick<LeaderOptions, PassedOn> {
   record: HostRecord | GuestRecord

@@ -14,6 +14,9 @@ import { type OpenedKnock, type SealedKnock, WaitingRoom } from './waiting-room.
 /** A denial that the server has not confirmed is repeated for as long as that guest may keep reconnecting. */
 const DENIAL_MS = 5 * 60_000
 
+/** Welcoming a crowd takes seconds, so it pauses this often. */
+const TURN_MS = 40
+
 type EntrySwitches = Pick<EntryRules, 'waitingRoom' | 'locked' | 'muteOnEntry' | 'audienceOnEntry'>
 
 interface AdmissionControlOptions extends LeaderOptions {
@@ -40,6 +43,8 @@ export class AdmissionControl {
   readonly denials = new Map<string, { seat: number | undefined; name: string; at: number }>()
   readonly #options: AdmissionControlOptions
   #welcoming = Promise.resolve()
+  #unwelcomed = 0
+  #turnBeganAt = 0
 
   constructor(options: AdmissionControlOptions) {
     this.#options = options
@@ -215,7 +220,13 @@ export class AdmissionControl {
     const earlier = roster.seat(seated)
     if (earlier) this.#dismiss(earlier, 'replaced')
     // Welcomes go out one at a time, so that people enter in the order in which they were admitted.
-    this.#welcoming = this.#welcoming.then(() => this.#welcome(seated, knock, pairKey))
+    if (this.#unwelcomed++ === 0) this.#turnBeganAt = this.#options.now()
+    this.#welcoming = this.#welcoming.then(async () => {
+      await this.#welcome(seated, knock, pairKey)
+      if (--this.#unwelcomed === 0 || this.#options.now() - this.#turnBeganAt < TURN_MS) return
+      await this.#options.nextTurn()
+      this.#turnBeganAt = this.#options.now()
+    })
     this.#options.track(this.#welcoming)
   }
 

@@ -32,6 +32,8 @@ export interface LeaderOptions {
   send: (message: ClientMessage) => void
   /** Registers asynchronous work, so that its failure ends the visit. */
   track: (work: Promise<void>) => void
+  /** Resolves once the page has had a chance to draw and to take input. */
+  nextTurn: () => Promise<void>
   /** Reports a change that asynchronous work has made, with no message to cause a redraw. */
   changed: () => void
   /** Called if the leader's key turns out to be in use on a device that its owner moved to later. */
