@@ -19,16 +19,7 @@ const BUILD = [...BASICS, webApp]
 const SERVER = [...BUILD, mediasoupWorker]
 const WITH_CHROMIUM = [...SERVER, browser]
 const EVERYTHING = [...WITH_CHROMIUM, firefox, testServers]
-const BENCHMARKS_WITHOUT_SERVER = [
-  'mixer',
-  'suites',
-  'noise',
-  'hops',
-  'plan',
-  'meetings',
-  'cheating',
-  'fuzz',
-]
+const BENCHMARKS_WITHOUT_SERVER = ['mixer', 'suites', 'noise', 'hops', 'plan', 'meetings', 'cheating', 'fuzz']
 
 /** The tests start Node about a hundred times, and its compile cache halves the cost of each start. */
 const testOptions = () =>
