@@ -1,3 +1,4 @@
+import { suiteOf } from '@sotto/he-wasm'
 import { loadEvaluators } from '@sotto/he-wasm/mixer'
 import { DEFAULT_SETTINGS, roomSlotsFor } from '@sotto/protocol'
 import { columnsOf } from '../support/records.ts'
@@ -47,9 +48,12 @@ export async function perCore(circuit: Circuit): Promise<number> {
   return people
 }
 
+/** It leaves out the sizes that the noise does not allow. */
 export async function growth(circuit: Circuit): Promise<Growth> {
   const points = []
-  for (const people of SIZES) {
+  const { settings, roomSlots } = circuit
+  const most = suiteOf(settings).capacity({ mutes: settings.muteMasks, roomSlots })
+  for (const people of SIZES.filter((size) => size <= most)) {
     const before = heldMegabytes()
     const { tickMs, held } = await measure(circuit, people)
     points.push({ tickMs, memoryMB: round(held - before, 1) })
