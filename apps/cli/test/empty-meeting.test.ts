@@ -12,7 +12,7 @@ async function meeting(sim = plaintextSimulation(), beforeBots = () => {}) {
   ada.participant.host.setWaitingRoom(false)
   beforeBots()
   const [clerk] = ['Clerk', 'Reader'].map((name) => sim.guest(name, inviteFrom(ada), { bot: true }))
-  await sim.until(() => clerk.participant.view.people.length === 4)
+  await sim.until(() => clerk.participant.view.people.length === 4 && clerk.participant.view.sound === 'on')
   const { scheduler } = sim
   const watch = { alone: false }
   const clock = { now: () => scheduler.now, after: (ms, callback) => scheduler.after(ms, callback) }

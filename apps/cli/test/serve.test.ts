@@ -140,7 +140,9 @@ describe('the log', () => {
     await new RawClient(/http\S+/.exec(run.output)[0], { headers }).expect('hello')
     await expect
       .poll(() => run.output, PATIENTLY)
-      .toMatch(/^Sotto is ready. Open \S+\nThis machine can carry about \d+ people.*\nWarning: [^{]*proxy[^{]*\n$/)
+      .toMatch(
+        /^Sotto is ready. Open \S+\nThis machine can carry about \d+ people.*\nWarning: [^{]*proxy[^{]*\n$/,
+      )
   })
 
   test.each([
