@@ -11,6 +11,7 @@ import { readFrames } from './frame-reader.ts'
 const MAX_UNREAD_BYTES = 32 * 1024 * 1024
 const WORKER_INPUT = 3
 const WORKER_OUTPUT = 4
+const BINARY_PPID = 53
 
 interface Builder {
   createByteVector(bytes: Uint8Array): number
@@ -46,7 +47,9 @@ export async function startWorker(workerBin: string | undefined): Promise<PipedW
   return {
     worker,
     receive(consumer, listener) {
-      listeners.set(consumer.id, listener)
+      consumer.on('message', listener)
+      // mediasoup's own guard, so that an error over one client's frame does not stop the server.
+      listeners.set(consumer.id, (bytes) => consumer.safeEmit('message', bytes as Buffer, BINARY_PPID))
       consumer.observer.once('close', () => listeners.delete(consumer.id))
     },
     send(producer, bytes) {
