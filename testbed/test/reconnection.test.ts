@@ -36,6 +36,18 @@ test.each([
   expect(namesSeenBy(cleo).toSorted()).toEqual(['Ada', 'Ben', 'Cleo'])
 })
 
+test('someone whose connection breaks as they knock, before any heartbeat, knocks again', async () => {
+  const sim = plaintextSimulation()
+  const [ada] = await sim.meeting(['Ada'])
+  const ben = sim.guest('Ben', inviteFrom(ada))
+  intercept(ben, { 'down heartbeat': () => [] })
+  await sim.until(() => ada.participant.view.host.waiting.length === 1)
+  ben.network.cut()
+  await sim.run(2000)
+  expect(ben.participant.view.ending).toBeUndefined()
+  expect(ada.participant.view.host.waiting).toMatchObject([{ name: 'Ben' }])
+})
+
 describe('a member who reconnects', () => {
   test('gets past a waiting room that strangers have filled, and a removed member’s ticket fills little of it', async () => {
     const sim = plaintextSimulation({ limits: { waiting: 3 } })

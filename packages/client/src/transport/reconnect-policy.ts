@@ -38,9 +38,13 @@ export class ReconnectPolicy {
   }
 
   handleSeated(): void {
-    if (this.#reached === 'audio') return
-    this.#reached = 'seat'
-    this.#attempts = this.#attemptsAtLimit = 0
+    if (this.#reached === 'nothing') this.#reached = 'seat'
+  }
+
+  /** A seat alone does not reset the counts, or a server that seats and drops would be retried for ever. */
+  handleHeartbeat(): void {
+    this.handleSeated()
+    if (this.#reached === 'seat') this.#attempts = this.#attemptsAtLimit = 0
   }
 
   handleAudio(): void {

@@ -113,8 +113,11 @@ export class ServerConnection {
       case 'draining':
         this.draining = true
         return this.#events.recheck()
-      case 'heartbeat':
+      case 'seated':
         this.#reconnect.handleSeated()
+        return this.#events.message(message, transport)
+      case 'heartbeat':
+        this.#reconnect.handleHeartbeat()
         if (this.monitor.isStuck(this.#platform.now())) this.#renewMedia(transport)
         return this.#events.message(message, transport)
       default:
