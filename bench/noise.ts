@@ -7,6 +7,8 @@ import { round } from './support/statistics.ts'
 
 const ROOMS = 4
 const SENDERS_WITHOUT_ROOMS = 2048
+/** The most who send the smaller frames. */
+const FEW_SENDERS = 100
 const TICKS = 8
 /** The first seats are the listeners. They include loud, muted and other rooms' people. */
 const LISTENERS = 32
@@ -34,6 +36,7 @@ export async function run(): Promise<object> {
       room: 1 + (seat % ROOMS),
       muted: seat % 10 === 9,
     })),
+    fewestBits: await measure(FEW_SENDERS, roomSlots, (seat) => ({ room: ROOMS, muted: isMuted(seat) })),
     mutesAlone: await measure(SENDERS_WITHOUT_ROOMS, 1, (seat) => ({ room: 0, muted: isMuted(seat) })),
   }
 }
@@ -74,7 +77,8 @@ async function measure(
         .getRandomValues(new Int16Array(frameSamples + overlapSamples))
         .map((sample) => (seat < LOUD ? sample : sample >> 8)),
     )
-    for (const { seat, masks } of people) evaluator.add(seat, cipher.encrypt(frames[seat]!, 0, false), masks)
+    for (const { seat, masks } of people)
+      evaluator.add(seat, cipher.encrypt(frames[seat]!, 0, false, undefined, senders), masks)
     for (const me of people.slice(0, LISTENERS)) {
       const body = evaluator.render(me.seat, downlink, me.masks)
       const audible = people.filter((other) => other !== me && other.room === me.room && !other.muted)

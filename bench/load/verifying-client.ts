@@ -32,8 +32,8 @@ export class VerifyingClient {
           createMask: (kind, open) => cipher.createMask(kind, open),
           createKeys: () => cipher.createKeys!(),
           close: () => cipher.close(),
-          encrypt: (samples, member, _, pad) =>
-            cipher.encrypt(this.#patternLike(samples), member, false, pad),
+          encrypt: (samples, member, _, pad, senders) =>
+            cipher.encrypt(this.#patternLike(samples), member, false, pad, senders),
           decrypt: (body, own, keys) => {
             const heard = cipher.decrypt(
               body,

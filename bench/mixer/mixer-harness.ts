@@ -55,7 +55,12 @@ export class MixerHarness {
     this.#seats = Array.from({ length: people }, (_, i) => i + 1)
     this.#uplinks = this.#seats.map((seat) => {
       const samples = new Int16Array(suite.frameSamples + suite.overlapSamples).fill(levelOf(seat))
-      return encodeFrame({ epoch: 1, tick: 0, sequence: 0, body: this.#cipher.encrypt(samples, 0, false) })
+      return encodeFrame({
+        epoch: 1,
+        tick: 0,
+        sequence: 0,
+        body: this.#cipher.encrypt(samples, 0, false, undefined, people),
+      })
     })
     this.#downlinks = this.#seats.slice(0, CHECKED_LISTENERS).map(() => new Uint8Array())
     this.#open()

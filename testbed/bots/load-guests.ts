@@ -101,8 +101,9 @@ function cannedPipeline(
         const cipher = cryptosystems(settings).open(command.keys)!
         const samples = new Int16Array(frameSamples + overlapSamples)
         pattern.say(samples, index)
-        const { epoch } = command.keys
-        const frame = encodeFrame({ epoch, tick: 0, sequence: 0, body: cipher.encrypt(samples, 0, false) })
+        const { epoch, senders } = command.keys
+        const body = cipher.encrypt(samples, 0, false, undefined, senders)
+        const frame = encodeFrame({ epoch, tick: 0, sequence: 0, body })
         frames.set(epoch, { serial: command.serial, frame })
         cipher.close()
       }

@@ -77,6 +77,7 @@ export const WELCOME: Welcome = {
 export const KEY_DELIVERY: KeyDelivery = {
   epoch: 1,
   generation: 1,
+  senders: 2,
   audioKey: filled(512, 0x19),
   seed: filled(32),
   secret: filled(32),

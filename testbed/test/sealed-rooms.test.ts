@@ -1,7 +1,7 @@
-import { Roster } from '@sotto/client/testing'
+import { BreakoutPlan, Roster } from '@sotto/client/testing'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { patchGetter } from '../patch.ts'
-import { messageIn } from '../simulation/packets.ts'
+import { kindOf, messageIn } from '../simulation/packets.ts'
 import { inviteFrom, memberOf, Simulation } from '../simulation/simulation.ts'
 import { watchKeys } from './eavesdropper.ts'
 import { admit, gapsIn, intercept, openRooms, packetsOf, plaintextSimulation, settle } from './helpers.ts'
@@ -77,6 +77,39 @@ describe('a member with every frame and all of their own keys', () => {
     await sim.run(3000)
     expect(recoveredBy(eve, { from })).toEqual(['Ada'])
   })
+
+  test('gets no key to the room that a closed plan has for them, while the server delays the closing', async () => {
+    const sim = new Simulation()
+    const recoveredBy = watchKeys(sim)
+    const [ada, ben, cleo, eve] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Eve'])
+    await openRooms(sim, ada, [ben, cleo])
+    intercept(ada, { 'down snapshot-request': () => [] })
+    ada.participant.host.closeRooms()
+    ada.participant.host.move(memberOf(eve), 1)
+    const from = sim.scheduler.now
+    sim.reload(eve, inviteFrom(ada))
+    await sim.run(2500)
+    expect(recoveredBy(eve, { from })).toEqual(['Ada'])
+  })
+})
+
+test('a server that holds back a newcomer’s first masks cannot tell whether a move is for them', async () => {
+  async function sentAfterMoving(who) {
+    const sim = plaintextSimulation()
+    const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+    await openRooms(sim, ada, [ben], [])
+    intercept(ada, { 'down masks-applied': () => [], 'down mask-piece-ack': () => [] })
+    const cleo = sim.guest('Cleo', inviteFrom(ada))
+    await sim.until(() => ada.participant.view.host.waiting.length > 0)
+    ada.participant.host.admitAll()
+    await sim.run(3000)
+    const from = sim.traffic.length
+    ada.participant.host.move(memberOf({ ben, cleo }[who]), 2)
+    await sim.run(3000)
+    const sent = sim.traffic.slice(from).filter(({ actor, direction }) => actor === ada && direction === 'up')
+    return sent.map(kindOf).filter((kind) => kind !== 'up frame')
+  }
+  expect(await sentAfterMoving('cleo')).toEqual(await sentAfterMoving('ben'))
 })
 
 test('the keys change every five minutes, with no gap and no warning', async () => {
@@ -172,6 +205,15 @@ describe('room masks that are dealt in advance', () => {
     }
     expect(ada.participant.view.people.slice(1, 4).map(isDone)).toEqual([true, true, true])
   })
+})
+
+test('a breakout room takes 251 people, and the next is refused with the limit', () => {
+  const present = Array.from({ length: 252 }, () => ({ record: { room: 0 } }))
+  const roster = { present, absent: [], requireSeated: (member) => present[member] }
+  const plan = new BreakoutPlan({ names: ['Caucus'], open: true }, roster)
+  for (let member = 0; member < 251; member++) plan.assign(member, 1)
+  expect(() => plan.assign(251, 1)).toThrow('at most 251 people')
+  expect(() => plan.shuffle(true)).toThrow('at most 251 people')
 })
 
 test('a main room with too many senders is unsealed and says so, and a breakout room stays sealed', async () => {

@@ -1,12 +1,11 @@
 import { bytesToHex, hexToBytes } from '@noble/curves/utils.js'
-import { formatInvite, type Invite, MAIN_ROOM, MASK_REFUSALS } from '@sotto/protocol'
+import { formatInvite, type Invite, LIMITS, MAIN_ROOM, MASK_REFUSALS } from '@sotto/protocol'
 import type { JammerSearch } from './session/leader/jammer-search.ts'
 import type { Leader } from './session/leader/leader.ts'
 import type { SuccessionWarning } from './session/leader/succession-tracker.ts'
 
 /** After a trial's masks are in place, the earlier garbage may keep a receiver silent for this long. */
 const LISTEN_MS = 3000
-const FEW_PLACES = 10
 const ABSENT_SHOWN = 200
 
 export interface RoomsView {
@@ -79,7 +78,7 @@ export function describeHost(leader: Leader, invite: Invite, now: number): HostV
     ...admissions.rules,
     privateLines: leader.featureSwitches.lines ?? false,
     waiting,
-    placesLeft: placesLeft <= Math.max(FEW_PLACES, waiting.length) ? placesLeft : undefined,
+    placesLeft: placesLeft <= Math.max(LIMITS.fewPlaces, waiting.length) ? placesLeft : undefined,
     absent: leader.away
       .slice(-ABSENT_SHOWN)
       .reverse()

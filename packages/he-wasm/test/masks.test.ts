@@ -107,7 +107,7 @@ describe.each(SECURITY_LEVELS)('at %i bits', (level) => {
           inRange(suite.keys.bytes, keysSeed),
         ]
         expect([suite.isMask('live', mask), suite.keys.accepts(wireKeys)]).toEqual([true, true])
-        const body = seededBytes(suite.upBytes, frameSeed)
+        const body = seededBytes(suite.upSizes[frameSeed % 2], frameSeed)
         const partsOf = (sums) =>
           split(sums.subarray(SUMS_HEADER_BYTES), 3).map((part) => new Int32Array(part.slice().buffer))
         for (const evaluator of evaluators) evaluator.clear()
@@ -179,7 +179,9 @@ describe.each(SECURITY_LEVELS)('at %i bits', (level) => {
     // Twenty ticks put the estimate's own error near 1%.
     for (let tick = 0; tick < 20; tick++) {
       const frames = masks.map((_, seat) => noise(suite, seat, seat < 7 ? 32_767 : 100))
-      frames.forEach((frame, seat) => evaluator.add(seat, cipher.encrypt(frame, 0, false), masks[seat]))
+      frames.forEach((frame, seat) =>
+        evaluator.add(seat, cipher.encrypt(frame, 0, false, undefined, 200), masks[seat]),
+      )
       const body = render(evaluator, suite, tick, masks[tick])
       expect(cipher.decrypt(body, voiceOf(frames[tick]))?.samples).toEqual(
         sum(suite, frames.toSpliced(tick, 1)),

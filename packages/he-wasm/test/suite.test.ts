@@ -108,10 +108,16 @@ describe('at the defaults', () => {
     return render(evaluator, suite, -1)
   }
 
-  test('a frame is at most 2.9 KB up and 4.7 KB down, in speech as in silence', () => {
+  test('a meeting of over 100 sends larger frames, and frames of both sizes add up', () => {
+    const bodies = [100, 101].map((senders) => cipher.encrypt(speech, 1, false, undefined, senders))
+    expect(bodies.map(({ length }) => length)).toEqual([2622, 2878])
+    expect(cipher.decrypt(mixOf(...bodies)).samples).toEqual(Int32Array.from(speech, (sample) => 2 * sample))
+  })
+
+  test('a frame is at most 2.7 KB up and 4.7 KB down, in speech as in silence', () => {
     expect(cipher.encrypt(speech, 1, true)).toHaveLength(suite.upBytes)
     expect(cipher.encrypt(noise(suite, 1, 0), 1, false)).toHaveLength(suite.upBytes)
-    expect(FRAME_HEADER_BYTES + suite.upBytes).toBeLessThanOrEqual(2900)
+    expect(FRAME_HEADER_BYTES + suite.upBytes).toBeLessThanOrEqual(2700)
     expect(FRAME_HEADER_BYTES + suite.downBytes).toBeLessThanOrEqual(4700)
   })
 

@@ -69,7 +69,9 @@ test.each([LIMITS.frameBytes + 1, 131_084, LIMITS.splitFrameBytes])(
     const [parts, unused] = deal(frame, 2)
     expect([unused, parts.filter((part) => part.length > LIMITS.frameBytes)]).toEqual([[], []])
     const decoder = new FecDecoder()
-    const given = [parts.at(-1), ...parts.toReversed(), ...parts].map((part) => decoder.receive(part, length))
+    const given = [parts.at(-1), ...parts.toReversed(), ...parts].map((part) =>
+      decoder.receive(part, [length]),
+    )
     expect(given.flatMap((one, i) => (one ? i : []))).toEqual([parts.length])
     expect(same(given[parts.length], frame)).toBe(true)
   },
@@ -96,6 +98,6 @@ test('told what size to expect, a decoder takes up no shard or part of another',
   ]) {
     const decoder = new FecDecoder()
     const pieces = deal(patterned(length), 2).flat()
-    expect(pieces.every((piece) => decoder.receive(piece, expected) === piece)).toBe(true)
+    expect(pieces.every((piece) => decoder.receive(piece, [expected]) === piece)).toBe(true)
   }
 })

@@ -39,7 +39,9 @@ export async function encryptedSum(
   for (let tick = 0; tick < ticks; tick++) {
     for (const senders of groups) {
       const frames = senders.map((sender) => sender.next().value)
-      const bodies = timed('encrypt', () => frames.map((frame) => cipher.encrypt(frame, 0, false)))
+      const bodies = timed('encrypt', () =>
+        frames.map((frame) => cipher.encrypt(frame, 0, false, undefined, frames.length)),
+      )
       const mix = timed('mix', () => {
         bodies.forEach((body, seat) => evaluator.add(seat, body))
         const body = evaluator.render(bodies.length, downlink)

@@ -75,11 +75,11 @@ export class AudioKeyTracker<Keys extends AudioKeys> {
   }
 
   #install(keys: Keys, startsAt: number, installedAt: number): void {
-    const { epoch, generation, audioKey, seed, rooms } = keys
+    const { epoch, generation, senders, audioKey, seed, rooms } = keys
     const serial = ++this.#serial
     const command: KeysCommand = {
       type: 'keys',
-      keys: { epoch, generation, audioKey, seed, rooms },
+      keys: { epoch, generation, senders, audioKey, seed, rooms },
       serial,
       startsAt,
     }

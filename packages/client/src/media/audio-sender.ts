@@ -73,7 +73,7 @@ export class AudioSender {
     const key = this.#keyring.forTick(tick)
     if (!key || this.#listenOnly) return
     const {
-      keys: { epoch, generation, rooms },
+      keys: { epoch, generation, rooms, senders },
       serial,
       cipher,
     } = key
@@ -96,7 +96,7 @@ export class AudioSender {
       generation,
       tick,
       sequence,
-      body: cipher.encrypt(voice.samples, voice.member, speaking, pad),
+      body: cipher.encrypt(voice.samples, voice.member, speaking, pad, senders),
     })
     this.#options.toReceiver({ type: 'own-voice', tick, sequence, voice })
     this.#options.emit({ type: 'frame', frame, serial, speaking, voiceDetected, loopMs })

@@ -1,7 +1,7 @@
 import { bytes, KeyDelivery, Status, STATUS_BYTES } from '@sotto/protocol'
 import { SealingKey } from '../crypto/sealing-key.ts'
 
-const KEYS_ENVELOPE_BYTES = 416
+const KEYS_ENVELOPE_BYTES = 432
 const SEALED_KEY_BYTES = 80
 const EPOCH_LABEL = 'epoch delivery key'
 

@@ -42,8 +42,8 @@ export interface DecryptedFrame {
 
 /** Encrypts and decrypts under one epoch's secret key. */
 export interface Cipher {
-  /** Takes a frame and its overlap, and returns an uplink body. */
-  encrypt(samples: Int16Array, member: number, speaking: boolean, pad?: Pad): Uint8Array
+  /** Takes a frame and its overlap, and returns an uplink body that is precise enough for a sum of `senders`. */
+  encrypt(samples: Int16Array, member: number, speaking: boolean, pad?: Pad, senders?: number): Uint8Array
   /**
    * Takes any bytes. Returns undefined unless they are a downlink body whose check words are right. `own` is the
    * listener's own frame if it was mixed, and is taken out unless the suite's mixer has done that.

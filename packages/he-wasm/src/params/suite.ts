@@ -17,7 +17,8 @@ export interface Suite {
   /** The size of a frame's body on the uplink and on the downlink. */
   readonly upBytes: number
   readonly downBytes: number
-  /** Every size that a downlink body can have, from `downBytes` up. A mix of many senders needs more bits. */
+  /** Every size that a body can have, from those two up. A meeting of many senders needs more bits. */
+  readonly upSizes: readonly number[]
   readonly downSizes: readonly number[]
   /**
    * Whether a mix depends only on the listener's room, and includes their own voice. Several evaluators can then

@@ -95,15 +95,16 @@ export class FecDecoder {
 
   /**
    * Anything but a well-formed shard or fragment is returned unchanged, for the frame's own checks to refuse.
-   * Decoding is slow, so a server passes `onlyBytes`: then only frames of that size, and side frames, are
+   * Decoding is slow, so a server passes `onlySizes`: then only frames of those sizes, and side frames, are
    * decoded. The decoder may keep `bytes` and write over them.
    */
-  receive(bytes: Uint8Array, onlyBytes?: number): Uint8Array | undefined {
-    if (isFragment(bytes)) return this.#reassembler.receive(bytes, onlyBytes)
+  receive(bytes: Uint8Array, onlySizes?: readonly number[]): Uint8Array | undefined {
+    if (isFragment(bytes)) return this.#reassembler.receive(bytes, onlySizes)
     if (!isShard(bytes) || bytes.length <= CHUNK_HEADER_BYTES) return bytes
     const { index, sequence, frameBytes } = readChunkHeader(bytes)
-    const expected = frameBytes === SIDE_FRAME_BYTES || (frameBytes === onlyBytes && lanesHelp(frameBytes))
-    if (onlyBytes !== undefined && !expected) return bytes
+    const expected =
+      frameBytes === SIDE_FRAME_BYTES || (onlySizes?.includes(frameBytes) && lanesHelp(frameBytes))
+    if (onlySizes && !expected) return bytes
     const { data, all, shardBytes } = shardingOf(frameBytes)
     if (frameBytes > LIMITS.frameBytes || index >= all || bytes.length !== CHUNK_HEADER_BYTES + shardBytes)
       return bytes

@@ -33,12 +33,12 @@ export class FragmentReassembler {
   /** By sequence number, oldest first. A frame's fragments are released once it is complete. */
   readonly #frames = new Map<number, { frameBytes: number; fragments: Map<number, Uint8Array> | undefined }>()
 
-  /** Returns unchanged anything but a well-formed fragment, of a frame of `onlyBytes` if that is given. */
-  receive(bytes: Uint8Array, onlyBytes?: number): Uint8Array | undefined {
+  /** Returns unchanged anything but a well-formed fragment, of a frame of one of `onlySizes` if those are given. */
+  receive(bytes: Uint8Array, onlySizes?: readonly number[]): Uint8Array | undefined {
     if (!isFragment(bytes) || bytes.length <= CHUNK_HEADER_BYTES) return bytes
     const { index, sequence, frameBytes } = readChunkHeader(bytes)
     const count = fragmentCount(frameBytes)
-    if (frameBytes !== (onlyBytes ?? frameBytes) || frameBytes > LIMITS.splitFrameBytes || count === 1)
+    if (onlySizes?.includes(frameBytes) === false || frameBytes > LIMITS.splitFrameBytes || count === 1)
       return bytes
     const [start, end] = rangeOf(index, frameBytes)
     if (bytes.length !== CHUNK_HEADER_BYTES + end - start) return bytes

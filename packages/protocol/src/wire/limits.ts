@@ -46,6 +46,8 @@ export const LIMITS = {
   probeFrames: 600,
   /** A frame may arrive this long before its tick. */
   earlyMs: 320,
+  /** The host is told how many places are left once they are this few. */
+  fewPlaces: 10,
   /** Audio older than this is dropped instead of sent. */
   staleMs: 150,
 } as const

@@ -88,11 +88,11 @@ export class ClientConnection implements JoiningConnection {
   /** The core keeps the bytes, so the adapter must not reuse them. */
   receiveFrame(bytes: Uint8Array, now: number): void {
     if (this.#closed) return
-    const expected = (this.joined?.meeting ?? this.probe)?.frameBytes.up
-    const cost = isShard(bytes) ? COST.shard : isFragment(bytes) ? 1 / fragmentCount(expected ?? 0) : 1
+    const expected = (this.joined?.meeting ?? this.probe)?.frameBytes
+    const cost = isShard(bytes) ? COST.shard : isFragment(bytes) ? 1 / fragmentCount(expected?.up ?? 0) : 1
     if (!this.#frameRate.take(now, cost)) return this.refuse('framesPerSecond')
-    // Recovering a frame from parity is slow, so it is tried only for the expected frame size.
-    const frame = expected === undefined ? undefined : this.#decoder.receive(bytes, expected)
+    // Recovering a frame from parity is slow, so it is tried only for the expected frame sizes.
+    const frame = expected && this.#decoder.receive(bytes, expected.upSizes)
     if (!frame) return
     this.joined?.meeting.receiveFrame(this.joined.seat, frame, now, this.#decoder.takeDamage())
     const answer = this.probe?.answer(frame)

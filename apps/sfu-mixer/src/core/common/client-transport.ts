@@ -1,15 +1,17 @@
 import { suiteOf } from '@sotto/he-wasm'
 import { type DtlsFingerprint, FRAME_HEADER_BYTES, type Settings } from '@sotto/protocol'
 
-/** The fixed size of a meeting's frames in each direction, header included. */
+/** The sizes of a meeting's frames, header included. `up` and `down` are the smallest. */
 export interface FrameBytes {
   up: number
   down: number
+  upSizes: readonly number[]
 }
 
 export function frameBytesOf(settings: Settings): FrameBytes {
-  const { upBytes, downBytes } = suiteOf(settings)
-  return { up: FRAME_HEADER_BYTES + upBytes, down: FRAME_HEADER_BYTES + downBytes }
+  const suite = suiteOf(settings)
+  const upSizes = suite.upSizes.map((bytes) => FRAME_HEADER_BYTES + bytes)
+  return { up: upSizes[0]!, down: FRAME_HEADER_BYTES + suite.downBytes, upSizes }
 }
 
 /** One client's socket and data channels. No method may block, throw or call back into the core. */

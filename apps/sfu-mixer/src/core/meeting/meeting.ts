@@ -6,6 +6,7 @@ import {
   type CloseReason,
   type EndNotice,
   isLeaderMessage,
+  LIMITS,
   pack,
   RECORD_BOUNDS,
   type RecordedEvent,
@@ -27,8 +28,6 @@ import { type Claim, LeaderArbiter } from './leader-arbiter.ts'
 import type { MeetingContext, SeatEvent } from './meeting-context.ts'
 import { handleMemberMessage } from './member-messages.ts'
 import { broadcast, type Seat, type SeatConnection, SeatTable } from './seat-table.ts'
-
-const NEARLY_FULL = 10
 
 export interface MeetingOptions extends MixResources {
   charter: Charter
@@ -285,6 +284,6 @@ export class Meeting implements MeetingContext {
     // In a cluster, a full node sends newcomers to another.
     const room = this.cluster ? Infinity : this.#options.roomFor(mixing.roomSlots)
     const places = Math.max(0, Math.min(room, limits.people - people))
-    return places <= seats.size - here.people + NEARLY_FULL ? people + places : undefined
+    return places <= seats.size - here.people + LIMITS.fewPlaces ? people + places : undefined
   }
 }

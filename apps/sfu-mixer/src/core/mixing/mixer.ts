@@ -87,7 +87,7 @@ export class Mixer {
     const { suite, batchMs, stats } = this.#options
     const stream = this.#streams.get(seat)
     if (!stream || this.audience.has(seat)) return stats.dropFrame('unmixed')
-    const frame = decodeFrame(bytes, suite.upBytes)
+    const frame = decodeFrame(bytes, ...suite.upSizes)
     if (typeof frame === 'string') return stats.dropFrame(frame)
     if (!suite.isUplink(frame.body)) return stats.dropFrame('range')
 

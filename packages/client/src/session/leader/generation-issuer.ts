@@ -144,12 +144,12 @@ export class GenerationIssuer {
 
   /** A member uses keys only once a snapshot has opened under them, so the caller sends one at once. */
   #issue(epoch: LeaderEpoch): void {
-    const { meeting, settings, session, signer, now, chatKeys, nextRoom } = this.#options
+    const { meeting, settings, session, signer, now, chatKeys, nextRoom, roster } = this.#options
     const earlier = [...this.keyHolders]
     this.newest = new Generation(
       { meeting, settings, session, leaderKey: signer.publicKey },
       epoch,
-      ++this.#count,
+      { generation: ++this.#count, senders: roster.speakerCount },
       now(),
       nextRoom,
     )

@@ -29,13 +29,13 @@ export class Generation {
   constructor(
     context: SessionContext,
     epoch: LeaderEpoch,
-    number: number,
+    counts: Pick<KeyDelivery, 'generation' | 'senders'>,
     now: number,
     nextRoom: (record: MemberRecord) => number,
   ) {
     this.#nextRoom = nextRoom
     this.epoch = epoch
-    this.keys = { ...epoch.keys, generation: number, secret: randomBytes(32) }
+    this.keys = { ...epoch.keys, ...counts, secret: randomBytes(32) }
     this.snapshots = new SnapshotChannel(context, this.keys)
     this.issuedAt = now
   }

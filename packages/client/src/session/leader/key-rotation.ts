@@ -279,8 +279,8 @@ export class KeyRotation {
       seated.heardByAll = planner.roomSlots > 1 && mayBeOpen('all')
       // Whoever has only the next epoch's key is in no room of this one.
       if (!keyedSeats.has(seat)) continue
-      record.roomNow =
-        planner.roomSlots === 1 ? MAIN_ROOM : (planner.valueOf('rooms', seat) ?? record.roomNow)
+      const room = planner.valueOf('rooms', seat) ?? masks.firstRooms.get(seat) ?? record.roomNow
+      record.roomNow = planner.roomSlots === 1 ? MAIN_ROOM : room
     }
   }
 }

@@ -4,6 +4,7 @@ import {
   type CompactParameters,
   compactParametersOf,
   PRESENCE_WORDS,
+  upBitsFor,
 } from '../../params/compact/parameters.ts'
 import { centred } from '../../params/compact/parity.ts'
 import type { Seal } from '../../params/rlwe/seal.ts'
@@ -78,12 +79,12 @@ function openCipher(seal: Seal, parameters: CompactParameters, secret: EpochSecr
     place === undefined ? !speaking || mayInclude(hintIn(words), member) : places.includes(place)
 
   return {
-    encrypt(samples: Int16Array, member: number, speaking: boolean, pad?: Pad): Uint8Array {
+    encrypt(samples: Int16Array, member: number, speaking: boolean, pad?: Pad, senders = 1): Uint8Array {
       const words = wordsOf({ samples, member, speaking })
       if (pad) words.set(presenceOf(pad.place, pad.applied))
       checkWords.append(words)
       if (pad) pads.add(words.subarray(PRESENCE_WORDS), pad, Number(pad.applied))
-      return frames.encrypt(reduce(words))
+      return frames.encrypt(reduce(words), upBitsFor(senders))
     },
 
     decrypt(body: Uint8Array, own?: Voice, keys?: ListenerKeys): DecryptedFrame | undefined {

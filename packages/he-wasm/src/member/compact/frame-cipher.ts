@@ -1,4 +1,4 @@
-import { type CompactParameters, precisionOf, split, UP_BITS } from '../../params/compact/parameters.ts'
+import { type CompactParameters, precisionOf, split, upBytesAt } from '../../params/compact/parameters.ts'
 import { addParity, correctErrors } from '../../params/compact/parity.ts'
 import { SEED_BYTES } from '../../params/rlwe/parameters.ts'
 import type { Seal } from '../../params/rlwe/seal.ts'
@@ -14,10 +14,10 @@ export class FrameCipher {
     this.#context = new KeyedBfvContext(seal, parameters.small, parameters.t, key)
   }
 
-  encrypt(words: Float64Array): Uint8Array {
-    const { t, small, blocks, used, upBlockBytes } = this.#parameters
+  encrypt(words: Float64Array, bits: number): Uint8Array {
+    const { t, small, blocks, used } = this.#parameters
     const coded = addParity(words, blocks * used, t)
-    const body = new Uint8Array(blocks * upBlockBytes)
+    const body = new Uint8Array(upBytesAt(this.#parameters, bits))
     const q = Number(small.q)
     for (const [block, out] of split(body, blocks).entries()) {
       // SEAL scales a zero faster than any other value, which would show in when a frame is sent. So it encrypts
@@ -30,7 +30,7 @@ export class FrameCipher {
         c0.set(i, rest + q * Number(rest < 0))
       }
       out.set(seed)
-      c0.compress(small.q, used, UP_BITS, out.subarray(SEED_BYTES))
+      c0.compress(small.q, used, bits, out.subarray(SEED_BYTES))
     }
     return body
   }

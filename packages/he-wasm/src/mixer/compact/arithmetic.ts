@@ -7,7 +7,6 @@ import {
   splitKeys,
   SWITCH_DIGITS,
   SWITCH_MODULUS,
-  UP_BITS,
 } from '../../params/compact/parameters.ts'
 import { SEED_BYTES } from '../../params/rlwe/parameters.ts'
 import type { Mask } from '../evaluator.ts'
@@ -96,10 +95,10 @@ export class CompactArithmetic {
   }
 
   /** Expands one ciphertext of an uplink body. */
-  read(block: Uint8Array, cipher: Pointer): void {
+  read(block: Uint8Array, bits: number, cipher: Pointer): void {
     const { kernel } = this
     kernel.write(this.#wire, block)
-    kernel.call.unpack(this.#wire + SEED_BYTES, this.#parameters.used, UP_BITS, cipher)
+    kernel.call.unpack(this.#wire + SEED_BYTES, this.#parameters.used, bits, cipher)
     kernel.expand(this.#wire, this.#parameters.small, this.#fractions, cipher + kernel.torusBytes)
   }
 

@@ -1,6 +1,11 @@
 import { viewOf } from '@sotto/protocol'
 import { precisionFor } from '../../params/compact/noise.ts'
-import { type CompactParameters, LARGE_PARTS, SMALL_PARTS } from '../../params/compact/parameters.ts'
+import {
+  type CompactParameters,
+  LARGE_PARTS,
+  SMALL_PARTS,
+  upBitsOf,
+} from '../../params/compact/parameters.ts'
 import { SUMS_HEADER_BYTES } from '../../params/sums.ts'
 import type { Evaluator, Mask, SeatMasks } from '../evaluator.ts'
 import { BlockPool, type Pointer } from '../kernel.ts'
@@ -60,13 +65,15 @@ export class KernelEvaluator implements Evaluator {
 
   add(_seat: number, body: Uint8Array, masks: SeatMasks = {}): void {
     const arithmetic = this.#arithmetic
-    const { blocks, upBlockBytes } = this.#parameters
+    const { blocks } = this.#parameters
+    const bits = upBitsOf(this.#parameters, body)!
+    const blockBytes = body.length / blocks
     const lift = masks.live ?? (masks.in && keysOf(masks).one)
     this.#open.senders++
     if (lift) this.#open.lifted++
     for (let block = 0; block < blocks; block++) {
       const common = this.#open.sums[0]! + block * arithmetic.cipherBytes
-      arithmetic.read(body.subarray(block * upBlockBytes, (block + 1) * upBlockBytes), this.#voice)
+      arithmetic.read(body.subarray(block * blockBytes, (block + 1) * blockBytes), bits, this.#voice)
       if (!lift) {
         arithmetic.kernel.call.add(common, this.#voice, SMALL_PARTS, common)
       } else if (!masks.in) {

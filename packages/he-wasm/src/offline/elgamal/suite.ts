@@ -33,6 +33,7 @@ export function elGamalSuite(curve: Curve, framing: Framing): Suite {
     maxSum: MAX_SUM,
     upBytes: bytes,
     downBytes: bytes,
+    upSizes: [bytes],
     downSizes: [bytes],
     maskBytes: () => 0,
     maskMemory: () => 0,

@@ -11,7 +11,7 @@ import {
   splitKeys,
   SWITCH_DIGITS,
   SWITCH_MODULUS,
-  UP_BITS,
+  upBitsOf,
 } from '../../params/compact/parameters.ts'
 import { BitReader, BitWriter } from '../../params/rlwe/bits.ts'
 import { SEED_BYTES } from '../../params/rlwe/parameters.ts'
@@ -82,7 +82,7 @@ class ReferenceEvaluator implements Evaluator {
     this.#lifted ||= lift !== undefined
     for (const [block, bytes] of split(body, this.#blocks.length).entries()) {
       const sums = this.#blocks[block]!
-      const frame = this.#read(bytes)
+      const frame = this.#read(bytes, upBitsOf(this.#parameters, body)!)
       if (!lift) {
         sums.common = combine(sums.common, frame)
       } else if (!masks.in) {
@@ -153,11 +153,11 @@ class ReferenceEvaluator implements Evaluator {
     this.#large.close()
   }
 
-  #read(block: Uint8Array): Torus[] {
+  #read(block: Uint8Array, bits: number): Torus[] {
     const { small, used } = this.#parameters
     const fields = new BitReader(block.subarray(SEED_BYTES))
     const c0 = Int32Array.from({ length: small.n }, (_, i) =>
-      i < used ? fields.read(UP_BITS) << (32 - UP_BITS) : 0,
+      i < used ? fields.read(bits) << (32 - bits) : 0,
     )
     const expanded = this.#small.loader.load(block.subarray(0, SEED_BYTES), (part) => part.bytes.fill(0))
     const c1 = toTorus(this.#small.bfv.readCipher(expanded)[1], small)

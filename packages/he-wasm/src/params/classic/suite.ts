@@ -45,6 +45,7 @@ export function classicSuite(name: ClassicName, settings: Settings): Suite {
     maxSum: ring.scheme === 'bfv' ? (ring.plainModulus - 1) / 2 : CKKS_MAX_SUM,
     upBytes: byteLengthOf(fresh),
     downBytes: byteLengthOf(downLayout(ring)),
+    upSizes: [byteLengthOf(fresh)],
     downSizes: [byteLengthOf(downLayout(ring))],
     maskBytes: () => (multiplies ? byteLengthOf(fresh) : 0),
     maskMemory: () => maskMemoryOf(ring.ringSize, ring.primes.length),

@@ -7,7 +7,7 @@ import {
   type Precision,
   SWITCH_DIGITS,
   SWITCH_MODULUS,
-  UP_BITS,
+  upBitsFor,
 } from './parameters.ts'
 import { TOLERANCE } from './parity.ts'
 
@@ -17,6 +17,9 @@ type FilledLevel = Level & Pick<CompactParameters, 'used'>
 /** The tolerance must be this many standard deviations: one wrong coefficient in 4 × 10^11. */
 const MARGIN = 7
 const MOST_VARIANCE = (TOLERANCE / MARGIN) ** 2
+
+/** So many senders that each uses the most bits. */
+const MANY = 1024
 
 /** The kernel switches the rows of masks, and those of the switch, to about these moduli. */
 const KERNEL_MODULI = { mask: 2 ** 60, switch: 2 ** 32 }
@@ -61,7 +64,7 @@ function varianceAt(
   const { t, small, large } = level
   const rooms = circuit.roomSlots > 1
   const lifted = circuit.mutes || rooms
-  const frame = FRESH_VARIANCE * (t / Number(small.q)) ** 2 + rounding(level, 2 ** UP_BITS)
+  const frame = FRESH_VARIANCE * (t / Number(small.q)) ** 2 + rounding(level, 2 ** upBitsFor(senders))
   const mute = lifted ? maskVariance(level, small) : 0
   const room = rooms ? maskVariance(level, large) : 0
   const downlink = rounding(level, 2 ** c0Bits) + keyWeight(small) * rounding(level, 2 ** c1Bits)
@@ -89,5 +92,6 @@ export function noiseVariance(level: FilledLevel, senders: number, circuit: Circ
 export function capacity(level: Level, circuit: Circuit): number {
   const at = (senders: number): number =>
     varianceAt({ ...level, used: level.small.n }, level.precisions.at(-1)!, senders, circuit)
-  return Math.floor((MOST_VARIANCE - at(0)) / (at(1) - at(0)))
+  const perSender = (at(MANY) - at(0)) / MANY
+  return Math.floor((MOST_VARIANCE - at(0)) / perSender)
 }

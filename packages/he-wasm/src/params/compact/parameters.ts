@@ -22,9 +22,12 @@ export const SWITCH_MODULUS = 16_760_833
 export const PRESENCE_BITS = 18
 export const PRESENCE_WORDS = PLACES / PRESENCE_BITS
 
-/** The bits of c0 that go up. */
-export const UP_BITS = 22
 const OVERLAP_MS = 1
+
+/** The bits of c0 that go up. Each sender's rounding adds noise, so only a small meeting can spare two. */
+export const UP_BITS = [20, 22] as const
+const FEW_SENDERS = 100
+export const upBitsFor = (senders: number): number => UP_BITS[senders <= FEW_SENDERS ? 0 : 1]
 
 /** The bits that each coefficient keeps on the way down. */
 export type Precision = readonly [c0Bits: number, c1Bits: number]
@@ -76,7 +79,6 @@ export interface CompactParameters extends Level, FrameShape {
   /** A frame is this many ciphertexts. In each, `used` coefficients carry words and their parity. */
   readonly blocks: number
   readonly used: number
-  readonly upBlockBytes: number
   /** On the wire, a row is a seeded ciphertext with no rounding. */
   readonly maskRowBytes: number
   readonly switchRowBytes: number
@@ -96,10 +98,18 @@ export function compactParametersOf(settings: Settings): CompactParameters {
     words,
     blocks,
     used,
-    upBlockBytes: SEED_BYTES + Math.ceil((used * UP_BITS) / 8),
     maskRowBytes: SEED_BYTES + (small.n * large.qBits) / 8,
     switchRowBytes: SEED_BYTES + (small.n * small.qBits) / 8,
   }
+}
+
+export function upBytesAt({ blocks, used }: CompactParameters, bits: number): number {
+  return blocks * (SEED_BYTES + Math.ceil((used * bits) / 8))
+}
+
+/** Undefined if no uplink body has that length. */
+export function upBitsOf(parameters: CompactParameters, body: Uint8Array): number | undefined {
+  return UP_BITS.find((bits) => upBytesAt(parameters, bits) === body.length)
 }
 
 export function downBytesAt({ small, blocks, used }: CompactParameters, [c0Bits, c1Bits]: Precision): number {

@@ -13,6 +13,8 @@ import {
   splitKeys,
   SWITCH_DIGITS,
   UP_BITS,
+  upBitsOf,
+  upBytesAt,
 } from './parameters.ts'
 
 /** The kernel's time for one ciphertext at 128-bit security. At 256 bits the rings, and so the time, are twice as large. */
@@ -28,19 +30,20 @@ const areRowsOf = ({ q, qBits }: Ring, rows: Uint8Array[]): boolean =>
 
 export function compactSuite(settings: Settings): Suite {
   const parameters = compactParametersOf(settings)
-  const { frameSamples, overlapSamples, small, large, blocks, used, upBlockBytes, maskRowBytes } = parameters
+  const { frameSamples, overlapSamples, small, large, blocks, used, maskRowBytes } = parameters
+  const upSizes = UP_BITS.map((bits) => upBytesAt(parameters, bits))
   const downSizes = parameters.precisions.map((precision) => downBytesAt(parameters, precision))
   const maskBytes = (kind: MaskKind): number => MASK_ROWS[kind] * maskRowBytes
   const isMask = (kind: MaskKind, bytes: Uint8Array): boolean =>
     bytes.length === maskBytes(kind) && areRowsOf(large, split(bytes, MASK_ROWS[kind]))
   const maskMemory = (kind: MaskKind): number => MASK_ROWS[kind] * LARGE_PARTS * 8 * small.n
   const keysBytes = maskBytes('live') + 2 * SWITCH_DIGITS * parameters.switchRowBytes
-  const bitsInLastByte = (used * UP_BITS) % 8 || 8
   return {
     frameSamples,
     overlapSamples,
     maxSum: (parameters.t - 1) / 2,
-    upBytes: blocks * upBlockBytes,
+    upBytes: upSizes[0]!,
+    upSizes,
     downBytes: downSizes[0]!,
     downSizes,
     maskBytes,
@@ -61,8 +64,11 @@ export function compactSuite(settings: Settings): Suite {
     isMask,
     // Every seed and every field is valid, so only the padding can be out of range.
     isUplink(body) {
-      if (body.length !== blocks * upBlockBytes) return false
-      for (let end = upBlockBytes; end <= body.length; end += upBlockBytes)
+      const bits = upBitsOf(parameters, body)
+      if (!bits) return false
+      const blockBytes = body.length / blocks
+      const bitsInLastByte = (used * bits) % 8 || 8
+      for (let end = blockBytes; end <= body.length; end += blockBytes)
         if (body[end - 1]! >> bitsInLastByte) return false
       return true
     },

@@ -54,6 +54,8 @@ export class MaskReconciler {
   readonly uploads: Partial<Record<UploadKind, MaskUpload>> = {}
   /** A refusal stays until an update of that kind succeeds, or is no longer wanted. */
   readonly refusals: Partial<Record<UploadKind, MaskRefusal>> = {}
+  /** By seat, the room whose key it has while it has no room masks. */
+  readonly firstRooms = new Map<number, number>()
   /** Until the mixer has confirmed the keys that it needs, it can mix nobody in this epoch. */
   lacksKeys: boolean
   readonly #options: MaskReconcilerOptions
@@ -140,15 +142,24 @@ export class MaskReconciler {
     this.#options.send(this.uploads.rooms!.commit(tick)!)
   }
 
-  /** The room that a seat's masks put it in, once what is committed has been applied. `wanted` is for one that has none. */
+  /**
+   * The room that a seat's masks put it in, once what is committed has been applied. One that has none keeps the first
+   * room that was `wanted`. If its keys followed a move at once, the server would see that the move was for that seat.
+   */
   roomOf(seat: number, wanted: number): number {
     const upload = this.uploads.rooms
     const committed = upload?.committed ? upload.update : undefined
     const { roomSlots } = committed ?? this.planner
-    if (roomSlots === 1) return MAIN_ROOM
+    if (roomSlots === 1) {
+      this.firstRooms.clear()
+      return MAIN_ROOM
+    }
     const held = roomSlots === this.planner.roomSlots ? this.planner.valueOf('rooms', seat) : undefined
     const coming = upload?.droppedSeats.has(seat) ? undefined : committed?.values.get(seat)
-    return coming ?? held ?? wanted
+    const room = coming ?? held ?? this.firstRooms.get(seat) ?? wanted
+    if ((coming ?? held) === undefined) this.firstRooms.set(seat, room)
+    else this.firstRooms.delete(seat)
+    return room
   }
 
   receive(answer: MaskAnswer): void {
@@ -179,6 +190,7 @@ export class MaskReconciler {
   /** Discounts a seat's masks, held or on their way. If it needs masks again, it is sent new ones. */
   forget(seat: number): void {
     this.planner.forget(seat)
+    this.firstRooms.delete(seat)
     for (const upload of Object.values(this.uploads)) upload?.droppedSeats.add(seat)
   }
 
