@@ -7,11 +7,10 @@ import { n as ringSize } from './ring'
 const PAGE_BYTES = 4096
 const PAGE_WORDS = PAGE_BYTES / 8
 
-/** Its second half is always zeros. */
-const BLOCK = memory.data(16 * 16, 16)
-/** Each has room for a pair of hashes in both lanes. */
-const KEYED = memory.data(4 * 64, 16)
-const ROOTS = memory.data(4 * 64, 16)
+const BLOCK = memory.data(8 * 16, 16)
+/** Each has a digest for both lanes. */
+const KEYED = memory.data(2 * 64, 16)
+const ROOTS = memory.data(2 * 64, 16)
 const SPARE_PAGES = memory.data(2 * PAGE_BYTES, 16)
 
 const OUTPUT_LENGTH = u64(PAGE_BYTES) << 32
@@ -20,7 +19,7 @@ const OUTPUT_LENGTH = u64(PAGE_BYTES) << 32
 function absorbKey(seed: usize): void {
   begin(0x01014040, OUTPUT_LENGTH, 0) // depth 1, fanout 1, key of 64 bytes, digest of 64 bytes
   for (let i = 0; i < 8; i++) v128.store(BLOCK + 16 * i, v128.load64_splat(seed + 8 * i))
-  compress(BLOCK, 2, 128, false, KEYED, 128)
+  compress(BLOCK, 1, 128, false, KEYED, 64)
 }
 
 /** BLAKE2X, section 2: one root hash, and then one hash of the root for each 64 bytes of output. Each lane makes a page. */
@@ -28,10 +27,10 @@ function writeTwoPages(counter: u64, out: usize): void {
   resume(KEYED)
   memory.fill(BLOCK, 0, 8 * 16)
   v128.store(BLOCK, i64x2(counter, counter + 1))
-  compress(BLOCK, 2, 136, true, ROOTS, 128)
+  compress(BLOCK, 1, 136, true, ROOTS, 64)
 
   for (let i = 0; i < 8; i++)
-    v128.store(BLOCK + 16 * i, i64x2(load<u64>(ROOTS + 8 * i), load<u64>(ROOTS + 8 * i, 128)))
+    v128.store(BLOCK + 16 * i, i64x2(load<u64>(ROOTS + 8 * i), load<u64>(ROOTS + 8 * i, 64)))
   begin(0x40_00000040, OUTPUT_LENGTH, 0x4000) // leaf, digest and inner lengths of 64 bytes
   compress(BLOCK, PAGE_BYTES / 64, 64, true, out, PAGE_BYTES)
 }

@@ -181,7 +181,8 @@ export const Snapshot = z.object({
 })
 export type Snapshot = z.infer<typeof Snapshot>
 
-export const NOTES_BYTES = 3840
+/** The longest chat message, beside the votes of a show of hands. */
+export const NOTES_BYTES = 3712
 
 /** A snapshot's padded size. It depends only on the number of people, rounded up to a multiple of 32. */
 export function snapshotBytes(people: number): number {
