@@ -1,5 +1,6 @@
 import { type Baselines, compareWithBaselines } from './mixer/baselines.ts'
 import { timeTicks } from './mixer/mixer-harness.ts'
+import { peopleAtLimit } from './mixer/processor-limit.ts'
 import { CIRCUITS, type Growth, growth, kernelHarness, perCore, SIZES, tickTimes } from './mixer/sizes.ts'
 import { onThreads } from './mixer/threads.ts'
 import { barChart, lineChart } from './support/charts.ts'
@@ -28,6 +29,12 @@ export async function run(): Promise<Figures> {
     perCoreMute: await perCore(mute),
     perCoreFourRooms: await perCore(fourRooms),
     perCoreSixteenRooms: await perCore(sixteenRooms),
+    perCoreAtLimit: {
+      noMasks: await peopleAtLimit(noMasks),
+      mute: await peopleAtLimit(mute),
+      fourRooms: await peopleAtLimit(fourRooms),
+      sixteenRooms: await peopleAtLimit(sixteenRooms),
+    },
     onThreads: await onThreads(),
   }
   console.error(`Growing to ${SIZES.at(-1)} people`)

@@ -1,6 +1,7 @@
 // Internals for the testbed, the browser tests and the benchmarks. No product code may import this entry.
 export { unpackKey } from './member/rlwe/key-format.ts'
 export { hintOf } from './member/speaker-hint.ts'
+export { KernelEvaluator } from './mixer/compact/kernel-evaluator.ts'
 export { CURVES } from './offline/elgamal/curves.ts'
 export { NoiseMeter } from './offline/reference/noise-meter.ts'
 export { loadReferenceEvaluators } from './offline/reference/reference-evaluator.ts'

@@ -55,6 +55,10 @@ export class KernelEvaluator implements Evaluator {
     this.#open = this.#newTick()
   }
 
+  get kernelExports(): object {
+    return this.#arithmetic.kernel.call
+  }
+
   loadMask(bytes: Uint8Array): Mask {
     return this.#arithmetic.loadMask(bytes)
   }
