@@ -83,7 +83,7 @@ test('a meeting runs at the settings chosen under Advanced, and a guest can come
   const [ada, ben] = [await openTab('Ada'), await openTab('Ben')]
   const link = await ada.host(server.url, async (page) => {
     await page.getByText('Advanced').click()
-    await expect(page.getByRole('status')).toContainText('0.58 Mbit/s up and 0.92 Mbit/s down')
+    await expect(page.getByRole('status')).toContainText('0.53 Mbit/s up and 0.92 Mbit/s down')
     await page.getByLabel('Sample rate').selectOption('48 kHz')
     await page.getByLabel('Batch time').selectOption('20 ms')
     await page.getByLabel('Security level').selectOption('256 bits')

@@ -15,7 +15,7 @@ test('packet loss opens more lanes and shows in the panel, and an outage is repo
   await expect(panel).toContainText(/Delay\d+ ms.*Bandwidth0\.9\d Mbit\/s down/)
 
   proxy.set({ oneWayMs: 25, loss: 0.03 })
-  await expect(panel).toContainText('4 lanes with parity')
+  await expect(panel).toContainText('8 lanes with parity')
   await ada.hears('Ben')
   await ben.hears('Ada')
   await ada.expectAccessible()

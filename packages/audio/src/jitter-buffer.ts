@@ -23,13 +23,13 @@ const MAX_COVER_MS = 110
 /** Frames that stay stale this long mean a longer path. Staler ones may be a slow backlog, so wait longer. */
 const NEW_PATH = { leastMs: 1000, timesLateness: 4 }
 /** Excess delay up to `inPause` is left to drift correction. Up to `inSound` it is cut only in a pause. */
-const TOLERATED_MS = { inPause: 4, inSound: 10 }
+const TOLERATED_MS = { inPause: 4, inSound: 20 }
 const PAUSE_LEVEL = 0.004
 /** The time between two cuts or repeats, and from waiting for a late frame to the next cut. */
 const COOLDOWN_MS = { inPause: 10, inSound: 50, afterWait: 400 }
 const CORRELATION_MS = 6
 /** Drift correction would remove an error in `timeMs`, but changes the speed too little to be heard. */
-const DRIFT = { timeMs: 8000, most: 0.001 }
+const DRIFT = { timeMs: 4000, most: 0.003 }
 
 /**
  * An adaptive jitter buffer: it orders frames, and plays them with as little delay as their arrival allows.

@@ -29,13 +29,13 @@ const lossy = (tick, lanes) => tick % 12 === 5 && (lanes === 1 ? 'lost' : 'damag
 
 test('lanes come with loss, stay while parity is needed, and go when the link is clean', () => {
   expect(changes(120, (seconds, tick, lanes) => seconds > 10 && seconds < 60 && lossy(tick, lanes))).toEqual([
-    [11, 6],
+    [11, 8],
     [91, 1],
   ])
 })
 
 test('loss on the way up alone brings them too', () => {
-  expect(changes(5, (_, tick) => tick % 12 === 5 && 'up')).toEqual([[1, 6]])
+  expect(changes(5, (_, tick) => tick % 12 === 5 && 'up')).toEqual([[1, 8]])
 })
 
 test('one outage, rare losses, and TCP bring none', () => {
@@ -48,7 +48,7 @@ test('a machine that stalls again and again brings none, and does not keep them'
   const stalling = (tick) => (tick % 50 < 6 ? 'lost' : tick % 50 === 8 && 'up')
   expect(changes(60, (_, tick) => stalling(tick))).toEqual([])
   expect(changes(60, (seconds, tick, lanes) => (seconds < 1 ? lossy(tick, lanes) : stalling(tick)))).toEqual([
-    [1, 6],
+    [1, 8],
     [21, 1],
   ])
 })
@@ -62,7 +62,7 @@ test('a link that is clean only with lanes is tried without them less and less o
 
 test('on a line that is too slow, parity is given up', () => {
   expect(changes(60, (_, tick, lanes) => tick % (lanes === 1 ? 5 : 2) === 0 && 'lost')).toEqual([
-    [0, 6],
+    [0, 8],
     [8, 1],
   ])
 })
@@ -77,7 +77,7 @@ test('so are lanes that jam the channel twice running', () => {
     watch.startChannel(DEFAULT_SETTINGS)
     return watch.lanesWanted
   })
-  expect(lanesAfter).toEqual([6, 1])
+  expect(lanesAfter).toEqual([8, 1])
 })
 
 test('a channel is stuck if the socket works and it does not, in either direction, but not after a stall of the page', () => {

@@ -31,10 +31,10 @@ test('a frame comes back once from any shards that are enough, in any order', as
   )
 })
 
-test('a downlink frame outlasts a whole lane and one more packet, for a third more bytes', () => {
-  const frame = Uint8Array.from({ length: 9488 }, (_, i) => (i * i) % 251)
+test('a downlink frame outlasts any three of its eight lanes', () => {
+  const frame = Uint8Array.from({ length: 4623 }, (_, i) => (i * i) % 251)
   const lanes = deal(frame, lanesFor(frame.length))
-  expect(lanes.map((lane) => lane.map((shard) => shard.length))).toEqual(Array(6).fill([1063, 1063]))
+  expect(lanes.map((lane) => lane.map((shard) => shard.length))).toEqual(Array(8).fill([933]))
   const decoder = new FecDecoder()
   expect(
     lanes

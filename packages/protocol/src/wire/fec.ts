@@ -11,18 +11,17 @@ import { restoreData, writeParity } from './reed-solomon.ts'
 const SHARD_MARK = 0x80 | PROTOCOL_VERSION
 /** With its headers, this fits the smallest packet that WebRTC counts on. */
 const MAX_SHARD_BYTES = 1100
-/** About how many shards SCTP's congestion control lets a lossy lane have in flight. */
-const SHARDS_PER_LANE = 2
 const SIDE_FRAME_BYTES = FRAME_HEADER_BYTES + SIDE_FRAME_BODY_BYTES
 const FRAMES_KEPT = 16
 
 function shardingOf(frameBytes: number): { data: number; all: number; shardBytes: number } {
   const data = Math.ceil(frameBytes / MAX_SHARD_BYTES)
-  return { data, all: data + Math.max(2, Math.ceil(data / 3)), shardBytes: Math.ceil(frameBytes / data) }
+  return { data, all: data + Math.max(3, Math.ceil(data / 3)), shardBytes: Math.ceil(frameBytes / data) }
 }
 
+/** A lane for each shard, so that one whose congestion control has stalled costs a frame only one. */
 export function lanesFor(frameBytes: number): number {
-  return Math.min(LIMITS.lanes, Math.ceil(shardingOf(frameBytes).all / SHARDS_PER_LANE))
+  return Math.min(LIMITS.lanes, shardingOf(frameBytes).all)
 }
 
 /** Larger frames, such as any classic suite's, would overload even all the lanes under loss. */

@@ -43,7 +43,10 @@ function describe(connection: ProbeReport, settings: Settings): Result {
         ? [true, 'The connection can keep up. UDP is blocked, so sound will go over TCP.']
         : [true, 'The connection can keep up.']
     case 'lossy':
-      return [true, 'The connection loses packets. Sotto can make up for that, with a third more data.']
+      return [
+        true,
+        'The connection loses packets. Sotto can make up for that, with three quarters more data.',
+      ]
     case 'far':
       return [false, `The server is ${connection.roundTripMs} ms away, so expect pauses. Turn off any VPN.`]
     case 'slow':
