@@ -2,9 +2,11 @@
 #
 #   docker build -f deploy/Dockerfile -t sotto .
 #   docker run -d --name sotto --read-only --cap-drop ALL \
-#     -p 127.0.0.1:3000:3000 -p 3000:3000/udp -p 13000:13000 -e SOTTO_ANNOUNCE=<public address> sotto
+#     -p 127.0.0.1:3000:3000 -p 3000:3000/udp -p 13000:13000 \
+#     -e SOTTO_ANNOUNCE=<public address> -e SOTTO_TRUST_PROXY=172.17.0.1 sotto
 #
-# Put a proxy with HTTPS in front of TCP 3000. Publish the two ports of the sound under the same numbers, because the
+# Put a proxy with HTTPS in front of TCP 3000. The container sees it at the gateway of Docker's network, which is
+# 172.17.0.1 by default. Publish the two ports of the sound under the same numbers, because the
 # server tells clients what they are.
 
 FROM node:24-bookworm-slim AS build

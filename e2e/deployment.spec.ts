@@ -6,7 +6,7 @@ import { selfSigned } from '@sotto/sfu-mixer'
 import { findServer } from '../scripts/test-servers.mjs'
 import { encodingsOf } from '../testbed/encodings.ts'
 import { addressOf, expect, test } from './support/fixtures.ts'
-import { freePort, startCoturn, startNginx } from './support/nginx-and-coturn.ts'
+import { freePort, startCoturn, startNginx } from './support/servers.ts'
 
 const SECRET = 'a-secret-for-turn-alone'
 const TOKEN = 'a-token-for-the-hosts'
@@ -118,9 +118,10 @@ test('with no direct route, a meeting works through coturn, and the doctor says 
   const flags = ['--host', '127.0.0.1', '--announce', announced, '--turn-secret', SECRET, '--turn', ...turn]
   const { href } = await addressOf(sotto('serve', '--port', '0', ...flags))
   const doctor = sotto('doctor', href)
-  expect((await verdicts(doctor)).slice(-5), doctor.output).toEqual([
+  expect((await verdicts(doctor)).slice(-6), doctor.output).toEqual([
     'UDP FAILED',
     'TCP FAILED',
+    'fallback ok',
     'TURN ok',
     'TURN ok',
     'TURN ok',
@@ -132,6 +133,7 @@ test('with no direct route, a meeting works through coturn, and the doctor says 
   const ben = await admitBot('Ben', await ada.host(href), ada)
   await ada.hears('Ben')
   await ben.hears('Ada')
+  await expect(ada.page.getByRole('banner')).not.toContainText('WebSocket')
 })
 
 test('a meeting works over IPv6 with a self-signed certificate', async ({ sotto }, info) => {

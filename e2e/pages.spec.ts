@@ -29,7 +29,12 @@ test('a link that does not work says why', async ({ tabHosts: { ada, link }, ope
 
 test('a browser without WebAssembly SIMD is told so', async ({ server, openTab }) => {
   const { page } = await openTab('Ada')
-  await page.addInitScript(() => (WebAssembly.validate = (bytes) => !bytes.includes(0xfd)))
+  await page.addInitScript(
+    () =>
+      (WebAssembly.Module = function () {
+        throw new WebAssembly.CompileError()
+      }),
+  )
   await page.goto(server.url)
   await expect(page.getByRole('alert')).toContainText('no WebAssembly SIMD')
 })

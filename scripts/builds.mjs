@@ -5,10 +5,15 @@ import { ROOT, STATE } from './paths.mjs'
 import { runQuietly } from './processes.mjs'
 
 const KERNEL = 'packages/he-wasm/dist/kernel.wasm'
+const SEAL = 'packages/he-wasm/dist/seal.wasm'
 
 export const kernel = cachedStep({
   title: 'Building the mixing kernel',
-  inputs: ['packages/he-wasm/kernel', 'packages/he-wasm/package.json'].map(inCheckout),
+  inputs: [
+    'packages/he-wasm/kernel',
+    'packages/he-wasm/strip-exceptions.mjs',
+    'packages/he-wasm/package.json',
+  ].map(inCheckout),
   output: inCheckout(KERNEL),
   stamp: join(STATE, 'kernel'),
   build: () => buildWorkspace('packages/he-wasm'),
@@ -20,6 +25,7 @@ export const webApp = cachedStep({
     'apps/web',
     ...packageSources(),
     KERNEL,
+    SEAL,
     'package-lock.json',
     'tsconfig.base.json',
     'LICENSE',

@@ -4,7 +4,12 @@ import { findProgram, isExecutable } from './processes.mjs'
 /** @import { Step } from './prepare.mjs' */
 
 /** The programs that tests start, keyed by the name of Debian's package. */
-const PROGRAMS = { nginx: 'nginx', coturn: 'turnserver', 'nats-server': 'nats-server' }
+const PROGRAMS = {
+  nginx: 'nginx',
+  coturn: 'turnserver',
+  'nats-server': 'nats-server',
+  'tinyproxy-bin': 'tinyproxy',
+}
 
 /**
  * @param {string} program

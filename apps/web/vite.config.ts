@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { brotliCompressSync, constants, gzipSync } from 'node:zlib'
 import react from '@vitejs/plugin-react'
 import { defineConfig, type Plugin } from 'vite'
+import OLDEST from './oldest-browsers.json' with { type: 'json' }
 import { notices } from '../../scripts/notices/vite-plugin.ts'
 
 /** The server sends these copies, so that it never spends the mixer's time on compressing. */
@@ -21,6 +22,16 @@ const precompress: Plugin = {
   },
 }
 
+/** node-seal refers to its own `.wasm`, which would be bundled beside the copy that Sotto loads. */
+const withoutSealsOwnWasm = (): Plugin => ({
+  name: 'without-seals-own-wasm',
+  enforce: 'pre',
+  transform: (code, id) =>
+    id.includes('/node-seal/')
+      ? code.replace('new URL("seal_allows.wasm",import.meta.url)', '({})')
+      : undefined,
+})
+
 /** Some pages services leave out a file whose name starts with an underscore. */
 const chunkFileNames = ({ name }: { name: string }): string => `assets/${name.replace(/^_+/, '')}-[hash].js`
 
@@ -34,9 +45,13 @@ export default defineConfig({
   base: './',
   // Our JSX runtime keeps the page working under a browser's translator. See ui/jsx/wrap-text.ts.
   plugins: [react({ jsxImportSource: '@sotto/web' }), notices(), precompress],
-  worker: { format: 'es', rolldownOptions: { output: { chunkFileNames } } },
+  worker: {
+    format: 'es',
+    plugins: () => [withoutSealsOwnWasm()],
+    rolldownOptions: { output: { chunkFileNames } },
+  },
   // The content security policy allows no data: URLs.
-  build: { assetsInlineLimit: 0 },
+  build: { assetsInlineLimit: 0, target: Object.entries(OLDEST).map((browser) => browser.join('')) },
   // Bundled ahead of time, node-seal would look for its `.wasm` in the wrong place.
   optimizeDeps: { exclude: ['node-seal'], entries: ['index.html', 'src/workers/*.worker.ts'] },
   server: { proxy: { '/ws': { target: server, ws: true }, '/capacity': server } },

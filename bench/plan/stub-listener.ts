@@ -41,7 +41,7 @@ export class StubListener {
       // The header's byte 7 is the low byte of the epoch, which is 0 until this seat is mixed.
       this.hears = frame[7] !== 0
     }
-    const idle = { openMedia() {}, useOneLane() {}, pause() {}, close() {} }
+    const idle = { openMedia() {}, useOneLane() {}, offerMediaSocket() {}, pause() {}, close() {} }
     this.#connection = hub.connect({ ...idle, address, network: address, send, sendFrame }, scheduler.now)
     this.#send({ type: 'join', meeting: invite.meeting })
   }

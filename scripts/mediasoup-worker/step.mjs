@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process'
-import { mkdtempSync, rmSync } from 'node:fs'
+import { existsSync, mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { addToCache, writableCache } from '../cache.mjs'
@@ -25,6 +25,10 @@ export const mediasoupWorker = {
         `MEDIASOUP_WORKER_BIN names ${workerPath()}, which is not a worker that runs here.`,
       )
     }
+    if (process.platform === 'win32')
+      throw new SetupError(
+        'Sotto’s server does not run on Windows itself. Run it in WSL 2, with Debian or Ubuntu.',
+      )
     writableCache()
     const scratch = mkdtempSync(join(tmpdir(), 'sotto-worker-'))
     try {
@@ -44,7 +48,12 @@ async function obtainWorker(scratch) {
 
   const prebuilt = await downloadWorker(scratch)
   if (prebuilt && runsHere(prebuilt)) return prebuilt
-  if (prebuilt) report('The prebuilt worker does not run on this system, so it must be compiled.')
+  if (prebuilt) {
+    const cause = existsSync('/etc/alpine-release')
+      ? 'needs glibc, which Alpine lacks'
+      : 'does not run on this system'
+    report(`The prebuilt worker ${cause}, so it must be compiled.`)
+  }
 
   const compiled = await compileWorker(join(scratch, 'build'))
   if (!runsHere(compiled)) throw new SetupError(`The worker compiled, but does not run from ${tmpdir()}.`)

@@ -51,6 +51,8 @@ export class StubClient implements ClientTransport {
 
   useOneLane(): void {}
 
+  offerMediaSocket(): void {}
+
   pause(): void {}
 
   close(): void {

@@ -9,7 +9,7 @@ export interface PacketInterceptorOptions {
   enter(work: () => void): void
 }
 
-type Ends = Partial<Record<Packet['channel'], { pipe: Channel; events: ChannelEvents }>>
+type Ends = Partial<Record<Packet['channel'], { pipe: Channel; events: Pick<ChannelEvents, 'received'> }>>
 
 /** Sits between a client and its network, where it can delay a packet or deliver one that nobody sent. */
 export class PacketInterceptor implements Network {
@@ -34,7 +34,8 @@ export class PacketInterceptor implements Network {
 
   openMedia(events: Parameters<Network['openMedia']>[0]): MediaChannel {
     const pipe = this.#options.network.openMedia({
-      ...this.#listen('media', events),
+      received: (bytes) => this.#options.intercept({ direction: 'down', channel: 'media', bytes }),
+      failed: () => this.#options.enter(() => events.failed()),
       offered: (...offer) => this.#options.enter(() => events.offered(...offer)),
     })
     return { ...pipe, ...this.#hold('media', pipe, events) }
@@ -47,7 +48,7 @@ export class PacketInterceptor implements Network {
     }
   }
 
-  #hold(channel: Packet['channel'], pipe: Channel, events: ChannelEvents): Channel {
+  #hold(channel: Packet['channel'], pipe: Channel, events: Pick<ChannelEvents, 'received'>): Channel {
     const end = (this.#ends[channel] = { pipe, events })
     return {
       send: (bytes) =>

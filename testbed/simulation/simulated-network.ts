@@ -31,7 +31,7 @@ export interface SimulatedNetworkOptions {
 interface OpenConnection {
   connection: ClientEvents
   socket?: ChannelEvents
-  media?: ChannelEvents
+  media?: Pick<ChannelEvents, 'received'>
   severed: boolean
 }
 
@@ -86,6 +86,7 @@ export class SimulatedNetwork implements Network {
       sendFrame: (bytes: Uint8Array) => down('media', bytes),
       openMedia: () => down('socket', MEDIA_ANSWER),
       useOneLane() {},
+      offerMediaSocket() {},
       pause: (ms: number) => void (this.pausedMs += ms),
       close: () => void scheduler.after(this.delayMs, () => open.socket?.closed()),
     }
@@ -105,8 +106,11 @@ export class SimulatedNetwork implements Network {
   openMedia(events: Parameters<Network['openMedia']>[0]): MediaChannel {
     const open = this.#open!
     open.media = events
-    this.#options.scheduler.after(0, () => events.offered(0, FINGERPRINT))
+    const offer = (): void => void this.#options.scheduler.after(0, () => events.offered(0, FINGERPRINT))
+    offer()
     return {
+      renew: offer,
+      setSocket() {},
       answer() {},
       // There is no congestion control here, so more lanes would change nothing.
       setLanes() {},

@@ -42,6 +42,10 @@ export interface ServerOptions {
     urls: readonly string[]
     /** The URL at which clients reach this particular node. By default, the address that it listens on. */
     nodeUrl?: string
+    /** The URL that leads to whichever node is up, and that invite links name. */
+    sharedUrl?: string
+    /** The domain under which every node has its name. By default, the host of `sharedUrl`. */
+    domain?: string
     /** Keeps clusters on one NATS apart. */
     name?: string
     /** How many NATS servers hold the key-value store. */
@@ -87,6 +91,13 @@ export function checkOptions(options: ServerOptions, limits: ServerLimits): void
     throw new StartError(
       `"${nodeUrl}" is not the address of a node. Write it like https://two.meet.example.org/.`,
     )
+  const { sharedUrl, domain } = options.cluster ?? {}
+  if (sharedUrl !== undefined && !NodeUrl.safeParse(withSlash(sharedUrl)).success)
+    throw new StartError(
+      `"${sharedUrl}" is not the address of a cluster. Write it like https://meet.example.org/.`,
+    )
+  if (domain !== undefined && !/^[a-z\d-]+(\.[a-z\d-]+)+$/.test(domain))
+    throw new StartError(`"${domain}" is not a domain. Write it like nodes.example.org.`)
   if (options.cluster && nodeUrl === undefined && ['0.0.0.0', '::'].includes(options.host ?? ''))
     throw new StartError(
       'In a cluster, a node that listens on every address needs --node-url, at which clients reach it.',
@@ -103,6 +114,20 @@ export function checkOptions(options: ServerOptions, limits: ServerLimits): void
 }
 
 export const withSlash = (url: string): string => url.replace(/\/?$/, '/')
+
+/** The pages that may connect, and what a page may connect to besides the nodes that are running as it loads. */
+export function originsFor({ origins = [], cluster }: ServerOptions): {
+  origins: string[]
+  laterNodes: string[]
+} {
+  const shared = URL.parse(cluster?.sharedUrl ?? '')
+  const domain = cluster?.domain ?? shared?.hostname
+  const { protocol } = shared ?? URL.parse(cluster?.nodeUrl ?? '') ?? { protocol: 'http:' }
+  return {
+    origins: shared ? [...origins, shared.origin] : [...origins],
+    laterNodes: domain && !ipaddr.isValid(domain.replace(/[[\]]/g, '')) ? [`${protocol}//*.${domain}:*`] : [],
+  }
+}
 
 function checkSecret(secret: string, what: string): void {
   if (secret.length < MIN_SECRET_LENGTH || secret !== secret.trim())

@@ -1,15 +1,23 @@
 import type { AddressInfo } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { maxPeopleOn } from '@sotto/he-wasm'
-import { DEFAULT_SERVER_LIMITS, DEFAULT_SETTINGS, type ServerCapacity } from '@sotto/protocol'
+import {
+  DEFAULT_SERVER_LIMITS,
+  DEFAULT_SETTINGS,
+  type ServerCapacity,
+  SOCKET_BUFFER_BYTES,
+  SOCKET_BUFFER_REMEDY,
+} from '@sotto/protocol'
 import { pino } from 'pino'
 import { watchCpuUsage } from './adapters/cpu-usage.ts'
 import { createHttp } from './adapters/http.ts'
 import { HubTimer } from './adapters/hub-timer.ts'
 import { threadedLines } from './adapters/lines/threaded-pir-engine.ts'
-import { inUrl, isWildcard, mediaAddresses } from './adapters/media/addresses.ts'
+import { inUrl, isLoopback, isWildcard, mediaAddresses } from './adapters/media/addresses.ts'
+import type { MediaSocketTokens } from './adapters/media/media-socket.ts'
 import { MediaSupervisor, type SupervisorEvents } from './adapters/media/media-supervisor.ts'
-import { mediaPorts, type Ports } from './adapters/media/ports.ts'
+import { mediaPorts, type Ports, udpPortFor } from './adapters/media/ports.ts'
+import { grantedBufferBytes } from './adapters/media/socket-buffer.ts'
 import { relayFor } from './adapters/media/turn.ts'
 import type { Metrics } from './adapters/metrics.ts'
 import { mixingPool, slownessOf, ThreadedMixEngine } from './adapters/mixing/threaded-mix-engine.ts'
@@ -18,7 +26,7 @@ import { TlsTerminator } from './adapters/tls/tls-terminator.ts'
 import { serveWebSocket } from './adapters/websocket.ts'
 import { polls } from './core/features/polls/board-server.ts'
 import { type Feature, Hub, type ServerStats } from './core/index.ts'
-import { checkOptions, machineFor, type ServerOptions, withSlash } from './options.ts'
+import { checkOptions, machineFor, originsFor, type ServerOptions, withSlash } from './options.ts'
 import { explainListening } from './start-error.ts'
 
 export { isLoopback, isWildcard, ownAddresses } from './adapters/media/addresses.ts'
@@ -97,11 +105,31 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const unready = (): string | undefined =>
     hub.draining ? 'draining' : hasMedia() ? undefined : 'no mediasoup worker'
   const nodeOrigins = (): Iterable<string> => hub.cluster?.liveNodes.origins ?? []
+  const mediaSocketTokens: MediaSocketTokens = new Map()
   const http = await createHttp(
-    { ...options, nodeOrigins, limits, capacity, tls, unready, log },
+    {
+      ...options,
+      ...originsFor(options),
+      nodeOrigins,
+      mediaSocketTokens,
+      limits,
+      capacity,
+      tls,
+      unready,
+      log,
+    },
     (socket, address) =>
       media.length > 0
-        ? serveWebSocket(socket, address, { hub, hubTimer, media, limits, log, tap })
+        ? serveWebSocket(socket, address, {
+            hub,
+            hubTimer,
+            media,
+            mediaSocketTokens,
+            nodeUrl: clusterOptions?.url,
+            limits,
+            log,
+            tap,
+          })
         : socket.terminate(),
   )
   const statsTimer = setInterval(
@@ -140,8 +168,8 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   }
 
   const mediaEvents: SupervisorEvents = {
-    restarting() {
-      log.error('a mediasoup worker died, and is being started again')
+    restarting(cause) {
+      log.error(cause, 'a mediasoup worker died, and is being started again')
       hub.stats.workerRestarts++
     },
     gaveUp: (cause) =>
@@ -155,18 +183,28 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     await http.listen({ host, port })
     port = (http.server.address() as AddressInfo).port
     if (clusterOptions) clusterOptions.url = withSlash(options.cluster!.nodeUrl ?? urlOf(port))
-    ports = await mediaPorts(addresses.listen[0]!, port, options, log)
-    const shared = { workerBin, addresses, queueBytes: limits.frameBacklogBytes }
+    ports = await mediaPorts(addresses, port, options, log)
+    const listenerFailed = (err: unknown): void =>
+      log.error({ err }, "a data channel's event could not be handled")
+    const shared = { workerBin, addresses, queueBytes: limits.frameBacklogBytes, listenerFailed }
     media.push(...ports.map((pair) => new MediaSupervisor({ ...shared, ...pair }, mediaEvents)))
     await Promise.all([startInTurn(media), threads.start()])
     machine.slowness = capacity.slowness = await slownessOf(threads)
+    capacity.socketBufferBytes = await grantedBufferBytes()
+    if (capacity.socketBufferBytes < SOCKET_BUFFER_BYTES && !addresses.listen.every(isLoopback))
+      log.warn(
+        { bytes: capacity.socketBufferBytes },
+        `the system caps the sound's socket buffer, so large meetings will lose packets. ${SOCKET_BUFFER_REMEDY}`,
+      )
     if (nats) await joinCluster(nats, hub, hubTimer)
     if (options.metrics)
       metrics = await (await import('./adapters/metrics.ts')).serveMetrics(options.metrics, hub, tls)
   } catch (error) {
-    const [protocol, address] = http.server.listening ? ['UDP', mediaHost] : ['TCP', host]
+    const [wanted, address] = http.server.listening
+      ? [`UDP port ${udpPortFor(port, addresses)}`, mediaHost]
+      : [`TCP port ${port}`, host]
     await close()
-    throw explainListening(error, `${protocol} port ${port}`, address)
+    throw explainListening(error, wanted, address)
   }
   const { announced } = addresses
   const carries = (mediaWorkers: number): number =>

@@ -1,3 +1,4 @@
+import './polyfills.ts'
 // The shared styles come first, so that a feature's own styles win over them.
 import './styles/base.css'
 import './styles/controls.css'
@@ -14,5 +15,8 @@ import { mount } from './ui/mount.tsx'
 
 const features = [linesFeature, pollsFeature]
 
-guardClicks()
-mount(new App(features), features)
+// public/browser-check.js has shown that element if this browser is too old.
+if (document.getElementById('old-browser')!.hidden) {
+  guardClicks()
+  mount(new App(features), features)
+}

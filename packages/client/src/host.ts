@@ -19,6 +19,7 @@ export interface HostOptions {
   leader: () => Leader | undefined
   invite: Invite
   now: () => number
+  date: () => number
   changed: () => void
 }
 
@@ -277,7 +278,7 @@ export class Host {
       }
       if (minutes && !breakouts.open)
         throw new UserError('state', 'Open the rooms before setting their timer.')
-      breakouts.closesAt = minutes && this.#options.now() + 60_000 * minutes
+      breakouts.closesAt = minutes && this.#options.date() + 60_000 * minutes
     })
   }
 

@@ -1,7 +1,7 @@
 export { type Ending, endingFor } from './transport/ending.ts'
 export type { Host } from './host.ts'
 export type { HostView, JamView, RoomsView, WaitingPerson } from './host-view.ts'
-export { FecMultiplexer, type LaneMultiplexer } from './transport/fec-multiplexer.ts'
+export type { LaneMultiplexer } from './transport/fec-multiplexer.ts'
 export { peek } from './peek.ts'
 export { fetchCapacity, findMixer } from './transport/mixer-address.ts'
 export { ConnectionProbe, type ProbeReport } from './transport/connection-probe.ts'
@@ -9,6 +9,8 @@ export type {
   ArrivalStats,
   MediaChannelEvents,
   MediaChannel,
+  MediaRoute,
+  MediaSocketAddress,
   Network,
   Channel,
   ChannelEvents,

@@ -175,7 +175,13 @@ export class Participant {
     }
     const visit: Visit = (this.#visit = new Visit(parts, { ...profile, name }))
     const microphone = visit.microphoneController
-    this.#host = new Host({ leader: () => election.leader, invite, now, changed: update })
+    this.#host = new Host({
+      leader: () => election.leader,
+      invite,
+      now,
+      date: () => platform.date(),
+      changed: update,
+    })
     this.lines = new Lines(features.lines)
     microphone.apply()
   }

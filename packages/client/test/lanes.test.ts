@@ -6,7 +6,7 @@ const DOWN_BYTES = 9488
 
 /** Gives the seconds at which the number of lanes changed. `fate(seconds, tick, lanes)` may be `lost` or `damaged`. */
 function changes(seconds, fate, transport = 'udp') {
-  const watch = Object.assign(new ConnectionMonitor(), { transport })
+  const watch = Object.assign(new ConnectionMonitor(), { iceProtocol: transport })
   watch.startChannel(DEFAULT_SETTINGS)
   const changed = []
   for (let tick = 0; tick < 25 * seconds; tick++) {

@@ -53,7 +53,7 @@ const replica: Target = {
       },
       feed(snapshot) {
         const epoch = snapshot.counter + 1
-        reader.handleSnapshot(snapshot, { member: 2, pair, epoch, now: 0, date: DATE })
+        reader.handleSnapshot(snapshot, { member: 2, pair, epoch, date: DATE })
         const { state } = reader
         if (state?.lastEpoch !== epoch) return false
         // It is stored with the host's key, and a record that cannot be parsed would lose that key.

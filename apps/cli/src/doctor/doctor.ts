@@ -3,7 +3,7 @@ import { StartError, startServer } from '@sotto/sfu-mixer'
 import { CommandError } from '../terminal.ts'
 import { checkCertificate } from './certificate.ts'
 import { failed, type Finding, formatFinding } from './finding.ts'
-import { checkSocket, checkWorker } from './signalling.ts'
+import { checkSocket, checkSocketBuffer, checkWorker } from './signalling.ts'
 import { checkSound } from './sound.ts'
 
 export async function doctor(address: string | undefined, { token }: { token?: string }): Promise<void> {
@@ -41,6 +41,7 @@ async function* checkServer(app: URL, token: string | undefined): AsyncGenerator
   const worker = await checkWorker(mixer)
   yield worker
   if (worker.state === 'failed') return
+  yield* checkSocketBuffer(app)
   const hello = yield* checkSocket(app, mixer)
   if (hello) yield* await checkSound(app, mixer, token, hello.relay?.urls ?? [])
 }

@@ -1,6 +1,14 @@
-import { decodeMessage, type OfType, ServerMessage, SIGNALLING_PATH } from '@sotto/protocol'
+import { fetchCapacity } from '@sotto/client'
+import {
+  decodeMessage,
+  type OfType,
+  ServerMessage,
+  SIGNALLING_PATH,
+  SOCKET_BUFFER_BYTES,
+  SOCKET_BUFFER_REMEDY,
+} from '@sotto/protocol'
 import { unreachable } from './certificate.ts'
-import { failed, type Finding, ok, TIMEOUT_MS } from './finding.ts'
+import { failed, type Finding, ok, TIMEOUT_MS, warning } from './finding.ts'
 
 export type Hello = OfType<ServerMessage, 'hello'>
 
@@ -72,4 +80,12 @@ function fetchHello(mixer: URL, origin?: string): Promise<Hello | 'version' | un
       else resolve(message.type === 'hello' ? message : undefined)
     }
   }).finally(() => socket.close())
+}
+
+/** Yields nothing unless the server's system grants too small a buffer. */
+export async function* checkSocketBuffer(app: URL): AsyncGenerator<Finding> {
+  const { socketBufferBytes: bytes = Infinity } = (await fetchCapacity(app.href)) ?? {}
+  if (bytes >= SOCKET_BUFFER_BYTES) return
+  const says = `The server's system caps its socket buffer at ${Math.round(bytes / 1024)} KiB, so large meetings will lose packets.`
+  yield warning('buffer', says, SOCKET_BUFFER_REMEDY)
 }

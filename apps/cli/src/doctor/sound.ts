@@ -1,5 +1,5 @@
 import { lookup } from 'node:dns/promises'
-import type { IceProtocol } from '@sotto/protocol'
+import { type IceProtocol, MEDIA_SOCKET_PATH } from '@sotto/protocol'
 import ipaddr from 'ipaddr.js'
 import { hostOf } from './certificate.ts'
 import { failed, type Finding, ok, skipped, warning } from './finding.ts'
@@ -16,9 +16,10 @@ export async function checkSound(
   token: string | undefined,
   turnUrls: string[],
 ): Promise<Finding[]> {
-  const [udp, tcp, ...relayed] = await Promise.all([
+  const [udp, tcp, socket, ...relayed] = await Promise.all([
     runTestMeeting(app.href, token, { protocol: 'udp' }),
     runTestMeeting(app.href, token, { protocol: 'tcp' }),
+    runTestMeeting(app.href, token, { protocol: 'websocket' }),
     ...turnUrls.map(async (url) => {
       using tunnel = await tunnelToTurn(url)
       const turn = tunnel ? `turn:${LOOPBACK}:${tunnel.port}` : url
@@ -43,9 +44,15 @@ export async function checkSound(
     await checkAddress(mixer, udp),
     routeFinding('udp', udp),
     routeFinding('tcp', tcp),
+    socketFinding(socket),
     ...(relayed.length > 0
       ? relayed
-      : [skipped('TURN', 'None is set. Guests who can reach only port 443 will get no sound.')]),
+      : [
+          skipped(
+            'TURN',
+            'None is set. Guests whose firewall blocks the ports above will use the WebSocket.',
+          ),
+        ]),
   ]
 }
 
@@ -89,6 +96,15 @@ function routeFinding(protocol: IceProtocol, { heard, candidates }: TestResult):
   if (heard) return ok(name, `${HEARD} by port ${port}.`)
   const remedy = `Let ${name} port ${port} through the firewall, the provider's and any NAT. Check --announce, and --media-host behind a proxy.`
   return failed(name, `No sound came by port ${port}.`, remedy)
+}
+
+function socketFinding({ heard }: TestResult): Finding {
+  if (heard) return ok('fallback', `${HEARD} over a WebSocket, with no WebRTC.`)
+  return failed(
+    'fallback',
+    'No sound came over a WebSocket, which guests need where WebRTC is blocked.',
+    `Have the proxy pass on WebSockets at ${MEDIA_SOCKET_PATH} too, with their Sec-WebSocket-Protocol header.`,
+  )
 }
 
 function turnFinding(url: string, { heard }: TestResult, failure: string | undefined): Finding {

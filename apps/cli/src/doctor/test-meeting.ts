@@ -1,25 +1,26 @@
 import {
   createHostRecord,
   type Ending,
+  type MediaRoute,
   type Network,
   Participant,
   webNetwork,
   withToken,
 } from '@sotto/client'
 import { nodePlatform, peerConnectionWith } from '@sotto/client/node'
-import { DEFAULT_SETTINGS, type IceProtocol, type MediaAnswer, parseInvite } from '@sotto/protocol'
+import { DEFAULT_SETTINGS, type MediaAnswer, parseInvite } from '@sotto/protocol'
 import { LOOPBACK, tunnelToMixer } from './tunnel.ts'
 
 /** Each of the two bots sends a constant sample value, and must receive exactly the other's. */
 const LEVELS = [1 / 8, 1 / 16]
 const FRAMES = 25
-const TIMEOUT_MS = 30_000
+const TIMEOUT_MS = 15_000
 
 type Candidate = MediaAnswer['candidates'][number]
 
 /** The only route that a test meeting's sound may take. */
 export interface Route {
-  protocol: IceProtocol
+  protocol: MediaRoute
   turn?: string
 }
 
@@ -55,7 +56,6 @@ export async function runTestMeeting(
   host.host!.setWaitingRoom(false)
   const guest = Participant.join(second!, parseInvite(host.host!.view.inviteLink), { name: 'Patient' })
   for (const one of [host, guest]) one.subscribe(() => one.view.ending && done.resolve())
-  // Where no sound comes at all, the bots give up by themselves well before this.
   const timer = setTimeout(done.resolve, TIMEOUT_MS)
   await done.promise
   clearTimeout(timer)
@@ -66,6 +66,7 @@ export async function runTestMeeting(
 }
 
 function networkLimitedTo({ protocol, turn }: Route, result: TestResult, tunnels: DisposableStack): Network {
+  if (protocol === 'websocket') return webNetwork(undefined)
   const real = webNetwork(peerConnectionWith({ iceTransportPolicy: turn ? 'relay' : 'all' }))
   async function asUdp(candidate: Candidate): Promise<Candidate> {
     if (protocol === 'udp') return candidate
@@ -80,6 +81,7 @@ function networkLimitedTo({ protocol, turn }: Route, result: TestResult, tunnels
         relay: () => (turn ? { ...events.relay!()!, urls: [turn] } : undefined),
       })
       const answer = pipe.answer.bind(pipe)
+      pipe.setSocket = () => {}
       pipe.answer = (lane, offered) => {
         result.candidates = offered.candidates
         const chosen = offered.candidates.filter((one) => one.protocol === protocol)

@@ -19,6 +19,8 @@ export interface ServeOptions extends Omit<ServerOptions, 'turn' | 'cluster'>, L
   turnSecret?: string
   cluster?: string[]
   nodeUrl?: string
+  clusterUrl?: string
+  clusterDomain?: string
   clusterName?: string
   clusterReplicas?: number
   clusterCreds?: string
@@ -69,6 +71,12 @@ const GROUPS: Record<string, Option[]> = {
       list,
     ),
     flag('--node-url <url>', 'where clients reach this very node (default: the address listened on)', text),
+    flag('--cluster-url <url>', 'the shared address, which leads to whichever node is up', text),
+    flag(
+      '--cluster-domain <domain>',
+      "the domain of the nodes' names (default: the host of --cluster-url)",
+      text,
+    ),
     flag('--cluster-name <name>', 'keeps clusters on one NATS apart (default: sotto)', text),
     flag(
       '--cluster-replicas <N>',

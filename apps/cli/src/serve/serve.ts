@@ -59,11 +59,12 @@ async function start(options: ServeOptions): Promise<{ settings: ServerOptions; 
 function clusterOf(options: ServeOptions): ServerOptions['cluster'] {
   const { cluster: urls, nodeUrl, clusterName: name, clusterReplicas: replicas } = options
   const { clusterCreds: creds, clusterCa: ca, clusterCert: cert, clusterKey: key } = options
-  const anySetting = nodeUrl ?? name ?? replicas ?? creds ?? ca ?? cert ?? key
+  const { clusterUrl: sharedUrl, clusterDomain: domain } = options
+  const anySetting = nodeUrl ?? sharedUrl ?? domain ?? name ?? replicas ?? creds ?? ca ?? cert ?? key
   needs('A setting for a cluster', anySetting, '--cluster', urls)
   needs('--cluster-cert', cert, '--cluster-key', key)
   needs('--cluster-key', key, '--cluster-cert', cert)
-  return urls && { urls, nodeUrl, name, replicas, creds, ca, cert, key }
+  return urls && { urls, nodeUrl, sharedUrl, domain, name, replicas, creds, ca, cert, key }
 }
 
 /** Unless told otherwise, it listens on every IPv4 address, and announces them all. */

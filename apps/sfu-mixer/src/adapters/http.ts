@@ -2,6 +2,7 @@ import fastifyStatic from '@fastify/static'
 import fastifyWebsocket from '@fastify/websocket'
 import {
   CAPACITY_PATH,
+  MEDIA_SOCKET_PATH,
   pagePolicy,
   type ServerCapacity,
   type ServerLimits,
@@ -11,6 +12,7 @@ import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest }
 import type { Logger } from 'pino'
 import type { WebSocket } from 'ws'
 import type { ServerOptions } from '../options.ts'
+import type { MediaSocketTokens } from './media/media-socket.ts'
 import type { TlsTerminator } from './tls/tls-terminator.ts'
 
 /** A page may also connect to the other nodes of a cluster, so that it can fail over. */
@@ -33,6 +35,9 @@ const REQUEST_MS = 15_000
 
 interface HttpOptions extends Pick<ServerOptions, 'webRoot' | 'origins' | 'trustedProxies'> {
   nodeOrigins: () => Iterable<string>
+  /** A page's policy is fixed as it loads, so these patterns cover nodes that start after that. */
+  laterNodes: readonly string[]
+  mediaSocketTokens: MediaSocketTokens
   limits: ServerLimits
   capacity: ServerCapacity
   tls: TlsTerminator | undefined
@@ -61,7 +66,10 @@ export async function createHttp(
   http.addHook(
     'onRequest',
     async (_, reply) =>
-      void reply.headers({ ...HEADERS, 'content-security-policy': policyFor(nodeOrigins()) }),
+      void reply.headers({
+        ...HEADERS,
+        'content-security-policy': policyFor([...nodeOrigins(), ...options.laterNodes]),
+      }),
   )
 
   let warnsOfProxy = trustedProxies.length === 0
@@ -91,6 +99,19 @@ export async function createHttp(
       }
       onSocket(socket, ip)
     },
+  )
+
+  const acceptorFor = ({ headers }: FastifyRequest): ((socket: WebSocket) => void) | undefined =>
+    options.mediaSocketTokens.get(headers['sec-websocket-protocol'] ?? '')
+  http.get(
+    `/${MEDIA_SOCKET_PATH}`,
+    {
+      websocket: true,
+      onRequest: (request, reply, proceed) =>
+        acceptorFor(request) ? proceed() : void reply.code(403).send(),
+    },
+    // The token may have been used since that check.
+    (socket, request) => (acceptorFor(request) ?? (() => socket.terminate()))(socket),
   )
 
   http.get(`/${CAPACITY_PATH}`, ({ headers: { origin } }, reply) => {

@@ -3,6 +3,8 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { collectDefaultMetrics, Counter, Gauge, Registry } from '@prometheus-io/client'
+import { LIMIT_NAMES, MaskRefusal } from '@sotto/protocol'
+import { FRAME_DROPS, MESSAGE_DROPS, SUMS_DROPS } from '../core/common/server-stats.ts'
 import type { Hub } from '../core/index.ts'
 import { explainListening } from '../start-error.ts'
 import { inUrl } from './media/addresses.ts'
@@ -14,6 +16,10 @@ export interface Metrics {
 }
 
 type Reading = number | Partial<Record<string, number>>
+
+/** `increase()` misses the first event of a series that starts at 1, so every series starts at 0. */
+const withZeros = (labels: readonly string[], counts: Partial<Record<string, number>>): Reading =>
+  Object.fromEntries(labels.map((label) => [label, counts[label] ?? 0]))
 
 export async function serveMetrics(
   where: { port: number; host?: string },
@@ -64,7 +70,7 @@ function registryFor(hub: Hub, tls: TlsTerminator | undefined): Registry {
   gauge('used_cores', 'Cores taken in the last two seconds', () => ({ ...load?.used }), 'part')
   if (tls)
     gauge(
-      'certificate_expiry_seconds',
+      'certificate_expiry_timestamp_seconds',
       'When the certificate expires',
       () => tls.certificate.leaf.validToDate.getTime() / 1000,
     )
@@ -75,16 +81,41 @@ function registryFor(hub: Hub, tls: TlsTerminator | undefined): Registry {
       () => cluster.liveNodes.others.length + Number(!cluster.liveNodes.cutOff),
     )
     counter('cluster_sent_bytes_total', 'Bytes sent to other nodes', () => stats.clusterBytes, 'part')
-    counter('sums_dropped_total', "Other nodes' partial sums left out", () => stats.sumsDropped, 'cause')
+    counter(
+      'sums_dropped_total',
+      "Other nodes' partial sums left out",
+      () => withZeros(SUMS_DROPS, stats.sumsDropped),
+      'cause',
+    )
   }
   counter('ticks_total', 'Ticks mixed', () => stats.ticks)
   counter('ticks_late_total', 'Ticks closed over 5 ms late', () => stats.ticksLate)
   counter('ticks_skipped_total', 'Ticks left out because mixing fell behind', () => stats.ticksSkipped)
   counter('frames_mixed_total', 'Frames added to a mix', () => stats.framesMixed)
-  counter('frames_dropped_total', 'Frames not mixed', () => stats.framesDropped, 'cause')
-  counter('messages_dropped_total', 'Messages not acted on', () => stats.messagesDropped, 'cause')
-  counter('masks_refused_total', 'Updates of masks refused', () => stats.masksRefused, 'cause')
-  counter('limits_passed_total', 'Clients sent away for passing a limit', () => stats.limitsPassed, 'limit')
+  counter(
+    'frames_dropped_total',
+    'Frames not mixed',
+    () => withZeros(FRAME_DROPS, stats.framesDropped),
+    'cause',
+  )
+  counter(
+    'messages_dropped_total',
+    'Messages not acted on',
+    () => withZeros(MESSAGE_DROPS, stats.messagesDropped),
+    'cause',
+  )
+  counter(
+    'masks_refused_total',
+    'Updates of masks refused',
+    () => withZeros(MaskRefusal.options, stats.masksRefused),
+    'cause',
+  )
+  counter(
+    'limits_passed_total',
+    'Clients sent away for passing a limit',
+    () => withZeros(LIMIT_NAMES, stats.limitsPassed),
+    'limit',
+  )
   counter('refused_for_load_total', 'Clients told that the server is too busy', () => stats.refusedForLoad)
   counter('worker_restarts_total', 'mediasoup workers that died', () => stats.workerRestarts)
   counter('thread_restarts_total', 'Mixing threads that failed', () => stats.threadRestarts)

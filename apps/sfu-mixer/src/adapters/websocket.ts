@@ -5,6 +5,7 @@ import type { WebSocket } from 'ws'
 import type { Hub } from '../core/index.ts'
 import type { HubTimer } from './hub-timer.ts'
 import { ClientLanes } from './media/client-lanes.ts'
+import { MediaSocket, type MediaSocketTokens } from './media/media-socket.ts'
 import type { MediaSupervisor } from './media/media-supervisor.ts'
 
 /** A socket that has not answered one ping by the time of the next is dead. */
@@ -17,6 +18,9 @@ export interface WebSocketContext {
   hub: Hub
   hubTimer: HubTimer
   media: readonly MediaSupervisor[]
+  mediaSocketTokens: MediaSocketTokens
+  /** This node's own address, in a cluster. */
+  nodeUrl: string | undefined
   limits: ServerLimits
   log: Logger
   /** Sees every message and frame that arrives. */
@@ -24,7 +28,7 @@ export interface WebSocketContext {
 }
 
 export function serveWebSocket(socket: WebSocket, address: string, context: WebSocketContext): void {
-  const { hub, hubTimer, media, limits, log, tap } = context
+  const { hub, hubTimer, media, mediaSocketTokens, nodeUrl, limits, log, tap } = context
   let closed = false
   let alive = true
   let timer: NodeJS.Timeout | undefined
@@ -35,11 +39,13 @@ export function serveWebSocket(socket: WebSocket, address: string, context: WebS
     alive = false
   }, PING_MS)
 
+  function receiveFrame(bytes: Uint8Array): void {
+    tap?.(bytes)
+    connection.receiveFrame(bytes, performance.now())
+  }
+  const mediaSocket = new MediaSocket(mediaSocketTokens, limits.backlogBytes, receiveFrame)
   const lanes = new ClientLanes(media, {
-    received(bytes) {
-      tap?.(bytes)
-      connection.receiveFrame(bytes, performance.now())
-    },
+    received: receiveFrame,
     send: (message) => socket.send(encodeMessage(message)),
     lost: () => connection.loseMedia(),
   })
@@ -58,11 +64,15 @@ export function serveWebSocket(socket: WebSocket, address: string, context: WebS
       openMedia(lane, fingerprint, frameBytes) {
         lanes.open(lane, fingerprint, frameBytes).catch((error: unknown) => {
           if (!closed) log.warn({ err: error }, 'a data channel could not be set up')
-          connection.close('media-failed')
         })
       },
       useOneLane: () => lanes.useOne(),
-      sendFrame: (frame) => lanes.send(frame),
+      offerMediaSocket: () =>
+        socket.send(encodeMessage({ type: 'media-socket', token: mediaSocket.issueToken(), url: nodeUrl })),
+      sendFrame(frame) {
+        lanes.send(frame)
+        mediaSocket.send(frame)
+      },
       pause(ms) {
         socket.pause()
         clearTimeout(timer)
@@ -73,6 +83,7 @@ export function serveWebSocket(socket: WebSocket, address: string, context: WebS
         clearInterval(pings)
         clearTimeout(timer)
         lanes.close()
+        mediaSocket.close()
         socket.close()
         if (socket.readyState !== socket.CLOSED)
           timer = setTimeout(() => socket.terminate(), LINGER_MS).unref()

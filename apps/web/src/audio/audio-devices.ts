@@ -4,7 +4,7 @@ import { deviceInUse } from './device-in-use.ts'
 import { AudioGraph } from './audio-graph.ts'
 import type { PlayoutReport } from './worklet-messages.ts'
 
-export type CaptureState = 'asking' | 'on' | 'refused' | 'missing' | 'busy'
+export type CaptureState = 'asking' | 'on' | 'refused' | 'missing' | 'busy' | 'interrupted'
 
 export interface DevicesState {
   microphone: CaptureState
@@ -34,6 +34,7 @@ export class AudioDevices extends Observable<DevicesState> {
   #wire: ((graph: AudioGraph) => void) | undefined
   #stream: MediaStream | undefined
   #latestRequest = 0
+  #hasCaptured = false
 
   constructor() {
     super({
@@ -45,6 +46,7 @@ export class AudioDevices extends Observable<DevicesState> {
       speakerLost: false,
     })
     const { signal } = this.#closing
+    setAudioSession('play-and-record')
     navigator.mediaDevices.addEventListener('devicechange', () => void this.#handleDeviceChange(), { signal })
     document.addEventListener('visibilitychange', () => this.resume(), { signal })
     this.#graph.setSilenced(this.view.choices.speaker !== '')
@@ -78,11 +80,20 @@ export class AudioDevices extends Observable<DevicesState> {
       const stream = await requestMicrophone(microphone, noiseSuppression)
       if (request !== this.#latestRequest) return stop(stream)
       this.#stream = stream
-      stream.getAudioTracks()[0]?.addEventListener('ended', () => this.#pauseUntilAccepted())
+      const track = stream.getAudioTracks()[0]!
+      const isCurrent = (): boolean => request === this.#latestRequest
+      const showState = (): void => {
+        if (isCurrent()) this.#update({ microphone: track.muted ? 'interrupted' : 'on' })
+      }
+      track.addEventListener('ended', () => this.#pauseUntilAccepted())
+      track.onmute = track.onunmute = showState
+      // Android fixes an output as media or call when it is made, and only a call's has its echo cancelled.
+      if (!this.#hasCaptured) this.#rebuild()
+      this.#hasCaptured = true
       this.#listenTo(stream)
       // The browser names the devices only once it has granted one. That must not count as a change of device.
       await this.#listDevices()
-      if (request === this.#latestRequest) this.#update({ microphone: 'on' })
+      showState()
     } catch (error) {
       await this.#listDevices()
       if (request === this.#latestRequest) this.#update({ microphone: stateAfterError(error) })
@@ -109,6 +120,11 @@ export class AudioDevices extends Observable<DevicesState> {
     this.#update({ paused: !this.#graph.running })
   }
 
+  /** Call from a click, without which Safari lets no page choose a speaker. */
+  retrySpeaker(): void {
+    if (this.view.speakerLost) void this.#routeSpeaker()
+  }
+
   /** `wire` is called now, and again for each graph that replaces this one. */
   connect(wire: (graph: AudioGraph) => void): void {
     this.#wire = wire
@@ -120,12 +136,17 @@ export class AudioDevices extends Observable<DevicesState> {
     this.#closing.abort()
     this.closeMicrophone()
     this.#graph.close()
+    setAudioSession('auto')
   }
 
   /** A phone call suspends the context. It resumes at once if the browser allows, or else by a button. */
   #newGraph(): AudioGraph {
     return new AudioGraph({
-      stateChanged: () => this.resume(),
+      stateChanged: () => {
+        this.resume()
+        // After a phone call, iOS can leave the track muted for good.
+        if (this.#graph.running && this.view.microphone === 'interrupted') void this.openMicrophone()
+      },
       reported: (report) => this.onReport?.(report),
     })
   }
@@ -199,6 +220,12 @@ async function requestMicrophone(deviceId: string, noiseSuppression: boolean): P
     if (!deviceId || stateAfterError(error) !== 'missing') throw error
     return requestMicrophone('', noiseSuppression)
   }
+}
+
+/** Without `play-and-record`, WebKit obeys the Silent switch, and stops the sound when the screen locks. */
+function setAudioSession(type: 'play-and-record' | 'auto'): void {
+  const { audioSession } = navigator as { audioSession?: { type: string } }
+  if (audioSession) audioSession.type = type
 }
 
 function stop(stream: MediaStream | undefined): void {

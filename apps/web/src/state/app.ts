@@ -27,6 +27,7 @@ import { Observable } from './observable.ts'
 import { PreflightCheck } from './preflight-check.ts'
 import { isOutdated, LOADED_BY, reloadForUpgrade } from './reload.ts'
 import { hostRecordOf, serverToken, type VisitRecord, visitRecordOf } from './storage.ts'
+import { askToPersist } from './stored-value.ts'
 import { findAbandonedVisit, removeExpiredBackups } from './visit-backup.ts'
 import type { VisitFeature } from './visit-feature.ts'
 
@@ -67,6 +68,7 @@ export class App extends Observable<Screen> {
     const stored = hostRecordOf(invite.meeting)
     const newest = stored.read() ?? record
     stored.write(newest)
+    askToPersist()
     history.pushState(null, '', link)
     this.#enterLobby(invite, newest)
   }
@@ -153,7 +155,7 @@ export class App extends Observable<Screen> {
     }
 
     const [peeked, abandoned] = await Promise.all([
-      peek(webNetwork(RTCPeerConnection), invite),
+      peek(webNetwork(window.RTCPeerConnection), invite),
       saved ? undefined : findAbandonedVisit(invite.meeting),
     ])
     if (this.view !== looking) return

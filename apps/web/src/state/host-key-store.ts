@@ -9,6 +9,7 @@ import {
 import { sanitizeSingleLine, type Settings, UserError } from '@sotto/protocol'
 import { Observable } from './observable.ts'
 import { hostIdentity, hostRecordOf, hostRecords, lastingIdentity } from './storage.ts'
+import { askToPersist } from './stored-value.ts'
 import type { MergeStored, VisitFeature } from './visit-feature.ts'
 
 export const NOT_STORED = 'This browser would not store the keys: its storage is full, blocked or damaged.'
@@ -38,8 +39,7 @@ export class HostKeyStore extends Observable<HostRecord[]> {
   createAndStore(settings: Settings, title: string): void {
     const record = this.create(settings, title)
     if (!hostRecordOf(meetingOf(record)).write(record)) throw new UserError('state', NOT_STORED)
-    // Browsers may evict storage unless they are asked to keep it.
-    void navigator.storage?.persist?.()
+    askToPersist()
     this.refresh()
   }
 
@@ -74,6 +74,7 @@ export class HostKeyStore extends Observable<HostRecord[]> {
       for (const step of undo.reverse()) step()
       throw new UserError('state', `${(error as Error).message} Nothing was imported.`)
     }
+    askToPersist()
     this.refresh()
     return keys.meetings.length
   }

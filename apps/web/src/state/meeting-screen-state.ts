@@ -66,6 +66,7 @@ export class MeetingScreenState {
     const save = (): void => this.#save(participant, name)
     this.#participant = participant
     this.devices.accept()
+    this.devices.retrySpeaker()
     save()
     this.#unsubscribes = [participant.subscribe(save), this.devices.subscribe(() => signal.aborted || save())]
     for (const feature of this.#features) feature.onJoin?.(participant, this.invite.meeting)

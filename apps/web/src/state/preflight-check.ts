@@ -32,7 +32,7 @@ export class PreflightCheck extends Observable<PreflightResults> {
     const checkConnection = (device: PreflightResults['device']): void => {
       worker.terminate()
       this.set({ device })
-      const platform = { ...realTime, network: webNetwork(RTCPeerConnection) }
+      const platform = { ...realTime, network: webNetwork(window.RTCPeerConnection) }
       this.#probe = new ConnectionProbe(platform, appUrl, settings)
       void this.#probe.report.then((connection) => this.set({ device, connection }))
     }

@@ -16,16 +16,22 @@ export function storedValue<T>(
   schema: z.ZodType<T>,
 ): StoredValue<T> {
   let written: string | undefined
-  const read = (): T | undefined =>
-    orUndefined(() => schema.parse(JSON.parse(window[area].getItem(key) ?? '')))
+  const stored = (): string | null | undefined => orUndefined(() => window[area].getItem(key))
+  function read(): T | undefined {
+    const text = stored()
+    if (text !== written) written = undefined
+    return orUndefined(() => schema.parse(JSON.parse(text ?? '')))
+  }
   return {
     read,
     write(value) {
       const text = JSON.stringify(value)
+      // Site data can be cleared under an open page.
+      if (!stored()) written = undefined
       if (text === written) return true
       orUndefined(() => {
         schema.parse(value)
-        if (written === undefined && window[area].getItem(key) !== null && read() === undefined) return
+        if (written === undefined && stored() !== null && read() === undefined) return
         window[area].setItem(key, text)
         written = text
       })
@@ -40,4 +46,9 @@ export function storedValue<T>(
 
 export function storedKeys(prefix: string): string[] {
   return orUndefined(() => Object.keys(localStorage).filter((key) => key.startsWith(prefix))) ?? []
+}
+
+/** Browsers may evict storage unless they are asked to keep it. Safari does so after a week without a visit. */
+export function askToPersist(): void {
+  navigator.storage?.persist?.().catch(() => {})
 }

@@ -1,3 +1,4 @@
+import '../polyfills.ts'
 import { InlineCryptoJobs } from '@sotto/client/media'
 import { expose } from 'comlink'
 

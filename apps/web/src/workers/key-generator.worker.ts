@@ -1,3 +1,4 @@
+import '../polyfills.ts'
 import { LocalKeyGenerator } from '@sotto/client/media'
 import { loadCryptosystems } from '@sotto/he-wasm/member'
 import { expose } from 'comlink'

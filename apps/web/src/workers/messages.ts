@@ -1,4 +1,10 @@
-import type { ArrivalStats, PipelineEvent, ReceiverCommand, SenderCommand } from '@sotto/client'
+import type {
+  ArrivalStats,
+  MediaSocketAddress,
+  PipelineEvent,
+  ReceiverCommand,
+  SenderCommand,
+} from '@sotto/client'
 
 /** A port to the audio worklet, which replaces any earlier one. */
 export interface WorkletCommand {
@@ -9,12 +15,13 @@ export interface WorkletCommand {
 export type SenderMessage =
   | SenderCommand
   | WorkletCommand
-  /** These two are the calls of a `LaneMultiplexer`. */
-  | { type: 'lane'; lane: number; channel: RTCDataChannel }
+  /** These are the calls of a `LaneMultiplexer`. A port stands for a channel that the page relays. */
+  | { type: 'lane'; lane: number; channel: RTCDataChannel | MessagePort }
   | { type: 'one-lane' }
+  | { type: 'socket'; address: MediaSocketAddress | undefined }
 
 /** `postedAt` is by `Date.now()`, which all threads share. */
 export type ReceiverMessage = (ReceiverCommand & { postedAt: number }) | WorkletCommand
 
-/** `received` is the page's copy of a frame that came on a data channel which the sender's worker holds. */
+/** `received` is the page's copy of a frame from the server. */
 export type WorkerEvent = PipelineEvent | { type: 'received'; bytes: Uint8Array; arrival: ArrivalStats }

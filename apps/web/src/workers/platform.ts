@@ -10,7 +10,7 @@ export function tabPlatform(devices: AudioDevices): Platform {
   let pipeline: WorkerMediaPipeline | undefined
   return {
     ...realTime,
-    network: webNetwork(RTCPeerConnection, (received) => pipeline?.createMultiplexer(received)),
+    network: webNetwork(window.RTCPeerConnection, (received) => pipeline?.createMultiplexer(received)),
     openPipeline: (emit) => (pipeline = new WorkerMediaPipeline(devices, emit)),
     openKeyGenerator,
     openCryptoWorker,

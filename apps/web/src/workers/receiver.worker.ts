@@ -1,4 +1,5 @@
 // Runs the receiving half of the media pipeline, and posts what it decrypts straight to the audio worklet.
+import '../polyfills.ts'
 import { type Play, ReceivePipeline, SIDE_STREAM } from '@sotto/client/media'
 import type { Playback } from '../audio/worklet-messages.ts'
 import type { ReceiverMessage } from './messages.ts'

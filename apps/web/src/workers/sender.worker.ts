@@ -1,9 +1,12 @@
-// Runs the sending half of the media pipeline. Where the browser allows, it also holds the data channels.
+// Runs the sending half of the media pipeline. It also holds the data channels and the media socket, so that frames
+// do not wait for the page.
+import '../polyfills.ts'
 import type { PipelineEvent, ReceiverCommand } from '@sotto/client'
 import { demultiplex, FecMultiplexer, SendPipeline, SIDE_STREAM } from '@sotto/client/media'
 import { suiteOf } from '@sotto/he-wasm'
 import type { Captured } from '../audio/worklet-messages.ts'
 import type { ReceiverMessage, SenderMessage } from './messages.ts'
+import { RelayedChannel } from './relayed-channel.ts'
 import { isStale, postToPage, runMediaWorker } from './run-media-worker.ts'
 
 /** A conversation needs low delay, so a tab's frames arrive only just in time. */
@@ -37,7 +40,12 @@ runMediaWorker<SenderMessage>((sibling, cryptosystems) => {
   return (message) => {
     if (message.type === 'start') mixSizes = suiteOf(message.settings).downSizes
     if (message.type === 'worklet') message.port.onmessage = capture
-    else if (message.type === 'lane') lanes.attach(message.lane, message.channel)
+    else if (message.type === 'lane')
+      lanes.attach(
+        message.lane,
+        message.channel instanceof MessagePort ? new RelayedChannel(message.channel) : message.channel,
+      )
+    else if (message.type === 'socket') lanes.setSocket(message.address)
     else if (message.type === 'one-lane') lanes.useOneLane()
     else pipeline.handle(message)
   }

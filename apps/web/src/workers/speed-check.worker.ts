@@ -1,4 +1,5 @@
 // Replies to a meeting's settings with the share of one CPU core that encryption and decryption would take.
+import '../polyfills.ts'
 import { suiteOf } from '@sotto/he-wasm'
 import { loadCryptosystems } from '@sotto/he-wasm/member'
 import type { Settings } from '@sotto/protocol'

@@ -1,15 +1,15 @@
-import {
-  FecMultiplexer,
-  type LaneMultiplexer,
-  type MediaChannelEvents,
-  type MediaPipeline,
-  type PipelineEvent,
-  type ReceiverCommand,
-  type SenderCommand,
+import type {
+  LaneMultiplexer,
+  MediaChannelEvents,
+  MediaPipeline,
+  PipelineEvent,
+  ReceiverCommand,
+  SenderCommand,
 } from '@sotto/client'
 import type { AudioDevices } from '../audio/audio-devices.ts'
 import type { ReceiverMessage, SenderMessage, WorkerEvent, WorkletCommand } from './messages.ts'
 import ReceiverWorker from './receiver.worker.ts?worker'
+import { relayChannel } from './relayed-channel.ts'
 import SenderWorker from './sender.worker.ts?worker'
 
 export const NOT_LOADED = 'part of the app could not be loaded. Reload the page.'
@@ -19,7 +19,6 @@ export class WorkerMediaPipeline implements MediaPipeline {
   readonly hasSideStream = true
   readonly #sender = new SenderWorker()
   readonly #receiver = new ReceiverWorker()
-  /** Set once the sender's worker holds the data channels. It then gives each frame to both halves itself. */
   #reportReceived: MediaChannelEvents['received'] | undefined
 
   constructor(devices: AudioDevices, emit: (event: PipelineEvent) => void) {
@@ -39,33 +38,32 @@ export class WorkerMediaPipeline implements MediaPipeline {
     })
   }
 
-  /** Transfers each data channel to the sender's worker if the browser can, so frames need not wait for the page. */
+  /** The sender's worker does the work. It sends its own frames, and gives those that come to both halves itself. */
   createMultiplexer(received: MediaChannelEvents['received']): LaneMultiplexer {
-    const onPage = new FecMultiplexer(received)
+    const post = (message: SenderMessage, ...transfer: Transferable[]): void =>
+      this.#sender.postMessage(message, transfer)
+    this.#reportReceived = received
     return {
-      attach: (lane, channel) => {
+      attach(lane, channel) {
         try {
-          this.#sender.postMessage({ type: 'lane', lane, channel } satisfies SenderMessage, [channel])
-          this.#reportReceived = received
+          post({ type: 'lane', lane, channel }, channel)
         } catch {
-          onPage.attach(lane, channel)
+          const port = relayChannel(channel)
+          post({ type: 'lane', lane, channel: port }, port)
         }
       },
-      useOneLane: () => {
-        this.#sender.postMessage({ type: 'one-lane' } satisfies SenderMessage)
-        onPage.useOneLane()
-      },
-      // After a transfer this has no channel and sends nothing: the worker has already sent the frame.
-      send: (frame) => onPage.send(frame),
+      useOneLane: () => post({ type: 'one-lane' }),
+      setSocket: (address) => post({ type: 'socket', address }),
+      send() {},
     }
   }
 
   toSender(command: SenderCommand): void {
-    if (!this.#reportReceived || command.type !== 'arrival') this.#sender.postMessage(command)
+    if (command.type !== 'arrival') this.#sender.postMessage(command)
   }
 
   toReceiver(command: ReceiverCommand): void {
-    if (!this.#reportReceived || command.type !== 'frame')
+    if (command.type !== 'frame')
       this.#receiver.postMessage({ ...command, postedAt: Date.now() } satisfies ReceiverMessage)
   }
 

@@ -2,7 +2,7 @@
 const MIN_SLEEP_MS = 1000
 
 export interface TimeSource {
-  /** Milliseconds on a monotonic clock, whose values are still comparable after a reload. */
+  /** Milliseconds on a monotonic clock. It may stand still while the device sleeps, so never store its values. */
   now: () => number
   /** Milliseconds since 1970, by the calendar. */
   date: () => number

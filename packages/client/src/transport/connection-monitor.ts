@@ -1,7 +1,8 @@
 import { type FrameHeader, type IceProtocol, lanesFor, lanesHelp, LIMITS } from '@sotto/protocol'
 import type { StreamTiming } from './demultiplex.ts'
+import { FallbackPolicy } from './fallback-policy.ts'
 import { LanePolicy, MAX_GAP } from './lane-policy.ts'
-import type { ArrivalStats } from './network.ts'
+import type { ArrivalStats, MediaRoute } from './network.ts'
 
 /** With no frame for this long, the connection counts as down. */
 const DOWN_MS = 1200
@@ -15,7 +16,7 @@ const POOR_SHARE = 0.15
 export interface ConnectionStats {
   /** `poor` while many frames are lost, and `down` while none comes. */
   state: 'good' | 'poor' | 'down'
-  transport: IceProtocol | undefined
+  transport: MediaRoute | undefined
   lanes: number
   /** Frames that came in order. `framesMissed` counts those that were overtaken or never came. */
   frames: number
@@ -26,7 +27,8 @@ export interface ConnectionStats {
 
 /** Measures loss on the incoming frames, and decides how many lanes to use and when the channel is stuck. */
 export class ConnectionMonitor {
-  transport: IceProtocol | undefined
+  readonly fallback = new FallbackPolicy()
+  iceProtocol: IceProtocol | undefined
   /** This client sends no frames, so the lack of feedback about them is no sign of a broken uplink. */
   listenOnly = false
   readonly #totals = { lanes: 1, frames: 0, framesMissed: 0, bytesUp: 0, bytesDown: 0 }
@@ -45,9 +47,13 @@ export class ConnectionMonitor {
   #expectsFeedback = false
   #suspectSince: number | undefined
 
+  get transport(): MediaRoute | undefined {
+    return this.fallback.usesSocket ? 'websocket' : this.iceProtocol
+  }
+
   /** TCP loses nothing, so it needs no extra lanes. */
   get lanesWanted(): number {
-    const useful = this.transport !== 'tcp' && lanesHelp(this.#frameBytes)
+    const useful = this.iceProtocol !== 'tcp' && !this.fallback.usesSocket && lanesHelp(this.#frameBytes)
     return this.#policy?.wantsLanes && useful ? lanesFor(this.#frameBytes) : 1
   }
 
@@ -70,7 +76,7 @@ export class ConnectionMonitor {
   /** Counts a frame's bytes without judging the connection by it, as is right for a side stream. */
   countTraffic(frameBytes: number, arrival: ArrivalStats | undefined): void {
     const totals = this.#totals
-    totals.lanes = arrival?.lanes ?? 1
+    totals.lanes = Math.max(1, arrival?.lanes ?? 1)
     totals.bytesUp += arrival?.bytesUp ?? 0
     totals.bytesDown += arrival?.bytesDown ?? frameBytes
     this.#damaged ||= arrival?.damaged === true
@@ -83,6 +89,7 @@ export class ConnectionMonitor {
     now: number,
   ): void {
     const totals = this.#totals
+    this.fallback.handleFrame(arrival?.bySocket ?? false, now)
     this.#frameBytes = frameBytes
     this.#paused ||= now - (this.#lastFrameAt ?? now) > this.#batchMs + LIMITS.staleMs
     this.#lastFrameAt = now

@@ -1,18 +1,33 @@
-import { FecDecoder, FecEncoder, fragmentCount, type Lane } from '@sotto/protocol'
-import type { ArrivalStats } from './network.ts'
+import { FecDecoder, FecEncoder, fragmentCount, type Lane, orUndefined, SocketLane } from '@sotto/protocol'
+import type { ArrivalStats, MediaSocketAddress } from './network.ts'
 
 /** With this many messages still unsent on a lane, the next would be late anyway. */
 const MAX_QUEUED = 4
 
-/** A tab implements this with a proxy for the `FecMultiplexer` in its sender's worker. */
-export type LaneMultiplexer = Pick<FecMultiplexer, 'attach' | 'useOneLane' | 'send'>
+/** What is needed of an `RTCDataChannel`. */
+export interface DataChannel {
+  readonly readyState: RTCDataChannelState
+  readonly bufferedAmount: number
+  binaryType: BinaryType
+  onmessage: ((event: MessageEvent) => void) | null
+  send(bytes: Uint8Array<ArrayBuffer>): void
+}
 
-/** Sends and reassembles frames over the lanes (data channels) with error correction. It drops, and never queues. */
+/** A tab implements this with a proxy for the `FecMultiplexer` in its sender's worker. */
+export interface LaneMultiplexer extends Pick<FecMultiplexer, 'useOneLane' | 'setSocket' | 'send'> {
+  attach(lane: number, channel: RTCDataChannel): void
+}
+
+/**
+ * Sends and reassembles frames over the lanes (data channels) with error correction. While there is a media socket,
+ * each frame goes over that too. It drops, and never queues.
+ */
 export class FecMultiplexer {
   readonly #received: (frame: Uint8Array, arrival: ArrivalStats) => void
   readonly #encoder = new FecEncoder()
   #decoder = new FecDecoder()
-  #channels: RTCDataChannel[] = []
+  #channels: DataChannel[] = []
+  #socket: { webSocket: WebSocket; lane: SocketLane } | undefined
   #bytesUp = 0
   #bytesDown = 0
 
@@ -21,17 +36,33 @@ export class FecMultiplexer {
   }
 
   /** Attaching lane 0 replaces all the lanes that were there. */
-  attach(lane: number, channel: RTCDataChannel): void {
+  attach(lane: number, channel: DataChannel): void {
     if (lane === 0) [this.#channels, this.#decoder] = [[], new FecDecoder()]
     const decoder = this.#decoder
     this.#channels.push(channel)
     channel.binaryType = 'arraybuffer'
-    channel.onmessage = ({ data }) => decoder === this.#decoder && this.#receive(bytesOf(data))
+    channel.onmessage = ({ data }) => decoder === this.#decoder && this.#receive(bytesOf(data), decoder)
   }
 
   /** Stops sending on the extra lanes. What still arrives on them is accepted. */
   useOneLane(): void {
     this.#channels = this.#channels.slice(0, 1)
+  }
+
+  /** Closes any media socket, and opens one at this address if there is one. */
+  setSocket(address: MediaSocketAddress | undefined): void {
+    this.#socket?.webSocket.close()
+    this.#socket = undefined
+    // A browser throws if the page may not connect there. The `FallbackPolicy` then sees no frames.
+    const webSocket = address && orUndefined(() => new WebSocket(address.url, address.token))
+    if (!webSocket) return
+    const [lane, decoder] = [new SocketLane((bytes) => webSocket.send(bytes)), new FecDecoder()]
+    webSocket.binaryType = 'arraybuffer'
+    webSocket.onmessage = ({ data }) => {
+      const bytes = bytesOf(data)
+      if (lane.receive(bytes, performance.now())) this.#receive(bytes, decoder)
+    }
+    this.#socket = { webSocket, lane }
   }
 
   send(frame: Uint8Array<ArrayBuffer>): void {
@@ -43,27 +74,31 @@ export class FecMultiplexer {
           )
         : this.#openChannels().map((channel) => laneOf(channel, MAX_QUEUED))
     this.#bytesUp += this.#encoder.send(frame, lanes)
+    const bySocket =
+      this.#socket?.webSocket.readyState === WebSocket.OPEN && this.#socket.lane.laneAt(performance.now())
+    if (bySocket) this.#bytesUp += this.#encoder.send(frame, [bySocket])
   }
 
-  #openChannels(): RTCDataChannel[] {
+  #openChannels(): DataChannel[] {
     return this.#channels.filter(({ readyState }) => readyState === 'open')
   }
 
-  #receive(bytes: Uint8Array): void {
+  #receive(bytes: Uint8Array, decoder: FecDecoder): void {
     this.#bytesDown += bytes.length
-    const frame = this.#decoder.receive(bytes)
+    const frame = decoder.receive(bytes)
     if (!frame) return
     const traffic = { bytesUp: this.#bytesUp, bytesDown: this.#bytesDown }
     this.#bytesUp = this.#bytesDown = 0
     this.#received(frame, {
       ...traffic,
-      damaged: this.#decoder.takeDamage(),
+      damaged: decoder.takeDamage(),
       lanes: this.#openChannels().length,
+      bySocket: decoder !== this.#decoder,
     })
   }
 }
 
-function laneOf(channel: RTCDataChannel, maxQueued: number): Lane {
+function laneOf(channel: DataChannel, maxQueued: number): Lane {
   return (bytes) => {
     try {
       if (channel.bufferedAmount <= maxQueued * bytes.length) channel.send(bytes)

@@ -40,9 +40,18 @@ export async function explainRefusal(mixerUrl: string): Promise<string> {
     fetchText(capacity),
     fetchText(capacity, { mode: 'no-cors' }),
   ])
+  if (!opaque && (await isLocalNetworkDenied()))
+    return `The browser has not let this page reach the local network, where the mixer at ${mixerUrl} may be. Allow that from the icon beside the address.`
   if (readable?.status === 200)
     return `The mixer at ${mixerUrl} answers, but no WebSocket gets through to it. A proxy or a firewall may be in the way.`
   if (opaque && !readable && typeof location !== 'undefined')
     return `The mixer at ${mixerUrl} did not accept this page. Ask its operator to check that it is running, with --allow-origin ${location.origin}`
   return `The mixer at ${mixerUrl} could not be reached. Check your connection, that the mixer is running, and that its certificate is trusted.`
+}
+
+/** Chrome asks before a page on the internet may reach a private address. Other browsers do not know this permission. */
+async function isLocalNetworkDenied(): Promise<boolean> {
+  const name = 'local-network-access' as PermissionName
+  const status = await navigator.permissions?.query({ name }).catch(() => undefined)
+  return status?.state === 'denied'
 }

@@ -1,4 +1,4 @@
-import type { DtlsFingerprint, MediaAnswer, Relay } from '@sotto/protocol'
+import type { DtlsFingerprint, IceProtocol, MediaAnswer, Relay } from '@sotto/protocol'
 
 export interface Channel {
   /** Never blocks or throws. What cannot be sent is dropped. */
@@ -20,13 +20,26 @@ export interface ArrivalStats {
   lanes: number
   bytesUp: number
   bytesDown: number
+  bySocket: boolean
+}
+
+/** How frames travel. The first two are WebRTC's. */
+export type MediaRoute = IceProtocol | 'websocket'
+
+export interface MediaSocketAddress {
+  url: string
+  token: string
 }
 
 /** Carries frames, unreliably, over one or more lanes. It starts with one. */
 export interface MediaChannel extends Channel {
   answer(lane: number, answer: MediaAnswer): void
+  /** Replaces all the lanes with a new first one. */
+  renew(): void
   /** Opens more lanes. A count of 1 closes all but the first. */
   setLanes(count: number): void
+  /** Opens, replaces or closes the WebSocket that carries frames beside the lanes. */
+  setSocket(address: MediaSocketAddress | undefined): void
 }
 
 export interface MediaChannelEvents {
@@ -35,14 +48,14 @@ export interface MediaChannelEvents {
   received(frame: Uint8Array, arrival?: ArrivalStats): void
   /** The TURN servers that a new lane may use, with current credentials. */
   relay?(): Relay | undefined
-  /** The first lane has failed. */
-  closed(): void
+  /** The first lane has failed, or could not be made. */
+  failed(): void
 }
 
 /** How a client reaches a server: a reliable socket for messages, and an unreliable channel for frames. */
 export interface Network {
   /** With `nodeUrl`, it goes to that node of the cluster, and not to the mixer that the app names. */
-  openSocket(appUrl: string, events: ChannelEvents, nodeUrl?: string): Channel
+  openSocket(appUrl: string, events: ChannelEvents, nodeUrl?: string): Channel & { mixerUrl?: string }
   openMedia(events: MediaChannelEvents): MediaChannel
 }
 

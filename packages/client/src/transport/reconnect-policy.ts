@@ -13,6 +13,8 @@ const MAX_ATTEMPTS = 400
 /** After a restart, a crowd can briefly exceed a rate limit. Only a limit that lasts is reported. */
 const AT_LIMIT = { delayMs: 3000, attempts: 10 }
 
+/** A busy device can miss the time for its first sound, so that is tried more than once. */
+const MAX_SILENT_TRIES = 3
 /** A server that keeps closing without the leader's signature will not stop, and each retry knocks again. */
 const MAX_UNSIGNED_CLOSES = 5
 
@@ -27,6 +29,7 @@ export class ReconnectPolicy {
   #attempts = 0
   #attemptsAtLimit = 0
   #unsignedCloses = 0
+  #silentTries = 0
 
   addNodes(urls: readonly string[]): void {
     // A node that this list leaves out may still be running, so it only moves to the end.
@@ -56,7 +59,9 @@ export class ReconnectPolicy {
   /** Returns undefined if the client should give up. */
   delayAfter(why: DisconnectReason): number | undefined {
     if (NODE_FAILURES.includes(why) && this.#tryNextNode()) return FAILOVER_MS
-    if (this.#reached === 'nothing' || (this.#reached === 'seat' && why === 'media-failed')) return undefined
+    if (this.#reached === 'nothing') return undefined
+    if (this.#reached === 'seat' && why === 'media-failed' && ++this.#silentTries >= MAX_SILENT_TRIES)
+      return undefined
     if (why === 'limit') return this.#attemptsAtLimit++ < AT_LIMIT.attempts ? AT_LIMIT.delayMs : undefined
     if (!TRANSIENT.includes(why) || this.#attempts >= MAX_ATTEMPTS) return undefined
     if (this.#unsignedCloses > MAX_UNSIGNED_CLOSES) return undefined

@@ -1,12 +1,13 @@
 import { suiteOf } from '@sotto/he-wasm'
 import type { ClientMessage, DecodeFailure, Frame, Settings } from '@sotto/protocol'
 import { ConnectionMonitor } from './connection-monitor.ts'
-import { demultiplex, type SideStreamFormat } from './demultiplex.ts'
+import { demultiplex, type SideStreamFormat, type StreamTiming } from './demultiplex.ts'
 import { type DisconnectReason, type EndDetail, type Ending, endingFor, needsSignature } from './ending.ts'
 import type { ArrivalStats, NetworkPlatform } from './network.ts'
 import { ReconnectPolicy } from './reconnect-policy.ts'
 import {
   type ClosedMessage,
+  mayConnectTo,
   ServerTransport,
   type TransportEvents,
   type TransportMessage,
@@ -17,8 +18,6 @@ const SILENCE_MS = 10_000
 /** If there is another node to go to, it is enough that both have been silent for this long. */
 const SILENT_NODE_MS = 2500
 const CHECK_MS = 1000
-
-const isHttps = (url: string): boolean => url.startsWith('https:')
 
 export type SessionMessage = Exclude<
   TransportMessage,
@@ -47,7 +46,14 @@ export class ServerConnection {
   readonly #appUrl: string
   readonly #events: ServerConnectionEvents
   readonly #reconnect = new ReconnectPolicy()
-  #media: { settings: Settings; downSizes: readonly number[]; sideFormat?: SideStreamFormat } | undefined
+  #media:
+    | {
+        timing: StreamTiming
+        settings: Settings
+        downSizes: readonly number[]
+        sideFormat?: SideStreamFormat
+      }
+    | undefined
   /** When the socket and the media channel last brought something, and what a timeout of each would mean. */
   #timeouts: Partial<Record<'socket' | 'media', { at: number; failure: DisconnectReason }>> = {}
   #cancelTimer = (): void => {}
@@ -66,10 +72,13 @@ export class ServerConnection {
   /** Opens the media channel, unless there is one. */
   openMedia(settings: Settings, sideFormat?: SideStreamFormat): void {
     if (!this.transport || this.transport.hasMedia) return
-    this.#media = { settings, downSizes: suiteOf(settings).downSizes, sideFormat }
-    this.monitor.startChannel(settings.switchboard && sideFormat ? sideFormat : settings)
+    const timing = settings.switchboard && sideFormat ? sideFormat : settings
+    this.#media = { timing, settings, downSizes: suiteOf(settings).downSizes, sideFormat }
+    this.monitor.startChannel(timing)
+    this.monitor.fallback.start(this.#platform.now())
     this.transport.openMedia()
     this.#resetTimeout('media', 'media-failed')
+    this.#chooseRoute(this.transport)
   }
 
   restart(): void {
@@ -86,6 +95,10 @@ export class ServerConnection {
     const events: TransportEvents = {
       message: (message) => this.#handleMessage(transport, message),
       frame: (bytes, arrival) => this.#handleFrame(transport, bytes, arrival),
+      webRtcFailed: () => {
+        this.monitor.fallback.handleFailure()
+        this.#chooseRoute(transport)
+      },
       dropped: (fault) => this.#events.dropped(fault),
       ended: (why, detail, closed) => this.#handleEnd(why, detail, closed),
     }
@@ -101,13 +114,12 @@ export class ServerConnection {
     this.#resetTimeout('socket', 'lost')
     switch (message.type) {
       case 'media-lost':
-        return this.#renewMedia(transport)
+        return this.#renewLanes(transport)
       case 'media-route':
-        this.monitor.transport = message.protocol
+        this.monitor.iceProtocol = message.protocol
         return
       case 'nodes':
-        // An app on HTTPS must not use a node on plain HTTP.
-        this.#reconnect.addNodes(message.urls.filter((url) => isHttps(url) || !isHttps(this.#appUrl)))
+        this.#reconnect.addNodes(message.urls.filter((url) => mayConnectTo(url, this.#appUrl)))
         this.cutOff = message.cutOff
         return this.#events.recheck()
       case 'draining':
@@ -118,7 +130,8 @@ export class ServerConnection {
         return this.#events.message(message, transport)
       case 'heartbeat':
         this.#reconnect.handleHeartbeat()
-        if (this.monitor.isStuck(this.#platform.now())) this.#renewMedia(transport)
+        if (this.monitor.isStuck(this.#platform.now())) this.#renewLanes(transport)
+        this.#chooseRoute(transport)
         return this.#events.message(message, transport)
       default:
         return this.#events.message(message, transport)
@@ -140,10 +153,18 @@ export class ServerConnection {
     if (!side) this.#events.frame(frame, false)
   }
 
-  #renewMedia(transport: ServerTransport): void {
+  #renewLanes(transport: ServerTransport): void {
     if (!transport.hasMedia) return
-    transport.closeMedia()
-    this.openMedia(this.#media!.settings, this.#media!.sideFormat)
+    this.monitor.startChannel(this.#media!.timing)
+    transport.renewLanes()
+    this.#resetTimeout('media', 'media-failed')
+  }
+
+  #chooseRoute(transport: ServerTransport): void {
+    const step = transport.hasMedia && this.monitor.fallback.nextStep(this.#platform.now())
+    if (step === 'open-socket') transport.requestMediaSocket()
+    else if (step === 'close-socket') transport.closeMediaSocket()
+    else if (step === 'retry-webrtc') this.#renewLanes(transport)
   }
 
   #resetTimeout(part: 'socket' | 'media', failure: DisconnectReason): void {

@@ -3,6 +3,9 @@ import { bytesOf } from './fec-multiplexer.ts'
 import { explainRefusal, findMixer } from './mixer-address.ts'
 import type { Network } from './network.ts'
 
+export const socketUrl = (path: string, mixerUrl: string): string =>
+  new URL(path, mixerUrl).href.replace(/^http/, 'ws')
+
 /** Opens WebSockets to an app's mixer. It remembers the mixer's URL, so reconnecting needs no lookup. */
 export function socketOpener(): Network['openSocket'] {
   const knownMixers = new Map<string, string>()
@@ -17,7 +20,7 @@ export function socketOpener(): Network['openSocket'] {
 
     function connect(mixerUrl: string): void {
       if (!wanted) return
-      socket = new WebSocket(new URL(SIGNALLING_PATH, mixerUrl).href.replace(/^http/, 'ws'))
+      socket = new WebSocket(socketUrl(SIGNALLING_PATH, mixerUrl))
       socket.binaryType = 'arraybuffer'
       socket.onopen = () => nodeUrl ?? knownMixers.set(appUrl, mixerUrl)
       socket.onmessage = ({ data }) => events.received(bytesOf(data))
@@ -31,6 +34,9 @@ export function socketOpener(): Network['openSocket'] {
       .catch((error: Error) => report(error.message))
 
     return {
+      get mixerUrl() {
+        return nodeUrl ?? knownMixers.get(appUrl)
+      },
       send(bytes) {
         if (socket?.readyState === WebSocket.OPEN) socket.send(bytes)
       },

@@ -28,7 +28,7 @@ export const CLOSE_EXPLANATIONS = {
   token: 'This server opens a meeting only with a token from its operator. Yours is missing or wrong.',
   limit: 'A limit was reached.',
   'media-failed':
-    "The sound connection could not be made. A firewall may be blocking the server's ports for sound, both UDP and TCP. Try another network.",
+    'The server answers, but no sound came from it, by WebRTC or by WebSocket. Try again, or try another network.',
   shutdown: 'The server was stopped.',
   version: 'The server runs another version of Sotto.',
 }

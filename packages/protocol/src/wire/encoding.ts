@@ -8,7 +8,8 @@ export const PROTOCOL_VERSION = 2
 /** Stored keys and signatures depend on this, so it never follows the protocol's version. */
 const STORED_VERSION = 1
 
-export type DecodeFailure = 'size' | 'version' | 'malformed'
+export const DECODE_FAILURES = ['size', 'version', 'malformed'] as const
+export type DecodeFailure = (typeof DECODE_FAILURES)[number]
 
 export const u32 = z.int().min(0).max(0xffff_ffff)
 

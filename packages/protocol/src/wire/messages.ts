@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { bytes, message, u32 } from './encoding.ts'
 import { AnnouncedLimits, LIMITS } from './limits.ts'
+import { MediaSocketToken } from './socket-lane.ts'
 import { DtlsFingerprint, IceProtocol, MediaAnswer, Relay } from './webrtc.ts'
 
 /** The WebSocket's address, relative to the mixer's. */
@@ -24,6 +25,8 @@ export const CONNECTION_MESSAGES = {
     /** Asks to open a lane: a peer connection with one data channel. Lane 0 replaces all that were open. */
     message('media-offer', { lane, fingerprint: DtlsFingerprint }),
     message('extra-lanes-close', {}),
+    /** Asks for a WebSocket for frames. It replaces any earlier one. */
+    message('media-socket-request', {}),
   ],
   fromServer: [
     /** The first message on a socket. Whoever asks to lead signs its challenge. */
@@ -36,6 +39,8 @@ export const CONNECTION_MESSAGES = {
     /** The server will stop within this time. */
     message('draining', { seconds: u32 }),
     message('media-answer', { lane, ...MediaAnswer.shape }),
+    /** In a cluster it names the node, since a shared host name could lead to another. */
+    message('media-socket', { token: MediaSocketToken, url: NodeUrl.optional() }),
     /** Which protocol ICE chose for lane 0. */
     message('media-route', { protocol: IceProtocol }),
     /** The data channel is gone. The client keeps its seat, and may offer another. */

@@ -28,7 +28,7 @@ interface PipeHandle {
   readStart(): void
 }
 
-const fromMediasoup = createRequire(import.meta.resolve('mediasoup'))
+export const fromMediasoup = createRequire(import.meta.resolve('mediasoup'))
 const flatbuffers = fromMediasoup('flatbuffers') as { ByteBuffer: new (bytes: Uint8Array) => ByteBuffer }
 const messages = fromMediasoup('./fbs/message.js') as {
   Message: { getRootAsMessage(buffer: ByteBuffer): Message }

@@ -5,16 +5,19 @@ import {
   type MediasoupWorker,
   startMediasoup,
 } from './mediasoup-worker.ts'
+import type { WorkerExit } from './worker-pipe.ts'
 
+/** A worker that answers no request for so many checks is hung. Counting them ignores a pause of the whole machine. */
+const CHECK = { everyMs: 1000, mostMissed: 4 }
 const RESTART_TRIES = 5
 const RETRY_MS = 500
 
 export interface SupervisorEvents {
-  restarting(): void
+  restarting(cause: WorkerExit & { hung: boolean }): void
   gaveUp(cause: unknown): void
 }
 
-/** Keeps one mediasoup worker running, by restarting it when it dies. */
+/** Keeps one mediasoup worker running, by restarting it when it dies or hangs. */
 export class MediaSupervisor {
   /** A callback for each client, for when the worker dies and takes every channel with it. */
   readonly clients = new Set<() => void>()
@@ -56,10 +59,21 @@ export class MediaSupervisor {
 
   async #spawn(): Promise<MediasoupWorker> {
     const worker = await startMediasoup(this.#options)
+    let missed = 0
+    const checks = setInterval(() => {
+      if (++missed > CHECK.mostMissed) worker.kill()
+      else
+        worker.process.getResourceUsage().then(
+          () => (missed = 0),
+          () => {},
+        )
+    }, CHECK.everyMs)
+    worker.process.observer.once('close', () => clearInterval(checks))
     worker.process.on('died', () => {
+      if (this.#closed) return
       this.running = false
       this.#worker = this.#restart()
-      this.#events.restarting()
+      this.#events.restarting({ ...worker.exit(), hung: missed > CHECK.mostMissed })
       for (const onLost of this.clients) onLost()
     })
     this.running = true

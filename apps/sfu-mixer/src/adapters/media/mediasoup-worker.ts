@@ -1,17 +1,17 @@
+import type { EventEmitter } from 'node:events'
 import {
   AUDIO_CHANNEL,
   type DtlsFingerprint,
   type IceProtocol,
   LIMITS,
   type MediaAnswer,
+  SOCKET_BUFFER_BYTES,
 } from '@sotto/protocol'
 import type { types } from 'mediasoup'
 import type { FrameBytes } from '../../core/common/client-transport.ts'
 import type { MediaAddresses } from './addresses.ts'
 import { type PipedWorker, startWorker } from './worker-pipe.ts'
 
-/** With the system's default size, 50 senders that send at the same moment overflow the socket. */
-const SOCKET_BUFFER_BYTES = 4 * 1024 * 1024
 const CONNECT_TIMEOUT_MS = 20_000
 
 export interface MediaOptions {
@@ -22,6 +22,8 @@ export interface MediaOptions {
   tcpPort: number
   /** What a channel may queue in each direction before it drops frames. It always has room for two. */
   queueBytes: number
+  /** mediasoup catches what a listener throws, and would otherwise drop it. */
+  listenerFailed: (error: unknown) => void
 }
 
 export interface ChannelEvents {
@@ -37,7 +39,7 @@ export interface DataChannel {
   close(): void
 }
 
-export interface MediasoupWorker {
+export interface MediasoupWorker extends Pick<PipedWorker, 'kill' | 'exit'> {
   readonly process: types.Worker
   open(fingerprint: DtlsFingerprint, frameBytes: FrameBytes, events: ChannelEvents): Promise<DataChannel>
 }
@@ -52,10 +54,10 @@ export async function startMediasoup(options: MediaOptions): Promise<MediasoupWo
 }
 
 async function serveChannels(
-  { worker, receive, send }: PipedWorker,
+  { worker, receive, send, kill, exit }: PipedWorker,
   options: MediaOptions,
 ): Promise<MediasoupWorker> {
-  const { addresses, port, tcpPort, queueBytes } = options
+  const { addresses, port, tcpPort, queueBytes, listenerFailed } = options
   const buffers = { recvBufferSize: SOCKET_BUFFER_BYTES, sendBufferSize: SOCKET_BUFFER_BYTES }
   const server = await worker.createWebRtcServer({
     listenInfos: addresses.listen.flatMap((ip) => [
@@ -78,6 +80,8 @@ async function serveChannels(
 
     const uplink = await transport.produceData({ sctpStreamParameters: { streamId, ...reliability } })
     const received = await direct.consumeData({ dataProducerId: uplink.id })
+    for (const emitter of [transport, received] as EventEmitter[])
+      emitter.on('listenererror', (_event, error) => listenerFailed(error))
     receive(received, (bytes) => events.frame(bytes))
 
     const downlink = await direct.produceData()
@@ -105,7 +109,10 @@ async function serveChannels(
 
   return {
     process: worker,
+    kill,
+    exit,
     async open(fingerprint, frameBytes, events) {
+      const sendBytes = Math.max(queueBytes, 2 * frameBytes.down)
       const transport = await router.createWebRtcTransport({
         webRtcServer: server,
         enableTcp: true,
@@ -113,7 +120,8 @@ async function serveChannels(
         enableSctp: true,
         maxReceiveMessageSize: LIMITS.frameBytes,
         sctpMaxReceiverWindowBufferSize: Math.max(queueBytes, 2 * frameBytes.up),
-        sctpSendBufferSize: Math.max(queueBytes, 2 * frameBytes.down),
+        sctpSendBufferSize: sendBytes,
+        sctpPerStreamSendQueueLimit: sendBytes,
       })
       try {
         const channel = await connect(transport, fingerprint, events)

@@ -1,22 +1,17 @@
-import { randomInt } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type KV, type KvEntry, Kvm } from '@nats-io/kv'
 import { connect, type NatsConnection } from '@nats-io/transport-node'
 import type { Logger } from 'pino'
 import type { ClusterBus, ClusterNode } from '../../core/cluster/cluster-node.ts'
-import { LEASE_LIFE_MS, type UpdateLease } from '../../core/cluster/lease-cache.ts'
+import type { UpdateLease } from '../../core/cluster/lease-cache.ts'
 import { CLUSTER_VERSION } from '../../core/cluster/messages.ts'
-import { MAX_NODES } from '../../core/common/seat-numbers.ts'
 import { StartError } from '../../start-error.ts'
+import { BucketWatch } from './bucket-watch.ts'
+import { type Buckets, checkVersions, claimNodeNumber, openBuckets } from './buckets.ts'
 import { type ClusterSettings, connectionFor, explainNats } from './settings.ts'
 
-const BEACON_LIFE_MS = 5000
-const REQUEST_MS = 2000
 const RETRY_MS = 500
 /** The sums of 16 rooms at 256 bits and 48 kHz come to 0.9 MB. */
 const MIN_PAYLOAD_BYTES = 1024 * 1024
-
-type Buckets = Record<'nodes' | 'leases', KV>
 
 /** The cluster's bus on NATS: one subject for each node, and watched buckets of beacons and leases. */
 export class NatsBus implements ClusterBus {
@@ -26,7 +21,7 @@ export class NatsBus implements ClusterBus {
   readonly #log: Logger
   #buckets: Buckets
   #connected = true
-  #stopWatching = (): void => {}
+  #watches: Record<keyof Buckets, BucketWatch> | undefined
   /** For each lease that is being written, the update that waits for that write to finish. */
   readonly #writing = new Map<string, Parameters<UpdateLease>[1] | undefined>()
 
@@ -67,23 +62,14 @@ export class NatsBus implements ClusterBus {
         afterEvent()
       },
     })
-    const read = async (entries: AsyncIterable<KvEntry>, pass: (entry: KvEntry) => void): Promise<void> => {
-      try {
-        for await (const entry of entries) {
-          if (entry.value.length > 1) pass(entry)
-          afterEvent()
-        }
-      } catch (error) {
-        this.#log.warn({ err: error }, 'a watch on NATS has ended')
-      }
-    }
-    const watch = async (): Promise<void> => {
-      const [nodes, leases] = await Promise.all([this.#buckets.nodes.watch(), this.#buckets.leases.watch()])
-      this.#stopWatching()
-      this.#stopWatching = () => [nodes, leases].forEach((watcher) => watcher.stop())
-      void read(nodes, ({ key, value }) => cluster.receiveBeacon(key, value, performance.now()))
-      void read(leases, ({ key, value }) => cluster.receiveLease(key, value, performance.now()))
-    }
+    const watchFor = (method: 'receiveBeacon' | 'receiveLease'): BucketWatch =>
+      new BucketWatch((key, value) => {
+        cluster[method](key, value, performance.now())
+        afterEvent()
+      }, this.#log)
+    const watches = (this.#watches = { nodes: watchFor('receiveBeacon'), leases: watchFor('receiveLease') })
+    const watch = (): Promise<unknown> =>
+      Promise.all([watches.nodes.start(this.#buckets.nodes), watches.leases.start(this.#buckets.leases)])
     await watch()
     void this.#watchConnection(async () => {
       this.#buckets = await openBuckets(this.#connection, this.#settings)
@@ -99,7 +85,9 @@ export class NatsBus implements ClusterBus {
   }
 
   publishBeacon(bytes: Uint8Array): void {
-    if (this.#connected) this.#buckets.nodes.put(String(this.node), bytes).catch(() => {})
+    if (!this.#connected) return
+    this.#watches?.nodes.put(String(this.node), bytes)
+    this.#watches?.leases.put(`node-${this.node}`, Uint8Array.of(CLUSTER_VERSION))
   }
 
   updateLease(meeting: string, decide: Parameters<UpdateLease>[1]): void {
@@ -127,7 +115,7 @@ export class NatsBus implements ClusterBus {
     for (const end = performance.now() + RETRY_MS; this.#writing.size > 0 && performance.now() < end;)
       await sleep(10)
     this.#connected = false
-    this.#stopWatching()
+    for (const watch of Object.values(this.#watches ?? {})) watch.stop()
     await this.#connection.close()
   }
 
@@ -159,38 +147,5 @@ export class NatsBus implements ClusterBus {
       outages++
     }
     this.#connected = false
-  }
-}
-
-async function openBuckets(connection: NatsConnection, settings: ClusterSettings): Promise<Buckets> {
-  const { name = 'sotto', replicas = 1 } = settings
-  const kvm = new Kvm(connection)
-  const open = (bucket: string, ttl: number): Promise<KV> =>
-    kvm.create(`${name}-${bucket}`, { ttl, replicas, history: 1, storage: 'memory', timeout: REQUEST_MS })
-  return { nodes: await open('nodes', BEACON_LIFE_MS), leases: await open('leases', LEASE_LIFE_MS) }
-}
-
-async function checkVersions(nodes: KV): Promise<void> {
-  const keys: string[] = []
-  for await (const key of await nodes.keys()) keys.push(key)
-  for (const key of keys) {
-    const version = (await nodes.get(key))?.value[0] ?? CLUSTER_VERSION
-    if (version !== CLUSTER_VERSION)
-      throw new StartError(
-        `Node ${key} speaks version ${version} of the cluster protocol, and this one version ${CLUSTER_VERSION}. Run the same release on both, or give this one another --cluster-name.`,
-      )
-  }
-}
-
-/** The number is random, so that a restarted node is not mistaken for its former self. */
-async function claimNodeNumber(nodes: KV): Promise<number> {
-  for (let tries = 1; ; tries++) {
-    const node = randomInt(1, MAX_NODES + 1)
-    try {
-      await nodes.create(String(node), Uint8Array.of(CLUSTER_VERSION))
-      return node
-    } catch (error) {
-      if (tries === 10) throw error
-    }
   }
 }

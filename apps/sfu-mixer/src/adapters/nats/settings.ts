@@ -59,7 +59,7 @@ export function explainNats(error: unknown): StartError {
     ],
     [
       /permission/i,
-      "NATS does not let this user do enough. It needs the cluster's subjects, $JS.API.>, $KV.> and _INBOX.>.",
+      "NATS does not let this user do enough. It needs the cluster's subjects, $JS.API.>, $JS.FC.>, $KV.> and _INBOX.>.",
     ],
     [
       /jetstream|no responders|503/i,

@@ -17,7 +17,7 @@ import {
   type ServerMessage,
   TokenBucket,
 } from '@sotto/protocol'
-import type { ClientTransport } from '../common/client-transport.ts'
+import { type ClientTransport, isMediaRequest, openMedia } from '../common/client-transport.ts'
 import type { MessageDrop, ServerStats } from '../common/server-stats.ts'
 import type { JoiningConnection, Meeting } from '../meeting/meeting.ts'
 import type { CloseOptions, Seat } from '../meeting/seat-table.ts'
@@ -75,7 +75,7 @@ export class ClientConnection implements JoiningConnection {
     if (bytes.length > this.#options.limits.messageBytes) return this.refuse('messageBytes')
     const message = decodeMessage(ClientMessage, bytes)
     const isBulk = typeof message !== 'string' && isBulkCommand(message) && this.joined?.seat.hasLed
-    const cost = typeof message !== 'string' && message.type === 'media-offer' ? COST.media : 1
+    const cost = typeof message !== 'string' && isMediaRequest(message) ? COST.media : 1
     if (!isBulk && !this.#messageRate.take(now, cost)) return this.refuse('messagesPerSecond')
     const debtMs = this.#byteRate.borrow(Math.max(MIN_CHARGED_BYTES, bytes.length), now)
     if (debtMs > 0) this.transport.pause(debtMs)
@@ -128,9 +128,7 @@ export class ClientConnection implements JoiningConnection {
 
   #handle(message: ClientMessage, now: number): MessageDrop | void {
     if (this.probe)
-      return message.type === 'media-offer'
-        ? this.transport.openMedia(message.lane, message.fingerprint, this.probe.frameBytes)
-        : 'forbidden'
+      return isMediaRequest(message) ? openMedia(this.transport, message, this.probe.frameBytes) : 'forbidden'
     if (isEntryMessage(message)) return this.#options.onEntryMessage(message, now)
     return this.joined ? this.joined.meeting.receive(this.joined.seat, message) : 'forbidden'
   }

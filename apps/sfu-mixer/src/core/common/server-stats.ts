@@ -1,13 +1,24 @@
-import type { DecodeFailure, LimitName, MaskRefusal } from '@sotto/protocol'
+import { DECODE_FAILURES, type LimitName, type MaskRefusal } from '@sotto/protocol'
 
 /** `range`: the body is not a valid ciphertext. `unmixed`: the sender is not part of the mix. */
-export type FrameDrop = DecodeFailure | 'range' | 'epoch' | 'late' | 'early' | 'duplicate' | 'unmixed'
+export const FRAME_DROPS = [
+  ...DECODE_FAILURES,
+  'range',
+  'epoch',
+  'late',
+  'early',
+  'duplicate',
+  'unmixed',
+] as const
+export type FrameDrop = (typeof FRAME_DROPS)[number]
 
 /** `forbidden`: the sender may not send this message. `gone`: it is for a seat that has left. */
-export type MessageDrop = DecodeFailure | 'forbidden' | 'epoch' | 'gone'
+export const MESSAGE_DROPS = [...DECODE_FAILURES, 'forbidden', 'epoch', 'gone'] as const
+export type MessageDrop = (typeof MESSAGE_DROPS)[number]
 
 /** For another node's partial sums. `version`: its masks differ. `duplicate`: a node would count twice. */
-export type SumsDrop = 'size' | 'tick' | 'late' | 'epoch' | 'version' | 'duplicate' | 'meeting'
+export const SUMS_DROPS = ['size', 'tick', 'late', 'epoch', 'version', 'duplicate', 'meeting'] as const
+export type SumsDrop = (typeof SUMS_DROPS)[number]
 
 /** Counters for the whole server. None of them depends on what anybody says. */
 export class ServerStats {

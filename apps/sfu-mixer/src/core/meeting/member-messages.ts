@@ -1,4 +1,5 @@
 import { type ClientMessage, isCharterOf, meetingIdOf } from '@sotto/protocol'
+import { openMedia } from '../common/client-transport.ts'
 import type { MessageDrop } from '../common/server-stats.ts'
 import { dispatch } from './feature.ts'
 import type { MeetingContext } from './meeting-context.ts'
@@ -29,11 +30,12 @@ export function handleMemberMessage(
       seat.statusCount++
       return meeting.sendToLeader({ type: 'member-status', seat: seat.number, body: message.body })
     case 'media-offer':
+    case 'media-socket-request':
       if (!seat.admitted) return 'forbidden'
       seat.hasMedia = true
       if (!meeting.settings.switchboard)
         meeting.mixing.mixer.connect(seat.number, (frame) => transport.sendFrame(frame))
-      return transport.openMedia(message.lane, message.fingerprint, meeting.frameBytes)
+      return openMedia(transport, message, meeting.frameBytes)
     case 'extra-lanes-close':
       return transport.useOneLane()
     case 'record-request':

@@ -1,7 +1,6 @@
 import type { Ending } from '@sotto/client'
 import type { ReactNode } from 'react'
 import type { App } from '../../state/app.ts'
-import { loopbackAdvice } from '../../state/browser-support.ts'
 import { Field, Page, readForm, type VisitProps } from '../common/index.ts'
 import { NotInMeetingScreen } from '../NotInMeetingScreen.tsx'
 
@@ -38,7 +37,7 @@ export function EndScreen({ app, visit, view }: { app: App } & Omit<VisitProps, 
     <NotInMeetingScreen
       {...common}
       title="You are not in the meeting"
-      message={(reason === 'media-failed' && loopbackAdvice()) || message}
+      message={message}
       retry={FINAL.includes(reason) ? undefined : 'Try again'}
     />
   )

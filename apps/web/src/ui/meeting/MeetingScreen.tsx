@@ -108,6 +108,7 @@ function SoundStatus({ view }: { view: MeetingView }): ReactNode {
     >
       <Lock /> {live ? label : 'Connecting the sound…'}
       {live && view.link.transport === 'tcp' && ' · over TCP'}
+      {live && view.link.transport === 'websocket' && ' · over WebSocket'}
     </output>
   )
 }

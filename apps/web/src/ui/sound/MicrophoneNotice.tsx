@@ -6,6 +6,7 @@ const PROBLEMS = {
   refused: 'The browser was not allowed to use your microphone. Allow it from the icon beside the address.',
   missing: 'No microphone was found. Plug one in.',
   busy: 'The microphone could not be opened. Another program may be using it.',
+  interrupted: 'The system has paused your microphone, as it does during a phone call.',
 }
 
 interface Props {

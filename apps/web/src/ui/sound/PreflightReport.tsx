@@ -1,8 +1,7 @@
-import type { ProbeReport } from '@sotto/client'
+import type { MediaRoute, ProbeReport } from '@sotto/client'
 import type { Settings } from '@sotto/protocol'
 import { CircleCheck, CircleDashed, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { loopbackAdvice } from '../../state/browser-support.ts'
 import type { PreflightCheck } from '../../state/preflight-check.ts'
 import { useView } from '../common/index.ts'
 import { bandwidthOf } from './bandwidth.ts'
@@ -16,6 +15,12 @@ const DEVICE: Record<'fast' | 'slow' | 'unknown', Result> = {
   fast: [true, 'This device can keep up.'],
   slow: [false, `This device may be too slow for the encryption. ${SLOW_DEVICE_ADVICE}`],
   unknown: [undefined, 'This device could not be checked.'],
+}
+
+const ROUTES: Record<MediaRoute, string> = {
+  udp: '',
+  tcp: ' UDP is blocked, so sound will go over TCP.',
+  websocket: ' WebRTC is missing or does not get through, so sound will go over a WebSocket.',
 }
 
 export function PreflightReport({ preflight }: { preflight: PreflightCheck }): ReactNode {
@@ -39,9 +44,7 @@ function describe(connection: ProbeReport, settings: Settings): Result {
   const { up, down } = bandwidthOf(settings)
   switch (connection.verdict) {
     case 'good':
-      return connection.transport === 'tcp'
-        ? [true, 'The connection can keep up. UDP is blocked, so sound will go over TCP.']
-        : [true, 'The connection can keep up.']
+      return [true, `The connection can keep up.${ROUTES[connection.transport ?? 'udp']}`]
     case 'lossy':
       return [
         true,
@@ -55,11 +58,7 @@ function describe(connection: ProbeReport, settings: Settings): Result {
         `The connection cannot keep up. It needs ${down} Mbit/s down and ${up} up. ${SLOW_CONNECTION_ADVICE}`,
       ]
     case 'blocked':
-      return [
-        false,
-        loopbackAdvice() ??
-          'No sound gets through to the server. A firewall may be blocking it: try another network.',
-      ]
+      return [false, 'The server answers, but no sound came from it. You can still try to join.']
     case 'unknown':
       return [undefined, 'The connection could not be checked.']
   }

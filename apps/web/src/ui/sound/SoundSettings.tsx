@@ -48,12 +48,14 @@ export function SoundSettings({ devices, className }: Props): ReactNode {
           <Volume2 /> Play a test sound
         </button>
       </div>
-      <Switch
-        on={choices.noiseSuppression}
-        onChange={(noiseSuppression) => devices.choose({ noiseSuppression })}
-      >
-        Noise suppression
-      </Switch>
+      {navigator.mediaDevices.getSupportedConstraints().noiseSuppression && (
+        <Switch
+          on={choices.noiseSuppression}
+          onChange={(noiseSuppression) => devices.choose({ noiseSuppression })}
+        >
+          Noise suppression
+        </Switch>
+      )}
       <Switch on={choices.pushToTalk} onChange={(pushToTalk) => devices.choose({ pushToTalk })}>
         Push to talk
       </Switch>

@@ -86,6 +86,6 @@ export class AdoptedRoster {
     breakouts.open = true
     breakouts.drafting = false
     if (!this.#hasOwnOrder('timer'))
-      breakouts.closesAt = secondsLeft === undefined ? undefined : options.now() + 1000 * secondsLeft
+      breakouts.closesAt = secondsLeft === undefined ? undefined : options.date() + 1000 * secondsLeft
   }
 }

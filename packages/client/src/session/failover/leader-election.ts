@@ -205,7 +205,7 @@ export class LeaderElection {
       return
     }
     if (!this.#eligible) return this.#orders.abandon()
-    const reader = { member: self.member!, pair, epoch: keys.epoch, now: now(), date: date() }
+    const reader = { member: self.member!, pair, epoch: keys.epoch, date: date() }
     this.#replica.handleSnapshot(snapshot, reader)
     this.#replicated = this.#replica.complete
     if (!this.#replicated) return

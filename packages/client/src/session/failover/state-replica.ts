@@ -29,7 +29,6 @@ interface Reader {
   member: number
   pair: PairChannel
   epoch: number
-  now: number
   date: number
 }
 
@@ -111,7 +110,7 @@ export class StateReplica {
       breakouts: {
         names: Array.from({ length: page.rooms }, (_, i) => this.#roomNames[i] ?? `Room ${i + 1}`),
         open: page.open && page.rooms > 0,
-        closesAt: secondsLeft === undefined ? undefined : reader.now + 1000 * secondsLeft,
+        closesAt: secondsLeft === undefined ? undefined : reader.date + 1000 * secondsLeft,
       },
       lastEpoch: Math.max(clampEpoch(reader.epoch), this.#rest?.lastEpoch ?? 0),
     }

@@ -29,6 +29,7 @@ function checkRoomSize(people: number): void {
 export class BreakoutPlan {
   names: string[] = []
   open: boolean
+  /** By the calendar, since it is stored, and a device's other clock stands still while it sleeps. */
   closesAt: number | undefined
   /** Whether the plan was edited since the rooms were last open. Its masks are then uploaded early. */
   drafting = false

@@ -227,7 +227,7 @@ export class Leader implements LeaderParts {
     if (now - this.#lastSnapshotRequestAt < MIN_SNAPSHOT_GAP_MS) return
     this.#lastSnapshotRequestAt = now
     orders.resendEnd()
-    if (now >= (breakouts.closesAt ?? Infinity)) orders.apply(() => breakouts.close())
+    if (this.options.date() >= (breakouts.closesAt ?? Infinity)) orders.apply(() => breakouts.close())
     admissions.handleSnapshotRequest(request.mostPeople)
     succession.checkForGaps()
     // A new charter brings a secret for the entry rules that the expired co-host lacks. It also voids the

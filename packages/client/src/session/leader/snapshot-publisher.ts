@@ -137,7 +137,7 @@ export class SnapshotPublisher {
       },
       removals: this.#nextRemovals(),
       entryRules: sealEntryRules(options, rules),
-      secondsLeft: breakouts.closesAt && Math.max(0, Math.ceil((breakouts.closesAt - options.now()) / 1000)),
+      secondsLeft: breakouts.closesAt && Math.max(0, Math.ceil((breakouts.closesAt - options.date()) / 1000)),
       roster: packRoster(entries),
       ...this.#leader.featureSwitches,
       ...featureFields,

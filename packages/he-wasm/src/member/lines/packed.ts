@@ -11,7 +11,7 @@ const { n, used, perPlaintext, plainBits } = PACKED
 export function packedPirClients(seal: Seal): PirClientFactory {
   return {
     createKey: () => generatePackedKey(seal, PACKED),
-    open: (key) => packedPirClient(new KeyedBfvContext(seal, PACKED, 2 ** plainBits, unpackKey(key, n))),
+    open: (key) => packedPirClient(new KeyedBfvContext(seal, PACKED, PACKED.t, unpackKey(key, n))),
   }
 }
 

@@ -9,6 +9,8 @@ import type { PirScheme } from './pir-scheme.ts'
 const RING = LEVELS[128].large
 const { n, q, qBits } = RING
 const PLAIN_BITS = 20
+/** The first prime above 2^20 that is 1 mod 2n, for the reason given at `Level`. */
+const T = 1_073_153
 /** The bits that an answer's coefficients keep. */
 const [DOWN_C0_BITS, DOWN_C1_BITS] = [24, 29]
 const used = (8 * MAILBOX_BYTES) / PLAIN_BITS
@@ -17,6 +19,7 @@ const downC0Bytes = (used * DOWN_C0_BITS) / 8
 export const PACKED = {
   ...RING,
   plainBits: PLAIN_BITS,
+  t: T,
   /** The coefficients of one mailbox. */
   used,
   precision: [DOWN_C0_BITS, DOWN_C1_BITS],
@@ -29,9 +32,9 @@ const LEAST_SIGMAS = 7
 const plaintextsFor = (mailboxes: number): number => Math.ceil(mailboxes / PACKED.perPlaintext)
 
 /** The error's variance has a fixed part from modulus switching, and a part from each mailbox's product. */
-const rounding = (bits: number): number => 4 ** (PLAIN_BITS - bits) / 12
+const rounding = (bits: number): number => (T / 2 ** bits) ** 2 / 12
 const FIXED_VARIANCE = rounding(DOWN_C0_BITS) + ((2 * n) / 3) * rounding(DOWN_C1_BITS)
-const MAILBOX_VARIANCE = used * FRESH_VARIANCE * (4 ** PLAIN_BITS / 12) * (2 ** PLAIN_BITS / Number(q)) ** 2
+const MAILBOX_VARIANCE = used * FRESH_VARIANCE * (4 ** PLAIN_BITS / 12) * (T / Number(q)) ** 2
 
 export function packedMarginSigmas(mailboxes: number): number {
   return 0.5 / Math.sqrt(FIXED_VARIANCE + mailboxes * MAILBOX_VARIANCE)

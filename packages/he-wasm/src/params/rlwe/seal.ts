@@ -1,5 +1,5 @@
-// node-seal is Microsoft SEAL, compiled to WebAssembly. Its objects must be freed by hand. An instance that
-// has thrown is corrupt, so nothing catches its errors, and a peer's bytes are checked before it sees them.
+// node-seal is Microsoft SEAL, compiled to WebAssembly. Its objects must be freed by hand. An error in it is a trap,
+// which leaves the instance corrupt. So nothing catches one, and a peer's bytes are checked before it sees them.
 import initialize, { type MainModule, type SEALContext } from 'node-seal/allows'
 import type { RnsParameters } from './parameters.ts'
 
@@ -15,8 +15,7 @@ export interface Deletable {
 
 export function loadSeal(): Promise<Seal> {
   // The `allows` build accepts transparent ciphertexts (c1 = 0), which a tick with no senders produces.
-  // With no `locateFile`, it finds its .wasm by a URL that bundlers understand.
-  return initialize({ locateFile: undefined })
+  return initialize({ locateFile: () => new URL('../../../dist/seal.wasm', import.meta.url).href })
 }
 
 let shared: Promise<Seal> | undefined

@@ -1,3 +1,4 @@
+import type { MediaRoute } from '@sotto/client'
 import type { ReactNode } from 'react'
 import { useView, type VisitProps } from '../../common/index.ts'
 import { type Chart, Plot } from './Plot.tsx'
@@ -19,13 +20,7 @@ export function ConnectionPanel({ visit, view }: VisitProps): ReactNode {
   const { readings, lanes, outcomes } = useView(visit.monitor!)
   return (
     <section className="stack" aria-label="Connection">
-      <p>
-        {view.link.transport === 'tcp'
-          ? 'UDP is blocked, so sound goes over TCP. That works, but any loss becomes delay.'
-          : lanes > 1
-            ? `Packets are being lost, so sound goes over ${lanes} lanes with parity.`
-            : 'Sound goes over UDP, on one lane.'}
-      </p>
+      <p>{describeRoute(view.link.transport, lanes)}</p>
       <div className="plots">
         {CHARTS.map((chart) => (
           <Plot key={chart.title} chart={chart} readings={readings} />
@@ -40,4 +35,14 @@ export function ConnectionPanel({ visit, view }: VisitProps): ReactNode {
       </p>
     </section>
   )
+}
+
+function describeRoute(route: MediaRoute | undefined, lanes: number): string {
+  if (route === 'websocket')
+    return 'WebRTC is missing or does not get through, so sound goes over a WebSocket. That works, but any loss becomes delay.'
+  if (route === 'tcp')
+    return 'UDP is blocked, so sound goes over TCP. That works, but any loss becomes delay.'
+  return lanes > 1
+    ? `Packets are being lost, so sound goes over ${lanes} lanes with parity.`
+    : 'Sound goes over UDP, on one lane.'
 }

@@ -1,4 +1,4 @@
-// Starts a real nginx or coturn on loopback, configured from the files in deploy/.
+// Starts a real nginx, coturn or tinyproxy on loopback. The first two are configured from the files in deploy/.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
@@ -78,12 +78,26 @@ export async function startCoturn(folder, { cert, key }, secret, announced) {
     ['#allowed-peer-ip', 'allowed-peer-ip'],
     ['203.0.113.7', announced],
     ['10.0.0.7', '127.0.0.1'],
-    ['#listening-ip=203.0.113.8', 'listening-ip=127.0.0.1\nrelay-ip=127.0.0.1\nallow-loopback-peers'],
-    ['#tls-listening-port=443', `tls-listening-port=${tlsPort}`],
+    ['no-tcp-relay', 'no-tcp-relay\nlistening-ip=127.0.0.1\nrelay-ip=127.0.0.1\nallow-loopback-peers'],
+    [
+      '#aux-server=203.0.113.8:443',
+      `aux-server=127.0.0.1:${tlsPort}\ntls-listening-port=${await freePort()}`,
+    ],
     ['#cert=/etc/coturn/fullchain.pem', `cert=${cert}`],
     ['#pkey=/etc/coturn/privkey.pem', `pkey=${key}`],
     ['syslog', `log-file=stdout\npidfile=${join(folder, 'turn.pid')}\nuserdb=${join(folder, 'turn.db')}`],
   ])
   writeFileSync(join(folder, 'turnserver.conf'), settings)
   return { ...(await start('turnserver', ['-c', join(folder, 'turnserver.conf')], port)), tlsPort }
+}
+
+/** A proxy like a strict office's: it passes nothing but CONNECT to one port. */
+export async function startConnectProxy(folder, allowedPort) {
+  const port = await freePort()
+  mkdirSync(folder, { recursive: true })
+  writeFileSync(join(folder, 'allowed'), `^[a-z0-9.]+:${allowedPort}$\n`)
+  const filter = `Filter "${join(folder, 'allowed')}"\nFilterURLs On\nFilterType ere\nFilterDefaultDeny Yes`
+  const settings = `Port ${port}\nListen 127.0.0.1\nConnectPort ${allowedPort}\nTimeout 600\n${filter}\n`
+  writeFileSync(join(folder, 'tinyproxy.conf'), settings)
+  return start('tinyproxy', ['-d', '-c', join(folder, 'tinyproxy.conf')], port)
 }
