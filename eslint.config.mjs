@@ -40,6 +40,7 @@ const syntaxAndBuiltIns = Object.entries(esx.configs['flat/restrict-to-es2022'].
 export default [
   {
     files: ['apps/web/dist/assets/*.js'],
+    languageOptions: { ecmaVersion: 2022 },
     linterOptions: { noInlineConfig: true },
     plugins: { compat, 'es-x': esx },
     settings: {
@@ -50,6 +51,8 @@ export default [
     rules: {
       'compat/compat': 'error',
       'no-restricted-properties': ['error', ...lackingStatics],
+      // A style sheet skips a selector that it does not know, but a query throws.
+      'no-restricted-syntax': ['error', 'TemplateElement[value.raw=/:has\\(/]', 'Literal[value=/:has\\(/]'],
       ...Object.fromEntries(syntaxAndBuiltIns),
     },
   },

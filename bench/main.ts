@@ -76,8 +76,9 @@ const BENCHMARKS: Record<string, Benchmark> = {
     load: () => import('./echo.ts'),
   },
   tab: {
-    about: "a guest's time to the waiting room, and their tab's processor time and memory",
-    options: { minutes: ['how long to stay', 2] },
+    about:
+      "a guest's time to the waiting room, their tab's processor time beside Opus's, its memory, and its sound on a busy core",
+    options: { minutes: ['how long to stay', 1] },
     load: () => import('./tab.ts'),
   },
   faults: {

@@ -6,7 +6,7 @@ import { startConnectProxy } from './support/servers.ts'
 
 const header = ({ page }) => page.getByRole('banner')
 
-test('with no RTCPeerConnection, sound goes over a WebSocket, even while the page is blocked', async ({
+test('with no RTCPeerConnection, sound goes over a WebSocket, even while the page is blocked @long', async ({
   botHosts,
 }) => {
   const { ada, ben, link } = botHosts
@@ -24,9 +24,10 @@ test('with no RTCPeerConnection, sound goes over a WebSocket, even while the pag
   })
   void blocking.then(() => (isBlocked = false))
   const { ticks } = ada
-  await expect.poll(() => ada.ticks).toBeGreaterThan(ticks + 25)
-  await ada.hears('Ben')
-  expect(isBlocked).toBe(true)
+  await expect.poll(() => ada.ticks, { intervals: [50] }).toBeGreaterThan(ticks + 25)
+  await expect
+    .poll(() => ({ isBlocked, voices: ada.voices() }), { intervals: [50], timeout: 5000 })
+    .toEqual({ isBlocked: true, voices: ['Ben'] })
   await blocking
 })
 

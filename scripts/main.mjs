@@ -13,12 +13,13 @@ import { run } from './processes.mjs'
 import { reportingFailure, SetupError } from './report.mjs'
 import { needsWorker, subcommandIn } from './subcommand.mjs'
 import { testServers } from './test-servers.mjs'
+import { webKit } from './webkit.mjs'
 
 const BASICS = [packages, pinnedNode, kernel]
 const BUILD = [...BASICS, webApp]
 const SERVER = [...BUILD, mediasoupWorker]
 const WITH_CHROMIUM = [...SERVER, browser]
-const EVERYTHING = [...WITH_CHROMIUM, firefox, testServers]
+const EVERYTHING = [...WITH_CHROMIUM, firefox, webKit, testServers]
 const BENCHMARKS_WITHOUT_SERVER = ['mixer', 'suites', 'noise', 'hops', 'plan', 'meetings', 'cheating', 'fuzz']
 
 /** The tests start Node about a hundred times, and its compile cache halves the cost of each start. */

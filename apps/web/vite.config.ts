@@ -35,6 +35,13 @@ const withoutSealsOwnWasm = (): Plugin => ({
 /** Some pages services leave out a file whose name starts with an underscore. */
 const chunkFileNames = ({ name }: { name: string }): string => `assets/${name.replace(/^_+/, '')}-[hash].js`
 
+/** WebKit runs a worker's entry a second time if a chunk imports it, so what chunks need must be elsewhere. */
+const SHARED_WITH_CHUNKS = {
+  name: 'shared',
+  tags: ['$initial' as const],
+  test: (id: string) => !id.endsWith('.worker.ts'),
+}
+
 const server = process.env.SOTTO_SERVER ?? 'http://localhost:3000'
 
 // An inherited value would bundle React's development build, with this machine's paths in it.
@@ -48,10 +55,15 @@ export default defineConfig({
   worker: {
     format: 'es',
     plugins: () => [withoutSealsOwnWasm()],
-    rolldownOptions: { output: { chunkFileNames } },
+    rolldownOptions: { output: { chunkFileNames, codeSplitting: { groups: [SHARED_WITH_CHUNKS] } } },
   },
-  // The content security policy allows no data: URLs.
-  build: { assetsInlineLimit: 0, target: Object.entries(OLDEST).map((browser) => browser.join('')) },
+  build: {
+    // The content security policy allows no data: URLs.
+    assetsInlineLimit: 0,
+    // The oldest browsers have all of its syntax. For Chrome 97 by name, private fields would become slow WeakMaps.
+    target: 'es2022',
+    cssTarget: Object.entries(OLDEST).map((browser) => browser.join('')),
+  },
   // Bundled ahead of time, node-seal would look for its `.wasm` in the wrong place.
   optimizeDeps: { exclude: ['node-seal'], entries: ['index.html', 'src/workers/*.worker.ts'] },
   server: { proxy: { '/ws': { target: server, ws: true }, '/capacity': server } },

@@ -3,7 +3,7 @@ import { findFirefox } from '../../scripts/firefox.mjs'
 import type { PulseAudio } from './pulseaudio.ts'
 
 /** Playwright drives only its own Firefox, so this uses Puppeteer. An AudioContext needs PulseAudio. */
-export function launchFirefox({ env }: PulseAudio): Promise<Browser> {
+export function launchFirefox({ env }: PulseAudio, { loopback } = { loopback: true }): Promise<Browser> {
   return launch({
     browser: 'firefox',
     executablePath: findFirefox(),
@@ -11,8 +11,8 @@ export function launchFirefox({ env }: PulseAudio): Promise<Browser> {
     defaultViewport: { width: 1280, height: 800 },
     extraPrefsFirefox: {
       'media.navigator.permission.disabled': true,
-      // Firefox reaches a server on loopback only with this set, and with a microphone open.
-      'media.peerconnection.ice.loopback': true,
+      // WebRTC reaches a server on loopback only with this set, and with a microphone open.
+      'media.peerconnection.ice.loopback': loopback,
     },
   })
 }

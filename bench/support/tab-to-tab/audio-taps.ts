@@ -22,9 +22,22 @@ declare global {
 
 const QUANTUM = 128
 
+const SOUND_CHOICES = { version: 1, microphone: '', speaker: '', noiseSuppression: false, pushToTalk: false }
+
+/** Call before the page loads. It also turns off noise suppression, which would remove a probe. */
+export async function prepareTaps(page: Page, ...points: TapPoint[]): Promise<void> {
+  // The tap is a worklet of its own, which the app's Content Security Policy would refuse.
+  await page.setBypassCSP(true)
+  for (const point of points) await page.evaluateOnNewDocument(installTaps, point)
+  await page.evaluateOnNewDocument(
+    (choices) => localStorage.setItem('sotto.sound', choices),
+    JSON.stringify(SOUND_CHOICES),
+  )
+}
+
 /** Runs in a tab before the app. It taps the microphone as the page gets it, or what goes to the speaker. */
-export function installTaps(wanted: TapPoint): void {
-  const source = `registerProcessor('tap', class extends AudioWorkletProcessor {
+function installTaps(wanted: TapPoint): void {
+  const source = `registerProcessor('${wanted}', class extends AudioWorkletProcessor {
     constructor() {
       super()
       this.port.onmessage = ({ data: seconds }) => {
@@ -50,16 +63,17 @@ export function installTaps(wanted: TapPoint): void {
     await node.context.audioWorklet.addModule(
       URL.createObjectURL(new Blob([source], { type: 'text/javascript' })),
     )
-    const recorder = new AudioWorkletNode(node.context, 'tap', { numberOfOutputs: 0 })
+    const recorder = new AudioWorkletNode(node.context, wanted, { numberOfOutputs: 0 })
     connect.call(node, recorder)
-    window.taps[wanted] = { context: node.context, port: recorder.port }
+    if (node.context.state !== 'closed') window.taps[wanted] = { context: node.context, port: recorder.port }
   }
   AudioNode.prototype.connect = function (this: AudioNode, ...args: unknown[]) {
     const here =
       wanted === 'speaker'
         ? args[0] instanceof AudioDestinationNode
         : this instanceof MediaStreamAudioSourceNode
-    if (here) void tap(this)
+    // The app closes its first context once it has a microphone.
+    if (here) tap(this).catch(() => {})
     return connect.apply(this, args)
   }
 }

@@ -1,4 +1,5 @@
 // A plain WebRTC call as a baseline. mediasoup forwards one tab's Opus to another, at the browser's defaults.
+import type { types } from 'mediasoup'
 import type { Page } from 'puppeteer-core'
 import { answerFrom, startOpusRouter } from '../opus-router.ts'
 
@@ -8,16 +9,17 @@ declare global {
 }
 
 export interface OpusServer {
-  port: number
   /** Both pages must be blank, and from a secure origin. */
   connect(speaker: Page, listener: Page): Promise<void>
+  /** A whole call in one page, at the browser's defaults: it sends its microphone, and plays what comes back. */
+  echo(page: Page): Promise<void>
+  isHeard(page: Page): Promise<boolean>
   close(): void
 }
 
-export async function startOpusServer(port: number): Promise<OpusServer> {
+export async function startOpusServer(port?: number): Promise<OpusServer> {
   const router = await startOpusRouter(port)
   return {
-    port,
     close: () => router.worker.close(),
     async connect(speaker, listener) {
       const offer = await speaker.evaluate(offerMicrophone)
@@ -26,15 +28,39 @@ export async function startOpusServer(port: number): Promise<OpusServer> {
       await speaker.evaluate(setAnswer, answerFrom(up, ['a=recvonly']))
 
       const down = await router.accept(await listener.evaluate(offerToReceive))
-      const { rtpParameters } = await router.consume(down, producer)
-      const stream = [
-        'a=sendonly',
-        'a=msid:opus opus',
-        `a=ssrc:${rtpParameters.encodings![0]!.ssrc} cname:opus`,
-      ]
-      await listener.evaluate(setAnswer, answerFrom(down, stream))
+      await listener.evaluate(
+        setAnswer,
+        answerFrom(down, ['a=sendonly', ...streamOf(await router.consume(down, producer))]),
+      )
     },
+    async echo(page) {
+      const offer = await page.evaluate(offerBothWays)
+      const transport = await router.accept(offer)
+      const consumer = await router.consume(transport, await router.produce(transport, offer))
+      await page.evaluate(setAnswer, answerFrom(transport, ['a=sendrecv', ...streamOf(consumer)]))
+    },
+    isHeard: (page) =>
+      page.evaluate(async () =>
+        [...(await peer.getStats()).values()].some(
+          ({ type, totalAudioEnergy }) => type === 'inbound-rtp' && totalAudioEnergy > 0,
+        ),
+      ),
   }
+}
+
+const streamOf = ({ rtpParameters }: types.Consumer): string[] => [
+  'a=msid:opus opus',
+  `a=ssrc:${rtpParameters.encodings![0]!.ssrc} cname:opus`,
+]
+
+async function offerBothWays(): Promise<string> {
+  const stream = await navigator.mediaDevices.getUserMedia({ audio: true })
+  window.peer = new RTCPeerConnection()
+  peer.ontrack = ({ track }) =>
+    void document.body.appendChild(Object.assign(new Audio(), { srcObject: new MediaStream([track]) })).play()
+  peer.addTrack(stream.getTracks()[0]!)
+  await peer.setLocalDescription()
+  return peer.localDescription!.sdp
 }
 
 async function offerMicrophone(): Promise<string> {

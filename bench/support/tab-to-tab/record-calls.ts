@@ -10,7 +10,7 @@ import { openShapingProxy, type ShapingProxy, routeThrough } from '../../../test
 import type { NetworkConditions } from '../../../testbed/network/traffic-shaper.ts'
 import { spawnServer } from '../../../testbed/processes/sotto-server.ts'
 import { hostIn, inviteLinkIn, joinAs, launchBrowser, linkThrough } from '../browser.ts'
-import { installTaps, type TapPoint, record, type Recording } from './audio-taps.ts'
+import { prepareTaps, type TapPoint, record, type Recording } from './audio-taps.ts'
 import { startOpusServer } from './opus-server.ts'
 
 const FAR = { oneWayMs: 25 }
@@ -28,7 +28,6 @@ type NetworkName = keyof typeof NETWORKS
 
 /** Time for lanes to open, and for buffers to find their size. */
 const SETTLE_MS = 9000
-const SOUND_CHOICES = { version: 1, microphone: '', speaker: '', noiseSuppression: false, pushToTalk: false }
 
 export type CallRecordings = Record<'sotto' | 'opus', Record<TapPoint, Recording>>
 
@@ -43,9 +42,10 @@ export async function recordCalls(
   const file = join(folder, 'microphone.wav')
   await writeFile(file, encodeWav(Int16Array.from(sound, toInt16), sampleRate))
   const server = stack.adopt(await spawnServer(), (started) => started.stop())
-  const opus = stack.adopt(await startOpusServer(server.port + 1), (started) => started.close())
+  const opusPort = server.port + 1
+  const opus = stack.adopt(await startOpusServer(opusPort), (started) => started.close())
   const proxies = await Promise.all(
-    [server, server, opus, opus].map(({ port }, i) => openShapingProxy(port, {}, 1 + (i % 2))),
+    [server.port, server.port, opusPort, opusPort].map((port, i) => openShapingProxy(port, {}, 1 + (i % 2))),
   )
   for (const proxy of proxies) stack.defer(() => proxy.close())
   // Two browsers, since one would take the listener's sound for the speaker's echo.
@@ -86,13 +86,7 @@ export async function recordCalls(
 
 async function openTab(browser: Browser, { udpPort }: ShapingProxy, point: TapPoint): Promise<Page> {
   const page = await browser.newPage()
-  // The tap is a worklet of its own, which the app's Content Security Policy would refuse.
-  await page.setBypassCSP(true)
   await page.evaluateOnNewDocument(routeThrough, { udpPort })
-  await page.evaluateOnNewDocument(installTaps, point)
-  await page.evaluateOnNewDocument(
-    (choices) => localStorage.setItem('sotto.sound', choices),
-    JSON.stringify(SOUND_CHOICES),
-  )
+  await prepareTaps(page, point)
   return page
 }

@@ -1,7 +1,7 @@
 // Guards against misclicks. People aim at what they saw a moment ago, so a control that has just replaced
 // another, or changed its label, ignores the pointer briefly. It covers the whole page, with no opt-in.
 
-const CONTROLS = 'button, summary, select, label:has(> input), input[type=checkbox], [role=menuitem]'
+const CONTROLS = 'button, summary, select, label:not([for]), input[type=checkbox], [role=menuitem]'
 /** Longer than a slow double click. */
 const HOLD_MS = 600
 /** A control that appears this soon after a press is the expected result of it, and is not held. */
@@ -98,7 +98,7 @@ function measure(): Map<Element, Place> {
 
 function labelOf(control: Element): string {
   const input = control instanceof HTMLInputElement ? control : control.querySelector('input')
-  return `${control.ariaLabel} ${control.textContent} ${input?.type === 'checkbox' && input.checked}`
+  return `${control.getAttribute('aria-label')} ${control.textContent} ${input?.type === 'checkbox' && input.checked}`
 }
 
 const isSame = (a: Place, b: Place | undefined): boolean =>

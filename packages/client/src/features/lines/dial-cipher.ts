@@ -1,4 +1,5 @@
-import { DhkemX25519HkdfSha256 } from '@hpke/core'
+// @hpke/core's class of this name needs WebCrypto's X25519, which only browsers from 2025 have.
+import { DhkemX25519HkdfSha256 } from '@hpke/dhkem-x25519'
 import { concatBytes } from '@noble/hashes/utils.js'
 import {
   CALL_ID_BYTES,
