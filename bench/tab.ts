@@ -15,19 +15,13 @@ const SAMPLES = 12
 export async function run({ minutes }: { minutes: number }): Promise<object> {
   await using stack = new AsyncDisposableStack()
   const server = stack.adopt(await spawnServer(), (started) => started.stop())
-  console.error('Measuring a plain Opus call')
-  const opusCpuPercent = await measureOpusCall(`${server.url}blank`)
   console.error('Measuring a starved tab')
   const starved = await measureStarved(server.url)
-  const stay = await measureStay(server, minutes)
-  return { cpuOverOpus: round(stay.browserCpuPercent / opusCpuPercent), opusCpuPercent, ...starved, ...stay }
+  return { ...starved, ...(await measureStay(server, minutes)) }
 }
 
 /** A guest's tab: how soon it reaches the waiting room with an empty cache, and its CPU and memory after. */
-async function measureStay(
-  server: ServerProcess,
-  minutes: number,
-): Promise<Record<string, unknown> & { browserCpuPercent: number }> {
+async function measureStay(server: ServerProcess, minutes: number): Promise<object> {
   await using stack = new AsyncDisposableStack()
   const proxy = stack.adopt(await openShapingProxy(server.port, NETWORK), (opened) => opened.close())
   const bots = await startBotMeeting(server.url, { names: ['Host'], onHeard() {} })
@@ -46,7 +40,11 @@ async function measureStay(
   const waitingRoomSeconds = round((performance.now() - opened) / 1000)
   host.admitAll()
   await page.waitForSelector('::-p-text(Sound is encrypted)')
-  const cpu = await measureCpu(browser)
+  // Both at once, since a shared machine's speed changes from one minute to the next.
+  const [cpu, opusCpuPercent] = await Promise.all([
+    measureCpu(browser),
+    measureOpusCall(`${server.url}blank`),
+  ])
 
   const memory = []
   for (let sample = 0; sample < SAMPLES; sample++) {
@@ -58,6 +56,8 @@ async function measureStay(
     waitingRoomSeconds,
     minutes,
     stillInMeeting: participants[0]!.view.people.length === 2,
+    cpuOverOpus: round(cpu.browser / opusCpuPercent),
+    opusCpuPercent,
     tabCpuPercent: cpu.tab,
     browserCpuPercent: cpu.browser,
     ...columnsOf(memory),

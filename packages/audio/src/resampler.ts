@@ -25,6 +25,8 @@ export class Resampler {
   readonly #table: Float32Array
   /** The last `taps` inputs, stored twice so that they can always be read in one run. */
   readonly #history: Float32Array
+  /** V8 would allocate a number that `#filter` returned. */
+  readonly #output = new Float64Array(1)
   #oldest = 0
   /** How far the next output lies past the middle of the history, in input samples times `toRate`. */
   #ahead: number
@@ -62,15 +64,14 @@ export class Resampler {
 
   next(): number {
     // Between equal rates that have not drifted, the filter is only a delay.
-    const sample =
-      this.#fromRate === this.#toRate && this.#ahead === 0
-        ? this.#history[this.#oldest + this.#taps / 2 - 1]!
-        : this.#filter()
+    if (this.#fromRate === this.#toRate && this.#ahead === 0)
+      this.#output[0] = this.#history[this.#oldest + this.#taps / 2 - 1]!
+    else this.#filter()
     this.#ahead += this.#fromRate * this.speed
-    return sample
+    return this.#output[0]!
   }
 
-  #filter(): number {
+  #filter(): void {
     const taps = this.#taps
     const phase = (this.#ahead / this.#toRate) * this.#phases
     const start = Math.floor(phase) * taps
@@ -84,7 +85,7 @@ export class Resampler {
       before += even * table[i]! + odd * table[i + 1]!
       after += even * table[i + taps]! + odd * table[i + taps + 1]!
     }
-    return before + (after - before) * (phase % 1)
+    this.#output[0] = before + (after - before) * (phase % 1)
   }
 }
 

@@ -25,3 +25,9 @@ export type ReceiverMessage = (ReceiverCommand & { postedAt: number }) | Worklet
 
 /** `received` is the page's copy of a frame from the server. */
 export type WorkerEvent = PipelineEvent | { type: 'received'; bytes: Uint8Array; arrival: ArrivalStats }
+
+/** `at` is by the worker's own clock. A batch is posted at the time of its last event. */
+export interface BatchedEvent {
+  event: WorkerEvent
+  at: number
+}

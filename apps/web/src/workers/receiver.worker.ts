@@ -17,6 +17,6 @@ runMediaWorker<ReceiverMessage>((sibling, cryptosystems) => {
     else pipeline.handle(message, isStale(message.postedAt))
   }
 
-  sibling.onmessage = ({ data }: MessageEvent<ReceiverMessage>) => handle(data)
+  sibling.onmessage = ({ data }: MessageEvent<ReceiverMessage[]>) => data.forEach(handle)
   return handle
 })

@@ -1,9 +1,20 @@
 import { type Cryptosystems, loadCryptosystems } from '@sotto/he-wasm/member'
 import { LIMITS } from '@sotto/protocol'
-import type { WorkerEvent } from './messages.ts'
+import type { BatchedEvent, WorkerEvent } from './messages.ts'
 
-export function postToPage(event: WorkerEvent): void {
-  postMessage(event)
+/** Waking the page for each frame would cost more than decrypting it, so its events go in batches. */
+const BATCH_MS = 160
+
+const batch: BatchedEvent[] = []
+let flushedAt = 0
+
+/** With `urgent`, it does not wait for a batch. That must never depend on speech. */
+export function postToPage(event: WorkerEvent, urgent = false): void {
+  const now = performance.now()
+  batch.push({ event, at: now })
+  if (!urgent && event.type !== 'failed' && now - flushedAt < BATCH_MS) return
+  flushedAt = now
+  postMessage(batch.splice(0))
 }
 
 /** A worker that cannot keep up skips audio that has waited too long, so that its queue cannot grow. */

@@ -11,11 +11,17 @@ import { isStale, postToPage, runMediaWorker } from './run-media-worker.ts'
 
 /** A conversation needs low delay, so a tab's frames arrive only just in time. */
 const CAPTURE = { sendAhead: { marginMs: 6 }, levelling: true, wallClock: Date.now }
+const MAX_HELD = 8
 
 runMediaWorker<SenderMessage>((sibling, cryptosystems) => {
   let mixSizes: readonly number[] = []
-  const toReceiver = (command: ReceiverCommand): void =>
-    sibling.postMessage({ ...command, postedAt: Date.now() } satisfies ReceiverMessage)
+  let lastSerial = 0
+  /** One's own voice is needed only once its mix has come, so it goes to the receiver with the next frame. */
+  const forReceiver: ReceiverMessage[] = []
+  function toReceiver(command: ReceiverCommand): void {
+    forReceiver.push({ ...command, postedAt: Date.now() })
+    if (command.type === 'frame' || forReceiver.length > MAX_HELD) sibling.postMessage(forReceiver.splice(0))
+  }
   const pipeline = new SendPipeline({ ...CAPTURE, cryptosystems, emit, toReceiver }, SIDE_STREAM)
 
   const lanes = new FecMultiplexer((bytes, arrival) => {
@@ -29,7 +35,10 @@ runMediaWorker<SenderMessage>((sibling, cryptosystems) => {
 
   function emit(event: PipelineEvent): void {
     if (event.type === 'frame' || event.type === 'side-frame') lanes.send(event.frame)
-    postToPage(event)
+    // The screen shows the key that the voice is under, so a change of key does not wait.
+    const serial = event.type === 'frame' ? event.serial : lastSerial
+    postToPage(event, serial !== lastSerial)
+    lastSerial = serial
   }
 
   function capture({ data: { samples, sampleRate, postedAt } }: MessageEvent<Captured>): void {

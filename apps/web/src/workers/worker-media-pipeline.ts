@@ -7,7 +7,7 @@ import type {
   SenderCommand,
 } from '@sotto/client'
 import type { AudioDevices } from '../audio/audio-devices.ts'
-import type { ReceiverMessage, SenderMessage, WorkerEvent, WorkletCommand } from './messages.ts'
+import type { BatchedEvent, ReceiverMessage, SenderMessage, WorkletCommand } from './messages.ts'
 import ReceiverWorker from './receiver.worker.ts?worker'
 import { relayChannel } from './relayed-channel.ts'
 import SenderWorker from './sender.worker.ts?worker'
@@ -28,8 +28,12 @@ export class WorkerMediaPipeline implements MediaPipeline {
       [this.#sender, port1],
       [this.#receiver, port2],
     ] as const) {
-      worker.onmessage = ({ data }: MessageEvent<WorkerEvent>) =>
-        data.type === 'received' ? this.#reportReceived?.(data.bytes, data.arrival) : emit(data)
+      worker.onmessage = ({ data: batch }: MessageEvent<BatchedEvent[]>) => {
+        for (const { event, at } of batch) {
+          if (event.type !== 'received') emit(event)
+          else this.#reportReceived?.(event.bytes, { ...event.arrival, ageMs: batch.at(-1)!.at - at })
+        }
+      }
       worker.onerror = ({ message }) => fail(message)
       worker.postMessage(sibling, [sibling])
     }

@@ -100,7 +100,8 @@ export class AudioReceiver {
     }
     this.#failedMs = Math.max(0, this.#failedMs - GOOD_FRAME_CREDIT * batchMs)
     this.#garbled = false
-    const samples = new Float32Array(decrypted.samples).map((sample) => (this.#gain * sample) / FULL_SCALE)
+    const samples = new Float32Array(decrypted.samples)
+    for (let i = 0; i < samples.length; i++) samples[i]! *= this.#gain / FULL_SCALE
     this.#options.play(tick, samples, this.#stream, this.#missing.lacksVoice(decrypted, batchMs))
     this.#report(speakersIn(decrypted.hint, this.#roster), undefined)
   }

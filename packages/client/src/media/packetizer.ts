@@ -34,6 +34,7 @@ export class Packetizer {
   #input: { rate: number; resampler: Resampler } | undefined
   /** The tick of the frame that is being filled. It is unknown until a frame has come from the server. */
   #tick: number | undefined
+  #voice = new Float64Array()
   #samplesToSkip = 0
   #samplesUntilUnmuted = Infinity
 
@@ -61,16 +62,33 @@ export class Packetizer {
       this.#input = { rate, resampler: new Resampler(rate, this.#options.sampleRate) }
     const { resampler } = this.#input
     resampler.speed = 1 - this.timing.rate
-    for (const sample of samples) {
-      resampler.push(Number.isFinite(sample) ? sample : 0)
-      while (!resampler.needsInput) {
-        const raw = resampler.next()
-        const voice = this.#leveller?.process(raw) ?? raw
-        this.activity.push(voice)
-        // The mute is a multiplication, so that the work is the same with it and without.
-        this.#pushSample(toInt16(voice * Number(this.#samplesUntilUnmuted === 0)))
-        this.#samplesUntilUnmuted = Math.max(0, this.#samplesUntilUnmuted - 1)
-      }
+    // Each stage has a loop of its own. In one large loop V8 would allocate every sample that it passes on.
+    const voice = this.#resample(resampler, samples, rate)
+    const leveller = this.#leveller
+    if (leveller) for (let i = 0; i < voice.length; i++) voice[i] = leveller.process(voice[i]!)
+    this.#frame(voice)
+  }
+
+  #resample(resampler: Resampler, samples: Float32Array, rate: number): Float64Array {
+    const most = Math.ceil((samples.length * this.#options.sampleRate) / (rate * resampler.speed)) + 1
+    if (this.#voice.length < most) this.#voice = new Float64Array(2 * most)
+    const voice = this.#voice
+    let count = 0
+    for (let i = 0; i < samples.length; i++) {
+      const sample = samples[i]!
+      if (Number.isFinite(sample)) resampler.push(sample)
+      else resampler.push(0)
+      while (!resampler.needsInput) voice[count++] = resampler.next()
+    }
+    return voice.subarray(0, count)
+  }
+
+  #frame(voice: Float64Array): void {
+    for (let i = 0; i < voice.length; i++) {
+      this.activity.push(voice[i]!)
+      // The mute is a multiplication, so that the work is the same with it and without.
+      this.#pushSample(toInt16(voice[i]! * Number(this.#samplesUntilUnmuted === 0)))
+      this.#samplesUntilUnmuted = Math.max(0, this.#samplesUntilUnmuted - 1)
     }
   }
 

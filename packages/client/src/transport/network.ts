@@ -21,6 +21,8 @@ export interface ArrivalStats {
   bytesUp: number
   bytesDown: number
   bySocket: boolean
+  /** How long ago it came, if it is reported late. */
+  ageMs?: number
 }
 
 /** How frames travel. The first two are WebRTC's. */

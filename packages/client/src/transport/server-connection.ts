@@ -148,7 +148,7 @@ export class ServerConnection {
     if (side && !settings.switchboard) return this.monitor.countTraffic(bytes.length, arrival)
     this.#reconnect.handleAudio()
     this.#resetTimeout('media', 'lost')
-    this.monitor.observe(frame, bytes.length, arrival, this.#platform.now())
+    this.monitor.observe(frame, bytes.length, arrival, this.#platform.now() - (arrival?.ageMs ?? 0))
     transport.setLanes(this.monitor.lanesWanted)
     if (!side) this.#events.frame(frame, false)
   }

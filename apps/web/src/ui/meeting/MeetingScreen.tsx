@@ -16,7 +16,7 @@ import { ClosingNotice, CurrentRoomNotice } from './rooms/RoomNotices.tsx'
 import { SecurityCode } from './SecurityCode.tsx'
 import { WaitingScreen } from './WaitingScreen.tsx'
 
-const WIDE = matchMedia('(width >= 56rem)')
+const WIDE = matchMedia('(min-width: 56rem)')
 
 function watchWidth(listener: () => void): () => void {
   WIDE.addEventListener('change', listener)

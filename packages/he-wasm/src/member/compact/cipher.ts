@@ -97,8 +97,10 @@ function openCipher(seal: Seal, parameters: CompactParameters, secret: EpochSecr
         pads.add(words.subarray(PRESENCE_WORDS), { key: padKey, place, tick: keys!.tick }, -1)
       }
       if (!checkWords.verify(reduce(words))) return undefined
-      if (own && isMixed(own, places, words))
-        wordsOf(own).forEach((word, i) => (words[i] = centred(words[i]! - word, t)))
+      if (own && isMixed(own, places, words)) {
+        const ownWords = wordsOf(own)
+        for (let i = 0; i < words.length; i++) words[i] = centred(words[i]! - ownWords[i]!, t)
+      }
       return { samples: new Int32Array(words.subarray(PRESENCE_WORDS, hintAt)), hint: hintIn(words), places }
     },
 

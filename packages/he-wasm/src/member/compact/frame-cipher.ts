@@ -22,9 +22,10 @@ export class FrameCipher {
     for (const [block, out] of split(body, blocks).entries()) {
       // SEAL scales a zero faster than any other value, which would show in when a frame is sent. So it encrypts
       // the values plus a random offset, which is then subtracted from c0. It need not be secret.
-      const offsets = crypto.getRandomValues(new Uint32Array(used)).map((word) => word % t)
+      const offsets = crypto.getRandomValues(new Uint32Array(used))
       const values = coded.subarray(block * used, (block + 1) * used)
-      const { c0, seed } = this.#context.encrypt(values.map((value, i) => value + offsets[i]!))
+      for (let i = 0; i < used; i++) values[i]! += offsets[i]! %= t
+      const { c0, seed } = this.#context.encrypt(values)
       for (let i = 0; i < used; i++) {
         const rest = c0.get(i) - Math.round((offsets[i]! * q) / t)
         c0.set(i, rest + q * Number(rest < 0))
