@@ -15,13 +15,16 @@ interface CallResult {
 
 /** Measures delay and loss from one tab to another on several networks, beside a plain Opus call. */
 export async function run(): Promise<object> {
-  const recordings = await recordCalls(probeNoise(30, NOISE_RATE), NOISE_RATE, SECONDS)
+  const noise = probeNoise(30, NOISE_RATE)
+  const recordings = await recordCalls(noise, NOISE_RATE, SECONDS)
+  const fallback = await recordCalls(noise, NOISE_RATE, SECONDS, { webRtc: false })
   const links = mapValues(recordings, ({ sotto, opus }) => ({ ...resultOf(sotto), opus: resultOf(opus) }))
   return {
     cleanDelayP95Ms: links.clean.delayP95Ms,
     playedPercentAt3Loss: links.loss3.playedPercent,
     delayP95MsAt3Loss: links.loss3.delayP95Ms,
     links,
+    cleanOverWebSocket: resultOf(fallback.clean.sotto),
   }
 }
 

@@ -31,11 +31,15 @@ const SETTLE_MS = 9000
 
 export type CallRecordings = Record<'sotto' | 'opus', Record<TapPoint, Recording>>
 
-/** Plays `sound` in a loop as the microphone, and gives what was recorded on each network. */
+/**
+ * Plays `sound` in a loop as the microphone, and gives what was recorded on each network. Without `webRtc`, Sotto
+ * falls back to a WebSocket, and only the clean network is recorded, since the proxies lose no TCP packets.
+ */
 export async function recordCalls(
   sound: Float32Array,
   sampleRate: number,
   seconds: number,
+  { webRtc } = { webRtc: true },
 ): Promise<Record<NetworkName, CallRecordings>> {
   await using stack = new AsyncDisposableStack()
   const folder = stack.adopt(await mkdtemp(join(tmpdir(), 'sotto-')), (path) => rm(path, { recursive: true }))
@@ -54,6 +58,8 @@ export async function recordCalls(
 
   const speaker = await openTab(near, proxies[0]!, 'microphone')
   const listener = await openTab(far, proxies[1]!, 'speaker')
+  if (!webRtc)
+    for (const page of [speaker, listener]) await page.evaluateOnNewDocument('delete window.RTCPeerConnection')
   await hostIn(speaker, proxies[0]!)
   await listener.goto(linkThrough(proxies[1]!, await inviteLinkIn(speaker)))
   await listener.locator('::-p-text(Microphone on)').click()
@@ -74,7 +80,7 @@ export async function recordCalls(
     return { microphone, speaker: heard }
   }
   const recordings: Partial<Record<NetworkName, CallRecordings>> = {}
-  for (const [name, conditions] of Object.entries(NETWORKS)) {
+  for (const [name, conditions] of Object.entries(NETWORKS).slice(0, webRtc ? undefined : 1)) {
     console.error(`Recording on the network "${name}"`)
     for (const proxy of proxies) proxy.set(conditions)
     await sleep(SETTLE_MS)
