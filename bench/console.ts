@@ -34,7 +34,7 @@ export async function run(): Promise<object> {
   const crowd = new URL('console/crowd-process.ts', import.meta.url)
   stack.use(forkModule(crowd, formatInvite(invite), PEOPLE - 4))
   const listener = guests[0]!
-  await listener.until(({ people }) => people.length === PEOPLE)
+  await until(() => listener.view.people.length === PEOPLE)
   await until(() => heard.at(-1)?.voices.length === 3)
   console.error(`${PEOPLE} people are in. Letting them settle.`)
   await sleep(8000)

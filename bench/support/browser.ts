@@ -29,7 +29,9 @@ export async function hostIn(page: Page, proxy: ShapingProxy): Promise<void> {
   await page.goto(`http://127.0.0.1:${proxy.tcpPort}/`)
   await page.locator('button::-p-text(New meeting)').click()
   await joinAs(page, 'Host')
-  await page.locator('::-p-text(Waiting room)').click()
+  // The page ignores a real click on a control that has just moved.
+  const waitingRoom = await page.waitForSelector('label::-p-text(Waiting room)')
+  await waitingRoom!.evaluate((label) => label.click())
 }
 
 export async function joinAs(page: Page, name: string): Promise<void> {
