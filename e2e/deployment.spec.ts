@@ -47,7 +47,9 @@ test('a meeting works through nginx with TLS under a sub-path, leaks nothing to 
   ])
   const url = `https://localhost:${nginx.port}/meet`
   expect(await verdicts(sotto('doctor', url, '--token', TOKEN))).toEqual([
-    ...['certificate', 'worker', 'websocket', 'address', 'UDP', 'TCP'].map((check) => `${check} ok`),
+    ...['certificate', 'worker', 'websocket', 'address', 'UDP', 'TCP', 'fallback'].map(
+      (check) => `${check} ok`,
+    ),
     'TURN skipped',
   ])
 

@@ -28,7 +28,8 @@ test('pitch and mute hold at any sample rate, through unplugging, a phone call a
 }) => {
   const ada = await openTab('Ada')
   const { page } = ada
-  await page.addInitScript(installHardware, [16_000, 44_100, 48_000])
+  // The first context lasts only until there is a microphone.
+  await page.addInitScript(installHardware, [48_000, 16_000, 44_100, 48_000])
   const ben = await admitBot('Ben', await ada.host(server.url), ada)
   await ben.hears('Ada')
   await ada.hears('Ben')

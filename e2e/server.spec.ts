@@ -45,6 +45,17 @@ test('tabs come back by themselves, to the same rooms and mutes, after a media w
   await expectAsBefore()
 })
 
+test('a media worker that hangs is replaced, and the log says so @long', async ({ sotto, startBot }) => {
+  const server = sotto('serve', '--port', '0')
+  const { href } = await addressOf(server)
+  const hung = workerOf(server.child.pid)
+  process.kill(hung, 'SIGSTOP')
+  await expect.poll(() => server.output).toContain('"signal":"SIGKILL","stderr":"","hung":true')
+  const ada = await startBot('Ada')
+  await (await startBot('Ben', await ada.host(href))).hears('Ada')
+  await expect.poll(() => ada.participant.linkStats.transport).toBe('udp')
+})
+
 test('clients that stall, flood or die with a backlog are dropped, and a meeting beside them goes on @long', async ({
   tabHosts: { ada, link },
   server,

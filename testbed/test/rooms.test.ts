@@ -183,6 +183,19 @@ test('a timer counts down for everyone, outlasts the host’s reload, and closes
   expect(await sim.listen()).toEqual({ Ada: 'Ben', Ben: 'Ada' })
 })
 
+test('a timer that is set after the host’s device has slept outlasts their reload', async () => {
+  const sim = plaintextSimulation()
+  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+  await openRooms(sim, ada, [ben])
+  // The date goes on during a sleep, and a page's own clock does not.
+  sim.skippedMs += 3_600_000
+  ada.participant.host.setTimer(10)
+  expect(ada.participant.hostRecord.ledger.breakouts.closesAt).toBe(sim.date() + 600_000)
+  sim.reload(ada, inviteFrom(ada))
+  await sim.run(4000)
+  expect(ben.participant.view.secondsLeft).toBeCloseTo(596, -1)
+})
+
 test('sixteen rooms open, and what cannot be done is refused with the reason', async () => {
   const sim = new Simulation()
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])

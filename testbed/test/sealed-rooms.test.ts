@@ -93,24 +93,37 @@ describe('a member with every frame and all of their own keys', () => {
   })
 })
 
-test('a server that holds back a newcomer’s first masks cannot tell whether a move is for them', async () => {
-  async function sentAfterMoving(who) {
-    const sim = plaintextSimulation()
-    const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-    await openRooms(sim, ada, [ben], [])
-    intercept(ada, { 'down masks-applied': () => [], 'down mask-piece-ack': () => [] })
-    const cleo = sim.guest('Cleo', inviteFrom(ada))
-    await sim.until(() => ada.participant.view.host.waiting.length > 0)
-    ada.participant.host.admitAll()
-    await sim.run(3000)
-    const from = sim.traffic.length
-    ada.participant.host.move(memberOf({ ben, cleo }[who]), 2)
-    await sim.run(3000)
-    const sent = sim.traffic.slice(from).filter(({ actor, direction }) => actor === ada && direction === 'up')
-    return sent.map(kindOf).filter((kind) => kind !== 'up frame')
-  }
-  expect(await sentAfterMoving('cleo')).toEqual(await sentAfterMoving('ben'))
-})
+test.each(['holds back', 'refuses'])(
+  'a server that %s a newcomer’s first masks cannot tell whether a move is for them',
+  async (cheat) => {
+    async function sentAfterMoving(who) {
+      const sim = plaintextSimulation()
+      const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+      await openRooms(sim, ada, [ben], [])
+      const withheld = []
+      const withhold = (applied) => (applied.kind === 'rooms' ? (withheld.push(applied), []) : [applied])
+      intercept(
+        ada,
+        cheat === 'refuses' ? { 'down masks-applied': withhold } : { 'down mask-piece-ack': () => [] },
+      )
+      const cleo = sim.guest('Cleo', inviteFrom(ada))
+      await sim.until(() => ada.participant.view.host.waiting.length > 0)
+      ada.participant.host.admitAll()
+      await sim.run(3000)
+      const from = sim.traffic.length
+      ada.participant.host.move(memberOf({ ben, cleo }[who]), 2)
+      const refusals = () =>
+        withheld.splice(0).map((applied) => ({ ...applied, type: 'masks-refused', reason: 'memory' }))
+      if (cheat === 'refuses') intercept(ada, { 'down heartbeat': (heartbeat) => [heartbeat, ...refusals()] })
+      await sim.run(3000)
+      const sent = sim.traffic
+        .slice(from)
+        .filter(({ actor, direction }) => actor === ada && direction === 'up')
+      return sent.map(kindOf).filter((kind) => kind !== 'up frame')
+    }
+    expect(await sentAfterMoving('cleo')).toEqual(await sentAfterMoving('ben'))
+  },
+)
 
 test('the keys change every five minutes, with no gap and no warning', async () => {
   const sim = plaintextSimulation()

@@ -39,12 +39,15 @@ test('a path that has become longer is followed', () => {
   expect(delaysOver((sentAt) => sentAt + (sentAt > 2000 ? 300 : 25)).length).toBeGreaterThan(480)
 })
 
-test('a frame is acknowledged, and an acknowledgement of nothing is passed on as a bad frame', () => {
+test('a frame is acknowledged only when its reader says so, and an acknowledgement of nothing is a bad frame', () => {
   const written = []
   const lane = new SocketLane((bytes) => written.push(bytes.length))
   expect([lane.receive(new Uint8Array(100), 0), lane.receive(new Uint8Array(1), 0), written]).toEqual([
     true,
     true,
-    [1],
+    [],
   ])
+  lane.acknowledge()
+  lane.acknowledge()
+  expect(written).toEqual([1])
 })

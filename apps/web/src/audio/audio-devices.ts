@@ -145,7 +145,8 @@ export class AudioDevices extends Observable<DevicesState> {
       stateChanged: () => {
         this.resume()
         // After a phone call, iOS can leave the track muted for good.
-        if (this.#graph.running && this.view.microphone === 'interrupted') void this.openMicrophone()
+        const track = this.#stream?.getAudioTracks()[0]
+        if (this.#graph.running && track?.muted && track.readyState === 'live') void this.openMicrophone()
       },
       reported: (report) => this.onReport?.(report),
     })

@@ -12,8 +12,11 @@ let flushedAt = 0
 export function postToPage(event: WorkerEvent, urgent = false): void {
   const now = performance.now()
   batch.push({ event, at: now })
-  if (!urgent && event.type !== 'failed' && now - flushedAt < BATCH_MS) return
-  flushedAt = now
+  if (urgent || event.type === 'failed' || now - flushedAt >= BATCH_MS) flushToPage()
+}
+
+export function flushToPage(): void {
+  flushedAt = performance.now()
   postMessage(batch.splice(0))
 }
 

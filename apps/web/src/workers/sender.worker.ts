@@ -4,10 +4,11 @@ import '../polyfills.ts'
 import type { PipelineEvent, ReceiverCommand } from '@sotto/client'
 import { demultiplex, FecMultiplexer, SendPipeline, SIDE_STREAM } from '@sotto/client/media'
 import { suiteOf } from '@sotto/he-wasm'
+import { LIMITS } from '@sotto/protocol'
 import type { Captured } from '../audio/worklet-messages.ts'
 import type { ReceiverMessage, SenderMessage } from './messages.ts'
 import { RelayedChannel } from './relayed-channel.ts'
-import { isStale, postToPage, runMediaWorker } from './run-media-worker.ts'
+import { flushToPage, isStale, postToPage, runMediaWorker } from './run-media-worker.ts'
 
 /** A conversation needs low delay, so a tab's frames arrive only just in time. */
 const CAPTURE = { sendAhead: { marginMs: 6 }, levelling: true, wallClock: Date.now }
@@ -24,6 +25,10 @@ runMediaWorker<SenderMessage>((sibling, cryptosystems) => {
   }
   const pipeline = new SendPipeline({ ...CAPTURE, cryptosystems, emit, toReceiver }, SIDE_STREAM)
 
+  // A codec takes longer over speech, and a server could time that by how soon this thread answers it. So while
+  // blocks come, it answers only as each begins.
+  let capturedAt = -Infinity
+  const isCapturing = (): boolean => performance.now() - capturedAt < LIMITS.staleMs
   const lanes = new FecMultiplexer((bytes, arrival) => {
     const decoded = demultiplex(bytes, mixSizes, SIDE_STREAM?.format)
     if (typeof decoded !== 'string') {
@@ -31,7 +36,7 @@ runMediaWorker<SenderMessage>((sibling, cryptosystems) => {
       pipeline.handle({ type: 'arrival', header: decoded.frame, side: decoded.side })
     }
     postToPage({ type: 'received', bytes, arrival })
-  })
+  }, isCapturing)
 
   function emit(event: PipelineEvent): void {
     if (event.type === 'frame' || event.type === 'side-frame') lanes.send(event.frame)
@@ -42,11 +47,15 @@ runMediaWorker<SenderMessage>((sibling, cryptosystems) => {
   }
 
   function capture({ data: { samples, sampleRate, postedAt } }: MessageEvent<Captured>): void {
+    capturedAt = performance.now()
+    lanes.acknowledge()
     pipeline.flush()
     pipeline.push(samples, sampleRate, isStale(postedAt))
   }
 
   return (message) => {
+    // A connection that closes must not leave its frames to be reported to the next.
+    if (message.type === 'socket') flushToPage()
     if (message.type === 'start') mixSizes = suiteOf(message.settings).downSizes
     if (message.type === 'worklet') message.port.onmessage = capture
     else if (message.type === 'lane')

@@ -24,6 +24,7 @@ export interface LaneMultiplexer extends Pick<FecMultiplexer, 'useOneLane' | 'se
  */
 export class FecMultiplexer {
   readonly #received: (frame: Uint8Array, arrival: ArrivalStats) => void
+  readonly #holdsAcknowledgements: () => boolean
   readonly #encoder = new FecEncoder()
   #decoder = new FecDecoder()
   #channels: DataChannel[] = []
@@ -31,7 +32,12 @@ export class FecMultiplexer {
   #bytesUp = 0
   #bytesDown = 0
 
-  constructor(received: (frame: Uint8Array, arrival: ArrivalStats) => void) {
+  /** While `holdsAcknowledgements`, the media socket answers nothing until `acknowledge` is called. */
+  constructor(
+    received: (frame: Uint8Array, arrival: ArrivalStats) => void,
+    holdsAcknowledgements = () => false,
+  ) {
+    this.#holdsAcknowledgements = holdsAcknowledgements
     this.#received = received
   }
 
@@ -61,8 +67,13 @@ export class FecMultiplexer {
     webSocket.onmessage = ({ data }) => {
       const bytes = bytesOf(data)
       if (lane.receive(bytes, performance.now())) this.#receive(bytes, decoder)
+      if (!this.#holdsAcknowledgements()) lane.acknowledge()
     }
     this.#socket = { webSocket, lane }
+  }
+
+  acknowledge(): void {
+    if (this.#socket?.webSocket.readyState === WebSocket.OPEN) this.#socket.lane.acknowledge()
   }
 
   send(frame: Uint8Array<ArrayBuffer>): void {

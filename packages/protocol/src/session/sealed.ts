@@ -73,7 +73,7 @@ export const EpochKeys = z.object({
   seed: bytes(32),
   /** The leader's own count of this session's keys. This is what orders them. */
   generation: u32,
-  /** How many may send under these keys, which decides how precise their frames must be. */
+  /** How many could come to send under these keys, which decides how precise their frames must be. */
   senders: u32,
   /** Absent in a suite with no pads. */
   rooms: RoomKeys.optional(),

@@ -23,6 +23,7 @@ export class SocketLane {
   readonly #inFlight: { sentAt: number; alone: boolean }[] = []
   #roundTripMs = MAX_ROUND_TRIP_MS
   #draining = false
+  #owed = 0
 
   constructor(write: Lane) {
     this.#write = write
@@ -40,10 +41,15 @@ export class SocketLane {
     }
   }
 
+  /** Acknowledges what has been received. The caller chooses when, since the other end can time it. */
+  acknowledge(): void {
+    for (; this.#owed > 0; this.#owed--) this.#write(ACKNOWLEDGEMENT)
+  }
+
   /** Returns false for an acknowledgement that was due. The caller must handle all else as a frame. */
   receive(bytes: Uint8Array, now: number): boolean {
     if (bytes.length !== ACKNOWLEDGEMENT.length) {
-      this.#write(ACKNOWLEDGEMENT)
+      this.#owed++
       return true
     }
     const message = this.#inFlight.shift()

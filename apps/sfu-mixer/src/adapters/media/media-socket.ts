@@ -51,6 +51,7 @@ export class MediaSocket {
     socket.on('message', (bytes: Buffer) => {
       if (bytes.length > LIMITS.frameBytes) socket.terminate()
       else if (isCurrent() && lane.receive(bytes, performance.now())) this.#received(new Uint8Array(bytes))
+      lane.acknowledge()
     })
     // These count against the rate of frames, like any bad one.
     for (const event of ['ping', 'pong']) socket.on(event, () => this.#received(new Uint8Array()))

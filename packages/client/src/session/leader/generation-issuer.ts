@@ -149,7 +149,7 @@ export class GenerationIssuer {
     this.newest = new Generation(
       { meeting, settings, session, leaderKey: signer.publicKey },
       epoch,
-      { generation: ++this.#count, senders: roster.speakerCount },
+      { generation: ++this.#count, senders: roster.present.length },
       now(),
       nextRoom,
     )

@@ -49,7 +49,14 @@ export class KeyRotation {
   constructor(options: GenerationIssuerOptions, onOpened: () => void) {
     this.#options = options
     this.#roster = options.roster
-    this.generations = new GenerationIssuer(options)
+    this.generations = new GenerationIssuer({
+      ...options,
+      // The snapshot that starts a newcomer's key must show the room that the key is for.
+      publish: () => {
+        this.#showMasksInForce()
+        options.publish()
+      },
+    })
     this.#onOpened = onOpened
     this.lastNumber = options.initialState.lastEpoch
   }

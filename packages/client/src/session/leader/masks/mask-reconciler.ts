@@ -54,7 +54,7 @@ export class MaskReconciler {
   readonly uploads: Partial<Record<UploadKind, MaskUpload>> = {}
   /** A refusal stays until an update of that kind succeeds, or is no longer wanted. */
   readonly refusals: Partial<Record<UploadKind, MaskRefusal>> = {}
-  /** By seat, the room whose key it has while it has no room masks. */
+  /** By seat, the room whose key it has until the mixer has confirmed its room masks. */
   readonly firstRooms = new Map<number, number>()
   /** Until the mixer has confirmed the keys that it needs, it can mix nobody in this epoch. */
   lacksKeys: boolean
@@ -157,7 +157,7 @@ export class MaskReconciler {
     const held = roomSlots === this.planner.roomSlots ? this.planner.valueOf('rooms', seat) : undefined
     const coming = upload?.droppedSeats.has(seat) ? undefined : committed?.values.get(seat)
     const room = coming ?? held ?? this.firstRooms.get(seat) ?? wanted
-    if ((coming ?? held) === undefined) this.firstRooms.set(seat, room)
+    if (held === undefined) this.firstRooms.set(seat, room)
     else this.firstRooms.delete(seat)
     return room
   }
