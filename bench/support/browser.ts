@@ -31,7 +31,7 @@ export async function hostIn(page: Page, proxy: ShapingProxy): Promise<void> {
   await joinAs(page, 'Host')
   // The page ignores a real click on a control that has just moved.
   const waitingRoom = await page.waitForSelector('label::-p-text(Waiting room)')
-  await waitingRoom!.evaluate((label) => label.click())
+  await waitingRoom!.evaluate((label) => (label as HTMLElement).click())
 }
 
 export async function joinAs(page: Page, name: string): Promise<void> {

@@ -9,7 +9,7 @@ export async function openWebKitPage(stack: AsyncDisposableStack, env: NodeJS.Pr
   function start(program, args, options) {
     const child = spawn(program, args, options)
     const exited = once(child, 'exit')
-    stack.defer(async () => void (child.kill(), await exited))
+    stack.defer(() => (child.kill(), exited))
     return child
   }
   const xvfb = start('Xvfb', ['-displayfd', '1', '-screen', '0', '1280x900x24', '-nolisten', 'tcp'], {

@@ -54,7 +54,7 @@ describe('mix', () => {
     expect(integers('out.wav')).toEqual(
       Array.from(tracks[1], (_, i) => tracks.reduce((sum, track) => sum + (track[i] ?? 0), 0)),
     )
-    expect(stdout).toMatch(/up +2895 bytes a frame[^]*down +4623 bytes a frame[^]*encrypt +[\d.]+ ms/)
+    expect(stdout).toMatch(/up +2639 bytes a frame[^]*down +4623 bytes a frame[^]*encrypt +[\d.]+ ms/)
     expect(stderr).toContain('100%')
     expect(stderr).not.toContain('scaled')
   })

@@ -8,6 +8,7 @@
   function hasSimd() {
     try {
       return Boolean(new WebAssembly.Module(new Uint8Array(SIMD_PROBE)))
+      // oxlint-disable-next-line no-unused-vars -- ES5 has no `catch` without a name.
     } catch (_) {
       return false
     }

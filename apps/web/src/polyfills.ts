@@ -12,6 +12,7 @@ import 'core-js/modules/es.typed-array.with.js'
 import 'core-js/modules/web.url.can-parse.js'
 import 'core-js/modules/web.url.parse.js'
 
+// oxlint-disable-next-line typescript/unbound-method
 AbortSignal.timeout ??= (ms: number): AbortSignal => {
   const controller = new AbortController()
   setTimeout(() => controller.abort(new DOMException('The time is up', 'TimeoutError')), ms)

@@ -197,7 +197,7 @@ export class LeaderElection {
   }
 
   handleSnapshot(snapshot: Snapshot, keys: HeldKeys, pair: PairChannel): void {
-    const { self, now, date } = this.#options
+    const { self, date } = this.#options
     this.#guard.handleSnapshot(keys, pair)
     this.#noteRemoval(keys.session, snapshot)
     if (this.leader) {
