@@ -6,7 +6,7 @@ function alterClient() {
   const { postMessage } = Worker.prototype
   Worker.prototype.postMessage = function (message, ...rest) {
     // Acts as a browser that cannot move a data channel to a worker, so frames pass through the page.
-    if (message.type === 'lane') throw new DOMException('', 'DataCloneError')
+    if (message.channel instanceof RTCDataChannel) throw new DOMException('', 'DataCloneError')
     return postMessage.call(
       this,
       message.type === 'microphone' ? { ...message, muted: false, audibility: 'room' } : message,

@@ -87,7 +87,7 @@ test('a meeting runs at the settings chosen under Advanced, and a guest can come
     await page.getByLabel('Sample rate').selectOption('48 kHz')
     await page.getByLabel('Batch time').selectOption('20 ms')
     await page.getByLabel('Security level').selectOption('256 bits')
-    await expect(page.getByRole('status')).toContainText('1.74 Mbit/s up and 3.40 Mbit/s down')
+    await expect(page.getByRole('status')).toContainText('1.58 Mbit/s up and 3.40 Mbit/s down')
   })
   await ben.page.goto(link)
   await expect

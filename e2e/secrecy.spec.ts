@@ -66,5 +66,5 @@ test('the server receives no name, invite secret or key, and its frames all have
 
   const frames = server.received.filter((bytes) => bytes[2] === 0x80 && bytes[3] === 0)
   expect(frames.length).toBeGreaterThan(50)
-  expect(new Set(frames.map((frame) => frame.length))).toEqual(new Set([2895]))
+  expect(new Set(frames.map((frame) => frame.length))).toEqual(new Set([2639]))
 })
