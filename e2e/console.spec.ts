@@ -78,7 +78,7 @@ test('the masks alone silence a client altered to ignore its mute, or to send ga
   await ada.hears('Cleo')
 })
 
-test('six people in three rooms hear exactly their own room, through moves, a visit and the host speaking to all', async ({
+test('six people in three rooms hear exactly their own room, through moves, a visit and the host speaking to all @long', async ({
   tabHosts: { ada, link },
   openTab,
   admitBot,

@@ -5,7 +5,7 @@ import { addressOf, expect, test } from './support/fixtures.ts'
 
 const TOKEN = 'a token of some length'
 
-test('tabs come back by themselves, to the same rooms and mutes, after a media worker dies and after a restart', async ({
+test('tabs come back by themselves, to the same rooms and mutes, after a media worker dies and after a restart @long', async ({
   serve,
   openTab,
   admitBot,

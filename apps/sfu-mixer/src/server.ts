@@ -37,7 +37,8 @@ export { StartError } from './start-error.ts'
 
 const STATS_LOG_MS = 60_000
 const DRAIN_POLL_MS = 100
-const JOIN_MS = 2000
+/** A watch that NATS has given to a dead server takes a few tries. */
+const JOIN_MS = 15_000
 
 export interface Server {
   readonly url: string

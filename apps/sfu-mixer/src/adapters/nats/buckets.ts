@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto'
 import { jetstream } from '@nats-io/jetstream'
 import { type KV, Kvm } from '@nats-io/kv'
-import type { NatsConnection } from '@nats-io/transport-node'
+import { type NatsConnection, TimeoutError } from '@nats-io/transport-node'
 import { LEASE_LIFE_MS } from '../../core/cluster/lease-cache.ts'
 import { CLUSTER_VERSION } from '../../core/cluster/messages.ts'
 import { MAX_NODES } from '../../core/common/seat-numbers.ts'
@@ -10,6 +10,7 @@ import type { ClusterSettings } from './settings.ts'
 
 const BEACON_LIFE_MS = 5000
 const REQUEST_MS = 2000
+const LISTING_TRIES = 10
 
 export type Buckets = Record<'nodes' | 'leases', KV>
 
@@ -33,10 +34,20 @@ export async function openBuckets(connection: NatsConnection, settings: ClusterS
   return { nodes: await open('nodes', BEACON_LIFE_MS), leases: await open('leases', LEASE_LIFE_MS) }
 }
 
+/** NATS can give the listing to one of its servers that has died, and the request then times out. */
+async function keysOf(bucket: KV, tries = LISTING_TRIES): Promise<string[]> {
+  try {
+    const keys: string[] = []
+    for await (const key of await bucket.keys()) keys.push(key)
+    return keys
+  } catch (error) {
+    if (tries === 1 || !(error instanceof TimeoutError)) throw error
+    return keysOf(bucket, tries - 1)
+  }
+}
+
 export async function checkVersions(nodes: KV): Promise<void> {
-  const keys: string[] = []
-  for await (const key of await nodes.keys()) keys.push(key)
-  for (const key of keys) {
+  for (const key of await keysOf(nodes)) {
     const version = (await nodes.get(key))?.value[0] ?? CLUSTER_VERSION
     if (version !== CLUSTER_VERSION)
       throw new StartError(

@@ -70,7 +70,8 @@ export class NatsBus implements ClusterBus {
     const watches = (this.#watches = { nodes: watchFor('receiveBeacon'), leases: watchFor('receiveLease') })
     const watch = (): Promise<unknown> =>
       Promise.all([watches.nodes.start(this.#buckets.nodes), watches.leases.start(this.#buckets.leases)])
-    await watch()
+    // A watch that fails stays silent, and is then started again.
+    await watch().catch(() => {})
     void this.#watchConnection(async () => {
       this.#buckets = await openBuckets(this.#connection, this.#settings)
       await watch()
