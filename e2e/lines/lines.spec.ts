@@ -1,7 +1,7 @@
 import { RetrievalMethod, SWITCHBOARD_SETTINGS } from '@sotto/protocol'
-import { amplitudeAt } from '../../testbed/tones.ts'
 import { earlier, openWith } from '../support/earlier-release.ts'
 import { expect, test, TONES } from '../support/fixtures.ts'
+import { levelOf } from '../support/tone-listener.ts'
 import { LineBot } from './line-bot.ts'
 
 const lineOf = ({ page }) => page.getByRole('region', { name: 'Private line' })
@@ -20,7 +20,7 @@ async function connect(caller, callee) {
 async function levels(listener, ...names) {
   const { samples, sampleRate } = listener.line ?? (await listener.speaker())
   return names.map((name) => {
-    const amplitude = amplitudeAt(TONES[name], samples, sampleRate)
+    const amplitude = levelOf(TONES[name], samples, sampleRate, 0.003)
     return amplitude > 0.05
       ? 'full'
       : amplitude > 0.008 && amplitude < 0.02

@@ -9,17 +9,21 @@ const ABSENT = 0.001
 /** A jitter buffer changes its speed by up to 0.3%, which moves a high tone by more than the window resolves. */
 const DRIFTS = [0.997, 0.998, 0.999, 1.001, 1.002, 1.003]
 
+/** A tone's amplitude. If it is at least `floor`, that is its amplitude at the frequency to which it has drifted. */
+export function levelOf(hz, samples, sampleRate, floor) {
+  const amplitude = amplitudeAt(hz, samples, sampleRate)
+  if (amplitude < floor) return amplitude
+  return Math.max(amplitude, ...DRIFTS.map((drift) => amplitudeAt(hz * drift, samples, sampleRate)))
+}
+
 /**
  * The people whose tones are in a signal. A tone that is neither heard nor absent gets a question mark, which
  * no test expects.
  */
 export function voicesIn(samples, sampleRate) {
   return Object.entries(TONES).flatMap(([name, hz]) => {
-    const amplitude = amplitudeAt(hz, samples, sampleRate)
-    if (amplitude < ABSENT) return []
-    const isHeard =
-      amplitude > HEARD || DRIFTS.some((drift) => amplitudeAt(hz * drift, samples, sampleRate) > HEARD)
-    return [isHeard ? name : `${name}?`]
+    const amplitude = levelOf(hz, samples, sampleRate, ABSENT)
+    return amplitude < ABSENT ? [] : [amplitude > HEARD ? name : `${name}?`]
   })
 }
 
