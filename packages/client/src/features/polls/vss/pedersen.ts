@@ -5,7 +5,7 @@ import { sha512 } from '@noble/hashes/sha2.js'
 import { orUndefined } from '@sotto/protocol'
 import { hashInput } from '../statements.ts'
 
-export const Point = ristretto255.Point
+export const Point: typeof ristretto255.Point = ristretto255.Point
 export type Point = InstanceType<typeof Point>
 /** Arithmetic modulo the group's order. */
 export const Fn = Point.Fn
