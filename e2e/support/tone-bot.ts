@@ -58,6 +58,7 @@ export class ToneBot extends ToneListener {
   }
 
   voices() {
+    if (this.ticks === 0) return ['no frame yet']
     const joined = this.#frames.flatMap((frame, k) =>
       Array.from(frame.subarray(0, 640), (sample, i) => sample + (this.#frames[k - 1]?.[640 + i] ?? 0)),
     )

@@ -8,21 +8,22 @@ export function watchCpuUsage(
   workers: readonly MediaSupervisor[],
   report: (used: CpuDemand) => void,
 ): () => void {
-  let last: (CpuDemand & { at: number }) | undefined
-  async function sample(): Promise<void> {
-    const workerMs = await Promise.all(workers.map((worker) => worker.cpuMs()))
-    const media = workerMs.reduce((sum, ms) => sum + ms, 0)
-    const main = millisecondsOf(process.threadCpuUsage())
-    // This counts the threads that collect garbage and compile as mixing, but they use little.
-    const now = { at: performance.now(), media, main, mixing: millisecondsOf(process.cpuUsage()) - main }
-    const before = last ?? now
-    const cores = (part: keyof CpuDemand): number =>
-      Math.max(0, now[part] - before[part]) / (now.at - before.at)
-    if (last) report({ mixing: cores('mixing'), media: cores('media'), main: cores('main') })
+  let last = threadTimes()
+  const timer = setInterval(() => {
+    const now = threadTimes()
+    const cores = (part: 'main' | 'mixing'): number =>
+      Math.max(0, now[part] - last[part]) / (now.at - last.at)
+    const media = workers.reduce((sum, worker) => sum + worker.cores, 0)
+    report({ mixing: cores('mixing'), media, main: cores('main') })
     last = now
-  }
-  const timer = setInterval(() => void sample(), PERIOD_MS)
+  }, PERIOD_MS)
   return () => clearInterval(timer)
+}
+
+/** This counts the threads that collect garbage and compile as mixing, but they use little. */
+function threadTimes(): { at: number; main: number; mixing: number } {
+  const main = millisecondsOf(process.threadCpuUsage())
+  return { at: performance.now(), main, mixing: millisecondsOf(process.cpuUsage()) - main }
 }
 
 const millisecondsOf = ({ user, system }: NodeJS.CpuUsage): number => (user + system) / 1000

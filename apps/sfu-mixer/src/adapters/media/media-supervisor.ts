@@ -26,6 +26,8 @@ export class MediaSupervisor {
   #worker: Promise<MediasoupWorker | undefined> = Promise.resolve(undefined)
   #closed = false
   running = false
+  /** The CPU cores that the worker used over its last two checks. */
+  cores = 0
 
   constructor(options: MediaOptions, events: SupervisorEvents) {
     this.#options = options
@@ -47,11 +49,6 @@ export class MediaSupervisor {
     })
   }
 
-  async cpuMs(): Promise<number> {
-    const usage = await (await this.#worker)?.process.getResourceUsage().catch(() => undefined)
-    return usage ? usage.ru_utime + usage.ru_stime : 0
-  }
-
   async close(): Promise<void> {
     this.#closed = true
     ;(await this.#worker)?.process.close()
@@ -60,18 +57,26 @@ export class MediaSupervisor {
   async #spawn(): Promise<MediasoupWorker> {
     const worker = await startMediasoup(this.#options)
     let missed = 0
+    let readings: { at: number; cpuMs: number }[] = []
+    const check = async (): Promise<void> => {
+      // The time is that of the request. A worker that has stalled answers several at once.
+      const at = performance.now()
+      const usage = await worker.process.getResourceUsage()
+      const cpuMs = usage.ru_utime + usage.ru_stime
+      const [before] = readings
+      if (before) this.cores = (cpuMs - before.cpuMs) / (at - before.at)
+      readings = [...readings.slice(-1), { at, cpuMs }]
+      missed = 0
+    }
     const checks = setInterval(() => {
       if (++missed > CHECK.mostMissed) worker.kill()
-      else
-        worker.process.getResourceUsage().then(
-          () => (missed = 0),
-          () => {},
-        )
+      else check().catch(() => {})
     }, CHECK.everyMs)
     worker.process.observer.once('close', () => clearInterval(checks))
     worker.process.on('died', () => {
       if (this.#closed) return
       this.running = false
+      this.cores = 0
       this.#worker = this.#restart()
       this.#events.restarting({ ...worker.exit(), hung: missed > CHECK.mostMissed })
       for (const onLost of this.clients) onLost()
