@@ -6,6 +6,7 @@ import { runQuietly } from './processes.mjs'
 
 const KERNEL = 'packages/he-wasm/dist/kernel.wasm'
 const SEAL = 'packages/he-wasm/dist/seal.wasm'
+const RESAMPLER = 'packages/audio/dist/kernel.ts'
 
 export const kernel = cachedStep({
   title: 'Building the mixing kernel',
@@ -19,6 +20,14 @@ export const kernel = cachedStep({
   build: () => buildWorkspace('packages/he-wasm'),
 })
 
+export const resampler = cachedStep({
+  title: 'Building the resampler',
+  inputs: ['packages/audio/kernel', 'packages/audio/build-kernel.mjs'].map(inCheckout),
+  output: inCheckout(RESAMPLER),
+  stamp: join(STATE, 'resampler'),
+  build: () => buildWorkspace('packages/audio'),
+})
+
 export const webApp = cachedStep({
   title: 'Building the web app',
   inputs: [
@@ -26,6 +35,7 @@ export const webApp = cachedStep({
     ...packageSources(),
     KERNEL,
     SEAL,
+    RESAMPLER,
     'package-lock.json',
     'tsconfig.base.json',
     'LICENSE',

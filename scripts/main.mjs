@@ -1,7 +1,7 @@
 // The entry point of the npm scripts. It prepares what a command needs, and then runs the command.
 // Everything imported from here must work on Node 20.0 with no dependencies installed.
 import { browser } from './browser.mjs'
-import { kernel, webApp } from './builds.mjs'
+import { kernel, resampler, webApp } from './builds.mjs'
 import { packages, pinnedNode } from './dependencies.mjs'
 import { firefox } from './firefox.mjs'
 import { launch, preparedEnvironment } from './launch.mjs'
@@ -15,7 +15,7 @@ import { needsWorker, subcommandIn } from './subcommand.mjs'
 import { testServers } from './test-servers.mjs'
 import { webKit } from './webkit.mjs'
 
-const BASICS = [packages, pinnedNode, kernel]
+const BASICS = [packages, pinnedNode, kernel, resampler]
 const BUILD = [...BASICS, webApp]
 const SERVER = [...BUILD, mediasoupWorker]
 const WITH_CHROMIUM = [...SERVER, browser]

@@ -31,6 +31,11 @@ export class Framer {
     return this.#filled
   }
 
+  /** How many more samples will complete the frame. */
+  get missing(): number {
+    return this.#frame.length - this.#filled
+  }
+
   /** Gives a frame when this sample completes one. */
   push(sample: number): Int16Array | undefined {
     const frame = this.#frame

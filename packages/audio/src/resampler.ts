@@ -1,15 +1,5 @@
 // libsamplerate-js is not used: it restarts its filter at each change of ratio, and takes 2 MB a thread.
-
-/** The filter's half length and its table's resolution, both in samples of the lower rate. */
-const HALF_WIDTH = 40
-const PHASES = 256
-/** About 85 dB of rejection. */
-const KAISER_BETA = 8.5
-/** As a share of the lower rate's Nyquist frequency. The passband ends at 0.87, the stopband starts at 1.01. */
-const CUTOFF = 0.94
-
-/** A table takes milliseconds to make, and each reconnection asks for the same one. */
-let lastTable: { rates: string; table: Float32Array } | undefined
+import { flushTiny, SincFilter } from './sinc-filter.ts'
 
 /**
  * A streaming windowed-sinc resampler that never allocates. Call `push` while `needsInput` is true, and
@@ -18,74 +8,37 @@ let lastTable: { rates: string; table: Float32Array } | undefined
 export class Resampler {
   /** Above 1 it takes input faster than the rates say. A little of that makes up for two clocks' drift. */
   speed = 1
-  readonly #fromRate: number
-  readonly #toRate: number
-  readonly #taps: number
-  readonly #phases: number
-  readonly #table: Float32Array
+  readonly #filter: SincFilter
   /** The last `taps` inputs, stored twice so that they can always be read in one run. */
   readonly #history: Float32Array
-  /** V8 would allocate a number that `#filter` returned. */
-  readonly #output = new Float64Array(1)
   #oldest = 0
   /** How far the next output lies past the middle of the history, in input samples times `toRate`. */
-  #ahead: number
+  #ahead = 0
 
   constructor(fromRate: number, toRate: number) {
-    const stretch = Math.max(1, fromRate / toRate)
-    const half = Math.ceil(HALF_WIDTH * stretch)
-    const cutoff = fromRate === toRate ? 1 : CUTOFF / stretch
-    this.#fromRate = fromRate
-    this.#toRate = toRate
-    this.#taps = 2 * half
-    this.#phases = Math.ceil(PHASES / stretch)
-    const rates = `${fromRate} ${toRate}`
-    if (lastTable?.rates !== rates) {
-      const table = Float32Array.from({ length: (this.#phases + 1) * this.#taps }, (_, i) => {
-        const distance = (i % this.#taps) - (half - 1) - Math.floor(i / this.#taps) / this.#phases
-        return cutoff * sinc(cutoff * distance) * kaiser(distance / half)
-      })
-      lastTable = { rates, table }
-    }
-    this.#table = lastTable.table
-    this.#history = new Float32Array(2 * this.#taps)
-    this.#ahead = (half + 1) * toRate
+    this.#filter = SincFilter.between(fromRate, toRate)
+    this.#history = new Float32Array(2 * this.#filter.taps)
+    this.#ahead = (this.#filter.taps / 2 + 1) * toRate
   }
 
   get needsInput(): boolean {
-    return this.#ahead >= this.#toRate
+    return this.#ahead >= this.#filter.toRate
   }
 
   push(sample: number): void {
-    this.#history[this.#oldest] = this.#history[this.#oldest + this.#taps] = sample
-    this.#oldest = (this.#oldest + 1) % this.#taps
-    this.#ahead -= this.#toRate
+    const { taps, toRate } = this.#filter
+    const history = this.#filter.load(this.#history)
+    history[this.#oldest] = history[this.#oldest + taps] = flushTiny(sample)
+    this.#oldest = (this.#oldest + 1) % taps
+    this.#ahead -= toRate
   }
 
   next(): number {
-    // Between equal rates that have not drifted, the filter is only a delay.
-    if (this.#fromRate === this.#toRate && this.#ahead === 0)
-      this.#output[0] = this.#history[this.#oldest + this.#taps / 2 - 1]!
-    else this.#filter()
-    this.#ahead += this.#fromRate * this.speed
-    return this.#output[0]!
-  }
-
-  #filter(): void {
-    const taps = this.#taps
-    const phase = (this.#ahead / this.#toRate) * this.#phases
-    const start = Math.floor(phase) * taps
-    const history = this.#history
-    const table = this.#table
-    let before = 0
-    let after = 0
-    for (let at = this.#oldest, end = at + taps, i = start | 0; at < end; at += 2, i += 2) {
-      const even = history[at]!
-      const odd = history[at + 1]!
-      before += even * table[i]! + odd * table[i + 1]!
-      after += even * table[i + taps]! + odd * table[i + taps + 1]!
-    }
-    this.#output[0] = before + (after - before) * (phase % 1)
+    const filter = this.#filter
+    filter.load(this.#history)
+    const sample = filter.at(this.#oldest, this.#ahead / filter.toRate)
+    this.#ahead += filter.fromRate * this.speed
+    return sample
   }
 }
 
@@ -99,19 +52,4 @@ export function resample(samples: Float32Array, fromRate: number, toRate: number
     out[written] = resampler.next()
   }
   return out
-}
-
-function sinc(x: number): number {
-  return x === 0 ? 1 : Math.sin(Math.PI * x) / (Math.PI * x)
-}
-
-function kaiser(x: number): number {
-  return bessel(KAISER_BETA * Math.sqrt(Math.max(0, 1 - x * x))) / bessel(KAISER_BETA)
-}
-
-/** The modified Bessel function I₀, by its series. */
-function bessel(x: number): number {
-  let sum = 1
-  for (let k = 1, term = 1; term > 1e-12 * sum; k++) sum += term *= (x / (2 * k)) ** 2
-  return sum
 }

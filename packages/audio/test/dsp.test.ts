@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { Limiter, Playout, Recorder, resample, VoiceActivityDetector } from '../src/index.ts'
+import { Limiter, Playout, Recorder, resample, Resampler, VoiceActivityDetector } from '../src/index.ts'
 import { decibels, framesOf, RATE, rms, shape, tone, toneFrames } from './signals.ts'
 
 test('frames add back to exactly what was framed, in any order of arrival', async () => {
@@ -40,6 +40,21 @@ describe('resampling', () => {
     expect(decibels(rms(got.map((x, i) => x - wanted[i]).subarray(400, -400)) / rms(wanted))).toBeLessThan(
       -80,
     )
+  })
+
+  test('streams that share a filter, and take turns, each get their own sound', () => {
+    const streams = [300, 1100].map((hz) => {
+      const input = tone(hz, RATE, 0.1)
+      return { input, resampler: new Resampler(RATE, 48_000), read: 0, output: new Float32Array(4000) }
+    })
+    for (let i = 0; i < 4000; i++) {
+      for (const stream of streams) {
+        while (stream.resampler.needsInput) stream.resampler.push(stream.input[stream.read++])
+        stream.output[i] = stream.resampler.next()
+      }
+    }
+    for (const { input, output } of streams)
+      expect(output).toEqual(resample(input, RATE, 48_000).slice(0, 4000))
   })
 
   test('removes what the lower rate cannot hold', () => {

@@ -1,4 +1,5 @@
 import { Playout } from '@sotto/audio'
+import { BlockCollector, type CaptureSchedule } from '@sotto/client/capture'
 import {
   type Captured,
   type Playback,
@@ -14,18 +15,14 @@ declare class AudioWorkletProcessor {
   readonly port: MessagePort
 }
 
-/** About 10 ms, as sound cards deliver it. Smaller blocks cost more, since each message wakes a thread. */
-const CAPTURE_BLOCK = 512
-
 /** A side stream that has brought no frame for this long is no longer rendered. */
 const SIDE_IDLE_SECONDS = 2
 
 /** Captures and plays on the audio thread. It exchanges samples directly with the workers, bypassing the page. */
 class CapturePlayoutProcessor extends AudioWorkletProcessor {
-  readonly #captured: Captured = { samples: new Float32Array(CAPTURE_BLOCK), sampleRate, postedAt: 0 }
+  readonly #collector = new BlockCollector(sampleRate)
   readonly #tracks: Partial<Record<Playback['stream']['track'], { id: number; playout: Playout }>> = {}
   #capturePort: MessagePort | undefined
-  #filled = 0
   #samplesSinceReport = 0
   #samplesSinceSideFrame = 0
   #sideBlock = new Float32Array(128)
@@ -34,6 +31,7 @@ class CapturePlayoutProcessor extends AudioWorkletProcessor {
     super()
     this.port.onmessage = ({ data: { capture, playback } }: MessageEvent<WorkletPorts>) => {
       this.#capturePort = capture
+      capture.onmessage = ({ data }: MessageEvent<CaptureSchedule>) => (this.#collector.schedule = data)
       playback.onmessage = ({ data }: MessageEvent<Playback>) => this.#insert(data)
     }
   }
@@ -59,15 +57,10 @@ class CapturePlayoutProcessor extends AudioWorkletProcessor {
     this.#tracks[track]!.playout.insert(tick, samples, lacksVoice)
   }
 
-  /** With no microphone it captures silence, so that frames keep going out. */
   #capture(microphone: Float32Array | undefined, length: number): void {
-    for (let i = 0; i < length; i++) {
-      this.#captured.samples[this.#filled] = microphone?.[i] ?? 0
-      this.#filled = (this.#filled + 1) % CAPTURE_BLOCK
-      if (this.#filled > 0) continue
-      this.#captured.postedAt = Date.now()
-      this.#capturePort?.postMessage(this.#captured)
-    }
+    const block = this.#collector.push(microphone, length)
+    if (block)
+      this.#capturePort?.postMessage({ ...block, sampleRate, postedAt: Date.now() } satisfies Captured)
   }
 
   #addSideStream(speaker: Float32Array): void {

@@ -1,4 +1,5 @@
 import type { PullOutcome } from '@sotto/audio'
+import type { CapturedBlock } from '@sotto/client/capture'
 import type { PlayoutStream } from '@sotto/client/media'
 
 export const PROCESSOR_NAME = 'sotto'
@@ -9,8 +10,8 @@ export interface WorkletPorts {
   playback: MessagePort
 }
 
-export interface Captured {
-  samples: Float32Array
+/** The sender's worker replies with a `CaptureSchedule`, if it needs another. */
+export interface Captured extends CapturedBlock {
   sampleRate: number
   /** By `Date.now()`, the only clock that a worklet shares with a worker. */
   postedAt: number

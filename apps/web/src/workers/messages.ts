@@ -26,8 +26,8 @@ export type ReceiverMessage = (ReceiverCommand & { postedAt: number }) | Worklet
 /** `received` is the page's copy of a frame from the server. */
 export type WorkerEvent = PipelineEvent | { type: 'received'; bytes: Uint8Array; arrival: ArrivalStats }
 
-/** `at` is by the worker's own clock. A batch is posted at the time of its last event. */
+/** `ageMs` is how long it waited for its batch. */
 export interface BatchedEvent {
   event: WorkerEvent
-  at: number
+  ageMs: number
 }

@@ -5,7 +5,7 @@ import type { BatchedEvent, WorkerEvent } from './messages.ts'
 /** Waking the page for each frame would cost more than decrypting it, so its events go in batches. */
 const BATCH_MS = 160
 
-const batch: BatchedEvent[] = []
+const batch: { event: WorkerEvent; at: number }[] = []
 let flushedAt = 0
 
 /** With `urgent`, it does not wait for a batch. That must never depend on speech. */
@@ -17,7 +17,7 @@ export function postToPage(event: WorkerEvent, urgent = false): void {
 
 export function flushToPage(): void {
   flushedAt = performance.now()
-  postMessage(batch.splice(0))
+  postMessage(batch.splice(0).map(({ event, at }): BatchedEvent => ({ event, ageMs: flushedAt - at })))
 }
 
 /** A worker that cannot keep up skips audio that has waited too long, so that its queue cannot grow. */

@@ -29,9 +29,9 @@ export class WorkerMediaPipeline implements MediaPipeline {
       [this.#receiver, port2],
     ] as const) {
       worker.onmessage = ({ data: batch }: MessageEvent<BatchedEvent[]>) => {
-        for (const { event, at } of batch) {
+        for (const { event, ageMs } of batch) {
           if (event.type !== 'received') emit(event)
-          else this.#reportReceived?.(event.bytes, { ...event.arrival, ageMs: batch.at(-1)!.at - at })
+          else this.#reportReceived?.(event.bytes, { ...event.arrival, ageMs })
         }
       }
       worker.onerror = ({ message }) => fail(message)

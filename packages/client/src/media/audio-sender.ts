@@ -1,5 +1,6 @@
 import { suiteOf } from '@sotto/he-wasm'
 import { encodeFrame, type Settings } from '@sotto/protocol'
+import type { CaptureSchedule } from './capture-schedule.ts'
 import { EpochKeyring, KEY_OVERLAP_MS } from './epoch-keyring.ts'
 import { ABSENCE_MS, type SenderCommand, type SendOptions } from './media-pipeline.ts'
 import { Packetizer } from './packetizer.ts'
@@ -35,6 +36,10 @@ export class AudioSender {
     return this.#packetizer.timing.settled
   }
 
+  get nextFrame(): CaptureSchedule | undefined {
+    return this.#packetizer.nextFrame
+  }
+
   handle(command: Exclude<SenderCommand, { type: 'start' | 'side-command' }>): void {
     switch (command.type) {
       case 'keys':
@@ -48,8 +53,11 @@ export class AudioSender {
       case 'reserve':
         this.#packetizer.timing.reserveMs = command.ms
         return
-      case 'arrival':
-        return this.#packetizer.synchronize(command.header)
+      case 'arrival': {
+        const { wallClock, longestBlockMs = 0 } = this.#options
+        const unpushedMs = Math.min(longestBlockMs, (wallClock?.() ?? 0) - this.#pushedAt)
+        return this.#packetizer.synchronize(command.header, unpushedMs)
+      }
     }
   }
 

@@ -1,5 +1,6 @@
 import { Framer, type FrameShape, Leveller, Resampler, toInt16, VoiceActivityDetector } from '@sotto/audio'
 import type { FrameHeader } from '@sotto/protocol'
+import type { CaptureSchedule } from './capture-schedule.ts'
 import { type SendAheadTarget, SendTiming } from './send-timing.ts'
 
 /** Feedback cannot express much more lateness. A sender this far behind has slept, and skips ahead. */
@@ -12,6 +13,8 @@ export interface CaptureOptions {
   sendAhead: SendAheadTarget
   /** Apply automatic gain control and a noise gate. A bot sends its file as it is. */
   levelling?: boolean
+  /** The longest that a sample waits before it is pushed. An unmute waits as long. */
+  longestBlockMs?: number
 }
 
 export interface PacketizerOptions extends CaptureOptions {
@@ -53,8 +56,17 @@ export class Packetizer {
   }
 
   set muted(muted: boolean) {
+    const { sampleRate, longestBlockMs = 0 } = this.#options
     if (muted !== this.muted)
-      this.#samplesUntilUnmuted = muted ? Infinity : (UNMUTE_DELAY_MS * this.#options.sampleRate) / 1000
+      this.#samplesUntilUnmuted = muted ? Infinity : ((UNMUTE_DELAY_MS + longestBlockMs) * sampleRate) / 1000
+  }
+
+  /** How many more of the microphone's samples the next frame needs, and how many each one after it. */
+  get nextFrame(): CaptureSchedule | undefined {
+    if (!this.#input) return undefined
+    const { shape, sampleRate } = this.#options
+    const ratio = (this.#input.rate * (1 - this.timing.rate)) / sampleRate
+    return { due: ratio * (this.#framer.missing + this.#samplesToSkip), period: ratio * shape.frameSamples }
   }
 
   push(samples: Float32Array, rate: number): void {
@@ -92,10 +104,11 @@ export class Packetizer {
     }
   }
 
-  synchronize({ tick, sequence, arrivalMarginMs }: FrameHeader): void {
+  /** `unpushedMs` is how much has been captured since the last push. */
+  synchronize({ tick, sequence, arrivalMarginMs }: FrameHeader, unpushedMs = 0): void {
     const { sampleRate } = this.#options
     if (this.#tick === undefined || (tick - this.#tick) * this.#tickMs > ASLEEP_MS) this.#tick = tick + 2
-    const loopMs = (this.#tick - tick) * this.#tickMs + (1000 * this.#framer.filled) / sampleRate
+    const loopMs = (this.#tick - tick) * this.#tickMs + (1000 * this.#framer.filled) / sampleRate + unpushedMs
     this.loopMs += (loopMs - this.loopMs) / 8
     if (arrivalMarginMs === undefined) return
     const stepMs = this.timing.handleFeedback(sequence, arrivalMarginMs)

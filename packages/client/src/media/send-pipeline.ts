@@ -1,5 +1,6 @@
 import { NO_EPOCH } from '@sotto/protocol'
 import { AudioSender } from './audio-sender.ts'
+import type { CaptureSchedule } from './capture-schedule.ts'
 import type { SenderCommand, SendOptions } from './media-pipeline.ts'
 import { PadSchedule } from './pad-schedule.ts'
 import type { SideSender, SideStream } from './side-stream.ts'
@@ -21,6 +22,16 @@ export class SendPipeline {
   /** Whether samples that are pushed from now on will be heard without a gap. */
   get ready(): boolean {
     return this.#sender ? this.#inMix && this.#sender.settled : (this.#side?.settled ?? false)
+  }
+
+  /** Whether a codec is at work, which takes longer over speech than over silence. */
+  get runsCodec(): boolean {
+    return this.#side?.running ?? false
+  }
+
+  /** When the next samples are needed. Undefined beside a side stream, whose frames fall at other times. */
+  get nextFrame(): CaptureSchedule | undefined {
+    return this.runsCodec ? undefined : this.#sender?.nextFrame
   }
 
   handle(command: SenderCommand): void {

@@ -10,6 +10,8 @@ export interface SideStream {
 }
 
 export interface SideSender {
+  /** Whether it is making frames. That must be the same for every member. */
+  readonly running: boolean
   /** Whether its frames are aligned with the server's ticks. */
   readonly settled: boolean
   handle(command: unknown): void

@@ -1,7 +1,6 @@
 import { hasRooms } from '@sotto/protocol'
 import { type ReactNode, use, useState } from 'react'
-import { type Key, Tab, TabList, TabPanel, Tabs } from 'react-aria-components'
-import type { VisitProps } from '../common/index.ts'
+import { type TabEntry, TabSet, type VisitProps } from '../common/index.ts'
 import { Features } from '../feature.tsx'
 import { ConnectionPanel } from './connection/ConnectionPanel.tsx'
 import { AwayList } from './people/AwayList.tsx'
@@ -32,58 +31,55 @@ export function Panels({ visit, chat, hostRecognised, chosen, onChoose, ...meeti
   const selected = chosen === 'chat' && !withChat ? 'people' : chosen
   const [opened, setOpened] = useState<string[]>([])
   if (!opened.includes(selected)) setOpened([...opened, selected])
+  if (selected === 'chat' && lastRead !== newest) setLastRead(newest)
 
-  function choose(key: Key): void {
-    if (selected === 'chat') setLastRead(newest)
-    onChoose(String(key))
-  }
-
-  return (
-    <Tabs className="card panels" selectedKey={selected} onSelectionChange={choose}>
-      <TabList aria-label="Panels">
-        <Tab id="people">
+  const tabs: (TabEntry | false | undefined)[] = [
+    {
+      id: 'people',
+      title: (
+        <>
           People <span className="count">{view.people.length}</span>
-        </Tab>
-        {withChat && (
-          <Tab id="chat">
-            Chat {selected !== 'chat' && newest !== lastRead && <span className="tag">new</span>}
-          </Tab>
-        )}
-        {withRooms && <Tab id="rooms">Rooms</Tab>}
-        {featurePanels.map(({ id, title }) => (
-          <Tab key={id} id={id}>
-            {title}
-          </Tab>
-        ))}
-        {withSound && <Tab id="connection">Connection</Tab>}
-        <Tab id="server">What the server sees</Tab>
-      </TabList>
-      <TabPanel id="people">
-        <Roster {...meeting} hostRecognised={hostRecognised} />
-        {host && view.host && <AwayList host={host} view={view.host} />}
-      </TabPanel>
-      {withChat && (
-        // It stays mounted, so that a draft survives a switch to another panel.
-        <TabPanel id="chat" shouldForceMount>
-          {chat}
-        </TabPanel>
-      )}
-      {withRooms && view.host && (
-        <TabPanel id="rooms">
-          <RoomsPanel host={host} view={view} rooms={view.host.rooms} />
-        </TabPanel>
-      )}
-      {featurePanels.map(({ id, Content }) => (
-        <TabPanel key={id} id={id} shouldForceMount={opened.includes(id)}>
-          <Content {...meeting} visit={visit} />
-        </TabPanel>
-      ))}
-      <TabPanel id="connection">
-        <ConnectionPanel {...meeting} visit={visit} />
-      </TabPanel>
-      <TabPanel id="server">
-        <ServerPanel {...meeting} />
-      </TabPanel>
-    </Tabs>
+        </>
+      ),
+      content: (
+        <>
+          <Roster {...meeting} hostRecognised={hostRecognised} />
+          {host && view.host && <AwayList host={host} view={view.host} />}
+        </>
+      ),
+    },
+    withChat && {
+      id: 'chat',
+      title: <>Chat {newest !== lastRead && <span className="tag">new</span>}</>,
+      content: chat,
+      // A draft survives a switch to another panel.
+      staysMounted: true,
+    },
+    withRooms && {
+      id: 'rooms',
+      title: 'Rooms',
+      content: view.host && <RoomsPanel host={host} view={view} rooms={view.host.rooms} />,
+    },
+    ...featurePanels.map(({ id, title, Content }) => ({
+      id,
+      title,
+      content: <Content {...meeting} visit={visit} />,
+      staysMounted: opened.includes(id),
+    })),
+    withSound && {
+      id: 'connection',
+      title: 'Connection',
+      content: <ConnectionPanel {...meeting} visit={visit} />,
+    },
+    { id: 'server', title: 'What the server sees', content: <ServerPanel {...meeting} /> },
+  ]
+  return (
+    <TabSet
+      label="Panels"
+      className="card panels"
+      selected={selected}
+      onSelect={onChoose}
+      tabs={tabs.filter((tab) => !!tab)}
+    />
   )
 }

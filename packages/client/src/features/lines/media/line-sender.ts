@@ -44,6 +44,10 @@ export class LineSender implements SideSender {
     this.#options = options
   }
 
+  get running(): boolean {
+    return this.#running !== undefined
+  }
+
   get settled(): boolean {
     return this.#running?.packetizer.timing.settled ?? false
   }
