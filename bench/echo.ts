@@ -15,7 +15,7 @@ import { launchFirefox } from '../testbed/processes/firefox.ts'
 import { microphoneAt, nullSink, type PulseAudio, startPulseAudio } from '../testbed/processes/pulseaudio.ts'
 import { spawnServer } from '../testbed/processes/sotto-server.ts'
 import { Random } from '../testbed/random.ts'
-import { joinAs } from './support/browser.ts'
+import { joinAs, waitForSound } from './support/browser.ts'
 import { round } from './support/statistics.ts'
 
 const RATE = DEFAULT_SETTINGS.sampleRate
@@ -115,7 +115,7 @@ async function measure(url: string, sound: PulseAudio, browser: Browser, trial: 
   await page.goto(bot.host!.view.inviteLink)
   if (trial.choose) await chooseSpeaker(page, ROOM)
   await joinAs(page, 'Tab')
-  await page.waitForSelector('::-p-text(Sound is encrypted)')
+  await waitForSound(page)
 
   const takeMicrophone = (): Promise<number> => page.evaluate(() => takeMicrophonePower())
   returned.take()

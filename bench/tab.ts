@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { startBotMeeting } from '../testbed/bots/bot-meeting.ts'
 import { openShapingProxy, routeThrough } from '../testbed/network/shaping-proxy.ts'
 import { type ServerProcess, spawnServer } from '../testbed/processes/sotto-server.ts'
-import { joinAs, launchBrowser, linkThrough } from './support/browser.ts'
+import { joinAs, launchBrowser, linkThrough, waitForSound } from './support/browser.ts'
 import { columnsOf } from './support/records.ts'
 import { round } from './support/statistics.ts'
 import { memoryOf } from './tab/memory.ts'
@@ -39,7 +39,7 @@ async function measureStay(server: ServerProcess, minutes: number): Promise<obje
   await participants[0]!.until((view) => view.host?.waiting.length)
   const waitingRoomSeconds = round((performance.now() - opened) / 1000)
   host.admitAll()
-  await page.waitForSelector('::-p-text(Sound is encrypted)')
+  await waitForSound(page)
   // Both at once, since a shared machine's speed changes from one minute to the next.
   const [cpu, opusCpuPercent] = await Promise.all([
     measureCpu(browser),

@@ -39,6 +39,13 @@ export async function joinAs(page: Page, name: string): Promise<void> {
   await page.locator('button::-p-text(Join)').click()
 }
 
+/** Fails with what the page shows instead. */
+export async function waitForSound(page: Page): Promise<void> {
+  await page.waitForSelector('::-p-text(Sound is encrypted)').catch(async (cause: unknown) => {
+    throw new Error(`The tab has no sound: ${await page.evaluate(() => document.body.innerText)}`, { cause })
+  })
+}
+
 /** The same invite link, for a tab that reaches the server through a proxy. */
 export function linkThrough(proxy: ShapingProxy, link: string): string {
   return `http://127.0.0.1:${proxy.tcpPort}/join${new URL(link).hash}`

@@ -10,7 +10,7 @@ import { nodePlatform } from '@sotto/client/node'
 import { DEFAULT_SETTINGS } from '@sotto/protocol'
 import type { Page } from 'puppeteer-core'
 import { delaysOf, probeNoise } from '../network/delay-probe.ts'
-import { joinAs, launchBrowser, press } from '../support/browser.ts'
+import { joinAs, launchBrowser, press, waitForSound } from '../support/browser.ts'
 import { quantile, round } from '../support/statistics.ts'
 import { prepareTaps, record, type Recording } from '../support/tab-to-tab/audio-taps.ts'
 import { processesOf } from './processor-time.ts'
@@ -37,12 +37,14 @@ export async function measureStarved(url: string): Promise<object> {
   await prepareTaps(page, 'microphone', 'speaker')
   await page.goto(bot.participant.host!.view.inviteLink)
   await joinAs(page, 'Guest')
-  await page.waitForSelector('::-p-text(Sound is encrypted)')
+  await waitForSound(page)
 
   for (const { id } of await processesOf(browser))
     execFileSync('taskset', ['-a', '-p', '-c', '0', String(id)])
   const loop = ['-c', '0', 'timeout', String(NOISE_SECONDS), 'sh', '-c', 'while :; do :; done']
-  for (let i = 0; i < BUSY_LOOPS; i++) stack.adopt(spawn('taskset', loop), (child) => void child.kill())
+  // Linux shares a core equally between sessions, so each loop gets its own, as the browser has.
+  for (let i = 0; i < BUSY_LOOPS; i++)
+    stack.adopt(spawn('taskset', loop, { detached: true }), (child) => void child.kill())
   await sleep(SETTLE_MS)
   const from = Date.now()
   const [microphone, speaker] = await Promise.all([

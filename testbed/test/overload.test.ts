@@ -81,16 +81,18 @@ test('a slower machine carries fewer people, and a roomy one tells no host of it
   ])
 })
 
+/** Records measurements of 50 ticks each, of which so many were late. */
+function recordTicks(load, lateCounts) {
+  let ticksLate = 0
+  lateCounts.forEach((late, i) => load.recordTicks({ ticks: 50 * (i + 1), ticksLate: (ticksLate += late) }))
+}
+
 test.each([
   [
     'measured load is beyond the plan',
     (load, on) => load.recordUsage({ mixing: Number(on), media: 0, main: 0 }),
   ],
-  [
-    'ticks run late',
-    (load, on) =>
-      [1, 2].forEach((i) => load.recordTicks({ ticks: 50 * (on ? i : 2 + i), ticksLate: 10 * (on ? i : 2) })),
-  ],
+  ['ticks run late', (load, on) => recordTicks(load, on ? [10, 10, 10, 10, 10] : [10, 10, 10, 10, 10, 0])],
 ])('while %s, newcomers wait and new meetings are refused', async (_, setBusy) => {
   const sim = serverFor(100)
   const [ada] = await sim.meeting(['Ada', 'Ben'])
@@ -104,6 +106,14 @@ test.each([
   setBusy(sim.hub.load, false)
   await sim.until(() => host.view.placesLeft === undefined)
   host.admitAll()
+  await sim.until(() => participant.view.sound === 'on')
+})
+
+test('a few seconds of late ticks turn nobody away', async () => {
+  const sim = serverFor(100)
+  await sim.meeting(['Ada'])
+  recordTicks(sim.hub.load, [30, 30, 30])
+  const { participant } = sim.host('Dev')
   await sim.until(() => participant.view.sound === 'on')
 })
 

@@ -9,7 +9,7 @@ import type { Browser, Page } from 'puppeteer-core'
 import { openShapingProxy, type ShapingProxy, routeThrough } from '../../../testbed/network/shaping-proxy.ts'
 import type { NetworkConditions } from '../../../testbed/network/traffic-shaper.ts'
 import { spawnServer } from '../../../testbed/processes/sotto-server.ts'
-import { hostIn, inviteLinkIn, joinAs, launchBrowser, linkThrough } from '../browser.ts'
+import { hostIn, inviteLinkIn, joinAs, launchBrowser, linkThrough, waitForSound } from '../browser.ts'
 import { prepareTaps, type TapPoint, record, type Recording } from './audio-taps.ts'
 import { startOpusServer } from './opus-server.ts'
 
@@ -65,7 +65,7 @@ export async function recordCalls(
   await listener.goto(linkThrough(proxies[1]!, await inviteLinkIn(speaker)))
   await listener.locator('::-p-text(Microphone on)').click()
   await joinAs(listener, 'Listener')
-  await listener.waitForSelector('::-p-text(Sound is encrypted)')
+  await waitForSound(listener)
   const plain = [
     await openTab(near, proxies[2]!, 'microphone'),
     await openTab(far, proxies[3]!, 'speaker'),

@@ -40,6 +40,8 @@ export class JitterBuffer {
   speed = 1
   /** How long a usual frame waits here. */
   delayMs = 0
+  /** Extra margin, while later frames than any so far are likely. It is built up only by drift and in pauses. */
+  headroomMs = 0
   readonly #frameSamples: number
   readonly #perMs: number
   readonly #store: FrameStore
@@ -89,8 +91,8 @@ export class JitterBuffer {
       }
     }
     const { level } = this.#earliness
-    this.#spareMs =
-      level === Infinity ? 0 : Math.max(level / this.#perMs - MARGIN_MS, this.delayMs - MAX_COVER_MS)
+    const spareMs = Math.max(level / this.#perMs - MARGIN_MS, this.delayMs - MAX_COVER_MS)
+    this.#spareMs = level === Infinity ? 0 : spareMs - this.headroomMs
     this.speed = 1 + clamp(this.#spareMs / DRIFT.timeMs, -DRIFT.most, DRIFT.most)
     this.#newestTick = Math.max(this.#newestTick, tick)
     this.#store.put(tick, samples, lacksVoice)
@@ -135,7 +137,8 @@ export class JitterBuffer {
     const pause = isPause(window)
     this.#cooldownEndMs = this.#nowMs + (pause ? COOLDOWN_MS.inPause : COOLDOWN_MS.inSound)
     if (pause) return cutting ? wanted : -wanted
-    if (!cutting) return bestLag(window, most, CORRELATION_MS * perMs, -most, -least)
+    if (this.#spareMs + this.headroomMs < -TOLERATED_MS.inPause)
+      return bestLag(window, most, CORRELATION_MS * perMs, -most, -least)
     return this.#spareMs > TOLERATED_MS.inSound
       ? bestLag(window, 0, CORRELATION_MS * perMs, least, wanted)
       : 0

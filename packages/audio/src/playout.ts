@@ -34,6 +34,11 @@ export class Playout {
     return this.#buffer.delayMs
   }
 
+  /** See `JitterBuffer.headroomMs`. */
+  set headroomMs(ms: number) {
+    this.#buffer.headroomMs = ms
+  }
+
   insert(tick: number, samples: Float32Array, lacksVoice = false): void {
     this.#buffer.insert(tick, samples, lacksVoice)
   }

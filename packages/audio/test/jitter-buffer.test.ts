@@ -3,7 +3,7 @@ import { JitterBuffer } from '../src/jitter-buffer.ts'
 import { decibels, largestStep, RATE, rms, shape, tone, toneFrames } from './signals.ts'
 
 /** Plays a tone whose frames arrive at `arrival(tick)` ms, or never. Gives the sound, and the delay at the end. */
-function play(seconds, arrival, alter = (frame, _) => frame) {
+function play(seconds, arrival, alter = (frame, _) => frame, headroomAt = (_) => 0) {
   const buffer = new JitterBuffer(shape, RATE)
   const frames = toneFrames(seconds).map(alter)
   // The last frame but ten is marked, to show when it comes out.
@@ -13,6 +13,7 @@ function play(seconds, arrival, alter = (frame, _) => frame) {
   const sound = new Float32Array(RATE * seconds)
   const outcomes = { played: 0, shortened: 0, stretched: 0, concealed: 0, silent: 0, idle: 0 }
   for (let ms = 0; ms < 1000 * seconds; ms += 2) {
+    buffer.headroomMs = headroomAt(ms)
     arrivals.forEach((at, tick) => at <= ms && at > ms - 2 && buffer.insert(tick, frames[tick]))
     outcomes[buffer.pull(sound.subarray(16 * ms, 16 * ms + 32))]++
   }
@@ -58,6 +59,20 @@ test('it shrinks again after jitter, by whole periods', () => {
   expect(delayMs).toBeLessThan(30)
   expect(outcomes.shortened).toBeGreaterThan(3)
   expect(largestStep(sound.subarray(4 * RATE))).toBeLessThan(SMOOTH)
+})
+
+test('headroom is built up with no break in the sound, covers a stall, and is given back', () => {
+  const arrival = (tick) => 40 * tick + (tick === 250 ? 25 : 0)
+  const steady = (tick) => 40 * tick
+  expect(play(11, arrival).outcomes.concealed).toBeGreaterThan(play(11, steady).outcomes.concealed)
+  const headroomAt = (ms) => (ms < 11_000 ? 40 : 0)
+  // The test's clock does not follow the buffer's speed, so there are pauses for it to lengthen.
+  const withPauses = (frame, tick) => (tick % 50 > 40 ? frame.map(() => 0) : frame)
+  expect(play(11, arrival, withPauses, headroomAt).outcomes).toEqual(
+    play(11, steady, withPauses, headroomAt).outcomes,
+  )
+  expect(play(11, steady, undefined, headroomAt).outcomes.stretched).toBe(0)
+  expect(play(15, arrival, withPauses, headroomAt).delayMs).toBeLessThan(15)
 })
 
 test('the delay is back to normal two seconds after a stall', () => {

@@ -5,14 +5,14 @@ import { ConnectionMonitor } from '../src/transport/connection-monitor.ts'
 const DOWN_BYTES = 9488
 
 /** Gives the seconds at which the number of lanes changed. `fate(seconds, tick, lanes)` may be `lost` or `damaged`. */
-function changes(seconds, fate, transport = 'udp') {
+function changes(seconds, fate, transport = 'udp', busy = false) {
   const watch = Object.assign(new ConnectionMonitor(), { iceProtocol: transport })
   watch.startChannel(DEFAULT_SETTINGS)
   const changed = []
   for (let tick = 0; tick < 25 * seconds; tick++) {
     const lanes = watch.lanesWanted
     const outcome = fate(tick / 25, tick, lanes)
-    const arrival = { damaged: outcome === 'damaged', lanes, bytesUp: 0, bytesDown: 0 }
+    const arrival = { damaged: outcome === 'damaged', lanes, bytesUp: 0, bytesDown: 0, busy }
     if (outcome !== 'lost')
       watch.observe(
         { tick, arrivalMarginMs: 9, uplinkLoss: outcome === 'up' },
@@ -50,6 +50,16 @@ test('a machine that stalls again and again brings none, and does not keep them'
   expect(changes(60, (seconds, tick, lanes) => (seconds < 1 ? lossy(tick, lanes) : stalling(tick)))).toEqual([
     [1, 8],
     [21, 1],
+  ])
+})
+
+test('a busy device gets lanes, and keeps them, only for heavy loss', () => {
+  const light = (tick, lanes) => tick % 40 === 5 && (lanes === 1 ? 'lost' : 'damaged')
+  const fate = (seconds, tick, lanes) => (seconds > 20 && seconds < 45 ? lossy : light)(tick, lanes)
+  expect(changes(90, fate)).toEqual([[2, 8]])
+  expect(changes(90, fate, 'udp', true)).toEqual([
+    [23, 8],
+    [63, 1],
   ])
 })
 

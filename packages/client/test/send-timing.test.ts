@@ -6,12 +6,13 @@ const TAB = { marginMs: 8 }
 const REPORT_LAG = 3
 
 /** Sends for a while over a path that takes `delayAt(seconds, frame)` ms. Gives each step, and each frame's lead. */
-function follow(seconds, delayAt, { goal = TAB, reserveAt = (_) => 0 } = {}) {
+function follow(seconds, delayAt, { goal = TAB, reserveAt = (_) => 0, headroomAt = (_) => 0 } = {}) {
   const tracker = new SendTiming(goal, 40)
   const [steps, leads, sequences] = [[], [], []]
   let [earlyMs, fastest] = [0, 0]
   for (let frame = 0; frame < 25 * seconds; frame++) {
     tracker.reserveMs = reserveAt(frame / 25)
+    tracker.headroomMs = headroomAt(frame / 25)
     earlyMs += 40 * tracker.rate
     fastest = Math.max(fastest, Math.abs(tracker.rate))
     sequences.push(tracker.nextSequence())
@@ -60,6 +61,15 @@ test.each([200, -200])('two hours with a sound card %i ppm off take no step, and
   expect(sorted[0]).toBeGreaterThan(0)
   expect(sorted.at(-1)).toBeLessThan(22)
   expect(fastest).toBeLessThan(0.003)
+})
+
+test('headroom saves a frame that is later than any before it, and is given back', () => {
+  const delayAt = (_, frame) => (frame === 25 * 15 ? 35 : 0)
+  expect(Math.min(...follow(40, delayAt).leads.slice(25))).toBeLessThan(0)
+  const { steps, leads, earlyMs } = follow(40, delayAt, { headroomAt: (at) => (at > 4 && at < 20 ? 30 : 0) })
+  expect(Math.min(...leads.slice(25))).toBeGreaterThan(0)
+  expect(steps).toEqual([8])
+  expect(earlyMs).toBeLessThan(12)
 })
 
 test('a reserve is taken without a step, and frames that use it cause no more', () => {

@@ -1,6 +1,7 @@
 import { Playout } from '@sotto/audio'
-import { BlockCollector, type CaptureSchedule } from '@sotto/client/capture'
+import { BlockCollector } from '@sotto/client/capture'
 import {
+  type Adjustment,
   type Captured,
   type Playback,
   type PlayoutReport,
@@ -23,6 +24,7 @@ class CapturePlayoutProcessor extends AudioWorkletProcessor {
   readonly #collector = new BlockCollector(sampleRate)
   readonly #tracks: Partial<Record<Playback['stream']['track'], { id: number; playout: Playout }>> = {}
   #capturePort: MessagePort | undefined
+  #headroomMs = 0
   #samplesSinceReport = 0
   #samplesSinceSideFrame = 0
   #sideBlock = new Float32Array(128)
@@ -31,7 +33,11 @@ class CapturePlayoutProcessor extends AudioWorkletProcessor {
     super()
     this.port.onmessage = ({ data: { capture, playback } }: MessageEvent<WorkletPorts>) => {
       this.#capturePort = capture
-      capture.onmessage = ({ data }: MessageEvent<CaptureSchedule>) => (this.#collector.schedule = data)
+      this.#headroomMs = 0
+      capture.onmessage = ({ data }: MessageEvent<Adjustment>) => {
+        if ('schedule' in data) this.#collector.schedule = data.schedule
+        else this.#headroomMs = data.headroomMs
+      }
       playback.onmessage = ({ data }: MessageEvent<Playback>) => this.#insert(data)
     }
   }
@@ -54,7 +60,9 @@ class CapturePlayoutProcessor extends AudioWorkletProcessor {
     if (this.#tracks[track]?.id !== id)
       this.#tracks[track] = { id, playout: new Playout(shape, streamRate, sampleRate) }
     if (track === 'side') this.#samplesSinceSideFrame = 0
-    this.#tracks[track]!.playout.insert(tick, samples, lacksVoice)
+    const { playout } = this.#tracks[track]!
+    playout.headroomMs = this.#headroomMs
+    playout.insert(tick, samples, lacksVoice)
   }
 
   #capture(microphone: Float32Array | undefined, length: number): void {

@@ -1,5 +1,5 @@
 import type { PullOutcome } from '@sotto/audio'
-import type { CapturedBlock } from '@sotto/client/capture'
+import type { CapturedBlock, CaptureSchedule } from '@sotto/client/capture'
 import type { PlayoutStream } from '@sotto/client/media'
 
 export const PROCESSOR_NAME = 'sotto'
@@ -10,12 +10,14 @@ export interface WorkletPorts {
   playback: MessagePort
 }
 
-/** The sender's worker replies with a `CaptureSchedule`, if it needs another. */
 export interface Captured extends CapturedBlock {
   sampleRate: number
   /** By `Date.now()`, the only clock that a worklet shares with a worker. */
   postedAt: number
 }
+
+/** From the sender's worker to the worklet, when one of them changes. The headroom is the jitter buffers'. */
+export type Adjustment = { schedule: CaptureSchedule } | { headroomMs: number }
 
 export interface Playback {
   stream: PlayoutStream

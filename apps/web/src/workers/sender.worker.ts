@@ -2,11 +2,11 @@
 // do not wait for the page.
 import '../polyfills.ts'
 import type { PipelineEvent, ReceiverCommand } from '@sotto/client'
-import { type CapturedBlock, LONGEST_BLOCK_MS, scheduleAfter } from '@sotto/client/capture'
+import { LONGEST_BLOCK_MS } from '@sotto/client/capture'
 import { demultiplex, FecMultiplexer, SendPipeline, SIDE_STREAM } from '@sotto/client/media'
 import { suiteOf } from '@sotto/he-wasm'
-import { LIMITS } from '@sotto/protocol'
 import type { Captured } from '../audio/worklet-messages.ts'
+import { CapturePort } from './capture-port.ts'
 import type { ReceiverMessage, SenderMessage } from './messages.ts'
 import { RelayedChannel } from './relayed-channel.ts'
 import { flushToPage, isStale, postToPage, runMediaWorker } from './run-media-worker.ts'
@@ -31,19 +31,19 @@ runMediaWorker<SenderMessage>((sibling, cryptosystems) => {
   }
   const pipeline = new SendPipeline({ ...CAPTURE, cryptosystems, emit, toReceiver }, SIDE_STREAM)
 
-  let worklet: MessagePort | undefined
-  let last: (Omit<CapturedBlock, 'samples'> & { at: number }) | undefined
+  let worklet: CapturePort | undefined
   // A codec takes longer over speech, and a server could time that by how soon this thread answers it. So while
   // one is given blocks, the thread answers only as each begins.
-  const isEncoding = (): boolean => pipeline.runsCodec && performance.now() - (last?.at ?? 0) < LIMITS.staleMs
+  const isEncoding = (): boolean => pipeline.runsCodec && (worklet?.isCapturing ?? false)
   const lanes = new FecMultiplexer((bytes, arrival) => {
     const decoded = demultiplex(bytes, mixSizes, SIDE_STREAM?.format)
     if (typeof decoded !== 'string') {
       toReceiver({ type: 'frame', ...decoded })
+      pipeline.handle({ type: 'headroom', ms: worklet?.updateHeadroom(arrival.lanes) ?? 0 })
       pipeline.handle({ type: 'arrival', header: decoded.frame, side: decoded.side })
-      reschedule()
+      worklet?.follow(pipeline.nextFrame)
     }
-    postToPage({ type: 'received', bytes, arrival })
+    postToPage({ type: 'received', bytes, arrival: { ...arrival, busy: worklet?.load.busy } })
   }, isEncoding)
 
   function emit(event: PipelineEvent): void {
@@ -54,27 +54,19 @@ runMediaWorker<SenderMessage>((sibling, cryptosystems) => {
     lastSerial = serial
   }
 
-  function capture({ data: { samples, sampleRate, postedAt, ...block } }: MessageEvent<Captured>): void {
-    last = { ...block, at: performance.now() }
+  function capture({ samples, sampleRate, postedAt }: Captured): void {
     lanes.acknowledge()
     pipeline.flush()
     pipeline.push(samples, sampleRate, isStale(postedAt))
-    reschedule()
-  }
-
-  function reschedule(): void {
-    const schedule = last && scheduleAfter(last, pipeline.nextFrame)
-    if (last && schedule !== last.schedule) worklet?.postMessage((last.schedule = schedule!))
+    worklet?.follow(pipeline.nextFrame)
   }
 
   return (message) => {
     // A connection that closes must not leave its frames to be reported to the next.
     if (message.type === 'socket') flushToPage()
     if (message.type === 'start') mixSizes = suiteOf(message.settings).downSizes
-    if (message.type === 'worklet') {
-      ;[worklet, last] = [message.port, undefined]
-      worklet.onmessage = capture
-    } else if (message.type === 'lane')
+    if (message.type === 'worklet') worklet = new CapturePort(message.port, capture)
+    else if (message.type === 'lane')
       lanes.attach(
         message.lane,
         message.channel instanceof MessagePort ? new RelayedChannel(message.channel) : message.channel,

@@ -53,6 +53,9 @@ export class AudioSender {
       case 'reserve':
         this.#packetizer.timing.reserveMs = command.ms
         return
+      case 'headroom':
+        this.#packetizer.timing.headroomMs = command.ms
+        return
       case 'arrival': {
         const { wallClock, longestBlockMs = 0 } = this.#options
         const unpushedMs = Math.min(longestBlockMs, (wallClock?.() ?? 0) - this.#pushedAt)

@@ -24,6 +24,8 @@ export type SenderCommand =
   | { type: 'microphone'; member: number; muted: boolean; audibility: Audibility; listenOnly?: boolean }
   /** Send this much earlier than the network needs. */
   | { type: 'reserve'; ms: number }
+  /** Keep this much margin beyond the latest frames so far. */
+  | { type: 'headroom'; ms: number }
   /** The header of a frame from the server, for timing. The sender never learns what that frame holds. */
   | { type: 'arrival'; header: FrameHeader; side?: boolean }
 

@@ -29,6 +29,8 @@ export class SendTiming {
   settled = false
   /** Extra margin for the average frame, for a sender that expects to be busy. */
   reserveMs = 0
+  /** Extra margin for the tightest frames, while later ones than any so far are likely. */
+  headroomMs = 0
   readonly #target: SendAheadTarget
   readonly #batchMs: number
   /**
@@ -61,10 +63,11 @@ export class SendTiming {
     const margin = arrivalMarginMs - this.#advancedAt[sequence]!
     if (this.#recent.push(margin) > RECENT_REPORTS) this.#recent.shift()
     if (this.#recent.length < RECENT_REPORTS) return 0
-    const { marginMs, slackMs } = this.#target
+    const { slackMs } = this.#target
+    const marginMs = this.#target.marginMs + this.headroomMs
     const sorted = this.#recent.toSorted((a, b) => a - b).map((one) => one + this.#advancedMs)
     const [worst, middle, best] = [sorted[0]!, sorted[RECENT_REPORTS >> 1]!, sorted[RECENT_REPORTS - 1]!]
-    const usualTarget = marginMs + this.reserveMs
+    const usualTarget = Math.max(marginMs, this.#target.marginMs + this.reserveMs)
     // If all frames are late, and no backlog is clearing, the path or the microphone's delay has grown.
     const catchingUp = margin - this.#recent[0]! > 2 * this.#batchMs
     if (!this.settled || (best < 0 && !catchingUp) || worst > usualTarget + MAX_JITTER_MS + (slackMs ?? 0))

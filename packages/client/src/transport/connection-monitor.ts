@@ -111,6 +111,7 @@ export class ConnectionMonitor {
       skipped,
       damaged: uplinkLoss === true || this.#damaged,
       afterPause: this.#paused,
+      busy: arrival?.busy,
     })
     this.#paused = this.#damaged = false
   }

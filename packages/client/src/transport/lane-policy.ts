@@ -10,6 +10,8 @@ const AFTER_PAUSE_MS = 200
 const CLEAN = { share: 0.02, firstMs: 20_000, longestMs: 320_000 }
 /** If over this share is lost even with extra lanes, the network is too slow, and parity makes it worse. */
 const FUTILE = { share: 0.4, afterMs: 8000, pauseMs: 60_000 }
+/** A busy processor delays and reorders packets too, and lanes add to its work. It takes so much more loss then. */
+const BUSY_FACTOR = 4
 
 /** How one frame arrived. None of this depends on what the frame holds. */
 export interface FrameObservation {
@@ -19,6 +21,7 @@ export interface FrameObservation {
   damaged: boolean
   /** Before it, nothing had come for longer than a frame's lifetime. */
   afterPause?: boolean
+  busy?: boolean
 }
 
 /** Decides from packet loss whether to use extra lanes with error correction. It counts time in ticks. */
@@ -38,13 +41,14 @@ export class LanePolicy {
     this.#batchMs = batchMs
   }
 
-  observe({ skipped, damaged, afterPause }: FrameObservation): void {
+  observe({ skipped, damaged, afterPause, busy }: FrameObservation): void {
     const gap = Math.min(skipped, MAX_GAP)
     this.#nowMs += (1 + gap) * this.#batchMs
     if (afterPause) this.#pausedAt = this.#nowMs
     const lost = this.#nowMs - this.#pausedAt > AFTER_PAUSE_MS ? gap + Number(damaged) : 0
-    if (this.wantsLanes) this.#review(gap, lost)
-    else if (lost > 0) this.#handleLoss()
+    const factor = busy ? BUSY_FACTOR : 1
+    if (this.wantsLanes) this.#review(gap, lost / factor)
+    else if (lost > 0) this.#handleLoss(TROUBLE.losses * factor)
   }
 
   /** Call when a stuck channel is replaced. That is the only sign of lanes that let no frame through at all. */
@@ -54,11 +58,11 @@ export class LanePolicy {
     this.#stalledAt = this.#nowMs
   }
 
-  #handleLoss(): void {
+  #handleLoss(lossesNeeded: number): void {
     const now = this.#nowMs
     if (now - (this.#lossesAt.at(-1) ?? -Infinity) < SAME_LOSS_MS) return
     this.#lossesAt = [...this.#lossesAt.filter((at) => now - at < TROUBLE.withinMs), now]
-    if (this.#lossesAt.length < TROUBLE.losses || now < this.#notBefore) return
+    if (this.#lossesAt.length < lossesNeeded || now < this.#notBefore) return
     const soonBack = now - this.#droppedAt < 2 * this.#cleanMs
     this.#cleanMs = soonBack ? Math.min(CLEAN.longestMs, 2 * this.#cleanMs) : CLEAN.firstMs
     this.#switch(true)

@@ -21,6 +21,8 @@ export interface ArrivalStats {
   bytesUp: number
   bytesDown: number
   bySocket: boolean
+  /** This device's processor is busy, which can pass for loss. */
+  busy?: boolean
   /** How long ago it came, if it is reported late. */
   ageMs?: number
 }

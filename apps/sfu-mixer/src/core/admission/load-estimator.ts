@@ -13,6 +13,8 @@ import type { ServerStats } from '../common/server-stats.ts'
 const MOST_LATE_SHARE = 0.1
 /** Fewer ticks than this between two measurements say too little. */
 const FEWEST_TICKS = 25
+/** So many measurements in a row must agree. A browser that starts on the same machine spoils two or three. */
+const MEASUREMENTS = 5
 
 /**
  * Estimates how much more this machine can carry. Planned costs count at once, so a rush of joins cannot
@@ -25,7 +27,7 @@ export class LoadEstimator {
   readonly #meetings: () => MeetingShape[]
   #unplanned = NO_DEMAND
   #counted = { ticks: 0, ticksLate: 0 }
-  #lateShares = [0, 0]
+  #lateShares = Array<number>(MEASUREMENTS).fill(0)
 
   constructor(machine: MachineResources, meetings: () => MeetingShape[]) {
     this.#machine = machine
@@ -47,7 +49,7 @@ export class LoadEstimator {
   /** Takes the server's running totals. */
   recordTicks({ ticks, ticksLate }: Pick<ServerStats, 'ticks' | 'ticksLate'>): void {
     const share = (ticksLate - this.#counted.ticksLate) / Math.max(FEWEST_TICKS, ticks - this.#counted.ticks)
-    this.#lateShares = [this.#lateShares[1]!, share]
+    this.#lateShares = [...this.#lateShares.slice(1), share]
     this.#counted = { ticks, ticksLate }
   }
 
@@ -61,7 +63,7 @@ export class LoadEstimator {
     return wanted.people === 0 || headroomFactor(this.#machine, wanted, others) >= 1
   }
 
-  /** One stall does not count. Nor does anything, once the operator has allowed more than the whole processor. */
+  /** Never, once the operator has allowed more than the whole processor. */
   get #runsLate(): boolean {
     return this.#machine.share <= 1 && Math.min(...this.#lateShares) > MOST_LATE_SHARE
   }
