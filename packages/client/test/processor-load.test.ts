@@ -15,15 +15,15 @@ function changes(seconds, waitAt) {
 
 test('short waits, a slow start and one long stall are not a busy processor', () => {
   expect(changes(60, (_, block) => block % 9)).toEqual([])
-  expect(changes(60, (seconds) => (seconds < 1.5 ? 200 : 0))).toEqual([])
+  expect(changes(60, (seconds) => (seconds < 3.5 ? 200 : 0))).toEqual([])
   expect(changes(60, (seconds) => (seconds > 9.8 && seconds < 10.4 ? 500 : 0))).toEqual([])
 })
 
 test('waits that keep coming bring headroom, up to a limit, until they stop', () => {
   const waits = (ms) => (seconds, block) => (seconds > 10 && seconds < 30 && block % 25 === 5 ? ms : 1)
   expect(changes(60, waits(24))).toEqual([
-    [13, 30],
-    [48, 0],
+    [15, 30],
+    [34, 0],
   ])
-  expect(changes(20, waits(300))).toEqual([[13, 60]])
+  expect(changes(20, waits(300))).toEqual([[15, 60]])
 })

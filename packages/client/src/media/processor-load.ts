@@ -1,7 +1,7 @@
 import { WindowedMinimum } from '@sotto/audio'
 
-/** Waits are remembered for twenty seconds. Two seconds are ignored, as one stall can span two. */
-const HISTORY = { periodMs: 1000, periods: 20, dips: 2 }
+/** A wait counts if five of the last eight seconds had one as long. A page or a program that starts is over sooner. */
+const HISTORY = { periodMs: 1000, periods: 8, dips: 4 }
 /** An idle machine's scheduler makes a thread wait less than this. */
 const BUSY_WAIT_MS = 10
 const MOST_HEADROOM_MS = 60
@@ -20,7 +20,7 @@ export class ProcessorLoad {
   #periodMs = 0
 
   constructor() {
-    // The slow start of a page is no sign of what follows.
+    // Until it is known to be busy, it counts as idle.
     for (let i = 0; i < HISTORY.periods; i++) {
       this.#waits.add(0)
       this.#waits.nextPeriod()
