@@ -70,6 +70,8 @@ test('a meeting works through nginx with TLS under a sub-path, leaks nothing to 
 
   const metrics = await (await fetch(`http://127.0.0.1:${metricsPort}/metrics`)).text()
   expect(metrics).toMatch(/^sotto_people 3$[^]*^sotto_frames_mixed_total [1-9]/m)
+  // A labelled counter is there before its first event.
+  expect(metrics).toMatch(/^sotto_limits_passed_total\{limit="backlogBytes"\} 0$/m)
   expect((await fetch(`${url}/metrics`)).status).toBe(404)
   // No metric may have a label that identifies a meeting or a seat.
   const labels = [...metrics.matchAll(/^sotto_\w+\{(.*)\}/gm)].map(([, label]) => label)

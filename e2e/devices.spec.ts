@@ -146,17 +146,7 @@ test('sound goes on when the page’s timers are stopped and its thread is block
     for (let timer = setTimeout(() => {}); timer > 0; timer--) clearTimeout(timer)
     window.setTimeout = window.setInterval = () => 0
   })
-  let stalling = true
-  const stall = ada.page.evaluate(() => {
-    for (const end = Date.now() + 3000; Date.now() < end;);
-  })
-  void stall.then(() => (stalling = false))
-  const { ticks } = ben
-  await expect.poll(() => ben.ticks, { intervals: [50] }).toBeGreaterThan(ticks + 25)
-  await expect
-    .poll(() => ({ stalling, voices: ben.voices() }), { intervals: [50] })
-    .toEqual({ stalling: true, voices: ['Ada'] })
-  await stall
+  await ada.isHeardWhileBlocked(ben)
   await ada.hears('Ben')
   ben.participant.raiseHand()
   await ben.participant.until(({ me }) => me.hand)

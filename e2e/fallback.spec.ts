@@ -1,7 +1,9 @@
+import { writeFileSync } from 'node:fs'
 import { chromium } from '@playwright/test'
+import { encodeWav } from '@sotto/audio/wav'
 import { findServer } from '../scripts/test-servers.mjs'
 import { CHROMIUM } from '../testbed/processes/chromium.ts'
-import { addressOf, expect, test } from './support/fixtures.ts'
+import { addressOf, expect, test, TONES } from './support/fixtures.ts'
 import { startConnectProxy } from './support/servers.ts'
 
 const header = ({ page }) => page.getByRole('banner')
@@ -17,18 +19,7 @@ test('with no RTCPeerConnection, sound goes over a WebSocket, even while the pag
   await ben.hears('Ada')
   await ada.hears('Ben')
   await expect(header(ben)).toContainText('over WebSocket')
-
-  let isBlocked = true
-  const blocking = ben.page.evaluate(() => {
-    for (const end = Date.now() + 3000; Date.now() < end;);
-  })
-  void blocking.then(() => (isBlocked = false))
-  const { ticks } = ada
-  await expect.poll(() => ada.ticks, { intervals: [50] }).toBeGreaterThan(ticks + 25)
-  await expect
-    .poll(() => ({ isBlocked, voices: ada.voices() }), { intervals: [50], timeout: 5000 })
-    .toEqual({ isBlocked: true, voices: ['Ben'] })
-  await blocking
+  await ben.isHeardWhileBlocked(ada)
 })
 
 test('sound moves to a WebSocket when UDP stops, and back when it works again @long', async ({
@@ -92,6 +83,35 @@ test('a bot whose WebRTC gets nowhere is heard over a WebSocket @long', async ({
   await ada.hears('Ben')
   await ben.hears('Ada')
   expect(ben.participant.linkStats.transport).toBe('websocket')
+})
+
+test('a bot that is told to use the environment’s proxy is in the meeting only through it @long', async ({
+  serve,
+  startBot,
+  sotto,
+}, info) => {
+  test.skip(!findServer('tinyproxy'), 'tinyproxy is not installed')
+  const server = await serve(0, '--host', '127.0.0.1', '--announce', '127.0.0.77')
+  const ada = await startBot('Ada')
+  const link = await ada.host(server.url)
+  {
+    await using proxy = await startConnectProxy(info.outputPath(), server.port)
+    const env = { NODE_USE_ENV_PROXY: '1', http_proxy: `http://127.0.0.1:${proxy.port}`, no_proxy: '' }
+    const tone = info.outputPath('tone.wav')
+    writeFileSync(
+      tone,
+      encodeWav(
+        Int16Array.from(
+          { length: 16_000 },
+          (_, i) => 3277 * Math.sin((2 * Math.PI * TONES.Ben * i) / 16_000),
+        ),
+        16_000,
+      ),
+    )
+    sotto('bot', link, '--name', 'Ben', '--play', tone, '--loop', { env })
+    await ada.hears('Ben')
+  }
+  await ada.hears()
 })
 
 test('a browser that cannot move a data channel to a worker still uses WebRTC @long', async ({

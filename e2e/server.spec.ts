@@ -1,4 +1,6 @@
 import { LIMITS } from '@sotto/protocol'
+import { startServer } from '@sotto/sfu-mixer'
+import { workerPath } from '../scripts/mediasoup-worker/locate.mjs'
 import { RawClient } from '../testbed/bots/raw-client.ts'
 import { workerOf } from '../testbed/processes/sotto-server.ts'
 import { addressOf, expect, test } from './support/fixtures.ts'
@@ -54,6 +56,15 @@ test('a media worker that hangs is replaced, and the log says so @long', async (
   const ada = await startBot('Ada')
   await (await startBot('Ben', await ada.host(href))).hears('Ada')
   await expect.poll(() => ada.participant.linkStats.transport).toBe('udp')
+})
+
+test('a server in a script leaves the signals to that script, so that it can drain with sound @long', async () => {
+  const handlers = () => ['SIGINT', 'SIGTERM'].map((signal) => process.listenerCount(signal))
+  const before = handlers()
+  const server = await startServer({ port: 0, workerBin: workerPath() })
+  const during = handlers()
+  await server.close()
+  expect(during).toEqual(before)
 })
 
 test('clients that stall, flood or die with a backlog are dropped, and a meeting beside them goes on @long', async ({

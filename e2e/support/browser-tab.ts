@@ -32,6 +32,21 @@ export class BrowserTab extends ToneListener {
     return this.page.getByRole('region', { name: 'People' }).getByRole('listitem').filter({ hasText: name })
   }
 
+  /** Blocks the page's main thread, and checks that the bot hears this tab meanwhile. */
+  async isHeardWhileBlocked(bot) {
+    let isBlocked = true
+    const blocking = this.page.evaluate(() => {
+      for (const end = Date.now() + 3000; Date.now() < end;);
+    })
+    void blocking.then(() => (isBlocked = false))
+    const { ticks } = bot
+    await expect.poll(() => bot.ticks, { intervals: [50] }).toBeGreaterThan(ticks + 25)
+    await expect
+      .poll(() => ({ isBlocked, voices: bot.voices() }), { intervals: [50], timeout: 5000 })
+      .toEqual({ isBlocked: true, voices: [this.name] })
+    await blocking
+  }
+
   async join() {
     await this.page.getByLabel('Your name').fill(this.name)
     await this.button('Join').click()

@@ -39,7 +39,8 @@ interface Fixtures {
   admitBot: (name: string, link: string, host: BrowserTab, alter?) => Promise<ToneBot>
   startBot: (name: string, link?: string, profile?: Partial<Profile>) => Promise<ToneBot>
   silentGuests: (names: string[], link: string, host?: BrowserTab) => Promise<Participant[]>
-  sotto: (...args: string[]) => CommandRun
+  /** An object among the arguments adds to the environment. */
+  sotto: (...args: (string | { env: NodeJS.ProcessEnv })[]) => CommandRun
   tabHosts: { ada: BrowserTab; link: string }
   botHosts: { ada: ToneBot; ben: BrowserTab; link: string }
 }
@@ -161,8 +162,9 @@ export const test = base.extend<Fixtures>({
   // oxlint-disable-next-line no-empty-pattern
   sotto: async ({}, provide) => {
     const children = []
-    await provide((...args) => {
-      const env = { ...process.env, MEDIASOUP_WORKER_BIN: workerPath() }
+    await provide((...given) => {
+      const args = given.filter((one) => typeof one === 'string')
+      const env = { ...process.env, MEDIASOUP_WORKER_BIN: workerPath(), ...given.find((one) => one.env)?.env }
       const child = spawn(fromRoot('node_modules/.bin/node'), [fromRoot('apps/cli/src/main.ts'), ...args], {
         env,
       })

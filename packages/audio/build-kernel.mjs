@@ -8,6 +8,6 @@ const { binary, error, stderr } = await asc.compileString(readFileSync('kernel/i
   optimizeLevel: 3,
   importMemory: true,
 })
-if (error) throw new Error(String(stderr))
+if (error) throw new Error(stderr.toString())
 mkdirSync('dist', { recursive: true })
-writeFileSync('dist/kernel.ts', `export const KERNEL = new Uint8Array([${binary}])\n`)
+writeFileSync('dist/kernel.ts', `export const KERNEL = new Uint8Array([${binary.join()}])\n`)

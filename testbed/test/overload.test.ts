@@ -114,7 +114,8 @@ test('a few seconds of late ticks turn nobody away', async () => {
   await sim.meeting(['Ada'])
   recordTicks(sim.hub.load, [30, 30, 30])
   const { participant } = sim.host('Dev')
-  await sim.until(() => participant.view.sound === 'on')
+  await sim.until(() => participant.view.sound === 'on' || participant.view.ending)
+  expect(participant.view.ending).toBeUndefined()
 })
 
 test('rooms that the server could not carry stay closed, and the host is told', async () => {

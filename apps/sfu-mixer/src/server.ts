@@ -29,7 +29,7 @@ import { type Feature, Hub, type ServerStats } from './core/index.ts'
 import { checkOptions, machineFor, originsFor, type ServerOptions, withSlash } from './options.ts'
 import { explainListening } from './start-error.ts'
 
-export { isLoopback, isWildcard, ownAddresses } from './adapters/media/addresses.ts'
+export { isLoopback, isPublic, isWildcard, ownAddresses } from './adapters/media/addresses.ts'
 export { readCertificate } from './adapters/tls/certificate.ts'
 export { selfSigned } from './adapters/tls/self-signed.ts'
 export type { ServerOptions } from './options.ts'

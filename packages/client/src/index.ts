@@ -16,6 +16,7 @@ export type {
   ChannelEvents,
 } from './transport/network.ts'
 export { webNetwork } from './transport/web-network.ts'
+export { socketUrl } from './transport/web-socket.ts'
 export type { MicrophoneState, MuteCause } from './media/microphone.ts'
 export { Participant } from './participant.ts'
 export type { Profile } from './session/visit/visit.ts'

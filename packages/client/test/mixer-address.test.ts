@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { fetchCapacity, findMixer } from '../src/transport/mixer-address.ts'
+import { explainRefusal, fetchCapacity, findMixer } from '../src/transport/mixer-address.ts'
 import { socketOpener } from '../src/transport/web-socket.ts'
 
 async function appAt(answer) {
@@ -59,4 +59,15 @@ test('a mixer cannot send the request for its capacity elsewhere', async () => {
   })
   expect(await fetchCapacity(appUrl)).toBeUndefined()
   expect(paths).toEqual(['/meet/mixer.json', '/meet/capacity'])
+})
+
+test.each([
+  ['denied', 'has not let this page reach the local network'],
+  ['prompt', 'could not be reached'],
+])('a mixer that does not answer, with access to the local network %s: %s', async (state, cause) => {
+  // This follows Chrome's documentation of the permission.
+  const query = async ({ name }) => ({ state: name === 'local-network-access' ? state : 'granted' })
+  vi.stubGlobal('navigator', { permissions: { query } })
+  onTestFinished(() => vi.unstubAllGlobals())
+  expect(await explainRefusal(await appAt((response) => response.destroy()))).toContain(cause)
 })

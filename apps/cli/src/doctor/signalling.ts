@@ -1,4 +1,4 @@
-import { fetchCapacity } from '@sotto/client'
+import { fetchCapacity, socketUrl } from '@sotto/client'
 import {
   decodeMessage,
   type OfType,
@@ -69,7 +69,7 @@ export async function* checkSocket(app: URL, mixer: URL): AsyncGenerator<Finding
 function fetchHello(mixer: URL, origin?: string): Promise<Hello | 'version' | undefined> {
   // Node's WebSocket takes headers, which the DOM's types do not know.
   const init = { headers: origin ? { origin } : {} } as never
-  const socket = new WebSocket(new URL(SIGNALLING_PATH, mixer).href.replace(/^http/, 'ws'), init)
+  const socket = new WebSocket(socketUrl(SIGNALLING_PATH, mixer.href), init)
   socket.binaryType = 'arraybuffer'
   return new Promise<Hello | 'version' | undefined>((resolve) => {
     setTimeout(() => resolve(undefined), TIMEOUT_MS).unref()

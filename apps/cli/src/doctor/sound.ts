@@ -1,6 +1,7 @@
 import { lookup } from 'node:dns/promises'
+import { isIP } from 'node:net'
 import { type IceProtocol, MEDIA_SOCKET_PATH } from '@sotto/protocol'
-import ipaddr from 'ipaddr.js'
+import { isLoopback, isPublic } from '@sotto/sfu-mixer'
 import { hostOf } from './certificate.ts'
 import { failed, type Finding, ok, skipped, warning } from './finding.ts'
 import { runTestMeeting, type TestResult } from './test-meeting.ts'
@@ -62,7 +63,7 @@ async function checkAddress(mixer: URL, { candidates }: TestResult): Promise<Fin
   const reached = (await lookup(hostOf(mixer), { all: true, order: 'ipv4first' })).map(
     ({ address }) => address,
   )
-  const ips = announced.filter((address) => ipaddr.isValid(address))
+  const ips = announced.filter((address) => isIP(address))
   const says = `Sound goes to ${announced.join(' and ')}`
   if (ips.length === 0)
     return warning(
@@ -73,7 +74,7 @@ async function checkAddress(mixer: URL, { candidates }: TestResult): Promise<Fin
   const remedy = `Start the server with --announce ${reached[0]}. Behind a proxy it also needs --media-host 0.0.0.0.`
   if (Math.max(...ips.map(reachOf)) < Math.min(...reached.map(reachOf)))
     return failed(CHECK, `${says}, which guests who come by ${mixer.hostname} cannot reach.`, remedy)
-  if (!ips.some((ip) => reached.includes(ip)) && reached.every((ip) => reachOf(ip) === REACH.internet))
+  if (!ips.some((ip) => reached.includes(ip)) && reached.every(isPublic))
     return warning(
       CHECK,
       `${says}, but ${mixer.hostname} is ${reached.join(' and ')}.`,
@@ -82,13 +83,8 @@ async function checkAddress(mixer: URL, { candidates }: TestResult): Promise<Fin
   return ok(CHECK, `${says}.`)
 }
 
-function reachOf(ip: string): number {
-  const range = ipaddr.process(ip).range()
-  if (range === 'loopback') return REACH.loopback
-  return ['private', 'carrierGradeNat', 'uniqueLocal', 'linkLocal'].includes(range)
-    ? REACH.network
-    : REACH.internet
-}
+const reachOf = (ip: string): number =>
+  isPublic(ip) ? REACH.internet : isLoopback(ip) ? REACH.loopback : REACH.network
 
 function routeFinding(protocol: IceProtocol, { heard, candidates }: TestResult): Finding {
   const name = protocol.toUpperCase()

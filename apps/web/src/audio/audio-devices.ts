@@ -34,7 +34,6 @@ export class AudioDevices extends Observable<DevicesState> {
   #wire: ((graph: AudioGraph) => void) | undefined
   #stream: MediaStream | undefined
   #latestRequest = 0
-  #hasCaptured = false
 
   constructor() {
     super({
@@ -79,6 +78,7 @@ export class AudioDevices extends Observable<DevicesState> {
     try {
       const stream = await requestMicrophone(microphone, noiseSuppression)
       if (request !== this.#latestRequest) return stop(stream)
+      const isFirst = !this.#stream
       this.#stream = stream
       const track = stream.getAudioTracks()[0]!
       const isCurrent = (): boolean => request === this.#latestRequest
@@ -88,8 +88,7 @@ export class AudioDevices extends Observable<DevicesState> {
       track.addEventListener('ended', () => this.#pauseUntilAccepted())
       track.onmute = track.onunmute = showState
       // Android fixes an output as media or call when it is made, and only a call's has its echo cancelled.
-      if (!this.#hasCaptured) this.#rebuild()
-      this.#hasCaptured = true
+      if (isFirst) this.#rebuild()
       this.#listenTo(stream)
       // The browser names the devices only once it has granted one. That must not count as a change of device.
       await this.#listDevices()

@@ -46,14 +46,7 @@ export class ServerConnection {
   readonly #appUrl: string
   readonly #events: ServerConnectionEvents
   readonly #reconnect = new ReconnectPolicy()
-  #media:
-    | {
-        timing: StreamTiming
-        settings: Settings
-        downSizes: readonly number[]
-        sideFormat?: SideStreamFormat
-      }
-    | undefined
+  #media: { settings: Settings; downSizes: readonly number[]; sideFormat?: SideStreamFormat } | undefined
   /** When the socket and the media channel last brought something, and what a timeout of each would mean. */
   #timeouts: Partial<Record<'socket' | 'media', { at: number; failure: DisconnectReason }>> = {}
   #cancelTimer = (): void => {}
@@ -72,9 +65,8 @@ export class ServerConnection {
   /** Opens the media channel, unless there is one. */
   openMedia(settings: Settings, sideFormat?: SideStreamFormat): void {
     if (!this.transport || this.transport.hasMedia) return
-    const timing = settings.switchboard && sideFormat ? sideFormat : settings
-    this.#media = { timing, settings, downSizes: suiteOf(settings).downSizes, sideFormat }
-    this.monitor.startChannel(timing)
+    this.#media = { settings, downSizes: suiteOf(settings).downSizes, sideFormat }
+    this.monitor.startChannel(this.#timing)
     this.monitor.fallback.start(this.#platform.now())
     this.transport.openMedia()
     this.#resetTimeout('media', 'media-failed')
@@ -89,6 +81,11 @@ export class ServerConnection {
     this.#cancelTimer()
     this.transport?.close()
     this.transport = undefined
+  }
+
+  get #timing(): StreamTiming {
+    const { settings, sideFormat } = this.#media!
+    return settings.switchboard && sideFormat ? sideFormat : settings
   }
 
   #open(): void {
@@ -155,7 +152,7 @@ export class ServerConnection {
 
   #renewLanes(transport: ServerTransport): void {
     if (!transport.hasMedia) return
-    this.monitor.startChannel(this.#media!.timing)
+    this.monitor.startChannel(this.#timing)
     transport.renewLanes()
     this.#resetTimeout('media', 'media-failed')
   }

@@ -18,6 +18,10 @@ export const isWildcard = (ip: string): boolean => ip === '0.0.0.0' || ip === ':
 export const isLoopback = (ip: string): boolean =>
   ipaddr.isValid(ip) && ipaddr.process(ip).range() === 'loopback'
 
+const NOT_PUBLIC = ['loopback', 'private', 'carrierGradeNat', 'uniqueLocal', 'linkLocal']
+export const isPublic = (ip: string): boolean =>
+  ipaddr.isValid(ip) && !NOT_PUBLIC.includes(ipaddr.process(ip).range())
+
 export function inUrl(host: string): string {
   return host.includes(':') ? `[${host}]` : host
 }

@@ -1,16 +1,14 @@
 import { createSocket } from 'node:dgram'
 import { once } from 'node:events'
 import { type AddressInfo, createServer, isIPv6 } from 'node:net'
-import ipaddr from 'ipaddr.js'
 import type { Logger } from 'pino'
 import type { ServerOptions } from '../../options.ts'
 import { notLocalAddress, StartError } from '../../start-error.ts'
-import type { MediaAddresses } from './addresses.ts'
+import { isPublic, type MediaAddresses } from './addresses.ts'
 
 /** Large enough that servers on neighbouring ports do not collide. */
 const TCP_OFFSET = 10_000
 const FIRST_USER_PORT = 1024
-const NOT_PUBLIC = ['loopback', 'private', 'carrierGradeNat', 'uniqueLocal', 'linkLocal']
 
 export interface Ports {
   port: number
@@ -19,8 +17,6 @@ export interface Ports {
 
 /** Browsers send sound to no port below 1024, except 80 and 443 at a public address. */
 function browsersReach(port: number, { announced }: MediaAddresses): boolean {
-  const isPublic = (name: string): boolean =>
-    ipaddr.isValid(name) && !NOT_PUBLIC.includes(ipaddr.process(name).range())
   return port >= FIRST_USER_PORT || ([80, 443].includes(port) && announced.some(isPublic))
 }
 
