@@ -140,6 +140,25 @@ test('with no direct route, a meeting works through coturn, and the doctor says 
   await expect(ada.page.getByRole('banner')).not.toContainText('WebSocket')
 })
 
+test('the doctor finds each fault of a TURN server, although the direct route works @long', async ({
+  sotto,
+}, info) => {
+  test.skip(!findServer('turnserver'), 'coturn is not installed')
+  const certificate = await certificateIn(info.outputPath())
+  const start = (secret) => startCoturn(info.outputPath(secret), certificate, secret, '127.0.0.77')
+  await using right = await start(SECRET)
+  await using wrongSecret = await start(`not-${SECRET}`)
+  const turn = [right.port, wrongSecret.port, await freePort()].map((port) => `turn:127.0.0.1:${port}`)
+  turn.push(`turns:localhost:${await freePort()}`)
+  const flags = ['--host', '127.0.0.1', '--turn-secret', SECRET, '--turn', ...turn]
+  const doctor = sotto('doctor', (await addressOf(sotto('serve', '--port', '0', ...flags))).href)
+  expect((await verdicts(doctor)).slice(-7), doctor.output).toEqual([
+    ...['UDP ok', 'TCP ok', 'fallback ok', 'TURN ok'],
+    ...['TURN FAILED', 'TURN FAILED', 'TURN FAILED'],
+  ])
+  expect(doctor.output).toMatch(/error 401[^]*static-auth-secret[^]*ECONNREFUSED/)
+})
+
 test('a meeting works over IPv6 with a self-signed certificate', async ({ sotto }, info) => {
   const addresses = Object.values(networkInterfaces()).flat()
   test.skip(!addresses.some(({ address }) => address === '::1'), 'This machine has no IPv6')

@@ -87,6 +87,7 @@ export async function startCoturn(folder, { cert, key }, secret, announced) {
     ['#pkey=/etc/coturn/privkey.pem', `pkey=${key}`],
     ['syslog', `log-file=stdout\npidfile=${join(folder, 'turn.pid')}\nuserdb=${join(folder, 'turn.db')}`],
   ])
+  mkdirSync(folder, { recursive: true })
   writeFileSync(join(folder, 'turnserver.conf'), settings)
   return { ...(await start('turnserver', ['-c', join(folder, 'turnserver.conf')], port)), tlsPort }
 }

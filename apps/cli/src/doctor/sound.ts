@@ -5,7 +5,6 @@ import { isLoopback, isPublic } from '@sotto/sfu-mixer'
 import { hostOf } from './certificate.ts'
 import { failed, type Finding, ok, skipped, warning } from './finding.ts'
 import { runTestMeeting, type TestResult } from './test-meeting.ts'
-import { LOOPBACK, tunnelToTurn } from './tunnel.ts'
 
 const HEARD = 'Two bots heard each other'
 const REACH = { loopback: 0, network: 1, internet: 2 }
@@ -21,15 +20,9 @@ export async function checkSound(
     runTestMeeting(app.href, token, { protocol: 'udp' }),
     runTestMeeting(app.href, token, { protocol: 'tcp' }),
     runTestMeeting(app.href, token, { protocol: 'websocket' }),
-    ...turnUrls.map(async (url) => {
-      using tunnel = await tunnelToTurn(url)
-      const turn = tunnel ? `turn:${LOOPBACK}:${tunnel.port}` : url
-      return turnFinding(
-        url,
-        await runTestMeeting(app.href, token, { protocol: 'udp', turn }),
-        tunnel?.failure,
-      )
-    }),
+    ...turnUrls.map(async (url) =>
+      turnFinding(url, await runTestMeeting(app.href, token, { protocol: 'udp', turn: url })),
+    ),
   ])
   const ending = udp.ending ?? tcp.ending
   if (ending) {
@@ -103,15 +96,17 @@ function socketFinding({ heard }: TestResult): Finding {
   )
 }
 
-function turnFinding(url: string, { heard }: TestResult, failure: string | undefined): Finding {
+const TURN_REMEDIES: Record<string, string> = {
+  'error 401': "Check that coturn's static-auth-secret is --turn-secret, and that the two clocks agree.",
+  'error 403': "Set coturn's allowed-peer-ip to the announced address.",
+}
+
+function turnFinding(url: string, { heard, failure }: TestResult): Finding {
   if (heard) return ok('TURN', `${HEARD} through ${url}.`)
-  if (failure)
-    return failed(
-      'TURN',
-      `${url} cannot be reached (${failure}).`,
-      'Start coturn, open its port, and for turns: give it a certificate for that name.',
-    )
-  const remedy =
-    'Check that coturn runs and its port is open, that its static-auth-secret is --turn-secret, that its allowed-peer-ip is the announced address, and that the two clocks agree.'
-  return failed('TURN', `No sound came through ${url}.`, remedy)
+  return failed(
+    'TURN',
+    `No sound came through ${url}${failure ? ` (${failure})` : ''}.`,
+    TURN_REMEDIES[failure ?? ''] ??
+      'Check that coturn runs, and that its port is open. For turns: it needs a certificate for that name, and a key that it may read. Behind a NAT it needs external-ip.',
+  )
 }

@@ -7,9 +7,11 @@ import {
   webNetwork,
   withToken,
 } from '@sotto/client'
-import { nodePlatform, peerConnectionWith } from '@sotto/client/node'
-import { DEFAULT_SETTINGS, type MediaAnswer, parseInvite } from '@sotto/protocol'
-import { LOOPBACK, tunnelToMixer } from './tunnel.ts'
+import { nodePlatform, BotPeerConnection } from '@sotto/client/node'
+import { DEFAULT_SETTINGS, type MediaAnswer, parseInvite, type Relay } from '@sotto/protocol'
+import { type LinkEvents, type PacketLink, tcpLinkToMixer } from './packet-link.ts'
+import { LOOPBACK, openTunnel } from './tunnel.ts'
+import { TurnLink } from './turn-link.ts'
 
 /** Each of the two bots sends a constant sample value, and must receive exactly the other's. */
 const LEVELS = [1 / 8, 1 / 16]
@@ -28,6 +30,8 @@ export interface TestResult {
   heard: boolean
   candidates: Candidate[]
   ending?: Ending
+  /** Why a tunnel could not carry sound, where that is known. */
+  failure?: string
 }
 
 /** Two bots hold a meeting, until each has decrypted a second of the other. */
@@ -67,25 +71,28 @@ export async function runTestMeeting(
 
 function networkLimitedTo({ protocol, turn }: Route, result: TestResult, tunnels: DisposableStack): Network {
   if (protocol === 'websocket') return webNetwork(undefined)
-  const real = webNetwork(peerConnectionWith({ iceTransportPolicy: turn ? 'relay' : 'all' }))
-  async function asUdp(candidate: Candidate): Promise<Candidate> {
-    if (protocol === 'udp') return candidate
-    const { port } = tunnels.use(await tunnelToMixer(candidate.address, candidate.port))
-    return { protocol: 'udp', address: LOOPBACK, port }
+  const real = webNetwork(BotPeerConnection)
+  const failed = (cause: string): void => void (result.failure ??= cause)
+  async function reroute(candidate: Candidate, relay: Relay | undefined): Promise<Candidate> {
+    if (protocol === 'udp' && !turn) return candidate
+    const openLink = (received: LinkEvents['received']): PacketLink =>
+      turn
+        ? new TurnLink(turn, relay!, candidate, { received, failed })
+        : tcpLinkToMixer(candidate.address, candidate.port, { received, failed })
+    return { protocol: 'udp', address: LOOPBACK, port: tunnels.use(await openTunnel(openLink)).port }
   }
   return {
     ...real,
     openMedia(events) {
-      const pipe = real.openMedia({
-        ...events,
-        relay: () => (turn ? { ...events.relay!()!, urls: [turn] } : undefined),
-      })
+      const pipe = real.openMedia({ ...events, relay: undefined })
       const answer = pipe.answer.bind(pipe)
       pipe.setSocket = () => {}
       pipe.answer = (lane, offered) => {
         result.candidates = offered.candidates
         const chosen = offered.candidates.filter((one) => one.protocol === protocol)
-        void Promise.all(chosen.map(asUdp)).then((candidates) => answer(lane, { ...offered, candidates }))
+        void Promise.all(chosen.map((one) => reroute(one, events.relay?.()))).then((candidates) =>
+          answer(lane, { ...offered, candidates }),
+        )
       }
       return pipe
     },

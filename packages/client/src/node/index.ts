@@ -5,11 +5,11 @@ import type { Platform } from '../platform.ts'
 import { realTime } from '../runtime/clock.ts'
 import { localPlatform, type LocalAudio } from '../local-platform.ts'
 import { withThread } from './crypto-thread.ts'
-import { peerConnectionWith } from './peer-connection.ts'
+import { BotPeerConnection } from './peer-connection.ts'
 
 export type { LocalAudio }
 export { averageInProcess } from '../features/worker-features.ts'
-export { peerConnectionWith }
+export { BotPeerConnection }
 
 let loading: Promise<Cryptosystems> | undefined
 
@@ -19,7 +19,7 @@ export async function nodePlatform(audio: LocalAudio = {}): Promise<Platform> {
   return {
     ...realTime,
     ...local,
-    network: webNetwork(peerConnectionWith()),
+    network: webNetwork(BotPeerConnection),
     openCryptoWorker: () => withThread(local.openCryptoWorker!()),
   }
 }

@@ -1,17 +1,14 @@
 import { RTCPeerConnection as NodePeerConnection } from 'node-datachannel/polyfill'
 
 /** node-datachannel's `RTCPeerConnection`, adapted to take the ICE servers that a browser would. */
-export function peerConnectionWith(overrides: RTCConfiguration = {}): typeof RTCPeerConnection {
-  class PeerConnection extends NodePeerConnection {
-    constructor(configuration: RTCConfiguration = {}) {
-      const iceServers = (configuration.iceServers ?? []).flatMap(usable)
-      super({ ...configuration, ...overrides, iceServers } as ConstructorParameters<
-        typeof NodePeerConnection
-      >[0])
-    }
+class PeerConnection extends NodePeerConnection {
+  constructor(configuration: RTCConfiguration = {}) {
+    const iceServers = (configuration.iceServers ?? []).flatMap(usable)
+    super({ ...configuration, iceServers } as ConstructorParameters<typeof NodePeerConnection>[0])
   }
-  return PeerConnection as unknown as typeof RTCPeerConnection
 }
+
+export const BotPeerConnection = PeerConnection as unknown as typeof RTCPeerConnection
 
 /** node-datachannel reaches TURN only by UDP, and puts the credentials into a URL without escaping them. */
 function usable({ urls, username = '', credential = '' }: RTCIceServer): RTCIceServer[] {
