@@ -2,12 +2,12 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import asc from 'assemblyscript/asc'
 
-const { binary, error, stderr } = await asc.compileString(readFileSync('kernel/index.ts', 'utf8'), {
+const { binary, error } = await asc.compileString(readFileSync('kernel/index.ts', 'utf8'), {
   runtime: 'stub',
   enable: ['simd'],
   optimizeLevel: 3,
   importMemory: true,
 })
-if (error) throw new Error(stderr.toString())
+if (error) throw error
 mkdirSync('dist', { recursive: true })
 writeFileSync('dist/kernel.ts', `export const KERNEL = new Uint8Array([${binary.join()}])\n`)

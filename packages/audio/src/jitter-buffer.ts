@@ -18,7 +18,7 @@ const HISTORY = { periodMs: 500, periods: 12, dips: 2 }
 /** A frame later than this is stale: it is dropped, not waited for. */
 const MAX_WAIT_MS = 120
 const MAX_DELAY_MS = 300
-/** The longest that a typical frame is held. Jitter beyond this is concealed instead. */
+/** The longest that a typical frame is held, apart from headroom. Jitter beyond this is concealed instead. */
 const MAX_COVER_MS = 110
 /** Frames that stay stale this long mean a longer path. Staler ones may be a slow backlog, so wait longer. */
 const NEW_PATH = { leastMs: 1000, timesLateness: 4 }

@@ -9,12 +9,12 @@ const QUANTUM = 128
 /** An audio thread and a sender, joined as in a tab. `frames` has each with the position at which it was made. */
 function rig(rate, { settings = DEFAULT_SETTINGS, everyQuantum = false } = {}) {
   const collector = new BlockCollector(rate)
-  const state = { position: 0, blocks: 0, schedules: 0, scheduled: true, frames: [] }
+  const state = { position: 0, behindMs: 0, blocks: 0, schedules: 0, scheduled: true, frames: [] }
   const packetizer = new Packetizer({
     shape: suiteOf(settings),
     sampleRate: settings.sampleRate,
     sendAhead: { marginMs: 6 },
-    longestBlockMs: LONGEST_BLOCK_MS,
+    wallClock: () => (1000 * state.position) / rate + state.behindMs,
     onFrame: (samples) => state.frames.push({ samples, position: state.position }),
   })
   packetizer.synchronize({ tick: 0 })
@@ -25,7 +25,7 @@ function rig(rate, { settings = DEFAULT_SETTINGS, everyQuantum = false } = {}) {
       const block = everyQuantum ? { samples: microphone } : collector.push(microphone, QUANTUM)
       if (!block) continue
       state.blocks++
-      packetizer.push(block.samples, rate)
+      packetizer.push(block.samples, rate, (1000 * (state.position - block.samples.length)) / rate)
       if (everyQuantum) continue
       const schedule = scheduleAfter(block, state.scheduled ? packetizer.nextFrame : undefined)
       state.schedules += Number(schedule !== block.schedule)
@@ -66,15 +66,20 @@ test('with no frame to wait for, blocks are short again', () => {
   expect(state.blocks).toBeLessThan(96)
 })
 
-test('an unmute lets out nothing that was captured before it, wherever in a block it falls', () => {
-  for (let ms = 0; ms < 40; ms += 3) {
-    const { state, packetizer, capture } = rig(48_000)
-    capture(0.2 + ms / 1000, 0.5)
-    packetizer.muted = false
-    capture(0.2, 0)
-    const peak = () => Math.max(...state.frames.map(({ samples }) => Math.max(...samples)))
-    expect(peak()).toBe(0)
-    capture(0.1, 0.5)
-    expect(peak()).toBeGreaterThan(10_000)
-  }
-})
+test.each([0, 120])(
+  'an unmute lets out nothing captured before it, with the sender %i ms behind',
+  (behindMs) => {
+    for (let ms = 0; ms < 40; ms += 3) {
+      const { state, packetizer, capture } = rig(48_000)
+      capture(0.2 + ms / 1000, 0.5)
+      state.behindMs = behindMs
+      packetizer.muted = false
+      capture(behindMs / 1000, 0.5)
+      capture(0.2, 0)
+      const peak = () => Math.max(...state.frames.map(({ samples }) => Math.max(...samples)))
+      expect(peak()).toBe(0)
+      capture(0.1, 0.5)
+      expect(peak()).toBeGreaterThan(10_000)
+    }
+  },
+)

@@ -72,6 +72,13 @@ test('headroom saves a frame that is later than any before it, and is given back
   expect(earlyMs).toBeLessThan(12)
 })
 
+test.each([35, 55])('when waits of %i ms end, and the headroom with them, no sound is skipped', (ms) => {
+  const delayAt = (seconds, frame) => (seconds > 2 && seconds < 25 && frame % 5 === 0 ? ms : 0)
+  const { steps, earlyMs } = follow(50, delayAt, { headroomAt: (at) => (at > 7 && at < 29 ? ms + 5 : 0) })
+  expect(steps).toEqual([8])
+  expect(earlyMs).toBeLessThan(12)
+})
+
 test('a reserve is taken without a step, and frames that use it cause no more', () => {
   const busy = (seconds, frame) => (seconds > 15 && frame % 5 === 0 ? 65 : 0)
   const { steps, leads } = follow(60, busy, { reserveAt: (seconds) => (seconds > 4 ? 70 : 0) })

@@ -2,7 +2,6 @@
 // do not wait for the page.
 import '../polyfills.ts'
 import type { PipelineEvent, ReceiverCommand } from '@sotto/client'
-import { LONGEST_BLOCK_MS } from '@sotto/client/capture'
 import { demultiplex, FecMultiplexer, SendPipeline, SIDE_STREAM } from '@sotto/client/media'
 import { suiteOf } from '@sotto/he-wasm'
 import type { Captured } from '../audio/worklet-messages.ts'
@@ -15,7 +14,6 @@ import { flushToPage, isStale, postToPage, runMediaWorker } from './run-media-wo
 const CAPTURE = {
   sendAhead: { marginMs: 6 },
   levelling: true,
-  longestBlockMs: LONGEST_BLOCK_MS,
   wallClock: Date.now,
 }
 const MAX_HELD = 8
@@ -57,7 +55,7 @@ runMediaWorker<SenderMessage>((sibling, cryptosystems) => {
   function capture({ samples, sampleRate, postedAt }: Captured): void {
     lanes.acknowledge()
     pipeline.flush()
-    pipeline.push(samples, sampleRate, isStale(postedAt))
+    pipeline.push(samples, sampleRate, isStale(postedAt), postedAt - (1000 * samples.length) / sampleRate)
     worklet?.follow(pipeline.nextFrame)
   }
 

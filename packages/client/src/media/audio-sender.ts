@@ -1,6 +1,6 @@
 import { suiteOf } from '@sotto/he-wasm'
 import { encodeFrame, type Settings } from '@sotto/protocol'
-import type { CaptureSchedule } from './capture-schedule.ts'
+import { type CaptureSchedule, LONGEST_BLOCK_MS } from './capture-schedule.ts'
 import { EpochKeyring, KEY_OVERLAP_MS } from './epoch-keyring.ts'
 import { ABSENCE_MS, type SenderCommand, type SendOptions } from './media-pipeline.ts'
 import { Packetizer } from './packetizer.ts'
@@ -57,14 +57,13 @@ export class AudioSender {
         this.#packetizer.timing.headroomMs = command.ms
         return
       case 'arrival': {
-        const { wallClock, longestBlockMs = 0 } = this.#options
-        const unpushedMs = Math.min(longestBlockMs, (wallClock?.() ?? 0) - this.#pushedAt)
+        const unpushedMs = Math.min(LONGEST_BLOCK_MS, (this.#options.wallClock?.() ?? 0) - this.#pushedAt)
         return this.#packetizer.synchronize(command.header, unpushedMs)
       }
     }
   }
 
-  push(samples: Float32Array, rate: number, stale = false): void {
+  push(samples: Float32Array, rate: number, stale = false, startedAt?: number): void {
     const now = this.#options.wallClock?.() ?? 0
     const pauseMs = now - this.#pushedAt
     if (pauseMs > KEY_OVERLAP_MS) this.#keyring.age(pauseMs)
@@ -72,7 +71,7 @@ export class AudioSender {
     if (pauseMs > ABSENCE_MS) this.#packetizer.muted = true
     this.#pushedAt = now
     this.#stale = stale
-    this.#packetizer.push(samples, rate)
+    this.#packetizer.push(samples, rate, startedAt)
   }
 
   close(): void {

@@ -80,8 +80,6 @@ export type Play = (
 
 export interface SendOptions extends CaptureOptions {
   cryptosystems: Cryptosystems
-  /** For noticing that the device has slept, so it must be a clock that runs on during sleep. */
-  wallClock?: () => number
   toReceiver: (command: OwnVoice) => void
   emit: (event: PipelineEvent) => void
 }

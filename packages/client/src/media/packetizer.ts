@@ -13,8 +13,8 @@ export interface CaptureOptions {
   sendAhead: SendAheadTarget
   /** Apply automatic gain control and a noise gate. A bot sends its file as it is. */
   levelling?: boolean
-  /** The longest that a sample waits before it is pushed. An unmute waits as long. */
-  longestBlockMs?: number
+  /** The clock of a block's `startedAt`. It must run on while the device sleeps, so that a sleep is noticed. */
+  wallClock?: () => number
 }
 
 export interface PacketizerOptions extends CaptureOptions {
@@ -40,6 +40,8 @@ export class Packetizer {
   #voice = new Float64Array()
   #samplesToSkip = 0
   #samplesUntilUnmuted = Infinity
+  /** Set until a block has come that began later. */
+  #unmutedAt = -Infinity
 
   constructor(options: PacketizerOptions) {
     const { shape, sampleRate, sendAhead, levelling } = options
@@ -56,9 +58,9 @@ export class Packetizer {
   }
 
   set muted(muted: boolean) {
-    const { sampleRate, longestBlockMs = 0 } = this.#options
-    if (muted !== this.muted)
-      this.#samplesUntilUnmuted = muted ? Infinity : ((UNMUTE_DELAY_MS + longestBlockMs) * sampleRate) / 1000
+    if (muted === this.muted) return
+    this.#samplesUntilUnmuted = muted ? Infinity : (UNMUTE_DELAY_MS * this.#options.sampleRate) / 1000
+    this.#unmutedAt = this.#options.wallClock?.() ?? -Infinity
   }
 
   /** How many more of the microphone's samples the next frame needs, and how many each one after it. */
@@ -69,7 +71,9 @@ export class Packetizer {
     return { due: ratio * (this.#framer.missing + this.#samplesToSkip), period: ratio * shape.frameSamples }
   }
 
-  push(samples: Float32Array, rate: number): void {
+  /** A block that `startedAt` a time before an unmute stays silent, however late it comes. */
+  push(samples: Float32Array, rate: number, startedAt = Infinity): void {
+    if (startedAt > this.#unmutedAt) this.#unmutedAt = -Infinity
     if (this.#input?.rate !== rate)
       this.#input = { rate, resampler: new Resampler(rate, this.#options.sampleRate) }
     const { resampler } = this.#input
@@ -96,11 +100,12 @@ export class Packetizer {
   }
 
   #frame(voice: Float64Array): void {
+    const countdown = Number(this.#unmutedAt === -Infinity)
     for (let i = 0; i < voice.length; i++) {
       this.activity.push(voice[i]!)
       // The mute is a multiplication, so that the work is the same with it and without.
       this.#pushSample(toInt16(voice[i]! * Number(this.#samplesUntilUnmuted === 0)))
-      this.#samplesUntilUnmuted = Math.max(0, this.#samplesUntilUnmuted - 1)
+      this.#samplesUntilUnmuted = Math.max(0, this.#samplesUntilUnmuted - countdown)
     }
   }
 

@@ -9,8 +9,8 @@ const MOST_HEADROOM_MS = 60
 const STEP_MS = 10
 
 /**
- * Tells a busy processor from a bad link, by how long the microphone's blocks wait for the sender's thread. The
- * network has no part in that wait.
+ * Tells a busy processor from a bad link, by how long the microphone's blocks wait for the sender's thread. Loss
+ * and delay on the network do not lengthen that wait.
  */
 export class ProcessorLoad {
   /** How much more the buffers should hold, before a longer wait than any so far loses sound. */

@@ -46,6 +46,9 @@ export class SendPipeline {
       }
       case 'side-command':
         return this.#side?.handle(command.command)
+      case 'headroom':
+        if (this.#side) this.#side.headroomMs = command.ms
+        return this.#sender?.handle(command)
       case 'arrival':
         if (command.side) return this.#side?.synchronize(command.header)
         this.#inMix = command.header.epoch !== NO_EPOCH
@@ -63,11 +66,11 @@ export class SendPipeline {
     this.#side?.flush()
   }
 
-  /** `stale` samples have waited too long to be heard. They advance the ticks, and are not sent. */
-  push(samples: Float32Array, rate: number, stale = false): void {
-    this.#sender?.push(samples, rate, stale)
+  /** `stale` samples have waited too long to be heard. They advance the ticks, and are not sent. `startedAt` is by the `wallClock`. */
+  push(samples: Float32Array, rate: number, stale = false, startedAt?: number): void {
+    this.#sender?.push(samples, rate, stale, startedAt)
     // This comes last, so that the meeting's frame never waits for the side stream's codec.
-    this.#side?.push(samples, rate, stale)
+    this.#side?.push(samples, rate, stale, startedAt)
   }
 
   close(): void {

@@ -29,8 +29,6 @@ export class SendTiming {
   settled = false
   /** Extra margin for the average frame, for a sender that expects to be busy. */
   reserveMs = 0
-  /** Extra margin for the tightest frames, while later ones than any so far are likely. */
-  headroomMs = 0
   readonly #target: SendAheadTarget
   readonly #batchMs: number
   /**
@@ -44,10 +42,19 @@ export class SendTiming {
   /** The moving average of the margins. */
   #usual = 0
   #frames = 0
+  #headroomMs = 0
+  /** Headroom that has been given back, and that resampling has yet to remove. It is no reason for a step. */
+  #releasedMs = 0
 
   constructor(target: SendAheadTarget, batchMs: number) {
     this.#target = target
     this.#batchMs = batchMs
+  }
+
+  /** Extra margin for the tightest frames, while later ones than any so far are likely. */
+  set headroomMs(ms: number) {
+    this.#releasedMs = Math.max(0, this.#releasedMs + this.#headroomMs - ms)
+    this.#headroomMs = ms
   }
 
   /** Call for each frame that is sent. Returns its sequence number. */
@@ -64,13 +71,14 @@ export class SendTiming {
     if (this.#recent.push(margin) > RECENT_REPORTS) this.#recent.shift()
     if (this.#recent.length < RECENT_REPORTS) return 0
     const { slackMs } = this.#target
-    const marginMs = this.#target.marginMs + this.headroomMs
+    const marginMs = this.#target.marginMs + this.#headroomMs
     const sorted = this.#recent.toSorted((a, b) => a - b).map((one) => one + this.#advancedMs)
     const [worst, middle, best] = [sorted[0]!, sorted[RECENT_REPORTS >> 1]!, sorted[RECENT_REPORTS - 1]!]
     const usualTarget = Math.max(marginMs, this.#target.marginMs + this.reserveMs)
     // If all frames are late, and no backlog is clearing, the path or the microphone's delay has grown.
     const catchingUp = margin - this.#recent[0]! > 2 * this.#batchMs
-    if (!this.settled || (best < 0 && !catchingUp) || worst > usualTarget + MAX_JITTER_MS + (slackMs ?? 0))
+    const isFarAhead = worst - this.#releasedMs > usualTarget + MAX_JITTER_MS + (slackMs ?? 0)
+    if (!this.settled || (best < 0 && !catchingUp) || isFarAhead)
       return this.#restart(usualTarget - middle, middle)
 
     if (margin > this.#usual - MAX_JITTER_MS) {
@@ -78,7 +86,8 @@ export class SendTiming {
       this.#usual += (margin - this.#usual) / 16
     }
     const wantedMs = Math.max(marginMs - this.#tightest.level, usualTarget - this.#usual) - this.#advancedMs
-    const stepBack = wantedMs < -(slackMs ?? DELAY.stepMs)
+    this.#releasedMs = Math.min(this.#releasedMs, Math.max(0, -wantedMs))
+    const stepBack = wantedMs + this.#releasedMs < -(slackMs ?? DELAY.stepMs)
     if (stepBack || (slackMs !== undefined && wantedMs > (3 / 4) * marginMs)) return this.#step(wantedMs)
     if (slackMs === undefined) this.rate = rateFor(wantedMs)
     return 0

@@ -14,10 +14,12 @@ export interface SideSender {
   readonly running: boolean
   /** Whether its frames are aligned with the server's ticks. */
   readonly settled: boolean
+  /** See `SendTiming.headroomMs`. */
+  headroomMs: number
   handle(command: unknown): void
   synchronize(header: FrameHeader): void
   /** Encodes a block from the microphone. Finished frames wait for `flush`. */
-  push(samples: Float32Array, rate: number, stale: boolean): void
+  push(samples: Float32Array, rate: number, stale: boolean, startedAt?: number): void
   flush(): void
   close(): void
 }

@@ -18,18 +18,20 @@ import { RoundQueryCache } from './round-query-cache.ts'
 
 /** The server's feedback can make a sender step forward, but by at most this much ahead of the microphone. */
 const BURST_MS = 1000
+const MAX_HEADERS = 16
 
 /**
  * Encodes the microphone with Opus, and seals it into packets for this client's mailbox. Out of a call it still
  * encodes, and sends random bytes, so the server cannot tell from size or timing whether there is a call.
  */
 export class LineSender implements SideSender {
+  headroomMs = 0
   readonly #options: SendOptions
   readonly #rounds = new RoundQueryCache()
   readonly #unsent: Uint8Array<ArrayBuffer>[] = []
   #encoder: OpusEncoderHandle | undefined
   #loading: Promise<void> | undefined
-  #running: { method: RetrievalMethod; packetizer: Packetizer } | undefined
+  #running: { method: RetrievalMethod; packetizer: Packetizer; headers: FrameHeader[] } | undefined
   #call: Extract<LineCommand, { type: 'call' }> | undefined
   readonly #limiter = new WorkRateLimiter()
   /** The audio captured so far, which serves as this sender's clock. */
@@ -72,12 +74,15 @@ export class LineSender implements SideSender {
     for (const frame of this.#unsent.splice(0)) this.#options.emit({ type: 'side-frame', frame })
   }
 
-  push(samples: Float32Array, rate: number, stale: boolean): void {
+  push(samples: Float32Array, rate: number, stale: boolean, startedAt?: number): void {
     this.#capturedMs += (1000 * samples.length) / rate
     if (!this.#running) return
     this.#stale = stale
-    this.#running.packetizer.muted = this.#call?.muted ?? false
-    this.#running.packetizer.push(samples, rate)
+    const { packetizer, headers } = this.#running
+    packetizer.muted = this.#call?.muted ?? false
+    packetizer.timing.headroomMs = this.headroomMs
+    for (const header of headers.splice(0)) packetizer.synchronize(header)
+    packetizer.push(samples, rate, startedAt)
   }
 
   synchronize(header: FrameHeader): void {
@@ -93,10 +98,11 @@ export class LineSender implements SideSender {
         onFrame: (samples, tick) =>
           this.#stale || this.#write(samples, tick, method, packetizer.timing.nextSequence()),
       })
-      this.#running = { method, packetizer }
+      this.#running = { method, packetizer, headers: [] }
     }
     this.#round = header.epoch
-    this.#running.packetizer.synchronize(header)
+    // Feedback can complete a frame, so it waits for a block. The server must not choose when the codec runs.
+    if (this.#running.headers.push(header) > MAX_HEADERS) this.#running.headers.shift()
   }
 
   close(): void {
