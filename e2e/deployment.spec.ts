@@ -153,8 +153,13 @@ test('the doctor finds each fault of a TURN server, although the direct route wo
   const flags = ['--host', '127.0.0.1', '--turn-secret', SECRET, '--turn', ...turn]
   const doctor = sotto('doctor', (await addressOf(sotto('serve', '--port', '0', ...flags))).href)
   expect((await verdicts(doctor)).slice(-7), doctor.output).toEqual([
-    ...['UDP ok', 'TCP ok', 'fallback ok', 'TURN ok'],
-    ...['TURN FAILED', 'TURN FAILED', 'TURN FAILED'],
+    'UDP ok',
+    'TCP ok',
+    'fallback ok',
+    'TURN ok',
+    'TURN FAILED',
+    'TURN FAILED',
+    'TURN FAILED',
   ])
   expect(doctor.output).toMatch(/error 401[^]*static-auth-secret[^]*ECONNREFUSED/)
 })
