@@ -19,10 +19,14 @@ declare class AudioWorkletProcessor {
 /** A side stream that has brought no frame for this long is no longer rendered. */
 const SIDE_IDLE_SECONDS = 2
 
+/** This thread seldom collects garbage, so it gives frames' buffers back to the receiver, so many at a time. */
+const SPENT_BATCH = 25
+
 /** Captures and plays on the audio thread. It exchanges samples directly with the workers, bypassing the page. */
 class CapturePlayoutProcessor extends AudioWorkletProcessor {
   readonly #collector = new BlockCollector(sampleRate)
   readonly #tracks: Partial<Record<Playback['stream']['track'], { id: number; playout: Playout }>> = {}
+  readonly #spent: ArrayBuffer[] = []
   #capturePort: MessagePort | undefined
   #headroomMs = 0
   #samplesSinceReport = 0
@@ -38,7 +42,11 @@ class CapturePlayoutProcessor extends AudioWorkletProcessor {
         if ('schedule' in data) this.#collector.schedule = data.schedule
         else this.#headroomMs = data.headroomMs
       }
-      playback.onmessage = ({ data }: MessageEvent<Playback>) => this.#insert(data)
+      playback.onmessage = ({ data }: MessageEvent<Playback>) => {
+        this.#insert(data)
+        if (this.#spent.push(data.samples.buffer) === SPENT_BATCH)
+          playback.postMessage(null, this.#spent.splice(0))
+      }
     }
   }
 
@@ -67,8 +75,9 @@ class CapturePlayoutProcessor extends AudioWorkletProcessor {
 
   #capture(microphone: Float32Array | undefined, length: number): void {
     const block = this.#collector.push(microphone, length)
-    if (block)
-      this.#capturePort?.postMessage({ ...block, sampleRate, postedAt: Date.now() } satisfies Captured)
+    if (!block) return
+    const captured: Captured = { ...block, sampleRate, postedAt: Date.now() }
+    this.#capturePort?.postMessage(captured, [block.samples.buffer])
   }
 
   #addSideStream(speaker: Float32Array): void {

@@ -23,7 +23,7 @@ export interface Playback {
   stream: PlayoutStream
   lacksVoice?: boolean
   tick: number
-  samples: Float32Array
+  samples: Float32Array<ArrayBuffer>
 }
 
 /** From the worklet to the page, once a second: how the jitter buffer of the mix's current stream has fared. */

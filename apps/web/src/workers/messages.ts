@@ -23,8 +23,9 @@ export type SenderMessage =
 /** `postedAt` is by `Date.now()`, which all threads share. */
 export type ReceiverMessage = (ReceiverCommand & { postedAt: number }) | WorkletCommand
 
-/** `received` is the page's copy of a frame from the server. */
-export type WorkerEvent = PipelineEvent | { type: 'received'; bytes: Uint8Array; arrival: ArrivalStats }
+/** The page gets no frame's body, which would pile up there until a full garbage collection. */
+export type WorkerEvent =
+  PipelineEvent | { type: 'received'; header: Uint8Array; length: number; arrival: ArrivalStats }
 
 /** `ageMs` is how long it waited for its batch. */
 export interface BatchedEvent {

@@ -4,6 +4,7 @@ import '../polyfills.ts'
 import type { PipelineEvent, ReceiverCommand } from '@sotto/client'
 import { demultiplex, FecMultiplexer, SendPipeline, SIDE_STREAM } from '@sotto/client/media'
 import { suiteOf } from '@sotto/he-wasm'
+import { FRAME_HEADER_BYTES } from '@sotto/protocol'
 import type { Captured } from '../audio/worklet-messages.ts'
 import { CapturePort } from './capture-port.ts'
 import type { ReceiverMessage, SenderMessage } from './messages.ts'
@@ -17,6 +18,8 @@ const CAPTURE = {
   wallClock: Date.now,
 }
 const MAX_HELD = 8
+/** What the page is given in place of a frame that this worker has already sent. */
+const SENT = new Uint8Array()
 
 runMediaWorker<SenderMessage>((sibling, cryptosystems) => {
   let mixSizes: readonly number[] = []
@@ -41,14 +44,20 @@ runMediaWorker<SenderMessage>((sibling, cryptosystems) => {
       pipeline.handle({ type: 'arrival', header: decoded.frame, side: decoded.side })
       worklet?.follow(pipeline.nextFrame)
     }
-    postToPage({ type: 'received', bytes, arrival: { ...arrival, busy: worklet?.load.busy } })
+    const header = bytes.slice(0, FRAME_HEADER_BYTES)
+    postToPage({
+      type: 'received',
+      header,
+      length: bytes.length,
+      arrival: { ...arrival, busy: worklet?.load.busy },
+    })
   }, isEncoding)
 
   function emit(event: PipelineEvent): void {
     if (event.type === 'frame' || event.type === 'side-frame') lanes.send(event.frame)
     // The screen shows the key that the voice is under, so a change of key does not wait.
     const serial = event.type === 'frame' ? event.serial : lastSerial
-    postToPage(event, serial !== lastSerial)
+    postToPage('frame' in event ? { ...event, frame: SENT } : event, serial !== lastSerial)
     lastSerial = serial
   }
 

@@ -6,6 +6,7 @@ import type {
   ReceiverCommand,
   SenderCommand,
 } from '@sotto/client'
+import { LIMITS } from '@sotto/protocol'
 import type { AudioDevices } from '../audio/audio-devices.ts'
 import type { BatchedEvent, ReceiverMessage, SenderMessage, WorkletCommand } from './messages.ts'
 import ReceiverWorker from './receiver.worker.ts?worker'
@@ -31,7 +32,7 @@ export class WorkerMediaPipeline implements MediaPipeline {
       worker.onmessage = ({ data: batch }: MessageEvent<BatchedEvent[]>) => {
         for (const { event, ageMs } of batch) {
           if (event.type !== 'received') emit(event)
-          else this.#reportReceived?.(event.bytes, { ...event.arrival, ageMs })
+          else this.#reportReceived?.(withBlankBody(event.header, event.length), { ...event.arrival, ageMs })
         }
       }
       worker.onerror = ({ message }) => fail(message)
@@ -75,6 +76,14 @@ export class WorkerMediaPipeline implements MediaPipeline {
     this.#sender.terminate()
     this.#receiver.terminate()
   }
+}
+
+const blankFrame = new Uint8Array(LIMITS.frameBytes)
+
+/** The page reads only a frame's header and length. The result is overwritten by the next call. */
+function withBlankBody(header: Uint8Array, length: number): Uint8Array {
+  blankFrame.set(header)
+  return blankFrame.subarray(0, length)
 }
 
 function portTo(worker: Worker): MessagePort {

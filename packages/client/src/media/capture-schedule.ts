@@ -17,7 +17,7 @@ export const SHORT_BLOCKS: CaptureSchedule = { due: 0, period: 512 }
 
 /** `position` is that of the block's end, and `schedule` is for the blocks after it. */
 export interface CapturedBlock {
-  samples: Float32Array
+  samples: Float32Array<ArrayBuffer>
   position: number
   schedule: CaptureSchedule
 }
