@@ -23,7 +23,9 @@ test('waits that keep coming bring headroom, up to a limit, until they stop', ()
   const waits = (ms) => (seconds, block) => (seconds > 10 && seconds < 30 && block % 25 === 5 ? ms : 1)
   expect(changes(60, waits(24))).toEqual([
     [15, 30],
-    [34, 0],
+    [37, 20],
+    [41, 10],
+    [45, 0],
   ])
   expect(changes(20, waits(300))).toEqual([[15, 60]])
 })
