@@ -19,6 +19,7 @@ async function buildIn(folder, env) {
   // Vite's names depend on where the dependencies lie in the checkout, so a symbolic link will not do.
   const dependencies = [join(ROOT, 'node_modules'), folder]
   await run('cp', ['-al', ...dependencies]).catch(() => run('cp', ['-af', ...dependencies]))
+  await run(process.execPath, ['build-kernel.mjs'], { cwd: join(folder, 'packages/audio') })
   await run(process.execPath, [join(folder, 'node_modules/vite/bin/vite.js'), 'build'], {
     cwd: join(folder, 'apps/web'),
     env: { ...process.env, ...env },
