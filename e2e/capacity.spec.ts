@@ -9,8 +9,12 @@ test('a host sees how many places are left, and people past the limit go on wait
 }) => {
   const [{ url }, ada] = [await serve(0, '--max-people', '3'), await openTab('Ada')]
   const link = await ada.host(url)
-  const guests = await silentGuests(['Ben', 'Cleo', 'Dev'], link)
-  await expect(ada.button('Admit Dev')).toBeVisible()
+  const guests = []
+  // One at a time, since places go in the order of knocking.
+  for (const name of ['Ben', 'Cleo', 'Dev']) {
+    guests.push(...(await silentGuests([name], link)))
+    await expect(ada.button(`Admit ${name}`)).toBeVisible()
+  }
   await expect(ada.page.getByText('2 places are left.')).toBeVisible()
   await ada.button('Let everyone in').click()
   await expect(ada.button('Admit Dev')).toBeDisabled()
@@ -26,7 +30,7 @@ test('a host on a slow uplink is told how long the rooms and a mute will take @l
   const proxy = await proxyFor(ada, {})
   const link = proxy.direct(await ada.host(proxy.url))
   await silentGuests('BCDEFGHIJKLMNOP'.split(''), link)
-  await expect(ada.button('Admit P')).toBeAttached()
+  await expect(ada.page.getByText('15 people are waiting')).toBeAttached()
   await ada.button('Let everyone in').click()
   await expect(ada.rosterEntry('P').first()).toBeAttached()
   proxy.set({ upMbits: 1 })
