@@ -13,7 +13,7 @@ import type { ServerStats } from '../common/server-stats.ts'
 const MOST_LATE_SHARE = 0.1
 /** Fewer ticks than this between two measurements say too little. */
 const FEWEST_TICKS = 25
-/** So many measurements in a row must agree. A browser that starts on the same machine spoils two or three. */
+/** So many measurements in a row must agree, so that a program which starts on the same machine turns nobody away. */
 const MEASUREMENTS = 5
 
 /**
