@@ -1,4 +1,6 @@
+import { chromium } from '@playwright/test'
 import { formatInvite, parseInvite } from '@sotto/protocol'
+import { CHROMIUM } from '../testbed/processes/chromium.ts'
 import { expect, test } from './support/fixtures.ts'
 
 test('a link that does not work says why', async ({ tabHosts: { ada, link }, openTab }) => {
@@ -39,15 +41,12 @@ test('a browser without WebAssembly SIMD is told so', async ({ server, openTab }
   await expect(page.getByRole('alert')).toContainText('no WebAssembly SIMD')
 })
 
-test('a page opened over plain HTTP from another machine names the remedies', async ({ server, page }) => {
-  // The browser treats this name as another machine. Every request to it is routed to the test's server.
-  const elsewhere = 'http://meet.test/'
-  await page.route(`${elsewhere}**`, async (route) =>
-    route.fulfill({
-      response: await route.fetch({ url: route.request().url().replace(elsewhere, server.url) }),
-    }),
-  )
-  await page.goto(`${elsewhere}join`)
+test('a page opened over plain HTTP from another machine names the remedies', async ({ server }) => {
+  // The browser treats this name as another machine.
+  const elsewhere = '--host-resolver-rules=MAP meet.test 127.0.0.1'
+  await using browser = await chromium.launch({ ...CHROMIUM, args: [...CHROMIUM.args, elsewhere] })
+  const page = await browser.newPage()
+  await page.goto(`http://meet.test:${new URL(server.url).port}/join`)
   await expect(page.getByRole('alert')).toContainText(
     /plain HTTP.*https:\/\/.*--cert and --key.*--self-signed/,
   )
