@@ -38,10 +38,13 @@ export class Framer {
 
   /** Gives a frame when this sample completes one. */
   push(sample: number): Int16Array | undefined {
-    const frame = this.#frame
-    frame[this.#filled++] = sample
-    if (this.#filled < frame.length) return undefined
+    this.#frame[this.#filled++] = sample
+    return this.#filled < this.#frame.length ? undefined : this.#finish()
+  }
 
+  /** Apart from `push`, or V8 would allocate the closure's context for every sample. */
+  #finish(): Int16Array {
+    const frame = this.#frame
     const next = new Int16Array(frame.length)
     this.#fadeOut.forEach((weight, i) => {
       const whole = frame[this.#frameSamples + i]!

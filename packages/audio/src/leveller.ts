@@ -26,7 +26,7 @@ const toPower = (dB: number): number => 10 ** (dB / 10)
 
 /**
  * Automatic gain control and a noise gate for the sender's voice. A listener gets only the sum of all voices,
- * and so can apply neither. It returns one sample for each that it takes, whatever they hold.
+ * and so can apply neither. It gives one sample for each that it takes, whatever they hold.
  */
 export class Leveller {
   readonly #perMs: number
@@ -58,26 +58,29 @@ export class Leveller {
     this.#limiter = new Limiter(sampleRate, 0.98)
   }
 
-  process(sample: number): number {
+  /** Works in place. */
+  process(samples: Float64Array): void {
     const perMs = this.#perMs
-    const outer = sample + this.#x2
-    this.#power += this.#x1 * this.#x1
-    this.#outerPower += outer * outer
-    this.#product += outer * this.#x1
-    this.#x2 = this.#x1
-    this.#x1 = sample
-    if (++this.#count === BLOCK_MS * perMs) this.#endBlock()
+    for (let i = 0; i < samples.length; i++) {
+      const sample = samples[i]!
+      const outer = sample + this.#x2
+      this.#power += this.#x1 * this.#x1
+      this.#outerPower += outer * outer
+      this.#product += outer * this.#x1
+      this.#x2 = this.#x1
+      this.#x1 = sample
+      if (++this.#count === BLOCK_MS * perMs) this.#endBlock()
 
-    // The small constant prevents denormal numbers, which would make silence slower to process than speech.
-    this.#envelope += (sample * sample + 1e-20 - this.#envelope) / (GATE.senseMs * perMs)
-    this.#holdSamples =
-      this.#envelope > this.#threshold ? GATE.holdMs * perMs : Math.max(0, this.#holdSamples - 1)
-    this.#gate +=
-      this.#holdSamples > 0
-        ? (1 - this.#gate) / (GATE.openMs * perMs)
-        : (GATE.closedGain / Math.max(1, this.#gain) - this.#gate) / (GATE.closeMs * perMs)
-    this.#gain += (this.#nextGain - this.#gain) / (BLOCK_MS * perMs)
-    return this.#limiter.process(sample * this.#gate * this.#gain)
+      // The small constant prevents denormal numbers, which would make silence slower to process than speech.
+      this.#envelope += (sample * sample + 1e-20 - this.#envelope) / (GATE.senseMs * perMs)
+      if (this.#envelope > this.#threshold) this.#holdSamples = GATE.holdMs * perMs
+      else if (this.#holdSamples > 0) this.#holdSamples--
+      if (this.#holdSamples > 0) this.#gate += (1 - this.#gate) / (GATE.openMs * perMs)
+      else this.#gate += (GATE.closedGain / Math.max(1, this.#gain) - this.#gate) / (GATE.closeMs * perMs)
+      this.#gain += (this.#nextGain - this.#gain) / (BLOCK_MS * perMs)
+      samples[i] = sample * this.#gate * this.#gain
+    }
+    this.#limiter.process(samples)
   }
 
   #endBlock(): void {

@@ -19,18 +19,21 @@ export class Limiter {
     this.#gains = new Float64Array(this.delay + 1).fill(1)
   }
 
-  process(sample: number): number {
+  /** Works in place. */
+  process(block: Float32Array | Float64Array): void {
     const size = this.#samples.length
-    this.#samples[this.#at] = sample
-    let peak = this.#ceiling
-    for (let i = 0; i < size; i++) peak = Math.max(peak, Math.abs(this.#samples[i]!))
-    this.#gain = Math.min(this.#ceiling / peak, this.#gain * (1 + this.#release))
-    this.#gains[this.#at] = this.#gain
+    for (let at = 0; at < block.length; at++) {
+      this.#samples[this.#at] = block[at]!
+      let peak = 0
+      for (let i = 0; i < size; i++) peak = Math.max(peak, Math.abs(this.#samples[i]!))
+      this.#gain = Math.min(this.#ceiling / Math.max(this.#ceiling, peak), this.#gain * (1 + this.#release))
+      this.#gains[this.#at] = this.#gain
 
-    // Each gain was computed with the oldest sample in its window, so their mean is low enough for it.
-    let total = 0
-    for (let i = 0; i < size; i++) total += this.#gains[i]!
-    this.#at = (this.#at + 1) % size
-    return (this.#samples[this.#at]! * total) / size
+      // Each gain was computed with the oldest sample in its window, so their mean is low enough for it.
+      let total = 0
+      for (let i = 0; i < size; i++) total += this.#gains[i]!
+      this.#at = (this.#at + 1) % size
+      block[at] = (this.#samples[this.#at]! * total) / size
+    }
   }
 }

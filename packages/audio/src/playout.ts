@@ -46,7 +46,7 @@ export class Playout {
   render(out: Float32Array): void {
     this.#resampler.speed = this.#buffer.speed
     for (let i = 0; i < out.length; i++) {
-      while (this.#resampler.needsInput) this.#resampler.push(this.#limiter.process(this.#nextSample()))
+      while (this.#resampler.needsInput) this.#resampler.push(this.#nextSample())
       out[i] = this.#resampler.next()
     }
   }
@@ -54,6 +54,7 @@ export class Playout {
   #nextSample(): number {
     if (this.#read === this.#block.length) {
       this.outcomes[this.#buffer.pull(this.#block)]++
+      this.#limiter.process(this.#block)
       this.#read = 0
     }
     return this.#block[this.#read++]!

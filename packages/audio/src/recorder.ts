@@ -58,11 +58,9 @@ export class Recorder {
     const frame = this.#waiting.get(this.#nextTick) ?? new Float32Array()
     if (!this.#waiting.delete(this.#nextTick)) this.#missing?.(this.#nextTick)
     this.#nextTick++
-    this.#write(
-      Int16Array.from({ length: this.#frameSamples }, (_, i) =>
-        toInt16(this.#limiter.process((frame[i] ?? 0) + (this.#overlap[i] ?? 0))),
-      ),
-    )
+    const sum = new Float64Array(this.#frameSamples).map((_, i) => (frame[i] ?? 0) + (this.#overlap[i] ?? 0))
+    this.#limiter.process(sum)
+    this.#write(Int16Array.from(sum, toInt16))
     this.#overlap = frame.subarray(this.#frameSamples)
   }
 }

@@ -18,11 +18,13 @@ export class VoiceActivityDetector {
     return this.#quietMs < HANGOVER_MS
   }
 
-  push(sample: number): void {
-    this.#energy += sample * sample
-    if (++this.#count < this.#blockSamples) return
-    const loud = this.#energy / this.#count > 10 ** (THRESHOLD_DBFS / 10)
-    this.#quietMs = loud ? 0 : this.#quietMs + BLOCK_MS
-    this.#energy = this.#count = 0
+  push(samples: Float64Array): void {
+    for (let i = 0; i < samples.length; i++) {
+      this.#energy += samples[i]! * samples[i]!
+      if (++this.#count < this.#blockSamples) continue
+      const loud = this.#energy / this.#count > 10 ** (THRESHOLD_DBFS / 10)
+      this.#quietMs = loud ? 0 : this.#quietMs + BLOCK_MS
+      this.#energy = this.#count = 0
+    }
   }
 }

@@ -68,17 +68,19 @@ describe('the limiter', () => {
   test('holds any signal under its ceiling', async () => {
     await fc.assert(
       fc.property(fc.array(fc.float({ min: -16, max: 16, noNaN: true }), { minLength: 100 }), (signal) => {
-        const limiter = new Limiter(RATE, 0.9)
-        for (const sample of signal) expect(Math.abs(limiter.process(sample))).toBeLessThanOrEqual(0.9 + 1e-6)
+        const block = Float64Array.from(signal)
+        new Limiter(RATE, 0.9).process(block)
+        for (const sample of block) expect(Math.abs(sample)).toBeLessThanOrEqual(0.9 + 1e-6)
       }),
     )
   })
 
   test('turns a loud tone down instead of clipping it, and then recovers', () => {
     const limiter = new Limiter(RATE, 0.9)
-    const loud = tone(200, RATE, 1, 8).map((x) => limiter.process(x))
+    const [loud, quiet] = [tone(200, RATE, 1, 8), tone(200, RATE, 1, 0.1)]
+    limiter.process(loud)
     expect(rms(loud.subarray(800))).toBeCloseTo(0.9 / Math.SQRT2, 1)
-    const quiet = tone(200, RATE, 1, 0.1).map((x) => limiter.process(x))
+    limiter.process(quiet)
     expect(rms(quiet.subarray(8000))).toBeCloseTo(0.1 / Math.SQRT2, 4)
   })
 })
@@ -102,7 +104,7 @@ test.each([16_000, 44_100, 48_000])(
 test('speech is noticed at once, and outlasts a gap between words', () => {
   const activity = new VoiceActivityDetector(RATE)
   const states = [0.001, 0.1, ...Array(11).fill(0.001)].map((level) => {
-    for (let i = 0; i < 640; i++) activity.push(level)
+    activity.push(new Float64Array(640).fill(level))
     return Number(activity.speaking)
   })
   expect(states.join('')).toBe('0111111111100')

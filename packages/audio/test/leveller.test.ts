@@ -6,8 +6,9 @@ const fromDecibels = (dB) => 10 ** (dB / 20)
 const sum = (signals) => signals[0].map((_, i) => signals.reduce((all, signal) => all + signal[i], 0))
 
 function levelled(signal) {
-  const leveller = new Leveller(RATE)
-  return signal.map((sample) => leveller.process(sample))
+  const block = Float64Array.from(signal)
+  new Leveller(RATE).process(block)
+  return block
 }
 
 test('voices 20 dB apart come out within 3 dB of each other', () => {

@@ -25,7 +25,8 @@ function rig(rate, { settings = DEFAULT_SETTINGS, everyQuantum = false } = {}) {
       const block = everyQuantum ? { samples: microphone } : collector.push(microphone, QUANTUM)
       if (!block) continue
       state.blocks++
-      packetizer.push(block.samples, rate, (1000 * (state.position - block.samples.length)) / rate)
+      const startedAt = (1000 * (state.position - block.samples.length)) / rate
+      packetizer.push({ samples: block.samples, sampleRate: rate, startedAt })
       if (everyQuantum) continue
       const schedule = scheduleAfter(block, state.scheduled ? packetizer.nextFrame : undefined)
       state.schedules += Number(schedule !== block.schedule)

@@ -20,7 +20,10 @@ function rig() {
     emit: ({ frame }) => (last = { ...decodeFrame(frame, upBytes), samples }),
   })
   function speak(alter = (sound) => sound) {
-    sender.push(alter(Float32Array.from({ length: 9600 }, (_, i) => 0.3 * Math.sin(i / 20))), 48_000)
+    sender.push({
+      samples: alter(Float32Array.from({ length: 9600 }, (_, i) => 0.3 * Math.sin(i / 20))),
+      sampleRate: 48_000,
+    })
     return last
   }
   sender.handle({

@@ -17,3 +17,15 @@ test('a server and a tab make the same keys and signatures, and refuse the same 
     { numRuns: 30 },
   )
 })
+
+test('a key in constant use still refuses other messages and signers, also after its bytes are overwritten', () => {
+  const [ada, ben] = [1, 2].map((fill) => new node.Signer(new Uint8Array(32).fill(fill)))
+  const key = ada.publicKey.slice()
+  const verdicts = (message) =>
+    [ada.sign(message), ada.sign(Uint8Array.of()), ben.sign(message)].map((signature) =>
+      portable.verify(signature, message, key),
+    )
+  for (let i = 0; i < 40; i++) expect(verdicts(Uint8Array.of(i))).toEqual([true, false, false])
+  key.set(ben.publicKey)
+  expect(verdicts(Uint8Array.of(0))).toEqual([false, false, true])
+})

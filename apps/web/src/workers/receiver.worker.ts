@@ -7,8 +7,7 @@ import { isStale, postToPage, runMediaWorker } from './run-media-worker.ts'
 
 runMediaWorker<ReceiverMessage>((sibling, cryptosystems) => {
   let worklet: MessagePort | undefined
-  const play: Play = (tick, decrypted, stream, lacksVoice) => {
-    const samples = decrypted.slice()
+  const play: Play = (tick, samples, stream, lacksVoice) => {
     worklet?.postMessage({ tick, samples, stream, lacksVoice } satisfies Playback, [samples.buffer])
   }
   const now = (): number => performance.now()

@@ -12,11 +12,7 @@ import { RelayedChannel } from './relayed-channel.ts'
 import { flushToPage, isStale, postToPage, runMediaWorker } from './run-media-worker.ts'
 
 /** A conversation needs low delay, so a tab's frames arrive only just in time. */
-const CAPTURE = {
-  sendAhead: { marginMs: 6 },
-  levelling: true,
-  wallClock: Date.now,
-}
+const CAPTURE = { sendAhead: { marginMs: 6 }, levelling: true, wallClock: Date.now }
 const MAX_HELD = 8
 /** What the page is given in place of a frame that this worker has already sent. */
 const SENT = new Uint8Array()
@@ -64,7 +60,8 @@ runMediaWorker<SenderMessage>((sibling, cryptosystems) => {
   function capture({ samples, sampleRate, postedAt }: Captured): void {
     lanes.acknowledge()
     pipeline.flush()
-    pipeline.push(samples, sampleRate, isStale(postedAt), postedAt - (1000 * samples.length) / sampleRate)
+    const startedAt = postedAt - (1000 * samples.length) / sampleRate
+    pipeline.push({ samples, sampleRate, stale: isStale(postedAt), startedAt })
     worklet?.follow(pipeline.nextFrame)
   }
 

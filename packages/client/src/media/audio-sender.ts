@@ -3,7 +3,7 @@ import { encodeFrame, type Settings } from '@sotto/protocol'
 import { type CaptureSchedule, LONGEST_BLOCK_MS } from './capture-schedule.ts'
 import { EpochKeyring, KEY_OVERLAP_MS } from './epoch-keyring.ts'
 import { ABSENCE_MS, type SenderCommand, type SendOptions } from './media-pipeline.ts'
-import { Packetizer } from './packetizer.ts'
+import { type MicrophoneBlock, Packetizer } from './packetizer.ts'
 import type { Audibility, PadSchedule } from './pad-schedule.ts'
 
 type AudioSenderOptions = SendOptions & { settings: Settings; pads: PadSchedule }
@@ -63,15 +63,15 @@ export class AudioSender {
     }
   }
 
-  push(samples: Float32Array, rate: number, stale = false, startedAt?: number): void {
+  push(block: MicrophoneBlock): void {
     const now = this.#options.wallClock?.() ?? 0
     const pauseMs = now - this.#pushedAt
     if (pauseMs > KEY_OVERLAP_MS) this.#keyring.age(pauseMs)
     // After a long sleep this thread can run before the page does. It stays muted until the page unmutes it.
     if (pauseMs > ABSENCE_MS) this.#packetizer.muted = true
     this.#pushedAt = now
-    this.#stale = stale
-    this.#packetizer.push(samples, rate, startedAt)
+    this.#stale = block.stale ?? false
+    this.#packetizer.push(block)
   }
 
   close(): void {

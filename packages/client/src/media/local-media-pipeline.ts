@@ -82,7 +82,7 @@ export class LocalMediaPipeline implements MediaPipeline {
     if (settings) {
       const samples = new Float32Array((settings.sampleRate * BLOCK_MS) / 1000)
       if (this.#sender.ready) this.#audio.microphone?.(samples, settings)
-      this.#sender.push(samples, settings.sampleRate)
+      this.#sender.push({ samples, sampleRate: settings.sampleRate })
     }
     for (let command; (command = this.#receiverQueue.shift());) this.#receiver.handle(command)
     this.#queuedFrames = { mix: 0, side: 0 }

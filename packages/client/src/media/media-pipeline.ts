@@ -70,7 +70,10 @@ export interface PlayoutStream {
   readonly sampleRate: number
 }
 
-/** Receives a decrypted frame with its overlap. 1 is full scale, which a sum of voices can exceed. A frame that `lacksVoice` is missing whoever was speaking. */
+/**
+ * Takes over a decrypted frame with its overlap. 1 is full scale, which a sum of voices can exceed. A frame that
+ * `lacksVoice` is missing whoever was speaking.
+ */
 export type Play = (
   tick: number,
   samples: Float32Array<ArrayBuffer>,

@@ -13,8 +13,17 @@ export interface CaptureOptions {
   sendAhead: SendAheadTarget
   /** Apply automatic gain control and a noise gate. A bot sends its file as it is. */
   levelling?: boolean
-  /** The clock of a block's `startedAt`. It must run on while the device sleeps, so that a sleep is noticed. */
+  /** It must run on while the device sleeps, so that a sleep is noticed. */
   wallClock?: () => number
+}
+
+export interface MicrophoneBlock {
+  samples: Float32Array
+  sampleRate: number
+  /** It has waited too long to be heard. It advances the ticks, and is not sent. */
+  stale?: boolean
+  /** By the `wallClock`. A block that started before an unmute stays silent, however late it comes. */
+  startedAt?: number
 }
 
 export interface PacketizerOptions extends CaptureOptions {
@@ -71,17 +80,15 @@ export class Packetizer {
     return { due: ratio * (this.#framer.missing + this.#samplesToSkip), period: ratio * shape.frameSamples }
   }
 
-  /** A block that `startedAt` a time before an unmute stays silent, however late it comes. */
-  push(samples: Float32Array, rate: number, startedAt = Infinity): void {
+  push({ samples, sampleRate: rate, startedAt = Infinity }: MicrophoneBlock): void {
     if (startedAt > this.#unmutedAt) this.#unmutedAt = -Infinity
     if (this.#input?.rate !== rate)
       this.#input = { rate, resampler: new Resampler(rate, this.#options.sampleRate) }
     const { resampler } = this.#input
     resampler.speed = 1 - this.timing.rate
-    // Each stage has a loop of its own. In one large loop V8 would allocate every sample that it passes on.
     const voice = this.#resample(resampler, samples, rate)
-    const leveller = this.#leveller
-    if (leveller) for (let i = 0; i < voice.length; i++) voice[i] = leveller.process(voice[i]!)
+    this.#leveller?.process(voice)
+    this.activity.push(voice)
     this.#frame(voice)
   }
 
@@ -100,13 +107,11 @@ export class Packetizer {
   }
 
   #frame(voice: Float64Array): void {
-    const countdown = Number(this.#unmutedAt === -Infinity)
-    for (let i = 0; i < voice.length; i++) {
-      this.activity.push(voice[i]!)
-      // The mute is a multiplication, so that the work is the same with it and without.
-      this.#pushSample(toInt16(voice[i]! * Number(this.#samplesUntilUnmuted === 0)))
-      this.#samplesUntilUnmuted = Math.max(0, this.#samplesUntilUnmuted - countdown)
-    }
+    const isCounting = this.#unmutedAt === -Infinity
+    const silent = isCounting ? Math.min(voice.length, this.#samplesUntilUnmuted) : voice.length
+    if (isCounting) this.#samplesUntilUnmuted -= silent
+    // The mute is a bit mask, so that the work is the same with it and without.
+    for (let i = 0; i < voice.length; i++) this.#pushSample(toInt16(voice[i]!) & ((silent - i - 1) >> 31))
   }
 
   /** `unpushedMs` is how much has been captured since the last push. */

@@ -2,6 +2,7 @@ import { NO_EPOCH } from '@sotto/protocol'
 import { AudioSender } from './audio-sender.ts'
 import type { CaptureSchedule } from './capture-schedule.ts'
 import type { SenderCommand, SendOptions } from './media-pipeline.ts'
+import type { MicrophoneBlock } from './packetizer.ts'
 import { PadSchedule } from './pad-schedule.ts'
 import type { SideSender, SideStream } from './side-stream.ts'
 
@@ -66,11 +67,10 @@ export class SendPipeline {
     this.#side?.flush()
   }
 
-  /** `stale` samples have waited too long to be heard. They advance the ticks, and are not sent. `startedAt` is by the `wallClock`. */
-  push(samples: Float32Array, rate: number, stale = false, startedAt?: number): void {
-    this.#sender?.push(samples, rate, stale, startedAt)
+  push(block: MicrophoneBlock): void {
+    this.#sender?.push(block)
     // This comes last, so that the meeting's frame never waits for the side stream's codec.
-    this.#side?.push(samples, rate, stale, startedAt)
+    this.#side?.push(block)
   }
 
   close(): void {

@@ -1,6 +1,7 @@
 import type { Frame, FrameHeader } from '@sotto/protocol'
 import type { SideStreamFormat } from '../transport/demultiplex.ts'
 import type { ReceiveOptions, SendOptions } from './media-pipeline.ts'
+import type { MicrophoneBlock } from './packetizer.ts'
 
 /** A feature's second audio stream. It shares the devices and data channels, with its own codec, keys and ticks. */
 export interface SideStream {
@@ -19,7 +20,7 @@ export interface SideSender {
   handle(command: unknown): void
   synchronize(header: FrameHeader): void
   /** Encodes a block from the microphone. Finished frames wait for `flush`. */
-  push(samples: Float32Array, rate: number, stale: boolean, startedAt?: number): void
+  push(block: MicrophoneBlock): void
   flush(): void
   close(): void
 }

@@ -1,5 +1,5 @@
 import { Settings, Volume2 } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { memo, type ReactNode } from 'react'
 import type { AudioDevices } from '../../audio/audio-devices.ts'
 import { CAN_CHOOSE_SPEAKER, CHOSEN_SPEAKER_MAY_ECHO } from '../../audio/audio-graph.ts'
 import { ALIASES } from '../../audio/device-in-use.ts'
@@ -11,7 +11,8 @@ interface Props {
   className?: string
 }
 
-export function SoundSettings({ devices, className }: Props): ReactNode {
+/** Memoised, since the meeting's screen is redrawn twice a second. */
+export const SoundSettings = memo(function SoundSettings({ devices, className }: Props): ReactNode {
   const { choices, available } = useView(devices)
 
   function deviceSelect(label: string, choice: 'microphone' | 'speaker', kind: MediaDeviceKind): ReactNode {
@@ -65,4 +66,4 @@ export function SoundSettings({ devices, className }: Props): ReactNode {
       <DialogActions cancel="Done" />
     </DialogButton>
   )
-}
+})

@@ -8,7 +8,7 @@ import {
   subroundMsOf,
 } from '@sotto/protocol'
 import type { SendOptions } from '../../../media/media-pipeline.ts'
-import { Packetizer } from '../../../media/packetizer.ts'
+import { type MicrophoneBlock, Packetizer } from '../../../media/packetizer.ts'
 import type { SideSender } from '../../../media/side-stream.ts'
 import type { LineCommand } from './line-commands.ts'
 import { openEncoder, type OpusEncoderHandle } from './opus.ts'
@@ -74,15 +74,15 @@ export class LineSender implements SideSender {
     for (const frame of this.#unsent.splice(0)) this.#options.emit({ type: 'side-frame', frame })
   }
 
-  push(samples: Float32Array, rate: number, stale: boolean, startedAt?: number): void {
-    this.#capturedMs += (1000 * samples.length) / rate
+  push(block: MicrophoneBlock): void {
+    this.#capturedMs += (1000 * block.samples.length) / block.sampleRate
     if (!this.#running) return
-    this.#stale = stale
+    this.#stale = block.stale ?? false
     const { packetizer, headers } = this.#running
     packetizer.muted = this.#call?.muted ?? false
     packetizer.timing.headroomMs = this.headroomMs
     for (const header of headers.splice(0)) packetizer.synchronize(header)
-    packetizer.push(samples, rate, startedAt)
+    packetizer.push(block)
   }
 
   synchronize(header: FrameHeader): void {
