@@ -139,7 +139,8 @@ export class JitterBuffer {
     if (pause) return cutting ? wanted : -wanted
     if (this.#spareMs + this.headroomMs < -TOLERATED_MS.inPause)
       return bestLag(window, most, CORRELATION_MS * perMs, -most, -least)
-    return this.#spareMs > TOLERATED_MS.inSound
+    // Where stalls recur, what is cut now would soon have to be put back.
+    return this.#spareMs > TOLERATED_MS.inSound + 2 * this.headroomMs
       ? bestLag(window, 0, CORRELATION_MS * perMs, least, wanted)
       : 0
   }

@@ -75,6 +75,13 @@ test('headroom is built up with no break in the sound, covers a stall, and is gi
   expect(play(15, arrival, withPauses, headroomAt).delayMs).toBeLessThan(15)
 })
 
+test('with headroom, the delay that a spell of jitter left is not cut out of unbroken sound', () => {
+  const arrival = (tick) => 40 * tick + (tick > 25 && tick < 100 && tick % 5 === 0 ? 60 : 0)
+  const cuts = (headroomMs) => play(14, arrival, undefined, () => headroomMs).outcomes.shortened
+  expect(cuts(0)).toBeGreaterThan(1)
+  expect(cuts(20)).toBe(0)
+})
+
 test('the delay is back to normal two seconds after a stall', () => {
   const stalled = (tick) => (40 * tick > 1000 && 40 * tick < 1300 ? 1300 : 40 * tick)
   expect(play(3.7, stalled).delayMs).toBeLessThan(30)

@@ -63,6 +63,14 @@ test.each([200, -200])('two hours with a sound card %i ppm off take no step, and
   expect(fastest).toBeLessThan(0.003)
 })
 
+test('with headroom, the lead that a spell of jitter left is given back with no step', () => {
+  const delayAt = (seconds, frame) => (seconds > 4 && seconds < 14 && frame % 5 === 0 ? 80 : 0)
+  expect(follow(60, delayAt).steps).toHaveLength(2)
+  const { steps, earlyMs } = follow(60, delayAt, { headroomAt: () => 20 })
+  expect(steps).toHaveLength(1)
+  expect(earlyMs).toBeLessThan(35)
+})
+
 test('headroom saves a frame that is later than any before it, and is given back', () => {
   const delayAt = (_, frame) => (frame === 25 * 15 ? 35 : 0)
   expect(Math.min(...follow(40, delayAt).leads.slice(25))).toBeLessThan(0)

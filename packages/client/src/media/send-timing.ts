@@ -87,9 +87,11 @@ export class SendTiming {
     }
     const wantedMs = Math.max(marginMs - this.#tightest.level, usualTarget - this.#usual) - this.#advancedMs
     this.#releasedMs = Math.min(this.#releasedMs, Math.max(0, -wantedMs))
-    const stepBack = wantedMs + this.#releasedMs < -(slackMs ?? DELAY.stepMs)
+    // Where stalls recur, earliness that is removed now would soon have to be regained.
+    const patienceMs = 2 * this.#headroomMs
+    const stepBack = wantedMs + this.#releasedMs < -(slackMs ?? DELAY.stepMs + patienceMs)
     if (stepBack || (slackMs !== undefined && wantedMs > (3 / 4) * marginMs)) return this.#step(wantedMs)
-    if (slackMs === undefined) this.rate = rateFor(wantedMs)
+    if (slackMs === undefined) this.rate = rateFor(wantedMs, DELAY.beyondMs + patienceMs)
     return 0
   }
 
@@ -108,8 +110,8 @@ export class SendTiming {
   }
 }
 
-function rateFor(wantedMs: number): number {
+function rateFor(wantedMs: number, slowlyMs: number): number {
   if (wantedMs >= 0) return Math.min(ADVANCE.maxRate, wantedMs / ADVANCE.timeMs)
-  const beyondMs = Math.max(0, -wantedMs - DELAY.beyondMs)
+  const beyondMs = Math.max(0, -wantedMs - slowlyMs)
   return -Math.min(DELAY.maxRate, -wantedMs / DELAY.timeMs + beyondMs / DELAY.beyondTimeMs)
 }
