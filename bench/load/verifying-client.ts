@@ -32,8 +32,11 @@ export class VerifyingClient {
           createMask: (kind, open) => cipher.createMask(kind, open),
           createKeys: () => cipher.createKeys!(),
           close: () => cipher.close(),
-          encrypt: (samples, member, _, pad, senders) =>
-            cipher.encrypt(this.#patternLike(samples), member, false, pad, senders),
+          encrypt: (samples, member, _, pad, senders) => {
+            // A tick that is repeated after a step in timing gets no pad, and must stay zeros.
+            const said = pad?.applied === false ? samples : this.#patternLike(samples)
+            return cipher.encrypt(said, member, false, pad, senders)
+          },
           decrypt: (body, own, keys) => {
             const heard = cipher.decrypt(
               body,
