@@ -91,9 +91,11 @@ async function timeAdmission({ page, invite }: Meeting): Promise<number> {
   const newcomer = Participant.join(await nodePlatform(), invite, { name: 'Newcomer' })
   try {
     await page.waitForSelector('button.admit')
+    // It is disabled while the server is full.
+    await page.waitForSelector('button.admit:enabled', { timeout: PATIENCE_MS })
     const clickedAt = Date.now()
     await page.$eval('button.admit', (button) => button.click())
-    await newcomer.until(({ sound }) => sound === 'on')
+    await until(() => newcomer.view.sound === 'on', PATIENCE_MS)
     return secondsSince(clickedAt)
   } finally {
     newcomer.leave()

@@ -5,7 +5,7 @@ import { ConnectionMonitor } from '../src/transport/connection-monitor.ts'
 const DOWN_BYTES = 9488
 
 /** Gives the seconds at which the number of lanes changed. `fate(seconds, tick, lanes)` may be `lost` or `damaged`. */
-function changes(seconds, fate, transport = 'udp', busy = false) {
+function changes(seconds, fate, transport = 'udp', busy = false, uploadSeconds = 0) {
   const watch = Object.assign(new ConnectionMonitor(), { iceProtocol: transport })
   watch.startChannel(DEFAULT_SETTINGS)
   const changed = []
@@ -13,6 +13,7 @@ function changes(seconds, fate, transport = 'udp', busy = false) {
     const lanes = watch.lanesWanted
     const outcome = fate(tick / 25, tick, lanes)
     const arrival = { damaged: outcome === 'damaged', lanes, bytesUp: 0, bytesDown: 0, busy }
+    if (tick < 25 * uploadSeconds) watch.handleUpload(40 * tick)
     if (outcome !== 'lost')
       watch.observe(
         { tick, arrivalMarginMs: 9, uplinkLoss: outcome === 'up' },
@@ -51,6 +52,10 @@ test('a machine that stalls again and again brings none, and does not keep them'
     [1, 8],
     [21, 1],
   ])
+})
+
+test('light loss brings a leader no lanes until its masks are uploaded', () => {
+  expect(changes(30, (_, tick) => tick % 50 === 5 && 'up', 'udp', false, 20)).toEqual([[22, 8]])
 })
 
 test('a busy device gets lanes, and keeps them, only for heavy loss', () => {

@@ -11,6 +11,8 @@ const RENEW_AFTER_MS = 400
 /** The share of lost frames is a moving average over about this long. */
 const LOSS_MEMORY_MS = 4000
 const POOR_SHARE = 0.15
+/** An upload of masks counts as going on for this long after each piece. */
+const UPLOAD_MS = 2000
 
 /** The connection's state and totals. They depend on which frames arrive, never on what the frames hold. */
 export interface ConnectionStats {
@@ -46,6 +48,7 @@ export class ConnectionMonitor {
   #workingAt: number | undefined
   #expectsFeedback = false
   #suspectSince: number | undefined
+  #uploadedAt = -Infinity
 
   get transport(): MediaRoute | undefined {
     return this.fallback.usesSocket ? 'websocket' : this.iceProtocol
@@ -71,6 +74,11 @@ export class ConnectionMonitor {
     if (this.#suspectSince !== undefined) this.#policy.handleStall()
     this.#newestTick = this.#workingAt = this.#suspectSince = undefined
     this.#expectsFeedback = false
+  }
+
+  /** An upload holds up frames as a busy processor does, and lanes would take the uplink that it needs. */
+  handleUpload(now: number): void {
+    this.#uploadedAt = now
   }
 
   /** Counts a frame's bytes without judging the connection by it, as is right for a side stream. */
@@ -111,7 +119,7 @@ export class ConnectionMonitor {
       skipped,
       damaged: uplinkLoss === true || this.#damaged,
       afterPause: this.#paused,
-      busy: arrival?.busy,
+      busy: arrival?.busy || now - this.#uploadedAt < UPLOAD_MS,
     })
     this.#paused = this.#damaged = false
   }

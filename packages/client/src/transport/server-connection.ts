@@ -125,6 +125,9 @@ export class ServerConnection {
       case 'seated':
         this.#reconnect.handleSeated()
         return this.#events.message(message, transport)
+      case 'mask-piece-ack':
+        this.monitor.handleUpload(this.#platform.now())
+        return this.#events.message(message, transport)
       case 'heartbeat':
         this.#reconnect.handleHeartbeat()
         if (this.monitor.isStuck(this.#platform.now())) this.#renewLanes(transport)
