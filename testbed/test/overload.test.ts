@@ -40,9 +40,8 @@ test('a full server keeps newcomers waiting and refuses new meetings with the re
   expect(gapsIn(ben, 'Ada', since)).toBe(0)
 
   ben.participant.leave()
-  await sim.run(1000)
-  const { participant } = sim.guest('Hal', inviteFrom(ada))
-  await sim.until(() => participant.view.sound === 'on')
+  await sim.until(() => rush[2].participant.view.sound === 'on')
+  expect(rush[3].participant.view.phase).toBe('waiting')
   expect(sim.hub.stats.refusedForLoad).toBe(1)
 })
 
@@ -92,7 +91,7 @@ test.each([
     'measured load is beyond the plan',
     (load, on) => load.recordUsage({ mixing: Number(on), media: 0, main: 0 }),
   ],
-  ['ticks run late', (load, on) => recordTicks(load, on ? [10, 10, 10, 10, 10] : [10, 10, 10, 10, 10, 0])],
+  ['ticks run late', (load, on) => recordTicks(load, on ? [15, 15, 15, 15, 15] : [15, 15, 15, 15, 15, 5])],
 ])('while %s, newcomers wait and new meetings are refused', async (_, setBusy) => {
   const sim = serverFor(100)
   const [ada] = await sim.meeting(['Ada', 'Ben'])
@@ -104,10 +103,28 @@ test.each([
   await sim.until(() => host.view.waiting.length === 1)
   expect(await endingOf(sim, sim.host('Dev'))).toBe('busy')
   setBusy(sim.hub.load, false)
-  await sim.until(() => host.view.placesLeft === undefined)
-  host.admitAll()
   await sim.until(() => participant.view.sound === 'on')
 })
+
+test.each(['locked', 'turned the waiting room on', 'turned it off only after the knock'])(
+  'a place that comes free lets nobody in once the host has %s',
+  async (change) => {
+    const sim = serverFor(2)
+    const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+    const { host } = ada.participant
+    const afterKnock = change.includes('after the knock')
+    host.setWaitingRoom(afterKnock)
+    await sim.until(() => host.view.placesLeft === 0)
+    const { participant } = sim.guest('Cleo', inviteFrom(ada))
+    await sim.until(() => host.view.waiting.length === 1)
+    if (change === 'locked') host.setLocked(true)
+    else host.setWaitingRoom(!afterKnock)
+    ben.participant.leave()
+    await sim.until(() => host.view.placesLeft === 1)
+    await sim.run(3000)
+    expect(participant.view.phase).toBe('waiting')
+  },
+)
 
 test('a few seconds of late ticks turn nobody away', async () => {
   const sim = serverFor(100)

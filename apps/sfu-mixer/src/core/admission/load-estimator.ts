@@ -9,8 +9,8 @@ import {
 import type { MachineResources, Settings } from '@sotto/protocol'
 import type { ServerStats } from '../common/server-stats.ts'
 
-/** With this share of recent ticks late, the machine has no room, whatever the plan says. */
-const MOST_LATE_SHARE = 0.1
+/** With this share of recent ticks late, the machine has no room. A browser beside the server causes a tenth. */
+const MOST_LATE_SHARE = 0.25
 /** Fewer ticks than this between two measurements say too little. */
 const FEWEST_TICKS = 25
 /** So many measurements in a row must agree, so that a program which starts on the same machine turns nobody away. */

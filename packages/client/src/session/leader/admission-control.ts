@@ -38,6 +38,8 @@ export class AdmissionControl {
   readonly rules: EntrySwitches
   links: InviteLinks
   /** How large the server says that the meeting can grow. A lie can only keep people waiting. */
+  /** Those who would have come straight in. They enter once there is a place, if the rules still allow it. */
+  readonly #waitingForPlace = new WeakSet<OpenedKnock>()
   #mostPeople = Infinity
   /** Those who were denied, by signing key, until the server says that their seat has left. */
   readonly denials = new Map<string, { seat: number | undefined; name: string; at: number }>()
@@ -93,6 +95,8 @@ export class AdmissionControl {
     this.handovers.handleSnapshotRequest()
     for (const [key, { at }] of this.denials)
       if (this.#options.now() - at > DENIAL_MS) this.denials.delete(key)
+    for (const knock of this.waitingRoom.waiting)
+      if (this.#waitingForPlace.has(knock) && this.#decide(knock, false) === 'enter') this.admit(knock.seat)
   }
 
   /** Dismisses those who wait, since they came by the old link. Those who were admitted can still use it. */
@@ -146,13 +150,14 @@ export class AdmissionControl {
     const denial = this.denials.get(bytesToHex(signingKey))
     if (denial) denial.seat = sealed.seat
     if (verdict === 'enter') return this.#seat(knock)
-    if (verdict !== 'wait') return this.#dismiss(knock, verdict)
+    if (verdict === 'wait-for-place') this.#waitingForPlace.add(knock)
+    else if (verdict !== 'wait') return this.#dismiss(knock, verdict)
     const earlier = this.waitingRoom.keepWaiting(knock)
     if (earlier) this.#dismiss(earlier, 'replaced')
   }
 
   /** `wasAdmitted` is whether a leader whom this one missed had admitted them. */
-  #decide(knock: OpenedKnock, wasAdmitted: boolean): 'enter' | 'wait' | DismissReason {
+  #decide(knock: OpenedKnock, wasAdmitted: boolean): 'enter' | 'wait' | 'wait-for-place' | DismissReason {
     const { roster, limits } = this.#options
     const { host, leads } = this.#rolesOf(knock)
     const record = roster.findRecord(knock.signingKey)
@@ -170,7 +175,8 @@ export class AdmissionControl {
     if (record || (wasAdmitted && (!byCurrentLink || this.rules.locked))) return 'wait'
     if (!byCurrentLink) return 'old-link'
     if (this.rules.locked) return 'locked'
-    return this.rules.waitingRoom || this.placesLeft === 0 ? 'wait' : 'enter'
+    if (this.rules.waitingRoom) return 'wait'
+    return this.placesLeft === 0 ? 'wait-for-place' : 'enter'
   }
 
   #rolesOf({ signingKey }: OpenedKnock): Pick<SeatedMember, 'host' | 'leads'> {
