@@ -40,7 +40,7 @@ test('a full server keeps newcomers waiting and refuses new meetings with the re
   expect(gapsIn(ben, 'Ada', since)).toBe(0)
 
   ben.participant.leave()
-  await sim.until(() => rush[2].participant.view.sound === 'on')
+  await sim.until(() => rush[2].participant.view.sound === 'on', 40_000)
   expect(rush[3].participant.view.phase).toBe('waiting')
   expect(sim.hub.stats.refusedForLoad).toBe(1)
 })
@@ -121,10 +121,38 @@ test.each(['locked', 'turned the waiting room on', 'turned it off only after the
     else host.setWaitingRoom(!afterKnock)
     ben.participant.leave()
     await sim.until(() => host.view.placesLeft === 1)
-    await sim.run(3000)
+    await sim.run(32_000)
     expect(participant.view.phase).toBe('waiting')
   },
 )
+
+/** A full meeting with its waiting room off, where Cleo waits and Ben has just left. */
+async function placeJustLeft() {
+  const sim = serverFor(2)
+  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+  const { host } = ada.participant
+  host.setWaitingRoom(false)
+  await sim.until(() => host.view.placesLeft === 0)
+  const cleo = sim.guest('Cleo', inviteFrom(ada)).participant
+  await sim.until(() => host.view.waiting.length === 1)
+  ben.participant.leave()
+  await sim.run(5000)
+  return { sim, ben, cleo, invite: inviteFrom(ada) }
+}
+
+test('someone who waits for a place does not take that of a member who is reloading', async () => {
+  const { sim, ben, cleo, invite } = await placeJustLeft()
+  sim.reload(ben, invite)
+  await sim.until(() => ben.participant.view.sound === 'on')
+  expect(cleo.view.phase).toBe('waiting')
+})
+
+test('coming in on another connection withdraws the knock that waited for a place', async () => {
+  const { sim, cleo, invite } = await placeJustLeft()
+  const { participant } = sim.guest('Cleo', invite, {}, cleo.guestRecord)
+  await sim.until(() => participant.view.sound === 'on')
+  expect(cleo.view.ending?.reason).toBe('replaced')
+})
 
 test('a few seconds of late ticks turn nobody away', async () => {
   const sim = serverFor(100)

@@ -52,7 +52,7 @@ export class Host {
     this.#act(({ admissions }) => admissions.deny(ticket))
   }
 
-  /** With it off, anyone who has the link enters at once. Those already waiting still need admitting. */
+  /** With it off, anyone who has the link enters at once. Those who waited while it was on still need admitting. */
   setWaitingRoom(on: boolean): void {
     this.#order(({ admissions }) => (admissions.rules.waitingRoom = on))
   }

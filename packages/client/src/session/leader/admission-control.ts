@@ -1,7 +1,7 @@
 import { bytesToHex, equalBytes, randomBytes } from '@noble/curves/utils.js'
 import type { DismissReason, EntryRules, Welcome } from '@sotto/protocol'
 import { createWelcome } from '../join-handshake.ts'
-import { type InviteLinks, withNewLink } from '../leader-state.ts'
+import { type InviteLinks, type MemberRecord, withNewLink } from '../leader-state.ts'
 import { PairChannel } from '../pair-channel.ts'
 import type { CatchUp } from './catch-up.ts'
 import { HandoverCollector } from './handover-collector.ts'
@@ -13,6 +13,8 @@ import { type OpenedKnock, type SealedKnock, WaitingRoom } from './waiting-room.
 
 /** A denial that the server has not confirmed is repeated for as long as that guest may keep reconnecting. */
 const DENIAL_MS = 5 * 60_000
+/** Long enough to reload, or to reconnect. */
+const HELD_PLACE_MS = 30_000
 
 /** Welcoming a crowd takes seconds, so it pauses this often. */
 const TURN_MS = 40
@@ -37,9 +39,11 @@ export class AdmissionControl {
   readonly handovers: HandoverCollector
   readonly rules: EntrySwitches
   links: InviteLinks
-  /** How large the server says that the meeting can grow. A lie can only keep people waiting. */
   /** Those who would have come straight in. They enter once there is a place, if the rules still allow it. */
   readonly #waitingForPlace = new WeakSet<OpenedKnock>()
+  /** When members lately left. Their places are not filled from the waiting room yet. */
+  readonly #leftAt = new Map<MemberRecord, number>()
+  /** How large the server says that the meeting can grow. A lie can only keep people waiting. */
   #mostPeople = Infinity
   /** Those who were denied, by signing key, until the server says that their seat has left. */
   readonly denials = new Map<string, { seat: number | undefined; name: string; at: number }>()
@@ -84,7 +88,10 @@ export class AdmissionControl {
     for (const denial of this.denials.values()) denial.seat = undefined
   }
 
+  /** Call while they are still on the roster. */
   handleLeft(seat: number): void {
+    const member = this.#options.roster.atSeat(seat)
+    if (member) this.#leftAt.set(member.record, this.#options.now())
     this.waitingRoom.release(seat)
     this.handovers.forget(seat)
     for (const [key, denial] of this.denials) if (denial.seat === seat) this.denials.delete(key)
@@ -95,8 +102,7 @@ export class AdmissionControl {
     this.handovers.handleSnapshotRequest()
     for (const [key, { at }] of this.denials)
       if (this.#options.now() - at > DENIAL_MS) this.denials.delete(key)
-    for (const knock of this.waitingRoom.waiting)
-      if (this.#waitingForPlace.has(knock) && this.#decide(knock, false) === 'enter') this.admit(knock.seat)
+    this.#fillPlaces()
   }
 
   /** Dismisses those who wait, since they came by the old link. Those who were admitted can still use it. */
@@ -127,6 +133,16 @@ export class AdmissionControl {
     if (!knock) return
     this.denials.set(bytesToHex(knock.signingKey), { seat, name: knock.name, at: this.#options.now() })
     this.#dismiss(knock, 'denied')
+  }
+
+  #fillPlaces(): void {
+    for (const [record, at] of this.#leftAt)
+      if (this.#options.now() - at > HELD_PLACE_MS) this.#leftAt.delete(record)
+    for (const knock of this.waitingRoom.waiting.filter((one) => this.#waitingForPlace.has(one))) {
+      const verdict = this.#decide(knock, false)
+      if (verdict !== 'enter' && verdict !== 'wait-for-place') this.#waitingForPlace.delete(knock)
+      else if (this.placesLeft > this.#leftAt.size) this.admit(knock.seat)
+    }
   }
 
   /** `handedOver` is true when the knock comes back from waiting for its handover. */
@@ -225,6 +241,10 @@ export class AdmissionControl {
     this.#options.clearSeat(seat)
     const earlier = roster.seat(seated)
     if (earlier) this.#dismiss(earlier, 'replaced')
+    this.#leftAt.delete(record)
+    // Admitting an older knock of theirs would take this seat away.
+    for (const older of this.waitingRoom.waiting)
+      if (older.seat !== seat && equalBytes(older.signingKey, signingKey)) this.#dismiss(older, 'replaced')
     // Welcomes go out one at a time, so that people enter in the order in which they were admitted.
     if (this.#unwelcomed++ === 0) this.#turnBeganAt = this.#options.now()
     this.#welcoming = this.#welcoming.then(async () => {
