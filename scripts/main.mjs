@@ -62,12 +62,15 @@ const COMMANDS = {
     await prepare(EVERYTHING)
     const options = testOptions()
     await Promise.all(['lint', 'typecheck'].map((script) => run('npm', ['run', script], options)))
-    await run('vitest', ['run'], options)
+    await run('vitest', ['run', '--testNamePattern', '^(?!.*@long)'], options)
     await run('playwright', ['test', '--grep-invert', '@long'], options)
   },
 
   async 'test:long'(args) {
     await prepare(EVERYTHING)
+    // Arguments choose among the browser tests.
+    if (args.length === 0)
+      await run('vitest', ['run', '--project', 'testbed', '--testNamePattern', '@long'], testOptions())
     await run('playwright', ['test', '--grep', '@long', ...args], testOptions())
   },
 

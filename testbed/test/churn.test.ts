@@ -4,7 +4,7 @@ import { gapsIn, openRooms, plaintextSimulation } from './helpers.ts'
 
 const AT_ONCE = 20
 
-test('through 2,000 joins, moves and departures, those who stay hear each other without a gap', async () => {
+test('through 2,000 joins, moves and departures, those who stay hear each other without a gap @long', async () => {
   const sim = plaintextSimulation({ recordTraffic: false })
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   const { host } = ada.participant

@@ -204,7 +204,7 @@ test('thirty people who arrive within a minute cause no gap for those who are in
   expect([gapsIn(cleo, ben.name, heardBefore), gapsIn(cleo, ada.name, heardBefore)]).toEqual([0, 0])
 })
 
-test('no microphone closes in an hour of an honest meeting on a lossy network', async () => {
+test('no microphone closes in an hour of an honest meeting on a lossy network @long', async () => {
   const sim = plaintextSimulation({ recordTraffic: false })
   const actors = await sim.meeting(['Ada', 'Ben'], {}, IN_TABS)
   const random = new Random(1)

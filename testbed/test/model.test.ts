@@ -21,7 +21,7 @@ test('random meetings on the plaintext suite match the model', async () => {
   expect(await firstDifference(8, PLAINTEXT_SUITE)).toBeUndefined()
 })
 
-test('random meetings on the real cryptography match the model, and take the same course as on the plaintext suite', async () => {
+test('random meetings on the real cryptography match the model, and take the same course as on the plaintext suite @long', async () => {
   const [real, plaintext] = [new ModelCoverage(), new ModelCoverage()]
   expect(await firstDifference(2, undefined, real)).toBeUndefined()
   await firstDifference(2, PLAINTEXT_SUITE, plaintext)

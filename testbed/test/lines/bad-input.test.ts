@@ -29,7 +29,7 @@ describe('with bad input on private lines', () => {
     }
   }
 
-  test('a garbled, replayed or reflected packet is not played, and changes nothing that is sent', async () => {
+  test('a garbled, replayed or reflected packet is not played, and changes nothing that is sent @long', async () => {
     const clean = await callUnder((body) => body)
     expect(clean.played).toBeGreaterThan(70)
     const reflected = (body) => Uint8Array.from(body, (_, i) => body[200 + (i % 200)])

@@ -35,7 +35,7 @@ describe('dialling', () => {
     expect(() => dev.participant.lines.answer(memberOf(ada))).toThrow('no longer calling')
   })
 
-  test('two who call each other are connected, and a ring that nobody answers stops', async () => {
+  test('two who call each other are connected, and a ring that nobody answers stops @long', async () => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await switchboard(sim, ['Ada', 'Ben', 'Cleo'])
     ada.participant.lines.call(memberOf(ben))

@@ -44,7 +44,7 @@ describe('nobody else sees a call', () => {
   }
 
   test.each(['all', 'packed'])(
-    'with %s, the server and the host get the same kinds, sizes and ticks',
+    'with %s, the server and the host get the same kinds, sizes and ticks @long',
     async (method) => {
       const none = await recordOf(method, [])
       expect(none.talked).toEqual([false, false, false, false, false])
