@@ -84,8 +84,8 @@ test('an outage of the uplink is reported once, even if the sequence numbers hav
 test('a device that falls behind sends no stale audio, says so, and recovers', async () => {
   const sim = plaintextSimulation()
   const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  const undo = patchForTest(AudioSender.prototype, 'push', (push, samples, rate) => {
-    push(samples, rate, true)
+  const undo = patchForTest(AudioSender.prototype, 'push', (push, block) => {
+    push({ ...block, stale: true })
   })
   await sim.until(() => ben.participant.view.tooSlow)
   expect(await sim.listen()).toEqual({ Ada: '', Ben: '' })

@@ -23,7 +23,9 @@ test('a seed gives the same meeting each time', async () => {
 })
 
 test.each(PLANTED_FAULTS.map((fault) => [fault.name, fault]))(
-  'random meetings find the planted fault that %s',
+  'random meetings find the planted fault that %s @long',
+  // A fault that seldom shows takes dozens of meetings to find.
+  { timeout: 600_000 },
   async (_, fault) => {
     expect((await findPlantedFault(fault, FIRST_SEED))?.report).toContain(`VIOLATION (${fault.invariant})`)
   },
