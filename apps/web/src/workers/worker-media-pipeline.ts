@@ -78,7 +78,7 @@ export class WorkerMediaPipeline implements MediaPipeline {
   }
 }
 
-const blankFrame = new Uint8Array(LIMITS.frameBytes)
+const blankFrame = new Uint8Array(LIMITS.splitFrameBytes)
 
 /** The page reads only a frame's header and length. The result is overwritten by the next call. */
 function withBlankBody(header: Uint8Array, length: number): Uint8Array {
