@@ -9,6 +9,7 @@ import './styles/panels.css'
 import './styles/sound.css'
 import { linesFeature } from './features/lines/index.ts'
 import { pollsFeature } from './features/polls/index.ts'
+import { pageLanguage } from './i18n/language.ts'
 import { App } from './state/app.ts'
 import { guardClicks } from './ui/click-guard.ts'
 import { mount } from './ui/mount.tsx'
@@ -17,6 +18,7 @@ const features = [linesFeature, pollsFeature]
 
 // public/browser-check.js has shown that element if this browser is too old.
 if (document.getElementById('old-browser')!.hidden) {
+  pageLanguage.start()
   guardClicks()
   mount(new App(features), features)
 }

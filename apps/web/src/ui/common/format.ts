@@ -1,11 +1,11 @@
 import type { MeetingView, Person } from '@sotto/client'
-import { MAIN_ROOM } from '@sotto/protocol'
+import { listOf, MAIN_ROOM, t } from '@sotto/protocol'
+import { pageLanguage } from '../../i18n/language.ts'
 
-const list = new Intl.ListFormat('en')
 const NAMES_SHOWN = 3
 
 export function roomName(rooms: readonly string[], room: number): string {
-  return room === MAIN_ROOM ? 'Main room' : (rooms[room - 1] ?? `Room ${room}`)
+  return room === MAIN_ROOM ? t('Main room') : (rooms[room - 1] ?? t('another room'))
 }
 
 /** Keeps a right-to-left name from reordering the text around it. */
@@ -13,15 +13,20 @@ export const isolate = (name: string): string => `\u2068${name}\u2069`
 
 export function formatNames(people: readonly Pick<Person, 'name'>[]): string {
   const names = people.map(({ name }) => isolate(name))
-  const others = names.length > NAMES_SHOWN + 1 ? [`${names.splice(NAMES_SHOWN).length} others`] : []
-  return list.format([...names, ...others])
+  const others = names.length > NAMES_SHOWN + 1 ? [t('{count} others', { count: names.splice(NAMES_SHOWN).length })] : []
+  return listOf([...names, ...others])
 }
+
+/** `date` is in milliseconds since 1970. */
+export const formatDate = (date: number): string =>
+  new Date(date).toLocaleString(pageLanguage.locale, { dateStyle: 'medium', timeStyle: 'short' })
 
 /** Formats as m:ss, or h:mm:ss from one hour on. */
 export function formatDuration(seconds: number): string {
-  const two = (count: number): string => String(Math.floor(count)).padStart(2, '0')
+  const two = (count: number, minimumIntegerDigits = 2): string =>
+ Math.floor(count).toLocaleString(pageLanguage.locale, { minimumIntegerDigits })
   const minutes =
-    seconds < 3600 ? Math.floor(seconds / 60) : `${Math.floor(seconds / 3600)}:${two((seconds / 60) % 60)}`
+    seconds < 3600 ? two(seconds / 60, 1) : `${two(seconds / 3600, 1)}:${two((seconds / 60) % 60)}`
   return `${minutes}:${two(seconds % 60)}`
 }
 
