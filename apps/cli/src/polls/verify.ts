@@ -63,13 +63,13 @@ const trusteeLines = ({ trustees }: PollView): string[] =>
 function resultLines({ question, rule, roll, ...poll }: PollView): string[] {
   const decided = { question, rule, tally: poll.tally!, verdict: poll.verdict! }
   const { counts = [], averages, sum, weight, voted, ballots } = decided.tally
-  const { of, shares, decimals } = sharesOf(decided)
+  const { caption, shares, decimals } = sharesOf(decided)
   const percent = (share: number | undefined): string =>
     share === undefined ? '' : ` (${(100 * share).toFixed(decimals)}%)`
   const { outcome } = decided.verdict
   const lines = [
     ...counts.map((count, i) => `${optionsOf(question)![i]}: ${count}${percent(shares[i])}`),
-    counts.length > 0 && `Percentages are of ${of}.`,
+    counts.length > 0 && caption,
     averages && `Average: ${averages[0]} (${sum} / ${weight})`,
     `Of ${roll.length} on the roll, ${ballots} had a ballot counted, and ${voted} voted, with a weight of ${weight}.`,
     outcome && OUTCOMES[outcome],

@@ -1,6 +1,7 @@
 import { exposureOf } from '@sotto/client'
+import { t } from '@sotto/protocol'
 import { type ReactNode, useMemo } from 'react'
-import { Names, Notice } from '../../ui/common/index.ts'
+import { Names, Notice, tx } from '../../ui/common/index.ts'
 
 export function ExposureWarning({ roll }: { roll: readonly { name: string; weight: number }[] }): ReactNode {
   const weights = roll.map(({ weight }) => weight).join()
@@ -9,11 +10,12 @@ export function ExposureWarning({ roll }: { roll: readonly { name: string; weigh
   if (certain.length + possible.length === 0) return null
   return (
     <Notice>
-      These weights give votes away.
-      {certain.length > 0 && <> The totals will show how {names(certain)} voted.</>}
-      {possible.length > 0 && (
-        <> They may show how {names(possible)} voted, since hardly anyone else has the same weight.</>
-      )}
+      {t('These weights give votes away.')}{' '}
+      {certain.length > 0 && tx('The totals will show how {names} voted.', { names: names(certain) })}{' '}
+      {possible.length > 0 &&
+        tx('They may show how {names} voted, since hardly anyone else has the same weight.', {
+          names: names(possible),
+        })}
     </Notice>
   )
 }

@@ -1,3 +1,4 @@
+import { t } from '@sotto/protocol'
 import type { ReactNode } from 'react'
 import type { Outlets } from '../../ui/feature.tsx'
 
@@ -8,12 +9,17 @@ export function PollServerFacts({ view }: Outlets['serverFacts']): ReactNode {
   const voters = new Set(poll.roll.map(({ member }) => member)).size
   return (
     <>
-      <dt>Last poll</dt>
+      <dt>{t('Last poll')}</dt>
       <dd>
-        {poll.showOfHands ? 'a show of hands' : 'a secret ballot'}: the seats of its {voters}{' '}
-        {voters === 1 ? 'voter' : 'voters'}
-        {!poll.showOfHands && ` and ${poll.trustees.length} tellers`}, how many ballots each casts, and when
-        it began and closed
+        {poll.showOfHands
+          ? t(
+              'a show of hands: the seats of its {voters, plural, one {# voter} other {# voters}}, how many ballots each casts, and when it began and closed',
+              { voters },
+            )
+          : t(
+              'a secret ballot: the seats of its {voters, plural, one {# voter} other {# voters}} and {tellers, plural, one {# teller} other {# tellers}}, how many ballots each casts, and when it began and closed',
+              { voters, tellers: poll.trustees.length },
+            )}
       </dd>
     </>
   )

@@ -1,3 +1,4 @@
+import { t } from '@sotto/protocol'
 import { Plus, RotateCcw } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useView, type VisitProps } from '../../ui/common/index.ts'
@@ -36,11 +37,11 @@ export function PollsPanel({ participant, view, visit }: VisitProps): ReactNode 
         ) : (
           <div className="row">
             <button onClick={() => setForm('new')}>
-              <Plus /> New poll
+              <Plus /> {t('New poll')}
             </button>
             {!isForScripts(newest) && (
               <button onClick={() => setForm('again')}>
-                <RotateCcw /> Run it again
+                <RotateCcw /> {t('Run it again')}
               </button>
             )}
           </div>

@@ -1,4 +1,6 @@
 import type { Decided, PollView } from '@sotto/client'
+import { t } from '@sotto/protocol'
+import { formatDate } from '../../ui/common/format.ts'
 
 export const isRunning = ({ stage }: PollView): boolean => stage !== 'result' && stage !== 'failed'
 
@@ -19,8 +21,6 @@ export const decidedOf = ({ question, rule, tally, verdict }: PollView): Decided
   verdict: verdict!,
 })
 
-const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' })
-
 /** A record can give any number as its date, and `Intl` throws on one that is out of range. */
 export const dateOf = ({ date }: PollView): string =>
-  Number.isNaN(new Date(date).getTime()) ? 'an unknown date' : when.format(date)
+  Number.isNaN(new Date(date).getTime()) ? t('an unknown date') : formatDate(date)

@@ -1,79 +1,123 @@
 // Whether a poll can be held, and if not, which field is at fault.
 import { bytesToHex } from '@noble/curves/utils.js'
 import {
+  phrase,
   POLL_LIMITS,
   type PollNotice,
   type PollPerson,
   type Question,
   type Rule,
   sanitizeSingleLine,
+  t,
 } from '@sotto/protocol'
 import { stepsTo } from './count/steps.ts'
 import { ballotsByVoter, isShowOfHands, LONGEST_VECTOR, majorityOf } from './notice.ts'
+
+const TEXT_PROBLEMS = {
+  question: {
+    blank: phrase('The question is blank.'),
+    long: phrase('The question has {length} characters, and can have at most {limit}.'),
+  },
+  option: {
+    blank: phrase('Option {number} is blank.'),
+    long: phrase('Option {number} has {length} characters, and can have at most {limit}.'),
+  },
+  candidate: {
+    blank: phrase('Candidate {number} is blank.'),
+    long: phrase('Candidate {number} has {length} characters, and can have at most {limit}.'),
+  },
+  proxy: {
+    blank: phrase('The name of proxy {number} is blank.'),
+    long: phrase('The name of proxy {number} has {length} characters, and can have at most {limit}.'),
+  },
+}
+const LIST_PROBLEMS = {
+  option: {
+    one: phrase('Give from {least} to {most} options. There is 1.'),
+    count: phrase('Give from {least} to {most} options. There are {count}.'),
+    same: phrase('Options {first} and {second} are the same. Make them all different.'),
+  },
+  candidate: {
+    one: phrase('Give from {least} to {most} candidates. There is 1.'),
+    count: phrase('Give from {least} to {most} candidates. There are {count}.'),
+    same: phrase('Candidates {first} and {second} are the same. Make them all different.'),
+  },
+}
 
 const grouped = (value: number): string => value.toLocaleString('en')
 const isWithin = (count: number, least: number, most: number): boolean =>
   Number.isInteger(count) && count >= least && count <= most
 
-export function textProblem(field: string, text: string, limit: number): string | undefined {
+/** `number` tells apart the fields of a list, and counts from 1. */
+export function textProblem(
+  field: keyof typeof TEXT_PROBLEMS,
+  text: string,
+  limit: number,
+  number = 1,
+): string | undefined {
   const { length } = sanitizeSingleLine(text)
-  if (length === 0) return `${field} is blank.`
-  return length > limit ? `${field} has ${length} characters, and can have at most ${limit}.` : undefined
+  const { blank, long } = TEXT_PROBLEMS[field]
+  if (length === 0) return t(blank, { number })
+  return length > limit ? t(long, { number, length, limit }) : undefined
 }
 
 function optionsProblem(question: Extract<Question, { options: unknown }>): string | undefined {
   const isElection = question.kind === 'election'
-  const [field, { least, most }] = isElection
-    ? ['Candidate', POLL_LIMITS.candidates]
-    : ['Option', POLL_LIMITS.options]
+  const field = isElection ? 'candidate' : 'option'
+  const { least, most } = isElection ? POLL_LIMITS.candidates : POLL_LIMITS.options
+  const { one, count, same } = LIST_PROBLEMS[field]
   const options = question.options.map(sanitizeSingleLine)
   if (!isWithin(options.length, least, most))
-    return `Give from ${least} to ${most} ${field.toLowerCase()}s. There ${options.length === 1 ? 'is' : 'are'} ${options.length}.`
+    return t(options.length === 1 ? one : count, { least, most, count: options.length })
   for (const [i, option] of options.entries()) {
-    const problem = textProblem(`${field} ${i + 1}`, option, POLL_LIMITS.optionLength)
+    const problem = textProblem(field, option, POLL_LIMITS.optionLength, i + 1)
     if (problem) return problem
-    if (options.indexOf(option) < i)
-      return `${field}s ${options.indexOf(option) + 1} and ${i + 1} are the same. Make them all different.`
+    if (options.indexOf(option) < i) return t(same, { first: options.indexOf(option) + 1, second: i + 1 })
   }
   return isElection && !isWithin(question.seats, 1, options.length)
-    ? `The seats are a whole number from 1 to ${options.length}, the number of candidates.`
+    ? t('The seats are a whole number from 1 to {count}, the number of candidates.', {
+        count: options.length,
+      })
     : undefined
 }
 
 function rangeProblem(question: Extract<Question, { min: number }>): string | undefined {
   const { magnitude, steps } = POLL_LIMITS
   if (![question.min, question.max].every((end) => Math.abs(end) <= magnitude))
-    return `The lowest and the highest number must be within ±${grouped(magnitude)}.`
-  if (!(question.min < question.max)) return 'The lowest number must be below the highest.'
+    return t('The lowest and the highest number must be within ±{most}.', { most: grouped(magnitude) })
+  if (!(question.min < question.max)) return t('The lowest number must be below the highest.')
   if (question.kind === 'vector')
     return isWithin(question.length, 1, LONGEST_VECTOR)
       ? undefined
-      : `One poll can average from 1 to ${grouped(LONGEST_VECTOR)} numbers.`
+      : t('One poll can average from 1 to {most} numbers.', { most: grouped(LONGEST_VECTOR) })
   if (question.step === undefined) return undefined
-  if (!(question.step > 0 && Number.isFinite(question.step))) return 'The step must be above 0.'
+  if (!(question.step > 0 && Number.isFinite(question.step))) return t('The step must be above 0.')
   const { whole, exact } = stepsTo(question, question.max)
-  if (!exact) return 'The step must lead from the lowest number exactly to the highest.'
+  if (!exact) return t('The step must lead from the lowest number exactly to the highest.')
   return whole > steps
-    ? `The step is too small: a range can have at most ${grouped(steps)} steps.`
+    ? t('The step is too small: a range can have at most {most} steps.', { most: grouped(steps) })
     : undefined
 }
 
 function ruleProblem({ fraction: [part, whole], quorum, absent }: Rule): string | undefined {
   const { denominator, totalWeight } = POLL_LIMITS
   if (!isWithin(whole, 1, denominator) || !isWithin(part, 1, whole))
-    return `The fraction is two whole numbers up to ${grouped(denominator)}, such as 3/5, and at most 1.`
-  if (!isWithin(quorum, 0, totalWeight)) return `The quorum is a whole number, up to ${grouped(totalWeight)}.`
+    return t('The fraction is two whole numbers up to {most}, such as 3/5, and at most 1.', {
+      most: grouped(denominator),
+    })
+  if (!isWithin(quorum, 0, totalWeight))
+    return t('The quorum is a whole number, up to {most}.', { most: grouped(totalWeight) })
   return isWithin(absent, 0, totalWeight)
     ? undefined
-    : `The number of absent members is a whole number, up to ${grouped(totalWeight)}.`
+    : t('The number of absent members is a whole number, up to {most}.', { most: grouped(totalWeight) })
 }
 
 /** Why this question cannot be put, if it cannot. The message names the field. */
 export function questionProblem(question: Question, rule: Rule, showOfHands: boolean): string | undefined {
   if (showOfHands && question.kind !== 'motion' && question.kind !== 'choice')
-    return 'A show of hands is for yes or no, or for one of several options.'
+    return t('A show of hands is for yes or no, or for one of several options.')
   return (
-    textProblem('The question', question.text, POLL_LIMITS.questionLength) ??
+    textProblem('question', question.text, POLL_LIMITS.questionLength) ??
     ('options' in question ? optionsProblem(question) : undefined) ??
     ('min' in question ? rangeProblem(question) : undefined) ??
     ruleProblem(rule)
@@ -89,20 +133,27 @@ function rollProblem(notice: PollNotice): string | undefined {
   } = POLL_LIMITS
   const voters = [...ballotsByVoter(notice).values()]
   const least = isShowOfHands(notice) ? 1 : leastSecret
-  if (voters.length < least || roll.length > most)
-    return `This poll needs from ${least} to ${most} voters${roll.length > most ? ', counting proxies' : ''}.`
+  if (roll.length > most)
+    return t('This poll needs from {least} to {most} voters, counting proxies.', { least, most })
+  if (voters.length < least) return t('This poll needs from {least} to {most} voters.', { least, most })
   const own = roll.filter(({ proxyFor }) => proxyFor === undefined)
-  if (new Set(own.map(({ member }) => member)).size < own.length) return 'Nobody can be on the roll twice.'
+  if (new Set(own.map(({ member }) => member)).size < own.length) return t('Nobody can be on the roll twice.')
   const represented = roll.flatMap(({ proxyFor }) => proxyFor ?? [])
   const twice = represented.find((name, i) => represented.indexOf(name) < i)
-  if (twice) return `There are two proxies for ${twice}. If they are two people, tell their names apart.`
-  if (represented.length > 0 && question.kind === 'vector') return 'An average has no proxies.'
+  if (twice)
+    return t('There are two proxies for {name}. If they are two people, tell their names apart.', {
+      name: twice,
+    })
+  if (represented.length > 0 && question.kind === 'vector') return t('An average has no proxies.')
   if (voters.some((ballots) => ballots.filter((index) => roll[index]!.proxyFor).length > proxies))
-    return `One person can hold at most ${proxies} proxies.`
+    return t('One person can hold at most {most} proxies.', { most: proxies })
   const light = roll.find(({ weight }) => !Number.isInteger(weight) || weight < 1)
-  if (light) return `The weight of ${light.proxyFor ?? light.name} must be a whole number, and at least 1.`
+  if (light)
+    return t('The weight of {name} must be a whole number, and at least 1.', {
+      name: light.proxyFor ?? light.name,
+    })
   return roll.reduce((sum, { weight }) => sum + weight, 0) > totalWeight
-    ? `The weights can add up to at most ${grouped(totalWeight)}.`
+    ? t('The weights can add up to at most {most}.', { most: grouped(totalWeight) })
     : undefined
 }
 
@@ -110,15 +161,18 @@ function trusteesProblem(notice: PollNotice): string | undefined {
   const { trustees, threshold, question } = notice
   const { least, most } = POLL_LIMITS.trustees
   const { length } = trustees
-  if (isShowOfHands(notice)) return length + threshold > 0 ? 'A show of hands has no tellers.' : undefined
+  if (isShowOfHands(notice)) return length + threshold > 0 ? t('A show of hands has no tellers.') : undefined
   if (!isWithin(length, least, most))
-    return `A secret ballot needs from ${least} to ${most} tellers (trustees).`
-  if (new Set(trustees.map(({ member }) => member)).size < length) return 'Nobody can be a teller twice.'
+    return t('A secret ballot needs from {least} to {most} tellers (trustees).', { least, most })
+  if (new Set(trustees.map(({ member }) => member)).size < length) return t('Nobody can be a teller twice.')
   if (question.kind === 'vector')
-    return threshold === length ? undefined : 'An average needs all of its trustees to open it.'
+    return threshold === length ? undefined : t('An average needs all of its trustees to open it.')
   return isWithin(threshold, majorityOf(length), length)
     ? undefined
-    : `From ${majorityOf(length)} to ${length} tellers can be needed to open the result: more than half.`
+    : t('From {least} to {most} tellers can be needed to open the result: more than half.', {
+        least: majorityOf(length),
+        most: length,
+      })
 }
 
 /** One member has one name and one key throughout, and no two members have the same key. */
@@ -134,6 +188,6 @@ export function noticeProblem(notice: PollNotice): string | undefined {
     questionProblem(notice.question, notice.rule, isShowOfHands(notice)) ??
     rollProblem(notice) ??
     trusteesProblem(notice) ??
-    (isConsistent([...notice.roll, ...notice.trustees]) ? undefined : 'Two people have the same key.')
+    (isConsistent([...notice.roll, ...notice.trustees]) ? undefined : t('Two people have the same key.'))
   )
 }

@@ -1,5 +1,5 @@
 import { equalBytes } from '@noble/curves/utils.js'
-import { type Announcement, type PollAbortReason, type Statement, UserError } from '@sotto/protocol'
+import { type Announcement, type PollAbortReason, type Statement, t, UserError } from '@sotto/protocol'
 import type { LeaderContext } from '../../session/leader/leader-feature.ts'
 import { isCountable, isShowOfHands, trusteesNeeded } from './notice.ts'
 import type { PollParticipant, PollRoles } from './poll-participant.ts'
@@ -74,7 +74,7 @@ export class PollCoordinator {
   }
 
   cancel(): void {
-    if (this.#hasChosen('set')) throw new UserError('state', 'The tellers are already counting.')
+    if (this.#hasChosen('set')) throw new UserError('state', t('The tellers are already counting.'))
     this.#abandon('cancelled')
   }
 
@@ -84,11 +84,11 @@ export class PollCoordinator {
 
   countBallots(): void {
     const transcript = this.#transcript
-    if (!transcript.announced('close')) throw new UserError('state', 'Close the poll first.')
+    if (!transcript.announced('close')) throw new UserError('state', t('Close the poll first.'))
     if (!isCountable(transcript.notice, transcript.handedIn))
       throw new UserError(
         'state',
-        'Too few ballots are in. More than half of the roll is needed, and at least three.',
+        t('Too few ballots are in. More than half of the roll is needed, and at least three.'),
       )
     this.#missingBallots = 'skip'
     this.advance()

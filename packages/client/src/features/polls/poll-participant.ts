@@ -6,6 +6,7 @@ import {
   type PollNotice,
   type PollPost,
   type Signer,
+  t,
   UserError,
 } from '@sotto/protocol'
 import type { FeatureContext } from '../feature-context.ts'
@@ -104,8 +105,8 @@ export class PollParticipant {
 
   choose(vote: Vote | undefined, ballot: number | undefined): void {
     const voter = this.roles?.voter
-    if (!voter) throw new UserError('state', 'You are not on the roll of this poll.')
-    if (!this.isOpen) throw new UserError('state', 'This poll is closed.')
+    if (!voter) throw new UserError('state', t('You are not on the roll of this poll.'))
+    if (!this.isOpen) throw new UserError('state', t('This poll is closed.'))
     voter.choose(vote, ballot)
   }
 

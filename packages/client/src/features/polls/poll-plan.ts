@@ -6,6 +6,7 @@ import {
   type Question,
   type Rule,
   sanitizeSingleLine,
+  t,
   UserError,
 } from '@sotto/protocol'
 import type { LeaderContext } from '../../session/leader/leader-feature.ts'
@@ -75,13 +76,15 @@ export function noticeFor(plan: PollPlan, { roster, trust, date }: LeaderContext
       : [],
   }
   const { data, error } = PollNotice.safeParse(notice)
-  const nameProblems = proxies.map(({ name }, i) =>
-    textProblem(`The name of proxy ${i + 1}`, name, LIMITS.nameLength),
-  )
+  const nameProblems = proxies.map(({ name }, i) => textProblem('proxy', name, LIMITS.nameLength, i + 1))
   const problem = nameProblems.find(Boolean) ?? noticeProblem(notice)
   // The question's schema holds only its limits.
   const code = error?.issues[0]!.path[0] === 'question' ? 'limit' : 'invalid'
   if (problem) throw new UserError(code, problem)
-  if (!data) throw new UserError('invalid', `The poll’s ${error.issues[0]!.path.join(' ')} is not valid.`)
+  if (!data)
+    throw new UserError(
+      'invalid',
+      t('The poll’s {field} is not valid.', { field: error.issues[0]!.path.join(' ') }),
+    )
   return data
 }

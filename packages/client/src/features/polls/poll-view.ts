@@ -1,5 +1,5 @@
 import { bytesToHex } from '@noble/curves/utils.js'
-import type { PollNotice, Question, Rule } from '@sotto/protocol'
+import { phrase, type PollNotice, type Question, type Rule, t } from '@sotto/protocol'
 import type { MemberDirectory } from '../../session/member/member-directory.ts'
 import { type BallotFault, type Judgement, type OpenPoll, type PollResult, readHand } from './audit.ts'
 import type { Verdict } from './count/verdict.ts'
@@ -9,6 +9,7 @@ import type { FailureReason, PollParticipant, PollRoles } from './poll-participa
 import type { PollProgress } from './polls-leader.ts'
 import { codeOf, fingerprintOf, type Statements } from './statements.ts'
 
+/** These two are for exports and the command line, which are in English. The page has whole sentences. */
 export const BALLOT_FAULTS = {
   missing: 'no ballot reached the count',
   late: 'the ballot is on the board, but the list of ballots was fixed without it',
@@ -71,6 +72,7 @@ export interface PollView {
         vote: Vote | undefined
         /** Whether there is a result, with all of their ballots in it. */
         counted: boolean
+        /** In English, since results are stored. `t` translates it. */
         problem: string | undefined
       }
     | undefined
@@ -82,24 +84,43 @@ export interface PollView {
   crossChecked: boolean
   /** The text of the file that `verifyRecord` and `sotto verify` check. */
   record: string | undefined
+  /** The message is in English, since results are stored. `translateFailure` gives it in the user's language. */
   failure: { reason: FailureReason; message: string } | undefined
 }
 
 const FAILURES: Record<FailureReason, string> = {
-  cancelled: 'The host cancelled this poll.',
-  'trustee-left': 'Too many tellers left before voting opened.',
-  'too-few-trustees': 'Too few tellers are left to count the ballots.',
-  'too-few-ballots': 'Too few ballots came in. More than half of the roll is needed, and at least three.',
-  'too-few-votes':
+  cancelled: phrase('The host cancelled this poll.'),
+  'trustee-left': phrase('Too many tellers left before voting opened.'),
+  'too-few-trustees': phrase('Too few tellers are left to count the ballots.'),
+  'too-few-ballots': phrase(
+    'Too few ballots came in. More than half of the roll is needed, and at least three.',
+  ),
+  'too-few-votes': phrase(
     'Fewer than three people voted, so the votes were not opened: the result would have shown them.',
-  stalled: 'A teller or the server stopped answering.',
-  'no-memory': 'The server has no memory to spare for the ballots.',
-  'leader-changed': 'Whoever leads the meeting now does not have this poll, or it ended while you were away.',
-  objection:
-    'is listed in this poll with a key that is not theirs. Whoever set it up could have read the votes, so it was stopped.',
-  'totals-disagree': 'The total does not fit the ballots, so a party has cheated. There is no result.',
+  ),
+  stalled: phrase('A teller or the server stopped answering.'),
+  'no-memory': phrase('The server has no memory to spare for the ballots.'),
+  'leader-changed': phrase(
+    'Whoever leads the meeting now does not have this poll, or it ended while you were away.',
+  ),
+  objection: phrase(
+    '{name} is listed in this poll with a key that is not theirs. Whoever set it up could have read the votes, so it was stopped.',
+  ),
+  'totals-disagree': phrase(
+    'The total does not fit the ballots, so a party has cheated. There is no result.',
+  ),
 }
-const EVERY_PARTY = 'An average needs the numbers of every party, and not all of them came.'
+const AFTER_OBJECTOR = FAILURES.objection.replace('{name}', '')
+const EVERY_PARTY = phrase('An average needs the numbers of every party, and not all of them came.')
+const COUNT_HAD_BEGUN = phrase('The count had begun, so the host may have seen the result.')
+const NOT_COUNTED: Record<keyof typeof BALLOT_FAULTS, string> = {
+  missing: phrase('Your ballot was not counted: no ballot reached the count.'),
+  late: phrase(
+    'Your ballot was not counted: the ballot is on the board, but the list of ballots was fixed without it.',
+  ),
+  invalid: phrase('Your ballot was not counted: the ballot was not a valid vote.'),
+  'bad-share': phrase('Your ballot was not counted: the ballot gave a teller a false share.'),
+}
 
 /** What a notice and a count say, which is the same for everyone. */
 export function describeCount(
@@ -212,8 +233,8 @@ function describeOwn(
   const isWithheld =
     !poll.state.castOn && !transcript.hasIndependentVouches && identities.objector === undefined
   const problem = isWithheld
-    ? 'Your ballot stays on this device: the tellers’ keys did not come from as many people.'
-    : fault && `Your ballot was not counted: ${BALLOT_FAULTS[fault]}.`
+    ? phrase('Your ballot stays on this device: the tellers’ keys did not come from as many people.')
+    : fault && NOT_COUNTED[fault]
   const counted = auditor.result !== undefined && !fault
   return {
     ballots,
@@ -226,10 +247,20 @@ function describeOwn(
 
 function explainFailure(reason: FailureReason, { transcript, identities, auditor }: PollRoles): string {
   const { roll, trustees, question } = transcript.notice
-  if (reason === 'objection')
-    return `${[...trustees, ...roll].find(({ member }) => member === identities.objector)!.name} ${FAILURES.objection}`
+  if (reason === 'objection') {
+    const { name } = [...trustees, ...roll].find(({ member }) => member === identities.objector)!
+    return name + AFTER_OBJECTOR
+  }
   if (question.kind === 'vector' && (reason === 'too-few-ballots' || reason === 'too-few-votes'))
     return EVERY_PARTY
   const mayBeOpened = transcript.announced('set') && !auditor.failure && !isShowOfHands(transcript.notice)
-  return FAILURES[reason] + (mayBeOpened ? ' The count had begun, so the host may have seen the result.' : '')
+  return mayBeOpened ? `${FAILURES[reason]} ${COUNT_HAD_BEGUN}` : FAILURES[reason]
+}
+
+/** It takes the English apart again, since that is all that a stored result has. */
+export function translateFailure({ message }: NonNullable<PollView['failure']>): string {
+  if (message.endsWith(AFTER_OBJECTOR))
+    return t(FAILURES.objection, { name: message.slice(0, -AFTER_OBJECTOR.length) })
+  const why = message.replace(` ${COUNT_HAD_BEGUN}`, '')
+  return why === message ? t(why) : `${t(why)} ${t(COUNT_HAD_BEGUN)}`
 }

@@ -1,5 +1,5 @@
 import { bytesToHex, equalBytes, randomBytes } from '@noble/curves/utils.js'
-import { BOARD_LIMITS, type PollNotice, type Snapshot, type Status, UserError } from '@sotto/protocol'
+import { BOARD_LIMITS, type PollNotice, type Snapshot, type Status, t, UserError } from '@sotto/protocol'
 import type { LeaderContext } from '../../session/leader/leader-feature.ts'
 import type { Feature } from '../../session/visit/feature.ts'
 import { remoteJobs } from '../crypto-worker.ts'
@@ -74,13 +74,14 @@ export class PollsClient implements Feature, OwnPolls {
   }
 
   vote(vote: Vote | undefined, ballot: number | undefined): void {
-    if (!this.latest?.roles) throw new UserError('state', 'No poll is open.')
+    if (!this.latest?.roles) throw new UserError('state', t('No poll is open.'))
     this.latest.choose(vote, ballot)
     this.#save()
   }
 
   begin(notice: PollNotice): PollParticipant {
-    if (!this.#context.cryptoWorker) throw new UserError('state', 'This platform cannot take part in polls.')
+    if (!this.#context.cryptoWorker)
+      throw new UserError('state', t('This platform cannot take part in polls.'))
     const poll = this.#follow({ id: pollIdOf(notice), key: randomBytes(32), votes: [], over: false })
     poll.begin(notice)
     this.#save()

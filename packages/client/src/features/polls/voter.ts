@@ -1,5 +1,5 @@
 import { equalBytes } from '@noble/curves/utils.js'
-import { UserError } from '@sotto/protocol'
+import { t, UserError } from '@sotto/protocol'
 import { writeHand } from './audit.ts'
 import { type Vote, voteProblem } from './count/vote.ts'
 import { isShowOfHands } from './notice.ts'
@@ -31,7 +31,10 @@ export class Voter {
     const { state, transcript } = this.#context
     const { question, roll } = transcript.notice
     if (ballot !== undefined && this.ballots[ballot] === undefined)
-      throw new UserError('not-found', `You have ${this.ballots.length} ballots, counted from 0.`)
+      throw new UserError(
+        'not-found',
+        t('You have {count} ballots, counted from 0.', { count: this.ballots.length }),
+      )
     const chosen = ballot === undefined ? this.ballots : [this.ballots[ballot]!]
     const problem = vote !== undefined && voteProblem(question, vote, roll[chosen[0]!]!.weight)
     if (problem) throw new UserError('invalid', problem)

@@ -1,6 +1,7 @@
 import type { Participant, PollView, Vote } from '@sotto/client'
+import { t } from '@sotto/protocol'
 import { type ReactNode, useState } from 'react'
-import { formatNumber, isolate, Switch } from '../../../ui/common/index.ts'
+import { isolate, Switch, tx } from '../../../ui/common/index.ts'
 import { AllNames } from '../AllNames.tsx'
 import { VoteInput } from './VoteInput.tsx'
 
@@ -25,13 +26,11 @@ export function BallotForm({ participant, poll }: { participant: Participant; po
   return (
     <div className="stack">
       {entries.some(({ heldBy }) => heldBy) && (
-        <p>
-          You vote for <AllNames of={entries} />.
-        </p>
+        <p>{tx('You vote for {names}.', { names: <AllNames of={entries} /> })}</p>
       )}
       {ballots.length > 1 && (
         <Switch on={wantsSplit} onChange={split}>
-          Vote separately for each
+          {t('Vote separately for each')}
         </Switch>
       )}
       {wantsSplit ? (
@@ -39,7 +38,7 @@ export function BallotForm({ participant, poll }: { participant: Participant; po
           <VoteInput
             key={index}
             question={question}
-            owner={`Ballot of ${isolate(roll[index]!.name)}`}
+            owner={t('Ballot of {name}', { name: isolate(roll[index]!.name) })}
             vote={vote}
             onVote={(chosen) => participant.vote(chosen, i)}
           />
@@ -47,16 +46,19 @@ export function BallotForm({ participant, poll }: { participant: Participant; po
       ) : (
         <VoteInput
           question={question}
-          owner={ballots.length > 1 ? 'All your ballots' : undefined}
+          owner={ballots.length > 1 ? t('All your ballots') : undefined}
           vote={firstVote}
           onVote={(chosen) => participant.vote(chosen)}
         />
       )}
       <p className="quiet">
         {weight !== ballots.length &&
-          `Your weight is ${formatNumber(weight)}${ballots.length > 1 ? ' in all' : ''}. `}
-        You can change your {showOfHands ? 'hand' : 'vote'} until the poll closes. It is cast then, so stay in
-        the meeting.
+          (ballots.length > 1
+            ? t('Your weight is {weight} in all.', { weight })
+            : t('Your weight is {weight}.', { weight }))}{' '}
+        {showOfHands
+          ? t('You can change your hand until the poll closes. It is cast then, so stay in the meeting.')
+          : t('You can change your vote until the poll closes. It is cast then, so stay in the meeting.')}
       </p>
     </div>
   )

@@ -1,6 +1,8 @@
-import { describeRule, type Participant, type PollView } from '@sotto/client'
+import { describeRule, type Participant, type PollView, translateFailure } from '@sotto/client'
+import { phrase, t } from '@sotto/protocol'
 import { memo, type ReactNode } from 'react'
-import { ErrorMessage, formatNumber, Notice } from '../../../ui/common/index.ts'
+import { pageLanguage } from '../../../i18n/language.ts'
+import { ErrorMessage, formatNumber, Notice, tx, useView } from '../../../ui/common/index.ts'
 import { ExposureWarning } from '../ExposureWarning.tsx'
 import { isForScripts, isOpen, isRunning } from '../poll-facts.ts'
 import { BallotForm } from './BallotForm.tsx'
@@ -14,12 +16,12 @@ import { OwnBallots, SaveButtons } from './ResultActions.tsx'
 import { Secrecy } from './Secrecy.tsx'
 
 const STAGES: Record<PollView['stage'], string> = {
-  keys: 'Getting ready…',
-  voting: 'Voting is open.',
-  collecting: 'Collecting the ballots…',
-  opening: 'Counting…',
-  result: 'The result is in.',
-  failed: 'No result.',
+  keys: phrase('Getting ready…'),
+  voting: phrase('Voting is open.'),
+  collecting: phrase('Collecting the ballots…'),
+  opening: phrase('Counting…'),
+  result: phrase('The result is in.'),
+  failed: phrase('No result.'),
 }
 
 interface Props {
@@ -31,6 +33,8 @@ interface Props {
 }
 
 export const PollCard = memo(function PollCard({ poll, participant, unstored }: Props): ReactNode {
+  // A finished poll never changes, so `memo` would keep it in the old language.
+  useView(pageLanguage)
   const { question, stage } = poll
   const host = participant?.host
   const forScripts = isForScripts(poll)
@@ -42,14 +46,14 @@ export const PollCard = memo(function PollCard({ poll, participant, unstored }: 
         </h2>
         {!forScripts && (
           <output className={isOpen(poll) || stage === 'result' ? 'chip good' : 'chip'}>
-            {STAGES[stage]}
+            {t(STAGES[stage])}
           </output>
         )}
       </div>
       {/* They come first, so that they stay where they are when the ballot goes. */}
       {host && isRunning(poll) && <ChairControls host={host} poll={poll} />}
       {forScripts ? (
-        <p>This poll is for scripts. A tab takes no part in it.</p>
+        <p>{t('This poll is for scripts. A tab takes no part in it.')}</p>
       ) : (
         <PollBody poll={poll} participant={participant} unstored={unstored} />
       )}
@@ -64,45 +68,55 @@ function PollBody({ poll, participant, unstored }: Props): ReactNode {
     <>
       {poll.namesake && (
         <Notice grave>
-          <strong>A teller has your name, and is not you.</strong> Unless someone else here has that name,
-          whoever set up this poll may be posing as you to read the votes. Say so aloud now.
+          {tx(
+            '<b>A teller has your name, and is not you.</b> Unless someone else here has that name, whoever set up this poll may be posing as you to read the votes. Say so aloud now.',
+          )}
         </Notice>
       )}
       {failure?.reason === 'objection' ? (
-        <Notice grave>{failure.message}</Notice>
+        <Notice grave>{translateFailure(failure)}</Notice>
       ) : (
-        <ErrorMessage>{failure?.message}</ErrorMessage>
+        <ErrorMessage>{failure && translateFailure(failure)}</ErrorMessage>
       )}
       {showOfHands && (
-        <p>
-          <strong>A show of hands is not secret.</strong> Everyone sees how each person votes.
-        </p>
+        <p>{tx('<b>A show of hands is not secret.</b> Everyone sees how each person votes.')}</p>
       )}
       {participant && isOpen(poll) && (
         <>
           {!showOfHands && <ExposureWarning roll={roll} />}
           {ruleText && <p className="quiet">{ruleText}</p>}
-          {mine ? <BallotForm participant={participant} poll={poll} /> : <p>You are not on the roll.</p>}
+          {mine ? (
+            <BallotForm participant={participant} poll={poll} />
+          ) : (
+            <p>{t('You are not on the roll.')}</p>
+          )}
         </>
       )}
       {!showOfHands && isRunning(poll) && <PollCode poll={poll} />}
       {poll.tally && <PollResult poll={poll} />}
       {showOfHands && !failure && <Hands poll={poll} />}
       <Faults poll={poll} />
-      <ErrorMessage>{poll.code && mine?.problem}</ErrorMessage>
+      <ErrorMessage>{poll.code && mine?.problem && t(mine.problem)}</ErrorMessage>
       {poll.tally && (
         <>
           <OwnBallots poll={poll} />
           <SaveButtons poll={poll} />
           <ErrorMessage>
             {unstored &&
-              'This browser could not keep the result: its storage is full or blocked. Save the record now.'}
+              t(
+                'This browser could not keep the result: its storage is full or blocked. Save the record now.',
+              )}
           </ErrorMessage>
         </>
       )}
       <details>
         <summary>
-          {roll.length} on the roll{!showOfHands && `, and ${trustees.length} tellers`}
+          {showOfHands
+            ? t('{count} on the roll', { count: roll.length })
+            : t('{count} on the roll, and {tellers, plural, one {# teller} other {# tellers}}', {
+                count: roll.length,
+                tellers: trustees.length,
+              })}
         </summary>
         <PollFacts poll={poll} />
       </details>

@@ -1,66 +1,77 @@
 import { describeRule, optionsOf, type PollView, quorumOfTrustees } from '@sotto/client'
+import { t } from '@sotto/protocol'
 import type { ReactNode } from 'react'
-import { formatNumber, Name } from '../../../ui/common/index.ts'
+import { formatNumber, Name, tx } from '../../../ui/common/index.ts'
 import { AllNames } from '../AllNames.tsx'
 import { dateOf, isWeighted } from '../poll-facts.ts'
+import { Code } from './Code.tsx'
 
 /** The terms of a poll, and its roll with each counted ballot's fingerprint. */
 export function PollFacts({ poll }: { poll: PollView }): ReactNode {
   const { question, rule, roll, trustees, threshold, showOfHands, tally } = poll
   const ruleText = describeRule(question, rule, formatNumber)
+  const date = dateOf(poll)
   const weighted = isWeighted(poll)
   return (
     <div className="stack">
       <dl className="facts">
-        <dt>Held</dt>
+        <dt>{t('Held')}</dt>
         <dd>
-          {dateOf(poll)}, by {showOfHands ? 'a show of hands, which is not secret' : 'secret ballot'}
+          {showOfHands
+            ? t('{date}, by a show of hands, which is not secret', { date })
+            : t('{date}, by secret ballot', { date })}
         </dd>
         {ruleText && (
           <>
-            <dt>Rule</dt>
+            <dt>{t('Rule')}</dt>
             <dd>{ruleText}</dd>
           </>
         )}
         {!showOfHands && (
           <>
-            <dt>Tellers</dt>
+            <dt>{t('Tellers')}</dt>
             <dd>
-              <AllNames of={trustees} />. The count needs {quorumOfTrustees(trustees.length, threshold)} of
-              them.
+              {tx('{names}. The count needs {needed} of them.', {
+                names: <AllNames of={trustees} />,
+                needed: quorumOfTrustees(trustees.length, threshold),
+              })}
             </dd>
           </>
         )}
-        <dt>Poll code</dt>
-        <dd translate="no">{poll.code ?? '…'}</dd>
+        <dt>{t('Poll code')}</dt>
+        <dd>
+          <Code>{poll.code ?? '…'}</Code>
+        </dd>
       </dl>
-      <table className="roll facts" aria-label="Roll">
+      <table className="roll facts" aria-label={t('Roll')}>
         <thead>
           <tr>
-            <th>On the roll</th>
-            {weighted && <th>Weight</th>}
-            {tally && showOfHands && <th>Hand</th>}
-            {tally && <th>Ballot’s fingerprint</th>}
+            <th>{t('On the roll')}</th>
+            {weighted && <th>{t('Weight')}</th>}
+            {tally && showOfHands && <th>{t('Hand')}</th>}
+            {tally && <th>{t('Ballot’s fingerprint')}</th>}
           </tr>
         </thead>
         <tbody>
           {roll.map(({ name, heldBy, weight, hand, fingerprint }, index) => (
             <tr key={index}>
               <th scope="row">
-                <Name>{name}</Name>
-                {heldBy && (
-                  <>
-                    , by proxy: <Name>{heldBy}</Name>
-                  </>
+                {heldBy ? (
+                  tx('{name}, by proxy: {holder}', {
+                    name: <Name>{name}</Name>,
+                    holder: <Name>{heldBy}</Name>,
+                  })
+                ) : (
+                  <Name>{name}</Name>
                 )}
               </th>
               {weighted && <td>{formatNumber(weight)}</td>}
               {tally && showOfHands && (
                 <td>
-                  <bdi>{hand === undefined ? 'none' : optionsOf(question)![hand]}</bdi>
+                  <bdi>{hand === undefined ? t('none') : optionsOf(question)![hand]}</bdi>
                 </td>
               )}
-              {tally && <td>{fingerprint ? <span translate="no">{fingerprint}</span> : 'left out'}</td>}
+              {tally && <td>{fingerprint ? <Code>{fingerprint}</Code> : t('left out')}</td>}
             </tr>
           ))}
         </tbody>

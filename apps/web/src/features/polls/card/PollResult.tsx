@@ -7,7 +7,9 @@ import {
   sharesOf,
   stepOf,
 } from '@sotto/client'
+import { t } from '@sotto/protocol'
 import type { ReactNode } from 'react'
+import { pageLanguage } from '../../../i18n/language.ts'
 import { formatNumber, isolate, writeNumber } from '../../../ui/common/index.ts'
 import { decidedOf, isWeighted } from '../poll-facts.ts'
 
@@ -19,19 +21,21 @@ const SURE_DIGITS = 15
 export function PollResult({ poll }: { poll: PollView }): ReactNode {
   const decided = decidedOf(poll)
   const { question, tally, verdict } = decided
+  const turnout = { voted: tally.voted, total: poll.roll.length, weight: tally.weight }
   const explanation = `${explainVerdict(decided, formatNumber)} ${describeTie(decided)}`.trim()
   return (
     <>
       {(verdict.outcome || explanation) && (
         <div>
-          {verdict.outcome && <p className={`outcome ${verdict.outcome}`}>{OUTCOMES[verdict.outcome]}</p>}
+          {verdict.outcome && <p className={`outcome ${verdict.outcome}`}>{t(OUTCOMES[verdict.outcome])}</p>}
           <p>{explanation}</p>
         </div>
       )}
       {question.kind === 'number' ? <Average {...decided} range={question} /> : <Counts {...decided} />}
       <p>
-        {tally.voted} of {poll.roll.length} voted
-        {isWeighted(poll) && `, with a weight of ${formatNumber(tally.weight)}`}.
+        {isWeighted(poll)
+          ? t('{voted} of {total} voted, with a weight of {weight}.', turnout)
+          : t('{voted} of {total} voted.', turnout)}
       </p>
     </>
   )
@@ -42,22 +46,28 @@ function describeTie({ question, tally: { counts = [] }, verdict }: Decided): st
   if (question.kind !== 'choice' || verdict.outcome) return ''
   const most = Math.max(...counts)
   const first = question.options.filter((_, i) => counts[i] === most)
-  return most > 0 && first.length > 1 ? `A tie for first place: ${first.map(isolate).join(', ')}.` : ''
+  return most > 0 && first.length > 1
+    ? t('A tie for first place: {names}.', { names: first.map(isolate).join(', ') })
+    : ''
 }
 
 function Counts(decided: Decided): ReactNode {
   const { question, tally, verdict } = decided
-  const { of, shares, decimals } = sharesOf(decided, formatNumber)
-  const percent = new Intl.NumberFormat(undefined, { style: 'percent', maximumFractionDigits: decimals })
+  const { caption, shares, decimals } = sharesOf(decided, formatNumber)
+  const percent = new Intl.NumberFormat(pageLanguage.locale, {
+    style: 'percent',
+    maximumFractionDigits: decimals,
+  })
   return (
-    <table className="chart" aria-label="Result">
-      <caption className="quiet">Percentages are of {of}.</caption>
+    <table className="chart" aria-label={t('Result')}>
+      <caption className="quiet">{caption}</caption>
       <tbody>
         {optionsOf(question)!.map((option, i) => (
           <tr key={option}>
             <th scope="row">
-              <bdi>{option}</bdi> {verdict.elected?.includes(i) && <span className="tag good">elected</span>}
-              {verdict.tied?.includes(i) && <span className="tag">tied</span>}
+              <bdi>{option}</bdi>{' '}
+              {verdict.elected?.includes(i) && <span className="tag good">{t('elected')}</span>}
+              {verdict.tied?.includes(i) && <span className="tag">{t('tied')}</span>}
             </th>
             <td className="bar" aria-hidden>
               {shares[i] !== undefined && <meter value={shares[i]} />}
@@ -87,15 +97,17 @@ function Average({ tally, range }: Decided & { range: Parameters<typeof stepOf>[
   if (average === undefined) return null
   const decimals = Math.max(decimalsOf(min), decimalsOf(stepOf(range)))
   return (
-    <table className="chart" aria-label="Result">
+    <table className="chart" aria-label={t('Result')}>
       <caption className="quiet">
-        That is a sum of {formatRounded(tally.sum!, decimals)}, divided by a weight of{' '}
-        {formatNumber(tally.weight)}.
+        {t('That is a sum of {sum}, divided by a weight of {weight}.', {
+          sum: formatRounded(tally.sum!, decimals),
+          weight: tally.weight,
+        })}
       </caption>
       <tbody>
         <tr>
           <th scope="row">
-            Average, from {formatNumber(min)} to {formatNumber(max)}
+            {t('Average, from {min} to {max}', { min: formatNumber(min), max: formatNumber(max) })}
           </th>
           <td className="bar" aria-hidden>
             <meter value={(average - min) / (max - min)} />

@@ -1,10 +1,12 @@
 import type { PollView } from '@sotto/client'
+import { t } from '@sotto/protocol'
 import { BadgeCheck, Download } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { download } from '../../../state/download.ts'
-import { ErrorMessage, Name } from '../../../ui/common/index.ts'
+import { ErrorMessage, Name, tx } from '../../../ui/common/index.ts'
 import { pollAsCsv, pollAsJson } from '../results/poll-export.ts'
 import { resultStore } from '../results/result-store.ts'
+import { Code } from './Code.tsx'
 
 /** It reads the same for a blank ballot, so that it is no receipt of how anyone voted. */
 export function OwnBallots({ poll: { mine, roll } }: { poll: PollView }): ReactNode {
@@ -13,15 +15,23 @@ export function OwnBallots({ poll: { mine, roll } }: { poll: PollView }): ReactN
   return (
     <div className="row">
       <span className="chip good">
-        <BadgeCheck /> {several ? 'Your ballots were counted' : 'Your ballot was counted'}
+        <BadgeCheck /> {several ? t('Your ballots were counted') : t('Your ballot was counted')}
       </span>
       <ul className="quiet">
-        {mine.ballots.map(({ index }) => (
-          <li key={index}>
-            {several ? <Name>{roll[index]!.name}</Name> : 'Fingerprint'}:{' '}
-            <span translate="no">{roll[index]!.fingerprint}</span>
-          </li>
-        ))}
+        {mine.ballots.map(({ index }) => {
+          const fingerprint = <Code>{roll[index]!.fingerprint}</Code>
+          return (
+            <li key={index}>
+              {several ? (
+                <>
+                  <Name>{roll[index]!.name}</Name>: {fingerprint}
+                </>
+              ) : (
+                tx('Fingerprint: {fingerprint}', { fingerprint })
+              )}
+            </li>
+          )
+        })}
       </ul>
     </div>
   )
@@ -34,7 +44,7 @@ export function SaveButtons({ poll }: { poll: PollView }): ReactNode {
   async function saveRecord(): Promise<void> {
     const record = await resultStore.recordOf(poll).catch(() => undefined)
     setProblem(
-      record ? undefined : 'This browser no longer has the record. Anyone else who was there can save it.',
+      record ? undefined : t('This browser no longer has the record. Anyone else who was there can save it.'),
     )
     if (record) download(`${name}-record.json`, record, 'application/json')
   }
@@ -43,7 +53,7 @@ export function SaveButtons({ poll }: { poll: PollView }): ReactNode {
     <div className="field">
       <div className="row">
         <button onClick={() => void saveRecord()}>
-          <Download /> Save the record
+          <Download /> {t('Save the record')}
         </button>
         <button onClick={() => download(`${name}.csv`, pollAsCsv(poll, new Date()), 'text/csv')}>
           <Download /> CSV
@@ -53,8 +63,11 @@ export function SaveButtons({ poll }: { poll: PollView }): ReactNode {
         </button>
       </div>
       <p className="quiet">
-        {poll.crossChecked && 'This device has checked the count. '}With the record, anyone can check it
-        again. CSV and JSON are summaries.
+        {poll.crossChecked
+          ? t(
+              'This device has checked the count. With the record, anyone can check it again. CSV and JSON are summaries.',
+            )
+          : t('With the record, anyone can check it again. CSV and JSON are summaries.')}
       </p>
       <ErrorMessage>{problem}</ErrorMessage>
     </div>

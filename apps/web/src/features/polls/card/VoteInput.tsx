@@ -1,5 +1,5 @@
 import { optionsOf, stepOf, type Vote } from '@sotto/client'
-import type { Question } from '@sotto/protocol'
+import { type Question, t } from '@sotto/protocol'
 import { type ReactNode, useId, useState } from 'react'
 import {
   ErrorMessage,
@@ -31,7 +31,7 @@ export function VoteInput({ question, owner, vote, onVote }: Props): ReactNode {
     setTyped(text)
     attempt(() => {
       try {
-        onVote(text.trim() ? readNumber('Your vote', text) : undefined)
+        onVote(text.trim() ? readNumber(t('Your vote'), text) : undefined)
       } catch (error) {
         // What was typed before must not be cast in its place.
         onVote(undefined)
@@ -44,7 +44,12 @@ export function VoteInput({ question, owner, vote, onVote }: Props): ReactNode {
     <div className="field">
       {question.kind === 'number' ? (
         <Field
-          label={`${owner ?? 'Your number'}, from ${formatNumber(question.min)} to ${formatNumber(question.max)}, in steps of ${formatNumber(stepOf(question))}`}
+          label={t('{ballot}, from {min} to {max}, in steps of {step}', {
+            ballot: owner ?? t('Your number'),
+            min: formatNumber(question.min),
+            max: formatNumber(question.max),
+            step: formatNumber(stepOf(question)),
+          })}
           // A phone's number pad may have no minus sign.
           inputMode={question.min < 0 ? 'text' : 'decimal'}
           autoComplete="off"
@@ -61,9 +66,11 @@ export function VoteInput({ question, owner, vote, onVote }: Props): ReactNode {
         />
       )}
       <div className="row quiet">
-        <span aria-live="polite">{summary ? `Your vote is ${summary}.` : 'You have not voted.'}</span>
+        <span aria-live="polite">
+          {summary ? t('Your vote is {vote}.', { vote: summary }) : t('You have not voted.')}
+        </span>
         <button className="plain" disabled={!summary} onClick={() => type('')}>
-          Take my vote back
+          {t('Take my vote back')}
         </button>
       </div>
       <ErrorMessage>{problem}</ErrorMessage>
@@ -73,6 +80,7 @@ export function VoteInput({ question, owner, vote, onVote }: Props): ReactNode {
 
 function Options({ question, owner, chosen, onVote }: Omit<Props, 'vote'> & { chosen: number[] }): ReactNode {
   const group = useId()
+  const ballot = owner ?? t('Your vote')
   const seats = question.kind === 'election' ? question.seats : undefined
 
   function choose(option: number, on: boolean): void {
@@ -84,8 +92,7 @@ function Options({ question, owner, chosen, onVote }: Omit<Props, 'vote'> & { ch
   return (
     <fieldset className="options">
       <legend className={owner || seats ? undefined : 'unseen'}>
-        {owner ?? 'Your vote'}
-        {seats && `: choose up to ${seats}`}
+        {seats ? t('{ballot}: choose up to {seats}', { ballot, seats }) : ballot}
       </legend>
       {optionsOf(question)!.map((option, i) => (
         <label key={option}>

@@ -1,12 +1,17 @@
-import type { PollDraft } from '@sotto/protocol'
+import { phrase, type PollDraft, t } from '@sotto/protocol'
 import type { ReactNode } from 'react'
 import type { Attempt } from '../../../ui/common/index.ts'
 import type { Drafts } from './use-drafts.ts'
 
+const ACTIONS = {
+  Use: { face: phrase('Use'), label: phrase('Use {question}') },
+  Edit: { face: phrase('Edit'), label: phrase('Edit {question}') },
+}
+
 interface Props {
   drafts: Drafts
-  /** The label of the button that puts a draft in the form. */
-  action: string
+  /** What the button is called that puts a draft in the form. */
+  action: keyof typeof ACTIONS
   onPick: (draft: PollDraft) => void
   attempt: Attempt
 }
@@ -14,26 +19,26 @@ interface Props {
 export function DraftList({ drafts, action, onPick, attempt }: Props): ReactNode {
   if (drafts.list.length === 0) return null
   return (
-    <section className="field inset" aria-label="Drafts">
-      <h3>Drafts</h3>
+    <section className="field inset" aria-label={t('Drafts')}>
+      <h3>{t('Drafts')}</h3>
       <ul className="field drafts">
         {drafts.list.map((draft) => (
           <li key={JSON.stringify(draft)} className="row joined">
             <bdi>{draft.question.text}</bdi>
             <button
               type="button"
-              aria-label={`${action} ${draft.question.text}`}
+              aria-label={t(ACTIONS[action].label, { question: draft.question.text })}
               onClick={() => onPick(draft)}
             >
-              {action}
+              {t(ACTIONS[action].face)}
             </button>
             <button
               type="button"
               className="danger"
-              aria-label={`Delete ${draft.question.text}`}
+              aria-label={t('Delete {question}', { question: draft.question.text })}
               onClick={() => attempt(() => drafts.remove(draft))}
             >
-              Delete
+              {t('Delete')}
             </button>
           </li>
         ))}

@@ -1,5 +1,5 @@
 import { meetingOf } from '@sotto/client'
-import type { PollDraft } from '@sotto/protocol'
+import { type PollDraft, t } from '@sotto/protocol'
 import { type ReactNode, type SubmitEvent, useState } from 'react'
 import { DialogButton, ErrorMessage, useAttempt } from '../../../ui/common/index.ts'
 import type { Outlets } from '../../../ui/feature.tsx'
@@ -11,7 +11,11 @@ import { useDrafts } from './use-drafts.ts'
 export function DraftsButton({ record, title }: Outlets['savedMeetingAction']): ReactNode {
   if (record.settings.switchboard) return null
   return (
-    <DialogButton face="Draft polls" label={`Draft polls for ${title}`} title="Draft polls">
+    <DialogButton
+      face={t('Draft polls')}
+      label={t('Draft polls for {title}', { title })}
+      title={t('Draft polls')}
+    >
       <DraftEditor record={record} />
     </DialogButton>
   )
@@ -40,13 +44,13 @@ function DraftEditor({ record }: Pick<Outlets['savedMeetingAction'], 'record'>):
   return (
     <form className="stack poll-form" onSubmit={submit}>
       <p className="quiet">
-        They are kept with this meeting’s keys. You choose the roll and the tellers in the meeting.
+        {t('They are kept with this meeting’s keys. You choose the roll and the tellers in the meeting.')}
       </p>
       <QuestionFields form={form} onChange={setForm} />
       <div className="row">
-        <button className="primary">{editing ? 'Save the changes' : 'Save the draft'}</button>
+        <button className="primary">{editing ? t('Save the changes') : t('Save the draft')}</button>
         <button type="button" onClick={(event) => event.currentTarget.closest('dialog')?.close()}>
-          Close
+          {t('Close')}
         </button>
       </div>
       <ErrorMessage>{problem}</ErrorMessage>

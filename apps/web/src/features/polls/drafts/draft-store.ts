@@ -1,7 +1,7 @@
 // The polls that a host has prepared, kept in local storage for each meeting.
 import { bytesToHex } from '@noble/hashes/utils.js'
 import { type HostKeys, meetingOf } from '@sotto/client'
-import { POLL_LIMITS, PollDraft, PollDrafts, UserError } from '@sotto/protocol'
+import { POLL_LIMITS, PollDraft, PollDrafts, t, UserError } from '@sotto/protocol'
 import { type StoredValue, storedValue } from '../../../state/stored-value.ts'
 import type { MergeStored } from '../../../state/visit-feature.ts'
 
@@ -16,7 +16,7 @@ function withoutRepeats(all: PollDraft[]): PollDrafts {
   if (drafts.length > POLL_LIMITS.drafts)
     throw new UserError(
       'limit',
-      `A meeting can have at most ${POLL_LIMITS.drafts} draft polls. Delete some first.`,
+      t('A meeting can have at most {most} draft polls. Delete some first.', { most: POLL_LIMITS.drafts }),
     )
   return { version: 1, drafts }
 }
@@ -28,7 +28,7 @@ export function changeDrafts(meeting: Uint8Array, change: (drafts: PollDraft[]) 
   if (!storedFor(meeting).write(withoutRepeats(change(readDrafts(meeting)))))
     throw new UserError(
       'state',
-      'This browser would not store the drafts: its storage is full, blocked or damaged.',
+      t('This browser would not store the drafts: its storage is full, blocked or damaged.'),
     )
 }
 

@@ -1,3 +1,4 @@
+import { t } from '@sotto/protocol'
 import { Plus } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Field, Select, writeNumber } from '../../../ui/common/index.ts'
@@ -13,7 +14,7 @@ export function ProxyFields({
   onChange: (proxies: ProxyRow[]) => void
 }): ReactNode {
   const { proxies, roles, weighted } = form
-  const names = new Map([[NOBODY, 'Choose…'], ...roles.map(({ member, name }) => [member, name] as const)])
+  const names = new Map([[NOBODY, t('Choose…')], ...roles.map(({ member, name }) => [member, name] as const)])
   const change = (i: number, changed: Partial<ProxyRow>): void =>
     onChange(proxies.with(i, { ...proxies[i]!, ...changed }))
   const add = (): void =>
@@ -26,14 +27,14 @@ export function ProxyFields({
       {proxies.map(({ id, name, holder = NOBODY, weight }, i) => (
         <div key={id} className="side-by-side inset">
           <Field
-            label={`Proxy ${i + 1} is for`}
-            placeholder="An absent member"
+            label={t('Proxy {number} is for', { number: i + 1 })}
+            placeholder={t('An absent member')}
             autoComplete="off"
             value={name}
             onChange={({ target }) => change(i, { name: target.value })}
           />
           <Select
-            label={`Proxy ${i + 1} is held by`}
+            label={t('Proxy {number} is held by', { number: i + 1 })}
             options={[...names.keys()]}
             value={holder}
             show={(member) => names.get(member)!}
@@ -41,7 +42,7 @@ export function ProxyFields({
           />
           {weighted && (
             <Field
-              label={`Weight of proxy ${i + 1}`}
+              label={t('Weight of proxy {number}', { number: i + 1 })}
               inputMode="numeric"
               autoComplete="off"
               value={weight}
@@ -50,16 +51,16 @@ export function ProxyFields({
           )}
           <button
             type="button"
-            aria-label={`Remove proxy ${i + 1}`}
+            aria-label={t('Remove proxy {number}', { number: i + 1 })}
             onClick={() => onChange(proxies.toSpliced(i, 1))}
           >
-            Remove
+            {t('Remove')}
           </button>
         </div>
       ))}
       <div className="row">
         <button type="button" onClick={add}>
-          <Plus /> Add a proxy
+          <Plus /> {t('Add a proxy')}
         </button>
       </div>
     </>

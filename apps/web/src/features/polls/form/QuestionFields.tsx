@@ -1,22 +1,23 @@
 import { describeRule } from '@sotto/client'
-import { orUndefined } from '@sotto/protocol'
+import { orUndefined, phrase, t } from '@sotto/protocol'
 import { type ComponentProps, type ReactNode, useId } from 'react'
 import { Field, formatNumber, Select, Switch } from '../../../ui/common/index.ts'
+import { Fold } from './Fold.tsx'
 import { allowsHands, type QuestionForm, ruleOf, stepTextOf } from './question-form.ts'
 
 const KINDS = {
-  motion: 'Yes, no or abstain',
-  choice: 'One of several',
-  election: 'An election',
-  number: 'A number, for an average',
+  motion: phrase('Yes, no or abstain'),
+  choice: phrase('One of several'),
+  election: phrase('An election'),
+  number: phrase('A number, for an average'),
 }
 const MAJORITIES = {
-  half: 'A simple majority',
-  'two-thirds': 'Two thirds',
-  'three-quarters': 'Three quarters',
-  other: 'Another fraction',
+  half: phrase('A simple majority'),
+  'two-thirds': phrase('Two thirds'),
+  'three-quarters': phrase('Three quarters'),
+  other: phrase('Another fraction'),
 }
-const BASES = { cast: 'The votes cast', present: 'Those present', roll: 'The roll' }
+const BASES = { cast: phrase('The votes cast'), present: phrase('Those present'), roll: phrase('The roll') }
 
 interface Props {
   form: QuestionForm
@@ -34,7 +35,7 @@ const bind = ({ form, onChange }: Props, field: TextField): ComponentProps<'inpu
 function choicesOf<Key extends string>(
   labels: Record<Key, string>,
 ): { options: Key[]; show: (key: Key) => string } {
-  return { options: Object.keys(labels) as Key[], show: (key) => labels[key] }
+  return { options: Object.keys(labels) as Key[], show: (key) => t(labels[key]) }
 }
 
 /** All that a draft has: the question, its rule, and whether it is a show of hands. */
@@ -44,16 +45,18 @@ export function QuestionFields(props: Props): ReactNode {
   const id = useId()
   return (
     <>
-      <Field label="Question" {...bind(props, 'text')} />
+      <Field label={t('Question')} {...bind(props, 'text')} />
       <Select
-        label="Answer"
+        label={t('Answer')}
         {...choicesOf(KINDS)}
         value={kind}
         onChange={(one) => onChange({ ...form, kind: one })}
       />
       {(kind === 'choice' || kind === 'election') && (
         <div className="field">
-          <label htmlFor={id}>{kind === 'choice' ? 'Options' : 'Candidates'}, one on each line</label>
+          <label htmlFor={id}>
+            {kind === 'choice' ? t('Options, one on each line') : t('Candidates, one on each line')}
+          </label>
           <textarea
             id={id}
             rows={4}
@@ -62,31 +65,29 @@ export function QuestionFields(props: Props): ReactNode {
           />
         </div>
       )}
-      {kind === 'election' && <Field label="Seats" inputMode="numeric" {...bind(props, 'seats')} />}
+      {kind === 'election' && <Field label={t('Seats')} inputMode="numeric" {...bind(props, 'seats')} />}
       {kind === 'number' && (
         <div className="side-by-side">
           {/* A phone's number pad may have no minus sign. */}
-          <Field label="Lowest" inputMode="text" {...bind(props, 'min')} />
-          <Field label="Highest" inputMode="text" {...bind(props, 'max')} />
-          <Field label="Step" inputMode="decimal" {...bind(props, 'step')} value={stepTextOf(form)} />
+          <Field label={t('Lowest')} inputMode="text" {...bind(props, 'min')} />
+          <Field label={t('Highest')} inputMode="text" {...bind(props, 'max')} />
+          <Field label={t('Step')} inputMode="decimal" {...bind(props, 'step')} value={stepTextOf(form)} />
         </div>
       )}
       {allowsHands(form) && (
         <Switch on={form.showOfHands} onChange={(showOfHands) => onChange({ ...form, showOfHands })}>
-          Show of hands: not secret
+          {t('Show of hands: not secret')}
         </Switch>
       )}
-      <details>
-        <summary>Rule and quorum. {summarize(form)}</summary>
-        <div className="stack">
-          {kind === 'motion' && <MajorityFields {...props} />}
-          <Field label="Quorum" inputMode="numeric" placeholder="None" {...bind(props, 'quorum')} />
-          <p className="quiet">
-            Everyone whose ballot is counted is present, even with a blank one, and so is each proxy. In a
-            weighted poll these numbers are weights.
-          </p>
-        </div>
-      </details>
+      <Fold title={t('Rule and quorum.')} gist={summarize(form)}>
+        {kind === 'motion' && <MajorityFields {...props} />}
+        <Field label={t('Quorum')} inputMode="numeric" placeholder={t('None')} {...bind(props, 'quorum')} />
+        <p className="quiet">
+          {t(
+            'Everyone whose ballot is counted is present, even with a blank one, and so is each proxy. In a weighted poll these numbers are weights.',
+          )}
+        </p>
+      </Fold>
     </>
   )
 }
@@ -98,7 +99,7 @@ function summarize(form: QuestionForm): string {
     form.kind === 'motion'
       ? ({ kind: 'motion', text: '' } as const)
       : { kind: 'choice' as const, text: '', options: [] }
-  return describeRule(question, rule, formatNumber) || 'There is no quorum to meet.'
+  return describeRule(question, rule, formatNumber) || t('There is no quorum to meet.')
 }
 
 function MajorityFields(props: Props): ReactNode {
@@ -107,13 +108,13 @@ function MajorityFields(props: Props): ReactNode {
     <>
       <div className="side-by-side">
         <Select
-          label="Majority needed"
+          label={t('Majority needed')}
           {...choicesOf(MAJORITIES)}
           value={form.majority}
           onChange={(majority) => onChange({ ...form, majority })}
         />
         <Select
-          label="Counted out of"
+          label={t('Counted out of')}
           {...choicesOf(BASES)}
           value={form.of}
           onChange={(of) => onChange({ ...form, of, abstentions: of !== 'cast' })}
@@ -121,15 +122,20 @@ function MajorityFields(props: Props): ReactNode {
       </div>
       {form.majority === 'other' && (
         <div className="side-by-side">
-          <Field label="At least" inputMode="numeric" {...bind(props, 'part')} />
-          <Field label="In every" inputMode="numeric" {...bind(props, 'whole')} />
+          <Field label={t('At least')} inputMode="numeric" {...bind(props, 'part')} />
+          <Field label={t('In every')} inputMode="numeric" {...bind(props, 'whole')} />
         </div>
       )}
       {form.of === 'roll' && (
-        <Field label="Absent members" inputMode="numeric" placeholder="None" {...bind(props, 'absent')} />
+        <Field
+          label={t('Absent members')}
+          inputMode="numeric"
+          placeholder={t('None')}
+          {...bind(props, 'absent')}
+        />
       )}
       <Switch on={form.abstentions} onChange={(abstentions) => onChange({ ...form, abstentions })}>
-        Abstentions count
+        {t('Abstentions count')}
       </Switch>
     </>
   )

@@ -1,3 +1,4 @@
+import { t } from '@sotto/protocol'
 import type { ReactNode } from 'react'
 import { Name } from '../../../ui/common/index.ts'
 import type { Role } from './roll-form.ts'
@@ -14,10 +15,10 @@ export function RollTable({ roles, weighted, withTellers, change }: Props): Reac
     <table className="roll">
       <thead>
         <tr>
-          <th>Person</th>
-          <th>Votes</th>
-          {weighted && <th>Weight</th>}
-          {withTellers && <th>Teller</th>}
+          <th>{t('Person')}</th>
+          <th>{t('Votes')}</th>
+          {weighted && <th>{t('Weight')}</th>}
+          {withTellers && <th>{t('Teller')}</th>}
         </tr>
       </thead>
       <tbody>
@@ -29,7 +30,7 @@ export function RollTable({ roles, weighted, withTellers, change }: Props): Reac
             <td>
               <input
                 type="checkbox"
-                aria-label={`${name} votes`}
+                aria-label={t('{name} votes', { name })}
                 checked={votes}
                 onChange={({ target }) => change(member, { votes: target.checked })}
               />
@@ -39,7 +40,7 @@ export function RollTable({ roles, weighted, withTellers, change }: Props): Reac
                 <input
                   inputMode="numeric"
                   autoComplete="off"
-                  aria-label={`Weight of ${name}`}
+                  aria-label={t('Weight of {name}', { name })}
                   value={weight}
                   disabled={!votes}
                   onChange={({ target }) => change(member, { weight: target.value })}
@@ -50,7 +51,7 @@ export function RollTable({ roles, weighted, withTellers, change }: Props): Reac
               <td>
                 <input
                   type="checkbox"
-                  aria-label={`${name} is a teller`}
+                  aria-label={t('{name} is a teller', { name })}
                   checked={teller}
                   onChange={({ target }) => change(member, { teller: target.checked })}
                 />

@@ -6,6 +6,7 @@ import {
   type Question,
   type Rule,
   sanitizeSingleLine,
+  t,
   UserError,
 } from '@sotto/protocol'
 import { readNumber, writeNumber } from '../../../ui/common/numbers.ts'
@@ -66,8 +67,8 @@ export const allowsHands = ({ kind }: QuestionForm): boolean => kind === 'motion
 export const isShowOfHands = (form: QuestionForm): boolean => form.showOfHands && allowsHands(form)
 
 const rangeOf = (form: QuestionForm): { min: number; max: number } => ({
-  min: readNumber('The lowest number', form.min),
-  max: readNumber('The highest number', form.max),
+  min: readNumber(t('The lowest number'), form.min),
+  max: readNumber(t('The highest number'), form.max),
 })
 
 export function stepTextOf(form: QuestionForm): string {
@@ -80,11 +81,11 @@ function questionOf(form: QuestionForm): Question {
   const text = sanitizeSingleLine(form.text)
   if (kind === 'motion') return { kind, text }
   if (kind === 'number')
-    return { kind, text, ...rangeOf(form), step: readNumber('The step', stepTextOf(form)) }
+    return { kind, text, ...rangeOf(form), step: readNumber(t('The step'), stepTextOf(form)) }
   const options = form.options.split('\n').map(sanitizeSingleLine).filter(Boolean)
   return kind === 'choice'
     ? { kind, text, options }
-    : { kind, text, options, seats: readNumber('The number of seats', form.seats) }
+    : { kind, text, options, seats: readNumber(t('The number of seats'), form.seats) }
 }
 
 const readOptional = (field: string, text: string): number => (text.trim() ? readNumber(field, text) : 0)
@@ -92,16 +93,16 @@ const readOptional = (field: string, text: string): number => (text.trim() ? rea
 /** Fields that the form does not show for this kind of question are ignored. */
 export function ruleOf(form: QuestionForm): Rule {
   const { majority, of, abstentions } = form
-  const quorum = readOptional('The quorum', form.quorum)
+  const quorum = readOptional(t('The quorum'), form.quorum)
   if (form.kind !== 'motion') return { ...SIMPLE_MAJORITY, quorum }
   const fraction: Rule['fraction'] =
     majority === 'other'
       ? [
-          readNumber('The top of the fraction', form.part),
-          readNumber('The bottom of the fraction', form.whole),
+          readNumber(t('The top of the fraction'), form.part),
+          readNumber(t('The bottom of the fraction'), form.whole),
         ]
       : FRACTIONS[majority]
-  const absent = of === 'roll' ? readOptional('The number of absent members', form.absent) : 0
+  const absent = of === 'roll' ? readOptional(t('The number of absent members'), form.absent) : 0
   return { fraction, of, abstentions, quorum, absent }
 }
 

@@ -1,3 +1,4 @@
+import { t } from '@sotto/protocol'
 import { type ReactNode, useEffect, useState } from 'react'
 import { DialogActions, DialogButton, ErrorMessage, useView } from '../../../ui/common/index.ts'
 import type { Outlets } from '../../../ui/feature.tsx'
@@ -15,7 +16,7 @@ export function HomeSections(): ReactNode {
       <RecordCheck />
       {results.length > 0 && (
         <details className="advanced">
-          <summary>Poll results ({results.length})</summary>
+          <summary>{t('Poll results ({count})', { count: results.length })}</summary>
           <div className="card stack">
             <ResultList results={results} />
           </div>
@@ -29,14 +30,14 @@ export function ResultsAfterMeeting({ meeting }: Outlets['afterMeeting']): React
   const results = resultsOf(useView(resultStore), meeting)
   if (results.length === 0) return null
   return (
-    <section className="card stack" aria-label="Poll results">
-      <h2>Poll results</h2>
+    <section className="card stack" aria-label={t('Poll results')}>
+      <h2>{t('Poll results')}</h2>
       {results.some(({ unstored }) => unstored) ? (
         <ErrorMessage>
-          This browser could not keep them all. Save them before you close this page.
+          {t('This browser could not keep them all. Save them before you close this page.')}
         </ErrorMessage>
       ) : (
-        <p className="quiet">This browser keeps them, and lists them on the start page.</p>
+        <p className="quiet">{t('This browser keeps them, and lists them on the start page.')}</p>
       )}
       <ResultList results={results} newestOpen />
     </section>
@@ -65,7 +66,7 @@ function ResultItem({ result, startsOpen }: { result: KeptResult; startsOpen: bo
   const [open, setOpen] = useState(startsOpen)
   const [problem, setProblem] = useState<string>()
   const forget = (): void =>
-    void resultStore.forget(result).catch(() => setProblem('This browser would not delete it.'))
+    void resultStore.forget(result).catch(() => setProblem(t('This browser would not delete it.')))
   return (
     <li>
       <details open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
@@ -76,9 +77,15 @@ function ResultItem({ result, startsOpen }: { result: KeptResult; startsOpen: bo
           <div className="stack">
             <PollCard poll={poll} unstored={unstored} />
             <div className="row">
-              <DialogButton face="Forget this result" className="danger" title="Forget this result?">
-                <p>It is deleted from this browser, with its record. Files that you have saved stay.</p>
-                <DialogActions cancel="Keep it" confirm="Forget it" onConfirm={forget} />
+              <DialogButton
+                face={t('Forget this result')}
+                className="danger"
+                title={t('Forget this result?')}
+              >
+                <p>
+                  {t('It is deleted from this browser, with its record. Files that you have saved stay.')}
+                </p>
+                <DialogActions cancel={t('Keep it')} confirm={t('Forget it')} onConfirm={forget} />
               </DialogButton>
             </div>
             <ErrorMessage>{problem}</ErrorMessage>

@@ -1,8 +1,8 @@
 import type { PollView } from '@sotto/client'
-import { UserError } from '@sotto/protocol'
+import { t, UserError } from '@sotto/protocol'
 import { BadgeCheck } from 'lucide-react'
 import { type ChangeEvent, type ReactNode, useRef, useState } from 'react'
-import { Field, Notice } from '../../../ui/common/index.ts'
+import { Field, Notice, tx } from '../../../ui/common/index.ts'
 import { Faults } from '../card/Faults.tsx'
 import { PollFacts } from '../card/PollFacts.tsx'
 import { PollResult } from '../card/PollResult.tsx'
@@ -28,25 +28,30 @@ export function RecordCheck(): ReactNode {
 
   return (
     <details className="advanced">
-      <summary>Check a record</summary>
+      <summary>{t('Check a record')}</summary>
       <div className="card stack poll">
         <p className="quiet">
-          Choose the file that “Save the record” gave after a poll. It is checked on this device, and sent
-          nowhere.
+          {t(
+            'Choose the file that “Save the record” gave after a poll. It is checked on this device, and sent nowhere.',
+          )}
         </p>
-        <Field label="Record file" type="file" onChange={(event) => void check(event)} />
+        <Field label={t('Record file')} type="file" onChange={(event) => void check(event)} />
         <output>
-          {name && !poll && !error && 'Checking…'}
+          {name && !poll && !error && t('Checking…')}
           {poll && (
             <p>
-              <BadgeCheck /> <strong>The record is sound.</strong> Every proof, signature and sum in{' '}
-              <bdi>{name}</bdi> holds.
+              <BadgeCheck />{' '}
+              {tx('<b>The record is sound.</b> Every proof, signature and sum in {file} holds.', {
+                file: <bdi>{name}</bdi>,
+              })}
             </p>
           )}
         </output>
         {error && (
           <Notice grave={error instanceof UserError}>
-            <bdi>{name}</bdi> {error instanceof UserError ? 'fails the check.' : 'could not be checked.'}{' '}
+            {error instanceof UserError
+              ? tx('{file} fails the check.', { file: <bdi>{name}</bdi> })
+              : tx('{file} could not be checked.', { file: <bdi>{name}</bdi> })}{' '}
             {error.message}
           </Notice>
         )}
@@ -59,8 +64,9 @@ export function RecordCheck(): ReactNode {
             <Faults poll={poll} />
             <PollFacts poll={poll} />
             <p className="quiet">
-              Anyone can hold a poll under any names. This one is your meeting’s if it has the poll code that
-              you saw there, or your ballot’s fingerprint.
+              {t(
+                'Anyone can hold a poll under any names. This one is your meeting’s if it has the poll code that you saw there, or your ballot’s fingerprint.',
+              )}
             </p>
           </article>
         )}

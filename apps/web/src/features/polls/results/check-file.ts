@@ -1,5 +1,5 @@
 import { type PollView, verifyRecord } from '@sotto/client'
-import { POLL_LIMITS, UserError } from '@sotto/protocol'
+import { POLL_LIMITS, t, UserError } from '@sotto/protocol'
 import { openCryptoWorker } from '../../../workers/platform.ts'
 
 /** Unlike `File.text`, this follows a byte order mark, so it reads what an editor has saved as UTF-16. */
@@ -7,7 +7,7 @@ function readText(file: File): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader()
     reader.onload = () => resolve(reader.result as string)
-    reader.onerror = () => reject(new Error('The file could not be read.'))
+    reader.onerror = () => reject(new Error(t('The file could not be read.')))
     reader.readAsText(file)
   })
 }
@@ -16,7 +16,7 @@ function readText(file: File): Promise<string> {
 export async function checkFile(file: File): Promise<PollView> {
   const { recordBytes } = POLL_LIMITS
   if (file.size > recordBytes)
-    throw new UserError('limit', `A record has at most ${recordBytes / 2 ** 20} MiB.`)
+    throw new UserError('limit', t('A record has at most {size} MiB.', { size: recordBytes / 2 ** 20 }))
   const text = await readText(file)
   const worker = openCryptoWorker()
   try {

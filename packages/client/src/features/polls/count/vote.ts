@@ -1,4 +1,4 @@
-import type { Question } from '@sotto/protocol'
+import { type Question, t } from '@sotto/protocol'
 import { stepsTo } from './steps.ts'
 
 /**
@@ -21,8 +21,9 @@ export interface Tally {
   sum?: number
 }
 
+/** A motion's are in the user's language. Ballots and records give an option only by its index. */
 export function optionsOf(question: Question): string[] | undefined {
-  if (question.kind === 'motion') return ['Yes', 'No', 'Abstain']
+  if (question.kind === 'motion') return [t('Yes'), t('No'), t('Abstain')]
   return 'options' in question ? question.options : undefined
 }
 
@@ -30,29 +31,33 @@ export function voteProblem(question: Question, vote: Vote, weightOnRoll: number
   const isOption = (index: unknown): boolean =>
     typeof index === 'number' && optionsOf(question)![index] !== undefined
   if (question.kind === 'motion' || question.kind === 'choice')
-    return isOption(vote) ? undefined : 'Choose one of the options.'
+    return isOption(vote) ? undefined : t('Choose one of the options.')
   if (question.kind === 'election') {
     const chosen = [vote].flat()
     if (!chosen.every(isOption) || new Set(chosen).size < chosen.length)
-      return 'Choose among the candidates, and each at most once.'
-    return chosen.length > question.seats ? `Choose at most ${question.seats}.` : undefined
+      return t('Choose among the candidates, and each at most once.')
+    return chosen.length > question.seats
+      ? t('Choose at most {seats}.', { seats: question.seats })
+      : undefined
   }
-  const isInRange = (value: unknown): boolean =>
-    typeof value === 'number' && value >= question.min && value <= question.max
-  const outOfRange = `Give a number from ${question.min} to ${question.max}.`
+  const { min, max } = question
+  const isInRange = (value: unknown): boolean => typeof value === 'number' && value >= min && value <= max
+  const outOfRange = t('Give a number from {min} to {max}.', { min, max })
   if (question.kind === 'number') {
     if (!isInRange(vote)) return outOfRange
     return question.step === undefined || stepsTo(question, vote as number).exact
       ? undefined
-      : `Give a number in steps of ${question.step}, counting from ${question.min}.`
+      : t('Give a number in steps of {step}, counting from {min}.', { step: question.step, min })
   }
   const { values, weight } = vectorOf(vote, weightOnRoll)
   if (values.length !== question.length)
-    return question.length === 1 ? 'Give one number.' : `Give ${question.length} numbers.`
+    return question.length === 1
+      ? t('Give one number.')
+      : t('Give {count} numbers.', { count: question.length })
   if (!values.every(isInRange)) return outOfRange
   return weight > 0 && weight <= weightOnRoll
     ? undefined
-    : `A weight is above 0, and here at most ${weightOnRoll}.`
+    : t('A weight is above 0, and here at most {most}.', { most: weightOnRoll })
 }
 
 export function vectorOf(vote: Vote, weightOnRoll: number): Extract<Vote, { weight: number }> {

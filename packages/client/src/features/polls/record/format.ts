@@ -7,6 +7,7 @@ import {
   POLL_LIMITS,
   PollNotice,
   Statement,
+  t,
   UserError,
 } from '@sotto/protocol'
 import { z } from 'zod'
@@ -76,7 +77,7 @@ export function writeRecord({
 }
 
 function fromJson(value: unknown, key = '', depth = 0): unknown {
-  if (depth > MOST_DEPTH) throw new UserError('invalid', 'It is nested more deeply than any record.')
+  if (depth > MOST_DEPTH) throw new UserError('invalid', t('It is nested more deeply than any record.'))
   if (typeof value === 'string' && BYTE_KEYS.has(key)) return orUndefined(() => base64.decode(value)) ?? value
   if (Array.isArray(value)) return value.map((item) => fromJson(item, key, depth + 1))
   if (typeof value !== 'object' || value === null) return value
@@ -91,17 +92,23 @@ const countStrings = (json: string): number => json.match(JSON_STRING)?.length ?
 export function readRecord(text: string): PollRecord {
   const { recordBytes } = POLL_LIMITS
   if (text.length > recordBytes)
-    throw new UserError('limit', `A record has at most ${recordBytes / 2 ** 20} MiB.`)
+    throw new UserError('limit', t('A record has at most {size} MiB.', { size: recordBytes / 2 ** 20 }))
   const file = orUndefined(() => JSON.parse(text.trim()) as Record<string, unknown> | null)
   if (file?.format !== FORMAT) throw new UserError('invalid', whyNoRecord(file, text))
   if (typeof file.version === 'number' && file.version > VERSION)
     throw new UserError(
       'invalid',
-      `Its version is ${file.version}. This copy of Sotto reads version ${VERSION}.`,
+      t('Its version is {version}. This copy of Sotto reads version {known}.', {
+        version: String(file.version),
+        known: String(VERSION),
+      }),
     )
   const { data, error } = PollRecord.safeParse(fromJson(file))
   if (!data)
-    throw new UserError('invalid', `Its field ${error.issues[0]!.path.join('.')} is missing or malformed.`)
+    throw new UserError(
+      'invalid',
+      t('Its field {field} is missing or malformed.', { field: error.issues[0]!.path.join('.') }),
+    )
   const altered = Object.keys(file).find(
     (key) =>
       !Object.hasOwn(data, key) || canonicalJson(file[key]) !== canonicalJson(data[key as keyof PollRecord]),
@@ -109,17 +116,19 @@ export function readRecord(text: string): PollRecord {
   if (altered !== undefined)
     throw new UserError(
       'invalid',
-      `Its field ${JSON.stringify(altered.slice(0, 40))} has a key or a character that no record has.`,
+      t('Its field {field} has a key or a character that no record has.', {
+        field: JSON.stringify(altered.slice(0, 40)),
+      }),
     )
   if (countStrings(text) !== countStrings(JSON.stringify(file)))
-    throw new UserError('invalid', 'It gives a field twice.')
+    throw new UserError('invalid', t('It gives a field twice.'))
   return data
 }
 
 function whyNoRecord(file: Record<string, unknown> | null | undefined, text: string): string {
   if (file === undefined && text.includes(FORMAT))
-    return 'It is not whole: part of it was changed or cut off.'
+    return t('It is not whole: part of it was changed or cut off.')
   return /"crossChecked"|"Format version"/.test(text)
-    ? 'It is a summary of a result, which has no proofs. Use the file from “Save the record”.'
-    : 'It is not the record of a Sotto poll.'
+    ? t('It is a summary of a result, which has no proofs. Use the file from “Save the record”.')
+    : t('It is not the record of a Sotto poll.')
 }
