@@ -1,5 +1,5 @@
 import type { Ending } from '@sotto/client'
-import { NOT_LOADED } from '../workers/worker-media-pipeline.ts'
+import { hasNotLoadedCause } from '../workers/not-loaded.ts'
 import { departure, upgradeAttempt } from './storage.ts'
 
 /** Someone who was gone for longer may not expect to be heard, and so comes back muted. */
@@ -26,7 +26,7 @@ export function noteDeparture(): void {
 
 /** A server upgrade shows as another protocol version, or as a worker's file that can no longer be loaded. */
 export function isOutdated({ reason, message }: Ending): boolean {
-  return reason === 'version' || (reason === 'failed' && message.endsWith(NOT_LOADED))
+  return reason === 'version' || (reason === 'failed' && hasNotLoadedCause(message))
 }
 
 /** Returns false, and does not reload, if that could start a reload loop. */

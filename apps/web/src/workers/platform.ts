@@ -2,7 +2,8 @@ import { type KeyGenerator, type Platform, realTime, webNetwork, type CryptoWork
 import { wrap } from 'comlink'
 import type { AudioDevices } from '../audio/audio-devices.ts'
 import KeyGeneratorWorker from './key-generator.worker.ts?worker'
-import { NOT_LOADED, WorkerMediaPipeline } from './worker-media-pipeline.ts'
+import { notLoadedCause } from './not-loaded.ts'
+import { WorkerMediaPipeline } from './worker-media-pipeline.ts'
 import CryptoThread from './crypto.worker.ts?worker'
 
 /** The platform of a browser tab, which does all its homomorphic work in workers. */
@@ -20,7 +21,7 @@ export function tabPlatform(devices: AudioDevices): Platform {
 /** Makes calls to a worker reject if it could not be loaded. Otherwise they would wait for ever. */
 function guardFor(worker: Worker): <T>(call: Promise<T>) => Promise<T> {
   const failed = Promise.withResolvers<never>()
-  worker.onerror = () => failed.reject(new Error(NOT_LOADED))
+  worker.onerror = () => failed.reject(new Error(notLoadedCause()))
   let loaded = false
   // Each race leaks a little memory on the promise that never settles, so only the first calls run one.
   return (call) => (loaded ? call : Promise.race([call.finally(() => (loaded = true)), failed.promise]))

@@ -9,11 +9,10 @@ import type {
 import { LIMITS } from '@sotto/protocol'
 import type { AudioDevices } from '../audio/audio-devices.ts'
 import type { BatchedEvent, ReceiverMessage, SenderMessage, WorkletCommand } from './messages.ts'
+import { notLoadedCause } from './not-loaded.ts'
 import ReceiverWorker from './receiver.worker.ts?worker'
 import { relayChannel } from './relayed-channel.ts'
 import SenderWorker from './sender.worker.ts?worker'
-
-export const NOT_LOADED = 'part of the app could not be loaded. Reload the page.'
 
 /** Runs each half of the media pipeline in a worker, so that encryption never waits for decryption. */
 export class WorkerMediaPipeline implements MediaPipeline {
@@ -23,7 +22,7 @@ export class WorkerMediaPipeline implements MediaPipeline {
   #reportReceived: MediaChannelEvents['received'] | undefined
 
   constructor(devices: AudioDevices, emit: (event: PipelineEvent) => void) {
-    const fail = (message?: string): void => emit({ type: 'failed', message: message || NOT_LOADED })
+    const fail = (message?: string): void => emit({ type: 'failed', message: message || notLoadedCause() })
     const { port1, port2 } = new MessageChannel()
     for (const [worker, sibling] of [
       [this.#sender, port1],

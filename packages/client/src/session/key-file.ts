@@ -3,7 +3,7 @@ import { scryptAsync } from '@noble/hashes/scrypt.js'
 import { sha256 } from '@noble/hashes/sha2.js'
 import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import { base64 } from '@scure/base'
-import { LIMITS, orUndefined, PollDrafts } from '@sotto/protocol'
+import { LIMITS, orUndefined, PollDrafts, t } from '@sotto/protocol'
 import { z } from 'zod'
 import { aead } from '../crypto/sealing-key.ts'
 import { hexString } from './leader-state.ts'
@@ -26,12 +26,16 @@ export type HostKeys = z.infer<typeof HostKeys>
 const Envelope = z.object({ salt: hexString(16), sealed: z.string(), checksum: hexString(8) })
 
 const PROBLEMS = {
-  'too-large': `A key file has at most ${LIMITS.keyFileBytes / 2 ** 20} MiB.`,
-  'not-keys': 'This is not a Sotto key file.',
-  newer: 'This key file was made by a newer version of Sotto.',
-  damaged: 'This key file is damaged: part of it was changed or cut off. Use another copy.',
-  passphrase: 'This passphrase does not open the key file.',
-  'weak-passphrase': `A passphrase has ${PASSPHRASE_LENGTH.least} to ${PASSPHRASE_LENGTH.most} characters. Four or five random words make a good one.`,
+  'too-large': () => t('A key file has at most {most} MiB.', { most: LIMITS.keyFileBytes / 2 ** 20 }),
+  'not-keys': () => t('This is not a Sotto key file.'),
+  newer: () => t('This key file was made by a newer version of Sotto.'),
+  damaged: () => t('This key file is damaged: part of it was changed or cut off. Use another copy.'),
+  passphrase: () => t('This passphrase does not open the key file.'),
+  'weak-passphrase': () =>
+    t('A passphrase has {least} to {most} characters. Four or five random words make a good one.', {
+      least: PASSPHRASE_LENGTH.least,
+      most: String(PASSPHRASE_LENGTH.most),
+    }),
 } as const
 
 /** Why a key file could not be written or read, in words for the user. */
@@ -39,7 +43,7 @@ export class KeyFileError extends Error {
   readonly problem: keyof typeof PROBLEMS
 
   constructor(problem: keyof typeof PROBLEMS) {
-    super(PROBLEMS[problem])
+    super(PROBLEMS[problem]())
     this.name = 'KeyFileError'
     this.problem = problem
   }
@@ -87,6 +91,7 @@ export function readKeyFile(text: string): { salt: Uint8Array; sealed: Uint8Arra
 
 export async function openKeyFile(text: string, passphrase: string): Promise<HostKeys> {
   const { salt, sealed } = readKeyFile(text)
+  if (passphrase.length > PASSPHRASE_LENGTH.most) throw new KeyFileError('weak-passphrase')
   const key = await keyFrom(passphrase, salt)
   const content = orUndefined(() => aead(key).decrypt(sealed))
   if (!content) throw new KeyFileError('passphrase')

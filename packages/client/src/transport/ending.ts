@@ -4,6 +4,8 @@ import {
   explainLimit,
   CLOSE_EXPLANATIONS,
   type ExceededLimit,
+  phrase,
+  t,
 } from '@sotto/protocol'
 
 /** `unreachable`: no server answered. `lost`: one did, and the connection then broke. */
@@ -17,10 +19,14 @@ export interface Ending {
 
 const MESSAGES: Record<Exclude<Ending['reason'], 'failed'>, string> = {
   ...CLOSE_EXPLANATIONS,
-  busy: 'This server is too busy to take more without spoiling the sound. Try again later, or ask its operator.',
-  unreachable: 'The server could not be reached. Check your connection, and that the server is running.',
-  lost: 'The connection to the server was lost.',
-  left: 'You left the meeting.',
+  busy: phrase(
+    'This server is too busy to take more without spoiling the sound. Try again later, or ask its operator.',
+  ),
+  unreachable: phrase(
+    'The server could not be reached. Check your connection, and that the server is running.',
+  ),
+  lost: phrase('The connection to the server was lost.'),
+  left: phrase('You left the meeting.'),
 }
 
 /** Whether this reason is a leader's decision, and so must be signed. A server can be `full` by itself. */
@@ -33,5 +39,6 @@ export type EndDetail = ExceededLimit | string
 
 export function endingFor(reason: keyof typeof MESSAGES, detail?: EndDetail): Ending {
   if (typeof detail === 'string') return { reason, message: detail }
-  return { reason, message: detail ? `${MESSAGES[reason]} ${explainLimit(detail)}` : MESSAGES[reason] }
+  const message = t(MESSAGES[reason])
+  return { reason, message: detail ? `${message} ${explainLimit(detail)}` : message }
 }

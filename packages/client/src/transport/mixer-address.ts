@@ -1,5 +1,13 @@
 // An invite link names the app. The mixer is at the same address, unless a file beside the app names another.
-import { CAPACITY_PATH, LIMITS, MIXER_FILE, parseMixerFile, ServerCapacity, UserError } from '@sotto/protocol'
+import {
+  CAPACITY_PATH,
+  LIMITS,
+  MIXER_FILE,
+  parseMixerFile,
+  ServerCapacity,
+  t,
+  UserError,
+} from '@sotto/protocol'
 import { fetchText } from './fetch-text.ts'
 
 /** Returns the mixer's URL. Rejects with a `UserError` if the file exists and cannot be used. */
@@ -9,14 +17,18 @@ export async function findMixer(appUrl: string): Promise<string> {
   // Some web hosts answer every unknown path with a page.
   if (file?.status !== 200 || file.contentType.includes('html')) return appUrl
   try {
-    if (file.text === undefined) throw new UserError('limit', `It is longer than ${LIMITS.jsonBytes} bytes.`)
+    if (file.text === undefined)
+      throw new UserError('limit', t('It is longer than {most} bytes.', { most: String(LIMITS.jsonBytes) }))
     const mixer = parseMixerFile(file.text)
     if (mixer?.protocol === 'http:' && url.protocol === 'https:')
-      throw new UserError('invalid', 'It names a mixer on plain HTTP, which an app on HTTPS must not use.')
+      throw new UserError('invalid', t('It names a mixer on plain HTTP, which an app on HTTPS must not use.'))
     return mixer?.href ?? appUrl
   } catch (cause) {
-    const problem = `${url.href} should say where the mixer is. ${(cause as Error).message}`
-    throw new UserError('invalid', `${problem} Ask whoever hosts the app.`, { cause })
+    const message = t('{url} should say where the mixer is. {problem} Ask whoever hosts the app.', {
+      url: url.href,
+      problem: (cause as Error).message,
+    })
+    throw new UserError('invalid', message, { cause })
   }
 }
 
@@ -41,12 +53,24 @@ export async function explainRefusal(mixerUrl: string): Promise<string> {
     fetchText(capacity, { mode: 'no-cors' }),
   ])
   if (!opaque && (await isLocalNetworkDenied()))
-    return `The browser has not let this page reach the local network, where the mixer at ${mixerUrl} may be. Allow that from the icon beside the address.`
+    return t(
+      'The browser has not let this page reach the local network, where the mixer at {mixerUrl} may be. Allow that from the icon beside the address.',
+      { mixerUrl },
+    )
   if (readable?.status === 200)
-    return `The mixer at ${mixerUrl} answers, but no WebSocket gets through to it. A proxy or a firewall may be in the way.`
+    return t(
+      'The mixer at {mixerUrl} answers, but no WebSocket gets through to it. A proxy or a firewall may be in the way.',
+      { mixerUrl },
+    )
   if (opaque && !readable && typeof location !== 'undefined')
-    return `The mixer at ${mixerUrl} did not accept this page. Ask its operator to check that it is running, with --allow-origin ${location.origin}`
-  return `The mixer at ${mixerUrl} could not be reached. Check your connection, that the mixer is running, and that its certificate is trusted.`
+    return t(
+      'The mixer at {mixerUrl} did not accept this page. Ask its operator to check that it is running, with --allow-origin {origin}',
+      { mixerUrl, origin: location.origin },
+    )
+  return t(
+    'The mixer at {mixerUrl} could not be reached. Check your connection, that the mixer is running, and that its certificate is trusted.',
+    { mixerUrl },
+  )
 }
 
 /** Chrome asks before a page on the internet may reach a private address. Other browsers do not know this permission. */

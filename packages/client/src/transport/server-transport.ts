@@ -8,6 +8,7 @@ import {
   PROTOCOL_VERSION,
   type Relay,
   ServerMessage,
+  t,
 } from '@sotto/protocol'
 import type { DisconnectReason, EndDetail } from './ending.ts'
 import type { ArrivalStats, MediaChannel, Network } from './network.ts'
@@ -134,6 +135,10 @@ export class ServerTransport {
 
 function explainVersion(serverVersion: number): string {
   return serverVersion > PROTOCOL_VERSION
-    ? 'The server runs a newer version of Sotto than this app or program. Reload the page, or update Sotto on this side.'
-    : 'The server runs an older version of Sotto than this app or program. Ask its operator to update Sotto there.'
+    ? t(
+        'The server runs a newer version of Sotto than this app or program. Reload the page, or update Sotto on this side.',
+      )
+    : t(
+        'The server runs an older version of Sotto than this app or program. Ask its operator to update Sotto there.',
+      )
 }

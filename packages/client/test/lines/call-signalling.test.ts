@@ -5,6 +5,7 @@ import { expect, test } from 'vitest'
 import { type Contact, signKeyBundle } from '../../src/features/lines/contact.ts'
 import { DialCipher } from '../../src/features/lines/dial-cipher.ts'
 import { CallSignalling } from '../../src/features/lines/call-signalling.ts'
+import { MissedCalls } from '../../src/features/lines/missed-calls.ts'
 
 const meeting = new Uint8Array(16)
 
@@ -33,6 +34,7 @@ class DiallingPerson {
       visitKey: this.visitKey,
       keyBundle: this.keyBundle,
       contactOf: (other) => this.roster[other - 1],
+      isPresent: (other) => this.roster[other - 1] !== undefined,
       now: () => this.ms,
       connectsLate: () => void (this.late = true),
       track: (step) => void (this.steps = this.steps.then(() => step)),
@@ -121,6 +123,51 @@ test('a ring that has lapsed comes back for a newer dial, and not for a replay',
   expect(ben.signalling.ringing).toEqual([])
   ben.signalling.receive(await ada.next())
   expect(ben.signalling.ringing.map(({ peer }) => peer.name)).toEqual(['Ada'])
+})
+
+const missedBy = ({ signalling }) => signalling.missed.view.map(({ name }) => name)
+
+test('a ring that lapses is missed once, and not while it rings again or after an answer', async () => {
+  const [ada, ben] = people('Ada', 'Ben')
+  ada.signalling.dial(ben)
+  await pass(ada, ben)
+  for (let lapse = 0; lapse < 2; lapse++) {
+    for (let round = 0; round < 4; round++) expect(await ben.next()).toBeUndefined()
+    expect(missedBy(ben)).toEqual(['Ada'])
+    ben.signalling.receive(await ada.next())
+    expect(missedBy(ben)).toEqual([])
+  }
+  ben.signalling.answer(ada.member)
+  ben.signalling.hangUp()
+  expect(missedBy(ben)).toEqual([])
+})
+
+test('two who call each other miss no call', async () => {
+  const [ada, ben] = people('Ada', 'Ben')
+  ada.signalling.dial(ben)
+  ben.signalling.dial(ada)
+  const offer = [await ben.next(), await ben.next()]
+  await pass(ada, ben)
+  for (const dial of offer) ada.signalling.receive(dial)
+  expect([missedBy(ada), missedBy(ben)]).toEqual([[], []])
+})
+
+test('someone who calls again and again pushes nobody else off the list of missed calls', () => {
+  const missed = new MissedCalls<number>()
+  for (let at = 0; at < 200; at++) missed.add(at, { member: at === 0 ? 1 : 2, name: '', at })
+  expect([missed.view.length, missed.view[0].member, missed.view.at(-1).at]).toEqual([50, 1, 199])
+  missed.clear(2)
+  expect(missed.view).toHaveLength(1)
+})
+
+test('a ring outlasts each brief absence of the callee', async () => {
+  const [ada, ben] = people('Ada', 'Ben')
+  ada.signalling.dial(ben)
+  for (let round = 1; round <= 15; round++) {
+    ada.roster = round % 5 === 0 ? [ada, ben] : [ada]
+    await ada.next()
+  }
+  expect(ada.signalling.call.end).toBeUndefined()
 })
 
 test('rounds that take no time end no ring and no call', async () => {

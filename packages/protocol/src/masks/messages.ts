@@ -1,6 +1,7 @@
 // The leader uploads an update of masks in pieces, and commits it. The mixer applies it between two ticks.
 import { z } from 'zod'
 import { bytes, epoch, keyOf, list, message, seat, u32 } from '../wire/encoding.ts'
+import { phrase } from '../wire/language.ts'
 import { SERVER_LIMITS } from '../wire/limits.ts'
 import { ROOM_SLOTS, UploadKind } from './masks.ts'
 
@@ -8,15 +9,17 @@ import { ROOM_SLOTS, UploadKind } from './masks.ts'
 export const MASK_PIECE_BYTES = 3488
 
 export const MASK_REFUSALS = {
-  size: 'a mask had the wrong size, or one was missing',
-  range: 'a mask was not a ciphertext',
-  epoch: 'they were made for another key',
-  version: 'they were out of date',
-  kind: 'this meeting does not use masks of that kind',
-  capacity: 'with rooms, this many people are more than the encryption or the server can take',
-  memory: "they would pass this server's limit on memory for one meeting's masks",
-  'address-memory': "they would pass this server's limit on memory for the masks of one address's meetings",
-  'server-memory': "they would pass this server's limit on memory for all meetings' masks",
+  size: phrase('a mask had the wrong size, or one was missing'),
+  range: phrase('a mask was not a ciphertext'),
+  epoch: phrase('they were made for another key'),
+  version: phrase('they were out of date'),
+  kind: phrase('this meeting does not use masks of that kind'),
+  capacity: phrase('with rooms, this many people are more than the encryption or the server can take'),
+  memory: phrase("they would pass this server's limit on memory for one meeting's masks"),
+  'address-memory': phrase(
+    "they would pass this server's limit on memory for the masks of one address's meetings",
+  ),
+  'server-memory': phrase("they would pass this server's limit on memory for all meetings' masks"),
 }
 export const MaskRefusal = keyOf(MASK_REFUSALS)
 export type MaskRefusal = z.infer<typeof MaskRefusal>

@@ -1,9 +1,12 @@
+import { t } from '@sotto/protocol'
 import { Phone } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { useSelector } from '../../ui/common/index.ts'
+import { pageLanguage } from '../../i18n/language.ts'
+import { useSelector, useView } from '../../ui/common/index.ts'
 import type { Outlets } from '../../ui/feature.tsx'
 
 export function CallButton({ participant, person, attempt }: Outlets['personAction']): ReactNode {
+  useView(pageLanguage)
   const canDial = useSelector(participant, ({ lines: { service, call } }) =>
     Boolean(service && (!call || call.end)),
   )
@@ -11,8 +14,8 @@ export function CallButton({ participant, person, attempt }: Outlets['personActi
   return (
     <button
       className="icon"
-      aria-label={`Call ${person.name} privately`}
-      title="Call privately"
+      aria-label={t('Call {name} privately', { name: person.name })}
+      title={t('Call privately')}
       disabled={!canDial}
       onClick={() => attempt(() => participant.lines.call(person.member))}
     >

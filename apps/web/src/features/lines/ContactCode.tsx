@@ -1,6 +1,7 @@
+import { t } from '@sotto/protocol'
 import { BadgeCheck, Fingerprint } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { DialogActions, DialogButton, Name } from '../../ui/common/index.ts'
+import { DialogActions, DialogButton, Name, tx } from '../../ui/common/index.ts'
 import type { ContactVerdict } from './pins.ts'
 
 const FIRST_HALF = /^(.{23}) /
@@ -13,22 +14,25 @@ interface Props {
 }
 
 export function ContactCode({ name, code, verdict, confirm }: Props): ReactNode {
-  const [icon, face] = verdict === 'compared' ? [BadgeCheck, 'Code compared'] : [Fingerprint, 'Compare code']
+  const [icon, face] =
+    verdict === 'compared' ? [BadgeCheck, t('Code compared')] : [Fingerprint, t('Compare code')]
   return (
-    <DialogButton icon={icon} face={face} title="Compare this code">
-      <p className="read-aloud halves">
+    <DialogButton icon={icon} face={face} title={t('Compare this code')}>
+      <p className="read-aloud halves" dir="ltr">
         <code className="security-code" translate="no">
           {code.replace(FIRST_HALF, '$1\n')}
         </code>
       </p>
       <p>
-        Read the first line to <Name>{name}</Name>, and have them read the second. If you see the same digits,
-        nobody is between you, not even the host. If they differ, hang up.
+        {tx(
+          'Read the first line to {who}, and have them read the second. If you see the same digits, nobody is between you, not even the host. If they differ, hang up.',
+          { who: <Name>{name}</Name> },
+        )}
       </p>
-      <p className="quiet">It stays the same while you both use these browsers, so once is enough.</p>
-      <DialogActions cancel="Close">
+      <p className="quiet">{t('It stays the same while you both use these browsers, so once is enough.')}</p>
+      <DialogActions cancel={t('Close')}>
         <button className="primary" onClick={confirm}>
-          The codes match
+          {t('The codes match')}
         </button>
       </DialogActions>
     </DialogButton>

@@ -1,21 +1,25 @@
 import type { CallView, Participant } from '@sotto/client'
+import { phrase, t } from '@sotto/protocol'
 import { Phone, PhoneIncoming, PhoneOff } from 'lucide-react'
 import { type ReactNode, useEffect } from 'react'
-import { ErrorMessage, Name, useAttempt, useView } from '../../ui/common/index.ts'
+import { ErrorMessage, Name, tx, useAttempt, useView } from '../../ui/common/index.ts'
 import type { Outlets } from '../../ui/feature.tsx'
 import { ContactKeyVerifier } from './contact-key-verifier.ts'
 import { ContactCode } from './ContactCode.tsx'
+import { MissedCalls } from './MissedCalls.tsx'
 import type { ContactVerdict } from './pins.ts'
 
 const RING_EVERY_MS = 3000
 
 const ENDS: Record<NonNullable<CallView['end']>, string> = {
-  'hung-up': 'has hung up.',
-  declined: 'has declined.',
-  'no-answer': 'did not answer.',
-  lost: 'can no longer be reached.',
-  off: 'was cut off, because the host turned private lines off.',
-  unverified: 'sent a key that failed its checks, so the call was not connected.',
+  'hung-up': phrase('{who} has hung up.'),
+  declined: phrase('{who} has declined.'),
+  'no-answer': phrase('{who} did not answer.'),
+  left: phrase('{who} has left the meeting.'),
+  rejoined: phrase('{who} has joined the meeting again, which ended the call. You can call again.'),
+  lost: phrase('{who} can no longer be reached.'),
+  off: phrase('{who} was cut off, because the host turned private lines off.'),
+  unverified: phrase('{who} sent a key that failed its checks, so the call was not connected.'),
 }
 
 /** Kept outside React, so that what was checked in a meeting outlasts a crash of the screen. */
@@ -26,7 +30,7 @@ function verifierOf(participant: Participant): ContactKeyVerifier {
   return verifiers.get(participant)!
 }
 
-/** Incoming calls and the current call. They stay in view, since they say who can hear. */
+/** The current, incoming and missed calls. They stay in view, since they say who can hear. */
 export function LineNotices({ visit: { devices }, participant, view }: Outlets['urgentNotices']): ReactNode {
   const { lines } = participant
   const contacts = verifierOf(participant)
@@ -35,13 +39,16 @@ export function LineNotices({ visit: { devices }, participant, view }: Outlets['
   const { incoming, call } = view.lines
   const switchboard = view.settings?.switchboard ?? false
   // A call rings aloud only on a switchboard. In a meeting, an open microphone would give it away.
-  const audible = switchboard && incoming.length > 0 && !call
+  const newestCaller = switchboard ? incoming.at(-1)?.member : undefined
+  const busy = call !== undefined && !call.end
   useEffect(() => {
-    if (!audible) return undefined
+    if (newestCaller === undefined) return undefined
     devices.testSpeaker()
+    // During another call it sounds only once, so that the two can still talk.
+    if (busy) return undefined
     const timer = setInterval(() => devices.testSpeaker(), RING_EVERY_MS)
     return () => clearInterval(timer)
-  }, [audible, devices])
+  }, [newestCaller, busy, devices])
 
   // The key is checked in a subscription, because a render may come after voice has begun to flow.
   useEffect(() => {
@@ -56,12 +63,14 @@ export function LineNotices({ visit: { devices }, participant, view }: Outlets['
   return (
     <>
       {call && (
-        <section className={classOf(verdict)} aria-label="Private line">
+        <section className={classOf(verdict)} aria-label={t('Private line')}>
           {call.end ? <PhoneOff /> : <Phone />}
           <p aria-live="polite">
-            <CallStatus call={call} /> {!switchboard && 'The meeting does not hear you.'}
+            <CallStatus call={call} /> {!switchboard && t('The meeting does not hear you.')}
             {peer && <KeyStatus name={peer.name} verdict={verdict} />}
-            {peer && verdict === 'changed' && call.muted && ' The line is muted until you unmute it.'}
+            {peer && verdict === 'changed' && call.muted && (
+              <> {t('The line is muted until you unmute it.')}</>
+            )}
           </p>
           {peer?.code && (
             <ContactCode
@@ -72,7 +81,7 @@ export function LineNotices({ visit: { devices }, participant, view }: Outlets['
             />
           )}
           <button className={call.end ? 'primary' : 'danger'} onClick={() => lines.hangUp()}>
-            {!call.end ? 'Hang up' : switchboard ? 'Close' : 'Back to the meeting'}
+            {!call.end ? t('Hang up') : switchboard ? t('Close') : t('Back to the meeting')}
           </button>
         </section>
       )}
@@ -80,25 +89,26 @@ export function LineNotices({ visit: { devices }, participant, view }: Outlets['
         <div key={party.member} className={classOf(contacts.verdictOn(party))} role="alert">
           <PhoneIncoming />
           <p>
-            <Name>{party.name}</Name> is calling you privately.
+            {tx('{who} is calling you privately.', { who: <Name>{party.name}</Name> })}
             <KeyStatus name={party.name} verdict={contacts.verdictOn(party)} />
           </p>
           <button
             className="primary"
-            aria-label={`Answer ${party.name}`}
+            aria-label={t('Answer {name}', { name: party.name })}
             onClick={() => attempt(() => contacts.answer(lines, party))}
           >
-            {call && !call.end ? 'Hang up and answer' : 'Answer'}
+            {busy ? t('Hang up and answer') : t('Answer')}
           </button>
           <button
-            aria-label={`Decline ${party.name}`}
+            aria-label={t('Decline {name}', { name: party.name })}
             onClick={() => attempt(() => lines.decline(party.member))}
           >
-            Decline
+            {t('Decline')}
           </button>
         </div>
       ))}
       {incoming.length > 0 && <ErrorMessage>{problem}</ErrorMessage>}
+      <MissedCalls participant={participant} view={view} />
     </>
   )
 }
@@ -107,27 +117,22 @@ const classOf = (verdict: ContactVerdict): string => (verdict === 'changed' ? 'n
 
 function CallStatus({ call: { name, state, end } }: { call: CallView }): ReactNode {
   const who = <Name>{name}</Name>
-  if (end)
-    return (
-      <>
-        {who} {ENDS[end]}
-      </>
-    )
-  if (state === 'ringing') return <>Calling {who} privately…</>
-  return state === 'connecting' ? <>Connecting to {who}…</> : <>You are on a private line with {who}.</>
+  if (end) return tx(ENDS[end], { who })
+  if (state === 'ringing') return tx('Calling {who} privately…', { who })
+  if (state === 'connecting') return tx('Connecting to {who}…', { who })
+  return tx('You are on a private line with {who}.', { who })
 }
 
 function KeyStatus({ name, verdict }: { name: string; verdict: ContactVerdict }): ReactNode {
-  if (verdict === 'new') return <> This browser has not met their key before, so compare the code.</>
+  if (verdict === 'new') return <> {t('This browser has not met their key before, so compare the code.')}</>
   if (verdict !== 'changed') return null
   return (
     <>
       {' '}
-      <strong>
-        This is not the key that <Name>{name}</Name> had before.
-      </strong>{' '}
-      They may be on a new device, or someone may be listening in. Compare the code before you say anything
-      else.
+      {tx(
+        '<b>This is not the key that {who} had before.</b> They may be on a new device, or someone may be listening in. Compare the code before you say anything else.',
+        { who: <Name>{name}</Name> },
+      )}
     </>
   )
 }

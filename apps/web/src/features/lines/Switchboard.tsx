@@ -1,5 +1,5 @@
 // A switchboard is a meeting with private lines and no common room.
-import { SWITCHBOARD_SETTINGS } from '@sotto/protocol'
+import { SWITCHBOARD_SETTINGS, t } from '@sotto/protocol'
 import { Lock, Phone } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Outlets } from '../../ui/feature.tsx'
@@ -8,9 +8,9 @@ export function NewSwitchboardButton({ app }: Outlets['homeAction']): ReactNode 
   return (
     <button
       onClick={() => app.newMeeting(SWITCHBOARD_SETTINGS)}
-      title="Private lines only, with no common room"
+      title={t('Private lines only, with no common room')}
     >
-      <Phone /> New switchboard
+      <Phone /> {t('New switchboard')}
     </button>
   )
 }
@@ -20,18 +20,20 @@ export function SwitchboardStatus({ view }: Outlets['status']): ReactNode {
   const ready = view.phase === 'joined' && view.lines.service
   return (
     <output className={ready ? 'chip good' : 'chip'}>
-      <Lock /> {ready ? 'Your line is ready' : 'Connecting your line…'}
+      <Lock /> {ready ? t('Your line is ready') : t('Connecting your line…')}
     </output>
   )
 }
 
-export function AboutSwitchboard(): ReactNode {
+export function AboutSwitchboard({ view }: Outlets['stage']): ReactNode {
+  if (!view.settings?.switchboard) return null
   return (
     <div className="card field">
-      <h2>Switchboard</h2>
+      <h2>{t('Switchboard')}</h2>
       <p className="quiet">
-        There is no common room: nobody hears you until you call or answer. Everyone here sends and receives
-        the same all the time, so a call hides among those who are connected. Leave this tab open.
+        {t(
+          'There is no common room: nobody hears you until you call or answer. Everyone here sends and receives the same all the time, so a call hides among those who are connected. Leave this tab open.',
+        )}
       </p>
     </div>
   )

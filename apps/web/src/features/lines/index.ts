@@ -1,3 +1,4 @@
+import { t } from '@sotto/protocol'
 import type { UiFeature } from '../../ui/feature.tsx'
 import { CallButton } from './CallButton.tsx'
 import { ownContactKey } from './contact-key-verifier.ts'
@@ -5,7 +6,7 @@ import { LineNotices } from './LineNotices.tsx'
 import { LinesCard } from './LinesCard.tsx'
 import { LinesServerFacts } from './LinesServerFacts.tsx'
 import { migratePins } from './pins.ts'
-import { NewSwitchboardButton, SwitchboardStatus } from './Switchboard.tsx'
+import { AboutSwitchboard, NewSwitchboardButton, SwitchboardStatus } from './Switchboard.tsx'
 import './lines.css'
 
 export const linesFeature: UiFeature = {
@@ -19,17 +20,18 @@ export const linesFeature: UiFeature = {
       id: call.since,
       control: lines,
       muted: call.muted,
-      labelSuffix: ' the line',
-      disabledLabel: call.end && 'Call ended',
+      labels: { mute: t('Mute the line'), unmute: t('Unmute the line') },
+      disabledLabel: call.end && t('Call ended'),
     }
   },
   outlets: {
     homeAction: NewSwitchboardButton,
     status: SwitchboardStatus,
+    stage: AboutSwitchboard,
     sideCard: LinesCard,
     urgentNotices: LineNotices,
     personAction: CallButton,
     serverFacts: LinesServerFacts,
   },
-  seatRole: ({ mailbox }) => mailbox && 'mailbox',
+  seatRole: ({ mailbox }) => mailbox && t('mailbox'),
 }

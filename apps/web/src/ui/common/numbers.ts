@@ -1,14 +1,22 @@
-// Numbers as people type and read them, in the browser's locale.
-import { UserError } from '@sotto/protocol'
+// Numbers as people type and read them, in the page's locale.
+import { t, UserError } from '@sotto/protocol'
+import { pageLanguage } from '../../i18n/language.ts'
 
 /** Enough for every digit of a JavaScript number. */
 const ALL_DIGITS = { maximumSignificantDigits: 21 } as const
-const grouped = new Intl.NumberFormat(undefined, ALL_DIGITS)
 
-export const formatNumber = (value: number): string => grouped.format(value)
+export const formatNumber = (value: number): string => value.toLocaleString(pageLanguage.locale, ALL_DIGITS)
 
-/** For a field's text. `readNumber` reads it back as the same number. */
-export const writeNumber = (value: number, locale?: string): string =>
+/** Like `toFixed`. */
+export const formatFixed = (value: number, decimals: number): string =>
+  value.toLocaleString(pageLanguage.locale, {
+    minimumFractionDigits: decimals,
+    maximumFractionDigits: decimals,
+    useGrouping: false,
+  })
+
+/** With no grouping, as in a field's text. `readNumber` reads it back as the same number. */
+export const writeNumber = (value: number, locale = pageLanguage.locale): string =>
   value.toLocaleString(locale, { ...ALL_DIGITS, useGrouping: false })
 
 /** Locales have typographic spaces, signs and apostrophes, and some keyboards type in full width. */
@@ -41,20 +49,24 @@ function toPlain(text: string, format: Intl.NumberFormat): string | undefined {
  * Reads a typed number, or throws a UserError that names the `field`. Digits may be grouped only where the
  * locale would group them, so `1,5` is never read as 15.
  */
-export function readNumber(field: string, text: string, locale?: string): number {
-  if (!text.trim()) throw new UserError('invalid', `${field} is blank.`)
+export function readNumber(field: string, text: string, locale = pageLanguage.locale): number {
+  if (!text.trim()) throw new UserError('invalid', t('{field} is blank.', { field }))
   const formats = [undefined, 'latn'].map(
     (numberingSystem) => new Intl.NumberFormat(locale, { numberingSystem, useGrouping: 'always' }),
   )
   const plain = formats.map((format) => toPlain(text, format)).find(Boolean)
   if (!plain) {
-    const examples = `${writeNumber(1500, locale)} or ${writeNumber(1.5, locale)}`
+    const [whole, fraction] = [writeNumber(1500, locale), writeNumber(1.5, locale)]
     throw new UserError(
       'invalid',
-      `${field} is not a number as this browser’s language writes them, such as ${examples}.`,
+      t('{field} is not a number as this browser’s language writes them, such as {whole} or {fraction}.', {
+        field,
+        whole,
+        fraction,
+      }),
     )
   }
   if (writeNumber(Number(plain), 'en') !== plain)
-    throw new UserError('invalid', `${field} has too many digits.`)
+    throw new UserError('invalid', t('{field} has too many digits.', { field }))
   return Number(plain)
 }

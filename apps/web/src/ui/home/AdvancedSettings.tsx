@@ -4,22 +4,47 @@ import {
   batchTimesFor,
   hasRooms,
   isClassic,
+  phrase,
   roomSlotsFor,
   SAMPLE_RATES,
   SECURITY_LEVELS,
   type ServerCapacity,
   type Settings,
   SUITES,
+  t,
   withSuite,
 } from '@sotto/protocol'
 import { type ReactNode, useState } from 'react'
 import { APP_URL } from '../../state/app-url.ts'
-import { Select, Switch } from '../common/index.ts'
+import { Select, Switch, tx } from '../common/index.ts'
 import { bandwidthOf } from '../sound/bandwidth.ts'
 import { suiteCaveats, suiteTitle } from './suite-labels.ts'
 
 /** The cost of rooms grows with their number, so the figure is for a usual one. */
 const ROOMS_SHOWN = 4
+
+const CAPACITIES = {
+  server: {
+    noRooms: phrase(
+      'This server can carry about <b>{together, plural, one {# person} other {# people}}</b>.',
+    ),
+    rooms: phrase(
+      'This server can carry about <b>{together, plural, one {# person} other {# people}}</b>, or {inRooms} with {rooms} breakout rooms.',
+    ),
+    tooSlow: phrase(
+      'This server can carry about <b>{together, plural, one {# person} other {# people}}</b>, but is too slow for {rooms} breakout rooms.',
+    ),
+  },
+  encryption: {
+    noRooms: phrase('The encryption allows <b>{together, plural, one {# person} other {# people}}</b>.'),
+    rooms: phrase(
+      'The encryption allows <b>{together, plural, one {# person} other {# people}}</b>, or {inRooms} with {rooms} breakout rooms.',
+    ),
+    tooSlow: phrase(
+      'The encryption allows <b>{together, plural, one {# person} other {# people}}</b>, but is too slow for {rooms} breakout rooms.',
+    ),
+  },
+}
 
 interface Props {
   settings: Settings
@@ -37,10 +62,10 @@ export function AdvancedSettings({ settings, onChange }: Props): ReactNode {
       className="advanced"
       onToggle={({ currentTarget }) => currentTarget.open && void fetchCapacity(APP_URL).then(setServer)}
     >
-      <summary>Advanced</summary>
+      <summary>{t('Advanced')}</summary>
       <div className="card stack">
         <Select
-          label="Suite"
+          label={t('Suite')}
           options={SUITES}
           value={settings.suite}
           show={suiteTitle}
@@ -49,30 +74,30 @@ export function AdvancedSettings({ settings, onChange }: Props): ReactNode {
         />
         <div className="choices">
           <Select
-            label="Sample rate"
+            label={t('Sample rate')}
             options={SAMPLE_RATES}
             value={settings.sampleRate}
-            show={(rate) => `${rate / 1000} kHz`}
+            show={(rate) => t('{kilohertz} kHz', { kilohertz: rate / 1000 })}
             onChange={(sampleRate) => change({ sampleRate })}
           />
           <Select
-            label="Batch time"
+            label={t('Batch time')}
             options={batchTimesFor(settings)}
             value={settings.batchMs}
-            show={(ms) => `${ms} ms`}
+            show={(ms) => t('{value} ms', { value: ms })}
             onChange={(batchMs) => change({ batchMs })}
           />
           <Select
-            label="Security level"
+            label={t('Security level')}
             options={SECURITY_LEVELS}
             value={settings.level}
-            show={(bits) => `${bits} bits`}
+            show={(bits) => t('{bits} bits', { bits })}
             disabled={classic}
             onChange={(level) => change({ level })}
           />
         </div>
         <output>
-          Each person needs <strong>{up} Mbit/s</strong> up and <strong>{down} Mbit/s</strong> down.{' '}
+          {tx('Each person needs <b>{up} Mbit/s</b> up and <b>{down} Mbit/s</b> down.', { up, down })}{' '}
           <CapacityEstimate settings={settings} server={server} />
         </output>
         {classic ? (
@@ -80,14 +105,15 @@ export function AdvancedSettings({ settings, onChange }: Props): ReactNode {
         ) : (
           <>
             <p className="quiet">
-              A higher rate sounds clearer. A shorter batch means less delay. Both cost bandwidth.
+              {t('A higher rate sounds clearer. A shorter batch means less delay. Both cost bandwidth.')}
             </p>
             <Switch on={settings.muteMasks} onChange={(muteMasks) => change({ muteMasks })}>
-              The server enforces the host’s mutes
+              {t('The server enforces the host’s mutes')}
             </Switch>
             <p className="quiet">
-              Turn this off only for a very large meeting: a mute is then a request, which an altered client
-              can ignore.
+              {t(
+                'Turn this off only for a very large meeting: a mute is then a request, which an altered client can ignore.',
+              )}
             </p>
           </>
         )}
@@ -101,19 +127,16 @@ function CapacityEstimate({ settings, server }: { settings: Settings; server?: S
   if (together < 2)
     return (
       <strong className="problem">
-        This server is too slow for two people. Choose a longer batch or a lighter suite.
+        {t('This server is too slow for two people. Choose a longer batch or a lighter suite.')}
       </strong>
     )
   const inRooms = maxPeople(settings, roomSlotsFor(ROOMS_SHOWN), server)
-  const rooms =
-    inRooms < 2
-      ? `, but is too slow for ${ROOMS_SHOWN} breakout rooms`
-      : `, or ${inRooms.toLocaleString('en')} with ${ROOMS_SHOWN} breakout rooms`
+  const { noRooms, rooms, tooSlow } = CAPACITIES[server ? 'server' : 'encryption']
+  const withRooms = inRooms < 2 ? tooSlow : rooms
   return (
     <>
-      {server ? 'This server can carry about' : 'The encryption allows'}{' '}
-      <strong>{together.toLocaleString('en')} people</strong>
-      {hasRooms(settings.suite) && rooms}.{!server && ' A server may carry far fewer.'}
+      {tx(hasRooms(settings.suite) ? withRooms : noRooms, { together, inRooms, rooms: ROOMS_SHOWN })}
+      {!server && <> {t('A server may carry far fewer.')}</>}
     </>
   )
 }

@@ -1,3 +1,4 @@
+import { t } from '@sotto/protocol'
 import { type ReactNode, useId, useState } from 'react'
 import type { App } from '../../state/app.ts'
 import { ErrorMessage } from '../common/index.ts'
@@ -19,11 +20,12 @@ export function OpenLinkForm({ app, label }: { app: App; label: string }): React
         <input
           id={id}
           value={text}
+          dir="ltr"
           autoComplete="off"
           spellCheck={false}
           onChange={(event) => setText(event.target.value)}
         />
-        <button>Open</button>
+        <button>{t('Open')}</button>
       </div>
       <ErrorMessage>{problem}</ErrorMessage>
     </form>

@@ -1,3 +1,4 @@
+import { t } from '@sotto/protocol'
 import { type ReactNode, useEffect, useRef } from 'react'
 import type { AudioDevices } from '../../audio/audio-devices.ts'
 
@@ -14,5 +15,5 @@ export function LevelMeter({ devices, muted }: { devices: AudioDevices; muted: b
     }, METER_MS)
     return () => clearInterval(timer)
   }, [devices, muted])
-  return <meter ref={meter} aria-label="Microphone level" />
+  return <meter ref={meter} aria-label={t('Microphone level')} />
 }

@@ -1,12 +1,15 @@
+import { phrase, t } from '@sotto/protocol'
 import type { ReactNode } from 'react'
 import type { AudioDevices } from '../../audio/audio-devices.ts'
 import { Notice, useView } from '../common/index.ts'
 
 const PROBLEMS = {
-  refused: 'The browser was not allowed to use your microphone. Allow it from the icon beside the address.',
-  missing: 'No microphone was found. Plug one in.',
-  busy: 'The microphone could not be opened. Another program may be using it.',
-  interrupted: 'The system has paused your microphone, as it does during a phone call.',
+  refused: phrase(
+    'The browser was not allowed to use your microphone. Allow it from the icon beside the address.',
+  ),
+  missing: phrase('No microphone was found. Plug one in.'),
+  busy: phrase('The microphone could not be opened. Another program may be using it.'),
+  interrupted: phrase('The system has paused your microphone, as it does during a phone call.'),
 }
 
 interface Props {
@@ -19,17 +22,20 @@ export function MicrophoneNotice({ devices, unmuted }: Props): ReactNode {
   const { microphone, changed } = useView(devices)
   if (changed) {
     return (
-      <Notice actions={{ 'Turn sound on': () => devices.accept() }}>
-        A microphone or speaker was unplugged or changed, so your microphone is closed and the sound is
-        paused. Others near you may hear the meeting when you turn it on
-        {unmuted && ', and your microphone opens again'}.
+      <Notice actions={{ [t('Turn sound on')]: () => devices.accept() }}>
+        {t(
+          'A microphone or speaker was unplugged or changed, so your microphone is closed and the sound is paused.',
+        )}{' '}
+        {unmuted
+          ? t('Others near you may hear the meeting when you turn it on, and your microphone opens again.')
+          : t('Others near you may hear the meeting when you turn it on.')}
       </Notice>
     )
   }
   if (microphone === 'on' || microphone === 'asking') return null
   return (
-    <Notice actions={{ 'Try again': () => void devices.openMicrophone() }}>
-      {PROBLEMS[microphone]} You can still listen.
+    <Notice actions={{ [t('Try again')]: () => void devices.openMicrophone() }}>
+      {t(PROBLEMS[microphone])} {t('You can still listen.')}
     </Notice>
   )
 }

@@ -1,8 +1,10 @@
+import { t } from '@sotto/protocol'
 import { Settings, Volume2 } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { AudioDevices } from '../../audio/audio-devices.ts'
 import { CAN_CHOOSE_SPEAKER, CHOSEN_SPEAKER_MAY_ECHO } from '../../audio/audio-graph.ts'
 import { ALIASES } from '../../audio/device-in-use.ts'
+import { pageLanguage } from '../../i18n/language.ts'
 import { DialogActions, DialogButton, Select, Switch, useView } from '../common/index.ts'
 import { LevelMeter } from './LevelMeter.tsx'
 
@@ -13,40 +15,46 @@ interface Props {
 
 /** Memoised, since the meeting's screen is redrawn twice a second. */
 export const SoundSettings = memo(function SoundSettings({ devices, className }: Props): ReactNode {
+  useView(pageLanguage)
   const { choices, available } = useView(devices)
 
   function deviceSelect(label: string, choice: 'microphone' | 'speaker', kind: MediaDeviceKind): ReactNode {
     const found = available.filter((device) => device.kind === kind && !ALIASES.includes(device.deviceId))
+    const unnamed = (number: number): string =>
+      choice === 'microphone' ? t('Microphone {number}', { number }) : t('Speaker {number}', { number })
     const ids = ['', ...found.map(({ deviceId }) => deviceId)]
     return (
       <Select
         label={label}
         options={ids}
         value={ids.includes(choices[choice]) ? choices[choice] : ''}
-        show={(id, i) => (id ? found[i - 1]!.label || `${label} ${i}` : 'The system’s choice')}
+        show={(id, i) => (id ? found[i - 1]!.label || unnamed(i) : t('The system’s choice'))}
         onChange={(id) => devices.choose({ [choice]: id })}
       />
     )
   }
 
   return (
-    <DialogButton icon={Settings} face="Settings" className={className} title="Sound settings">
-      {deviceSelect('Microphone', 'microphone', 'audioinput')}
+    <DialogButton icon={Settings} face={t('Settings')} className={className} title={t('Sound settings')}>
+      {deviceSelect(t('Microphone'), 'microphone', 'audioinput')}
       <LevelMeter devices={devices} muted={false} />
       {CAN_CHOOSE_SPEAKER ? (
-        deviceSelect('Speaker', 'speaker', 'audiooutput')
+        deviceSelect(t('Speaker'), 'speaker', 'audiooutput')
       ) : (
-        <p className="quiet">This browser plays on the speaker that is chosen in the system’s settings.</p>
+        <p className="quiet">
+          {t('This browser plays on the speaker that is chosen in the system’s settings.')}
+        </p>
       )}
       {CHOSEN_SPEAKER_MAY_ECHO && choices.speaker && (
         <p className="quiet">
-          In this browser, others may hear an echo from a speaker that is chosen here. Use headphones, or
-          choose the speaker in the system’s settings.
+          {t(
+            'In this browser, others may hear an echo from a speaker that is chosen here. Use headphones, or choose the speaker in the system’s settings.',
+          )}
         </p>
       )}
       <div className="row">
         <button onClick={() => devices.testSpeaker()}>
-          <Volume2 /> Play a test sound
+          <Volume2 /> {t('Play a test sound')}
         </button>
       </div>
       {navigator.mediaDevices.getSupportedConstraints().noiseSuppression && (
@@ -54,16 +62,16 @@ export const SoundSettings = memo(function SoundSettings({ devices, className }:
           on={choices.noiseSuppression}
           onChange={(noiseSuppression) => devices.choose({ noiseSuppression })}
         >
-          Noise suppression
+          {t('Noise suppression')}
         </Switch>
       )}
       <Switch on={choices.pushToTalk} onChange={(pushToTalk) => devices.choose({ pushToTalk })}>
-        Push to talk
+        {t('Push to talk')}
       </Switch>
       {choices.pushToTalk && (
-        <p className="quiet">You are heard only while you hold the button, or the space bar.</p>
+        <p className="quiet">{t('You are heard only while you hold the button, or the space bar.')}</p>
       )}
-      <DialogActions cancel="Done" />
+      <DialogActions cancel={t('Done')} />
     </DialogButton>
   )
 })

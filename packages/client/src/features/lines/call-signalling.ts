@@ -7,16 +7,20 @@ import {
   type KeyBundle,
   MIN_ROUND_MS,
   type Signer,
+  t,
   UserError,
 } from '@sotto/protocol'
 import { type Contact, isGenuine } from './contact.ts'
 import { CallHandshake, PieceAssembler } from './call-handshake.ts'
 import type { OutgoingDial } from './dial-cipher.ts'
+import { MissedCalls } from './missed-calls.ts'
 
 /** How many rounds without a dial message stop a ring, show a call as interrupted, and give it up. */
 const SILENT_ROUNDS = { ring: 3, interrupted: 3, lost: 10 }
 /** An unanswered call is given up once both of these have passed. */
 const UNANSWERED = { ms: 45_000, rounds: 5 }
+/** Someone who is absent for less than this may only be reconnecting or reloading. */
+const ABSENT_MS = 8000
 /** Someone whose call connects later than this may no longer be at the device. */
 const LATE_MS = 60_000
 const MAX_RINGING = 16
@@ -24,8 +28,12 @@ const MAX_PARTIAL_OFFERS = 1024
 const ENDED_KEPT = 256
 const NO_PIECE = new Uint8Array(HANDSHAKE_PIECE_BYTES)
 
-/** `unverified` means that the other end's handshake message failed its checks. */
-export type CallEnd = 'hung-up' | 'declined' | 'no-answer' | 'lost' | 'off' | 'unverified'
+/**
+ * `unverified` means that the other end's handshake message failed its checks. `left` and `rejoined` end only an
+ * unanswered call. Someone who has rejoined, as by a reload, has new keys and cannot read the old ring.
+ */
+export type CallEnd =
+  'hung-up' | 'declined' | 'no-answer' | 'left' | 'rejoined' | 'lost' | 'off' | 'unverified'
 
 /** A point in time, by this client's clock and by its count of rounds. */
 interface Moment {
@@ -46,6 +54,8 @@ export interface Call {
   sentWholeIn?: number
   /** From the peer's last dial message: their seat, their count of rounds, and when it arrived. */
   lastDial: Moment & { seat: number | undefined; count: number }
+  /** Since when the person who is being called has been absent from the meeting. */
+  absentSinceMs?: number
   end?: CallEnd
 }
 
@@ -58,6 +68,7 @@ export interface CallSignallingOptions {
   visitKey: Signer
   keyBundle: KeyBundle
   contactOf(member: number): Contact | undefined
+  isPresent(member: number): boolean
   now(): number
   /** Called just before a call connects that this person made long ago. */
   connectsLate(): void
@@ -74,6 +85,7 @@ export class CallSignalling {
   /** It remains after the other end has hung up, until this person hangs up too. */
   call: Call | undefined
   ringing: Call[] = []
+  readonly missed = new MissedCalls<Call>()
   readonly #options: CallSignallingOptions
   /** By call id. Nothing rings until its offer is complete and verified. */
   readonly #partialOffers = new Map<string, PieceAssembler>()
@@ -106,11 +118,11 @@ export class CallSignalling {
   dial(peer: Contact): void {
     const { meeting, longTermKey, visitKey, track } = this.#options
     if (this.ringing.some((call) => call.peer.member === peer.member)) return this.answer(peer.member)
-    if (this.call && !this.call.end) throw new UserError('state', 'Hang up before you make another call.')
+    if (this.call && !this.call.end) throw new UserError('state', t('Hang up before you make another call.'))
     if (!isGenuine(meeting, peer))
       throw new UserError(
         'invalid',
-        'That person’s key does not match their name, so the call would not be private.',
+        t('That person’s key does not match their name, so the call would not be private.'),
       )
     this.call = this.#create(peer, randomBytes(CALL_ID_BYTES), true)
     track(this.call.handshake.offer(longTermKey, visitKey))
@@ -134,7 +146,7 @@ export class CallSignalling {
 
   turnOff(): void {
     this.#partialOffers.clear()
-    for (const call of [...this.ringing.splice(0), this.call]) if (call && !call.end) this.#end(call, 'off')
+    for (const call of [...this.ringing, this.call]) if (call && !call.end) this.#end(call, 'off')
   }
 
   /** Call once in each round. Unsent ends alternate with the current call, so that neither starves. */
@@ -204,6 +216,7 @@ export class CallSignalling {
     if (call.end !== 'no-answer' || call.outgoing) return
     if (this.ringing.some(({ peer }) => peer.member === call.peer.member)) return
     call.end = undefined
+    this.missed.remove(call)
     this.ringing = [...this.ringing, call]
   }
 
@@ -227,9 +240,20 @@ export class CallSignalling {
       !call.handshake.key &&
       this.#options.now() - call.since.ms > allowed * UNANSWERED.ms &&
       this.#round - call.since.round > allowed * UNANSWERED.rounds
-    if (unanswered) this.#unsentEnds.add(this.#end(call, 'no-answer'))
+    const gone = this.live ? undefined : this.#checkCallee(call)
+    if (gone || unanswered) this.#unsentEnds.add(this.#end(call, gone ?? 'no-answer'))
     else if (this.live && this.#silentFor(call, SILENT_ROUNDS.lost))
       this.#unsentEnds.add(this.#end(call, 'lost'))
+  }
+
+  /** It never rings a new key by itself, or a host could find out who is calling by swapping a key for a moment. */
+  #checkCallee(call: Call): 'left' | 'rejoined' | undefined {
+    const { contactOf, isPresent, now } = this.#options
+    const { member, keyBundle } = call.peer
+    call.absentSinceMs = isPresent(member) ? undefined : (call.absentSinceMs ?? now())
+    if (call.absentSinceMs !== undefined) return now() - call.absentSinceMs > ABSENT_MS ? 'left' : undefined
+    const current = contactOf(member)?.keyBundle
+    return current && !equalBytes(current.key, keyBundle.key) ? 'rejoined' : undefined
   }
 
   /** The server decides when a round begins, so this client's own clock must confirm the silence. */
@@ -258,13 +282,16 @@ export class CallSignalling {
 
   #removeRinging(member: number): Call {
     const call = this.ringing.find(({ peer }) => peer.member === member)
-    if (!call) throw new UserError('not-found', 'That person is no longer calling.')
+    if (!call) throw new UserError('not-found', t('That person is no longer calling.'))
     this.ringing = this.ringing.filter((other) => other !== call)
     return call
   }
 
   #end(call: Call, why: CallEnd): Call {
     call.end = why
+    const { member, name } = call.peer
+    // A call that is answered or declined has stopped ringing before it ends.
+    if (this.ringing.includes(call)) this.missed.add(call, { member, name, at: this.#options.now() })
     this.ringing = this.ringing.filter((other) => other !== call)
     if (this.#ended.set(bytesToHex(call.id), call).size > ENDED_KEPT) {
       const [id, oldest] = this.#ended.entries().next().value!

@@ -28,6 +28,9 @@ import { BURST_ROUNDS, MailboxSubscription } from './mailbox-subscription.ts'
 import { LINE_FORMAT, type LineCommand } from './media/line-commands.ts'
 import { WorkRateLimiter } from './media/work-rate-limiter.ts'
 
+/** After this long without a snapshot, the leader counts as absent. */
+const LEADER_SILENT_MS = 2000
+
 /**
  * A member's side of private lines. It joins call signalling, the mailbox and the line's audio. A dial message is
  * shown by the next snapshot and never causes a redraw, which could delay a reply and so reveal a call.
@@ -60,6 +63,7 @@ export class LineClient implements Feature {
   #audio: { call: Call | undefined; muted: boolean } = { call: undefined, muted: false }
   #decrypting = Promise.resolve()
   #queuedDials = 0
+  #snapshotAt = 0
 
   constructor(context: FeatureContext) {
     this.#context = context
@@ -85,6 +89,7 @@ export class LineClient implements Feature {
       on: contacts.linesOn,
       service: round && reachable ? { method: round.method, mailboxes: round.seats.length } : undefined,
       incoming: signalling?.ringing.map(describeCaller) ?? [],
+      missed: signalling?.missed.view ?? [],
       call: signalling && describeCall(signalling, { ownKey: contactKey.publicKey, hearsPeer, muted }),
     }
   }
@@ -111,6 +116,7 @@ export class LineClient implements Feature {
 
   readSnapshot(snapshot: Snapshot): void {
     this.contacts.update(snapshot)
+    this.#snapshotAt = this.#context.now()
   }
 
   afterSnapshot(): void {
@@ -158,6 +164,13 @@ export class LineClient implements Feature {
     return this.signalling?.live?.lastDial.seat
   }
 
+  /** A leader who has left stays on the roster, since nobody sends a new one. */
+  #isPresent(member: number): boolean {
+    const { member: own, now } = this.#context
+    const entry = own.directory.roster.find((one) => one.member === member)
+    return entry !== undefined && !(entry.leader && now() - this.#snapshotAt > LEADER_SILENT_MS)
+  }
+
   #updateAudio(): void {
     const live = this.signalling?.live
     const call = live?.handshake.key && live
@@ -186,6 +199,7 @@ export class LineClient implements Feature {
       keyBundle,
       now,
       contactOf: (member) => this.contacts.contactOf(member),
+      isPresent: (member) => this.#isPresent(member),
       track: (step) => track(step.then(() => this.#updateAudio())),
       connectsLate: () => (this.muted = true),
     })

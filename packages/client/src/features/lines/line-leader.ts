@@ -1,10 +1,10 @@
 import {
   type KeyBundle,
-  LINE_REFUSALS,
   type RetrievalMethod,
   type ServerMessage,
   type Snapshot,
   type Status,
+  t,
   UserError,
 } from '@sotto/protocol'
 import type { FeatureSwitches, LeaderContext, LeaderFeature } from '../../session/leader/leader-feature.ts'
@@ -30,7 +30,7 @@ export class LineLeader implements LeaderFeature {
 
   setOn(on: boolean, method: RetrievalMethod | undefined): void {
     if (!on && this.#context.settings.switchboard)
-      throw new UserError('state', 'A switchboard always has its lines on.')
+      throw new UserError('state', t('A switchboard always has its lines on.'))
     this.#set(on ? { method } : undefined)
   }
 
@@ -42,7 +42,7 @@ export class LineLeader implements LeaderFeature {
   receive(message: ServerMessage): void {
     if (message.type !== 'line-refused' || message.reason !== 'busy') return
     this.#context.order(() => this.#set(undefined))
-    this.problem = `Private lines are off: ${LINE_REFUSALS.busy}.`
+    this.problem = t('Private lines are off: the server has too little time to spare for them.')
   }
 
   handleLeadGranted(): void {

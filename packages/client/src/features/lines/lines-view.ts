@@ -2,6 +2,7 @@ import { bytesToHex } from '@noble/curves/utils.js'
 import type { RetrievalMethod } from '@sotto/protocol'
 import { safetyCodeFor } from './contact.ts'
 import type { Call, CallEnd, CallSignalling } from './call-signalling.ts'
+import type { MissedCall } from './missed-calls.ts'
 
 export interface Party {
   member: number
@@ -33,6 +34,8 @@ export interface LinesView {
   service: { method: RetrievalMethod; mailboxes: number } | undefined
   /** Those who are calling this person. */
   incoming: Party[]
+  /** Up to 50 calls that were neither answered nor declined. The newest comes last. */
+  missed: MissedCall[]
   call: CallView | undefined
 }
 

@@ -1,4 +1,4 @@
-import { UserError } from '@sotto/protocol'
+import { t, UserError } from '@sotto/protocol'
 import type { CallSignalling } from './call-signalling.ts'
 import type { LineClient } from './line-client.ts'
 import type { LinesView } from './lines-view.ts'
@@ -19,7 +19,7 @@ export class Lines {
   call(member: number): void {
     this.#begin((signalling) => {
       const contact = member === this.#client.me ? undefined : this.#client.contacts.contactOf(member)
-      if (!contact) throw new UserError('state', 'That person has no private line yet.')
+      if (!contact) throw new UserError('state', t('That person has no private line yet.'))
       signalling.dial(contact)
     })
   }
@@ -40,6 +40,12 @@ export class Lines {
     this.#client.update()
   }
 
+  /** Forgets the missed calls from one member, or from everyone. */
+  clearMissed(member?: number): void {
+    this.#client.signalling?.missed.clear(member)
+    this.#client.update()
+  }
+
   /** The line has a mute of its own. The meeting's mutes, the host's included, do not affect it. */
   setMuted(muted: boolean): void {
     this.#client.muted = muted
@@ -49,7 +55,7 @@ export class Lines {
   get #signalling(): CallSignalling {
     const { contacts, signalling } = this.#client
     if (!contacts.linesOn || !signalling)
-      throw new UserError('state', 'Private lines are not on in this meeting.')
+      throw new UserError('state', t('Private lines are not on in this meeting.'))
     return signalling
   }
 

@@ -1,18 +1,20 @@
+import { t } from '@sotto/protocol'
 import { type ReactNode, useEffect, useRef } from 'react'
 import UPlot from 'uplot'
 import 'uplot/dist/uPlot.min.css'
 import type { Reading } from '../../../state/connection-stats-history.ts'
+import { formatFixed, formatNumber } from '../../common/index.ts'
 
 const HEIGHT = 110
 const SECONDS_SHOWN = 60
 
 export interface Chart {
+  /** A phrase, like the series' labels. */
   title: string
-  unit: string
   /** The y axis reaches at least this far, so that small changes look small. */
   minTop: number
   digits: number
-  /** Each series' label. The second series is dashed. */
+  /** Each series' label, with `{value}` in it. The second series is dashed. */
   series: Partial<Record<keyof Reading, string>>
 }
 
@@ -50,8 +52,12 @@ export function Plot({ chart, readings }: { chart: Chart; readings: Reading[] })
           y: { range: (_, __, top) => [0, Math.max(chart.minTop, 1.1 * top)] },
         },
         axes: [
-          { ...axis, size: 22, values: (_, seconds) => seconds.map((at) => (at ? `${at} s` : 'now')) },
-          { ...axis, size: 36, space: 24 },
+          {
+            ...axis,
+            size: 22,
+            values: (_, seconds) => seconds.map((at) => (at ? t('{seconds} s', { seconds: at }) : t('now'))),
+          },
+          { ...axis, size: 36, space: 24, values: (_, ticks) => ticks.map(formatNumber) },
         ],
         series: [{}, ...styles],
       },
@@ -72,17 +78,18 @@ export function Plot({ chart, readings }: { chart: Chart; readings: Reading[] })
     plot.current?.setData([ages, ...seriesOf(chart).map(([key]) => readings.map((reading) => reading[key]))])
   }, [chart, readings])
 
+  const latest = readings.at(-1)
   return (
     <figure>
       <figcaption>
-        <strong>{chart.title}</strong>
+        <strong>{t(chart.title)}</strong>
         {seriesOf(chart).map(([key, label], i) => (
           <span key={key} className={i ? 'series dashed' : 'series'}>
-            {readings.at(-1)?.[key].toFixed(chart.digits) ?? '–'} {chart.unit} {label}
+            {t(label, { value: latest ? formatFixed(latest[key], chart.digits) : '–' })}
           </span>
         ))}
       </figcaption>
-      <div ref={box} className="plot" aria-hidden />
+      <div ref={box} className="plot" dir="ltr" aria-hidden />
     </figure>
   )
 }

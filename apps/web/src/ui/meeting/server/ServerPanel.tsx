@@ -1,3 +1,4 @@
+import { phrase, t } from '@sotto/protocol'
 import { type ReactNode, use } from 'react'
 import { groupByRoom, type MeetingProps, Name } from '../../common/index.ts'
 import { Features } from '../../feature.tsx'
@@ -5,12 +6,20 @@ import { ServerRecordView } from './ServerRecordView.tsx'
 
 /** The rest of what the threat model says that an honest server learns. */
 const ALSO_KNOWN = [
-  'Each connection’s address and times, which site’s page made it, and which earlier connections were the same person’s.',
-  'Whether someone was let in at once, and why they were sent away, removal included.',
-  'How well each link works, and when a tab’s sound has stopped altogether.',
-  'When co-hosts are appointed or revoked, and their public keys. When a new leader asks a member for what it missed.',
-  'From the masks: that a mute or a move happened in a group of seats, when rooms are being planned, and when the leader speaks to all rooms.',
-  'When a seat is put in the audience, or invited to speak.',
+  phrase(
+    'Each connection’s address and times, which site’s page made it, and which earlier connections were the same person’s.',
+  ),
+  phrase('Whether someone was let in at once, and why they were sent away, removal included.'),
+  phrase('How well each link works, and when a tab’s sound has stopped altogether.'),
+  phrase(
+    'When co-hosts are appointed or revoked, and their public keys. When a new leader asks a member for what it missed.',
+  ),
+  phrase(
+    'From the masks: that a mute or a move happened in a group of seats, when rooms are being planned, and when the leader speaks to all rooms.',
+  ),
+  phrase('When a seat is put in the audience, or invited to speak.'),
+  phrase('Which connection sent a file, when, and its padded size. Not its name, or whom it is for.'),
+  phrase('When the lead is handed to another seat.'),
 ]
 
 export function ServerPanel({ participant, view }: MeetingProps): ReactNode {
@@ -19,26 +28,27 @@ export function ServerPanel({ participant, view }: MeetingProps): ReactNode {
   return (
     <div className="stack">
       <p className="quiet">
-        This is the server’s own record of the meeting, beside what members know. Try it: speak, mute someone
-        or move them, and see what changes on each side.
+        {t(
+          'This is the server’s own record of the meeting, beside what members know. Try it: speak, mute someone or move them, and see what changes on each side.',
+        )}
       </p>
       <div className="two-sides">
-        <section className="stack" aria-label="The server sees">
-          <h2>The server sees</h2>
+        <section className="stack" aria-label={t('The server sees')}>
+          <h2>{t('The server sees')}</h2>
           {record ? (
             <ServerRecordView record={record} participant={participant} view={view} />
           ) : (
-            <p className="quiet">Asking the server…</p>
+            <p className="quiet">{t('Asking the server…')}</p>
           )}
-          <h3>It also knows</h3>
+          <h3>{t('It also knows')}</h3>
           <ul className="facts also">
             {[...ALSO_KNOWN, ...fromFeatures].map((fact) => (
-              <li key={fact}>{fact}</li>
+              <li key={fact}>{t(fact)}</li>
             ))}
           </ul>
         </section>
-        <section className="stack" aria-label="Members see">
-          <h2>Members see</h2>
+        <section className="stack" aria-label={t('Members see')}>
+          <h2>{t('Members see')}</h2>
           {groupByRoom(view).map(({ room, name, people }) => (
             <div key={room}>
               <h3>
@@ -48,9 +58,9 @@ export function ServerPanel({ participant, view }: MeetingProps): ReactNode {
                 {people.map((person) => (
                   <li key={person.member} className="row joined">
                     <Name className="name">{person.name}</Name>
-                    {person.speaking && <span className="tag">speaking</span>}
-                    {(person.muted || person.hostMuted) && <span className="tag">muted</span>}
-                    {person.hand && <span className="tag">hand up</span>}
+                    {person.speaking && <span className="tag">{t('speaking')}</span>}
+                    {(person.muted || person.hostMuted) && <span className="tag">{t('muted')}</span>}
+                    {person.hand && <span className="tag">{t('hand up')}</span>}
                   </li>
                 ))}
               </ul>
@@ -59,8 +69,9 @@ export function ServerPanel({ participant, view }: MeetingProps): ReactNode {
         </section>
       </div>
       <p className="quiet">
-        The server can guess from what it sees: with only two people, a new mute is likely the guest’s. A
-        dishonest server could leave things out of this record, but it is sent no name and no secret key.
+        {t(
+          'The server can guess from what it sees: with only two people, a new mute is likely the guest’s. A dishonest server could leave things out of this record, but it is sent no name and no secret key.',
+        )}
       </p>
     </div>
   )
