@@ -25,7 +25,7 @@ function layers(name, folder, order, scope = folder) {
 const CLIENT = ['features/', 'session/', 'media/', 'transport/', ['crypto/', 'runtime/']]
 const SESSION = ['visit/', 'failover/', ['leader/', 'member/'], '[^/]+$']
 const SERVER = ['admission/', 'cluster/', 'features/', 'meeting/', 'mixing/', 'common/']
-const PROTOCOL = [['lines/', 'polls/'], ['session/', 'masks/'], 'wire/']
+const PROTOCOL = [['files/', 'lines/', 'polls/'], ['session/', 'masks/'], 'wire/']
 const HE_WASM = ['offline/', ['member/', 'mixer/'], 'params/', 'params/rlwe/']
 
 export default {

@@ -52,7 +52,9 @@ function shownIn(node: ts.Node): string | undefined {
     (ts.isJsxAttribute(parent) && SHOWN_ATTRIBUTES.includes(parent.name.getText())) ||
     (isMarker(parent) && parent !== node.parent) ||
     (isMarker(parent) && isTemplate) ||
-    (ts.isNewExpression(parent) && parent.expression.getText() === 'UserError' && parent.arguments![0] !== node)
+    (ts.isNewExpression(parent) &&
+      parent.expression.getText() === 'UserError' &&
+      parent.arguments![0] !== node)
   return isShown ? text.map((part) => part.text).join('…') : undefined
 }
 

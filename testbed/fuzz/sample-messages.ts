@@ -2,7 +2,9 @@
 import {
   type ClientMessage,
   DEFAULT_SETTINGS,
+  DOOR_NOTICE_BYTES,
   type DtlsFingerprint,
+  FILE_PIECE_BYTES,
   KNOCK_BYTES,
   type MediaAnswer,
   type ServerMessage,
@@ -56,6 +58,8 @@ const handover = { encapsulation: filled(1120), body: filled(200) }
 const status = { body: filled(STATUS_BYTES) }
 const keys = { epoch: 1, body: filled(640) }
 const snapshot = { epoch: 1, body: filled(snapshotBytes(2)) }
+const doorNotice = { body: filled(DOOR_NOTICE_BYTES) }
+const filePiece = { id: filled(32), index: 0, piece: filled(FILE_PIECE_BYTES) }
 const update = { epoch: 1, kind: 'live', version: 1 } as const
 
 const record: ServerRecord = {
@@ -127,6 +131,10 @@ export const CLIENT_MESSAGES = oneOfEach<ClientMessage>({
   'masks-commit': { ...update, tick: 5, shifts: filled(1) },
   ...LINE_MESSAGES.client,
   ...POLL_MESSAGES.client,
+  'file-put': { ...filePiece, pieces: 4 },
+  'file-get': { id: filePiece.id, index: 0 },
+  'door-notice': { seats: [seat], ...doorNotice },
+  'lead-offer': { key: HOST.publicKey },
   'era-set': { era: DATE },
   end: { notice },
 })
@@ -163,6 +171,10 @@ export const SERVER_MESSAGES = oneOfEach<ServerMessage>({
   'mask-piece-ack': {},
   ...LINE_MESSAGES.server,
   ...POLL_MESSAGES.server,
+  'door-notice': doorNotice,
+  'file-stored': { id: filePiece.id, next: 1 },
+  files: { files: [{ id: filePiece.id, pieces: 4 }] },
+  'file-piece': filePiece,
   'masks-applied': update,
   'masks-refused': { ...update, reason: 'range' },
 })

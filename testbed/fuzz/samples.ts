@@ -20,6 +20,7 @@ import {
   type Snapshot,
   type SnapshotNote,
   type Status,
+  toParts,
   type Welcome,
 } from '@sotto/protocol'
 
@@ -117,6 +118,11 @@ const NOTES: SnapshotNote[] = [
   { type: 'chat', id, shownBy: 2, body: filled(296) },
   { type: 'room-key', member: 2, body: filled(80) },
   { type: 'chat-refused', id },
+  { type: 'personal', id, body: filled(296) },
+  { type: 'post', part: toParts({ type: 'pin', id: 1, text: 'Motion' }, 1)[0]! },
+  { type: 'room-post', body: filled(736) },
+  { type: 'room-note', body: filled(168) },
+  { type: 'part', part: toParts({ type: 'chat-refused', id }, 2)[0]! },
 ]
 
 export const BARE_SNAPSHOT: Snapshot = {
@@ -145,6 +151,9 @@ export const SNAPSHOTS: Snapshot[] = [
     roomsOpen: true,
     secondsLeft: 60,
     movesDue: true,
+    speakers: { queue: [3], speaker: 2, secondsUsed: 5, limitSeconds: 60 },
+    posts: [1],
+    sealedRooms: note.type === 'room-note' ? filled(87) : undefined,
     absentKeyHolders: { count: 2, members: [4] },
     removals: [REMOVAL],
     notes: [note],
@@ -166,7 +175,10 @@ export const STATE_PAGE: LeaderStatePage = {
     ['link', 1, secrets, filled(32)],
     ['room', 1, 'Garden'],
     ['entry-rules-key', 1, filled(32)],
-    [2, filled(32, 2), filled(NAME_HASH_BYTES), 1, 2, false, false, false],
-    [3, filled(32, 3), null, 0, 0, true, true, true],
+    [2, filled(32, 2), filled(NAME_HASH_BYTES), 1, 2, false, false, false, 'Zoë (2)', '0f'.repeat(10)],
+    [3, filled(32, 3), null, 0, 0, true, true, true, null, null],
+    ['document', 'doorMessage', toParts('Five minutes', 1)[0]!],
+    ['chair', { tickets: [1], waitingCount: 1, knocks: [[2, 1, false]] }],
+    ['waiting', { ticket: 1, name: 'Eli', bot: false, room: 0, renamed: false }],
   ],
 }

@@ -169,7 +169,8 @@ export class ModelCheckedMeeting extends RandomMeeting<ModelCoverage> {
     this.ledSince = this.now
     for (const [person, device] of this.devices) {
       device.leaderIsNew = true
-      device.mayAutoMute ||= this.replication.isBehind(person)
+      // A leader's own mute takes the place of the host's, so that they are not heard unawares.
+      device.mayAutoMute ||= this.replication.isBehind(person) || (person === leader && leader.hostMuted)
       this.replication.reconnects(person, this.now)
     }
     this.#noticeAdmissions(() => this.model.lead(leader))

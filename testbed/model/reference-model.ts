@@ -60,6 +60,7 @@ export class ReferenceModel {
   /** Whenever someone takes or resumes the lead, those who are not yet admitted knock again. */
   lead(leader: ModelPerson): void {
     this.leader = leader
+    leader.hostMuted = false
     if (this.speaksToAll !== leader) this.speaksToAll = undefined
     for (const person of this.who('knocking', 'waiting')) this.knock(person)
   }
@@ -104,8 +105,13 @@ export class ReferenceModel {
     for (const person of this.who('waiting')) this.leave(person)
   }
 
+  setWaitingRoom(on: boolean): void {
+    this.waitingRoom = on
+    if (!on && !this.locked) for (const person of this.who('waiting')) this.admit(person)
+  }
+
   muteAll(on: boolean): void {
-    for (const person of this.people) person.hostMuted = on && person !== this.leader
+    for (const person of this.people) person.hostMuted = on && person !== this.leader && person !== this.host
   }
 
   openRooms(): void {

@@ -176,9 +176,16 @@ export class Simulation {
   }
 
   /** Closes someone's tab and opens it again, with what a browser would have kept. */
-  reload(actor: Actor, invite: Invite): void {
-    const { hostRecord, guestRecord, view } = actor.participant
-    const profile = { name: actor.name, muted: view.muted, attended: actor.attended }
+  reload(actor: Actor, invite: Invite, more: Partial<Profile> = {}): void {
+    const { hostRecord, guestRecord, view, conversation, journal } = actor.participant
+    const profile = {
+      name: actor.name,
+      muted: view.muted,
+      attended: actor.attended,
+      conversation,
+      journal,
+      ...more,
+    }
     actor.participant.leave()
     actor.participant = hostRecord
       ? Participant.host(this.#platform(actor), APP_URL, profile, hostRecord)

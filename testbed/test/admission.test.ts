@@ -23,7 +23,7 @@ test('a guest waits, with no sound and no roster, until the host admits them', a
     sim.traffic
       .filter(({ actor }) => actor === ben)
       .map(kindOf)
-      .filter((kind) => kind !== 'down heartbeat'),
+      .filter((kind) => kind !== 'down heartbeat' && kind !== 'down door-notice'),
   ).toEqual(['down hello', 'up join', 'down seated', 'down presence', 'down knock-request', 'up knock'])
 
   const [{ ticket, ...waiting }] = ada.participant.view.host.waiting

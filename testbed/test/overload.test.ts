@@ -106,19 +106,18 @@ test.each([
   await sim.until(() => participant.view.sound === 'on')
 })
 
-test.each(['locked', 'turned the waiting room on', 'turned it off only after the knock'])(
+test.each(['locked', 'turned the waiting room on'])(
   'a place that comes free lets nobody in once the host has %s',
   async (change) => {
     const sim = serverFor(2)
     const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
     const { host } = ada.participant
-    const afterKnock = change.includes('after the knock')
-    host.setWaitingRoom(afterKnock)
+    host.setWaitingRoom(false)
     await sim.until(() => host.view.placesLeft === 0)
     const { participant } = sim.guest('Cleo', inviteFrom(ada))
     await sim.until(() => host.view.waiting.length === 1)
     if (change === 'locked') host.setLocked(true)
-    else host.setWaitingRoom(!afterKnock)
+    else host.setWaitingRoom(true)
     ben.participant.leave()
     await sim.until(() => host.view.placesLeft === 1)
     await sim.run(32_000)

@@ -24,6 +24,7 @@ import { mixingPool, slownessOf, ThreadedMixEngine } from './adapters/mixing/thr
 import type { NatsBus } from './adapters/nats/nats-bus.ts'
 import { TlsTerminator } from './adapters/tls/tls-terminator.ts'
 import { serveWebSocket } from './adapters/websocket.ts'
+import { files } from './core/features/files/file-server.ts'
 import { polls } from './core/features/polls/board-server.ts'
 import { type Feature, Hub, type ServerStats } from './core/index.ts'
 import { checkOptions, machineFor, originsFor, type ServerOptions, withSlash } from './options.ts'
@@ -83,7 +84,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     hub.stats.threadRestarts++
   }
   const threads = mixingPool(machine.mixingThreads, threadFailed)
-  const features: Feature[] = [threadedLines(machine.mixingThreads, threadFailed), polls]
+  const features: Feature[] = [threadedLines(machine.mixingThreads, threadFailed), polls, files]
   const hub: Hub = new Hub({
     createEvaluator: (settings, failed) =>
       new ThreadedMixEngine(threads, settings, { failed, skipped: () => hub.stats.ticksSkipped++ }),

@@ -1,22 +1,20 @@
-import { bytesToHex, hexToBytes } from '@noble/curves/utils.js'
-import { formatInvite, type Invite, LIMITS, MAIN_ROOM, MASK_REFUSALS } from '@sotto/protocol'
+import { bytesToHex } from '@noble/curves/utils.js'
+import { formatInvite, type Invite, MAIN_ROOM, MASK_REFUSALS, t } from '@sotto/protocol'
+import { type ChairView, describeChair, type RoomPlan } from './chair-view.ts'
 import type { JammerSearch } from './session/leader/jammer-search.ts'
 import type { Leader } from './session/leader/leader.ts'
 import type { SuccessionWarning } from './session/leader/succession-tracker.ts'
+import { inviteIn } from './session/records.ts'
 
 /** After a trial's masks are in place, the earlier garbage may keep a receiver silent for this long. */
 const LISTEN_MS = 3000
 const ABSENT_SHOWN = 200
 
-export interface RoomsView {
-  /** Room r is at index r − 1. Room 0 is the main room. */
-  names: string[]
-  /** Each member's room in the plan. */
-  plan: ReadonlyMap<number, number>
+export interface RoomsView extends RoomPlan {
   /** `preparing` and `ready`: the rooms are closed, but their masks are uploaded early so that opening is quick. */
   state: 'closed' | 'preparing' | 'ready' | 'opening' | 'open' | 'moving' | 'closing'
-  /** What the host last asked for. */
-  open: boolean
+  /** Whether guests are to see only their own room. */
+  isPrivate: boolean
   /** The fraction of the masks that has been uploaded, while an upload is under way. */
   progress: number | undefined
   /** About how long that upload will still take. */
@@ -31,28 +29,15 @@ export type JamView =
   /** `elsewhere`: the jamming went on with everyone in the room silenced. `gone`: it has stopped. */
   | { state: 'elsewhere' | 'gone' }
 
-export interface WaitingPerson {
-  /** The argument for `admit` and `deny`. */
-  ticket: number
-  name: string
-  bot: boolean
-  /** The room that they will be in, if they are admitted now. */
-  room: number
-  /** They were let in before, under another name. */
-  renamed: boolean
-  formerName: string | undefined
-}
-
-export interface HostView {
+export interface HostView extends ChairView {
   inviteLink: string
   waitingRoom: boolean
   muteOnEntry: boolean
   audienceOnEntry: boolean
   privateLines: boolean
   locked: boolean
-  waiting: WaitingPerson[]
-  /** How many more people fit. It is given only when that is few, or too few for those who wait. */
-  placesLeft: number | undefined
+  /** The member to whom the lead is being handed. */
+  successor: number | undefined
   /** Those who can come back without knocking, the last to leave first. A reload forgets their names. */
   absent: { member: number; name: string | undefined }[]
   /** Why this leader may be missing another leader's decisions. */
@@ -72,13 +57,14 @@ export interface HostView {
 export function describeHost(leader: Leader, invite: Invite, now: number): HostView {
   const { admissions, trust, masks, roomsRefused, search } = leader
   const refusal = roomsRefused ?? Object.values(masks?.refusals ?? {}).find(Boolean)
-  const [waiting, { placesLeft }] = [describeWaiting(leader), admissions]
+  const people = leader.roster.present.map(({ record: { member }, name }) => ({ member, name }))
+  const chair = describeChair(leader.chairSource, people, leader.roster.leader?.record.member)
   return {
-    inviteLink: formatInvite({ ...invite, secret: hexToBytes(admissions.links.secrets[0]!) }),
+    ...chair,
+    inviteLink: formatInvite(inviteIn({ links: admissions.links, documents: leader.documents }, invite)),
     ...admissions.rules,
     privateLines: leader.featureSwitches.lines ?? false,
-    waiting,
-    placesLeft: placesLeft <= Math.max(LIMITS.fewPlaces, waiting.length) ? placesLeft : undefined,
+    successor: leader.leadOffer.successor,
     absent: leader.away
       .slice(-ABSENT_SHOWN)
       .reverse()
@@ -87,22 +73,15 @@ export function describeHost(leader: Leader, invite: Invite, now: number): HostV
     isHost: trust.meetingKey !== undefined,
     coHosts: describeCoHosts(leader),
     muteSeconds: masks?.secondsLeft('live'),
-    rooms: describeRooms(leader),
+    rooms: describeRooms(leader, chair.rooms),
     jamSearch: search && describeSearch(search, now),
     problem:
       (refusal &&
-        `The mixer refused the new masks: ${MASK_REFUSALS[refusal]}. The old ones stay in force.`) ??
+        t('The mixer refused the new masks: {reason}. The old ones stay in force.', {
+          reason: t(MASK_REFUSALS[refusal]),
+        })) ??
       leader.features.find(({ problem }) => problem)?.problem,
   }
-}
-
-function describeWaiting(leader: Leader): WaitingPerson[] {
-  return leader.admissions.waitingRoom.waiting.map(({ seat, name, bot, signingKey }) => {
-    const record = leader.roster.findRecord(signingKey)
-    const room = record ? leader.breakouts.nextRoomOf(record) : MAIN_ROOM
-    const formerName = record && leader.nameOf(record)
-    return { ticket: seat, name, bot, room, renamed: record !== undefined, formerName }
-  })
 }
 
 function describeCoHosts({ trust, roster }: Leader): HostView['coHosts'] {
@@ -122,8 +101,8 @@ function describeSearch(
   return { state: now - enforcedAt >= LISTEN_MS ? 'listen' : 'preparing', trial, mostTrials }
 }
 
-function describeRooms({ breakouts, roster, masks, keyRotation }: Leader): RoomsView {
-  const { names, open, speakingToAll } = breakouts
+function describeRooms({ breakouts, roster, masks, keyRotation }: Leader, plan: RoomPlan): RoomsView {
+  const { open, speakingToAll, isPrivate } = breakouts
   const upload = masks?.roomsUpload
   // An earlier leader's masks may still be the ones in force.
   const slots = keyRotation.inForce?.masks.planner.roomSlots
@@ -133,10 +112,9 @@ function describeRooms({ breakouts, roster, masks, keyRotation }: Leader): Rooms
   const moving = upload ?? roster.present.some(({ record }) => record.room !== record.roomNow)
   const whileOpen = moving ? 'moving' : 'open'
   return {
-    names: [...names],
-    plan: new Map(roster.present.map(({ record }) => [record.member, record.room])),
+    ...plan,
+    isPrivate,
     state: open ? (inForce ? whileOpen : 'opening') : inForce ? 'closing' : whileClosed,
-    open,
     progress: upload?.progress,
     uploadSeconds: masks?.secondsLeft('rooms'),
     speakingToAll: speakingToAll ? (heardByAll ? 'on' : 'starting') : heardByAll ? 'stopping' : 'off',

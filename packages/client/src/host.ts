@@ -1,17 +1,25 @@
 import {
+  type Documents,
   hasRooms,
   type Invite,
   isClassic,
   LIMITS,
-  MAIN_ROOM,
+  type MeetingDetails,
+  randomId,
   type RetrievalMethod,
   roomSlotsFor,
+  t,
   UserError,
 } from '@sotto/protocol'
+import { Chair } from './chair.ts'
 import { LineLeader, PollsLeader, type PollPlan } from './features/features.ts'
 import { describeHost, type HostView } from './host-view.ts'
+import { type PersonalLink, personalLinksFor } from './papers/invitation.ts'
+import { checkedDetails, checkedRoll, checkedText, type RollRow } from './session/documents.ts'
+import { carryOut } from './session/leader/carry-out.ts'
 import { JammerSearch } from './session/leader/jammer-search.ts'
 import type { Leader } from './session/leader/leader.ts'
+import { inviteIn } from './session/records.ts'
 
 const CO_HOST_HOURS = 12
 
@@ -27,39 +35,36 @@ export interface HostOptions {
  * What a leader can do, from a tab or a script. A method states what is wanted, and the view shows when the
  * mixer has carried it out. A request that cannot be met throws a UserError, and changes nothing.
  */
-export class Host {
+export class Host extends Chair {
   readonly #options: HostOptions
 
   constructor(options: HostOptions) {
+    super({
+      give: (order) => this.#act((leader) => carryOut(leader, order)),
+      view: () => this.view,
+      nextSpeaker: () => this.#leader.speakers.published.queue[0],
+    })
     this.#options = options
   }
 
-  get view(): HostView {
+  override get view(): HostView {
     return describeHost(this.#leader, this.#options.invite, this.#options.now())
   }
 
-  admit(ticket: number): void {
-    this.#order(({ admissions }) => admissions.admit(ticket))
-  }
-
-  admitAll(): void {
-    this.#order(({ admissions }) =>
-      admissions.waitingRoom.waiting.forEach(({ seat }) => admissions.admit(seat)),
-    )
-  }
-
-  deny(ticket: number): void {
-    this.#act(({ admissions }) => admissions.deny(ticket))
-  }
-
-  /** With it off, anyone who has the link enters at once. Those who waited while it was on still need admitting. */
+  /** With it off, anyone who has the link enters at once. So do those who were waiting. */
   setWaitingRoom(on: boolean): void {
-    this.#order(({ admissions }) => (admissions.rules.waitingRoom = on))
+    this.#order(({ admissions }) => {
+      admissions.rules.waitingRoom = on
+      if (!on) admissions.admitThoseWhoMayWalkIn()
+    })
   }
 
   /** Nobody new can knock. Those who were let in can still come back, and those who wait can be admitted. */
   setLocked(on: boolean): void {
-    this.#order(({ admissions }) => (admissions.rules.locked = on))
+    this.#order(({ admissions }) => {
+      admissions.rules.locked = on
+      admissions.lockIsOld = false
+    })
   }
 
   /** The old link then works only for those who were let in by it. */
@@ -67,12 +72,66 @@ export class Host {
     this.#order(({ admissions }) => admissions.replaceLink())
   }
 
+  /** The title and the time go into the invite link, and to those who wait. Members get the agenda too. */
+  setDetails(details: MeetingDetails): void {
+    this.#write(() => ({ details: checkedDetails(details) }))
+  }
+
+  /** Replaces the roll, and adds the rooms that it names. The quorum is a weight. */
+  setRoll(rows: readonly RollRow[], quorum?: number): void {
+    this.#write(({ documents, breakouts, settings }) => {
+      const { roll, rooms } = checkedRoll(rows, quorum, {
+        roll: documents.roll,
+        rooms: breakouts.names,
+        settings,
+      })
+      if (breakouts.open && rooms.length > breakouts.names.length) this.#checkCapacity(rooms.length)
+      breakouts.setNames(rooms)
+      return { roll }
+    })
+  }
+
+  personalLinks(): PersonalLink[] {
+    const { state, documents } = this.#leader
+    return personalLinksFor(inviteIn(state, this.#options.invite), documents)
+  }
+
+  /** Everyone in the waiting room reads it. An empty text removes it. */
+  setDoorMessage(text: string): void {
+    this.#write(() => ({ doorMessage: checkedText('door', text) }))
+  }
+
+  /** Shows a text to everyone, or to whoever is in that room, until `unpin`. Returns its id. */
+  pin(text: string, room?: number): number {
+    const [id, clean] = [randomId(), checkedText('pin', text)]
+    if (!clean) throw new UserError('invalid', t('Write the text to pin.'))
+    this.#write(({ documents: { pins = [] }, breakouts }) => {
+      if (room !== undefined) breakouts.checkExists(room)
+      if (pins.length >= LIMITS.pins)
+        throw new UserError('limit', t('At most {most} texts can be pinned at once.', { most: LIMITS.pins }))
+      return { pins: [...pins, { id, text: clean, room }] }
+    })
+    return id
+  }
+
+  unpin(id: number): void {
+    this.#write(({ documents }) => ({ pins: documents.pins?.filter((pin) => pin.id !== id) }))
+  }
+
+  /** Hands the lead to a co-host, or to the host. The host makes any other member a co-host first. */
+  handOver(member: number): void {
+    const seated = this.#leader.roster.requireSeated(member)
+    if (seated.leads) throw new UserError('state', t('You are leading already.'))
+    if (!this.#leader.isChair(seated)) this.appoint(member)
+    this.#act(({ leadOffer }) => leadOffer.make(seated))
+  }
+
   /** Removes a member, present or not: changes the key, turns the waiting room on, and revokes a co-host. */
   remove(member: number): void {
     this.#order((leader) => {
       const record = leader.roster.requireRecord(member)
       if (record.signingKey === leader.trust.hostKey || record === leader.roster.leader?.record)
-        throw new UserError('state', 'Neither the host nor whoever leads can be removed.')
+        throw new UserError('state', t('Neither the host nor whoever leads can be removed.'))
       leader.orders.remove(record)
     })
   }
@@ -81,7 +140,7 @@ export class Host {
   appoint(member: number, hours: number = CO_HOST_HOURS): void {
     this.#order((leader) => {
       const { record, host } = leader.roster.requireSeated(member)
-      if (host) throw new UserError('state', 'The host needs no certificate.')
+      if (host) throw new UserError('state', t('The host needs no certificate.'))
       leader.orders.publishCharter(leader.trust.certify(record.signingKey, hours))
     })
   }
@@ -100,12 +159,15 @@ export class Host {
       if (!settings.muteMasks)
         throw new UserError(
           'state',
-          'This meeting has no mute masks, so a jammer cannot be silenced. Move or remove people.',
+          t('This meeting has no mute masks, so a jammer cannot be silenced. Move or remove people.'),
         )
       if (isClassic(settings.suite))
         throw new UserError(
           'state',
-          `In the suite ${settings.suite}, a mute does not stop garbage, so it cannot show who sends it. Remove people instead.`,
+          t(
+            'In the suite {suite}, a mute does not stop garbage, so it cannot show who sends it. Remove people instead.',
+            { suite: settings.suite },
+          ),
         )
       const room = roster.leader?.record.roomNow
       const suspects = roster.present.filter(
@@ -118,37 +180,13 @@ export class Host {
   /** Only a person may answer. A program that acted on decrypted sound would give the server a decryption oracle. */
   answerJamSearch(stillJammed: boolean): void {
     if (this.view.jamSearch?.state !== 'listen')
-      throw new UserError('state', 'There is no trial to answer yet.')
+      throw new UserError('state', t('There is no trial to answer yet.'))
     // This is an order because the last answer mutes the jammer.
     this.#order(({ search }) => search!.answer(stillJammed))
   }
 
   endJamSearch(): void {
     this.#act((leader) => (leader.search = undefined))
-  }
-
-  mute(member: number): void {
-    this.#order(({ roster }) => (roster.requireSeated(member).record.muted = true))
-  }
-
-  /** Lifts the host's mute. A microphone that its owner has closed stays closed. */
-  unmute(member: number): void {
-    this.#order(({ roster }) => {
-      const { record } = roster.requireSeated(member)
-      if (record.audience) throw new UserError('state', 'Someone in the audience has to be invited to speak.')
-      record.muted = false
-    })
-  }
-
-  /** Mutes everyone but the leader, including those who are away for a moment. */
-  muteAll(): void {
-    this.#order(({ roster }) =>
-      roster.records.forEach((record) => (record.muted = record !== roster.leader?.record)),
-    )
-  }
-
-  unmuteAll(): void {
-    this.#order(({ roster }) => roster.records.forEach((record) => (record.muted = record.audience ?? false)))
   }
 
   setMuteOnEntry(on: boolean): void {
@@ -161,10 +199,13 @@ export class Host {
       const seated = leader.roster.requireSeated(member)
       this.#checkAudience(on)
       if (on && (seated.leads || seated.host))
-        throw new UserError('state', 'Neither the host nor whoever leads can be in the audience.')
+        throw new UserError('state', t('Neither the host nor whoever leads can be in the audience.'))
       const capacity = leader.capacity(leader.breakouts.roomSlots)
       if (!on && seated.record.audience && leader.roster.speakerCount >= capacity)
-        throw new UserError('limit', `The encryption's noise allows at most ${capacity} speakers.`)
+        throw new UserError(
+          'limit',
+          t("The encryption's noise allows at most {capacity} speakers.", { capacity }),
+        )
       leader.orders.setAudience(seated, on)
     })
   }
@@ -181,6 +222,11 @@ export class Host {
 
   /** Shows everyone the question and the roll, and opens the voting. Follow `view.polls`. */
   startPoll(plan: PollPlan): void {
+    if (this.#leader.snapshots.hidesRooms)
+      throw new UserError(
+        'state',
+        t('A poll shows its roll to everyone, so it cannot begin while guests see only their own room.'),
+      )
     this.#act((leader) => leader.feature(PollsLeader).start(plan))
   }
 
@@ -203,42 +249,61 @@ export class Host {
     this.#act((leader) => leader.feature(PollsLeader).cancel())
   }
 
-  lowerHand(member: number): void {
-    this.#clear(member, 'hand')
-  }
-
-  dismissHelp(member: number): void {
-    this.#clear(member, 'help')
-  }
-
   /** Returns the new room's number. */
   addRoom(name?: string): number {
     return this.#order(({ breakouts, settings }) => {
-      if (settings.switchboard) throw new UserError('state', 'A switchboard has no rooms.')
+      if (settings.switchboard) throw new UserError('state', t('A switchboard has no rooms.'))
       if (!hasRooms(settings.suite))
-        throw new UserError('state', `The suite ${settings.suite} has no breakout rooms.`)
+        throw new UserError('state', t('The suite {suite} has no breakout rooms.', { suite: settings.suite }))
       if (breakouts.open) this.#checkCapacity(Math.min(LIMITS.rooms, breakouts.names.length + 1))
       return breakouts.add(name)
     })
   }
 
   renameRoom(room: number, name: string): void {
-    this.#order(({ breakouts }) => breakouts.rename(room, name))
+    this.#write(({ breakouts, documents: { roll } }) => {
+      const inRoom = new Set(roll?.entries.filter((entry) => breakouts.find(entry.room) === room))
+      breakouts.rename(room, name)
+      if (!roll || inRoom.size === 0) return {}
+      const renamed = breakouts.names[room - 1]
+      return {
+        roll: {
+          ...roll,
+          entries: roll.entries.map((one) => (inRoom.has(one) ? { ...one, room: renamed } : one)),
+        },
+      }
+    })
   }
 
-  /** Works only while the rooms are closed. Later rooms are renumbered. */
+  /** Works only while the rooms are closed. Later rooms are renumbered, and its pinned texts go with it. */
   removeRoom(room: number): void {
-    this.#order(({ breakouts }) => breakouts.remove(room))
-  }
-
-  /** While the rooms are closed, this changes only the plan. */
-  move(member: number, room: number): void {
-    this.#order(({ breakouts }) => breakouts.assign(member, room))
+    this.#write(({ breakouts, documents }) => {
+      breakouts.remove(room)
+      const others = documents.pins?.filter((pin) => pin.room !== room)
+      return {
+        pins: others?.map((pin) =>
+          pin.room! > room ? { ...pin, id: randomId(), room: pin.room! - 1 } : pin,
+        ),
+      }
+    })
   }
 
   /** Spreads all but the leader evenly over the rooms, at random. With `bots: false`, bots stay put. */
   shuffle({ bots = true }: { bots?: boolean } = {}): void {
     this.#order(({ breakouts }) => breakouts.shuffle(bots))
+  }
+
+  /** While rooms are open, guests are then told only who is in their own room, and who the chairs are. */
+  setPrivateRooms(on: boolean): void {
+    this.#order(({ breakouts, roster }) => {
+      const most = LIMITS.privateRoomsPeople
+      if (on && roster.present.length > most)
+        throw new UserError(
+          'limit',
+          t('Rooms can be hidden in a meeting of at most {most} people.', { most }),
+        )
+      breakouts.isPrivate = on
+    })
   }
 
   openRooms(): void {
@@ -253,15 +318,6 @@ export class Host {
     this.#order(({ breakouts }) => breakouts.close())
   }
 
-  /** Moves the leader, who then stops speaking to all rooms. That room's requests for help are cleared. */
-  visit(room: number = MAIN_ROOM): void {
-    this.#order(({ breakouts, roster }) => {
-      if (roster.leader) breakouts.assign(roster.leader.record.member, room)
-      for (const { record, cleared, status } of roster.present)
-        if (record.room === room) cleared.help = status.help
-    })
-  }
-
   /** The leader is then heard in every room, and still hears only their own. */
   speakToAll(on: boolean): void {
     this.#act(({ breakouts }) => (breakouts.speakingToAll = on && breakouts.open))
@@ -273,11 +329,13 @@ export class Host {
       if (minutes !== undefined && !(minutes > 0 && minutes <= LIMITS.timerMinutes)) {
         throw new UserError(
           'limit',
-          `A timer can run for at most ${LIMITS.timerMinutes} minutes, and must be more than none.`,
+          t('A timer can run for at most {most} minutes, and must be more than none.', {
+            most: LIMITS.timerMinutes,
+          }),
         )
       }
       if (minutes && !breakouts.open)
-        throw new UserError('state', 'Open the rooms before setting their timer.')
+        throw new UserError('state', t('Open the rooms before setting their timer.'))
       breakouts.closesAt = minutes && this.#options.date() + 60_000 * minutes
     })
   }
@@ -289,20 +347,14 @@ export class Host {
 
   get #leader(): Leader {
     const leader = this.#options.leader()
-    if (!leader) throw new UserError('state', 'You are not leading this meeting now.')
+    if (!leader) throw new UserError('state', t('You are not leading this meeting now.'))
     return leader
-  }
-
-  #clear(member: number, signal: 'hand' | 'help'): void {
-    this.#act(({ roster }) => {
-      const { cleared, status } = roster.requireSeated(member)
-      cleared[signal] = status[signal]
-    })
   }
 
   #checkAudience(wanted: boolean): void {
     const { suite } = this.#leader.settings
-    if (wanted && isClassic(suite)) throw new UserError('state', `The suite ${suite} has no audience.`)
+    if (wanted && isClassic(suite))
+      throw new UserError('state', t('The suite {suite} has no audience.', { suite }))
   }
 
   #checkCapacity(rooms: number): void {
@@ -310,8 +362,12 @@ export class Host {
     if (this.#leader.roster.speakerCount <= capacity) return
     throw new UserError(
       'limit',
-      `With breakout rooms, the encryption's noise allows at most ${capacity} people.`,
+      t("With breakout rooms, the encryption's noise allows at most {capacity} people.", { capacity }),
     )
+  }
+
+  #write(change: (leader: Leader) => Documents): void {
+    this.#order((leader) => (leader.documents = { ...leader.documents, ...change(leader) }))
   }
 
   /** For a change to the stored state, which the next leader must know and a snapshot must confirm. */

@@ -1,6 +1,24 @@
 export { type Ending, endingFor } from './transport/ending.ts'
 export type { Host } from './host.ts'
-export type { HostView, JamView, RoomsView, WaitingPerson } from './host-view.ts'
+export type { HostView, JamView, RoomsView } from './host-view.ts'
+export type { WaitingPerson } from '@sotto/protocol'
+export type { Chair } from './chair.ts'
+export type { ChairView, RoomPlan } from './chair-view.ts'
+export type { Recipient } from './chat-readers.ts'
+export { asCsvText, toCsv } from './papers/csv.ts'
+export {
+  calendarFile,
+  invitationText,
+  type PersonalLink,
+  personalLinksAsCsv,
+  personalLinksOf,
+} from './papers/invitation.ts'
+export { minutesAsCsv, minutesAsHtml, type MinutesOptions } from './papers/minutes.ts'
+export { checkRollSize, readRoll, type RollProblem } from './papers/read-roll.ts'
+export type { Attendance, AttendanceEntry } from './session/attendance.ts'
+export type { RollRow } from './session/documents.ts'
+export { isChair } from './session/sealed-rooms.ts'
+export { Journal, type JournalEvent } from './session/visit/journal.ts'
 export type { LaneMultiplexer } from './transport/fec-multiplexer.ts'
 export { peek } from './peek.ts'
 export { fetchCapacity, findMixer } from './transport/mixer-address.ts'
@@ -31,7 +49,7 @@ export {
   sealKeyFile,
 } from './session/key-file.ts'
 export type { OrderView } from './session/leader/order-log.ts'
-export type { ChatMessage } from './session/member/chat-client.ts'
+export { type ChatMessage, Conversation, type SharedFile } from './session/member/chat-message.ts'
 export { UNNAMED } from './session/member/member-directory.ts'
 export {
   contactKeyFor,
@@ -44,10 +62,12 @@ export {
   inviteLinkOf,
   meetingOf,
   mergeRecords,
+  withDetails,
+  withRoll,
   withToken,
   withoutFeatureState,
 } from './session/records.ts'
-export type { MeetingView, Person } from './view.ts'
+export type { MeetingView, Person, SpeakersView } from './view.ts'
 export type { KeyGenerator } from './crypto/key-generator.ts'
 export type { ReceiverCommand, SenderCommand, MediaPipeline, PipelineEvent } from './media/media-pipeline.ts'
 export type { CryptoWorker } from './features/crypto-worker.ts'

@@ -2,12 +2,14 @@ import { hexToBytes } from '@noble/curves/utils.js'
 import {
   type ClientMessage,
   type Invite,
-  nameProblem,
-  sanitizeSingleLine,
+  type Order,
   type ServerRecord,
   Signer,
+  t,
   UserError,
 } from '@sotto/protocol'
+import { Chair } from './chair.ts'
+import { readersIn, type Recipient } from './chat-readers.ts'
 import type { CryptoWorker } from './features/crypto-worker.ts'
 import type { FeatureContext } from './features/feature-context.ts'
 import { Features, Lines, type Vote } from './features/features.ts'
@@ -16,8 +18,12 @@ import { AudioController } from './media/audio-controller.ts'
 import type { Platform } from './platform.ts'
 import { sleepAwareClock } from './runtime/clock.ts'
 import { TaskTracker } from './runtime/task-tracker.ts'
+import { checkedName } from './session/documents.ts'
 import { LeaderElection } from './session/failover/leader-election.ts'
 import { LeaderTrust } from './session/leader-trust.ts'
+import { carryOut } from './session/leader/carry-out.ts'
+import type { Conversation, SharedFile } from './session/member/chat-message.ts'
+import { DirectMessageCipher } from './session/member/direct-message-cipher.ts'
 import { LeaderLiveness } from './session/member/leader-liveness.ts'
 import { type HeldKeys, Member } from './session/member/member.ts'
 import { ServerRecordFetcher } from './session/member/server-record-fetcher.ts'
@@ -28,12 +34,13 @@ import {
   inviteOf,
   withoutFeatureState,
 } from './session/records.ts'
+import { type Journal, JournalKeeper } from './session/visit/journal.ts'
 import { routeMessage } from './session/visit/message-router.ts'
 import { type Profile, Visit } from './session/visit/visit.ts'
 import type { ConnectionStats } from './transport/connection-monitor.ts'
 import { endingFor } from './transport/ending.ts'
 import { ServerConnection } from './transport/server-connection.ts'
-import { chatAudienceIn, describeMeeting, type MeetingView } from './view.ts'
+import { describeMeeting, type MeetingView } from './view.ts'
 
 /** One person in one meeting, from knocking to leaving. The same class runs in a tab and in a bot. */
 export class Participant {
@@ -44,6 +51,8 @@ export class Participant {
   readonly #visit: Visit
   readonly #features: Features
   readonly #host: Host
+  readonly #chair: Chair
+  readonly #invite: Invite
   readonly #listeners = new Set<() => void>()
   /** Built when it is read, and kept until the next redraw. */
   #view: MeetingView | undefined
@@ -69,9 +78,8 @@ export class Participant {
     profile: Profile,
     record: HostRecord | GuestRecord,
   ) {
-    const problem = nameProblem(profile.name)
-    if (problem) throw new UserError('invalid', problem)
-    const name = sanitizeSingleLine(profile.name)
+    const name = checkedName(profile.name)
+    this.#invite = invite
     const identity = new Signer(hexToBytes(record.identity))
     const tasks = new TaskTracker((error) => visit.fail(String(error)))
     const elapsed = sleepAwareClock(platform)
@@ -82,7 +90,7 @@ export class Participant {
     const redraw = (): void => this.#redraw()
     const update = (): void => visit.update()
     const countDropped = (cause: string): void => void (this.dropped[cause] = (this.dropped[cause] ?? 0) + 1)
-    const common = { meeting: invite.meeting, identity, now, send, track }
+    const common = { meeting: invite.meeting, identity, now, date, send, track }
     let cryptoWorker: CryptoWorker | undefined
 
     const trust = new LeaderTrust(invite.meeting, record, date)
@@ -95,6 +103,7 @@ export class Participant {
       rekeyed: update,
       failed: (cause) => visit.fail(cause),
     })
+    const journal = new JournalKeeper(profile.journal, date())
     const member: Member = new Member({
       invite,
       signer: identity,
@@ -102,14 +111,20 @@ export class Participant {
       name,
       bot: profile.bot ?? false,
       evidence: 'evidence' in record ? record.evidence : undefined,
+      cipher: new DirectMessageCipher(invite.meeting, hexToBytes(record.identity)),
+      conversation: profile.conversation,
       muted: () => visit.microphone.muted,
       featureFields: () => Object.assign({}, ...features.all.map(({ statusFields }) => statusFields)),
       ownRemovals: (lacks) => election.signRemovals(lacks),
       mayJoin: (session) => election.mayJoin(session),
       now: elapsed,
+      date,
+      track,
       send,
       on: {
         welcomed: (settings) => visit.startAudio(settings, false),
+        waiting: () => visit.handleWaiting(),
+        missedChat: () => journal.noteMissedChat(date()),
         snapshot: (...opened) => visit.handleSnapshot(...opened),
       },
     })
@@ -135,28 +150,32 @@ export class Participant {
       trust,
       self: member,
       features: features.all,
-      date,
       changed: update,
       superseded: () => visit.finish(endingFor('replaced')),
       openKeyGenerator: () => platform.openKeyGenerator(),
     })
-    const connection: ServerConnection = new ServerConnection(platform, invite.appUrl, {
-      // Messages are handled one at a time. One whose connection has been lost by its turn is discarded.
-      message: (message, from) =>
-        tasks.queue(async () => {
-          if (connection.transport === from) await routeMessage(message, visit, features.routes)
-        }),
-      frame: (frame, side) => {
-        microphone.checkAbsence({ inContact: true })
-        audio.receive(frame, side)
-        if (!side) microphone.checkOutOfTouch()
+    const connection: ServerConnection = new ServerConnection(
+      platform,
+      invite.appUrl,
+      {
+        // Messages are handled one at a time. One whose connection has been lost by its turn is discarded.
+        message: (message, from) =>
+          tasks.queue(async () => {
+            if (connection.transport === from) await routeMessage(message, visit, features.routes)
+          }),
+        frame: (frame, side) => {
+          microphone.checkAbsence({ inContact: true })
+          audio.receive(frame, side)
+          if (!side) microphone.checkOutOfTouch()
+        },
+        dropped: countDropped,
+        recheck: () => visit.handleTimer(() => this.view),
+        verifyClose: (closed) => visit.verifyClose(closed),
+        interrupted: () => visit.interrupt(),
+        ended: (ending, closed) => visit.finish(ending, closed?.notice),
       },
-      dropped: countDropped,
-      recheck: () => visit.handleTimer(() => this.view),
-      verifyClose: (closed) => visit.verifyClose(closed),
-      interrupted: () => visit.interrupt(),
-      ended: (ending, closed) => visit.finish(ending, closed?.notice),
-    })
+      profile.keepTrying,
+    )
     const parts = {
       trust,
       member,
@@ -166,8 +185,10 @@ export class Participant {
       audio,
       connection,
       features: features.all,
+      journal,
       tasks,
       now,
+      date,
       elapsed,
       redraw,
       countDropped,
@@ -182,6 +203,11 @@ export class Participant {
       date: () => platform.date(),
       changed: update,
     })
+    this.#chair = new Chair({
+      give: (order) => this.#give(order),
+      view: () => this.view.chair!,
+      nextSpeaker: () => this.view.speakersList.queue[0]?.member,
+    })
     this.lines = new Lines(features.lines)
     microphone.apply()
   }
@@ -191,8 +217,19 @@ export class Participant {
     return this.#visit.parts.election.leader && this.#host
   }
 
+  /** Present for the host and the co-hosts, whether or not they lead. */
+  get chair(): Chair | undefined {
+    return this.host ?? (this.view.chair && this.#chair)
+  }
+
   get view(): MeetingView {
-    return (this.#view ??= describeMeeting(this.#visit, this.#features, this.linkStats, this.host?.view))
+    return (this.#view ??= describeMeeting(
+      this.#visit,
+      this.#features,
+      this.linkStats,
+      this.host?.view,
+      this.#invite,
+    ))
   }
 
   /** `loopMs` is the delay from this person's microphone, through the mixer, to their jitter buffer. */
@@ -209,6 +246,16 @@ export class Participant {
   get guestRecord(): GuestRecord | undefined {
     const record = this.#record
     return 'meetingKey' in record ? undefined : record
+  }
+
+  /** The chat, the hand and the call for help. Pass it in the next `Profile`, and a reload loses none of them. */
+  get conversation(): Conversation {
+    return this.#visit.parts.member.conversation
+  }
+
+  /** What the minutes are made from. It is missing until this person has been let in. */
+  get journal(): Journal | undefined {
+    return this.#visit.parts.journal.journal
   }
 
   /** Calls back whenever `view` may have changed. Returns a function that unsubscribes. */
@@ -253,14 +300,40 @@ export class Participant {
     this.#redraw()
   }
 
-  /**
-   * Sends a chat message, which reaches at most those whom `view` shows now. With no rooms open, the room is
-   * everyone. Throws a UserError if the text cannot be sent.
-   */
-  say(text: string, to: 'room' | 'all' = 'room'): void {
-    const { author, ...audience } = chatAudienceIn(this.view, to)
-    this.#visit.parts.member.chat.write(author, text, audience, this.view.limits.chatLength)
+  /** Everyone is told. If the leader refuses, `view.refusals` says why. */
+  rename(name: string): void {
+    this.#give({ verb: 'rename', member: this.view.me?.member ?? 0, name: checkedName(name) })
+  }
+
+  /** Answers one of `view.knocks`. */
+  answerKnock(id: number, comeIn: boolean): void {
+    if (this.view.knocks.some((knock) => knock.id === id)) this.#give({ verb: 'answer-knock', id, comeIn })
+  }
+
+  /** For a host who has handed the lead to a co-host. */
+  takeBackLead(): void {
+    this.#visit.parts.election.takeBackLead()
     this.#redraw()
+  }
+
+  /** Sends a chat message, which reaches at most those whom `view` shows now. Throws a UserError if it cannot. */
+  say(text: string, to: Recipient = 'room'): void {
+    const { chat, directory } = this.#visit.parts.member
+    const readers = readersIn(this.view, to, directory)
+    chat.write(this.view.me!.member, text, readers, this.view.limits.chatLength)
+    this.#redraw()
+  }
+
+  /** Sends a file to everyone or to a room, as a chat message with a `file`. Follow `view.files`. */
+  shareFile(name: string, content: Uint8Array, to: Recipient = 'room'): void {
+    const readers = readersIn(this.view, to, this.#visit.parts.member.directory)
+    this.#features.files.share(this.view.me!.member, name, content, readers)
+    this.#redraw()
+  }
+
+  /** The content of a chat message's `file`, once `view.files` says that it is ready. */
+  openFile(file: SharedFile): Uint8Array {
+    return this.#features.files.open(file)
   }
 
   /**
@@ -280,9 +353,10 @@ export class Participant {
     return this.#visit.parts.serverRecords.last
   }
 
-  /** Clears the failed `orders`, and the host's `mayBeLost`. */
+  /** Clears the failed `orders`, the `refusals`, and the host's `mayBeLost`. */
   dismissNotices(): void {
     this.#visit.parts.election.dismissNotices()
+    this.#visit.parts.member.orders.dismiss()
     this.#redraw()
   }
 
@@ -297,6 +371,16 @@ export class Participant {
     const isFinal = ending?.reason === 'ended' || ending?.reason === 'removed'
     const record = { ...parts.election.record, ...this.#features.record }
     return isFinal ? withoutFeatureState(record) : record
+  }
+
+  #give(order: Order): void {
+    const { election, member, elapsed } = this.#visit.parts
+    if (!this.view.me) throw new UserError('state', t('You are not in the meeting'))
+    if (election.leader) {
+      carryOut(election.leader, order)
+      election.leader.reconcile()
+    } else member.orders.add(order, elapsed())
+    this.#visit.update()
   }
 
   #redraw(): void {

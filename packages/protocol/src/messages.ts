@@ -1,6 +1,7 @@
 // Every WebSocket message. docs/wire-format.md says how to name one, and where to add it.
 import { concatBytes } from '@noble/hashes/utils.js'
 import { z } from 'zod'
+import { FILE_MESSAGES } from './files/messages.ts'
 import { LINE_MESSAGES } from './lines/messages.ts'
 import { MASK_MESSAGES } from './masks/messages.ts'
 import { POLL_MESSAGES } from './polls/messages.ts'
@@ -17,6 +18,7 @@ const GROUPS = [
   RECORD_MESSAGES,
   LINE_MESSAGES,
   POLL_MESSAGES,
+  FILE_MESSAGES,
 ] as const
 
 type Sender = 'beforeSeat' | 'fromMember' | 'fromLeader' | 'fromServer'

@@ -4,6 +4,7 @@ import {
   ChatClient,
   ChatRatchet,
   ChatRelay,
+  DirectMessageCipher,
   MemberDirectory,
   PairChannel,
   Roster,
@@ -28,6 +29,7 @@ import { mutateValue, mutateWithin } from '../mutate-value.ts'
 import { BARE_SNAPSHOT, BARE_STATUS, filled, SNAPSHOTS } from '../samples.ts'
 
 const pair = new PairChannel(filled(32))
+const cipher = new DirectMessageCipher(filled(16), filled(32))
 
 const TEXTS = ['Hello', 'Zoë 李\n'.repeat(40).trim(), '李'.repeat(LIMITS.chatLength), ' ']
 
@@ -46,7 +48,7 @@ function* chatPieces(random: Random, counter: () => number): Generator<ChatPiece
 
 function attend(roster: Roster, seat: number): SeatedMember {
   const record = roster.addRecord(filled(32, seat), false)
-  const seated = { record, seat, pair, welcomed: true } as SeatedMember
+  const seated = { record, seat, name: `Seat ${seat}`, pair, welcomed: true } as SeatedMember
   roster.seat(seated)
   return seated
 }
@@ -63,7 +65,7 @@ const relay: Target = {
     relay.ratchet.reseed()
     const publish = (): void => {
       if (random.oneIn(4)) random.pick(roster.records).roomNow = random.below(2)
-      relay.ratchet.advance(++counter)
+      relay.advance(++counter, roster.present)
       relay.roomKeys.update(counter, roster.present, new Set(roster.present.map(({ seat }) => seat)))
     }
     publish()
@@ -114,7 +116,7 @@ interface ReaderInput {
 class ChatReaderHarness implements Harness<ReaderInput> {
   readonly #random: Random
   readonly #directory = new MemberDirectory()
-  readonly #chat = new ChatClient(this.#directory)
+  readonly #chat = new ChatClient(this.#directory, { cipher, date: () => 0, track() {} })
   #ratchet = new ChatRatchet()
   #counter = 0
   #ownId: string | undefined

@@ -84,7 +84,7 @@ const revocable: Subjects = (context) => removable(context).filter(({ role }) =>
 
 function toggle(
   name: string,
-  key: 'waitingRoom' | 'locked' | 'muteOnEntry',
+  key: 'locked' | 'muteOnEntry',
   set: (host: Host, on: boolean) => void,
 ): ModelEvent {
   return order(name, 1, leaderIf(noKnockInFlight), ({ model, host }) => {
@@ -135,7 +135,14 @@ export const ORDERS: readonly ModelEvent[] = [
     context.host.deny(ticketOf(context, person)!)
     context.model.leave(person)
   }),
-  toggle('waiting room', 'waitingRoom', (host, on) => host.setWaitingRoom(on)),
+  order('waiting room', 1, leaderIf(noKnockInFlight), ({ meeting, model, host }) => {
+    const waited = model.who('waiting')
+    model.setWaitingRoom(!model.waitingRoom)
+    host.setWaitingRoom(model.waitingRoom)
+    for (const person of waited)
+      if (person.presence === 'in') meeting.replication.reconnects(person, meeting.now)
+    return model.waitingRoom ? 'on' : 'off'
+  }),
   toggle('lock', 'locked', (host, on) => host.setLocked(on)),
   toggle('mute on entry', 'muteOnEntry', (host, on) => host.setMuteOnEntry(on)),
   order('replace link', 1, leaderIf(noKnockInFlight), ({ meeting, model, host }) => {

@@ -180,7 +180,9 @@ test('a percentage names its base, and has the digits to tell a majority from a 
   expect(percents(decided([5001, 5000, 7]))).toEqual(['50.005', '49.995', undefined])
   expect(percents(decided([6666, 3334, 0], { fraction: [2, 3] }))).toEqual(['66.66', '33.34', undefined])
   expect(percents(decided([2, 0, 1], { abstentions: true }))).toEqual(['66.7', 0, '33.3'])
-  expect(sharesOf(decided([2, 0, 1])).of).toBe('the 2 votes cast, not counting abstentions')
+  expect(sharesOf(decided([2, 0, 1])).caption).toBe(
+    'Percentages are of the 2 votes cast, not counting abstentions.',
+  )
   expect(
     explainVerdict(decided([30, 45, 5], { fraction: [2, 3], of: 'present', abstentions: true, quorum: 50 })),
   ).toBe(

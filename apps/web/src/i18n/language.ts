@@ -34,7 +34,7 @@ class PageLanguage extends Observable<Language> {
 
   /** Gives a string, or a list of parts if some value is an element. */
   format(message: string, values: Record<string, unknown>): unknown {
-    const text = CATALOGUES[this.view][message] ?? message
+    const text = (Object.hasOwn(CATALOGUES[this.view], message) && CATALOGUES[this.view][message]) || message
     if (!/[{<]/.test(text)) return text
     if (!this.#formats.has(text)) this.#formats.set(text, new IntlMessageFormat(text, this.#pluralLocale))
     const shown = Object.entries(values).map(([name, value]) => [

@@ -5,14 +5,18 @@ import {
   mergeRecords,
   openKeyFile,
   sealKeyFile,
+  withDetails,
 } from '@sotto/client'
-import { sanitizeSingleLine, type Settings, UserError } from '@sotto/protocol'
+import { phrase, type Settings, t, UserError } from '@sotto/protocol'
 import { Observable } from './observable.ts'
 import { hostIdentity, hostRecordOf, hostRecords, lastingIdentity } from './storage.ts'
 import { askToPersist } from './stored-value.ts'
 import type { MergeStored, VisitFeature } from './visit-feature.ts'
+import { forgetJournals } from './visit-memory.ts'
 
-export const NOT_STORED = 'This browser would not store the keys: its storage is full, blocked or damaged.'
+export const NOT_STORED = phrase(
+  'This browser would not store the keys: its storage is full, blocked or damaged.',
+)
 
 const newestFirst = (): HostRecord[] => hostRecords().sort((a, b) => (b.created ?? 0) - (a.created ?? 0))
 
@@ -31,20 +35,25 @@ export class HostKeyStore extends Observable<HostRecord[]> {
   }
 
   /** Makes the record of a new meeting, without storing it. */
-  create(settings: Settings, title = ''): HostRecord {
-    const record = createHostRecord(settings, lastingIdentity(hostIdentity))
-    return { ...record, title: sanitizeSingleLine(title), created: Date.now() }
+  create(settings: Settings): HostRecord {
+    return { ...createHostRecord(settings, lastingIdentity(hostIdentity)), created: Date.now() }
   }
 
   createAndStore(settings: Settings, title: string): void {
-    const record = this.create(settings, title)
-    if (!hostRecordOf(meetingOf(record)).write(record)) throw new UserError('state', NOT_STORED)
+    this.update(this.create(settings), (record) => withDetails(record, { title }))
+  }
+
+  /** Changes the newest copy of the record. */
+  update(record: HostRecord, change: (newest: HostRecord) => HostRecord): void {
+    const stored = hostRecordOf(meetingOf(record))
+    if (!stored.write(change(stored.read() ?? record))) throw new UserError('state', t(NOT_STORED))
     askToPersist()
     this.refresh()
   }
 
   forget(record: HostRecord): void {
     hostRecordOf(meetingOf(record)).remove()
+    forgetJournals(meetingOf(record))
     for (const feature of this.#features) feature.onForgetMeeting?.(meetingOf(record))
     this.refresh()
   }
@@ -62,7 +71,7 @@ export class HostKeyStore extends Observable<HostRecord[]> {
     const undo: (() => void)[] = []
     const merge: MergeStored = (value, merged) => {
       const before = value.read()
-      if (!value.write(merged(before))) throw new UserError('state', NOT_STORED)
+      if (!value.write(merged(before))) throw new UserError('state', t(NOT_STORED))
       undo.push(() => (before ? value.write(before) : value.remove()))
     }
     try {
@@ -72,7 +81,10 @@ export class HostKeyStore extends Observable<HostRecord[]> {
       merge(hostIdentity, () => ({ version: 1 as const, identity: keys.identity }))
     } catch (error) {
       for (const step of undo.reverse()) step()
-      throw new UserError('state', `${(error as Error).message} Nothing was imported.`)
+      throw new UserError(
+        'state',
+        t('{problem} Nothing was imported.', { problem: (error as Error).message }),
+      )
     }
     askToPersist()
     this.refresh()

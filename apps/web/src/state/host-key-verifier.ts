@@ -19,7 +19,8 @@ export class HostKeyVerifier extends Observable<HostVerdict | undefined> {
   constructor(participant: Participant) {
     super(undefined)
     this.#participant = participant
-    participant.subscribe(() => this.#check())
+    // The host has the meeting's own key, and nobody to check.
+    if (!participant.hostRecord) participant.subscribe(() => this.#check())
   }
 
   /** The user has made sure that the new key is the host's. */

@@ -12,13 +12,17 @@ import type { Invite } from '@sotto/protocol'
 import { AudioDevices } from '../audio/audio-devices.ts'
 import { tabPlatform } from '../workers/platform.ts'
 import { ConnectionStatsHistory } from './connection-stats-history.ts'
+import { holdHostingLock } from './hosting-lock.ts'
 import { lockIdentity } from './identity-lock.ts'
 import { isOutdated, noteDeparture } from './reload.ts'
 import { hostRecordOf, preferences, serverToken, type VisitRecord, visitRecordOf } from './storage.ts'
 import type { StoredValue } from './stored-value.ts'
 import { VisitBackup, writeOrWithdraw } from './visit-backup.ts'
 import type { MicrophoneOverride, VisitFeature } from './visit-feature.ts'
+import { VisitMemory } from './visit-memory.ts'
 import { keepAwake } from './wake-lock.ts'
+
+const NO_MICROPHONE = ['refused', 'missing', 'busy']
 
 /** One tab's stay in one meeting, from the lobby on. It owns the devices, and stores what a reload needs. */
 export class MeetingScreenState {
@@ -28,10 +32,14 @@ export class MeetingScreenState {
   readonly joinsEarly: boolean
   hostRecord: HostRecord | undefined
   hostRecordUnsaved = false
+  /** This person has just typed a token for the server. */
+  triedToken = false
+  #chatDraft = ''
   monitor: ConnectionStatsHistory | undefined
   readonly #features: readonly VisitFeature[]
   readonly #storage: { visit: StoredValue<VisitRecord>; host: StoredValue<HostRecord> }
   readonly #backup: VisitBackup
+  readonly #memory: VisitMemory
   readonly #ended = new AbortController()
   #saved: VisitRecord
   /** From then on another tab may carry on, and this one must not overwrite its backup. */
@@ -45,14 +53,24 @@ export class MeetingScreenState {
     this.hostRecord = record
     this.joinsEarly = joinsEarly
     this.#storage = { visit: visitRecordOf(invite.meeting), host: hostRecordOf(invite.meeting) }
-    const name = preferences.read()?.name ?? ''
+    const name = invite.name ?? preferences.read()?.name ?? ''
     const first = { version: 1, guest: createGuestRecord(), name, muted: false, joined: false } as const
     this.#saved = { ...(this.#storage.visit.read() ?? first), host: record !== undefined }
+    this.#memory = new VisitMemory(invite.meeting, record !== undefined)
     this.#backup = new VisitBackup(invite.meeting, this.#saved.guest.identity)
   }
 
   get saved(): VisitRecord {
     return this.#saved
+  }
+
+  /** It outlasts the screen, which a change of language or a crash draws afresh. */
+  get chatDraft(): string {
+    return this.#chatDraft
+  }
+
+  keepChatDraft(text: string): void {
+    this.#chatDraft = text
   }
 
   get microphoneOverride(): MicrophoneOverride | undefined {
@@ -63,15 +81,26 @@ export class MeetingScreenState {
   join(name: string, muted: boolean): Participant {
     const { signal } = this.#ended
     const participant = this.#connect(name, muted || this.devices.view.choices.pushToTalk)
+    // Without a microphone, the others must not see this person as ready to speak.
+    const muteIfSilent = (): void => {
+      if (NO_MICROPHONE.includes(this.devices.view.microphone) && !participant.view.muted)
+        participant.setMuted(true)
+    }
+    muteIfSilent()
     const save = (): void => this.#save(participant, name)
     this.#participant = participant
     this.devices.accept()
     this.devices.retrySpeaker()
     save()
-    this.#unsubscribes = [participant.subscribe(save), this.devices.subscribe(() => signal.aborted || save())]
+    this.#unsubscribes = [
+      participant.subscribe(save),
+      this.devices.subscribe(() => signal.aborted || save()),
+      this.devices.subscribe(muteIfSilent),
+    ]
     for (const feature of this.#features) feature.onJoin?.(participant, this.invite.meeting)
     addEventListener('pagehide', noteDeparture, { signal })
     void lockIdentity(this.#saved, signal)
+    if (this.hostRecord) holdHostingLock(this.invite.meeting, signal)
     preferences.write({ version: 1, name })
     this.devices.resume()
     this.devices.onReport = (report) => this.monitor?.record(report)
@@ -102,7 +131,14 @@ export class MeetingScreenState {
     const platform: Platform = { ...tab, openCryptoWorker: () => cryptoWorker }
     // A host who only reloads does not mean to reopen a meeting that a co-host has ended.
     const evenIfEnded = hostRecord ? !this.#saved.joined : this.joinsEarly
-    const profile = { name, muted, attended: true, evenIfEnded }
+    const profile = {
+      name,
+      muted,
+      attended: true,
+      evenIfEnded,
+      keepTrying: this.#saved.joined,
+      ...this.#memory.read(),
+    }
     for (const feature of this.#features) Object.assign(profile, feature.profile?.(name))
     if (!hostRecord)
       return Participant.join(platform, invite, profile, this.#backup.read()?.guest ?? this.#saved.guest)
@@ -126,17 +162,20 @@ export class MeetingScreenState {
     // Someone who was removed can ask again only under a new identity.
     const identity = ending?.reason === 'removed' ? createIdentity() : guest.identity
     const joined = !ending || outdated
+    const waits = (joined && this.joinsEarly && !participant.view.me) || undefined
     // If another tab has taken over, it has the newer record.
     const replaced = ending?.reason === 'replaced'
     const kept = { ...(replaced ? withoutFeatureState(guest) : guest), identity }
-    this.#saved = { ...this.#saved, name, muted: muted || closed, joined, guest: kept }
+    this.#saved = { ...this.#saved, name, muted: muted || closed, joined, waits, guest: kept }
     writeOrWithdraw(this.#storage.visit, this.#saved, (old) => ({
       ...old,
       guest: withoutFeatureState(old.guest),
     }))
     if (!replaced) this.#saveForOtherTabs(participant)
+    if (!this.#hasEnded) this.#memory.save(participant)
     this.#hasEnded = ending !== undefined
-    if (host && !ending && location.href !== host.inviteLink) history.replaceState(null, '', host.inviteLink)
+    if (host && !ending && location.href !== host.inviteLink)
+      history.replaceState(history.state, '', host.inviteLink)
     if (outdated) noteDeparture()
     if (ending) this.#release()
   }

@@ -16,6 +16,8 @@ export const VisitRecord = z.object({
   muted: z.boolean(),
   /** Whether a reload goes straight back in. */
   joined: z.boolean(),
+  /** Whether it then waits for a meeting that has ended to open again. */
+  waits: z.boolean().optional(),
 })
 export type VisitRecord = z.infer<typeof VisitRecord>
 

@@ -24,8 +24,7 @@ export interface MicrophoneOverride {
   id: number
   control: Pick<Participant, 'setMuted'>
   muted: boolean
-  /** Follows "Mute" or "Unmute" on the button. */
-  labelSuffix: string
+  labels: { mute: string; unmute: string }
   /** If set, the button is disabled and shows this label. */
   disabledLabel: string | undefined
 }

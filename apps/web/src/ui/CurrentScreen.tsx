@@ -1,3 +1,4 @@
+import { t } from '@sotto/protocol'
 import type { ReactNode } from 'react'
 import type { App } from '../state/app.ts'
 import { reloadAfresh } from '../state/reload.ts'
@@ -14,14 +15,14 @@ export function CurrentScreen({ app }: { app: App }): ReactNode {
     case 'home':
       return <HomeScreen app={app} />
     case 'looking':
-      return <Page title="Looking for the meeting…" busy />
+      return <Page title={t('Looking for the meeting…')} busy />
     case 'updating':
-      return <Page title="Loading the new version…" busy />
+      return <Page title={t('Loading the new version…')} busy />
     case 'outdated':
       return (
-        <NotInMeetingScreen app={app} title="You are not in the meeting" {...screen}>
+        <NotInMeetingScreen app={app} title={t('You are not in the meeting')} {...screen}>
           <button className="primary" onClick={() => void reloadAfresh()}>
-            Try again
+            {t('Try again')}
           </button>
         </NotInMeetingScreen>
       )
@@ -29,17 +30,19 @@ export function CurrentScreen({ app }: { app: App }): ReactNode {
       return (
         <NotInMeetingScreen
           app={app}
-          title="You are in this meeting in another tab"
-          message="Only one tab can have your place. If you use this one, the other leaves, and you come in muted."
+          title={t('You are in this meeting in another tab')}
+          message={t(
+            'Only one tab can have your place. If you use this one, the other leaves, and you come in muted.',
+          )}
         >
           <button className="primary" onClick={() => app.resume(screen.invite, screen.saved, true)}>
-            Use this tab instead
+            {t('Use this tab instead')}
           </button>
         </NotInMeetingScreen>
       )
     case 'unsupported':
       return (
-        <Page title="Sotto cannot run here">
+        <Page title={t('Sotto cannot run here')}>
           <div role="alert" className="stack">
             {screen.message.split('\n').map((paragraph) => (
               <p key={paragraph}>{paragraph}</p>
@@ -49,24 +52,32 @@ export function CurrentScreen({ app }: { app: App }): ReactNode {
       )
     case 'bad-link':
       return (
-        <Page title="This link does not work">
+        <Page title={t('This link does not work')}>
           <p role="alert">{screen.message}</p>
-          <OpenLinkForm app={app} label="Paste the whole link" />
+          <OpenLinkForm app={app} label={t('Paste the whole link')} />
         </Page>
       )
     case 'unavailable':
       return (
-        <NotInMeetingScreen app={app} title="Nothing to join" message={screen.message} retry="Try again" />
+        <NotInMeetingScreen
+          app={app}
+          title={t('Nothing to join')}
+          message={screen.message}
+          retry={t('Try again')}
+        >
+          {screen.retries && <p className="quiet">{t('Sotto keeps trying by itself.')}</p>}
+        </NotInMeetingScreen>
       )
     case 'ended':
       return (
         <NotInMeetingScreen
           app={app}
-          title="Nothing to join"
+          title={t('Nothing to join')}
           message={screen.message}
           meeting={screen.invite.meeting}
+          details={screen.invite}
         >
-          <button onClick={() => app.waitFor(screen.invite)}>Wait for the next time</button>
+          <button onClick={() => app.waitFor(screen.invite)}>{t('Wait for the next time')}</button>
         </NotInMeetingScreen>
       )
     case 'lobby':

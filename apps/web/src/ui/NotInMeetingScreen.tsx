@@ -1,9 +1,12 @@
-import type { OrderView } from '@sotto/client'
+import type { Journal, OrderView } from '@sotto/client'
+import { type MeetingDetails, t } from '@sotto/protocol'
 import type { ReactNode } from 'react'
 import type { App } from '../state/app.ts'
 import { Page } from './common/index.ts'
 import { Outlet } from './feature.tsx'
 import { FailedOrders } from './meeting/notices/OrderNotices.tsx'
+import { MeetingTitle } from './MeetingTitle.tsx'
+import { MinutesButtons } from './MinutesButtons.tsx'
 
 interface Props {
   app: App
@@ -13,6 +16,8 @@ interface Props {
   orders?: OrderView[]
   /** The id of the meeting that this person was in. */
   meeting?: Uint8Array
+  details?: MeetingDetails
+  journal?: Journal
   children?: ReactNode
 }
 
@@ -23,10 +28,13 @@ export function NotInMeetingScreen({
   retry,
   orders = [],
   meeting,
+  details,
+  journal,
   children,
 }: Props): ReactNode {
   return (
     <Page title={title}>
+      <MeetingTitle {...details} />
       {message && <p role="alert">{message}</p>}
       <FailedOrders orders={orders} />
       <div className="row">
@@ -36,8 +44,9 @@ export function NotInMeetingScreen({
           </button>
         )}
         {children}
-        <button onClick={() => app.goHome()}>Back to the start</button>
+        <button onClick={() => app.goHome()}>{t('Back to the start')}</button>
       </div>
+      {meeting && journal && <MinutesButtons journal={journal} meeting={meeting} />}
       {meeting && <Outlet name="afterMeeting" with={{ meeting }} />}
     </Page>
   )

@@ -1,5 +1,5 @@
 // How an optional feature attaches to the screens. The features are listed in main.tsx.
-import type { HostRecord, Participant, Person } from '@sotto/client'
+import type { HostRecord, Journal, Participant, Person, PollView } from '@sotto/client'
 import type { ServerRecord } from '@sotto/protocol'
 import { type ComponentType, createContext, type ReactNode, use } from 'react'
 import type { App } from '../state/app.ts'
@@ -18,8 +18,10 @@ export interface Outlets {
   afterMeeting: { meeting: Uint8Array }
   /** In the meeting's top bar. */
   status: MeetingProps
-  /** At the end of the side column. */
-  sideCard: MeetingProps
+  /** On the stage, above the speakers' list. */
+  stage: MeetingProps
+  /** Among the host's options. */
+  hostOption: MeetingProps
   /** Above the meeting's own notices. It is for notices that say who can hear this person. */
   urgentNotices: VisitProps
   notices: MeetingProps & { openPanel: string; showPanel: (id: string) => void }
@@ -34,10 +36,15 @@ export interface UiFeature extends VisitFeature {
   /** A tab beside "People". Once opened it stays mounted, so that a half-filled form is kept. */
   panel?: {
     id: string
+    /** Marked with `phrase`. */
     title: string
+    /** How many things in it await this person. */
+    news?(props: VisitProps): number
     isShown(props: VisitProps): boolean
     Content: ComponentType<VisitProps>
   }
+  /** The polls of that sitting, for the minutes. */
+  pollsIn?(meeting: Uint8Array, journal: Journal): PollView[]
   /** A sentence on what the server learns from the feature, beyond its record. */
   serverLearns?: string
   /** A word for a seat's part in the feature, in the table of the server's seats. */

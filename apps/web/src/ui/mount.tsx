@@ -1,7 +1,9 @@
-import { type ReactNode, StrictMode } from 'react'
+import { t } from '@sotto/protocol'
+import { Fragment, type ReactNode, StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
+import { pageLanguage } from '../i18n/language.ts'
 import type { App } from '../state/app.ts'
-import { Page } from './common/index.ts'
+import { Page, useView } from './common/index.ts'
 import { CurrentScreen } from './CurrentScreen.tsx'
 import { Features, type UiFeature } from './feature.tsx'
 
@@ -9,7 +11,9 @@ import { Features, type UiFeature } from './feature.tsx'
 export function mount(app: App, features: readonly UiFeature[]): void {
   const screen = (
     <Features value={features}>
-      <CurrentScreen app={app} />
+      <InPageLanguage>
+        <CurrentScreen app={app} />
+      </InPageLanguage>
     </Features>
   )
   draw(screen, (error) => {
@@ -25,6 +29,11 @@ export function mount(app: App, features: readonly UiFeature[]): void {
   })
 }
 
+/** Memoised components would keep their old words, so a new language draws everything afresh. */
+function InPageLanguage({ children }: { children: ReactNode }): ReactNode {
+  return <Fragment key={useView(pageLanguage)}>{children}</Fragment>
+}
+
 /** Each tree gets a new root element, since a crash may have left the previous one in any state. */
 function draw(content: ReactNode, onUncaughtError?: (error: unknown) => void): void {
   const element = Object.assign(document.createElement('div'), { id: 'root' })
@@ -34,15 +43,16 @@ function draw(content: ReactNode, onUncaughtError?: (error: unknown) => void): v
 
 function CrashScreen({ inMeeting, redraw }: { inMeeting: boolean; redraw: () => void }): ReactNode {
   return (
-    <Page title="This page stopped working">
+    <Page title={t('This page stopped working')}>
       <p role="alert">
-        Your microphone is off.{inMeeting && ' You are still in the meeting, and will come back muted.'}
+        {t('Your microphone is off.')}{' '}
+        {inMeeting && t('You are still in the meeting, and will come back muted.')}
       </p>
       <div className="row">
         <button className="primary" onClick={redraw}>
-          {inMeeting ? 'Back to the meeting' : 'Try again'}
+          {inMeeting ? t('Back to the meeting') : t('Try again')}
         </button>
-        <button onClick={() => location.reload()}>Reload the page</button>
+        <button onClick={() => location.reload()}>{t('Reload the page')}</button>
       </div>
     </Page>
   )

@@ -1,11 +1,15 @@
 // Public-key encryption: HPKE (RFC 9180) with X-Wing, the hybrid of X25519 and ML-KEM-768.
 import { Aes256Gcm, CipherSuite, HkdfSha256, type KemInterface } from '@hpke/core'
+// @hpke/core's class of this name needs WebCrypto's X25519, which only browsers from 2025 have.
+import { DhkemX25519HkdfSha256 } from '@hpke/dhkem-x25519'
 import { XWing } from '@hpke/hybridkem-x-wing'
 
-export const hpkeSuite = (kem: KemInterface): CipherSuite =>
+const hpkeSuite = (kem: KemInterface): CipherSuite =>
   new CipherSuite({ kem, kdf: new HkdfSha256(), aead: new Aes256Gcm() })
 const X_WING_KEM = new XWing()
 const X_WING = hpkeSuite(X_WING_KEM)
+/** Not post-quantum, and far smaller. Each use says why it is enough. */
+export const X25519_HPKE = hpkeSuite(new DhkemX25519HkdfSha256())
 
 export const HPKE_KEY_BYTES = 1216
 export const HPKE_TAG_BYTES = 16

@@ -1,6 +1,6 @@
 import { xchacha20poly1305 } from '@noble/ciphers/chacha.js'
 import { type Cipher, managedNonce } from '@noble/ciphers/utils.js'
-import { orUndefined, packPadded, unpackPadded } from '@sotto/protocol'
+import { orUndefined, packInBlocks, packPadded, unpackPadded } from '@sotto/protocol'
 import type { z } from 'zod'
 import { deriveKey } from './kdf.ts'
 
@@ -21,6 +21,11 @@ export class SealingKey {
   /** Pads the value so that the result is exactly `size` bytes, and its length reveals nothing. */
   seal(value: unknown, size: number): Uint8Array {
     return aead(this.#key).encrypt(packPadded(value, size - SEAL_OVERHEAD))
+  }
+
+  /** Pads the value to a multiple of `blockBytes`. */
+  sealInBlocks(value: unknown, blockBytes: number): Uint8Array {
+    return aead(this.#key).encrypt(packInBlocks(value, blockBytes))
   }
 
   /** Returns undefined if the ciphertext is not authentic, or its content does not fit the schema. */

@@ -21,6 +21,7 @@ export interface FeatureContext {
   mayLead: (key: Uint8Array) => boolean
   seat: () => number
   now: () => number
+  date: () => number
   send: (message: ClientMessage) => void
   track: (work: Promise<void>) => void
   /** Call after `Feature.takesMicrophone` may have changed. */

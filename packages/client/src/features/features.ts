@@ -3,9 +3,11 @@ import type { FeatureRecord } from '../session/records.ts'
 import type { Feature } from '../session/visit/feature.ts'
 import { LEADER_ROUTES, type Routes } from '../session/visit/message-router.ts'
 import type { FeatureContext } from './feature-context.ts'
+import { FilesClient, type FileTransfer } from './files/files-client.ts'
 import { LineClient, type LinesView } from './lines/index.ts'
 import { PollsClient, type PollView } from './polls/index.ts'
 
+export { checkFileSize, type FileTransfer } from './files/files-client.ts'
 export * from './lines/index.ts'
 export * from './polls/index.ts'
 
@@ -13,6 +15,8 @@ export interface FeatureViews {
   lines: LinesView
   /** The newest comes last. */
   polls: PollView[]
+  /** By the `id` of each file in the chat. */
+  files: Record<string, FileTransfer>
 }
 
 export interface PersonFeatures {
@@ -24,17 +28,19 @@ export interface PersonFeatures {
 export class Features {
   readonly lines: LineClient
   readonly polls: PollsClient
+  readonly files: FilesClient
   readonly all: Feature[] = []
   readonly routes: Routes
 
   constructor(context: FeatureContext, stored: FeatureRecord) {
     this.lines = this.#attach(new LineClient(context))
     this.polls = this.#attach(new PollsClient(context, stored.polls))
-    this.routes = { ...LEADER_ROUTES, ...this.lines.routes, ...this.polls.routes }
+    this.files = this.#attach(new FilesClient(context))
+    this.routes = { ...LEADER_ROUTES, ...this.lines.routes, ...this.polls.routes, ...this.files.routes }
   }
 
   get view(): FeatureViews {
-    return { lines: this.lines.view, polls: this.polls.view }
+    return { lines: this.lines.view, polls: this.polls.view, files: this.files.view }
   }
 
   get record(): FeatureRecord {

@@ -1,7 +1,7 @@
 import { randomBytes } from '@noble/curves/utils.js'
-import { ChatBody, type KeyDelivery, pack } from '@sotto/protocol'
+import { ChatBody, type KeyDelivery } from '@sotto/protocol'
 import { deriveKey } from '../crypto/kdf.ts'
-import { SEAL_OVERHEAD, SealingKey } from '../crypto/sealing-key.ts'
+import { SealingKey } from '../crypto/sealing-key.ts'
 
 /** Ten minutes of snapshots. */
 const KEYS_KEPT = 1200
@@ -45,8 +45,7 @@ export class ChatRatchet {
 
   /** Returns undefined if this ratchet does not hold the key of snapshot `shownBy`. */
   seal(body: ChatBody, shownBy: number, roomKey: Uint8Array | undefined): Uint8Array | undefined {
-    const size = SEAL_OVERHEAD + PADDING_BYTES * Math.ceil((4 + pack(body).length) / PADDING_BYTES)
-    return this.#keyFor(shownBy, roomKey)?.seal(body, size)
+    return this.#keyFor(shownBy, roomKey)?.sealInBlocks(body, PADDING_BYTES)
   }
 
   /** Tries each key. If a message named its room, other members would see where people are writing. */

@@ -52,8 +52,10 @@ export const hashOfKnock = (body: Uint8Array): Uint8Array => digestOf('knock has
 
 type Claims = Omit<Knock, 'signingKey' | 'hpkeKey' | 'signature'>
 
-const signedPart = (context: KnockContext, { name, bot, charter, membership, offer }: Claims): Uint8Array =>
-  transcriptOf('knock', context, { name, bot, charter, membership, offer })
+function signedPart(context: KnockContext, claims: Claims): Uint8Array {
+  const { name, bot, messageKey, pass, charter, membership, offer } = claims
+  return transcriptOf('knock', context, { name, bot, messageKey, pass, charter, membership, offer })
+}
 
 export async function createKnock(
   invite: InviteKeys,

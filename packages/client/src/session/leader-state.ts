@@ -1,6 +1,8 @@
 import { bytesToHex, randomBytes } from '@noble/curves/utils.js'
 import { sha256 } from '@noble/hashes/sha2.js'
 import {
+  DisplayName,
+  Documents,
   Era,
   INVITE_SECRET_BYTES,
   type Knock,
@@ -8,6 +10,7 @@ import {
   LogicalClock,
   MemberId,
   NAME_HASH_BYTES,
+  Pass,
   RoomName,
   RoomNumber,
   storedTranscript,
@@ -36,6 +39,9 @@ export const MemberRecord = z.object({
   room: RoomNumber,
   roomNow: RoomNumber,
   removed: z.boolean(),
+  /** The name that they were given in the meeting, and the pass of their personal link. */
+  alias: DisplayName.optional(),
+  pass: Pass.optional(),
 })
 export type MemberRecord = z.infer<typeof MemberRecord>
 
@@ -50,7 +56,7 @@ export const InviteLinks = z.object({
 })
 export type InviteLinks = z.infer<typeof InviteLinks>
 
-/** What passes from one leader to the next. Its stored format is fixed, and has no names or audio keys. */
+/** What passes from one leader to the next. Its stored format is fixed, and has no chat or audio keys. */
 export const LeaderState = z.object({
   clock: LogicalClock.optional(),
   /**
@@ -76,6 +82,16 @@ export const LeaderState = z.object({
     open: z.boolean(),
     closesAt: z.number().optional(),
   }),
+  privateRooms: z.boolean().optional(),
+  documents: Documents.optional(),
+  speakers: z
+    .object({
+      queue: z.array(MemberId),
+      /** `wasMuted`: the host's mute comes back when the turn ends. */
+      turn: z.object({ member: MemberId, calledAt: z.number(), wasMuted: z.boolean() }).optional(),
+      limitSeconds: u32.max(LIMITS.speakingSeconds).optional(),
+    })
+    .optional(),
   lastEpoch: u32,
   people: z.array(MemberRecord),
 })
@@ -127,8 +143,9 @@ export function clampClock([era, count]: LogicalClock, date: number): LogicalClo
 /** An era is at least the date, so that it also comes after eras that this leader has never heard of. */
 export const eraAfter = (era: number, date: number): number => Math.max(era + 1, Math.floor(date))
 
-/** The state for the next meeting on this link. Links, settings and room names stay. People do not. */
+/** The state for the next meeting on this link. Links, settings, room names and the roll stay. People do not. */
 export function afterEnding(state: LeaderState, endedEra: number): LeaderState {
+  const { details, roll } = state.documents ?? {}
   return {
     ...state,
     clock: [endedEra + 1, 0],
@@ -137,6 +154,8 @@ export function afterEnding(state: LeaderState, endedEra: number): LeaderState {
     incomplete: undefined,
     locked: false,
     breakouts: { names: state.breakouts.names, open: false },
+    documents: (details ?? roll) && { details: details && { ...details, startsAt: undefined }, roll },
+    speakers: undefined,
     people: [],
   }
 }

@@ -12,6 +12,7 @@ import {
   pack,
   signCharter,
   Signer,
+  t,
   unpack,
   UserError,
   verify,
@@ -123,10 +124,13 @@ export class LeaderTrust {
   /** Makes someone a co-host. A second certificate for the same key replaces the first. */
   certify(key: string, hours: number): Charter {
     if (!(hours > 0 && hours <= LIMITS.coHostHours))
-      throw new UserError('limit', `A co-host's certificate lasts for up to ${LIMITS.coHostHours} hours.`)
+      throw new UserError(
+        'limit',
+        t("A co-host's certificate lasts for up to {most} hours.", { most: LIMITS.coHostHours }),
+      )
     const others = this.#certificatesWithout(key)
     if (others.length >= LIMITS.coHosts)
-      throw new UserError('limit', `A meeting can have at most ${LIMITS.coHosts} co-hosts.`)
+      throw new UserError('limit', t('A meeting can have at most {most} co-hosts.', { most: LIMITS.coHosts }))
     const expires = Math.ceil(this.#date() + hours * HOUR_MS)
     return this.#sign([...others, { key: hexToBytes(key), expires }])
   }
@@ -150,7 +154,7 @@ export class LeaderTrust {
 
   /** The version is the date, so that it also exceeds versions that the host signed on another device. */
   #sign(coHosts: CharterTerms['coHosts']): Charter {
-    if (!this.meetingKey) throw new UserError('state', 'Only the host can appoint or remove a co-host.')
+    if (!this.meetingKey) throw new UserError('state', t('Only the host can appoint or remove a co-host.'))
     const { settings, version: last } = this.credentials!.charter
     const version = Math.max(last + 1, Math.floor(this.#date()))
     const charter = signCharter(this.meetingKey, { settings, version, coHosts })

@@ -1,8 +1,10 @@
-import { bytes, KeyDelivery, Status, STATUS_BYTES } from '@sotto/protocol'
+import { bytes, KeyDelivery, PersonalNote, Status, STATUS_BYTES } from '@sotto/protocol'
+import { deriveKey } from '../crypto/kdf.ts'
 import { SealingKey } from '../crypto/sealing-key.ts'
 
 const KEYS_ENVELOPE_BYTES = 432
 const SEALED_KEY_BYTES = 80
+const NOTE_PADDING_BYTES = 256
 const EPOCH_LABEL = 'epoch delivery key'
 
 /** The same for every member, whatever their room. */
@@ -58,6 +60,19 @@ export class PairChannel {
 
   openGroupKey(group: Group, body: Uint8Array): Uint8Array | undefined {
     return this.sealingKey(GROUP_LABELS[group]).open(bytes(32), body)
+  }
+
+  sealNote(note: PersonalNote): Uint8Array {
+    return this.sealingKey('personal note key').sealInBlocks(note, NOTE_PADDING_BYTES)
+  }
+
+  openNote(body: Uint8Array): PersonalNote | undefined {
+    return this.sealingKey('personal note key').open(PersonalNote, body)
+  }
+
+  /** A one-time pad for that snapshot, whose signature protects what it hides. */
+  padFor(counter: number): Uint8Array {
+    return deriveKey(this.#pairKey, 'snapshot pad', counter)
   }
 
   /** A key that only these two share. Each purpose needs a label of its own. */

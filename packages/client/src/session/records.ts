@@ -6,6 +6,7 @@ import {
   isLater,
   LIMITS,
   type LogicalClock,
+  type MeetingDetails,
   meetingIdOf,
   permitFor,
   Settings,
@@ -14,6 +15,7 @@ import {
 } from '@sotto/protocol'
 import { z } from 'zod'
 import { deriveStoredKey } from '../crypto/kdf.ts'
+import { checkedDetails, checkedRoll, type RollRow } from './documents.ts'
 import { clockOf, createLeaderState, hexString, LeaderState, mergeLinks } from './leader-state.ts'
 
 /** A secret signing key, in hex. Whoever keeps it is recognised when they come back. */
@@ -58,6 +60,8 @@ export const HostRecord = z.object({
   }),
   /** The last term in which the host led. */
   term: u32,
+  /** They have handed the lead to a co-host, so a reload does not take it back. */
+  delegated: z.boolean().optional(),
   ledger: LeaderState,
   ...FeatureRecord.shape,
 })
@@ -122,6 +126,7 @@ export function mergeRecords(a: HostRecord, b: HostRecord): HostRecord {
     ledger: {
       ...later.ledger,
       links: mergeLinks(later.ledger.links, earlier.ledger.links),
+      documents: later.ledger.documents ?? earlier.ledger.documents,
       permit: later.ledger.permit ?? earlier.ledger.permit,
       people: [...people.values()],
     },
@@ -129,7 +134,33 @@ export function mergeRecords(a: HostRecord, b: HostRecord): HostRecord {
 }
 
 export function inviteOf(record: HostRecord, appUrl: string): Invite {
-  return { appUrl, meeting: meetingOf(record), secret: hexToBytes(record.ledger.links.secrets[0]!) }
+  return inviteIn(record.ledger, { appUrl, meeting: meetingOf(record) })
+}
+
+export function inviteIn(
+  { links, documents }: Pick<LeaderState, 'links' | 'documents'>,
+  { appUrl, meeting }: Pick<Invite, 'appUrl' | 'meeting'>,
+): Invite {
+  const { title, startsAt } = documents?.details ?? {}
+  return { appUrl, meeting, secret: hexToBytes(links.secrets[0]!), title, startsAt }
+}
+
+/** The title and the time go into the invite link. The agenda is shown to those who are let in. */
+export function withDetails(record: HostRecord, details: MeetingDetails): HostRecord {
+  const { ledger } = record
+  return {
+    ...record,
+    ledger: { ...ledger, documents: { ...ledger.documents, details: checkedDetails(details) } },
+  }
+}
+
+/** Replaces the roll, and adds the rooms that it names. */
+export function withRoll(record: HostRecord, rows: readonly RollRow[], quorum?: number): HostRecord {
+  const { documents, breakouts } = record.ledger
+  const earlier = { roll: documents?.roll, rooms: breakouts.names, settings: record.settings }
+  const { roll, rooms: names } = checkedRoll(rows, quorum, earlier)
+  const ledger = { ...record.ledger, documents: { ...documents, roll }, breakouts: { ...breakouts, names } }
+  return { ...record, ledger }
 }
 
 export function inviteLinkOf(record: HostRecord, appUrl: string): string {

@@ -31,6 +31,11 @@ export class ReconnectPolicy {
   #unsignedCloses = 0
   #silentTries = 0
 
+  /** Treats the server as known to work, as for a tab that was in the meeting before a reload. */
+  constructor(keepTrying = false) {
+    if (keepTrying) this.#reached = 'seat'
+  }
+
   addNodes(urls: readonly string[]): void {
     // A node that this list leaves out may still be running, so it only moves to the end.
     this.otherNodes = [...new Set([...urls, ...this.otherNodes])].slice(0, MAX_NODES)

@@ -45,13 +45,14 @@ export class ServerConnection {
   readonly #platform: NetworkPlatform
   readonly #appUrl: string
   readonly #events: ServerConnectionEvents
-  readonly #reconnect = new ReconnectPolicy()
+  readonly #reconnect: ReconnectPolicy
   #media: { settings: Settings; downSizes: readonly number[]; sideFormat?: SideStreamFormat } | undefined
   /** When the socket and the media channel last brought something, and what a timeout of each would mean. */
   #timeouts: Partial<Record<'socket' | 'media', { at: number; failure: DisconnectReason }>> = {}
   #cancelTimer = (): void => {}
 
-  constructor(platform: NetworkPlatform, appUrl: string, events: ServerConnectionEvents) {
+  constructor(platform: NetworkPlatform, appUrl: string, events: ServerConnectionEvents, keepTrying = false) {
+    this.#reconnect = new ReconnectPolicy(keepTrying)
     this.#platform = platform
     this.#appUrl = appUrl
     this.#events = events

@@ -3,8 +3,10 @@
 import { z } from 'zod'
 import { bytes, u32 } from '../wire/encoding.ts'
 import { LIMITS } from '../wire/limits.ts'
-import { RoomName } from '../wire/text.ts'
+import { Part } from '../wire/parts.ts'
+import { DisplayName, RoomName } from '../wire/text.ts'
 import { Era } from './attestations.ts'
+import { Documents, Pass } from './documents.ts'
 import { Permit, SigningKey } from './identity.ts'
 import { INVITE_SECRET_BYTES } from './invite.ts'
 import { MemberId, RoomNumber } from './roster.ts'
@@ -14,7 +16,36 @@ export const NAME_HASH_BYTES = 16
 
 const InviteSecrets = z.array(bytes(INVITE_SECRET_BYTES)).min(1).max(LIMITS.inviteLinks)
 
-/** An invite link, a room, a key or a person. They are tuples, so that a page holds about a dozen people. */
+/** Someone in the waiting room. */
+export const WaitingPerson = z.object({
+  /** The argument for `admit` and `deny`. It counts up in the order of knocking. */
+  ticket: u32,
+  name: DisplayName,
+  bot: z.boolean(),
+  /** The room that they will be in, if they are admitted now. */
+  room: RoomNumber,
+  /** They were let in before, under another name. */
+  renamed: z.boolean(),
+  formerName: DisplayName.optional(),
+  /** The name on the roll whose personal link they hold, and whether someone else has shown that link too. */
+  invitedAs: DisplayName.optional(),
+  linkUsed: z.boolean().optional(),
+})
+export type WaitingPerson = z.infer<typeof WaitingPerson>
+
+export const WAITING_SHOWN_TO_CO_HOSTS = 100
+
+/** What co-hosts need for their orders, and what no leader stores. */
+export const ChairState = z.object({
+  tickets: z.array(u32).max(WAITING_SHOWN_TO_CO_HOSTS),
+  waitingCount: u32,
+  placesLeft: u32.optional(),
+  /** Who is knocking at which room, and whether it has said "Not yet". */
+  knocks: z.array(z.tuple([MemberId, RoomNumber, z.boolean()])).max(LIMITS.coHosts + 1),
+})
+export type ChairState = z.infer<typeof ChairState>
+
+/** An invite link, a room, a key, a document or a person. They are tuples, so that a page holds about a dozen people. */
 export const LeaderStateEntry = z.union([
   z.tuple([
     z.literal('link'),
@@ -26,6 +57,9 @@ export const LeaderStateEntry = z.union([
   z.tuple([z.literal('room'), RoomNumber.min(1), RoomName]),
   /** A charter's version, and the secret that seals the `EntryRules` while that charter is in force. */
   z.tuple([z.literal('entry-rules-key'), z.int().min(0), bytes(32)]),
+  z.tuple([z.literal('document'), Documents.keyof(), Part]),
+  z.tuple([z.literal('chair'), ChairState]),
+  z.tuple([z.literal('waiting'), WaitingPerson]),
   z.tuple([
     MemberId,
     SigningKey,
@@ -37,6 +71,9 @@ export const LeaderStateEntry = z.union([
     z.boolean(),
     z.boolean(),
     z.boolean(),
+    /** The name that they were given in the meeting, and the pass of their personal link. */
+    DisplayName.nullable(),
+    Pass.nullable(),
   ]),
 ])
 export type LeaderStateEntry = z.infer<typeof LeaderStateEntry>

@@ -1,17 +1,18 @@
 // Messages for joining, leading, keys and the meeting's state. Each `body` is sealed: see sealed.ts.
 import { z } from 'zod'
-import { bytes, epoch, message, seat, u32 } from '../wire/encoding.ts'
-import { ExceededLimit, LIMITS } from '../wire/limits.ts'
+import { bytes, epoch, list, message, seat, u32 } from '../wire/encoding.ts'
+import { ExceededLimit, LIMITS, SERVER_LIMITS } from '../wire/limits.ts'
 import { EndNotice, Era, LeaderSignature, Ticket } from './attestations.ts'
 import { Charter } from './charter.ts'
 import { CloseReason, DismissReason } from './close-reasons.ts'
+import { DOOR_NOTICE_BYTES } from './door.ts'
 import { Encapsulation, HpkeKey, MeetingId, Permit, SessionId, Signature, SigningKey } from './identity.ts'
 import { KNOCK_BYTES, snapshotBytes, STATUS_BYTES, WELCOME_BYTES } from './sealed.ts'
 import { Settings } from './settings.ts'
 
 /**
- * Why a client asks to lead. `resume`: it led in that term, and nobody has since. `vacancy`: nobody leads.
- * `seize`: it is the host, who may take over from anyone.
+ * Why a client asks to lead. `resume`: it led in that term, and nobody has since. `vacancy`: nobody leads,
+ * or the leader has offered it the lead. `seize`: it is the host, who may take over from anyone.
  */
 export const ClaimReason = z.enum(['resume', 'vacancy', 'seize'])
 export type ClaimReason = z.infer<typeof ClaimReason>
@@ -36,6 +37,7 @@ const welcome = {
 const handoverRequest = { hpkeKey: HpkeKey, signed: LeaderSignature }
 const handover = { encapsulation: Encapsulation, body: bytes(1, LIMITS.messageBytes) }
 const epochKeys = { epoch, body: bytes(1, 8192) }
+const doorNotice = { body: bytes(DOOR_NOTICE_BYTES) }
 const status = { body: bytes(STATUS_BYTES) }
 const snapshot = { epoch, body: bytes(snapshotBytes(0), LIMITS.messageBytes) }
 
@@ -81,6 +83,9 @@ export const SESSION_MESSAGES = {
     message('dismiss', { seat, reason: DismissReason, signed: LeaderSignature }),
     /** Replaces the era given in `lead`, after the leader has learned of a later one. */
     message('era-set', { era: Era }),
+    /** Lets that key claim the lead. Without a key, it withdraws the offer. */
+    message('lead-offer', { key: SigningKey.optional() }),
+    message('door-notice', { seats: list(seat, SERVER_LIMITS.waiting.most), ...doorNotice }),
     message('epoch-open', { epoch }),
     /** Lets a seat have masks in that epoch. It is mixed from the first generation whose keys it is sent. */
     message('epoch-seat', { seat, epoch }),
@@ -102,6 +107,7 @@ export const SESSION_MESSAGES = {
     message('seated', { seat, token: seatToken, restored: z.boolean().optional() }),
     message('knock-request', knockRequest),
     message('handover-request', handoverRequest),
+    message('door-notice', doorNotice),
     message('welcome', welcome),
     message('epoch-keys', epochKeys),
     message('snapshot', snapshot),

@@ -4,6 +4,8 @@ import { LIMITS } from '../wire/limits.ts'
 
 export const MemberId = z.int().min(1).max(0xffff)
 export const RoomNumber = z.int().min(0).max(LIMITS.rooms)
+/** Stands for any room but a guest's own, while guests see only their own room. */
+export const HIDDEN_ROOM = 31
 
 export interface RosterEntry {
   /** A person's number on the roster. It stays the same through a reload, and the server never learns it. */

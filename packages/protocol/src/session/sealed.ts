@@ -1,22 +1,30 @@
 // What clients seal for each other with authenticated encryption. The server sees only their padded sizes.
 import { z } from 'zod'
 import { bytes, u32 } from '../wire/encoding.ts'
-import { ChatText, DisplayName, RoomName } from '../wire/text.ts'
+import { LIMITS } from '../wire/limits.ts'
+import { Part } from '../wire/parts.ts'
+import { DisplayName, RoomName } from '../wire/text.ts'
 import { LogicalClock, Membership, Removal, Ticket } from './attestations.ts'
 import { Charter } from './charter.ts'
+import { ChatId, ChatPiece } from './chat.ts'
+import { Pass } from './documents.ts'
 import { HandoverOffer } from './handover.ts'
 import { Endorsement, HpkeKey, SessionId, Signature, SigningKey } from './identity.ts'
 import { ENTRY_RULES_BYTES, LEADER_STATE_PAGE_BYTES } from './leader-state.ts'
+import { OrderBatch } from './orders.ts'
 import { MemberId, RoomNumber, ROSTER_ENTRY_BYTES } from './roster.ts'
 
-/** Chosen at random by the message's writer. */
-const ChatId = z.string().regex(/^[0-9a-f]{16}$/)
+/** An X25519 public key, to which messages for one person are sealed. */
+const MessageKey = bytes(32)
 
 /** A request to join, sealed under the invite secret. */
 export const Knock = z.object({
   name: DisplayName,
   bot: z.boolean(),
   signingKey: SigningKey,
+  messageKey: MessageKey.optional(),
+  /** From a personal link. */
+  pass: Pass.optional(),
   /** New for each knock. */
   hpkeKey: HpkeKey,
   /** Only someone who has been in the meeting before has the next three. */
@@ -26,7 +34,7 @@ export const Knock = z.object({
   signature: Signature,
 })
 export type Knock = z.infer<typeof Knock>
-export const KNOCK_BYTES = 2816
+export const KNOCK_BYTES = 2944
 
 /** An admission, sealed to the knock's HPKE key. */
 export const Welcome = z.object({
@@ -89,24 +97,6 @@ export const KeyDelivery = EpochKeys.extend({
 })
 export type KeyDelivery = z.infer<typeof KeyDelivery>
 
-export const CHAT_PIECE_BYTES = 320
-
-/** Part of a chat message's UTF-8. Without `room`, it is for everyone. */
-export const ChatPiece = z.object({
-  id: ChatId,
-  room: RoomNumber.optional(),
-  /** The counter of the snapshot that the writer saw. Only the people in it may read the message. */
-  shownBy: u32,
-  index: u32,
-  last: z.boolean(),
-  bytes: bytes(1, CHAT_PIECE_BYTES),
-})
-export type ChatPiece = z.infer<typeof ChatPiece>
-
-/** A whole message, as the leader seals it for its readers. */
-export const ChatBody = z.object({ member: MemberId, room: RoomNumber.optional(), text: ChatText })
-export type ChatBody = z.infer<typeof ChatBody>
-
 /** Signed public keys that a member publishes through the leader, so that others can write to them. */
 export const KeyBundle = z.object({ key: SigningKey, hpkeKey: bytes(32), signature: Signature })
 export type KeyBundle = z.infer<typeof KeyBundle>
@@ -118,8 +108,11 @@ export const Status = z.object({
   /** Zero is down. Each raising has a new number, so that lowering one does not lower the next. */
   hand: u32,
   help: u32,
+  /** The counter of the last snapshot that they have read since their welcome. */
+  seen: u32.optional(),
+  /** A status has room for one of three: `orders`, `chat`, or the features' fields that follow. */
+  orders: OrderBatch.optional(),
   chat: ChatPiece.optional(),
-  /** Sent only while a feature needs it, and never together with `chat`: both would not fit. */
   keyBundle: KeyBundle.optional(),
   /** The start of an open poll's id, and how many of this member's ballots are not blank. Only a show of hands has `hands`. */
   poll: z.object({ id: bytes(8), voted: u32, hands: bytes(0, 128).optional() }).optional(),
@@ -129,7 +122,15 @@ export const STATUS_BYTES = 512
 
 /** What is too long to repeat in every snapshot. Notes take turns in a fixed space. */
 export const SnapshotNote = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('name'), member: MemberId, name: DisplayName, keyBundle: KeyBundle.optional() }),
+  z.object({
+    type: z.literal('name'),
+    member: MemberId,
+    name: DisplayName,
+    /** The name in their knock, if they have been renamed. */
+    joinedAs: DisplayName.optional(),
+    messageKey: MessageKey.optional(),
+    keyBundle: KeyBundle.optional(),
+  }),
   z.object({ type: z.literal('room'), room: RoomNumber, name: RoomName }),
   z.object({ type: z.literal('charter'), charter: Charter }),
   /** The key to the leader state's pages, sealed for one member who may have to take over. */
@@ -137,14 +138,33 @@ export const SnapshotNote = z.discriminatedUnion('type', [
   /** Only its readers can tell who wrote it, and in which room. */
   z.object({ type: z.literal('chat'), id: ChatId, shownBy: u32, body: bytes(1, 4096) }),
   /** The key of that member's room. Sent when its people change, whether or not anybody writes. */
-  z.object({ type: z.literal('room-key'), member: MemberId, body: bytes(1, 128) }),
+  z.object({ type: z.literal('room-key'), member: MemberId.optional(), body: bytes(1, 128) }),
   /** The message could no longer be delivered to just the people whom it was written for. */
   z.object({ type: z.literal('chat-refused'), id: ChatId }),
+  /** A `PersonalNote`, which every member tries to open. `id` tells a writer that their message has gone. */
+  z.object({ type: z.literal('personal'), id: ChatId.optional(), body: bytes(1, 4096) }),
+  /** Part of a `Post`. For one room, the part is sealed under that room's key. */
+  z.object({ type: z.literal('post'), part: Part }),
+  z.object({ type: z.literal('room-post'), body: bytes(1, 1024) }),
+  /** A person's or a room's name, which only one room may know. See `sealedRooms`. */
+  z.object({ type: z.literal('room-note'), body: bytes(1, 1024) }),
+  /** Part of a note that is larger than the space left for notes. */
+  z.object({ type: z.literal('part'), part: Part }),
 ])
 export type SnapshotNote = z.infer<typeof SnapshotNote>
 
+/** `queue` has the raised hands in order. `speaker` has been called, and has had `secondsUsed`. */
+export const SpeakersSnapshot = z.object({
+  queue: z.array(MemberId).max(LIMITS.speakersListed),
+  speaker: MemberId.optional(),
+  secondsUsed: u32.optional(),
+  limitSeconds: u32.max(LIMITS.speakingSeconds).optional(),
+})
+export type SpeakersSnapshot = z.infer<typeof SpeakersSnapshot>
+
 export const REMOVALS_PER_SNAPSHOT = 3
 export const NAMED_KEY_HOLDERS = 8
+export const NOTES_BYTES = 3712
 
 /** The meeting's state. The leader signs one twice a second, and seals it under the newest generation's key. */
 export const Snapshot = z.object({
@@ -163,6 +183,15 @@ export const Snapshot = z.object({
   lines: z.boolean().optional(),
   /** The poll that is running, and the key to its board. `hands` takes its space from the notes. */
   poll: z.object({ id: bytes(32), key: bytes(32), hands: bytes(0, 512).optional() }).optional(),
+  /** The next five take their space from the notes too. */
+  speakers: SpeakersSnapshot.optional(),
+  /** The ids of the posts that are up. */
+  posts: z.array(u32).max(64).optional(),
+  /** The member who is asked to take over the lead. */
+  successor: MemberId.optional(),
+  privateRooms: z.boolean().optional(),
+  /** While guests see only their own room, the roster has no rooms, and this has them for those who may know. */
+  sealedRooms: bytes(0, NOTES_BYTES).optional(),
   /** People whose `nextRoom` differs from their `room` may be moved before the next snapshot. */
   movesDue: z.boolean().optional(),
   /** The first generation that nobody who has left holds, and the first that nobody who was removed holds. */
@@ -180,9 +209,6 @@ export const Snapshot = z.object({
   leaderState: bytes(LEADER_STATE_PAGE_BYTES).optional(),
 })
 export type Snapshot = z.infer<typeof Snapshot>
-
-/** The longest chat message, beside the votes of a show of hands. */
-export const NOTES_BYTES = 3712
 
 /** A snapshot's padded size. It depends only on the number of people, rounded up to a multiple of 32. */
 export function snapshotBytes(people: number): number {

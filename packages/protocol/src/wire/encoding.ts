@@ -79,6 +79,10 @@ export function packPadded(value: unknown, size: number): Uint8Array {
   return padded
 }
 
+export function packInBlocks(value: unknown, blockBytes: number): Uint8Array {
+  return packPadded(value, blockBytes * Math.ceil((LENGTH_BYTES + pack(value).length) / blockBytes))
+}
+
 export function unpackPadded<T>(schema: z.ZodType<T>, padded: Uint8Array): T | undefined {
   if (padded.length < LENGTH_BYTES) return undefined
   const end = LENGTH_BYTES + viewOf(padded).getUint32(0)

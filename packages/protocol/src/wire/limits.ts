@@ -1,5 +1,6 @@
 // Limits on what a meeting accepts. Lengths of text are in UTF-16 units, as a text field counts them.
 import { z } from 'zod'
+import { grouped, phrase, t } from './language.ts'
 
 const KiB = 1024
 const MiB = 1024 * KiB
@@ -16,6 +17,32 @@ export const LIMITS = {
   chatOutbox: 20,
   /** Chat messages that a client keeps. */
   chatHistory: 1000,
+  titleLength: 80,
+  doorMessageLength: 200,
+  /** A pinned text, or the agenda. */
+  pinLength: 2000,
+  pins: 16,
+  rollRows: 1000,
+  /** The weight of a whole roll. */
+  rollWeight: 1e9,
+  rollFileBytes: MiB,
+  /** The raised hands that everyone sees numbered. */
+  speakersListed: 100,
+  speakingSeconds: 3600,
+  /** People in a meeting whose guests see only their own room. */
+  privateRoomsPeople: 64,
+  /** Orders that wait for the leader. */
+  orderOutbox: 100,
+  /** Arrivals, departures and other events that a client keeps for the minutes. */
+  journalEvents: 10_000,
+  fileBytes: 10 * MiB,
+  fileNameLength: 200,
+  /** What a server holds for one meeting, after padding, and for how long. */
+  files: 32,
+  meetingFileBytes: 48 * MiB,
+  fileMinutes: 15,
+  /** Files that a client keeps once the server has dropped them. */
+  keptFileBytes: 64 * MiB,
   coHosts: 8,
   /** The longest life of a co-host's certificate. */
   coHostHours: 24 * 30,
@@ -66,31 +93,34 @@ function limit(of: string, usual: number, least = 1, most = 2 ** 40): LimitSpec 
 
 /** Limits that an operator can set. A rate allows a burst of `BURST_SECONDS` worth. */
 export const SERVER_LIMITS = {
-  meetings: limit('meetings at once', 500),
-  meetingsPerAddress: limit('meetings opened from one address', 50),
-  connections: limit('connections at once', 20_000),
-  connectionsPerAddress: limit('connections from one address', 2500),
-  connectionsPerSecond: limit('new connections a second from one address', 50),
-  entrySeconds: limit('seconds for a new connection to name its meeting', 15),
-  probes: limit('connection tests at once', 20, 0),
+  meetings: limit(phrase('meetings at once'), 500),
+  meetingsPerAddress: limit(phrase('meetings opened from one address'), 50),
+  connections: limit(phrase('connections at once'), 20_000),
+  connectionsPerAddress: limit(phrase('connections from one address'), 2500),
+  connectionsPerSecond: limit(phrase('new connections a second from one address'), 50),
+  entrySeconds: limit(phrase('seconds for a new connection to name its meeting'), 15),
+  probes: limit(phrase('connection tests at once'), 20, 0),
   // A suite's noise may set a lower bound.
-  people: limit('people in one meeting', 2048, 1, 16_384),
-  waiting: limit('people waiting for one meeting', 500, 1, 2048),
-  waitingPerAddress: limit('people from one address waiting for one meeting', 250),
-  messageBytes: limit('bytes in one message', LIMITS.messageBytes, 64 * KiB, LIMITS.messageBytes),
-  messagesPerSecond: limit('messages a second from one client', 50, 5),
-  framesPerSecond: limit('frames of sound a second from one client', 200, 25),
+  people: limit(phrase('people in one meeting'), 2048, 1, 16_384),
+  waiting: limit(phrase('people waiting for one meeting'), 500, 1, 2048),
+  waitingPerAddress: limit(phrase('people from one address waiting for one meeting'), 250),
+  messageBytes: limit(phrase('bytes in one message'), LIMITS.messageBytes, 64 * KiB, LIMITS.messageBytes),
+  messagesPerSecond: limit(phrase('messages a second from one client'), 50, 5),
+  framesPerSecond: limit(phrase('frames of sound a second from one client'), 200, 25),
   // A leader who exceeds this is throttled, not disconnected.
-  leaderBytesPerSecond: limit("bytes a second of one leader's masks and orders", 12 * MiB, 256 * KiB),
+  leaderBytesPerSecond: limit(phrase("bytes a second of one leader's masks and orders"), 12 * MiB, 256 * KiB),
   // The mixing kernel is 32-bit WebAssembly, and can address only 4 GiB in all.
-  maskBytes: limit("bytes of memory for one meeting's masks", 2 * GiB, 1, 3 * GiB),
-  maskBytesPerAddress: limit('bytes of memory for the masks of meetings opened from one address', 2 * GiB),
-  allMaskBytes: limit("bytes of memory for all meetings' masks", 6 * GiB),
-  backlogBytes: limit('bytes of unsent messages for one client', 4 * MiB, 256 * KiB),
-  frameBacklogBytes: limit('bytes of unsent sound for one client', 256 * KiB, 64 * KiB, 16 * MiB),
+  maskBytes: limit(phrase("bytes of memory for one meeting's masks"), 2 * GiB, 1, 3 * GiB),
+  maskBytesPerAddress: limit(
+    phrase('bytes of memory for the masks of meetings opened from one address'),
+    2 * GiB,
+  ),
+  allMaskBytes: limit(phrase("bytes of memory for all meetings' masks"), 6 * GiB),
+  backlogBytes: limit(phrase('bytes of unsent messages for one client'), 4 * MiB, 256 * KiB),
+  frameBacklogBytes: limit(phrase('bytes of unsent sound for one client'), 256 * KiB, 64 * KiB, 16 * MiB),
   // Names and chat are encrypted, so the server only announces these two limits, and clients apply them.
-  nameLength: limit('characters in a name', LIMITS.nameLength, 1, LIMITS.nameLength),
-  chatLength: limit('characters in a chat message', LIMITS.chatLength, 1, LIMITS.chatLength),
+  nameLength: limit(phrase('characters in a name'), LIMITS.nameLength, 1, LIMITS.nameLength),
+  chatLength: limit(phrase('characters in a chat message'), LIMITS.chatLength, 1, LIMITS.chatLength),
 } as const
 
 export const BURST_SECONDS = 10
@@ -122,5 +152,8 @@ export const ExceededLimit = z.object({ name: z.literal(LIMIT_NAMES), value: z.i
 export type ExceededLimit = z.infer<typeof ExceededLimit>
 
 export function explainLimit({ name, value }: ExceededLimit): string {
-  return `This server allows at most ${value.toLocaleString('en')} ${SERVER_LIMITS[name].of}.`
+  return t('This server allows at most {most} {what}.', {
+    most: grouped(value),
+    what: t(SERVER_LIMITS[name].of),
+  })
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { t } from './language.ts'
 import { LIMITS } from './limits.ts'
 
 // Control characters could drive a terminal, and direction overrides could disguise a name.
@@ -24,14 +25,29 @@ const userText = (limit: number, clean: (text: string) => string): z.ZodType<str
   z.string().max(limit).transform(clean).pipe(z.string().min(1))
 
 export const singleLineText = (limit: number): z.ZodType<string> => userText(limit, sanitizeSingleLine)
+export const multilineText = (limit: number): z.ZodType<string> => userText(limit, sanitizeMultiline)
 
 export const DisplayName = singleLineText(LIMITS.nameLength)
 export const RoomName = singleLineText(LIMITS.roomNameLength)
-export const ChatText = userText(LIMITS.chatLength, sanitizeMultiline)
+export const ChatText = multilineText(LIMITS.chatLength)
+
+/** Characters that count as symbols, and that fonts draw as nothing. */
+const BLANK = /[\u2800\u{1d159}\ufffc]/gu
+
+/** Names that differ only in case, width, spaces or invisible characters fold to the same text. */
+export const foldName = (name: string): string =>
+  name
+    .normalize('NFKC')
+    .replace(BLANK, '')
+    .replace(/[\s\p{Cf}\p{Default_Ignorable_Code_Point}]/gu, '')
+    .toLowerCase()
+
+export const showsNothing = (name: string): boolean => /^\p{M}*$/u.test(foldName(name))
 
 export function nameProblem(name: string): string | undefined {
-  const { length } = sanitizeSingleLine(name)
-  if (length === 0) return 'Enter a name, so that the others know who you are.'
-  if (length > LIMITS.nameLength) return `A name can have at most ${LIMITS.nameLength} characters.`
+  const clean = sanitizeSingleLine(name)
+  if (showsNothing(clean)) return t('Enter a name, so that the others know who you are.')
+  if (clean.length > LIMITS.nameLength)
+    return t('A name can have at most {most} characters.', { most: LIMITS.nameLength })
   return undefined
 }

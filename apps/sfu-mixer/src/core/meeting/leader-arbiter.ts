@@ -38,6 +38,8 @@ export class LeaderArbiter {
   term = 0
   /** Snapshot requests since the leader's last command. */
   missedRequests = 0
+  /** The key to which the leader has offered the lead. */
+  offeredTo: Uint8Array | undefined
   /** The current or most recent leader. */
   #holder: Holder | undefined
   /** The host took the lead by force, so an earlier leader cannot resume while the host is present. */
@@ -65,6 +67,7 @@ export class LeaderArbiter {
 
   /** Adopts the state of the node that has the leader. */
   follow({ term, presence, holder, seized }: LeaderArbiterState): void {
+    if (term !== this.term) this.offeredTo = undefined
     this.seat = undefined
     this.term = term
     this.#holder = holder
@@ -101,7 +104,9 @@ export class LeaderArbiter {
     const vacant = this.presence === 'host-away'
     if (!this.#holder || this.isHeldBy(key)) return true
     if (reason === 'resume') return term > this.term && (vacant || !this.#seized)
-    return reason === 'seize' ? this.isHost(key) : vacant
+    return reason === 'seize'
+      ? this.isHost(key)
+      : vacant || (this.offeredTo !== undefined && equalBytes(key, this.offeredTo))
   }
 
   /** Returns whether the same session led last, and did so on this node. */
@@ -111,7 +116,7 @@ export class LeaderArbiter {
       ? Math.max(claimed, Math.min(MAX_ERA, this.lastEra + Number(evenIfEnded ?? false)))
       : claimed
     const resumed = !this.#remotePresence && equalBytes(session, this.#holder?.session ?? new Uint8Array())
-    this.#remotePresence = undefined
+    this.#remotePresence = this.offeredTo = undefined
     this.#seized = this.isHost(key) && (reason === 'seize' || (this.#seized && this.isHeldBy(key)))
     this.term = Math.min(MAX_TERM, Math.max(this.term, term) + Number(reason !== 'resume'))
     this.#holder = compactCopy({ key, session, era })

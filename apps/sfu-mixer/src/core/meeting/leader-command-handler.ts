@@ -28,6 +28,13 @@ export class LeaderCommandHandler {
     switch (command.type) {
       case 'era-set':
         return arbiter.raiseEra(command.era)
+      case 'lead-offer':
+        return void (arbiter.offeredTo = command.key?.slice())
+      case 'door-notice': {
+        const waiting = [...new Set(command.seats)].flatMap((number) => seats.get(number) ?? [])
+        const notice = { type: command.type, body: command.body }
+        return this.#snapshotsLeft-- > 0 ? broadcast(waiting, notice) : 'forbidden'
+      }
       case 'epoch-open':
         return mixing.epochs.open(command.epoch, sessionTag) ? undefined : 'epoch'
       case 'epoch-start':

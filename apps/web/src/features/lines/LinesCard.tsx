@@ -5,7 +5,7 @@ import { formatFixed, Switch } from '../../ui/common/index.ts'
 import type { Outlets } from '../../ui/feature.tsx'
 
 /** The host's switch for private lines. A switchboard has none, since its lines are always on. */
-export function LinesCard({ participant: { host }, view }: Outlets['sideCard']): ReactNode {
+export function LinesCard({ participant: { host }, view }: Outlets['hostOption']): ReactNode {
   if (!host || view.settings?.switchboard) return null
   const on = view.host?.privateLines ?? false
   const mailboxes = Math.max(1, view.people.length)

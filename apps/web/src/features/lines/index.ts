@@ -28,7 +28,7 @@ export const linesFeature: UiFeature = {
     homeAction: NewSwitchboardButton,
     status: SwitchboardStatus,
     stage: AboutSwitchboard,
-    sideCard: LinesCard,
+    hostOption: LinesCard,
     urgentNotices: LineNotices,
     personAction: CallButton,
     serverFacts: LinesServerFacts,

@@ -4,16 +4,23 @@ import { type ReactNode, useEffect, useId, useRef, useState } from 'react'
 interface DialogProps {
   title: ReactNode
   children: ReactNode
+  wide?: boolean
   onClose: () => void
 }
 
 /** A modal dialog, open for as long as it is rendered. A `<form method="dialog">` inside closes it. */
-export function Dialog({ title, children, onClose }: DialogProps): ReactNode {
+export function Dialog({ title, children, wide, onClose }: DialogProps): ReactNode {
   const id = useId()
   const dialog = useRef<HTMLDialogElement>(null)
   useEffect(() => dialog.current?.showModal(), [])
+  // React lets the close of a dialog inside this one bubble.
   return (
-    <dialog ref={dialog} className="card" aria-labelledby={id} onClose={onClose}>
+    <dialog
+      ref={dialog}
+      className={wide ? 'card wide' : 'card'}
+      aria-labelledby={id}
+      onClose={({ target }) => target === dialog.current && onClose()}
+    >
       <div className="stack">
         <h2 id={id}>{title}</h2>
         {children}

@@ -10,6 +10,16 @@ export function Field({ label, ...input }: { label: string } & ComponentProps<'i
   )
 }
 
+export function TextArea({ label, ...area }: { label: string } & ComponentProps<'textarea'>): ReactNode {
+  const id = useId()
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      <textarea id={id} dir="auto" {...area} />
+    </div>
+  )
+}
+
 interface SelectProps<T> {
   label: string
   options: readonly T[]

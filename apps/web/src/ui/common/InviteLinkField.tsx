@@ -1,27 +1,22 @@
-import { Check, Copy } from 'lucide-react'
-import { type ReactNode, useId, useRef, useState } from 'react'
+import { type ReactNode, useId, useRef } from 'react'
+import { CopyButton } from './CopyButton.tsx'
 
 export function InviteLinkField({ label, link }: { label: ReactNode; link: string }): ReactNode {
   const id = useId()
   const field = useRef<HTMLInputElement>(null)
-  const [copied, setCopied] = useState(false)
-
-  function copy(): void {
-    // Where the clipboard is forbidden, the link is selected for the user to copy.
-    navigator.clipboard.writeText(link).then(
-      () => setCopied(true),
-      () => field.current?.select(),
-    )
-  }
-
   return (
     <div className="field">
       <label htmlFor={id}>{label}</label>
       <div className="row joined">
-        <input id={id} ref={field} readOnly value={link} onFocus={(event) => event.target.select()} />
-        <button className="copy" onClick={copy} onBlur={() => setCopied(false)} aria-live="polite">
-          {copied ? <Check /> : <Copy />} {copied ? 'Copied' : 'Copy'}
-        </button>
+        <input
+          id={id}
+          ref={field}
+          dir="ltr"
+          readOnly
+          value={link}
+          onFocus={(event) => event.target.select()}
+        />
+        <CopyButton text={link} select={() => field.current?.select()} />
       </div>
     </div>
   )

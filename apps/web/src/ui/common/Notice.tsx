@@ -16,7 +16,7 @@ export function Notice({ children, grave, polite, actions = {} }: Props): ReactN
       {grave ? <ShieldAlert /> : <Info />}
       <p>{children}</p>
       {Object.entries(actions).map(([label, run]) => (
-        <button key={label} onClick={run}>
+        <button key={label} type="button" onClick={run}>
           {label}
         </button>
       ))}

@@ -13,7 +13,8 @@ export const isolate = (name: string): string => `\u2068${name}\u2069`
 
 export function formatNames(people: readonly Pick<Person, 'name'>[]): string {
   const names = people.map(({ name }) => isolate(name))
-  const others = names.length > NAMES_SHOWN + 1 ? [t('{count} others', { count: names.splice(NAMES_SHOWN).length })] : []
+  const others =
+    names.length > NAMES_SHOWN + 1 ? [t('{count} others', { count: names.splice(NAMES_SHOWN).length })] : []
   return listOf([...names, ...others])
 }
 
@@ -24,7 +25,7 @@ export const formatDate = (date: number): string =>
 /** Formats as m:ss, or h:mm:ss from one hour on. */
 export function formatDuration(seconds: number): string {
   const two = (count: number, minimumIntegerDigits = 2): string =>
- Math.floor(count).toLocaleString(pageLanguage.locale, { minimumIntegerDigits })
+    Math.floor(count).toLocaleString(pageLanguage.locale, { minimumIntegerDigits })
   const minutes =
     seconds < 3600 ? two(seconds / 60, 1) : `${two(seconds / 3600, 1)}:${two((seconds / 60) % 60)}`
   return `${minutes}:${two(seconds % 60)}`

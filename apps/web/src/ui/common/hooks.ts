@@ -14,7 +14,11 @@ export function useSelector<View, Part>(source: Watchable<View>, select: (view: 
 }
 
 /** Gives a function that runs a command, and the message of the `UserError` with which it last failed. */
-export function useAttempt(): [problem: string | undefined, attempt: Attempt] {
+export function useAttempt(): [
+  problem: string | undefined,
+  attempt: Attempt,
+  set: (problem?: string) => void,
+] {
   const [problem, setProblem] = useState<string>()
   const attempt = useCallback((command: () => void) => {
     try {
@@ -25,5 +29,5 @@ export function useAttempt(): [problem: string | undefined, attempt: Attempt] {
       setProblem(error.message)
     }
   }, [])
-  return [problem, attempt]
+  return [problem, attempt, setProblem]
 }

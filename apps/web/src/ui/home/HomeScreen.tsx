@@ -1,4 +1,4 @@
-import { DEFAULT_SETTINGS } from '@sotto/protocol'
+import { DEFAULT_SETTINGS, t } from '@sotto/protocol'
 import { Plus } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { App } from '../../state/app.ts'
@@ -11,20 +11,21 @@ import { SavedMeetings } from './SavedMeetings.tsx'
 export function HomeScreen({ app }: { app: App }): ReactNode {
   const [settings, setSettings] = useState(DEFAULT_SETTINGS)
   return (
-    <Page title="Talk where the server cannot listen">
+    <Page title={t('Talk where the server cannot listen')}>
       <p className="lead">
-        Your voice is encrypted in this tab, and stays encrypted while the server mixes it with the others. No
-        account, nothing to install.
+        {t(
+          'Your voice is encrypted in this tab, and stays encrypted while the server mixes it with the others. No account, nothing to install.',
+        )}
       </p>
       <button className="primary large" onClick={() => app.newMeeting(settings)}>
-        <Plus /> New meeting
+        <Plus /> {t('New meeting')}
       </button>
       <Outlet name="homeAction" with={{ app }} />
       <AdvancedSettings settings={settings} onChange={setSettings} />
       <SavedMeetings app={app} settings={settings} />
       <Outlet name="homeSection" with={{ app }} />
       <hr />
-      <OpenLinkForm app={app} label="Invited? Paste your link" />
+      <OpenLinkForm app={app} label={t('Invited? Paste your link')} />
     </Page>
   )
 }

@@ -2,7 +2,7 @@ import { KeyFileError, PASSPHRASE_LENGTH } from '@sotto/client'
 import { LIMITS, t, UserError } from '@sotto/protocol'
 import { Download, Upload } from 'lucide-react'
 import { type ReactNode, type SubmitEvent, useState } from 'react'
-import { download } from '../../state/download.ts'
+import { download } from '../../state/files.ts'
 import type { HostKeyStore } from '../../state/host-key-store.ts'
 import { DialogButton, ErrorMessage, Field, readForm } from '../common/index.ts'
 

@@ -1,45 +1,64 @@
-import { type HostRecord, inviteLinkOf } from '@sotto/client'
-import { LIMITS, type Settings } from '@sotto/protocol'
-import { memo, type ReactNode, useState } from 'react'
+import { type HostRecord, inviteLinkOf, meetingOf } from '@sotto/client'
+import { type Settings, t } from '@sotto/protocol'
+import { memo, type ReactNode, useRef, useState } from 'react'
 import { APP_URL } from '../../state/app-url.ts'
 import type { App } from '../../state/app.ts'
+import { hostJournalsOf } from '../../state/visit-memory.ts'
 import {
   DialogActions,
   DialogButton,
   ErrorMessage,
   Field,
+  formatDate,
   InviteLinkField,
+  Notice,
   readForm,
   useAttempt,
   useView,
 } from '../common/index.ts'
 import { Outlet } from '../feature.tsx'
+import { MinutesButtons } from '../MinutesButtons.tsx'
+import { PrepareButton } from '../plan/PrepareButton.tsx'
 import { ExportKeys, ImportKeys } from './KeyFileDialogs.tsx'
 
 const FIRST_SHOWN = 5
-const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' })
+const DOUBLE_CLICK_MS = 1000
 
 /** Meetings that can be hosted again. An invite link works for as long as this browser has its key. */
 export function SavedMeetings({ app, settings }: { app: App; settings: Settings }): ReactNode {
   const records = useView(app.keys)
   const [problem, attempt] = useAttempt()
   const [all, setAll] = useState(false)
+  const madeAt = useRef(-Infinity)
   return (
     <details className="advanced">
-      <summary>Your meetings{records.length > 0 && ` (${records.length})`}</summary>
+      <summary>
+        {t('Your meetings')}
+        {records.length > 0 && ` (${records.length})`}
+      </summary>
       <div className="card stack">
         <form
           className="stack"
           onSubmit={(event) => {
-            attempt(() => app.keys.createAndStore(settings, readForm(event)('title')))
-            event.currentTarget.reset()
+            const title = readForm(event)('title')
+            // The second half of a double click would make another, with no title.
+            if (!title && event.timeStamp - madeAt.current < DOUBLE_CLICK_MS) return
+            attempt(() => {
+              app.keys.createAndStore(settings, title)
+              madeAt.current = event.timeStamp
+              event.currentTarget.reset()
+            })
           }}
         >
           <div className="row joined ends">
-            <Field label="Title, for your own list" name="title" maxLength={LIMITS.nameLength} />
-            <button>Make a link</button>
+            <Field label={t('Title')} name="title" dir="auto" autoComplete="off" />
+            <button>{t('Make a link')}</button>
           </div>
-          <p className="quiet">Send it today, and use it any day. Guests who come early wait for you.</p>
+          <p className="quiet">
+            {t(
+              'Send it today, and use it any day. Guests see the title, and those who come early wait for you.',
+            )}
+          </p>
           <ErrorMessage>{problem}</ErrorMessage>
         </form>
         <ul className="stack saved-meetings">
@@ -47,10 +66,14 @@ export function SavedMeetings({ app, settings }: { app: App; settings: Settings 
             <SavedMeeting key={record.meetingKey} app={app} record={record} />
           ))}
         </ul>
-        {!all && records.length > FIRST_SHOWN && <button onClick={() => setAll(true)}>Show all</button>}
+        {!all && records.length > FIRST_SHOWN && (
+          <button onClick={() => setAll(true)}>{t('Show all')}</button>
+        )}
         <hr />
         <p className="quiet">
-          Only this browser has the keys to host these. Export them to keep a copy, or to host from elsewhere.
+          {t(
+            'Only this browser has the keys to host these. Export them to keep a copy, or to host from elsewhere.',
+          )}
         </p>
         <div className="row filled">
           <ExportKeys keys={app.keys} />
@@ -66,22 +89,59 @@ interface SavedMeetingProps {
   record: HostRecord
 }
 
+function untitled({ settings: { switchboard }, created }: HostRecord): string {
+  if (!created) return switchboard ? t('Switchboard') : t('Meeting')
+  const date = formatDate(created)
+  return switchboard ? t('Switchboard of {date}', { date }) : t('Meeting of {date}', { date })
+}
+
 const SavedMeeting = memo(function SavedMeeting({ app, record }: SavedMeetingProps): ReactNode {
-  const kind = record.settings.switchboard ? 'Switchboard' : 'Meeting'
-  const title = record.title || (record.created ? `${kind} of ${when.format(record.created)}` : kind)
+  const meeting = meetingOf(record)
+  const title = record.ledger.documents?.details?.title ?? (record.title || untitled(record))
+  const journals = hostJournalsOf(meeting)
   return (
     <li className="field">
       <InviteLinkField label={<bdi>{title}</bdi>} link={inviteLinkOf(record, APP_URL)} />
       <div className="row">
-        <button aria-label={`Start ${title}`} onClick={() => app.start(record)}>
-          Start
+        <button aria-label={t('Start {title}', { title })} onClick={() => app.start(record)}>
+          {t('Start')}
         </button>
+        <PrepareButton record={record} keys={app.keys} label={t('Prepare {title}', { title })} />
+        {journals.length > 0 && (
+          <DialogButton face={t('Minutes')} label={t('Minutes of {title}', { title })} title={t('Minutes')}>
+            {journals.map((journal) => (
+              <section key={journal.from} className="field" aria-label={formatDate(journal.from)}>
+                <h3>{formatDate(journal.from)}</h3>
+                <MinutesButtons journal={journal} meeting={meeting} />
+              </section>
+            ))}
+            <DialogActions cancel={t('Close')} />
+          </DialogButton>
+        )}
         <Outlet name="savedMeetingAction" with={{ record, title }} />
-        <DialogButton face="Forget" label={`Forget ${title}`} className="danger" title="Forget this meeting?">
+        <DialogButton
+          face={t('Forget')}
+          label={t('Forget {title}', { title })}
+          className="danger"
+          title={t('Forget this meeting?')}
+        >
+          {record.ledger.people.length > 0 && (
+            <Notice grave>
+              {t(
+                'This meeting was not ended, and may still be running. You could not get back in as its host.',
+              )}
+            </Notice>
+          )}
           <p>
-            Its key is deleted from this browser. Unless you have exported it, nobody can host its link again.
+            {t(
+              'Its key and its minutes are deleted from this browser. Unless you have exported the key, nobody can host its link again.',
+            )}
           </p>
-          <DialogActions cancel="Keep it" confirm="Forget it" onConfirm={() => app.keys.forget(record)} />
+          <DialogActions
+            cancel={t('Keep it')}
+            confirm={t('Forget it')}
+            onConfirm={() => app.keys.forget(record)}
+          />
         </DialogButton>
       </div>
     </li>

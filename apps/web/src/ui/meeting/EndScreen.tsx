@@ -1,44 +1,39 @@
 import type { Ending } from '@sotto/client'
+import { t } from '@sotto/protocol'
 import type { ReactNode } from 'react'
 import type { App } from '../../state/app.ts'
 import { Field, Page, readForm, type VisitProps } from '../common/index.ts'
 import { NotInMeetingScreen } from '../NotInMeetingScreen.tsx'
 
-const MAX_TOKEN_LENGTH = 1000
 /** Endings after which trying again would change nothing. */
 const FINAL: readonly Ending['reason'][] = ['wrong-link', 'old-link', 'denied', 'removed']
 
-export function EndScreen({ app, visit, view }: { app: App } & Omit<VisitProps, 'participant'>): ReactNode {
+export function EndScreen({ app, visit, participant, view }: { app: App } & VisitProps): ReactNode {
   const { reason, message } = view.ending!
-  const common = { app, orders: view.orders, meeting: visit.invite.meeting }
-  if (reason === 'left') return <NotInMeetingScreen {...common} title={message} retry="Rejoin" />
+  const common = { app, orders: view.orders, meeting: visit.invite.meeting, journal: participant.journal }
+  if (reason === 'left') return <NotInMeetingScreen {...common} title={message} retry={t('Rejoin')} />
   if (reason === 'ended') return <NotInMeetingScreen {...common} title={message} />
   if (reason === 'token' && visit.hostRecord) {
     return (
-      <Page title="This server needs a token">
-        <p role="alert">{message}</p>
+      <Page title={t('This server needs a token')}>
+        <p role="alert">
+          {visit.triedToken ? t('The server did not accept that token. Check it, and try again.') : message}
+        </p>
         <form className="card stack" onSubmit={(event) => app.useToken(visit, readForm(event)('token'))}>
-          <Field
-            label="Token"
-            name="token"
-            type="password"
-            autoComplete="off"
-            maxLength={MAX_TOKEN_LENGTH}
-            required
-          />
-          <p className="quiet">This browser keeps it for your next meetings. Guests do not need it.</p>
-          <button className="primary large">Open the meeting</button>
+          <Field label={t('Token')} name="token" type="password" autoComplete="off" required />
+          <p className="quiet">{t('This browser keeps it for your next meetings. Guests do not need it.')}</p>
+          <button className="primary large">{t('Open the meeting')}</button>
         </form>
-        <button onClick={() => app.goHome()}>Back to the start</button>
+        <button onClick={() => app.goHome()}>{t('Back to the start')}</button>
       </Page>
     )
   }
   return (
     <NotInMeetingScreen
       {...common}
-      title="You are not in the meeting"
+      title={t('You are not in the meeting')}
       message={message}
-      retry={FINAL.includes(reason) ? undefined : 'Try again'}
+      retry={FINAL.includes(reason) ? undefined : t('Try again')}
     />
   )
 }

@@ -1,4 +1,5 @@
 import type { MeetingView } from '@sotto/client'
+import { t } from '@sotto/protocol'
 import { Mic, MicOff } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useView, type VisitProps } from '../common/index.ts'
@@ -21,20 +22,20 @@ export function MicrophoneButton({ participant, view, visit }: VisitProps): Reac
   const open = (override ? !override.muted : view.microphone === 'open') && device === 'on' && !changed
   if (choices.pushToTalk) return <PushToTalk key={override?.id} microphone={microphone} muted={!open} />
   const muted = (override ?? view).muted || changed
+  const labels = override?.labels ?? { mute: t('Mute'), unmute: t('Unmute') }
   function toggle(): void {
     devices.accept()
     microphone.setMuted(!muted)
   }
   return (
     <button className={open ? 'large toggle' : 'large toggle warning'} onClick={toggle}>
-      {open ? <Mic /> : <MicOff />} {muted ? 'Unmute' : 'Mute'}
-      {override?.labelSuffix}
+      {open ? <Mic /> : <MicOff />} {muted ? labels.unmute : labels.mute}
     </button>
   )
 }
 
 function whyDisabled({ settings, me, microphone }: MeetingView): string | undefined {
-  if (settings?.switchboard) return 'No call'
-  if (microphone === 'audience' || me?.audience) return 'Listening'
-  return microphone === 'host-muted' || me?.hostMuted ? 'Muted by host' : undefined
+  if (settings?.switchboard) return t('No call')
+  if (microphone === 'audience' || me?.audience) return t('Listening')
+  return microphone === 'host-muted' || me?.hostMuted ? t('Muted by host') : undefined
 }

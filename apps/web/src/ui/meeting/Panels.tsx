@@ -1,85 +1,128 @@
-import { hasRooms } from '@sotto/protocol'
+import { hasRooms, t } from '@sotto/protocol'
 import { type ReactNode, use, useState } from 'react'
-import { type TabEntry, TabSet, type VisitProps } from '../common/index.ts'
+import { formatNumber, type TabEntry, TabSet, type VisitProps } from '../common/index.ts'
 import { Features } from '../feature.tsx'
+import { Chat } from './chat/Chat.tsx'
+import type { RecipientChoice } from './chat/recipient.ts'
 import { ConnectionPanel } from './connection/ConnectionPanel.tsx'
 import { AwayList } from './people/AwayList.tsx'
 import { Roster } from './people/Roster.tsx'
 import { RoomsPanel } from './rooms/RoomsPanel.tsx'
 import { ServerPanel } from './server/ServerPanel.tsx'
 
+/** On a narrow screen, the tab that closes the sheet. */
+export const STAGE = 'stage'
+
 interface Props extends VisitProps {
-  /** On a narrow screen the chat has no column of its own. */
-  chat: ReactNode
+  wide: boolean
+  chat: RecipientChoice
+  writeTo: (member: number) => void
   hostRecognised: boolean
   chosen: string
   onChoose: (panel: string) => void
 }
 
-/** The meeting's tabs. None is loaded on demand, since the request would tell the server who opened it. */
-export function Panels({ visit, chat, hostRecognised, chosen, onChoose, ...meeting }: Props): ReactNode {
+/** The side panel, or a phone's sheet. No tab is loaded on demand, since the request would tell the server who opened it. */
+export function Panels({
+  wide,
+  chat,
+  writeTo,
+  hostRecognised,
+  chosen,
+  onChoose,
+  ...meeting
+}: Props): ReactNode {
   const { participant, view } = meeting
-  const { host } = participant
-  const withChat = Boolean(chat)
+  const { host, chair } = participant
   const withSound = !view.settings?.switchboard
-  const withRooms = host && withSound && view.settings && hasRooms(view.settings.suite)
-  const featurePanels = use(Features).flatMap(({ panel }) =>
-    panel?.isShown({ ...meeting, visit }) ? panel : [],
-  )
-  const newest = view.chat.findLast(({ mine }) => !mine)?.key
-  const [lastRead, setLastRead] = useState(newest)
-  const selected = chosen === 'chat' && !withChat ? 'people' : chosen
+  const withRooms = withSound && view.settings && hasRooms(view.settings.suite)
+  const featurePanels = use(Features).flatMap(({ panel }) => (panel?.isShown(meeting) ? panel : []))
   const [opened, setOpened] = useState<string[]>([])
-  if (!opened.includes(selected)) setOpened([...opened, selected])
-  if (selected === 'chat' && lastRead !== newest) setLastRead(newest)
+  if (!opened.includes(chosen)) setOpened([...opened, chosen])
+  const unread = useUnread(view.chat, chosen === 'chat')
 
-  const tabs: (TabEntry | false | undefined)[] = [
+  const entries: (TabEntry | false | undefined)[] = [
+    !wide && {
+      id: STAGE,
+      title: <Title text={t('Meeting')} news={view.chair?.waitingCount} />,
+      content: null,
+    },
     {
       id: 'people',
       title: (
         <>
-          People <span className="count">{view.people.length}</span>
+          {t('People')} <span className="count">{formatNumber(view.people.length)}</span>
         </>
       ),
       content: (
         <>
-          <Roster {...meeting} hostRecognised={hostRecognised} />
+          <Roster participant={participant} view={view} hostRecognised={hostRecognised} writeTo={writeTo} />
           {host && view.host && <AwayList host={host} view={view.host} />}
         </>
       ),
     },
-    withChat && {
+    withSound && {
       id: 'chat',
-      title: <>Chat {newest !== lastRead && <span className="tag">new</span>}</>,
-      content: chat,
-      // A draft survives a switch to another panel.
-      staysMounted: true,
+      title: <Title text={t('Chat')} news={unread} />,
+      content: <Chat {...meeting} {...chat} />,
+      staysMounted: opened.includes('chat'),
     },
-    withRooms && {
-      id: 'rooms',
-      title: 'Rooms',
-      content: view.host && <RoomsPanel host={host} view={view} rooms={view.host.rooms} />,
-    },
-    ...featurePanels.map(({ id, title, Content }) => ({
+    withRooms &&
+      chair && {
+        id: 'rooms',
+        title: <Title text={t('Rooms')} news={view.people.filter(({ help }) => help).length} />,
+        content: view.chair && <RoomsPanel participant={participant} view={view} />,
+      },
+    ...featurePanels.map(({ id, title, news, Content }) => ({
       id,
-      title,
-      content: <Content {...meeting} visit={visit} />,
+      title: <Title text={t(title)} news={news?.(meeting)} />,
+      content: <Content {...meeting} />,
       staysMounted: opened.includes(id),
     })),
-    withSound && {
-      id: 'connection',
-      title: 'Connection',
-      content: <ConnectionPanel {...meeting} visit={visit} />,
+    // These two are opened from the encryption's mark, and have a tab only while they are open.
+    chosen === 'connection' && {
+      id: chosen,
+      title: t('Connection'),
+      content: <ConnectionPanel {...meeting} />,
     },
-    { id: 'server', title: 'What the server sees', content: <ServerPanel {...meeting} /> },
+    chosen === 'server' && {
+      id: chosen,
+      title: t('What the server sees'),
+      content: <ServerPanel {...meeting} />,
+    },
   ]
+  const tabs = entries.filter((tab) => !!tab)
+  const selected = tabs.some(({ id }) => id === chosen) ? chosen : 'people'
   return (
     <TabSet
-      label="Panels"
-      className="card panels"
+      label={t('Panels')}
+      className="card tabs panels"
       selected={selected}
       onSelect={onChoose}
-      tabs={tabs.filter((tab) => !!tab)}
+      tabs={tabs}
     />
   )
+}
+
+function Title({ text, news = 0 }: { text: string; news?: number }): ReactNode {
+  return (
+    <>
+      {text}
+      {news > 0 && (
+        <span className="badge">
+          <span aria-hidden>{formatNumber(news)}</span>
+          <span className="unseen">{t('{count, plural, one {# new} other {# new}}', { count: news })}</span>
+        </span>
+      )}
+    </>
+  )
+}
+
+/** How many messages from others have come since the chat was last in view. */
+function useUnread(chat: VisitProps['view']['chat'], isShown: boolean): number {
+  const received = chat.filter(({ mine }) => !mine)
+  const newest = received.at(-1)?.key
+  const [lastRead, setLastRead] = useState(newest)
+  if (isShown && lastRead !== newest) setLastRead(newest)
+  return received.length - 1 - received.findIndex(({ key }) => key === lastRead)
 }

@@ -1,9 +1,11 @@
 import type { Participant } from '@sotto/client'
+import { t } from '@sotto/protocol'
 import { Mic, MicOff } from 'lucide-react'
 import { type ReactNode, useEffect, useRef } from 'react'
 
-/** These have their own use for the space bar. */
-const CONTROLS = 'input, textarea, select, button, summary, [role=menuitem], dialog'
+/** These have their own use for the space bar, unless they have the focus only because they were clicked. */
+const CONTROLS = 'button, summary, input[type=checkbox], input[type=radio], [role=tab]'
+const FIELDS = 'input:not([type=checkbox], [type=radio]), textarea, select, [role=menuitem], dialog'
 
 interface Props {
   microphone: Pick<Participant, 'setMuted'>
@@ -17,14 +19,25 @@ export function PushToTalk({ microphone, muted }: Props): ReactNode {
     const unmounted = new AbortController()
     const { signal } = unmounted
     const release = (): void => microphone.setMuted(true)
+    let reachedByKeyboard = false
     function press(event: KeyboardEvent): void {
-      const control = (event.target as Element).closest(CONTROLS)
-      if (event.code !== 'Space' || (control && control !== button.current)) return
+      const target = event.target as Element
+      if (event.key === 'Tab') reachedByKeyboard = true
+      const isControl = reachedByKeyboard && target !== button.current && target.closest(CONTROLS)
+      if (event.code !== 'Space' || isControl || target.closest(FIELDS)) return
       event.preventDefault()
+      event.stopPropagation()
       if (!event.repeat) microphone.setMuted(false)
     }
-    addEventListener('keydown', press, { signal })
-    addEventListener('keyup', ({ code }) => code === 'Space' && release(), { signal })
+    function lift(event: KeyboardEvent): void {
+      if (event.code !== 'Space') return
+      // Firefox presses a button as the key comes up.
+      if (!reachedByKeyboard && !(event.target as Element).closest(FIELDS)) event.preventDefault()
+      release()
+    }
+    addEventListener('pointerdown', () => (reachedByKeyboard = false), { signal, capture: true })
+    addEventListener('keydown', press, { signal, capture: true })
+    addEventListener('keyup', lift, { signal, capture: true })
     for (const type of ['blur', 'pointerup', 'pointercancel']) addEventListener(type, release, { signal })
     release()
     return () => {
@@ -40,7 +53,7 @@ export function PushToTalk({ microphone, muted }: Props): ReactNode {
       onPointerDown={(event) => event.button === 0 && microphone.setMuted(false)}
       onContextMenu={(event) => event.preventDefault()}
     >
-      {muted ? <MicOff /> : <Mic />} Hold to talk
+      {muted ? <MicOff /> : <Mic />} {t('Hold to talk')}
     </button>
   )
 }

@@ -25,6 +25,6 @@ export class ContactDirectory {
   contactOf(member: number): Contact | undefined {
     const keyBundle = this.#keyBundles.get(member)
     if (!keyBundle || !this.linesOn || !this.#members.has(member)) return undefined
-    return { member, name: this.#members.nameOf(member), keyBundle }
+    return { member, name: this.#members.joinedNameOf(member)!, keyBundle }
   }
 }

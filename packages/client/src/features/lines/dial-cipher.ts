@@ -1,5 +1,3 @@
-// @hpke/core's class of this name needs WebCrypto's X25519, which only browsers from 2025 have.
-import { DhkemX25519HkdfSha256 } from '@hpke/dhkem-x25519'
 import { concatBytes } from '@noble/hashes/utils.js'
 import {
   CALL_ID_BYTES,
@@ -10,11 +8,11 @@ import {
   transcript,
   unpackPadded,
 } from '@sotto/protocol'
-import { createHpkeKeys, HPKE_TAG_BYTES, hpkeSuite, openWith, sealTo } from '../../crypto/hpke.ts'
+import { createHpkeKeys, HPKE_TAG_BYTES, openWith, sealTo, X25519_HPKE } from '../../crypto/hpke.ts'
 
 // Plain X25519, because every client downloads and tries to decrypt every dial message. The call's own key
 // comes from the handshake inside, which uses the post-quantum X-Wing.
-const hpke = hpkeSuite(new DhkemX25519HkdfSha256())
+const hpke = X25519_HPKE
 const ENCAPSULATION_BYTES = 32
 const DUMMY: Dial = ['end', 0, 1, 0, new Uint8Array(CALL_ID_BYTES), 0, new Uint8Array(HANDSHAKE_PIECE_BYTES)]
 

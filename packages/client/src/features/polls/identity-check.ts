@@ -42,9 +42,10 @@ export class IdentityCheck {
 
   /** A trustee has this person's name, and is someone else. That may be chance, so it stops nothing. */
   get hasNamesake(): boolean {
-    const { name, identity } = this.#context
+    const { name, identity, member } = this.#context
+    const shown = member.directory.knownNameOf(member.member ?? 0)
     return this.#transcript.notice.trustees.some(
-      (one) => one.name === name && !equalBytes(one.key, identity.publicKey),
+      (one) => (one.name === name || one.name === shown) && !equalBytes(one.key, identity.publicKey),
     )
   }
 

@@ -1,6 +1,7 @@
 // Whether a poll can be held, and if not, which field is at fault.
 import { bytesToHex } from '@noble/curves/utils.js'
 import {
+  grouped,
   phrase,
   POLL_LIMITS,
   type PollNotice,
@@ -44,7 +45,6 @@ const LIST_PROBLEMS = {
   },
 }
 
-const grouped = (value: number): string => value.toLocaleString('en')
 const isWithin = (count: number, least: number, most: number): boolean =>
   Number.isInteger(count) && count >= least && count <= most
 

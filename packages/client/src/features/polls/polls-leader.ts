@@ -5,6 +5,7 @@ import {
   type PollNotice,
   type Snapshot,
   type Status,
+  t,
   UserError,
 } from '@sotto/protocol'
 import type { LeaderContext, LeaderFeature } from '../../session/leader/leader-feature.ts'
@@ -56,8 +57,13 @@ export class PollsLeader implements LeaderFeature {
   /** The poll that is running. Throws a UserError if there is none. */
   get running(): PollCoordinator {
     const coordinator = this.#current
-    if (!coordinator || coordinator.poll.over) throw new UserError('state', 'No poll is open.')
+    if (!coordinator || coordinator.poll.over) throw new UserError('state', t('No poll is open.'))
     return coordinator
+  }
+
+  /** Voters check the tellers' names against the roster. */
+  get holdsNames(): boolean {
+    return this.#polls.latest?.over === false
   }
 
   get progress(): PollProgress | undefined {
@@ -89,12 +95,14 @@ export class PollsLeader implements LeaderFeature {
 
   start(plan: PollPlan): void {
     if (this.#current?.poll.over === false)
-      throw new UserError('state', 'Close or cancel the poll that is running first.')
+      throw new UserError('state', t('Close or cancel the poll that is running first.'))
     const { messageBytes } = this.#context.limits()
     if (messageBytes)
       throw new UserError(
         'limit',
-        `Polls need larger messages. ${explainLimit({ name: 'messageBytes', value: messageBytes })}`,
+        t('Polls need larger messages. {limit}', {
+          limit: explainLimit({ name: 'messageBytes', value: messageBytes }),
+        }),
       )
     const poll = this.#polls.begin(noticeFor(plan, this.#context))
     this.#lastRunning = { poll, at: this.#context.now() }

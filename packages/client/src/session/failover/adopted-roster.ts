@@ -1,4 +1,4 @@
-import { equalBytes } from '@noble/curves/utils.js'
+import { bytesToHex, equalBytes } from '@noble/curves/utils.js'
 import {
   isLater,
   MAIN_ROOM,
@@ -6,6 +6,7 @@ import {
   type RosterEntry,
   type SignedSnapshot,
   type Snapshot,
+  t,
   unpackRoster,
 } from '@sotto/protocol'
 import type { Leader } from '../leader/leader.ts'
@@ -38,9 +39,10 @@ export class AdoptedRoster {
       this.#adoptRooms(snapshot)
       this.#arrangement = leader.breakouts.arrangement
     }
+    const ownKey = bytesToHex(leader.options.ownKey)
     // Mutes also go by number alone. Otherwise a member could shed one by withholding their membership.
     for (const record of leader.roster.records)
-      if (!hasOwnOrder(`muted ${record.signingKey}`))
+      if (!hasOwnOrder(`muted ${record.signingKey}`) && record.signingKey !== ownKey)
         record.muted ||= this.#unclaimed.get(record.member)?.hostMuted ?? false
   }
 
@@ -60,7 +62,9 @@ export class AdoptedRoster {
       if (seated) this.#leader.orders.setAudience(seated, audience && !seated.leads && !seated.host)
       else record.audience = audience || undefined
     }
-    if (!this.#hasOwnOrder(`muted ${key}`)) record.muted = entry.hostMuted || (record.audience ?? false)
+    const isOwn = equalBytes(signingKey, this.#leader.options.ownKey)
+    if (!this.#hasOwnOrder(`muted ${key}`))
+      record.muted = !isOwn && (entry.hostMuted || (record.audience ?? false))
     if (this.#arrangement !== breakouts.arrangement || record.audience || this.#hasOwnOrder(`room ${key}`))
       return
     const existing = (room: number): number => (room <= breakouts.names.length ? room : MAIN_ROOM)
@@ -74,7 +78,10 @@ export class AdoptedRoster {
       const named = new Map(notes.flatMap((note) => (note.type === 'room' ? [[note.room, note.name]] : [])))
       const length = Math.max(rooms, breakouts.names.length)
       breakouts.setNames(
-        Array.from({ length }, (_, i) => named.get(i + 1) ?? breakouts.names[i] ?? `Room ${i + 1}`),
+        Array.from(
+          { length },
+          (_, i) => named.get(i + 1) ?? breakouts.names[i] ?? t('Room {number}', { number: i + 1 }),
+        ),
       )
     }
     if (!roomsOpen || rooms === 0) return breakouts.close()

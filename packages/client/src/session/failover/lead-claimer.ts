@@ -16,6 +16,7 @@ type Claim = Pick<OfType<ClientMessage, 'lead'>, 'reason' | 'session' | 'era' | 
 /** Times and signs requests to the server for the lead. Whoever has the newest state goes first. */
 export class LeadClaimer {
   pending = false
+  delegated = false
   /** The newest term that the server has named, and the last one in which this client led. */
   term: number
   ledTerm: number
@@ -38,11 +39,12 @@ export class LeadClaimer {
     this.#waitingSince = undefined
   }
 
-  /** Call at each heartbeat. A co-host waits for the lead to be `vacant`. The host always takes it back. */
+  /** Call at each heartbeat. A co-host waits for the lead to be `vacant`. The host takes it back, unless they have `delegated` it. */
   isDue(vacant: boolean, people: number): boolean {
     if (this.pending || !this.challenge) return false
     const now = this.#options.now()
-    this.#waitingSince = vacant || this.#options.trust.meetingKey ? (this.#waitingSince ?? now) : undefined
+    this.#waitingSince =
+      vacant || (this.#options.trust.meetingKey && !this.delegated) ? (this.#waitingSince ?? now) : undefined
     return this.#waitingSince !== undefined && now - this.#waitingSince >= this.#delayMs(people)
   }
 

@@ -2,6 +2,7 @@ import { bytesToHex, equalBytes, hexToBytes, randomBytes } from '@noble/curves/u
 import {
   type ClaimReason,
   type EndNotice,
+  isLater,
   LIMITS,
   type OfType,
   type Removal,
@@ -11,6 +12,7 @@ import {
 } from '@sotto/protocol'
 import { deriveStoredKey } from '../../crypto/kdf.ts'
 import type { KeyGenerator } from '../../crypto/key-generator.ts'
+import type { ChairSource } from '../chair-source.ts'
 import { isGenuineEnd } from '../end-notice.ts'
 import { afterEnding, clampClock, clockOf, eraAfter, type LeaderState } from '../leader-state.ts'
 import type { LeaderTrust } from '../leader-trust.ts'
@@ -65,6 +67,7 @@ export class LeaderElection {
     this.#trust = trust
     this.#replica = new StateReplica(record.ledger)
     this.#claimer = new LeadClaimer(options, this.#signer, record.term ?? 0)
+    this.#claimer.delegated = 'delegated' in record && record.delegated === true && !chosen
     this.#chosen = chosen
     if (!record.ledger || record.term === undefined || !this.#eligible) return
     // A reload keeps its era. With a new one, an old tab would displace a device that its owner has moved to.
@@ -75,6 +78,16 @@ export class LeaderElection {
 
   get claimsLead(): boolean {
     return this.leader !== undefined || this.#claimer.pending
+  }
+
+  /** Whether this is the host, who has handed the lead to a co-host. */
+  get hasDelegated(): boolean {
+    return this.#claimer.delegated
+  }
+
+  /** Present for whoever leads, and for the host and the co-hosts once they have a replica. */
+  get chairSource(): ChairSource | undefined {
+    return this.#eligible ? (this.leader ?? this.#replica).chairSource : undefined
   }
 
   get orders(): OrderView[] {
@@ -95,7 +108,13 @@ export class LeaderElection {
     const { record, self } = this.#options
     const term = this.#claimer.ledTerm
     if ('meetingKey' in record)
-      return { ...record, charter: this.#trust.storedCharter, term, ledger: this.#state! }
+      return {
+        ...record,
+        charter: this.#trust.storedCharter,
+        term,
+        delegated: this.hasDelegated || undefined,
+        ledger: this.#state!,
+      }
     return {
       ...record,
       credentials: this.#trust.packed,
@@ -140,6 +159,10 @@ export class LeaderElection {
       .map((record) => signRemoval({ meeting: this.#options.meeting, signer: this.#signer }, record, era))
   }
 
+  takeBackLead(): void {
+    this.#claimer.delegated = false
+  }
+
   dismissNotices(): void {
     this.#orders.dismissFailures()
     this.leader?.succession.warnings.clear()
@@ -182,7 +205,7 @@ export class LeaderElection {
     // Without this check, a server could make a client lead that has not asked to, or may not.
     const state = this.#state
     if (!this.#claimer.pending || !state || !this.#eligible) return
-    this.#claimer.pending = false
+    this.#claimer.pending = this.#claimer.delegated = false
     this.#claimer.ledTerm = message.term
     const leader = this.leader ?? this.#startLeader(state)
     leader.receive(message)
@@ -210,6 +233,12 @@ export class LeaderElection {
     this.#replicated = this.#replica.complete
     if (!this.#replicated) return
     this.#claimer.replicatedTerm = this.#claimer.term
+    if (
+      snapshot.successor === self.member &&
+      !isLater(snapshot.clock, clockOf(this.#state)) &&
+      !this.#claimer.pending
+    )
+      this.#claim(this.#isHost ? 'seize' : 'vacancy', false)
     if (this.#orders.isEmpty) return
     this.#orders.audit({ state: this.#replica.state!, coHosts: this.#trust.coHosts })
     this.#orders.clear()
@@ -235,6 +264,7 @@ export class LeaderElection {
     this.leader = undefined
     this.#replica = new StateReplica(this.#isHost ? afterEnding(state!, era) : undefined)
     self.evidence.clear()
+    this.takeBackLead()
     if (this.#isHost) this.#trust.revokeAll()
   }
 
@@ -283,7 +313,7 @@ export class LeaderElection {
       isOwnKnock: (hash) => self.isOwnKnock(hash),
       ticketSecret: deriveStoredKey(hexToBytes(record.identity), 'ticket secret', meeting),
       orderLog: this.#orders,
-      earlierNameOf: (member) => self.directory.knownNameOf(member),
+      earlierNameOf: (member) => self.directory.joinedNameOf(member),
       keyGenerator: (this.#keyGenerator ??= this.#options.openKeyGenerator()),
       limits: () => self.limits,
       // Asynchronous work that finishes after this leader has stepped down must send nothing.
@@ -301,6 +331,7 @@ export class LeaderElection {
     const { self } = this.#options
     this.#guard.handleStepDown(leader, self.lastSnapshot?.keys.securityCode, this.newestSecurityCode)
     this.#noteRemoval(this.#session, leader.keyRotation.generations)
+    this.#claimer.delegated ||= this.#isHost && leader.leadOffer.successor !== undefined
     self.withdrawKnock()
     this.#orders.fail(orders.awaitingServer)
     this.#chosen &&= !succession.hasLed

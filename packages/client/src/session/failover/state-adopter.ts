@@ -2,6 +2,7 @@ import { bytesToHex, equalBytes, hexToBytes } from '@noble/curves/utils.js'
 import {
   type Handover,
   isLater,
+  LIMITS,
   type LogicalClock,
   membershipTranscript,
   type Removal,
@@ -12,9 +13,10 @@ import {
 } from '@sotto/protocol'
 import { mergeLinks } from '../leader-state.ts'
 import type { CatchUp } from '../leader/catch-up.ts'
-import { openEntryRules } from '../leader/entry-rules.ts'
+import { openEntryRules, roomsRootOf } from '../leader/entry-rules.ts'
 import type { Leader } from '../leader/leader.ts'
 import type { OpenedKnock, SealedKnock } from '../leader/waiting-room.ts'
+import { revealAllRooms } from '../sealed-rooms.ts'
 import { readSignedSnapshot } from '../snapshot-channel.ts'
 import { AdoptedRoster, type HasOwnOrder } from './adopted-roster.ts'
 
@@ -122,14 +124,31 @@ export class StateAdopter implements CatchUp {
     if (!succession.inAdoptionWindow) return false
 
     succession.adopt(snapshot.clock, current)
+    if (
+      snapshot.privateRooms &&
+      !hasOwnOrder('privateRooms') &&
+      roster.present.length <= LIMITS.privateRoomsPeople
+    )
+      this.#leader.breakouts.isPrivate = true
     for (const feature of this.#leader.features) feature.adopt?.(snapshot, hasOwnOrder)
-    this.#adopted = new AdoptedRoster(this.#leader, { ...signed, ...snapshot }, hasOwnOrder)
+    this.#adopted = new AdoptedRoster(
+      this.#leader,
+      { ...signed, ...this.#withRooms(snapshot, signed.session) },
+      hasOwnOrder,
+    )
     for (const { record, membership } of roster.present) {
       const [signingKey, nameHash] = [hexToBytes(record.signingKey), record.nameHash!]
       if (this.#hasValidMembership({ signingKey, nameHash, membership }))
         this.#adopted.claim(signingKey, nameHash, membership!)
     }
     return true
+  }
+
+  #withRooms(snapshot: Snapshot, session: Uint8Array): Snapshot {
+    if (!snapshot.sealedRooms) return snapshot
+    const root = roomsRootOf(this.#leader.options, session, snapshot)
+    if (!root) this.#leader.succession.warnings.add('handover')
+    return root ? revealAllRooms(snapshot, root) : snapshot
   }
 
   /**

@@ -1,15 +1,24 @@
 import { bytesToHex, equalBytes } from '@noble/curves/utils.js'
 import {
+  type ChairState,
+  Documents,
+  HIDDEN_ROOM,
   isLater,
   type LeaderStateEntry,
   LeaderStatePage,
   LIMITS,
   type LogicalClock,
   MAIN_ROOM,
+  type Part,
+  PartJoiner,
   SERVER_LIMITS,
   type Snapshot,
+  type SpeakersSnapshot,
+  t,
   unpackRoster,
+  type WaitingPerson,
 } from '@sotto/protocol'
+import type { ChairSource } from '../chair-source.ts'
 import {
   clampClock,
   clampEpoch,
@@ -41,6 +50,12 @@ export class StateReplica {
   #entryRulesKey: LeaderState['doorKey']
   readonly #people: Map<string, MemberRecord>
   readonly #roomNames: string[]
+  #documents: Documents
+  readonly #joiner = new PartJoiner()
+  /** The id of the parts from which each document was last read. */
+  readonly #documentIds = new Map<keyof Documents, number>()
+  #chair: ChairState = { tickets: [], waitingCount: 0, knocks: [] }
+  #waiting = new Map<number, WaitingPerson>()
   #secret: Uint8Array = new Uint8Array()
   /** The signing keys listed in pages under the current secret, and whether each was listed as removed. */
   readonly #listed = new Map<string, boolean>()
@@ -58,6 +73,7 @@ export class StateReplica {
 
   constructor(initial: LeaderState | undefined) {
     this.#rest = initial
+    this.#documents = initial?.documents ?? {}
     this.#links = initial && { links: initial.links, permit: initial.permit }
     this.#entryRulesKey = initial?.doorKey
     this.#people = new Map(initial?.people.map((person) => [person.signingKey, { ...person }]))
@@ -74,7 +90,27 @@ export class StateReplica {
       room: existing(person.room),
       roomNow: existing(person.roomNow),
     }))
-    return { ...this.#rest, people, ...(this.#mayLackDecisions && { incomplete: true }) }
+    return {
+      ...this.#rest,
+      documents: this.#documents,
+      people,
+      ...(this.#mayLackDecisions && { incomplete: true }),
+    }
+  }
+
+  get chairSource(): ChairSource | undefined {
+    const { state } = this
+    const { tickets, ...chair } = this.#chair
+    const waiting = tickets.flatMap((ticket) => this.#waiting.get(ticket) ?? [])
+    return (
+      state && {
+        ...chair,
+        waiting,
+        documents: this.#documents,
+        breakouts: state.breakouts,
+        records: state.people,
+      }
+    )
   }
 
   handleSnapshot(snapshot: Snapshot, reader: Reader): void {
@@ -91,7 +127,7 @@ export class StateReplica {
     if (!this.#links || !(this.#rest || this.complete)) return
 
     const missedRemoval = this.complete && this.#dropUnlisted()
-    const { secondsLeft } = snapshot
+    const { secondsLeft, speakers } = snapshot
     const [held, received] = [clockOf(this.#rest), clampClock(snapshot.clock, reader.date)]
     this.#rest = {
       ...this.#links,
@@ -107,13 +143,32 @@ export class StateReplica {
       audienceOnEntry: page.audienceOnEntry,
       lines: snapshot.lines,
       locked: page.locked,
+      privateRooms: snapshot.privateRooms,
+      speakers: speakers && {
+        queue: speakers.queue,
+        turn: this.#turnIn(speakers, reader.date),
+        limitSeconds: speakers.limitSeconds,
+      },
       breakouts: {
-        names: Array.from({ length: page.rooms }, (_, i) => this.#roomNames[i] ?? `Room ${i + 1}`),
+        names: Array.from(
+          { length: page.rooms },
+          (_, i) => this.#roomNames[i] ?? t('Room {number}', { number: i + 1 }),
+        ),
         open: page.open && page.rooms > 0,
         closesAt: secondsLeft === undefined ? undefined : reader.date + 1000 * secondsLeft,
       },
       lastEpoch: Math.max(clampEpoch(reader.epoch), this.#rest?.lastEpoch ?? 0),
     }
+  }
+
+  /** A snapshot does not say whether the speaker was muted before, so their mute does not come back by itself. */
+  #turnIn(
+    { speaker, secondsUsed = 0 }: SpeakersSnapshot,
+    date: number,
+  ): NonNullable<LeaderState['speakers']>['turn'] {
+    const held = this.#rest?.speakers?.turn
+    if (speaker === undefined || speaker === held?.member) return speaker === undefined ? undefined : held
+    return { member: speaker, calledAt: date - 1000 * secondsUsed, wasMuted: false }
   }
 
   /** A new secret means that the leader has started sending the state from the beginning. */
@@ -123,6 +178,7 @@ export class StateReplica {
     if (secret && !equalBytes(secret, this.#secret)) {
       this.#secret = secret
       this.#listed.clear()
+      this.#waiting.clear()
       this.complete = false
     }
     if (!leaderState || this.#secret.length === 0) return undefined
@@ -142,8 +198,15 @@ export class StateReplica {
       }
     } else if (entry[0] === 'entry-rules-key') {
       this.#entryRulesKey = { version: entry[1], secret: bytesToHex(entry[2]) }
+    } else if (entry[0] === 'document') {
+      this.#applyDocument(entry[1], entry[2])
+    } else if (entry[0] === 'chair') {
+      this.#chair = entry[1]
+      this.#waiting = new Map([...this.#waiting].filter(([ticket]) => this.#chair.tickets.includes(ticket)))
+    } else if (entry[0] === 'waiting') {
+      if (this.#chair.tickets.includes(entry[1].ticket)) this.#waiting.set(entry[1].ticket, entry[1])
     } else {
-      const [member, key, hash, room, roomNow, muted, listens, listedAsRemoved] = entry
+      const [member, key, hash, room, roomNow, muted, listens, listedAsRemoved, alias, pass] = entry
       const signingKey = bytesToHex(key)
       const removed = listedAsRemoved || (this.#people.get(signingKey)?.removed ?? false)
       // The leader has given this number to someone new. A removal that it has not heard of stays.
@@ -152,10 +215,29 @@ export class StateReplica {
         if (outdated && (!other.removed || this.#listed.has(other.signingKey))) this.#forget(other)
       }
       const [nameHash, audience] = [hash ? bytesToHex(hash) : undefined, listens || undefined]
-      this.#people.set(signingKey, { signingKey, member, nameHash, muted, room, roomNow, removed, audience })
+      this.#people.set(signingKey, {
+        signingKey,
+        member,
+        nameHash,
+        muted,
+        room,
+        roomNow,
+        removed,
+        audience,
+        alias: alias ?? undefined,
+        pass: pass ?? undefined,
+      })
       this.#listed.set(signingKey, listedAsRemoved)
       if (this.#people.size > MOST_PEOPLE) this.#forget(this.#people.values().next().value!)
     }
+  }
+
+  #applyDocument(name: keyof Documents, part: Part): void {
+    if (this.#documentIds.get(name) === part.id) return
+    const value = this.#joiner.add<unknown>(Documents.shape[name].nullable(), part)
+    if (value === undefined) return
+    this.#documentIds.set(name, part.id)
+    this.#documents = { ...this.#documents, [name]: value ?? undefined }
   }
 
   /** After a change for many people the pages lag behind, while a snapshot's roster is always current. */
@@ -166,6 +248,7 @@ export class StateReplica {
       if (!entry) continue
       person.muted = entry.hostMuted
       person.audience = entry.audience || undefined
+      if (entry.room === HIDDEN_ROOM) continue
       person.roomNow = entry.room
       if (roomsOpen) person.room = entry.nextRoom
     }

@@ -1,11 +1,23 @@
 import { bytesToHex, equalBytes, randomBytes } from '@noble/curves/utils.js'
-import type { DismissReason, EntryRules, Welcome } from '@sotto/protocol'
+import {
+  type DismissReason,
+  type EntryRules,
+  LIMITS,
+  MAIN_ROOM,
+  showsNothing,
+  t,
+  UserError,
+  type WaitingPerson,
+  type Welcome,
+} from '@sotto/protocol'
 import { createWelcome } from '../join-handshake.ts'
 import { type InviteLinks, type MemberRecord, withNewLink } from '../leader-state.ts'
 import { PairChannel } from '../pair-channel.ts'
+import type { BreakoutPlan } from './breakout-plan.ts'
 import type { CatchUp } from './catch-up.ts'
 import { HandoverCollector } from './handover-collector.ts'
 import type { LeaderOptions } from './leader-options.ts'
+import type { PersonalLinks } from './personal-links.ts'
 import type { Roster, SeatedMember } from './roster.ts'
 import { type Dismissed, sendDismissal, signMembership, signTicket } from './statements.ts'
 import type { SuccessionTracker } from './succession-tracker.ts'
@@ -24,7 +36,12 @@ type EntrySwitches = Pick<EntryRules, 'waitingRoom' | 'locked' | 'muteOnEntry' |
 interface AdmissionControlOptions extends LeaderOptions {
   roster: Roster
   succession: SuccessionTracker
+  breakouts: BreakoutPlan
+  personalLinks: PersonalLinks
   capacity(): number
+  /** Whether the rooms are open, and the mixer has yet to keep them apart. */
+  roomsAreOpening(): boolean
+  nameOf(record: MemberRecord): string | undefined
   /** The fields that are the same in everyone's welcome. */
   terms(): Omit<Welcome, 'member' | 'pairKey' | 'membership' | 'ticket'>
   catchUp: CatchUp
@@ -39,8 +56,12 @@ export class AdmissionControl {
   readonly handovers: HandoverCollector
   readonly rules: EntrySwitches
   links: InviteLinks
+  /** The lock was left on at an earlier sitting, so those who knock wait, and are not sent away unseen. */
+  lockIsOld = false
   /** Those who would have come straight in. They enter once there is a place, if the rules still allow it. */
   readonly #waitingForPlace = new WeakSet<OpenedKnock>()
+  /** Those who were admitted while the rooms were opening, each with their room. */
+  readonly #waitingForRooms = new WeakMap<OpenedKnock, number | undefined>()
   /** When members lately left. Their places are not filled from the waiting room yet. */
   readonly #leftAt = new Map<MemberRecord, number>()
   /** How large the server says that the meeting can grow. A lie can only keep people waiting. */
@@ -73,7 +94,31 @@ export class AdmissionControl {
   get placesLeft(): number {
     const { roster } = this.#options
     const toSpeak = this.rules.audienceOnEntry ? Infinity : this.#options.capacity() - roster.speakerCount
-    return Math.max(0, Math.min(this.#mostPeople - roster.present.length, toSpeak))
+    return Math.max(
+      0,
+      Math.min(Math.min(this.#mostPeople, this.#mostHidden) - roster.present.length, toSpeak),
+    )
+  }
+
+  get waitingPeople(): WaitingPerson[] {
+    const { roster, breakouts, personalLinks } = this.#options
+    const { waiting } = this.waitingRoom
+    const isShared = personalLinks.sharedAmong(waiting)
+    return waiting.map((knock) => {
+      const { ticket, name, bot, signingKey, pass } = knock
+      const record = roster.findRecord(signingKey)
+      const invitedAs = personalLinks.rowOf(pass)?.name
+      return {
+        ticket,
+        name,
+        bot,
+        room: breakouts.open ? this.#usualRoomOf(knock) : MAIN_ROOM,
+        renamed: record !== undefined,
+        formerName: record && this.#options.nameOf(record),
+        invitedAs,
+        linkUsed: invitedAs === undefined ? undefined : isShared(knock),
+      }
+    })
   }
 
   handleKnock(seat: number, body: Uint8Array): void {
@@ -102,6 +147,7 @@ export class AdmissionControl {
     this.handovers.handleSnapshotRequest()
     for (const [key, { at }] of this.denials)
       if (this.#options.now() - at > DENIAL_MS) this.denials.delete(key)
+    this.#admitAfterRooms()
     this.#fillPlaces()
   }
 
@@ -116,23 +162,62 @@ export class AdmissionControl {
     for (const knock of this.waitingRoom.waiting) {
       const verdict = this.#decide(knock, this.#options.catchUp.inspectKnock(knock))
       const record = this.#options.roster.findRecord(knock.signingKey)
-      if (verdict === 'enter' && record) this.admit(knock.seat)
+      if (verdict === 'enter' && record) this.admit(knock.ticket)
       else if (verdict === 'removed' || verdict === 'old-link') this.#dismiss(knock, verdict)
     }
   }
 
-  /** With no place left, they go on waiting. */
-  admit(seat: number): void {
-    if (this.placesLeft === 0) return
-    const knock = this.waitingRoom.release(seat)
-    if (knock) this.#seat(knock)
+  /** Call when the waiting room has been turned off. */
+  admitThoseWhoMayWalkIn(): void {
+    for (const knock of this.waitingRoom.waiting) this.#waitingForPlace.add(knock)
+    this.#fillPlaces()
   }
 
-  deny(seat: number): void {
-    const knock = this.waitingRoom.release(seat)
+  /** With no place left, they go on waiting. Without `room`, they enter their usual one. */
+  admit(ticket: number, room?: number): void {
+    const { breakouts } = this.#options
+    const knock = this.waitingRoom.find(ticket)
+    if (room !== undefined && room !== MAIN_ROOM) {
+      breakouts.checkExists(room)
+      if (!breakouts.open) throw new UserError('state', t('Open the rooms first.'))
+      if (breakouts.isFull(room)) throw new UserError('limit', t('That room is full.'))
+    }
+    if (!knock || this.placesLeft === 0) return
+    // All wait alike, or the server would learn who is bound for the main room.
+    if (this.#options.roomsAreOpening()) return void this.#waitingForRooms.set(knock, room)
+    this.waitingRoom.release(knock.seat)
+    this.#seat(knock, room)
+  }
+
+  deny(ticket: number): void {
+    const knock = this.waitingRoom.find(ticket)
     if (!knock) return
+    const { seat } = knock
     this.denials.set(bytesToHex(knock.signingKey), { seat, name: knock.name, at: this.#options.now() })
     this.#dismiss(knock, 'denied')
+  }
+
+  get #mostHidden(): number {
+    return this.#options.breakouts.isPrivate ? LIMITS.privateRoomsPeople : Infinity
+  }
+
+  #usualRoomOf({ signingKey, pass }: OpenedKnock): number {
+    const { roster, breakouts, personalLinks } = this.#options
+    const record = roster.findRecord(signingKey)
+    if (record ? record.audience : this.rules.audienceOnEntry) return MAIN_ROOM
+    const room = record?.room ?? breakouts.find(personalLinks.rowOf(pass)?.room)
+    return !record && breakouts.isFull(room) ? MAIN_ROOM : room
+  }
+
+  /** If the rooms did not open after all, they go on waiting: they were not meant to meet the others. */
+  #admitAfterRooms(): void {
+    if (this.#options.roomsAreOpening()) return
+    const { open } = this.#options.breakouts
+    for (const knock of this.waitingRoom.waiting) {
+      const room = this.#waitingForRooms.get(knock)
+      if (this.#waitingForRooms.delete(knock) && open && !this.#options.breakouts.isFull(room ?? MAIN_ROOM))
+        this.admit(knock.ticket, room)
+    }
   }
 
   #fillPlaces(): void {
@@ -141,7 +226,7 @@ export class AdmissionControl {
     for (const knock of this.waitingRoom.waiting.filter((one) => this.#waitingForPlace.has(one))) {
       const verdict = this.#decide(knock, false)
       if (verdict !== 'enter' && verdict !== 'wait-for-place') this.#waitingForPlace.delete(knock)
-      else if (this.placesLeft > this.#leftAt.size) this.admit(knock.seat)
+      else if (this.placesLeft > this.#leftAt.size) this.admit(knock.ticket)
     }
   }
 
@@ -168,8 +253,8 @@ export class AdmissionControl {
     if (verdict === 'enter') return this.#seat(knock)
     if (verdict === 'wait-for-place') this.#waitingForPlace.add(knock)
     else if (verdict !== 'wait') return this.#dismiss(knock, verdict)
-    const earlier = this.waitingRoom.keepWaiting(knock)
-    if (earlier) this.#dismiss(earlier, 'replaced')
+    this.waitingRoom.keepWaiting(knock)
+    this.#dismissOlderKnocks(knock)
   }
 
   /** `wasAdmitted` is whether a leader whom this one missed had admitted them. */
@@ -184,15 +269,15 @@ export class AdmissionControl {
     // A known key enters only under its earlier name, or a member could come back as someone else.
     if (record && (record.nameHash ?? knock.nameHash) === knock.nameHash) return 'enter'
     // An honest client checks its name against the limit. Truncating one could turn it into someone else's.
-    if (this.denials.has(bytesToHex(knock.signingKey)) || knock.name.length > limits().nameLength)
-      return 'denied'
+    const isBadName = knock.name.length > limits().nameLength || showsNothing(knock.name)
+    if (this.denials.has(bytesToHex(knock.signingKey)) || isBadName) return 'denied'
     // Someone whom another leader admitted may wait despite a lock or a new link. The host decides.
     const byCurrentLink = knock.secret === this.links.secrets[0]
     if (record || (wasAdmitted && (!byCurrentLink || this.rules.locked))) return 'wait'
     if (!byCurrentLink) return 'old-link'
-    if (this.rules.locked) return 'locked'
-    if (this.rules.waitingRoom) return 'wait'
-    return this.placesLeft === 0 ? 'wait-for-place' : 'enter'
+    if (this.rules.locked) return this.lockIsOld ? 'wait' : 'locked'
+    if (this.rules.waitingRoom || this.#options.personalLinks.isTaken(knock)) return 'wait'
+    return this.placesLeft === 0 || this.#options.roomsAreOpening() ? 'wait-for-place' : 'enter'
   }
 
   #rolesOf({ signingKey }: OpenedKnock): Pick<SeatedMember, 'host' | 'leads'> {
@@ -205,27 +290,47 @@ export class AdmissionControl {
     sendDismissal(this.#options, knock, reason)
   }
 
-  #seat(knock: OpenedKnock): void {
-    const { roster, succession } = this.#options
-    const { seat, name, nameHash, bot, signingKey, knockHash, membership } = knock
+  /** Admitting one of those would take the newer seat away. */
+  #dismissOlderKnocks(knock: OpenedKnock): void {
+    for (const older of this.waitingRoom.othersBy(knock)) this.#dismiss(older, 'replaced')
+  }
+
+  #seat(knock: OpenedKnock, chosenRoom?: number): void {
+    const { roster, succession, breakouts, personalLinks } = this.#options
+    const { seat, name, messageKey, pass, nameHash, bot, signingKey, knockHash, membership } = knock
     const { host, leads } = this.#rolesOf(knock)
     const guest = !host && !leads
     const returning = roster.findRecord(signingKey)
     // Someone who waits under a new name may have been removed since they knocked.
     if (guest && returning?.removed) return this.#dismiss(knock, 'removed')
-    const audience = guest && (returning ? returning.audience : this.rules.audienceOnEntry)
-    if (guest && !audience && roster.speakerCount >= this.#options.capacity())
+    const audience = guest && !chosenRoom && (returning ? returning.audience : this.rules.audienceOnEntry)
+    const isOverLimit =
+      roster.present.length >= this.#mostHidden && !(returning && roster.findSeated(returning))
+    if (guest && (isOverLimit || (!audience && roster.speakerCount >= this.#options.capacity())))
       return this.#dismiss(knock, 'full')
 
     const muted = guest && (this.rules.muteOnEntry || this.rules.audienceOnEntry)
+    const room = chosenRoom ?? this.#usualRoomOf(knock)
     const record = returning ?? roster.addRecord(signingKey, muted)
-    if (record.nameHash !== nameHash) succession.countChange()
+    if (!returning || (chosenRoom !== undefined && breakouts.open)) {
+      record.room = room
+      if (!roster.findSeated(record)) record.roomNow = breakouts.nextRoomOf(record)
+    }
+    if (personalLinks.rowOf(pass)) record.pass = pass
+    // Whoever leads has no host to lift their mute.
+    if (leads) record.muted = false
+    if (record.nameHash !== nameHash) {
+      succession.countChange()
+      record.alias = undefined
+    }
     Object.assign(record, { nameHash, removed: false, audience: audience || undefined })
     const pairKey = randomBytes(32)
     const seated: SeatedMember = {
       record,
       seat,
-      name,
+      joinedAs: name,
+      name: record.alias ?? name,
+      messageKey,
       bot,
       knockHash,
       membership,
@@ -242,9 +347,7 @@ export class AdmissionControl {
     const earlier = roster.seat(seated)
     if (earlier) this.#dismiss(earlier, 'replaced')
     this.#leftAt.delete(record)
-    // Admitting an older knock of theirs would take this seat away.
-    for (const older of this.waitingRoom.waiting)
-      if (older.seat !== seat && equalBytes(older.signingKey, signingKey)) this.#dismiss(older, 'replaced')
+    this.#dismissOlderKnocks(knock)
     // Welcomes go out one at a time, so that people enter in the order in which they were admitted.
     if (this.#unwelcomed++ === 0) this.#turnBeganAt = this.#options.now()
     this.#welcoming = this.#welcoming.then(async () => {

@@ -1,28 +1,23 @@
 import {
+  foldName,
   LIMITS,
   MAIN_ROOM,
   PLACES,
   type RoomSlots,
   roomSlotsFor,
   sanitizeSingleLine,
+  showsNothing,
+  t,
   UserError,
 } from '@sotto/protocol'
+import { isReservedRoomName } from '../documents.ts'
 import type { LeaderState, MemberRecord } from '../leader-state.ts'
 import type { Roster } from './roster.ts'
 
-/** What screens call the main room, and all rooms together. */
-const RESERVED_NAMES = ['Main room', 'Everyone']
-
-/** Names that differ only in case, width, spaces or invisible characters count as the same. */
-const folded = (name: string): string =>
-  name
-    .normalize('NFKC')
-    .replace(/[\s\p{Default_Ignorable_Code_Point}]/gu, '')
-    .toLowerCase()
-
 /** Each sender in a sealed room needs a place, and one place is kept for speaking to all rooms. */
 function checkRoomSize(people: number): void {
-  if (people >= PLACES) throw new UserError('limit', `A breakout room holds at most ${PLACES - 1} people.`)
+  if (people >= PLACES)
+    throw new UserError('limit', t('A breakout room holds at most {most} people.', { most: PLACES - 1 }))
 }
 
 /** The host's plan for the rooms: names, who goes where, and whether they are open. Masks enforce it. */
@@ -34,11 +29,14 @@ export class BreakoutPlan {
   /** Whether the plan was edited since the rooms were last open. Its masks are then uploaded early. */
   drafting = false
   speakingToAll = false
+  /** Whether guests are told only who is in their own room. */
+  isPrivate: boolean
   /** Increases whenever an earlier assignment of people to rooms stops applying. */
   arrangement = 0
   readonly #roster: Roster
 
-  constructor({ names, open, closesAt }: LeaderState['breakouts'], roster: Roster) {
+  constructor({ names, open, closesAt }: LeaderState['breakouts'], roster: Roster, isPrivate = false) {
+    this.isPrivate = isPrivate
     this.setNames(names)
     this.open = open
     this.closesAt = closesAt
@@ -71,7 +69,10 @@ export class BreakoutPlan {
 
   add(name: string = this.#freeName()): number {
     if (this.names.length >= LIMITS.rooms)
-      throw new UserError('limit', `A meeting can have at most ${LIMITS.rooms} breakout rooms.`)
+      throw new UserError(
+        'limit',
+        t('A meeting can have at most {most} breakout rooms.', { most: LIMITS.rooms }),
+      )
     return this.names.push(this.#validName(name))
   }
 
@@ -80,17 +81,35 @@ export class BreakoutPlan {
   }
 
   remove(room: number): void {
-    if (this.open) throw new UserError('state', 'Close the rooms before removing one.')
+    if (this.open) throw new UserError('state', t('Close the rooms before removing one.'))
     this.names.splice(this.#indexOf(room), 1)
     for (const record of this.#roster.records)
       record.room = record.room === room ? MAIN_ROOM : record.room - Number(record.room > room)
   }
 
-  assign(member: number, room: number): void {
+  /** The main room, if no room has that name. */
+  find(name: string | undefined): number {
+    return name === undefined
+      ? MAIN_ROOM
+      : 1 + this.names.findIndex((one) => foldName(one) === foldName(name))
+  }
+
+  checkExists(room: number): void {
     if (room !== MAIN_ROOM) this.#indexOf(room)
+  }
+
+  isFull(room: number): boolean {
+    return (
+      room !== MAIN_ROOM &&
+      this.#roster.present.filter(({ record }) => record.room === room).length + 1 >= PLACES
+    )
+  }
+
+  assign(member: number, room: number): void {
+    this.checkExists(room)
     const { record, leads } = this.#roster.requireSeated(member)
     if (record.audience)
-      throw new UserError('state', 'The audience stays in the main room. Invite them to speak first.')
+      throw new UserError('state', t('The audience stays in the main room. Invite them to speak first.'))
     const others = this.#roster.present.filter(
       (other) => other.record.room === room && other.record !== record,
     )
@@ -123,6 +142,7 @@ export class BreakoutPlan {
 
   /** Keeps the plan, so that it can be opened again. Only the leader's own place in it is reset. */
   close(): void {
+    if (this.open) for (const { cleared, status } of this.#roster.present) cleared.help = status.help
     this.open = this.drafting = this.speakingToAll = false
     this.closesAt = undefined
     this.arrangement++
@@ -137,27 +157,33 @@ export class BreakoutPlan {
 
   #indexOf(room: number): number {
     if (this.names[room - 1] === undefined)
-      throw new UserError('not-found', `There is no room ${room}. Add it first.`)
+      throw new UserError('not-found', t('There is no room {room}. Add it first.', { room }))
     return room - 1
   }
 
   #freeName(): string {
     let number = this.names.length + 1
-    while (this.#isTaken(`Room ${number}`)) number++
-    return `Room ${number}`
+    while (this.#isTaken(t('Room {number}', { number }))) number++
+    return t('Room {number}', { number })
   }
 
   #isTaken(name: string, exceptRoom?: number): boolean {
     const others = this.names.filter((_, i) => i + 1 !== exceptRoom)
-    return [...RESERVED_NAMES, ...others].some((other) => folded(other) === folded(name))
+    return isReservedRoomName(name) || others.some((other) => foldName(other) === foldName(name))
   }
 
   #validName(name: string, room?: number): string {
     const clean = sanitizeSingleLine(name)
-    if (!clean || clean.length > LIMITS.roomNameLength)
-      throw new UserError('limit', `A room needs a name of 1 to ${LIMITS.roomNameLength} characters.`)
+    if (showsNothing(clean) || clean.length > LIMITS.roomNameLength)
+      throw new UserError(
+        'limit',
+        t('A room needs a name of 1 to {most} characters.', { most: LIMITS.roomNameLength }),
+      )
     if (this.#isTaken(clean, room))
-      throw new UserError('invalid', `The name “${clean}” is taken. Give each room its own.`)
+      throw new UserError(
+        'invalid',
+        t('The name “{name}” is taken. Give each room its own.', { name: clean }),
+      )
     return clean
   }
 }

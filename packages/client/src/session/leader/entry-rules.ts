@@ -2,8 +2,10 @@
 // them to the next leader, but cannot read them, and so do not learn a link that has replaced theirs.
 import { bytesToHex, hexToBytes } from '@noble/curves/utils.js'
 import { ENTRY_RULES_BYTES, EntryRules, type Snapshot } from '@sotto/protocol'
+import { deriveKey } from '../../crypto/kdf.ts'
 import { SealingKey } from '../../crypto/sealing-key.ts'
 import type { LeaderState } from '../leader-state.ts'
+import { ROOM_SECRET_BYTES } from '../sealed-rooms.ts'
 import type { LeaderOptions } from './leader-options.ts'
 
 /** The secret as the leader's state holds it. The host derives it, and a co-host has it from that state. */
@@ -13,11 +15,26 @@ export function storedEntryRulesKey({ trust, initialState }: LeaderOptions): Lea
   return secret ? { version, secret: bytesToHex(secret) } : initialState.doorKey
 }
 
-function keyFor({ trust, initialState }: LeaderOptions, version: number): SealingKey | undefined {
+function secretFor({ trust, initialState }: LeaderOptions, version: number): Uint8Array | undefined {
   const { doorKey } = initialState
-  const stored = doorKey?.version === version ? hexToBytes(doorKey.secret) : undefined
-  const secret = trust.entryRulesSecret(version) ?? stored
+  return (
+    trust.entryRulesSecret(version) ?? (doorKey?.version === version ? hexToBytes(doorKey.secret) : undefined)
+  )
+}
+
+function keyFor(options: LeaderOptions, version: number): SealingKey | undefined {
+  const secret = secretFor(options, version)
   return secret && new SealingKey(secret, 'entry rules key')
+}
+
+/** The root of a snapshot's room secrets. It follows from the same secret, so that a later leader can read the rooms. */
+export function roomsRootOf(
+  options: LeaderOptions,
+  session: Uint8Array,
+  { entryRules, counter }: Pick<Snapshot, 'entryRules' | 'counter'>,
+): Uint8Array | undefined {
+  const secret = entryRules && secretFor(options, entryRules.version)
+  return secret && deriveKey(secret, 'rooms root', session, counter).subarray(0, ROOM_SECRET_BYTES)
 }
 
 /** Returns undefined if the only secret at hand is one that a revoked or expired co-host may also hold. */

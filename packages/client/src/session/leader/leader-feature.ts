@@ -18,7 +18,7 @@ export interface LeaderContext extends Pick<
 
 export interface LeaderFeatureFactory {
   /** Called each time that this person becomes the leader. */
-  createLeader(context: LeaderContext): LeaderFeature
+  createLeader?(context: LeaderContext): LeaderFeature
 }
 
 export interface LeaderFeature {
@@ -37,6 +37,8 @@ export interface LeaderFeature {
   adopt?(snapshot: Snapshot, hasOwnOrder: (name: keyof FeatureSwitches) => boolean): void
   /** Fields that snapshots publish together with that member's name. */
   nameFields?(seated: SeatedMember): Partial<OfType<SnapshotNote, 'name'>> | undefined
+  /** While this is true, nobody can be renamed. */
+  readonly holdsNames?: boolean
   /** Tells the host why the feature does not work. */
   readonly problem?: string
 }

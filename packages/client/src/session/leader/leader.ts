@@ -1,22 +1,38 @@
 import { hexToBytes } from '@noble/curves/utils.js'
 import { suiteOf } from '@sotto/he-wasm'
-import type { MaskRefusal, OfType, ServerMessage, Settings } from '@sotto/protocol'
+import {
+  type Documents,
+  LIMITS,
+  type MaskRefusal,
+  type OfType,
+  type ServerMessage,
+  type Settings,
+} from '@sotto/protocol'
+import type { ChairSource } from '../chair-source.ts'
 import { type LeaderState, type MemberRecord, nameHashOf } from '../leader-state.ts'
 import type { LeaderTrust } from '../leader-trust.ts'
 import { AdmissionControl } from './admission-control.ts'
 import { BreakoutPlan } from './breakout-plan.ts'
+import { carryOut } from './carry-out.ts'
 import type { CatchUp } from './catch-up.ts'
+import type { WritingRights } from './chat-relay.ts'
+import { DoorNotices } from './door-notices.ts'
 import { storedEntryRulesKey } from './entry-rules.ts'
 import type { JammerSearch } from './jammer-search.ts'
 import { KeyRotation } from './key-rotation.ts'
+import { LeadOffer } from './lead-offer.ts'
 import type { FeatureSwitches, LeaderFeature, LeaderFeatureFactory } from './leader-feature.ts'
 import type { LeaderOptions } from './leader-options.ts'
 import type { LeaderParts } from './leader-parts.ts'
 import type { MaskAnswer, MaskReconciler } from './masks/mask-reconciler.ts'
 import { OrderExecutor } from './order-executor.ts'
+import { OrderInbox } from './order-inbox.ts'
+import { PersonalLinks } from './personal-links.ts'
 import { RekeyPolicy } from './rekey-policy.ts'
+import { RoomKnocks } from './room-knocks.ts'
 import { Roster, type SeatedMember } from './roster.ts'
 import { SnapshotPublisher } from './snapshot-publisher.ts'
+import { SpeakersList } from './speakers-list.ts'
 import { SuccessionTracker } from './succession-tracker.ts'
 import { wantedMasks } from './wanted-masks.ts'
 
@@ -38,10 +54,17 @@ export class Leader implements LeaderParts {
   readonly snapshots: SnapshotPublisher
   readonly orders: OrderExecutor
   readonly features: readonly LeaderFeature[]
+  readonly speakers: SpeakersList
+  readonly knocks: RoomKnocks
+  readonly leadOffer: LeadOffer
+  /** Each document is replaced when it changes, and never changed in place. */
+  documents: Documents
   search: JammerSearch | undefined
   /** Why the mixer refused the last attempt to open the rooms. */
   roomsRefused: MaskRefusal | undefined
   readonly #catchUp: CatchUp
+  readonly #doorNotices = new DoorNotices(this)
+  readonly #inbox: OrderInbox
   readonly #rekeyPolicy = new RekeyPolicy()
   #lastSnapshotRequestAt = -Infinity
 
@@ -55,12 +78,18 @@ export class Leader implements LeaderParts {
     this.settings = options.settings
     this.options = options
     this.trust = trust
-    this.breakouts = new BreakoutPlan(initialState.breakouts, roster)
+    this.breakouts = new BreakoutPlan(initialState.breakouts, roster, initialState.privateRooms)
+    this.documents = initialState.documents ?? {}
+    this.speakers = new SpeakersList(initialState.speakers, roster, options.date)
+    this.knocks = new RoomKnocks(roster, this.breakouts)
+    this.leadOffer = new LeadOffer(options)
+    this.#inbox = new OrderInbox(options.meeting, (order, sender) => carryOut(this, order, sender))
     this.succession = new SuccessionTracker(options)
     this.snapshots = new SnapshotPublisher(this)
     this.orders = new OrderExecutor(this, this.snapshots)
-    this.features = features.map((feature) =>
-      feature.createLeader({ ...options, roster, order: (change) => this.orders.apply(change) }),
+    this.features = features.flatMap(
+      (feature) =>
+        feature.createLeader?.({ ...options, roster, order: (change) => this.orders.apply(change) }) ?? [],
     )
     this.keyRotation = new KeyRotation(
       {
@@ -79,6 +108,11 @@ export class Leader implements LeaderParts {
       roster,
       succession: this.succession,
       catchUp: this.#catchUp,
+      breakouts: this.breakouts,
+      personalLinks: new PersonalLinks(roster, () => this.documents.roll),
+      roomsAreOpening: () =>
+        this.breakouts.open && (this.keyRotation.inForce?.masks.planner.roomSlots ?? 1) === 1,
+      nameOf: (record) => this.nameOf(record),
       capacity: () => this.capacity(this.breakouts.roomSlots),
       terms: () => ({ session, ...trust.credentials!, counter: this.snapshots.counter }),
       clearSeat: (seat) => this.#vacate(seat),
@@ -101,8 +135,24 @@ export class Leader implements LeaderParts {
       audienceOnEntry: rules.audienceOnEntry || undefined,
       ...this.featureSwitches,
       breakouts: this.breakouts.stored,
+      privateRooms: this.breakouts.isPrivate || undefined,
+      documents: this.documents,
+      speakers: this.speakers.stored,
       lastEpoch: this.keyRotation.lastNumber,
       people: this.roster.records.map((person) => ({ ...person })),
+    }
+  }
+
+  get chairSource(): ChairSource {
+    const { waitingPeople: waiting, placesLeft } = this.admissions
+    return {
+      waiting,
+      waitingCount: waiting.length,
+      placesLeft: placesLeft <= Math.max(LIMITS.fewPlaces, waiting.length) ? placesLeft : undefined,
+      knocks: this.knocks.state,
+      documents: this.documents,
+      breakouts: this.breakouts,
+      records: this.roster.records,
     }
   }
 
@@ -124,12 +174,16 @@ export class Leader implements LeaderParts {
     return this.features.find((feature): feature is T => feature instanceof kind)!
   }
 
+  isChair({ host, leads, record }: SeatedMember): boolean {
+    return host || leads || this.trust.coHosts.includes(record.signingKey)
+  }
+
   /** The stored state holds only hashes of names, so the name of someone who is absent may be unknown. */
   nameOf(record: MemberRecord): string | undefined {
     const { member, nameHash } = record
     const signingKey = hexToBytes(record.signingKey)
     const seen = this.roster.lastNameOf(this.roster.findRecord(signingKey) ?? record)
-    if (seen) return seen
+    if (seen ?? record.alias) return seen ?? record.alias
     const name = this.options.earlierNameOf(member)
     if (!name || !nameHash) return undefined
     return [false, true].some((bot) => nameHashOf({ signingKey, name, bot }) === nameHash) ? name : undefined
@@ -179,6 +233,8 @@ export class Leader implements LeaderParts {
     const { meetingKey, credentials } = this.trust
     orders.resendEnd()
     const othersMayHaveLed = !meetingKey || credentials!.charter.coHosts.length > 0
+    admissions.lockIsOld ||=
+      admissions.rules.locked && this.options.chosen && !this.succession.hasLed && lastEra === 0
     this.succession.handleLeadGranted(resumed, lastEra, othersMayHaveLed)
     this.#catchUp.reconnected()
     const stillIn = new Set(resumed ? seats.filter(({ admitted }) => admitted).map(({ seat }) => seat) : [])
@@ -186,6 +242,7 @@ export class Leader implements LeaderParts {
     admissions.reset()
     for (const { seat } of seats) if (!roster.atSeat(seat)) admissions.waitingRoom.greet(seat)
     orders.resendAudience()
+    this.leadOffer.resend()
     for (const feature of this.features) feature.handleLeadGranted()
     this.snapshots.reconnected()
     this.keyRotation.connect(resumed, lastEpoch)
@@ -205,7 +262,15 @@ export class Leader implements LeaderParts {
     if (!seated || !status) return
     seated.status = status
     for (const feature of this.features) feature.handleStatus?.(seated, status)
-    if (status.chat) this.snapshots.chat.handlePiece(seated, status.chat)
+    const { chat } = this.snapshots
+    this.speakers.handleStatus(seated)
+    if (status.seen !== undefined) chat.handleSeen(seated, status.seen)
+    if (status.chat) chat.handlePiece(seated, status.chat, this.#writingRightsOf(seated))
+    if (status.orders) this.#inbox.receive(seated, status.orders)
+  }
+
+  #writingRightsOf(seated: SeatedMember): WritingRights {
+    return this.isChair(seated) ? 'any-room' : this.snapshots.hidesRooms ? 'own-room' : 'usual'
   }
 
   #handleMaskAnswer(answer: MaskAnswer): void {
@@ -228,7 +293,13 @@ export class Leader implements LeaderParts {
     this.#lastSnapshotRequestAt = now
     orders.resendEnd()
     if (this.options.date() >= (breakouts.closesAt ?? Infinity)) orders.apply(() => breakouts.close())
+    const isPresent = (seated: SeatedMember): boolean => this.roster.atSeat(seated.seat) === seated
+    for (const [sender, answer] of this.#inbox.carryOutAll(this.snapshots.counter, isPresent))
+      this.snapshots.chat.personal.answer(sender, answer)
     admissions.handleSnapshotRequest(request.mostPeople)
+    this.#doorNotices.handleSnapshotRequest()
+    this.speakers.dropAbsent(now)
+    this.leadOffer.withdrawIfStale(isPresent)
     succession.checkForGaps()
     // A new charter brings a secret for the entry rules that the expired co-host lacks. It also voids the
     // removals that they signed, so it waits until members have had time to hand those over.

@@ -1,5 +1,5 @@
 import { hexToBytes } from '@noble/curves/utils.js'
-import { type Charter, endTranscript, MAIN_ROOM } from '@sotto/protocol'
+import { type Charter, endTranscript, MAIN_ROOM, phrase, t } from '@sotto/protocol'
 import type { MemberRecord } from '../leader-state.ts'
 import type { LeaderParts } from './leader-parts.ts'
 import type { Decisions, PendingOrder } from './order-log.ts'
@@ -26,8 +26,8 @@ export class OrderExecutor {
   get awaitingServer(): PendingOrder[] {
     const denials = [...this.#leader.admissions.denials.values()].filter(({ seat }) => seat !== undefined)
     const ending =
-      this.#endOrderedAt === undefined ? [] : [{ verb: 'End the meeting', at: this.#endOrderedAt }]
-    return [...denials.map(({ name, at }) => ({ verb: 'Deny', name, at })), ...ending]
+      this.#endOrderedAt === undefined ? [] : [{ verb: phrase('End the meeting'), at: this.#endOrderedAt }]
+    return [...denials.map(({ name, at }) => ({ verb: phrase('Deny {names}'), name, at })), ...ending]
   }
 
   stopRetrying(): void {
@@ -41,7 +41,7 @@ export class OrderExecutor {
     const before = this.#decisions
     succession.countChange()
     const result = change()
-    const nameOf = (record: MemberRecord): string => this.#leader.nameOf(record) ?? 'someone who is away'
+    const nameOf = (record: MemberRecord): string => this.#leader.nameOf(record) ?? t('someone who is away')
     const after = this.#decisions
     this.#snapshots.movedAnyone ||= roomsIn(before) !== roomsIn(after)
     options.orderLog.record(before, after, succession.clock, options.now(), nameOf)

@@ -1,4 +1,4 @@
-import { isLater, type LogicalClock } from '@sotto/protocol'
+import { isLater, listOf, type LogicalClock, phrase, t } from '@sotto/protocol'
 import type { LeaderState, MemberRecord } from '../leader-state.ts'
 
 /** A snapshot normally confirms an order within a second. */
@@ -17,13 +17,14 @@ export type DecisionKey =
   | 'audienceOnEntry'
   | 'lines'
   | 'rooms'
+  | 'privateRooms'
   | 'roomNames'
   | 'timer'
   | `${PersonalDecision} ${string}`
 
 interface Decision {
   value: unknown
-  /** The order in words, up to the name of its subject. */
+  /** The order in words, with `{names}` for its subjects. */
   verb: string
   subject?: MemberRecord
 }
@@ -121,8 +122,8 @@ export class OrderLog {
   }
 
   view(now: number, orders: readonly PendingOrder[]): OrderView[] {
-    const pending = [...this.#unconfirmed, ...orders].filter(({ at }) => now - at > OVERDUE_MS)
-    return [...describe(this.#failed, 'failed'), ...describe(pending, 'pending')]
+    const pending = overdue([...this.#unconfirmed, ...orders], now)
+    return [...describeOrders(this.#failed, 'failed'), ...describeOrders(pending, 'pending')]
   }
 
   get #unconfirmed(): Entry[] {
@@ -130,12 +131,16 @@ export class OrderLog {
   }
 }
 
+export const overdue = (orders: readonly PendingOrder[], now: number): PendingOrder[] =>
+  orders.filter(({ at }) => now - at > OVERDUE_MS)
+
 /** One entry for each kind of order, since one click can give the same order for thousands of people. */
-function describe(orders: readonly PendingOrder[], state: OrderView['state']): OrderView[] {
+export function describeOrders(orders: readonly PendingOrder[], state: OrderView['state']): OrderView[] {
   return [...Map.groupBy(orders, ({ verb }) => verb)].map(([verb, group]) => {
     const names = group.flatMap(({ name }) => name ?? [])
-    const more = names.length > NAMES_SHOWN + 1 ? [`${names.splice(NAMES_SHOWN).length} others`] : []
-    return { state, text: `${verb} ${new Intl.ListFormat('en').format([...names, ...more])}`.trim() }
+    const more =
+      names.length > NAMES_SHOWN + 1 ? [t('{count} others', { count: names.splice(NAMES_SHOWN).length })] : []
+    return { state, text: t(verb, { names: listOf([...names, ...more]) }).trim() }
   })
 }
 
@@ -146,29 +151,50 @@ function indexDecisions({ state, coHosts }: Decisions, people = state.people): M
     value: on ?? false,
     verb: on ? ifOn : ifOff,
   })
-  const setting = (on: boolean | undefined, name: string): Decision =>
-    choice(on, `Turn ${name} on`, `Turn ${name} off`)
   const byKey = new Map<DecisionKey, Decision>([
-    ['link', { value: links.secrets[0], verb: 'Replace the link' }],
-    ['locked', choice(locked, 'Lock the meeting', 'Unlock the meeting')],
-    ['waitingRoom', setting(state.waitingRoom, 'the waiting room')],
-    ['muteOnEntry', setting(state.muteOnEntry, 'mute on entry')],
-    ['audienceOnEntry', setting(state.audienceOnEntry, 'audience on entry')],
-    ['lines', setting(state.lines, 'private lines')],
-    ['rooms', choice(breakouts.open, 'Open the rooms', 'Close the rooms')],
-    ['roomNames', { value: breakouts.names.join('\n'), verb: 'Change the list of rooms' }],
-    ['timer', choice(breakouts.closesAt !== undefined, 'Set the timer', 'Cancel the timer')],
+    ['link', { value: links.secrets[0], verb: phrase('Replace the link') }],
+    ['locked', choice(locked, phrase('Lock the meeting'), phrase('Unlock the meeting'))],
+    [
+      'waitingRoom',
+      choice(state.waitingRoom, phrase('Turn the waiting room on'), phrase('Turn the waiting room off')),
+    ],
+    [
+      'muteOnEntry',
+      choice(state.muteOnEntry, phrase('Turn mute on entry on'), phrase('Turn mute on entry off')),
+    ],
+    [
+      'audienceOnEntry',
+      choice(
+        state.audienceOnEntry,
+        phrase('Turn audience on entry on'),
+        phrase('Turn audience on entry off'),
+      ),
+    ],
+    ['lines', choice(state.lines, phrase('Turn private lines on'), phrase('Turn private lines off'))],
+    [
+      'privateRooms',
+      choice(state.privateRooms, phrase('Hide the other rooms from guests'), phrase('Show guests all rooms')),
+    ],
+    ['rooms', choice(breakouts.open, phrase('Open the rooms'), phrase('Close the rooms'))],
+    ['roomNames', { value: breakouts.names.join('\n'), verb: phrase('Change the list of rooms') }],
+    ['timer', choice(breakouts.closesAt !== undefined, phrase('Set the timer'), phrase('Cancel the timer'))],
   ])
   for (const subject of people) {
     const { signingKey: key, removed, muted, audience, room } = subject
     const add = (name: PersonalDecision, decision: Decision): unknown =>
       byKey.set(`${name} ${key}`, { ...decision, subject })
-    add('removed', choice(removed, 'Remove', 'Admit'))
+    add('removed', choice(removed, phrase('Remove {names}'), phrase('Admit {names}')))
     if (removed) continue
-    add('muted', choice(muted, 'Mute', 'Lift the mute of'))
-    add('audience', choice(audience, 'Seat in the audience:', 'Invite to speak:'))
-    add('room', { value: room, verb: 'Move' })
-    add('coHost', choice(coHosts.includes(key), 'Make a co-host:', 'Revoke the co-host'))
+    add('muted', choice(muted, phrase('Mute {names}'), phrase('Lift the mute of {names}')))
+    add(
+      'audience',
+      choice(audience, phrase('Seat in the audience: {names}'), phrase('Invite to speak: {names}')),
+    )
+    add('room', { value: room, verb: phrase('Move {names}') })
+    add(
+      'coHost',
+      choice(coHosts.includes(key), phrase('Make a co-host: {names}'), phrase('Revoke the co-host {names}')),
+    )
   }
   return byKey
 }

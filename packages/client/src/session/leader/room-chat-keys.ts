@@ -42,12 +42,24 @@ export class RoomChatKeys {
     this.update(counter, [], new Set())
   }
 
-  /** A room's key at that snapshot, if the writer was given it. So nobody can write into another room. */
-  keyAt(counter: number, room: number, writer: MemberRecord): Uint8Array | undefined {
-    const found = this.#history.findLast(({ from }) => from <= counter)?.rooms.get(room)
-    if (!found?.people.has(writer)) return undefined
+  currentKey(room: number): Uint8Array | undefined {
+    return this.#history.at(-1)?.rooms.get(room)?.key
+  }
+
+  /** A room's key at that snapshot. With `writer`, only if they were given it, so that a guest cannot write into another room. */
+  keyAt(counter: number, room: number, writer: MemberRecord | undefined): Uint8Array | undefined {
+    const found = this.#at(counter, room)
+    if (!found?.people.size || (writer && !found.people.has(writer))) return undefined
     found.used = true
     return found.key
+  }
+
+  holdersAt(counter: number, room: number): ReadonlySet<MemberRecord> {
+    return new Set(this.#at(counter, room)?.people)
+  }
+
+  #at(counter: number, room: number): RoomKey | undefined {
+    return this.#history.findLast(({ from }) => from <= counter)?.rooms.get(room)
   }
 
   /** Gives up a key that is replaced before it has reached everyone, so that many moves build no backlog. */

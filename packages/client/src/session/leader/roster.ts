@@ -1,5 +1,14 @@
 import { bytesToHex } from '@noble/curves/utils.js'
-import { LIMITS, MAIN_ROOM, type Membership, type Status, UserError } from '@sotto/protocol'
+import {
+  foldName,
+  LIMITS,
+  MAIN_ROOM,
+  type Membership,
+  sanitizeSingleLine,
+  type Status,
+  t,
+  UserError,
+} from '@sotto/protocol'
 import type { MemberRecord } from '../leader-state.ts'
 import type { PairChannel } from '../pair-channel.ts'
 
@@ -9,7 +18,10 @@ const MAX_MEMBER = 0xffff
 export interface SeatedMember {
   readonly record: MemberRecord
   readonly seat: number
-  readonly name: string
+  /** The name in their knock, and the one that everyone sees. */
+  readonly joinedAs: string
+  name: string
+  readonly messageKey: Uint8Array | undefined
   readonly bot: boolean
   /** The hash of the knock by which they were admitted, and the membership that it showed. */
   readonly knockHash: Uint8Array
@@ -33,8 +45,9 @@ export class Roster {
   readonly #records: Map<string, MemberRecord>
   readonly #bySeat = new Map<number, SeatedMember>()
   readonly #byPerson = new Map<MemberRecord, SeatedMember>()
-  /** Names are never stored or replicated, so they last only as long as this leader. */
+  /** The names in knocks are never stored or replicated, so they last only as long as this leader. */
   readonly #names = new WeakMap<MemberRecord, string>()
+  readonly #byFoldedName = new Map<string, SeatedMember>()
   #present: readonly SeatedMember[] | undefined
   #highestReserved = 0
 
@@ -78,14 +91,14 @@ export class Roster {
 
   requireSeated(member: number): SeatedMember {
     const seated = this.present.find(({ record }) => record.member === member)
-    if (!seated) throw new UserError('not-found', 'That person is no longer in the meeting.')
+    if (!seated) throw new UserError('not-found', t('That person is no longer in the meeting.'))
     return seated
   }
 
   /** Finds someone who has not been removed, whether or not they are present. */
   requireRecord(member: number): MemberRecord {
     const record = this.records.find((person) => person.member === member && !person.removed)
-    if (!record) throw new UserError('not-found', 'That person is no longer in the meeting.')
+    if (!record) throw new UserError('not-found', t('That person is no longer in the meeting.'))
     return record
   }
 
@@ -116,12 +129,17 @@ export class Roster {
   /** The seat must be free. Returns the same person's earlier connection, if it was still seated. */
   seat(seated: SeatedMember): SeatedMember | undefined {
     const earlier = this.#byPerson.get(seated.record)
-    this.#names.set(seated.record, seated.name)
+    this.#setName(seated, this.#freeName(seated))
     this.#byPerson.set(seated.record, seated)
     this.#present = undefined
     if (earlier) this.#bySeat.delete(earlier.seat)
     this.#bySeat.set(seated.seat, seated)
     return earlier
+  }
+
+  rename(seated: SeatedMember, name: string): void {
+    if (this.#isTaken(name, seated)) throw new UserError('invalid', t('Someone here has that name already.'))
+    this.#setName(seated, name)
   }
 
   /** If too many people are absent, whoever left first is forgotten, and must be admitted again. */
@@ -130,6 +148,7 @@ export class Roster {
     if (!seated) return
     this.#bySeat.delete(seat)
     this.#byPerson.delete(seated.record)
+    this.#byFoldedName.delete(foldName(seated.name))
     this.#present = undefined
     this.#records.delete(seated.record.signingKey)
     this.#records.set(seated.record.signingKey, seated.record)
@@ -137,6 +156,28 @@ export class Roster {
     // Removals are forgotten last, or someone could erase theirs by having many others come and go.
     const { absent } = this
     this.#records.delete((absent.find(({ removed }) => !removed) ?? absent[0]!).signingKey)
+  }
+
+  #setName(seated: SeatedMember, name: string): void {
+    const earlier = this.#byPerson.get(seated.record)
+    if (earlier) this.#byFoldedName.delete(foldName(earlier.name))
+    seated.name = name
+    seated.record.alias = name === seated.joinedAs ? undefined : name
+    this.#names.set(seated.record, name)
+    this.#byFoldedName.set(foldName(name), seated)
+  }
+
+  #isTaken(name: string, { record }: SeatedMember): boolean {
+    const other = this.#byFoldedName.get(foldName(name))
+    return other !== undefined && other.record !== record
+  }
+
+  /** The second of two people with one name gets a number, and keeps it. */
+  #freeName(seated: SeatedMember): string {
+    let free = seated.name
+    for (let copy = 2; this.#isTaken(free, seated); copy++)
+      free = `${sanitizeSingleLine(seated.name.slice(0, LIMITS.nameLength - ` (${copy})`.length))} (${copy})`
+    return free
   }
 
   #freeNumber(): number {

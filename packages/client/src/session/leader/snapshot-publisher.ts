@@ -1,22 +1,26 @@
-import { hexToBytes } from '@noble/curves/utils.js'
+import { hexToBytes, randomBytes } from '@noble/curves/utils.js'
 import {
   ECHO_MODULUS,
   type LeaderMessage,
   MAIN_ROOM,
   NAMED_KEY_HOLDERS,
   NOTES_BYTES,
+  pack,
   packRoster,
   type Removal,
   REMOVALS_PER_SNAPSHOT,
   type RosterEntry,
   type Snapshot,
   type SnapshotNote,
+  toParts,
 } from '@sotto/protocol'
 import type { MemberRecord } from '../leader-state.ts'
+import { isChair, ROOM_SECRET_BYTES, sealRoomNote, sealRooms } from '../sealed-rooms.ts'
 import { ChatRelay } from './chat-relay.ts'
-import { sealEntryRules } from './entry-rules.ts'
+import { roomsRootOf, sealEntryRules } from './entry-rules.ts'
 import type { Generation } from './generation.ts'
 import type { LeaderParts } from './leader-parts.ts'
+import { PostPublisher } from './post-publisher.ts'
 import { SnapshotItemPacker } from './snapshot-item-packer.ts'
 import { StateReplicator } from './state-replicator.ts'
 import { signRemoval } from './statements.ts'
@@ -30,6 +34,7 @@ export class SnapshotPublisher {
   /** Whether any order of this leader's has changed someone's room. */
   movedAnyone = false
   readonly #leader: LeaderParts
+  readonly #posts: PostPublisher
   readonly #packer = new SnapshotItemPacker<SnapshotNote>(NOTES_BYTES)
   /** Each leader signs every removal again, so that it outlasts the certificate of whoever ordered it. */
   readonly #signedRemovals = new Map<MemberRecord, Removal>()
@@ -40,6 +45,7 @@ export class SnapshotPublisher {
   constructor(leader: LeaderParts) {
     this.#leader = leader
     this.chat = new ChatRelay(() => leader.options.limits().chatLength)
+    this.#posts = new PostPublisher(this.chat.roomKeys)
     this.removed = leader.roster.records.filter(({ removed }) => removed)
   }
 
@@ -73,6 +79,10 @@ export class SnapshotPublisher {
     const { roster, breakouts } = this.#leader
     const inUse = breakouts.open || roster.present.some(({ record }) => record.roomNow !== MAIN_ROOM)
     return inUse ? breakouts.names : []
+  }
+
+  get hidesRooms(): boolean {
+    return this.#leader.breakouts.isPrivate && this.roomNames.length > 0
   }
 
   get absentKeyHolders(): { all: MemberRecord[]; named: MemberRecord[] } {
@@ -113,13 +123,29 @@ export class SnapshotPublisher {
     if (!this.#replicator?.isFor(successors)) this.#replicator = new StateReplicator(successors)
 
     const counter = ++this.counter
-    chat.ratchet.advance(counter)
+    chat.advance(counter, roster.present)
     chat.roomKeys.update(counter, roomNames.length > 0 ? roster.present : [], generation.keyedSeats)
     const featureFields: Pick<Snapshot, 'poll'> = Object.assign(
       {},
       ...this.#leader.features.map(({ snapshotFields }) => snapshotFields),
     )
-    const notes = this.#repeatedNotes(this.#replicator)
+    const entryRules = sealEntryRules(options, rules)
+    const root = this.hidesRooms
+      ? (roomsRootOf(options, options.session, { entryRules, counter }) ?? randomBytes(ROOM_SECRET_BYTES))
+      : undefined
+    const pairs = roster.present.map(({ pair }) => pair)
+    const { roster: packedRoster = packRoster(entries), sealedRooms } = root
+      ? sealRooms(root, counter, entries, pairs)
+      : {}
+    const notes = this.#repeatedNotes(this.#replicator, entries, root)
+    const besideNotes = {
+      speakers: this.#leader.speakers.published,
+      posts: this.#posts.addNotes(notes, this.#leader.documents, this.#leader.knocks.posts),
+      successor: this.#leader.leadOffer.successor,
+      privateRooms: breakouts.isPrivate || undefined,
+      sealedRooms,
+    }
+    const reservedBytes = pack(besideNotes).length + (featureFields.poll?.hands?.length ?? 0)
     const snapshot: Snapshot = {
       counter,
       startsAt: generation.startsAt,
@@ -136,28 +162,66 @@ export class SnapshotPublisher {
         members: absent.named.map(({ member }) => member),
       },
       removals: this.#nextRemovals(),
-      entryRules: sealEntryRules(options, rules),
+      entryRules,
       secondsLeft: breakouts.closesAt && Math.max(0, Math.ceil((breakouts.closesAt - options.date()) / 1000)),
-      roster: packRoster(entries),
+      roster: packedRoster,
       ...this.#leader.featureSwitches,
       ...featureFields,
-      notes: this.#packer.next(notes, requested ? chat.queues : [], featureFields.poll?.hands?.length),
-      leaderState: successors.length > 0 ? this.#replicator.nextPage(this.#leader.state) : undefined,
+      ...besideNotes,
+      notes: this.#packNotes(notes, requested ? chat.queues : [], reservedBytes),
+      leaderState:
+        successors.length > 0
+          ? this.#replicator.nextPage(this.#leader.state, this.#leader.chairSource)
+          : undefined,
     }
     const body = generation.snapshots.seal(snapshot, entries.length, options.signer)
     return { type: 'snapshot', epoch: generation.keys.epoch, body }
   }
 
-  #repeatedNotes(replicator: StateReplicator): Map<string, SnapshotNote> {
+  #packNotes(
+    repeated: Map<string, SnapshotNote>,
+    queues: SnapshotNote[][],
+    reservedBytes: number,
+  ): SnapshotNote[] {
+    for (const queue of queues) {
+      if (!queue[0] || pack(queue[0]).length <= NOTES_BYTES - reservedBytes) continue
+      queue.splice(0, 1, ...toParts(queue[0]).map((part) => ({ type: 'part', part }) as const))
+    }
+    const notes = this.#packer.next(repeated, queues, reservedBytes)
+    // The numbers of those who get a new key together would show who shares a room.
+    return this.hidesRooms
+      ? notes.map((note) => (note.type === 'room-key' ? { ...note, member: undefined } : note))
+      : notes
+  }
+
+  /** With a `root`, only a room learns its own name, and those of the guests who are in it or on their way. */
+  #repeatedNotes(
+    replicator: StateReplicator,
+    entries: readonly RosterEntry[],
+    root: Uint8Array | undefined,
+  ): Map<string, SnapshotNote> {
     const { roster, trust, features } = this.#leader
     const { charter } = trust.credentials!
     const notes = new Map([[`charter ${charter.version}`, { type: 'charter', charter }], ...replicator.notes])
-    this.roomNames.forEach((name, i) => notes.set(`room ${i} ${name}`, { type: 'room', room: i + 1, name }))
-    for (const seated of roster.present) {
+    const add = (key: string, note: SnapshotNote, rooms: number[] | undefined): void => {
+      if (!root || !rooms) return void notes.set(key, note)
+      for (const room of new Set(rooms)) notes.set(`${key} for ${room}`, sealRoomNote(root, room, note))
+    }
+    this.roomNames.forEach((name, i) =>
+      add(`room ${i} ${name}`, { type: 'room', room: i + 1, name }, [i + 1]),
+    )
+    for (const [i, seated] of roster.present.entries()) {
+      const { record, seat, name, joinedAs, messageKey } = seated
       const fields = Object.assign({}, ...features.map((feature) => feature.nameFields?.(seated)))
-      const note = { type: 'name', member: seated.record.member, name: seated.name, ...fields }
+      const note = { type: 'name', member: record.member, name, messageKey, ...fields }
+      if (name !== joinedAs) note.joinedAs = joinedAs
+      const entry = entries[i]!
       // The key has the seat in it, so that the name of someone who comes back is sent again at once.
-      notes.set(`seat ${seated.seat} ${Object.keys(fields).join()}`, note)
+      add(
+        `seat ${seat} ${name} ${Object.keys(fields).join()}`,
+        note,
+        isChair(entry) ? undefined : [entry.room, entry.nextRoom],
+      )
     }
     return notes
   }

@@ -1,12 +1,17 @@
 import { bytesToHex, hexToBytes, randomBytes } from '@noble/curves/utils.js'
 import {
+  Documents,
   LEADER_STATE_ENTRIES_BYTES,
   LEADER_STATE_PAGE_BYTES,
   type LeaderStateEntry,
   type LeaderStatePage,
+  type Part,
   type SnapshotNote,
+  toParts,
+  WAITING_SHOWN_TO_CO_HOSTS,
 } from '@sotto/protocol'
 import type { SealingKey } from '../../crypto/sealing-key.ts'
+import type { ChairSource } from '../chair-source.ts'
 import { type LeaderState, type MemberRecord, replicationKeyOf } from '../leader-state.ts'
 import type { SeatedMember } from './roster.ts'
 import { SnapshotItemPacker } from './snapshot-item-packer.ts'
@@ -17,6 +22,7 @@ export class StateReplicator {
   readonly notes: [key: string, note: SnapshotNote][]
   readonly #successors: readonly SeatedMember[]
   readonly #key: SealingKey
+  readonly #documents = new Map<keyof Documents, { value: unknown; parts: Part[] }>()
   readonly #packer = new SnapshotItemPacker<LeaderStateEntry>(LEADER_STATE_ENTRIES_BYTES)
 
   constructor(successors: readonly SeatedMember[]) {
@@ -34,9 +40,15 @@ export class StateReplicator {
     return successors.length === own.length && successors.every((seated, i) => seated === own[i])
   }
 
-  nextPage(state: LeaderState): Uint8Array {
+  nextPage(state: LeaderState, chair?: ChairSource): Uint8Array {
     const { waitingRoom, muteOnEntry, audienceOnEntry = false, locked, breakouts, endedEra = 0 } = state
-    const entries = this.#packer.next(entriesOf(state))
+    const entries = this.#packer.next(
+      new Map([
+        ...entriesOf(state),
+        ...(chair ? chairEntriesOf(chair) : []),
+        ...this.#documentEntries(state.documents),
+      ]),
+    )
     const page: LeaderStatePage = {
       whole: this.#packer.allSent,
       waitingRoom,
@@ -50,6 +62,35 @@ export class StateReplicator {
     }
     return this.#key.seal(page, LEADER_STATE_PAGE_BYTES)
   }
+
+  /** A document that is missing is sent as nil, so that a copy of it is deleted. */
+  #documentEntries(documents: Documents = {}): [string, LeaderStateEntry][] {
+    return Documents.keyof().options.flatMap((name) => {
+      const value = documents[name] ?? null
+      if (this.#documents.get(name)?.value !== value)
+        this.#documents.set(name, { value, parts: toParts(value) })
+      return this.#documents
+        .get(name)!
+        .parts.map((part): [string, LeaderStateEntry] => [
+          `${part.id} ${part.index}`,
+          ['document', name, part],
+        ])
+    })
+  }
+}
+
+function chairEntriesOf({
+  waiting,
+  waitingCount,
+  placesLeft,
+  knocks,
+}: ChairSource): [string, LeaderStateEntry][] {
+  const shown = waiting.slice(0, WAITING_SHOWN_TO_CO_HOSTS)
+  const entries: LeaderStateEntry[] = [
+    ['chair', { tickets: shown.map(({ ticket }) => ticket), waitingCount, placesLeft, knocks }],
+    ...shown.map((person): LeaderStateEntry => ['waiting', person]),
+  ]
+  return entries.map((entry) => [JSON.stringify(entry), entry])
 }
 
 /** The most urgent first. Each entry's key changes whenever the entry does. */
@@ -59,7 +100,7 @@ function entriesOf(state: LeaderState): Map<string, LeaderStateEntry> {
   const entries = new Map<string, LeaderStateEntry>()
   const addPerson = (person: MemberRecord): void => {
     const { member, signingKey, nameHash, room, roomNow, muted, audience = false, removed } = person
-    const rest = [room, roomNow, muted, audience, removed] as const
+    const rest = [room, roomNow, muted, audience, removed, person.alias ?? null, person.pass ?? null] as const
     const entry: LeaderStateEntry = [member, hexToBytes(signingKey), optionalBytes(nameHash), ...rest]
     entries.set([member, signingKey, nameHash, ...rest].join(), entry)
   }

@@ -12,6 +12,8 @@ export interface SealedKnock {
 }
 
 export interface OpenedKnock extends VerifiedKnock, SealedKnock {
+  /** A server can give a seat's number to someone else, and nobody else ever has this one. */
+  ticket: number
   nameHash: string
   /** The secret of the invite link that opened it. */
   secret: string
@@ -22,6 +24,7 @@ export class WaitingRoom {
   readonly #options: LeaderOptions
   readonly #nonces = new Map<number, Uint8Array>()
   readonly #waiting = new Map<number, OpenedKnock>()
+  #lastTicket = 0
 
   constructor(options: LeaderOptions) {
     this.#options = options
@@ -53,17 +56,23 @@ export class WaitingRoom {
     for (const secret of links.secrets) {
       const invite = { meeting: this.#options.meeting, secret: hexToBytes(secret) }
       const knock = openKnock(invite, sealed.nonce, sealed.body)
-      if (knock) return { ...sealed, ...knock, secret, nameHash: nameHashOf(knock) }
+      if (knock)
+        return { ...sealed, ...knock, secret, ticket: ++this.#lastTicket, nameHash: nameHashOf(knock) }
     }
     return undefined
   }
 
-  /** Returns the same person's earlier knock, if that was still waiting in another seat. */
-  keepWaiting(knock: OpenedKnock): OpenedKnock | undefined {
-    const earlier = this.waiting.find(({ signingKey }) => equalBytes(signingKey, knock.signingKey))
-    if (earlier) this.#waiting.delete(earlier.seat)
+  keepWaiting(knock: OpenedKnock): void {
     this.#waiting.set(knock.seat, knock)
-    return earlier?.seat === knock.seat ? undefined : earlier
+  }
+
+  find(ticket: number): OpenedKnock | undefined {
+    return this.waiting.find((knock) => knock.ticket === ticket)
+  }
+
+  /** The same person's knocks from other seats. */
+  othersBy({ seat, signingKey }: OpenedKnock): OpenedKnock[] {
+    return this.waiting.filter((other) => other.seat !== seat && equalBytes(other.signingKey, signingKey))
   }
 
   release(seat: number): OpenedKnock | undefined {

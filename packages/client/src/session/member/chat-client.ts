@@ -1,115 +1,102 @@
-import { bytesToHex, randomBytes } from '@noble/curves/utils.js'
+import { bytesToHex, hexToBytes, randomBytes } from '@noble/curves/utils.js'
 import {
-  CHAT_PIECE_BYTES,
   type ChatBody,
   type ChatPiece,
+  type FileCard,
   type KeyDelivery,
   LIMITS,
-  MAIN_ROOM,
+  pack,
+  type PersonalNote,
   sanitizeMultiline,
   type Snapshot,
   type SnapshotNote,
+  t,
   UserError,
 } from '@sotto/protocol'
 import { ChatRatchet } from '../chat-ratchet.ts'
 import type { PairChannel } from '../pair-channel.ts'
+import type { ChatMessage, Conversation } from './chat-message.ts'
+import { ChatOutbox, type Outgoing, type Readers } from './chat-outbox.ts'
+import type { DirectMessageCipher } from './direct-message-cipher.ts'
 import type { MemberDirectory } from './member-directory.ts'
 
-/** A message that no snapshot has shown after this many more statuses is sent again. */
-const RESEND_AFTER_STATUSES = 8
-/** A message waits this long before it is refused: snapshots in flight may be older than the screen. */
-const SNAPSHOTS_WAITED = 3
 const ROOM_KEYS_KEPT = 16
 
-export interface ChatMessage {
-  key: string
-  name: string
-  mine: boolean
-  text: string
-  /** The name of the room that it was for, or undefined if it was for everyone. */
-  room: string | undefined
-  /** `refused` means that it was not sent, because those who would read it had changed. */
-  state: 'sending' | 'sent' | 'refused'
+export interface ChatClientOptions {
+  cipher: DirectMessageCipher
+  date: () => number
+  track: (work: Promise<void>) => void
 }
 
-/** Whom a message is for: a room or everyone, and the people whom its writer's screen showed there. */
-export interface Readers {
-  room: number | undefined
-  names: ReadonlyMap<number, string>
-}
+type Saved = Pick<Conversation, 'history' | 'outbox'>
 
-interface Outgoing extends Readers {
-  id: string
-  member: number
-  message: ChatMessage
-  statusesSent: number
-  snapshotsWaited: number
-  /** The latest snapshot of this session that shows nobody but its readers. Its key will seal the message. */
-  shownBy: number | undefined
-  /** Another leader may have given its readers' numbers to other people. */
-  ofEarlierSession: boolean
-}
-
-/** A member's side of chat. It sends a message only if the writer's screen showed everyone who could read it. */
+/** A member's side of chat: what they write, and what snapshots bring. */
 export class ChatClient {
+  /** The keys of the rooms that this member has been in, the newest first. */
+  roomKeys: Uint8Array[] = []
   readonly #directory: MemberDirectory
-  #outbox: Outgoing[] = []
+  readonly #options: ChatClientOptions
+  readonly #outbox: ChatOutbox
   #ratchet = new ChatRatchet()
-  #roomKeys: Uint8Array[] = []
-  #history: ChatMessage[] = []
-  /** The counter of this session's last snapshot. */
-  #counter: number | undefined
+  #history: ChatMessage[]
+  #saved: (Saved & { items: readonly Outgoing[] }) | undefined
 
-  constructor(directory: MemberDirectory) {
+  constructor(directory: MemberDirectory, options: ChatClientOptions, saved?: Saved) {
     this.#directory = directory
+    this.#options = options
+    this.#outbox = new ChatOutbox(directory)
+    this.#history = saved?.history ?? []
+    for (const { id, message, names, ...readers } of saved?.outbox ?? []) {
+      // A file's bytes have gone with the page.
+      if (message.file) this.#addToHistory({ ...message, state: 'refused' })
+      else this.#encode(this.#outbox.add(id, message, { ...readers, names: new Map(names) }))
+    }
   }
 
   get messages(): ChatMessage[] {
-    return [...this.#history, ...this.#outbox.map(({ message }) => message)]
+    return [...this.#history, ...this.#outbox.items.map(({ message }) => message)]
   }
 
-  write(member: number, draft: string, readers: Readers, maxLength: number): void {
-    const text = sanitizeMultiline(draft)
-    if (!text || text.length > maxLength)
-      throw new UserError('limit', `A message has 1 to ${maxLength} characters.`)
-    if (this.#outbox.length >= LIMITS.chatOutbox) {
-      throw new UserError('limit', `${LIMITS.chatOutbox} of your messages are still waiting to be sent.`)
-    }
-    const id = bytesToHex(randomBytes(8))
-    const outgoing: Outgoing = {
-      ...readers,
+  /** The same object, until something changes. */
+  get saved(): Saved {
+    const { items } = this.#outbox
+    if (this.#saved?.history === this.#history && this.#saved.items === items) return this.#saved
+    const outbox = items.map(({ id, message, room, to, names }) => ({
       id,
-      member,
-      statusesSent: 0,
-      snapshotsWaited: 0,
-      message: { ...this.#message(id, { member, room: readers.room, text }, member), state: 'sending' },
-      shownBy: undefined,
-      ofEarlierSession: this.#counter === undefined,
+      message,
+      room,
+      to,
+      names: [...names],
+    }))
+    this.#saved = { history: this.#history, outbox, items }
+    return this.#saved
+  }
+
+  write(member: number, draft: string, readers: Readers, most: number): void {
+    const text = sanitizeMultiline(draft)
+    if (!text || text.length > most)
+      throw new UserError('limit', t('A message has 1 to {most} characters.', { most }))
+    this.#encode(this.#add({ member, room: readers.room, text }, readers))
+  }
+
+  /** The message waits for the returned function, which says whether the server takes the file. */
+  announceFile(member: number, file: FileCard, readers: Readers): (accepted: boolean) => void {
+    const outgoing = this.#add({ member, room: readers.room, text: file.name, file }, readers)
+    return (accepted) => {
+      if (accepted) outgoing.content = pack(file)
+      else this.#finish(outgoing, 'refused')
     }
-    this.#outbox.push(outgoing)
-    // A leader's screen is ahead of the last snapshot, so its message may have to wait for the next.
-    if (this.#showsOnlyReaders(outgoing)) outgoing.shownBy = this.#counter
   }
 
   nextPiece(): ChatPiece | undefined {
-    const [outgoing] = this.#outbox
-    if (outgoing?.shownBy === undefined) return undefined
-    const { id, room, shownBy, message } = outgoing
-    const utf8 = new TextEncoder().encode(message.text)
-    const pieces = Math.ceil(utf8.length / CHAT_PIECE_BYTES)
-    const index = outgoing.statusesSent++ % (pieces + RESEND_AFTER_STATUSES)
-    if (index >= pieces) return undefined
-    const bytes = utf8.subarray(index * CHAT_PIECE_BYTES, (index + 1) * CHAT_PIECE_BYTES)
-    return { id, room, shownBy, index, last: index === pieces - 1, bytes }
+    return this.#outbox.nextPiece()
   }
 
   /** Call when another leader's session begins. Its counters and keys are unrelated to the last one's. */
   beginSession(): void {
     this.#ratchet = new ChatRatchet()
-    this.#roomKeys = []
-    this.#counter = undefined
-    for (const outgoing of this.#outbox)
-      Object.assign(outgoing, { statusesSent: 0, shownBy: undefined, ofEarlierSession: true })
+    this.roomKeys = []
+    this.#outbox.beginSession()
   }
 
   handleKey(ratchet: KeyDelivery['chat']): void {
@@ -117,57 +104,67 @@ export class ChatClient {
   }
 
   /** Call after the directory has been updated from the snapshot. */
-  handleSnapshot({ counter, notes, absentKeyHolders }: Snapshot, me: number, pair: PairChannel): void {
+  handleSnapshot({ counter, notes }: Snapshot, me: number, pair: PairChannel): void {
     this.#ratchet.advance(counter)
-    this.#counter = counter
     for (const note of notes) this.#readNote(note, me, pair)
-    for (const outgoing of this.#outbox) {
-      // Someone who has left holds this snapshot's key, and the writer's screen may not have said so.
-      if (absentKeyHolders.count > 0 && (outgoing.ofEarlierSession || outgoing.shownBy !== undefined))
-        continue
-      if (outgoing.ofEarlierSession && !this.#directory.hasAllNames) continue
-      if (this.#showsOnlyReaders(outgoing)) outgoing.shownBy = counter
-      else if (outgoing.shownBy === undefined && ++outgoing.snapshotsWaited >= SNAPSHOTS_WAITED)
-        this.#finish(outgoing, 'refused')
-    }
+    for (const outgoing of this.#outbox.handleSnapshot(counter)) this.#finish(outgoing, 'refused')
   }
 
-  #readNote(note: SnapshotNote, me: number, pair: PairChannel): void {
-    if (note.type === 'room-key' && note.member === me) {
-      const key = pair.openGroupKey('room', note.body)
-      if (key) this.#roomKeys = [key, ...this.#roomKeys].slice(0, ROOM_KEYS_KEPT)
+  handlePersonalNote(note: Extract<PersonalNote, { type: 'chat' | 'direct' }>, me: number): void {
+    if (note.type === 'chat') return this.#addToHistory(this.#message(note.id, note.body, me))
+    const { id, member, sealed } = note
+    const show = (text: string | undefined): void => {
+      if (text)
+        this.#addToHistory({ ...this.#message(id, { member, text }, me), to: this.#directory.nameOf(me) })
     }
-    if (!('id' in note)) return
-    const [own] = this.#outbox
-    if (note.id === own?.id) return this.#finish(own, note.type === 'chat' ? 'sent' : 'refused')
-    const body = note.type === 'chat' && this.#ratchet.open(note.body, note.shownBy, this.#roomKeys)
-    if (body) this.#addToHistory(this.#message(note.id, body, me))
+    this.#options.track(this.#options.cipher.open(id, member, sealed).then(show))
   }
 
-  #showsOnlyReaders({ member, room, names, ofEarlierSession }: Outgoing): boolean {
-    const { rooms, roster } = this.#directory
-    const readers = roster.filter((entry) => room === undefined || entry.room === room)
-    const writerIsThere = rooms.length > 0 && readers.some((entry) => entry.member === member)
-    if (room !== undefined && !writerIsThere) return false
-    return readers.every(({ member: reader }) =>
-      ofEarlierSession ? names.get(reader) === this.#directory.nameOf(reader) : names.has(reader),
+  #add(body: ChatBody, readers: Readers): Outgoing {
+    const id = bytesToHex(randomBytes(8))
+    const to = readers.to && readers.names.get(readers.to.member)
+    return this.#outbox.add(id, { ...this.#message(id, body, body.member), to, state: 'sending' }, readers)
+  }
+
+  #encode(outgoing: Outgoing): void {
+    const { id, to, message } = outgoing
+    if (!to) return void (outgoing.content = new TextEncoder().encode(message.text))
+    const sealing = this.#options.cipher.seal(hexToBytes(to.key), id, message.member, message.text)
+    this.#options.track(
+      sealing.then((sealed) =>
+        sealed ? void (outgoing.content = sealed) : this.#finish(outgoing, 'refused'),
+      ),
     )
   }
 
+  #readNote(note: SnapshotNote, me: number, pair: PairChannel): void {
+    if (note.type === 'room-key' && (note.member ?? me) === me) {
+      const key = pair.openGroupKey('room', note.body)
+      if (key) this.roomKeys = [key, ...this.roomKeys].slice(0, ROOM_KEYS_KEPT)
+    }
+    if (!('id' in note)) return
+    const own = this.#outbox.items.find(({ id }) => id === note.id)
+    if (own) return this.#finish(own, note.type === 'chat-refused' ? 'refused' : 'sent')
+    if (note.type !== 'chat') return
+    const body = this.#ratchet.open(note.body, note.shownBy, this.roomKeys)
+    if (body) this.#addToHistory(this.#message(note.id, body, me))
+  }
+
   #finish(outgoing: Outgoing, state: ChatMessage['state']): void {
-    this.#outbox = this.#outbox.filter((other) => other !== outgoing)
+    this.#outbox.remove(outgoing)
     this.#addToHistory({ ...outgoing.message, state })
   }
 
-  #message(id: string, { member, room, text }: ChatBody, me: number): ChatMessage {
-    const roomName =
-      room === MAIN_ROOM ? 'Main room' : room && (this.#directory.rooms[room - 1] ?? `Room ${room}`)
+  #message(id: string, { member, room, text, file }: ChatBody, me: number): ChatMessage {
     return {
       key: `${member} ${id}`,
+      member,
       name: this.#directory.nameOf(member),
       mine: member === me,
       text,
-      room: roomName || undefined,
+      room: room === undefined ? undefined : this.#directory.roomNameOf(room),
+      file: file && { ...file, id: bytesToHex(file.id), key: bytesToHex(file.key) },
+      date: Math.floor(this.#options.date()),
       state: 'sent',
     }
   }

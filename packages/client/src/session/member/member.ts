@@ -1,9 +1,11 @@
-import { equalBytes, hexToBytes } from '@noble/curves/utils.js'
+import { bytesToHex, equalBytes, hexToBytes } from '@noble/curves/utils.js'
 import {
   type AnnouncedLimits,
   type ClientMessage,
   dismissalTranscript,
   DismissReason,
+  DoorNotice,
+  doorTranscript,
   handoverTranscript,
   type Invite,
   type KeyDelivery,
@@ -11,27 +13,35 @@ import {
   membershipTranscript,
   type OfType,
   packPadded,
+  PartJoiner,
   type Removal,
   type RosterEntry,
   type ServerMessage,
   type Settings,
   type Signer,
   type Snapshot,
+  SnapshotNote,
   type Status,
   TokenBucket,
   verify,
   type Welcome,
 } from '@sotto/protocol'
 import { sealTo } from '../../crypto/hpke.ts'
+import { doorNoticeKeyOf } from '../door-key.ts'
 import { createKnock, openWelcome, type OwnKnock, type WelcomeMessage } from '../join-handshake.ts'
 import { nameHashOf } from '../leader-state.ts'
 import type { LeaderTrust } from '../leader-trust.ts'
 import { PairChannel } from '../pair-channel.ts'
+import { revealRoomsTo } from '../sealed-rooms.ts'
 import { SnapshotChannel } from '../snapshot-channel.ts'
+import type { Conversation } from './chat-message.ts'
+import type { DirectMessageCipher } from './direct-message-cipher.ts'
 import { HandOrHelpRequest } from './hand-or-help-request.ts'
 import { ChatClient } from './chat-client.ts'
 import { HandoverEvidence, type PreparedHandover } from './handover-evidence.ts'
 import { MemberDirectory } from './member-directory.ts'
+import { OrderOutbox } from './order-outbox.ts'
+import { PostReader } from './post-reader.ts'
 import { SnapshotFreshness } from './snapshot-freshness.ts'
 
 /** Each knock and handover costs a key exchange. Without a limit, a server could ask for any number. */
@@ -51,15 +61,22 @@ export interface MemberOptions {
   bot: boolean
   /** The packed `HandoverEvidence` from a guest's record. */
   evidence: string | undefined
+  cipher: DirectMessageCipher
+  conversation: Conversation | undefined
   muted: () => boolean
   featureFields: () => Partial<Status>
   /** Signs the removals in this client's own leader state. A server may have dropped their snapshots. */
   ownRemovals: (lacks: (key: string) => boolean) => Removal[]
   mayJoin: (session: Uint8Array) => boolean
   now: () => number
+  date: () => number
+  track: (work: Promise<void>) => void
   send: (message: ClientMessage) => void
   on: {
     welcomed(settings: Settings): void
+    /** The leader has this person's knock, and has not let them in. */
+    waiting(): void
+    missedChat(): void
     /** `keys` are those under which the snapshot opened, and the newest that this member has. */
     snapshot(snapshot: Snapshot, keys: HeldKeys, pair: PairChannel): void
   }
@@ -67,7 +84,7 @@ export interface MemberOptions {
 
 export type MemberInput = OfType<
   ServerMessage,
-  'knock-request' | 'handover-request' | 'welcome' | 'epoch-keys' | 'snapshot'
+  'knock-request' | 'handover-request' | 'door-notice' | 'welcome' | 'epoch-keys' | 'snapshot'
 >
 
 interface AdmissionState {
@@ -91,7 +108,9 @@ interface PendingKnock extends OwnKnock, PreparedHandover {
 /** One person's side of the session, the host's too. It knocks, sends statuses and reads snapshots. */
 export class Member {
   readonly directory = new MemberDirectory()
-  readonly chat = new ChatClient(this.directory)
+  readonly chat: ChatClient
+  readonly posts = new PostReader()
+  readonly orders: OrderOutbox
   readonly hand = new HandOrHelpRequest()
   readonly help = new HandOrHelpRequest()
   readonly evidence: HandoverEvidence
@@ -100,8 +119,16 @@ export class Member {
   /** This person's number on the roster, and what the last snapshot said about them. */
   member: number | undefined
   rosterEntry: RosterEntry | undefined
+  doorNotice: DoorNotice['content'] | undefined
+  /** A leader was refused only because this device's clock says that their certificate has expired. */
+  doubtsClock = false
+  readonly #parts = new PartJoiner()
+  /** The session in which this person last had a snapshot, and whether they have been cut off from it since. */
+  #stay: { session: string | undefined; isBroken: boolean }
+  #conversation: Conversation | undefined
   readonly #options: MemberOptions
   readonly #handshakes = new TokenBucket(HANDSHAKES.perSecond, HANDSHAKES.burstSeconds)
+  readonly #doorNotices = new TokenBucket(HANDSHAKES.perSecond, HANDSHAKES.burstSeconds)
   #knock: PendingKnock | undefined
   #lastKnockHash: Uint8Array | undefined
   #admission: AdmissionState | undefined
@@ -110,7 +137,30 @@ export class Member {
 
   constructor(options: MemberOptions) {
     this.#options = options
+    const { conversation, invite, signer } = options
     this.evidence = new HandoverEvidence(options.evidence)
+    this.chat = new ChatClient(this.directory, options, conversation)
+    this.orders = new OrderOutbox(invite.meeting, signer)
+    this.hand.set(conversation?.hand ?? false)
+    this.help.set(conversation?.help ?? false)
+    this.#stay = { session: conversation?.session, isBroken: true }
+  }
+
+  /** The same object, until something changes. */
+  get conversation(): Conversation {
+    const { history, outbox } = this.chat.saved
+    const [hand, help] = [this.hand.value !== 0, this.help.value !== 0]
+    const now: Conversation = { version: 1, session: this.#stay.session, hand, help, history, outbox }
+    const isSame = Object.entries(now).every(
+      ([key, value]) => this.#conversation?.[key as keyof Conversation] === value,
+    )
+    return (this.#conversation = isSame ? this.#conversation! : now)
+  }
+
+  /** The leader has published a key under this person's name that is not theirs, and so can read messages to them. */
+  get hasFalseKey(): boolean {
+    const published = this.rosterEntry && this.directory.messageKeyOf(this.rosterEntry.member)
+    return published !== undefined && !equalBytes(published, this.#options.cipher.publicKey)
   }
 
   /** As this person's memberships have it. */
@@ -131,6 +181,8 @@ export class Member {
         return this.#sendKnock(message.nonce)
       case 'handover-request':
         return this.#sendHandover(message)
+      case 'door-notice':
+        return this.#handleDoorNotice(message.body)
       case 'welcome':
         return this.#handleWelcome(message)
       case 'epoch-keys':
@@ -142,14 +194,18 @@ export class Member {
 
   sendStatus(): void {
     if (!this.#admission) return
-    const { pair, freshness } = this.#admission
-    const chat = this.chat.nextPiece()
+    const { pair, freshness, knockHash, lastCounter: seen } = this.#admission
+    const orders =
+      seen === undefined ? undefined : this.orders.nextBatch(knockHash, seen, this.#options.now())
+    const chat = orders ? undefined : this.chat.nextPiece()
     const status = {
       muted: this.#options.muted(),
       hand: this.hand.value,
       help: this.help.value,
+      seen,
+      orders,
       chat,
-      ...(chat ? {} : this.#options.featureFields()),
+      ...((orders ?? chat) ? {} : this.#options.featureFields()),
     }
     this.#options.send({ type: 'status', body: pair.sealStatus(status) })
     freshness.statusSent(pair.counter, this.#options.now())
@@ -178,6 +234,7 @@ export class Member {
   /** After this, nothing is accepted until the next welcome, or until the seat is restored. */
   disconnect(): void {
     this.evidence.disconnect()
+    this.#stay.isBroken = true
     this.#suspended = this.#admission ?? this.#suspended
     this.#knock = this.#admission = undefined
   }
@@ -203,7 +260,15 @@ export class Member {
     const { messageBytes = LIMITS.messageBytes } = this.limits
     const { membership, offer, ...prepared } = this.evidence.prepare(messageBytes, now())
     const charter = trust.credentials?.charter
-    const knock = await createKnock(invite, nonce, signer, { name, bot, charter, membership, offer })
+    const knock = await createKnock(invite, nonce, signer, {
+      name,
+      bot,
+      messageKey: this.#options.cipher.publicKey,
+      pass: invite.pass,
+      charter,
+      membership,
+      offer,
+    })
     this.#knock = { ...knock, ...prepared, sentAt: now() }
     this.#lastKnockHash = knock.hash
     send({ type: 'knock', body: knock.body })
@@ -220,11 +285,31 @@ export class Member {
     return sealed !== undefined
   }
 
+  /** Someone who came by an older link cannot read it, and still learns that they wait. */
+  #handleDoorNotice(body: Uint8Array): boolean {
+    const { invite, trust, on } = this.#options
+    if (!this.#knock || !this.#doorNotices.take(this.#options.now())) return false
+    const { content, signed } = doorNoticeKeyOf(invite).open(DoorNotice, body) ?? {}
+    const isNewer = content && signed && content.date > (this.doorNotice?.date ?? 0)
+    if (isNewer && trust.isSignedByLeader(signed, doorTranscript(invite.meeting, content)))
+      this.doorNotice = content
+    on.waiting()
+    return true
+  }
+
+  /** Notes a certificate that has expired by this device's clock, which may be wrong. */
+  #mayLead(key: Uint8Array): boolean {
+    const { trust } = this.#options
+    const mayLead = trust.mayLead(key)
+    this.doubtsClock ||= !mayLead && trust.isListed(key)
+    return mayLead
+  }
+
   async #handleWelcome(message: WelcomeMessage): Promise<boolean> {
     const { trust, now, on } = this.#options
     const knock = this.#knock
     const welcome = knock && (await openWelcome(knock, message))
-    if (!welcome || !trust.acceptCredentials(welcome) || !trust.mayLead(message.leaderKey)) return false
+    if (!welcome || !trust.acceptCredentials(welcome) || !this.#mayLead(message.leaderKey)) return false
     if (!this.#hasOwnMembership(welcome, message.leaderKey)) return false
     // Otherwise a server could delay a welcome, and move this member to a leader who lacks later decisions.
     if (knock.outdatedBy && !equalBytes(knock.outdatedBy, welcome.session)) return false
@@ -234,7 +319,9 @@ export class Member {
       this.chat.beginSession()
       this.directory.beginSession()
     }
-    this.#knock = this.#suspended = undefined
+    this.#knock = this.#suspended = this.doorNotice = undefined
+    this.doubtsClock = false
+    this.orders.abandon()
     this.evidence.handleWelcome(welcome)
     this.hand.forgetShown()
     this.help.forgetShown()
@@ -282,21 +369,25 @@ export class Member {
     const admission = this.#admission
     const { trust, now, on } = this.#options
     // The leader is checked for every snapshot, since a co-host may have been revoked or have expired.
-    if (!admission?.epoch || !trust.mayLead(admission.leaderKey)) return false
+    if (!admission?.epoch || !this.#mayLead(admission.leaderKey)) return false
     const { welcome, pair, freshness } = admission
     const { keys, snapshots } = admission.epoch
-    const { snapshot, signed } = snapshots.open(body) ?? {}
-    if (!snapshot || !signed || snapshot.counter < admission.nextCounter) return false
+    const { snapshot: sealed, signed } = snapshots.open(body) ?? {}
+    if (!sealed || !signed || sealed.counter < admission.nextCounter) return false
+    const snapshot = this.#withWholeNotes(revealRoomsTo(sealed, welcome.member, pair))
     admission.lastCounter = snapshot.counter
     admission.nextCounter = snapshot.counter + 1
     if (this.#knock) this.#knock.outdatedBy = welcome.session
-    this.evidence.handleSnapshot(signed, snapshot, welcome.charter.meetingKey, now())
-    this.directory.update(snapshot)
+    this.evidence.handleSnapshot(signed, sealed, welcome.charter.meetingKey, now())
+    this.directory.update(snapshot, now())
     this.member = welcome.member
     this.rosterEntry = this.directory.roster.find(({ member }) => member === welcome.member)
     if (this.rosterEntry) freshness.statusEchoed(this.rosterEntry.echo)
     for (const note of snapshot.notes) if (note.type === 'charter') trust.updateCharter(note.charter)
     this.chat.handleSnapshot(snapshot, welcome.member, pair)
+    this.posts.handleSnapshot(snapshot, this.chat.roomKeys)
+    this.#readPersonalNotes(snapshot, admission)
+    this.#continueStay(admission)
     this.lastSnapshot = {
       session: welcome.session,
       keys,
@@ -307,5 +398,32 @@ export class Member {
     this.help.handleSnapshot(this.rosterEntry?.help ?? false)
     on.snapshot(snapshot, keys, pair)
     return true
+  }
+
+  #withWholeNotes(snapshot: Snapshot): Snapshot {
+    if (!snapshot.notes.some(({ type }) => type === 'part')) return snapshot
+    const notes = snapshot.notes.flatMap((note) =>
+      note.type === 'part' ? (this.#parts.add(SnapshotNote, note.part) ?? []) : note,
+    )
+    return { ...snapshot, notes }
+  }
+
+  #readPersonalNotes({ notes }: Snapshot, { pair, welcome }: AdmissionState): void {
+    for (const sealed of notes) {
+      const note = sealed.type === 'personal' && pair.openNote(sealed.body)
+      if (!note) continue
+      if (note.type === 'orders') this.orders.handleAnswer(note)
+      else if (note.type === 'missed') this.#options.on.missedChat()
+      else this.chat.handlePersonalNote(note, welcome.member)
+    }
+  }
+
+  /** Within one session, the leader says what was missed. A host with no co-host is the only one who relays chat. */
+  #continueStay({ welcome }: AdmissionState): void {
+    const { trust, on } = this.#options
+    const [before, session] = [this.#stay, bytesToHex(welcome.session)]
+    const othersMayHaveLed = !trust.meetingKey || trust.coHosts.length > 0
+    if (before.isBroken && (before.session ?? session) !== session && othersMayHaveLed) on.missedChat()
+    this.#stay = { session, isBroken: false }
   }
 }

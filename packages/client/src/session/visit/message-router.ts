@@ -50,6 +50,7 @@ export async function routeMessage(message: SessionMessage, visit: Visit, routes
       return visit.update()
     case 'knock-request':
     case 'handover-request':
+    case 'door-notice':
     case 'welcome':
     case 'epoch-keys':
     case 'snapshot':

@@ -7,6 +7,7 @@ import type { LeaderLiveness } from '../member/leader-liveness.ts'
 import type { HeldKeys, Member } from '../member/member.ts'
 import type { ServerRecordFetcher } from '../member/server-record-fetcher.ts'
 import type { Feature } from './feature.ts'
+import type { JournalKeeper } from './journal.ts'
 
 /** The objects that make up one person's client. The classes in this folder coordinate them. */
 export interface VisitParts {
@@ -18,7 +19,9 @@ export interface VisitParts {
   audio: AudioController<HeldKeys>
   connection: ServerConnection
   features: readonly Feature[]
+  journal: JournalKeeper
   tasks: TaskTracker
+  date: () => number
   now: () => number
   /** Like `now`, but it also counts the time for which the device has slept. */
   elapsed: () => number

@@ -7,14 +7,18 @@ import {
   type ServerMessage,
   type Settings,
   type Snapshot,
+  t,
 } from '@sotto/protocol'
 import { Microphone } from '../../media/microphone.ts'
 import type { ConnectionStats } from '../../transport/connection-monitor.ts'
 import type { Ending } from '../../transport/ending.ts'
 import type { ClosedMessage } from '../../transport/server-transport.ts'
+import type { Conversation } from '../member/chat-message.ts'
 import type { HeldKeys } from '../member/member.ts'
 import type { PairChannel } from '../pair-channel.ts'
+import type { Journal } from './journal.ts'
 import { MicrophoneController } from './microphone-controller.ts'
+import { observe } from './observation.ts'
 import type { VisitParts } from './visit-parts.ts'
 
 /** The server sends the heartbeats, so the client's own clock limits how often it acts on one. */
@@ -44,6 +48,11 @@ export interface Profile {
   deaf?: boolean
   /** From `createIdentity`. Whoever passes the same one in each meeting is recognised on private lines. */
   contactKey?: string
+  /** This person's last `conversation` and `journal` in this meeting, to go on from. */
+  conversation?: Conversation
+  journal?: Journal
+  /** If the server cannot be reached at first, keep trying, as after a lost connection. */
+  keepTrying?: boolean
 }
 
 interface ConnectionView {
@@ -120,6 +129,11 @@ export class Visit {
     election.receive(message)
   }
 
+  handleWaiting(): void {
+    this.phase = 'waiting'
+    this.update()
+  }
+
   handleSeated({ seat, token, restored }: OfType<ServerMessage, 'seated'>): void {
     const { member, election } = this.parts
     this.#evenIfEnded = false
@@ -181,6 +195,7 @@ export class Visit {
     this.phase = 'joined'
     connection.monitor.listenOnly = entry.audience ?? false
     for (const feature of features) feature.afterSnapshot()
+    this.parts.journal.observe(observe(this.parts), this.parts.date())
     audio.setRoster(
       directory.roster.map((one) => one.member),
       election.leader !== undefined,
@@ -209,7 +224,7 @@ export class Visit {
   }
 
   fail(cause: string): void {
-    this.finish({ reason: 'failed', message: `Sotto had to stop: ${cause}` })
+    this.finish({ reason: 'failed', message: t('Sotto had to stop: {cause}', { cause }) })
   }
 
   /** Ends the visit for good. `notice` counts only with the reason `ended`, which `verifyClose` checks. */
@@ -222,6 +237,7 @@ export class Visit {
     closeCryptoWorker()
     election.close(ending.reason === 'removed', ending.reason === 'ended' ? notice : undefined)
     serverRecords.close()
+    if (ending.reason === 'ended') this.parts.journal.end(this.parts.date())
     this.phase = 'over'
     this.microphone.update({
       entry: undefined,

@@ -5,7 +5,7 @@ import type { Feature, FeatureContext, MeetingFeature } from '../../meeting/feat
 import type { Seat } from '../../meeting/seat-table.ts'
 import { Board } from './board.ts'
 import { BoardReplicator, ReplicationMessage } from './board-replicator.ts'
-import { type Reply, ReplyQueue } from './reply-queue.ts'
+import { type Reply, ReplyQueue } from '../reply-queue.ts'
 
 /** What every seat may write without the leader's leave, so that a leader cannot stop an objection. */
 const FREE_BYTES = 4096

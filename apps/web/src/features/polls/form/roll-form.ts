@@ -1,8 +1,15 @@
-// Who votes and who tells, as the form holds it. What the host has not touched is as it was in the last poll.
-import { majorityOf, type Person, type PollPlan, type PollView, USUAL_TRUSTEES } from '@sotto/client'
-import { POLL_LIMITS, UserError } from '@sotto/protocol'
+// Who votes and who tells, as the form holds it. What the host has not touched follows the meeting's roll, or else the last poll.
+import {
+  type Attendance,
+  majorityOf,
+  type Person,
+  type PollPlan,
+  type PollView,
+  USUAL_TRUSTEES,
+} from '@sotto/client'
+import { POLL_LIMITS, t, UserError } from '@sotto/protocol'
 import { readNumber, writeNumber } from '../../../ui/common/numbers.ts'
-import { isForScripts, isWeighted } from '../poll-facts.ts'
+import { isForScripts } from '../poll-facts.ts'
 
 export interface Role {
   member: number
@@ -49,25 +56,35 @@ function proposeTellers(people: readonly Person[], last: PollView | undefined): 
   return [...new Set([...kept, ...(others.length >= least ? others : humans)])].slice(0, USUAL_TRUSTEES)
 }
 
+function ballotsBy({
+  entries,
+}: Attendance): Pick<PollView['roll'][number], 'name' | 'member' | 'weight' | 'heldBy'>[] {
+  return entries.flatMap(({ name, member, weight, present, proxy }) =>
+    member === undefined ? [] : { name, member, weight, heldBy: present === 'proxy' ? proxy : undefined },
+  )
+}
+
 export function rollFormOf(
   people: readonly Person[],
   polls: readonly PollView[],
   edits: RollEdits,
+  attendance?: Attendance,
 ): RollForm {
   const last = polls.findLast((poll) => !isForScripts(poll))
   const lastSecret = polls.findLast((poll) => !isForScripts(poll) && !poll.showOfHands)
-  const lastVoters = new Map(last?.roll.filter(({ heldBy }) => !heldBy).map((entry) => [entry.member, entry]))
+  const usual = attendance ? ballotsBy(attendance) : last?.roll
+  const lastVoters = new Map(usual?.filter(({ heldBy }) => !heldBy).map((entry) => [entry.member, entry]))
   const proposed = proposeTellers(people, lastSecret)
   const roles = people.map((person): Role => ({
     member: person.member,
     name: person.name,
     bot: person.bot,
-    votes: last ? lastVoters.has(person.member) : !person.bot,
+    votes: usual ? lastVoters.has(person.member) : !person.bot,
     teller: proposed.includes(person),
     weight: writeNumber(lastVoters.get(person.member)?.weight ?? 1),
     ...edits.roles?.get(person.member),
   }))
-  const lastProxies = (last?.roll ?? []).flatMap(({ name, member, weight, heldBy }, id) =>
+  const lastProxies = (usual ?? []).flatMap(({ name, member, weight, heldBy }, id) =>
     heldBy ? { id, name, holder: member, weight: writeNumber(weight) } : [],
   )
   const tellers = roles.filter(({ teller }) => teller).length
@@ -75,7 +92,7 @@ export function rollFormOf(
   const present = new Set(people.map(({ member }) => member))
   return {
     roles,
-    weighted: edits.weighted ?? (last !== undefined && isWeighted(last)),
+    weighted: edits.weighted ?? usual?.some(({ weight }) => weight !== 1) ?? false,
     proxies: (edits.proxies ?? lastProxies).map((row) =>
       present.has(row.holder!) ? row : { ...row, holder: undefined },
     ),
@@ -88,7 +105,9 @@ export function rollFormOf(
 export function ballotsOf({ roles, proxies, weighted }: RollForm): { name: string; weight: number }[] {
   return [...roles.filter(({ votes }) => votes), ...proxies].map(({ name, weight }) => ({
     name,
-    weight: weighted ? readNumber(`The weight of ${name || 'a proxy'}`, weight) : 1,
+    weight: weighted
+      ? readNumber(name ? t('The weight of {name}', { name }) : t('The weight of a proxy'), weight)
+      : 1,
   }))
 }
 
@@ -101,7 +120,7 @@ export function planOf(form: RollForm): Omit<PollPlan, 'question'> {
     weights: new Map(voters.map((member, i) => [member, weights[i]!])),
     proxies: form.proxies.map(({ name, holder }, i) => {
       if (holder === undefined)
-        throw new UserError('invalid', `Choose who holds proxy ${i + 1}, or remove it.`)
+        throw new UserError('invalid', t('Choose who holds proxy {number}, or remove it.', { number: i + 1 }))
       return { name, holder, weight: weights[voters.length + i] }
     }),
     trustees: form.roles.filter(({ teller }) => teller).map(({ member }) => member),

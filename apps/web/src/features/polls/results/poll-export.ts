@@ -1,4 +1,5 @@
 import {
+  asCsvText,
   BALLOT_FAULTS,
   describeRule,
   explainVerdict,
@@ -6,19 +7,13 @@ import {
   OUTCOMES,
   type PollView,
   rounded,
+  toCsv,
   TRUSTEE_FAULTS,
 } from '@sotto/client'
-import Papa from 'papaparse'
+import { inEnglish } from '@sotto/protocol'
 import { decidedOf, isWeighted } from '../poll-facts.ts'
 
 const VERSION = 1
-/** Without it, Excel reads the file in the system's own code page. */
-const BYTE_ORDER_MARK = '\ufeff'
-/** What a spreadsheet takes for the start of a formula, in ASCII and in full width. */
-const FORMULA = /^[=+\-@＝＋－＠]/
-/** What a spreadsheet might turn into a number, a time, a date or a truth value. */
-const NOT_TEXT =
-  /^(true|false)$|^(?=.*\d)\P{L}*(e|[ap]m|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\p{L}*)?\P{L}*$/iu
 
 type CsvRow = [item: string, text: string, number?: number]
 
@@ -27,7 +22,13 @@ function averageOf({ tally }: PollView): number | undefined {
   return average !== undefined && tally?.precision ? rounded(average, tally.precision) : average
 }
 
-export function pollAsJson(poll: PollView, exportedAt: Date): string {
+// Programs read these files, so their words do not follow the page's language.
+export const pollAsJson = (poll: PollView, exportedAt: Date): string =>
+  inEnglish(() => toJson(poll, exportedAt))
+export const pollAsCsv = (poll: PollView, exportedAt: Date): string =>
+  inEnglish(() => toTable(poll, exportedAt))
+
+function toJson(poll: PollView, exportedAt: Date): string {
   const { id, code, question, roll, trustees, threshold } = poll
   const { ballots, voted, weight, counts, sum } = poll.tally!
   const options = optionsOf(question)
@@ -66,14 +67,14 @@ export function pollAsJson(poll: PollView, exportedAt: Date): string {
   return `${JSON.stringify(exported, null, 2)}\n`
 }
 
-export function pollAsCsv(poll: PollView, exportedAt: Date): string {
+function toTable(poll: PollView, exportedAt: Date): string {
   const { question, roll, trustees } = poll
   const { ballots, voted, weight, counts } = poll.tally!
   const rows: CsvRow[] = [
     ['Format version', '', VERSION],
     ['Exported', exportedAt.toISOString()],
-    ['Question', asText(question.text)],
-    ...(optionsOf(question) ?? []).map((option, i): CsvRow => ['Option', asText(option), counts![i]]),
+    ['Question', asCsvText(question.text)],
+    ...(optionsOf(question) ?? []).map((option, i): CsvRow => ['Option', asCsvText(option), counts![i]]),
     ...('min' in question
       ? ([
           ['Lowest allowed', '', question.min],
@@ -84,29 +85,28 @@ export function pollAsCsv(poll: PollView, exportedAt: Date): string {
     ['Voted', '', voted],
     ['Weight that voted', '', weight],
     ['Ballots, blank ones too', '', ballots],
-    ...roll.map((voter): CsvRow => ['On the roll', asText(voter.name), voter.weight]),
-    ...trustees.map(({ name }): CsvRow => ['Trustee', asText(name)]),
+    ...roll.map((voter): CsvRow => ['On the roll', asCsvText(voter.name), voter.weight]),
+    ...trustees.map(({ name }): CsvRow => ['Trustee', asCsvText(name)]),
     ['Trustees needed', '', poll.threshold],
     ['Cross-checked', poll.crossChecked ? 'yes' : 'no'],
-    ['Poll code', asText(poll.code ?? '')],
+    ['Poll code', asCsvText(poll.code ?? '')],
     ...decisionRows(poll),
     ...peopleRows(poll),
   ]
-  const quotes = [true, true, false]
-  return `${BYTE_ORDER_MARK}${Papa.unparse({ fields: ['Item', 'Text', 'Number'], data: rows }, { quotes })}\r\n`
+  return toCsv(['Item', 'Text', 'Number'], rows, [true, true, false])
 }
 
 function decisionRows(poll: PollView): CsvRow[] {
   const decided = decidedOf(poll)
   const { question, rule, tally, verdict } = decided
   const candidates = (item: string, indexes: number[] = []): CsvRow[] =>
-    indexes.map((i) => [item, asText(optionsOf(question)![i]!), tally.counts![i]])
+    indexes.map((i) => [item, asCsvText(optionsOf(question)![i]!), tally.counts![i]])
   const rows: CsvRow[] = [
     ['Held', new Date(poll.date).toISOString()],
     ['Show of hands', poll.showOfHands ? 'yes' : 'no'],
     ['Rule', describeRule(question, rule)],
     ['Verdict', verdict.outcome ? OUTCOMES[verdict.outcome] : ''],
-    ['Arithmetic', asText(explainVerdict(decided))],
+    ['Arithmetic', asCsvText(explainVerdict(decided))],
     ['Quorum', '', rule.quorum],
     ['Present', '', verdict.present],
     ['Base of the majority', '', verdict.base],
@@ -122,17 +122,11 @@ function decisionRows(poll: PollView): CsvRow[] {
 function peopleRows({ question, roll, trustees }: PollView): CsvRow[] {
   const rows: CsvRow[] = []
   for (const { name, weight, heldBy, hand, leftOut } of roll) {
-    if (heldBy) rows.push(['Proxy', asText(`${name}: held by ${heldBy}`), weight])
-    if (hand !== undefined) rows.push(['Hand', asText(`${name}: ${optionsOf(question)![hand]}`), weight])
-    if (leftOut) rows.push(['Left out', asText(`${name}: ${BALLOT_FAULTS[leftOut]}`), weight])
+    if (heldBy) rows.push(['Proxy', asCsvText(`${name}: held by ${heldBy}`), weight])
+    if (hand !== undefined) rows.push(['Hand', asCsvText(`${name}: ${optionsOf(question)![hand]}`), weight])
+    if (leftOut) rows.push(['Left out', asCsvText(`${name}: ${BALLOT_FAULTS[leftOut]}`), weight])
   }
   for (const { name, fault } of trustees)
-    if (fault) rows.push(['Trustee at fault', asText(`${name}: ${TRUSTEE_FAULTS[fault]}`)])
+    if (fault) rows.push(['Trustee at fault', asCsvText(`${name}: ${TRUSTEE_FAULTS[fault]}`)])
   return rows
-}
-
-function asText(text: string): string {
-  // A spreadsheet that splits at semicolons would read what follows one as a new cell, and so as a formula.
-  const guarded = text.replace(/;(?=["\s]*[=+\-@])/g, ";'")
-  return FORMULA.test(text) || NOT_TEXT.test(text) ? `'${guarded}` : guarded
 }

@@ -15,6 +15,7 @@ const people = z.array(z.looseObject({ name: z.string() }))
 const StoredResult = z.object({
   version: z.literal(1),
   meeting: z.string(),
+  seenAt: z.number().optional(),
   poll: z.looseObject({
     id: z.string(),
     date: z.number(),
@@ -29,6 +30,8 @@ export interface KeptResult {
   /** The meeting's id, in hex. */
   meeting: string
   poll: PollView
+  /** When it was over, by this device's clock. A poll's own date is by the leader's. */
+  seenAt?: number
   /** The browser would not store it, so only this page has it. */
   unstored?: boolean
 }
@@ -61,7 +64,7 @@ class ResultStore extends Observable<KeptResult[]> {
       for (const poll of participant.view.polls) {
         if (isRunning(poll) || isForScripts(poll) || seen.has(stateOf(poll))) continue
         seen.add(stateOf(poll))
-        void this.#keep({ meeting: bytesToHex(meeting), poll: withoutVotes(poll) })
+        void this.#keep({ meeting: bytesToHex(meeting), poll: withoutVotes(poll), seenAt: Date.now() })
       }
     })
   }
@@ -83,7 +86,7 @@ class ResultStore extends Observable<KeptResult[]> {
   }
 
   async #keep(result: KeptResult): Promise<void> {
-    const { meeting, poll } = result
+    const { meeting, poll, seenAt } = result
     await this.#loaded
     const before = this.view.find((one) => one.poll.id === poll.id)?.poll
     if (
@@ -94,7 +97,7 @@ class ResultStore extends Observable<KeptResult[]> {
     this.#show([...this.view, result])
     try {
       const entries: [string, unknown][] = [
-        [RESULT + poll.id, { version: 1, meeting, poll: { ...poll, record: undefined } }],
+        [RESULT + poll.id, { version: 1, meeting, seenAt, poll: { ...poll, record: undefined } }],
       ]
       if (poll.record) entries.push([RECORD + poll.id, { version: 1, text: poll.record }])
       await setMany(entries, database)

@@ -1,11 +1,15 @@
 import type { HostView, OrderView } from '@sotto/client'
+import { phrase, t } from '@sotto/protocol'
 import type { ReactNode } from 'react'
-import { type MeetingProps, Notice } from '../../common/index.ts'
+import { type MeetingProps, Notice, tx } from '../../common/index.ts'
 
 const MAY_BE_LOST: Record<HostView['mayBeLost'][number], string> = {
-  handover:
+  handover: phrase(
     'Someone else, or you on another device, may have led since this tab last did, and nobody here could show what they decided. Admissions, mutes, removals, the lock or a new link may be lost. Check who is here, and the link.',
-  link: 'Somebody knocked with a link that this device does not know. If it was replaced elsewhere, the old one may work again here: replace it, and send the new one.',
+  ),
+  link: phrase(
+    'Somebody knocked with a link that this device does not know. If it was replaced elsewhere, the old one may work again here: replace it, and send the new one.',
+  ),
 }
 
 function textsOf(orders: OrderView[], wanted: OrderView['state']): string {
@@ -15,20 +19,23 @@ function textsOf(orders: OrderView[], wanted: OrderView['state']): string {
 /** The host's actions that are pending, have failed or may be lost. They stay after the lead has passed on. */
 export function OrderNotices({ participant, view }: MeetingProps): ReactNode {
   const pending = textsOf(view.orders, 'pending')
-  const actions = { Dismiss: () => participant.dismissNotices() }
+  const actions = { [t('Dismiss')]: () => participant.dismissNotices() }
   const mayBeLost = view.host?.mayBeLost ?? []
   return (
     <>
       {pending && (
         <Notice>
-          <strong>Not done yet:</strong> {pending}. Sotto keeps trying, so keep this tab open.
+          {tx('<b>Not done yet:</b> {orders}. Sotto keeps trying, so keep this tab open.', {
+            orders: pending,
+          })}
         </Notice>
       )}
+      {view.refusals.length > 0 && <Notice actions={actions}>{view.refusals.join(' ')}</Notice>}
       {/* One button clears both kinds. */}
       <FailedOrders orders={view.orders} actions={mayBeLost.length === 0 ? actions : undefined} />
       {mayBeLost.length > 0 && (
         <Notice grave actions={actions}>
-          {mayBeLost.map((cause) => MAY_BE_LOST[cause]).join(' ')}
+          {mayBeLost.map((cause) => t(MAY_BE_LOST[cause])).join(' ')}
         </Notice>
       )}
     </>
@@ -45,8 +52,10 @@ export function FailedOrders({ orders, actions }: FailedProps): ReactNode {
   return (
     failed && (
       <Notice grave actions={actions}>
-        <strong>Not known to be in force:</strong> {failed}. Sotto will not try again. Check, and if need be
-        do it again or ask whoever leads.
+        {tx(
+          '<b>Not known to be in force:</b> {orders}. Sotto will not try again. Check, and if need be do it again or ask whoever leads.',
+          { orders: failed },
+        )}
       </Notice>
     )
   )

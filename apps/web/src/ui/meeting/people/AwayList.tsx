@@ -1,3 +1,4 @@
+import { t } from '@sotto/protocol'
 import type { ReactNode } from 'react'
 import { ErrorMessage, type HostProps, Name, StableList, useAttempt } from '../../common/index.ts'
 import { RemoveButton, useRemoveDialog } from './RemoveDialog.tsx'
@@ -6,7 +7,7 @@ import { RemoveButton, useRemoveDialog } from './RemoveDialog.tsx'
 export function AwayList({ host, view: { absent, coHosts, isHost } }: HostProps): ReactNode {
   const [problem, attempt] = useAttempt()
   const [removeDialog, askToRemove] = useRemoveDialog((member) => attempt(() => host.remove(member)))
-  const items = absent.map(({ member, name = `Member ${member}` }): [number, ReactNode] => [
+  const items = absent.map(({ member, name = t('Member {member}', { member }) }): [number, ReactNode] => [
     member,
     <li key={member} className="person">
       <Name className="name who">{name}</Name>
@@ -18,13 +19,14 @@ export function AwayList({ host, view: { absent, coHosts, isHost } }: HostProps)
   return (
     <>
       {absent.length > 0 && (
-        <section className="roster absent" aria-label="Away">
+        <section className="roster absent" aria-label={t('Away')}>
           <h2>
-            Away <span className="count">{absent.length}</span>
+            {t('Away')} <span className="count">{absent.length}</span>
           </h2>
           <p className="quiet">
-            They can come back without knocking. The last to leave is first.
-            {absent.some(({ name }) => !name) && ' Names are not stored, so some have only their number.'}
+            {t('They can come back without knocking. The last to leave is first.')}{' '}
+            {absent.some(({ name }) => !name) &&
+              t('Some have only their number, since this tab was reloaded.')}
           </p>
           <ErrorMessage>{problem}</ErrorMessage>
           <StableList items={new Map(items)} />

@@ -1,10 +1,11 @@
-import type { Host, Participant, Person } from '@sotto/client'
+import type { Chair, Host, Participant, Person } from '@sotto/client'
+import { t } from '@sotto/protocol'
 import {
   ArrowRight,
   AudioLines,
   BadgeCheck,
-  Bot,
   Clock,
+  EllipsisVertical,
   Hand,
   Headphones,
   type LucideIcon,
@@ -16,11 +17,10 @@ import {
   Star,
 } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
-import { type Attempt, Name } from '../../common/index.ts'
+import { type Attempt, formatNumber, keepingFocus, Name } from '../../common/index.ts'
 import { Outlet } from '../../feature.tsx'
+import { Avatar } from './Avatar.tsx'
 import { type Removal, RemoveButton } from './RemoveDialog.tsx'
-
-const AVATAR_TINTS = 6
 
 interface Props extends Person {
   participant: Participant
@@ -31,38 +31,41 @@ interface Props extends Person {
   /** This browser has seen this host's key before. */
   recognised: boolean
   switchboard: boolean
+  chair: Chair | undefined
   /** Present in the leader's tab. `byHost` says whether that leader is the host, and not a co-host. */
   hostApi: Host | undefined
   byHost: boolean
   audienceInUse: boolean
   attempt: Attempt
   askToRemove: (person: Removal) => void
+  showMore: (member: number) => void
 }
 
 /** One roster entry. Its props are primitive or stable, so only entries that change are rendered again. */
 export const PersonRow = memo(function PersonRow(person: Props): ReactNode {
-  const { member, name, me, host, coHost, leader, recognised, bot, speaking, hand } = person
-  const { participant, hostApi, attempt } = person
+  const { member, name, me, host, coHost, leader, recognised, bot, speaking, hand, place } = person
+  const { participant, chair, attempt, showMore } = person
   const [Icon, activity] = (person.switchboard ? undefined : activityOf(person)) ?? []
+  const raised = (
+    <>
+      <Hand /> {place && formatNumber(place)}
+    </>
+  )
   return (
     <li className={speaking ? 'person speaking' : 'person'}>
-      <span className={`avatar tint-${member % AVATAR_TINTS}`} aria-hidden translate="no">
-        {bot ? <Bot /> : /\p{L}|\p{N}/u.exec(name)?.[0].toUpperCase()}
-      </span>
+      <Avatar member={member} name={name} bot={bot} />
       <span className="who">
         <span className="row names">
-          <Name className="name" title={name}>
-            {name}
-          </Name>
-          {me && <span className="tag">you</span>}
-          {host && <span className="tag">host</span>}
-          {coHost && <span className="tag">{leader ? 'co-host, leading' : 'co-host'}</span>}
+          <Name className="name">{name}</Name>
+          {me && <span className="tag">{t('you')}</span>}
+          {host && <span className="tag">{t('host')}</span>}
+          {coHost && <span className="tag">{leader ? t('co-host, leading') : t('co-host')}</span>}
           {recognised && (
-            <span className="tag good" title="This browser has met this host’s key before">
-              <BadgeCheck /> recognised
+            <span className="tag good" title={t('This browser has met this host’s key before')}>
+              <BadgeCheck /> {t('recognised')}
             </span>
           )}
-          {bot && <span className="tag">bot</span>}
+          {bot && <span className="tag">{t('bot')}</span>}
         </span>
         {Icon && (
           <span className="doing">
@@ -70,52 +73,64 @@ export const PersonRow = memo(function PersonRow(person: Props): ReactNode {
           </span>
         )}
       </span>
-      {hand && hostApi && !me ? (
-        <button
-          className="icon warning"
-          aria-label={`Lower the hand of ${name}`}
-          title="Lower hand"
-          onClick={() => hostApi.lowerHand(member)}
-        >
-          <Hand />
-        </button>
-      ) : (
-        hand && (
+      <span className="orders">
+        {hand && chair && !me && (
+          <button
+            className="raised"
+            aria-label={t('Lower the hand of {name}', { name })}
+            title={t('Lower hand')}
+            onClick={keepingFocus(() => attempt(() => chair.lowerHand(member)))}
+          >
+            {raised}
+          </button>
+        )}
+        {hand && (!chair || me) && (
           <span className="raised">
-            <Hand /> <span className="unseen">hand raised</span>
+            {raised} <span className="unseen">{t('hand raised')}</span>
           </span>
-        )
-      )}
-      <Outlet name="personAction" with={{ participant, person, attempt }} />
-      {hostApi && <HostActions {...person} hostApi={hostApi} />}
+        )}
+        <Outlet name="personAction" with={{ participant, person, attempt }} />
+        {chair && <ChairActions {...person} chair={chair} />}
+        <button
+          className="icon plain"
+          aria-label={t('More for {name}', { name })}
+          title={t('More')}
+          onClick={() => showMore(member)}
+        >
+          <EllipsisVertical />
+        </button>
+      </span>
     </li>
   )
 })
 
 /** Each button keeps its position, whichever of the others are shown. */
-function HostActions(person: Props & { hostApi: Host }): ReactNode {
-  const { hostApi, attempt, askToRemove, byHost } = person
-  const { member, name, me, host, coHost, hostMuted, audience, audienceInUse } = person
-  const mayManage = !me && !host && (byHost || !coHost)
+function ChairActions(person: Props & { chair: Chair }): ReactNode {
+  const { chair, hostApi, attempt, askToRemove, byHost } = person
+  const { member, name, me, host, coHost, leader, hostMuted, audience, audienceInUse } = person
+  const mayManage = hostApi && !me && !host && (byHost || !coHost)
+  const mayMute = hostMuted || (!me && (hostApi ?? !(host || leader)))
   return (
-    <span className="orders">
+    <>
       {mayManage && audienceInUse && (
         <button
           className={audience ? 'icon' : 'icon plain'}
-          aria-label={audience ? `Invite ${name} to speak` : `Seat ${name} in the audience`}
-          title={audience ? 'Invite to speak' : 'Seat in the audience'}
+          aria-label={
+            audience ? t('Invite {name} to speak', { name }) : t('Seat {name} in the audience', { name })
+          }
+          title={audience ? t('Invite to speak') : t('Seat in the audience')}
           onClick={() => attempt(() => hostApi.setAudience(member, !audience))}
         >
           {audience ? <Speech /> : <Headphones />}
         </button>
       )}
       {audience && <span className="gap" />}
-      {(!me || hostMuted) && !audience && !person.switchboard && (
+      {mayMute && !audience && !person.switchboard && (
         <button
           className={hostMuted ? 'icon warning' : 'icon'}
-          aria-label={`${hostMuted ? 'Unmute' : 'Mute'} ${name}`}
-          title={hostMuted ? 'Unmute' : 'Mute'}
-          onClick={() => attempt(() => (hostMuted ? hostApi.unmute(member) : hostApi.mute(member)))}
+          aria-label={hostMuted ? t('Unmute {name}', { name }) : t('Mute {name}', { name })}
+          title={hostMuted ? t('Unmute') : t('Mute')}
+          onClick={() => attempt(() => (hostMuted ? chair.unmute(member) : chair.mute(member)))}
         >
           {hostMuted ? <MicOff /> : <Mic />}
         </button>
@@ -123,27 +138,28 @@ function HostActions(person: Props & { hostApi: Host }): ReactNode {
       {mayManage && byHost && (
         <button
           className={coHost ? 'icon warning' : 'icon plain'}
-          aria-label={coHost ? `Revoke co-host ${name}` : `Make ${name} a co-host`}
-          title={coHost ? 'Revoke co-host' : 'Make co-host'}
+          aria-label={coHost ? t('Revoke co-host {name}', { name }) : t('Make {name} a co-host', { name })}
+          title={coHost ? t('Revoke co-host') : t('Make co-host')}
           onClick={() => attempt(() => (coHost ? hostApi.revoke(member) : hostApi.appoint(member)))}
         >
           <Star />
         </button>
       )}
       {mayManage && <RemoveButton name={name} onClick={() => askToRemove({ member, name })} />}
-    </span>
+    </>
   )
 }
 
 function activityOf(person: Props): [LucideIcon, string] | undefined {
   const { audience, hostMuted, silenced, held, enforceable, classic, movingTo, speaking, muted } = person
-  if (audience) return [Headphones, 'in the audience']
-  if (hostMuted && silenced && classic) return [MicOff, 'muted by the host, at the server']
-  if (hostMuted && silenced) return [ShieldCheck, 'muted by the host, enforced']
-  if (hostMuted) return enforceable ? [Clock, 'mute asked for…'] : [MicOff, 'mute asked for, not enforced']
-  if (held) return [Search, 'silent during the search']
-  if (silenced) return [Clock, 'unmute asked for…']
-  if (movingTo) return [ArrowRight, `moving to ${movingTo}`]
-  if (speaking) return [AudioLines, 'speaking']
-  return muted ? [MicOff, 'muted'] : undefined
+  if (audience) return [Headphones, t('in the audience')]
+  if (hostMuted && silenced && classic) return [MicOff, t('muted by the host, at the server')]
+  if (hostMuted && silenced) return [ShieldCheck, t('muted by the host, enforced')]
+  if (hostMuted)
+    return enforceable ? [Clock, t('mute asked for…')] : [MicOff, t('mute asked for, not enforced')]
+  if (held) return [Search, t('silent during the search')]
+  if (silenced) return [Clock, t('unmute asked for…')]
+  if (movingTo) return [ArrowRight, t('moving to {room}', { room: movingTo })]
+  if (speaking) return [AudioLines, t('speaking')]
+  return muted ? [MicOff, t('muted')] : undefined
 }

@@ -1,6 +1,7 @@
+import { t } from '@sotto/protocol'
 import { UserX } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { Dialog, DialogActions, Name } from '../../common/index.ts'
+import { Dialog, DialogActions, Name, tx } from '../../common/index.ts'
 
 export interface Removal {
   member: number
@@ -15,19 +16,13 @@ interface Props {
 
 export function RemoveDialog({ name, remove, onClose }: Props): ReactNode {
   return (
-    <Dialog
-      title={
-        <>
-          Remove <Name>{name}</Name>?
-        </>
-      }
-      onClose={onClose}
-    >
+    <Dialog title={tx('Remove {name}?', { name: <Name>{name}</Name> })} onClose={onClose}>
       <p>
-        They lose their place and the key, and the waiting room is turned on. They can knock again as a
-        stranger.
+        {t(
+          'They lose their place and the key, and the waiting room is turned on. They can knock again as a stranger.',
+        )}
       </p>
-      <DialogActions cancel="Keep them" confirm="Remove" onConfirm={remove} />
+      <DialogActions cancel={t('Keep them')} confirm={t('Remove')} onConfirm={remove} />
     </Dialog>
   )
 }
@@ -40,7 +35,12 @@ export function useRemoveDialog(remove: (member: number) => void): [ReactNode, (
 
 export function RemoveButton({ name, onClick }: { name: string; onClick: () => void }): ReactNode {
   return (
-    <button className="icon plain danger" aria-label={`Remove ${name}`} title="Remove" onClick={onClick}>
+    <button
+      className="icon plain danger"
+      aria-label={t('Remove {name}', { name })}
+      title={t('Remove')}
+      onClick={onClick}
+    >
       <UserX />
     </button>
   )

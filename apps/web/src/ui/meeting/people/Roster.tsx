@@ -1,5 +1,5 @@
 import type { Person } from '@sotto/client'
-import { isClassic } from '@sotto/protocol'
+import { isClassic, t } from '@sotto/protocol'
 import { Mic, MicOff } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import {
@@ -7,32 +7,33 @@ import {
   groupByRoom,
   type MeetingProps,
   Name,
-  Names,
   roomName,
   StableList,
   Switch,
   useAttempt,
 } from '../../common/index.ts'
+import { PersonDialog } from './PersonDialog.tsx'
 import { PersonRow } from './PersonRow.tsx'
 import { useRemoveDialog } from './RemoveDialog.tsx'
 import { shortlist } from './shortlist.ts'
 
-/** A longer roster gets a search field and a list of speakers, since a speaker may be out of view. */
+/** A longer roster gets a search field. */
 const SHORT_ROSTER = 9
 
 interface Props extends MeetingProps {
   hostRecognised: boolean
+  writeTo: (member: number) => void
 }
 
-export function Roster({ participant, view, hostRecognised }: Props): ReactNode {
-  const { host } = participant
+export function Roster({ participant, view, hostRecognised, writeTo }: Props): ReactNode {
+  const { host, chair } = participant
   const [problem, attempt] = useAttempt()
   const [removeDialog, askToRemove] = useRemoveDialog((member) => attempt(() => host?.remove(member)))
   const switchboard = view.settings?.switchboard ?? false
   const absentCoHosts = view.host?.isHost ? view.host.coHosts.filter(({ present }) => !present) : []
-  const { people, speakers, rooms, settings } = view
-  const speaking = people.filter((person) => person.speaking && !person.me)
-  const unnamedSpeakers = speakers > 0 ? `${speakers} people at once` : 'nobody else'
+  const { people, rooms, settings } = view
+  const [moreFor, showMore] = useState<number>()
+  const chosen = people.find(({ member }) => member === moreFor)
   const classic = settings !== undefined && isClassic(settings.suite)
   const [query, setQuery] = useState('')
   const { shown, more } = shortlist(people, query)
@@ -49,6 +50,8 @@ export function Roster({ participant, view, hostRecognised }: Props): ReactNode 
       recognised={person.host && hostRecognised}
       participant={participant}
       switchboard={switchboard}
+      chair={chair}
+      showMore={showMore}
       hostApi={host}
       byHost={view.host?.isHost ?? false}
       audienceInUse={audienceInUse}
@@ -57,25 +60,28 @@ export function Roster({ participant, view, hostRecognised }: Props): ReactNode 
     />,
   ]
   return (
-    <section className="roster stack" aria-label="People">
-      {host && view.host && !switchboard && (
+    <section className="roster stack" aria-label={t('People')} tabIndex={-1}>
+      {chair && !switchboard && (
         <div className="row">
-          <button onClick={() => host.muteAll()}>
-            <MicOff /> Mute all
+          <button onClick={() => attempt(() => chair.muteAll())}>
+            <MicOff /> {t('Mute all')}
           </button>
           <button
             disabled={!people.some(({ hostMuted, audience }) => hostMuted && !audience)}
-            onClick={() => host.unmuteAll()}
+            onClick={() => attempt(() => chair.unmuteAll())}
           >
-            <Mic /> Lift all mutes
+            <Mic /> {t('Lift all mutes')}
           </button>
-          <span className="spacer" />
+        </div>
+      )}
+      {host && view.host && !switchboard && (
+        <div className="row spread">
           <Switch on={view.host.muteOnEntry} onChange={(on) => host.setMuteOnEntry(on)}>
-            Mute on entry
+            {t('Mute on entry')}
           </Switch>
           {!classic && (
             <Switch on={view.host.audienceOnEntry} onChange={(on) => host.setAudienceOnEntry(on)}>
-              Audience on entry
+              {t('Audience on entry')}
             </Switch>
           )}
         </div>
@@ -83,19 +89,13 @@ export function Roster({ participant, view, hostRecognised }: Props): ReactNode 
       {(people.length > SHORT_ROSTER || query) && (
         <input
           type="search"
-          aria-label="Find a person"
-          placeholder={`Find one of ${people.length.toLocaleString('en')} people`}
-          maxLength={64}
+          aria-label={t('Find a person')}
+          placeholder={t('Find one of {count} people', { count: people.length })}
           value={query}
           onChange={(event) => setQuery(event.target.value)}
         />
       )}
       <ErrorMessage>{problem}</ErrorMessage>
-      {people.length > SHORT_ROSTER && !switchboard && (
-        <p className="quiet speakers">
-          Speaking: {speaking.length > 0 ? <Names of={speaking} /> : unnamedSpeakers}
-        </p>
-      )}
       {groupByRoom(view).map(({ room, name, people: inside }) => (
         <div key={room}>
           {rooms.length > 0 && (
@@ -106,20 +106,24 @@ export function Roster({ participant, view, hostRecognised }: Props): ReactNode 
           <StableList items={new Map(inside.filter(({ member }) => shown.has(member)).map(itemOf))} />
         </div>
       ))}
-      {more > 0 && <p className="quiet">And {more.toLocaleString('en')} more. Type a name to find them.</p>}
-      {shown.size === 0 && query && <p className="quiet">Nobody here has that name.</p>}
+      {more > 0 && (
+        <p className="quiet">{t('And {count} more. Type a name to find them.', { count: more })}</p>
+      )}
+      {shown.size === 0 && query && <p className="quiet">{t('Nobody here has that name.')}</p>}
       {host && audienceInUse && (
         <p className="quiet">
-          {listeners.toLocaleString('en')} in the audience. They only listen, to the main room. The server
-          knows which connections they are, and that they do not speak.
+          {t(
+            '{count} in the audience. They only listen, to the main room. The server knows which connections they are, and that they do not speak.',
+            { count: listeners },
+          )}
         </p>
       )}
-      {people.length === 1 && <p className="quiet">You are the only one here.</p>}
+      {people.length === 1 && <p className="quiet">{t('You are the only one here.')}</p>}
       {host && (
         <div className="row">
           {people.length > 1 && !classic && !switchboard && !view.host?.jamSearch && (
             <button className="plain" onClick={() => attempt(() => host.findJammer())}>
-              Look for a jammer
+              {t('Look for a jammer')}
             </button>
           )}
           {absentCoHosts.length > 0 && (
@@ -127,16 +131,25 @@ export function Roster({ participant, view, hostRecognised }: Props): ReactNode 
               className="plain"
               onClick={() => absentCoHosts.forEach(({ member }) => host.revoke(member))}
             >
-              Revoke{' '}
-              {absentCoHosts.length === 1
-                ? 'the co-host who has'
-                : `the ${absentCoHosts.length} co-hosts who have`}{' '}
-              left
+              {t(
+                '{count, plural, one {Revoke the co-host who has left} other {Revoke the # co-hosts who have left}}',
+                { count: absentCoHosts.length },
+              )}
             </button>
           )}
         </div>
       )}
+      {view.privateRooms && rooms.length > 0 && !chair && (
+        <p className="quiet">{t('You see only who is in your own room, and the hosts.')}</p>
+      )}
       {host && removeDialog}
+      {chosen && (
+        <PersonDialog
+          {...{ participant, view, attempt, writeTo }}
+          person={chosen}
+          onClose={() => showMore(undefined)}
+        />
+      )}
     </section>
   )
 }

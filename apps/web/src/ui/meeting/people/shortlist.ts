@@ -5,10 +5,12 @@ export const MAX_SHOWN = 100
 
 const searchable = (text: string): string => text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase()
 
+export const isFoundBy = (query: string, name: string): boolean =>
+  !query.trim() || searchable(name).includes(searchable(query.trim()))
+
 /** Picks who is listed: oneself, the leader and raised hands first, the audience last. Speech plays no part. */
 export function shortlist(people: readonly Person[], query: string): { shown: Set<number>; more: number } {
-  const wanted = searchable(query.trim())
-  const found = wanted ? people.filter(({ name }) => searchable(name).includes(wanted)) : people
+  const found = people.filter(({ name }) => isFoundBy(query, name))
   const ranks = Object.groupBy(found, ({ me, leader, hand, audience }) =>
     me || leader ? 'first' : hand ? 'hands' : audience ? 'audience' : 'speakers',
   )

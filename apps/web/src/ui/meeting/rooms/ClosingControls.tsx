@@ -1,4 +1,5 @@
 import type { Host } from '@sotto/client'
+import { t } from '@sotto/protocol'
 import { type ReactNode, useId, useState } from 'react'
 import { type Attempt, DialogActions, DialogButton, readNumber, writeNumber } from '../../common/index.ts'
 
@@ -13,14 +14,14 @@ interface Props {
 export function CloseRoomsButton({ host, secondsLeft = Infinity, attempt }: Props): ReactNode {
   const counting = secondsLeft <= COUNTDOWN_SECONDS
   return (
-    <DialogButton face="Close the rooms" className="primary" title="Close the rooms?">
+    <DialogButton face={t('Close the rooms')} className="primary" title={t('Close the rooms?')}>
       <p>
-        Everyone will be together again, and hear each other.{' '}
-        {counting ? 'The countdown is running.' : 'A countdown lets them finish what they are saying.'}
+        {t('Everyone will be together again, and hear each other.')}{' '}
+        {counting ? t('The countdown is running.') : t('A countdown lets them finish what they are saying.')}
       </p>
       <DialogActions
-        cancel={counting ? 'Let it run' : 'Keep them open'}
-        confirm="Close now"
+        cancel={counting ? t('Let it run') : t('Keep them open')}
+        confirm={t('Close now')}
         onConfirm={() => attempt(() => host.closeRooms())}
       >
         <button
@@ -28,7 +29,7 @@ export function CloseRoomsButton({ host, secondsLeft = Infinity, attempt }: Prop
           disabled={counting}
           onClick={() => attempt(() => host.setTimer(COUNTDOWN_SECONDS / 60))}
         >
-          Close in {COUNTDOWN_SECONDS} seconds
+          {t('Close in {seconds} seconds', { seconds: COUNTDOWN_SECONDS })}
         </button>
       </DialogActions>
     </DialogButton>
@@ -43,10 +44,10 @@ export function TimerForm({ host, secondsLeft, attempt }: Props): ReactNode {
       className="row timer"
       onSubmit={(event) => {
         event.preventDefault()
-        attempt(() => host.setTimer(readNumber('The time', minutes)))
+        attempt(() => host.setTimer(readNumber(t('The time'), minutes)))
       }}
     >
-      <label htmlFor={id}>Minutes until they close</label>
+      <label htmlFor={id}>{t('Minutes until they close')}</label>
       <input
         id={id}
         inputMode="decimal"
@@ -54,10 +55,10 @@ export function TimerForm({ host, secondsLeft, attempt }: Props): ReactNode {
         value={minutes}
         onChange={(event) => setMinutes(event.target.value)}
       />
-      <button>Set timer</button>
+      <button>{t('Set timer')}</button>
       {secondsLeft !== undefined && (
         <button type="button" onClick={() => attempt(() => host.setTimer())}>
-          Cancel timer
+          {t('Cancel timer')}
         </button>
       )}
     </form>

@@ -1,5 +1,5 @@
-import type { Host } from '@sotto/client'
-import { MAIN_ROOM } from '@sotto/protocol'
+import type { Chair } from '@sotto/client'
+import { MAIN_ROOM, t } from '@sotto/protocol'
 import { ChevronDown, GripVertical } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import { Button, Menu, MenuItem, MenuTrigger, Popover } from 'react-aria-components'
@@ -13,7 +13,7 @@ interface Props {
   member: number
   name: string
   room: number
-  host: Host
+  chair: Chair
   move: Move
 }
 
@@ -31,7 +31,7 @@ export const RoomMember = memo(function RoomMember(props: Props): ReactNode {
       <GripVertical />
       <Name className="name">{name}</Name>
       <MenuTrigger>
-        <Button className="icon" aria-label={`Move ${name}`}>
+        <Button className="icon" aria-label={t('Move {name}', { name })}>
           <ChevronDown />
         </Button>
         <Popover className="popover" placement="bottom end">
@@ -42,8 +42,8 @@ export const RoomMember = memo(function RoomMember(props: Props): ReactNode {
   )
 })
 
-function Destinations({ member, name, room, host, move }: Props): ReactNode {
-  const { names } = host.view.rooms
+function Destinations({ member, name, room, chair, move }: Props): ReactNode {
+  const { names } = chair.view.rooms
   return (
     <Menu disabledKeys={[room]} onAction={(key) => move(member, name, Number(key))}>
       {[MAIN_ROOM, ...names.map((_, i) => i + 1)].map((other) => (

@@ -1,14 +1,25 @@
+import type { MeetingView } from '@sotto/client'
+import { phrase, t } from '@sotto/protocol'
 import { DoorOpen, LifeBuoy, Megaphone, Timer } from 'lucide-react'
 import { type ReactNode, useEffect } from 'react'
-import { formatDuration, Name, Names, Notice, roomName, type VisitProps } from '../../common/index.ts'
+import {
+  formatDuration,
+  type MeetingProps,
+  Name,
+  Names,
+  Notice,
+  roomName,
+  tx,
+  type VisitProps,
+} from '../../common/index.ts'
 
 const WARNING_SECONDS = 60
 
 const SPEAK_TO_ALL = {
-  off: 'Speak to all rooms',
-  starting: 'Opening the line…',
-  on: 'Stop speaking to all rooms',
-  stopping: 'Still heard in all rooms…',
+  off: phrase('Speak to all rooms'),
+  starting: phrase('Opening the line…'),
+  on: phrase('Stop speaking to all rooms'),
+  stopping: phrase('Still heard in all rooms…'),
 }
 
 interface Props extends VisitProps {
@@ -20,7 +31,6 @@ export function CurrentRoomNotice({ participant, view, chatToAll }: Props): Reac
   const { me, rooms, people, secondsLeft } = view
   const { host } = participant
   if (!me || rooms.length === 0) return null
-  const others = people.filter((person) => person.room === me.room && !person.me)
   const moving = me.nextRoom !== me.room
   const coming = people.filter((person) => person.room !== me.room && person.nextRoom === me.room)
   const toAll = view.host?.rooms.speakingToAll ?? 'off'
@@ -28,74 +38,93 @@ export function CurrentRoomNotice({ participant, view, chatToAll }: Props): Reac
   const heardByAll = toAll !== 'off' || me.toAll
   const tone = heardByAll || chatToAll ? 'grave' : moving || coming.length > 0 ? 'moving' : 'calm'
   return (
-    <section className={`notice current-room ${tone}`} aria-label="Your room">
+    <section className={`notice current-room ${tone}`} aria-label={t('Your room')}>
       {tone === 'grave' ? <Megaphone /> : <DoorOpen />}
       <p aria-live="polite">
-        {chatToAll && <strong>Your next chat message goes to everyone, in all rooms. </strong>}
-        {heardByAll ? (
-          <>
-            <strong>
-              {toAll === 'starting' ? 'All rooms are about to hear you.' : 'You are speaking to all rooms.'}
-            </strong>{' '}
-            You hear only your own.
-          </>
-        ) : (
-          <>
-            You are in <Name>{roomName(rooms, me.room)}</Name>,{' '}
-            {others.length > 0 ? (
-              <>
-                with <Names of={others} />
-              </>
-            ) : (
-              'alone'
-            )}
-            .
-          </>
-        )}
+        {chatToAll && <strong>{t('Your next chat message goes to everyone, in all rooms.')} </strong>}
+        {!heardByAll && whereIs(view)}
+        {heardByAll &&
+          (toAll === 'starting'
+            ? tx('<b>All rooms are about to hear you.</b> You hear only your own.')
+            : tx('<b>You are speaking to all rooms.</b> You hear only your own.'))}
         {moving && (
-          <strong>
-            {' '}
-            Moving to <Name>{roomName(rooms, me.nextRoom)}</Name>…
-          </strong>
+          <strong> {tx('Moving to {room}…', { room: <Name>{roomName(rooms, me.nextRoom)}</Name> })}</strong>
         )}
         {!moving && coming.length > 0 && (
-          <strong>
-            {' '}
-            <Names of={coming} /> will be here in a moment.
-          </strong>
+          <strong> {tx('{names} will be here in a moment.', { names: <Names of={coming} /> })}</strong>
         )}
-        {people.some((person) => person.toAll && !person.me) && ' The host is speaking to all rooms.'}
+        {people.some((person) => person.toAll && !person.me) && ` ${t('The host is speaking to all rooms.')}`}
       </p>
       {secondsLeft !== undefined && (
         <span className="chip" role="timer">
-          <Timer /> {formatDuration(secondsLeft)} left
+          <Timer /> {t('{time} left', { time: formatDuration(secondsLeft) })}
         </span>
       )}
       {host ? (
         <button className={toAll === 'off' ? '' : 'danger'} onClick={() => host.speakToAll(!asked)}>
-          <Megaphone /> {SPEAK_TO_ALL[toAll]}
+          <Megaphone /> {t(SPEAK_TO_ALL[toAll])}
         </button>
       ) : (
         <button className={me.help ? 'warning' : ''} onClick={() => participant.askForHelp(!me.help)}>
-          <LifeBuoy /> {me.help ? 'Cancel the call for help' : 'Ask the host for help'}
+          <LifeBuoy /> {me.help ? t('Cancel the call for help') : t('Ask the host for help')}
         </button>
       )}
     </section>
   )
 }
 
+function whereIs({ me, people, rooms }: MeetingView): ReactNode {
+  const others = people.filter((person) => person.room === me!.room && !person.me)
+  const room = <Name>{roomName(rooms, me!.room)}</Name>
+  return others.length > 0
+    ? tx('You are in {room}, with {names}.', { room, names: <Names of={others} /> })
+    : tx('You are in {room}, alone.', { room })
+}
+
 /** Warns that the rooms' timer is running out. It chimes, since people may not be looking at the tab. */
 export function ClosingNotice({ participant: { host }, view, visit: { devices } }: VisitProps): ReactNode {
-  const { rooms, secondsLeft = Infinity } = view
+  const { rooms, secondsLeft = Infinity, hostAway } = view
   const soon = rooms.length > 0 && secondsLeft <= WARNING_SECONDS
   useEffect(() => {
     if (soon) devices.testSpeaker()
   }, [soon, devices])
+  if (!soon) return null
   return (
-    soon && (
-      <Notice actions={host && { 'Keep the rooms open': () => host.setTimer() }}>
-        <strong>The rooms are about to close.</strong> When the time is up, everyone will hear you.
-      </Notice>
-    )
+    <Notice actions={host && { [t('Keep the rooms open')]: () => host.setTimer() }}>
+      {hostAway && secondsLeft === 0
+        ? tx(
+            '<b>The time is up.</b> The rooms close as soon as the host is back, and then everyone will hear you.',
+          )
+        : tx('<b>The rooms are about to close.</b> When the time is up, everyone will hear you.')}
+    </Notice>
+  )
+}
+
+/** Both ends of a knock at a room. */
+export function KnockNotices({ participant, view }: MeetingProps): ReactNode {
+  const { knock, rooms } = view.chair ?? {}
+  const room = knock && <Name>{roomName(rooms!.names, knock.room)}</Name>
+  const withdraw = (): void => participant.chair?.knock()
+  return (
+    <>
+      {view.knocks.map(({ id, name }) => (
+        <Notice
+          key={id}
+          actions={{
+            [t('Come in')]: () => participant.answerKnock(id, true),
+            [t('Not yet')]: () => participant.answerKnock(id, false),
+          }}
+        >
+          {tx('{name} is knocking at your room.', { name: <Name>{name}</Name> })}
+        </Notice>
+      ))}
+      {knock && (
+        <Notice actions={{ [knock.refused ? t('Dismiss') : t('Stop knocking')]: withdraw }}>
+          {knock.refused
+            ? tx('{room} says: not yet.', { room })
+            : tx('You are knocking at {room}…', { room })}
+        </Notice>
+      )}
+    </>
   )
 }

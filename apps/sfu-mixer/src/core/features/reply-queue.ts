@@ -1,7 +1,7 @@
 import { BURST_SECONDS, encodeMessage, type ServerMessage, TokenBucket } from '@sotto/protocol'
-import type { Seat } from '../../meeting/seat-table.ts'
+import type { Seat } from '../meeting/seat-table.ts'
 
-/** Everyone reads every ballot at once. Sending them in small rounds leaves the thread free for each tick. */
+/** Everyone reads every ballot, or a file, at once. Sending them in small rounds leaves the thread free for each tick. */
 const ROUND = { ms: 4, bytes: 512 * 1024, minBytesEach: 4096 }
 /** Rounds go on for this long after the last reply, because a client's next request follows at once. */
 const LINGER_MS = 250

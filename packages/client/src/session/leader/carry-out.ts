@@ -1,0 +1,83 @@
+import { type Order, t, UserError } from '@sotto/protocol'
+import type { MemberRecord } from '../leader-state.ts'
+import type { OrderExecutor } from './order-executor.ts'
+import type { LeaderParts } from './leader-parts.ts'
+import type { SeatedMember } from './roster.ts'
+
+type Parts = LeaderParts & { orders: OrderExecutor }
+
+/** Carries out an order of the leader's own, or one that `sender` has signed. Throws a UserError to refuse it. */
+export function carryOut(leader: Parts, order: Order, sender?: SeatedMember): void {
+  const { roster, admissions, breakouts, speakers, knocks, orders } = leader
+  if (sender) checkAuthority(leader, order, sender)
+  const giver = sender ?? roster.leader
+  const subject = 'member' in order ? roster.requireSeated(order.member) : undefined
+  switch (order.verb) {
+    case 'admit':
+      return orders.apply(() => admissions.admit(order.ticket, order.room))
+    case 'admit-all':
+      return orders.apply(() => {
+        for (const { ticket } of admissions.waitingRoom.waiting)
+          if (ticket <= order.ticket) admissions.admit(ticket)
+      })
+    case 'deny':
+      return admissions.deny(order.ticket)
+    case 'mute':
+      return orders.apply(() => void (subject!.record.muted = true))
+    case 'unmute':
+      if (subject!.record.audience)
+        throw new UserError('state', t('Someone in the audience has to be invited to speak.'))
+      return orders.apply(() => void (subject!.record.muted = false))
+    case 'mute-all': {
+      const isSpared = (record: MemberRecord): boolean =>
+        record === giver?.record ||
+        record === roster.leader?.record ||
+        record.signingKey === leader.trust.hostKey
+      return orders.apply(() => roster.records.forEach((record) => (record.muted = !isSpared(record))))
+    }
+    case 'unmute-all':
+      return orders.apply(() => roster.records.forEach((record) => (record.muted = record.audience ?? false)))
+    case 'move':
+      return orders.apply(() => breakouts.assign(order.member, order.room))
+    case 'visit':
+      return orders.apply(() => {
+        if (giver) breakouts.assign(giver.record.member, order.room)
+        if (giver) knocks.knock(giver, undefined)
+        for (const { record, cleared, status } of roster.present)
+          if (record.room === order.room) cleared.help = status.help
+      })
+    case 'knock':
+      return giver && knocks.knock(giver, order.room)
+    case 'answer-knock':
+      return giver && orders.apply(() => knocks.answer(giver, order.id, order.comeIn))
+    case 'dismiss-help':
+      return void (subject!.cleared.help = subject!.status.help)
+    case 'lower-hand':
+      return speakers.lower(subject!)
+    case 'lower-all-hands':
+      return speakers.lowerAll()
+    case 'call-speaker':
+      return orders.apply(() => speakers.call(subject!))
+    case 'end-turn':
+      return orders.apply(() => speakers.endTurn())
+    case 'move-speaker':
+      return speakers.move(order.member, order.place)
+    case 'set-speaking-time':
+      return speakers.setLimit(order.seconds)
+    case 'rename':
+      if (leader.features.some(({ holdsNames }) => holdsNames))
+        throw new UserError('state', t('Names cannot change while a poll is running.'))
+      if (order.name.length > leader.options.limits().nameLength)
+        throw new UserError('limit', t('That name is longer than this server allows.'))
+      return orders.apply(() => roster.rename(subject!, order.name))
+  }
+}
+
+function checkAuthority(leader: LeaderParts, order: Order, sender: SeatedMember): void {
+  const subject = 'member' in order ? leader.roster.requireSeated(order.member) : undefined
+  if (order.verb === 'answer-knock' || (order.verb === 'rename' && subject === sender)) return
+  if (!leader.isChair(sender)) throw new UserError('state', t('Only the host or a co-host can do that.'))
+  const isProtected = subject && subject !== sender && (subject.leads || subject.host)
+  if (isProtected && ['mute', 'move', 'rename'].includes(order.verb))
+    throw new UserError('state', t('Nobody else can mute, move or rename the host, or whoever leads.'))
+}

@@ -1,0 +1,30 @@
+import type { PersonalNote, SnapshotNote } from '@sotto/protocol'
+import type { MemberRecord } from '../leader-state.ts'
+import type { SeatedMember } from './roster.ts'
+
+/** Queues what snapshots tell one member alone. */
+export class PersonalNotes {
+  readonly answers: SnapshotNote[] = []
+  /** Messages that are sent again. They go last, so that no new message waits for them. */
+  readonly repeats: SnapshotNote[] = []
+  readonly #lastAnswer = new WeakMap<SeatedMember, SnapshotNote>()
+  readonly #readers = new WeakMap<SnapshotNote, MemberRecord>()
+
+  /** Each member has one waiting at most. They repeat their orders until they get it. */
+  answer(reader: SeatedMember, note: PersonalNote): void {
+    if (this.answers.includes(this.#lastAnswer.get(reader)!)) return
+    this.answers.push({ type: 'personal', body: reader.pair.sealNote(note) })
+    this.#lastAnswer.set(reader, this.answers.at(-1)!)
+  }
+
+  repeat(reader: SeatedMember, note: PersonalNote): void {
+    this.repeats.push({ type: 'personal', body: reader.pair.sealNote(note) })
+    this.#readers.set(this.repeats.at(-1)!, reader.record)
+  }
+
+  /** Drops the repeats for someone's earlier connection, so that reconnecting cannot grow the queue. */
+  forget(reader: MemberRecord): void {
+    const others = this.repeats.filter((note) => this.#readers.get(note) !== reader)
+    this.repeats.splice(0, Infinity, ...others)
+  }
+}

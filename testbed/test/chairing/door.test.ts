@@ -1,0 +1,151 @@
+import { createHostRecord, inviteLinkOf, personalLinksOf, withDetails, withRoll } from '@sotto/client'
+import { DEFAULT_SETTINGS, parseInvite } from '@sotto/protocol'
+import { expect, test } from 'vitest'
+import { APP_URL, inviteFrom, memberOf, voicesSince } from '../../simulation/simulation.ts'
+import { admit, endingOf, namesSeenBy, plaintextSimulation, settle, unplug } from '../helpers.ts'
+
+const RECORD = () => createHostRecord({ ...DEFAULT_SETTINGS, sampleRate: 8000 })
+const ROLL = [
+  { name: 'Ben', weight: 3, room: 'Union' },
+  { name: 'Cleo', room: 'Employer' },
+  { name: 'Dev', weight: 2, proxy: 'Ben' },
+]
+
+async function meetingWithRoll() {
+  const sim = plaintextSimulation()
+  const record = withRoll(RECORD(), ROLL, 6)
+  const ada = sim.host('Ada', {}, record)
+  await sim.until(() => ada.participant.view.sound === 'on')
+  const [ben, cleo] = personalLinksOf(record, APP_URL).map(({ link }) => parseInvite(link))
+  return { sim, ada, host: ada.participant.host, links: { ben, cleo } }
+}
+
+test('an early guest has the title from the link, then the host’s message, and inside the agenda', async () => {
+  const sim = plaintextSimulation()
+  const details = { title: 'General meeting', startsAt: Date.UTC(2030, 1), agenda: '1. Pay\n2. Hours' }
+  const record = withDetails(RECORD(), details)
+  const ben = sim.guest('Ben', parseInvite(inviteLinkOf(record, APP_URL)))
+  await sim.run(500)
+  expect(ben.participant.view).toMatchObject({
+    early: true,
+    details: { title: details.title, startsAt: details.startsAt },
+  })
+  const ada = sim.host('Ada', {}, record)
+  ada.participant.host.setDoorMessage('We begin in five minutes')
+  await sim.until(() => ben.participant.view.doorMessage === 'We begin in five minutes')
+  expect(ben.participant.view.details.agenda).toBeUndefined()
+  await admit(sim, ada, ben)
+  await sim.until(() => ben.participant.view.details.agenda)
+  expect(ben.participant.view.details).toEqual(details)
+})
+
+test('personal links name who knocks, lead straight into their rooms, and make the quorum', async () => {
+  const { sim, ada, host, links } = await meetingWithRoll()
+  host.openRooms()
+  const [ben, cleo] = [sim.guest('Benjamin', links.ben), sim.guest('Cleo', links.cleo)]
+  await sim.until(() => host.view.waiting.length === 2)
+  expect(host.view.waiting).toMatchObject([
+    { name: 'Benjamin', invitedAs: 'Ben', room: 1, linkUsed: false },
+    { invitedAs: 'Cleo', room: 2 },
+  ])
+  host.admit(host.view.waiting[0].ticket)
+  await sim.until(() => ben.participant.view.sound === 'on')
+  expect(host.view.attendance).toMatchObject({ present: 5, total: 6, hasQuorum: false })
+  await admit(sim, ada, cleo)
+  await settle(sim, ada)
+  expect(host.view.attendance.entries.map(({ present }) => present)).toEqual(['link', 'link', 'proxy'])
+  expect(host.view.attendance.hasQuorum).toBe(true)
+  expect([ada, ben, cleo].map((actor) => voicesSince(actor, 0))).toEqual([[], [], []])
+  host.visit(1)
+  await settle(sim, ada)
+  expect(await sim.listen()).toEqual({ Ada: 'Benjamin', Benjamin: 'Ada', Cleo: '' })
+})
+
+test('someone who is admitted to a room as the rooms open never hears the main room, nor is heard there', async () => {
+  const sim = plaintextSimulation()
+  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+  const { host } = ada.participant
+  const cleo = sim.guest('Cleo', inviteFrom(ada))
+  await sim.until(() => host.view.waiting.length === 1)
+  const [{ ticket }, room] = [host.view.waiting[0], host.addRoom()]
+  expect(() => host.admit(ticket, room)).toThrow('Open the rooms first')
+  ada.network.uplinkMbits = 2
+  host.openRooms()
+  host.admit(ticket, room)
+  await sim.until(() => cleo.participant.view.sound === 'on')
+  await settle(sim, ada)
+  expect(cleo.participant.view.me.room).toBe(room)
+  expect([cleo, ben].map((actor) => voicesSince(actor, 0))).toEqual([[], ['Ada']])
+})
+
+test('a personal link that has been used is marked, and does not walk in', async () => {
+  const { sim, host, links } = await meetingWithRoll()
+  host.setWaitingRoom(false)
+  const ben = sim.guest('Ben', links.ben)
+  await sim.until(() => ben.participant.view.me)
+  sim.guest('Ben', links.ben)
+  await sim.run(2000)
+  expect(host.view.waiting).toMatchObject([{ invitedAs: 'Ben', linkUsed: true }])
+})
+
+test('two people with one name are told apart, a new name is told to all, and both outlast reloads', async () => {
+  const sim = plaintextSimulation()
+  const [ada, ben, twin] = await sim.meeting(['Ada', 'Ben', 'ben'])
+  const invite = inviteFrom(ada)
+  expect(namesSeenBy(ben)).toEqual(['Ada', 'Ben', 'ben (2)'])
+  twin.participant.rename('ADA')
+  await sim.until(() => twin.participant.view.refusals.length > 0)
+  expect(twin.participant.view.refusals).toEqual(['Someone here has that name already.'])
+  twin.participant.rename('Ben Okoro')
+  ada.participant.host.rename(memberOf(ben), 'Ben Weber')
+  await sim.run(2000)
+  expect(ben.participant.journal.events.filter(({ type }) => type === 'renamed')).toMatchObject([
+    { formerName: 'Ben', name: 'Ben Weber' },
+    { formerName: 'ben (2)', name: 'Ben Okoro' },
+  ])
+  for (const actor of [ada, twin]) sim.reload(actor, invite)
+  await sim.run(4000)
+  expect(namesSeenBy(twin).sort()).toEqual(['Ada', 'Ben Okoro', 'Ben Weber'])
+  expect(() => ben.participant.rename('\u2800'.repeat(3))).toThrow('Enter a name')
+})
+
+test('a lock from an earlier sitting lets people wait, and a fresh one sends them away', async () => {
+  const sim = plaintextSimulation()
+  const [ada] = await sim.meeting(['Ada'])
+  const invite = inviteFrom(ada)
+  ada.participant.host.setLocked(true)
+  ada.participant.leave()
+  sim.guest('Ben', invite)
+  await sim.run(1000)
+  sim.reload(ada, invite)
+  await sim.until(() => ada.participant.view.host.waiting.length === 1)
+  expect(ada.participant.view.host.locked).toBe(true)
+  ada.participant.host.setLocked(true)
+  expect(await endingOf(sim, sim.guest('Cleo', invite))).toBe('locked')
+})
+
+test('turning the waiting room off lets in those who wait', async () => {
+  const sim = plaintextSimulation()
+  const [ada] = await sim.meeting(['Ada'])
+  sim.guest('Ben', inviteFrom(ada))
+  await sim.until(() => ada.participant.view.host.waiting.length === 1)
+  ada.participant.host.setWaitingRoom(false)
+  await sim.run(1500)
+  expect(namesSeenBy(ada)).toEqual(['Ada', 'Ben'])
+})
+
+test('a member whom a host with an older record does not know is told that they are at the door', async () => {
+  const sim = plaintextSimulation()
+  const ada = sim.host('Ada')
+  const earlier = ada.participant.hostRecord
+  const ben = sim.guest('Ben', inviteFrom(ada))
+  await admit(sim, ada, ben)
+  const plugIn = unplug(ben)
+  ada.participant.leave()
+  const again = sim.host('Ada again', {}, earlier)
+  await sim.run(6000)
+  plugIn()
+  await sim.until(() => again.participant.view.host.waiting.length === 1)
+  await sim.run(1000)
+  expect(ben.participant.view).toMatchObject({ phase: 'waiting', hostAway: false, microphone: 'connecting' })
+})
