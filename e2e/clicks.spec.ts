@@ -65,7 +65,7 @@ for (const gapMs of [30, 500]) {
     await doubleClick(ada, ada.button('Mute'), gapMs)
     await expect(ada.button('Unmute')).toBeVisible()
     await doubleClick(ada, ada.page.getByLabel('Lock meeting'), gapMs)
-    await expect(ada.page.getByLabel('Lock meeting')).toBeChecked()
+    await ada.expectOption('Lock meeting')
   })
 }
 

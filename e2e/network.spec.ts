@@ -11,7 +11,7 @@ test('packet loss opens more lanes and shows in the panel, and an outage is repo
   const proxy = await proxyFor(ada, { oneWayMs: 25 })
   const ben = await admitBot('Ben', proxy.direct(await ada.host(proxy.url)), ada)
   const panel = ada.page.getByRole('region', { name: 'Connection' })
-  await ada.panel('Connection').click()
+  await ada.showDetails('Connection')
   await expect(panel).toContainText(/Delay\d+ ms.*Bandwidth0\.9\d Mbit\/s down/)
 
   proxy.set({ oneWayMs: 25, loss: 0.03 })
@@ -39,7 +39,7 @@ test('with UDP blocked the meeting works over TCP, and says so', async ({ openTa
   await ada.button('New meeting').click()
   await expect(ada.page.getByLabel('Checks')).toContainText('UDP is blocked, so sound will go over TCP')
   await ada.join()
-  const ben = await admitBot('Ben', proxy.direct(await ada.page.getByLabel('Invite link').inputValue()), ada)
+  const ben = await admitBot('Ben', proxy.direct(await ada.inviteLink()), ada)
   await ada.hears('Ben')
   await ben.hears('Ada')
   await expect(ada.page.getByRole('banner')).toContainText('over TCP')
@@ -57,7 +57,7 @@ test('the check before joining reports a connection that is too slow, and Join s
   proxy.set({ downMbits: 0.5 })
   await expect(ada.page.getByLabel('Checks')).toContainText('cannot keep up. It needs 0.92 Mbit/s down')
   await ada.join()
-  await expect(ada.page.getByLabel('Invite link')).toBeVisible()
+  await expect(ada.button('Invite')).toBeVisible()
 })
 
 // Every other test loads the app from Sotto's own server, under the real content security policy.

@@ -53,7 +53,7 @@ test('a host’s old device is told that it was replaced, stays out, and shows t
   const second = await otherDevice(openTab, stored, link)
   await second.join()
   await expect(second.rosterEntry('Ben')).toBeVisible()
-  await second.page.getByLabel('Lock meeting').check()
+  await second.setOption('Lock meeting')
   socket.down = false
   await expect(first.page.getByRole('alert')).toContainText([
     'You joined this meeting from another tab or device',
@@ -61,7 +61,7 @@ test('a host’s old device is told that it was replaced, stays out, and shows t
   ])
   expect(await first.microphones()).not.toContain('live')
   await first.expectAccessible()
-  await expect(second.page.getByLabel('Lock meeting')).toBeChecked()
+  await second.expectOption('Lock meeting')
   expect(ben.view.me.hostMuted).toBe(false)
 })
 
@@ -73,15 +73,14 @@ test('a host whose stored keys are older than the invite link is told what may b
   const first = await openTab('Ada')
   const link = await first.host(server.url)
   const stored = await storedIn(first)
-  await first.button('Replace link').click()
-  await first.button('Replace it').click()
+  await first.replaceLink()
   await expect(first.page.getByLabel('Invite link')).not.toHaveValue(link)
-  const newLink = await first.page.getByLabel('Invite link').inputValue()
+  const newLink = await first.inviteLink()
   await first.button('Leave').click()
 
   const second = await otherDevice(openTab, stored, link)
   await second.join()
-  await expect(second.page.getByLabel('Invite link')).toBeVisible()
+  await expect(second.button('Invite')).toBeVisible()
   await silentGuests(['Ben'], newLink)
   await expect(second.notices).toContainText('a link that this device does not know')
   await second.expectAccessible()

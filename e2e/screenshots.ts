@@ -44,7 +44,7 @@ await host.button('Open the rooms').click()
 await expect(page.getByText('The rooms are open')).toBeVisible()
 await shoot('rooms')
 
-await host.panel('What the server sees').click()
+await host.showDetails('What the server sees')
 await expect(page.getByText('the main room and up to 2 more')).toBeVisible()
 await shoot('server')
 

@@ -23,7 +23,7 @@ test('tabs come back by themselves, to the same rooms and mutes, after a media w
     await ada.page.getByLabel('Token').fill(token)
     await ada.button('Open the meeting').click()
   }
-  const link = await ada.page.getByLabel('Invite link').inputValue()
+  const link = await ada.inviteLink()
   await ben.enter(link, ada)
   const [cleo, dev] = [await admitBot('Cleo', link, ada), await admitBot('Dev', link, ada)]
   await ada.button('Mute Dev').click()

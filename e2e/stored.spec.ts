@@ -8,7 +8,7 @@ test('an earlier release’s stored keys host their meeting, and its co-host is 
 }) => {
   const [ada, ben] = [await openTab('Ada'), await openTab('Ben')]
   await openWith(earlier.host, ada, server)
-  await expect(ada.page.getByLabel('Invite link')).toHaveValue(linkOn(server))
+  expect(await ada.inviteLink()).toBe(linkOn(server))
   await expect.poll(() => ada.page.evaluate(() => window.soundCard.asked[0]?.noiseSuppression)).toBe(false)
   await openWith(earlier.coHost, ben, server)
   await ben.hears('Ada')
@@ -16,7 +16,7 @@ test('an earlier release’s stored keys host their meeting, and its co-host is 
   await expect(ada.rosterEntry('Ben')).toContainText('co-host')
 
   await ada.page.close()
-  await expect(ben.page.getByLabel('Invite link')).toHaveValue(linkOn(server))
+  expect(await ben.inviteLink()).toBe(linkOn(server))
 })
 
 test('an earlier release’s key file hosts the meeting of that release’s invite link', async ({

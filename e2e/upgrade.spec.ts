@@ -103,7 +103,7 @@ test('a reload gets the new page, even if it has the old one’s size and date @
   const proxy = await interceptVersion(ada)
   const link = await ada.host(server.url)
   await ada.page.reload()
-  await expect(ada.page.getByLabel('Invite link')).toHaveValue(link)
+  expect(await ada.inviteLink()).toBe(link)
   publish('Newer')
   await proxy.upgrade()
   await expect(ada.page).toHaveTitle('Newer')

@@ -42,7 +42,7 @@ test('two of four tabs talk on a private line, and the others hear and see nothi
 }) => {
   const [ada, ben, cleo, dev] = await Promise.all(['Ada', 'Ben', 'Cleo', 'Dev'].map((name) => openTab(name)))
   const link = await ada.host(server.url)
-  await ada.page.getByLabel('Private lines').check()
+  await ada.setOption('Private lines')
   for (const guest of [ben, cleo, dev]) await guest.enter(link, ada)
   await ada.hears('Ben', 'Cleo', 'Dev')
 
@@ -97,7 +97,7 @@ test('a switchboard has only private lines, and warns when a contact’s key cha
   await ada.page.goto(server.url)
   await ada.button('New switchboard').click()
   await ada.join()
-  const link = await ada.page.getByLabel('Invite link').inputValue()
+  const link = await ada.inviteLink()
   await ben.enter(link, ada)
   await expect(ben.page.getByText('Your line is ready')).toBeVisible()
   await ada.hears()
@@ -189,8 +189,8 @@ test('a lost device closes a private line’s microphone too @long', async ({ se
 })
 
 test('the server’s panel shows which seats have mailboxes @long', async ({ tabHosts: { ada } }) => {
-  await ada.page.getByLabel('Private lines').check()
-  await ada.panel('What the server sees').click()
+  await ada.setOption('Private lines')
+  await ada.showDetails('What the server sees')
   const side = ada.page.getByRole('region', { name: 'The server sees' })
   await expect(side.getByRole('row')).toContainText(['Seat', '1 (leads, host, mailbox)'])
 })
@@ -201,7 +201,7 @@ test('contacts that an earlier release stored are recognised, and have the same 
 }) => {
   const [ada, ben] = [await openTab('Ada'), await openTab('Ben')]
   await openWith(earlier.host, ada, server)
-  await expect(ada.page.getByLabel('Invite link')).toBeVisible()
+  await expect(ada.button('Invite')).toBeVisible()
   await openWith(earlier.coHost, ben, server)
   await ben.hears('Ada')
   await ada.button('Call Ben privately').click()

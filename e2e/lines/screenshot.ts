@@ -9,7 +9,7 @@ export async function shootPrivateLine(
 ) {
   const { page } = host
   await host.panel('People').click()
-  await page.getByLabel('Private lines').check()
+  await host.setOption('Private lines')
   await host.button('Call Cleo privately').click()
   const cleo = guests[1].participant
   const { lines } = await cleo.until((view) => view.lines.incoming.length > 0)

@@ -26,7 +26,7 @@ export class UserMachine {
         .join(delimiter),
       XDG_CACHE_HOME: this.folder('cache'),
     }
-    // Where mediasoup's worker cannot be downloaded, compiling it again would add three minutes.
+    // Where mediasoup's worker cannot be compiling it again would add three minutes.
     copyFileSync(workerPath(), join(this.folder('cache/sotto'), workerName()))
   }
 

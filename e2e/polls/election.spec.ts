@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises'
 import { expect, test } from '../support/fixtures.ts'
-import { botsVote, downloaded, pollIn, resultIn } from './poll-screen.ts'
+import { botsVote, pollIn, resultIn } from './poll-screen.ts'
 
 const QUESTION = '=1+1 <b>Who joins the committee?</b>'
 const RESULT = [/Kim\s*elected\s*5 100%/, /Lou\s*tied\s*2 40%/, /Max\s*tied\s*2 40%/]
@@ -95,8 +95,8 @@ test('an election outlasts reloads, a closed tab and a change of leader, and its
       await tab.expectAccessible()
       expect(await backups(tab)).toEqual([])
     }
-    expect(await downloaded(cleo, 'CSV')).toContain(`"Question","'${QUESTION}"`)
-    expect(await downloaded(cleo, 'JSON')).toContain('"heldBy": "Ben"')
+    expect(await cleo.download('CSV')).toContain(`"Question","'${QUESTION}"`)
+    expect(await cleo.download('JSON')).toContain('"heldBy": "Ben"')
     expect(Buffer.concat(server.received).includes('joins the committee')).toBe(false)
   })
 
@@ -117,7 +117,7 @@ test('an election outlasts reloads, a closed tab and a change of leader, and its
     await page.getByText('Poll results (1)').click()
     await page.getByText(QUESTION).click()
     const [fingerprint] = /(?<=Fingerprint: )[\da-f ]{23}/.exec(await pollIn(cleo).textContent())
-    const record = await downloaded(cleo, 'Save the record')
+    const record = await cleo.download('Save the record')
     await cleo.button('Forget this result').click()
     await cleo.button('Forget it').click()
     await expect(page.getByText('Poll results')).toHaveCount(0)

@@ -1,6 +1,6 @@
 import { expect, test } from '../support/fixtures.ts'
 import { recordRequests } from '../support/record-requests.ts'
-import { botsVote, downloaded, pollIn, resultIn } from './poll-screen.ts'
+import { botsVote, pollIn, resultIn } from './poll-screen.ts'
 
 const MOTION = 'Change the rules?'
 const PASSPHRASE = 'correct horse battery staple'
@@ -34,7 +34,7 @@ test('a chair in German holds a drafted motion, a weighted number poll and a sho
 
     await ada.button('Export keys').click()
     for (const label of ['Passphrase', 'The same again']) await page.getByLabel(label).fill(PASSPHRASE)
-    const buffer = Buffer.from(await downloaded(ada, 'Save the file'))
+    const buffer = Buffer.from(await ada.download('Save the file'))
     await ada.button('Close').click()
     await ada.button('Forget Branch').click()
     await ada.button('Forget it').click()
@@ -120,7 +120,7 @@ test('a chair in German holds a drafted motion, a weighted number poll and a sho
     await ada.expectAccessible()
     await ada.button('Close and count').dblclick()
     await expect(pollIn(ada)).toContainText('Not carriedYes has 2 of the 6 votes cast')
-    expect(await downloaded(ada, 'CSV')).toContain('"Hand","Ben: No",4')
+    expect(await ada.download('CSV')).toContain('"Hand","Ben: No",4')
     await ada.button('Run it again').click()
     await expect(page.getByLabel('Question')).toHaveValue('Adjourn?')
     await expect(page.getByLabel('Show of hands')).toBeChecked()
@@ -151,6 +151,6 @@ test('a tab fetches nothing during a poll, and says so if it cannot keep the res
   host.closePoll()
   await expect(ben.page.getByText('Your ballot was counted')).toBeVisible()
   await expect(pollIn(ben)).toContainText('This browser could not keep the result')
-  expect(await downloaded(ben, 'Save the record')).toContain('sotto-poll-record')
+  expect(await ben.download('Save the record')).toContain('sotto-poll-record')
   expect(requests).toEqual([])
 })

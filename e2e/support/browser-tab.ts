@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises'
 import { AxeBuilder } from '@axe-core/playwright'
 import { expect, type Page } from '@playwright/test'
 import { readSpeaker } from './fake-sound-card.ts'
@@ -18,6 +19,64 @@ export class BrowserTab extends ToneListener {
 
   panel(name) {
     return this.page.getByRole('tab', { name })
+  }
+
+  /** Opens Connection or What the server sees, which are behind the encryption's mark. */
+  async showDetails(name) {
+    await this.page.getByRole('button', { name: 'Security code' }).click()
+    await this.button(name).click()
+  }
+
+  /** Opens a dialog, does something in it, and closes it. */
+  async within(button, act) {
+    await this.page.getByRole('button', { name: button }).first().click()
+    const dialog = this.page.getByRole('dialog').first()
+    const result = await act(dialog)
+    await this.page.keyboard.press('Escape')
+    await expect(dialog).toBeHidden()
+    return result
+  }
+
+  setOption(label, on = true) {
+    return this.within('Host options', (dialog) => dialog.getByLabel(label).setChecked(on))
+  }
+
+  expectOption(label) {
+    return this.within('Host options', (dialog) => expect(dialog.getByLabel(label)).toBeChecked())
+  }
+
+  replaceLink() {
+    return this.within('Host options', async () => {
+      for (const name of ['Replace link', 'Replace it']) await this.button(name).click()
+      await expect(this.button('Replace it')).toBeHidden()
+    })
+  }
+
+  inviteLink() {
+    return this.within(/^Invite$/, (dialog) => dialog.getByLabel('Invite link').inputValue())
+  }
+
+  securityCode() {
+    return this.within('Security code', (dialog) => dialog.locator('code').textContent())
+  }
+
+  get chat() {
+    return this.page.getByRole('log')
+  }
+
+  async say(text, to?) {
+    await this.panel('Chat').click()
+    if (to) await this.page.getByLabel('Send to').selectOption({ label: to })
+    await this.page.getByLabel('Message', { exact: true }).fill(text)
+    await this.button('Send').click()
+  }
+
+  async download(button) {
+    const [file] = await Promise.all([
+      this.page.waitForEvent('download'),
+      this.button(button).first().click(),
+    ])
+    return readFile(await file.path(), 'utf8')
   }
 
   get notices() {
@@ -65,14 +124,14 @@ export class BrowserTab extends ToneListener {
     await this.page.goto(link)
     await this.join()
     await host.button(`Admit ${this.name}`).click()
-    await expect(this.rosterEntry(this.name)).toBeVisible()
+    await expect(this.panel('People')).toBeVisible()
   }
 
   /** Joins a meeting that has no waiting room. */
   async walkIn(link) {
     await this.page.goto(link)
     await this.join()
-    await expect(this.rosterEntry(this.name)).toBeVisible()
+    await expect(this.panel('People')).toBeVisible()
   }
 
   async remove(name) {
@@ -161,7 +220,9 @@ export class BrowserTab extends ToneListener {
   /** Expects the page to pass axe, and to need no horizontal scrolling. */
   async expectAccessible() {
     const overflowing = await this.page.evaluate(() =>
-      [...document.querySelectorAll('html, main')].some((box) => box.scrollWidth > box.clientWidth),
+      [...document.querySelectorAll('html, main, .stage, dialog, [role=tabpanel]')].some(
+        (box) => box.scrollWidth > box.clientWidth,
+      ),
     )
     expect(overflowing).toBe(false)
     const { violations } = await new AxeBuilder({ page: this.page }).analyze()

@@ -1,8 +1,9 @@
 import { Cohorts } from '@sotto/client/testing'
+import { parseInvite } from '@sotto/protocol'
 import { expect, test, vi } from 'vitest'
 import { readableTraffic } from '../simulation/packets.ts'
 import { inviteFrom, memberOf } from '../simulation/simulation.ts'
-import { openRooms, plaintextSimulation } from './helpers.ts'
+import { appoint, openRooms, plaintextSimulation } from './helpers.ts'
 
 /**
  * Plays one meeting. The arguments choose who speaks, is muted, moves and writes. Everything else is the same
@@ -89,6 +90,65 @@ test('the server’s record does not show whether a move was for a newcomer, or 
   const bystander = await recordOf('Cleo')
   for (const moved of ['Dev', 'Ben'])
     expect(firstDifference(bystander, await recordOf(moved))).toBeUndefined()
+})
+
+/** Plays one chaired meeting. With `busy`, the chairs and guests use all that the server must not notice. */
+async function chairedRecordOf({ busy, room, fileName, fileBytes }) {
+  const sim = plaintextSimulation()
+  const [ada, ben, cleo, dev] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev'])
+  const { host } = ada.participant
+  await appoint(sim, ada, ben)
+  host.addRoom('Union')
+  host.addRoom('Employer')
+  host.move(memberOf(cleo), 1)
+  host.move(memberOf(dev), 2)
+  host.setPrivateRooms(busy)
+  host.openRooms()
+  if (busy) {
+    host.setDetails({ title: 'Mediation', startsAt: Date.UTC(2030, 1), agenda: 'Pay. '.repeat(400) })
+    host.setRoll(
+      [
+        { name: 'Eli', room: 'Union' },
+        { name: 'Cleo', weight: 7 },
+      ],
+      3,
+    )
+    host.setDoorMessage('One moment')
+  }
+  await sim.run(3000)
+  sim.guest('Eli', parseInvite(busy ? host.personalLinks()[0].link : host.view.inviteLink))
+  await sim.run(3000)
+  if (busy) {
+    host.pin('For one side', 2)
+    host.setSpeakingTime(60)
+    host.callSpeaker(memberOf(cleo))
+    ada.participant.say('From outside', { room: 1 })
+    ben.participant.chair.knock(2)
+    ben.participant.chair.rename(memberOf(dev), 'Devika')
+    cleo.participant.say('Between us', 'host')
+    dev.participant.raiseHand()
+  }
+  await sim.run(3000)
+  if (busy) dev.participant.answerKnock(dev.participant.view.knocks[0].id, false)
+  ada.participant.shareFile(fileName, new Uint8Array(fileBytes), { room })
+  host.admit(host.view.waiting[0].ticket, room)
+  ben.participant.chair.mute(memberOf(busy ? cleo : dev))
+  await sim.run(4000)
+  const papers = [cleo, dev].map(
+    ({ participant }) => participant.view.chat.length + participant.view.pins.length,
+  )
+  return { record: readableTraffic(sim.traffic), papers }
+}
+
+test('the server’s record is the same with or without a roll, papers, orders, knocks and hidden rooms', async () => {
+  const quiet = await chairedRecordOf({ busy: false, room: 2, fileName: 'a', fileBytes: 70_000 })
+  const busy = await chairedRecordOf({ busy: true, room: 1, fileName: 'offer.docx', fileBytes: 120_000 })
+  expect([quiet.papers, busy.papers]).toEqual([
+    [0, 1],
+    [3, 1],
+  ])
+  for (const kind of ['door-notice', 'file-piece']) expect(busy.record.join()).toContain(kind)
+  expect(firstDifference(quiet.record, busy.record)).toBeUndefined()
 })
 
 test('the server’s record would differ if only one person’s mask were replaced', async () => {

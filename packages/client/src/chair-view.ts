@@ -43,7 +43,7 @@ export function describeChair(
     waiting,
     waitingCount,
     placesLeft,
-    doorMessage: documents.doorMessage,
+    doorMessage: documents.doorMessage || undefined,
     attendance: attendanceIn(source, people),
     rooms: { names: [...breakouts.names], open: breakouts.open, plan },
     knock: knock && { room: knock[1], refused: knock[2] },

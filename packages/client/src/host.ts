@@ -98,7 +98,7 @@ export class Host extends Chair {
 
   /** Everyone in the waiting room reads it. An empty text removes it. */
   setDoorMessage(text: string): void {
-    this.#write(() => ({ doorMessage: checkedText('door', text) }))
+    this.#write(() => ({ doorMessage: checkedText('door', text) ?? '' }))
   }
 
   /** Shows a text to everyone, or to whoever is in that room, until `unpin`. Returns its id. */
@@ -302,6 +302,7 @@ export class Host extends Chair {
           'limit',
           t('Rooms can be hidden in a meeting of at most {most} people.', { most }),
         )
+      if (on && breakouts.open) this.#checkNoPoll()
       breakouts.isPrivate = on
     })
   }
@@ -309,6 +310,7 @@ export class Host extends Chair {
   openRooms(): void {
     this.#order((leader) => {
       this.#checkCapacity(leader.breakouts.names.length)
+      if (leader.breakouts.isPrivate) this.#checkNoPoll()
       leader.breakouts.start()
       leader.roomsRefused = undefined
     })
@@ -355,6 +357,11 @@ export class Host extends Chair {
     const { suite } = this.#leader.settings
     if (wanted && isClassic(suite))
       throw new UserError('state', t('The suite {suite} has no audience.', { suite }))
+  }
+
+  #checkNoPoll(): void {
+    if (this.#leader.feature(PollsLeader).snapshotFields.poll)
+      throw new UserError('state', t('A poll shows its roll to everyone. Hide the rooms once it is over.'))
   }
 
   #checkCapacity(rooms: number): void {

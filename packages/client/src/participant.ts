@@ -379,7 +379,8 @@ export class Participant {
     if (election.leader) {
       carryOut(election.leader, order)
       election.leader.reconcile()
-    } else member.orders.add(order, elapsed())
+    } else if (member.isUpToDate) member.orders.add(order, elapsed())
+    else throw new UserError('state', t('You are being connected again. Try again in a moment.'))
     this.#visit.update()
   }
 

@@ -175,3 +175,13 @@ test('a room’s pinned text reaches whoever enters later, and never a room that
   await settle(sim, ada)
   expect([ben.participant.view.me.room, pinsOf(ben)]).toEqual([1, []])
 })
+
+test('rooms cannot be hidden while a poll shows its roll', async () => {
+  const sim = plaintextSimulation()
+  const [ada] = await sim.meeting(['Ada', 'Ben'])
+  const { host } = ada.participant
+  host.addRoom()
+  host.setPrivateRooms(true)
+  host.startPoll({ question: { kind: 'motion', text: 'Agreed?' }, showOfHands: true })
+  expect(() => host.openRooms()).toThrow('shows its roll')
+})

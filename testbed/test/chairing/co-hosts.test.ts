@@ -122,3 +122,43 @@ test('a guest whose clock is so fast that a co-host’s certificate seems expire
   await takesOver(sim, ben)
   expect(cleo.participant.view.doubtsClock).toBe(true)
 })
+
+test('a ticket from an earlier leader admits nobody', async () => {
+  const { sim, invite, ada, ben } = await meetingWithCoHost()
+  const cleo = sim.guest('Cleo', invite)
+  await sim.until(() => ben.participant.view.chair.waiting.length === 1)
+  const [{ ticket }] = ben.participant.view.chair.waiting
+  cleo.participant.leave()
+  sim.guest('Mal', invite)
+  sim.reload(ada, invite)
+  await sim.run(3000)
+  for (const step of [-2, -1, 0, 1, 2]) ben.participant.chair.admit(ticket + step)
+  await sim.run(2000)
+  expect(ada.participant.view.host.waiting).toMatchObject([{ name: 'Mal' }])
+})
+
+test('a guest who floods the leader with orders holds up nobody’s chat', async () => {
+  const { sim, ada, ben, cleo } = await meetingWithCoHost('Cleo')
+  patchForTest(OrderOutbox.prototype, 'nextBatch', function (next, ...rest) {
+    if (this.refusals.length + this.pending.length > 0) this.add({ verb: 'mute-all' }, rest[2])
+    return next(...rest)
+  })
+  cleo.participant.rename('Ada')
+  await sim.run(2000)
+  ben.participant.say('語'.repeat(1000))
+  await sim.until(() => ada.participant.view.chat.length === 1)
+  expect(cleo.participant.view.me.name).toBe('Cleo')
+})
+
+test('a long roll does not keep a new co-host from taking over, nor is it lost by that', async () => {
+  const sim = plaintextSimulation()
+  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
+  const invite = inviteFrom(ada)
+  ada.participant.host.setRoll(Array.from({ length: 1000 }, (_, i) => ({ name: `Member ${i}` })))
+  await appoint(sim, ada, ben)
+  ada.participant.leave()
+  await takesOver(sim, ben)
+  sim.reload(ada, invite)
+  await sim.until(() => ada.participant.view.me?.leader)
+  expect(ada.participant.view.host.attendance.total).toBe(1000)
+})

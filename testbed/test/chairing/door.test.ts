@@ -72,6 +72,7 @@ test('someone who is admitted to a room as the rooms open never hears the main r
   ada.network.uplinkMbits = 2
   host.openRooms()
   host.admit(ticket, room)
+  host.admitAll()
   await sim.until(() => cleo.participant.view.sound === 'on')
   await settle(sim, ada)
   expect(cleo.participant.view.me.room).toBe(room)
@@ -148,4 +149,15 @@ test('a member whom a host with an older record does not know is told that they 
   await sim.until(() => again.participant.view.host.waiting.length === 1)
   await sim.run(1000)
   expect(ben.participant.view).toMatchObject({ phase: 'waiting', hostAway: false, microphone: 'connecting' })
+})
+
+test('a guest cannot take the name, and so the vote, of someone on the roll, but the host can give it', async () => {
+  const { sim, ada, host } = await meetingWithRoll()
+  const eli = sim.guest('Eli', inviteFrom(ada))
+  await admit(sim, ada, eli)
+  eli.participant.rename('ben')
+  await sim.run(2000)
+  expect([eli.participant.view.refusals.length, host.view.attendance.present]).toEqual([1, 0])
+  host.rename(memberOf(eli), 'Ben')
+  expect(host.view.attendance.present).toBe(5)
 })

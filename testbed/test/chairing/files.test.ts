@@ -30,8 +30,8 @@ test('a room’s file is fetched by everyone alike, opens only there, and outlas
 })
 
 test('the largest file arrives, a larger one is refused with the limit, and a full server says so', async () => {
-  const sim = plaintextSimulation({ recordTraffic: false, limits: { allMaskBytes: 12 * 2 ** 20 } })
-  const [ada, ben] = await sim.meeting(['Ada', 'Ben'], {}, {})
+  const sim = plaintextSimulation({ recordTraffic: false, limits: { allFileBytes: 12 * 2 ** 20 } })
+  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
   expect(() => ben.participant.shareFile('big', new Uint8Array(LIMITS.fileBytes + 1))).toThrow(
     'at most 10 MB',
   )
@@ -51,4 +51,21 @@ test('a file that the server has changed does not open', async () => {
   ada.participant.shareFile('note.txt', new Uint8Array(10))
   await sim.until(() => stateOf(ben) === 'ready')
   expect(() => contentOf(ben)).toThrow('was changed on its way')
+})
+
+test('a reader who knows a file’s id cannot take over its upload', async () => {
+  const sim = plaintextSimulation()
+  const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
+  const content = Buffer.alloc(4_000_000, 1)
+  ada.participant.shareFile('draft', content)
+  await sim.until(() => fileOf(ben))
+  const junk = {
+    type: 'file-put',
+    id: new Uint8Array(Buffer.from(fileOf(ben).id, 'hex')),
+    pieces: 4,
+    piece: new Uint8Array(FILE_PIECE_BYTES),
+  }
+  intercept(ben, { 'up status': (status) => [status, ...[0, 1, 2, 3].map((index) => ({ ...junk, index }))] })
+  await sim.until(() => stateOf(cleo) === 'ready', 40_000)
+  expect(contentOf(cleo).equals(content)).toBe(true)
 })

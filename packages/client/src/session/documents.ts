@@ -127,7 +127,7 @@ export function checkedRoll(
   rows: readonly RollRow[],
   quorum: number | undefined,
   earlier: { roll: Roll | undefined; rooms: readonly string[]; settings: Settings },
-): { roll: Roll | undefined; rooms: string[] } {
+): { roll: Roll; rooms: string[] } {
   const checker = new RollChecker(earlier.rooms)
   for (const [i, row] of rows.entries()) {
     try {
@@ -151,7 +151,7 @@ export function checkedRoll(
   }))
   const { switchboard, suite } = earlier.settings
   return {
-    roll: entries.length > 0 ? { entries, quorum } : undefined,
+    roll: { entries, quorum: entries.length > 0 ? quorum : undefined },
     rooms: hasRooms(suite) && !switchboard ? checker.rooms : [],
   }
 }

@@ -53,7 +53,7 @@ export const PersonalNote = z.discriminatedUnion('type', [
   z.object({ type: z.literal('direct'), id: ChatId, member: MemberId, sealed: bytes(1, CHAT_CONTENT_BYTES) }),
   /** Something was written while they were not on the roster. */
   z.object({ type: z.literal('missed') }),
-  /** For each order of that batch, nothing, or in English why it was refused. */
+  /** That batch has been carried out, but for any orders that were refused for these reasons, in English. */
   z.object({ type: z.literal('orders'), number: u32, refusals: z.array(z.string().max(200)).max(16) }),
 ])
 export type PersonalNote = z.infer<typeof PersonalNote>

@@ -46,11 +46,12 @@ export type Roll = z.infer<typeof Roll>
 export const Pin = z.object({ id: u32, text: PinText, room: RoomNumber.optional() })
 export type Pin = z.infer<typeof Pin>
 
+/** One that has been deleted is empty. One that is missing may only be unknown to this leader. */
 export const Documents = z.object({
   details: MeetingDetails.optional(),
   roll: Roll.optional(),
   pins: list(Pin, LIMITS.pins).optional(),
-  doorMessage: DoorMessage.optional(),
+  doorMessage: DoorMessage.or(z.literal('')).optional(),
 })
 export type Documents = z.infer<typeof Documents>
 

@@ -86,8 +86,9 @@ const Switches = z.object({
 })
 
 export const LeaderStatePage = Switches.extend({
-  /** Whether the current value of every entry has been sent under this key. */
+  /** Whether the current value of every decision has been sent under this key, and of every other entry too. */
   whole: z.boolean(),
+  withDocuments: z.boolean().optional(),
   rooms: RoomNumber,
   open: z.boolean(),
   /** The era in which this meeting last ended. Removals up to it no longer count. */

@@ -1,6 +1,7 @@
 // What a member asks the leader to do. Only a co-host or the host may give any but the last two.
 import { z } from 'zod'
 import { list, transcript, u32 } from '../wire/encoding.ts'
+import { LIMITS } from '../wire/limits.ts'
 import { DisplayName } from '../wire/text.ts'
 import { Signature } from './identity.ts'
 import { MemberId, RoomNumber } from './roster.ts'
@@ -31,7 +32,7 @@ export const Order = z.discriminatedUnion('verb', [
   order('call-speaker', { member }),
   order('end-turn', {}),
   order('move-speaker', { member, place: u32.min(1) }),
-  order('set-speaking-time', { seconds: u32.optional() }),
+  order('set-speaking-time', { seconds: u32.min(1).max(LIMITS.speakingSeconds).optional() }),
   order('rename', { member, name: DisplayName }),
   order('answer-knock', { id: u32, comeIn: z.boolean() }),
 ])

@@ -41,6 +41,8 @@ export const LIMITS = {
   files: 32,
   meetingFileBytes: 48 * MiB,
   fileMinutes: 15,
+  /** One connection's share of those files, and of those bytes. */
+  fileShare: 0.5,
   /** Files that a client keeps once the server has dropped them. */
   keptFileBytes: 64 * MiB,
   coHosts: 8,
@@ -116,6 +118,7 @@ export const SERVER_LIMITS = {
     2 * GiB,
   ),
   allMaskBytes: limit(phrase("bytes of memory for all meetings' masks"), 6 * GiB),
+  allFileBytes: limit(phrase("bytes of memory for all meetings' shared files"), GiB, 0),
   backlogBytes: limit(phrase('bytes of unsent messages for one client'), 4 * MiB, 256 * KiB),
   frameBacklogBytes: limit(phrase('bytes of unsent sound for one client'), 256 * KiB, 64 * KiB, 16 * MiB),
   // Names and chat are encrypted, so the server only announces these two limits, and clients apply them.

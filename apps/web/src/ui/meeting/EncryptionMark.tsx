@@ -21,15 +21,18 @@ export function EncryptionMark({ view, host, showPanel }: Props): ReactNode {
   const state = stateOf(view)
   const { transport } = view.link
   const face = (
-    <output>
-      {state === 'on'
-        ? t('Encrypted')
-        : state === 'changing'
-          ? t('Changing the key…')
-          : t('Connecting the sound…')}
-      {state !== 'connecting' && transport === 'tcp' && ` · ${t('over TCP')}`}
-      {state !== 'connecting' && transport === 'websocket' && ` · ${t('over WebSocket')}`}
-    </output>
+    <>
+      <span className="unseen">{t('Security code')}: </span>
+      <output>
+        {state === 'on'
+          ? t('Sound is encrypted')
+          : state === 'changing'
+            ? t('Changing the key…')
+            : t('Connecting the sound…')}
+        {state !== 'connecting' && transport === 'tcp' && ` · ${t('over TCP')}`}
+        {state !== 'connecting' && transport === 'websocket' && ` · ${t('over WebSocket')}`}
+      </output>
+    </>
   )
   const isCalm = state === 'on' && view.absentKeyHolders.count === 0
   return (

@@ -21,6 +21,8 @@ import type { FeatureContext } from '../feature-context.ts'
 
 /** A request that has had no answer for this long is sent again. */
 const RETRY_MS = 5000
+/** Enough to outlast this person's earlier connection, which holds the upload until it times out. */
+const MOST_SETBACKS = 600
 /** A file that the server has not listed this long after its message is taken to be lost. */
 const ARRIVAL_MS = 300_000
 
@@ -34,6 +36,8 @@ interface Upload {
   id: Uint8Array
   pieces: Uint8Array[]
   next: number
+  /** The answers that asked for no later piece. */
+  setbacks: number
   /** Lets its chat message go, or refuses it. */
   decide: (accepted: boolean) => void
 }
@@ -88,7 +92,7 @@ export class FilesClient implements Feature {
       sealed.subarray(i * FILE_PIECE_BYTES, (i + 1) * FILE_PIECE_BYTES),
     )
     this.#held.set(bytesToHex(id), { count, pieces })
-    this.#uploads.push({ id, pieces, next: 0, decide })
+    this.#uploads.push({ id, pieces, next: 0, setbacks: 0, decide })
   }
 
   open({ id, key, size }: SharedFile): Uint8Array {
@@ -124,9 +128,10 @@ export class FilesClient implements Feature {
     const [upload] = this.#uploads
     if (!upload || !equalBytes(id, upload.id) || this.#sentAt.put === undefined) return
     this.#sentAt.put = undefined
-    upload.decide(next !== undefined)
-    if (next === undefined) this.#refused.add(bytesToHex(id))
-    upload.next = next ?? Infinity
+    const goesOn = next !== undefined && (next > upload.next || ++upload.setbacks < MOST_SETBACKS)
+    upload.decide(goesOn)
+    if (!goesOn) this.#refused.add(bytesToHex(id))
+    upload.next = goesOn ? next : Infinity
     if (upload.next >= upload.pieces.length) this.#uploads.shift()
   }
 

@@ -235,6 +235,7 @@ export class LeaderElection {
     this.#claimer.replicatedTerm = this.#claimer.term
     if (
       snapshot.successor === self.member &&
+      this.#replica.hasDocuments &&
       !isLater(snapshot.clock, clockOf(this.#state)) &&
       !this.#claimer.pending
     )

@@ -45,6 +45,7 @@ interface Reader {
 export class StateReplica {
   /** Whether this is a full copy of the current leader's state. */
   complete = false
+  hasDocuments = false
   #rest: Omit<LeaderState, 'people'> | undefined
   #links: Pick<LeaderState, 'links' | 'permit'> | undefined
   #entryRulesKey: LeaderState['doorKey']
@@ -124,6 +125,7 @@ export class StateReplica {
     for (const entry of page.entries) this.#applyEntry(entry)
     this.#applyRoster(snapshot, page.open)
     this.complete ||= page.whole
+    this.hasDocuments = page.withDocuments ?? false
     if (!this.#links || !(this.#rest || this.complete)) return
 
     const missedRemoval = this.complete && this.#dropUnlisted()
@@ -234,10 +236,10 @@ export class StateReplica {
 
   #applyDocument(name: keyof Documents, part: Part): void {
     if (this.#documentIds.get(name) === part.id) return
-    const value = this.#joiner.add<unknown>(Documents.shape[name].nullable(), part)
+    const value = this.#joiner.add<unknown>(Documents.shape[name], part)
     if (value === undefined) return
     this.#documentIds.set(name, part.id)
-    this.#documents = { ...this.#documents, [name]: value ?? undefined }
+    this.#documents = { ...this.#documents, [name]: value }
   }
 
   /** After a change for many people the pages lag behind, while a snapshot's roster is always current. */

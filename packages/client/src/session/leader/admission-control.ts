@@ -40,7 +40,7 @@ interface AdmissionControlOptions extends LeaderOptions {
   personalLinks: PersonalLinks
   capacity(): number
   /** Whether the rooms are open, and the mixer has yet to keep them apart. */
-  roomsAreOpening(): boolean
+  roomsAreOpening: () => boolean
   nameOf(record: MemberRecord): string | undefined
   /** The fields that are the same in everyone's welcome. */
   terms(): Omit<Welcome, 'member' | 'pairKey' | 'membership' | 'ticket'>
@@ -112,7 +112,7 @@ export class AdmissionControl {
         ticket,
         name,
         bot,
-        room: breakouts.open ? this.#usualRoomOf(knock) : MAIN_ROOM,
+        room: breakouts.open ? (this.#waitingForRooms.get(knock) ?? this.#usualRoomOf(knock)) : MAIN_ROOM,
         renamed: record !== undefined,
         formerName: record && this.#options.nameOf(record),
         invitedAs,
@@ -174,17 +174,16 @@ export class AdmissionControl {
   }
 
   /** With no place left, they go on waiting. Without `room`, they enter their usual one. */
-  admit(ticket: number, room?: number): void {
-    const { breakouts } = this.#options
+  admit(ticket: number, chosenRoom?: number): void {
+    const { breakouts, roomsAreOpening } = this.#options
+    if (chosenRoom) this.#checkRoom(chosenRoom)
     const knock = this.waitingRoom.find(ticket)
-    if (room !== undefined && room !== MAIN_ROOM) {
-      breakouts.checkExists(room)
-      if (!breakouts.open) throw new UserError('state', t('Open the rooms first.'))
-      if (breakouts.isFull(room)) throw new UserError('limit', t('That room is full.'))
-    }
     if (!knock || this.placesLeft === 0) return
+    const room = chosenRoom ?? this.#waitingForRooms.get(knock)
+    // If their room has not opened after all, they go on waiting: they were not meant to meet the others.
+    if (room && (!breakouts.open || breakouts.isFull(room))) return
     // All wait alike, or the server would learn who is bound for the main room.
-    if (this.#options.roomsAreOpening()) return void this.#waitingForRooms.set(knock, room)
+    if (roomsAreOpening()) return void this.#waitingForRooms.set(knock, room)
     this.waitingRoom.release(knock.seat)
     this.#seat(knock, room)
   }
@@ -209,14 +208,23 @@ export class AdmissionControl {
     return !record && breakouts.isFull(room) ? MAIN_ROOM : room
   }
 
-  /** If the rooms did not open after all, they go on waiting: they were not meant to meet the others. */
+  #checkRoom(room: number): void {
+    const { breakouts } = this.#options
+    breakouts.checkExists(room)
+    if (!breakouts.open) throw new UserError('state', t('Open the rooms first.'))
+    if (breakouts.isFull(room)) throw new UserError('limit', t('That room is full.'))
+    // The server knows the audience, and would see that this newcomer is in another room.
+    if (this.rules.audienceOnEntry)
+      throw new UserError('state', t('The audience stays in the main room. Invite them to speak first.'))
+  }
+
   #admitAfterRooms(): void {
-    if (this.#options.roomsAreOpening()) return
-    const { open } = this.#options.breakouts
-    for (const knock of this.waitingRoom.waiting) {
-      const room = this.#waitingForRooms.get(knock)
-      if (this.#waitingForRooms.delete(knock) && open && !this.#options.breakouts.isFull(room ?? MAIN_ROOM))
-        this.admit(knock.ticket, room)
+    const { breakouts, roomsAreOpening } = this.#options
+    for (const knock of roomsAreOpening() ? [] : this.waitingRoom.waiting) {
+      if (!this.#waitingForRooms.has(knock)) continue
+      if (breakouts.open) this.admit(knock.ticket)
+      this.#waitingForRooms.delete(knock)
+      this.#waitingForPlace.delete(knock)
     }
   }
 

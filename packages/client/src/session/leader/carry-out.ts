@@ -1,8 +1,12 @@
-import { type Order, t, UserError } from '@sotto/protocol'
+import { foldName, type Order, t, UserError } from '@sotto/protocol'
+import { checkedName } from '../documents.ts'
 import type { MemberRecord } from '../leader-state.ts'
 import type { OrderExecutor } from './order-executor.ts'
 import type { LeaderParts } from './leader-parts.ts'
 import type { SeatedMember } from './roster.ts'
+
+/** Every change is announced, and takes a line of the minutes. */
+const RENAME_GAP_MS = 30_000
 
 type Parts = LeaderParts & { orders: OrderExecutor }
 
@@ -14,11 +18,14 @@ export function carryOut(leader: Parts, order: Order, sender?: SeatedMember): vo
   const subject = 'member' in order ? roster.requireSeated(order.member) : undefined
   switch (order.verb) {
     case 'admit':
+      if (sender && !admissions.waitingRoom.find(order.ticket))
+        throw new UserError('not-found', t('That person is no longer waiting.'))
+      if (sender && admissions.placesLeft === 0)
+        throw new UserError('limit', t('There is no place left. People wait here until there is one.'))
       return orders.apply(() => admissions.admit(order.ticket, order.room))
     case 'admit-all':
       return orders.apply(() => {
-        for (const { ticket } of admissions.waitingRoom.waiting)
-          if (ticket <= order.ticket) admissions.admit(ticket)
+        for (const { ticket } of admissions.waitingRoom.upTo(order.ticket)) admissions.admit(ticket)
       })
     case 'deny':
       return admissions.deny(order.ticket)
@@ -69,15 +76,35 @@ export function carryOut(leader: Parts, order: Order, sender?: SeatedMember): vo
         throw new UserError('state', t('Names cannot change while a poll is running.'))
       if (order.name.length > leader.options.limits().nameLength)
         throw new UserError('limit', t('That name is longer than this server allows.'))
-      return orders.apply(() => roster.rename(subject!, order.name))
+      return orders.apply(() => roster.rename(subject!, checkedName(order.name), leader.options.now()))
   }
 }
 
 function checkAuthority(leader: LeaderParts, order: Order, sender: SeatedMember): void {
   const subject = 'member' in order ? leader.roster.requireSeated(order.member) : undefined
-  if (order.verb === 'answer-knock' || (order.verb === 'rename' && subject === sender)) return
+  if (order.verb === 'answer-knock') return
+  if (order.verb === 'rename' && subject === sender && !leader.isChair(sender))
+    return checkOwnName(leader, sender, order.name)
   if (!leader.isChair(sender)) throw new UserError('state', t('Only the host or a co-host can do that.'))
   const isProtected = subject && subject !== sender && (subject.leads || subject.host)
   if (isProtected && ['mute', 'move', 'rename'].includes(order.verb))
     throw new UserError('state', t('Nobody else can mute, move or rename the host, or whoever leads.'))
+}
+
+/** Nobody approves a guest's own change, so it must not give them the name, and the vote, of someone who is absent. */
+function checkOwnName(
+  leader: LeaderParts,
+  { record, renamedAt = -Infinity }: SeatedMember,
+  name: string,
+): void {
+  const onRoll = leader.documents.roll?.entries ?? []
+  const isOwnRow = onRoll.some((row) => row.pass === record.pass && foldName(row.name) === foldName(name))
+  const reserved = [
+    ...(isOwnRow ? [] : onRoll.flatMap((row) => [row.name, row.proxy])),
+    ...leader.roster.absent.map((other) => leader.nameOf(other)),
+  ]
+  if (reserved.some((other) => other && foldName(other) === foldName(name)))
+    throw new UserError('invalid', t('Only the host or a co-host can give you that name.'))
+  if (leader.options.now() - renamedAt < RENAME_GAP_MS)
+    throw new UserError('state', t('Your name has just changed. Try again in half a minute.'))
 }

@@ -43,13 +43,8 @@ export class ChatRelay {
 
   /** A room's message waits for every room's keys, so that its timing does not show which room it is for. */
   get queues(): SnapshotNote[][] {
-    return [
-      this.personal.answers,
-      this.#toAll,
-      this.roomKeys.deliveries,
-      this.#toRooms,
-      this.personal.repeats,
-    ]
+    const { chairsAnswers, guestsAnswers, repeats } = this.personal
+    return [chairsAnswers, this.#toAll, this.roomKeys.deliveries, this.#toRooms, repeats, guestsAnswers]
   }
 
   /** Call before each snapshot. */

@@ -25,7 +25,12 @@ export class DoorNotices {
     if (due.length === 0) return
     for (const knock of due) this.#told.add(knock)
     const { title, startsAt } = documents.details ?? {}
-    const content = { date: Math.floor(options.date()), title, startsAt, message: documents.doorMessage }
+    const content = {
+      date: Math.floor(options.date()),
+      title,
+      startsAt,
+      message: documents.doorMessage || undefined,
+    }
     const signed = signAsLeader(options, doorTranscript(options.meeting, content))
     const key = doorNoticeKeyOf({
       meeting: options.meeting,

@@ -81,7 +81,7 @@ export class Leader implements LeaderParts {
     this.breakouts = new BreakoutPlan(initialState.breakouts, roster, initialState.privateRooms)
     this.documents = initialState.documents ?? {}
     this.speakers = new SpeakersList(initialState.speakers, roster, options.date)
-    this.knocks = new RoomKnocks(roster, this.breakouts)
+    this.knocks = new RoomKnocks(roster, this.breakouts, (seated) => this.isChair(seated))
     this.leadOffer = new LeadOffer(options)
     this.#inbox = new OrderInbox(options.meeting, (order, sender) => carryOut(this, order, sender))
     this.succession = new SuccessionTracker(options)
@@ -294,8 +294,8 @@ export class Leader implements LeaderParts {
     orders.resendEnd()
     if (this.options.date() >= (breakouts.closesAt ?? Infinity)) orders.apply(() => breakouts.close())
     const isPresent = (seated: SeatedMember): boolean => this.roster.atSeat(seated.seat) === seated
-    for (const [sender, answer] of this.#inbox.carryOutAll(this.snapshots.counter, isPresent))
-      this.snapshots.chat.personal.answer(sender, answer)
+    for (const [sender, answer] of this.#inbox.carryOutAll(this.snapshots.counter, now, isPresent))
+      this.snapshots.chat.personal.answer(sender, answer, this.isChair(sender))
     admissions.handleSnapshotRequest(request.mostPeople)
     this.#doorNotices.handleSnapshotRequest()
     this.speakers.dropAbsent(now)

@@ -4,17 +4,20 @@ import type { SeatedMember } from './roster.ts'
 
 /** Queues what snapshots tell one member alone. */
 export class PersonalNotes {
-  readonly answers: SnapshotNote[] = []
+  readonly chairsAnswers: SnapshotNote[] = []
+  /** These go after the chat, or a guest could hold it up with orders. */
+  readonly guestsAnswers: SnapshotNote[] = []
   /** Messages that are sent again. They go last, so that no new message waits for them. */
   readonly repeats: SnapshotNote[] = []
   readonly #lastAnswer = new WeakMap<SeatedMember, SnapshotNote>()
   readonly #readers = new WeakMap<SnapshotNote, MemberRecord>()
 
   /** Each member has one waiting at most. They repeat their orders until they get it. */
-  answer(reader: SeatedMember, note: PersonalNote): void {
-    if (this.answers.includes(this.#lastAnswer.get(reader)!)) return
-    this.answers.push({ type: 'personal', body: reader.pair.sealNote(note) })
-    this.#lastAnswer.set(reader, this.answers.at(-1)!)
+  answer(reader: SeatedMember, note: PersonalNote, isChair: boolean): void {
+    const queue = isChair ? this.chairsAnswers : this.guestsAnswers
+    if (queue.includes(this.#lastAnswer.get(reader)!)) return
+    queue.push({ type: 'personal', body: reader.pair.sealNote(note) })
+    this.#lastAnswer.set(reader, queue.at(-1)!)
   }
 
   repeat(reader: SeatedMember, note: PersonalNote): void {

@@ -12,8 +12,10 @@ export class RoomKnocks {
   readonly #knocks = new Map<SeatedMember, RoomKnock>()
   readonly #roster: Roster
   readonly #breakouts: BreakoutPlan
+  readonly #isChair: (seated: SeatedMember) => boolean
 
-  constructor(roster: Roster, breakouts: BreakoutPlan) {
+  constructor(roster: Roster, breakouts: BreakoutPlan, isChair: (seated: SeatedMember) => boolean) {
+    this.#isChair = isChair
     this.#roster = roster
     this.#breakouts = breakouts
   }
@@ -42,11 +44,12 @@ export class RoomKnocks {
     else knock.refused = true
   }
 
-  /** A knock is over once its chair has gone, or is on the way in, or the rooms have closed. */
+  /** A knock is over once its chair has gone, or is no longer one, or is on the way in, or the rooms have closed. */
   get #current(): RoomKnock[] {
     for (const [chair, { post }] of this.#knocks)
       if (
         !this.#breakouts.open ||
+        !this.#isChair(chair) ||
         this.#roster.atSeat(chair.seat) !== chair ||
         chair.record.room === post.room
       )

@@ -21,6 +21,7 @@ export interface SeatedMember {
   /** The name in their knock, and the one that everyone sees. */
   readonly joinedAs: string
   name: string
+  renamedAt?: number
   readonly messageKey: Uint8Array | undefined
   readonly bot: boolean
   /** The hash of the knock by which they were admitted, and the membership that it showed. */
@@ -137,9 +138,10 @@ export class Roster {
     return earlier
   }
 
-  rename(seated: SeatedMember, name: string): void {
+  rename(seated: SeatedMember, name: string, now: number): void {
     if (this.#isTaken(name, seated)) throw new UserError('invalid', t('Someone here has that name already.'))
     this.#setName(seated, name)
+    seated.renamedAt = now
   }
 
   /** If too many people are absent, whoever left first is forgotten, and must be admitted again. */

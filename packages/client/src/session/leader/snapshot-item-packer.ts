@@ -16,6 +16,10 @@ export class SnapshotItemPacker<Item> {
     this.#bytes = bytes
   }
 
+  hasSent(key: string): boolean {
+    return this.#sent.has(key)
+  }
+
   /** An item's key must change whenever the item does. Each queue waits until those before it are empty. */
   next(repeated: ReadonlyMap<string, Item>, queues: readonly Item[][] = [], reservedBytes = 0): Item[] {
     const items: Item[] = []

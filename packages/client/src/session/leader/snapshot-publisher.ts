@@ -25,6 +25,10 @@ import { SnapshotItemPacker } from './snapshot-item-packer.ts'
 import { StateReplicator } from './state-replicator.ts'
 import { signRemoval } from './statements.ts'
 
+/** A large note that keeps finding no space holds up its queue, so it is then sent in parts. */
+const MOST_TURNS_WAITED = 3
+const SMALL_NOTE_BYTES = 1024
+
 /** Decides what the leader's snapshots say, and signs, seals and sends them. */
 export class SnapshotPublisher {
   counter = 0
@@ -38,6 +42,7 @@ export class SnapshotPublisher {
   readonly #packer = new SnapshotItemPacker<SnapshotNote>(NOTES_BYTES)
   /** Each leader signs every removal again, so that it outlasts the certificate of whoever ordered it. */
   readonly #signedRemovals = new Map<MemberRecord, Removal>()
+  readonly #turnsWaited = new WeakMap<SnapshotNote, number>()
   #removalTurn = 0
   #leaving = false
   #replicator: StateReplicator | undefined
@@ -184,8 +189,13 @@ export class SnapshotPublisher {
     reservedBytes: number,
   ): SnapshotNote[] {
     for (const queue of queues) {
-      if (!queue[0] || pack(queue[0]).length <= NOTES_BYTES - reservedBytes) continue
-      queue.splice(0, 1, ...toParts(queue[0]).map((part) => ({ type: 'part', part }) as const))
+      const [head] = queue
+      if (!head || head.type === 'part') continue
+      const turns = (this.#turnsWaited.get(head) ?? 0) + 1
+      this.#turnsWaited.set(head, turns)
+      const spaceBytes = turns > MOST_TURNS_WAITED ? SMALL_NOTE_BYTES : NOTES_BYTES - reservedBytes
+      if (pack(head).length > spaceBytes)
+        queue.splice(0, 1, ...toParts(head).map((part) => ({ type: 'part', part }) as const))
     }
     const notes = this.#packer.next(repeated, queues, reservedBytes)
     // The numbers of those who get a new key together would show who shares a room.

@@ -42,15 +42,20 @@ export class StateReplicator {
 
   nextPage(state: LeaderState, chair?: ChairSource): Uint8Array {
     const { waitingRoom, muteOnEntry, audienceOnEntry = false, locked, breakouts, endedEra = 0 } = state
+    const { roll, ...documents } = state.documents ?? {}
+    const decisions = entriesOf(state)
+    // A long roll takes minutes, so it goes last, and nobody needs it in order to take over.
     const entries = this.#packer.next(
       new Map([
-        ...entriesOf(state),
+        ...decisions,
+        ...this.#documentEntries(documents),
         ...(chair ? chairEntriesOf(chair) : []),
-        ...this.#documentEntries(state.documents),
+        ...this.#documentEntries({ roll }),
       ]),
     )
     const page: LeaderStatePage = {
-      whole: this.#packer.allSent,
+      whole: [...decisions.keys()].every((key) => this.#packer.hasSent(key)),
+      withDocuments: this.#packer.allSent,
       waitingRoom,
       muteOnEntry,
       locked,
@@ -63,10 +68,11 @@ export class StateReplicator {
     return this.#key.seal(page, LEADER_STATE_PAGE_BYTES)
   }
 
-  /** A document that is missing is sent as nil, so that a copy of it is deleted. */
-  #documentEntries(documents: Documents = {}): [string, LeaderStateEntry][] {
+  /** A document that this leader lacks is not sent, so it deletes nobody's copy. */
+  #documentEntries(documents: Documents): [string, LeaderStateEntry][] {
     return Documents.keyof().options.flatMap((name) => {
-      const value = documents[name] ?? null
+      const value = documents[name]
+      if (value === undefined) return []
       if (this.#documents.get(name)?.value !== value)
         this.#documents.set(name, { value, parts: toParts(value) })
       return this.#documents

@@ -1,4 +1,5 @@
 import { equalBytes, hexToBytes, randomBytes } from '@noble/curves/utils.js'
+import { randomId } from '@sotto/protocol'
 import { hashOfKnock, openKnock, type VerifiedKnock } from '../join-handshake.ts'
 import { type InviteLinks, nameHashOf } from '../leader-state.ts'
 import type { LeaderOptions } from './leader-options.ts'
@@ -24,7 +25,9 @@ export class WaitingRoom {
   readonly #options: LeaderOptions
   readonly #nonces = new Map<number, Uint8Array>()
   readonly #waiting = new Map<number, OpenedKnock>()
-  #lastTicket = 0
+  /** Each leader counts from another thousand, so that a co-host's order cannot mean someone else to the next. */
+  readonly #firstTicket = 1000 * (randomId() >>> 11)
+  #lastTicket = this.#firstTicket
 
   constructor(options: LeaderOptions) {
     this.#options = options
@@ -68,6 +71,11 @@ export class WaitingRoom {
 
   find(ticket: number): OpenedKnock | undefined {
     return this.waiting.find((knock) => knock.ticket === ticket)
+  }
+
+  /** Those who knocked no later than the holder of this ticket. */
+  upTo(ticket: number): OpenedKnock[] {
+    return ticket > this.#lastTicket ? [] : this.waiting.filter((knock) => knock.ticket <= ticket)
   }
 
   /** The same person's knocks from other seats. */

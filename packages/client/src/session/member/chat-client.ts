@@ -83,6 +83,7 @@ export class ChatClient {
   announceFile(member: number, file: FileCard, readers: Readers): (accepted: boolean) => void {
     const outgoing = this.#add({ member, room: readers.room, text: file.name, file }, readers)
     return (accepted) => {
+      if (!this.#outbox.items.includes(outgoing)) return
       if (accepted) outgoing.content = pack(file)
       else this.#finish(outgoing, 'refused')
     }

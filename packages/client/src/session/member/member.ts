@@ -157,6 +157,11 @@ export class Member {
     return (this.#conversation = isSame ? this.#conversation! : now)
   }
 
+  /** Whether the screen is made from a snapshot of the leader who would get this person's orders. */
+  get isUpToDate(): boolean {
+    return this.#admission?.lastCounter !== undefined
+  }
+
   /** The leader has published a key under this person's name that is not theirs, and so can read messages to them. */
   get hasFalseKey(): boolean {
     const published = this.rosterEntry && this.directory.messageKeyOf(this.rosterEntry.member)

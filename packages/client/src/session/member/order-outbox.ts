@@ -70,7 +70,7 @@ export class OrderOutbox {
     if (number !== this.#sent?.batch.number) return
     this.#sent = undefined
     // The leader's text is looked up as a message, and must not be read as a pattern.
-    const reasons = refusals.filter(Boolean).map((text) => t(text.replace(/[{}<>]/g, '')))
+    const reasons = refusals.map((text) => t(text.replace(/[{}<>]/g, '')))
     this.refusals = [...new Set([...this.refusals, ...reasons])]
   }
 

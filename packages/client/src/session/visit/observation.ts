@@ -2,6 +2,7 @@
 import type { MeetingDetails, Pin } from '@sotto/protocol'
 import { type Attendance, attendanceOf } from '../attendance.ts'
 import type { ChairSource } from '../chair-source.ts'
+import { isVisible } from '../member/member-directory.ts'
 import type { Observation } from './journal.ts'
 import type { VisitParts } from './visit-parts.ts'
 
@@ -21,7 +22,7 @@ export function attendanceIn(
   { documents: { roll }, records }: ChairSource,
   people: readonly { member: number; name: string | undefined }[],
 ): Attendance | undefined {
-  if (!roll) return undefined
+  if (!roll?.entries.length) return undefined
   const passes = new Map(records.map(({ member, pass }) => [member, pass]))
   return attendanceOf(
     roll,
@@ -32,11 +33,15 @@ export function attendanceIn(
 export function observe(parts: VisitParts): Observation {
   const { directory } = parts.member
   const source = parts.election.chairSource
-  const people = directory.roster.map(({ member }) => ({
+  const seen = directory.roster.filter(isVisible).map(({ member }) => ({
     member,
     name: directory.knownNameOf(member),
     joinedAs: directory.joinedNameOf(member),
   }))
+  // A guest who sees only their own room is not to learn when someone in another leaves.
+  const isLimited = directory.privateRooms && directory.rooms.length > 0 && !source
+  const earlier = isLimited ? (parts.journal.journal?.present ?? []) : []
+  const people = [...earlier.filter(({ member }) => !seen.some((one) => one.member === member)), ...seen]
   const nameOfRoom = (room: number): string => source?.breakouts.names[room - 1] ?? directory.roomNameOf(room)
   return {
     ...detailsOf(parts, source),

@@ -6,9 +6,11 @@ import {
   LIMITS,
   message,
   type OfType,
+  type ServerLimits,
   type ServerMessage,
 } from '@sotto/protocol'
 import { z } from 'zod'
+import type { MemoryBudget } from '../../common/memory-budget.ts'
 import type { MessageDrop } from '../../common/server-stats.ts'
 import type { Feature, FeatureContext, MeetingFeature } from '../../meeting/feature.ts'
 import type { Seat } from '../../meeting/seat-table.ts'
@@ -28,7 +30,17 @@ const NodeMessage = z.discriminatedUnion('type', [
 ])
 type NodeMessage = z.infer<typeof NodeMessage>
 
-export const files: Feature = { attach: (meeting) => new FileServer(meeting) }
+/** All meetings of one server have the same object for its limits, and share this. */
+const budgets = new WeakMap<ServerLimits, MemoryBudget>()
+
+export const files: Feature = {
+  attach(meeting) {
+    const { limits } = meeting
+    if (!budgets.has(limits))
+      budgets.set(limits, { bytesLeft: limits.allFileBytes, refusal: 'server-memory' })
+    return new FileServer(meeting, budgets.get(limits)!)
+  },
+}
 
 /** Holds a meeting's sealed files in memory. In a cluster, a node fetches a piece when a member first asks for it. */
 class FileServer implements MeetingFeature {
@@ -53,9 +65,9 @@ class FileServer implements MeetingFeature {
       seat.admitted ? this.#replies.add(seat, type, () => this.#get(id, index)) : 'forbidden',
   }
 
-  constructor(meeting: FeatureContext) {
+  constructor(meeting: FeatureContext, budget: MemoryBudget) {
     this.#meeting = meeting
-    this.#store = new FileStore(meeting.sharedBudgets)
+    this.#store = new FileStore(budget)
     this.#replies = new ReplyQueue(RATE_SHARE * meeting.limits.messagesPerSecond)
   }
 
@@ -70,7 +82,7 @@ class FileServer implements MeetingFeature {
 
   onSnapshotRequest(): void {
     this.#store.remove(({ expiresAt }) => expiresAt < this.#now)
-    const [all, own] = [this.#store.list(), this.#store.list(({ isLocal }) => isLocal)]
+    const [all, own] = [this.#store.list(), this.#store.list(({ owner }) => owner !== undefined)]
     if (own.length > 0) this.#toNodes({ type: 'files', files: own })
     if (this.#requested.size > 0) this.#replies.wake()
     this.#requested.clear()
@@ -89,10 +101,10 @@ class FileServer implements MeetingFeature {
     const { id, index } = received
     const file = this.#store.find(id)
     if (!file || index >= file.count) return 'gone'
-    if (received.type === 'file-piece' && !file.isLocal) {
+    if (received.type === 'file-piece' && file.owner === undefined) {
       file.pieces[index] ??= received.piece.slice()
       this.#replies.wake()
-    } else if (received.type === 'file-get' && file.isLocal && file.pieces[index])
+    } else if (received.type === 'file-get' && file.owner !== undefined && file.pieces[index])
       this.#toNodes({ type: 'file-piece', id, index, piece: file.pieces[index] })
   }
 
@@ -109,7 +121,9 @@ class FileServer implements MeetingFeature {
   #put({ id, pieces, index, piece }: OfType<ClientMessage, 'file-put'>, seat: Seat): number | undefined {
     const known = this.#store.find(id)
     if (known && known.uploader === undefined) return known.count
-    this.#store.remove((other) => (other === known) !== (other.uploader === seat.number))
+    // Its readers know its id, and must not take it over. Its own sender waits until their earlier seat has gone.
+    if (known && known.uploader !== seat.number) return 0
+    this.#store.remove((other) => other !== known && other.uploader === seat.number)
     const file = this.#store.find(id) ?? this.#store.add(id, pieces, seat.number, this.#now + ABANDONED_MS)
     if (!file || index !== file.pieces.length) return file?.pieces.length
     const isComplete = file.pieces.push(piece.slice()) === file.count
@@ -132,7 +146,7 @@ class FileServer implements MeetingFeature {
     const expiresAt = this.#now + ABANDONED_MS
     for (const { id, pieces } of listed) {
       const file = this.#store.find(id) ?? this.#store.add(id, pieces, undefined, expiresAt)
-      if (file && !file.isLocal) file.expiresAt = expiresAt
+      if (file && file.owner === undefined) file.expiresAt = expiresAt
     }
   }
 

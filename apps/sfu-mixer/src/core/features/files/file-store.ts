@@ -9,17 +9,18 @@ export interface StoredFile {
   readonly pieces: Uint8Array[]
   /** The seat that is still uploading it. */
   uploader: number | undefined
-  readonly isLocal: boolean
+  /** The seat that sent it, if that is on this node. */
+  readonly owner: number | undefined
   expiresAt: number
 }
 
-/** One meeting's sealed files on this node. They count against the same memory limits as masks. */
+/** One meeting's sealed files on this node. They have memory of their own, so that they cannot hold up a mute. */
 export class FileStore {
   readonly #files = new Map<string, StoredFile>()
   readonly #budgets: readonly MemoryBudget[]
 
-  constructor(shared: readonly MemoryBudget[]) {
-    this.#budgets = [{ bytesLeft: LIMITS.meetingFileBytes, refusal: 'memory' }, ...shared]
+  constructor(shared: MemoryBudget) {
+    this.#budgets = [{ bytesLeft: LIMITS.meetingFileBytes, refusal: 'memory' }, shared]
   }
 
   list(test: (file: StoredFile) => boolean = () => true): FileList {
@@ -39,8 +40,12 @@ export class FileStore {
     uploader: number | undefined,
     expiresAt: number,
   ): StoredFile | undefined {
+    const own = [...this.#files.values()].filter(({ owner }) => owner !== undefined && owner === uploader)
+    const ownBytes = FILE_PIECE_BYTES * own.reduce((sum, file) => sum + file.count, count)
+    if (Math.max((own.length + 1) / LIMITS.files, ownBytes / LIMITS.meetingFileBytes) > LIMITS.fileShare)
+      return undefined
     if (this.#files.size >= LIMITS.files || reserve(this.#budgets, count * FILE_PIECE_BYTES)) return undefined
-    const file = { id: id.slice(), count, pieces: [], uploader, isLocal: uploader !== undefined, expiresAt }
+    const file = { id: id.slice(), count, pieces: [], uploader, owner: uploader, expiresAt }
     this.#files.set(bytesToHex(id), file)
     return file
   }

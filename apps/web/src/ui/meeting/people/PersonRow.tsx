@@ -17,7 +17,7 @@ import {
   Star,
 } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
-import { type Attempt, formatNumber, keepingFocus, Name } from '../../common/index.ts'
+import { type Attempt, keepingFocus, Name } from '../../common/index.ts'
 import { Outlet } from '../../feature.tsx'
 import { Avatar } from './Avatar.tsx'
 import { type Removal, RemoveButton } from './RemoveDialog.tsx'
@@ -46,11 +46,6 @@ export const PersonRow = memo(function PersonRow(person: Props): ReactNode {
   const { member, name, me, host, coHost, leader, recognised, bot, speaking, hand, place } = person
   const { participant, chair, attempt, showMore } = person
   const [Icon, activity] = (person.switchboard ? undefined : activityOf(person)) ?? []
-  const raised = (
-    <>
-      <Hand /> {place && formatNumber(place)}
-    </>
-  )
   return (
     <li className={speaking ? 'person speaking' : 'person'}>
       <Avatar member={member} name={name} bot={bot} />
@@ -65,6 +60,7 @@ export const PersonRow = memo(function PersonRow(person: Props): ReactNode {
               <BadgeCheck /> {t('recognised')}
             </span>
           )}
+          {place && <span className="tag warning">{t('no. {place}', { place })}</span>}
           {bot && <span className="tag">{t('bot')}</span>}
         </span>
         {Icon && (
@@ -81,12 +77,12 @@ export const PersonRow = memo(function PersonRow(person: Props): ReactNode {
             title={t('Lower hand')}
             onClick={keepingFocus(() => attempt(() => chair.lowerHand(member)))}
           >
-            {raised}
+            <Hand />
           </button>
         )}
         {hand && (!chair || me) && (
           <span className="raised">
-            {raised} <span className="unseen">{t('hand raised')}</span>
+            <Hand /> <span className="unseen">{t('hand raised')}</span>
           </span>
         )}
         <Outlet name="personAction" with={{ participant, person, attempt }} />

@@ -10,6 +10,7 @@ import {
   Notice,
   roomName,
   tx,
+  useAttempt,
   type VisitProps,
 } from '../../common/index.ts'
 
@@ -102,17 +103,19 @@ export function ClosingNotice({ participant: { host }, view, visit: { devices } 
 
 /** Both ends of a knock at a room. */
 export function KnockNotices({ participant, view }: MeetingProps): ReactNode {
+  // These fail only while the connection is down, which has its own notice.
+  const [, attempt] = useAttempt()
   const { knock, rooms } = view.chair ?? {}
   const room = knock && <Name>{roomName(rooms!.names, knock.room)}</Name>
-  const withdraw = (): void => participant.chair?.knock()
+  const withdraw = (): void => attempt(() => participant.chair?.knock())
   return (
     <>
       {view.knocks.map(({ id, name }) => (
         <Notice
           key={id}
           actions={{
-            [t('Come in')]: () => participant.answerKnock(id, true),
-            [t('Not yet')]: () => participant.answerKnock(id, false),
+            [t('Come in')]: () => attempt(() => participant.answerKnock(id, true)),
+            [t('Not yet')]: () => attempt(() => participant.answerKnock(id, false)),
           }}
         >
           {tx('{name} is knocking at your room.', { name: <Name>{name}</Name> })}

@@ -21,11 +21,15 @@ import {
 } from '../../common/index.ts'
 import { isFoundBy, MAX_SHOWN } from '../people/shortlist.ts'
 
+const ROWS_IN_VIEW = 3
+
 /** It is shown even when empty, and keeps its size, so that a knock moves nothing. */
 export function Door({ participant, view: meeting }: MeetingProps): ReactNode {
   const [{ host }, chair, view] = [participant, participant.chair!, meeting.chair!]
   const { waiting, waitingCount, placesLeft, rooms } = view
   const [query, setQuery] = useState('')
+  const [showsAll, setShowsAll] = useState(false)
+  if (showsAll && waitingCount === 0) setShowsAll(false)
   const [choosingFor, chooseRoom] = useState<WaitingPerson>()
   const [problem, attempt] = useAttempt()
   const found = waiting.filter(({ name, invitedAs = '' }) => isFoundBy(query, `${name}\n${invitedAs}`))
@@ -44,7 +48,7 @@ export function Door({ participant, view: meeting }: MeetingProps): ReactNode {
   const more = waitingCount - waiting.length + found.length - items.length
   return (
     <section
-      className={waitingCount > 0 ? 'card list-card door busy' : 'card list-card door'}
+      className={`card list-card door ${waitingCount > 0 ? 'busy' : ''} ${showsAll ? 'whole' : ''}`}
       aria-label={t('Waiting')}
       tabIndex={-1}
     >
@@ -52,6 +56,12 @@ export function Door({ participant, view: meeting }: MeetingProps): ReactNode {
         <h2>
           {t('At the door')} {waitingCount > 0 && <span className="badge">{formatNumber(waitingCount)}</span>}
         </h2>
+        <span className="spacer" />
+        {(showsAll || waitingCount > ROWS_IN_VIEW) && (
+          <button className="plain" onClick={() => setShowsAll(!showsAll)}>
+            {showsAll ? t('Show fewer') : t('Show all')}
+          </button>
+        )}
         {host && <DoorMessageButton host={host} message={view.doorMessage} />}
       </div>
       <div className="row joined small">
@@ -133,7 +143,7 @@ interface RowProps {
 function WaitingRow({ chair, view, person, hasNamesake, attempt, chooseRoom }: RowProps): ReactNode {
   const { rooms, placesLeft, attendance } = view
   const { ticket, bot, renamed, formerName, invitedAs, linkUsed } = person
-  const name = hasNamesake ? `${person.name} #${ticket}` : person.name
+  const name = hasNamesake ? `${person.name} #${ticket % 1000}` : person.name
   const room = rooms.open ? roomName(rooms.names, person.room) : undefined
   const closedRoom =
     !rooms.open && invitedAs && attendance?.entries.find((one) => one.name === invitedAs)?.room
@@ -168,13 +178,12 @@ function WaitingRow({ chair, view, person, hasNamesake, attempt, chooseRoom }: R
       <button
         className="primary admit"
         disabled={placesLeft === 0}
-        aria-label={room ? t('Admit {name} to {room}', { name, room }) : t('Admit {name}', { name })}
         onClick={keepingFocus(
           () => attempt(() => chair.admit(ticket, rooms.open && !renamed ? person.room : undefined)),
           '.admit',
         )}
       >
-        {t('Admit')}
+        {t('Admit')} <Name className="unseen">{name}</Name>{' '}
         {room && <small>{tx('to {room}', { room: <Name>{room}</Name> })}</small>}
       </button>
       {room && (
