@@ -41,7 +41,7 @@ for (const gapMs of [30, 500]) {
     tabHosts: { ada, link },
     silentGuests,
   }) => {
-    await ada.page.getByLabel('Audience on entry').check()
+    await ada.setOption('Audience on entry')
     await knockInTurn(ada, link, silentGuests, ['Ben', 'Cleo', 'Dev', 'Eli'])
 
     await doubleClick(ada, ada.button('Admit Ben'), gapMs)
@@ -64,7 +64,7 @@ for (const gapMs of [30, 500]) {
 
     await doubleClick(ada, ada.button('Mute'), gapMs)
     await expect(ada.button('Unmute')).toBeVisible()
-    await doubleClick(ada, ada.page.getByLabel('Lock meeting'), gapMs)
+    await ada.within('Host options', (dialog) => doubleClick(ada, dialog.getByLabel('Lock meeting'), gapMs))
     await ada.expectOption('Lock meeting')
   })
 }
@@ -77,7 +77,9 @@ test('knocks, notices and departures move no control, and a key that is held dow
   const [ben, cleo] = await silentGuests(['Ben', 'Cleo'], link, ada)
   const places = () =>
     Promise.all(
-      ['Copy', 'Mute all', 'Mute Cleo', 'Remove Cleo', 'Leave'].map((name) => ada.button(name).boundingBox()),
+      ['Invite', 'Mute all', 'Mute Cleo', 'Remove Cleo', 'Leave'].map((name) =>
+        ada.button(name).boundingBox(),
+      ),
     )
   await ada.button('Mute Cleo').hover()
   const before = await places()
@@ -107,7 +109,7 @@ test('a tap does not hit a control that has just moved under the finger @long', 
   const { page } = ada
   const link = await ada.host(server.url)
   const [ben] = await silentGuests(['Ben'], link)
-  await expect(ada.button('Admit Ben')).toBeVisible()
+  await expect(ada.button('Admit Ben')).toBeInViewport()
   await knockInTurn(ada, link, silentGuests, ['Cleo', 'Dev'])
   const spot = await middleOf(ada.button('Admit Ben'))
   await page.mouse.move(0, 0)
@@ -120,5 +122,6 @@ test('a tap does not hit a control that has just moved under the finger @long', 
   await ada.button('Deny Dev').tap()
   await expect(waitingNames(ada)).toHaveText(['Cleo'])
   await ada.button('Admit Cleo').tap()
+  await ada.panel('People').tap()
   await expect(ada.rosterEntry('Cleo')).toBeVisible()
 })

@@ -161,71 +161,63 @@ test('six people in three rooms hear exactly their own room, through moves, a vi
   await expectRooms([everyone])
 })
 
-for (const [colorScheme, width] of [
-  ['dark', 1280],
-  ['light', 360],
-]) {
-  test(`the console works by keyboard alone and passes axe: ${colorScheme}, ${width} px @long`, async ({
-    server,
-    openTab,
-    admitBot,
-  }) => {
-    const ada = await openTab('Ada', { colorScheme, viewport: { width, height: 740 } })
-    const { page } = ada
-    const link = await ada.host(server.url)
-    const [ben, cleo] = [await admitBot('Ben', link, ada), await admitBot('Cleo', link, ada)]
-    async function openPanel(name) {
-      await ada.tabTo(page.getByRole('tab', { selected: true }))
-      while ((await ada.panel(name).getAttribute('aria-selected')) !== 'true')
-        await page.keyboard.press('ArrowRight')
-    }
+test('the console works by keyboard alone and passes axe @long', async ({ server, openTab, admitBot }) => {
+  const ada = await openTab('Ada', { colorScheme: 'dark' })
+  const { page } = ada
+  const link = await ada.host(server.url)
+  const [ben, cleo] = [await admitBot('Ben', link, ada), await admitBot('Cleo', link, ada)]
+  async function openPanel(name) {
+    await ada.tabTo(page.getByRole('tab', { selected: true }))
+    while ((await ada.panel(name).getAttribute('aria-selected')) !== 'true')
+      await page.keyboard.press('ArrowRight')
+  }
 
-    await ada.hears('Ben', 'Cleo')
-    ben.participant.raiseHand()
-    await ada.press(ada.button('Mute Cleo'))
-    await ada.hears('Ben')
-    await ada.expectAccessible()
-    await ada.press(ada.button('Lower the hand of Ben'))
-    await ada.press(ada.button('Unmute Cleo'))
+  await ada.hears('Ben', 'Cleo')
+  ben.participant.raiseHand()
+  await ada.press(ada.button('Mute Cleo'))
+  await ada.hears('Ben')
+  await ada.expectAccessible()
+  await ada.press(ada.button('Lower the hand of Ben').first())
+  await ada.press(ada.button('Unmute Cleo'))
 
-    await openPanel('Rooms')
-    await ada.press(ada.button('Add a room'))
-    await ada.press(page.getByLabel('Name of room 1'), 'ControlOrMeta+a')
-    await page.keyboard.type('Caucus\n')
-    await ada.press(ada.button('Move Ben'))
-    await expect(page.getByRole('menuitem', { name: 'Caucus' })).toBeFocused()
-    await page.keyboard.press('Enter')
-    await expect(page.getByRole('group', { name: 'Caucus' }).getByLabel('Move Ben')).toBeFocused()
-    await ada.press(ada.button('Open the rooms'))
-    await ada.hears('Cleo')
-    await ada.press(ada.button('Set timer'))
-    await expect(page.getByRole('timer')).toContainText('9:5')
-    await ada.press(ada.button('Visit Caucus'))
-    await ada.hears('Ben')
-    await ada.expectAccessible()
+  await openPanel('Rooms')
+  await ada.press(ada.button('Add a room'))
+  await ada.press(page.getByLabel('Name of room 1'), 'ControlOrMeta+a')
+  await page.keyboard.type('Caucus\n')
+  await ada.press(ada.button('Move Ben'))
+  await expect(page.getByRole('menuitem', { name: 'Caucus' })).toBeFocused()
+  await page.keyboard.press('Enter')
+  await expect(page.getByRole('group', { name: 'Caucus' }).getByLabel('Move Ben')).toBeFocused()
+  await ada.press(ada.button('Open the rooms'))
+  await ada.hears('Cleo')
+  await ada.press(ada.button('Set timer'))
+  await expect(page.getByRole('timer')).toContainText('9:5')
+  await ada.press(ada.button('Visit Caucus'))
+  await ada.hears('Ben')
+  await ada.expectAccessible()
 
-    if (width < 900) await openPanel('Chat')
-    await ada.tabTo(page.getByLabel('Message', { exact: true }))
-    await page.keyboard.type('For this room\n')
-    cleo.participant.say('<script>alert(1)</script>', 'all')
-    await expect(page.getByRole('log')).toContainText('<script>alert(1)</script>')
-    await expect.poll(() => ben.participant.view.chat.map(({ text }) => text)).toContain('For this room')
-    expect(cleo.participant.view.chat).toHaveLength(1)
-    await ada.expectAccessible()
+  await openPanel('Chat')
+  await ada.tabTo(page.getByLabel('Message', { exact: true }))
+  await page.keyboard.type('For this room\n')
+  cleo.participant.say('<script>alert(1)</script>', 'all')
+  await expect(page.getByRole('log')).toContainText('<script>alert(1)</script>')
+  await expect.poll(() => ben.participant.view.chat.map(({ text }) => text)).toContain('For this room')
+  expect(cleo.participant.view.chat).toHaveLength(1)
+  await ada.expectAccessible()
 
-    await openPanel('What the server sees')
-    const serverSide = page.getByRole('region', { name: 'The server sees' })
-    await ada.press(serverSide.getByRole('button', { name: 'Show the last' }))
-    await expect(serverSide).toContainText('New mute masks for seats 1–3 took effect')
-    await expect(serverSide).toContainText('New room masks for seats 1–3, in 3 slots took effect')
-    await expect(serverSide).not.toContainText(/Ben|Cleo|Caucus/)
-    await expect(page.getByRole('region', { name: 'Members see' })).toContainText(/Caucus.*Ben/)
-    await ada.expectAccessible()
+  await ada.press(page.getByRole('button', { name: 'Security code' }))
+  await ada.press(ada.button('What the server sees'))
+  const serverSide = page.getByRole('region', { name: 'The server sees' })
+  await ada.press(serverSide.getByRole('button', { name: 'Show the last' }))
+  await expect(serverSide).toContainText('New mute masks for seats 1–3 took effect')
+  await expect(serverSide).toContainText('New room masks for seats 1–3, in 3 slots took effect')
+  await expect(serverSide).not.toContainText(/Ben|Cleo|Caucus/)
+  await expect(page.getByRole('region', { name: 'Members see' })).toContainText(/Caucus.*Ben/)
+  await ada.expectAccessible()
 
-    await openPanel('Rooms')
-    await ada.press(ada.button('Close the rooms'))
-    await ada.expectAccessible()
-    await ada.press(ada.button('Close now'))
-    await ada.hears('Ben', 'Cleo')
-  })
-}
+  await openPanel('Rooms')
+  await ada.press(ada.button('Close the rooms'))
+  await ada.expectAccessible()
+  await ada.press(ada.button('Close now'))
+  await ada.hears('Ben', 'Cleo')
+})

@@ -114,7 +114,7 @@ test('changing devices keeps one microphone track open, and push to talk sends o
     expect(await page.evaluate(() => window.soundCard.asked.at(-1).deviceId)).toEqual({ exact: chosen })
     await ada.button('Settings').click()
   })
-  const [speaker] = await page.getByLabel('Speaker').selectOption({ index: 1 })
+  const [speaker] = await page.getByLabel('Speaker', { exact: true }).selectOption({ index: 1 })
   await expect.poll(() => page.evaluate(() => window.soundCard.speaker.context.sinkId)).toBe(speaker)
   await ben.hears('Ada')
   await ada.hears('Ben')
@@ -123,7 +123,8 @@ test('changing devices keeps one microphone track open, and push to talk sends o
   await ada.button('Done').click()
 
   await ben.hears()
-  await ada.button('Hold to talk').focus()
+  // The space bar must talk, and not press the button that was clicked last.
+  await ada.button('Raise hand').click()
   await page.keyboard.down('Space')
   await ben.hears('Ada')
   await page.evaluate(() => dispatchEvent(new Event('blur')))

@@ -120,11 +120,10 @@ test('a guest is told who has left with the key, until their own audio uses a ne
   await ben.walkIn(link)
   await ben.hears('Ada')
   await expect(ben.rosterEntry('Cleo')).toBeVisible()
-  const code = ben.page.getByRole('button', { name: 'Security code' })
-  const before = await code.textContent()
+  const before = await ben.securityCode()
   await ben.expectNoticeAfter(() => cleo.leave(), /Cleo. has left, and still holds the key/)
   await expect(ben.notices).not.toContainText('key')
-  await expect(code).not.toHaveText(before)
+  expect(await ben.securityCode()).not.toBe(before)
 })
 
 test('an unsigned “removed” or “ended” from the server is shown as a lost connection @long', async ({
@@ -156,8 +155,7 @@ test('a message for a room that closes before it arrives is marked as not sent @
 
   // Chat travels in statuses, which answer heartbeats. Without heartbeats the message waits in the tab.
   socket.passes = ({ type }) => type !== 'heartbeat'
-  await ben.page.getByLabel('Message', { exact: true }).fill('For this room only. '.repeat(20))
-  await ben.button('Send').click()
+  await ben.say('For this room only. '.repeat(20))
   host.closeRooms()
   await expect(ben.page.getByLabel('Your room')).toHaveCount(0)
   socket.passes = () => true

@@ -60,7 +60,12 @@ test('someone whose microphone is refused is told how to mend it, and can listen
   await ben.page.addInitScript(() => {
     navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException('', 'NotAllowedError'))
   })
-  await ben.enter(await ada.host(server.url), ada)
+  await ben.page.goto(await ada.host(server.url))
+  await expect(ben.page.getByRole('alert')).toContainText('not allowed to use your microphone')
+  await ben.page.getByLabel('Your name').fill('Ben')
+  await ben.page.keyboard.press('Enter')
+  await ada.button('Admit Ben').click()
+  await expect(ada.rosterEntry('Ben')).toContainText('muted')
   await expect(ben.page.getByRole('alert')).toContainText('not allowed to use your microphone')
   await ben.hears('Ada')
 })
@@ -75,42 +80,64 @@ test('the browser’s own microphone is heard', async ({ server, openTab }) => {
     .toBeGreaterThan(0.02)
 })
 
-for (const [colorScheme, width] of [
-  ['light', 1280],
-  ['dark', 360],
-]) {
-  test(`every screen works by keyboard and passes axe: ${colorScheme}, ${width} px @long`, async ({
-    server,
-    openTab,
-  }) => {
-    const options = {
-      colorScheme,
-      viewport: { width, height: 740 },
-      permissions: ['clipboard-read', 'clipboard-write'],
-    }
-    const [ada, ben] = [await openTab('Ada', options), await openTab('Ben', options)]
-    await ada.page.goto(server.url)
-    await ada.press(ada.page.getByText('Advanced'))
-    await ada.expectAccessible()
-    await ada.press(ada.button('New meeting'))
-    await ada.press(ada.button('Join'))
-    await expect(ada.page.getByText('Enter a name')).toBeVisible()
-    await ada.expectAccessible()
-    await ada.tabTo(ada.page.getByLabel('Your name'))
-    await ada.page.keyboard.type('Ada\n')
-    await ada.press(ada.button('Copy'))
-    await expect(ada.button('Copied')).toBeVisible()
+test('every screen works by keyboard and passes axe at 400% zoom @long', async ({ server, openTab }) => {
+  const options = {
+    colorScheme: 'dark',
+    viewport: { width: 320, height: 256 },
+    permissions: ['clipboard-read', 'clipboard-write'],
+  }
+  const [ada, ben] = [await openTab('Ada', options), await openTab('Ben', options)]
+  await ada.page.goto(server.url)
+  await ada.press(ada.page.getByText('Advanced'))
+  await ada.expectAccessible()
+  await ada.press(ada.button('New meeting'))
+  await ada.press(ada.button('Join'))
+  await expect(ada.page.getByText('Enter a name')).toBeVisible()
+  await ada.expectAccessible()
+  await ada.tabTo(ada.page.getByLabel('Your name'))
+  await ada.page.keyboard.type('Ada\n')
+  await ada.press(ada.button('Copy'))
+  await expect(ada.button('Copied')).toBeVisible()
 
-    await ben.page.goto(await ada.page.evaluate(() => navigator.clipboard.readText()))
-    await ben.join()
-    await expect(ada.button('Admit Ben')).toBeInViewport()
-    await expect(ada.page.getByLabel('Invite link')).toBeInViewport()
-    for (const tab of [ada, ben]) await tab.expectAccessible()
-    await ada.press(ada.button('Admit Ben'))
-    await ben.hears('Ada')
-    await ben.press(ben.button('Mute'))
-    await ben.expectAccessible()
-    await ben.press(ben.button('Leave'))
-    await ben.expectAccessible()
-  })
-}
+  await ben.page.goto(await ada.page.evaluate(() => navigator.clipboard.readText()))
+  await ben.join()
+  await expect(ada.button('Admit Ben')).toBeVisible()
+  for (const tab of [ada, ben]) await tab.expectAccessible()
+  await ada.press(ada.button('Admit Ben'))
+  await ben.hears('Ada')
+  await ben.press(ben.button('Mute'))
+  await ben.press(ben.button('Raise hand'))
+  await ben.expectAccessible()
+  for (const name of ['Invite', 'Host options']) {
+    await ada.press(ada.button(name))
+    await ada.expectAccessible()
+    await ada.page.keyboard.press('Escape')
+  }
+  await ada.tabTo(ada.panel('Meeting'))
+  for (const name of ['People', 'Chat', 'Rooms', 'Poll']) {
+    await ada.page.keyboard.press('ArrowRight')
+    await expect(ada.panel(name)).toHaveAttribute('aria-selected', 'true')
+    await ada.expectAccessible()
+  }
+  await ben.page.evaluate(() => history.back())
+  await ben.press(ben.button('Stay'))
+  await ben.press(ben.button('Leave'))
+  await ben.expectAccessible()
+})
+
+test('the menu changes the language of the page and of its errors, and Arabic runs from right to left', async ({
+  server,
+  openTab,
+}) => {
+  const ada = await openTab('Ada', { locale: 'fr-CH', viewport: { width: 360, height: 740 } })
+  const { page } = ada
+  const root = page.locator('html')
+  await page.goto(`${server.url}join#cut`)
+  await expect(root).toHaveAttribute('lang', /^fr/)
+  await expect(page.getByRole('alert')).toContainText('lien')
+  await page.getByRole('combobox').selectOption('ar')
+  await page.reload()
+  await expect(root).toHaveAttribute('dir', 'rtl')
+  await expect(page.getByRole('alert')).toContainText('الرابط')
+  await ada.expectAccessible()
+})

@@ -40,10 +40,19 @@ async function greet(guest, { page }) {
   await expect(page.getByRole('log')).toContainText('Hello')
 }
 
+async function inRoomsPanel(tab, act) {
+  await tab.panel('Rooms').click()
+  await act()
+  await tab.panel('Chat').click()
+}
+
+const visitRoom1 = (tab) => inRoomsPanel(tab, () => tab.button('Visit Room 1').click())
+
 test('chat to everyone is shown in the banner, and goes back to the room after one message or a move @long', async ({
   twoRooms: { ada, ben, cleo, page, banner },
 }) => {
   const [to, message] = [page.getByLabel('Send to'), page.getByLabel('Message', { exact: true })]
+  await ada.panel('Chat').click()
   await to.selectOption('To everyone')
   await expect(banner).toContainText('Your next chat message goes to everyone')
   await ada.expectAccessible()
@@ -54,7 +63,7 @@ test('chat to everyone is shown in the banner, and goes back to the room after o
   await expect(banner).not.toContainText('everyone')
 
   await to.selectOption('To everyone')
-  await ada.button('Visit Room 1').click()
+  await visitRoom1(ada)
   await expect(to.locator(':checked')).toHaveText('To Room 1')
   await greet(ben, ada)
   await message.fill('They would take less')
@@ -72,12 +81,13 @@ test('a draft is held back when its room or its readers have changed @long', asy
     await page.getByLabel(`Name of room ${room}`).fill(name)
     await page.keyboard.press('Enter')
   }
-  await ada.button('Visit Room 1').click()
+  await visitRoom1(ada)
   await expect(banner).toContainText(/You are in Room 1, with .Ben/)
   await message.fill('For Ben alone')
+  await ada.panel('Rooms').click()
   await rename(1, 'Union')
   await rename(2, 'Room 1')
-  await ada.button('Visit Room 1').click()
+  await visitRoom1(ada)
   await expect(banner).toContainText(/You are in Room 1, with .Cleo/)
   await message.press('Enter')
   await expect(warning).toContainText('You began this for')
@@ -85,7 +95,7 @@ test('a draft is held back when its room or its readers have changed @long', asy
 
   await message.clear()
   await message.fill('For Cleo alone')
-  await ada.place('Ben', 'Room 1')
+  await inRoomsPanel(ada, () => ada.place('Ben', 'Room 1'))
   await expect(banner).toContainText(/with .Ben. and .Cleo/)
   await message.press('Enter')
   await expect(warning).toContainText(/Ben. came in after you began this/)

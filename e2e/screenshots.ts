@@ -12,13 +12,24 @@ import { TONES } from './support/tone-listener.ts'
 
 const server = await spawnServer()
 const browser = await chromium.launch(CHROMIUM)
-const page = await browser.newPage({ viewport: { width: 1200, height: 720 } })
+const page = await browser.newPage({ viewport: { width: 1200, height: 800 } })
 await page.addInitScript(installFakeSoundCard, TONES.Ada)
 const host = new BrowserTab(page, 'Ada')
 const shoot = (name) =>
   page.screenshot({ path: fileURLToPath(new URL(`../docs/images/${name}.png`, import.meta.url)) })
 
-const link = await host.host(server.url)
+await page.goto(server.url)
+await page.getByText('Your meetings').click()
+await page.getByLabel('Title').fill('Pay talks, second round')
+await host.button('Make a link').click()
+await host.button('Start Pay talks, second round').click()
+await host.join()
+const link = await host.inviteLink()
+await host.button('Pin a text').click()
+await page
+  .getByLabel('Text', { exact: true })
+  .fill('Motion: that we accept 4% from April, and a 37-hour week.')
+await host.button('Pin it').click()
 await host.speakThroughMoves()
 const guests = ['Ben', 'Cleo', 'Dev', 'Eli', 'Fay'].map((name) => new ToneBot(name))
 for (const guest of guests) {
@@ -28,8 +39,10 @@ for (const guest of guests) {
 await host.button('Mute Eli').click()
 await expect(host.rosterEntry('Eli')).toContainText('enforced')
 guests[1].participant.raiseHand()
+await expect(page.getByRole('region', { name: 'Speakers’ list' })).toContainText('Cleo')
+guests[2].participant.raiseHand()
 guests[2].participant.say('Can we take ten minutes in separate rooms?')
-await expect(page.getByRole('log')).toContainText('ten minutes')
+await expect(host.panel('Chat')).toContainText('1 new')
 await page.mouse.move(0, 0)
 await shoot('meeting')
 

@@ -33,6 +33,9 @@ test('a BFV suite carries a meeting, and its host is told what it costs and lack
   await expect(ada.panel('Rooms')).toHaveCount(0)
   await expect(ada.button('Look for a jammer')).toHaveCount(0)
 
+  await ben.showDetails('Connection')
+  await expect(ben.page.getByRole('tabpanel')).toContainText(/[1-9][0-9]*[.][0-9]+ Mbit.s down/)
+
   const bot = sotto('bot', link, '--suite', 'compact')
   await ada.button('Admit Bot').click()
   expect(await bot.exited).toBe(1)

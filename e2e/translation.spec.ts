@@ -39,7 +39,9 @@ test('a page that the browser translates stays up to date, and names and chat ar
   await ben.button('RAISE HAND').click()
   await ben.button('LOWER HAND').click()
   ada.participant.say('Keep these words')
-  await expect(page.getByRole('log')).toHaveText('AdaKeep these words')
+  await ben.panel('CHAT').click()
+  await expect(ben.chat).toContainText(/Ada.*TO EVERYONE.*Keep these words/)
+  await ben.panel('PEOPLE').click()
 
   const { host, view } = ada.participant
   const { member } = view.people.find(({ me }) => !me)
@@ -54,6 +56,8 @@ test('a page that the browser translates stays up to date, and names and chat ar
   host.closeRooms()
   await expect(room).toHaveCount(0)
   for (const tab of await page.getByRole('tab').all()) await tab.click()
+  await page.getByRole('button', { name: 'SECURITY CODE' }).click()
+  await ben.button('WHAT THE SERVER SEES').click()
   await expect(page.getByRole('region', { name: 'The server sees' })).toContainText('ROOM SLOTS1')
   await ben.button('LEAVE').click()
   await expect(page.getByRole('heading')).toHaveText('YOU LEFT THE MEETING.')

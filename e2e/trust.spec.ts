@@ -3,7 +3,6 @@ import { FRAME_HEADER_BYTES } from '@sotto/protocol'
 import { expect, test } from './support/fixtures.ts'
 
 const PASSPHRASE = 'four plain random words'
-const codeOf = (tab) => tab.page.getByRole('button', { name: 'Security code' })
 
 test('someone who is removed is told, their microphone closes, they stay out, and the rest get a new security code', async ({
   tabHosts: { ada, link },
@@ -16,8 +15,8 @@ test('someone who is removed is told, their microphone closes, they stay out, an
   await ada.setOption('Waiting room', false)
   await cleo.hears('Ada', 'Ben')
   const code = cleo.participant.view.securityCode
-  for (const tab of [ada, ben]) await expect(codeOf(tab)).toContainText(code)
-  await codeOf(ben).click()
+  for (const tab of [ada, ben]) await expect.poll(() => tab.securityCode()).toBe(code)
+  await ben.page.getByRole('button', { name: 'Security code' }).click()
   await ben.expectAccessible()
 
   await ada.remove('Ben')
@@ -26,8 +25,7 @@ test('someone who is removed is told, their microphone closes, they stay out, an
   await ada.expectOption('Waiting room')
   await cleo.participant.until(({ epoch, securityCode }) => epoch === 2 && securityCode !== code)
   await cleo.hears('Ada')
-  await expect(codeOf(ada)).toContainText(cleo.participant.view.securityCode)
-  await expect(codeOf(ada)).not.toContainText(code)
+  await expect.poll(() => ada.securityCode()).toBe(cleo.participant.view.securityCode)
 
   await ben.page.reload()
   await ada.setOption('Lock meeting')

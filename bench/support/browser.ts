@@ -30,8 +30,14 @@ export async function hostIn(page: Page, proxy: ShapingProxy): Promise<void> {
   await page.locator('button::-p-text(New meeting)').click()
   await joinAs(page, 'Host')
   // The page ignores a real click on a control that has just moved.
-  const waitingRoom = await page.waitForSelector('label::-p-text(Waiting room)')
-  await waitingRoom!.evaluate((label) => (label as HTMLElement).click())
+  for (const selector of [
+    'button::-p-text(Host options)',
+    'label::-p-text(Waiting room)',
+    'button::-p-text(Done)',
+  ]) {
+    const control = await page.waitForSelector(selector)
+    await control!.evaluate((element) => (element as HTMLElement).click())
+  }
 }
 
 export async function joinAs(page: Page, name: string): Promise<void> {

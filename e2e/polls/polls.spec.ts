@@ -5,12 +5,12 @@ import { botsVote, pollIn, resultIn } from './poll-screen.ts'
 const MOTION = 'Change the rules?'
 const PASSPHRASE = 'correct horse battery staple'
 
-test('a chair in German holds a drafted motion, a weighted number poll and a show of hands @long', async ({
+test('a chair who writes decimal commas holds a drafted motion, a weighted number poll and a show of hands @long', async ({
   server,
   openTab,
   silentGuests,
 }) => {
-  const ada = await openTab('Ada', { locale: 'de-DE' })
+  const ada = await openTab('Ada', { locale: 'nl-NL' })
   const { page } = ada
   const form = page.getByRole('form', { name: 'New poll' })
 

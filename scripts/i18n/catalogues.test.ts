@@ -21,7 +21,7 @@ const LITERAL = 0
 const valuesIn = (message) =>
   [
     ...new Set(elementsOf(message).flatMap(({ type, value }) => (type === LITERAL ? [] : (value ?? [])))),
-  ].sort()
+  ].sort((a, b) => a.localeCompare(b))
 
 test('no screen has text that is not marked for translation', () => {
   expect(unmarked).toEqual([])

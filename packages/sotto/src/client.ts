@@ -38,3 +38,28 @@ export {
   verifyRecord,
   type Vote,
 } from '@sotto/client'
+export type {
+  Attendance,
+  Chair,
+  ChairView,
+  FileTransfer,
+  Recipient,
+  SharedFile,
+  SpeakersView,
+} from '@sotto/client'
+export {
+  calendarFile,
+  Conversation,
+  invitationText,
+  Journal,
+  minutesAsCsv,
+  minutesAsHtml,
+  type PersonalLink,
+  personalLinksAsCsv,
+  personalLinksOf,
+  readRoll,
+  type RollProblem,
+  type RollRow,
+  withDetails,
+  withRoll,
+} from '@sotto/client'

@@ -1,5 +1,5 @@
 import { createHostRecord, inviteLinkOf, personalLinksOf, withDetails, withRoll } from '@sotto/client'
-import { DEFAULT_SETTINGS, parseInvite } from '@sotto/protocol'
+import { DEFAULT_SETTINGS, LIMITS, parseInvite } from '@sotto/protocol'
 import { expect, test } from 'vitest'
 import { APP_URL, inviteFrom, memberOf, voicesSince } from '../../simulation/simulation.ts'
 import { admit, endingOf, namesSeenBy, plaintextSimulation, settle, unplug } from '../helpers.ts'
@@ -160,4 +160,22 @@ test('a guest cannot take the name, and so the vote, of someone on the roll, but
   expect([eli.participant.view.refusals.length, host.view.attendance.present]).toEqual([1, 0])
   host.rename(memberOf(eli), 'Ben')
   expect(host.view.attendance.present).toBe(5)
+})
+
+test('the longest title, note and name fit the door’s notice, a personal knock and an order', async () => {
+  const sim = plaintextSimulation()
+  const [title, note, name] = [LIMITS.titleLength, LIMITS.doorMessageLength, LIMITS.nameLength].map(
+    (length) => '語'.repeat(length),
+  )
+  const record = withRoll(withDetails(RECORD(), { title, startsAt: 2e12 }), [{ name }])
+  const ada = sim.host('Ada', {}, record)
+  await sim.until(() => ada.participant.view.sound === 'on')
+  ada.participant.host.setDoorMessage(note)
+  const guest = sim.guest(name, parseInvite(personalLinksOf(record, APP_URL)[0].link))
+  await sim.until(() => guest.participant.view.doorMessage === note)
+  expect(ada.participant.view.chair.waiting).toMatchObject([{ invitedAs: name }])
+  ada.participant.host.admitAll()
+  await sim.until(() => guest.participant.view.sound === 'on')
+  guest.participant.rename('話'.repeat(LIMITS.nameLength))
+  await sim.until(() => namesSeenBy(ada).includes('話'.repeat(LIMITS.nameLength)))
 })

@@ -2,6 +2,7 @@ import { FILE_PIECE_BYTES, LIMITS } from '@sotto/protocol'
 import { expect, test } from 'vitest'
 import { Random } from '../../random.ts'
 import { inviteFrom } from '../../simulation/simulation.ts'
+import { meetingOn } from '../cluster/helpers.ts'
 import { intercept, openRooms, packetsOf, plaintextSimulation } from '../helpers.ts'
 
 const fileOf = ({ participant }) => participant.view.chat.at(-1)?.file
@@ -68,4 +69,12 @@ test('a reader who knows a file’s id cannot take over its upload', async () =>
   intercept(ben, { 'up status': (status) => [status, ...[0, 1, 2, 3].map((index) => ({ ...junk, index }))] })
   await sim.until(() => stateOf(cleo) === 'ready', 40_000)
   expect(contentOf(cleo).equals(content)).toBe(true)
+})
+
+test('a file reaches the members on a cluster’s other nodes', async () => {
+  const { sim, actors } = await meetingOn(3, { Ada: 0, Ben: 1, Cleo: 2 })
+  const content = Buffer.from(new Random(2).bytes(100_000))
+  actors[1].participant.shareFile('draft', content)
+  await sim.until(() => actors.every((actor) => stateOf(actor) === 'ready'), 30_000)
+  expect(actors.map((actor) => contentOf(actor).equals(content))).toEqual([true, true, true])
 })

@@ -39,7 +39,7 @@ export interface UiFeature extends VisitFeature {
     /** Marked with `phrase`. */
     title: string
     /** How many things in it await this person. */
-    news?(props: VisitProps): number
+    news?: (props: VisitProps) => number
     isShown(props: VisitProps): boolean
     Content: ComponentType<VisitProps>
   }

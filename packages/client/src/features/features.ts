@@ -56,3 +56,4 @@ export class Features {
     return feature
   }
 }
+export type { FileTransfer } from './files/files-client.ts'

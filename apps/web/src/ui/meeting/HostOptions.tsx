@@ -8,7 +8,11 @@ import { MinutesButtons } from '../MinutesButtons.tsx'
 export function HostOptions({ participant, view, visit }: VisitProps): ReactNode {
   const [host, { waitingRoom, locked }, { journal }] = [participant.host!, view.host!, participant]
   return (
-    <DialogButton icon={SlidersHorizontal} face={<span>{t('Host options')}</span>} title={t('Host options')}>
+    <DialogButton
+      icon={SlidersHorizontal}
+      face={<span className="unless-narrow">{t('Host options')}</span>}
+      title={t('Host options')}
+    >
       <div className="field">
         <Switch on={waitingRoom} onChange={(on) => host.setWaitingRoom(on)}>
           {t('Waiting room')}

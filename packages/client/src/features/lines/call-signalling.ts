@@ -67,9 +67,9 @@ export interface CallSignallingOptions {
   /** The signing key of `keyBundle`, which is new in each visit. */
   visitKey: Signer
   keyBundle: KeyBundle
-  contactOf(member: number): Contact | undefined
-  isPresent(member: number): boolean
-  now(): number
+  contactOf: (member: number) => Contact | undefined
+  isPresent: (member: number) => boolean
+  now: () => number
   /** Called just before a call connects that this person made long ago. */
   connectsLate(): void
   /** Runs a handshake step in the background, since a dial message that waited for it would reveal the call. */

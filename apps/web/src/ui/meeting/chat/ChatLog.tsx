@@ -35,7 +35,9 @@ export function ChatLog({ participant, view: { chat, files } }: MeetingProps): R
   const justWritten = newest?.state === 'sending' ? newest.key : undefined
   useLayoutEffect(() => void (place.current.follows ||= justWritten !== undefined), [justWritten])
   const outline = `${entries.length} ${newest?.key}`
-  useLayoutEffect(() => void (outline && place.current.follows && keepPlace()), [outline])
+  useLayoutEffect(() => {
+    if (outline && place.current.follows) keepPlace()
+  }, [outline])
 
   function notePlace({ scrollTop, scrollHeight, clientHeight }: HTMLElement): void {
     if (clientHeight === 0) return
@@ -46,11 +48,11 @@ export function ChatLog({ participant, view: { chat, files } }: MeetingProps): R
 
   return (
     <div className="log">
-      {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- It scrolls, so a keyboard must reach it. */}
       <div
         ref={log}
         role="log"
         aria-label={t('Messages')}
+        // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- It scrolls, so a keyboard must reach it.
         tabIndex={0}
         onScroll={({ currentTarget }) => notePlace(currentTarget)}
       >

@@ -1,5 +1,5 @@
 import { isClassic, t } from '@sotto/protocol'
-import type { ReactNode } from 'react'
+import { type ReactNode, useState } from 'react'
 import { NOT_STORED } from '../../../state/host-key-store.ts'
 import {
   formatDate,
@@ -52,12 +52,13 @@ export function StatusNotices({ visit, ...props }: VisitProps): ReactNode {
 }
 
 export function ClockNotice({ view }: Pick<MeetingProps, 'view'>): ReactNode {
+  const [date] = useState(Date.now)
   return (
     view.doubtsClock && (
       <Notice>
         {t(
           'A co-host leads now, but by this device’s clock their time as co-host is over. The clock says {date}. If that is wrong, set it, and reload the page.',
-          { date: formatDate(Date.now()) },
+          { date: formatDate(date) },
         )}
       </Notice>
     )

@@ -26,7 +26,9 @@ const STATES: Record<RoomsView['state'], string> = {
 }
 
 export function RoomsPanel({ participant, view }: MeetingProps): ReactNode {
-  const [{ host }, chair, { rooms }] = [participant, participant.chair!, view.chair!]
+  const { host } = participant
+  const chair = participant.chair!
+  const { rooms } = view.chair!
   const [problem, attempt] = useAttempt()
   const board = useRef<HTMLDivElement>(null)
   const [announcement, setAnnouncement] = useState('')

@@ -20,10 +20,11 @@ import {
 export function SpeakersList({ participant: { chair }, view }: MeetingProps): ReactNode {
   const { queue, speaker, limitSeconds } = view.speakersList
   const [problem, attempt] = useAttempt()
-  const order = (give: (chair: Chair) => void) => keepingFocus(() => attempt(() => give(chair!)))
+  const order = (give: (chair: Chair) => void): ReturnType<typeof keepingFocus> =>
+    keepingFocus(() => attempt(() => give(chair!)))
   return (
     <section
-      className={chair ? 'card list-card' : 'card list-card whole'}
+      className={`card list-card speakers ${chair ? '' : 'whole'}`}
       aria-label={t('Speakers’ list')}
       tabIndex={-1}
     >
