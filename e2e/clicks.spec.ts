@@ -41,7 +41,7 @@ for (const gapMs of [30, 500]) {
     tabHosts: { ada, link },
     silentGuests,
   }) => {
-    await ada.setOption('Audience on entry')
+    await ada.page.getByLabel('Audience on entry').check()
     await knockInTurn(ada, link, silentGuests, ['Ben', 'Cleo', 'Dev', 'Eli'])
 
     await doubleClick(ada, ada.button('Admit Ben'), gapMs)

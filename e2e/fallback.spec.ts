@@ -33,7 +33,7 @@ test('sound moves to a WebSocket when UDP stops, and back when it works again @l
   await ada.hears('Ben')
   for (const [loss, route] of [
     [1, /over WebSocket/],
-    [0, /bits(?! · over)/],
+    [0, /encrypted(?! · over)/],
   ]) {
     proxy.set({ loss })
     await expect(header(ada)).toContainText(route)

@@ -98,7 +98,7 @@ test('a meeting runs at the settings chosen under Advanced, and a guest can come
   await ada.button('Admit Ben').click()
   await ben.hears('Ada')
   await ada.hears()
-  await expect(ben.page.getByRole('banner')).toContainText('256 bits')
+  await ben.within('Security code', (dialog) => expect(dialog).toContainText('256 bits'))
   await ben.button('Unmute').click()
   await ada.hears('Ben')
 })

@@ -115,7 +115,7 @@ test('a device that is unplugged or comes back closes the microphone and pauses 
   })
 
   await ben.button('Settings').click()
-  await page.getByLabel('Speaker').selectOption(speakers[0])
+  await page.getByLabel('Speaker', { exact: true }).selectOption(speakers[0])
   await page.getByLabel('Microphone', { exact: true }).selectOption(microphones[0])
   await ben.button('Done').click()
   await test.step('chosen devices', async () => {

@@ -60,7 +60,9 @@ test('two of four tabs talk on a private line, and the others hear and see nothi
       await expect(tab.button(`Call ${name} privately`)).toBeEnabled()
     for (const name of ['Ben', 'Cleo']) await expect(tab.rosterEntry(name)).not.toContainText('speaking')
   }
-  await expect(ada.page.getByText('Everyone downloads 0.09 Mbit/s more')).toBeVisible()
+  await ada.within('Host options', (dialog) =>
+    expect(dialog).toContainText('Everyone downloads 0.09 Mbit/s more'),
+  )
   const steady = (snapshots) => snapshots.map((text) => text.replaceAll(' speaking', ''))
   const silent = steady(await screens())
   await play(true)

@@ -9,6 +9,10 @@ const ROWS = [
 
 test.each([
   ['commas', 'name,weight,proxy,room\nJosé Díaz,1500,,Union\nBen,1,José Díaz,\n'],
+  [
+    'mixed line ends and a rule',
+    'name,weight,proxy,room\r\n---,---\nJosé Díaz,1500,,Union\nBen,1,José Díaz,\r\n',
+  ],
   ['no header', 'José Díaz,"1,500",,Union\nBen,1.0,José Díaz'],
   ['copied cells', 'Room\tName\tProxy\tVotes\nUnion\t José Díaz \t\t1 500\n\t\t\t\n\tBen\tJosé Díaz\t1'],
   [

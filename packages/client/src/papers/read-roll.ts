@@ -19,6 +19,8 @@ type Column = keyof typeof HEADERS
 type Columns = Partial<Record<Column, number>>
 
 const WITHOUT_HEADER: Columns = { name: 0, weight: 1, proxy: 2, room: 3 }
+/** An empty cell, or part of a line that is drawn across a table. */
+const RULE = /^[\s`=_-]*$/
 const TOTAL = /^(grand )?(total|totals|sum|summe|gesamt|المجموع):?$/i
 
 export interface RollProblem {
@@ -33,11 +35,12 @@ export function readRoll(text: string): { rows: RollRow[]; problems: RollProblem
   checkRollSize(text.length)
   if (/^PK\p{Cc}/u.test(text) || text.includes('\0'))
     throw new UserError('invalid', t('This is not a CSV file. In your spreadsheet, save it as “CSV UTF-8”.'))
-  const { cells, delimiter, header, columns, unclosed } = tableIn(text.replace(/^\ufeff?(sep=.\r?\n)?/i, ''))
+  const lines = text.replace(/\r\n?/g, '\n').replace(/^\ufeff?(sep=.\n)?/i, '')
+  const { cells, delimiter, header, columns, unclosed } = tableIn(lines)
   const checker = new RollChecker()
   const problems: RollProblem[] = []
   for (const [i, row] of cells.entries()) {
-    if (i <= header || row.every((cell) => !cell.trim())) continue
+    if (i <= header || row.every((cell) => RULE.test(cell))) continue
     // A spreadsheet marks a cell as text with an apostrophe.
     const cell = (column: Column): string =>
       row[columns[column] ?? -1]?.trim().replace(/^'(?=[=+\-@\d])/, '') ?? ''

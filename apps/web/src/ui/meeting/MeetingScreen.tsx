@@ -44,7 +44,7 @@ function Meeting({ visit, participant, hostVerifier }: ScreenProps<'meeting'>): 
   const view = useView(participant)
   const verdict = useView(hostVerifier)
   const wide = useSyncExternalStore(watchWidth, () => WIDE.matches)
-  const [chosen, showPanel] = useState(STAGE)
+  const [chosen, showPanel] = useState(view.settings?.switchboard && !view.chair ? 'people' : STAGE)
   const panel = wide && chosen === STAGE ? 'people' : chosen
   const [recipient, setRecipient] = useChatRecipient(view)
   const writeTo = useCallback(
