@@ -101,6 +101,8 @@ test('six people in three rooms hear exactly their own room, through moves, a vi
       ),
     )
   }
+  // Playwright loses a drag if it has to scroll on the way.
+  await ada.page.setViewportSize({ width: 1280, height: 1200 })
   const drag = (name, room) =>
     ada.page
       .getByRole('listitem')

@@ -170,7 +170,7 @@ test('Admit says which room, and Fill at random leaves a bot where it is @long',
   await admit.click()
   await ada.place('Ben', 'Main room')
   await ben.until(({ me }) => me.room === 0)
-  await ada.button('Fill at random').click()
+  for (const name of ['Fill at random', 'Move everyone']) await ada.button(name).click()
   await expect(page.getByRole('group', { name: 'Main room' }).getByRole('listitem')).toHaveText([
     'Ada',
     'Recorder',

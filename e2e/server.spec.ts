@@ -17,8 +17,11 @@ test('tabs come back by themselves, to the same rooms and mutes, after a media w
   await ada.page.goto(server.url)
   await ada.button('New meeting').click()
   await ada.join()
-  for (const token of ['a wrong token', TOKEN]) {
-    await expect(ada.page.getByRole('alert')).toContainText('only with a token')
+  for (const [problem, token] of [
+    ['only with a token', 'a wrong token'],
+    ['did not accept that token', TOKEN],
+  ]) {
+    await expect(ada.page.getByRole('alert')).toContainText(problem)
     await expect(ada.page.getByLabel('Token')).toBeEmpty()
     await ada.page.getByLabel('Token').fill(token)
     await ada.button('Open the meeting').click()

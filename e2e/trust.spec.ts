@@ -134,13 +134,17 @@ test('a recurring meeting: guests wait, keys move by file, and a host is recogni
   })
 
   await test.step('the same host is recognised in another meeting', async () => {
-    await ben.enter(await home.host(server.url), home)
+    await ben.page.goto(await home.host(server.url))
+    await ben.button('Leave the meeting').click()
+    await ben.join()
+    await home.button('Admit Ben').click()
     await expect(ben.rosterEntry('Ada')).toContainText('recognised')
     await home.page.close()
   })
 
   await test.step('the same name with another key is a warning, and closes the microphone', async () => {
     const impostor = await openTab('Ada')
+    await ben.button('Leave').click()
     await ben.enter(await impostor.host(server.url), impostor)
     await expect(ben.notices).toContainText('The host’s key has changed')
     await ben.hears('Ada')

@@ -1,7 +1,7 @@
 import type { Participant, Vote } from '@sotto/client'
 import type { BrowserTab } from '../support/browser-tab.ts'
 
-export const pollIn = ({ page }: BrowserTab) => page.getByRole('tabpanel').getByRole('article').first()
+export const pollIn = ({ page }: BrowserTab) => page.locator('article:not(.stage *)').first()
 
 export const resultIn = (tab: BrowserTab) =>
   pollIn(tab).getByRole('table', { name: 'Result' }).getByRole('row')

@@ -69,7 +69,7 @@ test('a chair who writes decimal commas holds a drafted motion, a weighted numbe
     await botsVote(MOTION, bots, [0, 1, 2])
     await ada.button('Close and count').click()
     await expect(pollIn(ada).getByText('Carried', { exact: true })).toBeVisible()
-    await expect(resultIn(ada)).toHaveText([/Yes\s*2 66,7\s%/, /No\s*1 33,3\s%/, /Abstain\s*1\s*$/])
+    await expect(resultIn(ada)).toHaveText([/Yes\s*2 66,7%/, /No\s*1 33,3%/, /Abstain\s*1\s*$/])
     await expect(pollIn(ada)).toContainText('Percentages are of the 3 votes cast, not counting abstentions.')
   })
 

@@ -1,5 +1,5 @@
 import { hasRooms, t } from '@sotto/protocol'
-import { type ReactNode, use, useState } from 'react'
+import { type ReactNode, use, useEffect, useState } from 'react'
 import { formatNumber, type TabEntry, TabSet, type VisitProps } from '../common/index.ts'
 import { Features } from '../feature.tsx'
 import { Chat } from './chat/Chat.tsx'
@@ -40,6 +40,14 @@ export function Panels({
   const [opened, setOpened] = useState<string[]>([])
   if (!opened.includes(chosen)) setOpened([...opened, chosen])
   const unread = useUnread(view.chat, chosen === 'chat')
+  // These are opened from the top bar, so the focus must follow. Their tab exists a frame later.
+  useEffect(() => {
+    if (chosen !== 'connection' && chosen !== 'server') return undefined
+    const frame = requestAnimationFrame(() =>
+      document.querySelector<HTMLElement>(`.panels [role=tab][data-key=${chosen}]`)?.focus(),
+    )
+    return () => cancelAnimationFrame(frame)
+  }, [chosen])
 
   const entries: (TabEntry | false | undefined)[] = [
     !wide && {
