@@ -15,6 +15,7 @@ const ROLL = [
 ].join('\r\n')
 
 test('a general meeting of 25 needs no paper, from the invitation to the minutes @long', async ({
+  browser,
   server,
   openTab,
   silentGuests,
@@ -124,10 +125,10 @@ test('a general meeting of 25 needs no paper, from the invitation to the minutes
   await ada.button('End for everyone').click()
   await lookAt(ada, 'ended')
   expect(await ada.download('Minutes as CSV')).toMatch(/"José","By proxy: Ben",1[^]*"Yes","",23/)
-  await page.goto('about:blank')
-  await page.setContent(minutes)
-  await expect(page.getByRole('heading', { level: 1 })).toHaveText('Minutes: General meeting <12>')
-  await expect(page.locator('body')).toContainText(
+  await using printed = await browser.newPage()
+  await printed.setContent(minutes)
+  await expect(printed.getByRole('heading', { level: 1 })).toHaveText('Minutes: General meeting <12>')
+  await expect(printed.locator('body')).toContainText(
     /1\. Pay.*Quorum reached.*Came\s*Member W.*that we accept.*Carried/s,
   )
 })
