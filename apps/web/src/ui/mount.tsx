@@ -1,5 +1,6 @@
 import { t } from '@sotto/protocol'
-import { Fragment, type ReactNode, StrictMode } from 'react'
+import { type ReactNode, StrictMode } from 'react'
+import { I18nProvider } from 'react-aria-components'
 import { createRoot } from 'react-dom/client'
 import { pageLanguage } from '../i18n/language.ts'
 import type { App } from '../state/app.ts'
@@ -11,9 +12,7 @@ import { Features, type UiFeature } from './feature.tsx'
 export function mount(app: App, features: readonly UiFeature[]): void {
   const screen = (
     <Features value={features}>
-      <InPageLanguage>
-        <CurrentScreen app={app} />
-      </InPageLanguage>
+      <InPageLanguage app={app} />
     </Features>
   )
   draw(screen, (error) => {
@@ -29,9 +28,13 @@ export function mount(app: App, features: readonly UiFeature[]): void {
   })
 }
 
-/** Memoised components would keep their old words, so a new language draws everything afresh. */
-function InPageLanguage({ children }: { children: ReactNode }): ReactNode {
-  return <Fragment key={useView(pageLanguage)}>{children}</Fragment>
+/** React Aria takes the direction of the arrow keys and of its menus from the locale. */
+function InPageLanguage({ app }: { app: App }): ReactNode {
+  return (
+    <I18nProvider locale={useView(pageLanguage)}>
+      <CurrentScreen app={app} />
+    </I18nProvider>
+  )
 }
 
 /** Each tree gets a new root element, since a crash may have left the previous one in any state. */

@@ -1,10 +1,11 @@
 import { t } from '@sotto/protocol'
 import { Languages } from 'lucide-react'
-import { memo, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { type Language, LANGUAGES } from '../../i18n/catalogues.ts'
 import { pageLanguage } from '../../i18n/language.ts'
+import { memoPerLanguage } from './memo-per-language.tsx'
 
-export const LanguageMenu = memo(function LanguageMenu(): ReactNode {
+export const LanguageMenu = memoPerLanguage(function LanguageMenu(): ReactNode {
   return (
     <span className="language">
       <Languages />

@@ -1,5 +1,5 @@
 import type { MeetingView, Person } from '@sotto/client'
-import { listOf, MAIN_ROOM, t } from '@sotto/protocol'
+import { HIDDEN_ROOM, listOf, MAIN_ROOM, t } from '@sotto/protocol'
 import { pageLanguage } from '../../i18n/language.ts'
 
 const NAMES_SHOWN = 3
@@ -36,5 +36,9 @@ export function groupByRoom(view: MeetingView): { room: number; name: string; pe
   const { people, rooms, me } = view
   return [...Map.groupBy(people, ({ room }) => room)]
     .sort(([a], [b]) => Number(b === me?.room) - Number(a === me?.room) || a - b)
-    .map(([room, inside]) => ({ room, name: roomName(rooms, room), people: inside }))
+    .map(([room, inside]) => ({
+      room,
+      name: room === HIDDEN_ROOM ? t('Another room') : roomName(rooms, room),
+      people: inside,
+    }))
 }

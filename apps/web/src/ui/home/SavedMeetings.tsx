@@ -1,6 +1,6 @@
 import { type HostRecord, inviteLinkOf, meetingOf } from '@sotto/client'
 import { type Settings, t } from '@sotto/protocol'
-import { memo, type ReactNode, useRef, useState } from 'react'
+import { type ReactNode, useRef, useState } from 'react'
 import { APP_URL } from '../../state/app-url.ts'
 import type { App } from '../../state/app.ts'
 import { hostJournalsOf } from '../../state/visit-memory.ts'
@@ -11,6 +11,7 @@ import {
   Field,
   formatDate,
   InviteLinkField,
+  memoPerLanguage,
   Notice,
   readForm,
   useAttempt,
@@ -95,7 +96,7 @@ function untitled({ settings: { switchboard }, created }: HostRecord): string {
   return switchboard ? t('Switchboard of {date}', { date }) : t('Meeting of {date}', { date })
 }
 
-const SavedMeeting = memo(function SavedMeeting({ app, record }: SavedMeetingProps): ReactNode {
+const SavedMeeting = memoPerLanguage(function SavedMeeting({ app, record }: SavedMeetingProps): ReactNode {
   const meeting = meetingOf(record)
   const title = record.ledger.documents?.details?.title ?? (record.title || untitled(record))
   const journals = hostJournalsOf(meeting)

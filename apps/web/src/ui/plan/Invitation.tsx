@@ -1,11 +1,18 @@
 import { calendarFile, invitationText } from '@sotto/client'
 import { t } from '@sotto/protocol'
 import { CalendarPlus } from 'lucide-react'
-import { memo, type ReactNode, useRef } from 'react'
+import { type ReactNode, useRef } from 'react'
 import { encode } from 'uqr'
 import { pageLanguage } from '../../i18n/language.ts'
 import { download } from '../../state/files.ts'
-import { CopyButton, ErrorMessage, InviteLinkField, TextArea, useAttempt } from '../common/index.ts'
+import {
+  CopyButton,
+  ErrorMessage,
+  InviteLinkField,
+  memoPerLanguage,
+  TextArea,
+  useAttempt,
+} from '../common/index.ts'
 import type { Plan } from './plan.ts'
 
 export function Invitation({ plan: { link, details } }: { plan: Plan }): ReactNode {
@@ -37,7 +44,7 @@ export function Invitation({ plan: { link, details } }: { plan: Plan }): ReactNo
   )
 }
 
-const QrCode = memo(function QrCode({ text }: { text: string }): ReactNode {
+const QrCode = memoPerLanguage(function QrCode({ text }: { text: string }): ReactNode {
   const { data, size } = encode(text, { border: 4, ecc: 'M' })
   const squares = data.flatMap((row, y) => row.flatMap((isDark, x) => (isDark ? `M${x} ${y}h1v1h-1z` : [])))
   return (

@@ -1,11 +1,11 @@
 import { t } from '@sotto/protocol'
 import { Settings, Volume2 } from 'lucide-react'
-import { memo, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import type { AudioDevices } from '../../audio/audio-devices.ts'
 import { CAN_CHOOSE_SPEAKER, CHOSEN_SPEAKER_MAY_ECHO } from '../../audio/audio-graph.ts'
 import { ALIASES } from '../../audio/device-in-use.ts'
 import { pageLanguage } from '../../i18n/language.ts'
-import { DialogActions, DialogButton, Select, Switch, useView } from '../common/index.ts'
+import { DialogActions, DialogButton, memoPerLanguage, Select, Switch, useView } from '../common/index.ts'
 import { LevelMeter } from './LevelMeter.tsx'
 
 interface Props {
@@ -14,7 +14,10 @@ interface Props {
 }
 
 /** Memoised, since the meeting's screen is redrawn twice a second. */
-export const SoundSettings = memo(function SoundSettings({ devices, className }: Props): ReactNode {
+export const SoundSettings = memoPerLanguage(function SoundSettings({
+  devices,
+  className,
+}: Props): ReactNode {
   useView(pageLanguage)
   const { choices, available } = useView(devices)
 

@@ -1,8 +1,8 @@
 import { describeRule, type Participant, type PollView, translateFailure } from '@sotto/client'
 import { phrase, t } from '@sotto/protocol'
-import { memo, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { pageLanguage } from '../../../i18n/language.ts'
-import { ErrorMessage, formatNumber, Notice, tx, useView } from '../../../ui/common/index.ts'
+import { ErrorMessage, formatNumber, memoPerLanguage, Notice, tx, useView } from '../../../ui/common/index.ts'
 import { ExposureWarning } from '../ExposureWarning.tsx'
 import { isForScripts, isOpen, isRunning } from '../poll-facts.ts'
 import { BallotForm } from './BallotForm.tsx'
@@ -32,7 +32,7 @@ interface Props {
   unstored?: boolean
 }
 
-export const PollCard = memo(function PollCard({ poll, participant, unstored }: Props): ReactNode {
+export const PollCard = memoPerLanguage(function PollCard({ poll, participant, unstored }: Props): ReactNode {
   // A finished poll never changes, so `memo` would keep it in the old language.
   useView(pageLanguage)
   const { question, stage } = poll

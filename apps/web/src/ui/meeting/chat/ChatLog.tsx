@@ -1,10 +1,18 @@
 import type { ChatMessage, FileTransfer, JournalEvent, Participant, SharedFile } from '@sotto/client'
 import { phrase, t } from '@sotto/protocol'
 import { ArrowDown, Download } from 'lucide-react'
-import { memo, type ReactNode, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react'
+import { type ReactNode, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react'
 import { pageLanguage } from '../../../i18n/language.ts'
 import { download } from '../../../state/files.ts'
-import { ErrorMessage, LinkedText, type MeetingProps, Name, tx, useAttempt } from '../../common/index.ts'
+import {
+  ErrorMessage,
+  LinkedText,
+  type MeetingProps,
+  memoPerLanguage,
+  Name,
+  tx,
+  useAttempt,
+} from '../../common/index.ts'
 
 const STATES = { sending: phrase('sending…'), sent: '', refused: phrase('not sent: its readers had changed') }
 /** Someone who is this near the end is following the chat, and not reading back. */
@@ -101,7 +109,11 @@ interface MessageProps extends Partial<FileTransfer> {
   participant: Participant
 }
 
-const Message = memo(function Message({ message, participant, ...transfer }: MessageProps): ReactNode {
+const Message = memoPerLanguage(function Message({
+  message,
+  participant,
+  ...transfer
+}: MessageProps): ReactNode {
   const { name, room, to, mine, text, file, state } = message
   const readers = to ?? room
   return (

@@ -16,8 +16,8 @@ import {
   Speech,
   Star,
 } from 'lucide-react'
-import { memo, type ReactNode } from 'react'
-import { type Attempt, keepingFocus, Name } from '../../common/index.ts'
+import type { ReactNode } from 'react'
+import { type Attempt, keepingFocus, memoPerLanguage, Name } from '../../common/index.ts'
 import { Outlet } from '../../feature.tsx'
 import { Avatar } from './Avatar.tsx'
 import { type Removal, RemoveButton } from './RemoveDialog.tsx'
@@ -42,7 +42,7 @@ interface Props extends Person {
 }
 
 /** One roster entry. Its props are primitive or stable, so only entries that change are rendered again. */
-export const PersonRow = memo(function PersonRow(person: Props): ReactNode {
+export const PersonRow = memoPerLanguage(function PersonRow(person: Props): ReactNode {
   const { member, name, me, host, coHost, leader, recognised, bot, speaking, hand, place } = person
   const { participant, chair, attempt, showMore } = person
   const [Icon, activity] = (person.switchboard ? undefined : activityOf(person)) ?? []

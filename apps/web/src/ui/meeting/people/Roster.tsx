@@ -1,5 +1,5 @@
 import type { Person } from '@sotto/client'
-import { HIDDEN_ROOM, isClassic, t } from '@sotto/protocol'
+import { isClassic, t } from '@sotto/protocol'
 import { Mic, MicOff } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import {

@@ -1,9 +1,9 @@
 import type { Chair } from '@sotto/client'
 import { MAIN_ROOM, t } from '@sotto/protocol'
 import { ChevronDown, GripVertical } from 'lucide-react'
-import { memo, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { Button, Menu, MenuItem, MenuTrigger, Popover } from 'react-aria-components'
-import { Name, roomName } from '../../common/index.ts'
+import { memoPerLanguage, Name, roomName } from '../../common/index.ts'
 
 export const DRAGGED_MEMBER = 'application/x-sotto-member'
 
@@ -18,7 +18,7 @@ interface Props {
 }
 
 /** One person in the plan of rooms. They can be dragged, or moved with the menu by keyboard or touch. */
-export const RoomMember = memo(function RoomMember(props: Props): ReactNode {
+export const RoomMember = memoPerLanguage(function RoomMember(props: Props): ReactNode {
   const { member, name } = props
   return (
     // oxlint-disable-next-line jsx-a11y/no-noninteractive-element-interactions -- Its menu does the same by keyboard.

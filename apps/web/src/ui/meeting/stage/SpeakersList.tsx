@@ -1,7 +1,7 @@
 import type { Chair, Person } from '@sotto/client'
 import { t } from '@sotto/protocol'
 import { ArrowUp, Timer, X } from 'lucide-react'
-import { memo, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import {
   type Attempt,
   DialogButton,
@@ -11,6 +11,7 @@ import {
   formatNumber,
   keepingFocus,
   type MeetingProps,
+  memoPerLanguage,
   Name,
   readNumber,
   useAttempt,
@@ -81,7 +82,14 @@ interface EntryProps extends Pick<Person, 'member' | 'name' | 'place' | 'me'> {
   attempt: Attempt
 }
 
-const Entry = memo(function Entry({ member, name, place = 1, me, chair, attempt }: EntryProps): ReactNode {
+const Entry = memoPerLanguage(function Entry({
+  member,
+  name,
+  place = 1,
+  me,
+  chair,
+  attempt,
+}: EntryProps): ReactNode {
   return (
     <li>
       <span className="place">{formatNumber(place)}</span>
