@@ -141,3 +141,23 @@ test('the menu changes the language of the page and of its errors, and Arabic ru
   await expect(page.getByRole('alert')).toContainText('الرابط')
   await ada.expectAccessible()
 })
+
+test('a guest goes on waiting for the next time after a reload, and a host is warned before forgetting a meeting that runs', async ({
+  server,
+  tabHosts: { ada, link },
+  openTab,
+}) => {
+  const [ben, home] = [await openTab('Ben'), await openTab('Ada', { context: ada.page.context() })]
+  await home.page.goto(server.url)
+  await home.page.getByText('Your meetings').click()
+  await home.within(/^Forget/, (dialog) => expect(dialog).toContainText('may still be running'))
+  for (const name of ['End', 'End for everyone']) await ada.button(name).click()
+  await expect(ada.panel('People')).toBeHidden()
+  await ben.page.goto(link)
+  await ben.button('Wait for the next time').click()
+  await ben.join()
+  const waiting = ben.page.getByText('The host has not opened this meeting yet')
+  await expect(waiting).toBeVisible()
+  await ben.page.reload()
+  await expect(waiting).toBeVisible()
+})

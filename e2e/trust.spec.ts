@@ -105,7 +105,11 @@ test('a recurring meeting: guests wait, keys move by file, and a host is recogni
   await test.step('a bad file or passphrase changes nothing, and the right one hosts', async () => {
     await office.page.goto(server.url)
     await office.page.getByText('Your meetings').click()
-    await office.button('Make a link').click()
+    await office.button('Make a link').dblclick()
+    await office.button('New meeting').click()
+    await expect(office.button('Join')).toBeVisible()
+    await office.page.goBack()
+    await office.page.getByText('Your meetings').click()
     await expect(office.page.getByText('Your meetings (1)')).toBeVisible()
     const stored = () => office.page.evaluate(() => Object.entries(localStorage).map(String).sort())
     const before = await stored()

@@ -32,7 +32,7 @@ export async function measureSlowUplink(meeting: Meeting): Promise<object> {
     PATIENCE_MS,
   )
   const moves = await timeMoves(meeting)
-  await page.$eval('[role=tab]', (people) => (people as HTMLElement).click())
+  await page.$eval('[role=tab][data-key=people]', (people) => (people as HTMLElement).click())
   const slowMuteSeconds = Math.max(...(await timeMutes(page, heard, 'Altered')))
   const slowRemovalSeconds = await timeRemoval(meeting)
   return { ...moves, slowMuteSeconds, slowRemovalSeconds, slowAdmitSeconds: await timeAdmission(meeting) }

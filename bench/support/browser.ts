@@ -65,8 +65,10 @@ export function inviteLinkIn(page: Page): Promise<string> {
 export function press(page: Page, label: string): Promise<number> {
   return page.evaluate((wanted) => {
     const controls = [...document.querySelectorAll<HTMLElement>('button, [role=tab], [role^=menuitem]')]
+    const control = controls.find((one) => (one.ariaLabel ?? one.textContent).trim() === wanted)
+    if (!control) throw new Error(`The page has no control named “${wanted}”.`)
     const now = Date.now()
-    controls.find((control) => (control.ariaLabel ?? control.textContent).trim() === wanted)!.click()
+    control.click()
     return now
   }, label)
 }

@@ -62,6 +62,7 @@ export async function measureStarved(url: string): Promise<object> {
 }
 
 async function connectionText(page: Page): Promise<string> {
+  await page.$eval('button.mark', (mark) => mark.click())
   await press(page, 'Connection')
   return (await page.waitForSelector('section[aria-label=Connection]'))!.evaluate(
     (panel) => panel.textContent,

@@ -15,7 +15,7 @@ import { Chair } from './chair.ts'
 import { LineLeader, PollsLeader, type PollPlan } from './features/features.ts'
 import { describeHost, type HostView } from './host-view.ts'
 import { type PersonalLink, personalLinksFor } from './papers/invitation.ts'
-import { checkedDetails, checkedRoll, checkedText, type RollRow } from './session/documents.ts'
+import { checkedDetails, checkedRoll, checkedText, type RollRow, withNewPasses } from './session/documents.ts'
 import { carryOut } from './session/leader/carry-out.ts'
 import { JammerSearch } from './session/leader/jammer-search.ts'
 import type { Leader } from './session/leader/leader.ts'
@@ -69,7 +69,10 @@ export class Host extends Chair {
 
   /** The old link then works only for those who were let in by it. */
   replaceLink(): void {
-    this.#order(({ admissions }) => admissions.replaceLink())
+    this.#write(({ admissions, roster, documents: { roll } }) => {
+      admissions.replaceLink()
+      return roll ? { roll: withNewPasses(roll, roster.records) } : {}
+    })
   }
 
   /** The title and the time go into the invite link, and to those who wait. Members get the agenda too. */

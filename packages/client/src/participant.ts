@@ -164,7 +164,8 @@ export class Participant {
             if (connection.transport === from) await routeMessage(message, visit, features.routes)
           }),
         frame: (frame, side) => {
-          microphone.checkAbsence({ inContact: true })
+          // A server can send frames to someone whom it keeps at the door, and whose microphone seems closed.
+          microphone.checkAbsence({ inContact: visit.phase === 'joined' })
           audio.receive(frame, side)
           if (!side) microphone.checkOutOfTouch()
         },

@@ -56,7 +56,13 @@ function attend(roster: Roster, seat: number): SeatedMember {
 const relay: Target = {
   name: 'ChatRelay.take',
   open(random) {
-    const [roster, relay] = [new Roster([]), new ChatRelay(() => LIMITS.chatLength)]
+    const [roster, relay] = [
+      new Roster([]),
+      new ChatRelay(
+        () => LIMITS.chatLength,
+        () => false,
+      ),
+    ]
     let counter = 0
     const writers = [1, 2, 3].map((seat) => ({
       seated: attend(roster, seat),

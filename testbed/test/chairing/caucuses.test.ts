@@ -1,9 +1,10 @@
-import { ChatRelay, MemberDirectory } from '@sotto/client/testing'
+import { ChatRelay, MemberDirectory, Roster } from '@sotto/client/testing'
 import { HIDDEN_ROOM, LIMITS, pack, unpackRoster } from '@sotto/protocol'
 import { expect, test, vi } from 'vitest'
 import { inviteFrom, memberOf } from '../../simulation/simulation.ts'
 import {
   appoint,
+  intercept,
   namesSeenBy,
   openRooms,
   patchForTest,
@@ -140,15 +141,16 @@ test('a message for one person is unreadable to the leader, and a chair can writ
   expect([pieces.includes('Five minutes'), pieces.includes('Between us')]).toEqual([true, false])
 })
 
-test('someone for whom the leader publishes a false key is warned', async () => {
+test('someone for whom the leader has once published a false key stays warned', async () => {
   const sim = plaintextSimulation()
+  const seat = vi.spyOn(Roster.prototype, 'seat')
   const [, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
-  patchForTest(MemberDirectory.prototype, 'update', (update, snapshot, now) => {
-    const swap = (note) => (note.name === 'Ben' ? { ...note, messageKey: new Uint8Array(32).fill(9) } : note)
-    update({ ...snapshot, notes: snapshot.notes.map(swap) }, now)
-  })
-  await sim.run(1000)
-  expect([ben, cleo].map(({ participant }) => participant.view.falseKey)).toEqual([true, false])
+  const [seated] = seat.mock.calls.find(([{ name }]) => name === 'Ben')
+  for (const messageKey of [new Uint8Array(32).fill(9), seated.messageKey]) {
+    Object.assign(seated, { messageKey })
+    await sim.run(1000)
+    expect([ben, cleo].map(({ participant }) => participant.view.falseKey)).toEqual([true, false])
+  }
 })
 
 test('a room’s pinned text reaches whoever enters later, and never a room that takes its number', async () => {
@@ -184,4 +186,34 @@ test('rooms cannot be hidden while a poll shows its roll', async () => {
   host.setPrivateRooms(true)
   host.startPoll({ question: { kind: 'motion', text: 'Agreed?' }, showOfHands: true })
   expect(() => host.openRooms()).toThrow('shows its roll')
+})
+
+test('a guest cannot look for people in other rooms, by a new name or by a message', async () => {
+  const { sim, ada, ben, dev } = await mediation()
+  patchForTest(ChatRelay.prototype, 'handlePiece', (handle, writer, piece, rights) =>
+    handle(writer, writer.name === 'Ben' ? { ...piece, to: memberOf(dev) } : piece, rights),
+  )
+  ben.participant.rename('Dev')
+  for (const guest of [ben, dev]) guest.participant.say('A word', 'host')
+  await sim.run(3000)
+  expect(ben.participant.view.refusals).toEqual([expect.stringContaining('ask the host')])
+  expect([ben, ada].map(({ participant }) => participant.view.chat)).toMatchObject([
+    [{ state: 'refused' }],
+    [{ name: 'Dev' }],
+  ])
+})
+
+test('if the server never confirms that the rooms have closed, opening them again shows nobody as apart', async () => {
+  const { sim, host, invite, ada, eli, ben } = await mediation()
+  intercept(ada, { 'down masks-applied': (answer) => (answer.kind === 'rooms' ? [] : [answer]) })
+  host.closeRooms()
+  await sim.run(4000)
+  host.openRooms()
+  const fay = sim.guest('Fay', invite)
+  await sim.until(() => host.view.waiting.length === 1)
+  host.admit(host.view.waiting[0].ticket, 2)
+  await sim.run(4000)
+  expect(eli.participant.view.people.map(({ nextRoom }) => nextRoom)).toEqual([0, 0, 0, 0, 0])
+  expect(ben.participant.view.me.nextRoom).not.toBe(ben.participant.view.me.room)
+  expect(fay.participant.view.phase).toBe('waiting')
 })

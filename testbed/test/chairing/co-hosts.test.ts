@@ -162,3 +162,44 @@ test('a long roll does not keep a new co-host from taking over, nor is it lost b
   await sim.until(() => ada.participant.view.me?.leader)
   expect(ada.participant.view.host.attendance.total).toBe(1000)
 })
+
+test('a host who comes back keeps the pinned text and the long roll that a co-host has changed', async () => {
+  const { sim, invite, ada, ben } = await meetingWithCoHost()
+  ada.participant.host.setRoll([{ name: 'Ben' }])
+  await sim.run(1000)
+  ada.participant.leave()
+  await takesOver(sim, ben)
+  ben.participant.host.pin('語'.repeat(2000))
+  ben.participant.host.setRoll(Array.from({ length: 300 }, (_, i) => ({ name: `Member ${i}` })))
+  sim.reload(ada, invite)
+  await sim.until(() => ada.participant.view.me?.leader, 60_000)
+  await sim.run(5000)
+  expect(ada.participant.view).toMatchObject({
+    host: { attendance: { total: 300 }, mayBeLost: [] },
+    pins: [{ text: '語'.repeat(2000) }],
+  })
+})
+
+test('a host who will not wait for a co-host’s roll leads at once, and is told what may be lost', async () => {
+  const { sim, invite, ada, ben } = await meetingWithCoHost()
+  ada.participant.leave()
+  await takesOver(sim, ben)
+  ben.participant.host.setRoll(Array.from({ length: 1000 }, (_, i) => ({ name: `Member ${i}` })))
+  sim.reload(ada, invite)
+  await sim.run(3000)
+  ada.participant.takeBackLead()
+  await sim.until(() => ada.participant.view.me?.leader, 3000)
+  expect(ada.participant.view.host.mayBeLost).toEqual(['handover'])
+})
+
+test('a muted speaker is muted again when a new leader ends their turn', async () => {
+  const { sim, ada, ben, cleo } = await meetingWithCoHost('Cleo')
+  ada.participant.host.mute(memberOf(cleo))
+  ada.participant.host.callSpeaker(memberOf(cleo))
+  ada.participant.host.handOver(memberOf(ben))
+  await takesOver(sim, ben)
+  expect(cleo.participant.view.me.hostMuted).toBe(false)
+  ben.participant.host.endTurn()
+  await sim.run(1000)
+  expect(cleo.participant.view.me.hostMuted).toBe(true)
+})

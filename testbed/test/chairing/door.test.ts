@@ -1,8 +1,8 @@
 import { createHostRecord, inviteLinkOf, personalLinksOf, withDetails, withRoll } from '@sotto/client'
-import { DEFAULT_SETTINGS, LIMITS, parseInvite } from '@sotto/protocol'
+import { DEFAULT_SETTINGS, DOOR_NOTICE_BYTES, LIMITS, parseInvite } from '@sotto/protocol'
 import { expect, test } from 'vitest'
 import { APP_URL, inviteFrom, memberOf, voicesSince } from '../../simulation/simulation.ts'
-import { admit, endingOf, namesSeenBy, plaintextSimulation, settle, unplug } from '../helpers.ts'
+import { admit, endingOf, intercept, namesSeenBy, plaintextSimulation, settle, unplug } from '../helpers.ts'
 
 const RECORD = () => createHostRecord({ ...DEFAULT_SETTINGS, sampleRate: 8000 })
 const ROLL = [
@@ -98,6 +98,9 @@ test('two people with one name are told apart, a new name is told to all, and bo
   await sim.until(() => twin.participant.view.refusals.length > 0)
   expect(twin.participant.view.refusals).toEqual(['Someone here has that name already.'])
   twin.participant.rename('Ben Okoro')
+  await sim.run(30_000)
+  expect(twin.participant.view.refusals.at(-1)).toContain('once in half a minute')
+  twin.participant.rename('Ben Okoro')
   ada.participant.host.rename(memberOf(ben), 'Ben Weber')
   await sim.run(2000)
   expect(ben.participant.journal.events.filter(({ type }) => type === 'renamed')).toMatchObject([
@@ -178,4 +181,41 @@ test('the longest title, note and name fit the door’s notice, a personal knock
   await sim.until(() => guest.participant.view.sound === 'on')
   guest.participant.rename('話'.repeat(LIMITS.nameLength))
   await sim.until(() => namesSeenBy(ada).includes('話'.repeat(LIMITS.nameLength)))
+})
+
+test('a member who comes back by somebody else’s personal link does not become that person', async () => {
+  const { sim, ada, host, links } = await meetingWithRoll()
+  const eli = sim.guest('Eli', inviteFrom(ada))
+  await admit(sim, ada, eli)
+  sim.reload(eli, links.ben)
+  await sim.run(3000)
+  expect([namesSeenBy(ada), host.view.attendance.present]).toEqual([['Ada', 'Eli'], 0])
+})
+
+test('a new link voids the personal links of those who have not come', async () => {
+  const { sim, ada, host, links } = await meetingWithRoll()
+  await admit(sim, ada, sim.guest('Benjamin', links.ben))
+  host.replaceLink()
+  sim.guest('Mal', { ...inviteFrom(ada), pass: links.cleo.pass })
+  sim.guest('Cleo', parseInvite(host.personalLinks()[1].link))
+  await sim.until(() => host.view.waiting.length === 2)
+  const invitedAs = Object.fromEntries(host.view.waiting.map((one) => [one.name, one.invitedAs]))
+  expect([invitedAs, host.view.attendance.present]).toEqual([{ Mal: undefined, Cleo: 'Cleo' }, 5])
+})
+
+test('a server that shows a member the door, and lets them back later, does not open their microphone', async () => {
+  const sim = plaintextSimulation()
+  const [ada] = await sim.meeting(['Ada'])
+  const ben = sim.guest('Ben', inviteFrom(ada), { attended: true })
+  await admit(sim, ada, ben)
+  const lies = [
+    { type: 'knock-request', nonce: new Uint8Array(16) },
+    { type: 'door-notice', body: new Uint8Array(DOOR_NOTICE_BYTES) },
+  ]
+  intercept(ben, { 'down snapshot': () => lies.splice(0, 1), 'up knock': () => [] })
+  await sim.run(35_000)
+  expect(ben.participant.view.phase).toBe('waiting')
+  intercept(ben, {})
+  await sim.until(() => ben.participant.view.phase === 'joined')
+  expect(ben.participant.view.microphone).toBe('muted')
 })

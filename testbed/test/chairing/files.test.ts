@@ -78,3 +78,13 @@ test('a file reaches the members on a cluster’s other nodes', async () => {
   await sim.until(() => actors.every((actor) => stateOf(actor) === 'ready'), 30_000)
   expect(actors.map((actor) => contentOf(actor).equals(content))).toEqual([true, true, true])
 })
+
+test('the meetings of one address share a limit on files', async () => {
+  const sim = plaintextSimulation({ recordTraffic: false, limits: { fileBytesPerAddress: 2 ** 20 } })
+  const hosts = [(await sim.meeting(['Ada']))[0], (await sim.meeting(['Ben']))[0]]
+  for (const { participant } of hosts) {
+    participant.shareFile('draft', new Uint8Array(900_000))
+    await sim.run(6000)
+  }
+  expect(hosts.map(stateOf)).toEqual(['ready', 'no-space'])
+})

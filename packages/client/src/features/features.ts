@@ -56,4 +56,3 @@ export class Features {
     return feature
   }
 }
-export type { FileTransfer } from './files/files-client.ts'

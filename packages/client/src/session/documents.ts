@@ -122,6 +122,17 @@ export class RollChecker {
   }
 }
 
+const newPass = (): string => bytesToHex(randomBytes(PASS_BYTES))
+
+/** Those who were let in keep their passes. */
+export function withNewPasses(roll: Roll, admitted: readonly { pass?: string }[]): Roll {
+  const used = new Set(admitted.map(({ pass }) => pass))
+  return {
+    ...roll,
+    entries: roll.entries.map((row) => (used.has(row.pass) ? row : { ...row, pass: newPass() })),
+  }
+}
+
 /** A name that was on the `earlier` roll keeps its pass, so that the link which was sent to them still works. */
 export function checkedRoll(
   rows: readonly RollRow[],
@@ -147,7 +158,7 @@ export function checkedRoll(
   const passes = new Map(earlier.roll?.entries.map(({ name, pass }) => [foldName(name), pass]))
   const entries = checker.rows.map((row) => ({
     ...row,
-    pass: passes.get(foldName(row.name)) ?? bytesToHex(randomBytes(PASS_BYTES)),
+    pass: passes.get(foldName(row.name)) ?? newPass(),
   }))
   const { switchboard, suite } = earlier.settings
   return {

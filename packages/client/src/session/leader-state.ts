@@ -1,8 +1,10 @@
 import { bytesToHex, randomBytes } from '@noble/curves/utils.js'
 import { sha256 } from '@noble/hashes/sha2.js'
+import { utf8ToBytes } from '@noble/hashes/utils.js'
 import {
   DisplayName,
   Documents,
+  DOCUMENTS_HASH_BYTES,
   Era,
   INVITE_SECRET_BYTES,
   type Knock,
@@ -162,3 +164,14 @@ export function afterEnding(state: LeaderState, endedEra: number): LeaderState {
 
 /** Seals the pages by which snapshots carry the state to the host and co-hosts. */
 export const replicationKeyOf = (secret: Uint8Array): SealingKey => new SealingKey(secret, 'replication key')
+
+const documentHashes = new WeakMap<Documents, Uint8Array>()
+
+/** The schema puts the fields in one order. */
+export function hashOfDocuments(documents: Documents): Uint8Array {
+  if (!documentHashes.has(documents)) {
+    const text = JSON.stringify(Documents.parse(documents))
+    documentHashes.set(documents, sha256(utf8ToBytes(text)).subarray(0, DOCUMENTS_HASH_BYTES))
+  }
+  return documentHashes.get(documents)!
+}

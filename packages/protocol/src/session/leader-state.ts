@@ -85,10 +85,13 @@ const Switches = z.object({
   locked: z.boolean(),
 })
 
+export const DOCUMENTS_HASH_BYTES = 8
+
 export const LeaderStatePage = Switches.extend({
-  /** Whether the current value of every decision has been sent under this key, and of every other entry too. */
+  /** Whether the current value of every decision has been sent under this key. */
   whole: z.boolean(),
-  withDocuments: z.boolean().optional(),
+  /** A hash of the documents, until they have all been sent too. Whoever has the same ones need not wait. */
+  unsent: bytes(DOCUMENTS_HASH_BYTES).optional(),
   rooms: RoomNumber,
   open: z.boolean(),
   /** The era in which this meeting last ended. Removals up to it no longer count. */

@@ -158,6 +158,8 @@ export const SpeakersSnapshot = z.object({
   queue: z.array(MemberId).max(LIMITS.speakersListed),
   speaker: MemberId.optional(),
   secondsUsed: u32.optional(),
+  /** The host's mute comes back when the turn ends. */
+  wasMuted: z.boolean().optional(),
   limitSeconds: u32.max(LIMITS.speakingSeconds).optional(),
 })
 export type SpeakersSnapshot = z.infer<typeof SpeakersSnapshot>

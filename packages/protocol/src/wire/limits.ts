@@ -118,6 +118,10 @@ export const SERVER_LIMITS = {
     2 * GiB,
   ),
   allMaskBytes: limit(phrase("bytes of memory for all meetings' masks"), 6 * GiB),
+  fileBytesPerAddress: limit(
+    phrase('bytes of memory for the files of meetings opened from one address'),
+    256 * MiB,
+  ),
   allFileBytes: limit(phrase("bytes of memory for all meetings' shared files"), GiB, 0),
   backlogBytes: limit(phrase('bytes of unsent messages for one client'), 4 * MiB, 256 * KiB),
   frameBacklogBytes: limit(phrase('bytes of unsent sound for one client'), 256 * KiB, 64 * KiB, 16 * MiB),

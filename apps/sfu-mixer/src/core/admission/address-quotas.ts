@@ -6,6 +6,7 @@ interface Usage {
   meetings: number
   readonly arrivals: TokenBucket
   readonly memory: MemoryBudget
+  readonly fileMemory: MemoryBudget
 }
 
 /** Enforces the per-address limits on connections, meetings and memory, and the total on connections. */
@@ -31,6 +32,7 @@ export class AddressQuotas {
       meetings: 0,
       arrivals: new TokenBucket(connectionsPerSecond, BURST_SECONDS),
       memory: { bytesLeft: maskBytesPerAddress, refusal: 'address-memory' },
+      fileMemory: { bytesLeft: this.#limits.fileBytesPerAddress, refusal: 'address-memory' },
     }
     this.#usage.set(network, usage)
     if (usage.connections >= connectionsPerAddress) return 'connectionsPerAddress'
@@ -46,11 +48,11 @@ export class AddressQuotas {
   }
 
   /** Counts a meeting for a connected address. Returns undefined if it has reached its limit. */
-  openMeeting(network: string): { memory: MemoryBudget; release(): void } | undefined {
+  openMeeting(network: string): (Pick<Usage, 'memory' | 'fileMemory'> & { release(): void }) | undefined {
     const usage = this.#usage.get(network)!
     if (usage.meetings >= this.#limits.meetingsPerAddress) return undefined
     usage.meetings++
-    return { memory: usage.memory, release: () => usage.meetings-- }
+    return { memory: usage.memory, fileMemory: usage.fileMemory, release: () => usage.meetings-- }
   }
 
   sweep(now: number): void {

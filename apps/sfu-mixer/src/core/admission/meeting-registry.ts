@@ -31,11 +31,13 @@ export class MeetingRegistry {
   readonly ended = new EndedMeetings()
   readonly #options: MeetingRegistryOptions
   readonly #memory: MemoryBudget
+  readonly #fileMemory: MemoryBudget
   #now = 0
 
   constructor(options: MeetingRegistryOptions) {
     this.#options = options
     this.#memory = { bytesLeft: options.limits.allMaskBytes, refusal: 'server-memory' }
+    this.#fileMemory = { bytesLeft: options.limits.allFileBytes, refusal: 'server-memory' }
   }
 
   advance(now: number): void {
@@ -59,6 +61,7 @@ export class MeetingRegistry {
         evaluator: this.#options.createEvaluator(charter.settings, () => meeting.close('shutdown')),
         // With a lease, the opener may be any guest, and a guest's address must not limit the masks.
         sharedBudgets: lease ? [this.#memory] : [quota.memory, this.#memory],
+        fileBudgets: lease ? [this.#fileMemory] : [quota.fileMemory, this.#fileMemory],
         fits: (wanted, present) => load?.fits(wanted, present) ?? true,
         roomFor: (roomSlots) => load?.roomFor(charter.settings, roomSlots) ?? Infinity,
         onClose: (notice) => {

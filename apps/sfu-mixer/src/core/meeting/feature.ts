@@ -35,6 +35,8 @@ export interface FeatureContext {
   readonly origin: number
   /** The memory limits that this meeting shares with other meetings. */
   readonly sharedBudgets: readonly MemoryBudget[]
+  /** The same for files. They have memory of their own, so that they cannot hold up a mute. */
+  readonly fileBudgets: readonly MemoryBudget[]
   readonly cluster: Pick<ClusterPort, 'sendToFeature'> | undefined
   readonly elsewhere: Headcount
   canCarry(change: Partial<MeetingShape>): boolean

@@ -32,6 +32,7 @@ import { broadcast, type Seat, type SeatConnection, SeatTable } from './seat-tab
 export interface MeetingOptions extends MixResources {
   charter: Charter
   features?: readonly Feature[]
+  fileBudgets: readonly MemoryBudget[]
   date(): number
   /** The date of tick 0, if the meeting is already running on other nodes. */
   originDate: number | undefined
@@ -57,6 +58,7 @@ export class Meeting implements MeetingContext {
   readonly limits: ServerLimits
   readonly stats: ServerStats
   readonly sharedBudgets: readonly MemoryBudget[]
+  readonly fileBudgets: readonly MemoryBudget[]
   /** When tick 0 began, on the wall clock. */
   readonly originDate: number
   readonly seats: SeatTable
@@ -82,6 +84,7 @@ export class Meeting implements MeetingContext {
     this.limits = options.limits
     this.stats = options.stats
     this.sharedBudgets = options.sharedBudgets
+    this.fileBudgets = options.fileBudgets
     this.originDate = options.originDate ?? date
     this.seats = new SeatTable(() => this.cluster?.nextSeatNumber() ?? ++lastSeat)
     this.arbiter = new LeaderArbiter(options.charter)

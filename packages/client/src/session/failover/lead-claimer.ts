@@ -9,6 +9,8 @@ const TURN_MS = 1000
 /** A returning host waits this long for a copy of a co-host's state. A large state takes longer to copy. */
 const REPLICATION_MS = 9000
 const REPLICATION_MS_PER_PERSON = 40
+/** It waits longer for documents that differ from its own, such as a long roll, while the co-host is there to send them. */
+const DOCUMENTS_MS = 120_000
 
 type Options = Pick<LeaderOptions, 'meeting' | 'trust' | 'now' | 'send'>
 type Claim = Pick<OfType<ClientMessage, 'lead'>, 'reason' | 'session' | 'era' | 'evenIfEnded' | 'permit'>
@@ -22,6 +24,9 @@ export class LeadClaimer {
   ledTerm: number
   /** The last term in which this client had a complete replica of the leader's state. */
   replicatedTerm: number | undefined
+  lacksDocuments = false
+  /** The host has asked for the lead, and a co-host must not be able to hold that up. */
+  isUrgent = false
   /** A claim signs this connection's challenge, so that it cannot be replayed. */
   challenge: Uint8Array | undefined
   readonly #options: Options
@@ -45,7 +50,7 @@ export class LeadClaimer {
     const now = this.#options.now()
     this.#waitingSince =
       vacant || (this.#options.trust.meetingKey && !this.delegated) ? (this.#waitingSince ?? now) : undefined
-    return this.#waitingSince !== undefined && now - this.#waitingSince >= this.#delayMs(people)
+    return this.#waitingSince !== undefined && now - this.#waitingSince >= this.#delayMs(vacant, people)
   }
 
   send(claim: Claim): void {
@@ -61,9 +66,10 @@ export class LeadClaimer {
     })
   }
 
-  #delayMs(people: number): number {
+  #delayMs(vacant: boolean, people: number): number {
     const { coHosts, meetingKey } = this.#options.trust
     const upToDate = this.replicatedTerm === this.term
+    if (meetingKey && upToDate && this.lacksDocuments && !vacant && !this.isUrgent) return DOCUMENTS_MS
     if (meetingKey)
       return upToDate || !coHosts.length ? 0 : REPLICATION_MS + REPLICATION_MS_PER_PERSON * people
     const turn = coHosts.indexOf(bytesToHex(this.#signer.publicKey))

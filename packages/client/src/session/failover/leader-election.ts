@@ -161,6 +161,7 @@ export class LeaderElection {
 
   takeBackLead(): void {
     this.#claimer.delegated = false
+    this.#claimer.isUrgent = true
   }
 
   dismissNotices(): void {
@@ -205,7 +206,7 @@ export class LeaderElection {
     // Without this check, a server could make a client lead that has not asked to, or may not.
     const state = this.#state
     if (!this.#claimer.pending || !state || !this.#eligible) return
-    this.#claimer.pending = this.#claimer.delegated = false
+    this.#claimer.pending = this.#claimer.delegated = this.#claimer.isUrgent = false
     this.#claimer.ledTerm = message.term
     const leader = this.leader ?? this.#startLeader(state)
     leader.receive(message)
@@ -233,6 +234,7 @@ export class LeaderElection {
     this.#replicated = this.#replica.complete
     if (!this.#replicated) return
     this.#claimer.replicatedTerm = this.#claimer.term
+    this.#claimer.lacksDocuments = !this.#replica.hasDocuments
     if (
       snapshot.successor === self.member &&
       this.#replica.hasDocuments &&
@@ -265,7 +267,7 @@ export class LeaderElection {
     this.leader = undefined
     this.#replica = new StateReplica(this.#isHost ? afterEnding(state!, era) : undefined)
     self.evidence.clear()
-    this.takeBackLead()
+    this.#claimer.delegated = false
     if (this.#isHost) this.#trust.revokeAll()
   }
 

@@ -23,6 +23,7 @@ import {
   clampClock,
   clampEpoch,
   clockOf,
+  hashOfDocuments,
   type InviteLinks,
   type LeaderState,
   type MemberRecord,
@@ -95,7 +96,7 @@ export class StateReplica {
       ...this.#rest,
       documents: this.#documents,
       people,
-      ...(this.#mayLackDecisions && { incomplete: true }),
+      ...((this.#mayLackDecisions || (this.complete && !this.hasDocuments)) && { incomplete: true }),
     }
   }
 
@@ -125,7 +126,7 @@ export class StateReplica {
     for (const entry of page.entries) this.#applyEntry(entry)
     this.#applyRoster(snapshot, page.open)
     this.complete ||= page.whole
-    this.hasDocuments = page.withDocuments ?? false
+    this.hasDocuments = !page.unsent || equalBytes(page.unsent, hashOfDocuments(this.#documents))
     if (!this.#links || !(this.#rest || this.complete)) return
 
     const missedRemoval = this.complete && this.#dropUnlisted()
@@ -163,14 +164,17 @@ export class StateReplica {
     }
   }
 
-  /** A snapshot does not say whether the speaker was muted before, so their mute does not come back by itself. */
   #turnIn(
-    { speaker, secondsUsed = 0 }: SpeakersSnapshot,
+    { speaker, secondsUsed = 0, wasMuted = false }: SpeakersSnapshot,
     date: number,
   ): NonNullable<LeaderState['speakers']>['turn'] {
+    if (speaker === undefined) return undefined
     const held = this.#rest?.speakers?.turn
-    if (speaker === undefined || speaker === held?.member) return speaker === undefined ? undefined : held
-    return { member: speaker, calledAt: date - 1000 * secondsUsed, wasMuted: false }
+    return {
+      member: speaker,
+      calledAt: held?.member === speaker ? held.calledAt : date - 1000 * secondsUsed,
+      wasMuted,
+    }
   }
 
   /** A new secret means that the leader has started sending the state from the beginning. */

@@ -258,7 +258,7 @@ export class AdmissionControl {
     const verdict = this.#decide(knock, wasAdmitted)
     const denial = this.denials.get(bytesToHex(signingKey))
     if (denial) denial.seat = sealed.seat
-    if (verdict === 'enter') return this.#seat(knock)
+    if (verdict === 'enter') return this.#seat(this.#withoutBorrowedPass(knock))
     if (verdict === 'wait-for-place') this.#waitingForPlace.add(knock)
     else if (verdict !== 'wait') return this.#dismiss(knock, verdict)
     this.waitingRoom.keepWaiting(knock)
@@ -286,6 +286,13 @@ export class AdmissionControl {
     if (this.rules.locked) return this.lockIsOld ? 'wait' : 'locked'
     if (this.rules.waitingRoom || this.#options.personalLinks.isTaken(knock)) return 'wait'
     return this.placesLeft === 0 || this.#options.roomsAreOpening() ? 'wait-for-place' : 'enter'
+  }
+
+  /** A member comes back with nobody looking, so they must not gain another's row of the roll by it. */
+  #withoutBorrowedPass(knock: OpenedKnock): OpenedKnock {
+    const { roster, personalLinks } = this.#options
+    const isBorrowed = roster.findRecord(knock.signingKey) && !personalLinks.isOwn(knock)
+    return isBorrowed && !this.#rolesOf(knock).host ? { ...knock, pass: undefined } : knock
   }
 
   #rolesOf({ signingKey }: OpenedKnock): Pick<SeatedMember, 'host' | 'leads'> {

@@ -4,11 +4,12 @@ import type { MemberRecord } from '../leader-state.ts'
 import type { OrderExecutor } from './order-executor.ts'
 import type { LeaderParts } from './leader-parts.ts'
 import type { SeatedMember } from './roster.ts'
+import type { SnapshotPublisher } from './snapshot-publisher.ts'
 
 /** Every change is announced, and takes a line of the minutes. */
 const RENAME_GAP_MS = 30_000
 
-type Parts = LeaderParts & { orders: OrderExecutor }
+type Parts = LeaderParts & { orders: OrderExecutor; snapshots: SnapshotPublisher }
 
 /** Carries out an order of the leader's own, or one that `sender` has signed. Throws a UserError to refuse it. */
 export function carryOut(leader: Parts, order: Order, sender?: SeatedMember): void {
@@ -76,11 +77,11 @@ export function carryOut(leader: Parts, order: Order, sender?: SeatedMember): vo
         throw new UserError('state', t('Names cannot change while a poll is running.'))
       if (order.name.length > leader.options.limits().nameLength)
         throw new UserError('limit', t('That name is longer than this server allows.'))
-      return orders.apply(() => roster.rename(subject!, checkedName(order.name), leader.options.now()))
+      return orders.apply(() => roster.rename(subject!, checkedName(order.name)))
   }
 }
 
-function checkAuthority(leader: LeaderParts, order: Order, sender: SeatedMember): void {
+function checkAuthority(leader: Parts, order: Order, sender: SeatedMember): void {
   const subject = 'member' in order ? leader.roster.requireSeated(order.member) : undefined
   if (order.verb === 'answer-knock') return
   if (order.verb === 'rename' && subject === sender && !leader.isChair(sender))
@@ -91,20 +92,23 @@ function checkAuthority(leader: LeaderParts, order: Order, sender: SeatedMember)
     throw new UserError('state', t('Nobody else can mute, move or rename the host, or whoever leads.'))
 }
 
-/** Nobody approves a guest's own change, so it must not give them the name, and the vote, of someone who is absent. */
-function checkOwnName(
-  leader: LeaderParts,
-  { record, renamedAt = -Infinity }: SeatedMember,
-  name: string,
-): void {
-  const onRoll = leader.documents.roll?.entries ?? []
+/**
+ * Nobody approves a guest's own change, so it must not give them the name, and the vote, of someone who is absent.
+ * A refusal tells that a name is in use, so refused tries count too, and there are none while rooms are hidden.
+ */
+function checkOwnName(leader: Parts, { record }: SeatedMember, name: string): void {
+  const { roster, documents, snapshots, options } = leader
+  if (snapshots.hidesRooms)
+    throw new UserError('state', t('While you see only your own room, ask the host to change your name.'))
+  if (options.now() - (roster.renameTriedAt.get(record) ?? -Infinity) < RENAME_GAP_MS)
+    throw new UserError('state', t('You can ask for a new name once in half a minute.'))
+  roster.renameTriedAt.set(record, options.now())
+  const onRoll = documents.roll?.entries ?? []
   const isOwnRow = onRoll.some((row) => row.pass === record.pass && foldName(row.name) === foldName(name))
   const reserved = [
     ...(isOwnRow ? [] : onRoll.flatMap((row) => [row.name, row.proxy])),
-    ...leader.roster.absent.map((other) => leader.nameOf(other)),
+    ...roster.absent.map((other) => leader.nameOf(other)),
   ]
   if (reserved.some((other) => other && foldName(other) === foldName(name)))
     throw new UserError('invalid', t('Only the host or a co-host can give you that name.'))
-  if (leader.options.now() - renamedAt < RENAME_GAP_MS)
-    throw new UserError('state', t('Your name has just changed. Try again in half a minute.'))
 }

@@ -29,6 +29,7 @@ export class ChatRelay {
   readonly personal = new PersonalNotes()
   readonly #redelivery = new ChatRedelivery(this.personal)
   readonly #maxLength: () => number
+  readonly #isChair: (seated: SeatedMember) => boolean
   readonly #partial = new WeakMap<SeatedMember, ChatPiece[]>()
   readonly #lastQueued = new WeakMap<MemberRecord, SnapshotNote>()
   readonly #toAll: SnapshotNote[] = []
@@ -37,8 +38,9 @@ export class ChatRelay {
   #rosters: { from: number; present: readonly SeatedMember[]; people: Set<MemberRecord> }[] = []
   #counter = 0
 
-  constructor(maxLength: () => number) {
+  constructor(maxLength: () => number, isChair: (seated: SeatedMember) => boolean) {
     this.#maxLength = maxLength
+    this.#isChair = isChair
   }
 
   /** A room's message waits for every room's keys, so that its timing does not show which room it is for. */
@@ -72,7 +74,7 @@ export class ChatRelay {
     if (last && (this.#toAll.includes(last) || this.#toRooms.includes(last))) return
     const content = concatBytes(...pieces.map(({ bytes }) => bytes))
     const sealed = piece.to
-      ? this.#sealForOne(writer.record, piece, content)
+      ? this.#sealForOne(writer.record, piece, content, rights)
       : this.#sealForMany(writer.record, piece, content, rights)
     const note = sealed ?? { type: 'chat-refused', id: piece.id }
     this.#lastQueued.set(writer.record, note)
@@ -84,9 +86,16 @@ export class ChatRelay {
   }
 
   /** The content is sealed for its reader already. This layer keeps the others from seeing who wrote to whom. */
-  #sealForOne(writer: MemberRecord, { id, to }: ChatPiece, sealed: Uint8Array): SnapshotNote | undefined {
+  #sealForOne(
+    writer: MemberRecord,
+    { id, to }: ChatPiece,
+    sealed: Uint8Array,
+    rights: WritingRights,
+  ): SnapshotNote | undefined {
     const reader = this.#present.find(({ record }) => record.member === to)
     if (!reader || sealed.length > CHAT_CONTENT_BYTES) return undefined
+    if (rights === 'own-room' && reader.record.roomNow !== writer.roomNow && !this.#isChair(reader))
+      return undefined
     const note = { type: 'direct', id, member: writer.member, sealed } as const
     const isFor = (person: MemberRecord): boolean => person === reader.record
     this.#log({ note, writer, shownBy: this.#counter, isFor, concerns: isFor })

@@ -96,6 +96,18 @@ export class KeyRotation {
     return this.#announced.length > 0 || (this.inForce?.masks.movesDue ?? false)
   }
 
+  /** Whether the mixer keeps rooms apart, and no key that is in use or announced joins them again. */
+  get separatesRooms(): boolean {
+    return (this.inForce?.masks.planner.roomSlots ?? 1) > 1 && this.#started!.masks.committedSlots > 1
+  }
+
+  /** The room that someone is going to, if it is too late to call that off. A server may never confirm it. */
+  committedMoveOf(seat: number, record: MemberRecord): number | undefined {
+    const started = this.inForce && this.#started
+    const room = started?.keyedSeats.has(seat) ? started.masks.committedRoomOf(seat) : undefined
+    return room === record.roomNow ? undefined : room
+  }
+
   find(number: number): LeaderEpoch | undefined {
     return this.#epochs.findLast(({ keys }) => keys.epoch === number)
   }
@@ -185,13 +197,17 @@ export class KeyRotation {
     return this.#epochs.filter((epoch) => epoch !== this.inForce && epoch.startsAt !== undefined)
   }
 
+  get #started(): LeaderEpoch | undefined {
+    return this.#epochs.findLast(({ startsAt }) => startsAt !== undefined)
+  }
+
   get #audible(): boolean {
     return this.#mixing || this.inForce !== undefined
   }
 
   /** The epoch whose keys members are given. Under pads, the old one serves until the next is ready. */
   get #serving(): LeaderEpoch | undefined {
-    const started = this.#epochs.findLast(({ startsAt }) => startsAt !== undefined)
+    const started = this.#started
     if (started?.sealed && started.renewable) return started
     return this.rotating ? undefined : this.newest
   }

@@ -4,7 +4,7 @@ import type { LeaderOptions } from './leader-options.ts'
 import type { SeatedMember } from './roster.ts'
 
 /** Time for the successor to get a full copy of a large state. */
-const OFFER_MS = 60_000
+const OFFER_MS = 120_000
 
 /** A leader's offer of the lead to another chair. Snapshots name them, and they claim it once they are up to date. */
 export class LeadOffer {

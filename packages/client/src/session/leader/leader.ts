@@ -110,8 +110,7 @@ export class Leader implements LeaderParts {
       catchUp: this.#catchUp,
       breakouts: this.breakouts,
       personalLinks: new PersonalLinks(roster, () => this.documents.roll),
-      roomsAreOpening: () =>
-        this.breakouts.open && (this.keyRotation.inForce?.masks.planner.roomSlots ?? 1) === 1,
+      roomsAreOpening: () => this.breakouts.open && !this.keyRotation.separatesRooms,
       nameOf: (record) => this.nameOf(record),
       capacity: () => this.capacity(this.breakouts.roomSlots),
       terms: () => ({ session, ...trust.credentials!, counter: this.snapshots.counter }),

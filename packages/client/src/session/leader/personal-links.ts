@@ -1,5 +1,5 @@
 import { bytesToHex } from '@noble/curves/utils.js'
-import type { Knock, Roll, RollPerson } from '@sotto/protocol'
+import { foldName, type Knock, type Roll, type RollPerson } from '@sotto/protocol'
 import type { Roster } from './roster.ts'
 
 type Shown = Pick<Knock, 'signingKey' | 'pass'>
@@ -27,6 +27,12 @@ export class PersonalLinks {
     if (!this.rowOf(pass)) return false
     const key = bytesToHex(signingKey)
     return this.#roster.records.some((record) => record.pass === pass && record.signingKey !== key)
+  }
+
+  /** Whether the pass is free, and is that of the row with their name. */
+  isOwn(knock: Shown & Pick<Knock, 'name'>): boolean {
+    const row = this.rowOf(knock.pass)
+    return row !== undefined && foldName(row.name) === foldName(knock.name) && !this.isTaken(knock)
   }
 
   /** Gives a test of whether one of these knocks has a pass that is taken, or that another of them has too. */

@@ -21,7 +21,6 @@ export interface SeatedMember {
   /** The name in their knock, and the one that everyone sees. */
   readonly joinedAs: string
   name: string
-  renamedAt?: number
   readonly messageKey: Uint8Array | undefined
   readonly bot: boolean
   /** The hash of the knock by which they were admitted, and the membership that it showed. */
@@ -43,6 +42,7 @@ export interface SeatedMember {
 
 /** Everyone whom the leader has admitted, present or not. A person is identified by their signing key. */
 export class Roster {
+  readonly renameTriedAt = new WeakMap<MemberRecord, number>()
   readonly #records: Map<string, MemberRecord>
   readonly #bySeat = new Map<number, SeatedMember>()
   readonly #byPerson = new Map<MemberRecord, SeatedMember>()
@@ -138,10 +138,9 @@ export class Roster {
     return earlier
   }
 
-  rename(seated: SeatedMember, name: string, now: number): void {
+  rename(seated: SeatedMember, name: string): void {
     if (this.#isTaken(name, seated)) throw new UserError('invalid', t('Someone here has that name already.'))
     this.#setName(seated, name)
-    seated.renamedAt = now
   }
 
   /** If too many people are absent, whoever left first is forgotten, and must be admitted again. */

@@ -6,8 +6,6 @@ import { pack } from '@sotto/protocol'
  * asking.
  */
 export class SnapshotItemPacker<Item> {
-  /** Whether every repeated item has been sent at least once. */
-  allSent = false
   readonly #bytes: number
   /** The keys of the items that have been sent, the least recent first. */
   readonly #sent = new Set<string>()
@@ -41,7 +39,6 @@ export class SnapshotItemPacker<Item> {
     for (const key of this.#sent) if (!repeated.has(key)) this.#sent.delete(key)
     const unchanged = [...this.#sent]
     for (const key of repeated.keys()) if (!this.#sent.has(key) && !addRepeated(key)) break
-    this.allSent = this.#sent.size === repeated.size
     for (const queue of queues) {
       while (queue[0] && add(queue[0])) queue.shift()
       if (queue.length > 0) break

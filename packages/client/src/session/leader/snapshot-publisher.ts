@@ -49,16 +49,19 @@ export class SnapshotPublisher {
 
   constructor(leader: LeaderParts) {
     this.#leader = leader
-    this.chat = new ChatRelay(() => leader.options.limits().chatLength)
+    this.chat = new ChatRelay(
+      () => leader.options.limits().chatLength,
+      (seated) => leader.isChair(seated),
+    )
     this.#posts = new PostPublisher(this.chat.roomKeys)
     this.removed = leader.roster.records.filter(({ removed }) => removed)
   }
 
   get rosterEntries(): RosterEntry[] {
-    const { roster, breakouts, search } = this.#leader
+    const { roster, breakouts, search, keyRotation } = this.#leader
     const { coHosts } = this.#leader.trust
     return roster.present.map(
-      ({ record, host, leads, bot, status, cleared, silenced, heardByAll, pair }) => ({
+      ({ record, seat, host, leads, bot, status, cleared, silenced, heardByAll, pair }) => ({
         member: record.member,
         coHost: coHosts.includes(record.signingKey),
         held: search?.holds(record) ?? false,
@@ -74,15 +77,19 @@ export class SnapshotPublisher {
         toAll: heardByAll || (leads && breakouts.speakingToAll),
         echo: pair.counter % ECHO_MODULUS,
         room: record.roomNow,
-        nextRoom: breakouts.nextRoomOf(record),
+        nextRoom: keyRotation.committedMoveOf(seat, record) ?? breakouts.nextRoomOf(record),
       }),
     )
   }
 
   /** The rooms that people are in or on their way to. A plan that has not been opened stays private. */
   get roomNames(): string[] {
-    const { roster, breakouts } = this.#leader
-    const inUse = breakouts.open || roster.present.some(({ record }) => record.roomNow !== MAIN_ROOM)
+    const { roster, breakouts, keyRotation } = this.#leader
+    const inUse =
+      breakouts.open ||
+      roster.present.some(
+        ({ seat, record }) => record.roomNow !== MAIN_ROOM || keyRotation.committedMoveOf(seat, record),
+      )
     return inUse ? breakouts.names : []
   }
 

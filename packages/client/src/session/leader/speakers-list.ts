@@ -35,6 +35,7 @@ export class SpeakersList {
       queue: this.#present.slice(0, LIMITS.speakersListed),
       speaker: turn?.member,
       secondsUsed: seconds && Math.min(2 ** 31, Math.max(0, seconds)),
+      wasMuted: turn?.wasMuted,
       limitSeconds: this.#limitSeconds,
     }
   }

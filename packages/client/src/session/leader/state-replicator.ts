@@ -12,7 +12,7 @@ import {
 } from '@sotto/protocol'
 import type { SealingKey } from '../../crypto/sealing-key.ts'
 import type { ChairSource } from '../chair-source.ts'
-import { type LeaderState, type MemberRecord, replicationKeyOf } from '../leader-state.ts'
+import { hashOfDocuments, type LeaderState, type MemberRecord, replicationKeyOf } from '../leader-state.ts'
 import type { SeatedMember } from './roster.ts'
 import { SnapshotItemPacker } from './snapshot-item-packer.ts'
 
@@ -42,20 +42,18 @@ export class StateReplicator {
 
   nextPage(state: LeaderState, chair?: ChairSource): Uint8Array {
     const { waitingRoom, muteOnEntry, audienceOnEntry = false, locked, breakouts, endedEra = 0 } = state
-    const { roll, ...documents } = state.documents ?? {}
+    const { documents = {} } = state
+    const { roll, ...others } = documents
     const decisions = entriesOf(state)
+    const [shortDocuments, longDocuments] = [this.#documentEntries(others), this.#documentEntries({ roll })]
     // A long roll takes minutes, so it goes last, and nobody needs it in order to take over.
     const entries = this.#packer.next(
-      new Map([
-        ...decisions,
-        ...this.#documentEntries(documents),
-        ...(chair ? chairEntriesOf(chair) : []),
-        ...this.#documentEntries({ roll }),
-      ]),
+      new Map([...decisions, ...shortDocuments, ...(chair ? chairEntriesOf(chair) : []), ...longDocuments]),
     )
+    const hasSentDocuments = [...shortDocuments, ...longDocuments].every(([key]) => this.#packer.hasSent(key))
     const page: LeaderStatePage = {
       whole: [...decisions.keys()].every((key) => this.#packer.hasSent(key)),
-      withDocuments: this.#packer.allSent,
+      unsent: hasSentDocuments ? undefined : hashOfDocuments(documents),
       waitingRoom,
       muteOnEntry,
       locked,

@@ -13,6 +13,7 @@ import {
   membershipTranscript,
   type OfType,
   packPadded,
+  type Part,
   PartJoiner,
   type Removal,
   type RosterEntry,
@@ -122,6 +123,8 @@ export class Member {
   doorNotice: DoorNotice['content'] | undefined
   /** A leader was refused only because this device's clock says that their certificate has expired. */
   doubtsClock = false
+  /** This leader has published a key under this person's name that is not theirs, and so could read messages to them. */
+  hasFalseKey = false
   readonly #parts = new PartJoiner()
   /** The session in which this person last had a snapshot, and whether they have been cut off from it since. */
   #stay: { session: string | undefined; isBroken: boolean }
@@ -160,12 +163,6 @@ export class Member {
   /** Whether the screen is made from a snapshot of the leader who would get this person's orders. */
   get isUpToDate(): boolean {
     return this.#admission?.lastCounter !== undefined
-  }
-
-  /** The leader has published a key under this person's name that is not theirs, and so can read messages to them. */
-  get hasFalseKey(): boolean {
-    const published = this.rosterEntry && this.directory.messageKeyOf(this.rosterEntry.member)
-    return published !== undefined && !equalBytes(published, this.#options.cipher.publicKey)
   }
 
   /** As this person's memberships have it. */
@@ -323,6 +320,7 @@ export class Member {
     if (!before || !equalBytes(before, welcome.session)) {
       this.chat.beginSession()
       this.directory.beginSession()
+      this.hasFalseKey = false
     }
     this.#knock = this.#suspended = this.doorNotice = undefined
     this.doubtsClock = false
@@ -387,6 +385,7 @@ export class Member {
     this.directory.update(snapshot, now())
     this.member = welcome.member
     this.rosterEntry = this.directory.roster.find(({ member }) => member === welcome.member)
+    this.hasFalseKey ||= snapshot.notes.some((note) => this.#givesFalseKey(note))
     if (this.rosterEntry) freshness.statusEchoed(this.rosterEntry.echo)
     for (const note of snapshot.notes) if (note.type === 'charter') trust.updateCharter(note.charter)
     this.chat.handleSnapshot(snapshot, welcome.member, pair)
@@ -405,12 +404,21 @@ export class Member {
     return true
   }
 
+  #givesFalseKey(note: SnapshotNote): boolean {
+    const published = note.type === 'name' && note.member === this.member && note.messageKey
+    return published ? !equalBytes(published, this.#options.cipher.publicKey) : false
+  }
+
   #withWholeNotes(snapshot: Snapshot): Snapshot {
     if (!snapshot.notes.some(({ type }) => type === 'part')) return snapshot
-    const notes = snapshot.notes.flatMap((note) =>
-      note.type === 'part' ? (this.#parts.add(SnapshotNote, note.part) ?? []) : note,
-    )
+    const notes = snapshot.notes.flatMap((note) => (note.type === 'part' ? this.#joinParts(note.part) : note))
     return { ...snapshot, notes }
+  }
+
+  /** A name never comes in parts: its owner could have missed one, and so not see a false key. */
+  #joinParts(part: Part): SnapshotNote[] {
+    const note = this.#parts.add(SnapshotNote, part)
+    return note && note.type !== 'name' ? [note] : []
   }
 
   #readPersonalNotes({ notes }: Snapshot, { pair, welcome }: AdmissionState): void {

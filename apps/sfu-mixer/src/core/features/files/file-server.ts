@@ -6,11 +6,9 @@ import {
   LIMITS,
   message,
   type OfType,
-  type ServerLimits,
   type ServerMessage,
 } from '@sotto/protocol'
 import { z } from 'zod'
-import type { MemoryBudget } from '../../common/memory-budget.ts'
 import type { MessageDrop } from '../../common/server-stats.ts'
 import type { Feature, FeatureContext, MeetingFeature } from '../../meeting/feature.ts'
 import type { Seat } from '../../meeting/seat-table.ts'
@@ -30,17 +28,7 @@ const NodeMessage = z.discriminatedUnion('type', [
 ])
 type NodeMessage = z.infer<typeof NodeMessage>
 
-/** All meetings of one server have the same object for its limits, and share this. */
-const budgets = new WeakMap<ServerLimits, MemoryBudget>()
-
-export const files: Feature = {
-  attach(meeting) {
-    const { limits } = meeting
-    if (!budgets.has(limits))
-      budgets.set(limits, { bytesLeft: limits.allFileBytes, refusal: 'server-memory' })
-    return new FileServer(meeting, budgets.get(limits)!)
-  },
-}
+export const files: Feature = { attach: (meeting) => new FileServer(meeting) }
 
 /** Holds a meeting's sealed files in memory. In a cluster, a node fetches a piece when a member first asks for it. */
 class FileServer implements MeetingFeature {
@@ -65,9 +53,9 @@ class FileServer implements MeetingFeature {
       seat.admitted ? this.#replies.add(seat, type, () => this.#get(id, index)) : 'forbidden',
   }
 
-  constructor(meeting: FeatureContext, budget: MemoryBudget) {
+  constructor(meeting: FeatureContext) {
     this.#meeting = meeting
-    this.#store = new FileStore(budget)
+    this.#store = new FileStore(meeting.fileBudgets)
     this.#replies = new ReplyQueue(RATE_SHARE * meeting.limits.messagesPerSecond)
   }
 

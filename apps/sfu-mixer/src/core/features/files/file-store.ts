@@ -14,13 +14,13 @@ export interface StoredFile {
   expiresAt: number
 }
 
-/** One meeting's sealed files on this node. They have memory of their own, so that they cannot hold up a mute. */
+/** One meeting's sealed files on this node. */
 export class FileStore {
   readonly #files = new Map<string, StoredFile>()
   readonly #budgets: readonly MemoryBudget[]
 
-  constructor(shared: MemoryBudget) {
-    this.#budgets = [{ bytesLeft: LIMITS.meetingFileBytes, refusal: 'memory' }, shared]
+  constructor(shared: readonly MemoryBudget[]) {
+    this.#budgets = [{ bytesLeft: LIMITS.meetingFileBytes, refusal: 'memory' }, ...shared]
   }
 
   list(test: (file: StoredFile) => boolean = () => true): FileList {

@@ -118,13 +118,12 @@ function ConnectionNotices({ participant, view }: MeetingProps): ReactNode {
       {host && !host.isHost && !people.some((person) => person.host) && (
         <Notice>{t('The host is away, so you now lead the meeting.')}</Notice>
       )}
-      {view.delegated && (
+      {(view.delegated || (me?.host && !host)) && (
         <Notice polite actions={{ [t('Take back the lead')]: () => participant.takeBackLead() }}>
-          {t('You have handed over the lead. You can still admit, mute and move people.')}
+          {view.delegated
+            ? t('You have handed over the lead. You can still admit, mute and move people.')
+            : t('A co-host is leading. You take over as soon as you have their latest state.')}
         </Notice>
-      )}
-      {me?.host && !host && !view.delegated && (
-        <Notice>{t('A co-host is leading. You take over as soon as you have their latest state.')}</Notice>
       )}
     </>
   )

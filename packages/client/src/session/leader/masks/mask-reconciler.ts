@@ -142,22 +142,31 @@ export class MaskReconciler {
     this.#options.send(this.uploads.rooms!.commit(tick)!)
   }
 
+  /** The number of room slots, once what is committed has been applied. Keys follow the commit, whatever the mixer answers. */
+  get committedSlots(): number {
+    const upload = this.uploads.rooms
+    return (upload?.committed ? upload.update : this.planner).roomSlots
+  }
+
+  /** The same for a seat's room. Undefined if it has no room masks yet. */
+  committedRoomOf(seat: number): number | undefined {
+    if (this.committedSlots === 1) return MAIN_ROOM
+    const upload = this.uploads.rooms
+    const isComing = upload?.committed && !upload.droppedSeats.has(seat)
+    return (isComing ? upload.update.values.get(seat) : undefined) ?? this.#confirmedRoomOf(seat)
+  }
+
   /**
-   * The room that a seat's masks put it in, once what is committed has been applied. One that has none keeps the first
-   * room that was `wanted`. If its keys followed a move at once, the server would see that the move was for that seat.
+   * The room whose key a seat gets. One that has no masks keeps the first room that was `wanted`. If its keys followed
+   * a move at once, the server would see that the move was for that seat.
    */
   roomOf(seat: number, wanted: number): number {
-    const upload = this.uploads.rooms
-    const committed = upload?.committed ? upload.update : undefined
-    const { roomSlots } = committed ?? this.planner
-    if (roomSlots === 1) {
+    if (this.committedSlots === 1) {
       this.firstRooms.clear()
       return MAIN_ROOM
     }
-    const held = roomSlots === this.planner.roomSlots ? this.planner.valueOf('rooms', seat) : undefined
-    const coming = upload?.droppedSeats.has(seat) ? undefined : committed?.values.get(seat)
-    const room = coming ?? held ?? this.firstRooms.get(seat) ?? wanted
-    if (held === undefined) this.firstRooms.set(seat, room)
+    const room = this.committedRoomOf(seat) ?? this.firstRooms.get(seat) ?? wanted
+    if (this.#confirmedRoomOf(seat) === undefined) this.firstRooms.set(seat, room)
     else this.firstRooms.delete(seat)
     return room
   }
@@ -209,6 +218,10 @@ export class MaskReconciler {
       const commit = this.#commitOf(upload)
       if (commit) send(commit)
     }
+  }
+
+  #confirmedRoomOf(seat: number): number | undefined {
+    return this.committedSlots === this.planner.roomSlots ? this.planner.valueOf('rooms', seat) : undefined
   }
 
   #commitOf(upload: MaskUpload): LeaderMessage | undefined {
