@@ -142,7 +142,7 @@ test('the menu changes the language of the page and of its errors, and Arabic ru
   await ada.expectAccessible()
 })
 
-test('a guest goes on waiting for the next time after a reload, and a host is warned before forgetting a meeting that runs', async ({
+test('a guest goes on waiting for the next time after a reload, and a host is warned before forgetting a meeting that runs @long', async ({
   server,
   tabHosts: { ada, link },
   openTab,
