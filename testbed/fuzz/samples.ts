@@ -168,6 +168,7 @@ export const ENTRY_RULES: EntryRules = { ...switches, replaced: 1, secrets, away
 export const STATE_PAGE: LeaderStatePage = {
   ...switches,
   whole: true,
+  hashes: [1, null, 2 ** 32 - 1, null],
   rooms: 2,
   open: true,
   endedEra: 0,

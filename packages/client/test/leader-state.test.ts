@@ -14,6 +14,7 @@ test('a copy of the leader’s state has epochs and eras left, whatever numbers 
   const [pair, secret] = [new PairChannel(new Uint8Array(32)), new Uint8Array(32)]
   const page = {
     whole: true,
+    hashes: [],
     waitingRoom: true,
     muteOnEntry: false,
     audienceOnEntry: false,

@@ -216,4 +216,7 @@ test('if the server never confirms that the rooms have closed, opening them agai
   expect(eli.participant.view.people.map(({ nextRoom }) => nextRoom)).toEqual([0, 0, 0, 0, 0])
   expect(ben.participant.view.me.nextRoom).not.toBe(ben.participant.view.me.room)
   expect(fay.participant.view.phase).toBe('waiting')
+  ada.participant.leave()
+  await takesOver(sim, eli)
+  expect(await sim.listen()).toMatchObject({ Ben: 'Cleo', Dev: '' })
 })

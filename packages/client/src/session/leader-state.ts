@@ -4,7 +4,6 @@ import { utf8ToBytes } from '@noble/hashes/utils.js'
 import {
   DisplayName,
   Documents,
-  DOCUMENTS_HASH_BYTES,
   Era,
   INVITE_SECRET_BYTES,
   type Knock,
@@ -17,6 +16,7 @@ import {
   RoomNumber,
   storedTranscript,
   u32,
+  viewOf,
 } from '@sotto/protocol'
 import { z } from 'zod'
 import { SealingKey } from '../crypto/sealing-key.ts'
@@ -86,6 +86,8 @@ export const LeaderState = z.object({
   }),
   privateRooms: z.boolean().optional(),
   documents: Documents.optional(),
+  /** Those that an earlier leader had changed, and had yet to send in full. */
+  outdatedDocuments: z.array(Documents.keyof()).optional(),
   speakers: z
     .object({
       queue: z.array(MemberId),
@@ -165,13 +167,17 @@ export function afterEnding(state: LeaderState, endedEra: number): LeaderState {
 /** Seals the pages by which snapshots carry the state to the host and co-hosts. */
 export const replicationKeyOf = (secret: Uint8Array): SealingKey => new SealingKey(secret, 'replication key')
 
-const documentHashes = new WeakMap<Documents, Uint8Array>()
+const documentHashes = new WeakMap<Documents, (number | null)[]>()
 
-/** The schema puts the fields in one order. */
-export function hashOfDocuments(documents: Documents): Uint8Array {
+/** They only show whether a copy is whole, so they can be short. The schema puts each document's fields in one order. */
+export function hashesOf(documents: Documents): (number | null)[] {
   if (!documentHashes.has(documents)) {
-    const text = JSON.stringify(Documents.parse(documents))
-    documentHashes.set(documents, sha256(utf8ToBytes(text)).subarray(0, DOCUMENTS_HASH_BYTES))
+    const parsed = Documents.parse(documents)
+    const hashOf = (name: keyof Documents): number | null =>
+      parsed[name] === undefined
+        ? null
+        : viewOf(sha256(utf8ToBytes(JSON.stringify(parsed[name])))).getUint32(0)
+    documentHashes.set(documents, Documents.keyof().options.map(hashOf))
   }
   return documentHashes.get(documents)!
 }

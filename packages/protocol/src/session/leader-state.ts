@@ -85,13 +85,11 @@ const Switches = z.object({
   locked: z.boolean(),
 })
 
-export const DOCUMENTS_HASH_BYTES = 8
-
 export const LeaderStatePage = Switches.extend({
   /** Whether the current value of every decision has been sent under this key. */
   whole: z.boolean(),
-  /** A hash of the documents, until they have all been sent too. Whoever has the same ones need not wait. */
-  unsent: bytes(DOCUMENTS_HASH_BYTES).optional(),
+  /** A hash of each document, in the order of `Documents`. It is nil for one that this leader does not send. */
+  hashes: z.array(u32.nullable()).max(Documents.keyof().options.length),
   rooms: RoomNumber,
   open: z.boolean(),
   /** The era in which this meeting last ended. Removals up to it no longer count. */
@@ -102,7 +100,7 @@ export type LeaderStatePage = z.infer<typeof LeaderStatePage>
 
 export const LEADER_STATE_PAGE_BYTES = 1024
 /** What is left of a page after its seal and its other fields. */
-export const LEADER_STATE_ENTRIES_BYTES = 864
+export const LEADER_STATE_ENTRIES_BYTES = 848
 
 /** Who can come in. Every snapshot has it, sealed for possible leaders, so any member can pass it on. */
 export const EntryRules = Switches.extend({

@@ -23,7 +23,7 @@ import {
   clampClock,
   clampEpoch,
   clockOf,
-  hashOfDocuments,
+  hashesOf,
   type InviteLinks,
   type LeaderState,
   type MemberRecord,
@@ -46,7 +46,7 @@ interface Reader {
 export class StateReplica {
   /** Whether this is a full copy of the current leader's state. */
   complete = false
-  hasDocuments = false
+  #outdated: (keyof Documents)[] = []
   #rest: Omit<LeaderState, 'people'> | undefined
   #links: Pick<LeaderState, 'links' | 'permit'> | undefined
   #entryRulesKey: LeaderState['doorKey']
@@ -82,6 +82,10 @@ export class StateReplica {
     this.#roomNames = [...(initial?.breakouts.names ?? [])]
   }
 
+  get hasDocuments(): boolean {
+    return this.#outdated.length === 0
+  }
+
   /** Undefined until there has been one full copy. */
   get state(): LeaderState | undefined {
     if (!this.#rest) return undefined
@@ -95,6 +99,7 @@ export class StateReplica {
     return {
       ...this.#rest,
       documents: this.#documents,
+      ...(!this.hasDocuments && { outdatedDocuments: this.#outdated }),
       people,
       ...((this.#mayLackDecisions || (this.complete && !this.hasDocuments)) && { incomplete: true }),
     }
@@ -124,9 +129,13 @@ export class StateReplica {
     const page = this.#openPage(snapshot, reader)
     if (!page) return
     for (const entry of page.entries) this.#applyEntry(entry)
-    this.#applyRoster(snapshot, page.open)
+    // A move that is being carried out is shown in place of a later order, which the pages have.
+    this.#applyRoster(snapshot, page.open && !(snapshot.movesDue && page.whole))
     this.complete ||= page.whole
-    this.hasDocuments = !page.unsent || equalBytes(page.unsent, hashOfDocuments(this.#documents))
+    const heldHashes = hashesOf(this.#documents)
+    this.#outdated = Documents.keyof().options.filter(
+      (_, i) => (page.hashes[i] ?? heldHashes[i]) !== heldHashes[i],
+    )
     if (!this.#links || !(this.#rest || this.complete)) return
 
     const missedRemoval = this.complete && this.#dropUnlisted()
@@ -247,7 +256,7 @@ export class StateReplica {
   }
 
   /** After a change for many people the pages lag behind, while a snapshot's roster is always current. */
-  #applyRoster({ roster }: Snapshot, roomsOpen: boolean): void {
+  #applyRoster({ roster }: Snapshot, showsPlan: boolean): void {
     const byMember = new Map(unpackRoster(roster).map((entry) => [entry.member, entry]))
     for (const person of this.#people.values()) {
       const entry = this.#listed.has(person.signingKey) ? byMember.get(person.member) : undefined
@@ -256,7 +265,7 @@ export class StateReplica {
       person.audience = entry.audience || undefined
       if (entry.room === HIDDEN_ROOM) continue
       person.roomNow = entry.room
-      if (roomsOpen) person.room = entry.nextRoom
+      if (showsPlan) person.room = entry.nextRoom
     }
   }
 

@@ -162,8 +162,10 @@ export class AdmissionControl {
     for (const knock of this.waitingRoom.waiting) {
       const verdict = this.#decide(knock, this.#options.catchUp.inspectKnock(knock))
       const record = this.#options.roster.findRecord(knock.signingKey)
-      if (verdict === 'enter' && record) this.admit(knock.ticket)
-      else if (verdict === 'removed' || verdict === 'old-link') this.#dismiss(knock, verdict)
+      if (verdict === 'enter' && record) {
+        this.#dropBorrowedPass(knock)
+        this.admit(knock.ticket)
+      } else if (verdict === 'removed' || verdict === 'old-link') this.#dismiss(knock, verdict)
     }
   }
 
@@ -258,7 +260,10 @@ export class AdmissionControl {
     const verdict = this.#decide(knock, wasAdmitted)
     const denial = this.denials.get(bytesToHex(signingKey))
     if (denial) denial.seat = sealed.seat
-    if (verdict === 'enter') return this.#seat(this.#withoutBorrowedPass(knock))
+    if (verdict === 'enter') {
+      this.#dropBorrowedPass(knock)
+      return this.#seat(knock)
+    }
     if (verdict === 'wait-for-place') this.#waitingForPlace.add(knock)
     else if (verdict !== 'wait') return this.#dismiss(knock, verdict)
     this.waitingRoom.keepWaiting(knock)
@@ -289,10 +294,10 @@ export class AdmissionControl {
   }
 
   /** A member comes back with nobody looking, so they must not gain another's row of the roll by it. */
-  #withoutBorrowedPass(knock: OpenedKnock): OpenedKnock {
+  #dropBorrowedPass(knock: OpenedKnock): void {
     const { roster, personalLinks } = this.#options
     const isBorrowed = roster.findRecord(knock.signingKey) && !personalLinks.isOwn(knock)
-    return isBorrowed && !this.#rolesOf(knock).host ? { ...knock, pass: undefined } : knock
+    if (isBorrowed && !this.#rolesOf(knock).host) knock.pass = undefined
   }
 
   #rolesOf({ signingKey }: OpenedKnock): Pick<SeatedMember, 'host' | 'leads'> {

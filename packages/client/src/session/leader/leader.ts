@@ -136,6 +136,7 @@ export class Leader implements LeaderParts {
       breakouts: this.breakouts.stored,
       privateRooms: this.breakouts.isPrivate || undefined,
       documents: this.documents,
+      outdatedDocuments: this.#outdatedDocuments,
       speakers: this.speakers.stored,
       lastEpoch: this.keyRotation.lastNumber,
       people: this.roster.records.map((person) => ({ ...person })),
@@ -224,6 +225,13 @@ export class Leader implements LeaderParts {
       default:
         for (const feature of this.features) feature.receive?.(message)
     }
+  }
+
+  /** The host's copies always count, since nobody comes after the host to put them right. */
+  get #outdatedDocuments(): LeaderState['outdatedDocuments'] {
+    const { documents = {}, outdatedDocuments } = this.options.initialState
+    if (this.trust.meetingKey) return undefined
+    return outdatedDocuments?.filter((name) => this.documents[name] === documents[name])
   }
 
   /** This comes on each connection. Whatever was on its way when the last one broke is sent again. */

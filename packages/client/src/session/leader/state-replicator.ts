@@ -12,9 +12,11 @@ import {
 } from '@sotto/protocol'
 import type { SealingKey } from '../../crypto/sealing-key.ts'
 import type { ChairSource } from '../chair-source.ts'
-import { hashOfDocuments, type LeaderState, type MemberRecord, replicationKeyOf } from '../leader-state.ts'
+import { hashesOf, type LeaderState, type MemberRecord, replicationKeyOf } from '../leader-state.ts'
 import type { SeatedMember } from './roster.ts'
 import { SnapshotItemPacker } from './snapshot-item-packer.ts'
+
+const NAMES = Documents.keyof().options
 
 /** Sends the leader's state to its successors, under a new key whenever they change, to shut out revoked co-hosts. */
 export class StateReplicator {
@@ -42,18 +44,20 @@ export class StateReplicator {
 
   nextPage(state: LeaderState, chair?: ChairSource): Uint8Array {
     const { waitingRoom, muteOnEntry, audienceOnEntry = false, locked, breakouts, endedEra = 0 } = state
-    const { documents = {} } = state
-    const { roll, ...others } = documents
+    const { documents = {}, outdatedDocuments: outdated = [] } = state
+    const { roll, ...others }: Documents = {
+      ...documents,
+      ...Object.fromEntries(outdated.map((name) => [name, undefined])),
+    }
     const decisions = entriesOf(state)
     const [shortDocuments, longDocuments] = [this.#documentEntries(others), this.#documentEntries({ roll })]
     // A long roll takes minutes, so it goes last, and nobody needs it in order to take over.
     const entries = this.#packer.next(
       new Map([...decisions, ...shortDocuments, ...(chair ? chairEntriesOf(chair) : []), ...longDocuments]),
     )
-    const hasSentDocuments = [...shortDocuments, ...longDocuments].every(([key]) => this.#packer.hasSent(key))
     const page: LeaderStatePage = {
       whole: [...decisions.keys()].every((key) => this.#packer.hasSent(key)),
-      unsent: hasSentDocuments ? undefined : hashOfDocuments(documents),
+      hashes: hashesOf(documents).map((hash, i) => (outdated.includes(NAMES[i]!) ? null : hash)),
       waitingRoom,
       muteOnEntry,
       locked,
@@ -66,9 +70,9 @@ export class StateReplicator {
     return this.#key.seal(page, LEADER_STATE_PAGE_BYTES)
   }
 
-  /** A document that this leader lacks is not sent, so it deletes nobody's copy. */
+  /** A document that this leader lacks, or knows to be outdated, is not sent. So it replaces nobody's copy. */
   #documentEntries(documents: Documents): [string, LeaderStateEntry][] {
-    return Documents.keyof().options.flatMap((name) => {
+    return NAMES.flatMap((name) => {
       const value = documents[name]
       if (value === undefined) return []
       if (this.#documents.get(name)?.value !== value)
