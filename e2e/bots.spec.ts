@@ -6,7 +6,7 @@ import { ToneBot } from './support/tone-bot.ts'
 
 const RATE = 16_000
 
-test('a bot’s file is heard in a tab, and a second bot records it sample for sample', async ({
+test('a bot’s file is heard in a tab, and a second bot records it sample for sample @long', async ({
   openTab,
   sotto,
 }, info) => {
@@ -45,7 +45,7 @@ test('a bot’s file is heard in a tab, and a second bot records it sample for s
 
 const secondsIn = async (path) => decodeWav(await readFile(path)).samples.length / RATE
 
-test('no recording replaces another, and recorders leave when only bots are left', async ({
+test('no recording replaces another, and recorders leave when only bots are left @long', async ({
   server,
   sotto,
 }, info) => {

@@ -8,7 +8,7 @@ test.skip(!findServer('nats-server'), 'nats-server is not installed')
 
 const by = (node, link) => node.url + link.split('/').at(-1)
 
-test('tabs on two nodes share a breakout room, and one moves over when its node dies', async ({
+test('tabs on two nodes share a breakout room, and one moves over when its node dies @long', async ({
   serve,
   openTab,
   admitBot,

@@ -52,7 +52,7 @@ test('a muted person is heard by nobody, hears the others, and stays muted throu
   await ben.hears('Ada')
 })
 
-test('the masks alone silence a client altered to ignore its mute, or to send garbage', async ({
+test('the masks alone silence a client altered to ignore its mute, or to send garbage @long', async ({
   server,
   openTab,
   admitBot,

@@ -31,7 +31,7 @@ async function verdicts(run) {
   )
 }
 
-test('a meeting works through nginx with TLS under a sub-path, leaks nothing to logs or metrics, and is warned of a shutdown', async ({
+test('a meeting works through nginx with TLS under a sub-path, leaks nothing to logs or metrics, and is warned of a shutdown @long', async ({
   sotto,
   openTab,
   admitBot,

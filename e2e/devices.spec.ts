@@ -21,7 +21,7 @@ function installHardware(rates) {
   }
 }
 
-test('pitch and mute hold at any sample rate, through unplugging, a phone call and blocked autoplay', async ({
+test('pitch and mute hold at any sample rate, through unplugging, a phone call and blocked autoplay @long', async ({
   server,
   openTab,
   admitBot,

@@ -6,9 +6,9 @@ test('each tab hears the others and not itself, as people come and go beside a s
   openTab,
   admitBot,
 }) => {
-  const [ben, cleo] = [await openTab('Ben'), await openTab('Cleo')]
+  const ben = await openTab('Ben')
   await ben.enter(link, ada)
-  await cleo.enter(link, ada)
+  const cleo = await admitBot('Cleo', link, ada)
   await ada.hears('Ben', 'Cleo')
   await ben.hears('Ada', 'Cleo')
   await cleo.hears('Ada', 'Ben')
@@ -76,7 +76,7 @@ test('a self-mute holds through a reload, and nobody is admitted twice @long', a
   await expect(ben.page.getByRole('alert')).toHaveText('This meeting has ended.')
 })
 
-test('a meeting runs at the settings chosen under Advanced, and a guest can come in muted', async ({
+test('a meeting runs at the settings chosen under Advanced, and a guest can come in muted @long', async ({
   server,
   openTab,
 }) => {

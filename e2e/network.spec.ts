@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url'
 import { createServer, preview } from 'vite'
 import { expect, test } from './support/fixtures.ts'
 
-test('packet loss opens more lanes and shows in the panel, and an outage is reported and recovered from', async ({
+test('packet loss opens more lanes and shows in the panel, and an outage is reported and recovered from @long', async ({
   openTab,
   admitBot,
   proxyFor,

@@ -85,7 +85,7 @@ for (const [browser, { obstacle, openPage }] of Object.entries(BROWSERS)) {
   })
 }
 
-test('Firefox, as it comes, has sound from a server on localhost', async ({ server, startBot }) => {
+test('Firefox, as it comes, has sound from a server on localhost @long', async ({ server, startBot }) => {
   test.skip(!isDebian() && Boolean(firefoxObstacle()), firefoxObstacle())
   await using stack = new AsyncDisposableStack()
   const openPage = async (_, sound) => stack.use(await launchFirefox(sound, { loopback: false })).newPage()

@@ -19,7 +19,7 @@ const test = base.extend<{
   },
 })
 
-test('a meeting works with the app on a static host of another origin, and a bot joins by the same link', async ({
+test('a meeting works with the app on a static host of another origin, and a bot joins by the same link @long', async ({
   site,
   serve,
   openTab,

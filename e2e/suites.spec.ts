@@ -9,7 +9,7 @@ async function choose(page, suite) {
   await page.getByLabel('Batch time').selectOption('150 ms')
 }
 
-test('a BFV suite carries a meeting, and its host is told what it costs and lacks', async ({
+test('a BFV suite carries a meeting, and its host is told what it costs and lacks @long', async ({
   server,
   openTab,
   sotto,

@@ -4,7 +4,7 @@ import { expect, test } from './support/fixtures.ts'
 
 const PASSPHRASE = 'four plain random words'
 
-test('someone who is removed is told, their microphone closes, they stay out, and the rest get a new security code', async ({
+test('someone who is removed is told, their microphone closes, they stay out, and the rest get a new security code @long', async ({
   tabHosts: { ada, link },
   openTab,
   admitBot,

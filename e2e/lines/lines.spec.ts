@@ -36,18 +36,34 @@ async function codeOf(tab) {
   return tab.page.getByRole('dialog').locator('code').textContent()
 }
 
-test('two of four tabs talk on a private line, and the others hear and see nothing of it @long', async ({
+test('two tabs talk on a private line, and the host and a bystander hear and see nothing of it @long', async ({
   server,
   openTab,
+  admitBot,
 }) => {
-  const [ada, ben, cleo, dev] = await Promise.all(['Ada', 'Ben', 'Cleo', 'Dev'].map((name) => openTab(name)))
+  const [ada, ben, cleo] = await Promise.all(['Ada', 'Ben', 'Cleo'].map((name) => openTab(name)))
   const link = await ada.host(server.url)
   await ada.setOption('Private lines')
-  for (const guest of [ben, cleo, dev]) await guest.enter(link, ada)
+  for (const guest of [ben, cleo]) await guest.enter(link, ada)
+  // A fourth tab would leave two slow cores no time to play clean sound.
+  const dev = await admitBot('Dev', link, ada)
   await ada.hears('Ben', 'Cleo', 'Dev')
 
   // The baseline: what the others' screens show when two people are only silent.
-  const screens = () => Promise.all([ada, dev].map(({ page }) => page.locator('main').ariaSnapshot()))
+  const screens = async () => {
+    const { people, lines } = dev.participant.view
+    return [
+      (await ada.page.locator('main').ariaSnapshot()).replaceAll(' speaking', ''),
+      people.map(({ speaking, ...person }) => person),
+      [lines.call, lines.incoming],
+    ]
+  }
+  async function expectSilent(...names) {
+    for (const name of names) await expect(ada.rosterEntry(name)).not.toContainText('speaking')
+    await dev.participant.until(
+      ({ people }) => !people.some((one) => one.speaking && names.includes(one.name)),
+    )
+  }
   const play = (on) =>
     Promise.all(
       [ben, cleo].map(({ page }) =>
@@ -55,16 +71,15 @@ test('two of four tabs talk on a private line, and the others hear and see nothi
       ),
     )
   await play(false)
-  for (const tab of [ada, dev]) {
-    for (const name of ['Ada', 'Ben', 'Cleo', 'Dev'].filter((other) => other !== tab.name))
-      await expect(tab.button(`Call ${name} privately`)).toBeEnabled()
-    for (const name of ['Ben', 'Cleo']) await expect(tab.rosterEntry(name)).not.toContainText('speaking')
-  }
+  for (const name of ['Ben', 'Cleo']) await expect(ada.button(`Call ${name} privately`)).toBeEnabled()
+  await expectSilent('Ben', 'Cleo')
   await ada.within('Host options', (dialog) =>
     expect(dialog).toContainText('Everyone downloads 0.09 Mbit/s more'),
   )
-  const steady = (snapshots) => snapshots.map((text) => text.replaceAll(' speaking', ''))
-  const silent = steady(await screens())
+  await dev.participant.until(({ people }) => people.filter((one) => one.callable).length === 4)
+  await expect(ada.button('Call Dev privately')).toBeEnabled()
+  await expect(ada.page.locator('.speaking-now')).toHaveText(/Ada\W and \WDev\W$/)
+  const silent = await screens()
   await play(true)
 
   await connect(ben, cleo)
@@ -76,11 +91,9 @@ test('two of four tabs talk on a private line, and the others hear and see nothi
     .toEqual(['quiet', 'full', 'none', 'quiet'])
   await ada.hears('Dev')
   await dev.hears('Ada')
-  expect(steady(await screens())).toEqual(silent)
-  for (const tab of [ada, dev]) {
-    for (const name of ['Ben', 'Cleo']) await expect(tab.rosterEntry(name)).not.toContainText('speaking')
-    await expect(tab.notices).not.toContainText(/private|calling/i)
-  }
+  await expect.poll(screens).toEqual(silent)
+  await expectSilent('Ben', 'Cleo')
+  await expect(ada.notices).not.toContainText(/private|calling/i)
 
   expect(await codeOf(ben)).toBe(await codeOf(cleo))
   for (const tab of [ben, cleo]) await tab.button('The codes match').click()

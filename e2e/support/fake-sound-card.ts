@@ -37,7 +37,9 @@ export function installFakeSoundCard(hz) {
   navigator.mediaDevices.getUserMedia = async (constraints) => {
     if (missing.includes(constraints.audio.deviceId?.exact)) throw new DOMException('', 'NotFoundError')
     // The real request is still made, because its permission lets a page play sound without a click.
-    const real = await realMicrophone(constraints)
+    // Beside a tone nobody listens to it, and its processing would only take CPU time from the other tabs.
+    const raw = { echoCancellation: false, noiseSuppression: false, autoGainControl: false }
+    const real = await realMicrophone(hz ? { audio: { ...constraints.audio, ...raw } } : constraints)
     card.asked.push(constraints.audio)
     const stream = hz ? toneMicrophone() : real
     card.tracks.push(...stream.getTracks())

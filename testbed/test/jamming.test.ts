@@ -24,7 +24,7 @@ async function search(sim: Simulation, { participant }: Actor) {
   }
 }
 
-test('the search finds each of two jammers, and leaves the other mutes as they were', async () => {
+test('the search finds each of two jammers, and leaves the other mutes as they were @long', async () => {
   const sim = new Simulation()
   const [ada, ben, cleo, , eli] = await sim.meeting(['Ada', 'Ben', 'Cleo', 'Dev', 'Eli'])
   ada.participant.host.mute(memberOf(ben))
@@ -36,7 +36,7 @@ test('the search finds each of two jammers, and leaves the other mutes as they w
   expect(await sim.listen()).toMatchObject({ Ada: 'Dev', Ben: 'Ada Dev', Dev: 'Ada' })
 })
 
-test('the search blames nobody when the server spoils the sound, or when the jamming has stopped', async () => {
+test('the search blames nobody when the server spoils the sound, or when the jamming has stopped @long', async () => {
   const sim = new Simulation()
   const [ada] = await sim.meeting(['Ada', 'Ben', 'Cleo'])
   expect(await search(sim, ada)).toEqual({ state: 'gone' })

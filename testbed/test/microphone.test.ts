@@ -189,7 +189,7 @@ test('a member of the audience makes no frames, so the worker that holds the dat
   expect(packetsOf(sim, ben, 'up frame')).toEqual([])
 })
 
-test('thirty people who arrive within a minute cause no gap for those who are in', async () => {
+test('thirty people who arrive within a minute cause no gap for those who are in @long', async () => {
   const sim = plaintextSimulation({ recordTraffic: false })
   const [ada, ben, cleo] = await sim.meeting(['Ada', 'Ben', 'Cleo'], {}, IN_TABS)
   ada.network.uplinkMbits = 10

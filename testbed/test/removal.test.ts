@@ -13,7 +13,7 @@ import {
   unplug,
 } from './helpers.ts'
 
-test('a removal disconnects at once, and a new key takes over with no gap, and with mutes and rooms kept', async () => {
+test('a removal disconnects at once, and a new key takes over with no gap, and with mutes and rooms kept @long', async () => {
   ignoreMutes()
   const sim = new Simulation()
   const recoveredBy = watchKeys(sim)

@@ -32,7 +32,7 @@ test('rooms have distinct names, and stored ones that were alike are told apart'
   expect(host.view.rooms.names).toEqual(['UNION', 'Union 2', 'Main room 2'])
 })
 
-test('people hear exactly their room through a move, a visit and the host speaking to all, until the rooms close', async () => {
+test('people hear exactly their room through a move, a visit and the host speaking to all, until the rooms close @long', async () => {
   const sim = new Simulation()
   const [ada, ben, cleo, dev, eli] = await sim.meeting(SIX)
   const { host } = ada.participant

@@ -125,7 +125,7 @@ test.each(['holds back', 'refuses'])(
   },
 )
 
-test('the keys change every five minutes, with no gap and no warning', async () => {
+test('the keys change every five minutes, with no gap and no warning @long', async () => {
   const sim = plaintextSimulation()
   const [, ben] = await sim.meeting(['Ada', 'Ben'], { sampleRate: 8000 })
   const [{ securityCode }, heardBefore] = [ben.participant.view, ben.heard.length]

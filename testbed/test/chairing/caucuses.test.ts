@@ -63,7 +63,7 @@ test('a guest’s client is told nothing of who is in another room, and the chai
   expect(() => host.startPoll({ question: { kind: 'motion', text: 'Agreed?' } })).toThrow('shows its roll')
 })
 
-test('the longest message fits beside the hidden rooms of the largest meeting that can have them', async () => {
+test('the longest message fits beside the hidden rooms of the largest meeting that can have them @long', async () => {
   const { sim, host, invite, ben, cleo } = await mediation()
   host.setWaitingRoom(false)
   for (let i = 5; i <= LIMITS.privateRoomsPeople; i++) sim.guest(`Guest ${i}`, invite, { deaf: true })

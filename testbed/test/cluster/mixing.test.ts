@@ -9,7 +9,7 @@ import { meetingOn, untilAllHaveSound, untilHeard } from './helpers.ts'
 
 const droppedOn = ({ nodes }) => nodes.map(({ hub }) => ({ ...hub.stats.sumsDropped }))
 
-test('mutes, rooms, chat and a new key hold across three nodes, and every change falls on one tick', async () => {
+test('mutes, rooms, chat and a new key hold across three nodes, and every change falls on one tick @long', async () => {
   ignoreMutes()
   const { sim, cluster, actors } = await meetingOn(3, { Ada: 0, Ben: 1, Cleo: 2, Dev: 1, Eve: 2 })
   const [ada, ben, cleo, dev, eve] = actors

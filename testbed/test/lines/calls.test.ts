@@ -48,7 +48,7 @@ test('in a meeting, a caller is heard only on the line until they return to the 
   expect((await sim.listen()).Ada).toBe('Ben')
 })
 
-test('a call works with a round trip of 600 ms, though its queries come late', async () => {
+test('a call works with a round trip of 600 ms, though its queries come late @long', async () => {
   const sim = plaintextSimulation()
   const [, ben, cleo] = await switchboard(sim, ['Ada', 'Ben', 'Cleo'], 'packed')
   ben.network.delayMs = 300
@@ -58,7 +58,7 @@ test('a call works with a round trip of 600 ms, though its queries come late', a
   expect(await voicesOnLines(sim)).toEqual({ Ada: '', Ben: 'Cleo', Cleo: 'Ben' })
 })
 
-test('in a cluster, each node answers its own people from everyone’s mailboxes', async () => {
+test('in a cluster, each node answers its own people from everyone’s mailboxes @long', async () => {
   const sim = new Simulation()
   const cluster = new SimulatedCluster(sim, 3)
   const [, ben, cleo] = await switchboard(sim, ['Ada', 'Ben', 'Cleo'], 'packed', (i) => (cluster.entry = i))

@@ -16,7 +16,7 @@ import {
 } from './helpers.ts'
 
 describe('dialling', () => {
-  test('a callee chooses among several calls, and the others are told', async () => {
+  test('a callee chooses among several calls, and the others are told @long', async () => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo, dev] = await switchboard(sim, ['Ada', 'Ben', 'Cleo', 'Dev'])
     for (const caller of [ada, ben, cleo]) await ring(sim, caller, dev)
@@ -48,7 +48,7 @@ describe('dialling', () => {
     expect(linesOf(ada).call.state).toBe('talking')
   })
 
-  test('a call outlasts a broken connection and a change of leader, and ends when private lines are turned off', async () => {
+  test('a call outlasts a broken connection and a change of leader, and ends when private lines are turned off @long', async () => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await meetingWithLines(sim, ['Ada', 'Ben', 'Cleo'], 'packed')
     await appoint(sim, ada, ben)
@@ -69,7 +69,7 @@ describe('dialling', () => {
     ).toEqual([])
   })
 
-  test('someone else under the same name has another safety code', async () => {
+  test('someone else under the same name has another safety code @long', async () => {
     const sim = plaintextSimulation()
     const [ada, ben, cleo] = await switchboard(sim, ['Ada', 'Ben', 'Cleo'])
     await connect(sim, ben, cleo)

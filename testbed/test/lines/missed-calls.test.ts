@@ -3,7 +3,7 @@ import { inviteFrom, memberOf } from '../../simulation/simulation.ts'
 import { plaintextSimulation } from '../helpers.ts'
 import { connect, linesOf, ring, switchboard } from './helpers.ts'
 
-test('a call is missed only if it was neither answered nor declined, and can be returned', async () => {
+test('a call is missed only if it was neither answered nor declined, and can be returned @long', async () => {
   const sim = plaintextSimulation()
   const [ada, ben, cleo, dev] = await switchboard(sim, ['Ada', 'Ben', 'Cleo', 'Dev'])
   for (const caller of [ada, ben, cleo]) await ring(sim, caller, dev)
@@ -48,7 +48,7 @@ test('a caller is told that a callee who reloads has joined again, and can call 
   await connect(sim, ben, cleo)
 })
 
-test('a ring outlasts the callee’s broken connection', async () => {
+test('a ring outlasts the callee’s broken connection @long', async () => {
   const sim = plaintextSimulation()
   const [, ben, cleo] = await switchboard(sim, ['Ada', 'Ben', 'Cleo'])
   await ring(sim, ben, cleo)

@@ -9,7 +9,7 @@ import { inviteFrom, memberOf, Simulation } from '../../simulation/simulation.ts
 import { appoint, intercept, patchForTest, unplug } from '../helpers.ts'
 import { alterPosts, begin, close, FIVE, isOver, meeting, MOTION, pollOf, watchPosts } from './helpers.ts'
 
-test('everyone gets the same result and the same record, and earlier results are kept', async () => {
+test('everyone gets the same result and the same record, and earlier results are kept @long', async () => {
   const [sim, actors] = await meeting()
   await begin(sim, actors, [0, 1, 0, undefined, 2])
   actors[1].participant.vote(0)
