@@ -163,12 +163,18 @@ export const SNAPSHOTS: Snapshot[] = [
 const switches = { waitingRoom: true, muteOnEntry: false, audienceOnEntry: false, locked: false }
 const secrets = [filled(20, 1), filled(20, 2)]
 
-export const ENTRY_RULES: EntryRules = { ...switches, replaced: 1, secrets, away: 1 }
+export const ENTRY_RULES: EntryRules = {
+  ...switches,
+  replaced: 1,
+  secrets,
+  away: 1,
+  versions: { roll: [1, 0] },
+}
 
 export const STATE_PAGE: LeaderStatePage = {
   ...switches,
   whole: true,
-  hashes: [1, null, 2 ** 32 - 1, null],
+  versions: { details: [1, 0], pins: [2 ** 32 - 1, 2] },
   rooms: 2,
   open: true,
   endedEra: 0,

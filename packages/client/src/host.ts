@@ -377,7 +377,7 @@ export class Host extends Chair {
   }
 
   #write(change: (leader: Leader) => Documents): void {
-    this.#order((leader) => (leader.documents = { ...leader.documents, ...change(leader) }))
+    this.#order((leader) => leader.write(change(leader)))
   }
 
   /** For a change to the stored state, which the next leader must know and a snapshot must confirm. */

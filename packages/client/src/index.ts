@@ -16,6 +16,7 @@ export {
 } from './papers/invitation.ts'
 export { minutesAsCsv, minutesAsHtml, type MinutesOptions } from './papers/minutes.ts'
 export { checkRollSize, readRoll, type RollProblem } from './papers/read-roll.ts'
+export { withDetails, withRoll } from './papers/preparation.ts'
 export type { Attendance, AttendanceEntry } from './session/attendance.ts'
 export type { RollRow } from './session/documents.ts'
 export { isChair } from './session/sealed-rooms.ts'
@@ -63,8 +64,6 @@ export {
   inviteLinkOf,
   meetingOf,
   mergeRecords,
-  withDetails,
-  withRoll,
   withToken,
   withoutFeatureState,
 } from './session/records.ts'

@@ -14,7 +14,7 @@ test('a copy of the leader’s state has epochs and eras left, whatever numbers 
   const [pair, secret] = [new PairChannel(new Uint8Array(32)), new Uint8Array(32)]
   const page = {
     whole: true,
-    hashes: [],
+    versions: {},
     waitingRoom: true,
     muteOnEntry: false,
     audienceOnEntry: false,

@@ -1,10 +1,4 @@
-import { OrderOutbox, replicationKeyOf } from '@sotto/client/testing'
-import {
-  Documents,
-  LEADER_STATE_ENTRIES_BYTES,
-  LEADER_STATE_PAGE_BYTES,
-  LeaderStatePage,
-} from '@sotto/protocol'
+import { OrderOutbox } from '@sotto/client/testing'
 import { expect, test } from 'vitest'
 import { inviteFrom, memberOf } from '../../simulation/simulation.ts'
 import {
@@ -156,50 +150,6 @@ test('a guest who floods the leader with orders holds up nobody’s chat', async
   expect(cleo.participant.view.me.name).toBe('Cleo')
 })
 
-test('a long roll does not keep a new co-host from taking over, nor is it lost by that', async () => {
-  const sim = plaintextSimulation()
-  const [ada, ben] = await sim.meeting(['Ada', 'Ben'])
-  const invite = inviteFrom(ada)
-  ada.participant.host.setRoll(Array.from({ length: 1000 }, (_, i) => ({ name: `Member ${i}` })))
-  await appoint(sim, ada, ben)
-  ada.participant.leave()
-  await takesOver(sim, ben)
-  sim.reload(ada, invite)
-  await sim.until(() => ada.participant.view.me?.leader)
-  expect(ada.participant.view.host.attendance.total).toBe(1000)
-})
-
-test('a host who comes back keeps the pinned text and the long roll that a co-host has changed, though a snapshot is lost', async () => {
-  const { sim, invite, ada, ben } = await meetingWithCoHost()
-  ada.participant.host.setRoll([{ name: 'Ben' }])
-  await sim.run(1000)
-  ada.participant.leave()
-  await takesOver(sim, ben)
-  ben.participant.host.pin('語'.repeat(2000))
-  ben.participant.host.setRoll(Array.from({ length: 300 }, (_, i) => ({ name: `Member ${i}` })))
-  sim.reload(ada, invite)
-  let snapshots = 0
-  intercept(ada, { 'down snapshot': (snapshot) => (++snapshots === 20 ? [] : [snapshot]) })
-  await sim.until(() => ada.participant.view.me?.leader, 60_000)
-  await sim.run(5000)
-  expect(ada.participant.view).toMatchObject({
-    host: { attendance: { total: 300 }, mayBeLost: [] },
-    pins: [{ text: '語'.repeat(2000) }],
-  })
-})
-
-test('a host who will not wait for a co-host’s roll leads at once, and is told what may be lost', async () => {
-  const { sim, invite, ada, ben } = await meetingWithCoHost()
-  ada.participant.leave()
-  await takesOver(sim, ben)
-  ben.participant.host.setRoll(Array.from({ length: 1000 }, (_, i) => ({ name: `Member ${i}` })))
-  sim.reload(ada, invite)
-  await sim.run(3000)
-  ada.participant.takeBackLead()
-  await sim.until(() => ada.participant.view.me?.leader, 3000)
-  expect(ada.participant.view.host.mayBeLost).toEqual(['handover'])
-})
-
 test('a muted speaker is muted again when a new leader ends their turn', async () => {
   const { sim, ada, ben, cleo } = await meetingWithCoHost('Cleo')
   ada.participant.host.mute(memberOf(cleo))
@@ -210,30 +160,4 @@ test('a muted speaker is muted again when a new leader ends their turn', async (
   ben.participant.host.endTurn()
   await sim.run(1000)
   expect(cleo.participant.view.me.hostMuted).toBe(true)
-})
-
-test('a co-host who lacks the host’s newest roll does not put the older one back', async () => {
-  const { sim, invite, ada, ben } = await meetingWithCoHost()
-  ada.participant.host.setRoll([{ name: 'Ben' }])
-  await sim.run(1000)
-  ada.participant.host.setRoll(Array.from({ length: 300 }, (_, i) => ({ name: `Member ${i}` })))
-  await sim.run(1000)
-  ada.participant.leave()
-  await takesOver(sim, ben)
-  expect(ben.participant.view.host).toMatchObject({ attendance: { total: 1 }, mayBeLost: ['handover'] })
-  sim.reload(ada, invite)
-  await sim.until(() => ada.participant.view.me?.leader)
-  expect(ada.participant.view.host.attendance.total).toBe(300)
-})
-
-test('the fullest page of the leader’s state fits its padding', () => {
-  const count = 16
-  const entries = Array.from({ length: count }, () => new Uint8Array(LEADER_STATE_ENTRIES_BYTES / count - 2))
-  const page = {
-    ...Object.fromEntries(Object.keys(LeaderStatePage.shape).map((name) => [name, true])),
-    hashes: Documents.keyof().options.map(() => 2 ** 32 - 1),
-    endedEra: Date.UTC(2100, 1),
-    entries,
-  }
-  expect(replicationKeyOf(new Uint8Array(32)).seal(page, LEADER_STATE_PAGE_BYTES)).toHaveLength(1024)
 })

@@ -189,6 +189,12 @@ test('a member who comes back by somebody else’s personal link does not become
   await admit(sim, ada, eli)
   sim.reload(eli, links.ben)
   await sim.run(3000)
+  expect([host.view.waiting, host.view.attendance.present]).toMatchObject([
+    [{ name: 'Eli', invitedAs: 'Ben' }],
+    0,
+  ])
+  sim.reload(eli, inviteFrom(ada))
+  await sim.run(3000)
   expect([namesSeenBy(ada), host.view.attendance.present]).toEqual([['Ada', 'Eli'], 0])
 })
 

@@ -58,6 +58,7 @@ test('what a co-host signs while the host leads can only shut people out, and th
     locked: false,
     replaced: 99,
     away: 0,
+    versions: {},
     secrets: Array.from({ length: 16 }, () => randomBytes(invite.secret.length)),
   }
   const entryRules = {

@@ -166,3 +166,15 @@ export function checkedRoll(
     rooms: hasRooms(suite) && !switchboard ? checker.rooms : [],
   }
 }
+
+/** For a roll from another copy of the meeting. Without its rooms, all whom it keeps apart would enter the main room. */
+export function withRoomsOfRoll(
+  names: string[],
+  roll: Roll | undefined,
+  rollsRooms: readonly string[],
+): string[] {
+  if (!roll) return names
+  const wanted = new Set(roll.entries.map(({ room }) => foldName(room ?? '')))
+  for (const name of names) wanted.delete(foldName(name))
+  return [...names, ...rollsRooms.filter((name) => wanted.has(foldName(name)))].slice(0, LIMITS.rooms)
+}

@@ -1,9 +1,9 @@
 import { bytesToHex, randomBytes } from '@noble/curves/utils.js'
 import { sha256 } from '@noble/hashes/sha2.js'
-import { utf8ToBytes } from '@noble/hashes/utils.js'
 import {
   DisplayName,
   Documents,
+  DocumentVersions,
   Era,
   INVITE_SECRET_BYTES,
   type Knock,
@@ -16,10 +16,10 @@ import {
   RoomNumber,
   storedTranscript,
   u32,
-  viewOf,
 } from '@sotto/protocol'
 import { z } from 'zod'
 import { SealingKey } from '../crypto/sealing-key.ts'
+import { withChanges } from './document-versions.ts'
 
 export const hexString = (bytes: number): z.ZodType<string> =>
   z
@@ -86,8 +86,7 @@ export const LeaderState = z.object({
   }),
   privateRooms: z.boolean().optional(),
   documents: Documents.optional(),
-  /** Those that an earlier leader had changed, and had yet to send in full. */
-  outdatedDocuments: z.array(Documents.keyof()).optional(),
+  documentVersions: DocumentVersions.optional(),
   speakers: z
     .object({
       queue: z.array(MemberId),
@@ -149,16 +148,21 @@ export const eraAfter = (era: number, date: number): number => Math.max(era + 1,
 
 /** The state for the next meeting on this link. Links, settings, room names and the roll stay. People do not. */
 export function afterEnding(state: LeaderState, endedEra: number): LeaderState {
-  const { details, roll } = state.documents ?? {}
+  const { details, pins, doorMessage } = state.documents ?? {}
+  const cleared = {
+    details: details && { ...details, startsAt: undefined },
+    pins: pins && [],
+    doorMessage: doorMessage && '',
+  }
   return {
     ...state,
+    ...withChanges(state, cleared, 'host'),
     clock: [endedEra + 1, 0],
     base: undefined,
     endedEra,
     incomplete: undefined,
     locked: false,
     breakouts: { names: state.breakouts.names, open: false },
-    documents: (details ?? roll) && { details: details && { ...details, startsAt: undefined }, roll },
     speakers: undefined,
     people: [],
   }
@@ -166,18 +170,3 @@ export function afterEnding(state: LeaderState, endedEra: number): LeaderState {
 
 /** Seals the pages by which snapshots carry the state to the host and co-hosts. */
 export const replicationKeyOf = (secret: Uint8Array): SealingKey => new SealingKey(secret, 'replication key')
-
-const documentHashes = new WeakMap<Documents, (number | null)[]>()
-
-/** They only show whether a copy is whole, so they can be short. The schema puts each document's fields in one order. */
-export function hashesOf(documents: Documents): (number | null)[] {
-  if (!documentHashes.has(documents)) {
-    const parsed = Documents.parse(documents)
-    const hashOf = (name: keyof Documents): number | null =>
-      parsed[name] === undefined
-        ? null
-        : viewOf(sha256(utf8ToBytes(JSON.stringify(parsed[name])))).getUint32(0)
-    documentHashes.set(documents, Documents.keyof().options.map(hashOf))
-  }
-  return documentHashes.get(documents)!
-}

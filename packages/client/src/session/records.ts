@@ -6,7 +6,6 @@ import {
   isLater,
   LIMITS,
   type LogicalClock,
-  type MeetingDetails,
   meetingIdOf,
   permitFor,
   Settings,
@@ -15,7 +14,8 @@ import {
 } from '@sotto/protocol'
 import { z } from 'zod'
 import { deriveStoredKey } from '../crypto/kdf.ts'
-import { checkedDetails, checkedRoll, type RollRow } from './documents.ts'
+import { withNewerDocuments } from './document-versions.ts'
+import { withRoomsOfRoll } from './documents.ts'
 import { clockOf, createLeaderState, hexString, LeaderState, mergeLinks } from './leader-state.ts'
 
 /** A secret signing key, in hex. Whoever keeps it is recognised when they come back. */
@@ -119,6 +119,10 @@ export function mergeRecords(a: HostRecord, b: HostRecord): HostRecord {
   const endedSince = (later.ledger.endedEra ?? -1) >= clockOf(earlier.ledger)[0]
   const removed = earlier.ledger.people.filter((person) => person.removed && !endedSince)
   const people = new Map([...later.ledger.people, ...removed].map((person) => [person.signingKey, person]))
+  const written = withNewerDocuments(later.ledger, earlier.ledger)
+  const { breakouts, documents } = later.ledger
+  const newRoll = written.documents?.roll === documents?.roll ? undefined : written.documents?.roll
+  const names = withRoomsOfRoll(breakouts.names, newRoll, earlier.ledger.breakouts.names)
   return {
     ...later,
     title: later.title || earlier.title,
@@ -126,7 +130,8 @@ export function mergeRecords(a: HostRecord, b: HostRecord): HostRecord {
     ledger: {
       ...later.ledger,
       links: mergeLinks(later.ledger.links, earlier.ledger.links),
-      documents: later.ledger.documents ?? earlier.ledger.documents,
+      ...written,
+      breakouts: { ...breakouts, names },
       permit: later.ledger.permit ?? earlier.ledger.permit,
       people: [...people.values()],
     },
@@ -143,24 +148,6 @@ export function inviteIn(
 ): Invite {
   const { title, startsAt } = documents?.details ?? {}
   return { appUrl, meeting, secret: hexToBytes(links.secrets[0]!), title, startsAt }
-}
-
-/** The title and the time go into the invite link. The agenda is shown to those who are let in. */
-export function withDetails(record: HostRecord, details: MeetingDetails): HostRecord {
-  const { ledger } = record
-  return {
-    ...record,
-    ledger: { ...ledger, documents: { ...ledger.documents, details: checkedDetails(details) } },
-  }
-}
-
-/** Replaces the roll, and adds the rooms that it names. */
-export function withRoll(record: HostRecord, rows: readonly RollRow[], quorum?: number): HostRecord {
-  const { documents, breakouts } = record.ledger
-  const earlier = { roll: documents?.roll, rooms: breakouts.names, settings: record.settings }
-  const { roll, rooms: names } = checkedRoll(rows, quorum, earlier)
-  const ledger = { ...record.ledger, documents: { ...documents, roll }, breakouts: { ...breakouts, names } }
-  return { ...record, ledger }
 }
 
 export function inviteLinkOf(record: HostRecord, appUrl: string): string {

@@ -55,6 +55,13 @@ export const Documents = z.object({
 })
 export type Documents = z.infer<typeof Documents>
 
+/** A version vector. The first number rises with each change by the host, and the second with each by a co-host. */
+export const DocumentVersion = z.tuple([u32, u32])
+export type DocumentVersion = z.infer<typeof DocumentVersion>
+
+export const DocumentVersions = z.partialRecord(Documents.keyof(), DocumentVersion)
+export type DocumentVersions = z.infer<typeof DocumentVersions>
+
 /** What snapshots repeat for as long as it is posted, so that latecomers get it. */
 export const Post = z.discriminatedUnion('type', [
   MeetingDetails.extend({ type: z.literal('details') }),

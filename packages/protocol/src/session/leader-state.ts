@@ -6,7 +6,7 @@ import { LIMITS } from '../wire/limits.ts'
 import { Part } from '../wire/parts.ts'
 import { DisplayName, RoomName } from '../wire/text.ts'
 import { Era } from './attestations.ts'
-import { Documents, Pass } from './documents.ts'
+import { Documents, DocumentVersions, Pass } from './documents.ts'
 import { Permit, SigningKey } from './identity.ts'
 import { INVITE_SECRET_BYTES } from './invite.ts'
 import { MemberId, RoomNumber } from './roster.ts'
@@ -88,8 +88,7 @@ const Switches = z.object({
 export const LeaderStatePage = Switches.extend({
   /** Whether the current value of every decision has been sent under this key. */
   whole: z.boolean(),
-  /** A hash of each document, in the order of `Documents`. It is nil for one that this leader does not send. */
-  hashes: z.array(u32.nullable()).max(Documents.keyof().options.length),
+  versions: DocumentVersions,
   rooms: RoomNumber,
   open: z.boolean(),
   /** The era in which this meeting last ended. Removals up to it no longer count. */
@@ -100,7 +99,7 @@ export type LeaderStatePage = z.infer<typeof LeaderStatePage>
 
 export const LEADER_STATE_PAGE_BYTES = 1024
 /** What is left of a page after its seal and its other fields. */
-export const LEADER_STATE_ENTRIES_BYTES = 848
+export const LEADER_STATE_ENTRIES_BYTES = 784
 
 /** Who can come in. Every snapshot has it, sealed for possible leaders, so any member can pass it on. */
 export const EntryRules = Switches.extend({
@@ -108,7 +107,9 @@ export const EntryRules = Switches.extend({
   secrets: InviteSecrets,
   /** How many guests may come back, but have no roster entry to show their mute and room. */
   away: u32,
+  /** They tell the next leader which documents it lacks. */
+  versions: DocumentVersions,
 })
 export type EntryRules = z.infer<typeof EntryRules>
 
-export const ENTRY_RULES_BYTES = 512
+export const ENTRY_RULES_BYTES = 576

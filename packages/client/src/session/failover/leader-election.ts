@@ -229,7 +229,9 @@ export class LeaderElection {
       return
     }
     if (!this.#eligible) return this.#orders.abandon()
-    const reader = { member: self.member!, pair, epoch: keys.epoch, date: date() }
+    const hostLeads =
+      !this.#isHost && equalBytes(self.admission!.leaderKey, this.#trust.credentials!.charter.meetingKey)
+    const reader = { member: self.member!, pair, epoch: keys.epoch, hostLeads, date: date() }
     this.#replica.handleSnapshot(snapshot, reader)
     this.#replicated = this.#replica.complete
     if (!this.#replicated) return

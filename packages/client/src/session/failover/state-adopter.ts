@@ -1,5 +1,6 @@
 import { bytesToHex, equalBytes, hexToBytes } from '@noble/curves/utils.js'
 import {
+  type DocumentVersions,
   type Handover,
   isLater,
   LIMITS,
@@ -11,6 +12,7 @@ import {
   type Snapshot,
   verify,
 } from '@sotto/protocol'
+import { DOCUMENT_NAMES, includes, isSameVersion, versionOf, withoutRoomPins } from '../document-versions.ts'
 import { mergeLinks } from '../leader-state.ts'
 import type { CatchUp } from '../leader/catch-up.ts'
 import { openEntryRules, roomsRootOf } from '../leader/entry-rules.ts'
@@ -160,6 +162,7 @@ export class StateAdopter implements CatchUp {
     const rules = openEntryRules(options, snapshot)
     // Guests who were away have no roster entry, so the snapshot lacks their mutes and rooms.
     if (!rules || rules.away > 0) succession.warnings.add('handover')
+    this.#checkDocuments(rules?.versions ?? {})
     if (!rules) return
     const [own, theirs] = [admissions.links, { ...rules, secrets: rules.secrets.map(bytesToHex) }]
     // A link that this leader has just made stays the current one.
@@ -173,6 +176,19 @@ export class StateAdopter implements CatchUp {
       else succession.warnings.add('handover')
     }
     succession.countChange()
+  }
+
+  /** Members cannot hand documents over. A room's pin may have been taken down, or its number given to another room. */
+  #checkDocuments(theirs: DocumentVersions): void {
+    const { documentVersions: own, succession } = this.#leader
+    if (DOCUMENT_NAMES.some((name) => !includes(versionOf(own, name), versionOf(theirs, name))))
+      succession.warnings.add('handover')
+    if (!succession.inAdoptionWindow || isSameVersion(versionOf(own, 'pins'), versionOf(theirs, 'pins')))
+      return
+    const safe = withoutRoomPins(this.#leader)
+    if (safe === this.#leader) return
+    Object.assign(this.#leader, safe)
+    succession.warnings.add('handover')
   }
 
   #hasValidMembership(person: Pick<OpenedKnock, 'signingKey' | 'nameHash' | 'membership'>): boolean {

@@ -1,7 +1,6 @@
 import { bytesToHex, equalBytes } from '@noble/curves/utils.js'
 import {
   type ChairState,
-  Documents,
   HIDDEN_ROOM,
   isLater,
   type LeaderStateEntry,
@@ -9,8 +8,6 @@ import {
   LIMITS,
   type LogicalClock,
   MAIN_ROOM,
-  type Part,
-  PartJoiner,
   SERVER_LIMITS,
   type Snapshot,
   type SpeakersSnapshot,
@@ -19,11 +16,11 @@ import {
   type WaitingPerson,
 } from '@sotto/protocol'
 import type { ChairSource } from '../chair-source.ts'
+import { withRoomsOfRoll } from '../documents.ts'
 import {
   clampClock,
   clampEpoch,
   clockOf,
-  hashesOf,
   type InviteLinks,
   type LeaderState,
   type MemberRecord,
@@ -31,6 +28,7 @@ import {
   replicationKeyOf,
 } from '../leader-state.ts'
 import type { PairChannel } from '../pair-channel.ts'
+import { DocumentReplica } from './document-replica.ts'
 
 /** No honest leader knows more people. Without a bound, an altered one could fill this client's storage. */
 const MOST_PEOPLE = LIMITS.absent + SERVER_LIMITS.people.most
@@ -39,6 +37,8 @@ interface Reader {
   member: number
   pair: PairChannel
   epoch: number
+  /** Whether this is a co-host, under the host's lead. */
+  hostLeads?: boolean
   date: number
 }
 
@@ -46,16 +46,13 @@ interface Reader {
 export class StateReplica {
   /** Whether this is a full copy of the current leader's state. */
   complete = false
-  #outdated: (keyof Documents)[] = []
   #rest: Omit<LeaderState, 'people'> | undefined
   #links: Pick<LeaderState, 'links' | 'permit'> | undefined
   #entryRulesKey: LeaderState['doorKey']
   readonly #people: Map<string, MemberRecord>
   readonly #roomNames: string[]
-  #documents: Documents
-  readonly #joiner = new PartJoiner()
-  /** The id of the parts from which each document was last read. */
-  readonly #documentIds = new Map<keyof Documents, number>()
+  readonly #ownRoomNames: readonly string[]
+  readonly #documents: DocumentReplica
   #chair: ChairState = { tickets: [], waitingCount: 0, knocks: [] }
   #waiting = new Map<number, WaitingPerson>()
   #secret: Uint8Array = new Uint8Array()
@@ -75,33 +72,40 @@ export class StateReplica {
 
   constructor(initial: LeaderState | undefined) {
     this.#rest = initial
-    this.#documents = initial?.documents ?? {}
     this.#links = initial && { links: initial.links, permit: initial.permit }
     this.#entryRulesKey = initial?.doorKey
     this.#people = new Map(initial?.people.map((person) => [person.signingKey, { ...person }]))
-    this.#roomNames = [...(initial?.breakouts.names ?? [])]
+    this.#ownRoomNames = initial?.breakouts.names ?? []
+    this.#roomNames = [...this.#ownRoomNames]
+    this.#documents = new DocumentReplica(initial ?? {}, this.#roomNames)
   }
 
   get hasDocuments(): boolean {
-    return this.#outdated.length === 0
+    return this.#documents.isCurrent
   }
 
   /** Undefined until there has been one full copy. */
   get state(): LeaderState | undefined {
     if (!this.#rest) return undefined
-    const rooms = this.#rest.breakouts.names.length
+    const { breakouts } = this.#rest
+    const rooms = breakouts.names.length
     const existing = (room: number): number => (room <= rooms ? room : MAIN_ROOM)
     const people = [...this.#people.values()].map((person) => ({
       ...person,
       room: existing(person.room),
       roomNow: existing(person.roomNow),
     }))
+    const written = this.#documents.forRooms(breakouts.names)
+    const names = withRoomsOfRoll(breakouts.names, this.#documents.newerRoll, this.#ownRoomNames)
+    const lacksDocuments =
+      this.#documents.hasConflict ||
+      (this.complete && (!this.hasDocuments || written.documents !== this.#documents.documents))
     return {
       ...this.#rest,
-      documents: this.#documents,
-      ...(!this.hasDocuments && { outdatedDocuments: this.#outdated }),
+      ...written,
+      breakouts: { ...breakouts, names },
       people,
-      ...((this.#mayLackDecisions || (this.complete && !this.hasDocuments)) && { incomplete: true }),
+      ...((this.#mayLackDecisions || lacksDocuments) && { incomplete: true }),
     }
   }
 
@@ -113,8 +117,8 @@ export class StateReplica {
       state && {
         ...chair,
         waiting,
-        documents: this.#documents,
-        breakouts: state.breakouts,
+        documents: this.#documents.documents,
+        breakouts: this.#rest!.breakouts,
         records: state.people,
       }
     )
@@ -128,14 +132,11 @@ export class StateReplica {
 
     const page = this.#openPage(snapshot, reader)
     if (!page) return
+    this.#documents.setLeadersVersions(page.versions, reader.hostLeads ?? false, reader.date)
     for (const entry of page.entries) this.#applyEntry(entry)
     // A move that is being carried out is shown in place of a later order, which the pages have.
     this.#applyRoster(snapshot, page.open && !(snapshot.movesDue && page.whole))
     this.complete ||= page.whole
-    const heldHashes = hashesOf(this.#documents)
-    this.#outdated = Documents.keyof().options.filter(
-      (_, i) => (page.hashes[i] ?? heldHashes[i]) !== heldHashes[i],
-    )
     if (!this.#links || !(this.#rest || this.complete)) return
 
     const missedRemoval = this.complete && this.#dropUnlisted()
@@ -171,6 +172,7 @@ export class StateReplica {
       },
       lastEpoch: Math.max(clampEpoch(reader.epoch), this.#rest?.lastEpoch ?? 0),
     }
+    this.#documents.setLeadersRooms(this.#rest.breakouts.names)
   }
 
   #turnIn(
@@ -214,7 +216,7 @@ export class StateReplica {
     } else if (entry[0] === 'entry-rules-key') {
       this.#entryRulesKey = { version: entry[1], secret: bytesToHex(entry[2]) }
     } else if (entry[0] === 'document') {
-      this.#applyDocument(entry[1], entry[2])
+      this.#documents.addPart(entry[1], entry[2])
     } else if (entry[0] === 'chair') {
       this.#chair = entry[1]
       this.#waiting = new Map([...this.#waiting].filter(([ticket]) => this.#chair.tickets.includes(ticket)))
@@ -245,14 +247,6 @@ export class StateReplica {
       this.#listed.set(signingKey, listedAsRemoved)
       if (this.#people.size > MOST_PEOPLE) this.#forget(this.#people.values().next().value!)
     }
-  }
-
-  #applyDocument(name: keyof Documents, part: Part): void {
-    if (this.#documentIds.get(name) === part.id) return
-    const value = this.#joiner.add<unknown>(Documents.shape[name], part)
-    if (value === undefined) return
-    this.#documentIds.set(name, part.id)
-    this.#documents = { ...this.#documents, [name]: value }
   }
 
   /** After a change for many people the pages lag behind, while a snapshot's roster is always current. */

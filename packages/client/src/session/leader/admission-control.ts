@@ -50,6 +50,9 @@ interface AdmissionControlOptions extends LeaderOptions {
   onWelcomed(seated: SeatedMember): void
 }
 
+const isRenamed = ({ nameHash }: MemberRecord, knock: OpenedKnock): boolean =>
+  nameHash !== undefined && nameHash !== knock.nameHash
+
 /** Decides for each knock whether that person enters, waits or is dismissed, and welcomes those who enter. */
 export class AdmissionControl {
   readonly waitingRoom: WaitingRoom
@@ -107,14 +110,15 @@ export class AdmissionControl {
     return waiting.map((knock) => {
       const { ticket, name, bot, signingKey, pass } = knock
       const record = roster.findRecord(signingKey)
+      const renamed = record !== undefined && isRenamed(record, knock)
       const invitedAs = personalLinks.rowOf(pass)?.name
       return {
         ticket,
         name,
         bot,
         room: breakouts.open ? (this.#waitingForRooms.get(knock) ?? this.#usualRoomOf(knock)) : MAIN_ROOM,
-        renamed: record !== undefined,
-        formerName: record && this.#options.nameOf(record),
+        renamed,
+        formerName: renamed ? this.#options.nameOf(record) : undefined,
         invitedAs,
         linkUsed: invitedAs === undefined ? undefined : isShared(knock),
       }
@@ -272,7 +276,7 @@ export class AdmissionControl {
 
   /** `wasAdmitted` is whether a leader whom this one missed had admitted them. */
   #decide(knock: OpenedKnock, wasAdmitted: boolean): 'enter' | 'wait' | 'wait-for-place' | DismissReason {
-    const { roster, limits } = this.#options
+    const { roster, limits, personalLinks } = this.#options
     const { host, leads } = this.#rolesOf(knock)
     const record = roster.findRecord(knock.signingKey)
     // Another device with the leader's own key must not take the leader's seat.
@@ -280,7 +284,7 @@ export class AdmissionControl {
     if (host) return 'enter'
     if (record?.removed) return 'removed'
     // A known key enters only under its earlier name, or a member could come back as someone else.
-    if (record && (record.nameHash ?? knock.nameHash) === knock.nameHash) return 'enter'
+    if (record && !isRenamed(record, knock) && !personalLinks.needsApproval(knock)) return 'enter'
     // An honest client checks its name against the limit. Truncating one could turn it into someone else's.
     const isBadName = knock.name.length > limits().nameLength || showsNothing(knock.name)
     if (this.denials.has(bytesToHex(knock.signingKey)) || isBadName) return 'denied'
@@ -289,14 +293,14 @@ export class AdmissionControl {
     if (record || (wasAdmitted && (!byCurrentLink || this.rules.locked))) return 'wait'
     if (!byCurrentLink) return 'old-link'
     if (this.rules.locked) return this.lockIsOld ? 'wait' : 'locked'
-    if (this.rules.waitingRoom || this.#options.personalLinks.isTaken(knock)) return 'wait'
+    if (this.rules.waitingRoom || personalLinks.isTaken(knock)) return 'wait'
     return this.placesLeft === 0 || this.#options.roomsAreOpening() ? 'wait-for-place' : 'enter'
   }
 
   /** A member comes back with nobody looking, so they must not gain another's row of the roll by it. */
   #dropBorrowedPass(knock: OpenedKnock): void {
     const { roster, personalLinks } = this.#options
-    const isBorrowed = roster.findRecord(knock.signingKey) && !personalLinks.isOwn(knock)
+    const isBorrowed = roster.findRecord(knock.signingKey) && personalLinks.isTaken(knock)
     if (isBorrowed && !this.#rolesOf(knock).host) knock.pass = undefined
   }
 

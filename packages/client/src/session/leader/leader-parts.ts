@@ -1,4 +1,4 @@
-import type { Documents } from '@sotto/protocol'
+import type { Documents, DocumentVersions } from '@sotto/protocol'
 import type { ChairSource } from '../chair-source.ts'
 import type { LeaderState, MemberRecord } from '../leader-state.ts'
 import type { LeaderTrust } from '../leader-trust.ts'
@@ -27,6 +27,7 @@ export interface LeaderParts {
   readonly knocks: RoomKnocks
   readonly leadOffer: LeadOffer
   readonly documents: Documents
+  readonly documentVersions: DocumentVersions
   readonly chairSource: ChairSource
   readonly features: readonly LeaderFeature[]
   readonly search: JammerSearch | undefined

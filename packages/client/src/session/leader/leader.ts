@@ -2,6 +2,7 @@ import { hexToBytes } from '@noble/curves/utils.js'
 import { suiteOf } from '@sotto/he-wasm'
 import {
   type Documents,
+  type DocumentVersions,
   LIMITS,
   type MaskRefusal,
   type OfType,
@@ -9,6 +10,7 @@ import {
   type Settings,
 } from '@sotto/protocol'
 import type { ChairSource } from '../chair-source.ts'
+import { withChanges } from '../document-versions.ts'
 import { type LeaderState, type MemberRecord, nameHashOf } from '../leader-state.ts'
 import type { LeaderTrust } from '../leader-trust.ts'
 import { AdmissionControl } from './admission-control.ts'
@@ -59,6 +61,7 @@ export class Leader implements LeaderParts {
   readonly leadOffer: LeadOffer
   /** Each document is replaced when it changes, and never changed in place. */
   documents: Documents
+  documentVersions: DocumentVersions
   search: JammerSearch | undefined
   /** Why the mixer refused the last attempt to open the rooms. */
   roomsRefused: MaskRefusal | undefined
@@ -80,6 +83,7 @@ export class Leader implements LeaderParts {
     this.trust = trust
     this.breakouts = new BreakoutPlan(initialState.breakouts, roster, initialState.privateRooms)
     this.documents = initialState.documents ?? {}
+    this.documentVersions = initialState.documentVersions ?? {}
     this.speakers = new SpeakersList(initialState.speakers, roster, options.date)
     this.knocks = new RoomKnocks(roster, this.breakouts, (seated) => this.isChair(seated))
     this.leadOffer = new LeadOffer(options)
@@ -136,7 +140,7 @@ export class Leader implements LeaderParts {
       breakouts: this.breakouts.stored,
       privateRooms: this.breakouts.isPrivate || undefined,
       documents: this.documents,
-      outdatedDocuments: this.#outdatedDocuments,
+      documentVersions: this.documentVersions,
       speakers: this.speakers.stored,
       lastEpoch: this.keyRotation.lastNumber,
       people: this.roster.records.map((person) => ({ ...person })),
@@ -194,6 +198,13 @@ export class Leader implements LeaderParts {
     return suiteOf(this.settings).capacity({ mutes: this.settings.muteMasks, roomSlots })
   }
 
+  write(changes: Documents): void {
+    const writer = this.trust.meetingKey ? 'host' : 'co-host'
+    const written = withChanges(this, changes, writer, this.options.date())
+    this.documents = written.documents
+    this.documentVersions = written.documentVersions
+  }
+
   /** Brings the keys and the mixer's masks up to date. Call it after any change to who is muted or in which room. */
   reconcile(): void {
     this.keyRotation.reconcile(wantedMasks(this), false)
@@ -225,13 +236,6 @@ export class Leader implements LeaderParts {
       default:
         for (const feature of this.features) feature.receive?.(message)
     }
-  }
-
-  /** The host's copies always count, since nobody comes after the host to put them right. */
-  get #outdatedDocuments(): LeaderState['outdatedDocuments'] {
-    const { documents = {}, outdatedDocuments } = this.options.initialState
-    if (this.trust.meetingKey) return undefined
-    return outdatedDocuments?.filter((name) => this.documents[name] === documents[name])
   }
 
   /** This comes on each connection. Whatever was on its way when the last one broke is sent again. */

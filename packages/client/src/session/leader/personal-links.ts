@@ -29,10 +29,11 @@ export class PersonalLinks {
     return this.#roster.records.some((record) => record.pass === pass && record.signingKey !== key)
   }
 
-  /** Whether the pass is free, and is that of the row with their name. */
-  isOwn(knock: Shown & Pick<Knock, 'name'>): boolean {
+  /** Whether a member comes back with a free pass that is new to this leader, and is for another name. */
+  needsApproval(knock: Shown & Pick<Knock, 'name'>): boolean {
     const row = this.rowOf(knock.pass)
-    return row !== undefined && foldName(row.name) === foldName(knock.name) && !this.isTaken(knock)
+    if (!row || this.#roster.findRecord(knock.signingKey)?.pass === knock.pass) return false
+    return foldName(row.name) !== foldName(knock.name) && !this.isTaken(knock)
   }
 
   /** Gives a test of whether one of these knocks has a pass that is taken, or that another of them has too. */

@@ -141,7 +141,7 @@ export class SnapshotPublisher {
       {},
       ...this.#leader.features.map(({ snapshotFields }) => snapshotFields),
     )
-    const entryRules = sealEntryRules(options, rules)
+    const entryRules = sealEntryRules(options, { ...rules, versions: this.#leader.documentVersions })
     const root = this.hidesRooms
       ? (roomsRootOf(options, options.session, { entryRules, counter }) ?? randomBytes(ROOM_SECRET_BYTES))
       : undefined

@@ -1,6 +1,6 @@
 import { bytesToHex, hexToBytes, randomBytes } from '@noble/curves/utils.js'
 import {
-  Documents,
+  type Documents,
   LEADER_STATE_ENTRIES_BYTES,
   LEADER_STATE_PAGE_BYTES,
   type LeaderStateEntry,
@@ -12,11 +12,10 @@ import {
 } from '@sotto/protocol'
 import type { SealingKey } from '../../crypto/sealing-key.ts'
 import type { ChairSource } from '../chair-source.ts'
-import { hashesOf, type LeaderState, type MemberRecord, replicationKeyOf } from '../leader-state.ts'
+import { DOCUMENT_NAMES } from '../document-versions.ts'
+import { type LeaderState, type MemberRecord, replicationKeyOf } from '../leader-state.ts'
 import type { SeatedMember } from './roster.ts'
 import { SnapshotItemPacker } from './snapshot-item-packer.ts'
-
-const NAMES = Documents.keyof().options
 
 /** Sends the leader's state to its successors, under a new key whenever they change, to shut out revoked co-hosts. */
 export class StateReplicator {
@@ -44,11 +43,7 @@ export class StateReplicator {
 
   nextPage(state: LeaderState, chair?: ChairSource): Uint8Array {
     const { waitingRoom, muteOnEntry, audienceOnEntry = false, locked, breakouts, endedEra = 0 } = state
-    const { documents = {}, outdatedDocuments: outdated = [] } = state
-    const { roll, ...others }: Documents = {
-      ...documents,
-      ...Object.fromEntries(outdated.map((name) => [name, undefined])),
-    }
+    const { roll, ...others } = state.documents ?? {}
     const decisions = entriesOf(state)
     const [shortDocuments, longDocuments] = [this.#documentEntries(others), this.#documentEntries({ roll })]
     // A long roll takes minutes, so it goes last, and nobody needs it in order to take over.
@@ -57,7 +52,7 @@ export class StateReplicator {
     )
     const page: LeaderStatePage = {
       whole: [...decisions.keys()].every((key) => this.#packer.hasSent(key)),
-      hashes: hashesOf(documents).map((hash, i) => (outdated.includes(NAMES[i]!) ? null : hash)),
+      versions: state.documentVersions ?? {},
       waitingRoom,
       muteOnEntry,
       locked,
@@ -70,9 +65,8 @@ export class StateReplicator {
     return this.#key.seal(page, LEADER_STATE_PAGE_BYTES)
   }
 
-  /** A document that this leader lacks, or knows to be outdated, is not sent. So it replaces nobody's copy. */
   #documentEntries(documents: Documents): [string, LeaderStateEntry][] {
-    return NAMES.flatMap((name) => {
+    return DOCUMENT_NAMES.flatMap((name) => {
       const value = documents[name]
       if (value === undefined) return []
       if (this.#documents.get(name)?.value !== value)

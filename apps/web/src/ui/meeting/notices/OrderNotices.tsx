@@ -5,7 +5,7 @@ import { type MeetingProps, Notice, tx } from '../../common/index.ts'
 
 const MAY_BE_LOST: Record<HostView['mayBeLost'][number], string> = {
   handover: phrase(
-    'Someone else, or you on another device, may have led since this tab last did, and nobody here could show what they decided. Admissions, mutes, removals, the lock or a new link may be lost. Check who is here, and the link.',
+    'Someone else, or you on another device, may have led since this tab last did, and nobody here could show what they decided. Admissions, mutes, removals, the lock, a new link, or changes to the roll and pinned texts may be lost. Check each of them.',
   ),
   link: phrase(
     'Somebody knocked with a link that this device does not know. If it was replaced elsewhere, the old one may work again here: replace it, and send the new one.',
