@@ -36,10 +36,16 @@ export function delaysOf(microphone: Recording, speaker: Recording): (number | u
     resample(recording.samples, recording.sampleRate, RATE),
   ) as [Float32Array, Float32Array]
   const reach = (RATE * MAX_DELAY_MS) / 1000
-  const skew = Math.round(((microphone.timeOf(0) - speaker.timeOf(0)) * RATE) / 1000)
+  const skewAt = (at: number, last: number): number => {
+    const behindMs = microphone.timeOf(at / RATE) - speaker.timeOf(Math.max(0, at + last) / RATE)
+    return Math.max(-at, last) + Math.round((behindMs * RATE) / 1000)
+  }
+  let skew = skewAt(0, 0)
   const delays = []
   let lag = 0
   for (let at = RATE / 2; at + skew + reach + PIECE < heard.length && at + PIECE < said.length; at += PIECE) {
+    // A stalled audio thread records nothing, which shifts all that follows.
+    skew = skewAt(at, skew)
     const piece = said.subarray(at, at + PIECE)
     // Chromium's fake microphone drops out on a busy machine. Those pieces are not counted against the call.
     const isDropout = (sample: number, i: number): boolean =>
@@ -58,7 +64,7 @@ function find(piece: Float32Array, signal: Float32Array, from: number, to: numbe
   const ownEnergy = piece.reduce((sum, sample) => sum + sample * sample, 0)
   let best: number | undefined
   let bestCorrelation = MATCH_THRESHOLD
-  for (let at = from; at <= to; at++) {
+  for (let at = from; at <= Math.min(to, signal.length - piece.length); at++) {
     let product = 0
     let energy = 1e-9
     for (let i = 0; i < piece.length; i++) {
