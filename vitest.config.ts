@@ -11,7 +11,7 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: 'units', include: ['{apps,packages}/*/**/*.test.ts', 'scripts/**/*.test.ts'] },
+        test: { name: 'units', include: ['{apps,packages}/*/**/*.test.ts', '{bench,scripts}/**/*.test.ts'] },
       },
       {
         extends: true,
