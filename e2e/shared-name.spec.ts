@@ -31,6 +31,13 @@ async function startNatsCluster(stack, info) {
   return Promise.all(starting)
 }
 
+const clusterFlags = (nats) => [
+  '--cluster',
+  ...nats.map(({ url }) => url.replace('//', `//${LOGIN.user}:${LOGIN.pass}@`)),
+  '--cluster-replicas',
+  '3',
+]
+
 /** Passes each connection to the port in `target`. */
 async function startBalancer(stack) {
   const balancer = { port: 0, target: 0 }
@@ -61,14 +68,14 @@ test('tabs at a shared name keep their meeting as a NATS server dies, then a nod
 
   const balancer = await startBalancer(stack)
   const shared = `http://meet.localhost:${balancer.port}/`
-  async function startNode(name) {
+  async function startNode(name, ...moreFlags) {
     const port = await freePort()
-    const urls = nats.map(({ url }) => url.replace('//', `//${LOGIN.user}:${LOGIN.pass}@`))
-    const cluster = ['--cluster', ...urls, '--cluster-replicas', '3', '--cluster-url', shared]
+    const cluster = [...clusterFlags(nats), '--cluster-url', shared]
     const flags = ['--host', '127.0.0.1', '--node-url', `http://${name}.meet.localhost:${port}/`, ...cluster]
-    return serve(port, ...flags)
+    return serve(port, ...flags, ...moreFlags)
   }
-  const [one, two] = [await startNode('one'), await startNode('two')]
+  const metricsPort = String(await freePort())
+  const [one, two] = [await startNode('one', '--metrics-port', metricsPort), await startNode('two')]
   const leases = await makeBucket()
   expect((await leases.status()).replicas).toBe(3)
 
@@ -107,8 +114,25 @@ test('tabs at a shared name keep their meeting as a NATS server dies, then a nod
 
   // The shared name still leads to a dead node, so the tabs can reach this one only by its own.
   await startNode('three')
+  const metrics = async () => (await fetch(`http://127.0.0.1:${metricsPort}/metrics`)).text()
+  await expect.poll(metrics).toMatch(/^sotto_cluster_nodes 2$/m)
   await ada.page.waitForTimeout(2000)
   await ben.expectNoticeAfter(() => one.stop('SIGKILL'), /The connection was lost/)
   await expect(ben.notices).not.toContainText('The connection was lost')
   await expectSound()
+})
+
+test('a node starts while NATS is starting, and while it elects a new leader @long', async ({
+  serve,
+}, info) => {
+  await using stack = new AsyncDisposableStack()
+  const nats = await startNatsCluster(stack, info)
+  await serve(0, ...clusterFlags(nats))
+
+  const client = await connect({ servers: nats.map(({ url }) => url), ...LOGIN })
+  const { streamInfo } = await (await new Kvm(client).open('sotto-nodes')).status()
+  await client.close()
+  await nats.find((_, i) => streamInfo.cluster.leader === `nats-${i}`).stop()
+  const node = await serve(0, ...clusterFlags(nats))
+  expect((await fetch(new URL('readyz', node.url))).status).toBe(200)
 })

@@ -6,10 +6,9 @@ import type { UpdateLease } from '../../core/cluster/lease-cache.ts'
 import { CLUSTER_VERSION } from '../../core/cluster/messages.ts'
 import { StartError } from '../../start-error.ts'
 import { BucketWatch } from './bucket-watch.ts'
-import { type Buckets, checkVersions, claimNodeNumber, openBuckets } from './buckets.ts'
+import { type Buckets, enrol, openBuckets, RETRY_MS } from './buckets.ts'
 import { type ClusterSettings, connectionFor, explainNats } from './settings.ts'
 
-const RETRY_MS = 500
 /** The sums of 16 rooms at 256 bits and 48 kHz come to 0.9 MB. */
 const MIN_PAYLOAD_BYTES = 1024 * 1024
 
@@ -45,9 +44,8 @@ export class NatsBus implements ClusterBus {
       connection = await connect(connectionFor(settings))
       if (connection.info!.max_payload < MIN_PAYLOAD_BYTES)
         throw new StartError("NATS's max_payload is below 1 MB, which the sums of many rooms need. Raise it.")
-      const buckets = await openBuckets(connection, settings)
-      await checkVersions(buckets.nodes)
-      return new NatsBus(connection, buckets, await claimNodeNumber(buckets.nodes), settings, log)
+      const { buckets, node } = await enrol(connection, settings)
+      return new NatsBus(connection, buckets, node, settings, log)
     } catch (error) {
       await connection?.close()
       throw explainNats(error)
