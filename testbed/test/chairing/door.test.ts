@@ -79,6 +79,28 @@ test('someone who is admitted to a room as the rooms open never hears the main r
   expect([cleo, ben].map((actor) => voicesSince(actor, 0))).toEqual([[], ['Ada']])
 })
 
+test.each([
+  ['the host’s connection breaks', ({ ada }) => ada.network.cut()],
+  ['the guest reloads', ({ sim, ada, cleo }) => sim.reload(cleo, inviteFrom(ada))],
+  ['the rooms are closed again', ({ ada }) => ada.participant.host.closeRooms()],
+])('an admission that waits for the rooms is shown as pending, and as failed if %s', async (_, interrupt) => {
+  const sim = plaintextSimulation()
+  const [ada] = await sim.meeting(['Ada', 'Ben'])
+  const { host } = ada.participant
+  const cleo = sim.guest('Cleo', inviteFrom(ada))
+  await sim.until(() => host.view.waiting.length === 1)
+  const room = host.addRoom()
+  intercept(ada, { 'down masks-applied': () => [] })
+  host.openRooms()
+  host.admit(host.view.waiting[0].ticket, room)
+  await sim.run(3000)
+  expect(ada.participant.view.orders).toEqual([{ state: 'pending', text: 'Admit Cleo' }])
+  interrupt({ sim, ada, cleo })
+  await sim.run(5000)
+  expect(ada.participant.view.orders).toEqual([{ state: 'failed', text: 'Admit Cleo' }])
+  expect(host.view.waiting).toMatchObject([{ name: 'Cleo' }])
+})
+
 test('a personal link that has been used is marked, and does not walk in', async () => {
   const { sim, host, links } = await meetingWithRoll()
   host.setWaitingRoom(false)
@@ -195,6 +217,22 @@ test('a member who comes back by somebody else’s personal link does not become
   ])
   sim.reload(eli, inviteFrom(ada))
   await sim.run(3000)
+  expect([namesSeenBy(ada), host.view.attendance.present]).toEqual([['Ada', 'Eli'], 0])
+})
+
+test('a member who waits with somebody else’s link does not gain their row as the waiting room is turned off', async () => {
+  const { sim, ada, host, links } = await meetingWithRoll()
+  const eli = sim.guest('Eli', inviteFrom(ada))
+  await admit(sim, ada, eli)
+  sim.reload(eli, links.ben)
+  const ben = sim.guest('Ben', links.ben)
+  await sim.until(() => host.view.waiting.length === 2)
+  host.admit(host.view.waiting.find(({ name }) => name === 'Ben').ticket)
+  await sim.until(() => ben.participant.view.me)
+  host.setWaitingRoom(false)
+  await sim.run(35_000)
+  ben.participant.leave()
+  await sim.run(2000)
   expect([namesSeenBy(ada), host.view.attendance.present]).toEqual([['Ada', 'Eli'], 0])
 })
 

@@ -15,6 +15,7 @@ import { type InviteLinks, type MemberRecord, withNewLink } from '../leader-stat
 import { PairChannel } from '../pair-channel.ts'
 import type { BreakoutPlan } from './breakout-plan.ts'
 import type { CatchUp } from './catch-up.ts'
+import { type Admission, DeferredAdmissions } from './deferred-admissions.ts'
 import { HandoverCollector } from './handover-collector.ts'
 import type { LeaderOptions } from './leader-options.ts'
 import type { PersonalLinks } from './personal-links.ts'
@@ -63,8 +64,7 @@ export class AdmissionControl {
   lockIsOld = false
   /** Those who would have come straight in. They enter once there is a place, if the rules still allow it. */
   readonly #waitingForPlace = new WeakSet<OpenedKnock>()
-  /** Those who were admitted while the rooms were opening, each with their room. */
-  readonly #waitingForRooms = new WeakMap<OpenedKnock, number | undefined>()
+  readonly deferred = new DeferredAdmissions()
   /** When members lately left. Their places are not filled from the waiting room yet. */
   readonly #leftAt = new Map<MemberRecord, number>()
   /** How large the server says that the meeting can grow. A lie can only keep people waiting. */
@@ -116,7 +116,7 @@ export class AdmissionControl {
         ticket,
         name,
         bot,
-        room: breakouts.open ? (this.#waitingForRooms.get(knock) ?? this.#usualRoomOf(knock)) : MAIN_ROOM,
+        room: breakouts.open ? (this.deferred.get(knock)?.room ?? this.#usualRoomOf(knock)) : MAIN_ROOM,
         renamed,
         formerName: renamed ? this.#options.nameOf(record) : undefined,
         invitedAs,
@@ -166,10 +166,8 @@ export class AdmissionControl {
     for (const knock of this.waitingRoom.waiting) {
       const verdict = this.#decide(knock, this.#options.catchUp.inspectKnock(knock))
       const record = this.#options.roster.findRecord(knock.signingKey)
-      if (verdict === 'enter' && record) {
-        this.#dropBorrowedPass(knock)
-        this.admit(knock.ticket)
-      } else if (verdict === 'removed' || verdict === 'old-link') this.#dismiss(knock, verdict)
+      if (verdict === 'enter' && record) this.#admitByRules(knock)
+      else if (verdict === 'removed' || verdict === 'old-link') this.#dismiss(knock, verdict)
     }
   }
 
@@ -180,24 +178,17 @@ export class AdmissionControl {
   }
 
   /** With no place left, they go on waiting. Without `room`, they enter their usual one. */
-  admit(ticket: number, chosenRoom?: number): void {
-    const { breakouts, roomsAreOpening } = this.#options
-    if (chosenRoom) this.#checkRoom(chosenRoom)
+  admit(ticket: number, room?: number): void {
+    if (room) this.#checkRoom(room)
     const knock = this.waitingRoom.find(ticket)
-    if (!knock || this.placesLeft === 0) return
-    const room = chosenRoom ?? this.#waitingForRooms.get(knock)
-    // If their room has not opened after all, they go on waiting: they were not meant to meet the others.
-    if (room && (!breakouts.open || breakouts.isFull(room))) return
-    // All wait alike, or the server would learn who is bound for the main room.
-    if (roomsAreOpening()) return void this.#waitingForRooms.set(knock, room)
-    this.waitingRoom.release(knock.seat)
-    this.#seat(knock, room)
+    if (knock) this.#admit(knock, { orderedAt: this.#options.now(), ...(room !== undefined && { room }) })
   }
 
   deny(ticket: number): void {
     const knock = this.waitingRoom.find(ticket)
     if (!knock) return
     const { seat } = knock
+    this.deferred.delete(knock)
     this.denials.set(bytesToHex(knock.signingKey), { seat, name: knock.name, at: this.#options.now() })
     this.#dismiss(knock, 'denied')
   }
@@ -224,12 +215,33 @@ export class AdmissionControl {
       throw new UserError('state', t('The audience stays in the main room. Invite them to speak first.'))
   }
 
-  #admitAfterRooms(): void {
+  #admit(knock: OpenedKnock, order?: Admission): void {
     const { breakouts, roomsAreOpening } = this.#options
-    for (const knock of roomsAreOpening() ? [] : this.waitingRoom.waiting) {
-      if (!this.#waitingForRooms.has(knock)) continue
-      if (breakouts.open) this.admit(knock.ticket)
-      this.#waitingForRooms.delete(knock)
+    if (this.placesLeft === 0) return
+    const admission = { ...this.deferred.get(knock), ...order }
+    const { room } = admission
+    // If their room has not opened after all, they go on waiting: they were not meant to meet the others.
+    if (room && (!breakouts.open || breakouts.isFull(room))) return
+    // All wait alike, or the server would learn who is bound for the main room.
+    if (roomsAreOpening()) return void this.deferred.set(knock, admission)
+    this.deferred.delete(knock)
+    this.waitingRoom.release(knock.seat)
+    this.#seat(knock, room)
+  }
+
+  #admitByRules(knock: OpenedKnock): void {
+    this.#dropBorrowedPass(knock)
+    this.#admit(knock)
+  }
+
+  #admitAfterRooms(): void {
+    const { breakouts, roomsAreOpening, orderLog } = this.#options
+    const waiting = new Set(this.waitingRoom.waiting)
+    for (const knock of this.deferred.keys()) if (!waiting.has(knock)) this.deferred.abandon(knock, orderLog)
+    for (const knock of roomsAreOpening() ? [] : waiting) {
+      if (!this.deferred.has(knock)) continue
+      if (breakouts.open) this.#admit(knock)
+      this.deferred.abandon(knock, orderLog)
       this.#waitingForPlace.delete(knock)
     }
   }
@@ -240,7 +252,7 @@ export class AdmissionControl {
     for (const knock of this.waitingRoom.waiting.filter((one) => this.#waitingForPlace.has(one))) {
       const verdict = this.#decide(knock, false)
       if (verdict !== 'enter' && verdict !== 'wait-for-place') this.#waitingForPlace.delete(knock)
-      else if (this.placesLeft > this.#leftAt.size) this.admit(knock.ticket)
+      else if (this.placesLeft > this.#leftAt.size) this.#admitByRules(knock)
     }
   }
 

@@ -24,14 +24,20 @@ export class OrderExecutor {
 
   /** The orders that no snapshot can confirm, and that the server has yet to carry out. */
   get awaitingServer(): PendingOrder[] {
-    const denials = [...this.#leader.admissions.denials.values()].filter(({ seat }) => seat !== undefined)
+    const { admissions } = this.#leader
+    const denials = [...admissions.denials.values()].filter(({ seat }) => seat !== undefined)
     const ending =
       this.#endOrderedAt === undefined ? [] : [{ verb: phrase('End the meeting'), at: this.#endOrderedAt }]
-    return [...denials.map(({ name, at }) => ({ verb: phrase('Deny {names}'), name, at })), ...ending]
+    return [
+      ...denials.map(({ name, at }) => ({ verb: phrase('Deny {names}'), name, at })),
+      ...admissions.deferred.orders,
+      ...ending,
+    ]
   }
 
   stopRetrying(): void {
     this.#leader.admissions.denials.clear()
+    this.#leader.admissions.deferred.clear()
     this.#endOrderedAt = undefined
   }
 
