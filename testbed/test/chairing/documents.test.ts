@@ -228,6 +228,62 @@ test('an import keeps the roll that was written last, with its rooms', () => {
     })
 })
 
+test('an import keeps the host’s new roll over an older one that a co-host has changed, and warns', async () => {
+  const { sim, invite, ada, ben } = await meetingWithCoHost()
+  ada.participant.host.setRoll([{ name: 'Ben' }, { name: 'Cleo' }])
+  await sim.run(1000)
+  const onDesktop = ada.participant.hostRecord
+  ada.participant.leave()
+  await takesOver(sim, ben)
+  ben.participant.host.replaceLink()
+  await hostReturns(sim, ada, invite)
+  const [laptop, desktop] = [
+    ada.participant.hostRecord,
+    withRoll(onDesktop, [{ name: 'Dev' }], 1, sim.date()),
+  ]
+  for (const merged of [mergeRecords(laptop, desktop), mergeRecords(desktop, laptop)])
+    expect(merged.ledger).toMatchObject({
+      documents: { roll: { entries: [{ name: 'Dev' }] } },
+      incomplete: true,
+    })
+})
+
+test('a co-host who changed the pins with no connection is shown those of the co-host who took over', async () => {
+  const { sim, ada, ben, cleo, dev } = await meetingWithCoHost('Cleo', 'Dev')
+  await appoint(sim, ada, cleo)
+  ada.participant.host.pin('Agenda')
+  await sim.run(1000)
+  ada.participant.leave()
+  await takesOver(sim, ben)
+  const plugIn = unplug(ben)
+  ben.participant.host.unpin(ben.participant.view.pins[0].id)
+  ben.participant.host.pin('Motion')
+  await takesOver(sim, cleo)
+  plugIn()
+  await sim.until(() => !ben.participant.host, 30_000)
+  await sim.run(5000)
+  expect([ben, cleo, dev].map(pinsOf)).toEqual([['Agenda'], ['Agenda'], ['Agenda']])
+})
+
+test('a co-host follows the host’s pins, though both copies have lost their version', async () => {
+  const { sim, invite, ada, ben } = await meetingWithCoHost('Cleo')
+  const { host } = ada.participant
+  host.pin('Offer', host.addRoom())
+  host.pin('First draft')
+  await sim.run(1500)
+  host.unpin(ada.participant.view.pins[1].id)
+  for (const letter of '語言文') host.pin(letter.repeat(2000))
+  await sim.run(1500)
+  ada.participant.leave()
+  await takesOver(sim, ben)
+  expect(pinsOf(ben)).toEqual(['First draft'])
+  const plugIn = unplug(ben)
+  await hostReturns(sim, ada, invite)
+  plugIn()
+  await sim.run(60_000)
+  expect(pinsOf(ben)).toEqual([...'語言文'].map((letter) => letter.repeat(2000)))
+})
+
 test('a roll that an altered co-host gave another does not outlast the host’s return', async () => {
   const { sim, invite, ada, ben, cleo } = await meetingWithCoHost('Cleo')
   await appoint(sim, ada, cleo)

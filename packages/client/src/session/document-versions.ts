@@ -43,16 +43,22 @@ export function withChanges(
   return written
 }
 
-/** Takes from `other` the documents that continue those of `own`. Pins stay, since they go with a list of rooms. */
-export function withNewerDocuments(own: VersionedDocuments, other: VersionedDocuments): VersionedDocuments {
+/** Takes the newer documents from `other`, and in a conflict the host's. Pins stay, since they go with a list of rooms. */
+export function withNewerDocuments(
+  own: VersionedDocuments,
+  other: VersionedDocuments,
+): VersionedDocuments & { incomplete?: true } {
   let { documents, documentVersions } = own
+  let hasConflict = false
   for (const name of DOCUMENT_NAMES) {
     const [held, offered] = [versionOf(own.documentVersions, name), versionOf(other.documentVersions, name)]
-    if (name === 'pins' || includes(held, offered) || !includes(offered, held)) continue
+    if (name === 'pins' || includes(held, offered)) continue
+    hasConflict ||= !includes(offered, held)
+    if (offered[0] < held[0]) continue
     documents = { ...documents, [name]: other.documents?.[name] }
     documentVersions = { ...documentVersions, [name]: offered }
   }
-  return { documents, documentVersions }
+  return { documents, documentVersions, ...(hasConflict && { incomplete: true }) }
 }
 
 /** Returns `held` itself if no pin goes. What is left otherwise has the lowest version, so it replaces nobody's copy. */

@@ -24,6 +24,8 @@ export class DocumentReplica {
   #leadersVersions: DocumentVersions
   /** The rooms that the pins' numbers stand for. */
   #pinRooms: readonly string[]
+  /** The leader's copies of those documents of which this client's are ahead. */
+  readonly #leaders: Documents = {}
   readonly #joiner = new PartJoiner()
 
   constructor({ documents = {}, documentVersions = {} }: VersionedDocuments, roomNames: readonly string[]) {
@@ -37,30 +39,40 @@ export class DocumentReplica {
     return !DOCUMENT_NAMES.some((name) => this.#lacks(name))
   }
 
+  /** What to show. A copy that is ahead takes effect only if this client leads. */
+  get inForce(): Documents {
+    const ahead = DOCUMENT_NAMES.filter((name) => this.#isAhead(name))
+    return { ...this.documents, ...Object.fromEntries(ahead.map((name) => [name, this.#leaders[name]])) }
+  }
+
   /** The roll, if it has changes that the leader's lacks. */
   get newerRoll(): Documents['roll'] {
-    const [held, leaders] = this.#compare('roll')
-    return includes(leaders, held) || this.#lacks('roll') ? undefined : this.documents.roll
+    return this.#isAhead('roll') ? this.documents.roll : undefined
   }
 
   /** Call for each page, before its parts. */
   setLeadersVersions(versions: DocumentVersions, hostLeads: boolean, date: number): void {
+    const earlier = this.#leadersVersions
     this.#leadersVersions = Object.fromEntries(
       DOCUMENT_NAMES.map((name) => [name, clampVersion(versionOf(versions, name), date)]),
     )
     for (const name of DOCUMENT_NAMES) {
       const [held, leaders] = this.#compare(name)
+      if (!isSameVersion(leaders, versionOf(earlier, name))) this.#leaders[name] = undefined
       if (!hostLeads) this.hasConflict ||= held[0] > leaders[0] && held[1] < leaders[1]
       else if (!includes(leaders, held)) this.#forget(name)
     }
   }
 
   addPart(name: keyof Documents, part: Part): void {
-    if (this.documents[name] !== undefined && !this.#lacks(name)) return
+    const [held, leaders] = this.#compare(name)
+    // Copies at the lowest version can differ.
+    if (this.documents[name] !== undefined && isSameVersion(held, leaders) && held.some(Boolean)) return
     const value = this.#joiner.add<unknown>(Documents.shape[name], part)
     if (value === undefined) return
+    if (this.#isAhead(name)) return void Object.assign(this.#leaders, { [name]: value })
     this.documents = { ...this.documents, [name]: value }
-    this.#versions[name] = versionOf(this.#leadersVersions, name)
+    this.#versions[name] = leaders
   }
 
   /** Call for each page, after its parts. */
@@ -86,6 +98,11 @@ export class DocumentReplica {
   #lacks(name: keyof Documents): boolean {
     const [held, leaders] = this.#compare(name)
     return !includes(held, leaders) && (name === 'pins' || held[0] <= leaders[0])
+  }
+
+  #isAhead(name: keyof Documents): boolean {
+    const [held, leaders] = this.#compare(name)
+    return !includes(leaders, held) && !this.#lacks(name)
   }
 
   #compare(name: keyof Documents): [held: DocumentVersion, leaders: DocumentVersion] {

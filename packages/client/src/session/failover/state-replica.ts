@@ -117,7 +117,7 @@ export class StateReplica {
       state && {
         ...chair,
         waiting,
-        documents: this.#documents.documents,
+        documents: this.#documents.inForce,
         breakouts: this.#rest!.breakouts,
         records: state.people,
       }
