@@ -281,7 +281,7 @@ test('a co-host follows the host’s pins, though both copies have lost their ve
   await hostReturns(sim, ada, invite)
   plugIn()
   await sim.run(60_000)
-  expect(pinsOf(ben)).toEqual([...'語言文'].map((letter) => letter.repeat(2000)))
+  expect(pinsOf(ben)).toEqual(['語', '言', '文'].map((letter) => letter.repeat(2000)))
 })
 
 test('a roll that an altered co-host gave another does not outlast the host’s return', async () => {
