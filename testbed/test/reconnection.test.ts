@@ -1,7 +1,7 @@
 import type { ClientMessage } from '@sotto/protocol'
 import { describe, expect, test } from 'vitest'
 import { kindOf, messageIn } from '../simulation/packets.ts'
-import { inviteFrom, memberOf, Simulation } from '../simulation/simulation.ts'
+import { inviteFrom, memberOf, Simulation, voicesSince } from '../simulation/simulation.ts'
 import {
   endingOf,
   ignoreMutes,
@@ -139,6 +139,16 @@ test.each<ClientMessage['type']>(['welcome', 'epoch-keys'])(
     expect(await sim.listen()).toEqual({ Ada: 'Cleo', Ben: '', Cleo: 'Ada' })
   },
 )
+
+test('nobody hears their own voice as a media worker dies, at any time in a tick', async () => {
+  const sim = plaintextSimulation()
+  const actors = await sim.meeting(['Ada', 'Ben'])
+  for (let i = 0; i < 8; i++) {
+    await sim.run(1005)
+    sim.hub.loseMedia()
+  }
+  expect(actors.map((actor) => voicesSince(actor, 0))).toEqual([['Ben'], ['Ada']])
+})
 
 test('a dead media worker costs no seat and no key, so sound is back even with no leader', async () => {
   const sim = plaintextSimulation()

@@ -23,8 +23,6 @@ interface SeatStream {
   send(frame: Uint8Array): void
   /** Frames for future ticks, by tick. */
   readonly early: Map<number, Frame>
-  /** This seat's last frame that was added to a tick. */
-  lastAdded?: Pick<FrameHeader, 'tick' | 'sequence'>
   frames: number
   lastBody: Uint8Array
   readonly feedback: ArrivalFeedback
@@ -49,6 +47,8 @@ export class Mixer {
   readonly audience = new Set<number>()
   readonly #options: MixerOptions
   readonly #streams = new Map<number, SeatStream>()
+  /** The sequence number of each seat's frame in the open tick. The frame stays in the sum if its stream is replaced. */
+  readonly #added = new Map<number, number | undefined>()
   readonly #downlink: Uint8Array
 
   constructor(options: MixerOptions, now: number, origin: number) {
@@ -98,9 +98,9 @@ export class Mixer {
     // A late frame is dropped, since its tick has been mixed. The feedback tells its sender to send earlier.
     if (frame.tick < this.tick) return stats.dropFrame('late')
     if ((frame.tick - this.tick) * batchMs > LIMITS.earlyMs) return stats.dropFrame('early')
-    if (frame.tick === stream.lastAdded?.tick || stream.early.has(frame.tick))
+    if ((frame.tick === this.tick && this.#added.has(seat)) || stream.early.has(frame.tick))
       return stats.dropFrame('duplicate')
-    if (frame.tick === this.tick) this.#add(seat, stream, frame)
+    if (frame.tick === this.tick) this.#add(seat, frame)
     else stream.early.set(frame.tick, frame)
   }
 
@@ -122,7 +122,7 @@ export class Mixer {
     return this.origin + (tick + 1) * this.#options.batchMs
   }
 
-  #add(seat: number, stream: SeatStream, frame: Frame): void {
+  #add(seat: number, frame: Frame): void {
     const { engine, epochs, stats } = this.#options
     const epoch = epochs.current
     if (frame.epoch !== epoch?.number) return stats.dropFrame('epoch')
@@ -130,7 +130,7 @@ export class Mixer {
     if (!masks) return stats.dropFrame('unmixed')
     if ((frame.generation ?? 0) !== epoch.generation) return stats.dropFrame('epoch')
     engine.add(seat, frame.body, masks)
-    stream.lastAdded = frame
+    this.#added.set(seat, frame.sequence)
     stats.framesMixed++
   }
 
@@ -142,14 +142,14 @@ export class Mixer {
     } = this.#options
     const listeners: MixListener[] = []
     const sharing: MixListener['deliver'][] = []
-    for (const [seat, { feedback, lastAdded }] of this.#streams) {
+    for (const [seat, { feedback }] of this.#streams) {
       const inAudience = this.audience.has(seat) && current?.isKeyed(seat)
       const masks = inAudience ? undefined : current?.masksOf(seat)
       const header = {
         epoch: masks || inAudience ? current!.number : NO_EPOCH,
         generation: current?.generation,
         tick: this.tick,
-        mixedSequence: lastAdded?.tick === this.tick ? lastAdded.sequence : undefined,
+        mixedSequence: this.#added.get(seat),
         ...feedback.takeFeedback(),
       }
       const deliver = (body?: Uint8Array): void => this.#send(seat, header, body)
@@ -175,11 +175,12 @@ export class Mixer {
   }
 
   #openNextTick(): void {
+    this.#added.clear()
     this.#options.epochs.beginTick(++this.tick)
     for (const [seat, stream] of this.#streams) {
       const frame = stream.early.get(this.tick)
       stream.early.delete(this.tick)
-      if (frame) this.#add(seat, stream, frame)
+      if (frame) this.#add(seat, frame)
     }
   }
 }
