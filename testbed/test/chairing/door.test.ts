@@ -101,6 +101,22 @@ test.each([
   expect(host.view.waiting).toMatchObject([{ name: 'Cleo' }])
 })
 
+test('with no waiting room, a guest who comes as the rooms open gets in though they are closed again', async () => {
+  const sim = plaintextSimulation()
+  const [ada] = await sim.meeting(['Ada', 'Ben'])
+  const { host } = ada.participant
+  host.setWaitingRoom(false)
+  host.addRoom()
+  ada.network.uplinkMbits = 2
+  host.openRooms()
+  sim.guest('Cleo', inviteFrom(ada))
+  await sim.run(1200)
+  expect(host.view.waiting).toMatchObject([{ name: 'Cleo' }])
+  host.closeRooms()
+  await sim.run(5000)
+  expect(namesSeenBy(ada)).toEqual(['Ada', 'Ben', 'Cleo'])
+})
+
 test('a personal link that has been used is marked, and does not walk in', async () => {
   const { sim, host, links } = await meetingWithRoll()
   host.setWaitingRoom(false)

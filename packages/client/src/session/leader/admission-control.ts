@@ -181,7 +181,8 @@ export class AdmissionControl {
   admit(ticket: number, room?: number): void {
     if (room) this.#checkRoom(room)
     const knock = this.waitingRoom.find(ticket)
-    if (knock) this.#admit(knock, { orderedAt: this.#options.now(), ...(room !== undefined && { room }) })
+    if (knock)
+      this.#carryOut(knock, { room: room ?? this.deferred.get(knock)?.room, at: this.#options.now() })
   }
 
   deny(ticket: number): void {
@@ -215,23 +216,26 @@ export class AdmissionControl {
       throw new UserError('state', t('The audience stays in the main room. Invite them to speak first.'))
   }
 
-  #admit(knock: OpenedKnock, order?: Admission): void {
+  #carryOut(knock: OpenedKnock, admission: Admission): void {
     const { breakouts, roomsAreOpening } = this.#options
-    if (this.placesLeft === 0) return
-    const admission = { ...this.deferred.get(knock), ...order }
     const { room } = admission
     // If their room has not opened after all, they go on waiting: they were not meant to meet the others.
-    if (room && (!breakouts.open || breakouts.isFull(room))) return
+    if (this.placesLeft === 0 || (room && (!breakouts.open || breakouts.isFull(room)))) return
     // All wait alike, or the server would learn who is bound for the main room.
-    if (roomsAreOpening()) return void this.deferred.set(knock, admission)
-    this.deferred.delete(knock)
-    this.waitingRoom.release(knock.seat)
-    this.#seat(knock, room)
+    if (roomsAreOpening()) this.deferred.set(knock, admission)
+    else this.#enter(knock, room)
   }
 
   #admitByRules(knock: OpenedKnock): void {
+    if (this.placesLeft === 0 || this.#options.roomsAreOpening()) return void this.#waitingForPlace.add(knock)
     this.#dropBorrowedPass(knock)
-    this.#admit(knock)
+    this.#enter(knock)
+  }
+
+  #enter(knock: OpenedKnock, room?: number): void {
+    this.deferred.delete(knock)
+    this.waitingRoom.release(knock.seat)
+    this.#seat(knock, room)
   }
 
   #admitAfterRooms(): void {
@@ -239,8 +243,9 @@ export class AdmissionControl {
     const waiting = new Set(this.waitingRoom.waiting)
     for (const knock of this.deferred.keys()) if (!waiting.has(knock)) this.deferred.abandon(knock, orderLog)
     for (const knock of roomsAreOpening() ? [] : waiting) {
-      if (!this.deferred.has(knock)) continue
-      if (breakouts.open) this.#admit(knock)
+      const admission = this.deferred.get(knock)
+      if (!admission) continue
+      if (breakouts.open) this.#carryOut(knock, admission)
       this.deferred.abandon(knock, orderLog)
       this.#waitingForPlace.delete(knock)
     }
@@ -249,7 +254,8 @@ export class AdmissionControl {
   #fillPlaces(): void {
     for (const [record, at] of this.#leftAt)
       if (this.#options.now() - at > HELD_PLACE_MS) this.#leftAt.delete(record)
-    for (const knock of this.waitingRoom.waiting.filter((one) => this.#waitingForPlace.has(one))) {
+    for (const knock of this.waitingRoom.waiting) {
+      if (!this.#waitingForPlace.has(knock) || this.deferred.has(knock)) continue
       const verdict = this.#decide(knock, false)
       if (verdict !== 'enter' && verdict !== 'wait-for-place') this.#waitingForPlace.delete(knock)
       else if (this.placesLeft > this.#leftAt.size) this.#admitByRules(knock)
