@@ -16,6 +16,13 @@ test('random meetings on a cheating server break no invariant, and still make pr
   expect(coverage.progress['meetings that ended with sound']).toBeGreaterThan(0)
 })
 
+test.each([
+  ['a move changes while a new leader’s first masks go up', 311],
+  ['the host’s old device revokes the co-hosts, and is then replaced', 696],
+])('no invariant breaks when %s', async (_, seed) => {
+  expect((await playCheatedMeeting(seed, new CheatingCoverage()))?.report).toBeUndefined()
+})
+
 test('a seed gives the same meeting each time', async () => {
   const [first, second] = [new CheatingCoverage(), new CheatingCoverage()]
   for (const coverage of [first, second]) await playCheatedMeeting(FIRST_SEED, coverage)

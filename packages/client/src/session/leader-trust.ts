@@ -32,6 +32,8 @@ export class LeaderTrust {
   credentials: Credentials | undefined
   /** Only the host has this key. */
   readonly meetingKey: Signer | undefined
+  /** Whether a charter from another of the host's devices has dropped a co-host. That device may have had old state. */
+  revokedElsewhere = false
   readonly #meeting: Uint8Array
   readonly #date: () => number
   readonly #meetingSecret: Uint8Array | undefined
@@ -118,7 +120,10 @@ export class LeaderTrust {
   /** Accepts a charter from anyone, if it is newer and the meeting key has signed it. */
   updateCharter(charter: Charter): void {
     if (!this.credentials || charter.version <= this.credentials.charter.version) return
-    if (isCharterOf(this.#meeting, charter)) this.credentials = { ...this.credentials, charter }
+    if (!isCharterOf(this.#meeting, charter)) return
+    const before = this.coHosts
+    this.credentials = { ...this.credentials, charter }
+    if (this.meetingKey) this.revokedElsewhere ||= before.some((key) => !this.coHosts.includes(key))
   }
 
   /** Makes someone a co-host. A second certificate for the same key replaces the first. */
@@ -158,7 +163,7 @@ export class LeaderTrust {
     const { settings, version: last } = this.credentials!.charter
     const version = Math.max(last + 1, Math.floor(this.#date()))
     const charter = signCharter(this.meetingKey, { settings, version, coHosts })
-    this.updateCharter(charter)
+    this.credentials = { ...this.credentials!, charter }
     return charter
   }
 }

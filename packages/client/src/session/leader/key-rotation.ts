@@ -103,8 +103,8 @@ export class KeyRotation {
 
   /** The room that someone is going to, if it is too late to call that off. A server may never confirm it. */
   committedMoveOf(seat: number, record: MemberRecord): number | undefined {
-    const started = this.inForce && this.#started
-    const room = started?.keyedSeats.has(seat) ? started.masks.committedRoomOf(seat) : undefined
+    const masks = this.#started?.keyedSeats.has(seat) ? this.#started.masks : undefined
+    const room = masks?.committedRoomOf(seat) ?? masks?.firstRooms.get(seat)
     return room === record.roomNow ? undefined : room
   }
 

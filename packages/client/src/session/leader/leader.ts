@@ -312,6 +312,8 @@ export class Leader implements LeaderParts {
     this.speakers.dropAbsent(now)
     this.leadOffer.withdrawIfStale(isPresent)
     succession.checkForGaps()
+    if (trust.revokedElsewhere) succession.warnings.add('handover')
+    trust.revokedElsewhere = false
     // A new charter brings a secret for the entry rules that the expired co-host lacks. It also voids the
     // removals that they signed, so it waits until members have had time to hand those over.
     if (trust.meetingKey && trust.hasExpiredCoHost && !succession.inAdoptionWindow)
