@@ -57,11 +57,16 @@ export class ModelCheckedMeeting extends RandomMeeting<ModelCoverage> {
   readonly settings: Pick<Settings, 'muteMasks'>
   lastLeader = this.model.host
   ledSince = 0
+  #leadingTab: Actor['participant'] | undefined
 
   constructor(random: Random, coverage: ModelCoverage, cryptography: Cryptography | undefined) {
     super(random, coverage, cryptography)
     this.checker = new AudibilityChecker(this.model, coverage)
     this.settings = { muteMasks: random.chance(0.85) }
+  }
+
+  get leaderHasEpoch(): boolean {
+    return this.now > this.ledSince + FIRST_EPOCH_MS
   }
 
   deviceOf(person: ModelPerson): ModelDevice {
@@ -108,7 +113,7 @@ export class ModelCheckedMeeting extends RandomMeeting<ModelCoverage> {
       this.coverage.simulatedMs += STEP_MS
       clocks.wall = this.now
       if (model.leader) clocks.led += STEP_MS
-      if (model.leader && this.now > this.ledSince + FIRST_EPOCH_MS) clocks.masks += STEP_MS
+      if (model.leader && this.leaderHasEpoch) clocks.masks += STEP_MS
       this.replication.advance(this.now)
       checker.update(clocks)
       for (const [person, { actor, epoch, mayAutoMute }] of this.devices) {
@@ -156,15 +161,20 @@ export class ModelCheckedMeeting extends RandomMeeting<ModelCoverage> {
     }
     const mayGrantLead =
       direction === 'down' && bytes.length < SHORT_MESSAGE_BYTES && person.presence !== 'out'
-    if (mayGrantLead && device.holdsLeaderState && messageIn(packet)?.type === 'leading') this.#lead(person)
+    const message = mayGrantLead && device.holdsLeaderState ? messageIn(packet) : undefined
+    if (message?.type === 'leading') this.#lead(person, message.lastEra === 0)
     return true
   }
 
-  /** Who leads is the only thing that the model learns from the simulation. */
-  #lead(leader: ModelPerson): void {
+  /** The model learns only this from the simulation: who leads, and whether the server knows of no earlier leader. */
+  #lead(leader: ModelPerson, isFirst: boolean): void {
     this.note(`(${leader.name} leads)`)
     if (leader.role === 'guest') throw new ModelMismatch(`${leader.name} leads without the right to`)
     if (leader !== this.lastLeader) this.coverage.changesOfLeader++
+    const tab = this.deviceOf(leader).actor.participant
+    if (tab !== this.#leadingTab)
+      this.model.lockIsOld = this.model.locked && isFirst && leader.role === 'host'
+    this.#leadingTab = tab
     this.lastLeader = leader
     this.ledSince = this.now
     for (const [person, device] of this.devices) {

@@ -26,6 +26,8 @@ export class ReferenceModel {
   waitingRoom = true
   muteOnEntry = false
   locked = false
+  /** The host found the lock on as they began a sitting, so strangers wait. */
+  lockIsOld = false
   link = 0
   rooms = 0
   roomsOpen = false
@@ -68,8 +70,8 @@ export class ReferenceModel {
   knock(person: ModelPerson): void {
     if (!this.leader) person.presence = 'knocking'
     else if (person.known) person.presence = person.removed ? 'out' : 'in'
-    else if (person.link !== this.link || this.locked) person.presence = 'out'
-    else if (this.waitingRoom) person.presence = 'waiting'
+    else if (person.link !== this.link || (this.locked && !this.lockIsOld)) person.presence = 'out'
+    else if (this.waitingRoom || this.locked) person.presence = 'waiting'
     else this.admit(person)
   }
 

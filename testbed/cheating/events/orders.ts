@@ -105,6 +105,7 @@ export const UNMUTE = setting('unmute', 8, muted, 'muted', false)
 
 export const DENY = order('deny', 4, waiting, (host, { person, number }, { meeting, tab }) => {
   host.deny(number)
+  meeting.orders.forget(`${person.name} admitted`)
   meeting.orders.denies(tab, number, `${person.name} denied`)
   return { [`${person.name} denied`]: true }
 })

@@ -39,6 +39,9 @@ export const FAULTS: readonly ModelEvent[] = [
     meeting.checker.excuseGaps(person)
   }),
   event('cut', 4, retrying(admitted), (meeting, person) => {
+    // A leader cannot know whether its last keys arrived, so it repeats their start. If they were lost, all wait for the next.
+    if (person === meeting.model.leader && meeting.viewOf(person).changingKeys)
+      for (const other of admitted(meeting)) meeting.checker.excuseGaps(other)
     meeting.deviceOf(person).actor.network.cut()
     noteLostConnection(meeting, person, 0)
   }),

@@ -46,6 +46,10 @@ const leaderIf =
     condition(context) ? [context.leader] : []
 const always = leaderIf(() => true)
 const whileRoomsOpen = leaderIf(({ model }) => model.roomsOpen)
+/** An altered client would keep its room's pad while its mask carries it to all rooms, and so jam them. */
+const mayAddressAll = leaderIf(
+  ({ meeting, model, leader }) => model.roomsOpen && !meeting.deviceOf(leader).actor.ignoresMutes,
+)
 const whileRoomsLeft = leaderIf(({ model }) => model.rooms < MOST_ROOMS)
 const muted: Subjects = (context) => listed(context).filter(({ hostMuted }) => hostMuted)
 const appointable: Subjects = (context) =>
@@ -54,8 +58,11 @@ const movable: Subjects = (context) =>
   listed(context).filter((person) => context.model.rooms > 0 && person !== context.leader)
 
 /** If an order races with a stranger's knock, either outcome is right, so the model could not predict it. */
-const noKnockInFlight = ({ meeting, model }: OrderContext): boolean =>
-  model.who('waiting').every((person) => meeting.replication.hasArrived(person, meeting.now))
+const noKnockInFlight = (context: OrderContext): boolean =>
+  context.model
+    .who('waiting')
+    .every((person) => context.meeting.replication.hasArrived(person, context.meeting.now)) &&
+  !context.model.who('in').some((person) => ticketOf(context, person))
 
 /** Opening the rooms sends the absent to the main room, which may or may not catch someone reconnecting. */
 const mayOpenRooms = ({ model, member }: OrderContext): boolean =>
@@ -89,6 +96,7 @@ function toggle(
 ): ModelEvent {
   return order(name, 1, leaderIf(noKnockInFlight), ({ model, host }) => {
     set(host, (model[key] = !model[key]))
+    model.lockIsOld &&= model.locked
     return model[key] ? 'on' : 'off'
   })
 }
@@ -107,7 +115,14 @@ function move(context: OrderContext, person: ModelPerson): string {
   return `${person.name} to room ${person.room}`
 }
 
-export const ADMIT = order('admit', 12, waiting, (context, person) => {
+/** While the rooms are opening an admission is put off, for a time that the model cannot predict. */
+function admissible(context: OrderContext): ModelPerson[] {
+  const { meeting, model, host } = context
+  const isOpening = host.view.rooms.state === 'opening' || (model.roomsOpen && !meeting.leaderHasEpoch)
+  return isOpening ? [] : waiting(context)
+}
+
+export const ADMIT = order('admit', 12, admissible, (context, person) => {
   context.host.admit(ticketOf(context, person)!)
   context.model.admit(person)
   context.meeting.replication.reconnects(person, context.meeting.now)
@@ -183,7 +198,7 @@ export const ORDERS: readonly ModelEvent[] = [
   OPEN_ROOMS,
   order('move', 6, movable, move),
   order('visit', 2, whileRoomsOpen, move),
-  order('speak to all', 4, whileRoomsOpen, ({ model, host, leader }) => {
+  order('speak to all', 4, mayAddressAll, ({ model, host, leader }) => {
     model.speaksToAll = model.speaksToAll ? undefined : leader
     host.speakToAll(model.speaksToAll !== undefined)
     return model.speaksToAll ? 'on' : 'off'
