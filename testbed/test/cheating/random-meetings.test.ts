@@ -19,6 +19,7 @@ test('random meetings on a cheating server break no invariant, and still make pr
 test.each([
   ['a move changes while a new leader’s first masks go up', 311],
   ['the host’s old device revokes the co-hosts, and is then replaced', 696],
+  ['keys come so fast that the one in use is given up while a frame is being made', 1129],
 ])('no invariant breaks when %s', async (_, seed) => {
   expect((await playCheatedMeeting(seed, new CheatingCoverage()))?.report).toBeUndefined()
 })

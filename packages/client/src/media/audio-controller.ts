@@ -188,6 +188,8 @@ export class AudioController<Keys extends AudioKeys = AudioKeys> {
   }
 
   #send({ frame, serial, speaking, voiceDetected, loopMs }: OfType<PipelineEvent, 'frame'>): void {
+    // The sender runs on another thread, so a frame can come under a key that has just been given up.
+    if (!this.keys.holds(serial)) return
     if (this.keys.handleFrameSent(serial)) this.#events.rekeyed()
     this.#events.send(frame)
     const { batchMs } = this.settings!

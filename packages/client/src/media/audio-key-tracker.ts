@@ -48,6 +48,10 @@ export class AudioKeyTracker<Keys extends AudioKeys> {
     if (index >= 0) this.#install(this.#pending.splice(0, index + 1).at(-1)!, 0, now)
   }
 
+  holds(serial: number): boolean {
+    return this.#installed.some(({ command }) => command.serial === serial)
+  }
+
   /** Returns whether the key in use has changed. */
   handleFrameSent(serial: number): boolean {
     const index = this.#installed.findIndex(({ command }) => command.serial === serial)
