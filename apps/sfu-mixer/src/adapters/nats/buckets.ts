@@ -42,13 +42,15 @@ export async function enrol(
   connection: NatsConnection,
   settings: ClusterSettings,
 ): Promise<{ buckets: Buckets; node: number }> {
+  // The client has no `info` while it reconnects.
+  const hasJetStream = connection.info?.jetstream
   for (const end = performance.now() + ENROL_MS; ; await sleep(RETRY_MS)) {
     try {
       const buckets = await openBuckets(connection, settings)
       await checkVersions(buckets.nodes)
       return { buckets, node: await claimNodeNumber(buckets.nodes) }
     } catch (error) {
-      if (!connection.info?.jetstream || !isUnanswered(error)) throw error
+      if (!hasJetStream || !isUnanswered(error)) throw error
       if (performance.now() > end)
         throw new StartError(
           `NATS's JetStream has not answered for ${ENROL_MS / 1000} s. Check that most of its servers are running, and reach each other.`,
