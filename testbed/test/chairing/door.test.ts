@@ -101,6 +101,21 @@ test.each([
   expect(host.view.waiting).toMatchObject([{ name: 'Cleo' }])
 })
 
+test('an admission that waited for the rooms stays pending until a snapshot confirms it', async () => {
+  const sim = plaintextSimulation()
+  const [ada] = await sim.meeting(['Ada', 'Ben'])
+  const { host } = ada.participant
+  sim.guest('Cleo', inviteFrom(ada))
+  await sim.until(() => host.view.waiting.length === 1)
+  const room = host.addRoom()
+  host.openRooms()
+  host.admit(host.view.waiting[0].ticket, room)
+  intercept(ada, { 'up snapshot': (snapshot) => (host.view.waiting.length > 0 ? [snapshot] : []) })
+  await sim.until(() => host.view.waiting.length === 0)
+  await sim.run(3500)
+  expect(ada.participant.view.orders).toContainEqual({ state: 'pending', text: 'Admit Cleo' })
+})
+
 test('with no waiting room, a guest who comes as the rooms open gets in though they are closed again', async () => {
   const sim = plaintextSimulation()
   const [ada] = await sim.meeting(['Ada', 'Ben'])

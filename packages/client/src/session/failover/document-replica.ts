@@ -1,7 +1,9 @@
+import { equalBytes } from '@noble/curves/utils.js'
 import {
   Documents,
   type DocumentVersion,
   type DocumentVersions,
+  pack,
   type Part,
   PartJoiner,
 } from '@sotto/protocol'
@@ -24,8 +26,9 @@ export class DocumentReplica {
   #leadersVersions: DocumentVersions
   /** The rooms that the pins' numbers stand for. */
   #pinRooms: readonly string[]
-  /** The leader's copies of those documents of which this client's are ahead. */
-  readonly #leaders: Documents = {}
+  /** The leader's copies of those documents of which this client's may differ. */
+  #leaders: Documents = {}
+  #hostLeads = false
   readonly #joiner = new PartJoiner()
 
   constructor({ documents = {}, documentVersions = {} }: VersionedDocuments, roomNames: readonly string[]) {
@@ -41,8 +44,8 @@ export class DocumentReplica {
 
   /** What to show. A copy that is ahead takes effect only if this client leads. */
   get inForce(): Documents {
-    const ahead = DOCUMENT_NAMES.filter((name) => this.#isAhead(name))
-    return { ...this.documents, ...Object.fromEntries(ahead.map((name) => [name, this.#leaders[name]])) }
+    const unsure = DOCUMENT_NAMES.filter((name) => this.#isAhead(name) || this.#isUnversioned(name))
+    return { ...this.documents, ...Object.fromEntries(unsure.map((name) => [name, this.#leaders[name]])) }
   }
 
   /** The roll, if it has changes that the leader's lacks. */
@@ -50,9 +53,15 @@ export class DocumentReplica {
     return this.#isAhead('roll') ? this.documents.roll : undefined
   }
 
+  /** Call when a leader starts to send its state from the beginning. */
+  restart(): void {
+    this.#leaders = {}
+  }
+
   /** Call for each page, before its parts. */
   setLeadersVersions(versions: DocumentVersions, hostLeads: boolean, date: number): void {
     const earlier = this.#leadersVersions
+    this.#hostLeads = hostLeads
     this.#leadersVersions = Object.fromEntries(
       DOCUMENT_NAMES.map((name) => [name, clampVersion(versionOf(versions, name), date)]),
     )
@@ -66,11 +75,14 @@ export class DocumentReplica {
 
   addPart(name: keyof Documents, part: Part): void {
     const [held, leaders] = this.#compare(name)
-    // Copies at the lowest version can differ.
-    if (this.documents[name] !== undefined && isSameVersion(held, leaders) && held.some(Boolean)) return
+    const own = this.documents[name]
+    if (own !== undefined && isSameVersion(held, leaders) && !this.#isUnversioned(name)) return
     const value = this.#joiner.add<unknown>(Documents.shape[name], part)
     if (value === undefined) return
-    if (this.#isAhead(name)) return void Object.assign(this.#leaders, { [name]: value })
+    Object.assign(this.#leaders, { [name]: value })
+    if (this.#isAhead(name)) return
+    if (own !== undefined && this.#isUnversioned(name) && !this.#hostLeads)
+      this.hasConflict ||= !equalBytes(pack(own), pack(value))
     this.documents = { ...this.documents, [name]: value }
     this.#versions[name] = leaders
   }
@@ -98,6 +110,11 @@ export class DocumentReplica {
   #lacks(name: keyof Documents): boolean {
     const [held, leaders] = this.#compare(name)
     return !includes(held, leaders) && (name === 'pins' || held[0] <= leaders[0])
+  }
+
+  /** Two copies at the lowest version can differ. */
+  #isUnversioned(name: keyof Documents): boolean {
+    return this.#compare(name).every((version) => isSameVersion(version, [0, 0]))
   }
 
   #isAhead(name: keyof Documents): boolean {

@@ -196,6 +196,7 @@ export class StateReplica {
       this.#secret = secret
       this.#listed.clear()
       this.#waiting.clear()
+      this.#documents.restart()
       this.complete = false
     }
     if (!leaderState || this.#secret.length === 0) return undefined

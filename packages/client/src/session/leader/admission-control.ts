@@ -46,6 +46,8 @@ interface AdmissionControlOptions extends LeaderOptions {
   /** The fields that are the same in everyone's welcome. */
   terms(): Omit<Welcome, 'member' | 'pairKey' | 'membership' | 'ticket'>
   catchUp: CatchUp
+  /** Makes a change that is logged until a snapshot confirms it. */
+  order: (change: () => void) => void
   /** A server can give out a seat number again, and whatever went with it must not pass to the newcomer. */
   clearSeat(seat: number): void
   onWelcomed(seated: SeatedMember): void
@@ -227,6 +229,8 @@ export class AdmissionControl {
   }
 
   #admitByRules(knock: OpenedKnock): void {
+    // A chair may have chosen their room.
+    if (this.deferred.has(knock)) return
     if (this.placesLeft === 0 || this.#options.roomsAreOpening()) return void this.#waitingForPlace.add(knock)
     this.#dropBorrowedPass(knock)
     this.#enter(knock)
@@ -239,13 +243,13 @@ export class AdmissionControl {
   }
 
   #admitAfterRooms(): void {
-    const { breakouts, roomsAreOpening, orderLog } = this.#options
+    const { breakouts, roomsAreOpening, order, orderLog } = this.#options
     const waiting = new Set(this.waitingRoom.waiting)
     for (const knock of this.deferred.keys()) if (!waiting.has(knock)) this.deferred.abandon(knock, orderLog)
     for (const knock of roomsAreOpening() ? [] : waiting) {
       const admission = this.deferred.get(knock)
       if (!admission) continue
-      if (breakouts.open) this.#carryOut(knock, admission)
+      if (breakouts.open) order(() => this.#carryOut(knock, admission))
       this.deferred.abandon(knock, orderLog)
       this.#waitingForPlace.delete(knock)
     }
@@ -255,7 +259,7 @@ export class AdmissionControl {
     for (const [record, at] of this.#leftAt)
       if (this.#options.now() - at > HELD_PLACE_MS) this.#leftAt.delete(record)
     for (const knock of this.waitingRoom.waiting) {
-      if (!this.#waitingForPlace.has(knock) || this.deferred.has(knock)) continue
+      if (!this.#waitingForPlace.has(knock)) continue
       const verdict = this.#decide(knock, false)
       if (verdict !== 'enter' && verdict !== 'wait-for-place') this.#waitingForPlace.delete(knock)
       else if (this.placesLeft > this.#leftAt.size) this.#admitByRules(knock)

@@ -112,6 +112,7 @@ export class Leader implements LeaderParts {
       roster,
       succession: this.succession,
       catchUp: this.#catchUp,
+      order: (change) => this.orders.apply(change),
       breakouts: this.breakouts,
       personalLinks: new PersonalLinks(roster, () => this.documents.roll),
       roomsAreOpening: () => this.breakouts.open && !this.keyRotation.separatesRooms,
