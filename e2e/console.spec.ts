@@ -103,11 +103,12 @@ test('six people in three rooms hear exactly their own room, through moves, a vi
   }
   // Playwright loses a drag if it has to scroll on the way.
   await ada.page.setViewportSize({ width: 1280, height: 1200 })
-  const drag = (name, room) =>
-    ada.page
-      .getByRole('listitem')
-      .filter({ hasText: name })
-      .dragTo(ada.page.getByRole('group', { name: room }))
+  const roomsTop = async () => (await ada.page.getByRole('group', { name: 'Main room' }).boundingBox()).y
+  async function drag(name, room) {
+    const card = ada.page.getByRole('group', { name: room })
+    await ada.page.getByRole('listitem').filter({ hasText: name }).dragTo(card)
+    await expect(card).toContainText(name)
+  }
 
   await ada.panel('Rooms').click()
   for (const [i, name] of ['Union', 'Board <i>', 'Counsel'].entries()) {
@@ -115,6 +116,7 @@ test('six people in three rooms hear exactly their own room, through moves, a vi
     await ada.page.getByLabel(`Name of room ${i + 1}`).fill(name)
   }
   await ada.page.keyboard.press('Enter')
+  const top = await roomsTop()
   for (const [name, room] of Object.entries({
     Ben: 'Union',
     Dev: 'Union',
@@ -124,8 +126,10 @@ test('six people in three rooms hear exactly their own room, through moves, a vi
     Ada: 'Counsel',
   })) {
     await drag(name, room)
+    expect(await roomsTop()).toBe(top)
   }
   await expect(ada.page.getByText('The plan is ready to open')).toBeVisible()
+  expect(await roomsTop()).toBe(top)
   await ada.button('Open the rooms').click()
   await expectRooms([
     [ben, dev],

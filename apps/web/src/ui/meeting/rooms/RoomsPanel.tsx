@@ -113,21 +113,23 @@ function LeaderControls({ host, view, problem, attempt }: ControlsProps): ReactN
       <Switch on={isPrivate} onChange={(on) => attempt(() => host.setPrivateRooms(on))}>
         {t('Guests see only their own room')}
       </Switch>
-      <div className="field">
+      <div className="rooms-status">
         <output className={problem ? 'problem' : 'quiet'}>
           {problem ??
             (names.length > 0
               ? t(STATES[state])
               : t('Add rooms, then drag people into them. The server never learns who is where.'))}
         </output>
-        {uploadSeconds > 2 && (
-          <span className="quiet">{t('About {seconds} s to go.', { seconds: uploadSeconds })}</span>
-        )}
-        <progress
-          aria-label={t('Upload of the encrypted plan')}
-          value={progress ?? 0}
-          className={progress === undefined ? 'idle' : ''}
-        />
+        <div className="row joined">
+          <progress
+            aria-label={t('Upload of the encrypted plan')}
+            value={progress ?? 0}
+            className={progress === undefined ? 'idle' : ''}
+          />
+          {uploadSeconds > 2 && (
+            <span className="quiet">{t('About {seconds} s to go.', { seconds: uploadSeconds })}</span>
+          )}
+        </div>
       </div>
       {open && <TimerForm host={host} secondsLeft={view.secondsLeft} attempt={attempt} />}
     </>
